@@ -1,0 +1,84 @@
+use nalgebra::{Matrix4, Point3, Vector3};
+
+use super::{BoundingSphere, linear_part, move_point};
+
+/// What a transformed box grows by, for each unit of the terms that were summed to make it.
+const ROUNDING: f64 = 64.0 * f64::EPSILON;
+
+/// A box along the axes, with its faces included. Where OSG has an invalid box, we have `None`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BoundingBox {
+    /// The corner with the least coordinates.
+    pub min: Point3<f64>,
+    /// The corner with the greatest coordinates.
+    pub max: Point3<f64>,
+}
+
+impl BoundingBox {
+    /// The least box that holds all the points, if there are any.
+    pub fn around(points: impl IntoIterator<Item = Point3<f64>>) -> Option<Self> {
+        let boxes = points.into_iter().map(|point| Self {
+            min: point,
+            max: point,
+        });
+        boxes.reduce(Self::union)
+    }
+
+    /// The least box that holds both.
+    #[doc(alias = "expandBy")]
+    #[inline]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.inf(&other.min),
+            max: self.max.sup(&other.max),
+        }
+    }
+
+    /// The point halfway between the corners.
+    #[inline]
+    pub fn center(&self) -> Point3<f64> {
+        self.min * 0.5 + self.max.coords * 0.5
+    }
+
+    /// Half the box's size along each axis.
+    #[inline]
+    pub fn half_size(&self) -> Vector3<f64> {
+        self.max * 0.5 - self.min * 0.5
+    }
+
+    /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
+    pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
+        let stretch = linear_part(matrix).abs();
+        let center = move_point(matrix, self.center());
+        let rounding = (stretch * self.reach() + center.coords.abs()) * ROUNDING;
+        let moved = Self::centered(center, stretch * self.half_size() + rounding);
+        moved
+            .min
+            .iter()
+            .chain(&moved.max.coords)
+            .all(|x| x.is_finite())
+            .then_some(moved)
+    }
+
+    /// How far the box extends from the origin along each axis.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reach(&self) -> Vector3<f64> {
+        self.min.coords.abs().sup(&self.max.coords.abs())
+    }
+
+    pub(crate) fn centered(center: Point3<f64>, half_size: Vector3<f64>) -> Self {
+        Self {
+            min: center - half_size,
+            max: center + half_size,
+        }
+    }
+
+    pub(crate) fn sphere(&self) -> BoundingSphere {
+        BoundingSphere {
+            center: self.center(),
+            radius: self.half_size().norm(),
+        }
+    }
+}

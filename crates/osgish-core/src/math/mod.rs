@@ -1,0 +1,12 @@
+//! Values of plain geometry that nalgebra does not have.
+
+mod affine;
+mod bounding_box;
+mod bounding_sphere;
+mod ellipsoid;
+
+pub use affine::ToLocal;
+pub(crate) use affine::{linear_part, move_point};
+pub use bounding_box::BoundingBox;
+pub use bounding_sphere::BoundingSphere;
+pub use ellipsoid::Ellipsoid;

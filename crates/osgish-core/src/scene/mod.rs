@@ -1,0 +1,165 @@
+//! The graph itself. Read [`Scene`] here, then `edit.rs`.
+//!
+//! Reading takes `&Scene` and fills caches; editing takes `&mut Scene` and empties them.
+
+mod bounds;
+mod descent;
+mod edit;
+mod id;
+mod node_mut;
+mod node_ref;
+
+use std::sync::OnceLock;
+
+use slotmap::{DefaultKey, SlotMap};
+use smallvec::SmallVec;
+
+use bounds::Bounds;
+pub use id::NodeId;
+pub(crate) use id::{Link, Serial, find_link};
+pub use node_mut::NodeMut;
+pub use node_ref::NodeRef;
+
+use crate::internal::SceneCache;
+use crate::{Group, Node, SceneError, Visitor, VisitorMut};
+
+/// A directed acyclic graph of nodes, with a root.
+///
+/// A node may have several parents; each path to it from the root is an *instance*.
+/// Bounds and search trees follow every edit by themselves, so there is nothing to dirty or update.
+///
+/// ```
+/// # use osgish_core::{Geometry, Scene, Transform};
+/// let sail = Geometry::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 3.0]], [[0, 1, 2]])?;
+///
+/// let mut scene = Scene::new();
+/// let boat = scene.insert(sail);
+/// for x in [-5.0, 5.0] {
+///     let berth = scene.add(scene.root(), Transform::from_translation([x, 0.0, 0.0]))?;
+///     scene.link(berth, boat)?;
+/// }
+/// assert_eq!(scene.node(boat)?.parents().len(), 2);
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scene {
+    slots: SlotMap<DefaultKey, Slot>,
+    root: NodeId,
+    cache: SceneCache,
+}
+
+#[derive(Clone, Debug)]
+struct Slot {
+    id: NodeId,
+    node: Node,
+    parents: SmallVec<[Link; 1]>,
+    children: SmallVec<[Link; 1]>,
+    /// Filled only if those of all its children are.
+    bounds: OnceLock<Bounds>,
+}
+
+impl Scene {
+    /// A scene whose root is an empty group.
+    pub fn new() -> Self {
+        Self::with_root(Group::new())
+    }
+
+    /// A scene of one node.
+    pub fn with_root(root: impl Into<Node>) -> Self {
+        let mut slots = SlotMap::new();
+        let root = Slot::insert(&mut slots, root.into());
+        Self {
+            slots,
+            root,
+            cache: SceneCache::default(),
+        }
+    }
+
+    /// The id of the node at which queries and visits start.
+    pub fn root(&self) -> NodeId {
+        self.root
+    }
+
+    /// The root, to read.
+    #[inline]
+    pub fn root_node(&self) -> NodeRef<'_> {
+        self.linked(self.root)
+    }
+
+    /// How many nodes the scene owns, detached ones included.
+    pub fn node_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// A node, to read.
+    ///
+    /// # Errors
+    /// If the id is stale or of another scene.
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Result<NodeRef<'_>, SceneError> {
+        match self.slots.get(id.key) {
+            Some(slot) if slot.id == id => Ok(NodeRef { scene: self, slot }),
+            _ => Err(SceneError::UnknownNode { id }),
+        }
+    }
+
+    /// A node, to edit.
+    ///
+    /// # Errors
+    /// If the id is stale or of another scene.
+    pub fn node_mut(&mut self, id: NodeId) -> Result<NodeMut<'_>, SceneError> {
+        self.node(id)?;
+        Ok(NodeMut { scene: self, id })
+    }
+
+    /// Takes a visitor through the scene from its root.
+    pub fn accept(&self, visitor: &mut (impl Visitor + ?Sized)) {
+        self.root_node().accept(visitor);
+    }
+
+    /// Takes an editing visitor through the scene from its root.
+    ///
+    /// # Errors
+    /// The first that a hook returns. The visit ends there, and earlier edits stay.
+    pub fn accept_mut(
+        &mut self,
+        visitor: &mut (impl VisitorMut + ?Sized),
+    ) -> Result<(), SceneError> {
+        self.node_mut(self.root)?.accept_mut(visitor)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn cache(&self) -> &SceneCache {
+        &self.cache
+    }
+
+    /// A node that is known to be there, such as the far end of a link.
+    #[inline]
+    pub(crate) fn linked(&self, id: NodeId) -> NodeRef<'_> {
+        NodeRef {
+            scene: self,
+            slot: &self.slots[id.key],
+        }
+    }
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Slot {
+    fn insert(slots: &mut SlotMap<DefaultKey, Self>, node: Node) -> NodeId {
+        let serial = Serial::new();
+        let key = slots.insert_with_key(|key| Self {
+            id: NodeId { key, serial },
+            node,
+            parents: SmallVec::new(),
+            children: SmallVec::new(),
+            bounds: OnceLock::new(),
+        });
+        NodeId { key, serial }
+    }
+}

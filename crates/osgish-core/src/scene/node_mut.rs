@@ -1,0 +1,133 @@
+use std::any::Any;
+use std::fmt;
+
+use super::{NodeId, Scene};
+use crate::{
+    Billboard, Geometry, Lod, Node, NodeKind, NodeMask, SceneError, Switch, Transform, VisitorMut,
+};
+
+/// A node of a scene, to edit.
+///
+/// Whatever depends on a part of the node is marked out of date *before* that part is lent.
+pub struct NodeMut<'a> {
+    pub(super) scene: &'a mut Scene,
+    pub(super) id: NodeId,
+}
+
+/// The body of an accessor that lends the node's kind if it is the one asked for.
+macro_rules! lend {
+    ($node:ident as $kind:ident) => {{
+        let id = $node.id;
+        $node.scene.forget_bounds(id);
+        match &mut $node.scene.slots[id.key].node.kind {
+            NodeKind::$kind(kind) => Ok(kind),
+            other => Err(SceneError::WrongKind {
+                id,
+                found: other.label(),
+            }),
+        }
+    }};
+}
+
+impl<'a> NodeMut<'a> {
+    /// Renames the node. An empty name is no name.
+    #[doc(alias = "setName")]
+    pub fn set_name(&mut self, name: impl Into<String>) {
+        self.node().name = name.into();
+    }
+
+    /// Sets the bits by which traversals choose the node.
+    #[doc(alias = "setNodeMask")]
+    pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
+        self.note_change();
+        self.node().mask = mask.into();
+    }
+
+    /// Hangs a value on the node, in place of any other of its type.
+    #[doc(alias = "setUserData", alias = "setUserValue")]
+    pub fn set_data(&mut self, value: impl Any + Clone + Send + Sync) {
+        self.node().data.insert(value);
+    }
+
+    /// Takes the value of type `T` off the node.
+    pub fn remove_data<T: Any>(&mut self) -> Option<T> {
+        self.node().data.remove()
+    }
+
+    /// The node's user data of type `T`.
+    pub fn data_mut<T: Any>(self) -> Option<&'a mut T> {
+        self.scene.slots[self.id.key].node.data.get_mut()
+    }
+
+    /// Gives a drawable another geometry.
+    ///
+    /// # Errors
+    /// If the node is not a drawable.
+    #[doc(alias = "setVertexArray", alias = "dirtyBound")]
+    pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
+        self.note_change();
+        lend!(self as Drawable)?.geometry = geometry;
+        Ok(())
+    }
+
+    /// The node as a transform.
+    ///
+    /// # Errors
+    /// If it is not one.
+    #[doc(alias = "asTransform", alias = "asMatrixTransform")]
+    pub fn transform_mut(mut self) -> Result<&'a mut Transform, SceneError> {
+        self.note_change();
+        lend!(self as Transform)
+    }
+
+    /// The node as a billboard.
+    ///
+    /// # Errors
+    /// If it is not one.
+    pub fn billboard_mut(mut self) -> Result<&'a mut Billboard, SceneError> {
+        self.note_change();
+        lend!(self as Billboard)
+    }
+
+    /// The node as a switch.
+    ///
+    /// # Errors
+    /// If it is not one.
+    #[doc(alias = "asSwitch")]
+    pub fn switch_mut(self) -> Result<&'a mut Switch, SceneError> {
+        lend!(self as Switch)
+    }
+
+    /// The node as an LOD.
+    ///
+    /// # Errors
+    /// If it is not one.
+    pub fn lod_mut(self) -> Result<&'a mut Lod, SceneError> {
+        lend!(self as Lod)
+    }
+
+    /// Takes an editing visitor through the graph from this node.
+    ///
+    /// # Errors
+    /// The first that a hook returns. The visit ends there, and earlier edits stay.
+    pub fn accept_mut(self, visitor: &mut (impl VisitorMut + ?Sized)) -> Result<(), SceneError> {
+        crate::visit::walk_mut(self.scene, self.id, visitor)
+    }
+
+    fn node(&mut self) -> &mut Node {
+        &mut self.scene.slots[self.id.key].node
+    }
+
+    /// Switches and LODs need no such note: queries ask them afresh each time.
+    fn note_change(&mut self) {
+        self.scene
+            .cache
+            .note_change(self.id, self.scene.slots.len());
+    }
+}
+
+impl fmt::Debug for NodeMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("NodeMut").field(&self.id).finish()
+    }
+}

@@ -1,0 +1,13 @@
+//! Visitors. Read [`Visitor`], then [`Traversal`]; `walk.rs` is the loop under both kinds.
+
+mod path;
+mod traversal;
+mod visitor;
+mod visitor_mut;
+mod walk;
+
+pub use path::NodePath;
+pub use traversal::{LodSelection, Traversal, TraversalMode};
+pub use visitor::{Flow, Visit, Visitor, resume_walk};
+pub(crate) use visitor_mut::walk_mut;
+pub use visitor_mut::{VisitMut, VisitorMut};

@@ -1,0 +1,144 @@
+use nalgebra::Point3;
+
+use crate::NodeMask;
+
+/// Which nodes a visitor is taken to.
+///
+/// The default is what intersection sees: active children under every mask bit, once for each
+/// path, at the highest detail. (OSG's default goes nowhere.)
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Traversal {
+    mode: TraversalMode,
+    mask: NodeMask,
+    mask_override: NodeMask,
+    eye: Point3<f64>,
+    lod_selection: LodSelection,
+    pub(super) once_per_node: bool,
+}
+
+/// Where a visit goes on to from each node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TraversalMode {
+    /// Nowhere.
+    #[doc(alias = "TRAVERSE_NONE")]
+    None,
+    /// To every parent.
+    #[doc(alias = "TRAVERSE_PARENTS")]
+    Parents,
+    /// To every child.
+    #[doc(alias = "TRAVERSE_ALL_CHILDREN")]
+    AllChildren,
+    /// To the children that switches and LODs select.
+    #[default]
+    #[doc(alias = "TRAVERSE_ACTIVE_CHILDREN")]
+    ActiveChildren,
+}
+
+/// How an [`Lod`](crate::Lod) that goes by distance picks its children.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "LODSelectionMode")]
+#[non_exhaustive]
+pub enum LodSelection {
+    /// As if the distance were 0.
+    #[default]
+    #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
+    HighestDetail,
+    /// By the distance from the eye.
+    #[doc(alias = "USE_EYE_POINT_FOR_LOD_LEVEL_SELECTION")]
+    FromEye,
+}
+
+impl Traversal {
+    /// A traversal in `mode`, and otherwise the default.
+    #[doc(alias = "setTraversalMode")]
+    pub fn new(mode: TraversalMode) -> Self {
+        Self {
+            mode,
+            mask: NodeMask::ALL,
+            mask_override: NodeMask::empty(),
+            eye: Point3::origin(),
+            lod_selection: LodSelection::default(),
+            once_per_node: false,
+        }
+    }
+
+    /// Each node below the start exactly once, whatever its mask and whether or not it is active.
+    pub fn every_node() -> Self {
+        Self::new(TraversalMode::AllChildren)
+            .with_mask_override(NodeMask::ALL)
+            .once_per_node()
+    }
+
+    /// Skips, with all beyond it, a node whose mask shares no bit with this one.
+    #[doc(alias = "setTraversalMask")]
+    pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
+        Self {
+            mask: mask.into(),
+            ..self
+        }
+    }
+
+    /// Takes these bits as set in every node's mask.
+    #[doc(alias = "setNodeMaskOverride")]
+    pub fn with_mask_override(self, bits: impl Into<NodeMask>) -> Self {
+        Self {
+            mask_override: bits.into(),
+            ..self
+        }
+    }
+
+    /// Sets the world point that billboards face and LODs measure from; at first the origin.
+    #[inline]
+    pub fn with_eye(self, eye: Point3<f64>) -> Self {
+        Self { eye, ..self }
+    }
+
+    /// Sets how LODs pick their children.
+    #[doc(alias = "setLODSelectionMode")]
+    pub fn with_lod_selection(self, lod_selection: LodSelection) -> Self {
+        Self {
+            lod_selection,
+            ..self
+        }
+    }
+
+    /// Visits a shared node only by the first path that reaches it.
+    pub fn once_per_node(self) -> Self {
+        Self {
+            once_per_node: true,
+            ..self
+        }
+    }
+
+    /// Where the visit goes on to from each node.
+    #[doc(alias = "getTraversalMode")]
+    pub fn mode(&self) -> TraversalMode {
+        self.mode
+    }
+
+    /// The world point that billboards face and LODs measure from.
+    #[doc(alias = "getEyePoint")]
+    pub fn eye(&self) -> Point3<f64> {
+        self.eye
+    }
+
+    /// How LODs pick their children.
+    pub fn lod_selection(&self) -> LodSelection {
+        self.lod_selection
+    }
+
+    /// Whether a node with this mask is entered.
+    #[doc(alias = "validNodeMask")]
+    #[inline]
+    pub fn admits(&self, node_mask: NodeMask) -> bool {
+        self.mask.intersects(node_mask | self.mask_override)
+    }
+}
+
+impl Default for Traversal {
+    fn default() -> Self {
+        Self::new(TraversalMode::default())
+    }
+}

@@ -1,0 +1,195 @@
+//! The depth-first walk, on a heap stack. It holds no borrow, so the scene may change between turns.
+
+use std::collections::HashSet;
+use std::mem;
+
+use nalgebra::Matrix4;
+
+use super::{Flow, NodePath, Traversal, TraversalMode};
+use crate::internal::PathKey;
+use crate::scene::{Link, Serial};
+use crate::{NodeId, NodeRef, Scene};
+
+#[derive(Debug)]
+pub(super) struct Walk {
+    traversal: Traversal,
+    /// The path to the first node, which is more than that node if a walk is resumed.
+    start: PathKey,
+    /// The first node, until it has been entered.
+    first: Option<Frame>,
+    frames: Vec<Frame>,
+    seen: HashSet<NodeId>,
+    is_leaving: bool,
+}
+
+pub(super) enum Turn {
+    Enter,
+    Leave,
+}
+
+#[derive(Debug)]
+struct Frame {
+    /// The link by which the node was reached.
+    link: Link,
+    /// The matrix of the path before this node.
+    inherited: Matrix4<f64>,
+    /// The links still to follow are those after `done`, up to `last`. Unlike an index,
+    /// a serial keeps its meaning when a visitor adds or removes siblings.
+    done: Serial,
+    last: Serial,
+}
+
+impl Frame {
+    fn new(link: Link, inherited: Matrix4<f64>) -> Self {
+        Self {
+            link,
+            inherited,
+            done: Serial::default(),
+            last: Serial::default(),
+        }
+    }
+}
+
+impl Walk {
+    /// A walk from the bottom of `start`, which inherits `matrix`.
+    pub(super) fn new(
+        scene: &Scene,
+        start: PathKey,
+        matrix: Matrix4<f64>,
+        traversal: Traversal,
+    ) -> Self {
+        let link = Link {
+            node: start.bottom(),
+            serial: Serial::default(),
+        };
+        let is_admitted = traversal.admits(scene.linked(link.node).mask());
+        let first = is_admitted.then(|| Frame::new(link, matrix));
+        let (frames, seen) = Default::default();
+        Self {
+            traversal,
+            start,
+            first,
+            frames,
+            seen,
+            is_leaving: false,
+        }
+    }
+
+    /// Moves on. After [`Turn::Enter`], nothing beyond the node is visited unless `steer` says so.
+    pub(super) fn advance(&mut self, scene: &Scene) -> Option<Turn> {
+        if mem::take(&mut self.is_leaving) {
+            self.frames.pop();
+        }
+        if let Some(frame) = self.first.take().or_else(|| self.next_frame(scene)) {
+            self.frames.push(frame);
+            return Some(Turn::Enter);
+        }
+        self.is_leaving = true;
+        self.frames.last().map(|_| Turn::Leave)
+    }
+
+    /// Takes a hook's answer for the node just entered.
+    pub(super) fn steer(&mut self, scene: &Scene, flow: Flow) {
+        match flow {
+            Flow::Continue => {
+                let newest = scene
+                    .node(self.id())
+                    .ok()
+                    .and_then(|node| self.links(node).last());
+                if let (Some(frame), Some(link)) = (self.frames.last_mut(), newest) {
+                    frame.last = link.serial;
+                }
+            }
+            Flow::Prune => {}
+            Flow::Stop => self
+                .frames
+                .iter_mut()
+                .for_each(|frame| frame.done = frame.last),
+        }
+    }
+
+    fn next_frame(&mut self, scene: &Scene) -> Option<Frame> {
+        let frame = self.frames.last().filter(|frame| frame.done < frame.last)?;
+        let (done, last) = (frame.done, frame.last);
+        let node = scene.node(self.id()).ok()?;
+        let (links, matrix) = (self.links(node), self.matrix(node));
+        let up_to = |serial| links.partition_point(|link| link.serial <= serial);
+        let index = (up_to(done)..up_to(last)).find(|&index| {
+            let next = scene.linked(links[index].node);
+            let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
+                || node.selects(index, &matrix, &self.traversal);
+            is_active
+                && self.traversal.admits(next.mask())
+                && (!self.traversal.once_per_node || self.seen.insert(next.id()))
+        })?;
+        self.frames.last_mut()?.done = links[index].serial;
+        let inherited = if self.is_upward() {
+            matrix
+        } else {
+            node.matrix_for(index, &matrix, self.traversal.eye())
+        };
+        Some(Frame::new(links[index], inherited))
+    }
+
+    fn links<'a>(&self, node: NodeRef<'a>) -> &'a [Link] {
+        match self.traversal.mode() {
+            TraversalMode::None => &[],
+            TraversalMode::Parents => node.parent_links(),
+            TraversalMode::AllChildren | TraversalMode::ActiveChildren => node.child_links(),
+        }
+    }
+
+    fn is_upward(&self) -> bool {
+        self.traversal.mode() == TraversalMode::Parents
+    }
+
+    fn frame(&self) -> &Frame {
+        self.frames.last().expect("a hook is only called at a node")
+    }
+
+    pub(super) fn id(&self) -> NodeId {
+        self.frame().link.node
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.frames.len() - 1
+    }
+
+    /// The matrix of the whole path, given the current node.
+    pub(super) fn matrix(&self, node: NodeRef<'_>) -> Matrix4<f64> {
+        if self.is_upward() {
+            node.world_matrix(&Matrix4::identity()) * self.frame().inherited
+        } else {
+            node.world_matrix(&self.frame().inherited)
+        }
+    }
+
+    /// From the frame of the current node's parent to the frame above the top of the path.
+    pub(super) fn parent_matrix(&self) -> Matrix4<f64> {
+        if self.is_upward() {
+            Matrix4::identity()
+        } else {
+            self.frame().inherited
+        }
+    }
+
+    pub(super) fn path(&self) -> NodePath {
+        let nodes = self.frames.iter().map(|frame| frame.link.node);
+        if self.is_upward() {
+            NodePath::new(nodes.rev())
+        } else {
+            NodePath::new(nodes)
+        }
+    }
+
+    pub(super) fn path_key(&self, scene: &Scene) -> PathKey {
+        if self.is_upward() {
+            return PathKey::new(self.id());
+        }
+        let mut key = self.start.clone();
+        self.frames[1..]
+            .iter()
+            .for_each(|frame| key.push(scene, frame.link));
+        key
+    }
+}

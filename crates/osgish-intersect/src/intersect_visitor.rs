@@ -1,0 +1,214 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use nalgebra::{Matrix4, Point3};
+use osgish_core::internal::{PathKey, resume_walk};
+use osgish_core::{
+    BoundingBox, Drawable, Flow, LodSelection, NodeMask, NodeRef, Traversal, Visit, Visitor,
+};
+
+use crate::index::Index;
+use crate::instance::{Instance, Question};
+use crate::{Hit, HitLimit, LineSegment};
+
+/// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
+///
+/// Hits add up over visits until [`reset`](Self::reset), and one eye serves all the segments.
+/// From a scene's root it goes by the index over instances. From any other node, or wrapped in a
+/// visitor of your own that calls [`Visit::dispatch`], it walks the graph and finds the same.
+///
+/// ```
+/// # use osgish_core::{Geometry, Scene};
+/// # use osgish_intersect::{IntersectVisitor, LineSegment};
+/// # let floor = Geometry::new([[0.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 9.0, 0.0]], [[0, 1, 2]])?;
+/// # let scene = Scene::with_root(floor);
+/// let mut visitor = IntersectVisitor::new();
+/// let down = visitor.add_segment(LineSegment::new([1.0, 1.0, 3.0], [1.0, 1.0, -1.0]));
+/// scene.accept(&mut visitor);
+/// assert_eq!(visitor.hits(down)[0].ratio(), 0.75);
+/// # Ok::<(), osgish_core::GeometryError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "IntersectionVisitor", alias = "LineSegmentIntersector")]
+pub struct IntersectVisitor {
+    traversal: Traversal,
+    limit: HitLimit,
+    lists: Vec<HitList>,
+}
+
+/// Names a segment in an [`IntersectVisitor`], until that is reset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SegmentId(u64);
+
+#[derive(Clone, Debug)]
+struct HitList {
+    id: SegmentId,
+    segment: LineSegment,
+    hits: Vec<Hit>,
+}
+
+impl IntersectVisitor {
+    /// A visitor with no segments that finds all hits, under every mask bit, at the highest detail.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Skips, with all below it, a node whose mask shares no bit with this one.
+    #[doc(alias = "setTraversalMask")]
+    #[must_use]
+    pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
+        Self {
+            traversal: self.traversal.with_mask(mask),
+            ..self
+        }
+    }
+
+    /// Says which hits to keep.
+    #[doc(alias = "setIntersectionLimit")]
+    #[must_use]
+    pub fn with_limit(self, limit: HitLimit) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Sets how LODs pick their children.
+    #[doc(alias = "setLODSelectionMode")]
+    #[must_use]
+    pub fn with_lod_selection(self, selection: LodSelection) -> Self {
+        Self {
+            traversal: self.traversal.with_lod_selection(selection),
+            ..self
+        }
+    }
+
+    /// Adds a world-space segment, and moves the eye to its start. There can be any number.
+    #[doc(alias = "addLineSegment")]
+    pub fn add_segment(&mut self, segment: LineSegment) -> SegmentId {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let id = SegmentId(NEXT.fetch_add(1, Ordering::Relaxed));
+        if segment.can_hit() {
+            self.set_eye(segment.start);
+            self.lists.push(HitList {
+                id,
+                segment,
+                hits: Vec::new(),
+            });
+        }
+        id
+    }
+
+    /// Sets the world point that billboards face and LODs measure from, until a segment is added.
+    #[doc(alias = "setEyePoint")]
+    pub fn set_eye(&mut self, eye: Point3<f64>) {
+        self.traversal = self.traversal.clone().with_eye(eye);
+    }
+
+    /// A segment's hits by rising ratio. An id from before a reset, or of another visitor, has none.
+    #[doc(alias = "getHitList", alias = "getIntersections")]
+    pub fn hits(&self, segment: SegmentId) -> &[Hit] {
+        let found = self
+            .lists
+            .binary_search_by_key(&segment.0, |list| list.id.0);
+        found.map_or(&[], |index| &self.lists[index].hits)
+    }
+
+    /// Whether any segment has a hit.
+    #[doc(alias = "containsIntersections")]
+    pub fn has_hits(&self) -> bool {
+        self.lists.iter().any(|list| !list.hits.is_empty())
+    }
+
+    /// Drops the segments and their hits, and keeps the settings.
+    pub fn reset(&mut self) {
+        self.lists.clear();
+    }
+
+    pub(crate) fn asking(traversal: Traversal, question: &Question) -> Self {
+        let list = HitList {
+            id: SegmentId(0),
+            segment: question.segment,
+            hits: Vec::new(),
+        };
+        Self {
+            traversal,
+            limit: question.limit,
+            lists: vec![list],
+        }
+    }
+
+    pub(crate) fn into_hits(self) -> impl Iterator<Item = Hit> {
+        self.lists.into_iter().flat_map(|list| list.hits)
+    }
+}
+
+impl Visitor for IntersectVisitor {
+    fn traversal(&self) -> Traversal {
+        self.traversal.clone()
+    }
+
+    fn enter_group(&mut self, visit: &Visit<'_>) -> Flow {
+        let Some(bounds) = visit.world_box() else {
+            return Flow::Prune;
+        };
+        let may_gain = |list: &HitList| list.question(self.limit, &bounds).is_some();
+        if self.lists.iter().any(may_gain) {
+            Flow::Continue
+        } else {
+            Flow::Prune
+        }
+    }
+
+    fn enter_drawable(&mut self, visit: &Visit<'_>, drawable: &Drawable) -> Flow {
+        let instance = Instance::new(drawable.geometry(), &visit.matrix());
+        let Some((instance, bounds)) = instance.zip(visit.world_box()) else {
+            return Flow::Prune;
+        };
+        for list in &mut self.lists {
+            if let Some(question) = list.question(self.limit, &bounds) {
+                instance.intersect(
+                    &question,
+                    || visit.path_key(),
+                    |hit| list.add(hit, self.limit),
+                );
+            }
+        }
+        Flow::Continue
+    }
+
+    fn traverse(&mut self, start: NodeRef<'_>) {
+        let scene = start.scene();
+        if start.id() != scene.root() {
+            return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);
+        }
+        let (index, limit) = (Index::of(scene), self.limit);
+        for list in &mut self.lists {
+            index.search(scene, &self.traversal, list.segment, limit, |hit| {
+                list.add(hit, limit)
+            });
+        }
+    }
+}
+
+impl HitList {
+    /// What is still to be asked of the things in a world-space box, if anything.
+    fn question(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<Question> {
+        let reach = limit.reach(self.hits.first().map(Hit::ratio))?;
+        let [enter, _] = self
+            .segment
+            .clip(bounds, self.segment.world_margin(bounds))?;
+        (enter <= reach).then_some(Question {
+            segment: self.segment,
+            limit,
+            reach,
+        })
+    }
+
+    /// A hit goes after those with the same ratio, which were found earlier.
+    fn add(&mut self, hit: Hit, limit: HitLimit) {
+        let index = self
+            .hits
+            .partition_point(|earlier| earlier.ratio <= hit.ratio);
+        self.hits.insert(index, hit);
+        if limit != HitLimit::All {
+            self.hits.truncate(1);
+        }
+    }
+}

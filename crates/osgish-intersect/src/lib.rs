@@ -1,0 +1,26 @@
+//! Segments against a scene. [`Query`] asks one question; [`IntersectVisitor`] is OSG's way to ask.
+//!
+//! Both sides of a triangle count, as do its edges and corners and both ends of the segment.
+//! No segment slips between triangles that meet, and a crossing on their seam is reported once
+//! for each drawable. Search trees are built when first needed and follow every edit.
+//!
+//! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
+//! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
+//! and `mesh/triangle.rs` has the last word.
+
+mod batch;
+mod bvh;
+mod hit;
+mod index;
+mod instance;
+mod intersect_visitor;
+mod mesh;
+mod query;
+mod segment;
+
+pub use batch::Batch;
+pub use hit::{Hit, HitLimit};
+pub use intersect_visitor::{IntersectVisitor, SegmentId};
+pub use osgish_core::Visitor;
+pub use query::{LocalUp, Query};
+pub use segment::LineSegment;

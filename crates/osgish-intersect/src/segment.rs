@@ -1,0 +1,69 @@
+use nalgebra::{Point3, Vector3};
+use osgish_core::BoundingBox;
+
+/// What world-space boxes grow by, for each unit of the coordinates in play. It is far more than
+/// the triangle test's own slack, which an unevenly scaled instance magnifies.
+const WORLD_MARGIN: f64 = 1e-11;
+
+/// The straight way from one point to another, both included.
+///
+/// A segment hits nothing if it is not finite, or is no longer than the rounding of its ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineSegment {
+    /// The point at ratio 0.
+    pub start: Point3<f64>,
+    /// The point at ratio 1.
+    pub end: Point3<f64>,
+}
+
+impl LineSegment {
+    /// The segment between two points.
+    pub fn new(start: impl Into<Point3<f64>>, end: impl Into<Point3<f64>>) -> Self {
+        Self {
+            start: start.into(),
+            end: end.into(),
+        }
+    }
+
+    /// The point that far along. Ratios 0 and 1 give the ends exactly.
+    #[inline]
+    pub fn point_at(&self, ratio: f64) -> Point3<f64> {
+        if ratio <= 0.5 {
+            self.start + self.span() * ratio
+        } else {
+            self.end - self.span() * (1.0 - ratio)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn span(&self) -> Vector3<f64> {
+        self.end - self.start
+    }
+
+    #[inline]
+    pub(crate) fn can_hit(&self) -> bool {
+        self.start != self.end && self.span().iter().all(|x| x.is_finite())
+    }
+
+    /// How near this segment must pass to a world-space box within `bounds` to be let in.
+    #[inline]
+    pub(crate) fn world_margin(&self, bounds: &BoundingBox) -> Vector3<f64> {
+        Vector3::repeat(WORLD_MARGIN * (self.start.coords.amax() + bounds.reach().max()))
+    }
+
+    /// The ratios at which the segment enters and leaves a box that has grown by `margin`.
+    #[inline]
+    pub(crate) fn clip(&self, bounds: &BoundingBox, margin: Vector3<f64>) -> Option<[f64; 2]> {
+        let (span, mut enter, mut leave) = (self.span(), 0.0, 1.0);
+        for axis in 0..3 {
+            let rate = span[axis].recip();
+            let low = (bounds.min[axis] - margin[axis] - self.start[axis]) * rate;
+            let high = (bounds.max[axis] + margin[axis] - self.start[axis]) * rate;
+            let (near, far) = if rate < 0.0 { (high, low) } else { (low, high) };
+            // In the plane of a face these are 0 × ∞, and a NaN rightly changes nothing.
+            enter = if near > enter { near } else { enter };
+            leave = if far < leave { far } else { leave };
+        }
+        (enter <= leave).then_some([enter, leave])
+    }
+}

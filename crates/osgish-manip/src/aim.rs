@@ -1,0 +1,37 @@
+//! Camera poses from directions. A camera looks along its own −z, with +y up and +x to the right.
+
+use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+
+use crate::SettingError;
+
+/// Two unit vectors whose cross product is shorter than this are parallel but for rounding.
+pub(crate) const PARALLEL: f64 = 1e-12;
+
+/// The pose at `eye` that looks along `forward`, with its up as near to `up` as that allows.
+pub(crate) fn aim(
+    eye: Point3<f64>,
+    forward: Vector3<f64>,
+    up: Vector3<f64>,
+) -> Result<Isometry3<f64>, SettingError> {
+    let forward = forward.normalize();
+    let right = forward.cross(&up.normalize());
+    // A direction of zero has become NaN, which fails this too.
+    if right.norm() > PARALLEL && eye.iter().all(|x| x.is_finite()) {
+        let right = right.normalize();
+        let axes = [right, right.cross(&forward), -forward];
+        let mut rotation = UnitQuaternion::from_basis_unchecked(&axes);
+        rotation.renormalize();
+        Ok(Isometry3::from_parts(eye.into(), rotation))
+    } else {
+        Err(SettingError::NoDirection)
+    }
+}
+
+/// `normal` or its opposite, whichever points more along `side`.
+pub(crate) fn turned_toward(normal: Vector3<f64>, side: Vector3<f64>) -> Vector3<f64> {
+    if normal.dot(&side) > 0.0 {
+        normal
+    } else {
+        -normal
+    }
+}

@@ -1,0 +1,107 @@
+//! What the keys, the buttons and the pointer ask for.
+
+use super::Tuning;
+use crate::{Buttons, Event, EventKind, Key};
+
+/// Turn rate with the pointer at the window's edge.
+const FULL_TURN_DEGREES_PER_SECOND: f64 = 50.0;
+const KEY_PITCH_RADIANS_PER_SECOND: f64 = 0.5;
+/// The absolute mode's pitch with the pointer at the window's edge.
+const FULL_PITCH_RADIANS: f64 = 0.5;
+/// The incremental mode's pitch rate with the pointer at the window's edge.
+const FULL_PITCH_RADIANS_PER_SECOND: f64 = 1.0;
+
+/// What sets the drive's speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "SpeedControlMode")]
+#[non_exhaustive]
+pub enum SpeedMode {
+    /// The left button speeds up, the right slows down, and the middle or both stop.
+    #[default]
+    #[doc(alias = "USE_MOUSE_BUTTONS_FOR_SPEED")]
+    Buttons,
+    /// The pointer's height is the speed.
+    #[doc(alias = "USE_MOUSE_Y_FOR_SPEED")]
+    Pointer,
+}
+
+/// What tilts the drive's view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PitchMode {
+    /// The up and down arrows, or `9` and `6`, while they are held.
+    #[default]
+    #[doc(alias = "KEYBOARD_PITCH")]
+    Keyboard,
+    /// The pointer's height is the pitch, with the top looking down.
+    #[doc(alias = "ABOSULTE_PITCH")]
+    Absolute,
+    /// The pointer's height is the rate of pitch, with the top looking up.
+    #[doc(alias = "INCREMENTAL_PITCH")]
+    Incremental,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Controls {
+    pub(super) speed_mode: SpeedMode,
+    pub(super) pitch_mode: PitchMode,
+    is_pitch_up_held: bool,
+    is_pitch_down_held: bool,
+}
+
+impl Controls {
+    /// Whether the event was one of our keys.
+    pub(super) fn take_key(&mut self, event: EventKind) -> bool {
+        let (EventKind::KeyDown(key) | EventKind::KeyUp(key)) = event else {
+            return false;
+        };
+        let is_down = matches!(event, EventKind::KeyDown(_));
+        match key {
+            Key::Char('q') if is_down => self.speed_mode = SpeedMode::Pointer,
+            Key::Char('a') if is_down => self.speed_mode = SpeedMode::Buttons,
+            Key::Up | Key::Char('9') => self.is_pitch_up_held = is_down,
+            Key::Down | Key::Char('6') => self.is_pitch_down_held = is_down,
+            _ => return false,
+        }
+        true
+    }
+
+    /// Step 1: the speed after `dt` seconds. There is no friction and no limit.
+    pub(super) fn speed(
+        &self,
+        speed: f64,
+        tuning: &Tuning,
+        old: &Event,
+        new: &Event,
+        dt: f64,
+    ) -> f64 {
+        const BOTH: Buttons = Buttons::LEFT.union(Buttons::RIGHT);
+        match self.speed_mode {
+            SpeedMode::Pointer => tuning.full_speed * new.pointer().y,
+            // OSG reads the buttons from the older sample, so they lag by one.
+            SpeedMode::Buttons => match old.buttons() {
+                Buttons::LEFT => speed + tuning.acceleration * dt,
+                Buttons::RIGHT => speed - tuning.acceleration * dt,
+                Buttons::MIDDLE | BOTH => 0.0,
+                _ => speed,
+            },
+        }
+    }
+
+    /// Step 3: the pitch after `dt` seconds. It has no limit either.
+    pub(super) fn pitch(&self, pitch: f64, new: &Event, dt: f64) -> f64 {
+        match self.pitch_mode {
+            PitchMode::Keyboard => {
+                let held = f64::from(self.is_pitch_up_held) - f64::from(self.is_pitch_down_held);
+                pitch + KEY_PITCH_RADIANS_PER_SECOND * held * dt
+            }
+            PitchMode::Absolute => -FULL_PITCH_RADIANS * new.pointer().y,
+            PitchMode::Incremental => pitch + FULL_PITCH_RADIANS_PER_SECOND * new.pointer().y * dt,
+        }
+    }
+
+    /// Step 4: the turn to the left over `dt` seconds, in radians.
+    pub(super) fn yaw(&self, new: &Event, dt: f64) -> f64 {
+        (-FULL_TURN_DEGREES_PER_SECOND * new.pointer().x * dt).to_radians()
+    }
+}

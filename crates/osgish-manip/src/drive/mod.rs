@@ -1,0 +1,298 @@
+//! The drive manipulator. Its state is here; read `step.rs` next, then `home.rs`.
+//!
+//! `controls.rs` turns keys and buttons into speed, pitch and turn, `profile.rs` has all that
+//! differs between versions of OSG, and `record.rs` keeps each step's probes.
+
+mod controls;
+mod home;
+mod profile;
+mod record;
+mod step;
+
+use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+
+use controls::Controls;
+pub use controls::{PitchMode, SpeedMode};
+pub use profile::DriveProfile;
+use profile::Tuning;
+pub use record::{Contact, Probe, ProbeKind, StepRecord};
+
+use crate::aim::{PARALLEL, aim};
+use crate::{CollisionWorld, Event, EventKind, Key, Manipulator, Response, SettingError};
+
+const DEFAULT_HEIGHT: f64 = 1.5;
+
+/// A camera that rides a fixed height above whatever is under it, and stops short of obstacles.
+///
+/// It follows OSG's path frame for frame, quirks and all: one ray at eye height is all that looks
+/// ahead, a fall takes no time, and the view snaps to each triangle's normal.
+///
+/// | input | effect |
+/// | --- | --- |
+/// | pointer left or right | turn |
+/// | left button, right button | faster, slower and then backward |
+/// | middle button, or left and right | stop |
+/// | `q`, `a` | speed by the pointer's height, or by the buttons again |
+/// | up arrow or `9`, down arrow or `6` | look up, look down |
+/// | space | home |
+///
+/// ```
+/// # use osgish_core::{Geometry, Scene};
+/// # use osgish_manip::*;
+/// let corners = [[-90.0, -90.0, 0.0], [90.0, -90.0, 0.0], [0.0, 90.0, 0.0]];
+/// let scene = Scene::with_root(Geometry::new(corners, [[0, 1, 2]])?);
+///
+/// let mut drive = DriveManipulator::new(DriveProfile::Osg3);
+/// drive.home(&scene);
+/// let mut input = Input::default();
+/// input.set_buttons(Buttons::LEFT);
+/// for frame in 0..60 {
+///     drive.handle(&input.event(f64::from(frame) / 60.0, EventKind::Frame), &scene);
+/// }
+/// assert!(drive.pose().translation.y > 7.0);
+/// assert_eq!(drive.last_step().contact(), Contact::Ground);
+/// # Ok::<(), osgish_core::GeometryError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct DriveManipulator {
+    profile: DriveProfile,
+    height: f64,
+    /// The radius of the world's sphere, once a world has been seen.
+    model_scale: Option<f64>,
+    fixed_home: Option<Isometry3<f64>>,
+    eye: Point3<f64>,
+    /// The body's rotation. Pitch tilts the view only, never the motion.
+    rotation: UnitQuaternion<f64>,
+    pitch: f64,
+    speed: f64,
+    controls: Controls,
+    /// The latest frame or pointer event, which the next one is measured against.
+    last_sample: Option<Event>,
+    last_step: StepRecord,
+}
+
+impl DriveManipulator {
+    /// A driver at the origin, standing still. Call [`home`](Manipulator::home) next.
+    pub fn new(profile: DriveProfile) -> Self {
+        Self {
+            profile,
+            height: DEFAULT_HEIGHT,
+            model_scale: None,
+            fixed_home: None,
+            eye: Point3::origin(),
+            rotation: UnitQuaternion::identity(),
+            pitch: 0.0,
+            speed: 0.0,
+            controls: Controls::default(),
+            last_sample: None,
+            last_step: StepRecord::default(),
+        }
+    }
+
+    /// Which version of OSG it follows.
+    pub fn profile(&self) -> DriveProfile {
+        self.profile
+    }
+
+    /// The eye's height above the ground; at first 1.5.
+    #[doc(alias = "getHeight")]
+    pub fn height(&self) -> f64 {
+        self.height
+    }
+
+    /// Sets the eye's height and, unlike in OSG, all that the profile derives from it.
+    ///
+    /// # Errors
+    /// Unless it is finite and above zero.
+    #[doc(alias = "setHeight", alias = "OSG_DRIVE_MANIPULATOR_HEIGHT")]
+    pub fn set_height(&mut self, height: f64) -> Result<(), SettingError> {
+        if !(height.is_finite() && height > 0.0) {
+            return Err(SettingError::NotPositive {
+                setting: "height",
+                value: height,
+            });
+        }
+        self.height = height;
+        Ok(())
+    }
+
+    /// The speed along the body's forward; negative in reverse.
+    #[doc(alias = "getVelocity")]
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// What sets the speed.
+    pub fn speed_mode(&self) -> SpeedMode {
+        self.controls.speed_mode
+    }
+
+    /// Says what sets the speed, as the keys `q` and `a` do.
+    pub fn set_speed_mode(&mut self, mode: SpeedMode) {
+        self.controls.speed_mode = mode;
+    }
+
+    /// What tilts the view.
+    pub fn pitch_mode(&self) -> PitchMode {
+        self.controls.pitch_mode
+    }
+
+    /// Says what tilts the view. OSG fixes this when it is compiled.
+    pub fn set_pitch_mode(&mut self, mode: PitchMode) {
+        self.controls.pitch_mode = mode;
+    }
+
+    /// Fixes home at an eye that looks at `center`, in place of the ground in the world's middle.
+    ///
+    /// # Errors
+    /// If the three do not make a pose.
+    #[doc(alias = "setHomePosition")]
+    pub fn set_home(
+        &mut self,
+        eye: Point3<f64>,
+        center: Point3<f64>,
+        up: Vector3<f64>,
+    ) -> Result<(), SettingError> {
+        self.fixed_home = Some(aim(eye, center - eye, up)?);
+        Ok(())
+    }
+
+    /// Lets home be worked out from the world again.
+    #[doc(alias = "setAutoComputeHomePosition")]
+    pub fn clear_home(&mut self) {
+        self.fixed_home = None;
+    }
+
+    /// What the latest step probed and found. Each frame or pointer event is one step.
+    pub fn last_step(&self) -> &StepRecord {
+        &self.last_step
+    }
+
+    fn tuning(&self) -> Tuning {
+        self.profile.tuning(self.height, self.model_scale)
+    }
+
+    fn forward(&self) -> Vector3<f64> {
+        self.rotation * -Vector3::z()
+    }
+
+    fn up(&self) -> Vector3<f64> {
+        self.rotation * Vector3::y()
+    }
+
+    fn right(&self) -> Vector3<f64> {
+        self.rotation * Vector3::x()
+    }
+
+    fn set_body(&mut self, pose: Isometry3<f64>) {
+        (self.eye, self.rotation) = (pose.translation.vector.into(), pose.rotation);
+    }
+
+    /// Stands the body at `eye` along the unit `normal`, keeping `right` as nearly as it can.
+    fn stand(&mut self, eye: Point3<f64>, normal: Vector3<f64>, right: Vector3<f64>) {
+        // With the normal along `right`, OSG's pose is meaningless. We keep the old heading.
+        let rights = [right, self.forward().cross(&normal), self.right()];
+        let forward = rights
+            .iter()
+            .map(|right| normal.cross(right))
+            .find(|f| f.norm() > PARALLEL);
+        if let Some(Ok(pose)) = forward.map(|forward| aim(eye, forward, normal)) {
+            self.set_body(pose);
+        }
+    }
+
+    /// Steps from the last sample to this one, and says whether there was a last one.
+    fn take_sample(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
+        // One NaN would spoil the pose for good.
+        if !(new.time() + new.pointer().coords.sum()).is_finite() {
+            return false;
+        }
+        let old = self.last_sample.replace(new.clone());
+        old.inspect(|old| self.step(old, new, world)).is_some()
+    }
+}
+
+impl Default for DriveManipulator {
+    fn default() -> Self {
+        Self::new(DriveProfile::default())
+    }
+}
+
+impl Manipulator for DriveManipulator {
+    fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
+        if self.model_scale.is_none() {
+            self.attach(world);
+        }
+        let nothing = Response::default();
+        match event.kind() {
+            EventKind::Frame => Response {
+                redraw: self.take_sample(event, world),
+                ..nothing
+            },
+            EventKind::Resize => Response {
+                handled: true,
+                center_pointer: false,
+                ..self.init(world)
+            },
+            _ if event.is_consumed() => nothing,
+            EventKind::Move | EventKind::Drag | EventKind::Push | EventKind::Release => Response {
+                handled: true,
+                redraw: self.take_sample(event, world),
+                continuous_updates: Some(true),
+                ..nothing
+            },
+            EventKind::KeyDown(Key::Char(' ')) => Response {
+                handled: true,
+                ..self.home(world)
+            },
+            other => Response {
+                handled: self.controls.take_key(other),
+                ..nothing
+            },
+        }
+    }
+
+    /// Home is on the ground below or above the middle of the world's sphere, unless it is fixed.
+    fn home(&mut self, world: &dyn CollisionWorld) -> Response {
+        self.attach(world);
+        match self.fixed_home {
+            Some(pose) => self.set_body(pose),
+            None => self.stand_in_the_middle(world),
+        }
+        self.pitch = 0.0;
+        self.come_to_rest()
+    }
+
+    fn pose(&self) -> Isometry3<f64> {
+        let pitch = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.pitch);
+        Isometry3::from_parts(self.eye.into(), self.rotation * pitch)
+    }
+
+    /// As in OSG this sets the body alone: the pitch and the speed stay, and nothing is probed.
+    fn set_pose(&mut self, pose: Isometry3<f64>, _world: &dyn CollisionWorld) {
+        self.set_body(pose);
+    }
+
+    fn place(
+        &mut self,
+        eye: Point3<f64>,
+        center: Point3<f64>,
+        up: Vector3<f64>,
+        _world: &dyn CollisionWorld,
+    ) -> Result<(), SettingError> {
+        aim(eye, center - eye, up).map(|pose| self.set_body(pose))
+    }
+
+    fn attach(&mut self, world: &dyn CollisionWorld) {
+        self.model_scale = world.bounding_sphere().map(|sphere| sphere.radius);
+    }
+
+    /// Stops, and drops or rises to the ground.
+    fn init(&mut self, world: &dyn CollisionWorld) -> Response {
+        if self.model_scale.is_none() {
+            self.attach(world);
+        }
+        self.settle_on_the_ground(world);
+        self.come_to_rest()
+    }
+}
