@@ -1,0 +1,128 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use thiserror::Error;
+
+/// Why a file could not be read: `town.osgt:412: index 9 is past the last of 4 vertices`.
+#[derive(Debug, Error)]
+#[error("{}{}: {kind}", file.display(), place.suffix())]
+pub struct ReadError {
+    file: PathBuf,
+    place: Place,
+    kind: ReadErrorKind,
+}
+
+impl ReadError {
+    /// The file.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Where in it.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// What was wrong.
+    pub fn kind(&self) -> &ReadErrorKind {
+        &self.kind
+    }
+}
+
+/// The causes of a [`ReadError`]. The texts are for people, and may be reworded.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum ReadErrorKind {
+    /// The system could not deliver the bytes.
+    #[error(transparent)]
+    #[non_exhaustive]
+    Io(io::Error),
+    /// The file is damaged.
+    #[error("{0}")]
+    #[non_exhaustive]
+    Malformed(String),
+    /// The file may be sound, but its format or something that it needs is not read.
+    #[error("{0}")]
+    #[non_exhaustive]
+    Unsupported(String),
+    /// The file is past one of the readers' limits.
+    #[error("{0}")]
+    #[non_exhaustive]
+    TooLarge(String),
+}
+
+/// Where in a file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Place {
+    /// The file as a whole.
+    File,
+    /// A line of text, counted from 1.
+    Line(u64),
+    /// An offset in binary data, counted from 0.
+    Byte(u64),
+    /// An item of one of a glTF file's lists, such as `accessors` 3.
+    Item(&'static str, usize),
+}
+
+impl Place {
+    /// What follows the file's name in a message.
+    pub(crate) fn suffix(&self) -> String {
+        match self {
+            Self::File => String::new(),
+            Self::Line(line) => format!(":{line}"),
+            Self::Byte(offset) => format!(": byte {offset}"),
+            Self::Item(list, index) => format!(": {list}[{index}]"),
+        }
+    }
+
+    pub(crate) fn malformed(&self, cause: impl fmt::Display) -> Fault {
+        self.fault(ReadErrorKind::Malformed(cause.to_string()))
+    }
+
+    pub(crate) fn unsupported(&self, cause: impl fmt::Display) -> Fault {
+        self.fault(ReadErrorKind::Unsupported(cause.to_string()))
+    }
+
+    pub(crate) fn too_large(&self, cause: impl fmt::Display) -> Fault {
+        self.fault(ReadErrorKind::TooLarge(cause.to_string()))
+    }
+
+    pub(crate) fn fault(&self, kind: ReadErrorKind) -> Fault {
+        Fault(Box::new((self.clone(), kind)))
+    }
+}
+
+/// A [`ReadError`] that has yet to be told its file. Boxed, as every word read returns one.
+#[derive(Debug)]
+pub(crate) struct Fault(Box<(Place, ReadErrorKind)>);
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+impl Fault {
+    pub(crate) fn in_file(self, file: &Path) -> ReadError {
+        let (place, kind) = *self.0;
+        ReadError {
+            file: file.to_owned(),
+            place,
+            kind,
+        }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Place::File.fault(ReadErrorKind::Io(error))
+    }
+}
+
+/// Text from a file, made fit for a message: short, in quotes, and with no control characters.
+pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 80;
+    let text = text.as_ref();
+    let more = if text.len() > LONGEST { "…" } else { "" };
+    format!(
+        "{:?}{more}",
+        String::from_utf8_lossy(&text[..text.len().min(LONGEST)])
+    )
+}

@@ -1,0 +1,186 @@
+//! What every scene reader does in the same way: warnings, limits, geometries and matrices.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use nalgebra::{Matrix4, Point3};
+use osgish_core::internal::ToLocal;
+use osgish_core::{Geometry, NodeId, PrimitiveMode, Scene, Transform, Traversal, Visit, Visitor};
+
+use crate::error::Result;
+use crate::{Place, SceneFile, Warning, limits, warning};
+
+/// One warning for what the scene graph has no room for.
+pub(crate) const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
+
+/// A scene on its way out of a file.
+pub(crate) struct Import<'a> {
+    pub(crate) file: &'a Path,
+    pub(crate) scene: Scene,
+    warnings: Vec<Warning>,
+    elements_left: usize,
+}
+
+/// Runs of vertex indices, each with its mode.
+#[derive(Default)]
+pub(crate) struct Primitives {
+    indices: Vec<u32>,
+    runs: Vec<(PrimitiveMode, Range<usize>)>,
+}
+
+impl<'a> Import<'a> {
+    pub(crate) fn new(file: &'a Path, bytes: usize) -> Self {
+        let elements_left = limits::ELEMENTS;
+        let mut import = Self {
+            file,
+            scene: Scene::new(),
+            warnings: Vec::new(),
+            elements_left,
+        };
+        import.allow_for(bytes);
+        import
+    }
+
+    pub(crate) fn warn(&mut self, place: Place, message: impl AsRef<str>) {
+        warning::note(&mut self.warnings, self.file, place, message.as_ref());
+    }
+
+    /// Raises the limit on vertices and indices, for bytes that have really been read.
+    pub(crate) fn allow_for(&mut self, bytes: usize) {
+        let more = bytes.saturating_mul(limits::ELEMENTS_PER_BYTE);
+        self.elements_left = self.elements_left.saturating_add(more);
+    }
+
+    /// To be called before making vertices or indices from a mere count.
+    pub(crate) fn spend(&mut self, place: &Place, elements: usize) -> Result<()> {
+        let too_many = || place.too_large("too many vertices and indices for a file of this size");
+        self.elements_left = self
+            .elements_left
+            .checked_sub(elements)
+            .ok_or_else(too_many)?;
+        Ok(())
+    }
+
+    /// A geometry of `primitives` over `vertex_count` vertices.
+    pub(crate) fn geometry(
+        &mut self,
+        place: &Place,
+        vertex_count: usize,
+        vertex: impl Fn(usize) -> Point3<f64>,
+        mut primitives: Primitives,
+    ) -> Result<Geometry> {
+        let builder = match primitives.renumber_if_sparse(vertex_count) {
+            Some(used) => Geometry::builder(used.iter().map(|&index| vertex(index as usize))),
+            None => Geometry::builder((0..vertex_count).map(vertex)),
+        };
+        let builder = primitives
+            .runs
+            .into_iter()
+            .fold(builder, |builder, (mode, run)| {
+                builder.with_primitives(mode, primitives.indices[run].iter().copied())
+            });
+        builder.build().map_err(|error| place.malformed(error))
+    }
+
+    /// Warns of a transform that will hide its children.
+    pub(crate) fn check(&mut self, place: &Place, transform: &Transform) {
+        if ToLocal::new(&transform.matrix()).is_none() {
+            let message =
+                "a matrix is not finite, affine and invertible, so nothing below it is hit";
+            self.warn(place.clone(), message);
+        }
+    }
+
+    pub(crate) fn finish(self, root: NodeId) -> Result<SceneFile> {
+        let Self {
+            mut scene,
+            warnings,
+            ..
+        } = self;
+        let placeholder = scene.root();
+        scene
+            .set_root(root)
+            .and_then(|()| scene.remove(placeholder))
+            .expect("both are in the scene");
+        let mut paths = PathCounter::default();
+        scene.accept(&mut paths);
+        if paths.0[&root] > limits::PATHS {
+            let limit = limits::PATHS;
+            let cause = format!("too many instances: shared nodes make more than {limit} paths");
+            return Err(Place::File.too_large(cause));
+        }
+        Ok(SceneFile { scene, warnings })
+    }
+}
+
+impl Primitives {
+    pub(crate) fn push(&mut self, mode: PrimitiveMode, run: impl IntoIterator<Item = u32>) {
+        let start = self.indices.len();
+        self.indices.extend(run);
+        match self.runs.last_mut() {
+            // Whole triangles can go on in one run, which saves much in an OBJ file.
+            Some((PrimitiveMode::Triangles, last))
+                if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
+            {
+                last.end = self.indices.len();
+            }
+            _ => self.runs.push((mode, start..self.indices.len())),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+
+    /// Many small geometries may share one large array, and must not each copy all of it.
+    /// If these primitives use little of theirs, numbers those vertices afresh and lists them.
+    fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {
+        let is_sound = || {
+            self.indices
+                .iter()
+                .all(|&index| (index as usize) < vertex_count)
+        };
+        (self.indices.len() < vertex_count / 2 && is_sound()).then(|| {
+            let mut used = self.indices.clone();
+            used.sort_unstable();
+            used.dedup();
+            for index in &mut self.indices {
+                *index = used.partition_point(|other| other < index) as u32;
+            }
+            used
+        })
+    }
+}
+
+/// A transform by 16 numbers, column by column.
+pub(crate) fn matrix_transform(numbers: &[f64; 16]) -> Transform {
+    /// Exporters that work in `f32` leave this much in a row that should be 0 0 0 1.
+    const NOISE: f64 = 1e-6;
+    let mut matrix = Matrix4::from_column_slice(numbers);
+    if matrix
+        .fixed_view::<1, 3>(3, 0)
+        .iter()
+        .all(|x| x.abs() <= NOISE * matrix.m44.abs())
+    {
+        matrix /= matrix.m44;
+        matrix.fixed_view_mut::<1, 3>(3, 0).fill(0.0);
+    }
+    Transform::new(matrix)
+}
+
+/// How many paths start at each node, found without walking them.
+#[derive(Default)]
+struct PathCounter(HashMap<NodeId, u64>);
+
+impl Visitor for PathCounter {
+    fn traversal(&self) -> Traversal {
+        Traversal::every_node()
+    }
+
+    fn leave_node(&mut self, visit: &Visit<'_>) {
+        let below = visit.node().children().map(|child| self.0[&child.id()]);
+        self.0
+            .insert(visit.node().id(), below.fold(1, u64::saturating_add));
+    }
+}
