@@ -1,1 +1,52 @@
-//! osgish
+//! OpenSceneGraph's scene graph, intersect visitor and drive manipulator, in Rust.
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | build or edit a graph | [`Scene`], [`Node`], [`Geometry`] |
+//! | open a file | `io::read`, with the default feature `io` |
+//! | walk a graph | [`Visitor`], [`VisitorMut`] |
+//! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
+//! | drive a camera | [`DriveManipulator`] |
+//!
+//! Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
+//! Vectors are columns, so OSG's matrices are the transposes of ours. Z is up.
+//!
+//! ```
+//! use osgish::{Buttons, DriveManipulator, EventKind, Input, LineSegment, Manipulator, Query};
+//!
+//! let town = osgish::demo::town();
+//!
+//! let down = LineSegment::new([0.0, 27.0, 50.0], [0.0, 27.0, -50.0]);
+//! let path = Query::new(&town).nearest_hit(down).and_then(|hit| hit.path(&town));
+//! assert_eq!(path.and_then(|path| path.names(&town).last()), Some("bridge"));
+//!
+//! let (mut drive, mut input) = (DriveManipulator::default(), Input::default());
+//! drive.home(&town);
+//! input.set_buttons(Buttons::LEFT);
+//! for frame in 0..115 {
+//!     drive.handle(&input.event(f64::from(frame) / 60.0, EventKind::Frame), &town);
+//! }
+//! assert!((drive.pose().translation.z - 5.5).abs() < 1e-9); // on the bridge
+//! ```
+
+pub mod demo;
+
+pub use osgish_core::{
+    Billboard, BoundingBox, BoundingSphere, CoordinateSystem, Drawable, Ellipsoid, Flow, Geode,
+    Geometry, GeometryBuilder, GeometryError, Group, Isometry3, Lod, LodCenter, LodSelection,
+    Matrix4, Node, NodeId, NodeKind, NodeMask, NodeMut, NodePath, NodeRef, Point3,
+    PositionAttitude, PrimitiveMode, RangeMode, Scene, SceneError, Statistics, Switch, Transform,
+    Traversal, TraversalMode, Unit, UnitQuaternion, Vector3, Visit, VisitMut, Visitor, VisitorMut,
+    nalgebra,
+};
+pub use osgish_intersect::{
+    Batch, Hit, HitLimit, IntersectVisitor, LineSegment, LocalUp, Query, SegmentId,
+};
+#[cfg(feature = "io")]
+#[doc(inline)]
+pub use osgish_io as io;
+pub use osgish_manip::{
+    Buttons, CollisionWorld, Contact, DriveManipulator, DriveProfile, Event, EventKind, Input, Key,
+    Manipulator, PitchMode, Probe, ProbeKind, Response, ScrollDirection, SettingError, SpeedMode,
+    StepRecord, SurfacePoint,
+};

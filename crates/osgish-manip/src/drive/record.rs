@@ -33,6 +33,17 @@ pub enum ProbeKind {
     Fall,
 }
 
+impl ProbeKind {
+    /// Its name in lower case, as the `osgish` command prints it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Forward => "forward",
+            Self::Ground => "ground",
+            Self::Fall => "fall",
+        }
+    }
+}
+
 /// What a step found under the camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -45,6 +56,18 @@ pub enum Contact {
     Fall,
     /// Nothing, so it flew on.
     Air,
+}
+
+impl Contact {
+    /// Its name in lower case, as the `osgish` command prints it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Ground => "ground",
+            Self::Fall => "fall",
+            Self::Air => "air",
+        }
+    }
 }
 
 impl StepRecord {

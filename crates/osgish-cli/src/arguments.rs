@@ -1,0 +1,109 @@
+//! The arguments that subcommands have in common.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use clap::Args;
+use osgish::io::SceneFile;
+use osgish::{NodeMask, Point3, Scene, demo};
+
+use crate::failure::{Failure, Result};
+use crate::input::{self, STANDARD};
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Common {
+    /// An .osgt, OBJ, glTF or GLB file, - for standard input, demo:hills or demo:town
+    scene: PathBuf,
+
+    /// The traversal mask, in decimal or as 0x…
+    #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
+    pub(crate) mask: NodeMask,
+
+    /// Leave out the files that OSG loads on demand (for now they always are)
+    #[arg(long)]
+    no_paging: bool,
+
+    /// Write to this file, in place of standard output
+    #[arg(short, long, value_name = "FILE", default_value = STANDARD, hide_default_value = true)]
+    pub(crate) output: PathBuf,
+}
+
+impl Common {
+    /// Opens the scene, and says and returns its warnings.
+    pub(crate) fn load(&self) -> Result<(Scene, Vec<String>)> {
+        if let Some(name) = self
+            .scene
+            .to_str()
+            .and_then(|scene| scene.strip_prefix("demo:"))
+        {
+            return Ok((demo_scene(name)?, Vec::new()));
+        }
+        let progress = terminal::progress("reading", None);
+        let SceneFile {
+            scene, warnings, ..
+        } = if input::is_standard(&self.scene) {
+            osgish::io::read_from(io::stdin(), input::STANDARD_NAME)
+        } else {
+            osgish::io::read(&self.scene)
+        }?;
+        drop(progress);
+        let warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+        warnings
+            .iter()
+            .for_each(|warning| terminal::say(format_args!("warning: {warning}")));
+        Ok((scene, warnings))
+    }
+
+    /// Refuses a call in which one file, or one standard stream, has two jobs.
+    pub(crate) fn check_files(&self, table: Option<&Path>, log: Option<&Path>) -> Result<()> {
+        let wrong = |message: String| Err(Failure::WrongCall(message));
+        if input::is_standard(&self.scene) && table.is_some_and(input::is_standard) {
+            return wrong("only one input can be standard input".into());
+        }
+        if log == Some(&self.output) {
+            return wrong(format!(
+                "two outputs would both go to {}",
+                self.output.display()
+            ));
+        }
+        let regular = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
+        let inputs = [Some(&*self.scene), table].map(|input| input.and_then(regular));
+        for output in [Some(&*self.output), log].into_iter().flatten() {
+            if regular(output).is_some_and(|output| inputs.contains(&Some(output))) {
+                return wrong(format!(
+                    "{} is an input, and would be overwritten",
+                    output.display()
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn demo_scene(name: &str) -> Result<Scene> {
+    match name {
+        "hills" => Ok(demo::hills()),
+        "town" => Ok(demo::town()),
+        _ => Err(Failure::WrongCall(format!(
+            "there is no demo:{name}; try demo:hills or demo:town"
+        ))),
+    }
+}
+
+fn parse_mask(text: &str) -> Result<NodeMask, String> {
+    let bits = match text.to_ascii_lowercase().strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
+    bits.map(NodeMask::from)
+        .map_err(|_| "expected 32 bits, such as 5 or 0x80000001".into())
+}
+
+pub(crate) fn parse_point(text: &str) -> Result<Point3<f64>, String> {
+    let finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
+    match text.split(',').map(finite).collect::<Vec<_>>()[..] {
+        [Some(x), Some(y), Some(z)] => Ok(Point3::new(x, y, z)),
+        _ => Err("expected three finite numbers, such as -1,2.5,3".into()),
+    }
+}

@@ -1,0 +1,49 @@
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use osgish::SettingError;
+use osgish::io::ReadError;
+use thiserror::Error;
+
+use crate::terminal;
+
+/// Why a run ends early.
+#[derive(Debug, Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("{}: {error}", file.display())]
+    Io { file: PathBuf, error: io::Error },
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error("{0}")]
+    WrongCall(String),
+}
+
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+impl Failure {
+    /// For `map_err`.
+    pub(crate) fn of(file: &Path) -> impl Fn(io::Error) -> Self {
+        |error| Self::Io {
+            file: file.to_owned(),
+            error,
+        }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        let status = match &self {
+            // Whoever was reading has seen enough.
+            Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Read(_) | Self::Io { .. } | Self::Threads(_) => 1,
+            Self::Setting(_) | Self::WrongCall(_) => 2,
+        };
+        terminal::say(format_args!("error: {self}"));
+        ExitCode::from(status)
+    }
+}

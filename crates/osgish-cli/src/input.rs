@@ -1,0 +1,51 @@
+//! A table to read, from a file or from standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::failure::{Failure, Result};
+use crate::terminal;
+
+/// Stands for standard input or output.
+pub(crate) const STANDARD: &str = "-";
+pub(crate) const STANDARD_NAME: &str = "standard input";
+
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path == Path::new(STANDARD)
+}
+
+pub(crate) struct Input<'a> {
+    /// What messages call it.
+    pub(crate) name: &'a Path,
+    source: Box<dyn Read>,
+    bytes: Option<u64>,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn open(path: &'a Path) -> Result<Self> {
+        if is_standard(path) {
+            return Ok(Self {
+                name: Path::new(STANDARD_NAME),
+                source: Box::new(io::stdin()),
+                bytes: None,
+            });
+        }
+        let file = File::open(path).map_err(Failure::of(path))?;
+        let bytes = file
+            .metadata()
+            .ok()
+            .filter(|data| data.is_file())
+            .map(|data| data.len());
+        Ok(Self {
+            name: path,
+            source: Box::new(file),
+            bytes,
+        })
+    }
+
+    /// The bytes, with a progress bar while they are being read.
+    pub(crate) fn read_while(self, doing: &'static str) -> impl Read + use<> {
+        terminal::progress(doing, self.bytes).wrap_read(self.source)
+    }
+}
