@@ -12,7 +12,7 @@ use crate::timing::{Timing, timed};
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
 
 /// Segments are answered this many at a time, so that a file of any length takes little memory.
-const BATCH_SIZE: usize = 1 << 14;
+const BATCH_SIZE: usize = 1 << 16;
 
 #[derive(Args)]
 pub(crate) struct Intersect {

@@ -40,26 +40,32 @@ impl Index {
             limit,
             reach: 1.0,
         };
-        self.tree
-            .bvh
-            .search(&segment, segment.world_margin(bounds), 1.0, |leaf| {
-                let entry = &self.entries[leaf.start];
-                if self.passes_gates(scene, traversal, entry) {
-                    self.intersect(scene, traversal, entry, &question, |hit| {
-                        let new = (entry.path, hit);
-                        match found.first_mut() {
-                            Some(best) if limit != HitLimit::All => {
-                                if order(&new, best).is_lt() {
-                                    *best = new;
-                                }
+        let mut try_entry = |entry: &Entry| {
+            if self.passes_gates(scene, traversal, entry) {
+                self.intersect(scene, traversal, entry, &question, |hit| {
+                    let new = (entry.path, hit);
+                    match found.first_mut() {
+                        Some(best) if limit != HitLimit::All => {
+                            if order(&new, best).is_lt() {
+                                *best = new;
                             }
-                            _ => found.push(new),
                         }
-                    });
-                }
-                question.reach = limit.reach(found.first().map(|(_, best)| best.ratio))?;
-                Some(question.reach)
-            });
+                        _ => found.push(new),
+                    }
+                });
+            }
+            question.reach = limit.reach(found.first().map(|(_, best)| best.ratio))?;
+            Some(question.reach)
+        };
+        let margin = segment.world_margin(bounds);
+        match &self.entries[..] {
+            // A scene of one mesh should not pay for a second tree.
+            [only] => _ = segment.clip(bounds, margin).and_then(|_| try_entry(only)),
+            all => self
+                .tree
+                .bvh
+                .search(&segment, margin, 1.0, |leaf| try_entry(&all[leaf.start])),
+        }
         found.sort_by(order);
         found.drain(..).map(|(_, hit)| hit).for_each(report);
     }
