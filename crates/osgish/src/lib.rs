@@ -50,3 +50,7 @@ pub use osgish_manip::{
     Manipulator, PitchMode, Probe, ProbeKind, Response, ScrollDirection, SettingError, SpeedMode,
     StepRecord, SurfacePoint,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -65,6 +65,7 @@ impl Bvh {
                 nodes,
                 frame,
                 bounds,
+                extent: 1.0,
                 level: Level::new(),
             },
             order,

@@ -22,6 +22,8 @@ pub(crate) struct Bvh {
     frame: Frame,
     /// Around every item, in the items' own coordinates; `None` if there are none.
     pub(crate) bounds: Option<BoundingBox>,
+    /// How far those bounds reach in the tree's frame: 1 until items move.
+    extent: f64,
     /// The instruction set that searches it.
     pub(crate) level: Level,
 }

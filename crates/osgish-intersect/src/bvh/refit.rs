@@ -68,12 +68,12 @@ impl MovingBvh {
     pub(crate) fn refit(&mut self, item: usize, bounds: &BoundingBox) -> Option<()> {
         let mut next = Some(self.item_lanes[item]?);
         let frame = &self.bvh.frame;
-        if frame
+        let extent = frame
             .point(bounds.min)
             .amax()
-            .max(frame.point(bounds.max).amax())
-            > 2.0 * SPOILED
-        {
+            .max(frame.point(bounds.max).amax());
+        self.bvh.extent = self.bvh.extent.max(extent);
+        if extent > 2.0 * SPOILED {
             return None;
         }
         self.bvh.bounds = self.bvh.bounds.map(|all| all.union(*bounds));

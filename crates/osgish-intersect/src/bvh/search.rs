@@ -144,14 +144,10 @@ impl Ray {
         let span = segment.span();
         let length = span.amax();
         let origin = frame.point(segment.start + span * enter);
-        let extent = frame
-            .point(bounds.min)
-            .amax()
-            .max(frame.point(bounds.max).amax());
         // Twice the margin, as the clip itself has rounded.
-        let padding = (margin * (2.0 * frame.scale)).add_scalar(PADDING * extent);
+        let padding = (margin * (2.0 * frame.scale)).add_scalar(PADDING * bvh.extent);
 
-        let rates = span.map(|along| (length / along).clamp(-STEEPEST, STEEPEST));
+        let rates = span.map(|along| (along.recip() * length).clamp(-STEEPEST, STEEPEST));
         let is_falling = |axis: usize| usize::from(rates[axis] < 0.0);
         let offsets = -origin.component_mul(&rates);
         let widening = padding.component_mul(&rates.abs());

@@ -11,7 +11,7 @@ use triangle::TriangleTest;
 
 use crate::bvh::Bvh;
 
-const TRIANGLES_PER_LEAF: usize = 4;
+const TRIANGLES_PER_LEAF: usize = 8;
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
@@ -94,7 +94,8 @@ mod tests {
     /// The plain version, which says what the tree must find: every triangle in turn.
     fn scan(geometry: &Geometry, local: &LocalSegment, found: &mut Crossings) {
         let test = TriangleTest::new(local);
-        for (primitive, triangle) in (0..).zip(geometry.triangles()) {
+        let numbered = (0..).zip(geometry.triangles());
+        for (primitive, triangle) in numbered.filter(|&(_, triangle)| geometry.has_area(triangle)) {
             if let Some(crossing) = test.cross(&geometry.corners(triangle), primitive) {
                 found.add(crossing);
             }

@@ -145,7 +145,7 @@ impl<'a> TriangleTest<'a> {
         let high = seen[0].sup(&seen[1]).sup(&seen[2]) + self.slack;
         let is_near = low.x <= 0.0 && low.y <= 0.0 && low.z <= 1.0 && high.min() >= 0.0;
 
-        let normal = (b - a).cross(&(c - a));
+        let normal = cross(&(b - a), &(c - a));
         let rise = normal.dot(&self.span);
         let start_slack = normal.abs().dot(&self.local.start_slack);
         let end_slack = normal.abs().dot(&self.local.end_slack);
@@ -178,6 +178,22 @@ struct Edge {
     area: f64,
     /// What rounding can make of an area of zero.
     slack: f64,
+}
+
+/// A cross product that keeps its digits for the nearly parallel edges of a sliver, whose plane
+/// would otherwise be far more than a slack from its neighbours'.
+#[inline]
+fn cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
+    let plain = u.cross(v);
+    if SEAM_SLACKS * plain.amax() >= u.amax() * v.amax() {
+        return plain;
+    }
+    // Kahan's difference of products. The fused operation gives the same bits on every processor.
+    let minor = |i: usize, j: usize| {
+        let product = u[j] * v[i];
+        u[i].mul_add(v[j], -product) - u[j].mul_add(v[i], -product)
+    };
+    Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
 }
 
 fn weights(edges: &[Edge; 3]) -> [f64; 3] {

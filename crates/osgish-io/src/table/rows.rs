@@ -124,14 +124,13 @@ impl Row {
     fn take_header(&mut self) -> Result<bool> {
         let (names, required) = (self.columns.names, self.columns.required);
         let cells = || self.record.iter().map(<[u8]>::trim_ascii);
+        if cells().any(|cell| parse_number(cell).is_some()) {
+            return Ok(false);
+        }
         let is_named = |cell: &[u8], name: &str| cell.eq_ignore_ascii_case(name.as_bytes());
         let positions = names.map(|name| cells().position(|cell| is_named(cell, name)));
         if positions.iter().all(Option::is_none) {
-            let is_word = |cell: &[u8]| {
-                cell.first()
-                    .is_some_and(|first| !b"0123456789+-.".contains(first))
-                    && parse_number(cell).is_none()
-            };
+            let is_word = |cell: &[u8]| cell.first().is_some_and(|c| !b"0123456789+-.".contains(c));
             return Ok(self.filled_width() == names.len() && cells().take(names.len()).all(is_word));
         }
         for (column, name) in names.into_iter().enumerate() {

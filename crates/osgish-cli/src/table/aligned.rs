@@ -1,22 +1,12 @@
-//! Rows of results: CSV for a pipe or a file, and a short aligned excerpt for a terminal.
+//! A short table for a person to read.
 
-use std::path::{Path, PathBuf};
-use std::{io, iter};
+use std::iter;
 
-use crate::failure::{Failure, Result};
-use crate::output::Output;
+use super::Cell;
 use crate::terminal::printable;
 
 /// The most rows that a terminal is shown.
 const SHOWN_ROWS: usize = 20;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Cell<'a> {
-    Count(usize),
-    Number(f64),
-    Text(&'a str),
-    Empty,
-}
 
 /// Which rows a terminal is shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,76 +15,7 @@ pub(crate) enum Excerpt {
     EvenlySpread,
 }
 
-pub(crate) enum Table {
-    Csv(Box<csv::Writer<Output>>, PathBuf),
-    Aligned(Aligned, Output),
-}
-
-impl Table {
-    /// `header` has the columns' names between commas.
-    pub(crate) fn create(path: &Path, header: &str, excerpt: Excerpt) -> Result<Self> {
-        let output = Output::create(path)?;
-        if output.is_terminal {
-            return Ok(Self::Aligned(Aligned::new(header, excerpt), output));
-        }
-        let name = output.name.clone();
-        let writer = csv::WriterBuilder::new()
-            .buffer_capacity(1 << 16)
-            .from_writer(output);
-        let mut table = Self::Csv(Box::new(writer), name);
-        table.row(header.split(',').map(Cell::Text))?;
-        Ok(table)
-    }
-
-    pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        match self {
-            Self::Csv(writer, name) => write_row(writer, cells).map_err(|error| {
-                Failure::of(name)(match error.into_kind() {
-                    csv::ErrorKind::Io(error) => error,
-                    _ => io::Error::other("a row does not fit its table"),
-                })
-            }),
-            Self::Aligned(aligned, _) => {
-                aligned.push(cells);
-                Ok(())
-            }
-        }
-    }
-
-    /// Only a terminal is shown the summary.
-    pub(crate) fn finish(self, summary: &str) -> Result<()> {
-        match self {
-            Self::Csv(writer, name) => writer
-                .into_inner()
-                .map_err(|error| Failure::of(&name)(error.into_error()))?
-                .finish(),
-            Self::Aligned(aligned, output) => output.finish_with(&aligned.text(summary)),
-        }
-    }
-}
-
-fn write_row<'a>(
-    writer: &mut csv::Writer<Output>,
-    cells: impl IntoIterator<Item = Cell<'a>>,
-) -> csv::Result<()> {
-    let mut digits = zmij::Buffer::new();
-    for cell in cells {
-        match cell {
-            Cell::Count(count) => writer.write_field(count.to_string()),
-            // Adding 0 clears a minus zero.
-            Cell::Number(number) => writer.write_field(digits.format(number + 0.0)),
-            // A spreadsheet would run such a name as a formula.
-            Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                writer.write_field(format!("'{text}"))
-            }
-            Cell::Text(text) => writer.write_field(text),
-            Cell::Empty => writer.write_field(""),
-        }?;
-    }
-    writer.write_record(None::<&[u8]>)
-}
-
-pub(crate) struct Aligned {
+pub(super) struct Aligned {
     header: Vec<String>,
     rows: Vec<Vec<String>>,
     excerpt: Excerpt,
@@ -104,7 +25,7 @@ pub(crate) struct Aligned {
 }
 
 impl Aligned {
-    fn new(header: &str, excerpt: Excerpt) -> Self {
+    pub(super) fn new(header: &str, excerpt: Excerpt) -> Self {
         let header = header.split(',').map(String::from).collect();
         Self {
             header,
@@ -115,7 +36,7 @@ impl Aligned {
         }
     }
 
-    fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
+    pub(super) fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
         if self.rows.len() == SHOWN_ROWS
             && self.excerpt == Excerpt::EvenlySpread
             && self.count.is_multiple_of(self.stride)
@@ -135,7 +56,7 @@ impl Aligned {
         self.count += 1;
     }
 
-    fn text(&self, summary: &str) -> String {
+    pub(super) fn text(&self, summary: &str) -> String {
         let lines = || iter::once(&self.header).chain(&self.rows);
         let last = self.header.len() - 1;
         let width = |column: usize| lines().map(|line| line[column].len()).max().unwrap_or(0);

@@ -1,0 +1,180 @@
+use osgish_core::*;
+
+use crate::{add_group, child_names, triangle};
+
+#[test]
+fn a_cycle_is_an_error_and_changes_nothing() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let a = add_group(&mut scene, root, "a");
+    let below = add_group(&mut scene, a, "below");
+    for (parent, child) in [(a, root), (a, a), (below, root), (below, a)] {
+        assert!(matches!(
+            scene.link(parent, child),
+            Err(SceneError::Cycle { .. })
+        ));
+    }
+    assert_eq!(child_names(&scene, a), ["below"]);
+    assert_eq!(scene.root_node().parents().len(), 0);
+    assert_eq!(scene.link(root, below), Ok(()));
+}
+
+#[test]
+fn a_link_is_refused_exactly_when_the_child_is_above_the_parent() {
+    fn is_above(node: NodeRef<'_>, other: NodeId) -> bool {
+        node.id() == other || node.children().any(|child| is_above(child, other))
+    }
+    for seed in 0..50 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut scene = Scene::new();
+        let nodes: Vec<_> = (0..12).map(|_| scene.insert(Group::new())).collect();
+        for _ in 0..40 {
+            let [parent, child] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
+            let is_cycle = is_above(scene.node(child).unwrap(), parent);
+            assert_eq!(scene.link(parent, child).is_err(), is_cycle, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn stale_and_foreign_ids_are_errors_and_never_other_nodes() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let stale = add_group(&mut scene, root, "old");
+    scene.remove(stale).unwrap();
+    let kept = add_group(&mut scene, root, "in the same slot");
+    let mut clone = scene.clone();
+    let of_clone = add_group(&mut clone, root, "theirs");
+    add_group(&mut scene, root, "ours");
+
+    assert_eq!(clone.node(kept).unwrap().name(), Some("in the same slot"));
+    for id in [stale, of_clone, Scene::new().root()] {
+        let errors = [
+            scene.node(id).err(),
+            scene.node_mut(id).err(),
+            scene.add(id, Group::new()).err(),
+            scene.link(root, id).err(),
+            scene.link(id, kept).err(),
+            scene.unlink(root, id).err(),
+            scene.remove(id).err(),
+            scene.set_root(id).err(),
+        ];
+        assert!(
+            errors
+                .iter()
+                .all(|e| matches!(e, Some(SceneError::UnknownNode { .. }))),
+            "{errors:?}"
+        );
+    }
+    assert_eq!(scene.node_count(), 3);
+}
+
+#[test]
+fn removal_frees_what_nothing_else_holds_and_unlinking_frees_nothing() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let [a, b] = ["a", "b"].map(|name| add_group(&mut scene, root, name));
+    let [own, shared] = ["own", "shared"].map(|name| add_group(&mut scene, a, name));
+    scene.link(a, own).unwrap();
+    scene.link(b, shared).unwrap();
+
+    scene.remove(a).unwrap();
+    assert!(scene.node(own).is_err());
+    assert_eq!(child_names(&scene, b), ["shared"]);
+    scene.unlink(b, shared).unwrap();
+    assert_eq!(scene.node(shared).unwrap().parents().len(), 0);
+    assert!(matches!(
+        scene.unlink(b, shared),
+        Err(SceneError::NotLinked { .. })
+    ));
+    assert!(matches!(
+        scene.remove(root),
+        Err(SceneError::RootRemoval { .. })
+    ));
+}
+
+#[test]
+fn removing_an_old_root_spares_the_new_one_below_it() {
+    let mut scene = Scene::new();
+    let old = scene.root();
+    let new = add_group(&mut scene, old, "new");
+    scene.set_root(new).unwrap();
+    scene.remove(old).unwrap();
+    assert_eq!(
+        (scene.root_node().name(), scene.node_count()),
+        (Some("new"), 1)
+    );
+}
+
+#[test]
+fn kinds_refuse_what_they_cannot_hold_or_do() {
+    let mut scene = Scene::with_root(Geode::new());
+    let (geode, drawable) = (scene.root(), scene.add(scene.root(), triangle()).unwrap());
+    assert!(matches!(
+        scene.add(geode, Group::new()),
+        Err(SceneError::UnfitChild { .. })
+    ));
+    assert!(matches!(
+        scene.add(drawable, triangle()),
+        Err(SceneError::UnfitChild { .. })
+    ));
+    let wrong = scene.node_mut(geode).unwrap().transform_mut();
+    assert!(matches!(
+        wrong,
+        Err(SceneError::WrongKind { found: "Geode", .. })
+    ));
+    assert_eq!(scene.node_count(), 2);
+}
+
+#[test]
+fn flags_ranges_and_positions_move_with_their_children() {
+    let without_first_child = |kind: NodeKind| {
+        let mut scene = Scene::with_root(kind);
+        let [first, _] = [(); 2].map(|()| scene.add(scene.root(), triangle()).unwrap());
+        scene.remove(first).unwrap();
+        scene.root_node().kind().clone()
+    };
+    let far = Point3::new(9.0, 0.0, 0.0);
+    let switch = without_first_child(Switch::new([true, false]).into());
+    assert!(matches!(switch, NodeKind::Switch(switch) if !switch.is_on(0) && switch.is_on(1)));
+    let lod = without_first_child(Lod::new([0.0..1.0, 1.0..2.0]).into());
+    assert!(matches!(lod, NodeKind::Lod(lod) if lod.range(0) == (1.0..2.0)));
+    let billboard = without_first_child(Billboard::new([Point3::origin(), far]).into());
+    assert!(matches!(billboard, NodeKind::Billboard(billboard) if billboard.position(0) == far));
+}
+
+#[test]
+fn user_data_is_one_value_of_each_type_and_is_copied_with_the_scene() {
+    let mut scene = Scene::with_root(Node::new(Group::new()).with_data(1_u8).with_data("label"));
+    let (root, clone) = (scene.root(), scene.clone());
+    scene.node_mut(root).unwrap().set_data(2_u8);
+    *scene.node_mut(root).unwrap().data_mut::<u8>().unwrap() += 1;
+    assert_eq!(scene.node_mut(root).unwrap().remove_data(), Some("label"));
+    assert_eq!(
+        (scene.root_node().data(), scene.root_node().data::<&str>()),
+        (Some(&3_u8), None)
+    );
+    assert_eq!(
+        (clone.root_node().data(), clone.root_node().data()),
+        (Some(&1_u8), Some(&"label"))
+    );
+}
+
+#[test]
+fn a_position_attitude_scales_and_turns_about_its_pivot() {
+    let parts = PositionAttitude {
+        position: Point3::new(10.0, 0.0, 0.0),
+        attitude: UnitQuaternion::from_axis_angle(&Vector3::z_axis(), 90_f64.to_radians()),
+        scale: Vector3::new(2.0, 1.0, 1.0),
+        pivot: Point3::new(1.0, 0.0, 0.0),
+    };
+    let mut transform = Transform::default();
+    transform.set_position_attitude(parts);
+    let moved = transform
+        .matrix()
+        .transform_point(&Point3::new(2.0, 0.0, 5.0));
+    assert!((moved - Point3::new(10.0, 2.0, 5.0)).norm() < 1e-14);
+    assert_eq!(transform.position_attitude(), Some(parts));
+    transform.set_matrix(Matrix4::identity());
+    assert_eq!(transform.position_attitude(), None);
+}

@@ -1,0 +1,48 @@
+//! The readers, on small files that are written out here.
+
+mod damage;
+mod gltf;
+mod obj;
+mod osgt;
+mod tables;
+
+use osgish_core::{Scene, Statistics};
+use osgish_intersect::{LineSegment, Query};
+use osgish_io::{SceneFile, read_from};
+
+#[track_caller]
+fn load(name: &str, bytes: impl AsRef<[u8]>) -> SceneFile {
+    read_from(bytes.as_ref(), name).unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[track_caller]
+fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    read_from(bytes.as_ref(), name)
+        .expect_err("it was read")
+        .to_string()
+}
+
+fn warnings(file: &SceneFile) -> Vec<String> {
+    file.warnings.iter().map(ToString::to_string).collect()
+}
+
+fn triangles(scene: &Scene) -> u64 {
+    let mut statistics = Statistics::default();
+    scene.accept(&mut statistics);
+    statistics.triangles()
+}
+
+/// `path@height` for each surface at a place, from the top down.
+fn surfaces(scene: &Scene, x: f64, y: f64) -> Vec<String> {
+    let hits = Query::new(scene).all_hits(LineSegment::new([x, y, 64.0], [x, y, -64.0]));
+    let describe = |hit: &osgish_intersect::Hit| {
+        let path = hit
+            .path(scene)
+            .unwrap()
+            .names(scene)
+            .collect::<Vec<_>>()
+            .join("/");
+        format!("{path}@{}", (hit.world_point().z * 1e9).round() / 1e9 + 0.0)
+    };
+    hits.iter().map(describe).collect()
+}

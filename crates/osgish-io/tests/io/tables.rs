@@ -1,0 +1,143 @@
+use osgish_intersect::LineSegment;
+use osgish_io::{read_events, read_segments};
+use osgish_manip::{Buttons, EventKind, Key, ScrollDirection};
+
+fn segments(text: &str) -> Result<Vec<LineSegment>, String> {
+    read_segments(text.as_bytes(), "s.csv")
+        .map(|row| row.map_err(|error| error.to_string()))
+        .collect()
+}
+
+#[test]
+fn segments_are_the_same_however_the_table_was_saved() {
+    let expected = vec![LineSegment::new([1.0, 2.0, 3.0], [4.0, 5.0, -0.5]); 2];
+    for text in [
+        "1,2,3,4,5,-0.5\n1,2,3,4,5,-5e-1",
+        "\u{feff}x0,y0,z0,x1,y1,z1\r\n1,2,3,4,5,-.5\r\n\r\n,,,,,\r\n\"1\", 2 ,+3,4,5,-.5,\r\n",
+        "ax,ay,az,bx,by,bz\r1,2,3,4,5,-.5\r1,2,3,4,5,-.5\r",
+        "id,X1,Y1,Z1,X0,Y0,Z0\na,4,5,-.5,1,2,3\n\"b, too\",4,5,-.5,1,2,3\n",
+    ] {
+        assert_eq!(segments(text), Ok(expected.clone()), "{text:?}");
+    }
+    assert_eq!(segments(""), Ok(vec![]));
+}
+
+#[test]
+fn a_bad_row_is_an_error_that_names_its_line_and_cause() {
+    let cases = [
+        (
+            "1,2,3x,4,5,6",
+            r#"column z0: expected a finite number within ±1e100, found "3x""#,
+        ),
+        (
+            "nan,2,3,4,5,6",
+            r#"column x0: expected a finite number within ±1e100, found "nan""#,
+        ),
+        (
+            "1,2,3,4,5",
+            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 5",
+        ),
+        (
+            "0,1,2,3,4,5,6",
+            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 7",
+        ),
+        (
+            "1;2;3;4;5;6",
+            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 1; semicolons do not separate columns",
+        ),
+        (
+            "1,2,3,4,5,\"6\n1,2,3,4,5,6",
+            "a quote is not closed on its line",
+        ),
+    ];
+    for (row, cause) in cases {
+        assert_eq!(segments(row), Err(format!("s.csv:1: {cause}")));
+        assert_eq!(
+            segments(&format!("1,2,3,4,5,6\r\n\r\n{row}\r\n")),
+            Err(format!("s.csv:3: {cause}"))
+        );
+    }
+    assert_eq!(
+        segments("x1,y1,z1,x2,y2,z2\n"),
+        Err("s.csv:1: the header must have one column named x0".into())
+    );
+}
+
+#[test]
+fn an_endless_row_is_refused() {
+    let rows: Vec<_> = read_segments(std::io::repeat(b'1'), "s.csv").collect();
+    assert!(
+        matches!(&rows[..], [Err(error)] if error.to_string().contains("longer than the limit"))
+    );
+}
+
+#[test]
+fn an_event_keeps_the_pointer_and_buttons_that_it_leaves_empty() {
+    let text = "time,event,x,y,buttons,key\n0,push,0.5,-1,LR,\n1,frame,,0.25,,\n2,keydown,,,-,space\n3,keyup,,,,\",\"\n4,scroll,,,M,down\n";
+    let events = read_events(text.as_bytes(), "e.csv").map(Result::unwrap);
+    let events: Vec<_> = events
+        .map(|e| (e.time(), e.kind(), e.pointer().into(), e.buttons()))
+        .collect();
+    let expected = [
+        (
+            0.0,
+            EventKind::Push,
+            [0.5, -1.0],
+            Buttons::LEFT | Buttons::RIGHT,
+        ),
+        (
+            1.0,
+            EventKind::Frame,
+            [0.5, 0.25],
+            Buttons::LEFT | Buttons::RIGHT,
+        ),
+        (
+            2.0,
+            EventKind::KeyDown(Key::Char(' ')),
+            [0.5, 0.25],
+            Buttons::empty(),
+        ),
+        (
+            3.0,
+            EventKind::KeyUp(Key::Char(',')),
+            [0.5, 0.25],
+            Buttons::empty(),
+        ),
+        (
+            4.0,
+            EventKind::Scroll(ScrollDirection::Down),
+            [0.5, 0.25],
+            Buttons::MIDDLE,
+        ),
+    ];
+    assert_eq!(events, expected as [(_, _, [f64; 2], _); 5]);
+}
+
+#[test]
+fn a_first_row_that_presses_the_key_x_is_no_header() {
+    let first = read_events(&b"0,keydown,,,,x"[..], "e.csv")
+        .next()
+        .unwrap()
+        .unwrap();
+    assert_eq!(first.kind(), EventKind::KeyDown(Key::Char('x')));
+}
+
+#[test]
+fn a_bad_event_is_an_error_that_names_its_column() {
+    for (row, column) in [
+        ("0,jump,,,,", "event"),
+        ("soon,frame,,,,", "time"),
+        ("0,push,,,X,", "buttons"),
+        ("0,keydown,,,,", "key"),
+    ] {
+        let error = read_events(row.as_bytes(), "e.csv")
+            .next()
+            .unwrap()
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with(&format!("e.csv:1: column {column}: expected")),
+            "{error}"
+        );
+    }
+}

@@ -1,0 +1,112 @@
+use osgish_core::*;
+use osgish_intersect::{LocalUp, Query};
+use osgish_manip::DriveProfile::Osg3;
+use osgish_manip::*;
+
+use crate::{Rig, assert_near, floor, quad, scene_of, slope, wall};
+
+#[test]
+fn home_is_on_the_ground_below_the_middle_or_else_above_it() {
+    assert_near(
+        Rig::at_home(Osg3, &scene_of([floor(0.0), floor(8.0)])).eye(),
+        [0.0, 0.0, 1.5],
+    );
+    let scene = scene_of([slope()]);
+    let rig = Rig::at_home(Osg3, &scene);
+    assert_near(rig.eye(), [0.0, 0.0, 1.5]);
+    assert_near(rig.forward(), [0.0, 0.8, 0.6]);
+}
+
+#[test]
+fn with_no_ground_home_looks_at_the_middle_from_the_south() {
+    let scene = scene_of([wall(0.0)]);
+    let rig = Rig::at_home(Osg3, &scene);
+    assert_near(rig.eye(), [0.0, -2.0 * 9_f64.hypot(4.5), 4.5]);
+    assert_near(rig.forward(), [0.0, 1.0, 0.0]);
+    assert_near(Rig::at_home(Osg3, &Scene::new()).eye(), [0.0, -2.0, 0.0]);
+}
+
+#[test]
+fn home_follows_the_world_unless_it_is_fixed_and_clears_speed_and_pitch() {
+    let (low, high) = (scene_of([floor(0.0)]), scene_of([floor(7.0)]));
+    let mut rig = Rig::at(Osg3, &low, [0.0, 0.0, 1.5]);
+    rig.send(EventKind::KeyDown(Key::Up));
+    rig.travel(1.0);
+    rig.drive
+        .set_home([1.0, 2.0, 3.0].into(), [9.0, 2.0, 3.0].into(), Vector3::z())
+        .unwrap();
+    rig.drive.home(&high);
+    assert_near(rig.eye(), [1.0, 2.0, 3.0]);
+    assert_near(rig.forward(), [1.0, 0.0, 0.0]);
+    assert_eq!(
+        (rig.drive.speed(), rig.drive.last_step().contact()),
+        (0.0, Contact::Idle)
+    );
+    rig.drive.clear_home();
+    rig.drive.home(&high);
+    assert_near(rig.eye(), [0.0, 0.0, 8.5]);
+    assert_near(
+        rig.drive
+            .view_matrix()
+            .transform_point(&[0.0, 4.0, 8.5].into())
+            .coords,
+        [0.0, 0.0, -4.0],
+    );
+}
+
+#[test]
+fn a_resize_drops_or_lifts_the_camera_along_the_normal_if_there_is_ground() {
+    let scene = scene_of([slope()]);
+    let landed = [0.0, -0.9, 1.2];
+    for (start, end) in [
+        ([0.0, 0.0, 20.0], landed),
+        ([0.0, 0.0, -20.0], landed),
+        ([99.0, 0.0, 0.0], [99.0, 0.0, 0.0]),
+    ] {
+        let mut rig = Rig::at(Osg3, &scene, start);
+        rig.send(EventKind::Resize);
+        assert_near(rig.eye(), end);
+    }
+}
+
+#[test]
+fn on_a_globe_up_is_the_ellipsoids_unless_the_query_says_otherwise() {
+    let x = Ellipsoid::WGS84.equator_radius();
+    let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
+    let patch = quad([
+        [x, -30.0, -40.0],
+        [x, 30.0, -40.0],
+        [x, 30.0, 40.0],
+        [x, -30.0, 40.0],
+    ]);
+    scene.add(scene.root(), patch).unwrap();
+    let mut rig = Rig::at_home(Osg3, &scene);
+    rig.frame(0.0);
+    rig.travel(2.0);
+    assert_near(rig.up(), [1.0, 0.0, 0.0]);
+    assert_eq!(
+        (rig.eye().x, rig.drive.last_step().contact()),
+        (x + 1.5, Contact::Ground)
+    );
+    let flat = Query::new(&scene).with_local_up(LocalUp::Z);
+    assert_near(Rig::at_home(Osg3, &flat).eye(), [x, -100.0, 0.0]);
+}
+
+#[test]
+fn bad_settings_are_refused_and_change_nothing() {
+    let (scene, mut drive) = (Scene::new(), DriveManipulator::default());
+    for height in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+        assert!(matches!(
+            drive.set_height(height),
+            Err(SettingError::NotPositive { .. })
+        ));
+    }
+    for center in [[0.0; 3], [0.0, 0.0, 9.0], [f64::NAN; 3]] {
+        assert!(
+            drive
+                .place(Point3::origin(), center.into(), Vector3::z(), &scene)
+                .is_err()
+        );
+    }
+    assert_eq!((drive.height(), drive.pose()), (1.5, Isometry3::identity()));
+}
