@@ -37,7 +37,6 @@ impl Batch {
                 query.search(segment, limit, |hit| hits.push(hit));
             }
             starts.push(hits.len());
-            hits.shrink_to_fit();
             Chunk { hits, starts }
         });
         let mut turns = vec![0; order.len()];
@@ -80,6 +79,13 @@ fn neighbours_together(segments: &[LineSegment]) -> Vec<usize> {
         return Vec::new();
     };
     let cells_per_unit = f64::from(u8::MAX) / (bounds.max - bounds.min).max();
+    let jumps = segments
+        .array_windows()
+        .map(|[a, b]| (b.start - a.start).amax());
+    if jumps.sum::<f64>() * cells_per_unit <= segments.len() as f64 {
+        // They are neighbours already, like the probes along a path.
+        return (0..segments.len()).collect();
+    }
     let key = |point: Point3<f64>| {
         let cell = (point - bounds.min).map(|x| SPREAD[usize::from((x * cells_per_unit) as u8)]);
         cell.x | cell.y << 1 | cell.z << 2

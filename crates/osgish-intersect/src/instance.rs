@@ -2,14 +2,14 @@ use nalgebra::{Matrix4, Unit, Vector3};
 use osgish_core::Geometry;
 use osgish_core::internal::{PathKey, ToLocal};
 
-use crate::mesh::{Crossings, LocalSegment, MeshTree};
+use crate::mesh::{Crossings, LocalFrame, MeshTree};
 use crate::{Hit, HitLimit, LineSegment};
 
 /// A geometry at its place in the world. The walk and the index both end here.
 #[derive(Debug)]
 pub(crate) struct Instance {
     geometry: Geometry,
-    to_local: ToLocal,
+    frame: LocalFrame,
 }
 
 /// What is asked of an instance.
@@ -22,10 +22,10 @@ pub(crate) struct Question {
 }
 
 impl Instance {
-    /// `None` under a matrix that cannot be inverted, where nothing is hit.
+    /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
         Some(Self {
-            to_local: ToLocal::new(to_world)?,
+            frame: LocalFrame::new(ToLocal::new(to_world)?, &geometry.bounding_box()?),
             geometry: geometry.clone(),
         })
     }
@@ -38,10 +38,7 @@ impl Instance {
         path: impl Fn() -> PathKey,
         mut report: impl FnMut(Hit),
     ) {
-        let Some(bounds) = self.geometry.bounding_box() else {
-            return;
-        };
-        let local = LocalSegment::new(&question.segment, &self.to_local, &bounds);
+        let local = self.frame.segment(&question.segment);
         let mut crossings = Crossings::new(question.limit);
         MeshTree::of(&self.geometry).search(&self.geometry, &local, question.reach, &mut crossings);
         for crossing in crossings.as_slice() {
@@ -56,12 +53,16 @@ impl Instance {
         }
     }
 
-    /// By the inverse transpose. Scaled first, so that its square neither overflows nor vanishes.
+    /// By the inverse transpose.
+    #[inline]
     fn world_normal(&self, local_normal: Vector3<f64>) -> Unit<Vector3<f64>> {
-        let normal = self
-            .to_local
-            .linear
-            .tr_mul(&(local_normal / local_normal.amax()));
-        Unit::new_normalize(normal / normal.amax())
+        let normal = self.frame.to_local.linear.tr_mul(&local_normal);
+        // At an extreme scale, the square of its length would overflow or vanish.
+        let is_tame = normal.norm_squared().is_normal();
+        Unit::new_normalize(if is_tame {
+            normal
+        } else {
+            normal / normal.amax()
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Asking the index. It gives what the walk gives, bit for bit and in the same order.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::resume_walk;
@@ -57,14 +58,14 @@ impl Index {
             question.reach = limit.reach(found.first().map(|(_, best)| best.ratio))?;
             Some(question.reach)
         };
-        let margin = segment.world_margin(bounds);
-        match &self.entries[..] {
+        if let [only] = &self.entries[..] {
             // A scene of one mesh should not pay for a second tree.
-            [only] => _ = segment.clip(bounds, margin).and_then(|_| try_entry(only)),
-            all => self
-                .tree
+            try_entry(only);
+        } else {
+            let try_leaf = |leaf: Range<usize>| try_entry(&self.entries[leaf.start]);
+            self.tree
                 .bvh
-                .search(&segment, margin, 1.0, |leaf| try_entry(&all[leaf.start])),
+                .search(&segment, segment.world_margin(bounds), 1.0, try_leaf);
         }
         found.sort_by(order);
         found.drain(..).map(|(_, hit)| hit).for_each(report);

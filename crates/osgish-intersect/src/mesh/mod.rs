@@ -6,12 +6,12 @@ mod triangle;
 use osgish_core::{BoundingBox, Geometry};
 
 pub(crate) use crossings::Crossings;
-pub(crate) use triangle::LocalSegment;
-use triangle::TriangleTest;
+pub(crate) use triangle::LocalFrame;
+use triangle::{LocalSegment, TriangleTest};
 
 use crate::bvh::Bvh;
 
-const TRIANGLES_PER_LEAF: usize = 8;
+const TRIANGLES_PER_LEAF: usize = 4;
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
@@ -110,7 +110,6 @@ mod tests {
 
     #[test]
     fn every_instruction_set_finds_the_same_bits_as_a_plain_scan() {
-        let identity = ToLocal::new(&Matrix4::identity()).unwrap();
         let mut hits = 0;
         for (seed, scale, shift) in [
             (1, 1.0, 0.0),
@@ -127,6 +126,8 @@ mod tests {
             let corners: Vec<_> = corners.collect();
             let triangles = (0..600).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
             let geometry = Geometry::new(corners, triangles).unwrap();
+            let identity = ToLocal::new(&Matrix4::identity()).unwrap();
+            let frame = LocalFrame::new(identity, &geometry.bounding_box().unwrap());
             let mut tree = MeshTree::build(&geometry);
 
             for _ in 0..300 {
@@ -136,8 +137,7 @@ mod tests {
                     place(through - along * run_up),
                     place(through + along * 4.0),
                 );
-                let local =
-                    LocalSegment::new(&segment, &identity, &geometry.bounding_box().unwrap());
+                let local = frame.segment(&segment);
                 for limit in [HitLimit::All, HitLimit::Nearest] {
                     let mut expected = Crossings::new(limit);
                     scan(&geometry, &local, &mut expected);

@@ -20,6 +20,38 @@ const SLACK: f64 = 8.0 * f64::EPSILON;
 /// A crossing within this many slacks of an edge may be claimed by a neighbour too.
 const SEAM_SLACKS: f64 = 4.0;
 
+/// The way from the world into a geometry's frame.
+#[derive(Debug)]
+pub(crate) struct LocalFrame {
+    pub(crate) to_local: ToLocal,
+    /// The size of the numbers in play whatever the segment: the translation and the vertices.
+    magnitude: Vector3<f64>,
+}
+
+impl LocalFrame {
+    pub(crate) fn new(to_local: ToLocal, mesh_box: &BoundingBox) -> Self {
+        let shift = to_local.linear.abs() * to_local.world_origin.coords.abs();
+        Self {
+            magnitude: shift.add_scalar(mesh_box.reach().max()),
+            to_local,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn segment(&self, world: &LineSegment) -> LocalSegment {
+        let stretch = self.to_local.linear.abs();
+        let slack = |end: Point3<f64>| (stretch * end.coords.abs() + self.magnitude) * SLACK;
+        LocalSegment {
+            segment: LineSegment::new(
+                self.to_local.point(world.start),
+                self.to_local.point(world.end),
+            ),
+            start_slack: slack(world.start),
+            end_slack: slack(world.end),
+        }
+    }
+}
+
 /// A segment in a geometry's frame, and how far off each of its ends may be along each axis.
 #[derive(Debug)]
 pub(crate) struct LocalSegment {
@@ -29,20 +61,6 @@ pub(crate) struct LocalSegment {
 }
 
 impl LocalSegment {
-    #[inline]
-    pub(crate) fn new(world: &LineSegment, to_local: &ToLocal, mesh_box: &BoundingBox) -> Self {
-        let (stretch, shift) = (to_local.linear.abs(), to_local.world_origin.coords.abs());
-        let mesh_reach = mesh_box.reach().max();
-        let slack = |end: Point3<f64>| {
-            (stretch * (end.coords.abs() + shift)).add_scalar(mesh_reach) * SLACK
-        };
-        Self {
-            segment: LineSegment::new(to_local.point(world.start), to_local.point(world.end)),
-            start_slack: slack(world.start),
-            end_slack: slack(world.end),
-        }
-    }
-
     /// How near the segment must pass to a triangle's box for the test to be needed.
     #[inline]
     pub(super) fn margin(&self) -> Vector3<f64> {
@@ -68,83 +86,91 @@ pub(super) struct TriangleTest<'a> {
     span: Vector3<f64>,
     /// The axes that become x, y and z. The last is the one that the segment runs most along.
     axes: [usize; 3],
-    /// How x, y and the ratio grow along that axis.
-    slope: Vector3<f64>,
-    slack: Vector3<f64>,
+    /// The rest is in that order too.
+    start: [f64; 3],
+    /// How x, y and the ratio grow along the last axis.
+    slope: [f64; 3],
+    slack: [f64; 3],
 }
+
+/// One coordinate of each of a triangle's corners.
+type Coordinates = [f64; 3];
 
 impl<'a> TriangleTest<'a> {
     #[inline]
     pub(super) fn new(local: &'a LocalSegment) -> Self {
         let span = local.segment.span();
-        let main = span.iamax();
-        let axes @ [x, y, z] = [(main + 1) % 3, (main + 2) % 3, main];
-        let slope = Vector3::new(span[x], span[y], 1.0) / span[z];
-        let slack = local.start_slack;
-        let slack = Vector3::new(slack[x], slack[y], 0.0) + slope.abs() * slack[z];
+        let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][span.iamax()];
+        let slope = [span[x] / span[z], span[y] / span[z], span[z].recip()];
+        let (start, slack) = (local.segment.start, local.start_slack);
+        let along = slope.map(|slope| slope.abs() * slack[z]);
         Self {
             local,
             span,
             axes,
+            start: [start[x], start[y], start[z]],
             slope,
-            slack,
+            slack: [slack[x] + along[0], slack[y] + along[1], along[2]],
         }
     }
 
     #[inline(always)]
     pub(super) fn cross(&self, corners: &[Point3<f64>; 3], primitive: u32) -> Option<Crossing> {
-        let seen @ [a, b, c] = [
-            self.see(&corners[0]),
-            self.see(&corners[1]),
-            self.see(&corners[2]),
-        ];
-        let edges = [self.edge(&b, &c), self.edge(&c, &a), self.edge(&a, &b)];
-        let is_left_of_one = edges
-            .iter()
-            .fold(false, |so, edge| so | (edge.area > edge.slack));
-        let is_right_of_one = edges
-            .iter()
-            .fold(false, |so, edge| so | (edge.area < -edge.slack));
-        if is_left_of_one & is_right_of_one {
+        let from_start = |axis: usize| each(|i| corners[i][self.axes[axis]] - self.start[axis]);
+        let depths = from_start(2);
+        // The triangle's box settles most cases. It is needed as well, because the slack of a
+        // sliver's edges reaches far past its tip.
+        let across = |axis: usize| {
+            let offsets = from_start(axis);
+            let seen = each(|i| offsets[i] - self.slope[axis] * depths[i]);
+            let [low, high] = self.range(axis, seen);
+            ((low <= 0.0) & (high >= 0.0)).then_some(seen)
+        };
+        let (x, y) = (across(0)?, across(1)?);
+
+        let edges = each(|i| self.edge(&x, &y, (i + 1) % 3, (i + 2) % 3));
+        let is_left_of_one = edges.iter().any(|edge| edge.area > edge.slack);
+        let is_right_of_one = edges.iter().any(|edge| edge.area < -edge.slack);
+        if is_left_of_one && is_right_of_one {
             return None;
         }
-        self.locate(corners, &seen, &edges, primitive)
+        let ratios = self.range(2, each(|i| self.slope[2] * depths[i]));
+        self.locate(corners, ratios, &edges, primitive)
+    }
+
+    /// The least and the greatest of the coordinates, with the slack.
+    #[inline(always)]
+    fn range(&self, axis: usize, [a, b, c]: Coordinates) -> [f64; 2] {
+        let least = |a: f64, b: f64| if a < b { a } else { b };
+        let greatest = |a: f64, b: f64| if a > b { a } else { b };
+        [
+            least(least(a, b), c) - self.slack[axis],
+            greatest(greatest(a, b), c) + self.slack[axis],
+        ]
     }
 
     #[inline(always)]
-    fn see(&self, corner: &Point3<f64>) -> Vector3<f64> {
-        let [x, y, z] = self.axes;
-        let start = &self.local.segment.start;
-        let depth = corner[z] - start[z];
-        Vector3::new(
-            corner[x] - start[x] - self.slope.x * depth,
-            corner[y] - start[y] - self.slope.y * depth,
-            self.slope.z * depth,
-        )
-    }
-
-    #[inline(always)]
-    fn edge(&self, from: &Vector3<f64>, to: &Vector3<f64>) -> Edge {
+    fn edge(&self, x: &Coordinates, y: &Coordinates, from: usize, to: usize) -> Edge {
         Edge {
             // Fusing a multiply here would break the symmetry between the edge's two sides.
-            area: from.x * to.y - from.y * to.x,
-            slack: self.slack.x * (to.y - from.y).abs() + self.slack.y * (to.x - from.x).abs(),
+            area: x[from] * y[to] - y[from] * x[to],
+            slack: self.slack[0] * (y[to] - y[from]).abs()
+                + self.slack[1] * (x[to] - x[from]).abs(),
         }
     }
 
-    /// Finds where along the segment its line meets the triangle, if that is between the ends.
+    /// Finds where the segment's line meets the triangle, which spans the ratios `low` to `high`,
+    /// if that is between the ends.
     fn locate(
         &self,
         [a, b, c]: &[Point3<f64>; 3],
-        seen: &[Vector3<f64>; 3],
+        [low, high]: [f64; 2],
         edges: &[Edge; 3],
         primitive: u32,
     ) -> Option<Crossing> {
-        // The slack of a sliver's edges reaches far past its tip, but not that of its box.
-        let low = seen[0].inf(&seen[1]).inf(&seen[2]) - self.slack;
-        let high = seen[0].sup(&seen[1]).sup(&seen[2]) + self.slack;
-        let is_near = low.x <= 0.0 && low.y <= 0.0 && low.z <= 1.0 && high.min() >= 0.0;
-
+        if low > 1.0 || high < 0.0 {
+            return None;
+        }
         let normal = cross(&(b - a), &(c - a));
         let rise = normal.dot(&self.span);
         let start_slack = normal.abs().dot(&self.local.start_slack);
@@ -156,13 +182,13 @@ impl<'a> TriangleTest<'a> {
         let ratio_slack = start_slack / rise.abs();
         let is_between_ends = -ratio_slack <= ratio && ratio <= 1.0 + end_slack / rise.abs();
 
-        (is_near && is_through_plane && is_between_ends).then(|| {
+        (is_through_plane && is_between_ends).then(|| {
             let is_on_seam = edges
                 .iter()
                 .any(|edge| edge.area.abs() <= SEAM_SLACKS * edge.slack);
             Crossing {
                 // A grazing segment's ratio is vague, but cannot lie outside the triangle's own.
-                ratio: ratio.max(low.z).min(high.z).clamp(0.0, 1.0) + 0.0,
+                ratio: ratio.max(low).min(high).clamp(0.0, 1.0) + 0.0,
                 primitive,
                 weights: weights(edges),
                 normal,
@@ -170,6 +196,12 @@ impl<'a> TriangleTest<'a> {
             }
         })
     }
+}
+
+/// For each of the three corners, or the edges opposite them.
+#[inline(always)]
+fn each<T>(of: impl Fn(usize) -> T) -> [T; 3] {
+    [of(0), of(1), of(2)]
 }
 
 /// An edge as seen along the segment.
