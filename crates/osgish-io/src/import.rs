@@ -129,10 +129,6 @@ impl Primitives {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.indices.is_empty()
-    }
-
     /// Many small geometries may share one large array, and must not each copy all of it.
     /// If these primitives use little of theirs, numbers those vertices afresh and lists them.
     fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {

@@ -1,6 +1,9 @@
-//! Wavefront OBJ. Each `o` becomes a group, and each `g` a geode within it.
+//! Wavefront OBJ.
+//!
+//! The faces are sorted into geodes under one group just as OSG sorts them, because the scene's
+//! bounding sphere, and so the drive's home, depends on it.
 
-use std::mem;
+use std::collections::BTreeMap;
 
 use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
@@ -11,55 +14,50 @@ use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
 
+const MATERIALS_SKIPPED: &str = "materials are skipped";
+
 pub(crate) fn read(text: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
-    let root = import.scene.insert(Group::new());
+    let (vertices, state, geodes) = Default::default();
     let mut reader = Reader {
         import,
         place: Place::File,
-        root,
-        object: root,
-        group_name: String::new(),
-        vertices: Vec::new(),
-        primitives: Primitives::default(),
+        vertices,
+        state,
+        geodes,
     };
     let newline = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut statement = Vec::new();
     for (number, line) in (1..).zip(text.split(|&byte| byte == newline).chain([&b""[..]])) {
         reader.place = Place::Line(number);
-        let mut words = line
+        let words = line
             .split(u8::is_ascii_whitespace)
             .filter(|word| !word.is_empty());
-        statement.extend(words.by_ref().take_while(|word| !word.starts_with(b"#")));
+        statement.extend(words.take_while(|word| !word.starts_with(b"#")));
         if statement.pop_if(|last| *last == b"\\").is_none() {
             reader.take(&statement)?;
             statement.clear();
         }
     }
-    if reader.vertices.is_empty() {
-        return Err(Place::File.malformed("there are no vertices, so this is not an OBJ model"));
-    }
-    reader.end_group()?;
-    if reader
-        .import
-        .scene
-        .node(root)
-        .is_ok_and(|root| root.bounding_box().is_none())
-    {
-        reader
-            .import
-            .warn(Place::File, "no face, line or point uses the vertices");
-    }
-    Ok(root)
+    reader.finish()
 }
 
 struct Reader<'a, 'b> {
     import: &'a mut Import<'b>,
     place: Place,
-    root: NodeId,
-    object: NodeId,
-    group_name: String,
     vertices: Vec<Point3<f64>>,
-    primitives: Primitives,
+    state: State,
+    geodes: BTreeMap<State, Primitives>,
+}
+
+/// What the faces of one geode have in common.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct State {
+    material: String,
+    object: String,
+    group: String,
+    has_texture_coordinates: bool,
+    has_normals: bool,
+    smoothing_group: u32,
 }
 
 impl Reader<'_, '_> {
@@ -71,22 +69,17 @@ impl Reader<'_, '_> {
         match keyword {
             b"v" => self.vertex(words)?,
             b"f" => self.face(words)?,
-            b"l" => self.run(PrimitiveMode::LineStrip, words)?,
-            b"p" => self.run(PrimitiveMode::Points, words)?,
-            b"g" => {
-                self.end_group()?;
-                self.group_name = name();
+            b"l" => self.add(PrimitiveMode::LineStrip, words, self.indices(words)?),
+            b"p" => self.add(PrimitiveMode::Points, words, self.indices(words)?),
+            b"o" => self.state.object = name(),
+            b"g" => self.state.group = name(),
+            b"s" => self.state.smoothing_group = name().parse().unwrap_or(0),
+            b"usemtl" => {
+                self.state.material = name();
+                self.warn(MATERIALS_SKIPPED);
             }
-            b"o" => {
-                self.end_group()?;
-                let object = self
-                    .import
-                    .scene
-                    .add(self.root, Node::new(Group::new()).with_name(name()));
-                self.object = object.expect("the root is a group");
-            }
-            b"vn" | b"vt" | b"s" => self.warn(ATTRIBUTES_SKIPPED),
-            b"mtllib" | b"usemtl" => self.warn("materials are skipped"),
+            b"mtllib" => self.warn(MATERIALS_SKIPPED),
+            b"vn" | b"vt" => self.warn(ATTRIBUTES_SKIPPED),
             _ => self.warn(&format!("the statement {} is skipped", quoted(keyword))),
         }
         Ok(())
@@ -123,12 +116,6 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn run(&mut self, mode: PrimitiveMode, words: &[&[u8]]) -> Result<()> {
-        let indices = self.indices(words)?;
-        self.primitives.push(mode, indices);
-        Ok(())
-    }
-
     fn face(&mut self, words: &[&[u8]]) -> Result<()> {
         let outline = self.indices(words)?;
         match outline.len() {
@@ -137,19 +124,42 @@ impl Reader<'_, '_> {
                     .place
                     .malformed("expected at least three vertices for a face"));
             }
-            3 => self.primitives.push(PrimitiveMode::Triangles, outline),
+            3 => self.add(PrimitiveMode::Triangles, words, outline),
             _ => {
                 let corners: Vec<_> = outline.iter().map(|&i| self.vertices[i as usize]).collect();
                 match concave_triangles(&corners) {
                     Some(triangles) => {
                         let triangles = triangles.into_iter().map(|corner| outline[corner]);
-                        self.primitives.push(PrimitiveMode::Triangles, triangles);
+                        self.add(PrimitiveMode::Triangles, words, triangles.collect());
                     }
-                    None => self.primitives.push(PrimitiveMode::TriangleFan, outline),
+                    None => self.add(PrimitiveMode::TriangleFan, words, outline),
                 }
             }
         }
         Ok(())
+    }
+
+    fn add(&mut self, mode: PrimitiveMode, words: &[&[u8]], indices: Vec<u32>) {
+        let parts = words
+            .iter()
+            .take(1)
+            .flat_map(|word| word.split(|&byte| byte == b'/'));
+        let has = |index| {
+            parts
+                .clone()
+                .nth(index)
+                .is_some_and(|part| !part.is_empty())
+        };
+        (self.state.has_texture_coordinates, self.state.has_normals) = (has(1), has(2));
+        // Looked up first, so that the state is not copied for every face.
+        match self.geodes.get_mut(&self.state) {
+            Some(primitives) => primitives.push(mode, indices),
+            None => self
+                .geodes
+                .entry(self.state.clone())
+                .or_default()
+                .push(mode, indices),
+        }
     }
 
     /// The vertices of words such as `7`, `7/2/5` or `-1`, counted from 0.
@@ -180,23 +190,35 @@ impl Reader<'_, '_> {
         words.iter().map(index).collect()
     }
 
-    fn end_group(&mut self) -> Result<()> {
-        let (name, primitives) = (
-            mem::take(&mut self.group_name),
-            mem::take(&mut self.primitives),
-        );
-        if !primitives.is_empty() {
-            let vertex = |index| self.vertices[index];
-            let geometry =
-                self.import
-                    .geometry(&self.place, self.vertices.len(), vertex, primitives)?;
-            let scene = &mut self.import.scene;
-            let geode = scene.add(self.object, Node::new(Geode::new()).with_name(name));
-            geode
-                .and_then(|geode| scene.add(geode, geometry))
-                .expect("an object is a group");
+    fn finish(self) -> Result<NodeId> {
+        let Self {
+            import,
+            vertices,
+            geodes,
+            ..
+        } = self;
+        if vertices.is_empty() {
+            return Err(Place::File.malformed("there are no vertices, so this is not an OBJ model"));
         }
-        Ok(())
+        if geodes.is_empty() {
+            import.warn(Place::File, "no face, line or point uses the vertices");
+        }
+        let root = import.scene.insert(Group::new());
+        for (State { object, group, .. }, primitives) in geodes {
+            let geometry =
+                import.geometry(&Place::File, vertices.len(), |i| vertices[i], primitives)?;
+            let separator = if object.is_empty() || group.is_empty() {
+                ""
+            } else {
+                ":"
+            };
+            let geode = Node::new(Geode::new()).with_name(group + separator + &object);
+            let geode = import.scene.add(root, geode);
+            geode
+                .and_then(|geode| import.scene.add(geode, geometry))
+                .expect("the root is a group");
+        }
+        Ok(root)
     }
 }
 

@@ -31,7 +31,7 @@ fn objects_and_groups_are_named_and_turned_to_z_up_with_any_line_ending() {
         );
         assert_eq!(
             surfaces(&read.scene, 0.25, 0.5),
-            ["house/roof@3", "house/ground floor@0"]
+            ["roof:house@3", "ground floor:house@0"]
         );
         assert_eq!(triangles(&read.scene), 3);
         let expected = [
@@ -40,6 +40,21 @@ fn objects_and_groups_are_named_and_turned_to_z_up_with_any_line_ending() {
         ];
         assert_eq!(warnings(&read), expected);
     }
+}
+
+#[test]
+fn faces_are_sorted_into_geodes_as_in_osg_so_that_the_sphere_is_the_same() {
+    let vertices = "v 0 0 0\nv 1 0 0\nv 0 0 -1\nv 5 0 0\nv 6 3 0\nv 5 0 -1\n";
+    let radius = |faces: &str| {
+        let scene = load("a.obj", vertices.to_owned() + faces).scene;
+        scene.root_node().bounding_sphere().unwrap().radius
+    };
+    for between in ["s 1", "usemtl red", "g other", "o other"] {
+        // What OSG 3.6.5 gives.
+        assert!((radius(&format!("f 1 2 3\n{between}\nf 4 5 6")) - 3.925_229_8).abs() < 1e-6);
+    }
+    assert!((radius("f 1 2 3\nf 4//1 5//1 6//1") - 3.925_229_8).abs() < 1e-6);
+    assert!((radius("g a\nf 1 2 3\ng b\ng a\nf 4 5 6") - 46_f64.sqrt() / 2.0).abs() < 1e-12);
 }
 
 #[test]

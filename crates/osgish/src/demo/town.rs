@@ -5,7 +5,7 @@ use crate::{Geometry, Group, Node, NodeId, PrimitiveMode, Scene, SceneError, Tra
 type Span = Range<f64>;
 
 /// The blocks' extents from west to east, and from south to north. Streets run between them.
-const BLOCKS_X: [Span; 4] = [-76.0..-52.0, -44.0..-24.0, 8.0..34.0, 42.0..76.0];
+const BLOCKS_X: [Span; 4] = [-76.0..-50.0, -42.0..-24.0, 8.0..42.0, 50.0..76.0];
 const BLOCKS_Y: [Span; 4] = [-76.0..-48.0, -40.0..-16.0, -8.0..21.0, 33.0..76.0];
 const KERB_HEIGHT: f64 = 0.12;
 
