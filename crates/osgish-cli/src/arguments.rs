@@ -61,7 +61,12 @@ impl Common {
         if input::is_standard(&self.scene) && table.is_some_and(input::is_standard) {
             return wrong("only one input can be standard input".into());
         }
-        if log == Some(&self.output) {
+        let place = |path: &Path| {
+            fs::canonicalize(path)
+                .or_else(|_| std::path::absolute(path))
+                .ok()
+        };
+        if log.is_some_and(|log| place(log) == place(&self.output)) {
             return wrong(format!(
                 "two outputs would both go to {}",
                 self.output.display()

@@ -218,7 +218,13 @@ fn bad_input_is_status_1_and_a_wrong_call_is_2() {
             "no direction",
         ),
         ("drive demo:town --height -1", 2, "height"),
+        ("drive demo:town --height 1e308", 2, "height"),
         ("drive demo:town --probes -", 2, "two outputs"),
+        (
+            "drive demo:town --probes ./p.csv -o p.csv",
+            2,
+            "two outputs",
+        ),
     ];
     for (arguments, expected, cause) in cases {
         let (status, output, errors) = run(arguments, "1,2,3\n");

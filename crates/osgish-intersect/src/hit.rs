@@ -46,7 +46,8 @@ impl Hit {
         self.barycentric
     }
 
-    /// The drawable that the triangle belongs to.
+    /// The drawable that the triangle belongs to. If it is shared, [`path`](Self::path) tells which
+    /// instance was hit.
     #[doc(alias = "getDrawable")]
     pub fn drawable(&self) -> NodeId {
         self.path.bottom()

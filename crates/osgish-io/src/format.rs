@@ -25,8 +25,8 @@ impl Format {
         let text = without_byte_order_mark(head)?.trim_ascii_start();
         let is_text = !head.contains(&0);
         let has_vertex = || {
-            text.split(|&byte| byte == b'\n')
-                .any(|line| line.starts_with(b"v "))
+            text.split(|byte| b"\r\n".contains(byte))
+                .any(|line| matches!(line, [b'v', b' ' | b'\t', ..]))
         };
         if text.is_empty() {
             Err(Place::File.malformed("the file is empty"))

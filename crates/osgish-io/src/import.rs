@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use nalgebra::{Matrix4, Point3};
+use nalgebra::Point3;
 use osgish_core::internal::ToLocal;
 use osgish_core::{Geometry, NodeId, PrimitiveMode, Scene, Transform, Traversal, Visit, Visitor};
 
@@ -147,22 +147,6 @@ impl Primitives {
             used
         })
     }
-}
-
-/// A transform by 16 numbers, column by column.
-pub(crate) fn matrix_transform(numbers: &[f64; 16]) -> Transform {
-    /// Exporters that work in `f32` leave this much in a row that should be 0 0 0 1.
-    const NOISE: f64 = 1e-6;
-    let mut matrix = Matrix4::from_column_slice(numbers);
-    if matrix
-        .fixed_view::<1, 3>(3, 0)
-        .iter()
-        .all(|x| x.abs() <= NOISE * matrix.m44.abs())
-    {
-        matrix /= matrix.m44;
-        matrix.fixed_view_mut::<1, 3>(3, 0).fill(0.0);
-    }
-    Transform::new(matrix)
 }
 
 /// How many paths start at each node, found without walking them.

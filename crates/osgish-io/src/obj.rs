@@ -26,14 +26,19 @@ pub(crate) fn read(text: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
         geodes,
     };
     let newline = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-    let mut statement = Vec::new();
+    let mut statement: Vec<&[u8]> = Vec::new();
     for (number, line) in (1..).zip(text.split(|&byte| byte == newline).chain([&b""[..]])) {
         reader.place = Place::Line(number);
-        let words = line
-            .split(u8::is_ascii_whitespace)
-            .filter(|word| !word.is_empty());
-        statement.extend(words.take_while(|word| !word.starts_with(b"#")));
-        if statement.pop_if(|last| *last == b"\\").is_none() {
+        let continued = line.trim_ascii_end().strip_suffix(b"\\");
+        let words = continued.unwrap_or(line).split(u8::is_ascii_whitespace);
+        let mut is_comment = false;
+        for word in words.filter(|word| !word.is_empty()) {
+            // A name may start with `#`, as in `g #12`.
+            let is_name = matches!(statement[..], [b"g" | b"o" | b"usemtl"]);
+            is_comment |= word.starts_with(b"#") && !is_name;
+            statement.extend((!is_comment).then_some(word));
+        }
+        if continued.is_none() || is_comment {
             reader.take(&statement)?;
             statement.clear();
         }

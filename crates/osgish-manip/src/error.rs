@@ -4,10 +4,10 @@ use thiserror::Error;
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum SettingError {
-    /// A length must be finite and above zero.
-    #[error("the {setting} must be a finite number above 0, not {value}")]
+    /// A length must be above zero, and no larger than a vertex can be.
+    #[error("the {setting} must be a number above 0 and at most 3.4e38, not {value:?}")]
     #[non_exhaustive]
-    NotPositive {
+    OutOfRange {
         /// Which setting.
         setting: &'static str,
         /// What it was given.

@@ -75,7 +75,7 @@ impl Geometry {
 
     /// Every vertex, with every digit that it was given.
     #[doc(alias = "getVertexArray")]
-    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Point3<f64>> {
+    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Point3<f64>> + Clone {
         self.0.vertices.iter()
     }
 
@@ -87,7 +87,7 @@ impl Geometry {
 
     /// Each triangle's vertex indices. Degenerate triangles keep their place, but are never hit.
     #[doc(alias = "TriangleIndexFunctor")]
-    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> {
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
         self.0.triangles.iter().copied()
     }
 

@@ -40,7 +40,7 @@ impl Vertices {
         }
     }
 
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = Point3<f64>> {
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = Point3<f64>> + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
 }

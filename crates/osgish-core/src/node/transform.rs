@@ -1,5 +1,8 @@
 use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
+/// What arithmetic in `f32` can leave where a matrix should have a zero.
+const LAST_ROW_NOISE: f64 = 1e-6;
+
 /// A group that moves its children, by a matrix or by a [`PositionAttitude`].
 ///
 /// Nothing is hit below a matrix that is not finite, affine and invertible.
@@ -12,7 +15,20 @@ pub struct Transform {
 
 impl Transform {
     /// A transform by `matrix`, which takes the children's coordinates to the parent's.
-    pub fn new(matrix: Matrix4<f64>) -> Self {
+    ///
+    /// A last row that is `0 0 0 1` but for rounding, as an inverse's often is, is made exactly that.
+    pub fn new(mut matrix: Matrix4<f64>) -> Self {
+        let weight = matrix.m44;
+        let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
+        if [matrix.m41, matrix.m42, matrix.m43]
+            .into_iter()
+            .all(is_noise)
+        {
+            (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
+            if weight != 1.0 {
+                matrix /= weight;
+            }
+        }
         Self {
             matrix,
             parts: None,

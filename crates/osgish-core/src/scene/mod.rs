@@ -27,6 +27,8 @@ use crate::{Group, Node, SceneError, Visitor, VisitorMut};
 ///
 /// A node may have several parents; each path to it from the root is an *instance*.
 /// Bounds and search trees follow every edit by themselves, so there is nothing to dirty or update.
+/// Moving a node is cheap. Adding, linking or removing one makes the next query index all the
+/// instances again, so make many such edits between two queries where you can.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Transform};

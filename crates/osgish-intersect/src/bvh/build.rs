@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
+use nalgebra::Point3;
 use osgish_core::BoundingBox;
 use smallvec::{SmallVec, smallvec};
 
@@ -25,14 +26,15 @@ struct Cluster {
 }
 
 impl Bvh {
-    /// A tree over numbered boxes that lie within `bounds`, and the numbers in the order of
-    /// its leaves. The search reports leaves as ranges of that order.
+    /// A tree over numbered boxes that lie within `bounds` and mostly about `middle`, and the
+    /// numbers in the order of its leaves. The search reports leaves as ranges of that order.
     pub(crate) fn build(
         bounds: Option<BoundingBox>,
+        middle: Point3<f64>,
         boxes: impl Iterator<Item = (u32, BoundingBox)>,
         leaf_size: usize,
     ) -> (Self, Vec<u32>) {
-        let frame = Frame::around(bounds);
+        let frame = Frame::new(bounds, middle);
         let mut items: Vec<_> = boxes
             .map(|(id, b)| Item {
                 bounds: frame.bounds(&b),
@@ -65,7 +67,6 @@ impl Bvh {
                 nodes,
                 frame,
                 bounds,
-                extent: 1.0,
                 level: Level::new(),
             },
             order,

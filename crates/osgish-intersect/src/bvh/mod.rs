@@ -1,7 +1,7 @@
 //! A tree of boxes with eight children to a node, over triangles or over instances.
 //!
-//! Boxes are `f32`, in a frame where the whole tree spans about −1 to 1. Their rounding error is
-//! then the same small number everywhere, wherever the model lies and whatever its units.
+//! Boxes are `f32`, in a frame of about unit size whose origin is amid the items. Wherever a model
+//! lies, and however vast the ground or sky around it, `f32` then has its digits where they count.
 
 mod build;
 mod refit;
@@ -15,6 +15,10 @@ pub(crate) use refit::MovingBvh;
 
 const WIDTH: usize = 8;
 
+/// What a box's planes and a ray's origin are moved outward by, for each unit of their own
+/// coordinates: over twice the sum of all the roundings in the test.
+const PADDING: f64 = 8.0 * f32::EPSILON as f64;
+
 #[derive(Debug)]
 pub(crate) struct Bvh {
     /// The root is first, and a parent comes before its children.
@@ -22,8 +26,6 @@ pub(crate) struct Bvh {
     frame: Frame,
     /// Around every item, in the items' own coordinates; `None` if there are none.
     pub(crate) bounds: Option<BoundingBox>,
-    /// How far those bounds reach in the tree's frame: 1 until items move.
-    extent: f64,
     /// The instruction set that searches it.
     pub(crate) level: Level,
 }
@@ -67,10 +69,10 @@ struct Frame {
 }
 
 impl Frame {
-    fn around(bounds: Option<BoundingBox>) -> Self {
+    fn new(bounds: Option<BoundingBox>, middle: Point3<f64>) -> Self {
         let scale = bounds.map(|bounds| bounds.half_size().max().recip());
         Self {
-            center: bounds.map(|bounds| bounds.center()).unwrap_or_default(),
+            center: bounds.map_or(middle, |bounds| middle.sup(&bounds.min).inf(&bounds.max)),
             scale: scale.filter(|scale| scale.is_finite()).unwrap_or(1.0),
         }
     }
@@ -80,15 +82,29 @@ impl Frame {
         (point - self.center) * self.scale
     }
 
-    /// Rounds to the nearest; the search allows for that.
     #[inline]
     fn bounds(&self, bounds: &BoundingBox) -> Box32 {
-        let corner = |point| self.point(point).cast::<f32>().push(0.0).into();
+        let corner = |point, outward: f64| {
+            let exact = self.point(point);
+            (exact + exact.abs() * outward)
+                .cast::<f32>()
+                .push(0.0)
+                .into()
+        };
         Box32 {
-            min: corner(bounds.min),
-            max: corner(bounds.max),
+            min: corner(bounds.min, -PADDING),
+            max: corner(bounds.max, PADDING),
         }
     }
+}
+
+/// The mean of some points; the origin if there are none.
+pub(crate) fn mean(points: impl Iterator<Item = Point3<f64>> + Clone) -> Point3<f64> {
+    let share = (points.clone().count() as f64).recip();
+    points
+        .map(|point| point.coords * share)
+        .sum::<Vector3<f64>>()
+        .into()
 }
 
 /// A box in the tree's frame. The fourth numbers only make each corner one vector register.

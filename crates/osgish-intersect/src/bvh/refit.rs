@@ -2,7 +2,7 @@
 
 use osgish_core::BoundingBox;
 
-use super::{Box32, Bvh, Node};
+use super::{Box32, Bvh, Node, mean};
 
 /// A tree has spoiled when its boxes have this many times the area that they were built with,
 /// or its items have strayed this many times its own size.
@@ -30,10 +30,11 @@ impl MovingBvh {
     /// A tree over those items that have a box. Its search reports an item's own number.
     pub(crate) fn build(boxes: &[Option<BoundingBox>]) -> Self {
         let bounds = boxes.iter().flatten().copied().reduce(BoundingBox::union);
+        let middle = mean(boxes.iter().flatten().map(BoundingBox::center));
         let numbered = (0..)
             .zip(boxes)
             .filter_map(|(item, bounds)| Some((item, (*bounds)?)));
-        let (mut bvh, order) = Bvh::build(bounds, numbered, 1);
+        let (mut bvh, order) = Bvh::build(bounds, middle, numbered, 1);
         let mut item_lanes = vec![None; boxes.len()];
         let mut node_lanes = vec![None; bvh.nodes.len()];
         let mut area = 0.0;
@@ -72,7 +73,6 @@ impl MovingBvh {
             .point(bounds.min)
             .amax()
             .max(frame.point(bounds.max).amax());
-        self.bvh.extent = self.bvh.extent.max(extent);
         if extent > 2.0 * SPOILED {
             return None;
         }

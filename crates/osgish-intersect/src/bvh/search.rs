@@ -11,15 +11,14 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use nalgebra::Vector3;
 use smallvec::SmallVec;
 
-use super::{Bvh, Node, WIDTH};
+use super::{Bvh, Node, PADDING, WIDTH};
 use crate::LineSegment;
-
-/// What boxes grow by, for each unit that the tree extends in its own frame: twice the sum of all
-/// the roundings, of the boxes, of the ray and in the test.
-const PADDING: f64 = 8.0 * f32::EPSILON as f64;
 
 /// Stands in for the reciprocal of a direction of zero, so that no product is 0 × ∞.
 const STEEPEST: f64 = 1e30;
+
+/// Covers the drift of that stand-in, and what is too small for an `f32`.
+const LEAST_PADDING: f64 = 1e-24;
 
 impl Bvh {
     /// Calls `visit_leaf` with the items of each leaf that the segment passes within `margin` of,
@@ -145,7 +144,8 @@ impl Ray {
         let length = span.amax();
         let origin = frame.point(segment.start + span * enter);
         // Twice the margin, as the clip itself has rounded.
-        let padding = (margin * (2.0 * frame.scale)).add_scalar(PADDING * bvh.extent);
+        let padding =
+            (margin * (2.0 * frame.scale) + origin.abs() * PADDING).add_scalar(LEAST_PADDING);
 
         let rates = span.map(|along| (along.recip() * length).clamp(-STEEPEST, STEEPEST));
         let is_falling = |axis: usize| usize::from(rates[axis] < 0.0);
@@ -181,5 +181,38 @@ impl Ray {
         }
         let in_use = (1 << node.len) - 1;
         (enter.simd_le(leave).to_bitmask() & in_use, enter.to_array())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::Point3;
+    use osgish_core::BoundingBox;
+
+    use super::*;
+    use crate::bvh::MovingBvh;
+
+    #[test]
+    fn a_vast_ground_does_not_blur_the_small_things_on_it() {
+        let cube = |center: Point3<f64>, half: f64| {
+            let half = Vector3::repeat(half);
+            Some(BoundingBox {
+                min: center - half,
+                max: center + half,
+            })
+        };
+        let place = |item: u32| Point3::new(item % 100, item / 100, 0).cast();
+        let mut boxes: Vec<_> = (0..10_000).map(|item| cube(place(item), 0.4)).collect();
+        boxes.push(cube(Point3::new(3e7, 0.0, 0.0), 1e8));
+
+        let mut opened = Vec::new();
+        let down = LineSegment::new(place(4321) + Vector3::z(), place(4321) - Vector3::z());
+        MovingBvh::build(&boxes)
+            .bvh
+            .search(&down, Vector3::zeros(), 1.0, |leaf| {
+                opened.push(leaf.start);
+                Some(1.0)
+            });
+        assert_eq!(opened, [10_000, 4321]);
     }
 }

@@ -56,20 +56,21 @@ impl Crossings {
             .iter()
             .filter_map(|c| c.seam_width)
             .fold(0.0, f64::max);
-        let mut on_seams: Vec<Crossing> = Vec::new();
+        let mut on_seams: Vec<(Crossing, f64)> = Vec::new();
         self.list.retain(|this| {
             let Some(width) = this.seam_width else {
                 return true;
             };
-            let gap = |earlier: &Crossing| this.ratio - earlier.ratio - width;
-            let mut close = on_seams
-                .iter()
-                .rev()
-                .take_while(|earlier| gap(earlier) <= widest);
-            let is_repeat = close.any(|earlier| {
-                Some(gap(earlier)) <= earlier.seam_width && share_a_corner(geometry, this, earlier)
+            let gap = |earlier: &Crossing| this.ratio - earlier.ratio;
+            let earlier = on_seams.iter().rev();
+            let mut close = earlier.take_while(|(earlier, _)| gap(earlier) <= width + widest);
+            // A grazing crossing is vague, and must not swallow one on some other surface.
+            let is_repeat = close.any(|(earlier, its_width)| {
+                gap(earlier) <= 2.0 * width.min(*its_width)
+                    || (gap(earlier) <= width + its_width
+                        && share_a_corner(geometry, this, earlier))
             });
-            on_seams.push(*this);
+            on_seams.push((*this, width));
             !is_repeat
         });
     }

@@ -9,7 +9,7 @@ pub(crate) use crossings::Crossings;
 pub(crate) use triangle::LocalFrame;
 use triangle::{LocalSegment, TriangleTest};
 
-use crate::bvh::Bvh;
+use crate::bvh::{Bvh, mean};
 
 const TRIANGLES_PER_LEAF: usize = 4;
 
@@ -42,7 +42,12 @@ impl MeshTree {
             .filter_map(|(primitive, triangle)| {
                 Some((primitive, BoundingBox::around(geometry.corners(triangle))?))
             });
-        let (bvh, order) = Bvh::build(geometry.bounding_box(), boxes, TRIANGLES_PER_LEAF);
+        let (bvh, order) = Bvh::build(
+            geometry.bounding_box(),
+            mean(geometry.vertices()),
+            boxes,
+            TRIANGLES_PER_LEAF,
+        );
         let triangles = order.into_iter().map(|primitive| {
             let vertices = geometry
                 .triangle(primitive as usize)

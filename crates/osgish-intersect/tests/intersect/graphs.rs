@@ -179,6 +179,21 @@ fn nothing_is_hit_below_a_matrix_that_cannot_be_inverted() {
 }
 
 #[test]
+fn a_matrix_and_its_computed_inverse_hide_nothing() {
+    for angle in (0..100).map(|step| f64::from(step) / 16.0) {
+        let turn = Matrix4::from_euler_angles(0.3 * angle, 0.2, angle);
+        let matrix =
+            (turn * Matrix4::new_scaling(1.7)).append_translation(&Vector3::new(1.0, 2.0, 3.0));
+        let mut scene = Scene::with_root(Transform::new(matrix));
+        let back = scene
+            .add(scene.root(), Transform::new(matrix.try_inverse().unwrap()))
+            .unwrap();
+        scene.add(back, triangle()).unwrap();
+        assert_close(&ratios(&scene, down(0.25, 0.25)), &[0.5]);
+    }
+}
+
+#[test]
 fn a_trillion_instances_need_no_trillion_paths() {
     let mut scene = Scene::with_root(triangle());
     for level in 0..40 {

@@ -79,6 +79,33 @@ fn the_hub_and_spokes_of_an_unwelded_fan_are_hit_once_under_any_matrix() {
 }
 
 #[test]
+fn a_seam_between_triangles_that_share_no_corner_is_hit_once() {
+    let corners = [
+        [0.0, 0.0],
+        [4.0, 0.0],
+        [2.0, 3.0],
+        [1.0, 0.0],
+        [2.0, -3.0],
+        [3.0, 0.0],
+    ];
+    let junction =
+        Geometry::new(corners.map(|[x, y]| [x, y, 0.0]), [[0, 1, 2], [3, 4, 5]]).unwrap();
+    let random = &mut fastrand::Rng::with_seed(6);
+    for _ in 0..500 {
+        let (matrix, target) = (
+            random_matrix(random),
+            Point3::new(1.0 + 2.0 * random.f64(), 0.0, 0.0),
+        );
+        let segment = placed(&matrix, steep_segment(target, random));
+        assert_eq!(
+            hits(&under(matrix, junction.clone()), segment).len(),
+            1,
+            "{matrix} {segment:?}"
+        );
+    }
+}
+
+#[test]
 fn outer_edges_and_corners_are_included_under_any_matrix() {
     let random = &mut fastrand::Rng::with_seed(3);
     for _ in 0..2000 {

@@ -15,7 +15,7 @@ use osgish_core::{
 
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives, matrix_transform};
+use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
 use accessor::Elements;
 use document::{Document, Primitive, Shape, item};
 
@@ -244,7 +244,7 @@ impl Reader<'_> {
 
 fn node_kind(node: &document::Node) -> NodeKind {
     match (&node.matrix, node.translation, node.rotation, node.scale) {
-        (Some(matrix), ..) => matrix_transform(matrix).into(),
+        (Some(matrix), ..) => Transform::new(Matrix4::from_column_slice(matrix)).into(),
         (None, None, None, None) => Group::new().into(),
         (None, translation, rotation, scale) => {
             let none = PositionAttitude::default();

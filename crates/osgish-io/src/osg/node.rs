@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use nalgebra::{Point3, Quaternion, Unit, UnitQuaternion, Vector3};
+use nalgebra::{Matrix4, Point3, Quaternion, Unit, UnitQuaternion, Vector3};
 use osgish_core::{
     Billboard, BoundingSphere, CoordinateSystem, Ellipsoid, Geode, Group, Lod, LodCenter, Node,
     NodeId, NodeKind, NodeMask, PositionAttitude, RangeMode, Switch, Transform,
@@ -15,7 +15,7 @@ use super::stream::Bracket::{Block, Braces};
 use super::stream::Scalar::{F32, F64};
 use crate::Place;
 use crate::error::Result;
-use crate::import::{Import, matrix_transform};
+use crate::import::Import;
 
 pub(super) const NODE: Part = &[
     optional("InitialBound", INITIAL_BOUND),
@@ -58,8 +58,8 @@ pub(super) const TRANSFORM: Part = &[field("ReferenceFrame", |r, _| {
 })];
 
 pub(super) const MATRIX: Part = &[field("Matrix", |r, d| {
-    r.within(Block, |r| r.numbers(F64))
-        .map(|numbers| d.node.matrix = matrix_transform(&numbers))
+    r.within(Block, |r| r.numbers::<16>(F64))
+        .map(|numbers| d.node.matrix = Transform::new(Matrix4::from_column_slice(&numbers)))
 })];
 
 pub(super) const POSITION_ATTITUDE: Part = &[

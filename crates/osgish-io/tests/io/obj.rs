@@ -58,6 +58,16 @@ fn faces_are_sorted_into_geodes_as_in_osg_so_that_the_sphere_is_the_same() {
 }
 
 #[test]
+fn tabs_a_bare_continuation_and_a_name_like_a_comment_are_read() {
+    let text =
+        "# from C:\\models\\\nv\t0\t0\t0\nv\t1\t0\t0\nv\t0\t0\t-1\ng #12 # a part\nf 1 2\\\n3";
+    assert_eq!(
+        surfaces(&load("no extension", text).scene, 0.25, 0.25),
+        ["#12@0"]
+    );
+}
+
+#[test]
 fn vertices_far_from_the_origin_keep_their_digits() {
     let text = "v 500000 0 -5400000.1\nv 500001 0 -5400000.1\nv 500000 0 -5400000.2\nf 1 2 3";
     let (scene, (x, y)) = (load("a.obj", text).scene, (500_000.25, 5_400_000.125));

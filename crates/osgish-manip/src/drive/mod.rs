@@ -25,7 +25,9 @@ const DEFAULT_HEIGHT: f64 = 1.5;
 /// A camera that rides a fixed height above whatever is under it, and stops short of obstacles.
 ///
 /// It follows OSG's path frame for frame, quirks and all: one ray at eye height is all that looks
-/// ahead, a fall takes no time, and the view snaps to each triangle's normal.
+/// ahead, a fall takes no time, and the view snaps to each triangle's normal. How far it can fall
+/// goes by the size of the world at the last [`home`](Manipulator::home) or
+/// [`attach`](Manipulator::attach).
 ///
 /// | input | effect |
 /// | --- | --- |
@@ -103,11 +105,11 @@ impl DriveManipulator {
     /// Sets the eye's height and, unlike in OSG, all that the profile derives from it.
     ///
     /// # Errors
-    /// Unless it is finite and above zero.
+    /// Unless it is above zero and at most 3.4e38.
     #[doc(alias = "setHeight", alias = "OSG_DRIVE_MANIPULATOR_HEIGHT")]
     pub fn set_height(&mut self, height: f64) -> Result<(), SettingError> {
-        if !(height.is_finite() && height > 0.0) {
-            return Err(SettingError::NotPositive {
+        if !(height > 0.0 && height <= f32::MAX.into()) {
+            return Err(SettingError::OutOfRange {
                 setting: "height",
                 value: height,
             });

@@ -98,7 +98,7 @@ fn bad_settings_are_refused_and_change_nothing() {
     for height in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         assert!(matches!(
             drive.set_height(height),
-            Err(SettingError::NotPositive { .. })
+            Err(SettingError::OutOfRange { .. })
         ));
     }
     for center in [[0.0; 3], [0.0, 0.0, 9.0], [f64::NAN; 3]] {

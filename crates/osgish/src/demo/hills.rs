@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use crate::{Geode, Geometry, Node, Scene};
+use crate::{Geometry, Group, Node, Scene};
 
 const CELLS: u32 = 200;
 const CELL_SIZE: f64 = 2.0;
@@ -28,11 +28,11 @@ pub fn hills() -> Scene {
             [south_west, north_west + 1, north_west],
         ]
     });
-    let mut scene = Scene::with_root(Node::new(Geode::new()).with_name("hills"));
+    let mut scene = Scene::with_root(Node::new(Group::new()).with_name("hills"));
     let ground = Geometry::new(vertices, triangles).expect("a grid is sound");
     scene
         .add(scene.root(), ground)
-        .expect("a geode holds drawables");
+        .expect("a group holds anything");
     scene
 }
 
