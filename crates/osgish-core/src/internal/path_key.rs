@@ -6,7 +6,7 @@ use crate::{NodeId, NodePath, NodeRef, Scene};
 /// A path of any depth in a few words, so that a hit needs no allocation.
 ///
 /// From the bottom, the way up is by each node's oldest link, except at the detours.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct PathKey {
     top: NodeId,
     bottom: NodeId,
@@ -63,6 +63,13 @@ impl PathKey {
         }
         self.bottom = to_child.node;
         self.checksum ^= scramble(to_child.serial);
+    }
+}
+
+/// The detours do not count, since one path's can differ from one time to another.
+impl PartialEq for PathKey {
+    fn eq(&self, other: &Self) -> bool {
+        (self.top, self.bottom, self.checksum) == (other.top, other.bottom, other.checksum)
     }
 }
 

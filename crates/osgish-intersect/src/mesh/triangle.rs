@@ -80,7 +80,7 @@ pub(crate) struct Crossing {
     pub(super) seam_width: Option<f64>,
 }
 
-/// The view along a segment: x and y are across it, and z is the ratio.
+/// The view along a segment: x and y are across it, and z is the depth.
 pub(super) struct TriangleTest<'a> {
     local: &'a LocalSegment,
     span: Vector3<f64>,
@@ -88,9 +88,9 @@ pub(super) struct TriangleTest<'a> {
     axes: [usize; 3],
     /// The rest is in that order too.
     start: [f64; 3],
-    /// How x, y and the ratio grow along the last axis.
-    slope: [f64; 3],
-    slack: [f64; 3],
+    /// How x and y grow along the last axis.
+    slope: [f64; 2],
+    slack: [f64; 2],
 }
 
 /// One coordinate of each of a triangle's corners.
@@ -101,7 +101,7 @@ impl<'a> TriangleTest<'a> {
     pub(super) fn new(local: &'a LocalSegment) -> Self {
         let span = local.segment.span();
         let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][span.iamax()];
-        let slope = [span[x] / span[z], span[y] / span[z], span[z].recip()];
+        let slope = [span[x] / span[z], span[y] / span[z]];
         let (start, slack) = (local.segment.start, local.start_slack);
         let along = slope.map(|slope| slope.abs() * slack[z]);
         Self {
@@ -110,7 +110,7 @@ impl<'a> TriangleTest<'a> {
             axes,
             start: [start[x], start[y], start[z]],
             slope,
-            slack: [slack[x] + along[0], slack[y] + along[1], along[2]],
+            slack: [slack[x] + along[0], slack[y] + along[1]],
         }
     }
 
@@ -123,8 +123,10 @@ impl<'a> TriangleTest<'a> {
         let across = |axis: usize| {
             let offsets = from_start(axis);
             let seen = each(|i| offsets[i] - self.slope[axis] * depths[i]);
-            let [low, high] = self.range(axis, seen);
-            ((low <= 0.0) & (high >= 0.0)).then_some(seen)
+            let slack = self.slack[axis];
+            let is_all_above = (seen[0] > slack) & (seen[1] > slack) & (seen[2] > slack);
+            let is_all_below = (seen[0] < -slack) & (seen[1] < -slack) & (seen[2] < -slack);
+            (!(is_all_above | is_all_below)).then_some(seen)
         };
         let (x, y) = (across(0)?, across(1)?);
 
@@ -134,19 +136,7 @@ impl<'a> TriangleTest<'a> {
         if is_left_of_one && is_right_of_one {
             return None;
         }
-        let ratios = self.range(2, each(|i| self.slope[2] * depths[i]));
-        self.locate(corners, ratios, &edges, primitive)
-    }
-
-    /// The least and the greatest of the coordinates, with the slack.
-    #[inline(always)]
-    fn range(&self, axis: usize, [a, b, c]: Coordinates) -> [f64; 2] {
-        let least = |a: f64, b: f64| if a < b { a } else { b };
-        let greatest = |a: f64, b: f64| if a > b { a } else { b };
-        [
-            least(least(a, b), c) - self.slack[axis],
-            greatest(greatest(a, b), c) + self.slack[axis],
-        ]
+        self.locate(corners, &edges, primitive)
     }
 
     #[inline(always)]
@@ -159,18 +149,22 @@ impl<'a> TriangleTest<'a> {
         }
     }
 
-    /// Finds where the segment's line meets the triangle, which spans the ratios `low` to `high`,
-    /// if that is between the ends.
+    /// Finds where the segment's line meets the triangle, if that is between the ends.
     fn locate(
         &self,
-        [a, b, c]: &[Point3<f64>; 3],
-        [low, high]: [f64; 2],
+        corners: &[Point3<f64>; 3],
         edges: &[Edge; 3],
         primitive: u32,
     ) -> Option<Crossing> {
-        if low > 1.0 || high < 0.0 {
-            return None;
-        }
+        // A grazing segment's ratio is vague. Held to the triangle's box, it is one that a tree
+        // will always come to, so the answer does not depend on the order of the search.
+        let margin = self.local.start_slack * SEAM_SLACKS;
+        let [enter, leave] = self
+            .local
+            .segment
+            .clip(&BoundingBox::around(*corners)?, margin)?;
+
+        let [a, b, c] = corners;
         let normal = cross(&(b - a), &(c - a));
         let rise = normal.dot(&self.span);
         let start_slack = normal.abs().dot(&self.local.start_slack);
@@ -187,8 +181,7 @@ impl<'a> TriangleTest<'a> {
                 .iter()
                 .any(|edge| edge.area.abs() <= SEAM_SLACKS * edge.slack);
             Crossing {
-                // A grazing segment's ratio is vague, but cannot lie outside the triangle's own.
-                ratio: ratio.max(low).min(high).clamp(0.0, 1.0) + 0.0,
+                ratio: ratio.clamp(enter, leave) + 0.0,
                 primitive,
                 weights: weights(edges),
                 normal,

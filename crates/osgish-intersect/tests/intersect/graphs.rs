@@ -66,6 +66,16 @@ fn a_path_lasts_as_long_as_its_links_and_never_becomes_another() {
 }
 
 #[test]
+fn a_hit_is_the_same_after_another_parent_of_its_drawable_has_gone() {
+    let (mut scene, [a, ..]) = two_instances();
+    scene.unlink(scene.root(), a).unwrap();
+    let before = hits(&scene, down(5.25, 0.25));
+    scene.remove(a).unwrap();
+    assert_eq!(hits(&scene, down(5.25, 0.25)), before);
+    assert_eq!(names(&scene, &before[0]).as_deref(), Some("b"));
+}
+
+#[test]
 fn queries_follow_edits_with_no_other_call() {
     let (mut scene, [a, b, shared]) = two_instances();
     let high = |x| LineSegment::new([x, 0.25, 150.0], [x, 0.25, 50.0]);

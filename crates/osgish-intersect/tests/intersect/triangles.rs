@@ -70,6 +70,34 @@ fn a_segment_in_the_triangles_plane_hits_nothing_however_it_is_turned() {
 }
 
 #[test]
+fn a_grazing_hit_lies_in_its_triangles_box() {
+    let random = &mut fastrand::Rng::with_seed(2);
+    let mut found = 0;
+    for _ in 0..20_000 {
+        let mut step = |reach: i32| Vector3::from_fn(|_, _| f64::from(random.i32(-reach..=reach)));
+        let place = |point: Vector3<f64>| Point3::from((point * 0.1).add_scalar(5.4e6));
+        let (corners, through, along) = ([step(2), step(2), step(2)], step(1), step(2));
+        // In the plane that the triangle has before it is rounded.
+        if (corners[1] - corners[0])
+            .cross(&(corners[2] - corners[0]))
+            .dot(&along)
+            != 0.0
+        {
+            continue;
+        }
+        let triangle = Geometry::new(corners.map(place), [[0, 1, 2]]).unwrap();
+        let bounds = triangle.bounding_box().unwrap();
+        let segment = LineSegment::new(place(through - along * 1e7), place(through + along * 4.0));
+        for hit in hits(&Scene::with_root(triangle), segment) {
+            let outside = (hit.world_point() - bounds.center()).abs() - bounds.half_size();
+            assert!(outside.max() < 1e-6, "{corners:?} {segment:?}");
+            found += 1;
+        }
+    }
+    assert!(found > 20, "only {found} hits");
+}
+
+#[test]
 fn a_normal_goes_by_the_inverse_transpose_and_has_unit_length() {
     let slope = triangle_of([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
     let segment = LineSegment::new([0.5, 0.25, 2.0], [0.5, 0.25, 0.0]);
