@@ -9,6 +9,7 @@ use osgish::{NodeMask, Point3, Scene, demo};
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, STANDARD};
+use crate::output::destination;
 use crate::terminal;
 
 #[derive(Args)]
@@ -61,12 +62,7 @@ impl Common {
         if input::is_standard(&self.scene) && table.is_some_and(input::is_standard) {
             return wrong("only one input can be standard input".into());
         }
-        let place = |path: &Path| {
-            fs::canonicalize(path)
-                .or_else(|_| std::path::absolute(path))
-                .ok()
-        };
-        if log.is_some_and(|log| place(log) == place(&self.output)) {
+        if log.is_some_and(|log| destination(log).ok() == destination(&self.output).ok()) {
             return wrong(format!(
                 "two outputs would both go to {}",
                 self.output.display()

@@ -58,14 +58,18 @@ impl Output {
     }
 }
 
+/// The file that an output to `path` replaces: through any link, so that the link stays one.
+pub(crate) fn destination(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
+}
+
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let old = fs::metadata(path).ok();
     // A pipe or a device must be written to, and not replaced.
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Ok((File::create(path)?, None));
     }
-    // Through any link, so that the link stays one.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let target = destination(path)?;
     let folder = target.parent().unwrap_or(&target);
     // Made as any file is, since tempfile's own are for their owner's eyes only.
     let temporary = tempfile::Builder::new()

@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::str::FromStr;
 
 use crate::Place;
 use crate::error::Result;
@@ -57,4 +58,9 @@ pub(crate) fn without_byte_order_mark(text: &[u8]) -> Result<&[u8]> {
         }
         _ => Ok(text),
     }
+}
+
+/// What a word of a file spells, if it is text and spells a `T`.
+pub(crate) fn parsed<T: FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
 }

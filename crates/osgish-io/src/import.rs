@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use nalgebra::Point3;
+use nalgebra::{Point3, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
-use osgish_core::{Geometry, NodeId, PrimitiveMode, Scene, Transform, Traversal, Visit, Visitor};
+use osgish_core::{Geometry, NodeId, NodeKind, PrimitiveMode, Scene, Traversal, Visit, Visitor};
 
 use crate::error::Result;
 use crate::{Place, SceneFile, Warning, limits, warning};
@@ -84,8 +84,10 @@ impl<'a> Import<'a> {
     }
 
     /// Warns of a transform that will hide its children.
-    pub(crate) fn check(&mut self, place: &Place, transform: &Transform) {
-        if ToLocal::new(&transform.matrix()).is_none() {
+    pub(crate) fn check(&mut self, place: &Place, kind: &NodeKind) {
+        if let NodeKind::Transform(transform) = kind
+            && ToLocal::new(&transform.matrix()).is_none()
+        {
             let message =
                 "a matrix is not finite, affine and invertible, so nothing below it is hit";
             self.warn(place.clone(), message);
@@ -147,6 +149,11 @@ impl Primitives {
             used
         })
     }
+}
+
+/// The turn that a file's quaternion stands for, though rounding has left it off unit length.
+pub(crate) fn attitude(xyzw: [f64; 4]) -> UnitQuaternion<f64> {
+    UnitQuaternion::new_normalize(Quaternion::from(xyzw))
 }
 
 /// How many paths start at each node, found without walking them.

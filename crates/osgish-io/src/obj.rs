@@ -12,6 +12,7 @@ use osgish_core::{Geode, Group, Node, NodeId, PrimitiveMode};
 
 use crate::Place;
 use crate::error::{Result, quoted};
+use crate::format::parsed;
 use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
 
 const MATERIALS_SKIPPED: &str = "materials are skipped";
@@ -99,10 +100,7 @@ impl Reader<'_, '_> {
             return Err(self.place.malformed("expected three numbers for a vertex"));
         };
         let coordinate = |word: &[u8]| {
-            let number = str::from_utf8(word)
-                .ok()
-                .and_then(|word| word.parse::<f64>().ok());
-            number
+            parsed::<f64>(word)
                 .filter(|number| number.abs() <= f32::MAX.into())
                 .ok_or_else(|| {
                     let found = quoted(word);
@@ -172,10 +170,7 @@ impl Reader<'_, '_> {
         let count = self.vertices.len() as i64;
         let index = |word: &&[u8]| {
             let digits = word.split(|&byte| byte == b'/').next().unwrap_or_default();
-            let number = str::from_utf8(digits)
-                .ok()
-                .and_then(|digits| digits.parse::<i64>().ok());
-            let index = number.map(|number| {
+            let index = parsed::<i64>(digits).map(|number| {
                 if number < 0 {
                     number + count
                 } else {

@@ -8,14 +8,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use nalgebra::{Matrix4, Point3, Quaternion, UnitQuaternion};
+use nalgebra::{Matrix4, Point3};
 use osgish_core::{
     Geode, Geometry, Group, Node, NodeId, NodeKind, PositionAttitude, PrimitiveMode, Transform,
 };
 
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
+use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives, attitude};
 use accessor::Elements;
 use document::{Document, Primitive, Shape, item};
 
@@ -114,9 +114,7 @@ impl Reader<'_> {
                 continue;
             }
             let kind = node_kind(node);
-            if let NodeKind::Transform(transform) = &kind {
-                import.check(&place, transform);
-            }
+            import.check(&place, &kind);
             let id = import
                 .scene
                 .add(parent, Node::new(kind).with_name(&node.name))
@@ -248,10 +246,9 @@ fn node_kind(node: &document::Node) -> NodeKind {
         (None, None, None, None) => Group::new().into(),
         (None, translation, rotation, scale) => {
             let none = PositionAttitude::default();
-            let turn = |xyzw: [f64; 4]| UnitQuaternion::new_normalize(Quaternion::from(xyzw));
             Transform::from_position_attitude(PositionAttitude {
                 position: translation.map_or(none.position, Into::into),
-                attitude: rotation.map_or(none.attitude, turn),
+                attitude: rotation.map_or(none.attitude, attitude),
                 scale: scale.map_or(none.scale, Into::into),
                 ..none
             })

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use osgish_core::{Geometry, PrimitiveMode};
 
 use super::array::Array;
-use super::class::{Class, Draft, FLAG, Part, REFERENCE, field, optional};
+use super::class::{Class, Draft, FLAG, Field, Part, REFERENCE, field, optional};
 use super::node::{INITIAL_BOUND, NODE_MASK};
 use super::reader::{Object, Reader};
 use super::stream::{Bracket, Scalar};
@@ -71,19 +71,19 @@ pub(super) const PRIMITIVE_SET: Part = &[
     }),
 ];
 
+const FIRST: Field = field("First", |r, d| {
+    count(r).map(|first| d.geometry.set.first = first)
+});
+
 pub(super) const DRAW_ARRAYS: Part = &[
-    field("First", |r, d| {
-        count(r).map(|first| d.geometry.set.first = first)
-    }),
+    FIRST,
     field("Count", |r, d| {
         count(r).map(|count| d.geometry.set.lengths = vec![count])
     }),
 ];
 
 pub(super) const DRAW_ARRAY_LENGTHS: Part = &[
-    field("First", |r, d| {
-        count(r).map(|first| d.geometry.set.first = first)
-    }),
+    FIRST,
     field("vector", |r, d| {
         r.list(Bracket::Braces, count)
             .map(|list| d.geometry.set.lengths = list)
@@ -226,8 +226,8 @@ fn instances(reader: &mut Reader<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-fn skip_attribute(reader: &mut Reader<'_, '_>, array: Object) {
-    if as_array(array).is_some() {
+fn skip_attribute(reader: &mut Reader<'_, '_>, array: Option<Rc<Array>>) {
+    if array.is_some() {
         reader.warn(ATTRIBUTES_SKIPPED);
     }
 }
@@ -235,21 +235,19 @@ fn skip_attribute(reader: &mut Reader<'_, '_>, array: Object) {
 fn attribute(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
     reader
         .reference()
-        .map(|array| skip_attribute(reader, array))
+        .map(|array| skip_attribute(reader, as_array(array)))
 }
 
 fn attributes(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
     reader
         .list(Bracket::Braces, |r| {
-            r.object().map(|array| skip_attribute(r, array))
+            r.object().map(|array| skip_attribute(r, as_array(array)))
         })
         .map(drop)
 }
 
 fn old_attribute(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
-    let array = old_slot(reader)?.array;
-    skip_attribute(reader, array.map_or(Object::Nothing, Object::Array));
-    Ok(())
+    old_slot(reader).map(|slot| skip_attribute(reader, slot.array))
 }
 
 fn old_attributes(reader: &mut Reader<'_, '_>, draft: &mut Draft) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use nalgebra::{Matrix4, Point3, Quaternion, Unit, UnitQuaternion, Vector3};
+use nalgebra::{Matrix4, Point3, Unit, Vector3};
 use osgish_core::{
     Billboard, BoundingSphere, CoordinateSystem, Ellipsoid, Geode, Group, Lod, LodCenter, Node,
     NodeId, NodeKind, NodeMask, PositionAttitude, RangeMode, Switch, Transform,
@@ -15,7 +15,7 @@ use super::stream::Bracket::{Block, Braces};
 use super::stream::Scalar::{F32, F64};
 use crate::Place;
 use crate::error::Result;
-use crate::import::Import;
+use crate::import::{Import, attitude};
 
 pub(super) const NODE: Part = &[
     optional("InitialBound", INITIAL_BOUND),
@@ -67,9 +67,8 @@ pub(super) const POSITION_ATTITUDE: Part = &[
         r.numbers(F64).map(|xyz| d.node.parts.position = xyz.into())
     }),
     field("Attitude", |r, d| {
-        let turn = |xyzw: [f64; 4]| UnitQuaternion::new_normalize(Quaternion::from(xyzw));
         r.numbers(F64)
-            .map(|xyzw| d.node.parts.attitude = turn(xyzw))
+            .map(|xyzw| d.node.parts.attitude = attitude(xyzw))
     }),
     field("Scale", |r, d| {
         r.numbers::<3>(F64)
@@ -239,9 +238,7 @@ impl NodeDraft {
         import: &mut Import<'_>,
     ) -> Result<NodeId> {
         let kind = self.kind(class);
-        if let NodeKind::Transform(transform) = &kind {
-            import.check(place, transform);
-        }
+        import.check(place, &kind);
         if let NodeClass::Effect = class {
             import.warn(
                 place.clone(),

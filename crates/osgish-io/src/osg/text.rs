@@ -6,6 +6,7 @@ use super::class::Field;
 use super::stream::{Bracket, Id, NextField, Scalar, Stream, Symbol};
 use crate::Place;
 use crate::error::{Fault, Result, quoted};
+use crate::format::parsed;
 
 pub(super) struct TextStream<'a> {
     /// What has not been read, without the white space in front.
@@ -118,10 +119,7 @@ impl<'a> TextStream<'a> {
                 b"ArrayID" => Id::Array,
                 _ => continue,
             };
-            let number = str::from_utf8(self.peek())
-                .ok()
-                .and_then(|word| word.parse().ok());
-            self.skipped.extend(number.map(id));
+            self.skipped.extend(parsed(self.peek()).map(id));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use osgish_manip::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 use super::rows::{Columns, Row, parse_rows};
 use crate::ReadError;
 use crate::error::Result;
+use crate::format::parsed;
 
 const COLUMNS: Columns = Columns {
     names: ["time", "event", "x", "y", "buttons", "key"],
@@ -77,10 +78,7 @@ fn key(row: &Row) -> Result<Key> {
         b"down" => Some(Key::Down),
         b"left" => Some(Key::Left),
         b"right" => Some(Key::Right),
-        _ => str::from_utf8(text)
-            .ok()
-            .and_then(|text| text.parse().ok())
-            .map(Key::Char),
+        _ => parsed(text).map(Key::Char),
     };
     key.ok_or_else(|| row.expected(KEY, "one character, space, up, down, left or right"))
 }

@@ -6,7 +6,7 @@ use csv::ByteRecord;
 
 use super::lines::PlainLines;
 use crate::error::{Fault, Result, quoted};
-use crate::format::without_byte_order_mark;
+use crate::format::{parsed, without_byte_order_mark};
 use crate::{Place, ReadError, ReadErrorKind, limits};
 
 /// The columns of a kind of table, in their order when there is no header.
@@ -72,7 +72,7 @@ impl Row {
     }
 
     pub(super) fn number(&self, column: usize) -> Result<f64> {
-        let number = parse_number(self.text(column)).filter(|n| n.abs() <= limits::TABLE_NUMBER);
+        let number = parsed::<f64>(self.text(column)).filter(|n| n.abs() <= limits::TABLE_NUMBER);
         number.ok_or_else(|| self.expected(column, "a finite number within ±1e100"))
     }
 
@@ -124,7 +124,7 @@ impl Row {
     fn take_header(&mut self) -> Result<bool> {
         let (names, required) = (self.columns.names, self.columns.required);
         let cells = || self.record.iter().map(<[u8]>::trim_ascii);
-        if cells().any(|cell| parse_number(cell).is_some()) {
+        if cells().any(|cell| parsed::<f64>(cell).is_some()) {
             return Ok(false);
         }
         let is_named = |cell: &[u8], name: &str| cell.eq_ignore_ascii_case(name.as_bytes());
@@ -166,8 +166,4 @@ impl Row {
             "expected {width} columns ({names}) between commas, found {found}{hint}"
         )))
     }
-}
-
-fn parse_number(text: &[u8]) -> Option<f64> {
-    str::from_utf8(text).ok()?.parse().ok()
 }
