@@ -6,13 +6,13 @@ use osgish::{Hit, HitLimit, Query, Scene};
 use crate::arguments::Common;
 use crate::failure::Result;
 use crate::input::Input;
-use crate::table::{Cell, Excerpt, Table};
-use crate::timing::{Timing, timed};
+use crate::table::{Cell, Excerpt, Rows, Table};
+use crate::timing::{Timing, resident_bytes, timed};
 
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
 
-/// Segments are answered this many at a time, so that a file of any length takes little memory.
-const BATCH_SIZE: usize = 1 << 16;
+/// Segments are answered a few at a time, so that a file of any length takes little memory.
+const SEGMENTS_PER_THREAD: usize = 1 << 13;
 
 #[derive(Args)]
 pub(crate) struct Intersect {
@@ -47,6 +47,7 @@ impl Intersect {
     pub(crate) fn run(self) -> Result<()> {
         self.common.check_files(Some(&self.segments), None)?;
         rayon::ThreadPoolBuilder::new()
+            .use_current_thread()
             .num_threads(self.threads.map_or(0, usize::from))
             .build_global()?;
         let limit = match self.hits {
@@ -56,28 +57,46 @@ impl Intersect {
         };
         let input = Input::open(&self.segments)?;
         let mut table = Table::create(&self.common.output, HEADER, Excerpt::First)?;
-        let mut timing = Timing::default();
+        let mut timing = Timing::with_processor_time();
+        let bytes_before = self.timing.then(resident_bytes).flatten();
         let (scene, _) = timed(&mut timing.load, || self.common.load())?;
         let query = Query::new(&scene).with_mask(self.common.mask);
         // Otherwise only the trees that some segment reaches are built.
         if self.timing {
             timed(&mut timing.build, || query.prepare());
+            timing.bytes = resident_bytes()
+                .zip(bytes_before)
+                .map(|(now, before)| now.saturating_sub(before));
         }
 
         let name = input.name;
         let mut rows = osgish::io::read_segments(input.read_while("intersecting"), name);
+        let (mut segments, batch_size) = (
+            Vec::new(),
+            SEGMENTS_PER_THREAD * rayon::current_num_threads(),
+        );
         loop {
-            let segments = rows
-                .by_ref()
-                .take(BATCH_SIZE)
-                .collect::<Result<Vec<_>, _>>()?;
-            for hits in timed(&mut timing.query, || query.batch(&segments, limit)).iter() {
-                hits.iter()
-                    .try_for_each(|hit| print_hit(&mut table, &scene, timing.segments, hit))?;
-                timing.segments += 1;
-                timing.hits += hits.len();
+            segments.clear();
+            for row in rows.by_ref().take(batch_size) {
+                segments.push(row?);
             }
-            if segments.len() < BATCH_SIZE {
+            let batch = timed(&mut timing.query, || query.batch(&segments, limit));
+            table.rows(segments.len(), |run, rows| {
+                let mut names = String::new();
+                for index in run {
+                    for hit in batch.hits(index) {
+                        print_hit(
+                            rows,
+                            timing.segments + index,
+                            hit,
+                            path_names(&scene, hit, &mut names),
+                        );
+                    }
+                }
+            })?;
+            timing.segments += segments.len();
+            timing.hits += batch.iter().map(<[Hit]>::len).sum::<usize>();
+            if segments.len() < batch_size {
                 break;
             }
         }
@@ -93,9 +112,15 @@ impl Intersect {
     }
 }
 
-fn print_hit(table: &mut Table, scene: &Scene, segment: usize, hit: &Hit) -> Result<()> {
+/// The names on a hit's path, between slashes.
+fn path_names<'a>(scene: &Scene, hit: &Hit, text: &'a mut String) -> &'a str {
     let path = hit.path(scene).expect("the scene is not edited");
-    let path = path.names(scene).collect::<Vec<_>>().join("/");
+    text.clear();
+    text.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
+    text
+}
+
+fn print_hit(rows: &mut Rows, segment: usize, hit: &Hit, path: &str) {
     let (point, normal) = (hit.world_point(), hit.world_normal());
     let numbers = [
         hit.ratio(),
@@ -109,5 +134,5 @@ fn print_hit(table: &mut Table, scene: &Scene, segment: usize, hit: &Hit) -> Res
     let cells = [Cell::Count(segment)]
         .into_iter()
         .chain(numbers.map(Cell::Number));
-    table.row(cells.chain([Cell::Count(hit.primitive()), Cell::Text(&path)]))
+    rows.push(cells.chain([Cell::Count(hit.primitive()), Cell::Text(path)]));
 }

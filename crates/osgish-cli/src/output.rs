@@ -39,8 +39,8 @@ impl Output {
     }
 
     /// Writes all of `text`, and finishes.
-    pub(crate) fn finish_with(mut self, text: &str) -> Result<()> {
-        self.write_all(text.as_bytes())
+    pub(crate) fn finish_with(mut self, text: impl AsRef<[u8]>) -> Result<()> {
+        self.write_all(text.as_ref())
             .map_err(Failure::of(&self.name))?;
         self.finish()
     }

@@ -1,31 +1,70 @@
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
+
 use crate::terminal;
 
 /// The figures of `--timing`.
 #[derive(Default)]
 pub(crate) struct Timing {
-    pub(crate) load: Duration,
-    pub(crate) build: Duration,
-    pub(crate) query: Duration,
+    pub(crate) load: Spent,
+    pub(crate) build: Spent,
+    pub(crate) query: Spent,
     pub(crate) segments: usize,
     pub(crate) hits: usize,
+    /// What the scene and its trees added to the resident memory, if that was measured.
+    pub(crate) bytes: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spent {
+    wall: Duration,
+    /// `None` unless it is wanted, since this clock is slow to read.
+    processor: Option<Duration>,
 }
 
 impl Timing {
+    pub(crate) fn with_processor_time() -> Self {
+        let spent = Spent {
+            processor: Some(Duration::ZERO),
+            ..Spent::default()
+        };
+        Self {
+            build: spent,
+            query: spent,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn report(&self) {
-        let [load, build, query] = [self.load, self.build, self.query].map(|t| t.as_secs_f64());
+        let [load, build, query] =
+            [self.load, self.build, self.query].map(|t| t.wall.as_secs_f64());
         let Self { segments, hits, .. } = self;
-        terminal::say(format_args!(
+        let mut line = format!(
             "timing load_s={load:.9} build_s={build:.9} query_s={query:.9} segments={segments} hits={hits}"
-        ));
+        );
+        if let Some((build, query)) = self.build.processor.zip(self.query.processor) {
+            let [build, query] = [build, query].map(|time| time.as_secs_f64());
+            line += &format!(" build_cpu_s={build:.9} query_cpu_s={query:.9}");
+        }
+        line.extend(self.bytes.map(|bytes| format!(" bytes={bytes}")));
+        terminal::say(format_args!("{line}"));
     }
 }
 
 /// Does `work`, and adds the time that it took to `total`.
-pub(crate) fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
+pub(crate) fn timed<T>(total: &mut Spent, work: impl FnOnce() -> T) -> T {
+    let (processor, wall) = (total.processor.map(|_| ProcessTime::now()), Instant::now());
     let result = work();
-    *total += start.elapsed();
+    total.wall += wall.elapsed();
+    total.processor = total
+        .processor
+        .zip(processor)
+        .map(|(sum, start)| sum + start.elapsed());
     result
+}
+
+/// `None` on a system that does not say.
+pub(crate) fn resident_bytes() -> Option<usize> {
+    memory_stats::memory_stats().map(|stats| stats.physical_mem)
 }

@@ -89,7 +89,8 @@ fn a_long_input_keeps_its_numbering_on_any_number_of_threads() {
         );
         assert_eq!(column(&table, "segment"), ["70000"; 3]);
         assert!(
-            errors.starts_with("timing load_s=") && errors.ends_with(" segments=70001 hits=3\n"),
+            errors.starts_with("timing load_s=")
+                && errors.contains(" segments=70001 hits=3 build_cpu_s="),
             "{errors}"
         );
     }

@@ -92,9 +92,9 @@ impl Surface {
     fn of(geometry: &Geometry) -> Self {
         let mut is_corner = vec![false; geometry.vertices().len()];
         let mut triangles = 0;
-        for triangle in geometry
-            .triangles()
-            .filter(|&triangle| geometry.has_area(triangle))
+        let numbered = (0..).zip(geometry.triangles());
+        for (_, triangle) in
+            numbered.filter(|&(number, _)| geometry.corners_with_area(number).is_some())
         {
             triangles += 1;
             triangle

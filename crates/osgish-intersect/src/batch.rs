@@ -1,110 +1,58 @@
-use nalgebra::Point3;
-use osgish_core::BoundingBox;
 use rayon::prelude::*;
 
-use crate::{Hit, HitLimit, LineSegment, Query};
+use crate::index::{Answers, Inquiry};
+use crate::{Hit, LineSegment};
 
-/// Enough segments to be worth handing to another thread.
-const SEGMENTS_PER_CHUNK: usize = 256;
+/// A thread is given this many segments at a time: enough to be worth it, and few enough
+/// that the threads finish together.
+const FEWEST_PER_CHUNK: usize = 512;
+const MOST_PER_CHUNK: usize = 4096;
 
-/// The hits of many segments, from [`Query::batch`].
+/// The hits of many segments, from [`Query::batch`](crate::Query::batch).
 #[derive(Clone, Debug)]
 pub struct Batch {
-    /// In the order in which the segments were answered.
-    chunks: Vec<Chunk>,
-    /// Where in that order each segment came.
-    turns: Vec<usize>,
-}
-
-/// The hits of several segments in one list, so that a segment costs no allocation.
-#[derive(Clone, Debug)]
-struct Chunk {
-    hits: Vec<Hit>,
-    /// Where each segment's hits start, and where the last one's end.
-    starts: Vec<usize>,
+    chunks: Vec<Answers>,
+    chunk_len: usize,
+    len: usize,
 }
 
 impl Batch {
-    pub(crate) fn new(query: &Query<'_>, segments: &[LineSegment], limit: HitLimit) -> Self {
-        let order = neighbours_together(segments);
-        let chunks = order.par_chunks(SEGMENTS_PER_CHUNK).map(|indices| {
-            // Fetched in one go, so that the cache misses overlap.
-            let segments: Vec<_> = indices.iter().map(|&index| segments[index]).collect();
-            let mut hits = Vec::with_capacity(segments.len());
-            let mut starts = Vec::with_capacity(segments.len() + 1);
-            for segment in segments {
-                starts.push(hits.len());
-                query.search(segment, limit, |hit| hits.push(hit));
-            }
-            starts.push(hits.len());
-            Chunk { hits, starts }
-        });
-        let mut turns = vec![0; order.len()];
-        (0..)
-            .zip(&order)
-            .for_each(|(turn, &index)| turns[index] = turn);
+    pub(crate) fn new(inquiry: &Inquiry<'_>, segments: &[LineSegment]) -> Self {
+        let chunk_len = chunk_len(segments.len());
+        let answer = |chunk| inquiry.answer(chunk);
         Self {
-            chunks: chunks.collect(),
-            turns,
+            chunks: match chunk_len {
+                Some(len) => segments
+                    .par_chunks(len)
+                    .with_max_len(1)
+                    .map(answer)
+                    .collect(),
+                None => vec![answer(segments)],
+            },
+            chunk_len: chunk_len.unwrap_or(usize::MAX),
+            len: segments.len(),
         }
     }
 
     /// The hits of the segment at that index, by rising ratio. Past the last there are none.
     #[doc(alias = "getHitList")]
     pub fn hits(&self, segment: usize) -> &[Hit] {
-        let Some(turn) = self.turns.get(segment) else {
-            return &[];
-        };
-        let (chunk, at) = (
-            &self.chunks[turn / SEGMENTS_PER_CHUNK],
-            turn % SEGMENTS_PER_CHUNK,
-        );
-        &chunk.hits[chunk.starts[at]..chunk.starts[at + 1]]
+        let chunk = self.chunks.get(segment / self.chunk_len);
+        let hits = chunk.and_then(|chunk| chunk.hits(segment % self.chunk_len));
+        hits.unwrap_or_default()
     }
 
     /// The hits of each segment, in the order in which the segments were given.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Hit]> {
-        (0..self.turns.len()).map(|segment| self.hits(segment))
+        (0..self.len).map(|segment| self.hits(segment))
     }
 }
 
-/// The segments' indices, along a Z-order curve through the six coordinates of their ends.
-///
-/// A search of a large scene mostly waits for memory, and a neighbour's has just fetched the same.
-fn neighbours_together(segments: &[LineSegment]) -> Vec<usize> {
-    let ends = segments
-        .iter()
-        .flat_map(|segment| [segment.start, segment.end]);
-    let Some(bounds) = BoundingBox::around(ends) else {
-        return Vec::new();
+/// How to share so many segments among threads; `None` if they are too few to share.
+pub(crate) fn chunk_len(segments: usize) -> Option<usize> {
+    let even_share = || match rayon::current_num_threads() {
+        1 => segments,
+        threads => segments / (4 * threads),
     };
-    let cells_per_unit = f64::from(u8::MAX) / (bounds.max - bounds.min).max();
-    let jumps = segments
-        .array_windows()
-        .map(|[a, b]| (b.start - a.start).amax());
-    if jumps.sum::<f64>() * cells_per_unit <= segments.len() as f64 {
-        // They are neighbours already, like the probes along a path.
-        return (0..segments.len()).collect();
-    }
-    let key = |point: Point3<f64>| {
-        let cell = (point - bounds.min).map(|x| SPREAD[usize::from((x * cells_per_unit) as u8)]);
-        cell.x | cell.y << 1 | cell.z << 2
-    };
-    let keys = segments
-        .iter()
-        .map(|segment| key(segment.start) << 3 | key(segment.end));
-    let mut keyed: Vec<(u64, usize)> = keys.zip(0..).collect();
-    keyed.sort_unstable_by_key(|&(key, _)| key);
-    keyed.into_iter().map(|(_, index)| index).collect()
+    (segments > FEWEST_PER_CHUNK).then(|| even_share().clamp(FEWEST_PER_CHUNK, MOST_PER_CHUNK))
 }
-
-/// Each byte with its bits moved to six times their place.
-static SPREAD: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 1;
-    while byte < table.len() {
-        table[byte] = table[byte / 2] << 6 | byte as u64 & 1;
-        byte += 1;
-    }
-    table
-};

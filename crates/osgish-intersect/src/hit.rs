@@ -78,13 +78,13 @@ pub enum HitLimit {
 }
 
 impl HitLimit {
-    /// The ratio up to which a search must go on, given its best so far; `None` if it is done.
-    #[inline]
-    pub(crate) fn reach(self, best: Option<f64>) -> Option<f64> {
-        match (self, best) {
-            (Self::All, _) | (_, None) => Some(1.0),
-            (Self::Nearest, Some(ratio)) => Some(ratio),
-            (Self::Any, Some(_)) => None,
+    /// The ratio up to which a search must go on after a hit; below 0 if it is done.
+    #[inline(always)]
+    pub(crate) fn reach(self, ratio: f64) -> f64 {
+        match self {
+            Self::All => 1.0,
+            Self::Nearest => ratio,
+            Self::Any => -1.0,
         }
     }
 }

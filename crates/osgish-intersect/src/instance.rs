@@ -1,28 +1,22 @@
-use nalgebra::{Matrix4, Unit, Vector3};
+use fearless_simd::{Level, dispatch, prelude::*};
+use nalgebra::Matrix4;
 use osgish_core::Geometry;
 use osgish_core::internal::{PathKey, ToLocal};
 
-use crate::mesh::{Crossings, LocalFrame, MeshTree};
-use crate::{Hit, HitLimit, LineSegment};
+use crate::LineSegment;
+use crate::finds::Finds;
+use crate::mesh::{LocalFrame, MeshSearch};
 
 /// A geometry at its place in the world. The walk and the index both end here.
 #[derive(Debug)]
 pub(crate) struct Instance {
-    geometry: Geometry,
-    frame: LocalFrame,
-}
-
-/// What is asked of an instance.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Question {
-    pub(crate) segment: LineSegment,
-    pub(crate) limit: HitLimit,
-    /// Hits beyond this ratio are of no use.
-    pub(crate) reach: f64,
+    pub(crate) geometry: Geometry,
+    pub(crate) frame: LocalFrame,
 }
 
 impl Instance {
     /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
+    #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
         Some(Self {
             frame: LocalFrame::new(ToLocal::new(to_world)?, &geometry.bounding_box()?),
@@ -30,39 +24,42 @@ impl Instance {
         })
     }
 
-    /// Reports the hits by rising ratio.
-    #[inline]
-    pub(crate) fn intersect(
+    /// [`search`](Self::search), for callers outside the kernels.
+    pub(crate) fn cross<'a>(
         &self,
-        question: &Question,
-        path: impl Fn() -> PathKey,
-        mut report: impl FnMut(Hit),
+        path: &'a PathKey,
+        segment: &LineSegment,
+        finds: &mut Finds<'a>,
     ) {
-        let local = self.frame.segment(&question.segment);
-        let mut crossings = Crossings::new(question.limit);
-        MeshTree::of(&self.geometry).search(&self.geometry, &local, question.reach, &mut crossings);
-        for crossing in crossings.as_slice() {
-            report(Hit {
-                ratio: crossing.ratio,
-                world_point: question.segment.point_at(crossing.ratio),
-                world_normal: self.world_normal(crossing.normal),
-                barycentric: crossing.weights,
-                primitive: crossing.primitive,
-                path: path(),
-            });
-        }
+        dispatch!(Level::new(), simd => self.search(simd, path, segment, finds));
     }
 
-    /// By the inverse transpose.
-    #[inline]
-    fn world_normal(&self, local_normal: Vector3<f64>) -> Unit<Vector3<f64>> {
-        let normal = self.frame.to_local.linear.tr_mul(&local_normal);
-        // At an extreme scale, the square of its length would overflow or vanish.
-        let is_tame = normal.norm_squared().is_normal();
-        Unit::new_normalize(if is_tame {
-            normal
-        } else {
-            normal / normal.amax()
-        })
+    /// Adds the segment's crossings to `finds`, as being on `path`.
+    #[inline(always)]
+    pub(crate) fn search<'a, S: Simd>(
+        &self,
+        simd: S,
+        path: &'a PathKey,
+        segment: &LineSegment,
+        finds: &mut Finds<'a>,
+    ) {
+        let Some((mesh, ray)) = MeshSearch::start(simd, self, segment) else {
+            return;
+        };
+        let mesh = std::hint::black_box(&mesh);
+        mesh.bvh().search(
+            simd,
+            &ray,
+            finds.reach,
+            #[inline(always)]
+            |leaf| {
+                let candidates = mesh.candidates(simd, leaf);
+                if candidates == 0 {
+                    return None;
+                }
+                mesh.decide(simd, leaf, candidates, path, finds);
+                Some(finds.reach)
+            },
+        );
     }
 }

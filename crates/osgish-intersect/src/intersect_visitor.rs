@@ -1,19 +1,24 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use nalgebra::{Matrix4, Point3};
+use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{PathKey, resume_walk};
 use osgish_core::{
     BoundingBox, Drawable, Flow, LodSelection, NodeMask, NodeRef, Traversal, Visit, Visitor,
 };
+use rayon::prelude::*;
+use smallvec::SmallVec;
 
-use crate::index::Index;
-use crate::instance::{Instance, Question};
+use crate::batch::chunk_len;
+use crate::finds::Finds;
+use crate::index::{Eye, Inquiry};
+use crate::instance::Instance;
+use crate::segment::world_margin;
 use crate::{Hit, HitLimit, LineSegment};
 
 /// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
 ///
 /// Hits add up over visits until [`reset`](Self::reset), and one eye serves all the segments.
-/// From a scene's root it goes by the index over instances. From any other node, or wrapped in a
+/// From a scene's root it answers them as a [batch](crate::Query::batch), on all cores. From any other node, or wrapped in a
 /// visitor of your own that calls [`Visit::dispatch`], it walks the graph and finds the same.
 ///
 /// ```
@@ -121,15 +126,15 @@ impl IntersectVisitor {
         self.lists.clear();
     }
 
-    pub(crate) fn asking(traversal: Traversal, question: &Question) -> Self {
+    pub(crate) fn asking(traversal: Traversal, segment: LineSegment, limit: HitLimit) -> Self {
         let list = HitList {
             id: SegmentId(0),
-            segment: question.segment,
+            segment,
             hits: Vec::new(),
         };
         Self {
             traversal,
-            limit: question.limit,
+            limit,
             lists: vec![list],
         }
     }
@@ -148,7 +153,7 @@ impl Visitor for IntersectVisitor {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        let may_gain = |list: &HitList| list.question(self.limit, &bounds).is_some();
+        let may_gain = |list: &HitList| list.reach(self.limit, &bounds).is_some();
         if self.lists.iter().any(may_gain) {
             Flow::Continue
         } else {
@@ -161,13 +166,13 @@ impl Visitor for IntersectVisitor {
         let Some((instance, bounds)) = instance.zip(visit.world_box()) else {
             return Flow::Prune;
         };
+        let (path, mut hits) = (visit.path_key(), Vec::new());
         for list in &mut self.lists {
-            if let Some(question) = list.question(self.limit, &bounds) {
-                instance.intersect(
-                    &question,
-                    || visit.path_key(),
-                    |hit| list.add(hit, self.limit),
-                );
+            if let Some(reach) = list.reach(self.limit, &bounds) {
+                let mut finds = Finds::new(visit.node().scene(), self.limit, reach);
+                instance.cross(&path, &list.segment, &mut finds);
+                finds.take_into(&list.segment, &mut hits);
+                hits.drain(..).for_each(|hit| list.add(hit, self.limit));
             }
         }
         Flow::Continue
@@ -178,27 +183,34 @@ impl Visitor for IntersectVisitor {
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);
         }
-        let (index, limit) = (Index::of(scene), self.limit);
-        for list in &mut self.lists {
-            index.search(scene, &self.traversal, list.segment, limit, |hit| {
-                list.add(hit, limit)
-            });
+        let inquiry = Inquiry::new(scene, &self.traversal, Eye::OfTraversal, self.limit);
+        let answer = |lists: &mut [HitList]| {
+            let segments: SmallVec<[_; 4]> = lists.iter().map(|list| list.segment).collect();
+            let answers = inquiry.answer(&segments);
+            for (index, list) in lists.iter_mut().enumerate() {
+                let hits = answers.hits(index).unwrap_or_default();
+                list.hits.reserve_exact(hits.len());
+                hits.iter()
+                    .for_each(|hit| list.add(hit.clone(), self.limit));
+            }
+        };
+        match chunk_len(self.lists.len()) {
+            Some(len) => self.lists.par_chunks_mut(len).for_each(answer),
+            None => answer(&mut self.lists),
         }
     }
 }
 
 impl HitList {
-    /// What is still to be asked of the things in a world-space box, if anything.
-    fn question(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<Question> {
-        let reach = limit.reach(self.hits.first().map(Hit::ratio))?;
-        let [enter, _] = self
-            .segment
-            .clip(bounds, self.segment.world_margin(bounds))?;
-        (enter <= reach).then_some(Question {
-            segment: self.segment,
-            limit,
-            reach,
-        })
+    /// The ratio up to which hits are still wanted, if the things in a world-space box may have any.
+    fn reach(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
+        let reach = self
+            .hits
+            .first()
+            .map_or(1.0, |best| limit.reach(best.ratio));
+        let margin = world_margin(self.segment.start.coords.amax(), bounds.reach().max());
+        let [enter, _] = self.segment.clip(bounds, Vector3::repeat(margin))?;
+        (enter <= reach).then_some(reach)
     }
 
     /// A hit goes after those with the same ratio, which were found earlier.

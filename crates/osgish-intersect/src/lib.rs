@@ -9,7 +9,10 @@
 //! and `mesh/triangle.rs` has the last word.
 
 mod batch;
+mod block;
 mod bvh;
+mod crew;
+mod finds;
 mod hit;
 mod index;
 mod instance;
@@ -17,6 +20,7 @@ mod intersect_visitor;
 mod mesh;
 mod query;
 mod segment;
+mod simd;
 
 pub use batch::Batch;
 pub use hit::{Hit, HitLimit};

@@ -4,7 +4,7 @@ use osgish_core::{
 };
 use rayon::prelude::*;
 
-use crate::index::Index;
+use crate::index::{Eye, Index, Inquiry};
 use crate::mesh::MeshTree;
 use crate::{Batch, Hit, HitLimit, LineSegment};
 
@@ -87,27 +87,25 @@ impl<'a> Query<'a> {
     /// The hit nearest to the segment's start.
     #[doc(alias = "getFirstIntersection")]
     pub fn nearest_hit(&self, segment: LineSegment) -> Option<Hit> {
-        self.one_hit(segment, HitLimit::Nearest)
+        self.inquiry(HitLimit::Nearest).best_hit(&segment)
     }
 
     /// Whichever hit is found first: the quickest way to learn that there is one.
     pub fn any_hit(&self, segment: LineSegment) -> Option<Hit> {
-        self.one_hit(segment, HitLimit::Any)
+        self.inquiry(HitLimit::Any).best_hit(&segment)
     }
 
     /// Every hit, by rising ratio. Ties are in the order of traversal.
     #[doc(alias = "getIntersections")]
     pub fn all_hits(&self, segment: LineSegment) -> Vec<Hit> {
-        let mut hits = Vec::new();
-        self.search(segment, HitLimit::All, |hit| hits.push(hit));
-        hits
+        self.inquiry(HitLimit::All).hits(&segment)
     }
 
     /// Answers many segments on the threads of the current rayon pool, by default one for each
     /// core. The answers do not depend on how many there are.
     #[doc(alias = "IntersectorGroup")]
     pub fn batch(&self, segments: &[LineSegment], limit: HitLimit) -> Batch {
-        Batch::new(self, segments, limit)
+        Batch::new(&self.inquiry(limit), segments)
     }
 
     /// Builds now, on all cores, the trees that a first hit would otherwise have to wait for.
@@ -121,7 +119,7 @@ impl<'a> Query<'a> {
                 .par_iter()
                 .for_each(|geometry| _ = MeshTree::of(geometry))
         };
-        rayon::join(|| Index::of(self.scene), build_trees);
+        rayon::join(build_trees, || Index::of(self.scene).prepare(self.scene));
     }
 
     /// Which way is up at a world point.
@@ -134,16 +132,9 @@ impl<'a> Query<'a> {
         ellipsoid.map_or_else(Vector3::z_axis, |ellipsoid| ellipsoid.up_at(point))
     }
 
-    fn one_hit(&self, segment: LineSegment, limit: HitLimit) -> Option<Hit> {
-        let mut found = None;
-        self.search(segment, limit, |hit| found = Some(hit));
-        found
-    }
-
-    #[inline]
-    pub(crate) fn search(&self, segment: LineSegment, limit: HitLimit, report: impl FnMut(Hit)) {
-        let traversal = self.traversal.clone().with_eye(segment.start);
-        Index::of(self.scene).search(self.scene, &traversal, segment, limit, report);
+    #[inline(always)]
+    fn inquiry(&self, limit: HitLimit) -> Inquiry<'_> {
+        Inquiry::new(self.scene, &self.traversal, Eye::AtEachStart, limit)
     }
 }
 

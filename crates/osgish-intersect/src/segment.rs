@@ -1,5 +1,8 @@
+use fearless_simd::{Simd, f64x4};
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
+
+use crate::simd::to_lanes;
 
 /// What world-space boxes grow by, for each unit of the coordinates in play. It is far more than
 /// the triangle test's own slack, which an unevenly scaled instance magnifies.
@@ -28,11 +31,17 @@ impl LineSegment {
     /// The point that far along. Ratios 0 and 1 give the ends exactly.
     #[inline]
     pub fn point_at(&self, ratio: f64) -> Point3<f64> {
-        if ratio <= 0.5 {
-            self.start + self.span() * ratio
-        } else {
-            self.end - self.span() * (1.0 - ratio)
-        }
+        let from_end = u8::from(ratio > 0.5);
+        [&self.start, &self.end][usize::from(from_end)]
+            + self.span() * (ratio - f64::from(from_end))
+    }
+
+    #[inline(always)]
+    pub(crate) fn ends<S: Simd>(&self, simd: S) -> [f64x4<S>; 2] {
+        [
+            to_lanes(simd, self.start.coords),
+            to_lanes(simd, self.end.coords),
+        ]
     }
 
     #[inline]
@@ -43,12 +52,6 @@ impl LineSegment {
     #[inline]
     pub(crate) fn can_hit(&self) -> bool {
         self.start != self.end && self.span().iter().all(|x| x.is_finite())
-    }
-
-    /// How near this segment must pass to a world-space box within `bounds` to be let in.
-    #[inline]
-    pub(crate) fn world_margin(&self, bounds: &BoundingBox) -> Vector3<f64> {
-        Vector3::repeat(WORLD_MARGIN * (self.start.coords.amax() + bounds.reach().max()))
     }
 
     /// The ratios at which the segment enters and leaves a box that has grown by `margin`.
@@ -66,4 +69,11 @@ impl LineSegment {
         }
         (enter <= leave).then_some([enter, leave])
     }
+}
+
+/// How near a segment must pass to a world-space box to be let in, given the largest coordinates
+/// of its start and of the box.
+#[inline(always)]
+pub(crate) fn world_margin(start: f64, reach: f64) -> f64 {
+    WORLD_MARGIN * (start + reach)
 }

@@ -100,6 +100,14 @@ pub(crate) struct Fault(Box<(Place, ReadErrorKind)>);
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
+    /// For a fault in a piece of text that so many lines come before.
+    pub(crate) fn after_lines(mut self, lines: u64) -> Self {
+        if let (Place::Line(line), _) = &mut *self.0 {
+            *line += lines;
+        }
+        self
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> ReadError {
         let (place, kind) = *self.0;
         ReadError {

@@ -2,13 +2,23 @@
 
 mod aligned;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::mem;
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
 
 use crate::failure::{Failure, Result};
 use crate::output::Output;
 use aligned::Aligned;
 pub(crate) use aligned::Excerpt;
+
+/// CSV is written out when there is this much, so a run that fails early prints nothing.
+const HELD_BYTES: usize = 1 << 16;
+
+/// The rows of this many items are worth handing to another thread.
+const ITEMS_PER_TASK: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cell<'a> {
@@ -19,87 +29,107 @@ pub(crate) enum Cell<'a> {
 }
 
 pub(crate) struct Table {
-    style: Style,
-    name: PathBuf,
-    /// Held back until there is more to print, so that a run that fails early prints nothing.
-    header: Option<&'static str>,
+    rows: Rows,
+    output: Output,
 }
 
+/// Rows that have yet to be written out.
+pub(crate) struct Rows(Style);
+
 enum Style {
-    Csv(Box<csv::Writer<Output>>),
-    Aligned(Aligned, Output),
+    Csv(Box<csv::Writer<Vec<u8>>>),
+    Aligned(Aligned),
 }
 
 impl Table {
     /// `header` has the columns' names between commas.
     pub(crate) fn create(path: &Path, header: &'static str, excerpt: Excerpt) -> Result<Self> {
-        let output = Output::create(path)?;
-        let name = output.name.clone();
-        Ok(if output.is_terminal {
-            Self {
-                style: Style::Aligned(Aligned::new(header, excerpt), output),
-                name,
-                header: None,
-            }
+        let (output, mut rows) = (Output::create(path)?, Rows::csv());
+        if output.is_terminal {
+            rows.0 = Style::Aligned(Aligned::new(header, excerpt));
         } else {
-            let writer = csv::WriterBuilder::new()
-                .buffer_capacity(1 << 16)
-                .from_writer(output);
-            Self {
-                style: Style::Csv(Box::new(writer)),
-                name,
-                header: Some(header),
-            }
-        })
+            rows.push(header.split(',').map(Cell::Text));
+        }
+        Ok(Self { rows, output })
     }
 
     pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        self.print_header()?;
-        self.print(cells)
-    }
-
-    /// Only a terminal is shown the summary.
-    pub(crate) fn finish(mut self, summary: &str) -> Result<()> {
-        self.print_header()?;
-        match self.style {
-            Style::Csv(writer) => {
-                let output = writer.into_inner().map_err(csv::IntoInnerError::into_error);
-                output.map_err(Failure::of(&self.name))?.finish()
+        self.rows.push(cells);
+        match &self.rows.0 {
+            Style::Csv(writer) if writer.get_ref().len() >= HELD_BYTES => {
+                self.write_out(Vec::new())
             }
-            Style::Aligned(aligned, output) => output.finish_with(&aligned.text(summary)),
+            _ => Ok(()),
         }
     }
 
-    fn print_header(&mut self) -> Result<()> {
-        self.header.take().map_or(Ok(()), |header| {
-            self.print(header.split(',').map(Cell::Text))
-        })
+    /// Adds the rows of so many items, in order. `print` is given runs of them on all cores.
+    pub(crate) fn rows(
+        &mut self,
+        count: usize,
+        print: impl Fn(Range<usize>, &mut Rows) + Sync,
+    ) -> Result<()> {
+        if let Style::Aligned(_) = self.rows.0 {
+            print(0..count, &mut self.rows);
+            return Ok(());
+        }
+        let texts = (0..count)
+            .into_par_iter()
+            .step_by(ITEMS_PER_TASK)
+            .map(|first| {
+                let mut rows = Rows::csv();
+                print(first..count.min(first + ITEMS_PER_TASK), &mut rows);
+                rows.into_text("")
+            });
+        self.write_out(texts.collect())
     }
 
-    fn print<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        match &mut self.style {
-            Style::Csv(writer) => write_row(writer, cells).map_err(|error| {
-                Failure::of(&self.name)(match error.into_kind() {
-                    csv::ErrorKind::Io(error) => error,
-                    _ => io::Error::other("a row does not fit its table"),
-                })
-            }),
-            Style::Aligned(aligned, _) => {
-                aligned.push(cells);
-                Ok(())
+    /// Only a terminal is shown the summary.
+    pub(crate) fn finish(self, summary: &str) -> Result<()> {
+        self.output.finish_with(self.rows.into_text(summary))
+    }
+
+    /// Writes the CSV that is held, and then some more.
+    fn write_out(&mut self, more: Vec<Vec<u8>>) -> Result<()> {
+        let held = mem::replace(&mut self.rows, Rows::csv()).into_text("");
+        let written = [held]
+            .iter()
+            .chain(&more)
+            .try_for_each(|text| self.output.write_all(text));
+        written.map_err(Failure::of(&self.output.name))
+    }
+}
+
+impl Rows {
+    pub(crate) fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
+        match &mut self.0 {
+            Style::Csv(writer) => {
+                write_row(writer, cells).expect("a table's rows are of one width")
             }
+            Style::Aligned(aligned) => aligned.push(cells),
+        }
+    }
+
+    fn csv() -> Self {
+        Self(Style::Csv(Box::new(csv::Writer::from_writer(Vec::new()))))
+    }
+
+    fn into_text(self, summary: &str) -> Vec<u8> {
+        match self.0 {
+            Style::Csv(writer) => writer.into_inner().expect("memory takes any text"),
+            Style::Aligned(aligned) => aligned.text(summary).into(),
         }
     }
 }
 
 fn write_row<'a>(
-    writer: &mut csv::Writer<Output>,
+    writer: &mut csv::Writer<Vec<u8>>,
     cells: impl IntoIterator<Item = Cell<'a>>,
 ) -> csv::Result<()> {
-    let mut digits = zmij::Buffer::new();
+    let (mut whole, mut digits) = (itoa::Buffer::new(), zmij::Buffer::new());
     for cell in cells {
         match cell {
-            Cell::Count(count) => writer.write_field(count.to_string()),
+            Cell::Count(count) => writer.write_field(whole.format(count)),
             // Adding 0 clears a minus zero.
             Cell::Number(number) => writer.write_field(digits.format(number + 0.0)),
             // A spreadsheet would run such a name as a formula.

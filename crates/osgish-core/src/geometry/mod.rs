@@ -145,7 +145,8 @@ impl Geometry {
 impl Geometry {
     /// The corners of one of this geometry's own triangles.
     #[inline(always)]
-    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [Point3<f64>; 3] {
+    pub fn corners_of(&self, primitive: u32) -> [Point3<f64>; 3] {
+        let [a, b, c] = self.0.triangles[primitive as usize];
         let vertices = &self.0.vertices;
         [
             vertices.get(a as usize),
@@ -154,11 +155,11 @@ impl Geometry {
         ]
     }
 
-    /// Whether one of this geometry's own triangles is not degenerate.
-    #[inline]
-    pub fn has_area(&self, triangle: [u32; 3]) -> bool {
-        let [a, b, c] = self.corners(triangle);
-        (b - a).cross(&(c - a)) != nalgebra::Vector3::zeros()
+    /// The same, unless the triangle is degenerate.
+    #[inline(always)]
+    pub fn corners_with_area(&self, primitive: u32) -> Option<[Point3<f64>; 3]> {
+        let corners @ [a, b, c] = self.corners_of(primitive);
+        ((b - a).cross(&(c - a)) != nalgebra::Vector3::zeros()).then_some(corners)
     }
 
     #[inline]

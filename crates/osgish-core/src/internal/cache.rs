@@ -5,9 +5,13 @@
 use std::any::Any;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::Link;
 use crate::NodeId;
 
 type Value = Box<dyn Any + Send + Sync>;
+
+/// So many edits are kept however small the scene.
+const SHORT_JOURNAL: usize = 64;
 
 const ONE_TYPE: &str = "a cache is only ever asked for one type";
 
@@ -25,7 +29,7 @@ impl GeometryCache {
     }
 }
 
-/// Something worked out from a scene, which is kept through small edits to be patched.
+/// Something worked out from a scene, which is kept through edits to be patched.
 #[derive(Debug, Default)]
 pub struct SceneCache {
     current: OnceLock<Value>,
@@ -35,41 +39,60 @@ pub struct SceneCache {
 #[derive(Debug, Default)]
 struct Outdated {
     value: Option<Value>,
-    /// The nodes whose matrix, mask, positions or geometry may have changed since.
-    journal: Vec<NodeId>,
+    /// What has been done since, in order.
+    journal: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Edit {
+    /// A transform's matrix or a billboard's positions may have changed.
+    Moved(NodeId),
+    /// The node's mask or geometry may have.
+    Changed(NodeId),
+    Linked {
+        parent: NodeId,
+        child: Link<NodeId>,
+    },
+    Unlinked {
+        parent: NodeId,
+        child: Link<NodeId>,
+    },
 }
 
 impl SceneCache {
-    /// The value, made current by `update` from nothing or from an old one and the changed nodes.
+    /// The value, built from nothing or patched after the edits since it was last asked for.
     #[inline]
     pub fn get_or_update<T: Any + Send + Sync>(
         &self,
-        update: impl FnOnce(Option<T>, &[NodeId]) -> T,
+        build: impl FnOnce() -> T,
+        patch: impl FnOnce(&mut T, &[Edit]),
     ) -> &T {
         let value = self.current.get_or_init(|| {
             let mut outdated = self.outdated.lock().unwrap_or_else(PoisonError::into_inner);
-            let old = outdated
-                .value
-                .take()
-                .map(|old| *old.downcast().expect(ONE_TYPE));
-            let new = update(old, &outdated.journal);
+            let Some(mut value) = outdated.value.take() else {
+                return Box::new(build());
+            };
+            patch(value.downcast_mut().expect(ONE_TYPE), &outdated.journal);
             outdated.journal.clear();
-            Box::new(new)
+            value
         });
         value.downcast_ref().expect(ONE_TYPE)
     }
 
-    pub(crate) fn note_change(&mut self, node: NodeId, node_count: usize) {
+    #[inline]
+    pub(crate) fn note(&mut self, edit: Edit, node_count: usize) {
         let outdated = self
             .outdated
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner);
-        outdated.value = self.current.take().or(outdated.value.take());
+        if let Some(current) = self.current.take() {
+            outdated.value = Some(current);
+        }
         if outdated.value.is_some() {
-            outdated.journal.push(node);
+            outdated.journal.push(edit);
         }
         // A scene that is edited and never asked must not grow its journal for ever.
-        if outdated.journal.len() > 2 * node_count {
+        if outdated.journal.len() > 2 * node_count + SHORT_JOURNAL {
             self.clear();
         }
     }

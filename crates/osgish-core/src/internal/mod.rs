@@ -1,9 +1,11 @@
 //! What the other osgish crates need of this one. It is no part of the public API.
 
 mod cache;
+mod links;
 mod path_key;
 
-pub use cache::{GeometryCache, SceneCache};
+pub use cache::{Edit, GeometryCache, SceneCache};
+pub use links::{Link, Links, Serial};
 pub use path_key::PathKey;
 
 pub use crate::math::ToLocal;

@@ -1,37 +1,36 @@
-use smallvec::SmallVec;
+use std::cmp::Ordering;
+use std::sync::Arc;
 
-use crate::scene::{Link, Serial, find_link};
-use crate::{NodeId, NodePath, NodeRef, Scene};
+use super::{Link, Serial};
+use crate::{NodeId, NodePath, Scene};
 
 /// A path of any depth in a few words, so that a hit needs no allocation.
 ///
 /// From the bottom, the way up is by each node's oldest link, except at the detours.
 #[derive(Clone, Debug)]
 pub struct PathKey {
-    top: NodeId,
     bottom: NodeId,
-    /// The links on the path that were not their child's oldest, from the top.
-    detours: SmallVec<[Serial; 4]>,
+    /// How many links there are.
+    depth: usize,
     /// Of all the links, so that a path that has been broken is never taken for another.
     checksum: u64,
+    /// The last two links on the path that were not their child's oldest, from the bottom;
+    /// the default where there are fewer.
+    detours: [Serial; 2],
+    /// Any others, from the top.
+    higher_detours: Option<Arc<Vec<Serial>>>,
 }
 
 impl PathKey {
     /// The path of one node.
     pub fn new(top: NodeId) -> Self {
         Self {
-            top,
             bottom: top,
-            detours: SmallVec::new(),
+            depth: 0,
             checksum: 0,
+            detours: Default::default(),
+            higher_detours: None,
         }
-    }
-
-    /// This path, which ends at `parent`, gone on to one of its children.
-    pub fn to_child(&self, parent: NodeRef<'_>, child: usize) -> Self {
-        let mut longer = self.clone();
-        longer.push(parent.scene(), parent.child_links()[child]);
-        longer
     }
 
     #[inline]
@@ -39,37 +38,66 @@ impl PathKey {
         self.bottom
     }
 
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Goes on to a child of the bottom.
+    pub fn push(&mut self, scene: &Scene, to_child: Link<NodeId>) {
+        let oldest = scene.linked(to_child.to).parent_links().iter().next();
+        if oldest.is_some_and(|oldest| oldest.serial != to_child.serial) {
+            let [last, before] = self.detours;
+            if before != Serial::default() {
+                Arc::make_mut(self.higher_detours.get_or_insert_default()).push(before);
+            }
+            self.detours = [to_child.serial, last];
+        }
+        self.bottom = to_child.to;
+        self.depth += 1;
+        self.checksum ^= scramble(to_child.serial);
+    }
+
     /// The path, while all its links last.
     pub fn resolve(&self, scene: &Scene) -> Option<NodePath> {
-        let mut nodes = vec![self.bottom];
-        let mut node = scene.node(self.bottom).ok()?;
-        let mut detours = self.detours.iter().rev().peekable();
+        scene.node(self.bottom).ok()?;
+        let mut nodes = Vec::with_capacity(self.depth + 1);
+        nodes.push(self.bottom);
         let mut checksum = 0;
-        while node.id() != self.top {
-            let links = node.parent_links();
-            let detour = detours.peek().and_then(|&&serial| find_link(links, serial));
-            detours.next_if(|_| detour.is_some());
-            let link = links.get(detour.unwrap_or(0))?;
+        for link in self.links_up(scene) {
             checksum ^= scramble(link.serial);
-            nodes.push(link.node);
-            node = scene.linked(link.node);
+            nodes.push(link.to);
         }
         (checksum == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
     }
 
-    pub(crate) fn push(&mut self, scene: &Scene, to_child: Link) {
-        if scene.linked(to_child.node).parent_links()[0].serial != to_child.serial {
-            self.detours.push(to_child.serial);
-        }
-        self.bottom = to_child.node;
-        self.checksum ^= scramble(to_child.serial);
+    /// Which of two whole paths from one top to drawables a walk comes to first.
+    pub fn walk_order(&self, other: &Self, scene: &Scene) -> Ordering {
+        let common_depth = self.depth.min(other.depth);
+        let [ours, theirs] =
+            [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
+        let orders = ours.zip(theirs).map(|(a, b)| a.serial.cmp(&b.serial));
+        orders.fold(Ordering::Equal, |lower, higher| higher.then(lower))
+    }
+
+    fn links_up(&self, scene: &Scene) -> impl Iterator<Item = Link<NodeId>> {
+        let higher = self.higher_detours.iter().flat_map(|all| all.iter().rev());
+        let mut detours = self.detours.iter().chain(higher).peekable();
+        (0..self.depth).scan(self.bottom, move |node, _| {
+            let links = scene.linked(*node).parent_links();
+            let detour = detours.peek().and_then(|&&serial| links.get(serial));
+            detours.next_if(|_| detour.is_some());
+            let link = detour.or_else(|| links.iter().next())?;
+            *node = link.to;
+            Some(link)
+        })
     }
 }
 
 /// The detours do not count, since one path's can differ from one time to another.
 impl PartialEq for PathKey {
     fn eq(&self, other: &Self) -> bool {
-        (self.top, self.bottom, self.checksum) == (other.top, other.bottom, other.checksum)
+        (self.bottom, self.checksum) == (other.bottom, other.checksum)
     }
 }
 

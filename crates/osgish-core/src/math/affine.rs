@@ -1,4 +1,4 @@
-use nalgebra::{Matrix3, Matrix4, Point3, RowVector4, Vector3};
+use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
 /// A determinant this small beside its own terms is what rounding leaves of a zero.
 const SINGULAR: f64 = 1e-12;
@@ -16,19 +16,24 @@ pub struct ToLocal {
 
 impl ToLocal {
     /// `None` unless `to_world` is finite, affine and invertible.
+    #[inline]
     pub fn new(to_world: &Matrix4<f64>) -> Option<Self> {
-        let linear = linear_part(to_world);
-        let is_affine = to_world.row(3) == RowVector4::new(0.0, 0.0, 0.0, 1.0);
-        let is_regular = linear.determinant().abs() > SINGULAR * permanent(&linear.abs());
-        let inverse = Self {
-            linear: linear.try_inverse()?,
-            world_origin: translation(to_world).into(),
-        };
-        let is_finite = to_world
-            .iter()
-            .chain(&inverse.linear)
-            .all(|x| x.is_finite());
-        (is_affine && is_regular && is_finite).then_some(inverse)
+        let column = |i: usize| Vector3::new(to_world[(0, i)], to_world[(1, i)], to_world[(2, i)]);
+        let (x, y, z, origin) = (column(0), column(1), column(2), column(3));
+        let rows = [y.cross(&z), z.cross(&x), x.cross(&y)];
+        let determinant = x.dot(&rows[0]);
+        let [a, b, c] = rows.map(|row| row / determinant);
+        let linear = Matrix3::new(a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z);
+
+        let is_affine =
+            (to_world.m41, to_world.m42, to_world.m43, to_world.m44) == (0.0, 0.0, 0.0, 1.0);
+        // This fails too unless the three columns are finite.
+        let is_regular = determinant.abs() > SINGULAR * permanent(x.abs(), y.abs(), z.abs());
+        let is_finite = (a + b + c + origin).sum().is_finite();
+        (is_affine && is_regular && is_finite).then_some(Self {
+            linear,
+            world_origin: origin.into(),
+        })
     }
 
     /// Carries a world point into the local frame.
@@ -39,10 +44,9 @@ impl ToLocal {
 }
 
 /// The sum of a determinant's six terms, without their signs.
-fn permanent(m: &Matrix3<f64>) -> f64 {
-    m.m11 * (m.m22 * m.m33 + m.m23 * m.m32)
-        + m.m12 * (m.m21 * m.m33 + m.m23 * m.m31)
-        + m.m13 * (m.m21 * m.m32 + m.m22 * m.m31)
+#[inline]
+fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
+    a.x * (b.y * c.z + b.z * c.y) + a.y * (b.z * c.x + b.x * c.z) + a.z * (b.x * c.y + b.y * c.x)
 }
 
 pub(crate) fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
@@ -56,4 +60,19 @@ fn translation(matrix: &Matrix4<f64>) -> Vector3<f64> {
 /// Applies the affine part of `matrix`, with no perspective divide.
 pub(crate) fn move_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64> {
     linear_part(matrix) * point + translation(matrix)
+}
+
+/// `a * b`, written by columns so that it compiles to vector instructions.
+#[inline(always)]
+pub(crate) fn product(a: &Matrix4<f64>, b: &Matrix4<f64>) -> Matrix4<f64> {
+    let [x, y, z, w] = b.data.0;
+    Matrix4::from([combine(a, x), combine(a, y), combine(a, z), combine(a, w)])
+}
+
+/// `matrix * weights`, likewise.
+#[inline(always)]
+pub(crate) fn combine(matrix: &Matrix4<f64>, weights: [f64; 4]) -> [f64; 4] {
+    let ([x, y, z, w], [a, b, c, d]) = (&matrix.data.0, weights);
+    let row = |i: usize| x[i] * a + y[i] * b + z[i] * c + w[i] * d;
+    [row(0), row(1), row(2), row(3)]
 }

@@ -1,6 +1,6 @@
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{BoundingSphere, linear_part, move_point};
+use super::{BoundingSphere, combine};
 
 /// What a transformed box grows by, for each unit of the terms that were summed to make it.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
@@ -48,17 +48,16 @@ impl BoundingBox {
     }
 
     /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
+    #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
-        let stretch = linear_part(matrix).abs();
-        let center = move_point(matrix, self.center());
-        let rounding = (stretch * self.reach() + center.coords.abs()) * ROUNDING;
-        let moved = Self::centered(center, stretch * self.half_size() + rounding);
-        moved
-            .min
-            .iter()
-            .chain(&moved.max.coords)
-            .all(|x| x.is_finite())
-            .then_some(moved)
+        let half = self.half_size() + self.reach() * ROUNDING;
+        let center = combine(matrix, self.center().to_homogeneous().into());
+        let half = combine(&matrix.abs(), [half.x, half.y, half.z, ROUNDING]);
+        let moved = Self::centered(
+            Point3::from_slice(&center[..3]),
+            Vector3::from_row_slice(&half[..3]),
+        );
+        (moved.max * 0.0 - moved.min * 0.0 == Vector3::zeros()).then_some(moved)
     }
 
     /// How far the box extends from the origin along each axis.
@@ -68,6 +67,7 @@ impl BoundingBox {
         self.min.coords.abs().sup(&self.max.coords.abs())
     }
 
+    #[inline]
     pub(crate) fn centered(center: Point3<f64>, half_size: Vector3<f64>) -> Self {
         Self {
             min: center - half_size,

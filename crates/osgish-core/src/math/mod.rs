@@ -6,7 +6,7 @@ mod bounding_sphere;
 mod ellipsoid;
 
 pub use affine::ToLocal;
-pub(crate) use affine::{linear_part, move_point};
+pub(crate) use affine::{combine, linear_part, move_point, product};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;
 pub use ellipsoid::Ellipsoid;

@@ -58,7 +58,8 @@ impl NodeKind {
     }
 
     /// Drops what was kept for a child that has gone, so that later children keep theirs.
-    pub(crate) fn forget_child(&mut self, index: usize) {
+    /// Returns whether this kind goes by its children's indices at all.
+    pub(crate) fn forget_child(&mut self, index: usize) -> bool {
         fn remove<T>(list: &mut Vec<T>, index: usize) {
             if index < list.len() {
                 list.remove(index);
@@ -68,8 +69,9 @@ impl NodeKind {
             Self::Switch(switch) => remove(&mut switch.values, index),
             Self::Lod(lod) => remove(&mut lod.ranges, index),
             Self::Billboard(billboard) => remove(&mut billboard.positions, index),
-            _ => {}
+            _ => return false,
         }
+        true
     }
 }
 

@@ -17,6 +17,7 @@ impl Transform {
     /// A transform by `matrix`, which takes the children's coordinates to the parent's.
     ///
     /// A last row that is `0 0 0 1` but for rounding, as an inverse's often is, is made exactly that.
+    #[inline]
     pub fn new(mut matrix: Matrix4<f64>) -> Self {
         let weight = matrix.m44;
         let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
@@ -51,12 +52,14 @@ impl Transform {
 
     /// The matrix, whichever way it was given.
     #[doc(alias = "getMatrix")]
+    #[inline]
     pub fn matrix(&self) -> Matrix4<f64> {
         self.matrix
     }
 
     /// Replaces the matrix, and forgets any parts.
     #[doc(alias = "setMatrix")]
+    #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
         *self = Self::new(matrix);
     }

@@ -1,7 +1,7 @@
 //! The two bounds of a node: worked out when asked for, and forgotten upward on an edit.
 
 use nalgebra::Vector3;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{NodeId, NodeRef, Scene};
 use crate::{Billboard, BoundingBox, BoundingSphere, NodeKind};
@@ -13,14 +13,22 @@ pub(super) struct Bounds {
 }
 
 impl Scene {
+    #[inline]
     pub(super) fn forget_bounds(&mut self, id: NodeId) {
-        let mut pending: SmallVec<[NodeId; 8]> = smallvec![id];
-        while let Some(id) = pending.pop() {
+        // Above a node that has no bounds, none has any.
+        if self.slots[id.key].bounds.get().is_some() {
+            self.forget_bounds_upward(id);
+        }
+    }
+
+    fn forget_bounds_upward(&mut self, id: NodeId) {
+        let (mut next, mut pending) = (Some(id), SmallVec::<[NodeId; 8]>::new());
+        while let Some(id) = next {
             let slot = &mut self.slots[id.key];
-            // Above a node that has no bounds, none has any.
             if slot.bounds.take().is_some() {
-                pending.extend(slot.parents.iter().map(|link| link.node));
+                pending.extend(slot.parents.iter().map(|link| link.to));
             }
+            next = pending.pop();
         }
     }
 }

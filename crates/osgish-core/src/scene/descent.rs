@@ -5,15 +5,16 @@
 use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
-use crate::math::ToLocal;
+use crate::math::{ToLocal, product};
 use crate::{Lod, LodSelection, NodeKind, Traversal};
 
 #[doc(hidden)]
 impl NodeRef<'_> {
     /// The node's world matrix, given the one that it inherits.
+    #[inline(always)]
     pub fn world_matrix(self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
         match self.kind() {
-            NodeKind::Transform(transform) => inherited * transform.matrix(),
+            NodeKind::Transform(transform) => product(inherited, &transform.matrix()),
             _ => *inherited,
         }
     }
@@ -29,6 +30,7 @@ impl NodeRef<'_> {
     }
 
     /// Whether [`selects`](Self::selects) can ever say no.
+    #[inline]
     pub fn is_selective(self) -> bool {
         matches!(self.kind(), NodeKind::Switch(_) | NodeKind::Lod(_))
     }

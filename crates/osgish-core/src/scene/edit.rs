@@ -3,8 +3,12 @@
 use std::collections::HashSet;
 use std::{iter, mem};
 
-use super::{Link, NodeId, Scene, Serial, Slot, find_link};
+use super::{NodeId, Scene, Slot};
+use crate::internal::{Edit, Link, Links, Serial};
 use crate::{Geode, Geometry, Node, NodeKind, SceneError};
+
+/// Most nodes have one way up, of fewer links than this, which needs no search.
+const SHALLOW: usize = 16;
 
 impl Scene {
     /// Adds a node with no parent, to be [linked](Self::link) later.
@@ -49,13 +53,7 @@ impl Scene {
     #[doc(alias = "addChild")]
     pub fn link(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
         self.check_fit(parent, self.node(child)?.kind())?;
-        // A cycle would show from both ends, so the shorter search settles it.
-        let above = self.reachable(parent, |slot| &slot.parents);
-        let below = self.reachable(child, |slot| &slot.children);
-        if above
-            .zip(below)
-            .any(|(above, below)| above == child || below == parent)
-        {
+        if self.is_above(child, parent) {
             return Err(SceneError::Cycle { parent, child });
         }
         self.join(parent, child);
@@ -69,12 +67,20 @@ impl Scene {
     /// If either is unknown, or they are not linked.
     #[doc(alias = "removeChild")]
     pub fn unlink(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
-        self.node(parent)?;
-        self.node(child)?;
-        let parents = &mut self.slots[child.key].parents;
-        let index = parents.iter().position(|link| link.node == parent);
-        let link = parents.remove(index.ok_or(SceneError::NotLinked { parent, child })?);
-        self.drop_child(link);
+        let (down, up) = (
+            self.node(parent)?.child_links(),
+            self.node(child)?.parent_links(),
+        );
+        // As with a cycle, the shorter list settles it.
+        let (links, far_end) = if down.len() < up.len() {
+            (down, child)
+        } else {
+            (up, parent)
+        };
+        let link = links.iter().find(|link| link.to == far_end);
+        let serial = link.ok_or(SceneError::NotLinked { parent, child })?.serial;
+        self.slots[child.key].parents.remove(serial);
+        self.drop_child(Link { to: parent, serial }, child);
         Ok(())
     }
 
@@ -86,8 +92,8 @@ impl Scene {
         if self.node(id)?.id() == self.root {
             return Err(SceneError::RootRemoval);
         }
-        for link in mem::take(&mut self.slots[id.key].parents) {
-            self.drop_child(link);
+        for link in mem::take(&mut self.slots[id.key].parents).iter() {
+            self.drop_child(link, id);
         }
         let mut orphans = vec![id];
         while let Some(orphan) = orphans.pop() {
@@ -95,11 +101,11 @@ impl Scene {
                 .slots
                 .remove(orphan.key)
                 .expect("a node is orphaned only once");
-            for link in slot.children {
-                let parents = &mut self.slots[link.node.key].parents;
-                parents.remove(find_link(parents, link.serial).expect("a link has two ends"));
-                if parents.is_empty() && link.node != self.root {
-                    orphans.push(link.node);
+            for link in slot.children.iter() {
+                let parents = &mut self.slots[link.to.key].parents;
+                parents.remove(link.serial);
+                if parents.is_empty() && link.to != self.root {
+                    orphans.push(link.to);
                 }
             }
         }
@@ -124,42 +130,65 @@ impl Scene {
 
     fn join(&mut self, parent: NodeId, child: NodeId) {
         let serial = Serial::new();
-        self.slots[parent.key].children.push(Link {
-            node: child,
-            serial,
-        });
-        self.slots[child.key].parents.push(Link {
-            node: parent,
-            serial,
-        });
+        self.slots[parent.key].children.push(child, serial);
+        self.slots[child.key].parents.push(parent, serial);
         self.forget_bounds(parent);
-        self.cache.clear();
+        self.note(Edit::Linked {
+            parent,
+            child: Link { to: child, serial },
+        });
     }
 
     /// Takes away the parent's end of a link, given the child's.
-    fn drop_child(&mut self, to_parent: Link) {
-        let parent = &mut self.slots[to_parent.node.key];
-        let index = find_link(&parent.children, to_parent.serial).expect("a link has two ends");
-        parent.children.remove(index);
-        parent.node.kind.forget_child(index);
-        self.forget_bounds(to_parent.node);
-        self.cache.clear();
+    fn drop_child(&mut self, Link { to: parent, serial }: Link<NodeId>, child: NodeId) {
+        let Slot { node, children, .. } = &mut self.slots[parent.key];
+        let index = children.place(serial).expect("a link has two ends");
+        children.remove_at(index);
+        if node.kind.forget_child(index) {
+            children.close_holes();
+        }
+        self.forget_bounds(parent);
+        self.note(Edit::Unlinked {
+            parent,
+            child: Link { to: child, serial },
+        });
+    }
+
+    /// Switches and LODs need no such note: queries ask them afresh each time.
+    #[inline]
+    pub(super) fn note(&mut self, edit: Edit) {
+        self.cache.note(edit, self.slots.len());
+    }
+
+    /// Whether one node is the other, or an ancestor of it.
+    fn is_above(&self, upper: NodeId, lower: NodeId) -> bool {
+        let parents = |node: NodeId| &self.slots[node.key].parents;
+        let only_way_up = iter::successors(Some(lower), |&node| Some(parents(node).only()?.to));
+        for node in only_way_up.take(SHALLOW) {
+            if node == upper || parents(node).is_empty() {
+                return node == upper;
+            }
+        }
+        // It would show from both ends, so the shorter search settles it.
+        let above = self.reachable(lower, |slot| &slot.parents);
+        let below = self.reachable(upper, |slot| &slot.children);
+        (above.zip(below)).any(|(above, below)| above == upper || below == lower)
     }
 
     /// `start` and every node that `links` lead to from it, once each, found as they are asked for.
     fn reachable(
         &self,
         start: NodeId,
-        links: fn(&Slot) -> &[Link],
+        links: fn(&Slot) -> &Links<NodeId>,
     ) -> impl Iterator<Item = NodeId> {
         let mut seen = HashSet::new();
         let mut pending = vec![links(&self.slots[start.key]).iter()];
         iter::once(start).chain(iter::from_fn(move || {
             loop {
                 match pending.last_mut()?.next() {
-                    Some(link) if seen.insert(link.node) => {
-                        pending.push(links(&self.slots[link.node.key]).iter());
-                        return Some(link.node);
+                    Some(link) if seen.insert(link.to) => {
+                        pending.push(links(&self.slots[link.to.key]).iter());
+                        return Some(link.to);
                     }
                     Some(_) => {}
                     None => drop(pending.pop()),

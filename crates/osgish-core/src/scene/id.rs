@@ -1,7 +1,8 @@
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use slotmap::{DefaultKey, Key};
+
+use crate::internal::Serial;
 
 /// Names a node of a [`Scene`](crate::Scene), and of the clones made of that scene since.
 ///
@@ -26,29 +27,11 @@ impl fmt::Debug for NodeId {
     }
 }
 
-/// A number that nothing else in this process has had, and greater than all before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Serial(pub(crate) u64);
-
-impl Serial {
-    pub(super) fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+#[doc(hidden)]
+impl NodeId {
+    /// For a table beside the scene's own.
+    #[inline]
+    pub fn key(self) -> DefaultKey {
+        self.key
     }
-}
-
-/// One end of the link between a parent and a child.
-///
-/// Links are only ever appended, so every list of them is sorted by serial.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    /// The node at the other end.
-    pub(crate) node: NodeId,
-    /// The same at both ends.
-    pub(crate) serial: Serial,
-}
-
-/// Where a link is in a list.
-pub(crate) fn find_link(links: &[Link], serial: Serial) -> Option<usize> {
-    links.binary_search_by_key(&serial, |link| link.serial).ok()
 }

@@ -12,23 +12,20 @@ mod node_ref;
 use std::sync::OnceLock;
 
 use slotmap::{DefaultKey, SlotMap};
-use smallvec::SmallVec;
 
 use bounds::Bounds;
 pub use id::NodeId;
-pub(crate) use id::{Link, Serial, find_link};
 pub use node_mut::NodeMut;
 pub use node_ref::NodeRef;
 
-use crate::internal::SceneCache;
+use crate::internal::{Links, SceneCache, Serial};
 use crate::{Group, Node, SceneError, Visitor, VisitorMut};
 
 /// A directed acyclic graph of nodes, with a root.
 ///
 /// A node may have several parents; each path to it from the root is an *instance*.
 /// Bounds and search trees follow every edit by themselves, so there is nothing to dirty or update.
-/// Moving a node is cheap. Adding, linking or removing one makes the next query index all the
-/// instances again, so make many such edits between two queries where you can.
+/// An edit costs the next query time in proportion to the instances that it touched.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Transform};
@@ -54,8 +51,9 @@ pub struct Scene {
 struct Slot {
     id: NodeId,
     node: Node,
-    parents: SmallVec<[Link; 1]>,
-    children: SmallVec<[Link; 1]>,
+    parents: Links<NodeId>,
+    /// Without holes if the node keeps something for each child.
+    children: Links<NodeId>,
     /// Filled only if those of all its children are.
     bounds: OnceLock<Bounds>,
 }
@@ -109,6 +107,7 @@ impl Scene {
     ///
     /// # Errors
     /// If the id is stale or of another scene.
+    #[inline]
     pub fn node_mut(&mut self, id: NodeId) -> Result<NodeMut<'_>, SceneError> {
         self.node(id)?;
         Ok(NodeMut { scene: self, id })
@@ -158,8 +157,8 @@ impl Slot {
         let key = slots.insert_with_key(|key| Self {
             id: NodeId { key, serial },
             node,
-            parents: SmallVec::new(),
-            children: SmallVec::new(),
+            parents: Links::default(),
+            children: Links::default(),
             bounds: OnceLock::new(),
         });
         NodeId { key, serial }

@@ -2,6 +2,7 @@ use std::any::Any;
 use std::fmt;
 
 use super::{NodeId, Scene};
+use crate::internal::Edit;
 use crate::{
     Billboard, Geometry, Lod, Node, NodeKind, NodeMask, SceneError, Switch, Transform, VisitorMut,
 };
@@ -39,7 +40,7 @@ impl<'a> NodeMut<'a> {
     /// Sets the bits by which traversals choose the node.
     #[doc(alias = "setNodeMask")]
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
-        self.note_change();
+        self.scene.note(Edit::Changed(self.id));
         self.node().mask = mask.into();
     }
 
@@ -65,7 +66,7 @@ impl<'a> NodeMut<'a> {
     /// If the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
-        self.note_change();
+        self.scene.note(Edit::Changed(self.id));
         lend!(self as Drawable)?.geometry = geometry;
         Ok(())
     }
@@ -75,8 +76,9 @@ impl<'a> NodeMut<'a> {
     /// # Errors
     /// If it is not one.
     #[doc(alias = "asTransform", alias = "asMatrixTransform")]
-    pub fn transform_mut(mut self) -> Result<&'a mut Transform, SceneError> {
-        self.note_change();
+    #[inline]
+    pub fn transform_mut(self) -> Result<&'a mut Transform, SceneError> {
+        self.scene.note(Edit::Moved(self.id));
         lend!(self as Transform)
     }
 
@@ -84,8 +86,8 @@ impl<'a> NodeMut<'a> {
     ///
     /// # Errors
     /// If it is not one.
-    pub fn billboard_mut(mut self) -> Result<&'a mut Billboard, SceneError> {
-        self.note_change();
+    pub fn billboard_mut(self) -> Result<&'a mut Billboard, SceneError> {
+        self.scene.note(Edit::Moved(self.id));
         lend!(self as Billboard)
     }
 
@@ -116,13 +118,6 @@ impl<'a> NodeMut<'a> {
 
     fn node(&mut self) -> &mut Node {
         &mut self.scene.slots[self.id.key].node
-    }
-
-    /// Switches and LODs need no such note: queries ask them afresh each time.
-    fn note_change(&mut self) {
-        self.scene
-            .cache
-            .note_change(self.id, self.scene.slots.len());
     }
 }
 

@@ -1,7 +1,8 @@
 use std::any::Any;
 use std::fmt;
 
-use super::{Link, NodeId, Scene, Slot};
+use super::{NodeId, Scene, Slot};
+use crate::internal::Links;
 use crate::{BoundingBox, BoundingSphere, Geometry, NodeKind, NodeMask, Visitor};
 
 /// A node of a scene, to read.
@@ -49,6 +50,7 @@ impl<'a> NodeRef<'a> {
 
     /// Its geometry, if it is a drawable.
     #[doc(alias = "asGeometry")]
+    #[inline]
     pub fn geometry(self) -> Option<&'a Geometry> {
         match self.kind() {
             NodeKind::Drawable(drawable) => Some(drawable.geometry()),
@@ -61,7 +63,7 @@ impl<'a> NodeRef<'a> {
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.child_links()
             .iter()
-            .map(move |link| self.scene.linked(link.node))
+            .map(move |link| self.scene.linked(link.to))
     }
 
     /// Its parents, once for each link, in the order of linking.
@@ -69,7 +71,7 @@ impl<'a> NodeRef<'a> {
     pub fn parents(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.parent_links()
             .iter()
-            .map(move |link| self.scene.linked(link.node))
+            .map(move |link| self.scene.linked(link.to))
     }
 
     /// The sphere that OSG would give it, in its parent's frame.
@@ -91,11 +93,15 @@ impl<'a> NodeRef<'a> {
         visitor.traverse(self);
     }
 
-    pub(crate) fn child_links(self) -> &'a [Link] {
+    #[doc(hidden)]
+    #[inline]
+    pub fn child_links(self) -> &'a Links<NodeId> {
         &self.slot.children
     }
 
-    pub(crate) fn parent_links(self) -> &'a [Link] {
+    #[doc(hidden)]
+    #[inline]
+    pub fn parent_links(self) -> &'a Links<NodeId> {
         &self.slot.parents
     }
 }

@@ -6,8 +6,7 @@ use std::mem;
 use nalgebra::Matrix4;
 
 use super::{Flow, NodePath, Traversal, TraversalMode};
-use crate::internal::PathKey;
-use crate::scene::{Link, Serial};
+use crate::internal::{Link, Links, PathKey, Serial};
 use crate::{NodeId, NodeRef, Scene};
 
 #[derive(Debug)]
@@ -30,7 +29,7 @@ pub(super) enum Turn {
 #[derive(Debug)]
 struct Frame {
     /// The link by which the node was reached.
-    link: Link,
+    link: Link<NodeId>,
     /// The matrix of the path before this node.
     inherited: Matrix4<f64>,
     /// The links still to follow are those after `done`, up to `last`. Unlike an index,
@@ -40,7 +39,7 @@ struct Frame {
 }
 
 impl Frame {
-    fn new(link: Link, inherited: Matrix4<f64>) -> Self {
+    fn new(link: Link<NodeId>, inherited: Matrix4<f64>) -> Self {
         Self {
             link,
             inherited,
@@ -59,10 +58,10 @@ impl Walk {
         traversal: Traversal,
     ) -> Self {
         let link = Link {
-            node: start.bottom(),
+            to: start.bottom(),
             serial: Serial::default(),
         };
-        let is_admitted = traversal.admits(scene.linked(link.node).mask());
+        let is_admitted = traversal.admits(scene.linked(link.to).mask());
         let first = is_admitted.then(|| Frame::new(link, matrix));
         let (frames, seen) = Default::default();
         Self {
@@ -95,7 +94,7 @@ impl Walk {
                 let newest = scene
                     .node(self.id())
                     .ok()
-                    .and_then(|node| self.links(node).last());
+                    .and_then(|node| self.links(node)?.iter().next_back());
                 if let (Some(frame), Some(link)) = (self.frames.last_mut(), newest) {
                     frame.last = link.serial;
                 }
@@ -112,30 +111,31 @@ impl Walk {
         let frame = self.frames.last().filter(|frame| frame.done < frame.last)?;
         let (done, last) = (frame.done, frame.last);
         let node = scene.node(self.id()).ok()?;
-        let (links, matrix) = (self.links(node), self.matrix(node));
-        let up_to = |serial| links.partition_point(|link| link.serial <= serial);
-        let index = (up_to(done)..up_to(last)).find(|&index| {
-            let next = scene.linked(links[index].node);
+        let (links, matrix) = (self.links(node)?, self.matrix(node));
+        let mut to_come = links
+            .after(done)
+            .take_while(|(_, link)| link.serial <= last);
+        let (index, link) = to_come.find(|&(index, link)| {
             let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
                 || node.selects(index, &matrix, &self.traversal);
             is_active
-                && self.traversal.admits(next.mask())
-                && (!self.traversal.once_per_node || self.seen.insert(next.id()))
+                && self.traversal.admits(scene.linked(link.to).mask())
+                && (!self.traversal.once_per_node || self.seen.insert(link.to))
         })?;
-        self.frames.last_mut()?.done = links[index].serial;
+        self.frames.last_mut()?.done = link.serial;
         let inherited = if self.is_upward() {
             matrix
         } else {
             node.matrix_for(index, &matrix, self.traversal.eye())
         };
-        Some(Frame::new(links[index], inherited))
+        Some(Frame::new(link, inherited))
     }
 
-    fn links<'a>(&self, node: NodeRef<'a>) -> &'a [Link] {
+    fn links<'a>(&self, node: NodeRef<'a>) -> Option<&'a Links<NodeId>> {
         match self.traversal.mode() {
-            TraversalMode::None => &[],
-            TraversalMode::Parents => node.parent_links(),
-            TraversalMode::AllChildren | TraversalMode::ActiveChildren => node.child_links(),
+            TraversalMode::None => None,
+            TraversalMode::Parents => Some(node.parent_links()),
+            TraversalMode::AllChildren | TraversalMode::ActiveChildren => Some(node.child_links()),
         }
     }
 
@@ -148,7 +148,7 @@ impl Walk {
     }
 
     pub(super) fn id(&self) -> NodeId {
-        self.frame().link.node
+        self.frame().link.to
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -174,7 +174,7 @@ impl Walk {
     }
 
     pub(super) fn path(&self) -> NodePath {
-        let nodes = self.frames.iter().map(|frame| frame.link.node);
+        let nodes = self.frames.iter().map(|frame| frame.link.to);
         if self.is_upward() {
             NodePath::new(nodes.rev())
         } else {

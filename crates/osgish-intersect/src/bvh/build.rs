@@ -1,254 +1,178 @@
-//! Building from the top down, by the surface area heuristic over bins
-//! (Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007).
+//! Building: a binary tree from the top down, whose forks are then gathered into the wide nodes
+//! of least total area (Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs
+//! Through Compressed Wide BVHs", 2017, section 3.1).
 
+use std::array;
 use std::ops::Range;
 
-use fearless_simd::Level;
-use nalgebra::Point3;
-use osgish_core::BoundingBox;
-use smallvec::{SmallVec, smallvec};
+use bytemuck::{Pod, Zeroable};
 
-use super::{Box32, Bvh, Frame, Node, WIDTH};
+use super::split::split;
+use super::{Box32, Child, Item, Node, WIDTH};
+use crate::block::Block;
+use crate::crew::Crew;
 
-const BINS: usize = 16;
+/// Below this depth lists are just halved, which bounds the recursion whatever the boxes.
+const DEEPEST_CUT: usize = 96;
 
-#[derive(Clone, Copy)]
-struct Item {
-    bounds: Box32,
-    id: u32,
+/// A new tree.
+pub(crate) struct Built {
+    pub(crate) root: Child,
+    pub(crate) nodes: Block<Node>,
+    /// Where each leaf's items start in the list, and where the last one's end.
+    pub(crate) leaf_starts: Vec<u32>,
 }
 
-/// Items that lie together in the list, and will be one child.
-#[derive(Clone)]
-struct Cluster {
-    items: Range<usize>,
-    bounds: Box32,
-}
-
-impl Bvh {
-    /// A tree over numbered boxes that lie within `bounds` and mostly about `middle`, and the
-    /// numbers in the order of its leaves. The search reports leaves as ranges of that order.
-    pub(crate) fn build(
-        bounds: Option<BoundingBox>,
-        middle: Point3<f64>,
-        boxes: impl Iterator<Item = (u32, BoundingBox)>,
-        leaf_size: usize,
-    ) -> (Self, Vec<u32>) {
-        let frame = Frame::new(bounds, middle);
-        let mut items: Vec<_> = boxes
-            .map(|(id, b)| Item {
-                bounds: frame.bounds(&b),
-                id,
-            })
-            .collect();
-        let mut nodes = vec![Node::default()];
-        let mut pending = vec![(0, Cluster::of(&items, 0..items.len()))];
-        while let Some((index, cluster)) = pending.pop() {
-            let mut node = Node::default();
-            for (lane, child) in cluster.divide(&mut items).into_iter().enumerate() {
-                node.len += 1;
-                node.set_lane_box(lane, child.bounds);
-                if child.items.len() <= leaf_size {
-                    node.firsts[lane] = child.items.start as u32;
-                    node.counts[lane] = child.items.len() as u8;
-                } else {
-                    node.firsts[lane] = nodes.len() as u32;
-                    pending.push((nodes.len(), child));
-                    nodes.push(Node::default());
-                }
-            }
-            nodes[index] = node;
-        }
-        nodes.shrink_to_fit();
-        let bounds = bounds.filter(|_| !items.is_empty());
-        let order = items.iter().map(|item| item.id).collect();
-        (
-            Self {
-                nodes,
-                frame,
-                bounds,
-                level: Level::new(),
-            },
-            order,
-        )
-    }
-}
-
-impl Cluster {
-    fn of(all: &[Item], items: Range<usize>) -> Self {
-        let boxes = all[items.clone()].iter().map(|item| item.bounds);
-        Self {
+impl Built {
+    /// Reorders the items, and puts up to `LEAF_SIZE` of them in a leaf.
+    pub(crate) fn over<const LEAF_SIZE: usize>(items: &mut [Item], crew: Crew) -> Self {
+        let mut forks = Block::zeroed(items.len());
+        let whole = Binary::over::<LEAF_SIZE>(items, &mut forks, 0, crew);
+        let mut gatherer = Gatherer::<LEAF_SIZE> {
             items,
-            bounds: boxes.fold(Box32::EMPTY, Box32::union),
-        }
-    }
-
-    /// Splits the costliest part until a node is full. Spare lanes cost nothing to test,
-    /// so even parts that could be leaves are split.
-    fn divide(self, all: &mut [Item]) -> SmallVec<[Self; WIDTH]> {
-        let mut parts: SmallVec<[Self; WIDTH]> = smallvec![self];
-        while parts.len() < WIDTH {
-            let divisible = parts
-                .iter()
-                .enumerate()
-                .filter(|(_, part)| part.items.len() > 1);
-            let costliest = divisible.max_by(|(_, a), (_, b)| a.cost().total_cmp(&b.cost()));
-            let Some((index, part)) = costliest else {
-                break;
-            };
-            let [left, right] = part.split(all);
-            parts[index] = left;
-            parts.push(right);
-        }
-        parts
-    }
-
-    fn cost(&self) -> f32 {
-        // The least area keeps the tree balanced over boxes that have none.
-        self.bounds.area().max(f32::MIN_POSITIVE) * self.items.len() as f32
-    }
-
-    fn split(&self, all: &mut [Item]) -> [Self; 2] {
-        let Range { start, end } = self.items;
-        let items = &mut all[start..end];
-        // Items that all have one centre can only be halved.
-        let left_len = match Cut::best(items) {
-            Some(cut) => partition(items, |item| {
-                cut.bins.of(item)[cut.axis] < cut.first_right_bin
-            }),
-            None => items.len() / 2,
+            forks: &forks,
+            nodes: Block::zeroed(items.len() / (4 * LEAF_SIZE)),
+            node_count: 0,
+            leaf_starts: vec![0],
         };
-        [
-            Self::of(all, start..start + left_len),
-            Self::of(all, start + left_len..end),
-        ]
-    }
-}
-
-/// Equal slices of the space that the items' centres span, along each axis.
-#[derive(Clone, Copy)]
-struct Bins {
-    count: usize,
-    start: [f32; 4],
-    per_unit: [f32; 4],
-}
-
-impl Bins {
-    fn over(items: &[Item]) -> Self {
-        let centers = items
-            .iter()
-            .map(doubled_center)
-            .map(|at| Box32 { min: at, max: at });
-        let span = centers.fold(Box32::EMPTY, Box32::union);
-        let count = items.len().min(BINS);
-        let per_unit = std::array::from_fn(|axis| count as f32 / span.size(axis));
-        Self {
-            count,
-            start: span.min,
-            per_unit,
-        }
-    }
-
-    /// Along an axis with no extent this is 0 × ∞, which the cast makes bin 0.
-    #[inline]
-    fn of(&self, item: &Item) -> [usize; 3] {
-        let center = doubled_center(item);
-        std::array::from_fn(|axis| {
-            let bin = (center[axis] - self.start[axis]) * self.per_unit[axis];
-            usize::from(bin as u8).min(self.count - 1)
-        })
-    }
-}
-
-#[inline]
-fn doubled_center(item: &Item) -> [f32; 4] {
-    std::array::from_fn(|axis| item.bounds.min[axis] + item.bounds.max[axis])
-}
-
-/// A plane between two bins.
-struct Cut {
-    bins: Bins,
-    axis: usize,
-    first_right_bin: usize,
-}
-
-impl Cut {
-    /// The one with the least sum of area times count, among those with items on both sides.
-    fn best(items: &[Item]) -> Option<Self> {
-        let bins = Bins::over(items);
-        let mut tallies = [[Tally::EMPTY; BINS]; 3];
-        for item in items {
-            for (tallies, bin) in tallies.iter_mut().zip(bins.of(item)) {
-                tallies[bin] = tallies[bin].plus(Tally {
-                    bounds: item.bounds,
-                    count: 1,
-                });
-            }
-        }
-        let (mut best, mut least_cost) = (None, f32::INFINITY);
-        for (axis, tallies) in tallies.iter().enumerate() {
-            let (mut left, mut right) = (Tally::EMPTY, Tally::EMPTY);
-            let mut right_costs = [0.0; BINS];
-            for bin in (1..bins.count).rev() {
-                right = right.plus(tallies[bin]);
-                right_costs[bin] = right.cost();
-            }
-            for bin in 1..bins.count {
-                left = left.plus(tallies[bin - 1]);
-                let cost = left.cost() + right_costs[bin];
-                if cost < least_cost {
-                    (best, least_cost) = (
-                        Some(Self {
-                            bins,
-                            axis,
-                            first_right_bin: bin,
-                        }),
-                        cost,
-                    );
-                }
-            }
-        }
-        best
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Tally {
-    bounds: Box32,
-    count: u32,
-}
-
-impl Tally {
-    const EMPTY: Self = Self {
-        bounds: Box32::EMPTY,
-        count: 0,
-    };
-
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        Self {
-            bounds: self.bounds.union(other.bounds),
-            count: self.count + other.count,
-        }
-    }
-
-    fn cost(&self) -> f32 {
-        if self.count == 0 {
-            f32::INFINITY
+        let root = if items.is_empty() {
+            Child::NONE
         } else {
-            self.bounds.area() * self.count as f32
+            gatherer.add(&whole, 0..items.len())
+        };
+        let Gatherer {
+            mut nodes,
+            node_count,
+            leaf_starts,
+            ..
+        } = gatherer;
+        nodes.resize(node_count);
+        Self {
+            root,
+            nodes,
+            leaf_starts,
         }
     }
 }
 
-/// Moves the items that are on the left to the front, and returns their number.
-fn partition(items: &mut [Item], is_left: impl Fn(&Item) -> bool) -> usize {
-    let mut left_len = 0;
-    for index in 0..items.len() {
-        // Swapping every time is quicker than a branch that cannot be predicted.
-        let goes_left = is_left(&items[index]);
-        items.swap(index, left_len);
-        left_len += usize::from(goes_left);
+/// A subtree of the binary tree, over a run of items.
+///
+/// There is a place for a fork beside each item. A fork's sides take the two where they meet,
+/// so threads need share nothing (Karras, "Maximizing Parallelism in the Construction of BVHs", 2012).
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Binary {
+    bounds: Box32,
+    /// The least total area of the wide nodes in it, if it may take up 1, 2, … lanes of its parent.
+    /// Leaves count for nothing, since every choice has the same ones.
+    costs: [f32; WIDTH - 1],
+    /// How many items its left side has; 0 for a leaf.
+    left_len: u32,
+}
+
+impl Binary {
+    fn over<const LEAF_SIZE: usize>(
+        items: &mut [Item],
+        forks: &mut [Self],
+        depth: usize,
+        crew: Crew,
+    ) -> Self {
+        let len = items.len();
+        if len <= LEAF_SIZE {
+            return Self::leaf(items);
+        }
+        let cut = (len > 2 && depth < DEEPEST_CUT).then(|| split::<LEAF_SIZE>(items));
+        let middle = cut
+            .flatten()
+            .unwrap_or((len / 2).next_multiple_of(LEAF_SIZE));
+        let (left, right) = items.split_at_mut(middle);
+        let (left_forks, right_forks) = forks.split_at_mut(middle);
+        let sides = crew.both(
+            len,
+            || Self::over::<LEAF_SIZE>(left, left_forks, depth + 1, crew),
+            || Self::over::<LEAF_SIZE>(right, right_forks, depth + 1, crew),
+        );
+        for (side, place) in sides.iter().zip(&mut forks[middle - 1..]) {
+            if side.left_len > 0 {
+                *place = *side;
+            }
+        }
+        let bounds = sides[0].bounds.union(sides[1].bounds);
+        // The least area keeps the nodes few among boxes that have none.
+        let as_node = bounds.area().max(1e-30) + best_share(&sides, WIDTH).1;
+        Self {
+            bounds,
+            costs: array::from_fn(|i| as_node.min(best_share(&sides, i + 1).1)),
+            left_len: middle as u32,
+        }
     }
-    left_len
+
+    #[inline]
+    fn leaf(items: &[Item]) -> Self {
+        Self {
+            bounds: items
+                .iter()
+                .fold(Box32::EMPTY, |all, item| all.union(item.0)),
+            ..Self::zeroed()
+        }
+    }
+}
+
+/// How many of so many lanes the left side should get, and what both then cost.
+#[inline]
+fn best_share([left, right]: &[Binary; 2], lanes: usize) -> (usize, f32) {
+    let cost = |share: usize| left.costs[share - 1] + right.costs[lanes - share - 1];
+    let shares = (1..lanes).map(|share| (share, cost(share)));
+    shares.fold(
+        (1, f32::INFINITY),
+        |best, new| if new.1 < best.1 { new } else { best },
+    )
+}
+
+/// Makes the wide nodes, each before those below it, and comes to the leaves from left to right.
+struct Gatherer<'a, const LEAF_SIZE: usize> {
+    items: &'a [Item],
+    forks: &'a [Binary],
+    nodes: Block<Node>,
+    node_count: usize,
+    leaf_starts: Vec<u32>,
+}
+
+impl<const LEAF_SIZE: usize> Gatherer<'_, LEAF_SIZE> {
+    fn add(&mut self, subtree: &Binary, run: Range<usize>) -> Child {
+        if subtree.left_len == 0 {
+            self.leaf_starts.push(run.end as u32);
+            return Child::leaf(self.leaf_starts.len() - 2);
+        }
+        let (index, mut node) = (self.node_count, Node::empty());
+        self.node_count += 1;
+        self.share_lanes(&mut node, 0..WIDTH, subtree, run);
+        self.nodes.put(index, node);
+        Child::node(index)
+    }
+
+    /// Fills some lanes of a node with a fork's two sides, or with theirs.
+    fn share_lanes(
+        &mut self,
+        node: &mut Node,
+        lanes: Range<usize>,
+        fork: &Binary,
+        run: Range<usize>,
+    ) {
+        let middle = run.start + fork.left_len as usize;
+        let runs = [run.start..middle, middle..run.end];
+        let sides = array::from_fn(|side| match &self.items[runs[side].clone()] {
+            items if items.len() <= LEAF_SIZE => Binary::leaf(items),
+            _ => self.forks[middle - 1 + side],
+        });
+        let first_right = lanes.start + best_share(&sides, lanes.len()).0;
+        let shares = [lanes.start..first_right, first_right..lanes.end];
+        for ((side, run), lanes) in sides.iter().zip(runs).zip(shares) {
+            if side.costs[lanes.len() - 1] < side.costs[0] {
+                self.share_lanes(node, lanes, side, run);
+            } else {
+                node.set(lanes.start, self.add(side, run), side.bounds);
+            }
+        }
+    }
 }

@@ -5,83 +5,142 @@
 //! The index only culls. It holds every child whatever its mask, switch or level, and a candidate
 //! with such a *gate* on its path is put to the live scene. One index thus serves all queries.
 
-mod build;
+mod interleave;
+mod place;
 mod search;
+mod strand;
+#[cfg(test)]
+mod tests;
+mod update;
 
-use std::collections::HashMap;
-use std::ops::Range;
+use std::ops;
+use std::sync::OnceLock;
 
 use nalgebra::Matrix4;
-use osgish_core::internal::PathKey;
-use osgish_core::{NodeId, NodeRef, Scene};
+use osgish_core::internal::{Link, Links, PathKey};
+use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene};
+use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
+
+pub(crate) use interleave::Answers;
+pub(crate) use search::{Eye, Inquiry};
 
 use crate::bvh::MovingBvh;
 use crate::instance::Instance;
 
 #[derive(Debug)]
 pub(crate) struct Index {
-    /// Breadth first, so that a parent comes before its children and siblings lie together.
+    /// The tree's leaves are among these.
     paths: Vec<Path>,
-    paths_to: HashMap<NodeId, SmallVec<[usize; 1]>>,
-    entries: Vec<Entry>,
+    spare_paths: Vec<PathId>,
+    /// By their head.
+    paths_to: SecondaryMap<DefaultKey, SmallVec<[PathId; 2]>>,
     tree: MovingBvh,
-    /// Whether the scene had too many paths, so that some entries are whole subgraphs.
-    is_truncated: bool,
+    /// The paths that were left to the walk because the scene has too many.
+    subgraphs: Vec<PathId>,
 }
 
-/// One way from the root to a node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct PathId(u32);
+
+/// One way from the root to a node, its *head*, and on down the [`strand`] from there if that
+/// ends at a drawable. Four cache lines, of which a hit reads three.
 #[derive(Debug)]
+#[repr(C, align(64))]
 struct Path {
+    /// Worked out when a segment first comes near.
+    instance: OnceLock<Option<Instance>>,
     key: PathKey,
-    parent: Option<usize>,
-    /// Which of its parent's children the node is.
-    child: usize,
-    children: Range<usize>,
+    /// The longest start of this path at which a traversal may be refused.
+    gate: Option<PathId>,
+    /// `None` if the path goes no further.
+    branch: Option<Box<Branch>>,
+    /// `None` for a billboard's drawable, which each query must place for its own eye,
+    /// and for a subgraph.
+    geometry: Option<Geometry>,
+    head: NodeId,
+    parent: Option<Link<PathId>>,
+    /// Where it is among the paths to its head.
+    rank: u32,
+    /// Whether its place is still to be worked out, or it is spare.
+    is_stale: bool,
+}
+
+#[derive(Debug)]
+struct Branch {
+    role: Role,
+    children: Links<PathId>,
     /// From the node to the world, without the turn of a billboard.
     matrix: Matrix4<f64>,
-    /// The longest start of this path whose last node a traversal may refuse.
-    gate: Option<usize>,
-    entry: Option<usize>,
 }
 
-/// What the tree holds: a path that goes no further.
-#[derive(Debug)]
-struct Entry {
-    target: Target,
-    path: usize,
-    /// That path's gate, kept here so that a miss need not fetch the path.
-    gate: Option<usize>,
-}
-
-#[derive(Debug)]
-enum Target {
-    /// Nothing that can be hit, as things stand.
-    Nothing,
-    Fixed(Instance),
-    /// A billboard's drawable, which each query must place for its own eye.
-    FacingEye,
-    /// A subgraph that is left to the walk.
-    Subgraph,
+/// What a node does to its children that depends on the query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Plain,
+    Selective,
+    Billboard,
 }
 
 impl Index {
     /// The scene's index, brought up to date.
     #[inline]
     pub(crate) fn of(scene: &Scene) -> &Self {
-        scene
-            .cache()
-            .get_or_update(|old: Option<Self>, changed| match old {
-                Some(old) => old.patch(scene, changed),
-                None => Self::build(scene),
-            })
+        let budget = || update::path_budget(scene);
+        scene.cache().get_or_update(
+            || Self::build(scene, budget()),
+            |index, edits| index.patch(scene, edits, budget()),
+        )
+    }
+
+    /// The path's parent, its world matrix, and which of its children the head is
+    /// if it is of a kind that cares.
+    fn parent(&self, scene: &Scene, path: &Path) -> Option<(&Path, &Matrix4<f64>, usize)> {
+        let link = path.parent?;
+        let parent = &self[link.to];
+        let child = parent.head(scene).child_links().place(link.serial)?;
+        Some((parent, &parent.branch.as_ref()?.matrix, child))
+    }
+}
+
+impl ops::Index<PathId> for Index {
+    type Output = Path;
+
+    #[inline]
+    fn index(&self, id: PathId) -> &Path {
+        &self.paths[id.index()]
+    }
+}
+
+impl ops::IndexMut<PathId> for Index {
+    #[inline]
+    fn index_mut(&mut self, id: PathId) -> &mut Path {
+        &mut self.paths[id.index()]
     }
 }
 
 impl Path {
-    fn node<'a>(&self, scene: &'a Scene) -> NodeRef<'a> {
-        scene
-            .node(self.key.bottom())
-            .expect("the index is dropped when a link is undone")
+    #[inline]
+    fn head<'a>(&self, scene: &'a Scene) -> NodeRef<'a> {
+        let node = scene.node(self.head);
+        node.expect("a path goes when a link of it does")
+    }
+}
+
+impl PathId {
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Role {
+    #[inline]
+    fn of(node: NodeRef<'_>) -> Self {
+        match node.kind() {
+            NodeKind::Billboard(_) => Self::Billboard,
+            _ if node.is_selective() => Self::Selective,
+            _ => Self::Plain,
+        }
     }
 }

@@ -1,165 +1,225 @@
 //! One segment against one geometry, in the geometry's own frame.
 
-mod crossings;
+mod build;
+mod clear;
+mod leaf;
+mod local;
+mod quad;
 mod triangle;
 
-use osgish_core::{BoundingBox, Geometry};
+use fearless_simd::{f64x4, prelude::*};
+use osgish_core::Geometry;
+use osgish_core::internal::PathKey;
 
-pub(crate) use crossings::Crossings;
-pub(crate) use triangle::LocalFrame;
-use triangle::{LocalSegment, TriangleTest};
+use clear::Verdict;
+pub(crate) use leaf::Leaf;
+use leaf::View;
+pub(crate) use local::LocalFrame;
+use local::LocalSegment;
+pub(crate) use triangle::Crossing;
+use triangle::{SEAM_SLACKS, TriangleTest};
 
-use crate::bvh::{Bvh, mean};
-
-const TRIANGLES_PER_LEAF: usize = 4;
+use crate::LineSegment;
+use crate::block::Block;
+use crate::bvh::{Bvh, Child, Frame, Line, Node, Ray};
+use crate::finds::Finds;
+use crate::instance::Instance;
+use crate::simd::{bits, to_lanes};
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
 pub(crate) struct MeshTree {
-    bvh: Bvh,
-    /// In the order of the leaves.
-    triangles: Vec<Triangle>,
-}
-
-/// The indices are copied here to spare the search a cache miss.
-#[derive(Clone, Copy, Debug)]
-struct Triangle {
-    vertices: [u32; 3],
-    primitive: u32,
+    frame: Frame,
+    root: Child,
+    nodes: Block<Node>,
+    leaves: Block<Leaf>,
+    /// Whether the leaves have every digit of the corners, so that a hit need not fetch the mesh.
+    is_exact: bool,
 }
 
 impl MeshTree {
     /// The geometry's tree, which is built on first use.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(geometry: &Geometry) -> &Self {
         geometry.cache().get_or_build(|| Self::build(geometry))
     }
+}
 
-    fn build(geometry: &Geometry) -> Self {
-        let numbered = (0..).zip(geometry.triangles());
-        let boxes = numbered
-            .filter(|&(_, triangle)| geometry.has_area(triangle))
-            .filter_map(|(primitive, triangle)| {
-                Some((primitive, BoundingBox::around(geometry.corners(triangle))?))
-            });
-        let (bvh, order) = Bvh::build(
-            geometry.bounding_box(),
-            mean(geometry.vertices()),
-            boxes,
-            TRIANGLES_PER_LEAF,
-        );
-        let triangles = order.into_iter().map(|primitive| {
-            let vertices = geometry
-                .triangle(primitive as usize)
-                .expect("it was numbered above");
-            Triangle {
-                vertices,
-                primitive,
+/// How many slacks from a triangle's box a segment may pass and still need the test.
+const MARGIN_SLACKS: f64 = 4.0 * SEAM_SLACKS;
+
+/// A segment on its way through an instance.
+pub(crate) struct MeshSearch<'a> {
+    instance: &'a Instance,
+    tree: &'a MeshTree,
+    world: &'a LineSegment,
+    local_ends: [[f64; 4]; 2],
+    slack: f64,
+    view: View,
+}
+
+impl<'a> MeshSearch<'a> {
+    /// `None` if the segment comes nowhere near.
+    #[inline(always)]
+    pub(crate) fn start<S: Simd>(
+        simd: S,
+        instance: &'a Instance,
+        world: &'a LineSegment,
+    ) -> Option<(Self, Ray)> {
+        let tree = MeshTree::of(&instance.geometry);
+        if tree.root == Child::NONE {
+            return None;
+        }
+        let (ends, slack) = instance.frame.quick_segment(simd, world);
+        let line = match Line::quick(&tree.frame, ends, MARGIN_SLACKS * slack) {
+            Some(line) => line,
+            None => {
+                let local = local_segment(instance, world);
+                Line::clipped(
+                    simd,
+                    &tree.frame,
+                    &local.segment,
+                    local.start_slack * MARGIN_SLACKS,
+                )?
             }
-        });
-        Self {
-            bvh,
-            triangles: triangles.collect(),
+        };
+        let (local_ends, view) = ([*ends[0], *ends[1]], View::along(&line));
+        Some((
+            Self {
+                instance,
+                tree,
+                world,
+                local_ends,
+                slack,
+                view,
+            },
+            Ray::along(&line),
+        ))
+    }
+
+    #[inline(always)]
+    pub(crate) fn bvh(&self) -> Bvh<'a, Leaf> {
+        Bvh {
+            root: self.tree.root,
+            nodes: &self.tree.nodes,
+            leaves: &self.tree.leaves,
         }
     }
 
-    /// Gathers the crossings up to the ratio `reach`; some beyond it may come too.
-    #[inline]
-    pub(crate) fn search(
+    /// The lanes of a leaf that are worth a test in `f64`.
+    #[inline(always)]
+    pub(crate) fn candidates<S: Simd>(&self, simd: S, leaf: &Leaf) -> u64 {
+        leaf.candidates(simd, &self.view)
+    }
+
+    /// Adds those that the segment crosses to `finds`.
+    #[inline(always)]
+    pub(crate) fn decide<'p, S: Simd>(
         &self,
-        geometry: &Geometry,
-        local: &LocalSegment,
-        reach: f64,
-        found: &mut Crossings,
+        simd: S,
+        leaf: &Leaf,
+        candidates: u64,
+        path: &'p PathKey,
+        finds: &mut Finds<'p>,
     ) {
-        let test = TriangleTest::new(local);
-        self.bvh
-            .search(&local.segment, local.margin(), reach, |leaf| {
-                for triangle in &self.triangles[leaf] {
-                    let corners = geometry.corners(triangle.vertices);
-                    if let Some(crossing) = test.cross(&corners, triangle.primitive) {
-                        found.add(crossing);
-                    }
+        for lane in bits(candidates) {
+            let primitive = leaf.primitive(lane);
+            let [start, end] = self.local_ends;
+            let ends = [f64x4::load_array(simd, start), f64x4::load_array(simd, end)];
+            match clear::judge(ends, self.slack, self.corners(simd, leaf, lane)) {
+                Verdict::Through {
+                    ratio,
+                    weights,
+                    normal,
+                } => {
+                    let normal = self.instance.frame.world_normal(normal);
+                    finds.add(
+                        Crossing {
+                            ratio,
+                            primitive,
+                            weights,
+                            normal,
+                            seam_width: None,
+                        },
+                        path,
+                    );
                 }
-                Some(found.reach()?.min(reach))
-            });
-        found.finish(geometry);
+                Verdict::Past => {}
+                Verdict::Doubtful => self.decide_with_care(simd, primitive, path, finds),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn corners<S: Simd>(&self, simd: S, leaf: &Leaf, lane: usize) -> [f64x4<S>; 3] {
+        if self.tree.is_exact {
+            let frame = &self.tree.frame;
+            [
+                frame.to_items(leaf.corner(simd, lane, 0)),
+                frame.to_items(leaf.corner(simd, lane, 1)),
+                frame.to_items(leaf.corner(simd, lane, 2)),
+            ]
+        } else {
+            let [a, b, c] = self.instance.geometry.corners_of(leaf.primitive(lane));
+            [
+                to_lanes(simd, a.coords),
+                to_lanes(simd, b.coords),
+                to_lanes(simd, c.coords),
+            ]
+        }
+    }
+
+    #[cold]
+    fn decide_with_care<'p, S: Simd>(
+        &self,
+        simd: S,
+        primitive: u32,
+        path: &'p PathKey,
+        finds: &mut Finds<'p>,
+    ) {
+        let local = local_segment(self.instance, self.world);
+        if let Some(crossing) = TriangleTest::new(&local)
+            .cross(&self.instance.geometry.corners_of(primitive), primitive)
+        {
+            let normal = self
+                .instance
+                .frame
+                .world_normal(to_lanes(simd, crossing.normal));
+            finds.add(Crossing { normal, ..crossing }, path);
+        }
     }
 }
 
+fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
+    let bounds = instance
+        .geometry
+        .bounding_box()
+        .expect("an instance has vertices");
+    instance.frame.segment(world, &bounds)
+}
+
+/// The plain version, which says what the search must find: each triangle of a scene's root in turn.
 #[cfg(test)]
-mod tests {
-    use nalgebra::{Matrix4, Point3, Vector3};
-    use osgish_core::internal::ToLocal;
-
-    use super::*;
-    use crate::bvh::every_level;
-    use crate::{HitLimit, LineSegment};
-
-    /// The plain version, which says what the tree must find: every triangle in turn.
-    fn scan(geometry: &Geometry, local: &LocalSegment, found: &mut Crossings) {
-        let test = TriangleTest::new(local);
-        let numbered = (0..).zip(geometry.triangles());
-        for (primitive, triangle) in numbered.filter(|&(_, triangle)| geometry.has_area(triangle)) {
-            if let Some(crossing) = test.cross(&geometry.corners(triangle), primitive) {
-                found.add(crossing);
-            }
-        }
-        found.finish(geometry);
+pub(crate) fn plain_ratios(
+    scene: &osgish_core::Scene,
+    to_local: osgish_core::internal::ToLocal,
+    segment: &LineSegment,
+) -> Vec<(u32, f64)> {
+    let (geometry, path) = (
+        scene.root_node().geometry().unwrap(),
+        PathKey::new(scene.root()),
+    );
+    let bounds = geometry.bounding_box().unwrap();
+    let local = LocalFrame::new(to_local, &bounds).segment(segment, &bounds);
+    let (mut finds, mut hits) = (Finds::new(scene, crate::HitLimit::All, 1.0), Vec::new());
+    for primitive in 0..geometry.triangle_count() as u32 {
+        let corners = geometry.corners_with_area(primitive);
+        let crossing =
+            corners.and_then(|corners| TriangleTest::new(&local).cross(&corners, primitive));
+        crossing
+            .into_iter()
+            .for_each(|crossing| finds.add(crossing, &path));
     }
-
-    /// On a coarse lattice, so that segments often lie in the faces of boxes and meet edges.
-    fn lattice_point(random: &mut fastrand::Rng, reach: i32) -> Vector3<f64> {
-        Vector3::from_fn(|_, _| f64::from(random.i32(-reach..=reach)))
-    }
-
-    #[test]
-    fn every_instruction_set_finds_the_same_bits_as_a_plain_scan() {
-        let mut hits = 0;
-        for (seed, scale, shift) in [
-            (1, 1.0, 0.0),
-            (2, 0.1, 5.4e6),
-            (3, 1e-30, 0.0),
-            (4, 1e20, 0.0),
-        ] {
-            let random = &mut fastrand::Rng::with_seed(seed);
-            let place = |point: Vector3<f64>| Point3::from(point * scale + Vector3::repeat(shift));
-            let corners = (0..600).flat_map(|_| {
-                let center = lattice_point(random, 6);
-                [(); 3].map(|()| place(center + lattice_point(random, 2)))
-            });
-            let corners: Vec<_> = corners.collect();
-            let triangles = (0..600).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
-            let geometry = Geometry::new(corners, triangles).unwrap();
-            let identity = ToLocal::new(&Matrix4::identity()).unwrap();
-            let frame = LocalFrame::new(identity, &geometry.bounding_box().unwrap());
-            let mut tree = MeshTree::build(&geometry);
-
-            for _ in 0..300 {
-                let (through, along) = (lattice_point(random, 6), lattice_point(random, 2));
-                let run_up = [0.0, 3.0, 1e7][random.usize(..3)];
-                let segment = LineSegment::new(
-                    place(through - along * run_up),
-                    place(through + along * 4.0),
-                );
-                let local = frame.segment(&segment);
-                for limit in [HitLimit::All, HitLimit::Nearest] {
-                    let mut expected = Crossings::new(limit);
-                    scan(&geometry, &local, &mut expected);
-                    hits += expected.as_slice().len();
-                    for level in every_level() {
-                        tree.bvh.level = level;
-                        let mut found = Crossings::new(limit);
-                        tree.search(&geometry, &local, 1.0, &mut found);
-                        assert_eq!(
-                            found.as_slice(),
-                            expected.as_slice(),
-                            "{level:?}, {segment:?}"
-                        );
-                    }
-                }
-            }
-        }
-        assert!(hits > 2000, "only {hits} hits were compared");
-    }
+    finds.take_into(segment, &mut hits);
+    hits.iter().map(|hit| (hit.primitive, hit.ratio)).collect()
 }

@@ -10,63 +10,11 @@
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
-use osgish_core::internal::ToLocal;
 
-use crate::LineSegment;
-
-/// The rounding error of a local coordinate, for each unit of the numbers that went into it.
-const SLACK: f64 = 8.0 * f64::EPSILON;
+use super::LocalSegment;
 
 /// A crossing within this many slacks of an edge may be claimed by a neighbour too.
-const SEAM_SLACKS: f64 = 4.0;
-
-/// The way from the world into a geometry's frame.
-#[derive(Debug)]
-pub(crate) struct LocalFrame {
-    pub(crate) to_local: ToLocal,
-    /// The size of the numbers in play whatever the segment: the translation and the vertices.
-    magnitude: Vector3<f64>,
-}
-
-impl LocalFrame {
-    pub(crate) fn new(to_local: ToLocal, mesh_box: &BoundingBox) -> Self {
-        let shift = to_local.linear.abs() * to_local.world_origin.coords.abs();
-        Self {
-            magnitude: shift.add_scalar(mesh_box.reach().max()),
-            to_local,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn segment(&self, world: &LineSegment) -> LocalSegment {
-        let stretch = self.to_local.linear.abs();
-        let slack = |end: Point3<f64>| (stretch * end.coords.abs() + self.magnitude) * SLACK;
-        LocalSegment {
-            segment: LineSegment::new(
-                self.to_local.point(world.start),
-                self.to_local.point(world.end),
-            ),
-            start_slack: slack(world.start),
-            end_slack: slack(world.end),
-        }
-    }
-}
-
-/// A segment in a geometry's frame, and how far off each of its ends may be along each axis.
-#[derive(Debug)]
-pub(crate) struct LocalSegment {
-    pub(super) segment: LineSegment,
-    start_slack: Vector3<f64>,
-    end_slack: Vector3<f64>,
-}
-
-impl LocalSegment {
-    /// How near the segment must pass to a triangle's box for the test to be needed.
-    #[inline]
-    pub(super) fn margin(&self) -> Vector3<f64> {
-        self.start_slack * (2.0 * SEAM_SLACKS)
-    }
-}
+pub(super) const SEAM_SLACKS: f64 = 4.0;
 
 /// Where a segment meets a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +25,7 @@ pub(crate) struct Crossing {
     /// Not of unit length.
     pub(crate) normal: Vector3<f64>,
     /// If it lies on an edge or a corner: how far off in ratio a neighbour may find the same point.
-    pub(super) seam_width: Option<f64>,
+    pub(crate) seam_width: Option<f64>,
 }
 
 /// The view along a segment: x and y are across it, and z is the depth.
@@ -207,12 +155,7 @@ struct Edge {
 
 /// A cross product that keeps its digits for the nearly parallel edges of a sliver, whose plane
 /// would otherwise be far more than a slack from its neighbours'.
-#[inline]
 fn cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
-    let plain = u.cross(v);
-    if SEAM_SLACKS * plain.amax() >= u.amax() * v.amax() {
-        return plain;
-    }
     // Kahan's difference of products. The fused operation gives the same bits on every processor.
     let minor = |i: usize, j: usize| {
         let product = u[j] * v[i];

@@ -1,5 +1,6 @@
 //! Intersection, through the public API.
 
+mod batches;
 mod graphs;
 mod routes;
 mod seams;

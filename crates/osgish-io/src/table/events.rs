@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use osgish_manip::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 
-use super::rows::{Columns, Row, parse_rows};
+use super::rows::{Columns, Row};
+use super::stream::parse_in_turn;
 use crate::ReadError;
 use crate::error::Result;
 use crate::format::parsed;
@@ -35,7 +36,7 @@ pub fn read_events(
     name: impl Into<PathBuf>,
 ) -> impl Iterator<Item = Result<Event, ReadError>> {
     let (mut input, mut pointer) = (Input::default(), [0.0; 2]);
-    parse_rows(source, name.into(), &COLUMNS, move |row| {
+    parse_in_turn(source, name.into(), &COLUMNS, move |row| {
         let (time, kind) = (row.number(TIME)?, kind(row)?);
         for (value, column) in pointer.iter_mut().zip(POINTER) {
             if !row.text(column).is_empty() {

@@ -1,9 +1,10 @@
-//! Segments and events from CSV, a row at a time. `rows.rs` has what the two have in common.
+//! Segments and events from CSV. `stream.rs` cuts the text into pieces, and `rows.rs` reads each.
 
 mod events;
-mod lines;
+mod pieces;
 mod rows;
 mod segments;
+mod stream;
 
 pub use events::read_events;
 pub use segments::read_segments;

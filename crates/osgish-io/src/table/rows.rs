@@ -1,13 +1,11 @@
-use std::io::{self, Read};
-use std::path::PathBuf;
-use std::{iter, mem};
+use std::io;
 
 use csv::ByteRecord;
 
-use super::lines::PlainLines;
+use super::pieces::with_line_feeds;
 use crate::error::{Fault, Result, quoted};
 use crate::format::{parsed, without_byte_order_mark};
-use crate::{Place, ReadError, ReadErrorKind, limits};
+use crate::{Place, ReadErrorKind, limits};
 
 /// The columns of a kind of table, in their order when there is no header.
 pub(super) struct Columns {
@@ -16,56 +14,84 @@ pub(super) struct Columns {
     pub(super) required: usize,
 }
 
-/// One row of data, and where its table has each column.
-pub(super) struct Row {
+/// Where one table has each column.
+#[derive(Clone)]
+pub(super) struct Layout {
     columns: &'static Columns,
-    record: ByteRecord,
-    place: Place,
     positions: [Option<usize>; 6],
     width: usize,
+    /// Whether the first row, which may be a header, has gone by.
+    is_settled: bool,
 }
 
-/// What `parse` makes of each row of data, up to and including the first error.
-pub(super) fn parse_rows<T>(
-    source: impl Read,
-    name: PathBuf,
-    columns: &'static Columns,
-    mut parse: impl FnMut(&Row) -> Result<T>,
-) -> impl Iterator<Item = Result<T, ReadError>> {
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(PlainLines::new(source));
-    let positions = [0, 1, 2, 3, 4, 5].map(Some);
-    let mut row = Row {
-        columns,
-        record: ByteRecord::new(),
-        place: Place::File,
-        positions,
-        width: 6,
-    };
-    let mut is_first = true;
-    let mut next = move || {
-        while row.advance(&mut reader)? {
-            if !(mem::take(&mut is_first) && row.take_header()?) {
-                row.check_width()?;
-                return parse(&row).map(Some);
-            }
+/// One row of data.
+pub(super) struct Row {
+    layout: Layout,
+    record: ByteRecord,
+    /// Within its piece of the text.
+    place: Place,
+}
+
+/// What a piece of the text gave.
+pub(super) struct Parsed<T> {
+    pub(super) values: Vec<T>,
+    /// How many line breaks it had, or what went wrong after those values.
+    pub(super) breaks: Result<u64>,
+}
+
+impl Layout {
+    pub(super) fn new(columns: &'static Columns) -> Self {
+        Self {
+            columns,
+            positions: [0, 1, 2, 3, 4, 5].map(Some),
+            width: 6,
+            is_settled: false,
         }
-        Ok(None)
-    };
-    let mut has_failed = false;
-    iter::from_fn(move || {
-        let item = if has_failed { None } else { next().transpose() }?;
-        has_failed = item.is_err();
-        Some(item.map_err(|fault: Fault| fault.in_file(&name)))
-    })
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
+    pub(super) fn parse<T>(
+        &mut self,
+        piece: io::Result<Vec<u8>>,
+        mut parse: impl FnMut(&Row) -> Result<T>,
+    ) -> Parsed<T> {
+        let mut row = Row {
+            layout: self.clone(),
+            record: ByteRecord::new(),
+            place: Place::File,
+        };
+        let mut values = Vec::new();
+        let read = || {
+            // A piece starts at the end of the line before its first.
+            let line = Place::Line(1 + u64::from(self.is_settled));
+            let piece = piece.map_err(|error| line.fault(ReadErrorKind::Io(error)))?;
+            let text = with_line_feeds(&piece);
+            let mut builder = csv::ReaderBuilder::new();
+            let mut reader = (builder.has_headers(false).flexible(true))
+                .from_reader(io::Read::chain(&text[..], &b"\n"[..]));
+            while let Some(filled_width) = row.advance(&mut reader)? {
+                if std::mem::replace(&mut row.layout.is_settled, true)
+                    || !row.take_header(filled_width)?
+                {
+                    row.check_width(filled_width)?;
+                    values.push(parse(&row)?);
+                }
+            }
+            Ok(reader.position().line() - 2)
+        };
+        let breaks = { read }();
+        *self = row.layout;
+        Parsed { values, breaks }
+    }
 }
 
 impl Row {
     /// A cell without the spaces around it; empty if the row has none there.
     pub(super) fn text(&self, column: usize) -> &[u8] {
-        self.positions[column]
+        self.layout.positions[column]
             .and_then(|at| self.record.get(at))
             .unwrap_or_default()
             .trim_ascii()
@@ -77,24 +103,19 @@ impl Row {
     }
 
     pub(super) fn expected(&self, column: usize, wanted: &str) -> Fault {
-        let (name, found) = (self.columns.names[column], quoted(self.text(column)));
+        let (name, found) = (self.layout.columns.names[column], quoted(self.text(column)));
         self.place
             .malformed(format!("column {name}: expected {wanted}, found {found}"))
     }
 
-    /// Moves to the next row that is not blank, if there is one.
-    fn advance(&mut self, reader: &mut csv::Reader<impl Read>) -> Result<bool> {
+    /// Moves to the next row that is not blank, if there is one, and returns its filled width.
+    fn advance(&mut self, reader: &mut csv::Reader<impl io::Read>) -> Result<Option<usize>> {
         loop {
-            let has_row = reader.read_byte_record(&mut self.record).map_err(|error| {
-                match error.into_kind() {
-                    csv::ErrorKind::Io(error) => error,
-                    _ => io::Error::other("the CSV reader failed"),
-                }
-            });
-            let after = reader.position().line();
-            if !has_row.map_err(|error| Place::Line(after).fault(ReadErrorKind::Io(error)))? {
-                return Ok(false);
+            let has_row = reader.read_byte_record(&mut self.record);
+            if !has_row.expect("bytes in memory are always rows of some width") {
+                return Ok(None);
             }
+            let after = reader.position().line();
             let text = self.record.as_slice();
             without_byte_order_mark(text)?;
             // A stray quote takes in the rows after it, which must not be lost in silence.
@@ -104,8 +125,8 @@ impl Row {
                 return Err(Place::Line(line).malformed("a quote is not closed on its line"));
             }
             self.place = Place::Line(after - 1);
-            if self.filled_width() > 0 {
-                return Ok(true);
+            if let width @ 1.. = self.filled_width() {
+                return Ok(Some(width));
             }
         }
     }
@@ -121,8 +142,8 @@ impl Row {
     }
 
     /// Whether this is a header. One that has our names may have them in any order, among others.
-    fn take_header(&mut self) -> Result<bool> {
-        let (names, required) = (self.columns.names, self.columns.required);
+    fn take_header(&mut self, filled_width: usize) -> Result<bool> {
+        let (names, required) = (self.layout.columns.names, self.layout.columns.required);
         let cells = || self.record.iter().map(<[u8]>::trim_ascii);
         if cells().any(|cell| parsed::<f64>(cell).is_some()) {
             return Ok(false);
@@ -131,7 +152,7 @@ impl Row {
         let positions = names.map(|name| cells().position(|cell| is_named(cell, name)));
         if positions.iter().all(Option::is_none) {
             let is_word = |cell: &[u8]| cell.first().is_some_and(|c| !b"0123456789+-.".contains(c));
-            return Ok(self.filled_width() == names.len() && cells().take(names.len()).all(is_word));
+            return Ok(filled_width == names.len() && cells().take(names.len()).all(is_word));
         }
         for (column, name) in names.into_iter().enumerate() {
             let count = cells().filter(|cell| is_named(cell, name)).count();
@@ -141,15 +162,15 @@ impl Row {
                     .malformed(format!("the header must have one column named {name}")));
             }
         }
-        (self.positions, self.width) = (positions, self.record.len());
+        (self.layout.positions, self.layout.width) = (positions, self.record.len());
         Ok(true)
     }
 
-    fn check_width(&self) -> Result<()> {
-        if self.record.len() >= self.columns.required && self.filled_width() <= self.width {
+    fn check_width(&self, filled_width: usize) -> Result<()> {
+        if self.record.len() >= self.layout.columns.required && filled_width <= self.layout.width {
             return Ok(());
         }
-        let (names, found) = (self.columns.names.join(","), self.record.len());
+        let (names, found) = (self.layout.columns.names.join(","), self.record.len());
         let hint = match self
             .record
             .as_slice()
@@ -161,7 +182,7 @@ impl Row {
             Some(_) => "; the text is not UTF-8",
             None => "",
         };
-        let width = self.width;
+        let width = self.layout.width;
         Err(self.place.malformed(format!(
             "expected {width} columns ({names}) between commas, found {found}{hint}"
         )))

@@ -141,3 +141,24 @@ fn a_bad_event_is_an_error_that_names_its_column() {
         );
     }
 }
+
+#[test]
+fn a_long_table_keeps_its_order_its_header_and_its_line_numbers() {
+    for end in ["\n", "\r\n", "\r", "\n\r\n"] {
+        // The padding moves the cuts between the pieces over every part of a row and its end.
+        for padding in 0..32 {
+            let mut text = format!("z1,y1,x1,z0,y0,x0{}{end}", " ".repeat(padding));
+            text.extend((10_000..24_000).map(|x| format!("0,0,0,0,0,{x}.000000000000{end}")));
+            text += "0,0,0,0,0,oops";
+            let mut rows: Vec<_> = read_segments(text.as_bytes(), "s.csv").collect();
+            let line = 1 + 14_001 * end.replace("\r\n", "\n").len();
+            let error = rows.pop().unwrap().unwrap_err().to_string();
+            assert!(
+                error.starts_with(&format!("s.csv:{line}: column x0")),
+                "{error}"
+            );
+            let starts = rows.into_iter().map(|row| row.unwrap().start.x);
+            assert!(starts.eq((10_000..24_000).map(f64::from)));
+        }
+    }
+}

@@ -1,0 +1,184 @@
+use std::slice;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use smallvec::SmallVec;
+
+/// A number that nothing else in this process has had, and greater than all before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Serial(pub(crate) u64);
+
+impl Serial {
+    pub(crate) fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// One end of the link between a parent and a child.
+#[derive(Clone, Copy, Debug)]
+pub struct Link<T> {
+    /// What is at the other end.
+    pub to: T,
+    /// The same at both ends.
+    pub serial: Serial,
+}
+
+/// Links in the order of their making, which is that of their serials.
+///
+/// Undoing one leaves a hole, so that it costs no more among a million siblings than among ten.
+#[derive(Clone, Debug)]
+pub struct Links<T> {
+    places: SmallVec<[Link<Option<T>>; 1]>,
+    holes: usize,
+    /// How many of the holes come before the first link. None come after the last.
+    leading_holes: usize,
+}
+
+impl<T: Copy> Links<T> {
+    pub fn len(&self) -> usize {
+        self.places.len() - self.holes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Link<T>> + ExactSizeIterator + Clone {
+        Iter {
+            places: self.places[self.leading_holes..].iter(),
+            left: self.len(),
+        }
+    }
+
+    /// The link, if there is just one.
+    #[inline]
+    pub fn only(&self) -> Option<Link<T>> {
+        self.places.last().filter(|_| self.len() == 1)?.live()
+    }
+
+    /// The links newer than `serial`, each with its [place](Self::place).
+    pub fn after(&self, serial: Serial) -> impl Iterator<Item = (usize, Link<T>)> {
+        let first = self.places.partition_point(|link| link.serial <= serial);
+        (first..self.places.len()).filter_map(|place| Some((place, self.places[place].live()?)))
+    }
+
+    pub fn get(&self, serial: Serial) -> Option<Link<T>> {
+        self.places[self.place(serial)?].live()
+    }
+
+    /// Where a link is. In a list that is kept [without holes](Self::close_holes), that is its index.
+    pub fn place(&self, serial: Serial) -> Option<usize> {
+        let found = self
+            .places
+            .binary_search_by_key(&serial, |link| link.serial);
+        found.ok()
+    }
+
+    /// Adds a link that is newer than all the others.
+    pub fn push(&mut self, to: T, serial: Serial) {
+        let to = Some(to);
+        self.places.push(Link { to, serial });
+    }
+
+    pub fn remove(&mut self, serial: Serial) -> Option<T> {
+        self.remove_at(self.place(serial)?)
+    }
+
+    pub(crate) fn remove_at(&mut self, place: usize) -> Option<T> {
+        let to = self.places[place].to.take()?;
+        self.holes += 1;
+        if self.holes > self.len() {
+            self.close_holes();
+        }
+        let is_hole = |link: Option<&Link<Option<T>>>| link.is_some_and(|link| link.to.is_none());
+        while is_hole(self.places.last()) {
+            self.places.pop();
+            self.holes -= 1;
+        }
+        while is_hole(self.places.get(self.leading_holes)) {
+            self.leading_holes += 1;
+        }
+        Some(to)
+    }
+
+    pub fn close_holes(&mut self) {
+        self.places.retain(|link| link.to.is_some());
+        (self.holes, self.leading_holes) = (0, 0);
+    }
+}
+
+impl<T> Default for Links<T> {
+    fn default() -> Self {
+        Self {
+            places: SmallVec::new(),
+            holes: 0,
+            leading_holes: 0,
+        }
+    }
+}
+
+impl<T: Copy> Link<Option<T>> {
+    #[inline]
+    fn live(&self) -> Option<Link<T>> {
+        let serial = self.serial;
+        self.to.map(|to| Link { to, serial })
+    }
+}
+
+#[derive(Clone)]
+struct Iter<'a, T> {
+    places: slice::Iter<'a, Link<Option<T>>>,
+    left: usize,
+}
+
+impl<T: Copy> Iterator for Iter<'_, T> {
+    type Item = Link<T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Link<T>> {
+        self.left = self.left.checked_sub(1)?;
+        self.places.find_map(Link::live)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl<T: Copy> DoubleEndedIterator for Iter<'_, T> {
+    fn next_back(&mut self) -> Option<Link<T>> {
+        self.left = self.left.checked_sub(1)?;
+        self.places.by_ref().rev().find_map(Link::live)
+    }
+}
+
+impl<T: Copy> ExactSizeIterator for Iter<'_, T> {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holes_never_show() {
+        let random = &mut fastrand::Rng::with_seed(1);
+        let (mut links, mut plain) = (Links::default(), Vec::new());
+        for turn in 1..4000 {
+            let is_growing = turn / 200 % 2 == 0;
+            if plain.is_empty() || (random.u8(..4) > 0) == is_growing {
+                links.push(turn, Serial(turn));
+                plain.push(turn);
+            } else {
+                let gone = plain.remove(random.usize(..plain.len()));
+                assert_eq!(links.remove(Serial(gone)), Some(gone));
+                assert_eq!(links.remove(Serial(gone)), None);
+            }
+            let listed = || links.iter().map(|link| link.to);
+            assert_eq!(listed().len(), plain.len());
+            assert_eq!(links.is_empty(), plain.is_empty());
+            assert!(listed().eq(plain.iter().copied()));
+            assert!(listed().rev().eq(plain.iter().rev().copied()));
+            assert!(links.places.len() <= 2 * plain.len());
+        }
+    }
+}

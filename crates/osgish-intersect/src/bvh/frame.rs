@@ -1,0 +1,149 @@
+//! Boxes are `f32`, in a frame of about unit size whose origin is amid the items. Wherever a model
+//! lies, and however vast the ground or sky around it, `f32` then has its digits where they count.
+
+use std::array;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x4, f64x4, prelude::*};
+use nalgebra::{Point3, Vector3};
+use osgish_core::BoundingBox;
+
+/// What a box's planes and a ray's origin are moved outward by, for each unit of their own
+/// coordinates: over twice the sum of all the roundings in the box test.
+pub(crate) const PADDING: f32 = 8.0 * f32::EPSILON;
+
+/// Items start out within 2 of the frame's origin, and must stay within this.
+const ROOM: f64 = 4.0;
+
+/// From the items' coordinates to the tree's.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub(super) center: [f64; 4],
+    /// A power of two, which rounds nothing.
+    pub(super) scale: f64,
+    unit: f64,
+}
+
+impl Frame {
+    /// For items within `bounds` that lie mostly about `center`.
+    pub(crate) fn new(bounds: Option<BoundingBox>, center: Point3<f64>) -> Self {
+        let extent = bounds.map_or(0.0, |all| (all.max - center).sup(&(center - all.min)).max());
+        let power_of_two = f64::from_bits(extent.to_bits() & f64::INFINITY.to_bits());
+        let unit = if power_of_two > 0.0 {
+            power_of_two.min(f64::MAX / 2.0)
+        } else {
+            1.0
+        };
+        Self {
+            center: [center.x, center.y, center.z, center.z],
+            scale: unit.recip(),
+            unit,
+        }
+    }
+
+    #[inline]
+    fn center(&self) -> Point3<f64> {
+        Point3::from_slice(&self.center[..3])
+    }
+
+    #[inline]
+    pub(crate) fn to_tree(&self, point: Point3<f64>) -> Vector3<f64> {
+        (point - self.center()) * self.scale
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_items<S: Simd>(&self, point: f32x4<S>) -> f64x4<S> {
+        point.combine(point).widen().0 * self.unit + f64x4::load_array(point.simd, self.center)
+    }
+
+    /// Whether a point comes back from the tree's `f32` with every digit.
+    #[inline]
+    pub(crate) fn keeps(&self, point: Point3<f64>) -> bool {
+        self.center() + self.to_tree(point).map(|x| f64::from(x as f32)) * self.unit == point
+    }
+
+    /// The box that the items must stay in.
+    pub(super) fn room(&self) -> BoundingBox {
+        let half = Vector3::repeat(ROOM * self.unit);
+        BoundingBox {
+            min: self.center() - half,
+            max: self.center() + half,
+        }
+    }
+
+    /// The box in this frame, rounded outward.
+    #[inline]
+    pub(super) fn enclose(&self, bounds: &BoundingBox) -> Box32 {
+        let corner = |point, outward: f32| {
+            let corner = self.to_tree(point);
+            [corner.x, corner.y, corner.z, 0.0]
+                .map(|x| x as f32)
+                .map(|x| x + x.abs() * outward)
+        };
+        Box32 {
+            min: corner(bounds.min, -PADDING),
+            max: corner(bounds.max, PADDING),
+        }
+    }
+}
+
+/// The mean of some points; the origin if there are none.
+pub(crate) fn mean(points: impl Iterator<Item = Point3<f64>> + Clone) -> Point3<f64> {
+    let share = (points.clone().count() as f64).recip();
+    let shares = points.map(|point| point.coords * share);
+    shares.sum::<Vector3<f64>>().into()
+}
+
+/// A box in a tree's frame. The fourth numbers only make each corner one vector register.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Box32 {
+    pub(super) min: [f32; 4],
+    pub(super) max: [f32; 4],
+}
+
+impl Box32 {
+    pub(super) const EMPTY: Self = Self {
+        min: [f32::INFINITY; 4],
+        max: [f32::NEG_INFINITY; 4],
+    };
+
+    #[inline]
+    pub(super) fn union(self, other: Self) -> Self {
+        // These are single instructions, where `f32::min` must look out for NaN.
+        let least = |a: f32, b: f32| if a < b { a } else { b };
+        let greatest = |a: f32, b: f32| if a > b { a } else { b };
+        Self {
+            min: array::from_fn(|i| least(self.min[i], other.min[i])),
+            max: array::from_fn(|i| greatest(self.max[i], other.max[i])),
+        }
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, other: &Self) -> bool {
+        let holds = |i: usize| (self.min[i] <= other.min[i]) & (other.max[i] <= self.max[i]);
+        holds(0) & holds(1) & holds(2)
+    }
+
+    #[inline]
+    pub(super) fn has_room(&self) -> bool {
+        let (min, max) = ([-ROOM as f32; 4], [ROOM as f32; 4]);
+        Self { min, max }.contains(self)
+    }
+
+    #[inline]
+    pub(super) fn size(&self, axis: usize) -> f32 {
+        self.max[axis] - self.min[axis]
+    }
+
+    #[inline]
+    pub(super) fn doubled_center(&self) -> [f32; 4] {
+        array::from_fn(|axis| self.min[axis] + self.max[axis])
+    }
+
+    /// Half the surface, to which the chance of being hit is proportional.
+    #[inline]
+    pub(super) fn area(&self) -> f32 {
+        self.size(0) * (self.size(1) + self.size(2)) + self.size(1) * self.size(2)
+    }
+}

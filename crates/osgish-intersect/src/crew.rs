@@ -1,0 +1,66 @@
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
+
+use rayon::prelude::*;
+
+/// Work on fewer items than this is not worth another thread.
+const ITEMS_PER_TASK: usize = 1 << 13;
+
+/// A tree of fewer items than this is not worth starting threads for.
+const ITEMS_PER_CREW: usize = 1 << 16;
+
+/// Who builds a tree.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Crew {
+    ThisThread,
+    Pool,
+}
+
+impl Crew {
+    /// Does a job of so many items, with as many threads as the current rayon pool has.
+    ///
+    /// That pool itself cannot help. A tree is built under a lock, and a thread of the pool that
+    /// waited for its helpers would meanwhile take up a query that waits for that lock.
+    pub(crate) fn hire<T: Send>(items: usize, job: impl FnOnce(Self) -> T + Send) -> T {
+        // Crews take turns, or there could be one for each thread.
+        static TURN: Mutex<()> = Mutex::new(());
+        if items < ITEMS_PER_CREW || rayon::current_num_threads() == 1 {
+            return job(Self::ThisThread);
+        }
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+        let Ok(pool) = builder.build() else {
+            return job(Self::ThisThread);
+        };
+        let outcome =
+            thread::scope(|scope| scope.spawn(|| pool.install(|| job(Self::Pool))).join());
+        outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))
+    }
+
+    /// Does two jobs that share so many items.
+    pub(crate) fn both<T: Send>(
+        self,
+        items: usize,
+        first: impl FnOnce() -> T + Send,
+        second: impl FnOnce() -> T + Send,
+    ) -> [T; 2] {
+        if self == Self::Pool && items >= ITEMS_PER_TASK {
+            rayon::join(first, second).into()
+        } else {
+            [first(), second()]
+        }
+    }
+
+    /// Does a job on each part of a list, given the part's start. The parts do not depend on the crew.
+    pub(crate) fn map_parts<T: Send, R: Send>(
+        self,
+        items: &mut [T],
+        job: impl Fn(usize, &mut [T]) -> R + Sync,
+    ) -> Vec<R> {
+        let job = |(number, part)| job(number * ITEMS_PER_TASK, part);
+        match self {
+            Self::Pool => (items.par_chunks_mut(ITEMS_PER_TASK).enumerate().map(job)).collect(),
+            Self::ThisThread => (items.chunks_mut(ITEMS_PER_TASK).enumerate().map(job)).collect(),
+        }
+    }
+}

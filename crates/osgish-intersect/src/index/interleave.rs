@@ -1,0 +1,156 @@
+//! Asking the index about many segments, which take their steps in turn.
+//!
+//! One search on its own mostly waits: for memory, for the last box test, for a mispredicted
+//! branch. Here those at the same stage go one after another through a short loop, so the processor
+//! overlaps them. Each finds just what `search.rs` would.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use osgish_core::internal::PathKey;
+
+use super::{Inquiry, Path};
+use crate::bvh::{Descents, TRACKS};
+use crate::finds::Finds;
+use crate::mesh::{Leaf, MeshSearch};
+use crate::simd::bits;
+use crate::{Hit, LineSegment};
+
+/// Fewer segments than this would not repay the setting up.
+const FEWEST_TO_INTERLEAVE: usize = 32;
+
+/// The hits of several segments in one list, so that a segment costs no allocation.
+#[derive(Clone, Debug)]
+pub(crate) struct Answers {
+    hits: Vec<Hit>,
+    /// Where each segment's are.
+    ranges: Vec<Range<usize>>,
+}
+
+impl Answers {
+    pub(crate) fn hits(&self, segment: usize) -> Option<&[Hit]> {
+        Some(&self.hits[self.ranges.get(segment)?.clone()])
+    }
+
+    #[inline(always)]
+    fn take(&mut self, number: usize, segment: &LineSegment, finds: &mut Finds<'_>) {
+        let first = self.hits.len();
+        finds.take_into(segment, &mut self.hits);
+        self.ranges[number] = first..self.hits.len();
+    }
+}
+
+/// The segments that are under way, by track.
+struct Race<'a> {
+    /// In the index's tree, and in a mesh's.
+    outer: Descents<'a, Path, false>,
+    inner: Descents<'a, Leaf, true>,
+    meshes: [Option<(MeshSearch<'a>, &'a PathKey)>; TRACKS],
+    /// A leaf with lanes to be decided.
+    candidates: [Option<(&'a Leaf, u64)>; TRACKS],
+    finds: [Finds<'a>; TRACKS],
+    numbers: [usize; TRACKS],
+}
+
+impl<'a> Inquiry<'a> {
+    pub(crate) fn answer(&self, segments: &'a [LineSegment]) -> Answers {
+        let mut answers = Answers {
+            hits: Vec::with_capacity(segments.len()),
+            ranges: vec![0..0; segments.len()],
+        };
+        if segments.len() >= FEWEST_TO_INTERLEAVE {
+            dispatch!(self.level, simd => self.run(simd, segments, &mut self.race(), &mut answers));
+            return answers;
+        }
+        for (number, segment) in segments.iter().enumerate() {
+            let mut finds = self.finds();
+            self.find(segment, &mut finds);
+            answers.take(number, segment, &mut finds);
+        }
+        answers
+    }
+
+    #[inline(never)]
+    fn race(&self) -> Race<'a> {
+        Race {
+            outer: Descents::new(),
+            inner: Descents::new(),
+            meshes: [const { None }; TRACKS],
+            candidates: [None; TRACKS],
+            finds: std::array::from_fn(|_| self.finds()),
+            numbers: [0; TRACKS],
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(
+        &self,
+        simd: S,
+        segments: &'a [LineSegment],
+        race: &mut Race<'a>,
+        answers: &mut Answers,
+    ) {
+        let Race {
+            outer,
+            inner,
+            meshes,
+            candidates,
+            finds,
+            numbers,
+        } = race;
+        let (mut idle, mut in_mesh) = (u64::MAX, 0);
+        let mut waiting = segments.iter().enumerate();
+        while idle != u64::MAX || waiting.len() > 0 {
+            for (track, (number, segment)) in bits(idle).zip(&mut waiting) {
+                (numbers[track], finds[track].reach) = (number, 1.0);
+                if let Some((bvh, ray)) = self.enter(simd, segment) {
+                    outer.start(track, bvh, ray, 1.0);
+                }
+                idle &= !(1 << track);
+            }
+
+            let above = outer.move_on(simd, !in_mesh);
+            outer.prefetch(above.at_leaf);
+            outer.step(simd, above.at_node);
+            for track in bits(above.at_leaf) {
+                let (path, segment) = (outer.take_leaf(track), &segments[numbers[track]]);
+                if let Some(instance) = self.open(path, segment, &mut finds[track])
+                    && let Some((mesh, ray)) = MeshSearch::start(simd, instance, segment)
+                {
+                    inner.start(track, mesh.bvh(), ray, finds[track].reach);
+                    meshes[track] = Some((mesh, &path.key));
+                } else {
+                    outer.shorten(track, finds[track].reach);
+                }
+            }
+            in_mesh |= above.at_leaf;
+
+            let below = inner.move_on(simd, in_mesh);
+            inner.step(simd, below.at_node);
+            let mut deciding = 0;
+            for track in bits(below.at_leaf) {
+                let (mesh, _) = meshes[track].as_ref().expect("it is in a mesh");
+                let leaf = inner.take_leaf(track);
+                let lanes = mesh.candidates(simd, leaf);
+                candidates[track] = Some((leaf, lanes));
+                deciding |= u64::from(lanes != 0) << track;
+            }
+            for track in bits(deciding) {
+                let ((mesh, path), (leaf, lanes)) = meshes[track]
+                    .as_ref()
+                    .zip(candidates[track])
+                    .expect("it has candidates");
+                mesh.decide(simd, leaf, lanes, path, &mut finds[track]);
+                inner.shorten(track, finds[track].reach);
+                outer.shorten(track, finds[track].reach);
+            }
+            in_mesh &= !below.at_end;
+
+            let finishing = above.at_end & !in_mesh & !idle;
+            for track in bits(finishing) {
+                answers.take(numbers[track], &segments[numbers[track]], &mut finds[track]);
+            }
+            idle |= finishing;
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The kernels against the plain version that says what they must find.
+
+use fastrand::Rng;
+use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
+use osgish_core::internal::{Edit, ToLocal};
+use osgish_core::{Geometry, Group, Scene, Transform, Traversal};
+
+use super::{Eye, Index, Inquiry};
+use crate::mesh::plain_ratios;
+use crate::simd::every_level;
+use crate::{Hit, HitLimit, LineSegment, Query};
+
+/// On a coarse lattice, so that segments often lie in the faces of boxes and meet edges.
+fn lattice_point(random: &mut Rng, reach: i32) -> Vector3<f64> {
+    Vector3::from_fn(|_, _| f64::from(random.i32(-reach..=reach)))
+}
+
+/// Lone triangles, and pairs that share an edge in every way.
+fn shards(random: &mut Rng, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Geometry {
+    let (mut corners, mut triangles) = (Vec::new(), Vec::new());
+    for first in (0..1600).step_by(4) {
+        let center = lattice_point(random, 6);
+        corners.extend([(); 4].map(|()| place(center + lattice_point(random, 2))));
+        for mut triangle in [[0, 1, 2], [2, 1, 3]].into_iter().take(random.usize(1..=2)) {
+            triangle.rotate_left(random.usize(..3));
+            triangles.push(triangle.map(|corner| first + corner));
+        }
+    }
+    Geometry::new(corners, triangles).unwrap()
+}
+
+fn segments(random: &mut Rng, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Vec<LineSegment> {
+    let segment = |_| {
+        let mut through = lattice_point(random, 6);
+        through.x += [0.0, 0.0, 1e-7, random.f64()][random.usize(..4)];
+        let (along, run_up) = (lattice_point(random, 2), [0.0, 3.0, 1e7][random.usize(..3)]);
+        LineSegment::new(
+            place(through - along * run_up),
+            place(through + along * 4.0),
+        )
+    };
+    (0..300).map(segment).collect()
+}
+
+/// Scales and shifts: of `f32` and `f64` vertices, near the origin and far from it.
+const PLACES: [(f64, f64); 6] = [
+    (1.0, 0.0),
+    (0.5, 5.4e6),
+    (0.1, 0.0),
+    (0.1, 5.4e6),
+    (1e-30, 0.0),
+    (1e20, 0.0),
+];
+
+#[test]
+fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
+    let mut count = 0;
+    for (seed, (scale, shift)) in (0..).zip(PLACES) {
+        let random = &mut Rng::with_seed(seed);
+        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
+        let geometry = shards(random, place);
+        let scene = Scene::with_root(geometry.clone());
+        for segment in segments(random, place) {
+            let identity = ToLocal::new(&Matrix4::identity()).unwrap();
+            let expected = plain_ratios(&scene, identity, &segment);
+            let found = Query::new(&scene).all_hits(segment);
+            let found: Vec<_> = found.iter().map(|hit| (hit.primitive, hit.ratio)).collect();
+            assert_eq!(found, expected, "seed {seed}, {segment:?}");
+            count += found.len();
+        }
+    }
+    assert!(count > 5000, "only {count} hits were compared");
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
+    for (seed, (scale, shift)) in (0..).zip(PLACES) {
+        let random = &mut Rng::with_seed(seed);
+        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
+        let mut scene = Scene::new();
+        let shards = scene.insert(shards(random, |point| Point3::from(point * scale * 0.5)));
+        for _ in 0..20 {
+            let turn = lattice_point(random, 1) * f64::from(random.u8(..2));
+            let pose = Isometry3::new(place(lattice_point(random, 5)).coords, turn);
+            let lot = scene.add(scene.root(), Transform::new(pose.to_homogeneous()));
+            scene.link(lot.unwrap(), shards).unwrap();
+        }
+        let (segments, traversal) = (segments(random, place), Traversal::default());
+        for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
+            let mut portable: Option<Vec<Vec<Hit>>> = None;
+            for level in every_level() {
+                let inquiry = Inquiry {
+                    level,
+                    ..Inquiry::new(&scene, &traversal, Eye::AtEachStart, limit)
+                };
+                let alone: Vec<_> = segments
+                    .iter()
+                    .map(|segment| inquiry.hits(segment))
+                    .collect();
+                let answers = inquiry.answer(&segments);
+                let together: Vec<_> = (0..segments.len())
+                    .map(|i| answers.hits(i).unwrap())
+                    .collect();
+                assert!(alone.iter().filter(|hits| !hits.is_empty()).count() > 150);
+                assert!(alone == together, "seed {seed}, {limit:?}, {level:?}");
+                assert!(
+                    alone == *portable.get_or_insert(alone.clone()),
+                    "seed {seed}, {limit:?}, {level:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
+    let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let mut scene = Scene::with_root(Geometry::new(corners, [[0, 1, 2]]).unwrap());
+    let (triangle, mut shifts) = (scene.root(), Vec::new());
+    for depth in [0.0, 0.25, 0.0, 0.5] {
+        let (below, group) = (scene.root(), scene.insert(Group::new()));
+        let shift = scene
+            .add(group, Transform::from_translation([0.0, 0.0, -depth]))
+            .unwrap();
+        scene.link(shift, below).unwrap();
+        scene.link(group, below).unwrap();
+        scene.set_root(group).unwrap();
+        shifts.push(shift);
+    }
+    let mut moved = scene.clone();
+    let lift = Transform::from_translation([0.0, 0.0, 0.875]);
+    *moved.node_mut(shifts[0]).unwrap().transform_mut().unwrap() = lift;
+    let mut grown = moved.clone();
+    grown.link(shifts[1], triangle).unwrap();
+    let child = grown
+        .node(shifts[1])
+        .unwrap()
+        .child_links()
+        .iter()
+        .last()
+        .unwrap();
+
+    let segment = LineSegment::new([0.25, 0.25, 1.0], [0.25, 0.25, -1.0]);
+    let check = |index: &Index, scene: &Scene, all: usize| {
+        let (expected, traversal) = (Query::new(scene).all_hits(segment), Traversal::default());
+        assert_eq!(expected.len(), all);
+        for (limit, count) in [(HitLimit::All, all), (HitLimit::Nearest, 1)] {
+            let inquiry = Inquiry {
+                index,
+                ..Inquiry::new(scene, &traversal, Eye::AtEachStart, limit)
+            };
+            assert_eq!(inquiry.hits(&segment), expected[..count]);
+            assert_eq!(
+                inquiry.answer(&[segment; 40]).hits(39).unwrap(),
+                &expected[..count]
+            );
+        }
+    };
+    for budget in 1..50 {
+        let mut index = Index::build(&scene, budget);
+        check(&index, &scene, 16);
+        index.patch(&moved, &[Edit::Moved(shifts[0])], budget);
+        check(&index, &moved, 16);
+        index.patch(
+            &grown,
+            &[Edit::Linked {
+                parent: shifts[1],
+                child,
+            }],
+            budget,
+        );
+        check(&index, &grown, 20);
+    }
+}

@@ -1,0 +1,96 @@
+//! A segment in a geometry's own frame, with the rounding error that it got on the way.
+
+use fearless_simd::{f64x4, prelude::*};
+use nalgebra::{Point3, Vector3};
+use osgish_core::BoundingBox;
+use osgish_core::internal::ToLocal;
+
+use crate::LineSegment;
+use crate::simd::{from_lanes, sums, to_lanes};
+
+/// The rounding error of a local coordinate, for each unit of the numbers that went into it.
+const SLACK: f64 = 8.0 * f64::EPSILON;
+
+/// The way from the world into a geometry's frame.
+#[derive(Debug)]
+pub(crate) struct LocalFrame {
+    to_local: ToLocal,
+    /// No slack is over this much for each unit of a world segment's size, plus the least.
+    slack_per_unit: f64,
+    least_slack: f64,
+}
+
+/// The segment, and how far off each of its ends may be along each axis.
+#[derive(Clone, Debug)]
+pub(crate) struct LocalSegment {
+    pub(super) segment: LineSegment,
+    pub(super) start_slack: Vector3<f64>,
+    pub(super) end_slack: Vector3<f64>,
+}
+
+impl LocalFrame {
+    #[inline]
+    pub(crate) fn new(to_local: ToLocal, mesh_box: &BoundingBox) -> Self {
+        let stretch = to_local.linear.abs().sum();
+        let shift = stretch * to_local.world_origin.coords.abs().sum();
+        Self {
+            to_local,
+            slack_per_unit: SLACK * stretch,
+            least_slack: SLACK * (shift + mesh_box.reach().sum()),
+        }
+    }
+
+    #[cold]
+    pub(super) fn segment(&self, world: &LineSegment, mesh_box: &BoundingBox) -> LocalSegment {
+        let ToLocal {
+            linear,
+            world_origin,
+        } = &self.to_local;
+        let size = |end: Point3<f64>| linear.abs() * (end.coords.abs() + world_origin.coords.abs());
+        let slack = |end| size(end).add_scalar(mesh_box.reach().max()) * SLACK;
+        LocalSegment {
+            segment: LineSegment::new(
+                self.to_local.point(world.start),
+                self.to_local.point(world.end),
+            ),
+            start_slack: slack(world.start),
+            end_slack: slack(world.end),
+        }
+    }
+
+    /// The same ends, and a bound on both their slacks together.
+    #[inline(always)]
+    pub(super) fn quick_segment<S: Simd>(
+        &self,
+        simd: S,
+        world: &LineSegment,
+    ) -> ([f64x4<S>; 2], f64) {
+        let [x, y, z] = self.columns(simd);
+        let origin = to_lanes(simd, self.to_local.world_origin.coords);
+        let [start, end] = world.ends(simd);
+        let size = (start.abs() + end.abs()).reduce_max();
+        let (start, end) = (start - origin, end - origin);
+        let ends = [
+            x * start[0] + y * start[1] + z * start[2],
+            x * end[0] + y * end[1] + z * end[2],
+        ];
+        (ends, self.slack_per_unit * size + 2.0 * self.least_slack)
+    }
+
+    /// By the inverse transpose, and not of unit length.
+    #[inline(always)]
+    pub(super) fn world_normal<S: Simd>(&self, normal: f64x4<S>) -> Vector3<f64> {
+        let [x, y, z] = self.columns(normal.simd);
+        from_lanes(sums([x * normal, y * normal, z * normal, z * normal]))
+    }
+
+    #[inline(always)]
+    fn columns<S: Simd>(&self, simd: S) -> [f64x4<S>; 3] {
+        let [x, y, z] = self.to_local.linear.data.0;
+        [
+            to_lanes(simd, x.into()),
+            to_lanes(simd, y.into()),
+            to_lanes(simd, z.into()),
+        ]
+    }
+}

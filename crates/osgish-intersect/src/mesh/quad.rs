@@ -1,0 +1,81 @@
+use std::ops::Range;
+
+use nalgebra::Point3;
+use osgish_core::{BoundingBox, Geometry};
+
+/// A triangle and, if they share an edge, the next one. They need not lie in one plane.
+///
+/// Most meshes pair up so, which halves the tree and saves a third of the corners.
+#[derive(Clone, Copy)]
+pub(super) struct Quad {
+    pub(super) primitive: u32,
+    /// Which corner of each is not on the shared edge.
+    pub(super) tip: u8,
+    pub(super) second_tip: Option<u8>,
+}
+
+impl Quad {
+    /// Visits the quads that some triangles make, with their boxes. Degenerate triangles are in none.
+    #[inline]
+    pub(super) fn for_each(
+        geometry: &Geometry,
+        primitives: Range<u32>,
+        mut visit: impl FnMut(Self, BoundingBox),
+    ) {
+        let mut triangles = primitives
+            .map(|primitive| (primitive, geometry.corners_with_area(primitive)))
+            .peekable();
+        while let Some((primitive, corners)) = triangles.next() {
+            let Some(corners @ [a, b, c]) = corners else {
+                continue;
+            };
+            let (mut quad, mut fourth) = (
+                Self {
+                    primitive,
+                    tip: 0,
+                    second_tip: None,
+                },
+                a,
+            );
+            if let Some((_, Some(next))) = triangles.peek()
+                && let Some([tip, second_tip]) = tips(&corners, next)
+            {
+                (quad.tip, quad.second_tip) = (tip, Some(second_tip));
+                fourth = next[usize::from(second_tip)];
+                triangles.next();
+            }
+            visit(
+                quad,
+                BoundingBox::around([a, b, c, fourth]).expect("there are four"),
+            );
+        }
+    }
+
+    pub(super) fn to_bits(self) -> u64 {
+        u64::from(self.primitive) << 4 | u64::from(self.tip << 2 | self.second_tip.unwrap_or(3))
+    }
+
+    pub(super) fn from_bits(bits: u64) -> Self {
+        Self {
+            primitive: (bits >> 4) as u32,
+            tip: (bits >> 2) as u8 % 4,
+            second_tip: Some(bits as u8 % 4).filter(|&tip| tip < 3),
+        }
+    }
+}
+
+/// The corners opposite an edge that two triangles run along in opposite ways.
+/// It goes by position, since many meshes repeat a vertex for each face.
+#[inline]
+fn tips(first: &[Point3<f64>; 3], second: &[Point3<f64>; 3]) -> Option<[u8; 2]> {
+    for ours in 0..3 {
+        for theirs in 0..3 {
+            if first[(ours + 1) % 3] == second[(theirs + 2) % 3]
+                && first[(ours + 2) % 3] == second[(theirs + 1) % 3]
+            {
+                return Some([ours as u8, theirs as u8]);
+            }
+        }
+    }
+    None
+}

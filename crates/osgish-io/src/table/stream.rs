@@ -1,0 +1,73 @@
+//! From a source of any length to a value for each row, in order and in bounded memory.
+
+use std::io::{self, Read};
+use std::iter;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::pieces::Pieces;
+use super::rows::{Columns, Layout, Parsed, Row};
+use crate::ReadError;
+use crate::error::Result;
+
+/// How many pieces are read ahead for each thread.
+const PIECES_PER_THREAD: usize = 4;
+
+/// What `parse` makes of each row of data, up to and including the first error.
+pub(super) fn parse_in_turn<T>(
+    source: impl Read,
+    name: PathBuf,
+    columns: &'static Columns,
+    mut parse: impl FnMut(&Row) -> Result<T>,
+) -> impl Iterator<Item = Result<T, ReadError>> {
+    let mut layout = Layout::new(columns);
+    join(
+        Pieces::new(source).map(move |piece| layout.parse(piece, &mut parse)),
+        name,
+    )
+}
+
+/// The same on all cores, for rows that do not depend on each other.
+pub(super) fn parse_apart<T: Send>(
+    source: impl Read,
+    name: PathBuf,
+    columns: &'static Columns,
+    parse: impl Fn(&Row) -> Result<T> + Sync,
+) -> impl Iterator<Item = Result<T, ReadError>> {
+    let (mut layout, mut pieces) = (Layout::new(columns), Pieces::new(source));
+    let next = move || {
+        let first = pieces.next()?;
+        // A header says how to read the rest.
+        if !layout.is_settled() {
+            return Some(vec![layout.parse(first, &parse)]);
+        }
+        let count = PIECES_PER_THREAD * rayon::current_num_threads();
+        let pieces: Vec<io::Result<_>> = iter::once(first).chain(&mut pieces).take(count).collect();
+        Some(
+            pieces
+                .into_par_iter()
+                .map(|piece| layout.clone().parse(piece, &parse))
+                .collect(),
+        )
+    };
+    join(iter::from_fn(next).flatten(), name)
+}
+
+fn join<T>(
+    mut pieces: impl Iterator<Item = Parsed<T>>,
+    name: PathBuf,
+) -> impl Iterator<Item = Result<T, ReadError>> {
+    // How many lines have gone by; `None` after an error.
+    let mut lines_before = Some(0);
+    let next = move || {
+        let (before, piece) = (lines_before?, pieces.next()?);
+        lines_before = piece.breaks.as_ref().ok().map(|breaks| before + breaks);
+        let error = piece
+            .breaks
+            .err()
+            .map(|fault| fault.after_lines(before).in_file(&name));
+        Some(piece.values.into_iter().map(Ok).chain(error.map(Err)))
+    };
+    iter::from_fn(next).flatten()
+}
