@@ -22,20 +22,6 @@ impl<T: Pod> Block<T> {
         }
         Self::Small(vec![T::zeroed(); len])
     }
-
-    pub(crate) fn resize(&mut self, len: usize) {
-        let (mut resized, kept) = (Self::zeroed(len), len.min(self.len()));
-        resized[..kept].copy_from_slice(&self[..kept]);
-        *self = resized;
-    }
-
-    /// Sets an item, and first grows if the index is past the end.
-    pub(crate) fn put(&mut self, index: usize, item: T) {
-        if index >= self.len() {
-            self.resize(2 * index + 1);
-        }
-        self[index] = item;
-    }
 }
 
 #[cfg(target_os = "linux")]

@@ -17,14 +17,18 @@ pub(crate) fn aim(
     let right = forward.cross(&up.normalize());
     // A direction of zero has become NaN, which fails this too.
     if right.norm() > PARALLEL && eye.iter().all(|x| x.is_finite()) {
-        let right = right.normalize();
-        let axes = [right, right.cross(&forward), -forward];
-        let mut rotation = UnitQuaternion::from_basis_unchecked(&axes);
+        let mut rotation = facing(forward, right.normalize());
         rotation.renormalize();
         Ok(Isometry3::from_parts(eye.into(), rotation))
     } else {
         Err(SettingError::NoDirection)
     }
+}
+
+/// The rotation for two unit vectors at right angles.
+#[inline]
+pub(crate) fn facing(forward: Vector3<f64>, right: Vector3<f64>) -> UnitQuaternion<f64> {
+    UnitQuaternion::from_basis_unchecked(&[right, right.cross(&forward), -forward])
 }
 
 /// `normal` or its opposite, whichever points more along `side`.

@@ -1,26 +1,18 @@
-//! Building: a binary tree from the top down, whose forks are then gathered into the wide nodes
-//! of least total area (Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs
-//! Through Compressed Wide BVHs", 2017, section 3.1).
+//! Building: first a binary tree, whose forks are then gathered into wide nodes.
 
-use std::array;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::split::split;
+use super::binary::{Binary, best_share};
 use super::{Box32, Child, Item, Node, WIDTH};
 use crate::block::Block;
 use crate::crew::Crew;
-
-/// Below this depth lists are just halved, which bounds the recursion whatever the boxes.
-const DEEPEST_CUT: usize = 96;
 
 /// A new tree.
 pub(crate) struct Built {
     pub(crate) root: Child,
     pub(crate) nodes: Block<Node>,
-    /// Where each leaf's items start in the list, and where the last one's end.
-    pub(crate) leaf_starts: Vec<u32>,
+    /// Where each leaf's items start in the list.
+    pub(crate) leaf_starts: Block<u32>,
 }
 
 impl Built {
@@ -28,151 +20,104 @@ impl Built {
     pub(crate) fn over<const LEAF_SIZE: usize>(items: &mut [Item], crew: Crew) -> Self {
         let mut forks = Block::zeroed(items.len());
         let whole = Binary::over::<LEAF_SIZE>(items, &mut forks, 0, crew);
-        let mut gatherer = Gatherer::<LEAF_SIZE> {
-            items,
-            forks: &forks,
-            nodes: Block::zeroed(items.len() / (4 * LEAF_SIZE)),
-            node_count: 0,
-            leaf_starts: vec![0],
-        };
-        let root = if items.is_empty() {
-            Child::NONE
-        } else {
-            gatherer.add(&whole, 0..items.len())
-        };
-        let Gatherer {
-            mut nodes,
-            node_count,
-            leaf_starts,
-            ..
-        } = gatherer;
-        nodes.resize(node_count);
+        let mut nodes = Block::zeroed(whole.node_counts[0] as usize);
+        let mut leaf_starts = Block::zeroed(whole.leaf_count as usize);
+        let mut root = [(Child::NONE, Box32::EMPTY)];
+        if !items.is_empty() {
+            let room = Room {
+                nodes: &mut nodes,
+                first_node: 0,
+                leaf_starts: &mut leaf_starts,
+                first_leaf: 0,
+            };
+            Gatherer::<LEAF_SIZE> {
+                items,
+                forks: &forks,
+                crew,
+            }
+            .fill(&mut root, &whole, 0..items.len(), room);
+        }
         Self {
-            root,
+            root: root[0].0,
             nodes,
             leaf_starts,
         }
     }
 }
 
-/// A subtree of the binary tree, over a run of items.
-///
-/// There is a place for a fork beside each item. A fork's sides take the two where they meet,
-/// so threads need share nothing (Karras, "Maximizing Parallelism in the Construction of BVHs", 2012).
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Binary {
-    bounds: Box32,
-    /// The least total area of the wide nodes in it, if it may take up 1, 2, … lanes of its parent.
-    /// Leaves count for nothing, since every choice has the same ones.
-    costs: [f32; WIDTH - 1],
-    /// How many items its left side has; 0 for a leaf.
-    left_len: u32,
-}
-
-impl Binary {
-    fn over<const LEAF_SIZE: usize>(
-        items: &mut [Item],
-        forks: &mut [Self],
-        depth: usize,
-        crew: Crew,
-    ) -> Self {
-        let len = items.len();
-        if len <= LEAF_SIZE {
-            return Self::leaf(items);
-        }
-        let cut = (len > 2 && depth < DEEPEST_CUT).then(|| split::<LEAF_SIZE>(items));
-        let middle = cut
-            .flatten()
-            .unwrap_or((len / 2).next_multiple_of(LEAF_SIZE));
-        let (left, right) = items.split_at_mut(middle);
-        let (left_forks, right_forks) = forks.split_at_mut(middle);
-        let sides = crew.both(
-            len,
-            || Self::over::<LEAF_SIZE>(left, left_forks, depth + 1, crew),
-            || Self::over::<LEAF_SIZE>(right, right_forks, depth + 1, crew),
-        );
-        for (side, place) in sides.iter().zip(&mut forks[middle - 1..]) {
-            if side.left_len > 0 {
-                *place = *side;
-            }
-        }
-        let bounds = sides[0].bounds.union(sides[1].bounds);
-        // The least area keeps the nodes few among boxes that have none.
-        let as_node = bounds.area().max(1e-30) + best_share(&sides, WIDTH).1;
-        Self {
-            bounds,
-            costs: array::from_fn(|i| as_node.min(best_share(&sides, i + 1).1)),
-            left_len: middle as u32,
-        }
-    }
-
-    #[inline]
-    fn leaf(items: &[Item]) -> Self {
-        Self {
-            bounds: items
-                .iter()
-                .fold(Box32::EMPTY, |all, item| all.union(item.0)),
-            ..Self::zeroed()
-        }
-    }
-}
-
-/// How many of so many lanes the left side should get, and what both then cost.
-#[inline]
-fn best_share([left, right]: &[Binary; 2], lanes: usize) -> (usize, f32) {
-    let cost = |share: usize| left.costs[share - 1] + right.costs[lanes - share - 1];
-    let shares = (1..lanes).map(|share| (share, cost(share)));
-    shares.fold(
-        (1, f32::INFINITY),
-        |best, new| if new.1 < best.1 { new } else { best },
-    )
-}
-
-/// Makes the wide nodes, each before those below it, and comes to the leaves from left to right.
+/// Makes the wide nodes that the binary tree has planned.
 struct Gatherer<'a, const LEAF_SIZE: usize> {
     items: &'a [Item],
     forks: &'a [Binary],
-    nodes: Block<Node>,
-    node_count: usize,
-    leaf_starts: Vec<u32>,
+    crew: Crew,
 }
 
+/// The places of a subtree's nodes and leaves, which are just as many as it needs.
+struct Room<'a> {
+    nodes: &'a mut [Node],
+    first_node: usize,
+    leaf_starts: &'a mut [u32],
+    first_leaf: usize,
+}
+
+type Lanes = [(Child, Box32)];
+
 impl<const LEAF_SIZE: usize> Gatherer<'_, LEAF_SIZE> {
-    fn add(&mut self, subtree: &Binary, run: Range<usize>) -> Child {
-        if subtree.left_len == 0 {
-            self.leaf_starts.push(run.end as u32);
-            return Child::leaf(self.leaf_starts.len() - 2);
+    /// Puts a subtree into some lanes of its parent: as a leaf, as a node, or as its two sides.
+    fn fill(&self, lanes: &mut Lanes, subtree: &Binary, run: Range<usize>, room: Room<'_>) {
+        if run.len() <= LEAF_SIZE {
+            room.leaf_starts[0] = run.start as u32;
+            lanes[0] = (Child::leaf(room.first_leaf), subtree.bounds);
+        } else if subtree.costs[lanes.len() - 1] < subtree.costs[0] {
+            self.share(lanes, subtree, run, room);
+        } else {
+            lanes[0] = (Child::node(room.first_node), subtree.bounds);
+            let (own, below) = room.split(1, 0);
+            let mut lanes = [(Child::NONE, Box32::EMPTY); WIDTH];
+            self.share(&mut lanes, subtree, run, below);
+            (0..WIDTH).for_each(|lane| own.nodes[0].set(lane, lanes[lane].0, lanes[lane].1));
         }
-        let (index, mut node) = (self.node_count, Node::empty());
-        self.node_count += 1;
-        self.share_lanes(&mut node, 0..WIDTH, subtree, run);
-        self.nodes.put(index, node);
-        Child::node(index)
     }
 
-    /// Fills some lanes of a node with a fork's two sides, or with theirs.
-    fn share_lanes(
-        &mut self,
-        node: &mut Node,
-        lanes: Range<usize>,
-        fork: &Binary,
-        run: Range<usize>,
-    ) {
+    fn share(&self, lanes: &mut Lanes, fork: &Binary, run: Range<usize>, room: Room<'_>) {
         let middle = run.start + fork.left_len as usize;
-        let runs = [run.start..middle, middle..run.end];
-        let sides = array::from_fn(|side| match &self.items[runs[side].clone()] {
+        let side = |run: Range<usize>, place: usize| match &self.items[run] {
             items if items.len() <= LEAF_SIZE => Binary::leaf(items),
-            _ => self.forks[middle - 1 + side],
-        });
-        let first_right = lanes.start + best_share(&sides, lanes.len()).0;
-        let shares = [lanes.start..first_right, first_right..lanes.end];
-        for ((side, run), lanes) in sides.iter().zip(runs).zip(shares) {
-            if side.costs[lanes.len() - 1] < side.costs[0] {
-                self.share_lanes(node, lanes, side, run);
-            } else {
-                node.set(lanes.start, self.add(side, run), side.bounds);
-            }
-        }
+            _ => self.forks[place],
+        };
+        let sides @ [left, right] = &[
+            side(run.start..middle, middle - 1),
+            side(middle..run.end, middle),
+        ];
+        let (share, _) = best_share(sides, lanes.len());
+        let (left_lanes, right_lanes) = lanes.split_at_mut(share);
+        let (left_room, right_room) = room.split(left.node_counts[share - 1], left.leaf_count);
+        self.crew.both(
+            run.len(),
+            || self.fill(left_lanes, left, run.start..middle, left_room),
+            || self.fill(right_lanes, right, middle..run.end, right_room),
+        );
+    }
+}
+
+impl Room<'_> {
+    /// The first so many places, and the rest.
+    fn split(self, nodes: u32, leaves: u32) -> (Self, Self) {
+        let (first_nodes, other_nodes) = self.nodes.split_at_mut(nodes as usize);
+        let (first_leaves, other_leaves) = self.leaf_starts.split_at_mut(leaves as usize);
+        let rest = Self {
+            nodes: other_nodes,
+            first_node: self.first_node + nodes as usize,
+            leaf_starts: other_leaves,
+            first_leaf: self.first_leaf + leaves as usize,
+        };
+        (
+            Self {
+                nodes: first_nodes,
+                leaf_starts: first_leaves,
+                ..self
+            },
+            rest,
+        )
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
 
+mod binary;
 mod build;
 mod descents;
 mod frame;

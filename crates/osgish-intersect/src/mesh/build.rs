@@ -18,12 +18,15 @@ impl MeshTree {
                 nodes,
                 leaf_starts,
             } = Built::over::<QUADS>(items, crew);
-            let mut leaves = Block::zeroed(leaf_starts.len() - 1);
+            let mut leaves = Block::zeroed(leaf_starts.len());
             crew.map_parts(&mut leaves, |first, part| {
-                for (leaf, &[start, end]) in
-                    part.iter_mut().zip(leaf_starts[first..].array_windows())
-                {
-                    let items = items[start as usize..end as usize].iter();
+                for (number, leaf) in (first..).zip(part) {
+                    let start = |number| {
+                        leaf_starts
+                            .get(number)
+                            .map_or(items.len(), |&at| at as usize)
+                    };
+                    let items = items[start(number)..start(number + 1)].iter();
                     *leaf = Leaf::new(
                         geometry,
                         &frame,

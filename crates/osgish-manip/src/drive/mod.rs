@@ -17,7 +17,7 @@ pub use profile::DriveProfile;
 use profile::Tuning;
 pub use record::{Contact, Probe, ProbeKind, StepRecord};
 
-use crate::aim::{PARALLEL, aim};
+use crate::aim::{PARALLEL, aim, facing};
 use crate::{CollisionWorld, Event, EventKind, Key, Manipulator, Response, SettingError};
 
 const DEFAULT_HEIGHT: f64 = 1.5;
@@ -193,13 +193,15 @@ impl DriveManipulator {
     /// Stands the body at `eye` along the unit `normal`, keeping `right` as nearly as it can.
     fn stand(&mut self, eye: Point3<f64>, normal: Vector3<f64>, right: Vector3<f64>) {
         // With the normal along `right`, OSG's pose is meaningless. We keep the old heading.
-        let rights = [right, self.forward().cross(&normal), self.right()];
-        let forward = rights
-            .iter()
-            .map(|right| normal.cross(right))
-            .find(|f| f.norm() > PARALLEL);
-        if let Some(Ok(pose)) = forward.map(|forward| aim(eye, forward, normal)) {
-            self.set_body(pose);
+        let ahead = |right: Vector3<f64>| normal.cross(&right).try_normalize(PARALLEL);
+        let forward = ahead(right)
+            .or_else(|| ahead(self.forward().cross(&normal)))
+            .or_else(|| ahead(self.right()));
+        if let Some(forward) =
+            forward.filter(|forward| (eye + forward).iter().all(|x| x.is_finite()))
+        {
+            (self.eye, self.rotation) = (eye, facing(forward, forward.cross(&normal)));
+            self.rotation.renormalize_fast();
         }
     }
 

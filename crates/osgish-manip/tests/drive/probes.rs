@@ -145,3 +145,13 @@ fn the_fall_goes_along_the_worlds_up() {
     assert!((rig.eye().x.abs() - 1.5).abs() < 1e-9);
     assert_near(rig.forward(), [0.0, 1.0, 0.0]);
 }
+
+#[test]
+fn a_step_with_all_three_probes_allocates_nothing() {
+    let scene = scene_of([floor(0.0), wall(30.0)]);
+    let mut rig = Rig::at(DriveProfile::Osg3, &scene, [0.0, 0.0, 20.0]);
+    osgish_intersect::Query::new(&scene).prepare();
+    let heap = allocation_counter::measure(|| rig.travel(1.0));
+    assert_eq!(rig.drive.last_step().probes().len(), 3);
+    assert_eq!(heap.count_total, 0);
+}

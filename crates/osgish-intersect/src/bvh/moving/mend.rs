@@ -111,11 +111,31 @@ impl MovingBvh {
     pub(super) fn insert(&mut self, index: usize, child: Child, bounds: Box32) {
         let children = self.nodes[index].children;
         let Some(lane) = children.iter().position(|&child| child == Child::NONE) else {
-            return self.split(index, (child, bounds));
+            return if self.ties[index].is_as_built && !child.is_node() {
+                self.pair_up(index, (child, bounds))
+            } else {
+                self.split(index, (child, bounds))
+            };
         };
         let lane = self.put(index, lane, child, bounds);
         self.widen(lane, bounds);
         self.ties[index].packed_area = self.ties[index].bounds.area();
+    }
+
+    /// Makes a new node of an item and its nearest neighbour in a full one.
+    ///
+    /// A tree is built with nearly all its nodes full, so a split would run up to the root.
+    fn pair_up(&mut self, index: usize, (item, bounds): Member) {
+        let node = self.nodes[index];
+        let area = |lane: &usize| node.lane_box(*lane).union(bounds).area();
+        let items = node.lanes().filter(|&lane| !node.children[lane].is_node());
+        let Some(lane) = items.min_by(|a, b| area(a).total_cmp(&area(b))) else {
+            return self.split(index, (item, bounds));
+        };
+        let pair = self.new_node();
+        self.put(index, lane, Child::node(pair), node.lane_box(lane));
+        self.insert(pair, node.children[lane], node.lane_box(lane));
+        self.insert(pair, item, bounds);
     }
 
     /// Shares a full node's children and one more between it and a new sibling.
@@ -151,7 +171,7 @@ impl MovingBvh {
             self.nodes.push(Node::empty());
             self.ties.push(Ties::around(Box32::EMPTY));
         }
-        self.ties[index].bounds = Box32::EMPTY;
+        self.ties[index] = Ties::around(Box32::EMPTY);
         index
     }
 

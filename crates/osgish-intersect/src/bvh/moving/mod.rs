@@ -47,6 +47,8 @@ struct Ties {
     bounds: Box32,
     above: Option<Lane>,
     packed_area: f32,
+    /// Whether the build made it, and no mending.
+    is_as_built: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +84,10 @@ impl MovingBvh {
             root: 0,
             ties: nodes
                 .iter()
-                .map(|node| Ties::around(node.whole_box()))
+                .map(|node| Ties {
+                    is_as_built: true,
+                    ..Ties::around(node.whole_box())
+                })
                 .collect(),
             nodes,
             spare_nodes: Vec::new(),
@@ -198,6 +203,7 @@ impl Ties {
             bounds,
             above: None,
             packed_area: bounds.area(),
+            is_as_built: false,
         }
     }
 }
