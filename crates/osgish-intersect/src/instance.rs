@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
 use osgish_core::Geometry;
@@ -5,12 +7,13 @@ use osgish_core::internal::{PathKey, ToLocal};
 
 use crate::LineSegment;
 use crate::finds::Finds;
-use crate::mesh::{LocalFrame, MeshSearch};
+use crate::mesh::{LocalFrame, MeshSearch, MeshTree};
 
 /// A geometry at its place in the world. The walk and the index both end here.
 #[derive(Debug)]
 pub(crate) struct Instance {
     pub(crate) geometry: Geometry,
+    pub(crate) tree: Arc<MeshTree>,
     pub(crate) frame: LocalFrame,
 }
 
@@ -18,9 +21,12 @@ impl Instance {
     /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
     #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
-        Some(Self {
-            frame: LocalFrame::new(ToLocal::new(to_world)?, &geometry.bounding_box()?),
+        let frame = LocalFrame::new(ToLocal::new(to_world)?, &geometry.bounding_box()?);
+        let tree = MeshTree::of(geometry);
+        (!tree.is_empty()).then(|| Self {
             geometry: geometry.clone(),
+            tree: tree.clone(),
+            frame,
         })
     }
 

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use nalgebra::{Matrix4, Point3, Vector3};
@@ -162,13 +163,16 @@ impl Visitor for IntersectVisitor {
     }
 
     fn enter_drawable(&mut self, visit: &Visit<'_>, drawable: &Drawable) -> Flow {
-        let instance = Instance::new(drawable.geometry(), &visit.matrix());
-        let Some((instance, bounds)) = instance.zip(visit.world_box()) else {
+        let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        let (path, mut hits) = (visit.path_key(), Vec::new());
+        // A drawable that no segment comes near gets no tree.
+        let instance = LazyCell::new(|| Instance::new(drawable.geometry(), &visit.matrix()));
+        let (path, mut hits) = (LazyCell::new(|| visit.path_key()), Vec::new());
         for list in &mut self.lists {
-            if let Some(reach) = list.reach(self.limit, &bounds) {
+            if let Some(reach) = list.reach(self.limit, &bounds)
+                && let Some(instance) = &*instance
+            {
                 let mut finds = Finds::new(visit.node().scene(), self.limit, reach);
                 instance.cross(&path, &list.segment, &mut finds);
                 finds.take_into(&list.segment, &mut hits);

@@ -113,13 +113,9 @@ impl<'a> Query<'a> {
     pub fn prepare(&self) {
         let mut finder = GeometryFinder(self.traversal.clone().once_per_node(), Vec::new());
         self.scene.accept(&mut finder);
-        let build_trees = || {
-            finder
-                .1
-                .par_iter()
-                .for_each(|geometry| _ = MeshTree::of(geometry))
-        };
-        rayon::join(build_trees, || Index::of(self.scene).prepare(self.scene));
+        let geometries = finder.1.par_iter();
+        geometries.for_each(|geometry| _ = MeshTree::of(geometry));
+        Index::of(self.scene).prepare(self.scene);
     }
 
     /// Which way is up at a world point.

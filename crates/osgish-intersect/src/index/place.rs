@@ -124,10 +124,11 @@ impl Index {
             .as_ref()
     }
 
-    /// Works out now the instances that would otherwise wait for a segment.
+    /// Works out now the instances that would otherwise wait for a segment,
+    /// but for those that may never be asked for.
     pub(crate) fn prepare(&self, scene: &Scene) {
-        self.ends()
-            .for_each(|(_, path)| _ = self.instance(scene, path));
+        let open = self.ends().filter(|(_, path)| path.gate.is_none());
+        open.for_each(|(_, path)| _ = self.instance(scene, path));
     }
 
     fn ends(&self) -> impl Iterator<Item = (PathId, &Path)> {

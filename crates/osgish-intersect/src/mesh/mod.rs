@@ -7,6 +7,8 @@ mod local;
 mod quad;
 mod triangle;
 
+use std::sync::Arc;
+
 use fearless_simd::{f64x4, prelude::*};
 use osgish_core::Geometry;
 use osgish_core::internal::PathKey;
@@ -39,9 +41,14 @@ pub(crate) struct MeshTree {
 
 impl MeshTree {
     /// The geometry's tree, which is built on first use.
-    #[inline(always)]
-    pub(crate) fn of(geometry: &Geometry) -> &Self {
-        geometry.cache().get_or_build(|| Self::build(geometry))
+    pub(crate) fn of(geometry: &Geometry) -> &Arc<Self> {
+        geometry
+            .cache()
+            .get_or_build(|| Arc::new(Self::build(geometry)))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.root == Child::NONE
     }
 }
 
@@ -51,7 +58,6 @@ const MARGIN_SLACKS: f64 = 4.0 * SEAM_SLACKS;
 /// A segment on its way through an instance.
 pub(crate) struct MeshSearch<'a> {
     instance: &'a Instance,
-    tree: &'a MeshTree,
     world: &'a LineSegment,
     local_ends: [[f64; 4]; 2],
     slack: f64,
@@ -66,10 +72,7 @@ impl<'a> MeshSearch<'a> {
         instance: &'a Instance,
         world: &'a LineSegment,
     ) -> Option<(Self, Ray)> {
-        let tree = MeshTree::of(&instance.geometry);
-        if tree.root == Child::NONE {
-            return None;
-        }
+        let tree = &*instance.tree;
         let (ends, slack) = instance.frame.quick_segment(simd, world);
         let line = match Line::quick(&tree.frame, ends, MARGIN_SLACKS * slack) {
             Some(line) => line,
@@ -87,7 +90,6 @@ impl<'a> MeshSearch<'a> {
         Some((
             Self {
                 instance,
-                tree,
                 world,
                 local_ends,
                 slack,
@@ -100,9 +102,9 @@ impl<'a> MeshSearch<'a> {
     #[inline(always)]
     pub(crate) fn bvh(&self) -> Bvh<'a, Leaf> {
         Bvh {
-            root: self.tree.root,
-            nodes: &self.tree.nodes,
-            leaves: &self.tree.leaves,
+            root: self.instance.tree.root,
+            nodes: &self.instance.tree.nodes,
+            leaves: &self.instance.tree.leaves,
         }
     }
 
@@ -152,8 +154,8 @@ impl<'a> MeshSearch<'a> {
 
     #[inline(always)]
     fn corners<S: Simd>(&self, simd: S, leaf: &Leaf, lane: usize) -> [f64x4<S>; 3] {
-        if self.tree.is_exact {
-            let frame = &self.tree.frame;
+        if self.instance.tree.is_exact {
+            let frame = &self.instance.tree.frame;
             [
                 frame.to_items(leaf.corner(simd, lane, 0)),
                 frame.to_items(leaf.corner(simd, lane, 1)),
