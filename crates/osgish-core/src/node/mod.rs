@@ -37,11 +37,12 @@ use crate::NodeMask;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[repr(C)] // For the order of the scene's slots.
 pub struct Node {
-    pub(crate) kind: NodeKind,
     pub(crate) name: String,
-    pub(crate) mask: NodeMask,
     pub(crate) data: UserData,
+    pub(crate) mask: NodeMask,
+    pub(crate) kind: NodeKind,
 }
 
 impl Node {

@@ -21,10 +21,8 @@ impl Transform {
     pub fn new(mut matrix: Matrix4<f64>) -> Self {
         let weight = matrix.m44;
         let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
-        if [matrix.m41, matrix.m42, matrix.m43]
-            .into_iter()
-            .all(is_noise)
-        {
+        let last_row = [matrix.m41, matrix.m42, matrix.m43];
+        if last_row.into_iter().all(is_noise) {
             (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
             if weight != 1.0 {
                 matrix /= weight;

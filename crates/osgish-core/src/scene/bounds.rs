@@ -35,7 +35,10 @@ impl Scene {
 
 impl<'a> NodeRef<'a> {
     pub(super) fn bounds(self) -> &'a Bounds {
-        self.slot.bounds.get().unwrap_or_else(|| self.fill_bounds())
+        self.slot
+            .bounds
+            .get()
+            .map_or_else(|| self.fill_bounds(), |bounds| bounds)
     }
 
     /// Children first, on a heap stack, since graphs can be deep.
@@ -52,7 +55,7 @@ impl<'a> NodeRef<'a> {
                 sphere: osg_sphere(node),
                 sound_box: sound_box(node),
             };
-            let bounds = node.slot.bounds.get_or_init(measure);
+            let bounds = node.slot.bounds.get_or_init(|| Box::new(measure()));
             pending.pop();
             if pending.is_empty() {
                 return bounds;

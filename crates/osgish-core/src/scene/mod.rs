@@ -47,15 +47,17 @@ pub struct Scene {
     cache: SceneCache,
 }
 
+/// What a move touches lies together: the node's kind and all after it.
 #[derive(Clone, Debug)]
+#[repr(C)]
 struct Slot {
-    id: NodeId,
-    node: Node,
     parents: Links<NodeId>,
     /// Without holes if the node keeps something for each child.
     children: Links<NodeId>,
+    node: Node,
+    id: NodeId,
     /// Filled only if those of all its children are.
-    bounds: OnceLock<Bounds>,
+    bounds: OnceLock<Box<Bounds>>,
 }
 
 impl Scene {

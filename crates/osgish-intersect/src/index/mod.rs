@@ -13,6 +13,7 @@ mod strand;
 mod tests;
 mod update;
 
+use std::num::NonZeroU32;
 use std::ops;
 use std::sync::OnceLock;
 
@@ -41,10 +42,10 @@ pub(crate) struct Index {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct PathId(u32);
+struct PathId(NonZeroU32);
 
 /// One way from the root to a node, its *head*, and on down the [`strand`] from there if that
-/// ends at a drawable. Four cache lines, of which a hit reads three.
+/// ends at a drawable. Four cache lines, of which a move touches the last two.
 #[derive(Debug)]
 #[repr(C, align(64))]
 struct Path {
@@ -53,6 +54,8 @@ struct Path {
     key: PathKey,
     /// The longest start of this path at which a traversal may be refused.
     gate: Option<PathId>,
+    /// Where it is among the paths to its head.
+    rank: u32,
     /// `None` if the path goes no further.
     branch: Option<Box<Branch>>,
     /// `None` for a billboard's drawable, which each query must place for its own eye,
@@ -60,11 +63,11 @@ struct Path {
     geometry: Option<Geometry>,
     head: NodeId,
     parent: Option<Link<PathId>>,
-    /// Where it is among the paths to its head.
-    rank: u32,
     /// Whether its place is still to be worked out, or it is spare.
     is_stale: bool,
 }
+
+const _: () = assert!(size_of::<Path>() <= 256);
 
 #[derive(Debug)]
 struct Branch {
@@ -120,6 +123,15 @@ impl ops::IndexMut<PathId> for Index {
 }
 
 impl Path {
+    /// Returns whether it was fresh until now.
+    #[inline]
+    fn make_stale(&mut self) -> bool {
+        if self.instance.get().is_some() {
+            self.instance.take();
+        }
+        !std::mem::replace(&mut self.is_stale, true)
+    }
+
     #[inline]
     fn head<'a>(&self, scene: &'a Scene) -> NodeRef<'a> {
         let node = scene.node(self.head);
@@ -128,9 +140,13 @@ impl Path {
 }
 
 impl PathId {
+    fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
     #[inline]
     fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 

@@ -1,7 +1,5 @@
 //! Working out where paths lead in the world.
 
-use std::mem;
-
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
 use osgish_core::{BoundingBox, NodeKind, NodeMask, Scene};
@@ -35,7 +33,7 @@ impl Index {
                 if let Some(branch) = &mut path.branch {
                     (branch.matrix, path.is_stale) = (matrix, false);
                     pending.extend(branch.children.iter().map(|link| link.to));
-                } else if !mem::replace(&mut path.is_stale, true) {
+                } else if path.make_stale() {
                     stale.push(id);
                 }
             }
@@ -46,7 +44,7 @@ impl Index {
         if !(is_mending && self.tree.settle()) {
             let boxes = self
                 .ends()
-                .filter_map(|(id, path)| Some((id.0, self.world_box(scene, path)?)));
+                .filter_map(|(id, path)| Some((id.index() as u32, self.world_box(scene, path)?)));
             self.tree = MovingBvh::build(&boxes.collect::<Vec<_>>());
         }
     }
@@ -66,7 +64,8 @@ impl Index {
             geometry = node.geometry();
         }
         path.gate = if is_gate { Some(id) } else { inherited_gate };
-        path.geometry = geometry.filter(|_| role != Some(Role::Billboard)).cloned();
+        let is_fixed = path.branch.is_none() && role != Some(Role::Billboard);
+        path.geometry = geometry.filter(|_| is_fixed).cloned();
     }
 
     #[inline(always)]
@@ -75,11 +74,7 @@ impl Index {
         let mut boxes = [None; 32];
         for part in ends.chunks(boxes.len()) {
             for (&id, bounds) in part.iter().zip(&mut boxes) {
-                let path = &mut self[id];
-                path.is_stale = false;
-                if path.instance.get().is_some() {
-                    path.instance.take();
-                }
+                self[id].is_stale = false;
                 if is_mending {
                     *bounds = self.world_box(scene, &self[id]);
                 }
@@ -132,7 +127,7 @@ impl Index {
     }
 
     fn ends(&self) -> impl Iterator<Item = (PathId, &Path)> {
-        let paths = (0..).map(PathId).zip(&self.paths);
+        let paths = (0..).map(PathId::at).zip(&self.paths);
         paths.filter(|(_, path)| !path.is_stale && path.branch.is_none())
     }
 

@@ -1,7 +1,7 @@
 //! Which paths the index has: at first, and after edits.
 
+use std::mem;
 use std::sync::OnceLock;
-use std::{mem, ptr};
 
 use osgish_core::internal::{Edit, Link, PathKey, Serial};
 use osgish_core::{NodeId, Scene};
@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 
 use super::{Branch, Index, Path, PathId, Role, strand};
 use crate::bvh::MovingBvh;
-use crate::simd::prefetch;
 
 /// Thirty doublings make a thousand million paths, so only this many are flattened:
 /// a million, and a few more for each node so that a scene with little sharing always fits.
@@ -34,7 +33,6 @@ impl Index {
 
     /// The scene is as the last edit left it, so first goes all that is no longer in it.
     pub(super) fn patch(&mut self, scene: &Scene, edits: &[Edit], budget: usize) {
-        self.prefetch(edits);
         // An edit inside a subgraph has no path here to be found by.
         let mut stale = mem::take(&mut self.subgraphs);
         for edit in edits {
@@ -42,7 +40,7 @@ impl Index {
                 self.unlink(parent, child.serial);
             }
         }
-        stale.retain(|&id| !mem::replace(&mut self[id].is_stale, true));
+        stale.retain(|&id| self[id].make_stale());
         stale.reserve(edits.len());
         for edit in edits {
             match *edit {
@@ -68,25 +66,6 @@ impl Index {
         self.place_all(scene, &mut stale);
     }
 
-    /// Asks for what the edits will touch all at once, so that the cache misses overlap.
-    fn prefetch(&self, edits: &[Edit]) {
-        for edit in edits {
-            if let Edit::Moved(node)
-            | Edit::Unlinked {
-                child: Link { to: node, .. },
-                ..
-            } = edit
-                && let Some(&id) = self
-                    .paths_to
-                    .get(node.key())
-                    .and_then(|paths| paths.first())
-            {
-                prefetch(ptr::from_ref(&self[id]).cast());
-                self.tree.prefetch(id.index());
-            }
-        }
-    }
-
     pub(super) fn len(&self) -> usize {
         self.paths.len() - self.spare_paths.len()
     }
@@ -104,7 +83,9 @@ impl Index {
     fn mark(&mut self, head: NodeId, stale: &mut Vec<PathId>, is_affected: impl Fn(&Path) -> bool) {
         for &id in self.paths_to.get(head.key()).map_or(&[][..], |ids| ids) {
             let path = &mut self.paths[id.index()];
-            if is_affected(path) && !mem::replace(&mut path.is_stale, true) {
+            // For when it is placed. Asked for here, the cache misses of many edits overlap.
+            self.tree.prefetch(id.index());
+            if is_affected(path) && path.make_stale() {
                 stale.push(id);
             }
         }
@@ -119,8 +100,8 @@ impl Index {
         while let Some(id) = doomed.pop() {
             let path = &mut self[id];
             let (head, rank) = (path.head, path.rank);
-            path.is_stale = true;
-            (path.instance, path.geometry) = Default::default();
+            path.make_stale();
+            path.geometry = None;
             match path.branch.take() {
                 Some(branch) => doomed.extend(branch.children.iter().map(|link| link.to)),
                 None => self.tree.remove(id.index()),
@@ -171,7 +152,6 @@ impl Index {
                 strand::links(head).for_each(|(link, _)| key.push(scene, link));
             } else if self.len() + head.children().len() <= budget {
                 self.tree.remove(id.index());
-                self[id].instance.take();
                 self[id].branch = Some(Box::new(Branch {
                     role: Role::of(head),
                     children: Default::default(),
@@ -218,7 +198,7 @@ impl Index {
         let id = self
             .spare_paths
             .pop()
-            .unwrap_or(PathId(self.paths.len() as u32));
+            .unwrap_or(PathId::at(self.paths.len()));
         match self.paths.get_mut(id.index()) {
             Some(spare) => *spare = path,
             None => self.paths.push(path),
