@@ -52,7 +52,7 @@ impl Batch {
 pub(crate) fn chunk_len(segments: usize) -> Option<usize> {
     let even_share = || match rayon::current_num_threads() {
         1 => segments,
-        threads => segments / (4 * threads),
+        threads => segments / (16 * threads),
     };
     (segments > FEWEST_PER_CHUNK).then(|| even_share().clamp(FEWEST_PER_CHUNK, MOST_PER_CHUNK))
 }

@@ -4,7 +4,7 @@ use std::{panic, thread};
 use rayon::prelude::*;
 
 /// Work on fewer items than this is not worth another thread.
-const ITEMS_PER_TASK: usize = 1 << 13;
+pub(crate) const ITEMS_PER_TASK: usize = 1 << 13;
 
 /// A tree of fewer items than this is not worth starting threads for.
 const ITEMS_PER_CREW: usize = 1 << 16;
@@ -51,16 +51,27 @@ impl Crew {
         }
     }
 
-    /// Does a job on each part of a list, given the part's start. The parts do not depend on the crew.
-    pub(crate) fn map_parts<T: Send, R: Send>(
+    /// Does each of some jobs, and returns what they give in their order.
+    pub(crate) fn map<T: Send, R: Send>(
         self,
-        items: &mut [T],
-        job: impl Fn(usize, &mut [T]) -> R + Sync,
+        jobs: impl Iterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        let job = |(number, part)| job(number * ITEMS_PER_TASK, part);
         match self {
-            Self::Pool => (items.par_chunks_mut(ITEMS_PER_TASK).enumerate().map(job)).collect(),
-            Self::ThisThread => (items.chunks_mut(ITEMS_PER_TASK).enumerate().map(job)).collect(),
+            Self::Pool => Vec::from_iter(jobs)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(&work)
+                .collect(),
+            Self::ThisThread => jobs.map(work).collect(),
         }
     }
+}
+
+/// A list in parts that are each worth a thread's while, with where each starts.
+/// They do not depend on the crew, and so neither does the tree.
+pub(crate) fn parts<T>(items: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])> {
+    (0..)
+        .step_by(ITEMS_PER_TASK)
+        .zip(items.chunks_mut(ITEMS_PER_TASK))
 }

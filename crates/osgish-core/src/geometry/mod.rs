@@ -80,6 +80,7 @@ impl Geometry {
     }
 
     /// One vertex, if there are that many.
+    #[inline]
     pub fn vertex(&self, index: u32) -> Option<Point3<f64>> {
         let index = index as usize;
         (index < self.0.vertices.len()).then(|| self.0.vertices.get(index))

@@ -22,6 +22,7 @@ impl Vertices {
         Self::Single(singles)
     }
 
+    #[inline]
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Single(points) => points.len(),

@@ -5,21 +5,20 @@ use super::leaf::{Leaf, QUADS};
 use super::quad::Quad;
 use crate::block::Block;
 use crate::bvh::{Built, Frame, Item, mean};
-use crate::crew::Crew;
+use crate::crew::{Crew, ITEMS_PER_TASK, parts};
 
 impl MeshTree {
     pub(super) fn build(geometry: &Geometry) -> Self {
         Crew::hire(geometry.triangle_count(), |crew| {
-            let (frame, is_exact) = choose_frame(geometry);
-            let mut room = Block::zeroed(geometry.triangle_count());
-            let items = gather_quads(geometry, &frame, &mut room, crew);
+            let (frame, is_exact) = choose_frame(geometry, crew);
+            let mut items = gather_quads(geometry, &frame, crew);
             let Built {
                 root,
                 nodes,
                 leaf_starts,
-            } = Built::over::<QUADS>(items, crew);
+            } = Built::over::<QUADS>(&mut items, crew);
             let mut leaves = Block::zeroed(leaf_starts.len());
-            crew.map_parts(&mut leaves, |first, part| {
+            crew.map(parts(&mut leaves), |(first, part)| {
                 for (number, leaf) in (first..).zip(part) {
                     let start = |number| {
                         leaf_starts
@@ -46,7 +45,7 @@ impl MeshTree {
 }
 
 /// A frame for the tree, and whether `f32` holds every vertex exactly in it.
-fn choose_frame(geometry: &Geometry) -> (Frame, bool) {
+fn choose_frame(geometry: &Geometry, crew: Crew) -> (Frame, bool) {
     let Some(bounds) = geometry.bounding_box() else {
         return (Frame::new(None, Default::default()), true);
     };
@@ -66,21 +65,23 @@ fn choose_frame(geometry: &Geometry) -> (Frame, bool) {
             .zip_map(&bounds.max.coords, exact_shift)
             .into(),
     );
-    if geometry.vertices().all(|vertex| frame.keeps(vertex)) {
+    let are_kept = |first: usize| {
+        let mut vertices = (first..first + ITEMS_PER_TASK).map_while(|i| geometry.vertex(i as u32));
+        vertices.all(|vertex| frame.keeps(vertex))
+    };
+    let firsts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
+    if !crew.map(firsts, are_kept).contains(&false) {
         return (frame, true);
     }
     let middle = mean(geometry.vertices()).sup(&bounds.min).inf(&bounds.max);
     (Frame::new(Some(bounds), middle), false)
 }
 
-/// Fills the start of `room`, which has a place for each triangle, with an item for each quad.
-fn gather_quads<'a>(
-    geometry: &Geometry,
-    frame: &Frame,
-    room: &'a mut [Item],
-    crew: Crew,
-) -> &'a mut [Item] {
-    let filled = crew.map_parts(room, |first, part| {
+/// An item for each quad.
+fn gather_quads(geometry: &Geometry, frame: &Frame, crew: Crew) -> Block<Item> {
+    // How many there are is known only afterwards.
+    let mut room = Block::zeroed(geometry.triangle_count());
+    let found = crew.map(parts(&mut room), |(first, part)| {
         let mut len = 0;
         Quad::for_each(
             geometry,
@@ -90,12 +91,13 @@ fn gather_quads<'a>(
                 len += 1;
             },
         );
-        first..first + len
+        &part[..len]
     });
-    let mut len = 0;
-    for part in filled {
-        room.copy_within(part.clone(), len);
-        len += part.len();
-    }
-    &mut room[..len]
+    let mut items = Block::zeroed(found.iter().map(|part| part.len()).sum());
+    let mut rest = &mut items[..];
+    let moves = found
+        .into_iter()
+        .filter_map(|part| Some((rest.split_off_mut(..part.len())?, part)));
+    crew.map(moves, |(place, part)| place.copy_from_slice(part));
+    items
 }

@@ -116,13 +116,15 @@ fn compare_routes(scene: &Scene, random: &mut Rng, seed: u64) -> [usize; 2] {
         .with_mask(mask(random))
         .with_limit(limit)
         .with_lod_selection(selection);
-    let ids = [(); 6].map(|()| {
+    // Many are answered in another way than a few.
+    let count = if random.u8(..16) == 0 { 70 } else { 4 };
+    let ids = Vec::from_iter((0..count).map(|_| {
         let (through, along) = (lattice(random, 4) / 2.0, lattice(random, 2));
         indexed.add_segment(LineSegment::new(
             through - along * 3.0,
             through + along * 3.0,
         ))
-    });
+    }));
     let (mut plain, mut wrapped) = (PlainWalk(indexed.clone()), Wrapped(indexed.clone()));
     let visits = random.usize(1..=2);
     for _ in 0..visits {
@@ -167,7 +169,8 @@ fn the_index_gives_what_a_plain_walk_gives() {
         for _ in 0..40 {
             let counts = compare_routes(&scene, random, seed);
             (hits, ties) = (hits + counts[0], ties + counts[1]);
-            for _ in 0..random.u8(..4) {
+            let most_edits = [4, 4, 4, 40][random.usize(..4)];
+            for _ in 0..random.u8(..most_edits) {
                 _ = edit(&mut scene, &mut nodes, random);
             }
         }
