@@ -3,6 +3,7 @@
 //!     peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
 //!
 //! It builds the scene once, and prints a `timing` line on standard error for each job.
+//! `linking` is ours alone: `moving`, but with links undone and made in place of the moves.
 //! With no jobs, as under `cargo bench`, it does nothing.
 
 use std::error::Error;
@@ -101,7 +102,7 @@ fn run(job: &str, scene: &mut Scene, lots: &Lots, segments: &[LineSegment]) -> R
     Ok(totals)
 }
 
-/// Each frame, one lot in a hundred shifts along x, or is unlinked and linked again.
+/// Each frame, one lot in a hundred shifts along x, or is unlinked while the last frame's are linked.
 /// Then come three nearest-hit queries.
 fn animate(
     relink: bool,

@@ -52,6 +52,7 @@ impl Instance {
         let Some((mesh, ray)) = MeshSearch::start(simd, self, segment) else {
             return;
         };
+        // As with the ray in `Bvh::search`, this keeps it in memory.
         let mesh = std::hint::black_box(&mesh);
         mesh.bvh().search(
             simd,

@@ -6,7 +6,7 @@
 //!
 //! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
 //! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
-//! and `mesh/triangle.rs` has the last word.
+//! and `finds.rs` makes the hits.
 
 mod batch;
 mod block;

@@ -102,7 +102,7 @@ impl<'a> Query<'a> {
     }
 
     /// Answers many segments on the threads of the current rayon pool, by default one for each
-    /// core. The answers do not depend on how many there are.
+    /// core. The hits are those of one segment at a time, and come sooner on one thread too.
     #[doc(alias = "IntersectorGroup")]
     pub fn batch(&self, segments: &[LineSegment], limit: HitLimit) -> Batch {
         Batch::new(&self.inquiry(limit), segments)

@@ -1,7 +1,8 @@
 //! The little that the kernels need beyond `fearless_simd`.
 //!
 //! They are written once, inlined into one `dispatch!` and so compiled for each instruction set.
-//! None fuses a multiply with an add, so every set takes the same steps and gives the same bits.
+//! They use no operation whose rounding depends on the set, so all take the same steps and give the
+//! same bits. A closure is compiled for no particular set, so one with vectors in it must be inlined.
 
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::Vector3;
@@ -32,19 +33,8 @@ pub(crate) fn sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
 /// Compiles a call to a kernel as a function of its own, for the same instruction set.
 ///
 /// Inlined into a loop that mostly turns once, its constants would be hoisted and spilled for nothing.
-macro_rules! apart {
-    ($simd:ident, $call:expr) => {
-        $crate::simd::never_inlined(
-            $simd,
-            #[inline(always)]
-            || $call,
-        )
-    };
-}
-pub(crate) use apart;
-
 #[inline(never)]
-pub(crate) fn never_inlined<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
+pub(crate) fn apart<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     simd.vectorize(kernel)
 }
 

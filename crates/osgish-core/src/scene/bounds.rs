@@ -35,10 +35,10 @@ impl Scene {
 
 impl<'a> NodeRef<'a> {
     pub(super) fn bounds(self) -> &'a Bounds {
-        self.slot
-            .bounds
-            .get()
-            .map_or_else(|| self.fill_bounds(), |bounds| bounds)
+        match self.slot.bounds.get() {
+            Some(bounds) => bounds,
+            None => self.fill_bounds(),
+        }
     }
 
     /// Children first, on a heap stack, since graphs can be deep.

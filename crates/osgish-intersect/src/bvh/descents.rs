@@ -17,7 +17,7 @@ use crate::simd::bits;
 pub(crate) const TRACKS: usize = u64::BITS as usize;
 
 /// A search on each track, each in a tree of its own.
-pub(crate) struct Descents<'a, L, const FETCHES: bool> {
+pub(crate) struct Descents<'a, L> {
     trees: [Bvh<'a, L>; TRACKS],
     rays: [Ray; TRACKS],
     farthest: [f32; TRACKS],
@@ -27,6 +27,14 @@ pub(crate) struct Descents<'a, L, const FETCHES: bool> {
     forks: Vec<Fork>,
     /// Each track's first free place there.
     tops: [u32; TRACKS],
+}
+
+/// When a child is brought from memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fetch {
+    Ahead,
+    /// For a tree that stays in the cache, where asking early is only more work.
+    OnUse,
 }
 
 /// A node with children left to visit. The others have the key of a miss.
@@ -45,7 +53,7 @@ pub(crate) struct Stages {
     pub(crate) at_end: u64,
 }
 
-impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
+impl<'a, L> Descents<'a, L> {
     pub(crate) fn new() -> Self {
         let tree = |_| Bvh {
             root: Child::NONE,
@@ -85,7 +93,7 @@ impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
 
     /// Tests each track's node. It goes on to an only child, and stacks several.
     #[inline(always)]
-    pub(crate) fn step<S: Simd>(&mut self, simd: S, tracks: u64) {
+    pub(crate) fn step<S: Simd>(&mut self, simd: S, tracks: u64, fetch: Fetch) {
         while below(simd, cast_ref(&self.tops), self.forks.len() as i32) != u64::MAX {
             self.forks.extend([Fork::UNUSED; TRACKS]);
         }
@@ -96,11 +104,12 @@ impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
             let met = self.rays[track].test(simd, node, self.farthest[track]);
             let count = met.lanes().count_ones();
             let first = node.children[met.lanes().trailing_zeros() as usize % WIDTH];
+            // The fork is always written, but counts only if the top moves past it.
             fork.keys = *met.keys();
             fork.children = node.children;
             self.tops[track] = select_unpredictable(count > 1, top + TRACKS as u32, top);
             self.at[track] = select_unpredictable(count == 1, first, Child::NONE);
-            if FETCHES {
+            if fetch == Fetch::Ahead {
                 bvh.prefetch(select_unpredictable(count == 1, first, at));
             }
         }
@@ -108,28 +117,24 @@ impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
 
     /// Sends each of these tracks that is nowhere back to its last fork, and on to the nearest child.
     #[inline(always)]
-    pub(crate) fn move_on<S: Simd>(&mut self, simd: S, tracks: u64) -> Stages {
+    pub(crate) fn move_on<S: Simd>(&mut self, simd: S, tracks: u64, fetch: Fetch) -> Stages {
         for track in bits(tracks & self.nowhere(simd) & !self.without_fork(simd)) {
             let (top, lower) = (self.tops[track], self.tops[track] - TRACKS as u32);
             let fork = &mut self.forks[lower as usize];
             let keys = u32x8::load_array(simd, fork.keys);
-            let (nearest, last) = (
-                keys.reduce_min(),
-                last_key(self.farthest[track]).cast_signed(),
-            );
+            let (nearest, last) = (keys.reduce_min(), last_key(self.farthest[track]));
+            // Read as signed, the key of a miss is the only negative one.
             let is_done = keys.simd_eq(nearest) | keys.bitcast::<i32x8<S>>().simd_gt(last);
             let others = is_done.select(u32x8::splat(simd, MISS), keys);
             fork.keys = *others;
             let is_spent = others.bitcast::<i32x8<S>>().simd_lt(0).all_true();
             self.tops[track] = select_unpredictable(is_spent, lower, top);
 
-            let (child, is_near) = (
-                fork.children[(nearest & LANE_BITS) as usize],
-                nearest.cast_signed() <= last,
-            );
+            let child = fork.children[(nearest & LANE_BITS) as usize];
+            let is_near = nearest.cast_signed() <= last;
             self.at[track] = select_unpredictable(is_near, child, Child::NONE);
             let bvh = &self.trees[track];
-            if FETCHES {
+            if fetch == Fetch::Ahead {
                 bvh.prefetch(select_unpredictable(is_near, child, bvh.root));
             }
         }
@@ -141,6 +146,7 @@ impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
         }
     }
 
+    /// Fetches what these tracks are at.
     #[inline(always)]
     pub(crate) fn prefetch(&self, tracks: u64) {
         for track in bits(tracks) {
@@ -148,6 +154,7 @@ impl<'a, L, const FETCHES: bool> Descents<'a, L, FETCHES> {
         }
     }
 
+    /// Read as signed, a node is not negative and nothing is −1.
     #[inline(always)]
     fn nowhere<S: Simd>(&self, simd: S) -> u64 {
         below(simd, cast_ref(&self.at), 0) & !below(simd, cast_ref(&self.at), -1)

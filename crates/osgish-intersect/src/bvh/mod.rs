@@ -1,6 +1,7 @@
 //! A tree of boxes with eight children to a node, over triangles or over instances.
 //!
 //! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
+//! `build.rs` makes a tree, and `moving` keeps one up to date.
 
 mod binary;
 mod build;
@@ -15,7 +16,7 @@ mod split;
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use build::Built;
-pub(crate) use descents::{Descents, TRACKS};
+pub(crate) use descents::{Descents, Fetch, TRACKS};
 use frame::Box32;
 pub(crate) use frame::{Frame, PADDING, mean};
 pub(crate) use line::Line;

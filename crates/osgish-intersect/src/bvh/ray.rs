@@ -147,8 +147,8 @@ pub(super) fn keys_of<S: Simd>(numbers: f32x8<S>) -> u32x8<S> {
     numbers.abs().bitcast::<u32x8<S>>() & !LANE_BITS | lanes
 }
 
-/// The greatest key of a box that starts by `farthest`.
+/// The greatest key of a box that starts by `farthest`. It is signed, as that may be negative.
 #[inline(always)]
-pub(super) fn last_key(farthest: f32) -> Key {
-    farthest.to_bits() | LANE_BITS
+pub(super) fn last_key(farthest: f32) -> i32 {
+    (farthest.to_bits() | LANE_BITS).cast_signed()
 }

@@ -1,4 +1,4 @@
-//! The way down for a segment on its own. `descent.rs` comes to the same leaves in the same order.
+//! The way down for a segment on its own. `descents.rs` comes to the same leaves in the same order.
 
 use fearless_simd::prelude::*;
 use smallvec::SmallVec;
@@ -15,7 +15,7 @@ struct Pending(u64);
 
 impl<'a, L> Bvh<'a, L> {
     /// Visits each leaf that the ray meets by the ratio `reach`, near ones first.
-    /// The visit may answer with a shorter reach.
+    /// The visit may answer with a shorter reach, and a negative one ends the search.
     #[inline(always)]
     pub(crate) fn search<S: Simd>(
         &self,
@@ -49,7 +49,7 @@ impl<'a, L> Bvh<'a, L> {
             }
             at = loop {
                 match pending.pop() {
-                    Some(next) if next.key().cast_signed() <= last_key(farthest).cast_signed() => {
+                    Some(next) if next.key().cast_signed() <= last_key(farthest) => {
                         break next.child();
                     }
                     Some(_) => {}
@@ -76,6 +76,7 @@ impl<'a, L> Bvh<'a, L> {
         };
         let ((a, _), (b, mut is_last)) = (next(), next());
         let (mut nearest, mut second) = (a.min(b), a.max(b));
+        // An insertion sort by minima and maxima, as its branches could not be predicted.
         let bottom = pending.len();
         while !is_last {
             let mut other;

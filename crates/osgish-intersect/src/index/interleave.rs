@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
 
 use super::{Inquiry, Path};
-use crate::bvh::{Descents, TRACKS};
+use crate::bvh::{Descents, Fetch, TRACKS};
 use crate::finds::Finds;
 use crate::mesh::{Leaf, MeshSearch};
 use crate::simd::bits;
@@ -43,8 +43,8 @@ impl Answers {
 /// The segments that are under way, by track.
 struct Race<'a> {
     /// In the index's tree, and in a mesh's.
-    outer: Descents<'a, Path, false>,
-    inner: Descents<'a, Leaf, true>,
+    outer: Descents<'a, Path>,
+    inner: Descents<'a, Leaf>,
     meshes: [Option<(MeshSearch<'a>, &'a PathKey)>; TRACKS],
     /// A leaf with lanes to be decided.
     candidates: [Option<(&'a Leaf, u64)>; TRACKS],
@@ -101,6 +101,7 @@ impl<'a> Inquiry<'a> {
         let (mut idle, mut in_mesh) = (u64::MAX, 0);
         let mut waiting = segments.iter().enumerate();
         while idle != u64::MAX || waiting.len() > 0 {
+            // Each round takes every track one stage on. First, idle ones get a segment.
             for (track, (number, segment)) in bits(idle).zip(&mut waiting) {
                 (numbers[track], finds[track].reach) = (number, 1.0);
                 if let Some((bvh, ray)) = self.enter(simd, segment) {
@@ -109,9 +110,10 @@ impl<'a> Inquiry<'a> {
                 idle &= !(1 << track);
             }
 
-            let above = outer.move_on(simd, !in_mesh);
+            // In the index: test nodes, and enter the instances at leaves.
+            let above = outer.move_on(simd, !in_mesh, Fetch::OnUse);
             outer.prefetch(above.at_leaf);
-            outer.step(simd, above.at_node);
+            outer.step(simd, above.at_node, Fetch::OnUse);
             for track in bits(above.at_leaf) {
                 let (path, segment) = (outer.take_leaf(track), &segments[numbers[track]]);
                 if let Some(instance) = self.open(path, segment, &mut finds[track])
@@ -125,8 +127,9 @@ impl<'a> Inquiry<'a> {
             }
             in_mesh |= above.at_leaf;
 
-            let below = inner.move_on(simd, in_mesh);
-            inner.step(simd, below.at_node);
+            // In the meshes: test nodes, sift leaves, and decide on what is left of them.
+            let below = inner.move_on(simd, in_mesh, Fetch::Ahead);
+            inner.step(simd, below.at_node, Fetch::Ahead);
             let mut deciding = 0;
             for track in bits(below.at_leaf) {
                 let (mesh, _) = meshes[track].as_ref().expect("it is in a mesh");

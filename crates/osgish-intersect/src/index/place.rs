@@ -39,7 +39,7 @@ impl Index {
             }
         }
         // When much has changed, a new tree is quicker and better.
-        let is_mending = 2 * stale.len() < self.len();
+        let is_mending = 2 * stale.len() < self.paths.len();
         dispatch!(Level::new(), simd => self.place_ends(simd, scene, stale, is_mending));
         if !(is_mending && self.tree.settle()) {
             let boxes = self

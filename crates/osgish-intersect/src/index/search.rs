@@ -86,7 +86,11 @@ impl<'a> Inquiry<'a> {
             #[inline(always)]
             |path| {
                 if let Some(instance) = self.open(path, segment, finds) {
-                    apart!(simd, instance.search(simd, &path.key, segment, finds));
+                    apart(
+                        simd,
+                        #[inline(always)]
+                        || instance.search(simd, &path.key, segment, finds),
+                    );
                 }
                 Some(finds.reach)
             },

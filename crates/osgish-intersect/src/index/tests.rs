@@ -1,12 +1,12 @@
 //! The kernels against the plain version that says what they must find.
 
 use fastrand::Rng;
-use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
-use osgish_core::internal::{Edit, ToLocal};
+use nalgebra::{Isometry3, Point3, Vector3};
+use osgish_core::internal::Edit;
 use osgish_core::{Geometry, Group, Scene, Transform, Traversal};
 
 use super::{Eye, Index, Inquiry};
-use crate::mesh::plain_ratios;
+use crate::mesh::plain;
 use crate::simd::every_level;
 use crate::{Hit, HitLimit, LineSegment, Query};
 
@@ -58,14 +58,22 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
     for (seed, (scale, shift)) in (0..).zip(PLACES) {
         let random = &mut Rng::with_seed(seed);
         let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let geometry = shards(random, place);
-        let scene = Scene::with_root(geometry.clone());
+        let scene = Scene::with_root(shards(random, place));
         for segment in segments(random, place) {
-            let identity = ToLocal::new(&Matrix4::identity()).unwrap();
-            let expected = plain_ratios(&scene, identity, &segment);
-            let found = Query::new(&scene).all_hits(segment);
-            let found: Vec<_> = found.iter().map(|hit| (hit.primitive, hit.ratio)).collect();
-            assert_eq!(found, expected, "seed {seed}, {segment:?}");
+            let (found, expected) = (
+                Query::new(&scene).all_hits(segment),
+                plain::hits(&scene, &segment),
+            );
+            // The two triangle tests round the weights differently, and nothing else.
+            let rest = |hit: &Hit| (hit.primitive, hit.ratio, hit.world_normal);
+            assert!(
+                found.iter().map(rest).eq(expected.iter().map(rest)),
+                "seed {seed}, {segment:?}"
+            );
+            for (found, expected) in found.iter().zip(&expected) {
+                let error = Vector3::from(found.barycentric) - Vector3::from(expected.barycentric);
+                assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
+            }
             count += found.len();
         }
     }

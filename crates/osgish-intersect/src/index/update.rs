@@ -66,7 +66,7 @@ impl Index {
         self.place_all(scene, &mut stale);
     }
 
-    pub(super) fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.paths.len() - self.spare_paths.len()
     }
 

@@ -4,17 +4,14 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
-use crate::simd::sums;
+use super::Crossing;
+use crate::simd::{from_lanes, sums};
 
 /// So many slacks from an edge, neither this test's rounding nor the other's can matter.
 const CLEAR_SLACKS: f64 = 256.0;
 
-pub(super) enum Verdict<S: Simd> {
-    Through {
-        ratio: f64,
-        weights: [f64; 3],
-        normal: f64x4<S>,
-    },
+pub(super) enum Verdict {
+    Through(Crossing),
     Past,
     Doubtful,
 }
@@ -25,7 +22,8 @@ pub(super) fn judge<S: Simd>(
     [start, end]: [f64x4<S>; 2],
     slack: f64,
     [a, b, c]: [f64x4<S>; 3],
-) -> Verdict<S> {
+    primitive: u32,
+) -> Verdict {
     let (ab, ac, span, to_corner) = (b - a, c - a, end - start, a - start);
     let normal = exact_cross(ab, ac);
     let turn = roll(to_corner * roll(span) - roll(to_corner) * span);
@@ -39,11 +37,13 @@ pub(super) fn judge<S: Simd>(
     let edge_doubt = (ab.abs() + ac.abs()) * (CLEAR_SLACKS * slack * span.abs().reduce_max());
     let end_doubt = normal.abs() * (4.0 * slack);
     if (edge_doubt.simd_lt(inside) & end_doubt.simd_lt(between)).all_true() {
-        Verdict::Through {
+        Verdict::Through(Crossing {
             ratio,
+            primitive,
             weights: [at_a, at_b, at_c],
-            normal,
-        }
+            normal: from_lanes(normal),
+            seam_width: None,
+        })
     } else if edge_doubt.simd_lt(-inside).all_true() || end_doubt.simd_lt(-between).all_true() {
         Verdict::Past
     } else {

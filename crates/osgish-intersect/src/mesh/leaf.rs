@@ -54,15 +54,10 @@ impl Leaf {
     #[inline]
     fn put(&mut self, geometry: &Geometry, frame: &Frame, lane: usize, tip: u8) {
         let ring = [lane, LANES + lane, LANES + (lane ^ QUADS)];
-        for (corner, point) in geometry
-            .corners_of(self.primitive(lane))
-            .into_iter()
-            .enumerate()
-        {
-            let (place, point) = (
-                ring[(corner + 3 - usize::from(tip)) % 3],
-                frame.to_tree(point),
-            );
+        let corners = geometry.corners_of(self.primitive(lane));
+        for (corner, point) in corners.into_iter().enumerate() {
+            let place = ring[(corner + 3 - usize::from(tip)) % 3];
+            let point = frame.to_tree(point);
             (0..3).for_each(|axis| self.coordinates[axis * 2 * LANES + place] = point[axis] as f32);
             self.corners[lane] |= (place << (4 * corner)) as u16;
         }
@@ -77,14 +72,9 @@ impl Leaf {
     #[inline(always)]
     pub(super) fn corner<S: Simd>(&self, simd: S, lane: usize, corner: usize) -> f32x4<S> {
         let place = usize::from(self.corners[lane % LANES] >> (4 * corner)) % (2 * LANES);
-        let along = |axis: Axis| self.coordinates[axis as usize + place];
-        [
-            along(Axis::X),
-            along(Axis::Y),
-            along(Axis::Z),
-            along(Axis::Z),
-        ]
-        .simd_into(simd)
+        let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + place);
+        let all = &self.coordinates;
+        [all[x], all[y], all[z], all[z]].simd_into(simd)
     }
 
     /// A bit for each triangle that the ray's line may meet.
@@ -98,6 +88,8 @@ impl Leaf {
             y: across(hinge.y),
         };
         let (a, b, c) = (tip.area(hinge), hinge.area(other), other.area(tip));
+        // An area is off by at most a corner's slack times the sizes of the others. The ray misses
+        // if it is surely left of one edge and right of another; NaN fails both comparisons.
         let size = tip.size() + hinge.size() + across(hinge.size());
         let slack = (size + 2.0 * view.slack) * view.slack;
         (a.min(b).min(c).simd_ge(-slack) | a.max(b).max(c).simd_le(slack)).to_bitmask()

@@ -1,4 +1,4 @@
-//! The test that decides whether a segment meets a triangle.
+//! The test that says whether a segment meets a triangle.
 //!
 //! It looks along the segment, so that the question becomes whether a flat triangle covers the
 //! origin (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013). Two triangles get

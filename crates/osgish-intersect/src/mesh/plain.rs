@@ -1,0 +1,31 @@
+//! The plain version, with no tree and no SIMD. A test holds the search equal to it.
+
+use nalgebra::Matrix4;
+use osgish_core::Scene;
+use osgish_core::internal::{PathKey, ToLocal};
+
+use super::LocalFrame;
+use super::triangle::TriangleTest;
+use crate::finds::Finds;
+use crate::{Hit, HitLimit, LineSegment};
+
+/// All the hits on a scene of one drawable.
+pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
+    let geometry = scene.root_node().geometry().unwrap();
+    let bounds = geometry.bounding_box().unwrap();
+    let frame = LocalFrame::new(ToLocal::new(&Matrix4::identity()).unwrap(), &bounds);
+    let local = frame.segment(segment, &bounds);
+
+    let path = PathKey::new(scene.root());
+    let mut finds = Finds::new(scene, HitLimit::All, 1.0);
+    for primitive in 0..geometry.triangle_count() as u32 {
+        if let Some(corners) = geometry.corners_with_area(primitive)
+            && let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive)
+        {
+            finds.add(crossing, &path);
+        }
+    }
+    let mut hits = Vec::new();
+    finds.take_into(segment, &mut hits);
+    hits
+}

@@ -1,0 +1,129 @@
+use fearless_simd::{f64x4, prelude::*};
+use osgish_core::internal::PathKey;
+
+use super::clear::{Verdict, judge};
+use super::leaf::View;
+use super::triangle::{SEAM_SLACKS, TriangleTest};
+use super::{Crossing, Leaf, LocalSegment};
+use crate::LineSegment;
+use crate::bvh::{Bvh, Line, Ray};
+use crate::finds::Finds;
+use crate::instance::Instance;
+use crate::simd::{bits, to_lanes};
+
+/// How many slacks from a triangle's box a segment may pass and still need the test.
+const MARGIN_SLACKS: f64 = 4.0 * SEAM_SLACKS;
+
+/// A segment on its way through an instance.
+pub(crate) struct MeshSearch<'a> {
+    instance: &'a Instance,
+    world: &'a LineSegment,
+    local_ends: [[f64; 4]; 2],
+    /// No less than the rounding error of those.
+    slack: f64,
+    view: View,
+}
+
+impl<'a> MeshSearch<'a> {
+    /// `None` if the segment comes nowhere near.
+    #[inline(always)]
+    pub(crate) fn start<S: Simd>(
+        simd: S,
+        instance: &'a Instance,
+        world: &'a LineSegment,
+    ) -> Option<(Self, Ray)> {
+        let frame = &instance.tree.frame;
+        let (ends, slack) = instance.frame.quick_segment(simd, world);
+        let line = match Line::quick(frame, ends, MARGIN_SLACKS * slack) {
+            Some(line) => line,
+            None => {
+                let local = local_segment(instance, world);
+                let margin = local.start_slack * MARGIN_SLACKS;
+                Line::clipped(simd, frame, &local.segment, margin)?
+            }
+        };
+        let search = Self {
+            instance,
+            world,
+            local_ends: [*ends[0], *ends[1]],
+            slack,
+            view: View::along(&line),
+        };
+        Some((search, Ray::along(&line)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn bvh(&self) -> Bvh<'a, Leaf> {
+        let tree = &self.instance.tree;
+        Bvh {
+            root: tree.root,
+            nodes: &tree.nodes,
+            leaves: &tree.leaves,
+        }
+    }
+
+    /// The lanes of a leaf that are worth a test in `f64`.
+    #[inline(always)]
+    pub(crate) fn candidates<S: Simd>(&self, simd: S, leaf: &Leaf) -> u64 {
+        leaf.candidates(simd, &self.view)
+    }
+
+    /// Adds those that the segment crosses to `finds`.
+    #[inline(always)]
+    pub(crate) fn decide<'p, S: Simd>(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        candidates: u64,
+        path: &'p PathKey,
+        finds: &mut Finds<'p>,
+    ) {
+        for lane in bits(candidates) {
+            let (primitive, [start, end]) = (leaf.primitive(lane), self.local_ends);
+            let ends = [start.simd_into(simd), end.simd_into(simd)];
+            match judge(ends, self.slack, self.corners(simd, leaf, lane), primitive) {
+                Verdict::Through(crossing) => finds.add(self.in_world(simd, crossing), path),
+                Verdict::Past => {}
+                Verdict::Doubtful => {
+                    if let Some(crossing) = self.cross_with_care(primitive) {
+                        finds.add(self.in_world(simd, crossing), path);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn corners<S: Simd>(&self, simd: S, leaf: &Leaf, lane: usize) -> [f64x4<S>; 3] {
+        let Instance { tree, geometry, .. } = self.instance;
+        if tree.is_exact {
+            let a = tree.frame.to_items(leaf.corner(simd, lane, 0));
+            let b = tree.frame.to_items(leaf.corner(simd, lane, 1));
+            let c = tree.frame.to_items(leaf.corner(simd, lane, 2));
+            [a, b, c]
+        } else {
+            let [a, b, c] = geometry.corners_of(leaf.primitive(lane)).map(|p| p.coords);
+            [to_lanes(simd, a), to_lanes(simd, b), to_lanes(simd, c)]
+        }
+    }
+
+    #[cold]
+    fn cross_with_care(&self, primitive: u32) -> Option<Crossing> {
+        let corners = self.instance.geometry.corners_of(primitive);
+        TriangleTest::new(&local_segment(self.instance, self.world)).cross(&corners, primitive)
+    }
+
+    #[inline(always)]
+    fn in_world<S: Simd>(&self, simd: S, crossing: Crossing) -> Crossing {
+        let normal = self
+            .instance
+            .frame
+            .world_normal(to_lanes(simd, crossing.normal));
+        Crossing { normal, ..crossing }
+    }
+}
+
+fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
+    let bounds = instance.geometry.bounding_box();
+    (instance.frame).segment(world, &bounds.expect("an instance has vertices"))
+}
