@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use osgish::{Hit, HitLimit, Query, Scene};
+use osgish::{Batch, Hit, HitLimit, Query, Scene};
 
 use crate::arguments::Common;
 use crate::failure::Result;
@@ -71,31 +71,25 @@ impl Intersect {
 
         let name = input.name;
         let mut rows = osgish::io::read_segments(input.read_while("intersecting"), name);
-        let (mut segments, batch_size) = (
-            Vec::new(),
-            SEGMENTS_PER_THREAD * rayon::current_num_threads(),
-        );
+        let batch_size = SEGMENTS_PER_THREAD * rayon::current_num_threads();
+        let mut segments = Vec::new();
         loop {
             segments.clear();
-            for row in rows.by_ref().take(batch_size) {
-                segments.push(row?);
+            let read = rows
+                .by_ref()
+                .take(batch_size)
+                .try_for_each(|row| row.map(|row| segments.push(row)));
+            if read.is_err() {
+                // So that what is printed before an error does not depend on the threads either.
+                segments.truncate(segments.len() / SEGMENTS_PER_THREAD * SEGMENTS_PER_THREAD);
             }
-            let batch = timed(&mut timing.query, || query.batch(&segments, limit));
-            table.rows(segments.len(), |run, rows| {
-                let mut names = String::new();
-                for index in run {
-                    for hit in batch.hits(index) {
-                        print_hit(
-                            rows,
-                            timing.segments + index,
-                            hit,
-                            path_names(&scene, hit, &mut names),
-                        );
-                    }
-                }
-            })?;
-            timing.segments += segments.len();
-            timing.hits += batch.iter().map(<[Hit]>::len).sum::<usize>();
+            if !segments.is_empty() {
+                let batch = timed(&mut timing.query, || query.batch(&segments, limit));
+                print_batch(&mut table, &scene, timing.segments, &batch)?;
+                timing.segments += segments.len();
+                timing.hits += batch.iter().map(<[Hit]>::len).sum::<usize>();
+            }
+            read?;
             if segments.len() < batch_size {
                 break;
             }
@@ -112,12 +106,19 @@ impl Intersect {
     }
 }
 
-/// The names on a hit's path, between slashes.
-fn path_names<'a>(scene: &Scene, hit: &Hit, text: &'a mut String) -> &'a str {
-    let path = hit.path(scene).expect("the scene is not edited");
-    text.clear();
-    text.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
-    text
+/// `first` is the number of the batch's first segment.
+fn print_batch(table: &mut Table, scene: &Scene, first: usize, batch: &Batch) -> Result<()> {
+    table.rows(batch.iter().len(), |run, rows| {
+        let mut names = String::new();
+        for index in run {
+            for hit in batch.hits(index) {
+                let path = hit.path(scene).expect("the scene is not edited");
+                names.clear();
+                names.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
+                print_hit(rows, first + index, hit, &names);
+            }
+        }
+    })
 }
 
 fn print_hit(rows: &mut Rows, segment: usize, hit: &Hit, path: &str) {

@@ -265,3 +265,14 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn what_is_printed_before_a_late_error_does_not_depend_on_the_threads() {
+    let input = THROUGH_THE_BRIDGE.repeat(20_000) + "oops\n";
+    for threads in [1, 3] {
+        let arguments = format!("intersect demo:town --segments - --hits any --threads {threads}");
+        let (status, table, errors) = run(&arguments, &input);
+        assert_eq!((status, table.lines().count()), (1, 1 + 16_384));
+        assert!(errors.contains(":20001: "), "{errors}");
+    }
+}

@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 
-use nalgebra::{Unit, Vector3};
+use nalgebra::Unit;
 use osgish_core::Scene;
 use osgish_core::internal::PathKey;
 
 use crate::mesh::Crossing;
 use crate::{Hit, HitLimit, LineSegment};
+
+/// Just under a kibibyte, which allocators serve most quickly.
+const FIRST_CAPACITY: usize = 1024 / size_of::<Find<'_>>();
 
 /// Those crossings of one segment that a [`HitLimit`] wants.
 pub(crate) struct Finds<'a> {
@@ -48,7 +51,7 @@ impl<'a> Finds<'a> {
         let new = Find { crossing, path };
         if self.limit == HitLimit::All {
             if self.all.capacity() == 0 {
-                self.all.reserve_exact(11);
+                self.all.reserve_exact(FIRST_CAPACITY);
             }
             self.all.push(new);
         } else if crossing.ratio < self.reach
@@ -155,7 +158,7 @@ impl Find<'_> {
         Hit {
             ratio,
             world_point: segment.point_at(ratio),
-            world_normal: unit(normal),
+            world_normal: Unit::new_unchecked(normal / normal.dot(&normal).sqrt()),
             barycentric: weights,
             primitive,
             path: self.path.clone(),
@@ -177,16 +180,5 @@ impl Find<'_> {
             .zip(corners(other))
             .expect("they were crossed");
         ours.iter().any(|corner| theirs.contains(corner))
-    }
-}
-
-#[inline(always)]
-fn unit(normal: Vector3<f64>) -> Unit<Vector3<f64>> {
-    let squared_length = normal.dot(&normal);
-    // At an extreme scale, that would overflow or vanish.
-    if (f64::MIN_POSITIVE..f64::MAX).contains(&squared_length) {
-        Unit::new_unchecked(normal / squared_length.sqrt())
-    } else {
-        Unit::new_normalize(normal / normal.amax())
     }
 }

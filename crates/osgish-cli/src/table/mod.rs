@@ -14,7 +14,7 @@ use crate::output::Output;
 use aligned::Aligned;
 pub(crate) use aligned::Excerpt;
 
-/// CSV is written out when there is this much, so a run that fails early prints nothing.
+/// Single rows of CSV are written out when there is this much, so a run that fails early prints nothing.
 const HELD_BYTES: usize = 1 << 16;
 
 /// The rows of this many items are worth handing to another thread.

@@ -107,7 +107,10 @@ fn clip(
         .filter(|_| segment.can_hit())?;
     let (span, margin) = (segment.span(), margin * frame.scale);
     let direction = span / span.amax();
-    if margin.amax() > 1.0 {
+    let origin = frame.to_tree(segment.start + span * enter);
+    // A NaN, from a sum that overflowed, fails this too.
+    let is_within = |v: &Vector3<f64>, bound: f64| v.iter().all(|x| x.abs() <= bound);
+    if !(is_within(&margin, 1.0) && is_within(&origin, FARTHEST_START.into())) {
         // The segment is too vague to tell one box from another, so it starts in them all.
         let everywhere = Vector3::repeat(FARTHEST_START.into());
         return Some(([Vector3::zeros(), direction, everywhere], Ruler::RATIO));
@@ -116,14 +119,7 @@ fn clip(
         origin_ratio: enter,
         distance_per_ratio: (span.amax() * frame.scale).min(f64::MAX),
     };
-    Some((
-        [
-            frame.to_tree(segment.start + span * enter),
-            direction,
-            margin,
-        ],
-        ruler,
-    ))
+    Some(([origin, direction, margin], ruler))
 }
 
 impl Ruler {

@@ -63,7 +63,7 @@ struct Path {
     geometry: Option<Geometry>,
     head: NodeId,
     parent: Option<Link<PathId>>,
-    /// Whether its place is still to be worked out, or it is spare.
+    /// Whether the rest is out of date: during a patch, or for good if the path is spare.
     is_stale: bool,
 }
 

@@ -35,17 +35,22 @@ pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
     iter::once(head).chain(links(head).map(|(_, node)| node))
 }
 
-/// Visits the node, and each one above it whose strand runs through it.
-pub(super) fn for_each_head(node: NodeRef<'_>, visit: &mut impl FnMut(NodeId)) {
-    climb(node, LONGEST, visit);
+/// Visits the node, and each one above it whose strand runs through it, until a visit fails.
+pub(super) fn try_each_head(
+    node: NodeRef<'_>,
+    visit: &mut impl FnMut(NodeRef<'_>) -> Option<()>,
+) -> Option<()> {
+    climb(node, LONGEST, visit)
 }
 
-fn climb(node: NodeRef<'_>, links: usize, visit: &mut impl FnMut(NodeId)) {
-    visit(node.id());
-    for parent in node
+fn climb(
+    node: NodeRef<'_>,
+    links: usize,
+    visit: &mut impl FnMut(NodeRef<'_>) -> Option<()>,
+) -> Option<()> {
+    visit(node)?;
+    let mut heads = node
         .parents()
-        .filter(|&parent| links > 0 && next(parent).is_some())
-    {
-        climb(parent, links - 1, visit);
-    }
+        .filter(|&parent| links > 0 && next(parent).is_some());
+    heads.try_for_each(|head| climb(head, links - 1, visit))
 }

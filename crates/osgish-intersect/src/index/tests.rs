@@ -180,3 +180,18 @@ fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
         check(&index, &grown, 20);
     }
 }
+
+#[test]
+fn many_edits_of_a_much_shared_node_are_not_replayed_one_by_one() {
+    let mut scene = Scene::new();
+    let shared = scene.insert(Group::new());
+    for _ in 0..200 {
+        let lot = scene.add(scene.root(), Transform::default()).unwrap();
+        scene.link(lot, shared).unwrap();
+    }
+    for (edits, is_patched) in [(2, true), (200, false)] {
+        let edits = vec![Edit::Changed(shared); edits];
+        let patched = Index::build(&scene, 1000).try_patch(&scene, &edits, 1000);
+        assert_eq!(patched.is_some(), is_patched);
+    }
+}

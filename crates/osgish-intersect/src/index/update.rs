@@ -16,6 +16,23 @@ pub(super) fn path_budget(scene: &Scene) -> usize {
     (1 << 20) + 8 * scene.node_count()
 }
 
+/// The work of bringing the index up to date.
+struct Patch {
+    /// The paths to be unfolded or placed. Each is marked stale, so that it is here once.
+    stale: Vec<PathId>,
+    /// How many more paths and parents may be looked at before a new index would be quicker.
+    /// Many edits of a much shared node would otherwise take quadratic time.
+    credit: usize,
+}
+
+impl Patch {
+    #[inline]
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.credit = self.credit.checked_sub(steps)?;
+        Some(())
+    }
+}
+
 impl Index {
     pub(super) fn build(scene: &Scene, budget: usize) -> Self {
         let mut index = Self {
@@ -31,39 +48,51 @@ impl Index {
         index
     }
 
-    /// The scene is as the last edit left it, so first goes all that is no longer in it.
     pub(super) fn patch(&mut self, scene: &Scene, edits: &[Edit], budget: usize) {
-        // An edit inside a subgraph has no path here to be found by.
-        let mut stale = mem::take(&mut self.subgraphs);
+        if self.try_patch(scene, edits, budget).is_none() {
+            *self = Self::build(scene, budget);
+        }
+    }
+
+    /// The scene is as the last edit left it, so the edits are taken by kind and not in their order.
+    pub(super) fn try_patch(&mut self, scene: &Scene, edits: &[Edit], budget: usize) -> Option<()> {
+        let mut patch = Patch {
+            stale: Vec::with_capacity(edits.len()),
+            credit: 16 * (self.paths.len() + edits.len()),
+        };
+        // 1. Drop what is gone. Every path that is left can then be followed in the scene.
         for edit in edits {
             if let Edit::Unlinked { parent, child } = *edit {
-                self.unlink(parent, child.serial);
+                self.unlink(parent, child.serial, &mut patch)?;
             }
         }
-        stale.retain(|&id| self[id].make_stale());
-        stale.reserve(edits.len());
+        // 2. Find the paths that may now end elsewhere. An edit in a subgraph has none of its own.
+        let subgraphs = mem::take(&mut self.subgraphs).into_iter();
+        patch
+            .stale
+            .extend(subgraphs.filter(|&id| self[id].make_stale()));
         for edit in edits {
             match *edit {
                 Edit::Moved(_) => {}
                 Edit::Changed(node) | Edit::Unlinked { parent: node, .. } => {
-                    self.mark_ends(scene, node, &mut stale)
+                    self.mark_ends(scene, node, &mut patch)?
                 }
                 Edit::Linked { parent, child } => {
-                    self.mark_ends(scene, parent, &mut stale);
-                    self.link(scene, parent, child, &mut stale);
-                    if self.len() > budget {
-                        return *self = Self::build(scene, budget);
-                    }
+                    self.mark_ends(scene, parent, &mut patch)?;
+                    self.link(scene, parent, child, &mut patch.stale);
+                    (self.len() <= budget).then_some(())?;
                 }
             }
         }
-        self.unfold(scene, &mut stale, budget);
+        self.unfold(scene, &mut patch.stale, budget);
+        // 3. Place those, and all that has moved.
         for edit in edits {
             if let Edit::Moved(node) | Edit::Changed(node) = *edit {
-                self.mark(node, &mut stale, |_| true);
+                self.mark(node, &mut patch, |_| true)?;
             }
         }
-        self.place_all(scene, &mut stale);
+        self.place_all(scene, &mut patch.stale);
+        Some(())
     }
 
     fn len(&self) -> usize {
@@ -71,31 +100,43 @@ impl Index {
     }
 
     /// Makes stale the paths whose strand may run through a node.
-    fn mark_ends(&mut self, scene: &Scene, node: NodeId, stale: &mut Vec<PathId>) {
-        if let Ok(node) = scene.node(node) {
-            strand::for_each_head(node, &mut |head| {
-                self.mark(head, stale, |path| path.branch.is_none())
-            });
-        }
+    fn mark_ends(&mut self, scene: &Scene, node: NodeId, patch: &mut Patch) -> Option<()> {
+        let Ok(node) = scene.node(node) else {
+            return Some(());
+        };
+        strand::try_each_head(node, &mut |head| {
+            patch.spend(head.parents().len())?;
+            self.mark(head.id(), patch, |path| path.branch.is_none())
+        })
     }
 
     #[inline(always)]
-    fn mark(&mut self, head: NodeId, stale: &mut Vec<PathId>, is_affected: impl Fn(&Path) -> bool) {
-        for &id in self.paths_to.get(head.key()).map_or(&[][..], |ids| ids) {
-            let path = &mut self.paths[id.index()];
+    fn mark(
+        &mut self,
+        head: NodeId,
+        patch: &mut Patch,
+        is_affected: impl Fn(&Path) -> bool,
+    ) -> Option<()> {
+        let ids = self.paths_to.get(head.key()).map_or(&[][..], |ids| ids);
+        for &id in ids {
             // For when it is placed. Asked for here, the cache misses of many edits overlap.
             self.tree.prefetch(id.index());
+            let path = &mut self.paths[id.index()];
             if is_affected(path) && path.make_stale() {
-                stale.push(id);
+                patch.stale.push(id);
             }
         }
+        patch.spend(ids.len())
     }
 
-    fn unlink(&mut self, parent: NodeId, serial: Serial) {
+    fn unlink(&mut self, parent: NodeId, serial: Serial, patch: &mut Patch) -> Option<()> {
         let mut doomed: SmallVec<[PathId; 8]> = SmallVec::new();
         for id in self.paths_to.get(parent.key()).into_iter().flatten() {
+            patch.spend(1)?;
             let branch = self.paths[id.index()].branch.as_mut();
-            doomed.extend(branch.and_then(|branch| branch.children.remove(serial)));
+            if let Some(child) = branch.and_then(|branch| branch.children.remove(serial)) {
+                doomed.push(child);
+            }
         }
         while let Some(id) = doomed.pop() {
             let path = &mut self[id];
@@ -113,6 +154,7 @@ impl Index {
             }
             self.spare_paths.push(id);
         }
+        Some(())
     }
 
     /// Lengthens each branch at the parent by a link, if that still stands.

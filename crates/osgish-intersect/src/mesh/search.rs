@@ -115,10 +115,7 @@ impl<'a> MeshSearch<'a> {
 
     #[inline(always)]
     fn in_world<S: Simd>(&self, simd: S, crossing: Crossing) -> Crossing {
-        let normal = self
-            .instance
-            .frame
-            .world_normal(to_lanes(simd, crossing.normal));
+        let normal = self.instance.frame.world_normal(simd, crossing.normal);
         Crossing { normal, ..crossing }
     }
 }

@@ -205,3 +205,23 @@ fn equal_triangles_are_each_hit_in_their_order() {
             .eq(0..1000)
     );
 }
+
+#[test]
+fn a_model_at_the_end_of_the_numbers_gives_no_panic() {
+    let corners = (0..5).flat_map(|z| [[0, 0, z], [1, 0, z], [0, 1, z]].map(|p| p.map(f64::from)));
+    let stack = Geometry::new(corners, (0..5).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap();
+    let scene = under(
+        Matrix4::new_translation(&Vector3::new(1e308, 0.0, 0.0)),
+        stack,
+    );
+    let segment = LineSegment::new([1e308, 0.2, 9.0], [1e308, 0.2, -1.0]);
+    assert_eq!(ratios(&scene, segment), []);
+}
+
+#[test]
+fn a_normal_has_unit_length_however_small_the_model_and_large_its_scale() {
+    let speck = triangle_of([[0.0; 3], [1e-80, 0.0, 0.0], [0.0, 1e-80, 0.0]]);
+    let scene = under(scaling(1e60, 1e60, 1e170), speck);
+    let segment = LineSegment::new([2e-21, 2e-21, 1e90], [2e-21, 2e-21, -1e90]);
+    assert_eq!(hits(&scene, segment)[0].world_normal(), Vector3::z_axis());
+}

@@ -34,30 +34,29 @@ impl<R: Read> Iterator for Pieces<R> {
         loop {
             let start = piece.len();
             piece.reserve(PIECE_BYTES);
-            match source
+            let read = source
                 .by_ref()
                 .take(PIECE_BYTES as u64)
-                .read_to_end(&mut piece)
-            {
-                Ok(count) if count < PIECE_BYTES => return Some(Ok(piece)),
-                Ok(_) => {}
-                Err(error) => return Some(Err(error)),
-            }
-            let last_break = piece[start..]
-                .iter()
-                .rposition(is_break)
-                .map(|at| start + at);
-            if let Some(at) = last_break {
-                let cut = at - usize::from(piece[..=at].ends_with(b"\r\n"));
-                (self.rest, self.source) = (piece.split_off(cut), Some(source));
-                return Some(Ok(piece));
-            }
-            if piece.len() > limits::ROW_BYTES {
+                .read_to_end(&mut piece);
+            let is_too_long = |row: &[u8]| row.len() > limits::ROW_BYTES;
+            if is_too_long(&piece) && piece.split(is_break).any(is_too_long) {
                 let cause = format!(
                     "a row is longer than the limit of {} bytes",
                     limits::ROW_BYTES
                 );
                 return Some(Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
+            }
+            if !matches!(read, Ok(PIECE_BYTES)) {
+                return Some(read.map(|_| piece));
+            }
+            if let Some(at) = piece[start..]
+                .iter()
+                .rposition(is_break)
+                .map(|at| start + at)
+            {
+                let cut = at - usize::from(piece[..=at].ends_with(b"\r\n"));
+                (self.rest, self.source) = (piece.split_off(cut), Some(source));
+                return Some(Ok(piece));
             }
         }
     }

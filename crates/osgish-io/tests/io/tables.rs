@@ -162,3 +162,19 @@ fn a_long_table_keeps_its_order_its_header_and_its_line_numbers() {
         }
     }
 }
+
+#[test]
+fn a_row_may_have_a_mebibyte_and_no_more() {
+    let table = |bytes: usize| {
+        format!(
+            "1,2,3,4,5,6\n{}1,2,3,4,5,6\n1,2,3,4,5,6",
+            " ".repeat(bytes - 11)
+        )
+    };
+    assert_eq!(segments(&table(1 << 20)).map(|rows| rows.len()), Ok(3));
+    let error = segments(&table((1 << 20) + 1)).unwrap_err();
+    assert!(
+        error.starts_with("s.csv:2: ") && error.contains("longer than the limit"),
+        "{error}"
+    );
+}

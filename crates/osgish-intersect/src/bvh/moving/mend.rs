@@ -69,6 +69,7 @@ impl MovingBvh {
         for _ in 0..LONGEST_SEARCH {
             let node = &self.nodes[index];
             let children = i32x8::load_array(simd, cast(node.children));
+            // Read as signed, a node is not negative, nothing is −1, and an item is less.
             let is_full = !children.simd_eq(-1).any_true();
             let split_cost = if is_full {
                 self.ties[index].bounds.union(new).area()
@@ -97,8 +98,7 @@ impl MovingBvh {
                     (next & LANE_BITS) as usize,
                     f32::from_bits(next & !LANE_BITS),
                 );
-                // The key of a miss is NaN.
-                if growth < least_cost {
+                if next != MISS && growth < least_cost {
                     keys[lane] = MISS;
                     break (node.children[lane].index(), growth);
                 }
