@@ -90,7 +90,7 @@ impl<'a> Finds<'a> {
         if !self.walked.is_empty() {
             hits.append(&mut self.take_walked(segment));
         } else if let Some(best) = &self.best {
-            hits.push(best.hit(segment));
+            hits.extend(std::iter::once(best).map(|best| best.hit(segment)));
             self.best = None;
         } else if !self.all.is_empty() {
             self.put_in_order();

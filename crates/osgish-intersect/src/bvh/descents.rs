@@ -94,7 +94,7 @@ impl<'a, L> Descents<'a, L> {
     /// Tests each track's node. It goes on to an only child, and stacks several.
     #[inline(always)]
     pub(crate) fn step<S: Simd>(&mut self, simd: S, tracks: u64, fetch: Fetch) {
-        while below(simd, cast_ref(&self.tops), self.forks.len() as i32) != u64::MAX {
+        if self.tops.iter().fold(0, |highest, &top| top.max(highest)) as usize >= self.forks.len() {
             self.forks.extend([Fork::UNUSED; TRACKS]);
         }
         let forks = &mut self.forks[..];
@@ -118,7 +118,10 @@ impl<'a, L> Descents<'a, L> {
     /// Sends each of these tracks that is nowhere back to its last fork, and on to the nearest child.
     #[inline(always)]
     pub(crate) fn move_on<S: Simd>(&mut self, simd: S, tracks: u64, fetch: Fetch) -> Stages {
-        for track in bits(tracks & self.nowhere(simd) & !self.without_fork(simd)) {
+        let mut nowhere = self.nowhere(simd);
+        let has_fork = !below(simd, cast_ref(&self.tops), TRACKS as i32);
+        let at_end = nowhere & !has_fork;
+        for track in bits(tracks & nowhere & has_fork) {
             let (top, lower) = (self.tops[track], self.tops[track] - TRACKS as u32);
             let fork = &mut self.forks[lower as usize];
             let keys = u32x8::load_array(simd, fork.keys);
@@ -133,16 +136,18 @@ impl<'a, L> Descents<'a, L> {
             let child = fork.children[(nearest & LANE_BITS) as usize];
             let is_near = nearest.cast_signed() <= last;
             self.at[track] = select_unpredictable(is_near, child, Child::NONE);
+            nowhere ^= u64::from(is_near) << track;
             let bvh = &self.trees[track];
             if fetch == Fetch::Ahead {
                 bvh.prefetch(select_unpredictable(is_near, child, bvh.root));
             }
         }
-        let (nowhere, at_node) = (self.nowhere(simd), !below(simd, cast_ref(&self.at), 0));
+        // Read as signed, only a node is not negative.
+        let at_node = !below(simd, cast_ref(&self.at), 0);
         Stages {
             at_node,
             at_leaf: !at_node & !nowhere,
-            at_end: nowhere & self.without_fork(simd),
+            at_end,
         }
     }
 
@@ -154,15 +159,16 @@ impl<'a, L> Descents<'a, L> {
         }
     }
 
-    /// Read as signed, a node is not negative and nothing is −1.
     #[inline(always)]
     fn nowhere<S: Simd>(&self, simd: S) -> u64 {
-        below(simd, cast_ref(&self.at), 0) & !below(simd, cast_ref(&self.at), -1)
-    }
-
-    #[inline(always)]
-    fn without_fork<S: Simd>(&self, simd: S) -> u64 {
-        below(simd, cast_ref(&self.tops), TRACKS as i32)
+        let mut tracks = 0;
+        for (number, part) in bytemuck::cast_slice(&self.at).chunks_exact(8).enumerate() {
+            tracks |= u32x8::from_slice(simd, part)
+                .simd_eq(Child::NONE.0)
+                .to_bitmask()
+                << (8 * number);
+        }
+        tracks
     }
 }
 

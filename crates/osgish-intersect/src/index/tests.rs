@@ -64,8 +64,8 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
                 Query::new(&scene).all_hits(segment),
                 plain::hits(&scene, &segment),
             );
-            // The two triangle tests round the weights differently, and nothing else.
-            let rest = |hit: &Hit| (hit.primitive, hit.ratio, hit.world_normal);
+            // The two triangle tests round the weights and the normal differently.
+            let rest = |hit: &Hit| (hit.primitive, hit.ratio);
             assert!(
                 found.iter().map(rest).eq(expected.iter().map(rest)),
                 "seed {seed}, {segment:?}"
@@ -73,6 +73,7 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
             for (found, expected) in found.iter().zip(&expected) {
                 let error = Vector3::from(found.barycentric) - Vector3::from(expected.barycentric);
                 assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
+                assert!((*found.world_normal - *expected.world_normal).amax() < 1e-15);
             }
             count += found.len();
         }

@@ -77,22 +77,25 @@ impl LocalFrame {
         (ends, self.slack_per_unit * size + 2.0 * self.least_slack)
     }
 
-    /// By the inverse transpose. It is not of unit length, but its length can be squared.
-    #[inline(always)]
-    pub(super) fn world_normal<S: Simd>(&self, simd: S, local: Vector3<f64>) -> Vector3<f64> {
-        let ([x, y, z], normal) = (self.columns(simd), to_lanes(simd, local));
-        let world = sums([x * normal, y * normal, z * normal, z * normal]);
-        if world.abs().simd_le(1e150).all_true() && world.abs().simd_ge(1e-150).any_true() {
-            from_lanes(world)
-        } else {
-            self.world_normal_at_an_extreme_scale(local)
-        }
-    }
-
-    #[cold]
-    fn world_normal_at_an_extreme_scale(&self, local: Vector3<f64>) -> Vector3<f64> {
+    /// A normal in the world, by the inverse transpose. It is not of unit length, but whatever
+    /// the scale, its length can be squared.
+    pub(super) fn normal(&self, local: Vector3<f64>) -> Vector3<f64> {
         let world = self.to_local.linear.tr_mul(&(local / local.amax() / 4.0));
         world / world.amax()
+    }
+
+    /// The same direction, unless the scale is extreme.
+    #[inline(always)]
+    pub(super) fn quick_normal<S: Simd>(
+        &self,
+        simd: S,
+        local: Vector3<f64>,
+    ) -> Option<Vector3<f64>> {
+        let ([x, y, z], normal) = (self.columns(simd), to_lanes(simd, local));
+        let world = sums([x * normal, y * normal, z * normal, z * normal]);
+        let is_tame =
+            world.abs().simd_le(1e150).all_true() && world.abs().simd_ge(1e-150).any_true();
+        is_tame.then_some(from_lanes(world))
     }
 
     #[inline(always)]

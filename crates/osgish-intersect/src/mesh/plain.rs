@@ -4,8 +4,8 @@ use nalgebra::Matrix4;
 use osgish_core::Scene;
 use osgish_core::internal::{PathKey, ToLocal};
 
-use super::LocalFrame;
 use super::triangle::TriangleTest;
+use super::{Crossing, LocalFrame};
 use crate::finds::Finds;
 use crate::{Hit, HitLimit, LineSegment};
 
@@ -22,7 +22,8 @@ pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
         if let Some(corners) = geometry.corners_with_area(primitive)
             && let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive)
         {
-            finds.add(crossing, &path);
+            let normal = frame.normal(crossing.normal);
+            finds.add(Crossing { normal, ..crossing }, &path);
         }
     }
     let mut hits = Vec::new();

@@ -82,13 +82,14 @@ impl<'a> MeshSearch<'a> {
             let (primitive, [start, end]) = (leaf.primitive(lane), self.local_ends);
             let ends = [start.simd_into(simd), end.simd_into(simd)];
             match judge(ends, self.slack, self.corners(simd, leaf, lane), primitive) {
-                Verdict::Through(crossing) => finds.add(self.in_world(simd, crossing), path),
-                Verdict::Past => {}
-                Verdict::Doubtful => {
-                    if let Some(crossing) = self.cross_with_care(primitive) {
-                        finds.add(self.in_world(simd, crossing), path);
+                Verdict::Through(crossing) => {
+                    match self.instance.frame.quick_normal(simd, crossing.normal) {
+                        Some(normal) => finds.add(Crossing { normal, ..crossing }, path),
+                        None => self.decide_with_care(primitive, path, finds),
                     }
                 }
+                Verdict::Past => {}
+                Verdict::Doubtful => self.decide_with_care(primitive, path, finds),
             }
         }
     }
@@ -108,15 +109,14 @@ impl<'a> MeshSearch<'a> {
     }
 
     #[cold]
-    fn cross_with_care(&self, primitive: u32) -> Option<Crossing> {
+    #[inline(never)]
+    fn decide_with_care<'p>(&self, primitive: u32, path: &'p PathKey, finds: &mut Finds<'p>) {
         let corners = self.instance.geometry.corners_of(primitive);
-        TriangleTest::new(&local_segment(self.instance, self.world)).cross(&corners, primitive)
-    }
-
-    #[inline(always)]
-    fn in_world<S: Simd>(&self, simd: S, crossing: Crossing) -> Crossing {
-        let normal = self.instance.frame.world_normal(simd, crossing.normal);
-        Crossing { normal, ..crossing }
+        let local = local_segment(self.instance, self.world);
+        if let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive) {
+            let normal = self.instance.frame.normal(crossing.normal);
+            finds.add(Crossing { normal, ..crossing }, path);
+        }
     }
 }
 
