@@ -12,7 +12,7 @@ use crate::timing::{Timing, resident_bytes, timed};
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
 
 /// Segments are answered a few at a time, so that a file of any length takes little memory.
-const SEGMENTS_PER_THREAD: usize = 1 << 14;
+const SEGMENTS_PER_THREAD: usize = 1 << 13;
 
 #[derive(Args)]
 pub(crate) struct Intersect {

@@ -5,7 +5,7 @@ use crate::{Hit, LineSegment};
 
 /// A thread is given this many segments at a time: enough to be worth it, and few enough
 /// that the threads finish together.
-const FEWEST_PER_CHUNK: usize = 512;
+const FEWEST_PER_CHUNK: usize = 1024;
 const MOST_PER_CHUNK: usize = 4096;
 
 /// The hits of many segments, from [`Query::batch`](crate::Query::batch).

@@ -16,7 +16,7 @@ mod split;
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use build::Built;
-pub(crate) use descents::{Descents, Fetch, TRACKS};
+pub(crate) use descents::{Descents, Fetch, Stages, TRACKS};
 use frame::Box32;
 pub(crate) use frame::{Frame, PADDING, mean};
 pub(crate) use line::Line;

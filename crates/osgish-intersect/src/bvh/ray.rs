@@ -64,8 +64,8 @@ pub(super) struct Met<S: Simd> {
 }
 
 impl Ray {
-    /// For a tree that has no node.
-    pub(crate) const UNUSED: Self = Self {
+    /// For a track that has yet to start.
+    pub(super) const UNUSED: Self = Self {
         rates: [0.0; 4],
         near_starts: [0.0; 4],
         far_starts: [0.0; 4],

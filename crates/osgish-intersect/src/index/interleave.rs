@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
 
 use super::{Inquiry, Path};
-use crate::bvh::{Descents, Fetch, TRACKS};
+use crate::bvh::{Descents, Fetch, Stages, TRACKS};
 use crate::finds::Finds;
 use crate::mesh::{Leaf, MeshSearch};
 use crate::simd::bits;
@@ -99,23 +99,38 @@ impl<'a> Inquiry<'a> {
             numbers,
         } = race;
         let (mut idle, mut in_mesh) = (u64::MAX, 0);
+        let lone_path = self.lone_path();
         let mut waiting = segments.iter().enumerate();
         while idle != u64::MAX || waiting.len() > 0 {
             // Each round takes every track one stage on. First, idle ones get a segment.
+            let was_idle = idle;
             for (track, (number, segment)) in bits(idle).zip(&mut waiting) {
                 (numbers[track], finds[track].reach) = (number, 1.0);
-                if let Some((bvh, ray)) = self.enter(simd, segment) {
+                if lone_path.is_none()
+                    && let Some((bvh, ray)) = self.enter(simd, segment)
+                {
                     outer.start(track, bvh, ray, 1.0);
                 }
                 idle &= !(1 << track);
             }
 
             // In the index: test nodes, and enter the instances at leaves.
-            let above = outer.move_on(simd, !in_mesh, Fetch::OnUse);
-            outer.prefetch(above.at_leaf);
-            outer.step(simd, above.at_node, Fetch::OnUse);
+            let above = if lone_path.is_some() {
+                let started = was_idle & !idle;
+                Stages {
+                    at_node: 0,
+                    at_leaf: started,
+                    at_end: !started,
+                }
+            } else {
+                let above = outer.move_on(simd, !in_mesh, Fetch::OnUse);
+                outer.prefetch(above.at_leaf);
+                outer.step(simd, above.at_node, Fetch::OnUse);
+                above
+            };
             for track in bits(above.at_leaf) {
-                let (path, segment) = (outer.take_leaf(track), &segments[numbers[track]]);
+                let path = lone_path.unwrap_or_else(|| outer.take_leaf(track));
+                let segment = &segments[numbers[track]];
                 if let Some(instance) = self.open(path, segment, &mut finds[track])
                     && let Some((mesh, ray)) = MeshSearch::start(simd, instance, segment)
                 {

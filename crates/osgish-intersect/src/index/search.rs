@@ -76,25 +76,51 @@ impl<'a> Inquiry<'a> {
 
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, segment: &LineSegment, finds: &mut Finds<'a>) {
-        let Some((bvh, ray)) = self.enter(simd, segment) else {
-            return;
-        };
-        bvh.search(
-            simd,
-            &ray,
-            1.0,
-            #[inline(always)]
-            |path| {
-                if let Some(instance) = self.open(path, segment, finds) {
-                    apart(
-                        simd,
-                        #[inline(always)]
-                        || instance.search(simd, &path.key, segment, finds),
-                    );
-                }
-                Some(finds.reach)
-            },
-        );
+        if let Some(path) = self.lone_path() {
+            self.search_path(simd, path, segment, finds);
+        } else if let Some((bvh, ray)) = self.enter(simd, segment) {
+            bvh.search(
+                simd,
+                &ray,
+                1.0,
+                #[inline(always)]
+                |path| {
+                    self.search_path(simd, path, segment, finds);
+                    Some(finds.reach)
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn search_path<S: Simd>(
+        &self,
+        simd: S,
+        path: &'a Path,
+        segment: &LineSegment,
+        finds: &mut Finds<'a>,
+    ) {
+        if let Some(instance) = self.open(path, segment, finds) {
+            apart(
+                simd,
+                #[inline(always)]
+                || instance.search(simd, &path.key, segment, finds),
+            );
+        }
+    }
+
+    /// The tree, unless nothing in it can be hit.
+    #[inline(always)]
+    fn bvh(&self) -> Option<Bvh<'a, Path>> {
+        let bvh = self.index.tree.bvh(&self.index.paths);
+        (bvh.root != Child::NONE && self.traversal.admits(NodeMask::ALL)).then_some(bvh)
+    }
+
+    /// A scene of one mesh should not pay for a second tree.
+    #[inline(always)]
+    pub(super) fn lone_path(&self) -> Option<&'a Path> {
+        let bvh = self.bvh().filter(|bvh| !bvh.root.is_node())?;
+        Some(&bvh.leaves[bvh.root.index()])
     }
 
     /// `None` if the segment can hit nothing.
@@ -104,15 +130,8 @@ impl<'a> Inquiry<'a> {
         simd: S,
         segment: &LineSegment,
     ) -> Option<(Bvh<'a, Path>, Ray)> {
-        let bvh = self.index.tree.bvh(&self.index.paths);
-        if bvh.root == Child::NONE || !self.traversal.admits(NodeMask::ALL) {
-            return None;
-        }
-        // A scene of one mesh should not pay for a second ray.
-        if !bvh.root.is_node() {
-            return Some((bvh, Ray::UNUSED));
-        }
-        let ((frame, reach), ends) = (self.index.tree.frame(), segment.ends(simd));
+        let (bvh, (frame, reach), ends) =
+            (self.bvh()?, self.index.tree.frame(), segment.ends(simd));
         let margin = world_margin(ends[0].abs().reduce_max(), reach);
         let line = match Line::quick(frame, ends, margin) {
             Some(line) => line,
