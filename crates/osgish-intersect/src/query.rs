@@ -86,6 +86,7 @@ impl<'a> Query<'a> {
 
     /// The hit nearest to the segment's start.
     #[doc(alias = "getFirstIntersection")]
+    #[inline(always)]
     pub fn nearest_hit(&self, segment: LineSegment) -> Option<Hit> {
         self.inquiry(HitLimit::Nearest).best_hit(&segment)
     }

@@ -40,6 +40,7 @@ impl SurfacePoint {
 }
 
 impl CollisionWorld for Query<'_> {
+    #[inline(always)]
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
         let hit = self.nearest_hit(segment)?;
         Some(SurfacePoint::new(hit.world_point(), hit.world_normal()))

@@ -69,7 +69,6 @@ impl<'a> Inquiry<'a> {
         Finds::new(self.scene, self.limit, 1.0)
     }
 
-    #[inline(always)]
     pub(super) fn find(&self, segment: &LineSegment, finds: &mut Finds<'a>) {
         dispatch!(self.level, simd => self.search(simd, segment, finds));
     }

@@ -201,7 +201,6 @@ impl DriveManipulator {
             forward.filter(|forward| (eye + forward).iter().all(|x| x.is_finite()))
         {
             (self.eye, self.rotation) = (eye, facing(forward, forward.cross(&normal)));
-            self.rotation.renormalize_fast();
         }
     }
 

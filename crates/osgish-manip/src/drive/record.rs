@@ -95,6 +95,7 @@ impl StepRecord {
             .any(|probe| probe.kind == ProbeKind::Forward && probe.found.is_some())
     }
 
+    #[inline(always)]
     pub(super) fn push(
         &mut self,
         kind: ProbeKind,

@@ -132,6 +132,7 @@ impl DriveManipulator {
     }
 
     /// Every probe of a step goes through here, to be recorded.
+    #[inline(always)]
     fn probe(
         &mut self,
         kind: ProbeKind,
