@@ -90,6 +90,7 @@ impl<'a> Finds<'a> {
         if !self.walked.is_empty() {
             hits.append(&mut self.take_walked(segment));
         } else if let Some(best) = &self.best {
+            // Unlike `push`, this makes room first, so the hit is made in its place.
             hits.extend(std::iter::once(best).map(|best| best.hit(segment)));
             self.best = None;
         } else if !self.all.is_empty() {

@@ -19,8 +19,9 @@ use crate::{Hit, HitLimit, LineSegment};
 /// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
 ///
 /// Hits add up over visits until [`reset`](Self::reset), and one eye serves all the segments.
-/// From a scene's root it answers them as a [batch](crate::Query::batch), on all cores. From any other node, or wrapped in a
-/// visitor of your own that calls [`Visit::dispatch`], it walks the graph and finds the same.
+/// From a scene's root it answers them as a [batch](crate::Query::batch), on all cores.
+/// From any other node, or wrapped in a visitor of your own that calls [`Visit::dispatch`],
+/// it walks the graph and finds the same.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};

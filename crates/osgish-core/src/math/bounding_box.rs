@@ -57,6 +57,7 @@ impl BoundingBox {
             Point3::from_slice(&center[..3]),
             Vector3::from_row_slice(&half[..3]),
         );
+        // Only a finite number times zero is zero, and this takes no branch for each.
         (moved.max * 0.0 - moved.min * 0.0 == Vector3::zeros()).then_some(moved)
     }
 

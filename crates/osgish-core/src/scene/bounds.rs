@@ -1,7 +1,7 @@
 //! The two bounds of a node: worked out when asked for, and forgotten upward on an edit.
 
 use nalgebra::Vector3;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{NodeId, NodeRef, Scene};
 use crate::{Billboard, BoundingBox, BoundingSphere, NodeKind};
@@ -22,13 +22,12 @@ impl Scene {
     }
 
     fn forget_bounds_upward(&mut self, id: NodeId) {
-        let (mut next, mut pending) = (Some(id), SmallVec::<[NodeId; 8]>::new());
-        while let Some(id) = next {
+        let mut pending: SmallVec<[NodeId; 8]> = smallvec![id];
+        while let Some(id) = pending.pop() {
             let slot = &mut self.slots[id.key];
             if slot.bounds.take().is_some() {
                 pending.extend(slot.parents.iter().map(|link| link.to));
             }
-            next = pending.pop();
         }
     }
 }

@@ -8,6 +8,8 @@ use fearless_simd::{f32x4, f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
 
+use crate::simd::{greatest, least};
+
 /// What a box's planes and a ray's origin are moved outward by, for each unit of their own
 /// coordinates: over twice the sum of all the roundings in the box test.
 pub(crate) const PADDING: f32 = 8.0 * f32::EPSILON;
@@ -110,9 +112,6 @@ impl Box32 {
 
     #[inline]
     pub(super) fn union(self, other: Self) -> Self {
-        // These are single instructions, where `f32::min` must look out for NaN.
-        let least = |a: f32, b: f32| if a < b { a } else { b };
-        let greatest = |a: f32, b: f32| if a > b { a } else { b };
         Self {
             min: array::from_fn(|i| least(self.min[i], other.min[i])),
             max: array::from_fn(|i| greatest(self.max[i], other.max[i])),

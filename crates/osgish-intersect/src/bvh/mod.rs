@@ -24,7 +24,7 @@ pub(crate) use moving::MovingBvh;
 pub(crate) use ray::Ray;
 pub(crate) use split::Item;
 
-use crate::simd::prefetch;
+use crate::simd::{greatest, least, prefetch};
 
 const WIDTH: usize = 8;
 
@@ -124,12 +124,8 @@ impl Node {
         let mut whole = Box32::EMPTY;
         for (axis, planes) in self.planes.iter().enumerate() {
             let (min, max) = planes.split_at(WIDTH);
-            whole.min[axis] = min
-                .iter()
-                .fold(f32::INFINITY, |a, &b| if a < b { a } else { b });
-            whole.max[axis] = max
-                .iter()
-                .fold(f32::NEG_INFINITY, |a, &b| if a > b { a } else { b });
+            whole.min[axis] = min.iter().copied().fold(f32::INFINITY, least);
+            whole.max[axis] = max.iter().copied().fold(f32::NEG_INFINITY, greatest);
         }
         whole
     }

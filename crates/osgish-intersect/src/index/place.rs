@@ -40,7 +40,10 @@ impl Index {
         }
         // When much has changed, a new tree is quicker and better.
         let is_mending = 2 * stale.len() < self.paths.len();
-        dispatch!(Level::new(), simd => self.place_ends(simd, scene, stale, is_mending));
+        stale.iter().for_each(|&id| self[id].is_stale = false);
+        if is_mending {
+            dispatch!(Level::new(), simd => self.mend_tree(simd, scene, stale));
+        }
         if !(is_mending && self.tree.settle()) {
             let boxes = self
                 .ends()
@@ -69,15 +72,12 @@ impl Index {
     }
 
     #[inline(always)]
-    fn place_ends<S: Simd>(&mut self, simd: S, scene: &Scene, ends: &[PathId], is_mending: bool) {
+    fn mend_tree<S: Simd>(&mut self, simd: S, scene: &Scene, ends: &[PathId]) {
         // In two short loops, which the processor overlaps better than one long one.
         let mut boxes = [None; 32];
         for part in ends.chunks(boxes.len()) {
             for (&id, bounds) in part.iter().zip(&mut boxes) {
-                self[id].is_stale = false;
-                if is_mending {
-                    *bounds = self.world_box(scene, &self[id]);
-                }
+                *bounds = self.world_box(scene, &self[id]);
             }
             for (&id, bounds) in part.iter().zip(&boxes) {
                 match bounds {

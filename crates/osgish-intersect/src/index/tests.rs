@@ -75,6 +75,8 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
                 assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
                 assert!((*found.world_normal - *expected.world_normal).amax() < 1e-15);
             }
+            let nearest = Query::new(&scene).nearest_hit(segment);
+            assert_eq!(nearest.as_ref(), found.first(), "seed {seed}, {segment:?}");
             count += found.len();
         }
     }

@@ -5,7 +5,7 @@
 use fearless_simd::{f64x4, prelude::*};
 
 use super::Crossing;
-use crate::simd::{from_lanes, sums};
+use crate::simd::{from_lanes, least, sums};
 
 /// So many slacks from an edge, neither this test's rounding nor the other's can matter.
 const CLEAR_SLACKS: f64 = 256.0;
@@ -62,10 +62,4 @@ fn exact_cross<S: Simd>(u: f64x4<S>, v: f64x4<S>) -> f64x4<S> {
 #[inline(always)]
 fn roll<S: Simd>(v: f64x4<S>) -> f64x4<S> {
     [v[1], v[2], v[0], v[0]].simd_into(v.simd)
-}
-
-/// A single instruction, where `f64::min` must look out for NaN.
-#[inline(always)]
-fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }

@@ -1,4 +1,5 @@
-//! Segments and events from CSV. `stream.rs` cuts the text into pieces, and `rows.rs` reads each.
+//! Segments and events from CSV. `pieces.rs` cuts the text up, `rows.rs` reads each piece,
+//! and `stream.rs` joins what they give.
 
 mod events;
 mod pieces;
