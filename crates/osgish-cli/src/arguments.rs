@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
-use osgish::io::SceneFile;
+use osgish::io::{Externals, ReadOptions, SceneFile};
 use osgish::{NodeMask, Point3, Scene, demo};
 
 use crate::failure::{Failure, Result};
@@ -21,7 +21,7 @@ pub(crate) struct Common {
     #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
     pub(crate) mask: NodeMask,
 
-    /// Leave out the files that OSG loads on demand (for now they always are)
+    /// Leave out the files that OSG loads on demand: paged levels and deferred proxies
     #[arg(long)]
     no_paging: bool,
 
@@ -40,13 +40,19 @@ impl Common {
         {
             return Ok((demo_scene(name)?, Vec::new()));
         }
+        let externals = if self.no_paging {
+            Externals::Immediate
+        } else {
+            Externals::All
+        };
+        let options = ReadOptions::new().with_externals(externals);
         let progress = terminal::progress("reading", None);
         let SceneFile {
             scene, warnings, ..
         } = if input::is_standard(&self.scene) {
-            osgish::io::read_from(io::stdin(), input::STANDARD_NAME)
+            options.read_from(io::stdin(), input::STANDARD_NAME)
         } else {
-            osgish::io::read(&self.scene)
+            options.read(&self.scene)
         }?;
         drop(progress);
         let warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();

@@ -5,23 +5,11 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use osgish::printable;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
 pub(crate) fn say(line: impl Display) {
     _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
-}
-
-/// Text from a file must not be able to steer the terminal, or to reorder what it shows.
-pub(crate) fn printable(text: &str) -> String {
-    let mut printable = String::new();
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
-            printable.extend(c.escape_default());
-        } else {
-            printable.push(c);
-        }
-    }
-    printable
 }
 
 /// Progress through a file, or a spinner if its length is not known. Only a terminal shows it,

@@ -76,8 +76,30 @@ pub enum GeometryError {
         /// The vertex, counted from 0.
         index: usize,
     },
-    /// Triangles are numbered in 32 bits.
-    #[error("a geometry holds at most {} triangles", u32::MAX)]
+    /// Normals, UVs and colours must be finite, and one for each vertex.
+    #[error("the {attribute} are not one finite value for each vertex, from number {index} on")]
     #[non_exhaustive]
-    TooManyTriangles,
+    BadAttribute {
+        /// Which of them, for people to read.
+        attribute: &'static str,
+        /// The first that is bad, missing or spare, counted from 0.
+        index: usize,
+    },
+    /// A height field needs whole rows, and at least two by two heights.
+    #[error("{count} heights in {columns} columns are not whole rows of a grid of 2 by 2 or more")]
+    #[non_exhaustive]
+    BadGrid {
+        /// How many columns it was to have.
+        columns: usize,
+        /// How many heights were given.
+        count: usize,
+    },
+    /// A shape would have far too many triangles.
+    #[error("a shape's detail is at most 100")]
+    #[non_exhaustive]
+    TooMuchDetail,
+    /// Primitives are numbered in 32 bits.
+    #[error("a geometry holds at most {} primitives", u32::MAX)]
+    #[non_exhaustive]
+    TooManyPrimitives,
 }

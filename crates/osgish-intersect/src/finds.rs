@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use nalgebra::Unit;
-use osgish_core::Scene;
 use osgish_core::internal::PathKey;
+use osgish_core::{PrimitiveKind, Scene};
 
 use crate::mesh::Crossing;
-use crate::{Hit, HitLimit, LineSegment};
+use crate::{Faces, Hit, HitLimit, LineSegment};
 
 /// Just under a kibibyte, which allocators serve most quickly.
 const FIRST_CAPACITY: usize = 1024 / size_of::<Find<'_>>();
@@ -16,6 +16,7 @@ const FIRST_CAPACITY: usize = 1024 / size_of::<Find<'_>>();
 pub(crate) struct Finds<'a> {
     scene: &'a Scene,
     limit: HitLimit,
+    pub(crate) faces: Faces,
     /// The ratio up to which the search must go on; below 0 if it is done.
     pub(crate) reach: f64,
     /// For a limit of one.
@@ -35,10 +36,11 @@ struct Find<'a> {
 
 impl<'a> Finds<'a> {
     #[inline(always)]
-    pub(crate) fn new(scene: &'a Scene, limit: HitLimit, reach: f64) -> Self {
+    pub(crate) fn new(scene: &'a Scene, limit: HitLimit, faces: Faces, reach: f64) -> Self {
         Self {
             scene,
             limit,
+            faces,
             reach,
             best: None,
             all: Vec::new(),
@@ -104,9 +106,7 @@ impl<'a> Finds<'a> {
     fn take_walked(&mut self, segment: &LineSegment) -> Vec<Hit> {
         let mut hits = std::mem::take(&mut self.walked);
         self.take_into(segment, &mut hits);
-        hits.sort_by(|a, b| {
-            (a.ratio.total_cmp(&b.ratio)).then_with(|| a.path.walk_order(&b.path, self.scene))
-        });
+        Hit::sort_by(&mut hits, self.scene, |hit| (hit.ratio, hit));
         if self.limit != HitLimit::All {
             hits.truncate(1);
         }
@@ -162,6 +162,7 @@ impl Find<'_> {
             world_normal: Unit::new_unchecked(normal / normal.dot(&normal).sqrt()),
             barycentric: weights,
             primitive,
+            kind: PrimitiveKind::Triangle,
             path: self.path.clone(),
         }
     }

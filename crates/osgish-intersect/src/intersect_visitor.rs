@@ -11,10 +11,11 @@ use smallvec::SmallVec;
 
 use crate::batch::chunk_len;
 use crate::finds::Finds;
-use crate::index::{Eye, Inquiry};
+use crate::index::Inquiry;
 use crate::instance::Instance;
+use crate::scope::{Eye, Scope};
 use crate::segment::world_margin;
-use crate::{Hit, HitLimit, LineSegment};
+use crate::{Faces, Hit, HitLimit, LineSegment};
 
 /// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
 ///
@@ -39,6 +40,7 @@ use crate::{Hit, HitLimit, LineSegment};
 pub struct IntersectVisitor {
     traversal: Traversal,
     limit: HitLimit,
+    faces: Faces,
     lists: Vec<HitList>,
 }
 
@@ -74,6 +76,12 @@ impl IntersectVisitor {
     #[must_use]
     pub fn with_limit(self, limit: HitLimit) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Says which sides of a triangle count.
+    #[must_use]
+    pub fn with_faces(self, faces: Faces) -> Self {
+        Self { faces, ..self }
     }
 
     /// Sets how LODs pick their children.
@@ -127,23 +135,6 @@ impl IntersectVisitor {
     pub fn reset(&mut self) {
         self.lists.clear();
     }
-
-    pub(crate) fn asking(traversal: Traversal, segment: LineSegment, limit: HitLimit) -> Self {
-        let list = HitList {
-            id: SegmentId(0),
-            segment,
-            hits: Vec::new(),
-        };
-        Self {
-            traversal,
-            limit,
-            lists: vec![list],
-        }
-    }
-
-    pub(crate) fn into_hits(self) -> impl Iterator<Item = Hit> {
-        self.lists.into_iter().flat_map(|list| list.hits)
-    }
 }
 
 impl Visitor for IntersectVisitor {
@@ -174,7 +165,7 @@ impl Visitor for IntersectVisitor {
             if let Some(reach) = list.reach(self.limit, &bounds)
                 && let Some(instance) = &*instance
             {
-                let mut finds = Finds::new(visit.node().scene(), self.limit, reach);
+                let mut finds = Finds::new(visit.node().scene(), self.limit, self.faces, reach);
                 instance.cross(&path, &list.segment, &mut finds);
                 finds.take_into(&list.segment, &mut hits);
                 hits.drain(..).for_each(|hit| list.add(hit, self.limit));
@@ -188,7 +179,13 @@ impl Visitor for IntersectVisitor {
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);
         }
-        let inquiry = Inquiry::new(scene, &self.traversal, Eye::OfTraversal, self.limit);
+        let scope = Scope {
+            traversal: self.traversal.clone(),
+            eye: Eye::OfTraversal,
+            faces: self.faces,
+            ..Scope::default()
+        };
+        let inquiry = Inquiry::new(scene, &scope, self.limit);
         let answer = |lists: &mut [HitList]| {
             let segments: SmallVec<[_; 4]> = lists.iter().map(|list| list.segment).collect();
             let answers = inquiry.answer(&segments);

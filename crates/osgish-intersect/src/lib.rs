@@ -1,4 +1,4 @@
-//! Segments against a scene. [`Query`] asks one question; [`IntersectVisitor`] is OSG's way to ask.
+//! Questions about a scene. [`Query`] asks them; [`IntersectVisitor`] is OSG's way, for segments.
 //!
 //! Both sides of a triangle count, as do its edges and corners and both ends of the segment.
 //! No segment slips between triangles that meet, and a crossing on their seam is reported once
@@ -6,7 +6,8 @@
 //!
 //! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
 //! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
-//! and `finds.rs` makes the hits.
+//! and `finds.rs` makes the hits. Every other shape, in `shapes`, is an [`Intersector`] that goes
+//! through the same trees by their `explore.rs`.
 
 mod batch;
 mod block;
@@ -17,14 +18,20 @@ mod hit;
 mod index;
 mod instance;
 mod intersect_visitor;
+mod intersector;
 mod mesh;
 mod query;
+mod scope;
 mod segment;
+mod shapes;
 mod simd;
 
 pub use batch::Batch;
 pub use hit::{Hit, HitLimit};
 pub use intersect_visitor::{IntersectVisitor, SegmentId};
+pub use intersector::{Candidate, Intersector};
 pub use osgish_core::Visitor;
 pub use query::{LocalUp, Query};
+pub use scope::Faces;
 pub use segment::LineSegment;
+pub use shapes::{Capsule, Polyline, Selection, Touch};

@@ -1,17 +1,25 @@
+use std::ops::ControlFlow;
+
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{
-    Drawable, Flow, Geometry, LodSelection, NodeKind, NodeMask, Scene, Traversal, Visit, Visitor,
-};
+use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene};
 use rayon::prelude::*;
 
-use crate::index::{Eye, Index, Inquiry};
-use crate::mesh::MeshTree;
-use crate::{Batch, Hit, HitLimit, LineSegment};
+use crate::index::{Index, Inquiry};
+use crate::mesh::{Exploration, MeshTree};
+use crate::scope::{Eye, Filter, Scope};
+use crate::{Batch, Faces, Hit, HitLimit, Intersector, LineSegment};
 
-/// A view of a scene to put segments to. It costs nothing to make, and threads can share it.
+/// A view of a scene to put questions to. It costs nothing to make, and threads can share it.
 ///
-/// It finds what an [`IntersectVisitor`](crate::IntersectVisitor) finds, with each segment's
-/// start as the eye.
+/// | to find | ask |
+/// | --- | --- |
+/// | what a segment or a ray meets | [`nearest_hit`](Self::nearest_hit), [`any_hit`](Self::any_hit), [`all_hits`](Self::all_hits), [`batch`](Self::batch), [`ray_hits`](Self::ray_hits), [`ground_below`](Self::ground_below) |
+/// | what is on the screen | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
+/// | what is in a region or a plane | [`select`](Self::select), [`cut`](Self::cut) |
+/// | what a body is near or would run into | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`sweep`](Self::sweep) |
+/// | anything else | [`intersect`](Self::intersect) |
+///
+/// Questions and answers are in world space. One that is degenerate or not finite finds nothing.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -29,7 +37,7 @@ use crate::{Batch, Hit, HitLimit, LineSegment};
 #[must_use]
 pub struct Query<'a> {
     scene: &'a Scene,
-    traversal: Traversal,
+    scope: Scope<'a>,
     local_up: LocalUp,
 }
 
@@ -50,27 +58,55 @@ impl<'a> Query<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene,
-            traversal: Traversal::default(),
+            scope: Scope::default(),
             local_up: LocalUp::default(),
         }
     }
 
     /// Skips, with all below it, a node whose mask shares no bit with this one.
     #[doc(alias = "setTraversalMask", alias = "setIntersectTraversalMask")]
-    pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
-        Self {
-            traversal: self.traversal.with_mask(mask),
-            ..self
-        }
+    pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
+        self.scope.traversal = self.scope.traversal.with_mask(mask);
+        self
+    }
+
+    /// Skips, with all below it, a node that `keeps` says no to.
+    /// It is asked only about the paths that a question comes near, and may be asked again.
+    ///
+    /// ```
+    /// # use osgish_core::{NodeRef, Scene, Shape};
+    /// # use osgish_intersect::Query;
+    /// let mut scene = Scene::new();
+    /// let my_car = scene.add(scene.root(), Shape::cuboid([2.0, 1.0, 0.7]).build()?)?;
+    /// let is_other = |node: NodeRef<'_>| node.id() != my_car;
+    /// assert_eq!(Query::new(&scene).with_filter(&is_other).ground_below([0.0; 3]), None);
+    /// # Ok::<(), osgish_core::SceneError>(())
+    /// ```
+    pub fn with_filter(mut self, keeps: &'a (impl Fn(NodeRef<'_>) -> bool + Sync)) -> Self {
+        self.scope.filter = Some(Filter(keeps));
+        self
+    }
+
+    /// Says which sides of a triangle count.
+    pub fn with_faces(mut self, faces: Faces) -> Self {
+        self.scope.faces = faces;
+        self
+    }
+
+    /// Sets the world point that billboards face and LODs measure from. Otherwise that is each
+    /// segment's start or each body's centre, and for a region or a plane the origin.
+    #[doc(alias = "setReferenceEyePoint")]
+    pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
+        self.scope.traversal = self.scope.traversal.with_eye(eye.into());
+        self.scope.eye = Eye::OfTraversal;
+        self
     }
 
     /// Sets how LODs pick their children.
     #[doc(alias = "setLODSelectionMode")]
-    pub fn with_lod_selection(self, selection: LodSelection) -> Self {
-        Self {
-            traversal: self.traversal.with_lod_selection(selection),
-            ..self
-        }
+    pub fn with_lod_selection(mut self, selection: LodSelection) -> Self {
+        self.scope.traversal = self.scope.traversal.with_lod_selection(selection);
+        self
     }
 
     /// Says which way is up.
@@ -109,42 +145,47 @@ impl<'a> Query<'a> {
         Batch::new(&self.inquiry(limit), segments)
     }
 
+    /// Takes a shape of your own through the scene's trees.
+    #[doc(alias = "IntersectionVisitor")]
+    pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {
+        self.inquiry(HitLimit::All).explore(shape, |shape, found| {
+            let faces = self.scope.faces;
+            Exploration::new(found.node, found.path, found.matrix, found.traversal, faces)
+                .map_or(ControlFlow::Continue(()), |instance| instance.run(shape))
+        });
+    }
+
     /// Builds now, on all cores, the trees that a first hit would otherwise have to wait for.
     #[doc(alias = "KdTreeBuilder")]
     pub fn prepare(&self) {
-        let mut finder = GeometryFinder(self.traversal.clone().once_per_node(), Vec::new());
-        self.scene.accept(&mut finder);
-        let geometries = finder.1.par_iter();
-        geometries.for_each(|geometry| _ = MeshTree::of(geometry));
+        let traversal = self.scope.traversal.clone().once_per_node();
+        let nodes = self.scene.root_node().instances(traversal);
+        let geometries = Vec::from_iter(nodes.filter_map(|(node, _)| node.geometry()));
+        geometries
+            .par_iter()
+            .for_each(|geometry| _ = MeshTree::of(geometry));
         Index::of(self.scene).prepare(self.scene);
     }
 
     /// Which way is up at a world point.
     #[doc(alias = "getUpVector", alias = "computeLocalUpVector")]
     pub fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
-        let ellipsoid = match (self.local_up, self.scene.root_node().kind()) {
+        (self.ellipsoid()).map_or_else(Vector3::z_axis, |ellipsoid| ellipsoid.up_at(point))
+    }
+
+    pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {
+        match (self.local_up, self.scene.root_node().kind()) {
             (LocalUp::Scene, NodeKind::CoordinateSystem(system)) => system.ellipsoid(),
             _ => None,
-        };
-        ellipsoid.map_or_else(Vector3::z_axis, |ellipsoid| ellipsoid.up_at(point))
+        }
+    }
+
+    pub(crate) fn within(&self, scope: Scope<'a>) -> Self {
+        Self { scope, ..*self }
     }
 
     #[inline(always)]
-    fn inquiry(&self, limit: HitLimit) -> Inquiry<'_> {
-        Inquiry::new(self.scene, &self.traversal, Eye::AtEachStart, limit)
-    }
-}
-
-/// Gathers the geometries that a traversal reaches.
-struct GeometryFinder(Traversal, Vec<Geometry>);
-
-impl Visitor for GeometryFinder {
-    fn traversal(&self) -> Traversal {
-        self.0.clone()
-    }
-
-    fn enter_drawable(&mut self, _: &Visit<'_>, drawable: &Drawable) -> Flow {
-        self.1.push(drawable.geometry().clone());
-        Flow::Continue
+    pub(crate) fn inquiry(&self, limit: HitLimit) -> Inquiry<'_> {
+        Inquiry::new(self.scene, &self.scope, limit)
     }
 }

@@ -1,6 +1,6 @@
 use fearless_simd::{Simd, f64x4};
-use nalgebra::{Point3, Vector3};
-use osgish_core::BoundingBox;
+use nalgebra::{Point2, Point3, Vector3};
+use osgish_core::{BoundingBox, Camera};
 
 use crate::simd::to_lanes;
 
@@ -26,6 +26,18 @@ impl LineSegment {
             start: start.into(),
             end: end.into(),
         }
+    }
+
+    /// What a camera sees at a pixel, from the near plane to the far one; `None` if it sees nothing.
+    /// With no far plane, it ends about a thousand million times as far off as it starts.
+    #[doc(alias = "WINDOW")]
+    pub fn through_pixel(camera: &Camera, pixel: impl Into<Point2<f64>>) -> Option<Self> {
+        let pixel = pixel.into();
+        let at_depth = |depth| camera.unproject(Point3::new(pixel.x, pixel.y, depth));
+        Some(Self::new(
+            at_depth(0.0)?,
+            at_depth(1.0).or_else(|| at_depth(1.0 - 1e-9))?,
+        ))
     }
 
     /// The point that far along. Ratios 0 and 1 give the ends exactly.
@@ -57,11 +69,36 @@ impl LineSegment {
     /// The ratios at which the segment enters and leaves a box that has grown by `margin`.
     #[inline]
     pub(crate) fn clip(&self, bounds: &BoundingBox, margin: Vector3<f64>) -> Option<[f64; 2]> {
-        let (span, mut enter, mut leave) = (self.span(), 0.0, 1.0);
+        Slabs::new(self.start, self.span(), margin).clip(bounds)
+    }
+}
+
+/// A segment, made ready for boxes that have grown by a margin.
+pub(crate) struct Slabs {
+    start: Point3<f64>,
+    rates: Vector3<f64>,
+    margin: Vector3<f64>,
+}
+
+impl Slabs {
+    #[inline]
+    pub(crate) fn new(start: Point3<f64>, span: Vector3<f64>, margin: Vector3<f64>) -> Self {
+        let rates = span.map(f64::recip);
+        Self {
+            start,
+            rates,
+            margin,
+        }
+    }
+
+    /// The ratios at which it enters and leaves a box.
+    #[inline]
+    pub(crate) fn clip(&self, bounds: &BoundingBox) -> Option<[f64; 2]> {
+        let (mut enter, mut leave) = (0.0, 1.0);
         for axis in 0..3 {
-            let rate = span[axis].recip();
-            let low = (bounds.min[axis] - margin[axis] - self.start[axis]) * rate;
-            let high = (bounds.max[axis] + margin[axis] - self.start[axis]) * rate;
+            let (start, rate, margin) = (self.start[axis], self.rates[axis], self.margin[axis]);
+            let low = (bounds.min[axis] - margin - start) * rate;
+            let high = (bounds.max[axis] + margin - start) * rate;
             let (near, far) = if rate < 0.0 { (high, low) } else { (low, high) };
             // In the plane of a face these are 0 × ∞, and a NaN rightly changes nothing.
             enter = if near > enter { near } else { enter };

@@ -2,23 +2,30 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nalgebra::{Point3, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
-use osgish_core::{Geometry, NodeId, NodeKind, PrimitiveMode, Scene, Traversal, Visit, Visitor};
+use osgish_core::{
+    BoundingSphere, External, Geometry, NodeId, NodeKind, PrimitiveMode, Scene, Traversal, Visit,
+    Visitor,
+};
 
 use crate::error::Result;
+use crate::linked::Link;
 use crate::{Place, SceneFile, Warning, limits, warning};
 
-/// One warning for what the scene graph has no room for.
+/// One warning for all of a kind.
 pub(crate) const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
 
 /// A scene on its way out of a file.
-pub(crate) struct Import<'a> {
-    pub(crate) file: &'a Path,
+pub(crate) struct Import {
+    /// The one that is being read.
+    pub(crate) file: PathBuf,
     pub(crate) scene: Scene,
-    warnings: Vec<Warning>,
+    pub(crate) warnings: Vec<Warning>,
+    /// The external nodes of that file.
+    pub(crate) links: Vec<(NodeId, Link)>,
     elements_left: usize,
 }
 
@@ -29,21 +36,19 @@ pub(crate) struct Primitives {
     runs: Vec<(PrimitiveMode, Range<usize>)>,
 }
 
-impl<'a> Import<'a> {
-    pub(crate) fn new(file: &'a Path, bytes: usize) -> Self {
-        let elements_left = limits::ELEMENTS;
-        let mut import = Self {
-            file,
+impl Import {
+    pub(crate) fn new(file: &Path) -> Self {
+        Self {
+            file: file.into(),
             scene: Scene::new(),
             warnings: Vec::new(),
-            elements_left,
-        };
-        import.allow_for(bytes);
-        import
+            links: Vec::new(),
+            elements_left: limits::ELEMENTS,
+        }
     }
 
     pub(crate) fn warn(&mut self, place: Place, message: impl AsRef<str>) {
-        warning::note(&mut self.warnings, self.file, place, message.as_ref());
+        warning::note(&mut self.warnings, &self.file, place, message.as_ref());
     }
 
     /// Raises the limit on vertices and indices, for bytes that have really been read.
@@ -81,6 +86,16 @@ impl<'a> Import<'a> {
                 builder.with_primitives(mode, primitives.indices[run].iter().copied())
             });
         builder.build().map_err(|error| place.malformed(error))
+    }
+
+    /// A node for a linked file, which is read once this one has been.
+    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
+        let external = bound
+            .into_iter()
+            .fold(External::new(&link.file), External::with_bound);
+        let node = self.scene.insert(external);
+        self.links.push((node, link));
+        node
     }
 
     /// Warns of a transform that will hide its children.

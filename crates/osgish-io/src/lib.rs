@@ -8,6 +8,7 @@ mod format;
 mod gltf;
 mod import;
 mod limits;
+mod linked;
 mod obj;
 mod osg;
 mod scene_file;
@@ -15,6 +16,6 @@ mod table;
 mod warning;
 
 pub use error::{Place, ReadError, ReadErrorKind};
-pub use scene_file::{SceneFile, read, read_from};
+pub use scene_file::{Externals, ReadOptions, SceneFile, read, read_from};
 pub use table::{read_events, read_segments};
 pub use warning::Warning;

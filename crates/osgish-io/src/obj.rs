@@ -17,7 +17,7 @@ use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
 
 const MATERIALS_SKIPPED: &str = "materials are skipped";
 
-pub(crate) fn read(text: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
+pub(crate) fn read(text: &[u8], import: &mut Import) -> Result<NodeId> {
     let (vertices, state, geodes) = Default::default();
     let mut reader = Reader {
         import,
@@ -47,8 +47,8 @@ pub(crate) fn read(text: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
     reader.finish()
 }
 
-struct Reader<'a, 'b> {
-    import: &'a mut Import<'b>,
+struct Reader<'a> {
+    import: &'a mut Import,
     place: Place,
     vertices: Vec<Point3<f64>>,
     state: State,
@@ -66,7 +66,7 @@ struct State {
     smoothing_group: u32,
 }
 
-impl Reader<'_, '_> {
+impl Reader<'_> {
     fn take(&mut self, statement: &[&[u8]]) -> Result<()> {
         let &[keyword, ref words @ ..] = statement else {
             return Ok(());

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use osgish_core::Scene;
+use osgish_core::{NodeId, Scene};
 
 use crate::error::{Fault, Result};
 use crate::format::{Format, HEAD_BYTES, without_byte_order_mark};
@@ -20,7 +20,81 @@ pub struct SceneFile {
     pub warnings: Vec<Warning>,
 }
 
-/// Reads an `.osgt`, OBJ, glTF or GLB file, which it tells apart by their content.
+/// How to read a file. [`read`] and [`read_from`] use the default.
+///
+/// ```no_run
+/// use osgish_io::{Externals, ReadOptions};
+///
+/// let coarse = ReadOptions::new().with_externals(Externals::Immediate).read("city.osgt")?;
+/// # Ok::<(), osgish_io::ReadError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "Options")]
+#[must_use]
+pub struct ReadOptions {
+    externals: Externals,
+}
+
+/// Which [`External`](osgish_core::External) nodes are loaded with the scene.
+/// One whose file is missing or damaged stays unloaded, with a warning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Externals {
+    /// All, down to the finest level, so that no answer depends on a camera.
+    #[default]
+    All,
+    /// Those that OSG loads at once: no paged levels, and no deferred proxies.
+    Immediate,
+    /// None.
+    None,
+}
+
+impl ReadOptions {
+    /// The default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says which external nodes are loaded.
+    pub fn with_externals(mut self, externals: Externals) -> Self {
+        self.externals = externals;
+        self
+    }
+
+    /// As [`read`].
+    ///
+    /// # Errors
+    /// As [`read`].
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
+        let path = path.as_ref();
+        let open = || -> Result<File> {
+            let file = File::open(path)?;
+            check_size(file.metadata()?.len())?;
+            Ok(file)
+        };
+        self.read_from(open().map_err(|fault| fault.in_file(path))?, path)
+    }
+
+    /// As [`read_from`].
+    ///
+    /// # Errors
+    /// As [`read`].
+    pub fn read_from(
+        &self,
+        source: impl Read,
+        name: impl AsRef<Path>,
+    ) -> Result<SceneFile, ReadError> {
+        let mut import = Import::new(name.as_ref());
+        let scene = read_root(source, &mut import).and_then(|root| {
+            import.load_externals(root, self.externals);
+            import.finish(root)
+        });
+        scene.map_err(|fault| fault.in_file(name.as_ref()))
+    }
+}
+
+/// Reads an `.osgt`, OBJ, glTF or GLB file, which it tells apart by their content,
+/// and the files that its paged and proxy nodes name.
 ///
 /// OBJ and glTF are turned from y up to z up: `(x, y, z)` becomes `(x, −z, y)`.
 ///
@@ -28,13 +102,7 @@ pub struct SceneFile {
 /// If the file cannot be opened, is damaged, is of another format or is past a limit.
 #[doc(alias = "readNodeFile", alias = "readRefNodeFile")]
 pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
-    let path = path.as_ref();
-    let open = || {
-        let file = File::open(path)?;
-        check_size(file.metadata()?.len())?;
-        read_scene(file, path)
-    };
-    open().map_err(|fault| fault.in_file(path))
+    ReadOptions::new().read(path)
 }
 
 /// As [`read`], from any source. Messages call it `name`, and files that it links to are
@@ -51,25 +119,24 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 /// As [`read`].
 #[doc(alias = "readNode")]
 pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
-    read_scene(source, name.as_ref()).map_err(|fault| fault.in_file(name.as_ref()))
+    ReadOptions::new().read_from(source, name)
 }
 
-fn read_scene(source: impl Read, name: &Path) -> Result<SceneFile> {
+pub(crate) fn read_root(source: impl Read, import: &mut Import) -> Result<NodeId> {
     let mut source = source.take(limits::FILE_BYTES + 1);
     let mut bytes = Vec::new();
     source.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
-    let format = Format::detect(&bytes, name)?;
+    let format = Format::detect(&bytes, &import.file)?;
     source.read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64)?;
 
     let bytes = without_byte_order_mark(&bytes)?;
-    let mut import = Import::new(name, bytes.len());
-    let root = match format {
-        Format::OsgText => osg::read_text(bytes, &mut import),
-        Format::Obj => obj::read(bytes, &mut import),
-        Format::Gltf => gltf::read(bytes, &mut import),
-    };
-    import.finish(root?)
+    import.allow_for(bytes.len());
+    match format {
+        Format::OsgText => osg::read_text(bytes, import),
+        Format::Obj => obj::read(bytes, import),
+        Format::Gltf => gltf::read(bytes, import),
+    }
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {

@@ -2,10 +2,12 @@
 //!
 //! | to | start at |
 //! | --- | --- |
-//! | build or edit a graph | [`Scene`], [`Node`], [`Geometry`] |
+//! | build or edit a graph | [`Scene`], [`Node`], [`Geometry`], [`Shape`] |
 //! | open a file | `io::read`, with the default feature `io` |
-//! | walk a graph | [`Visitor`], [`VisitorMut`] |
+//! | walk a graph | [`Scene::visit`], [`NodeRef`]; [`Visitor`] and [`VisitorMut`] for the hard cases |
+//! | animate it, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
 //! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
+//! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
 //! | drive a camera | [`DriveManipulator`] |
 //!
 //! Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
@@ -31,16 +33,10 @@
 
 pub mod demo;
 
-pub use osgish_core::{
-    Billboard, BoundingBox, BoundingSphere, CoordinateSystem, Drawable, Ellipsoid, Flow, Geode,
-    Geometry, GeometryBuilder, GeometryError, Group, Isometry3, Lod, LodCenter, LodSelection,
-    Matrix4, Node, NodeId, NodeKind, NodeMask, NodeMut, NodePath, NodeRef, Point3,
-    PositionAttitude, PrimitiveMode, RangeMode, Scene, SceneError, Statistics, Switch, Transform,
-    Traversal, TraversalMode, Unit, UnitQuaternion, Vector3, Visit, VisitMut, Visitor, VisitorMut,
-    nalgebra,
-};
+pub use osgish_core::*;
 pub use osgish_intersect::{
-    Batch, Hit, HitLimit, IntersectVisitor, LineSegment, LocalUp, Query, SegmentId,
+    Batch, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector, LineSegment,
+    LocalUp, Polyline, Query, SegmentId, Selection, Touch,
 };
 #[cfg(feature = "io")]
 #[doc(inline)]

@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Cell;
-use crate::terminal::printable;
+use osgish::printable;
 
 /// The most rows that a terminal is shown.
 const SHOWN_ROWS: usize = 20;

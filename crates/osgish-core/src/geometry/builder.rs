@@ -1,12 +1,18 @@
-use super::{Geometry, PrimitiveMode, Vertices};
+use nalgebra::{Point2, Vector3};
+
+use super::attributes::{Attribute, Attributes};
+use super::{Geometry, PrimitiveMode, Primitives, Vertices};
 use crate::GeometryError;
 
-/// Gathers the primitives of a [`Geometry`].
+/// Gathers the primitives of a [`Geometry`], and what it has for each vertex.
 ///
 /// ```
 /// # use osgish_core::{Geometry, PrimitiveMode};
 /// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
-/// let square = Geometry::builder(corners).with_primitives(PrimitiveMode::Quads, 0..4).build()?;
+/// let square = Geometry::builder(corners)
+///     .with_primitives(PrimitiveMode::Quads, 0..4)
+///     .with_uvs(corners.map(|[x, y, _]| [x, y]))
+///     .build()?;
 /// assert_eq!(square.triangle_count(), 2);
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
@@ -14,16 +20,16 @@ use crate::GeometryError;
 #[must_use]
 pub struct GeometryBuilder {
     vertices: Vertices,
-    triangles: Vec<[u32; 3]>,
-    loose: Vec<u32>,
+    primitives: Primitives,
+    attributes: Attributes,
 }
 
 impl GeometryBuilder {
     pub(super) fn new(vertices: Vertices) -> Self {
         Self {
             vertices,
-            triangles: Vec::new(),
-            loose: Vec::new(),
+            primitives: Primitives::default(),
+            attributes: Attributes::default(),
         }
     }
 
@@ -34,17 +40,37 @@ impl GeometryBuilder {
         mode: PrimitiveMode,
         indices: impl IntoIterator<Item = u32>,
     ) -> Self {
-        let run: Vec<u32> = indices.into_iter().collect();
-        self.loose
-            .extend(mode.triangulate(&run, &mut self.triangles));
+        self.primitives.add(mode, &Vec::from_iter(indices));
+        self
+    }
+
+    /// Gives each vertex a normal, for shading. Like UVs and colours, it is rounded to `f32`.
+    #[doc(alias = "setNormalArray")]
+    pub fn with_normals(mut self, all: impl IntoIterator<Item = impl Into<Vector3<f64>>>) -> Self {
+        self.attributes.normals = Attribute::new(all.into_iter().map(|one| one.into().into()));
+        self
+    }
+
+    /// Gives each vertex a place in the texture.
+    #[doc(alias = "setTexCoordArray")]
+    pub fn with_uvs(mut self, all: impl IntoIterator<Item = impl Into<Point2<f64>>>) -> Self {
+        self.attributes.uvs = Attribute::new(all.into_iter().map(|one| one.into().into()));
+        self
+    }
+
+    /// Gives each vertex red, green, blue and alpha, each from 0 to 1.
+    #[doc(alias = "setColorArray")]
+    pub fn with_colors(mut self, all: impl IntoIterator<Item = [f64; 4]>) -> Self {
+        self.attributes.colors = Attribute::new(all);
         self
     }
 
     /// Checks the whole and freezes it.
     ///
     /// # Errors
-    /// If an index is past the last vertex, or a vertex is not finite.
+    /// If an index is past the last vertex, a number is not finite, or normals, UVs or colours
+    /// are not one for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
-        Geometry::checked(self.vertices, self.triangles, self.loose)
+        Geometry::checked(self.vertices, self.primitives, self.attributes)
     }
 }

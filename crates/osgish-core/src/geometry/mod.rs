@@ -1,22 +1,29 @@
-//! Triangle meshes. [`Geometry`] is the handle; [`GeometryBuilder`] turns primitives into one.
+//! Meshes. [`Geometry`] is the handle; [`GeometryBuilder`], [`Shape`] and [`HeightField`] make one.
 
+mod attributes;
 mod builder;
+mod height_field;
 mod primitive;
+mod shape;
 mod vertices;
 
 use std::fmt;
 use std::sync::Arc;
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3, Vector3};
 
+use attributes::Attributes;
 pub use builder::GeometryBuilder;
-pub use primitive::PrimitiveMode;
+pub use height_field::HeightField;
+use primitive::Primitives;
+pub use primitive::{PrimitiveKind, PrimitiveMode};
+pub use shape::{Shape, ShapeParts};
 use vertices::Vertices;
 
 use crate::internal::GeometryCache;
 use crate::{BoundingBox, GeometryError};
 
-/// Vertices and the triangles between them: checked, immutable and cheap to clone.
+/// Vertices and the triangles, lines and points that they make: checked, immutable, cheap to clone.
 ///
 /// To edit one, make another and call [`NodeMut::set_geometry`](crate::NodeMut::set_geometry).
 /// Its search tree can therefore never go stale, and serves every clone in every scene.
@@ -33,9 +40,8 @@ pub struct Geometry(Arc<Mesh>);
 
 struct Mesh {
     vertices: Vertices,
-    triangles: Vec<[u32; 3]>,
-    /// Vertices of points, of lines and left over from a run. They count in the box.
-    loose: Vec<u32>,
+    primitives: Primitives,
+    attributes: Attributes,
     bounding_box: Option<BoundingBox>,
     cache: GeometryCache,
 }
@@ -49,19 +55,17 @@ impl Geometry {
         vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self, GeometryError> {
-        Self::checked(
-            Vertices::new(vertices),
-            triangles.into_iter().collect(),
-            Vec::new(),
-        )
+        let mut primitives = Primitives::default();
+        primitives.triangles = triangles.into_iter().collect();
+        Self::checked(Vertices::new(vertices), primitives, Attributes::default())
     }
 
-    /// Starts a mesh of strips, fans, quads, lines or points.
+    /// Starts a mesh of strips, fans, quads, lines or points, or one with normals, UVs or colours.
     pub fn builder(vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>) -> GeometryBuilder {
         GeometryBuilder::new(Vertices::new(vertices))
     }
 
-    /// The same primitives between moved vertices.
+    /// The same primitives between moved vertices, with the same normals, UVs and colours.
     ///
     /// # Errors
     /// If a moved vertex is not finite.
@@ -70,7 +74,11 @@ impl Geometry {
         moved: impl FnMut(Point3<f64>) -> Point3<f64>,
     ) -> Result<Self, GeometryError> {
         let vertices = Vertices::new(self.vertices().map(moved));
-        Self::checked(vertices, self.0.triangles.clone(), self.0.loose.clone())
+        Self::checked(
+            vertices,
+            self.0.primitives.clone(),
+            self.0.attributes.clone(),
+        )
     }
 
     /// Every vertex, with every digit that it was given.
@@ -86,21 +94,60 @@ impl Geometry {
         (index < self.0.vertices.len()).then(|| self.0.vertices.get(index))
     }
 
+    /// A vertex's normal, if the geometry has normals.
+    #[doc(alias = "getNormalArray")]
+    pub fn normal(&self, vertex: u32) -> Option<Vector3<f64>> {
+        self.0.attributes.normals.get(vertex).map(Vector3::from)
+    }
+
+    /// A vertex's place in the texture, if the geometry has UVs.
+    #[doc(alias = "getTexCoordArray")]
+    pub fn uv(&self, vertex: u32) -> Option<Point2<f64>> {
+        self.0.attributes.uvs.get(vertex).map(Point2::from)
+    }
+
+    /// A vertex's red, green, blue and alpha, if the geometry has colours.
+    #[doc(alias = "getColorArray")]
+    pub fn color(&self, vertex: u32) -> Option<[f64; 4]> {
+        self.0.attributes.colors.get(vertex)
+    }
+
     /// Each triangle's vertex indices. Degenerate triangles keep their place, but are never hit.
     #[doc(alias = "TriangleIndexFunctor")]
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
-        self.0.triangles.iter().copied()
+        self.0.primitives.triangles.iter().copied()
     }
 
     /// One triangle's vertex indices, if there are that many.
     #[inline]
     pub fn triangle(&self, index: usize) -> Option<[u32; 3]> {
-        self.0.triangles.get(index).copied()
+        self.0.primitives.triangles.get(index).copied()
     }
 
     /// How many triangles there are, degenerate ones included.
     pub fn triangle_count(&self) -> usize {
-        self.0.triangles.len()
+        self.0.primitives.triangles.len()
+    }
+
+    /// Each line's vertex indices.
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = [u32; 2]> + Clone {
+        self.0.primitives.lines.iter().copied()
+    }
+
+    /// Each point's vertex index.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
+        self.0.primitives.points.iter().copied()
+    }
+
+    /// The vertex indices of one primitive of any kind, if there are that many.
+    #[inline]
+    pub fn primitive(&self, kind: PrimitiveKind, index: usize) -> Option<&[u32]> {
+        let all = &self.0.primitives;
+        Some(match kind {
+            PrimitiveKind::Point => std::slice::from_ref(all.points.get(index)?),
+            PrimitiveKind::Line => all.lines.get(index)?,
+            PrimitiveKind::Triangle => all.triangles.get(index)?,
+        })
     }
 
     /// The box of the vertices that some primitive uses, points and lines included.
@@ -111,31 +158,31 @@ impl Geometry {
 
     fn checked(
         vertices: Vertices,
-        mut triangles: Vec<[u32; 3]>,
-        loose: Vec<u32>,
+        mut primitives: Primitives,
+        attributes: Attributes,
     ) -> Result<Self, GeometryError> {
         let in_range = |point: Point3<f64>| point.iter().all(|x| x.abs() <= f32::MAX.into());
         if let Some(index) = vertices.iter().position(|point| !in_range(point)) {
             return Err(GeometryError::BadVertex { index });
         }
-        if u32::try_from(triangles.len()).is_err() {
-            return Err(GeometryError::TooManyTriangles);
-        }
-        triangles.shrink_to_fit();
-        let used = || triangles.as_flattened().iter().chain(&loose);
+        let count = primitives.triangles.len() + primitives.lines.len() + primitives.points.len();
+        u32::try_from(count).map_err(|_| GeometryError::TooManyPrimitives)?;
+        primitives.triangles.shrink_to_fit();
+        let used = || primitives.indices();
         let vertex_count = vertices.len();
-        if let Some(&index) = used().find(|&&index| index as usize >= vertex_count) {
+        attributes.check(vertex_count)?;
+        if let Some(index) = used().find(|&index| index as usize >= vertex_count) {
             return Err(GeometryError::IndexOutOfRange {
                 index,
                 vertex_count,
             });
         }
-        let bounding_box = BoundingBox::around(used().map(|&index| vertices.get(index as usize)));
+        let bounding_box = BoundingBox::around(used().map(|index| vertices.get(index as usize)));
         let cache = GeometryCache::default();
         Ok(Self(Arc::new(Mesh {
             vertices,
-            triangles,
-            loose,
+            primitives,
+            attributes,
             bounding_box,
             cache,
         })))
@@ -147,7 +194,7 @@ impl Geometry {
     /// The corners of one of this geometry's own triangles.
     #[inline(always)]
     pub fn corners_of(&self, primitive: u32) -> [Point3<f64>; 3] {
-        let [a, b, c] = self.0.triangles[primitive as usize];
+        let [a, b, c] = self.0.primitives.triangles[primitive as usize];
         let vertices = &self.0.vertices;
         [
             vertices.get(a as usize),
@@ -160,7 +207,7 @@ impl Geometry {
     #[inline(always)]
     pub fn corners_with_area(&self, primitive: u32) -> Option<[Point3<f64>; 3]> {
         let corners @ [a, b, c] = self.corners_of(primitive);
-        ((b - a).cross(&(c - a)) != nalgebra::Vector3::zeros()).then_some(corners)
+        ((b - a).cross(&(c - a)) != Vector3::zeros()).then_some(corners)
     }
 
     #[inline]
@@ -174,6 +221,8 @@ impl fmt::Debug for Geometry {
         f.debug_struct("Geometry")
             .field("vertices", &self.vertices().len())
             .field("triangles", &self.triangle_count())
+            .field("lines", &self.lines().len())
+            .field("points", &self.points().len())
             .finish()
     }
 }

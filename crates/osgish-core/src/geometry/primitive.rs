@@ -1,6 +1,6 @@
 /// How a run of vertices `v₀ v₁ …` is joined up, as in OpenGL.
 ///
-/// Points and lines count in bounds, but a segment never hits them.
+/// A segment never hits points or lines, but they can be picked and selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "PrimitiveSet")]
 #[non_exhaustive]
@@ -26,39 +26,93 @@ pub enum PrimitiveMode {
     QuadStrip,
 }
 
-impl PrimitiveMode {
-    /// Appends the run's triangles in OSG's order, and returns the indices that made none.
-    pub(super) fn triangulate<'a>(self, run: &'a [u32], into: &mut Vec<[u32; 3]>) -> &'a [u32] {
+/// What a geometry's runs become. Each kind is numbered on its own, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias = "PrimitiveMask")]
+#[non_exhaustive]
+pub enum PrimitiveKind {
+    /// One vertex.
+    Point,
+    /// The straight way between two.
+    Line,
+    /// The surface between three.
+    Triangle,
+}
+
+impl PrimitiveKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Point, Self::Line, Self::Triangle];
+}
+
+/// The vertex indices of a geometry's primitives, in OSG's order.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Primitives {
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) lines: Vec<[u32; 2]>,
+    pub(super) points: Vec<u32>,
+    /// From the ends of runs. They make nothing, but count in the box.
+    left_over: Vec<u32>,
+}
+
+impl Primitives {
+    pub(super) fn add(&mut self, mode: PrimitiveMode, run: &[u32]) {
+        let left_over = self.join(mode, run);
+        self.left_over.extend(left_over);
+    }
+
+    /// Every index that was given.
+    pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
+        let (triangles, lines) = (self.triangles.as_flattened(), self.lines.as_flattened());
+        let lists = [triangles, lines, &self.points, &self.left_over];
+        lists.into_iter().flatten().copied()
+    }
+
+    /// Returns the indices that made nothing.
+    fn join<'a>(&mut self, mode: PrimitiveMode, run: &'a [u32]) -> &'a [u32] {
         let halves = |[a, b, c, d]: [u32; 4]| [[a, b, d], [b, c, d]];
-        match self {
-            Self::Triangles => {
-                let (triangles, rest) = run.as_chunks();
-                into.extend(triangles);
-                rest
+        match mode {
+            PrimitiveMode::Points => self.points.extend(run),
+            PrimitiveMode::Lines => {
+                let (lines, rest) = run.as_chunks();
+                self.lines.extend(lines);
+                return rest;
             }
-            Self::TriangleStrip if run.len() >= 3 => {
+            PrimitiveMode::LineStrip | PrimitiveMode::LineLoop if run.len() >= 2 => {
+                self.lines.extend(run.array_windows());
+                if mode == PrimitiveMode::LineLoop {
+                    self.lines.push([run[run.len() - 1], run[0]]);
+                }
+            }
+            PrimitiveMode::Triangles => {
+                let (triangles, rest) = run.as_chunks();
+                self.triangles.extend(triangles);
+                return rest;
+            }
+            PrimitiveMode::TriangleStrip if run.len() >= 3 => {
                 let wound = |(i, &[a, b, c]): (usize, &[u32; 3])| {
                     if i % 2 == 0 { [a, b, c] } else { [a, c, b] }
                 };
-                into.extend(run.array_windows().enumerate().map(wound));
-                &[]
+                self.triangles
+                    .extend(run.array_windows().enumerate().map(wound));
             }
-            Self::TriangleFan if run.len() >= 3 => {
-                into.extend(run[1..].array_windows().map(|&[b, c]| [run[0], b, c]));
-                &[]
+            PrimitiveMode::TriangleFan if run.len() >= 3 => {
+                let fan = run[1..].array_windows().map(|&[b, c]| [run[0], b, c]);
+                self.triangles.extend(fan);
             }
-            Self::Quads => {
+            PrimitiveMode::Quads => {
                 let (quads, rest) = run.as_chunks();
-                into.extend(quads.iter().copied().flat_map(halves));
-                rest
+                self.triangles
+                    .extend(quads.iter().copied().flat_map(halves));
+                return rest;
             }
-            Self::QuadStrip if run.len() >= 4 => {
+            PrimitiveMode::QuadStrip if run.len() >= 4 => {
                 let (rungs, rest) = run.as_chunks();
                 let quads = rungs.array_windows().map(|&[[a, b], [d, c]]| [a, b, c, d]);
-                into.extend(quads.flat_map(halves));
-                rest
+                self.triangles.extend(quads.flat_map(halves));
+                return rest;
             }
-            _ => run,
+            _ => return run,
         }
+        &[]
     }
 }

@@ -45,7 +45,7 @@ struct Outdated {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Edit {
-    /// A transform's matrix or a billboard's positions may have changed.
+    /// A transform's or a camera's matrix, or a billboard's positions, may have changed.
     Moved(NodeId),
     /// The node's mask or geometry may have.
     Changed(NodeId),

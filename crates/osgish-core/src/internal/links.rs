@@ -63,6 +63,14 @@ impl<T: Copy> Links<T> {
         (first..self.places.len()).filter_map(|place| Some((place, self.places[place].live()?)))
     }
 
+    pub(crate) fn nth(&self, index: usize) -> Option<Link<T>> {
+        if self.holes == self.leading_holes {
+            self.places[self.holes..].get(index)?.live()
+        } else {
+            self.iter().nth(index)
+        }
+    }
+
     pub fn get(&self, serial: Serial) -> Option<Link<T>> {
         self.places[self.place(serial)?].live()
     }

@@ -71,16 +71,19 @@ impl PathKey {
         (checksum == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
     }
 
-    /// Which of two whole paths from one top to drawables a walk comes to first.
+    /// Which of two paths from one top a walk comes to first.
     pub fn walk_order(&self, other: &Self, scene: &Scene) -> Ordering {
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
         let orders = ours.zip(theirs).map(|(a, b)| a.serial.cmp(&b.serial));
-        orders.fold(Ordering::Equal, |lower, higher| higher.then(lower))
+        orders.fold(self.depth.cmp(&other.depth), |lower, higher| {
+            higher.then(lower)
+        })
     }
 
-    fn links_up(&self, scene: &Scene) -> impl Iterator<Item = Link<NodeId>> {
+    /// From the bottom, each link's end at the parent.
+    pub fn links_up(&self, scene: &Scene) -> impl Iterator<Item = Link<NodeId>> {
         let higher = self.higher_detours.iter().flat_map(|all| all.iter().rev());
         let mut detours = self.detours.iter().chain(higher).peekable();
         (0..self.depth).scan(self.bottom, move |node, _| {

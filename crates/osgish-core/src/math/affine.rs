@@ -3,6 +3,9 @@ use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 /// A determinant this small beside its own terms is what rounding leaves of a zero.
 const SINGULAR: f64 = 1e-12;
 
+/// What arithmetic in `f32` can leave where a matrix should have a zero.
+const LAST_ROW_NOISE: f64 = 1e-6;
+
 /// The inverse of a local-to-world matrix.
 ///
 /// It takes the translation off first, so that no digits are lost far from the world's origin.
@@ -41,6 +44,10 @@ impl ToLocal {
     pub fn point(&self, world: Point3<f64>) -> Point3<f64> {
         (self.linear * (world - self.world_origin)).into()
     }
+
+    pub(crate) fn matrix(&self) -> Matrix4<f64> {
+        (self.linear.to_homogeneous()).prepend_translation(&-self.world_origin.coords)
+    }
 }
 
 /// The sum of a determinant's six terms, without their signs.
@@ -49,8 +56,29 @@ fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
     a.x * (b.y * c.z + b.z * c.y) + a.y * (b.z * c.x + b.x * c.z) + a.z * (b.x * c.y + b.y * c.x)
 }
 
+/// Makes a last row `0 0 0 1` if it is that but for rounding, as an inverse's often is.
+#[inline]
+pub(crate) fn without_noise(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
+    let weight = matrix.m44;
+    let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
+    let last_row = [matrix.m41, matrix.m42, matrix.m43];
+    if last_row.into_iter().all(is_noise) {
+        (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
+        if weight != 1.0 {
+            matrix /= weight;
+        }
+    }
+    matrix
+}
+
 pub(crate) fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
     matrix.fixed_view::<3, 3>(0, 0).into()
+}
+
+/// What OSG takes for a matrix's scale.
+pub(crate) fn longest_axis(matrix: &Matrix4<f64>) -> f64 {
+    let lengths = (0..3).map(|axis| matrix.column(axis).xyz().norm());
+    lengths.fold(0.0, f64::max)
 }
 
 fn translation(matrix: &Matrix4<f64>) -> Vector3<f64> {

@@ -47,6 +47,18 @@ impl BoundingBox {
         self.max * 0.5 - self.min * 0.5
     }
 
+    /// The point of the box that is nearest to another, which is that point if it is inside.
+    #[inline]
+    pub fn nearest_to(&self, point: Point3<f64>) -> Point3<f64> {
+        // Unlike `f64::max`, these are single instructions.
+        let raised = point
+            .coords
+            .zip_map(&self.min.coords, |x, min| if x > min { x } else { min });
+        raised
+            .zip_map(&self.max.coords, |x, max| if x < max { x } else { max })
+            .into()
+    }
+
     /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {

@@ -1,6 +1,6 @@
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{BoundingBox, linear_part, move_point};
+use super::{BoundingBox, longest_axis, move_point};
 
 /// A centre and a radius. Where OSG has an invalid sphere, we have `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,15 +31,15 @@ impl BoundingSphere {
 
     /// OSG's rule, which comes out too small under shear. `None` if it is not finite.
     pub(crate) fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
-        let linear = linear_part(matrix);
-        let longest = linear
-            .column_iter()
-            .map(|axis| axis.norm())
-            .fold(0.0, f64::max);
-        let (center, radius) = (move_point(matrix, self.center), self.radius * longest);
-        (center.coords.sum() + radius)
-            .is_finite()
-            .then_some(Self { center, radius })
+        let moved = Self {
+            center: move_point(matrix, self.center),
+            radius: self.radius * longest_axis(matrix),
+        };
+        Some(moved).filter(Self::is_sound)
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.radius >= 0.0 && (self.center.coords.sum() + self.radius).is_finite()
     }
 
     pub(crate) fn cube(&self) -> BoundingBox {

@@ -1,4 +1,6 @@
-use nalgebra::{Point3, Unit, Vector3};
+use std::f64::consts::FRAC_PI_2;
+
+use nalgebra::{Matrix3, Matrix4, Point3, Unit, Vector3};
 
 /// The shape of a planet, centred on the origin with its poles along z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,24 +40,77 @@ impl Ellipsoid {
         self.polar_radius
     }
 
+    /// The point at a place.
+    #[doc(alias = "convertLatLongHeightToXYZ")]
+    pub fn point_at(&self, place: Geodetic) -> Point3<f64> {
+        let (up, to_axis) = (place.up(), self.normal_length(place.latitude));
+        let to_equator = to_axis * (self.polar_radius / self.equator_radius).powi(2);
+        let lengths = Vector3::new(to_axis, to_axis, to_equator).add_scalar(place.height);
+        up.component_mul(&lengths).into()
+    }
+
+    /// The place of a point, by one round of Bowring's method as in OSG.
+    #[doc(alias = "convertXYZToLatLongHeight")]
+    pub fn place_of(&self, point: Point3<f64>) -> Geodetic {
+        let (a, b) = (self.equator_radius, self.polar_radius);
+        let from_axis = point.x.hypot(point.y);
+        let (latitude, longitude) = if from_axis == 0.0 {
+            (FRAC_PI_2.copysign(point.z + 0.0), 0.0)
+        } else {
+            let (sin, cos) = (point.z * a).atan2(from_axis * b).sin_cos();
+            let focus_squared = a * a - b * b;
+            let rise = point.z + focus_squared / b * sin.powi(3);
+            let run = (from_axis - focus_squared / a * cos.powi(3)).abs();
+            (rise.atan2(run), point.y.atan2(point.x))
+        };
+        // Unlike OSG's quotient by the cosine, this keeps its digits near the poles.
+        let along_up = from_axis * latitude.cos() + point.z * latitude.sin();
+        Geodetic {
+            latitude,
+            longitude,
+            height: along_up - a * a / self.normal_length(latitude),
+        }
+    }
+
     /// The normal of the surface below `point`.
     #[doc(alias = "computeLocalUpVector")]
     pub fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
+        Unit::new_unchecked(self.place_of(point).up())
+    }
+
+    /// The matrix that stands a model at a place, with x to the east, y to the north and z up.
+    #[doc(alias = "computeLocalToWorldTransformFromLatLongHeight")]
+    pub fn frame_at(&self, place: Geodetic) -> Matrix4<f64> {
+        let (sin, cos) = place.longitude.sin_cos();
+        let (east, up) = (Vector3::new(-sin, cos, 0.0), place.up());
+        let turn = Matrix3::from_columns(&[east, up.cross(&east), up]);
+        (turn.to_homogeneous()).append_translation(&self.point_at(place).coords)
+    }
+
+    /// From the surface to the polar axis.
+    fn normal_length(&self, latitude: f64) -> f64 {
         let (a, b) = (self.equator_radius, self.polar_radius);
-        let from_axis = point.x.hypot(point.y);
-        if from_axis == 0.0 {
-            return if point.z < 0.0 {
-                -Vector3::z_axis()
-            } else {
-                Vector3::z_axis()
-            };
-        }
-        // One round of Bowring's method.
-        let (sin, cos) = (point.z * a).atan2(from_axis * b).sin_cos();
-        let focus_squared = a * a - b * b;
-        let rise = point.z + focus_squared / b * sin.powi(3);
-        let latitude = rise.atan2((from_axis - focus_squared / a * cos.powi(3)).abs());
-        let outward = point.coords.xy() / from_axis * latitude.cos();
-        Unit::new_normalize(outward.push(latitude.sin()))
+        a * a / (a * latitude.cos()).hypot(b * latitude.sin())
+    }
+}
+
+/// A place on or above an [`Ellipsoid`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias = "LatLongHeight")]
+pub struct Geodetic {
+    /// North of the equator, in radians.
+    pub latitude: f64,
+    /// East of the x axis, in radians.
+    pub longitude: f64,
+    /// Above the surface.
+    pub height: f64,
+}
+
+impl Geodetic {
+    fn up(&self) -> Vector3<f64> {
+        // The cosine of a right angle should be zero to the bit.
+        let outward = (FRAC_PI_2 - self.latitude.abs()).sin();
+        let (sin, cos) = self.longitude.sin_cos();
+        Vector3::new(outward * cos, outward * sin, self.latitude.sin())
     }
 }

@@ -4,9 +4,16 @@ mod affine;
 mod bounding_box;
 mod bounding_sphere;
 mod ellipsoid;
+mod plane;
+mod polytope;
+mod turns;
 
 pub use affine::ToLocal;
-pub(crate) use affine::{combine, linear_part, move_point, product};
+pub(crate) use affine::{combine, linear_part, longest_axis, move_point, product, without_noise};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;
-pub use ellipsoid::Ellipsoid;
+pub use ellipsoid::{Ellipsoid, Geodetic};
+pub use plane::Plane;
+pub use polytope::Polytope;
+pub use turns::direction;
+pub(crate) use turns::{facing, shortest_turn, turn_about};

@@ -1,17 +1,35 @@
-use nalgebra::{Matrix4, Point3, Unit, Vector3};
+use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
+use crate::math::{direction, facing, shortest_turn, turn_about};
 use crate::{BoundingBox, BoundingSphere};
 
-/// A geode that gives each drawable a position, and turns it about an axis to face the eye.
+/// A geode that gives each drawable a position, and turns it to face the eye.
 ///
 /// Positions go by the child's index, and follow it when an earlier child is removed.
 /// A child that has no position stands at the origin.
 #[derive(Clone, Debug)]
-#[doc(alias = "AXIAL_ROT")]
 pub struct Billboard {
     pub(super) positions: Vec<Point3<f64>>,
     axis: Unit<Vector3<f64>>,
     normal: Unit<Vector3<f64>>,
+    mode: BillboardMode,
+}
+
+/// How a [`Billboard`] turns its drawables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BillboardMode {
+    /// Only about its axis, like a tree.
+    #[default]
+    #[doc(alias = "AXIAL_ROT")]
+    Axial,
+    /// To face the eye squarely: keeping z upright if axis and normal are the default ones,
+    /// and otherwise by the shortest turn.
+    #[doc(alias = "POINT_ROT_WORLD")]
+    PointWorld,
+    /// To face the eye squarely, upright on the screen. Without a camera, +y is the screen's up.
+    #[doc(alias = "POINT_ROT_EYE")]
+    PointEye,
 }
 
 impl Billboard {
@@ -22,7 +40,15 @@ impl Billboard {
             positions: positions.into_iter().collect(),
             axis: Vector3::z_axis(),
             normal: -Vector3::y_axis(),
+            mode: BillboardMode::default(),
         }
+    }
+
+    /// Sets how the drawables turn.
+    #[doc(alias = "setMode")]
+    #[must_use]
+    pub fn with_mode(self, mode: BillboardMode) -> Self {
+        Self { mode, ..self }
     }
 
     /// Sets the axis that the drawables turn about.
@@ -37,6 +63,12 @@ impl Billboard {
     #[must_use]
     pub fn with_normal(self, normal: Unit<Vector3<f64>>) -> Self {
         Self { normal, ..self }
+    }
+
+    /// How the drawables turn.
+    #[doc(alias = "getMode")]
+    pub fn mode(&self) -> BillboardMode {
+        self.mode
     }
 
     /// The axis that the drawables turn about.
@@ -66,17 +98,24 @@ impl Billboard {
         self.positions[child] = position;
     }
 
-    pub(crate) fn child_matrix(&self, child: usize, local_eye: Point3<f64>) -> Matrix4<f64> {
-        let position = self.position(child);
-        let to_eye = local_eye - position;
-        let side = self
-            .axis
-            .cross(&self.normal)
-            .try_normalize(0.0)
-            .unwrap_or_default();
-        // Adding 0 clears a minus zero, which would mean half a turn for an eye on the axis.
-        let angle = to_eye.dot(&side).atan2(to_eye.dot(&self.normal) + 0.0);
-        Matrix4::from_axis_angle(&self.axis, angle).append_translation(&position.coords)
+    /// Given the eye and the screen's up in the billboard's frame.
+    pub(crate) fn child_matrix(
+        &self,
+        child: usize,
+        eye: Point3<f64>,
+        up: Vector3<f64>,
+    ) -> Matrix4<f64> {
+        let (position, z) = (self.position(child), Vector3::z_axis());
+        let is_standing = (self.axis, self.normal) == (z, -Vector3::y_axis());
+        let to_z = || shortest_turn(self.normal, z);
+        let turn = match (self.mode, direction(eye - position)) {
+            (_, None) => Rotation3::identity(),
+            (BillboardMode::Axial, _) => turn_about(self.axis, self.normal, eye - position),
+            (BillboardMode::PointEye, Some(to_eye)) => facing(*to_eye, up) * to_z(),
+            (_, Some(to_eye)) if is_standing => facing(*to_eye, *z) * to_z(),
+            (_, Some(to_eye)) => shortest_turn(self.normal, to_eye),
+        };
+        turn.to_homogeneous().append_translation(&position.coords)
     }
 
     /// A box that holds a child however it is turned.

@@ -1,4 +1,4 @@
-use super::{Billboard, CoordinateSystem, Lod, Switch, Transform};
+use super::{Billboard, CameraNode, CoordinateSystem, External, Lod, Sequence, Switch, Transform};
 use crate::Geometry;
 
 /// Declares [`NodeKind`], whose every variant is named after the one struct that it holds.
@@ -38,6 +38,12 @@ node_kinds! {
     Switch,
     /// Picks children by level of detail.
     Lod,
+    /// Shows one child at a time.
+    Sequence,
+    /// Stands for a file.
+    External,
+    /// Shows its children through a camera of its own.
+    CameraNode,
     /// Says what its children's coordinates mean.
     CoordinateSystem,
     /// Holds drawables.
@@ -66,7 +72,12 @@ impl NodeKind {
             }
         }
         match self {
-            Self::Switch(switch) => remove(&mut switch.values, index),
+            Self::Switch(switch) => switch.sets.iter_mut().for_each(|set| remove(set, index)),
+            Self::Sequence(sequence) => {
+                remove(&mut sequence.durations, index);
+                let current = sequence.current.filter(|&current| current != index);
+                sequence.current = current.map(|current| current - usize::from(index < current));
+            }
             Self::Lod(lod) => remove(&mut lod.ranges, index),
             Self::Billboard(billboard) => remove(&mut billboard.positions, index),
             _ => return false,

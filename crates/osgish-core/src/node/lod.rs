@@ -7,13 +7,15 @@ use crate::BoundingSphere;
 /// A group with a range for each child. *Every* child whose range holds the current value is active.
 ///
 /// Ranges go by the child's index, and follow it when an earlier child is removed.
-/// A child that has no range is never active.
+/// A child that has no range is never active. While a wanted child is an [`External`](crate::External)
+/// that is not loaded, the last loaded child before it stands in.
 #[derive(Clone, Debug, Default)]
 #[doc(alias = "LOD")]
 pub struct Lod {
     pub(super) ranges: Vec<Range<f64>>,
     range_mode: RangeMode,
     center: LodCenter,
+    is_paged: bool,
 }
 
 /// What the ranges of an [`Lod`] measure.
@@ -24,7 +26,7 @@ pub enum RangeMode {
     #[default]
     #[doc(alias = "DISTANCE_FROM_EYE_POINT")]
     Distance,
-    /// The size on screen. Without a screen, the range that starts highest is taken.
+    /// The diameter of its sphere on screen. Without a camera, the range that starts highest is taken.
     #[doc(alias = "PIXEL_SIZE_ON_SCREEN")]
     PixelSize,
 }
@@ -58,6 +60,16 @@ impl Lod {
         }
     }
 
+    /// The same for children that are loaded on demand. Its highest detail is the range that starts
+    /// nearest, even if that is not at 0.
+    #[doc(alias = "PagedLOD")]
+    pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
+        Self {
+            is_paged: true,
+            ..Self::new(ranges)
+        }
+    }
+
     /// Says what the ranges measure.
     #[doc(alias = "setRangeMode")]
     #[must_use]
@@ -70,6 +82,11 @@ impl Lod {
     #[must_use]
     pub fn with_center(self, center: LodCenter) -> Self {
         Self { center, ..self }
+    }
+
+    /// Whether it was made by [`paged`](Self::paged).
+    pub fn is_paged(&self) -> bool {
+        self.is_paged
     }
 
     /// What the ranges measure.
@@ -99,11 +116,14 @@ impl Lod {
         self.ranges[child] = range;
     }
 
-    pub(crate) fn selects(&self, child: usize, distance: impl FnOnce() -> f64) -> bool {
-        self.range(child).contains(&match self.range_mode {
-            RangeMode::Distance => distance(),
-            RangeMode::PixelSize => self.ranges.iter().map(|r| r.start).fold(0.0, f64::max),
-        })
+    /// The value that selects the highest detail.
+    pub(crate) fn finest(&self) -> f64 {
+        let starts = self.ranges.iter().map(|range| range.start);
+        match self.range_mode {
+            RangeMode::Distance if self.is_paged => starts.fold(f64::INFINITY, f64::min),
+            RangeMode::Distance => 0.0,
+            RangeMode::PixelSize => starts.fold(0.0, f64::max),
+        }
     }
 
     pub(crate) fn user_center(&self) -> Option<Point3<f64>> {

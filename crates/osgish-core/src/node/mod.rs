@@ -1,26 +1,36 @@
 //! What a node is made of. [`Node`] has what all share, and [`NodeKind`] lists the rest.
 
+mod auto;
 mod billboard;
+mod camera;
 mod coordinate_system;
+mod dof;
+mod external;
 mod kind;
 mod lod;
+mod sequence;
 mod switch;
 mod transform;
 mod user_data;
 
 use std::any::Any;
 
-pub use billboard::Billboard;
+pub use auto::{Auto, AutoRotation};
+pub use billboard::{Billboard, BillboardMode};
+pub use camera::{CameraNode, Nesting};
 pub use coordinate_system::CoordinateSystem;
+pub use dof::{Dof, Freedom, TurnOrder};
+pub use external::External;
 pub use kind::{Drawable, Geode, Group, NodeKind};
 pub use lod::{Lod, LodCenter, RangeMode};
+pub use sequence::{LoopMode, Playback, Sequence, Timing};
 pub use switch::Switch;
-pub use transform::{PositionAttitude, Transform};
+pub use transform::{PositionAttitude, ReferenceFrame, Transform};
 use user_data::UserData;
 
-use crate::NodeMask;
+use crate::{Material, NodeMask, UserBound};
 
-/// A node on its way into a [`Scene`](crate::Scene): a kind, a name, a mask and user data.
+/// A node on its way into a [`Scene`](crate::Scene): a kind, and what a node of any kind can have.
 ///
 /// Where a kind alone will do, pass that instead.
 ///
@@ -41,8 +51,16 @@ use crate::NodeMask;
 pub struct Node {
     pub(crate) name: String,
     pub(crate) data: UserData,
+    pub(crate) extras: Option<Box<Extras>>,
     pub(crate) mask: NodeMask,
     pub(crate) kind: NodeKind,
+}
+
+/// What most nodes do without.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    pub(crate) material: Option<Material>,
+    pub(crate) user_bound: Option<UserBound>,
 }
 
 impl Node {
@@ -53,6 +71,7 @@ impl Node {
             name: String::new(),
             mask: NodeMask::ALL,
             data: UserData::default(),
+            extras: None,
         }
     }
 
@@ -67,6 +86,20 @@ impl Node {
     #[doc(alias = "setNodeMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
         self.mask = mask.into();
+        self
+    }
+
+    /// Sets how the drawables at and below the node look.
+    #[doc(alias = "setStateSet")]
+    pub fn with_material(mut self, material: Material) -> Self {
+        self.extras.get_or_insert_default().material = Some(material);
+        self
+    }
+
+    /// Enlarges or replaces the node's [bounding sphere](crate::NodeRef::bounding_sphere).
+    #[doc(alias = "setInitialBound")]
+    pub fn with_user_bound(mut self, bound: UserBound) -> Self {
+        self.extras.get_or_insert_default().user_bound = Some(bound);
         self
     }
 

@@ -1,10 +1,14 @@
 /// A group with a flag for each child, which is active while its flag is on.
 ///
 /// Flags go by the child's index, and follow it when an earlier child is removed.
-/// A child that has no flag is on.
-#[derive(Clone, Debug, Default)]
+/// A *multi-switch* has several sets of flags, of which one is in force.
+#[derive(Clone, Debug)]
+#[doc(alias = "MultiSwitch")]
 pub struct Switch {
-    pub(super) values: Vec<bool>,
+    pub(super) sets: Vec<Vec<bool>>,
+    /// `None` unless it is a multi-switch.
+    active_set: Option<usize>,
+    default: bool,
 }
 
 impl Switch {
@@ -12,22 +16,71 @@ impl Switch {
     #[doc(alias = "setValueList")]
     pub fn new(values: impl IntoIterator<Item = bool>) -> Self {
         Self {
-            values: values.into_iter().collect(),
+            active_set: None,
+            ..Self::from_sets([values])
+        }
+    }
+
+    /// A multi-switch, with the first set in force.
+    #[doc(alias = "setSwitchSetList")]
+    pub fn from_sets(sets: impl IntoIterator<Item = impl IntoIterator<Item = bool>>) -> Self {
+        Self {
+            sets: sets.into_iter().map(Vec::from_iter).collect(),
+            active_set: Some(0),
+            default: true,
+        }
+    }
+
+    /// Says whether a child that has no flag is on, as it is at first.
+    #[doc(alias = "setNewChildDefaultValue")]
+    #[must_use]
+    pub fn with_default(self, on: bool) -> Self {
+        Self {
+            default: on,
+            ..self
         }
     }
 
     /// Whether a child is on.
     #[doc(alias = "getValue")]
     pub fn is_on(&self, child: usize) -> bool {
-        self.values.get(child).copied().unwrap_or(true)
+        let set = self.sets.get(self.active_set());
+        set.is_some_and(|set| set.get(child).copied().unwrap_or(self.default))
     }
 
-    /// Turns a child on or off.
+    /// Turns a child on or off in the set that is in force, if there is such a set.
     #[doc(alias = "setValue")]
     pub fn set_on(&mut self, child: usize, on: bool) {
-        if self.values.len() <= child {
-            self.values.resize(child + 1, true);
+        if let Some(set) = self.sets.get_mut(self.active_set.unwrap_or(0)) {
+            set.resize(set.len().max(child + 1), self.default);
+            set[child] = on;
         }
-        self.values[child] = on;
+    }
+
+    /// How many sets of flags it has.
+    pub fn set_count(&self) -> usize {
+        self.sets.len()
+    }
+
+    /// The index of the set in force.
+    #[doc(alias = "getActiveSwitchSet")]
+    pub fn active_set(&self) -> usize {
+        self.active_set.unwrap_or(0)
+    }
+
+    /// Puts another set in force. Past the last, every child is off.
+    #[doc(alias = "setActiveSwitchSet")]
+    pub fn set_active_set(&mut self, set: usize) {
+        self.active_set = Some(set);
+    }
+
+    pub(crate) fn is_multi(&self) -> bool {
+        self.active_set.is_some()
+    }
+}
+
+impl Default for Switch {
+    fn default() -> Self {
+        Self::new([])
     }
 }

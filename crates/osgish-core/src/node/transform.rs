@@ -1,16 +1,37 @@
 use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
-/// What arithmetic in `f32` can leave where a matrix should have a zero.
-const LAST_ROW_NOISE: f64 = 1e-6;
+use super::{Auto, Dof};
+use crate::math::without_noise;
 
-/// A group that moves its children, by a matrix or by a [`PositionAttitude`].
+/// A group that moves its children, by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
 /// Nothing is hit below a matrix that is not finite, affine and invertible.
 #[derive(Clone, Debug)]
 #[doc(alias = "MatrixTransform", alias = "PositionAttitudeTransform")]
 pub struct Transform {
     matrix: Matrix4<f64>,
-    parts: Option<Box<PositionAttitude>>,
+    form: Option<Box<Form>>,
+    frame: ReferenceFrame,
+}
+
+/// What a matrix was made from.
+#[derive(Clone, Debug)]
+enum Form {
+    Parts(PositionAttitude, Option<Auto>),
+    Dof(Box<Dof>),
+}
+
+/// What a [`Transform`] takes its children's coordinates to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ReferenceFrame {
+    /// Its parent's.
+    #[default]
+    #[doc(alias = "RELATIVE_RF")]
+    Relative,
+    /// The world's, whatever transforms are above it.
+    #[doc(alias = "ABSOLUTE_RF")]
+    Absolute,
 }
 
 impl Transform {
@@ -18,19 +39,11 @@ impl Transform {
     ///
     /// A last row that is `0 0 0 1` but for rounding, as an inverse's often is, is made exactly that.
     #[inline]
-    pub fn new(mut matrix: Matrix4<f64>) -> Self {
-        let weight = matrix.m44;
-        let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
-        let last_row = [matrix.m41, matrix.m42, matrix.m43];
-        if last_row.into_iter().all(is_noise) {
-            (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
-            if weight != 1.0 {
-                matrix /= weight;
-            }
-        }
+    pub fn new(matrix: Matrix4<f64>) -> Self {
         Self {
-            matrix,
-            parts: None,
+            matrix: without_noise(matrix),
+            form: None,
+            frame: ReferenceFrame::Relative,
         }
     }
 
@@ -42,10 +55,33 @@ impl Transform {
 
     /// A transform that remembers its parts.
     pub fn from_position_attitude(parts: PositionAttitude) -> Self {
-        Self {
-            matrix: parts.matrix(),
-            parts: Some(Box::new(parts)),
-        }
+        Self::from_form(Form::Parts(parts, None))
+    }
+
+    /// A transform whose attitude or scale follows the camera, starting from `parts`.
+    #[doc(alias = "AutoTransform")]
+    pub fn from_auto(parts: PositionAttitude, auto: Auto) -> Self {
+        Self::from_form(Form::Parts(parts, Some(auto)))
+    }
+
+    /// A joint.
+    #[doc(alias = "DOFTransform")]
+    pub fn from_dof(dof: Dof) -> Self {
+        Self::from_form(Form::Dof(Box::new(dof)))
+    }
+
+    /// Says whether the transforms above it count.
+    #[doc(alias = "setReferenceFrame")]
+    #[must_use]
+    pub fn with_frame(self, frame: ReferenceFrame) -> Self {
+        Self { frame, ..self }
+    }
+
+    /// Whether the transforms above it count.
+    #[doc(alias = "getReferenceFrame")]
+    #[inline]
+    pub fn frame(&self) -> ReferenceFrame {
+        self.frame
     }
 
     /// The matrix, whichever way it was given.
@@ -55,24 +91,62 @@ impl Transform {
         self.matrix
     }
 
-    /// Replaces the matrix, and forgets any parts.
+    /// Replaces the matrix, and forgets what the old one was made from.
     #[doc(alias = "setMatrix")]
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
-        *self = Self::new(matrix);
+        (self.matrix, self.form) = (without_noise(matrix), None);
     }
 
     /// The parts, if the transform was last given as such.
     #[doc(alias = "getPosition", alias = "getAttitude")]
     pub fn position_attitude(&self) -> Option<PositionAttitude> {
-        self.parts.as_deref().copied()
+        match self.form.as_deref()? {
+            Form::Parts(parts, _) => Some(*parts),
+            Form::Dof(_) => None,
+        }
     }
 
     /// Replaces the parts, and the matrix with them.
     #[doc(alias = "setPosition", alias = "setAttitude")]
     pub fn set_position_attitude(&mut self, parts: PositionAttitude) {
-        self.matrix = parts.matrix();
-        **self.parts.get_or_insert_default() = parts;
+        match self.form.as_deref_mut() {
+            Some(Form::Parts(old, _)) => (*old, self.matrix) = (parts, parts.matrix()),
+            _ => *self = Self::from_position_attitude(parts).with_frame(self.frame),
+        }
+    }
+
+    /// How it follows the camera, if it does.
+    pub fn auto(&self) -> Option<&Auto> {
+        match self.form.as_deref()? {
+            Form::Parts(_, auto) => auto.as_ref(),
+            Form::Dof(_) => None,
+        }
+    }
+
+    /// The joint, if the transform was last given as one.
+    pub fn dof(&self) -> Option<&Dof> {
+        match self.form.as_deref()? {
+            Form::Dof(dof) => Some(dof),
+            Form::Parts(..) => None,
+        }
+    }
+
+    /// Replaces the joint, and the matrix with it.
+    #[doc(alias = "setCurrentHPR", alias = "updateCurrentHPR")]
+    pub fn set_dof(&mut self, dof: Dof) {
+        *self = Self::from_dof(dof).with_frame(self.frame);
+    }
+
+    fn from_form(form: Form) -> Self {
+        let matrix = match &form {
+            Form::Parts(parts, _) => parts.matrix(),
+            Form::Dof(dof) => dof.matrix(),
+        };
+        Self {
+            form: Some(Box::new(form)),
+            ..Self::new(matrix)
+        }
     }
 }
 

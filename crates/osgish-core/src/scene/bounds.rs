@@ -1,15 +1,19 @@
 //! The two bounds of a node: worked out when asked for, and forgotten upward on an edit.
 
-use nalgebra::Vector3;
 use smallvec::{SmallVec, smallvec};
 
+use super::sphere::osg_sphere;
 use super::{NodeId, NodeRef, Scene};
-use crate::{Billboard, BoundingBox, BoundingSphere, NodeKind};
+use crate::{BoundingBox, BoundingSphere, NodeKind};
 
 #[derive(Clone, Debug)]
 pub(super) struct Bounds {
     pub(super) sphere: Option<BoundingSphere>,
-    pub(super) sound_box: Option<BoundingBox>,
+    /// Around what moves with the node's parent, in that one's frame.
+    relative: Option<BoundingBox>,
+    /// Around what is below absolute transforms, in the world.
+    absolute: Option<BoundingBox>,
+    pub(super) holds_unbounded: bool,
 }
 
 impl Scene {
@@ -50,11 +54,7 @@ impl<'a> NodeRef<'a> {
                 continue;
             }
             let node = *node;
-            let measure = || Bounds {
-                sphere: osg_sphere(node),
-                sound_box: sound_box(node),
-            };
-            let bounds = node.slot.bounds.get_or_init(|| Box::new(measure()));
+            let bounds = node.slot.bounds.get_or_init(|| Box::new(Bounds::of(node)));
             pending.pop();
             if pending.is_empty() {
                 return bounds;
@@ -63,84 +63,61 @@ impl<'a> NodeRef<'a> {
     }
 }
 
-fn sound_box(node: NodeRef<'_>) -> Option<BoundingBox> {
-    let union = || {
-        child_boxes(node)
-            .map(|(_, child)| child)
-            .reduce(BoundingBox::union)
-    };
-    match node.kind() {
-        NodeKind::Drawable(drawable) => drawable.geometry().bounding_box(),
-        NodeKind::Transform(transform) => union()?.transformed(&transform.matrix()),
-        NodeKind::Billboard(billboard) => child_boxes(node)
-            .map(|(index, child)| billboard.swept_box(index, &child))
-            .filter(|swept| swept.center().iter().all(|x| x.is_finite()))
-            .reduce(BoundingBox::union),
-        _ => union(),
-    }
-}
-
-fn child_boxes(node: NodeRef<'_>) -> impl Iterator<Item = (usize, BoundingBox)> + Clone {
-    let children = node.children().enumerate();
-    children.filter_map(|(index, child)| Some((index, child.bounding_box()?)))
-}
-
-/// Loose as they are, these are exactly OSG's rules: the home position depends on them.
-fn osg_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
-    match node.kind() {
-        NodeKind::Drawable(_) | NodeKind::Geode(_) => Some(sound_box(node)?.sphere()),
-        NodeKind::Group(_) | NodeKind::CoordinateSystem(_) => group_sphere(node),
-        NodeKind::Transform(transform) => group_sphere(node)?.transformed(&transform.matrix()),
-        NodeKind::Lod(lod) => lod.sphere(group_sphere(node)),
-        NodeKind::Billboard(billboard) => billboard_sphere(node, billboard),
-        NodeKind::Switch(switch) => {
-            let on = node
-                .children()
-                .enumerate()
-                .filter(|(index, _)| switch.is_on(*index));
-            let spheres = on.filter_map(|(_, child)| child.bounding_sphere());
-            enclose(spheres.clone().map(|sphere| sphere.cube()), spheres)
+impl Bounds {
+    fn of(node: NodeRef<'_>) -> Self {
+        let children = || node.children().map(NodeRef::bounds);
+        let relative = || union(children().filter_map(|child| child.relative));
+        let moved = |matrix| relative()?.transformed(&matrix);
+        let mut absolute = union(children().filter_map(|child| child.absolute));
+        let relative = match node.kind() {
+            NodeKind::Drawable(drawable) => drawable.geometry().bounding_box(),
+            NodeKind::Transform(transform) if node.restarts_matrix() => {
+                absolute = union(moved(transform.matrix()).into_iter().chain(absolute));
+                None
+            }
+            NodeKind::Transform(transform) => moved(transform.matrix()),
+            NodeKind::CameraNode(camera) if camera.starts_layer() => {
+                absolute = None;
+                None
+            }
+            NodeKind::CameraNode(camera) => moved(camera.view()),
+            NodeKind::External(external) if node.is_unloaded() => {
+                external.bound().map(|sphere| sphere.cube())
+            }
+            NodeKind::Billboard(billboard) => {
+                let swept = (children().enumerate()).filter_map(|(index, child)| {
+                    Some(billboard.swept_box(index, &child.relative?))
+                });
+                union(swept.filter(|swept| swept.center().iter().all(|x| x.is_finite())))
+            }
+            _ => relative(),
+        };
+        let is_unbounded = match node.kind() {
+            NodeKind::CameraNode(camera) => camera.starts_layer(),
+            _ => node.is_unloaded() && relative.is_none(),
+        };
+        Self {
+            holds_unbounded: is_unbounded || children().any(|child| child.holds_unbounded),
+            sphere: osg_sphere(node),
+            relative,
+            absolute,
         }
     }
-}
 
-fn group_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
-    let boxes = node.children().filter_map(|child| match child.geometry() {
-        Some(geometry) => geometry.bounding_box(),
-        None => Some(child.bounding_sphere()?.cube()),
-    });
-    enclose(boxes, node.children().filter_map(NodeRef::bounding_sphere))
-}
-
-/// The sphere that is centred on the boxes and holds the spheres.
-fn enclose(
-    boxes: impl Iterator<Item = BoundingBox>,
-    spheres: impl Iterator<Item = BoundingSphere>,
-) -> Option<BoundingSphere> {
-    let center = boxes.reduce(BoundingBox::union)?.center();
-    let reaches = spheres.map(|sphere| (sphere.center - center).norm() + sphere.radius);
-    Some(BoundingSphere {
-        center,
-        radius: reaches.fold(0.0, f64::max),
-    })
-}
-
-/// Holds the drawables at their positions, but not turned.
-fn billboard_sphere(node: NodeRef<'_>, billboard: &Billboard) -> Option<BoundingSphere> {
-    let placed = child_boxes(node).map(|(index, child)| {
-        (
-            child.center().coords + billboard.position(index).coords,
-            child.half_size(),
+    /// Around all of it, given how to carry a box from the parent's frame to the world.
+    pub(super) fn whole(
+        &self,
+        to_world: impl FnOnce(BoundingBox) -> Option<BoundingBox>,
+    ) -> Option<BoundingBox> {
+        union(
+            self.relative
+                .and_then(to_world)
+                .into_iter()
+                .chain(self.absolute),
         )
-    });
-    let sum: Vector3<f64> = placed.clone().map(|(center, _)| center).sum();
-    let mean = sum / placed.clone().count() as f64;
-    let farthest_corners = placed.map(|(center, half)| ((center - mean).abs() + half).norm());
-    let radius = farthest_corners
-        .reduce(f64::max)
-        .filter(|radius| radius.is_finite())?;
-    Some(BoundingSphere {
-        center: mean.into(),
-        radius,
-    })
+    }
+}
+
+fn union(boxes: impl Iterator<Item = BoundingBox>) -> Option<BoundingBox> {
+    boxes.reduce(BoundingBox::union)
 }

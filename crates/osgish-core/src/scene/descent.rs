@@ -5,8 +5,13 @@
 use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
-use crate::math::{ToLocal, product};
-use crate::{Lod, LodSelection, NodeKind, Traversal};
+use crate::math::{ToLocal, linear_part, longest_axis, move_point, product};
+use crate::{
+    BoundingBox, CameraNode, Lod, LodSelection, NodeKind, RangeMode, ReferenceFrame, Traversal,
+};
+
+/// Stands for the size of what is level with the eye. The finest range usually ends at 1e30.
+const MOST_PIXELS: f64 = 1e20;
 
 #[doc(hidden)]
 impl NodeRef<'_> {
@@ -14,16 +19,41 @@ impl NodeRef<'_> {
     #[inline(always)]
     pub fn world_matrix(self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
         match self.kind() {
-            NodeKind::Transform(transform) => product(inherited, &transform.matrix()),
+            NodeKind::Transform(transform) => match transform.frame() {
+                ReferenceFrame::Relative => product(inherited, &transform.matrix()),
+                ReferenceFrame::Absolute => transform.matrix(),
+            },
+            NodeKind::CameraNode(camera) => camera_matrix(camera, inherited),
             _ => *inherited,
         }
     }
 
+    /// Whether its world matrix does not depend on the one that it inherits.
+    pub(crate) fn restarts_matrix(self) -> bool {
+        match self.kind() {
+            NodeKind::Transform(transform) => transform.frame() == ReferenceFrame::Absolute,
+            NodeKind::CameraNode(camera) => camera.starts_layer(),
+            _ => false,
+        }
+    }
+
+    /// A world-space box around the node and all below it, given the matrix that it inherits.
+    pub fn world_box(self, inherited: &Matrix4<f64>) -> Option<BoundingBox> {
+        self.bounds()
+            .whole(|relative| relative.transformed(inherited))
+    }
+
     /// The matrix that a child inherits, given this node's world matrix.
-    pub fn matrix_for(self, child: usize, world: &Matrix4<f64>, eye: Point3<f64>) -> Matrix4<f64> {
+    pub fn matrix_for(
+        self,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> Matrix4<f64> {
         match self.kind() {
             NodeKind::Billboard(billboard) => {
-                world * billboard.child_matrix(child, local_eye(world, eye))
+                let up = linear_part(world).tr_mul(&traversal.screen_up());
+                world * billboard.child_matrix(child, local_eye(world, traversal), up)
             }
             _ => *world,
         }
@@ -32,29 +62,63 @@ impl NodeRef<'_> {
     /// Whether [`selects`](Self::selects) can ever say no.
     #[inline]
     pub fn is_selective(self) -> bool {
-        matches!(self.kind(), NodeKind::Switch(_) | NodeKind::Lod(_))
+        use NodeKind::{CameraNode, Lod, Sequence, Switch};
+        matches!(
+            self.kind(),
+            Switch(_) | Lod(_) | Sequence(_) | CameraNode(_)
+        )
     }
 
     /// Whether a child is active, given this node's world matrix.
     pub fn selects(self, child: usize, world: &Matrix4<f64>, traversal: &Traversal) -> bool {
         match self.kind() {
             NodeKind::Switch(switch) => switch.is_on(child),
-            NodeKind::Lod(lod) => lod.selects(child, || match traversal.lod_selection() {
-                LodSelection::HighestDetail => 0.0,
-                LodSelection::FromEye => {
-                    (local_eye(world, traversal.eye()) - self.lod_center(lod)).norm()
-                }
-            }),
+            NodeKind::Sequence(sequence) => sequence.current() == Some(child),
+            NodeKind::CameraNode(camera) => !camera.starts_layer(),
+            NodeKind::Lod(lod) => {
+                let value = self.lod_value(lod, world, traversal);
+                let is_wanted = |child: usize| lod.range(child).contains(&value);
+                let is_unloaded = |child: &usize| self.child(*child).is_some_and(Self::is_unloaded);
+                let mut stood_in_for = (child + 1..).take_while(is_unloaded);
+                is_wanted(child) || (!is_unloaded(&child) && stood_in_for.any(is_wanted))
+            }
             _ => true,
         }
     }
 
-    fn lod_center(self, lod: &Lod) -> Point3<f64> {
-        let of_children = || self.bounding_sphere().map(|sphere| sphere.center);
-        lod.user_center().or_else(of_children).unwrap_or_default()
+    /// What an LOD's ranges are compared with.
+    fn lod_value(self, lod: &Lod, world: &Matrix4<f64>, traversal: &Traversal) -> f64 {
+        match (
+            traversal.lod_selection(),
+            lod.range_mode(),
+            traversal.camera(),
+        ) {
+            (LodSelection::FromEye, RangeMode::Distance, _) => {
+                let of_children = || self.bounding_sphere().map(|sphere| sphere.center);
+                let center = lod.user_center().or_else(of_children).unwrap_or_default();
+                (local_eye(world, traversal) - center).norm()
+            }
+            (LodSelection::FromEye, RangeMode::PixelSize, Some(camera)) => {
+                self.bounding_sphere().map_or(0.0, |sphere| {
+                    let zoom = camera.pixels_per_unit(move_point(world, sphere.center));
+                    (2.0 * sphere.radius * longest_axis(world) * zoom).min(MOST_PIXELS)
+                })
+            }
+            _ => lod.finest(),
+        }
     }
 }
 
-fn local_eye(world: &Matrix4<f64>, eye: Point3<f64>) -> Point3<f64> {
-    ToLocal::new(world).map_or(eye, |to_local| to_local.point(eye))
+/// A layer is a world of its own.
+#[cold]
+fn camera_matrix(camera: &CameraNode, inherited: &Matrix4<f64>) -> Matrix4<f64> {
+    if camera.starts_layer() {
+        Matrix4::identity()
+    } else {
+        inherited * camera.view()
+    }
+}
+
+fn local_eye(world: &Matrix4<f64>, traversal: &Traversal) -> Point3<f64> {
+    ToLocal::new(world).map_or(traversal.eye(), |to_local| to_local.point(traversal.eye()))
 }

@@ -1,10 +1,9 @@
 //! Edits to the shape of the graph. Each checks everything before it changes anything.
 
-use std::collections::HashSet;
 use std::{iter, mem};
 
 use super::{NodeId, Scene, Slot};
-use crate::internal::{Edit, Link, Links, Serial};
+use crate::internal::{Edit, Link, Serial};
 use crate::{Geode, Geometry, Node, NodeKind, SceneError};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
@@ -154,7 +153,7 @@ impl Scene {
         });
     }
 
-    /// Switches and LODs need no such note: queries ask them afresh each time.
+    /// Switches, LODs and sequences need no such note: queries ask them afresh each time.
     #[inline]
     pub(super) fn note(&mut self, edit: Edit) {
         self.cache.note(edit, self.slots.len());
@@ -170,30 +169,10 @@ impl Scene {
             }
         }
         // It would show from both ends, so the shorter search settles it.
-        let above = self.reachable(lower, |slot| &slot.parents);
-        let below = self.reachable(upper, |slot| &slot.children);
-        (above.zip(below)).any(|(above, below)| above == upper || below == lower)
-    }
-
-    /// `start` and every node that `links` lead to from it, once each, found as they are asked for.
-    fn reachable(
-        &self,
-        start: NodeId,
-        links: fn(&Slot) -> &Links<NodeId>,
-    ) -> impl Iterator<Item = NodeId> {
-        let mut seen = HashSet::new();
-        let mut pending = vec![links(&self.slots[start.key]).iter()];
-        iter::once(start).chain(iter::from_fn(move || {
-            loop {
-                match pending.last_mut()?.next() {
-                    Some(link) if seen.insert(link.to) => {
-                        pending.push(links(&self.slots[link.to.key]).iter());
-                        return Some(link.to);
-                    }
-                    Some(_) => {}
-                    None => drop(pending.pop()),
-                }
-            }
-        }))
+        let (above, below) = (
+            self.linked(lower).ancestors(),
+            self.linked(upper).descendants(),
+        );
+        (above.zip(below)).any(|(above, below)| above.id() == upper || below.id() == lower)
     }
 }

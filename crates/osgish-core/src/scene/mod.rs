@@ -8,6 +8,8 @@ mod edit;
 mod id;
 mod node_mut;
 mod node_ref;
+mod shortcuts;
+mod sphere;
 
 use std::sync::OnceLock;
 
@@ -17,6 +19,7 @@ use bounds::Bounds;
 pub use id::NodeId;
 pub use node_mut::NodeMut;
 pub use node_ref::NodeRef;
+pub use sphere::UserBound;
 
 use crate::internal::{Links, SceneCache, Serial};
 use crate::{Group, Node, SceneError, Visitor, VisitorMut};

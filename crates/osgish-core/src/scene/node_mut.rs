@@ -4,7 +4,8 @@ use std::fmt;
 use super::{NodeId, Scene};
 use crate::internal::Edit;
 use crate::{
-    Billboard, Geometry, Lod, Node, NodeKind, NodeMask, SceneError, Switch, Transform, VisitorMut,
+    Billboard, CameraNode, Geometry, Lod, Material, Node, NodeKind, NodeMask, SceneError, Sequence,
+    Switch, Transform, UserBound, VisitorMut,
 };
 
 /// A node of a scene, to edit.
@@ -18,8 +19,11 @@ pub struct NodeMut<'a> {
 /// The body of an accessor that lends the node's kind if it is the one asked for.
 macro_rules! lend {
     ($node:ident as $kind:ident) => {{
+        $node.scene.forget_bounds($node.id);
+        lend!($node as $kind, keeping bounds)
+    }};
+    ($node:ident as $kind:ident, keeping bounds) => {{
         let id = $node.id;
-        $node.scene.forget_bounds(id);
         match &mut $node.scene.slots[id.key].node.kind {
             NodeKind::$kind(kind) => Ok(kind),
             other => Err(SceneError::WrongKind {
@@ -42,6 +46,19 @@ impl<'a> NodeMut<'a> {
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
         self.scene.note(Edit::Changed(self.id));
         self.node().mask = mask.into();
+    }
+
+    /// Sets how the drawables at and below the node look, or with `None` leaves that to its parents.
+    #[doc(alias = "setStateSet")]
+    pub fn set_material(&mut self, material: impl Into<Option<Material>>) {
+        self.node().extras.get_or_insert_default().material = material.into();
+    }
+
+    /// Enlarges or replaces the node's bounding sphere, or with `None` no longer does.
+    #[doc(alias = "setInitialBound")]
+    pub fn set_user_bound(&mut self, bound: impl Into<Option<UserBound>>) {
+        self.scene.forget_bounds(self.id);
+        self.node().extras.get_or_insert_default().user_bound = bound.into();
     }
 
     /// Hangs a value on the node, in place of any other of its type.
@@ -106,6 +123,24 @@ impl<'a> NodeMut<'a> {
     /// If it is not one.
     pub fn lod_mut(self) -> Result<&'a mut Lod, SceneError> {
         lend!(self as Lod)
+    }
+
+    /// The node as a sequence.
+    ///
+    /// # Errors
+    /// If it is not one.
+    pub fn sequence_mut(self) -> Result<&'a mut Sequence, SceneError> {
+        lend!(self as Sequence, keeping bounds)
+    }
+
+    /// The node as a camera.
+    ///
+    /// # Errors
+    /// If it is not one.
+    #[doc(alias = "asCamera")]
+    pub fn camera_mut(self) -> Result<&'a mut CameraNode, SceneError> {
+        self.scene.note(Edit::Moved(self.id));
+        lend!(self as CameraNode)
     }
 
     /// Takes an editing visitor through the graph from this node.

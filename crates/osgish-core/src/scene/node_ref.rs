@@ -1,9 +1,12 @@
 use std::any::Any;
-use std::fmt;
+use std::collections::HashSet;
+use std::{fmt, iter};
 
 use super::{NodeId, Scene, Slot};
 use crate::internal::Links;
-use crate::{BoundingBox, BoundingSphere, Geometry, NodeKind, NodeMask, Visitor};
+use crate::{
+    BoundingBox, BoundingSphere, Geometry, Material, Node, NodeKind, NodeMask, UserBound, Visitor,
+};
 
 /// A node of a scene, to read.
 #[derive(Clone, Copy)]
@@ -48,6 +51,28 @@ impl<'a> NodeRef<'a> {
         self.slot.node.data.get()
     }
 
+    /// Its own material, without what it inherits.
+    #[doc(alias = "getStateSet")]
+    pub fn material(self) -> Option<&'a Material> {
+        self.slot.node.extras.as_ref()?.material.as_ref()
+    }
+
+    /// What the application has said about its bounding sphere.
+    #[doc(alias = "getInitialBound")]
+    pub fn user_bound(self) -> Option<UserBound> {
+        self.slot.node.extras.as_ref()?.user_bound
+    }
+
+    /// A copy of the node alone, with no links, to add to this scene or another.
+    pub fn to_node(self) -> Node {
+        self.slot.node.clone()
+    }
+
+    /// Whether it is an [`External`](crate::External) with no children.
+    pub fn is_unloaded(self) -> bool {
+        matches!(self.kind(), NodeKind::External(_)) && self.child_links().is_empty()
+    }
+
     /// Its geometry, if it is a drawable.
     #[doc(alias = "asGeometry")]
     #[inline]
@@ -59,11 +84,27 @@ impl<'a> NodeRef<'a> {
     }
 
     /// All its children in order, active or not.
-    #[doc(alias = "getChild", alias = "getNumChildren", alias = "getDrawable")]
+    #[doc(alias = "getNumChildren", alias = "getDrawable")]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.child_links()
             .iter()
             .map(move |link| self.scene.linked(link.to))
+    }
+
+    /// One of its children, if it has that many.
+    #[doc(alias = "getChild")]
+    pub fn child(self, index: usize) -> Option<Self> {
+        Some(self.scene.linked(self.child_links().nth(index)?.to))
+    }
+
+    /// The node and all below it, each once, depth first, whatever the masks and switches.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        self.reachable(Self::child_links)
+    }
+
+    /// The node and all above it, each once. The nearest come first unless it is shared.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        self.reachable(Self::parent_links)
     }
 
     /// Its parents, once for each link, in the order of linking.
@@ -84,8 +125,18 @@ impl<'a> NodeRef<'a> {
     }
 
     /// A box around all below it, in its parent's frame, whatever the masks, switches and eye.
+    ///
+    /// What is below an absolute transform is in it where it lies in the world. So is the bound of
+    /// an external that is not loaded.
     pub fn bounding_box(self) -> Option<BoundingBox> {
-        self.bounds().sound_box
+        self.bounds().whole(Some)
+    }
+
+    /// Whether something at or below it has no place in that box: a camera's layer, or an external
+    /// that is not loaded and has no bound. A visitor that wants those must not cull this node.
+    #[doc(alias = "isCullingActive")]
+    pub fn holds_unbounded(self) -> bool {
+        self.bounds().holds_unbounded
     }
 
     /// Takes a visitor through the graph from this node. "World" is then its parent's frame.
@@ -103,6 +154,25 @@ impl<'a> NodeRef<'a> {
     #[inline]
     pub fn parent_links(self) -> &'a Links<NodeId> {
         &self.slot.parents
+    }
+
+    /// The node and every one that `links` lead to from it, found as they are asked for.
+    fn reachable(self, links: fn(Self) -> &'a Links<NodeId>) -> impl Iterator<Item = Self> {
+        let mut seen = HashSet::new();
+        let mut pending = vec![links(self).iter()];
+        iter::once(self).chain(iter::from_fn(move || {
+            loop {
+                match pending.last_mut()?.next() {
+                    Some(link) if seen.insert(link.to) => {
+                        let node = self.scene.linked(link.to);
+                        pending.push(links(node).iter());
+                        return Some(node);
+                    }
+                    Some(_) => {}
+                    None => drop(pending.pop()),
+                }
+            }
+        }))
     }
 }
 

@@ -1,17 +1,18 @@
 use nalgebra::Matrix4;
 
-use crate::{NodeId, Scene, SceneError};
+use crate::{Material, NodeId, Scene, SceneError};
 
 /// The nodes from where a visit or query began down to one instance of a node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NodePath(Vec<NodeId>);
 
 impl NodePath {
-    pub(crate) fn new(top_down: impl Iterator<Item = NodeId>) -> Self {
-        Self(top_down.collect())
+    /// A path of nodes from the top down, each a child of the one before.
+    pub fn new(top_down: impl IntoIterator<Item = NodeId>) -> Self {
+        Self(top_down.into_iter().collect())
     }
 
-    /// The nodes, from the top down. There is at least one.
+    /// The nodes, from the top down.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
         self.0.iter().copied()
     }
@@ -31,5 +32,16 @@ impl NodePath {
     pub fn matrix(&self, scene: &Scene) -> Result<Matrix4<f64>, SceneError> {
         let descend = |inherited, id| Ok(scene.node(id)?.world_matrix(&inherited));
         self.nodes().try_fold(Matrix4::identity(), descend)
+    }
+
+    /// The material of its last node, with all that this inherits on the way.
+    ///
+    /// # Errors
+    /// If one of the nodes is no longer in the scene.
+    pub fn material(&self, scene: &Scene) -> Result<Material, SceneError> {
+        self.nodes().try_fold(Material::new(), |above, id| {
+            let own = scene.node(id)?.material();
+            Ok(own.map(|own| own.inheriting(&above)).unwrap_or(above))
+        })
     }
 }

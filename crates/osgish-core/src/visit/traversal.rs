@@ -1,6 +1,8 @@
-use nalgebra::Point3;
+use std::sync::Arc;
 
-use crate::NodeMask;
+use nalgebra::{Point3, Vector3};
+
+use crate::{Camera, NodeMask};
 
 /// Which nodes a visitor is taken to.
 ///
@@ -14,6 +16,7 @@ pub struct Traversal {
     mask_override: NodeMask,
     eye: Point3<f64>,
     lod_selection: LodSelection,
+    camera: Option<Arc<Camera>>,
     pub(super) once_per_node: bool,
 }
 
@@ -30,22 +33,22 @@ pub enum TraversalMode {
     /// To every child.
     #[doc(alias = "TRAVERSE_ALL_CHILDREN")]
     AllChildren,
-    /// To the children that switches and LODs select.
+    /// To the children that switches, LODs and sequences select, and not into a camera's layer.
     #[default]
     #[doc(alias = "TRAVERSE_ACTIVE_CHILDREN")]
     ActiveChildren,
 }
 
-/// How an [`Lod`](crate::Lod) that goes by distance picks its children.
+/// How an [`Lod`](crate::Lod) picks its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "LODSelectionMode")]
 #[non_exhaustive]
 pub enum LodSelection {
-    /// As if the distance were 0.
+    /// As if the distance were 0, or the size as large as any range starts.
     #[default]
     #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
     HighestDetail,
-    /// By the distance from the eye.
+    /// By the distance from the eye, or by the size on screen if there is a camera.
     #[doc(alias = "USE_EYE_POINT_FOR_LOD_LEVEL_SELECTION")]
     FromEye,
 }
@@ -60,6 +63,7 @@ impl Traversal {
             mask_override: NodeMask::empty(),
             eye: Point3::origin(),
             lod_selection: LodSelection::default(),
+            camera: None,
             once_per_node: false,
         }
     }
@@ -95,6 +99,16 @@ impl Traversal {
         Self { eye, ..self }
     }
 
+    /// Visits what a camera would draw: billboards face it, and LODs go by it.
+    pub fn with_camera(self, camera: &Camera) -> Self {
+        Self {
+            eye: camera.eye(),
+            lod_selection: LodSelection::FromEye,
+            camera: Some(Arc::new(camera.clone())),
+            ..self
+        }
+    }
+
     /// Sets how LODs pick their children.
     #[doc(alias = "setLODSelectionMode")]
     pub fn with_lod_selection(self, lod_selection: LodSelection) -> Self {
@@ -122,6 +136,15 @@ impl Traversal {
     #[doc(alias = "getEyePoint")]
     pub fn eye(&self) -> Point3<f64> {
         self.eye
+    }
+
+    /// The camera, if it has been given one.
+    pub fn camera(&self) -> Option<&Camera> {
+        self.camera.as_deref()
+    }
+
+    pub(crate) fn screen_up(&self) -> Vector3<f64> {
+        self.camera().map_or(Vector3::y(), |camera| camera.axis(1))
     }
 
     /// How LODs pick their children.

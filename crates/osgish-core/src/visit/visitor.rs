@@ -2,18 +2,20 @@ use nalgebra::Matrix4;
 
 use super::walk::{Turn, Walk};
 use super::{NodePath, Traversal};
-use crate::internal::PathKey;
+use crate::internal::{PathKey, ToLocal};
 use crate::{
-    Billboard, BoundingBox, CoordinateSystem, Drawable, Lod, NodeKind, NodeRef, Scene, Switch,
-    Transform,
+    Billboard, BoundingBox, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind,
+    NodeRef, Scene, Sequence, Switch, Transform,
 };
 
 /// Reads a scene, node by node. Every method has a default, so write only those that you need.
+/// For less, a [closure](Scene::visit) or an [iterator](NodeRef::descendants) will do.
 ///
 /// A hook that is left out falls back on a more general one, as `apply` does in OSG:
 ///
 /// ```text
-/// transform, switch, lod, coordinate_system ─┐
+///          transform, switch, lod, sequence ─┐
+///       external, camera, coordinate_system ─┤
 ///                         billboard → geode ─┴→ group ─┐
 ///                                            drawable ─┴→ node
 /// ```
@@ -70,6 +72,21 @@ pub trait Visitor {
 
     /// At an LOD.
     fn enter_lod(&mut self, visit: &Visit<'_>, lod: &Lod) -> Flow {
+        self.enter_group(visit)
+    }
+
+    /// At a sequence.
+    fn enter_sequence(&mut self, visit: &Visit<'_>, sequence: &Sequence) -> Flow {
+        self.enter_group(visit)
+    }
+
+    /// At a node that stands for a file, loaded or not.
+    fn enter_external(&mut self, visit: &Visit<'_>, external: &External) -> Flow {
+        self.enter_group(visit)
+    }
+
+    /// At a camera. The children in a layer are not active.
+    fn enter_camera(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }
 
@@ -149,11 +166,20 @@ impl<'a> Visit<'a> {
         self.walk.matrix(self.node)
     }
 
+    /// The inverse of that. `None` if there is none, and then no query finds anything here.
+    #[doc(alias = "computeWorldToLocal")]
+    pub fn inverse_matrix(&self) -> Option<Matrix4<f64>> {
+        Some(ToLocal::new(&self.matrix())?.matrix())
+    }
+
+    /// The matrix of the path without the node's own transform.
+    pub fn inherited_matrix(&self) -> Matrix4<f64> {
+        self.walk.inherited_matrix()
+    }
+
     /// A world-space box around the node and all below it, to cull by.
     pub fn world_box(&self) -> Option<BoundingBox> {
-        self.node
-            .bounding_box()?
-            .transformed(&self.walk.parent_matrix())
+        self.node.world_box(&self.inherited_matrix())
     }
 
     /// Calls the hook of `visitor` that suits this node. To extend a visitor, wrap it and call
@@ -164,6 +190,9 @@ impl<'a> Visit<'a> {
             NodeKind::Transform(transform) => visitor.enter_transform(self, transform),
             NodeKind::Switch(switch) => visitor.enter_switch(self, switch),
             NodeKind::Lod(lod) => visitor.enter_lod(self, lod),
+            NodeKind::Sequence(sequence) => visitor.enter_sequence(self, sequence),
+            NodeKind::External(external) => visitor.enter_external(self, external),
+            NodeKind::CameraNode(camera) => visitor.enter_camera(self, camera),
             NodeKind::CoordinateSystem(system) => visitor.enter_coordinate_system(self, system),
             NodeKind::Geode(_) => visitor.enter_geode(self),
             NodeKind::Billboard(billboard) => visitor.enter_billboard(self, billboard),
@@ -174,6 +203,25 @@ impl<'a> Visit<'a> {
     #[doc(hidden)]
     pub fn path_key(&self) -> PathKey {
         self.walk.path_key(self.node.scene())
+    }
+}
+
+impl<'a> NodeRef<'a> {
+    /// Each node that a traversal from here comes to, with its [world matrix](Visit::matrix).
+    pub fn instances(self, traversal: Traversal) -> impl Iterator<Item = (Self, Matrix4<f64>)> {
+        let scene = self.scene();
+        let mut walk = Walk::new(
+            scene,
+            PathKey::new(self.id()),
+            Matrix4::identity(),
+            traversal,
+        );
+        std::iter::from_fn(move || {
+            while let Turn::Leave = walk.advance(scene)? {}
+            walk.steer(scene, Flow::Continue);
+            let node = scene.linked(walk.id());
+            Some((node, walk.matrix(node)))
+        })
     }
 }
 

@@ -63,6 +63,21 @@ pub trait VisitorMut {
         self.enter_group(visit)
     }
 
+    /// At a sequence.
+    fn enter_sequence(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a node that stands for a file, loaded or not.
+    fn enter_external(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a camera.
+    fn enter_camera(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
     /// At a coordinate system node.
     fn enter_coordinate_system(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
@@ -134,6 +149,11 @@ impl VisitMut<'_> {
         Ok(self.walk.matrix(self.node()?))
     }
 
+    /// The matrix of the path without the node's own transform.
+    pub fn inherited_matrix(&self) -> Matrix4<f64> {
+        self.walk.inherited_matrix()
+    }
+
     /// Calls the hook of `visitor` that suits this node.
     pub fn dispatch(
         &mut self,
@@ -144,6 +164,9 @@ impl VisitMut<'_> {
             NodeKind::Transform(_) => visitor.enter_transform(self),
             NodeKind::Switch(_) => visitor.enter_switch(self),
             NodeKind::Lod(_) => visitor.enter_lod(self),
+            NodeKind::Sequence(_) => visitor.enter_sequence(self),
+            NodeKind::External(_) => visitor.enter_external(self),
+            NodeKind::CameraNode(_) => visitor.enter_camera(self),
             NodeKind::CoordinateSystem(_) => visitor.enter_coordinate_system(self),
             NodeKind::Geode(_) => visitor.enter_geode(self),
             NodeKind::Billboard(_) => visitor.enter_billboard(self),

@@ -32,6 +32,8 @@ struct Frame {
     link: Link<NodeId>,
     /// The matrix of the path before this node.
     inherited: Matrix4<f64>,
+    /// Going up, whether an absolute transform has been passed, so that no other counts.
+    is_anchored: bool,
     /// The links still to follow are those after `done`, up to `last`. Unlike an index,
     /// a serial keeps its meaning when a visitor adds or removes siblings.
     done: Serial,
@@ -43,6 +45,7 @@ impl Frame {
         Self {
             link,
             inherited,
+            is_anchored: false,
             done: Serial::default(),
             last: Serial::default(),
         }
@@ -123,12 +126,14 @@ impl Walk {
                 && (!self.traversal.once_per_node || self.seen.insert(link.to))
         })?;
         self.frames.last_mut()?.done = link.serial;
-        let inherited = if self.is_upward() {
-            matrix
+        Some(if self.is_upward() {
+            Frame {
+                is_anchored: self.frame().is_anchored || node.restarts_matrix(),
+                ..Frame::new(link, matrix)
+            }
         } else {
-            node.matrix_for(index, &matrix, self.traversal.eye())
-        };
-        Some(Frame::new(link, inherited))
+            Frame::new(link, node.matrix_for(index, &matrix, &self.traversal))
+        })
     }
 
     fn links<'a>(&self, node: NodeRef<'a>) -> Option<&'a Links<NodeId>> {
@@ -157,7 +162,9 @@ impl Walk {
 
     /// The matrix of the whole path, given the current node.
     pub(super) fn matrix(&self, node: NodeRef<'_>) -> Matrix4<f64> {
-        if self.is_upward() {
+        if self.frame().is_anchored {
+            self.frame().inherited
+        } else if self.is_upward() {
             node.world_matrix(&Matrix4::identity()) * self.frame().inherited
         } else {
             node.world_matrix(&self.frame().inherited)
@@ -165,7 +172,7 @@ impl Walk {
     }
 
     /// From the frame of the current node's parent to the frame above the top of the path.
-    pub(super) fn parent_matrix(&self) -> Matrix4<f64> {
+    pub(super) fn inherited_matrix(&self) -> Matrix4<f64> {
         if self.is_upward() {
             Matrix4::identity()
         } else {

@@ -44,7 +44,7 @@ impl Frame {
     }
 
     #[inline]
-    fn center(&self) -> Point3<f64> {
+    pub(super) fn center(&self) -> Point3<f64> {
         Point3::from_slice(&self.center[..3])
     }
 
@@ -54,18 +54,25 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(crate) fn to_items<S: Simd>(&self, point: f32x4<S>) -> f64x4<S> {
-        point.combine(point).widen().0 * self.unit + f64x4::load_array(point.simd, self.center)
+    pub(crate) fn to_items<S: Simd>(&self, simd: S, [x, y, z]: [f32; 3]) -> f64x4<S> {
+        let point: f32x4<S> = [x, y, z, z].simd_into(simd);
+        point.combine(point).widen().0 * self.unit + f64x4::load_array(simd, self.center)
+    }
+
+    /// The same, for callers outside the kernels.
+    #[inline]
+    pub(crate) fn to_item(&self, point: [f32; 3]) -> Point3<f64> {
+        self.center() + Vector3::from(point.map(f64::from)) * self.unit
     }
 
     /// Whether a point comes back from the tree's `f32` with every digit.
     #[inline]
     pub(crate) fn keeps(&self, point: Point3<f64>) -> bool {
-        self.center() + self.to_tree(point).map(|x| f64::from(x as f32)) * self.unit == point
+        self.to_item(self.to_tree(point).map(|x| x as f32).into()) == point
     }
 
     /// The box that the items must stay in.
-    pub(super) fn room(&self) -> BoundingBox {
+    pub(crate) fn room(&self) -> BoundingBox {
         let half = Vector3::repeat(ROOM * self.unit);
         BoundingBox {
             min: self.center() - half,

@@ -1,11 +1,12 @@
 //! A tree of boxes with eight children to a node, over triangles or over instances.
 //!
 //! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
-//! `build.rs` makes a tree, and `moving` keeps one up to date.
+//! `explore.rs` is that for any other shape. `build.rs` makes a tree, and `moving` keeps one up to date.
 
 mod binary;
 mod build;
 mod descents;
+mod explore;
 mod frame;
 mod line;
 mod moving;
@@ -17,6 +18,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use build::Built;
 pub(crate) use descents::{Descents, Fetch, Stages, TRACKS};
+pub(crate) use explore::{Placement, Ranked};
 use frame::Box32;
 pub(crate) use frame::{Frame, PADDING, mean};
 pub(crate) use line::Line;
@@ -39,10 +41,12 @@ pub(crate) struct Bvh<'a, L> {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Node {
-    /// For x, y and z: the eight least values, then the eight greatest.
-    planes: [[f32; 2 * WIDTH]; 3],
+    planes: Planes,
     children: [Child; WIDTH],
 }
+
+/// Eight boxes. For x, y and z: the least values, then the greatest.
+pub(crate) type Planes = [[f32; 2 * WIDTH]; 3];
 
 /// The index of a node or, with the top bit set, of a leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

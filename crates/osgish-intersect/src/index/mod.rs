@@ -5,6 +5,8 @@
 //! The index only culls. It holds every child whatever its mask, switch or level, and a candidate
 //! with such a *gate* on its path is put to the live scene. One index thus serves all queries.
 
+mod explore;
+mod gates;
 mod interleave;
 mod place;
 mod search;
@@ -13,6 +15,7 @@ mod strand;
 mod tests;
 mod update;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::ops;
 use std::sync::OnceLock;
@@ -24,7 +27,7 @@ use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
 pub(crate) use interleave::Answers;
-pub(crate) use search::{Eye, Inquiry};
+pub(crate) use search::Inquiry;
 
 use crate::bvh::MovingBvh;
 use crate::instance::Instance;
@@ -39,16 +42,18 @@ pub(crate) struct Index {
     tree: MovingBvh,
     /// The paths that were left to the walk because the scene has too many.
     subgraphs: Vec<PathId>,
+    /// The paths that no box leads to: to cameras, and to unloaded externals that have no bound.
+    unbounded: BTreeSet<PathId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct PathId(NonZeroU32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PathId(NonZeroU32);
 
 /// One way from the root to a node, its *head*, and on down the [`strand`] from there if that
 /// ends at a drawable. Four cache lines, of which a move touches the last two.
 #[derive(Debug)]
 #[repr(C, align(64))]
-struct Path {
+pub(crate) struct Path {
     /// Worked out when a segment first comes near.
     instance: OnceLock<Option<Instance>>,
     key: PathKey,
@@ -59,7 +64,7 @@ struct Path {
     /// `None` if the path goes no further.
     branch: Option<Box<Branch>>,
     /// `None` for a billboard's drawable, which each query must place for its own eye,
-    /// and for a subgraph.
+    /// for an unloaded external and for a subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
     parent: Option<Link<PathId>>,

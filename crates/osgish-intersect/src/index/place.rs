@@ -101,13 +101,15 @@ impl Index {
 
     #[inline(never)]
     fn unfixed_box(&self, scene: &Scene, path: &Path) -> Option<BoundingBox> {
-        let mut bounds = path.head(scene).bounding_box()?;
+        let (head, inherited) = (path.head(scene), self.inherited(path));
         if let Some((parent, _, child)) = self.parent(scene, path)
             && let NodeKind::Billboard(billboard) = parent.head(scene).kind()
         {
-            bounds = billboard.swept_box(child, &bounds);
+            return billboard
+                .swept_box(child, &head.bounding_box()?)
+                .transformed(inherited);
         }
-        bounds.transformed(self.inherited(path))
+        head.world_box(inherited)
     }
 
     /// The instance at a path's end, if it is the same for every query and can be hit.

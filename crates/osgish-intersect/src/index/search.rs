@@ -1,49 +1,35 @@
 //! Asking the index about one segment. It gives what the walk gives, bit for bit and in order.
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use nalgebra::{Matrix4, Vector3};
-use osgish_core::internal::resume_walk;
-use osgish_core::{NodeMask, Scene, Traversal};
+use nalgebra::Vector3;
+use osgish_core::{NodeMask, Scene};
 
-use super::{Index, Path, strand};
+use super::{Index, Path};
 use crate::bvh::{Bvh, Child, Line, Ray};
 use crate::finds::Finds;
 use crate::instance::Instance;
+use crate::scope::Scope;
 use crate::segment::world_margin;
 use crate::simd::apart;
 use crate::{Hit, HitLimit, IntersectVisitor, LineSegment};
 
-/// All that a search depends on, but for the segment.
+/// All that a search depends on, but for the segment or the shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Inquiry<'a> {
     pub(super) scene: &'a Scene,
     pub(super) index: &'a Index,
-    pub(super) traversal: &'a Traversal,
-    pub(super) eye: Eye,
+    pub(super) scope: &'a Scope<'a>,
     pub(super) limit: HitLimit,
     pub(super) level: Level,
 }
 
-/// What billboards face and LODs measure from.
-#[derive(Clone, Copy)]
-pub(crate) enum Eye {
-    OfTraversal,
-    AtEachStart,
-}
-
 impl<'a> Inquiry<'a> {
     #[inline(always)]
-    pub(crate) fn new(
-        scene: &'a Scene,
-        traversal: &'a Traversal,
-        eye: Eye,
-        limit: HitLimit,
-    ) -> Self {
+    pub(crate) fn new(scene: &'a Scene, scope: &'a Scope<'a>, limit: HitLimit) -> Self {
         Self {
             scene,
             index: Index::of(scene),
-            traversal,
-            eye,
+            scope,
             limit,
             level: Level::new(),
         }
@@ -66,7 +52,7 @@ impl<'a> Inquiry<'a> {
 
     #[inline(always)]
     pub(super) fn finds(&self) -> Finds<'a> {
-        Finds::new(self.scene, self.limit, 1.0)
+        Finds::new(self.scene, self.limit, self.scope.faces, 1.0)
     }
 
     pub(super) fn find(&self, segment: &LineSegment, finds: &mut Finds<'a>) {
@@ -110,9 +96,9 @@ impl<'a> Inquiry<'a> {
 
     /// The tree, unless nothing in it can be hit.
     #[inline(always)]
-    fn bvh(&self) -> Option<Bvh<'a, Path>> {
+    pub(super) fn bvh(&self) -> Option<Bvh<'a, Path>> {
         let bvh = self.index.tree.bvh(&self.index.paths);
-        (bvh.root != Child::NONE && self.traversal.admits(NodeMask::ALL)).then_some(bvh)
+        (bvh.root != Child::NONE && self.scope.traversal.admits(NodeMask::ALL)).then_some(bvh)
     }
 
     /// A scene of one mesh should not pay for a second tree.
@@ -147,7 +133,7 @@ impl<'a> Inquiry<'a> {
         segment: &LineSegment,
         finds: &mut Finds<'a>,
     ) -> Option<&'a Instance> {
-        if path.gate.is_some() && !self.passes_gates(path, segment) {
+        if self.is_gated(path) && !self.lets_through(path, segment) {
             return None;
         }
         let instance = self.index.instance(self.scene, path);
@@ -158,50 +144,29 @@ impl<'a> Inquiry<'a> {
     }
 
     #[inline(never)]
-    fn passes_gates(&self, path: &Path, segment: &LineSegment) -> bool {
-        let (scene, traversal) = (self.scene, self.traversal_for(segment));
-        let mut gate = path.gate;
-        while let Some(path) = gate.map(|gate| &self.index[gate]) {
-            let parent = self.index.parent(scene, path);
-            let is_selected = parent.is_none_or(|(parent, matrix, child)| {
-                parent.head(scene).selects(child, matrix, &traversal)
-            });
-            if !is_selected
-                || !strand::nodes(path.head(scene)).all(|node| traversal.admits(node.mask()))
-            {
-                return false;
-            }
-            gate = parent.and_then(|(parent, ..)| parent.gate);
-        }
-        true
+    fn lets_through(&self, path: &'a Path, segment: &LineSegment) -> bool {
+        self.passes_gates(path, &self.scope.traversal_from(segment.start))
     }
 
     #[inline(never)]
     fn search_unplaced(&self, path: &'a Path, segment: &LineSegment, finds: &mut Finds<'a>) {
-        let (scene, traversal) = (self.scene, self.traversal_for(segment));
-        let inherited = match self.index.parent(scene, path) {
-            Some((parent, matrix, child)) => {
-                parent
-                    .head(scene)
-                    .matrix_for(child, matrix, traversal.eye())
-            }
-            None => Matrix4::identity(),
-        };
-        if let Some(geometry) = path.head(scene).geometry() {
-            if let Some(instance) = Instance::new(geometry, &inherited) {
+        let (head, traversal) = (
+            path.head(self.scene),
+            self.scope.traversal_from(segment.start),
+        );
+        if let Some(geometry) = head.geometry() {
+            if let Some(instance) = Instance::new(geometry, &self.inherited(path, &traversal)) {
                 instance.cross(&path.key, segment, finds);
             }
-        } else {
-            let mut walker = IntersectVisitor::asking(traversal, *segment, self.limit);
-            resume_walk(scene, path.key.clone(), inherited, &mut walker);
-            walker.into_hits().for_each(|hit| finds.add_walked(hit));
-        }
-    }
-
-    fn traversal_for(&self, segment: &LineSegment) -> Traversal {
-        match self.eye {
-            Eye::OfTraversal => self.traversal.clone(),
-            Eye::AtEachStart => self.traversal.clone().with_eye(segment.start),
+        } else if !head.is_unloaded() {
+            let walker = IntersectVisitor::new().with_limit(self.limit);
+            let mut walker = walker.with_faces(self.scope.faces);
+            let id = walker.add_segment(*segment);
+            self.walk_on(path, &traversal, |visit| visit.dispatch(&mut walker));
+            walker
+                .hits(id)
+                .iter()
+                .for_each(|hit| finds.add_walked(hit.clone()));
         }
     }
 }

@@ -3,10 +3,11 @@
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_core::internal::Edit;
-use osgish_core::{Geometry, Group, Scene, Transform, Traversal};
+use osgish_core::{Geometry, Group, Scene, Transform};
 
-use super::{Eye, Index, Inquiry};
+use super::{Index, Inquiry};
 use crate::mesh::plain;
+use crate::scope::Scope;
 use crate::simd::every_level;
 use crate::{Hit, HitLimit, LineSegment, Query};
 
@@ -96,13 +97,13 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
             let lot = scene.add(scene.root(), Transform::new(pose.to_homogeneous()));
             scene.link(lot.unwrap(), shards).unwrap();
         }
-        let (segments, traversal) = (segments(random, place), Traversal::default());
+        let (segments, scope) = (segments(random, place), Scope::default());
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
             let mut portable: Option<Vec<Vec<Hit>>> = None;
             for level in every_level() {
                 let inquiry = Inquiry {
                     level,
-                    ..Inquiry::new(&scene, &traversal, Eye::AtEachStart, limit)
+                    ..Inquiry::new(&scene, &scope, limit)
                 };
                 let alone: Vec<_> = segments
                     .iter()
@@ -153,12 +154,12 @@ fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
 
     let segment = LineSegment::new([0.25, 0.25, 1.0], [0.25, 0.25, -1.0]);
     let check = |index: &Index, scene: &Scene, all: usize| {
-        let (expected, traversal) = (Query::new(scene).all_hits(segment), Traversal::default());
+        let (expected, scope) = (Query::new(scene).all_hits(segment), Scope::default());
         assert_eq!(expected.len(), all);
         for (limit, count) in [(HitLimit::All, all), (HitLimit::Nearest, 1)] {
             let inquiry = Inquiry {
                 index,
-                ..Inquiry::new(scene, &traversal, Eye::AtEachStart, limit)
+                ..Inquiry::new(scene, &scope, limit)
             };
             assert_eq!(inquiry.hits(&segment), expected[..count]);
             assert_eq!(

@@ -1,10 +1,11 @@
 //! Which paths the index has: at first, and after edits.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::sync::OnceLock;
 
 use osgish_core::internal::{Edit, Link, PathKey, Serial};
-use osgish_core::{NodeId, Scene};
+use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
 use smallvec::SmallVec;
 
 use super::{Branch, Index, Path, PathId, Role, strand};
@@ -41,6 +42,7 @@ impl Index {
             paths_to: slotmap::SecondaryMap::new(),
             tree: MovingBvh::build(&[]),
             subgraphs: Vec::new(),
+            unbounded: BTreeSet::new(),
         };
         let mut stale = vec![index.add_path(scene.root(), None)];
         index.unfold(scene, &mut stale, budget);
@@ -133,9 +135,14 @@ impl Index {
         let mut doomed: SmallVec<[PathId; 8]> = SmallVec::new();
         for id in self.paths_to.get(parent.key()).into_iter().flatten() {
             patch.spend(1)?;
-            let branch = self.paths[id.index()].branch.as_mut();
-            if let Some(child) = branch.and_then(|branch| branch.children.remove(serial)) {
+            let branch = &mut self.paths[id.index()].branch;
+            if let Some(child) = branch
+                .as_mut()
+                .and_then(|branch| branch.children.remove(serial))
+            {
                 doomed.push(child);
+                // It is unfolded anew, since an external without children is the end of a path.
+                branch.take_if(|branch| branch.children.is_empty());
             }
         }
         while let Some(id) = doomed.pop() {
@@ -152,6 +159,7 @@ impl Index {
             if let Some(&moved) = others.get(rank as usize) {
                 self[moved].rank = rank;
             }
+            self.unbounded.remove(&id);
             self.spare_paths.push(id);
         }
         Some(())
@@ -190,7 +198,14 @@ impl Index {
                     );
                     key
                 });
-            if strand::nodes(head).any(|node| node.geometry().is_some()) {
+            if is_unbounded(head) {
+                self.unbounded.insert(id);
+            } else {
+                self.unbounded.remove(&id);
+            }
+            if head.is_unloaded() {
+                // The path ends here, with the bound of what is missing for its box.
+            } else if strand::nodes(head).any(|node| node.geometry().is_some()) {
                 strand::links(head).for_each(|(link, _)| key.push(scene, link));
             } else if self.len() + head.children().len() <= budget {
                 self.tree.remove(id.index());
@@ -247,5 +262,12 @@ impl Index {
         }
         others.push(id);
         id
+    }
+}
+
+fn is_unbounded(node: NodeRef<'_>) -> bool {
+    match node.kind() {
+        NodeKind::External(external) => node.is_unloaded() && external.bound().is_none(),
+        other => matches!(other, NodeKind::CameraNode(_)),
     }
 }

@@ -39,6 +39,7 @@ impl MeshTree {
                 nodes,
                 leaves,
                 is_exact,
+                loose: Box::default(),
             }
         })
     }

@@ -1,11 +1,12 @@
 //! A leaf's eight triangles, and the test in `f32` that throws most of them out at once.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x4, f32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*};
 use osgish_core::Geometry;
 
 use super::quad::Quad;
-use crate::bvh::{Frame, Line, PADDING};
+use crate::bvh::{Frame, Line, PADDING, Planes};
+use crate::simd::{greatest, least};
 
 pub(super) const QUADS: usize = 4;
 const LANES: usize = 2 * QUADS;
@@ -70,11 +71,31 @@ impl Leaf {
 
     /// A corner of a lane's triangle, by that triangle's own numbering.
     #[inline(always)]
-    pub(super) fn corner<S: Simd>(&self, simd: S, lane: usize, corner: usize) -> f32x4<S> {
+    pub(super) fn corner(&self, lane: usize, corner: usize) -> [f32; 3] {
         let place = usize::from(self.corners[lane % LANES] >> (4 * corner)) % (2 * LANES);
         let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + place);
         let all = &self.coordinates;
-        [all[x], all[y], all[z], all[z]].simd_into(simd)
+        [all[x], all[y], all[z]]
+    }
+
+    /// Each triangle's box, rounded outward. An unused lane's is NaN.
+    #[inline]
+    pub(super) fn boxes(&self) -> Planes {
+        let mut planes = [[0.0; 2 * LANES]; 3];
+        for (planes, values) in planes
+            .iter_mut()
+            .zip(self.coordinates.as_chunks::<{ 2 * LANES }>().0)
+        {
+            for lane in 0..LANES {
+                let (tip, hinges) = (values[lane], &values[LANES..]);
+                // These give their second number if either is NaN.
+                let min = least(least(hinges[lane], hinges[lane ^ QUADS]), tip);
+                let max = greatest(greatest(hinges[lane], hinges[lane ^ QUADS]), tip);
+                planes[lane] = min - min.abs() * PADDING;
+                planes[LANES + lane] = max + max.abs() * PADDING;
+            }
+        }
+        planes
     }
 
     /// A bit for each triangle that the ray's line may meet.

@@ -1,30 +1,36 @@
-//! One segment against one geometry, in the geometry's own frame.
+//! One question against one geometry. `explore.rs` serves any shape; the rest is for a segment,
+//! in the geometry's own frame.
 //!
 //! `triangle.rs` says what a hit is, and `plain.rs` applies that to every triangle. `search.rs`
 //! gets the same sooner: by the tree, then `leaf.rs` in `f32`, then `clear.rs` in `f64`.
 
 mod build;
 mod clear;
+mod explore;
 mod leaf;
 mod local;
+mod loose;
 #[cfg(test)]
 pub(crate) mod plain;
 mod quad;
 mod search;
 mod triangle;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use osgish_core::Geometry;
+use nalgebra::Point3;
+use osgish_core::{Geometry, PrimitiveKind};
 
+pub(crate) use explore::Exploration;
 pub(crate) use leaf::Leaf;
 pub(crate) use local::LocalFrame;
 use local::LocalSegment;
+use loose::LooseTree;
 pub(crate) use search::MeshSearch;
 pub(crate) use triangle::Crossing;
 
 use crate::block::Block;
-use crate::bvh::{Child, Frame, Node};
+use crate::bvh::{Bvh, Child, Frame, Node};
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
@@ -35,6 +41,8 @@ pub(crate) struct MeshTree {
     leaves: Block<Leaf>,
     /// Whether the leaves have every digit of the corners, so that a hit need not fetch the mesh.
     is_exact: bool,
+    /// Over its lines and its points, in the same frame, once those are asked for.
+    loose: Box<[OnceLock<LooseTree>; 2]>,
 }
 
 impl MeshTree {
@@ -46,5 +54,29 @@ impl MeshTree {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.root == Child::NONE
+    }
+
+    #[inline(always)]
+    fn bvh(&self) -> Bvh<'_, Leaf> {
+        Bvh {
+            root: self.root,
+            nodes: &self.nodes,
+            leaves: &self.leaves,
+        }
+    }
+
+    fn loose(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LooseTree {
+        let tree = &self.loose[usize::from(kind == PrimitiveKind::Line)];
+        tree.get_or_init(|| LooseTree::build(geometry, kind, &self.frame))
+    }
+
+    /// The corners of a leaf's triangle.
+    #[inline]
+    fn corners(&self, geometry: &Geometry, leaf: &Leaf, lane: usize) -> [Point3<f64>; 3] {
+        if self.is_exact {
+            [0, 1, 2].map(|corner| self.frame.to_item(leaf.corner(lane, corner)))
+        } else {
+            geometry.corners_of(leaf.primitive(lane))
+        }
     }
 }

@@ -7,7 +7,7 @@ use osgish_core::internal::{PathKey, ToLocal};
 use super::triangle::TriangleTest;
 use super::{Crossing, LocalFrame};
 use crate::finds::Finds;
-use crate::{Hit, HitLimit, LineSegment};
+use crate::{Faces, Hit, HitLimit, LineSegment};
 
 /// All the hits on a scene of one drawable.
 pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
@@ -17,7 +17,7 @@ pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let local = frame.segment(segment, &bounds);
 
     let path = PathKey::new(scene.root());
-    let mut finds = Finds::new(scene, HitLimit::All, 1.0);
+    let mut finds = Finds::new(scene, HitLimit::All, Faces::Both, 1.0);
     for primitive in 0..geometry.triangle_count() as u32 {
         if let Some(corners) = geometry.corners_with_area(primitive)
             && let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive)

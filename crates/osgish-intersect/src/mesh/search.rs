@@ -5,11 +5,11 @@ use super::clear::{Verdict, judge};
 use super::leaf::View;
 use super::triangle::{SEAM_SLACKS, TriangleTest};
 use super::{Crossing, Leaf, LocalSegment};
-use crate::LineSegment;
 use crate::bvh::{Bvh, Line, Ray};
 use crate::finds::Finds;
 use crate::instance::Instance;
 use crate::simd::{bits, to_lanes};
+use crate::{Faces, LineSegment};
 
 /// How many slacks from a triangle's box a segment may pass and still need the test.
 const MARGIN_SLACKS: f64 = 4.0 * SEAM_SLACKS;
@@ -54,12 +54,7 @@ impl<'a> MeshSearch<'a> {
 
     #[inline(always)]
     pub(crate) fn bvh(&self) -> Bvh<'a, Leaf> {
-        let tree = &self.instance.tree;
-        Bvh {
-            root: tree.root,
-            nodes: &tree.nodes,
-            leaves: &tree.leaves,
-        }
+        self.instance.tree.bvh()
     }
 
     /// The lanes of a leaf that are worth a test in `f64`.
@@ -84,7 +79,7 @@ impl<'a> MeshSearch<'a> {
             match judge(ends, self.slack, self.corners(simd, leaf, lane), primitive) {
                 Verdict::Through(crossing) => {
                     match self.instance.frame.quick_normal(simd, crossing.normal) {
-                        Some(normal) => finds.add(Crossing { normal, ..crossing }, path),
+                        Some(normal) => self.keep(Crossing { normal, ..crossing }, path, finds),
                         None => self.decide_with_care(primitive, path, finds),
                     }
                 }
@@ -98,9 +93,9 @@ impl<'a> MeshSearch<'a> {
     fn corners<S: Simd>(&self, simd: S, leaf: &Leaf, lane: usize) -> [f64x4<S>; 3] {
         let Instance { tree, geometry, .. } = self.instance;
         if tree.is_exact {
-            let a = tree.frame.to_items(leaf.corner(simd, lane, 0));
-            let b = tree.frame.to_items(leaf.corner(simd, lane, 1));
-            let c = tree.frame.to_items(leaf.corner(simd, lane, 2));
+            let a = tree.frame.to_items(simd, leaf.corner(lane, 0));
+            let b = tree.frame.to_items(simd, leaf.corner(lane, 1));
+            let c = tree.frame.to_items(simd, leaf.corner(lane, 2));
             [a, b, c]
         } else {
             let [a, b, c] = geometry.corners_of(leaf.primitive(lane)).map(|p| p.coords);
@@ -115,7 +110,14 @@ impl<'a> MeshSearch<'a> {
         let local = local_segment(self.instance, self.world);
         if let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive) {
             let normal = self.instance.frame.normal(crossing.normal);
-            finds.add(Crossing { normal, ..crossing }, path);
+            self.keep(Crossing { normal, ..crossing }, path, finds);
+        }
+    }
+
+    #[inline(always)]
+    fn keep<'p>(&self, crossing: Crossing, path: &'p PathKey, finds: &mut Finds<'p>) {
+        if finds.faces == Faces::Both || crossing.normal.dot(&self.world.span()) < 0.0 {
+            finds.add(crossing, path);
         }
     }
 }

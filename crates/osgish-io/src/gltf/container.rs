@@ -1,7 +1,6 @@
 //! Where a glTF file's bytes are: in the chunks of a GLB, in its JSON, or in files beside it.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -11,6 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use super::document::Buffer;
 use crate::error::{Fault, Result, quoted};
+use crate::linked::open_regular;
 use crate::scene_file::check_size;
 use crate::{Place, ReadErrorKind};
 
@@ -90,10 +90,7 @@ pub(super) fn load<'a>(
 
 /// A pipe or a device might never answer, or never end.
 fn read_regular_file(path: &Path, length: u64) -> io::Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("not a regular file"));
-    }
     let mut bytes = Vec::new();
-    File::open(path)?.take(length).read_to_end(&mut bytes)?;
+    open_regular(path)?.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -42,7 +42,7 @@ const MODES: [PrimitiveMode; 7] = [
 const ONLY_LOOKS: [&str; 3] = ["_materials_", "_texture_", "_lights_"];
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
-pub(crate) fn read(bytes: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
+pub(crate) fn read(bytes: &[u8], import: &mut Import) -> Result<NodeId> {
     let (json, binary_chunk) = container::split(bytes)?;
     let document: Document = serde_json::from_slice(json).map_err(|error| {
         let cause = error.to_string();
@@ -59,7 +59,7 @@ pub(crate) fn read(bytes: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
     .scene(import)
 }
 
-fn check_features(document: &Document, import: &mut Import<'_>) -> Result<()> {
+fn check_features(document: &Document, import: &mut Import) -> Result<()> {
     if !document.asset.version.starts_with("2.") {
         let version = quoted(&document.asset.version);
         return Err(Place::File.unsupported(format!("this is glTF {version}, and only 2 is read")));
@@ -99,7 +99,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn scene(&self, import: &mut Import<'_>) -> Result<NodeId> {
+    fn scene(&self, import: &mut Import) -> Result<NodeId> {
         let (name, tops) = self.top_nodes()?;
         let root = import
             .scene
@@ -154,7 +154,7 @@ impl Reader<'_> {
         Ok((&scene.name, scene.nodes.clone()))
     }
 
-    fn mesh(&self, index: usize, import: &mut Import<'_>) -> Result<NodeId> {
+    fn mesh(&self, index: usize, import: &mut Import) -> Result<NodeId> {
         let (mesh, place) = item(&self.document.meshes, "meshes", index)?;
         let geode = import
             .scene
@@ -173,7 +173,7 @@ impl Reader<'_> {
         &self,
         primitive: &Primitive,
         place: &Place,
-        import: &mut Import<'_>,
+        import: &mut Import,
     ) -> Result<Geometry> {
         if primitive.attributes.len() > 1 {
             import.warn(place.clone(), ATTRIBUTES_SKIPPED);
@@ -208,12 +208,7 @@ impl Reader<'_> {
         import.geometry(place, positions.count, vertex, primitives)
     }
 
-    fn elements(
-        &self,
-        index: usize,
-        shape: Shape,
-        import: &mut Import<'_>,
-    ) -> Result<Elements<'_>> {
+    fn elements(&self, index: usize, shape: Shape, import: &mut Import) -> Result<Elements<'_>> {
         let (accessor, place) = item(&self.document.accessors, "accessors", index)?;
         if accessor.shape != shape {
             return Err(place.malformed(format!("expected the type {shape:?}")));
@@ -227,12 +222,12 @@ impl Reader<'_> {
         Elements::new(accessor, &place, view, self.buffer(view.buffer, import)?)
     }
 
-    fn buffer(&self, index: usize, import: &mut Import<'_>) -> Result<&[u8]> {
+    fn buffer(&self, index: usize, import: &mut Import) -> Result<&[u8]> {
         let (buffer, place) = item(&self.document.buffers, "buffers", index)?;
         if let Some(bytes) = self.buffers[index].get() {
             return Ok(bytes);
         }
-        let bytes = container::load(buffer, &place, self.binary_chunk, import.file)?;
+        let bytes = container::load(buffer, &place, self.binary_chunk, &import.file)?;
         if let Cow::Owned(bytes) = &bytes {
             import.allow_for(bytes.len());
         }

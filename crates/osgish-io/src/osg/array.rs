@@ -98,7 +98,7 @@ pub(super) const ARRAY: Part = &[
     }),
 ];
 
-impl Reader<'_, '_> {
+impl Reader<'_> {
     /// An array in the old layout, which may be absent.
     pub(super) fn old_array(&mut self) -> Result<Object> {
         if !self.stream.boolean()? {

@@ -7,8 +7,10 @@ use std::rc::Rc;
 
 use super::array::{self, Array, ArrayType};
 use super::geometry::{self, GeometryDraft};
-use super::node::{self, NodeDraft};
+use super::node::transform::{Form, TRANSFORM};
+use super::node::{GEODE, GROUP, NODE, NodeDraft, billboard, camera, lod, planet, switch};
 use super::reader::{Object, Reader};
+use super::shape::{self, ShapeClass, ShapeDraft};
 use super::stream::{Bracket, Scalar};
 use crate::Place;
 use crate::error::Result;
@@ -18,12 +20,16 @@ use crate::import::Import;
 pub(super) enum Class {
     Node(NodeClass),
     Geometry,
+    ShapeDrawable,
+    Shape(ShapeClass),
+    Hints,
     DrawArrays,
     DrawArrayLengths,
     DrawElements(Scalar),
     Array(ArrayType),
     BufferObject,
     EllipsoidModel,
+    Viewport,
 }
 
 #[derive(Clone, Copy)]
@@ -32,10 +38,14 @@ pub(super) enum NodeClass {
     Group,
     /// One that only changes how its children are drawn. Its own fields are skipped.
     Effect,
-    MatrixTransform,
-    PositionAttitudeTransform,
+    Transform(Form),
+    Camera,
     Switch,
+    MultiSwitch,
+    Sequence,
     Lod,
+    PagedLod,
+    Proxy,
     CoordinateSystem,
     Geode,
     Billboard,
@@ -62,19 +72,39 @@ const EFFECTS: &[&str] = &[
 
 impl Class {
     pub(super) fn named(name: &str) -> Option<Self> {
+        let transform = |form| Self::Node(NodeClass::Transform(form));
         Some(match name {
             "osg::Node" => Self::Node(NodeClass::Node),
             "osg::Group" => Self::Node(NodeClass::Group),
+            "osg::Transform" => transform(Form::Nothing),
             "osg::MatrixTransform" | "osgAnimation::Bone" | "osgAnimation::Skeleton" => {
-                Self::Node(NodeClass::MatrixTransform)
+                transform(Form::Matrix)
             }
-            "osg::PositionAttitudeTransform" => Self::Node(NodeClass::PositionAttitudeTransform),
+            "osg::PositionAttitudeTransform" => transform(Form::PositionAttitude),
+            "osg::CameraView" => transform(Form::CameraView),
+            "osg::AutoTransform" => transform(Form::Auto),
+            "osgSim::DOFTransform" => transform(Form::Dof),
+            "osg::Camera" => Self::Node(NodeClass::Camera),
             "osg::Switch" => Self::Node(NodeClass::Switch),
+            "osgSim::MultiSwitch" => Self::Node(NodeClass::MultiSwitch),
+            "osg::Sequence" => Self::Node(NodeClass::Sequence),
             "osg::LOD" | "osgSim::Impostor" => Self::Node(NodeClass::Lod),
+            "osg::PagedLOD" => Self::Node(NodeClass::PagedLod),
+            "osg::ProxyNode" => Self::Node(NodeClass::Proxy),
             "osg::CoordinateSystemNode" => Self::Node(NodeClass::CoordinateSystem),
             "osg::Geode" => Self::Node(NodeClass::Geode),
             "osg::Billboard" => Self::Node(NodeClass::Billboard),
             "osg::Geometry" => Self::Geometry,
+            "osg::ShapeDrawable" => Self::ShapeDrawable,
+            "osg::Box" => Self::Shape(ShapeClass::Box),
+            "osg::Sphere" => Self::Shape(ShapeClass::Sphere),
+            "osg::Cone" => Self::Shape(ShapeClass::Cone),
+            "osg::Cylinder" => Self::Shape(ShapeClass::Cylinder),
+            "osg::Capsule" => Self::Shape(ShapeClass::Capsule),
+            "osg::HeightField" => Self::Shape(ShapeClass::HeightField),
+            "osg::CompositeShape" => Self::Shape(ShapeClass::Composite),
+            "osg::TessellationHints" => Self::Hints,
+            "osg::Viewport" => Self::Viewport,
             "osg::DrawArrays" => Self::DrawArrays,
             "osg::DrawArrayLengths" => Self::DrawArrayLengths,
             "osg::DrawElementsUByte" => Self::DrawElements(Scalar::U8),
@@ -92,27 +122,33 @@ impl Class {
         use geometry::{
             DRAW_ARRAY_LENGTHS, DRAW_ARRAYS, DRAW_ELEMENTS, DRAWABLE, GEOMETRY, PRIMITIVE_SET,
         };
-        use node::{GEODE, GROUP, NODE, TRANSFORM};
         let parts: &[Part] = match self {
             Self::Node(NodeClass::Node) => &[NODE],
             Self::Node(NodeClass::Group | NodeClass::Effect) => &[NODE, GROUP],
-            Self::Node(NodeClass::MatrixTransform) => &[NODE, GROUP, TRANSFORM, node::MATRIX],
-            Self::Node(NodeClass::PositionAttitudeTransform) => {
-                &[NODE, GROUP, TRANSFORM, node::POSITION_ATTITUDE]
-            }
-            Self::Node(NodeClass::Switch) => &[NODE, GROUP, node::SWITCH],
-            Self::Node(NodeClass::Lod) => &[NODE, GROUP, node::LOD],
-            Self::Node(NodeClass::CoordinateSystem) => &[NODE, GROUP, node::COORDINATE_SYSTEM],
+            Self::Node(NodeClass::Transform(form)) => &[NODE, GROUP, TRANSFORM, form.part()],
+            Self::Node(NodeClass::Camera) => &[NODE, GROUP, TRANSFORM, camera::CAMERA],
+            Self::Node(NodeClass::Switch) => &[NODE, GROUP, switch::SWITCH],
+            Self::Node(NodeClass::MultiSwitch) => &[NODE, GROUP, switch::MULTI_SWITCH],
+            Self::Node(NodeClass::Sequence) => &[NODE, GROUP, switch::SEQUENCE],
+            Self::Node(NodeClass::Lod) => &[NODE, GROUP, lod::LOD],
+            Self::Node(NodeClass::PagedLod) => &[NODE, lod::LOD, lod::PAGED_LOD],
+            Self::Node(NodeClass::Proxy) => &[NODE, lod::PROXY],
+            Self::Node(NodeClass::CoordinateSystem) => &[NODE, GROUP, planet::COORDINATE_SYSTEM],
             Self::Node(NodeClass::Geode) => &[NODE, GEODE],
-            Self::Node(NodeClass::Billboard) => &[NODE, GEODE, node::BILLBOARD],
+            Self::Node(NodeClass::Billboard) => &[NODE, GEODE, billboard::BILLBOARD],
             Self::Geometry if version >= 154 => &[NODE, DRAWABLE, GEOMETRY],
             Self::Geometry => &[DRAWABLE, GEOMETRY],
+            Self::ShapeDrawable if version >= 154 => &[NODE, DRAWABLE, shape::SHAPE_DRAWABLE],
+            Self::ShapeDrawable => &[DRAWABLE, shape::SHAPE_DRAWABLE],
+            Self::Shape(class) => &[class.part()],
+            Self::Hints => &[shape::HINTS],
             Self::DrawArrays => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ARRAYS],
             Self::DrawArrayLengths => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ARRAY_LENGTHS],
             Self::DrawElements(_) => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ELEMENTS],
             Self::Array(_) => &[BUFFER_DATA, array::ARRAY],
             Self::BufferObject => &[BUFFER_OBJECT],
-            Self::EllipsoidModel => &[node::ELLIPSOID],
+            Self::EllipsoidModel => &[planet::ELLIPSOID],
+            Self::Viewport => &[camera::VIEWPORT],
         };
         let fields = OBJECT.iter().chain(parts.iter().copied().flatten());
         fields
@@ -127,6 +163,7 @@ pub(super) struct Draft {
     pub(super) place: Place,
     pub(super) node: NodeDraft,
     pub(super) geometry: GeometryDraft,
+    pub(super) shape: ShapeDraft,
     pub(super) numbers: Vec<f64>,
 }
 
@@ -134,23 +171,25 @@ impl Draft {
     /// Never inlined here or in `finish`, to keep a draft out of the reader's recursion.
     #[inline(never)]
     pub(super) fn boxed(class: Class, place: Place) -> Box<Self> {
-        let (node, geometry, numbers) = Default::default();
+        let (node, geometry, shape, numbers) = Default::default();
         Box::new(Self {
             class,
             place,
             node,
             geometry,
+            shape,
             numbers,
         })
     }
 
     #[inline(never)]
-    pub(super) fn finish(self: Box<Self>, import: &mut Import<'_>) -> Result<Object> {
+    pub(super) fn finish(self: Box<Self>, import: &mut Import) -> Result<Object> {
         let Self {
             class,
             place,
             node,
             geometry,
+            shape,
             numbers,
         } = *self;
         Ok(match class {
@@ -159,18 +198,28 @@ impl Draft {
                 let geometry = geometry.finish(&place, import)?;
                 Object::Node(import.scene.insert(node.named(geometry)))
             }
+            Class::ShapeDrawable => {
+                let geometry = shape.geometry(&place, import)?;
+                Object::Node(import.scene.insert(node.named(geometry)))
+            }
+            Class::Shape(class) => Object::Shapes(shape.shapes(class, &place, import)?),
+            Class::Hints => Object::Hints(shape.hints),
             Class::DrawArrays | Class::DrawArrayLengths | Class::DrawElements(_) => {
                 Object::PrimitiveSet(Rc::new(geometry.set))
             }
             Class::Array(kind) => Object::Array(Rc::new(Array { kind, numbers })),
             Class::BufferObject => Object::Nothing,
-            Class::EllipsoidModel => Object::Ellipsoid(node.ellipsoid(&place)?),
+            Class::EllipsoidModel => Object::Ellipsoid(node.planet.ellipsoid(&place)?),
+            Class::Viewport => node
+                .camera
+                .viewport
+                .map_or(Object::Nothing, Object::Viewport),
         })
     }
 }
 
 pub(super) type Part = &'static [Field];
-pub(super) type ReadField = fn(&mut Reader<'_, '_>, &mut Draft) -> Result<()>;
+pub(super) type ReadField = fn(&mut Reader<'_>, &mut Draft) -> Result<()>;
 
 pub(super) struct Field {
     pub(super) name: &'static str,
@@ -215,6 +264,10 @@ impl Field {
 // Readers for hints to OSG's renderer, which say nothing about the scene.
 pub(super) const FLAG: ReadField = |r, _| r.stream.boolean().map(drop);
 pub(super) const SYMBOL: ReadField = |r, _| r.stream.symbol().map(drop);
+pub(super) const UNSIGNED: ReadField = |r, _| r.unsigned().map(drop);
+pub(super) const FLOAT: ReadField = |r, _| r.stream.number(Scalar::F32).map(drop);
+pub(super) const DOUBLE: ReadField = |r, _| r.stream.number(Scalar::F64).map(drop);
+pub(super) const COLOR: ReadField = |r, _| r.numbers::<4>(Scalar::F32).map(drop);
 
 /// State, a callback or user data: a class that is not read, and so is warned of.
 pub(super) const REFERENCE: ReadField = |r, _| r.reference().map(drop);
@@ -237,5 +290,5 @@ const BUFFER_OBJECT: Part = &[
     field("Target", SYMBOL),
     field("Usage", SYMBOL),
     field("CopyDataAndReleaseGLBufferObject", FLAG),
-    field("MappingBitfield", |r, _| r.unsigned().map(drop)).since(201),
+    field("MappingBitfield", UNSIGNED).since(201),
 ];

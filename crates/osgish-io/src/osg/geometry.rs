@@ -6,8 +6,9 @@ use osgish_core::{Geometry, PrimitiveMode};
 
 use super::array::Array;
 use super::class::{Class, Draft, FLAG, Field, Part, REFERENCE, field, optional};
-use super::node::{INITIAL_BOUND, NODE_MASK};
+use super::node::{NODE_MASK, initial_box};
 use super::reader::{Object, Reader};
+use super::shape::DRAWN_SHAPE;
 use super::stream::{Bracket, Scalar};
 use crate::Place;
 use crate::error::Result;
@@ -15,9 +16,11 @@ use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
 
 pub(super) const DRAWABLE: Part = &[
     field("StateSet", REFERENCE).until(155),
-    optional("InitialBound", INITIAL_BOUND),
+    optional("InitialBound", |r, d| {
+        r.within(Bracket::Block, |r| initial_box(r, d))
+    }),
     field("ComputeBoundingBoxCallback", REFERENCE),
-    field("Shape", REFERENCE),
+    DRAWN_SHAPE,
     field("SupportsDisplayList", FLAG),
     field("UseDisplayList", FLAG),
     field("UseVertexBufferObjects", FLAG),
@@ -153,14 +156,14 @@ struct Slot {
 impl Slot {
     fn of(array: Object) -> Self {
         Self {
-            array: as_array(array),
+            array: array.into_array(),
             indices: None,
         }
     }
 }
 
 impl GeometryDraft {
-    pub(super) fn finish(self, place: &Place, import: &mut Import<'_>) -> Result<Geometry> {
+    pub(super) fn finish(self, place: &Place, import: &mut Import) -> Result<Geometry> {
         let mut primitives = Primitives::default();
         let Some(array) = self.vertices.array else {
             if !self.sets.is_empty() {
@@ -195,16 +198,8 @@ impl GeometryDraft {
     }
 }
 
-fn as_array(object: Object) -> Option<Rc<Array>> {
-    if let Object::Array(array) = object {
-        Some(array)
-    } else {
-        None
-    }
-}
-
 /// Stored with a sign, though it must not have one.
-fn count(reader: &mut Reader<'_, '_>) -> Result<u32> {
+fn count(reader: &mut Reader<'_>) -> Result<u32> {
     let count = reader.stream.number(Scalar::I32)?;
     if count < 0.0 {
         return Err(reader
@@ -215,43 +210,44 @@ fn count(reader: &mut Reader<'_, '_>) -> Result<u32> {
     Ok(count as u32)
 }
 
-fn indices(reader: &mut Reader<'_, '_>, scalar: Scalar, bracket: Bracket) -> Result<Vec<u32>> {
+fn indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Vec<u32>> {
     reader.list(bracket, |reader| Ok(reader.stream.number(scalar)? as u32))
 }
 
-fn instances(reader: &mut Reader<'_, '_>) -> Result<()> {
+fn instances(reader: &mut Reader<'_>) -> Result<()> {
     if reader.stream.number(Scalar::I32)? > 1.0 {
         reader.warn("the copies that a shader would draw of a primitive set are skipped");
     }
     Ok(())
 }
 
-fn skip_attribute(reader: &mut Reader<'_, '_>, array: Option<Rc<Array>>) {
+fn skip_attribute(reader: &mut Reader<'_>, array: Option<Rc<Array>>) {
     if array.is_some() {
         reader.warn(ATTRIBUTES_SKIPPED);
     }
 }
 
-fn attribute(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
+fn attribute(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
     reader
         .reference()
-        .map(|array| skip_attribute(reader, as_array(array)))
+        .map(|array| skip_attribute(reader, array.into_array()))
 }
 
-fn attributes(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
+fn attributes(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
     reader
         .list(Bracket::Braces, |r| {
-            r.object().map(|array| skip_attribute(r, as_array(array)))
+            r.object()
+                .map(|array| skip_attribute(r, array.into_array()))
         })
         .map(drop)
 }
 
-fn old_attribute(reader: &mut Reader<'_, '_>, _: &mut Draft) -> Result<()> {
+fn old_attribute(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
     old_slot(reader).map(|slot| skip_attribute(reader, slot.array))
 }
 
-fn old_attributes(reader: &mut Reader<'_, '_>, draft: &mut Draft) -> Result<()> {
-    let unit = |r: &mut Reader<'_, '_>| {
+fn old_attributes(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
+    let unit = |r: &mut Reader<'_>| {
         r.stream
             .keyword("Data")
             .and_then(|()| old_attribute(r, draft))
@@ -259,12 +255,12 @@ fn old_attributes(reader: &mut Reader<'_, '_>, draft: &mut Draft) -> Result<()> 
     reader.list(Bracket::Block, unit).map(drop)
 }
 
-fn old_slot(reader: &mut Reader<'_, '_>) -> Result<Slot> {
+fn old_slot(reader: &mut Reader<'_>) -> Result<Slot> {
     reader.within(Bracket::Block, |reader| {
         reader.stream.keyword("Array")?;
-        let array = as_array(reader.old_array()?);
+        let array = reader.old_array()?.into_array();
         reader.stream.keyword("Indices")?;
-        let indices = as_array(reader.old_array()?);
+        let indices = reader.old_array()?.into_array();
         reader.stream.keyword("Binding")?;
         reader.stream.symbol()?;
         reader.stream.keyword("Normalize")?;
@@ -273,7 +269,7 @@ fn old_slot(reader: &mut Reader<'_, '_>) -> Result<Slot> {
     })
 }
 
-fn old_primitive_set(reader: &mut Reader<'_, '_>) -> Result<Object> {
+fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
     let class = reader.choice(&[
         ("DrawArrays", 50, Class::DrawArrays),
         ("DrawArraysLength", 51, Class::DrawArrayLengths),

@@ -1,14 +1,15 @@
 //! OSG's native format. `.osgt` and `.osgb` are two spellings of one stream of objects.
 //!
 //! Only a [`Stream`](stream::Stream) knows the spelling; `text.rs` is that of `.osgt`. On top of it,
-//! `reader.rs` reads objects, field by field, from the tables in `class.rs`, `node.rs` and
-//! `geometry.rs`.
+//! `reader.rs` reads objects, field by field, from the tables in `class.rs`, `node/`,
+//! `geometry.rs` and `shape.rs`.
 
 mod array;
 mod class;
 mod geometry;
 mod node;
 mod reader;
+mod shape;
 mod stream;
 mod text;
 
@@ -25,7 +26,7 @@ use text::TextStream;
 /// Enough for the calls of one level of nesting, even unoptimised.
 const STACK_BYTES_PER_LEVEL: usize = 8 << 10;
 
-pub(crate) fn read_text(text: &[u8], import: &mut Import<'_>) -> Result<NodeId> {
+pub(crate) fn read_text(text: &[u8], import: &mut Import) -> Result<NodeId> {
     // Objects are read by recursion, so this takes a stack of its own that the limit is sure to fit.
     let thread = thread::Builder::new().stack_size(limits::NESTING * STACK_BYTES_PER_LEVEL);
     thread::scope(|scope| {

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use osgish_core::{Ellipsoid, NodeId};
+use nalgebra::Matrix4;
+use osgish_core::{Ellipsoid, NodeId, Viewport};
 
 use super::array::Array;
 use super::class::{Class, Draft};
 use super::geometry::PrimitiveSet;
+use super::shape::{Hints, Simple};
 use super::stream::{Bracket, Id, NextField, Scalar, Stream, Symbol};
 use crate::error::{Result, quoted};
 use crate::import::Import;
@@ -15,9 +17,9 @@ use crate::limits;
 
 const NEWEST_VERSION: u32 = 202;
 
-pub(super) struct Reader<'a, 'b> {
+pub(super) struct Reader<'a> {
     pub(super) stream: &'a mut dyn Stream,
-    pub(super) import: &'a mut Import<'b>,
+    pub(super) import: &'a mut Import,
     /// `None` while an object is being read.
     known: HashMap<Id, Option<Object>>,
     depth: usize,
@@ -30,12 +32,25 @@ pub(super) enum Object {
     Array(Rc<Array>),
     PrimitiveSet(Rc<PrimitiveSet>),
     Ellipsoid(Ellipsoid),
+    Viewport(Viewport),
+    Shapes(Rc<[Rc<Simple>]>),
+    Hints(Hints),
     /// `NULL`, or something that was skipped or means nothing to us.
     Nothing,
 }
 
-impl<'a, 'b> Reader<'a, 'b> {
-    pub(super) fn new(stream: &'a mut dyn Stream, import: &'a mut Import<'b>) -> Self {
+impl Object {
+    pub(super) fn into_array(self) -> Option<Rc<Array>> {
+        if let Self::Array(array) = self {
+            Some(array)
+        } else {
+            None
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(stream: &'a mut dyn Stream, import: &'a mut Import) -> Self {
         Self {
             stream,
             import,
@@ -182,6 +197,17 @@ impl<'a, 'b> Reader<'a, 'b> {
             *number = self.stream.number(scalar)?;
         }
         Ok(numbers)
+    }
+
+    /// Numbers that text puts a word in front of.
+    pub(super) fn named<const N: usize>(&mut self, word: &str, scalar: Scalar) -> Result<[f64; N]> {
+        self.stream.keyword(word)?;
+        self.numbers(scalar)
+    }
+
+    pub(super) fn matrix(&mut self) -> Result<Matrix4<f64>> {
+        let numbers = self.within(Bracket::Block, |reader| reader.numbers::<16>(Scalar::F64))?;
+        Ok(Matrix4::from_column_slice(&numbers))
     }
 
     /// An enum, given each one's name, value and meaning.

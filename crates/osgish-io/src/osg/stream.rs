@@ -26,6 +26,9 @@ pub(super) trait Stream {
     /// A fixed word, which only text has.
     fn keyword(&mut self, word: &str) -> Result<()>;
 
+    /// Whether that fixed word comes next. In binary none does.
+    fn is_next(&self, word: &str) -> bool;
+
     /// Whether an optional field has a value. In text its name has already shown that.
     fn is_present(&mut self) -> Result<bool>;
 

@@ -196,6 +196,10 @@ impl Stream for TextStream<'_> {
         self.parse(wanted, |word| (word == wanted).then_some(()))
     }
 
+    fn is_next(&self, word: &str) -> bool {
+        self.peek() == word.as_bytes()
+    }
+
     fn is_present(&mut self) -> Result<bool> {
         Ok(true)
     }

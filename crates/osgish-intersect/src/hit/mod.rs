@@ -1,8 +1,11 @@
+mod blend;
+
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::PathKey;
-use osgish_core::{NodeId, NodePath, Scene};
+use osgish_core::{NodeId, NodePath, PrimitiveKind, Scene};
 
-/// Where a segment meets a triangle. It borrows nothing, so one can pick and then edit.
+/// Where a segment meets a triangle, or the place on a primitive that another question found.
+/// It borrows nothing, so one can pick and then edit.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "Intersection")]
 pub struct Hit {
@@ -11,11 +14,12 @@ pub struct Hit {
     pub(crate) world_normal: Unit<Vector3<f64>>,
     pub(crate) barycentric: [f64; 3],
     pub(crate) primitive: u32,
+    pub(crate) kind: PrimitiveKind,
     pub(crate) path: PathKey,
 }
 
 impl Hit {
-    /// How far along the segment: 0 at its start, 1 at its end.
+    /// How far along the segment: 0 at its start, 1 at its end. For a ray it is the distance.
     #[doc(alias = "getRatio")]
     pub fn ratio(&self) -> f64 {
         self.ratio
@@ -28,25 +32,30 @@ impl Hit {
     }
 
     /// The normal of the triangle's front, in the world. It is not turned toward the segment,
-    /// and a mirrored model's outside is still its outside.
+    /// and a mirrored model's outside is still its outside. A line or a point faces the eye.
     #[doc(alias = "getWorldIntersectNormal")]
     pub fn world_normal(&self) -> Unit<Vector3<f64>> {
         self.world_normal
     }
 
-    /// The triangle's index in its geometry, for [`Geometry::triangle`](osgish_core::Geometry::triangle).
+    /// What was hit: a triangle, unless lines or points were asked for.
+    pub fn kind(&self) -> PrimitiveKind {
+        self.kind
+    }
+
+    /// Its index among those of its kind, for [`Geometry::primitive`](osgish_core::Geometry::primitive).
     #[doc(alias = "getPrimitiveIndex")]
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
 
-    /// The weights of the triangle's three corners at the point. They add up to 1.
+    /// The weights of the primitive's corners at the point. They add up to 1.
     #[doc(alias = "ratioList")]
     pub fn barycentric(&self) -> [f64; 3] {
         self.barycentric
     }
 
-    /// The drawable that the triangle belongs to. If it is shared, [`path`](Self::path) tells which
+    /// The drawable that the primitive belongs to. If it is shared, [`path`](Self::path) tells which
     /// instance was hit.
     #[doc(alias = "getDrawable")]
     pub fn drawable(&self) -> NodeId {
@@ -57,6 +66,16 @@ impl Hit {
     #[doc(alias = "getNodePath")]
     pub fn path(&self, scene: &Scene) -> Option<NodePath> {
         self.path.resolve(scene)
+    }
+
+    /// Sorts things that have a measure and a hit. Ties go by the order of traversal.
+    pub(crate) fn sort_by<T>(all: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
+        all.sort_by(|a, b| {
+            let ((measure, a), (other_measure, b)) = (key(a), key(b));
+            (measure.total_cmp(&other_measure))
+                .then_with(|| a.path.walk_order(&b.path, scene))
+                .then((a.kind, a.primitive).cmp(&(b.kind, b.primitive)))
+        });
     }
 }
 

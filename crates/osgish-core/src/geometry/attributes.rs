@@ -1,0 +1,44 @@
+use crate::GeometryError;
+
+/// What a geometry has for each vertex beside its position. `f32` is plenty for these.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Attributes {
+    pub(super) normals: Attribute<3>,
+    pub(super) uvs: Attribute<2>,
+    pub(super) colors: Attribute<4>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Attribute<const N: usize>(Option<Vec<[f32; N]>>);
+
+impl Attributes {
+    pub(super) fn check(&self, vertex_count: usize) -> Result<(), GeometryError> {
+        self.normals.check("normals", vertex_count)?;
+        self.uvs.check("UVs", vertex_count)?;
+        self.colors.check("colours", vertex_count)
+    }
+}
+
+impl<const N: usize> Attribute<N> {
+    pub(super) fn new(values: impl IntoIterator<Item = [f64; N]>) -> Self {
+        let narrow = |value: [f64; N]| value.map(|x| x as f32);
+        Self(Some(values.into_iter().map(narrow).collect()))
+    }
+
+    pub(super) fn get(&self, vertex: u32) -> Option<[f64; N]> {
+        Some(self.0.as_ref()?.get(vertex as usize)?.map(f64::from))
+    }
+
+    fn check(&self, attribute: &'static str, vertex_count: usize) -> Result<(), GeometryError> {
+        let Some(values) = &self.0 else {
+            return Ok(());
+        };
+        let is_finite = |value: &&[f32; N]| value.iter().all(|x| x.is_finite());
+        let index = values.iter().take_while(is_finite).count();
+        if (index, values.len()) == (vertex_count, vertex_count) {
+            return Ok(());
+        }
+        let index = index.min(vertex_count);
+        Err(GeometryError::BadAttribute { attribute, index })
+    }
+}

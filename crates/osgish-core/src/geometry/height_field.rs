@@ -1,0 +1,133 @@
+use nalgebra::{Isometry3, Point3, Vector2, Vector3};
+
+use crate::math::direction;
+use crate::{Geometry, GeometryError, PrimitiveMode};
+
+/// A grid of heights, to be turned into a [`Geometry`] with normals and UVs.
+///
+/// Each cell is two triangles, cut as OSG cuts it: from its least x and y to its greatest.
+///
+/// ```
+/// # use osgish_core::HeightField;
+/// let ridge = HeightField::new(3, [0.0, 2.0, 0.0, 0.0, 2.0, 0.0]).with_spacing([10.0, 50.0]);
+/// assert_eq!(ridge.build()?.triangle_count(), 4);
+/// # Ok::<(), osgish_core::GeometryError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct HeightField {
+    columns: usize,
+    heights: Vec<f64>,
+    spacing: Vector2<f64>,
+    skirt: f64,
+    pose: Isometry3<f64>,
+}
+
+impl HeightField {
+    /// Heights one unit apart, row by row from the origin. Rows run along x.
+    #[doc(alias = "allocate")]
+    pub fn new(columns: usize, heights: impl IntoIterator<Item = f64>) -> Self {
+        Self {
+            columns,
+            heights: heights.into_iter().collect(),
+            spacing: Vector2::repeat(1.0),
+            skirt: 0.0,
+            pose: Isometry3::identity(),
+        }
+    }
+
+    /// Sets the distances between columns and between rows.
+    #[doc(alias = "setXInterval", alias = "setYInterval")]
+    pub fn with_spacing(mut self, spacing: impl Into<Vector2<f64>>) -> Self {
+        self.spacing = spacing.into();
+        self
+    }
+
+    /// Hangs a wall this deep from the four borders, to hide the cracks between tiles.
+    #[doc(alias = "setSkirtHeight")]
+    pub fn with_skirt(mut self, depth: f64) -> Self {
+        self.skirt = depth;
+        self
+    }
+
+    /// Turns it about the origin and then moves it.
+    #[doc(alias = "setOrigin", alias = "setRotation")]
+    pub fn with_pose(mut self, pose: impl Into<Isometry3<f64>>) -> Self {
+        self.pose = pose.into();
+        self
+    }
+
+    /// Makes the triangles, row by row and then the skirt's.
+    ///
+    /// # Errors
+    /// If the heights are not whole rows, at least two by two, or a number is not finite.
+    pub fn build(&self) -> Result<Geometry, GeometryError> {
+        let (columns, count) = (self.columns, self.heights.len());
+        if columns < 2 || count / columns < 2 || count % columns != 0 {
+            return Err(GeometryError::BadGrid { columns, count });
+        }
+        u32::try_from(4 * count).map_err(|_| GeometryError::TooManyPrimitives)?;
+        let cells = (0..count - columns).filter(|at| at % columns < columns - 1);
+        let cells = cells.flat_map(|at| {
+            let above = at + columns;
+            [above, at, above + 1, at, at + 1, above + 1]
+        });
+        let border = self.border();
+        let walls = (0..border.len()).flat_map(|step| {
+            let next = (step + 1) % border.len();
+            let (top, next_top) = (border[step], border[next]);
+            [
+                top,
+                count + step,
+                next_top,
+                count + step,
+                count + next,
+                next_top,
+            ]
+        });
+
+        let tops = (0..count).map(|at| (at, 0.0));
+        let samples = tops.chain(border.iter().map(|&at| (at, self.skirt)));
+        let last = self.place(count - 1);
+        let uv = |(at, _)| self.place(at).component_div(&last);
+        let vertex = |(at, depth)| self.pose * (self.point(at) - Vector3::z() * depth);
+        Geometry::builder(samples.clone().map(vertex))
+            .with_normals(samples.clone().map(|(at, _)| self.pose * self.normal(at)))
+            .with_uvs(samples.map(uv))
+            .with_primitives(
+                PrimitiveMode::Triangles,
+                cells.chain(walls).map(|i| i as u32),
+            )
+            .build()
+    }
+
+    /// The samples that the skirt hangs from, counter-clockwise.
+    fn border(&self) -> Vec<usize> {
+        if self.skirt == 0.0 {
+            return Vec::new();
+        }
+        let (columns, last) = (self.columns, self.heights.len() - 1);
+        let half = (0..columns - 1).chain((columns - 1..last).step_by(columns));
+        half.clone().chain(half.map(|at| last - at)).collect()
+    }
+
+    /// A sample's column and row.
+    fn place(&self, at: usize) -> Vector2<f64> {
+        Vector2::new(at % self.columns, at / self.columns).cast()
+    }
+
+    fn point(&self, at: usize) -> Point3<f64> {
+        let across = self.place(at).component_mul(&self.spacing);
+        across.push(self.heights[at]).into()
+    }
+
+    fn normal(&self, at: usize) -> Vector3<f64> {
+        let (columns, column) = (self.columns, at % self.columns);
+        let (west, east) = (at - column.min(1), at + (columns - 1 - column).min(1));
+        let south = at.checked_sub(columns).unwrap_or(at);
+        let north = Some(at + columns).filter(|&north| north < self.heights.len());
+        let along_row = self.point(east) - self.point(west);
+        let along_column = self.point(north.unwrap_or(at)) - self.point(south);
+        *direction(along_row.cross(&along_column)).unwrap_or(Vector3::z_axis())
+    }
+}

@@ -1,0 +1,46 @@
+use std::path::{Path, PathBuf};
+
+use crate::BoundingSphere;
+
+/// A group that stands for a file. It is *loaded* while it has children.
+///
+/// OSG's `ProxyNode` is a group of these, and its `PagedLOD` a [paged](crate::Lod::paged) LOD over
+/// them. No query touches the disk: to load one, [graft](crate::Scene::graft) the file's scene under it.
+#[derive(Clone, Debug)]
+#[doc(alias = "ProxyNode", alias = "PagedLOD")]
+pub struct External {
+    file: PathBuf,
+    bound: Option<BoundingSphere>,
+}
+
+impl External {
+    /// A file whose content could be anywhere.
+    #[doc(alias = "setFileName")]
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self {
+            file: file.into(),
+            bound: None,
+        }
+    }
+
+    /// Says where the content will be, so that only those who come near miss it.
+    #[doc(alias = "setCenter", alias = "setRadius")]
+    #[must_use]
+    pub fn with_bound(self, bound: BoundingSphere) -> Self {
+        Self {
+            bound: Some(bound).filter(BoundingSphere::is_sound),
+            ..self
+        }
+    }
+
+    /// The file.
+    #[doc(alias = "getFileName")]
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Where the content will be, if that is known.
+    pub fn bound(&self) -> Option<BoundingSphere> {
+        self.bound
+    }
+}

@@ -1,0 +1,23 @@
+//! A closure as a visitor.
+
+use crate::{Flow, SceneError, Traversal, Visit, VisitMut, Visitor, VisitorMut};
+
+pub(crate) struct Reading<F>(pub(crate) Traversal, pub(crate) F);
+
+impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for Reading<F> {
+    fn traversal(&self) -> Traversal {
+        self.0.clone()
+    }
+
+    fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
+        self.1(visit)
+    }
+}
+
+pub(crate) struct Editing<F>(pub(crate) F);
+
+impl<F: FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>> VisitorMut for Editing<F> {
+    fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.0(visit)
+    }
+}

@@ -1,0 +1,19 @@
+//! Ready-made visitors. They use only what users have: a test compiles this folder outside the crate.
+
+mod closures;
+mod copy;
+mod cull;
+mod paths;
+mod print;
+mod statistics;
+mod update;
+
+pub(crate) use closures::{Editing, Reading};
+pub(crate) use copy::Blueprint;
+pub use copy::Copies;
+pub use cull::{Cull, Draw};
+pub(crate) use paths::paths_to;
+pub use print::printable;
+pub(crate) use print::{write_graph, write_tree};
+pub use statistics::Statistics;
+pub use update::Update;

@@ -1,0 +1,89 @@
+use crate::{Camera, Flow, Matrix4, NodeKind, ReferenceFrame, SceneError, VisitMut, VisitorMut};
+
+/// A visitor that lets time pass: it advances sequences and animated joints, each once however
+/// often it is shared. Given a camera, it also turns and scales [`Auto`](crate::Auto) transforms.
+///
+/// ```
+/// # use osgish_core::{Group, Scene, Sequence, Traversal, Update};
+/// let mut scene = Scene::with_root(Sequence::new([0.5, 0.5]));
+/// let frames = [scene.add(scene.root(), Group::new())?, scene.add(scene.root(), Group::new())?];
+///
+/// scene.accept_mut(&mut Update::new(0.6))?;
+/// let active = scene.root_node().instances(Traversal::default()).last();
+/// assert_eq!(active.map(|(node, _)| node.id()), Some(frames[1]));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[doc(alias = "UpdateVisitor")]
+pub struct Update {
+    seconds: f64,
+    /// The one that was given, and those of the layers that the visit is in, each with its depth.
+    cameras: Vec<(Option<usize>, Camera)>,
+}
+
+impl Update {
+    /// Each visit lets so many seconds pass.
+    #[doc(alias = "setFrameStamp")]
+    pub fn new(seconds: f64) -> Self {
+        Self {
+            seconds,
+            cameras: Vec::new(),
+        }
+    }
+
+    /// Sets what auto transforms follow. One that is shared follows it as its first instance needs.
+    #[must_use]
+    pub fn with_camera(mut self, camera: &Camera) -> Self {
+        self.cameras = vec![(None, camera.clone())];
+        self
+    }
+}
+
+impl VisitorMut for Update {
+    fn enter_sequence(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        let children = visit.node()?.children().len();
+        let sequence = visit.node_mut()?.sequence_mut()?;
+        sequence.advance(self.seconds, children);
+        Ok(Flow::Continue)
+    }
+
+    // Borrowing a transform to edit costs the next query work, so it is read first.
+    fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        let NodeKind::Transform(transform) = visit.node()?.kind() else {
+            return Ok(Flow::Continue);
+        };
+        if let Some(mut dof) = transform.dof().filter(|dof| dof.is_animated).cloned() {
+            dof.advance(self.seconds);
+            visit.node_mut()?.transform_mut()?.set_dof(dof);
+        } else if let Some((auto, parts)) = transform.auto().zip(transform.position_attitude())
+            && let Some((_, camera)) = self.cameras.last()
+        {
+            let inherited = match transform.frame() {
+                ReferenceFrame::Absolute => Matrix4::identity(),
+                _ => visit.inherited_matrix(),
+            };
+            let parts = auto.follow(camera, &inherited, parts);
+            visit
+                .node_mut()?
+                .transform_mut()?
+                .set_position_attitude(parts);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn enter_camera(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        if let NodeKind::CameraNode(node) = visit.node()?.kind()
+            && let Some((_, outer)) = self.cameras.last()
+            && let Some(camera) = node.layer_camera(outer, &visit.inherited_matrix())
+        {
+            self.cameras.push((Some(visit.depth()), camera));
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
+        self.cameras
+            .pop_if(|(depth, _)| *depth == Some(visit.depth()));
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Asking the index about any shape.
+
+use std::ops::ControlFlow;
+
+use nalgebra::{Matrix4, Point3};
+use osgish_core::internal::PathKey;
+use osgish_core::{BoundingBox, Flow, NodeRef, Traversal};
+
+use super::{Inquiry, Path};
+use crate::Intersector;
+use crate::bvh::Placement;
+
+/// A drawable or an unloaded external, at its place in the world.
+pub(crate) struct Found<'a> {
+    pub(crate) node: NodeRef<'a>,
+    pub(crate) path: &'a PathKey,
+    pub(crate) matrix: &'a Matrix4<f64>,
+    pub(crate) traversal: &'a Traversal,
+}
+
+impl Inquiry<'_> {
+    /// Visits what is active and has a box that passes, until a visit breaks off.
+    pub(crate) fn explore<I: Intersector + ?Sized>(
+        &self,
+        shape: &mut I,
+        mut visit: impl FnMut(&mut I, Found<'_>) -> ControlFlow<()>,
+    ) {
+        let Some(bvh) = self.bvh() else {
+            return;
+        };
+        let traversal = self.scope.traversal_from(shape.eye().unwrap_or_default());
+        let placement = Placement::new(self.index.tree.frame().0, &Matrix4::identity());
+        _ = bvh.explore(&placement, shape, |shape, path| {
+            if self.is_gated(path) && !self.passes_gates(path, &traversal) {
+                return ControlFlow::Continue(());
+            }
+            let node = self.scene.node(path.key.bottom()).expect("the path stands");
+            if node.child_links().is_empty() {
+                let matrix = path
+                    .head(self.scene)
+                    .world_matrix(&self.inherited(path, &traversal));
+                let (path, matrix, traversal) = (&path.key, &matrix, &traversal);
+                visit(
+                    shape,
+                    Found {
+                        node,
+                        path,
+                        matrix,
+                        traversal,
+                    },
+                )
+            } else {
+                self.explore_subgraph(path, &traversal, shape, &mut visit)
+            }
+        });
+    }
+
+    #[cold]
+    fn explore_subgraph<I: Intersector + ?Sized>(
+        &self,
+        path: &Path,
+        traversal: &Traversal,
+        shape: &mut I,
+        visit: &mut dyn FnMut(&mut I, Found<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut outcome = ControlFlow::Continue(());
+        self.walk_on(path, traversal, |at| {
+            let rank = at.world_box().and_then(|bounds| shape.test_box(&bounds));
+            if !rank.is_some_and(|rank| rank <= shape.cutoff()) {
+                return Flow::Prune;
+            }
+            if at.node().child_links().is_empty() {
+                let (node, path, matrix) = (at.node(), &at.path_key(), &at.matrix());
+                outcome = visit(
+                    shape,
+                    Found {
+                        node,
+                        path,
+                        matrix,
+                        traversal,
+                    },
+                );
+            }
+            if outcome.is_break() {
+                Flow::Stop
+            } else {
+                Flow::Continue
+            }
+        });
+        outcome
+    }
+
+    /// The active externals that are not loaded and could be anywhere.
+    pub(crate) fn unbounded_externals(&self, eye: Point3<f64>) -> impl Iterator<Item = &PathKey> {
+        let traversal = self.scope.traversal_from(eye);
+        let paths = self.index.unbounded.iter().map(|&id| &self.index[id]);
+        paths
+            .filter(|path| path.head(self.scene).is_unloaded())
+            .filter(move |path| {
+                self.scope.admits(path.head(self.scene)) && self.passes_gates(path, &traversal)
+            })
+            .map(|path| &path.key)
+    }
+
+    /// A box around every instance.
+    pub(crate) fn room(&self) -> BoundingBox {
+        self.index.tree.frame().0.room()
+    }
+}

@@ -1,0 +1,121 @@
+//! Showing an [`Intersector`] the primitives of one instance.
+
+use std::ops::ControlFlow;
+
+use nalgebra::{Matrix4, Point3, Vector3};
+use osgish_core::internal::{PathKey, ToLocal};
+use osgish_core::{Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
+
+use super::{MeshTree, loose};
+use crate::bvh::{Placement, Ranked};
+use crate::intersector::Owner;
+use crate::{Candidate, Faces, Intersector};
+
+/// All that one instance's search depends on, but for the shape.
+pub(crate) struct Exploration<'a> {
+    owner: Owner<'a>,
+    geometry: &'a Geometry,
+    to_world: &'a Matrix4<f64>,
+    traversal: &'a Traversal,
+    faces: Faces,
+}
+
+impl<'a> Exploration<'a> {
+    /// `None` unless the node is a drawable under a matrix that can be inverted.
+    pub(crate) fn new(
+        drawable: NodeRef<'a>,
+        path: &'a PathKey,
+        to_world: &'a Matrix4<f64>,
+        traversal: &'a Traversal,
+        faces: Faces,
+    ) -> Option<Self> {
+        ToLocal::new(to_world)?;
+        let axis = |i: usize| to_world.column(i).xyz();
+        let owner = Owner {
+            drawable,
+            path,
+            handedness: axis(0).dot(&axis(1).cross(&axis(2))).signum(),
+            eye: traversal.eye(),
+        };
+        Some(Self {
+            owner,
+            geometry: drawable.geometry()?,
+            to_world,
+            traversal,
+            faces,
+        })
+    }
+
+    /// Breaks off if the shape says to stop.
+    pub(crate) fn run(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
+        match self.show_all(shape) {
+            ControlFlow::Break(Flow::Stop) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    fn show_all(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
+        let tree = MeshTree::of(self.geometry);
+        let placement = Placement::new(&tree.frame, self.to_world);
+        if shape.kinds().contains(&PrimitiveKind::Triangle) {
+            let mut passed = Ranked::new();
+            tree.bvh().explore(&placement, shape, |shape, leaf| {
+                placement.rank(&leaf.boxes(), shape, &mut passed, |lane| lane);
+                while let Some((_, lane)) = passed.pop().filter(|&(rank, _)| rank <= shape.cutoff())
+                {
+                    let corners = tree.corners(self.geometry, leaf, lane);
+                    self.show(
+                        shape,
+                        PrimitiveKind::Triangle,
+                        leaf.primitive(lane),
+                        corners,
+                    )?;
+                }
+                passed.clear();
+                ControlFlow::Continue(())
+            })?;
+        }
+        for kind in [PrimitiveKind::Line, PrimitiveKind::Point] {
+            if shape.kinds().contains(&kind) {
+                let bvh = tree.loose(self.geometry, kind).bvh();
+                bvh.explore(&placement, shape, |shape, &primitive| {
+                    let corners = loose::corners(self.geometry, kind, primitive);
+                    self.show(shape, kind, primitive, corners)
+                })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn show(
+        &self,
+        shape: &mut (impl Intersector + ?Sized),
+        kind: PrimitiveKind,
+        primitive: u32,
+        local_corners: [Point3<f64>; 3],
+    ) -> ControlFlow<Flow> {
+        let candidate = Candidate {
+            owner: &self.owner,
+            kind,
+            primitive,
+            corners: local_corners
+                .map(|corner| (self.to_world * corner.to_homogeneous()).xyz().into()),
+        };
+        let to_viewer = || self.to_viewer(shape.eye(), candidate.corners[0]);
+        if self.faces == Faces::Front && candidate.front().dot(&to_viewer()) < 0.0 {
+            return ControlFlow::Continue(());
+        }
+        match shape.test_primitive(&candidate) {
+            Flow::Continue => ControlFlow::Continue(()),
+            flow => ControlFlow::Break(flow),
+        }
+    }
+
+    fn to_viewer(&self, asked_from: Option<Point3<f64>>, point: Point3<f64>) -> Vector3<f64> {
+        match (asked_from, self.traversal.camera()) {
+            (None, Some(camera)) => *camera.toward_viewer(point),
+            _ => asked_from.unwrap_or(self.traversal.eye()) - point,
+        }
+    }
+}

@@ -1,0 +1,54 @@
+use nalgebra::Point3;
+use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
+
+use crate::block::Block;
+use crate::bvh::{Built, Bvh, Child, Frame, Item, Node};
+use crate::crew::Crew;
+
+/// A tree over a geometry's lines or its points, with one to a leaf.
+#[derive(Debug)]
+pub(super) struct LooseTree {
+    root: Child,
+    nodes: Block<Node>,
+    primitives: Vec<u32>,
+}
+
+impl LooseTree {
+    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, frame: &Frame) -> Self {
+        let item = |primitive: u32| {
+            geometry.primitive(kind, primitive as usize)?;
+            let bounds = BoundingBox::around(corners(geometry, kind, primitive))?;
+            Some(Item::new(frame, &bounds, primitive.into()))
+        };
+        let mut items: Vec<_> = (0..=u32::MAX).map_while(item).collect();
+        let built = Crew::hire(items.len(), |crew| Built::over::<1>(&mut items, crew));
+        Self {
+            root: built.root,
+            nodes: built.nodes,
+            primitives: items.iter().map(|item| item.number() as u32).collect(),
+        }
+    }
+
+    pub(super) fn bvh(&self) -> Bvh<'_, u32> {
+        Bvh {
+            root: self.root,
+            nodes: &self.nodes,
+            leaves: &self.primitives,
+        }
+    }
+}
+
+/// The corners of one of a geometry's own lines or points, with the last repeated.
+pub(super) fn corners(
+    geometry: &Geometry,
+    kind: PrimitiveKind,
+    primitive: u32,
+) -> [Point3<f64>; 3] {
+    let indices = geometry
+        .primitive(kind, primitive as usize)
+        .unwrap_or_default();
+    let vertex = |index: Option<&u32>| geometry.vertex(*index?);
+    let ends = vertex(indices.first()).zip(vertex(indices.last()));
+    let (first, last) = ends.expect("it is the geometry's own");
+    [first, last, last]
+}

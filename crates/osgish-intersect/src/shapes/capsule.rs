@@ -1,0 +1,85 @@
+use nalgebra::{Point3, Vector3};
+use osgish_core::{BoundingBox, Flow};
+
+use super::Touch;
+use super::gap::Gap;
+use crate::{Candidate, Hit, Intersector, LineSegment, Query};
+
+/// All that is within a radius of a segment. A sphere is one whose ends are the same.
+///
+/// It touches nothing if a number is not finite or the radius is negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capsule {
+    /// Between the centres of its two round ends.
+    pub axis: LineSegment,
+    /// How far it reaches from there.
+    pub radius: f64,
+}
+
+impl Capsule {
+    /// The capsule whose round ends have these centres.
+    pub fn new(start: impl Into<Point3<f64>>, end: impl Into<Point3<f64>>, radius: f64) -> Self {
+        let axis = LineSegment::new(start, end);
+        Self { axis, radius }
+    }
+
+    /// A sphere.
+    pub fn sphere(center: impl Into<Point3<f64>>, radius: f64) -> Self {
+        let center = center.into();
+        Self::new(center, center, radius)
+    }
+
+    #[inline]
+    pub(super) fn center(&self) -> Point3<f64> {
+        self.axis.point_at(0.5)
+    }
+
+    /// Half the size of its box.
+    pub(super) fn half_size(&self) -> Vector3<f64> {
+        (self.axis.span().abs() / 2.0).add_scalar(self.radius)
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.radius >= 0.0 && (self.center() + self.half_size()).coords.sum().is_finite()
+    }
+}
+
+impl Query<'_> {
+    /// Every triangle that is in or on a capsule, the deepest first. Only surfaces count:
+    /// a capsule that is wholly inside a closed mesh overlaps nothing.
+    pub fn overlaps(&self, capsule: Capsule) -> Vec<Touch> {
+        let mut overlaps = Overlaps(capsule, Vec::new());
+        if capsule.is_sound() {
+            self.intersect(&mut overlaps);
+        }
+        let Overlaps(_, mut touches) = overlaps;
+        Hit::sort_by(&mut touches, self.scene(), |touch| {
+            (touch.distance, &touch.hit)
+        });
+        touches
+    }
+}
+
+struct Overlaps(Capsule, Vec<Touch>);
+
+impl Intersector for Overlaps {
+    #[inline]
+    fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
+        let Capsule { axis, radius } = self.0;
+        axis.clip(bounds, Vector3::repeat(radius)).map(|_| 0.0)
+    }
+
+    fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
+        let Self(capsule, touches) = self;
+        let gap = Gap::between(&candidate.corners, &capsule.axis);
+        if gap.to_axis.norm() <= capsule.radius {
+            let outward = capsule.center() - gap.on_triangle;
+            touches.push(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
+        }
+        Flow::Continue
+    }
+
+    fn eye(&self) -> Option<Point3<f64>> {
+        Some(self.0.center())
+    }
+}

@@ -1,0 +1,135 @@
+//! A moving capsule, by conservative advancement (Mirtich, "Impulse-based Dynamic Simulation of
+//! Rigid Body Systems", 1996).
+//!
+//! The distance between convex things is a convex function of how far one has moved. Newton's
+//! method therefore comes to the first contact from the near side, and never steps past it.
+
+use nalgebra::{Point3, Vector3};
+use osgish_core::{BoundingBox, Flow};
+
+use super::gap::Gap;
+use super::{Capsule, Touch};
+use crate::segment::{Slabs, world_margin};
+use crate::{Candidate, Intersector, LineSegment, Query};
+
+/// A gap counts as contact below this, for each unit of the coordinates in play.
+const SLACK: f64 = 64.0 * f64::EPSILON;
+
+/// A face takes one step and an edge about five. A graze, the slowest, halves its way each time.
+const MOST_STEPS: usize = 64;
+
+impl Query<'_> {
+    /// The first triangle that a capsule would run into if it were moved by `motion`.
+    ///
+    /// It can be moved by the hit's ratio of that, and is then short of the triangle by about 1e-14
+    /// of the coordinates. A triangle that it already touches stops it, at ratio 0, only if it would
+    /// go further in or the triangle meets its axis; so it can slide along a floor or back out.
+    ///
+    /// ```
+    /// # use osgish_core::{Scene, Shape};
+    /// # use osgish_intersect::{Capsule, Query};
+    /// let scene = Scene::with_root(Shape::cuboid([9.0, 9.0, 1.0]).build()?);
+    /// let ball = Capsule::sphere([2.0, 3.0, 6.5], 0.5);
+    /// let landing = Query::new(&scene).sweep(ball, [0.0, 0.0, -10.0]);
+    /// assert!(landing.is_some_and(|touch| (touch.hit().ratio() - 0.5).abs() < 1e-12));
+    /// # Ok::<(), osgish_core::GeometryError>(())
+    /// ```
+    pub fn sweep(&self, capsule: Capsule, motion: impl Into<Vector3<f64>>) -> Option<Touch> {
+        let (motion, center) = (motion.into(), capsule.center());
+        let size = center.coords.amax() + capsule.half_size().max() + motion.amax();
+        let margin = capsule.half_size().add_scalar(world_margin(size, 0.0));
+        let mut sweep = Sweep {
+            capsule,
+            motion,
+            size,
+            track: Slabs::new(center, motion, margin),
+            ratio: 1.0,
+            best: None,
+        };
+        if capsule.is_sound() && motion.sum().is_finite() {
+            self.intersect(&mut sweep);
+        }
+        sweep.best
+    }
+}
+
+struct Sweep {
+    capsule: Capsule,
+    motion: Vector3<f64>,
+    /// Of the largest coordinates that the capsule has on its way.
+    size: f64,
+    track: Slabs,
+    ratio: f64,
+    best: Option<Touch>,
+}
+
+impl Intersector for Sweep {
+    #[inline]
+    fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
+        self.track.clip(bounds).map(|[enter, _]| enter)
+    }
+
+    fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
+        if let Some((ratio, gap)) = self.first_contact(candidate)
+            && candidate.beats(ratio, self.ratio, self.best.as_ref().map(Touch::hit))
+        {
+            let touch = Touch::new(candidate, ratio, &gap, self.capsule.radius, -self.motion);
+            (self.ratio, self.best) = (ratio, Some(touch));
+        }
+        Flow::Continue
+    }
+
+    #[inline]
+    fn cutoff(&self) -> f64 {
+        self.ratio
+    }
+
+    fn eye(&self) -> Option<Point3<f64>> {
+        Some(self.capsule.center())
+    }
+}
+
+impl Sweep {
+    fn first_contact(&self, candidate: &Candidate<'_>) -> Option<(f64, Gap)> {
+        let (Capsule { axis, radius }, corners) = (self.capsule, &candidate.corners);
+        let reach = corners.iter().map(|corner| corner.coords.amax());
+        let slack = SLACK * (self.size + reach.fold(0.0, f64::max));
+        let mut ratio = self.reaches_plane(candidate, slack)?;
+        for step in 1.. {
+            if ratio > self.ratio {
+                break;
+            }
+            let shift = self.motion * ratio;
+            let moved = LineSegment::new(axis.start + shift, axis.end + shift);
+            let gap = Gap::between(corners, &moved);
+            let distance = gap.to_axis.norm();
+            let approach = -self.motion.dot(&gap.to_axis) / distance;
+            let is_on_axis = distance <= slack / 8.0;
+            if !(is_on_axis || approach > slack / 8.0) {
+                break;
+            }
+            if distance <= radius + slack || step == MOST_STEPS {
+                return Some((ratio, gap));
+            }
+            ratio += (distance - radius - slack / 2.0) / approach;
+        }
+        None
+    }
+
+    /// The ratio at which it comes to the triangle's plane, if it goes in. That settles most
+    /// triangles, and keeps a capsule that slides along a floor from catching on the floor's seams.
+    fn reaches_plane(&self, candidate: &Candidate<'_>, slack: f64) -> Option<f64> {
+        let (Capsule { axis, radius }, normal) = (self.capsule, candidate.front());
+        let height = |end: Point3<f64>| normal.dot(&(end - candidate.corners[0]));
+        let (start, end, length) = (height(axis.start), height(axis.end), normal.norm());
+        let side = start.signum();
+        let clearance = (start * side).min(end * side) / length - radius;
+        let approach = -side * normal.dot(&self.motion) / length;
+        // A sliver has no plane to speak of, and then these are NaN.
+        if !(clearance > -slack / 4.0 && radius + clearance > slack / 8.0) {
+            return Some(0.0);
+        }
+        let goes_in = approach > slack / 8.0 && approach >= clearance - slack / 2.0;
+        goes_in.then(|| ((clearance - slack / 2.0) / approach).max(0.0))
+    }
+}

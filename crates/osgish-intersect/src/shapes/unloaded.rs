@@ -1,0 +1,51 @@
+use std::ops::ControlFlow;
+
+use nalgebra::{Point3, Vector3};
+use osgish_core::{BoundingBox, Flow, NodeId};
+
+use crate::{Candidate, HitLimit, Intersector, LineSegment, Query};
+
+impl Query<'_> {
+    /// What a segment's hits may be missing: the [externals](osgish_core::External) that are wanted
+    /// and not loaded, and whose bounds it may pass through. They come in the order of traversal,
+    /// once for each instance.
+    #[doc(alias = "setReadCallback")]
+    pub fn unloaded(&self, segment: LineSegment) -> Vec<NodeId> {
+        if !segment.can_hit() {
+            return Vec::new();
+        }
+        let inquiry = self.inquiry(HitLimit::All);
+        let mut paths = Vec::from_iter(inquiry.unbounded_externals(segment.start).cloned());
+        inquiry.explore(&mut Passage(segment), |passage, found| {
+            let is_met = || {
+                found
+                    .node
+                    .world_box(found.matrix)
+                    .and_then(|b| passage.test_box(&b))
+            };
+            if found.node.is_unloaded() && is_met().is_some() {
+                paths.push(found.path.clone());
+            }
+            ControlFlow::Continue(())
+        });
+        paths.sort_by(|a, b| a.walk_order(b, self.scene()));
+        paths.iter().map(|path| path.bottom()).collect()
+    }
+}
+
+/// A segment that cares only for boxes.
+struct Passage(LineSegment);
+
+impl Intersector for Passage {
+    fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
+        self.0.clip(bounds, Vector3::zeros()).map(|_| 0.0)
+    }
+
+    fn test_primitive(&mut self, _: &Candidate<'_>) -> Flow {
+        Flow::Prune
+    }
+
+    fn eye(&self) -> Option<Point3<f64>> {
+        Some(self.0.start)
+    }
+}

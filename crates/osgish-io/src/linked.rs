@@ -1,0 +1,127 @@
+//! The files that a file names.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs::{self, File};
+use std::io::{self, Read, Take};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use osgish_core::NodeId;
+
+use crate::error::Result;
+use crate::import::Import;
+use crate::scene_file::{Externals, check_size, read_root};
+use crate::{Place, warning};
+
+/// When OSG would read a file.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Need {
+    #[default]
+    Immediate,
+    OnDemand,
+}
+
+pub(crate) struct Link {
+    pub(crate) file: PathBuf,
+    need: Need,
+    named_in: (PathBuf, Place),
+}
+
+impl Link {
+    /// A stored `folder` is often that of another machine, so the naming file's own comes first.
+    pub(crate) fn new(naming: &Path, folder: &str, name: &str, need: Need, place: Place) -> Self {
+        let [folder, name] = [folder, name].map(|path| path.replace('\\', "/"));
+        let own_folder = naming.parent().unwrap_or(naming);
+        let (beside, stored) = (own_folder.join(&name), own_folder.join(folder).join(&name));
+        let file = if !beside.exists() && stored.exists() {
+            stored
+        } else {
+            beside
+        };
+        Self {
+            file: file.components().collect(),
+            need,
+            named_in: (naming.into(), place),
+        }
+    }
+}
+
+/// A name from a file must not make us wait on a pipe, or read a device without end.
+pub(crate) fn open_regular(path: &Path) -> io::Result<Take<File>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    Ok(File::open(path)?.take(metadata.len()))
+}
+
+impl Import {
+    /// Loads the external nodes that are wanted, and theirs in turn. A file that is named
+    /// several times is read once, and shared.
+    pub(crate) fn load_externals(&mut self, root: NodeId, wanted: Externals) {
+        let mut roots =
+            HashMap::<_, _>::from_iter(fs::canonicalize(&self.file).map(|file| (file, Ok(root))));
+        let mut queue = VecDeque::from(mem::take(&mut self.links));
+        while let Some((external, link)) = queue.pop_front() {
+            match (wanted, link.need) {
+                (Externals::All, _) | (Externals::Immediate, Need::Immediate) => {}
+                _ => continue,
+            }
+            let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
+            let root = roots.entry(identity).or_insert_with(|| {
+                let root = self.load(external, &link.file, &mut queue);
+                root.map_err(|fault| fault.in_file(&link.file).to_string())
+            });
+            let cause = match root {
+                Ok(root)
+                    if !self
+                        .scene
+                        .node(external)
+                        .is_ok_and(|node| node.is_unloaded()) =>
+                {
+                    continue;
+                }
+                Ok(root) => match self.scene.link(external, *root) {
+                    Ok(()) => continue,
+                    Err(_) => format!("{}: it would contain itself", link.file.display()),
+                },
+                Err(cause) => cause.clone(),
+            };
+            let (file, place) = link.named_in;
+            warning::note(
+                &mut self.warnings,
+                &file,
+                place,
+                &format!("a linked file is left out: {cause}"),
+            );
+        }
+    }
+
+    /// Reads into a scene apart, so that a damaged file leaves nothing behind.
+    fn load(
+        &mut self,
+        external: NodeId,
+        file: &Path,
+        queue: &mut VecDeque<(NodeId, Link)>,
+    ) -> Result<NodeId> {
+        let source = open_regular(file)?;
+        check_size(source.limit())?;
+        self.file = file.into();
+        let whole = mem::take(&mut self.scene);
+        let root = read_root(source, self);
+        let (part, links) = (
+            mem::replace(&mut self.scene, whole),
+            mem::take(&mut self.links),
+        );
+        let copies = part
+            .node(root?)
+            .and_then(|root| self.scene.graft(external, root));
+        let copies = copies.expect("an external node can hold any other");
+        queue.extend(
+            links
+                .into_iter()
+                .filter_map(|(node, link)| Some((copies.of(node)?, link))),
+        );
+        Ok(copies.top())
+    }
+}

@@ -1,0 +1,74 @@
+//! A camera inside a scene, as far as it places its children.
+
+use nalgebra::Matrix4;
+use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};
+
+use crate::osg::class::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
+use crate::osg::reader::Object;
+use crate::osg::stream::Scalar::F64;
+
+/// The fields after these say how to render, and are skipped.
+pub(crate) const CAMERA: Part = &[
+    field("AllowEventFocus", FLAG),
+    field("DisplaySettings", REFERENCE),
+    field("ClearMask", SYMBOL),
+    field("ClearColor", COLOR),
+    field("ClearAccum", COLOR),
+    field("ClearDepth", DOUBLE),
+    field("ClearStencil", SYMBOL),
+    field("ColorMask", REFERENCE),
+    field("Viewport", |r, d| {
+        if let Object::Viewport(viewport) = r.reference()? {
+            d.node.camera.viewport = Some(viewport);
+        }
+        Ok(())
+    }),
+    field("TransformOrder", |r, d| {
+        let orders = [
+            ("PRE_MULTIPLY", 0, Nesting::Inside),
+            ("POST_MULTIPLY", 1, Nesting::Outside),
+        ];
+        r.choice(&orders).map(|order| d.node.camera.nesting = order)
+    }),
+    field("ProjectionResizePolicy", SYMBOL),
+    field("ProjectionMatrix", |r, d| {
+        r.matrix().map(|m| d.node.camera.projection = Some(m))
+    }),
+    field("ViewMatrix", |r, d| {
+        r.matrix().map(|m| d.node.camera.view = Some(m))
+    }),
+];
+
+pub(crate) const VIEWPORT: Part = &[
+    field("UpdateCallback", REFERENCE),
+    field("EventCallback", REFERENCE),
+    optional("Area", |r, d| {
+        let (corner, size) = (r.numbers(F64)?.into(), r.numbers::<2>(F64)?.into());
+        d.node.camera.viewport = Some(Viewport { corner, size });
+        Ok(())
+    }),
+];
+
+#[derive(Default)]
+pub(crate) struct CameraDraft {
+    nesting: Nesting,
+    view: Option<Matrix4<f64>>,
+    projection: Option<Matrix4<f64>>,
+    pub(crate) viewport: Option<Viewport>,
+}
+
+impl CameraDraft {
+    pub(super) fn finish(&self, frame: ReferenceFrame) -> CameraNode {
+        let nesting = if frame == ReferenceFrame::Absolute {
+            Nesting::Absolute
+        } else {
+            self.nesting
+        };
+        let [view, projection] =
+            [self.view, self.projection].map(|m| m.unwrap_or(Matrix4::identity()));
+        let camera = CameraNode::new(nesting, view, projection);
+        self.viewport
+            .into_iter()
+            .fold(camera, CameraNode::with_viewport)
+    }
+}
