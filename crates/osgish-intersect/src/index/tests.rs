@@ -1,14 +1,18 @@
 //! The kernels against the plain version that says what they must find.
 
+use std::ops::ControlFlow;
+
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_core::internal::Edit;
-use osgish_core::{Geometry, Group, Scene, Transform};
+use osgish_core::{BoundingBox, Flow, Geometry, Group, NodeRef, Scene, Transform};
 
 use super::{Index, Inquiry};
 use crate::mesh::plain;
+use crate::scope::Filter;
 use crate::scope::Scope;
 use crate::simd::every_level;
+use crate::{Candidate, Intersector};
 use crate::{Hit, HitLimit, LineSegment, Query};
 
 /// On a coarse lattice, so that segments often lie in the faces of boxes and meet edges.
@@ -124,6 +128,18 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
     }
 }
 
+struct Everywhere;
+
+impl Intersector for Everywhere {
+    fn test_box(&self, _: &BoundingBox) -> Option<f64> {
+        Some(0.0)
+    }
+
+    fn test_primitive(&mut self, _: &Candidate<'_>) -> Flow {
+        Flow::Continue
+    }
+}
+
 #[test]
 fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
     let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
@@ -156,6 +172,25 @@ fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
     let check = |index: &Index, scene: &Scene, all: usize| {
         let (expected, scope) = (Query::new(scene).all_hits(segment), Scope::default());
         assert_eq!(expected.len(), all);
+        let keeps = |node: NodeRef<'_>| node.id() != shifts[3];
+        for (filter, count) in [(None, all), (Some(Filter(&keeps)), all / 2)] {
+            let scope = Scope {
+                filter,
+                ..Scope::default()
+            };
+            let (inquiry, mut found) = (
+                Inquiry {
+                    index,
+                    ..Inquiry::new(scene, &scope, HitLimit::All)
+                },
+                0,
+            );
+            inquiry.explore(&mut Everywhere, |_, _| {
+                found += 1;
+                ControlFlow::Continue(())
+            });
+            assert_eq!((found, inquiry.hits(&segment).len()), (count, count));
+        }
         for (limit, count) in [(HitLimit::All, all), (HitLimit::Nearest, 1)] {
             let inquiry = Inquiry {
                 index,

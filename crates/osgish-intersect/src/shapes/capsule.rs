@@ -74,7 +74,7 @@ impl Intersector for Overlaps {
         let gap = Gap::between(&candidate.corners, &capsule.axis);
         if gap.to_axis.norm() <= capsule.radius {
             let outward = capsule.center() - gap.on_triangle;
-            touches.push(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
+            touches.extend(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
         }
         Flow::Continue
     }

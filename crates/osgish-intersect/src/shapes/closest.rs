@@ -52,9 +52,10 @@ impl Intersector for Closest {
             gap.to_axis.norm_squared(),
             self.best.as_ref().map(Touch::hit),
         );
-        if candidate.beats(squared, self.distance_squared, best) {
-            self.distance_squared = squared;
-            self.best = Some(Touch::new(candidate, 0.0, &gap, 0.0, candidate.front()));
+        if candidate.beats(squared, self.distance_squared, best)
+            && let Some(touch) = Touch::new(candidate, 0.0, &gap, 0.0, candidate.front())
+        {
+            (self.distance_squared, self.best) = (squared, Some(touch));
         }
         Flow::Continue
     }

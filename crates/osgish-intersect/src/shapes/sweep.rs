@@ -72,8 +72,9 @@ impl Intersector for Sweep {
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         if let Some((ratio, gap)) = self.first_contact(candidate)
             && candidate.beats(ratio, self.ratio, self.best.as_ref().map(Touch::hit))
+            && let Some(touch) =
+                Touch::new(candidate, ratio, &gap, self.capsule.radius, -self.motion)
         {
-            let touch = Touch::new(candidate, ratio, &gap, self.capsule.radius, -self.motion);
             (self.ratio, self.best) = (ratio, Some(touch));
         }
         Flow::Continue

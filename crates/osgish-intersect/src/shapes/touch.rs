@@ -31,13 +31,14 @@ impl Touch {
     }
 
     /// If there is no gap to give the normal, it is the triangle's, on the side of `outward`.
+    /// `None` if the numbers were too large to square.
     pub(super) fn new(
         candidate: &Candidate<'_>,
         ratio: f64,
         gap: &Gap,
         radius: f64,
         outward: Vector3<f64>,
-    ) -> Self {
+    ) -> Option<Self> {
         let hit = candidate.hit(ratio, gap.on_triangle);
         let front = hit.world_normal;
         let of_triangle = if front.dot(&outward) < 0.0 {
@@ -45,10 +46,13 @@ impl Touch {
         } else {
             front
         };
-        Self {
-            hit,
-            normal: direction(gap.to_axis).unwrap_or(of_triangle),
-            distance: gap.to_axis.norm() - radius,
-        }
+        let distance = gap.to_axis.norm() - radius;
+        (distance + gap.on_triangle.coords.sum())
+            .is_finite()
+            .then(|| Self {
+                hit,
+                normal: direction(gap.to_axis).unwrap_or(of_triangle),
+                distance,
+            })
     }
 }

@@ -1,8 +1,14 @@
 //! Intersection, through the public API.
 
 mod batches;
+mod bodies;
+mod brute;
+mod extremes;
 mod graphs;
+mod options;
+mod regions;
 mod routes;
+mod screen;
 mod seams;
 mod triangles;
 mod visitor;

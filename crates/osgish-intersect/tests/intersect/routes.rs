@@ -22,7 +22,8 @@ fn geometry(random: &mut Rng) -> Geometry {
 
 fn transform(random: &mut Rng) -> Transform {
     let turn = Isometry3::new(jitter(random), jitter(random) * 3.0).to_homogeneous();
-    match random.u8(..12) {
+    match random.u8(..13) {
+        12 => Transform::new(turn).with_frame(ReferenceFrame::Absolute),
         0 => Transform::new(scaling(1.0, 0.0, 1.0)),
         1 => Transform::from_translation(lattice(random, 40)),
         2..5 => Transform::new(turn * scaling(-1.5, 0.5, 1.0)),
@@ -42,13 +43,32 @@ fn range(random: &mut Rng) -> std::ops::Range<f64> {
     f64::from(4 * random.u8(..2))..f64::from(random.u8(3..14))
 }
 
+fn billboard(random: &mut Rng) -> Billboard {
+    let modes = [
+        BillboardMode::Axial,
+        BillboardMode::PointEye,
+        BillboardMode::PointWorld,
+    ];
+    Billboard::new([(); 2].map(|()| lattice(random, 2).into())).with_mode(modes[random.usize(..3)])
+}
+
+fn camera(random: &mut Rng) -> CameraNode {
+    let nesting = [Nesting::Inside, Nesting::Inside, Nesting::Absolute][random.usize(..3)];
+    CameraNode::new(nesting, transform(random).matrix(), Matrix4::identity())
+}
+
 fn node(random: &mut Rng) -> Node {
-    let kind: NodeKind = match random.u8(..14) {
+    let kind: NodeKind = match random.u8(..22) {
+        14 => Switch::from_sets([(); 2].map(|()| [(); 3].map(|()| random.bool()))).into(),
+        15 => Sequence::new([0.5, 2.0]).into(),
+        16 => Lod::paged([(); 4].map(|()| range(random))).into(),
+        17 => External::new("far.osgt").into(),
+        18 => camera(random).into(),
         0 => Group::new().into(),
         1 => Geode::new().into(),
         2 => Switch::new([(); 3].map(|()| random.bool())).into(),
         3 => Lod::new([(); 4].map(|()| range(random))).into(),
-        4 => Billboard::new([(); 2].map(|()| lattice(random, 2).into())).into(),
+        4 => billboard(random).into(),
         5..9 => transform(random).into(),
         _ => geometry(random).into(),
     };
@@ -69,6 +89,11 @@ fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<
         }
         (8, _) if random.u8(..8) == 0 => scene.set_root(a)?,
         (9, _) => *scene = scene.clone(),
+        (16, _) => scene.accept_mut(&mut Update::new(random.f64()))?,
+        (17..24, NodeKind::Switch(_)) => scene.node_mut(a)?.switch_mut()?.set_active_set(child),
+        (_, NodeKind::CameraNode(_)) if random.bool() => {
+            *scene.node_mut(a)?.camera_mut()? = camera(random)
+        }
         (10..16, _) => scene.node_mut(a)?.set_mask(mask(random)),
         (_, NodeKind::Transform(_)) => *scene.node_mut(a)?.transform_mut()? = transform(random),
         (_, NodeKind::Switch(_)) => scene
@@ -152,6 +177,25 @@ fn compare_routes(scene: &Scene, random: &mut Rng, seed: u64) -> [usize; 2] {
     counts
 }
 
+/// An intersector that passes every box must be shown just what a walk comes to.
+fn compare_all_primitives(scene: &Scene, random: &mut Rng, seed: u64) {
+    let (mask, eye) = (mask(random), lattice(random, 5).into());
+    let traversal = Traversal::default()
+        .with_mask(mask)
+        .with_eye(eye)
+        .with_lod_selection(LodSelection::FromEye);
+    let mut statistics = Statistics::new(traversal);
+    scene.accept(&mut statistics);
+    let query = Query::new(scene)
+        .with_mask(mask)
+        .with_eye(eye)
+        .with_lod_selection(LodSelection::FromEye);
+    let all = query.select(&Polytope::default(), &[PrimitiveKind::Triangle]);
+    assert_eq!(all.len() as u64, statistics.triangles(), "seed {seed}");
+    let bounds = BoundingBox::around(all.iter().flat_map(|one| one.corners().iter().copied()));
+    assert_eq!(bounds, statistics.triangle_bounds(), "seed {seed}");
+}
+
 #[test]
 fn the_index_gives_what_a_plain_walk_gives() {
     let (mut hits, mut ties) = (0, 0);
@@ -168,6 +212,7 @@ fn the_index_gives_what_a_plain_walk_gives() {
         }
         for _ in 0..40 {
             let counts = compare_routes(&scene, random, seed);
+            compare_all_primitives(&scene, random, seed);
             (hits, ties) = (hits + counts[0], ties + counts[1]);
             let most_edits = [4, 4, 4, 40][random.usize(..4)];
             for _ in 0..random.u8(..most_edits) {

@@ -99,11 +99,15 @@ pub(super) const ARRAY: Part = &[
 ];
 
 impl Reader<'_> {
-    /// An array in the old layout, which may be absent.
-    pub(super) fn old_array(&mut self) -> Result<Object> {
-        if !self.stream.boolean()? {
-            return Ok(Object::Nothing);
+    pub(super) fn old_array_if_any(&mut self) -> Result<Object> {
+        if self.stream.boolean()? {
+            self.old_array()
+        } else {
+            Ok(Object::Nothing)
         }
+    }
+
+    pub(super) fn old_array(&mut self) -> Result<Object> {
         self.stream.keyword("ArrayID")?;
         let id = Id::Array(self.unsigned()?);
         self.shared(id, |reader| {

@@ -258,9 +258,9 @@ fn old_attributes(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
 fn old_slot(reader: &mut Reader<'_>) -> Result<Slot> {
     reader.within(Bracket::Block, |reader| {
         reader.stream.keyword("Array")?;
-        let array = reader.old_array()?.into_array();
+        let array = reader.old_array_if_any()?.into_array();
         reader.stream.keyword("Indices")?;
-        let indices = reader.old_array()?.into_array();
+        let indices = reader.old_array_if_any()?.into_array();
         reader.stream.keyword("Binding")?;
         reader.stream.symbol()?;
         reader.stream.keyword("Normalize")?;

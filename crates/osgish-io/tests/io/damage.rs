@@ -2,7 +2,7 @@
 
 use osgish_io::{Place, ReadErrorKind, read_from};
 
-use crate::{gltf, load, obj, osgt, refusal, surfaces, triangles};
+use crate::{gltf, load, obj, osg_nodes, osgt, refusal, surfaces, triangles};
 
 #[test]
 fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
@@ -32,6 +32,7 @@ fn a_file_that_is_cut_short_anywhere_is_an_error_with_a_place() {
     for whole in [
         osgt::OLD.into(),
         osgt::every_kind().into(),
+        osg_nodes::special_kinds().into(),
         gltf::embedded().into(),
         gltf::glb(),
     ] {
@@ -59,6 +60,7 @@ fn random_damage_gives_a_scene_that_can_be_queried_or_a_printable_error() {
     let files = [
         osgt::OLD.into(),
         osgt::every_kind().into(),
+        osg_nodes::special_kinds().into(),
         obj::TWO_FLOORS.into(),
         gltf::embedded().into(),
         gltf::glb(),

@@ -2,7 +2,9 @@
 
 mod damage;
 mod gltf;
+mod linked;
 mod obj;
+mod osg_nodes;
 mod osgt;
 mod tables;
 

@@ -49,7 +49,7 @@ const TRIANGLE: &str = "osg::Geometry { UniqueID 90
     Binding BIND_PER_VERTEX vector 3 { 0 0 0  1 0 0  0 1 0 } } } }";
 
 /// A file in which the first `@` is that triangle, and each later one the same again.
-fn file(nodes: &str) -> String {
+pub(crate) fn file(nodes: &str) -> String {
     HEADER.to_owned()
         + &nodes
             .replacen('@', TRIANGLE, 1)
