@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
 mod scenes;
+mod shapes;
 
 use std::hint::black_box;
 
@@ -112,5 +113,5 @@ fn driving(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, queries, building, editing, driving);
+criterion_group!(benches, queries, shapes::shapes, building, editing, driving);
 criterion_main!(benches);
