@@ -1,5 +1,5 @@
 //! Closest points and sweeps beside parry's, in `f32` and `f64`, on the same meshes and taking turns.
-//! Run with `cargo run --release --package osgish-parry`.
+//! Run with `cargo run --release --package osgish-parry`; scene files after that are raced too.
 
 #[allow(dead_code, reason = "the city is for the other benchmarks")]
 #[path = "../speed/scenes.rs"]
@@ -96,11 +96,15 @@ fn race(runners: &[Runner<'_>; 3], question: Question, lines: &[LineSegment]) ->
 
 fn main() {
     let ball = Shape::sphere(50.0).with_detail(8.0).build().unwrap();
-    let meshes = [
-        ("terrain", scenes::terrain()),
-        ("ball", Scene::with_root(ball)),
-        ("town", town()),
+    let mut meshes = vec![
+        ("terrain".into(), scenes::terrain()),
+        ("ball".into(), Scene::with_root(ball)),
+        ("town".into(), as_one_mesh(&osgish::demo::town())),
     ];
+    for file in std::env::args().skip(1) {
+        let mesh = as_one_mesh(&osgish::io::read(&file).unwrap().scene);
+        meshes.push((file, mesh));
+    }
     println!(
         "| mesh | question | osgish, µs | parry f32 | parry f64 | ratio to the faster | answers that differ |"
     );
@@ -144,11 +148,9 @@ fn main() {
     }
 }
 
-/// The demo's town as one mesh: few triangles, of very different sizes.
-fn town() -> Scene {
-    let town = osgish::demo::town();
+fn as_one_mesh(scene: &Scene) -> Scene {
     let mut corners = Vec::new();
-    for (node, matrix) in town.root_node().instances(Default::default()) {
+    for (node, matrix) in scene.root_node().instances(Default::default()) {
         let own = node
             .geometry()
             .into_iter()

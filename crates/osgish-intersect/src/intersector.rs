@@ -1,5 +1,3 @@
-use std::cmp::Ordering;
-
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::{PathKey, direction};
 use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
@@ -137,16 +135,5 @@ impl<'a> Candidate<'a> {
     pub(crate) fn front(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
         (b - a).cross(&(c - a)) * self.owner.handedness
-    }
-
-    /// Whether a triangle with some measure is better than the best so far. Ties go by the order of
-    /// traversal, so that no answer depends on the shape of a tree.
-    #[inline]
-    pub(crate) fn beats(&self, measure: f64, to_beat: f64, best: Option<&Hit>) -> bool {
-        let precedes = |best: &Hit| {
-            let by_path = (self.owner.path).walk_order(&best.path, self.owner.drawable.scene());
-            by_path.then(self.primitive.cmp(&best.primitive)) == Ordering::Less
-        };
-        measure < to_beat || (measure == to_beat && best.is_none_or(precedes))
     }
 }

@@ -8,5 +8,5 @@ pub use cache::{Edit, GeometryCache, SceneCache};
 pub use links::{Link, Links, Serial};
 pub use path_key::PathKey;
 
-pub use crate::math::{ToLocal, direction};
+pub use crate::math::{ToLocal, direction, move_point};
 pub use crate::visit::resume_walk;

@@ -73,6 +73,9 @@ impl PathKey {
 
     /// Which of two paths from one top a walk comes to first.
     pub fn walk_order(&self, other: &Self, scene: &Scene) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));

@@ -71,6 +71,7 @@ pub(crate) fn without_noise(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
     matrix
 }
 
+#[inline]
 pub(crate) fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
     matrix.fixed_view::<3, 3>(0, 0).into()
 }
@@ -81,12 +82,14 @@ pub(crate) fn longest_axis(matrix: &Matrix4<f64>) -> f64 {
     lengths.fold(0.0, f64::max)
 }
 
+#[inline]
 fn translation(matrix: &Matrix4<f64>) -> Vector3<f64> {
     matrix.fixed_view::<3, 1>(0, 3).into()
 }
 
 /// Applies the affine part of `matrix`, with no perspective divide.
-pub(crate) fn move_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64> {
+#[inline]
+pub fn move_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64> {
     linear_part(matrix) * point + translation(matrix)
 }
 

@@ -18,7 +18,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use build::Built;
 pub(crate) use descents::{Descents, Fetch, Stages, TRACKS};
-pub(crate) use explore::{Placement, Ranked};
+pub(crate) use explore::Placement;
 use frame::Box32;
 pub(crate) use frame::{Frame, PADDING, mean};
 pub(crate) use line::Line;

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{PathKey, ToLocal};
+use osgish_core::internal::{PathKey, ToLocal, move_point};
 use osgish_core::{Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
 use super::{MeshTree, loose};
-use crate::bvh::{Placement, Ranked};
+use crate::bvh::Placement;
 use crate::intersector::Owner;
 use crate::{Candidate, Faces, Intersector};
 
@@ -16,6 +16,7 @@ pub(crate) struct Exploration<'a> {
     owner: Owner<'a>,
     geometry: &'a Geometry,
     to_world: &'a Matrix4<f64>,
+    is_moved: bool,
     traversal: &'a Traversal,
     faces: Faces,
 }
@@ -29,7 +30,10 @@ impl<'a> Exploration<'a> {
         traversal: &'a Traversal,
         faces: Faces,
     ) -> Option<Self> {
-        ToLocal::new(to_world)?;
+        let is_moved = *to_world != Matrix4::identity();
+        if is_moved {
+            ToLocal::new(to_world)?;
+        }
         let axis = |i: usize| to_world.column(i).xyz();
         let owner = Owner {
             drawable,
@@ -41,6 +45,7 @@ impl<'a> Exploration<'a> {
             owner,
             geometry: drawable.geometry()?,
             to_world,
+            is_moved,
             traversal,
             faces,
         })
@@ -58,11 +63,9 @@ impl<'a> Exploration<'a> {
         let tree = MeshTree::of(self.geometry);
         let placement = Placement::new(&tree.frame, self.to_world);
         if shape.kinds().contains(&PrimitiveKind::Triangle) {
-            let mut passed = Ranked::new();
             tree.bvh().explore(&placement, shape, |shape, leaf| {
-                placement.rank(&leaf.boxes(), shape, &mut passed, |lane| lane);
-                while let Some((_, lane)) = passed.pop().filter(|&(rank, _)| rank <= shape.cutoff())
-                {
+                let mut ranks = placement.rank(&leaf.boxes(), shape);
+                while let Some(lane) = ranks.take_lowest(shape.cutoff()) {
                     let corners = tree.corners(self.geometry, leaf, lane);
                     self.show(
                         shape,
@@ -71,7 +74,6 @@ impl<'a> Exploration<'a> {
                         corners,
                     )?;
                 }
-                passed.clear();
                 ControlFlow::Continue(())
             })?;
         }
@@ -87,7 +89,7 @@ impl<'a> Exploration<'a> {
         ControlFlow::Continue(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn show(
         &self,
         shape: &mut (impl Intersector + ?Sized),
@@ -99,8 +101,11 @@ impl<'a> Exploration<'a> {
             owner: &self.owner,
             kind,
             primitive,
-            corners: local_corners
-                .map(|corner| (self.to_world * corner.to_homogeneous()).xyz().into()),
+            corners: if self.is_moved {
+                local_corners.map(|corner| move_point(self.to_world, corner))
+            } else {
+                local_corners
+            },
         };
         let to_viewer = || self.to_viewer(shape.eye(), candidate.corners[0]);
         if self.faces == Faces::Front && candidate.front().dot(&to_viewer()) < 0.0 {

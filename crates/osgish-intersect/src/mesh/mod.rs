@@ -71,10 +71,11 @@ impl MeshTree {
     }
 
     /// The corners of a leaf's triangle.
-    #[inline]
+    #[inline(always)]
     fn corners(&self, geometry: &Geometry, leaf: &Leaf, lane: usize) -> [Point3<f64>; 3] {
         if self.is_exact {
-            [0, 1, 2].map(|corner| self.frame.to_item(leaf.corner(lane, corner)))
+            let corner = |corner| self.frame.to_item(leaf.corner(lane, corner));
+            [corner(0), corner(1), corner(2)]
         } else {
             geometry.corners_of(leaf.primitive(lane))
         }

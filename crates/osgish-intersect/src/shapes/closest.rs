@@ -2,8 +2,10 @@ use nalgebra::Point3;
 use osgish_core::{BoundingBox, Flow};
 
 use super::Touch;
+use super::best::Best;
 use super::gap::Gap;
-use crate::{Candidate, Intersector, LineSegment, Query};
+use crate::simd::least;
+use crate::{Candidate, Intersector, Query};
 
 impl Query<'_> {
     /// The nearest point of any triangle, if one is no farther than `within`, which may be infinite.
@@ -17,22 +19,34 @@ impl Query<'_> {
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
     pub fn closest_point(&self, point: impl Into<Point3<f64>>, within: f64) -> Option<Touch> {
-        let mut closest = Closest {
-            point: point.into(),
-            distance_squared: (within * within).min(f64::MAX),
-            best: None,
-        };
-        if within >= 0.0 && closest.point.coords.sum().is_finite() {
+        let (point, best) = (point.into(), Best::up_to((within * within).min(f64::MAX)));
+        let mut closest = Closest { point, best };
+        if within >= 0.0 && point.coords.sum().is_finite() {
             self.intersect(&mut closest);
         }
-        closest.best
+        closest.best.finish(self.scene(), point, |nearest| {
+            let gap = Gap::to_point(&nearest.corners, point);
+            Touch::new(nearest, 0.0, &gap, 0.0, nearest.front())
+        })
     }
 }
 
 struct Closest {
     point: Point3<f64>,
-    distance_squared: f64,
-    best: Option<Touch>,
+    /// By the square of the distance.
+    best: Best,
+}
+
+impl Closest {
+    /// Settles many triangles cheaply: none is nearer than its nearest corner lies along any one direction.
+    #[inline(always)]
+    fn is_beyond_best(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
+        let (a, b, c) = (a - self.point, b - self.point, c - self.point);
+        let toward = a + b + c;
+        let depth = least(least(a.dot(&toward), b.dot(&toward)), c.dot(&toward));
+        depth * depth.abs() * 0.999_999
+            > self.best.measure * (toward.norm_squared() + f64::MIN_POSITIVE)
+    }
 }
 
 impl Intersector for Closest {
@@ -42,27 +56,18 @@ impl Intersector for Closest {
         Some((bounds.nearest_to(self.point) - self.point).norm_squared() * (1.0 - 1e-14))
     }
 
-    #[inline]
+    #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let gap = Gap::between(
-            &candidate.corners,
-            &LineSegment::new(self.point, self.point),
-        );
-        let (squared, best) = (
-            gap.to_axis.norm_squared(),
-            self.best.as_ref().map(Touch::hit),
-        );
-        if candidate.beats(squared, self.distance_squared, best)
-            && let Some(touch) = Touch::new(candidate, 0.0, &gap, 0.0, candidate.front())
-        {
-            (self.distance_squared, self.best) = (squared, Some(touch));
+        if !self.is_beyond_best(&candidate.corners) {
+            let gap = Gap::to_point(&candidate.corners, self.point);
+            self.best.offer(candidate, gap.to_axis.norm_squared());
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.distance_squared
+        self.best.measure
     }
 
     fn eye(&self) -> Option<Point3<f64>> {

@@ -1,6 +1,7 @@
 //! The questions other than segments. Each file has a method of [`Query`](crate::Query) and, but for
 //! rays, the [`Intersector`](crate::Intersector) behind it.
 
+mod best;
 mod capsule;
 mod closest;
 mod cut;

@@ -7,6 +7,7 @@
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
+use super::best::Best;
 use super::gap::Gap;
 use super::{Capsule, Touch};
 use crate::segment::{Slabs, world_margin};
@@ -43,13 +44,21 @@ impl Query<'_> {
             motion,
             size,
             track: Slabs::new(center, motion, margin),
-            ratio: 1.0,
-            best: None,
+            best: Best::up_to(1.0),
         };
         if capsule.is_sound() && motion.sum().is_finite() {
             self.intersect(&mut sweep);
         }
-        sweep.best
+        sweep.best.finish(self.scene(), center, |first| {
+            let ratio = sweep.best.measure;
+            Touch::new(
+                first,
+                ratio,
+                &sweep.gap_at(ratio, first),
+                capsule.radius,
+                -motion,
+            )
+        })
     }
 }
 
@@ -59,8 +68,8 @@ struct Sweep {
     /// Of the largest coordinates that the capsule has on its way.
     size: f64,
     track: Slabs,
-    ratio: f64,
-    best: Option<Touch>,
+    /// By the ratio.
+    best: Best,
 }
 
 impl Intersector for Sweep {
@@ -70,19 +79,15 @@ impl Intersector for Sweep {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some((ratio, gap)) = self.first_contact(candidate)
-            && candidate.beats(ratio, self.ratio, self.best.as_ref().map(Touch::hit))
-            && let Some(touch) =
-                Touch::new(candidate, ratio, &gap, self.capsule.radius, -self.motion)
-        {
-            (self.ratio, self.best) = (ratio, Some(touch));
+        if let Some(ratio) = self.first_contact(candidate) {
+            self.best.offer(candidate, ratio);
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.ratio
+        self.best.measure
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
@@ -91,18 +96,25 @@ impl Intersector for Sweep {
 }
 
 impl Sweep {
-    fn first_contact(&self, candidate: &Candidate<'_>) -> Option<(f64, Gap)> {
-        let (Capsule { axis, radius }, corners) = (self.capsule, &candidate.corners);
-        let reach = corners.iter().map(|corner| corner.coords.amax());
+    fn gap_at(&self, ratio: f64, candidate: &Candidate<'_>) -> Gap {
+        let (axis, shift) = (self.capsule.axis, self.motion * ratio);
+        Gap::between(
+            &candidate.corners,
+            &LineSegment::new(axis.start + shift, axis.end + shift),
+        )
+    }
+
+    /// The ratio at which it is stopped.
+    fn first_contact(&self, candidate: &Candidate<'_>) -> Option<f64> {
+        let radius = self.capsule.radius;
+        let reach = candidate.corners.iter().map(|corner| corner.coords.amax());
         let slack = SLACK * (self.size + reach.fold(0.0, f64::max));
         let mut ratio = self.reaches_plane(candidate, slack)?;
         for step in 1.. {
-            if ratio > self.ratio {
+            if ratio > self.best.measure {
                 break;
             }
-            let shift = self.motion * ratio;
-            let moved = LineSegment::new(axis.start + shift, axis.end + shift);
-            let gap = Gap::between(corners, &moved);
+            let gap = self.gap_at(ratio, candidate);
             let distance = gap.to_axis.norm();
             let approach = -self.motion.dot(&gap.to_axis) / distance;
             let is_on_axis = distance <= slack / 8.0;
@@ -110,7 +122,7 @@ impl Sweep {
                 break;
             }
             if distance <= radius + slack || step == MOST_STEPS {
-                return Some((ratio, gap));
+                return Some(ratio);
             }
             ratio += (distance - radius - slack / 2.0) / approach;
         }
