@@ -60,8 +60,8 @@ impl Lod {
         }
     }
 
-    /// The same for children that are loaded on demand. Its highest detail is the range that starts
-    /// nearest, even if that is not at 0.
+    /// The same for children that are loaded on demand. Its highest detail is only the ranges that
+    /// start nearest, even if that is not at 0, or by pixel size those that start largest.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
@@ -116,8 +116,15 @@ impl Lod {
         self.ranges[child] = range;
     }
 
-    /// The value that selects the highest detail.
-    pub(crate) fn finest(&self) -> f64 {
+    /// Whether a child is wanted at a value or, with none, at the highest detail.
+    pub(crate) fn wants(&self, child: usize, value: Option<f64>) -> bool {
+        self.ranges.get(child).is_some_and(|range| match value {
+            None if self.is_paged => range.start == self.finest(),
+            _ => range.contains(&value.unwrap_or_else(|| self.finest())),
+        })
+    }
+
+    fn finest(&self) -> f64 {
         let starts = self.ranges.iter().map(|range| range.start);
         match self.range_mode {
             RangeMode::Distance if self.is_paged => starts.fold(f64::INFINITY, f64::min),

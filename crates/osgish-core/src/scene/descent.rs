@@ -77,7 +77,7 @@ impl NodeRef<'_> {
             NodeKind::CameraNode(camera) => !camera.starts_layer(),
             NodeKind::Lod(lod) => {
                 let value = self.lod_value(lod, world, traversal);
-                let is_wanted = |child: usize| lod.range(child).contains(&value);
+                let is_wanted = |child: usize| lod.wants(child, value);
                 let is_unloaded = |child: &usize| self.child(*child).is_some_and(Self::is_unloaded);
                 let mut stood_in_for = (child + 1..).take_while(is_unloaded);
                 is_wanted(child) || (!is_unloaded(&child) && stood_in_for.any(is_wanted))
@@ -86,8 +86,8 @@ impl NodeRef<'_> {
         }
     }
 
-    /// What an LOD's ranges are compared with.
-    fn lod_value(self, lod: &Lod, world: &Matrix4<f64>, traversal: &Traversal) -> f64 {
+    /// What an LOD's ranges are compared with; `None` for the highest detail.
+    fn lod_value(self, lod: &Lod, world: &Matrix4<f64>, traversal: &Traversal) -> Option<f64> {
         match (
             traversal.lod_selection(),
             lod.range_mode(),
@@ -96,15 +96,15 @@ impl NodeRef<'_> {
             (LodSelection::FromEye, RangeMode::Distance, _) => {
                 let of_children = || self.bounding_sphere().map(|sphere| sphere.center);
                 let center = lod.user_center().or_else(of_children).unwrap_or_default();
-                (local_eye(world, traversal) - center).norm()
+                Some((local_eye(world, traversal) - center).norm())
             }
             (LodSelection::FromEye, RangeMode::PixelSize, Some(camera)) => {
-                self.bounding_sphere().map_or(0.0, |sphere| {
+                Some(self.bounding_sphere().map_or(0.0, |sphere| {
                     let zoom = camera.pixels_per_unit(move_point(world, sphere.center));
                     (2.0 * sphere.radius * longest_axis(world) * zoom).min(MOST_PIXELS)
-                })
+                }))
             }
-            _ => lod.finest(),
+            _ => None,
         }
     }
 }

@@ -94,6 +94,22 @@ fn a_multi_switch_keeps_each_set_with_its_children() -> Outcome {
 }
 
 #[test]
+fn the_highest_detail_of_a_paged_lod_goes_by_where_its_ranges_start() {
+    let ranges = [2.0..99.0, 5.0..99.0, 5.0..9.0];
+    let by_size = |lod: Lod| lod.with_range_mode(RangeMode::PixelSize);
+    assert_eq!(active(&with_children(Lod::new(ranges.clone()))), [""; 0]);
+    assert_eq!(active(&with_children(Lod::paged(ranges.clone()))), ["0"]);
+    assert_eq!(
+        active(&with_children(by_size(Lod::new(ranges.clone())))),
+        ["0", "1", "2"]
+    );
+    assert_eq!(
+        active(&with_children(by_size(Lod::paged(ranges)))),
+        ["1", "2"]
+    );
+}
+
+#[test]
 fn an_absolute_transform_starts_afresh_and_is_left_out_of_the_sphere() -> Outcome {
     let mut scene = Scene::with_root(Transform::from_translation([100.0, 0.0, 0.0]));
     let sky = Transform::from_translation([0.0, 0.0, 7.0]).with_frame(ReferenceFrame::Absolute);

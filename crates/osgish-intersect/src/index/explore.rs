@@ -40,15 +40,13 @@ impl Inquiry<'_> {
                     .head(self.scene)
                     .world_matrix(&self.inherited(path, &traversal));
                 let (path, matrix, traversal) = (&path.key, &matrix, &traversal);
-                visit(
-                    shape,
-                    Found {
-                        node,
-                        path,
-                        matrix,
-                        traversal,
-                    },
-                )
+                let found = Found {
+                    node,
+                    path,
+                    matrix,
+                    traversal,
+                };
+                visit(shape, found)
             } else {
                 self.explore_subgraph(path, &traversal, shape, &mut visit)
             }
@@ -71,15 +69,13 @@ impl Inquiry<'_> {
             }
             if at.node().child_links().is_empty() {
                 let (node, path, matrix) = (at.node(), &at.path_key(), &at.matrix());
-                outcome = visit(
-                    shape,
-                    Found {
-                        node,
-                        path,
-                        matrix,
-                        traversal,
-                    },
-                );
+                let found = Found {
+                    node,
+                    path,
+                    matrix,
+                    traversal,
+                };
+                outcome = visit(shape, found);
             }
             if outcome.is_break() {
                 Flow::Stop
