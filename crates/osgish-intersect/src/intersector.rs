@@ -35,6 +35,7 @@ use crate::Hit;
 pub trait Intersector {
     /// `None` if nothing in the box can matter, and otherwise its rank. Among neighbours, a lower
     /// rank is searched first. Boxes are a little larger than what they hold, never smaller.
+    /// They are tested eight at a time, so some may hold nothing.
     #[doc(alias = "enter")]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64>;
 
@@ -90,6 +91,16 @@ impl<'a> Candidate<'a> {
             PrimitiveKind::Line => &self.corners[..2],
             _ => &self.corners,
         }
+    }
+
+    /// Its index among those of its kind, for [`Geometry::primitive`](osgish_core::Geometry::primitive).
+    pub fn primitive(&self) -> usize {
+        self.primitive as usize
+    }
+
+    /// Whether it is a triangle, a line or a point.
+    pub fn kind(&self) -> PrimitiveKind {
+        self.kind
     }
 
     /// The drawable that it belongs to.

@@ -71,7 +71,8 @@ impl<'a> Query<'a> {
     }
 
     /// Skips, with all below it, a node that `keeps` says no to.
-    /// It is asked only about the paths that a question comes near, and may be asked again.
+    /// It replaces any earlier filter. It is asked about the whole path of each instance that a
+    /// question comes near, so a node may come up again.
     ///
     /// ```
     /// # use osgish_core::{NodeRef, Scene, Shape};
@@ -148,8 +149,13 @@ impl<'a> Query<'a> {
     /// Takes a shape of your own through the scene's trees.
     #[doc(alias = "IntersectionVisitor")]
     pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {
+        let has_eye = shape.eye().is_some() || matches!(self.scope.eye, Eye::OfTraversal);
+        let faces = if has_eye {
+            self.scope.faces
+        } else {
+            Faces::Both
+        };
         self.inquiry(HitLimit::All).explore(shape, |shape, found| {
-            let faces = self.scope.faces;
             Exploration::new(found.node, found.path, found.matrix, found.traversal, faces)
                 .map_or(ControlFlow::Continue(()), |instance| instance.run(shape))
         });

@@ -14,6 +14,7 @@ pub enum Faces {
     #[default]
     Both,
     /// Only the front: a triangle is skipped if the segment, the body or the eye is behind it.
+    /// A region or a plane has no eye, unless the query is given one.
     Front,
 }
 

@@ -36,7 +36,8 @@ impl HeightField {
         }
     }
 
-    /// Sets the distances between columns and between rows.
+    /// Sets the distances between columns and between rows. If one is negative it is mirrored,
+    /// and its triangles face down, as in OSG.
     #[doc(alias = "setXInterval", alias = "setYInterval")]
     pub fn with_spacing(mut self, spacing: impl Into<Vector2<f64>>) -> Self {
         self.spacing = spacing.into();

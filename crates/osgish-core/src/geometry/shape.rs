@@ -112,7 +112,7 @@ impl Shape {
         Self { parts, ..self }
     }
 
-    /// Makes the triangles, facing outward.
+    /// Makes the triangles, facing outward. As in OSG, a negative size can turn them inward.
     ///
     /// # Errors
     /// If a size or the pose is not finite, or the detail is over 100.

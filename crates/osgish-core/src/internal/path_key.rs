@@ -1,4 +1,5 @@
 use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Link, Serial};
@@ -83,6 +84,37 @@ impl PathKey {
         orders.fold(self.depth.cmp(&other.depth), |lower, higher| {
             higher.then(lower)
         })
+    }
+
+    /// For many paths from one top: numbers that rise in that order. What they share is climbed
+    /// once, where sorting by comparison would take time with the square of the depth.
+    pub fn walk_ranks(
+        paths: &mut dyn Iterator<Item = &Self>,
+        scene: &Scene,
+    ) -> impl Fn(&Self) -> usize + use<> {
+        // Each start of a path goes by its checksum.
+        let (mut ranks, mut steps) = (HashMap::from([(0, 0)]), Vec::new());
+        for path in paths {
+            let mut lower = path.checksum;
+            for link in path.links_up(scene) {
+                if ranks.insert(lower, 0).is_some() {
+                    break;
+                }
+                let upper = lower ^ scramble(link.serial);
+                steps.push((upper, link.serial, lower));
+                lower = upper;
+            }
+        }
+        steps.sort_unstable();
+        let mut pending = vec![0];
+        for rank in 0.. {
+            let Some(start) = pending.pop() else { break };
+            ranks.insert(start, rank);
+            let [first, end] = [Ordering::is_lt, Ordering::is_le]
+                .map(|is_before| steps.partition_point(|step| is_before(step.0.cmp(&start))));
+            pending.extend(steps[first..end].iter().rev().map(|step| step.2));
+        }
+        move |path| ranks[&path.checksum]
     }
 
     /// From the bottom, each link's end at the parent.

@@ -68,7 +68,10 @@ impl Auto {
         if let Some(limits) = &self.scale {
             let pixels = camera.pixels_per_unit(move_point(inherited, parts.position));
             let scale = (pixels * longest_axis(inherited)).recip();
-            parts.scale = Vector3::repeat(scale.min(*limits.end()).max(*limits.start()));
+            // A window of no size gives none.
+            if scale.is_normal() {
+                parts.scale = Vector3::repeat(scale.min(*limits.end()).max(*limits.start()));
+            }
         }
         parts
     }

@@ -102,12 +102,14 @@ impl Freedom {
             return;
         }
         let limits = self.limits.clone().map(RangeInclusive::into_inner);
-        let Some((min, max)) = limits.filter(|(min, max)| (max - min).is_finite()) else {
-            self.value += step;
-            return;
-        };
+        let (min, max) = limits.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         let span = max - min;
-        if span > 0.0 {
+        if span == f64::INFINITY {
+            let free = self.value.clamp(min, max) + step;
+            let held = free.clamp(min, max);
+            self.value = held - (free - held);
+            self.rate *= if held == free { 1.0 } else { -1.0 };
+        } else if span > 0.0 {
             let phase = (self.value.clamp(min, max) - min + step).rem_euclid(2.0 * span);
             self.value = max - (phase - span).abs();
             self.rate *= (span - phase).signum();

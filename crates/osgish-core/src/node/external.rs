@@ -5,7 +5,8 @@ use crate::BoundingSphere;
 /// A group that stands for a file. It is *loaded* while it has children.
 ///
 /// OSG's `ProxyNode` is a group of these, and its `PagedLOD` a [paged](crate::Lod::paged) LOD over
-/// them. No query touches the disk: to load one, [graft](crate::Scene::graft) the file's scene under it.
+/// them. No query touches the disk: to load one, [graft](crate::Scene::graft) the file's scene under it,
+/// and to unload it, [remove its children](crate::Scene::remove_children).
 #[derive(Clone, Debug)]
 #[doc(alias = "ProxyNode", alias = "PagedLOD")]
 pub struct External {
@@ -24,6 +25,7 @@ impl External {
     }
 
     /// Says where the content will be, so that only those who come near miss it.
+    /// Until it is loaded, this is its bounding sphere.
     #[doc(alias = "setCenter", alias = "setRadius")]
     #[must_use]
     pub fn with_bound(self, bound: BoundingSphere) -> Self {

@@ -75,8 +75,9 @@ impl NodeKind {
             Self::Switch(switch) => switch.sets.iter_mut().for_each(|set| remove(set, index)),
             Self::Sequence(sequence) => {
                 remove(&mut sequence.durations, index);
-                let current = sequence.current.filter(|&current| current != index);
-                sequence.current = current.map(|current| current - usize::from(index < current));
+                sequence.current = sequence
+                    .current
+                    .map(|current| current - usize::from(index < current));
             }
             Self::Lod(lod) => remove(&mut lod.ranges, index),
             Self::Billboard(billboard) => remove(&mut billboard.positions, index),

@@ -14,9 +14,18 @@ pub struct Sequence {
     pub(super) durations: Vec<f64>,
     timing: Timing,
     playback: Playback,
-    /// Since the start, in seconds.
-    elapsed: f64,
     pub(super) current: Option<usize>,
+    /// `None` if it will play from the start.
+    progress: Option<Progress>,
+}
+
+/// Counted from the current child, so that an edit makes no jump.
+#[derive(Clone, Copy, Debug, Default)]
+struct Progress {
+    /// A round is one pass, or two if it swings.
+    rounds: f64,
+    is_returning: bool,
+    seconds_shown: f64,
 }
 
 /// The order and pace of a [`Sequence`]. Change the fields of the default.
@@ -92,6 +101,12 @@ impl Sequence {
         &self.timing
     }
 
+    /// Changes the order and pace from here on.
+    #[doc(alias = "setSpeed", alias = "setInterval")]
+    pub fn set_timing(&mut self, timing: Timing) {
+        self.timing = timing;
+    }
+
     /// How long a child is shown, before the time scale.
     #[doc(alias = "getTime")]
     pub fn duration(&self, child: usize) -> f64 {
@@ -110,7 +125,7 @@ impl Sequence {
     pub fn set_playback(&mut self, playback: Playback) {
         self.playback = playback;
         if playback == Playback::Stopped {
-            self.elapsed = 0.0;
+            self.progress = None;
             self.current = self.current.filter(|_| !self.timing.clears_on_stop);
         }
     }
@@ -121,6 +136,13 @@ impl Sequence {
         self.current
     }
 
+    /// Shows a child now. It plays on from there.
+    #[doc(alias = "setValue")]
+    pub fn set_current(&mut self, child: usize) {
+        self.current = Some(child);
+        self.progress.get_or_insert_default().seconds_shown = 0.0;
+    }
+
     /// Lets time pass, given how many children it has. The cost does not depend on the time.
     pub fn advance(&mut self, seconds: f64, children: usize) {
         let Some(last_child) = children.checked_sub(1) else {
@@ -128,7 +150,7 @@ impl Sequence {
         };
         let ends = [self.timing.first, self.timing.last].map(|end| end.min(last_child));
         if self.playback == Playback::Playing && seconds.is_finite() {
-            self.play(seconds, ends);
+            self.play(seconds.max(0.0), ends);
         }
     }
 
@@ -137,7 +159,7 @@ impl Sequence {
             first.abs_diff(last),
             self.timing.loop_mode == LoopMode::Swing,
         );
-        // A round is one pass, or two if it swings. The children at its turns are shown once.
+        // The children at the turns of a swing are shown once.
         let round_len = if swings {
             (2 * steps).max(1)
         } else {
@@ -153,24 +175,43 @@ impl Sequence {
         };
         let time_at = |step| (self.duration(child_at(step)) * self.timing.time_scale).max(0.0);
         let time_of = |len: usize| (0..len).map(time_at).sum::<f64>();
-        let (round, elapsed) = (time_of(round_len), (self.elapsed + seconds).max(0.0));
-
-        let end = self.timing.passes.map(|passes| match (swings, passes % 2) {
-            _ if passes == 0 => (0.0, first),
-            (false, _) => (round * f64::from(passes), last),
-            (true, 0) => (round * f64::from(passes / 2) + time_of(1), first),
-            (true, _) => (round * f64::from(passes / 2) + time_of(steps + 1), last),
+        let mut progress = self.progress.unwrap_or_default();
+        let step = self.progress.and(self.current).map_or(0, |child| {
+            let offset = child
+                .clamp(first.min(last), first.max(last))
+                .abs_diff(first);
+            let is_returning = swings && progress.is_returning;
+            if is_returning {
+                (2 * steps - offset) % round_len
+            } else {
+                offset
+            }
         });
-        if let Some((_, child)) = end.filter(|&(time, _)| elapsed >= time) {
+
+        let (round, time) = (
+            time_of(round_len),
+            time_of(step) + progress.seconds_shown + seconds,
+        );
+        progress.rounds += (time / round).floor().max(0.0);
+        let time = (time % round).max(0.0);
+        let end = self.timing.passes.map(|passes| match (swings, passes % 2) {
+            _ if passes == 0 => ((0.0, 0.0), first),
+            (false, _) => ((passes.into(), 0.0), last),
+            (true, 0) => (((passes / 2).into(), time_of(1)), first),
+            (true, _) => (((passes / 2).into(), time_of(steps + 1)), last),
+        });
+        if let Some((_, child)) = end.filter(|&(end, _)| (progress.rounds, time) >= end) {
             self.current = Some(child);
             return self.set_playback(Playback::Stopped);
         }
-        let mut left = elapsed % round;
+        let mut sum = 0.0;
         let step = (0..round_len).find(|&step| {
-            left -= time_at(step);
-            left < 0.0
+            sum += time_at(step);
+            time < sum
         });
-        (self.current, self.elapsed) = (Some(child_at(step.unwrap_or(0))), elapsed);
+        let step = step.unwrap_or(0);
+        (progress.is_returning, progress.seconds_shown) = (step > steps, time - time_of(step));
+        (self.current, self.progress) = (Some(child_at(step)), Some(progress));
     }
 }
 

@@ -6,8 +6,9 @@
 #[doc(alias = "MultiSwitch")]
 pub struct Switch {
     pub(super) sets: Vec<Vec<bool>>,
-    /// `None` unless it is a multi-switch.
-    active_set: Option<usize>,
+    active_set: usize,
+    /// OSG gives that the sphere of all its children.
+    pub(crate) is_multi: bool,
     default: bool,
 }
 
@@ -16,7 +17,7 @@ impl Switch {
     #[doc(alias = "setValueList")]
     pub fn new(values: impl IntoIterator<Item = bool>) -> Self {
         Self {
-            active_set: None,
+            is_multi: false,
             ..Self::from_sets([values])
         }
     }
@@ -26,7 +27,8 @@ impl Switch {
     pub fn from_sets(sets: impl IntoIterator<Item = impl IntoIterator<Item = bool>>) -> Self {
         Self {
             sets: sets.into_iter().map(Vec::from_iter).collect(),
-            active_set: Some(0),
+            active_set: 0,
+            is_multi: true,
             default: true,
         }
     }
@@ -51,31 +53,28 @@ impl Switch {
     /// Turns a child on or off in the set that is in force, if there is such a set.
     #[doc(alias = "setValue")]
     pub fn set_on(&mut self, child: usize, on: bool) {
-        if let Some(set) = self.sets.get_mut(self.active_set.unwrap_or(0)) {
+        if let Some(set) = self.sets.get_mut(self.active_set) {
             set.resize(set.len().max(child + 1), self.default);
             set[child] = on;
         }
     }
 
-    /// How many sets of flags it has.
-    pub fn set_count(&self) -> usize {
-        self.sets.len()
+    /// Its sets of flags.
+    #[doc(alias = "getSwitchSetList")]
+    pub fn sets(&self) -> impl ExactSizeIterator<Item = &[bool]> {
+        self.sets.iter().map(Vec::as_slice)
     }
 
     /// The index of the set in force.
     #[doc(alias = "getActiveSwitchSet")]
     pub fn active_set(&self) -> usize {
-        self.active_set.unwrap_or(0)
+        self.active_set
     }
 
     /// Puts another set in force. Past the last, every child is off.
     #[doc(alias = "setActiveSwitchSet")]
     pub fn set_active_set(&mut self, set: usize) {
-        self.active_set = Some(set);
-    }
-
-    pub(crate) fn is_multi(&self) -> bool {
-        self.active_set.is_some()
+        self.active_set = set;
     }
 }
 

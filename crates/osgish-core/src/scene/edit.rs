@@ -111,6 +111,23 @@ impl Scene {
         Ok(())
     }
 
+    /// Unlinks all of a node's children, and frees those that no other node holds.
+    ///
+    /// # Errors
+    /// If the node is unknown.
+    #[doc(alias = "removeChildren", alias = "removeExpiredChildren")]
+    pub fn remove_children(&mut self, parent: NodeId) -> Result<(), SceneError> {
+        let links = Vec::from_iter(self.node(parent)?.child_links().iter());
+        for Link { to: child, serial } in links.into_iter().rev() {
+            self.slots[child.key].parents.remove(serial);
+            self.drop_child(Link { to: parent, serial }, child);
+            if self.slots[child.key].parents.is_empty() && child != self.root {
+                self.remove(child)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Makes another node the root. The old one stays in the scene.
     ///
     /// # Errors

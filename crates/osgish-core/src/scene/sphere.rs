@@ -45,9 +45,10 @@ fn own_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
         }
         NodeKind::Transform(transform) => group_sphere(node)?.transformed(&transform.matrix()),
         NodeKind::CameraNode(camera) => group_sphere(node)?.transformed(&camera.view()),
+        NodeKind::External(external) if node.is_unloaded() => external.bound(),
         NodeKind::Lod(lod) => lod.sphere(group_sphere(node)),
         NodeKind::Billboard(billboard) => billboard_sphere(node, billboard),
-        NodeKind::Switch(switch) if !switch.is_multi() => {
+        NodeKind::Switch(switch) if !switch.is_multi => {
             let on = (node.children().enumerate())
                 .filter(|&(index, child)| switch.is_on(index) && counts(child));
             let spheres = on.filter_map(|(_, child)| child.bounding_sphere());

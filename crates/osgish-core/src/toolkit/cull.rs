@@ -41,6 +41,7 @@ pub struct Draw {
     matrix: Matrix4<f64>,
     material: Material,
     camera: Arc<Camera>,
+    layer: Option<NodeId>,
 }
 
 impl Cull {
@@ -79,7 +80,10 @@ impl Cull {
                 .into_iter()
                 .flat_map(NodeRef::children);
             children.for_each(|child| child.accept(&mut pass));
-            self.world.draws.append(&mut pass.draws);
+            let layer = Some(camera);
+            self.world
+                .draws
+                .extend(pass.draws.into_iter().map(|draw| Draw { layer, ..draw }));
             self.world.unloaded.append(&mut pass.unloaded);
             pending.extend(pass.layers.into_iter().rev());
         }
@@ -131,6 +135,11 @@ impl Draw {
     /// The camera that was given, or that of the layer that it is in.
     pub fn camera(&self) -> &Camera {
         &self.camera
+    }
+
+    /// The camera node whose layer it is in. Where this changes, a renderer clears its depths.
+    pub fn layer(&self) -> Option<NodeId> {
+        self.layer
     }
 }
 
@@ -193,6 +202,7 @@ impl Visitor for Pass {
                 matrix: visit.matrix(),
                 material: self.material().clone(),
                 camera: self.camera.clone(),
+                layer: None,
             });
         }
         Flow::Continue

@@ -7,6 +7,7 @@ use crate::{
 /// A visitor that counts and bounds what a query could find.
 ///
 /// An instanced node counts once for each path, and degenerate triangles not at all.
+/// Each visit adds to the last.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Statistics, Traversal};

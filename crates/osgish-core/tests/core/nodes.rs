@@ -76,6 +76,31 @@ fn a_sequence_moves_only_while_it_plays() {
 }
 
 #[test]
+fn an_edit_does_not_make_a_sequence_jump() {
+    let (mut sequence, mut slower) = (Sequence::default(), Timing::default());
+    sequence.advance(1003.5, 10);
+    slower.time_scale = 1.25;
+    sequence.set_timing(slower);
+    sequence.advance(0.5, 11);
+    assert_eq!(sequence.current(), Some(3));
+    sequence.set_current(7);
+    sequence.advance(1.5, 11);
+    assert_eq!(sequence.current(), Some(8));
+}
+
+#[test]
+fn a_joint_turns_back_at_its_only_limit() {
+    let mut piston = Dof::default();
+    let stroke = &mut piston.translation[0];
+    (stroke.value, stroke.rate, stroke.limits) = (1.0, -1.0, Some(0.0..=f64::INFINITY));
+    piston.advance(5.0);
+    assert_eq!(
+        (piston.translation[0].value, piston.translation[0].rate),
+        (4.0, 1.0)
+    );
+}
+
+#[test]
 fn a_multi_switch_keeps_each_set_with_its_children() -> Outcome {
     let mut scene = with_children(Switch::from_sets([
         [true, false, false],
@@ -172,6 +197,9 @@ fn an_auto_transform_faces_the_screen_at_a_pixel_to_the_unit() -> Outcome {
         scene.root(),
         Transform::from_auto(PositionAttitude::default(), auto),
     )?;
+    let minimised = Camera::perspective(Viewport::new(0.0, 0.0), 1.0, 1.0..9.0);
+    scene.accept_mut(&mut Update::new(0.0).with_camera(&minimised))?;
+    assert!(placed(&scene, Traversal::default(), [1.0; 3]).coords.norm() < 99.0);
     for camera in [5.0, 50.0].map(camera) {
         scene.accept_mut(&mut Update::new(0.0).with_camera(&camera))?;
         let seen = camera.project(placed(&scene, Traversal::default(), [30.0, 20.0, 0.0]));

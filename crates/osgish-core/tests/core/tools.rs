@@ -222,7 +222,41 @@ fn a_cull_draws_a_layer_last_and_asks_for_what_is_not_loaded() -> Outcome {
             (wanted, Matrix4::identity())
         );
     }
+    assert!(
+        cull(&scene, &camera(9.0))
+            .draws()
+            .iter()
+            .map(Draw::layer)
+            .eq([None, Some(display)])
+    );
     add_group(&mut scene, fine, "an empty tile");
     assert_eq!(cull(&scene, &camera(10.0)).draws().len(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_tile_is_asked_for_by_its_own_bound_and_unloading_it_spares_its_other_users() -> Outcome {
+    let center = Point3::new(0.0, -1000.0, 0.0);
+    let external = External::new("tile.osgt").with_bound(BoundingSphere {
+        center,
+        radius: 5.0,
+    });
+    for lod in [
+        Lod::paged([0.0..50.0, 0.0..50.0]),
+        Lod::paged([9.0..1e9, 9.0..1e9]).with_range_mode(RangeMode::PixelSize),
+    ] {
+        let mut scene = Scene::with_root(lod);
+        let both = [
+            scene.add(scene.root(), external.clone())?,
+            scene.add(scene.root(), external.clone())?,
+        ];
+        assert_eq!(cull(&scene, &camera(1030.0)).unloaded(), both);
+        let tile = scene.add(both[0], triangle())?;
+        scene.link(both[1], tile)?;
+        for (external, nodes_left) in both.into_iter().zip([4, 3]) {
+            scene.remove_children(external)?;
+            assert!(scene.node(external)?.is_unloaded() && scene.node_count() == nodes_left);
+        }
+    }
     Ok(())
 }

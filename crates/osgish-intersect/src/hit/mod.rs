@@ -70,10 +70,14 @@ impl Hit {
 
     /// Sorts things that have a measure and a hit. Ties go by the order of traversal.
     pub(crate) fn sort_by<T>(all: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
+        if all.len() < 2 {
+            return;
+        }
+        let rank = PathKey::walk_ranks(&mut all.iter().map(|one| &key(one).1.path), scene);
         all.sort_by(|a, b| {
             let ((measure, a), (other_measure, b)) = (key(a), key(b));
             (measure.total_cmp(&other_measure))
-                .then_with(|| a.path.walk_order(&b.path, scene))
+                .then_with(|| rank(&a.path).cmp(&rank(&b.path)))
                 .then((a.kind, a.primitive).cmp(&(b.kind, b.primitive)))
         });
     }

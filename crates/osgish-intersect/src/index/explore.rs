@@ -6,7 +6,7 @@ use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeRef, Traversal};
 
-use super::{Inquiry, Path};
+use super::{Inquiry, Path, PathId};
 use crate::Intersector;
 use crate::bvh::Placement;
 
@@ -87,15 +87,28 @@ impl Inquiry<'_> {
     }
 
     /// The active externals that are not loaded and could be anywhere.
-    pub(crate) fn unbounded_externals(&self, eye: Point3<f64>) -> impl Iterator<Item = &PathKey> {
-        let traversal = self.scope.traversal_from(eye);
-        let paths = self.index.unbounded.iter().map(|&id| &self.index[id]);
-        paths
-            .filter(|path| path.head(self.scene).is_unloaded())
-            .filter(move |path| {
-                self.scope.admits(path.head(self.scene)) && self.passes_gates(path, &traversal)
-            })
-            .map(|path| &path.key)
+    pub(crate) fn unbounded_externals(&self, eye: Point3<f64>) -> Vec<PathKey> {
+        let (index, traversal) = (self.index, self.scope.traversal_from(eye));
+        let is_missing = |id: &&PathId| index[**id].head(self.scene).is_unloaded();
+        let paths = index
+            .unbounded
+            .iter()
+            .filter(is_missing)
+            .chain(&index.subgraphs);
+        let mut found = Vec::new();
+        for path in paths
+            .map(|&id| &index[id])
+            .filter(|path| self.passes_gates(path, &traversal))
+        {
+            self.walk_on(path, &traversal, |at| {
+                if !at.node().holds_unbounded() {
+                    return Flow::Prune;
+                }
+                found.extend(at.node().is_unloaded().then(|| at.path_key()));
+                Flow::Continue
+            });
+        }
+        found
     }
 
     /// A box around every instance.

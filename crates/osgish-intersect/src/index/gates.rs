@@ -1,7 +1,7 @@
 //! Putting a path to the live scene: may this question come this way, and with what matrix?
 
 use nalgebra::Matrix4;
-use osgish_core::internal::resume_walk;
+use osgish_core::internal::{PathKey, resume_walk};
 use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit, Visitor};
 
 use super::{Inquiry, Path, PathId, strand};
@@ -79,7 +79,8 @@ impl<'a> Inquiry<'a> {
             ..self.scope.clone()
         };
         let mut ids = Vec::from_iter(index.unbounded.iter().copied());
-        ids.sort_by(|&a, &b| index[a].key.walk_order(&index[b].key, scene));
+        let rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &index[id].key), scene);
+        ids.sort_by_cached_key(|&id| rank(&index[id].key));
         let mut layers = vec![scope_of(None, camera)];
         // The layers that the last camera was in or began, among which the next one's must be.
         let mut open = vec![0];

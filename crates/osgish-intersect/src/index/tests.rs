@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_core::internal::Edit;
-use osgish_core::{BoundingBox, Flow, Geometry, Group, NodeRef, Scene, Transform};
+use osgish_core::{
+    BoundingBox, Camera, CameraNode, External, Flow, Geometry, Group, Matrix4, Nesting, NodeRef,
+    Scene, Transform, Viewport,
+};
 
 use super::{Index, Inquiry};
 use crate::mesh::plain;
@@ -232,5 +235,36 @@ fn many_edits_of_a_much_shared_node_are_not_replayed_one_by_one() {
         let edits = vec![Edit::Changed(shared); edits];
         let patched = Index::build(&scene, 1000).try_patch(&scene, &edits, 1000);
         assert_eq!(patched.is_some(), is_patched);
+    }
+}
+
+#[test]
+fn what_has_no_box_is_found_past_the_path_budget() {
+    let mut scene = Scene::new();
+    let mut bottom = scene.root();
+    for _ in 0..20 {
+        (0..5).for_each(|_| _ = scene.add(scene.root(), Group::new()));
+        bottom = scene.add(bottom, Group::new()).unwrap();
+    }
+    let identity = Matrix4::identity();
+    scene
+        .add(
+            bottom,
+            CameraNode::new(Nesting::Absolute, identity, identity),
+        )
+        .unwrap();
+    scene.add(bottom, External::new("far.osgt")).unwrap();
+    let (camera, scope) = (
+        Camera::new(Viewport::new(9.0, 9.0), identity),
+        Scope::default(),
+    );
+    for (budget, layers) in [(105, 2), (9, 1)] {
+        let index = &Index::build(&scene, budget);
+        let inquiry = Inquiry {
+            index,
+            ..Inquiry::new(&scene, &scope, HitLimit::All)
+        };
+        assert_eq!(inquiry.unbounded_externals(Point3::origin()).len(), 1);
+        assert_eq!(inquiry.layers(&camera).len(), layers);
     }
 }

@@ -207,7 +207,7 @@ impl Index {
                 // The path ends here, with the bound of what is missing for its box.
             } else if strand::nodes(head).any(|node| node.geometry().is_some()) {
                 strand::links(head).for_each(|(link, _)| key.push(scene, link));
-            } else if self.len() + head.children().len() <= budget {
+            } else if self.has_room_for_children(head, budget) {
                 self.tree.remove(id.index());
                 self[id].branch = Some(Box::new(Branch {
                     role: Role::of(head),
@@ -225,6 +225,12 @@ impl Index {
             self[id].key = key;
             self.inspect(scene, id);
         }
+    }
+
+    /// Only the index can find a camera's layer, so the ways to those get as much room again.
+    fn has_room_for_children(&self, node: NodeRef<'_>, budget: usize) -> bool {
+        let len = self.len() + node.children().len();
+        len <= budget || (len <= 2 * budget && node.holds_unbounded())
     }
 
     fn add_child(&mut self, parent: PathId, Link { to, serial }: Link<NodeId>) -> PathId {

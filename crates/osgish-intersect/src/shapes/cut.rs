@@ -60,7 +60,8 @@ impl Query<'_> {
         };
         self.intersect(&mut cutter);
         let mut instances = cutter.instances;
-        instances.sort_by(|(a, _), (b, _)| a.walk_order(b, self.scene()));
+        let rank = PathKey::walk_ranks(&mut instances.iter().map(|(path, _)| path), self.scene());
+        instances.sort_by_cached_key(|(path, _)| rank(path));
         let polylines = instances.into_iter().flat_map(|(path, pieces)| {
             let polyline = move |points| Polyline {
                 points,

@@ -11,7 +11,7 @@ impl Query<'_> {
     ///
     /// Levels of detail and billboards are as a [`Cull`](osgish_core::Cull) has them. Hits in a
     /// [camera's layer](osgish_core::CameraNode) come before the world's, in that layer's
-    /// coordinates. Ratios run from the near plane to the far one.
+    /// coordinates. Ratios run from the near plane to the far one or, with none, to beyond the scene.
     ///
     /// ```
     /// # use osgish_core::{Camera, Scene, Shape, Viewport};
@@ -27,7 +27,14 @@ impl Query<'_> {
     pub fn pick(&self, camera: &Camera, pixel: impl Into<Point2<f64>>, tolerance: f64) -> Vec<Hit> {
         let pixel = pixel.into();
         self.in_each_layer(camera, [pixel, pixel], |layer, camera, _| {
-            let segment = LineSegment::through_pixel(camera, pixel)?;
+            let mut segment = LineSegment::through_pixel(camera, pixel)?;
+            if camera
+                .unproject(Point3::new(pixel.x, pixel.y, 1.0))
+                .is_none()
+            {
+                segment.end = segment.start
+                    + segment.span().normalize() * self.length_to_leave(segment.start);
+            }
             let mut hits = layer.all_hits(segment);
             if tolerance > 0.0 {
                 layer.add_near_pixel(camera, pixel, tolerance, &segment, &mut hits);

@@ -27,6 +27,13 @@ impl Query<'_> {
             .pop()
     }
 
+    /// Twice as far as any corner of the scene, so that a segment outgrows the rounding of its ends too.
+    pub(super) fn length_to_leave(&self, start: Point3<f64>) -> f64 {
+        let room = self.inquiry(HitLimit::All).room();
+        let to_far_corner = (room.center() - start).abs() + room.half_size();
+        2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()
+    }
+
     fn hits_within(
         &self,
         start: Point3<f64>,
@@ -34,13 +41,11 @@ impl Query<'_> {
         farthest: f64,
         limit: HitLimit,
     ) -> Vec<Hit> {
-        let inquiry = self.inquiry(limit);
-        let room = inquiry.room();
-        // Twice as far as any corner, so that the segment outgrows the rounding of its ends too.
-        let to_far_corner = (room.center() - start).abs() + room.half_size();
-        let length = (2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()).min(farthest);
+        let length = self.length_to_leave(start).min(farthest);
         let span = direction(toward).map_or(Vector3::zeros(), |unit| *unit * length);
-        let mut hits = inquiry.hits(&LineSegment::new(start, start + span));
+        let mut hits = self
+            .inquiry(limit)
+            .hits(&LineSegment::new(start, start + span));
         hits.iter_mut().for_each(|hit| hit.ratio *= length);
         hits
     }

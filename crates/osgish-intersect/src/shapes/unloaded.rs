@@ -1,6 +1,7 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Vector3};
+use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeId};
 
 use crate::{Candidate, HitLimit, Intersector, LineSegment, Query};
@@ -15,7 +16,7 @@ impl Query<'_> {
             return Vec::new();
         }
         let inquiry = self.inquiry(HitLimit::All);
-        let mut paths = Vec::from_iter(inquiry.unbounded_externals(segment.start).cloned());
+        let mut paths = inquiry.unbounded_externals(segment.start);
         inquiry.explore(&mut Passage(segment), |passage, found| {
             let is_met = || {
                 found
@@ -28,7 +29,8 @@ impl Query<'_> {
             }
             ControlFlow::Continue(())
         });
-        paths.sort_by(|a, b| a.walk_order(b, self.scene()));
+        let rank = PathKey::walk_ranks(&mut paths.iter(), self.scene());
+        paths.sort_by_cached_key(rank);
         paths.iter().map(|path| path.bottom()).collect()
     }
 }

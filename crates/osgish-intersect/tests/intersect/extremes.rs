@@ -169,3 +169,25 @@ fn a_graph_100_000_deep_is_built_walked_queried_copied_and_dropped_on_a_small_st
     let thread = thread::Builder::new().stack_size(1 << 20).spawn(all_of_it);
     thread.unwrap().join().unwrap().unwrap();
 }
+
+#[test]
+fn a_deep_graph_with_a_triangle_at_each_level_is_selected_in_the_order_of_traversal() {
+    let (mut scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(1));
+    let (mut parents, geometry) = (vec![scene.root()], triangle());
+    for _ in 0..30_000 {
+        let parent = parents[parents.len().saturating_sub(random.usize(1..3))];
+        parents.push(scene.add(parent, Group::new()).unwrap());
+        scene.add(parent, geometry.clone()).unwrap();
+    }
+    let expected = scene
+        .root_node()
+        .descendants()
+        .filter(|node| node.geometry().is_some());
+    let found = Query::new(&scene).select(&Polytope::default(), PrimitiveKind::ALL);
+    assert!(
+        found
+            .iter()
+            .map(|part| part.hit().drawable())
+            .eq(expected.map(NodeRef::id))
+    );
+}

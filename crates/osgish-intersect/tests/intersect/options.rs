@@ -177,3 +177,14 @@ fn the_finest_level_answers_or_the_caller_is_told() -> Result<(), SceneError> {
     }
     Ok(())
 }
+
+#[test]
+fn a_region_has_no_back_faces_until_it_has_an_eye() {
+    let scene = Scene::with_root(Shape::cuboid([1.0; 3]).build().unwrap());
+    let count = |query: Query<'_>| query.select(&Polytope::default(), PrimitiveKind::ALL).len();
+    let front = Query::new(&scene).with_faces(Faces::Front);
+    assert_eq!(
+        (count(front.clone()), count(front.with_eye([0.0, 0.0, 9.0]))),
+        (12, 2)
+    );
+}

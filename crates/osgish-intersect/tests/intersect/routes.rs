@@ -89,6 +89,7 @@ fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<
         }
         (8, _) if random.u8(..8) == 0 => scene.set_root(a)?,
         (9, _) => *scene = scene.clone(),
+        (24, _) if random.u8(..4) == 0 => scene.remove_children(a)?,
         (16, _) => scene.accept_mut(&mut Update::new(random.f64()))?,
         (17..24, NodeKind::Switch(_)) => scene.node_mut(a)?.switch_mut()?.set_active_set(child),
         (_, NodeKind::CameraNode(_)) if random.bool() => {

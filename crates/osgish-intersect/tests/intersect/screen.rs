@@ -168,3 +168,11 @@ fn what_is_picked_is_the_level_that_is_drawn() -> Result<(), SceneError> {
     }
     Ok(())
 }
+
+#[test]
+fn with_no_far_plane_a_pick_reaches_as_far_as_the_scene() {
+    let camera = Camera::perspective(Viewport::new(100.0, 100.0), 1.0, 0.01..f64::INFINITY);
+    let moon = Shape::sphere(2e6).with_pose([0.0, 0.0, -4e8]);
+    let scene = Scene::with_root(moon.build().unwrap());
+    assert_eq!(picked(&scene, &camera, [50.1, 50.2]).len(), 2);
+}

@@ -127,12 +127,16 @@ impl LodDraft {
         } else {
             Need::OnDemand
         };
+        let bound = match self.center(CenterMode::User) {
+            LodCenter::Sphere(sphere) => Some(sphere),
+            _ => None,
+        };
         for name in self.files.iter().skip(children.0.len()) {
             let link = || Link::new(&import.file, &self.folder, name, need, place.clone());
             let link = (!name.is_empty()).then(link);
             children
                 .0
-                .push(link.map(|link| import.external(link, self.user_sphere)));
+                .push(link.map(|link| import.external(link, bound)));
         }
     }
 
