@@ -123,6 +123,9 @@ pub(super) fn clip(corners: &[Point3<f64>], region: &Polytope) -> Corners {
         let sides = corners
             .iter()
             .map(|&corner| (corner, plane.distance(corner)));
+        if sides.clone().all(|(_, distance)| distance >= 0.0) {
+            continue;
+        }
         let mut kept = Corners::new();
         for (from, to) in sides.clone().zip(sides.cycle().skip(1)) {
             kept.extend((from.1 >= 0.0).then_some(from.0));
