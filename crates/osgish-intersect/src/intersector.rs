@@ -109,6 +109,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// The normal that a [hit](Hit::world_normal) on it has.
+    #[inline]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         let to_eye = || direction(self.owner.eye - self.corners[0]);
         let normal = direction(self.front()).or_else(to_eye);
@@ -117,6 +118,7 @@ impl<'a> Candidate<'a> {
 
     /// A record to keep of one of its points, with a ratio that means what you like.
     #[doc(alias = "insertIntersection")]
+    #[inline]
     pub fn hit(&self, ratio: f64, world_point: Point3<f64>) -> Hit {
         let normal = self.normal();
         let [a, b, c] = self.corners.map(|corner| corner - world_point);

@@ -7,6 +7,9 @@ use nalgebra::{Rotation3, Unit, Vector3};
 /// The vector at unit length, however long or short; `None` if it is zero or not finite.
 #[inline]
 pub fn direction(vector: Vector3<f64>) -> Option<Unit<Vector3<f64>>> {
+    if (1e-200..1e200).contains(&vector.norm_squared()) {
+        return Some(Unit::new_normalize(vector));
+    }
     let unit = Unit::new_normalize(vector / vector.amax());
     unit.sum().is_finite().then_some(unit)
 }

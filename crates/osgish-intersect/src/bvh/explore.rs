@@ -85,7 +85,7 @@ impl Placement {
         let (shift, room) = (to_world.column(3).xyz(), frame.room());
         Self {
             origin: linear * frame.center() + shift,
-            linear: linear / frame.scale,
+            linear: linear * frame.unit,
             margin: (linear.abs() * room.reach() + shift.abs()) * ROUNDING,
             level: Level::new(),
         }

@@ -23,7 +23,7 @@ pub(crate) struct Frame {
     pub(super) center: [f64; 4],
     /// A power of two, which rounds nothing.
     pub(super) scale: f64,
-    unit: f64,
+    pub(super) unit: f64,
 }
 
 impl Frame {

@@ -18,7 +18,7 @@ pub(crate) struct Found<'a> {
     pub(crate) traversal: &'a Traversal,
 }
 
-impl Inquiry<'_> {
+impl<'a> Inquiry<'a> {
     /// Visits what is active and has a box that passes, until a visit breaks off.
     pub(crate) fn explore<I: Intersector + ?Sized>(
         &self,
@@ -29,8 +29,7 @@ impl Inquiry<'_> {
             return;
         };
         let traversal = self.scope.traversal_from(shape.eye().unwrap_or_default());
-        let placement = Placement::new(self.index.tree.frame().0, &Matrix4::identity());
-        _ = bvh.explore(&placement, shape, |shape, path| {
+        let mut enter = |shape: &mut I, path: &'a Path| {
             if self.is_gated(path) && !self.passes_gates(path, &traversal) {
                 return ControlFlow::Continue(());
             }
@@ -50,7 +49,12 @@ impl Inquiry<'_> {
             } else {
                 self.explore_subgraph(path, &traversal, shape, &mut visit)
             }
-        });
+        };
+        let placement = || Placement::new(self.index.tree.frame().0, &Matrix4::identity());
+        _ = match self.lone_path() {
+            Some(path) => enter(shape, path),
+            None => bvh.explore(&placement(), shape, enter),
+        };
     }
 
     #[cold]

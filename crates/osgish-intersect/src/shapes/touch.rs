@@ -32,6 +32,7 @@ impl Touch {
 
     /// If there is no gap to give the normal, it is the triangle's, on the side of `outward`.
     /// `None` if the numbers were too large to square.
+    #[inline]
     pub(super) fn new(
         candidate: &Candidate<'_>,
         ratio: f64,
