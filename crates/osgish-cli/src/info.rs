@@ -1,3 +1,5 @@
+use std::fmt::{self, Write};
+
 use clap::Args;
 use osgish::{Point3, Scene, Statistics, Traversal};
 use serde_json::json;
@@ -72,13 +74,57 @@ fn short(number: f64) -> String {
 }
 
 fn tree(scene: &Scene, is_for_terminal: bool) -> String {
-    let mut tree = scene.root_node().tree().to_string();
-    let cut = tree
-        .match_indices('\n')
-        .nth(SHOWN_LINES - 1)
-        .map(|(at, _)| at + 1);
-    if let Some(cut) = cut.filter(|&cut| is_for_terminal && cut < tree.len()) {
-        tree.replace_range(cut.., "(a pipe or -o FILE gets the rest of the tree)\n");
+    let lines_left = if is_for_terminal {
+        SHOWN_LINES
+    } else {
+        usize::MAX
+    };
+    let mut page = Page {
+        text: String::new(),
+        lines_left,
+    };
+    if write!(page, "{}", scene.root_node().tree()).is_err() {
+        page.text += "(a pipe or -o FILE gets the rest of the tree)\n";
     }
-    tree
+    page.text
+}
+
+/// Refuses to start a line too many, which ends the walk of a large scene.
+struct Page {
+    text: String,
+    lines_left: usize,
+}
+
+impl Write for Page {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for piece in text.split_inclusive('\n') {
+            if self.lines_left == 0 {
+                return Err(fmt::Error);
+            }
+            self.lines_left -= usize::from(piece.ends_with('\n'));
+            self.text += piece;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use osgish::Group;
+
+    use super::*;
+
+    #[test]
+    fn only_a_terminal_has_the_tree_cut_and_only_if_there_is_more() {
+        let mut scene = Scene::new();
+        (1..SHOWN_LINES).for_each(|_| _ = scene.add(scene.root(), Group::new()));
+        let page = tree(&scene, true);
+        assert_eq!(page, scene.root_node().tree().to_string());
+        scene.add(scene.root(), Group::new()).unwrap();
+        assert_eq!(tree(&scene, false), page.clone() + "  Group\n");
+        assert_eq!(
+            tree(&scene, true),
+            page + "(a pipe or -o FILE gets the rest of the tree)\n"
+        );
+    }
 }

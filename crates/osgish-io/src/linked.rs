@@ -1,5 +1,6 @@
 //! The files that a file names.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
 use std::io::{self, Read, Take};
@@ -68,25 +69,18 @@ impl Import {
                 _ => continue,
             }
             let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
-            let root = roots.entry(identity).or_insert_with(|| {
-                let root = self.load(external, &link.file, &mut queue);
-                root.map_err(|fault| fault.in_file(&link.file).to_string())
-            });
-            let cause = match root {
-                Ok(root)
-                    if !self
-                        .scene
-                        .node(external)
-                        .is_ok_and(|node| node.is_unloaded()) =>
-                {
-                    continue;
+            let outcome = match roots.entry(identity) {
+                Entry::Occupied(known) => known.get().clone().and_then(|root| {
+                    let cycle = |_| format!("{}: it would contain itself", link.file.display());
+                    self.scene.link(external, root).map_err(cycle)
+                }),
+                Entry::Vacant(new) => {
+                    let root = self.load(external, &link.file, &mut queue);
+                    let root = root.map_err(|fault| fault.in_file(&link.file).to_string());
+                    new.insert(root).clone().map(drop)
                 }
-                Ok(root) => match self.scene.link(external, *root) {
-                    Ok(()) => continue,
-                    Err(_) => format!("{}: it would contain itself", link.file.display()),
-                },
-                Err(cause) => cause.clone(),
             };
+            let Err(cause) = outcome else { continue };
             let (file, place) = link.named_in;
             warning::note(
                 &mut self.warnings,

@@ -9,4 +9,5 @@ pub use links::{Link, Links, Serial};
 pub use path_key::PathKey;
 
 pub use crate::math::{ToLocal, direction, move_point};
+pub use crate::toolkit::Reading;
 pub use crate::visit::resume_walk;

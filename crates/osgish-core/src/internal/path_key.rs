@@ -72,7 +72,7 @@ impl PathKey {
         (checksum == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
     }
 
-    /// Which of two paths from one top a walk comes to first.
+    /// Which of two whole paths from one top to drawables a walk comes to first.
     pub fn walk_order(&self, other: &Self, scene: &Scene) -> Ordering {
         if self == other {
             return Ordering::Equal;
@@ -81,12 +81,10 @@ impl PathKey {
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
         let orders = ours.zip(theirs).map(|(a, b)| a.serial.cmp(&b.serial));
-        orders.fold(self.depth.cmp(&other.depth), |lower, higher| {
-            higher.then(lower)
-        })
+        orders.fold(Ordering::Equal, |lower, higher| higher.then(lower))
     }
 
-    /// For many paths from one top: numbers that rise in that order. What they share is climbed
+    /// For any paths from one top: numbers that rise in the order of a walk. What they share is climbed
     /// once, where sorting by comparison would take time with the square of the depth.
     pub fn walk_ranks(
         paths: &mut dyn Iterator<Item = &Self>,

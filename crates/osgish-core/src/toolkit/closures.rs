@@ -2,7 +2,9 @@
 
 use crate::{Flow, SceneError, Traversal, Visit, VisitMut, Visitor, VisitorMut};
 
-pub(crate) struct Reading<F>(pub(crate) Traversal, pub(crate) F);
+/// Calls the closure at each node of the traversal.
+#[derive(Debug)]
+pub struct Reading<F>(pub Traversal, pub F);
 
 impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for Reading<F> {
     fn traversal(&self) -> Traversal {

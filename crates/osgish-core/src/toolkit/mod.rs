@@ -8,7 +8,8 @@ mod print;
 mod statistics;
 mod update;
 
-pub(crate) use closures::{Editing, Reading};
+pub(crate) use closures::Editing;
+pub use closures::Reading;
 pub(crate) use copy::Blueprint;
 pub use copy::Copies;
 pub use cull::{Cull, Draw};

@@ -1,8 +1,8 @@
 //! Putting a path to the live scene: may this question come this way, and with what matrix?
 
 use nalgebra::Matrix4;
-use osgish_core::internal::{PathKey, resume_walk};
-use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit, Visitor};
+use osgish_core::internal::{PathKey, Reading, resume_walk};
+use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit};
 
 use super::{Inquiry, Path, PathId, strand};
 use crate::scope::{Eye, Scope};
@@ -64,8 +64,10 @@ impl<'a> Inquiry<'a> {
                 Flow::Prune
             }
         };
-        let (inherited, mut walker) =
-            (self.inherited(path, traversal), Walker(traversal, filtered));
+        let (inherited, mut walker) = (
+            self.inherited(path, traversal),
+            Reading(traversal.clone(), filtered),
+        );
         resume_walk(self.scene, path.key.clone(), inherited, &mut walker);
     }
 
@@ -107,17 +109,5 @@ impl<'a> Inquiry<'a> {
     fn is_within(&self, id: PathId, layer: Option<PathId>) -> bool {
         let mut above = std::iter::successors(Some(id), |&id| Some(self.index[id].parent?.to));
         layer.is_none_or(|layer| above.any(|id| id == layer))
-    }
-}
-
-struct Walker<'a, F>(&'a Traversal, F);
-
-impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for Walker<'_, F> {
-    fn traversal(&self) -> Traversal {
-        self.0.clone()
-    }
-
-    fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
-        self.1(visit)
     }
 }

@@ -3,6 +3,7 @@ use osgish_core::{BoundingBox, Flow};
 
 use super::Touch;
 use super::gap::Gap;
+use crate::segment::Slabs;
 use crate::{Candidate, Hit, Intersector, LineSegment, Query};
 
 /// All that is within a radius of a segment. A sphere is one whose ends are the same.
@@ -48,11 +49,16 @@ impl Query<'_> {
     /// Every triangle that is in or on a capsule, the deepest first. Only surfaces count:
     /// a capsule that is wholly inside a closed mesh overlaps nothing.
     pub fn overlaps(&self, capsule: Capsule) -> Vec<Touch> {
-        let mut overlaps = Overlaps(capsule, Vec::new());
+        let Capsule { axis, radius } = capsule;
+        let mut overlaps = Overlaps {
+            capsule,
+            reach: Slabs::new(axis.start, axis.span(), Vector3::repeat(radius)),
+            touches: Vec::new(),
+        };
         if capsule.is_sound() {
             self.intersect(&mut overlaps);
         }
-        let Overlaps(_, mut touches) = overlaps;
+        let mut touches = overlaps.touches;
         Hit::sort_by(&mut touches, self.scene(), |touch| {
             (touch.distance, &touch.hit)
         });
@@ -60,26 +66,30 @@ impl Query<'_> {
     }
 }
 
-struct Overlaps(Capsule, Vec<Touch>);
+struct Overlaps {
+    capsule: Capsule,
+    reach: Slabs,
+    touches: Vec<Touch>,
+}
 
 impl Intersector for Overlaps {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        let Capsule { axis, radius } = self.0;
-        axis.clip(bounds, Vector3::repeat(radius)).map(|_| 0.0)
+        self.reach.clip(bounds).map(|_| 0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let Self(capsule, touches) = self;
+        let capsule = self.capsule;
         let gap = Gap::between(&candidate.corners, &capsule.axis);
         if gap.to_axis.norm() <= capsule.radius {
             let outward = capsule.center() - gap.on_triangle;
-            touches.extend(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
+            self.touches
+                .extend(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
         }
         Flow::Continue
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
-        Some(self.0.center())
+        Some(self.capsule.center())
     }
 }

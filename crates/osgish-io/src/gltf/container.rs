@@ -88,7 +88,6 @@ pub(super) fn load<'a>(
         })
 }
 
-/// A pipe or a device might never answer, or never end.
 fn read_regular_file(path: &Path, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open_regular(path)?.take(length).read_to_end(&mut bytes)?;
