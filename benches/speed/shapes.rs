@@ -4,8 +4,8 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use osgish::{
-    BoundingBox, Camera, Capsule, Cull, HitLimit, LineSegment, Plane, Polytope, PrimitiveKind,
-    Query, Vector3, Viewport,
+    BoundingBox, Camera, Capsule, Cull, Faces, HitLimit, LineSegment, NodeRef, Plane, Polytope,
+    PrimitiveKind, Query, Vector3, Viewport,
 };
 
 use crate::scenes::{City, sight_lines, terrain};
@@ -13,7 +13,7 @@ use crate::scenes::{City, sight_lines, terrain};
 type Question = fn(&Query<'_>, LineSegment) -> usize;
 
 /// Each is asked at the start of a sight line, and along it.
-const QUESTIONS: [(&str, Question); 12] = [
+const QUESTIONS: [(&str, Question); 16] = [
     ("ray", |query, line| {
         query
             .ray_hits(line.start, way(line), HitLimit::Nearest)
@@ -55,6 +55,32 @@ const QUESTIONS: [(&str, Question); 12] = [
     ("cut", |query, line| {
         Plane::new(line.start, way(line)).map_or(0, |plane| query.cut(plane, &room(line)).len())
     }),
+    ("filter", |query, line| {
+        let is_other = |node: NodeRef<'_>| node.name() != Some("my car");
+        query
+            .clone()
+            .with_filter(&is_other)
+            .nearest_hit(line)
+            .iter()
+            .len()
+    }),
+    ("front faces", |query, line| {
+        query
+            .clone()
+            .with_faces(Faces::Front)
+            .nearest_hit(line)
+            .iter()
+            .len()
+    }),
+    // Normals, UVs and colours are blended as this is.
+    ("blend", |query, line| {
+        query
+            .nearest_hit(line)
+            .and_then(|hit| black_box(hit.local_point(query.scene())))
+            .iter()
+            .len()
+    }),
+    ("unloaded", |query, line| query.unloaded(line).len()),
     ("cull", |query, line| {
         let mut cull = Cull::new(&camera(line));
         query.scene().accept(&mut cull);

@@ -68,6 +68,28 @@ fn a_ray_hits_what_a_look_at_every_triangle_finds() {
 }
 
 #[test]
+fn the_ground_is_the_highest_triangle_below() {
+    let mut found = 0;
+    for_each_scene(|scene, all, random| {
+        for point in [(); 40].map(|()| anywhere(random)) {
+            let depths =
+                triangles(all).filter_map(|(_, corners)| pierces(corners, point, -Vector3::z()));
+            let expected = depths
+                .map(|uvt| uvt.z)
+                .filter(|&depth| depth >= 0.0)
+                .reduce(f64::min);
+            let ground = Query::new(scene).ground_below(point);
+            assert_near(
+                ground.as_ref().map_or(-1.0, Hit::ratio),
+                expected.unwrap_or(-1.0),
+            );
+            found += ground.iter().len();
+        }
+    });
+    assert!((100..900).contains(&found), "{found}");
+}
+
+#[test]
 fn the_closest_point_is_the_closest_of_every_triangle() {
     for_each_scene(|scene, all, random| {
         for _ in 0..40 {

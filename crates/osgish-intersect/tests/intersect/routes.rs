@@ -197,9 +197,32 @@ fn compare_all_primitives(scene: &Scene, random: &mut Rng, seed: u64) {
     assert_eq!(bounds, statistics.triangle_bounds(), "seed {seed}");
 }
 
+/// Returns how many externals a walk finds unloaded. These have no bounds, so every segment misses them.
+fn compare_unloaded(scene: &Scene, random: &mut Rng, seed: u64) -> usize {
+    let (mask, eye) = (mask(random), lattice(random, 5).into());
+    let traversal = Traversal::default().with_mask(mask).with_eye(eye);
+    let nodes = scene
+        .root_node()
+        .instances(traversal.with_lod_selection(LodSelection::FromEye));
+    let expected = Vec::from_iter(
+        nodes
+            .filter(|(node, _)| node.is_unloaded())
+            .map(|(node, _)| node.id()),
+    );
+    let query = Query::new(scene)
+        .with_mask(mask)
+        .with_lod_selection(LodSelection::FromEye);
+    assert_eq!(
+        query.unloaded(LineSegment::new(eye, eye + Vector3::x())),
+        expected,
+        "seed {seed}"
+    );
+    expected.len()
+}
+
 #[test]
 fn the_index_gives_what_a_plain_walk_gives() {
-    let (mut hits, mut ties) = (0, 0);
+    let (mut hits, mut ties, mut unloaded) = (0, 0, 0);
     for seed in 0..300 {
         let random = &mut Rng::with_seed(seed);
         let mut scene = Scene::new();
@@ -214,6 +237,7 @@ fn the_index_gives_what_a_plain_walk_gives() {
         for _ in 0..40 {
             let counts = compare_routes(&scene, random, seed);
             compare_all_primitives(&scene, random, seed);
+            unloaded += compare_unloaded(&scene, &mut random.clone(), seed);
             (hits, ties) = (hits + counts[0], ties + counts[1]);
             let most_edits = [4, 4, 4, 40][random.usize(..4)];
             for _ in 0..random.u8(..most_edits) {
@@ -225,4 +249,5 @@ fn the_index_gives_what_a_plain_walk_gives() {
         hits > 100_000 && ties > 1000,
         "too little was compared: {hits} hits, {ties} ties"
     );
+    assert!(unloaded > 1000, "too few were unloaded: {unloaded}");
 }
