@@ -16,7 +16,7 @@ use crate::{Batch, Faces, Hit, HitLimit, Intersector, LineSegment};
 /// | what a segment or a ray meets | [`nearest_hit`](Self::nearest_hit), [`any_hit`](Self::any_hit), [`all_hits`](Self::all_hits), [`batch`](Self::batch), [`ray_hits`](Self::ray_hits), [`ground_below`](Self::ground_below) |
 /// | what is on the screen | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
 /// | what is in a region or a plane | [`select`](Self::select), [`cut`](Self::cut) |
-/// | what a body is near or would run into | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`sweep`](Self::sweep) |
+/// | what a body is near or would run into | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`deepest_overlap`](Self::deepest_overlap), [`sweep`](Self::sweep) |
 /// | anything else | [`intersect`](Self::intersect) |
 ///
 /// Questions and answers are in world space. One that is degenerate or not finite finds nothing.
@@ -177,6 +177,12 @@ impl<'a> Query<'a> {
     #[doc(alias = "getUpVector", alias = "computeLocalUpVector")]
     pub fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
         (self.ellipsoid()).map_or_else(Vector3::z_axis, |ellipsoid| ellipsoid.up_at(point))
+    }
+
+    /// Whether the mask and the filter let a node through.
+    #[doc(hidden)]
+    pub fn admits(&self, node: NodeRef<'_>) -> bool {
+        self.scope.admits(node)
     }
 
     pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {

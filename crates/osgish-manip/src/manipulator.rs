@@ -24,7 +24,7 @@ pub trait Manipulator {
     /// Puts the camera at `eye`, looking at `center`.
     ///
     /// # Errors
-    /// If the three do not make a pose.
+    /// If the three do not make a pose, or the manipulator cannot work in that world.
     #[doc(alias = "setTransformation", alias = "computePosition")]
     fn place(
         &mut self,

@@ -9,6 +9,7 @@
 //! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
 //! | drive a camera | [`DriveManipulator`] |
+//! | walk among walls and stairs, with your own controls | [`Walker`] |
 //!
 //! Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
 //! Vectors are columns, so OSG's matrices are the transposes of ours. Z is up.
@@ -42,9 +43,9 @@ pub use osgish_intersect::{
 #[doc(inline)]
 pub use osgish_io as io;
 pub use osgish_manip::{
-    Buttons, CollisionWorld, Contact, DriveManipulator, DriveProfile, Event, EventKind, Input, Key,
-    Manipulator, PitchMode, Probe, ProbeKind, Response, ScrollDirection, SettingError, SpeedMode,
-    StepRecord, SurfacePoint,
+    Body, Buttons, Collision, CollisionWorld, Contact, DriveManipulator, DriveProfile, Event,
+    EventKind, Input, Key, Manipulator, PitchMode, Platform, Probe, ProbeKind, Response,
+    ScrollDirection, SettingError, SolidWorld, SpeedMode, StepRecord, SurfacePoint, Walker,
 };
 
 #[cfg(doctest)]

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use osgish::demo::Tour;
 use osgish::{
-    DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode, Point3, Query, Vector3,
+    Body, DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode, Point3, Query,
+    SettingError, Vector3,
 };
 
 use crate::arguments::{Common, parse_point};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::timing::{Timing, timed};
 use log::Log;
@@ -24,7 +25,7 @@ pub(crate) struct Drive {
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
 
-    /// Which version of OSG to follow
+    /// How to move: as one of two versions of OSG does, or as a solid body
     #[arg(long, value_enum, default_value_t = Profile::Osg3)]
     profile: Profile,
 
@@ -36,7 +37,7 @@ pub(crate) struct Drive {
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true, requires = "eye")]
     look: Option<Point3<f64>>,
 
-    /// The eye's up vector [default: 0,0,1]
+    /// The eye's up vector [default: 0,0,1, or the local up with the solid profile]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true, requires = "eye")]
     up: Option<Point3<f64>>,
 
@@ -44,13 +45,33 @@ pub(crate) struct Drive {
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     height: Option<f64>,
 
+    /// The solid body's radius [default: 0.3 at a height of 1.5]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+
+    /// The highest step that it climbs [default: 0.4 at a height of 1.5]
+    #[arg(long, value_name = "H", allow_negative_numbers = true)]
+    step: Option<f64>,
+
+    /// The steepest ground that it stands on [default: 45]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    slope: Option<f64>,
+
+    /// The acceleration of its fall [default: 9.81 at a height of 1.5]
+    #[arg(long, value_name = "G", allow_negative_numbers = true)]
+    gravity: Option<f64>,
+
+    /// Its top speed [default: 50 at a height of 1.5]
+    #[arg(long, value_name = "V", allow_negative_numbers = true)]
+    max_speed: Option<f64>,
+
     /// What tilts the view
     #[arg(long, value_enum, default_value_t = Pitch::Keyboard)]
     pitch: Pitch,
 
-    /// Which way is up
-    #[arg(long, value_enum, default_value_t = Up::Z)]
-    local_up: Up,
+    /// Which way is up [default: z, or scene with the solid profile]
+    #[arg(long, value_enum)]
+    local_up: Option<Up>,
 
     /// Write every probe of every step to this file, as CSV
     #[arg(long, value_name = "FILE")]
@@ -61,12 +82,14 @@ pub(crate) struct Drive {
     timing: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Profile {
     /// OSG 3.6.5
     Osg3,
     /// OSG 2.4
     Osg2,
+    /// A body that slides along walls, climbs stairs and falls
+    Solid,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -96,11 +119,13 @@ impl Drive {
         let mut log = Log::create(&self.common.output, self.probes.as_deref())?;
         let mut timing = Timing::default();
         let (scene, _) = timed(&mut timing.load, || self.common.load())?;
+        let is_solid = self.profile == Profile::Solid;
         let world = Query::new(&scene)
             .with_mask(self.common.mask)
             .with_local_up(match self.local_up {
-                Up::Z => LocalUp::Z,
-                Up::Scene => LocalUp::Scene,
+                Some(Up::Scene) => LocalUp::Scene,
+                None if is_solid => LocalUp::Scene,
+                Some(Up::Z) | None => LocalUp::Z,
             });
         if self.timing {
             timed(&mut timing.build, || world.prepare());
@@ -108,12 +133,12 @@ impl Drive {
 
         drive.home(&world);
         if let Some((eye, look)) = self.eye.zip(self.look) {
-            drive.place(
-                eye,
-                look,
-                self.up.map_or(Vector3::z(), |up| up.coords),
-                &world,
-            )?;
+            let upright = if is_solid {
+                world.up_at(eye)
+            } else {
+                Vector3::z_axis()
+            };
+            drive.place(eye, look, self.up.map_or(*upright, |up| up.coords), &world)?;
         }
         let mut play = |drive: &mut DriveManipulator, event: Event| {
             timed(&mut timing.query, || drive.handle(&event, &world));
@@ -143,14 +168,39 @@ impl Drive {
         let mut drive = DriveManipulator::new(match self.profile {
             Profile::Osg3 => DriveProfile::Osg3,
             Profile::Osg2 => DriveProfile::Osg2,
+            Profile::Solid => DriveProfile::Solid,
         });
         drive.set_pitch_mode(match self.pitch {
             Pitch::Keyboard => PitchMode::Keyboard,
             Pitch::Absolute => PitchMode::Absolute,
             Pitch::Incremental => PitchMode::Incremental,
         });
-        self.height
-            .map_or(Ok(()), |height| drive.set_height(height))?;
+        drive.set_body(self.body()?);
         Ok(drive)
+    }
+
+    fn body(&self) -> Result<Body> {
+        type Setter = fn(Body, f64) -> Result<Body, SettingError>;
+        let of_solid: [(_, _, Setter); 5] = [
+            ("radius", self.radius, Body::with_radius),
+            ("step", self.step, Body::with_step),
+            ("slope", self.slope, Body::with_slope_degrees),
+            ("gravity", self.gravity, Body::with_gravity),
+            ("max-speed", self.max_speed, Body::with_max_speed),
+        ];
+        let mut body = Body::default();
+        if let Some(height) = self.height {
+            body = body.with_height(height)?;
+        }
+        for (flag, value, set) in of_solid {
+            let Some(value) = value else { continue };
+            if self.profile != Profile::Solid {
+                return Err(Failure::WrongCall(format!(
+                    "--{flag} needs --profile solid"
+                )));
+            }
+            body = set(body, value)?;
+        }
+        Ok(body)
     }
 }

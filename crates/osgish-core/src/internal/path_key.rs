@@ -61,15 +61,18 @@ impl PathKey {
 
     /// The path, while all its links last.
     pub fn resolve(&self, scene: &Scene) -> Option<NodePath> {
-        scene.node(self.bottom).ok()?;
-        let mut nodes = Vec::with_capacity(self.depth + 1);
-        nodes.push(self.bottom);
-        let mut checksum = 0;
-        for link in self.links_up(scene) {
-            checksum ^= scramble(link.serial);
-            nodes.push(link.to);
-        }
-        (checksum == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
+        self.stands(scene).then(|| {
+            let mut nodes = Vec::with_capacity(self.depth + 1);
+            nodes.push(self.bottom);
+            nodes.extend(self.links_up(scene).map(|link| link.to));
+            NodePath::new(nodes.into_iter().rev())
+        })
+    }
+
+    /// Whether all its links last.
+    pub fn stands(&self, scene: &Scene) -> bool {
+        let checksum = |sum, link: Link<NodeId>| sum ^ scramble(link.serial);
+        scene.node(self.bottom).is_ok() && self.links_up(scene).fold(0, checksum) == self.checksum
     }
 
     /// Which of two whole paths from one top to drawables a walk comes to first.

@@ -42,7 +42,8 @@ impl BoundingSphere {
         self.radius >= 0.0 && (self.center.coords.sum() + self.radius).is_finite()
     }
 
-    pub(crate) fn cube(&self) -> BoundingBox {
+    #[doc(hidden)]
+    pub fn cube(&self) -> BoundingBox {
         BoundingBox::centered(self.center, Vector3::repeat(self.radius))
     }
 }

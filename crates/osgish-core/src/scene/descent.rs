@@ -29,7 +29,7 @@ impl NodeRef<'_> {
     }
 
     /// Whether its world matrix does not depend on the one that it inherits.
-    pub(crate) fn restarts_matrix(self) -> bool {
+    pub fn restarts_matrix(self) -> bool {
         match self.kind() {
             NodeKind::Transform(transform) => transform.frame() == ReferenceFrame::Absolute,
             NodeKind::CameraNode(camera) => camera.starts_layer(),

@@ -68,6 +68,11 @@ impl Hit {
         self.path.resolve(scene)
     }
 
+    #[doc(hidden)]
+    pub fn path_key(&self) -> &PathKey {
+        &self.path
+    }
+
     /// Sorts things that have a measure and a hit. Ties go by the order of traversal.
     pub(crate) fn sort_by<T>(all: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
         if all.len() < 2 {

@@ -2,6 +2,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
 use super::Touch;
+use super::best::Best;
 use super::gap::Gap;
 use crate::segment::Slabs;
 use crate::{Candidate, Hit, Intersector, LineSegment, Query};
@@ -40,6 +41,11 @@ impl Capsule {
         (self.axis.span().abs() / 2.0).add_scalar(self.radius)
     }
 
+    fn touch(&self, candidate: &Candidate<'_>, gap: &Gap) -> Option<Touch> {
+        let outward = self.center() - gap.on_triangle;
+        Touch::new(candidate, 0.0, gap, self.radius, outward)
+    }
+
     pub(super) fn is_sound(&self) -> bool {
         self.radius >= 0.0 && (self.center() + self.half_size()).coords.sum().is_finite()
     }
@@ -64,6 +70,22 @@ impl Query<'_> {
         });
         touches
     }
+
+    /// The first of the [`overlaps`](Self::overlaps), found without allocating.
+    pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
+        let Capsule { axis, radius } = capsule;
+        let mut deepest = Deepest {
+            axis,
+            around_axis: BoundingBox::around([axis.start, axis.end])?,
+            best: Best::up_to(radius * radius),
+        };
+        if capsule.is_sound() {
+            self.intersect(&mut deepest);
+        }
+        (deepest.best).finish(self.scene(), capsule.center(), |candidate| {
+            capsule.touch(candidate, &Gap::between(&candidate.corners, &axis))
+        })
+    }
 }
 
 struct Overlaps {
@@ -82,14 +104,42 @@ impl Intersector for Overlaps {
         let capsule = self.capsule;
         let gap = Gap::between(&candidate.corners, &capsule.axis);
         if gap.to_axis.norm() <= capsule.radius {
-            let outward = capsule.center() - gap.on_triangle;
-            self.touches
-                .extend(Touch::new(candidate, 0.0, &gap, capsule.radius, outward));
+            self.touches.extend(capsule.touch(candidate, &gap));
         }
         Flow::Continue
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
+    }
+}
+
+struct Deepest {
+    axis: LineSegment,
+    around_axis: BoundingBox,
+    /// By the square of the distance to the axis.
+    best: Best,
+}
+
+impl Intersector for Deepest {
+    #[inline]
+    fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
+        let nearest = bounds.nearest_to(self.around_axis.min);
+        Some((nearest - self.around_axis.nearest_to(nearest)).norm_squared())
+    }
+
+    fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
+        let gap = Gap::between(&candidate.corners, &self.axis);
+        self.best.offer(candidate, gap.to_axis.norm_squared());
+        Flow::Continue
+    }
+
+    #[inline]
+    fn cutoff(&self) -> f64 {
+        self.best.measure
+    }
+
+    fn eye(&self) -> Option<Point3<f64>> {
+        Some(self.axis.point_at(0.5))
     }
 }

@@ -24,7 +24,7 @@ impl DriveManipulator {
         let start = middle - up * (HOME_START_MODEL_SCALES * scale);
         match find_ground(start, [middle - up * scale, start + up * scale], up, world) {
             // Home alone lifts the eye along the world's up, and not along the normal.
-            Some((point, normal)) => self.stand(point + up * self.height, normal, Vector3::x()),
+            Some((point, normal)) => self.stand(point + up * self.height(), normal, Vector3::x()),
             None => {
                 let eye = middle - Vector3::y() * (HOME_DISTANCE_MODEL_SCALES * scale);
                 self.stand(eye, Vector3::z(), Vector3::x());
@@ -37,7 +37,7 @@ impl DriveManipulator {
         let reach = up * self.tuning().model_scale;
         let ends = [self.eye - reach, self.eye + reach];
         if let Some((point, normal)) = find_ground(self.eye, ends, up, world) {
-            self.stand(point + normal * self.height, normal, self.right());
+            self.stand(point + normal * self.height(), normal, self.right());
         }
     }
 
@@ -45,6 +45,7 @@ impl DriveManipulator {
         self.speed = 0.0;
         self.last_sample = None;
         self.last_step.clear();
+        self.solid.iter_mut().for_each(|solid| solid.stop());
         Response {
             handled: false,
             redraw: true,

@@ -1,12 +1,12 @@
 //! The drive manipulator. Its state is here; read `step.rs` next, then `home.rs`.
 //!
-//! `controls.rs` turns keys and buttons into speed, pitch and turn, `profile.rs` has all that
-//! differs between versions of OSG, and `record.rs` keeps each step's probes.
+//! `controls.rs` turns keys and buttons into speed, pitch and turn, and `profile.rs` has all that
+//! differs between versions of OSG. The solid profile takes its steps in `solid.rs` instead.
 
 mod controls;
 mod home;
 mod profile;
-mod record;
+mod solid;
 mod step;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
@@ -15,19 +15,20 @@ use controls::Controls;
 pub use controls::{PitchMode, SpeedMode};
 pub use profile::DriveProfile;
 use profile::Tuning;
-pub use record::{Contact, Probe, ProbeKind, StepRecord};
+use solid::Solid;
 
 use crate::aim::{PARALLEL, aim, facing};
-use crate::{CollisionWorld, Event, EventKind, Key, Manipulator, Response, SettingError};
-
-const DEFAULT_HEIGHT: f64 = 1.5;
+use crate::{
+    Body, CollisionWorld, Event, EventKind, Key, Manipulator, Response, SettingError, StepRecord,
+};
 
 /// A camera that rides a fixed height above whatever is under it, and stops short of obstacles.
 ///
-/// It follows OSG's path frame for frame, quirks and all: one ray at eye height is all that looks
-/// ahead, a fall takes no time, and the view snaps to each triangle's normal. How far it can fall
+/// By default it follows OSG's path frame for frame, quirks and all: one ray at eye height is all that
+/// looks ahead, a fall takes no time, and the view snaps to each triangle's normal. How far it can fall
 /// goes by the size of the world at the last [`home`](Manipulator::home) or
-/// [`attach`](Manipulator::attach).
+/// [`attach`](Manipulator::attach). For a camera that never passes through anything, choose
+/// [`DriveProfile::Solid`].
 ///
 /// | input | effect |
 /// | --- | --- |
@@ -58,7 +59,7 @@ const DEFAULT_HEIGHT: f64 = 1.5;
 #[derive(Clone, Debug)]
 pub struct DriveManipulator {
     profile: DriveProfile,
-    height: f64,
+    body: Body,
     /// The radius of the world's sphere, once a world has been seen.
     model_scale: Option<f64>,
     fixed_home: Option<Isometry3<f64>>,
@@ -71,6 +72,8 @@ pub struct DriveManipulator {
     /// The latest frame or pointer event, which the next one is measured against.
     last_sample: Option<Event>,
     last_step: StepRecord,
+    /// With the solid profile, this has the place and the record instead.
+    solid: Option<Box<Solid>>,
 }
 
 impl DriveManipulator {
@@ -78,7 +81,7 @@ impl DriveManipulator {
     pub fn new(profile: DriveProfile) -> Self {
         Self {
             profile,
-            height: DEFAULT_HEIGHT,
+            body: Body::default(),
             model_scale: None,
             fixed_home: None,
             eye: Point3::origin(),
@@ -88,10 +91,11 @@ impl DriveManipulator {
             controls: Controls::default(),
             last_sample: None,
             last_step: StepRecord::default(),
+            solid: (profile == DriveProfile::Solid).then(Box::default),
         }
     }
 
-    /// Which version of OSG it follows.
+    /// How it moves.
     pub fn profile(&self) -> DriveProfile {
         self.profile
     }
@@ -99,29 +103,39 @@ impl DriveManipulator {
     /// The eye's height above the ground; at first 1.5.
     #[doc(alias = "getHeight")]
     pub fn height(&self) -> f64 {
-        self.height
+        self.body.height()
     }
 
     /// Sets the eye's height and, unlike in OSG, all that the profile derives from it.
     ///
     /// # Errors
-    /// Unless it is above zero and at most 3.4e38.
+    /// As for [`Body::with_height`].
     #[doc(alias = "setHeight", alias = "OSG_DRIVE_MANIPULATOR_HEIGHT")]
     pub fn set_height(&mut self, height: f64) -> Result<(), SettingError> {
-        if !(height > 0.0 && height <= f32::MAX.into()) {
-            return Err(SettingError::OutOfRange {
-                setting: "height",
-                value: height,
-            });
-        }
-        self.height = height;
+        self.set_body(self.body.clone().with_height(height)?);
         Ok(())
     }
 
-    /// The speed along the body's forward; negative in reverse.
+    /// The driver's measures. OSG's profiles use only the height.
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// Gives the driver other measures.
+    pub fn set_body(&mut self, body: Body) {
+        if let Some(solid) = &mut self.solid {
+            solid.walker.set_body(body.clone());
+        }
+        self.body = body;
+    }
+
+    /// The speed along the body's forward; negative in reverse. With the solid profile, it is
+    /// the [`Walker::speed`](crate::Walker::speed) that was really made, with that sign.
     #[doc(alias = "getVelocity")]
     pub fn speed(&self) -> f64 {
-        self.speed
+        self.solid
+            .as_ref()
+            .map_or(self.speed, |solid| solid.speed())
     }
 
     /// What sets the speed.
@@ -167,11 +181,13 @@ impl DriveManipulator {
 
     /// What the latest step probed and found. Each frame or pointer event is one step.
     pub fn last_step(&self) -> &StepRecord {
-        &self.last_step
+        self.solid
+            .as_ref()
+            .map_or(&self.last_step, |solid| solid.walker.last_step())
     }
 
     fn tuning(&self) -> Tuning {
-        self.profile.tuning(self.height, self.model_scale)
+        self.profile.tuning(self.height(), self.model_scale)
     }
 
     fn forward(&self) -> Vector3<f64> {
@@ -184,10 +200,6 @@ impl DriveManipulator {
 
     fn right(&self) -> Vector3<f64> {
         self.rotation * Vector3::x()
-    }
-
-    fn set_body(&mut self, pose: Isometry3<f64>) {
-        (self.eye, self.rotation) = (pose.translation.vector.into(), pose.rotation);
     }
 
     /// Stands the body at `eye` along the unit `normal`, keeping `right` as nearly as it can.
@@ -211,7 +223,12 @@ impl DriveManipulator {
             return false;
         }
         let old = self.last_sample.replace(new.clone());
-        old.inspect(|old| self.step(old, new, world)).is_some()
+        match &old {
+            Some(old) if self.solid.is_some() => self.solid_step(old, new, world),
+            Some(old) => self.step(old, new, world),
+            None => {}
+        }
+        old.is_some()
     }
 }
 
@@ -256,24 +273,33 @@ impl Manipulator for DriveManipulator {
     }
 
     /// Home is on the ground below or above the middle of the world's sphere, unless it is fixed.
+    /// The solid profile goes to [`Walker::home`](crate::Walker::home).
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         self.attach(world);
-        match self.fixed_home {
-            Some(pose) => self.set_body(pose),
-            None => self.stand_in_the_middle(world),
-        }
         self.pitch = 0.0;
+        match (self.fixed_home, &mut self.solid) {
+            (Some(pose), _) => self.set_pose(pose, world),
+            (None, Some(solid)) => solid.home(world),
+            (None, None) => self.stand_in_the_middle(world),
+        }
         self.come_to_rest()
     }
 
     fn pose(&self) -> Isometry3<f64> {
         let pitch = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.pitch);
-        Isometry3::from_parts(self.eye.into(), self.rotation * pitch)
+        match &self.solid {
+            Some(solid) => solid.walker.pose() * pitch,
+            None => Isometry3::from_parts(self.eye.into(), self.rotation * pitch),
+        }
     }
 
     /// As in OSG this sets the body alone: the pitch and the speed stay, and nothing is probed.
-    fn set_pose(&mut self, pose: Isometry3<f64>, _world: &dyn CollisionWorld) {
-        self.set_body(pose);
+    /// The solid profile stays upright, and takes the pose's heading and pitch.
+    fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
+        match &mut self.solid {
+            Some(solid) => self.pitch = solid.set_pose(pose, world).unwrap_or(self.pitch),
+            None => (self.eye, self.rotation) = (pose.translation.vector.into(), pose.rotation),
+        }
     }
 
     fn place(
@@ -281,21 +307,26 @@ impl Manipulator for DriveManipulator {
         eye: Point3<f64>,
         center: Point3<f64>,
         up: Vector3<f64>,
-        _world: &dyn CollisionWorld,
+        world: &dyn CollisionWorld,
     ) -> Result<(), SettingError> {
-        aim(eye, center - eye, up).map(|pose| self.set_body(pose))
+        if self.solid.is_some() && world.as_solid().is_none() {
+            return Err(SettingError::NoSweeps);
+        }
+        aim(eye, center - eye, up).map(|pose| self.set_pose(pose, world))
     }
 
     fn attach(&mut self, world: &dyn CollisionWorld) {
         self.model_scale = world.bounding_sphere().map(|sphere| sphere.radius);
     }
 
-    /// Stops, and drops or rises to the ground.
+    /// Stops and, unless it is solid, drops or rises to the ground.
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         if self.model_scale.is_none() {
             self.attach(world);
         }
-        self.settle_on_the_ground(world);
+        if self.solid.is_none() {
+            self.settle_on_the_ground(world);
+        }
         self.come_to_rest()
     }
 }

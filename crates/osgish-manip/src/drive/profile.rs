@@ -1,4 +1,4 @@
-/// Which version of OSG's drive manipulator to follow.
+/// How the drive moves: as one of two versions of OSG does, or as a solid body.
 ///
 /// With `h` the eye height and `S` the radius of the world's sphere:
 ///
@@ -16,6 +16,12 @@ pub enum DriveProfile {
     /// OSG 3.6.5.
     #[default]
     Osg3,
+    /// The controls of `Osg3` on a [`Walker`](crate::Walker), which slides along walls, climbs stairs
+    /// and falls under gravity.
+    ///
+    /// Sliding keeps the speed that was commanded, and a head-on stop clears it. The view is level,
+    /// and its pitch stops a degree short of straight up and down. Init stops it where it is.
+    Solid,
 }
 
 /// All that differs between the profiles.
@@ -46,7 +52,7 @@ impl DriveProfile {
                     reverse_sign: 1.0,
                 }
             }
-            Self::Osg3 => Tuning {
+            Self::Osg3 | Self::Solid => Tuning {
                 model_scale: model_scale.unwrap_or(1.0),
                 buffer: 2.5 * height,
                 acceleration: 10.0 * height,

@@ -15,9 +15,9 @@
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use osgish_intersect::LineSegment;
 
-use super::{DriveManipulator, ProbeKind};
+use super::DriveManipulator;
 use crate::aim::turned_toward;
-use crate::{CollisionWorld, Event, SurfacePoint};
+use crate::{CollisionWorld, Event, ProbeKind, SurfacePoint};
 
 /// Travel no longer than this is standing still.
 const LEAST_TRAVEL: f64 = 1e-8;
@@ -67,7 +67,7 @@ impl DriveManipulator {
 
         // 7. Is there ground under the new place? 8. If not, is there any far below?
         let ahead = self.eye + axes.forward * travel;
-        let below = ahead - axes.up * (GROUND_PROBE_HEIGHTS * self.height);
+        let below = ahead - axes.up * (GROUND_PROBE_HEIGHTS * self.height());
         let ground = self
             .follow_ground(ahead, below, world)
             .or_else(|| self.fall(below, &axes, world));
@@ -128,7 +128,7 @@ impl DriveManipulator {
     /// Stands on the face that was found, one height along its normal, so the view snaps at edges.
     fn land(&mut self, ground: &SurfacePoint, axes: &Axes) {
         let normal = turned_toward(*ground.normal, axes.up);
-        self.stand(ground.point + normal * self.height, normal, self.right());
+        self.stand(ground.point + normal * self.height(), normal, self.right());
     }
 
     /// Every probe of a step goes through here, to be recorded.

@@ -1,0 +1,114 @@
+//! The second half of a stride: down to the ground if that is near, and otherwise by gravity.
+
+use nalgebra::{Point3, Vector3};
+
+use super::footing::{Footing, Ground, Surface};
+use super::slide::Slide;
+use super::{Foothold, Walker, Wish, level};
+use crate::{ProbeKind, SolidWorld, SurfacePoint};
+
+/// A push back that is less than this much of the weight has no direction to speak of.
+const LEAST_PUSH: f64 = 0.01;
+
+impl Walker {
+    /// Steps down to what is within a step and a slope of where the stride began, if anything is.
+    pub(super) fn keep_to_the_ground(
+        &mut self,
+        start: Point3<f64>,
+        wish: &Wish,
+        world: &dyn SolidWorld,
+    ) -> bool {
+        let (before, way) = (self.feet, self.feet - start);
+        let (across, risen) = (level(way, self.up).norm(), way.dot(&self.up).max(0.0));
+        let to_ground = self.ground().height_of(start, self.up).max(0.0);
+        let down_a_slope = (across * self.gauge.steepest).min(self.body.height());
+        let depth = risen + to_ground + self.highest_step() + down_a_slope;
+
+        let slip = across + self.gauge.tolerance;
+        self.footing = self.descend(ProbeKind::Ground, depth, slip, wish, world);
+        if self.footing.is_none() {
+            // It is left to gravity, from no higher than it began.
+            self.feet = before;
+            self.advance(ProbeKind::Ground, self.up * -risen, |body, way| {
+                world.sweep(body, way)
+            });
+        }
+        self.footing.is_some()
+    }
+
+    pub(super) fn fall(&mut self, wish: &Wish, world: &dyn SolidWorld) {
+        // In an empty world there is nowhere to fall to, nor a depth at which to stop.
+        if world.bounding_box().is_none() {
+            return;
+        }
+        let gain = self.body.gravity() * wish.seconds;
+        let depth = (self.fall_speed + gain / 2.0) * wish.seconds;
+        self.footing = self.descend(ProbeKind::Fall, depth, f64::INFINITY, wish, world);
+        self.fall_speed = match self.footing {
+            Some(_) => 0.0,
+            None => self.fall_speed + gain,
+        };
+    }
+
+    /// Goes down until something holds it up, sliding off all else by at most `slip` to the side.
+    fn descend(
+        &mut self,
+        kind: ProbeKind,
+        depth: f64,
+        slip: f64,
+        wish: &Wish,
+        world: &dyn SolidWorld,
+    ) -> Option<Footing> {
+        let mut slide = Slide::new(self.up * -depth, self.gauge.tolerance);
+        loop {
+            let hit = self.advance(kind, slide.rest()?, |body, way| world.sweep(body, way))?;
+            let (ground, push) = match self.support(&hit.surface, wish.velocity, world) {
+                Some(ground) => (Some(ground), *hit.surface.normal),
+                // Wedged between steep faces, it stands if their crease is gentle.
+                None => {
+                    slide.turn(&hit);
+                    slide.share = slide.share.min(slip / level(slide.allowed, self.up).norm());
+                    let push = (self.up + slide.allowed / depth).try_normalize(LEAST_PUSH);
+                    let push = push.filter(|_| slide.is_wedged()).unwrap_or_default();
+                    (self.as_ground(self.feet, push), push)
+                }
+            };
+            if let Some(ground) = ground {
+                return Some(Footing {
+                    ground,
+                    upward: push.dot(&self.up),
+                    foothold: Foothold::new(self.feet, hit.platform),
+                });
+            }
+        }
+    }
+
+    /// The ground to measure steps from, if a touch holds the body up.
+    fn support(
+        &mut self,
+        touch: &SurfacePoint,
+        velocity: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) -> Option<Ground> {
+        let ground = match self.judge(touch, world) {
+            Surface::Ground(ground) => ground,
+            Surface::Bump => self.ground(),
+            Surface::Wall => return None,
+        };
+        // It does not hang by the side of its foot over a drop, unless it is climbing on.
+        let is_firm = self.is_gentle(*touch.normal) || velocity.dot(&touch.normal) < 0.0;
+        (is_firm || self.find_floor(world).is_some()).then_some(ground)
+    }
+
+    /// The surface straight under the feet, if it is near enough to step down to.
+    pub(super) fn find_floor(&mut self, world: &dyn SolidWorld) -> Option<SurfacePoint> {
+        let radius = self.body.radius();
+        let depth = radius + self.body.step() + radius / self.gauge.least_upward;
+        self.look_down(
+            ProbeKind::Height,
+            self.feet + self.up * radius,
+            depth,
+            world,
+        )
+    }
+}

@@ -1,0 +1,174 @@
+//! What the body can stand on.
+//!
+//! ```text
+//!        (     )  ●─────▶ nothing at the height of a step
+//!         '───'●┊───────── a tread just past the touch, at most a step above the ground
+//!    ──────────┘
+//! ```
+//!
+//! A round foot meets a step by its edge, where the normal says nothing of what is on top.
+//! So the touch alone does not decide: small probes look past it.
+
+use nalgebra::{Point3, Vector3};
+use osgish_intersect::Capsule;
+
+use super::{Body, Foothold, Walker, level};
+use crate::aim::PARALLEL;
+use crate::{ProbeKind, SolidWorld, SurfacePoint};
+
+/// Lengths that differ by less than this many radii count as the same. It is above the rounding of
+/// `f32` vertices in a building, and of a sweep at the Earth's radius.
+const TOLERANCE_RADII: f64 = 1e-4;
+/// The same for slopes.
+const TOLERANCE_RADIANS: f64 = 1e-4;
+/// A tread is looked for this far past a touch.
+const TREAD_PROBE_RADII: f64 = 0.01;
+/// A ledge that is shallower than this is no step.
+const LEAST_TREAD_RADII: f64 = 1.0 / 3.0;
+
+/// What follows from a body's measures.
+#[derive(Clone, Debug)]
+pub(super) struct Gauge {
+    pub(super) tolerance: f64,
+    /// The rise of the steepest ground, for each unit across.
+    pub(super) steepest: f64,
+    /// How much of that ground's normal points up.
+    pub(super) least_upward: f64,
+}
+
+impl Gauge {
+    pub(super) fn new(body: &Body) -> Self {
+        let slope = body.slope_degrees().to_radians() + TOLERANCE_RADIANS;
+        Self {
+            tolerance: TOLERANCE_RADII * body.radius(),
+            steepest: slope.tan(),
+            least_upward: slope.cos(),
+        }
+    }
+}
+
+/// What holds the body up.
+#[derive(Clone, Debug)]
+pub(super) struct Footing {
+    /// The last ground that it stood on, which steps are measured from.
+    pub(super) ground: Ground,
+    /// The cosine of the angle between up and the way that it is pushed.
+    pub(super) upward: f64,
+    pub(super) foothold: Foothold,
+}
+
+/// A plane that is not too steep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ground {
+    pub(super) point: Point3<f64>,
+    /// Level, uphill, and as long as the rise for each unit across.
+    pub(super) gradient: Vector3<f64>,
+}
+
+impl Ground {
+    pub(super) fn flat(point: Point3<f64>) -> Self {
+        let gradient = Vector3::zeros();
+        Self { point, gradient }
+    }
+
+    pub(super) fn height_of(&self, point: Point3<f64>, up: Vector3<f64>) -> f64 {
+        (point - self.point).dot(&(up - self.gradient))
+    }
+
+    /// The way along it that is over a level one.
+    pub(super) fn along(&self, way: Vector3<f64>, up: Vector3<f64>) -> Vector3<f64> {
+        way + up * self.gradient.dot(&way)
+    }
+}
+
+/// What the body has touched.
+pub(super) enum Surface {
+    /// Ground, or the edge of some.
+    Ground(Ground),
+    /// Too steep, but lower than a step: a bevel, a pipe, a sill with no thickness.
+    Bump,
+    Wall,
+}
+
+impl Walker {
+    pub(super) fn judge(&mut self, touch: &SurfacePoint, world: &dyn SolidWorld) -> Surface {
+        let (radius, step) = (self.body.radius(), self.highest_step());
+        let (upward, back) = (touch.normal.dot(&self.up), level(*touch.normal, self.up));
+        let onward = -back.try_normalize(PARALLEL).unwrap_or_default();
+        let rise = self.ground().height_of(touch.point, self.up);
+        let (is_low, is_gentle) = (rise <= step, self.is_gentle(*touch.normal));
+        if upward < -TOLERANCE_RADIANS || !(is_low || is_gentle) {
+            return Surface::Wall;
+        }
+
+        let aside = onward * (TREAD_PROBE_RADII * radius);
+        let tread = self.tread_at(touch.point + aside, world);
+        if is_gentle {
+            // With ground on both sides of the touch, it is a slope and not a step.
+            let is_reached = is_low || self.tread_at(touch.point - aside, world).is_some();
+            return match tread {
+                _ if !is_reached => Surface::Wall,
+                Some(tread) => Surface::Ground(tread),
+                None => Surface::Ground(Ground::flat(touch.point)),
+            };
+        }
+
+        let least_tread = LEAST_TREAD_RADII * radius;
+        let (surface, way) = match tread {
+            Some(tread) => (
+                Surface::Ground(tread),
+                tread.along(onward * least_tread, self.up),
+            ),
+            None if self.footing.is_none() || rise < -step => return Surface::Wall,
+            None => {
+                let run_to_step_height = (step - rise) * upward / back.norm();
+                (Surface::Bump, onward * (run_to_step_height + least_tread))
+            }
+        };
+        let at_step_height = touch.point + self.up * (step - rise);
+        if self.is_open(at_step_height - aside * 2.0, way, world) {
+            surface
+        } else {
+            Surface::Wall
+        }
+    }
+
+    /// The plane that steps are measured from. In the air, that is level with the feet.
+    pub(super) fn ground(&self) -> Ground {
+        (self.footing.as_ref()).map_or(Ground::flat(self.feet), |footing| footing.ground)
+    }
+
+    pub(super) fn highest_step(&self) -> f64 {
+        self.body.step() + self.gauge.tolerance
+    }
+
+    pub(super) fn is_gentle(&self, normal: Vector3<f64>) -> bool {
+        normal.dot(&self.up) >= self.gauge.least_upward
+    }
+
+    /// The plane of a surface, unless it is too steep.
+    pub(super) fn as_ground(&self, point: Point3<f64>, normal: Vector3<f64>) -> Option<Ground> {
+        let gradient = -level(normal, self.up) / normal.dot(&self.up);
+        self.is_gentle(normal).then_some(Ground { point, gradient })
+    }
+
+    /// The ground that goes through a point, or nearly.
+    fn tread_at(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<Ground> {
+        let reach = TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.gauge.steepest);
+        let found = self.look_down(ProbeKind::Step, point + self.up * reach, 2.0 * reach, world)?;
+        self.as_ground(found.point, *found.normal)
+    }
+
+    /// Whether a small ball can roll along a line. A ray could miss the end of a thin wall.
+    fn is_open(&mut self, start: Point3<f64>, way: Vector3<f64>, world: &dyn SolidWorld) -> bool {
+        let radius = TREAD_PROBE_RADII * self.body.radius();
+        let found = world.sweep(Capsule::sphere(start + self.up * radius, radius), way);
+        self.note(
+            ProbeKind::Step,
+            start,
+            way,
+            found.as_ref().map(|hit| &hit.surface),
+        );
+        found.is_none()
+    }
+}

@@ -1,0 +1,77 @@
+//! The questions of a stride go through here, to be recorded.
+
+use nalgebra::{Point3, Vector3};
+use osgish_intersect::{Capsule, LineSegment};
+
+use super::Walker;
+use super::slide::Slide;
+use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
+
+impl Walker {
+    /// Moves the body by `motion`, or up to what `sweep` finds in its way.
+    pub(super) fn advance(
+        &mut self,
+        kind: ProbeKind,
+        motion: Vector3<f64>,
+        sweep: impl Fn(Capsule, Vector3<f64>) -> Option<Collision>,
+    ) -> Option<Collision> {
+        let hit = sweep(self.capsule_at(self.feet), motion);
+        self.note(
+            kind,
+            self.feet,
+            motion,
+            hit.as_ref().map(|hit| &hit.surface),
+        );
+        self.feet += motion * hit.as_ref().map_or(1.0, |hit| hit.ratio);
+        hit
+    }
+
+    /// The same, going on along whatever it meets.
+    pub(super) fn slide(
+        &mut self,
+        kind: ProbeKind,
+        motion: Vector3<f64>,
+        sweep: impl Fn(Capsule, Vector3<f64>) -> Option<Collision>,
+    ) {
+        let mut slide = Slide::new(motion, self.gauge.tolerance);
+        while let Some(hit) = slide
+            .rest()
+            .and_then(|rest| self.advance(kind, rest, &sweep))
+        {
+            slide.turn(&hit);
+        }
+    }
+
+    /// The first surface below a point, with its normal on the upper side.
+    pub(super) fn look_down(
+        &mut self,
+        kind: ProbeKind,
+        start: Point3<f64>,
+        depth: f64,
+        world: &dyn SolidWorld,
+    ) -> Option<SurfacePoint> {
+        let way = self.up * -depth;
+        let mut found = world.cast(LineSegment::new(start, start + way));
+        if let Some(found) = found.as_mut().filter(|found| found.normal.dot(&way) > 0.0) {
+            found.normal = -found.normal;
+        }
+        self.note(kind, start, way, found.as_ref());
+        found
+    }
+
+    pub(super) fn note(
+        &mut self,
+        kind: ProbeKind,
+        start: Point3<f64>,
+        way: Vector3<f64>,
+        found: Option<&SurfacePoint>,
+    ) {
+        self.record.make_room();
+        (self.record).push(kind, LineSegment::new(start, start + way), found.cloned());
+    }
+
+    pub(super) fn capsule_at(&self, feet: Point3<f64>) -> Capsule {
+        let (radius, height) = (self.body.radius(), self.body.height());
+        Capsule::new(feet + self.up * radius, feet + self.up * height, radius)
+    }
+}

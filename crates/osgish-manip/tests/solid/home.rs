@@ -1,0 +1,64 @@
+use crate::*;
+
+/// Home, from which it must not move by itself.
+fn home(scene: &Scene) -> Point3<f64> {
+    let mut walker = Walker::default();
+    walker.home(scene);
+    let home = eye(&walker);
+    assert_near(walk(&mut walker, [0.0; 2], 1.0, scene), home.into());
+    assert_eq!(walker.last_step().contact(), Contact::Ground);
+    home
+}
+
+#[test]
+fn home_is_on_the_ground_in_the_middle() {
+    assert_near(home(&on_floor([])), [0.0, 0.0, 1.5]);
+    assert_near(
+        home(&scene_of([profile(&[[-4.0, -3.0], [4.0, 3.0]])])),
+        [0.0, 0.0, 1.5],
+    );
+    assert_near(
+        home(&scene_of([block(-3.0..3.0, -3.0..3.0, 0.0..2.5)])),
+        [0.0, 0.0, 1.5],
+    );
+    assert_near(
+        home(&scene_of([block(-9.0..9.0, -9.0..9.0, -1.0..0.0)])),
+        [0.0, 0.0, 1.5],
+    );
+}
+
+#[test]
+fn home_is_not_in_a_wall_in_a_tower_or_on_a_steep_roof() {
+    let roof = profile(&[[-2.0, 0.0], [0.1, 4.0], [0.1, 0.0], [2.0, 4.0]]);
+    let tower = block(-5.0..5.0, -5.0..5.0, 0.0..30.0);
+    for (obstacle, clearance) in [(wall_at(0.0), 0.3), (tower, 5.3), (roof, 2.0)] {
+        let home = home(&on_floor([obstacle]));
+        assert!(
+            home.xy().coords.amax() >= clearance && home.z == 1.5,
+            "{home}"
+        );
+    }
+}
+
+#[test]
+fn home_is_on_top_of_what_is_too_low_to_stand_under() {
+    assert_near(
+        home(&on_floor([sheet(-200.0..200.0, -200.0..200.0, 1.7)])),
+        [0.0, 0.0, 3.2],
+    );
+}
+
+#[test]
+fn home_is_found_on_islands_that_are_far_apart() {
+    let islands = [-5001.0..-4999.0, 4999.0..5001.0].map(|x| sheet(x, -1.0..1.0, 0.0));
+    assert!(home(&scene_of(islands)).x.abs() >= 4999.0);
+}
+
+#[test]
+fn with_no_ground_home_is_the_middle() {
+    let mut walker = Walker::default();
+    walker.home(&scene_of([wall_at(7.0)]));
+    assert_near(eye(&walker), [0.0, 7.0, 4.5]);
+    walker.home(&Scene::new());
+    assert_near(eye(&walker), [0.0; 3]);
+}

@@ -1,0 +1,76 @@
+//! Random driving in random closed rooms.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use osgish_core::Matrix4;
+
+use crate::wander::{Tally, wander};
+use crate::*;
+
+const HEIGHT: f64 = 6.0;
+
+/// A star with leaning walls, full of crates, sheets and slivers at all angles. The middle is free.
+fn room(random: &mut Rng) -> Vec<Geometry> {
+    let count = random.u32(4..12);
+    let mut between = |range: Span| range.start + random.f64() * (range.end - range.start);
+    let posts = Vec::from_iter((0..count).map(|index| {
+        let (sin, cos) = (TAU * f64::from(index) / f64::from(count)).sin_cos();
+        let foot = between(5.0..14.0);
+        [(foot, 0.0), (foot + between(-1.0..3.0), HEIGHT)].map(|(far, z)| [far * cos, far * sin, z])
+    }));
+    let sides = posts.iter().zip(posts.iter().cycle().skip(1));
+    let walls = quads(sides.flat_map(|(one, next)| [one[0], next[0], next[1], one[1]]));
+    let mut parts = vec![walls, floor(), sheet(-20.0..20.0, -20.0..20.0, HEIGHT)];
+
+    for kind in 0..24 {
+        let (x, y, z) = (between(0.01..2.0), between(0.01..2.0), between(0.0..1.0));
+        let (part, tilt) = match kind % 4 {
+            0 => (block(0.0..x, 0.0..y, -1.0..z * 0.6), 0.0),
+            1 => (block(0.0..x, 0.0..y, -1.0..z), 0.8),
+            2 => (sheet(0.0..x, 0.0..y, 2.0 * z), 1.5),
+            _ => (wall([0.0, 0.0], [x, 0.0], z..z + y * y / 4.0), 0.1),
+        };
+        let matrix = Matrix4::from_scaled_axis(Vector3::z() * between(0.0..TAU))
+            * Matrix4::new_translation(&(Vector3::x() * between(3.0..9.0)))
+            * Matrix4::from_euler_angles(
+                between(-tilt..tilt),
+                between(-tilt..tilt),
+                between(-1.0..1.0),
+            );
+        let vertices = part
+            .vertices()
+            .map(|vertex| matrix.transform_point(&vertex));
+        parts.push(Geometry::new(vertices, part.triangles()).unwrap());
+    }
+    parts
+}
+
+#[test]
+fn random_driving_in_random_rooms_crosses_no_triangle() {
+    let mut tally = Tally::default();
+    for seed in 0..std::env::var("N").map_or(24, |n| n.parse().unwrap()) {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = Scene::new();
+        let site = add_movable(&mut scene, room(&mut random));
+        let shift = [[0.0; 3], [500_000.1, 5_400_000.2, 300.3]][random.usize(..2)];
+        move_to(&mut scene, site, shift);
+
+        let eye = Point3::from(shift) + Vector3::z() * 3.0;
+        let mut drive = DriveManipulator::new(DriveProfile::Solid);
+        drive
+            .place(eye, eye + Vector3::y(), Vector3::z(), &scene)
+            .unwrap();
+        wander(&mut drive, &scene, 30.0, &mut random, &mut tally);
+        tally
+            .faults
+            .drain(..)
+            .for_each(|f| println!("seed {seed}: {f}"));
+        assert!(
+            tally.faults.is_empty() && tally.falls == 0,
+            "seed {seed}: {tally:?}"
+        );
+    }
+    println!("{tally:?}");
+    assert!(tally.distance > 500.0 && tally.blocked > 1000, "{tally:?}");
+}
