@@ -47,12 +47,14 @@ fn main() -> ExitCode {
     status
 }
 
-/// On any storey, but with room to walk away: a random place may be inside a pillar.
+/// On the front of any floor, but with room to walk away: a random place may be inside a pillar.
 fn place_to_stand(scene: &Scene, random: &mut Rng) -> Option<Walker> {
     let (query, bounds) = (Query::new(scene), scene.root_node().bounding_box()?);
     let shares = Vector3::new(random.f64(), random.f64(), 1.0);
     let top = bounds.min + (bounds.max - bounds.min).component_mul(&shares);
-    let floor = random.choice(query.ray_hits(top, -Vector3::z(), HitLimit::All))?;
+    let mut floors = query.ray_hits(top, -Vector3::z(), HitLimit::All);
+    floors.retain(|floor| floor.world_normal().z > 0.0);
+    let floor = random.choice(floors)?;
     let eye: Point3<f64> = floor.world_point() + Vector3::z() * 1.5;
 
     let mut walker = Walker::default();

@@ -6,7 +6,7 @@
 mod scenes;
 
 use cpu_time::ThreadTime;
-use osgish::{Capsule, Geometry, LineSegment, Query, Scene, Shape, Vector3};
+use osgish::{Capsule, LineSegment, Query, Scene, Shape, Vector3};
 
 const QUESTIONS: usize = 4000;
 const ROUNDS: usize = 7;
@@ -99,10 +99,10 @@ fn main() {
     let mut meshes = vec![
         ("terrain".into(), scenes::terrain()),
         ("ball".into(), Scene::with_root(ball)),
-        ("town".into(), as_one_mesh(&osgish::demo::town())),
+        ("town".into(), scenes::as_one_mesh(&osgish::demo::town())),
     ];
     for file in std::env::args().skip(1) {
-        let mesh = as_one_mesh(&osgish::io::read(&file).unwrap().scene);
+        let mesh = scenes::as_one_mesh(&osgish::io::read(&file).unwrap().scene);
         meshes.push((file, mesh));
     }
     println!(
@@ -146,19 +146,4 @@ fn main() {
             }
         }
     }
-}
-
-fn as_one_mesh(scene: &Scene) -> Scene {
-    let mut corners = Vec::new();
-    for (node, matrix) in scene.root_node().instances(Default::default()) {
-        let own = node
-            .geometry()
-            .into_iter()
-            .flat_map(|mesh| mesh.triangles().flatten().filter_map(|at| mesh.vertex(at)));
-        corners.extend(own.map(|corner| matrix.transform_point(&corner)));
-    }
-    let triangles = (0..corners.len() as u32)
-        .step_by(3)
-        .map(|at| [at, at + 1, at + 2]);
-    Scene::with_root(Geometry::new(corners, triangles).unwrap())
 }

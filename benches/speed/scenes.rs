@@ -99,3 +99,20 @@ impl City {
         self.scene.node_mut(lot).unwrap().transform_mut().unwrap()
     }
 }
+
+/// What a peer with no scene graph is given.
+#[allow(dead_code, reason = "it is for the races")]
+pub(crate) fn as_one_mesh(scene: &Scene) -> Scene {
+    let mut corners = Vec::new();
+    for (node, matrix) in scene.root_node().instances(Default::default()) {
+        let own = node
+            .geometry()
+            .into_iter()
+            .flat_map(|mesh| mesh.triangles().flatten().filter_map(|at| mesh.vertex(at)));
+        corners.extend(own.map(|corner| matrix.transform_point(&corner)));
+    }
+    let triangles = (0..corners.len() as u32)
+        .step_by(3)
+        .map(|at| [at, at + 1, at + 2]);
+    Scene::with_root(Geometry::new(corners, triangles).unwrap())
+}

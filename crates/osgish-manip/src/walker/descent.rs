@@ -11,13 +11,17 @@ use crate::{ProbeKind, SolidWorld, SurfacePoint};
 const LEAST_PUSH: f64 = 0.01;
 
 impl Walker {
+    pub(super) fn go_down(&mut self, start: Point3<f64>, wish: &Wish, world: &dyn SolidWorld) {
+        if self.footing.is_some() {
+            self.keep_to_the_ground(start, wish, world);
+        }
+        if self.footing.is_none() {
+            self.fall(wish, world);
+        }
+    }
+
     /// Steps down to what is within a step and a slope of where the stride began, if anything is.
-    pub(super) fn keep_to_the_ground(
-        &mut self,
-        start: Point3<f64>,
-        wish: &Wish,
-        world: &dyn SolidWorld,
-    ) -> bool {
+    fn keep_to_the_ground(&mut self, start: Point3<f64>, wish: &Wish, world: &dyn SolidWorld) {
         let (before, way) = (self.feet, self.feet - start);
         let (across, risen) = (level(way, self.up).norm(), way.dot(&self.up).max(0.0));
         let to_ground = self.ground().height_of(start, self.up).max(0.0);
@@ -33,10 +37,9 @@ impl Walker {
                 world.sweep(body, way)
             });
         }
-        self.footing.is_some()
     }
 
-    pub(super) fn fall(&mut self, wish: &Wish, world: &dyn SolidWorld) {
+    fn fall(&mut self, wish: &Wish, world: &dyn SolidWorld) {
         // In an empty world there is nowhere to fall to, nor a depth at which to stop.
         if world.bounding_box().is_none() {
             return;
@@ -59,7 +62,10 @@ impl Walker {
         wish: &Wish,
         world: &dyn SolidWorld,
     ) -> Option<Footing> {
-        let mut slide = Slide::new(self.up * -depth, self.gauge.tolerance);
+        let (start, mut slide) = (
+            self.feet,
+            Slide::new(self.up * -depth, self.gauge.tolerance),
+        );
         loop {
             let hit = self.advance(kind, slide.rest()?, |body, way| world.sweep(body, way))?;
             let (ground, push) = match self.support(&hit.surface, wish.velocity, world) {
@@ -67,10 +73,12 @@ impl Walker {
                 // Wedged between steep faces, it stands if their crease is gentle.
                 None => {
                     slide.turn(&hit);
+                    let slip = (slip - level(self.feet - start, self.up).norm()).max(0.0);
                     slide.share = slide.share.min(slip / level(slide.allowed, self.up).norm());
                     let push = (self.up + slide.allowed / depth).try_normalize(LEAST_PUSH);
                     let push = push.filter(|_| slide.is_wedged()).unwrap_or_default();
-                    (self.as_ground(self.feet, push), push)
+                    let crease = self.as_ground(self.feet, push);
+                    (crease.map(Ground::steepened), push)
                 }
             };
             if let Some(ground) = ground {

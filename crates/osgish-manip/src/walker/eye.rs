@@ -44,8 +44,8 @@ impl Walker {
         let upward = self.footing.as_ref()?.upward;
         let floor = self.find_floor(world)?;
         let depth = (self.feet - floor.point).dot(&self.up);
-        // A round foot is this far above a plane. Anything deeper is a crack that it bridges.
-        let to_tangent = self.body.radius() * (upward.abs().recip() - 1.0);
+        // Anything deeper than this is a crack that it bridges.
+        let to_tangent = self.height_over_tangent(upward);
 
         let ground = self.as_ground(floor.point, *floor.normal);
         if ground.is_some() && (depth - to_tangent).abs() < self.gauge.tolerance {

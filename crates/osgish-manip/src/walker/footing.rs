@@ -71,6 +71,12 @@ impl Ground {
         Self { point, gradient }
     }
 
+    /// By a hair, so that the way up a crease is clear of both its sides in spite of rounding.
+    pub(super) fn steepened(mut self) -> Self {
+        self.gradient *= 1.0 + TOLERANCE_RADIANS;
+        self
+    }
+
     pub(super) fn height_of(&self, point: Point3<f64>, up: Vector3<f64>) -> f64 {
         (point - self.point).dot(&(up - self.gradient))
     }
@@ -144,6 +150,11 @@ impl Walker {
 
     pub(super) fn is_gentle(&self, normal: Vector3<f64>) -> bool {
         normal.dot(&self.up) >= self.gauge.least_upward
+    }
+
+    /// How far its round foot is above a plane that it touches, whose normal is so much upward.
+    pub(super) fn height_over_tangent(&self, upward: f64) -> f64 {
+        self.body.radius() * (upward.abs().recip() - 1.0)
     }
 
     /// The plane of a surface, unless it is too steep.

@@ -20,8 +20,8 @@ impl Walker {
     /// Goes to where it fits and can stand, as near to the middle of the world as it finds, and
     /// faces as nearly along +y as it can. As in OSG, ground below the middle comes first.
     ///
-    /// A place that seems to be inside a solid comes last. With no place at all, the eye goes
-    /// to the middle.
+    /// A place from which the floor or the roof is seen from behind comes last, since that is likely
+    /// to be inside a solid or outside a level. With no place at all, the eye goes to the middle.
     pub fn home(&mut self, world: &dyn SolidWorld) {
         let empty = BoundingSphere {
             center: Point3::origin(),
@@ -43,11 +43,8 @@ impl Walker {
         let feet = (self.best_place(columns.clone(), reach, world))
             .or_else(|| self.best_place(columns.filter_map(nearest_to), reach, world));
 
-        self.put(feet.unwrap_or(middle), world);
+        self.arrive(feet.unwrap_or(middle), world);
         self.face(self.up.cross(&Vector3::x()));
-        if let Some(floor) = self.find_floor(world) {
-            self.set_eye_offset((floor.point - self.feet).dot(&self.up));
-        }
         self.safe_place = None;
         self.stop();
     }
@@ -67,13 +64,18 @@ impl Walker {
     }
 
     pub(super) fn go_back_to_safety(&mut self, world: &dyn SolidWorld) {
-        if let Some(place) = &self.safe_place {
-            self.put(place.feet_now(world), world);
-            if self.find_floor(world).is_some() {
-                return;
-            }
+        let place = self.safe_place.as_ref().map(|place| place.feet_now(world));
+        if place.and_then(|feet| self.arrive(feet, world)).is_none() {
+            self.home(world);
         }
-        self.home(world);
+    }
+
+    /// Jumps to a place, with the eye at its height over the floor there, which it returns.
+    fn arrive(&mut self, feet: Point3<f64>, world: &dyn SolidWorld) -> Option<SurfacePoint> {
+        self.put(feet, world);
+        let floor = self.find_floor(world)?;
+        self.set_eye_offset((floor.point - feet).dot(&self.up));
+        Some(floor)
     }
 
     fn best_place(
@@ -82,59 +84,55 @@ impl Walker {
         reach: f64,
         world: &dyn SolidWorld,
     ) -> Option<Point3<f64>> {
-        let mut enclosed = None::<Point3<f64>>;
-        for column in columns {
-            let Some(feet) = self.place_in_column(column, reach, world) else {
+        let (gap, height) = (self.gauge.tolerance, self.body.height());
+        let mut first = None;
+        for floor in columns.flat_map(|column| storeys(column, reach, gap, world)) {
+            let Some(feet) = self.place_on(&floor, world) else {
                 continue;
             };
-            // A solid's faces look outward, so from inside one its top is seen from behind.
-            let eye = feet + self.up * self.body.height();
+            let eye = feet + self.up * height;
             let roof = world.cast(LineSegment::new(eye, eye + self.up * reach));
-            let is_open = roof.is_none_or(|roof| roof.normal.dot(&self.up) < 0.0);
-            // But a room may be a plain box too, and then its roof is no better.
-            let is_below_eye =
-                |inside: Point3<f64>| (feet - inside).dot(&self.up) < self.body.height();
-            if is_open && enclosed.is_none_or(is_below_eye) {
+            let is_seen_from_the_front = floor.normal.dot(&self.up) > 0.0
+                && roof.is_none_or(|roof| roof.normal.dot(&self.up) < 0.0);
+            // A room may be a plain box, and then its roof is no better.
+            let is_higher = (feet - *first.get_or_insert(feet)).dot(&self.up) > height;
+            if is_seen_from_the_front && !is_higher {
                 return Some(feet);
             }
-            enclosed = enclosed.or(Some(feet));
         }
-        enclosed
+        first
     }
 
-    fn place_in_column(
-        &mut self,
-        start: Point3<f64>,
-        reach: f64,
-        world: &dyn SolidWorld,
-    ) -> Option<Point3<f64>> {
-        let (up, radius) = (*world.up_at(start), self.body.radius());
-        let storeys = [-up, up].into_iter().flat_map(|way| {
-            let cast =
-                move |from: Point3<f64>| world.cast(LineSegment::new(from, from + way * reach));
-            let next = move |last: &SurfacePoint| cast(last.point + way * (radius / 100.0));
-            std::iter::successors(cast(start - way * radius), next).take(MOST_STOREYS)
-        });
-        storeys.into_iter().find_map(|floor| {
-            self.put(floor.point, world);
-            let normal = turned_toward(*floor.normal, self.up);
-            self.as_ground(floor.point, normal)?;
-            // From half a step up, so that rough ground is no obstacle.
-            let above = radius * (normal.dot(&self.up).recip() - 1.0);
-            [above, above + self.body.step() / 2.0]
-                .into_iter()
-                .find_map(|lift| {
-                    let feet = floor.point + self.up * lift;
-                    self.overlap_at(feet, world).is_none().then_some(())?;
-                    let way = self.up * (above - lift);
-                    let hit = world.sweep(self.capsule_at(feet), way);
-                    let is_firm = hit
-                        .as_ref()
-                        .is_none_or(|hit| self.is_gentle(*hit.surface.normal));
-                    is_firm.then(|| feet + way * hit.map_or(1.0, |hit| hit.ratio))
-                })
-        })
+    /// Where its feet would be on a floor, if it can stand there.
+    fn place_on(&mut self, floor: &SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
+        self.put(floor.point, world);
+        let normal = turned_toward(*floor.normal, self.up);
+        self.as_ground(floor.point, normal)?;
+        let feet = floor.point + self.up * self.height_over_tangent(normal.dot(&self.up));
+        if self.overlap_at(feet, world).is_none() {
+            return Some(feet);
+        }
+        // The ground may only be rough.
+        let lift = self.up * self.body.step();
+        let is_clear = self.overlap_at(feet + lift, world).is_none();
+        let hit = is_clear.then(|| world.sweep(self.capsule_at(feet + lift), -lift))??;
+        (self.is_gentle(*hit.surface.normal)).then(|| feet + lift * (1.0 - hit.ratio))
     }
+}
+
+/// The surfaces below a point, and then those above it. Any within `gap` of the last are skipped.
+fn storeys(
+    start: Point3<f64>,
+    reach: f64,
+    gap: f64,
+    world: &dyn SolidWorld,
+) -> impl Iterator<Item = SurfacePoint> {
+    let up = *world.up_at(start);
+    [-up, up].into_iter().flat_map(move |way| {
+        let cast = move |from: Point3<f64>| world.cast(LineSegment::new(from, from + way * reach));
+        let next = move |last: &SurfacePoint| cast(last.point + way * gap);
+        std::iter::successors(cast(start - way * gap), next).take(MOST_STOREYS)
+    })
 }
 
 /// Points that cover the sphere's level disc evenly, from its centre outward.

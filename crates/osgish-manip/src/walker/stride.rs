@@ -35,10 +35,13 @@ pub(crate) struct Progress {
 
 impl Walker {
     pub(crate) fn stride(&mut self, wish: &Wish, world: &dyn SolidWorld) -> Progress {
-        let (start, was_standing) = (self.feet, self.footing.is_some());
-        let (speed, obstacle) = self.go_across(wish, world);
-        if !(was_standing && self.keep_to_the_ground(start, wish, world)) {
-            self.fall(wish, world);
+        let (start, footing) = (self.feet, self.footing.clone());
+        let was_standing = footing.is_some();
+        let (mut speed, obstacle) = self.go_across(wish, world);
+        self.go_down(start, wish, world);
+        if was_standing && obstacle.is_some() && self.is_futile(self.feet - start, wish) {
+            (self.feet, self.footing, self.fall_speed, speed) = (start, footing, 0.0, 0.0);
+            self.go_down(start, wish, world);
         }
         let way = self.feet - start;
         self.follow_with_the_eye(way, was_standing, wish.seconds, world);
@@ -57,6 +60,15 @@ impl Walker {
         progress
     }
 
+    /// Whether it has slipped back, or has climbed to where it cannot stand. In a rough corner it
+    /// would do that over and over, and never come to rest.
+    fn is_futile(&self, way: Vector3<f64>, wish: &Wish) -> bool {
+        match self.footing {
+            Some(_) => way.dot(&wish.velocity) < 0.0,
+            None => way.dot(&self.up) > self.gauge.tolerance,
+        }
+    }
+
     /// Returns the speed that is left, and the last wall.
     fn go_across(&mut self, wish: &Wish, world: &dyn SolidWorld) -> (f64, Option<SurfacePoint>) {
         let (mut slope, mut walls) = (self.ground(), Walls::default());
@@ -68,7 +80,12 @@ impl Walker {
             };
             let velocity = walls.map(on_the_map).allow(wish.velocity);
             if velocity.norm() <= HEAD_ON * wish.velocity.norm() {
-                return (0.0, obstacle);
+                if slope.gradient.dot(&wish.velocity) >= 0.0 {
+                    return (0.0, obstacle);
+                }
+                // It may be only the way down a crease that is too narrow.
+                slope = Ground::flat(self.feet);
+                continue;
             }
             let velocity = velocity.cap_magnitude(wish.top_speed);
             speed = velocity.norm();
@@ -103,26 +120,23 @@ impl Walker {
         slope: Ground,
         world: &dyn SolidWorld,
     ) -> Option<Ground> {
-        let (up, normal, flat) = (self.up, *touch.normal, Ground::flat(self.feet));
+        let (up, normal, start) = (self.up, *touch.normal, self.feet);
         let goes_in =
             |slope: Ground| slope.along(onward, up).dot(&normal) < -PARALLEL * onward.norm();
-        let to_touch = (touch.point - self.feet).dot(&up);
-        let (slope, lift) = match self.judge(touch, world) {
+        let to_touch = (touch.point - start).dot(&up);
+        let to_top = match self.judge(touch, world) {
             Surface::Wall => return None,
             Surface::Ground(next) if goes_in(slope) && !goes_in(next) => return Some(next),
-            Surface::Ground(next) if next.gradient.dot(&onward) > 0.0 => (next, to_touch),
-            Surface::Ground(_) => (flat, to_touch),
-            Surface::Bump => {
-                let to_clear = -onward.dot(&normal) / normal.dot(&up).abs();
-                let to_step = self.highest_step() - self.ground().height_of(self.feet, up);
-                (flat, to_clear.min(to_step).max(to_touch))
-            }
+            Surface::Ground(_) => to_touch,
+            Surface::Bump => to_touch.max(self.highest_step() - self.ground().height_of(start, up)),
         };
+        let to_tangent = -onward.dot(&normal) / normal.dot(&up).abs();
         // Even an edge that is flush with the floor is grazed.
-        let (start, lift) = (self.feet, lift.max(self.gauge.tolerance));
+        let lift = to_tangent.min(to_top).max(self.gauge.tolerance);
         self.slide(ProbeKind::Step, up * lift, |body, way| {
             world.sweep(body, way)
         });
-        ((self.feet - start).dot(&up) > self.gauge.tolerance / 2.0).then_some(slope)
+        let has_risen = (self.feet - start).dot(&up) > self.gauge.tolerance / 2.0;
+        has_risen.then(|| Ground::flat(start))
     }
 }

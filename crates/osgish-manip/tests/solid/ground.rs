@@ -1,5 +1,7 @@
 //! Steps and slopes, and the eye over them.
 
+use std::f64::consts::FRAC_PI_4;
+
 use crate::*;
 
 fn house_stairs() -> Scene {
@@ -190,7 +192,7 @@ fn it_bridges_a_crack_and_climbs_out_of_a_gap() {
 }
 
 #[test]
-fn it_stands_in_a_gully_with_steep_sides_and_walks_up_it() {
+fn it_stands_in_a_gully_with_steep_sides_and_walks_up_and_down_it() {
     let side = |x: f64| {
         quads([
             [0.0, -9.0, -0.9],
@@ -199,16 +201,26 @@ fn it_stands_in_a_gully_with_steep_sides_and_walks_up_it() {
             [x, -9.0, 5.1],
         ])
     };
-    let scene = scene_of([side(3.0), side(-3.0)]);
-    let mut walker = walker_at([0.0, 0.0, 2.0], &scene);
-    let rest = walk(&mut walker, [0.0; 2], 2.0, &scene);
-    assert_eq!(walk(&mut walker, [0.0; 2], 1.0, &scene), rest);
-    walk(&mut walker, [0.3, 1.0], 5.0, &scene);
-    assert_within(
-        walk(&mut walker, [0.0; 2], 1.0, &scene),
-        [0.0, rest.y + 5.0, rest.z + 0.5],
-        1e-3,
-    );
+    for angle in (0..10).map(|index| 0.37 * f64::from(index)) {
+        let turn = Matrix4::from_scaled_axis(Vector3::z() * angle);
+        let scene = scene_of([3.0, -2.0].map(|x| moved(&side(x), &turn)));
+        let mut walker = walker_at([0.0, 0.0, 2.2], &scene);
+        let rest = walk(&mut walker, [0.0; 2], 2.0, &scene);
+        assert_near(walk(&mut walker, [0.0; 2], 1.0, &scene), rest.into());
+
+        let mut go = |x: f64, y: f64| {
+            walk(
+                &mut walker,
+                turn.transform_vector(&Vector3::new(x, y, 0.0)).xy().into(),
+                5.0,
+                &scene,
+            );
+            walk(&mut walker, [0.0; 2], 1.0, &scene)
+        };
+        let up_the_gully = turn.transform_vector(&Vector3::new(0.0, 5.0, 0.5));
+        assert_within(go(0.3, 1.0), (rest + up_the_gully).into(), 0.01);
+        assert_within(go(0.0, -1.0), rest.into(), 0.01);
+    }
 }
 
 #[test]
@@ -231,5 +243,57 @@ fn at_rest_on_an_edge_or_a_ramp_it_does_not_drift() {
             (rest.xy(), walk(&mut walker, [0.0; 2], 1.0, &scene)),
             (stop.xy(), rest)
         );
+    }
+}
+
+/// As in the corners of a dungeon, where the crease between two skirtings is gentle enough to climb.
+#[test]
+fn it_backs_out_of_a_corner_with_steep_skirtings() {
+    for angle in (0..20).map(|index| 0.37 * f64::from(index)) {
+        let turn = |angle: f64| Matrix4::from_scaled_axis(Vector3::z() * angle);
+        let skirting = |degrees: f64| {
+            profile(&[
+                [2.0, 0.0],
+                [2.0 + 0.4 / degrees.to_radians().tan(), 0.4],
+                [2.35, 3.0],
+            ])
+        };
+        let sides = [(48.5, angle - FRAC_PI_4), (52.0, angle + FRAC_PI_4)];
+        let scene = on_floor(sides.map(|(degrees, angle)| moved(&skirting(degrees), &turn(angle))));
+
+        let (sin, cos) = angle.sin_cos();
+        let mut walker = walker_at([-2.8 * sin, 2.8 * cos, 1.7], &scene);
+        let corner = walk(&mut walker, [0.0; 2], 1.0, &scene);
+        assert!(corner.z > 1.51, "{angle} {corner}");
+        let back = walk(&mut walker, [sin + 0.3 * cos, 0.3 * sin - cos], 2.0, &scene);
+        assert!((back - corner).xy().norm() > 1.9, "{angle} {corner} {back}");
+    }
+}
+
+/// As in a dungeon, where rubble leads up to a skirting.
+#[test]
+fn it_does_not_climb_and_slip_back_in_a_rough_corner() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for case in 0..60 {
+        let mut side = |degrees: f64, height: f64, beyond: [f64; 2], angle: f64| {
+            let top = 1.0 + height / (degrees + 10.0 * random.f64()).to_radians().tan();
+            let side = profile(&[
+                [1.0, 0.0],
+                [top, height],
+                [top + beyond[0], height + beyond[1]],
+            ]);
+            moved(
+                &side,
+                &Matrix4::from_scaled_axis(Vector3::z() * (angle + 0.8 * random.f64())),
+            )
+        };
+        let scene = on_floor([
+            side(46.0, 0.5, [0.2, 3.0], -0.9),
+            side(35.0, 0.15, [3.0, 1.0], 0.3),
+        ]);
+        let (mut walker, speed) = (walker_at([0.0, 0.0, 1.5], &scene), [PACE, 8.0][case % 2]);
+        let eyes = track(&mut walker, [0.0, speed], 3.0, 60.0, &scene);
+        let slips = eyes.windows(2).filter(|pair| pair[1].y < pair[0].y - 1e-6);
+        assert_eq!(slips.count(), 0, "{case}");
     }
 }

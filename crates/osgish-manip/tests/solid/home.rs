@@ -62,3 +62,15 @@ fn with_no_ground_home_is_the_middle() {
     walker.home(&Scene::new());
     assert_near(eye(&walker), [0.0; 3]);
 }
+
+/// As in a dungeon, whose middle is above it.
+#[test]
+fn home_is_inside_a_level_whose_faces_look_inward() {
+    let cellar = block(3.0..-3.0, -3.0..3.0, 0.0..2.5);
+    let scene = scene_of([
+        cellar,
+        wall([0.0, 9.0], [1.0, 9.0], 0.0..20.0),
+        wall([0.0, -9.0], [-1.0, -9.0], 0.0..20.0),
+    ]);
+    assert_within(home(&scene), [0.0, 0.0, 1.5], 1.0);
+}

@@ -17,7 +17,9 @@ mod worlds;
 
 use std::ops::Range;
 
-use osgish_core::{Geometry, Node, NodeId, Point3, PrimitiveMode, Scene, Transform, Vector3};
+use osgish_core::{
+    Geometry, Matrix4, Node, NodeId, Point3, PrimitiveMode, Scene, Transform, Vector3,
+};
 use osgish_manip::*;
 
 type Span = Range<f64>;
@@ -106,6 +108,13 @@ fn stairs(count: u32, rise: f64, depth: f64) -> Geometry {
     profile(&Vec::from_iter(
         corners.chain([[60.0, f64::from(count) * rise]]),
     ))
+}
+
+fn moved(part: &Geometry, matrix: &Matrix4<f64>) -> Geometry {
+    let vertices = part
+        .vertices()
+        .map(|vertex| matrix.transform_point(&vertex));
+    Geometry::new(vertices, part.triangles()).unwrap()
 }
 
 fn scene_of(parts: impl IntoIterator<Item = impl Into<Node>>) -> Scene {

@@ -1,5 +1,3 @@
-use osgish_core::Matrix4;
-
 use crate::*;
 
 fn deck() -> Geometry {

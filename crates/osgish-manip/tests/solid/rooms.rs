@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use osgish_core::Matrix4;
 
 use crate::wander::{Tally, wander};
 use crate::*;
@@ -38,10 +37,7 @@ fn room(random: &mut Rng) -> Vec<Geometry> {
                 between(-tilt..tilt),
                 between(-1.0..1.0),
             );
-        let vertices = part
-            .vertices()
-            .map(|vertex| matrix.transform_point(&vertex));
-        parts.push(Geometry::new(vertices, part.triangles()).unwrap());
+        parts.push(moved(&part, &matrix));
     }
     parts
 }
@@ -49,7 +45,7 @@ fn room(random: &mut Rng) -> Vec<Geometry> {
 #[test]
 fn random_driving_in_random_rooms_crosses_no_triangle() {
     let mut tally = Tally::default();
-    for seed in 0..std::env::var("N").map_or(24, |n| n.parse().unwrap()) {
+    for seed in 0..24 {
         let mut random = Rng::with_seed(seed);
         let mut scene = Scene::new();
         let site = add_movable(&mut scene, room(&mut random));
@@ -62,15 +58,10 @@ fn random_driving_in_random_rooms_crosses_no_triangle() {
             .place(eye, eye + Vector3::y(), Vector3::z(), &scene)
             .unwrap();
         wander(&mut drive, &scene, 30.0, &mut random, &mut tally);
-        tally
-            .faults
-            .drain(..)
-            .for_each(|f| println!("seed {seed}: {f}"));
         assert!(
             tally.faults.is_empty() && tally.falls == 0,
             "seed {seed}: {tally:?}"
         );
     }
-    println!("{tally:?}");
     assert!(tally.distance > 500.0 && tally.blocked > 1000, "{tally:?}");
 }

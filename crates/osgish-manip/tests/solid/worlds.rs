@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use osgish_core::{BoundingSphere, CoordinateSystem, Ellipsoid, Geodetic, Matrix4, Shape};
+use osgish_core::{BoundingSphere, CoordinateSystem, Ellipsoid, Geodetic, Shape};
 use osgish_intersect::{Capsule, LineSegment, Query};
 
 use crate::*;
@@ -17,10 +17,7 @@ fn assert_walks_the_house(root: impl Into<Node>, matrix: Matrix4<f64>, distortio
     let side = wall([2.0, 0.0], [2.0, 30.0], 0.0..9.0);
     for part in [floor(), stairs(17, 3.0 / 17.0, 0.28), side, wall_at(12.0)] {
         let undo = distortion.try_inverse().unwrap();
-        let vertices = part.vertices().map(|vertex| undo.transform_point(&vertex));
-        scene
-            .add(house, Geometry::new(vertices, part.triangles()).unwrap())
-            .unwrap();
+        scene.add(house, moved(&part, &undo)).unwrap();
     }
     let mut walker = Walker::default();
     let way = matrix.transform_vector(&Vector3::new(0.6, 0.8, 0.0));
