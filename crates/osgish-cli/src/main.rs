@@ -36,7 +36,7 @@ enum Command {
     /// Find where segments hit a scene
     Intersect(intersect::Intersect),
     /// Replay input through the drive manipulator, and print the camera at each frame
-    Drive(drive::Drive),
+    Drive(Box<drive::Drive>),
 }
 
 fn main() -> ExitCode {

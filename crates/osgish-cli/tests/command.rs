@@ -143,6 +143,72 @@ fn the_built_in_lap_keeps_to_the_ground_of_both_demos_and_crosses_the_bridge() {
 }
 
 #[test]
+fn the_solid_lap_goes_over_the_bridge_in_at_the_door_up_the_stairs_and_back() {
+    let cameras = output("drive demo:town --profile solid", "");
+    let [y, z] = ["y", "z"].map(|name| {
+        Vec::from_iter(
+            column(&cameras, name)
+                .iter()
+                .map(|cell| cell.parse::<f64>().unwrap()),
+        )
+    });
+    let mut eyes = y.into_iter().zip(z);
+    let sights = [
+        (27.0, 5.5),
+        (66.0, 1.5),
+        (76.0, 4.5),
+        (66.0, 1.5),
+        (27.0, 5.5),
+    ];
+    for sight in sights {
+        assert!(
+            eyes.any(|(y, z)| (y - sight.0).abs() < 0.1 && (z - sight.1).abs() < 0.01),
+            "{sight:?}"
+        );
+    }
+    assert!(!cameras.contains("air"));
+    assert!(!output("drive demo:hills --profile solid", "").contains("air"));
+}
+
+#[test]
+fn the_solid_profile_takes_its_measures_and_prints_its_probes() {
+    let drive = |flags: &str, start: &str| {
+        let events = "0,keydown,,,,q\n0,frame,0,1,,\n1,frame,,,,\n";
+        output(
+            &format!("drive demo:town --profile solid --events - {start} {flags}"),
+            events,
+        )
+    };
+    let at_a_wall = "--eye 3,65,1.5 --look 3,66,1.5";
+    assert_column(&drive("--radius 0.5", at_a_wall), "y", &[65.0, 65.5]);
+    assert_column(&drive("--max-speed 0.25", at_a_wall), "speed", &[0.0, 0.25]);
+    assert_column(
+        &drive("--gravity 2", "--eye 0,0,9 --look 0,1,9"),
+        "z",
+        &[9.0, 8.0],
+    );
+    for (flags, start, contact) in [
+        ("--step 0.2", "--eye 7,0,1.5 --look 8,0,1.5", "ground"),
+        (
+            "--step 0.1",
+            "--eye 7,0,1.5 --look 8,0,1.5",
+            "blocked+ground",
+        ),
+        (
+            "--slope 10",
+            "--eye 0,5,1.5 --look 0,6,1.5",
+            "blocked+ground",
+        ),
+    ] {
+        assert_eq!(column(&drive(flags, start), "contact"), ["idle", contact]);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "drive demo:town --profile solid --events - --probes - -o cameras.csv";
+    let (_, probes, _) = run_in(folder.path(), arguments, "0,frame\n0.01,move\n0.01,frame\n");
+    assert_eq!(column(&probes, "probe"), ["fall", "step", "height"]);
+}
+
+#[test]
 fn info_prints_totals_and_warnings() {
     let (_, json, errors) = run(
         "info - --json --no-paging",
@@ -220,6 +286,18 @@ fn bad_input_is_status_1_and_a_wrong_call_is_2() {
         ),
         ("drive demo:town --height -1", 2, "height"),
         ("drive demo:town --height 1e308", 2, "height"),
+        (
+            "drive demo:town --radius 1",
+            2,
+            "--radius needs --profile solid",
+        ),
+        ("drive demo:town --profile solid --radius 0", 2, "radius"),
+        ("drive demo:town --profile solid --slope nan", 2, "slope"),
+        (
+            "drive demo:town --profile solid --step 2",
+            2,
+            "above the eye",
+        ),
         ("drive demo:town --probes -", 2, "two outputs"),
         (
             "drive demo:town --probes ./p.csv -o p.csv",

@@ -71,7 +71,7 @@ impl Query<'_> {
         touches
     }
 
-    /// The first of the [`overlaps`](Self::overlaps), found without allocating.
+    /// The deepest of the [`overlaps`](Self::overlaps), found without allocating.
     pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
         let Capsule { axis, radius } = capsule;
         let mut deepest = Deepest {

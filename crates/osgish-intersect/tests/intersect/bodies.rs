@@ -128,6 +128,11 @@ fn a_capsule_overlaps_the_triangles_within_its_radius() {
             let expected = Vec::from_iter(gaps.filter(|(_, gap)| *gap <= 0.0));
             let touches = Query::new(scene).overlaps(capsule);
             assert!(touches.len() == expected.len() && touches.is_sorted_by_key(Touch::distance));
+            let deepest = Query::new(scene).deepest_overlap(capsule);
+            assert_eq!(
+                deepest.as_ref().map(Touch::distance),
+                touches.first().map(Touch::distance)
+            );
             for (primitive, gap) in expected {
                 let touch = touches
                     .iter()

@@ -15,7 +15,13 @@ fn ask_everything(query: &Query<'_>, [a, b]: [Point3<f64>; 2], [size, x, y]: [f6
         query.sweep(capsule, way),
         query.sweep(Capsule::sphere(a, size), b - a),
     ];
-    let touches = Vec::from_iter(touches.into_iter().flatten().chain(query.overlaps(capsule)));
+    let touches = Vec::from_iter(
+        touches
+            .into_iter()
+            .flatten()
+            .chain(query.overlaps(capsule))
+            .chain(query.deepest_overlap(capsule)),
+    );
     assert!(
         touches
             .iter()

@@ -33,9 +33,7 @@ impl Walker {
         if self.footing.is_none() {
             // It is left to gravity, from no higher than it began.
             self.feet = before;
-            self.advance(ProbeKind::Ground, self.up * -risen, |body, way| {
-                world.sweep(body, way)
-            });
+            self.advance(ProbeKind::Ground, self.up * -risen, world);
         }
     }
 
@@ -67,7 +65,7 @@ impl Walker {
             Slide::new(self.up * -depth, self.gauge.tolerance),
         );
         loop {
-            let hit = self.advance(kind, slide.rest()?, |body, way| world.sweep(body, way))?;
+            let hit = self.advance(kind, slide.rest()?, world)?;
             let (ground, push) = match self.support(&hit.surface, wish.velocity, world) {
                 Some(ground) => (Some(ground), *hit.surface.normal),
                 // Wedged between steep faces, it stands if their crease is gentle.
@@ -85,7 +83,10 @@ impl Walker {
                 return Some(Footing {
                     ground,
                     upward: push.dot(&self.up),
-                    foothold: Foothold::new(self.feet, hit.platform),
+                    foothold: Foothold {
+                        feet: self.feet,
+                        platform: hit.platform,
+                    },
                 });
             }
         }

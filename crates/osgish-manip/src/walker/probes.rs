@@ -8,14 +8,19 @@ use super::slide::Slide;
 use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
 
 impl Walker {
-    /// Moves the body by `motion`, or up to what `sweep` finds in its way.
+    /// Moves the body by `motion`, or up to what is in its way.
     pub(super) fn advance(
         &mut self,
         kind: ProbeKind,
         motion: Vector3<f64>,
-        sweep: impl Fn(Capsule, Vector3<f64>) -> Option<Collision>,
+        world: &dyn SolidWorld,
     ) -> Option<Collision> {
-        let hit = sweep(self.capsule_at(self.feet), motion);
+        let capsule = self.capsule_at(self.feet);
+        let platform = (self.footing.as_ref()).and_then(|on| on.foothold.platform.as_ref());
+        let hit = match (kind, platform) {
+            (ProbeKind::Ride, Some(platform)) => world.sweep_past(platform, capsule, motion),
+            _ => world.sweep(capsule, motion),
+        };
         self.note(
             kind,
             self.feet,
@@ -27,16 +32,11 @@ impl Walker {
     }
 
     /// The same, going on along whatever it meets.
-    pub(super) fn slide(
-        &mut self,
-        kind: ProbeKind,
-        motion: Vector3<f64>,
-        sweep: impl Fn(Capsule, Vector3<f64>) -> Option<Collision>,
-    ) {
+    pub(super) fn slide(&mut self, kind: ProbeKind, motion: Vector3<f64>, world: &dyn SolidWorld) {
         let mut slide = Slide::new(motion, self.gauge.tolerance);
         while let Some(hit) = slide
             .rest()
-            .and_then(|rest| self.advance(kind, rest, &sweep))
+            .and_then(|rest| self.advance(kind, rest, world))
         {
             slide.turn(&hit);
         }

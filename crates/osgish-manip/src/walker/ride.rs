@@ -7,15 +7,11 @@ use crate::{Platform, ProbeKind, SolidWorld};
 /// A place where the body has stood, which moves with what it stood on.
 #[derive(Clone, Debug)]
 pub(super) struct Foothold {
-    feet: Point3<f64>,
-    platform: Option<Platform>,
+    pub(super) feet: Point3<f64>,
+    pub(super) platform: Option<Platform>,
 }
 
 impl Foothold {
-    pub(super) fn new(feet: Point3<f64>, platform: Option<Platform>) -> Self {
-        Self { feet, platform }
-    }
-
     pub(super) fn feet_now(&self, world: &dyn SolidWorld) -> Point3<f64> {
         self.carried(world).map_or(self.feet, |(feet, _)| feet)
     }
@@ -40,16 +36,11 @@ impl Walker {
         else {
             return;
         };
-        let (start, mut footing) = (self.feet, self.footing.take());
-        if let Some(footing) = &mut footing
-            && let Some(platform) = &footing.foothold.platform
-        {
-            self.slide(ProbeKind::Ride, feet - start, |body, way| {
-                world.sweep_past(platform, body, way)
-            });
+        let start = self.feet;
+        self.slide(ProbeKind::Ride, feet - start, world);
+        if let Some(footing) = &mut self.footing {
             footing.ground.point += self.feet - start;
         }
-        self.footing = footing;
         self.forward = (turn * self.forward).normalize();
         self.stand_upright(world);
     }

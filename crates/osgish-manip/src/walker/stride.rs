@@ -91,9 +91,7 @@ impl Walker {
             speed = velocity.norm();
 
             let motion = slope.along(velocity * seconds, self.up);
-            let Some(hit) = self.advance(ProbeKind::Forward, motion, |body, way| {
-                world.sweep(body, way)
-            }) else {
+            let Some(hit) = self.advance(ProbeKind::Forward, motion, world) else {
                 break;
             };
             if motion.norm() * hit.ratio > self.gauge.tolerance {
@@ -133,9 +131,7 @@ impl Walker {
         let to_tangent = -onward.dot(&normal) / normal.dot(&up).abs();
         // Even an edge that is flush with the floor is grazed.
         let lift = to_tangent.min(to_top).max(self.gauge.tolerance);
-        self.slide(ProbeKind::Step, up * lift, |body, way| {
-            world.sweep(body, way)
-        });
+        self.slide(ProbeKind::Step, up * lift, world);
         let has_risen = (self.feet - start).dot(&up) > self.gauge.tolerance / 2.0;
         has_risen.then(|| Ground::flat(start))
     }

@@ -38,16 +38,15 @@ impl Platform {
 
     /// `None` if there is no transform on the path.
     pub(super) fn at_end_of(path: &PathKey, scene: &Scene) -> Option<Self> {
-        let (mut matrix, mut marks, mut is_placed) = (None, [0; MARKS], false);
+        let (mut matrix, mut marks) = (None, [0; MARKS]);
         for (level, node) in transforms_over(path, scene).enumerate() {
-            if is_placed {
-                break;
-            }
             let own = node.world_matrix(&Matrix4::identity());
             let mark = &mut marks[level.min(MARKS - 1)];
             *mark = own.iter().fold(*mark, mix);
             matrix = Some(matrix.map_or(own, |below| own * below));
-            is_placed = node.restarts_matrix();
+            if node.restarts_matrix() {
+                break;
+            }
         }
         matrix.map(|matrix| Self {
             matrix,
