@@ -155,7 +155,7 @@ fn main() {
             rapier!(rapier3d, f32, geometry),
             rapier!(rapier3d_f64, f64, geometry),
         ];
-        for speed in [1.4, 5.0, 20.0] {
+        for speed in [1.4, 5.0, 20.0, 50.0] {
             let ([own, single, double], ways) = race(&runners, &legs(scene, speed));
             let ratio = single.min(double) / own;
             println!(

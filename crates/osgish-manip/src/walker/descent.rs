@@ -106,18 +106,22 @@ impl Walker {
         };
         // It does not hang by the side of its foot over a drop, unless it is climbing on.
         let is_firm = self.is_gentle(*touch.normal) || velocity.dot(&touch.normal) < 0.0;
-        (is_firm || self.find_floor(world).is_some()).then_some(ground)
+        // The second look is for treads with gaps between them.
+        let mut looks = [0.0, 0.5 * self.body.radius()].into_iter();
+        let outward = level(*touch.normal, self.up);
+        (is_firm || looks.any(|far| self.find_floor(outward * far, world).is_some()))
+            .then_some(ground)
     }
 
-    /// The surface straight under the feet, if it is near enough to step down to.
-    pub(super) fn find_floor(&mut self, world: &dyn SolidWorld) -> Option<SurfacePoint> {
+    /// The surface under the feet or `aside` from them, if it is near enough to step down to.
+    pub(super) fn find_floor(
+        &mut self,
+        aside: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) -> Option<SurfacePoint> {
         let radius = self.body.radius();
         let depth = radius + self.body.step() + radius / self.gauge.least_upward;
-        self.look_down(
-            ProbeKind::Height,
-            self.feet + self.up * radius,
-            depth,
-            world,
-        )
+        let start = self.feet + aside + self.up * radius;
+        self.look_down(ProbeKind::Height, start, depth, world)
     }
 }

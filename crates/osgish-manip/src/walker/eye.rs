@@ -42,7 +42,7 @@ impl Walker {
     /// If the body stands squarely on that floor, this is its new safe place.
     fn survey(&mut self, world: &dyn SolidWorld) -> Option<(f64, Vector3<f64>)> {
         let upward = self.footing.as_ref()?.upward;
-        let floor = self.find_floor(world)?;
+        let floor = self.find_floor(Vector3::zeros(), world)?;
         let depth = (self.feet - floor.point).dot(&self.up);
         // Anything deeper than this is a crack that it bridges.
         let to_tangent = self.height_over_tangent(upward);

@@ -73,7 +73,7 @@ impl Walker {
     /// Jumps to a place, with the eye at its height over the floor there, which it returns.
     fn arrive(&mut self, feet: Point3<f64>, world: &dyn SolidWorld) -> Option<SurfacePoint> {
         self.put(feet, world);
-        let floor = self.find_floor(world)?;
+        let floor = self.find_floor(Vector3::zeros(), world)?;
         self.set_eye_offset((floor.point - feet).dot(&self.up));
         Some(floor)
     }

@@ -98,8 +98,13 @@ impl Walker {
                 walls.forget();
             }
             seconds *= 1.0 - hit.ratio;
+            let touching = self.feet;
             match self.mount(&hit.surface, velocity * seconds, slope, world) {
-                Some(onto) => slope = onto,
+                Some(onto) => {
+                    // A sloping ceiling turns the lift onward, and that way is not for free.
+                    let gain = (self.feet - touching).dot(&velocity) / (speed * speed);
+                    (slope, seconds) = (onto, seconds - gain.clamp(0.0, seconds));
+                }
                 None => {
                     walls.add(*hit.surface.normal);
                     obstacle = Some(hit.surface);

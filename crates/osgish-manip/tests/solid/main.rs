@@ -11,6 +11,7 @@ mod home;
 mod platforms;
 mod rooms;
 mod settings;
+mod stairs;
 mod walls;
 mod wander;
 mod worlds;
