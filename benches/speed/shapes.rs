@@ -13,7 +13,7 @@ use crate::scenes::{City, sight_lines, terrain};
 type Question = fn(&Query<'_>, LineSegment) -> usize;
 
 /// Each is asked at the start of a sight line, and along it.
-const QUESTIONS: [(&str, Question); 16] = [
+const QUESTIONS: [(&str, Question); 17] = [
     ("ray", |query, line| {
         query
             .ray_hits(line.start, way(line), HitLimit::Nearest)
@@ -30,6 +30,9 @@ const QUESTIONS: [(&str, Question); 16] = [
     }),
     ("capsule overlap", |query, line| {
         query.overlaps(walker(line)).len()
+    }),
+    ("deepest overlap", |query, line| {
+        query.deepest_overlap(walker(line)).iter().len()
     }),
     ("sphere sweep", |query, line| {
         query
