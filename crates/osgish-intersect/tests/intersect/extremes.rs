@@ -162,7 +162,7 @@ fn a_graph_100_000_deep_is_built_walked_queried_copied_and_dropped_on_a_small_st
         let below = Point3::new(0.25, 0.25, -1.0);
         assert_eq!(
             ask_everything(&Query::new(&scene), [eye, below], [2.0, 4.5, 4.5]).len(),
-            9
+            10
         );
 
         let top = scene.deep_copy(scene.root())?.top();

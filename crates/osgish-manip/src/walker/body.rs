@@ -1,3 +1,6 @@
+use nalgebra::{Point3, Vector3};
+use osgish_intersect::Capsule;
+
 use crate::SettingError;
 
 /// The height for which the other defaults are given.
@@ -122,6 +125,11 @@ impl Body {
     pub fn with_max_speed(mut self, speed: f64) -> Result<Self, SettingError> {
         self.max_speed = Some(positive("top speed", speed)?);
         Ok(self)
+    }
+
+    pub(super) fn capsule_at(&self, feet: Point3<f64>, up: Vector3<f64>) -> Capsule {
+        let radius = self.radius();
+        Capsule::new(feet + up * radius, feet + up * self.height, radius)
     }
 
     fn or_scaled(&self, set: Option<f64>, default: f64) -> f64 {

@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::footing::{Footing, Ground, Surface};
 use super::slide::Slide;
-use super::{Foothold, Walker, Wish, level};
+use super::{Walker, Wish, level};
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
 /// A push back that is less than this much of the weight has no direction to speak of.
@@ -26,10 +26,13 @@ impl Walker {
         let (across, risen) = (level(way, self.up).norm(), way.dot(&self.up).max(0.0));
         let to_ground = self.ground().height_of(start, self.up).max(0.0);
         let down_a_slope = (across * self.gauge.steepest).min(self.body.height());
-        let depth = risen + to_ground + self.highest_step() + down_a_slope;
+        let down_a_step = risen + to_ground + self.highest_step();
 
-        let slip = across + self.gauge.tolerance;
-        self.footing = self.descend(ProbeKind::Ground, depth, slip, wish, world);
+        let (depth, slip) = (down_a_step + down_a_slope, across + self.gauge.tolerance);
+        let found = self.descend(ProbeKind::Ground, depth, slip, wish, world);
+        // More than a step takes a slope to show for it. Otherwise it is a ledge.
+        let beyond = (before - self.feet).dot(&self.up) - down_a_step;
+        self.footing = found.filter(|on| beyond <= 0.0 || on.upward * beyond.hypot(across) <= slip);
         if self.footing.is_none() {
             // It is left to gravity, from no higher than it began.
             self.feet = before;
@@ -80,14 +83,9 @@ impl Walker {
                 }
             };
             if let Some(ground) = ground {
-                return Some(Footing {
-                    ground,
-                    upward: push.dot(&self.up),
-                    foothold: Foothold {
-                        feet: self.feet,
-                        platform: hit.platform,
-                    },
-                });
+                self.platform = hit.platform;
+                let upward = push.dot(&self.up);
+                return Some(Footing { ground, upward });
             }
         }
     }

@@ -25,7 +25,7 @@ impl Walker {
         if let Some(feet) = self.push_out(deepest.clone(), world) {
             self.feet = feet;
             self.set_eye_offset(self.eye_offset - (feet - start).dot(&self.up).max(0.0));
-        } else if let Some(feet) = self.search_for_room(*deepest.normal, world) {
+        } else if let Some(feet) = self.search_for_room(&deepest, world) {
             self.put(feet, world);
         }
         self.note(ProbeKind::Escape, start, self.feet - start, Some(&deepest));
@@ -36,7 +36,15 @@ impl Walker {
         feet: Point3<f64>,
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
-        let mut capsule = self.capsule_at(feet);
+        self.overlap(self.capsule_at(feet), world)
+    }
+
+    /// A mere touch is none.
+    pub(super) fn overlap(
+        &self,
+        mut capsule: Capsule,
+        world: &dyn SolidWorld,
+    ) -> Option<SurfacePoint> {
         capsule.radius -= self.gauge.tolerance;
         world.deepest_overlap(capsule)
     }
@@ -68,10 +76,17 @@ impl Walker {
     }
 
     /// The nearest place where it fits, by a straight way that crosses only what is deep in it now
-    /// or, failing that, only what is in it at all. It never looks downward, where the world may end.
-    fn search_for_room(&self, normal: Vector3<f64>, world: &dyn SolidWorld) -> Option<Point3<f64>> {
+    /// or, failing that, only what is in it at all. It never looks downward, where the world may end,
+    /// nor up through a ceiling that is too low.
+    fn search_for_room(
+        &self,
+        deepest: &SurfacePoint,
+        world: &dyn SolidWorld,
+    ) -> Option<Point3<f64>> {
         let (radius, right) = (self.body.radius(), self.forward.cross(&self.up));
-        let outward = level(normal, self.up).try_normalize(0.1).unwrap_or(right);
+        let outward = level(*deepest.normal, self.up)
+            .try_normalize(0.1)
+            .unwrap_or(right);
         let around = (0..LEVEL_DIRECTIONS).map(|index| {
             let (sin, cos) = (TAU * f64::from(index) / f64::from(LEVEL_DIRECTIONS)).sin_cos();
             outward * cos + self.up.cross(&outward) * sin
@@ -80,7 +95,9 @@ impl Walker {
             .clone()
             .step_by(2)
             .map(|way| (way + self.up).normalize());
-        let directions = around.chain(slanting).chain([self.up]);
+        let over_the_eye = (deepest.point - self.feet).dot(&self.up) - self.body.height();
+        let upward = (slanting.chain([self.up])).filter(|_| over_the_eye <= self.gauge.tolerance);
+        let directions = around.chain(upward);
 
         let rings =
             std::iter::successors(Some(FIRST_RING_RADII * radius), |r| Some(r * RING_GROWTH));

@@ -41,7 +41,7 @@ impl Walker {
     /// The offset that puts the eye at its height over the floor, and the floor's gradient.
     /// If the body stands squarely on that floor, this is its new safe place.
     fn survey(&mut self, world: &dyn SolidWorld) -> Option<(f64, Vector3<f64>)> {
-        let upward = self.footing.as_ref()?.upward;
+        let upward = self.footing?.upward;
         let floor = self.find_floor(Vector3::zeros(), world)?;
         let depth = (self.feet - floor.point).dot(&self.up);
         // Anything deeper than this is a crack that it bridges.
@@ -49,10 +49,7 @@ impl Walker {
 
         let ground = self.as_ground(floor.point, *floor.normal);
         if ground.is_some() && (depth - to_tangent).abs() < self.gauge.tolerance {
-            self.safe_place = self
-                .footing
-                .as_ref()
-                .map(|footing| footing.foothold.clone());
+            self.safe_place = Some(self.foothold());
         }
         let gradient = ground.map_or(Vector3::zeros(), |ground| ground.gradient);
         Some((-depth.min(to_tangent), gradient))

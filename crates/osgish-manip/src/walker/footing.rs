@@ -12,7 +12,7 @@
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
 
-use super::{Body, Foothold, Walker, level};
+use super::{Body, Walker, level};
 use crate::aim::PARALLEL;
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
@@ -48,13 +48,12 @@ impl Gauge {
 }
 
 /// What holds the body up.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Footing {
     /// The last ground that it stood on, which steps are measured from.
     pub(super) ground: Ground,
     /// The cosine of the angle between up and the way that it is pushed.
     pub(super) upward: f64,
-    pub(super) foothold: Foothold,
 }
 
 /// A plane that is not too steep.
@@ -141,7 +140,8 @@ impl Walker {
 
     /// The plane that steps are measured from. In the air, that is level with the feet.
     pub(super) fn ground(&self) -> Ground {
-        (self.footing.as_ref()).map_or(Ground::flat(self.feet), |footing| footing.ground)
+        self.footing
+            .map_or(Ground::flat(self.feet), |footing| footing.ground)
     }
 
     pub(super) fn highest_step(&self) -> f64 {

@@ -32,7 +32,9 @@ pub(crate) use stride::{Progress, Wish};
 
 use crate::aim::{PARALLEL, facing};
 use crate::record::Outcome;
-use crate::{CollisionWorld, Contact, SettingError, SolidWorld, StepRecord, SurfacePoint};
+use crate::{
+    CollisionWorld, Contact, Platform, SettingError, SolidWorld, StepRecord, SurfacePoint,
+};
 
 /// A step is cut into strides no longer than these, so that its path hardly depends on the frame rate.
 const STRIDE_RADII: f64 = 0.5;
@@ -75,6 +77,8 @@ pub struct Walker {
     eye_offset: f64,
     /// `None` in the air.
     footing: Option<Footing>,
+    /// What it stands on or, in the air, last stood on.
+    platform: Option<Platform>,
     fall_speed: f64,
     /// Where it last stood squarely on the ground.
     safe_place: Option<Foothold>,
@@ -94,6 +98,7 @@ impl Walker {
             forward: Vector3::y(),
             eye_offset: 0.0,
             footing: None,
+            platform: None,
             fall_speed: 0.0,
             safe_place: None,
             speed: 0.0,
@@ -106,7 +111,13 @@ impl Walker {
         &self.body
     }
 
-    /// Gives it other measures. Its feet stay; if it no longer fits, the next step gets it clear.
+    /// Whether another body would fit where its feet are: ask before it gets up from a crouch.
+    pub fn fits(&self, body: &Body, world: &dyn SolidWorld) -> bool {
+        (self.overlap(body.capsule_at(self.feet, self.up), world)).is_none()
+    }
+
+    /// Gives it other measures. Its feet stay; if it no longer [`fits`](Self::fits), the next step
+    /// gets it clear.
     pub fn set_body(&mut self, body: Body) {
         (self.gauge, self.body) = (Gauge::new(&body), body);
         self.set_eye_offset(self.eye_offset);
@@ -254,7 +265,7 @@ impl Walker {
     /// Jumps to a place, with no memory of the ground.
     fn put(&mut self, feet: Point3<f64>, world: &dyn CollisionWorld) {
         (self.feet, self.eye_offset, self.fall_speed) = (feet, 0.0, 0.0);
-        self.footing = None;
+        (self.footing, self.platform) = (None, None);
         self.stand_upright(world);
     }
 

@@ -16,8 +16,7 @@ impl Walker {
         world: &dyn SolidWorld,
     ) -> Option<Collision> {
         let capsule = self.capsule_at(self.feet);
-        let platform = (self.footing.as_ref()).and_then(|on| on.foothold.platform.as_ref());
-        let hit = match (kind, platform) {
+        let hit = match (kind, &self.platform) {
             (ProbeKind::Ride, Some(platform)) => world.sweep_past(platform, capsule, motion),
             _ => world.sweep(capsule, motion),
         };
@@ -71,7 +70,6 @@ impl Walker {
     }
 
     pub(super) fn capsule_at(&self, feet: Point3<f64>) -> Capsule {
-        let (radius, height) = (self.body.radius(), self.body.height());
-        Capsule::new(feet + self.up * radius, feet + self.up * height, radius)
+        self.body.capsule_at(feet, self.up)
     }
 }

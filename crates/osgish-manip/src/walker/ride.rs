@@ -1,47 +1,81 @@
-use nalgebra::{Matrix3, Point3};
+use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{ToLocal, move_point};
 
-use super::Walker;
+use super::{Walker, level};
 use crate::{Platform, ProbeKind, SolidWorld};
+
+/// It keeps up with its platform for so long into a fall, or a hop in a train would leave it behind.
+const AIRBORNE_SECONDS: f64 = 1.0;
 
 /// A place where the body has stood, which moves with what it stood on.
 #[derive(Clone, Debug)]
 pub(super) struct Foothold {
-    pub(super) feet: Point3<f64>,
-    pub(super) platform: Option<Platform>,
+    feet: Point3<f64>,
+    platform: Option<Platform>,
 }
 
 impl Foothold {
     pub(super) fn feet_now(&self, world: &dyn SolidWorld) -> Point3<f64> {
-        self.carried(world).map_or(self.feet, |(feet, _)| feet)
-    }
-
-    /// If the platform has moved: where that has taken the place, and how it has turned it.
-    fn carried(&self, world: &dyn SolidWorld) -> Option<(Point3<f64>, Matrix3<f64>)> {
-        let then = self.platform.as_ref()?;
-        let now = world
-            .platform_matrix(then)
-            .filter(|now| *now != then.matrix)?;
-        // What has been flattened is no longer there.
-        let to_local = ToLocal::new(&now).and(ToLocal::new(&then.matrix))?;
-        let turn = now.fixed_view::<3, 3>(0, 0) * to_local.linear;
-        Some((move_point(&now, to_local.point(self.feet)), turn))
+        (self.platform.as_ref())
+            .and_then(|platform| carry(self.feet, platform, world))
+            .map_or(self.feet, |(feet, _)| feet)
     }
 }
 
 impl Walker {
+    pub(super) fn foothold(&self) -> Foothold {
+        let (feet, platform) = (self.feet, self.platform.clone());
+        Foothold { feet, platform }
+    }
+
     /// Follows its platform, as far as the things that have stayed behind allow.
     pub(super) fn ride(&mut self, world: &dyn SolidWorld) {
-        let Some((feet, turn)) = (self.footing.as_ref()).and_then(|on| on.foothold.carried(world))
+        if self.fall_speed > self.body.gravity() * AIRBORNE_SECONDS {
+            self.platform = None;
+        }
+        let start = self.feet;
+        let Some((feet, now)) = (self.platform.as_ref()).and_then(|on| carry(start, on, world))
         else {
             return;
         };
-        let start = self.feet;
         self.slide(ProbeKind::Ride, feet - start, world);
-        if let Some(footing) = &mut self.footing {
-            footing.ground.point += self.feet - start;
+        match &mut self.footing {
+            Some(footing) => footing.ground.point += self.feet - start,
+            // Otherwise it would be dragged up a bank.
+            None if (feet - self.feet).norm() > self.gauge.tolerance => self.platform = None,
+            None => {}
         }
-        self.forward = (turn * self.forward).normalize();
-        self.stand_upright(world);
+        if let Some(platform) = &mut self.platform {
+            let then = std::mem::replace(&mut platform.matrix, now);
+            self.turn_with(&then, &now, world);
+        }
     }
+
+    /// Keeps its heading from one of the platform's own axes. To be tilted and set upright again at
+    /// every frame would turn it slowly round on a deck that only rocks.
+    fn turn_with(&mut self, then: &Matrix4<f64>, now: &Matrix4<f64>, world: &dyn SolidWorld) {
+        let axis = |matrix: &Matrix4<f64>, index| matrix.column(index).xyz().normalize();
+        let mast = Vector3::from_fn(|index, _| axis(then, index).dot(&self.up)).iamax();
+        let bow = |matrix, up| level(axis(matrix, (mast + 1) % 3), up);
+
+        let ahead = bow(then, self.up);
+        let heading = (ahead.cross(&self.forward).dot(&self.up)).atan2(ahead.dot(&self.forward));
+        self.stand_upright(world);
+        self.face(bow(now, self.up));
+        self.turn(heading);
+    }
+}
+
+/// If a platform has moved: where that has taken a point, and its matrix now.
+fn carry(
+    point: Point3<f64>,
+    then: &Platform,
+    world: &dyn SolidWorld,
+) -> Option<(Point3<f64>, Matrix4<f64>)> {
+    let now = world
+        .platform_matrix(then)
+        .filter(|now| *now != then.matrix)?;
+    // What has been flattened is no longer there.
+    let to_local = ToLocal::new(&now).and(ToLocal::new(&then.matrix))?;
+    Some((move_point(&now, to_local.point(point)), now))
 }

@@ -33,13 +33,22 @@ pub(crate) struct Progress {
     pub(crate) obstacle: Option<SurfacePoint>,
 }
 
+/// The last of each that a stride ran into.
+#[derive(Default)]
+struct Met {
+    wall: Option<SurfacePoint>,
+    mounted: Option<SurfacePoint>,
+}
+
 impl Walker {
     pub(crate) fn stride(&mut self, wish: &Wish, world: &dyn SolidWorld) -> Progress {
-        let (start, footing) = (self.feet, self.footing.clone());
-        let was_standing = footing.is_some();
-        let (mut speed, obstacle) = self.go_across(wish, world);
+        let (start, footing) = (self.feet, self.footing);
+        let (was_standing, mut met) = (footing.is_some(), Met::default());
+        let mut speed = self.go_across(wish, &mut met, world);
         self.go_down(start, wish, world);
-        if was_standing && obstacle.is_some() && self.is_futile(self.feet - start, wish) {
+        let has_met = met.wall.is_some() || met.mounted.is_some();
+        if was_standing && has_met && self.is_futile(self.feet - start, wish) {
+            met.wall = met.wall.or(met.mounted);
             (self.feet, self.footing, self.fall_speed, speed) = (start, footing, 0.0, 0.0);
             self.go_down(start, wish, world);
         }
@@ -50,7 +59,7 @@ impl Walker {
             seconds: wish.seconds,
             distance: level(way, self.up).norm(),
             speed,
-            obstacle,
+            obstacle: met.wall,
         };
         if self.is_out_of_the_world(world) {
             self.go_back_to_safety(world);
@@ -69,10 +78,10 @@ impl Walker {
         }
     }
 
-    /// Returns the speed that is left, and the last wall.
-    fn go_across(&mut self, wish: &Wish, world: &dyn SolidWorld) -> (f64, Option<SurfacePoint>) {
+    /// Returns the speed that is left.
+    fn go_across(&mut self, wish: &Wish, met: &mut Met, world: &dyn SolidWorld) -> f64 {
         let (mut slope, mut walls) = (self.ground(), Walls::default());
-        let (mut seconds, mut speed, mut obstacle) = (wish.seconds, 0.0, None);
+        let (mut seconds, mut speed) = (wish.seconds, 0.0);
         for _ in 0..MOST_TURNS {
             // What a leaning wall blocks depends on how the ground rises toward it.
             let on_the_map = |wall: &Vector3<f64>| {
@@ -81,7 +90,7 @@ impl Walker {
             let velocity = walls.map(on_the_map).allow(wish.velocity);
             if velocity.norm() <= HEAD_ON * wish.velocity.norm() {
                 if slope.gradient.dot(&wish.velocity) >= 0.0 {
-                    return (0.0, obstacle);
+                    return 0.0;
                 }
                 // It may be only the way down a crease that is too narrow.
                 slope = Ground::flat(self.feet);
@@ -104,14 +113,15 @@ impl Walker {
                     // A sloping ceiling turns the lift onward, and that way is not for free.
                     let gain = (self.feet - touching).dot(&velocity) / (speed * speed);
                     (slope, seconds) = (onto, seconds - gain.clamp(0.0, seconds));
+                    met.mounted = Some(hit.surface);
                 }
                 None => {
                     walls.add(*hit.surface.normal);
-                    obstacle = Some(hit.surface);
+                    met.wall = Some(hit.surface);
                 }
             }
         }
-        (speed, obstacle)
+        speed
     }
 
     /// Lifts the body over what it has touched, by no more than it needs, since there may be a lintel

@@ -45,6 +45,31 @@ fn it_takes_the_longer_way_if_the_shorter_crosses_something_else() {
 }
 
 #[test]
+fn a_low_ceiling_does_not_put_it_on_the_roof() {
+    for z in [1.55, 1.79] {
+        let scene = on_floor([sheet(-20.0..20.0, -20.0..20.0, z)]);
+        assert_near(after_a_frame([0.0, 0.0, 1.5], &scene), [0.0, 0.0, 1.5]);
+        let near_the_edge = after_a_frame([0.0, 19.0, 1.5], &scene);
+        assert!(
+            near_the_edge.y > 20.0 && near_the_edge.z < 1.501,
+            "{near_the_edge}"
+        );
+    }
+}
+
+#[test]
+fn it_can_tell_whether_there_is_room_to_get_up() {
+    let scene = on_floor([block(-9.0..9.0, 2.0..4.0, 1.2..1.4)]);
+    let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+    walker.set_body(Body::default().with_height(0.7).unwrap());
+    for has_room in [true, false, true] {
+        assert_eq!(walker.fits(&Body::default(), &scene), has_room);
+        assert!(walker.fits(walker.body(), &scene));
+        walk(&mut walker, [0.0, 1.0], 3.0, &scene);
+    }
+}
+
+#[test]
 fn a_moving_wall_pushes_it_along() {
     let mut scene = on_floor([]);
     let pusher = add_movable(&mut scene, [block(-5.0..5.0, -2.0..-1.0, 0.0..3.0)]);

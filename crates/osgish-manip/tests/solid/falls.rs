@@ -30,6 +30,19 @@ fn it_falls_off_a_ledge_in_its_own_time() {
 }
 
 #[test]
+fn a_body_that_may_walk_down_cliffs_still_falls_off_a_ledge() {
+    let scene = on_floor([block(-9.0..9.0, -9.0..2.0, 0.0..1.8)]);
+    for rate in [30.0, 60.0, 240.0] {
+        let mut walker = walker_at([0.0, 0.0, 3.3], &scene);
+        walker.set_body(Body::default().with_slope_degrees(89.0).unwrap());
+        let eyes = track(&mut walker, [0.0, PACE], 3.0, rate, &scene);
+        // A free fall ends at 0.2 m in a frame of 1/30 s.
+        let is_smooth = eyes.windows(2).all(|pair| pair[0].z - pair[1].z < 0.25);
+        assert!(is_smooth && eye(&walker).z < 1.501, "{rate}");
+    }
+}
+
+#[test]
 fn it_slides_down_what_is_too_steep_and_off_a_brink() {
     let bank = (on_floor([ramp(60.0, 9.0)]), [0.0, 4.0, 5.5]);
     let brink = (

@@ -4,6 +4,11 @@ fn deck() -> Geometry {
     block(-2.0..2.0, -2.0..2.0, -0.2..0.0)
 }
 
+fn turn_to(scene: &mut Scene, transform: NodeId, turn: Vector3<f64>) {
+    let transform = scene.node_mut(transform).unwrap().transform_mut().unwrap();
+    transform.set_matrix(Matrix4::from_scaled_axis(turn));
+}
+
 #[test]
 fn it_rides_a_platform_any_way_at_any_speed() {
     for shift in [
@@ -39,13 +44,7 @@ fn it_turns_with_a_roundabout() {
     let roundabout = add_movable(&mut scene, [deck()]);
     let mut walker = walker_at([1.0, 0.0, 1.5], &scene);
     for degrees in (0..=90).map(f64::from) {
-        let turn = Matrix4::from_scaled_axis(Vector3::z() * degrees.to_radians());
-        scene
-            .node_mut(roundabout)
-            .unwrap()
-            .transform_mut()
-            .unwrap()
-            .set_matrix(turn);
+        turn_to(&mut scene, roundabout, Vector3::z() * degrees.to_radians());
         walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
     }
     assert_near(eye(&walker), [0.0, 1.0, 1.5]);
@@ -53,6 +52,36 @@ fn it_turns_with_a_roundabout() {
         walker.pose() * Point3::new(0.0, 0.0, -1.0),
         [-1.0, 1.0, 1.5],
     );
+}
+
+#[test]
+fn a_deck_that_pitches_and_rolls_does_not_turn_it_or_shift_it() {
+    let mut scene = Scene::new();
+    let ship = add_movable(&mut scene, [deck()]);
+    let mut walker = walker_at([1.0, 1.0, 1.5], &scene);
+    for frame in (0..=1200).map(f64::from) {
+        let swell = 0.25 * (frame / 1200.0 * std::f64::consts::PI).sin();
+        let (pitch, roll) = (frame / 40.0).sin_cos();
+        turn_to(&mut scene, ship, Vector3::new(pitch, roll, 0.0) * swell);
+        walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
+    }
+    assert_within(eye(&walker), [1.0, 1.0, 1.5], 0.05);
+    assert_near((walker.pose() * -Vector3::z()).into(), [0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_hop_off_a_table_does_not_leave_it_behind_in_a_train_or_a_lift() {
+    for [y, z] in [[0.5, 0.0], [0.0, -0.2], [0.0, 0.4]] {
+        let mut scene = Scene::new();
+        let table = block(-1.0..1.0, -1.0..1.0, 0.0..0.8);
+        let car = add_movable(&mut scene, [block(-4.0..4.0, -4.0..4.0, 0.0..3.0), table]);
+        let mut walker = walker_at([0.0, 0.0, 2.3], &scene);
+        for frame in (0..180).map(f64::from) {
+            move_to(&mut scene, car, [0.0, y * frame, z * frame]);
+            walk(&mut walker, [1.0, 0.0], 1.0 / 60.0, &scene);
+        }
+        assert_within(eye(&walker), [3.0, y * 179.0, z * 179.0 + 1.5], 0.05);
+    }
 }
 
 #[test]
@@ -70,6 +99,18 @@ fn a_platform_does_not_carry_it_through_a_wall() {
         walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
     }
     assert_near(eye(&walker), [5.0, 2.7, 1.5]);
+}
+
+#[test]
+fn a_belt_does_not_drag_it_up_a_bank() {
+    let mut scene = scene_of([ramp(60.0, 3.0)]);
+    let belt = add_movable(&mut scene, [floor()]);
+    let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+    for frame in (0..300).map(f64::from) {
+        move_to(&mut scene, belt, [0.0, 0.1 * frame, 0.0]);
+        let end = walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
+        assert!(end.z < 1.7, "{end}");
+    }
 }
 
 #[test]

@@ -65,3 +65,35 @@ fn random_driving_in_random_rooms_crosses_no_triangle() {
     }
     assert!(tally.distance > 500.0 && tally.blocked > 1000, "{tally:?}");
 }
+
+/// Tilted boxes, half sunk in the floor.
+fn rubble(random: &mut Rng) -> Scene {
+    let mut between = |range: Span| range.start + random.f64() * (range.end - range.start);
+    on_floor((0..25).map(|_| {
+        let [x, y, z] = [0.1..1.1, 0.1..1.1, 0.05..0.65].map(&mut between);
+        let place = [-5.0..5.0, -5.0..5.0, 0.0..0.4].map(&mut between);
+        let matrix = Matrix4::new_translation(&place.into())
+            * Matrix4::from_euler_angles(between(0.0..1.5), 0.0, between(0.0..TAU));
+        moved(&block(-x..x, -y..y, -z..z), &matrix)
+    }))
+}
+
+#[test]
+fn pushing_through_rubble_it_gets_on_or_comes_to_rest() {
+    for seed in 0..80 {
+        let mut random = Rng::with_seed(seed);
+        let scene = rubble(&mut random);
+        for _ in 0..6 {
+            let [x, y] = [(); 2].map(|()| 8.0 * random.f64() - 4.0);
+            let (east, north) = (TAU * random.f64()).sin_cos();
+            let (mut walker, push) = (walker_at([x, y, 4.0], &scene), [east * PACE, north * PACE]);
+            walk(&mut walker, push, 5.0, &scene);
+            let mut shakes = || {
+                let eyes = track(&mut walker, push, 1.0, 60.0, &scene);
+                let way: f64 = eyes.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum();
+                way > 0.01 && (eyes[59] - eyes[0]).norm() < 0.2 * way
+            };
+            assert!(!(0..3).all(|_| shakes()), "seed {seed}");
+        }
+    }
+}
