@@ -61,18 +61,16 @@ impl PathKey {
 
     /// The path, while all its links last.
     pub fn resolve(&self, scene: &Scene) -> Option<NodePath> {
-        self.stands(scene).then(|| {
-            let mut nodes = Vec::with_capacity(self.depth + 1);
-            nodes.push(self.bottom);
-            nodes.extend(self.links_up(scene).map(|link| link.to));
-            NodePath::new(nodes.into_iter().rev())
-        })
+        scene.node(self.bottom).ok()?;
+        let mut nodes = Vec::with_capacity(self.depth + 1);
+        nodes.push(self.bottom);
+        let links = self.links_up(scene).inspect(|link| nodes.push(link.to));
+        (checksum_of(links) == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
     }
 
     /// Whether all its links last.
     pub fn stands(&self, scene: &Scene) -> bool {
-        let checksum = |sum, link: Link<NodeId>| sum ^ scramble(link.serial);
-        scene.node(self.bottom).is_ok() && self.links_up(scene).fold(0, checksum) == self.checksum
+        scene.node(self.bottom).is_ok() && checksum_of(self.links_up(scene)) == self.checksum
     }
 
     /// Which of two whole paths from one top to drawables a walk comes to first.
@@ -146,4 +144,8 @@ fn scramble(serial: Serial) -> u64 {
     (0..3).fold(serial.0, |bits, _| {
         (bits ^ (bits >> 32)).wrapping_mul(GOLDEN_RATIO)
     })
+}
+
+fn checksum_of(links: impl Iterator<Item = Link<NodeId>>) -> u64 {
+    links.fold(0, |sum, link| sum ^ scramble(link.serial))
 }

@@ -75,7 +75,7 @@ impl Query<'_> {
     pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
         let Capsule { axis, radius } = capsule;
         let mut deepest = Deepest {
-            axis,
+            capsule,
             around_axis: BoundingBox::around([axis.start, axis.end])?,
             best: Best::up_to(radius * radius),
         };
@@ -115,7 +115,7 @@ impl Intersector for Overlaps {
 }
 
 struct Deepest {
-    axis: LineSegment,
+    capsule: Capsule,
     around_axis: BoundingBox,
     /// By the square of the distance to the axis.
     best: Best,
@@ -129,7 +129,7 @@ impl Intersector for Deepest {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let gap = Gap::between(&candidate.corners, &self.axis);
+        let gap = Gap::between(&candidate.corners, &self.capsule.axis);
         self.best.offer(candidate, gap.to_axis.norm_squared());
         Flow::Continue
     }
@@ -140,6 +140,6 @@ impl Intersector for Deepest {
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
-        Some(self.axis.point_at(0.5))
+        Some(self.capsule.center())
     }
 }

@@ -45,7 +45,9 @@ impl DriveManipulator {
         self.speed = 0.0;
         self.last_sample = None;
         self.last_step.clear();
-        self.solid.iter_mut().for_each(|solid| solid.stop());
+        if let Some(solid) = &mut self.solid {
+            solid.stop();
+        }
         Response {
             handled: false,
             redraw: true,

@@ -1,10 +1,11 @@
 //! The questions of a stride go through here, to be recorded.
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::{Point3, Unit, Vector3};
 use osgish_intersect::{Capsule, LineSegment};
 
 use super::Walker;
 use super::slide::Slide;
+use crate::aim::turned_toward;
 use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
 
 impl Walker {
@@ -51,8 +52,8 @@ impl Walker {
     ) -> Option<SurfacePoint> {
         let way = self.up * -depth;
         let mut found = world.cast(LineSegment::new(start, start + way));
-        if let Some(found) = found.as_mut().filter(|found| found.normal.dot(&way) > 0.0) {
-            found.normal = -found.normal;
+        if let Some(found) = &mut found {
+            found.normal = Unit::new_unchecked(turned_toward(*found.normal, self.up));
         }
         self.note(kind, start, way, found.as_ref());
         found
