@@ -3,36 +3,53 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use clap::Args;
-use osgish::io::{Externals, ReadOptions, SceneFile};
+use clap::{Args, ValueEnum};
+use osgish::io::{Externals, ReadOptions, Replacement, SceneFile, UpAxis, Warning};
 use osgish::{NodeMask, Point3, Scene, demo};
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, STANDARD};
-use crate::output::destination;
 use crate::terminal;
 
+/// A scene, and how to read it.
 #[derive(Args)]
-pub(crate) struct Common {
-    /// An .osgt, OBJ, glTF or GLB file, - for standard input, demo:hills or demo:town
+pub(crate) struct SceneSource {
+    /// An OSG, glTF, OBJ, STL, PLY or elevation file, a survey's folder, - for standard input,
+    /// demo:hills or demo:town
     scene: PathBuf,
-
-    /// The traversal mask, in decimal or as 0x…
-    #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
-    pub(crate) mask: NodeMask,
 
     /// Leave out the files that OSG loads on demand: paged levels and deferred proxies
     #[arg(long)]
     no_paging: bool,
+
+    /// The axis that is up in the scene's file [default: y in glTF and OBJ, and otherwise z]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    up_axis: Option<Axis>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Axis {
+    Y,
+    Z,
+}
+
+#[derive(Args)]
+pub(crate) struct Common {
+    #[command(flatten)]
+    pub(crate) source: SceneSource,
+
+    /// The traversal mask, in decimal or as 0x…
+    #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
+    pub(crate) mask: NodeMask,
 
     /// Write to this file, in place of standard output
     #[arg(short, long, value_name = "FILE", default_value = STANDARD, hide_default_value = true)]
     pub(crate) output: PathBuf,
 }
 
-impl Common {
+impl SceneSource {
     /// Opens the scene, and says and returns its warnings.
-    pub(crate) fn load(&self) -> Result<(Scene, Vec<String>)> {
+    pub(crate) fn load(&self) -> Result<(Scene, Vec<Warning>)> {
         if let Some(name) = self
             .scene
             .to_str()
@@ -40,51 +57,62 @@ impl Common {
         {
             return Ok((demo_scene(name)?, Vec::new()));
         }
+        let progress = terminal::progress("reading", None);
+        let SceneFile {
+            scene, warnings, ..
+        } = if input::is_standard(&self.scene) {
+            self.options().read_from(io::stdin(), input::STANDARD_NAME)
+        } else {
+            self.options().read(&self.scene)
+        }?;
+        drop(progress);
+        terminal::warn(&warnings);
+        Ok((scene, warnings))
+    }
+
+    /// Refuses an output that would take the place of the scene or of a table.
+    pub(crate) fn check_output(&self, output: &Path, table: Option<&Path>) -> Result<()> {
+        let regular = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
+        let inputs = [Some(&*self.scene), table].map(|input| input.and_then(regular));
+        if regular(output).is_some_and(|output| inputs.contains(&Some(output))) {
+            let output = output.display();
+            let message = format!("{output} is an input, and would be overwritten");
+            return Err(Failure::WrongCall(message));
+        }
+        Ok(())
+    }
+
+    fn options(&self) -> ReadOptions {
         let externals = if self.no_paging {
             Externals::Immediate
         } else {
             Externals::All
         };
         let options = ReadOptions::new().with_externals(externals);
-        let progress = terminal::progress("reading", None);
-        let SceneFile {
-            scene, warnings, ..
-        } = if input::is_standard(&self.scene) {
-            options.read_from(io::stdin(), input::STANDARD_NAME)
-        } else {
-            options.read(&self.scene)
-        }?;
-        drop(progress);
-        let warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
-        warnings
-            .iter()
-            .for_each(|warning| terminal::say(format_args!("warning: {warning}")));
-        Ok((scene, warnings))
+        match self.up_axis {
+            Some(Axis::Y) => options.with_up_axis(UpAxis::Y),
+            Some(Axis::Z) => options.with_up_axis(UpAxis::Z),
+            None => options,
+        }
     }
+}
 
+impl Common {
     /// Refuses a call in which one file, or one standard stream, has two jobs.
     pub(crate) fn check_files(&self, table: Option<&Path>, log: Option<&Path>) -> Result<()> {
         let wrong = |message: String| Err(Failure::WrongCall(message));
-        if input::is_standard(&self.scene) && table.is_some_and(input::is_standard) {
+        if input::is_standard(&self.source.scene) && table.is_some_and(input::is_standard) {
             return wrong("only one input can be standard input".into());
         }
-        if log.is_some_and(|log| destination(log).ok() == destination(&self.output).ok()) {
+        let target = |path| Replacement::target(path).ok();
+        if log.is_some_and(|log| target(log) == target(&self.output)) {
             return wrong(format!(
                 "two outputs would both go to {}",
                 self.output.display()
             ));
         }
-        let regular = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
-        let inputs = [Some(&*self.scene), table].map(|input| input.and_then(regular));
-        for output in [Some(&*self.output), log].into_iter().flatten() {
-            if regular(output).is_some_and(|output| inputs.contains(&Some(output))) {
-                return wrong(format!(
-                    "{} is an input, and would be overwritten",
-                    output.display()
-                ));
-            }
-        }
-        Ok(())
+        let mut outputs = [Some(&*self.output), log].into_iter().flatten();
+        outputs.try_for_each(|output| self.source.check_output(output, table))
     }
 }
 

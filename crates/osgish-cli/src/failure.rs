@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use osgish::SettingError;
-use osgish::io::ReadError;
+use osgish::io::{ReadError, WriteError, WriteErrorKind};
 use thiserror::Error;
 
 use crate::terminal;
@@ -13,6 +13,8 @@ use crate::terminal;
 pub(crate) enum Failure {
     #[error(transparent)]
     Read(#[from] ReadError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
     #[error("{}: {error}", file.display())]
     Io { file: PathBuf, error: io::Error },
     #[error("cannot start the threads: {0}")]
@@ -40,7 +42,8 @@ impl Failure {
             Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Read(_) | Self::Io { .. } | Self::Threads(_) => 1,
+            Self::Write(error) if matches!(error.kind(), WriteErrorKind::Unsupported { .. }) => 2,
+            Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
             Self::Setting(_) | Self::WrongCall(_) => 2,
         };
         terminal::say(format_args!("error: {self}"));

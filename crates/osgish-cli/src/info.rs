@@ -1,7 +1,8 @@
 use std::fmt::{self, Write};
 
 use clap::Args;
-use osgish::{Point3, Scene, Statistics, Traversal};
+use osgish::io::Warning;
+use osgish::{CoordinateSystem, NodeKind, Point3, Scene, Statistics, Traversal, printable};
 use serde_json::json;
 
 use crate::arguments::Common;
@@ -25,7 +26,7 @@ impl Info {
     pub(crate) fn run(self) -> Result<()> {
         self.common.check_files(None, None)?;
         let output = Output::create(&self.common.output)?;
-        let (scene, warnings) = self.common.load()?;
+        let (scene, warnings) = self.common.source.load()?;
         let mut statistics = Statistics::new(Traversal::default().with_mask(self.common.mask));
         scene.accept(&mut statistics);
         let text = if self.json {
@@ -37,7 +38,7 @@ impl Info {
     }
 }
 
-fn as_json(scene: &Scene, statistics: &Statistics, warnings: &[String]) -> String {
+fn as_json(scene: &Scene, statistics: &Statistics, warnings: &[Warning]) -> String {
     let xyz = <[f64; 3]>::from;
     let sphere = scene.root_node().bounding_sphere();
     let object = json!({
@@ -45,7 +46,13 @@ fn as_json(scene: &Scene, statistics: &Statistics, warnings: &[String]) -> Strin
         "triangles": statistics.triangles(),
         "bounds": statistics.triangle_bounds().map(|b| json!({ "min": xyz(b.min), "max": xyz(b.max) })),
         "sphere": sphere.map(|s| json!({ "center": xyz(s.center), "radius": s.radius })),
-        "warnings": warnings,
+        "coordinate_system": coordinate_system(scene).map(|system| json!({
+            "format": system.format(),
+            "definition": system.definition(),
+            "origin": xyz(system.origin()),
+            "scale": xyz(system.scale().into()),
+        })),
+        "warnings": Vec::from_iter(warnings.iter().map(Warning::to_string)),
     });
     format!("{object}\n")
 }
@@ -59,9 +66,37 @@ fn totals(scene: &Scene, statistics: &Statistics) -> String {
     let sphere = sphere.map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
     let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
     let (nodes, triangles) = (scene.node_count(), statistics.triangles());
-    format!(
+    let mut text = format!(
         "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
-    )
+    );
+    if let Some(system) = coordinate_system(scene) {
+        let words = [system.format(), system.definition()].map(str::split_whitespace);
+        let definition = Vec::from_iter(words.into_iter().flatten()).join(" ");
+        let [origin, scale] = [system.origin(), system.scale().into()];
+        let lines = [
+            (
+                "system",
+                printable(&definition).to_string(),
+                !definition.is_empty(),
+            ),
+            (
+                "origin",
+                format!("({}, {}, {})", origin.x, origin.y, origin.z),
+                origin != Point3::origin(),
+            ),
+            ("scale", xyz(scale), scale != [1.0; 3].into()),
+        ];
+        let lines = lines.iter().filter(|(.., is_set)| *is_set);
+        text.extend(lines.map(|(label, value, _)| format!("{label:11}{value}\n")));
+    }
+    text
+}
+
+fn coordinate_system(scene: &Scene) -> Option<&CoordinateSystem> {
+    match scene.root_node().kind() {
+        NodeKind::CoordinateSystem(system) => Some(system),
+        _ => None,
+    }
 }
 
 /// Nine digits tell centimetres apart on a globe; `--json` has them all.

@@ -59,7 +59,7 @@ impl Intersect {
         let mut table = Table::create(&self.common.output, HEADER, Excerpt::First)?;
         let mut timing = Timing::with_processor_time();
         let bytes_before = self.timing.then(resident_bytes).flatten();
-        let (scene, _) = timed(&mut timing.load, || self.common.load())?;
+        let (scene, _) = timed(&mut timing.load, || self.common.source.load())?;
         let query = Query::new(&scene).with_mask(self.common.mask);
         // Otherwise only the trees that some segment reaches are built.
         if self.timing {

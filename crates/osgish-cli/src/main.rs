@@ -1,6 +1,7 @@
 //! The `osgish` command. Each subcommand has a file, and only reads, calls the library and prints.
 
 mod arguments;
+mod convert;
 mod drive;
 mod failure;
 mod info;
@@ -26,7 +27,8 @@ struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   osgish drive demo:town
-  osgish info model.osgt
+  osgish info model.osgb
+  osgish convert model.osgb model.glb
   echo 0,27,50,0,27,-50 | osgish intersect demo:town --segments -";
 
 #[derive(Subcommand)]
@@ -37,6 +39,8 @@ enum Command {
     Intersect(intersect::Intersect),
     /// Replay input through the drive manipulator, and print the camera at each frame
     Drive(Box<drive::Drive>),
+    /// Write a scene as .osgb, .osgt, GLB or OBJ
+    Convert(convert::Convert),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +48,7 @@ fn main() -> ExitCode {
         Command::Info(info) => info.run(),
         Command::Intersect(intersect) => intersect.run(),
         Command::Drive(drive) => drive.run(),
+        Command::Convert(convert) => convert.run(),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

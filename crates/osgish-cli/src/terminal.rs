@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use osgish::io::Warning;
 use osgish::printable;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
@@ -28,4 +29,10 @@ pub(crate) fn progress(doing: &'static str, bytes: Option<u64>) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
     bar
+}
+
+pub(crate) fn warn(warnings: &[Warning]) {
+    for warning in warnings {
+        say(format_args!("warning: {warning}"));
+    }
 }

@@ -216,7 +216,7 @@ fn info_prints_totals_and_warnings() {
     );
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     let expected = serde_json::json!({
-        "nodes": 3,
+        "nodes": 3, "coordinate_system": null,
         "triangles": 1,
         "bounds": { "min": [0.0, 0.0, 0.0], "max": [6.0, 8.0, 0.0] },
         "sphere": { "center": [3.0, 4.0, 0.0], "radius": 5.0 },

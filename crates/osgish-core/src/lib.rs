@@ -16,6 +16,7 @@ mod material;
 mod math;
 mod node;
 mod scene;
+mod texture;
 mod toolkit;
 mod visit;
 
@@ -25,7 +26,7 @@ pub use geometry::{
     Geometry, GeometryBuilder, HeightField, PrimitiveKind, PrimitiveMode, Shape, ShapeParts,
 };
 pub use mask::NodeMask;
-pub use material::{Alpha, Material, Texture};
+pub use material::{Alpha, Lighting, Material};
 pub use math::{BoundingBox, BoundingSphere, Ellipsoid, Geodetic, Plane, Polytope};
 pub use nalgebra::{
     self, Isometry3, Matrix4, Point2, Point3, Unit, UnitQuaternion, Vector2, Vector3,
@@ -36,6 +37,7 @@ pub use node::{
     PositionAttitude, RangeMode, ReferenceFrame, Sequence, Switch, Timing, Transform, TurnOrder,
 };
 pub use scene::{NodeId, NodeMut, NodeRef, Scene, UserBound};
+pub use texture::{Texture, Wrap};
 pub use toolkit::{Copies, Cull, Draw, Statistics, Update, printable};
 pub use visit::{
     Flow, LodSelection, NodePath, Traversal, TraversalMode, Visit, VisitMut, Visitor, VisitorMut,

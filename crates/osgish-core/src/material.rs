@@ -1,5 +1,4 @@
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use crate::Texture;
 
 /// How the drawables at and below a node look. What it leaves unset comes from above.
 ///
@@ -16,6 +15,7 @@ pub struct Material {
     color: Option<[f64; 4]>,
     texture: Option<Texture>,
     alpha: Option<Alpha>,
+    lighting: Option<Lighting>,
 }
 
 /// What a colour's fourth number does.
@@ -31,6 +31,18 @@ pub enum Alpha {
     /// Where it is less than this, nothing is drawn.
     #[doc(alias = "AlphaFunc")]
     Cutout(f64),
+}
+
+/// Whether light and shade fall on a surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "GL_LIGHTING")]
+#[non_exhaustive]
+pub enum Lighting {
+    /// They do.
+    #[default]
+    Lit,
+    /// It is drawn as it is, as suits a photograph.
+    Unlit,
 }
 
 impl Material {
@@ -59,6 +71,12 @@ impl Material {
         self
     }
 
+    /// Sets whether it is lit.
+    pub fn with_lighting(mut self, lighting: Lighting) -> Self {
+        self.lighting = Some(lighting);
+        self
+    }
+
     /// The colour, if it is set.
     #[doc(alias = "getDiffuse")]
     pub fn color(&self) -> Option<[f64; 4]> {
@@ -75,6 +93,11 @@ impl Material {
         self.alpha
     }
 
+    /// Whether it is lit, if that is set.
+    pub fn lighting(&self) -> Option<Lighting> {
+        self.lighting
+    }
+
     /// This material, with what it leaves unset taken from the one above it.
     #[doc(alias = "merge")]
     pub fn inheriting(&self, above: &Self) -> Self {
@@ -82,73 +105,7 @@ impl Material {
             color: self.color.or(above.color),
             texture: self.texture().or(above.texture()).cloned(),
             alpha: self.alpha.or(above.alpha),
-        }
-    }
-}
-
-/// An image for a [`Material`], cheap to clone. It equals only its clones, so a renderer can
-/// key its own copies by it.
-#[derive(Clone)]
-#[doc(alias = "Texture2D", alias = "Image")]
-pub struct Texture(Arc<Source>);
-
-enum Source {
-    File(PathBuf),
-    Pixels(usize, Vec<[u8; 4]>),
-}
-
-impl Texture {
-    /// The image in a file, which is not opened.
-    pub fn from_file(file: impl Into<PathBuf>) -> Self {
-        Self(Arc::new(Source::File(file.into())))
-    }
-
-    /// Rows of red, green, blue and alpha, from the one at `v = 0`.
-    /// `None` unless they make one or more whole rows.
-    pub fn from_pixels(width: usize, pixels: impl IntoIterator<Item = [u8; 4]>) -> Option<Self> {
-        let pixels = Vec::from_iter(pixels);
-        let is_whole = !pixels.is_empty() && pixels.len().is_multiple_of(width);
-        is_whole.then(|| Self(Arc::new(Source::Pixels(width, pixels))))
-    }
-
-    /// The file, if it was given as one.
-    #[doc(alias = "getFileName")]
-    pub fn file(&self) -> Option<&Path> {
-        match &*self.0 {
-            Source::File(file) => Some(file),
-            Source::Pixels(..) => None,
-        }
-    }
-
-    /// The width and the pixels, if it was given as those.
-    #[doc(alias = "data")]
-    pub fn pixels(&self) -> Option<(usize, &[[u8; 4]])> {
-        match &*self.0 {
-            Source::File(_) => None,
-            Source::Pixels(width, pixels) => Some((*width, pixels)),
-        }
-    }
-}
-
-impl PartialEq for Texture {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for Texture {}
-
-impl std::hash::Hash for Texture {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
-    }
-}
-
-impl std::fmt::Debug for Texture {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &*self.0 {
-            Source::File(file) => write!(f, "Texture({file:?})"),
-            Source::Pixels(width, pixels) => write!(f, "Texture({width}×{})", pixels.len() / width),
+            lighting: self.lighting.or(above.lighting),
         }
     }
 }

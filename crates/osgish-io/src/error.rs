@@ -120,7 +120,10 @@ impl Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        Place::File.fault(ReadErrorKind::Io(error))
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => Place::File.too_large(error),
+            _ => Place::File.fault(ReadErrorKind::Io(error)),
+        }
     }
 }
 

@@ -1,66 +1,162 @@
-use std::path::Path;
-use std::str::FromStr;
+//! The formats that are read: how each is known, and who reads it.
 
-use crate::Place;
+use std::path::Path;
+
+use osgish_core::NodeId;
+
 use crate::error::Result;
+use crate::import::Import;
+use crate::source::Source;
+use crate::{Place, UpAxis};
 
 /// How much of a file is enough to tell its format.
 pub(crate) const HEAD_BYTES: u64 = 1 << 16;
 
-const OSGB_MAGIC: [u8; 8] = [0xA1, 0x0E, 0x91, 0x6C, 0x45, 0x45, 0xFB, 0x1A];
+/// Two numbers, in the byte order of the file.
+pub(crate) const OSGB_MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
+    OsgBinary,
     OsgText,
-    Obj,
+    OsgOld,
+    Survey,
     Gltf,
+    Obj,
+    Stl,
+    Ply,
+    GeoTiff,
+    EsriAscii,
+    Srtm,
+    HeightMap,
+}
+
+/// In lower case.
+pub(crate) fn extension(file: &Path) -> String {
+    let extension = file.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
 }
 
 impl Format {
     /// Goes by the content, and by the extension only where the content has no mark.
     pub(crate) fn detect(head: &[u8], file: &Path) -> Result<Self> {
-        let has_extension = |wanted| {
-            file.extension()
-                .is_some_and(|e| e.eq_ignore_ascii_case(wanted))
-        };
-        let text = without_byte_order_mark(head)?.trim_ascii_start();
+        if let Some(format) = Self::by_mark(head) {
+            return Ok(format);
+        }
         let is_text = !head.contains(&0);
-        let has_vertex = || {
-            text.split(|byte| b"\r\n".contains(byte))
-                .any(|line| matches!(line, [b'v', b' ' | b'\t', ..]))
+        let refusal = match &*extension(file) {
+            "hgt" => return Ok(Self::Srtm),
+            _ if head.trim_ascii().is_empty() => {
+                return Err(Place::File.malformed("the file is empty"));
+            }
+            "stl" => return Ok(Self::Stl),
+            "ive" | "osgx" => {
+                "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`"
+            }
+            _ if is_text && let Some(format) = Self::by_words(head) => return Ok(format),
+            "obj" if is_text => return Ok(Self::Obj),
+            "osg" if is_text => return Ok(Self::OsgOld),
+            _ if matches!(head, [b' '..=b'~', 0, _, 0, ..] | [0, b' '..=b'~', 0, ..]) => {
+                "unknown format; if this is UTF-16 with no byte-order mark, save it as UTF-8"
+            }
+            _ => "unknown format: this is not an OSG, glTF, OBJ, STL, PLY or elevation file",
         };
-        if text.is_empty() {
-            Err(Place::File.malformed("the file is empty"))
-        } else if text.starts_with(b"#Ascii") {
-            Ok(Self::OsgText)
-        } else if text.starts_with(b"glTF") || text.starts_with(b"{") {
-            Ok(Self::Gltf)
-        } else if is_text && (has_extension("obj") || has_vertex()) {
-            Ok(Self::Obj)
-        } else if head.starts_with(&OSGB_MAGIC)
-            || ["osg", "ive", "osgx"].into_iter().any(has_extension)
-        {
-            Err(Place::File.unsupported(
-                "of OSG's formats only .osgt is read; convert this file with `osgconv FILE NEW.osgt`",
-            ))
-        } else {
-            Err(Place::File.unsupported("unknown format: this is not an .osgt, OBJ or glTF file"))
+        Err(Place::File.unsupported(refusal))
+    }
+
+    fn by_mark(head: &[u8]) -> Option<Self> {
+        let is_osgb = |bytes: fn(u32) -> _| head.starts_with(OSGB_MAGIC.map(bytes).as_flattened());
+        Some(match head {
+            _ if is_osgb(u32::to_le_bytes) || is_osgb(u32::to_be_bytes) => Self::OsgBinary,
+            [b'g', b'l', b'T', b'F', ..] => Self::Gltf,
+            [
+                b'p' | b'P',
+                b'l' | b'L',
+                b'y' | b'Y',
+                b'\r' | b'\n' | b' ',
+                ..,
+            ] => Self::Ply,
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::GeoTiff,
+            [0x89, b'P', b'N', b'G', ..] => Self::HeightMap,
+            _ if head.trim_ascii_start().starts_with(b"#Ascii") => Self::OsgText,
+            _ => return None,
+        })
+    }
+
+    fn by_words(text: &[u8]) -> Option<Self> {
+        let text = text.trim_ascii_start();
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b":_".contains(byte);
+        let (name, rest) = text.split_at(text.iter().take_while(is_in_name).count());
+        let is_vertex = |line: &[u8]| matches!(line.trim_ascii_start(), [b'v', b' ' | b'\t', ..]);
+        Some(
+            match (&name.to_ascii_lowercase()[..], rest.trim_ascii_start()) {
+                (b"", [b'{', ..]) => Self::Gltf,
+                (b"", [b'<', ..]) if rest.windows(13).any(|it| it == b"ModelMetadata") => {
+                    Self::Survey
+                }
+                (b"solid", _) => Self::Stl,
+                (b"ncols" | b"nrows", _) => Self::EsriAscii,
+                (_, [b'{', ..]) => Self::OsgOld,
+                _ if text.split(|byte| b"\r\n".contains(byte)).any(is_vertex) => Self::Obj,
+                _ => return None,
+            },
+        )
+    }
+
+    pub(crate) fn usual_up(self) -> UpAxis {
+        match self {
+            Self::Gltf | Self::Obj => UpAxis::Y,
+            _ => UpAxis::Z,
+        }
+    }
+
+    pub(crate) fn read<'a>(
+        self,
+        source: &'a mut Source<'a>,
+        import: &mut Import,
+    ) -> Result<NodeId> {
+        match self {
+            #[cfg(feature = "osg")]
+            Self::OsgBinary => crate::osg::read_binary(source, import),
+            #[cfg(feature = "osg")]
+            Self::OsgText => crate::osg::read_text(source, import),
+            #[cfg(feature = "osg")]
+            Self::OsgOld => crate::osg::read_old(source, import),
+            #[cfg(feature = "osg")]
+            Self::Survey => crate::osg::read_survey(source, import),
+            #[cfg(feature = "gltf")]
+            Self::Gltf => crate::gltf::read(source, import),
+            #[cfg(feature = "obj")]
+            Self::Obj => crate::obj::read(source, import),
+            #[cfg(feature = "stl")]
+            Self::Stl => crate::stl::read(source, import),
+            #[cfg(feature = "ply")]
+            Self::Ply => crate::ply::read(source, import),
+            #[cfg(feature = "elevation")]
+            Self::GeoTiff => crate::elevation::read_geotiff(source, import),
+            #[cfg(feature = "elevation")]
+            Self::EsriAscii => crate::elevation::read_esri_ascii(source, import),
+            #[cfg(feature = "elevation")]
+            Self::Srtm => crate::elevation::read_srtm(source, import),
+            #[cfg(feature = "elevation")]
+            Self::HeightMap => crate::elevation::read_height_map(source, import),
+            #[allow(unreachable_patterns, reason = "unless a feature is off")]
+            _ => Err(Place::File.unsupported(needs_feature(self.feature()))),
+        }
+    }
+
+    fn feature(self) -> &'static str {
+        match self {
+            Self::OsgBinary | Self::OsgText | Self::OsgOld | Self::Survey => "osg",
+            Self::Gltf => "gltf",
+            Self::Obj => "obj",
+            Self::Stl => "stl",
+            Self::Ply => "ply",
+            Self::GeoTiff | Self::EsriAscii | Self::Srtm | Self::HeightMap => "elevation",
         }
     }
 }
 
-/// Text without the mark that Windows programs put in front of UTF-8.
-pub(crate) fn without_byte_order_mark(text: &[u8]) -> Result<&[u8]> {
-    match text {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => Ok(rest),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-            Err(Place::File.unsupported("the text is UTF-16; save it as UTF-8"))
-        }
-        _ => Ok(text),
-    }
-}
-
-/// What a word of a file spells, if it is text and spells a `T`.
-pub(crate) fn parsed<T: FromStr>(word: &[u8]) -> Option<T> {
-    str::from_utf8(word).ok()?.parse().ok()
+pub(crate) fn needs_feature(feature: &str) -> String {
+    format!("this format needs osgish's cargo feature `{feature}`, which is off")
 }

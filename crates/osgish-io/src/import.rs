@@ -1,49 +1,61 @@
-//! What every scene reader does in the same way: warnings, limits, geometries and matrices.
+//! What every scene reader does in the same way: warnings, limits, names and matrices.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use nalgebra::{Point3, Quaternion, UnitQuaternion};
+use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
 use osgish_core::{
-    BoundingSphere, External, Geometry, NodeId, NodeKind, PrimitiveMode, Scene, Traversal, Visit,
+    BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal, Visit,
     Visitor,
 };
 
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::linked::Link;
-use crate::{Place, SceneFile, Warning, limits, warning};
+use crate::locate::{Locator, last_part};
+use crate::source::{Meter, open_regular};
+use crate::text::decoded;
+use crate::{Place, SceneFile, UpAxis, Warning, limits, warning};
 
-/// One warning for all of a kind.
-pub(crate) const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
+#[rustfmt::skip]
+pub(crate) const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
+    1.0, 0.0,  0.0, 0.0,
+    0.0, 0.0, -1.0, 0.0,
+    0.0, 1.0,  0.0, 0.0,
+    0.0, 0.0,  0.0, 1.0,
+);
 
 /// A scene on its way out of a file.
 pub(crate) struct Import {
     /// The one that is being read.
     pub(crate) file: PathBuf,
+    /// That of the file. A reader that turns its vertices itself leaves [`UpAxis::Z`] here.
+    pub(crate) up: UpAxis,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
     /// The external nodes of that file.
     pub(crate) links: Vec<(NodeId, Link)>,
-    elements_left: usize,
-}
-
-/// Runs of vertex indices, each with its mode.
-#[derive(Default)]
-pub(crate) struct Primitives {
-    indices: Vec<u32>,
-    runs: Vec<(PrimitiveMode, Range<usize>)>,
+    pub(crate) meter: Meter,
+    pub(crate) locator: Locator,
+    textures: HashMap<PathBuf, Texture>,
+    elements: u64,
+    link_count: usize,
 }
 
 impl Import {
     pub(crate) fn new(file: &Path) -> Self {
         Self {
             file: file.into(),
+            up: UpAxis::Z,
             scene: Scene::new(),
             warnings: Vec::new(),
             links: Vec::new(),
-            elements_left: limits::ELEMENTS,
+            meter: Meter::default(),
+            locator: Locator::default(),
+            textures: HashMap::new(),
+            elements: 0,
+            link_count: 0,
         }
     }
 
@@ -51,51 +63,60 @@ impl Import {
         warning::note(&mut self.warnings, &self.file, place, message.as_ref());
     }
 
-    /// Raises the limit on vertices and indices, for bytes that have really been read.
-    pub(crate) fn allow_for(&mut self, bytes: usize) {
-        let more = bytes.saturating_mul(limits::ELEMENTS_PER_BYTE);
-        self.elements_left = self.elements_left.saturating_add(more);
-    }
-
     /// To be called before making vertices or indices from a mere count.
     pub(crate) fn spend(&mut self, place: &Place, elements: usize) -> Result<()> {
-        let too_many = || place.too_large("too many vertices and indices for a file of this size");
-        self.elements_left = self
-            .elements_left
-            .checked_sub(elements)
-            .ok_or_else(too_many)?;
+        self.elements = self.elements.saturating_add(elements as u64);
+        if self.elements > limits::ELEMENTS + limits::ELEMENTS_PER_BYTE * self.meter.bytes() {
+            return Err(place.too_large("too many vertices and indices for a file of this size"));
+        }
         Ok(())
     }
 
-    /// A geometry of `primitives` over `vertex_count` vertices.
-    pub(crate) fn geometry(
-        &mut self,
-        place: &Place,
-        vertex_count: usize,
-        vertex: impl Fn(usize) -> Point3<f64>,
-        mut primitives: Primitives,
-    ) -> Result<Geometry> {
-        let builder = match primitives.renumber_if_sparse(vertex_count) {
-            Some(used) => Geometry::builder(used.iter().map(|&index| vertex(index as usize))),
-            None => Geometry::builder((0..vertex_count).map(vertex)),
-        };
-        let builder = primitives
-            .runs
-            .into_iter()
-            .fold(builder, |builder, (mode, run)| {
-                builder.with_primitives(mode, primitives.indices[run].iter().copied())
-            });
-        builder.build().map_err(|error| place.malformed(error))
+    /// A name from the file, whose encoding no format states.
+    pub(crate) fn text(&mut self, place: Place, name: &[u8]) -> String {
+        let (name, guess) = decoded(name);
+        if let Some(encoding) = guess.map(|encoding| encoding.name()) {
+            let message = format!("a name is not UTF-8, and is taken to be {encoding}");
+            self.warn(place, message);
+        }
+        name
+    }
+
+    /// Where an image, a buffer or a material file is: as named, or else beside this file.
+    pub(crate) fn locate(&mut self, name: &str) -> PathBuf {
+        self.locator.locate(&self.file, &[name, last_part(name)])
+    }
+
+    /// Opens a file that this one needs.
+    pub(crate) fn open(&self, path: &Path) -> io::Result<impl Read + Send + use<>> {
+        Ok(self.meter.watch(open_regular(path)?))
+    }
+
+    /// The texture in a named file, which is not opened. One that is not there is warned of.
+    pub(crate) fn texture(&mut self, place: Place, name: &str) -> Texture {
+        let path = self.locate(name);
+        if !path.is_file() {
+            self.warn(place, format!("the texture {} is missing", quoted(name)));
+        }
+        let texture = self.textures.entry(path);
+        texture
+            .or_insert_with_key(|path| Texture::from_file(path))
+            .clone()
     }
 
     /// A node for a linked file, which is read once this one has been.
-    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
+    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> Result<NodeId> {
+        self.link_count += 1;
+        if self.link_count > limits::LINKED_FILES {
+            let cause = format!("more than {} files are linked", limits::LINKED_FILES);
+            return Err(link.place().too_large(cause));
+        }
         let external = bound
             .into_iter()
             .fold(External::new(&link.file), External::with_bound);
         let node = self.scene.insert(external);
         self.links.push((node, link));
-        node
+        Ok(node)
     }
 
     /// Warns of a transform that will hide its children.
@@ -107,6 +128,17 @@ impl Import {
                 "a matrix is not finite, affine and invertible, so nothing below it is hit";
             self.warn(place.clone(), message);
         }
+    }
+
+    /// The root of the file, or a transform above it that brings its up axis to z.
+    pub(crate) fn upright(&mut self, root: NodeId) -> NodeId {
+        if self.up == UpAxis::Z {
+            return root;
+        }
+        let turn = self.scene.insert(Transform::new(Y_UP_TO_Z_UP));
+        let linked = self.scene.link(turn, root);
+        linked.expect("a transform can hold any node");
+        turn
     }
 
     pub(crate) fn finish(self, root: NodeId) -> Result<SceneFile> {
@@ -128,41 +160,6 @@ impl Import {
             return Err(Place::File.too_large(cause));
         }
         Ok(SceneFile { scene, warnings })
-    }
-}
-
-impl Primitives {
-    pub(crate) fn push(&mut self, mode: PrimitiveMode, run: impl IntoIterator<Item = u32>) {
-        let start = self.indices.len();
-        self.indices.extend(run);
-        match self.runs.last_mut() {
-            // Whole triangles can go on in one run, which saves much in an OBJ file.
-            Some((PrimitiveMode::Triangles, last))
-                if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
-            {
-                last.end = self.indices.len();
-            }
-            _ => self.runs.push((mode, start..self.indices.len())),
-        }
-    }
-
-    /// Many small geometries may share one large array, and must not each copy all of it.
-    /// If these primitives use little of theirs, numbers those vertices afresh and lists them.
-    fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {
-        let is_sound = || {
-            self.indices
-                .iter()
-                .all(|&index| (index as usize) < vertex_count)
-        };
-        (self.indices.len() < vertex_count / 2 && is_sound()).then(|| {
-            let mut used = self.indices.clone();
-            used.sort_unstable();
-            used.dedup();
-            for index in &mut self.indices {
-                *index = used.partition_point(|other| other < index) as u32;
-            }
-            used
-        })
     }
 }
 

@@ -1,21 +1,58 @@
-//! Reads scenes from `.osgt`, OBJ and glTF files, and segments and events from CSV.
+//! Reads and writes scenes, and reads segments and events from CSV.
 //!
-//! Start at [`read`]. Whatever a reader passes over comes back as a [`Warning`];
+//! Start at [`read`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
 //! a damaged file is a [`ReadError`] that names the place.
+//!
+//! | feature | reads | writes |
+//! | --- | --- | --- |
+//! | `osg` | `.osgb`, `.osgt`, `.osg`, survey folders | `.osgb`, `.osgt` |
+//! | `gltf` | glTF, GLB | GLB |
+//! | `obj` | OBJ | OBJ |
+//! | `stl`, `ply` | STL, PLY | |
+//! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | |
+//! | `textures` | images, for [`decode_texture`] | |
+//! | `csv` | segments and events | |
+//!
+//! All are on by default. A format whose feature is off is refused by name.
 
+// With only some formats, some of what they share goes unused.
+#![cfg_attr(not(feature = "default"), allow(unused))]
+
+#[cfg(feature = "elevation")]
+mod elevation;
 mod error;
 mod format;
+#[cfg(feature = "gltf")]
 mod gltf;
 mod import;
 mod limits;
 mod linked;
+mod locate;
+mod mesh;
+#[cfg(feature = "obj")]
 mod obj;
+#[cfg(feature = "osg")]
 mod osg;
+#[cfg(feature = "ply")]
+mod ply;
 mod scene_file;
+mod source;
+#[cfg(feature = "stl")]
+mod stl;
+#[cfg(feature = "csv")]
 mod table;
+mod text;
+mod texture;
 mod warning;
+mod words;
+mod write;
 
 pub use error::{Place, ReadError, ReadErrorKind};
-pub use scene_file::{Externals, ReadOptions, SceneFile, read, read_from};
+pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
+#[cfg(feature = "csv")]
 pub use table::{read_events, read_segments};
+pub use texture::decode_texture;
 pub use warning::Warning;
+#[doc(hidden)]
+pub use write::Replacement;
+pub use write::{WriteError, WriteErrorKind, write};

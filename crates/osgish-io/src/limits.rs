@@ -3,6 +3,17 @@
 /// The bytes of one file.
 pub(crate) const FILE_BYTES: u64 = 8 << 30;
 
+/// What compressed data may unpack to: this many bytes, and some more for each of its own.
+const INFLATED_BYTES: u64 = 256 << 20;
+const INFLATED_PER_BYTE: u64 = 100;
+
+pub(crate) fn inflated_bytes(compressed: u64) -> u64 {
+    (compressed.saturating_mul(INFLATED_PER_BYTE)).min(FILE_BYTES - INFLATED_BYTES) + INFLATED_BYTES
+}
+
+/// The bytes of one word, string or line of a scene. An image in an `.osgt` file is one string.
+pub(crate) const WORD_BYTES: usize = 512 << 20;
+
 /// How deep objects may lie within each other in an OSG file.
 pub(crate) const NESTING: usize = 10_000;
 
@@ -11,8 +22,14 @@ pub(crate) const PATHS: u64 = 100_000_000;
 
 /// The vertices and indices that a file may unfold into by using its arrays again and again:
 /// this many, and some more for each of its bytes.
-pub(crate) const ELEMENTS: usize = 1 << 24;
-pub(crate) const ELEMENTS_PER_BYTE: usize = 16;
+pub(crate) const ELEMENTS: u64 = 1 << 24;
+pub(crate) const ELEMENTS_PER_BYTE: u64 = 16;
+
+/// The paged and proxy files that a scene names, with those that they name in turn.
+pub(crate) const LINKED_FILES: usize = 1_000_000;
+
+/// The pixels of a texture, and the cells of an elevation grid.
+pub(crate) const PIXELS: u64 = 1 << 28;
 
 /// The bytes of one row of a table.
 pub(crate) const ROW_BYTES: usize = 1 << 20;

@@ -2,16 +2,16 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
-use std::fs::{self, File};
-use std::io::{self, Read, Take};
-use std::mem;
 use std::path::{Path, PathBuf};
+use std::{fs, mem};
 
 use osgish_core::NodeId;
 
 use crate::error::Result;
 use crate::import::Import;
-use crate::scene_file::{Externals, check_size, read_root};
+use crate::locate::{is_absolute, last_part};
+use crate::scene_file::{Externals, read_root};
+use crate::source::open_regular;
 use crate::{Place, warning};
 
 /// When OSG would read a file.
@@ -30,30 +30,33 @@ pub(crate) struct Link {
 
 impl Link {
     /// A stored `folder` is often that of another machine, so the naming file's own comes first.
-    pub(crate) fn new(naming: &Path, folder: &str, name: &str, need: Need, place: Place) -> Self {
-        let [folder, name] = [folder, name].map(|path| path.replace('\\', "/"));
-        let own_folder = naming.parent().unwrap_or(naming);
-        let (beside, stored) = (own_folder.join(&name), own_folder.join(folder).join(&name));
-        let file = if !beside.exists() && stored.exists() {
-            stored
-        } else {
-            beside
+    pub(crate) fn new(
+        import: &mut Import,
+        folder: &str,
+        name: &str,
+        need: Need,
+        place: Place,
+    ) -> Self {
+        let other = match folder {
+            _ if is_absolute(name) => last_part(name).into(),
+            "" => name.into(),
+            folder => format!("{folder}/{name}"),
         };
+        let file = import.locator.locate(&import.file, &[name, &other]);
+        Self::to(file, need, (import.file.clone(), place))
+    }
+
+    pub(crate) fn to(file: PathBuf, need: Need, named_in: (PathBuf, Place)) -> Self {
         Self {
-            file: file.components().collect(),
+            file,
             need,
-            named_in: (naming.into(), place),
+            named_in,
         }
     }
-}
 
-/// A name from a file must not make us wait on a pipe, or read a device without end.
-pub(crate) fn open_regular(path: &Path) -> io::Result<Take<File>> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("not a regular file"));
+    pub(crate) fn place(&self) -> &Place {
+        &self.named_in.1
     }
-    Ok(File::open(path)?.take(metadata.len()))
 }
 
 impl Import {
@@ -99,10 +102,9 @@ impl Import {
         queue: &mut VecDeque<(NodeId, Link)>,
     ) -> Result<NodeId> {
         let source = open_regular(file)?;
-        check_size(source.limit())?;
         self.file = file.into();
         let whole = mem::take(&mut self.scene);
-        let root = read_root(source, self);
+        let root = read_root(source, None, self);
         let (part, links) = (
             mem::replace(&mut self.scene, whole),
             mem::take(&mut self.links),

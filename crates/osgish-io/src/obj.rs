@@ -12,12 +12,18 @@ use osgish_core::{Geode, Group, Node, NodeId, PrimitiveMode};
 
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::format::parsed;
-use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
+use crate::import::Import;
+use crate::mesh::{Array, Mesh, Primitives};
+use crate::source::{Source, read_whole};
+use crate::text::parsed;
+
+const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
 
 const MATERIALS_SKIPPED: &str = "materials are skipped";
 
-pub(crate) fn read(text: &[u8], import: &mut Import) -> Result<NodeId> {
+pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+    let text = read_whole(source)?;
+    import.up = crate::UpAxis::Z;
     let (vertices, state, geodes) = Default::default();
     let mut reader = Reader {
         import,
@@ -203,10 +209,15 @@ impl Reader<'_> {
         if geodes.is_empty() {
             import.warn(Place::File, "no face, line or point uses the vertices");
         }
+        let vertices = Array::doubles(3, vertices.iter().flat_map(|v| [v.x, v.y, v.z]).collect());
         let root = import.scene.insert(Group::new());
         for (State { object, group, .. }, primitives) in geodes {
-            let geometry =
-                import.geometry(&Place::File, vertices.len(), |i| vertices[i], primitives)?;
+            let geometry = Mesh {
+                vertices: vertices.clone(),
+                primitives,
+                ..Mesh::default()
+            }
+            .build(&Place::File, import)?;
             let separator = if object.is_empty() || group.is_empty() {
                 ""
             } else {
@@ -238,4 +249,12 @@ fn concave_triangles(corners: &[Point3<f64>]) -> Option<Vec<usize>> {
         Earcut::new().earcut(flat, &[], &mut triangles);
         triangles
     })
+}
+
+pub(crate) fn write(
+    _: &osgish_core::Scene,
+    _: &mut dyn std::io::Write,
+    _: &mut crate::write::Export,
+) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
 }

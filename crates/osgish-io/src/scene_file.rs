@@ -1,13 +1,19 @@
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 
 use osgish_core::{NodeId, Scene};
 
-use crate::error::{Fault, Result};
-use crate::format::{Format, HEAD_BYTES, without_byte_order_mark};
+use crate::error::Result;
+use crate::format::{Format, HEAD_BYTES, extension};
 use crate::import::Import;
-use crate::{Place, ReadError, Warning, gltf, limits, obj, osg};
+use crate::locate::Locator;
+use crate::source::{BUFFER_BYTES, check_size, open_regular, read_whole};
+use crate::text::without_mark;
+use crate::{Place, ReadError, Warning};
+
+/// The file that makes a folder a survey.
+const SURVEY_FILE: &str = "metadata.xml";
 
 /// A scene, and what its reader passed over.
 #[derive(Clone, Debug)]
@@ -33,6 +39,18 @@ pub struct SceneFile {
 #[must_use]
 pub struct ReadOptions {
     externals: Externals,
+    up_axis: Option<UpAxis>,
+}
+
+/// The axis that points up in a file. In the scene that is read, z does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UpAxis {
+    /// As is usual in glTF and OBJ. `(x, y, z)` becomes `(x, −z, y)`.
+    Y,
+    /// As is usual in every other format. Nothing is turned.
+    #[doc(alias = "noRotation")]
+    Z,
 }
 
 /// Which [`External`](osgish_core::External) nodes are loaded with the scene.
@@ -61,12 +79,28 @@ impl ReadOptions {
         self
     }
 
+    /// Says which axis is up in the file, where that is not the usual one of its format.
+    /// The files that it links to keep theirs.
+    pub fn with_up_axis(mut self, up_axis: UpAxis) -> Self {
+        self.up_axis = Some(up_axis);
+        self
+    }
+
     /// As [`read`].
     ///
     /// # Errors
     /// As [`read`].
     pub fn read(&self, path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
         let path = path.as_ref();
+        if path.is_dir() {
+            let file = Locator::default().locate(&path.join(SURVEY_FILE), &[SURVEY_FILE]);
+            let source = open_regular(&file).map_err(|error| {
+                let cause =
+                    format!("a directory is read as a survey, by its {SURVEY_FILE}: {error}");
+                Place::File.unsupported(cause).in_file(path)
+            });
+            return self.read_from(source?, file);
+        }
         let open = || -> Result<File> {
             let file = File::open(path)?;
             check_size(file.metadata()?.len())?;
@@ -81,11 +115,11 @@ impl ReadOptions {
     /// As [`read`].
     pub fn read_from(
         &self,
-        source: impl Read,
+        source: impl Read + Send,
         name: impl AsRef<Path>,
     ) -> Result<SceneFile, ReadError> {
         let mut import = Import::new(name.as_ref());
-        let scene = read_root(source, &mut import).and_then(|root| {
+        let scene = read_root(source, self.up_axis, &mut import).and_then(|root| {
             import.load_externals(root, self.externals);
             import.finish(root)
         });
@@ -93,10 +127,11 @@ impl ReadOptions {
     }
 }
 
-/// Reads an `.osgt`, OBJ, glTF or GLB file, which it tells apart by their content,
-/// and the files that its paged and proxy nodes name.
+/// Reads a scene in any of [the formats](crate), which it tells apart by their content,
+/// and the files that its paged and proxy nodes name. A folder is read as a survey.
 ///
-/// OBJ and glTF are turned from y up to z up: `(x, y, z)` becomes `(x, −z, y)`.
+/// OBJ and glTF are turned from [y up](UpAxis) to z up. Textures are not
+/// [decoded](crate::decode_texture).
 ///
 /// # Errors
 /// If the file cannot be opened, is damaged, is of another format or is past a limit.
@@ -105,8 +140,8 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
     ReadOptions::new().read(path)
 }
 
-/// As [`read`], from any source. Messages call it `name`, and files that it links to are
-/// looked for beside that.
+/// As [`read`], from bytes or any other source. Messages call it `name`, and files that it links
+/// to are looked for beside that. Binary STL and `.hgt` are known only by its extension.
 ///
 /// ```
 /// let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
@@ -118,31 +153,25 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 /// # Errors
 /// As [`read`].
 #[doc(alias = "readNode")]
-pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
+pub fn read_from(source: impl Read + Send, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
     ReadOptions::new().read_from(source, name)
 }
 
-pub(crate) fn read_root(source: impl Read, import: &mut Import) -> Result<NodeId> {
-    let mut source = source.take(limits::FILE_BYTES + 1);
-    let mut bytes = Vec::new();
-    source.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
-    let format = Format::detect(&bytes, &import.file)?;
-    source.read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64)?;
-
-    let bytes = without_byte_order_mark(&bytes)?;
-    import.allow_for(bytes.len());
-    match format {
-        Format::OsgText => osg::read_text(bytes, import),
-        Format::Obj => obj::read(bytes, import),
-        Format::Gltf => gltf::read(bytes, import),
-    }
-}
-
-pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {
-    if bytes > limits::FILE_BYTES {
-        let limit = limits::FILE_BYTES >> 30;
-        return Err(Place::File.too_large(format!("the size exceeds the limit of {limit} GiB")));
-    }
-    Ok(())
+pub(crate) fn read_root(
+    source: impl Read + Send,
+    up: Option<UpAxis>,
+    import: &mut Import,
+) -> Result<NodeId> {
+    let source = import.meter.watch(source);
+    // An SRTM tile starts with a height, which can look like a byte-order mark.
+    let mut source: Box<dyn Read + Send> = match &*extension(&import.file) {
+        "hgt" => Box::new(source),
+        _ => Box::new(without_mark(source)),
+    };
+    let head = read_whole(source.by_ref().take(HEAD_BYTES))?;
+    let format = Format::detect(&head, &import.file)?;
+    import.up = up.unwrap_or(format.usual_up());
+    let mut source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(head).chain(source));
+    let root = format.read(&mut source, import)?;
+    Ok(import.upright(root))
 }

@@ -6,7 +6,7 @@ use crate::Place;
 /// Beyond this many different warnings, a file's others are only counted.
 const MOST_WARNINGS: usize = 100;
 
-/// Something that a reader passed over. Like ones are one warning, at the place of the first.
+/// Something that a reader or a writer passed over. Like ones are one warning, at the place of the first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warning {
     file: PathBuf,

@@ -39,7 +39,7 @@ pub use osgish_intersect::{
     Batch, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector, LineSegment,
     LocalUp, Polyline, Query, SegmentId, Selection, Touch,
 };
-#[cfg(feature = "io")]
+#[cfg(feature = "osgish-io")]
 #[doc(inline)]
 pub use osgish_io as io;
 pub use osgish_manip::{

@@ -118,7 +118,7 @@ impl Drive {
         let input = self.events.as_deref().map(Input::open).transpose()?;
         let mut log = Log::create(&self.common.output, self.probes.as_deref())?;
         let mut timing = Timing::default();
-        let (scene, _) = timed(&mut timing.load, || self.common.load())?;
+        let (scene, _) = timed(&mut timing.load, || self.common.source.load())?;
         let is_solid = self.profile == Profile::Solid;
         let world = Query::new(&scene)
             .with_mask(self.common.mask)

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use crate::GeometryError;
 
 /// What a geometry has for each vertex beside its position. `f32` is plenty for these.
@@ -8,8 +10,9 @@ pub(super) struct Attributes {
     pub(super) colors: Attribute<4>,
 }
 
+/// `N` numbers for each vertex.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Attribute<const N: usize>(Option<Vec<[f32; N]>>);
+pub(super) struct Attribute<const N: usize>(pub(super) Option<Arc<Vec<f32>>>);
 
 impl Attributes {
     pub(super) fn check(&self, vertex_count: usize) -> Result<(), GeometryError> {
@@ -22,15 +25,20 @@ impl Attributes {
 impl<const N: usize> Attribute<N> {
     pub(super) fn new(values: impl IntoIterator<Item = [f64; N]>) -> Self {
         let narrow = |value: [f64; N]| value.map(|x| x as f32);
-        Self(Some(values.into_iter().map(narrow).collect()))
+        let values = Vec::from_iter(values.into_iter().map(narrow));
+        Self(Some(values.into_flattened().into()))
     }
 
     pub(super) fn get(&self, vertex: u32) -> Option<[f64; N]> {
-        Some(self.0.as_ref()?.get(vertex as usize)?.map(f64::from))
+        Some(self.values()?.get(vertex as usize)?.map(f64::from))
+    }
+
+    fn values(&self) -> Option<&[[f32; N]]> {
+        Some(self.0.as_ref()?.as_chunks().0)
     }
 
     fn check(&self, attribute: &'static str, vertex_count: usize) -> Result<(), GeometryError> {
-        let Some(values) = &self.0 else {
+        let Some(values) = self.values() else {
             return Ok(());
         };
         let is_finite = |value: &&[f32; N]| value.iter().all(|x| x.is_finite());

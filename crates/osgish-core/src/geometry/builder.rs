@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use nalgebra::{Point2, Vector3};
 
 use super::attributes::{Attribute, Attributes};
@@ -72,5 +74,31 @@ impl GeometryBuilder {
     /// are not one for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
         Geometry::checked(self.vertices, self.primitives, self.attributes)
+    }
+}
+
+/// A file may use an array again at any point, so its reader keeps every one to the end.
+/// These take such arrays as they are, and save holding a large mesh twice.
+#[doc(hidden)]
+impl GeometryBuilder {
+    pub fn from_shared(vertices: Arc<Vec<f32>>) -> Self {
+        Self::new(Vertices::Single(vertices))
+    }
+
+    /// Replaces the triangles.
+    pub fn with_shared_triangles(mut self, corners: Arc<Vec<u32>>) -> Self {
+        self.primitives.corners = corners;
+        self
+    }
+
+    /// Replaces the normals, UVs and colours.
+    pub fn with_shared_attributes(mut self, arrays: [Option<Arc<Vec<f32>>>; 3]) -> Self {
+        let Attributes {
+            normals,
+            uvs,
+            colors,
+        } = &mut self.attributes;
+        [normals.0, uvs.0, colors.0] = arrays;
+        self
     }
 }

@@ -56,7 +56,7 @@ impl Geometry {
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self, GeometryError> {
         let mut primitives = Primitives::default();
-        primitives.triangles = triangles.into_iter().collect();
+        primitives.add_triangles(triangles);
         Self::checked(Vertices::new(vertices), primitives, Attributes::default())
     }
 
@@ -115,18 +115,18 @@ impl Geometry {
     /// Each triangle's vertex indices. Degenerate triangles keep their place, but are never hit.
     #[doc(alias = "TriangleIndexFunctor")]
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
-        self.0.primitives.triangles.iter().copied()
+        self.0.primitives.triangles().iter().copied()
     }
 
     /// One triangle's vertex indices, if there are that many.
     #[inline]
     pub fn triangle(&self, index: usize) -> Option<[u32; 3]> {
-        self.0.primitives.triangles.get(index).copied()
+        self.0.primitives.triangles().get(index).copied()
     }
 
     /// How many triangles there are, degenerate ones included.
     pub fn triangle_count(&self) -> usize {
-        self.0.primitives.triangles.len()
+        self.0.primitives.triangles().len()
     }
 
     /// Each line's vertex indices.
@@ -146,7 +146,7 @@ impl Geometry {
         Some(match kind {
             PrimitiveKind::Point => std::slice::from_ref(all.points.get(index)?),
             PrimitiveKind::Line => all.lines.get(index)?,
-            PrimitiveKind::Triangle => all.triangles.get(index)?,
+            PrimitiveKind::Triangle => all.triangles().get(index)?,
         })
     }
 
@@ -165,9 +165,9 @@ impl Geometry {
         if let Some(index) = vertices.iter().position(|point| !in_range(point)) {
             return Err(GeometryError::BadVertex { index });
         }
-        let count = primitives.triangles.len() + primitives.lines.len() + primitives.points.len();
+        let count = primitives.triangles().len() + primitives.lines.len() + primitives.points.len();
         u32::try_from(count).map_err(|_| GeometryError::TooManyPrimitives)?;
-        primitives.triangles.shrink_to_fit();
+        Arc::get_mut(&mut primitives.corners).map(Vec::shrink_to_fit);
         let used = || primitives.indices();
         let vertex_count = vertices.len();
         attributes.check(vertex_count)?;
@@ -194,7 +194,7 @@ impl Geometry {
     /// The corners of one of this geometry's own triangles.
     #[inline(always)]
     pub fn corners_of(&self, primitive: u32) -> [Point3<f64>; 3] {
-        let [a, b, c] = self.0.primitives.triangles[primitive as usize];
+        let [a, b, c] = self.0.primitives.triangles()[primitive as usize];
         let vertices = &self.0.vertices;
         [
             vertices.get(a as usize),

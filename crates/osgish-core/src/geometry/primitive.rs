@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 /// How a run of vertices `v₀ v₁ …` is joined up, as in OpenGL.
 ///
 /// A segment never hits points or lines, but they can be picked and selected.
@@ -47,7 +49,8 @@ impl PrimitiveKind {
 /// The vertex indices of a geometry's primitives, in OSG's order.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Primitives {
-    pub(super) triangles: Vec<[u32; 3]>,
+    /// Three for each triangle.
+    pub(super) corners: Arc<Vec<u32>>,
     pub(super) lines: Vec<[u32; 2]>,
     pub(super) points: Vec<u32>,
     /// From the ends of runs. They make nothing, but count in the box.
@@ -60,10 +63,19 @@ impl Primitives {
         self.left_over.extend(left_over);
     }
 
+    #[inline(always)]
+    pub(super) fn triangles(&self) -> &[[u32; 3]] {
+        self.corners.as_chunks().0
+    }
+
+    pub(super) fn add_triangles(&mut self, triangles: impl IntoIterator<Item = [u32; 3]>) {
+        Arc::make_mut(&mut self.corners).extend(triangles.into_iter().flatten());
+    }
+
     /// Every index that was given.
     pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
-        let (triangles, lines) = (self.triangles.as_flattened(), self.lines.as_flattened());
-        let lists = [triangles, lines, &self.points, &self.left_over];
+        let lines = self.lines.as_flattened();
+        let lists = [&self.corners, lines, &self.points, &self.left_over];
         lists.into_iter().flatten().copied()
     }
 
@@ -85,30 +97,28 @@ impl Primitives {
             }
             PrimitiveMode::Triangles => {
                 let (triangles, rest) = run.as_chunks();
-                self.triangles.extend(triangles);
+                self.add_triangles(triangles.iter().copied());
                 return rest;
             }
             PrimitiveMode::TriangleStrip if run.len() >= 3 => {
                 let wound = |(i, &[a, b, c]): (usize, &[u32; 3])| {
                     if i % 2 == 0 { [a, b, c] } else { [a, c, b] }
                 };
-                self.triangles
-                    .extend(run.array_windows().enumerate().map(wound));
+                self.add_triangles(run.array_windows().enumerate().map(wound));
             }
             PrimitiveMode::TriangleFan if run.len() >= 3 => {
                 let fan = run[1..].array_windows().map(|&[b, c]| [run[0], b, c]);
-                self.triangles.extend(fan);
+                self.add_triangles(fan);
             }
             PrimitiveMode::Quads => {
                 let (quads, rest) = run.as_chunks();
-                self.triangles
-                    .extend(quads.iter().copied().flat_map(halves));
+                self.add_triangles(quads.iter().copied().flat_map(halves));
                 return rest;
             }
             PrimitiveMode::QuadStrip if run.len() >= 4 => {
                 let (rungs, rest) = run.as_chunks();
                 let quads = rungs.array_windows().map(|&[[a, b], [d, c]]| [a, b, c, d]);
-                self.triangles.extend(quads.flat_map(halves));
+                self.add_triangles(quads.flat_map(halves));
                 return rest;
             }
             _ => return run,

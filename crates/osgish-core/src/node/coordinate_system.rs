@@ -1,14 +1,19 @@
+use nalgebra::{Point3, Vector3};
+
 use crate::Ellipsoid;
 
 /// A group that may put its children on a planet. It moves nothing.
 ///
-/// As the root of a scene, its ellipsoid says which way is up.
+/// As the root of a scene, its ellipsoid says which way is up. In the system that it
+/// defines, a point below it has the coordinates `origin + scale * point`, axis by axis.
 #[derive(Clone, Debug, Default)]
 #[doc(alias = "CoordinateSystemNode")]
 pub struct CoordinateSystem {
     ellipsoid: Option<Ellipsoid>,
     format: String,
     definition: String,
+    /// The origin and the scale. Boxed, to keep every node small.
+    placement: Option<Box<(Point3<f64>, Vector3<f64>)>>,
 }
 
 impl CoordinateSystem {
@@ -36,6 +41,31 @@ impl CoordinateSystem {
             definition: definition.into(),
             ..self
         }
+    }
+
+    /// Says where its children's origin lies in that system.
+    #[doc(alias = "SRSOrigin")]
+    #[must_use]
+    pub fn with_origin(mut self, origin: Point3<f64>) -> Self {
+        self.placement = Some(Box::new((origin, self.scale())));
+        self
+    }
+
+    /// Says how many of that system's units, such as degrees, make one of its children's.
+    #[must_use]
+    pub fn with_scale(mut self, scale: Vector3<f64>) -> Self {
+        self.placement = Some(Box::new((self.origin(), scale)));
+        self
+    }
+
+    /// Where its children's origin lies in the system that it defines; at first 0.
+    pub fn origin(&self) -> Point3<f64> {
+        self.placement.as_ref().map_or(Point3::origin(), |it| it.0)
+    }
+
+    /// How many of that system's units make one of its children's; at first 1.
+    pub fn scale(&self) -> Vector3<f64> {
+        (self.placement.as_ref()).map_or(Vector3::repeat(1.0), |it| it.1)
     }
 
     /// The format of its definition; empty if it has none.

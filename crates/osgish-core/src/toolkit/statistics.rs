@@ -35,7 +35,8 @@ pub struct Statistics {
 #[derive(Clone, Debug)]
 struct Surface {
     triangles: u64,
-    corners: Vec<Point3<f64>>,
+    /// For each vertex.
+    is_corner: Vec<bool>,
 }
 
 impl Statistics {
@@ -110,11 +111,9 @@ impl Visitor for Statistics {
                 visit,
                 loose.filter_map(|i| geometry.vertex(i)),
             );
-            grow(
-                &mut self.triangle_bounds,
-                visit,
-                surface.corners.iter().copied(),
-            );
+            let vertices = geometry.vertices().zip(&surface.is_corner);
+            let corners = vertices.filter_map(|(vertex, is_corner)| is_corner.then_some(vertex));
+            grow(&mut self.triangle_bounds, visit, corners);
         }
         self.enter_node(visit)
     }
@@ -154,11 +153,9 @@ impl Surface {
             triangles += 1;
             (triangle.iter()).for_each(|&index| is_corner[index as usize] = true);
         }
-        let vertices = geometry.vertices().zip(is_corner);
-        let corners = vertices.filter_map(|(vertex, is_corner)| is_corner.then_some(vertex));
         Self {
             triangles,
-            corners: corners.collect(),
+            is_corner,
         }
     }
 }

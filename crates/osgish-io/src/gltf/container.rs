@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -10,8 +9,8 @@ use percent_encoding::percent_decode_str;
 
 use super::document::Buffer;
 use crate::error::{Fault, Result, quoted};
-use crate::linked::open_regular;
-use crate::scene_file::check_size;
+use crate::import::Import;
+use crate::source::{check_size, read_whole};
 use crate::{Place, ReadErrorKind};
 
 const HEADER_BYTES: usize = 12;
@@ -52,12 +51,12 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     ))
 }
 
-/// The bytes of a buffer of the glTF file `file`.
+/// The bytes of a buffer.
 pub(super) fn load<'a>(
     buffer: &Buffer,
     place: &Place,
     binary_chunk: Option<&'a [u8]>,
-    file: &Path,
+    import: &mut Import,
 ) -> Result<Cow<'a, [u8]>> {
     let Some(uri) = &buffer.uri else {
         let missing = || place.malformed("it has no uri, and the file has no binary chunk");
@@ -76,8 +75,10 @@ pub(super) fn load<'a>(
         return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
     }
     check_size(buffer.byte_length)?;
-    let path = file.with_file_name(&*percent_decode_str(uri).decode_utf8_lossy());
-    read_regular_file(&path, buffer.byte_length)
+    let path = import.locate(&percent_decode_str(uri).decode_utf8_lossy());
+    import
+        .open(&path)
+        .and_then(|file| read_whole(file.take(buffer.byte_length)))
         .map(Cow::Owned)
         .map_err(|error| {
             let error = io::Error::new(
@@ -86,10 +87,4 @@ pub(super) fn load<'a>(
             );
             place.fault(ReadErrorKind::Io(error))
         })
-}
-
-fn read_regular_file(path: &Path, length: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open_regular(path)?.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -8,24 +8,20 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use nalgebra::{Matrix4, Point3};
+use nalgebra::Matrix4;
 use osgish_core::{
     Geode, Geometry, Group, Node, NodeId, NodeKind, PositionAttitude, PrimitiveMode, Transform,
 };
 
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives, attitude};
+use crate::import::{Import, attitude};
+use crate::mesh::{Array, Mesh, Primitives};
+use crate::source::{Source, read_whole};
 use accessor::Elements;
 use document::{Document, Primitive, Shape, item};
 
-#[rustfmt::skip]
-const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
-    1.0, 0.0,  0.0, 0.0,
-    0.0, 0.0, -1.0, 0.0,
-    0.0, 1.0,  0.0, 0.0,
-    0.0, 0.0,  0.0, 1.0,
-);
+const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
 
 /// By their number in the file.
 const MODES: [PrimitiveMode; 7] = [
@@ -42,7 +38,8 @@ const MODES: [PrimitiveMode; 7] = [
 const ONLY_LOOKS: [&str; 3] = ["_materials_", "_texture_", "_lights_"];
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
-pub(crate) fn read(bytes: &[u8], import: &mut Import) -> Result<NodeId> {
+pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+    let bytes = &read_whole(source)?;
     let (json, binary_chunk) = container::split(bytes)?;
     let document: Document = serde_json::from_slice(json).map_err(|error| {
         let cause = error.to_string();
@@ -101,9 +98,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn scene(&self, import: &mut Import) -> Result<NodeId> {
         let (name, tops) = self.top_nodes()?;
-        let root = import
-            .scene
-            .insert(Node::new(Transform::new(Y_UP_TO_Z_UP)).with_name(name));
+        let root = import.scene.insert(Node::new(Group::new()).with_name(name));
         let (mut nodes, mut meshes) = (HashMap::new(), HashMap::new());
         let mut pending: Vec<_> = tops.into_iter().rev().map(|top| (root, top)).collect();
         while let Some((parent, index)) = pending.pop() {
@@ -184,7 +179,7 @@ impl Reader<'_> {
         let mut primitives = Primitives::default();
         let Some(&positions) = primitive.attributes.get("POSITION") else {
             import.warn(place.clone(), "a primitive with no positions is left empty");
-            return import.geometry(place, 0, |_| Point3::origin(), primitives);
+            return Mesh::default().build(place, import);
         };
         let mode = primitive
             .mode
@@ -204,8 +199,14 @@ impl Reader<'_> {
                 .map_or(at as u32, |indices| indices.get(at, 0) as u32)
         };
         primitives.push(mode, (0..count).map(index));
-        let vertex = |index| [0, 1, 2].map(|axis| positions.get(index, axis)).into();
-        import.geometry(place, positions.count, vertex, primitives)
+        let vertex = |index| [0, 1, 2].map(|axis| positions.get(index, axis));
+        let vertices = Array::doubles(3, (0..positions.count).flat_map(vertex).collect());
+        Mesh {
+            vertices,
+            primitives,
+            ..Mesh::default()
+        }
+        .build(place, import)
     }
 
     fn elements(&self, index: usize, shape: Shape, import: &mut Import) -> Result<Elements<'_>> {
@@ -227,10 +228,7 @@ impl Reader<'_> {
         if let Some(bytes) = self.buffers[index].get() {
             return Ok(bytes);
         }
-        let bytes = container::load(buffer, &place, self.binary_chunk, &import.file)?;
-        if let Cow::Owned(bytes) = &bytes {
-            import.allow_for(bytes.len());
-        }
+        let bytes = container::load(buffer, &place, self.binary_chunk, import)?;
         Ok(self.buffers[index].get_or_init(|| bytes))
     }
 }
@@ -250,4 +248,12 @@ fn node_kind(node: &document::Node) -> NodeKind {
             .into()
         }
     }
+}
+
+pub(crate) fn write(
+    _: &osgish_core::Scene,
+    _: &mut dyn std::io::Write,
+    _: &mut crate::write::Export,
+) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
 }

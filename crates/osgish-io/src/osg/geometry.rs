@@ -12,7 +12,10 @@ use super::shape::DRAWN_SHAPE;
 use super::stream::{Bracket, Scalar};
 use crate::Place;
 use crate::error::Result;
-use crate::import::{ATTRIBUTES_SKIPPED, Import, Primitives};
+use crate::import::Import;
+use crate::mesh::{self, Mesh, Primitives};
+
+pub(super) const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
 
 pub(super) const DRAWABLE: Part = &[
     field("StateSet", REFERENCE).until(155),
@@ -172,7 +175,7 @@ impl GeometryDraft {
                     "a geometry with no vertex array is left empty",
                 );
             }
-            return import.geometry(place, 0, |_| Default::default(), primitives);
+            return Mesh::default().build(place, import);
         };
         // An index that leads nowhere becomes one that the geometry will refuse.
         let follow = |index: u32| match &self.vertices.indices {
@@ -194,7 +197,18 @@ impl GeometryDraft {
                 first = end;
             }
         }
-        import.geometry(place, array.len(), |index| array.point(index), primitives)
+        let vertices = mesh::Array::doubles(
+            3,
+            (0..array.len())
+                .flat_map(|at| <[f64; 3]>::from(array.point(at)))
+                .collect(),
+        );
+        Mesh {
+            vertices,
+            primitives,
+            ..Mesh::default()
+        }
+        .build(place, import)
     }
 }
 

@@ -7,12 +7,13 @@ use osgish_core::{Geometry, GeometryError, HeightField, PrimitiveMode, Shape, Sh
 
 use super::array::Array;
 use super::class::{Draft, FLAG, Field, Part, REFERENCE, SYMBOL, UNSIGNED, field, optional};
+use super::geometry::ATTRIBUTES_SKIPPED;
 use super::reader::{Object, Reader};
 use super::stream::Bracket::Block;
 use super::stream::Scalar::{F32, F64};
 use crate::Place;
 use crate::error::Result;
-use crate::import::{ATTRIBUTES_SKIPPED, Import, attitude};
+use crate::import::{Import, attitude};
 
 /// About how many triangles a round shape has at a detail of 1.
 const ROUND_TRIANGLES: f64 = 1600.0;

@@ -6,7 +6,7 @@ use super::class::Field;
 use super::stream::{Bracket, Id, NextField, Scalar, Stream, Symbol};
 use crate::Place;
 use crate::error::{Fault, Result, quoted};
-use crate::format::parsed;
+use crate::text::parsed;
 
 pub(super) struct TextStream<'a> {
     /// What has not been read, without the white space in front.

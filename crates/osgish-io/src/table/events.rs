@@ -7,7 +7,7 @@ use super::rows::{Columns, Row};
 use super::stream::parse_in_turn;
 use crate::ReadError;
 use crate::error::Result;
-use crate::format::parsed;
+use crate::text::parsed;
 
 const COLUMNS: Columns = Columns {
     names: ["time", "event", "x", "y", "buttons", "key"],

@@ -4,7 +4,7 @@ use csv::ByteRecord;
 
 use super::pieces::with_line_feeds;
 use crate::error::{Fault, Result, quoted};
-use crate::format::{parsed, without_byte_order_mark};
+use crate::text::parsed;
 use crate::{Place, ReadErrorKind, limits};
 
 /// The columns of a kind of table, in their order when there is no header.
@@ -117,7 +117,6 @@ impl Row {
             }
             let after = reader.position().line();
             let text = self.record.as_slice();
-            without_byte_order_mark(text)?;
             // A stray quote takes in the rows after it, which must not be lost in silence.
             if text.contains(&b'\n') {
                 let breaks = text.iter().filter(|&&byte| byte == b'\n').count() as u64;

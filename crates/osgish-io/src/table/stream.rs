@@ -10,6 +10,7 @@ use super::pieces::Pieces;
 use super::rows::{Columns, Layout, Parsed, Row};
 use crate::ReadError;
 use crate::error::Result;
+use crate::text::without_mark;
 
 /// How many pieces are read ahead for each thread.
 const PIECES_PER_THREAD: usize = 4;
@@ -23,7 +24,7 @@ pub(super) fn parse_in_turn<T>(
 ) -> impl Iterator<Item = Result<T, ReadError>> {
     let mut layout = Layout::new(columns);
     join(
-        Pieces::new(source).map(move |piece| layout.parse(piece, &mut parse)),
+        Pieces::new(without_mark(source)).map(move |piece| layout.parse(piece, &mut parse)),
         name,
     )
 }
@@ -35,7 +36,7 @@ pub(super) fn parse_apart<T: Send>(
     columns: &'static Columns,
     parse: impl Fn(&Row) -> Result<T> + Sync,
 ) -> impl Iterator<Item = Result<T, ReadError>> {
-    let (mut layout, mut pieces) = (Layout::new(columns), Pieces::new(source));
+    let (mut layout, mut pieces) = (Layout::new(columns), Pieces::new(without_mark(source)));
     let next = move || {
         let first = pieces.next()?;
         // A header says how to read the rest.

@@ -10,9 +10,9 @@ fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
     assert_eq!(triangles(&load("a.model", obj::TWO_FLOORS).scene), 3);
     let cases: [(_, &[u8], _); 6] = [
         ("a.osgt", b" \n", "empty"),
-        ("a.obj", b"\x89PNG\r\n\x1a\n\0\0", "unknown format"),
+        ("a.obj", b"GIF89a\x01\0", "unknown format"),
         ("a.obj", b"Dear reader,", "no vertices"),
-        ("a.obj", b"\xff\xfev\0", "UTF-16"),
+        ("a.obj", b"v\0 \0", "UTF-16"),
         ("a.osg", b"Group {", "osgconv"),
         ("a", b"\xa1\x0e\x91\x6c\x45\x45\xfb\x1a", "osgconv"),
     ];

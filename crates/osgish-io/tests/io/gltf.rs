@@ -87,7 +87,7 @@ fn a_buffer_may_be_in_the_json_in_a_chunk_or_in_a_file_beside_it() {
             surfaces(&read.scene, 0.3, 0.4),
             ["top/parts/mesh@5", "top/matrix/mesh@1"]
         );
-        assert_eq!((triangles(&read.scene), read.scene.node_count()), (2, 6));
+        assert_eq!((triangles(&read.scene), read.scene.node_count()), (2, 7));
         assert!(
             matches!(&warnings(&read)[..], [only] if only.ends_with(": materials are skipped"))
         );

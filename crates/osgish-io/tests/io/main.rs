@@ -1,11 +1,14 @@
 //! The readers, on small files that are written out here.
 
 mod damage;
+mod elevation;
 mod gltf;
 mod linked;
 mod obj;
 mod osg_nodes;
 mod osgt;
+mod ply;
+mod stl;
 mod tables;
 
 use osgish_core::{Scene, Statistics};

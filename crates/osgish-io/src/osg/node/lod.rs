@@ -121,7 +121,7 @@ impl LodDraft {
         children: &mut Children,
         place: &Place,
         import: &mut Import,
-    ) {
+    ) -> crate::error::Result<()> {
         let need = if let NodeClass::Proxy = class {
             self.need
         } else {
@@ -132,12 +132,13 @@ impl LodDraft {
             _ => None,
         };
         for name in self.files.iter().skip(children.0.len()) {
-            let link = || Link::new(&import.file, &self.folder, name, need, place.clone());
+            let link = || Link::new(import, &self.folder, name, need, place.clone());
             let link = (!name.is_empty()).then(link);
             children
                 .0
-                .push(link.map(|link| import.external(link, bound)));
+                .push(link.map(|link| import.external(link, bound)).transpose()?);
         }
+        Ok(())
     }
 
     pub(super) fn finish(&self, class: NodeClass, children: &Children) -> Lod {

@@ -119,7 +119,7 @@ impl NodeDraft {
             }
             NodeClass::PagedLod | NodeClass::Proxy => {
                 self.lod
-                    .add_externals(class, &mut self.children, place, import);
+                    .add_externals(class, &mut self.children, place, import)?;
             }
             _ => {}
         }

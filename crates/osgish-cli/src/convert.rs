@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::arguments::SceneSource;
+use crate::failure::Result;
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Convert {
+    #[command(flatten)]
+    source: SceneSource,
+
+    /// The new file: .osgb, .osgt, .glb or .obj
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+}
+
+impl Convert {
+    pub(crate) fn run(self) -> Result<()> {
+        self.source.check_output(&self.output, None)?;
+        let (scene, _) = self.source.load()?;
+        let progress = terminal::progress("writing", None);
+        let warnings = osgish::io::write(&scene, &self.output)?;
+        drop(progress);
+        terminal::warn(&warnings);
+        Ok(())
+    }
+}

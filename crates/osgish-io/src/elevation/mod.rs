@@ -1,0 +1,22 @@
+use osgish_core::NodeId;
+
+use crate::Place;
+use crate::error::Result;
+use crate::import::Import;
+use crate::source::Source;
+
+pub(crate) fn read_geotiff<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported("this format is not read"))
+}
+
+pub(crate) fn read_esri_ascii<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported("this format is not read"))
+}
+
+pub(crate) fn read_srtm<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported("this format is not read"))
+}
+
+pub(crate) fn read_height_map<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported("this format is not read"))
+}

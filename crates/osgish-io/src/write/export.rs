@@ -1,0 +1,129 @@
+//! What every writer does in the same way: warnings, vertices, images and the files beside its own.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nalgebra::Vector3;
+use osgish_core::{BoundingBox, Geometry, Texture};
+
+use super::Replacement;
+use crate::texture::{ImageFile, portable_image};
+use crate::{Place, ReadError, Warning, warning};
+
+/// A scene on its way into a file.
+pub(crate) struct Export {
+    pub(crate) file: PathBuf,
+    warnings: Vec<Warning>,
+    companions: Vec<Replacement>,
+    /// The farthest that a coordinate has been moved to fit an `f32`.
+    worst_rounding: f64,
+}
+
+/// A geometry's vertices for a format that takes only `f32`.
+pub(crate) struct Singles {
+    /// What a transform above them must add, if anything.
+    pub(crate) offset: Option<Vector3<f64>>,
+    pub(crate) vertices: Vec<[f32; 3]>,
+}
+
+impl Export {
+    pub(super) fn new(file: &Path) -> Self {
+        Self {
+            file: file.into(),
+            warnings: Vec::new(),
+            companions: Vec::new(),
+            worst_rounding: 0.0,
+        }
+    }
+
+    pub(crate) fn warn(&mut self, message: impl AsRef<str>) {
+        warning::note(
+            &mut self.warnings,
+            &self.file,
+            Place::File,
+            message.as_ref(),
+        );
+    }
+
+    /// The vertices, less the geometry's [`offset`].
+    pub(crate) fn singles(&mut self, geometry: &Geometry) -> Singles {
+        let offset = offset(geometry);
+        let vertices = self.rounded(geometry, offset.unwrap_or_default());
+        Singles { offset, vertices }
+    }
+
+    pub(crate) fn rounded(&mut self, geometry: &Geometry, offset: Vector3<f64>) -> Vec<[f32; 3]> {
+        let rounded = geometry.vertices().map(|vertex| {
+            let single = (vertex - offset).cast::<f32>();
+            let error = (single.cast() + offset - vertex).amax();
+            self.worst_rounding = self.worst_rounding.max(error);
+            single.into()
+        });
+        rounded.collect()
+    }
+
+    /// A texture as a PNG or JPEG file, or a warning.
+    pub(crate) fn image<'a>(&mut self, texture: &'a Texture) -> Option<ImageFile<'a>> {
+        self.unless_lost(portable_image(texture))
+    }
+
+    pub(crate) fn unless_lost<T>(&mut self, image: Result<T, ReadError>) -> Option<T> {
+        let warn = |error| self.warn(format!("a texture is left out: {error}"));
+        image.map_err(warn).ok()
+    }
+
+    /// How the file being written should name another.
+    pub(crate) fn relative_name(&self, other: &Path) -> String {
+        let folder_of =
+            |file: &Path| Replacement::target(&Path::new(".").join(file.parent()?)).ok();
+        let relative = || {
+            let way = pathdiff::diff_paths(folder_of(other)?, folder_of(&self.file)?)?;
+            Some(way.join(other.file_name()?))
+        };
+        let path = relative().map_or(Cow::Borrowed(other), Cow::Owned);
+        path.to_string_lossy().replace('\\', "/")
+    }
+
+    /// Writes a file beside this one, with `ending` in place of its extension, and returns its name.
+    /// It takes the place of an old one only when all is written.
+    pub(crate) fn companion(&mut self, ending: &str, bytes: &[u8]) -> io::Result<String> {
+        let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        let name = format!("{stem}{ending}");
+        let mut file = Replacement::create(&self.file.with_file_name(&name))?;
+        file.write_all(bytes)?;
+        self.companions.push(file);
+        Ok(name)
+    }
+
+    pub(super) fn finish(mut self, file: Replacement) -> io::Result<Vec<Warning>> {
+        if self.worst_rounding > 0.0 {
+            let worst = self.worst_rounding;
+            self.warn(format!(
+                "the format has only 32-bit vertices, so some are rounded, by at most {worst:.1e}"
+            ));
+        }
+        let mut files = self.companions.into_iter().chain([file]);
+        files.try_for_each(Replacement::finish)?;
+        Ok(self.warnings)
+    }
+}
+
+/// What to take from vertices that do not fit an `f32`: their centre, if that is far enough
+/// from the origin to matter. It is a round number in binary, and so adds no digits of its own.
+pub(crate) fn offset(geometry: &Geometry) -> Option<Vector3<f64>> {
+    if (geometry.vertices()).all(|vertex| vertex.cast::<f32>().cast() == vertex) {
+        return None;
+    }
+    let BoundingBox { min, max } = geometry.bounding_box()?;
+    let round = |center: f64, size: f64| {
+        let step = size.log2().floor().exp2() / 2.0;
+        if step > 0.0 {
+            (center / step).round() * step
+        } else {
+            center
+        }
+    };
+    let offset = (min.coords.lerp(&max.coords, 0.5)).zip_map(&(max - min), round);
+    Some(offset).filter(|offset| *offset != Vector3::zeros())
+}

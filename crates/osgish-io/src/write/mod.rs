@@ -1,0 +1,114 @@
+//! Writing a scene. What the formats' writers have in common is in `export.rs`.
+
+mod export;
+mod replacement;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use osgish_core::Scene;
+use thiserror::Error;
+
+pub(crate) use export::{Export, offset};
+pub use replacement::Replacement;
+
+use crate::Warning;
+use crate::format::{extension, needs_feature};
+use crate::source::BUFFER_BYTES;
+
+/// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
+/// could not hold. An OBJ file's materials and images are written beside it.
+///
+/// Loaded [external](osgish_core::External) nodes are written with all that is in them.
+/// GLB and OBJ are turned to y up, so that [`read`](crate::read) gives the same scene back.
+///
+/// ```no_run
+/// let scene = osgish_io::read("city.osgb")?.scene;
+/// for warning in osgish_io::write(&scene, "city.glb")? {
+///     eprintln!("{warning}");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the extension is another, the scene is too large for the format, or the file cannot be
+/// written. A file that was there is then left as it was.
+#[doc(alias = "writeNodeFile")]
+pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
+    let file = path.as_ref();
+    let write = || {
+        let write_format = writer(file)?;
+        let mut sink = BufWriter::with_capacity(BUFFER_BYTES, Replacement::create(file)?);
+        let mut export = Export::new(file);
+        write_format(scene, &mut sink, &mut export)?;
+        export.finish(sink.into_inner()?)
+    };
+    write().map_err(|error| WriteError {
+        file: file.into(),
+        kind: match error.kind() {
+            _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
+            io::ErrorKind::Unsupported => WriteErrorKind::Unsupported(error.to_string()),
+            io::ErrorKind::FileTooLarge => WriteErrorKind::TooLarge(error.to_string()),
+            _ => WriteErrorKind::Io(error),
+        },
+    })
+}
+
+type Writer = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
+
+#[allow(unreachable_patterns, reason = "unless a feature is off")]
+fn writer(file: &Path) -> io::Result<Writer> {
+    let cause = match &*extension(file) {
+        #[cfg(feature = "osg")]
+        "osgb" => return Ok(crate::osg::write_binary),
+        #[cfg(feature = "osg")]
+        "osgt" => return Ok(crate::osg::write_text),
+        #[cfg(feature = "gltf")]
+        "glb" => return Ok(crate::gltf::write),
+        #[cfg(feature = "obj")]
+        "obj" => return Ok(crate::obj::write),
+        "osgb" | "osgt" => needs_feature("osg"),
+        "glb" => needs_feature("gltf"),
+        "obj" => needs_feature("obj"),
+        _ => "only .osgb, .osgt, .glb and .obj files are written".into(),
+    };
+    Err(io::Error::new(io::ErrorKind::Unsupported, cause))
+}
+
+/// Why a file could not be written.
+#[derive(Debug, Error)]
+#[error("{}: {kind}", file.display())]
+pub struct WriteError {
+    file: PathBuf,
+    kind: WriteErrorKind,
+}
+
+impl WriteError {
+    /// The file.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// What was wrong.
+    pub fn kind(&self) -> &WriteErrorKind {
+        &self.kind
+    }
+}
+
+/// The causes of a [`WriteError`]. The texts are for people, and may be reworded.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum WriteErrorKind {
+    /// The system could not take the bytes.
+    #[error(transparent)]
+    #[non_exhaustive]
+    Io(io::Error),
+    /// The format is not written.
+    #[error("{0}")]
+    #[non_exhaustive]
+    Unsupported(String),
+    /// The scene is more than the format can hold.
+    #[error("{0}")]
+    #[non_exhaustive]
+    TooLarge(String),
+}
