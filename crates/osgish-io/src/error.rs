@@ -108,6 +108,14 @@ impl Fault {
         self
     }
 
+    /// For damage that may be none, since the file is not of a kind that we know.
+    pub(crate) fn perhaps_because(self, doubt: &str) -> Self {
+        match &*self.0 {
+            (_, ReadErrorKind::Io(_)) => self,
+            (place, kind) => place.unsupported(format!("{kind} ({doubt})")),
+        }
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> ReadError {
         let (place, kind) = *self.0;
         ReadError {

@@ -19,7 +19,7 @@ pub(crate) const OSGB_MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
 pub(crate) enum Format {
     OsgBinary,
     OsgText,
-    OsgOld,
+    OsgLegacy,
     Survey,
     Gltf,
     Obj,
@@ -55,7 +55,7 @@ impl Format {
             }
             _ if is_text && let Some(format) = Self::by_words(head) => return Ok(format),
             "obj" if is_text => return Ok(Self::Obj),
-            "osg" if is_text => return Ok(Self::OsgOld),
+            "osg" if is_text => return Ok(Self::OsgLegacy),
             _ if matches!(head, [b' '..=b'~', 0, _, 0, ..] | [0, b' '..=b'~', 0, ..]) => {
                 "unknown format; if this is UTF-16 with no byte-order mark, save it as UTF-8"
             }
@@ -96,7 +96,7 @@ impl Format {
                 }
                 (b"solid", _) => Self::Stl,
                 (b"ncols" | b"nrows", _) => Self::EsriAscii,
-                (_, [b'{', ..]) => Self::OsgOld,
+                (_, [b'{', ..]) => Self::OsgLegacy,
                 _ if text.split(|byte| b"\r\n".contains(byte)).any(is_vertex) => Self::Obj,
                 _ => return None,
             },
@@ -121,7 +121,7 @@ impl Format {
             #[cfg(feature = "osg")]
             Self::OsgText => crate::osg::read_text(source, import),
             #[cfg(feature = "osg")]
-            Self::OsgOld => crate::osg::read_old(source, import),
+            Self::OsgLegacy => crate::osg::read_legacy(source, import),
             #[cfg(feature = "osg")]
             Self::Survey => crate::osg::read_survey(source, import),
             #[cfg(feature = "gltf")]
@@ -147,7 +147,7 @@ impl Format {
 
     fn feature(self) -> &'static str {
         match self {
-            Self::OsgBinary | Self::OsgText | Self::OsgOld | Self::Survey => "osg",
+            Self::OsgBinary | Self::OsgText | Self::OsgLegacy | Self::Survey => "osg",
             Self::Gltf => "gltf",
             Self::Obj => "obj",
             Self::Stl => "stl",

@@ -32,6 +32,8 @@ pub(crate) struct Import {
     pub(crate) file: PathBuf,
     /// That of the file. A reader that turns its vertices itself leaves [`UpAxis::Z`] here.
     pub(crate) up: UpAxis,
+    /// That of the terrain whose tiles the file holds.
+    pub(crate) vertical_scale: f64,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
     /// The external nodes of that file.
@@ -48,6 +50,7 @@ impl Import {
         Self {
             file: file.into(),
             up: UpAxis::Z,
+            vertical_scale: 1.0,
             scene: Scene::new(),
             warnings: Vec::new(),
             links: Vec::new(),

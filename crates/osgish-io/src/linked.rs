@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fs, mem};
 
 use osgish_core::NodeId;
@@ -24,6 +24,7 @@ pub(crate) enum Need {
 
 pub(crate) struct Link {
     pub(crate) file: PathBuf,
+    pub(crate) vertical_scale: f64,
     need: Need,
     named_in: (PathBuf, Place),
 }
@@ -43,14 +44,15 @@ impl Link {
             folder => format!("{folder}/{name}"),
         };
         let file = import.locator.locate(&import.file, &[name, &other]);
-        Self::to(file, need, (import.file.clone(), place))
+        Self::to(file, need, place, import)
     }
 
-    pub(crate) fn to(file: PathBuf, need: Need, named_in: (PathBuf, Place)) -> Self {
+    pub(crate) fn to(file: PathBuf, need: Need, place: Place, import: &Import) -> Self {
         Self {
             file,
+            vertical_scale: import.vertical_scale,
             need,
-            named_in,
+            named_in: (import.file.clone(), place),
         }
     }
 
@@ -78,7 +80,7 @@ impl Import {
                     self.scene.link(external, root).map_err(cycle)
                 }),
                 Entry::Vacant(new) => {
-                    let root = self.load(external, &link.file, &mut queue);
+                    let root = self.load(external, &link, &mut queue);
                     let root = root.map_err(|fault| fault.in_file(&link.file).to_string());
                     new.insert(root).clone().map(drop)
                 }
@@ -98,11 +100,11 @@ impl Import {
     fn load(
         &mut self,
         external: NodeId,
-        file: &Path,
+        link: &Link,
         queue: &mut VecDeque<(NodeId, Link)>,
     ) -> Result<NodeId> {
-        let source = open_regular(file)?;
-        self.file = file.into();
+        let source = open_regular(&link.file)?;
+        (self.file, self.vertical_scale) = (link.file.clone(), link.vertical_scale);
         let whole = mem::take(&mut self.scene);
         let root = read_root(source, None, self);
         let (part, links) = (

@@ -98,6 +98,14 @@ impl Array {
         }
     }
 
+    /// The same for all its clones.
+    pub(crate) fn address(&self) -> usize {
+        match &self.numbers {
+            Numbers::Single(numbers) => Arc::as_ptr(numbers).addr(),
+            Numbers::Double(numbers) => Arc::as_ptr(numbers).addr(),
+        }
+    }
+
     /// One number of an element that it has, unless its elements are too narrow.
     pub(crate) fn get(&self, element: usize, part: usize) -> Option<f64> {
         let at = element * self.width + part;
@@ -111,6 +119,25 @@ impl Array {
     pub(crate) fn point(&self, element: usize) -> Point3<f64> {
         let point = Point3::from([0, 1, 2].map(|axis| self.get(element, axis).unwrap_or(0.0)));
         self.get(element, 3).map_or(point, |weight| point / weight)
+    }
+
+    /// These of its elements. `None` if one is not there.
+    pub(crate) fn picked(&self, elements: impl Iterator<Item = usize>) -> Option<Self> {
+        let mut numbers = Vec::new();
+        for element in elements {
+            let parts = (0..self.width).filter_map(|part| self.get(element, part));
+            (element < self.len()).then(|| numbers.extend(parts))?;
+        }
+        Some(Self::doubles(self.width, numbers))
+    }
+
+    pub(crate) fn divided_by(&self, divisor: f64) -> Self {
+        let all = (0..self.len() * self.width)
+            .filter_map(|at| self.get(at / self.width, at % self.width));
+        Self::singles(
+            self.width,
+            all.map(|number| (number / divisor) as f32).collect(),
+        )
     }
 
     /// These elements, each cut or filled up to the width of `blank`. `None` if one is not there.

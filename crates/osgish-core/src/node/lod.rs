@@ -107,6 +107,12 @@ impl Lod {
         self.ranges.get(child).cloned().unwrap_or_default()
     }
 
+    /// Every range that it has, which may be more or fewer than its children.
+    #[doc(alias = "getRangeList")]
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<f64>> {
+        self.ranges.iter().cloned()
+    }
+
     /// Sets a child's range.
     #[doc(alias = "setRange")]
     pub fn set_range(&mut self, child: usize, range: Range<f64>) {

@@ -43,6 +43,17 @@ impl Switch {
         }
     }
 
+    /// Whether a child that has no flag is on.
+    #[doc(alias = "getNewChildDefaultValue")]
+    pub fn default_value(&self) -> bool {
+        self.default
+    }
+
+    /// Whether it was made [from sets](Self::from_sets).
+    pub fn is_multi(&self) -> bool {
+        self.is_multi
+    }
+
     /// Whether a child is on.
     #[doc(alias = "getValue")]
     pub fn is_on(&self, child: usize) -> bool {

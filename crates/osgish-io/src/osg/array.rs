@@ -1,26 +1,57 @@
 //! Arrays of numbers: objects since version 112, and a layout of their own before.
 
-use std::rc::Rc;
-
-use nalgebra::Point3;
-
-use super::class::{Class, FLAG, Part, SYMBOL, field};
-use super::reader::{Object, Reader};
+use super::class::Class;
+use super::draft::Object;
+use super::field::{FLAG, Part, field};
+use super::reader::{Choices, Reader};
 use super::stream::Scalar::{self, F32, F64, I8, I16, I32, U8, U16, U32};
 use super::stream::{Bracket, Id};
 use crate::error::Result;
+use crate::mesh::Array;
 
-pub(super) struct Array {
-    pub(super) kind: ArrayType,
-    pub(super) numbers: Vec<f64>,
+/// An array, with what OSG knows of it.
+#[derive(Clone)]
+pub(super) struct Values {
+    pub(super) elements: Array,
+    pub(super) binding: Binding,
+    scalar: Scalar,
 }
+
+/// What each element of an array belongs to.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Binding {
+    Off,
+    Overall,
+    PerSet,
+    PerPrimitive,
+    #[default]
+    PerVertex,
+}
+
+/// The last names are those of `.osg`.
+pub(super) const BINDINGS: &Choices<Binding> = &[
+    ("BIND_PER_VERTEX", 4, Binding::PerVertex),
+    ("BIND_UNDEFINED", -1, Binding::PerVertex),
+    ("BIND_OFF", 0, Binding::Off),
+    ("BIND_OVERALL", 1, Binding::Overall),
+    ("BIND_PER_PRIMITIVE_SET", 2, Binding::PerSet),
+    ("BIND_PER_PRIMITIVE", 3, Binding::PerPrimitive),
+    ("OFF", 0, Binding::Off),
+    ("OVERALL", 1, Binding::Overall),
+    ("PER_PRIMITIVE_SET", 2, Binding::PerSet),
+    ("PER_PRIMITIVE", 3, Binding::PerPrimitive),
+    ("PER_VERTEX", 4, Binding::PerVertex),
+];
 
 /// The type of the numbers, and how many make an element.
 #[derive(Clone, Copy)]
 pub(super) struct ArrayType(Scalar, usize);
 
-/// Each type's name and value in the old layout.
-const TYPES: &[(&str, i32, ArrayType)] = &[
+/// Each type's name, and its value in the old layout, where three of the names have an `f`.
+const TYPES: &Choices<ArrayType> = &[
+    ("Vec3Array", 16, ArrayType(F32, 3)),
+    ("Vec2Array", 15, ArrayType(F32, 2)),
+    ("Vec4Array", 17, ArrayType(F32, 4)),
     ("Vec3fArray", 16, ArrayType(F32, 3)),
     ("Vec2fArray", 15, ArrayType(F32, 2)),
     ("Vec4fArray", 17, ArrayType(F32, 4)),
@@ -56,47 +87,71 @@ const TYPES: &[(&str, i32, ArrayType)] = &[
 ];
 
 impl ArrayType {
-    /// A class has the old name, except that `Vec3fArray` is `Vec3Array`.
+    pub(super) const HEIGHTS: Self = Self(F32, 1);
+    pub(super) const VERTICES: Self = Self(F32, 3);
+
     pub(super) fn of_class(name: &str) -> Option<Self> {
-        let width = name.strip_suffix("Array")?;
-        let is_named = |old: &str| old == name || old.strip_suffix("fArray") == Some(width);
-        TYPES
-            .iter()
-            .find(|(old, ..)| is_named(old))
-            .map(|&(.., kind)| kind)
+        TYPES.iter().find(|it| it.0 == name).map(|it| it.2)
     }
 }
 
-impl Array {
-    pub(super) fn len(&self) -> usize {
-        self.numbers.len() / self.kind.1
+impl Values {
+    pub(super) fn per_vertex(kind: ArrayType, elements: Array) -> Self {
+        let binding = Binding::PerVertex;
+        ArrayDraft { elements, binding }.finish(kind)
     }
 
-    pub(super) fn element(&self, index: usize) -> &[f64] {
-        &self.numbers[index * self.kind.1..][..self.kind.1]
+    /// The greatest value of its type, if that is of whole numbers.
+    pub(super) fn full_scale(&self) -> Option<f64> {
+        Some(match self.scalar {
+            I8 => i8::MAX.into(),
+            U8 => u8::MAX.into(),
+            I16 => i16::MAX.into(),
+            U16 => u16::MAX.into(),
+            I32 => i32::MAX.into(),
+            U32 => u32::MAX.into(),
+            F32 | F64 => return None,
+        })
     }
+}
 
-    pub(super) fn point(&self, index: usize) -> Point3<f64> {
-        match *self.element(index) {
-            [x, y, z, w] => Point3::new(x, y, z) / w,
-            ref fewer => {
-                Point3::from([0, 1, 2].map(|axis| fewer.get(axis).copied().unwrap_or(0.0)))
-            }
+impl Object {
+    pub(super) fn into_array(self) -> Option<Values> {
+        match self {
+            Self::Array(array) => Some(array),
+            _ => None,
         }
     }
 }
 
 pub(super) const ARRAY: Part = &[
-    field("Binding", SYMBOL),
-    field("Normalize", FLAG),
-    field("PreserveDataType", FLAG),
+    field("Binding", |r, d| {
+        r.choice(BINDINGS).map(|it| d.array.binding = it)
+    }),
+    field("Normalize PreserveDataType", FLAG),
     field("vector", |r, d| {
         if let Class::Array(kind) = d.class {
-            d.numbers = r.elements(kind, Bracket::Braces)?;
+            d.array.elements = r.elements(kind, Bracket::Braces)?;
         }
         Ok(())
     }),
 ];
+
+#[derive(Default)]
+pub(super) struct ArrayDraft {
+    elements: Array,
+    binding: Binding,
+}
+
+impl ArrayDraft {
+    pub(super) fn finish(self, ArrayType(scalar, _): ArrayType) -> Values {
+        Values {
+            elements: self.elements,
+            binding: self.binding,
+            scalar,
+        }
+    }
+}
 
 impl Reader<'_> {
     pub(super) fn old_array_if_any(&mut self) -> Result<Object> {
@@ -111,21 +166,29 @@ impl Reader<'_> {
         self.stream.keyword("ArrayID")?;
         let id = Id::Array(self.unsigned()?);
         self.shared(id, |reader| {
-            let kind = reader.choice(TYPES)?;
-            let numbers = reader.elements(kind, Bracket::Block)?;
-            Ok(Object::Array(Rc::new(Array { kind, numbers })))
+            reader.has_guessed = true;
+            let kind = reader.array_type()?;
+            let elements = reader.elements(kind, Bracket::Block)?;
+            Ok(Object::Array(Values::per_vertex(kind, elements)))
         })
     }
 
-    fn elements(
-        &mut self,
-        ArrayType(scalar, width): ArrayType,
-        bracket: Bracket,
-    ) -> Result<Vec<f64>> {
-        let mut numbers = Vec::new();
-        self.list(bracket, |reader| {
-            (0..width).try_for_each(|_| reader.stream.number(scalar).map(|n| numbers.push(n)))
-        })?;
-        Ok(numbers)
+    pub(super) fn array_type(&mut self) -> Result<ArrayType> {
+        self.choice(TYPES)
+    }
+
+    pub(super) fn elements(&mut self, kind: ArrayType, bracket: Bracket) -> Result<Array> {
+        let ArrayType(scalar, width) = kind;
+        if scalar == F32 {
+            let numbers = self.batches(bracket, |r, count, list| {
+                r.stream.singles(count.saturating_mul(width), list)
+            });
+            return numbers.map(|numbers| Array::singles(width, numbers));
+        }
+        let numbers = self.batches(bracket, |r, count, list| {
+            (0..count.saturating_mul(width))
+                .try_for_each(|_| r.stream.number(scalar).map(|n| list.push(n)))
+        });
+        numbers.map(|numbers| Array::doubles(width, numbers))
     }
 }

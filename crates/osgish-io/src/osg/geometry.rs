@@ -1,174 +1,122 @@
-//! The fields of drawables and primitive sets, and the geometry that they make.
+//! The fields of drawables, and the geometry that they make.
 
 use std::rc::Rc;
 
-use osgish_core::{Geometry, PrimitiveMode};
+use osgish_core::Geometry;
 
-use super::array::Array;
-use super::class::{Class, Draft, FLAG, Field, Part, REFERENCE, field, optional};
-use super::node::{NODE_MASK, initial_box};
-use super::reader::{Object, Reader};
+use super::array::BINDINGS;
+use super::attribute::Slot;
+use super::draft::{Draft, Object};
+use super::field::{FLAG, Part, REFERENCE, field, optional};
+use super::node::{NODE_MASK, STATE_SET, initial_box};
+use super::primitive::{self, PrimitiveSet, old_primitive_set};
+use super::reader::Reader;
 use super::shape::DRAWN_SHAPE;
-use super::stream::{Bracket, Scalar};
+use super::state::Look;
+use super::stream::Bracket::{Block, Braces};
+use super::stream::Scalar;
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
-use crate::mesh::{self, Mesh, Primitives};
-
-pub(super) const ATTRIBUTES_SKIPPED: &str = "normals, colours and texture coordinates are skipped";
+use crate::mesh::Mesh;
 
 pub(super) const DRAWABLE: Part = &[
-    field("StateSet", REFERENCE).until(155),
+    STATE_SET.until(155),
     optional("InitialBound", |r, d| {
-        r.within(Bracket::Block, |r| initial_box(r, d))
+        r.within(Block, |r| initial_box(r, d))
     }),
     field("ComputeBoundingBoxCallback", REFERENCE),
     DRAWN_SHAPE,
-    field("SupportsDisplayList", FLAG),
-    field("UseDisplayList", FLAG),
-    field("UseVertexBufferObjects", FLAG),
-    field("UpdateCallback", REFERENCE).until(155),
-    field("EventCallback", REFERENCE).until(155),
-    field("CullCallback", REFERENCE).until(155),
-    field("DrawCallback", REFERENCE).until(155),
+    field(
+        "SupportsDisplayList UseDisplayList UseVertexBufferObjects",
+        FLAG,
+    ),
+    field(
+        "UpdateCallback EventCallback CullCallback DrawCallback",
+        REFERENCE,
+    )
+    .until(155),
     field("NodeMask", NODE_MASK).since(142),
     field("CullingActive", FLAG).since(145),
 ];
 
-pub(super) const GEOMETRY: Part = &[
-    field("PrimitiveSetList", |r, d| {
-        r.list(Bracket::Braces, old_primitive_set)
-            .map(|sets| d.geometry.sets = sets)
-    })
-    .until(111),
+/// Up to version 111.
+pub(super) const OLD_GEOMETRY: Part = &[
+    field("PrimitiveSetList", |r, d| sets(r, d, old_primitive_set)),
     optional("VertexData", |r, d| {
-        old_slot(r).map(|slot| d.geometry.vertices = slot)
-    })
-    .until(111),
-    optional("NormalData", old_attribute).until(111),
-    optional("ColorData", old_attribute).until(111),
-    optional("SecondaryColorData", old_attribute).until(111),
-    optional("FogCoordData", old_attribute).until(111),
-    optional("TexCoordData", old_attributes).until(111),
-    optional("VertexAttribData", old_attributes).until(111),
-    field("FastPathHint", FLAG).until(111),
-    field("PrimitiveSetList", |r, d| {
-        r.list(Bracket::Braces, Reader::object)
-            .map(|sets| d.geometry.sets = sets)
-    })
-    .since(112),
+        old_slot(r).map(|it| d.geometry.vertices = it)
+    }),
+    optional("NormalData", |r, d| {
+        old_slot(r).map(|it| d.geometry.normals = it)
+    }),
+    optional("ColorData", |r, d| {
+        old_slot(r).map(|it| d.geometry.colors = it)
+    }),
+    optional("SecondaryColorData FogCoordData", |r, _| {
+        old_slot(r).map(|it| skip(r, [it]))
+    }),
+    optional("TexCoordData", |r, d| {
+        old_slots(r).map(|all| d.geometry.add_uvs(r, all))
+    }),
+    optional("VertexAttribData", |r, _| {
+        old_slots(r).map(|all| skip(r, all))
+    }),
+    field("FastPathHint", FLAG),
+];
+
+pub(super) const GEOMETRY: Part = &[
+    field("PrimitiveSetList", |r, d| sets(r, d, |r| r.object())),
     field("VertexArray", |r, d| {
-        r.reference()
-            .map(|array| d.geometry.vertices = Slot::of(array))
-    })
-    .since(112),
-    field("NormalArray", attribute).since(112),
-    field("ColorArray", attribute).since(112),
-    field("SecondaryColorArray", attribute).since(112),
-    field("FogCoordArray", attribute).since(112),
-    field("TexCoordArrayList", attributes).since(112),
-    field("VertexAttribArrayList", attributes).since(112),
-];
-
-pub(super) const PRIMITIVE_SET: Part = &[
-    field("NumInstances", |r, _| instances(r)),
-    field("Mode", |r, d| {
-        r.choice(MODES).map(|mode| d.geometry.set.mode = mode)
+        slot(r).map(|it| d.geometry.vertices = it)
     }),
-];
-
-const FIRST: Field = field("First", |r, d| {
-    count(r).map(|first| d.geometry.set.first = first)
-});
-
-pub(super) const DRAW_ARRAYS: Part = &[
-    FIRST,
-    field("Count", |r, d| {
-        count(r).map(|count| d.geometry.set.lengths = vec![count])
+    field("NormalArray", |r, d| {
+        slot(r).map(|it| d.geometry.normals = it)
     }),
-];
-
-pub(super) const DRAW_ARRAY_LENGTHS: Part = &[
-    FIRST,
-    field("vector", |r, d| {
-        r.list(Bracket::Braces, count)
-            .map(|list| d.geometry.set.lengths = list)
+    field("ColorArray", |r, d| {
+        slot(r).map(|it| d.geometry.colors = it)
     }),
-];
-
-pub(super) const DRAW_ELEMENTS: Part = &[field("vector", |r, d| {
-    if let Class::DrawElements(scalar) = d.class {
-        d.geometry.set.indices = indices(r, scalar, Bracket::Braces)?;
-    }
-    Ok(())
-})];
-
-/// The modes that only shaders can draw have no triangles, but their vertices count in bounds.
-const MODES: &[(&str, i32, PrimitiveMode)] = &[
-    ("TRIANGLES", 4, PrimitiveMode::Triangles),
-    ("TRIANGLE_STRIP", 5, PrimitiveMode::TriangleStrip),
-    ("TRIANGLE_FAN", 6, PrimitiveMode::TriangleFan),
-    ("QUADS", 7, PrimitiveMode::Quads),
-    ("QUAD_STRIP", 8, PrimitiveMode::QuadStrip),
-    ("POLYGON", 9, PrimitiveMode::TriangleFan),
-    ("POINTS", 0, PrimitiveMode::Points),
-    ("LINES", 1, PrimitiveMode::Lines),
-    ("LINE_LOOP", 2, PrimitiveMode::LineLoop),
-    ("LINE_STRIP", 3, PrimitiveMode::LineStrip),
-    ("LINES_ADJACENCY", 10, PrimitiveMode::Points),
-    ("LINE_STRIP_ADJACENCY", 11, PrimitiveMode::Points),
-    ("TRIANGLES_ADJACENCY", 12, PrimitiveMode::Points),
-    ("TRIANGLE_STRIP_ADJACENCY", 13, PrimitiveMode::Points),
-    ("PATCHES", 14, PrimitiveMode::Points),
+    field("SecondaryColorArray FogCoordArray", |r, _| {
+        slot(r).map(|it| skip(r, [it]))
+    }),
+    field("TexCoordArrayList", |r, d| {
+        slots(r).map(|all| d.geometry.add_uvs(r, all))
+    }),
+    field("VertexAttribArrayList", |r, _| {
+        slots(r).map(|all| skip(r, all))
+    }),
 ];
 
 #[derive(Default)]
 pub(super) struct GeometryDraft {
-    sets: Vec<Object>,
-    vertices: Slot,
-    /// If the draft is of a primitive set.
-    pub(super) set: PrimitiveSet,
-}
-
-/// Either consecutive runs of vertices from `first` on, or one run of indices.
-pub(super) struct PrimitiveSet {
-    mode: PrimitiveMode,
-    first: u32,
-    lengths: Vec<u32>,
-    indices: Vec<u32>,
-}
-
-impl Default for PrimitiveSet {
-    fn default() -> Self {
-        Self {
-            mode: PrimitiveMode::Points,
-            first: 0,
-            lengths: Vec::new(),
-            indices: Vec::new(),
-        }
-    }
-}
-
-/// An array, which an old file may reach through a second array of indices.
-#[derive(Default)]
-struct Slot {
-    array: Option<Rc<Array>>,
-    indices: Option<Rc<Array>>,
-}
-
-impl Slot {
-    fn of(array: Object) -> Self {
-        Self {
-            array: array.into_array(),
-            indices: None,
-        }
-    }
+    sets: Vec<Rc<PrimitiveSet>>,
+    pub(super) vertices: Slot,
+    pub(super) normals: Slot,
+    pub(super) colors: Slot,
+    pub(super) uvs: Slot,
 }
 
 impl GeometryDraft {
-    pub(super) fn finish(self, place: &Place, import: &mut Import) -> Result<Geometry> {
-        let mut primitives = Primitives::default();
-        let Some(array) = self.vertices.array else {
+    /// Keeps those of the first texture unit that has any.
+    pub(super) fn add_uvs(
+        &mut self,
+        reader: &mut Reader<'_>,
+        units: impl IntoIterator<Item = Slot>,
+    ) {
+        let mut units = units.into_iter().filter(|unit| unit.array.is_some());
+        if self.uvs.array.is_none() {
+            self.uvs = units.next().unwrap_or_default();
+        }
+        skip(reader, units);
+    }
+
+    pub(super) fn finish(
+        self,
+        look: &mut Look,
+        place: &Place,
+        reader: &mut Reader<'_>,
+    ) -> Result<Geometry> {
+        let import = &mut *reader.import;
+        let Some(vertices) = self.vertices.elements(place, import)? else {
             if !self.sets.is_empty() {
                 import.warn(
                     place.clone(),
@@ -177,131 +125,88 @@ impl GeometryDraft {
             }
             return Mesh::default().build(place, import);
         };
-        // An index that leads nowhere becomes one that the geometry will refuse.
-        let follow = |index: u32| match &self.vertices.indices {
-            Some(indices) if index as usize >= indices.len() => u32::MAX,
-            Some(indices) => indices.element(index as usize)[0] as i64 as u32,
-            None => index,
-        };
-        for set in &self.sets {
-            let Object::PrimitiveSet(set) = set else {
-                continue;
-            };
-            import.spend(place, set.indices.len())?;
-            primitives.push(set.mode, set.indices.iter().copied().map(follow));
-            let mut first = set.first;
-            for &length in &set.lengths {
-                import.spend(place, 1 + length as usize)?;
-                let end = first.saturating_add(length);
-                primitives.push(set.mode, (first..end).map(follow));
-                first = end;
-            }
+        let colors = (self.colors).colors(look, (&self.sets, vertices.len()), place, import)?;
+        let identity = self.identity(colors.is_some());
+        if let Some(same) = identity.as_ref().and_then(|it| reader.geometries.get(it)) {
+            return Ok(same.clone());
         }
-        let vertices = mesh::Array::doubles(
-            3,
-            (0..array.len())
-                .flat_map(|at| <[f64; 3]>::from(array.point(at)))
-                .collect(),
-        );
-        Mesh {
+        let mesh = Mesh {
+            primitives: primitive::joined(&self.sets, place, import)?,
+            normals: self.normals.normals(place, import)?,
+            uvs: self.uvs.elements(place, import)?,
             vertices,
-            primitives,
-            ..Mesh::default()
+            colors,
+        };
+        let geometry = mesh.build(place, import)?;
+        reader
+            .geometries
+            .extend(identity.map(|it| (it, geometry.clone())));
+        Ok(geometry)
+    }
+
+    /// Drawables with the same sets and arrays show one geometry, and so share its search tree.
+    /// Only objects can be the same, and those live as long as the reader.
+    fn identity(&self, has_colors: bool) -> Option<Identity> {
+        let is_of_objects = self
+            .sets
+            .first()
+            .is_some_and(|set| Rc::strong_count(set) > 1);
+        let slots = [&self.vertices, &self.normals, &self.uvs, &self.colors];
+        let arrays = slots.map(|slot| slot.array.as_ref().map_or(0, |it| it.elements.address()));
+        let sets = self.sets.iter().map(|set| Rc::as_ptr(set).addr());
+        is_of_objects.then(|| (sets.chain(arrays).collect(), has_colors))
+    }
+}
+
+/// The addresses of what a geometry is made of, and whether its colours are used.
+pub(super) type Identity = (Vec<usize>, bool);
+
+pub(super) fn sets(
+    reader: &mut Reader<'_>,
+    draft: &mut Draft,
+    read_set: fn(&mut Reader<'_>) -> Result<Object>,
+) -> Result<()> {
+    for object in reader.list(Braces, read_set)? {
+        if let Object::PrimitiveSet(set) = object {
+            draft.geometry.sets.push(set);
         }
-        .build(place, import)
-    }
-}
-
-/// Stored with a sign, though it must not have one.
-fn count(reader: &mut Reader<'_>) -> Result<u32> {
-    let count = reader.stream.number(Scalar::I32)?;
-    if count < 0.0 {
-        return Err(reader
-            .stream
-            .place()
-            .malformed(format!("a count is negative: {count}")));
-    }
-    Ok(count as u32)
-}
-
-fn indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Vec<u32>> {
-    reader.list(bracket, |reader| Ok(reader.stream.number(scalar)? as u32))
-}
-
-fn instances(reader: &mut Reader<'_>) -> Result<()> {
-    if reader.stream.number(Scalar::I32)? > 1.0 {
-        reader.warn("the copies that a shader would draw of a primitive set are skipped");
     }
     Ok(())
 }
 
-fn skip_attribute(reader: &mut Reader<'_>, array: Option<Rc<Array>>) {
-    if array.is_some() {
-        reader.warn(ATTRIBUTES_SKIPPED);
+pub(super) fn skip(reader: &mut Reader<'_>, slots: impl IntoIterator<Item = Slot>) {
+    if slots.into_iter().any(|slot| slot.array.is_some()) {
+        reader.warn("arrays for shaders, fog and further textures are skipped");
     }
 }
 
-fn attribute(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
-    reader
-        .reference()
-        .map(|array| skip_attribute(reader, array.into_array()))
+fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
+    reader.reference().map(Slot::of)
 }
 
-fn attributes(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
-    reader
-        .list(Bracket::Braces, |r| {
-            r.object()
-                .map(|array| skip_attribute(r, array.into_array()))
-        })
-        .map(drop)
-}
-
-fn old_attribute(reader: &mut Reader<'_>, _: &mut Draft) -> Result<()> {
-    old_slot(reader).map(|slot| skip_attribute(reader, slot.array))
-}
-
-fn old_attributes(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
-    let unit = |r: &mut Reader<'_>| {
-        r.stream
-            .keyword("Data")
-            .and_then(|()| old_attribute(r, draft))
-    };
-    reader.list(Bracket::Block, unit).map(drop)
+fn slots(reader: &mut Reader<'_>) -> Result<Vec<Slot>> {
+    reader.list(Braces, |reader| reader.object().map(Slot::of))
 }
 
 fn old_slot(reader: &mut Reader<'_>) -> Result<Slot> {
-    reader.within(Bracket::Block, |reader| {
+    reader.within(Block, |reader| {
         reader.stream.keyword("Array")?;
         let array = reader.old_array_if_any()?.into_array();
         reader.stream.keyword("Indices")?;
         let indices = reader.old_array_if_any()?.into_array();
         reader.stream.keyword("Binding")?;
-        reader.stream.symbol()?;
-        reader.stream.keyword("Normalize")?;
-        reader.stream.number(Scalar::I32)?;
-        Ok(Slot { array, indices })
+        let binding = Some(reader.choice(BINDINGS)?);
+        reader.named::<1>("Normalize", Scalar::I32)?;
+        Ok(Slot {
+            array,
+            indices,
+            binding,
+        })
     })
 }
 
-fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
-    let class = reader.choice(&[
-        ("DrawArrays", 50, Class::DrawArrays),
-        ("DrawArraysLength", 51, Class::DrawArrayLengths),
-        ("DrawElementsUByte", 52, Class::DrawElements(Scalar::U8)),
-        ("DrawElementsUShort", 53, Class::DrawElements(Scalar::U16)),
-        ("DrawElementsUInt", 54, Class::DrawElements(Scalar::U32)),
-    ])?;
-    let mut set = PrimitiveSet {
-        mode: reader.choice(MODES)?,
-        ..PrimitiveSet::default()
-    };
-    if reader.stream.version() >= 97 {
-        instances(reader)?;
-    }
-    match class {
-        Class::DrawElements(scalar) => set.indices = indices(reader, scalar, Bracket::Block)?,
-        Class::DrawArrays => (set.first, set.lengths) = (count(reader)?, vec![count(reader)?]),
-        _ => (set.first, set.lengths) = (count(reader)?, reader.list(Bracket::Block, count)?),
-    }
-    Ok(Object::PrimitiveSet(Rc::new(set)))
+fn old_slots(reader: &mut Reader<'_>) -> Result<Vec<Slot>> {
+    reader.list(Block, |r| {
+        r.stream.keyword("Data").and_then(|()| old_slot(r))
+    })
 }

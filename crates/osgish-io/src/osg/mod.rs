@@ -1,17 +1,29 @@
-//! OSG's native format. `.osgt` and `.osgb` are two spellings of one stream of objects.
+//! OSG's native formats. `.osgt` and `.osgb` are two spellings of one stream of objects.
 //!
-//! Only a [`Stream`](stream::Stream) knows the spelling; `text.rs` is that of `.osgt`. On top of it,
-//! `reader.rs` reads objects, field by field, from the tables in `class.rs`, `node/`,
-//! `geometry.rs` and `shape.rs`.
+//! Only a [`Stream`](stream::Stream) knows the spelling: `text.rs` or `binary.rs`. On top of it,
+//! `reader.rs` reads objects, field by field, from the tables that `class.rs` lists.
+//! The older `.osg` has other objects around much the same fields, and is in `legacy/`.
 
 mod array;
+mod attribute;
+mod binary;
 mod class;
+mod draft;
+mod field;
 mod geometry;
+mod image;
+mod legacy;
 mod node;
+mod passed;
+mod primitive;
 mod reader;
 mod shape;
+mod state;
 mod stream;
+mod survey;
+mod terrain;
 mod text;
+mod write;
 
 use std::{panic, thread};
 
@@ -20,53 +32,35 @@ use osgish_core::NodeId;
 use crate::error::Result;
 use crate::import::Import;
 use crate::limits;
-use crate::source::{Source, read_whole};
+use crate::source::Source;
+use binary::BinaryStream;
 use reader::Reader;
+pub(crate) use survey::read_survey;
 use text::TextStream;
+pub(crate) use write::{write_binary, write_text};
 
 /// Enough for the calls of one level of nesting, even unoptimised.
 const STACK_BYTES_PER_LEVEL: usize = 8 << 10;
 
+pub(crate) fn read_binary<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+    on_deep_stack(|| Reader::new(&mut BinaryStream::new(source, &import.meter)?, import).scene())
+}
+
 pub(crate) fn read_text<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let text = &read_whole(source)?;
-    // Objects are read by recursion, so this takes a stack of its own that the limit is sure to fit.
+    on_deep_stack(|| Reader::new(&mut TextStream::new(source)?, import).scene())
+}
+
+pub(crate) fn read_legacy<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+    on_deep_stack(|| Reader::new(&mut TextStream::legacy(source), import).legacy_scene())
+}
+
+/// Objects are read by recursion, so this takes a stack of its own that the limit is sure to fit.
+fn on_deep_stack(read: impl FnOnce() -> Result<NodeId> + Send) -> Result<NodeId> {
     let thread = thread::Builder::new().stack_size(limits::NESTING * STACK_BYTES_PER_LEVEL);
     thread::scope(|scope| {
-        let read = || Reader::new(&mut TextStream::new(text)?, import).scene();
         thread
             .spawn_scoped(scope, read)?
             .join()
             .unwrap_or_else(|panic| panic::resume_unwind(panic))
     })
-}
-
-pub(crate) fn read_binary<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(crate::Place::File
-        .unsupported("of OSG's formats only .osgt is read; convert this file with osgconv"))
-}
-
-pub(crate) fn read_old<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(crate::Place::File
-        .unsupported("of OSG's formats only .osgt is read; convert this file with osgconv"))
-}
-
-pub(crate) fn read_survey<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(crate::Place::File
-        .unsupported("of OSG's formats only .osgt is read; convert this file with osgconv"))
-}
-
-pub(crate) fn write_text(
-    _: &osgish_core::Scene,
-    _: &mut dyn std::io::Write,
-    _: &mut crate::write::Export,
-) -> std::io::Result<()> {
-    Err(std::io::ErrorKind::Unsupported.into())
-}
-
-pub(crate) fn write_binary(
-    _: &osgish_core::Scene,
-    _: &mut dyn std::io::Write,
-    _: &mut crate::write::Export,
-) -> std::io::Result<()> {
-    Err(std::io::ErrorKind::Unsupported.into())
 }

@@ -1,72 +1,68 @@
 //! Objects, their sharing, and the layouts that fields are made of.
 
 use std::collections::HashMap;
+use std::mem;
 use std::rc::Rc;
 
 use nalgebra::Matrix4;
-use osgish_core::{Ellipsoid, NodeId, Viewport};
+use osgish_core::{Geometry, NodeId};
 
-use super::array::Array;
-use super::class::{Class, Draft};
-use super::geometry::PrimitiveSet;
-use super::shape::{Hints, Simple};
-use super::stream::{Bracket, Id, NextField, Scalar, Stream, Symbol};
+use super::class::{Class, is_read_in_part};
+use super::draft::{Draft, Object};
+use super::field::Field;
+use super::geometry::Identity;
+use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
+use super::terrain::Tile;
 use crate::error::{Result, quoted};
 use crate::import::Import;
 use crate::limits;
 
 const NEWEST_VERSION: u32 = 202;
+pub(super) const LOST: &str = "an object that was defined inside a skipped one is left out";
 
 pub(super) struct Reader<'a> {
     pub(super) stream: &'a mut dyn Stream,
     pub(super) import: &'a mut Import,
-    /// `None` while an object is being read.
+    /// Those that wait for the vertical scale of the terrain around them.
+    pub(super) tiles: Vec<Tile>,
+    pub(super) geometries: HashMap<Identity, Geometry>,
+    /// The shared objects of an `.osg` file.
+    pub(super) labelled: HashMap<Vec<u8>, Object>,
+    /// Those of the others; `None` while one is being read.
     known: HashMap<Id, Option<Object>>,
+    classes: HashMap<Vec<u8>, (Class, Rc<[Field]>)>,
     depth: usize,
-}
-
-/// What an object of the file has become.
-#[derive(Clone)]
-pub(super) enum Object {
-    Node(NodeId),
-    Array(Rc<Array>),
-    PrimitiveSet(Rc<PrimitiveSet>),
-    Ellipsoid(Ellipsoid),
-    Viewport(Viewport),
-    Shapes(Rc<[Rc<Simple>]>),
-    Hints(Hints),
-    /// `NULL`, or something that was skipped or means nothing to us.
-    Nothing,
-}
-
-impl Object {
-    pub(super) fn into_array(self) -> Option<Rc<Array>> {
-        if let Self::Array(array) = self {
-            Some(array)
-        } else {
-            None
-        }
-    }
+    /// Whether the object being read took an image or an old array for new. Binary does not show it.
+    pub(super) has_guessed: bool,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(stream: &'a mut dyn Stream, import: &'a mut Import) -> Self {
+        let (tiles, geometries, labelled, known, classes) = Default::default();
         Self {
             stream,
             import,
-            known: HashMap::new(),
+            tiles,
+            geometries,
+            labelled,
+            known,
+            classes,
             depth: 0,
+            has_guessed: false,
         }
     }
 
-    /// Reads the root.
     pub(super) fn scene(mut self) -> Result<NodeId> {
         let version = self.stream.version();
-        if version > NEWEST_VERSION {
-            self.warn(format!(
-                "version {version} is unknown, and is read as {NEWEST_VERSION}"
-            ));
+        if version <= NEWEST_VERSION {
+            return self.root();
         }
+        let doubt = format!("version {version} is unknown, and is read as {NEWEST_VERSION}");
+        self.warn(&doubt);
+        self.root().map_err(|fault| fault.perhaps_because(&doubt))
+    }
+
+    fn root(&mut self) -> Result<NodeId> {
         let (class, place) = (self.stream.string()?, self.stream.place());
         let Object::Node(root) = self.object_of(&class)? else {
             let class = quoted(class);
@@ -74,7 +70,10 @@ impl<'a> Reader<'a> {
                 "the root is of class {class}, which is not read as a node"
             )));
         };
-        self.stream.finish()?;
+        if self.stream.has_more()? {
+            self.warn("the bytes after the scene are skipped");
+        }
+        self.build_tiles(0, self.import.vertical_scale)?;
         Ok(root)
     }
 
@@ -96,24 +95,45 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn object_of(&mut self, class_name: &str) -> Result<Object> {
-        if class_name == "NULL" {
+    fn object_of(&mut self, name: &[u8]) -> Result<Object> {
+        if name == b"NULL" {
             return Ok(Object::Nothing);
         }
         self.stream.open(Bracket::Block)?;
-        let Some(class) = Class::named(class_name) else {
+        let Some((class, fields)) = self.class(name)? else {
+            let name = quoted(name);
             self.warn(format!(
-                "an object of class {} is skipped, with all in it",
-                quoted(class_name)
+                "an object of class {name} is skipped, with all in it"
             ));
-            self.stream.skip_block()?;
-            return Ok(Object::Nothing);
+            return self.stream.skip_block().map(|()| Object::Nothing);
         };
         self.stream.keyword("UniqueID")?;
         let id = Id::Object(self.unsigned()?);
-        let object = self.shared(id, |reader| reader.fields(class))?;
+        let object = self.shared(id, |reader| reader.fields_or_way_out(class, &fields))?;
         self.stream.close(Bracket::Block)?;
         Ok(object)
+    }
+
+    /// `None` for a class that is to be skipped.
+    pub(super) fn class(&mut self, name: &[u8]) -> Result<Option<(Class, Rc<[Field]>)>> {
+        if let Some(known) = self.classes.get(name) {
+            return Ok(Some(known.clone()));
+        }
+        let text = String::from_utf8_lossy(name);
+        let class = Class::named(&text);
+        if self.stream.spelling() == Spelling::Unsized
+            && (class.is_none() || is_read_in_part(&text))
+        {
+            return Err(self.stream.place().unsupported(format!(
+                "the class {} is not read, and this file has no block sizes to skip it by; \
+                 a current `osgconv FILE NEW.osgb` adds them",
+                quoted(name)
+            )));
+        }
+        let class = class.map(|class| (class, class.fields(self.stream.version())));
+        self.classes
+            .extend(class.clone().map(|class| (name.into(), class)));
+        Ok(class)
     }
 
     /// What has this id: read now if it is new, and otherwise the same again.
@@ -126,43 +146,70 @@ impl<'a> Reader<'a> {
             Some(Some(object)) => return Ok(object.clone()),
             Some(None) => return Err(self.stream.place().malformed("an object contains itself")),
             None if self.stream.was_skipped(id) => {
-                self.warn("an object that was defined inside a skipped one is left out");
+                self.warn(LOST);
                 return Ok(Object::Nothing);
             }
             None => self.known.insert(id, None),
         };
-        let object = read(self)?;
-        self.known.insert(id, Some(object.clone()));
-        Ok(object)
+        let object = read(self);
+        match &object {
+            Ok(object) => self.known.insert(id, Some(object.clone())),
+            Err(_) => self.known.remove(&id),
+        };
+        object
     }
 
-    fn fields(&mut self, class: Class) -> Result<Object> {
-        let place = self.stream.place();
+    /// A wrong guess shows as damage in the object that made it, which is then given up.
+    fn fields_or_way_out(&mut self, class: Class, fields: &[Field]) -> Result<Object> {
+        let (way_out, outer_guess) = (self.stream.way_out(), mem::take(&mut self.has_guessed));
+        let object = self.fields(class, fields);
+        match (mem::replace(&mut self.has_guessed, outer_guess), way_out) {
+            (true, Some(end)) if object.is_err() => {
+                self.stream.take_way_out(end).or(object.map(drop))?;
+                self.warn("an object that uses an array or image from a skipped one is left out");
+                Ok(Object::Nothing)
+            }
+            _ => object,
+        }
+    }
+
+    pub(super) fn fields(&mut self, class: Class, fields: &[Field]) -> Result<Object> {
+        let mut draft = Draft::boxed(class, self);
+        self.nested(|reader| {
+            let mut next = 0;
+            loop {
+                match reader.stream.next_field(fields, next)? {
+                    NextField::Known(index) => {
+                        if !fields[index].is_optional || reader.stream.is_present()? {
+                            (fields[index].read)(reader, &mut draft)?;
+                        }
+                        next = index + 1;
+                    }
+                    NextField::Skipped(place, name) => {
+                        (reader.import).warn(place, format!("the field {name} is skipped"));
+                    }
+                    NextField::End => return Ok(()),
+                }
+            }
+        })?;
+        draft.finish(self)
+    }
+
+    /// Goes one level deeper, within the limit.
+    pub(super) fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.depth == limits::NESTING {
-            return Err(
-                place.too_large(format!("objects are nested more than {} deep", self.depth))
-            );
+            let cause = format!("objects are nested more than {} deep", self.depth);
+            return Err(self.stream.place().too_large(cause));
         }
         self.depth += 1;
-        let fields = class.fields(self.stream.version());
-        let mut draft = Draft::boxed(class, place);
-        let mut next = 0;
-        loop {
-            match self.stream.next_field(&fields, next)? {
-                NextField::Known(index) => {
-                    if !fields[index].is_optional || self.stream.is_present()? {
-                        (fields[index].read)(self, &mut draft)?;
-                    }
-                    next = index + 1;
-                }
-                NextField::Skipped(name) => self.warn(format!("the field {name} is skipped")),
-                NextField::End => break,
-            }
-        }
+        let outcome = read(self);
         self.depth -= 1;
-        draft.finish(self.import)
+        outcome
     }
+}
 
+/// The layouts.
+impl Reader<'_> {
     pub(super) fn within<T>(
         &mut self,
         bracket: Bracket,
@@ -180,11 +227,41 @@ impl<'a> Reader<'a> {
         bracket: Bracket,
         mut item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let count = self.unsigned()?;
-        if count == 0 && !self.stream.opens_empty_list(bracket) {
-            return Ok(Vec::new());
+        self.batches(bracket, |reader, count, list| {
+            (0..count).try_for_each(|_| item(reader).map(|item| list.push(item)))
+        })
+    }
+
+    /// The same, for a reader that adds many items at a time.
+    pub(super) fn batches<T>(
+        &mut self,
+        bracket: Bracket,
+        mut add: impl FnMut(&mut Self, usize, &mut Vec<T>) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        let mut list = Vec::new();
+        match self.stream.open_list(bracket)? {
+            Length::Absent => return Ok(list),
+            Length::Counted(count) => add(self, count, &mut list)?,
+            Length::UpToBrace => {
+                while self.stream.peek()? != b"}" {
+                    add(self, 1, &mut list)?;
+                }
+            }
         }
-        self.within(bracket, |reader| (0..count).map(|_| item(reader)).collect())
+        list.shrink_to_fit();
+        self.stream.close(bracket).map(|()| list)
+    }
+
+    /// Takes a word that text may have next, if it does.
+    pub(super) fn accept(&mut self, word: &str) -> Result<bool> {
+        let is_next = self.stream.peek()? == word.as_bytes();
+        is_next.then(|| self.stream.keyword(word)).transpose()?;
+        Ok(is_next)
+    }
+
+    pub(super) fn string(&mut self) -> Result<String> {
+        let bytes = self.stream.string()?;
+        Ok(self.import.text(self.stream.place(), &bytes))
     }
 
     pub(super) fn unsigned(&mut self) -> Result<u32> {
@@ -206,27 +283,31 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn matrix(&mut self) -> Result<Matrix4<f64>> {
-        let numbers = self.within(Bracket::Block, |reader| reader.numbers::<16>(Scalar::F64))?;
-        Ok(Matrix4::from_column_slice(&numbers))
+        self.within(Bracket::Block, |reader| {
+            let mut matrix = Matrix4::zeros();
+            for number in &mut matrix {
+                // Early `.osg` files have this among the numbers.
+                if reader.accept("DataVariance")? {
+                    reader.stream.symbol()?;
+                }
+                *number = reader.stream.number(Scalar::F64)?;
+            }
+            Ok(matrix)
+        })
     }
 
     /// An enum, given each one's name, value and meaning.
-    pub(super) fn choice<T: Copy>(&mut self, choices: &[(&str, i32, T)]) -> Result<T> {
-        let (found, spelling) = match self.stream.symbol()? {
-            Symbol::Value(value) => (choices.iter().find(|c| c.1 == value), Err(value)),
-            Symbol::Name(name) => {
-                let bare = name.strip_prefix(b"GL_").unwrap_or(name);
-                (choices.iter().find(|c| c.0.as_bytes() == bare), Ok(name))
-            }
+    pub(super) fn choice<T: Copy>(&mut self, choices: &Choices<T>) -> Result<T> {
+        let symbol = self.stream.symbol()?;
+        let found = match (choices.iter().find(|c| symbol.is(c.0, c.1)), symbol) {
+            (Some(&(_, _, meaning)), _) => return Ok(meaning),
+            (None, Symbol::Value(value)) => value.to_string(),
+            (None, Symbol::Name(name)) => quoted(name),
         };
-        if let Some(&(_, _, meaning)) = found {
-            return Ok(meaning);
-        }
-        let found = spelling.map_or_else(|value| value.to_string(), quoted);
-        let example = choices[0].0;
-        Err(self
-            .stream
-            .place()
-            .malformed(format!("expected a name such as {example}, found {found}")))
+        let cause = format!("expected a name such as {}, found {found}", choices[0].0);
+        Err(self.stream.place().malformed(cause))
     }
 }
+
+/// The names, values and meanings of an enum. The writer takes the first that has a meaning.
+pub(super) type Choices<T> = [(&'static str, i32, T)];

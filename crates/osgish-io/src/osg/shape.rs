@@ -5,15 +5,15 @@ use std::rc::Rc;
 use nalgebra::{Isometry3, Vector2, Vector3};
 use osgish_core::{Geometry, GeometryError, HeightField, PrimitiveMode, Shape, ShapeParts};
 
-use super::array::Array;
-use super::class::{Draft, FLAG, Field, Part, REFERENCE, SYMBOL, UNSIGNED, field, optional};
-use super::geometry::ATTRIBUTES_SKIPPED;
-use super::reader::{Object, Reader};
+use super::draft::{Draft, Object};
+use super::field::{FLAG, Field, Part, REFERENCE, SYMBOL, UNSIGNED, field, optional};
+use super::reader::Reader;
 use super::stream::Bracket::Block;
 use super::stream::Scalar::{F32, F64};
 use crate::Place;
 use crate::error::Result;
 use crate::import::{Import, attitude};
+use crate::mesh::Array;
 
 /// About how many triangles a round shape has at a detail of 1.
 const ROUND_TRIANGLES: f64 = 1600.0;
@@ -82,8 +82,9 @@ const HEIGHT_FIELD: Part = &[
     field("BorderWidth", UNSIGNED),
     ROTATION,
     optional("Heights", |r, d| {
-        r.old_array()
-            .map(|array| d.shape.heights = array.into_array())
+        let heights = r.old_array()?.into_array();
+        d.shape.heights = heights.map(|it| it.elements).unwrap_or_default();
+        Ok(())
     }),
 ];
 
@@ -102,11 +103,8 @@ pub(super) const DRAWN_SHAPE: Field = field("Shape", |r, d| {
 });
 
 pub(super) const SHAPE_DRAWABLE: Part = &[
-    field("Color", |r, _| {
-        if r.numbers(F32)? != [1.0; 4] {
-            r.warn(ATTRIBUTES_SKIPPED);
-        }
-        Ok(())
+    field("Color", |r, d| {
+        r.numbers(F32).map(|color| d.node.look.tint(color))
     }),
     field("TessellationHints", |r, d| {
         if let Object::Hints(hints) = r.reference()? {
@@ -131,8 +129,7 @@ pub(super) const HINTS: Part = &[
         }
         Ok(())
     }),
-    field("CreateNormals", FLAG),
-    field("CreateTextureCoords", FLAG),
+    field("CreateNormals CreateTextureCoords", FLAG),
     field("CreateTop", |r, d| part(r, d, ShapeParts::TOP)),
     field("CreateBody", |r, d| part(r, d, ShapeParts::BODY)),
     field("CreateBottom", |r, d| part(r, d, ShapeParts::BOTTOM)),
@@ -151,7 +148,7 @@ fn part(reader: &mut Reader<'_>, draft: &mut Draft, part: ShapeParts) -> Result<
         .map(|on| draft.shape.hints.parts.set(part, on))
 }
 
-fn add_members(reader: &mut Reader<'_>, draft: &mut Draft, shape: Object) -> Result<()> {
+pub(super) fn add_members(reader: &mut Reader<'_>, draft: &mut Draft, shape: Object) -> Result<()> {
     if let Object::Shapes(shapes) = shape {
         reader.import.spend(&draft.place, shapes.len())?;
         draft.shape.members.extend_from_slice(&shapes);
@@ -169,7 +166,25 @@ pub(super) struct Hints {
 pub(super) enum Simple {
     Box(Shape),
     Round(Shape),
-    Grid(HeightField, usize),
+    Grid(Grid),
+}
+
+/// A height field of whole rows, at least two by two.
+#[derive(Clone)]
+pub(super) struct Grid {
+    pub(super) columns: usize,
+    pub(super) heights: Array,
+    pub(super) skirt: f64,
+    spacing: Vector2<f64>,
+    pose: Isometry3<f64>,
+}
+
+impl Grid {
+    fn build(&self) -> Result<Geometry, GeometryError> {
+        let heights = (0..self.heights.len()).map(|at| self.heights.point(at).x);
+        let field = HeightField::new(self.columns, heights).with_spacing(self.spacing);
+        field.with_skirt(self.skirt).with_pose(self.pose).build()
+    }
 }
 
 pub(super) struct ShapeDraft {
@@ -181,7 +196,7 @@ pub(super) struct ShapeDraft {
     grid: [usize; 2],
     spacing: Vector2<f64>,
     skirt: f64,
-    heights: Option<Rc<Array>>,
+    pub(super) heights: Array,
     members: Vec<Rc<Simple>>,
     pub(super) hints: Hints,
 }
@@ -196,7 +211,7 @@ impl Default for ShapeDraft {
             grid: [0, 0],
             spacing: Vector2::repeat(1.0),
             skirt: 0.0,
-            heights: None,
+            heights: Array::default(),
             members: Vec::new(),
             hints: Hints {
                 detail: 1.0,
@@ -207,12 +222,7 @@ impl Default for ShapeDraft {
 }
 
 impl ShapeDraft {
-    pub(super) fn shapes(
-        self,
-        class: ShapeClass,
-        place: &Place,
-        import: &mut Import,
-    ) -> Result<Rc<[Rc<Simple>]>> {
+    pub(super) fn shapes(self, class: ShapeClass, place: &Place) -> Result<Rc<[Rc<Simple>]>> {
         let round = |shape: Shape| Simple::Round(shape.with_pose(self.pose));
         let simple = match class {
             ShapeClass::Box => Simple::Box(Shape::cuboid(self.half_size).with_pose(self.pose)),
@@ -221,30 +231,27 @@ impl ShapeDraft {
             ShapeClass::Cylinder => round(Shape::cylinder(self.radius, self.height)),
             ShapeClass::Capsule => round(Shape::capsule(self.radius, self.height)),
             ShapeClass::HeightField if self.grid.iter().all(|&count| count > 1) => {
-                self.grid(place, import)?
+                Simple::Grid(self.grid(place)?)
             }
             ShapeClass::HeightField | ShapeClass::Composite => return Ok(self.members.into()),
         };
         Ok([Rc::new(simple)].into())
     }
 
-    fn grid(&self, place: &Place, import: &mut Import) -> Result<Simple> {
-        let heights = self
-            .heights
-            .as_ref()
-            .map_or(&[][..], |array| &array.numbers);
-        let ([columns, rows], count) = (self.grid, heights.len());
+    fn grid(&self, place: &Place) -> Result<Grid> {
+        let ([columns, rows], count) = (self.grid, self.heights.len());
         if columns.checked_mul(rows) != Some(count) {
             return Err(place.malformed(format!(
                 "a height field of {columns} by {rows} has {count} heights"
             )));
         }
-        import.spend(place, count)?;
-        let field = HeightField::new(columns, heights.iter().copied()).with_spacing(self.spacing);
-        Ok(Simple::Grid(
-            field.with_skirt(self.skirt).with_pose(self.pose),
-            2 * count,
-        ))
+        Ok(Grid {
+            columns,
+            heights: self.heights.clone(),
+            skirt: self.skirt,
+            spacing: self.spacing,
+            pose: self.pose,
+        })
     }
 
     /// All the members of a drawable's shape, as one geometry.
@@ -255,14 +262,14 @@ impl ShapeDraft {
             let cost = match &**member {
                 Simple::Box(_) => BOX_ELEMENTS,
                 Simple::Round(_) => (ROUND_TRIANGLES * detail.max(1.0).powi(2)) as usize,
-                Simple::Grid(_, triangles) => *triangles,
+                Simple::Grid(grid) => 8 * grid.heights.len(),
             };
             import.spend(place, cost)?;
             let piece = match &**member {
                 Simple::Box(shape) | Simple::Round(shape) => {
                     shape.clone().with_detail(detail).with_parts(parts).build()
                 }
-                Simple::Grid(field, _) => field.build(),
+                Simple::Grid(grid) => grid.build(),
             };
             pieces.push(piece.map_err(|error| place.malformed(error))?);
         }

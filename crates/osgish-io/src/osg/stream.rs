@@ -1,4 +1,4 @@
-use super::class::Field;
+use super::field::Field;
 use crate::Place;
 use crate::error::Result;
 
@@ -7,6 +7,8 @@ use crate::error::Result;
 /// It is told all that either spelling needs: text has names and braces, and binary has flags
 /// and block sizes. Each ignores what is the other's.
 pub(super) trait Stream {
+    fn spelling(&self) -> Spelling;
+
     /// Decides which fields there are.
     fn version(&self) -> u32;
 
@@ -18,16 +20,22 @@ pub(super) trait Stream {
     /// Every scalar of the format fits an `f64` exactly.
     fn number(&mut self, scalar: Scalar) -> Result<f64>;
 
+    /// Adds many `f32` to a list. With [`Self::indices`], this is nearly all of a large file.
+    fn singles(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()>;
+
+    /// Adds many of an unsigned scalar to a list.
+    fn indices(&mut self, scalar: Scalar, count: usize, list: &mut Vec<u32>) -> Result<()>;
+
     /// The value of an enum or an OpenGL constant.
     fn symbol(&mut self) -> Result<Symbol<'_>>;
 
-    fn string(&mut self) -> Result<String>;
+    fn string(&mut self) -> Result<Vec<u8>>;
 
     /// A fixed word, which only text has.
     fn keyword(&mut self, word: &str) -> Result<()>;
 
-    /// Whether that fixed word comes next. In binary none does.
-    fn is_next(&self, word: &str) -> bool;
+    /// The next word, without taking it. In binary there is none.
+    fn peek(&mut self) -> Result<&[u8]>;
 
     /// Whether an optional field has a value. In text its name has already shown that.
     fn is_present(&mut self) -> Result<bool>;
@@ -36,20 +44,39 @@ pub(super) trait Stream {
 
     fn close(&mut self, bracket: Bracket) -> Result<()>;
 
-    /// Whether a list whose count was 0 is followed by its brackets all the same.
-    fn opens_empty_list(&mut self, bracket: Bracket) -> bool;
+    /// Reads a list's count and, unless it is absent, opens it.
+    fn open_list(&mut self, bracket: Bracket) -> Result<Length>;
 
     /// Which of an object's fields comes next, those before `next` being done.
-    fn next_field(&mut self, fields: &[&Field], next: usize) -> Result<NextField>;
+    fn next_field(&mut self, fields: &[Field], next: usize) -> Result<NextField>;
 
     /// Passes over the rest of the open block, and closes it.
     fn skip_block(&mut self) -> Result<()>;
 
-    /// Whether what has this id was defined in something that was skipped.
+    /// Whether what has this id, which was just read, was defined in something that was skipped.
     fn was_skipped(&self, id: Id) -> bool;
 
-    /// Checks that nothing follows the scene.
-    fn finish(&mut self) -> Result<()>;
+    /// Where the open block ends, if this spelling knows that and has skipped something before.
+    fn way_out(&self) -> Option<u64> {
+        None
+    }
+
+    /// Goes to such an end from anywhere before it, and leaves that block open.
+    fn take_way_out(&mut self, _end: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether anything is left.
+    fn has_more(&mut self) -> Result<bool>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spelling {
+    Text,
+    Legacy,
+    Binary,
+    /// Binary whose blocks have no size, so that nothing can be skipped.
+    Unsized,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,25 +91,45 @@ pub(super) enum Scalar {
     F64,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Symbol<'a> {
     Name(&'a [u8]),
     Value(i32),
 }
 
-/// Both are braces in text.
-#[derive(Clone, Copy)]
+impl Symbol<'_> {
+    /// Text may put `GL_` in front of a name.
+    pub(super) fn is(self, name: &str, value: i32) -> bool {
+        match self {
+            Self::Value(found) => found == value,
+            Self::Name(found) => matches!(found.strip_suffix(name.as_bytes()), Some(b"" | b"GL_")),
+        }
+    }
+}
+
+/// All are braces in text.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Bracket {
     /// In binary, a block that may carry its size.
     Block,
+    /// The same, around a list that has none when it is empty.
+    BlockUnlessEmpty,
     /// In binary, nothing.
     Braces,
+}
+
+pub(super) enum Length {
+    /// There are no items, and no brackets.
+    Absent,
+    Counted(usize),
+    UpToBrace,
 }
 
 pub(super) enum NextField {
     /// The field at this index.
     Known(usize),
     /// One by this name, which has been passed over.
-    Skipped(String),
+    Skipped(Place, String),
     End,
 }
 

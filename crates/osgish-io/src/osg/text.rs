@@ -1,94 +1,50 @@
-//! The spelling of `.osgt`: words between white space, where lines mean nothing.
+//! The spelling of `.osgt` and `.osg`: words between white space, where lines mean nothing.
 
 use std::collections::HashSet;
 
-use super::class::Field;
-use super::stream::{Bracket, Id, NextField, Scalar, Stream, Symbol};
+use super::field::Field;
+use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::Place;
 use crate::error::{Fault, Result, quoted};
-use crate::text::parsed;
+use crate::source::Source;
+use crate::text::{parsed, real};
+use crate::words::{Words, up_to_space};
 
 pub(super) struct TextStream<'a> {
-    /// What has not been read, without the white space in front.
-    rest: &'a [u8],
-    /// The line that `rest` starts on, and that of the word before it.
-    next_line: u64,
-    line: u64,
+    words: Words<'a>,
+    spelling: Spelling,
     version: u32,
     skipped: HashSet<Id>,
 }
 
 impl<'a> TextStream<'a> {
-    /// Reads the header.
-    pub(super) fn new(text: &'a [u8]) -> Result<Self> {
-        let mut stream = Self {
-            rest: text,
-            next_line: 1,
-            line: 1,
-            version: 0,
-            skipped: HashSet::new(),
-        };
-        stream.advance(0);
+    /// Reads the header of an `.osgt` file.
+    pub(super) fn new(source: &'a mut Source<'a>) -> Result<Self> {
+        let mut stream = Self::of(Words::new(source, 1, word_length), Spelling::Text);
         stream.keyword("#Ascii")?;
-        stream.word("the kind of file")?;
+        stream.words.take("the kind of file")?;
         stream.keyword("#Version")?;
         stream.version = stream.number(Scalar::U32)? as u32;
         // A generator's name may have any number of words.
-        while stream.rest.starts_with(b"#") {
-            stream.advance(
-                stream
-                    .rest
-                    .iter()
-                    .take_while(|byte| !b"\r\n".contains(byte))
-                    .count(),
-            );
+        while stream.words.peek()?.starts_with(b"#") {
+            stream.words.take("a line of the header")?;
+            stream.words.rest_of_line()?;
         }
         Ok(stream)
     }
 
-    /// The next word, or nothing at the end. A string in quotes is one word, with its quotes.
-    fn peek(&self) -> &'a [u8] {
-        let length = if self.rest.starts_with(b"\"") {
-            let mut at = 1;
-            while self.rest.get(at).is_some_and(|&byte| byte != b'"') {
-                at += if self.rest[at] == b'\\' { 2 } else { 1 };
-            }
-            self.rest.len().min(at + 1)
-        } else {
-            self.rest
-                .iter()
-                .take_while(|byte| !byte.is_ascii_whitespace())
-                .count()
-        };
-        &self.rest[..length]
+    /// An `.osg` file has no header, and counts as version 0.
+    pub(super) fn legacy(source: &'a mut Source<'a>) -> Self {
+        Self::of(Words::new(source, 1, legacy_word_length), Spelling::Legacy)
     }
 
-    fn advance(&mut self, length: usize) {
-        let rest = self.rest[length..].trim_ascii_start();
-        let passed = &self.rest[..self.rest.len() - rest.len()];
-        self.line = self.next_line;
-        self.next_line += passed.iter().filter(|&&byte| byte == b'\n').count() as u64;
-        self.rest = rest;
-    }
-
-    fn word(&mut self, wanted: &str) -> Result<&'a [u8]> {
-        let word = self.peek();
-        if word.is_empty() {
-            return Err(self
-                .place()
-                .malformed(format!("expected {wanted}, but the file ends here")));
+    fn of(words: Words<'a>, spelling: Spelling) -> Self {
+        Self {
+            words,
+            spelling,
+            version: 0,
+            skipped: HashSet::new(),
         }
-        self.advance(word.len());
-        Ok(word)
-    }
-
-    /// The next word, if `parse` takes it.
-    fn parse<T>(&mut self, wanted: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
-        let word = self.word(wanted)?;
-        str::from_utf8(word)
-            .ok()
-            .and_then(parse)
-            .ok_or_else(|| self.unexpected(wanted, word))
     }
 
     fn unexpected(&self, wanted: &str, found: &[u8]) -> Fault {
@@ -97,16 +53,15 @@ impl<'a> TextStream<'a> {
     }
 
     fn integer<T: TryFrom<i64> + Into<f64>>(&mut self, wanted: &str) -> Result<f64> {
-        self.parse(wanted, |word| {
-            Some(T::try_from(parse_integer(word)?).ok()?.into())
-        })
+        let parse = |word: &[u8]| Some(T::try_from(parse_integer(word)?).ok()?.into());
+        self.words.parse(wanted, parse)
     }
 
     /// Passes over words, and braces as a whole, up to one that `stop` takes or a closing brace.
     fn skip_until(&mut self, stop: impl Fn(&[u8]) -> bool) -> Result<()> {
         let mut depth = 0_usize;
-        while depth > 0 || !(self.peek() == b"}" || stop(self.peek())) {
-            let id = match self.word("a closing brace")? {
+        while depth > 0 || self.words.peek().map(|word| word != b"}" && !stop(word))? {
+            let id = match self.words.take("a closing brace")? {
                 b"{" => {
                     depth += 1;
                     continue;
@@ -119,36 +74,87 @@ impl<'a> TextStream<'a> {
                 b"ArrayID" => Id::Array,
                 _ => continue,
             };
-            self.skipped.extend(parsed(self.peek()).map(id));
+            self.skipped.extend(parsed(self.words.peek()?).map(id));
         }
         Ok(())
     }
 }
 
-fn parse_integer(word: &str) -> Option<i64> {
-    match word.strip_prefix("0x") {
-        Some(digits) => i64::from_str_radix(digits, 16).ok(),
-        None => word.parse().ok(),
+/// A string in quotes is one word, with its quotes.
+fn word_length(text: &[u8]) -> usize {
+    match text {
+        [b'"', ..] => string_length(text),
+        _ => up_to_space(text),
+    }
+}
+
+/// A brace is a word even where it touches another.
+fn legacy_word_length(text: &[u8]) -> usize {
+    let is_end = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'{' | b'}');
+    match text {
+        [b'"' | b'\'', ..] => string_length(text),
+        [b'{' | b'}', ..] => 1,
+        _ => text.iter().position(is_end).unwrap_or(text.len()),
+    }
+}
+
+fn string_length(text: &[u8]) -> usize {
+    let mut at = 1;
+    while text.get(at).is_some_and(|&byte| byte != text[0]) {
+        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+    text.len().min(at + 1)
+}
+
+/// In `.osg`, a backslash before anything but a quote or another backslash stays.
+fn unescaped(mut text: &[u8], spelling: Spelling) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(text.len());
+    while let [first, rest @ ..] = text {
+        let (byte, rest) = match (first, rest) {
+            (b'\\', [next, rest @ ..]) if spelling == Spelling::Text || b"\"\\".contains(next) => {
+                (next, rest)
+            }
+            other => other,
+        };
+        plain.push(*byte);
+        text = rest;
+    }
+    plain
+}
+
+#[inline]
+fn parse_integer(word: &[u8]) -> Option<i64> {
+    let digit = |sum: i64, byte: &u8| Some(sum * 10 + i64::from(char::from(*byte).to_digit(10)?));
+    match word {
+        [b'0', b'x', digits @ ..] => i64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
+        [b'0'..=b'9', ..] if word.len() < 18 => word.iter().try_fold(0, digit),
+        _ => parsed(word),
     }
 }
 
 impl Stream for TextStream<'_> {
+    fn spelling(&self) -> Spelling {
+        self.spelling
+    }
+
     fn version(&self) -> u32 {
         self.version
     }
 
     fn place(&self) -> Place {
-        Place::Line(self.line)
+        self.words.place()
     }
 
     fn boolean(&mut self) -> Result<bool> {
-        self.parse("TRUE or FALSE", |word| match word {
-            "TRUE" => Some(true),
-            "FALSE" => Some(false),
+        let takes_digits = self.spelling == Spelling::Legacy;
+        self.words.parse("TRUE or FALSE", |word| match word {
+            b"TRUE" | b"FALSE" => Some(word == b"TRUE"),
+            b"1" | b"0" => takes_digits.then_some(word == b"1"),
             _ => None,
         })
     }
 
+    #[inline]
     fn number(&mut self, scalar: Scalar) -> Result<f64> {
         match scalar {
             Scalar::I8 => self.integer::<i8>("a whole number from -128 to 127"),
@@ -158,46 +164,41 @@ impl Stream for TextStream<'_> {
             Scalar::I32 => self.integer::<i32>("a whole number of 32 bits"),
             Scalar::U32 => self.integer::<u32>("a whole number of 32 bits, not negative"),
             // Rounded as OSG rounds it, so that we have OSG's own vertices.
-            Scalar::F32 => self.parse("a number", |word| word.parse::<f32>().ok().map(f64::from)),
-            Scalar::F64 => self.parse("a number", |word| word.parse().ok()),
+            Scalar::F32 => self.words.parse("a number", real::<f32>).map(f64::from),
+            Scalar::F64 => self.words.parse("a number", real),
         }
     }
 
-    fn symbol(&mut self) -> Result<Symbol<'_>> {
-        let word = self.word("a name")?;
-        let value = str::from_utf8(word).ok().and_then(parse_integer);
-        Ok(value
-            .and_then(|value| value.try_into().ok())
-            .map_or(Symbol::Name(word), Symbol::Value))
+    fn singles(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()> {
+        (0..count).try_for_each(|_| self.words.parse("a number", real).map(|x| list.push(x)))
     }
 
-    fn string(&mut self) -> Result<String> {
-        let text = match self.word("a name")? {
-            [b'"', within @ .., b'"'] => {
-                let mut bytes = within.iter().copied();
-                let unescaped = || {
-                    bytes.next().and_then(|byte| {
-                        if byte == b'\\' {
-                            bytes.next()
-                        } else {
-                            Some(byte)
-                        }
-                    })
-                };
-                std::iter::from_fn(unescaped).collect()
-            }
-            word @ (b"{" | b"}" | [b'"', ..]) => return Err(self.unexpected("a name", word)),
-            word => word.to_vec(),
-        };
-        Ok(String::from_utf8_lossy(&text).into_owned())
+    fn indices(&mut self, scalar: Scalar, count: usize, list: &mut Vec<u32>) -> Result<()> {
+        (0..count).try_for_each(|_| self.number(scalar).map(|index| list.push(index as u32)))
+    }
+
+    fn symbol(&mut self) -> Result<Symbol<'_>> {
+        let word = self.words.take("a name")?;
+        let value = parse_integer(word).and_then(|value| value.try_into().ok());
+        Ok(value.map_or(Symbol::Name(word), Symbol::Value))
+    }
+
+    fn string(&mut self) -> Result<Vec<u8>> {
+        let spelling = self.spelling;
+        self.words.parse("a name", |word| match word {
+            [b'"', within @ .., b'"'] => Some(unescaped(within, spelling)),
+            [b'\'', within @ .., b'\''] if spelling == Spelling::Legacy => Some(within.into()),
+            b"{" | b"}" | [b'"', ..] => None,
+            bare => Some(bare.into()),
+        })
     }
 
     fn keyword(&mut self, wanted: &str) -> Result<()> {
-        self.parse(wanted, |word| (word == wanted).then_some(()))
+        (self.words).parse(wanted, |word| (word == wanted.as_bytes()).then_some(()))
     }
 
-    fn is_next(&self, word: &str) -> bool {
-        self.peek() == word.as_bytes()
+    fn peek(&mut self) -> Result<&[u8]> {
+        self.words.peek()
     }
 
     fn is_present(&mut self) -> Result<bool> {
@@ -212,13 +213,25 @@ impl Stream for TextStream<'_> {
         self.keyword("}")
     }
 
-    fn opens_empty_list(&mut self, _: Bracket) -> bool {
-        self.peek() == b"{"
+    fn open_list(&mut self, bracket: Bracket) -> Result<Length> {
+        if self.spelling == Spelling::Legacy {
+            // Its counts are only hints, and there may be none or several.
+            while parse_integer(self.words.peek()?).is_some() {
+                self.words.take("a count")?;
+            }
+            return self.open(bracket).map(|()| Length::UpToBrace);
+        }
+        let count = self.number(Scalar::U32)? as usize;
+        if count == 0 && self.words.peek()? != b"{" {
+            return Ok(Length::Absent);
+        }
+        self.open(bracket).map(|()| Length::Counted(count))
     }
 
     /// OSG drops the rest of an object at a field out of place; we take it wherever it stands.
-    fn next_field(&mut self, fields: &[&Field], next: usize) -> Result<NextField> {
-        if self.peek() == b"}" {
+    fn next_field(&mut self, fields: &[Field], next: usize) -> Result<NextField> {
+        const WANTED: &str = "a field or a closing brace";
+        if self.words.peek()? == b"}" {
             return Ok(NextField::End);
         }
         let find = |word: &[u8]| {
@@ -226,18 +239,18 @@ impl Stream for TextStream<'_> {
                 .chain(0..next)
                 .find(|&index| fields[index].name.as_bytes() == word)
         };
-        let word = self.word("a field or a closing brace")?;
+        let word = self.words.take(WANTED)?;
         if let Some(index) = find(word) {
             return Ok(NextField::Known(index));
         }
+        let word = word.to_vec();
         // Anything else shows that the field before it had more in it than it should.
         if !word[0].is_ascii_alphabetic() || word.contains(&b':') {
-            return Err(self.unexpected("a field or a closing brace", word));
+            return Err(self.unexpected(WANTED, &word));
         }
-        let line = self.line;
+        let place = self.place();
         self.skip_until(|word| find(word).is_some())?;
-        self.line = line;
-        Ok(NextField::Skipped(quoted(word)))
+        Ok(NextField::Skipped(place, quoted(word)))
     }
 
     fn skip_block(&mut self) -> Result<()> {
@@ -249,10 +262,11 @@ impl Stream for TextStream<'_> {
         self.skipped.contains(&id)
     }
 
-    fn finish(&mut self) -> Result<()> {
-        match self.word("nothing") {
-            Ok(word) => Err(self.unexpected("the end of the file after the scene", word)),
-            Err(_) => Ok(()),
+    /// More text shows a brace too many somewhere, and so is an error.
+    fn has_more(&mut self) -> Result<bool> {
+        if self.words.peek()?.is_empty() {
+            return Ok(false);
         }
+        (self.words).parse("the end of the file after the scene", |_| None)
     }
 }

@@ -13,6 +13,7 @@ pub struct Replacement {
 }
 
 impl Replacement {
+    /// Starts one, in the folder of the old.
     pub fn create(path: &Path) -> io::Result<Self> {
         let old = fs::metadata(path).ok();
         // A pipe or a device must be written to, and not replaced.
@@ -39,6 +40,7 @@ impl Replacement {
         fs::canonicalize(path).or_else(|_| std::path::absolute(path))
     }
 
+    /// Puts it in the old one's place.
     pub fn finish(self) -> io::Result<()> {
         drop(self.file);
         let Some((temporary, target)) = self.paths else {

@@ -4,8 +4,8 @@ use osgish_core::{Billboard, BillboardMode};
 
 use super::Children;
 use crate::error::Result;
-use crate::osg::class::{Part, field, optional};
-use crate::osg::reader::Reader;
+use crate::osg::field::{Part, field, optional};
+use crate::osg::reader::{Choices, Reader};
 use crate::osg::stream::Bracket::Block;
 use crate::osg::stream::Scalar::{F32, F64};
 
@@ -25,7 +25,7 @@ pub(crate) const BILLBOARD: Part = &[
     }),
 ];
 
-const MODES: &[(&str, i32, BillboardMode)] = &[
+pub(crate) const MODES: &Choices<BillboardMode> = &[
     ("AXIAL_ROT", 2, BillboardMode::Axial),
     ("POINT_ROT_EYE", 0, BillboardMode::PointEye),
     ("POINT_ROT_WORLD", 1, BillboardMode::PointWorld),

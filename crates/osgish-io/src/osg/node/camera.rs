@@ -3,17 +3,23 @@
 use nalgebra::Matrix4;
 use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};
 
-use crate::osg::class::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
-use crate::osg::reader::Object;
+use crate::osg::draft::Object;
+use crate::osg::field::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
+use crate::osg::reader::Choices;
 use crate::osg::stream::Scalar::F64;
+
+pub(crate) const NESTINGS: &Choices<Nesting> = &[
+    ("PRE_MULTIPLY", 0, Nesting::Inside),
+    ("POST_MULTIPLY", 1, Nesting::Outside),
+];
 
 /// The fields after these say how to render, and are skipped.
 pub(crate) const CAMERA: Part = &[
     field("AllowEventFocus", FLAG),
     field("DisplaySettings", REFERENCE),
-    field("ClearMask", SYMBOL),
-    field("ClearColor", COLOR),
-    field("ClearAccum", COLOR),
+    optional("ClearMask", SYMBOL).until(122),
+    field("ClearMask", SYMBOL).since(123),
+    field("ClearColor ClearAccum", COLOR),
     field("ClearDepth", DOUBLE),
     field("ClearStencil", SYMBOL),
     field("ColorMask", REFERENCE),
@@ -24,11 +30,8 @@ pub(crate) const CAMERA: Part = &[
         Ok(())
     }),
     field("TransformOrder", |r, d| {
-        let orders = [
-            ("PRE_MULTIPLY", 0, Nesting::Inside),
-            ("POST_MULTIPLY", 1, Nesting::Outside),
-        ];
-        r.choice(&orders).map(|order| d.node.camera.nesting = order)
+        r.choice(NESTINGS)
+            .map(|order| d.node.camera.nesting = order)
     }),
     field("ProjectionResizePolicy", SYMBOL),
     field("ProjectionMatrix", |r, d| {
@@ -40,8 +43,7 @@ pub(crate) const CAMERA: Part = &[
 ];
 
 pub(crate) const VIEWPORT: Part = &[
-    field("UpdateCallback", REFERENCE),
-    field("EventCallback", REFERENCE),
+    field("UpdateCallback EventCallback", REFERENCE),
     optional("Area", |r, d| {
         let (corner, size) = (r.numbers(F64)?.into(), r.numbers::<2>(F64)?.into());
         d.node.camera.viewport = Some(Viewport { corner, size });

@@ -7,51 +7,59 @@ use osgish_core::{BoundingSphere, Lod, LodCenter, RangeMode, UserBound};
 
 use super::{Children, children};
 use crate::Place;
+use crate::error::Result;
 use crate::import::Import;
 use crate::linked::{Link, Need};
-use crate::osg::class::{FLAG, Field, NodeClass, Part, ReadField, UNSIGNED, field, optional};
-use crate::osg::stream::Bracket::Block;
+use crate::osg::class::NodeClass;
+use crate::osg::field::{FLAG, Field, Part, ReadField, UNSIGNED, field, optional};
+use crate::osg::reader::{Choices, Reader};
+use crate::osg::stream::Bracket::{Block, BlockUnlessEmpty};
 use crate::osg::stream::Scalar::{F32, F64};
 
+pub(crate) const CENTER_MODES: &Choices<CenterMode> = &[
+    ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
+    ("USER_DEFINED_CENTER", 1, CenterMode::User),
+    (
+        "UNION_OF_BOUNDING_SPHERE_AND_USER_DEFINED",
+        2,
+        CenterMode::Union,
+    ),
+];
+
 const CENTER_MODE: Field = field("CenterMode", |r, d| {
-    let modes = [
-        ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
-        ("USER_DEFINED_CENTER", 1, CenterMode::User),
-        (
-            "UNION_OF_BOUNDING_SPHERE_AND_USER_DEFINED",
-            2,
-            CenterMode::Union,
-        ),
-    ];
-    r.choice(&modes)
+    r.choice(CENTER_MODES)
         .map(|mode| d.node.lod.center_mode = Some(mode))
 });
 
 const USER_CENTER: Field = optional("UserCenter", |r, d| {
-    let [x, y, z, radius] = r.numbers(F64)?;
-    if !(x + y + z + radius).is_finite() {
-        return Err(r.stream.place().malformed("a centre is not finite"));
-    }
-    let center = Point3::new(x, y, z);
-    d.node.lod.user_sphere = Some(BoundingSphere { center, radius });
+    let [x, y, z, radius] = finite(r)?;
+    (d.node.lod.center, d.node.lod.radius) = (Some([x, y, z].into()), Some(radius));
     Ok(())
 });
 
+fn finite<const N: usize>(reader: &mut Reader<'_>) -> Result<[f64; N]> {
+    let numbers = Some(reader.numbers(F64)?).filter(|all| all.iter().sum::<f64>().is_finite());
+    numbers.ok_or_else(|| reader.stream.place().malformed("a centre is not finite"))
+}
+
 const FILES: ReadField = |r, d| {
-    r.list(Block, |r| r.stream.string())
+    r.list(Block, |r| r.string())
         .map(|list| d.node.lod.files = list)
 };
-const FOLDER: ReadField = |r, d| r.stream.string().map(|path| d.node.lod.folder = path);
+const STORED_CHILDREN: Field = optional("Children", |r, d| children(r, d, BlockUnlessEmpty));
+const FOLDER: ReadField = |r, d| r.string().map(|path| d.node.lod.folder = path);
+
+pub(crate) const RANGE_MODES: &Choices<RangeMode> = &[
+    ("DISTANCE_FROM_EYE_POINT", 0, RangeMode::Distance),
+    ("PIXEL_SIZE_ON_SCREEN", 1, RangeMode::PixelSize),
+];
 
 pub(crate) const LOD: Part = &[
     CENTER_MODE,
     USER_CENTER,
     field("RangeMode", |r, d| {
-        let modes = [
-            ("DISTANCE_FROM_EYE_POINT", 0, RangeMode::Distance),
-            ("PIXEL_SIZE_ON_SCREEN", 1, RangeMode::PixelSize),
-        ];
-        r.choice(&modes).map(|mode| d.node.lod.range_mode = mode)
+        r.choice(RANGE_MODES)
+            .map(|mode| d.node.lod.range_mode = mode)
     }),
     optional("RangeList", |r, d| {
         let ranges = r.list(Block, |r| r.numbers(F32).map(|[min, max]| min..max));
@@ -75,27 +83,45 @@ pub(crate) const PAGED_LOD: Part = &[
         r.stream.keyword("PriorityList")?;
         r.list(Block, |r| r.numbers::<2>(F32)).map(drop)
     }),
-    optional("Children", children),
+    STORED_CHILDREN,
+];
+
+pub(crate) const NEEDS: &Choices<Need> = &[
+    ("LOAD_IMMEDIATELY", 0, Need::Immediate),
+    ("DEFER_LOADING_TO_DATABASE_PAGER", 1, Need::OnDemand),
+    ("NO_AUTOMATIC_LOADING", 2, Need::OnDemand),
 ];
 
 pub(crate) const PROXY: Part = &[
     optional("FileNames", FILES),
-    optional("Children", children),
+    STORED_CHILDREN,
     field("DatabasePath", FOLDER),
     field("LoadingExternalReferenceMode", |r, d| {
-        let modes = [
-            ("LOAD_IMMEDIATELY", 0, Need::Immediate),
-            ("DEFER_LOADING_TO_DATABASE_PAGER", 1, Need::OnDemand),
-            ("NO_AUTOMATIC_LOADING", 2, Need::OnDemand),
-        ];
-        r.choice(&modes).map(|need| d.node.lod.need = need)
+        r.choice(NEEDS).map(|need| d.node.lod.need = need)
     }),
     CENTER_MODE,
     USER_CENTER,
 ];
 
-#[derive(Clone, Copy)]
-enum CenterMode {
+/// Of all three in `.osg`.
+pub(crate) const LEGACY: Part = &[
+    field("Center", |r, d| {
+        finite(r).map(|xyz| d.node.lod.center = Some(xyz.into()))
+    }),
+    field("Radius", |r, d| {
+        finite(r).map(|[radius]| d.node.lod.radius = Some(radius))
+    }),
+    field("Ranges", |r, d| {
+        let limits = r.list(Block, |r| r.stream.number(F32))?;
+        d.node.lod.ranges = limits.array_windows().map(|&[min, max]| min..max).collect();
+        Ok(())
+    }),
+    field("DatabasePath", FOLDER),
+    field("FileNameList", FILES),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CenterMode {
     Children,
     User,
     Union,
@@ -106,8 +132,9 @@ pub(super) struct LodDraft {
     ranges: Vec<Range<f64>>,
     range_mode: RangeMode,
     center_mode: Option<CenterMode>,
-    /// Its radius is negative if it has none.
-    user_sphere: Option<BoundingSphere>,
+    center: Option<Point3<f64>>,
+    /// A negative one is none.
+    radius: Option<f64>,
     files: Vec<String>,
     folder: String,
     need: Need,
@@ -121,7 +148,7 @@ impl LodDraft {
         children: &mut Children,
         place: &Place,
         import: &mut Import,
-    ) -> crate::error::Result<()> {
+    ) -> Result<()> {
         let need = if let NodeClass::Proxy = class {
             self.need
         } else {
@@ -165,13 +192,18 @@ impl LodDraft {
     }
 
     fn center(&self, usual_mode: CenterMode) -> LodCenter {
-        match (self.center_mode.unwrap_or(usual_mode), self.user_sphere) {
-            (CenterMode::Children, None) => LodCenter::Children,
-            (_, None) => LodCenter::Point(Point3::origin()),
-            (_, Some(sphere)) if sphere.radius < 0.0 => LodCenter::Point(sphere.center),
-            (CenterMode::Union, Some(sphere)) => LodCenter::Union(sphere),
+        let (mode, center) = (
+            self.center_mode.unwrap_or(usual_mode),
+            self.center.unwrap_or_default(),
+        );
+        match self.radius.filter(|&radius| radius >= 0.0) {
             // In OSG, giving a centre also turns the mode to the user's.
-            (_, Some(sphere)) => LodCenter::Sphere(sphere),
+            _ if mode == CenterMode::Children && self.center.is_none() => LodCenter::Children,
+            None => LodCenter::Point(center),
+            Some(radius) if mode == CenterMode::Union => {
+                LodCenter::Union(BoundingSphere { center, radius })
+            }
+            Some(radius) => LodCenter::Sphere(BoundingSphere { center, radius }),
         }
     }
 }

@@ -10,12 +10,17 @@ pub(super) mod transform;
 use std::mem;
 
 use osgish_core::{
-    BoundingBox, BoundingSphere, Geode, Group, Node, NodeId, NodeKind, NodeMask, UserBound,
+    BoundingBox, BoundingSphere, Geode, Group, Material, Node, NodeId, NodeKind, NodeMask,
+    UserBound,
 };
 
-use super::class::{Draft, FLAG, NodeClass, Part, REFERENCE, ReadField, field, optional};
-use super::reader::{Object, Reader};
-use super::stream::Bracket::Block;
+use super::class::NodeClass;
+use super::draft::{Draft, Object};
+use super::field::{FLAG, Field, Part, REFERENCE, ReadField, STRINGS, SYMBOL, field, optional};
+use super::passed::USER_DATA_SKIPPED;
+use super::reader::Reader;
+use super::state::Look;
+use super::stream::Bracket::{self, Block};
 use super::stream::Scalar::F64;
 use crate::Place;
 use crate::error::Result;
@@ -25,7 +30,7 @@ pub(super) const NODE: Part = &[
     // In text, only the first word tells a drawable's field of this name from the node's.
     optional("InitialBound", |r, d| {
         r.within(Block, |r| {
-            if r.stream.is_next("Minimum") {
+            if r.stream.peek()? == b"Minimum" {
                 initial_box(r, d)
             } else {
                 initial_sphere(r, d)
@@ -33,24 +38,30 @@ pub(super) const NODE: Part = &[
         })
     }),
     field("ComputeBoundingSphereCallback", REFERENCE),
-    field("UpdateCallback", REFERENCE),
-    field("EventCallback", REFERENCE),
-    field("CullCallback", REFERENCE),
+    field("UpdateCallback EventCallback CullCallback", REFERENCE),
     field("CullingActive", FLAG),
     field("NodeMask", NODE_MASK),
-    optional("Descriptions", |r, _| {
-        r.warn("descriptions are skipped");
-        r.list(Block, |r| r.stream.string()).map(drop)
+    optional("Descriptions", |r, d| {
+        STRINGS(r, d).map(|()| r.warn(USER_DATA_SKIPPED))
     })
     .until(76),
-    field("StateSet", REFERENCE),
+    STATE_SET,
 ];
+
+pub(super) const STATE_SET: Field = field("StateSet", |r, d| {
+    if let Object::State(look) = r.reference()? {
+        d.node.set_state(&look);
+    }
+    Ok(())
+});
 
 pub(super) const NODE_MASK: ReadField = |r, d| r.unsigned().map(|bits| d.node.mask = bits.into());
 
-pub(super) const GROUP: Part = &[optional("Children", children)];
+pub(super) const GROUP: Part = &[optional("Children", |r, d| children(r, d, Block))];
 
-pub(super) const GEODE: Part = &[optional("Drawables", children)];
+pub(super) const GEODE: Part = &[optional("Drawables", |r, d| children(r, d, Block))];
+
+pub(super) const LIGHT_SOURCE: Part = &[field("Light", REFERENCE), field("ReferenceFrame", SYMBOL)];
 
 fn initial_sphere(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
     let center = reader.named("Center", F64)?.into();
@@ -66,8 +77,8 @@ pub(super) fn initial_box(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<
     Ok(())
 }
 
-fn children(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
-    let children = reader.list(Block, |reader| match reader.object()? {
+fn children(reader: &mut Reader<'_>, draft: &mut Draft, bracket: Bracket) -> Result<()> {
+    let children = reader.list(bracket, |reader| match reader.object()? {
         Object::Node(child) => Ok(Some(child)),
         Object::Nothing => Ok(None),
         _ => Err(reader.stream.place().malformed("a child is not a node")),
@@ -79,7 +90,8 @@ fn children(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
 pub(super) struct NodeDraft {
     pub(super) name: String,
     mask: NodeMask,
-    bound: Option<UserBound>,
+    pub(super) bound: Option<UserBound>,
+    pub(super) look: Look,
     children: Children,
     transform: transform::TransformDraft,
     pub(super) camera: camera::CameraDraft,
@@ -104,6 +116,14 @@ impl Children {
 }
 
 impl NodeDraft {
+    pub(super) fn add_child(&mut self, child: Option<NodeId>) {
+        self.children.0.push(child);
+    }
+
+    pub(super) fn set_state(&mut self, look: &Look) {
+        self.look = look.clone();
+    }
+
     pub(super) fn finish(
         mut self,
         class: NodeClass,
@@ -111,7 +131,7 @@ impl NodeDraft {
         import: &mut Import,
     ) -> Result<NodeId> {
         match class {
-            NodeClass::Effect => {
+            NodeClass::Effect | NodeClass::LightSource => {
                 import.warn(
                     place.clone(),
                     "a light or an effect is read as a plain group",
@@ -140,22 +160,27 @@ impl NodeDraft {
 
     pub(super) fn named(self, kind: impl Into<NodeKind>) -> Node {
         let node = Node::new(kind).with_name(self.name).with_mask(self.mask);
+        let material = Some(self.look.material).filter(|it| *it != Material::new());
+        let node = material.into_iter().fold(node, Node::with_material);
         self.bound.into_iter().fold(node, Node::with_user_bound)
     }
 
     fn kind(&self, class: NodeClass) -> NodeKind {
         let children = &self.children;
         match class {
-            NodeClass::Node | NodeClass::Group | NodeClass::Effect | NodeClass::Proxy => {
-                Group::new().into()
-            }
+            NodeClass::Node
+            | NodeClass::Group
+            | NodeClass::Effect
+            | NodeClass::LightSource
+            | NodeClass::Proxy
+            | NodeClass::TerrainTile => Group::new().into(),
             NodeClass::Transform(form) => self.transform.finish(form).into(),
             NodeClass::Camera => self.camera.finish(self.transform.frame).into(),
             NodeClass::Switch => self.switch.switch(children).into(),
             NodeClass::MultiSwitch => self.switch.multi_switch(children).into(),
             NodeClass::Sequence => self.switch.sequence(children).into(),
             NodeClass::Lod | NodeClass::PagedLod => self.lod.finish(class, children).into(),
-            NodeClass::CoordinateSystem => self.planet.system().into(),
+            NodeClass::CoordinateSystem | NodeClass::Terrain => self.planet.system().into(),
             NodeClass::Geode => Geode::new().into(),
             NodeClass::Billboard => self.billboard.finish(children).into(),
         }

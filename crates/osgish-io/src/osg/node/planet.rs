@@ -4,18 +4,16 @@ use osgish_core::{CoordinateSystem, Ellipsoid};
 
 use crate::Place;
 use crate::error::Result;
-use crate::osg::class::{Part, field};
-use crate::osg::reader::Object;
+use crate::osg::draft::Object;
+use crate::osg::field::{Part, field};
 use crate::osg::stream::Scalar::F64;
 
 pub(crate) const COORDINATE_SYSTEM: Part = &[
     field("Format", |r, d| {
-        r.stream.string().map(|text| d.node.planet.format = text)
+        r.string().map(|text| d.node.planet.format = text)
     }),
     field("CoordinateSystem", |r, d| {
-        r.stream
-            .string()
-            .map(|text| d.node.planet.definition = text)
+        r.string().map(|text| d.node.planet.definition = text)
     }),
     field("EllipsoidModel", |r, d| {
         if let Object::Ellipsoid(ellipsoid) = r.reference()? {
@@ -40,7 +38,7 @@ pub(crate) const ELLIPSOID: Part = &[
 pub(crate) struct PlanetDraft {
     format: String,
     definition: String,
-    ellipsoid: Option<Ellipsoid>,
+    pub(crate) ellipsoid: Option<Ellipsoid>,
     equator: Option<f64>,
     polar: Option<f64>,
 }

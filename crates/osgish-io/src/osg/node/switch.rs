@@ -4,10 +4,11 @@ use osgish_core::{LoopMode, Playback, Sequence, Switch, Timing};
 
 use super::Children;
 use crate::error::Result;
-use crate::osg::class::{FLAG, Field, Part, field, optional};
-use crate::osg::reader::Reader;
+use crate::osg::field::{FLAG, Field, Part, field, optional};
+use crate::osg::reader::{Choices, Reader};
 use crate::osg::stream::Bracket::{Block, Braces};
 use crate::osg::stream::Scalar::{F32, F64, I32};
+use crate::osg::stream::Symbol;
 
 const DEFAULT: Field = field("NewChildDefaultValue", |r, d| {
     r.stream.boolean().map(|on| d.node.switch.default = on)
@@ -35,10 +36,20 @@ pub(crate) const MULTI_SWITCH: Part = &[
     }),
     optional("ValueNames", |r, _| {
         r.warn("the names of a multi-switch's sets are skipped");
-        r.list(Block, |r| r.stream.string()).map(drop)
+        r.list(Block, |r| r.string()).map(drop)
     })
     .since(200),
 ];
+
+pub(crate) const PLAYBACKS: &Choices<Playback> = &[
+    ("START", 0, Playback::Playing),
+    ("STOP", 1, Playback::Stopped),
+    ("PAUSE", 2, Playback::Paused),
+    ("RESUME", 3, Playback::Playing),
+];
+
+pub(crate) const LOOP_MODES: &Choices<LoopMode> =
+    &[("LOOP", 0, LoopMode::Loop), ("SWING", 1, LoopMode::Swing)];
 
 pub(crate) const SEQUENCE: Part = &[
     field("TimeList", |r, d| {
@@ -46,8 +57,7 @@ pub(crate) const SEQUENCE: Part = &[
             .map(|list| d.node.switch.durations = list)
     }),
     field("LoopMode", |r, d| {
-        let modes = [("LOOP", 0, LoopMode::Loop), ("SWING", 1, LoopMode::Swing)];
-        r.choice(&modes)
+        r.choice(LOOP_MODES)
             .map(|mode| d.node.switch.timing.loop_mode = mode)
     }),
     field("Begin", |r, d| {
@@ -76,19 +86,30 @@ pub(crate) const SEQUENCE: Part = &[
         Ok(())
     }),
     field("Mode", |r, d| {
-        let modes = [
-            ("START", 0, Playback::Playing),
-            ("STOP", 1, Playback::Stopped),
-            ("PAUSE", 2, Playback::Paused),
-            ("RESUME", 3, Playback::Playing),
-        ];
-        r.choice(&modes).map(|mode| d.node.switch.playback = mode)
+        r.choice(PLAYBACKS)
+            .map(|mode| d.node.switch.playback = mode)
     }),
     field("Sync", FLAG),
     field("ClearOnStop", |r, d| {
         r.stream
             .boolean()
             .map(|on| d.node.switch.timing.clears_on_stop = on)
+    }),
+];
+
+/// Of a switch or a multi-switch in `.osg`.
+pub(crate) const LEGACY: Part = &[
+    field("ValueList", |r, d| {
+        r.list(Block, |r| r.stream.boolean())
+            .map(|set| d.node.switch.sets.push(set))
+    }),
+    field("value", |r, d| {
+        d.node.switch.only = match r.stream.symbol()? {
+            Symbol::Value(-1) | Symbol::Name(b"ALL_CHILDREN_ON") => None,
+            Symbol::Value(child) => Some(child as usize),
+            Symbol::Name(_) => Some(usize::MAX),
+        };
+        Ok(())
     }),
 ];
 
@@ -103,6 +124,8 @@ fn child_or_last(reader: &mut Reader<'_>) -> Result<usize> {
 pub(super) struct SwitchDraft {
     default: bool,
     sets: Vec<Vec<bool>>,
+    /// The one child that is on, in the earliest files.
+    only: Option<usize>,
     active_set: u32,
     durations: Vec<f64>,
     timing: Timing,
@@ -115,6 +138,7 @@ impl Default for SwitchDraft {
         Self {
             default: true,
             sets: Vec::new(),
+            only: None,
             active_set: 0,
             durations: Vec::new(),
             timing: Timing::default(),
@@ -128,7 +152,8 @@ impl SwitchDraft {
     pub(super) fn switch(&self, children: &Children) -> Switch {
         // The children were added, and so turned on, before the default was read.
         let mut flags = self.sets.concat();
-        flags.resize(flags.len().max(children.0.len()), true);
+        let rest = flags.len()..children.0.len();
+        flags.extend(rest.map(|child| self.only.is_none_or(|only| only == child)));
         Switch::new(children.kept(&flags)).with_default(self.default)
     }
 

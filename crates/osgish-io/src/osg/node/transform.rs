@@ -5,12 +5,13 @@ use osgish_core::{
 
 use crate::error::Result;
 use crate::import::attitude;
-use crate::osg::class::{DOUBLE, Draft, FLOAT, Field, Part, ReadField, SYMBOL, field, optional};
-use crate::osg::reader::Reader;
+use crate::osg::draft::Draft;
+use crate::osg::field::{DOUBLE, FLOAT, Field, Part, ReadField, SYMBOL, field, optional};
+use crate::osg::reader::{Choices, Reader};
 use crate::osg::stream::Scalar::{F32, F64};
 
 /// OSG moves a joint by its increment at every frame, however long that is.
-const FRAMES_PER_SECOND: f64 = 60.0;
+pub(crate) const FRAMES_PER_SECOND: f64 = 60.0;
 
 /// What a transform's matrix is made from.
 #[derive(Clone, Copy)]
@@ -36,14 +37,19 @@ impl Form {
     }
 }
 
+pub(crate) const FRAMES: &Choices<ReferenceFrame> = &[
+    ("RELATIVE_RF", 0, ReferenceFrame::Relative),
+    ("ABSOLUTE_RF", 1, ReferenceFrame::Absolute),
+    ("ABSOLUTE_RF_INHERIT_VIEWPOINT", 2, ReferenceFrame::Absolute),
+    // As `.osg` has them.
+    ("RELATIVE", 0, ReferenceFrame::Relative),
+    ("RELATIVE_TO_PARENTS", 0, ReferenceFrame::Relative),
+    ("ABSOLUTE", 1, ReferenceFrame::Absolute),
+    ("RELATIVE_TO_ABSOLUTE", 1, ReferenceFrame::Absolute),
+];
+
 pub(crate) const TRANSFORM: Part = &[field("ReferenceFrame", |r, d| {
-    let frames = [
-        ("RELATIVE_RF", 0, ReferenceFrame::Relative),
-        ("ABSOLUTE_RF", 1, ReferenceFrame::Absolute),
-        ("ABSOLUTE_RF_INHERIT_VIEWPOINT", 2, ReferenceFrame::Absolute),
-    ];
-    r.choice(&frames)
-        .map(|frame| d.node.transform.frame = frame)
+    r.choice(FRAMES).map(|frame| d.node.transform.frame = frame)
 })];
 
 const MATRIX: Part = &[field("Matrix", |r, d| {
@@ -77,6 +83,13 @@ const CAMERA_VIEW: Part = &[
     field("FocalLength", DOUBLE),
 ];
 
+pub(crate) const ROTATIONS: &Choices<AutoRotation> = &[
+    ("NO_ROTATION", 0, AutoRotation::None),
+    ("ROTATE_TO_SCREEN", 1, AutoRotation::ToScreen),
+    ("ROTATE_TO_CAMERA", 2, AutoRotation::ToEye),
+    ("ROTATE_TO_AXIS", 3, AutoRotation::AboutAxis),
+];
+
 const AUTO: Part = &[
     field("MinimumScale", |r, d| {
         r.stream
@@ -93,13 +106,7 @@ const AUTO: Part = &[
     PIVOT,
     field("AutoUpdateEyeMovementTolerance", FLOAT),
     field("AutoRotateMode", |r, d| {
-        let modes = [
-            ("NO_ROTATION", 0, AutoRotation::None),
-            ("ROTATE_TO_SCREEN", 1, AutoRotation::ToScreen),
-            ("ROTATE_TO_CAMERA", 2, AutoRotation::ToEye),
-            ("ROTATE_TO_AXIS", 3, AutoRotation::AboutAxis),
-        ];
-        r.choice(&modes)
+        r.choice(ROTATIONS)
             .map(|mode| d.node.transform.rotation = mode)
     }),
     field("AutoScaleToScreen", |r, d| {
@@ -113,6 +120,18 @@ const AUTO: Part = &[
 const SHIFTS: usize = 0;
 const ANGLES: usize = 3;
 const SCALES: usize = 6;
+
+/// The flag that limits each of the nine, from the top bit down. Heading comes after pitch and roll.
+pub(crate) const LIMIT_BITS: [u32; 9] = [0, 1, 2, 5, 3, 4, 6, 7, 8];
+
+pub(crate) const TURN_ORDERS: &Choices<TurnOrder> = &[
+    ("PRH", 0, TurnOrder::Prh),
+    ("PHR", 1, TurnOrder::Phr),
+    ("HPR", 2, TurnOrder::Hpr),
+    ("HRP", 3, TurnOrder::Hrp),
+    ("RPH", 4, TurnOrder::Rph),
+    ("RHP", 5, TurnOrder::Rhp),
+];
 
 const DOF: Part = &[
     field("MinHPR", |r, d| three(r, d, ANGLES, |v| &mut v.min)),
@@ -142,11 +161,7 @@ const DOF: Part = &[
     }),
     optional("LimitationFlags", |r, d| {
         let flags = r.unsigned()?;
-        // From the top bit down, and with heading after pitch and roll.
-        for (bit, freedom) in [0, 1, 2, 5, 3, 4, 6, 7, 8]
-            .iter()
-            .zip(&mut d.node.transform.freedoms)
-        {
+        for (bit, freedom) in LIMIT_BITS.iter().zip(&mut d.node.transform.freedoms) {
             freedom.is_limited = flags << bit >> 31 == 1;
         }
         Ok(())
@@ -157,15 +172,7 @@ const DOF: Part = &[
             .map(|on| d.node.transform.dof.is_animated = on)
     }),
     field("HPRMultOrder", |r, d| {
-        let orders = [
-            ("PRH", 0, TurnOrder::Prh),
-            ("PHR", 1, TurnOrder::Phr),
-            ("HPR", 2, TurnOrder::Hpr),
-            ("HRP", 3, TurnOrder::Hrp),
-            ("RPH", 4, TurnOrder::Rph),
-            ("RHP", 5, TurnOrder::Rhp),
-        ];
-        r.choice(&orders)
+        r.choice(TURN_ORDERS)
             .map(|order| d.node.transform.dof.order = order)
     }),
 ];

@@ -1,0 +1,177 @@
+//! The keywords of the old `.osg` syntax. Most are laid out as some field of `.osgt` is.
+
+use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
+
+use crate::error::Result;
+use crate::osg::array::{ArrayType, BINDINGS, Values};
+use crate::osg::attribute::Slot;
+use crate::osg::class::{Class, NodeClass};
+use crate::osg::draft::{Draft, Object};
+use crate::osg::field::{Field, Part, field};
+use crate::osg::geometry::{sets, skip};
+use crate::osg::node::{lod, switch};
+use crate::osg::primitive::old_primitive_set;
+use crate::osg::reader::Reader;
+use crate::osg::shape::ShapeClass;
+use crate::osg::state::StateClass;
+use crate::osg::stream::Bracket::Block;
+use crate::osg::stream::Scalar::{F32, F64};
+
+/// The fields that have the same name, but for its case, and the same layout.
+const SAME: &str = "Name NodeMask ReferenceFrame Matrix Position Attitude Rotation Scale PivotPoint \
+    AutoRotateMode AutoScaleToScreen MinimumScale MaximumScale PutMatrix LimitationFlags AnimationOn \
+    MinHPR MaxHPR CurrentHPR IncrementHPR MinTranslate MaxTranslate CurrentTranslate IncrementTranslate \
+    MinScale MaxScale CurrentScale IncrementScale TransformOrder ProjectionMatrix ViewMatrix \
+    NewChildDefaultValue ActiveSwitchSet RangeMode RangeList DefaultTime LastFrameTime Mode ClearOnStop \
+    Axis Normal Format CoordinateSystem RadiusEquator RadiusPolar Color DetailRatio Center Radius Height \
+    HalfLengths Origin XInterval YInterval SkirtHeight ColorMode ReferenceValue WRAP_S WRAP_T";
+
+/// Keywords that stand for one or more fields of other names.
+const RENAMED: &[(&str, &str)] = &[
+    ("multOrder", "HPRMultOrder"),
+    ("frameTime", "TimeList"),
+    ("interval", "LoopMode Begin End"),
+    ("duration", "Speed NumRepeats"),
+    ("Positions", "PositionList"),
+    ("ExtRefMode", "LoadingExternalReferenceMode"),
+    ("NumColumnsAndRows", "Area"),
+    ("createFaces", "CreateFrontFace CreateBackFace"),
+    ("createParts", "CreateTop CreateBody CreateBottom"),
+    ("comparisonFunc", "Function"),
+];
+
+/// Reads the values of a keyword, if the draft's class has one by that name.
+pub(super) fn read(
+    word: &[u8],
+    reader: &mut Reader<'_>,
+    draft: &mut Draft,
+    fields: &[Field],
+) -> Result<bool> {
+    let is_word = |name: &str| name.as_bytes().eq_ignore_ascii_case(word);
+    let mut own = own_keywords(draft.class).iter().copied().flatten();
+    if let Some(keyword) = own.find(|keyword| keyword.name.split(' ').any(is_word)) {
+        return (keyword.read)(reader, draft).map(|()| true);
+    }
+    let same = fields
+        .iter()
+        .map(|field| field.name)
+        .find(|name| is_word(name));
+    let same = same.filter(|&name| SAME.split(' ').any(|same| same == name));
+    let renamed = RENAMED
+        .iter()
+        .find(|pair| is_word(pair.0))
+        .map(|pair| pair.1);
+    let names = same
+        .or(renamed)
+        .filter(|_| !matches!(draft.class, Class::Passed(_)));
+    let names = names.into_iter().flat_map(|names| names.split(' '));
+    let mut is_known = false;
+    for field in names.filter_map(|name| fields.iter().find(|field| field.name == name)) {
+        (field.read)(reader, draft)?;
+        is_known = true;
+    }
+    Ok(is_known)
+}
+
+/// Those that have a layout of their own.
+fn own_keywords(class: Class) -> &'static [Part] {
+    match class {
+        Class::Node(NodeClass::Lod | NodeClass::PagedLod | NodeClass::Proxy) => {
+            &[NODE, lod::LEGACY]
+        }
+        Class::Node(NodeClass::Switch | NodeClass::MultiSwitch) => &[NODE, switch::LEGACY],
+        Class::Node(_) => &[NODE],
+        Class::Geometry => &[DRAWABLE, GEOMETRY],
+        Class::ShapeDrawable => &[DRAWABLE],
+        Class::Shape(ShapeClass::HeightField) => &[HEIGHT_FIELD],
+        Class::State(StateClass::Material) => &[MATERIAL],
+        Class::State(StateClass::Texture) => &[TEXTURE],
+        Class::Viewport => &[VIEWPORT],
+        _ => &[],
+    }
+}
+
+const NODE: Part = &[field("initialBound", |r, d| {
+    let (center, [radius]) = (r.numbers(F64)?.into(), r.numbers(F64)?);
+    d.node.bound = Some(UserBound::AtLeast(BoundingSphere { center, radius }));
+    Ok(())
+})];
+
+const DRAWABLE: Part = &[field("initialBound", |r, d| {
+    let (min, max) = (r.numbers(F64)?.into(), r.numbers(F64)?.into());
+    d.node.bound = Some(UserBound::AtLeastBox(BoundingBox { min, max }));
+    Ok(())
+})];
+
+#[rustfmt::skip]
+const GEOMETRY: Part = &[
+    field("PrimitiveSets Primitives", |r, d| sets(r, d, old_primitive_set)),
+    field("VertexArray", |r, d| array(r).map(|it| d.geometry.vertices.array = it)),
+    field("VertexIndices", |r, d| array(r).map(|it| d.geometry.vertices.indices = it)),
+    field("NormalArray", |r, d| array(r).map(|it| d.geometry.normals.array = it)),
+    field("NormalIndices", |r, d| array(r).map(|it| d.geometry.normals.indices = it)),
+    field("NormalBinding", |r, d| r.choice(BINDINGS).map(|it| d.geometry.normals.binding = Some(it))),
+    field("ColorArray", |r, d| array(r).map(|it| d.geometry.colors.array = it)),
+    field("ColorIndices", |r, d| array(r).map(|it| d.geometry.colors.indices = it)),
+    field("ColorBinding", |r, d| r.choice(BINDINGS).map(|it| d.geometry.colors.binding = Some(it))),
+    field("TexCoordArray", |r, d| unit(r).map(|it| d.geometry.add_uvs(r, [it]))),
+    field("TexCoordIndices", |r, d| unit(r).map(|it| d.geometry.uvs.indices = d.geometry.uvs.indices.take().or(it.array))),
+    field("VertexAttribArray VertexAttribIndices", |r, _| unit(r).map(|it| skip(r, [it]))),
+    field("SecondaryColorArray SecondaryColorIndices FogCoordArray FogCoordIndices", |r, _| slot(r).map(|it| skip(r, [it]))),
+];
+
+const HEIGHT_FIELD: Part = &[field("Heights", |r, d| {
+    r.elements(ArrayType::HEIGHTS, Block)
+        .map(|heights| d.shape.heights = heights)
+})];
+
+const MATERIAL: Part = &[field("diffuseColor", |r, d| {
+    let is_back = !r.accept("FRONT")? && r.accept("BACK")?;
+    let color = r.numbers(F32)?;
+    d.state.diffuse = if is_back {
+        d.state.diffuse
+    } else {
+        Some(color)
+    };
+    Ok(())
+})];
+
+const TEXTURE: Part = &[field("file", |r, d| {
+    let name = r.string()?;
+    d.state.texture = Some(r.import.texture(r.stream.place(), &name));
+    Ok(())
+})];
+
+const VIEWPORT: Part = &[field("x", |r, d| {
+    let ([x], [y]) = (r.numbers(F64)?, r.named("y", F64)?);
+    let ([width], [height]) = (r.named("width", F64)?, r.named("height", F64)?);
+    let (corner, size) = ([x, y].into(), [width, height].into());
+    d.node.camera.viewport = Some(Viewport { corner, size });
+    Ok(())
+})];
+
+fn unit(reader: &mut Reader<'_>) -> Result<Slot> {
+    reader.unsigned().and_then(|_| slot(reader))
+}
+
+fn array(reader: &mut Reader<'_>) -> Result<Option<Values>> {
+    slot(reader).map(|slot| slot.array)
+}
+
+fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
+    if reader.accept("Use")? {
+        return reader.used().map(Slot::of);
+    }
+    let label = reader.accept("UniqueID")?.then(|| reader.stream.string());
+    let label = label.transpose()?;
+    // The earliest files name no type.
+    let kind = match reader.stream.peek()? {
+        [b'0'..=b'9' | b'{', ..] => ArrayType::VERTICES,
+        _ => reader.array_type()?,
+    };
+    let array = Object::Array(Values::per_vertex(kind, reader.elements(kind, Block)?));
+    reader
+        .labelled
+        .extend(label.map(|label| (label, array.clone())));
+    Ok(Slot::of(array))
+}

@@ -1,0 +1,175 @@
+//! Primitive sets: objects since version 112, and a layout of their own before.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use osgish_core::PrimitiveMode;
+
+use super::class::Class;
+use super::draft::Object;
+use super::field::{Field, Part, field};
+use super::reader::{Choices, Reader};
+use super::stream::{Bracket, Scalar};
+use crate::Place;
+use crate::error::Result;
+use crate::import::Import;
+use crate::mesh::Primitives;
+
+pub(super) const PRIMITIVE_SET: Part = &[
+    field("NumInstances", |r, _| instances(r)),
+    field("Mode", |r, d| r.choice(MODES).map(|mode| d.set.mode = mode)),
+];
+
+const FIRST: Field = field("First", |r, d| count(r).map(|first| d.set.first = first));
+
+pub(super) const DRAW_ARRAYS: Part = &[
+    FIRST,
+    field("Count", |r, d| {
+        count(r).map(|count| d.set.lengths = vec![count])
+    }),
+];
+
+pub(super) const DRAW_ARRAY_LENGTHS: Part = &[
+    FIRST,
+    field("vector", |r, d| {
+        r.list(Bracket::Braces, count)
+            .map(|list| d.set.lengths = list)
+    }),
+];
+
+pub(super) const DRAW_ELEMENTS: Part = &[field("vector", |r, d| {
+    if let Class::DrawElements(scalar) = d.class {
+        d.set.indices = indices(r, scalar, Bracket::Braces)?;
+    }
+    Ok(())
+})];
+
+/// The modes that only shaders can draw have no triangles, but their vertices count in bounds.
+pub(super) const MODES: &Choices<PrimitiveMode> = &[
+    ("TRIANGLES", 4, PrimitiveMode::Triangles),
+    ("TRIANGLE_STRIP", 5, PrimitiveMode::TriangleStrip),
+    ("TRIANGLE_FAN", 6, PrimitiveMode::TriangleFan),
+    ("QUADS", 7, PrimitiveMode::Quads),
+    ("QUAD_STRIP", 8, PrimitiveMode::QuadStrip),
+    ("POLYGON", 9, PrimitiveMode::TriangleFan),
+    ("POINTS", 0, PrimitiveMode::Points),
+    ("LINES", 1, PrimitiveMode::Lines),
+    ("LINE_LOOP", 2, PrimitiveMode::LineLoop),
+    ("LINE_STRIP", 3, PrimitiveMode::LineStrip),
+    ("LINES_ADJACENCY", 10, PrimitiveMode::Points),
+    ("LINE_STRIP_ADJACENCY", 11, PrimitiveMode::Points),
+    ("TRIANGLES_ADJACENCY", 12, PrimitiveMode::Points),
+    ("TRIANGLE_STRIP_ADJACENCY", 13, PrimitiveMode::Points),
+    ("PATCHES", 14, PrimitiveMode::Points),
+];
+
+/// Either consecutive runs of vertices from `first` on, or one run of indices.
+pub(super) struct PrimitiveSet {
+    mode: PrimitiveMode,
+    first: u32,
+    lengths: Vec<u32>,
+    indices: Arc<Vec<u32>>,
+}
+
+impl Default for PrimitiveSet {
+    fn default() -> Self {
+        Self {
+            mode: PrimitiveMode::Points,
+            first: 0,
+            lengths: Vec::new(),
+            indices: Arc::default(),
+        }
+    }
+}
+
+impl PrimitiveSet {
+    /// Those of all its runs.
+    pub(super) fn vertices(&self) -> impl Iterator<Item = u32> {
+        let end = self
+            .lengths
+            .iter()
+            .copied()
+            .fold(self.first, u32::saturating_add);
+        (self.first..end).chain(self.indices.iter().copied())
+    }
+}
+
+pub(super) fn joined(
+    sets: &[Rc<PrimitiveSet>],
+    place: &Place,
+    import: &mut Import,
+) -> Result<Primitives> {
+    let mut primitives = Primitives::default();
+    for set in sets {
+        import.spend(place, set.indices.len())?;
+        if sets.len() == 1 && set.lengths.is_empty() {
+            return Ok(Primitives::whole(set.mode, set.indices.clone()));
+        }
+        primitives.push(set.mode, set.indices.iter().copied());
+        let mut first = set.first;
+        for &length in &set.lengths {
+            import.spend(place, 1 + length as usize)?;
+            let end = first.saturating_add(length);
+            primitives.push(set.mode, first..end);
+            first = end;
+        }
+    }
+    Ok(primitives)
+}
+
+pub(super) fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
+    let class = reader.choice(&[
+        ("DrawArrays", 50, Class::DrawArrays),
+        ("DrawArraysLength", 51, Class::DrawArrayLengths),
+        ("DrawArrayLengths", 51, Class::DrawArrayLengths),
+        ("DrawElementsUByte", 52, Class::DrawElements(Scalar::U8)),
+        ("DrawElementsUShort", 53, Class::DrawElements(Scalar::U16)),
+        ("DrawElementsUInt", 54, Class::DrawElements(Scalar::U32)),
+    ])?;
+    let mut set = PrimitiveSet {
+        mode: reader.choice(MODES)?,
+        ..PrimitiveSet::default()
+    };
+    if reader.stream.version() >= 97 {
+        instances(reader)?;
+    }
+    match class {
+        Class::DrawElements(scalar) => set.indices = indices(reader, scalar, Bracket::Block)?,
+        Class::DrawArrays => (set.first, set.lengths) = (count(reader)?, vec![count(reader)?]),
+        _ => (set.first, set.lengths) = (count(reader)?, reader.list(Bracket::Block, count)?),
+    }
+    // Where `.osg` may have them.
+    if reader
+        .stream
+        .peek()?
+        .first()
+        .is_some_and(u8::is_ascii_digit)
+    {
+        instances(reader)?;
+    }
+    Ok(Object::PrimitiveSet(Rc::new(set)))
+}
+
+/// Stored with a sign, though it must not have one.
+fn count(reader: &mut Reader<'_>) -> Result<u32> {
+    let count = reader.stream.number(Scalar::I32)?;
+    if count < 0.0 {
+        let cause = format!("a count is negative: {count}");
+        return Err(reader.stream.place().malformed(cause));
+    }
+    Ok(count as u32)
+}
+
+fn indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Arc<Vec<u32>>> {
+    let list = reader.batches(bracket, |r, count, list| {
+        r.stream.indices(scalar, count, list)
+    });
+    list.map(Arc::new)
+}
+
+fn instances(reader: &mut Reader<'_>) -> Result<()> {
+    if reader.stream.number(Scalar::I32)? > 1.0 {
+        reader.warn("the copies that a shader would draw of a primitive set are skipped");
+    }
+    Ok(())
+}
