@@ -220,13 +220,13 @@ fn info_prints_totals_and_warnings() {
         "triangles": 1,
         "bounds": { "min": [0.0, 0.0, 0.0], "max": [6.0, 8.0, 0.0] },
         "sphere": { "center": [3.0, 4.0, 0.0], "radius": 5.0 },
-        "warnings": ["standard input:5: materials are skipped"],
+        "warnings": ["standard input:5: the material \"red\" is missing"],
     });
     assert_eq!(
         (json, &*errors),
         (
             expected,
-            "warning: standard input:5: materials are skipped\n"
+            "warning: standard input:5: the material \"red\" is missing\n"
         )
     );
     assert!(

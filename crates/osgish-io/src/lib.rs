@@ -35,6 +35,8 @@ mod obj;
 mod osg;
 #[cfg(feature = "ply")]
 mod ply;
+#[cfg(any(feature = "obj", feature = "ply"))]
+mod polygon;
 mod scene_file;
 mod source;
 #[cfg(feature = "stl")]

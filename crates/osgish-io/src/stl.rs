@@ -1,10 +1,178 @@
-use osgish_core::NodeId;
+//! STL, as text or binary. A facet's normal is not kept: the order of its corners gives its front.
+
+use std::io::{self, Read};
+
+use osgish_core::{Geode, Group, Material, Node, NodeId, PrimitiveMode};
 
 use crate::Place;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::import::Import;
+use crate::mesh::{Array, Mesh, Primitives};
 use crate::source::Source;
+use crate::text::real;
+use crate::words::{Words, up_to_space};
 
-pub(crate) fn read<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported("this format is not read"))
+const TITLE_BYTES: usize = 80;
+const HEADER_BYTES: usize = TITLE_BYTES + 4;
+const FACET_BYTES: usize = 50;
+const COORDINATE: &str = "a finite number within ±3.4e38";
+
+pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+    let root = import.scene.insert(Group::new());
+    // A binary file may start with `solid` too, but no text has a zero byte.
+    if source.fill_buf()?.contains(&0) {
+        let (geode, mesh) = binary_solid(source, import)?;
+        add(root, geode, mesh, import)?;
+        return Ok(root);
+    }
+    let mut words = Words::new(source, 1, up_to_space);
+    while !words.peek()?.is_empty() {
+        let (geode, mesh) = text_solid(&mut words, import)?;
+        add(root, geode, mesh, import)?;
+    }
+    Ok(root)
+}
+
+/// Each three of the mesh's vertices make a triangle.
+fn add(root: NodeId, geode: Node, mut mesh: Mesh, import: &mut Import) -> Result<()> {
+    let corners = Vec::from_iter(0..mesh.vertices.len() as u32);
+    mesh.primitives = Primitives::whole(PrimitiveMode::Triangles, corners);
+    let geometry = mesh.build(&Place::File, import)?;
+    let geode = import.scene.add(root, geode);
+    let added = geode.and_then(|geode| import.scene.add(geode, geometry));
+    added.expect("a group holds geodes, and those drawables");
+    Ok(())
+}
+
+fn text_solid(words: &mut Words, import: &mut Import) -> Result<(Node, Mesh)> {
+    expect(words, &["solid"])?;
+    let name = import.text(words.place(), words.rest_of_line()?);
+    let mut numbers = Vec::new();
+    let is_facet = |word: &[u8]| match word.eq_ignore_ascii_case(b"facet") {
+        true => Some(true),
+        false => word.eq_ignore_ascii_case(b"endsolid").then_some(false),
+    };
+    while words.parse("facet or endsolid", is_facet)? {
+        text_facet(words, &mut numbers)?;
+    }
+    words.rest_of_line()?;
+    let mesh = Mesh {
+        vertices: Array::doubles(3, numbers),
+        ..Mesh::default()
+    };
+    Ok((Node::new(Geode::new()).with_name(name), mesh))
+}
+
+fn text_facet(words: &mut Words, numbers: &mut Vec<f64>) -> Result<()> {
+    if words.peek()?.eq_ignore_ascii_case(b"normal") {
+        // These need not be numbers: a facet with no area often has `-1.#IND`.
+        (0..4).try_for_each(|_| words.take("a normal").map(drop))?;
+    }
+    expect(words, &["outer", "loop"])?;
+    for _ in 0..3 {
+        expect(words, &["vertex"])?;
+        for _ in 0..3 {
+            let number = |word: &[u8]| real(word).filter(|x: &f64| x.abs() <= f32::MAX.into());
+            numbers.push(words.parse(COORDINATE, number)?);
+        }
+    }
+    expect(words, &["endloop", "endfacet"])
+}
+
+fn expect(words: &mut Words, keywords: &[&str]) -> Result<()> {
+    keywords.iter().try_for_each(|keyword| {
+        let is_it = |word: &[u8]| word.eq_ignore_ascii_case(keyword.as_bytes());
+        words.parse(keyword, |word| is_it(word).then_some(()))
+    })
+}
+
+fn binary_solid(source: &mut Source<'_>, import: &mut Import) -> Result<(Node, Mesh)> {
+    let header: [u8; HEADER_BYTES] = bytes(source, &Place::Byte(0), || "its header".into())?;
+    let [title @ .., a, b, c, d] = header;
+    let (count, palette) = (u32::from_le_bytes([a, b, c, d]), Palette::of(&title));
+    let start_of = |facet| Place::Byte(HEADER_BYTES as u64 + FACET_BYTES as u64 * u64::from(facet));
+    let (mut numbers, mut colors) = (Vec::new(), Vec::new());
+    for index in 0..count {
+        let (place, what) = (start_of(index), || {
+            format!("facet {} of {count}", index + 1)
+        });
+        let [facet @ .., low, high]: [u8; FACET_BYTES] = bytes(source, &place, what)?;
+        let after_normal = facet.as_chunks().0[3..].iter();
+        let corners = after_normal.map(|&number| f32::from_le_bytes(number));
+        if !corners.clone().all(f32::is_finite) {
+            return Err(place.malformed(format!("{} has a corner that is not finite", what())));
+        }
+        if let Some(color) = palette.color(u16::from_le_bytes([low, high])) {
+            colors.resize(numbers.len() / 3, palette.usual_color());
+            colors.extend([color; 3]);
+        }
+        numbers.extend(corners);
+    }
+    if !source.fill_buf()?.is_empty() {
+        let message = format!("what follows the {count} facets that the header counts is skipped");
+        import.warn(start_of(count), message);
+    }
+    let mut geode = Node::new(Geode::new());
+    if !colors.is_empty() {
+        colors.resize(numbers.len() / 3, palette.usual_color());
+    } else if let Palette::Materialise(color) = palette {
+        geode = geode.with_material(Material::new().with_color(color.map(f64::from)));
+    }
+    let mesh = Mesh {
+        vertices: Array::singles(3, numbers),
+        colors: (!colors.is_empty()).then(|| Array::singles(4, colors.into_flattened())),
+        ..Mesh::default()
+    };
+    Ok((geode, mesh))
+}
+
+fn bytes<const N: usize>(
+    source: &mut Source<'_>,
+    place: &Place,
+    what: impl Fn() -> String,
+) -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    let fault = |error: io::Error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => place.malformed(format!("the file ends in {}", what())),
+        _ => Fault::from(error),
+    };
+    Read::read_exact(source, &mut bytes).map_err(fault)?;
+    Ok(bytes)
+}
+
+/// How the last two bytes of a facet give its colour, with five bits for each part.
+#[derive(Clone, Copy)]
+enum Palette {
+    /// Blue is lowest, and the top bit is set if there is a colour.
+    VisCam,
+    /// Red is lowest, and the top bit is set for this colour, which is in the title.
+    Materialise([f32; 4]),
+}
+
+impl Palette {
+    fn of(title: &[u8; TITLE_BYTES]) -> Self {
+        let palette = title.array_windows().find_map(|window| match *window {
+            [b'C', b'O', b'L', b'O', b'R', b'=', red, green, blue, alpha] => {
+                Some([red, green, blue, alpha].map(|part| f32::from(part) / 255.0))
+            }
+            _ => None,
+        });
+        palette.map_or(Self::VisCam, Self::Materialise)
+    }
+
+    fn usual_color(self) -> [f32; 4] {
+        match self {
+            Self::VisCam => [1.0; 4],
+            Self::Materialise(color) => color,
+        }
+    }
+
+    fn color(self, bits: u16) -> Option<[f32; 4]> {
+        let part = |shift: u16| f32::from(bits >> shift & 31) / 31.0;
+        match (self, bits >> 15) {
+            (Self::VisCam, 1) => Some([part(10), part(5), part(0), 1.0]),
+            (Self::Materialise(_), 0) => Some([part(0), part(5), part(10), 1.0]),
+            _ => None,
+        }
+    }
 }

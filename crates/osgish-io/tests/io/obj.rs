@@ -1,5 +1,9 @@
-use osgish_core::Vector3;
+mod materials;
+mod write;
+
+use osgish_core::{Geometry, NodeRef, Scene, Vector3};
 use osgish_intersect::{LineSegment, Query};
+use osgish_io::{ReadOptions, UpAxis};
 
 use crate::{load, refusal, surfaces, triangles, warnings};
 
@@ -22,6 +26,37 @@ f -3 -2 \\
 l 1 5
 ";
 
+const PAINTED: &str = "mtllib a.mtl
+v 0 0 0 1 0 0
+v 2 0 0 0 1 0 0.5
+v 2 0 -2
+v 1 0 -0.5 1
+vt 0 0
+vt 1 0.5
+vn 0 1 0
+usemtl Material #1
+s 1
+f 1/1/1 2/2/1 3/1/1
+f 1/-1/-1 2/2/1 3/1/1 4/1/1
+usemtl leaf
+f 1//1 2//1 3//1
+l 1 2 3
+p 4
+";
+
+pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    vec![
+        ("floors.obj", TWO_FLOORS.into()),
+        ("painted.obj", PAINTED.into()),
+        ("a.mtl", materials::LIBRARY.into()),
+    ]
+}
+
+pub(crate) fn geometries(scene: &Scene) -> Vec<&Geometry> {
+    let nodes = scene.root_node().descendants();
+    nodes.filter_map(NodeRef::geometry).collect()
+}
+
 #[test]
 fn objects_and_groups_are_named_and_turned_to_z_up_with_any_line_ending() {
     for (mark, newline) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
@@ -34,11 +69,11 @@ fn objects_and_groups_are_named_and_turned_to_z_up_with_any_line_ending() {
             ["roof:house@3", "ground floor:house@0"]
         );
         assert_eq!(triangles(&read.scene), 3);
-        let expected = [
-            "a.OBJ:2: materials are skipped",
-            "a.OBJ:8: normals, colours and texture coordinates are skipped",
-        ];
-        assert_eq!(warnings(&read), expected);
+        let [material, uvs] = &warnings(&read)[..] else {
+            panic!("{:?}", read.warnings);
+        };
+        assert!(material.starts_with(r#"a.OBJ:2: the material file "house.mtl" is skipped"#));
+        assert!(uvs.starts_with("a.OBJ:10: a group's texture coordinates are skipped"));
     }
 }
 
@@ -117,6 +152,11 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
             "f 1 2",
             "a.obj:4: expected at least three vertices for a face",
         ),
+        ("l 1", "a.obj:4: expected at least two vertices for a line"),
+        (
+            "f 1/a 2 3",
+            r#"a.obj:4: expected whole numbers between slashes, found "1/a""#,
+        ),
         ("v 1 2", "a.obj:4: expected three numbers for a vertex"),
         (
             "v 1,5 2 3",
@@ -133,4 +173,71 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
             message
         );
     }
+}
+
+#[test]
+fn corners_share_a_vertex_only_if_they_share_a_uv_and_a_normal() {
+    let scene = load("a.obj", PAINTED).scene;
+    let mesh = geometries(&scene)[0];
+    assert_eq!((mesh.vertices().len(), mesh.triangle_count()), (5, 3));
+    let twin = (1..5)
+        .find(|&at| mesh.vertex(at) == mesh.vertex(0))
+        .unwrap();
+    assert_eq!(mesh.uv(0), Some([0.0, 0.0].into()));
+    assert_eq!(mesh.uv(twin), Some([1.0, 0.5].into()));
+    assert_eq!(mesh.normal(twin), Some(Vector3::z()));
+    let colors = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [1.0; 4]];
+    assert_eq!([0, 1, 2].map(|at| mesh.color(at).unwrap()), colors);
+}
+
+#[test]
+fn colours_may_go_up_to_255_and_a_damaged_normal_is_a_warning() {
+    let read = load("a.obj", "v 0 0 0 255 0 0\nvn nan 0 0\nf 1//1 1//1 1//1");
+    let mesh = geometries(&read.scene)[0];
+    assert_eq!(
+        (mesh.color(0), mesh.normal(0)),
+        (Some([1.0, 0.0, 0.0, 1.0]), None)
+    );
+    assert!(warnings(&read)[0].starts_with("a.obj:3: a group's normals are skipped"));
+}
+
+#[test]
+fn a_file_with_z_up_is_not_turned() {
+    let options = ReadOptions::new().with_up_axis(UpAxis::Z);
+    let scene = options
+        .read_from(PAINTED.as_bytes(), "a.obj")
+        .unwrap()
+        .scene;
+    let mesh = geometries(&scene)[0];
+    assert_eq!(mesh.vertex(2), Some([2.0, 0.0, -2.0].into()));
+    assert_eq!(mesh.normal(0), Some(Vector3::y()));
+}
+
+#[test]
+fn each_group_of_a_long_file_has_only_its_own_vertices_and_lines_are_counted() {
+    let group = |n| format!("g {n}\r\nv {n} 0 0\r\nv {n} 1 0\r\nv 0 0 1\r\nf -1 \\\r\n-2 -3\r\n");
+    // The padding moves the ends of the buffers over every part of a group.
+    for padding in 0..64 {
+        let text = " ".repeat(padding) + &String::from_iter((0..1500).map(group));
+        let scene = load("a.obj", &text).scene;
+        let counts = Vec::from_iter(geometries(&scene).iter().map(|it| it.vertices().len()));
+        assert_eq!(counts, [3; 1500]);
+        assert!(refusal("a.obj", text + "v").starts_with("a.obj:9001: "));
+    }
+}
+
+#[test]
+fn a_concave_face_that_would_take_too_long_is_refused() {
+    let comb = String::from_iter((0..50_000).map(|x| format!("v {x} {} 0\n", x % 2)));
+    let face = String::from_iter((1..=50_000).rev().map(|corner| format!(" {corner}")));
+    assert!(
+        refusal("a.obj", comb + "v 0 -9 0\nf -1" + &face)
+            .contains(":50002: concave faces have too many")
+    );
+}
+
+#[test]
+fn the_specimens_are_sound() {
+    let models = specimens().into_iter().filter(|(name, _)| *name != "a.mtl");
+    models.for_each(|(name, bytes)| assert!(triangles(&load(name, bytes).scene) > 0));
 }

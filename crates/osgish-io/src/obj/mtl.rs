@@ -1,0 +1,196 @@
+//! Material files. Nothing that is wrong with one is more than a warning.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::BufReader;
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use osgish_core::{Alpha, Material, Texture, Wrap};
+
+use super::CUTOUT_ALPHA;
+use super::statements::{self, Statement};
+use crate::Place;
+use crate::error::{Result, quoted};
+use crate::import::Import;
+use crate::text::{real, without_mark};
+use crate::words::up_to_space;
+
+#[derive(Default)]
+pub(super) struct Library {
+    files: HashSet<PathBuf>,
+    definitions: HashMap<String, Definition>,
+    /// Where each material is first used, which may be before its file is named.
+    uses: BTreeMap<String, Place>,
+    /// Once a file has been warned of, its materials need not be.
+    lacks_a_file: bool,
+}
+
+#[derive(Default)]
+struct Definition {
+    diffuse: Option<[f64; 3]>,
+    opacity: Option<f64>,
+    texture: Option<Texture>,
+    cutout: Option<Texture>,
+}
+
+impl Library {
+    /// Reads the files of an `mtllib` statement.
+    pub(super) fn load_all(&mut self, statement: &Statement, import: &mut Import) {
+        let all = import.text(statement.place.clone(), statement.text());
+        for name in file_names(&all, import) {
+            let path = import.locate(&name);
+            if self.files.insert(path.clone())
+                && let Err(fault) = self.load(&path, import)
+            {
+                self.lacks_a_file = true;
+                let (name, error) = (quoted(name), fault.in_file(&path));
+                let message = format!("the material file {name} is skipped: {}", error.kind());
+                import.warn(statement.place.clone(), message);
+            }
+        }
+    }
+
+    pub(super) fn note_use(&mut self, name: &str, place: &Place) {
+        if !name.is_empty() && !self.uses.contains_key(name) {
+            self.uses.insert(name.into(), place.clone());
+        }
+    }
+
+    pub(super) fn warn_of_missing(&self, import: &mut Import) {
+        for (name, place) in &self.uses {
+            if !self.lacks_a_file && !self.definitions.contains_key(name) {
+                let message = format!("the material {} is missing", quoted(name));
+                import.warn(place.clone(), message);
+            }
+        }
+    }
+
+    /// `None` too for one that sets nothing.
+    pub(super) fn get(&self, name: &str) -> Option<Material> {
+        Some(self.definitions.get(name)?.material()).filter(|it| *it != Material::new())
+    }
+
+    fn load(&mut self, path: &Path, import: &mut Import) -> Result<()> {
+        let mut source = BufReader::new(without_mark(import.open(path)?));
+        // So that warnings name this file, and textures are looked for beside it.
+        let model = mem::replace(&mut import.file, path.into());
+        let (mut name, mut definition) = (None, Definition::default());
+        let result = statements::for_each(&mut source, |statement| {
+            if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
+                let ended = name.replace(statement.name(import));
+                (self.definitions).extend(ended.zip(Some(mem::take(&mut definition))));
+            } else if let Err(fault) = definition.take(statement, &model, import) {
+                let message = format!("a line is skipped: {}", fault.in_file(path).kind());
+                import.warn(statement.place.clone(), message);
+            }
+            Ok(())
+        });
+        self.definitions.extend(name.zip(Some(definition)));
+        import.file = model;
+        result
+    }
+}
+
+/// A space may be within a name or between two, so a name goes on up to its extension.
+fn file_names(all: &str, import: &mut Import) -> Vec<String> {
+    if import.locate(all).is_file() {
+        return vec![all.into()];
+    }
+    let words = Vec::from_iter(all.split_ascii_whitespace().map(|it| it.trim_matches('"')));
+    let names = words.split_inclusive(|word| word.to_lowercase().ends_with(".mtl"));
+    names.map(|words| words.join(" ")).collect()
+}
+
+impl Definition {
+    fn take(&mut self, statement: &Statement, model: &Path, import: &mut Import) -> Result<()> {
+        let mut numbers = [0.0; 3];
+        let mut fractions = || match statement.numbers(&mut numbers)? {
+            1 => Ok([numbers[0].clamp(0.0, 1.0); 3]),
+            3.. => Ok(numbers.map(|x| x.clamp(0.0, 1.0))),
+            _ => Err(statement.expected("one number or three", statement.text())),
+        };
+        match &statement.keyword.to_ascii_lowercase()[..] {
+            b"kd" => self.diffuse = Some(fractions()?),
+            b"d" => self.opacity = Some(fractions()?[0]),
+            // Programs disagree on which way `Tr` goes, so `d` counts for more.
+            b"tr" => self.opacity = self.opacity.or(Some(1.0 - fractions()?[0])),
+            b"map_kd" => self.texture = Some(texture(statement, model, import)?),
+            b"map_d" => self.cutout = Some(texture(statement, model, import)?),
+            [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
+                let message = "textures other than map_Kd and map_d are skipped";
+                import.warn(statement.place.clone(), message);
+                return Ok(());
+            }
+            _ => return Ok(()),
+        }
+        if let (Some(texture), Some(cutout)) = (&self.texture, &self.cutout)
+            && texture.file() != cutout.file()
+        {
+            let message = "map_d is another image than map_Kd, whose own alpha is used instead";
+            import.warn(statement.place.clone(), message);
+        }
+        Ok(())
+    }
+
+    fn material(&self) -> Material {
+        let mut material = Material::new();
+        let opacity = self.opacity.unwrap_or(1.0);
+        if self.diffuse.is_some() || opacity < 1.0 {
+            let [red, green, blue] = self.diffuse.unwrap_or([1.0; 3]);
+            material = material.with_color([red, green, blue, opacity]);
+        }
+        if let Some(texture) = self.texture.as_ref().or(self.cutout.as_ref()) {
+            material = material.with_texture(texture.clone());
+        }
+        match self.cutout {
+            _ if opacity < 1.0 => material.with_alpha(Alpha::Blend),
+            Some(_) => material.with_alpha(Alpha::Cutout(CUTOUT_ALPHA)),
+            None => material,
+        }
+    }
+}
+
+/// From options and a file's name, which may have spaces in it.
+fn texture(statement: &Statement, model: &Path, import: &mut Import) -> Result<Texture> {
+    let (mut rest, mut wrap, place) = (statement.text(), Wrap::Repeat, &statement.place);
+    loop {
+        let (option, mut after) = first_word(rest);
+        match option {
+            b"-clamp" | b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type"
+            | b"-colorspace" => {
+                let value;
+                (value, after) = first_word(after);
+                if (option, value) == (b"-clamp", b"on") {
+                    wrap = Wrap::Clamp;
+                }
+            }
+            b"-s" | b"-o" | b"-t" | b"-mm" | b"-bm" | b"-boost" | b"-texres" => {
+                while let (word, next @ [_, ..]) = first_word(after)
+                    && let Some(number) = real::<f64>(word)
+                {
+                    after = next;
+                    if (option == b"-s" && number != 1.0) || (option == b"-o" && number != 0.0) {
+                        import.warn(place.clone(), "a texture's scale and offset are skipped");
+                    }
+                }
+            }
+            b"" => return Err(place.malformed("expected the name of an image")),
+            _ => break,
+        }
+        rest = after;
+    }
+    let name = import.text(place.clone(), rest);
+    let name = name.trim_matches('"');
+    // A material file in a folder of its own may name its images as seen from the model.
+    let by_model = import.locator.locate(model, &[name]);
+    let texture = match !import.locate(name).is_file() && by_model.is_file() {
+        true => Texture::from_file(by_model),
+        false => import.texture(place.clone(), name),
+    };
+    Ok(texture.with_wrap([wrap; 2]))
+}
+
+fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let (word, rest) = text.split_at(up_to_space(text));
+    (word, rest.trim_ascii_start())
+}

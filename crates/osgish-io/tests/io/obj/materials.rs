@@ -1,0 +1,84 @@
+use std::fs;
+use std::path::Path;
+
+use osgish_core::{Alpha, Material, NodeRef, Texture, Wrap};
+use osgish_io::SceneFile;
+
+use crate::warnings;
+
+pub(super) const LIBRARY: &str = "newmtl Material #1
+Ka 1 1 1
+Kd 1 0.5 0 # orange
+Tr 0.75
+newmtl leaf
+Tr 1
+d 1
+map_Kd -s 1 1 1 -o 0 0 -bm 0.5 -clamp on C:\\art\\Oak Leaf.PNG
+map_d oak leaf.png
+";
+
+/// A point in each of the materials, after the statement `mtllib libraries`.
+fn read(folder: &Path, libraries: &str, materials: &[&[u8]]) -> SceneFile {
+    let mut text = format!("mtllib {libraries}\nv 0 0 0\n").into_bytes();
+    for name in materials {
+        text.extend([b"usemtl ", *name, b"\np 1\n"].concat());
+    }
+    osgish_io::read_from(&text[..], folder.join("a.obj")).unwrap()
+}
+
+fn materials(file: &SceneFile) -> Vec<&Material> {
+    let geodes = file.scene.root_node().children();
+    geodes.filter_map(NodeRef::material).collect()
+}
+
+#[test]
+fn materials_are_found_however_their_files_are_spelt() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, art) = (folder.path(), folder.path().join("art"));
+    fs::create_dir(&art).unwrap();
+    fs::write(art.join("my things.mtl"), format!("\u{feff}{LIBRARY}")).unwrap();
+    fs::write(art.join("oak leaf.png"), "").unwrap();
+    fs::write(
+        folder.join("b.mtl"),
+        "newmtl z\nKd 0.25\nmap_Kd art/oak leaf.png",
+    )
+    .unwrap();
+    let file = read(
+        folder,
+        "Art\\My Things.MTL b.mtl",
+        &[b"Material #1", b"leaf", b"z"],
+    );
+    assert_eq!(warnings(&file), [""; 0]);
+    let [glass, leaf, grey] = materials(&file)[..] else {
+        panic!("there are three");
+    };
+    let orange = Material::new().with_color([1.0, 0.5, 0.0, 0.25]);
+    assert_eq!(*glass, orange.with_alpha(Alpha::Blend));
+    assert_eq!(leaf.alpha(), Some(Alpha::Cutout(0.5)));
+    assert_eq!(leaf.texture().map(Texture::wrap), Some([Wrap::Clamp; 2]));
+    assert_eq!(
+        leaf.texture().and_then(Texture::file),
+        Some(&*art.join("oak leaf.png"))
+    );
+    assert_eq!(grey.color(), Some([0.25, 0.25, 0.25, 1.0]));
+}
+
+#[test]
+fn what_is_missing_or_damaged_is_a_warning_and_the_rest_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = b"newmtl caf\xe9\nKd red\nd 0.5\nmap_Kd -s 2 2 gone.png\nbump b.png";
+    fs::write(folder.path().join("a.mtl"), library).unwrap();
+    let file = read(folder.path(), "a.mtl", &[b"caf\xe9", b"tea"]);
+    assert_eq!(materials(&file)[0].color(), Some([1.0, 1.0, 1.0, 0.5]));
+    let all = warnings(&file).join("\n");
+    for warning in [
+        "a.mtl:1: a name is not UTF-8",
+        "a.mtl:2: a line is skipped: expected a finite number",
+        "a.mtl:4: a texture's scale and offset are skipped",
+        r#"a.mtl:4: the texture "gone.png" is missing"#,
+        "a.mtl:5: textures other than",
+        r#"a.obj:5: the material "tea" is missing"#,
+    ] {
+        assert!(all.contains(warning), "{warning} is not in {all}");
+    }
+}
