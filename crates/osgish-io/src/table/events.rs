@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use osgish_manip::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 
-use super::rows::{Columns, Row};
+use super::layout::Columns;
+use super::rows::Row;
 use super::stream::parse_in_turn;
 use crate::ReadError;
 use crate::error::Result;

@@ -2,27 +2,12 @@ use std::io;
 
 use csv::ByteRecord;
 
+use super::decimal::{self, Mark};
+use super::layout::{Layout, reader};
 use super::pieces::with_line_feeds;
 use crate::error::{Fault, Result, quoted};
 use crate::text::parsed;
 use crate::{Place, ReadErrorKind, limits};
-
-/// The columns of a kind of table, in their order when there is no header.
-pub(super) struct Columns {
-    pub(super) names: [&'static str; 6],
-    /// The later ones may be left out.
-    pub(super) required: usize,
-}
-
-/// Where one table has each column.
-#[derive(Clone)]
-pub(super) struct Layout {
-    columns: &'static Columns,
-    positions: [Option<usize>; 6],
-    width: usize,
-    /// Whether the first row, which may be a header, has gone by.
-    is_settled: bool,
-}
 
 /// One row of data.
 pub(super) struct Row {
@@ -40,19 +25,6 @@ pub(super) struct Parsed<T> {
 }
 
 impl Layout {
-    pub(super) fn new(columns: &'static Columns) -> Self {
-        Self {
-            columns,
-            positions: [0, 1, 2, 3, 4, 5].map(Some),
-            width: 6,
-            is_settled: false,
-        }
-    }
-
-    pub(super) fn is_settled(&self) -> bool {
-        self.is_settled
-    }
-
     pub(super) fn parse<T>(
         &mut self,
         piece: io::Result<Vec<u8>>,
@@ -68,17 +40,14 @@ impl Layout {
             // A piece starts at the end of the line before its first.
             let line = Place::Line(1 + u64::from(self.is_settled));
             let piece = piece.map_err(|error| line.fault(ReadErrorKind::Io(error)))?;
-            let text = with_line_feeds(&piece);
-            let mut builder = csv::ReaderBuilder::new();
-            let mut reader = (builder.has_headers(false).flexible(true))
-                .from_reader(io::Read::chain(&text[..], &b"\n"[..]));
+            let mut text = with_line_feeds(&piece);
+            if !row.layout.is_settled {
+                text = row.layout.settle(&text)?.into();
+            }
+            let mut reader = reader(io::Read::chain(&text[..], &b"\n"[..]), row.layout.separator);
             while let Some(filled_width) = row.advance(&mut reader)? {
-                if std::mem::replace(&mut row.layout.is_settled, true)
-                    || !row.take_header(filled_width)?
-                {
-                    row.check_width(filled_width)?;
-                    values.push(parse(&row)?);
-                }
+                row.check_width(filled_width)?;
+                values.push(parse(&row)?);
             }
             Ok(reader.position().line() - 2)
         };
@@ -98,8 +67,20 @@ impl Row {
     }
 
     pub(super) fn number(&self, column: usize) -> Result<f64> {
-        let number = parsed::<f64>(self.text(column)).filter(|n| n.abs() <= limits::TABLE_NUMBER);
-        number.ok_or_else(|| self.expected(column, "a finite number within ±1e100"))
+        let (text, mark) = (self.text(column), self.layout.mark);
+        let is_sound = |number: &f64| number.abs() <= limits::TABLE_NUMBER;
+        if mark == Mark::Point
+            && let Some(number) = parsed(text).filter(is_sound)
+        {
+            return Ok(number);
+        }
+        let wanted = match decimal::number(text).filter(is_sound) {
+            Some(number) if !mark.finds_ambiguous(text) => return Ok(number),
+            Some(_) => "a number whose mark cannot be one between thousands (drop it, or add a 0)",
+            None if decimal::is_grouped(text) => "a number with no marks between its thousands",
+            None => "a finite number within ±1e100",
+        };
+        Err(self.expected(column, wanted))
     }
 
     pub(super) fn expected(&self, column: usize, wanted: &str) -> Fault {
@@ -140,50 +121,30 @@ impl Row {
         self.record.len() - empty_tail.count()
     }
 
-    /// Whether this is a header. One that has our names may have them in any order, among others.
-    fn take_header(&mut self, filled_width: usize) -> Result<bool> {
-        let (names, required) = (self.layout.columns.names, self.layout.columns.required);
-        let cells = || self.record.iter().map(<[u8]>::trim_ascii);
-        if cells().any(|cell| parsed::<f64>(cell).is_some()) {
-            return Ok(false);
-        }
-        let is_named = |cell: &[u8], name: &str| cell.eq_ignore_ascii_case(name.as_bytes());
-        let positions = names.map(|name| cells().position(|cell| is_named(cell, name)));
-        if positions.iter().all(Option::is_none) {
-            let is_word = |cell: &[u8]| cell.first().is_some_and(|c| !b"0123456789+-.".contains(c));
-            return Ok(filled_width == names.len() && cells().take(names.len()).all(is_word));
-        }
-        for (column, name) in names.into_iter().enumerate() {
-            let count = cells().filter(|cell| is_named(cell, name)).count();
-            if count > 1 || (count == 0 && column < required) {
-                return Err(self
-                    .place
-                    .malformed(format!("the header must have one column named {name}")));
-            }
-        }
-        (self.layout.positions, self.layout.width) = (positions, self.record.len());
-        Ok(true)
-    }
-
     fn check_width(&self, filled_width: usize) -> Result<()> {
         if self.record.len() >= self.layout.columns.required && filled_width <= self.layout.width {
             return Ok(());
         }
         let (names, found) = (self.layout.columns.names.join(","), self.record.len());
-        let hint = match self
-            .record
-            .as_slice()
-            .iter()
-            .find(|byte| b";\t\0".contains(byte))
-        {
-            Some(b';') => "; semicolons do not separate columns",
-            Some(b'\t') => "; tabs do not separate columns",
-            Some(_) => "; the text is not UTF-8",
-            None => "",
+        let between = match self.layout.separator {
+            b',' => "commas".into(),
+            b';' => "semicolons".into(),
+            b'\t' => "tabs".into(),
+            other => quoted([other]),
+        };
+        let hint = match self.record.as_slice() {
+            text if text.contains(&0) => "; the text is not UTF-8",
+            [b'A'..=u8::MAX, ..] if filled_width == 1 => {
+                "; a title is passed over only above a header"
+            }
+            text if found == 1 && text.iter().any(|byte| b",;\t".contains(byte)) => {
+                "; every row must have the same separator"
+            }
+            _ => "",
         };
         let width = self.layout.width;
         Err(self.place.malformed(format!(
-            "expected {width} columns ({names}) between commas, found {found}{hint}"
+            "expected {width} columns ({names}) between {between}, found {found}{hint}"
         )))
     }
 }

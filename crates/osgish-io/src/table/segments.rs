@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use osgish_intersect::LineSegment;
 
-use super::rows::Columns;
+use super::layout::Columns;
 use super::stream::parse_apart;
 use crate::ReadError;
 use crate::error::Fault;

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::layout::{Columns, Layout};
 use super::pieces::Pieces;
-use super::rows::{Columns, Layout, Parsed, Row};
+use super::rows::{Parsed, Row};
 use crate::ReadError;
 use crate::error::Result;
 use crate::text::without_mark;
@@ -40,7 +41,7 @@ pub(super) fn parse_apart<T: Send>(
     let next = move || {
         let first = pieces.next()?;
         // A header says how to read the rest.
-        if !layout.is_settled() {
+        if !layout.is_settled {
             return Some(vec![layout.parse(first, &parse)]);
         }
         let count = PIECES_PER_THREAD * rayon::current_num_threads();

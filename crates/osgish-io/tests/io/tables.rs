@@ -8,6 +8,22 @@ fn segments(text: &str) -> Result<Vec<LineSegment>, String> {
         .collect()
 }
 
+pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    let files = [
+        ("segments.csv", "1,2,3,4,5,-5e-1\n\n\"1,5\",2,3,4,5,6\n"),
+        (
+            "segments.csv",
+            "sep=;\r\nRays\r\nid;x1 (m);y1;z1;x0;y0;z0\r\n\"a;b\";4,5;5;6;1,234;2;3\r\n",
+        ),
+        (
+            "events.csv",
+            "time,event,x,y,buttons,key\n0,push,0.5,-1,LR,\n1,keydown,,,-,space\n2,frame\n",
+        ),
+        ("events.csv", "0,5\tscroll\t0\t0\tM\tdown\n1\tframe\n"),
+    ];
+    files.map(|(name, text)| (name, text.into())).into()
+}
+
 #[test]
 fn segments_are_the_same_however_the_table_was_saved() {
     let expected = vec![LineSegment::new([1.0, 2.0, 3.0], [4.0, 5.0, -0.5]); 2];
@@ -16,6 +32,11 @@ fn segments_are_the_same_however_the_table_was_saved() {
         "\u{feff}x0,y0,z0,x1,y1,z1\r\n1,2,3,4,5,-.5\r\n\r\n,,,,,\r\n\"1\", 2 ,+3,4,5,-.5,\r\n",
         "ax,ay,az,bx,by,bz\r1,2,3,4,5,-.5\r1,2,3,4,5,-.5\r",
         "id,X1,Y1,Z1,X0,Y0,Z0\na,4,5,-.5,1,2,3\n\"b, too\",4,5,-.5,1,2,3\n",
+        "1;2;3;4;5;-0,5\n1;2;3;4;5;-0.5",
+        "1\t2\t3\t4\t5\t-0,5\n1,000\t2\t3\t4\t5\t-0,5",
+        "1,\t2,\t3,\t4,\t5,\t-.5\n1,2,3,4,5,\"-0,5\"",
+        "sep=|\n1|2|3|4|5|-.5\n1|2|3|4|5|-.5",
+        "Rays, 2024\n;;\nRun;3\nz1 (m);y1;x1;z0;y0;x0\n-0,500;5;4;3;2;1\n-,5;5;4;3;2;1",
     ] {
         assert_eq!(segments(text), Ok(expected.clone()), "{text:?}");
     }
@@ -42,8 +63,12 @@ fn a_bad_row_is_an_error_that_names_its_line_and_cause() {
             "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 7",
         ),
         (
-            "1;2;3;4;5;6",
-            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 1; semicolons do not separate columns",
+            "\"1,234\",2,3,4,5,6",
+            r#"column x0: expected a number whose mark cannot be one between thousands (drop it, or add a 0), found "1,234""#,
+        ),
+        (
+            "\"1.234,5\",2,3,4,5,6",
+            r#"column x0: expected a number with no marks between its thousands, found "1.234,5""#,
         ),
         (
             "1,2,3,4,5,\"6\n1,2,3,4,5,6",
@@ -177,4 +202,54 @@ fn a_row_may_have_a_mebibyte_and_no_more() {
         error.starts_with("s.csv:2: ") && error.contains("longer than the limit"),
         "{error}"
     );
+}
+
+#[test]
+fn a_mark_before_three_digits_is_decimal_only_if_the_table_agrees() {
+    let first = |text| segments(text).map(|rows| rows[0].start.x);
+    assert_eq!(first("1,234;2;3;4;5;6"), Ok(1.234));
+    assert_eq!(first("1.234;2;3;4;5;6"), Ok(1.234));
+    for text in [
+        "1.234;2,5;3;4;5;6",
+        "1,234;2.5;3;4;5;6",
+        "1,234\t2\t3\t4\t5\t6",
+    ] {
+        assert!(first(text).unwrap_err().contains("thousands"), "{text}");
+    }
+}
+
+#[test]
+fn only_what_is_above_a_header_is_a_title() {
+    for (text, cause) in [
+        ("l,2,3,4,5,6\n1,2,3,4,5,6", "s.csv:1: column x0"),
+        ("l,2,3,4,5,6\nx0,y0,z0,x1,y1,z1", "s.csv:1: column x0"),
+        ("Rays\n1,2,3,4,5,6", "only above a header"),
+        (
+            "Rays\n\nx0,y0,z0,x1,y1,z1\n1;2;3;4;5;6",
+            "s.csv:4: expected 6 columns",
+        ),
+    ] {
+        assert!(segments(text).unwrap_err().contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn events_are_read_in_any_encoding_and_with_decimal_commas() {
+    let text = "\u{feff}Fahrt\r\nevent;time\r\nframe;0,5\r\n";
+    let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let legacy = b"\xb3\xa1\xbe\xb0\ntime,event,note\n0.5,frame,caf\xe9";
+    for bytes in [&utf16[..], legacy, b"0,5;frame", b"0.5,keydown,,,,;"] {
+        let times = read_events(bytes, "e.csv").map(|event| event.unwrap().time());
+        assert_eq!(Vec::from_iter(times), [0.5]);
+    }
+}
+
+#[test]
+fn the_specimens_are_sound() {
+    for (name, bytes) in specimens() {
+        assert!(match name {
+            "events.csv" => read_events(&bytes[..], name).all(|row| row.is_ok()),
+            _ => read_segments(&bytes[..], name).all(|row| row.is_ok()),
+        });
+    }
 }

@@ -1,0 +1,58 @@
+//! Numbers with a decimal point or a decimal comma. Either mark is also used between thousands.
+
+use crate::text::parsed;
+
+/// The mark that a table's numbers have before their fractions.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    /// What the cells show. Only a table between semicolons is taken to have commas without proof.
+    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, separator: u8) -> Self {
+        let (mut has_commas, mut has_points) = (false, false);
+        for cell in cells.filter(|cell| number(cell).is_some()) {
+            if cell.contains(&b',') && !may_be_thousands(cell, b',') {
+                return Self::Comma;
+            }
+            has_commas |= cell.contains(&b',');
+            has_points |= cell.contains(&b'.');
+        }
+        match separator {
+            b';' if has_commas && !has_points => Self::Comma,
+            _ => Self::Point,
+        }
+    }
+
+    /// Whether the cell has the other mark just where it would part thousands.
+    pub(super) fn finds_ambiguous(self, cell: &[u8]) -> bool {
+        match self {
+            Self::Point => may_be_thousands(cell, b','),
+            Self::Comma => may_be_thousands(cell, b'.'),
+        }
+    }
+}
+
+/// With either mark.
+pub(super) fn number(cell: &[u8]) -> Option<f64> {
+    let Some(comma) = cell.iter().position(|&byte| byte == b',') else {
+        return parsed(cell);
+    };
+    let mut plain = cell.to_vec();
+    plain[comma] = b'.';
+    parsed(&plain).filter(|_| cell.get(comma + 1).is_some_and(u8::is_ascii_digit))
+}
+
+/// Whether a cell has several marks among its digits, as in `1.234,5`.
+pub(super) fn is_grouped(cell: &[u8]) -> bool {
+    let digits = Vec::from_iter(cell.iter().copied().filter(|byte| !b".,' ".contains(byte)));
+    digits.len() + 1 < cell.len() && parsed::<f64>(&digits).is_some()
+}
+
+fn may_be_thousands(cell: &[u8], mark: u8) -> bool {
+    let ([b'+' | b'-', unsigned @ ..] | unsigned) = cell;
+    matches!(unsigned, [b'1'..=b'9', more @ .., found, a, b, c]
+        if *found == mark && more.len() < 3 && more.iter().chain([a, b, c]).all(u8::is_ascii_digit))
+}
