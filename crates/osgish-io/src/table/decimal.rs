@@ -1,7 +1,5 @@
 //! Numbers with a decimal point or a decimal comma. Either mark is also used between thousands.
 
-use crate::text::parsed;
-
 /// The mark that a table's numbers have before their fractions.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
@@ -35,24 +33,25 @@ impl Mark {
     }
 }
 
-/// With either mark.
+/// With either mark, and with the minus sign of typeset text too.
 pub(super) fn number(cell: &[u8]) -> Option<f64> {
-    let Some(comma) = cell.iter().position(|&byte| byte == b',') else {
-        return parsed(cell);
-    };
-    let mut plain = cell.to_vec();
-    plain[comma] = b'.';
-    parsed(&plain).filter(|_| cell.get(comma + 1).is_some_and(u8::is_ascii_digit))
+    let text = str::from_utf8(cell).ok()?;
+    let plain = text.replace(',', ".").replace('−', "-");
+    plain.parse().ok().filter(|_| !text.ends_with(','))
 }
 
-/// Whether a cell has several marks among its digits, as in `1.234,5`.
+/// Whether a cell that is no number would be one without its marks and spaces, as `1.234,5`.
 pub(super) fn is_grouped(cell: &[u8]) -> bool {
-    let digits = Vec::from_iter(cell.iter().copied().filter(|byte| !b".,' ".contains(byte)));
-    digits.len() + 1 < cell.len() && parsed::<f64>(&digits).is_some()
+    let is_mark = |c: char| c.is_whitespace() || ".,'".contains(c);
+    let bare = String::from_utf8_lossy(cell).replace(is_mark, "");
+    number(bare.as_bytes()).is_some()
 }
 
 fn may_be_thousands(cell: &[u8], mark: u8) -> bool {
-    let ([b'+' | b'-', unsigned @ ..] | unsigned) = cell;
+    let sign = cell
+        .iter()
+        .take_while(|byte| "+-−".as_bytes().contains(byte));
+    let unsigned = &cell[sign.count()..];
     matches!(unsigned, [b'1'..=b'9', more @ .., found, a, b, c]
         if *found == mark && more.len() < 3 && more.iter().chain([a, b, c]).all(u8::is_ascii_digit))
 }

@@ -67,6 +67,7 @@ impl Row {
     }
 
     pub(super) fn number(&self, column: usize) -> Result<f64> {
+        const FINITE: &str = "a finite number within ±1e100";
         let (text, mark) = (self.text(column), self.layout.mark);
         let is_sound = |number: &f64| number.abs() <= limits::TABLE_NUMBER;
         if mark == Mark::Point
@@ -74,11 +75,12 @@ impl Row {
         {
             return Ok(number);
         }
-        let wanted = match decimal::number(text).filter(is_sound) {
+        let wanted = match decimal::number(text) {
+            Some(number) if !is_sound(&number) => FINITE,
             Some(number) if !mark.finds_ambiguous(text) => return Ok(number),
             Some(_) => "a number whose mark cannot be one between thousands (drop it, or add a 0)",
             None if decimal::is_grouped(text) => "a number with no marks between its thousands",
-            None => "a finite number within ±1e100",
+            None => FINITE,
         };
         Err(self.expected(column, wanted))
     }
@@ -134,7 +136,7 @@ impl Row {
         };
         let hint = match self.record.as_slice() {
             text if text.contains(&0) => "; the text is not UTF-8",
-            [b'A'..=u8::MAX, ..] if filled_width == 1 => {
+            [b'#' | b'A'..=u8::MAX, ..] if filled_width == 1 => {
                 "; a title is passed over only above a header"
             }
             text if found == 1 && text.iter().any(|byte| b",;\t".contains(byte)) => {
