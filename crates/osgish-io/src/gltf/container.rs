@@ -1,90 +1,64 @@
-//! Where a glTF file's bytes are: in the chunks of a GLB, in its JSON, or in files beside it.
+//! The chunks of a GLB file.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, Write};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use percent_encoding::percent_decode_str;
+use super::buffer::Bytes;
+use crate::Place;
+use crate::error::{Fault, Result};
+use crate::source::too_large;
 
-use super::document::Buffer;
-use crate::error::{Fault, Result, quoted};
-use crate::import::Import;
-use crate::source::{check_size, read_whole};
-use crate::{Place, ReadErrorKind};
-
+const MAGIC: &[u8] = b"glTF";
+const VERSION: usize = 2;
+const JSON: &[u8] = b"JSON";
+const BINARY: &[u8] = b"BIN\0";
 const HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
+
+/// Chunks, and the buffer views in them, start at multiples of this.
+pub(super) const ALIGNMENT: usize = 4;
 
 /// The JSON, and the binary chunk if there is one.
-pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    if !bytes.starts_with(b"glTF") {
-        return Ok((bytes, None));
+pub(super) fn split(file: Bytes) -> Result<(Bytes, Option<Bytes>)> {
+    if !file.starts_with(MAGIC) {
+        return Ok((file, None));
     }
-    let part = |at: usize, length: usize| {
-        let cut = || {
-            Place::Byte(bytes.len() as u64).malformed("the file ends before its last chunk does")
-        };
-        bytes
-            .get(at..)
-            .and_then(|rest| rest.get(..length))
-            .ok_or_else(cut)
-    };
+    let cut =
+        || Place::Byte(file.len() as u64).malformed("the file ends before its last chunk does");
+    let part = |at, length| file.part(at, length).ok_or_else(cut);
     let number = |at| part(at, 4).map(|b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as usize);
-    let chunk = |at: usize| Ok::<_, Fault>((part(at + 4, 4)?, part(at + 8, number(at)?)?));
+    let chunk = |at: usize, kind: &[u8]| {
+        let data = part(at + CHUNK_HEADER_BYTES, number(at)?)?;
+        Ok::<_, Fault>((*part(at + 4, 4)? == *kind).then_some(data))
+    };
 
     let (version, length) = (number(4)?, number(8)?);
-    if version != 2 {
-        return Err(
-            Place::Byte(4).unsupported(format!("this is GLB {version}, and only 2 is read"))
-        );
+    if version != VERSION {
+        let cause = format!("this is GLB {version}, and only {VERSION} is read");
+        return Err(Place::Byte(4).unsupported(cause));
     }
-    let (b"JSON", json) = chunk(HEADER_BYTES)? else {
-        return Err(Place::Byte(HEADER_BYTES as u64).malformed("expected a JSON chunk"));
-    };
-    let next = HEADER_BYTES + 8 + json.len();
-    let second = (next < length).then(|| chunk(next)).transpose()?;
-    Ok((
-        json,
-        second
-            .filter(|(kind, _)| kind == b"BIN\0")
-            .map(|(_, data)| data),
-    ))
+    let no_json = || Place::Byte(HEADER_BYTES as u64).malformed("expected a JSON chunk");
+    let json = chunk(HEADER_BYTES, JSON)?.ok_or_else(no_json)?;
+    let next = HEADER_BYTES + CHUNK_HEADER_BYTES + json.len();
+    let binary = (next < length).then(|| chunk(next, BINARY)).transpose()?;
+    Ok((json, binary.flatten()))
 }
 
-/// The bytes of a buffer.
-pub(super) fn load<'a>(
-    buffer: &Buffer,
-    place: &Place,
-    binary_chunk: Option<&'a [u8]>,
-    import: &mut Import,
-) -> Result<Cow<'a, [u8]>> {
-    let Some(uri) = &buffer.uri else {
-        let missing = || place.malformed("it has no uri, and the file has no binary chunk");
-        return binary_chunk.map(Cow::Borrowed).ok_or_else(missing);
-    };
-    if let Some((_, data)) = uri
-        .strip_prefix("data:")
-        .and_then(|rest| rest.split_once(";base64,"))
-    {
-        let bytes = STANDARD_PAD_INDIFFERENT.decode(data);
-        return bytes
-            .map(Cow::Owned)
-            .map_err(|error| place.malformed(format!("bad Base64: {error}")));
+/// Writes a whole file. `binary` is aligned already.
+pub(super) fn join(mut json: Vec<u8>, binary: &[u8], sink: &mut dyn Write) -> io::Result<()> {
+    json.resize(json.len().next_multiple_of(ALIGNMENT), b' ');
+    let chunks = [(JSON, &json[..]), (BINARY, binary)];
+    let chunks = chunks.iter().filter(|(_, data)| !data.is_empty());
+    let sizes = (chunks.clone()).map(|(_, data)| CHUNK_HEADER_BYTES + data.len());
+    let length = size_field(HEADER_BYTES + sizes.sum::<usize>())?;
+    sink.write_all(&[MAGIC, &size_field(VERSION)?, &length].concat())?;
+    for (kind, data) in chunks {
+        sink.write_all(&[&size_field(data.len())?, *kind].concat())?;
+        sink.write_all(data)?;
     }
-    if uri.contains(':') {
-        return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
-    }
-    check_size(buffer.byte_length)?;
-    let path = import.locate(&percent_decode_str(uri).decode_utf8_lossy());
-    import
-        .open(&path)
-        .and_then(|file| read_whole(file.take(buffer.byte_length)))
-        .map(Cow::Owned)
-        .map_err(|error| {
-            let error = io::Error::new(
-                error.kind(),
-                format!("cannot open {}: {error}", quoted(uri)),
-            );
-            place.fault(ReadErrorKind::Io(error))
-        })
+    Ok(())
+}
+
+pub(super) fn size_field(bytes: usize) -> io::Result<[u8; 4]> {
+    let field = u32::try_from(bytes).map(u32::to_le_bytes);
+    field.map_err(|_| too_large("a GLB file holds at most 4 GiB".into()))
 }

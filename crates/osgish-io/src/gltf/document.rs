@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
+use super::{material, meshopt};
 use crate::Place;
 use crate::error::Result;
 
@@ -29,7 +31,14 @@ pub(super) struct Document {
     pub(super) extensions_used: Vec<String>,
     #[serde(default)]
     pub(super) extensions_required: Vec<String>,
-    pub(super) materials: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) materials: Vec<material::Description>,
+    #[serde(default)]
+    pub(super) textures: Vec<Texture>,
+    #[serde(default)]
+    pub(super) images: Vec<Image>,
+    #[serde(default)]
+    pub(super) samplers: Vec<Sampler>,
     pub(super) animations: Option<IgnoredAny>,
     pub(super) skins: Option<IgnoredAny>,
     pub(super) cameras: Option<IgnoredAny>,
@@ -57,6 +66,19 @@ pub(super) struct Node {
     pub(super) translation: Option<[f64; 3]>,
     pub(super) rotation: Option<[f64; 4]>,
     pub(super) scale: Option<[f64; 3]>,
+    pub(super) extensions: NodeExtensions,
+    pub(super) extras: Value,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub(super) instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    pub(super) attributes: BTreeMap<String, usize>,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +93,24 @@ pub(super) struct Primitive {
     pub(super) attributes: BTreeMap<String, usize>,
     pub(super) indices: Option<usize>,
     pub(super) mode: Option<usize>,
+    pub(super) material: Option<usize>,
     pub(super) targets: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub(super) draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub(super) buffer_view: usize,
+    /// The ids that the attributes have in the stream.
+    pub(super) attributes: BTreeMap<String, u32>,
 }
 
 #[derive(Deserialize)]
@@ -86,14 +125,35 @@ pub(super) struct Accessor {
     pub(super) count: usize,
     #[serde(rename = "type")]
     pub(super) shape: Shape,
-    pub(super) sparse: Option<IgnoredAny>,
+    pub(super) sparse: Option<Sparse>,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Sparse {
+    pub(super) count: usize,
+    pub(super) indices: SparsePart,
+    pub(super) values: SparsePart,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SparsePart {
+    pub(super) buffer_view: usize,
+    #[serde(default)]
+    pub(super) byte_offset: usize,
+    /// Only the indices have one of their own.
+    #[serde(default)]
+    pub(super) component_type: u32,
+}
+
+/// As a number, it is how many components an element has.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) enum Shape {
-    Scalar,
+    Scalar = 1,
+    Vec2,
     Vec3,
+    Vec4,
     #[serde(other)]
     Other,
 }
@@ -105,7 +165,16 @@ pub(super) struct BufferView {
     #[serde(default)]
     pub(super) byte_offset: usize,
     pub(super) byte_length: usize,
-    pub(super) byte_stride: Option<usize>,
+    #[serde(default)]
+    pub(super) byte_stride: usize,
+    #[serde(default)]
+    pub(super) extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub(super) meshopt: Option<meshopt::Stream>,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +182,26 @@ pub(super) struct BufferView {
 pub(super) struct Buffer {
     pub(super) uri: Option<String>,
     pub(super) byte_length: u64,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Texture {
+    pub(super) source: Option<usize>,
+    pub(super) sampler: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Image {
+    pub(super) uri: Option<String>,
+    pub(super) buffer_view: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Sampler {
+    pub(super) wrap_s: Option<u32>,
+    pub(super) wrap_t: Option<u32>,
 }
 
 /// An item that something refers to, and its place.
