@@ -1,22 +1,14 @@
-use osgish_core::NodeId;
+//! Elevation grids. Each format's reader fills in a `Grid`, and `grid.rs` makes the scene of it.
 
-use crate::Place;
-use crate::error::Result;
-use crate::import::Import;
-use crate::source::Source;
+mod esri_ascii;
+mod georeference;
+mod geotiff;
+mod grid;
+mod height_map;
+mod srtm;
+mod system;
 
-pub(crate) fn read_geotiff<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported("this format is not read"))
-}
-
-pub(crate) fn read_esri_ascii<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported("this format is not read"))
-}
-
-pub(crate) fn read_srtm<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported("this format is not read"))
-}
-
-pub(crate) fn read_height_map<'a>(_: &'a mut Source<'a>, _: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported("this format is not read"))
-}
+pub(crate) use esri_ascii::read as read_esri_ascii;
+pub(crate) use geotiff::read as read_geotiff;
+pub(crate) use height_map::read as read_height_map;
+pub(crate) use srtm::read as read_srtm;
