@@ -1,8 +1,104 @@
+//! glTF: here its containers and nodes, and the rest in the modules.
+
+mod data;
+mod looks;
+mod write;
+
 use std::fs;
 
 use base64::prelude::*;
+use osgish_core::{Geometry, NodeRef, Scene};
+use serde_json::{Value, json};
 
 use crate::{load, refusal, surfaces, triangles, warnings};
+
+/// Small sound files that between them use every feature.
+pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    let text = |document: Value| document.to_string().into_bytes();
+    vec![
+        ("embedded.gltf", embedded().into()),
+        ("binary.glb", glb()),
+        ("sparse.gltf", text(data::sparse())),
+        ("instanced.gltf", text(data::instanced())),
+        (
+            "meshopt.gltf",
+            text(data::meshopt("EXT_meshopt_compression")),
+        ),
+        ("draco.gltf", text(data::draco())),
+        ("painted.gltf", text(looks::painted())),
+    ]
+}
+
+/// One node with one mesh, whose accessors are yet to be added.
+fn sketch(primitive: Value) -> Value {
+    json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [primitive] }],
+        "accessors": [], "bufferViews": [], "buffers": [],
+    })
+}
+
+fn push(document: &mut Value, list: &str, item: Value) -> usize {
+    let list = document[list].as_array_mut().unwrap();
+    list.push(item);
+    list.len() - 1
+}
+
+fn data_uri(bytes: &[u8]) -> String {
+    format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(bytes)
+    )
+}
+
+/// A view with a buffer of its own, which has the same index.
+fn add_view(document: &mut Value, bytes: &[u8]) -> usize {
+    let buffer = json!({ "uri": data_uri(bytes), "byteLength": bytes.len() });
+    let buffer = push(document, "buffers", buffer);
+    push(
+        document,
+        "bufferViews",
+        json!({ "buffer": buffer, "byteLength": bytes.len() }),
+    )
+}
+
+fn add_accessor(document: &mut Value, bytes: &[u8], mut accessor: Value) {
+    accessor["bufferView"] = add_view(document, bytes).into();
+    push(document, "accessors", accessor);
+}
+
+fn add_floats<const N: usize>(document: &mut Value, elements: &[[f32; N]]) {
+    let accessor =
+        json!({ "componentType": 5126, "count": elements.len(), "type": format!("VEC{N}") });
+    add_accessor(document, &floats(elements.as_flattened()), accessor);
+}
+
+fn floats(numbers: &[f32]) -> Vec<u8> {
+    numbers.iter().flat_map(|x| x.to_le_bytes()).collect()
+}
+
+/// Flat on the ground once z is up.
+const CORNERS: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]];
+
+fn drawables(scene: &Scene) -> Vec<NodeRef<'_>> {
+    let nodes = scene.root_node().descendants();
+    nodes.filter(|node| node.geometry().is_some()).collect()
+}
+
+fn first_geometry(document: &Value) -> Geometry {
+    let scene = load("a.gltf", document.to_string()).scene;
+    drawables(&scene)[0].geometry().unwrap().clone()
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: &[f64]) {
+    let is_near = found
+        .iter()
+        .zip(expected)
+        .all(|(a, b)| (a - b).abs() < 1e-4);
+    assert!(is_near && found.len() == expected.len(), "{found:?}");
+}
 
 /// Three positions 16 bytes apart, which make the triangle (0,0,0) (1,0,0) (0,1,0) once z is up,
 /// and then three indices.
@@ -39,10 +135,7 @@ fn json(uri: Option<&str>) -> String {
 }
 
 pub(crate) fn embedded() -> String {
-    json(Some(&format!(
-        "data:application/octet-stream;base64,{}",
-        BASE64_STANDARD.encode(buffer())
-    )))
+    json(Some(&data_uri(&buffer())))
 }
 
 pub(crate) fn glb() -> Vec<u8> {
@@ -88,9 +181,7 @@ fn a_buffer_may_be_in_the_json_in_a_chunk_or_in_a_file_beside_it() {
             ["top/parts/mesh@5", "top/matrix/mesh@1"]
         );
         assert_eq!((triangles(&read.scene), read.scene.node_count()), (2, 7));
-        assert!(
-            matches!(&warnings(&read)[..], [only] if only.ends_with(": materials are skipped"))
-        );
+        assert_eq!(warnings(&read), [""; 0]);
     }
 }
 
@@ -118,9 +209,9 @@ fn damage_and_what_is_not_read_are_errors_that_name_the_item() {
             "nodes[7]: it is referred to, but there are only 3",
         ),
         (
-            r#""type": "VEC3""#,
-            r#""type": "VEC3", "sparse": {}"#,
-            "accessors[0]: accessors that are sparse",
+            r#""byteStride": 16"#,
+            r#""byteStride": 8"#,
+            "accessors[0]: its elements are longer than",
         ),
         (
             r#""materials""#,
@@ -148,4 +239,44 @@ fn damage_and_what_is_not_read_are_errors_that_name_the_item() {
         refusal("a.glb", &glb()[..100]),
         "a.glb: byte 100: the file ends before its last chunk does"
     );
+}
+
+#[test]
+fn a_buffer_named_on_windows_is_found() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.gltf");
+    fs::create_dir(folder.path().join("data")).unwrap();
+    fs::write(folder.path().join("data/mesh.bin"), buffer()).unwrap();
+    fs::write(folder.path().join("beside.bin"), buffer()).unwrap();
+    for uri in [r"Data\\MESH.bin", r"C:\\models\\beside.bin"] {
+        fs::write(&path, json(Some(uri))).unwrap();
+        assert_eq!(triangles(&osgish_io::read(&path).unwrap().scene), 2);
+    }
+    fs::write(&path, json(Some("data"))).unwrap();
+    let error = osgish_io::read(&path).unwrap_err().to_string();
+    assert!(error.ends_with("not a regular file"), "{error}");
+}
+
+#[test]
+fn names_that_are_not_utf8_are_read_with_a_warning() {
+    let text = embedded();
+    let (before, after) = text.split_once("top").unwrap();
+    let file = load(
+        "a.gltf",
+        [before.as_bytes(), b"b\xE2timent ferm\xE9", after.as_bytes()].concat(),
+    );
+    assert_eq!(
+        surfaces(&file.scene, 0.3, 0.4)[0],
+        "bâtiment fermé/parts/mesh@5"
+    );
+    assert!(warnings(&file)[0].contains("not UTF-8"));
+}
+
+#[test]
+fn every_specimen_is_read_without_a_warning() {
+    for (name, bytes) in specimens() {
+        let file = load(name, bytes);
+        assert!(triangles(&file.scene) > 0, "{name}");
+        assert_eq!(warnings(&file), [""; 0]);
+    }
 }
