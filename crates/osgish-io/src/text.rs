@@ -3,8 +3,7 @@
 use std::io::Read;
 use std::str::FromStr;
 
-use chardetng::EncodingDetector;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, GBK, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8 without its byte-order mark, from that or from UTF-16. Bytes with no mark pass unchanged.
@@ -18,11 +17,32 @@ pub(crate) fn decoded(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {
         return (name.into(), None);
     }
-    let mut detector = EncodingDetector::new();
-    detector.feed(name, true);
-    let encoding = detector.guess(None, false);
+    let encoding = if looks_chinese(name) {
+        GBK
+    } else {
+        WINDOWS_1252
+    };
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))
+}
+
+/// In GBK, bytes beyond ASCII come in pairs. In Latin-1 they stand alone, or two together among
+/// small letters, as in "Größe". Statistical detectors need more text than a name has.
+fn looks_chinese(text: &[u8]) -> bool {
+    let is_small = |at: Option<usize>| {
+        at.and_then(|at| text.get(at))
+            .is_some_and(u8::is_ascii_lowercase)
+    };
+    let is_pair = |at: usize| {
+        text.get(at..at + 2)
+            .is_some_and(|pair| pair.iter().all(|it| !it.is_ascii()))
+    };
+    let stands_out =
+        |at: usize| is_pair(at + 1) || !(is_small(at.checked_sub(1)) || is_small(Some(at + 2)));
+    (0..text.len()).any(|at| is_pair(at) && stands_out(at))
+        && GBK
+            .decode_without_bom_handling_and_without_replacement(text)
+            .is_some()
 }
 
 /// What a word of a file spells, if it is text and spells a `T`.

@@ -15,6 +15,8 @@ pub(crate) struct Words<'a> {
     /// Where in the buffer the words that have not been taken start.
     start: usize,
     has_ended: bool,
+    /// The byte before `start`, if that is white space.
+    last_space: u8,
     word_length: WordLength,
     /// The line that `start` is on, and that of the last word taken.
     next_line: u64,
@@ -38,6 +40,7 @@ impl<'a> Words<'a> {
             buffer: Vec::new(),
             start: 0,
             has_ended: false,
+            last_space: 0,
             word_length,
             next_line: first_line,
             line: first_line,
@@ -109,7 +112,10 @@ impl<'a> Words<'a> {
             while let Some(&byte) = self.buffer.get(self.start)
                 && byte.is_ascii_whitespace()
             {
-                self.next_line += u64::from(byte == b'\n');
+                // A line may end in either of these, or in both.
+                self.next_line +=
+                    u64::from(byte == b'\r' || (byte == b'\n' && self.last_space != b'\r'));
+                self.last_space = byte;
                 self.start += 1;
             }
             let rest = &self.buffer[self.start..];
@@ -124,7 +130,7 @@ impl<'a> Words<'a> {
     #[inline]
     fn pass(&mut self, length: usize) -> &[u8] {
         let word = &self.buffer[self.start..][..length];
-        (self.start, self.line) = (self.start + length, self.next_line);
+        (self.start, self.line, self.last_space) = (self.start + length, self.next_line, 0);
         // Only a string can run over lines.
         if let [b'"' | b'\'', ..] = word {
             self.next_line += word.iter().filter(|&&byte| byte == b'\n').count() as u64;

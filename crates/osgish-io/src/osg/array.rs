@@ -1,5 +1,8 @@
 //! Arrays of numbers: objects since version 112, and a layout of their own before.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::class::Class;
 use super::draft::Object;
 use super::field::{FLAG, Part, field};
@@ -15,6 +18,7 @@ pub(super) struct Values {
     pub(super) elements: Array,
     pub(super) binding: Binding,
     scalar: Scalar,
+    fractions: Rc<OnceCell<Array>>,
 }
 
 /// What each element of an array belongs to.
@@ -101,17 +105,19 @@ impl Values {
         ArrayDraft { elements, binding }.finish(kind)
     }
 
-    /// The greatest value of its type, if that is of whole numbers.
-    pub(super) fn full_scale(&self) -> Option<f64> {
-        Some(match self.scalar {
+    /// OpenGL takes whole numbers in normals and colours as shares of their greatest value.
+    pub(super) fn fractions(&self) -> &Array {
+        let full = match self.scalar {
             I8 => i8::MAX.into(),
             U8 => u8::MAX.into(),
             I16 => i16::MAX.into(),
             U16 => u16::MAX.into(),
             I32 => i32::MAX.into(),
             U32 => u32::MAX.into(),
-            F32 | F64 => return None,
-        })
+            F32 | F64 => return &self.elements,
+        };
+        self.fractions
+            .get_or_init(|| self.elements.divided_by(full))
     }
 }
 
@@ -149,6 +155,7 @@ impl ArrayDraft {
             elements: self.elements,
             binding: self.binding,
             scalar,
+            fractions: Rc::default(),
         }
     }
 }
@@ -179,16 +186,29 @@ impl Reader<'_> {
 
     pub(super) fn elements(&mut self, kind: ArrayType, bracket: Bracket) -> Result<Array> {
         let ArrayType(scalar, width) = kind;
-        if scalar == F32 {
-            let numbers = self.batches(bracket, |r, count, list| {
-                r.stream.singles(count.saturating_mul(width), list)
-            });
-            return numbers.map(|numbers| Array::singles(width, numbers));
-        }
-        let numbers = self.batches(bracket, |r, count, list| {
-            (0..count.saturating_mul(width))
-                .try_for_each(|_| r.stream.number(scalar).map(|n| list.push(n)))
-        });
-        numbers.map(|numbers| Array::doubles(width, numbers))
+        Ok(match scalar {
+            F32 => Array::singles(
+                width,
+                self.batches(bracket, |reader, count, list| {
+                    reader.stream.singles(count.saturating_mul(width), list)
+                })?,
+            ),
+            I8 | U8 | I16 | U16 => {
+                Array::singles(width, self.each_number(kind, bracket, |it| it as f32)?)
+            }
+            I32 | U32 | F64 => Array::doubles(width, self.each_number(kind, bracket, |it| it)?),
+        })
+    }
+
+    fn each_number<T>(
+        &mut self,
+        ArrayType(scalar, width): ArrayType,
+        bracket: Bracket,
+        narrow: fn(f64) -> T,
+    ) -> Result<Vec<T>> {
+        self.batches(bracket, |reader, count, list| {
+            let mut numbers = 0..count.saturating_mul(width);
+            numbers.try_for_each(|_| reader.stream.number(scalar).map(|it| list.push(narrow(it))))
+        })
     }
 }

@@ -28,22 +28,19 @@ impl Slot {
         }
     }
 
+    pub(super) fn has_elements(&self) -> bool {
+        (self.array.as_ref()).is_some_and(|array| array.elements.len() > 0)
+    }
+
     /// The elements, with the indices followed.
     pub(super) fn elements(&self, place: &Place, import: &mut Import) -> Result<Option<Array>> {
-        let (Some(array), Some(indices)) = (&self.array, &self.indices) else {
-            return Ok(self.array.as_ref().map(|array| array.elements.clone()));
-        };
-        let indices = &indices.elements;
-        import.spend(place, indices.len())?;
-        let picks = (0..indices.len()).map(|at| indices.point(at).x as i64 as usize);
-        let past = || place.malformed("an index is past the end of its array");
-        array.elements.picked(picks).ok_or_else(past).map(Some)
+        self.followed(self.array.as_ref().map(|it| &it.elements), place, import)
     }
 
     /// A normal that serves a whole face or more is the face's own, and need not be kept.
     pub(super) fn normals(&self, place: &Place, import: &mut Import) -> Result<Option<Array>> {
         match self.binding() {
-            Binding::PerVertex => self.fractions(place, import),
+            Binding::PerVertex if self.has_elements() => self.fractions(place, import),
             _ => Ok(None),
         }
     }
@@ -69,6 +66,7 @@ impl Slot {
                 look.tint([0, 1, 2, 3].map(|part| colors.get(0, part).unwrap_or(1.0)));
             }
             Binding::PerSet if vertex_count <= 2 * used() && sets.len() <= colors.len() => {
+                import.spend(place, used())?;
                 let mut picks = vec![0; vertex_count];
                 for (index, set) in sets.iter().enumerate() {
                     let vertices = set.vertices().filter(|&at| (at as usize) < vertex_count);
@@ -89,15 +87,23 @@ impl Slot {
         self.binding.or(own).unwrap_or(Binding::Off)
     }
 
-    /// OpenGL takes whole numbers in normals and colours as shares of their greatest value.
     fn fractions(&self, place: &Place, import: &mut Import) -> Result<Option<Array>> {
-        let full = self.array.as_ref().and_then(Values::full_scale);
-        match (self.elements(place, import)?, full) {
-            (Some(array), Some(full)) => {
-                import.spend(place, array.len())?;
-                Ok(Some(array.divided_by(full)))
-            }
-            (array, _) => Ok(array),
-        }
+        self.followed(self.array.as_ref().map(Values::fractions), place, import)
+    }
+
+    fn followed(
+        &self,
+        array: Option<&Array>,
+        place: &Place,
+        import: &mut Import,
+    ) -> Result<Option<Array>> {
+        let (Some(array), Some(indices)) = (array, &self.indices) else {
+            return Ok(array.cloned());
+        };
+        let indices = &indices.elements;
+        import.spend(place, indices.len())?;
+        let picks = (0..indices.len()).map(|at| indices.point(at).x as i64 as usize);
+        let past = || place.malformed("an index is past the end of its array");
+        array.picked(picks).ok_or_else(past).map(Some)
     }
 }

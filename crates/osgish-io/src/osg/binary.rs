@@ -121,11 +121,6 @@ impl<'a> BinaryStream<'a> {
         }
     }
 
-    fn skip_to(&mut self, end: u64) -> Result<()> {
-        self.has_skipped |= end > self.offset;
-        self.take_many::<1>((end - self.offset) as usize, |_| {})
-    }
-
     fn fault(&self, error: io::Error) -> Fault {
         let cause = match error.kind() {
             io::ErrorKind::UnexpectedEof => {
@@ -265,7 +260,10 @@ impl Stream for BinaryStream<'_> {
     /// Later versions may have more in a block than we read.
     fn close(&mut self, bracket: Bracket) -> Result<()> {
         match self.ends.pop_if(|_| bracket != Bracket::Braces) {
-            Some(end) => self.skip_to(end),
+            Some(end) => {
+                self.has_skipped |= end > self.offset;
+                self.take_many::<1>((end - self.offset) as usize, |_| {})
+            }
             None => Ok(()),
         }
     }
@@ -294,14 +292,12 @@ impl Stream for BinaryStream<'_> {
         self.has_skipped && self.ends.last() == Some(&self.offset)
     }
 
-    fn way_out(&self) -> Option<u64> {
-        self.ends.last().copied().filter(|_| self.has_skipped)
+    fn way_out(&self) -> Option<usize> {
+        self.has_skipped.then_some(self.ends.len())
     }
 
-    fn take_way_out(&mut self, end: u64) -> Result<()> {
-        self.ends
-            .truncate(self.ends.partition_point(|&open| open > end));
-        self.skip_to(end)
+    fn take_way_out(&mut self, open_blocks: usize) {
+        self.ends.truncate(open_blocks);
     }
 
     /// This also has a decoder check its sum.

@@ -102,7 +102,7 @@ impl GeometryDraft {
         reader: &mut Reader<'_>,
         units: impl IntoIterator<Item = Slot>,
     ) {
-        let mut units = units.into_iter().filter(|unit| unit.array.is_some());
+        let mut units = units.into_iter().filter(Slot::has_elements);
         if self.uvs.array.is_none() {
             self.uvs = units.next().unwrap_or_default();
         }
@@ -175,7 +175,7 @@ pub(super) fn sets(
 }
 
 pub(super) fn skip(reader: &mut Reader<'_>, slots: impl IntoIterator<Item = Slot>) {
-    if slots.into_iter().any(|slot| slot.array.is_some()) {
+    if slots.into_iter().any(|slot| slot.has_elements()) {
         reader.warn("arrays for shaders, fog and further textures are skipped");
     }
 }

@@ -164,8 +164,8 @@ impl<'a> Reader<'a> {
         let (way_out, outer_guess) = (self.stream.way_out(), mem::take(&mut self.has_guessed));
         let object = self.fields(class, fields);
         match (mem::replace(&mut self.has_guessed, outer_guess), way_out) {
-            (true, Some(end)) if object.is_err() => {
-                self.stream.take_way_out(end).or(object.map(drop))?;
+            (true, Some(open_blocks)) if object.is_err() => {
+                self.stream.take_way_out(open_blocks);
                 self.warn("an object that uses an array or image from a skipped one is left out");
                 Ok(Object::Nothing)
             }

@@ -56,15 +56,13 @@ pub(super) trait Stream {
     /// Whether what has this id, which was just read, was defined in something that was skipped.
     fn was_skipped(&self, id: Id) -> bool;
 
-    /// Where the open block ends, if this spelling knows that and has skipped something before.
-    fn way_out(&self) -> Option<u64> {
+    /// How many blocks are open, if they have sizes and something has been skipped before.
+    fn way_out(&self) -> Option<usize> {
         None
     }
 
-    /// Goes to such an end from anywhere before it, and leaves that block open.
-    fn take_way_out(&mut self, _end: u64) -> Result<()> {
-        Ok(())
-    }
+    /// Leaves only so many open, so that closing the innermost of those passes over the others.
+    fn take_way_out(&mut self, _open_blocks: usize) {}
 
     /// Whether anything is left.
     fn has_more(&mut self) -> Result<bool>;

@@ -109,21 +109,25 @@ impl Export {
     }
 }
 
-/// What to take from vertices that do not fit an `f32`: their centre, if that is far enough
-/// from the origin to matter. It is a round number in binary, and so adds no digits of its own.
+/// What to take from vertices that do not fit an `f32`: their centre, if that makes them fit or
+/// saves digits. It is a round number in binary, and so adds no digits of its own.
 pub(crate) fn offset(geometry: &Geometry) -> Option<Vector3<f64>> {
-    if (geometry.vertices()).all(|vertex| vertex.cast::<f32>().cast() == vertex) {
-        return None;
-    }
-    let BoundingBox { min, max } = geometry.bounding_box()?;
+    /// Within so many times its size of the origin, a geometry would gain a few bits at most.
+    /// It is then rounded where it lies, as its neighbours are, and no crack opens between them.
+    const NEAR: f64 = 8.0;
+    let fits = |offset: Vector3<f64>| {
+        let mut vertices = geometry.vertices();
+        vertices.all(|vertex| (vertex - offset).cast::<f32>().cast() + offset == vertex)
+    };
+    let BoundingBox { min, max } = geometry
+        .bounding_box()
+        .filter(|_| !fits(Vector3::zeros()))?;
     let round = |center: f64, size: f64| {
         let step = size.log2().floor().exp2() / 2.0;
-        if step > 0.0 {
-            (center / step).round() * step
-        } else {
-            center
-        }
+        Some((center / step).round() * step)
+            .filter(|it| it.is_finite())
+            .unwrap_or(center)
     };
-    let offset = (min.coords.lerp(&max.coords, 0.5)).zip_map(&(max - min), round);
-    Some(offset).filter(|offset| *offset != Vector3::zeros())
+    let center = (min.coords.lerp(&max.coords, 0.5)).zip_map(&(max - min), round);
+    (center.amax() > NEAR * (max - min).amax() || fits(center)).then_some(center)
 }

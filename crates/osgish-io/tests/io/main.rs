@@ -2,18 +2,36 @@
 
 mod damage;
 mod elevation;
+mod exercise;
 mod gltf;
-mod linked;
 mod obj;
-mod osg_nodes;
-mod osgt;
+mod osg;
 mod ply;
+mod saved;
 mod stl;
 mod tables;
+mod textures;
 
 use osgish_core::{Scene, Statistics};
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{SceneFile, read_from};
+
+/// Small sound files of every format, each with a name that says how it is read.
+fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    let scenes = [
+        osg::specimens(),
+        gltf::specimens(),
+        obj::specimens(),
+        stl::specimens(),
+        ply::specimens(),
+    ];
+    let others = [
+        elevation::specimens(),
+        tables::specimens(),
+        textures::specimens(),
+    ];
+    [scenes.concat(), others.concat()].concat()
+}
 
 #[track_caller]
 fn load(name: &str, bytes: impl AsRef<[u8]>) -> SceneFile {

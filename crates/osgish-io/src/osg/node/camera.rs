@@ -40,6 +40,9 @@ pub(crate) const CAMERA: Part = &[
     field("ViewMatrix", |r, d| {
         r.matrix().map(|m| d.node.camera.view = Some(m))
     }),
+    optional("RenderOrder", |r, d| {
+        SYMBOL(r, d).and_then(|()| SYMBOL(r, d))
+    }),
 ];
 
 pub(crate) const VIEWPORT: Part = &[

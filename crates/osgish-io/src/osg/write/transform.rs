@@ -138,7 +138,10 @@ impl Writer<'_> {
         .usual("ProjectionResizePolicy", Named("HORIZONTAL", 1))
         .field("ProjectionMatrix", camera.projection())
         .field("ViewMatrix", camera.view())
-        .absent("RenderOrder")
+        .optional(
+            "RenderOrder",
+            Some([Named("NESTED_RENDER", 1), Named("0", 0)]),
+        )
         .usual("DrawBuffer ReadBuffer", Named("NONE", 0))
         .usual("RenderTargetImplementation", Named("FRAME_BUFFER", 3))
         .usual("BufferAttachmentMap", [false; 5])

@@ -2,7 +2,7 @@
 
 use osgish_core::*;
 
-use crate::osgt::file;
+use super::text::file;
 use crate::{load, refusal, surfaces, triangles, warnings};
 
 pub(crate) fn special_kinds() -> String {

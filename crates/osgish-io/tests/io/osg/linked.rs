@@ -5,11 +5,11 @@ use std::fs;
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{Externals, ReadOptions, SceneFile};
 
-use crate::osgt::file;
+use super::text::file;
 use crate::{surfaces, warnings};
 
 /// Writes the files, and reads the first.
-fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
+pub(super) fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
     let folder = tempfile::tempdir().unwrap();
     for (name, nodes) in files {
         let path = folder.path().join(name);
@@ -22,7 +22,7 @@ fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
         .unwrap()
 }
 
-fn floor(height: u32) -> String {
+pub(super) fn floor(height: u32) -> String {
     format!(
         "osg::PositionAttitudeTransform {{ UniqueID 7 Children 1 {{ @ }} Position 0 0 {height} }}"
     )
@@ -36,7 +36,7 @@ fn proxy(names: &[&str], more: &str) -> String {
     )
 }
 
-fn paged(finer: &str, height: u32) -> String {
+pub(super) fn paged(finer: &str, height: u32) -> String {
     format!(
         r#"osg::PagedLOD {{ UniqueID 1 UserCenter 0 0 0 9 RangeList 2 {{ 50 1e9 0 50 }} DatabasePath TRUE "C:/stale/"
            RangeDataList 2 {{ "" "{finer}" }} PriorityList 2 {{ 0 1 0 1 }} Children 1 {{ {} }} }}"#,

@@ -85,11 +85,7 @@ fn the_old_layout_is_read_with_its_shared_and_indexed_arrays() {
         surfaces(&read.scene, 0.75, 0.75),
         [r#"a "geode" {/plain@0"#, r#"a "geode" {/indexed@0"#]
     );
-    let expected = [
-        r#"old.osgt:10: an object of class "osg::StateSet" is skipped, with all in it (2 times)"#,
-        "old.osgt:22: normals, colours and texture coordinates are skipped",
-    ];
-    assert_eq!(warnings(&read), expected);
+    assert_eq!(warnings(&read), [""; 0]);
 }
 
 #[test]

@@ -1,0 +1,44 @@
+//! What the mutation test and the fuzzer do with any bytes.
+
+use std::fs;
+
+use osgish_core::{Statistics, Texture};
+use osgish_intersect::{LineSegment, Query};
+use osgish_io::{ReadError, decode_texture, read_events, read_from, read_segments};
+
+/// Gives `bytes` to the reader that `name` stands for, and says whether it took them.
+/// It panics unless the outcome is a scene that can be queried, or a printable error.
+pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
+    let outcome = match name {
+        "segments.csv" => read_segments(bytes, name).try_for_each(|row| row.map(drop)),
+        "events.csv" => read_events(bytes, name).try_for_each(|row| row.map(drop)),
+        "a.dds" => decode_texture(&Texture::from_bytes(bytes)).map(drop),
+        "a.mtl" => {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join(name), bytes).unwrap();
+            let model = b"mtllib a.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 0 -1\nf 1 2 3";
+            scene(folder.path().join("a.obj").to_str().unwrap(), model)
+        }
+        _ => scene(name, bytes),
+    };
+    outcome.inspect_err(assert_printable).is_ok()
+}
+
+fn scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
+    let read = read_from(bytes, name)?;
+    read.warnings.iter().for_each(assert_printable);
+    let mut statistics = Statistics::default();
+    read.scene.accept(&mut statistics);
+    let down = LineSegment::new([0.3, 0.4, 64.0], [0.3, 0.4, -64.0]);
+    // Large scenes would take the time that is meant for the readers.
+    if statistics.triangles() < 1000 {
+        let hits = Query::new(&read.scene).all_hits(down);
+        assert!(hits.iter().all(|hit| !hit.world_point().z.is_nan()));
+    }
+    Ok(())
+}
+
+fn assert_printable(message: &impl ToString) {
+    let message = message.to_string();
+    assert!(!message.contains(char::is_control), "{message:?}");
+}

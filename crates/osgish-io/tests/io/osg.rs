@@ -1,0 +1,32 @@
+//! OSG's three formats.
+
+mod binary;
+mod legacy;
+mod linked;
+mod looks;
+mod nodes;
+mod survey;
+mod terrain;
+pub(crate) mod text;
+mod write;
+
+pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    let texts = [
+        text::OLD.into(),
+        text::every_kind(),
+        nodes::special_kinds(),
+        looks::painted(),
+        terrain::terrain(),
+    ];
+    let mut all = binary::specimens();
+    for text in texts {
+        all.push((
+            "a.osgb",
+            write::written(&crate::load("a", &text).scene, "a.osgb").0,
+        ));
+        all.push(("a.osgt", text.into()));
+    }
+    all.push(("a.osg", legacy::EVERY_KIND.into()));
+    all.push(("metadata.xml", survey::METADATA.into()));
+    all
+}

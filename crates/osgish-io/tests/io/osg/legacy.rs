@@ -1,0 +1,111 @@
+//! The old `.osg` syntax.
+
+use osgish_core::*;
+use osgish_io::{Place, read_from};
+
+use crate::{load, refusal, surfaces, triangles, warnings};
+
+pub(super) const EVERY_KIND: &str = r#"Group{name 'root' nodeMask 0xff description "name" cullingActive TRUE num_children 1
+  DCS { name "matrix" referenceFrame RELATIVE_TO_PARENTS
+    Matrix { DataVariance STATIC 1 0 0 0  0 1 0 0  0 0 1 0  0 0 9 1 }
+    Geode { UniqueID Floor name "floor" initialBound 0 0 0 5
+      Geometry {
+        StateSet { GL_LIGHTING OFF 0xbe2 ON Material { ColorMode OFF diffuseColor FRONT 1 0.5 0 1 diffuseColor BACK 0 0 0 1 }
+          CullFace { mode BACK } textureUnit 0 { GL_TEXTURE_2D ON Texture { wrap_s REPEAT } } }
+        Primitives 7 { DrawArrays TRIANGLES 0 3 1 DrawArrayLengths LINES 0 1 { 2 } DrawElementsUByte POINTS 1 0 { 2 } }
+        VertexArray UniqueID Corners 3 { 0 0 0  1 0 0  0 1 0 }
+        NormalBinding PER_VERTEX NormalArray Use Corners
+        ColorBinding PER_VERTEX ColorArray Vec4ubArray 2 { 255 0 0 255  0 51 0 255 } ColorIndices UByteArray 3 { 1 1 0 }
+        TexCoordArray 0 Vec2Array 3 { 0 0  1 0  0 1 } } } }
+  osg::PositionAttitudeTransform { name parts position 0 0 7 attitude 0 0 0 1 scale 2 2 2 pivotPoint 0 0 0 Use Floor }
+  osgSim::DOFTransform { name dof currentTranslate 0 0 6 multOrder HPR animationOn FALSE Use Floor }
+  Switch { name switch ValueList { 0 0 1 } my::Thing { } Geode { } Use Floor }
+  Switch { name early value 1 Use Floor Geode { } }
+  MultiSwitch { name multi ActiveSwitchSet 1 ValueList 0 { 0 } ValueList 1 { 1 } Use Floor }
+  LOD { name lod Center 1 2 3 Radius 4 Ranges 3 { 0 10 99 } Use Floor Geode { } }
+  Sequence { name film frameTime { 0.25 } interval SWING 0 -1 duration 2 3 mode START sync 0 Use Floor }
+  Billboard { Mode POINT_ROT_EYE Axis 0 0 1 Positions { 30 0 0 } Geometry { } }
+  CoordinateSystemNode { Format "WKT" CoordinateSystem "a \"b\" c\d" EllipsoidModel { RadiusPolar 6e6 } }
+  Geode { name shapes
+    ShapeDrawable { Box { Center 0 0 -3 HalfLengths 1 1 1 } color 0 0 1 1 TessellationHints { createParts FALSE TRUE TRUE } }
+    ShapeDrawable { Grid { Origin 0 0 -8 NumColumnsAndRows 2 2 Heights { 0 0 0 0 } } } }
+}
+"#;
+
+#[test]
+fn every_kind_of_node_is_read_and_shared() {
+    let scene = load("a.osg", EVERY_KIND).scene;
+    let below_root = |it: &String| it.strip_prefix("root/").unwrap().to_owned();
+    let expected = [
+        "matrix/floor@9",
+        "parts/floor@7",
+        "dof/floor@6",
+        "switch/floor@0",
+        "multi/floor@0",
+        "lod/floor@0",
+        "shapes@-4",
+        "shapes@-8",
+    ];
+    assert_eq!(
+        Vec::from_iter(surfaces(&scene, 0.25, 0.5).iter().map(below_root)),
+        expected
+    );
+
+    let node = |name| scene.root_node().find_by_name(name).next().unwrap();
+    assert_eq!(
+        (node("root").mask().bits(), node("floor").parents().len()),
+        (0xFF, 8)
+    );
+    assert_eq!(node("lod").bounding_sphere().unwrap().radius, 4.0);
+    assert!(matches!(node("film").kind(), NodeKind::Sequence(it) if it.timing().passes == Some(3)));
+    let system = node("root").child(9).unwrap().kind();
+    assert!(matches!(system, NodeKind::CoordinateSystem(it) if it.definition() == r#"a "b" c\d"#));
+
+    let drawable = node("floor").child(0).unwrap();
+    let look = Material::new()
+        .with_color([1.0, 0.5, 0.0, 1.0])
+        .with_alpha(Alpha::Blend);
+    assert_eq!(
+        drawable.material(),
+        Some(&look.with_lighting(Lighting::Unlit))
+    );
+    let geometry = drawable.geometry().unwrap();
+    assert_eq!((geometry.lines().len(), geometry.points().len()), (1, 1));
+    assert_eq!(geometry.color(1), Some([0.0, 0.2_f32.into(), 0.0, 1.0]));
+    assert_eq!(
+        (geometry.normal(1), geometry.uv(2)),
+        (Some(Vector3::x()), Some([0.0, 1.0].into()))
+    );
+}
+
+#[test]
+fn several_nodes_at_the_top_get_a_group_and_what_is_skipped_is_warned_of() {
+    let read = load("a", "Group { Fog { mode EXP } Use Nothing }\nGeode { }");
+    let root = read.scene.root_node();
+    assert_eq!(
+        (root.name(), root.children().len()),
+        (Some("import group"), 2)
+    );
+    let expected = [
+        r#"a:1: "Fog" is skipped, with all in it"#,
+        "a:1: an object that was defined inside a skipped one is left out",
+    ];
+    assert_eq!(warnings(&read), expected);
+    assert!(refusal("a.osg", "Fog { }").contains("no node"));
+    assert!(refusal("a", "Group {".repeat(10_001)).contains("nested more than 10000"));
+}
+
+/// Pitfall 28.
+#[test]
+fn the_first_half_of_a_file_is_an_error_and_not_half_a_scene() {
+    let leaf = "Geode { Geometry {\n PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 0 1 0 0 0 1 0 } } }\n";
+    let whole = format!("Group {{\n{}}}\n", leaf.repeat(14));
+    let scene = load("a.osg", &whole).scene;
+    assert_eq!((scene.node_count(), triangles(&scene)), (29, 14));
+    let error = read_from(&whole.as_bytes()[..whole.len() / 2], "a.osg").unwrap_err();
+    assert_eq!(error.place(), &Place::Line(15));
+    assert!(
+        error.to_string().ends_with("but the file ends here"),
+        "{error}"
+    );
+}

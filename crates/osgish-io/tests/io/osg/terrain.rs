@@ -1,0 +1,88 @@
+//! Terrain tiles.
+
+use osgish_core::*;
+use osgish_io::Externals;
+
+use super::linked::read;
+use super::text::file;
+use crate::{load, surfaces, triangles, warnings};
+
+/// Three by two samples over 20 by 10, of which the last is -9.
+fn tile(locator: &str, layer: &str, skirt: u32) -> String {
+    format!(
+        "osgTerrain::TerrainTile {{ UniqueID 20 Name tile TileID 0 0 0
+           ElevationLayer TRUE {{ osgTerrain::HeightFieldLayer {{ UniqueID 21
+             Locator TRUE {{ osgTerrain::Locator {{ UniqueID 22 {locator} }} }} {layer}
+             HeightField TRUE {{ osg::HeightField {{ UniqueID 23 Area 3 2 SkirtHeight {skirt}
+               Heights ArrayID 1 FloatArray 6 {{ 1 1 1  1 1 -9 }} }} }} }} }}
+           ColorLayers 1 {{ Layer 0 osgTerrain::ImageLayer {{ UniqueID 24 Image {{ ClassName osg::Image UniqueID 25
+             FileName \"\" WriteHint 0 0 Origin 0 Size 1 1 1 InternalTextureFormat 0 PixelFormat 6409
+             DataType 5121 Packing 1 AllocationMode 1 Data 1 {{ \"gA==\" }} }} }} }} }}"
+    )
+}
+
+const FLAT: &str = "Transform { 20 0 0 0  0 10 0 0  0 0 1 0  100 0 0 1 }";
+const NO_DATA: &str = "ValidDataOperator 1 -9";
+
+fn scaled(child: &str) -> String {
+    format!("osgTerrain::Terrain {{ UniqueID 1 Children 1 {{ {child} }} VerticalScale 3 }}")
+}
+
+pub(super) fn terrain() -> String {
+    file(&scaled(&tile(FLAT, NO_DATA, 2)))
+}
+
+#[test]
+fn a_tile_is_scaled_has_a_skirt_and_keeps_half_of_a_cell_with_a_corner_missing() {
+    let read = load("a.osgt", terrain());
+    assert_eq!(
+        (warnings(&read), triangles(&read.scene)),
+        (vec![], 3 + 2 * 4)
+    );
+    assert_eq!(surfaces(&read.scene, 112.0, 2.0), ["tile@3"]);
+    assert_eq!(surfaces(&read.scene, 118.0, 8.0), [""; 0]);
+    assert_eq!(
+        read.scene.root_node().exact_bounds().unwrap().min,
+        [100.0, 0.0, 1.0].into()
+    );
+    let sphere = read
+        .scene
+        .root_node()
+        .child(0)
+        .unwrap()
+        .bounding_sphere()
+        .unwrap();
+    assert_eq!(sphere.center, [110.0, 5.0, 1.0].into());
+    let drawable = read.scene.root_node().descendants().last().unwrap();
+    assert_eq!(drawable.geometry().unwrap().uv(4), Some([0.5, 1.0].into()));
+    assert!(drawable.material().unwrap().texture().is_some());
+}
+
+#[test]
+fn a_mirrored_tile_faces_up_and_a_geocentric_one_lies_on_its_ellipsoid() {
+    let mirrored = load("a", file(&tile(&FLAT.replace("0 10 0", "0 -10 0"), "", 0))).scene;
+    let down = osgish_intersect::LineSegment::new([101.0, -2.0, 9.0], [101.0, -2.0, -9.0]);
+    let hit = osgish_intersect::Query::new(&mirrored)
+        .nearest_hit(down)
+        .unwrap();
+    assert_eq!((triangles(&mirrored), hit.world_normal().z), (4, 1.0));
+
+    let round =
+        "CoordinateSystemType GEOCENTRIC Transform { 0.001 0 0 0  0 0.001 0 0  0 0 1 0  0 0 0 1 }";
+    let globe = load("a", file(&tile(round, "", 0))).scene;
+    assert!((globe.root_node().exact_bounds().unwrap().max.x - 6_378_138.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_terrains_scale_holds_in_the_files_that_it_pages() {
+    let proxy = |name| format!("osg::ProxyNode {{ UniqueID 2 FileNames 1 {{ {name} }} }}");
+    let files = [
+        ("top.osgt", scaled(&proxy("middle.osgt"))),
+        ("middle.osgt", proxy("tile.osgt")),
+        ("tile.osgt", tile(FLAT, NO_DATA, 0)),
+    ];
+    assert_eq!(
+        surfaces(&read(&files, Externals::All).scene, 101.0, 2.0),
+        ["tile@3"]
+    );
+}
