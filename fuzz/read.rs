@@ -8,10 +8,13 @@ mod exercise;
 use std::sync::LazyLock;
 
 static NAME: LazyLock<String> =
-    LazyLock::new(|| match &*std::env::var("FUZZ_READER").expect("FUZZ_READER") {
-        table @ ("segments" | "events") => format!("{table}.csv"),
-        "hgt" => "N00E000.hgt".into(),
-        extension => format!("a.{extension}"),
-    });
+    LazyLock::new(
+        || match &*std::env::var("FUZZ_READER").expect("FUZZ_READER") {
+            "hgt" => "N00E000.hgt".into(),
+            extension => format!("a.{extension}"),
+        },
+    );
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = exercise::exercise(&NAME, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    exercise::exercise(&NAME, bytes);
+});

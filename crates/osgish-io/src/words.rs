@@ -15,8 +15,6 @@ pub(crate) struct Words<'a> {
     /// Where in the buffer the words that have not been taken start.
     start: usize,
     has_ended: bool,
-    /// The byte before `start`, if that is white space.
-    last_space: u8,
     word_length: WordLength,
     /// The line that `start` is on, and that of the last word taken.
     next_line: u64,
@@ -40,7 +38,6 @@ impl<'a> Words<'a> {
             buffer: Vec::new(),
             start: 0,
             has_ended: false,
-            last_space: 0,
             word_length,
             next_line: first_line,
             line: first_line,
@@ -82,6 +79,37 @@ impl<'a> Words<'a> {
         })
     }
 
+    /// Adds up to `most` words to a list, and returns how many. `start_of` gives the value that some
+    /// text starts with, and its length. This is a short cut for [`Self::parse`]: it stops before
+    /// any word that is not plainly such a value, or that the buffer does not hold.
+    #[inline]
+    pub(crate) fn parse_plain<T>(
+        &mut self,
+        most: usize,
+        list: &mut Vec<T>,
+        start_of: impl Fn(&[u8]) -> Option<(T, usize)>,
+    ) -> usize {
+        let (text, before) = (&self.buffer[self.start..], list.len());
+        let mut taken = 0;
+        // Found ahead, so that the processor can work on several words at once.
+        for start in word_starts(text) {
+            let is_word = |length| {
+                text.get(start + length)
+                    .is_some_and(u8::is_ascii_whitespace)
+            };
+            match start_of(&text[start..]) {
+                Some((value, length)) if is_word(length) && list.len() - before < most => {
+                    list.push(value);
+                    taken = start + length;
+                }
+                _ => break,
+            }
+        }
+        self.pass(taken);
+        self.line = self.next_line;
+        list.len() - before
+    }
+
     /// Takes the next word if it is this one.
     pub(crate) fn accept(&mut self, word: &str) -> Result<bool> {
         let is_next = self.peek()? == word.as_bytes();
@@ -109,33 +137,30 @@ impl<'a> Words<'a> {
     #[inline]
     fn find(&mut self, word_length: WordLength) -> Result<usize> {
         loop {
-            while let Some(&byte) = self.buffer.get(self.start)
-                && byte.is_ascii_whitespace()
-            {
-                // A line may end in either of these, or in both.
-                self.next_line +=
-                    u64::from(byte == b'\r' || (byte == b'\n' && self.last_space != b'\r'));
-                self.last_space = byte;
-                self.start += 1;
-            }
             let rest = &self.buffer[self.start..];
-            let length = word_length(rest);
-            if length < rest.len() || self.has_ended {
+            let space = rest.len() - rest.trim_ascii_start().len();
+            let length = word_length(&rest[space..]);
+            let is_whole = space + length < rest.len() || self.has_ended;
+            // The end of a line may be two bytes, which must be counted together.
+            let space = space - usize::from(!is_whole && rest[..space].ends_with(b"\r"));
+            (self.start, self.next_line) = (
+                self.start + space,
+                self.next_line + line_breaks(&rest[..space]),
+            );
+            if is_whole {
                 return Ok(length);
             }
             self.refill()?;
         }
     }
 
+    /// Takes some text from the start of the buffer. A string can run over lines.
     #[inline]
     fn pass(&mut self, length: usize) -> &[u8] {
-        let word = &self.buffer[self.start..][..length];
-        (self.start, self.line, self.last_space) = (self.start + length, self.next_line, 0);
-        // Only a string can run over lines.
-        if let [b'"' | b'\'', ..] = word {
-            self.next_line += word.iter().filter(|&&byte| byte == b'\n').count() as u64;
-        }
-        word
+        let text = &self.buffer[self.start..][..length];
+        (self.start, self.line) = (self.start + length, self.next_line);
+        self.next_line += line_breaks(text);
+        text
     }
 
     #[cold]
@@ -153,4 +178,40 @@ impl<'a> Words<'a> {
         self.has_ended = more.read_to_end(&mut self.buffer)? < wanted;
         Ok(())
     }
+}
+
+/// Where words start in the whole blocks of some text. Each block is looked at as one mask of bits.
+#[inline(always)]
+fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = u64::BITS as usize;
+    /// Multiplying by this brings the lowest bits of eight bytes together in the highest.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut blocks = text.as_chunks::<BLOCK>().0.iter().enumerate();
+    let (mut block_start, mut starts, mut spaces) = (0, 0_u64, u64::MAX);
+    std::iter::from_fn(move || {
+        while starts == 0 {
+            let (index, block) = blocks.next()?;
+            let flags = block.map(|byte| u8::from(byte.is_ascii_whitespace()));
+            let bits = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
+            let carry = spaces >> 63;
+            spaces = (flags.as_chunks().0.iter().map(bits)).rfold(0, |all, bits| all << 8 | bits);
+            (block_start, starts) = (index * BLOCK, !spaces & (spaces << 1 | carry));
+        }
+        let start = block_start + starts.trailing_zeros() as usize;
+        starts &= starts - 1;
+        Some(start)
+    })
+}
+
+/// Lines may end in either byte, or in both.
+#[inline]
+fn line_breaks(text: &[u8]) -> u64 {
+    // Sums that fit a byte are made many at a time.
+    let count = |end| {
+        let sum = |piece: &[u8]| piece.iter().map(|&byte| u8::from(byte == end)).sum::<u8>();
+        text.chunks(u8::MAX.into())
+            .map(|piece| u64::from(sum(piece)))
+            .sum::<u64>()
+    };
+    count(b'\n').max(count(b'\r'))
 }

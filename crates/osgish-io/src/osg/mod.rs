@@ -8,6 +8,7 @@ mod array;
 mod attribute;
 mod binary;
 mod class;
+mod digits;
 mod draft;
 mod field;
 mod geometry;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::digits::{leading_integer, leading_single};
 use super::field::Field;
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::Place;
@@ -55,6 +56,23 @@ impl<'a> TextStream<'a> {
     fn integer<T: TryFrom<i64> + Into<f64>>(&mut self, wanted: &str) -> Result<f64> {
         let parse = |word: &[u8]| Some(T::try_from(parse_integer(word)?).ok()?.into());
         self.words.parse(wanted, parse)
+    }
+
+    /// Reads numbers by the short cut of `start_of`, and each one that it stops at as any other.
+    #[inline]
+    fn many<T>(
+        &mut self,
+        scalar: Scalar,
+        mut count: usize,
+        list: &mut Vec<T>,
+        start_of: impl Fn(&[u8]) -> Option<(T, usize)>,
+        narrow: fn(f64) -> T,
+    ) -> Result<()> {
+        while count > 0 {
+            list.push(narrow(self.number(scalar)?));
+            count -= 1 + self.words.parse_plain(count - 1, list, &start_of);
+        }
+        Ok(())
     }
 
     /// Passes over words, and braces as a whole, up to one that `stop` takes or a closing brace.
@@ -122,13 +140,10 @@ fn unescaped(mut text: &[u8], spelling: Spelling) -> Vec<u8> {
     plain
 }
 
-#[inline]
 fn parse_integer(word: &[u8]) -> Option<i64> {
-    let digit = |sum: i64, byte: &u8| Some(sum * 10 + i64::from(char::from(*byte).to_digit(10)?));
-    match word {
-        [b'0', b'x', digits @ ..] => i64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
-        [b'0'..=b'9', ..] if word.len() < 18 => word.iter().try_fold(0, digit),
-        _ => parsed(word),
+    match word.strip_prefix(b"0x") {
+        Some(digits) => i64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
+        None => parsed(word),
     }
 }
 
@@ -170,11 +185,19 @@ impl Stream for TextStream<'_> {
     }
 
     fn singles(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()> {
-        (0..count).try_for_each(|_| self.words.parse("a number", real).map(|x| list.push(x)))
+        self.many(Scalar::F32, count, list, leading_single, |number| {
+            number as f32
+        })
     }
 
     fn indices(&mut self, scalar: Scalar, count: usize, list: &mut Vec<u32>) -> Result<()> {
-        (0..count).try_for_each(|_| self.number(scalar).map(|index| list.push(index as u32)))
+        let most = match scalar {
+            Scalar::U8 => u8::MAX.into(),
+            Scalar::U16 => u16::MAX.into(),
+            _ => u32::MAX,
+        };
+        let start_of = |text: &[u8]| leading_integer(text).filter(|&(index, _)| index <= most);
+        self.many(scalar, count, list, start_of, |number| number as u32)
     }
 
     fn symbol(&mut self) -> Result<Symbol<'_>> {

@@ -83,7 +83,7 @@ fn every_specimen_is_sound() {
     for (index, (name, bytes)) in specimens().into_iter().enumerate() {
         assert!(exercise(name, &bytes) || name == "metadata.xml", "{name}");
         if let Some(seeds) = env::var_os("FUZZ_SEEDS").map(PathBuf::from) {
-            let reader = name.strip_suffix(".csv").or(name.rsplit('.').next());
+            let reader = name.rsplit('.').next();
             let folder = seeds.join(reader.unwrap().replace("glb", "gltf"));
             fs::create_dir_all(&folder).unwrap();
             fs::write(folder.join(index.to_string()), bytes).unwrap();

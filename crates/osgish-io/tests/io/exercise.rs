@@ -10,8 +10,11 @@ use osgish_io::{ReadError, decode_texture, read_events, read_from, read_segments
 /// It panics unless the outcome is a scene that can be queried, or a printable error.
 pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
     let outcome = match name {
-        "segments.csv" => read_segments(bytes, name).try_for_each(|row| row.map(drop)),
-        "events.csv" => read_events(bytes, name).try_for_each(|row| row.map(drop)),
+        _ if name.ends_with(".csv") => {
+            let segments = read_segments(bytes, name).try_for_each(|row| row.map(drop));
+            let events = read_events(bytes, name).try_for_each(|row| row.map(drop));
+            segments.inspect_err(assert_printable).or(events)
+        }
         "a.dds" => decode_texture(&Texture::from_bytes(bytes)).map(drop),
         "a.mtl" => {
             let folder = tempfile::tempdir().unwrap();
