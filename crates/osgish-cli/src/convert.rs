@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::arguments::SceneSource;
 use crate::failure::Result;
@@ -12,7 +13,7 @@ pub(crate) struct Convert {
     source: SceneSource,
 
     /// The new file: .osgb, .osgt, .glb or .obj
-    #[arg(value_name = "OUT")]
+    #[arg(value_name = "OUT", value_parser = PathBufValueParser::new().try_map(with_known_extension))]
     output: PathBuf,
 }
 
@@ -25,5 +26,14 @@ impl Convert {
         drop(progress);
         terminal::warn(&warnings);
         Ok(())
+    }
+}
+
+/// Asked before the scene is read, which can take minutes.
+fn with_known_extension(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    match extension.to_str() {
+        Some("osgb" | "osgt" | "glb" | "obj") => Ok(path),
+        _ => Err("only .osgb, .osgt, .glb and .obj files are written"),
     }
 }

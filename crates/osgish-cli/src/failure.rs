@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use osgish::SettingError;
-use osgish::io::{ReadError, WriteError, WriteErrorKind};
+use osgish::io::{ReadError, WriteError};
 use thiserror::Error;
 
 use crate::terminal;
@@ -42,7 +42,6 @@ impl Failure {
             Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Write(error) if matches!(error.kind(), WriteErrorKind::Unsupported { .. }) => 2,
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
             Self::Setting(_) | Self::WrongCall(_) => 2,
         };

@@ -69,27 +69,23 @@ fn totals(scene: &Scene, statistics: &Statistics) -> String {
     let mut text = format!(
         "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
     );
-    if let Some(system) = coordinate_system(scene) {
-        let words = [system.format(), system.definition()].map(str::split_whitespace);
-        let definition = Vec::from_iter(words.into_iter().flatten()).join(" ");
-        let [origin, scale] = [system.origin(), system.scale().into()];
-        let lines = [
-            (
-                "system",
-                printable(&definition).to_string(),
-                !definition.is_empty(),
-            ),
-            (
-                "origin",
-                format!("({}, {}, {})", origin.x, origin.y, origin.z),
-                origin != Point3::origin(),
-            ),
-            ("scale", xyz(scale), scale != [1.0; 3].into()),
-        ];
-        let lines = lines.iter().filter(|(.., is_set)| *is_set);
-        text.extend(lines.map(|(label, value, _)| format!("{label:11}{value}\n")));
-    }
+    text.extend(coordinate_system(scene).map(place_on_the_map));
     text
+}
+
+/// A line for each thing that it says, with every digit.
+fn place_on_the_map(system: &CoordinateSystem) -> String {
+    let xyz = |[x, y, z]: [f64; 3]| format!("({x}, {y}, {z})");
+    let definition = Vec::from_iter(system.definition().split_whitespace()).join(" ");
+    let lines = [
+        ("system", printable(&definition).to_string(), String::new()),
+        ("origin", xyz(system.origin().into()), xyz([0.0; 3])),
+        ("scale", xyz(system.scale().into()), xyz([1.0; 3])),
+    ];
+    let lines = lines.iter().filter(|(_, value, usual)| value != usual);
+    lines
+        .map(|(label, value, _)| format!("{label:11}{value}\n"))
+        .collect()
 }
 
 fn coordinate_system(scene: &Scene) -> Option<&CoordinateSystem> {

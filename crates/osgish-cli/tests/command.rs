@@ -354,3 +354,58 @@ fn what_is_printed_before_a_late_error_does_not_depend_on_the_threads() {
         assert!(errors.contains(":20001: "), "{errors}");
     }
 }
+
+#[test]
+fn convert_writes_each_format_and_spares_what_it_must() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str, input| run_in(folder.path(), arguments, input);
+    let ratios = |table: &str| column(table, "ratio").join(" ");
+    let expected = ratios(&output(
+        "intersect demo:town --segments -",
+        THROUGH_THE_BRIDGE,
+    ));
+    for name in ["a.osgb", "a.osgt", "a.GLB", "a.obj"] {
+        assert_eq!(run(&format!("convert demo:town {name}"), "").0, 0);
+        let (_, hits, _) = run(
+            &format!("intersect {name} --segments -"),
+            THROUGH_THE_BRIDGE,
+        );
+        assert_eq!(ratios(&hits), expected, "{name}");
+    }
+    let old = fs::read(folder.path().join("a.osgb")).unwrap();
+    let calls = [
+        ("a.osgb a.osgb", 2),
+        ("- a.osgb", 1),
+        ("gone.obj a.fbx", 2),
+        ("a.obj gone/a.osgb", 1),
+    ];
+    for (call, status) in calls {
+        assert_eq!(
+            run(&format!("convert {call}"), "v 0 0 0\nf 1 2 3").0,
+            status,
+            "{call}"
+        );
+    }
+    assert_eq!(fs::read(folder.path().join("a.osgb")).unwrap(), old);
+}
+
+#[test]
+fn info_gives_a_surveys_origin_and_heeds_the_up_axis() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str, input| run_in(folder.path(), arguments, input).1;
+    fs::create_dir_all(folder.path().join("Data/Tile")).unwrap();
+    run("convert - Data/Tile/Tile.osgb --up-axis Z", TRIANGLE);
+    let xml = "<ModelMetadata><SRS>EPSG:4547</SRS><SRSOrigin>501027.524,2488718.808,0</SRSOrigin></ModelMetadata>";
+    fs::write(folder.path().join("metadata.xml"), xml).unwrap();
+    let text = run("info .", "");
+    assert!(
+        text.contains("bounds     (0, 0, -8) to (6, 0, 0)\n"),
+        "{text}"
+    );
+    assert!(
+        text.ends_with("system     EPSG:4547\norigin     (501027.524, 2488718.808, 0)\n"),
+        "{text}"
+    );
+    let json: serde_json::Value = serde_json::from_str(&run("info . --json", "")).unwrap();
+    assert_eq!(json["coordinate_system"]["origin"][1], 2_488_718.808);
+}

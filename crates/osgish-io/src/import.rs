@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
 use osgish_core::{
-    BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal, Visit,
-    Visitor,
+    BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
 };
 
 use crate::error::{Result, quoted};
 use crate::linked::Link;
 use crate::locate::{Locator, last_part};
+use crate::paths::count_paths;
 use crate::source::{Meter, open_regular};
 use crate::text::decoded;
 use crate::{Place, SceneFile, UpAxis, Warning, limits, warning};
@@ -155,9 +155,7 @@ impl Import {
             .set_root(root)
             .and_then(|()| scene.remove(placeholder))
             .expect("both are in the scene");
-        let mut paths = PathCounter::default();
-        scene.accept(&mut paths);
-        if paths.0[&root] > limits::PATHS {
+        if count_paths(&scene, Traversal::every_node()) > limits::PATHS {
             let limit = limits::PATHS;
             let cause = format!("too many instances: shared nodes make more than {limit} paths");
             return Err(Place::File.too_large(cause));
@@ -169,20 +167,4 @@ impl Import {
 /// The turn that a file's quaternion stands for, though rounding has left it off unit length.
 pub(crate) fn attitude(xyzw: [f64; 4]) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(Quaternion::from(xyzw))
-}
-
-/// How many paths start at each node, found without walking them.
-#[derive(Default)]
-struct PathCounter(HashMap<NodeId, u64>);
-
-impl Visitor for PathCounter {
-    fn traversal(&self) -> Traversal {
-        Traversal::every_node()
-    }
-
-    fn leave_node(&mut self, visit: &Visit<'_>) {
-        let below = visit.node().children().map(|child| self.0[&child.id()]);
-        self.0
-            .insert(visit.node().id(), below.fold(1, u64::saturating_add));
-    }
 }

@@ -33,6 +33,7 @@ mod mesh;
 mod obj;
 #[cfg(feature = "osg")]
 mod osg;
+mod paths;
 #[cfg(feature = "ply")]
 mod ply;
 #[cfg(any(feature = "obj", feature = "ply"))]

@@ -1,4 +1,4 @@
-//! Every limit of the readers. `docs/formats.md` repeats them for users.
+//! Every limit of the readers and writers. `docs/formats.md` repeats them for users.
 
 /// The bytes of one file.
 pub(crate) const FILE_BYTES: u64 = 8 << 30;
@@ -19,6 +19,9 @@ pub(crate) const NESTING: usize = 10_000;
 
 /// The paths from the root to all nodes. Sharing lets a small file have more than can be walked.
 pub(crate) const PATHS: u64 = 100_000_000;
+
+/// The paths of a scene that is written as GLB or OBJ. More make gigabytes that no program would open.
+pub(crate) const UNFOLDED_NODES: u64 = 10_000_000;
 
 /// The vertices and indices that a file may unfold into by using its arrays again and again:
 /// this many, and some more for each of its bytes.

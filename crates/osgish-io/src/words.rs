@@ -110,15 +110,6 @@ impl<'a> Words<'a> {
         list.len() - before
     }
 
-    /// Takes the next word if it is this one.
-    pub(crate) fn accept(&mut self, word: &str) -> Result<bool> {
-        let is_next = self.peek()? == word.as_bytes();
-        if is_next {
-            self.pass(word.len());
-        }
-        Ok(is_next)
-    }
-
     /// What is left of the line of the last word taken.
     pub(crate) fn rest_of_line(&mut self) -> Result<&[u8]> {
         let is_break = |byte: &u8| b"\r\n".contains(byte);

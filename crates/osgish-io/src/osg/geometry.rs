@@ -17,7 +17,6 @@ use super::stream::Bracket::{Block, Braces};
 use super::stream::Scalar;
 use crate::Place;
 use crate::error::Result;
-use crate::import::Import;
 use crate::mesh::Mesh;
 
 pub(super) const DRAWABLE: Part = &[

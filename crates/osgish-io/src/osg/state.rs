@@ -213,9 +213,8 @@ impl StateDraft {
     pub(super) fn read_mode(&mut self, reader: &mut Reader<'_>) -> Result<()> {
         let symbol = reader.stream.symbol()?;
         let mode = GL_MODES.iter().find(|mode| symbol.is(mode.0, mode.1));
-        match (mode, is_on(reader)?) {
-            (Some(&(.., mode)), on) => self.modes[mode as usize] = on,
-            (None, _) => {}
+        if let (Some(&(.., mode)), on) = (mode, is_on(reader)?) {
+            self.modes[mode as usize] = on;
         }
         Ok(())
     }

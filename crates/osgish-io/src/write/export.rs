@@ -5,11 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, Texture};
+use osgish_core::{BoundingBox, Geometry, Scene, Texture, Traversal};
 
 use super::Replacement;
+use crate::paths::count_paths;
+use crate::source::too_large;
 use crate::texture::{ImageFile, portable_image};
-use crate::{Place, ReadError, Warning, warning};
+use crate::{Place, ReadError, Warning, limits, warning};
 
 /// A scene on its way into a file.
 pub(crate) struct Export {
@@ -107,6 +109,17 @@ impl Export {
         files.try_for_each(Replacement::finish)?;
         Ok(self.warnings)
     }
+}
+
+/// For a format that cannot share nodes, and has each again for every path to it.
+pub(crate) fn check_unfolding(scene: &Scene) -> io::Result<()> {
+    if count_paths(scene, Traversal::default()) > limits::UNFOLDED_NODES {
+        let most = limits::UNFOLDED_NODES;
+        let cause =
+            format!("the format cannot share nodes, and the scene unfolds into more than {most}");
+        return Err(too_large(cause));
+    }
+    Ok(())
 }
 
 /// What to take from vertices that do not fit an `f32`: their centre, if that makes them fit or

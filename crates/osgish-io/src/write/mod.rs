@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use osgish_core::Scene;
 use thiserror::Error;
 
-pub(crate) use export::{Export, offset};
+pub(crate) use export::{Export, check_unfolding, offset};
 pub use replacement::Replacement;
 
 use crate::Warning;

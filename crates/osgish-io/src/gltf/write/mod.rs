@@ -9,15 +9,10 @@ mod shear;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use nalgebra::Matrix4;
-use osgish_core::{NodeId, Scene, Texture, Traversal, Visit, Visitor};
+use osgish_core::{Scene, Texture};
 
-use crate::source::too_large;
-use crate::write::Export;
+use crate::write::{Export, check_unfolding};
 use output::Output;
-
-/// More nodes than this make gigabytes of JSON, which no program would open.
-const MOST_NODES: u64 = 10_000_000;
 
 struct Writer<'a> {
     export: &'a mut Export,
@@ -29,13 +24,7 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
-    let mut paths = ActivePaths::default();
-    scene.accept(&mut paths);
-    if paths.0.get(&scene.root()) > Some(&MOST_NODES) {
-        return Err(too_large(format!(
-            "glTF cannot share nodes, and the scene unfolds into more than {MOST_NODES}"
-        )));
-    }
+    check_unfolding(scene)?;
     let mut writer = Writer {
         export,
         output: Output::default(),
@@ -44,23 +33,4 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     };
     let tops = nodes::write(scene, &mut writer)?;
     writer.output.finish(&tops, sink)
-}
-
-/// How many paths to active nodes start at each node, found without walking them.
-#[derive(Default)]
-struct ActivePaths(HashMap<NodeId, u64>);
-
-impl Visitor for ActivePaths {
-    fn traversal(&self) -> Traversal {
-        Traversal::default().once_per_node()
-    }
-
-    fn leave_node(&mut self, visit: &Visit<'_>) {
-        let (node, traversal) = (visit.node(), Traversal::default());
-        let paths = (node.children().enumerate())
-            .filter(|(index, _)| node.selects(*index, &Matrix4::identity(), &traversal))
-            .filter_map(|(_, child)| self.0.get(&child.id()).copied())
-            .fold(1, u64::saturating_add);
-        self.0.insert(node.id(), paths);
-    }
 }

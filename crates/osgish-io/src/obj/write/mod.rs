@@ -12,9 +12,10 @@ use osgish_core::{Flow, Geometry, Material, NodePath, Scene, Traversal};
 
 use self::materials::Materials;
 use crate::source::too_large;
-use crate::write::Export;
+use crate::write::{Export, check_unfolding};
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
+    check_unfolding(scene)?;
     losses::warn_of(scene, export);
     let mut materials = Materials::default();
     for_each_instance(scene, |it| materials.add(&it.material, export))?;

@@ -3,6 +3,8 @@
 
 mod keywords;
 
+use std::rc::Rc;
+
 use osgish_core::{Group, Node, NodeId};
 
 use super::class::Class;
@@ -53,7 +55,7 @@ impl Reader<'_> {
         Ok(Some(object))
     }
 
-    fn legacy_class(&mut self, name: &[u8]) -> Result<Option<(Class, std::rc::Rc<[Field]>)>> {
+    fn legacy_class(&mut self, name: &[u8]) -> Result<Option<(Class, Rc<[Field]>)>> {
         let name: &[u8] = match name.strip_prefix(b"osg::").unwrap_or(name) {
             b"DCS" => b"MatrixTransform",
             b"Grid" => b"HeightField",
@@ -113,12 +115,12 @@ impl Reader<'_> {
                 .map(drop),
             _ if keywords::read(&word, self, draft, fields)? => Ok(()),
             [first, ..] if first.is_ascii_alphabetic() && self.stream.peek()? == b"{" => {
-                match self.legacy_object(&word)? {
-                    Some(object) => self.adopt(draft, object),
-                    // What has a library in its name is a class, and so one of the children.
-                    None if word.contains(&b':') => Ok(draft.node.add_child(None)),
-                    None => Ok(()),
+                let object = self.legacy_object(&word)?;
+                // What has a library in its name is a class, and so one of the children.
+                if object.is_none() && word.contains(&b':') {
+                    draft.node.add_child(None);
                 }
+                self.adopt(draft, object.unwrap_or(Object::Nothing))
             }
             _ => Ok(()),
         }

@@ -125,7 +125,8 @@ impl Tile {
             top.map_or(here, Vector3::cast)
         };
         let slope = |before, after| (here - near(before)) + (near(after) - here);
-        let (has_west, has_east) = (at % columns > 0, at % columns < columns - 1);
+        let column = at % columns;
+        let (has_west, has_east) = (column > 0, column < columns - 1);
         let along_row = slope(has_west.then(|| at - 1), has_east.then(|| at + 1));
         let normal = along_row.cross(&slope(at.checked_sub(columns), Some(at + columns)));
         Some(normal * normal.norm().recip())

@@ -69,7 +69,8 @@ impl Writer<'_> {
     }
 
     fn dof(&mut self, dof: &Dof) {
-        let values: [(&str, fn(&Freedom) -> f64); 4] = [
+        type Value = fn(&Freedom) -> f64;
+        let values: [(&str, Value); 4] = [
             ("Min", |it| {
                 it.limits.as_ref().map_or(0.0, |limits| *limits.start())
             }),

@@ -1,6 +1,5 @@
 //! Terrain tiles.
 
-use osgish_core::*;
 use osgish_io::Externals;
 
 use super::linked::read;
