@@ -97,8 +97,8 @@ impl Format {
                 (b"solid", _) => Self::Stl,
                 (b"ncols" | b"nrows" | b"cellsize" | b"nodata_value", _) => Self::EsriAscii,
                 ([b'x' | b'y', b'l', b'l', b'c', ..] | [b'd', b'x' | b'y'], _) => Self::EsriAscii,
-                (_, [b'{', ..]) => Self::OsgLegacy,
                 _ if text.split(|byte| b"\r\n".contains(byte)).any(is_vertex) => Self::Obj,
+                (_, [b'{', ..]) => Self::OsgLegacy,
                 _ => return None,
             },
         )

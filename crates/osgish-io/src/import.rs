@@ -18,6 +18,8 @@ use crate::source::{Meter, open_regular};
 use crate::text::decoded;
 use crate::{Place, SceneFile, UpAxis, Warning, limits, warning};
 
+pub(crate) const SHINE_SKIPPED: &str = "the shine and glow of materials are skipped";
+
 #[rustfmt::skip]
 pub(crate) const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
     1.0, 0.0,  0.0, 0.0,

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::text::decoded;
+use crate::text::{decoded, misreadings};
 
 /// Finds files by names that were written on other machines.
 #[derive(Default)]
@@ -75,8 +75,12 @@ fn list(folder: &Path) -> HashMap<String, OsString> {
     let mut names = Vec::from_iter(entries.flatten().map(|entry| entry.file_name()));
     // Of two that differ only in case, every machine must pick the same.
     names.sort();
-    names
-        .into_iter()
-        .map(|name| (folded(&name), name))
+    let misread = names.iter().flat_map(|name| {
+        let readings = misreadings(name.as_encoded_bytes()).into_iter();
+        readings.map(|reading| (reading.to_lowercase(), name.clone()))
+    });
+    // The later entries count for more.
+    misread
+        .chain(names.iter().map(|name| (folded(name), name.clone())))
         .collect()
 }

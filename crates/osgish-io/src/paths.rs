@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use nalgebra::Matrix4;
-use osgish_core::{NodeId, Scene, Traversal, Visit, Visitor};
+use osgish_core::{NodeId, Scene, Traversal, TraversalMode, Visit, Visitor};
 
 /// How many paths `traversal` would take, found without taking them.
 pub(crate) fn count_paths(scene: &Scene, traversal: Traversal) -> u64 {
@@ -26,9 +26,14 @@ impl Visitor for Counter {
     }
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
-        let node = visit.node();
+        let (node, takes_all) = (
+            visit.node(),
+            self.traversal.mode() == TraversalMode::AllChildren,
+        );
         let paths = (node.children().enumerate())
-            .filter(|(index, _)| node.selects(*index, &Matrix4::identity(), &self.traversal))
+            .filter(|(index, _)| {
+                takes_all || node.selects(*index, &Matrix4::identity(), &self.traversal)
+            })
             .filter_map(|(_, child)| self.from_node.get(&child.id()).copied())
             .fold(1, u64::saturating_add);
         self.from_node.insert(node.id(), paths);

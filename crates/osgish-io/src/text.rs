@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::str::FromStr;
 
-use encoding_rs::{Encoding, GBK, WINDOWS_1252};
+use encoding_rs::{Encoding, GBK, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8 without its byte-order mark, from that or from UTF-16. Bytes with no mark pass unchanged.
@@ -24,6 +24,25 @@ pub(crate) fn decoded(name: &[u8]) -> (String, Option<&'static Encoding>) {
     };
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))
+}
+
+/// All that a file's name could have become, on its way through some encoding and [`decoded`].
+pub(crate) fn misreadings(name: &[u8]) -> Vec<String> {
+    let saved = match str::from_utf8(name) {
+        Ok(text) if text.is_ascii() => Vec::new(),
+        Ok(text) => [GBK, WINDOWS_1252].map(|it| it.encode(text).0).into(),
+        Err(_) => vec![name.into()],
+    };
+    let readings = |bytes| {
+        [UTF_8, GBK, WINDOWS_1252]
+            .map(|it| it.decode_without_bom_handling_and_without_replacement(bytes))
+    };
+    saved
+        .iter()
+        .flat_map(|bytes| readings(bytes))
+        .flatten()
+        .map(String::from)
+        .collect()
 }
 
 /// In GBK, bytes beyond ASCII come in pairs. In Latin-1 they stand alone, or two together among
@@ -50,8 +69,12 @@ pub(crate) fn parsed<T: FromStr>(word: &[u8]) -> Option<T> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
-/// The same for a real number, and faster.
+/// The same for a real number, and faster. Windows' `-1.#IND`, `1.#INF` and `nan(ind)` are NaN.
 #[inline]
 pub(crate) fn real<T: fast_float2::FastFloat>(word: &[u8]) -> Option<T> {
-    fast_float2::parse(word).ok()
+    let is_nan = || {
+        let size = word.strip_prefix(b"-").unwrap_or(word);
+        size.starts_with(b"1.#") || size.starts_with(b"nan(")
+    };
+    (fast_float2::parse(word).ok()).or_else(|| fast_float2::parse("nan").ok().filter(|_| is_nan()))
 }

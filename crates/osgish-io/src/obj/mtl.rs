@@ -11,7 +11,7 @@ use super::CUTOUT_ALPHA;
 use super::statements::{self, Statement};
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::Import;
+use crate::import::{Import, SHINE_SKIPPED};
 use crate::text::{real, without_mark};
 use crate::words::up_to_space;
 
@@ -119,6 +119,10 @@ impl Definition {
             [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
                 let message = "textures other than map_Kd and map_d are skipped";
                 import.warn(statement.place.clone(), message);
+                return Ok(());
+            }
+            b"ks" | b"ke" if fractions().is_ok_and(|color| color != [0.0; 3]) => {
+                import.warn(statement.place.clone(), SHINE_SKIPPED);
                 return Ok(());
             }
             _ => return Ok(()),

@@ -59,6 +59,7 @@ const EFFECTS: &[&str] = &[
     "osg::ClipNode",
     "osg::OccluderNode",
     "osg::OcclusionQueryNode",
+    "osg::Projection",
     "osg::TexGenNode",
     "osgFX::AnisotropicLighting",
     "osgFX::BumpMapping",
@@ -75,7 +76,8 @@ const EFFECTS: &[&str] = &[
 /// Whether a class has more fields than those of the class that it is read as.
 pub(super) fn is_read_in_part(name: &str) -> bool {
     EFFECTS.contains(&name)
-        || ["osg::Camera", "osgAnimation::Bone", "osgSim::Impostor"].contains(&name)
+        || name.starts_with("osgAnimation::")
+        || ["osg::Camera", "osgSim::Impostor"].contains(&name)
 }
 
 impl Class {
@@ -102,7 +104,9 @@ impl Class {
             "osg::CoordinateSystemNode" => Self::Node(NodeClass::CoordinateSystem),
             "osg::Geode" => Self::Node(NodeClass::Geode),
             "osg::Billboard" => Self::Node(NodeClass::Billboard),
-            "osg::Geometry" => Self::Geometry,
+            "osg::Geometry" | "osgAnimation::MorphGeometry" | "osgAnimation::RigGeometry" => {
+                Self::Geometry
+            }
             "osg::ShapeDrawable" => Self::ShapeDrawable,
             "osg::Box" => Self::Shape(ShapeClass::Box),
             "osg::Sphere" => Self::Shape(ShapeClass::Sphere),

@@ -130,7 +130,7 @@ impl GeometryDraft {
             return Ok(same.clone());
         }
         let mesh = Mesh {
-            primitives: primitive::joined(&self.sets, place, import)?,
+            primitives: primitive::joined(&self.sets, vertices.len(), place, import)?,
             normals: self.normals.normals(place, import)?,
             uvs: self.uvs.elements(place, import)?,
             vertices,

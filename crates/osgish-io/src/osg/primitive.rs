@@ -96,6 +96,7 @@ impl PrimitiveSet {
 
 pub(super) fn joined(
     sets: &[Rc<PrimitiveSet>],
+    vertex_count: usize,
     place: &Place,
     import: &mut Import,
 ) -> Result<Primitives> {
@@ -110,7 +111,8 @@ pub(super) fn joined(
         for &length in &set.lengths {
             import.spend(place, 1 + length as usize)?;
             let end = first.saturating_add(length);
-            primitives.push(set.mode, first..end);
+            // One index past the last vertex is enough for the geometry to refuse.
+            primitives.push(set.mode, (first..end).take(vertex_count + 1));
             first = end;
         }
     }

@@ -13,6 +13,7 @@ use super::stream::Bracket::{Block, BlockUnlessEmpty, Braces};
 use super::stream::Scalar::{F32, I32, U8, U32};
 use super::stream::Symbol;
 use crate::error::Result;
+use crate::import::SHINE_SKIPPED;
 
 const WHITE: [f64; 4] = [1.0; 4];
 
@@ -83,7 +84,9 @@ const MATERIAL: Part = &[
     optional("Diffuse", |r, d| {
         front(r).map(|color| d.state.diffuse = Some(color))
     }),
-    optional("Specular Emission", |r, _| front::<4>(r).map(drop)),
+    optional("Specular Emission", |r, _| {
+        front(r).map(|color| skip_shine(r, color))
+    }),
     optional("Shininess", |r, _| front::<1>(r).map(drop)),
 ];
 
@@ -306,6 +309,12 @@ fn is_on(reader: &mut Reader<'_>) -> Result<Option<bool>> {
         reader.warn("state that overrides what is below it is read as if it did not");
     }
     Ok((!inherits).then_some(on))
+}
+
+pub(super) fn skip_shine(reader: &mut Reader<'_>, [color @ .., _]: [f64; 4]) {
+    if color != [0.0; 3] {
+        reader.warn(SHINE_SKIPPED);
+    }
 }
 
 /// The value for the front of a surface, of two.

@@ -141,7 +141,7 @@ fn unescaped(mut text: &[u8], spelling: Spelling) -> Vec<u8> {
 }
 
 fn parse_integer(word: &[u8]) -> Option<i64> {
-    match word.strip_prefix(b"0x") {
+    match word.strip_prefix(b"0x").or(word.strip_prefix(b"0X")) {
         Some(digits) => i64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
         None => parsed(word),
     }

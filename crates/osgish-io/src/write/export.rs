@@ -1,15 +1,17 @@
 //! What every writer does in the same way: warnings, vertices, images and the files beside its own.
 
 use std::borrow::Cow;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, Scene, Texture, Traversal};
+use osgish_core::{BoundingBox, Geometry, NodeKind, Scene, Texture, Traversal};
 
 use super::Replacement;
 use crate::paths::count_paths;
 use crate::source::too_large;
+use crate::text::decoded;
 use crate::texture::{ImageFile, portable_image};
 use crate::{Place, ReadError, Warning, limits, warning};
 
@@ -18,6 +20,8 @@ pub(crate) struct Export {
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
     companions: Vec<Replacement>,
+    /// The files that the scene names, which nothing may take the place of.
+    linked: Vec<PathBuf>,
     /// The farthest that a coordinate has been moved to fit an `f32`.
     worst_rounding: f64,
 }
@@ -30,13 +34,27 @@ pub(crate) struct Singles {
 }
 
 impl Export {
-    pub(super) fn new(file: &Path) -> Self {
-        Self {
+    pub(super) fn new(scene: &Scene, file: &Path) -> io::Result<Self> {
+        let linked = scene.root_node().descendants().flat_map(|node| {
+            let external = match node.kind() {
+                NodeKind::External(external) => Some(external.file()),
+                _ => None,
+            };
+            let image = node.material().and_then(|it| it.texture()?.file());
+            external.into_iter().chain(image).map(PathBuf::from)
+        });
+        let export = Self {
             file: file.into(),
             warnings: Vec::new(),
             companions: Vec::new(),
+            linked: linked.collect(),
             worst_rounding: 0.0,
+        };
+        if export.is_linked(file) {
+            let cause = "the scene links to this file, which would be overwritten";
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
         }
+        Ok(export)
     }
 
     pub(crate) fn warn(&mut self, message: impl AsRef<str>) {
@@ -76,7 +94,7 @@ impl Export {
     }
 
     /// How the file being written should name another.
-    pub(crate) fn relative_name(&self, other: &Path) -> String {
+    pub(crate) fn relative_name(&mut self, other: &Path) -> String {
         let folder_of =
             |file: &Path| Replacement::target(&Path::new(".").join(file.parent()?)).ok();
         let relative = || {
@@ -84,18 +102,41 @@ impl Export {
             Some(way.join(other.file_name()?))
         };
         let path = relative().map_or(Cow::Borrowed(other), Cow::Owned);
-        path.to_string_lossy().replace('\\', "/")
+        let (name, guess) = decoded(path.as_os_str().as_encoded_bytes());
+        if guess.is_some() {
+            self.warn("a linked file's name is written in UTF-8, which it is not on the disk");
+        }
+        name.replace('\\', "/")
     }
 
     /// Writes a file beside this one, with `ending` in place of its extension, and returns its name.
     /// It takes the place of an old one only when all is written.
     pub(crate) fn companion(&mut self, ending: &str, bytes: &[u8]) -> io::Result<String> {
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        let name = format!("{stem}{ending}");
+        // What lies beside a new file belongs to some other.
+        let is_free = |name: &String| {
+            let path = self.file.with_file_name(name);
+            !path.exists() || (self.file.exists() && !self.is_linked(&path))
+        };
+        let mut names = (1..).map(|turn| match turn {
+            1 => format!("{stem}{ending}"),
+            _ => format!("{stem}_{turn}{ending}"),
+        });
+        let name = names.find(is_free).expect("there is no end of them");
         let mut file = Replacement::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
         self.companions.push(file);
         Ok(name)
+    }
+
+    fn is_linked(&self, path: &Path) -> bool {
+        fs::canonicalize(path).is_ok_and(|real| {
+            let mut namesakes = self
+                .linked
+                .iter()
+                .filter(|it| it.file_name() == real.file_name());
+            namesakes.any(|linked| fs::canonicalize(linked).is_ok_and(|it| it == real))
+        })
     }
 
     pub(super) fn finish(mut self, file: Replacement) -> io::Result<Vec<Warning>> {

@@ -31,15 +31,15 @@ use crate::source::BUFFER_BYTES;
 /// ```
 ///
 /// # Errors
-/// If the extension is another, the scene is too large for the format, or the file cannot be
-/// written. A file that was there is then left as it was.
+/// If the extension is another, the scene is too large for the format or links to that very file,
+/// or the file cannot be written. A file that was there is then left as it was.
 #[doc(alias = "writeNodeFile")]
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
     let write = || {
         let write_format = writer(file)?;
+        let mut export = Export::new(scene, file)?;
         let mut sink = BufWriter::with_capacity(BUFFER_BYTES, Replacement::create(file)?);
-        let mut export = Export::new(file);
         write_format(scene, &mut sink, &mut export)?;
         export.finish(sink.into_inner()?)
     };

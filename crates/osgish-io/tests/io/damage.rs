@@ -11,6 +11,10 @@ use crate::{gltf, load, obj, osg, refusal, specimens, triangles};
 fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
     assert_eq!(triangles(&load("a.obj", osg::text::OLD).scene), 3);
     assert_eq!(triangles(&load("a.model", obj::TWO_FLOORS).scene), 3);
+    assert_eq!(
+        triangles(&load("a", format!("g {{\n{}", obj::TWO_FLOORS)).scene),
+        3
+    );
     let cases: [(_, &[u8], _); 5] = [
         ("a.osgt", b" \n", "empty"),
         ("a.obj", b"GIF89a\x01\0", "unknown format"),

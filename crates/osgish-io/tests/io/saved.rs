@@ -94,6 +94,8 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
         &b"Parts/Wall.OSGT"[..],
         "Parts/地面.osgt".as_bytes(),
         &gbk,
+        "水.osgt".as_bytes(),
+        "tile东.osgt".as_bytes(),
         b"beside.osgt",
     ] {
         fs::write(
@@ -106,6 +108,8 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
         (r"parts\\wall.osgt", 1),
         ("Parts/地面.osgt", 1),
         ("parts/道路.osgt", 1),
+        ("水.osgt", 1),
+        ("tile东.osgt", 1),
         (r"D:\\work\\beside.osgt", 1),
         ("elsewhere/beside.osgt", 0),
         ("https://example.invalid/tile.osgt", 0),

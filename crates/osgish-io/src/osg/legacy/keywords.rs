@@ -13,7 +13,7 @@ use crate::osg::node::{lod, switch};
 use crate::osg::primitive::old_primitive_set;
 use crate::osg::reader::Reader;
 use crate::osg::shape::ShapeClass;
-use crate::osg::state::StateClass;
+use crate::osg::state::{StateClass, skip_shine};
 use crate::osg::stream::Bracket::Block;
 use crate::osg::stream::Scalar::{F32, F64};
 
@@ -125,16 +125,14 @@ const HEIGHT_FIELD: Part = &[field("Heights", |r, d| {
         .map(|heights| d.shape.heights = heights)
 })];
 
-const MATERIAL: Part = &[field("diffuseColor", |r, d| {
-    let is_back = !r.accept("FRONT")? && r.accept("BACK")?;
-    let color = r.numbers(F32)?;
-    d.state.diffuse = if is_back {
-        d.state.diffuse
-    } else {
-        Some(color)
-    };
-    Ok(())
-})];
+const MATERIAL: Part = &[
+    field("diffuseColor", |r, d| {
+        front(r).map(|color| d.state.diffuse = color.or(d.state.diffuse))
+    }),
+    field("specularColor emissionColor", |r, _| {
+        front(r).map(|color| skip_shine(r, color.unwrap_or_default()))
+    }),
+];
 
 const TEXTURE: Part = &[field("file", |r, d| {
     let name = r.string()?;
@@ -149,6 +147,12 @@ const VIEWPORT: Part = &[field("x", |r, d| {
     d.node.camera.viewport = Some(Viewport { corner, size });
     Ok(())
 })];
+
+/// A colour, unless it is only that of the back.
+fn front(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
+    let is_back = !reader.accept("FRONT")? && reader.accept("BACK")?;
+    reader.numbers(F32).map(|color| (!is_back).then_some(color))
+}
 
 fn unit(reader: &mut Reader<'_>) -> Result<Slot> {
     reader.unsigned().and_then(|_| slot(reader))
@@ -167,7 +171,14 @@ fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
     // The earliest files name no type.
     let kind = match reader.stream.peek()? {
         [b'0'..=b'9' | b'{', ..] => ArrayType::VERTICES,
-        _ => reader.array_type()?,
+        name if ArrayType::of_class(&String::from_utf8_lossy(name)).is_some() => {
+            reader.array_type()?
+        }
+        // For a type that the syntax lacks, OSG writes nothing.
+        _ => {
+            reader.warn("an array of no known type is skipped");
+            return Ok(Slot::default());
+        }
     };
     let array = Object::Array(Values::per_vertex(kind, reader.elements(kind, Block)?));
     reader

@@ -20,7 +20,10 @@ impl Reader<'_> {
         let mut tops = Vec::new();
         while !self.stream.peek()?.is_empty() {
             let name = self.stream.string()?;
-            if let Some(Object::Node(node)) = self.legacy_object(&name)? {
+            // Words between objects, such as a comment, are passed over.
+            if self.stream.peek()? == b"{"
+                && let Some(Object::Node(node)) = self.legacy_object(&name)?
+            {
                 tops.push(node);
             }
         }

@@ -16,7 +16,6 @@ pub(crate) const NESTINGS: &Choices<Nesting> = &[
 /// The fields after these say how to render, and are skipped.
 pub(crate) const CAMERA: Part = &[
     field("AllowEventFocus", FLAG),
-    field("DisplaySettings", REFERENCE),
     optional("ClearMask", SYMBOL).until(122),
     field("ClearMask", SYMBOL).since(123),
     field("ClearColor ClearAccum", COLOR),

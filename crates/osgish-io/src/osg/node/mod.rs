@@ -55,7 +55,16 @@ pub(super) const STATE_SET: Field = field("StateSet", |r, d| {
     Ok(())
 });
 
-pub(super) const NODE_MASK: ReadField = |r, d| r.unsigned().map(|bits| d.node.mask = bits.into());
+pub(super) const NODE_MASK: ReadField = |r, d| {
+    // People write all bits so.
+    let bits = if r.accept("-1")? {
+        u32::MAX
+    } else {
+        r.unsigned()?
+    };
+    d.node.mask = bits.into();
+    Ok(())
+};
 
 pub(super) const GROUP: Part = &[optional("Children", |r, d| children(r, d, Block))];
 

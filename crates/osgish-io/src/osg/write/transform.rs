@@ -11,6 +11,9 @@ use super::pen::{Named, Single};
 use crate::osg::node::camera::NESTINGS;
 use crate::osg::node::transform::{FRAMES, FRAMES_PER_SECOND, LIMIT_BITS, ROTATIONS, TURN_ORDERS};
 
+/// The settings that a camera takes from the one around it.
+const ALL_BUT_THE_CLEAR_MASK: i32 = 0x7FFF_BFFF;
+
 pub(super) fn transform_class(transform: &Transform) -> &'static str {
     match (
         transform.dof(),
@@ -111,15 +114,12 @@ impl Writer<'_> {
             nesting => (ReferenceFrame::Relative, nesting),
         };
         self.frame(frame);
-        (self
-            .pen
-            .usual("AllowEventFocus", true)
-            .absent("DisplaySettings"))
-        .field("ClearMask", Named("NONE", 0))
-        .usual("ClearColor ClearAccum", [0.0_f32; 4])
-        .usual("ClearDepth", 1.0_f64)
-        .usual("ClearStencil", 0)
-        .absent("ColorMask");
+        (self.pen.usual("AllowEventFocus", true))
+            .field("ClearMask", Named("NONE", 0))
+            .usual("ClearColor ClearAccum", [0.0_f32, 0.0, 0.0, 1.0])
+            .usual("ClearDepth", 1.0_f64)
+            .usual("ClearStencil", 0)
+            .absent("ColorMask");
         self.reference("Viewport", camera.viewport(), |it, viewport| {
             it.object("osg::Viewport", None, |it| {
                 let area = [
@@ -147,7 +147,7 @@ impl Writer<'_> {
         .usual("RenderTargetImplementation", Named("FRAME_BUFFER", 3))
         .usual("BufferAttachmentMap", [false; 5])
         .absent("InitialDrawCallback PreDrawCallback PostDrawCallback FinalDrawCallback")
-        .usual("InheritanceMask", i32::MAX)
+        .usual("InheritanceMask", ALL_BUT_THE_CLEAR_MASK)
         .usual(
             "ImplicitBufferAttachmentRenderMask ImplicitBufferAttachmentResolveMask",
             -1,

@@ -239,6 +239,8 @@ fn sharing_that_unfolds_without_end_is_refused() {
         below
     });
     let folder = tempfile::tempdir().unwrap();
-    let error = osgish_io::write(&scene, folder.path().join("a.glb")).unwrap_err();
-    assert!(matches!(error.kind(), WriteErrorKind::TooLarge { .. }));
+    for name in ["a.glb", "a.obj"] {
+        let error = osgish_io::write(&scene, folder.path().join(name)).unwrap_err();
+        assert!(matches!(error.kind(), WriteErrorKind::TooLarge { .. }));
+    }
 }

@@ -80,7 +80,10 @@ fn every_kind_of_node_is_read_and_shared() {
 
 #[test]
 fn several_nodes_at_the_top_get_a_group_and_what_is_skipped_is_warned_of() {
-    let read = load("a", "Group { Fog { mode EXP } Use Nothing }\nGeode { }");
+    let read = load(
+        "a",
+        "Group { Fog { mode EXP } Use Nothing }\n# made by hand\nGeode { }\x1A",
+    );
     let root = read.scene.root_node();
     assert_eq!(
         (root.name(), root.children().len()),

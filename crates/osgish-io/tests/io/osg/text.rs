@@ -251,6 +251,61 @@ fn a_small_file_cannot_unfold_into_a_huge_scene() {
         format!("osg::Group {{ UniqueID {id} Children 2 {{ {inner} osg::Group {{ UniqueID {} }} }} }}", id - 1)
     });
     assert!(refusal("a.osgt", file(&doubled)).contains("too many instances"));
+    let switched_off =
+        format!("osg::Switch {{ UniqueID 1 Children 1 {{ {doubled} }} ValueList 1 {{ FALSE }} }}");
+    assert!(refusal("a.osgt", file(&switched_off)).contains("too many instances"));
     let endless = OLD.replace("GL_TRIANGLES 0 3", "GL_TRIANGLES 0 2000000000");
     assert!(refusal("a.osgt", endless).contains("too many vertices"));
+}
+
+#[test]
+fn what_people_and_windows_write_is_read() {
+    let normals = "NormalArray TRUE { osg::Vec3Array { UniqueID 9 vector 3 { -1.#IND 1.#QNAN -nan(ind) 0 0 1 0 0 1 } } }";
+    let text = file("osg::Projection { UniqueID 1 NodeMask -1 Children 1 { @ } }").replace(
+        "osg::Geometry { UniqueID 90",
+        &format!("osgAnimation::MorphGeometry {{ UniqueID 90 NodeMask 0XF {normals}"),
+    );
+    let read = load("a.osgt", text);
+    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["@0"]);
+    assert!(warnings(&read)[0].contains("normals that are too few or not finite"));
+}
+
+#[test]
+fn a_long_array_is_read_whole_and_its_lines_are_counted() {
+    let numbers = [
+        "0.1",
+        "-12345.678",
+        "1e-5",
+        "+3",
+        ".5",
+        "0.10000000149011612",
+        "16777217",
+    ];
+    let words = Vec::from_iter(numbers.into_iter().cycle().take(30_000));
+    for end in ["\n", "\r\n", "\r"] {
+        let array = format!("vector 10000 {{ {} }}", words.join(&format!(" \t{end}")));
+        let text = file("@")
+            .replace("vector 3 { 0 0 0  1 0 0  0 1 0 }", &array)
+            .replace(
+                "UShort { UniqueID 91 Mode TRIANGLES vector 3 { 0 1 2 }",
+                "UShort { UniqueID 91 }  osg::DrawArrays { UniqueID 1 Count 10000",
+            )
+            .replace("PrimitiveSetList 1", "PrimitiveSetList 2");
+        let scene = load("a", &text).scene;
+        let read = scene
+            .root_node()
+            .geometry()
+            .unwrap()
+            .vertices()
+            .flat_map(<[f64; 3]>::from);
+        assert!(
+            read.eq(words
+                .iter()
+                .map(|word| f64::from(word.parse::<f32>().unwrap())))
+        );
+        assert!(
+            refusal("a", text + " }").starts_with("a:30007: "),
+            "{end:?}"
+        );
+    }
 }

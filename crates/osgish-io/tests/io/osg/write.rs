@@ -141,7 +141,7 @@ fn drawables_that_show_one_geometry_still_do() {
 #[test]
 fn loaded_files_are_written_in_and_the_others_stay_linked_from_any_folder() {
     let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
+    let path = |name: &str| folder.path().join(name);
     fs::write(path("top.osgt"), text::file(&linked::paged("fine.osgt", 0))).unwrap();
     fs::write(path("fine.osgt"), text::file(&linked::floor(5))).unwrap();
     fs::create_dir(path("out")).unwrap();
@@ -176,4 +176,66 @@ fn a_failed_write_leaves_the_old_file_whole_and_nothing_else() {
     assert!(matches!(error.kind(), WriteErrorKind::Unsupported { .. }));
     assert_eq!(fs::read_to_string(old).unwrap(), "old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn nothing_that_the_scene_links_to_and_no_strangers_file_is_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let kept = ["fine.osgt", "a-2.png", "a.mtl"];
+    kept.iter()
+        .for_each(|name| fs::write(path(name), name).unwrap());
+    let mut scene = Scene::new();
+    scene
+        .add(scene.root(), External::new(path("fine.osgt")))
+        .unwrap();
+    for texture in [
+        Texture::from_file(path("a-2.png")),
+        Texture::from_pixels(1, [[9; 4]]).unwrap(),
+    ] {
+        let drawable =
+            Node::new(sail([0.0; 3])).with_material(Material::new().with_texture(texture));
+        scene.add(scene.root(), drawable).unwrap();
+    }
+    assert!(
+        write(&scene, path("fine.osgt"))
+            .unwrap_err()
+            .to_string()
+            .contains("links to this file")
+    );
+    write(&scene, path("a.obj")).unwrap();
+    assert_eq!(
+        kept.map(|name| fs::read_to_string(path(name)).unwrap()),
+        kept
+    );
+    assert!(
+        fs::read_to_string(path("a_2.mtl"))
+            .unwrap()
+            .contains("map_Kd a_2-2.png")
+    );
+}
+
+/// The bytes of a camera's fields as OSG 3.6.5 stores them, from its reference frame on.
+#[test]
+fn a_camera_has_the_fields_that_osg_stores() {
+    let camera = CameraNode::new(Nesting::Outside, Matrix4::identity(), Matrix4::identity());
+    let (bytes, _) = written(&Scene::with_root(camera), "a.osgb");
+    let up_to_the_matrices = [
+        &[0; 4][..],
+        &[1],
+        &[0; 4],
+        [0.0_f32, 0.0, 0.0, 1.0]
+            .map(f32::to_le_bytes)
+            .repeat(2)
+            .as_flattened(),
+        &1.0_f64.to_le_bytes(),
+        &[0; 4 + 2],
+        &[1, 0, 0, 0, 1, 0, 0, 0],
+    ]
+    .concat();
+    assert!(
+        bytes
+            .windows(up_to_the_matrices.len())
+            .any(|it| it == up_to_the_matrices)
+    );
 }
