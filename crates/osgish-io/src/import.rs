@@ -109,19 +109,24 @@ impl Import {
             .clone()
     }
 
-    /// A node for a linked file, which is read once this one has been.
-    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> Result<NodeId> {
-        self.link_count += 1;
+    /// To be called before looking for linked files.
+    pub(crate) fn count_links(&mut self, place: &Place, count: usize) -> Result<()> {
+        self.link_count += count;
         if self.link_count > limits::LINKED_FILES {
             let cause = format!("more than {} files are linked", limits::LINKED_FILES);
-            return Err(link.place().too_large(cause));
+            return Err(place.too_large(cause));
         }
+        Ok(())
+    }
+
+    /// A node for a linked file, which is read once this one has been.
+    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
         let external = bound
             .into_iter()
             .fold(External::new(&link.file), External::with_bound);
         let node = self.scene.insert(external);
         self.links.push((node, link));
-        Ok(node)
+        node
     }
 
     /// Warns of a transform that will hide its children.

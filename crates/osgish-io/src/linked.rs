@@ -55,10 +55,6 @@ impl Link {
             named_in: (import.file.clone(), place),
         }
     }
-
-    pub(crate) fn place(&self) -> &Place {
-        &self.named_in.1
-    }
 }
 
 impl Import {

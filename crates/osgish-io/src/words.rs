@@ -90,22 +90,16 @@ impl<'a> Words<'a> {
         start_of: impl Fn(&[u8]) -> Option<(T, usize)>,
     ) -> usize {
         let (text, before) = (&self.buffer[self.start..], list.len());
-        let mut taken = 0;
-        // Found ahead, so that the processor can work on several words at once.
-        for start in word_starts(text) {
-            let is_word = |length| {
-                text.get(start + length)
-                    .is_some_and(u8::is_ascii_whitespace)
-            };
-            match start_of(&text[start..]) {
-                Some((value, length)) if is_word(length) && list.len() - before < most => {
-                    list.push(value);
-                    taken = start + length;
-                }
-                _ => break,
-            }
+        let mut rest = text;
+        while list.len() - before < most
+            && let word = rest.trim_ascii_start()
+            && let Some((value, length)) = start_of(word)
+            && word.get(length).is_some_and(u8::is_ascii_whitespace)
+        {
+            list.push(value);
+            rest = &word[length..];
         }
-        self.pass(taken);
+        self.pass(text.len() - rest.len());
         self.line = self.next_line;
         list.len() - before
     }
@@ -169,29 +163,6 @@ impl<'a> Words<'a> {
         self.has_ended = more.read_to_end(&mut self.buffer)? < wanted;
         Ok(())
     }
-}
-
-/// Where words start in the whole blocks of some text. Each block is looked at as one mask of bits.
-#[inline(always)]
-fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
-    const BLOCK: usize = u64::BITS as usize;
-    /// Multiplying by this brings the lowest bits of eight bytes together in the highest.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut blocks = text.as_chunks::<BLOCK>().0.iter().enumerate();
-    let (mut block_start, mut starts, mut spaces) = (0, 0_u64, u64::MAX);
-    std::iter::from_fn(move || {
-        while starts == 0 {
-            let (index, block) = blocks.next()?;
-            let flags = block.map(|byte| u8::from(byte.is_ascii_whitespace()));
-            let bits = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
-            let carry = spaces >> 63;
-            spaces = (flags.as_chunks().0.iter().map(bits)).rfold(0, |all, bits| all << 8 | bits);
-            (block_start, starts) = (index * BLOCK, !spaces & (spaces << 1 | carry));
-        }
-        let start = block_start + starts.trailing_zeros() as usize;
-        starts &= starts - 1;
-        Some(start)
-    })
 }
 
 /// Lines may end in either byte, or in both.

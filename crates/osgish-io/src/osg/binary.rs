@@ -1,14 +1,13 @@
 //! The spelling of `.osgb`: every field in turn, with no names, and perhaps compressed.
 
-use std::io::{self, BufRead, BufReader, Read};
-
-use flate2::read::{GzDecoder, ZlibDecoder};
+use std::io::{self, BufRead, Read};
 
 use super::field::Field;
+use super::inflate::inflated;
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::error::{Fault, Result, quoted};
 use crate::format::OSGB_MAGIC;
-use crate::source::{BUFFER_BYTES, Meter, Source, too_large};
+use crate::source::{BUFFER_BYTES, Meter, Source};
 use crate::{Place, limits};
 
 const IMAGE_FILE: u32 = 2;
@@ -16,7 +15,6 @@ const HAS_DOMAINS: u32 = 1;
 const HAS_SCHEMA: u32 = 2;
 pub(super) const HAS_BLOCK_SIZES: u32 = 4;
 const FIRST_WITH_LONG_SIZES: u32 = 149;
-const GZIP_MAGIC: u8 = 0x1F;
 
 pub(super) struct BinaryStream<'a> {
     source: Box<Source<'a>>,
@@ -130,42 +128,6 @@ impl<'a> BinaryStream<'a> {
             _ => return error.into(),
         };
         self.place().malformed(cause)
-    }
-}
-
-/// OSG calls it zlib, and writes gzip.
-fn inflated<'a>(mut source: Box<Source<'a>>, meter: &Meter) -> io::Result<Box<Source<'a>>> {
-    let packed = Meter::default();
-    let decoder: Box<dyn Read + Send> = match source.fill_buf()? {
-        [GZIP_MAGIC, ..] => Box::new(GzDecoder::new(packed.watch(source))),
-        _ => Box::new(ZlibDecoder::new(packed.watch(source))),
-    };
-    let bounded = Bounded {
-        decoder: meter.watch(decoder),
-        packed,
-        bytes: 0,
-    };
-    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, bounded)))
-}
-
-/// Fails once a decoder has given more than what it has taken can account for.
-struct Bounded<R> {
-    decoder: R,
-    packed: Meter,
-    bytes: u64,
-}
-
-impl<R: Read> Read for Bounded<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(buffer)?;
-        self.bytes += count as u64;
-        match limits::inflated_bytes(self.packed.bytes()) {
-            limit if self.bytes <= limit => Ok(count),
-            limit => Err(too_large(format!(
-                "the compressed data unpacks to more than the limit of {} MiB",
-                limit >> 20
-            ))),
-        }
     }
 }
 

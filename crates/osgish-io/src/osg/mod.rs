@@ -3,6 +3,7 @@
 //! Only a [`Stream`](stream::Stream) knows the spelling: `text.rs` or `binary.rs`. On top of it,
 //! `reader.rs` reads objects, field by field, from the tables that `class.rs` lists.
 //! The older `.osg` has other objects around much the same fields, and is in `legacy/`.
+//! `write/` goes the other way.
 
 mod array;
 mod attribute;
@@ -13,6 +14,8 @@ mod draft;
 mod field;
 mod geometry;
 mod image;
+mod inflate;
+mod layout;
 mod legacy;
 mod node;
 mod passed;

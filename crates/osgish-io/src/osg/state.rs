@@ -8,7 +8,8 @@ use super::draft::{Draft, Object};
 use super::field::{
     FLAG, FLOAT, FOUR_DOUBLES, Part, REFERENCE, SIGNED, STRING, SYMBOL, field, optional, pass,
 };
-use super::reader::{Choices, Reader};
+use super::layout::Choices;
+use super::reader::Reader;
 use super::stream::Bracket::{Block, BlockUnlessEmpty, Braces};
 use super::stream::Scalar::{F32, I32, U8, U32};
 use super::stream::Symbol;

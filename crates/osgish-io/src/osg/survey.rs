@@ -1,7 +1,7 @@
 //! A photogrammetry survey: `metadata.xml`, and `Data/NAME/NAME.osgb` for each tile.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use nalgebra::Point3;
 use osgish_core::{CoordinateSystem, Lighting, Material, Node, NodeId};
@@ -24,9 +24,10 @@ pub(crate) fn read_survey<'a>(source: &'a mut Source<'a>, import: &mut Import) -
     if tiles.is_empty() {
         return Err(Place::File.malformed("there is no tile beside it, as Data/NAME/NAME.osgb"));
     }
+    import.count_links(&Place::File, tiles.len())?;
     for (name, file) in tiles {
         let link = Link::to(file, Need::Immediate, Place::File, import);
-        let tile = import.external(link, None)?;
+        let tile = import.external(link, None);
         let scene = &mut import.scene;
         (scene.link(root, tile).and_then(|()| scene.node_mut(tile)))
             .map(|mut tile| tile.set_name(name))
@@ -87,7 +88,7 @@ fn tiles(import: &mut Import) -> Result<Vec<(String, PathBuf)>> {
             .map_or(&[][..], |name| name.as_encoded_bytes());
         let (name, _) = decoded(name);
         // Hidden folders are those of other programs.
-        if Path::is_dir(&folder) && !name.starts_with('.') {
+        if folder.is_dir() && !name.starts_with('.') {
             let file = format!("{name}.osgb");
             tiles.push((name, import.locator.locate(&folder.join(&file), &[&file])));
         }

@@ -149,7 +149,7 @@ impl Reader<'_> {
     fn adopt(&mut self, draft: &mut Draft, object: Object) -> Result<()> {
         match object {
             Object::Node(child) => draft.node.add_child(Some(child)),
-            Object::State(look) => draft.node.set_state(&look),
+            Object::State(look) => draft.node.look = (*look).clone(),
             Object::Attribute(setting) => draft.state.add(self, setting),
             Object::Ellipsoid(ellipsoid) => draft.node.planet.ellipsoid = Some(ellipsoid),
             Object::Viewport(viewport) => draft.node.camera.viewport = Some(viewport),

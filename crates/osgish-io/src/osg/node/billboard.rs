@@ -5,7 +5,8 @@ use osgish_core::{Billboard, BillboardMode};
 use super::Children;
 use crate::error::Result;
 use crate::osg::field::{Part, field, optional};
-use crate::osg::reader::{Choices, Reader};
+use crate::osg::layout::Choices;
+use crate::osg::reader::Reader;
 use crate::osg::stream::Bracket::Block;
 use crate::osg::stream::Scalar::{F32, F64};
 

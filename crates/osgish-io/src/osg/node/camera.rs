@@ -5,7 +5,7 @@ use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};
 
 use crate::osg::draft::Object;
 use crate::osg::field::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
-use crate::osg::reader::Choices;
+use crate::osg::layout::Choices;
 use crate::osg::stream::Scalar::F64;
 
 pub(crate) const NESTINGS: &Choices<Nesting> = &[

@@ -12,7 +12,8 @@ use crate::import::Import;
 use crate::linked::{Link, Need};
 use crate::osg::class::NodeClass;
 use crate::osg::field::{FLAG, Field, Part, ReadField, UNSIGNED, field, optional};
-use crate::osg::reader::{Choices, Reader};
+use crate::osg::layout::Choices;
+use crate::osg::reader::Reader;
 use crate::osg::stream::Bracket::{Block, BlockUnlessEmpty};
 use crate::osg::stream::Scalar::{F32, F64};
 
@@ -158,12 +159,14 @@ impl LodDraft {
             LodCenter::Sphere(sphere) => Some(sphere),
             _ => None,
         };
-        for name in self.files.iter().skip(children.0.len()) {
+        let names = self.files.iter().skip(children.0.len());
+        import.count_links(place, names.len())?;
+        for name in names {
             let link = || Link::new(import, &self.folder, name, need, place.clone());
             let link = (!name.is_empty()).then(link);
             children
                 .0
-                .push(link.map(|link| import.external(link, bound)).transpose()?);
+                .push(link.map(|link| import.external(link, bound)));
         }
         Ok(())
     }

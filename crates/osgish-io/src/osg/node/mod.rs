@@ -50,7 +50,7 @@ pub(super) const NODE: Part = &[
 
 pub(super) const STATE_SET: Field = field("StateSet", |r, d| {
     if let Object::State(look) = r.reference()? {
-        d.node.set_state(&look);
+        d.node.look = Look::clone(&look);
     }
     Ok(())
 });
@@ -127,10 +127,6 @@ impl Children {
 impl NodeDraft {
     pub(super) fn add_child(&mut self, child: Option<NodeId>) {
         self.children.0.push(child);
-    }
-
-    pub(super) fn set_state(&mut self, look: &Look) {
-        self.look = look.clone();
     }
 
     pub(super) fn finish(

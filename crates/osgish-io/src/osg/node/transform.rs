@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::import::attitude;
 use crate::osg::draft::Draft;
 use crate::osg::field::{DOUBLE, FLOAT, Field, Part, ReadField, SYMBOL, field, optional};
-use crate::osg::reader::{Choices, Reader};
+use crate::osg::layout::Choices;
+use crate::osg::reader::Reader;
 use crate::osg::stream::Scalar::{F32, F64};
 
 /// OSG moves a joint by its increment at every frame, however long that is.

@@ -6,7 +6,7 @@ use nalgebra::Matrix4;
 
 use crate::format::OSGB_MAGIC;
 use crate::osg::binary::HAS_BLOCK_SIZES;
-use crate::osg::reader::Choices;
+use crate::osg::layout::Choices;
 use crate::osg::stream::Bracket;
 use crate::source::BUFFER_BYTES;
 

@@ -127,3 +127,9 @@ fn a_linked_file_that_is_no_good_is_a_warning_and_leaves_nothing_behind() {
         "{warnings:?}"
     );
 }
+
+#[test]
+fn too_many_linked_files_are_refused_before_any_is_looked_for() {
+    let error = crate::refusal("a", file(&proxy(&vec!["a"; 1_000_001], "")));
+    assert_eq!(error, "a:4: more than 1000000 files are linked");
+}
