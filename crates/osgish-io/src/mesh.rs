@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::Point3;
+use osgish_core::internal::Indices;
 use osgish_core::{Geometry, GeometryBuilder, PrimitiveMode};
 
 use crate::Place;
@@ -36,7 +37,7 @@ enum Numbers {
 /// Runs of vertex indices, each with its mode.
 #[derive(Default)]
 pub(crate) struct Primitives {
-    indices: Arc<Vec<u32>>,
+    indices: Indices,
     runs: Vec<(PrimitiveMode, Range<usize>)>,
 }
 
@@ -47,12 +48,15 @@ impl Mesh {
         let kept = (0..count).map(|at| used.as_ref().map_or(at, |used| used[at] as usize));
         let is_whole = |array: &&Array| used.is_none() && array.len() == count;
 
-        let builder = match Some(&self.vertices)
-            .filter(is_whole)
-            .and_then(|a| a.shared(3))
-        {
-            Some(numbers) => GeometryBuilder::from_shared(numbers),
-            None => Geometry::builder(kept.clone().map(|at| self.vertices.point(at))),
+        let builder = match (
+            &self.vertices.numbers,
+            used.is_none() && self.vertices.width == 3,
+        ) {
+            (Numbers::Single(numbers), true) => GeometryBuilder::from_shared(numbers.clone()),
+            (Numbers::Double(numbers), true) => {
+                GeometryBuilder::from_shared_doubles(numbers.clone())
+            }
+            _ => Geometry::builder(kept.clone().map(|at| self.vertices.point(at))),
         };
         let attributes = [
             ("normals", &self.normals, &[0.0; 3][..]),
@@ -85,7 +89,8 @@ impl Array {
         Self { width, numbers }
     }
 
-    pub(crate) fn doubles(width: usize, numbers: Vec<f64>) -> Self {
+    pub(crate) fn doubles(width: usize, mut numbers: Vec<f64>) -> Self {
+        numbers.shrink_to_fit();
         let numbers = Numbers::Double(numbers.into());
         Self { width, numbers }
     }
@@ -171,35 +176,35 @@ impl Default for Array {
 
 impl Primitives {
     /// One run, which is not copied.
-    pub(crate) fn whole(mode: PrimitiveMode, indices: impl Into<Arc<Vec<u32>>>) -> Self {
+    pub(crate) fn whole(mode: PrimitiveMode, indices: impl Into<Indices>) -> Self {
         let indices = indices.into();
-        let runs = vec![(mode, 0..indices.len())];
+        let runs = vec![(mode, 0..indices.count())];
         Self { indices, runs }
     }
 
     pub(crate) fn push(&mut self, mode: PrimitiveMode, run: impl IntoIterator<Item = u32>) {
-        let start = self.indices.len();
-        Arc::make_mut(&mut self.indices).extend(run);
+        let start = self.indices.count();
+        self.indices.to_mut().extend(run);
         match self.runs.last_mut() {
             // Whole triangles can go on in one run, which saves much in an OBJ file.
             Some((PrimitiveMode::Triangles, last))
                 if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
             {
-                last.end = self.indices.len();
+                last.end = self.indices.count();
             }
-            _ => self.runs.push((mode, start..self.indices.len())),
+            _ => self.runs.push((mode, start..self.indices.count())),
         }
     }
 
     /// Many small geometries may share one large array, and must not each go through all of it.
     /// If these primitives use little of theirs, numbers those vertices afresh and lists them.
     fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {
-        let is_sound = || self.indices.iter().all(|&at| (at as usize) < vertex_count);
-        (self.indices.len() < vertex_count / 2 && is_sound()).then(|| {
-            let mut used = self.indices.to_vec();
+        let is_sound = || self.indices.iter().all(|at| (at as usize) < vertex_count);
+        (self.indices.count() < vertex_count / 2 && is_sound()).then(|| {
+            let mut used = self.indices.to_mut().clone();
             used.sort_unstable();
             used.dedup();
-            for index in Arc::make_mut(&mut self.indices) {
+            for index in self.indices.to_mut() {
                 *index = used.partition_point(|other| other < index) as u32;
             }
             used
@@ -212,8 +217,10 @@ impl Primitives {
         {
             return builder.with_shared_triangles(self.indices);
         }
-        self.runs.into_iter().fold(builder, |builder, (mode, run)| {
-            builder.with_primitives(mode, self.indices[run].iter().copied())
+        // The runs follow one another.
+        let mut indices = self.indices.iter();
+        self.runs.iter().fold(builder, |builder, (mode, run)| {
+            builder.with_primitives(*mode, indices.by_ref().take(run.len()))
         })
     }
 }

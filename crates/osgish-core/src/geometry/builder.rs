@@ -3,7 +3,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Vector3};
 
 use super::attributes::{Attribute, Attributes};
-use super::{Geometry, PrimitiveMode, Primitives, Vertices};
+use super::{Geometry, Indices, PrimitiveMode, Primitives, Vertices};
 use crate::GeometryError;
 
 /// Gathers the primitives of a [`Geometry`], and what it has for each vertex.
@@ -85,8 +85,12 @@ impl GeometryBuilder {
         Self::new(Vertices::Single(vertices))
     }
 
+    pub fn from_shared_doubles(vertices: Arc<Vec<f64>>) -> Self {
+        Self::new(Vertices::of_doubles(vertices))
+    }
+
     /// Replaces the triangles.
-    pub fn with_shared_triangles(mut self, corners: Arc<Vec<u32>>) -> Self {
+    pub fn with_shared_triangles(mut self, corners: Indices) -> Self {
         self.primitives.corners = corners;
         self
     }

@@ -3,6 +3,7 @@
 mod attributes;
 mod builder;
 mod height_field;
+mod indices;
 mod primitive;
 mod shape;
 mod vertices;
@@ -15,6 +16,7 @@ use nalgebra::{Point2, Point3, Vector3};
 use attributes::Attributes;
 pub use builder::GeometryBuilder;
 pub use height_field::HeightField;
+pub use indices::Indices;
 use primitive::Primitives;
 pub use primitive::{PrimitiveKind, PrimitiveMode};
 pub use shape::{Shape, ShapeParts};
@@ -115,18 +117,18 @@ impl Geometry {
     /// Each triangle's vertex indices. Degenerate triangles keep their place, but are never hit.
     #[doc(alias = "TriangleIndexFunctor")]
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
-        self.0.primitives.triangles().iter().copied()
+        (0..self.triangle_count()).map(|index| self.triangle(index).unwrap_or_default())
     }
 
     /// One triangle's vertex indices, if there are that many.
     #[inline]
     pub fn triangle(&self, index: usize) -> Option<[u32; 3]> {
-        self.0.primitives.triangles().get(index).copied()
+        self.0.primitives.corners.triangle(index)
     }
 
     /// How many triangles there are, degenerate ones included.
     pub fn triangle_count(&self) -> usize {
-        self.0.primitives.triangles().len()
+        self.0.primitives.corners.count() / 3
     }
 
     /// Each line's vertex indices.
@@ -141,13 +143,18 @@ impl Geometry {
 
     /// The vertex indices of one primitive of any kind, if there are that many.
     #[inline]
-    pub fn primitive(&self, kind: PrimitiveKind, index: usize) -> Option<&[u32]> {
+    pub fn primitive(
+        &self,
+        kind: PrimitiveKind,
+        index: usize,
+    ) -> Option<impl ExactSizeIterator<Item = u32> + Clone + use<>> {
         let all = &self.0.primitives;
-        Some(match kind {
-            PrimitiveKind::Point => std::slice::from_ref(all.points.get(index)?),
-            PrimitiveKind::Line => all.lines.get(index)?,
-            PrimitiveKind::Triangle => all.triangles().get(index)?,
-        })
+        let (indices, count) = match kind {
+            PrimitiveKind::Point => ([*all.points.get(index)?; 3], 1),
+            PrimitiveKind::Line => all.lines.get(index).map(|&[a, b]| ([a, b, b], 2))?,
+            PrimitiveKind::Triangle => (self.triangle(index)?, 3),
+        };
+        Some(indices.into_iter().take(count))
     }
 
     /// The box of the vertices that some primitive uses, points and lines included.
@@ -165,9 +172,10 @@ impl Geometry {
         if let Some(index) = vertices.iter().position(|point| !in_range(point)) {
             return Err(GeometryError::BadVertex { index });
         }
-        let count = primitives.triangles().len() + primitives.lines.len() + primitives.points.len();
+        let count =
+            primitives.corners.count() / 3 + primitives.lines.len() + primitives.points.len();
         u32::try_from(count).map_err(|_| GeometryError::TooManyPrimitives)?;
-        Arc::get_mut(&mut primitives.corners).map(Vec::shrink_to_fit);
+        primitives.corners.shrink();
         let used = || primitives.indices();
         let vertex_count = vertices.len();
         attributes.check(vertex_count)?;
@@ -194,7 +202,7 @@ impl Geometry {
     /// The corners of one of this geometry's own triangles.
     #[inline(always)]
     pub fn corners_of(&self, primitive: u32) -> [Point3<f64>; 3] {
-        let [a, b, c] = self.0.primitives.triangles()[primitive as usize];
+        let [a, b, c] = self.triangle(primitive as usize).expect("it is its own");
         let vertices = &self.0.vertices;
         [
             vertices.get(a as usize),

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use super::Indices;
 
 /// How a run of vertices `v₀ v₁ …` is joined up, as in OpenGL.
 ///
@@ -50,7 +50,7 @@ impl PrimitiveKind {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Primitives {
     /// Three for each triangle.
-    pub(super) corners: Arc<Vec<u32>>,
+    pub(super) corners: Indices,
     pub(super) lines: Vec<[u32; 2]>,
     pub(super) points: Vec<u32>,
     /// From the ends of runs. They make nothing, but count in the box.
@@ -63,20 +63,19 @@ impl Primitives {
         self.left_over.extend(left_over);
     }
 
-    #[inline(always)]
-    pub(super) fn triangles(&self) -> &[[u32; 3]] {
-        self.corners.as_chunks().0
-    }
-
     pub(super) fn add_triangles(&mut self, triangles: impl IntoIterator<Item = [u32; 3]>) {
-        Arc::make_mut(&mut self.corners).extend(triangles.into_iter().flatten());
+        self.corners
+            .to_mut()
+            .extend(triangles.into_iter().flatten());
     }
 
     /// Every index that was given.
     pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
         let lines = self.lines.as_flattened();
-        let lists = [&self.corners, lines, &self.points, &self.left_over];
-        lists.into_iter().flatten().copied()
+        let lists = [lines, &self.points, &self.left_over];
+        self.corners
+            .iter()
+            .chain(lists.into_iter().flatten().copied())
     }
 
     /// Returns the indices that made nothing.

@@ -2,12 +2,11 @@ use std::sync::Arc;
 
 use nalgebra::Point3;
 
-/// Positions, kept in half the space when that loses nothing.
+/// Three numbers for each position, kept in half the space when that loses nothing.
 #[derive(Clone, Debug)]
 pub(super) enum Vertices {
-    /// Three numbers for each.
     Single(Arc<Vec<f32>>),
-    Double(Vec<Point3<f64>>),
+    Double(Arc<Vec<f64>>),
 }
 
 impl Vertices {
@@ -17,19 +16,30 @@ impl Vertices {
         while let Some(point) = points.next() {
             let single = point.cast::<f32>();
             if single.cast::<f64>() != point {
-                let earlier = singles.iter().map(|single| single.map(f64::from).into());
-                return Self::Double(earlier.chain([point]).chain(points).collect());
+                let earlier = singles.iter().map(|single| single.map(f64::from));
+                let later = [point].into_iter().chain(points).map(Into::into);
+                return Self::Double(Vec::from_iter(earlier.chain(later)).into_flattened().into());
             }
             singles.push(single.into());
         }
         Self::Single(singles.into_flattened().into())
     }
 
+    pub(super) fn of_doubles(numbers: Arc<Vec<f64>>) -> Self {
+        if numbers
+            .iter()
+            .all(|&number| f64::from(number as f32) == number)
+        {
+            return Self::new(numbers.as_chunks::<3>().0.iter().copied());
+        }
+        Self::Double(numbers)
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Single(numbers) => numbers.len() / 3,
-            Self::Double(points) => points.len(),
+            Self::Double(numbers) => numbers.len() / 3,
         }
     }
 
@@ -40,7 +50,7 @@ impl Vertices {
                 let [x, y, z] = numbers.as_chunks().0[index];
                 Point3::new(x.into(), y.into(), z.into())
             }
-            Self::Double(points) => points[index],
+            Self::Double(numbers) => numbers.as_chunks::<3>().0[index].into(),
         }
     }
 

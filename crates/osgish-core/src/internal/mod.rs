@@ -8,6 +8,7 @@ pub use cache::{Edit, GeometryCache, SceneCache};
 pub use links::{Link, Links, Serial};
 pub use path_key::PathKey;
 
+pub use crate::geometry::Indices;
 pub use crate::math::{ToLocal, direction, move_point};
 pub use crate::toolkit::Reading;
 pub use crate::visit::resume_walk;

@@ -91,7 +91,12 @@ fn lines_and_points_are_kept_and_attributes_must_fit() {
         .with_primitives(PrimitiveMode::Points, [2]);
     let geometry = geometry.build().unwrap();
     assert_eq!(Vec::from_iter(geometry.lines()), [[0, 1], [1, 2], [2, 0]]);
-    assert_eq!(geometry.primitive(PrimitiveKind::Point, 0), Some(&[2][..]));
+    assert_eq!(
+        geometry
+            .primitive(PrimitiveKind::Point, 0)
+            .map(Vec::from_iter),
+        Some(vec![2])
+    );
     assert!(square().with_uvs([[0.0; 2]; 2]).build().is_err());
     assert!(square().with_normals([[f64::NAN; 3]; 3]).build().is_err());
 }

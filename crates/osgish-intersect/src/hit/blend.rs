@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix3, Matrix4, Point2, Point3, SVector, Unit, Vector3};
 use osgish_core::internal::{ToLocal, direction};
-use osgish_core::{Geometry, NodeKind, Scene};
+use osgish_core::{Geometry, NodeKind, PrimitiveKind, Scene};
 
 use super::Hit;
 
@@ -44,9 +44,9 @@ impl Hit {
         value: impl Fn(&Geometry, u32) -> Option<SVector<f64, N>>,
     ) -> Option<SVector<f64, N>> {
         let geometry = scene.node(self.drawable()).ok()?.geometry()?;
-        let corners = geometry.primitive(self.kind, self.primitive())?.iter();
+        let corners = geometry.primitive(self.kind, self.primitive())?;
         (corners.zip(self.barycentric))
-            .map(|(&index, weight)| Some(value(geometry, index)? * weight))
+            .map(|(index, weight)| Some(value(geometry, index)? * weight))
             .sum()
     }
 
@@ -60,9 +60,10 @@ impl Hit {
         };
         let position = billboard.position(parent.child_links().place(link.serial)?);
         let geometry = scene.node(self.drawable()).ok()?.geometry()?;
-        let &[a, b, c] = geometry.primitive(self.kind, self.primitive())? else {
-            return None;
-        };
+        let is_triangle = self.kind == PrimitiveKind::Triangle;
+        let [a, b, c] = geometry
+            .triangle(self.primitive())
+            .filter(|_| is_triangle)?;
         let [a, b, c] = [
             geometry.vertex(a)?,
             geometry.vertex(b)?,

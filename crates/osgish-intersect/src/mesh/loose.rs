@@ -16,7 +16,7 @@ pub(super) struct LooseTree {
 impl LooseTree {
     pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, frame: &Frame) -> Self {
         let item = |primitive: u32| {
-            geometry.primitive(kind, primitive as usize)?;
+            geometry.primitive(kind, primitive as usize).map(drop)?;
             let bounds = BoundingBox::around(corners(geometry, kind, primitive))?;
             Some(Item::new(frame, &bounds, primitive.into()))
         };
@@ -44,11 +44,13 @@ pub(super) fn corners(
     kind: PrimitiveKind,
     primitive: u32,
 ) -> [Point3<f64>; 3] {
-    let indices = geometry
+    let mut indices = geometry
         .primitive(kind, primitive as usize)
-        .unwrap_or_default();
-    let vertex = |index: Option<&u32>| geometry.vertex(*index?);
-    let ends = vertex(indices.first()).zip(vertex(indices.last()));
+        .into_iter()
+        .flatten();
+    let (first, second) = (indices.next(), indices.next());
+    let vertex = |index: Option<u32>| geometry.vertex(index?);
+    let ends = vertex(first).zip(vertex(second.or(first)));
     let (first, last) = ends.expect("it is the geometry's own");
     [first, last, last]
 }

@@ -83,8 +83,7 @@ fn primitives(scene: &Scene) -> Vec<Primitive> {
             all.extend((0..).map_while(|index| {
                 let corners = geometry
                     .primitive(kind, index)?
-                    .iter()
-                    .map(placed)
+                    .map(|index| placed(&index))
                     .collect();
                 Some(Primitive {
                     path: visit.path(),

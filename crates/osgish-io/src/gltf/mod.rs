@@ -15,8 +15,8 @@ mod primitive;
 mod write;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use osgish_core::internal::Indices;
 use osgish_core::{NodeId, Texture, Wrap};
 
 use crate::Place;
@@ -68,7 +68,7 @@ struct Made {
     buffers: HashMap<usize, Bytes>,
     unpacked_views: HashMap<usize, Bytes>,
     arrays: HashMap<(usize, Role), Array>,
-    indices: HashMap<usize, Arc<Vec<u32>>>,
+    indices: HashMap<usize, Indices>,
     images: HashMap<usize, Option<Texture>>,
     geodes: HashMap<usize, NodeId>,
 }

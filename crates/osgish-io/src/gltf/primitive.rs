@@ -1,7 +1,6 @@
 //! A mesh's primitives, each of which becomes a drawable.
 
-use std::sync::Arc;
-
+use osgish_core::internal::Indices;
 use osgish_core::{Geode, Geometry, Node, NodeId, PrimitiveMode};
 
 use super::document::{Primitive, Shape, item};
@@ -84,7 +83,7 @@ impl Reader<'_> {
                 self.indices(primitive.indices, vertices.len())?,
             ),
         };
-        self.import.spend(place, indices.len())?;
+        self.import.spend(place, indices.count())?;
         let mesh = Mesh {
             vertices,
             normals: normals.transpose()?,
@@ -115,7 +114,7 @@ impl Reader<'_> {
         Ok(self.made.arrays[&(accessor, role)].clone())
     }
 
-    fn indices(&mut self, accessor: Option<usize>, vertex_count: usize) -> Result<Arc<Vec<u32>>> {
+    fn indices(&mut self, accessor: Option<usize>, vertex_count: usize) -> Result<Indices> {
         let Some(accessor) = accessor else {
             return Ok(Vec::from_iter((0..vertex_count).map(|at| at as u32)).into());
         };

@@ -106,7 +106,7 @@ impl Parts {
                 vertices.gather(&used, state.attributes, &part.place, import)
             };
             if number == part_count {
-                // Building copies the positions, so these make room first.
+                // Building may copy the positions, so these make room first.
                 (vertices, new_indices) = Default::default();
             }
             mesh.primitives = part.take_primitives();

@@ -1,9 +1,9 @@
 //! Primitive sets: objects since version 112, and a layout of their own before.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use osgish_core::PrimitiveMode;
+use osgish_core::internal::Indices;
 
 use super::class::Class;
 use super::draft::Object;
@@ -69,7 +69,7 @@ pub(super) struct PrimitiveSet {
     mode: PrimitiveMode,
     first: u32,
     lengths: Vec<u32>,
-    indices: Arc<Vec<u32>>,
+    indices: Indices,
 }
 
 impl Default for PrimitiveSet {
@@ -78,7 +78,7 @@ impl Default for PrimitiveSet {
             mode: PrimitiveMode::Points,
             first: 0,
             lengths: Vec::new(),
-            indices: Arc::default(),
+            indices: Indices::default(),
         }
     }
 }
@@ -91,7 +91,7 @@ impl PrimitiveSet {
             .iter()
             .copied()
             .fold(self.first, u32::saturating_add);
-        (self.first..end).chain(self.indices.iter().copied())
+        (self.first..end).chain(self.indices.iter())
     }
 }
 
@@ -103,11 +103,11 @@ pub(super) fn joined(
 ) -> Result<Primitives> {
     let mut primitives = Primitives::default();
     for set in sets {
-        import.spend(place, set.indices.len())?;
+        import.spend(place, set.indices.count())?;
         if sets.len() == 1 && set.lengths.is_empty() {
             return Ok(Primitives::whole(set.mode, set.indices.clone()));
         }
-        primitives.push(set.mode, set.indices.iter().copied());
+        primitives.push(set.mode, set.indices.iter());
         let mut first = set.first;
         for &length in &set.lengths {
             import.spend(place, 1 + length as usize)?;
@@ -163,11 +163,15 @@ fn count(reader: &mut Reader<'_>) -> Result<u32> {
     Ok(count as u32)
 }
 
-fn indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Arc<Vec<u32>>> {
+fn indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Indices> {
     let list = reader.batches(bracket, |r, count, list| {
         r.stream.indices(scalar, count, list)
     });
-    list.map(Arc::new)
+    let short = |list: Vec<u32>| Vec::from_iter(list.iter().map(|&index| index as u16));
+    Ok(match scalar {
+        Scalar::U32 => list?.into(),
+        _ => Indices::Short(short(list?).into()),
+    })
 }
 
 fn instances(reader: &mut Reader<'_>) -> Result<()> {
