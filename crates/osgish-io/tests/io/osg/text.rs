@@ -174,6 +174,25 @@ fn noise_in_a_matrixs_last_row_is_cleared_and_a_singular_matrix_is_warned_of() {
 }
 
 #[test]
+fn indices_of_every_width_give_the_same_triangles_and_none_wraps_round() {
+    for (width, most) in [("UByte", 255), ("UShort", 65_535), ("UInt", u32::MAX)] {
+        let with = |last: u64| {
+            let indices = format!("vector 6 {{ 2 1 0  0 1 {last} }}");
+            (file("@").replace("UShort", width)).replace("vector 3 { 0 1 2 }", &indices)
+        };
+        let scene = load("a.osgt", with(2)).scene;
+        let geometry = scene.root_node().geometry().unwrap();
+        let corners = |at| Vec::from_iter(geometry.primitive(PrimitiveKind::Triangle, at).unwrap());
+        assert_eq!([0, 1].map(corners), [[2, 1, 0], [0, 1, 2]], "{width}");
+        let message = refusal("a.osgt", with(u64::from(most) + 3));
+        assert!(
+            message.starts_with("a.osgt:5: expected a whole number"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn damage_is_an_error_that_names_the_line_and_the_cause() {
     let cases = [
         (
