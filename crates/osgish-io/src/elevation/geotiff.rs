@@ -76,33 +76,33 @@ fn check_samples(tiff: &mut Tiff, size: Size, import: &mut Import) -> Result<()>
 /// Strip by strip or tile by tile, so that memory is taken only as data comes.
 fn heights(mut tiff: Tiff, size: Size) -> Result<Vec<f64>> {
     let no_data = no_data(&mut tiff)?;
+    let sample_bytes = usize::from(tiff.colortype()?.bit_depth() / 8);
     let (chunk_columns, chunk_rows) = tiff.chunk_dimensions();
-    let tops = (0..size.rows).step_by(chunk_rows.max(1) as usize);
-    let lefts = (0..size.columns).step_by(chunk_columns.max(1) as usize);
+    let [chunk_columns, chunk_rows] = [chunk_columns, chunk_rows].map(|it| it.max(1) as usize);
+    let tops = (0..size.rows).step_by(chunk_rows);
+    let lefts = (0..size.columns).step_by(chunk_columns);
     let corners = tops.flat_map(|top| lefts.clone().map(move |left| (left, top)));
     let lengths = tiff.get_tag_u64_vec(match tiff.get_chunk_type() {
         ChunkType::Strip => Tag::StripByteCounts,
         ChunkType::Tile => Tag::TileByteCounts,
     })?;
-    let mut heights = Vec::new();
+    let (mut heights, mut samples) = (Vec::new(), DecodingResult::U8(Vec::new()));
     for (index, (left, top)) in corners.enumerate() {
-        let samples = match lengths.get(index) {
+        match lengths.get(index) {
             None => return Err(Place::File.malformed("the TIFF has too few strips or tiles")),
             // GDAL leaves out one that has no data at all.
             Some(0) => continue,
-            Some(_) => widened(tiff.read_chunk(index as u32)?, no_data),
-        };
-        let columns = (chunk_columns as usize).min(size.columns - left);
-        let rows = (chunk_rows as usize).min(size.rows - top);
-        let bands = samples.len().checked_div(columns * rows).unwrap_or(1);
+            Some(_) => {}
+        }
+        let columns = chunk_columns.min(size.columns - left);
+        let rows = chunk_rows.min(size.rows - top);
+        let cell_bytes = tiff.image_chunk_buffer_layout(index as u32)?.len / (columns * rows);
+        // With its padding: the decoder loses its way in LZW if it has to skip that row by row.
+        tiff.read_chunk_to_buffer(&mut samples, index as u32, chunk_columns * cell_bytes)?;
         heights.resize((top + rows) * size.columns, HOLE);
-        for (at, height) in samples
-            .into_iter()
-            .step_by(bands.max(1))
-            .take(columns * rows)
-            .enumerate()
-        {
-            heights[(top + at / columns) * size.columns + left + at % columns] = height;
+        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |it| (row, it))) {
+            let at = (row * chunk_columns + column) * (cell_bytes / sample_bytes);
+            heights[(top + row) * size.columns + left + column] = height(&samples, at, no_data);
         }
     }
     heights.resize(size.cells(), HOLE);
@@ -122,30 +122,31 @@ fn text(tiff: &mut Tiff, tag: Tag) -> Result<Option<String>> {
 }
 
 /// The no-data value is text, and must be rounded as the samples were before it equals any.
-fn widened(samples: DecodingResult, no_data: f64) -> Vec<f64> {
-    fn each<T>(samples: Vec<T>, widen: fn(T) -> f64, no_data: f64, slack: f64) -> Vec<f64> {
-        let height = |it: f64| {
-            if (it - no_data).abs() <= slack {
-                HOLE
-            } else {
-                it
-            }
-        };
-        samples.into_iter().map(widen).map(height).collect()
-    }
-    match samples {
-        DecodingResult::U8(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::I8(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::U16(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::I16(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::U32(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::I32(all) => each(all, f64::from, no_data, 0.0),
-        DecodingResult::U64(all) => each(all, |it| it as f64, no_data, 0.0),
-        DecodingResult::I64(all) => each(all, |it| it as f64, no_data, 0.0),
-        DecodingResult::F16(all) if no_data.is_infinite() => each(all, f64::from, HOLE, 0.0),
-        DecodingResult::F16(all) => each(all, f64::from, no_data, no_data.abs() * F16_ROUNDING),
-        DecodingResult::F32(all) => each(all, f64::from, (no_data as f32).into(), 0.0),
-        DecodingResult::F64(all) => each(all, f64::from, no_data, 0.0),
+fn height(samples: &DecodingResult, at: usize, mut no_data: f64) -> f64 {
+    let mut slack = 0.0;
+    let sample = match samples {
+        DecodingResult::U8(all) => all[at].into(),
+        DecodingResult::I8(all) => all[at].into(),
+        DecodingResult::U16(all) => all[at].into(),
+        DecodingResult::I16(all) => all[at].into(),
+        DecodingResult::U32(all) => all[at].into(),
+        DecodingResult::I32(all) => all[at].into(),
+        DecodingResult::U64(all) => all[at] as f64,
+        DecodingResult::I64(all) => all[at] as f64,
+        DecodingResult::F16(all) => {
+            slack = no_data.abs().min(f64::MAX) * F16_ROUNDING;
+            all[at].into()
+        }
+        DecodingResult::F32(all) => {
+            no_data = (no_data as f32).into();
+            all[at].into()
+        }
+        DecodingResult::F64(all) => all[at],
+    };
+    if (sample - no_data).abs() <= slack {
+        HOLE
+    } else {
+        sample
     }
 }
 

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
+
 use super::{bounds, extent, system};
 use crate::{load, refusal, surfaces, triangles, warnings};
 
 const COLUMNS: u16 = 256;
 const ROWS: u16 = 257;
 const BITS: u16 = 258;
+const COMPRESSION: u16 = 259;
 const PHOTOMETRIC: u16 = 262;
 const STRIP_OFFSETS: u16 = 273;
 const BANDS: u16 = 277;
@@ -94,6 +97,7 @@ pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ("projected.tif", projected().bytes()),
         ("degrees.tif", in_degrees().bytes()),
         ("tiled.tif", tiled().bytes()),
+        ("lzw.tif", packed_tile(9).bytes()),
         ("bands.tif", two_bands().bytes()),
     ]
 }
@@ -130,6 +134,19 @@ fn tiled() -> Tiff {
         .shorts(TILE_LENGTHS, &[0, 256, 256])
 }
 
+/// One LZW tile of 16 by 16 that is wider than its grid. The heights count up by 3 across and 7 down.
+fn packed_tile(columns: u8) -> Tiff {
+    let height = |x, y| if x < columns { 3 * x + 7 * y } else { 0 };
+    let heights = Vec::from_iter((0..=255).map(|at| height(at % 16, at / 16)));
+    let mut tiff = tiled();
+    tiff.samples.clear();
+    let length = Lzw.write_to(&mut tiff.samples, &heights).unwrap();
+    (tiff.shorts(COLUMNS, &[columns.into()]).shorts(ROWS, &[16]))
+        .shorts(COMPRESSION, &[5])
+        .shorts(TILE_OFFSETS, &[START])
+        .shorts(TILE_LENGTHS, &[length as u16])
+}
+
 fn two_bands() -> Tiff {
     (Tiff::new(1, &[[1], [50], [2], [50], [3], [50], [4], [50]]).shorts(COLUMNS, &[2]))
         .shorts(BANDS, &[2])
@@ -159,6 +176,17 @@ fn tiles_are_put_together_and_a_missing_one_is_a_hole() {
     assert_eq!(bounds(&file.scene), [[16.0, 0.0, 1.0], [33.0, 1.0, 9.0]]);
     assert_eq!(surfaces(&file.scene, 31.5, 0.25), ["@5"]);
     assert!(warnings(&file)[0].contains("no georeference"));
+}
+
+#[test]
+fn a_packed_tile_is_read_whatever_its_padding() {
+    for columns in 2..=16 {
+        let scene = load("a.tif", packed_tile(columns).bytes()).scene;
+        let right = f64::from(columns - 1);
+        let expected = [[0.0; 3], [right, 15.0, 3.0 * right + 105.0]];
+        assert_eq!(bounds(&scene), expected);
+        assert_eq!(surfaces(&scene, 0.5, 14.25), ["@6.75"]);
+    }
 }
 
 #[test]
