@@ -55,7 +55,11 @@ impl Layout {
     }
 
     /// Learns from the start of the table, and returns it with the lines above the data blank.
-    pub(super) fn settle(&mut self, text: &[u8]) -> Result<Vec<u8>> {
+    pub(super) fn settle(&mut self, mut text: &[u8]) -> Result<Vec<u8>> {
+        // Some programs add a mark at each save, and `csv` would take a lone one for the end.
+        while let Some(rest) = text.strip_prefix("\u{feff}".as_bytes()) {
+            text = rest;
+        }
         let lines = Vec::from_iter(text.split(|&byte| byte == b'\n'));
         let first = lines.iter().position(|line| !line.trim_ascii().is_empty());
         let stated = first.and_then(|index| Some((index, stated_separator(lines[index])?)));

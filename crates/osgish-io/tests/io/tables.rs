@@ -35,12 +35,15 @@ fn segments_are_the_same_however_the_table_was_saved() {
         "1;2;3;4;5;-0,5\n1;2;3;4;5;−0.5",
         "1\t2\t3\t4\t5\t-0,5\n1,000\t2\t3\t4\t5\t-0,5",
         "1,\t2,\t3,\t4,\t5,\t-.5\n1,2,3,4,5,\"-0,5\"",
+        "\u{feff}\u{feff}\u{feff}1,2,3,4,5,-.5\n1,2,3,4,5,-.5",
         "sep=|\n1|2|3|4|5|-.5\n1|2|3|4|5|-.5",
         "Rays, 2024\n;;\nRun;3\nz1 (m);y1;x1;z0;y0;x0\n-0,500;5;4;3;2;1\n-,5;5;4;3;2;1",
     ] {
         assert_eq!(segments(text), Ok(expected.clone()), "{text:?}");
     }
-    assert_eq!(segments(""), Ok(vec![]));
+    for marks in 0..4 {
+        assert_eq!(segments(&"\u{feff}".repeat(marks)), Ok(vec![]));
+    }
 }
 
 #[test]
