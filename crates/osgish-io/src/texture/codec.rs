@@ -26,7 +26,11 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Texture> {
         let reader = ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga);
         from_picture(reader.with_guessed_format()?.into_decoder()?, bytes)?
     };
-    texture.ok_or_else(|| Place::File.malformed("the image has no pixels"))
+    texture.ok_or_else(no_pixels)
+}
+
+fn no_pixels() -> Fault {
+    Place::File.malformed("the image has no pixels")
 }
 
 pub(super) fn png(texture: &Texture) -> Result<Vec<u8>> {
@@ -39,6 +43,10 @@ pub(super) fn png(texture: &Texture) -> Result<Vec<u8>> {
 }
 
 fn check_size(width: u32, height: u32, file_bytes: usize) -> Result<()> {
+    // Billions of empty rows would pass the limit, and still take time.
+    if width == 0 || height == 0 {
+        return Err(no_pixels());
+    }
     let most = limits::PIXELS.min(limits::inflated_bytes(file_bytes as u64));
     if u64::from(width) * u64::from(height) > most {
         let cause = format!("{width} by {height} pixels exceed the limit of {most}");

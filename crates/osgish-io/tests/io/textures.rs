@@ -73,6 +73,10 @@ fn an_image_that_is_missing_damaged_or_huge_is_an_error() {
         cut.to_string()
             .ends_with("byte 136: the image is cut short")
     );
+    for size in [[0, u32::MAX], [u32::MAX, 0]] {
+        let empty = refusal(dds(size, DXT1, &[]));
+        assert!(empty.to_string().ends_with("the image has no pixels"));
+    }
     let mut huge = sgi();
     huge[6..10].fill(255);
     assert!(matches!(
