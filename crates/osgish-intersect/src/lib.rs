@@ -7,7 +7,8 @@
 //! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
 //! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
 //! and `finds.rs` makes the hits. Every other shape, in `shapes`, is an [`Intersector`] that goes
-//! through the same trees by their `explore.rs`.
+//! through the same trees by their `explore.rs`. [`Terrain`] builds heights, sight lines, slices and
+//! viewsheds on those, for a scene or for a world that comes in `parts`.
 
 mod batch;
 mod block;
@@ -20,11 +21,14 @@ mod instance;
 mod intersect_visitor;
 mod intersector;
 mod mesh;
+#[doc(hidden)]
+pub mod parts;
 mod query;
 mod scope;
 mod segment;
 mod shapes;
 mod simd;
+mod terrain;
 
 pub use batch::Batch;
 pub use hit::{Hit, HitLimit};
@@ -35,3 +39,7 @@ pub use query::{LocalUp, Query};
 pub use scope::Faces;
 pub use segment::LineSegment;
 pub use shapes::{Capsule, Polyline, Selection, Touch};
+pub use terrain::{
+    Answer, Corner, Lookout, Position, Raster, Slice, Surface, Terrain, TerrainError, Viewshed,
+    Visibility,
+};

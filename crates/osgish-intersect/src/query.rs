@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene};
+use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 use rayon::prelude::*;
 
 use crate::index::{Index, Inquiry};
@@ -17,6 +17,7 @@ use crate::{Batch, Faces, Hit, HitLimit, Intersector, LineSegment};
 /// | what is on the screen | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
 /// | what is in a region or a plane | [`select`](Self::select), [`cut`](Self::cut) |
 /// | what a body is near or would run into | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`deepest_overlap`](Self::deepest_overlap), [`sweep`](Self::sweep) |
+/// | heights, sight lines, a profile or a viewshed | [`terrain`](Self::terrain) |
 /// | anything else | [`intersect`](Self::intersect) |
 ///
 /// Questions and answers are in world space. One that is degenerate or not finite finds nothing.
@@ -183,6 +184,14 @@ impl<'a> Query<'a> {
     #[doc(hidden)]
     pub fn admits(&self, node: NodeRef<'_>) -> bool {
         self.scope.admits(node)
+    }
+
+    pub(crate) fn passes_filter(&self, node: NodeRef<'_>) -> bool {
+        self.scope.filter.is_none_or(|filter| filter.0(node))
+    }
+
+    pub(crate) fn traversal(&self) -> Traversal {
+        self.scope.traversal.clone()
     }
 
     pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {

@@ -36,8 +36,9 @@ pub mod demo;
 
 pub use osgish_core::*;
 pub use osgish_intersect::{
-    Batch, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector, LineSegment,
-    LocalUp, Polyline, Query, SegmentId, Selection, Touch,
+    Answer, Batch, Candidate, Capsule, Corner, Faces, Hit, HitLimit, IntersectVisitor, Intersector,
+    LineSegment, LocalUp, Lookout, Polyline, Position, Query, Raster, SegmentId, Selection, Slice,
+    Surface, Terrain, TerrainError, Touch, Viewshed, Visibility,
 };
 #[cfg(feature = "osgish-io")]
 #[doc(inline)]

@@ -1,5 +1,6 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Link, Serial};
@@ -135,6 +136,14 @@ impl PathKey {
 impl PartialEq for PathKey {
     fn eq(&self, other: &Self) -> bool {
         (self.bottom, self.checksum) == (other.bottom, other.checksum)
+    }
+}
+
+impl Eq for PathKey {}
+
+impl Hash for PathKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.checksum.hash(state);
     }
 }
 

@@ -30,7 +30,8 @@ impl BoundingSphere {
     }
 
     /// OSG's rule, which comes out too small under shear. `None` if it is not finite.
-    pub(crate) fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         let moved = Self {
             center: move_point(matrix, self.center),
             radius: self.radius * longest_axis(matrix),

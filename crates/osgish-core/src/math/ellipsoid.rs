@@ -1,6 +1,6 @@
 use std::f64::consts::FRAC_PI_2;
 
-use nalgebra::{Matrix3, Matrix4, Point3, Unit, Vector3};
+use nalgebra::{Matrix3, Matrix4, Point3, Unit, Vector2, Vector3};
 
 /// The shape of a planet, centred on the origin with its poles along z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +87,16 @@ impl Ellipsoid {
         (turn.to_homogeneous()).append_translation(&self.point_at(place).coords)
     }
 
+    /// The lengths of a degree of longitude and of latitude.
+    #[doc(hidden)]
+    pub fn degree_lengths(&self, latitude: f64) -> Vector2<f64> {
+        let (a, b) = (self.equator_radius, self.polar_radius);
+        let (sin, cos) = latitude.sin_cos();
+        let weight = (a * cos).hypot(b * sin);
+        // The radius of the parallel, and that of the meridian's curvature.
+        Vector2::new(a * a * cos / weight, (a * b).powi(2) / weight.powi(3)).map(f64::to_radians)
+    }
+
     /// From the surface to the polar axis.
     fn normal_length(&self, latitude: f64) -> f64 {
         let (a, b) = (self.equator_radius, self.polar_radius);
@@ -107,7 +117,8 @@ pub struct Geodetic {
 }
 
 impl Geodetic {
-    fn up(&self) -> Vector3<f64> {
+    #[doc(hidden)]
+    pub fn up(&self) -> Vector3<f64> {
         // The cosine of a right angle should be zero to the bit.
         let outward = (FRAC_PI_2 - self.latitude.abs()).sin();
         let (sin, cos) = self.longitude.sin_cos();

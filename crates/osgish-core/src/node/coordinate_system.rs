@@ -80,6 +80,14 @@ impl CoordinateSystem {
         &self.definition
     }
 
+    /// Whether its x and y are longitude and latitude: by its definition, or since it has a scale.
+    #[doc(hidden)]
+    pub fn is_in_degrees(&self) -> bool {
+        let definition = self.definition.trim_start();
+        let starts = ["GEOGCS", "GEOGCRS", "+proj=longlat", "+proj=latlong"];
+        self.scale() != Vector3::repeat(1.0) || starts.iter().any(|it| definition.starts_with(it))
+    }
+
     /// The planet, if there is one.
     #[doc(alias = "getEllipsoidModel")]
     pub fn ellipsoid(&self) -> Option<Ellipsoid> {

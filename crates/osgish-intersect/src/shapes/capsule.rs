@@ -73,6 +73,13 @@ impl Query<'_> {
 
     /// The deepest of the [`overlaps`](Self::overlaps), found without allocating.
     pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
+        Some(self.ranked_overlap(capsule)?.1)
+    }
+
+    /// The same, with the measure by which it was the deepest.
+    #[doc(hidden)]
+    #[inline]
+    pub fn ranked_overlap(&self, capsule: Capsule) -> Option<(f64, Touch)> {
         let Capsule { axis, radius } = capsule;
         let mut deepest = Deepest {
             capsule,
@@ -82,9 +89,10 @@ impl Query<'_> {
         if capsule.is_sound() {
             self.intersect(&mut deepest);
         }
-        (deepest.best).finish(self.scene(), capsule.center(), |candidate| {
+        let touch = (deepest.best).finish(self.scene(), capsule.center(), |candidate| {
             capsule.touch(candidate, &Gap::between(&candidate.corners, &axis))
-        })
+        });
+        Some((deepest.best.measure, touch?))
     }
 }
 

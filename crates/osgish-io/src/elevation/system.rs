@@ -58,15 +58,7 @@ pub(super) fn flattened(
         );
         return Err(Place::File.malformed(cause));
     }
-    let (a, b) = (
-        Ellipsoid::WGS84.equator_radius(),
-        Ellipsoid::WGS84.polar_radius(),
-    );
-    let (sin, cos) = center.y.to_radians().sin_cos();
-    let weight = (a * cos).hypot(b * sin);
-    // The radius of the parallel, and that of the meridian's curvature.
-    let radii = Vector2::new(a * a * cos / weight, (a * b).powi(2) / weight.powi(3));
-    let metres = radii.map(f64::to_radians);
+    let metres = Ellipsoid::WGS84.degree_lengths(center.y.to_radians());
     let node = node.with_origin(center.push(0.0).into());
     Ok((node.with_scale(metres.map(f64::recip).push(1.0)), metres))
 }

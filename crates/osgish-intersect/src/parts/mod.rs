@@ -1,0 +1,132 @@
+//! A world that is asked one part at a time, so that it need not all be in memory. It is no part of
+//! the public API: `osgish-io`'s pager is such a world, and so is any [`Query`], in one part.
+//!
+//! The questions go to the parts, and not the parts to the questions. Each part is shown all that
+//! may touch it, so it is read once for a batch, and each question keeps the best of its answers.
+
+mod label;
+mod slot;
+mod slots;
+
+use nalgebra::Point3;
+use osgish_core::{BoundingBox, BoundingSphere};
+
+pub use label::Label;
+pub use slot::{EVERYWHERE, Lack, Slot, Survey};
+pub use slots::{Pace, Slots};
+
+use crate::{LineSegment, Query, segment::world_margin};
+
+pub trait World: Sync {
+    /// The part that has the root.
+    fn top(&self) -> Query<'_>;
+
+    /// The root's, as if all were loaded.
+    fn sphere(&self) -> Option<BoundingSphere>;
+
+    /// Around all that can be hit.
+    fn bounds(&self) -> Option<BoundingBox>;
+
+    /// The bytes that it and a batch may take together, if that is limited.
+    fn memory(&self) -> Option<usize>;
+
+    fn ask(&self, questions: &dyn Questions);
+}
+
+/// A batch, whose questions go by their numbers. Its methods are called from many threads at once.
+pub trait Questions: Sync {
+    fn count(&self) -> u32;
+
+    /// What is near this point is asked first.
+    fn eye(&self) -> Point3<f64>;
+
+    /// Whether anything in the box could change the answer so far.
+    fn touches(&self, question: u32, bounds: &BoundingBox) -> bool;
+
+    /// Puts some of them to a part, whose root hangs at `label`.
+    fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label);
+
+    /// Tells some of them that a slot has no part.
+    fn lack(&self, which: &[u32], slot: &Slot);
+
+    /// Notes that a further share of the work is done.
+    fn advance(&self, _share: f64) {}
+
+    fn touching(&self, among: &[u32], bounds: &BoundingBox) -> Vec<u32> {
+        let among = among.iter().copied();
+        among.filter(|&it| self.touches(it, bounds)).collect()
+    }
+}
+
+/// About what a question, its answer and its places in the lists take.
+pub const BYTES_PER_QUESTION: usize = 152;
+
+/// The ratio at which a segment comes within `reach` of a box, or a little before.
+pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
+    let size = segment.start.coords.amax().max(segment.end.coords.amax());
+    let margin = reach + world_margin(size, bounds.reach().max());
+    let [enter, _] = segment.clip(bounds, [margin; 3].into())?;
+    segment.span().sum().is_finite().then_some(enter)
+}
+
+/// A scene as it is. What it has not loaded is missing.
+pub(crate) struct Whole<'a> {
+    query: Query<'a>,
+    holes: Slots,
+}
+
+impl<'a> Whole<'a> {
+    pub(crate) fn new(query: Query<'a>) -> Self {
+        let survey = Survey::of(&query, query.traversal(), &Label::default(), |_| false);
+        let holes = Slots::new(survey.slots);
+        Self { query, holes }
+    }
+}
+
+impl World for Whole<'_> {
+    fn top(&self) -> Query<'_> {
+        self.query.clone()
+    }
+
+    fn sphere(&self) -> Option<BoundingSphere> {
+        self.query.scene().root_node().bounding_sphere()
+    }
+
+    fn bounds(&self) -> Option<BoundingBox> {
+        self.query.scene().root_node().bounding_box()
+    }
+
+    fn memory(&self) -> Option<usize> {
+        None
+    }
+
+    fn ask(&self, questions: &dyn Questions) {
+        let all = Vec::from_iter(0..questions.count());
+        questions.answer(&all, &self.query, &Label::default());
+        let lack = |slot: &Slot, which: &[u32], _| questions.lack(which, slot);
+        (self.holes).visit(questions, &all, 0.0, &|| Pace::Together, &lack);
+        questions.advance(1.0);
+    }
+}
+
+impl<W: World> World for &W {
+    fn top(&self) -> Query<'_> {
+        W::top(self)
+    }
+
+    fn sphere(&self) -> Option<BoundingSphere> {
+        W::sphere(self)
+    }
+
+    fn bounds(&self) -> Option<BoundingBox> {
+        W::bounds(self)
+    }
+
+    fn memory(&self) -> Option<usize> {
+        W::memory(self)
+    }
+
+    fn ask(&self, questions: &dyn Questions) {
+        W::ask(self, questions);
+    }
+}

@@ -1,0 +1,84 @@
+use std::cmp::Ordering;
+use std::path::Path;
+use std::sync::Arc;
+
+use nalgebra::{Point3, Unit, Vector3};
+use smallvec::SmallVec;
+
+use crate::parts::{Label, Lack};
+
+/// What one question to a [`Terrain`](crate::Terrain) found, and whether that can be trusted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer {
+    pub(super) surfaces: SmallVec<[Surface; 1]>,
+    pub(super) lack: Option<Lack>,
+}
+
+/// A place on a triangle. Unlike a [`Hit`](crate::Hit), it needs no scene, so it outlasts its tile.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    pub(super) ratio: f64,
+    pub(super) distance: f64,
+    pub(super) point: Point3<f64>,
+    pub(super) normal: Unit<Vector3<f64>>,
+    pub(super) primitive: u32,
+    pub(super) label: Arc<Label>,
+}
+
+impl Answer {
+    /// The ground, the first obstacle or the nearest hit.
+    pub fn surface(&self) -> Option<&Surface> {
+        self.surfaces.first()
+    }
+
+    /// Every hit, by rising ratio, if all were asked for.
+    pub fn surfaces(&self) -> impl ExactSizeIterator<Item = &Surface> {
+        self.surfaces.iter()
+    }
+
+    /// A file that is missing, damaged or not loaded, and whose bound the question passes through.
+    /// The answer is then that of the coarser level, or of whatever else is there.
+    pub fn missing(&self) -> Option<&Path> {
+        Some(&self.lack.as_ref()?.file)
+    }
+}
+
+impl Surface {
+    /// Where it is, in the terrain's coordinates.
+    pub fn point(&self) -> Point3<f64> {
+        self.point
+    }
+
+    /// The normal of the triangle's front, in the world.
+    pub fn normal(&self) -> Unit<Vector3<f64>> {
+        self.normal
+    }
+
+    /// From where the question starts. For a height that is how far the position is above it,
+    /// and infinite if that has no z.
+    #[doc(alias = "getHeightAboveTerrain")]
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// How far along a segment: 0 at its start, 1 at its end. For a height it is 0.
+    pub fn ratio(&self) -> f64 {
+        self.ratio
+    }
+
+    /// The triangle's index in its drawable.
+    pub fn primitive(&self) -> usize {
+        self.primitive as usize
+    }
+
+    /// The names of the named nodes from the root to the drawable, joined by `/`.
+    pub fn path(&self) -> &str {
+        self.label.names()
+    }
+
+    /// As hits are sorted in one scene.
+    pub(super) fn order(&self, other: &Self) -> Ordering {
+        let by_path = || (&self.label, self.primitive).cmp(&(&other.label, other.primitive));
+        self.ratio.total_cmp(&other.ratio).then_with(by_path)
+    }
+}

@@ -1,0 +1,181 @@
+//! Many segments against a world in parts.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use nalgebra::{Matrix4, Point3};
+use osgish_core::BoundingBox;
+use osgish_core::internal::move_point;
+use rayon::prelude::*;
+
+use super::{Answer, Progress, Surface, Terrain};
+use crate::parts::{Label, Questions, Slot, entry};
+use crate::{Hit, HitLimit, LineSegment, Query};
+
+/// So many are put to a part by one thread at a time.
+const SEGMENTS_PER_TASK: usize = 1024;
+
+/// A kind of question that is a segment.
+pub(super) trait Lines: Sync {
+    /// Whether it is a plumb line. Files are often wrong about how high their parts reach, so that
+    /// goes through all of them, whatever it has found.
+    const IS_PLUMB: bool = false;
+
+    fn segment(&self, question: usize) -> LineSegment;
+
+    fn counts(&self, _question: usize, _hit: &Hit) -> bool {
+        true
+    }
+
+    /// Makes a surface ready to be an answer, given the nearest corner of its triangle.
+    fn settle(&self, _question: usize, _surface: &mut Surface, _corner: Point3<f64>) {}
+}
+
+pub(super) struct Plain<'a>(pub(super) &'a [LineSegment]);
+
+impl Lines for Plain<'_> {
+    fn segment(&self, question: usize) -> LineSegment {
+        self.0[question]
+    }
+}
+
+struct Search<'a, L> {
+    lines: &'a L,
+    count: u32,
+    limit: HitLimit,
+    answers: Mutex<Vec<Answer>>,
+    /// The bits of the ratio beyond which nothing matters to each; empty if all does.
+    reaches: Vec<AtomicU64>,
+    progress: Progress<'a>,
+    /// Of the whole call.
+    share: f64,
+}
+
+impl Terrain<'_> {
+    pub(super) fn search<L: Lines>(
+        &self,
+        lines: &L,
+        count: usize,
+        limit: HitLimit,
+        share: f64,
+    ) -> Vec<Answer> {
+        let is_pruned = limit != HitLimit::All && !L::IS_PLUMB;
+        let whole = |_| AtomicU64::new(1.0_f64.to_bits());
+        let search = Search {
+            lines,
+            count: count.try_into().expect("so many do not fit in memory"),
+            limit: match limit {
+                HitLimit::All => HitLimit::All,
+                _ => HitLimit::Nearest,
+            },
+            answers: Mutex::new(vec![Answer::default(); count]),
+            reaches: (0..if is_pruned { count } else { 0 }).map(whole).collect(),
+            progress: self.progress,
+            share,
+        };
+        self.world.ask(&search);
+        let mut answers = std::mem::take(&mut *search.answers());
+        for (question, answer) in (0..).zip(&mut answers) {
+            answer.surfaces.sort_by(Surface::order);
+            answer.lack.take_if(|it| it.ratio > search.reach(question));
+        }
+        answers
+    }
+}
+
+impl<L: Lines> Search<'_, L> {
+    fn answers(&self) -> MutexGuard<'_, Vec<Answer>> {
+        self.answers.lock().expect("no thread has panicked")
+    }
+
+    fn reach(&self, question: u32) -> f64 {
+        let bits = self.reaches.get(question as usize);
+        bits.map_or(1.0, |bits| f64::from_bits(bits.load(Relaxed)))
+    }
+
+    fn find(&self, which: &[u32], part: &Query<'_>, label: &Label) -> Vec<(usize, Surface)> {
+        let (scene, which) = (part.scene(), which.iter().map(|&it| it as usize));
+        let segments = Vec::from_iter(which.clone().map(|it| self.lines.segment(it)));
+        let mut instances = HashMap::<_, (Arc<Label>, Matrix4<f64>)>::new();
+        let mut surface = |question, segment: &LineSegment, hit: &Hit| {
+            let (label, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
+                let matrix = hit.path(scene).and_then(|path| path.matrix(scene).ok());
+                let label = label.join(&hit.path, scene).into();
+                (label, matrix.expect("the path stands"))
+            });
+            let mut surface = Surface {
+                ratio: hit.ratio,
+                distance: (hit.world_point - segment.start).norm(),
+                point: hit.world_point,
+                normal: hit.world_normal,
+                primitive: hit.primitive,
+                label: label.clone(),
+            };
+            let geometry = scene.node(hit.drawable()).ok().and_then(|it| it.geometry());
+            let corners = geometry.expect("it was hit").corners_of(hit.primitive);
+            let nearest = corners[Point3::from(hit.barycentric).coords.imax()];
+            (self.lines).settle(question, &mut surface, move_point(matrix, nearest));
+            (question, surface)
+        };
+        let (batch, mut found) = (part.batch(&segments, self.limit), Vec::new());
+        for ((question, segment), hits) in which.zip(&segments).zip(batch.iter()) {
+            let counts = |hit: &&Hit| self.lines.counts(question, hit);
+            if hits.iter().all(|hit| counts(&hit)) {
+                found.extend(hits.iter().map(|hit| surface(question, segment, hit)));
+            } else if let Some(hit) = part.all_hits(*segment).iter().find(counts) {
+                found.push(surface(question, segment, hit));
+            }
+        }
+        found
+    }
+
+    fn keep(&self, found: Vec<(usize, Surface)>) {
+        let mut answers = self.answers();
+        for (question, surface) in found {
+            if let Some(reach) = self.reaches.get(question) {
+                // Ratios are never negative, so their bits are in their order.
+                reach.fetch_min(surface.ratio.to_bits(), Relaxed);
+            }
+            let surfaces = &mut answers[question].surfaces;
+            match surfaces.first_mut().filter(|_| self.limit != HitLimit::All) {
+                Some(best) if surface.order(best).is_lt() => *best = surface,
+                Some(_) => {}
+                None => surfaces.push(surface),
+            }
+        }
+    }
+}
+
+impl<L: Lines> Questions for Search<'_, L> {
+    fn count(&self) -> u32 {
+        self.count
+    }
+
+    fn eye(&self) -> Point3<f64> {
+        self.lines.segment(0).start
+    }
+
+    fn touches(&self, question: u32, bounds: &BoundingBox) -> bool {
+        let ratio = entry(&self.lines.segment(question as usize), 0.0, bounds);
+        ratio.is_some_and(|ratio| ratio <= self.reach(question))
+    }
+
+    fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label) {
+        let tasks = which.par_chunks(SEGMENTS_PER_TASK);
+        tasks.for_each(|which| self.keep(self.find(which, part, label)));
+    }
+
+    fn lack(&self, which: &[u32], slot: &Slot) {
+        let mut answers = self.answers();
+        for question in which.iter().map(|&it| it as usize) {
+            if let Some(lack) = slot.lack_along(&self.lines.segment(question), 0.0) {
+                lack.offer(&mut answers[question].lack);
+            }
+        }
+    }
+
+    fn advance(&self, share: f64) {
+        (self.progress)(share * self.share);
+    }
+}

@@ -1,0 +1,167 @@
+//! The profile between two places: cut with an upright plane, and keep what is on top.
+
+mod section;
+mod skyline;
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use nalgebra::{Point2, Point3};
+use osgish_core::BoundingBox;
+
+use super::{Progress, Terrain, TerrainError};
+use crate::Query;
+use crate::parts::{Label, Lack, Questions, Slot};
+use section::Section;
+use skyline::{Mark, skyline};
+
+/// Places are one if they are within this share of the coordinates in play.
+const ROUNDING: f64 = 64.0 * f64::EPSILON;
+
+/// The topmost profile between two places, from [`Terrain::slice`].
+#[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "ElevationSlice")]
+pub struct Slice {
+    length: f64,
+    corners: Vec<Corner>,
+}
+
+/// Where a [`Slice`] turns, or a gap in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Corner {
+    distance: f64,
+    point: Option<Point3<f64>>,
+    lack: Option<Lack>,
+}
+
+impl Slice {
+    /// The level distance between its ends; on a globe, along the ellipsoid.
+    pub fn length(&self) -> f64 {
+        self.length
+    }
+
+    /// By rising distance, with straight ground between them. A wall has two at one distance.
+    #[doc(alias = "getDistanceHeightIntersections")]
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = &Corner> + Clone {
+        self.corners.iter()
+    }
+}
+
+impl Corner {
+    /// From the start, as the slice's length is measured.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// In the terrain's coordinates; `None` if there is no ground between its neighbours.
+    pub fn point(&self) -> Option<Point3<f64>> {
+        self.point
+    }
+
+    /// As [`Answer::missing`](crate::Answer::missing).
+    pub fn missing(&self) -> Option<&Path> {
+        Some(&self.lack.as_ref()?.file)
+    }
+}
+
+impl Terrain<'_> {
+    /// The exact corners of the topmost profile from one place to another.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses an end, or the ends are the same or opposite on a globe.
+    pub fn slice(
+        &self,
+        from: impl Into<Point2<f64>>,
+        to: impl Into<Point2<f64>>,
+    ) -> Result<Slice, TerrainError> {
+        let places = [from.into(), to.into()];
+        places.iter().try_for_each(|&place| self.check(place))?;
+        let [start, end] = places.map(|place| self.chart.plumb_at(place));
+        let cutting = Cutting {
+            section: Section::new(&start, &end).ok_or(TerrainError::NoDirection)?,
+            eye: start.foot,
+            found: Mutex::default(),
+            progress: self.progress,
+        };
+        self.world.ask(&cutting);
+        let Found { pieces, holes } = cutting.found.into_inner().expect("no thread has panicked");
+
+        let size = [start, end].map(|it| it.foot.coords.amax());
+        let tolerance = ROUNDING * size.into_iter().fold(self.size(), f64::max);
+        let (length, shaft) = (start.distance_to(&end), self.shaft());
+        let plumb_at = |point| self.chart.plumb_at(self.chart.position_of(point).xy());
+        let lack_at = |point| {
+            let (line, mut first) = (shaft.segment(&plumb_at(point)), None);
+            let lacks = holes.iter().filter_map(|it| it.lack_along(&line, 0.0));
+            lacks.for_each(|lack| lack.offer(&mut first));
+            first
+        };
+        let is_doubtful = |point| !holes.is_empty() && lack_at(point).is_some();
+        let marks = skyline(pieces, &cutting.section, tolerance, is_doubtful);
+
+        let (last, mut so_far) = (marks.len() - 1, 0.0);
+        let corners = marks.iter().enumerate().map(|(index, mark)| {
+            let (Mark::Ground(world) | Mark::Gap(world)) = *mark;
+            let mut point = self.chart.position_of(world);
+            let mut distance = start.distance_to(&plumb_at(world));
+            let is_gap = matches!(mark, Mark::Gap(_));
+            for (place, at, outermost) in [(places[1], length, last), (places[0], 0.0, 0)] {
+                if (distance - at).abs() <= 2.0 * tolerance || (is_gap && index == outermost) {
+                    (point.x, point.y, distance) = (place.x, place.y, at);
+                }
+            }
+            so_far = distance.clamp(so_far, length);
+            Corner {
+                distance: so_far,
+                point: (!is_gap).then_some(point),
+                lack: lack_at(world),
+            }
+        });
+        let corners = corners.collect();
+        Ok(Slice { length, corners })
+    }
+}
+
+struct Cutting<'a> {
+    section: Section,
+    eye: Point3<f64>,
+    found: Mutex<Found>,
+    progress: Progress<'a>,
+}
+
+#[derive(Default)]
+struct Found {
+    pieces: Vec<[Point3<f64>; 2]>,
+    holes: Vec<Slot>,
+}
+
+impl Questions for Cutting<'_> {
+    fn count(&self) -> u32 {
+        1
+    }
+
+    fn eye(&self) -> Point3<f64> {
+        self.eye
+    }
+
+    fn touches(&self, _: u32, bounds: &BoundingBox) -> bool {
+        let [least, greatest] = self.section.plane.distances(bounds);
+        least <= 0.0 && greatest >= 0.0 && self.section.between.may_touch(bounds)
+    }
+
+    fn answer(&self, _: &[u32], part: &Query<'_>, _: &Label) {
+        let lines = part.cut(self.section.plane, &self.section.between);
+        let pieces = lines.iter().flat_map(|line| line.points().array_windows());
+        let mut found = self.found.lock().expect("no thread has panicked");
+        found.pieces.extend(pieces);
+    }
+
+    fn lack(&self, _: &[u32], slot: &Slot) {
+        let mut found = self.found.lock().expect("no thread has panicked");
+        found.holes.push(slot.clone());
+    }
+
+    fn advance(&self, share: f64) {
+        (self.progress)(share);
+    }
+}
