@@ -5,11 +5,13 @@ use std::{fs, io};
 
 use clap::{Args, ValueEnum};
 use osgish::io::{Externals, ReadOptions, Replacement, SceneFile, UpAxis, Warning};
-use osgish::{NodeMask, Point3, Scene, demo};
+use osgish::nalgebra::Point;
+use osgish::{LocalUp, NodeMask, Scene, demo};
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, STANDARD};
-use crate::terminal;
+use crate::world::World;
+use crate::{memory, terminal};
 
 /// A scene, and how to read it.
 #[derive(Args)]
@@ -42,14 +44,36 @@ pub(crate) struct Common {
     #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
     pub(crate) mask: NodeMask,
 
+    /// The memory for the files that the scene links to, such as 200M [default: a quarter of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = memory::parse)]
+    memory: Option<usize>,
+
     /// Write to this file, in place of standard output
     #[arg(short, long, value_name = "FILE", default_value = STANDARD, hide_default_value = true)]
     pub(crate) output: PathBuf,
 }
 
+#[derive(Args)]
+pub(crate) struct Work {
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// Print the times for loading, building and querying on standard error
+    #[arg(long)]
+    pub(crate) timing: bool,
+}
+
+impl Work {
+    pub(crate) fn start_threads(&self) -> Result<()> {
+        let threads = rayon::ThreadPoolBuilder::new().use_current_thread();
+        Ok((threads.num_threads(self.threads.map_or(0, usize::from))).build_global()?)
+    }
+}
+
 impl SceneSource {
-    /// Opens the scene, and says and returns its warnings.
-    pub(crate) fn load(&self) -> Result<(Scene, Vec<Warning>)> {
+    /// Reads the scene with the files that are `wanted`, and says and returns its warnings.
+    pub(crate) fn load(&self, wanted: Externals) -> Result<(Scene, Vec<Warning>)> {
         if let Some(name) = self
             .scene
             .to_str()
@@ -61,9 +85,9 @@ impl SceneSource {
         let SceneFile {
             scene, warnings, ..
         } = if input::is_standard(&self.scene) {
-            self.options().read_from(io::stdin(), input::STANDARD_NAME)
+            self.options(wanted).read_from(io::stdin(), input::STANDARD_NAME)
         } else {
-            self.options().read(&self.scene)
+            self.options(wanted).read(&self.scene)
         }?;
         drop(progress);
         terminal::warn(&warnings);
@@ -82,11 +106,11 @@ impl SceneSource {
         Ok(())
     }
 
-    fn options(&self) -> ReadOptions {
+    fn options(&self, wanted: Externals) -> ReadOptions {
         let externals = if self.no_paging {
             Externals::Immediate
         } else {
-            Externals::All
+            wanted
         };
         let options = ReadOptions::new().with_externals(externals);
         match self.up_axis {
@@ -98,6 +122,11 @@ impl SceneSource {
 }
 
 impl Common {
+    pub(crate) fn open(&self, local_up: LocalUp) -> Result<World> {
+        let memory = (!self.source.no_paging).then_some(|| self.memory.unwrap_or_else(memory::usual));
+        Ok(World::new(self.source.load(Externals::None)?, memory, self.mask, local_up))
+    }
+
     /// Refuses a call in which one file, or one standard stream, has two jobs.
     pub(crate) fn check_files(&self, table: Option<&Path>, log: Option<&Path>) -> Result<()> {
         let wrong = |message: String| Err(Failure::WrongCall(message));
@@ -135,10 +164,20 @@ fn parse_mask(text: &str) -> Result<NodeMask, String> {
         .map_err(|_| "expected 32 bits, such as 5 or 0x80000001".into())
 }
 
-pub(crate) fn parse_point(text: &str) -> Result<Point3<f64>, String> {
+pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, String> {
     let finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
-    match text.split(',').map(finite).collect::<Vec<_>>()[..] {
-        [Some(x), Some(y), Some(z)] => Ok(Point3::new(x, y, z)),
-        _ => Err("expected three finite numbers, such as -1,2.5,3".into()),
-    }
+    let numbers: Option<Vec<_>> = text.split(',').map(finite).collect();
+    let point = numbers.and_then(|all| <[f64; N]>::try_from(all).ok());
+    point.map(Point::from).ok_or_else(|| {
+        let example = ["-1", "2.5", "3"][..N].join(",");
+        format!("expected {N} finite numbers, such as {example}")
+    })
+}
+
+/// Refuses a wrong one before any work is done.
+pub(crate) fn extension_among<'a>(file: &Path, known: &[&'a str], flag: &str) -> Result<&'a str> {
+    let extension = file.extension().unwrap_or_default();
+    let found = known.iter().find(|it| extension.eq_ignore_ascii_case(it));
+    let wrong = || format!("{flag} needs a file that ends in one of .{}", known.join(", ."));
+    found.copied().ok_or_else(|| Failure::WrongCall(wrong()))
 }

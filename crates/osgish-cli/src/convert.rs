@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use osgish::io::Externals;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::arguments::SceneSource;
@@ -20,7 +21,7 @@ pub(crate) struct Convert {
 impl Convert {
     pub(crate) fn run(self) -> Result<()> {
         self.source.check_output(&self.output, None)?;
-        let (scene, _) = self.source.load()?;
+        let (scene, _) = self.source.load(Externals::All)?;
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;
         drop(progress);

@@ -2,8 +2,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use osgish::SettingError;
 use osgish::io::{ReadError, WriteError};
+use osgish::{SettingError, TerrainError};
 use thiserror::Error;
 
 use crate::terminal;
@@ -21,6 +21,10 @@ pub(crate) enum Failure {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     Setting(#[from] SettingError),
+    #[error("{0}{hint}", hint = hint(.0))]
+    Terrain(#[from] TerrainError),
+    #[error("{place}: {error}{}", hint(error))]
+    Row { place: String, error: TerrainError },
     #[error("{0}")]
     WrongCall(String),
 }
@@ -43,9 +47,19 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
-            Self::Setting(_) | Self::WrongCall(_) => 2,
+            Self::Row { .. } | Self::Terrain(TerrainError::NoGround { .. }) => 1,
+            Self::Setting(_) | Self::Terrain(_) | Self::WrongCall(_) => 2,
         };
         terminal::say(format_args!("error: {self}"));
         ExitCode::from(status)
+    }
+}
+
+fn hint(error: &TerrainError) -> &'static str {
+    match error {
+        TerrainError::NeedsLonLat { .. } => " (--lonlat)",
+        TerrainError::NoLonLat { .. } => ", so --lonlat does not apply",
+        TerrainError::NoGround { .. } => " (osgish info gives the scene's bounds)",
+        _ => "",
     }
 }

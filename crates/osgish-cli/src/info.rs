@@ -1,13 +1,16 @@
-use std::fmt::{self, Write};
+use std::fmt::{self, Display, Write};
+use std::io::{BufWriter, Write as _};
 
 use clap::Args;
 use osgish::io::Warning;
-use osgish::{CoordinateSystem, NodeKind, Point3, Scene, Statistics, Traversal, printable};
+use osgish::{BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, NodeKind, Point3, Scene, Statistics, Traversal, printable};
 use serde_json::json;
 
 use crate::arguments::Common;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::output::Output;
+use crate::terminal::Progress;
+use crate::world::World;
 
 /// The most lines of the tree that a terminal is shown.
 const SHOWN_LINES: usize = 40;
@@ -25,52 +28,81 @@ pub(crate) struct Info {
 impl Info {
     pub(crate) fn run(self) -> Result<()> {
         self.common.check_files(None, None)?;
-        let output = Output::create(&self.common.output)?;
-        let (scene, warnings) = self.common.source.load()?;
+        let mut output = Output::create(&self.common.output)?;
+        let mut world = self.common.open(LocalUp::Scene)?;
+        let totals = self.totals(&world);
+        let warnings = Vec::from_iter(world.warnings().iter().map(Warning::to_string));
+        let system = coordinate_system(world.scene());
+        if self.json {
+            return output.finish_with(totals.as_json(system, &warnings));
+        }
+        match world.pager() {
+            Some(pager) => print_tree(pager.tree(), &mut output),
+            None => print_tree(world.scene().root_node().tree(), &mut output),
+        }?;
+        output.finish_with(totals.as_text(system))
+    }
+
+    fn totals(&self, world: &World) -> Totals {
+        if let Some(pager) = world.pager() {
+            let progress = Progress::new("counting");
+            let census = pager.census(progress.advancer());
+            return Totals {
+                nodes: census.nodes,
+                triangles: census.triangles,
+                bounds: census.triangle_bounds,
+                sphere: pager.bounding_sphere(),
+            };
+        }
         let mut statistics = Statistics::new(Traversal::default().with_mask(self.common.mask));
-        scene.accept(&mut statistics);
-        let text = if self.json {
-            as_json(&scene, &statistics, &warnings)
-        } else {
-            tree(&scene, output.is_terminal) + &totals(&scene, &statistics)
-        };
-        output.finish_with(&text)
+        world.scene().accept(&mut statistics);
+        Totals {
+            nodes: world.scene().node_count(),
+            triangles: statistics.triangles(),
+            bounds: statistics.triangle_bounds(),
+            sphere: world.scene().bounding_sphere(),
+        }
     }
 }
 
-fn as_json(scene: &Scene, statistics: &Statistics, warnings: &[Warning]) -> String {
-    let xyz = <[f64; 3]>::from;
-    let sphere = scene.root_node().bounding_sphere();
-    let object = json!({
-        "nodes": scene.node_count(),
-        "triangles": statistics.triangles(),
-        "bounds": statistics.triangle_bounds().map(|b| json!({ "min": xyz(b.min), "max": xyz(b.max) })),
-        "sphere": sphere.map(|s| json!({ "center": xyz(s.center), "radius": s.radius })),
-        "coordinate_system": coordinate_system(scene).map(|system| json!({
-            "format": system.format(),
-            "definition": system.definition(),
-            "origin": xyz(system.origin()),
-            "scale": xyz(system.scale().into()),
-        })),
-        "warnings": Vec::from_iter(warnings.iter().map(Warning::to_string)),
-    });
-    format!("{object}\n")
+struct Totals {
+    nodes: usize,
+    triangles: u64,
+    bounds: Option<BoundingBox>,
+    sphere: Option<BoundingSphere>,
 }
 
-fn totals(scene: &Scene, statistics: &Statistics) -> String {
-    let xyz = |p: Point3<f64>| format!("({}, {}, {})", short(p.x), short(p.y), short(p.z));
-    let bounds = statistics
-        .triangle_bounds()
-        .map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
-    let sphere = scene.root_node().bounding_sphere();
-    let sphere = sphere.map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
-    let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
-    let (nodes, triangles) = (scene.node_count(), statistics.triangles());
-    let mut text = format!(
-        "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
-    );
-    text.extend(coordinate_system(scene).map(place_on_the_map));
-    text
+impl Totals {
+    fn as_json(&self, system: Option<&CoordinateSystem>, warnings: &[String]) -> String {
+        let xyz = <[f64; 3]>::from;
+        let object = json!({
+            "nodes": self.nodes,
+            "triangles": self.triangles,
+            "bounds": self.bounds.map(|b| json!({ "min": xyz(b.min), "max": xyz(b.max) })),
+            "sphere": self.sphere.map(|s| json!({ "center": xyz(s.center), "radius": s.radius })),
+            "coordinate_system": system.map(|system| json!({
+                "format": system.format(),
+                "definition": system.definition(),
+                "origin": xyz(system.origin()),
+                "scale": xyz(system.scale().into()),
+            })),
+            "warnings": warnings,
+        });
+        format!("{object}\n")
+    }
+
+    fn as_text(&self, system: Option<&CoordinateSystem>) -> String {
+        let xyz = |p: Point3<f64>| format!("({}, {}, {})", short(p.x), short(p.y), short(p.z));
+        let bounds = (self.bounds).map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
+        let sphere = (self.sphere).map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
+        let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
+        let Self { nodes, triangles, .. } = self;
+        let mut text = format!(
+            "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
+        );
+        text.extend(system.map(place_on_the_map));
+        text
+    }
 }
 
 /// A line for each thing that it says, with every digit.
@@ -104,17 +136,24 @@ fn short(number: f64) -> String {
         .into()
 }
 
-fn tree(scene: &Scene, is_for_terminal: bool) -> String {
-    let lines_left = if is_for_terminal {
-        SHOWN_LINES
+/// It is never held whole, since that of a paged world may not fit.
+fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
+    let (name, is_terminal) = (output.name.clone(), output.is_terminal);
+    let mut out = BufWriter::new(output);
+    let printed = if is_terminal {
+        out.write_all(first_page(tree).as_bytes())
     } else {
-        usize::MAX
+        write!(out, "{tree}")
     };
+    printed.and_then(|()| out.flush()).map_err(Failure::of(&name))
+}
+
+fn first_page(tree: impl Display) -> String {
     let mut page = Page {
         text: String::new(),
-        lines_left,
+        lines_left: SHOWN_LINES,
     };
-    if write!(page, "{}", scene.root_node().tree()).is_err() {
+    if write!(page, "{tree}").is_err() {
         page.text += "(a pipe or -o FILE gets the rest of the tree)\n";
     }
     page.text
@@ -146,15 +185,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_terminal_has_the_tree_cut_and_only_if_there_is_more() {
+    fn a_terminal_has_the_tree_cut_only_if_there_is_more() {
         let mut scene = Scene::new();
         (1..SHOWN_LINES).for_each(|_| _ = scene.add(scene.root(), Group::new()));
-        let page = tree(&scene, true);
+        let page = first_page(scene.root_node().tree());
         assert_eq!(page, scene.root_node().tree().to_string());
         scene.add(scene.root(), Group::new()).unwrap();
-        assert_eq!(tree(&scene, false), page.clone() + "  Group\n");
+        assert_eq!(scene.root_node().tree().to_string(), page.clone() + "  Group\n");
         assert_eq!(
-            tree(&scene, true),
+            first_page(scene.root_node().tree()),
             page + "(a pipe or -o FILE gets the rest of the tree)\n"
         );
     }

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use indicatif::ProgressBar;
+
 use crate::failure::{Failure, Result};
 use crate::terminal;
 
@@ -47,5 +49,12 @@ impl<'a> Input<'a> {
     /// The bytes, with a progress bar while they are being read.
     pub(crate) fn read_while(self, doing: &'static str) -> impl Read + use<> {
         terminal::progress(doing, self.bytes).wrap_read(self.source)
+    }
+
+    /// The bytes, and what tells the share of them that has been read, if their number is known.
+    pub(crate) fn metered(self) -> (Box<dyn Read>, impl Fn() -> Option<f64> + use<>) {
+        let (meter, bytes) = (ProgressBar::hidden(), self.bytes);
+        let source = Box::new(meter.wrap_read(self.source));
+        (source, move || Some(meter.position() as f64 / bytes? as f64))
     }
 }

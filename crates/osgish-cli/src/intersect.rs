@@ -1,18 +1,21 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use osgish::{Batch, Hit, HitLimit, Query, Scene};
+use osgish::{Answer, Hit, HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
 
-use crate::arguments::Common;
+use crate::arguments::{Common, Work};
+use crate::batch::{BLOCK_ROWS, Batch};
 use crate::failure::Result;
 use crate::input::Input;
-use crate::table::{Cell, Excerpt, Rows, Table};
+use crate::output::Output;
+use crate::table::{Cell, Excerpt, MISSING, Table};
+use crate::terminal::Progress;
 use crate::timing::{Timing, resident_bytes, timed};
 
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
 
-/// Segments are answered a few at a time, so that a file of any length takes little memory.
-const SEGMENTS_PER_THREAD: usize = 1 << 13;
+/// A pager's batch is this many times shorter if every hit is kept.
+const USUAL_HITS: usize = 3;
 
 #[derive(Args)]
 pub(crate) struct Intersect {
@@ -27,13 +30,8 @@ pub(crate) struct Intersect {
     #[arg(long, value_enum, default_value_t = Hits::All)]
     hits: Hits,
 
-    /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-
-    /// Print the times for loading, building and querying on standard error
-    #[arg(long)]
-    timing: bool,
+    #[command(flatten)]
+    work: Work,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,68 +44,69 @@ enum Hits {
 impl Intersect {
     pub(crate) fn run(self) -> Result<()> {
         self.common.check_files(Some(&self.segments), None)?;
-        rayon::ThreadPoolBuilder::new()
-            .use_current_thread()
-            .num_threads(self.threads.map_or(0, usize::from))
-            .build_global()?;
+        self.work.start_threads()?;
         let limit = match self.hits {
             Hits::All => HitLimit::All,
             Hits::Nearest => HitLimit::Nearest,
             Hits::Any => HitLimit::Any,
         };
         let input = Input::open(&self.segments)?;
-        let mut table = Table::create(&self.common.output, HEADER, Excerpt::First)?;
+        let output = Output::create(&self.common.output)?;
         let mut timing = Timing::with_processor_time();
-        let bytes_before = self.timing.then(resident_bytes).flatten();
-        let (scene, _) = timed(&mut timing.load, || self.common.source.load())?;
-        let query = Query::new(&scene).with_mask(self.common.mask);
+        let bytes_before = self.work.timing.then(resident_bytes).flatten();
+        let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;
         // Otherwise only the trees that some segment reaches are built.
-        if self.timing {
-            timed(&mut timing.build, || query.prepare());
+        if self.work.timing {
+            world.prepare(&mut timing);
             timing.bytes = resident_bytes()
                 .zip(bytes_before)
                 .map(|(now, before)| now.saturating_sub(before));
         }
 
-        let name = input.name;
-        let mut rows = osgish::io::read_segments(input.read_while("intersecting"), name);
-        let batch_size = SEGMENTS_PER_THREAD * rayon::current_num_threads();
-        let mut segments = Vec::new();
-        loop {
-            segments.clear();
-            let read = rows
-                .by_ref()
-                .take(batch_size)
-                .try_for_each(|row| row.map(|row| segments.push(row)));
-            if read.is_err() {
-                // So that what is printed before an error does not depend on the threads either.
-                segments.truncate(segments.len() / SEGMENTS_PER_THREAD * SEGMENTS_PER_THREAD);
+        let header = HEADER.split(',').chain(world.pager().map(|_| MISSING));
+        let mut table = Table::new(output, header, Excerpt::First);
+        let (name, progress) = (input.name, Progress::new("intersecting"));
+        let ((source, share_read), advance) = (input.metered(), progress.advancer());
+        let (query, paged) = (world.query(), world.pager());
+        let paged = paged.map(|pager| pager.terrain().with_progress(&advance));
+        let most_rows = match &paged {
+            Some(terrain) if limit == HitLimit::All => terrain.batch_len() / USUAL_HITS,
+            Some(terrain) => terrain.batch_len(),
+            None => BLOCK_ROWS * rayon::current_num_threads(),
+        };
+        let answer = |batch: &Batch<LineSegment>| {
+            let (segments, time) = (&batch.questions, &mut timing.query);
+            progress.next_reaches(share_read());
+            if let Some(terrain) = &paged {
+                let answers = timed(time, || terrain.hits(segments, limit));
+                timing.hits += answers.iter().flat_map(Answer::surfaces).count();
+                return print_answers(&mut table, batch.first, &answers);
             }
-            if !segments.is_empty() {
-                let batch = timed(&mut timing.query, || query.batch(&segments, limit));
-                print_batch(&mut table, &scene, timing.segments, &batch)?;
-                timing.segments += segments.len();
-                timing.hits += batch.iter().map(<[Hit]>::len).sum::<usize>();
-            }
-            read?;
-            if segments.len() < batch_size {
-                break;
-            }
-        }
-        drop(rows);
+            let hits = timed(time, || query.batch(segments, limit));
+            timing.hits += hits.iter().map(<[Hit]>::len).sum::<usize>();
+            advance(1.0);
+            print_hits(&mut table, query.scene(), batch.first, &hits)
+        };
+        let push = |batch: &mut Batch<_>, segment| {
+            batch.push(segment, []);
+            Ok(())
+        };
+        let rows = osgish::io::read_segments(source, name);
+        timing.segments = Batch::for_each(&world, most_rows, rows, push, answer)?;
+        drop(progress);
         table.finish(&format!(
             "segments: {}, hits: {}",
             timing.segments, timing.hits
         ))?;
-        if self.timing {
-            timing.report();
+        if self.work.timing {
+            timing.report(&world);
         }
         Ok(())
     }
 }
 
 /// `first` is the number of the batch's first segment.
-fn print_batch(table: &mut Table, scene: &Scene, first: usize, batch: &Batch) -> Result<()> {
+fn print_hits(table: &mut Table, scene: &Scene, first: usize, batch: &osgish::Batch) -> Result<()> {
     table.rows(batch.iter().len(), |run, rows| {
         let mut names = String::new();
         for index in run {
@@ -115,25 +114,33 @@ fn print_batch(table: &mut Table, scene: &Scene, first: usize, batch: &Batch) ->
                 let path = hit.path(scene).expect("the scene is not edited");
                 names.clear();
                 names.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
-                print_hit(rows, first + index, hit, &names);
+                let place = place(hit.ratio(), hit.world_point(), *hit.world_normal());
+                let owner = [Cell::Count(hit.primitive()), Cell::Text(&names)];
+                rows.push([Cell::Count(first + index)].into_iter().chain(place).chain(owner));
             }
         }
     })
 }
 
-fn print_hit(rows: &mut Rows, segment: usize, hit: &Hit, path: &str) {
-    let (point, normal) = (hit.world_point(), hit.world_normal());
-    let numbers = [
-        hit.ratio(),
-        point.x,
-        point.y,
-        point.z,
-        normal.x,
-        normal.y,
-        normal.z,
-    ];
-    let cells = [Cell::Count(segment)]
-        .into_iter()
-        .chain(numbers.map(Cell::Number));
-    rows.push(cells.chain([Cell::Count(hit.primitive()), Cell::Text(path)]));
+/// A segment that hits nothing still has a row if it lacks a file.
+fn print_answers(table: &mut Table, first: usize, answers: &[Answer]) -> Result<()> {
+    table.rows(answers.len(), |run, rows| {
+        for (index, answer) in run.map(|index| (index, &answers[index])) {
+            let mut print = |place: [Cell<'_>; 7], owner: [Cell<'_>; 2]| {
+                let cells = [Cell::Count(first + index)].into_iter().chain(place);
+                rows.push(cells.chain(owner).chain([Cell::File(answer.missing())]));
+            };
+            for hit in answer.surfaces() {
+                let owner = [Cell::Count(hit.primitive()), Cell::Text(hit.path())];
+                print(place(hit.ratio(), hit.point(), *hit.normal()), owner);
+            }
+            if answer.surface().is_none() && answer.missing().is_some() {
+                print([Cell::Empty; 7], [Cell::Empty; 2]);
+            }
+        }
+    })
+}
+
+fn place(ratio: f64, point: Point3<f64>, normal: Vector3<f64>) -> [Cell<'static>; 7] {
+    [ratio, point.x, point.y, point.z, normal.x, normal.y, normal.z].map(Cell::Number)
 }

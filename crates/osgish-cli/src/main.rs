@@ -1,16 +1,20 @@
 //! The `osgish` command. Each subcommand has a file, and only reads, calls the library and prints.
 
 mod arguments;
+mod batch;
 mod convert;
 mod drive;
 mod failure;
 mod info;
 mod input;
 mod intersect;
+mod memory;
 mod output;
 mod table;
 mod terminal;
+mod terrain;
 mod timing;
+mod world;
 
 use std::process::ExitCode;
 
@@ -29,6 +33,7 @@ Examples:
   osgish drive demo:town
   osgish info model.osgb
   osgish convert model.osgb model.glb
+  osgish viewshed demo:hills --from 0,0 --observer 30 -o seen.png
   echo 0,27,50,0,27,-50 | osgish intersect demo:town --segments -";
 
 #[derive(Subcommand)]
@@ -39,6 +44,14 @@ enum Command {
     Intersect(intersect::Intersect),
     /// Replay input through the drive manipulator, and print the camera at each frame
     Drive(Box<drive::Drive>),
+    /// Find the ground at points
+    Height(terrain::Height),
+    /// Say whether observers see their targets
+    Sight(terrain::Sight),
+    /// Cut the ground's profile between two places
+    Slice(terrain::Slice),
+    /// Map what is seen from a place
+    Viewshed(terrain::Viewshed),
     /// Write a scene as .osgb, .osgt, GLB or OBJ
     Convert(convert::Convert),
 }
@@ -48,6 +61,10 @@ fn main() -> ExitCode {
         Command::Info(info) => info.run(),
         Command::Intersect(intersect) => intersect.run(),
         Command::Drive(drive) => drive.run(),
+        Command::Height(height) => height.run(),
+        Command::Sight(sight) => sight.run(),
+        Command::Slice(slice) => slice.run(),
+        Command::Viewshed(viewshed) => viewshed.run(),
         Command::Convert(convert) => convert.run(),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -29,6 +31,45 @@ pub(crate) fn progress(doing: &'static str, bytes: Option<u64>) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
     bar
+}
+
+/// Progress through work that comes in batches, each of which reports the shares of it that are done.
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    /// How much of the bar this batch fills.
+    span: Arc<AtomicU64>,
+}
+
+impl Progress {
+    /// So many that the smallest share is some.
+    const STEPS: u64 = 1 << 50;
+
+    pub(crate) fn new(doing: &'static str) -> Self {
+        Self {
+            bar: progress(doing, Some(Self::STEPS)),
+            span: Arc::new(Self::STEPS.into()),
+        }
+    }
+
+    /// Says what share of all the work the next batch ends at. If that is not known, it has the whole bar.
+    pub(crate) fn next_reaches(&self, share: Option<f64>) {
+        if share.is_none() {
+            self.bar.set_position(0);
+        }
+        let end = (share.unwrap_or(1.0).min(1.0) * Self::STEPS as f64) as u64;
+        (self.span).store(end.saturating_sub(self.bar.position()), Relaxed);
+    }
+
+    pub(crate) fn advancer(&self) -> impl Fn(f64) + Sync + use<> {
+        let (bar, span) = (self.bar.clone(), self.span.clone());
+        move |share| bar.inc((share * span.load(Relaxed) as f64) as u64)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
 }
 
 pub(crate) fn warn(warnings: &[Warning]) {

@@ -1,8 +1,10 @@
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
+use osgish::io::{Pager, Reads};
 
 use crate::terminal;
+use crate::world::World;
 
 /// The figures of `--timing`.
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Timing {
         }
     }
 
-    pub(crate) fn report(&self) {
+    pub(crate) fn report(&self, world: &World) {
         let [load, build, query] =
             [self.load, self.build, self.query].map(|t| t.wall.as_secs_f64());
         let Self { segments, hits, .. } = self;
@@ -48,6 +50,9 @@ impl Timing {
             line += &format!(" build_cpu_s={build:.9} query_cpu_s={query:.9}");
         }
         line.extend(self.bytes.map(|bytes| format!(" bytes={bytes}")));
+        if let Some(Reads { files, total, most, .. }) = world.pager().map(Pager::reads) {
+            line += &format!(" tiles={files} tile_reads={total} most_reads={most}");
+        }
         terminal::say(format_args!("{line}"));
     }
 }

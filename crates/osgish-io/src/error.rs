@@ -76,6 +76,15 @@ impl Place {
         }
     }
 
+    /// What places of one kind are sorted by.
+    pub(crate) fn offset(&self) -> u64 {
+        match *self {
+            Self::File => 0,
+            Self::Line(offset) | Self::Byte(offset) => offset,
+            Self::Item(_, index) => index as u64,
+        }
+    }
+
     pub(crate) fn malformed(&self, cause: impl fmt::Display) -> Fault {
         self.fault(ReadErrorKind::Malformed(cause.to_string()))
     }

@@ -1,7 +1,8 @@
-//! Reads and writes scenes, and reads segments and events from CSV.
+//! Reads and writes scenes, and reads points, segments and events from CSV.
 //!
 //! Start at [`read`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
-//! a damaged file is a [`ReadError`] that names the place.
+//! a damaged file is a [`ReadError`] that names the place. A [`Pager`] opens a world that is larger
+//! than memory.
 //!
 //! | feature | reads | writes |
 //! | --- | --- | --- |
@@ -11,7 +12,7 @@
 //! | `stl`, `ply` | STL, PLY | |
 //! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | |
 //! | `textures` | images, for [`decode_texture`] | |
-//! | `csv` | segments and events | |
+//! | `csv` | points, segments and events | |
 //!
 //! All are on by default. A format whose feature is off is refused by name.
 
@@ -33,6 +34,7 @@ mod mesh;
 mod obj;
 #[cfg(feature = "osg")]
 mod osg;
+mod pager;
 mod paths;
 #[cfg(feature = "ply")]
 mod ply;
@@ -51,9 +53,10 @@ mod words;
 mod write;
 
 pub use error::{Place, ReadError, ReadErrorKind};
+pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
 #[cfg(feature = "csv")]
-pub use table::{read_events, read_segments};
+pub use table::{Record, Records, read_events, read_points, read_segments, read_sight_lines};
 pub use texture::decode_texture;
 pub use warning::Warning;
 #[doc(hidden)]

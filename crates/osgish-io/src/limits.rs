@@ -31,11 +31,20 @@ pub(crate) const ELEMENTS_PER_BYTE: u64 = 16;
 /// The paged and proxy files that a scene names, with those that they name in turn.
 pub(crate) const LINKED_FILES: usize = 1_000_000;
 
+/// How deep files may lie within each other in a pager.
+pub(crate) const FILE_NESTING: usize = 100;
+
+/// In how many places a pager puts each file, on average.
+pub(crate) const INSTANCES_PER_FILE: usize = 1000;
+
 /// The pixels of a texture, and the cells of an elevation grid.
 pub(crate) const PIXELS: u64 = 1 << 28;
 
 /// The bytes of one row of a table.
 pub(crate) const ROW_BYTES: usize = 1 << 20;
+
+/// The columns of a table that are copied to each row of its answers.
+pub(crate) const FURTHER_COLUMNS: usize = 1000;
 
 /// The size of a number in a table, so that products of a few of them stay finite.
 pub(crate) const TABLE_NUMBER: f64 = 1e100;

@@ -2,17 +2,20 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::{fs, mem};
 
-use osgish_core::NodeId;
+use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
 
 use crate::error::Result;
 use crate::import::Import;
 use crate::locate::{is_absolute, last_part};
 use crate::scene_file::{Externals, read_root};
 use crate::source::open_regular;
-use crate::{Place, warning};
+use crate::{Place, Warning, warning};
+
+pub(crate) const SELF_CONTAINED: &str = "it would contain itself";
 
 /// When OSG would read a file.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,6 +25,8 @@ pub(crate) enum Need {
     OnDemand,
 }
 
+/// The user data of an external that is left unloaded, for a pager.
+#[derive(Clone)]
 pub(crate) struct Link {
     pub(crate) file: PathBuf,
     pub(crate) vertical_scale: f64,
@@ -55,6 +60,36 @@ impl Link {
             named_in: (import.file.clone(), place),
         }
     }
+
+    /// That of an external, whether a file or a program made it.
+    pub(crate) fn of(node: NodeRef<'_>) -> Option<Self> {
+        let NodeKind::External(external) = node.kind() else {
+            return None;
+        };
+        Some(node.data().cloned().unwrap_or_else(|| Self {
+            file: external.file().into(),
+            vertical_scale: 1.0,
+            need: Need::OnDemand,
+            named_in: ("the scene".into(), Place::File),
+        }))
+    }
+
+    /// Those of the externals that are not loaded.
+    pub(crate) fn all_in(scene: &Scene) -> impl Iterator<Item = (NodeRef<'_>, Self)> {
+        let unloaded = (scene.root_node().descendants()).filter(|node| node.is_unloaded());
+        unloaded.filter_map(|node| Some((node, Self::of(node)?)))
+    }
+
+    /// The file that it is in.
+    pub(crate) fn namer(&self) -> &Path {
+        &self.named_in.0
+    }
+
+    pub(crate) fn left_out(&self, cause: impl Display) -> Warning {
+        let (file, place) = &self.named_in;
+        let message = format!("a linked file is left out: {cause}");
+        Warning::new(file, place.clone(), &message)
+    }
 }
 
 impl Import {
@@ -67,12 +102,17 @@ impl Import {
         while let Some((external, link)) = queue.pop_front() {
             match (wanted, link.need) {
                 (Externals::All, _) | (Externals::Immediate, Need::Immediate) => {}
-                _ => continue,
+                _ => {
+                    let node = self.scene.node_mut(external);
+                    node.into_iter()
+                        .for_each(|mut it| it.set_data(link.clone()));
+                    continue;
+                }
             }
             let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
             let outcome = match roots.entry(identity) {
                 Entry::Occupied(known) => known.get().clone().and_then(|root| {
-                    let cycle = |_| format!("{}: it would contain itself", link.file.display());
+                    let cycle = |_| format!("{}: {SELF_CONTAINED}", link.file.display());
                     self.scene.link(external, root).map_err(cycle)
                 }),
                 Entry::Vacant(new) => {
@@ -81,14 +121,9 @@ impl Import {
                     new.insert(root).clone().map(drop)
                 }
             };
-            let Err(cause) = outcome else { continue };
-            let (file, place) = link.named_in;
-            warning::note(
-                &mut self.warnings,
-                &file,
-                place,
-                &format!("a linked file is left out: {cause}"),
-            );
+            if let Err(cause) = outcome {
+                warning::add(&mut self.warnings, link.left_out(cause));
+            }
         }
     }
 

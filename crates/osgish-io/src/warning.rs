@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,15 @@ pub struct Warning {
 }
 
 impl Warning {
+    pub(crate) fn new(file: &Path, place: Place, message: &str) -> Self {
+        Self {
+            file: file.into(),
+            place,
+            message: message.into(),
+            count: 1,
+        }
+    }
+
     /// The file.
     pub fn file(&self) -> &Path {
         &self.file
@@ -24,6 +34,12 @@ impl Warning {
     /// Where in it, the first time.
     pub fn place(&self) -> &Place {
         &self.place
+    }
+
+    /// One that does not depend on which thread read a file first.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let key = |it: &Self| (it.file.clone(), it.place.offset(), it.message.clone());
+        key(self).cmp(&key(other))
     }
 }
 
@@ -46,23 +62,29 @@ impl fmt::Display for Warning {
 
 /// Adds a warning to a list, or counts it with its like.
 pub(crate) fn note(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
-    let is_new = |message| !warnings.iter().any(|warning| warning.message == message);
-    let is_too_many = warnings.len() >= MOST_WARNINGS && is_new(message);
-    let message = if is_too_many {
-        "other things are skipped too"
-    } else {
-        message
-    };
-    match warnings
-        .iter_mut()
-        .find(|warning| warning.message == message)
-    {
+    match warnings.iter_mut().find(|it| it.message == message) {
+        // The usual case, which needs no copy of the texts.
         Some(like) => like.count += 1,
-        None => warnings.push(Warning {
-            file: file.into(),
-            place,
-            message: message.into(),
-            count: 1,
-        }),
+        None => add(warnings, Warning::new(file, place, message)),
     }
+}
+
+pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
+    let like = |all: &[Warning], new: &Warning| all.iter().position(|it| it.message == new.message);
+    if warnings.len() >= MOST_WARNINGS && like(warnings, &new).is_none() {
+        new.message = "other things are skipped too".into();
+    }
+    match like(warnings, &new) {
+        Some(like) => warnings[like].count += new.count,
+        None => warnings.push(new),
+    }
+}
+
+/// The same for warnings that come in any order: like ones are at the first place by [`Warning::order`].
+pub(crate) fn merge(warnings: &mut Vec<Warning>, mut new: Warning) {
+    let like = warnings.iter_mut().find(|it| it.message == new.message);
+    if let Some(like) = like.filter(|like| new.order(like).is_lt()) {
+        std::mem::swap(like, &mut new);
+    }
+    add(warnings, new);
 }

@@ -1,16 +1,18 @@
 //! What a drive prints: the camera at each frame and, if asked, each step's probes.
 
-use std::path::Path;
-
+use osgish::io::Pager;
 use osgish::{Contact, DriveManipulator, Event, EventKind, Manipulator, Probe, Vector3};
 
 use crate::failure::Result;
-use crate::table::{Cell, Excerpt, Table};
+use crate::output::Output;
+use crate::table::{Cell, Excerpt, MISSING, Table};
 
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
 const PROBE_HEADER: &str = "time,probe,x0,y0,z0,x1,y1,z1,hit,x,y,z,nx,ny,nz";
 
-pub(super) struct Log {
+pub(super) struct Log<'a> {
+    /// If there is one, each frame says whether it lacked a file.
+    pager: Option<&'a Pager>,
     camera_table: Table,
     probe_table: Option<Table>,
     pub(super) probes: usize,
@@ -22,12 +24,13 @@ pub(super) struct Log {
     last_eye: Option<Vector3<f64>>,
 }
 
-impl Log {
-    pub(super) fn create(cameras: &Path, probes: Option<&Path>) -> Result<Self> {
-        let probe_table = probes.map(|path| Table::create(path, PROBE_HEADER, Excerpt::First));
-        Ok(Self {
-            probe_table: probe_table.transpose()?,
-            camera_table: Table::create(cameras, CAMERA_HEADER, Excerpt::EvenlySpread)?,
+impl<'a> Log<'a> {
+    pub(super) fn new(cameras: Output, probes: Option<Output>, pager: Option<&'a Pager>) -> Self {
+        let header = CAMERA_HEADER.split(',').chain(pager.map(|_| MISSING));
+        Self {
+            pager,
+            probe_table: probes.map(|it| Table::new(it, PROBE_HEADER.split(','), Excerpt::First)),
+            camera_table: Table::new(cameras, header, Excerpt::EvenlySpread),
             probes: 0,
             hits: 0,
             frames: 0,
@@ -35,7 +38,7 @@ impl Log {
             airborne_frames: 0,
             distance: 0.0,
             last_eye: None,
-        })
+        }
     }
 
     /// Takes down what `event` has made of `drive`.
@@ -60,13 +63,13 @@ impl Log {
             return Ok(());
         };
         let found = match &probe.found {
-            Some(found) => [cells(found.point.coords), cells(*found.normal)],
+            Some(found) => [Cell::xyz(found.point.coords), Cell::xyz(*found.normal)],
             None => [[Cell::Empty; 3]; 2],
         };
         let row = [
             &[Cell::Number(time), Cell::Text(probe.kind.label())][..],
-            &cells(probe.segment.start.coords),
-            &cells(probe.segment.end.coords),
+            &Cell::xyz(probe.segment.start.coords),
+            &Cell::xyz(probe.segment.end.coords),
             &[Cell::Count(probe.found.is_some().into())],
             found.as_flattened(),
         ];
@@ -88,12 +91,14 @@ impl Log {
         let contact = format!("{blocked}{}", step.contact().label());
         let row = [
             &[Cell::Number(time)][..],
-            &cells(eye),
-            &cells(pose.rotation * -Vector3::z()),
-            &cells(pose.rotation * Vector3::y()),
+            &Cell::xyz(eye),
+            &Cell::xyz(pose.rotation * -Vector3::z()),
+            &Cell::xyz(pose.rotation * Vector3::y()),
             &[Cell::Number(drive.speed()), Cell::Text(&contact)],
         ];
-        self.camera_table.row(row.into_iter().flatten().copied())
+        let missing = self.pager.map(Pager::take_missing);
+        let missing = missing.as_ref().map(|file| Cell::File(file.as_deref()));
+        self.camera_table.row(row.into_iter().flatten().copied().chain(missing))
     }
 
     pub(super) fn finish(self) -> Result<()> {
@@ -105,8 +110,4 @@ impl Log {
             self.frames, self.blocked_frames, self.airborne_frames, self.distance
         ))
     }
-}
-
-fn cells(vector: Vector3<f64>) -> [Cell<'static>; 3] {
-    [vector.x, vector.y, vector.z].map(Cell::Number)
 }

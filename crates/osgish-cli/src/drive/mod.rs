@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use osgish::demo::Tour;
 use osgish::{
-    Body, DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode, Point3, Query,
+    Body, CollisionWorld, DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode, Point3,
     SettingError, Vector3,
 };
 
 use crate::arguments::{Common, parse_point};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
+use crate::output::Output;
 use crate::timing::{Timing, timed};
 use log::Log;
 
@@ -30,15 +31,15 @@ pub(crate) struct Drive {
     profile: Profile,
 
     /// Start with the eye here, in place of at home
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true, requires = "look")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "look")]
     eye: Option<Point3<f64>>,
 
     /// The point that the eye looks at
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true, requires = "eye")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
     look: Option<Point3<f64>>,
 
     /// The eye's up vector [default: 0,0,1, or the local up with the solid profile]
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true, requires = "eye")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
     up: Option<Point3<f64>>,
 
     /// The eye's height above the ground [default: 1.5]
@@ -116,32 +117,34 @@ impl Drive {
             .check_files(self.events.as_deref(), self.probes.as_deref())?;
         let mut drive = self.manipulator()?;
         let input = self.events.as_deref().map(Input::open).transpose()?;
-        let mut log = Log::create(&self.common.output, self.probes.as_deref())?;
-        let mut timing = Timing::default();
-        let (scene, _) = timed(&mut timing.load, || self.common.source.load())?;
+        let probes = self.probes.as_deref().map(Output::create).transpose()?;
+        let cameras = Output::create(&self.common.output)?;
         let is_solid = self.profile == Profile::Solid;
-        let world = Query::new(&scene)
-            .with_mask(self.common.mask)
-            .with_local_up(match self.local_up {
-                Some(Up::Scene) => LocalUp::Scene,
-                None if is_solid => LocalUp::Scene,
-                Some(Up::Z) | None => LocalUp::Z,
-            });
+        let local_up = match self.local_up {
+            Some(Up::Scene) => LocalUp::Scene,
+            None if is_solid => LocalUp::Scene,
+            Some(Up::Z) | None => LocalUp::Z,
+        };
+        let mut timing = Timing::default();
+        let opened = timed(&mut timing.load, || self.common.open(local_up))?;
         if self.timing {
-            timed(&mut timing.build, || world.prepare());
+            opened.prepare(&mut timing);
         }
+        let query = opened.query();
+        let world = (opened.pager()).map_or(&query as &dyn CollisionWorld, |pager| pager);
+        let mut log = Log::new(cameras, probes, opened.pager());
 
-        drive.home(&world);
+        drive.home(world);
         if let Some((eye, look)) = self.eye.zip(self.look) {
             let upright = if is_solid {
                 world.up_at(eye)
             } else {
                 Vector3::z_axis()
             };
-            drive.place(eye, look, self.up.map_or(*upright, |up| up.coords), &world)?;
+            drive.place(eye, look, self.up.map_or(*upright, |up| up.coords), world)?;
         }
         let mut play = |drive: &mut DriveManipulator, event: Event| {
-            timed(&mut timing.query, || drive.handle(&event, &world));
+            timed(&mut timing.query, || drive.handle(&event, world));
             log.record(&event, drive)
         };
         if let Some(input) = input {
@@ -150,7 +153,7 @@ impl Drive {
                 play(&mut drive, event?)?;
             }
         } else {
-            let mut tour = Tour::new(&world);
+            let mut tour = Tour::new(world);
             while let Some(event) = tour.next_event(&drive) {
                 play(&mut drive, event)?;
             }
@@ -159,7 +162,7 @@ impl Drive {
         (timing.segments, timing.hits) = (log.probes, log.hits);
         log.finish()?;
         if self.timing {
-            timing.report();
+            timing.report(&opened);
         }
         Ok(())
     }

@@ -25,8 +25,8 @@ pub(super) struct Aligned {
 }
 
 impl Aligned {
-    pub(super) fn new(header: &str, excerpt: Excerpt) -> Self {
-        let header = header.split(',').map(String::from).collect();
+    pub(super) fn new<'a>(header: impl Iterator<Item = &'a str>, excerpt: Excerpt) -> Self {
+        let header = header.map(printable).collect();
         Self {
             header,
             rows: Vec::new(),
@@ -48,8 +48,9 @@ impl Aligned {
             let text = |cell| match cell {
                 Cell::Count(count) => count.to_string(),
                 Cell::Number(number) => format!("{number:.2}").replace("-0.00", "0.00"),
-                Cell::Text(text) => printable(text),
-                Cell::Empty => String::new(),
+                Cell::Text(text) | Cell::Copied(text) => printable(text),
+                Cell::File(Some(file)) => printable(&file.to_string_lossy()),
+                Cell::File(None) | Cell::Empty => String::new(),
             };
             self.rows.push(cells.into_iter().map(text).collect());
         }
@@ -59,11 +60,11 @@ impl Aligned {
     pub(super) fn text(&self, summary: &str) -> String {
         let lines = || iter::once(&self.header).chain(&self.rows);
         let last = self.header.len() - 1;
-        let width = |column: usize| lines().map(|line| line[column].len()).max().unwrap_or(0);
+        let width = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
         let mut text = String::new();
         for line in lines() {
             for (column, cell) in line[..last].iter().enumerate() {
-                text += &format!("{cell:>0$} ", width(column));
+                text.extend(iter::repeat_n(" ", width(column) - cell.chars().count()).chain([cell, " "]));
             }
             text += &format!(" {}\n", line[last]);
         }
@@ -81,7 +82,7 @@ mod tests {
     use super::*;
 
     fn shown(excerpt: Excerpt) -> String {
-        let mut table = Aligned::new("row,half,name", excerpt);
+        let mut table = Aligned::new("row,half,name".split(','), excerpt);
         for row in 0..100 {
             table.push([
                 Cell::Count(row),

@@ -7,6 +7,7 @@ use std::mem;
 use std::ops::Range;
 use std::path::Path;
 
+use osgish::Vector3;
 use rayon::prelude::*;
 
 use crate::failure::{Failure, Result};
@@ -20,12 +21,28 @@ const HELD_BYTES: usize = 1 << 16;
 /// The rows of this many items are worth handing to another thread.
 const ITEMS_PER_TASK: usize = 512;
 
+/// So many tasks' text is held at once.
+const TASKS_PER_THREAD: usize = 16;
+
+/// The column that names a file for want of which a row may be wrong.
+pub(crate) const MISSING: &str = "missing";
+
 #[derive(Clone, Copy)]
 pub(crate) enum Cell<'a> {
     Count(usize),
     Number(f64),
     Text(&'a str),
+    /// From the user's own table, where it may be a number.
+    Copied(&'a str),
+    File(Option<&'a Path>),
     Empty,
+}
+
+impl Cell<'_> {
+    pub(crate) fn xyz(vector: impl Into<Option<Vector3<f64>>>) -> [Self; 3] {
+        let numbers = vector.into().map(<[f64; 3]>::from);
+        numbers.map_or([Self::Empty; 3], |all| all.map(Self::Number))
+    }
 }
 
 pub(crate) struct Table {
@@ -42,15 +59,18 @@ enum Style {
 }
 
 impl Table {
-    /// `header` has the columns' names between commas.
-    pub(crate) fn create(path: &Path, header: &'static str, excerpt: Excerpt) -> Result<Self> {
-        let (output, mut rows) = (Output::create(path)?, Rows::csv());
+    pub(crate) fn new<'a>(
+        output: Output,
+        header: impl Iterator<Item = &'a str>,
+        excerpt: Excerpt,
+    ) -> Self {
+        let mut rows = Rows::csv();
         if output.is_terminal {
             rows.0 = Style::Aligned(Aligned::new(header, excerpt));
         } else {
-            rows.push(header.split(',').map(Cell::Text));
+            rows.push(header.map(Cell::Text));
         }
-        Ok(Self { rows, output })
+        Self { rows, output }
     }
 
     pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
@@ -73,15 +93,14 @@ impl Table {
             print(0..count, &mut self.rows);
             return Ok(());
         }
-        let texts = (0..count)
-            .into_par_iter()
-            .step_by(ITEMS_PER_TASK)
-            .map(|first| {
-                let mut rows = Rows::csv();
-                print(first..count.min(first + ITEMS_PER_TASK), &mut rows);
-                rows.into_text("")
-            });
-        self.write_out(texts.collect())
+        let text = |&first: &usize| {
+            let mut rows = Rows::csv();
+            print(first..count.min(first + ITEMS_PER_TASK), &mut rows);
+            rows.into_text("")
+        };
+        let firsts = Vec::from_iter((0..count).step_by(ITEMS_PER_TASK));
+        let mut rounds = firsts.chunks(TASKS_PER_THREAD * rayon::current_num_threads());
+        rounds.try_for_each(|firsts| self.write_out(firsts.par_iter().map(text).collect()))
     }
 
     /// Only a terminal is shown the summary.
@@ -132,13 +151,26 @@ fn write_row<'a>(
             Cell::Count(count) => writer.write_field(whole.format(count)),
             // Adding 0 clears a minus zero.
             Cell::Number(number) => writer.write_field(digits.format(number + 0.0)),
-            // A spreadsheet would run such a name as a formula.
-            Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                writer.write_field(format!("'{text}"))
-            }
-            Cell::Text(text) => writer.write_field(text),
-            Cell::Empty => writer.write_field(""),
+            Cell::Copied(text) if is_number(text) => writer.write_field(text),
+            Cell::Text(text) | Cell::Copied(text) => write_text(writer, text),
+            Cell::File(Some(file)) => write_text(writer, &file.to_string_lossy()),
+            Cell::File(None) | Cell::Empty => writer.write_field(""),
         }?;
     }
     writer.write_record(None::<&[u8]>)
+}
+
+fn write_text(writer: &mut csv::Writer<Vec<u8>>, text: &str) -> csv::Result<()> {
+    // A spreadsheet would run such a name as a formula.
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        writer.write_field(format!("'{text}"))
+    } else {
+        writer.write_field(text)
+    }
+}
+
+/// With either decimal mark.
+fn is_number(text: &str) -> bool {
+    let number = text.trim().replace(',', ".").parse();
+    number.is_ok_and(f64::is_finite)
 }

@@ -218,6 +218,25 @@ impl Geometry {
         ((b - a).cross(&(c - a)) != Vector3::zeros()).then_some(corners)
     }
 
+    /// At most what its arrays take.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> usize {
+        let Attributes {
+            normals,
+            uvs,
+            colors,
+        } = &self.0.attributes;
+        let attributes = [&normals.0, &uvs.0, &colors.0].into_iter().flatten();
+        let indices = 3 * self.triangle_count() + 2 * self.lines().len() + self.points().len();
+        let vertices = match &self.0.vertices {
+            Vertices::Single(numbers) => size_of_val(&numbers[..]),
+            Vertices::Double(numbers) => size_of_val(&numbers[..]),
+        };
+        vertices
+            + attributes.map(|it| size_of_val(&it[..])).sum::<usize>()
+            + indices * size_of::<u32>()
+    }
+
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache

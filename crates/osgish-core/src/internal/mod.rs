@@ -10,5 +10,5 @@ pub use path_key::PathKey;
 
 pub use crate::geometry::Indices;
 pub use crate::math::{ToLocal, direction, move_point};
-pub use crate::toolkit::Reading;
+pub use crate::toolkit::{Reading, TreeLine, write_tree};
 pub use crate::visit::resume_walk;

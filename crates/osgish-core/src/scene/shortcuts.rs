@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use nalgebra::Matrix4;
 
-use crate::toolkit::{Blueprint, Editing, Reading, paths_to, write_graph, write_tree};
+use crate::toolkit::{Blueprint, Editing, Reading, TreeLine, paths_to, write_graph, write_tree};
 use crate::{
     BoundingBox, Copies, Flow, NodeId, NodeMut, NodePath, NodeRef, Scene, SceneError, Statistics,
     Traversal, Visit, VisitMut,
@@ -125,7 +125,11 @@ impl<'a> NodeRef<'a> {
     /// The node and all below it as indented lines. A shared node's children are shown once.
     #[doc(alias = "PrintVisitor")]
     pub fn tree(self) -> impl Display {
-        fmt::from_fn(move |out| write_tree(self, out))
+        fmt::from_fn(move |out| {
+            write_tree(self, 0, out, &mut |node, depth, out| {
+                TreeLine::of(node).write(depth, out)
+            })
+        })
     }
 
     /// The same as a graph in Graphviz's language, for `dot -Tsvg`.

@@ -8,15 +8,59 @@ use crate::{Flow, NodeKind, NodeMask, NodeRef, Traversal, TraversalMode};
 /// Deeper nodes are indented no further, or a long chain would fill the disk with spaces.
 const DEEPEST_INDENT: usize = 40;
 
-pub(crate) fn write_tree(top: NodeRef<'_>, out: &mut impl Write) -> fmt::Result {
+const NOT_LOADED: &str = "not loaded";
+
+/// What a tree says of one node.
+#[derive(Debug)]
+pub struct TreeLine(Vec<String>);
+
+/// Writes an external that is not loaded, at a depth.
+type Unloaded<'a> = dyn FnMut(NodeRef<'_>, usize, &mut dyn Write) -> fmt::Result + 'a;
+
+impl TreeLine {
+    /// That of a node as it is.
+    pub fn of(node: NodeRef<'_>) -> Self {
+        Self(remarks(node))
+    }
+
+    /// That of an external, as if it were loaded.
+    pub fn as_loaded(node: NodeRef<'_>) -> Self {
+        let mut remarks = remarks(node);
+        remarks.retain(|remark| remark != NOT_LOADED);
+        Self(remarks)
+    }
+
+    /// The same for a node that has come before.
+    #[must_use]
+    pub fn again(mut self) -> Self {
+        self.0.push("(shared, as above)".into());
+        self
+    }
+
+    /// Writes it, indented.
+    pub fn write(&self, depth: usize, out: &mut dyn Write) -> fmt::Result {
+        let indent = 2 * depth.min(DEEPEST_INDENT);
+        writeln!(out, "{:indent$}{}", "", self.0.join("  "))
+    }
+}
+
+/// A line for each node, as if `top` were at a depth.
+pub fn write_tree(
+    top: NodeRef<'_>,
+    top_depth: usize,
+    out: &mut dyn Write,
+    unloaded: &mut Unloaded<'_>,
+) -> fmt::Result {
     let (mut printed, mut result) = (HashSet::new(), Ok(()));
     let every_path = Traversal::new(TraversalMode::AllChildren).with_mask_override(NodeMask::ALL);
     top.visit(every_path, |visit| {
-        let is_new = printed.insert(visit.node().id());
-        let indent = 2 * visit.depth().min(DEEPEST_INDENT);
-        let line = remarks(visit.node()).join("  ");
-        let repeat = if is_new { "" } else { "  (shared, as above)" };
-        result = writeln!(out, "{:indent$}{line}{repeat}", "");
+        let (node, depth) = (visit.node(), top_depth + visit.depth());
+        let is_new = printed.insert(node.id());
+        result = match is_new {
+            true if node.is_unloaded() => unloaded(node, depth, out),
+            true => TreeLine::of(node).write(depth, out),
+            false => TreeLine::of(node).again().write(depth, out),
+        };
         match result {
             Ok(()) if is_new => Flow::Continue,
             Ok(()) => Flow::Prune,
@@ -64,7 +108,7 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
     }
     if let NodeKind::External(external) = node.kind() {
         remarks.push(printable(&external.file().to_string_lossy()));
-        remarks.extend(node.is_unloaded().then(|| "not loaded".into()));
+        remarks.extend(node.is_unloaded().then(|| NOT_LOADED.into()));
     }
     remarks.extend((node.mask() != NodeMask::ALL).then(|| format!("mask {:#x}", node.mask())));
     remarks

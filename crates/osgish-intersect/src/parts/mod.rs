@@ -12,7 +12,7 @@ use nalgebra::Point3;
 use osgish_core::{BoundingBox, BoundingSphere};
 
 pub use label::Label;
-pub use slot::{EVERYWHERE, Lack, Slot, Survey};
+pub use slot::{EVERYWHERE, Lack, Slot, Survey, expected_box};
 pub use slots::{Pace, Slots};
 
 use crate::{LineSegment, Query, segment::world_margin};
@@ -106,27 +106,5 @@ impl World for Whole<'_> {
         let lack = |slot: &Slot, which: &[u32], _| questions.lack(which, slot);
         (self.holes).visit(questions, &all, 0.0, &|| Pace::Together, &lack);
         questions.advance(1.0);
-    }
-}
-
-impl<W: World> World for &W {
-    fn top(&self) -> Query<'_> {
-        W::top(self)
-    }
-
-    fn sphere(&self) -> Option<BoundingSphere> {
-        W::sphere(self)
-    }
-
-    fn bounds(&self) -> Option<BoundingBox> {
-        W::bounds(self)
-    }
-
-    fn memory(&self) -> Option<usize> {
-        W::memory(self)
-    }
-
-    fn ask(&self, questions: &dyn Questions) {
-        W::ask(self, questions);
     }
 }

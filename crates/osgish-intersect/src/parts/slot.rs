@@ -107,10 +107,12 @@ impl Slot {
             .filter_map(|level| level.world_box(&matrix))
             .reduce(BoundingBox::union);
         let sphere = external.bound().and_then(|it| it.transformed(&matrix));
-        let region = sphere.map_or(EVERYWHERE, |BoundingSphere { center, radius }| {
-            let radius = radius * SPHERE_GROWTH;
-            let cube = BoundingSphere { center, radius }.cube();
-            stand_in.into_iter().fold(cube, BoundingBox::union)
+        // One that is paged may have been measured.
+        let own = sphere
+            .map(expected_box)
+            .or_else(|| visit.world_box().filter(|_| !visit.node().is_unloaded()));
+        let region = own.map_or(EVERYWHERE, |own| {
+            stand_in.into_iter().fold(own, BoundingBox::union)
         });
         let masks = path.iter().map(|node| node.mask());
         Self {
@@ -123,11 +125,6 @@ impl Slot {
             sphere,
             stand_in,
         }
-    }
-
-    /// Whether its file says where the part is.
-    pub fn is_bounded(&self) -> bool {
-        self.sphere.is_some()
     }
 
     /// Where a segment first comes within `reach` of what would be here.
@@ -152,6 +149,12 @@ impl Lack {
             *first = Some(self);
         }
     }
+}
+
+/// Around what a file with this declared sphere is expected to hold.
+pub fn expected_box(BoundingSphere { center, radius }: BoundingSphere) -> BoundingBox {
+    let radius = radius * SPHERE_GROWTH;
+    BoundingSphere { center, radius }.cube()
 }
 
 fn sphere_entry(segment: &LineSegment, center: Point3<f64>, radius: f64) -> Option<f64> {

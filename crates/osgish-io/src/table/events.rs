@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use osgish_manip::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 
-use super::layout::Columns;
+use super::layout::{Columns, Further};
 use super::rows::Row;
 use super::stream::parse_in_turn;
 use crate::ReadError;
@@ -11,8 +11,10 @@ use crate::error::Result;
 use crate::text::parsed;
 
 const COLUMNS: Columns = Columns {
-    names: ["time", "event", "x", "y", "buttons", "key"],
+    names: &["time", "event", "x", "y", "buttons", "key"],
+    other_names: &[],
     required: 2,
+    further: Further::Skipped,
 };
 const TIME: usize = 0;
 const EVENT: usize = 1;

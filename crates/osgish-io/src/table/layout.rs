@@ -1,10 +1,12 @@
 //! How a table was saved, as its first lines show: separator, titles, header and decimal mark.
 
-use csv::{ByteRecord, Reader, ReaderBuilder};
+use csv::ByteRecord;
 
 use super::decimal::{self, Mark};
-use crate::Place;
+use super::line::{Line, filled_width, reader};
 use crate::error::Result;
+use crate::text::decoded;
+use crate::{Place, limits};
 
 /// Of two that fit a line equally well, the later is taken.
 const SEPARATORS: [u8; 3] = *b",\t;";
@@ -12,21 +14,31 @@ const SEPARATORS: [u8; 3] = *b",\t;";
 /// How many filled lines are searched for a header.
 const MOST_TITLES: usize = 50;
 
-/// A line with so many numbers is data, whatever else is wrong with it.
-const NUMBERS_IN_DATA: usize = 3;
-
 /// The columns of a kind of table, in their order when there is no header.
 pub(super) struct Columns {
-    pub(super) names: [&'static str; 6],
+    pub(super) names: &'static [&'static str],
+    /// What else a header may call them all.
+    pub(super) other_names: &'static [&'static [&'static str]],
     /// The later ones may be left out.
     pub(super) required: usize,
+    pub(super) further: Further,
+}
+
+/// What becomes of other columns.
+#[derive(PartialEq)]
+pub(super) enum Further {
+    /// There may be such only under a header.
+    Skipped,
+    Kept,
 }
 
 #[derive(Clone)]
 pub(super) struct Layout {
     pub(super) columns: &'static Columns,
     /// Where the table has each column.
-    pub(super) positions: [Option<usize>; 6],
+    pub(super) positions: Vec<Option<usize>>,
+    /// Where it has each further one that is kept, and its name.
+    pub(super) further: Vec<(usize, String)>,
     pub(super) width: usize,
     pub(super) separator: u8,
     pub(super) mark: Mark,
@@ -34,20 +46,13 @@ pub(super) struct Layout {
     pub(super) is_settled: bool,
 }
 
-/// One of the first lines, cut up by the separator that suits it.
-struct Line {
-    /// From 0.
-    index: usize,
-    separator: u8,
-    record: ByteRecord,
-}
-
 impl Layout {
     pub(super) fn new(columns: &'static Columns) -> Self {
         Self {
             columns,
-            positions: [0, 1, 2, 3, 4, 5].map(Some),
-            width: 6,
+            positions: (0..columns.names.len()).map(Some).collect(),
+            further: Vec::new(),
+            width: columns.names.len(),
             separator: b',',
             mark: Mark::Point,
             is_settled: false,
@@ -91,18 +96,21 @@ impl Layout {
             .zip(lines)
             .map(|(at, line)| if at < data_start { &[] } else { line });
         let data = Vec::from_iter(blanked).join(&b'\n');
+        if self.columns.further == Further::Kept {
+            self.find_further(header, &self.rows_in(&data))?;
+        }
         self.mark = self.mark_in(&data);
         Ok(data)
     }
 
     /// One that has our names may have them in any order, among others.
     fn take_header(&mut self, header: &Line) -> Result<()> {
-        let names = self.columns.names;
-        let positions = names.map(|name| header.positions_of(name).next());
+        let names = header.names_for(self.columns);
+        let positions = Vec::from_iter(names.iter().map(|name| header.positions_of(name).next()));
         if positions.iter().all(Option::is_none) {
             return Ok(());
         }
-        for (column, name) in names.into_iter().enumerate() {
+        for (column, name) in names.iter().enumerate() {
             let count = header.positions_of(name).count();
             if count > 1 || (count == 0 && column < self.columns.required) {
                 let cause = format!("the header must have one column named {name}");
@@ -113,22 +121,52 @@ impl Layout {
         Ok(())
     }
 
+    /// The first rows say how many there are, where no header does.
+    fn find_further(&mut self, header: Option<&Line>, rows: &[ByteRecord]) -> Result<()> {
+        let widest = rows.iter().map(filled_width).max().unwrap_or(0);
+        if let Some(Line { record, .. }) = header {
+            self.width = widest.clamp(filled_width(record), record.len());
+        } else {
+            self.width = self.width.max(widest);
+            // A column that may be left out is another if it starts with a word.
+            for position in &mut self.positions[self.columns.required..] {
+                let cells = rows.iter().filter_map(|row| row.get((*position)?));
+                let first = cells.map(<[u8]>::trim_ascii).find(|cell| !cell.is_empty());
+                position.take_if(|_| first.is_some_and(|cell| !looks_like_a_number(cell)));
+            }
+        }
+        if self.width > self.columns.names.len() + limits::FURTHER_COLUMNS {
+            let cause = format!("more than {} further columns", limits::FURTHER_COLUMNS);
+            return Err(Place::File.too_large(cause));
+        }
+        let named = |at: usize| match header.map(|header| header.record[at].trim_ascii()) {
+            None | Some([]) => (at, format!("column{}", at + 1)),
+            Some(name) => (at, decoded(name).0),
+        };
+        let further = (0..self.width).filter(|&at| !self.positions.contains(&Some(at)));
+        self.further = further.map(named).collect();
+        Ok(())
+    }
+
+    fn rows_in(&self, data: &[u8]) -> Vec<ByteRecord> {
+        Vec::from_iter(reader(data, self.separator).into_byte_records().flatten())
+    }
+
     fn mark_in(&self, data: &[u8]) -> Mark {
         if self.separator == b',' && !data.contains(&b'"') {
             return Mark::Point;
         }
-        let rows = Vec::from_iter(reader(data, self.separator).into_byte_records().flatten());
+        let rows = self.rows_in(data);
         let cells = rows.iter().flat_map(|row| {
-            (self.positions.into_iter()).filter_map(|at| Some(row.get(at?)?.trim_ascii()))
+            (self.positions.iter()).filter_map(|&at| Some(row.get(at?)?.trim_ascii()))
         });
         Mark::of(cells, self.separator)
     }
 }
 
-pub(super) fn reader<R: std::io::Read>(text: R, separator: u8) -> Reader<R> {
-    let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true);
-    builder.delimiter(separator).from_reader(text)
+/// A damaged number must be an error, and not a name.
+fn looks_like_a_number(cell: &[u8]) -> bool {
+    decimal::number(cell).is_some() || decimal::is_grouped(cell) || cell.starts_with("−".as_bytes())
 }
 
 /// That of a line such as `sep=;`, which spreadsheets take as an order.
@@ -136,65 +174,5 @@ fn stated_separator(line: &[u8]) -> Option<u8> {
     match line.strip_prefix(b"\"").unwrap_or(line) {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] => Some(*separator),
         _ => None,
-    }
-}
-
-impl Line {
-    fn new(index: usize, text: &[u8], separators: &[u8], columns: &Columns) -> Self {
-        let cut = |&separator| {
-            let record = reader(text, separator).into_byte_records().flatten().next();
-            Self {
-                index,
-                separator,
-                record: record.unwrap_or_default(),
-            }
-        };
-        let fit = |line: &Self| (line.numbers() + line.names(columns), line.record.len());
-        let best = separators.iter().map(cut).max_by_key(fit);
-        match best.expect("there are separators") {
-            line if line.record.len() > 1 => line,
-            _ => cut(&separators[0]),
-        }
-    }
-
-    fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.record.iter().map(<[u8]>::trim_ascii)
-    }
-
-    fn numbers(&self) -> usize {
-        self.cells().filter_map(decimal::number).count()
-    }
-
-    fn names(&self, columns: &Columns) -> usize {
-        let names = columns.names.iter();
-        names.flat_map(|name| self.positions_of(name)).count()
-    }
-
-    /// A unit may follow a name, as in `x0 (m)`.
-    fn positions_of(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.cells().enumerate().filter_map(|(at, cell)| {
-            let bare = cell.split(|byte| b"([".contains(byte)).next()?.trim_ascii();
-            bare.eq_ignore_ascii_case(name.as_bytes()).then_some(at)
-        })
-    }
-
-    fn is_data(&self, columns: &Columns) -> bool {
-        let filled = self.cells().filter(|cell| !cell.is_empty()).count();
-        let starts_with_number = self.cells().next().and_then(decimal::number).is_some();
-        self.numbers() >= NUMBERS_IN_DATA || (starts_with_number && filled >= columns.required)
-    }
-
-    fn has_required(&self, columns: &Columns) -> bool {
-        let mut required = columns.names[..columns.required].iter();
-        required.all(|name| self.positions_of(name).next().is_some())
-    }
-
-    /// Whether it has some of our names, or a word of its own for each column.
-    fn is_header(&self, columns: &Columns) -> bool {
-        let is_word = |cell: &&[u8]| cell.first().is_some_and(|c| !b"0123456789+-.".contains(c));
-        let words = self.cells().take_while(is_word).count();
-        let is_all_words =
-            words == columns.names.len() && self.cells().skip(words).all(<[u8]>::is_empty);
-        self.numbers() == 0 && (self.names(columns) > 0 || is_all_words)
     }
 }

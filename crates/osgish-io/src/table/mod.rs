@@ -1,13 +1,16 @@
-//! Segments and events from CSV. `pieces.rs` cuts the text up, `layout.rs` finds from its start how
-//! it was saved, `rows.rs` reads each piece, and `stream.rs` joins what they give.
+//! Points, segments and events from CSV. `pieces.rs` cuts the text up, `layout.rs` finds from its
+//! first lines how it was saved, `rows.rs` reads each piece, and `stream.rs` joins what they give.
 
 mod decimal;
 mod events;
 mod layout;
+mod line;
 mod pieces;
+mod records;
 mod rows;
 mod segments;
 mod stream;
 
 pub use events::read_events;
+pub use records::{Record, Records, read_points, read_sight_lines};
 pub use segments::read_segments;

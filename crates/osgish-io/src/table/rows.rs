@@ -3,10 +3,11 @@ use std::io;
 use csv::ByteRecord;
 
 use super::decimal::{self, Mark};
-use super::layout::{Layout, reader};
+use super::layout::Layout;
+use super::line::{filled_width, reader};
 use super::pieces::with_line_feeds;
 use crate::error::{Fault, Result, quoted};
-use crate::text::parsed;
+use crate::text::{decoded, parsed};
 use crate::{Place, ReadErrorKind, limits};
 
 /// One row of data.
@@ -22,6 +23,14 @@ pub(super) struct Parsed<T> {
     pub(super) values: Vec<T>,
     /// How many line breaks it had, or what went wrong after those values.
     pub(super) breaks: Result<u64>,
+}
+
+impl<T> Parsed<T> {
+    /// As if the piece had so many more lines at its start.
+    pub(super) fn after_lines(self, lines: u64) -> Self {
+        let breaks = (self.breaks.map(|own| lines + own)).map_err(|fault| fault.after_lines(lines));
+        Self { breaks, ..self }
+    }
 }
 
 impl Layout {
@@ -66,6 +75,13 @@ impl Row {
             .trim_ascii()
     }
 
+    /// The further cells, each with a line feed after it.
+    pub(super) fn further(&self) -> String {
+        let cell =
+            |(at, _): &(usize, _)| decoded(self.record.get(*at).unwrap_or_default()).0 + "\n";
+        self.layout.further.iter().map(cell).collect()
+    }
+
     pub(super) fn number(&self, column: usize) -> Result<f64> {
         const FINITE: &str = "a finite number within ±1e100";
         let (text, mark) = (self.text(column), self.layout.mark);
@@ -107,20 +123,10 @@ impl Row {
                 return Err(Place::Line(line).malformed("a quote is not closed on its line"));
             }
             self.place = Place::Line(after - 1);
-            if let width @ 1.. = self.filled_width() {
+            if let width @ 1.. = filled_width(&self.record) {
                 return Ok(Some(width));
             }
         }
-    }
-
-    /// Up to the last cell that has something in it.
-    fn filled_width(&self) -> usize {
-        let empty_tail = self
-            .record
-            .iter()
-            .rev()
-            .take_while(|cell| cell.trim_ascii().is_empty());
-        self.record.len() - empty_tail.count()
     }
 
     fn check_width(&self, filled_width: usize) -> Result<()> {

@@ -3,14 +3,17 @@ use std::path::PathBuf;
 
 use osgish_intersect::LineSegment;
 
-use super::layout::Columns;
+use super::layout::{Columns, Further};
+use super::rows::Row;
 use super::stream::parse_apart;
 use crate::ReadError;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 
-const COLUMNS: Columns = Columns {
-    names: ["x0", "y0", "z0", "x1", "y1", "z1"],
+pub(super) const COLUMNS: Columns = Columns {
+    names: &["x0", "y0", "z0", "x1", "y1", "z1"],
+    other_names: &[],
     required: 6,
+    further: Further::Skipped,
 };
 
 /// Reads rows of `x0,y0,z0,x1,y1,z1`, with or without a header, as they are asked for.
@@ -21,8 +24,10 @@ pub fn read_segments(
     source: impl Read,
     name: impl Into<PathBuf>,
 ) -> impl Iterator<Item = Result<LineSegment, ReadError>> {
-    parse_apart(source, name.into(), &COLUMNS, |row| {
-        let point = |x| Ok::<_, Fault>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
-        Ok(LineSegment::new(point(0)?, point(3)?))
-    })
+    parse_apart(source, name.into(), &COLUMNS, segment).1
+}
+
+pub(super) fn segment(row: &Row) -> Result<LineSegment> {
+    let point = |x| Ok::<_, Fault>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
+    Ok(LineSegment::new(point(0)?, point(3)?))
 }

@@ -30,30 +30,44 @@ pub(super) fn parse_in_turn<T>(
     )
 }
 
-/// The same on all cores, for rows that do not depend on each other.
+/// The same on all cores, for rows that do not depend on each other. It reads as far as the header
+/// at once, since that says how to read the rest.
 pub(super) fn parse_apart<T: Send>(
     source: impl Read,
     name: PathBuf,
     columns: &'static Columns,
     parse: impl Fn(&Row) -> Result<T> + Sync,
-) -> impl Iterator<Item = Result<T, ReadError>> {
+) -> (Layout, impl Iterator<Item = Result<T, ReadError>>) {
     let (mut layout, mut pieces) = (Layout::new(columns), Pieces::new(without_mark(source)));
+    let (mut start, mut lines) = (None, 0);
+    while let Some(piece) = pieces.next() {
+        let parsed = layout.parse(piece, &parse).after_lines(lines);
+        let blank_lines = parsed
+            .breaks
+            .as_ref()
+            .ok()
+            .filter(|_| !layout.is_settled)
+            .copied();
+        start = Some(parsed);
+        let Some(blank_lines) = blank_lines else {
+            break;
+        };
+        lines = blank_lines;
+    }
+    let settled = layout.clone();
     let next = move || {
         let first = pieces.next()?;
-        // A header says how to read the rest.
-        if !layout.is_settled {
-            return Some(vec![layout.parse(first, &parse)]);
-        }
         let count = PIECES_PER_THREAD * rayon::current_num_threads();
         let pieces: Vec<io::Result<_>> = iter::once(first).chain(&mut pieces).take(count).collect();
         Some(
             pieces
                 .into_par_iter()
                 .map(|piece| layout.clone().parse(piece, &parse))
-                .collect(),
+                .collect::<Vec<_>>(),
         )
     };
-    join(iter::from_fn(next).flatten(), name)
+    let parsed = start.into_iter().chain(iter::from_fn(next).flatten());
+    (settled, join(parsed, name))
 }
 
 fn join<T>(
@@ -64,11 +78,9 @@ fn join<T>(
     let mut lines_before = Some(0);
     let next = move || {
         let (before, piece) = (lines_before?, pieces.next()?);
-        lines_before = piece.breaks.as_ref().ok().map(|breaks| before + breaks);
-        let error = piece
-            .breaks
-            .err()
-            .map(|fault| fault.after_lines(before).in_file(&name));
+        let piece = piece.after_lines(before);
+        lines_before = piece.breaks.as_ref().ok().copied();
+        let error = piece.breaks.err().map(|fault| fault.in_file(&name));
         Some(piece.values.into_iter().map(Ok).chain(error.map(Err)))
     };
     iter::from_fn(next).flatten()

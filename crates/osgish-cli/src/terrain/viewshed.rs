@@ -1,0 +1,89 @@
+use std::io::{self, IsTerminal};
+
+use clap::Args;
+use osgish::{Lookout, Point2, Visibility};
+
+use super::Options;
+use crate::arguments::{extension_among, parse_point};
+use crate::failure::Result;
+use crate::terminal;
+use crate::timing::timed;
+
+#[derive(Args)]
+#[command(mut_arg("output", |output| {
+    let help = "A grid of 1 (seen), 0 (hidden) and no-data as .tif or .asc, or a shaded map as .png";
+    output.required(true).default_value(None).help(help)
+}))]
+pub(crate) struct Viewshed {
+    /// Where the observer stands
+    #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
+    from: Point2<f64>,
+
+    /// The eye's height above the ground [default: 2]
+    #[arg(long, value_name = "H", allow_negative_numbers = true)]
+    observer: Option<f64>,
+
+    /// The height above the ground of what is looked for [default: 0]
+    #[arg(long, value_name = "H", allow_negative_numbers = true)]
+    target: Option<f64>,
+
+    /// How far to look [default: as far as there is ground]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+
+    /// The size of a cell [default: an elevation grid's own cells, or else up to 1000 across]
+    #[arg(long, value_name = "C", allow_negative_numbers = true)]
+    cell: Option<f64>,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Viewshed {
+    pub(crate) fn run(self) -> Result<()> {
+        self.options.common.check_files(None, None)?;
+        let file = &self.options.common.output;
+        let extension = extension_among(file, &["tif", "tiff", "asc", "png"], "-o")?;
+        (self.options).run("looking", |world, terrain, progress, timing| {
+            let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
+            drop(progress);
+            match extension {
+                "png" => osgish::render::plot_viewshed(&viewshed, world.scene(), file)?,
+                _ => terminal::warn(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?),
+            }
+
+            let [columns, rows] = viewshed.raster().size();
+            let (mut seen, mut doubtful) = (0, 0);
+            for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |it| (it, row))) {
+                let visibility = viewshed.visibility(column, row);
+                timing.segments += usize::from(visibility.is_some());
+                seen += usize::from(visibility == Some(Visibility::Seen));
+                doubtful += usize::from(viewshed.is_doubtful(column, row));
+            }
+            timing.hits = timing.segments - seen;
+            if doubtful > 0 {
+                terminal::say(format_args!(
+                    "warning: a missing file could change {doubtful} cells; a .png shows which"
+                ));
+            }
+            if io::stderr().is_terminal() {
+                let hidden = timing.hits;
+                terminal::say(format_args!("{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"));
+            }
+            Ok(())
+        })
+    }
+
+    fn lookout(&self) -> Lookout {
+        type Setter = fn(Lookout, f64) -> Lookout;
+        let measures: [(_, Setter); 4] = [
+            (self.observer, Lookout::with_height),
+            (self.target, Lookout::with_target_height),
+            (self.radius, Lookout::with_radius),
+            (self.cell, Lookout::with_cell),
+        ];
+        (measures.into_iter()).fold(Lookout::new(self.from), |lookout, (value, set)| {
+            value.into_iter().fold(lookout, set)
+        })
+    }
+}

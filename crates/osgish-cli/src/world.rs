@@ -1,0 +1,108 @@
+//! The scene of a command: all in memory, or paged if it names other files.
+
+use osgish::io::{Pager, Warning};
+use osgish::{LocalUp, NodeMask, Query, Scene, Terrain};
+
+use crate::terminal;
+use crate::timing::{Timing, timed};
+
+pub(crate) struct World {
+    holding: Holding,
+    mask: NodeMask,
+    local_up: LocalUp,
+    /// Those that have been said.
+    warnings: Vec<Warning>,
+}
+
+enum Holding {
+    Loaded(Scene),
+    Paged { pager: Box<Pager>, memory: usize },
+}
+
+impl World {
+    /// With no `memory`, what is not loaded stays so.
+    pub(crate) fn new(
+        (scene, warnings): (Scene, Vec<Warning>),
+        memory: Option<impl FnOnce() -> usize>,
+        mask: NodeMask,
+        local_up: LocalUp,
+    ) -> Self {
+        let holding = match memory.filter(|_| names_files(&scene)).map(|it| it()) {
+            None => Holding::Loaded(scene),
+            Some(memory) => {
+                let _progress = terminal::progress("reading", None);
+                let pager = Pager::new(scene, memory).with_mask(mask);
+                let pager = Box::new(pager.with_local_up(local_up));
+                Holding::Paged { pager, memory }
+            }
+        };
+        Self {
+            holding,
+            mask,
+            local_up,
+            warnings,
+        }
+    }
+
+    pub(crate) fn pager(&self) -> Option<&Pager> {
+        match &self.holding {
+            Holding::Loaded(_) => None,
+            Holding::Paged { pager, .. } => Some(pager),
+        }
+    }
+
+    /// Of what is loaded.
+    pub(crate) fn query(&self) -> Query<'_> {
+        (Query::new(self.scene()).with_mask(self.mask)).with_local_up(self.local_up)
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        match &self.holding {
+            Holding::Loaded(scene) => scene,
+            Holding::Paged { pager, .. } => pager.scene(),
+        }
+    }
+
+    pub(crate) fn terrain(&self) -> Terrain<'_> {
+        (self.pager()).map_or_else(|| self.query().terrain(), Pager::terrain)
+    }
+
+    /// Whether an answer could lack a file.
+    pub(crate) fn names_files(&self) -> bool {
+        names_files(self.scene())
+    }
+
+    /// Builds the trees now, for `--timing`. A pager has none before it is asked.
+    pub(crate) fn prepare(&self, timing: &mut Timing) {
+        if let Holding::Loaded(_) = self.holding {
+            timed(&mut timing.build, || self.query().prepare());
+        }
+    }
+
+    /// What a pager may take.
+    pub(crate) fn memory(&self) -> Option<usize> {
+        match self.holding {
+            Holding::Loaded(_) => None,
+            Holding::Paged { memory, .. } => Some(memory),
+        }
+    }
+
+    /// Says what a pager has found wrong so far, and returns all the warnings.
+    pub(crate) fn warnings(&mut self) -> &[Warning] {
+        let new = self.pager().map(Pager::take_warnings).unwrap_or_default();
+        terminal::warn(&new);
+        self.warnings.extend(new);
+        &self.warnings
+    }
+}
+
+/// So that a run that fails says them too.
+impl Drop for World {
+    fn drop(&mut self) {
+        self.warnings();
+    }
+}
+
+fn names_files(scene: &Scene) -> bool {
+    (scene.root_node().descendants()).any(|node| node.is_unloaded())
+}

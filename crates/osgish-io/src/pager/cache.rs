@@ -1,0 +1,91 @@
+//! The tiles that are in memory.
+
+use std::sync::{Arc, Mutex};
+
+use lru::LruCache;
+use osgish_intersect::parts::Label;
+
+use super::lock;
+use super::tile::Tile;
+
+pub(super) struct Cache(Mutex<Shelf>);
+
+struct Shelf {
+    tiles: LruCache<Label, Arc<Tile>>,
+    memory: usize,
+    /// By the tiles, and by the batches that are being asked.
+    taken: usize,
+}
+
+impl Cache {
+    pub(super) fn new(memory: usize) -> Self {
+        let tiles = LruCache::unbounded();
+        Self(Mutex::new(Shelf {
+            tiles,
+            memory,
+            taken: 0,
+        }))
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        lock(&self.0).memory
+    }
+
+    pub(super) fn set_memory(&self, memory: usize) {
+        self.change(|shelf| shelf.memory = memory);
+    }
+
+    /// Whether what is in use is more than fits.
+    pub(super) fn is_overfull(&self) -> bool {
+        self.change(|shelf| shelf.taken > shelf.memory)
+    }
+
+    pub(super) fn get(&self, label: &Label) -> Option<Arc<Tile>> {
+        lock(&self.0).tiles.get(label).cloned()
+    }
+
+    pub(super) fn keep(&self, tile: Tile) -> Arc<Tile> {
+        let tile = Arc::new(tile);
+        self.change(|shelf| {
+            // Another batch may have read it meanwhile.
+            let twin = shelf.tiles.put(tile.label.clone(), tile.clone());
+            shelf.taken = shelf.taken + tile.bytes - twin.map_or(0, |twin| twin.bytes);
+        });
+        tile
+    }
+
+    /// Keeps so many bytes free of tiles during some work.
+    pub(super) fn sparing(&self, bytes: usize, work: impl FnOnce()) {
+        self.change(|shelf| shelf.taken += bytes);
+        work();
+        lock(&self.0).taken -= bytes;
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Shelf) -> T) -> T {
+        let mut shelf = lock(&self.0);
+        let mut dropped = shelf.trim();
+        let result = change(&mut shelf);
+        dropped.append(&mut shelf.trim());
+        // Freeing them takes a while, and the other threads need not wait.
+        drop(shelf);
+        result
+    }
+}
+
+impl Shelf {
+    /// Takes out the least recently used of the idle tiles until the rest fit.
+    fn trim(&mut self) -> Vec<Arc<Tile>> {
+        let mut dropped = Vec::new();
+        while self.taken > self.memory {
+            let mut oldest_first = self.tiles.iter().rev();
+            let idle = oldest_first.find(|(_, tile)| Arc::strong_count(tile) == 1);
+            let Some(label) = idle.map(|(label, _)| label.clone()) else {
+                break;
+            };
+            let tile = self.tiles.pop(&label).expect("it was found there");
+            self.taken -= tile.bytes;
+            dropped.push(tile);
+        }
+        dropped
+    }
+}

@@ -1,0 +1,118 @@
+//! Takes a batch of questions down through the tiles that they touch, each tile once.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use osgish_core::{BoundingBox, BoundingSphere, NodeId};
+use osgish_intersect::Query;
+use osgish_intersect::parts::{BYTES_PER_QUESTION, Label, Pace, Questions, Slot, World};
+
+use super::tile::{Tile, View};
+use super::{Pager, lock};
+use crate::linked::Link;
+
+/// Keeps the trait off the public type.
+pub(super) struct Paged<'a>(pub(super) &'a Pager);
+
+impl World for Paged<'_> {
+    fn top(&self) -> Query<'_> {
+        self.0.query(&self.0.scene)
+    }
+
+    fn sphere(&self) -> Option<BoundingSphere> {
+        self.0.sphere
+    }
+
+    fn bounds(&self) -> Option<BoundingBox> {
+        self.0.bounds
+    }
+
+    fn memory(&self) -> Option<usize> {
+        Some(self.0.cache.memory())
+    }
+
+    fn ask(&self, questions: &dyn Questions) {
+        self.0.ask(questions, Pace::Together);
+    }
+}
+
+struct Sweep<'a> {
+    pager: &'a Pager,
+    questions: &'a dyn Questions,
+    /// While there is memory for it.
+    pace: Pace,
+}
+
+impl Pager {
+    pub(super) fn ask(&self, questions: &dyn Questions, pace: Pace) {
+        let sweep = Sweep {
+            pager: self,
+            questions,
+            pace,
+        };
+        let count = questions.count();
+        (self.cache).sparing(count as usize * BYTES_PER_QUESTION, || {
+            sweep.tile(&self.top, &Vec::from_iter(0..count), 1.0);
+        });
+    }
+}
+
+impl Sweep<'_> {
+    /// The files below come first, since one that fails leaves its questions to this tile.
+    fn tile(&self, tile: &Tile, which: &[u32], share: f64) {
+        let (mut view, mut done) = (tile.view(), HashSet::new());
+        let below_share = if view.slots.bounds().is_some() {
+            share
+        } else {
+            0.0
+        };
+        let mut failed = self.slots(tile, &view, &done, which, below_share);
+        while !failed.is_empty() {
+            done.extend(view.slots.iter().map(|slot| slot.label.clone()));
+            view = tile.give_up(&view, &failed);
+            failed = self.slots(tile, &view, &done, which, 0.0);
+        }
+        if let Some(own_box) = &view.own_box {
+            let which = self.questions.touching(which, own_box);
+            if !which.is_empty() {
+                (self.questions).answer(&which, &self.pager.query(&view.scene), &tile.label);
+            }
+        }
+        self.questions.advance(share - below_share);
+    }
+
+    /// Returns the externals whose files have failed.
+    fn slots(
+        &self,
+        tile: &Tile,
+        view: &View,
+        done: &HashSet<Label>,
+        which: &[u32],
+        share: f64,
+    ) -> Vec<NodeId> {
+        let Pager { files, cache, .. } = self.pager;
+        let failed = Mutex::new(Vec::new());
+        let pace = || match self.pace {
+            Pace::Together if !cache.is_overfull() => Pace::Together,
+            _ => Pace::InTurn,
+        };
+        let visit = |slot: &Slot, which: &[u32], share| {
+            let is_admitted = (slot.masks.iter()).all(|mask| mask.intersects(self.pager.mask));
+            if !is_admitted || done.contains(&slot.label) {
+                return self.questions.advance(share);
+            }
+            let node = view.scene.node(slot.node).expect("it was found there");
+            if !node.is_unloaded() {
+                let load = || Some(cache.keep(tile.load(slot, &Link::of(node)?, files)?));
+                if let Some(below) = cache.get(&slot.label).or_else(load) {
+                    return self.tile(&below, which, share);
+                }
+                lock(&failed).push(slot.node);
+            }
+            self.questions.lack(which, slot);
+            self.questions.advance(share);
+        };
+        (view.slots).visit(self.questions, which, share, &pace, &visit);
+        std::mem::take(&mut lock(&failed))
+    }
+}
