@@ -169,7 +169,7 @@ fn stated_system(import: &mut Import) -> Option<System> {
         import.warn(Place::File, NOT_METRES);
     }
     let definition = (!is_arc_info).then_some(Definition::Wkt(text));
-    Some(System { units, definition })
+    Some(System::new(units, definition))
 }
 
 fn guessed_system(placement: &Placement, size: Size, import: &mut Import) -> System {
@@ -186,6 +186,5 @@ fn guessed_system(placement: &Placement, size: Size, import: &mut Import) -> Sys
     };
     let message = format!("with no .prj file to say, the grid is taken to be in {name}");
     import.warn(Place::File, message);
-    let definition = None;
-    System { units, definition }
+    System::new(units, None)
 }

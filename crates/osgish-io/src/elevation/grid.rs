@@ -1,7 +1,8 @@
 //! Heights in rows, and the triangles that they make.
 
-use nalgebra::{Matrix2, Vector2};
+use nalgebra::{Matrix2, Point2, Vector2};
 use osgish_core::{Geode, Geometry, NodeId, Transform};
+use osgish_intersect::Raster;
 
 use super::system::{System, Units, flattened};
 use crate::error::Result;
@@ -98,24 +99,30 @@ impl Grid {
         if !(steps.determinant().is_normal() && first.sum().is_finite()) {
             return Err(Place::File.malformed("the cells have no area, or no finite place"));
         }
-        if steps.determinant() < 0.0 {
-            self.reverse_rows();
-        }
-        let Placement { first, steps } = self.placement;
-        let root = self.system.node();
-        let (root, shift, geometry) = match self.system.units {
-            Units::Lengths => (root, first, self.geometry(|cell| steps * cell)?),
+        let (root, size) = (self.system.node(), [self.size.columns, self.size.rows]);
+        let (root, raster) = match self.system.units {
+            Units::Lengths => (root, Raster::new(first.into(), steps, size)),
             Units::Degrees => {
                 let middle = self.size.last() / 2.0;
                 let (root, metres) = flattened(root, self.placement.at(middle))?;
-                // The projection is far rougher than an f32, which saves half the memory.
-                let round = |x: f64| f64::from(x as f32);
-                let place = |cell: Vector2<f64>| {
-                    (steps * (cell - middle)).component_mul(&metres).map(round)
-                };
-                (root, Vector2::zeros(), self.geometry(place)?)
+                let steps = Matrix2::from_diagonal(&metres) * steps;
+                let from_middle = Raster::new(Point2::origin(), steps, size);
+                (root, from_middle.window(-middle, size))
             }
         };
+        // Rows that go down the map are taken from the last, so that the triangles face up.
+        let (mut first_row, mut way) = (0.0, 1.0);
+        if steps.determinant() < 0.0 {
+            self.reverse_rows();
+            (first_row, way) = (self.size.last().y, -1.0);
+        }
+        let place = |cell: Vector2<f64>| raster.place(cell.x, first_row + way * cell.y).coords;
+        let shift = match self.system.units {
+            Units::Lengths => place(Vector2::zeros()),
+            Units::Degrees => Vector2::zeros(),
+        };
+        // A query subtracts in just this way, so it meets even a vertex at the very edge.
+        let geometry = self.geometry(|cell| place(cell) - shift)?;
         if geometry.triangle_count() == 0 {
             let message = "no four neighbouring cells have data, so there is no surface";
             import.warn(Place::File, message);
@@ -126,15 +133,17 @@ impl Grid {
             .and_then(|shifted| scene.add(shifted, Geode::new()))
             .and_then(|geode| scene.add(geode, geometry))
             .expect("each can hold the next");
+        let mut node = scene.node_mut(root).expect("it is in the scene");
+        node.set_data(raster);
+        if let Some(keys) = self.system.keys {
+            node.set_data(keys);
+        }
         Ok(root)
     }
 
-    /// Makes the rows go up the map if they went down it, so that the triangles face up.
     fn reverse_rows(&mut self) {
         self.heights.reverse();
         (self.heights.chunks_mut(self.size.columns)).for_each(<[_]>::reverse);
-        self.placement.first = self.placement.at(Vector2::y() * self.size.last().y);
-        self.placement.steps.column_mut(1).neg_mut();
     }
 
     /// `place` gives x and y for a column and a row.

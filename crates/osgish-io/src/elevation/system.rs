@@ -1,8 +1,11 @@
 //! What a grid's map coordinates mean.
 
+use std::ops::RangeInclusive;
+
 use nalgebra::Vector2;
 use osgish_core::{CoordinateSystem, Ellipsoid};
 
+use super::keys::Keys;
 use crate::Place;
 use crate::error::Result;
 
@@ -11,10 +14,17 @@ pub(super) const NOT_METRES: &str = "lengths are not all in metres, and are kept
 /// The latitude of the north pole.
 pub(super) const POLE: f64 = 90.0;
 
+/// Other codes say that a system is unknown or a GeoTIFF's own.
+pub(super) const EPSG_CODES: RangeInclusive<u16> = 1024..=32766;
+
+const WGS84_CODE: u16 = 4326;
+const WGS84_WKT: &str = r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["Degree",0.0174532925199433]]"#;
+
 #[derive(Default)]
 pub(super) struct System {
     pub(super) units: Units,
     pub(super) definition: Option<Definition>,
+    pub(super) keys: Option<Keys>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -33,8 +43,17 @@ impl System {
     /// Longitude and latitude on WGS84.
     pub(super) const WGS84: Self = Self {
         units: Units::Degrees,
-        definition: Some(Definition::Epsg(4326)),
+        definition: Some(Definition::Epsg(WGS84_CODE)),
+        keys: None,
     };
+
+    pub(super) fn new(units: Units, definition: Option<Definition>) -> Self {
+        Self {
+            units,
+            definition,
+            keys: None,
+        }
+    }
 
     pub(super) fn node(&self) -> CoordinateSystem {
         let node = CoordinateSystem::new();
@@ -42,6 +61,38 @@ impl System {
             Some(Definition::Epsg(code)) => node.with_definition("EPSG", format!("EPSG:{code}")),
             Some(Definition::Wkt(text)) => node.with_definition("WKT", text),
             None => node,
+        }
+    }
+}
+
+impl Definition {
+    pub(super) fn of(node: &CoordinateSystem) -> Option<Self> {
+        let text = node.definition().trim();
+        match text.strip_prefix("EPSG:") {
+            // After a plus comes the system of the heights.
+            Some(codes) => codes.split('+').next()?.parse().ok().map(Self::Epsg),
+            None => text.contains('[').then(|| Self::Wkt(text.into())),
+        }
+    }
+
+    pub(super) fn epsg(&self) -> Option<u16> {
+        let code = match self {
+            Self::Epsg(code) => *code,
+            Self::Wkt(text) if text.starts_with("PROJ") || text.starts_with("GEOG") => {
+                // The whole's authority comes last. That of a part has more brackets after it.
+                let text = text.replace(char::is_whitespace, "");
+                let (_, code) = text.strip_suffix("]]")?.rsplit_once(r#"["EPSG","#)?;
+                code.trim_matches('"').parse().ok()?
+            }
+            Self::Wkt(_) => return None,
+        };
+        EPSG_CODES.contains(&code).then_some(code)
+    }
+
+    pub(super) fn wkt(&self) -> Option<&str> {
+        match self {
+            Self::Wkt(text) => Some(text),
+            Self::Epsg(code) => (*code == WGS84_CODE).then_some(WGS84_WKT),
         }
     }
 }

@@ -36,22 +36,25 @@ use crate::source::BUFFER_BYTES;
 #[doc(alias = "writeNodeFile")]
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
+    let write_format = writer(file).map_err(|error| WriteError::new(file, error))?;
+    export(scene, file, |sink, export| {
+        write_format(scene, sink, export)
+    })
+}
+
+/// Has `write` fill the file, which takes the old one's place only if all goes well.
+pub(crate) fn export(
+    scene: &Scene,
+    file: &Path,
+    write: impl FnOnce(&mut dyn Write, &mut Export) -> io::Result<()>,
+) -> Result<Vec<Warning>, WriteError> {
     let write = || {
-        let write_format = writer(file)?;
         let mut export = Export::new(scene, file)?;
         let mut sink = BufWriter::with_capacity(BUFFER_BYTES, Replacement::create(file)?);
-        write_format(scene, &mut sink, &mut export)?;
+        write(&mut sink, &mut export)?;
         export.finish(sink.into_inner()?)
     };
-    write().map_err(|error| WriteError {
-        file: file.into(),
-        kind: match error.kind() {
-            _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
-            io::ErrorKind::Unsupported => WriteErrorKind::Unsupported(error.to_string()),
-            io::ErrorKind::FileTooLarge => WriteErrorKind::TooLarge(error.to_string()),
-            _ => WriteErrorKind::Io(error),
-        },
-    })
+    write().map_err(|error| WriteError::new(file, error))
 }
 
 type Writer = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
@@ -84,6 +87,18 @@ pub struct WriteError {
 }
 
 impl WriteError {
+    #[doc(hidden)]
+    pub fn new(file: &Path, error: io::Error) -> Self {
+        let kind = match error.kind() {
+            _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
+            io::ErrorKind::Unsupported => WriteErrorKind::Unsupported(error.to_string()),
+            io::ErrorKind::FileTooLarge => WriteErrorKind::TooLarge(error.to_string()),
+            _ => WriteErrorKind::Io(error),
+        };
+        let file = file.into();
+        Self { file, kind }
+    }
+
     /// The file.
     pub fn file(&self) -> &Path {
         &self.file

@@ -1,6 +1,7 @@
 //! Elevation grids.
 
 mod geotiff;
+mod viewshed;
 
 use std::fs;
 

@@ -21,16 +21,16 @@ const TILE_ROWS: u16 = 323;
 const TILE_OFFSETS: u16 = 324;
 const TILE_LENGTHS: u16 = 325;
 const SAMPLE_FORMAT: u16 = 339;
-const SCALE: u16 = 33550;
-const TIEPOINT: u16 = 33922;
-const MATRIX: u16 = 34264;
-const KEYS: u16 = 34735;
+pub(super) const SCALE: u16 = 33550;
+pub(super) const TIEPOINT: u16 = 33922;
+pub(super) const MATRIX: u16 = 34264;
+pub(super) const KEYS: u16 = 34735;
 const NO_DATA: u16 = 42113;
 
 /// The samples follow the header at once.
 const START: u16 = 8;
 
-struct Tiff {
+pub(super) struct Tiff {
     samples: Vec<u8>,
     /// Each tag's type, count and bytes.
     tags: BTreeMap<u16, (u16, usize, Vec<u8>)>,
@@ -38,7 +38,7 @@ struct Tiff {
 
 impl Tiff {
     /// Two rows in one strip. The format is 1 for unsigned, 2 for signed and 3 for real samples.
-    fn new<const N: usize>(format: u16, samples: &[[u8; N]]) -> Self {
+    pub(super) fn new<const N: usize>(format: u16, samples: &[[u8; N]]) -> Self {
         let count = samples.len() as u16;
         let (samples, tags) = (samples.concat(), BTreeMap::new());
         (Self { samples, tags }.shorts(COLUMNS, &[count / 2]))
@@ -50,31 +50,31 @@ impl Tiff {
             .shorts(STRIP_LENGTHS, &[count * N as u16])
     }
 
-    fn shorts(mut self, tag: u16, values: &[u16]) -> Self {
+    pub(super) fn shorts(mut self, tag: u16, values: &[u16]) -> Self {
         let bytes = values.iter().flat_map(|it| it.to_le_bytes()).collect();
         self.tags.insert(tag, (3, values.len(), bytes));
         self
     }
 
-    fn doubles(mut self, tag: u16, values: &[f64]) -> Self {
+    pub(super) fn doubles(mut self, tag: u16, values: &[f64]) -> Self {
         let bytes = values.iter().flat_map(|it| it.to_le_bytes()).collect();
         self.tags.insert(tag, (12, values.len(), bytes));
         self
     }
 
-    fn no_data(mut self, text: &str) -> Self {
+    pub(super) fn text(mut self, tag: u16, text: &str) -> Self {
         self.tags
-            .insert(NO_DATA, (2, text.len() + 1, format!("{text}\0").into()));
+            .insert(tag, (2, text.len() + 1, format!("{text}\0").into()));
         self
     }
 
-    fn keys(self, keys: &[[u16; 2]]) -> Self {
+    pub(super) fn keys(self, keys: &[[u16; 2]]) -> Self {
         let entries = keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]);
         let header = [1, 1, 0, keys.len() as u16];
         self.shorts(KEYS, &Vec::from_iter(header.into_iter().chain(entries)))
     }
 
-    fn bytes(self) -> Vec<u8> {
+    pub(super) fn bytes(self) -> Vec<u8> {
         let offset = |body: &[u8]| (body.len() as u32 + u32::from(START)).to_le_bytes();
         let mut body = self.samples;
         let mut directory = Vec::from((self.tags.len() as u16).to_le_bytes());
@@ -104,7 +104,7 @@ pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
 
 fn projected() -> Tiff {
     Tiff::new(3, &[5.0, 6.0, -99.9, 1.0, 2.0, 3.0].map(f32::to_le_bytes))
-        .no_data("-99.9")
+        .text(NO_DATA, "-99.9")
         .doubles(SCALE, &[10.0, 20.0, 0.0])
         .doubles(TIEPOINT, &[1.0, 0.0, 0.0, 500_010.0, 4_000_000.0, 0.0])
         .keys(&[[1024, 1], [3072, 32632]])
@@ -224,7 +224,7 @@ fn what_would_be_misread_or_too_large_is_refused() {
         (square(100), "damaged or cut short"),
         (projected().shorts(PHOTOMETRIC, &[0]), "white is zero"),
         (tiled().shorts(BITS, &[4]), "samples of 4 bits"),
-        (projected().no_data("nothing"), "is not a number"),
+        (projected().text(NO_DATA, "nothing"), "is not a number"),
         (projected().doubles(SCALE, &[0.0; 3]), "no area"),
         (projected().keys(&[[1024, 2]]), "its centre is at latitude"),
         (
