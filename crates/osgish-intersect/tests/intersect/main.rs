@@ -10,6 +10,7 @@ mod regions;
 mod routes;
 mod screen;
 mod seams;
+mod terrain;
 mod triangles;
 mod visitor;
 

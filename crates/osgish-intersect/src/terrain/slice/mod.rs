@@ -41,6 +41,7 @@ impl Slice {
     }
 
     /// By rising distance, with straight ground between them. A wall has two at one distance.
+    /// Over a missing file there is always one that says so.
     #[doc(alias = "getDistanceHeightIntersections")]
     pub fn corners(&self) -> impl ExactSizeIterator<Item = &Corner> + Clone {
         self.corners.iter()
@@ -66,6 +67,9 @@ impl Corner {
 
 impl Terrain<'_> {
     /// The exact corners of the topmost profile from one place to another.
+    ///
+    /// No plane holds two plumb lines of an ellipsoid. On a globe the profile therefore passes `to`
+    /// at height 0, and higher ground ends a little to the side of it.
     ///
     /// # Errors
     /// If [`check`](Self::check) refuses an end, or the ends are the same or opposite on a globe.
@@ -97,16 +101,21 @@ impl Terrain<'_> {
             first
         };
         let is_doubtful = |point| !holes.is_empty() && lack_at(point).is_some();
-        let marks = skyline(pieces, &cutting.section, tolerance, is_doubtful);
+        let stops = holes
+            .iter()
+            .flat_map(|it| cutting.section.across(&it.region));
+        let marks = skyline(pieces, stops, &cutting.section, tolerance, is_doubtful);
 
         let (last, mut so_far) = (marks.len() - 1, 0.0);
         let corners = marks.iter().enumerate().map(|(index, mark)| {
             let (Mark::Ground(world) | Mark::Gap(world)) = *mark;
             let mut point = self.chart.position_of(world);
-            let mut distance = start.distance_to(&plumb_at(world));
+            let plumb = plumb_at(world);
+            let mut distance = start.distance_to(&plumb);
             let is_gap = matches!(mark, Mark::Gap(_));
-            for (place, at, outermost) in [(places[1], length, last), (places[0], 0.0, 0)] {
-                if (distance - at).abs() <= 2.0 * tolerance || (is_gap && index == outermost) {
+            let ends = [(places[1], end, length, last), (places[0], start, 0.0, 0)];
+            for (place, end, at, outermost) in ends {
+                if plumb.distance_to(&end) <= 2.0 * tolerance || (is_gap && index == outermost) {
                     (point.x, point.y, distance) = (place.x, place.y, at);
                 }
             }

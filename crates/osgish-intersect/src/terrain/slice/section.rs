@@ -1,6 +1,6 @@
 use nalgebra::{Point2, Point3, Vector3};
 use osgish_core::internal::direction;
-use osgish_core::{Plane, Polytope};
+use osgish_core::{BoundingBox, Plane, Polytope};
 
 use crate::terrain::chart::Plumb;
 
@@ -65,6 +65,12 @@ impl Section {
     /// A point that is drawn at `x`.
     pub(super) fn at(&self, x: f64) -> Point3<f64> {
         self.origin + self.along * x
+    }
+
+    /// The x of the middle of a box in the drawing, and about those of its sides.
+    pub(super) fn across(&self, bounds: &BoundingBox) -> [f64; 3] {
+        let reach = self.along * self.along.abs().dot(&bounds.half_size());
+        [-1.0, 0.0, 1.0].map(|way| self.drawn(bounds.center() + reach * way).x)
     }
 
     fn depth(&self, point: Point3<f64>) -> f64 {

@@ -7,7 +7,7 @@ use super::section::Section;
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     Ground(Point3<f64>),
-    /// With a point in its middle.
+    /// With a point within it: if it can be, one that must stay.
     Gap(Point3<f64>),
 }
 
@@ -25,9 +25,11 @@ struct Sweep<'a, F> {
 }
 
 /// At least one mark. Whatever is within `tolerance` is one, and a point on a straight stretch is
-/// left out unless it `must_stay`. The order of the pieces makes no difference.
+/// left out unless it or a neighbour `must_stay`, which is asked at the `stops` too. The order of the
+/// pieces makes no difference.
 pub(super) fn skyline(
     mut pieces: Vec<[Point3<f64>; 2]>,
+    stops: impl Iterator<Item = f64>,
     section: &Section,
     tolerance: f64,
     must_stay: impl Fn(Point3<f64>) -> bool,
@@ -36,6 +38,7 @@ pub(super) fn skyline(
     let x = |point: &Point3<f64>| section.drawn(*point).x.clamp(start, end);
     pieces.retain(|ends| ends.iter().all(|point| x(point).is_finite()));
     let mut stations = Vec::from_iter(pieces.as_flattened().iter().map(x).chain([start, end]));
+    stations.extend(stops.filter(|stop| (start..end).contains(stop)));
     stations.sort_by(f64::total_cmp);
     stations.dedup_by(|later, kept| *later - *kept <= tolerance);
     let station = |point: Point3<f64>| stations.partition_point(|&at| at <= x(&point)) - 1;
@@ -71,7 +74,9 @@ pub(super) fn skyline(
         sweep.climb(&walls, &stretches);
         match stations.get(index + 1) {
             Some(right) if open.is_empty() => {
-                sweep.push(Mark::Gap(section.at(left.midpoint(*right))))
+                let places = [left.midpoint(*right), left].map(|x| section.at(x));
+                let place = places.into_iter().find(|&it| (sweep.must_stay)(it));
+                sweep.push(Mark::Gap(place.unwrap_or(places[0])));
             }
             _ => sweep.follow(&stretches),
         }
@@ -128,7 +133,12 @@ impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
     fn push(&mut self, mark: Mark) {
         let drawn = |point| self.section.drawn(point);
         match (&self.marks[..], mark) {
-            ([.., Mark::Gap(_)], Mark::Gap(_)) => return,
+            (&[.., Mark::Gap(last)], Mark::Gap(new)) => {
+                if (self.must_stay)(last) || !(self.must_stay)(new) {
+                    return;
+                }
+                self.marks.pop();
+            }
             ([.., Mark::Ground(last)], Mark::Ground(new))
                 if (drawn(new) - drawn(*last)).amax() <= 2.0 * self.tolerance =>
             {
@@ -138,7 +148,7 @@ impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
                 let (first, second) = (drawn(last) - drawn(before), drawn(new) - drawn(last));
                 let is_straight = first.dot(&second) > 0.0
                     && first.perp(&second).abs() <= self.tolerance * (first + second).norm();
-                if is_straight && !(self.must_stay)(last) {
+                if is_straight && ![before, last, new].into_iter().any(&self.must_stay) {
                     self.marks.pop();
                 }
             }

@@ -152,7 +152,7 @@ impl Outlook<'_> {
         let is_near = |&cell: &usize| self.stand.distance_to(&self.plumb(cell)) <= radius;
         let (count, mut done) = (cells.len(), 0);
         let mut near = (0..count).filter(is_near).peekable();
-        while near.peek().is_some() {
+        while done < count {
             let band = Vec::from_iter(near.by_ref().take(self.terrain.batch_len()));
             let end = near.peek().copied().unwrap_or(count);
             self.fill(&mut cells, band, (end - done) as f64 / count as f64);
