@@ -1,9 +1,11 @@
 //! The keys that name a GeoTIFF's coordinate system.
 
+use std::ops::RangeInclusive;
+
 use tiff::tags::Tag;
 
 use super::geotiff::Tiff;
-use super::system::{Definition, EPSG_CODES, NOT_METRES, System, Units};
+use super::system::{Definition, NOT_METRES, System, Units};
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
@@ -38,6 +40,9 @@ const PIXEL_IS_POINT: u16 = 2;
 const METRE: u16 = 9001;
 const DEGREES: [u16; 2] = [9102, 9122];
 
+/// Other codes say that a system is unknown or the file's own.
+const EPSG_CODES: RangeInclusive<u16> = 1024..=32766;
+
 impl Keys {
     pub(super) fn read(tiff: &mut Tiff) -> Result<Self> {
         let directory = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?;
@@ -56,12 +61,16 @@ impl Keys {
         let short = |key: Key, value| [key as u16, 0, 1, value];
         let mut text = String::new();
         let (model, entry) = match (system.definition.as_ref()?, system.units) {
-            (definition, units) if let Some(code) = definition.epsg() => match units {
-                Units::Degrees => (GEOGRAPHIC, short(Key::GeographicSystem, code)),
-                Units::Lengths => (PROJECTED, short(Key::ProjectedSystem, code)),
-            },
-            (definition, _) => {
-                text = format!("ESRI PE String = {}|", definition.wkt()?);
+            (&Definition::Epsg(code), Units::Degrees) => {
+                (GEOGRAPHIC, short(Key::GeographicSystem, code))
+            }
+            (&Definition::Epsg(code), Units::Lengths) => {
+                (PROJECTED, short(Key::ProjectedSystem, code))
+            }
+            // Not by its authority's code, which surveys keep when they move the meridian.
+            (Definition::Wkt(wkt), _) => {
+                let wkt = String::from_iter(wkt.lines().map(str::trim));
+                text = format!("ESRI PE String = {wkt}|");
                 let (tag, len) = (Tag::GeoAsciiParamsTag.to_u16(), text.len().try_into().ok()?);
                 (USER_DEFINED, [Key::ProjectedCitation as u16, tag, len, 0])
             }

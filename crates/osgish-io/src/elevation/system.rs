@@ -1,7 +1,5 @@
 //! What a grid's map coordinates mean.
 
-use std::ops::RangeInclusive;
-
 use nalgebra::Vector2;
 use osgish_core::{CoordinateSystem, Ellipsoid};
 
@@ -13,9 +11,6 @@ pub(super) const NOT_METRES: &str = "lengths are not all in metres, and are kept
 
 /// The latitude of the north pole.
 pub(super) const POLE: f64 = 90.0;
-
-/// Other codes say that a system is unknown or a GeoTIFF's own.
-pub(super) const EPSG_CODES: RangeInclusive<u16> = 1024..=32766;
 
 const WGS84_CODE: u16 = 4326;
 const WGS84_WKT: &str = r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["Degree",0.0174532925199433]]"#;
@@ -73,20 +68,6 @@ impl Definition {
             Some(codes) => codes.split('+').next()?.parse().ok().map(Self::Epsg),
             None => text.contains('[').then(|| Self::Wkt(text.into())),
         }
-    }
-
-    pub(super) fn epsg(&self) -> Option<u16> {
-        let code = match self {
-            Self::Epsg(code) => *code,
-            Self::Wkt(text) if text.starts_with("PROJ") || text.starts_with("GEOG") => {
-                // The whole's authority comes last. That of a part has more brackets after it.
-                let text = text.replace(char::is_whitespace, "");
-                let (_, code) = text.strip_suffix("]]")?.rsplit_once(r#"["EPSG","#)?;
-                code.trim_matches('"').parse().ok()?
-            }
-            Self::Wkt(_) => return None,
-        };
-        EPSG_CODES.contains(&code).then_some(code)
     }
 
     pub(super) fn wkt(&self) -> Option<&str> {

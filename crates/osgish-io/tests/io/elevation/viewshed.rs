@@ -183,11 +183,9 @@ fn a_grid_in_degrees_is_written_in_degrees_however_it_was_asked() {
 
 #[test]
 fn the_root_s_definition_and_origin_place_a_mesh() {
-    let coded = r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]],AUTHORITY["EPSG", "32610"]]"#;
-    let local = r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]]]"#;
+    let local = r#"PROJCS["a",PARAMETER["central_meridian",113.37],AUTHORITY["EPSG","4547"]]"#;
     for (definition, key) in [
         ("EPSG:32650+5773", Some([3072, 0, 1, 32650])),
-        (coded, Some([3072, 0, 1, 32610])),
         (local, Some([3073, TEXT, 18 + local.len() as u16, 0])),
         ("ENU:46,10", None),
     ] {
