@@ -37,13 +37,17 @@ impl<F: Fn(usize) -> LineSegment + Sync> Lines for Sights<F> {
     /// however far along a grazing line rounding has put the hit.
     fn counts(&self, question: usize, hit: &Hit) -> bool {
         let line = self.0(question);
-        let size = line.start.coords.amax().max(line.end.coords.amax());
-        let tolerance = NEARNESS * line.span().norm() + ROUNDING * size;
         let gap = |end: Point3<f64>| hit.world_normal.dot(&(end - hit.world_point)).abs();
-        gap(line.start).min(gap(line.end)) > tolerance
+        gap(line.start).min(gap(line.end)) > tolerance(&line)
     }
 
     fn settle(&self, question: usize, surface: &mut Surface, _: Point3<f64>) {
         surface.distance = (surface.point - self.0(question).start).norm();
     }
+}
+
+/// How near a plane an end of the line must be to lie on it.
+pub(super) fn tolerance(line: &LineSegment) -> f64 {
+    let size = line.start.coords.amax().max(line.end.coords.amax());
+    NEARNESS * line.span().norm() + ROUNDING * size
 }

@@ -7,12 +7,15 @@ use nalgebra::{Point2, Point3, Vector2};
 pub use lookout::Lookout;
 
 use super::chart::{Chart, Plumb};
-use super::sight::Sights;
+use super::sight::{Sights, tolerance};
 use super::{Answer, Position, Raster, Terrain, TerrainError};
 use crate::{HitLimit, LineSegment};
 
 /// About what finding the ground takes of the time.
 const GROUND_SHARE: f64 = 0.2;
+
+/// An eye is at least so many tolerances above the ground, or else it would see through the hill it is on.
+const LEAST_CLEARANCE: f64 = 8.0;
 
 /// Which cells of a grid are seen from a [`Lookout`], from [`Terrain::viewshed`].
 #[derive(Clone, Debug, PartialEq)]
@@ -165,6 +168,12 @@ impl Outlook<'_> {
         self.chart.plumb_at(self.raster.center(cell))
     }
 
+    fn line_to(&self, target: Point3<f64>) -> LineSegment {
+        let least = LEAST_CLEARANCE * tolerance(&LineSegment::new(self.eye, target));
+        let lift = (least - self.lookout.height()).max(0.0);
+        LineSegment::new(self.eye + self.stand.up * lift, target)
+    }
+
     fn fill(&self, cells: &mut [Option<Cell>], band: Vec<usize>, share: f64) {
         let center = |&cell: &usize| Position::from(self.raster.center(cell));
         let places = Vec::from_iter(band.iter().map(center));
@@ -183,7 +192,7 @@ impl Outlook<'_> {
         let targets = Vec::from_iter(band.into_iter().zip(&grounds).filter_map(target));
         drop(grounds);
 
-        let sights = Sights(|question: usize| LineSegment::new(self.eye, targets[question].1));
+        let sights = Sights(|question: usize| self.line_to(targets[question].1));
         let share = share * (1.0 - GROUND_SHARE);
         let answers = (self.terrain).search(&sights, targets.len(), HitLimit::Nearest, share);
         for (&(cell, _), answer) in targets.iter().zip(answers) {

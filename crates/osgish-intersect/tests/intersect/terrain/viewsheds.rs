@@ -57,6 +57,7 @@ fn every_cell_agrees_with_a_sight_line_worked_out_by_hand() {
         };
         let stand = Point2::from(stand);
         let (above, lift) = (0.1 + 3.0 * random.f64(), [0.0, 0.7][random.usize(..2)]);
+        let above = if seed % 5 == 0 { 0.0 } else { above };
         let radius = [99.0, 7.3][random.usize(..2)];
         let mut lookout = Lookout::new(stand + first)
             .with_height(above)
