@@ -1,0 +1,182 @@
+use std::path::Path;
+
+use nalgebra::{Point2, Vector2};
+use osgish_core::{NodeKind, Scene};
+use osgish_intersect::{Viewshed, Visibility};
+use osgish_io::WriteError;
+use plotters::prelude::*;
+
+use crate::axis::Axis;
+use crate::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
+use crate::file;
+use crate::relief::Relief;
+
+const LONGEST_SIDE: f64 = 900.0;
+/// That leaves room for the title and the legend.
+const SHORTEST_SIDE: f64 = 360.0;
+
+// These differ in lightness too, so they are told apart with any colour vision.
+const SEEN: RGBColor = RGBColor(250, 196, 60);
+const HIDDEN: RGBColor = RGBColor(104, 132, 170);
+const DOUBTFUL: RGBColor = RGBColor(120, 20, 80);
+const NO_DATA: RGBColor = RGBColor(238, 238, 238);
+
+/// The share of a colour that is left in full shade.
+const SHADE: f64 = 0.5;
+
+/// Draws a viewshed of `scene` as a `.png` map: the ground's relief, tinted where it is seen and
+/// hatched where that is [doubtful](Viewshed::is_doubtful).
+///
+/// The axes are in the viewshed's own coordinates, and the scale is true at the observer.
+/// A pixel shows the cell at its place, so detail finer than 1/900 of the map is lost.
+///
+/// # Errors
+/// If the extension is another or the file cannot be written. One that was there is then left as it was.
+pub fn plot_viewshed(
+    viewshed: &Viewshed,
+    scene: &Scene,
+    path: impl AsRef<Path>,
+) -> Result<(), WriteError> {
+    let bytes = match path.as_ref() {
+        path if file::has_extension(path, "png") => file::png(&Map::new(viewshed, scene)),
+        _ => file::unsupported("a viewshed is drawn only as .png"),
+    };
+    file::save(path.as_ref(), bytes)
+}
+
+struct Map<'a> {
+    viewshed: &'a Viewshed,
+    figure: Figure,
+    /// The observer's place, on a globe in the same turn as the cells.
+    observer: Point2<f64>,
+}
+
+impl<'a> Map<'a> {
+    fn new(viewshed: &'a Viewshed, scene: &Scene) -> Self {
+        let (raster, lookout) = (viewshed.raster(), viewshed.lookout());
+        let mut observer = lookout.place();
+        if viewshed.is_lonlat() {
+            let middle = raster.place(raster.size()[0] as f64 / 2.0, 0.0);
+            observer.x += ((middle.x - observer.x) / 360.0).round() * 360.0;
+        }
+        let [x, y] = axes(viewshed, observer);
+        let is_in_metres = viewshed.is_lonlat()
+            || matches!(scene.root_node().kind(), NodeKind::CoordinateSystem(it) if it.is_in_degrees());
+        let figure = Figure {
+            title: format!("Seen from {}, {}", short(observer.x), short(observer.y)),
+            x,
+            y,
+            legend: legend(viewshed),
+            unit_length: viewshed.unit_lengths().x,
+            unit: if is_in_metres { "m" } else { "scene units" },
+            notes: vec![
+                format!("observer's height {}", short(lookout.height())),
+                format!("target's height {}", short(lookout.target_height())),
+            ],
+        };
+        Self {
+            viewshed,
+            figure,
+            observer,
+        }
+    }
+
+    fn color(&self, relief: &Relief<'_>, [column, row]: [usize; 2], pixel: (i32, i32)) -> RGBColor {
+        let RGBColor(red, green, blue) = match self.viewshed.visibility(column, row) {
+            None => return NO_DATA,
+            _ if is_hatched(pixel) && self.viewshed.is_doubtful(column, row) => return DOUBTFUL,
+            Some(Visibility::Seen) => SEEN,
+            Some(_) => HIDDEN,
+        };
+        let light = SHADE + (1.0 - SHADE) * relief.light(column, row);
+        let lit = |level: u8| (f64::from(level) * light) as u8;
+        RGBColor(lit(red), lit(green), lit(blue))
+    }
+}
+
+impl Picture for Map<'_> {
+    fn figure(&self) -> &Figure {
+        &self.figure
+    }
+
+    fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
+        let (Figure { x, y, .. }, raster) = (&self.figure, self.viewshed.raster());
+        let (area, relief) = (plot.strip_coord_spec(), Relief::new(self.viewshed));
+        let to_cells = raster.steps().try_inverse().unwrap_or_default();
+        let size = Vector2::from(raster.size()).cast::<f64>();
+        // A raster that is thinner than a pixel is still drawn.
+        let pixel = Vector2::new(x.span / f64::from(x.pixels), y.span / f64::from(y.pixels));
+        let reach = (size / 2.0).sup(&(to_cells.abs() * pixel * f64::from(ZOOM)));
+        for (left, top) in (0..y.pixels).flat_map(|top| (0..x.pixels).map(move |it| (it, top))) {
+            let up = f64::from(y.pixels - top) - 0.5;
+            let place = Point2::new(x.at(f64::from(left) + 0.5), y.at(up));
+            let cell = to_cells * (place - raster.place(-0.5, -0.5));
+            if (cell - size / 2.0).abs() <= reach {
+                let cell = cell.zip_map(&size, |at, count| at.min(count - 1.0) as usize);
+                area.draw_pixel((left, top), &self.color(&relief, cell.into(), (left, top)))?;
+            }
+        }
+        let (left, top) = plot.map_coordinate(&(self.observer.x, self.observer.y));
+        let base = area.get_base_pixel();
+        Symbol::Observer.draw(&area, (left - base.0, top - base.1))
+    }
+}
+
+fn cells(viewshed: &Viewshed) -> impl Iterator<Item = (usize, usize)> + Clone {
+    let [columns, rows] = viewshed.raster().size();
+    (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)))
+}
+
+/// To one scale, around the observer and the cells that have an answer.
+fn axes(viewshed: &Viewshed, observer: Point2<f64>) -> [Axis; 2] {
+    let raster = viewshed.raster();
+    let (min, max) = cells(viewshed)
+        .filter(|&(column, row)| viewshed.visibility(column, row).is_some())
+        .map(|(column, row)| raster.place(column as f64, row as f64))
+        .fold((observer, observer), |(min, max), at| {
+            (min.inf(&at), max.sup(&at))
+        });
+    let extent = max - min + raster.steps().abs().column_sum();
+    let lengths = extent.component_mul(&viewshed.unit_lengths());
+    let per_pixel = lengths.max() / LONGEST_SIDE;
+    let names = if viewshed.is_lonlat() {
+        ["longitude", "latitude"]
+    } else {
+        ["x", "y"]
+    };
+    [0, 1].map(|at| {
+        let pixels = (lengths[at] / per_pixel).round().max(SHORTEST_SIDE);
+        let middle = min[at].midpoint(max[at]);
+        let half = pixels * per_pixel / viewshed.unit_lengths()[at] / 2.0;
+        let range = middle - half..middle + half;
+        Axis::new(names[at], range, pixels as i32 * ZOOM, 100 * ZOOM)
+    })
+}
+
+fn legend(viewshed: &Viewshed) -> Vec<(Symbol, String)> {
+    let answers = cells(viewshed).map(|(column, row)| viewshed.visibility(column, row));
+    let count = |wanted| answers.clone().filter(|&it| it == wanted).count() as f64;
+    let [seen, hidden] = [Visibility::Seen, Visibility::Hidden].map(|it| count(Some(it)));
+    let percent = |count: f64| 100.0 * count / (seen + hidden).max(1.0);
+    let mut legend = vec![
+        (Symbol::Observer, "observer".into()),
+        (Symbol::Patch(SEEN), format!("seen, {:.1}%", percent(seen))),
+        (
+            Symbol::Patch(HIDDEN),
+            format!("hidden, {:.1}%", percent(hidden)),
+        ),
+    ];
+    if cells(viewshed).any(|(column, row)| viewshed.is_doubtful(column, row)) {
+        legend.push((Symbol::Hatch(DOUBTFUL), "missing tile".into()));
+    }
+    if count(None) > 0.0 {
+        legend.push((Symbol::Patch(NO_DATA), "no data".into()));
+    }
+    legend
+}
+
+/// With no more digits than a title has room for.
+fn short(number: f64) -> String {
+    let rounded: f64 = format!("{number:.8e}").parse().unwrap_or(number);
+    format!("{rounded:?}").trim_end_matches(".0").into()
+}
