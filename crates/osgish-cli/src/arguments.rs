@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use osgish::io::{Externals, ReadOptions, Replacement, SceneFile, UpAxis, Warning};
 use osgish::nalgebra::Point;
@@ -85,7 +86,8 @@ impl SceneSource {
         let SceneFile {
             scene, warnings, ..
         } = if input::is_standard(&self.scene) {
-            self.options(wanted).read_from(io::stdin(), input::STANDARD_NAME)
+            self.options(wanted)
+                .read_from(io::stdin(), input::STANDARD_NAME)
         } else {
             self.options(wanted).read(&self.scene)
         }?;
@@ -123,8 +125,14 @@ impl SceneSource {
 
 impl Common {
     pub(crate) fn open(&self, local_up: LocalUp) -> Result<World> {
-        let memory = (!self.source.no_paging).then_some(|| self.memory.unwrap_or_else(memory::usual));
-        Ok(World::new(self.source.load(Externals::None)?, memory, self.mask, local_up))
+        let memory =
+            (!self.source.no_paging).then_some(|| self.memory.unwrap_or_else(memory::usual));
+        Ok(World::new(
+            self.source.load(Externals::None)?,
+            memory,
+            self.mask,
+            local_up,
+        ))
     }
 
     /// Refuses a call in which one file, or one standard stream, has two jobs.
@@ -174,10 +182,21 @@ pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, S
     })
 }
 
-/// Refuses a wrong one before any work is done.
-pub(crate) fn extension_among<'a>(file: &Path, known: &[&'a str], flag: &str) -> Result<&'a str> {
-    let extension = file.extension().unwrap_or_default();
-    let found = known.iter().find(|it| extension.eq_ignore_ascii_case(it));
-    let wrong = || format!("{flag} needs a file that ends in one of .{}", known.join(", ."));
-    found.copied().ok_or_else(|| Failure::WrongCall(wrong()))
+/// Asked before the scene is read, which can take minutes.
+pub(crate) fn ending_in(known: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        if known.iter().any(|known| has_extension(&path, known)) {
+            return Ok(path);
+        }
+        let (last, others) = known.split_last().expect("some are known");
+        Err(format!(
+            "only .{} and .{last} files are written",
+            others.join(", .")
+        ))
+    })
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }

@@ -2,9 +2,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use osgish::io::Externals;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use crate::arguments::SceneSource;
+use crate::arguments::{SceneSource, ending_in};
 use crate::failure::Result;
 use crate::terminal;
 
@@ -14,7 +13,7 @@ pub(crate) struct Convert {
     source: SceneSource,
 
     /// The new file: .osgb, .osgt, .glb or .obj
-    #[arg(value_name = "OUT", value_parser = PathBufValueParser::new().try_map(with_known_extension))]
+    #[arg(value_name = "OUT", value_parser = ending_in(&["osgb", "osgt", "glb", "obj"]))]
     output: PathBuf,
 }
 
@@ -27,14 +26,5 @@ impl Convert {
         drop(progress);
         terminal::warn(&warnings);
         Ok(())
-    }
-}
-
-/// Asked before the scene is read, which can take minutes.
-fn with_known_extension(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    match extension.to_str() {
-        Some("osgb" | "osgt" | "glb" | "obj") => Ok(path),
-        _ => Err("only .osgb, .osgt, .glb and .obj files are written"),
     }
 }

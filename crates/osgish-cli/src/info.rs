@@ -3,7 +3,10 @@ use std::io::{BufWriter, Write as _};
 
 use clap::Args;
 use osgish::io::Warning;
-use osgish::{BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, NodeKind, Point3, Scene, Statistics, Traversal, printable};
+use osgish::{
+    BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, NodeKind, Point3,
+    Scene, Statistics, Traversal, printable,
+};
 use serde_json::json;
 
 use crate::arguments::Common;
@@ -94,9 +97,12 @@ impl Totals {
     fn as_text(&self, system: Option<&CoordinateSystem>) -> String {
         let xyz = |p: Point3<f64>| format!("({}, {}, {})", short(p.x), short(p.y), short(p.z));
         let bounds = (self.bounds).map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
-        let sphere = (self.sphere).map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
+        let sphere =
+            (self.sphere).map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
         let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
-        let Self { nodes, triangles, .. } = self;
+        let Self {
+            nodes, triangles, ..
+        } = self;
         let mut text = format!(
             "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
         );
@@ -145,7 +151,9 @@ fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
     } else {
         write!(out, "{tree}")
     };
-    printed.and_then(|()| out.flush()).map_err(Failure::of(&name))
+    printed
+        .and_then(|()| out.flush())
+        .map_err(Failure::of(&name))
 }
 
 fn first_page(tree: impl Display) -> String {
@@ -191,7 +199,10 @@ mod tests {
         let page = first_page(scene.root_node().tree());
         assert_eq!(page, scene.root_node().tree().to_string());
         scene.add(scene.root(), Group::new()).unwrap();
-        assert_eq!(scene.root_node().tree().to_string(), page.clone() + "  Group\n");
+        assert_eq!(
+            scene.root_node().tree().to_string(),
+            page.clone() + "  Group\n"
+        );
         assert_eq!(
             first_page(scene.root_node().tree()),
             page + "(a pipe or -o FILE gets the rest of the tree)\n"

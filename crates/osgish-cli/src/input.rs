@@ -55,6 +55,8 @@ impl<'a> Input<'a> {
     pub(crate) fn metered(self) -> (Box<dyn Read>, impl Fn() -> Option<f64> + use<>) {
         let (meter, bytes) = (ProgressBar::hidden(), self.bytes);
         let source = Box::new(meter.wrap_read(self.source));
-        (source, move || Some(meter.position() as f64 / bytes? as f64))
+        (source, move || {
+            Some(meter.position() as f64 / bytes? as f64)
+        })
     }
 }

@@ -116,7 +116,12 @@ fn print_hits(table: &mut Table, scene: &Scene, first: usize, batch: &osgish::Ba
                 names.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
                 let place = place(hit.ratio(), hit.world_point(), *hit.world_normal());
                 let owner = [Cell::Count(hit.primitive()), Cell::Text(&names)];
-                rows.push([Cell::Count(first + index)].into_iter().chain(place).chain(owner));
+                rows.push(
+                    [Cell::Count(first + index)]
+                        .into_iter()
+                        .chain(place)
+                        .chain(owner),
+                );
             }
         }
     })
@@ -142,5 +147,8 @@ fn print_answers(table: &mut Table, first: usize, answers: &[Answer]) -> Result<
 }
 
 fn place(ratio: f64, point: Point3<f64>, normal: Vector3<f64>) -> [Cell<'static>; 7] {
-    [ratio, point.x, point.y, point.z, normal.x, normal.y, normal.z].map(Cell::Number)
+    [
+        ratio, point.x, point.y, point.z, normal.x, normal.y, normal.z,
+    ]
+    .map(Cell::Number)
 }

@@ -14,13 +14,12 @@ const LEAST: f64 = 1e6;
 /// A share of what the machine has, or of what its container allows.
 pub(crate) fn usual() -> usize {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let system = System::new_with_specifics(memory);
-    let allowed = system.cgroup_limits().map(|limits| limits.total_memory);
-    let total = system.total_memory().min(allowed.unwrap_or(u64::MAX));
-    match total / USUAL_SHARE {
-        0 => FALLBACK,
-        share => share.try_into().unwrap_or(FALLBACK),
-    }
+    let total = System::new_with_specifics(memory).map_or(0, |system| {
+        let allowed = system.cgroup_limits().map(|limits| limits.total_memory);
+        system.total_memory().min(allowed.unwrap_or(u64::MAX))
+    });
+    let share = usize::try_from(total / USUAL_SHARE).ok();
+    share.filter(|&share| share > 0).unwrap_or(FALLBACK)
 }
 
 pub(crate) fn parse(text: &str) -> Result<usize, String> {
@@ -30,7 +29,11 @@ pub(crate) fn parse(text: &str) -> Result<usize, String> {
     let units = ['K', 'M', 'G', 'T'].into_iter().zip(1..);
     let mut scaled = units.filter_map(|(unit, power)| Some((bare.strip_suffix(unit)?, power)));
     let (number, power) = scaled.next().unwrap_or((bare, 0));
-    match number.trim().parse().map(|it: f64| it * 1024_f64.powi(power)) {
+    match number
+        .trim()
+        .parse()
+        .map(|it: f64| it * 1024_f64.powi(power))
+    {
         Ok(bytes) if bytes.is_finite() && bytes >= LEAST => Ok(bytes as usize),
         _ => Err("expected a size of at least 1M, such as 200M or 1.5G".into()),
     }

@@ -50,7 +50,10 @@ impl Timing {
             line += &format!(" build_cpu_s={build:.9} query_cpu_s={query:.9}");
         }
         line.extend(self.bytes.map(|bytes| format!(" bytes={bytes}")));
-        if let Some(Reads { files, total, most, .. }) = world.pager().map(Pager::reads) {
+        if let Some(Reads {
+            files, total, most, ..
+        }) = world.pager().map(Pager::reads)
+        {
             line += &format!(" tiles={files} tile_reads={total} most_reads={most}");
         }
         terminal::say(format_args!("{line}"));

@@ -52,6 +52,8 @@ mod warning;
 mod words;
 mod write;
 
+#[cfg(feature = "elevation")]
+pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
 pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};

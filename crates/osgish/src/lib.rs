@@ -8,6 +8,8 @@
 //! | animate it, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
 //! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
+//! | find heights, sight lines, a profile or a viewshed | [`Terrain`]; `render` draws the last two |
+//! | open a world that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
 //! | walk among walls and stairs, with your own controls | [`Walker`] |
 //!
@@ -48,6 +50,9 @@ pub use osgish_manip::{
     EventKind, Input, Key, Manipulator, PitchMode, Platform, Probe, ProbeKind, Response,
     ScrollDirection, SettingError, SolidWorld, SpeedMode, StepRecord, SurfacePoint, Walker,
 };
+#[cfg(feature = "render")]
+#[doc(inline)]
+pub use osgish_render as render;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -98,7 +98,8 @@ impl<'a> Log<'a> {
         ];
         let missing = self.pager.map(Pager::take_missing);
         let missing = missing.as_ref().map(|file| Cell::File(file.as_deref()));
-        self.camera_table.row(row.into_iter().flatten().copied().chain(missing))
+        self.camera_table
+            .row(row.into_iter().flatten().copied().chain(missing))
     }
 
     pub(super) fn finish(self) -> Result<()> {

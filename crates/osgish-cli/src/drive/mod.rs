@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use osgish::demo::Tour;
 use osgish::{
-    Body, CollisionWorld, DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode, Point3,
-    SettingError, Vector3,
+    Body, CollisionWorld, DriveManipulator, DriveProfile, Event, LocalUp, Manipulator, PitchMode,
+    Point3, SettingError, Vector3,
 };
 
 use crate::arguments::{Common, parse_point};

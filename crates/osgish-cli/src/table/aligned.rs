@@ -60,11 +60,18 @@ impl Aligned {
     pub(super) fn text(&self, summary: &str) -> String {
         let lines = || iter::once(&self.header).chain(&self.rows);
         let last = self.header.len() - 1;
-        let width = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let width = |column: usize| {
+            lines()
+                .map(|line| line[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        };
         let mut text = String::new();
         for line in lines() {
             for (column, cell) in line[..last].iter().enumerate() {
-                text.extend(iter::repeat_n(" ", width(column) - cell.chars().count()).chain([cell, " "]));
+                text.extend(
+                    iter::repeat_n(" ", width(column) - cell.chars().count()).chain([cell, " "]),
+                );
             }
             text += &format!(" {}\n", line[last]);
         }

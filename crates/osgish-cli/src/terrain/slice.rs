@@ -4,7 +4,7 @@ use clap::Args;
 use osgish::Point2;
 
 use super::Options;
-use crate::arguments::{extension_among, parse_point};
+use crate::arguments::{ending_in, parse_point};
 use crate::failure::Result;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
@@ -23,7 +23,7 @@ pub(crate) struct Slice {
     to: Point2<f64>,
 
     /// Draw it too, as .png or .svg
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = ending_in(&["png", "svg"]))]
     plot: Option<PathBuf>,
 
     #[command(flatten)]
@@ -34,7 +34,6 @@ impl Slice {
     pub(crate) fn run(self) -> Result<()> {
         let (common, plot) = (&self.options.common, self.plot.as_deref());
         common.check_files(None, plot)?;
-        plot.map(|plot| extension_among(plot, &["png", "svg"], "--plot")).transpose()?;
         let output = Output::create(&common.output)?;
         (self.options).run("cutting", |world, terrain, progress, timing| {
             let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
@@ -53,7 +52,10 @@ impl Slice {
             }
             let corners = slice.corners().filter_map(|it| it.point()).count();
             (timing.segments, timing.hits) = (1, corners);
-            table.finish(&format!("corners: {corners}, length: {:.1}", slice.length()))
+            table.finish(&format!(
+                "corners: {corners}, length: {:.1}",
+                slice.length()
+            ))
         })
     }
 }

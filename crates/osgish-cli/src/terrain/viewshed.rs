@@ -4,7 +4,7 @@ use clap::Args;
 use osgish::{Lookout, Point2, Visibility};
 
 use super::Options;
-use crate::arguments::{extension_among, parse_point};
+use crate::arguments::{ending_in, has_extension, parse_point};
 use crate::failure::Result;
 use crate::terminal;
 use crate::timing::timed;
@@ -12,6 +12,7 @@ use crate::timing::timed;
 #[derive(Args)]
 #[command(mut_arg("output", |output| {
     let help = "A grid of 1 (seen), 0 (hidden) and no-data as .tif or .asc, or a shaded map as .png";
+    let output = output.value_parser(ending_in(&["tif", "tiff", "asc", "png"]));
     output.required(true).default_value(None).help(help)
 }))]
 pub(crate) struct Viewshed {
@@ -43,13 +44,13 @@ impl Viewshed {
     pub(crate) fn run(self) -> Result<()> {
         self.options.common.check_files(None, None)?;
         let file = &self.options.common.output;
-        let extension = extension_among(file, &["tif", "tiff", "asc", "png"], "-o")?;
         (self.options).run("looking", |world, terrain, progress, timing| {
             let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
             drop(progress);
-            match extension {
-                "png" => osgish::render::plot_viewshed(&viewshed, world.scene(), file)?,
-                _ => terminal::warn(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?),
+            if has_extension(file, "png") {
+                osgish::render::plot_viewshed(&viewshed, world.scene(), file)?;
+            } else {
+                terminal::warn(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?);
             }
 
             let [columns, rows] = viewshed.raster().size();
@@ -68,7 +69,9 @@ impl Viewshed {
             }
             if io::stderr().is_terminal() {
                 let hidden = timing.hits;
-                terminal::say(format_args!("{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"));
+                terminal::say(format_args!(
+                    "{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"
+                ));
             }
             Ok(())
         })
