@@ -1,4 +1,5 @@
-use std::ops::{Deref, DerefMut};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
@@ -7,20 +8,57 @@ use bytemuck::Pod;
 /// With small pages, most steps through a large tree would wait for the page table too.
 /// And when it is dropped the system has the memory back, which a heap does not promise.
 #[derive(Debug)]
-pub(crate) enum Block<T> {
-    Small(Vec<T>),
+pub(crate) struct Block<T> {
+    room: Room,
+    /// The first byte that is aligned. Asked to align it, glibc leaves holes that it never uses
+    /// again, and a pager's heap grows to three times its tiles.
+    start: u8,
     /// With a narrow length, the compiler can see that the bytes make whole items.
+    len: u32,
+    items: PhantomData<T>,
+}
+
+#[derive(Debug)]
+enum Room {
+    Heap(Box<[u8]>),
     #[cfg(target_os = "linux")]
-    Large(memmap2::MmapMut, u32),
+    Pages(memmap2::MmapMut),
 }
 
 impl<T: Pod> Block<T> {
     pub(crate) fn zeroed(len: usize) -> Self {
-        #[cfg(target_os = "linux")]
-        if let Some((pages, len)) = huge_pages(len * size_of::<T>()).zip(len.try_into().ok()) {
-            return Self::Large(pages, len);
+        let room = Room::zeroed(len * size_of::<T>() + align_of::<T>());
+        Self {
+            start: (room.bytes().as_ptr().addr().wrapping_neg() % align_of::<T>()) as u8,
+            room,
+            len: len.try_into().expect("a tree numbers its items in 32 bits"),
+            items: PhantomData,
         }
-        Self::Small(vec![T::zeroed(); len])
+    }
+
+    #[inline(always)]
+    fn range(&self) -> Range<usize> {
+        let start = usize::from(self.start);
+        start..start + self.len as usize * size_of::<T>()
+    }
+}
+
+impl Room {
+    fn zeroed(bytes: usize) -> Self {
+        #[cfg(target_os = "linux")]
+        if let Some(pages) = huge_pages(bytes) {
+            return Self::Pages(pages);
+        }
+        Self::Heap(vec![0; bytes].into())
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            #[cfg(target_os = "linux")]
+            Self::Pages(pages) => pages,
+        }
     }
 }
 
@@ -41,22 +79,17 @@ impl<T: Pod> Deref for Block<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        match self {
-            Self::Small(items) => items,
-            #[cfg(target_os = "linux")]
-            Self::Large(pages, len) => {
-                bytemuck::cast_slice(&pages[..*len as usize * size_of::<T>()])
-            }
-        }
+        bytemuck::cast_slice(&self.room.bytes()[self.range()])
     }
 }
 
 impl<T: Pod> DerefMut for Block<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        match self {
-            Self::Small(items) => items,
+        let range = self.range();
+        bytemuck::cast_slice_mut(match &mut self.room {
+            Room::Heap(bytes) => &mut bytes[range],
             #[cfg(target_os = "linux")]
-            Self::Large(pages, _) => bytemuck::cast_slice_mut(pages),
-        }
+            Room::Pages(pages) => &mut pages[range],
+        })
     }
 }

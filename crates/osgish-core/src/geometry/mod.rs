@@ -218,7 +218,7 @@ impl Geometry {
         ((b - a).cross(&(c - a)) != Vector3::zeros()).then_some(corners)
     }
 
-    /// At most what its arrays take.
+    /// What its arrays take.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let Attributes {
@@ -226,15 +226,19 @@ impl Geometry {
             uvs,
             colors,
         } = &self.0.attributes;
+        let primitives = &self.0.primitives;
         let attributes = [&normals.0, &uvs.0, &colors.0].into_iter().flatten();
-        let indices = 3 * self.triangle_count() + 2 * self.lines().len() + self.points().len();
+        let corners = match &primitives.corners {
+            Indices::Short(list) => size_of_val(&list[..]),
+            Indices::Long(list) => size_of_val(&list[..]),
+        };
         let vertices = match &self.0.vertices {
             Vertices::Single(numbers) => size_of_val(&numbers[..]),
             Vertices::Double(numbers) => size_of_val(&numbers[..]),
         };
-        vertices
-            + attributes.map(|it| size_of_val(&it[..])).sum::<usize>()
-            + indices * size_of::<u32>()
+        let attributes: usize = attributes.map(|it| size_of_val(&it[..])).sum();
+        let loose = size_of_val(&primitives.lines[..]) + size_of_val(&primitives.points[..]);
+        vertices + attributes + corners + loose
     }
 
     #[inline]

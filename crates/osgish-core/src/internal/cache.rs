@@ -20,6 +20,10 @@ const ONE_TYPE: &str = "a cache is only ever asked for one type";
 pub struct GeometryCache(OnceLock<Value>);
 
 impl GeometryCache {
+    pub fn get<T: Any>(&self) -> Option<&T> {
+        Some(self.0.get()?.downcast_ref().expect(ONE_TYPE))
+    }
+
     #[inline]
     pub fn get_or_build<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> &T {
         self.0

@@ -52,6 +52,10 @@ impl MeshTree {
         geometry.cache().get_or_build(build)
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.nodes) + size_of_val(&*self.leaves)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.root == Child::NONE
     }

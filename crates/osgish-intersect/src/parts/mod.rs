@@ -8,13 +8,16 @@ mod label;
 mod slot;
 mod slots;
 
+use std::sync::Arc;
+
 use nalgebra::Point3;
-use osgish_core::{BoundingBox, BoundingSphere};
+use osgish_core::{BoundingBox, BoundingSphere, Geometry};
 
 pub use label::Label;
 pub use slot::{EVERYWHERE, Lack, Slot, Survey, expected_box};
 pub use slots::{Pace, Slots};
 
+use crate::mesh::MeshTree;
 use crate::{LineSegment, Query, segment::world_margin};
 
 pub trait World: Sync {
@@ -60,6 +63,11 @@ pub trait Questions: Sync {
 
 /// About what a question, its answer and its places in the lists take.
 pub const BYTES_PER_QUESTION: usize = 152;
+
+/// What a mesh's tree takes, if it has been built.
+pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {
+    Some(geometry.cache().get::<Arc<MeshTree>>()?.bytes())
+}
 
 /// The ratio at which a segment comes within `reach` of a box, or a little before.
 pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {

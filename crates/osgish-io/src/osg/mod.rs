@@ -29,8 +29,6 @@ mod terrain;
 mod text;
 mod write;
 
-use std::{panic, thread};
-
 use osgish_core::NodeId;
 
 use crate::error::Result;
@@ -59,12 +57,9 @@ pub(crate) fn read_legacy<'a>(source: &'a mut Source<'a>, import: &mut Import) -
 }
 
 /// Objects are read by recursion, so this takes a stack of its own that the limit is sure to fit.
-fn on_deep_stack(read: impl FnOnce() -> Result<NodeId> + Send) -> Result<NodeId> {
-    let thread = thread::Builder::new().stack_size(limits::NESTING * STACK_BYTES_PER_LEVEL);
-    thread::scope(|scope| {
-        thread
-            .spawn_scoped(scope, read)?
-            .join()
-            .unwrap_or_else(|panic| panic::resume_unwind(panic))
-    })
+///
+/// A new thread would do, but glibc lends it whichever heap is free, and each of those would in turn
+/// grow to hold all of a pager's meshes.
+fn on_deep_stack(read: impl FnOnce() -> Result<NodeId>) -> Result<NodeId> {
+    stacker::grow(limits::NESTING * STACK_BYTES_PER_LEVEL, read)
 }

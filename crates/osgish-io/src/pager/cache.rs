@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex};
 use lru::LruCache;
 use osgish_intersect::parts::Label;
 
-use super::lock;
 use super::tile::Tile;
+use super::{lock, size};
 
 pub(super) struct Cache(Mutex<Shelf>);
 
 struct Shelf {
-    tiles: LruCache<Label, Arc<Tile>>,
+    /// Each with its bytes.
+    tiles: LruCache<Label, (Arc<Tile>, usize)>,
     memory: usize,
     /// By the tiles, and by the batches that are being asked.
     taken: usize,
@@ -41,17 +42,16 @@ impl Cache {
     }
 
     pub(super) fn get(&self, label: &Label) -> Option<Arc<Tile>> {
-        lock(&self.0).tiles.get(label).cloned()
+        Some(lock(&self.0).tiles.get(label)?.0.clone())
     }
 
-    pub(super) fn keep(&self, tile: Tile) -> Arc<Tile> {
-        let tile = Arc::new(tile);
+    /// Takes a tile in, or weighs it again.
+    pub(super) fn keep(&self, tile: &Arc<Tile>) {
+        let bytes = size::of(&tile.view().scene);
         self.change(|shelf| {
-            // Another batch may have read it meanwhile.
-            let twin = shelf.tiles.put(tile.label.clone(), tile.clone());
-            shelf.taken = shelf.taken + tile.bytes - twin.map_or(0, |twin| twin.bytes);
+            let old = shelf.tiles.put(tile.label.clone(), (tile.clone(), bytes));
+            shelf.taken = shelf.taken + bytes - old.map_or(0, |(_, bytes)| bytes);
         });
-        tile
     }
 
     /// Keeps so many bytes free of tiles during some work.
@@ -78,12 +78,12 @@ impl Shelf {
         let mut dropped = Vec::new();
         while self.taken > self.memory {
             let mut oldest_first = self.tiles.iter().rev();
-            let idle = oldest_first.find(|(_, tile)| Arc::strong_count(tile) == 1);
+            let idle = oldest_first.find(|(_, (tile, _))| Arc::strong_count(tile) == 1);
             let Some(label) = idle.map(|(label, _)| label.clone()) else {
                 break;
             };
-            let tile = self.tiles.pop(&label).expect("it was found there");
-            self.taken -= tile.bytes;
+            let (tile, bytes) = self.tiles.pop(&label).expect("it was found there");
+            self.taken -= bytes;
             dropped.push(tile);
         }
         dropped

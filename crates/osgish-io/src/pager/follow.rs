@@ -69,7 +69,7 @@ impl Pager {
                 continue;
             }
             let state = file.map_or(State::Failed, |(file, lineage)| {
-                let (bytes, frame) = (size::of(file.root_node()), now);
+                let (bytes, frame) = (size::of(&file), now);
                 if bytes > room {
                     return State::Unloaded { bytes };
                 }

@@ -2,20 +2,31 @@
 
 use std::collections::HashSet;
 
-use osgish_core::NodeRef;
+use osgish_core::{Flow, NodeRef, Scene, Traversal};
+use osgish_intersect::parts::tree_bytes;
 
 /// With its name, its bounds, and its entries in the scene's index.
 const BYTES_PER_NODE: usize = 1024;
 
-/// For its place in the mesh's tree, which is built at the first hit.
+/// Kept free for a mesh's tree until that is built, at the first hit. A grid needs about half.
 const TREE_BYTES_PER_TRIANGLE: usize = 64;
 
-/// Of a node and all below it.
-pub(super) fn of(top: NodeRef<'_>) -> usize {
-    let mut textures = HashSet::new();
+/// Tiles that come and go leave holes in the heap.
+const HEAP_GROWTH: f64 = 1.2;
+
+pub(super) fn of(scene: &Scene) -> usize {
+    let (mut active, mut textures) = (HashSet::new(), HashSet::new());
+    scene.visit(Traversal::default(), |visit| {
+        match active.insert(visit.node().id()) {
+            true => Flow::Continue,
+            false => Flow::Prune,
+        }
+    });
     let own = |node: NodeRef<'_>| {
-        let mesh =
-            (node.geometry()).map(|it| it.bytes() + TREE_BYTES_PER_TRIANGLE * it.triangle_count());
+        let mesh = node.geometry().map(|mesh| {
+            let to_come = usize::from(active.contains(&node.id())) * mesh.triangle_count();
+            mesh.bytes() + tree_bytes(mesh).unwrap_or(TREE_BYTES_PER_TRIANGLE * to_come)
+        });
         let texture = node.material().and_then(|material| material.texture());
         let image = texture.and_then(|it| {
             it.bytes()
@@ -24,5 +35,6 @@ pub(super) fn of(top: NodeRef<'_>) -> usize {
         let image = image.filter(|bytes| textures.insert(bytes.as_ptr()));
         BYTES_PER_NODE + mesh.unwrap_or(0) + image.map_or(0, <[u8]>::len)
     };
-    top.descendants().map(own).sum()
+    let bytes: usize = scene.root_node().descendants().map(own).sum();
+    (bytes as f64 * HEAP_GROWTH) as usize
 }

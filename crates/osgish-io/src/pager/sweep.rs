@@ -1,7 +1,7 @@
 //! Takes a batch of questions down through the tiles that they touch, each tile once.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
 use osgish_intersect::Query;
@@ -103,9 +103,15 @@ impl Sweep<'_> {
             }
             let node = view.scene.node(slot.node).expect("it was found there");
             if !node.is_unloaded() {
-                let load = || Some(cache.keep(tile.load(slot, &Link::of(node)?, files)?));
-                if let Some(below) = cache.get(&slot.label).or_else(load) {
+                if let Some(below) = cache.get(&slot.label) {
                     return self.tile(&below, which, share);
+                }
+                let below = Link::of(node).and_then(|link| tile.load(slot, &link, files));
+                if let Some(below) = below.map(Arc::new) {
+                    cache.keep(&below);
+                    self.tile(&below, which, share);
+                    // Now it has trees, whose size was a guess.
+                    return cache.keep(&below);
                 }
                 lock(&failed).push(slot.node);
             }

@@ -11,8 +11,8 @@ use osgish_intersect::Query;
 use osgish_intersect::parts::{EVERYWHERE, Label, Slot, Slots, Survey};
 
 use super::files::{Files, Lineage};
+use super::lock;
 use super::outline::{add_outlines, is_outlined, remove_outline};
-use super::{lock, size};
 use crate::import::Import;
 use crate::linked::Link;
 use crate::paths::count_paths;
@@ -23,7 +23,6 @@ const MOST_PAGED_INSTANCES: usize = 16;
 
 pub(super) struct Tile {
     pub(super) label: Label,
-    pub(super) bytes: usize,
     lineage: Lineage,
     /// A question that does not touch this may never get here.
     region: BoundingBox,
@@ -94,7 +93,6 @@ impl Tile {
             (scene.node_mut(node).expect("it was found there")).set_material(None);
         }
         Self {
-            bytes: size::of(scene.root_node()),
             view: Mutex::new(View::of(scene, &label).into()),
             label,
             lineage,

@@ -4,7 +4,7 @@ use std::fs;
 
 use osgish_core::{Statistics, Texture};
 use osgish_intersect::{LineSegment, Query};
-use osgish_io::{ReadError, decode_texture, read_events, read_from, read_segments};
+use osgish_io::{ReadError, decode_texture, read_events, read_from, read_points, read_segments};
 
 /// Gives `bytes` to the reader that `name` stands for, and says whether it took them.
 /// It panics unless the outcome is a scene that can be queried, or a printable error.
@@ -13,7 +13,9 @@ pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
         _ if name.ends_with(".csv") => {
             let segments = read_segments(bytes, name).try_for_each(|row| row.map(drop));
             let events = read_events(bytes, name).try_for_each(|row| row.map(drop));
-            segments.inspect_err(assert_printable).or(events)
+            let points = read_points(bytes, name).try_for_each(|row| row.map(drop));
+            let outcomes = [segments, events, points].map(|it| it.inspect_err(assert_printable));
+            outcomes.into_iter().reduce(Result::or).unwrap()
         }
         "a.dds" => decode_texture(&Texture::from_bytes(bytes)).map(drop),
         "a.mtl" => {

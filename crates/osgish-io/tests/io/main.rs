@@ -6,6 +6,7 @@ mod exercise;
 mod gltf;
 mod obj;
 mod osg;
+mod pager;
 mod ply;
 mod saved;
 mod stl;

@@ -2,7 +2,7 @@
 
 mod binary;
 mod legacy;
-mod linked;
+pub(crate) mod linked;
 mod looks;
 mod nodes;
 mod survey;

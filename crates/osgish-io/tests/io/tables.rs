@@ -1,5 +1,5 @@
-use osgish_intersect::LineSegment;
-use osgish_io::{read_events, read_segments};
+use osgish_intersect::{LineSegment, Position};
+use osgish_io::{read_events, read_points, read_segments, read_sight_lines};
 use osgish_manip::{Buttons, EventKind, Key, ScrollDirection};
 
 fn segments(text: &str) -> Result<Vec<LineSegment>, String> {
@@ -18,6 +18,10 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         (
             "events.csv",
             "time,event,x,y,buttons,key\n0,push,0.5,-1,LR,\n1,keydown,,,-,space\n2,frame\n",
+        ),
+        (
+            "points.csv",
+            "name,lat,lon,z\n\"a, b\",46.5,10.5,\nc,1,2,3\n",
         ),
         ("events.csv", "0,5\tscroll\t0\t0\tM\tdown\n1\tframe\n"),
     ];
@@ -254,5 +258,59 @@ fn the_specimens_are_sound() {
             "events.csv" => read_events(&bytes[..], name).all(|row| row.is_ok()),
             _ => read_segments(&bytes[..], name).all(|row| row.is_ok()),
         });
+    }
+}
+
+/// The further names, and each row's position and further cells, with `|` between them.
+fn points(text: &str) -> Result<(String, Vec<(Position, String)>), String> {
+    let records = read_points(text.as_bytes(), "p.csv");
+    let names = records.further_names().join("|");
+    let rows = records.map(|row| {
+        let row = row.map_err(|error| error.to_string())?;
+        Ok((*row.value(), Vec::from_iter(row.further()).join("|")))
+    });
+    Ok((names, rows.collect::<Result<_, String>>()?))
+}
+
+#[test]
+fn points_have_a_z_or_none_and_keep_their_further_columns() {
+    let (place, point) = (Position::from([1.0, 2.0]), Position::from([1.0, 2.0, 3.0]));
+    let cases = [
+        ("1,2", "", place, ""),
+        ("1,2,3", "", point, ""),
+        ("1,2,,", "", place, ""),
+        ("1,2,mast", "column3", place, "mast"),
+        ("1,2,3,7,\"a, b\"", "column4|column5", point, "7|a, b"),
+        ("x,y,id\n1,2,3", "id", place, "3"),
+        ("id,z,y,x,note\n007,3,2,1,", "id|note", point, "007|"),
+        ("x,y,z,id\n1,2,,a", "id", place, "a"),
+        ("Name;Lat;Lon\nÖtz;2,0;1", "Name", place, "Ötz"),
+        ("easting,northing,height\n1,2,3", "", point, ""),
+    ];
+    for (text, names, position, further) in cases {
+        let expected = (names.into(), vec![(position, further.into())]);
+        assert_eq!(points(text), Ok(expected), "{text:?}");
+    }
+
+    let mut lines = read_sight_lines(&b"1,2,3,4,5,6,link 9"[..], "s.csv");
+    let line = lines.next().unwrap().unwrap();
+    assert_eq!(line.value().end, [4.0, 5.0, 6.0].into());
+    assert!(line.further().eq(["link 9"]));
+}
+
+#[test]
+fn a_bad_point_is_an_error_and_never_a_further_cell() {
+    let too_wide = format!("1,2{}", ",a".repeat(1001));
+    let cases = [
+        ("1,2\n3", "p.csv:2: "),
+        ("1,2,3\n1,2,3m", "p.csv:2: column z: "),
+        ("1,2,nan", "p.csv:1: column z: "),
+        ("1,2\n1,2,3,4", "p.csv:2: "),
+        ("x,y\n1,2,3", "p.csv:2: "),
+        (&too_wide, "p.csv:1: "),
+    ];
+    for (text, start) in cases {
+        let error = points(text).unwrap_err();
+        assert!(error.starts_with(start), "{error}");
     }
 }

@@ -1,34 +1,40 @@
 //! Files that name other files.
 
 use std::fs;
+use std::path::Path;
 
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{Externals, ReadOptions, SceneFile};
+use tempfile::TempDir;
 
 use super::text::file;
 use crate::{surfaces, warnings};
 
-/// Writes the files, and reads the first.
-pub(super) fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
+pub(crate) fn folder_of(files: &[(impl AsRef<Path>, String)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, nodes) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, file(nodes)).unwrap();
     }
+    folder
+}
+
+/// Writes the files, and reads the first.
+pub(super) fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
     ReadOptions::new()
         .with_externals(externals)
-        .read(folder.path().join(files[0].0))
+        .read(folder_of(files).path().join(files[0].0))
         .unwrap()
 }
 
-pub(super) fn floor(height: u32) -> String {
+pub(crate) fn floor(height: u32) -> String {
     format!(
         "osg::PositionAttitudeTransform {{ UniqueID 7 Children 1 {{ @ }} Position 0 0 {height} }}"
     )
 }
 
-fn proxy(names: &[&str], more: &str) -> String {
+pub(crate) fn proxy(names: &[&str], more: &str) -> String {
     format!(
         "osg::ProxyNode {{ UniqueID 1 FileNames {} {{ {} }} {more} }}",
         names.len(),
@@ -36,7 +42,7 @@ fn proxy(names: &[&str], more: &str) -> String {
     )
 }
 
-pub(super) fn paged(finer: &str, height: u32) -> String {
+pub(crate) fn paged(finer: &str, height: u32) -> String {
     format!(
         r#"osg::PagedLOD {{ UniqueID 1 UserCenter 0 0 0 9 RangeList 2 {{ 50 1e9 0 50 }} DatabasePath TRUE "C:/stale/"
            RangeDataList 2 {{ "" "{finer}" }} PriorityList 2 {{ 0 1 0 1 }} Children 1 {{ {} }} }}"#,
