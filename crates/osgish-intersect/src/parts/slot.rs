@@ -31,10 +31,10 @@ pub struct Slot {
     pub matrix: Matrix4<f64>,
     /// Around all that the part is expected to hold.
     pub region: BoundingBox,
-    /// Those on the way to it that could refuse a question.
+    /// Those on the way to it, less repeats.
     pub masks: Vec<NodeMask>,
     file: Arc<PathBuf>,
-    /// The declared one, in the world.
+    /// The declared one, in the world. A missing file with none is taken to be where its stand-in is.
     sphere: Option<BoundingSphere>,
     /// Around the other levels of its LOD.
     stand_in: Option<BoundingBox>,
@@ -106,21 +106,25 @@ impl Slot {
             .filter(|level| !matches!(level.kind(), NodeKind::External(_)))
             .filter_map(|level| level.world_box(&matrix))
             .reduce(BoundingBox::union);
-        let sphere = external.bound().and_then(|it| it.transformed(&matrix));
+        let is_missing = visit.node().is_unloaded();
+        let declared = external.bound().and_then(|it| it.transformed(&matrix));
+        let sphere = declared.or(stand_in.filter(|_| is_missing).map(|it| BoundingSphere {
+            center: it.center(),
+            radius: it.half_size().norm(),
+        }));
         // One that is paged may have been measured.
-        let own = sphere
-            .map(expected_box)
-            .or_else(|| visit.world_box().filter(|_| !visit.node().is_unloaded()));
+        let own = (sphere.map(expected_box)).or_else(|| visit.world_box().filter(|_| !is_missing));
         let region = own.map_or(EVERYWHERE, |own| {
             stand_in.into_iter().fold(own, BoundingBox::union)
         });
-        let masks = path.iter().map(|node| node.mask());
+        let mut masks = Vec::from_iter(path.iter().map(|node| node.mask()));
+        masks.dedup();
         Self {
             node: visit.node().id(),
             label: label.join(&visit.path_key(), scene),
             matrix,
             region,
-            masks: masks.filter(|&mask| mask != NodeMask::ALL).collect(),
+            masks,
             file: Arc::new(external.file().into()),
             sphere,
             stand_in,

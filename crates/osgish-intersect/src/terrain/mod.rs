@@ -29,7 +29,7 @@ use chart::Chart;
 const QUESTIONS_PER_THREAD: usize = 1 << 13;
 
 /// What a batch may take of a limited memory. The parts are needed only a few at a time.
-const BATCH_SHARE: f64 = 0.8;
+const BATCH_SHARE: f64 = 0.75;
 
 /// How high the ground is, what can be seen, and the profile between two places: of a scene, from
 /// [`Query::terrain`], or of a world larger than memory, from `io::Pager::terrain`. Both give the same bits.

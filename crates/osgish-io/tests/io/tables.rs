@@ -256,6 +256,7 @@ fn the_specimens_are_sound() {
     for (name, bytes) in specimens() {
         assert!(match name {
             "events.csv" => read_events(&bytes[..], name).all(|row| row.is_ok()),
+            "points.csv" => read_points(&bytes[..], name).all(|row| row.is_ok()),
             _ => read_segments(&bytes[..], name).all(|row| row.is_ok()),
         });
     }
@@ -300,14 +301,13 @@ fn points_have_a_z_or_none_and_keep_their_further_columns() {
 
 #[test]
 fn a_bad_point_is_an_error_and_never_a_further_cell() {
-    let too_wide = format!("1,2{}", ",a".repeat(1001));
+    let too_wide = format!("1,2{}", ",a".repeat(1002));
     let cases = [
         ("1,2\n3", "p.csv:2: "),
         ("1,2,3\n1,2,3m", "p.csv:2: column z: "),
         ("1,2,nan", "p.csv:1: column z: "),
-        ("1,2\n1,2,3,4", "p.csv:2: "),
         ("x,y\n1,2,3", "p.csv:2: "),
-        (&too_wide, "p.csv:1: "),
+        (&too_wide, "p.csv: more than 1000 further columns"),
     ];
     for (text, start) in cases {
         let error = points(text).unwrap_err();

@@ -89,7 +89,7 @@ fn a_file_that_goes_while_it_is_not_in_memory_is_missing_from_then_on() {
 }
 
 #[test]
-fn a_file_with_no_declared_bound_is_measured_and_if_missing_could_be_anywhere() {
+fn a_file_with_no_declared_bound_is_measured_and_if_missing_is_anywhere_or_at_its_stand_in() {
     let files = [
         ("top.osgt", proxy(&["a.osgt", "b.osgt"], "")),
         ("a.osgt", floor(700)),
@@ -104,6 +104,11 @@ fn a_file_with_no_declared_bound_is_measured_and_if_missing_could_be_anywhere() 
     let folder = folder_of(&files[..2]);
     let far_off = ground_at(&open(&folder, 0), [90.0, 0.0]);
     assert_eq!(far_off, (None, Some("b.osgt".into())));
+
+    let with_stand_in = paged("b.osgt", 0).replace("UserCenter 0 0 0 9", "");
+    let pager = open(&folder_of(&[("top.osgt", with_stand_in)]), 0);
+    assert_eq!(ground_at(&pager, PLACE), (Some(0.0), Some("b.osgt".into())));
+    assert_eq!(ground_at(&pager, [90.0, 0.0]), (None, None));
 }
 
 #[test]

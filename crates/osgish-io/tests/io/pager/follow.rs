@@ -34,7 +34,7 @@ fn the_levels_that_a_camera_wants_are_loaded_and_stay_while_there_is_room() {
 #[test]
 fn what_is_no_longer_wanted_makes_room_and_the_nearest_come_first() {
     let land = Land::new(0);
-    let pager = land.pager(40_000);
+    let pager = land.pager(75_000);
     let scene = &mut pager.scene().clone();
     assert_eq!(loaded_from(SOUTH_WEST, &pager, scene), "t t0");
     assert_eq!(loaded_from(NORTH_EAST, &pager, scene), "t t3");

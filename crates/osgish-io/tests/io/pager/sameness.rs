@@ -9,7 +9,7 @@ use osgish_manip::{
     Buttons, CollisionWorld, DriveManipulator, DriveProfile, EventKind, Input, Manipulator,
 };
 
-use super::{Land, MEMORIES, ROOFS, random_point, random_positions};
+use super::{Land, MEMORIES, REACH, ROOFS, random_point, random_positions};
 
 /// Whole lands, and those with a middle file and a fine one missing.
 fn lands() -> impl Iterator<Item = (Land, Rng)> {
@@ -84,7 +84,7 @@ fn a_drive_takes_the_path_that_it_takes_after_a_full_load() {
         drive.home(world);
         let frame = |frame: u32| {
             if frame.is_multiple_of(20) {
-                input.set_pointer(2.0 * rng.f64() - 1.0, 0.0);
+                input.set_pointer(rng.f64() - 0.5, 0.0);
                 input.set_buttons([Buttons::LEFT, Buttons::empty()][rng.usize(..2)]);
             }
             drive.handle(
@@ -93,18 +93,21 @@ fn a_drive_takes_the_path_that_it_takes_after_a_full_load() {
             );
             drive.pose()
         };
-        Vec::from_iter((0..200).map(frame))
+        // A fall out of the world ends below the bounds, which a pager knows only as declared.
+        let poses = (0..200).map(frame);
+        Vec::from_iter(poses.take_while(|pose| pose.translation.z > -10.0))
     };
+    let mut far_drives = 0;
     for (land, mut rng) in lands() {
         let (whole, seed) = (land.whole(), rng.u64(..));
         for profile in [DriveProfile::Osg2, DriveProfile::Osg3, DriveProfile::Solid] {
             let expected = path(profile, &whole, seed);
-            assert!(
-                (expected[199].translation.vector - expected[0].translation.vector).norm() > 1.0
-            );
+            let reaches = expected.iter().map(|it| it.translation.vector.xy().norm());
+            far_drives += usize::from(reaches.fold(0.0, f64::max) > REACH / 2.0);
             assert_eq!(path(profile, &land.pager(300_000), seed), expected);
         }
     }
+    assert!(far_drives >= 6, "{far_drives}");
 }
 
 #[test]

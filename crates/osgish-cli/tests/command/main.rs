@@ -1,5 +1,8 @@
 //! The command, as a user calls it.
 
+mod paging;
+mod terrain;
+
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
