@@ -10,7 +10,7 @@
 //! | `gltf` | glTF, GLB | GLB |
 //! | `obj` | OBJ | OBJ |
 //! | `stl`, `ply` | STL, PLY | |
-//! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | |
+//! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | a viewshed, as GeoTIFF or ESRI ASCII |
 //! | `textures` | images, for [`decode_texture`] | |
 //! | `csv` | points, segments and events | |
 //!

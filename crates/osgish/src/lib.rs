@@ -57,3 +57,7 @@ pub use osgish_render as render;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/terrain.md")]
+struct TerrainPage;

@@ -5,7 +5,7 @@ use std::fs;
 use osgish::{BoundingSphere, External, Group, Lod, LodCenter, Scene, Shape, Transform};
 use tempfile::TempDir;
 
-use crate::{column, run_in};
+use crate::{assert_column, column, run_in};
 
 /// Two tiles, about x = 0 and x = 100, whose tops are at 1 when coarse and at 5 when fine.
 /// The second's file is missing.
@@ -39,7 +39,8 @@ fn the_rows_that_a_missing_tile_affects_name_it() {
     for (arguments, input) in cases {
         let (status, table, errors) =
             run_in(folder.path(), &format!("{arguments} --memory 1M"), input);
-        assert_eq!((status, column(&table, "z")), (0, vec!["5.0", "1.0"]));
+        assert_eq!(status, 0);
+        assert_column(&table, "z", &[5.0, 1.0]);
         assert_eq!(column(&table, "missing"), ["", "east.osgb"]);
         assert!(
             errors.lines().count() == 1 && errors.contains("east.osgb"),
