@@ -67,13 +67,11 @@ fn the_rows_that_a_missing_tile_affects_name_it() {
         "{errors}"
     );
 
-    for (x, z, missing) in [(0, "6.5", ""), (100, "2.5", "east.osgb")] {
+    for (x, z, missing) in [(0, 6.5, ""), (100, 2.5, "east.osgb")] {
         let arguments = format!("drive w.osgb --events - --eye {x},0,7 --look {x},1,7");
         let (_, table, _) = run_in(folder.path(), &arguments, "0,frame,0,0,L,\n0.1,frame\n");
-        assert_eq!(
-            (column(&table, "z")[1], column(&table, "missing")[1]),
-            (z, missing)
-        );
+        assert_column(&table, "z", &[7.0, z]);
+        assert_eq!(column(&table, "missing")[1], missing);
     }
 }
 
