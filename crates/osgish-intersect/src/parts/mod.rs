@@ -8,6 +8,7 @@ mod label;
 mod slot;
 mod slots;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use nalgebra::Point3;
@@ -55,9 +56,16 @@ pub trait Questions: Sync {
     /// Notes that a further share of the work is done.
     fn advance(&self, _share: f64) {}
 
-    fn touching(&self, among: &[u32], bounds: &BoundingBox) -> Vec<u32> {
-        let among = among.iter().copied();
-        among.filter(|&it| self.touches(it, bounds)).collect()
+    /// Long lists leave holes in the heap, so one is copied only if it changes, and to its size.
+    fn touching<'a>(&self, among: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
+        let touches = |&it: &u32| self.touches(it, bounds);
+        let Some(first_miss) = among.iter().position(|it| !touches(it)) else {
+            return among.into();
+        };
+        let mut which = among[..first_miss].to_vec();
+        which.extend(among[first_miss + 1..].iter().copied().filter(touches));
+        which.shrink_to_fit();
+        which.into()
     }
 }
 

@@ -93,7 +93,7 @@ impl Round<'_> {
             slots, questions, ..
         } = self;
         let bounds = slots.bounds_of(&range);
-        let which = bounds.map_or(Vec::new(), |bounds| questions.touching(among, &bounds));
+        let which = (bounds.map(|bounds| questions.touching(among, &bounds))).unwrap_or_default();
         if which.is_empty() {
             return questions.advance(share);
         }
