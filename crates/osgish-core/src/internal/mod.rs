@@ -1,10 +1,12 @@
 //! What the other osgish crates need of this one. It is no part of the public API.
 
 mod cache;
+mod globe;
 mod links;
 mod path_key;
 
 pub use cache::{Edit, GeometryCache, SceneCache};
+pub use globe::globe_of;
 pub use links::{Link, Links, Serial};
 pub use path_key::PathKey;
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use nalgebra::{Point2, Point3, Vector2, Vector3};
+use osgish_core::internal::globe_of;
 use osgish_core::{Ellipsoid, Geodetic, NodeKind, Scene};
 
 use super::{Position, TerrainError};
@@ -41,15 +42,14 @@ impl Chart {
         query.ellipsoid().map_or(Self::Flat, Self::Geocentric)
     }
 
-    pub(super) fn in_lonlat(self, scene: &Scene) -> Result<Self, TerrainError> {
-        match (self, scene.root_node().kind()) {
-            (Self::Geocentric(ellipsoid), _) => Ok(Self::Geodetic(ellipsoid)),
-            (Self::Flat, NodeKind::CoordinateSystem(system)) if system.is_in_degrees() => {
+    pub(super) fn in_lonlat(scene: &Scene) -> Result<Self, TerrainError> {
+        match (globe_of(scene), scene.root_node().kind()) {
+            (Some(ellipsoid), _) => Ok(Self::Geodetic(ellipsoid)),
+            (None, NodeKind::CoordinateSystem(system)) if system.is_in_degrees() => {
                 let (origin, scale) = (system.origin(), system.scale());
                 Ok(Self::Degrees { origin, scale })
             }
-            (Self::Flat, _) => Err(TerrainError::NoLonLat),
-            _ => Ok(self),
+            _ => Err(TerrainError::NoLonLat),
         }
     }
 

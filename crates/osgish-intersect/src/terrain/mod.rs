@@ -82,9 +82,9 @@ impl<'a> Terrain<'a> {
     /// answer. Normals and lengths stay those of the world.
     ///
     /// # Errors
-    /// Unless the scene is a globe or a grid in degrees.
+    /// Unless the scene is a grid in degrees or a globe. Here that may have plain groups above it.
     pub fn with_lonlat(self) -> Result<Self, TerrainError> {
-        let chart = self.chart.in_lonlat(self.world.top().scene())?;
+        let chart = Chart::in_lonlat(self.world.top().scene())?;
         Ok(Self { chart, ..self })
     }
 

@@ -193,3 +193,16 @@ fn the_number_of_threads_changes_no_answer() {
     };
     assert!(answers(1) == answers(4));
 }
+
+#[test]
+fn degrees_find_a_globe_under_groups_but_not_under_a_transform() {
+    let round = globe(&[7.0; SIDE * SIDE], [0.0; 2], 1e-4);
+    let under = |mut scene: Scene| {
+        scene.graft(scene.root(), round.root_node()).unwrap();
+        scene
+    };
+    let found = height(&in_lonlat(&under(Scene::new())), [2e-4, 3e-4]);
+    assert_near(found.unwrap(), 7.0, 1e-6);
+    let moved = under(Scene::with_root(Transform::from_translation([1.0; 3])));
+    assert!(terrain(&moved).with_lonlat().is_err());
+}

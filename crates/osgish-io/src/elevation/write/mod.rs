@@ -6,6 +6,7 @@ mod geotiff;
 use std::io::{self, Write};
 use std::path::Path;
 
+use osgish_core::internal::globe_of;
 use osgish_core::{CoordinateSystem, Ellipsoid, NodeKind, Scene};
 use osgish_intersect::{Raster, Viewshed, Visibility};
 
@@ -78,7 +79,7 @@ impl<'a> Layer<'a> {
             raster = raster.mapped(node.origin().xy(), node.scale().xy());
         }
         let size = |globe: Ellipsoid| globe.equator_radius() / Ellipsoid::WGS84.equator_radius();
-        let system = match node.ellipsoid().filter(|_| viewshed.is_lonlat()) {
+        let system = match globe_of(scene).filter(|_| viewshed.is_lonlat()) {
             Some(globe) if (size(globe) - 1.0).abs() < EARTHLIKE => System::WGS84,
             Some(_) => System::new(Units::Degrees, None),
             None => System {

@@ -207,14 +207,18 @@ fn the_root_s_definition_and_origin_place_a_mesh() {
 }
 
 #[test]
-fn a_globe_is_written_in_degrees() {
-    let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
+fn a_globe_is_written_in_degrees_even_from_under_a_group() {
+    let (mut scene, earth) = (
+        Scene::new(),
+        CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84),
+    );
+    let earth = scene.add(scene.root(), earth).unwrap();
     let x = Ellipsoid::WGS84.equator_radius();
     let ground = Geometry::new(
         [[x, -9e3, -9e3], [x, 9e3, -9e3], [x, 0.0, 9e3]],
         [[0, 1, 2]],
     );
-    scene.add(scene.root(), ground.unwrap()).unwrap();
+    scene.add(earth, ground.unwrap()).unwrap();
     let terrain = Query::new(&scene).terrain().with_lonlat().unwrap();
     let viewshed = (terrain.viewshed(&Lookout::new([0.0, 0.0]).with_cell(1e3))).unwrap();
     let back = load("a.tif", written(&viewshed, &scene, "a.tif").bytes).scene;
