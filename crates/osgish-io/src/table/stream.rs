@@ -40,7 +40,7 @@ pub(super) fn parse_apart<T: Send>(
 ) -> (Layout, impl Iterator<Item = Result<T, ReadError>>) {
     let (mut layout, mut pieces) = (Layout::new(columns), Pieces::new(without_mark(source)));
     let (mut start, mut lines) = (None, 0);
-    while let Some(piece) = pieces.next() {
+    for piece in pieces.by_ref() {
         let parsed = layout.parse(piece, &parse).after_lines(lines);
         let blank_lines = parsed
             .breaks
