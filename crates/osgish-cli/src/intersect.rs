@@ -9,7 +9,7 @@ use crate::failure::Result;
 use crate::input::Input;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
-use crate::terminal::Progress;
+use crate::terminal::{self, Progress};
 use crate::timing::{Timing, resident_bytes, timed};
 
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
@@ -74,12 +74,14 @@ impl Intersect {
             Some(terrain) => terrain.batch_len(),
             None => BLOCK_ROWS * rayon::current_num_threads(),
         };
+        let mut doubtful = DoubtfulMisses::default();
         let answer = |batch: &Batch<LineSegment>| {
             let (segments, time) = (&batch.questions, &mut timing.query);
             progress.next_reaches(share_read());
             if let Some(terrain) = &paged {
                 let answers = timed(time, || terrain.hits(segments, limit));
                 timing.hits += answers.iter().flat_map(Answer::surfaces).count();
+                doubtful.note(batch.first, &answers);
                 return print_answers(&mut table, batch.first, &answers);
             }
             let hits = timed(time, || query.batch(segments, limit));
@@ -98,6 +100,7 @@ impl Intersect {
             "segments: {}, hits: {}",
             timing.segments, timing.hits
         ))?;
+        doubtful.warn();
         if self.work.timing {
             timing.report(&world);
         }
@@ -127,23 +130,51 @@ fn print_hits(table: &mut Table, scene: &Scene, first: usize, batch: &osgish::Ba
     })
 }
 
-/// A segment that hits nothing still has a row if it lacks a file.
 fn print_answers(table: &mut Table, first: usize, answers: &[Answer]) -> Result<()> {
     table.rows(answers.len(), |run, rows| {
         for (index, answer) in run.map(|index| (index, &answers[index])) {
-            let mut print = |place: [Cell<'_>; 7], owner: [Cell<'_>; 2]| {
+            for hit in answer.surfaces() {
+                let place = place(hit.ratio(), hit.point(), *hit.normal());
+                let owner = [Cell::Count(hit.primitive()), Cell::Text(hit.path())];
                 let cells = [Cell::Count(first + index)].into_iter().chain(place);
                 rows.push(cells.chain(owner).chain([Cell::File(answer.missing())]));
-            };
-            for hit in answer.surfaces() {
-                let owner = [Cell::Count(hit.primitive()), Cell::Text(hit.path())];
-                print(place(hit.ratio(), hit.point(), *hit.normal()), owner);
-            }
-            if answer.surface().is_none() && answer.missing().is_some() {
-                print([Cell::Empty; 7], [Cell::Empty; 2]);
             }
         }
     })
+}
+
+/// The segments that hit nothing but pass through a missing file. They have no row to say so in.
+#[derive(Default)]
+struct DoubtfulMisses {
+    count: usize,
+    first_few: Vec<String>,
+}
+
+impl DoubtfulMisses {
+    const NAMED: usize = 10;
+
+    fn note(&mut self, first: usize, answers: &[Answer]) {
+        for (segment, answer) in (first..).zip(answers) {
+            if answer.surface().is_none() && answer.missing().is_some() {
+                self.count += 1;
+                if self.count <= Self::NAMED {
+                    self.first_few.push(segment.to_string());
+                }
+            }
+        }
+    }
+
+    fn warn(&self) {
+        let more = match self.count {
+            0 => return,
+            1..=Self::NAMED => String::new(),
+            count => format!(" and {} more", count - Self::NAMED),
+        };
+        terminal::say(format_args!(
+            "warning: segments that have no hit, but could have one in a missing file: {}{more}",
+            self.first_few.join(", ")
+        ));
+    }
 }
 
 fn place(ratio: f64, point: Point3<f64>, normal: Vector3<f64>) -> [Cell<'static>; 7] {

@@ -48,12 +48,13 @@ fn the_rows_that_a_missing_tile_affects_name_it() {
         );
     }
 
-    let (_, table, _) = run_in(
-        folder.path(),
-        "intersect w.osgb --segments -",
-        "100,0,9,100,0,4",
+    let misses = "0,0,9,0,0,8\n".to_owned() + &"100,0,9,100,0,4\n".repeat(12);
+    let (_, table, errors) = run_in(folder.path(), "intersect w.osgb --segments -", &misses);
+    assert_eq!(table.lines().count(), 1);
+    assert!(
+        errors.contains("missing file: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more\n"),
+        "{errors}"
     );
-    assert!(table.ends_with("\n0,,,,,,,,,,east.osgb\n"), "{table}");
     let (_, table, _) = run_in(folder.path(), "slice w.osgb --from 0,0 --to 100,0", "");
     let missing = column(&table, "missing");
     assert_eq!((missing[0], missing[missing.len() - 1]), ("", "east.osgb"));
