@@ -45,13 +45,18 @@ impl Cache {
         Some(lock(&self.0).tiles.get(label)?.0.clone())
     }
 
-    /// Takes a tile in, or weighs it again.
-    pub(super) fn keep(&self, tile: &Arc<Tile>) {
+    /// Takes a tile in, or weighs it again. Returns its bytes.
+    pub(super) fn keep(&self, tile: &Arc<Tile>) -> usize {
         let bytes = size::of(&tile.view().scene);
         self.change(|shelf| {
             let old = shelf.tiles.put(tile.label.clone(), (tile.clone(), bytes));
             shelf.taken = shelf.taken + bytes - old.map_or(0, |(_, bytes)| bytes);
         });
+        bytes
+    }
+
+    pub(super) fn forget(&self, tile: &Tile) {
+        self.change(|shelf| shelf.take(&tile.label));
     }
 
     /// Keeps so many bytes free of tiles during some work.
@@ -82,10 +87,14 @@ impl Shelf {
             let Some(label) = idle.map(|(label, _)| label.clone()) else {
                 break;
             };
-            let (tile, bytes) = self.tiles.pop(&label).expect("it was found there");
-            self.taken -= bytes;
-            dropped.push(tile);
+            dropped.extend(self.take(&label));
         }
         dropped
+    }
+
+    fn take(&mut self, label: &Label) -> Option<Arc<Tile>> {
+        let (tile, bytes) = self.tiles.pop(label)?;
+        self.taken -= bytes;
+        Some(tile)
     }
 }

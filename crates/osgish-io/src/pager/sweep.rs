@@ -1,6 +1,7 @@
 //! Takes a batch of questions down through the tiles that they touch, each tile once.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
@@ -41,17 +42,26 @@ struct Sweep<'a> {
     questions: &'a dyn Questions,
     /// While there is memory for it.
     pace: Pace,
+    /// The bytes of the tiles that it has had to read.
+    read: AtomicUsize,
+    /// Past so many, it drops each tile that it has read as soon as it is done with it.
+    most_kept: usize,
 }
 
 impl Pager {
     pub(super) fn ask(&self, questions: &dyn Questions, pace: Pace) {
+        let (count, memory) = (questions.count(), self.cache.memory());
+        let bytes = count as usize * BYTES_PER_QUESTION;
+        let is_full_batch = bytes > memory / 2;
         let sweep = Sweep {
             pager: self,
             questions,
             pace,
+            read: AtomicUsize::default(),
+            // Its tiles would only push each other out, and the heap would grow with each batch.
+            most_kept: if is_full_batch { memory } else { usize::MAX },
         };
-        let count = questions.count();
-        (self.cache).sparing(count as usize * BYTES_PER_QUESTION, || {
+        self.cache.sparing(bytes, || {
             sweep.tile(&self.top, &Vec::from_iter(0..count), 1.0);
         });
     }
@@ -81,6 +91,18 @@ impl Sweep<'_> {
         self.questions.advance(share - below_share);
     }
 
+    fn new_tile(&self, tile: &Arc<Tile>, which: &[u32], share: f64) {
+        let cache = &self.pager.cache;
+        let read_before = self.read.fetch_add(cache.keep(tile), Relaxed);
+        self.tile(tile, which, share);
+        if read_before > self.most_kept {
+            cache.forget(tile);
+        } else {
+            // Now it has trees, whose size was a guess.
+            cache.keep(tile);
+        }
+    }
+
     /// Returns the externals whose files have failed.
     fn slots(
         &self,
@@ -107,11 +129,8 @@ impl Sweep<'_> {
                     return self.tile(&below, which, share);
                 }
                 let below = Link::of(node).and_then(|link| tile.load(slot, &link, files));
-                if let Some(below) = below.map(Arc::new) {
-                    cache.keep(&below);
-                    self.tile(&below, which, share);
-                    // Now it has trees, whose size was a guess.
-                    return cache.keep(&below);
+                if let Some(below) = below {
+                    return self.new_tile(&below.into(), which, share);
                 }
                 lock(&failed).push(slot.node);
             }
