@@ -9,7 +9,7 @@ use osgish_intersect::Query;
 use osgish_intersect::parts::{BYTES_PER_QUESTION, Label, Pace, Questions, Slot, World};
 
 use super::tile::{Tile, View};
-use super::{Pager, lock};
+use super::{Pager, lock, size};
 use crate::linked::Link;
 
 /// Keeps the trait off the public type.
@@ -52,14 +52,18 @@ impl Pager {
     pub(super) fn ask(&self, questions: &dyn Questions, pace: Pace) {
         let (count, memory) = (questions.count(), self.cache.memory());
         let bytes = count as usize * BYTES_PER_QUESTION;
-        let is_full_batch = bytes > memory / 2;
+        let mut most_kept = usize::MAX;
+        if bytes > memory / 2 {
+            // Its tiles would only push each other out, and the heap would grow with each batch.
+            most_kept = memory;
+            size::hold_heap();
+        }
         let sweep = Sweep {
             pager: self,
             questions,
             pace,
             read: AtomicUsize::default(),
-            // Its tiles would only push each other out, and the heap would grow with each batch.
-            most_kept: if is_full_batch { memory } else { usize::MAX },
+            most_kept,
         };
         self.cache.sparing(bytes, || {
             sweep.tile(&self.top, &Vec::from_iter(0..count), 1.0);
