@@ -1,7 +1,6 @@
 //! What a tile takes of the memory, as near as can be told without asking the allocator.
 
 use std::collections::HashSet;
-use std::hint::black_box;
 
 use osgish_core::{Flow, NodeRef, Scene, Traversal};
 use osgish_intersect::parts::tree_bytes;
@@ -38,10 +37,4 @@ pub(super) fn of(scene: &Scene) -> usize {
     };
     let bytes: usize = scene.root_node().descendants().map(own).sum();
     (bytes as f64 * HEAP_GROWTH) as usize
-}
-
-/// Spares each tile the page faults of memory that the last one has just given back, a tenth of the
-/// time. glibc holds on to twice the largest block that it has seen freed. This one is never touched.
-pub(super) fn hold_heap() {
-    drop(black_box(Vec::<u8>::with_capacity(16 << 20)));
 }

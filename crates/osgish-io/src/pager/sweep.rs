@@ -1,6 +1,7 @@
 //! Takes a batch of questions down through the tiles that they touch, each tile once.
 
 use std::collections::HashSet;
+use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +10,7 @@ use osgish_intersect::Query;
 use osgish_intersect::parts::{BYTES_PER_QUESTION, Label, Pace, Questions, Slot, World};
 
 use super::tile::{Tile, View};
-use super::{Pager, lock, size};
+use super::{Pager, lock};
 use crate::linked::Link;
 
 /// Keeps the trait off the public type.
@@ -56,7 +57,7 @@ impl Pager {
         if bytes > memory / 2 {
             // Its tiles would only push each other out, and the heap would grow with each batch.
             most_kept = memory;
-            size::hold_heap();
+            hold_heap();
         }
         let sweep = Sweep {
             pager: self,
@@ -144,4 +145,10 @@ impl Sweep<'_> {
         (view.slots).visit(self.questions, which, share, &pace, &visit);
         std::mem::take(&mut lock(&failed))
     }
+}
+
+/// Spares each tile the page faults of memory that the last one has just given back, a tenth of the
+/// time. glibc holds on to twice the largest block that it has seen freed. This one is never touched.
+fn hold_heap() {
+    drop(black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
