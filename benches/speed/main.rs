@@ -8,7 +8,7 @@ use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use osgish::demo::Tour;
-use osgish::{DriveManipulator, Event, HitLimit, Manipulator, Query, Scene};
+use osgish::{DriveManipulator, Event, HitLimit, Manipulator, Pilot, Query, Scene};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use scenes::{City, sight_lines, terrain};
@@ -86,11 +86,18 @@ fn driving(criterion: &mut Criterion) {
     let scene = terrain();
     let (mut at_home, mut tour) = (DriveManipulator::default(), Tour::new(&scene));
     at_home.home(&scene);
-    let (mut drive, mut frames, mut probes) = (at_home.clone(), Vec::<Event>::new(), Vec::new());
-    while let Some(frame) = tour.next_event(&drive) {
-        drive.handle(&frame, &scene);
+    let (mut pilot, mut frames, mut probes) = (Pilot::default(), Vec::<Event>::new(), Vec::new());
+    pilot.home(&scene);
+    while let Some(frame) = tour.next_event(&pilot) {
+        pilot.play(&frame, &scene).unwrap();
         frames.push(frame);
-        probes.extend(drive.last_step().probes().map(|probe| probe.segment));
+        probes.extend(
+            pilot
+                .drive()
+                .last_step()
+                .probes()
+                .map(|probe| probe.segment),
+        );
     }
     let mut group = criterion.benchmark_group("lap");
     group.throughput(Throughput::Elements(frames.len() as u64));

@@ -7,7 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use osgish::io::{Externals, ReadOptions, Replacement, SceneFile, UpAxis, Warning};
 use osgish::nalgebra::Point;
-use osgish::{LocalUp, NodeMask, Scene, demo};
+use osgish::{LocalUp, NodeMask, Scene, demo, printable};
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, STANDARD};
@@ -50,8 +50,8 @@ pub(crate) struct Common {
     memory: Option<usize>,
 
     /// Write to this file, in place of standard output
-    #[arg(short, long, value_name = "FILE", default_value = STANDARD, hide_default_value = true)]
-    pub(crate) output: PathBuf,
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -73,13 +73,18 @@ impl Work {
 }
 
 impl SceneSource {
+    pub(crate) fn demo(&self) -> Option<&str> {
+        self.scene.to_str()?.strip_prefix("demo:")
+    }
+
+    pub(crate) fn name(&self) -> String {
+        let name = self.scene.file_name().unwrap_or(self.scene.as_os_str());
+        printable(&name.to_string_lossy()).to_string()
+    }
+
     /// Reads the scene with the files that are `wanted`, and says and returns its warnings.
     pub(crate) fn load(&self, wanted: Externals) -> Result<(Scene, Vec<Warning>)> {
-        if let Some(name) = self
-            .scene
-            .to_str()
-            .and_then(|scene| scene.strip_prefix("demo:"))
-        {
+        if let Some(name) = self.demo() {
             return Ok((demo_scene(name)?, Vec::new()));
         }
         let progress = terminal::progress("reading", None);
@@ -124,6 +129,10 @@ impl SceneSource {
 }
 
 impl Common {
+    pub(crate) fn output(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new(STANDARD))
+    }
+
     pub(crate) fn open(&self, local_up: LocalUp) -> Result<World> {
         let memory =
             (!self.source.no_paging).then_some(|| self.memory.unwrap_or_else(memory::usual));
@@ -136,20 +145,25 @@ impl Common {
     }
 
     /// Refuses a call in which one file, or one standard stream, has two jobs.
-    pub(crate) fn check_files(&self, table: Option<&Path>, log: Option<&Path>) -> Result<()> {
+    pub(crate) fn check_files<const N: usize>(
+        &self,
+        table: Option<&Path>,
+        further_outputs: [Option<&Path>; N],
+    ) -> Result<()> {
         let wrong = |message: String| Err(Failure::WrongCall(message));
         if input::is_standard(&self.source.scene) && table.is_some_and(input::is_standard) {
             return wrong("only one input can be standard input".into());
         }
-        let target = |path| Replacement::target(path).ok();
-        if log.is_some_and(|log| target(log) == target(&self.output)) {
-            return wrong(format!(
-                "two outputs would both go to {}",
-                self.output.display()
-            ));
+        let mut targets = Vec::new();
+        for output in further_outputs.into_iter().flatten().chain([self.output()]) {
+            let target = Replacement::target(output).ok();
+            if targets.contains(&target) {
+                return wrong(format!("two outputs would both go to {}", output.display()));
+            }
+            targets.push(target);
+            self.source.check_output(output, table)?;
         }
-        let mut outputs = [Some(&*self.output), log].into_iter().flatten();
-        outputs.try_for_each(|output| self.source.check_output(output, table))
+        Ok(())
     }
 }
 
@@ -188,11 +202,12 @@ pub(crate) fn ending_in(known: &'static [&str]) -> impl TypedValueParser<Value =
         if known.iter().any(|known| has_extension(&path, known)) {
             return Ok(path);
         }
-        let (last, others) = known.split_last().expect("some are known");
-        Err(format!(
-            "only .{} and .{last} files are written",
-            others.join(", .")
-        ))
+        Err(match known {
+            [others @ .., last] if !others.is_empty() => {
+                format!("only .{} and .{last} files are written", others.join(", ."))
+            }
+            _ => format!("only .{} files are written", known.concat()),
+        })
     })
 }
 

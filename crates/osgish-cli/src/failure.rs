@@ -3,10 +3,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use osgish::io::{ReadError, WriteError};
-use osgish::{SettingError, TerrainError};
+use osgish::render::RenderError;
+use osgish::{Event, SettingError, TerrainError};
+use osgish_viewer::ViewerError;
 use thiserror::Error;
 
-use crate::terminal;
+use crate::{input, terminal};
 
 /// Why a run ends early.
 #[derive(Debug, Error)]
@@ -21,6 +23,16 @@ pub(crate) enum Failure {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     Setting(#[from] SettingError),
+    #[error("{}: the event at {time:?} s: {error}", file.display())]
+    Refused {
+        file: PathBuf,
+        time: f64,
+        error: SettingError,
+    },
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error("{0}{hint}", hint = window_hint(.0))]
+    Window(#[from] ViewerError),
     #[error("{0}{hint}", hint = hint(.0))]
     Terrain(#[from] TerrainError),
     #[error("{place}: {error}{}", hint(error))]
@@ -40,6 +52,15 @@ impl Failure {
         }
     }
 
+    pub(crate) fn refused(events: Option<&Path>, event: &Event, error: SettingError) -> Self {
+        let file = events.filter(|it| !input::is_standard(it));
+        Self::Refused {
+            file: file.unwrap_or(Path::new(input::STANDARD_NAME)).into(),
+            time: event.time(),
+            error,
+        }
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         let status = match &self {
             // Whoever was reading has seen enough.
@@ -48,6 +69,8 @@ impl Failure {
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
             Self::Row { .. } | Self::Terrain(TerrainError::NoGround { .. }) => 1,
+            Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => 2,
+            Self::Refused { .. } | Self::Render(_) | Self::Window(_) => 1,
             Self::Setting(_) | Self::Terrain(_) | Self::WrongCall(_) => 2,
         };
         terminal::say(format_args!("error: {self}"));
@@ -61,5 +84,12 @@ fn hint(error: &TerrainError) -> &'static str {
         TerrainError::NoLonLat { .. } => ", so --lonlat does not apply",
         TerrainError::NoGround { .. } => " (osgish info gives the scene's bounds)",
         _ => "",
+    }
+}
+
+fn window_hint(error: &ViewerError) -> &'static str {
+    match error {
+        ViewerError::Render { .. } | ViewerError::Setting { .. } => "",
+        _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
     }
 }

@@ -30,8 +30,8 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self) -> Result<()> {
-        self.common.check_files(None, None)?;
-        let mut output = Output::create(&self.common.output)?;
+        self.common.check_files(None, [])?;
+        let mut output = Output::create(self.common.output())?;
         let mut world = self.common.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
         let warnings = Vec::from_iter(world.warnings().iter().map(Warning::to_string));

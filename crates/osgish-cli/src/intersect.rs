@@ -43,7 +43,7 @@ enum Hits {
 
 impl Intersect {
     pub(crate) fn run(self) -> Result<()> {
-        self.common.check_files(Some(&self.segments), None)?;
+        self.common.check_files(Some(&self.segments), [])?;
         self.work.start_threads()?;
         let limit = match self.hits {
             Hits::All => HitLimit::All,
@@ -51,7 +51,7 @@ impl Intersect {
             Hits::Any => HitLimit::Any,
         };
         let input = Input::open(&self.segments)?;
-        let output = Output::create(&self.common.output)?;
+        let output = Output::create(self.common.output())?;
         let mut timing = Timing::with_processor_time();
         let bytes_before = self.work.timing.then(resident_bytes).flatten();
         let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;

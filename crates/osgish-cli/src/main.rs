@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod camera;
 mod convert;
 mod drive;
 mod failure;
@@ -10,10 +11,12 @@ mod input;
 mod intersect;
 mod memory;
 mod output;
+mod render;
 mod table;
 mod terminal;
 mod terrain;
 mod timing;
+mod view;
 mod world;
 
 use std::process::ExitCode;
@@ -30,7 +33,9 @@ struct Arguments {
 
 const EXAMPLES: &str = "\
 Examples:
-  osgish drive demo:town
+  osgish view
+  osgish render model.osgb -o model.png
+  osgish drive demo:town --plot lap.png
   osgish info model.osgb
   osgish convert model.osgb model.glb
   osgish viewshed demo:hills --from 0,0 --observer 30 -o seen.png
@@ -38,6 +43,10 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a window on a scene, to drive through it and pick in it
+    View(Box<view::View>),
+    /// Draw a scene, with no window and no GPU
+    Render(render::Render),
     /// Print a scene's tree and totals
     Info(info::Info),
     /// Find where segments hit a scene
@@ -58,6 +67,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::View(view) => view.run(),
+        Command::Render(render) => render.run(),
         Command::Info(info) => info.run(),
         Command::Intersect(intersect) => intersect.run(),
         Command::Drive(drive) => drive.run(),

@@ -1,7 +1,8 @@
 //! The scene of a command: all in memory, or paged if it names other files.
 
 use osgish::io::{Pager, Warning};
-use osgish::{LocalUp, NodeMask, Query, Scene, Terrain};
+use osgish::render::Renderer;
+use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene, Terrain};
 
 use crate::terminal;
 use crate::timing::{Timing, timed};
@@ -49,6 +50,34 @@ impl World {
             Holding::Loaded(_) => None,
             Holding::Paged { pager, .. } => Some(pager),
         }
+    }
+
+    pub(crate) fn pager_mut(&mut self) -> Option<&mut Pager> {
+        match &mut self.holding {
+            Holding::Loaded(_) => None,
+            Holding::Paged { pager, .. } => Some(pager),
+        }
+    }
+
+    /// Takes a pilot's mask and local up.
+    pub(crate) fn obey(&mut self, pilot: &Pilot) {
+        (self.mask, self.local_up) = (pilot.mask(), pilot.local_up());
+        self.pager_mut().into_iter().for_each(|it| it.obey(pilot));
+    }
+
+    /// As a manipulator meets it.
+    pub(crate) fn lend<T>(&self, borrower: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
+        match self.pager() {
+            Some(pager) => borrower(pager),
+            None => borrower(&self.query()),
+        }
+    }
+
+    pub(crate) fn renderer(&self) -> Renderer<'_> {
+        let loaded = || Renderer::new(self.scene());
+        self.pager()
+            .map_or_else(loaded, Renderer::paged)
+            .with_mask(self.mask)
     }
 
     /// Of what is loaded.

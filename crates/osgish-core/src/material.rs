@@ -14,8 +14,22 @@ use crate::Texture;
 pub struct Material {
     color: Option<[f64; 4]>,
     texture: Option<Texture>,
+    mapping: Option<Mapping>,
     alpha: Option<Alpha>,
     lighting: Option<Lighting>,
+}
+
+/// Which part of a texture a point shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "TexGen")]
+#[non_exhaustive]
+pub enum Mapping {
+    /// The one at its geometry's UVs.
+    #[default]
+    Uv,
+    /// The one that it would mirror, if the texture were a picture of a shiny ball.
+    #[doc(alias = "SPHERE_MAP")]
+    Sphere,
 }
 
 /// What a colour's fourth number does.
@@ -65,6 +79,12 @@ impl Material {
         self
     }
 
+    /// Sets how the texture is laid on.
+    pub fn with_mapping(mut self, mapping: Mapping) -> Self {
+        self.mapping = Some(mapping);
+        self
+    }
+
     /// Sets what alpha does.
     pub fn with_alpha(mut self, alpha: Alpha) -> Self {
         self.alpha = Some(alpha);
@@ -88,6 +108,11 @@ impl Material {
         self.texture.as_ref()
     }
 
+    /// How the texture is laid on, if that is set.
+    pub fn mapping(&self) -> Option<Mapping> {
+        self.mapping
+    }
+
     /// What alpha does, if that is set.
     pub fn alpha(&self) -> Option<Alpha> {
         self.alpha
@@ -104,6 +129,7 @@ impl Material {
         Self {
             color: self.color.or(above.color),
             texture: self.texture().or(above.texture()).cloned(),
+            mapping: self.mapping.or(above.mapping),
             alpha: self.alpha.or(above.alpha),
             lighting: self.lighting.or(above.lighting),
         }

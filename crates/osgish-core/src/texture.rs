@@ -93,6 +93,12 @@ impl Texture {
         }
     }
 
+    /// Whether a copy that is kept with this handle is of no more use.
+    #[doc(hidden)]
+    pub fn is_last_handle(&self) -> bool {
+        Arc::strong_count(&self.source) == 1
+    }
+
     fn new(source: Source) -> Self {
         Self {
             source: source.into(),

@@ -1,4 +1,4 @@
-//! Reads and writes scenes, and reads points, segments and events from CSV.
+//! Reads and writes scenes, camera paths and tables.
 //!
 //! Start at [`read`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
 //! a damaged file is a [`ReadError`] that names the place. A [`Pager`] opens a world that is larger
@@ -12,13 +12,14 @@
 //! | `stl`, `ply` | STL, PLY | |
 //! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | a viewshed, as GeoTIFF or ESRI ASCII |
 //! | `textures` | images, for [`decode_texture`] | |
-//! | `csv` | points, segments and events | |
+//! | `csv` | points, segments and events | events |
 //!
 //! All are on by default. A format whose feature is off is refused by name.
 
 // With only some formats, some of what they share goes unused.
 #![cfg_attr(not(feature = "default"), allow(unused))]
 
+mod camera_path;
 #[cfg(feature = "elevation")]
 mod elevation;
 mod error;
@@ -52,13 +53,16 @@ mod warning;
 mod words;
 mod write;
 
+pub use camera_path::{read_path, write_path};
 #[cfg(feature = "elevation")]
 pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
 pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
 #[cfg(feature = "csv")]
-pub use table::{Record, Records, read_events, read_points, read_segments, read_sight_lines};
+pub use table::{
+    EventWriter, Record, Records, read_events, read_points, read_segments, read_sight_lines,
+};
 pub use texture::decode_texture;
 pub use warning::Warning;
 #[doc(hidden)]

@@ -39,3 +39,7 @@ pub(crate) fn turned_toward(normal: Vector3<f64>, side: Vector3<f64>) -> Vector3
         -normal
     }
 }
+
+pub(crate) fn is_finite(pose: &Isometry3<f64>) -> bool {
+    (pose.translation.vector.sum() + pose.rotation.coords.sum()).is_finite()
+}

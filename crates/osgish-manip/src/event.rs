@@ -1,5 +1,7 @@
 use nalgebra::Point2;
 
+use crate::Command;
+
 /// Remembers the pointer and the buttons, and stamps them on each [`Event`].
 ///
 /// Tell it what your window system reports, and then make the event.
@@ -40,6 +42,15 @@ impl Input {
             kind,
             input: self.clone(),
             is_consumed: false,
+            command: None,
+        }
+    }
+
+    /// An event of the kind [`EventKind::Command`].
+    pub fn command(&self, time: f64, command: Command) -> Event {
+        Event {
+            command: Some(command.into()),
+            ..self.event(time, EventKind::Command)
         }
     }
 }
@@ -52,6 +63,7 @@ pub struct Event {
     kind: EventKind,
     input: Input,
     is_consumed: bool,
+    command: Option<Box<Command>>,
 }
 
 impl Event {
@@ -79,6 +91,11 @@ impl Event {
         self.input.buttons
     }
 
+    /// What a [`Pilot`](crate::Pilot) is told by it, if anything.
+    pub fn command(&self) -> Option<&Command> {
+        self.command.as_deref()
+    }
+
     /// Marks it as taken by another handler. Manipulators then heed only a frame or a resize.
     #[doc(alias = "setHandled")]
     pub fn consume(&mut self) {
@@ -89,6 +106,11 @@ impl Event {
     #[doc(alias = "getHandled")]
     pub fn is_consumed(&self) -> bool {
         self.is_consumed
+    }
+
+    /// Any other is ignored, since one NaN would spoil a pose for good.
+    pub(crate) fn is_finite(&self) -> bool {
+        (self.time + self.pointer().coords.sum()).is_finite()
     }
 }
 
@@ -115,6 +137,9 @@ pub enum EventKind {
     KeyUp(Key),
     /// The window changed size.
     Resize,
+    /// A [command](Event::command) was given. Manipulators ignore it.
+    #[doc(alias = "USER")]
+    Command,
 }
 
 /// A key on the keyboard. The keypad's arrows are the same as the others.

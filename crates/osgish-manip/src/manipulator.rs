@@ -1,6 +1,6 @@
-use nalgebra::{Isometry3, Matrix4, Point3, Vector3};
+use nalgebra::{Isometry3, Matrix4};
 
-use crate::{CollisionWorld, Event, SettingError};
+use crate::{CollisionWorld, Event, Placement, SettingError};
 
 /// Turns events into a camera.
 ///
@@ -21,18 +21,17 @@ pub trait Manipulator {
     #[doc(alias = "setByMatrix")]
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld);
 
-    /// Puts the camera at `eye`, looking at `center`.
+    /// Puts the camera at an eye that looks at a point.
     ///
     /// # Errors
-    /// If the three do not make a pose, or the manipulator cannot work in that world.
+    /// If the manipulator cannot work in that world.
     #[doc(alias = "setTransformation", alias = "computePosition")]
-    fn place(
-        &mut self,
-        eye: Point3<f64>,
-        center: Point3<f64>,
-        up: Vector3<f64>,
-        world: &dyn CollisionWorld,
-    ) -> Result<(), SettingError>;
+    fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError>;
+
+    /// Fixes home or, with `None`, lets it be worked out from the world again.
+    /// One whose home is no place, such as a path's start, ignores this.
+    #[doc(alias = "setHomePosition", alias = "setAutoComputeHomePosition")]
+    fn set_home(&mut self, _home: Option<Placement>) {}
 
     /// Takes the measure of a world. The first use and `home` do this by themselves;
     /// call it when the world has become another size.
@@ -67,4 +66,24 @@ pub struct Response {
     /// The pointer should be moved to the middle of the window.
     #[doc(alias = "requestWarpPointer")]
     pub center_pointer: bool,
+}
+
+impl Response {
+    pub(crate) fn moved() -> Self {
+        Self {
+            handled: true,
+            redraw: true,
+            ..Self::default()
+        }
+    }
+
+    /// Of one that the pointer steers, and that has stopped.
+    pub(crate) fn at_rest() -> Self {
+        Self {
+            handled: false,
+            redraw: true,
+            continuous_updates: Some(false),
+            center_pointer: true,
+        }
+    }
 }

@@ -1,14 +1,23 @@
-//! Pictures: [`plot_slice`] draws a terrain's profile, and [`plot_viewshed`] a map of what is seen.
+//! Pictures with no GPU.
 //!
-//! The font is built in, so a PNG file needs nothing of the system's. What every picture has,
-//! its axes, legend and scale, is in `figure.rs`.
+//! A [`Renderer`] casts rays for an [`Image`] of a scene, a film of a camera's path or a
+//! [`DrivePlot`]. [`plot_slice`] draws a terrain's profile, and [`plot_viewshed`] a map of what is seen.
+//!
+//! The rays are in `cast/`, and all that has axes is in `plot/`. The font is built in, so a PNG
+//! file needs nothing of the system's.
 
-mod axis;
-mod figure;
-mod file;
-mod relief;
-mod slice;
-mod viewshed;
+mod cast;
+mod error;
+mod film;
+mod image;
+mod lens;
+#[doc(hidden)]
+pub mod look;
+mod plot;
+mod renderer;
 
-pub use slice::plot_slice;
-pub use viewshed::plot_viewshed;
+pub use error::RenderError;
+pub use image::Image;
+pub use lens::Lens;
+pub use plot::{DrivePlot, Track, plot_slice, plot_viewshed};
+pub use renderer::Renderer;

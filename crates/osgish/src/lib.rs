@@ -46,9 +46,12 @@ pub use osgish_intersect::{
 #[doc(inline)]
 pub use osgish_io as io;
 pub use osgish_manip::{
-    Body, Buttons, Collision, CollisionWorld, Contact, DriveManipulator, DriveProfile, Event,
-    EventKind, Input, Key, Manipulator, PitchMode, Platform, Probe, ProbeKind, Response,
-    ScrollDirection, SettingError, SolidWorld, SpeedMode, StepRecord, SurfacePoint, Walker,
+    AnimationPath, AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command,
+    Contact, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
+    FlightManipulator, Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind,
+    OrbitManipulator, OrbitStyle, Pilot, PitchMode, Placement, Platform, Probe, ProbeKind,
+    Response, ScrollDirection, Setting, SettingError, SolidWorld, SpeedMode, StepRecord,
+    SurfacePoint, Walker,
 };
 #[cfg(feature = "render")]
 #[doc(inline)]

@@ -1,22 +1,31 @@
 //! What a drive prints: the camera at each frame and, if asked, each step's probes.
 
-use osgish::io::Pager;
-use osgish::{Contact, DriveManipulator, Event, EventKind, Manipulator, Probe, Vector3};
+use std::path::Path;
 
+use osgish::io::Pager;
+use osgish::{Contact, Event, EventKind, Pilot, Probe, StepRecord, Vector3};
+
+use super::Flags;
+use super::pictures::Pictures;
+use crate::arguments::has_extension;
 use crate::failure::Result;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
+use crate::timing::Timing;
+use crate::world::World;
 
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
 const PROBE_HEADER: &str = "time,probe,x0,y0,z0,x1,y1,z1,hit,x,y,z,nx,ny,nz";
 
-pub(super) struct Log<'a> {
-    /// If there is one, each frame says whether it lacked a file.
-    pager: Option<&'a Pager>,
-    camera_table: Table,
+pub(crate) struct Log<'a> {
+    flags: &'a Flags,
+    /// Until the table is started.
+    cameras: Option<Output>,
+    camera_table: Option<Table>,
     probe_table: Option<Table>,
-    pub(super) probes: usize,
-    pub(super) hits: usize,
+    pictures: Pictures<'a>,
+    probes: usize,
+    hits: usize,
     frames: usize,
     blocked_frames: usize,
     airborne_frames: usize,
@@ -25,12 +34,16 @@ pub(super) struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub(super) fn new(cameras: Output, probes: Option<Output>, pager: Option<&'a Pager>) -> Self {
-        let header = CAMERA_HEADER.split(',').chain(pager.map(|_| MISSING));
-        Self {
-            pager,
+    pub(crate) fn create(flags: &'a Flags, output: Option<&'a Path>) -> Result<Self> {
+        let path_file = output.filter(|it| has_extension(it, "path"));
+        let cameras = output.filter(|_| path_file.is_none());
+        let probes = flags.probes.as_deref().map(Output::create).transpose()?;
+        Ok(Self {
+            flags,
+            cameras: cameras.map(Output::create).transpose()?,
+            camera_table: None,
             probe_table: probes.map(|it| Table::new(it, PROBE_HEADER.split(','), Excerpt::First)),
-            camera_table: Table::new(cameras, header, Excerpt::EvenlySpread),
+            pictures: Pictures::new(flags, path_file)?,
             probes: 0,
             hits: 0,
             frames: 0,
@@ -38,22 +51,38 @@ impl<'a> Log<'a> {
             airborne_frames: 0,
             distance: 0.0,
             last_eye: None,
-        }
+        })
     }
 
-    /// Takes down what `event` has made of `drive`.
-    pub(super) fn record(&mut self, event: &Event, drive: &DriveManipulator) -> Result<()> {
+    /// In a paged world, each frame says whether it lacked a file.
+    pub(crate) fn start(&mut self, world: &World) {
+        let header = (CAMERA_HEADER.split(',')).chain(world.pager().map(|_| MISSING));
+        self.camera_table =
+            (self.cameras.take()).map(|it| Table::new(it, header, Excerpt::EvenlySpread));
+    }
+
+    /// Takes down what `event` has made of `pilot`.
+    pub(crate) fn record(
+        &mut self,
+        event: &Event,
+        pilot: &Pilot,
+        pager: Option<&Pager>,
+    ) -> Result<()> {
         use EventKind::{Drag, Frame, Move, Push, Release};
         if matches!(event.kind(), Frame | Move | Drag | Push | Release) {
-            drive
-                .last_step()
-                .probes()
-                .try_for_each(|probe| self.probe(event.time(), probe))?;
+            let mut probes = pilot.last_step().into_iter().flat_map(StepRecord::probes);
+            probes.try_for_each(|probe| self.probe(event.time(), probe))?;
+            self.pictures.step(pilot);
         }
         if event.kind() == Frame {
-            self.camera(event.time(), drive)?;
+            self.pictures.frame(event.time(), pilot);
+            self.camera(event.time(), pilot, pager)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn has_frames(&self) -> bool {
+        self.frames > 0
     }
 
     fn probe(&mut self, time: f64, probe: &Probe) -> Result<()> {
@@ -76,8 +105,9 @@ impl<'a> Log<'a> {
         table.row(row.into_iter().flatten().copied())
     }
 
-    fn camera(&mut self, time: f64, drive: &DriveManipulator) -> Result<()> {
-        let (pose, step) = (drive.pose(), drive.last_step());
+    fn camera(&mut self, time: f64, pilot: &Pilot, pager: Option<&Pager>) -> Result<()> {
+        let (pose, none) = (pilot.pose(), StepRecord::default());
+        let step = pilot.last_step().unwrap_or(&none);
         let eye = pose.translation.vector;
         self.frames += 1;
         self.blocked_frames += usize::from(step.is_blocked());
@@ -87,6 +117,9 @@ impl<'a> Log<'a> {
             .replace(eye)
             .map_or(0.0, |last| (eye - last).norm());
 
+        let Some(table) = &mut self.camera_table else {
+            return Ok(());
+        };
         let blocked = if step.is_blocked() { "blocked+" } else { "" };
         let contact = format!("{blocked}{}", step.contact().label());
         let row = [
@@ -94,21 +127,26 @@ impl<'a> Log<'a> {
             &Cell::xyz(eye),
             &Cell::xyz(pose.rotation * -Vector3::z()),
             &Cell::xyz(pose.rotation * Vector3::y()),
-            &[Cell::Number(drive.speed()), Cell::Text(&contact)],
+            &[Cell::Number(pilot.speed()), Cell::Text(&contact)],
         ];
-        let missing = self.pager.map(Pager::take_missing);
+        let missing = pager.map(Pager::take_missing);
         let missing = missing.as_ref().map(|file| Cell::File(file.as_deref()));
-        self.camera_table
-            .row(row.into_iter().flatten().copied().chain(missing))
+        table.row(row.into_iter().flatten().copied().chain(missing))
     }
 
-    pub(super) fn finish(self) -> Result<()> {
+    pub(crate) fn finish(self, world: &World, mut timing: Timing) -> Result<()> {
         if let Some(table) = self.probe_table {
             table.finish(&format!("probes: {}, hits: {}", self.probes, self.hits))?;
         }
-        self.camera_table.finish(&format!(
+        let summary = format!(
             "frames: {} ({} blocked, {} in the air), distance: {:.1}",
             self.frames, self.blocked_frames, self.airborne_frames, self.distance
-        ))
+        );
+        self.camera_table.map_or(Ok(()), |it| it.finish(&summary))?;
+        if self.flags.timing {
+            (timing.segments, timing.hits) = (self.probes, self.hits);
+            timing.report(world);
+        }
+        self.pictures.finish(world)
     }
 }

@@ -85,9 +85,9 @@ impl Options {
 
     /// Answers each row of a table.
     fn run_rows<Q: Question>(&self, doing: &'static str, table: &Path) -> Result<()> {
-        self.common.check_files(Some(table), None)?;
+        self.common.check_files(Some(table), [])?;
         let input = Input::open(table)?;
-        let output = Output::create(&self.common.output)?;
+        let output = Output::create(self.common.output())?;
         self.run(doing, |world, terrain, progress, timing| {
             let name = input.name;
             let (source, share_read) = input.metered();

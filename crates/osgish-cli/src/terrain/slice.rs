@@ -33,8 +33,8 @@ pub(crate) struct Slice {
 impl Slice {
     pub(crate) fn run(self) -> Result<()> {
         let (common, plot) = (&self.options.common, self.plot.as_deref());
-        common.check_files(None, plot)?;
-        let output = Output::create(&common.output)?;
+        common.check_files(None, [plot])?;
+        let output = Output::create(common.output())?;
         (self.options).run("cutting", |world, terrain, progress, timing| {
             let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
             drop(progress);

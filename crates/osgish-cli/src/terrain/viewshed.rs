@@ -13,7 +13,7 @@ use crate::timing::timed;
 #[command(mut_arg("output", |output| {
     let help = "A grid of 1 (seen), 0 (hidden) and no-data as .tif or .asc, or a shaded map as .png";
     let output = output.value_parser(ending_in(&["tif", "tiff", "asc", "png"]));
-    output.required(true).default_value(None).help(help)
+    output.required(true).help(help)
 }))]
 pub(crate) struct Viewshed {
     /// Where the observer stands
@@ -42,8 +42,8 @@ pub(crate) struct Viewshed {
 
 impl Viewshed {
     pub(crate) fn run(self) -> Result<()> {
-        self.options.common.check_files(None, None)?;
-        let file = &self.options.common.output;
+        self.options.common.check_files(None, [])?;
+        let file = self.options.common.output();
         (self.options).run("looking", |world, terrain, progress, timing| {
             let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
             drop(progress);

@@ -241,6 +241,11 @@ impl Geometry {
         vertices + attributes + corners + loose
     }
 
+    /// Whether a copy that is kept with this handle is of no more use.
+    pub fn is_last_handle(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache

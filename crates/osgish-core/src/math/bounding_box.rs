@@ -88,7 +88,8 @@ impl BoundingBox {
         }
     }
 
-    pub(crate) fn sphere(&self) -> BoundingSphere {
+    /// The sphere through its corners.
+    pub fn sphere(&self) -> BoundingSphere {
         BoundingSphere {
             center: self.center(),
             radius: self.half_size().norm(),

@@ -59,6 +59,14 @@ impl Cull {
         self
     }
 
+    /// Lists what is out of the camera's sight too, such as what throws a shadow into it.
+    #[doc(alias = "NO_CULLING")]
+    #[must_use]
+    pub fn without_frustum(mut self) -> Self {
+        self.world.frustum = Some(Polytope::default());
+        self
+    }
+
     /// What to draw.
     pub fn draws(&self) -> &[Draw] {
         &self.world.draws

@@ -126,6 +126,7 @@ impl Class {
             "osg::StateSet" => Self::State(StateClass::StateSet),
             "osg::Material" => Self::State(StateClass::Material),
             "osg::AlphaFunc" => Self::State(StateClass::AlphaFunc),
+            "osg::TexGen" => Self::State(StateClass::TexGen),
             "osg::Texture2D" => Self::State(StateClass::Texture),
             "osgTerrain::Terrain" => Self::Node(NodeClass::Terrain),
             "osgTerrain::TerrainTile" => Self::Node(NodeClass::TerrainTile),

@@ -95,7 +95,6 @@ const STATE_ATTRIBUTES: &[(&str, Part)] = &[
     })]),
     ("osg::PolygonOffset", &[field("Factor Units", FLOAT)]),
     ("osg::TexEnv", &[MODE, field("Color", COLOR)]),
-    ("osg::TexGen", &[MODE, optional("PlaneS PlaneT PlaneR PlaneQ", FOUR_DOUBLES)]),
     ("osg::TexMat", &[field("Matrix", MATRIX), field("ScaleByTextureRectangleSize", FLAG)]),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use osgish_core::{Alpha, Lighting, Material, Texture, Wrap};
+use osgish_core::{Alpha, Lighting, Mapping, Material, Texture, Wrap};
 
 use super::draft::{Draft, Object};
 use super::field::{
@@ -24,6 +24,7 @@ pub(super) enum StateClass {
     Material,
     AlphaFunc,
     Texture,
+    TexGen,
 }
 
 impl StateClass {
@@ -33,6 +34,7 @@ impl StateClass {
             Self::Material => &[STATE_ATTRIBUTE, MATERIAL],
             Self::AlphaFunc => &[STATE_ATTRIBUTE, ALPHA_FUNC],
             Self::Texture => &[STATE_ATTRIBUTE, TEXTURE],
+            Self::TexGen => &[STATE_ATTRIBUTE, TEX_GEN],
         }
     }
 }
@@ -102,6 +104,15 @@ const ALPHA_FUNC: Part = &[
     }),
 ];
 
+const TEX_GEN: Part = &[
+    field("Mode", |r, d| {
+        let is_sphere = r.stream.symbol()?.is("SPHERE_MAP", 0x2402);
+        d.state.mapping = is_sphere.then_some(Mapping::Sphere);
+        Ok(())
+    }),
+    optional("PlaneS PlaneT PlaneR PlaneQ", FOUR_DOUBLES),
+];
+
 pub(super) const WRAPS: &Choices<Wrap> = &[
     ("REPEAT", 0x2901, Wrap::Repeat),
     ("CLAMP_TO_EDGE", 0x812F, Wrap::Clamp),
@@ -166,6 +177,8 @@ pub(super) enum Setting {
     Color(Option<[f64; 4]>),
     Cutoff(f64),
     Texture(Texture),
+    /// `None` is one that we lack.
+    Mapping(Option<Mapping>),
 }
 
 /// What a state set says.
@@ -197,6 +210,8 @@ pub(super) struct StateDraft {
     cuts_out: bool,
     cutoff: Option<f64>,
     pub(super) texture: Option<Texture>,
+    has_skipped_texture: bool,
+    mapping: Option<Mapping>,
     wrap: [Option<Wrap>; 2],
 }
 
@@ -208,8 +223,13 @@ impl StateDraft {
             Setting::Cutoff(cutoff) => self.cutoff = Some(cutoff),
             Setting::Texture(texture) if self.texture.is_none() => self.texture = Some(texture),
             Setting::Texture(_) => {
-                reader.warn("of several textures, all but the first are skipped")
+                self.has_skipped_texture = true;
+                reader.warn("of several textures, all but the first are skipped");
             }
+            // It follows its own texture.
+            Setting::Mapping(_) if self.has_skipped_texture => {}
+            Setting::Mapping(None) => reader.warn("generated UVs are skipped, but for sphere maps"),
+            Setting::Mapping(mapping) => self.mapping = mapping,
         }
     }
 
@@ -233,6 +253,7 @@ impl StateDraft {
             StateClass::AlphaFunc => self
                 .cuts_out
                 .then(|| Setting::Cutoff(self.cutoff.unwrap_or(1.0))),
+            StateClass::TexGen => Some(Setting::Mapping(self.mapping)),
             StateClass::Texture => {
                 let wrap = self.wrap.map(|wrap| wrap.unwrap_or(Wrap::Clamp));
                 self.texture
@@ -257,6 +278,7 @@ impl StateDraft {
             .texture
             .into_iter()
             .fold(material, Material::with_texture);
+        let material = (self.mapping.into_iter()).fold(material, Material::with_mapping);
         let material = alpha.into_iter().fold(material, Material::with_alpha);
         Look {
             material: lighting.into_iter().fold(material, Material::with_lighting),

@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
 use osgish_intersect::parts::Lack;
 use osgish_intersect::{LocalUp, Query, Terrain};
+use osgish_manip::Pilot;
 
 pub use census::Census;
 pub use files::Reads;
@@ -108,6 +109,11 @@ impl Pager {
     #[must_use]
     pub fn with_local_up(self, local_up: LocalUp) -> Self {
         Self { local_up, ..self }
+    }
+
+    /// Takes a pilot's mask and local up, so as to be the world for its next event.
+    pub fn obey(&mut self, pilot: &Pilot) {
+        (self.mask, self.local_up) = (pilot.mask(), pilot.local_up());
     }
 
     /// Changes the bytes that the tiles and a batch may take together. The tiles that are being

@@ -11,6 +11,6 @@ mod rows;
 mod segments;
 mod stream;
 
-pub use events::read_events;
+pub use events::{EventWriter, read_events};
 pub use records::{Record, Records, read_points, read_sight_lines};
 pub use segments::read_segments;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, NodeKind, Scene, Texture, Traversal};
+use osgish_core::{BoundingBox, Geometry, Mapping, Material, NodeKind, Scene, Texture, Traversal};
 
 use super::Replacement;
 use crate::paths::count_paths;
@@ -64,6 +64,13 @@ impl Export {
             Place::File,
             message.as_ref(),
         );
+    }
+
+    /// For a format that has only UVs.
+    pub(crate) fn warn_of_mapping(&mut self, material: &Material) {
+        if material.mapping() == Some(Mapping::Sphere) {
+            self.warn("a sphere map becomes a plain texture");
+        }
     }
 
     /// The vertices, less the geometry's [`offset`].

@@ -1,5 +1,7 @@
 //! What the keys, the buttons and the pointer ask for.
 
+use nalgebra::Vector2;
+
 use super::Tuning;
 use crate::{Buttons, Event, EventKind, Key};
 
@@ -45,6 +47,8 @@ pub enum PitchMode {
 pub(super) struct Controls {
     pub(super) speed_mode: SpeedMode,
     pub(super) pitch_mode: PitchMode,
+    /// In eye heights a second, to the right and forward.
+    pub(super) walk: Option<Vector2<f64>>,
     is_pitch_up_held: bool,
     is_pitch_down_held: bool,
 }
@@ -77,6 +81,7 @@ impl Controls {
     ) -> f64 {
         const BOTH: Buttons = Buttons::LEFT.union(Buttons::RIGHT);
         match self.speed_mode {
+            _ if self.walk.is_some() => speed,
             SpeedMode::Pointer => tuning.full_speed * new.pointer().y,
             // OSG reads the buttons from the older sample, so they lag by one.
             SpeedMode::Buttons => match old.buttons() {

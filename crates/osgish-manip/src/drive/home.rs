@@ -41,6 +41,11 @@ impl DriveManipulator {
         }
     }
 
+    pub(crate) fn stop_and_look_ahead(&mut self) -> Response {
+        self.pitch = 0.0;
+        self.come_to_rest()
+    }
+
     pub(super) fn come_to_rest(&mut self) -> Response {
         self.speed = 0.0;
         self.last_sample = None;
@@ -48,12 +53,7 @@ impl DriveManipulator {
         if let Some(solid) = &mut self.solid {
             solid.stop();
         }
-        Response {
-            handled: false,
-            redraw: true,
-            continuous_updates: Some(false),
-            center_pointer: true,
-        }
+        Response::at_rest()
     }
 }
 

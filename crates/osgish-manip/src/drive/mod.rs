@@ -1,13 +1,15 @@
 //! The drive manipulator. Its state is here; read `step.rs` next, then `home.rs`.
 //!
 //! `controls.rs` turns keys and buttons into speed, pitch and turn, and `profile.rs` has all that
-//! differs between versions of OSG. The solid profile takes its steps in `solid.rs` instead.
+//! differs between versions of OSG. The solid profile takes its steps in `solid.rs` instead,
+//! and `walk.rs` adds going by keys.
 
 mod controls;
 mod home;
 mod profile;
 mod solid;
 mod step;
+mod walk;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
@@ -17,9 +19,10 @@ pub use profile::DriveProfile;
 use profile::Tuning;
 use solid::Solid;
 
-use crate::aim::{PARALLEL, aim, facing};
+use crate::aim::{PARALLEL, facing};
 use crate::{
-    Body, CollisionWorld, Event, EventKind, Key, Manipulator, Response, SettingError, StepRecord,
+    Body, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
+    StepRecord,
 };
 
 /// A camera that rides a fixed height above whatever is under it, and stops short of obstacles.
@@ -100,6 +103,20 @@ impl DriveManipulator {
         self.profile
     }
 
+    /// Changes how it moves. It keeps its place and its settings, and [starts afresh](Manipulator::init).
+    pub fn set_profile(&mut self, profile: DriveProfile, world: &dyn CollisionWorld) {
+        if profile == self.profile {
+            return;
+        }
+        let (pitch, pose) = (std::mem::take(&mut self.pitch), self.pose());
+        self.profile = profile;
+        self.solid = (profile == DriveProfile::Solid).then(Box::default);
+        self.set_body(self.body.clone());
+        self.set_pose(pose, world);
+        self.pitch = pitch;
+        self.init(world);
+    }
+
     /// The eye's height above the ground; at first 1.5.
     #[doc(alias = "getHeight")]
     pub fn height(&self) -> f64 {
@@ -158,27 +175,6 @@ impl DriveManipulator {
         self.controls.pitch_mode = mode;
     }
 
-    /// Fixes home at an eye that looks at `center`, in place of the ground in the world's middle.
-    ///
-    /// # Errors
-    /// If the three do not make a pose.
-    #[doc(alias = "setHomePosition")]
-    pub fn set_home(
-        &mut self,
-        eye: Point3<f64>,
-        center: Point3<f64>,
-        up: Vector3<f64>,
-    ) -> Result<(), SettingError> {
-        self.fixed_home = Some(aim(eye, center - eye, up)?);
-        Ok(())
-    }
-
-    /// Lets home be worked out from the world again.
-    #[doc(alias = "setAutoComputeHomePosition")]
-    pub fn clear_home(&mut self) {
-        self.fixed_home = None;
-    }
-
     /// What the latest step probed and found. Each frame or pointer event is one step.
     pub fn last_step(&self) -> &StepRecord {
         self.solid
@@ -218,17 +214,17 @@ impl DriveManipulator {
 
     /// Steps from the last sample to this one, and says whether there was a last one.
     fn take_sample(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
-        // One NaN would spoil the pose for good.
-        if !(new.time() + new.pointer().coords.sum()).is_finite() {
+        if !new.is_finite() {
             return false;
         }
-        let old = self.last_sample.replace(new.clone());
-        match &old {
-            Some(old) if self.solid.is_some() => self.solid_step(old, new, world),
-            Some(old) => self.step(old, new, world),
-            None => {}
-        }
-        old.is_some()
+        let Some(old) = self.last_sample.replace(new.clone()) else {
+            return false;
+        };
+        self.sidestep(|drive| match drive.solid {
+            Some(_) => drive.solid_step(&old, new, world),
+            None => drive.step(&old, new, world),
+        });
+        true
     }
 }
 
@@ -285,6 +281,10 @@ impl Manipulator for DriveManipulator {
         self.come_to_rest()
     }
 
+    fn set_home(&mut self, home: Option<Placement>) {
+        self.fixed_home = home.map(|home| home.pose());
+    }
+
     fn pose(&self) -> Isometry3<f64> {
         let pitch = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.pitch);
         match &self.solid {
@@ -302,17 +302,12 @@ impl Manipulator for DriveManipulator {
         }
     }
 
-    fn place(
-        &mut self,
-        eye: Point3<f64>,
-        center: Point3<f64>,
-        up: Vector3<f64>,
-        world: &dyn CollisionWorld,
-    ) -> Result<(), SettingError> {
+    fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         if self.solid.is_some() && world.as_solid().is_none() {
             return Err(SettingError::NoSweeps);
         }
-        aim(eye, center - eye, up).map(|pose| self.set_pose(pose, world))
+        self.set_pose(at.pose(), world);
+        Ok(())
     }
 
     fn attach(&mut self, world: &dyn CollisionWorld) {

@@ -39,6 +39,18 @@ pub(super) struct Tuning {
 }
 
 impl DriveProfile {
+    /// All of them, the oldest first.
+    pub const ALL: &[Self] = &[Self::Osg2, Self::Osg3, Self::Solid];
+
+    /// Its name in lower case, as the `osgish` command takes it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Osg2 => "osg2",
+            Self::Osg3 => "osg3",
+            Self::Solid => "solid",
+        }
+    }
+
     pub(super) fn tuning(self, height: f64, model_scale: Option<f64>) -> Tuning {
         match self {
             Self::Osg2 => {

@@ -28,6 +28,13 @@ pub trait CollisionWorld {
         self.bounding_sphere().map(|sphere| sphere.cube())
     }
 
+    /// The box around the corners of every drawable's own, active or not, which a flight's home
+    /// goes by; the [bounding box](Self::bounding_box) unless overridden.
+    #[doc(alias = "ComputeBoundsVisitor")]
+    fn drawables_box(&self) -> Option<BoundingBox> {
+        self.bounding_box()
+    }
+
     /// Which way is up at a point; +z unless overridden.
     #[doc(alias = "getUpVector")]
     fn up_at(&self, _point: Point3<f64>) -> Unit<Vector3<f64>> {

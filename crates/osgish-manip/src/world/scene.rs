@@ -1,7 +1,7 @@
 //! A query is a world, and a scene is that of a query with no options.
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
-use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene};
+use osgish_core::{BoundingBox, BoundingSphere, Flow, NodeRef, Scene, Traversal, TraversalMode};
 use osgish_intersect::{Capsule, LineSegment, Query, Touch};
 
 use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint};
@@ -19,6 +19,17 @@ impl CollisionWorld for Query<'_> {
 
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.scene().root_node().bounding_box()
+    }
+
+    fn drawables_box(&self) -> Option<BoundingBox> {
+        let mut all = None;
+        (self.scene()).visit(Traversal::new(TraversalMode::AllChildren), |visit| {
+            let own = visit.node().geometry().and_then(|it| it.bounding_box());
+            let own = own.and_then(|own| own.transformed(&visit.matrix()));
+            all = own.into_iter().chain(all).reduce(BoundingBox::union);
+            Flow::Continue
+        });
+        all
     }
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
@@ -74,6 +85,10 @@ impl CollisionWorld for Scene {
 
     fn bounding_box(&self) -> Option<BoundingBox> {
         Query::new(self).bounding_box()
+    }
+
+    fn drawables_box(&self) -> Option<BoundingBox> {
+        Query::new(self).drawables_box()
     }
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {

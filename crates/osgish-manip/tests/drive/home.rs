@@ -32,9 +32,8 @@ fn home_follows_the_world_unless_it_is_fixed_and_clears_speed_and_pitch() {
     let mut rig = Rig::at(Osg3, &low, [0.0, 0.0, 1.5]);
     rig.send(EventKind::KeyDown(Key::Up));
     rig.travel(1.0);
-    rig.drive
-        .set_home([1.0, 2.0, 3.0].into(), [9.0, 2.0, 3.0].into(), Vector3::z())
-        .unwrap();
+    let home = Placement::new([1.0, 2.0, 3.0], [9.0, 2.0, 3.0], Vector3::z());
+    rig.drive.set_home(home.ok());
     rig.drive.home(&high);
     assert_near(rig.eye(), [1.0, 2.0, 3.0]);
     assert_near(rig.forward(), [1.0, 0.0, 0.0]);
@@ -42,7 +41,7 @@ fn home_follows_the_world_unless_it_is_fixed_and_clears_speed_and_pitch() {
         (rig.drive.speed(), rig.drive.last_step().contact()),
         (0.0, Contact::Idle)
     );
-    rig.drive.clear_home();
+    rig.drive.set_home(None);
     rig.drive.home(&high);
     assert_near(rig.eye(), [0.0, 0.0, 8.5]);
     assert_near(
@@ -94,7 +93,7 @@ fn on_a_globe_up_is_the_ellipsoids_unless_the_query_says_otherwise() {
 
 #[test]
 fn bad_settings_are_refused_and_change_nothing() {
-    let (scene, mut drive) = (Scene::new(), DriveManipulator::default());
+    let mut drive = DriveManipulator::default();
     for height in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         assert!(matches!(
             drive.set_height(height),
@@ -102,11 +101,7 @@ fn bad_settings_are_refused_and_change_nothing() {
         ));
     }
     for center in [[0.0; 3], [0.0, 0.0, 9.0], [f64::NAN; 3]] {
-        assert!(
-            drive
-                .place(Point3::origin(), center.into(), Vector3::z(), &scene)
-                .is_err()
-        );
+        assert!(Placement::new([0.0; 3], center, Vector3::z()).is_err());
     }
     assert_eq!((drive.height(), drive.pose()), (1.5, Isometry3::identity()));
 }

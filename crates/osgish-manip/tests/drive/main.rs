@@ -72,7 +72,10 @@ impl<'a> Rig<'a> {
         let mut rig = Self::at_home(profile, world);
         let eye = Point3::from(eye);
         rig.drive
-            .place(eye, eye + Vector3::y(), Vector3::z(), world)
+            .place(
+                &Placement::new(eye, eye + Vector3::y(), Vector3::z()).unwrap(),
+                world,
+            )
             .unwrap();
         rig.frame(0.0);
         rig

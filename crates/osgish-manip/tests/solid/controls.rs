@@ -18,7 +18,10 @@ impl<'a> Rig<'a> {
             Point3::new(0.0, 0.0, 1.5),
         );
         drive
-            .place(eye, eye + Vector3::from(forward), Vector3::z(), scene)
+            .place(
+                &Placement::new(eye, eye + Vector3::from(forward), Vector3::z()).unwrap(),
+                scene,
+            )
             .unwrap();
         Self {
             drive,
@@ -159,15 +162,16 @@ fn the_view_stays_level_over_a_slope_and_after_any_pose() {
     let eye = Point3::new(0.0, 0.0, 1.5);
     rig.drive
         .place(
-            eye,
-            Point3::new(0.0, 2.0, 0.0),
-            Vector3::new(1.0, 0.0, 1.0),
+            &Placement::new(eye, Point3::new(0.0, 2.0, 0.0), Vector3::new(1.0, 0.0, 1.0)).unwrap(),
             &scene,
         )
         .unwrap();
     assert_near((rig.drive.pose() * Vector3::y()).into(), [0.0, 0.6, 0.8]);
     rig.drive
-        .place(eye, Point3::origin(), Vector3::x(), &scene)
+        .place(
+            &Placement::new(eye, Point3::origin(), Vector3::x()).unwrap(),
+            &scene,
+        )
         .unwrap();
     assert!((rig.drive.pose() * Vector3::y()).x > 0.999);
 }

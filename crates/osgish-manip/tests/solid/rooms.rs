@@ -55,7 +55,10 @@ fn random_driving_in_random_rooms_crosses_no_triangle() {
         let eye = Point3::from(shift) + Vector3::z() * 3.0;
         let mut drive = DriveManipulator::new(DriveProfile::Solid);
         drive
-            .place(eye, eye + Vector3::y(), Vector3::z(), &scene)
+            .place(
+                &Placement::new(eye, eye + Vector3::y(), Vector3::z()).unwrap(),
+                &scene,
+            )
             .unwrap();
         wander(&mut drive, &scene, 30.0, &mut random, &mut tally);
         assert!(

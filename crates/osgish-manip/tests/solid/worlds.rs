@@ -195,9 +195,7 @@ fn a_world_of_rays_alone_is_refused_plainly() {
     let (mut drive, mut input) = (DriveManipulator::new(DriveProfile::Solid), Input::default());
     let (rays, pose) = (Lift::default(), drive.pose());
     let refusal = drive.place(
-        Point3::origin(),
-        Point3::new(0.0, 1.0, 0.0),
-        Vector3::z(),
+        &Placement::new(Point3::origin(), Point3::new(0.0, 1.0, 0.0), Vector3::z()).unwrap(),
         &rays,
     );
     assert!(refusal.unwrap_err().to_string().contains("only casts rays"));

@@ -1,9 +1,11 @@
 use std::f64::consts::TAU;
 
+use super::finish::paint;
 use crate::{Geometry, Group, Node, Scene};
 
 const CELLS: u32 = 200;
 const CELL_SIZE: f64 = 2.0;
+const GRASS: [f64; 3] = [0.5, 0.68, 0.36];
 
 /// Each wave's length, height, heading and phase.
 const WAVES: [[f64; 4]; 4] = [
@@ -28,7 +30,8 @@ pub fn hills() -> Scene {
             [south_west, north_west + 1, north_west],
         ]
     });
-    let mut scene = Scene::with_root(Node::new(Group::new()).with_name("hills"));
+    let root = Node::new(Group::new()).with_name("hills");
+    let mut scene = Scene::with_root(root.with_material(paint(GRASS)));
     let ground = Geometry::new(vertices, triangles).expect("a grid is sound");
     scene
         .add(scene.root(), ground)

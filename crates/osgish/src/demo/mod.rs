@@ -2,6 +2,7 @@
 //!
 //! They are for trying things out, and their details may change from one version to the next.
 
+mod finish;
 mod hills;
 mod tour;
 mod town;

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use crate::{Geometry, Group, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform};
+use super::finish::{TEXTURE_METRES, asphalt, facade, paint, paving};
+use crate::{Geometry, Group, Material, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform};
 
 type Span = Range<f64>;
 
@@ -14,6 +15,25 @@ const STOREY_HEIGHT: f64 = 3.0;
 const WALL: f64 = 0.2;
 const STAIRS: u32 = 17;
 const STAIR_DEPTH: f64 = 0.28;
+
+const TOWERS: [(f64, [f64; 3]); 3] = [
+    (9.0, [0.87, 0.56, 0.44]),
+    (15.0, [0.95, 0.85, 0.64]),
+    (24.0, [0.76, 0.85, 0.92]),
+];
+const STREET: [f64; 3] = [0.47, 0.48, 0.51];
+const STONE: [f64; 3] = [0.82, 0.8, 0.76];
+const BRIDGE: [f64; 3] = [0.8, 0.66, 0.5];
+const PLASTER: [f64; 3] = [0.97, 0.95, 0.9];
+const TILES: [f64; 3] = [0.72, 0.28, 0.22];
+const WOOD: [f64; 3] = [0.74, 0.55, 0.34];
+
+/// What the top of a solid shows of its texture.
+#[derive(Clone, Copy, PartialEq)]
+enum Top {
+    Textured,
+    Bare,
+}
 
 /// A town 160 m square, with streets between blocks of towers.
 ///
@@ -33,21 +53,26 @@ pub fn town() -> Scene {
 fn add_streets(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
     let corners = [[-80.0, -80.0], [80.0, -80.0], [80.0, 80.0], [-80.0, 80.0]];
     let ground = Geometry::builder(corners.map(|[x, y]| [x, y, 0.0]));
-    add(
-        scene,
-        town,
-        "streets",
-        ground.with_primitives(PrimitiveMode::Quads, 0..4).build()?,
-    )
+    let ground = ground.with_uvs(corners.map(|it| it.map(|along| along / TEXTURE_METRES)));
+    let ground = ground.with_primitives(PrimitiveMode::Quads, 0..4).build()?;
+    let material = paint(STREET).with_texture(asphalt());
+    scene
+        .add(town, part("streets", ground, &material))
+        .map(drop)
 }
 
 /// Every block has a tower, and there are three shapes of tower for them to share.
 fn add_blocks(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
-    let mut towers = Vec::new();
-    for height in [9.0, 15.0, 24.0] {
-        let tower = cuboid(-7.0..7.0, -8.0..8.0, KERB_HEIGHT..height)?;
-        towers.push(scene.insert(Node::new(tower).with_name("tower")));
+    let (mut towers, windows) = (Vec::new(), facade());
+    for (height, color) in TOWERS {
+        let tower = slab(-7.0..7.0, -8.0..8.0, KERB_HEIGHT, [height; 2], Top::Bare)?;
+        towers.push(scene.insert(part(
+            "tower",
+            tower,
+            &paint(color).with_texture(windows.clone()),
+        )));
     }
+    let stone = paint(STONE).with_texture(paving());
     let blocks = BLOCKS_Y
         .iter()
         .flat_map(|y| BLOCKS_X.iter().map(move |x| (x, y)));
@@ -58,12 +83,8 @@ fn add_blocks(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
             town,
             Node::new(middle).with_name(format!("block {}", index + 1)),
         )?;
-        add(
-            scene,
-            block,
-            "pavement",
-            cuboid(-half_x..half_x, -half_y..half_y, 0.0..KERB_HEIGHT)?,
-        )?;
+        let pavement = cuboid(-half_x..half_x, -half_y..half_y, 0.0..KERB_HEIGHT)?;
+        scene.add(block, part("pavement", pavement, &stone))?;
         scene.link(block, towers[index % towers.len()])?;
     }
     Ok(())
@@ -71,24 +92,17 @@ fn add_blocks(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
 
 fn add_bridge(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
     let (road, top) = (-4.0..4.0, BRIDGE_HEIGHT);
-    add(
-        scene,
-        town,
-        "ramp",
-        slab(road.clone(), 6.0..22.0, 0.0, [0.0, top])?,
-    )?;
-    add(
-        scene,
-        town,
-        "bridge",
-        cuboid(road.clone(), 22.0..32.0, top - 0.5..top)?,
-    )?;
-    add(
-        scene,
-        town,
-        "ramp",
-        slab(road, 32.0..48.0, 0.0, [top, 0.0])?,
-    )
+    let parts = [
+        ("ramp", 6.0..22.0, 0.0, [0.0, top]),
+        ("bridge", 22.0..32.0, top - 0.5, [top, top]),
+        ("ramp", 32.0..48.0, 0.0, [top, 0.0]),
+    ];
+    let material = paint(BRIDGE).with_texture(paving());
+    for (name, y, bottom, tops) in parts {
+        let shape = slab(road.clone(), y, bottom, tops, Top::Textured)?;
+        scene.add(town, part(name, shape, &material))?;
+    }
+    Ok(())
 }
 
 /// Its origin is the middle of the doorway, and the stairs go up straight behind that.
@@ -117,34 +131,35 @@ fn add_house(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
         ("landing", -0.8..0.8, stairs.end..11.0, floor - WALL..floor),
     ];
     for (name, x, y, z) in parts {
-        add(scene, house, name, cuboid(x, y, z)?)?;
+        let color = match name {
+            "wall" | "lintel" => PLASTER,
+            "roof" => TILES,
+            _ => WOOD,
+        };
+        scene.add(house, part(name, cuboid(x, y, z)?, &paint(color)))?;
     }
     for stair in (0..STAIRS).map(f64::from) {
         let front = stairs.start + stair * STAIR_DEPTH;
         let tread = (stair + 1.0) * floor / f64::from(STAIRS);
-        add(
-            scene,
-            house,
-            "stair",
-            cuboid(-0.8..0.8, front..front + STAIR_DEPTH, 0.0..tread)?,
-        )?;
+        let shape = cuboid(-0.8..0.8, front..front + STAIR_DEPTH, 0.0..tread)?;
+        scene.add(house, part("stair", shape, &paint(WOOD)))?;
     }
     Ok(())
 }
 
-fn add(scene: &mut Scene, parent: NodeId, name: &str, shape: Geometry) -> Result<(), SceneError> {
-    scene
-        .add(parent, Node::new(shape).with_name(name))
-        .map(drop)
+fn part(name: &str, shape: Geometry, material: &Material) -> Node {
+    Node::new(shape)
+        .with_name(name)
+        .with_material(material.clone())
 }
 
 fn cuboid(x: Span, y: Span, z: Span) -> Result<Geometry, SceneError> {
-    slab(x, y, z.start, [z.end; 2])
+    slab(x, y, z.start, [z.end; 2], Top::Textured)
 }
 
 /// A solid with a level bottom, and a top that may slope from its south side to its north.
-fn slab(x: Span, y: Span, bottom: f64, tops: [f64; 2]) -> Result<Geometry, SceneError> {
-    const SIDES: [[u32; 4]; 6] = [
+fn slab(x: Span, y: Span, bottom: f64, tops: [f64; 2], top: Top) -> Result<Geometry, SceneError> {
+    const SIDES: [[usize; 4]; 6] = [
         [0, 2, 3, 1],
         [4, 5, 7, 6],
         [0, 1, 5, 4],
@@ -152,7 +167,7 @@ fn slab(x: Span, y: Span, bottom: f64, tops: [f64; 2]) -> Result<Geometry, Scene
         [0, 4, 6, 2],
         [1, 3, 7, 5],
     ];
-    let corners = (0..8).map(|corner| {
+    let corners = SIDES.as_flattened().iter().map(|corner| {
         let (east, north, up) = (corner & 1, corner >> 1 & 1, corner >> 2);
         [
             [x.start, x.end][east],
@@ -160,8 +175,20 @@ fn slab(x: Span, y: Span, bottom: f64, tops: [f64; 2]) -> Result<Geometry, Scene
             [bottom, tops[north]][up],
         ]
     });
-    let solid = Geometry::builder(corners);
-    Ok(solid
-        .with_primitives(PrimitiveMode::Quads, SIDES.into_iter().flatten())
-        .build()?)
+    // A whole number of windows fits each wall.
+    let along = |at: f64, span: &Span| {
+        let length = span.end - span.start;
+        (at - span.start) / length * (length / TEXTURE_METRES).round().max(1.0)
+    };
+    let uvs = corners
+        .clone()
+        .enumerate()
+        .map(|(index, [east, north, up])| match index / 4 {
+            0 | 1 if top == Top::Bare => [0.0; 2],
+            0 | 1 => [along(east, &x), along(north, &y)],
+            2 | 3 => [along(east, &x), up / TEXTURE_METRES],
+            _ => [along(north, &y), up / TEXTURE_METRES],
+        });
+    let solid = Geometry::builder(corners).with_uvs(uvs);
+    Ok(solid.with_primitives(PrimitiveMode::Quads, 0..24).build()?)
 }

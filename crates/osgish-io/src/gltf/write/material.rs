@@ -29,6 +29,7 @@ impl Writer<'_> {
         {
             surface["baseColorTexture"] = json!({ "index": index });
         }
+        self.export.warn_of_mapping(material);
         match material.alpha() {
             Some(Alpha::Blend) => item["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutout(cutoff)) => {

@@ -106,6 +106,7 @@ impl Materials {
 }
 
 fn warn_of_losses(material: &Material, export: &mut Export) {
+    export.warn_of_mapping(material);
     if material.lighting() == Some(Lighting::Unlit) {
         export.warn("unlit materials become lit");
     }

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use osgish_core::{Alpha, Lighting, Material, NodeRef, Texture};
+use osgish_core::{Alpha, Lighting, Mapping, Material, NodeRef, Texture};
 
 use super::pen::Named;
 use super::{Shared, Writer};
@@ -15,6 +15,10 @@ const CALLBACKS: &str = "UpdateCallback EventCallback";
 const ON: Named = Named("ON", 1);
 const OFF: Named = Named("OFF", 0);
 const GL_TEXTURE_2D: Named = Named("GL_TEXTURE_2D", 0x0DE1);
+const GL_TEXTURE_GEN: [Named; 2] = [
+    Named("GL_TEXTURE_GEN_S", 0x0C60),
+    Named("GL_TEXTURE_GEN_T", 0x0C61),
+];
 const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 impl Writer<'_> {
@@ -22,7 +26,7 @@ impl Writer<'_> {
         self.object("osg::StateSet", None, |it| {
             it.modes(material);
             it.attributes(material, node);
-            it.texture_unit(material.texture());
+            it.texture_unit(material);
             let blends = material.alpha() == Some(Alpha::Blend);
             // What lets light through is drawn last, from back to front.
             (it.pen.absent("UniformList"))
@@ -115,28 +119,36 @@ impl Writer<'_> {
         self.pen.absent("Shininess");
     }
 
-    fn texture_unit(&mut self, texture: Option<&Texture>) {
-        let Some(texture) = texture else {
+    fn texture_unit(&mut self, material: &Material) {
+        let (texture, mapping) = (material.texture(), material.mapping());
+        let is_sphere = mapping == Some(Mapping::Sphere);
+        if texture.is_none() && !is_sphere {
             self.pen.absent("TextureModeList TextureAttributeList");
             return;
-        };
+        }
+        let generates =
+            mapping.map(|_| GL_TEXTURE_GEN.map(|it| [it, if is_sphere { ON } else { OFF }]));
+        let modes = generates.into_iter().flatten();
+        let modes = Vec::from_iter(modes.chain(texture.map(|_| [GL_TEXTURE_2D, ON])));
         (self.pen.present("TextureModeList").put(1_u32).open(Block))
             .line()
             .word("Data")
-            .list(Block, [[GL_TEXTURE_2D, ON]].into_iter())
+            .list(Block, modes.into_iter())
             .close();
-        (self
-            .pen
-            .present("TextureAttributeList")
-            .put(1_u32)
-            .open(Block))
-        .field("Data", 1_u32)
-        .open(Block);
-        self.attribute(
-            "osg::Texture2D",
-            Some(Shared::Texture(texture.clone())),
-            |it| it.texture(texture),
-        );
+        let units = self.pen.present("TextureAttributeList").put(1_u32);
+        (units.open(Block))
+            .field("Data", u32::from(texture.is_some()) + u32::from(is_sphere))
+            .open(Block);
+        if let Some(texture) = texture {
+            let shared = Shared::Texture(texture.clone());
+            self.attribute("osg::Texture2D", Some(shared), |it| it.texture(texture));
+        }
+        if is_sphere {
+            self.attribute("osg::TexGen", None, |it| {
+                (it.pen.field("Mode", Named("SPHERE_MAP", 0x2402)))
+                    .absent("PlaneS PlaneT PlaneR PlaneQ");
+            });
+        }
         self.pen.close().close();
     }
 

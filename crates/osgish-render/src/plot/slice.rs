@@ -4,9 +4,10 @@ use osgish_intersect::{Corner, Slice};
 use osgish_io::WriteError;
 use plotters::prelude::*;
 
-use crate::axis::{Axis, written};
-use crate::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM};
-use crate::file;
+use super::axis::Axis;
+use super::figure::{Drawn, Figure, GROUND, Picture, Plot, SURFACE, Symbol, ZOOM};
+use super::page;
+use crate::image::{has_extension, save, unsupported};
 
 const WIDTH: i32 = 900 * ZOOM;
 const HEIGHT: i32 = 380 * ZOOM;
@@ -16,8 +17,6 @@ const HEADROOM: f64 = 0.1;
 /// Level ground is drawn as if its relief were this share of its length.
 const LEAST_RELIEF: f64 = 1e-4;
 
-const GROUND: RGBColor = RGBColor(222, 200, 160);
-const SURFACE: RGBColor = RGBColor(92, 62, 28);
 const GAP: RGBColor = RGBColor(205, 218, 232);
 const MISSING: RGBColor = RGBColor(204, 121, 167);
 
@@ -37,11 +36,11 @@ const MISSING: RGBColor = RGBColor(204, 121, 167);
 /// If the extension is another or the file cannot be written. One that was there is then left as it was.
 pub fn plot_slice(slice: &Slice, path: impl AsRef<Path>) -> Result<(), WriteError> {
     let bytes = match path.as_ref() {
-        path if file::has_extension(path, "png") => file::png(&Profile::new(slice)),
-        path if file::has_extension(path, "svg") => file::svg(&Profile::new(slice)),
-        _ => file::unsupported("a slice is drawn only as .png or .svg"),
+        path if has_extension(path, "png") => page::png(&[Profile::new(slice)]),
+        path if has_extension(path, "svg") => page::svg(&[Profile::new(slice)]),
+        _ => unsupported("a slice is drawn only as .png or .svg"),
     };
-    file::save(path.as_ref(), bytes)
+    save(path.as_ref(), bytes)
 }
 
 struct Profile {
@@ -68,7 +67,6 @@ impl Profile {
         let room = HEADROOM * (high - low).max(LEAST_RELIEF * slice.length());
         let x = Axis::new("distance", 0.0..slice.length(), WIDTH, 90 * ZOOM);
         let y = Axis::new("height", low - room..high + room, HEIGHT, 40 * ZOOM);
-        let exaggeration = (x.span / f64::from(WIDTH)) / (y.span / f64::from(HEIGHT));
 
         let kinds = [
             (GROUND, "ground", grounds.len()),
@@ -77,18 +75,7 @@ impl Profile {
         ];
         let legend = (kinds.into_iter().filter(|&(.., count)| count > 0))
             .map(|(color, meaning, _)| (Symbol::Patch(color), meaning.into()));
-        let figure = Figure {
-            title: "Profile".into(),
-            x,
-            y,
-            legend: legend.collect(),
-            unit_length: 1.0,
-            unit: "scene units",
-            notes: vec![
-                "vertical exaggeration".into(),
-                format!("× {}", written(exaggeration, exaggeration / 10.0)),
-            ],
-        };
+        let figure = Figure::of_heights("Profile".into(), x, y, legend.collect());
         Self {
             figure,
             grounds,

@@ -6,10 +6,11 @@ use osgish_intersect::{Viewshed, Visibility};
 use osgish_io::WriteError;
 use plotters::prelude::*;
 
-use crate::axis::Axis;
-use crate::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
-use crate::file;
-use crate::relief::Relief;
+use super::axis::Axis;
+use super::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
+use super::page;
+use super::relief::Relief;
+use crate::image::{has_extension, save, unsupported};
 
 const LONGEST_SIDE: f64 = 900.0;
 /// That leaves room for the title and the legend.
@@ -38,10 +39,10 @@ pub fn plot_viewshed(
     path: impl AsRef<Path>,
 ) -> Result<(), WriteError> {
     let bytes = match path.as_ref() {
-        path if file::has_extension(path, "png") => file::png(&Map::new(viewshed, scene)),
-        _ => file::unsupported("a viewshed is drawn only as .png"),
+        path if has_extension(path, "png") => page::png(&[Map::new(viewshed, scene)]),
+        _ => unsupported("a viewshed is drawn only as .png"),
     };
-    file::save(path.as_ref(), bytes)
+    save(path.as_ref(), bytes)
 }
 
 struct Map<'a> {

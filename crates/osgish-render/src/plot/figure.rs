@@ -1,25 +1,25 @@
 //! What is around every picture: a title, axes, a legend and a scale bar.
 
-use std::io;
-
+use image::RgbImage;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::register_font;
 
-use crate::axis::{Axis, round_lengths, written};
+use super::axis::{Axis, round_lengths, written};
 
 /// All is drawn so many times too large and then shrunk, since plotters does not smooth its edges.
 pub(crate) const ZOOM: i32 = 2;
 
 pub(crate) const INK: RGBColor = RGBColor(20, 20, 20);
+pub(crate) const GROUND: RGBColor = RGBColor(222, 200, 160);
+pub(crate) const SURFACE: RGBColor = RGBColor(92, 62, 28);
 
 /// An SVG file only names its font, so this has one to fall back on.
-const FONT: &str = "Ubuntu, sans-serif";
+pub(crate) const FONT: &str = "Ubuntu, sans-serif";
 const FONT_SIZE: i32 = 19 * ZOOM;
 const TITLE_SIZE: i32 = 24 * ZOOM;
 const DIGIT_WIDTH: i32 = 10 * ZOOM;
 const LINE: i32 = 28 * ZOOM;
-const MARGIN: i32 = 2 * LINE;
+pub(crate) const MARGIN: i32 = 2 * LINE;
 const LEGEND_WIDTH: i32 = 250 * ZOOM;
 const LONGEST_BAR: i32 = 180 * ZOOM;
 
@@ -30,6 +30,11 @@ pub(crate) type Plot<B> = DrawingArea<B, Cartesian2d<Axis, Axis>>;
 
 pub(crate) trait Picture {
     fn figure(&self) -> &Figure;
+
+    /// What fills the plot, under its grid.
+    fn backdrop(&self) -> Option<&RgbImage> {
+        None
+    }
 
     fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B>;
 }
@@ -52,40 +57,63 @@ pub(crate) enum Symbol {
     Patch(RGBColor),
     Hatch(RGBColor),
     Observer,
-}
-
-pub(crate) fn draw<B: DrawingBackend>(picture: &impl Picture, backend: B) -> io::Result<()> {
-    let font = register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT);
-    assert!(font.is_ok(), "the built-in font is sound");
-    let drawn = (picture.figure()).draw(&backend.into_drawing_area(), picture);
-    drawn.map_err(|error| io::Error::other(error.to_string()))
+    /// With its width in pixels.
+    Line(RGBColor, i32),
+    Dot,
 }
 
 impl Figure {
-    pub(crate) fn size(&self) -> (u32, u32) {
-        let width = self.left() + self.x.pixels + LEGEND_WIDTH;
-        (width as u32, (self.y.pixels + 2 * MARGIN + LINE) as u32)
+    /// Of heights over distances, with a note of how much they are stretched.
+    pub(crate) fn of_heights(
+        title: String,
+        x: Axis,
+        y: Axis,
+        legend: Vec<(Symbol, String)>,
+    ) -> Self {
+        let stretch = (x.span / f64::from(x.pixels)) / (y.span / f64::from(y.pixels));
+        let notes = match written(stretch, stretch / 10.0) {
+            stretch if stretch.parse() == Ok(1.0) => Vec::new(),
+            stretch => vec!["vertical exaggeration".into(), format!("× {stretch}")],
+        };
+        Self {
+            title,
+            x,
+            y,
+            legend,
+            unit_length: 1.0,
+            unit: "scene units",
+            notes,
+        }
+    }
+
+    /// Without the room for the y axis.
+    pub(crate) fn size(&self) -> (i32, i32) {
+        let beside = (self.legend.len() + self.notes.len() + 1) as i32 * LINE;
+        (
+            self.x.pixels + LEGEND_WIDTH,
+            self.y.pixels.max(beside) + 2 * MARGIN + LINE,
+        )
     }
 
     /// The room for the y axis.
-    fn left(&self) -> i32 {
+    pub(crate) fn left(&self) -> i32 {
         MARGIN + DIGIT_WIDTH * self.y.label_len() as i32
     }
 
-    fn draw<B: DrawingBackend>(
+    pub(crate) fn draw<B: DrawingBackend>(
         &self,
         page: &DrawingArea<B, Shift>,
+        left: i32,
         picture: &impl Picture,
     ) -> Drawn<B> {
-        page.fill(&WHITE)?;
-        write(page, &self.title, TITLE_SIZE, (self.left(), LINE))?;
+        write(page, &self.title, TITLE_SIZE, (left, LINE))?;
         let mut chart = ChartBuilder::on(page)
             .margin_top(MARGIN)
             .margin_right(LEGEND_WIDTH)
-            .margin_bottom(LINE / 2)
+            .margin_bottom(self.size().1 - self.y.pixels - 2 * MARGIN - LINE / 2)
             .margin_left(LINE / 2)
             .x_label_area_size(MARGIN + LINE / 2)
-            .y_label_area_size(self.left() - LINE / 2)
+            .y_label_area_size(left - LINE / 2)
             .build_cartesian_2d(self.x, self.y)?;
         (chart.configure_mesh())
             .x_desc(self.x.name)
@@ -98,7 +126,7 @@ impl Figure {
             .draw()?;
         picture.paint(chart.plotting_area())?;
 
-        let left = self.left() + self.x.pixels + LINE;
+        let left = left + self.x.pixels + LINE;
         let mut lines = (0..).map(|line| (left, MARGIN + LINE / 2 + line * LINE));
         for ((symbol, meaning), (x, y)) in self.legend.iter().zip(&mut lines) {
             symbol.draw(page, (x + LINE / 3, y))?;
@@ -106,8 +134,7 @@ impl Figure {
         }
         self.draw_scale_bar(page, lines.nth(1).expect("there is no end of them"))?;
         let mut notes = self.notes.iter().zip(lines.skip(2));
-        notes.try_for_each(|(note, at)| write(page, note, FONT_SIZE, at))?;
-        page.present()
+        notes.try_for_each(|(note, at)| write(page, note, FONT_SIZE, at))
     }
 
     fn draw_scale_bar<B: DrawingBackend>(
@@ -149,6 +176,12 @@ impl Symbol {
                 area.draw(&Rectangle::new(corners, color.filled()))?;
                 area.draw(&Rectangle::new(corners, INK))
             }
+            Self::Line(color, width) => {
+                let half = width * ZOOM / 2;
+                let corners = [(x - REACH, y - half), (x + REACH, y + half)];
+                area.draw(&Rectangle::new(corners, color.filled()))
+            }
+            Self::Dot => area.draw(&Circle::new((x, y), 3 * ZOOM, INK.filled())),
             Self::Observer => {
                 [(9, INK), (7, WHITE), (4, INK)]
                     .iter()

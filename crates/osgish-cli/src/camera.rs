@@ -1,0 +1,55 @@
+//! The flags that place a camera and give it a lens.
+
+use clap::Args;
+use osgish::render::Lens;
+use osgish::{Placement, Point3, Unit, Vector3};
+
+use crate::arguments::parse_point;
+use crate::failure::Result;
+
+#[derive(Args)]
+pub(crate) struct CameraFlags {
+    /// Put the eye here
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "look")]
+    eye: Option<Point3<f64>>,
+
+    /// The point that the eye looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
+    look: Option<Point3<f64>>,
+
+    /// The eye's up vector [default: the local up]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
+    up: Option<Point3<f64>>,
+
+    /// The angle from the picture's bottom to its top [default: 45]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    fov: Option<f64>,
+
+    /// The picture's width and height in pixels [default: 1280x720, and 480x270 for a film]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<[u32; 2]>,
+}
+
+impl CameraFlags {
+    pub(crate) fn placement(
+        &self,
+        up_at: impl Fn(Point3<f64>) -> Unit<Vector3<f64>>,
+    ) -> Result<Option<Placement>> {
+        let place =
+            |(eye, look)| Placement::new(eye, look, self.up.map_or(*up_at(eye), |up| up.coords));
+        Ok(self.eye.zip(self.look).map(place).transpose()?)
+    }
+
+    pub(crate) fn lens(&self, usual: Lens) -> Result<Lens> {
+        let lens = self.size.into_iter().try_fold(usual, Lens::with_size)?;
+        Ok(self.fov.into_iter().try_fold(lens, Lens::with_degrees)?)
+    }
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let size = || {
+        let (width, height) = text.split_once(['x', 'X', '×'])?;
+        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+    };
+    size().ok_or("expected a width and a height, such as 800x600")
+}

@@ -1,0 +1,53 @@
+use clap::Args;
+use osgish::LocalUp;
+use osgish::render::Lens;
+
+use crate::arguments::{Common, Work, ending_in};
+use crate::camera::CameraFlags;
+use crate::failure::Result;
+use crate::terminal;
+use crate::timing::{Timing, timed};
+
+#[derive(Args)]
+#[command(
+    mut_arg("output", |it| it.value_parser(ending_in(&["png"])).required(true).help("The picture, as .png")),
+    mut_arg("eye", |it| it.help("Put the eye here [default: where the whole scene fills the picture]")),
+    mut_arg("timing", |it| it.help("Print the times for loading and drawing on standard error")),
+)]
+pub(crate) struct Render {
+    #[command(flatten)]
+    common: Common,
+
+    #[command(flatten)]
+    camera: CameraFlags,
+
+    #[command(flatten)]
+    work: Work,
+}
+
+impl Render {
+    pub(crate) fn run(self) -> Result<()> {
+        self.common.check_files(None, [])?;
+        let lens = self.camera.lens(Lens::default())?;
+        self.work.start_threads()?;
+        let mut timing = Timing::default();
+        let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;
+        let camera = world.lend(|world| -> Result<_> {
+            let placement = self.camera.placement(|eye| world.up_at(eye))?;
+            Ok(lens.camera(
+                placement.unwrap_or_else(|| lens.overview(world)).pose(),
+                world,
+            ))
+        })?;
+
+        let (mut renderer, progress) = (world.renderer(), terminal::progress("drawing", None));
+        let image = timed(&mut timing.query, || renderer.render(&camera))?;
+        drop(progress);
+        terminal::warn_of_textures(renderer.take_warnings());
+        image.save(self.common.output())?;
+        if self.work.timing {
+            timing.report(&world);
+        }
+        Ok(())
+    }
+}

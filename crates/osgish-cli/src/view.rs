@@ -1,0 +1,160 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use clap::Args;
+use osgish::io::{EventWriter, read_events};
+use osgish::render::Lens;
+use osgish::{Command, Event, LocalUp, ManipulatorKind, Vector3};
+use osgish_viewer::Viewer;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::drive::{Flags, Log};
+use crate::failure::{Failure, Result};
+use crate::input::Input;
+use crate::output::Output;
+use crate::terminal;
+use crate::timing::{Timing, timed};
+
+#[derive(Args)]
+#[command(
+    mut_arg("scene", |it| it.required(false).default_value("demo:town")),
+    mut_arg("events", |it| it.help("Play these events first, as drive does")),
+    mut_arg("manipulator", |it| it.help("What moves the camera [default: drive in a demo or with --profile, and otherwise trackball]")),
+    mut_arg("local_up", |it| it.help("Which way is up [default: scene]")),
+    mut_arg("output", |it| it.help("Write the camera at each frame to this file, as drive does")),
+    mut_arg("eye", |it| it.help("Start with the eye here, and make that home")),
+)]
+pub(crate) struct View {
+    #[command(flatten)]
+    flags: Flags,
+
+    /// Save the input to this file, as events that drive replays to the same path
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+impl View {
+    pub(crate) fn run(self) -> Result<()> {
+        let (flags, common) = (&self.flags, &self.flags.common);
+        flags.check_files(self.record.as_ref())?;
+        let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
+        let read = |input: Input<'_>| {
+            let name = input.name.to_owned();
+            Ok(read_events(input.read_while("reading"), name).collect::<Result<Vec<_>, _>>()?)
+        };
+        let replay = (flags.events.as_deref())
+            .map(|it| Input::open(it).and_then(read))
+            .transpose()?;
+        let mut log = Log::create(flags, common.output.as_deref())?;
+        let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
+        let mut timing = Timing::default();
+        let mut world = timed(&mut timing.load, || common.open(LocalUp::Scene))?;
+        log.start(&world);
+
+        let start = world.lend(|world| flags.camera.placement(|eye| world.up_at(eye)))?;
+        let drives = common.source.demo().is_some() || flags.profile.is_some();
+        let manipulator = flags
+            .manipulator
+            .or(drives.then_some(ManipulatorKind::Drive));
+        let commands = [
+            flags.profile.map(Command::Profile),
+            manipulator.map(Command::Manipulator),
+            start.map(Command::Place),
+        ];
+        let commands = flags
+            .settings()
+            .map(Command::Set)
+            .chain(commands.into_iter().flatten());
+
+        let (mut scene, mut written) = (world.scene().clone(), Ok(()));
+        let viewer = Viewer::new(&mut scene).with_lens(lens);
+        let viewer = viewer.with_title(format!("{} - osgish", common.source.name()));
+        let viewer = commands.fold(viewer, Viewer::with_command);
+        let viewer = replay.into_iter().fold(viewer, Viewer::with_replay);
+        let viewer = world
+            .pager_mut()
+            .into_iter()
+            .fold(viewer, Viewer::with_pager);
+        let viewer = viewer.with_handler(|view| {
+            let recorded = recording
+                .as_mut()
+                .map_or(Ok(()), |it| it.write(view.event()));
+            if let Err(failure) = recorded.and(log.record(view.event(), view.pilot(), view.pager()))
+            {
+                written = Err(failure);
+                view.close();
+            }
+        });
+        let is_interrupted = interruption();
+        let shown = viewer.run(|view| {
+            report(view);
+            pilot.clone_from(view.pilot());
+            if is_interrupted.load(Relaxed) {
+                view.close();
+            }
+        });
+
+        written?;
+        // What was recorded before a failure is kept, unless there never was a window.
+        if shown.is_ok() || log.has_frames() {
+            recording.map_or(Ok(()), Recording::finish)?;
+            world.obey(&pilot);
+            log.finish(&world, timing)?;
+        }
+        Ok(shown?)
+    }
+}
+
+/// So that it can be copied.
+fn report(view: &mut osgish_viewer::View<'_>) {
+    terminal::warn_of_textures(view.take_warnings());
+    terminal::warn(
+        &view
+            .pager()
+            .map(|it| it.take_warnings())
+            .unwrap_or_default(),
+    );
+    if let Some(hit) = view.clicked() {
+        let names = hit
+            .path(view.scene())
+            .map(|it| Vec::from_iter(it.names(view.scene())).join("/"));
+        let written = |it: Vector3<f64>| format!("{},{},{}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
+        let (point, normal) = (
+            written(hit.world_point().coords),
+            written(*hit.world_normal()),
+        );
+        terminal::say(format_args!(
+            "picked point={point} normal={normal} path={}",
+            names.unwrap_or_default()
+        ));
+    }
+}
+
+/// Ctrl-C closes the window, so that the files are finished. A second one ends the program.
+fn interruption() -> Arc<AtomicBool> {
+    let flag = Arc::<AtomicBool>::default();
+    for signal in [SIGINT, SIGTERM] {
+        // Failing that, it ends the program as usual.
+        _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
+            .and_then(|_| signal_hook::flag::register(signal, flag.clone()));
+    }
+    flag
+}
+
+struct Recording(EventWriter<Output>, PathBuf);
+
+impl Recording {
+    fn create(file: &Path) -> Result<Self> {
+        let writer = EventWriter::new(Output::create(file)?).map_err(Failure::of(file))?;
+        Ok(Self(writer, file.into()))
+    }
+
+    fn write(&mut self, event: &Event) -> Result<()> {
+        self.0.write(event).map_err(Failure::of(&self.1))
+    }
+
+    fn finish(self) -> Result<()> {
+        self.0.finish().map_err(Failure::of(&self.1))?.finish()
+    }
+}

@@ -1,0 +1,151 @@
+//! One camera's draws as a scene of their own, in which levels are chosen and billboards turned.
+
+use nalgebra::{Matrix4, Point2, Point3, Vector3, Vector4};
+use osgish_core::{Camera, Draw, Node, Scene, Transform, Viewport};
+use osgish_core::{Lighting, NodeMask};
+use osgish_intersect::{Hit, LineSegment, Query};
+
+use super::surface::Surface;
+use super::{Daylight, Textures};
+use crate::look::Rgb;
+
+/// Of what throws no shadow. Its other bits are clear.
+const SHADOWLESS: NodeMask = NodeMask::from_bits_retain(1);
+
+/// A shadow's ray starts off the surface by this share of the distance from the eye…
+const CLEARANCE: f64 = 1e-5;
+/// …and by this of the coordinates, for their rounding.
+const ROUNDING: f64 = 1e-13;
+
+pub(super) struct Layer<'a> {
+    /// Each drawable's user data is its index among the surfaces.
+    scene: Scene,
+    surfaces: Vec<Surface<'a>>,
+    camera: &'a Camera,
+    rays: Rays,
+    daylight: &'a Daylight,
+    /// No ray from the eye or from a surface needs to be longer.
+    reach: f64,
+}
+
+impl<'a> Layer<'a> {
+    pub(super) fn new(draws: &'a [Draw], daylight: &'a Daylight, textures: &'a Textures) -> Self {
+        let surfaces = Vec::from_iter(draws.iter().map(|draw| Surface::new(draw, textures)));
+        let mut scene = Scene::new();
+        for (index, (draw, surface)) in draws.iter().zip(&surfaces).enumerate() {
+            // A painted sky must not put out the sun.
+            let is_backdrop = surface.paint.lighting == Lighting::Unlit && surface.is_opaque();
+            let mask = if is_backdrop {
+                SHADOWLESS
+            } else {
+                NodeMask::ALL
+            };
+            let drawable = Node::new(draw.geometry().clone()).with_mask(mask);
+            (scene.add(scene.root(), Transform::new(draw.matrix())))
+                .and_then(|place| scene.add(place, drawable.with_data(index)))
+                .expect("a group holds anything");
+        }
+        Query::new(&scene).prepare();
+        let camera = draws[0].camera();
+        let reach = scene.root_node().bounding_box().map_or(0.0, |bounds| {
+            (bounds.center() - camera.eye()).norm() + 3.0 * bounds.half_size().norm()
+        });
+        Self {
+            scene,
+            surfaces,
+            camera,
+            rays: Rays::new(camera),
+            daylight,
+            reach,
+        }
+    }
+
+    /// The colour at a place in the window, and the nearness of what hides all behind it.
+    pub(super) fn sample(&self, pixel: Point2<f64>, behind: Rgb) -> (Rgb, f64) {
+        let Some(ray) = self.rays.through(pixel, self.reach) else {
+            return (behind, 0.0);
+        };
+        let (query, to_eye) = (Query::new(&self.scene), (ray.start - ray.end).normalize());
+        let (mut color, mut clear) = (Rgb::zeros(), 1.0);
+        for hit in self.hits(query.nearest_hit(ray), || query.all_hits(ray)) {
+            let (own, opacity) = self.shade(&hit, to_eye);
+            color += own * (clear * opacity);
+            clear *= 1.0 - opacity;
+            if clear == 0.0 {
+                let window = self.camera.project(hit.world_point());
+                return (color, window.map_or(0.0, |it| 1.0 - it.z));
+            }
+        }
+        (color + behind * clear, 0.0)
+    }
+
+    fn shade(&self, hit: &Hit, to_eye: Vector3<f64>) -> (Rgb, f64) {
+        let surface = self.surface(hit);
+        let (normal, raised) = surface.shape(hit, to_eye);
+        let (color, opacity) = surface.color(hit, normal, to_eye);
+        if surface.paint.lighting == Lighting::Unlit || opacity == 0.0 {
+            return (color, opacity);
+        }
+        let sun = match normal.dot(&self.daylight.to_sun) > 0.0 {
+            true => self.sunshine(raised, normal),
+            false => 0.0,
+        };
+        let lit = color.component_mul(&self.daylight.light(normal, to_eye, sun));
+        (lit.inf(&Rgb::repeat(1.0)), opacity)
+    }
+
+    /// The share of the sun that reaches a point.
+    fn sunshine(&self, point: Point3<f64>, normal: Vector3<f64>) -> f64 {
+        let gap = CLEARANCE * (point - self.camera.eye()).norm() + ROUNDING * point.coords.amax();
+        let (start, to_sun) = (point + normal * gap, self.daylight.to_sun);
+        let ray = LineSegment::new(start, start + to_sun * self.reach);
+        let query = Query::new(&self.scene).with_mask(!SHADOWLESS);
+        let hits = self.hits(query.any_hit(ray), || query.all_hits(ray));
+        (hits.map(|hit| 1.0 - self.surface(&hit).color(&hit, -to_sun, -to_sun).1)).product()
+    }
+
+    /// The first hit alone, unless something may show through it.
+    fn hits(&self, first: Option<Hit>, all: impl Fn() -> Vec<Hit>) -> impl Iterator<Item = Hit> {
+        let (first, all) = match first {
+            Some(first) if !self.surface(&first).is_opaque() => (None, all()),
+            first => (first, Vec::new()),
+        };
+        first.into_iter().chain(all)
+    }
+
+    fn surface(&self, hit: &Hit) -> &Surface<'a> {
+        let node = self.scene.node(hit.drawable()).ok();
+        &self.surfaces[*node
+            .and_then(|it| it.data::<usize>())
+            .expect("each has its index")]
+    }
+}
+
+/// [`Camera::unproject`] with its matrices inverted beforehand.
+pub(super) struct Rays {
+    viewport: Viewport,
+    from_clip: Matrix4<f64>,
+    to_world: Matrix4<f64>,
+}
+
+impl Rays {
+    pub(super) fn new(camera: &Camera) -> Self {
+        Self {
+            viewport: camera.viewport(),
+            from_clip: camera.projection().try_inverse().unwrap_or_default(),
+            to_world: camera.view().try_inverse().unwrap_or_default(),
+        }
+    }
+
+    /// From the near plane to the far one or, if that is farther, to a length.
+    pub(super) fn through(&self, pixel: Point2<f64>, length: f64) -> Option<LineSegment> {
+        let share = (pixel - self.viewport.corner).component_div(&self.viewport.size);
+        let clip = |depth| Vector4::new(2.0 * share.x - 1.0, 2.0 * share.y - 1.0, depth, 1.0);
+        let [near, far] = [-1.0, 1.0].map(|depth| self.from_clip * clip(depth));
+        // The far one may be at infinity, where its last number is 0.
+        let toward = (self.to_world).transform_vector(&(far.xyz() - near.xyz() * (far.w / near.w)));
+        let start = self.to_world.transform_point(&(near.xyz() / near.w).into());
+        let span = toward * (length / toward.norm()).min(far.w.abs().recip());
+        (share.min() >= 0.0 && share.max() <= 1.0).then(|| LineSegment::new(start, start + span))
+    }
+}

@@ -1,0 +1,104 @@
+//! The ray caster. This file spreads samples over the pixels, `layer.rs` follows one through what
+//! was culled, `surface.rs` says what it finds, and `strokes.rs` adds the lines and points that no ray hits.
+
+mod daylight;
+mod layer;
+mod strokes;
+mod surface;
+mod textures;
+
+use image::RgbImage;
+use nalgebra::{Point2, Vector2};
+use osgish_core::{Camera, Draw};
+use rayon::prelude::*;
+
+pub(crate) use daylight::Daylight;
+use layer::{Layer, Rays};
+pub(crate) use textures::Textures;
+
+use crate::look::{Rgb, layers};
+
+/// Where in a pixel, in sixteenths. No two share a row or a column, and the first four are spread out too.
+#[rustfmt::skip]
+const SAMPLES: [[u8; 2]; 16] = [
+    [6, 2], [14, 6], [2, 10], [10, 14],
+    [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9], [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
+];
+const FIRST_SAMPLES: usize = 4;
+/// If the first samples differ by more than this, the rest are taken too.
+const CONTRAST: f64 = 0.06;
+
+#[derive(Clone, Copy)]
+struct Pixel {
+    color: [u8; 3],
+    /// Of the farthest surface in it: from 1 at the near plane to 0 at the far one.
+    nearness: f32,
+}
+
+pub(crate) fn picture(
+    draws: &[Draw],
+    camera: &Camera,
+    [width, height]: [u32; 2],
+    daylight: &Daylight,
+    textures: &mut Textures,
+) -> RgbImage {
+    textures.decode(draws);
+    let corner = camera.viewport().corner;
+    let corner_of = |index: usize| {
+        let (column, row) = (index as u32 % width, index as u32 / width);
+        corner + Vector2::new(column, height - 1 - row).cast()
+    };
+    let rays = Rays::new(camera);
+    let sky = |index| {
+        let ray = rays.through(corner_of(index) + Vector2::repeat(0.5), 1.0);
+        let toward = ray.map_or(Vector2::x().push(0.0), |ray| ray.end - ray.start);
+        let color = bytes(daylight.sky(toward));
+        let nearness = 0.0;
+        Pixel { color, nearness }
+    };
+    let count = width as usize * height as usize;
+    let mut pixels: Vec<_> = (0..count).into_par_iter().map(sky).collect();
+
+    for draws in layers(draws) {
+        let layer = Layer::new(draws, daylight, textures);
+        (pixels.par_iter_mut().enumerate())
+            .for_each(|(index, pixel)| *pixel = painted_over(*pixel, corner_of(index), &layer));
+        strokes::draw(draws, |place, color| {
+            let at = (place.xy() - corner).map(f64::floor);
+            if at >= Vector2::zeros() && at < Vector2::new(width, height).cast() {
+                let pixel =
+                    &mut pixels[((height - 1 - at.y as u32) * width + at.x as u32) as usize];
+                let nearness = (1.0 - place.z) as f32;
+                if nearness >= pixel.nearness {
+                    let color = bytes(color);
+                    *pixel = Pixel { color, nearness };
+                }
+            }
+        });
+    }
+    let colors = pixels.iter().flat_map(|pixel| pixel.color).collect();
+    RgbImage::from_vec(width, height, colors).expect("there is one for each")
+}
+
+fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>) -> Pixel {
+    let behind = Rgb::from(behind.color.map(f64::from)) / 255.0;
+    let (mut sum, mut count, mut nearness) = (Rgb::zeros(), 0, 1.0_f64);
+    let (mut darkest, mut lightest) = (Rgb::repeat(f64::MAX), Rgb::zeros());
+    for offset in SAMPLES {
+        let offset = Vector2::from(offset).cast::<f64>().add_scalar(0.5) / 16.0;
+        let (color, own_nearness) = layer.sample(corner + offset, behind);
+        (sum, count, nearness) = (sum + color, count + 1, nearness.min(own_nearness));
+        (darkest, lightest) = (darkest.inf(&color), lightest.sup(&color));
+        if count == FIRST_SAMPLES && (lightest - darkest).max() < CONTRAST {
+            break;
+        }
+    }
+    Pixel {
+        color: bytes(sum / count as f64),
+        nearness: nearness as f32,
+    }
+}
+
+fn bytes(color: Rgb) -> [u8; 3] {
+    color.map(|part| (part * 255.0 + 0.5) as u8).into()
+}

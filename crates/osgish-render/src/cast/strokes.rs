@@ -1,0 +1,49 @@
+//! Lines and points, one pixel thick and unlit.
+
+use nalgebra::{Point3, Vector4};
+use osgish_core::{Draw, Polytope};
+
+use crate::look::{Paint, Rgb};
+
+/// Gives `plot` each one's pixels, as places in the window with their depths.
+pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb)) {
+    let camera = draws[0].camera();
+    let Some(frustum) = camera.frustum() else {
+        return;
+    };
+    for draw in draws {
+        let (geometry, tint) = (draw.geometry(), Vector4::from(Paint::of(draw).color).xyz());
+        let mut stroke = |ends: [u32; 2]| {
+            let [a, b] = ends.map(|it| Some(draw.matrix().transform_point(&geometry.vertex(it)?)));
+            let (a, b) = (a?, b?);
+            let shares = within(&frustum, a, b)?;
+            let [from, to] = shares.map(|share| camera.project(a.lerp(&b, share)));
+            let (from, to) = (from?, to?);
+            let [start, end] = ends.map(|it| Vector4::from(geometry.color(it).unwrap_or([1.0; 4])));
+            let steps = (to - from).xy().amax().ceil().min(u16::MAX.into());
+            for along in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
+                let color = start.lerp(&end, shares[0] + (shares[1] - shares[0]) * along);
+                plot(from.lerp(&to, along), color.xyz().component_mul(&tint));
+            }
+            Some(())
+        };
+        (geometry.lines().chain(geometry.points().map(|it| [it; 2]))).for_each(|it| _ = stroke(it));
+    }
+}
+
+/// From what share of a line to what share it is inside.
+fn within(region: &Polytope, a: Point3<f64>, b: Point3<f64>) -> Option<[f64; 2]> {
+    region
+        .planes()
+        .try_fold([0.0_f64, 1.0], |[from, to], plane| {
+            let (start, end) = (plane.distance(a), plane.distance(b));
+            let crossing = start / (start - end);
+            let shares = match (start >= 0.0, end >= 0.0) {
+                (true, true) => [from, to],
+                (true, false) => [from, to.min(crossing)],
+                (false, true) => [from.max(crossing), to],
+                (false, false) => return None,
+            };
+            (shares[0] <= shares[1]).then_some(shares)
+        })
+}

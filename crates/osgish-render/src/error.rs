@@ -1,0 +1,35 @@
+use osgish_io::WriteError;
+use thiserror::Error;
+
+use crate::lens::LONGEST_SIDE;
+use crate::look::MOST_DRAWS;
+
+/// Why there is no picture.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// It would have no pixels, or too many.
+    #[error("a picture must be 1 to {LONGEST_SIDE} pixels each way, not {width} by {height}")]
+    #[non_exhaustive]
+    Size {
+        /// The width that was asked for.
+        width: f64,
+        /// The height.
+        height: f64,
+    },
+    /// No camera has such a field of view.
+    #[error("the field of view must be from 0.001 to 179 degrees, not {degrees:?}")]
+    #[non_exhaustive]
+    FieldOfView {
+        /// What was asked for.
+        degrees: f64,
+    },
+    /// Sharing lets a small scene have more instances than can be drawn.
+    #[error("there are more instances to draw than the limit of {MOST_DRAWS}")]
+    #[non_exhaustive]
+    TooManyInstances,
+    /// Its file could not be written. One that was there is left as it was.
+    #[error(transparent)]
+    #[non_exhaustive]
+    Write(#[from] WriteError),
+}

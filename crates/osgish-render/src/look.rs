@@ -1,0 +1,109 @@
+//! What the ray caster and the viewer share, so that they show the same. It is no part of the public API.
+//!
+//! Colours are sRGB throughout, as in OSG, and only light is summed linearly.
+
+use nalgebra::{Matrix3, Unit, Vector3};
+use osgish_core::{
+    Alpha, Cull, Draw, Flow, Lighting, Mapping, Scene, Texture, Traversal, Visit, Visitor,
+};
+
+use crate::RenderError;
+
+pub type Rgb = Vector3<f64>;
+
+pub const ZENITH: Rgb = Rgb::new(0.33, 0.53, 0.83);
+pub const HORIZON: Rgb = Rgb::new(0.85, 0.90, 0.95);
+pub const NADIR: Rgb = Rgb::new(0.13, 0.19, 0.29);
+
+pub const SUNLIGHT: Rgb = Rgb::new(0.92, 0.83, 0.68);
+pub const LIGHT_FROM_ABOVE: Rgb = Rgb::new(0.21, 0.25, 0.33);
+pub const LIGHT_FROM_BELOW: Rgb = Rgb::new(0.12, 0.11, 0.10);
+/// This keeps shapes clear in the shade.
+pub const LIGHT_FROM_THE_EYE: Rgb = Rgb::new(0.12, 0.12, 0.12);
+pub const GAMMA: f64 = 2.2;
+
+/// East, north and up.
+pub const TO_THE_SUN: Vector3<f64> = Vector3::new(-0.58, -0.5, 0.643);
+
+/// Of what has no colour and no texture.
+const PLASTER: [f64; 4] = [0.87, 0.84, 0.78, 1.0];
+/// What is less opaque than this does not hide what is behind it.
+const LEAST_OPACITY: f64 = 0.02;
+
+pub(crate) const MOST_DRAWS: usize = 2_000_000;
+
+/// East, north and up as columns. At a pole, and on a flat world, those are x, y and z.
+pub fn compass(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
+    let east = Vector3::z().cross(&up).try_normalize(1e-12);
+    let east = east.unwrap_or(Vector3::x());
+    Matrix3::from_columns(&[east, up.cross(&east), *up])
+}
+
+/// A draw's material, with nothing left unset.
+#[derive(Clone, Debug)]
+pub struct Paint {
+    /// It multiplies the vertices' colours and the texture.
+    pub color: [f64; 4],
+    pub texture: Option<Texture>,
+    pub mapping: Mapping,
+    pub lighting: Lighting,
+    /// Nothing is drawn where alpha is less.
+    pub cutoff: f64,
+    /// Whether what is drawn lets anything through.
+    pub blends: bool,
+}
+
+impl Paint {
+    pub fn of(draw: &Draw) -> Self {
+        let (material, geometry) = (draw.material(), draw.geometry());
+        let mapping = material.mapping().unwrap_or_default();
+        let is_mapped = mapping == Mapping::Sphere || geometry.uv(0).is_some();
+        let texture = material.texture().filter(|_| is_mapped).cloned();
+        let is_bare = texture.is_none() && geometry.color(0).is_none();
+        let (cutoff, blends) = match material.alpha() {
+            Some(Alpha::Cutout(cutoff)) => (cutoff, false),
+            Some(Alpha::Blend) => (LEAST_OPACITY, true),
+            _ => (0.0, false),
+        };
+        Self {
+            color: (material.color()).unwrap_or(if is_bare { PLASTER } else { [1.0; 4] }),
+            texture,
+            mapping,
+            lighting: material.lighting().unwrap_or_default(),
+            cutoff,
+            blends,
+        }
+    }
+}
+
+/// Has `cull` visit the scene, unless that makes too long a list.
+pub fn culled(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
+    struct Limited(Cull);
+
+    impl Visitor for Limited {
+        fn traversal(&self) -> Traversal {
+            self.0.traversal()
+        }
+
+        fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
+            match self.0.draws().len() {
+                ..=MOST_DRAWS => visit.dispatch(&mut self.0),
+                _ => Flow::Stop,
+            }
+        }
+
+        fn leave_node(&mut self, visit: &Visit<'_>) {
+            self.0.leave_node(visit);
+        }
+    }
+
+    let mut limited = Limited(cull);
+    scene.accept(&mut limited);
+    let is_whole = limited.0.draws().len() <= MOST_DRAWS;
+    (is_whole.then_some(limited.0)).ok_or(RenderError::TooManyInstances)
+}
+
+/// The world's draws, and then each layer's.
+pub fn layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
+    draws.chunk_by(|a, b| std::ptr::eq(a.camera(), b.camera()))
+}

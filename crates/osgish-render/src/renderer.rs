@@ -1,0 +1,98 @@
+use std::borrow::Cow;
+
+use nalgebra::Vector3;
+use osgish_core::{Camera, Cull, NodeMask, Scene};
+use osgish_intersect::{Query, Terrain};
+use osgish_io::{Pager, ReadError};
+
+use crate::cast::{self, Daylight, Textures};
+use crate::lens::checked_size;
+use crate::look::{TO_THE_SUN, culled};
+use crate::{Image, RenderError};
+
+/// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,
+/// and smooth edges. It shows what a [`Cull`] lists, as the viewer does.
+///
+/// ```
+/// # use osgish_core::{Scene, Shape};
+/// # use osgish_render::{Lens, Renderer};
+/// let scene = Scene::with_root(Shape::sphere(1.0).build()?);
+/// let lens = Lens::default().with_size([64, 48])?;
+/// let camera = lens.camera(lens.overview(&scene).pose(), &scene);
+/// let image = Renderer::new(&scene).render(&camera)?;
+/// assert_eq!(image.size(), [64, 48]); // and then image.save("ball.png")?
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct Renderer<'a> {
+    scene: Cow<'a, Scene>,
+    pager: Option<&'a Pager>,
+    mask: NodeMask,
+    textures: Textures,
+}
+
+impl<'a> Renderer<'a> {
+    /// One for what is loaded of a scene.
+    pub fn new(scene: &'a Scene) -> Self {
+        Self {
+            scene: Cow::Borrowed(scene),
+            pager: None,
+            mask: NodeMask::ALL,
+            textures: Textures::default(),
+        }
+    }
+
+    /// One that first loads the files that each camera wants.
+    pub fn paged(pager: &'a Pager) -> Self {
+        Self {
+            pager: Some(pager),
+            ..Self::new(pager.scene())
+        }
+    }
+
+    /// Skips, with all below it, a node whose mask shares no bit with this one.
+    #[doc(alias = "setCullMask")]
+    pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
+        let mask = mask.into();
+        Self { mask, ..self }
+    }
+
+    /// What a camera sees, at the size of its viewport.
+    ///
+    /// # Errors
+    /// If the viewport is no [`Lens`](crate::Lens)'s size, or there are over two million instances.
+    pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
+        self.render_lit_from(TO_THE_SUN, camera)
+    }
+
+    /// Why textures were left out since the last call. Each is told of once.
+    pub fn take_warnings(&mut self) -> Vec<ReadError> {
+        std::mem::take(&mut self.textures.failures)
+    }
+
+    pub(crate) fn render_lit_from(
+        &mut self,
+        sun: Vector3<f64>,
+        camera: &Camera,
+    ) -> Result<Image, RenderError> {
+        let size = checked_size(camera.viewport().size)?;
+        if let Some(pager) = self.pager {
+            while pager.follow(self.scene.to_mut(), camera) {}
+        }
+        let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
+        let cull = culled(&self.scene, cull)?;
+        let daylight = Daylight::new(self.query().up_at(camera.eye()), sun);
+        let image = cast::picture(cull.draws(), camera, size, &daylight, &mut self.textures);
+        Ok(Image(image))
+    }
+
+    pub(crate) fn query(&self) -> Query<'_> {
+        Query::new(&self.scene).with_mask(self.mask)
+    }
+
+    /// At the finest level, as a driver meets it.
+    pub(crate) fn terrain(&self) -> Terrain<'_> {
+        (self.pager).map_or_else(|| self.query().terrain(), Pager::terrain)
+    }
+}

@@ -1,0 +1,153 @@
+//! The mouse. A click must not also drive, so the left button is held back until it is clearly none.
+
+use osgish_core::{Point2, Vector2};
+use osgish_manip::{Buttons, EventKind, ManipulatorKind, ScrollDirection};
+use winit::event::{ElementState, MouseButton, MouseScrollDelta};
+
+use super::Keys;
+use crate::error::Result;
+use crate::session::Session;
+
+/// A press that lasts longer, or goes farther, is no click.
+const CLICK_SECONDS: f64 = 0.25;
+const CLICK_PIXELS: f64 = 5.0;
+const DOUBLE_CLICK_SECONDS: f64 = 0.5;
+/// So much of the middle of the window steers straight on.
+const DEAD_ZONE: f64 = 0.06;
+const PIXELS_PER_NOTCH: f64 = 40.0;
+
+#[derive(Default)]
+pub(crate) struct Pointer {
+    /// From the window's lower left corner; `None` if it is to steer nothing.
+    pub(crate) pixel: Option<Point2<f64>>,
+    buttons: Buttons,
+    /// What the pilot has last been told.
+    sent: Point2<f64>,
+    undecided: Option<Press>,
+    last_click: Option<Press>,
+    notches: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Press {
+    time: f64,
+    pixel: Point2<f64>,
+}
+
+pub(crate) enum Click {
+    Single(Point2<f64>),
+    Double,
+}
+
+impl Pointer {
+    pub(crate) fn leave(&mut self) {
+        self.pixel = self.pixel.filter(|_| !self.buttons.is_empty());
+    }
+
+    /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
+    pub(crate) fn flush(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
+        let is_no_click = |it: &mut Press| !it.is_near(self.pixel, CLICK_SECONDS, session);
+        if let Some(press) = self.undecided.take_if(is_no_click) {
+            self.buttons |= Buttons::LEFT;
+            self.send(
+                EventKind::Push,
+                place(Some(press.pixel), keys, session),
+                session,
+            )?;
+        }
+        match place(self.pixel, keys, session) {
+            place if place == self.sent => Ok(()),
+            place if self.buttons.is_empty() => self.send(EventKind::Move, place, session),
+            place => self.send(EventKind::Drag, place, session),
+        }
+    }
+
+    pub(crate) fn button(
+        &mut self,
+        (button, state): (MouseButton, ElementState),
+        keys: &Keys,
+        session: &mut Session<'_>,
+    ) -> Result<Option<Click>> {
+        let is_down = state.is_pressed();
+        // Its time is not asked, since a slow picture may have kept the release waiting.
+        if let Some(press) = self.undecided.take_if(|it| {
+            button == MouseButton::Left && it.is_near(self.pixel, f64::INFINITY, session)
+        }) {
+            return Ok(Some(self.click(press, session)));
+        }
+        self.flush(keys, session)?;
+        let (time, alone) = (session.time(), self.buttons.is_empty());
+        let changed = match (button, self.pixel) {
+            (MouseButton::Left, Some(pixel)) if is_down && alone => {
+                self.undecided = Some(Press { time, pixel });
+                return Ok(None);
+            }
+            (MouseButton::Left, _) => Buttons::LEFT,
+            (MouseButton::Middle, _) => Buttons::MIDDLE,
+            (MouseButton::Right, _) if is_down && keys.has_control() => Buttons::MIDDLE,
+            (MouseButton::Right, _) if !is_down && !self.buttons.contains(Buttons::RIGHT) => {
+                Buttons::MIDDLE
+            }
+            (MouseButton::Right, _) => Buttons::RIGHT,
+            _ => return Ok(None),
+        };
+        self.buttons.set(changed, is_down);
+        let kind = if is_down {
+            EventKind::Push
+        } else {
+            EventKind::Release
+        };
+        self.send(kind, self.sent, session).map(|()| None)
+    }
+
+    pub(crate) fn wheel(&mut self, turn: MouseScrollDelta, session: &mut Session<'_>) -> Result {
+        self.notches += match turn {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+        };
+        let whole = self.notches.trunc();
+        self.notches -= whole;
+        let direction = if whole > 0.0 {
+            ScrollDirection::Up
+        } else {
+            ScrollDirection::Down
+        };
+        (0..whole.abs() as u8).try_for_each(|_| session.send(EventKind::Scroll(direction)))
+    }
+
+    fn click(&mut self, Press { pixel, .. }: Press, session: &Session<'_>) -> Click {
+        let last = self.last_click.take();
+        if last.is_some_and(|it| it.is_near(Some(pixel), DOUBLE_CLICK_SECONDS, session)) {
+            return Click::Double;
+        }
+        let time = session.time();
+        self.last_click = Some(Press { time, pixel });
+        Click::Single(pixel)
+    }
+
+    fn send(&mut self, kind: EventKind, place: Point2<f64>, session: &mut Session<'_>) -> Result {
+        self.sent = place;
+        session.input.set_pointer(place.x, place.y);
+        session.input.set_buttons(self.buttons);
+        session.send(kind)
+    }
+}
+
+impl Press {
+    fn is_near(&self, pixel: Option<Point2<f64>>, seconds: f64, session: &Session<'_>) -> bool {
+        pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= CLICK_PIXELS)
+            && session.time() - self.time <= seconds
+    }
+}
+
+/// From −1 to 1 across the window. Where the pointer steers, the arrows can do so in its place.
+fn place(pixel: Option<Point2<f64>>, keys: &Keys, session: &Session<'_>) -> Point2<f64> {
+    let size = Vector2::from(session.view.lens.size()).cast::<f64>();
+    let place = pixel.map(|it| it.coords.component_div(&size).map(|it| 2.0 * it - 1.0));
+    let mut place = Point2::from(place.unwrap_or_default());
+    if let ManipulatorKind::Drive | ManipulatorKind::Flight = session.view.pilot().kind() {
+        place = place.map(|it| (it - it.clamp(-DEAD_ZONE, DEAD_ZONE)) / (1.0 - DEAD_ZONE));
+        place.x = Some(keys.turn()).filter(|&it| it != 0.0).unwrap_or(place.x);
+    }
+    place
+}

@@ -1,0 +1,155 @@
+//! One camera's draws, with the instances of each mesh brought together.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use osgish_core::{
+    Camera, Draw, Lighting, Mapping, Matrix4, Point3, Unit, Vector2, Vector3, Viewport,
+};
+use osgish_render::look::{Paint, TO_THE_SUN, compass};
+use wgpu::*;
+
+use super::mesh::Mesh;
+use super::pipelines::{Pipelines, bind};
+use super::store::Store;
+
+pub(super) struct Layer<'a> {
+    /// The projection's columns, up, and the way to the sun.
+    uniforms: [[f32; 4]; 6],
+    /// Left, top, width and height.
+    scissors: [u32; 4],
+    kinds: Vec<(&'a Mesh, &'a BindGroup)>,
+    /// In the order of drawing, each with its index among the kinds.
+    instances: Vec<(usize, Instance)>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Instance {
+    to_camera: [[f32; 3]; 4],
+    color: [f32; 4],
+    paint: [f32; 4],
+}
+
+impl<'a> Layer<'a> {
+    pub(super) fn new(
+        draws: &[Draw],
+        camera: &Camera,
+        up: Unit<Vector3<f64>>,
+        window: Vector2<f64>,
+        store: &'a Store,
+    ) -> Self {
+        let (mut kinds, mut indices) = (Vec::new(), HashMap::new());
+        let mut instances = Vec::from_iter(draws.iter().map(|draw| {
+            let (mesh, paint) = (store.mesh(draw.geometry()), Paint::of(draw));
+            let texture = store.texture(paint.texture.as_ref());
+            let key = (std::ptr::from_ref(mesh), std::ptr::from_ref(texture));
+            let kind = *indices.entry(key).or_insert_with(|| {
+                kinds.push((mesh, texture));
+                kinds.len() - 1
+            });
+            (kind, Instance::new(draw, mesh.center, &paint))
+        }));
+        // What blends comes last, from back to front.
+        instances.sort_by(|a, b| match (a.1.blended_depth(), b.1.blended_depth()) {
+            (Some(a), Some(b)) => b.total_cmp(&a),
+            (first, second) => (first.is_some(), a.0).cmp(&(second.is_some(), b.0)),
+        });
+
+        let [up, to_sun] = [*up, compass(up) * TO_THE_SUN].map(|it| {
+            camera
+                .view()
+                .transform_vector(&it)
+                .normalize()
+                .push(0.0)
+                .cast()
+                .into()
+        });
+        let [x, y, z, w] = (to_window(camera.viewport(), window) * camera.projection())
+            .cast()
+            .into();
+        let Viewport { corner, size } = camera.viewport();
+        let [low, high] =
+            [corner, corner + size].map(|it| it.coords.inf(&window).map(|it| it as u32));
+        let high = high.sup(&low);
+        Self {
+            uniforms: [x, y, z, w, up, to_sun],
+            scissors: [
+                low.x,
+                window.y as u32 - high.y,
+                high.x - low.x,
+                high.y - low.y,
+            ],
+            kinds,
+            instances,
+        }
+    }
+
+    /// With no draws, it draws the sky.
+    pub(super) fn draw(&self, pass: &mut RenderPass<'_>, pipelines: &Pipelines, store: &Store) {
+        let uniforms = store.buffer(cast_slice(&self.uniforms), BufferUsages::UNIFORM);
+        let group = bind(
+            &store.device,
+            &pipelines.layer_layout,
+            [uniforms.as_entire_binding()],
+        );
+        pass.set_bind_group(0, &group, &[]);
+        if self.instances.is_empty() {
+            pass.set_pipeline(&pipelines.sky);
+            return pass.draw(0..3, 0..1);
+        }
+        let [left, top, width, height] = self.scissors;
+        pass.set_scissor_rect(left, top, width, height);
+        let instances = Vec::from_iter(self.instances.iter().map(|it| it.1));
+        pass.set_vertex_buffer(
+            1,
+            store
+                .buffer(cast_slice(&instances), BufferUsages::VERTEX)
+                .slice(..),
+        );
+        let mut start = 0;
+        for batch in self.instances.chunk_by(|a, b| a.0 == b.0) {
+            let ((mesh, texture), end) = (self.kinds[batch[0].0], start + batch.len() as u32);
+            pass.set_bind_group(1, texture, &[]);
+            mesh.draw(pass, pipelines, start..end);
+            start = end;
+        }
+    }
+}
+
+impl Instance {
+    pub(super) const LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: VertexStepMode::Instance,
+        attributes: &vertex_attr_array![
+            4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Float32x4, 9 => Float32x4
+        ],
+    };
+
+    /// The large numbers cancel in `f64`, so nothing jitters far from the origin.
+    fn new(draw: &Draw, center: Point3<f64>, paint: &Paint) -> Self {
+        let to_camera = draw.camera().view() * draw.matrix().prepend_translation(&center.coords);
+        let switches = [
+            paint.blends,
+            paint.lighting == Lighting::Lit,
+            paint.mapping == Mapping::Sphere,
+        ];
+        let [blends, is_lit, mirrors] = switches.map(f32::from);
+        Self {
+            to_camera: to_camera.fixed_rows::<3>(0).into_owned().cast().into(),
+            color: paint.color.map(|part| part as f32),
+            paint: [paint.cutoff as f32, blends, is_lit, mirrors],
+        }
+    }
+
+    fn blended_depth(&self) -> Option<f32> {
+        (self.paint[1] > 0.0).then(|| -self.to_camera[3][2])
+    }
+}
+
+/// From OpenGL's clip space for a viewport to wgpu's for the whole window, with its depths reversed.
+fn to_window(Viewport { corner, size }: Viewport, window: Vector2<f64>) -> Matrix4<f64> {
+    let middle = (corner.coords * 2.0 + size - window).component_div(&window);
+    Matrix4::new_nonuniform_scaling(&size.component_div(&window).push(-0.5))
+        .append_translation(&middle.push(0.5))
+}

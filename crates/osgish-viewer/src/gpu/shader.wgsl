@@ -1,0 +1,94 @@
+// Everything is in the camera's frame. The sums are those of the ray caster's `daylight.rs`.
+
+struct Layer {
+    projection: mat4x4f,
+    up: vec4f,
+    to_sun: vec4f,
+}
+
+@group(0) @binding(0) var<uniform> layer: Layer;
+@group(1) @binding(0) var image: texture_2d<f32>;
+@group(1) @binding(1) var filtering: sampler;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    // Zero if the geometry has none.
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+}
+
+struct Instance {
+    @location(4) x: vec3f,
+    @location(5) y: vec3f,
+    @location(6) z: vec3f,
+    @location(7) origin: vec3f,
+    @location(8) color: vec4f,
+    // The cutoff; and 1 or 0 for whether it blends, is lit, and has a sphere map.
+    @location(9) paint: vec4f,
+}
+
+struct Point {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) @interpolate(flat) paint: vec4f,
+}
+
+fn direction(vector: vec3f, otherwise: vec3f) -> vec3f {
+    let size = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
+    return select(otherwise, normalize(vector / size), size > 0.0);
+}
+
+@vertex
+fn place(vertex: Vertex, it: Instance) -> Point {
+    let position = mat3x3f(it.x, it.y, it.z) * vertex.position + it.origin;
+    let cofactors = mat3x3f(cross(it.y, it.z), cross(it.z, it.x), cross(it.x, it.y));
+    let normal = direction(cofactors * vertex.normal, vec3f());
+    let clip = layer.projection * vec4f(position, 1.0);
+    return Point(clip, position, normal, vertex.uv, vertex.color * it.color, it.paint);
+}
+
+@fragment
+fn surface(point: Point) -> @location(0) vec4f {
+    let to_eye = direction(-point.position, vec3f(0.0, 0.0, 1.0));
+    // The window's y runs down, so this faces the eye.
+    let face = direction(cross(dpdy(point.position), dpdx(point.position)), to_eye);
+    let normal = direction(point.normal * sign(dot(point.normal, face)), face);
+    let mirrored = normalize(reflect(-to_eye, normal) + vec3f(0.0, 0.0, 1.0)).xy * 0.5 + 0.5;
+    let uv = select(point.uv, mirrored, point.paint.w > 0.0);
+    let color = saturate(point.color * textureSample(image, filtering, uv));
+    if color.a < point.paint.x {
+        discard;
+    }
+    let light = mix(LIGHT_FROM_BELOW, LIGHT_FROM_ABOVE, 0.5 + 0.5 * dot(normal, layer.up.xyz))
+        + LIGHT_FROM_THE_EYE * max(dot(normal, to_eye), 0.0)
+        + SUNLIGHT * max(dot(normal, layer.to_sun.xyz), 0.0);
+    let lit = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), point.paint.z > 0.0);
+    return vec4f(lit, select(1.0, color.a, point.paint.y > 0.0));
+}
+
+@fragment
+fn stroke(point: Point) -> @location(0) vec4f {
+    return vec4f(point.color.rgb, 1.0);
+}
+
+struct Sight {
+    @builtin(position) clip: vec4f,
+    @location(0) toward: vec3f,
+}
+
+@vertex
+fn whole_window(@builtin(vertex_index) corner: u32) -> Sight {
+    let place = vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0;
+    let zoom = vec2f(layer.projection[0].x, layer.projection[1].y);
+    return Sight(vec4f(place, 0.5, 1.0), vec3f(place / zoom, -1.0));
+}
+
+@fragment
+fn sky(sight: Sight) -> @location(0) vec4f {
+    let rise = dot(normalize(sight.toward), layer.up.xyz);
+    return vec4f(mix(HORIZON, select(NADIR, ZENITH, rise > 0.0), sqrt(abs(rise))), 1.0);
+}

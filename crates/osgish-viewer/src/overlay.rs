@@ -1,0 +1,136 @@
+//! The words over the picture, as a scene of two textured panels.
+
+use osgish_core::{
+    Alpha, Camera, Geometry, Lighting, Material, Matrix4, Node, PrimitiveMode, Scene, Texture,
+    Transform, Vector2, Vector3, Viewport,
+};
+use osgish_manip::{ManipulatorKind, Pilot};
+
+use crate::markers::{Color, PICKED, PROBES, Probes, WHITE};
+use crate::screen::Pick;
+use crate::text::{self, Line};
+
+const MARGIN: f64 = 10.0;
+const GREY: Color = [0.82; 3];
+
+pub(crate) struct Overlay {
+    square: Geometry,
+    /// The upper one and the lower, each with what it was drawn from.
+    panels: [Option<((Vec<Line>, f64, f64), Texture)>; 2],
+}
+
+impl Overlay {
+    pub(crate) fn new() -> Self {
+        let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+        let square = Geometry::builder(corners.map(|[x, y]| [x, y, 0.0])).with_uvs(corners);
+        let square = square.with_primitives(PrimitiveMode::Quads, 0..4).build();
+        Self {
+            square: square.expect("it is sound"),
+            panels: [None, None],
+        }
+    }
+
+    /// The panels, in pixels, and the camera that shows them so.
+    pub(crate) fn scene(
+        &mut self,
+        pilot: &Pilot,
+        probes: Option<&Probes>,
+        pick: Option<&Pick>,
+        viewport: Viewport,
+        scale: f64,
+    ) -> (Scene, Camera) {
+        let (mut scene, margin) = (Scene::new(), (MARGIN * scale).round());
+        let news = [status(pilot)]
+            .into_iter()
+            .chain(probes.into_iter().flat_map(probe_lines));
+        let news = news.chain(pick.into_iter().flat_map(pick_lines)).collect();
+        let keys = keys(pilot.kind()).map(|line| (line.into(), GREY)).into();
+        for (at, (panel, lines)) in self.panels.iter_mut().zip([news, keys]).enumerate() {
+            let wanted = (lines, scale, viewport.size.x - 2.0 * margin);
+            panel.take_if(|(drawn, _)| *drawn != wanted);
+            let (_, texture) = panel.get_or_insert_with(|| {
+                let texture = text::panel(&wanted.0, wanted.1, wanted.2);
+                (wanted, texture)
+            });
+            let (width, pixels) = texture.pixels().expect("it was made of pixels");
+            let size = Vector3::new(width, pixels.len() / width, 1).cast::<f64>();
+            let corner = Vector2::new(margin, [viewport.size.y - margin - size.y, margin][at]);
+            let corner = (corner - viewport.size / 2.0).push(0.0);
+            let matrix = Matrix4::new_nonuniform_scaling(&size).append_translation(&corner);
+            let material = Material::new()
+                .with_texture(texture.clone())
+                .with_alpha(Alpha::Blend);
+            let place = Node::new(Transform::new(matrix));
+            (scene.add(
+                scene.root(),
+                place.with_material(material.with_lighting(Lighting::Unlit)),
+            ))
+            .and_then(|place| scene.add(place, self.square.clone()))
+            .expect("a group holds anything");
+        }
+        (
+            scene,
+            Camera::orthographic(viewport, viewport.size.y, -1.0..1.0),
+        )
+    }
+}
+
+fn status(pilot: &Pilot) -> Line {
+    let (name, speed) = (pilot.kind().label(), pilot.speed());
+    let text = match pilot.last_step() {
+        Some(step) => {
+            let (profile, contact) = (pilot.drive().profile().label(), step.contact().label());
+            let blocked = if step.is_blocked() { "blocked+" } else { "" };
+            format!("{name} {profile}   speed {speed:.1}   {blocked}{contact}")
+        }
+        None if pilot.kind() == ManipulatorKind::Flight => format!("{name}   speed {speed:.1}"),
+        None => name.into(),
+    };
+    (text, WHITE)
+}
+
+fn probe_lines(Probes(probes): &Probes) -> impl Iterator<Item = Line> {
+    probes.iter().zip(PROBES).map(|(latest, (kind, color))| {
+        let outcome = latest
+            .as_ref()
+            .map_or("not cast".into(), |(probe, _)| match &probe.found {
+                Some(found) => format!("hit at {:.2}", (found.point - probe.segment.start).norm()),
+                None => "no hit".into(),
+            });
+        (format!("{:7} probe  {outcome}", kind.label()), color)
+    })
+}
+
+fn pick_lines(Pick { path, surface }: &Pick) -> [Line; 3] {
+    let written =
+        |it: Vector3<f64>| format!("{:.3}, {:.3}, {:.3}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
+    let path = if path.is_empty() {
+        "(no node on it has a name)"
+    } else {
+        path
+    };
+    let lines = [
+        format!("path    {path}"),
+        format!("point   {}", written(surface.point.coords)),
+        format!("normal  {}", written(*surface.normal)),
+    ];
+    lines.map(|line| (line, PICKED))
+}
+
+fn keys(kind: ManipulatorKind) -> [&'static str; 4] {
+    [
+        match kind {
+            ManipulatorKind::Drive => {
+                "pointer, ←→ steer   ↑↓ look   hold left faster, right slower, middle stop"
+            }
+            ManipulatorKind::Flight => {
+                "pointer banks and dives   hold left faster, right slower, middle stop"
+            }
+            ManipulatorKind::FirstPerson => "drag left to look about",
+            _ => "drag left to turn, middle to pan, right or wheel to zoom",
+        },
+        "WASD move   Shift run   Space home   click pick   double click drive there",
+        "1 trackball  2 flight  3 drive  4 terrain  5 orbit  6 first person",
+        "P next profile   O outside, with probes   H hide this   Esc quit",
+    ]
+}
