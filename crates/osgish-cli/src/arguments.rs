@@ -83,7 +83,11 @@ impl SceneSource {
     }
 
     /// Reads the scene with the files that are `wanted`, and says and returns its warnings.
-    pub(crate) fn load(&self, wanted: Externals) -> Result<(Scene, Vec<Warning>)> {
+    pub(crate) fn load(
+        &self,
+        options: ReadOptions,
+        wanted: Externals,
+    ) -> Result<(Scene, Vec<Warning>)> {
         if let Some(name) = self.demo() {
             return Ok((demo_scene(name)?, Vec::new()));
         }
@@ -91,10 +95,10 @@ impl SceneSource {
         let SceneFile {
             scene, warnings, ..
         } = if input::is_standard(&self.scene) {
-            self.options(wanted)
+            self.options(options, wanted)
                 .read_from(io::stdin(), input::STANDARD_NAME)
         } else {
-            self.options(wanted).read(&self.scene)
+            self.options(options, wanted).read(&self.scene)
         }?;
         drop(progress);
         terminal::warn(&warnings);
@@ -113,13 +117,13 @@ impl SceneSource {
         Ok(())
     }
 
-    fn options(&self, wanted: Externals) -> ReadOptions {
+    fn options(&self, options: ReadOptions, wanted: Externals) -> ReadOptions {
         let externals = if self.no_paging {
             Externals::Immediate
         } else {
             wanted
         };
-        let options = ReadOptions::new().with_externals(externals);
+        let options = options.with_externals(externals);
         match self.up_axis {
             Some(Axis::Y) => options.with_up_axis(UpAxis::Y),
             Some(Axis::Z) => options.with_up_axis(UpAxis::Z),
@@ -134,10 +138,18 @@ impl Common {
     }
 
     pub(crate) fn open(&self, local_up: LocalUp) -> Result<World> {
+        self.open_with(ReadOptions::new(), local_up)
+    }
+
+    pub(crate) fn open_to_draw(&self, local_up: LocalUp) -> Result<World> {
+        self.open_with(ReadOptions::new().with_height_tints(), local_up)
+    }
+
+    fn open_with(&self, options: ReadOptions, local_up: LocalUp) -> Result<World> {
         let memory =
             (!self.source.no_paging).then_some(|| self.memory.unwrap_or_else(memory::usual));
         Ok(World::new(
-            self.source.load(Externals::None)?,
+            self.source.load(options, Externals::None)?,
             memory,
             self.mask,
             local_up,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use osgish::io::Externals;
+use osgish::io::{Externals, ReadOptions};
 
 use crate::arguments::{SceneSource, ending_in};
 use crate::failure::Result;
@@ -20,7 +20,7 @@ pub(crate) struct Convert {
 impl Convert {
     pub(crate) fn run(self) -> Result<()> {
         self.source.check_output(&self.output, None)?;
-        let (scene, _) = self.source.load(Externals::All)?;
+        let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;
         drop(progress);

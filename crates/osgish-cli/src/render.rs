@@ -31,16 +31,13 @@ impl Render {
         let lens = self.camera.lens(Lens::default())?;
         self.work.start_threads()?;
         let mut timing = Timing::default();
-        let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;
-        let camera = world.lend(|world| -> Result<_> {
-            let placement = self.camera.placement(|eye| world.up_at(eye))?;
-            Ok(lens.camera(
-                placement.unwrap_or_else(|| lens.overview(world)).pose(),
-                world,
-            ))
+        let world = timed(&mut timing.load, || {
+            self.common.open_to_draw(LocalUp::Scene)
         })?;
-
+        let placement = world.lend(|world| self.camera.placement(|eye| world.up_at(eye)))?;
         let (mut renderer, progress) = (world.renderer(), terminal::progress("drawing", None));
+        let pose = placement.unwrap_or_else(|| renderer.overview(&lens)).pose();
+        let camera = world.lend(|world| lens.camera(pose, world));
         let image = timed(&mut timing.query, || renderer.render(&camera))?;
         drop(progress);
         terminal::warn_of_textures(renderer.take_warnings());

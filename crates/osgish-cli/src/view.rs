@@ -49,7 +49,7 @@ impl View {
         let mut log = Log::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
         let mut timing = Timing::default();
-        let mut world = timed(&mut timing.load, || common.open(LocalUp::Scene))?;
+        let mut world = timed(&mut timing.load, || common.open_to_draw(LocalUp::Scene))?;
         log.start(&world);
 
         let start = world.lend(|world| flags.camera.placement(|eye| world.up_at(eye)))?;

@@ -36,6 +36,7 @@ pub(crate) struct Import {
     pub(crate) up: UpAxis,
     /// That of the terrain whose tiles the file holds.
     pub(crate) vertical_scale: f64,
+    pub(crate) has_height_tints: bool,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
     /// The external nodes of that file.
@@ -53,6 +54,7 @@ impl Import {
             file: file.into(),
             up: UpAxis::Z,
             vertical_scale: 1.0,
+            has_height_tints: false,
             scene: Scene::new(),
             warnings: Vec::new(),
             links: Vec::new(),

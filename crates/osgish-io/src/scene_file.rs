@@ -40,6 +40,7 @@ pub struct SceneFile {
 pub struct ReadOptions {
     externals: Externals,
     up_axis: Option<UpAxis>,
+    has_height_tints: bool,
 }
 
 /// The axis that points up in a file. In the scene that is read, z does.
@@ -86,6 +87,12 @@ impl ReadOptions {
         self
     }
 
+    /// Colours an elevation grid by height, as on a physical map, with a texture and UVs.
+    pub fn with_height_tints(mut self) -> Self {
+        self.has_height_tints = true;
+        self
+    }
+
     /// As [`read`].
     ///
     /// # Errors
@@ -119,6 +126,7 @@ impl ReadOptions {
         name: impl AsRef<Path>,
     ) -> Result<SceneFile, ReadError> {
         let mut import = Import::new(name.as_ref());
+        import.has_height_tints = self.has_height_tints;
         let scene = read_root(source, self.up_axis, &mut import).and_then(|root| {
             import.load_externals(root, self.externals);
             import.finish(root)

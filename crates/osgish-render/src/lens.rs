@@ -1,9 +1,8 @@
-use nalgebra::{Isometry3, Point3, Vector2, Vector3};
+use nalgebra::{Isometry3, Vector2};
 use osgish_core::{Camera, Viewport};
-use osgish_manip::{CollisionWorld, Placement};
+use osgish_manip::CollisionWorld;
 
 use crate::RenderError;
-use crate::look::compass;
 
 pub(crate) const LONGEST_SIDE: f64 = 16_384.0;
 
@@ -11,11 +10,6 @@ pub(crate) const LONGEST_SIDE: f64 = 16_384.0;
 const NEAR_RADII: f64 = 1e-5;
 /// …or at this distance, if that is nearer.
 const FARTHEST_NEAR: f64 = 0.01;
-
-/// From an overview's centre to its eye: east, north and up.
-const TO_THE_OVERVIEW: Vector3<f64> = Vector3::new(0.45, -0.78, 0.44);
-/// The share of the picture that the world's box may fill.
-const FILL: f64 = 0.96;
 
 /// A picture's size and field of view: a camera that has yet to be put anywhere.
 /// At first it is 1280 by 720 pixels, and sees 45° from bottom to top.
@@ -67,42 +61,9 @@ impl Lens {
             .with_view(pose.inverse().to_homogeneous())
     }
 
-    /// From where the whole world fills the picture: above it, and a little east of south.
-    pub fn overview(&self, world: &dyn CollisionWorld) -> Placement {
-        let fitted = || {
-            let bounds = world.drawables_box()?;
-            let (center, half) = (bounds.center(), bounds.half_size());
-            // The middle of a whole globe has no up.
-            let up = match center.coords.norm() > half.norm() {
-                true => world.up_at(center),
-                false => Vector3::z_axis(),
-            };
-            let back = compass(up) * TO_THE_OVERVIEW.normalize();
-            let right = up.cross(&back).normalize();
-            let corners = (0..8).map(|bits| {
-                let signs = Vector3::from_fn(|axis, _| f64::from((bits >> axis & 1) * 2 - 1));
-                half.component_mul(&signs)
-            });
-            let slope = FILL * (self.degrees.to_radians() / 2.0).tan();
-            let aspect = f64::from(self.size[0]) / f64::from(self.size[1]);
-            // How far back each of two opposite sides of the frustum has to start.
-            let fit = |axis: Vector3<f64>, slope: f64| {
-                let [high, low] = [axis, -axis].map(|side| {
-                    let backs = corners
-                        .clone()
-                        .map(|it| it.dot(&back) + it.dot(&side) / slope);
-                    backs.fold(0.0, f64::max)
-                });
-                (axis * (slope * (high - low) / 2.0), high.midpoint(low))
-            };
-            let (across, wide) = fit(right, slope * aspect);
-            let (upward, tall) = fit(back.cross(&right), slope);
-            let center = center + across + upward;
-            let distance = Some(wide.max(tall)).filter(|it| it.is_normal());
-            Placement::new(center + back * distance.unwrap_or(1.0), center, *up).ok()
-        };
-        let of_nothing = || Placement::new(TO_THE_OVERVIEW, Point3::origin(), Vector3::z()).ok();
-        fitted().or_else(of_nothing).expect("that is a pose")
+    /// How far the picture's top rises, for each unit ahead.
+    pub(crate) fn half_slope(&self) -> f64 {
+        (self.degrees.to_radians() / 2.0).tan()
     }
 }
 

@@ -13,6 +13,7 @@ mod image;
 mod lens;
 #[doc(hidden)]
 pub mod look;
+mod overview;
 mod plot;
 mod renderer;
 

@@ -8,6 +8,7 @@ use osgish_core::{
 };
 
 use crate::RenderError;
+pub use crate::overview::{overview, paged_overview};
 
 pub type Rgb = Vector3<f64>;
 
@@ -23,7 +24,7 @@ pub const LIGHT_FROM_THE_EYE: Rgb = Rgb::new(0.12, 0.12, 0.12);
 pub const GAMMA: f64 = 2.2;
 
 /// East, north and up.
-pub const TO_THE_SUN: Vector3<f64> = Vector3::new(-0.58, -0.5, 0.643);
+pub const TO_THE_SUN: Vector3<f64> = Vector3::new(-0.66, -0.44, 0.61);
 
 /// Of what has no colour and no texture.
 const PLASTER: [f64; 4] = [0.87, 0.84, 0.78, 1.0];

@@ -4,11 +4,13 @@ use nalgebra::Vector3;
 use osgish_core::{Camera, Cull, NodeMask, Scene};
 use osgish_intersect::{Query, Terrain};
 use osgish_io::{Pager, ReadError};
+use osgish_manip::Placement;
 
 use crate::cast::{self, Daylight, Textures};
 use crate::lens::checked_size;
 use crate::look::{TO_THE_SUN, culled};
-use crate::{Image, RenderError};
+use crate::overview::{overview, paged_overview};
+use crate::{Image, Lens, RenderError};
 
 /// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,
 /// and smooth edges. It shows what a [`Cull`] lists, as the viewer does.
@@ -18,8 +20,9 @@ use crate::{Image, RenderError};
 /// # use osgish_render::{Lens, Renderer};
 /// let scene = Scene::with_root(Shape::sphere(1.0).build()?);
 /// let lens = Lens::default().with_size([64, 48])?;
-/// let camera = lens.camera(lens.overview(&scene).pose(), &scene);
-/// let image = Renderer::new(&scene).render(&camera)?;
+/// let mut renderer = Renderer::new(&scene);
+/// let camera = lens.camera(renderer.overview(&lens).pose(), &scene);
+/// let image = renderer.render(&camera)?;
 /// assert_eq!(image.size(), [64, 48]); // and then image.save("ball.png")?
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -58,10 +61,19 @@ impl<'a> Renderer<'a> {
         Self { mask, ..self }
     }
 
+    /// From where the whole scene fills a picture: from above, and a little east of south.
+    #[doc(alias = "computeHomePosition")]
+    pub fn overview(&mut self, lens: &Lens) -> Placement {
+        match self.pager {
+            Some(pager) => paged_overview(lens, self.scene.to_mut(), self.mask, pager),
+            None => overview(lens, &self.query()),
+        }
+    }
+
     /// What a camera sees, at the size of its viewport.
     ///
     /// # Errors
-    /// If the viewport is no [`Lens`](crate::Lens)'s size, or there are over two million instances.
+    /// If the viewport is no [`Lens`]'s size, or there are over two million instances.
     pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
         self.render_lit_from(TO_THE_SUN, camera)
     }

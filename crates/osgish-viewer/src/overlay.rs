@@ -11,6 +11,8 @@ use crate::screen::Pick;
 use crate::text::{self, Line};
 
 const MARGIN: f64 = 10.0;
+/// In a narrower window the text is smaller, down to half.
+const WIDTH: f64 = 600.0;
 const GREY: Color = [0.82; 3];
 
 pub(crate) struct Overlay {
@@ -39,6 +41,7 @@ impl Overlay {
         viewport: Viewport,
         scale: f64,
     ) -> (Scene, Camera) {
+        let scale = (viewport.size.x / WIDTH).clamp(scale / 2.0, scale);
         let (mut scene, margin) = (Scene::new(), (MARGIN * scale).round());
         let news = [status(pilot)]
             .into_iter()

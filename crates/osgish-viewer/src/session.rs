@@ -45,12 +45,16 @@ impl<'a> Session<'a> {
             time: start,
             should_center_pointer: false,
         };
+        let has_chosen = commands
+            .iter()
+            .any(|it| matches!(it, Command::Manipulator(_)));
         let usual = [
-            Command::Set(Setting::LocalUp(LocalUp::Scene)),
-            Command::Manipulator(ManipulatorKind::Trackball),
+            Some(Command::Set(Setting::LocalUp(LocalUp::Scene))),
+            (!has_chosen).then_some(Command::Manipulator(ManipulatorKind::Trackball)),
         ];
         for command in usual
             .into_iter()
+            .flatten()
             .filter(|_| replay.is_none())
             .chain(commands)
         {
@@ -94,8 +98,7 @@ impl<'a> Session<'a> {
     pub(crate) fn go_home(&mut self) -> Result {
         self.send(EventKind::KeyDown(Key::Char(' ')))?;
         let is_driving = self.view.pilot().kind() == ManipulatorKind::Drive;
-        let overview = || self.view.in_world(|world| self.view.lens.overview(world));
-        let home = self.home.clone().or_else(|| (!is_driving).then(overview));
+        let home = (self.home.clone()).or_else(|| (!is_driving).then(|| self.view.overview()));
         home.map_or(Ok(()), |home| self.command(Command::Place(home)))
     }
 

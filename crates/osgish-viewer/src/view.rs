@@ -1,8 +1,8 @@
 use osgish_core::{Camera, Scene};
 use osgish_intersect::Hit;
 use osgish_io::{Pager, ReadError};
-use osgish_manip::{CollisionWorld, Command, Event, EventKind, Input, Pilot, Response};
-use osgish_render::Lens;
+use osgish_manip::{CollisionWorld, Command, Event, EventKind, Input, Pilot, Placement, Response};
+use osgish_render::{Lens, look};
 
 use crate::error::Result;
 
@@ -109,6 +109,13 @@ impl<'a> View<'a> {
         let response = self.steer(|pilot, world| pilot.play(&event, world));
         self.event = event;
         Ok(response?)
+    }
+
+    pub(crate) fn overview(&mut self) -> Placement {
+        match &self.pager {
+            Some(pager) => look::paged_overview(&self.lens, self.scene, self.pilot.mask(), pager),
+            None => look::overview(&self.lens, &self.pilot.query(self.scene)),
+        }
     }
 
     /// Loads some of the files that a camera wants.

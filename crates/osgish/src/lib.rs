@@ -5,12 +5,14 @@
 //! | build or edit a graph | [`Scene`], [`Node`], [`Geometry`], [`Shape`] |
 //! | open a file | `io::read`, with the default feature `io` |
 //! | walk a graph | [`Scene::visit`], [`NodeRef`]; [`Visitor`] and [`VisitorMut`] for the hard cases |
+//! | see it | `viewer::Viewer`, with the feature `viewer`; `render::Renderer` needs no GPU |
 //! | animate it, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
 //! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
 //! | find heights, sight lines, a profile or a viewshed | [`Terrain`]; `render` draws the last two |
 //! | open a world that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
+//! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] has the viewer's six |
 //! | walk among walls and stairs, with your own controls | [`Walker`] |
 //!
 //! Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
@@ -56,6 +58,9 @@ pub use osgish_manip::{
 #[cfg(feature = "render")]
 #[doc(inline)]
 pub use osgish_render as render;
+#[cfg(feature = "viewer")]
+#[doc(inline)]
+pub use osgish_viewer as viewer;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

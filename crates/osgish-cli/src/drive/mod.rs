@@ -33,7 +33,12 @@ impl Drive {
         let input = flags.events.as_deref().map(Input::open).transpose()?;
         let mut log = Log::create(flags, Some(flags.common.output()))?;
         let mut timing = Timing::default();
-        let mut world = timed(&mut timing.load, || flags.common.open(pilot.local_up()))?;
+        let mut world = timed(&mut timing.load, || {
+            match flags.plot.is_some() || flags.film.is_some() {
+                true => flags.common.open_to_draw(pilot.local_up()),
+                false => flags.common.open(pilot.local_up()),
+            }
+        })?;
         if flags.timing {
             world.prepare(&mut timing);
         }

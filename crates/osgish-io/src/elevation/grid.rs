@@ -5,6 +5,7 @@ use osgish_core::{Geode, Geometry, NodeId, Transform};
 use osgish_intersect::Raster;
 
 use super::system::{System, Units, flattened};
+use super::tint;
 use crate::error::Result;
 use crate::import::Import;
 use crate::{Place, limits};
@@ -122,7 +123,7 @@ impl Grid {
             Units::Degrees => Vector2::zeros(),
         };
         // A query subtracts in just this way, so it meets even a vertex at the very edge.
-        let geometry = self.geometry(|cell| place(cell) - shift)?;
+        let geometry = self.geometry(|cell| place(cell) - shift, import)?;
         if geometry.triangle_count() == 0 {
             let message = "no four neighbouring cells have data, so there is no surface";
             import.warn(Place::File, message);
@@ -134,6 +135,7 @@ impl Grid {
             .and_then(|geode| scene.add(geode, geometry))
             .expect("each can hold the next");
         let mut node = scene.node_mut(root).expect("it is in the scene");
+        node.set_material(import.has_height_tints.then(tint::material));
         node.set_data(raster);
         if let Some(keys) = self.system.keys {
             node.set_data(keys);
@@ -147,7 +149,11 @@ impl Grid {
     }
 
     /// `place` gives x and y for a column and a row.
-    fn geometry(&self, place: impl Fn(Vector2<f64>) -> Vector2<f64>) -> Result<Geometry> {
+    fn geometry(
+        &self,
+        place: impl Fn(Vector2<f64>) -> Vector2<f64>,
+        import: &Import,
+    ) -> Result<Geometry> {
         let columns = self.size.columns;
         let height = |at: usize| Some(self.heights[at]).filter(|z| z.abs() < GREATEST_HEIGHT);
         let vertices = (0..self.size.cells()).map(|at| {
@@ -170,8 +176,11 @@ impl Grid {
             .filter(|corners| corners.iter().all(|&at| height(at).is_some()));
         let mut corners = Vec::with_capacity(squares.clone().count());
         corners.extend(squares.map(|corners| corners.map(|at| at as u32)));
-        let builder =
+        let mut builder =
             Geometry::builder(vertices).with_shared_triangles(corners.into_flattened().into());
+        if import.has_height_tints {
+            builder = builder.with_uvs(tint::uvs((0..self.size.cells()).map(height)));
+        }
         builder
             .build()
             .map_err(|error| Place::File.malformed(error))

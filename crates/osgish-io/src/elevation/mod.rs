@@ -9,6 +9,7 @@ mod height_map;
 mod keys;
 mod srtm;
 mod system;
+mod tint;
 mod write;
 
 pub(crate) use esri_ascii::read as read_esri_ascii;

@@ -137,7 +137,7 @@ impl Rays {
         }
     }
 
-    /// From the near plane to the far one or, if that is farther, to a length.
+    /// From the near plane to the far one or, if that is farther, at least to a length from the eye.
     pub(super) fn through(&self, pixel: Point2<f64>, length: f64) -> Option<LineSegment> {
         let share = (pixel - self.viewport.corner).component_div(&self.viewport.size);
         let clip = |depth| Vector4::new(2.0 * share.x - 1.0, 2.0 * share.y - 1.0, depth, 1.0);
@@ -145,6 +145,7 @@ impl Rays {
         // The far one may be at infinity, where its last number is 0.
         let toward = (self.to_world).transform_vector(&(far.xyz() - near.xyz() * (far.w / near.w)));
         let start = self.to_world.transform_point(&(near.xyz() / near.w).into());
+        let length = length + (near.xyz() / near.w).norm();
         let span = toward * (length / toward.norm()).min(far.w.abs().recip());
         (share.min() >= 0.0 && share.max() <= 1.0).then(|| LineSegment::new(start, start + span))
     }

@@ -1,11 +1,13 @@
 //! A track laid out straight, and the world cut along it.
 
 use nalgebra::{Point3, Vector3};
-use osgish_intersect::{HitLimit, LineSegment};
-use osgish_manip::CollisionWorld;
+use osgish_intersect::{Answer, HitLimit, LineSegment};
+use osgish_manip::{CollisionWorld, ProbeKind};
 
-use super::track::{State, Stop, Track};
+use super::track::{Stop, Track};
 use crate::Renderer;
+
+const ROUNDING: f64 = 1e-9;
 
 /// A stop, as the origin of a flat picture.
 pub(super) struct Station<'a> {
@@ -42,15 +44,12 @@ pub(super) fn unrolled<'a>(track: &'a Track, world: &dyn CollisionWorld) -> Vec<
         let (along, place) = match stations.last() {
             Some(last) => {
                 let way = stop.eye - last.stop.eye;
-                // To be pushed back from an obstacle is not to turn round.
-                let is_onward =
-                    |it: &Vector3<f64>| stop.state != State::Blocked || it.dot(&last.along) > 0.0;
-                let along = level(way).filter(is_onward).unwrap_or(last.along);
+                // To be pushed back, or to lean back on a slope, is not to turn round.
+                let probe = stop.probes.iter().rfind(|it| it.kind == ProbeKind::Forward);
+                let wish = probe.map_or(way, |it| it.segment.end - it.segment.start);
+                let along = level(wish).unwrap_or(last.along);
                 let rise = way.dot(&(up + last.up).normalize());
-                (
-                    along,
-                    (last.place.0 + way.dot(&along).max(0.0), last.place.1 + rise),
-                )
+                (along, (last.place.0 + way.dot(&along), last.place.1 + rise))
             }
             None => {
                 let height = if up == Vector3::z() { stop.eye.z } else { 0.0 };
@@ -90,10 +89,16 @@ pub(super) fn columns(
     });
     let (stations, lines): (Vec<_>, Vec<_>) = lines.unzip();
     let answers = renderer.terrain().hits(&lines, HitLimit::All);
-    let column = |(station, answer): (&Station<'_>, osgish_intersect::Answer)| {
+    let column = |(station, answer): (&Station<'_>, Answer)| {
         let faces = answer.surfaces().map(|surface| {
             let faces_up = surface.normal().dot(&station.up) > 0.0;
-            (station.place_of(surface.point()).1, faces_up)
+            // Where one thing stands on another, rounding must not put its bottom second.
+            let lift = if faces_up {
+                0.0
+            } else {
+                ROUNDING * surface.distance()
+            };
+            (station.place_of(surface.point()).1 + lift, faces_up)
         });
         Column {
             eye_height: station.place.1,
@@ -105,8 +110,7 @@ pub(super) fn columns(
 
 /// What lies between a face that looks up and one that looks down is solid, and so is all under the lowest.
 fn with_solids(mut faces: Vec<(f64, bool)>) -> Vec<(f64, bool)> {
-    // Where one thing stands on another, its bottom comes first.
-    faces.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    faces.sort_by(|a, b| b.0.total_cmp(&a.0));
     let last_bottom = faces.iter().rposition(|&(_, faces_up)| !faces_up);
     let (count, mut depth) = (faces.len(), 0_usize);
     let solids = faces

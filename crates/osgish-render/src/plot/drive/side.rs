@@ -118,18 +118,27 @@ impl Side {
                 band(top + edge, top - edge, SURFACE)?;
             }
         }
-        for ray in &self.rays {
-            let (color, [start, end]) = (color(ray.kind), ray.ends);
-            plot.draw(&PathElement::new(
-                ray.ends,
-                color.mix(0.45).stroke_width(ZOOM as u32),
-            ))?;
-            let seen = [start, ray.hit.unwrap_or(end)];
-            plot.draw(&PathElement::new(seen, color.stroke_width(ZOOM as u32)))?;
-        }
+        // A forward probe that misses lies along the path, and would hide its colour.
+        let is_under = |ray: &&Ray| ray.kind == ProbeKind::Forward && ray.hit.is_none();
+        let (under, over): (Vec<_>, Vec<_>) = self.rays.iter().partition(is_under);
+        under.iter().try_for_each(|ray| ray.paint(plot))?;
         self.line.paint(plot)?;
+        over.iter().try_for_each(|ray| ray.paint(plot))?;
         let mut hits = self.rays.iter().filter_map(|ray| ray.hit);
         hits.try_for_each(|hit| plot.draw(&Circle::new(hit, 3 * ZOOM, INK.filled())))
+    }
+}
+
+impl Ray {
+    /// It is faint beyond its hit.
+    fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
+        let (color, [start, end]) = (color(self.kind), self.ends);
+        plot.draw(&PathElement::new(
+            self.ends,
+            color.mix(0.45).stroke_width(ZOOM as u32),
+        ))?;
+        let seen = [start, self.hit.unwrap_or(end)];
+        plot.draw(&PathElement::new(seen, color.stroke_width(2 * ZOOM as u32)))
     }
 }
 

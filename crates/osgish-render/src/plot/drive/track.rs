@@ -137,7 +137,7 @@ impl Line {
                     [from, to],
                     color.stroke_width(2 * width as u32),
                 ))?;
-                area.draw(&Circle::new(to, width, color.filled()))?;
+                area.draw(&Circle::new(to, width - 1, color.filled()))?;
             }
         }
         // It may last for one step only.
