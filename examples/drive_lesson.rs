@@ -79,8 +79,8 @@ fn main() -> Result<()> {
         DrivePlot::new(track).with_probes([Ground]),
     )?;
 
-    let cliff = course([[0.0, 0.0], [28.0, 0.0], [28.0, -14.0]])?;
-    let track = run("The fall probe", Osg3, frames(15.0, 1.0), &cliff)?;
+    let cliff = course([[0.0, 0.0], [28.0, 0.0], [28.0, -11.0]])?;
+    let track = run("The fall probe", Osg3, frames(16.0, 1.0), &cliff)?;
     draw(
         "fall.png",
         &cliff,

@@ -1,3 +1,4 @@
+use nalgebra::Point3;
 use osgish_intersect::LineSegment;
 use smallvec::SmallVec;
 
@@ -30,6 +31,20 @@ pub struct Probe {
     pub segment: LineSegment,
     /// The nearest surface that it met.
     pub found: Option<SurfacePoint>,
+}
+
+impl Probe {
+    /// How far it got: the point of its segment that is nearest to what it found, or else its end.
+    pub fn reach(&self) -> Point3<f64> {
+        let (start, span) = (self.segment.start, self.segment.end - self.segment.start);
+        let share =
+            (self.found.as_ref()).map(|it| (it.point - start).dot(&span) / span.norm_squared());
+        start
+            + span
+                * share
+                    .filter(|it| it.is_finite())
+                    .map_or(1.0, |it| it.clamp(0.0, 1.0))
+    }
 }
 
 /// What a [`Probe`] is for.

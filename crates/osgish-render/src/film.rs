@@ -5,6 +5,7 @@ use gif::{Encoder, Frame, Repeat};
 use osgish_io::{Replacement, WriteError};
 use osgish_manip::AnimationPath;
 
+use crate::cast::Style;
 use crate::image::{has_extension, unsupported};
 use crate::{Lens, RenderError, Renderer};
 
@@ -12,10 +13,16 @@ const FRAMES_PER_SECOND: u16 = 10;
 const MOST_FRAMES: f64 = 300.0;
 /// A frame's palette is chosen from one pixel in so many.
 const PALETTE_SPACING: i32 = 20;
+const STYLE: Style = Style {
+    first_samples: 2,
+    most_samples: 4,
+    ..Style::USUAL
+};
 
 impl Renderer<'_> {
     /// Writes what a camera sees along a path as a looping `.gif`, at ten frames a second.
-    /// A path of more than 30 seconds is sped up to that.
+    /// A path of more than 30 seconds is sped up to that. After each frame, `progress` is given
+    /// the share of the work that it was.
     ///
     /// # Errors
     /// As [`render`](Self::render); or if the path has no key, the extension is another or the file
@@ -25,6 +32,7 @@ impl Renderer<'_> {
         path: &AnimationPath,
         lens: &Lens,
         file: impl AsRef<Path>,
+        mut progress: impl FnMut(f64),
     ) -> Result<(), RenderError> {
         let file = file.as_ref();
         let failed = |error: io::Error| WriteError::new(file, error);
@@ -45,10 +53,11 @@ impl Renderer<'_> {
         let times =
             (0..=gaps as u32).map(|it| start + (end - start) * f64::from(it) / gaps.max(1.0));
         for pose in times.filter_map(|time| path.pose_at(time)) {
-            let image = self.render(&lens.camera(pose, &self.query()))?;
+            let image = self.render_in(&STYLE, &lens.camera(pose, &self.query()))?;
             let mut frame = Frame::from_rgb_speed(width, height, &image.0, PALETTE_SPACING);
             frame.delay = 100 / FRAMES_PER_SECOND;
             encoder.write_frame(&frame).map_err(of_gif)?;
+            progress(1.0 / (gaps + 1.0));
         }
         let sink = encoder.into_inner().map_err(of_gif)?.into_inner();
         Ok((sink.map_err(io::Error::from).and_then(Replacement::finish)).map_err(failed)?)

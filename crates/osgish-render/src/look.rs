@@ -16,10 +16,11 @@ pub const ZENITH: Rgb = Rgb::new(0.33, 0.53, 0.83);
 pub const HORIZON: Rgb = Rgb::new(0.85, 0.90, 0.95);
 pub const NADIR: Rgb = Rgb::new(0.13, 0.19, 0.29);
 
-pub const SUNLIGHT: Rgb = Rgb::new(0.92, 0.83, 0.68);
-pub const LIGHT_FROM_ABOVE: Rgb = Rgb::new(0.21, 0.25, 0.33);
-pub const LIGHT_FROM_BELOW: Rgb = Rgb::new(0.12, 0.11, 0.10);
-/// This keeps shapes clear in the shade.
+pub const SUNLIGHT: Rgb = Rgb::new(0.80, 0.72, 0.58);
+pub const LIGHT_FROM_ABOVE: Rgb = Rgb::new(0.15, 0.19, 0.27);
+pub const LIGHT_FROM_BELOW: Rgb = Rgb::new(0.06, 0.055, 0.05);
+/// No shadow stops these two, so they keep shapes clear indoors.
+pub const LIGHT_FROM_THE_SUNS_SIDE: Rgb = Rgb::new(0.20, 0.19, 0.16);
 pub const LIGHT_FROM_THE_EYE: Rgb = Rgb::new(0.12, 0.12, 0.12);
 pub const GAMMA: f64 = 2.2;
 

@@ -1,14 +1,13 @@
 use std::borrow::Cow;
 
-use nalgebra::Vector3;
 use osgish_core::{Camera, Cull, NodeMask, Scene};
 use osgish_intersect::{Query, Terrain};
 use osgish_io::{Pager, ReadError};
 use osgish_manip::Placement;
 
-use crate::cast::{self, Daylight, Textures};
+use crate::cast::{self, Style, Textures};
 use crate::lens::checked_size;
-use crate::look::{TO_THE_SUN, culled};
+use crate::look::culled;
 use crate::overview::{overview, paged_overview};
 use crate::{Image, Lens, RenderError};
 
@@ -75,7 +74,7 @@ impl<'a> Renderer<'a> {
     /// # Errors
     /// If the viewport is no [`Lens`]'s size, or there are over two million instances.
     pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
-        self.render_lit_from(TO_THE_SUN, camera)
+        self.render_in(&Style::USUAL, camera)
     }
 
     /// Why textures were left out since the last call. Each is told of once.
@@ -83,9 +82,9 @@ impl<'a> Renderer<'a> {
         std::mem::take(&mut self.textures.failures)
     }
 
-    pub(crate) fn render_lit_from(
+    pub(crate) fn render_in(
         &mut self,
-        sun: Vector3<f64>,
+        style: &Style,
         camera: &Camera,
     ) -> Result<Image, RenderError> {
         let size = checked_size(camera.viewport().size)?;
@@ -94,8 +93,8 @@ impl<'a> Renderer<'a> {
         }
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
         let cull = culled(&self.scene, cull)?;
-        let daylight = Daylight::new(self.query().up_at(camera.eye()), sun);
-        let image = cast::picture(cull.draws(), camera, size, &daylight, &mut self.textures);
+        let up = self.query().up_at(camera.eye());
+        let image = cast::picture(cull.draws(), camera, size, up, style, &mut self.textures);
         Ok(Image(image))
     }
 

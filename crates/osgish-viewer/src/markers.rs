@@ -4,7 +4,7 @@ use osgish_core::{
     Alpha, Camera, Geometry, Lighting, Material, Matrix4, Node, Point3, Scene, Shape, Transform,
     Unit, Vector3,
 };
-use osgish_manip::{Pilot, Probe, ProbeKind, StepRecord};
+use osgish_manip::{Pilot, Probe, ProbeKind, StepRecord, SurfacePoint};
 use osgish_render::look::compass;
 
 use crate::screen::Pick;
@@ -96,25 +96,21 @@ impl Markers {
 
         let pixel = pixel_at(eye);
         for (probe, (_, color)) in probes.iter().zip(PROBES) {
-            let Some((Probe { segment, found, .. }, _)) = probe else {
+            let Some((probe, _)) = probe else {
                 continue;
             };
-            let hit = found.as_ref().map(|it| it.point);
+            let (segment, radius) = (probe.segment, ROD_PIXELS * pixel);
             add(
-                self.rod(
-                    segment.start,
-                    hit.unwrap_or(segment.end),
-                    ROD_PIXELS * pixel,
-                ),
+                self.rod(segment.start, probe.reach(), radius),
                 &flat(color, 1.0),
             );
-            if let Some(hit) = hit {
+            if let Some(SurfacePoint { point, .. }) = probe.found {
                 add(
-                    self.ball(hit, HIT_PIXELS * pixel_at(hit)),
+                    self.ball(point, HIT_PIXELS * pixel_at(point)),
                     &flat(color, 1.0),
                 );
                 add(
-                    self.rod(hit, segment.end, ROD_PIXELS * pixel),
+                    self.rod(probe.reach(), segment.end, radius),
                     &flat(color, FAINT),
                 );
             }

@@ -61,8 +61,8 @@ impl<'a> Pictures<'a> {
             renderer.plot(&DrivePlot::new(self.track), file)?;
         }
         if let Some(file) = &self.flags.film {
-            let _progress = terminal::progress("filming", None);
-            renderer.film(&path, &self.lens, file)?;
+            let progress = terminal::Progress::new("filming");
+            renderer.film(&path, &self.lens, file, progress.advancer())?;
         }
         terminal::warn_of_textures(renderer.take_warnings());
         Ok(())

@@ -4,14 +4,14 @@ use nalgebra::{Unit, Vector3};
 
 use crate::look::*;
 
-pub(crate) struct Daylight {
+pub(super) struct Daylight {
     up: Vector3<f64>,
     pub(super) to_sun: Vector3<f64>,
 }
 
 impl Daylight {
     /// The way to the sun is given as east, north and up.
-    pub(crate) fn new(up: Unit<Vector3<f64>>, to_sun: Vector3<f64>) -> Self {
+    pub(super) fn new(up: Unit<Vector3<f64>>, to_sun: Vector3<f64>) -> Self {
         Self {
             up: *up,
             to_sun: (compass(up) * to_sun).normalize(),
@@ -28,6 +28,7 @@ impl Daylight {
     pub(super) fn light(&self, normal: Vector3<f64>, to_eye: Vector3<f64>, sun: f64) -> Rgb {
         let light = LIGHT_FROM_BELOW.lerp(&LIGHT_FROM_ABOVE, 0.5 + 0.5 * normal.dot(&self.up))
             + LIGHT_FROM_THE_EYE * normal.dot(&to_eye).max(0.0)
+            + LIGHT_FROM_THE_SUNS_SIDE * (0.5 + 0.5 * normal.dot(&self.to_sun))
             + SUNLIGHT * (sun * normal.dot(&self.to_sun).max(0.0));
         light.map(|part| part.powf(1.0 / GAMMA))
     }

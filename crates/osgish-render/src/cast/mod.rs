@@ -8,25 +8,40 @@ mod surface;
 mod textures;
 
 use image::RgbImage;
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Unit, Vector2, Vector3};
 use osgish_core::{Camera, Draw};
 use rayon::prelude::*;
 
-pub(crate) use daylight::Daylight;
+use daylight::Daylight;
 use layer::{Layer, Rays};
 pub(crate) use textures::Textures;
 
-use crate::look::{Rgb, layers};
+use crate::look::{Rgb, TO_THE_SUN, layers};
 
-/// Where in a pixel, in sixteenths. No two share a row or a column, and the first four are spread out too.
+/// Where in a pixel, in sixteenths. No two share a row or a column, and the first two and four are spread out too.
 #[rustfmt::skip]
 const SAMPLES: [[u8; 2]; 16] = [
-    [6, 2], [14, 6], [2, 10], [10, 14],
+    [6, 2], [10, 14], [14, 6], [2, 10],
     [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9], [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
 ];
-const FIRST_SAMPLES: usize = 4;
 /// If the first samples differ by more than this, the rest are taken too.
 const CONTRAST: f64 = 0.06;
+
+/// How a picture is made.
+pub(crate) struct Style {
+    /// East, north and up.
+    pub(crate) to_sun: Vector3<f64>,
+    pub(crate) first_samples: usize,
+    pub(crate) most_samples: usize,
+}
+
+impl Style {
+    pub(crate) const USUAL: Self = Self {
+        to_sun: TO_THE_SUN,
+        first_samples: 4,
+        most_samples: SAMPLES.len(),
+    };
+}
 
 #[derive(Clone, Copy)]
 struct Pixel {
@@ -39,11 +54,12 @@ pub(crate) fn picture(
     draws: &[Draw],
     camera: &Camera,
     [width, height]: [u32; 2],
-    daylight: &Daylight,
+    up: Unit<Vector3<f64>>,
+    style: &Style,
     textures: &mut Textures,
 ) -> RgbImage {
     textures.decode(draws);
-    let corner = camera.viewport().corner;
+    let (corner, daylight) = (camera.viewport().corner, &Daylight::new(up, style.to_sun));
     let corner_of = |index: usize| {
         let (column, row) = (index as u32 % width, index as u32 / width);
         corner + Vector2::new(column, height - 1 - row).cast()
@@ -61,8 +77,9 @@ pub(crate) fn picture(
 
     for draws in layers(draws) {
         let layer = Layer::new(draws, daylight, textures);
-        (pixels.par_iter_mut().enumerate())
-            .for_each(|(index, pixel)| *pixel = painted_over(*pixel, corner_of(index), &layer));
+        (pixels.par_iter_mut().enumerate()).for_each(|(index, pixel)| {
+            *pixel = painted_over(*pixel, corner_of(index), &layer, style)
+        });
         strokes::draw(draws, |place, color| {
             let at = (place.xy() - corner).map(f64::floor);
             if at >= Vector2::zeros() && at < Vector2::new(width, height).cast() {
@@ -80,16 +97,16 @@ pub(crate) fn picture(
     RgbImage::from_vec(width, height, colors).expect("there is one for each")
 }
 
-fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>) -> Pixel {
+fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>, style: &Style) -> Pixel {
     let behind = Rgb::from(behind.color.map(f64::from)) / 255.0;
     let (mut sum, mut count, mut nearness) = (Rgb::zeros(), 0, 1.0_f64);
     let (mut darkest, mut lightest) = (Rgb::repeat(f64::MAX), Rgb::zeros());
-    for offset in SAMPLES {
+    for &offset in &SAMPLES[..style.most_samples] {
         let offset = Vector2::from(offset).cast::<f64>().add_scalar(0.5) / 16.0;
         let (color, own_nearness) = layer.sample(corner + offset, behind);
         (sum, count, nearness) = (sum + color, count + 1, nearness.min(own_nearness));
         (darkest, lightest) = (darkest.inf(&color), lightest.sup(&color));
-        if count == FIRST_SAMPLES && (lightest - darkest).max() < CONTRAST {
+        if count == style.first_samples && (lightest - darkest).max() < CONTRAST {
             break;
         }
     }

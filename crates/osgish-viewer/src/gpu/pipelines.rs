@@ -142,6 +142,7 @@ fn shader() -> String {
         ("LIGHT_FROM_ABOVE", look::LIGHT_FROM_ABOVE),
         ("LIGHT_FROM_BELOW", look::LIGHT_FROM_BELOW),
         ("LIGHT_FROM_THE_EYE", look::LIGHT_FROM_THE_EYE),
+        ("LIGHT_FROM_THE_SUNS_SIDE", look::LIGHT_FROM_THE_SUNS_SIDE),
         ("GAMMA", look::Rgb::repeat(look::GAMMA)),
     ];
     let constants =

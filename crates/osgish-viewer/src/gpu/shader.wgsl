@@ -60,11 +60,15 @@ fn surface(point: Point) -> @location(0) vec4f {
     let mirrored = normalize(reflect(-to_eye, normal) + vec3f(0.0, 0.0, 1.0)).xy * 0.5 + 0.5;
     let uv = select(point.uv, mirrored, point.paint.w > 0.0);
     let color = saturate(point.color * textureSample(image, filtering, uv));
-    if color.a < point.paint.x {
+    // Far away, alpha is a mean, and any cutoff but a half would make a cut-out grow or shrink.
+    let texels = length(fwidth(uv) * vec2f(textureDimensions(image)));
+    let is_cut_out = point.paint.x > 0.0 && point.paint.y == 0.0;
+    if color.a < mix(point.paint.x, 0.5 * point.color.a, f32(is_cut_out) * saturate(texels / 4.0 - 0.5)) {
         discard;
     }
     let light = mix(LIGHT_FROM_BELOW, LIGHT_FROM_ABOVE, 0.5 + 0.5 * dot(normal, layer.up.xyz))
         + LIGHT_FROM_THE_EYE * max(dot(normal, to_eye), 0.0)
+        + LIGHT_FROM_THE_SUNS_SIDE * (0.5 + 0.5 * dot(normal, layer.to_sun.xyz))
         + SUNLIGHT * max(dot(normal, layer.to_sun.xyz), 0.0);
     let lit = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), point.paint.z > 0.0);
     return vec4f(lit, select(1.0, color.a, point.paint.y > 0.0));

@@ -6,6 +6,7 @@ use plotters::prelude::*;
 
 use super::WIDTH;
 use super::track::{Line, Track};
+use crate::cast::Style;
 use crate::look::compass;
 use crate::plot::axis::Axis;
 use crate::plot::figure::{Drawn, Figure, Plot, ZOOM};
@@ -16,8 +17,11 @@ const HEIGHT: i32 = 520 * ZOOM;
 const ROOM: f64 = 1.3;
 /// It is at least so many of the world's radii high, so that a short path has its surroundings.
 const LEAST_RADII: f64 = 0.05;
-/// High, and from the north-west as on a printed map.
-const TO_THE_SUN: Vector3<f64> = Vector3::new(-0.4, 0.4, 0.8);
+/// The sun is high, and in the north-west as on a printed map.
+const STYLE: Style = Style {
+    to_sun: Vector3::new(-0.4, 0.4, 0.8),
+    ..Style::USUAL
+};
 
 pub(super) struct Map {
     pub(super) figure: Figure,
@@ -59,7 +63,7 @@ impl Map {
         let depth = 2.0 * radius + half.norm() + paths.half_size().z;
         let camera = Camera::orthographic(viewport, y.span, -depth..depth);
         let camera = camera.looking_at(below + *up * half.y, below, axes.column(1));
-        let ground = renderer.render_lit_from(TO_THE_SUN, &camera)?.0;
+        let ground = renderer.render_in(&STYLE, &camera)?.0;
 
         let lines = Vec::from_iter(tracks.iter().map(|track| {
             let places = track.stops.iter().map(|it| (on_map(it.eye), it.state));

@@ -32,6 +32,7 @@ pub(super) struct Side {
 struct Ray {
     kind: ProbeKind,
     ends: [Place; 2],
+    reach: Place,
     hit: Option<Place>,
 }
 
@@ -132,12 +133,12 @@ impl Side {
 impl Ray {
     /// It is faint beyond its hit.
     fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
-        let (color, [start, end]) = (color(self.kind), self.ends);
+        let color = color(self.kind);
         plot.draw(&PathElement::new(
             self.ends,
             color.mix(0.45).stroke_width(ZOOM as u32),
         ))?;
-        let seen = [start, self.hit.unwrap_or(end)];
+        let seen = [self.ends[0], self.reach];
         plot.draw(&PathElement::new(seen, color.stroke_width(2 * ZOOM as u32)))
     }
 }
@@ -151,6 +152,7 @@ fn rays(station: &Station<'_>, kinds: &[ProbeKind]) -> impl Iterator<Item = Ray>
     probes.map(|probe| Ray {
         kind: probe.kind,
         ends: [probe.segment.start, probe.segment.end].map(|it| station.place_of(it)),
+        reach: station.place_of(probe.reach()),
         hit: probe.found.as_ref().map(|it| station.place_of(it.point)),
     })
 }
