@@ -8,7 +8,7 @@ use osgish_manip::{ManipulatorKind, Pilot};
 
 use crate::markers::{Color, PICKED, PROBES, Probes, WHITE};
 use crate::screen::Pick;
-use crate::text::{self, Line};
+use crate::text::{Line, Panel};
 
 const MARGIN: f64 = 10.0;
 /// In a narrower window the text is smaller, down to half.
@@ -18,7 +18,7 @@ const GREY: Color = [0.82; 3];
 pub(crate) struct Overlay {
     square: Geometry,
     /// The upper one and the lower, each with what it was drawn from.
-    panels: [Option<((Vec<Line>, f64, f64), Texture)>; 2],
+    panels: [Option<(Panel, Texture)>; 2],
 }
 
 impl Overlay {
@@ -49,10 +49,11 @@ impl Overlay {
         let news = news.chain(pick.into_iter().flat_map(pick_lines)).collect();
         let keys = keys(pilot.kind()).map(|line| (line.into(), GREY)).into();
         for (at, (panel, lines)) in self.panels.iter_mut().zip([news, keys]).enumerate() {
-            let wanted = (lines, scale, viewport.size.x - 2.0 * margin);
+            let room = viewport.size.x - 2.0 * margin;
+            let wanted = Panel { lines, scale, room };
             panel.take_if(|(drawn, _)| *drawn != wanted);
             let (_, texture) = panel.get_or_insert_with(|| {
-                let texture = text::panel(&wanted.0, wanted.1, wanted.2);
+                let texture = wanted.texture();
                 (wanted, texture)
             });
             let (width, pixels) = texture.pixels().expect("it was made of pixels");

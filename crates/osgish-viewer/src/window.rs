@@ -115,7 +115,7 @@ impl Application<'_, '_> {
             } if !(is_synthetic && event.state.is_pressed()) => self.keys.take(&event, session)?,
             WindowEvent::CursorMoved { position, .. } => {
                 let height = f64::from(session.view.lens.size()[1]);
-                self.pointer.pixel = Some(Point2::new(position.x, height - position.y));
+                (self.pointer).move_to(Point2::new(position.x, height - position.y));
             }
             WindowEvent::CursorLeft { .. } => self.pointer.leave(),
             WindowEvent::MouseWheel { delta, .. } => self.pointer.wheel(delta, session)?,
@@ -145,8 +145,8 @@ impl Application<'_, '_> {
         self.next_frame = Instant::now() + SHORTEST_FRAME;
         if std::mem::take(&mut self.session.should_center_pointer) {
             let [x, y] = self.session.view.lens.size().map(|side| side / 2);
-            if self.pointer.pixel.take().is_some() && window.has_focus() {
-                // Where that is refused, it steers nothing until it is next moved.
+            if self.pointer.rest() && window.has_focus() {
+                // Wayland refuses, and no harm is done.
                 _ = window.set_cursor_position(PhysicalPosition::new(x, y));
             }
         }

@@ -1,6 +1,7 @@
 //! The command, as a user calls it.
 
 mod paging;
+mod pictures;
 mod terrain;
 
 use std::fs;

@@ -225,3 +225,26 @@ fn a_coloured_or_cut_picture_is_refused() {
     assert!(message.ends_with("must be grey, and the pixel at 1,1 has a colour"));
     assert!(refusal("a.png", &deep_png()[..45]).contains("the PNG is not read"));
 }
+
+#[test]
+fn height_tints_run_from_the_lowest_cell_to_the_highest() {
+    let text = "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 500\n30 50 -9999\n10 20 10\n";
+    let options = osgish_io::ReadOptions::new().with_height_tints();
+    let scene = options.read_from(text.as_bytes(), "a.asc").unwrap().scene;
+    let geometry = scene
+        .root_node()
+        .descendants()
+        .find_map(|it| it.geometry())
+        .unwrap();
+    assert_eq!(
+        [0, 1, 3, 4].map(|it| geometry.uv(it).unwrap().x),
+        [0.0, 0.25, 0.5, 1.0]
+    );
+    assert!(
+        scene
+            .root_node()
+            .material()
+            .is_some_and(|it| it.texture().is_some())
+    );
+    assert!(load("a.asc", text).scene.root_node().material().is_none());
+}

@@ -8,6 +8,7 @@ mod obj;
 mod osg;
 mod pager;
 mod ply;
+mod recordings;
 mod saved;
 mod stl;
 mod tables;
@@ -28,6 +29,7 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     ];
     let others = [
         elevation::specimens(),
+        recordings::specimens(),
         tables::specimens(),
         textures::specimens(),
     ];

@@ -1,8 +1,10 @@
-//! The drive manipulator, on small worlds whose answers can be worked out by hand.
+//! The manipulators, on small worlds whose answers can be worked out by hand.
 
 mod controls;
 mod home;
 mod probes;
+mod standard;
+mod switching;
 mod threads;
 
 use osgish_core::{Geometry, Node, Point3, PrimitiveMode, Scene, Vector3};

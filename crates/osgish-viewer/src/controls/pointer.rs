@@ -18,8 +18,10 @@ const PIXELS_PER_NOTCH: f64 = 40.0;
 
 #[derive(Default)]
 pub(crate) struct Pointer {
-    /// From the window's lower left corner; `None` if it is to steer nothing.
-    pub(crate) pixel: Option<Point2<f64>>,
+    /// From the window's lower left corner, while it is in the window.
+    pixel: Option<Point2<f64>>,
+    /// A pointer that only happens to lie there steers nothing.
+    has_moved: bool,
     buttons: Buttons,
     /// What the pilot has last been told.
     sent: Point2<f64>,
@@ -40,8 +42,19 @@ pub(crate) enum Click {
 }
 
 impl Pointer {
+    pub(crate) fn move_to(&mut self, pixel: Point2<f64>) {
+        self.has_moved |= self.pixel.replace(pixel).is_some_and(|last| last != pixel);
+    }
+
+    /// Has it steer nothing until it is next moved, and says whether it is in the window.
+    pub(crate) fn rest(&mut self) -> bool {
+        self.has_moved = false;
+        self.pixel.is_some()
+    }
+
     pub(crate) fn leave(&mut self) {
         self.pixel = self.pixel.filter(|_| !self.buttons.is_empty());
+        self.has_moved &= self.pixel.is_some();
     }
 
     /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
@@ -51,11 +64,11 @@ impl Pointer {
             self.buttons |= Buttons::LEFT;
             self.send(
                 EventKind::Push,
-                place(Some(press.pixel), keys, session),
+                self.place(Some(press.pixel), keys, session),
                 session,
             )?;
         }
-        match place(self.pixel, keys, session) {
+        match self.place(self.pixel, keys, session) {
             place if place == self.sent => Ok(()),
             place if self.buttons.is_empty() => self.send(EventKind::Move, place, session),
             place => self.send(EventKind::Drag, place, session),
@@ -125,6 +138,24 @@ impl Pointer {
         Click::Single(pixel)
     }
 
+    /// From −1 to 1 across the window. Where the pointer steers, the arrows can do so in its place.
+    fn place(&self, pixel: Option<Point2<f64>>, keys: &Keys, session: &Session<'_>) -> Point2<f64> {
+        let size = Vector2::from(session.view.lens.size()).cast::<f64>();
+        let place = pixel.map(|it| it.coords.component_div(&size).map(|it| 2.0 * it - 1.0));
+        let kind = session.view.pilot().kind();
+        if !matches!(kind, ManipulatorKind::Drive | ManipulatorKind::Flight) {
+            return place.unwrap_or_default().into();
+        }
+        let place = place.filter(|_| self.has_moved).unwrap_or_default();
+        let stick = place.map(|it| {
+            ((it - it.clamp(-DEAD_ZONE, DEAD_ZONE)) / (1.0 - DEAD_ZONE)).clamp(-1.0, 1.0)
+        });
+        Point2::new(
+            Some(keys.turn()).filter(|&it| it != 0.0).unwrap_or(stick.x),
+            stick.y,
+        )
+    }
+
     fn send(&mut self, kind: EventKind, place: Point2<f64>, session: &mut Session<'_>) -> Result {
         self.sent = place;
         session.input.set_pointer(place.x, place.y);
@@ -138,16 +169,4 @@ impl Press {
         pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= CLICK_PIXELS)
             && session.time() - self.time <= seconds
     }
-}
-
-/// From −1 to 1 across the window. Where the pointer steers, the arrows can do so in its place.
-fn place(pixel: Option<Point2<f64>>, keys: &Keys, session: &Session<'_>) -> Point2<f64> {
-    let size = Vector2::from(session.view.lens.size()).cast::<f64>();
-    let place = pixel.map(|it| it.coords.component_div(&size).map(|it| 2.0 * it - 1.0));
-    let mut place = Point2::from(place.unwrap_or_default());
-    if let ManipulatorKind::Drive | ManipulatorKind::Flight = session.view.pilot().kind() {
-        place = place.map(|it| (it - it.clamp(-DEAD_ZONE, DEAD_ZONE)) / (1.0 - DEAD_ZONE));
-        place.x = Some(keys.turn()).filter(|&it| it != 0.0).unwrap_or(place.x);
-    }
-    place
 }

@@ -178,3 +178,57 @@ fn two_drawables_that_share_a_missing_texture_are_both_hit() {
     );
     assert!(textures[0].is_some() && textures[0] == textures[1]);
 }
+
+#[test]
+fn a_sphere_map_is_kept_if_it_is_the_first_textures_and_is_written_back() {
+    let image = |id| {
+        format!(
+            "osg::Texture2D {{ UniqueID {id} Image TRUE {{ ClassName osg::Image UniqueID {id}0 {} }} }} Value OFF",
+            raw("2 1", 0x190A, "Ef8iAA==")
+        )
+    };
+    let (first, second, sphere) = (
+        image(43),
+        image(44),
+        "osg::TexGen { UniqueID 45 Mode SPHERE_MAP } Value OFF",
+    );
+    let mapping = |scene: &Scene| scene.root_node().material().unwrap().mapping();
+    let [own, other] = [
+        format!("1 {{ Data 2 {{ {first} {sphere} }} }}"),
+        format!("2 {{ Data 1 {{ {first} }} Data 2 {{ {second} {sphere} }} }}"),
+    ]
+    .map(|units| {
+        load(
+            "a.osgt",
+            file(&drawable(
+                10,
+                &state(30, &format!("TextureAttributeList {units}")),
+            )),
+        )
+        .scene
+    });
+    assert_eq!(
+        [mapping(&own), mapping(&other)],
+        [Some(Mapping::Sphere), None]
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    for (name, is_kept) in [
+        ("b.osgt", true),
+        ("b.osgb", true),
+        ("b.glb", false),
+        ("b.obj", false),
+    ] {
+        let written = folder.path().join(name);
+        let warnings = osgish_io::write(&own, &written).unwrap();
+        assert_eq!(
+            warnings
+                .iter()
+                .any(|it| it.to_string().contains("sphere map")),
+            !is_kept
+        );
+        assert!(
+            !is_kept || mapping(&osgish_io::read(written).unwrap().scene) == Some(Mapping::Sphere)
+        );
+    }
+}

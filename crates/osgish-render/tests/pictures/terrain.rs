@@ -1,4 +1,4 @@
-//! What the pictures show, pixel by pixel.
+//! Slices and viewsheds.
 
 use std::fs;
 use std::path::Path;

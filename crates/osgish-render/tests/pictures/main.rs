@@ -1,0 +1,5 @@
+//! What the pictures show, pixel by pixel.
+
+mod drives;
+mod rays;
+mod terrain;
