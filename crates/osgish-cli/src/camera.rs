@@ -2,7 +2,8 @@
 
 use clap::Args;
 use osgish::render::Lens;
-use osgish::{Placement, Point3, Unit, Vector3};
+use osgish::render::look::compass;
+use osgish::{CollisionWorld, Placement, Point3, Unit, Vector3};
 
 use crate::arguments::parse_point;
 use crate::failure::Result;
@@ -38,6 +39,13 @@ impl CameraFlags {
         let place =
             |(eye, look)| Placement::new(eye, look, self.up.map_or(*up_at(eye), |up| up.coords));
         Ok(self.eye.zip(self.look).map(place).transpose()?)
+    }
+
+    /// The same, but a picture from straight above has north at its top.
+    pub(crate) fn viewpoint(&self, world: &dyn CollisionWorld) -> Result<Option<Placement>> {
+        (self.placement(|eye| world.up_at(eye))).or_else(|_| {
+            self.placement(|eye| Unit::new_unchecked(compass(world.up_at(eye)).column(1).into()))
+        })
     }
 
     pub(crate) fn lens(&self, usual: Lens) -> Result<Lens> {

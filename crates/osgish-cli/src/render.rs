@@ -34,13 +34,18 @@ impl Render {
         let world = timed(&mut timing.load, || {
             self.common.open_to_draw(LocalUp::Scene)
         })?;
-        let placement = world.lend(|world| self.camera.placement(|eye| world.up_at(eye)))?;
+        let placement = world.lend(|world| self.camera.viewpoint(world))?;
         let (mut renderer, progress) = (world.renderer(), terminal::progress("drawing", None));
         let pose = placement.unwrap_or_else(|| renderer.overview(&lens)).pose();
         let camera = world.lend(|world| lens.camera(pose, world));
         let image = timed(&mut timing.query, || renderer.render(&camera))?;
         drop(progress);
         terminal::warn_of_textures(renderer.take_warnings());
+        if image.is_blank() {
+            terminal::say(
+                "warning: nothing is in view; the scene may be empty, elsewhere, or out of its levels' ranges",
+            );
+        }
         image.save(self.common.output())?;
         if self.work.timing {
             timing.report(&world);

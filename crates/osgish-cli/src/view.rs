@@ -7,14 +7,19 @@ use osgish::io::{EventWriter, read_events};
 use osgish::render::Lens;
 use osgish::{Command, Event, LocalUp, ManipulatorKind, Vector3};
 use osgish_viewer::Viewer;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::signal::*;
 
 use crate::drive::{Flags, Log};
 use crate::failure::{Failure, Result};
-use crate::input::Input;
+use crate::input::{Input, is_standard};
 use crate::output::Output;
 use crate::terminal;
 use crate::timing::{Timing, timed};
+
+#[cfg(unix)]
+const SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
+#[cfg(not(unix))]
+const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
 
 #[derive(Args)]
 #[command(
@@ -37,7 +42,9 @@ pub(crate) struct View {
 impl View {
     pub(crate) fn run(self) -> Result<()> {
         let (flags, common) = (&self.flags, &self.flags.common);
-        flags.check_files(self.record.as_ref())?;
+        // Unlike `drive`, it has no other use for standard output.
+        let is_free = |it: &&PathBuf| is_standard(it) && common.output.is_none();
+        flags.check_files(self.record.as_ref().filter(|it| !is_free(it)))?;
         let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
         let read = |input: Input<'_>| {
             let name = input.name.to_owned();
@@ -46,13 +53,19 @@ impl View {
         let replay = (flags.events.as_deref())
             .map(|it| Input::open(it).and_then(read))
             .transpose()?;
+        for event in replay.iter().flatten() {
+            if let Some(Command::Set(setting)) = event.command() {
+                (pilot.set(setting))
+                    .map_err(|it| Failure::refused(flags.events.as_deref(), event, it))?;
+            }
+        }
         let mut log = Log::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
         let mut timing = Timing::default();
         let mut world = timed(&mut timing.load, || common.open_to_draw(LocalUp::Scene))?;
         log.start(&world);
 
-        let start = world.lend(|world| flags.camera.placement(|eye| world.up_at(eye)))?;
+        let start = world.lend(|world| flags.camera.viewpoint(world))?;
         let drives = common.source.demo().is_some() || flags.profile.is_some();
         let manipulator = flags
             .manipulator
@@ -134,7 +147,7 @@ fn report(view: &mut osgish_viewer::View<'_>) {
 /// Ctrl-C closes the window, so that the files are finished. A second one ends the program.
 fn interruption() -> Arc<AtomicBool> {
     let flag = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
+    for &signal in SIGNALS {
         // Failing that, it ends the program as usual.
         _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
             .and_then(|_| signal_hook::flag::register(signal, flag.clone()));

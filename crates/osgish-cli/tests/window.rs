@@ -181,6 +181,12 @@ fn drives_into_a_wall_picks_it_resizes_closes_and_replays() {
         "there is no overlay"
     );
 
+    // The pointer is elsewhere when the focus comes back, and must steer nothing.
+    let root = xdotool("search --maxdepth 0 --name ");
+    xdotool(&format!(
+        "mousemove 900 600 windowfocus {root} sleep 0.2 mousemove 950 650 windowfocus {} sleep 0.5",
+        window.id
+    ));
     xdotool("mousemove 240 160 mousedown 1");
     window.see("the wall, by the mouse", |it| looks_like(it, &stop));
     xdotool("mouseup 1 keydown s");
@@ -263,7 +269,7 @@ fn a_double_click_drives_from_there_and_every_manipulator_replays() {
     );
 }
 
-/// Instances, a cut-out billboard and two levels of detail, all red and at the Earth's radius.
+/// Instances, glass, a cut-out billboard and two levels of detail, all red and at the Earth's radius.
 fn far_scene() -> Result<Scene, Box<dyn std::error::Error>> {
     let site = Node::new(Transform::from_translation([6_378_137.0, 0.0, 0.0]));
     let mut scene =
@@ -297,6 +303,16 @@ fn far_scene() -> Result<Scene, Box<dyn std::error::Error>> {
     let quad = Geometry::builder(corners.map(|[x, z]| [1.0 + 3.0 * x, 0.0, 3.0 * z - 1.0]))
         .with_uvs(corners);
     let quad = Node::new(quad.with_primitives(PrimitiveMode::Quads, 0..4).build()?);
+    // Glass must not hide the glass behind it, whichever is drawn first.
+    let glass = |alpha| {
+        Material::new()
+            .with_color([1.0, 0.0, 0.0, alpha])
+            .with_alpha(Alpha::Blend)
+    };
+    let inner = Shape::sphere(0.6).with_pose(Isometry3::translation(-2.0, 0.3, 2.8));
+    let outer = Shape::cuboid([1.0; 3]).with_pose(Isometry3::translation(-2.0, 0.6, 2.8));
+    scene.add(root, Node::new(inner.build()?).with_material(glass(0.9)))?;
+    scene.add(root, Node::new(outer.build()?).with_material(glass(0.03)))?;
     let billboard = scene.add(root, Billboard::default())?;
     scene.add(
         billboard,

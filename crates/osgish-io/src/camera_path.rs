@@ -1,6 +1,6 @@
 //! OSG's `.path` files: eight numbers to a key, `time x y z qx qy qz qw`.
 
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
@@ -36,10 +36,13 @@ pub fn read_path(
 /// Writes a camera path that `osgviewer -p` plays. The file has no place for its loop mode.
 ///
 /// # Errors
-/// If the file cannot be written. One that was there is then left as it was.
+/// If it has no key, or the file cannot be written. One that was there is then left as it was.
 #[doc(alias = "AnimationPath::write")]
 pub fn write_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result<(), WriteError> {
     let write = || {
+        if path.keys().len() == 0 {
+            return Err(io::Error::other("there is no frame to make a path of"));
+        }
         let mut sink = BufWriter::new(Replacement::create(file.as_ref())?);
         for (time, pose) in path.keys() {
             write!(sink, "{time:?}")?;

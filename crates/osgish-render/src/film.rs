@@ -1,12 +1,12 @@
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::Path;
 
 use gif::{Encoder, Frame, Repeat};
-use osgish_io::{Replacement, WriteError};
+use osgish_io::WriteError;
 use osgish_manip::AnimationPath;
 
 use crate::cast::Style;
-use crate::image::{has_extension, unsupported};
+use crate::image::{has_extension, save, unsupported};
 use crate::{Lens, RenderError, Renderer};
 
 const FRAMES_PER_SECOND: u16 = 10;
@@ -37,15 +37,15 @@ impl Renderer<'_> {
         let file = file.as_ref();
         let failed = |error: io::Error| WriteError::new(file, error);
         let of_gif = |error| failed(io::Error::other(error));
-        let (sink, (start, _), (end, _)) = match path.keys().next().zip(path.keys().next_back()) {
+        let ((start, _), (end, _)) = match path.keys().next().zip(path.keys().next_back()) {
             _ if !has_extension(file, "gif") => unsupported("a film is written only as .gif"),
-            Some((first, last)) => Replacement::create(file).map(|sink| (sink, first, last)),
+            Some(ends) => Ok(ends),
             None => unsupported("there is no frame to film"),
         }
         .map_err(failed)?;
 
         let [width, height] = lens.size().map(|side| side as u16);
-        let mut encoder = Encoder::new(BufWriter::new(sink), width, height, &[]).map_err(of_gif)?;
+        let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(of_gif)?;
         encoder.set_repeat(Repeat::Infinite).map_err(of_gif)?;
         let path = path.clone().with_loop_mode(None);
         let gaps = ((end - start) * f64::from(FRAMES_PER_SECOND)).round();
@@ -54,12 +54,11 @@ impl Renderer<'_> {
             (0..=gaps as u32).map(|it| start + (end - start) * f64::from(it) / gaps.max(1.0));
         for pose in times.filter_map(|time| path.pose_at(time)) {
             let image = self.render_in(&STYLE, &lens.camera(pose, &self.query()))?;
-            let mut frame = Frame::from_rgb_speed(width, height, &image.0, PALETTE_SPACING);
+            let mut frame = Frame::from_rgb_speed(width, height, &image.colors, PALETTE_SPACING);
             frame.delay = 100 / FRAMES_PER_SECOND;
             encoder.write_frame(&frame).map_err(of_gif)?;
             progress(1.0 / (gaps + 1.0));
         }
-        let sink = encoder.into_inner().map_err(of_gif)?.into_inner();
-        Ok((sink.map_err(io::Error::from).and_then(Replacement::finish)).map_err(failed)?)
+        Ok(save(file, encoder.into_inner().map_err(io::Error::other))?)
     }
 }

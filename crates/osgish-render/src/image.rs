@@ -6,17 +6,25 @@ use osgish_io::{Replacement, WriteError};
 
 /// A picture that a [`Renderer`](crate::Renderer) has made.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Image(pub(crate) RgbImage);
+pub struct Image {
+    pub(crate) colors: RgbImage,
+    pub(crate) is_blank: bool,
+}
 
 impl Image {
     /// The width and the height in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.0.dimensions().into()
+        self.colors.dimensions().into()
     }
 
     /// Red, green and blue in sRGB, row by row from the top.
     pub fn pixels(&self) -> &[[u8; 3]] {
-        self.0.as_raw().as_chunks().0
+        self.colors.as_raw().as_chunks().0
+    }
+
+    /// Whether it shows nothing but the sky.
+    pub fn is_blank(&self) -> bool {
+        self.is_blank
     }
 
     /// Writes it as `.png`.
@@ -26,7 +34,7 @@ impl Image {
     #[doc(alias = "writeImageFile")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), WriteError> {
         let bytes = match path.as_ref() {
-            path if has_extension(path, "png") => png_bytes(&self.0),
+            path if has_extension(path, "png") => png_bytes(&self.colors),
             _ => unsupported("an image is written only as .png"),
         };
         save(path.as_ref(), bytes)

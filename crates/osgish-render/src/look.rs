@@ -76,6 +76,14 @@ impl Paint {
             blends,
         }
     }
+
+    pub(crate) fn opacity(&self, alpha: f64) -> f64 {
+        match alpha {
+            _ if alpha < self.cutoff => 0.0,
+            _ if self.blends => alpha.min(1.0),
+            _ => 1.0,
+        }
+    }
 }
 
 /// Has `cull` visit the scene, unless that makes too long a list.

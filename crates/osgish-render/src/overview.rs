@@ -1,9 +1,7 @@
 //! Framing a scene.
 
 use nalgebra::{Point3, Vector3};
-use osgish_core::{
-    BoundingBox, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal, TraversalMode,
-};
+use osgish_core::{BoundingBox, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 use osgish_intersect::Query;
 use osgish_io::Pager;
 use osgish_manip::Placement;
@@ -21,7 +19,8 @@ const POINTS: usize = 200_000;
 const MOST_INSTANCES: usize = 50_000;
 const BISECTIONS: usize = 12;
 
-/// A file that is not loaded counts by its bound, unless a coarser level stands for it.
+/// Of what is switched on, at its finest loaded level. A file that is not loaded counts by its bound,
+/// unless a coarser level stands for it.
 pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
     let bounds = || {
         Vec::from_iter(
@@ -89,12 +88,8 @@ fn fitting(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Pla
 
 fn outline(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
     let (mut instances, mut points) = (Vec::new(), Vec::new());
-    (query.scene()).visit(Traversal::new(TraversalMode::AllChildren), |visit| {
+    (query.scene()).visit(Traversal::default(), |visit| {
         let node = visit.node();
-        let stand_in = |parent: NodeRef<'_>| {
-            matches!(parent.kind(), NodeKind::Lod(_))
-                && parent.children().any(|it| !it.is_unloaded())
-        };
         let own_box = || node.bounding_box()?.transformed(&visit.inherited_matrix());
         match node.kind() {
             _ if instances.len() > MOST_INSTANCES || points.len() > 8 * MOST_INSTANCES => {
@@ -103,7 +98,7 @@ fn outline(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
             _ if !query.admits(node) => return Flow::Prune,
             // What is in a layer has no place in the world.
             NodeKind::CameraNode(_) if own_box().is_none() => return Flow::Prune,
-            _ if node.is_unloaded() && !node.parents().any(stand_in) => {
+            _ if node.is_unloaded() && !node.parents().any(has_loaded_level) => {
                 points.extend(own_box().into_iter().flat_map(corners));
             }
             _ => instances.extend(node.geometry().map(|it| (it.clone(), visit.matrix()))),
@@ -126,7 +121,11 @@ fn outline(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
         points.extend(vertices.map(|it| matrix.transform_point(&it)));
     }
     points.retain(|point| point.coords.norm().is_finite());
-    is_whole.then_some(points)
+    (is_whole && !points.is_empty()).then_some(points)
+}
+
+fn has_loaded_level(node: NodeRef<'_>) -> bool {
+    matches!(node.kind(), NodeKind::Lod(_)) && !node.children().all(NodeRef::is_unloaded)
 }
 
 fn primitives(geometry: &Geometry) -> usize {

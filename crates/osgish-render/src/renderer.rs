@@ -94,8 +94,14 @@ impl<'a> Renderer<'a> {
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
         let cull = culled(&self.scene, cull)?;
         let up = self.query().up_at(camera.eye());
-        let image = cast::picture(cull.draws(), camera, size, up, style, &mut self.textures);
-        Ok(Image(image))
+        Ok(cast::picture(
+            cull.draws(),
+            camera,
+            size,
+            up,
+            style,
+            &mut self.textures,
+        ))
     }
 
     pub(crate) fn query(&self) -> Query<'_> {

@@ -1,8 +1,8 @@
 //! The words over the picture, as a scene of two textured panels.
 
 use osgish_core::{
-    Alpha, Camera, Geometry, Lighting, Material, Matrix4, Node, PrimitiveMode, Scene, Texture,
-    Transform, Vector2, Vector3, Viewport,
+    Alpha, Camera, Cull, Geometry, Lighting, Material, Matrix4, Node, PrimitiveMode, Scene,
+    Texture, Transform, Vector2, Vector3, Viewport,
 };
 use osgish_manip::{ManipulatorKind, Pilot};
 
@@ -35,19 +35,14 @@ impl Overlay {
     /// The panels, in pixels, and the camera that shows them so.
     pub(crate) fn scene(
         &mut self,
-        pilot: &Pilot,
-        probes: Option<&Probes>,
-        pick: Option<&Pick>,
+        kind: ManipulatorKind,
+        news: Vec<Line>,
         viewport: Viewport,
         scale: f64,
     ) -> (Scene, Camera) {
         let scale = (viewport.size.x / WIDTH).clamp(scale / 2.0, scale);
         let (mut scene, margin) = (Scene::new(), (MARGIN * scale).round());
-        let news = [status(pilot)]
-            .into_iter()
-            .chain(probes.into_iter().flat_map(probe_lines));
-        let news = news.chain(pick.into_iter().flat_map(pick_lines)).collect();
-        let keys = keys(pilot.kind()).map(|line| (line.into(), GREY)).into();
+        let keys = keys(kind).map(|line| (line.into(), GREY)).into();
         for (at, (panel, lines)) in self.panels.iter_mut().zip([news, keys]).enumerate() {
             let room = viewport.size.x - 2.0 * margin;
             let wanted = Panel { lines, scale, room };
@@ -77,6 +72,24 @@ impl Overlay {
             Camera::orthographic(viewport, viewport.size.y, -1.0..1.0),
         )
     }
+}
+
+/// The upper panel's lines.
+pub(crate) fn news(
+    pilot: &Pilot,
+    probes: Option<&Probes>,
+    pick: Option<&Pick>,
+    seen: &Cull,
+) -> Vec<Line> {
+    let mut lines = vec![status(pilot)];
+    lines.extend(
+        seen.draws()
+            .is_empty()
+            .then(|| ("nothing is in view".into(), WHITE)),
+    );
+    lines.extend(probes.into_iter().flat_map(probe_lines));
+    lines.extend(pick.into_iter().flat_map(pick_lines));
+    lines
 }
 
 fn status(pilot: &Pilot) -> Line {

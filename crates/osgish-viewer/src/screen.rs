@@ -8,7 +8,7 @@ use osgish_render::look::culled;
 use crate::controls::{Click, Showing};
 use crate::error::Result;
 use crate::markers::{Markers, Probes};
-use crate::overlay::Overlay;
+use crate::overlay::{self, Overlay};
 use crate::session::Session;
 use crate::{View, spots};
 
@@ -104,8 +104,12 @@ impl Screen {
             culled(&markers, Cull::new(&camera))?,
         ];
         if !showing.is_bare {
-            let (panels, flat) =
-                (self.overlay).scene(pilot, probes, pick, camera.viewport(), scale);
+            let (panels, flat) = (self.overlay).scene(
+                pilot.kind(),
+                overlay::news(pilot, probes, pick, &lists[0]),
+                camera.viewport(),
+                scale,
+            );
             lists.push(culled(&panels, Cull::new(&flat))?);
         }
         Ok(Picture { camera, up, lists })

@@ -33,7 +33,14 @@ impl<'a> Session<'a> {
         commands: Vec<Command>,
         replay: Option<Vec<Event>>,
     ) -> Result<Self> {
-        view.home();
+        let chosen = commands.iter().rev().find_map(|command| match command {
+            &Command::Manipulator(kind) => Some(kind),
+            _ => None,
+        });
+        // A replay starts so. Only a driver could tell, and it may load a pager's finest level.
+        if replay.is_some() || chosen == Some(ManipulatorKind::Drive) {
+            view.home();
+        }
         let start = replay.iter().flatten().next().map_or(0.0, Event::time);
         let mut session = Self {
             view,
@@ -45,12 +52,11 @@ impl<'a> Session<'a> {
             time: start,
             should_center_pointer: false,
         };
-        let has_chosen = commands
-            .iter()
-            .any(|it| matches!(it, Command::Manipulator(_)));
         let usual = [
             Some(Command::Set(Setting::LocalUp(LocalUp::Scene))),
-            (!has_chosen).then_some(Command::Manipulator(ManipulatorKind::Trackball)),
+            chosen
+                .is_none()
+                .then_some(Command::Manipulator(ManipulatorKind::Trackball)),
         ];
         for command in usual
             .into_iter()

@@ -100,7 +100,6 @@ impl<'a> View<'a> {
         }
     }
 
-    /// As a replay starts.
     pub(crate) fn home(&mut self) {
         self.steer(Pilot::home);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use osgish_core::Point2;
+use osgish_core::{Point2, Vector2};
 use osgish_manip::EventKind;
 use winit::application::ApplicationHandler;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
@@ -114,8 +114,8 @@ impl Application<'_, '_> {
                 ..
             } if !(is_synthetic && event.state.is_pressed()) => self.keys.take(&event, session)?,
             WindowEvent::CursorMoved { position, .. } => {
-                let height = f64::from(session.view.lens.size()[1]);
-                (self.pointer).move_to(Point2::new(position.x, height - position.y));
+                let size = Vector2::from(session.view.lens.size()).cast::<f64>();
+                (self.pointer).move_to(Point2::new(position.x, size.y - position.y), size);
             }
             WindowEvent::CursorLeft { .. } => self.pointer.leave(),
             WindowEvent::MouseWheel { delta, .. } => self.pointer.wheel(delta, session)?,

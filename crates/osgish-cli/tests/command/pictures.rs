@@ -22,6 +22,28 @@ fn render_writes_a_picture_of_the_size_that_is_asked_for_on_any_number_of_thread
 }
 
 #[test]
+fn render_looks_straight_down_with_north_up_and_says_when_it_sees_nothing() {
+    let folder = TempDir::new().unwrap();
+    let render = |flags: &str| {
+        let (_, _, errors) = run_in(
+            folder.path(),
+            &format!("render demo:town -o a.png --size 32x20 {flags}"),
+            "",
+        );
+        (errors, fs::read(folder.path().join("a.png")).unwrap())
+    };
+    assert_eq!(
+        render("--eye 0,0,200 --look 0,0,0"),
+        render("--eye 0,0,200 --look 0,0,0 --up 0,1,0")
+    );
+    assert!(
+        render("--eye 0,0,200 --look 0,0,300")
+            .0
+            .contains("nothing is in view")
+    );
+}
+
+#[test]
 fn a_picture_that_cannot_be_made_is_a_wrong_call() {
     let folder = TempDir::new().unwrap();
     for (arguments, cause) in [
@@ -32,7 +54,7 @@ fn a_picture_that_cannot_be_made_is_a_wrong_call() {
         ("render demo:town -o a.png --size big", "800x600"),
         ("render demo:town -o a.png --fov 180", "field of view"),
         (
-            "render demo:town -o a.png --eye 0,0,9 --look 0,0,0",
+            "render demo:town -o a.png --eye 0,0,9 --look 0,0,0 --up 0,0,1",
             "no direction",
         ),
         ("drive demo:town --film a.mp4", "only .gif"),

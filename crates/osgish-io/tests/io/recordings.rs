@@ -120,6 +120,7 @@ fn a_path_is_written_as_osg_reads_it() {
     );
     let path = AnimationPath::from_iter([(0.5, pose), (2.0, Isometry3::rotation(Vector3::x()))]);
     write_path(&path, &file).unwrap();
+    assert!(write_path(&AnimationPath::from_iter([]), &file).is_err());
     let text = std::fs::read_to_string(&file).unwrap();
     assert!(
         text.starts_with("0.5 500000.125 0.1 -3.0 0.0 0.0 0.0 1.0\n2.0 0.0 0.0 0.0 0.479")

@@ -11,8 +11,8 @@ pub use command::{Command, ManipulatorKind, Setting};
 
 use crate::{
     CollisionWorld, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
-    FlightManipulator, Manipulator, OrbitManipulator, OrbitStyle, Response, SettingError,
-    StepRecord,
+    FlightManipulator, Manipulator, OrbitManipulator, OrbitStyle, Placement, Response,
+    SettingError, StepRecord,
 };
 
 /// The slowest walk of a camera that is not driving, unless the driver's is slower.
@@ -218,6 +218,11 @@ impl Pilot {
         );
         let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * (pace * seconds.max(0.0));
         let pose = self.pose() * Translation3::from(offset);
-        self.current().set_pose(pose, world);
+        let center = pose * Point3::new(0.0, 0.0, -self.orbit.distance());
+        match Placement::new(pose * Point3::origin(), center, pose * Vector3::y()) {
+            // Given a pose that looks past the ground, this one would look straight down.
+            Ok(at) if self.kind == Terrain => _ = self.orbit.place(&at, world),
+            _ => self.current().set_pose(pose, world),
+        }
     }
 }

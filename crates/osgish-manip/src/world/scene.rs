@@ -1,7 +1,9 @@
 //! A query is a world, and a scene is that of a query with no options.
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
-use osgish_core::{BoundingBox, BoundingSphere, Flow, NodeRef, Scene, Traversal, TraversalMode};
+use osgish_core::{
+    BoundingBox, BoundingSphere, Flow, NodeKind, NodeRef, Scene, Traversal, TraversalMode,
+};
 use osgish_intersect::{Capsule, LineSegment, Query, Touch};
 
 use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint};
@@ -22,10 +24,16 @@ impl CollisionWorld for Query<'_> {
     }
 
     fn drawables_box(&self) -> Option<BoundingBox> {
-        let mut all = None;
+        let (mut all, mut billboard) = (None, None);
         (self.scene()).visit(Traversal::new(TraversalMode::AllChildren), |visit| {
+            // OSG takes a billboard's children as they are, neither placed nor turned.
+            billboard.take_if(|(depth, _)| visit.depth() <= *depth);
+            if let NodeKind::Billboard(_) = visit.node().kind() {
+                billboard = Some((visit.depth(), visit.matrix()));
+            }
             let own = visit.node().geometry().and_then(|it| it.bounding_box());
-            let own = own.and_then(|own| own.transformed(&visit.matrix()));
+            let own =
+                own.and_then(|own| own.transformed(&billboard.map_or(visit.matrix(), |it| it.1)));
             all = own.into_iter().chain(all).reduce(BoundingBox::union);
             Flow::Continue
         });

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use osgish_core::{Geometry, Isometry3, Node, Point3, Scene, Switch, Vector3};
+use osgish_core::{Billboard, Geometry, Isometry3, Node, Point3, Scene, Switch, Vector3};
 use osgish_manip::EventKind::*;
 use osgish_manip::*;
 
@@ -69,12 +69,16 @@ fn home_is_three_and_a_half_radii_to_the_south_unless_it_is_fixed() {
 }
 
 #[test]
-fn a_flights_home_counts_what_is_switched_off() {
+fn a_flights_home_counts_what_is_switched_off_but_not_where_a_billboard_is() {
     let mut scene = scene_of([floor(0.0)]);
     let switch = scene
         .add(scene.root(), Node::new(Switch::new([false])))
         .unwrap();
     scene.add(switch, floor(75.0)).unwrap();
+    let billboard = scene.add(scene.root(), Billboard::default()).unwrap();
+    scene.add(billboard, floor(9.0)).unwrap();
+    let billboard = scene.node_mut(billboard).unwrap().billboard_mut().unwrap();
+    billboard.set_position(0, Point3::new(900.0, 0.0, 0.0));
     assert_near(
         eye(&at_home(FlightManipulator::default(), &scene)),
         [0.0, -3.5 * 62.5, 37.5],

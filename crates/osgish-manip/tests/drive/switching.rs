@@ -129,6 +129,17 @@ fn a_camera_that_is_not_driving_walks_by_its_height() {
     assert_near(frames(&mut pilot, 0..=1, &scene), [22.0, -9.0, 20.0]);
 }
 
+#[test]
+fn the_terrain_style_walks_on_when_it_looks_past_the_grounds_edge() {
+    let scene = scene_of([floor(0.0)]);
+    let mut pilot = Pilot::new(ManipulatorKind::Terrain, DriveProfile::Osg3);
+    let outward = Placement::new([0.0, 0.0, 20.0], [25.0, 25.0, 0.0], Vector3::z()).unwrap();
+    obey(&mut pilot, Command::Place(outward.clone()), &scene);
+    obey(&mut pilot, Command::Walk(Vector2::x()), &scene);
+    assert!((frames(&mut pilot, 0..=1, &scene).xy().norm() - 20.0).abs() < 1e-9);
+    assert!(pilot.pose().rotation.angle_to(&outward.pose().rotation) < 1e-7);
+}
+
 /// From x = 0 at 10 s to x = 8 at 14 s.
 fn path() -> AnimationPath {
     let at = |x| Isometry3::translation(x, 0.0, 0.0);

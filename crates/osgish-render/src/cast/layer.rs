@@ -1,8 +1,8 @@
 //! One camera's draws as a scene of their own, in which levels are chosen and billboards turned.
 
 use nalgebra::{Matrix4, Point2, Point3, Vector3, Vector4};
-use osgish_core::{Camera, Draw, Node, Scene, Transform, Viewport};
-use osgish_core::{Lighting, NodeMask};
+use osgish_core::internal::ToLocal;
+use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform, Viewport};
 use osgish_intersect::{Hit, LineSegment, Query};
 
 use super::surface::Surface;
@@ -40,8 +40,9 @@ impl<'a> Layer<'a> {
             } else {
                 NodeMask::ALL
             };
-            let drawable = Node::new(draw.geometry().clone()).with_mask(mask);
-            (scene.add(scene.root(), Transform::new(draw.matrix())))
+            let (geometry, matrix) = hittable(draw);
+            let drawable = Node::new(geometry).with_mask(mask);
+            (scene.add(scene.root(), Transform::new(matrix)))
                 .and_then(|place| scene.add(place, drawable.with_data(index)))
                 .expect("a group holds anything");
         }
@@ -60,23 +61,24 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// The colour at a place in the window, and the nearness of what hides all behind it.
+    /// The colour at a place in the window, and the nearness of what hides most that is behind it.
     pub(super) fn sample(&self, pixel: Point2<f64>, behind: Rgb) -> (Rgb, f64) {
         let Some(ray) = self.rays.through(pixel, self.reach) else {
             return (behind, 0.0);
         };
         let (query, to_eye) = (Query::new(&self.scene), (ray.start - ray.end).normalize());
-        let (mut color, mut clear) = (Rgb::zeros(), 1.0);
+        let (mut color, mut clear, mut screen) = (Rgb::zeros(), 1.0, None);
         for hit in self.hits(query.nearest_hit(ray), || query.all_hits(ray)) {
             let (own, opacity) = self.shade(&hit, to_eye);
             color += own * (clear * opacity);
             clear *= 1.0 - opacity;
+            screen = screen.or((clear < 0.5).then(|| hit.world_point()));
             if clear == 0.0 {
-                let window = self.camera.project(hit.world_point());
-                return (color, window.map_or(0.0, |it| 1.0 - it.z));
+                break;
             }
         }
-        (color + behind * clear, 0.0)
+        let window = screen.and_then(|it| self.camera.project(it));
+        (color + behind * clear, window.map_or(0.0, |it| 1.0 - it.z))
     }
 
     fn shade(&self, hit: &Hit, to_eye: Vector3<f64>) -> (Rgb, f64) {
@@ -118,6 +120,17 @@ impl<'a> Layer<'a> {
         &self.surfaces[*node
             .and_then(|it| it.data::<usize>())
             .expect("each has its index")]
+    }
+}
+
+/// Nothing is hit under a matrix that flattens it, so that one is applied beforehand.
+fn hittable(draw: &Draw) -> (Geometry, Matrix4<f64>) {
+    let (geometry, matrix) = (draw.geometry(), draw.matrix());
+    let flattened = (ToLocal::new(&matrix).is_none())
+        .then(|| geometry.map_vertices(|it| matrix.transform_point(&it)));
+    match flattened {
+        Some(Ok(flattened)) => (flattened, Matrix4::identity()),
+        _ => (geometry.clone(), matrix),
     }
 }
 

@@ -16,6 +16,7 @@ use daylight::Daylight;
 use layer::{Layer, Rays};
 pub(crate) use textures::Textures;
 
+use crate::Image;
 use crate::look::{Rgb, TO_THE_SUN, layers};
 
 /// Where in a pixel, in sixteenths. No two share a row or a column, and the first two and four are spread out too.
@@ -57,7 +58,7 @@ pub(crate) fn picture(
     up: Unit<Vector3<f64>>,
     style: &Style,
     textures: &mut Textures,
-) -> RgbImage {
+) -> Image {
     textures.decode(draws);
     let (corner, daylight) = (camera.viewport().corner, &Daylight::new(up, style.to_sun));
     let corner_of = |index: usize| {
@@ -66,7 +67,10 @@ pub(crate) fn picture(
     };
     let rays = Rays::new(camera);
     let sky = |index| {
-        let ray = rays.through(corner_of(index) + Vector2::repeat(0.5), 1.0);
+        let ray = rays.through(
+            corner_of(index) + Vector2::repeat(0.5),
+            camera.eye().coords.amax() + 1.0,
+        );
         let toward = ray.map_or(Vector2::x().push(0.0), |ray| ray.end - ray.start);
         let color = bytes(daylight.sky(toward));
         let nearness = 0.0;
@@ -80,25 +84,27 @@ pub(crate) fn picture(
         (pixels.par_iter_mut().enumerate()).for_each(|(index, pixel)| {
             *pixel = painted_over(*pixel, corner_of(index), &layer, style)
         });
-        strokes::draw(draws, |place, color| {
+        strokes::draw(draws, |place, color, opacity| {
             let at = (place.xy() - corner).map(f64::floor);
             if at >= Vector2::zeros() && at < Vector2::new(width, height).cast() {
                 let pixel =
                     &mut pixels[((height - 1 - at.y as u32) * width + at.x as u32) as usize];
                 let nearness = (1.0 - place.z) as f32;
                 if nearness >= pixel.nearness {
-                    let color = bytes(color);
+                    let color = bytes(fractions(pixel.color).lerp(&color, opacity));
                     *pixel = Pixel { color, nearness };
                 }
             }
         });
     }
+    let is_blank = (pixels.iter().enumerate()).all(|(index, it)| it.color == sky(index).color);
     let colors = pixels.iter().flat_map(|pixel| pixel.color).collect();
-    RgbImage::from_vec(width, height, colors).expect("there is one for each")
+    let colors = RgbImage::from_vec(width, height, colors).expect("there is one for each");
+    Image { colors, is_blank }
 }
 
 fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>, style: &Style) -> Pixel {
-    let behind = Rgb::from(behind.color.map(f64::from)) / 255.0;
+    let behind = fractions(behind.color);
     let (mut sum, mut count, mut nearness) = (Rgb::zeros(), 0, 1.0_f64);
     let (mut darkest, mut lightest) = (Rgb::repeat(f64::MAX), Rgb::zeros());
     for &offset in &SAMPLES[..style.most_samples] {
@@ -114,6 +120,10 @@ fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>, style: &S
         color: bytes(sum / count as f64),
         nearness: nearness as f32,
     }
+}
+
+fn fractions(color: [u8; 3]) -> Rgb {
+    Rgb::from(color.map(f64::from)) / 255.0
 }
 
 fn bytes(color: Rgb) -> [u8; 3] {

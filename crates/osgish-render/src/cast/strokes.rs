@@ -5,14 +5,15 @@ use osgish_core::{Draw, Polytope};
 
 use crate::look::{Paint, Rgb};
 
-/// Gives `plot` each one's pixels, as places in the window with their depths.
-pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb)) {
+/// Gives `plot` each one's pixels, as places in the window with their depths, and
+/// their colours and opacities.
+pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) {
     let camera = draws[0].camera();
     let Some(frustum) = camera.frustum() else {
         return;
     };
     for draw in draws {
-        let (geometry, tint) = (draw.geometry(), Vector4::from(Paint::of(draw).color).xyz());
+        let (geometry, paint) = (draw.geometry(), Paint::of(draw));
         let mut stroke = |ends: [u32; 2]| {
             let [a, b] = ends.map(|it| Some(draw.matrix().transform_point(&geometry.vertex(it)?)));
             let (a, b) = (a?, b?);
@@ -23,7 +24,8 @@ pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb)) {
             let steps = (to - from).xy().amax().ceil().min(u16::MAX.into());
             for along in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
                 let color = start.lerp(&end, shares[0] + (shares[1] - shares[0]) * along);
-                plot(from.lerp(&to, along), color.xyz().component_mul(&tint));
+                let color = color.component_mul(&Vector4::from(paint.color));
+                plot(from.lerp(&to, along), color.xyz(), paint.opacity(color.w));
             }
             Some(())
         };

@@ -71,12 +71,7 @@ impl<'a> Surface<'a> {
         let factors = factors.into_iter().flatten();
         let color = factors.fold(Vector4::from(self.paint.color), |a, b| a.component_mul(&b));
         let color = color.map(|part| part.clamp(0.0, 1.0));
-        let opacity = match color.w {
-            alpha if alpha < self.paint.cutoff => 0.0,
-            alpha if self.paint.blends => alpha,
-            _ => 1.0,
-        };
-        (color.xyz(), opacity)
+        (color.xyz(), self.paint.opacity(color.w))
     }
 
     /// Where a ball that is seen from afar mirrors the same direction.

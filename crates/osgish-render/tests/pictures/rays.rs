@@ -200,12 +200,58 @@ fn an_overview_fills_the_picture_and_is_centred_at_any_size_and_place() {
             "{size:?}: {span:?}"
         );
     }
-    assert!(
-        overview(&Scene::new())
-            .pixels()
-            .iter()
-            .all(|it| it[2] > it[0])
+    assert!(overview(&Scene::new()).is_blank());
+}
+
+#[test]
+fn an_overview_leaves_out_what_is_switched_off_and_shows_what_is_flattened() {
+    let flatten = Transform::new(Matrix4::new_nonuniform_scaling(&Vector3::new(
+        1.0, 1.0, 0.0,
+    )));
+    let mut scene = Scene::with_root(Node::new(flatten).with_material(flat(RED, 1.0)));
+    let switch = scene.add(scene.root(), Switch::new([true, false])).unwrap();
+    for west in [0.0, 5000.0] {
+        scene.add(switch, square([west, 0.0], 1.0, 3.0)).unwrap();
+    }
+    let image = overview(&scene);
+    assert!(!image.is_blank() && image.pixels()[20 * 60 + 30] == RED);
+}
+
+#[test]
+fn a_paged_scene_is_framed_by_what_it_holds_and_drawn_at_the_level_that_the_camera_wants() {
+    let folder = tempfile::tempdir().unwrap();
+    let fine = folder.path().join("fine.osgt");
+    osgish_io::write(&scene_of([ground(flat(BLUE, 1.0))]), &fine).unwrap();
+    let (center, radius) = (Point3::new(20.0, 20.0, 0.0), 900.0);
+    let mut scene = Scene::with_root(Lod::paged([20.0..1e6, 0.0..20.0]));
+    let coarse = scene_of([ground(flat(RED, 1.0))]);
+    scene.graft(scene.root(), coarse.root_node()).unwrap();
+    scene
+        .add(
+            scene.root(),
+            External::new(fine).with_bound(BoundingSphere { center, radius }),
+        )
+        .unwrap();
+
+    let (pager, lens) = (
+        osgish_io::Pager::new(scene, 1 << 20),
+        Lens::default().with_size([9, 9]).unwrap(),
     );
+    let mut renderer = Renderer::paged(&pager);
+    let far = renderer.overview(&lens);
+    assert_eq!(far, Renderer::new(&coarse).overview(&lens));
+    for (pose, color) in [
+        (far.pose(), RED),
+        (Isometry3::translation(20.0, 20.0, 5.0), BLUE),
+    ] {
+        assert_eq!(
+            renderer
+                .render(&lens.camera(pose, &pager))
+                .unwrap()
+                .pixels()[40],
+            color
+        );
+    }
 }
 
 #[test]

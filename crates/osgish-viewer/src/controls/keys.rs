@@ -103,6 +103,8 @@ fn choose(kind: ManipulatorKind, session: &mut Session<'_>) -> Result {
     match spot {
         Some(spot) => session.command(Command::Place(spot)),
         None if kind == ManipulatorKind::Drive => session.send(EventKind::KeyDown(Key::Char(' '))),
+        // It would look straight down.
+        None if kind == ManipulatorKind::Terrain => session.go_home(),
         None => Ok(()),
     }
 }

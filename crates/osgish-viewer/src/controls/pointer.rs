@@ -42,7 +42,14 @@ pub(crate) enum Click {
 }
 
 impl Pointer {
-    pub(crate) fn move_to(&mut self, pixel: Point2<f64>) {
+    pub(crate) fn move_to(&mut self, pixel: Point2<f64>, window: Vector2<f64>) {
+        // A window that gets the focus is told where the pointer is, even if that is elsewhere.
+        if self.buttons.is_empty()
+            && self.undecided.is_none()
+            && !(pixel >= Point2::origin() && pixel.coords <= window)
+        {
+            return self.leave();
+        }
         self.has_moved |= self.pixel.replace(pixel).is_some_and(|last| last != pixel);
     }
 
@@ -53,7 +60,9 @@ impl Pointer {
     }
 
     pub(crate) fn leave(&mut self) {
-        self.pixel = self.pixel.filter(|_| !self.buttons.is_empty());
+        self.pixel = self
+            .pixel
+            .filter(|_| !self.buttons.is_empty() || self.undecided.is_some());
         self.has_moved &= self.pixel.is_some();
     }
 
@@ -110,7 +119,11 @@ impl Pointer {
         } else {
             EventKind::Release
         };
-        self.send(kind, self.sent, session).map(|()| None)
+        self.send(kind, self.sent, session)?;
+        // A drag may have ended outside.
+        let size = Vector2::from(session.view.lens.size()).cast();
+        self.pixel.into_iter().for_each(|it| self.move_to(it, size));
+        Ok(None)
     }
 
     pub(crate) fn wheel(&mut self, turn: MouseScrollDelta, session: &mut Session<'_>) -> Result {

@@ -13,6 +13,8 @@ use super::mesh::Mesh;
 use super::pipelines::{Pipelines, bind};
 use super::store::Store;
 
+const OPAQUE: f64 = 0.99;
+
 pub(super) struct Layer<'a> {
     /// The projection's columns, up, and the way to the sun.
     uniforms: [[f32; 4]; 6],
@@ -40,7 +42,7 @@ impl<'a> Layer<'a> {
         store: &'a Store,
     ) -> Self {
         let (mut kinds, mut indices) = (Vec::new(), HashMap::new());
-        let mut instances = Vec::from_iter(draws.iter().map(|draw| {
+        let mut instances = Vec::from_iter(draws.iter().flat_map(|draw| {
             let (mesh, paint) = (store.mesh(draw.geometry()), Paint::of(draw));
             let texture = store.texture(paint.texture.as_ref());
             let key = (std::ptr::from_ref(mesh), std::ptr::from_ref(texture));
@@ -48,7 +50,14 @@ impl<'a> Layer<'a> {
                 kinds.push((mesh, texture));
                 kinds.len() - 1
             });
-            (kind, Instance::new(draw, mesh.center, &paint))
+            // The opaque parts of what blends are drawn first, so that they hide each other properly.
+            let opaque_part = (paint.blends && paint.color[3] >= OPAQUE).then(|| Paint {
+                cutoff: OPAQUE,
+                blends: false,
+                ..paint.clone()
+            });
+            (opaque_part.into_iter().chain([paint]))
+                .map(move |it| (kind, Instance::new(draw, mesh.center, &it)))
         }));
         // What blends comes last, from back to front.
         instances.sort_by(|a, b| match (a.1.blended_depth(), b.1.blended_depth()) {
@@ -108,9 +117,15 @@ impl<'a> Layer<'a> {
                 .slice(..),
         );
         let mut start = 0;
-        for batch in self.instances.chunk_by(|a, b| a.0 == b.0) {
+        let key = |it: &(usize, Instance)| (it.0, it.1.blended_depth().is_some());
+        for batch in self.instances.chunk_by(|a, b| key(a) == key(b)) {
             let ((mesh, texture), end) = (self.kinds[batch[0].0], start + batch.len() as u32);
             pass.set_bind_group(1, texture, &[]);
+            let pipelines = if key(&batch[0]).1 {
+                &pipelines.sheer
+            } else {
+                &pipelines.solid
+            };
             mesh.draw(pass, pipelines, start..end);
             start = end;
         }

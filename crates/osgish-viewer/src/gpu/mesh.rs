@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{Geometry, Point3};
 use wgpu::*;
 
-use super::pipelines::Pipelines;
 use super::store::Store;
 use crate::ViewerError;
 use crate::error::Result;
@@ -78,12 +77,10 @@ impl Mesh {
     pub(super) fn draw(
         &self,
         pass: &mut RenderPass<'_>,
-        pipelines: &Pipelines,
+        pipelines: &[RenderPipeline; 3],
         instances: Range<u32>,
     ) {
-        for (pipeline, &[start, end]) in
-            pipelines.primitives.iter().zip(self.bounds.array_windows())
-        {
+        for (pipeline, &[start, end]) in pipelines.iter().zip(self.bounds.array_windows()) {
             if start < end {
                 pass.set_pipeline(pipeline);
                 pass.set_vertex_buffer(0, self.vertices.slice(..));

@@ -13,7 +13,9 @@ pub(super) struct Pipelines {
     pub(super) texture_layout: BindGroupLayout,
     pub(super) sky: RenderPipeline,
     /// For triangles, lines and points.
-    pub(super) primitives: [RenderPipeline; 3],
+    pub(super) solid: [RenderPipeline; 3],
+    /// The same, leaving the depths as they are.
+    pub(super) sheer: [RenderPipeline; 3],
 }
 
 impl Pipelines {
@@ -40,48 +42,49 @@ impl Pipelines {
             [image, BindingType::Sampler(SamplerBindingType::Filtering)],
         );
 
-        let pipeline = |[vertex, fragment]: [&str; 2], topology, groups: &[_], buffers: &[_]| {
-            let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
-                bind_group_layouts: groups,
-                ..Default::default()
-            });
-            device.create_render_pipeline(&RenderPipelineDescriptor {
-                label: None,
-                layout: Some(&layout),
-                vertex: VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers,
-                },
-                primitive: PrimitiveState {
-                    topology,
+        let pipeline =
+            |[vertex, fragment]: [&str; 2], topology, hides, groups: &[_], buffers: &[_]| {
+                let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
+                    bind_group_layouts: groups,
                     ..Default::default()
-                },
-                depth_stencil: Some(DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(true),
-                    depth_compare: Some(CompareFunction::Greater),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: MultisampleState {
-                    count: SAMPLES,
-                    ..Default::default()
-                },
-                fragment: Some(FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(ColorTargetState {
-                        blend: Some(BlendState::ALPHA_BLENDING),
-                        ..format.into()
-                    })],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
+                });
+                device.create_render_pipeline(&RenderPipelineDescriptor {
+                    label: None,
+                    layout: Some(&layout),
+                    vertex: VertexState {
+                        module,
+                        entry_point: Some(vertex),
+                        compilation_options: Default::default(),
+                        buffers,
+                    },
+                    primitive: PrimitiveState {
+                        topology,
+                        ..Default::default()
+                    },
+                    depth_stencil: Some(DepthStencilState {
+                        format: DEPTH,
+                        depth_write_enabled: Some(hides),
+                        depth_compare: Some(CompareFunction::Greater),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: MultisampleState {
+                        count: SAMPLES,
+                        ..Default::default()
+                    },
+                    fragment: Some(FragmentState {
+                        module,
+                        entry_point: Some(fragment),
+                        compilation_options: Default::default(),
+                        targets: &[Some(ColorTargetState {
+                            blend: Some(BlendState::ALPHA_BLENDING),
+                            ..format.into()
+                        })],
+                    }),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            };
         let groups = [Some(&layer_layout), Some(&texture_layout)];
         let buffers = [Some(Vertex::LAYOUT), Some(Instance::LAYOUT)];
         let primitives = [
@@ -89,15 +92,19 @@ impl Pipelines {
             ("stroke", PrimitiveTopology::LineList),
             ("stroke", PrimitiveTopology::PointList),
         ];
+        let [solid, sheer] = [true, false].map(|hides| {
+            primitives.map(|(name, kind)| pipeline(["place", name], kind, hides, &groups, &buffers))
+        });
         Self {
             sky: pipeline(
                 ["whole_window", "sky"],
                 PrimitiveTopology::TriangleList,
+                false,
                 &groups[..1],
                 &[],
             ),
-            primitives: primitives
-                .map(|(name, kind)| pipeline(["place", name], kind, &groups, &buffers)),
+            solid,
+            sheer,
             layer_layout,
             texture_layout,
         }

@@ -29,13 +29,21 @@ struct Instance {
 }
 
 struct Point {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
     @location(4) @interpolate(flat) paint: vec4f,
 }
+
+struct Painted {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+// Where a pixel's four samples are, in sixteenths.
+const SAMPLES = array(vec2f(-2, -6), vec2f(6, -2), vec2f(-6, 2), vec2f(2, 6));
 
 fn direction(vector: vec3f, otherwise: vec3f) -> vec3f {
     let size = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
@@ -52,7 +60,7 @@ fn place(vertex: Vertex, it: Instance) -> Point {
 }
 
 @fragment
-fn surface(point: Point) -> @location(0) vec4f {
+fn surface(point: Point) -> Painted {
     let to_eye = direction(-point.position, vec3f(0.0, 0.0, 1.0));
     // The window's y runs down, so this faces the eye.
     let face = direction(cross(dpdy(point.position), dpdx(point.position)), to_eye);
@@ -60,23 +68,25 @@ fn surface(point: Point) -> @location(0) vec4f {
     let mirrored = normalize(reflect(-to_eye, normal) + vec3f(0.0, 0.0, 1.0)).xy * 0.5 + 0.5;
     let uv = select(point.uv, mirrored, point.paint.w > 0.0);
     let color = saturate(point.color * textureSample(image, filtering, uv));
-    // Far away, alpha is a mean, and any cutoff but a half would make a cut-out grow or shrink.
-    let texels = length(fwidth(uv) * vec2f(textureDimensions(image)));
-    let is_cut_out = point.paint.x > 0.0 && point.paint.y == 0.0;
-    if color.a < mix(point.paint.x, 0.5 * point.color.a, f32(is_cut_out) * saturate(texels / 4.0 - 0.5)) {
-        discard;
+    let per_pixel = mat2x2f(dpdx(uv), dpdy(uv));
+    var samples = 15u;
+    // Each sample asks the full texture, since a cut-out would grow or shrink in a smaller one.
+    for (var sample = 0u; sample < 4u && point.paint.x > 0.0; sample++) {
+        let texel = textureSampleLevel(image, filtering, uv + per_pixel * SAMPLES[sample] / 16.0, 0.0);
+        samples ^= u32(point.color.a * texel.a < point.paint.x) << sample;
     }
     let light = mix(LIGHT_FROM_BELOW, LIGHT_FROM_ABOVE, 0.5 + 0.5 * dot(normal, layer.up.xyz))
         + LIGHT_FROM_THE_EYE * max(dot(normal, to_eye), 0.0)
         + LIGHT_FROM_THE_SUNS_SIDE * (0.5 + 0.5 * dot(normal, layer.to_sun.xyz))
         + SUNLIGHT * max(dot(normal, layer.to_sun.xyz), 0.0);
     let lit = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), point.paint.z > 0.0);
-    return vec4f(lit, select(1.0, color.a, point.paint.y > 0.0));
+    return Painted(vec4f(lit, select(1.0, color.a, point.paint.y > 0.0)), samples);
 }
 
 @fragment
-fn stroke(point: Point) -> @location(0) vec4f {
-    return vec4f(point.color.rgb, 1.0);
+fn stroke(point: Point) -> Painted {
+    let color = vec4f(point.color.rgb, select(1.0, point.color.a, point.paint.y > 0.0));
+    return Painted(color, select(15u, 0u, point.color.a < point.paint.x));
 }
 
 struct Sight {

@@ -54,7 +54,7 @@ impl Map {
         let middle = paths.center();
         let [x, y] = [0, 1].map(|at| {
             let range = middle[at] - half[at]..middle[at] + half[at];
-            Axis::new(names[at], range, pixels[at] as i32, 90 * ZOOM)
+            Axis::new(names[at], range, pixels[at] as i32, [120, 70][at] * ZOOM)
         });
 
         // The eye is low, since levels of detail go by its distance, and it sees behind itself too.
@@ -63,7 +63,7 @@ impl Map {
         let depth = 2.0 * radius + half.norm() + paths.half_size().z;
         let camera = Camera::orthographic(viewport, y.span, -depth..depth);
         let camera = camera.looking_at(below + *up * half.y, below, axes.column(1));
-        let ground = renderer.render_in(&STYLE, &camera)?.0;
+        let ground = renderer.render_in(&STYLE, &camera)?.colors;
 
         let lines = Vec::from_iter(tracks.iter().map(|track| {
             let places = track.stops.iter().map(|it| (on_map(it.eye), it.state));
