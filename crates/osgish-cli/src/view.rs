@@ -28,6 +28,7 @@ const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
     mut_arg("manipulator", |it| it.help("What moves the camera [default: drive in a demo or with --profile, and otherwise trackball]")),
     mut_arg("local_up", |it| it.help("Which way is up [default: scene]")),
     mut_arg("output", |it| it.help("Write the camera at each frame to this file, as drive does")),
+    mut_arg("timing", |it| it.help("Print the time for loading and the count of probes on standard error")),
     mut_arg("eye", |it| it.help("Start with the eye here, and make that home")),
 )]
 pub(crate) struct View {

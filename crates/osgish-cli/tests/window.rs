@@ -239,7 +239,7 @@ fn a_double_click_drives_from_there_and_every_manipulator_replays() {
     let steps = [
         "mousemove 200 160 mousedown 1 mousemove 260 150 sleep 0.3 mousemove 330 170 sleep 0.3 mouseup 1",
         "key 1 click 5 click 5 click 5",
-        "key 5 mousedown 2 mousemove 250 230 sleep 0.3 mouseup 2",
+        "key 5 mousedown 1 mousedown 3 mousemove 250 230 sleep 0.3 mouseup 3 mouseup 1",
         "key 6 mousedown 1 mousemove 150 200 sleep 0.3 mouseup 1",
         "key 2 keydown s sleep 0.5 keyup s",
         "key 1 space mousemove 240 160 sleep 0.5 click --repeat 2 --delay 20 1",
@@ -261,6 +261,7 @@ fn a_double_click_drives_from_there_and_every_manipulator_replays() {
     let ground = Query::new(&demo::hills()).ground_below(eye).unwrap();
     assert!((ground.ratio() - 2.0).abs() < 0.1, "{eye}");
     let input = window.read("input.csv");
+    assert!(input.contains(",LR,") && !input.contains(",R,"));
     let kinds = ManipulatorKind::ALL.iter().map(|it| it.label());
     assert!(
         kinds

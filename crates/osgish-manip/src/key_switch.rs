@@ -16,7 +16,7 @@ use crate::{
 ///     .with('2', DriveManipulator::default());
 /// switch.place(&Placement::new([0.0, -20.0, 30.0], [0.0; 3], [0.0, 0.0, 1.0])?, &scene)?;
 /// switch.handle(&Input::default().event(0.0, EventKind::KeyDown(Key::Char('2'))), &scene);
-/// assert_eq!(switch.pose().translation.z, 2.5); // the driver has dropped to the ground
+/// assert!((switch.pose().translation.z - 2.5).abs() < 1e-9); // the driver has dropped to the ground
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias = "KeySwitchMatrixManipulator")]

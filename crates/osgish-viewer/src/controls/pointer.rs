@@ -68,14 +68,8 @@ impl Pointer {
 
     /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
     pub(crate) fn flush(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
-        let is_no_click = |it: &mut Press| !it.is_near(self.pixel, CLICK_SECONDS, session);
-        if let Some(press) = self.undecided.take_if(is_no_click) {
-            self.buttons |= Buttons::LEFT;
-            self.send(
-                EventKind::Push,
-                self.place(Some(press.pixel), keys, session),
-                session,
-            )?;
+        if (self.undecided).is_some_and(|it| !it.is_near(self.pixel, CLICK_SECONDS, session)) {
+            self.decide(keys, session)?;
         }
         match self.place(self.pixel, keys, session) {
             place if place == self.sent => Ok(()),
@@ -97,6 +91,7 @@ impl Pointer {
         }) {
             return Ok(Some(self.click(press, session)));
         }
+        self.decide(keys, session)?;
         self.flush(keys, session)?;
         let (time, alone) = (session.time(), self.buttons.is_empty());
         let changed = match (button, self.pixel) {
@@ -139,6 +134,16 @@ impl Pointer {
             ScrollDirection::Down
         };
         (0..whole.abs() as u8).try_for_each(|_| session.send(EventKind::Scroll(direction)))
+    }
+
+    /// Sends the press that was held back, if there is one.
+    fn decide(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
+        let Some(press) = self.undecided.take() else {
+            return Ok(());
+        };
+        self.buttons |= Buttons::LEFT;
+        let place = self.place(Some(press.pixel), keys, session);
+        self.send(EventKind::Push, place, session)
     }
 
     fn click(&mut self, Press { pixel, .. }: Press, session: &Session<'_>) -> Click {
