@@ -31,8 +31,13 @@ impl Window {
             id: String::new(),
             folder,
         };
+        // By its process, since the last test's window may not have gone yet.
+        let search = format!(
+            "search --all --onlyvisible --pid {} --name osgish",
+            window.viewer.id()
+        );
         window.id = window.wait("a window", || {
-            Some(xdotool("search --onlyvisible --name osgish")).filter(|it| !it.is_empty())
+            Some(xdotool(&search)).filter(|it| !it.is_empty())
         });
         xdotool(&format!("windowfocus --sync {}", window.id));
         window
@@ -123,6 +128,7 @@ impl Window {
 impl Drop for Window {
     fn drop(&mut self) {
         _ = self.viewer.kill();
+        _ = self.viewer.wait();
         xdotool("keyup w keyup s mouseup 1");
     }
 }
@@ -234,23 +240,27 @@ fn a_double_click_drives_from_there_and_every_manipulator_replays() {
     let flags =
         "demo:hills --manipulator terrain --height 2 --mask 5 --record input.csv -o live.csv";
     let mut window = Window::open(TempDir::new().unwrap(), flags);
-    let mut last = window.render(&format!("demo:hills {SIZE}"));
-    window.see("the hills", |it| looks_like(it, &last));
+    let home = window.render(&format!("demo:hills {SIZE}"));
+    let mut last = window.see("the hills", |it| looks_like(it, &home));
     let steps = [
         "mousemove 200 160 mousedown 1 mousemove 260 150 sleep 0.3 mousemove 330 170 sleep 0.3 mouseup 1",
         "key 1 click 5 click 5 click 5",
         "key 5 mousedown 1 mousedown 3 mousemove 250 230 sleep 0.3 mouseup 3 mouseup 1",
         "key 6 mousedown 1 mousemove 150 200 sleep 0.3 mouseup 1",
         "key 2 keydown s sleep 0.5 keyup s",
-        "key 1 space mousemove 240 160 sleep 0.5 click --repeat 2 --delay 20 1",
     ];
     for step in steps {
         xdotool(step);
         last = window.see(step, |it| !looks_like(it, &last));
     }
+    xdotool("key 1 space mousemove 240 160");
+    window.see("the hills again", |it| looks_like(it, &home));
+    xdotool("click --repeat 2 --delay 20 1");
+    window.see("the driver's view", |it| !looks_like(it, &home));
+    // Keys are taken in order, so a picture with no overlay is also one of the new profile.
+    xdotool("key p h");
     let is_blue = |sky: &Rgb<u8>| sky[2] > 210 && sky[0] < 190;
-    window.see("the sky", |it| is_blue(it.get_pixel(470, 5)));
-    xdotool("key p sleep 0.5");
+    window.see("the bare sky", |it| is_blue(it.get_pixel(13, 13)));
     xdotool(&format!("windowclose {}", window.id));
     window.wait_for_success();
 

@@ -150,7 +150,7 @@ impl Application<'_, '_> {
                 _ = window.set_cursor_position(PhysicalPosition::new(x, y));
             }
         }
-        self.pointer.flush(&self.keys, &mut self.session)?;
+        self.pointer.frame(&self.keys, &mut self.session)?;
         self.session.frame()?;
         let view = &mut self.session.view;
         (self.on_frame)(view);

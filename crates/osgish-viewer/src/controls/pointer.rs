@@ -66,11 +66,20 @@ impl Pointer {
         self.has_moved &= self.pixel.is_some();
     }
 
-    /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
-    pub(crate) fn flush(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
-        if (self.undecided).is_some_and(|it| !it.is_near(self.pixel, CLICK_SECONDS, session)) {
+    /// Clicks run out of time only here, when no event is waiting: a slow picture delays them all.
+    pub(crate) fn frame(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
+        let now = session.time();
+        (self.last_click).take_if(|it| now - it.time > DOUBLE_CLICK_SECONDS);
+        if (self.undecided)
+            .is_some_and(|it| now - it.time > CLICK_SECONDS || !it.is_near(self.pixel))
+        {
             self.decide(keys, session)?;
         }
+        self.flush(keys, session)
+    }
+
+    /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
+    fn flush(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
         match self.place(self.pixel, keys, session) {
             place if place == self.sent => Ok(()),
             place if self.buttons.is_empty() => self.send(EventKind::Move, place, session),
@@ -85,11 +94,10 @@ impl Pointer {
         session: &mut Session<'_>,
     ) -> Result<Option<Click>> {
         let is_down = state.is_pressed();
-        // Its time is not asked, since a slow picture may have kept the release waiting.
-        if let Some(press) = self.undecided.take_if(|it| {
-            button == MouseButton::Left && it.is_near(self.pixel, f64::INFINITY, session)
-        }) {
-            return Ok(Some(self.click(press, session)));
+        if let Some(Press { pixel, .. }) =
+            (self.undecided).take_if(|it| button == MouseButton::Left && it.is_near(self.pixel))
+        {
+            return Ok(Some(self.click(pixel, session.time())));
         }
         self.decide(keys, session)?;
         self.flush(keys, session)?;
@@ -146,12 +154,10 @@ impl Pointer {
         self.send(EventKind::Push, place, session)
     }
 
-    fn click(&mut self, Press { pixel, .. }: Press, session: &Session<'_>) -> Click {
-        let last = self.last_click.take();
-        if last.is_some_and(|it| it.is_near(Some(pixel), DOUBLE_CLICK_SECONDS, session)) {
+    fn click(&mut self, pixel: Point2<f64>, time: f64) -> Click {
+        if (self.last_click.take()).is_some_and(|it| it.is_near(Some(pixel))) {
             return Click::Double;
         }
-        let time = session.time();
         self.last_click = Some(Press { time, pixel });
         Click::Single(pixel)
     }
@@ -183,8 +189,7 @@ impl Pointer {
 }
 
 impl Press {
-    fn is_near(&self, pixel: Option<Point2<f64>>, seconds: f64, session: &Session<'_>) -> bool {
+    fn is_near(&self, pixel: Option<Point2<f64>>) -> bool {
         pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= CLICK_PIXELS)
-            && session.time() - self.time <= seconds
     }
 }
