@@ -193,3 +193,49 @@ impl Press {
         pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= CLICK_PIXELS)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use osgish_core::Scene;
+
+    use super::*;
+    use crate::View;
+
+    /// Each turn of the loop takes what is waiting, `v` for down and `^` for up, and starts a picture.
+    fn clicks(turns: &[(f64, &str)]) -> Vec<Click> {
+        let (mut scene, keys, mut pointer) = (Scene::new(), Keys::default(), Pointer::default());
+        let mut session =
+            Session::start(View::new(&mut scene), Box::new(|_| {}), Vec::new(), None).unwrap();
+        pointer.move_to(Point2::new(5.0, 5.0), Vector2::repeat(10.0));
+        let mut clicks = Vec::new();
+        for &(time, waiting) in turns {
+            session.set_seconds_open(time);
+            for sign in waiting.chars() {
+                let state = match sign {
+                    'v' => ElementState::Pressed,
+                    _ => ElementState::Released,
+                };
+                clicks.extend(
+                    pointer
+                        .button((MouseButton::Left, state), &keys, &mut session)
+                        .unwrap(),
+                );
+            }
+            pointer.frame(&keys, &mut session).unwrap();
+        }
+        clicks
+    }
+
+    #[test]
+    fn a_slow_picture_spoils_no_click() {
+        let found = clicks(&[(0.0, "v"), (2.0, "^"), (4.0, "v^")]);
+        assert!(matches!(found[..], [Click::Single(_), Click::Double]));
+    }
+
+    #[test]
+    fn a_pause_parts_two_clicks_and_a_long_press_is_none() {
+        let found = clicks(&[(0.0, "v^"), (0.6, ""), (0.7, "v^")]);
+        assert!(matches!(found[..], [Click::Single(_), Click::Single(_)]));
+        assert!(clicks(&[(0.0, "v"), (0.3, ""), (0.4, "^")]).is_empty());
+    }
+}
