@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use osgish::io::Pager;
+use osgish::terrain::Position;
 use osgish::{
     BoundingSphere, External, Geometry, Group, HeightField, Isometry3, Lod, LodCenter, Node,
-    Point2, Position, Scene, Vector2,
+    Point2, Scene, Vector2,
 };
 use rayon::prelude::*;
 
@@ -44,7 +45,11 @@ fn main() -> Result<()> {
         .zip(world.terrain().heights(&places.map(Position::from)))
     {
         match answer.surface() {
-            Some(ground) => println!("{place:7.1?}: {:.2} on {}", ground.point().z, ground.path()),
+            Some(ground) => println!(
+                "{place:7.1?}: {:.2} on {}",
+                ground.point().z,
+                ground.path_names()
+            ),
             None => println!("{place:7.1?}: no ground"),
         }
     }

@@ -54,7 +54,7 @@ macro_rules! rapier {
         let [height, radius, step, slope, gravity, seconds] = [
             body.height(),
             body.radius(),
-            body.step(),
+            body.step_height(),
             body.slope_degrees().to_radians(),
             body.gravity(),
             FRAME_SECONDS,

@@ -10,7 +10,7 @@ pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 /// What a terrain's batch length allows for the question itself.
 const USUAL_ROW_BYTES: usize = 24;
 
-pub(crate) struct Batch<T> {
+pub(crate) struct RowBatch<T> {
     /// The number of its first row in the table.
     pub(crate) first: usize,
     pub(crate) questions: Vec<T>,
@@ -20,7 +20,7 @@ pub(crate) struct Batch<T> {
     ends: Vec<usize>,
 }
 
-impl<T> Batch<T> {
+impl<T> RowBatch<T> {
     pub(crate) fn further(&self, row: usize) -> impl Iterator<Item = &str> {
         let end = |row: Option<usize>| row.and_then(|row| self.ends.get(row)).map_or(0, |&it| it);
         self.further[end(row.checked_sub(1))..end(Some(row))].split_terminator('\n')

@@ -5,8 +5,8 @@ use osgish::render::Lens;
 use osgish::render::look::compass;
 use osgish::{CollisionWorld, Placement, Point3, Unit, Vector3};
 
-use crate::arguments::parse_point;
 use crate::failure::Result;
+use crate::values::{parse_point, parse_size};
 
 #[derive(Args)]
 pub(crate) struct CameraFlags {
@@ -48,16 +48,13 @@ impl CameraFlags {
         })
     }
 
-    pub(crate) fn lens(&self, usual: Lens) -> Result<Lens> {
-        let lens = self.size.into_iter().try_fold(usual, Lens::with_size)?;
-        Ok(self.fov.into_iter().try_fold(lens, Lens::with_degrees)?)
+    pub(crate) fn lens(&self, mut lens: Lens) -> Result<Lens> {
+        if let Some(size) = self.size {
+            lens = lens.with_size(size)?;
+        }
+        if let Some(degrees) = self.fov {
+            lens = lens.with_fov_degrees(degrees)?;
+        }
+        Ok(lens)
     }
-}
-
-fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let size = || {
-        let (width, height) = text.split_once(['x', 'X', '×'])?;
-        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
-    };
-    size().ok_or("expected a width and a height, such as 800x600")
 }

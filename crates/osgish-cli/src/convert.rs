@@ -3,9 +3,11 @@ use std::path::PathBuf;
 use clap::Args;
 use osgish::io::{Externals, ReadOptions};
 
-use crate::arguments::{SceneSource, ending_in};
 use crate::failure::Result;
+use crate::files::check_output;
+use crate::source::SceneSource;
 use crate::terminal;
+use crate::values::ending_in;
 
 #[derive(Args)]
 pub(crate) struct Convert {
@@ -19,7 +21,7 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(crate) fn run(self) -> Result<()> {
-        self.source.check_output(&self.output, None)?;
+        check_output(&self.output, [self.source.path()])?;
         let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;

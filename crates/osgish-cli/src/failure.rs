@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use osgish::io::{ReadError, WriteError};
 use osgish::render::RenderError;
-use osgish::{Event, SettingError, TerrainError};
+use osgish::terrain::TerrainError;
+use osgish::{Event, SettingError};
 use osgish_viewer::ViewerError;
 use thiserror::Error;
 
@@ -89,7 +90,7 @@ fn hint(error: &TerrainError) -> &'static str {
 
 fn window_hint(error: &ViewerError) -> &'static str {
     match error {
-        ViewerError::Render { .. } | ViewerError::Setting { .. } => "",
+        ViewerError::Render(_) | ViewerError::Setting(_) => "",
         _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
     }
 }

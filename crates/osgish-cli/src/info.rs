@@ -2,15 +2,18 @@ use std::fmt::{self, Display, Write};
 use std::io::{BufWriter, Write as _};
 
 use clap::Args;
+use osgish::internal::printable;
 use osgish::io::Warning;
+use osgish::render::look::short;
 use osgish::{
-    BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, NodeKind, Point3,
-    Scene, Statistics, Traversal, printable,
+    BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, Point3, Statistics,
+    Traversal,
 };
 use serde_json::json;
 
 use crate::arguments::Common;
 use crate::failure::{Failure, Result};
+use crate::files::Files;
 use crate::output::Output;
 use crate::terminal::Progress;
 use crate::world::World;
@@ -30,12 +33,13 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self) -> Result<()> {
-        self.common.check_files(None, [])?;
+        let files = Files::check(&self.common, None, &[])?;
         let mut output = Output::create(self.common.output())?;
-        let mut world = self.common.open(LocalUp::Scene)?;
+        let world = files.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
-        let warnings = Vec::from_iter(world.warnings().iter().map(Warning::to_string));
-        let system = coordinate_system(world.scene());
+        let paging = world.say_new_warnings();
+        let warnings = Vec::from_iter(world.warnings.iter().chain(&paging).map(Warning::to_string));
+        let system = world.scene().root_node().coordinate_system();
         if self.json {
             return output.finish_with(totals.as_json(system, &warnings));
         }
@@ -126,22 +130,6 @@ fn place_on_the_map(system: &CoordinateSystem) -> String {
         .collect()
 }
 
-fn coordinate_system(scene: &Scene) -> Option<&CoordinateSystem> {
-    match scene.root_node().kind() {
-        NodeKind::CoordinateSystem(system) => Some(system),
-        _ => None,
-    }
-}
-
-/// Nine digits tell centimetres apart on a globe; `--json` has them all.
-fn short(number: f64) -> String {
-    let rounded = format!("{number:.8e}").parse().unwrap_or(number) + 0.0;
-    zmij::Buffer::new()
-        .format(rounded)
-        .trim_end_matches(".0")
-        .into()
-}
-
 /// It is never held whole, since that of a paged world may not fit.
 fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
     let (name, is_terminal) = (output.name.clone(), output.is_terminal);
@@ -189,6 +177,8 @@ impl Write for Page {
 #[cfg(test)]
 mod tests {
     use osgish::Group;
+
+    use osgish::Scene;
 
     use super::*;
 

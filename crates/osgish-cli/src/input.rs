@@ -17,14 +17,14 @@ pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new(STANDARD)
 }
 
-pub(crate) struct Input<'a> {
+pub(crate) struct TableInput<'a> {
     /// What messages call it.
     pub(crate) name: &'a Path,
     source: Box<dyn Read>,
     bytes: Option<u64>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> TableInput<'a> {
     pub(crate) fn open(path: &'a Path) -> Result<Self> {
         if is_standard(path) {
             return Ok(Self {

@@ -1,12 +1,15 @@
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use osgish::{Answer, Hit, HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
+use osgish::terrain::Answer;
+use osgish::{Hit, HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
 
 use crate::arguments::{Common, Work};
-use crate::batch::{BLOCK_ROWS, Batch};
+use crate::batch::{BLOCK_ROWS, RowBatch};
 use crate::failure::Result;
-use crate::input::Input;
+use crate::files::Files;
+use crate::input::TableInput;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
 use crate::terminal::{self, Progress};
@@ -43,18 +46,18 @@ enum Hits {
 
 impl Intersect {
     pub(crate) fn run(self) -> Result<()> {
-        self.common.check_files(Some(&self.segments), [])?;
+        let files = Files::check(&self.common, Some(&self.segments), &[])?;
         self.work.start_threads()?;
         let limit = match self.hits {
             Hits::All => HitLimit::All,
             Hits::Nearest => HitLimit::Nearest,
             Hits::Any => HitLimit::Any,
         };
-        let input = Input::open(&self.segments)?;
+        let input = TableInput::open(&self.segments)?;
         let output = Output::create(self.common.output())?;
         let mut timing = Timing::with_processor_time();
         let bytes_before = self.work.timing.then(resident_bytes).flatten();
-        let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;
+        let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
         // Otherwise only the trees that some segment reaches are built.
         if self.work.timing {
             world.prepare(&mut timing);
@@ -75,7 +78,7 @@ impl Intersect {
             None => BLOCK_ROWS * rayon::current_num_threads(),
         };
         let mut doubtful = DoubtfulMisses::default();
-        let answer = |batch: &Batch<LineSegment>| {
+        let answer = |batch: &RowBatch<LineSegment>| {
             let (segments, time) = (&batch.questions, &mut timing.query);
             progress.next_reaches(share_read());
             if let Some(terrain) = &paged {
@@ -89,12 +92,12 @@ impl Intersect {
             advance(1.0);
             print_hits(&mut table, query.scene(), batch.first, &hits)
         };
-        let push = |batch: &mut Batch<_>, segment| {
+        let push = |batch: &mut RowBatch<_>, segment| {
             batch.push(segment, []);
             Ok(())
         };
         let rows = osgish::io::read_segments(source, name);
-        timing.segments = Batch::for_each(&world, most_rows, rows, push, answer)?;
+        timing.segments = RowBatch::for_each(&world, most_rows, rows, push, answer)?;
         drop(progress);
         table.finish(&format!(
             "segments: {}, hits: {}",
@@ -116,7 +119,7 @@ fn print_hits(table: &mut Table, scene: &Scene, first: usize, batch: &osgish::Ba
             for hit in batch.hits(index) {
                 let path = hit.path(scene).expect("the scene is not edited");
                 names.clear();
-                names.extend(path.names(scene).flat_map(|name| ["/", name]).skip(1));
+                write!(names, "{}", path.display(scene)).expect("a string takes any text");
                 let place = place(hit.ratio(), hit.world_point(), *hit.world_normal());
                 let owner = [Cell::Count(hit.primitive()), Cell::Text(&names)];
                 rows.push(
@@ -135,7 +138,7 @@ fn print_answers(table: &mut Table, first: usize, answers: &[Answer]) -> Result<
         for (index, answer) in run.map(|index| (index, &answers[index])) {
             for hit in answer.surfaces() {
                 let place = place(hit.ratio(), hit.point(), *hit.normal());
-                let owner = [Cell::Count(hit.primitive()), Cell::Text(hit.path())];
+                let owner = [Cell::Count(hit.primitive()), Cell::Text(hit.path_names())];
                 let cells = [Cell::Count(first + index)].into_iter().chain(place);
                 rows.push(cells.chain(owner).chain([Cell::File(answer.missing())]));
             }

@@ -2,11 +2,13 @@ use clap::Args;
 use osgish::LocalUp;
 use osgish::render::Lens;
 
-use crate::arguments::{Common, Work, ending_in};
+use crate::arguments::{Common, Work};
 use crate::camera::CameraFlags;
 use crate::failure::Result;
+use crate::files::Files;
 use crate::terminal;
 use crate::timing::{Timing, timed};
+use crate::values::ending_in;
 
 #[derive(Args)]
 #[command(
@@ -27,20 +29,18 @@ pub(crate) struct Render {
 
 impl Render {
     pub(crate) fn run(self) -> Result<()> {
-        self.common.check_files(None, [])?;
+        let files = Files::check(&self.common, None, &[])?;
         let lens = self.camera.lens(Lens::default())?;
         self.work.start_threads()?;
         let mut timing = Timing::default();
-        let world = timed(&mut timing.load, || {
-            self.common.open_to_draw(LocalUp::Scene)
-        })?;
+        let world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
         let placement = world.lend(|world| self.camera.viewpoint(world))?;
         let (mut renderer, progress) = (world.renderer(), terminal::progress("drawing", None));
         let pose = placement.unwrap_or_else(|| renderer.overview(&lens)).pose();
         let camera = world.lend(|world| lens.camera(pose, world));
         let image = timed(&mut timing.query, || renderer.render(&camera))?;
         drop(progress);
-        terminal::warn_of_textures(renderer.take_warnings());
+        terminal::warn_of_textures(renderer.take_texture_errors());
         if image.is_blank() {
             terminal::say(
                 "warning: nothing is in view; the scene may be empty, elsewhere, or out of its levels' ranges",

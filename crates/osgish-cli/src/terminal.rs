@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use osgish::internal::printable;
 use osgish::io::{ReadError, ReadErrorKind, Warning};
-use osgish::printable;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
 pub(crate) fn say(line: impl Display) {
@@ -81,7 +81,7 @@ pub(crate) fn warn(warnings: &[Warning]) {
 /// The scene's reader has told of those that are not there.
 pub(crate) fn warn_of_textures(failures: Vec<ReadError>) {
     for failure in failures {
-        if !matches!(failure.kind(), ReadErrorKind::Io { 0: error, .. } if error.kind() == io::ErrorKind::NotFound)
+        if !matches!(failure.kind(), ReadErrorKind::Io(error) if error.kind() == io::ErrorKind::NotFound)
         {
             say(format_args!("warning: a texture is left out: {failure}"));
         }

@@ -39,6 +39,8 @@ impl Timing {
     }
 
     pub(crate) fn report(&self, world: &World) {
+        // The figures are the last line.
+        world.say_new_warnings();
         let [load, build, query] =
             [self.load, self.build, self.query].map(|t| t.wall.as_secs_f64());
         let Self { segments, hits, .. } = self;

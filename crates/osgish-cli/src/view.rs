@@ -11,7 +11,7 @@ use signal_hook::consts::signal::*;
 
 use crate::drive::{Flags, Log};
 use crate::failure::{Failure, Result};
-use crate::input::{Input, is_standard};
+use crate::input::{TableInput, is_standard};
 use crate::output::Output;
 use crate::terminal;
 use crate::timing::{Timing, timed};
@@ -44,15 +44,16 @@ impl View {
     pub(crate) fn run(self) -> Result<()> {
         let (flags, common) = (&self.flags, &self.flags.common);
         // Unlike `drive`, it has no other use for standard output.
-        let is_free = |it: &&PathBuf| is_standard(it) && common.output.is_none();
-        flags.check_files(self.record.as_ref().filter(|it| !is_free(it)))?;
+        let is_free = |it: &&Path| is_standard(it) && common.output.is_none();
+        let files = flags.files(self.record.as_deref().filter(|it| !is_free(it)))?;
+        flags.work.start_threads()?;
         let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
-        let read = |input: Input<'_>| {
+        let read = |input: TableInput<'_>| {
             let name = input.name.to_owned();
             Ok(read_events(input.read_while("reading"), name).collect::<Result<Vec<_>, _>>()?)
         };
         let replay = (flags.events.as_deref())
-            .map(|it| Input::open(it).and_then(read))
+            .map(|it| TableInput::open(it).and_then(read))
             .transpose()?;
         for event in replay.iter().flatten() {
             if let Some(Command::Set(setting)) = event.command() {
@@ -63,7 +64,7 @@ impl View {
         let mut log = Log::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
         let mut timing = Timing::default();
-        let mut world = timed(&mut timing.load, || common.open_to_draw(LocalUp::Scene))?;
+        let mut world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
         log.start(&world);
 
         let start = world.lend(|world| flags.camera.viewpoint(world))?;
@@ -84,12 +85,13 @@ impl View {
         let (mut scene, mut written) = (world.scene().clone(), Ok(()));
         let viewer = Viewer::new(&mut scene).with_lens(lens);
         let viewer = viewer.with_title(format!("{} - osgish", common.source.name()));
-        let viewer = commands.fold(viewer, Viewer::with_command);
-        let viewer = replay.into_iter().fold(viewer, Viewer::with_replay);
-        let viewer = world
-            .pager_mut()
-            .into_iter()
-            .fold(viewer, Viewer::with_pager);
+        let mut viewer = commands.fold(viewer, Viewer::with_command);
+        if let Some(events) = replay {
+            viewer = viewer.with_replay(events);
+        }
+        if let Some(pager) = world.pager_mut() {
+            viewer = viewer.with_pager(pager);
+        }
         let viewer = viewer.with_handler(|view| {
             let recorded = recording
                 .as_mut()
@@ -122,7 +124,7 @@ impl View {
 
 /// So that it can be copied.
 fn report(view: &mut osgish_viewer::View<'_>) {
-    terminal::warn_of_textures(view.take_warnings());
+    terminal::warn_of_textures(view.take_texture_errors());
     terminal::warn(
         &view
             .pager()
@@ -132,7 +134,7 @@ fn report(view: &mut osgish_viewer::View<'_>) {
     if let Some(hit) = view.clicked() {
         let names = hit
             .path(view.scene())
-            .map(|it| Vec::from_iter(it.names(view.scene())).join("/"));
+            .map(|it| it.display(view.scene()).to_string());
         let written = |it: Vector3<f64>| format!("{},{},{}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
         let (point, normal) = (
             written(hit.world_point().coords),

@@ -2,8 +2,10 @@
 
 use osgish::io::{Pager, Warning};
 use osgish::render::Renderer;
-use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene, Terrain};
+use osgish::terrain::Terrain;
+use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene};
 
+use crate::arguments::Common;
 use crate::terminal;
 use crate::timing::{Timing, timed};
 
@@ -11,8 +13,8 @@ pub(crate) struct World {
     holding: Holding,
     mask: NodeMask,
     local_up: LocalUp,
-    /// Those that have been said.
-    warnings: Vec<Warning>,
+    /// Those of reading the root file, which have been said.
+    pub(crate) warnings: Vec<Warning>,
 }
 
 enum Holding {
@@ -21,14 +23,14 @@ enum Holding {
 }
 
 impl World {
-    /// With no `memory`, what is not loaded stays so.
     pub(crate) fn new(
-        (scene, warnings): (Scene, Vec<Warning>),
-        memory: Option<impl FnOnce() -> usize>,
-        mask: NodeMask,
+        scene: Scene,
+        warnings: Vec<Warning>,
+        flags: &Common,
         local_up: LocalUp,
     ) -> Self {
-        let holding = match memory.filter(|_| names_files(&scene)).map(|it| it()) {
+        let mask = flags.mask;
+        let holding = match names_files(&scene).then(|| flags.memory()).flatten() {
             None => Holding::Loaded(scene),
             Some(memory) => {
                 let _progress = terminal::progress("reading", None);
@@ -116,19 +118,18 @@ impl World {
         }
     }
 
-    /// Says what a pager has found wrong so far, and returns all the warnings.
-    pub(crate) fn warnings(&mut self) -> &[Warning] {
+    /// Says and returns what a pager has found wrong since the last call.
+    pub(crate) fn say_new_warnings(&self) -> Vec<Warning> {
         let new = self.pager().map(Pager::take_warnings).unwrap_or_default();
         terminal::warn(&new);
-        self.warnings.extend(new);
-        &self.warnings
+        new
     }
 }
 
 /// So that a run that fails says them too.
 impl Drop for World {
     fn drop(&mut self) {
-        self.warnings();
+        self.say_new_warnings();
     }
 }
 

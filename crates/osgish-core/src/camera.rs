@@ -62,11 +62,11 @@ impl Camera {
         }
     }
 
-    /// A camera at the origin that sees `angle` radians from bottom to top, and what is at the
-    /// distances `depths` ahead. Those may have no end.
+    /// A camera at the origin that sees an angle of `radians` from bottom to top, and what is at the
+    /// distances `depths` ahead. `depths.end` may be infinite.
     #[doc(alias = "setProjectionMatrixAsPerspective")]
-    pub fn perspective(viewport: Viewport, angle: f64, depths: Range<f64>) -> Self {
-        let zoom = (angle / 2.0).tan().recip();
+    pub fn perspective(viewport: Viewport, radians: f64, depths: Range<f64>) -> Self {
+        let zoom = (radians / 2.0).tan().recip();
         let stretch = 2.0 / (1.0 - depths.start / depths.end);
         let mut projection = Matrix4::zeros();
         (projection.m11, projection.m22) = (zoom * viewport.size.y / viewport.size.x, zoom);

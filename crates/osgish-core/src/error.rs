@@ -39,11 +39,13 @@ pub enum SceneError {
         child: NodeId,
     },
     /// The node is not of the kind that the request needs.
-    #[error("{id} is a {found}, which does not have what was asked for")]
+    #[error("{id}: expected {wanted}, found {found}")]
     #[non_exhaustive]
     WrongKind {
         /// The node.
         id: NodeId,
+        /// The kind that was needed.
+        wanted: &'static str,
         /// Its kind, as [`NodeKind::label`](crate::NodeKind::label) gives it.
         found: &'static str,
     },

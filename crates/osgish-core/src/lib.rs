@@ -6,6 +6,8 @@
 //! Vectors are columns, so `a * b` applies `b` first; OSG's matrices are the transposes of ours.
 //! Z is up, and every number in an interface is an `f64`.
 
+#[doc(hidden)]
+mod cache;
 mod camera;
 mod error;
 mod geometry;
@@ -38,7 +40,7 @@ pub use node::{
 };
 pub use scene::{NodeId, NodeMut, NodeRef, Scene, UserBound};
 pub use texture::{Texture, Wrap};
-pub use toolkit::{Copies, Cull, Draw, Statistics, Update, printable};
+pub use toolkit::{Copies, Cull, Draw, Statistics, Update};
 pub use visit::{
     Flow, LodSelection, NodePath, Traversal, TraversalMode, Visit, VisitMut, Visitor, VisitorMut,
 };

@@ -68,9 +68,9 @@ impl Crew {
     }
 }
 
-/// A list in parts that are each worth a thread's while, with where each starts.
+/// A list in chunks that are each worth a thread's while, with where each starts.
 /// They do not depend on the crew, and so neither does the tree.
-pub(crate) fn parts<T>(items: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])> {
+pub(crate) fn chunks<T>(items: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])> {
     (0..)
         .step_by(ITEMS_PER_TASK)
         .zip(items.chunks_mut(ITEMS_PER_TASK))

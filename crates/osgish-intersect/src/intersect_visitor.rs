@@ -112,7 +112,8 @@ impl IntersectVisitor {
 
     /// Sets the world point that billboards face and LODs measure from, until a segment is added.
     #[doc(alias = "setEyePoint")]
-    pub fn set_eye(&mut self, eye: Point3<f64>) {
+    pub fn set_eye(&mut self, eye: impl Into<Point3<f64>>) {
+        let eye = eye.into();
         self.traversal = self.traversal.clone().with_eye(eye);
     }
 
@@ -210,7 +211,7 @@ impl HitList {
             .hits
             .first()
             .map_or(1.0, |best| limit.reach(best.ratio));
-        let margin = world_margin(self.segment.start.coords.amax(), bounds.reach().max());
+        let margin = world_margin(self.segment.start.coords.amax(), bounds.magnitudes().max());
         let [enter, _] = self.segment.clip(bounds, Vector3::repeat(margin))?;
         (enter <= reach).then_some(reach)
     }

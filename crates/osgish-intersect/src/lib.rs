@@ -6,8 +6,8 @@
 //!
 //! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
 //! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
-//! and `finds.rs` makes the hits. Every other shape, in `shapes`, is an [`Intersector`] that goes
-//! through the same trees by their `explore.rs`. [`Terrain`] builds heights, sight lines, slices and
+//! and `finds.rs` makes the hits. Every other shape, in `queries`, is an [`Intersector`] that goes
+//! through the same trees by their `explore.rs`. [`terrain`] builds heights, sight lines, slices and
 //! viewsheds on those, for a scene or for a world that comes in `parts`.
 
 mod batch;
@@ -23,23 +23,19 @@ mod intersector;
 mod mesh;
 #[doc(hidden)]
 pub mod parts;
+mod queries;
 mod query;
 mod scope;
 mod segment;
-mod shapes;
 mod simd;
-mod terrain;
+pub mod terrain;
 
 pub use batch::Batch;
 pub use hit::{Hit, HitLimit};
 pub use intersect_visitor::{IntersectVisitor, SegmentId};
 pub use intersector::{Candidate, Intersector};
 pub use osgish_core::Visitor;
+pub use queries::{Capsule, Polyline, Selection, Touch};
 pub use query::{LocalUp, Query};
 pub use scope::Faces;
 pub use segment::LineSegment;
-pub use shapes::{Capsule, Polyline, Selection, Touch};
-pub use terrain::{
-    Answer, Corner, Lookout, Position, Raster, Slice, Surface, Terrain, TerrainError, Viewshed,
-    Visibility,
-};

@@ -99,7 +99,7 @@ impl<'a> Query<'a> {
     /// segment's start or each body's centre, and for a region or a plane the origin.
     #[doc(alias = "setReferenceEyePoint")]
     pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
-        self.scope.traversal = self.scope.traversal.with_eye(eye.into());
+        self.scope.traversal = self.scope.traversal.with_eye(eye);
         self.scope.eye = Eye::OfTraversal;
         self
     }

@@ -17,7 +17,7 @@ const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
 /// Reads a camera path as OSG's viewer records it. Errors call the source `name`.
 ///
 /// ```
-/// let path = osgish_io::read_path(&b"0  0 0 0  0 0 0 1\n2  6 0 0  0 0 0 1"[..], "lap.path")?;
+/// let path = osgish_io::read_camera_path(&b"0  0 0 0  0 0 0 1\n2  6 0 0  0 0 0 1"[..], "lap.path")?;
 /// assert_eq!(path.pose_at(1.0).map(|pose| pose.translation.x), Some(3.0));
 /// # Ok::<(), osgish_io::ReadError>(())
 /// ```
@@ -25,8 +25,8 @@ const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
 /// # Errors
 /// If it has no key, half a key, a word that is no number, or a rotation of four zeros.
 #[doc(alias = "AnimationPath::read")]
-pub fn read_path(
-    source: impl Read + Send,
+pub fn read_camera_path(
+    source: impl Read,
     name: impl AsRef<Path>,
 ) -> Result<AnimationPath, ReadError> {
     let mut source = BufReader::new(without_mark(Meter::default().watch(source)));
@@ -38,7 +38,7 @@ pub fn read_path(
 /// # Errors
 /// If it has no key, or the file cannot be written. One that was there is then left as it was.
 #[doc(alias = "AnimationPath::write")]
-pub fn write_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result<(), WriteError> {
+pub fn write_camera_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result<(), WriteError> {
     let write = || {
         if path.keys().len() == 0 {
             return Err(io::Error::other("there is no frame to make a path of"));

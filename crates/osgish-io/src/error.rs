@@ -35,20 +35,28 @@ impl ReadError {
 pub enum ReadErrorKind {
     /// The system could not deliver the bytes.
     #[error(transparent)]
-    #[non_exhaustive]
     Io(io::Error),
     /// The file is damaged.
-    #[error("{0}")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    Malformed(String),
+    Malformed {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// The file may be sound, but its format or something that it needs is not read.
-    #[error("{0}")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    Unsupported(String),
+    Unsupported {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// The file is past one of the readers' limits.
-    #[error("{0}")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    TooLarge(String),
+    TooLarge {
+        /// What is wrong, in words.
+        cause: String,
+    },
 }
 
 /// Where in a file.
@@ -86,15 +94,21 @@ impl Place {
     }
 
     pub(crate) fn malformed(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::Malformed(cause.to_string()))
+        self.fault(ReadErrorKind::Malformed {
+            cause: cause.to_string(),
+        })
     }
 
     pub(crate) fn unsupported(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::Unsupported(cause.to_string()))
+        self.fault(ReadErrorKind::Unsupported {
+            cause: cause.to_string(),
+        })
     }
 
     pub(crate) fn too_large(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::TooLarge(cause.to_string()))
+        self.fault(ReadErrorKind::TooLarge {
+            cause: cause.to_string(),
+        })
     }
 
     pub(crate) fn fault(&self, kind: ReadErrorKind) -> Fault {

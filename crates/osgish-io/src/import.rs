@@ -13,7 +13,8 @@ use osgish_core::{
 use crate::error::{Result, quoted};
 use crate::linked::Link;
 use crate::locate::{Locator, last_part};
-use crate::paths::count_paths;
+use crate::optional::WithSome;
+use crate::path_count::count_paths;
 use crate::source::{Meter, open_regular};
 use crate::text::decoded;
 use crate::{Place, SceneFile, UpAxis, Warning, limits, warning};
@@ -95,7 +96,7 @@ impl Import {
     }
 
     /// Opens a file that this one needs.
-    pub(crate) fn open(&self, path: &Path) -> io::Result<impl Read + Send + use<>> {
+    pub(crate) fn open(&self, path: &Path) -> io::Result<impl Read + use<>> {
         Ok(self.meter.watch(open_regular(path)?))
     }
 
@@ -123,9 +124,7 @@ impl Import {
 
     /// A node for a linked file, which is read once this one has been.
     pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
-        let external = bound
-            .into_iter()
-            .fold(External::new(&link.file), External::with_bound);
+        let external = External::new(&link.file).with_some(bound, External::with_bound);
         let node = self.scene.insert(external);
         self.links.push((node, link));
         node

@@ -33,10 +33,11 @@ mod locate;
 mod mesh;
 #[cfg(feature = "obj")]
 mod obj;
+mod optional;
 #[cfg(feature = "osg")]
 mod osg;
 mod pager;
-mod paths;
+mod path_count;
 #[cfg(feature = "ply")]
 mod ply;
 #[cfg(any(feature = "obj", feature = "ply"))]
@@ -53,7 +54,7 @@ mod warning;
 mod words;
 mod write;
 
-pub use camera_path::{read_path, write_path};
+pub use camera_path::{read_camera_path, write_camera_path};
 #[cfg(feature = "elevation")]
 pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
@@ -66,5 +67,5 @@ pub use table::{
 pub use texture::decode_texture;
 pub use warning::Warning;
 #[doc(hidden)]
-pub use write::Replacement;
+pub use write::{LinkedFiles, Replacement};
 pub use write::{WriteError, WriteErrorKind, write};

@@ -20,7 +20,8 @@ const SURVEY_FILE: &str = "metadata.xml";
 #[doc(alias = "ReadResult")]
 #[non_exhaustive]
 pub struct SceneFile {
-    /// The scene, with z up.
+    /// The scene, with z up. Its root is the file's top node, which may well be a transform: to put
+    /// something beside it, [graft](Scene::graft) both into a new scene.
     pub scene: Scene,
     /// What is in the file and not in the scene.
     pub warnings: Vec<Warning>,
@@ -122,7 +123,7 @@ impl ReadOptions {
     /// As [`read`].
     pub fn read_from(
         &self,
-        source: impl Read + Send,
+        source: impl Read,
         name: impl AsRef<Path>,
     ) -> Result<SceneFile, ReadError> {
         let mut import = Import::new(name.as_ref());
@@ -161,18 +162,18 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 /// # Errors
 /// As [`read`].
 #[doc(alias = "readNode")]
-pub fn read_from(source: impl Read + Send, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
+pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
     ReadOptions::new().read_from(source, name)
 }
 
 pub(crate) fn read_root(
-    source: impl Read + Send,
+    source: impl Read,
     up: Option<UpAxis>,
     import: &mut Import,
 ) -> Result<NodeId> {
     let source = import.meter.watch(source);
     // An SRTM tile starts with a height, which can look like a byte-order mark.
-    let mut source: Box<dyn Read + Send> = match &*extension(&import.file) {
+    let mut source: Box<dyn Read> = match &*extension(&import.file) {
         "hgt" => Box::new(source),
         _ => Box::new(without_mark(source)),
     };

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::limits;
 
 /// The bytes of a file, as they come. Large files are never held whole unless their format needs it.
-pub(crate) type Source<'a> = dyn BufRead + Send + 'a;
+pub(crate) type Source<'a> = dyn BufRead + 'a;
 
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 

@@ -14,6 +14,7 @@ pub struct Warning {
     place: Place,
     message: String,
     count: usize,
+    spans_files: bool,
 }
 
 impl Warning {
@@ -23,6 +24,7 @@ impl Warning {
             place,
             message: message.into(),
             count: 1,
+            spans_files: false,
         }
     }
 
@@ -34,6 +36,16 @@ impl Warning {
     /// Where in it, the first time.
     pub fn place(&self) -> &Place {
         &self.place
+    }
+
+    /// What was passed over. It is for people, and may be reworded.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// How many like ones it stands for, itself included. They may be in other files.
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     /// One that does not depend on which thread read a file first.
@@ -52,10 +64,10 @@ impl fmt::Display for Warning {
             self.place.suffix(),
             self.message
         )?;
-        if self.count > 1 {
-            write!(f, " ({} times)", self.count)
-        } else {
-            Ok(())
+        match self.count {
+            1 => Ok(()),
+            count if self.spans_files => write!(f, " ({count} times, here and in other files)"),
+            count => write!(f, " ({count} times)"),
         }
     }
 }
@@ -64,8 +76,8 @@ impl fmt::Display for Warning {
 pub(crate) fn note(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
     match warnings.iter_mut().find(|it| it.message == message) {
         // The usual case, which needs no copy of the texts.
-        Some(like) => like.count += 1,
-        None => add(warnings, Warning::new(file, place, message)),
+        Some(like) if like.file == file => like.count += 1,
+        _ => add(warnings, Warning::new(file, place, message)),
     }
 }
 
@@ -75,7 +87,11 @@ pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
         new.message = "other things are skipped too".into();
     }
     match like(warnings, &new) {
-        Some(like) => warnings[like].count += new.count,
+        Some(like) => {
+            let like = &mut warnings[like];
+            like.count += new.count;
+            like.spans_files |= new.spans_files || like.file != new.file;
+        }
         None => warnings.push(new),
     }
 }

@@ -17,7 +17,7 @@ pub(crate) fn aim(
     let right = forward.cross(&up.normalize());
     // A direction of zero has become NaN, which fails this too.
     if right.norm() > PARALLEL && eye.iter().all(|x| x.is_finite()) {
-        let mut rotation = facing(forward, right.normalize());
+        let mut rotation = rotation_from_axes(forward, right.normalize());
         rotation.renormalize();
         Ok(Isometry3::from_parts(eye.into(), rotation))
     } else {
@@ -27,7 +27,10 @@ pub(crate) fn aim(
 
 /// The rotation for two unit vectors at right angles.
 #[inline]
-pub(crate) fn facing(forward: Vector3<f64>, right: Vector3<f64>) -> UnitQuaternion<f64> {
+pub(crate) fn rotation_from_axes(
+    forward: Vector3<f64>,
+    right: Vector3<f64>,
+) -> UnitQuaternion<f64> {
     UnitQuaternion::from_basis_unchecked(&[right, right.cross(&forward), -forward])
 }
 

@@ -108,10 +108,15 @@ impl Event {
         self.is_consumed
     }
 
-    /// Any other is ignored, since one NaN would spoil a pose for good.
+    /// An event that is not finite is ignored, since one NaN would spoil a pose for good.
     pub(crate) fn is_finite(&self) -> bool {
         (self.time + self.pointer().coords.sum()).is_finite()
     }
+}
+
+impl Buttons {
+    /// To every manipulator, these together are the middle button.
+    pub(crate) const LEFT_AND_RIGHT: Self = Self::LEFT.union(Self::RIGHT);
 }
 
 /// The kinds of [`Event`].

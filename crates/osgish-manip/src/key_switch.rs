@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::fmt;
 
 use nalgebra::Isometry3;
@@ -16,14 +17,19 @@ use crate::{
 ///     .with('2', DriveManipulator::default());
 /// switch.place(&Placement::new([0.0, -20.0, 30.0], [0.0; 3], [0.0, 0.0, 1.0])?, &scene)?;
 /// switch.handle(&Input::default().event(0.0, EventKind::KeyDown(Key::Char('2'))), &scene);
-/// assert!((switch.pose().translation.z - 2.5).abs() < 1e-9); // the driver has dropped to the ground
+/// assert!((switch.eye().z - 2.5).abs() < 1e-9); // the driver has dropped to the ground
+/// assert_eq!(switch.get('2').map(DriveManipulator::speed), Some(0.0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias = "KeySwitchMatrixManipulator")]
 pub struct KeySwitchManipulator {
-    choices: Vec<(char, Box<dyn Manipulator + Send + Sync>)>,
+    choices: Vec<(char, Box<dyn Choice>)>,
     current: usize,
 }
+
+trait Choice: Manipulator + Any + Send + Sync {}
+
+impl<M: Manipulator + Any + Send + Sync> Choice for M {}
 
 impl KeySwitchManipulator {
     /// One with a single choice, which is current.
@@ -51,6 +57,28 @@ impl KeySwitchManipulator {
         self.choices[self.current].0
     }
 
+    /// Hands the camera to the one with a key. `None` if that has it already, or there is no such key.
+    #[doc(alias = "selectMatrixManipulator")]
+    pub fn select(&mut self, key: char, world: &dyn CollisionWorld) -> Option<Response> {
+        let chosen = self.find(key).filter(|&chosen| chosen != self.current)?;
+        let pose = self.pose();
+        self.current = chosen;
+        self.current().set_pose(pose, world);
+        Some(self.current().init(world))
+    }
+
+    /// The one with a key, if it is an `M`.
+    #[doc(alias = "getMatrixManipulatorWithKey")]
+    pub fn get<M: Manipulator + 'static>(&self, key: char) -> Option<&M> {
+        <dyn Any>::downcast_ref(&*self.choices[self.find(key)?].1)
+    }
+
+    /// The same, to be changed.
+    pub fn get_mut<M: Manipulator + 'static>(&mut self, key: char) -> Option<&mut M> {
+        let index = self.find(key)?;
+        <dyn Any>::downcast_mut(&mut *self.choices[index].1)
+    }
+
     fn find(&self, key: char) -> Option<usize> {
         self.choices.iter().position(|choice| choice.0 == key)
     }
@@ -62,22 +90,15 @@ impl KeySwitchManipulator {
 
 impl Manipulator for KeySwitchManipulator {
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
-        let chosen = match event.kind() {
-            EventKind::KeyDown(Key::Char(key)) if !event.is_consumed() => self.find(key),
+        let switched = match event.kind() {
+            EventKind::KeyDown(Key::Char(key)) if !event.is_consumed() => self.select(key, world),
             _ => None,
         };
-        let Some(chosen) = chosen.filter(|&chosen| chosen != self.current) else {
-            return self.current().handle(event, world);
-        };
-        let pose = self.pose();
-        self.current = chosen;
-        self.current().set_pose(pose, world);
-        let response = self.current().init(world);
-        self.current().handle(event, world);
-        Response {
+        let response = self.current().handle(event, world);
+        switched.map_or(response, |switched| Response {
             handled: true,
-            ..response
-        }
+            ..switched
+        })
     }
 
     /// All of them go home. The space bar sends only the current one.

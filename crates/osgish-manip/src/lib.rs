@@ -2,19 +2,19 @@
 //!
 //! Start at [`DriveManipulator`]; OSG's movement step is `drive/step.rs`. Its solid profile moves a
 //! [`Walker`], which an application with its own controls can use by itself.
-//! OSG's other manipulators are in `standard/`, `path/` and `key_switch.rs`, and a [`Pilot`] has the
+//! OSG's other manipulators are in `standard/`, `animation_path/` and `key_switch.rs`, and a [`Pilot`] has the
 //! viewer's six.
 //!
 //! Nothing here knows a window or a clock: [`Event`]s bring the input and the time, and a
 //! [`CollisionWorld`] is lent for each call, so the scene may be edited between frames.
 
 mod aim;
+mod animation_path;
 mod drive;
 mod error;
 mod event;
 mod key_switch;
 mod manipulator;
-mod path;
 mod pilot;
 mod placement;
 mod record;
@@ -22,12 +22,12 @@ mod standard;
 mod walker;
 mod world;
 
+pub use animation_path::{AnimationPath, AnimationPathManipulator};
 pub use drive::{DriveManipulator, DriveProfile, PitchMode, SpeedMode};
 pub use error::SettingError;
 pub use event::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 pub use key_switch::KeySwitchManipulator;
 pub use manipulator::{Manipulator, Response};
-pub use path::{AnimationPath, AnimationPathManipulator};
 pub use pilot::{Command, ManipulatorKind, Pilot, Setting};
 pub use placement::Placement;
 pub use record::{Contact, Probe, ProbeKind, StepRecord};

@@ -1,10 +1,40 @@
-use nalgebra::{Isometry3, Matrix4};
+use nalgebra::{Isometry3, Matrix4, Point3};
 
 use crate::{CollisionWorld, Event, Placement, SettingError};
 
 /// Turns events into a camera.
 ///
-/// A camera looks along its own −z, with +y up and +x to the right.
+/// A camera looks along its own −z, with +y up and +x to the right. Each manipulator sees to its own
+/// keys, the space bar for home included. One of your own needs four methods:
+///
+/// ```
+/// # use osgish_core::{Isometry3, Scene};
+/// # use osgish_manip::*;
+/// /// Rises at each key.
+/// struct Lift(Isometry3<f64>);
+///
+/// impl Manipulator for Lift {
+///     fn handle(&mut self, event: &Event, _: &dyn CollisionWorld) -> Response {
+///         let EventKind::KeyDown(_) = event.kind() else { return Response::default() };
+///         self.0.translation.z += 1.0;
+///         Response::moved()
+///     }
+///
+///     fn home(&mut self, _: &dyn CollisionWorld) -> Response {
+///         self.0.translation.z = 0.0;
+///         Response::moved()
+///     }
+///
+///     fn pose(&self) -> Isometry3<f64> { self.0 }
+///
+///     fn set_pose(&mut self, pose: Isometry3<f64>, _: &dyn CollisionWorld) { self.0 = pose }
+/// }
+///
+/// let mut lift = Lift(Isometry3::identity());
+/// lift.handle(&Input::default().event(0.0, EventKind::KeyDown(Key::Up)), &Scene::new());
+/// assert_eq!(lift.eye().z, 1.0);
+/// ```
+#[allow(unused_variables, reason = "the names are for those who override")]
 #[doc(alias = "CameraManipulator", alias = "MatrixManipulator")]
 pub trait Manipulator {
     /// Takes an event. Give it one [`EventKind::Frame`](crate::EventKind::Frame) for each picture.
@@ -26,21 +56,29 @@ pub trait Manipulator {
     /// # Errors
     /// If the manipulator cannot work in that world.
     #[doc(alias = "setTransformation", alias = "computePosition")]
-    fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError>;
+    fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
+        self.set_pose(at.pose(), world);
+        Ok(())
+    }
 
     /// Fixes home or, with `None`, lets it be worked out from the world again.
     /// One whose home is no place, such as a path's start, ignores this.
     #[doc(alias = "setHomePosition", alias = "setAutoComputeHomePosition")]
-    fn set_home(&mut self, _home: Option<Placement>) {}
+    fn set_home(&mut self, home: Option<Placement>) {}
 
     /// Takes the measure of a world. The first use and `home` do this by themselves;
     /// call it when the world has become another size.
     #[doc(alias = "setNode")]
-    fn attach(&mut self, _world: &dyn CollisionWorld) {}
+    fn attach(&mut self, world: &dyn CollisionWorld) {}
 
     /// Starts afresh from the present pose, as when taking over from another manipulator.
-    fn init(&mut self, _world: &dyn CollisionWorld) -> Response {
+    fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         Response::default()
+    }
+
+    /// Where the camera is.
+    fn eye(&self) -> Point3<f64> {
+        self.pose().translation.vector.into()
     }
 
     /// From the world to the camera's frame.
@@ -69,7 +107,8 @@ pub struct Response {
 }
 
 impl Response {
-    pub(crate) fn moved() -> Self {
+    /// Handled, with a redraw. For any other, change the fields of the default.
+    pub fn moved() -> Self {
         Self {
             handled: true,
             redraw: true,
@@ -77,7 +116,7 @@ impl Response {
         }
     }
 
-    /// Of one that the pointer steers, and that has stopped.
+    /// The response of a manipulator that the pointer steers, once it has stopped.
     pub(crate) fn at_rest() -> Self {
         Self {
             handled: false,

@@ -35,7 +35,7 @@ pub struct Probe {
 
 impl Probe {
     /// How far it got: the point of its segment that is nearest to what it found, or else its end.
-    pub fn reach(&self) -> Point3<f64> {
+    pub fn stop_point(&self) -> Point3<f64> {
         let (start, span) = (self.segment.start, self.segment.end - self.segment.start);
         let share =
             (self.found.as_ref()).map(|it| (it.point - start).dot(&span) / span.norm_squared());
@@ -132,6 +132,12 @@ impl StepRecord {
             }) => Contact::Fall,
             Some(_) => Contact::Ground,
         }
+    }
+
+    /// The contact's label, after `blocked+` if there was an obstacle: as the `osgish` command prints it.
+    pub fn label(&self) -> String {
+        let blocked = if self.is_blocked() { "blocked+" } else { "" };
+        format!("{blocked}{}", self.contact().label())
     }
 
     /// Whether there was an [`obstacle`](Self::obstacle).

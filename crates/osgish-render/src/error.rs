@@ -30,6 +30,5 @@ pub enum RenderError {
     TooManyInstances,
     /// Its file could not be written. One that was there is left as it was.
     #[error(transparent)]
-    #[non_exhaustive]
     Write(#[from] WriteError),
 }

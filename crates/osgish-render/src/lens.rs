@@ -39,7 +39,7 @@ impl Lens {
     ///
     /// # Errors
     /// Unless it is from 0.001 to 179.
-    pub fn with_degrees(self, degrees: f64) -> Result<Self, RenderError> {
+    pub fn with_fov_degrees(self, degrees: f64) -> Result<Self, RenderError> {
         match degrees {
             0.001..=179.0 => Ok(Self { degrees, ..self }),
             _ => Err(RenderError::FieldOfView { degrees }),

@@ -117,3 +117,10 @@ pub fn culled(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
 pub fn layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
     draws.chunk_by(|a, b| std::ptr::eq(a.camera(), b.camera()))
 }
+
+/// A number to nine digits, which tell centimetres apart on a globe.
+pub fn short(number: f64) -> String {
+    // Adding 0 clears a minus zero.
+    let rounded = format!("{number:.8e}").parse().unwrap_or(number) + 0.0;
+    format!("{rounded:?}").trim_end_matches(".0").into()
+}

@@ -1,7 +1,8 @@
 use std::borrow::Cow;
 
 use osgish_core::{Camera, Cull, NodeMask, Scene};
-use osgish_intersect::{Query, Terrain};
+use osgish_intersect::Query;
+use osgish_intersect::terrain::Terrain;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::Placement;
 
@@ -45,15 +46,17 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// One that first loads the files that each camera wants.
+    /// One that first loads the files that each camera wants. It starts with the pager's mask.
     pub fn paged(pager: &'a Pager) -> Self {
         Self {
             pager: Some(pager),
+            mask: pager.mask(),
             ..Self::new(pager.scene())
         }
     }
 
     /// Skips, with all below it, a node whose mask shares no bit with this one.
+    /// A pager still loads files, and cuts a plot's side view, by its own.
     #[doc(alias = "setCullMask")]
     pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
         let mask = mask.into();
@@ -78,7 +81,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// Why textures were left out since the last call. Each is told of once.
-    pub fn take_warnings(&mut self) -> Vec<ReadError> {
+    pub fn take_texture_errors(&mut self) -> Vec<ReadError> {
         std::mem::take(&mut self.textures.failures)
     }
 

@@ -7,24 +7,31 @@ use thiserror::Error;
 #[non_exhaustive]
 pub enum ViewerError {
     /// There is no screen to open it on.
-    #[error("there is no display to open a window on: {0}")]
+    #[error("there is no display to open a window on: {cause}")]
     #[non_exhaustive]
-    NoDisplay(String),
+    NoDisplay {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// Nothing can draw in it.
-    #[error("there is no graphics adapter with Vulkan, Metal or DirectX 12: {0}")]
+    #[error("there is no graphics adapter with Vulkan, Metal or DirectX 12: {cause}")]
     #[non_exhaustive]
-    NoAdapter(String),
+    NoAdapter {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// The adapter has failed, or the scene is too much for it.
-    #[error("the graphics adapter cannot draw this: {0}")]
+    #[error("the graphics adapter cannot draw this: {cause}")]
     #[non_exhaustive]
-    Graphics(String),
+    Graphics {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// The scene is past a limit.
     #[error(transparent)]
-    #[non_exhaustive]
     Render(#[from] RenderError),
     /// A command was refused.
     #[error(transparent)]
-    #[non_exhaustive]
     Setting(#[from] SettingError),
 }
 

@@ -101,7 +101,7 @@ impl Markers {
             };
             let (segment, radius) = (probe.segment, ROD_PIXELS * pixel);
             add(
-                self.rod(segment.start, probe.reach(), radius),
+                self.rod(segment.start, probe.stop_point(), radius),
                 &flat(color, 1.0),
             );
             if let Some(SurfacePoint { point, .. }) = probe.found {
@@ -110,7 +110,7 @@ impl Markers {
                     &flat(color, 1.0),
                 );
                 add(
-                    self.rod(probe.reach(), segment.end, radius),
+                    self.rod(probe.stop_point(), segment.end, radius),
                     &flat(color, FAINT),
                 );
             }

@@ -96,9 +96,8 @@ fn status(pilot: &Pilot) -> Line {
     let (name, speed) = (pilot.kind().label(), pilot.speed());
     let text = match pilot.last_step() {
         Some(step) => {
-            let (profile, contact) = (pilot.drive().profile().label(), step.contact().label());
-            let blocked = if step.is_blocked() { "blocked+" } else { "" };
-            format!("{name} {profile}   speed {speed:.1}   {blocked}{contact}")
+            let (profile, contact) = (pilot.drive().profile().label(), step.label());
+            format!("{name} {profile}   speed {speed:.1}   {contact}")
         }
         None if pilot.kind() == ManipulatorKind::Flight => format!("{name}   speed {speed:.1}"),
         None => name.into(),

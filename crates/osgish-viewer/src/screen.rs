@@ -1,6 +1,7 @@
 //! What the window shows, and what a click on it finds.
 
-use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3, printable};
+use osgish_core::internal::printable;
+use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3};
 use osgish_intersect::{Hit, LineSegment};
 use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement, SurfacePoint};
 use osgish_render::look::culled;
@@ -118,9 +119,7 @@ impl Screen {
 
 impl Pick {
     fn of(hit: &Hit, scene: &Scene) -> Self {
-        let names = hit
-            .path(scene)
-            .map(|it| Vec::from_iter(it.names(scene)).join("/"));
+        let names = hit.path(scene).map(|it| it.display(scene).to_string());
         Self {
             path: printable(&names.unwrap_or_default()).to_string(),
             surface: SurfacePoint::new(hit.world_point(), hit.world_normal()),

@@ -16,7 +16,7 @@ pub struct View<'a> {
     pub(crate) lens: Lens,
     pub(crate) clicked: Option<Hit>,
     pub(crate) commands: Vec<Command>,
-    pub(crate) warnings: Vec<ReadError>,
+    pub(crate) texture_errors: Vec<ReadError>,
     pub(crate) is_closing: bool,
 }
 
@@ -30,7 +30,7 @@ impl<'a> View<'a> {
             lens: Lens::default(),
             clicked: None,
             commands: Vec::new(),
-            warnings: Vec::new(),
+            texture_errors: Vec::new(),
             is_closing: false,
         }
     }
@@ -83,8 +83,8 @@ impl<'a> View<'a> {
     }
 
     /// Why textures were left out since the last call. Each is told of once.
-    pub fn take_warnings(&mut self) -> Vec<ReadError> {
-        std::mem::take(&mut self.warnings)
+    pub fn take_texture_errors(&mut self) -> Vec<ReadError> {
+        std::mem::take(&mut self.texture_errors)
     }
 
     /// Closes the window.

@@ -59,7 +59,7 @@ impl<'a> Viewer<'a> {
         self
     }
 
-    /// Has a pager [follow](Pager::follow) the camera in the scene, which should be a clone of its own.
+    /// Has a pager [follow](Pager::follow) the camera in the scene, which should be a clone of [`Pager::scene`].
     /// The driver then meets the pager's finest level whatever is drawn, and not the scene's edits.
     #[doc(alias = "setDatabasePager")]
     pub fn with_pager(mut self, pager: &'a mut Pager) -> Self {
@@ -67,24 +67,29 @@ impl<'a> Viewer<'a> {
         self
     }
 
-    /// Starts with a command, after those that were given before. A place becomes home.
+    /// Starts with a command, after those that were given before. A [`Command::Place`] also sets home.
     #[doc(alias = "setCameraManipulator")]
     pub fn with_command(mut self, command: Command) -> Self {
         self.commands.push(command);
         self
     }
 
-    /// Plays events at their own pace before the user takes over. But for its commands, the viewer
-    /// then starts as a new [`Pilot`](osgish_manip::Pilot) does, so that a recording goes its own way.
+    /// Plays events at their own pace before the user takes over. The viewer then starts with a default
+    /// [`Pilot`](osgish_manip::Pilot) in place of its usual trackball, since a recording holds its own settings.
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self
     }
 
     /// Has `handler` called after each [event](View::event): to record them, or for keys of your own.
+    /// Handlers are called in the order in which they were given.
     #[doc(alias = "addEventHandler", alias = "GUIEventHandler")]
-    pub fn with_handler(mut self, handler: impl FnMut(&mut View<'_>) + 'a) -> Self {
-        self.handler = Box::new(handler);
+    pub fn with_handler(mut self, mut handler: impl FnMut(&mut View<'_>) + 'a) -> Self {
+        let mut earlier = self.handler;
+        self.handler = Box::new(move |view| {
+            earlier(view);
+            handler(view);
+        });
         self
     }
 

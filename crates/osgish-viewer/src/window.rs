@@ -156,7 +156,7 @@ impl Application<'_, '_> {
         (self.on_frame)(view);
         view.clicked = None;
         let picture = (self.screen).picture(view, self.keys.showing, window.scale_factor())?;
-        gpu.draw(&picture, &mut view.warnings)
+        gpu.draw(&picture, &mut view.texture_errors)
     }
 }
 
@@ -166,5 +166,7 @@ fn no_display(error: impl ToString) -> ViewerError {
     let cause = text
         .strip_prefix("os error at ")
         .and_then(|it| it.split_once(": "));
-    ViewerError::NoDisplay(cause.map_or(&*text, |it| it.1).trim_end_matches('.').into())
+    ViewerError::NoDisplay {
+        cause: cause.map_or(&*text, |it| it.1).trim_end_matches('.').into(),
+    }
 }

@@ -9,13 +9,14 @@
 //! | animate it, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
 //! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
-//! | find heights, sight lines, a profile or a viewshed | [`Terrain`]; `render` draws the last two |
+//! | find heights, sight lines, a profile or a viewshed | [`terrain`]; `render` draws the last two |
 //! | open a world that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
 //! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] has the viewer's six |
 //! | walk among walls and stairs, with your own controls | [`Walker`] |
 //!
-//! Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
+//! This crate has all of [`osgish_core`], [`osgish_intersect`] and [`osgish_manip`] at its top, and their pages
+//! list it. Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
 //! Vectors are columns, so OSG's matrices are the transposes of ours. Z is up.
 //!
 //! ```
@@ -38,33 +39,36 @@
 
 pub mod demo;
 
-pub use osgish_core::*;
-pub use osgish_intersect::{
-    Answer, Batch, Candidate, Capsule, Corner, Faces, Hit, HitLimit, IntersectVisitor, Intersector,
-    LineSegment, LocalUp, Lookout, Polyline, Position, Query, Raster, SegmentId, Selection, Slice,
-    Surface, Terrain, TerrainError, Touch, Viewshed, Visibility,
-};
-#[cfg(feature = "osgish-io")]
-#[doc(inline)]
+// Not inlined, since rustdoc would then spell out nalgebra's types and drop those of iterators' items.
+#[doc(no_inline)]
+pub use {osgish_core::*, osgish_intersect::*, osgish_manip::*};
+
+#[cfg(any(
+    feature = "csv",
+    feature = "elevation",
+    feature = "gltf",
+    feature = "obj",
+    feature = "osg",
+    feature = "ply",
+    feature = "stl",
+    feature = "textures"
+))]
+#[doc(no_inline)]
 pub use osgish_io as io;
-pub use osgish_manip::{
-    AnimationPath, AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command,
-    Contact, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
-    FlightManipulator, Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind,
-    OrbitManipulator, OrbitStyle, Pilot, PitchMode, Placement, Platform, Probe, ProbeKind,
-    Response, ScrollDirection, Setting, SettingError, SolidWorld, SpeedMode, StepRecord,
-    SurfacePoint, Walker,
-};
 #[cfg(feature = "render")]
-#[doc(inline)]
+#[doc(no_inline)]
 pub use osgish_render as render;
 #[cfg(feature = "viewer")]
-#[doc(inline)]
+#[doc(no_inline)]
 pub use osgish_viewer as viewer;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/terrain.md")]

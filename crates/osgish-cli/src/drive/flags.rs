@@ -1,14 +1,15 @@
 //! The flags that `drive` and `view` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use osgish::{DriveProfile, LocalUp, ManipulatorKind, Pilot, PitchMode, Setting};
 
-use crate::arguments::{Common, ending_in};
+use crate::arguments::{Common, Work};
 use crate::camera::CameraFlags;
 use crate::failure::{Failure, Result};
+use crate::files::Files;
+use crate::values::{ending_in, one_of};
 
 #[derive(Args)]
 pub(crate) struct Flags {
@@ -76,9 +77,8 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "FILE", value_parser = ending_in(&["gif"]))]
     pub(crate) film: Option<PathBuf>,
 
-    /// Print the times for loading, building and stepping on standard error
-    #[arg(long)]
-    pub(crate) timing: bool,
+    #[command(flatten)]
+    pub(crate) work: Work,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -100,14 +100,13 @@ enum Up {
 }
 
 impl Flags {
-    pub(crate) fn check_files(&self, recording: Option<&PathBuf>) -> Result<()> {
-        let outputs = [
-            self.probes.as_ref(),
-            self.plot.as_ref(),
-            self.film.as_ref(),
-            recording,
-        ];
-        (self.common).check_files(self.events.as_deref(), outputs.map(|it| it.map(|it| &**it)))
+    pub(crate) fn files<'a>(&'a self, recording: Option<&'a Path>) -> Result<Files<'a>> {
+        let [probes, plot, film] = [&self.probes, &self.plot, &self.film].map(Option::as_deref);
+        Files::check(
+            &self.common,
+            self.events.as_deref(),
+            &[probes, plot, film, recording],
+        )
     }
 
     pub(crate) fn pilot(&self) -> Result<Pilot> {
@@ -156,19 +155,10 @@ impl Flags {
         [
             ("height", self.height.map(Setting::Height)),
             ("radius", self.radius.map(Setting::Radius)),
-            ("step", self.step.map(Setting::Step)),
+            ("step", self.step.map(Setting::StepHeight)),
             ("slope", self.slope.map(Setting::SlopeDegrees)),
             ("gravity", self.gravity.map(Setting::Gravity)),
             ("max-speed", self.max_speed.map(Setting::MaxSpeed)),
         ]
     }
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    label: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    let named = move |name: String| all.iter().copied().find(|&it| label(it) == name);
-    PossibleValuesParser::new(all.iter().map(|&it| label(it)))
-        .map(move |name| named(name).expect("it is one of them"))
 }

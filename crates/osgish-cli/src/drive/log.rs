@@ -6,12 +6,12 @@ use osgish::io::Pager;
 use osgish::{Contact, Event, EventKind, Pilot, Probe, StepRecord, Vector3};
 
 use super::Flags;
-use super::pictures::Pictures;
-use crate::arguments::has_extension;
+use super::whole::WholeDrive;
 use crate::failure::Result;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
 use crate::timing::Timing;
+use crate::values::has_extension;
 use crate::world::World;
 
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
@@ -23,7 +23,7 @@ pub(crate) struct Log<'a> {
     cameras: Option<Output>,
     camera_table: Option<Table>,
     probe_table: Option<Table>,
-    pictures: Pictures<'a>,
+    whole: WholeDrive<'a>,
     probes: usize,
     hits: usize,
     frames: usize,
@@ -43,7 +43,7 @@ impl<'a> Log<'a> {
             cameras: cameras.map(Output::create).transpose()?,
             camera_table: None,
             probe_table: probes.map(|it| Table::new(it, PROBE_HEADER.split(','), Excerpt::First)),
-            pictures: Pictures::new(flags, path_file)?,
+            whole: WholeDrive::new(flags, path_file)?,
             probes: 0,
             hits: 0,
             frames: 0,
@@ -72,10 +72,10 @@ impl<'a> Log<'a> {
         if matches!(event.kind(), Frame | Move | Drag | Push | Release) {
             let mut probes = pilot.last_step().into_iter().flat_map(StepRecord::probes);
             probes.try_for_each(|probe| self.probe(event.time(), probe))?;
-            self.pictures.step(pilot);
+            self.whole.step(pilot);
         }
         if event.kind() == Frame {
-            self.pictures.frame(event.time(), pilot);
+            self.whole.frame(event.time(), pilot);
             self.camera(event.time(), pilot, pager)?;
         }
         Ok(())
@@ -120,8 +120,7 @@ impl<'a> Log<'a> {
         let Some(table) = &mut self.camera_table else {
             return Ok(());
         };
-        let blocked = if step.is_blocked() { "blocked+" } else { "" };
-        let contact = format!("{blocked}{}", step.contact().label());
+        let contact = step.label();
         let row = [
             &[Cell::Number(time)][..],
             &Cell::xyz(eye),
@@ -143,10 +142,11 @@ impl<'a> Log<'a> {
             self.frames, self.blocked_frames, self.airborne_frames, self.distance
         );
         self.camera_table.map_or(Ok(()), |it| it.finish(&summary))?;
-        if self.flags.timing {
+        self.whole.finish(world)?;
+        if self.flags.work.timing {
             (timing.segments, timing.hits) = (self.probes, self.hits);
             timing.report(world);
         }
-        self.pictures.finish(world)
+        Ok(())
     }
 }

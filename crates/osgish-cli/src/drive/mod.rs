@@ -1,22 +1,25 @@
 mod flags;
 mod log;
-mod pictures;
+mod whole;
 
 use clap::Args;
 use osgish::demo::Tour;
-use osgish::{Command, Event, Pilot};
+use osgish::{Command, Event, Input, Pilot};
 
 pub(crate) use flags::Flags;
 pub(crate) use log::Log;
 
 use crate::failure::{Failure, Result};
-use crate::input::Input;
+use crate::input::TableInput;
 use crate::timing::{Timing, timed};
 use crate::world::World;
 
 #[derive(Args)]
 #[command(
     mut_arg("output", |it| it.help("Write to this file, in place of standard output. A .path file gets a camera path for OSG's viewer")),
+    mut_arg("timing", |it| it.help("Print the times for loading, building and stepping on standard error")),
+    mut_arg("fov", |it| it.requires("film")),
+    mut_arg("size", |it| it.requires("film")),
     mut_arg("eye", |it| it.help("Start with the eye here, in place of at home")),
 )]
 pub(crate) struct Drive {
@@ -27,19 +30,20 @@ pub(crate) struct Drive {
 impl Drive {
     pub(crate) fn run(self) -> Result<()> {
         let flags = &self.flags;
-        flags.check_files(None)?;
+        let files = flags.files(None)?;
+        flags.work.start_threads()?;
         flags.check_profile()?;
         let mut pilot = flags.pilot()?;
-        let input = flags.events.as_deref().map(Input::open).transpose()?;
+        let input = flags.events.as_deref().map(TableInput::open).transpose()?;
         let mut log = Log::create(flags, Some(flags.common.output()))?;
         let mut timing = Timing::default();
         let mut world = timed(&mut timing.load, || {
             match flags.plot.is_some() || flags.film.is_some() {
-                true => flags.common.open_to_draw(pilot.local_up()),
-                false => flags.common.open(pilot.local_up()),
+                true => files.open_to_draw(pilot.local_up()),
+                false => files.open(pilot.local_up()),
             }
         })?;
-        if flags.timing {
+        if flags.work.timing {
             world.prepare(&mut timing);
         }
         log.start(&world);
@@ -47,7 +51,7 @@ impl Drive {
         world.lend(|world| -> Result<()> {
             let start = flags.camera.placement(|eye| world.up_at(eye))?;
             pilot.home(world);
-            let place = start.map(|it| osgish::Input::default().command(0.0, Command::Place(it)));
+            let place = start.map(|it| Input::default().command(0.0, Command::Place(it)));
             Ok(place.map_or(Ok(()), |it| pilot.play(&it, world).map(drop))?)
         })?;
         let mut tour = world.lend(Tour::new);

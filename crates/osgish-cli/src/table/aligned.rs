@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Cell;
-use osgish::printable;
+use osgish::internal::printable;
 
 /// The most rows that a terminal is shown.
 const SHOWN_ROWS: usize = 20;
@@ -19,6 +19,7 @@ pub(super) struct Aligned {
     header: Vec<String>,
     rows: Vec<Vec<String>>,
     excerpt: Excerpt,
+    pub(super) decimals: usize,
     /// How many rows have come, and one in how many is kept.
     count: usize,
     stride: usize,
@@ -31,6 +32,7 @@ impl Aligned {
             header,
             rows: Vec::new(),
             excerpt,
+            decimals: 2,
             count: 0,
             stride: 1,
         }
@@ -47,7 +49,7 @@ impl Aligned {
         if self.rows.len() < SHOWN_ROWS && self.count.is_multiple_of(self.stride) {
             let text = |cell| match cell {
                 Cell::Count(count) => count.to_string(),
-                Cell::Number(number) => format!("{number:.2}").replace("-0.00", "0.00"),
+                Cell::Number(number) => fixed(number, self.decimals),
                 Cell::Text(text) | Cell::Copied(text) => printable(text),
                 Cell::File(Some(file)) => printable(&file.to_string_lossy()),
                 Cell::File(None) | Cell::Empty => String::new(),
@@ -84,6 +86,15 @@ impl Aligned {
     }
 }
 
+/// With no minus sign on what rounds to 0.
+fn fixed(number: f64, decimals: usize) -> String {
+    let text = format!("{number:.decimals$}");
+    match text.strip_prefix('-') {
+        Some(size) if size.parse() == Ok(0.0) => size.into(),
+        _ => text,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,6 +118,11 @@ mod tests {
         assert_eq!(lines[..2], ["row  half  name", r"  0  0.00  a\u{1b}[2J"]);
         assert!(lines[20].starts_with(" 19 -9.50") && lines[21].starts_with("(20 of 100 rows"));
         assert_eq!(lines[22], "done");
+    }
+
+    #[test]
+    fn only_what_rounds_to_zero_loses_its_sign() {
+        assert_eq!([2, 6].map(|it| fixed(-0.004, it)), ["0.00", "-0.004000"]);
     }
 
     #[test]

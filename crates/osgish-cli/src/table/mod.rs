@@ -73,6 +73,14 @@ impl Table {
         Self { rows, output }
     }
 
+    /// Sets how many a terminal is shown.
+    pub(crate) fn with_decimals(mut self, decimals: usize) -> Self {
+        if let Style::Aligned(aligned) = &mut self.rows.0 {
+            aligned.decimals = decimals;
+        }
+        self
+    }
+
     pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
         self.rows.push(cells);
         match &self.rows.0 {

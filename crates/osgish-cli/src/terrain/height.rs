@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use osgish::io::{Records, read_points};
-use osgish::{Answer, Position, Surface, Terrain, TerrainError};
+use osgish::terrain::{Answer, Position, Surface, Terrain, TerrainError};
 
 use super::{Options, Question};
 use crate::failure::Result;
@@ -48,6 +48,6 @@ impl Question for Position {
         (Cell::xyz(ground.map(|it| it.point().coords)).into_iter())
             .chain([above.map_or(Cell::Empty, Cell::Number)])
             .chain(Cell::xyz(ground.map(|it| *it.normal())))
-            .chain([Cell::Text(ground.map_or("", Surface::path))])
+            .chain([Cell::Text(ground.map_or("", Surface::path_names))])
     }
 }

@@ -9,8 +9,9 @@ use std::io::Read;
 use std::path::Path;
 
 use clap::Args;
+use osgish::LocalUp;
 use osgish::io::{Record, Records};
-use osgish::{Answer, LocalUp, Terrain, TerrainError};
+use osgish::terrain::{Answer, Terrain, TerrainError};
 
 pub(crate) use height::Height;
 pub(crate) use sight::Sight;
@@ -18,14 +19,18 @@ pub(crate) use slice::Slice;
 pub(crate) use viewshed::Viewshed;
 
 use crate::arguments::{Common, Work};
-use crate::batch::Batch;
+use crate::batch::RowBatch;
 use crate::failure::{Failure, Result};
-use crate::input::Input;
+use crate::files::Files;
+use crate::input::TableInput;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
 use crate::terminal::Progress;
 use crate::timing::{Timing, timed};
 use crate::world::World;
+
+/// On a terminal. The last is about 10 cm.
+const DEGREE_DECIMALS: usize = 6;
 
 #[derive(Args)]
 struct Options {
@@ -61,12 +66,13 @@ impl Options {
     /// Opens the scene, and has `work` ask it.
     fn run(
         &self,
+        files: &Files<'_>,
         doing: &'static str,
         work: impl FnOnce(&World, &Terrain<'_>, Progress, &mut Timing) -> Result<()>,
     ) -> Result<()> {
         self.work.start_threads()?;
         let mut timing = Timing::with_processor_time();
-        let world = timed(&mut timing.load, || self.common.open(LocalUp::Scene))?;
+        let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
         if self.work.timing {
             world.prepare(&mut timing);
         }
@@ -83,22 +89,36 @@ impl Options {
         Ok(())
     }
 
+    fn table<'a>(
+        &self,
+        output: Output,
+        header: impl Iterator<Item = &'a str>,
+        excerpt: Excerpt,
+    ) -> Table {
+        let table = Table::new(output, header, excerpt);
+        if self.lonlat {
+            table.with_decimals(DEGREE_DECIMALS)
+        } else {
+            table
+        }
+    }
+
     /// Answers each row of a table.
     fn run_rows<Q: Question>(&self, doing: &'static str, table: &Path) -> Result<()> {
-        self.common.check_files(Some(table), [])?;
-        let input = Input::open(table)?;
+        let files = Files::check(&self.common, Some(table), &[])?;
+        let input = TableInput::open(table)?;
         let output = Output::create(self.common.output())?;
-        self.run(doing, |world, terrain, progress, timing| {
+        self.run(&files, doing, |world, terrain, progress, timing| {
             let name = input.name;
             let (source, share_read) = input.metered();
             let records = Q::read(source, name);
             let missing = world.names_files().then_some(MISSING);
             let further = records.further_names().iter().map(String::as_str);
             let header = Q::COLUMNS.split(',').chain(missing).chain(further);
-            let mut table = Table::new(output, header, Excerpt::First);
+            let mut table = self.table(output, header, Excerpt::First);
             let noun = Q::COLUMNS.split(',').next().unwrap_or_default();
 
-            let push = |batch: &mut Batch<Q>, record: Record<Q>| {
+            let push = |batch: &mut RowBatch<Q>, record: Record<Q>| {
                 let (question, row) = (*record.value(), batch.first + batch.questions.len());
                 question.check(terrain).map_err(|error| Failure::Row {
                     place: format!("{}: {noun} {row}", name.display()),
@@ -107,7 +127,7 @@ impl Options {
                 batch.push(question, record.further());
                 Ok(())
             };
-            let answer = |batch: &Batch<Q>| {
+            let answer = |batch: &RowBatch<Q>| {
                 progress.next_reaches(share_read());
                 let answers = timed(&mut timing.query, || Q::ask(terrain, &batch.questions));
                 timing.hits += answers.iter().filter_map(Answer::surface).count();
@@ -120,7 +140,7 @@ impl Options {
                     }
                 })
             };
-            let count = Batch::for_each(world, terrain.batch_len(), records, push, answer)?;
+            let count = RowBatch::for_each(world, terrain.batch_len(), records, push, answer)?;
             timing.segments = count;
             drop(progress);
             table.finish(&format!("{noun}s: {count}, {}: {}", Q::FOUND, timing.hits))

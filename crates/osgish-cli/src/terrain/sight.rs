@@ -2,8 +2,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use osgish::LineSegment;
 use osgish::io::{Records, read_sight_lines};
-use osgish::{Answer, LineSegment, Surface, Terrain, TerrainError};
+use osgish::terrain::{Answer, Surface, Terrain, TerrainError};
 
 use super::{Options, Question};
 use crate::failure::Result;
@@ -46,6 +47,6 @@ impl Question for LineSegment {
         let obstacle = answer.surface();
         ([Cell::Count(obstacle.is_none().into())].into_iter())
             .chain(Cell::xyz(obstacle.map(|it| it.point().coords)))
-            .chain([Cell::Text(obstacle.map_or("", Surface::path))])
+            .chain([Cell::Text(obstacle.map_or("", Surface::path_names))])
     }
 }

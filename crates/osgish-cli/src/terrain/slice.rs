@@ -4,12 +4,14 @@ use clap::Args;
 use osgish::Point2;
 
 use super::Options;
-use crate::arguments::{ending_in, parse_point};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
+use crate::files::Files;
 use crate::output::Output;
-use crate::table::{Cell, Excerpt, MISSING, Table};
+use crate::table::{Cell, Excerpt, MISSING};
 use crate::timing::timed;
+use crate::values::{ending_in, has_extension, parse_point};
 
+const PICTURES: &[&str] = &["png", "svg"];
 const COLUMNS: [&str; 4] = ["distance", "x", "y", "z"];
 
 #[derive(Args)]
@@ -23,7 +25,7 @@ pub(crate) struct Slice {
     to: Point2<f64>,
 
     /// Draw it too, as .png or .svg
-    #[arg(long, value_name = "FILE", value_parser = ending_in(&["png", "svg"]))]
+    #[arg(long, value_name = "FILE", value_parser = ending_in(PICTURES))]
     plot: Option<PathBuf>,
 
     #[command(flatten)]
@@ -33,9 +35,14 @@ pub(crate) struct Slice {
 impl Slice {
     pub(crate) fn run(self) -> Result<()> {
         let (common, plot) = (&self.options.common, self.plot.as_deref());
-        common.check_files(None, [plot])?;
+        if PICTURES.iter().any(|it| has_extension(common.output(), it)) {
+            return Err(Failure::WrongCall(
+                "-o writes a table; for a picture, use --plot".into(),
+            ));
+        }
+        let files = Files::check(common, None, &[plot])?;
         let output = Output::create(common.output())?;
-        (self.options).run("cutting", |world, terrain, progress, timing| {
+        (self.options).run(&files, "cutting", |world, terrain, progress, timing| {
             let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
             drop(progress);
             if let Some(plot) = plot {
@@ -43,7 +50,7 @@ impl Slice {
             }
             let missing = world.names_files().then_some(MISSING);
             let header = COLUMNS.into_iter().chain(missing);
-            let mut table = Table::new(output, header, Excerpt::EvenlySpread);
+            let mut table = self.options.table(output, header, Excerpt::EvenlySpread);
             for corner in slice.corners() {
                 let cells = ([Cell::Number(corner.distance())].into_iter())
                     .chain(Cell::xyz(corner.point().map(|it| it.coords)))

@@ -1,13 +1,15 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use osgish::{Lookout, Point2, Visibility};
+use osgish::Point2;
+use osgish::terrain::{Lookout, Visibility};
 
 use super::Options;
-use crate::arguments::{ending_in, has_extension, parse_point};
 use crate::failure::Result;
+use crate::files::Files;
 use crate::terminal;
 use crate::timing::timed;
+use crate::values::{ending_in, has_extension, parse_point};
 
 #[derive(Args)]
 #[command(mut_arg("output", |output| {
@@ -42,9 +44,9 @@ pub(crate) struct Viewshed {
 
 impl Viewshed {
     pub(crate) fn run(self) -> Result<()> {
-        self.options.common.check_files(None, [])?;
+        let files = Files::check(&self.options.common, None, &[])?;
         let file = self.options.common.output();
-        (self.options).run("looking", |world, terrain, progress, timing| {
+        (self.options).run(&files, "looking", |world, terrain, progress, timing| {
             let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
             drop(progress);
             if has_extension(file, "png") {
@@ -54,21 +56,16 @@ impl Viewshed {
             }
 
             let [columns, rows] = viewshed.raster().size();
-            let (mut seen, mut doubtful) = (0, 0);
-            for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |it| (it, row))) {
-                let visibility = viewshed.visibility(column, row);
-                timing.segments += usize::from(visibility.is_some());
-                seen += usize::from(visibility == Some(Visibility::Seen));
-                doubtful += usize::from(viewshed.is_doubtful(column, row));
-            }
-            timing.hits = timing.segments - seen;
+            let [seen, hidden] =
+                [Visibility::Seen, Visibility::Hidden].map(|it| viewshed.count(it));
+            (timing.segments, timing.hits) = (seen + hidden, hidden);
+            let doubtful = viewshed.doubtful_count();
             if doubtful > 0 {
                 terminal::say(format_args!(
                     "warning: a missing file could change {doubtful} cells; a .png shows which"
                 ));
             }
             if io::stderr().is_terminal() {
-                let hidden = timing.hits;
                 terminal::say(format_args!(
                     "{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"
                 ));
@@ -83,10 +80,14 @@ impl Viewshed {
             (self.observer, Lookout::with_height),
             (self.target, Lookout::with_target_height),
             (self.radius, Lookout::with_radius),
-            (self.cell, Lookout::with_cell),
+            (self.cell, Lookout::with_cell_size),
         ];
-        (measures.into_iter()).fold(Lookout::new(self.from), |lookout, (value, set)| {
-            value.into_iter().fold(lookout, set)
-        })
+        let mut lookout = Lookout::new(self.from);
+        for (value, set) in measures {
+            if let Some(value) = value {
+                lookout = set(lookout, value);
+            }
+        }
+        lookout
     }
 }

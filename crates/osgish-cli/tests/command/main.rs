@@ -1,5 +1,6 @@
 //! The command, as a user calls it.
 
+mod calls;
 mod paging;
 mod pictures;
 mod terrain;

@@ -109,3 +109,46 @@ fn a_tile_is_read_only_if_it_is_touched_and_never_with_no_paging() {
             .contains("east.osgb")
     );
 }
+
+#[test]
+fn no_output_takes_the_place_of_a_file_that_the_scene_links_to() {
+    let folder = world();
+    let tile = || fs::read(folder.path().join("west.osgb")).unwrap();
+    let before = tile();
+    for arguments in [
+        "info w.osgb -o west.osgb",
+        "drive w.osgb --probes west.osgb",
+    ] {
+        let (status, _, errors) = run_in(folder.path(), arguments, "");
+        assert!(
+            status == 2 && errors.contains("links to west.osgb"),
+            "{errors}"
+        );
+    }
+    assert_eq!(tile(), before);
+}
+
+#[test]
+fn the_timing_line_comes_after_a_pagers_warnings() {
+    let arguments = "sight w.osgb --segments - --timing";
+    let (_, _, errors) = run_in(world().path(), arguments, "100,0,9,100,0,0\n");
+    let starts = Vec::from_iter(errors.lines().map(|line| &line[..7]));
+    assert_eq!(starts, ["warning", "timing "]);
+}
+
+#[test]
+fn a_warning_that_several_files_share_says_so() {
+    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::new());
+    for name in ["a.obj", "b.obj"].map(|it| folder.path().join(it)) {
+        fs::write(&name, format!("{}what\n", crate::TRIANGLE)).unwrap();
+        scene.add(scene.root(), External::new(name)).unwrap();
+    }
+    osgish::io::write(&scene, folder.path().join("w.osgb")).unwrap();
+    for arguments in ["info w.osgb", "convert w.osgb w.osgt"] {
+        let (_, _, errors) = run_in(folder.path(), arguments, "");
+        assert!(
+            errors.contains("a.obj:5: ") && errors.contains("(2 times, here and in other files)"),
+            "{errors}"
+        );
+    }
+}

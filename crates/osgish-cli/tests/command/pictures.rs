@@ -99,7 +99,7 @@ fn drive_writes_a_path_a_plot_and_a_film() {
         (0, String::new(), String::new())
     );
     let read = |name| fs::read(folder.path().join(name)).unwrap();
-    let path = osgish::io::read_path(&read("a.path")[..], "a.path").unwrap();
+    let path = osgish::io::read_camera_path(&read("a.path")[..], "a.path").unwrap();
     assert!(
         path.keys()
             .map(|(time, pose)| (time, pose.translation.y))

@@ -70,7 +70,7 @@ impl GeometryBuilder {
     /// Checks the whole and freezes it.
     ///
     /// # Errors
-    /// If an index is past the last vertex, a number is not finite, or normals, UVs or colours
+    /// If an index is past the last vertex, a number is not finite or is past ±3.4e38, or normals, UVs or colours
     /// are not one for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
         Geometry::checked(self.vertices, self.primitives, self.attributes)

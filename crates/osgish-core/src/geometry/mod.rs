@@ -9,6 +9,7 @@ mod shape;
 mod vertices;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector3};
@@ -22,13 +23,14 @@ pub use primitive::{PrimitiveKind, PrimitiveMode};
 pub use shape::{Shape, ShapeParts};
 use vertices::Vertices;
 
-use crate::internal::GeometryCache;
+use crate::cache::GeometryCache;
 use crate::{BoundingBox, GeometryError};
 
 /// Vertices and the triangles, lines and points that they make: checked, immutable, cheap to clone.
 ///
 /// To edit one, make another and call [`NodeMut::set_geometry`](crate::NodeMut::set_geometry).
 /// Its search tree can therefore never go stale, and serves every clone in every scene.
+/// It equals only its clones, so a renderer can key its own buffers by it.
 ///
 /// ```
 /// # use osgish_core::Geometry;
@@ -70,7 +72,7 @@ impl Geometry {
     /// The same primitives between moved vertices, with the same normals, UVs and colours.
     ///
     /// # Errors
-    /// If a moved vertex is not finite.
+    /// If a moved vertex is not finite, or is past ±3.4e38.
     pub fn map_vertices(
         &self,
         moved: impl FnMut(Point3<f64>) -> Point3<f64>,
@@ -249,6 +251,20 @@ impl Geometry {
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache
+    }
+}
+
+impl PartialEq for Geometry {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Geometry {}
+
+impl Hash for Geometry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
     }
 }
 

@@ -100,8 +100,8 @@ impl Shape {
         }
     }
 
-    /// Multiplies a round shape's 40 steps around and its steps along, by at most 100.
-    /// At least 5 and 3 remain.
+    /// Multiplies the number of a round shape's facets around its axis, at first 40, and along it.
+    /// At least 5 remain around and 3 along. [`build`](Self::build) refuses a detail of over 100.
     #[doc(alias = "setDetailRatio", alias = "TessellationHints")]
     pub fn with_detail(self, detail: f64) -> Self {
         Self { detail, ..self }

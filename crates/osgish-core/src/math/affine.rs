@@ -71,8 +71,9 @@ pub(crate) fn without_noise(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
     matrix
 }
 
+/// The matrix without its translation.
 #[inline]
-pub(crate) fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
+pub fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
     matrix.fixed_view::<3, 3>(0, 0).into()
 }
 

@@ -35,6 +35,16 @@ impl BoundingBox {
         }
     }
 
+    /// Whether a point is in it or on a face.
+    pub fn contains(&self, point: Point3<f64>) -> bool {
+        self.min <= point && point <= self.max
+    }
+
+    /// Whether the two share any point.
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.min <= other.max && other.min <= self.max
+    }
+
     /// The point halfway between the corners.
     #[inline]
     pub fn center(&self) -> Point3<f64> {
@@ -62,7 +72,7 @@ impl BoundingBox {
     /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
-        let half = self.half_size() + self.reach() * ROUNDING;
+        let half = self.half_size() + self.magnitudes() * ROUNDING;
         let center = combine(matrix, self.center().to_homogeneous().into());
         let half = combine(&matrix.abs(), [half.x, half.y, half.z, ROUNDING]);
         let moved = Self::centered(
@@ -76,7 +86,7 @@ impl BoundingBox {
     /// How far the box extends from the origin along each axis.
     #[doc(hidden)]
     #[inline]
-    pub fn reach(&self) -> Vector3<f64> {
+    pub fn magnitudes(&self) -> Vector3<f64> {
         self.min.coords.abs().sup(&self.max.coords.abs())
     }
 

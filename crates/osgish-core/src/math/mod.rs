@@ -8,8 +8,8 @@ mod plane;
 mod polytope;
 mod turns;
 
-pub use affine::{ToLocal, move_point};
-pub(crate) use affine::{combine, linear_part, longest_axis, product, without_noise};
+pub use affine::{ToLocal, linear_part, move_point};
+pub(crate) use affine::{combine, longest_axis, product, without_noise};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;
 pub use ellipsoid::{Ellipsoid, Geodetic};

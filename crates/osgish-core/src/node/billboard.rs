@@ -90,8 +90,12 @@ impl Billboard {
     }
 
     /// Moves a child.
+    ///
+    /// # Panics
+    /// If `child` is so large that memory cannot hold the positions of all the children before it.
     #[doc(alias = "setPosition")]
-    pub fn set_position(&mut self, child: usize, position: Point3<f64>) {
+    pub fn set_position(&mut self, child: usize, position: impl Into<Point3<f64>>) {
+        let position = position.into();
         if self.positions.len() <= child {
             self.positions.resize(child + 1, Point3::origin());
         }
@@ -123,7 +127,7 @@ impl Billboard {
     pub fn swept_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         BoundingSphere {
             center: self.position(child),
-            radius: child_box.reach().norm(),
+            radius: child_box.magnitudes().norm(),
         }
         .cube()
     }

@@ -25,14 +25,14 @@ struct Settings {
 #[doc(alias = "TransformOrder")]
 #[non_exhaustive]
 pub enum Nesting {
-    /// Its own apply first.
+    /// The node's matrices apply to its children first, and then those in force.
     #[default]
     #[doc(alias = "PRE_MULTIPLY")]
     Inside,
-    /// Its own apply last.
+    /// Those in force apply first, and then the node's.
     #[doc(alias = "POST_MULTIPLY")]
     Outside,
-    /// Only its own apply.
+    /// Only the node's apply.
     #[doc(alias = "ABSOLUTE_RF")]
     Absolute,
 }

@@ -46,14 +46,17 @@ impl CoordinateSystem {
     /// Says where its children's origin lies in that system.
     #[doc(alias = "SRSOrigin")]
     #[must_use]
-    pub fn with_origin(mut self, origin: Point3<f64>) -> Self {
+    pub fn with_origin(mut self, origin: impl Into<Point3<f64>>) -> Self {
+        let origin = origin.into();
         self.placement = Some(Box::new((origin, self.scale())));
         self
     }
 
-    /// Says how many of that system's units, such as degrees, make one of its children's.
+    /// Says that the system is in longitude and latitude, and how many degrees make one of its
+    /// children's units along x and y. No other system has a scale.
     #[must_use]
-    pub fn with_scale(mut self, scale: Vector3<f64>) -> Self {
+    pub fn with_scale(mut self, scale: impl Into<Vector3<f64>>) -> Self {
+        let scale = scale.into();
         self.placement = Some(Box::new((self.origin(), scale)));
         self
     }

@@ -114,12 +114,20 @@ impl Lod {
     }
 
     /// Sets a child's range.
+    ///
+    /// # Panics
+    /// If `child` is so large that memory cannot hold the ranges of all the children before it.
     #[doc(alias = "setRange")]
     pub fn set_range(&mut self, child: usize, range: Range<f64>) {
         if self.ranges.len() <= child {
             self.ranges.resize(child + 1, Range::default());
         }
         self.ranges[child] = range;
+    }
+
+    /// The first child that is active at the highest detail, by its index.
+    pub fn finest_child(&self) -> Option<usize> {
+        (0..self.ranges.len()).find(|&child| self.wants(child, None))
     }
 
     /// Whether a child is wanted at a value or, with none, at the highest detail.

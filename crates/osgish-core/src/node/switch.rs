@@ -7,7 +7,7 @@
 pub struct Switch {
     pub(super) sets: Vec<Vec<bool>>,
     active_set: usize,
-    /// OSG gives that the sphere of all its children.
+    /// A multi-switch's sphere is that of all its children, on or off, as in OSG.
     pub(crate) is_multi: bool,
     default: bool,
 }
@@ -36,7 +36,7 @@ impl Switch {
     /// Says whether a child that has no flag is on, as it is at first.
     #[doc(alias = "setNewChildDefaultValue")]
     #[must_use]
-    pub fn with_default(self, on: bool) -> Self {
+    pub fn with_default_value(self, on: bool) -> Self {
         Self {
             default: on,
             ..self
@@ -62,6 +62,9 @@ impl Switch {
     }
 
     /// Turns a child on or off in the set that is in force, if there is such a set.
+    ///
+    /// # Panics
+    /// If `child` is so large that memory cannot hold the flags of all the children before it.
     #[doc(alias = "setValue")]
     pub fn set_on(&mut self, child: usize, on: bool) {
         if let Some(set) = self.sets.get_mut(self.active_set) {

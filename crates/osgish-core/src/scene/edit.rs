@@ -2,9 +2,9 @@
 
 use std::{iter, mem};
 
-use super::{NodeId, Scene, Slot};
-use crate::internal::{Edit, Link, Serial};
-use crate::{Geode, Geometry, Node, NodeKind, SceneError};
+use super::{Link, NodeId, Scene, Serial, Slot};
+use crate::cache::Edit;
+use crate::{Geode, Geometry, Node, NodeKind, NodeRef, SceneError};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
 const SHALLOW: usize = 16;
@@ -60,7 +60,8 @@ impl Scene {
     }
 
     /// Undoes the first link between the two. The child stays in the scene, to be linked again
-    /// or [removed](Self::remove).
+    /// or [removed](Self::remove). Its flag in a switch or its range in an LOD is gone: to keep that
+    /// for another node, use [`replace`](Self::replace).
     ///
     /// # Errors
     /// If either is unknown, or they are not linked.
@@ -81,6 +82,66 @@ impl Scene {
         self.slots[child.key].parents.remove(serial);
         self.drop_child(Link { to: parent, serial }, child);
         Ok(())
+    }
+
+    /// Puts `new` in each place of `old`: under all its parents, with the same index and so the same
+    /// flag or range, and as the root. `old` stays in the scene, to be linked again or [removed](Self::remove).
+    ///
+    /// The next query builds the tree over instances again, and earlier hits below either node may
+    /// lose their paths. A visit that has come to `old` goes on with its children, and not with `new`.
+    ///
+    /// # Errors
+    /// If either is unknown, a parent cannot hold that kind of node, or it would make a cycle.
+    #[doc(alias = "replaceChild", alias = "setChild", alias = "replaceDrawable")]
+    pub fn replace(&mut self, old: NodeId, new: NodeId) -> Result<(), SceneError> {
+        let kind = self.node(new)?.kind();
+        for parent in self.node(old)?.parents().map(NodeRef::id) {
+            self.check_fit(parent, kind)?;
+            if self.is_above(new, parent) {
+                return Err(SceneError::Cycle { parent, child: new });
+            }
+        }
+        // A link's serial is its place among its siblings, so each link lives on with another end.
+        let links = mem::take(&mut self.slots[old.key].parents);
+        for Link { to: parent, serial } in links.iter() {
+            self.slots[parent.key].children.redirect(serial, new);
+            self.forget_bounds(parent);
+        }
+        self.slots[new.key].parents.merge(links);
+        if self.root == old {
+            self.root = new;
+        }
+        self.cache.clear();
+        Ok(())
+    }
+
+    /// Adds a new node that [takes the places](Self::replace) of `child`, and holds it.
+    ///
+    /// ```
+    /// # use osgish_core::{Scene, Shape, Transform};
+    /// let mut scene = Scene::with_root(Shape::sphere(1.0).build()?);
+    /// scene.insert_above(scene.root(), Transform::from_translation([0.0, 0.0, 5.0]))?;
+    /// assert_eq!(scene.root_node().exact_bounds().map(|it| it.max.z), Some(6.0));
+    /// # Ok::<(), osgish_core::SceneError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `child` is unknown, the new node cannot hold it, or one of its parents cannot hold the new node.
+    pub fn insert_above(
+        &mut self,
+        child: NodeId,
+        node: impl Into<Node>,
+    ) -> Result<NodeId, SceneError> {
+        let new = self.insert(node);
+        let fit = self
+            .node(child)
+            .and_then(|child| self.check_fit(new, child.kind()));
+        if let Err(refusal) = fit.and_then(|()| self.replace(child, new)) {
+            self.slots.remove(new.key);
+            return Err(refusal);
+        }
+        self.join(new, child);
+        Ok(new)
     }
 
     /// Frees a node, and every descendant that this leaves without a parent.

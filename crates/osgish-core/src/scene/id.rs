@@ -2,7 +2,7 @@ use std::fmt;
 
 use slotmap::{DefaultKey, Key};
 
-use crate::internal::Serial;
+use super::Serial;
 
 /// Names a node of a [`Scene`](crate::Scene), and of the clones made of that scene since.
 ///

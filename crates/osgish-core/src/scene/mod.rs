@@ -5,7 +5,11 @@
 mod bounds;
 mod descent;
 mod edit;
+mod globe;
 mod id;
+mod kinds;
+#[doc(hidden)]
+mod links;
 mod node_mut;
 mod node_ref;
 mod shortcuts;
@@ -16,12 +20,14 @@ use std::sync::OnceLock;
 use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
+pub use globe::globe_of;
 pub use id::NodeId;
+pub use links::{Link, Links, Serial};
 pub use node_mut::NodeMut;
-pub use node_ref::NodeRef;
+pub use node_ref::{NodeRef, with_ancestors};
 pub use sphere::UserBound;
 
-use crate::internal::{Links, SceneCache, Serial};
+use crate::cache::SceneCache;
 use crate::{Group, Node, SceneError, Visitor, VisitorMut};
 
 /// A directed acyclic graph of nodes, with a root.

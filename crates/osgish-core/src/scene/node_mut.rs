@@ -2,7 +2,7 @@ use std::any::Any;
 use std::fmt;
 
 use super::{NodeId, Scene};
-use crate::internal::Edit;
+use crate::cache::Edit;
 use crate::{
     Billboard, CameraNode, Geometry, Lod, Material, Node, NodeKind, NodeMask, SceneError, Sequence,
     Switch, Transform, UserBound, VisitorMut,
@@ -28,6 +28,7 @@ macro_rules! lend {
             NodeKind::$kind(kind) => Ok(kind),
             other => Err(SceneError::WrongKind {
                 id,
+                wanted: stringify!($kind),
                 found: other.label(),
             }),
         }
@@ -49,6 +50,8 @@ impl<'a> NodeMut<'a> {
     }
 
     /// Sets how the drawables at and below the node look, or with `None` leaves that to its parents.
+    ///
+    /// What a node below it sets wins, so to recolour a loaded model, set the material of each drawable.
     #[doc(alias = "setStateSet")]
     pub fn set_material(&mut self, material: impl Into<Option<Material>>) {
         self.node().extras.get_or_insert_default().material = material.into();
@@ -138,7 +141,7 @@ impl<'a> NodeMut<'a> {
     /// # Errors
     /// If it is not one.
     #[doc(alias = "asCamera")]
-    pub fn camera_mut(self) -> Result<&'a mut CameraNode, SceneError> {
+    pub fn camera_node_mut(self) -> Result<&'a mut CameraNode, SceneError> {
         self.scene.note(Edit::Moved(self.id));
         lend!(self as CameraNode)
     }

@@ -2,8 +2,8 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::{fmt, iter};
 
+use super::Links;
 use super::{NodeId, Scene, Slot};
-use crate::internal::Links;
 use crate::{
     BoundingBox, BoundingSphere, Geometry, Material, Node, NodeKind, NodeMask, UserBound, Visitor,
 };
@@ -183,4 +183,15 @@ impl fmt::Debug for NodeRef<'_> {
             .field(&self.slot.node)
             .finish()
     }
+}
+
+/// Some nodes and all that are above any of them.
+pub fn with_ancestors<'a>(nodes: impl IntoIterator<Item = NodeRef<'a>>) -> HashSet<NodeId> {
+    let (mut all, mut pending) = (HashSet::new(), Vec::from_iter(nodes));
+    while let Some(node) = pending.pop() {
+        if all.insert(node.id()) {
+            pending.extend(node.parents());
+        }
+    }
+    all
 }

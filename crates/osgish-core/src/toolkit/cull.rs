@@ -78,6 +78,11 @@ impl Cull {
         &self.world.unloaded
     }
 
+    fn clear(&mut self) {
+        self.world.draws.clear();
+        self.world.unloaded.clear();
+    }
+
     /// In a loop, since layers may lie within layers to any depth.
     fn add_layers(&mut self, top: NodeRef<'_>) {
         let mut pending = Vec::from_iter(self.world.layers.drain(..).rev());
@@ -105,8 +110,7 @@ impl Visitor for Cull {
 
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
         if visit.depth() == 0 {
-            self.world.draws.clear();
-            self.world.unloaded.clear();
+            self.clear();
         }
         visit.dispatch(&mut self.world)
     }
@@ -116,6 +120,13 @@ impl Visitor for Cull {
         if visit.depth() == 0 {
             self.add_layers(visit.node());
         }
+    }
+
+    /// A start that is masked off is never entered, so the hooks alone would leave the last lists.
+    fn traverse(&mut self, start: NodeRef<'_>) {
+        self.clear();
+        start.accept(&mut self.world);
+        self.add_layers(start);
     }
 }
 
@@ -224,7 +235,7 @@ impl Visitor for Pass {
         flow
     }
 
-    fn enter_camera(&mut self, visit: &Visit<'_>, node: &CameraNode) -> Flow {
+    fn enter_camera_node(&mut self, visit: &Visit<'_>, node: &CameraNode) -> Flow {
         let flow = self.enter_node(visit);
         if let Some(camera) = node.layer_camera(&self.camera, &visit.inherited_matrix()) {
             let pass = Self::new(camera, self.mask, self.material().clone());

@@ -115,7 +115,6 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
 }
 
 /// Text from a file must not be able to steer the terminal, or to reorder what it shows.
-#[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let mut printable = String::new();
     for c in text.chars() {

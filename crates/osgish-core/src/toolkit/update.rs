@@ -71,7 +71,7 @@ impl VisitorMut for Update {
         Ok(Flow::Continue)
     }
 
-    fn enter_camera(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+    fn enter_camera_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         if let NodeKind::CameraNode(node) = visit.node()?.kind()
             && let Some((_, outer)) = self.cameras.last()
             && let Some(camera) = node.layer_camera(outer, &visit.inherited_matrix())

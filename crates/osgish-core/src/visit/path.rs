@@ -1,3 +1,5 @@
+use std::fmt::{self, Display};
+
 use nalgebra::Matrix4;
 
 use crate::{Material, NodeId, Scene, SceneError};
@@ -20,6 +22,14 @@ impl NodePath {
     /// The names of those nodes that have one, from the top down.
     pub fn names<'a>(&self, scene: &'a Scene) -> impl DoubleEndedIterator<Item = &'a str> {
         self.nodes().filter_map(|id| scene.node(id).ok()?.name())
+    }
+
+    /// Those names joined by `/`, as in `town/bridge`.
+    pub fn display(&self, scene: &Scene) -> impl Display {
+        fmt::from_fn(|f| {
+            let mut pieces = self.names(scene).flat_map(|name| ["/", name]).skip(1);
+            pieces.try_for_each(|piece| f.write_str(piece))
+        })
     }
 
     /// The product of the path's transforms as they are now: from its last node to the world.

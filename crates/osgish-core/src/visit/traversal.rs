@@ -95,7 +95,8 @@ impl Traversal {
 
     /// Sets the world point that billboards face and LODs measure from; at first the origin.
     #[inline]
-    pub fn with_eye(self, eye: Point3<f64>) -> Self {
+    pub fn with_eye(self, eye: impl Into<Point3<f64>>) -> Self {
+        let eye = eye.into();
         Self { eye, ..self }
     }
 

@@ -1,8 +1,9 @@
 use nalgebra::Matrix4;
 
+use super::PathKey;
 use super::walk::{Turn, Walk};
 use super::{NodePath, Traversal};
-use crate::internal::{PathKey, ToLocal};
+use crate::math::ToLocal;
 use crate::{
     Billboard, BoundingBox, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind,
     NodeRef, Scene, Sequence, Switch, Transform,
@@ -86,7 +87,7 @@ pub trait Visitor {
     }
 
     /// At a camera. The children in a layer are not active.
-    fn enter_camera(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
+    fn enter_camera_node(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }
 
@@ -192,7 +193,7 @@ impl<'a> Visit<'a> {
             NodeKind::Lod(lod) => visitor.enter_lod(self, lod),
             NodeKind::Sequence(sequence) => visitor.enter_sequence(self, sequence),
             NodeKind::External(external) => visitor.enter_external(self, external),
-            NodeKind::CameraNode(camera) => visitor.enter_camera(self, camera),
+            NodeKind::CameraNode(camera) => visitor.enter_camera_node(self, camera),
             NodeKind::CoordinateSystem(system) => visitor.enter_coordinate_system(self, system),
             NodeKind::Geode(_) => visitor.enter_geode(self),
             NodeKind::Billboard(billboard) => visitor.enter_billboard(self, billboard),

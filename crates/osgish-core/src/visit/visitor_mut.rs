@@ -1,14 +1,16 @@
 use nalgebra::Matrix4;
 
+use super::PathKey;
 use super::walk::{Turn, Walk};
 use super::{Flow, NodePath, Traversal};
-use crate::internal::PathKey;
 use crate::{NodeId, NodeKind, NodeMut, NodeRef, Scene, SceneError};
 
 /// Edits a scene, node by node. Its hooks fall back as those of [`Visitor`](crate::Visitor) do.
 ///
 /// A hook may make any edit. A node's children are those that it has when its hook returns,
-/// and one that has gone by its turn is passed over. An error from a hook ends the visit at once.
+/// and one that has gone by its turn is passed over. An error from a hook ends the visit at once; for
+/// an error of your own, keep it in the visitor and return [`Flow::Stop`]. [Replace](Scene::replace) a
+/// node in [`leave_node`](Self::leave_node), so that what is below it has been edited first.
 ///
 /// ```
 /// # use osgish_core::{Flow, Group, Node, Scene, SceneError, VisitMut, VisitorMut};
@@ -74,7 +76,7 @@ pub trait VisitorMut {
     }
 
     /// At a camera.
-    fn enter_camera(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+    fn enter_camera_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
@@ -104,7 +106,7 @@ pub trait VisitorMut {
     }
 }
 
-/// Where a [`VisitorMut`] is. What needs the node gives an error once that has been removed.
+/// Where a [`VisitorMut`] is.
 #[derive(Debug)]
 pub struct VisitMut<'a> {
     scene: &'a mut Scene,
@@ -118,11 +120,17 @@ impl VisitMut<'_> {
     }
 
     /// The node, to read.
+    ///
+    /// # Errors
+    /// If the node has been removed.
     pub fn node(&self) -> Result<NodeRef<'_>, SceneError> {
         self.scene.node(self.id())
     }
 
     /// The node, to edit.
+    ///
+    /// # Errors
+    /// If the node has been removed.
     pub fn node_mut(&mut self) -> Result<NodeMut<'_>, SceneError> {
         self.scene.node_mut(self.walk.id())
     }
@@ -144,6 +152,9 @@ impl VisitMut<'_> {
     }
 
     /// The local-to-world matrix of the path, with the node's own transform as it is now.
+    ///
+    /// # Errors
+    /// If the node has been removed.
     #[doc(alias = "computeLocalToWorld")]
     pub fn matrix(&self) -> Result<Matrix4<f64>, SceneError> {
         Ok(self.walk.matrix(self.node()?))
@@ -155,6 +166,9 @@ impl VisitMut<'_> {
     }
 
     /// Calls the hook of `visitor` that suits this node.
+    ///
+    /// # Errors
+    /// If the node has been removed, or the hook fails.
     pub fn dispatch(
         &mut self,
         visitor: &mut (impl VisitorMut + ?Sized),
@@ -166,7 +180,7 @@ impl VisitMut<'_> {
             NodeKind::Lod(_) => visitor.enter_lod(self),
             NodeKind::Sequence(_) => visitor.enter_sequence(self),
             NodeKind::External(_) => visitor.enter_external(self),
-            NodeKind::CameraNode(_) => visitor.enter_camera(self),
+            NodeKind::CameraNode(_) => visitor.enter_camera_node(self),
             NodeKind::CoordinateSystem(_) => visitor.enter_coordinate_system(self),
             NodeKind::Geode(_) => visitor.enter_geode(self),
             NodeKind::Billboard(_) => visitor.enter_billboard(self),

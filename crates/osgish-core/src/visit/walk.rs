@@ -5,8 +5,9 @@ use std::mem;
 
 use nalgebra::Matrix4;
 
+use super::PathKey;
 use super::{Flow, NodePath, Traversal, TraversalMode};
-use crate::internal::{Link, Links, PathKey, Serial};
+use crate::scene::{Link, Links, Serial};
 use crate::{NodeId, NodeRef, Scene};
 
 #[derive(Debug)]

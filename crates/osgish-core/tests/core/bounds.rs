@@ -159,3 +159,20 @@ fn up_on_an_ellipsoid_is_the_normal_at_the_geodetic_latitude() {
     assert_eq!(earth.up_at(Point3::new(0.0, 0.0, -7e6)), -Vector3::z_axis());
     assert_eq!(Ellipsoid::new(1.0, f64::NAN), None);
 }
+
+#[test]
+fn a_box_includes_its_faces() {
+    let from = |min: [f64; 3]| BoundingBox {
+        min: min.into(),
+        max: min.map(|it| it + 1.0).into(),
+    };
+    let places = [
+        [1.0, 0.5, 0.0],
+        [0.5, 1.5, 0.5],
+        [0.5, 0.5, -1.5],
+        [f64::NAN; 3],
+    ];
+    let (unit, expected) = (from([0.0; 3]), [true, false, false, false]);
+    assert_eq!(places.map(|it| unit.contains(it.into())), expected);
+    assert_eq!(places.map(|it| unit.intersects(&from(it))), expected);
+}

@@ -1,6 +1,6 @@
 use osgish_core::*;
 
-use crate::{add_group, child_names, triangle};
+use crate::{active, add_group, child_names, triangle};
 
 #[test]
 fn a_cycle_is_an_error_and_changes_nothing() {
@@ -121,7 +121,11 @@ fn kinds_refuse_what_they_cannot_hold_or_do() {
     let wrong = scene.node_mut(geode).unwrap().transform_mut();
     assert!(matches!(
         wrong,
-        Err(SceneError::WrongKind { found: "Geode", .. })
+        Err(SceneError::WrongKind {
+            wanted: "Transform",
+            found: "Geode",
+            ..
+        })
     ));
     assert_eq!(scene.node_count(), 2);
 }
@@ -177,4 +181,94 @@ fn a_position_attitude_scales_and_turns_about_its_pivot() {
     assert_eq!(transform.position_attitude(), Some(parts));
     transform.set_matrix(Matrix4::identity());
     assert_eq!(transform.position_attitude(), None);
+}
+
+fn named(kind: impl Into<NodeKind>, name: &str) -> Node {
+    Node::new(kind).with_name(name)
+}
+
+#[test]
+fn a_node_put_above_another_keeps_its_flag_and_its_range_under_every_parent() {
+    let mut scene = Scene::new();
+    let switch = scene.add(scene.root(), Switch::new([false, true])).unwrap();
+    let lod = scene
+        .add(scene.root(), Lod::new([0.0..9.0, 9.0..99.0]))
+        .unwrap();
+    let shared = add_group(&mut scene, switch, "shared");
+    scene.link(lod, shared).unwrap();
+    add_group(&mut scene, switch, "on");
+    add_group(&mut scene, lod, "coarse");
+
+    scene
+        .insert_above(shared, named(Transform::default(), "new"))
+        .unwrap();
+    assert_eq!(active(&scene), ["on", "new", "shared"]);
+    assert_eq!(child_names(&scene, switch), ["new", "on"]);
+    assert_eq!(scene.node(shared).unwrap().parents().len(), 1);
+}
+
+#[test]
+fn a_replacement_moves_the_bounds() {
+    let mut scene = Scene::new();
+    let old = scene.add(scene.root(), triangle()).unwrap();
+    let top = |scene: &Scene| scene.root_node().bounding_box().unwrap().max.z;
+    assert_eq!(top(&scene), 0.0);
+    let new = scene.insert(Shape::cuboid([2.0; 3]).build().unwrap());
+    scene.replace(old, new).unwrap();
+    assert_eq!(
+        (top(&scene), scene.node(old).unwrap().parents().len()),
+        (2.0, 0)
+    );
+}
+
+#[test]
+fn a_refused_replacement_changes_nothing() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let geode = scene.add_geode(root, [triangle()]).unwrap();
+    let drawable = scene.node(geode).unwrap().child(0).unwrap().id();
+    let before = (scene.node_count(), scene.root_node().tree().to_string());
+    for refusal in [
+        scene.insert_above(drawable, Group::new()),
+        scene.insert_above(geode, triangle()),
+    ] {
+        assert!(matches!(refusal, Err(SceneError::UnfitChild { .. })));
+    }
+    assert!(matches!(
+        scene.replace(geode, root),
+        Err(SceneError::Cycle { .. })
+    ));
+    assert_eq!(
+        (scene.node_count(), scene.root_node().tree().to_string()),
+        before
+    );
+}
+
+#[test]
+fn an_editor_can_replace_nested_lods_by_their_finest_levels() {
+    struct Finest;
+    impl VisitorMut for Finest {
+        fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
+            let node = visit.node()?;
+            if let Some(finest) = node.lod().and_then(|lod| node.child(lod.finest_child()?)) {
+                let (lod, finest) = (node.id(), finest.id());
+                visit.scene_mut().replace(lod, finest)?;
+                visit.scene_mut().remove(lod)?;
+            }
+            Ok(())
+        }
+    }
+    let mut scene = Scene::with_root(Lod::new([9.0..99.0, 0.0..9.0]));
+    let root = scene.root();
+    add_group(&mut scene, root, "far");
+    let by_pixels = Lod::new([0.0..9.0, 9.0..99.0]).with_range_mode(RangeMode::PixelSize);
+    let inner = scene.add(root, by_pixels).unwrap();
+    add_group(&mut scene, inner, "small");
+    add_group(&mut scene, inner, "large");
+
+    scene.accept_mut(&mut Finest).unwrap();
+    assert_eq!(
+        (scene.node_count(), scene.root_node().name()),
+        (1, Some("large"))
+    );
 }

@@ -68,3 +68,12 @@ fn vertices_keep_every_digit_and_must_be_finite() {
         ));
     }
 }
+
+#[test]
+fn a_geometry_equals_only_its_clones() {
+    let (one, twin) = (crate::triangle(), crate::triangle());
+    assert_eq!(
+        std::collections::HashSet::from([one.clone(), one, twin]).len(),
+        2
+    );
+}

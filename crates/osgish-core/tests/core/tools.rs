@@ -40,7 +40,7 @@ fn a_shared_node_is_found_once_and_has_a_path_for_each_instance() -> Outcome {
     let paths = scene
         .node(wheel)?
         .paths()
-        .map(|path| Vec::from_iter(path.names(&scene)).join("/"));
+        .map(|path| path.display(&scene).to_string());
     assert_eq!(Vec::from_iter(paths), ["car/left/wheel", "car/right/wheel"]);
     assert_eq!(
         Vec::from_iter(scene.node(wheel)?.world_matrices().map(|m| m.m14)),
@@ -259,4 +259,14 @@ fn a_tile_is_asked_for_by_its_own_bound_and_unloading_it_spares_its_other_users(
         }
     }
     Ok(())
+}
+
+#[test]
+fn a_cull_that_is_used_again_forgets_a_scene_that_is_now_masked_off() {
+    let (mut scene, mut cull) = (Scene::with_root(triangle()), Cull::new(&camera(5.0)));
+    scene.accept(&mut cull);
+    assert_eq!(cull.draws().len(), 1);
+    scene.node_mut(scene.root()).unwrap().set_mask(0);
+    scene.accept(&mut cull);
+    assert_eq!(cull.draws().len(), 0);
 }

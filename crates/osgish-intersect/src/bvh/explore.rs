@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use fearless_simd::{Level, dispatch, f32x8, f64x8, prelude::*};
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 use osgish_core::BoundingBox;
+use osgish_core::internal::linear_part;
 use smallvec::SmallVec;
 
 use super::{Bvh, Child, Frame, Node, Planes, WIDTH};
@@ -81,12 +82,12 @@ impl Ranks {
 impl Placement {
     #[inline]
     pub(crate) fn new(frame: &Frame, to_world: &Matrix4<f64>) -> Self {
-        let linear: Matrix3<f64> = to_world.fixed_view::<3, 3>(0, 0).into();
+        let linear = linear_part(to_world);
         let (shift, room) = (to_world.column(3).xyz(), frame.room());
         Self {
             origin: linear * frame.center() + shift,
             linear: linear * frame.unit,
-            margin: (linear.abs() * room.reach() + shift.abs()) * ROUNDING,
+            margin: (linear.abs() * room.magnitudes() + shift.abs()) * ROUNDING,
             level: Level::new(),
         }
     }

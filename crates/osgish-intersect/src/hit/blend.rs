@@ -1,7 +1,7 @@
 //! What a geometry has for its vertices, blended at a hit.
 
 use nalgebra::{Matrix3, Matrix4, Point2, Point3, SVector, Unit, Vector3};
-use osgish_core::internal::{ToLocal, direction};
+use osgish_core::internal::{ToLocal, direction, linear_part};
 use osgish_core::{Geometry, NodeKind, PrimitiveKind, Scene};
 
 use super::Hit;
@@ -80,7 +80,7 @@ impl Hit {
         };
         let before = axes((b - a).cross(&(c - a)), self.local_point(scene)?.coords)?;
         let after = axes(
-            to_world.fixed_view::<3, 3>(0, 0).tr_mul(&self.world_normal),
+            linear_part(to_world).tr_mul(&self.world_normal),
             ToLocal::new(to_world)?.point(self.world_point) - position,
         )?;
         Some(after * before.transpose())

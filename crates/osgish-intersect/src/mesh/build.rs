@@ -5,7 +5,7 @@ use super::leaf::{Leaf, QUADS};
 use super::quad::Quad;
 use crate::block::Block;
 use crate::bvh::{Built, Frame, Item, mean};
-use crate::crew::{Crew, ITEMS_PER_TASK, parts};
+use crate::crew::{Crew, ITEMS_PER_TASK, chunks};
 
 impl MeshTree {
     pub(super) fn build(geometry: &Geometry) -> Self {
@@ -18,7 +18,7 @@ impl MeshTree {
                 leaf_starts,
             } = Built::over::<QUADS>(&mut items, crew);
             let mut leaves = Block::zeroed(leaf_starts.len());
-            crew.map(parts(&mut leaves), |(first, part)| {
+            crew.map(chunks(&mut leaves), |(first, part)| {
                 for (number, leaf) in (first..).zip(part) {
                     let start = |number| {
                         leaf_starts
@@ -82,7 +82,7 @@ fn choose_frame(geometry: &Geometry, crew: Crew) -> (Frame, bool) {
 fn gather_quads(geometry: &Geometry, frame: &Frame, crew: Crew) -> Block<Item> {
     // How many there are is known only afterwards.
     let mut room = Block::zeroed(geometry.triangle_count());
-    let found = crew.map(parts(&mut room), |(first, part)| {
+    let found = crew.map(chunks(&mut room), |(first, part)| {
         let mut len = 0;
         Quad::for_each(
             geometry,

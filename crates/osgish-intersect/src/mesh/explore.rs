@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{PathKey, ToLocal, move_point};
+use osgish_core::internal::{PathKey, ToLocal, linear_part, move_point};
 use osgish_core::{Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
 use super::{MeshTree, loose};
@@ -34,11 +34,10 @@ impl<'a> Exploration<'a> {
         if is_moved {
             ToLocal::new(to_world)?;
         }
-        let axis = |i: usize| to_world.column(i).xyz();
         let owner = Owner {
             drawable,
             path,
-            handedness: axis(0).dot(&axis(1).cross(&axis(2))).signum(),
+            handedness: linear_part(to_world).determinant().signum(),
             eye: traversal.eye(),
         };
         Some(Self {

@@ -36,7 +36,7 @@ impl LocalFrame {
         Self {
             to_local,
             slack_per_unit: SLACK * stretch,
-            least_slack: SLACK * (shift + mesh_box.reach().sum()),
+            least_slack: SLACK * (shift + mesh_box.magnitudes().sum()),
         }
     }
 
@@ -47,7 +47,7 @@ impl LocalFrame {
             world_origin,
         } = &self.to_local;
         let size = |end: Point3<f64>| linear.abs() * (end.coords.abs() + world_origin.coords.abs());
-        let slack = |end| size(end).add_scalar(mesh_box.reach().max()) * SLACK;
+        let slack = |end| size(end).add_scalar(mesh_box.magnitudes().max()) * SLACK;
         LocalSegment {
             segment: LineSegment::new(
                 self.to_local.point(world.start),

@@ -6,7 +6,8 @@
 
 mod label;
 mod slot;
-mod slots;
+mod slot_tree;
+mod survey;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,13 +16,14 @@ use nalgebra::Point3;
 use osgish_core::{BoundingBox, BoundingSphere, Geometry};
 
 pub use label::Label;
-pub use slot::{EVERYWHERE, Lack, Slot, Survey, expected_box};
-pub use slots::{Pace, Slots};
+pub use slot::{EVERYWHERE, Missing, Slot, expected_box};
+pub use slot_tree::{Pace, SlotTree};
+pub use survey::Survey;
 
 use crate::mesh::MeshTree;
 use crate::{LineSegment, Query, segment::world_margin};
 
-pub trait World: Sync {
+pub trait World: Send + Sync {
     /// The part that has the root.
     fn top(&self) -> Query<'_>;
 
@@ -51,7 +53,7 @@ pub trait Questions: Sync {
     fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label);
 
     /// Tells some of them that a slot has no part.
-    fn lack(&self, which: &[u32], slot: &Slot);
+    fn note_missing(&self, which: &[u32], slot: &Slot);
 
     /// Notes that a further share of the work is done.
     fn advance(&self, _share: f64) {}
@@ -80,7 +82,7 @@ pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {
 /// The ratio at which a segment comes within `reach` of a box, or a little before.
 pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
     let size = segment.start.coords.amax().max(segment.end.coords.amax());
-    let margin = reach + world_margin(size, bounds.reach().max());
+    let margin = reach + world_margin(size, bounds.magnitudes().max());
     let [enter, _] = segment.clip(bounds, [margin; 3].into())?;
     segment.span().sum().is_finite().then_some(enter)
 }
@@ -88,14 +90,14 @@ pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<
 /// A scene as it is. What it has not loaded is missing.
 pub(crate) struct Whole<'a> {
     query: Query<'a>,
-    holes: Slots,
+    unloaded: SlotTree,
 }
 
 impl<'a> Whole<'a> {
     pub(crate) fn new(query: Query<'a>) -> Self {
         let survey = Survey::of(&query, query.traversal(), &Label::default(), |_| false);
-        let holes = Slots::new(survey.slots);
-        Self { query, holes }
+        let unloaded = SlotTree::new(survey.slots);
+        Self { query, unloaded }
     }
 }
 
@@ -119,8 +121,8 @@ impl World for Whole<'_> {
     fn ask(&self, questions: &dyn Questions) {
         let all = Vec::from_iter(0..questions.count());
         questions.answer(&all, &self.query, &Label::default());
-        let lack = |slot: &Slot, which: &[u32], _| questions.lack(which, slot);
-        (self.holes).visit(questions, &all, 0.0, &|| Pace::Together, &lack);
+        let missing = |slot: &Slot, which: &[u32], _| questions.note_missing(which, slot);
+        (self.unloaded).visit(questions, &all, 0.0, &|| Pace::Together, &missing);
         questions.advance(1.0);
     }
 }

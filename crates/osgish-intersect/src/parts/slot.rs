@@ -1,15 +1,11 @@
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use nalgebra::{Matrix4, Point3};
-use osgish_core::{
-    BoundingBox, BoundingSphere, External, Flow, NodeId, NodeKind, NodeMask, NodeRef, Traversal,
-    Visit,
-};
+use osgish_core::{BoundingBox, BoundingSphere, External, NodeId, NodeKind, NodeMask, Visit};
 
 use super::{Label, entry};
-use crate::{LineSegment, Query};
+use crate::LineSegment;
 
 /// Not infinite, so that sums and products with it stay numbers.
 pub const EVERYWHERE: BoundingBox = BoundingBox {
@@ -20,9 +16,6 @@ pub const EVERYWHERE: BoundingBox = BoundingBox {
 /// A file's sphere is often that of its coarser level, which the finer one overtops a little.
 const SPHERE_GROWTH: f64 = 1.0625;
 
-/// Sharing can give a missing file countless instances. The last that is listed stands for the rest.
-const MOST_HOLES: usize = 100_000;
-
 /// One instance of an external node: a place for a part.
 #[derive(Clone, Debug)]
 pub struct Slot {
@@ -31,7 +24,7 @@ pub struct Slot {
     pub matrix: Matrix4<f64>,
     /// Around all that the part is expected to hold.
     pub region: BoundingBox,
-    /// Those on the way to it, less repeats.
+    /// The masks of the nodes on the way to it, less repeats.
     pub masks: Vec<NodeMask>,
     file: Arc<PathBuf>,
     /// The declared one, in the world. A missing file with none is taken to be where its stand-in is.
@@ -42,63 +35,13 @@ pub struct Slot {
 
 /// A missing part, and the ratio at which a question may have met it. The earlier is the lesser.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
-pub struct Lack {
+pub struct Missing {
     pub ratio: f64,
     pub file: Arc<PathBuf>,
 }
 
-/// What a traversal finds in one part.
-#[derive(Debug, Default)]
-pub struct Survey {
-    pub slots: Vec<Slot>,
-    /// Around the rest, unless there are no slots.
-    pub own_box: Option<BoundingBox>,
-}
-
-impl Survey {
-    /// The slots are the externals that are unloaded or `is_paged`.
-    pub fn of(
-        part: &Query<'_>,
-        traversal: Traversal,
-        label: &Label,
-        is_paged: impl Fn(NodeRef<'_>) -> bool,
-    ) -> Self {
-        let is_slot = |node: &NodeRef<'_>| node.is_unloaded() || is_paged(*node);
-        let mut on_the_way = HashSet::new();
-        let mut pending = Vec::from_iter(part.scene().root_node().descendants().filter(is_slot));
-        while let Some(node) = pending.pop() {
-            if on_the_way.insert(node.id()) {
-                pending.extend(node.parents());
-            }
-        }
-        let (mut survey, mut holes) = (Self::default(), 0);
-        part.scene().visit(traversal, |visit| match visit.node() {
-            node if !part.passes_filter(node) => Flow::Prune,
-            node if !on_the_way.contains(&node.id()) => {
-                let boxes = survey.own_box.into_iter().chain(visit.world_box());
-                survey.own_box = boxes.reduce(BoundingBox::union);
-                Flow::Prune
-            }
-            node => match node.kind() {
-                NodeKind::External(external) if is_slot(&node) => {
-                    holes += usize::from(node.is_unloaded());
-                    if !node.is_unloaded() || holes < MOST_HOLES {
-                        survey.slots.push(Slot::new(visit, external, label));
-                    } else if holes == MOST_HOLES {
-                        let anywhere = External::new(external.file());
-                        survey.slots.push(Slot::new(visit, &anywhere, label));
-                    }
-                    Flow::Prune
-                }
-                _ => Flow::Continue,
-            },
-        });
-        survey
-    }
-}
-
 impl Slot {
-    fn new(visit: &Visit<'_>, external: &External, label: &Label) -> Self {
+    pub(super) fn new(visit: &Visit<'_>, external: &External, label: &Label) -> Self {
         let (scene, matrix) = (visit.node().scene(), visit.matrix());
         let path = Vec::from_iter(visit.path().nodes().filter_map(|id| scene.node(id).ok()));
         let lod = (path.iter().nth_back(1)).filter(|it| matches!(it.kind(), NodeKind::Lod(_)));
@@ -108,10 +51,7 @@ impl Slot {
             .reduce(BoundingBox::union);
         let is_missing = visit.node().is_unloaded();
         let declared = external.bound().and_then(|it| it.transformed(&matrix));
-        let sphere = declared.or(stand_in.filter(|_| is_missing).map(|it| BoundingSphere {
-            center: it.center(),
-            radius: it.half_size().norm(),
-        }));
+        let sphere = declared.or(stand_in.filter(|_| is_missing).map(|it| it.sphere()));
         // One that is paged may have been measured.
         let own = (sphere.map(expected_box)).or_else(|| visit.world_box().filter(|_| !is_missing));
         let region = own.map_or(EVERYWHERE, |own| {
@@ -132,21 +72,21 @@ impl Slot {
     }
 
     /// Where a segment first comes within `reach` of what would be here.
-    pub fn lack_along(&self, segment: &LineSegment, reach: f64) -> Option<Lack> {
+    pub fn missing_along(&self, segment: &LineSegment, reach: f64) -> Option<Missing> {
         let in_region = entry(segment, reach, &self.region)?;
         let in_sphere = self.sphere.map_or(Some(0.0), |it| {
             sphere_entry(segment, it.center, it.radius + reach)
         });
         let in_stand_in = self.stand_in.and_then(|it| entry(segment, reach, &it));
         let ratio = in_sphere.into_iter().chain(in_stand_in).reduce(f64::min)?;
-        Some(Lack {
+        Some(Missing {
             ratio: ratio.max(in_region),
             file: self.file.clone(),
         })
     }
 }
 
-impl Lack {
+impl Missing {
     /// Keeps the earlier, so that no answer depends on which part was asked first.
     pub fn offer(self, first: &mut Option<Self>) {
         if first.as_ref().is_none_or(|first| self < *first) {

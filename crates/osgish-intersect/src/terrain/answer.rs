@@ -5,13 +5,13 @@ use std::sync::Arc;
 use nalgebra::{Point3, Unit, Vector3};
 use smallvec::SmallVec;
 
-use crate::parts::{Label, Lack};
+use crate::parts::{Label, Missing};
 
-/// What one question to a [`Terrain`](crate::Terrain) found, and whether that can be trusted.
+/// What one question to a [`Terrain`](crate::terrain::Terrain) found, and whether that can be trusted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub(super) surfaces: SmallVec<[Surface; 1]>,
-    pub(super) lack: Option<Lack>,
+    pub(super) missing: Option<Missing>,
 }
 
 /// A place on a triangle. Unlike a [`Hit`](crate::Hit), it needs no scene, so it outlasts its tile.
@@ -39,7 +39,7 @@ impl Answer {
     /// A file that is missing, damaged or not loaded, and whose bound the question passes through.
     /// The answer is then that of the coarser level, or of whatever else is there.
     pub fn missing(&self) -> Option<&Path> {
-        Some(&self.lack.as_ref()?.file)
+        Some(&self.missing.as_ref()?.file)
     }
 }
 
@@ -72,7 +72,7 @@ impl Surface {
     }
 
     /// The names of the named nodes from the root to the drawable, joined by `/`.
-    pub fn path(&self) -> &str {
+    pub fn path_names(&self) -> &str {
         self.label.names()
     }
 

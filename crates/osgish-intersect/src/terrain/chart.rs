@@ -67,7 +67,9 @@ impl Chart {
     pub(super) fn check(&self, Position(at): Position) -> Result<(), TerrainError> {
         match self {
             Self::Geocentric(_) if at.z == f64::INFINITY => Err(TerrainError::NeedsLonLat),
-            _ if self.is_lonlat() && at.y.abs() > POLE => Err(TerrainError::Latitude(at.y)),
+            _ if self.is_lonlat() && at.y.abs() > POLE => {
+                Err(TerrainError::Latitude { degrees: at.y })
+            }
             _ => Ok(()),
         }
     }

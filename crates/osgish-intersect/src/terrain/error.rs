@@ -1,6 +1,6 @@
 use thiserror::Error;
 
-/// Why a [`Terrain`](crate::Terrain) cannot be asked something.
+/// Why a [`Terrain`](crate::terrain::Terrain) cannot be asked something.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum TerrainError {
@@ -13,9 +13,12 @@ pub enum TerrainError {
     #[non_exhaustive]
     NeedsLonLat,
     /// A latitude is past a pole.
-    #[error("the latitude {0:?} is past a pole; longitude comes first")]
+    #[error("the latitude {degrees:?} is past a pole; longitude comes first")]
     #[non_exhaustive]
-    Latitude(f64),
+    Latitude {
+        /// What was asked for.
+        degrees: f64,
+    },
     /// A slice's ends give it no direction.
     #[error("a slice needs two different ends, which are not opposite on a globe")]
     #[non_exhaustive]
@@ -25,16 +28,23 @@ pub enum TerrainError {
     #[non_exhaustive]
     NoGround,
     /// One of a viewshed's measures is out of range.
-    #[error("{name} must be {range}")]
+    #[error("{setting} must be {range}, not {value:?}")]
     #[non_exhaustive]
-    Measure {
+    OutOfRange {
         /// Which.
-        name: &'static str,
+        setting: &'static str,
         /// What it may be.
         range: &'static str,
+        /// What was asked for.
+        value: f64,
     },
-    /// A viewshed would have more cells than this.
-    #[error("the viewshed would have more than {0} cells; take larger ones, or a smaller radius")]
+    /// A viewshed would have too many cells.
+    #[error(
+        "the viewshed would have more than {limit} cells; take larger ones, or a smaller radius"
+    )]
     #[non_exhaustive]
-    TooManyCells(usize),
+    TooManyCells {
+        /// The most that it may have.
+        limit: usize,
+    },
 }

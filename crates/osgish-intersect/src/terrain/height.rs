@@ -75,7 +75,7 @@ impl Terrain<'_> {
     pub(super) fn shaft(&self) -> Shaft {
         let round_up = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
         let known = self.world.top().scene().root_node().bounding_box();
-        let known = known.map(|bounds| bounds.reach()).unwrap_or_default();
+        let known = known.map(|bounds| bounds.magnitudes()).unwrap_or_default();
         if let Some(ellipsoid) = self.chart.ellipsoid() {
             let radii = [ellipsoid.equator_radius(), ellipsoid.polar_radius()];
             let (least, most) = (radii[0].min(radii[1]), radii[0].max(radii[1]));

@@ -1,4 +1,6 @@
-//! The four terrain answers. Each has a file; `search.rs` serves those that are made of segments.
+//! Heights, sight lines, profiles and viewsheds. Start at [`Terrain`].
+
+// Each answer has a file, and `search.rs` serves those that are made of segments.
 
 mod answer;
 mod chart;
@@ -39,7 +41,8 @@ const BATCH_SHARE: f64 = 0.75;
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
-/// # use osgish_intersect::{LineSegment, Position, Query};
+/// # use osgish_intersect::terrain::{Position};
+/// # use osgish_intersect::{LineSegment, Query};
 /// let scene = Scene::with_root(Shape::cuboid([5.0, 5.0, 2.0]).build()?);
 /// let terrain = Query::new(&scene).terrain();
 ///
@@ -82,7 +85,8 @@ impl<'a> Terrain<'a> {
     /// answer. Normals and lengths stay those of the world.
     ///
     /// # Errors
-    /// Unless the scene is a grid in degrees or a globe. Here that may have plain groups above it.
+    /// Unless the scene is a grid in degrees or a globe. Unlike [`LocalUp::Scene`](crate::LocalUp::Scene),
+    /// this also finds a globe that is not the root but has only plain groups above it.
     pub fn with_lonlat(self) -> Result<Self, TerrainError> {
         let chart = Chart::in_lonlat(self.world.top().scene())?;
         Ok(Self { chart, ..self })
@@ -105,7 +109,7 @@ impl<'a> Terrain<'a> {
         len.clamp(QUESTIONS_PER_THREAD, u32::MAX as usize)
     }
 
-    /// Says why a position cannot be asked about. A question that has such a one finds nothing.
+    /// Says why a position cannot be asked about. A question at such a position finds nothing.
     ///
     /// # Errors
     /// If its latitude is past a pole, or it has no z on a globe whose x and y are the world's.

@@ -78,7 +78,9 @@ impl Terrain<'_> {
         let mut answers = std::mem::take(&mut *search.answers());
         for (question, answer) in (0..).zip(&mut answers) {
             answer.surfaces.sort_by(Surface::order);
-            answer.lack.take_if(|it| it.ratio > search.reach(question));
+            answer
+                .missing
+                .take_if(|it| it.ratio > search.reach(question));
         }
         answers
     }
@@ -166,11 +168,11 @@ impl<L: Lines> Questions for Search<'_, L> {
         tasks.for_each(|which| self.keep(self.find(which, part, label)));
     }
 
-    fn lack(&self, which: &[u32], slot: &Slot) {
+    fn note_missing(&self, which: &[u32], slot: &Slot) {
         let mut answers = self.answers();
         for question in which.iter().map(|&it| it as usize) {
-            if let Some(lack) = slot.lack_along(&self.lines.segment(question), 0.0) {
-                lack.offer(&mut answers[question].lack);
+            if let Some(missing) = slot.missing_along(&self.lines.segment(question), 0.0) {
+                missing.offer(&mut answers[question].missing);
             }
         }
     }

@@ -6,7 +6,7 @@ use osgish_intersect::*;
 use crate::{assert_close, down, hits, ratios, scaling, triangle, triangle_of, under};
 
 fn names(scene: &Scene, hit: &Hit) -> Option<String> {
-    Some(hit.path(scene)?.names(scene).collect::<Vec<_>>().join("/"))
+    Some(hit.path(scene)?.display(scene).to_string())
 }
 
 /// One triangle under transforms `a` and `b`, which shift it to x = −5 and x = 5.

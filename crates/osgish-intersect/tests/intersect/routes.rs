@@ -90,10 +90,12 @@ fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<
         (8, _) if random.u8(..8) == 0 => scene.set_root(a)?,
         (9, _) => *scene = scene.clone(),
         (24, _) if random.u8(..4) == 0 => scene.remove_children(a)?,
+        (25, _) => scene.replace(a, b)?,
+        (26, _) => nodes.push(scene.insert_above(a, node(random))?),
         (16, _) => scene.accept_mut(&mut Update::new(random.f64()))?,
         (17..24, NodeKind::Switch(_)) => scene.node_mut(a)?.switch_mut()?.set_active_set(child),
         (_, NodeKind::CameraNode(_)) if random.bool() => {
-            *scene.node_mut(a)?.camera_mut()? = camera(random)
+            *scene.node_mut(a)?.camera_node_mut()? = camera(random)
         }
         (10..16, _) => scene.node_mut(a)?.set_mask(mask(random)),
         (_, NodeKind::Transform(_)) => *scene.node_mut(a)?.transform_mut()? = transform(random),
@@ -109,7 +111,7 @@ fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<
             scene
                 .node_mut(a)?
                 .billboard_mut()?
-                .set_position(child, lattice(random, 3).into());
+                .set_position(child, lattice(random, 3));
         }
         _ => scene.node_mut(a)?.set_geometry(geometry(random))?,
     }
@@ -180,7 +182,7 @@ fn compare_routes(scene: &Scene, random: &mut Rng, seed: u64) -> [usize; 2] {
 
 /// An intersector that passes every box must be shown just what a walk comes to.
 fn compare_all_primitives(scene: &Scene, random: &mut Rng, seed: u64) {
-    let (mask, eye) = (mask(random), lattice(random, 5).into());
+    let (mask, eye) = (mask(random), Point3::from(lattice(random, 5)));
     let traversal = Traversal::default()
         .with_mask(mask)
         .with_eye(eye)
@@ -199,7 +201,7 @@ fn compare_all_primitives(scene: &Scene, random: &mut Rng, seed: u64) {
 
 /// Returns how many externals a walk finds unloaded. These have no bounds, so every segment misses them.
 fn compare_unloaded(scene: &Scene, random: &mut Rng, seed: u64) -> usize {
-    let (mask, eye) = (mask(random), lattice(random, 5).into());
+    let (mask, eye) = (mask(random), Point3::from(lattice(random, 5)));
     let traversal = Traversal::default().with_mask(mask).with_eye(eye);
     let nodes = scene
         .root_node()

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use fastrand::Rng;
 use osgish_core::*;
+use osgish_intersect::terrain::*;
 use osgish_intersect::*;
 use rayon::ThreadPoolBuilder;
 
@@ -131,13 +132,13 @@ fn what_cannot_be_asked_is_refused_with_its_cause() {
         mast().with_height(-1.0),
         mast().with_target_height(f64::NAN),
         mast().with_radius(0.0),
-        mast().with_cell(f64::INFINITY),
+        mast().with_cell_size(f64::INFINITY),
     ] {
-        assert!(matches!(flat.viewshed(&lookout), Err(Measure { .. })));
+        assert!(matches!(flat.viewshed(&lookout), Err(OutOfRange { .. })));
     }
     for cell in [1e-4, 1e-320] {
         assert!(matches!(
-            flat.viewshed(&mast().with_cell(cell)),
+            flat.viewshed(&mast().with_cell_size(cell)),
             Err(TooManyCells { .. })
         ));
     }
@@ -162,7 +163,7 @@ fn the_shares_of_every_call_add_up_to_one() {
         mast(),
         mast().with_radius(3.0),
         mast().with_radius(0.1),
-        mast().with_cell(0.1),
+        mast().with_cell_size(0.1),
     ] {
         terrain.viewshed(&lookout).unwrap();
         check();
@@ -185,7 +186,7 @@ fn the_number_of_threads_changes_no_answer() {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         pool.unwrap().install(|| {
             let terrain = terrain(&scene);
-            let viewshed = terrain.viewshed(&Lookout::new([9.0, 9.0]).with_cell(0.15));
+            let viewshed = terrain.viewshed(&Lookout::new([9.0, 9.0]).with_cell_size(0.15));
             let slice = terrain.slice([-1.0, 2.0], [25.0, 17.0]);
             let (heights, sights) = (terrain.heights(&positions), terrain.sights(&lines));
             (heights, sights, slice.unwrap(), viewshed.unwrap())

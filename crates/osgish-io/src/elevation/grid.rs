@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix2, Point2, Vector2};
 use osgish_core::{Geode, Geometry, NodeId, Transform};
-use osgish_intersect::Raster;
+use osgish_intersect::terrain::Raster;
 
 use super::system::{System, Units, flattened};
 use super::tint;

@@ -91,6 +91,6 @@ pub(super) fn flattened(
         return Err(Place::File.malformed(cause));
     }
     let metres = Ellipsoid::WGS84.degree_lengths(center.y.to_radians());
-    let node = node.with_origin(center.push(0.0).into());
+    let node = node.with_origin(center.push(0.0));
     Ok((node.with_scale(metres.map(f64::recip).push(1.0)), metres))
 }

@@ -8,6 +8,7 @@ use super::buffer::Resource;
 use super::document::item;
 use super::{Reader, WRAPS, color};
 use crate::error::Result;
+use crate::optional::WithSome;
 
 const DEFAULT_CUTOFF: f64 = 0.5;
 
@@ -96,7 +97,7 @@ impl Reader<'_> {
             mapping = Mapping::new(used.tex_coord, &used.extensions.transform);
             let texture = self.texture(used.index);
             let texture = self.unless_lost(texture).flatten();
-            material = texture.into_iter().fold(material, Material::with_texture);
+            material = material.with_some(texture, Material::with_texture);
         }
         Ok((Some(material), mapping))
     }

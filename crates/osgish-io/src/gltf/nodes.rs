@@ -10,6 +10,7 @@ use super::{MASK_KEY, Reader};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::attitude;
+use crate::optional::WithSome;
 
 /// A node takes about as much memory as this many vertices.
 const ELEMENTS_PER_NODE: usize = 64;
@@ -64,7 +65,7 @@ impl<'a> Reader<'a> {
         let mask = node.extras[MASK_KEY].as_u64();
         let mask = mask.and_then(|bits| u32::try_from(bits).ok());
         let own = Node::new(kind).with_name(&node.name);
-        let id = self.add(parent, mask.into_iter().fold(own, Node::with_mask));
+        let id = self.add(parent, own.with_some(mask, Node::with_mask));
         if let Some(mesh) = node.mesh {
             let geode = self.geode(mesh)?;
             let holders = match &node.extensions.instancing {

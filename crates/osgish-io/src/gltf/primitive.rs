@@ -9,6 +9,7 @@ use super::{Reader, color};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::mesh::{Array, Mesh, Primitives};
+use crate::optional::WithSome;
 
 /// By their number in the file.
 const MODES: [PrimitiveMode; 7] = [
@@ -40,7 +41,7 @@ impl Reader<'_> {
         for primitive in &mesh.primitives {
             let (material, mapping) = self.material(primitive.material)?;
             let drawable = Node::new(self.geometry(primitive, mapping, &place)?);
-            let drawable = material.into_iter().fold(drawable, Node::with_material);
+            let drawable = drawable.with_some(material, Node::with_material);
             let added = self.import.scene.add(geode, drawable);
             added.expect("a geode holds drawables");
         }

@@ -11,6 +11,7 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 use crate::mesh::Primitives;
+use crate::optional::WithSome;
 
 /// What the faces of one geode have in common.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,7 +127,7 @@ impl State {
             (group, object) => format!("{group}:{object}"),
         };
         let geode = Node::new(Geode::new()).with_name(name);
-        (library.get(&self.material).into_iter()).fold(geode, Node::with_material)
+        geode.with_some(library.get(&self.material), Node::with_material)
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn inflated<'a>(
     meter: &Meter,
 ) -> io::Result<Box<Source<'a>>> {
     let packed = Meter::default();
-    let decoder: Box<dyn Read + Send> = match source.fill_buf()? {
+    let decoder: Box<dyn Read> = match source.fill_buf()? {
         [GZIP_MAGIC, ..] => Box::new(GzDecoder::new(packed.watch(source))),
         _ => Box::new(ZlibDecoder::new(packed.watch(source))),
     };

@@ -15,6 +15,7 @@ use super::stream::Scalar::{F32, I32, U8, U32};
 use super::stream::Symbol;
 use crate::error::Result;
 use crate::import::SHINE_SKIPPED;
+use crate::optional::WithSome;
 
 const WHITE: [f64; 4] = [1.0; 4];
 
@@ -271,17 +272,13 @@ impl StateDraft {
         };
         let lighting = is_lit.map(|on| if on { Lighting::Lit } else { Lighting::Unlit });
         let color = self.diffuse.or(self.takes_colors.then_some(WHITE));
-        let material = color
-            .into_iter()
-            .fold(Material::new(), Material::with_color);
-        let material = self
-            .texture
-            .into_iter()
-            .fold(material, Material::with_texture);
-        let material = (self.mapping.into_iter()).fold(material, Material::with_mapping);
-        let material = alpha.into_iter().fold(material, Material::with_alpha);
         Look {
-            material: lighting.into_iter().fold(material, Material::with_lighting),
+            material: Material::new()
+                .with_some(color, Material::with_color)
+                .with_some(self.texture, Material::with_texture)
+                .with_some(self.mapping, Material::with_mapping)
+                .with_some(alpha, Material::with_alpha)
+                .with_some(lighting, Material::with_lighting),
             // With no lighting, OpenGL shows the vertices' colours whatever the material.
             has_own_color: self.diffuse.is_some() && is_lit != Some(false),
         }

@@ -126,7 +126,7 @@ impl Questions for Count<'_> {
         census.triangles += statistics.triangles();
     }
 
-    fn lack(&self, _: &[u32], _: &Slot) {}
+    fn note_missing(&self, _: &[u32], _: &Slot) {}
 
     fn advance(&self, share: f64) {
         (self.advance)(share);

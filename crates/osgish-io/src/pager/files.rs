@@ -18,7 +18,7 @@ use crate::source::open_regular;
 use crate::{Externals, SceneFile, Warning, limits, warning};
 
 /// How much a [`Pager`](super::Pager) has read, apart from its root.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reads {
     /// How many different files.

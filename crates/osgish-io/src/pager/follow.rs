@@ -40,7 +40,8 @@ impl Pager {
     /// more may follow: call it in each frame, or until it says no.
     ///
     /// `scene` is yours, and is usually a clone of [`scene`](Self::scene). Queries on it see what is
-    /// loaded; those on the pager still see the finest level, and have as much memory again.
+    /// loaded; those on the pager still see the finest level. Each of the two has the whole memory
+    /// to itself, so together they can take twice as much.
     #[doc(alias = "updateSceneGraph")]
     pub fn follow(&self, scene: &mut Scene, camera: &Camera) -> bool {
         let now = self.frames.fetch_add(1, Relaxed);

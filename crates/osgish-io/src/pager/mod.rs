@@ -1,17 +1,17 @@
 //! A world larger than memory.
 //!
 //! `files.rs` reads a file, `tile.rs` puts it in its place, `outline.rs` fills in for the files that
-//! it names, and `cache.rs` keeps it. `sweep.rs` takes a batch of questions down through the tiles.
+//! it names, and `cache.rs` keeps it. `descent.rs` takes a batch of questions down through the tiles.
 //! The rest are those who ask.
 
 mod cache;
 mod census;
+mod descent;
 mod files;
 mod follow;
 mod outline;
 mod probe;
 mod size;
-mod sweep;
 mod tile;
 
 use std::fmt;
@@ -20,8 +20,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
-use osgish_intersect::parts::Lack;
-use osgish_intersect::{LocalUp, Query, Terrain};
+use osgish_intersect::parts::Missing;
+use osgish_intersect::terrain::Terrain;
+use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;
 
 pub use census::Census;
@@ -40,7 +41,7 @@ use tile::Tile;
 /// [`SolidWorld`](osgish_manip::SolidWorld). To draw it, have it [`follow`](Self::follow) a camera.
 ///
 /// ```no_run
-/// use osgish_intersect::Position;
+/// use osgish_intersect::terrain::Position;
 ///
 /// let city = osgish_io::Pager::open("city/root.osgb", 200 << 20)?;
 /// for answer in city.terrain().heights(&[Position::from([310.0, -75.5])]) {
@@ -60,7 +61,7 @@ pub struct Pager {
     files: Files,
     cache: Cache,
     /// What probes have met since it was last taken.
-    lack: Mutex<Option<Lack>>,
+    missing: Mutex<Option<Missing>>,
     /// How often it has followed a camera.
     frames: AtomicU64,
 }
@@ -93,7 +94,7 @@ impl Pager {
             local_up: LocalUp::default(),
             files,
             cache: Cache::new(memory),
-            lack: Mutex::default(),
+            missing: Mutex::default(),
             frames: AtomicU64::default(),
         }
     }
@@ -127,15 +128,20 @@ impl Pager {
         &self.scene
     }
 
-    /// Heights, sight lines, profiles, viewsheds and the hits of segments.
-    pub fn terrain(&self) -> Terrain<'_> {
-        Terrain::of(sweep::Paged(self))
+    /// The traversal mask.
+    pub fn mask(&self) -> NodeMask {
+        self.mask
     }
 
-    /// A file that was [missing](osgish_intersect::Answer::missing) where a manipulator has probed
+    /// Heights, sight lines, profiles, viewsheds and the hits of segments.
+    pub fn terrain(&self) -> Terrain<'_> {
+        Terrain::of(descent::Paged(self))
+    }
+
+    /// A file that was [missing](osgish_intersect::terrain::Answer::missing) where a manipulator has probed
     /// since the last call.
     pub fn take_missing(&self) -> Option<PathBuf> {
-        Some(lock(&self.lack).take()?.file.to_path_buf())
+        Some(lock(&self.missing).take()?.file.to_path_buf())
     }
 
     /// What was wrong with the files that it has read since the last call. Each file is told of once.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere};
-use osgish_intersect::parts::{Label, Lack, Pace, Questions, Slot, entry};
+use osgish_intersect::parts::{Label, Missing, Pace, Questions, Slot, entry};
 use osgish_intersect::{Capsule, Hit, LineSegment, Query};
 use osgish_manip::{Collision, CollisionWorld, SolidWorld, SurfacePoint};
 
@@ -73,7 +73,7 @@ struct Probe<'a> {
     reach: f64,
     ask: &'a Ask<'a>,
     best: Mutex<Option<Found>>,
-    lack: Mutex<Option<Lack>>,
+    missing: Mutex<Option<Missing>>,
 }
 
 struct Found {
@@ -90,12 +90,13 @@ impl Pager {
             reach,
             ask,
             best: Mutex::default(),
-            lack: Mutex::default(),
+            missing: Mutex::default(),
         };
         // The first tile nearly always spares the next.
         self.ask(&probe, Pace::InTurn);
-        if let Some(lack) = lock(&probe.lack).take_if(|lack| lack.ratio <= probe.end()) {
-            lock(&self.lack).get_or_insert(lack);
+        if let Some(missing) = lock(&probe.missing).take_if(|missing| missing.ratio <= probe.end())
+        {
+            lock(&self.missing).get_or_insert(missing);
         }
         lock(&probe.best).take()
     }
@@ -136,9 +137,9 @@ impl Questions for Probe<'_> {
         }
     }
 
-    fn lack(&self, _: &[u32], slot: &Slot) {
-        if let Some(lack) = slot.lack_along(&self.track, self.reach) {
-            lack.offer(&mut lock(&self.lack));
+    fn note_missing(&self, _: &[u32], slot: &Slot) {
+        if let Some(missing) = slot.missing_along(&self.track, self.reach) {
+            missing.offer(&mut lock(&self.missing));
         }
     }
 }

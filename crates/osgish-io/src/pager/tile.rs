@@ -8,14 +8,14 @@ use osgish_core::{
     BoundingBox, NodeId, NodeKind, NodeRef, ReferenceFrame, Scene, Statistics, Transform, Traversal,
 };
 use osgish_intersect::Query;
-use osgish_intersect::parts::{EVERYWHERE, Label, Slot, Slots, Survey};
+use osgish_intersect::parts::{EVERYWHERE, Label, Slot, SlotTree, Survey};
 
 use super::files::{Files, Lineage};
 use super::lock;
 use super::outline::{add_outlines, is_outlined, remove_outline};
 use crate::import::Import;
 use crate::linked::Link;
-use crate::paths::count_paths;
+use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
 /// A file that one tile names more often than this is a model, and is loaded with it, once.
@@ -32,7 +32,7 @@ pub(super) struct Tile {
 
 pub(super) struct View {
     pub(super) scene: Scene,
-    pub(super) slots: Slots,
+    pub(super) slots: SlotTree,
     /// Around what is not in a slot.
     pub(super) own_box: Option<BoundingBox>,
 }
@@ -119,7 +119,7 @@ impl View {
             Survey::of(&query, Traversal::default(), label, is_outlined);
         Self {
             scene,
-            slots: Slots::new(slots),
+            slots: SlotTree::new(slots),
             own_box,
         }
     }

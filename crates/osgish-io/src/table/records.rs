@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use osgish_intersect::{LineSegment, Position};
+use osgish_intersect::LineSegment;
+use osgish_intersect::terrain::Position;
 
 use super::layout::{Columns, Further};
 use super::rows::Row;
@@ -57,8 +58,8 @@ pub struct Record<T> {
 /// assert!(peak.further().eq(["Ortler"]));
 /// # Ok::<(), osgish_io::ReadError>(())
 /// ```
-pub fn read_points<'a>(source: impl Read + 'a, name: impl Into<PathBuf>) -> Records<'a, Position> {
-    Records::read(source, name.into(), &POINTS, |row| {
+pub fn read_points<'a>(source: impl Read + 'a, name: impl AsRef<Path>) -> Records<'a, Position> {
+    Records::read(source, name.as_ref().into(), &POINTS, |row| {
         let (x, y) = (row.number(0)?, row.number(1)?);
         Ok(match row.text(2) {
             [] => [x, y].into(),
@@ -70,9 +71,9 @@ pub fn read_points<'a>(source: impl Read + 'a, name: impl Into<PathBuf>) -> Reco
 /// As [`read_segments`](crate::read_segments), but keeps the further columns.
 pub fn read_sight_lines<'a>(
     source: impl Read + 'a,
-    name: impl Into<PathBuf>,
+    name: impl AsRef<Path>,
 ) -> Records<'a, LineSegment> {
-    Records::read(source, name.into(), &SIGHT_LINES, segment)
+    Records::read(source, name.as_ref().into(), &SIGHT_LINES, segment)
 }
 
 impl<'a, T: Send + 'a> Records<'a, T> {

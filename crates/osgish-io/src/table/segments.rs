@@ -1,5 +1,5 @@
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::Path;
 
 use osgish_intersect::LineSegment;
 
@@ -22,9 +22,9 @@ pub(super) const COLUMNS: Columns = Columns {
 /// Errors call the source `name`, and the first one ends the rows.
 pub fn read_segments(
     source: impl Read,
-    name: impl Into<PathBuf>,
+    name: impl AsRef<Path>,
 ) -> impl Iterator<Item = Result<LineSegment, ReadError>> {
-    parse_apart(source, name.into(), &COLUMNS, segment).1
+    parse_apart(source, name.as_ref().into(), &COLUMNS, segment).1
 }
 
 pub(super) fn segment(row: &Row) -> Result<LineSegment> {

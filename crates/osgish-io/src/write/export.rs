@@ -1,15 +1,14 @@
 //! What every writer does in the same way: warnings, vertices, images and the files beside its own.
 
 use std::borrow::Cow;
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, Mapping, Material, NodeKind, Scene, Texture, Traversal};
+use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
 
-use super::Replacement;
-use crate::paths::count_paths;
+use super::{LinkedFiles, Replacement};
+use crate::path_count::count_paths;
 use crate::source::too_large;
 use crate::text::decoded;
 use crate::texture::{ImageFile, portable_image};
@@ -20,8 +19,7 @@ pub(crate) struct Export {
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
     companions: Vec<Replacement>,
-    /// The files that the scene names, which nothing may take the place of.
-    linked: Vec<PathBuf>,
+    linked: LinkedFiles,
     /// The farthest that a coordinate has been moved to fit an `f32`.
     worst_rounding: f64,
 }
@@ -35,22 +33,14 @@ pub(crate) struct Singles {
 
 impl Export {
     pub(super) fn new(scene: &Scene, file: &Path) -> io::Result<Self> {
-        let linked = scene.root_node().descendants().flat_map(|node| {
-            let external = match node.kind() {
-                NodeKind::External(external) => Some(external.file()),
-                _ => None,
-            };
-            let image = node.material().and_then(|it| it.texture()?.file());
-            external.into_iter().chain(image).map(PathBuf::from)
-        });
         let export = Self {
             file: file.into(),
             warnings: Vec::new(),
             companions: Vec::new(),
-            linked: linked.collect(),
+            linked: LinkedFiles::of(scene),
             worst_rounding: 0.0,
         };
-        if export.is_linked(file) {
+        if export.linked.contains(file) {
             let cause = "the scene links to this file, which would be overwritten";
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
         }
@@ -123,7 +113,7 @@ impl Export {
         // What lies beside a new file belongs to some other.
         let is_free = |name: &String| {
             let path = self.file.with_file_name(name);
-            !path.exists() || (self.file.exists() && !self.is_linked(&path))
+            !path.exists() || (self.file.exists() && !self.linked.contains(&path))
         };
         let mut names = (1..).map(|turn| match turn {
             1 => format!("{stem}{ending}"),
@@ -134,16 +124,6 @@ impl Export {
         file.write_all(bytes)?;
         self.companions.push(file);
         Ok(name)
-    }
-
-    fn is_linked(&self, path: &Path) -> bool {
-        fs::canonicalize(path).is_ok_and(|real| {
-            let mut namesakes = self
-                .linked
-                .iter()
-                .filter(|it| it.file_name() == real.file_name());
-            namesakes.any(|linked| fs::canonicalize(linked).is_ok_and(|it| it == real))
-        })
     }
 
     pub(super) fn finish(mut self, file: Replacement) -> io::Result<Vec<Warning>> {

@@ -1,6 +1,7 @@
 //! Writing a scene. What the formats' writers have in common is in `export.rs`.
 
 mod export;
+mod linked_files;
 mod replacement;
 
 use std::io::{self, BufWriter, Write};
@@ -10,6 +11,7 @@ use osgish_core::Scene;
 use thiserror::Error;
 
 pub(crate) use export::{Export, check_unfolding, offset};
+pub use linked_files::LinkedFiles;
 pub use replacement::Replacement;
 
 use crate::Warning;
@@ -91,8 +93,12 @@ impl WriteError {
     pub fn new(file: &Path, error: io::Error) -> Self {
         let kind = match error.kind() {
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
-            io::ErrorKind::Unsupported => WriteErrorKind::Unsupported(error.to_string()),
-            io::ErrorKind::FileTooLarge => WriteErrorKind::TooLarge(error.to_string()),
+            io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
+                cause: error.to_string(),
+            },
+            io::ErrorKind::FileTooLarge => WriteErrorKind::TooLarge {
+                cause: error.to_string(),
+            },
             _ => WriteErrorKind::Io(error),
         };
         let file = file.into();
@@ -116,14 +122,19 @@ impl WriteError {
 pub enum WriteErrorKind {
     /// The system could not take the bytes.
     #[error(transparent)]
-    #[non_exhaustive]
     Io(io::Error),
     /// The format is not written.
-    #[error("{0}")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    Unsupported(String),
+    Unsupported {
+        /// What is wrong, in words.
+        cause: String,
+    },
     /// The scene is more than the format can hold.
-    #[error("{0}")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    TooLarge(String),
+    TooLarge {
+        /// What is wrong, in words.
+        cause: String,
+    },
 }

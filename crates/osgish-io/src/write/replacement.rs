@@ -25,7 +25,8 @@ impl Replacement {
         let folder = target.parent().unwrap_or(&target);
         // Made as any file is, since tempfile's own are for their owner's eyes only.
         let temporary = tempfile::Builder::new()
-            .prefix(".osgish")
+            .prefix("osgish-")
+            .suffix(".partial")
             .make_in(folder, |path| File::create_new(path));
         let (file, temporary) = temporary?.into_parts();
         if let Some(old) = old {

@@ -29,7 +29,7 @@ fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
     assert!(matches!(endless.kind(), ReadErrorKind::Unsupported { .. }));
     assert!(matches!(
         osgish_io::read("not there.obj").unwrap_err().kind(),
-        ReadErrorKind::Io { .. }
+        ReadErrorKind::Io(_)
     ));
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
             let outcomes = [segments, events, points].map(|it| it.inspect_err(assert_printable));
             outcomes.into_iter().reduce(Result::or).unwrap()
         }
-        "a.path" => osgish_io::read_path(bytes, name).map(drop),
+        "a.path" => osgish_io::read_camera_path(bytes, name).map(drop),
         "a.dds" => decode_texture(&Texture::from_bytes(bytes)).map(drop),
         "a.mtl" => {
             let folder = tempfile::tempdir().unwrap();

@@ -9,6 +9,7 @@ mod osg;
 mod pager;
 mod ply;
 mod recordings;
+mod released;
 mod saved;
 mod stl;
 mod tables;
@@ -62,12 +63,7 @@ fn triangles(scene: &Scene) -> u64 {
 fn surfaces(scene: &Scene, x: f64, y: f64) -> Vec<String> {
     let hits = Query::new(scene).all_hits(LineSegment::new([x, y, 64.0], [x, y, -64.0]));
     let describe = |hit: &osgish_intersect::Hit| {
-        let path = hit
-            .path(scene)
-            .unwrap()
-            .names(scene)
-            .collect::<Vec<_>>()
-            .join("/");
+        let path = hit.path(scene).unwrap().display(scene).to_string();
         format!("{path}@{}", (hit.world_point().z * 1e9).round() / 1e9 + 0.0)
     };
     hits.iter().map(describe).collect()

@@ -13,7 +13,7 @@ use osgish_core::{
     BoundingSphere, External, Group, HeightField, Lod, LodCenter, Node, NodeId, Scene, Shape,
     Transform,
 };
-use osgish_intersect::Position;
+use osgish_intersect::terrain::Position;
 use osgish_io::Pager;
 use tempfile::TempDir;
 
@@ -164,7 +164,7 @@ fn progress_adds_up_to_one() {
     std::fs::remove_file(land.file("t21")).unwrap();
     let (pager, advance) = (land.pager(0), |share| *done.lock().unwrap() += share);
     let terrain = pager.terrain().with_progress(&advance);
-    let lookout = osgish_intersect::Lookout::new([0.0; 2]).with_cell(4.0);
+    let lookout = osgish_intersect::terrain::Lookout::new([0.0; 2]).with_cell_size(4.0);
     let calls: [&dyn Fn(); 5] = [
         &|| _ = terrain.heights(&[]),
         &|| _ = terrain.heights(&random_positions(200, &mut Rng::with_seed(4))),

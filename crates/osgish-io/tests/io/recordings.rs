@@ -2,7 +2,7 @@
 
 use osgish_core::{Isometry3, Vector2, Vector3};
 use osgish_intersect::LocalUp;
-use osgish_io::{EventWriter, read_events, read_path, write_path};
+use osgish_io::{EventWriter, read_camera_path, read_events, write_camera_path};
 use osgish_manip::*;
 
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
@@ -12,7 +12,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
 
 fn events() -> Vec<Event> {
     use EventKind::{Drag, Frame, KeyDown, KeyUp, Move, Push, Release, Resize, Scroll};
-    use Setting::{Gravity, Height, Mask, MaxSpeed, Pitch, Radius, SlopeDegrees, Step};
+    use Setting::{Gravity, Height, Mask, MaxSpeed, Pitch, Radius, SlopeDegrees, StepHeight};
     let mut input = Input::default();
     input.set_pointer(0.1 + 0.2, -1e-300);
     input.set_buttons(Buttons::LEFT | Buttons::RIGHT);
@@ -30,7 +30,8 @@ fn events() -> Vec<Event> {
         Scroll(ScrollDirection::Down),
         KeyUp(Key::Down),
     ];
-    let measures = [Height, Radius, Step, SlopeDegrees, Gravity, MaxSpeed].map(|it| it(1.0 / 3.0));
+    let measures =
+        [Height, Radius, StepHeight, SlopeDegrees, Gravity, MaxSpeed].map(|it| it(1.0 / 3.0));
     let modes = [
         Pitch(PitchMode::Incremental),
         Setting::LocalUp(LocalUp::Scene),
@@ -119,20 +120,20 @@ fn a_path_is_written_as_osg_reads_it() {
         Isometry3::translation(500000.125, 0.1, -3.0),
     );
     let path = AnimationPath::from_iter([(0.5, pose), (2.0, Isometry3::rotation(Vector3::x()))]);
-    write_path(&path, &file).unwrap();
-    assert!(write_path(&AnimationPath::from_iter([]), &file).is_err());
+    write_camera_path(&path, &file).unwrap();
+    assert!(write_camera_path(&AnimationPath::from_iter([]), &file).is_err());
     let text = std::fs::read_to_string(&file).unwrap();
     assert!(
         text.starts_with("0.5 500000.125 0.1 -3.0 0.0 0.0 0.0 1.0\n2.0 0.0 0.0 0.0 0.479")
             && text.ends_with('\n')
     );
-    assert_eq!(read_path(text.as_bytes(), &file).unwrap(), path);
+    assert_eq!(read_camera_path(text.as_bytes(), &file).unwrap(), path);
 }
 
 #[test]
 fn a_path_may_have_any_white_space_and_end_at_its_last_digit() {
     let text = "\u{feff}2\t4 0 0\r\n0 0 0 2\r\n\r\n0 0 0 0 0 0 0 1";
-    let path = read_path(text.as_bytes(), "a.path").unwrap();
+    let path = read_camera_path(text.as_bytes(), "a.path").unwrap();
     assert_eq!(
         path.pose_at(1.0),
         Some(Isometry3::translation(2.0, 0.0, 0.0))
@@ -154,7 +155,7 @@ fn a_damaged_path_names_the_place() {
         ("\n0 0 0 0 0 0 0 0", "a.path:2: a rotation is all zeros"),
     ] {
         assert_eq!(
-            read_path(text.as_bytes(), "a.path")
+            read_camera_path(text.as_bytes(), "a.path")
                 .unwrap_err()
                 .to_string(),
             expected

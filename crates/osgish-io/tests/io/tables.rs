@@ -1,4 +1,5 @@
-use osgish_intersect::{LineSegment, Position};
+use osgish_intersect::LineSegment;
+use osgish_intersect::terrain::Position;
 use osgish_io::{read_events, read_points, read_segments, read_sight_lines};
 use osgish_manip::{Buttons, EventKind, Key, ScrollDirection};
 

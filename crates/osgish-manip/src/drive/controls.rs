@@ -79,7 +79,6 @@ impl Controls {
         new: &Event,
         dt: f64,
     ) -> f64 {
-        const BOTH: Buttons = Buttons::LEFT.union(Buttons::RIGHT);
         match self.speed_mode {
             _ if self.walk.is_some() => speed,
             SpeedMode::Pointer => tuning.full_speed * new.pointer().y,
@@ -87,7 +86,7 @@ impl Controls {
             SpeedMode::Buttons => match old.buttons() {
                 Buttons::LEFT => speed + tuning.acceleration * dt,
                 Buttons::RIGHT => speed - tuning.acceleration * dt,
-                Buttons::MIDDLE | BOTH => 0.0,
+                Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => 0.0,
                 _ => speed,
             },
         }

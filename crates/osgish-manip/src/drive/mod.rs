@@ -2,14 +2,14 @@
 //!
 //! `controls.rs` turns keys and buttons into speed, pitch and turn, and `profile.rs` has all that
 //! differs between versions of OSG. The solid profile takes its steps in `solid.rs` instead,
-//! and `walk.rs` adds going by keys.
+//! and `keys.rs` adds going by keys.
 
 mod controls;
 mod home;
+mod keys;
 mod profile;
 mod solid;
 mod step;
-mod walk;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
@@ -19,7 +19,7 @@ pub use profile::DriveProfile;
 use profile::Tuning;
 use solid::Solid;
 
-use crate::aim::{PARALLEL, facing};
+use crate::aim::{PARALLEL, is_finite, rotation_from_axes};
 use crate::{
     Body, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
     StepRecord,
@@ -104,10 +104,18 @@ impl DriveManipulator {
     }
 
     /// Changes how it moves. It keeps its place and its settings, and [starts afresh](Manipulator::init).
-    pub fn set_profile(&mut self, profile: DriveProfile, world: &dyn CollisionWorld) {
+    ///
+    /// # Errors
+    /// If the profile is solid, and the world is not a [`SolidWorld`](crate::SolidWorld).
+    pub fn set_profile(
+        &mut self,
+        profile: DriveProfile,
+        world: &dyn CollisionWorld,
+    ) -> Result<(), SettingError> {
         if profile == self.profile {
-            return;
+            return Ok(());
         }
+        profile.check(world)?;
         let (pitch, pose) = (std::mem::take(&mut self.pitch), self.pose());
         self.profile = profile;
         self.solid = (profile == DriveProfile::Solid).then(Box::default);
@@ -115,6 +123,7 @@ impl DriveManipulator {
         self.set_pose(pose, world);
         self.pitch = pitch;
         self.init(world);
+        Ok(())
     }
 
     /// The eye's height above the ground; at first 1.5.
@@ -208,7 +217,7 @@ impl DriveManipulator {
         if let Some(forward) =
             forward.filter(|forward| (eye + forward).iter().all(|x| x.is_finite()))
         {
-            (self.eye, self.rotation) = (eye, facing(forward, forward.cross(&normal)));
+            (self.eye, self.rotation) = (eye, rotation_from_axes(forward, forward.cross(&normal)));
         }
     }
 
@@ -297,15 +306,14 @@ impl Manipulator for DriveManipulator {
     /// The solid profile stays upright, and takes the pose's heading and pitch.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
         match &mut self.solid {
+            _ if !is_finite(&pose) => {}
             Some(solid) => self.pitch = solid.set_pose(pose, world).unwrap_or(self.pitch),
             None => (self.eye, self.rotation) = (pose.translation.vector.into(), pose.rotation),
         }
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        if self.solid.is_some() && world.as_solid().is_none() {
-            return Err(SettingError::NoSweeps);
-        }
+        self.profile.check(world)?;
         self.set_pose(at.pose(), world);
         Ok(())
     }

@@ -1,3 +1,5 @@
+use crate::{CollisionWorld, SettingError};
+
 /// How the drive moves: as one of two versions of OSG does, or as a solid body.
 ///
 /// With `h` the eye height and `S` the radius of the world's sphere:
@@ -11,7 +13,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DriveProfile {
-    /// OSG 2.4, the well-known listing.
+    /// OSG 2.4, whose `DriveManipulator.cpp` these pages call *the listing*.
     Osg2,
     /// OSG 3.6.5.
     #[default]
@@ -48,6 +50,14 @@ impl DriveProfile {
             Self::Osg2 => "osg2",
             Self::Osg3 => "osg3",
             Self::Solid => "solid",
+        }
+    }
+
+    /// Whether it can move in a world.
+    pub(crate) fn check(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
+        match (self, world.as_solid()) {
+            (Self::Solid, None) => Err(SettingError::NoSweeps),
+            _ => Ok(()),
         }
     }
 

@@ -9,8 +9,8 @@
 //!                 ┊ 2 model radii           8. fall probe
 //! ```
 //!
-//! The listing's `lv`, `up`, `sv`, `fp`, `dp`, `ip` and `np` are `forward`, `up`, `right`, `ahead`,
-//! `below`, `point` and `normal` here.
+//! The names `lv`, `up`, `sv`, `fp`, `dp`, `ip` and `np` of the listing, OSG 2.4's `DriveManipulator.cpp`,
+//! are `forward`, `up`, `right`, `ahead`, `below`, `point` and `normal` here. `docs/drive.md` goes through it.
 
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use osgish_intersect::LineSegment;

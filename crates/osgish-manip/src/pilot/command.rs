@@ -73,7 +73,7 @@ pub enum Setting {
     /// The solid body's radius.
     Radius(f64),
     /// The highest step that it climbs.
-    Step(f64),
+    StepHeight(f64),
     /// The steepest ground that it stands on.
     SlopeDegrees(f64),
     /// The acceleration of its fall.

@@ -68,7 +68,7 @@ impl Pilot {
         match *setting {
             Setting::Height(it) => self.drive.set_body(body.with_height(it)?),
             Setting::Radius(it) => self.drive.set_body(body.with_radius(it)?),
-            Setting::Step(it) => self.drive.set_body(body.with_step(it)?),
+            Setting::StepHeight(it) => self.drive.set_body(body.with_step_height(it)?),
             Setting::SlopeDegrees(it) => self.drive.set_body(body.with_slope_degrees(it)?),
             Setting::Gravity(it) => self.drive.set_body(body.with_gravity(it)?),
             Setting::MaxSpeed(it) => self.drive.set_body(body.with_max_speed(it)?),
@@ -88,7 +88,7 @@ impl Pilot {
     /// The world should have its [`mask`](Self::mask) and [`local_up`](Self::local_up).
     ///
     /// # Errors
-    /// If a setting or a place is refused.
+    /// If a setting, a profile or a place is refused.
     pub fn play(
         &mut self,
         event: &Event,
@@ -103,7 +103,10 @@ impl Pilot {
         match command {
             Command::Place(placement) => {
                 let response = match self.kind {
-                    Drive => self.drive.stop_and_look_ahead(),
+                    Drive => {
+                        self.drive.profile().check(world)?;
+                        self.drive.stop_and_look_ahead()
+                    }
                     _ => self.current().init(world),
                 };
                 self.current().place(placement, world)?;
@@ -121,7 +124,7 @@ impl Pilot {
                 return Ok(self.current().init(world));
             }
             Command::Manipulator(_) => {}
-            &Command::Profile(profile) => self.drive.set_profile(profile, world),
+            &Command::Profile(profile) => self.drive.set_profile(profile, world)?,
             Command::Set(setting) => self.set(setting)?,
             &Command::Walk(wish) => {
                 self.walk = wish;
@@ -178,7 +181,7 @@ impl Pilot {
         })
     }
 
-    /// A scene as a world with those two.
+    /// A scene as a world with the pilot's [`mask`](Self::mask) and [`local_up`](Self::local_up).
     pub fn query<'a>(&self, scene: &'a Scene) -> Query<'a> {
         (Query::new(scene).with_mask(self.mask)).with_local_up(self.local_up())
     }

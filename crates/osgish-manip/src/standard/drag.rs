@@ -105,13 +105,12 @@ impl Drag {
     }
 
     fn movement(&self) -> Option<Movement> {
-        const BOTH: Buttons = Buttons::LEFT.union(Buttons::RIGHT);
         let (new, old) = self.new.as_ref().zip(self.old.as_ref())?;
         let span = new.pointer() - old.pointer();
         let action = match old.buttons() {
             _ if span == Vector2::zeros() => return None,
             Buttons::LEFT => Action::Left,
-            Buttons::MIDDLE | BOTH => Action::Middle,
+            Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => Action::Middle,
             Buttons::RIGHT => Action::Right,
             _ => return None,
         };

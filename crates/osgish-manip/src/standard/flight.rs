@@ -44,7 +44,6 @@ impl FlightManipulator {
 
     /// Steps from the last sample to this one, and says whether there was a last one.
     fn take_sample(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
-        const BOTH: Buttons = Buttons::LEFT.union(Buttons::RIGHT);
         let Some(old) = self.last_sample.replace(new.clone()) else {
             return false;
         };
@@ -52,7 +51,7 @@ impl FlightManipulator {
         let speed = match old.buttons() {
             Buttons::LEFT => self.speed + (1.0 + self.speed) * dt,
             Buttons::RIGHT => self.speed - (1.0 + self.speed) * dt,
-            Buttons::MIDDLE | BOTH => 0.0,
+            Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => 0.0,
             _ => self.speed,
         };
 

@@ -13,9 +13,9 @@ const HEIGHT: f64 = 1.5;
 ///
 /// ```
 /// # use osgish_manip::Body;
-/// let in_centimetres = Body::default().with_height(150.0)?.with_step(20.0)?;
+/// let in_centimetres = Body::default().with_height(150.0)?.with_step_height(20.0)?;
 /// assert_eq!(in_centimetres.radius(), 30.0);
-/// assert!(in_centimetres.with_step(151.0).is_err());
+/// assert!(in_centimetres.with_step_height(151.0).is_err());
 /// # Ok::<(), osgish_manip::SettingError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +53,7 @@ impl Body {
     }
 
     /// The highest step that it climbs; by default 0.4.
-    pub fn step(&self) -> f64 {
+    pub fn step_height(&self) -> f64 {
         self.or_scaled(self.step, 0.4)
     }
 
@@ -90,11 +90,11 @@ impl Body {
         self.checked()
     }
 
-    /// Sets the [`step`](Self::step).
+    /// Sets the [`step_height`](Self::step_height).
     ///
     /// # Errors
     /// Unless it is from 0 to the height.
-    pub fn with_step(mut self, step: f64) -> Result<Self, SettingError> {
+    pub fn with_step_height(mut self, step: f64) -> Result<Self, SettingError> {
         self.step = Some(require(step >= 0.0, "step", "of 0 or more", step)?);
         self.checked()
     }
@@ -138,7 +138,7 @@ impl Body {
 
     fn checked(self) -> Result<Self, SettingError> {
         let height = self.height;
-        let lengths = [("radius", self.radius()), ("step", self.step())];
+        let lengths = [("radius", self.radius()), ("step", self.step_height())];
         match lengths.into_iter().find(|(_, value)| *value > height) {
             Some((setting, value)) => Err(SettingError::AboveTheEye {
                 setting,

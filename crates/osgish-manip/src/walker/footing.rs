@@ -87,7 +87,7 @@ impl Ground {
 }
 
 /// What the body has touched.
-pub(super) enum Surface {
+pub(super) enum Touched {
     /// Ground, or the edge of some.
     Ground(Ground),
     /// Too steep, but lower than a step: a bevel, a pipe, a sill with no thickness.
@@ -96,14 +96,14 @@ pub(super) enum Surface {
 }
 
 impl Walker {
-    pub(super) fn judge(&mut self, touch: &SurfacePoint, world: &dyn SolidWorld) -> Surface {
+    pub(super) fn judge(&mut self, touch: &SurfacePoint, world: &dyn SolidWorld) -> Touched {
         let (radius, step) = (self.body.radius(), self.highest_step());
         let (upward, back) = (touch.normal.dot(&self.up), level(*touch.normal, self.up));
         let onward = -back.try_normalize(PARALLEL).unwrap_or_default();
         let rise = self.ground().height_of(touch.point, self.up);
         let (is_low, is_gentle) = (rise <= step, self.is_gentle(*touch.normal));
         if upward < -TOLERANCE_RADIANS || !(is_low || is_gentle) {
-            return Surface::Wall;
+            return Touched::Wall;
         }
 
         let aside = onward * (TREAD_PROBE_RADII * radius);
@@ -112,29 +112,29 @@ impl Walker {
             // With ground on both sides of the touch, it is a slope and not a step.
             let is_reached = is_low || self.tread_at(touch.point - aside, world).is_some();
             return match tread {
-                _ if !is_reached => Surface::Wall,
-                Some(tread) => Surface::Ground(tread),
-                None => Surface::Ground(Ground::flat(touch.point)),
+                _ if !is_reached => Touched::Wall,
+                Some(tread) => Touched::Ground(tread),
+                None => Touched::Ground(Ground::flat(touch.point)),
             };
         }
 
         let least_tread = LEAST_TREAD_RADII * radius;
         let (surface, way) = match tread {
             Some(tread) => (
-                Surface::Ground(tread),
+                Touched::Ground(tread),
                 tread.along(onward * least_tread, self.up),
             ),
-            None if self.footing.is_none() || rise < -step => return Surface::Wall,
+            None if self.footing.is_none() || rise < -step => return Touched::Wall,
             None => {
                 let run_to_step_height = (step - rise) * upward / back.norm();
-                (Surface::Bump, onward * (run_to_step_height + least_tread))
+                (Touched::Bump, onward * (run_to_step_height + least_tread))
             }
         };
         let at_step_height = touch.point + self.up * (step - rise);
         if self.is_open(at_step_height - aside * 2.0, way, world) {
             surface
         } else {
-            Surface::Wall
+            Touched::Wall
         }
     }
 
@@ -145,7 +145,7 @@ impl Walker {
     }
 
     pub(super) fn highest_step(&self) -> f64 {
-        self.body.step() + self.gauge.tolerance
+        self.body.step_height() + self.gauge.tolerance
     }
 
     pub(super) fn is_gentle(&self, normal: Vector3<f64>) -> bool {

@@ -113,7 +113,7 @@ impl Walker {
             return Some(feet);
         }
         // The ground may only be rough.
-        let lift = self.up * self.body.step();
+        let lift = self.up * self.body.step_height();
         let is_clear = self.overlap_at(feet + lift, world).is_none();
         let hit = is_clear.then(|| world.sweep(self.capsule_at(feet + lift), -lift))??;
         (self.is_gentle(*hit.surface.normal)).then(|| feet + lift * (1.0 - hit.ratio))

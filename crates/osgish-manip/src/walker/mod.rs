@@ -3,7 +3,7 @@
 //! | file | answers |
 //! | --- | --- |
 //! | `stride.rs` | how it goes across |
-//! | `descent.rs` | how it keeps to the ground, or falls |
+//! | `fall.rs` | how it keeps to the ground, or falls |
 //! | `footing.rs` | whether what it has touched is ground, a step or a wall |
 //! | `slide.rs` | what is left of a motion among walls |
 //! | `eye.rs` | how high the eye is |
@@ -13,9 +13,9 @@
 //! | `probes.rs` | how it asks the world, and records that |
 
 mod body;
-mod descent;
 mod escape;
 mod eye;
+mod fall;
 mod footing;
 mod home;
 mod probes;
@@ -30,7 +30,7 @@ use footing::{Footing, Gauge};
 use ride::Foothold;
 pub(crate) use stride::{Progress, Wish};
 
-use crate::aim::{PARALLEL, facing};
+use crate::aim::{PARALLEL, rotation_from_axes};
 use crate::record::Outcome;
 use crate::{
     CollisionWorld, Contact, Platform, SettingError, SolidWorld, StepRecord, SurfacePoint,
@@ -126,7 +126,7 @@ impl Walker {
     /// From the frame of a level camera at its eye to the world: −z is forward, and +y is up.
     pub fn pose(&self) -> Isometry3<f64> {
         let eye = self.feet + self.up * (self.body.height() + self.eye_offset);
-        let rotation = facing(self.forward, self.forward.cross(&self.up));
+        let rotation = rotation_from_axes(self.forward, self.forward.cross(&self.up));
         Isometry3::from_parts(eye.into(), rotation)
     }
 
@@ -209,7 +209,7 @@ impl Walker {
         mut stride: impl FnMut(&mut Self, f64) -> Progress,
     ) {
         self.record.clear();
-        // A pointer event at a frame's own time must not wipe out what that frame found.
+        // A pointer event at a frame's own time casts no probe, and keeps that frame's contact and obstacle.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }

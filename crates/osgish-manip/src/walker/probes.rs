@@ -21,6 +21,15 @@ impl Walker {
             (ProbeKind::Ride, Some(platform)) => world.sweep_past(platform, capsule, motion),
             _ => world.sweep(capsule, motion),
         };
+        // A world of the user's own may round a ratio out of its range, or give NaN.
+        let hit = hit.map(|hit| Collision {
+            ratio: if hit.ratio > 0.0 {
+                hit.ratio.min(1.0)
+            } else {
+                0.0
+            },
+            ..hit
+        });
         self.note(
             kind,
             self.feet,

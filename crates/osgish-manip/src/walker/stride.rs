@@ -1,10 +1,10 @@
-//! One stride: across, over whatever is low enough, and then down by `descent.rs`.
+//! One stride: across, over whatever is low enough, and then down by `fall.rs`.
 //!
 //! Every move of the body is a sweep, so it cannot cross a surface.
 
 use nalgebra::Vector3;
 
-use super::footing::{Ground, Surface};
+use super::footing::{Ground, Touched};
 use super::slide::{MOST_TURNS, Walls};
 use super::{Walker, level};
 use crate::aim::PARALLEL;
@@ -138,10 +138,10 @@ impl Walker {
             |slope: Ground| slope.along(onward, up).dot(&normal) < -PARALLEL * onward.norm();
         let to_touch = (touch.point - start).dot(&up);
         let to_top = match self.judge(touch, world) {
-            Surface::Wall => return None,
-            Surface::Ground(next) if goes_in(slope) && !goes_in(next) => return Some(next),
-            Surface::Ground(_) => to_touch,
-            Surface::Bump => to_touch.max(self.highest_step() - self.ground().height_of(start, up)),
+            Touched::Wall => return None,
+            Touched::Ground(next) if goes_in(slope) && !goes_in(next) => return Some(next),
+            Touched::Ground(_) => to_touch,
+            Touched::Bump => to_touch.max(self.highest_step() - self.ground().height_of(start, up)),
         };
         let to_tangent = -onward.dot(&normal) / normal.dot(&up).abs();
         // Even an edge that is flush with the floor is grazed.

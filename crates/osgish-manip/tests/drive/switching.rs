@@ -199,3 +199,38 @@ fn a_player_pauses_and_changes_its_rate_without_a_jump() {
         2.0
     );
 }
+
+#[test]
+fn a_key_switch_lends_its_manipulators_and_is_switched_from_code() {
+    let scene = crate::scene_of([crate::floor(0.0)]);
+    let mut switch = KeySwitchManipulator::new('1', OrbitManipulator::default())
+        .with('2', DriveManipulator::default());
+    switch
+        .get_mut::<DriveManipulator>('2')
+        .unwrap()
+        .set_height(4.0)
+        .unwrap();
+    assert!(switch.get::<DriveManipulator>('1').is_none());
+    let above = Placement::new([0.0, -2.0, 9.0], [0.0, 0.0, 9.0], [0.0, 0.0, 1.0]).unwrap();
+    switch.place(&above, &scene).unwrap();
+    assert_eq!(
+        ['3', '1', '2'].map(|key| switch.select(key, &scene).is_some()),
+        [false, false, true]
+    );
+    assert!((switch.eye().z - 4.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_pose_that_is_no_number_is_ignored() {
+    let scene = crate::scene_of([crate::floor(0.0)]);
+    let path = AnimationPathManipulator::new(AnimationPath::from_iter([]));
+    let all: [&mut dyn Manipulator; 2] = [&mut DriveManipulator::default(), &mut { path }];
+    for manipulator in all {
+        let before = manipulator.pose();
+        manipulator.set_pose(
+            osgish_core::Isometry3::translation(f64::NAN, 0.0, 0.0),
+            &scene,
+        );
+        assert_eq!(manipulator.pose(), before);
+    }
+}

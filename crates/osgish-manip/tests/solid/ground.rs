@@ -57,7 +57,7 @@ fn the_eye_does_not_jolt_on_stairs() {
 fn a_step_within_the_limit_is_climbed_and_a_higher_one_is_a_wall() {
     for (limit, radius) in [(0.4, 0.3), (0.02, 0.3), (0.2, 0.05), (1.5, 0.3), (0.2, 1.5)] {
         let body = Body::default()
-            .with_step(limit)
+            .with_step_height(limit)
             .and_then(|body| body.with_radius(radius))
             .unwrap();
         let end = |height| end_of_walk(body.clone(), &on_floor([stairs(1, height, 0.0)]));
@@ -92,7 +92,7 @@ fn a_slope_within_the_limit_is_climbed_and_a_steeper_one_is_a_wall() {
     for (limit, step) in [(45.0, 0.4), (45.0, 0.0), (10.0, 0.4), (70.0, 0.4)] {
         let body = Body::default()
             .with_slope_degrees(limit)
-            .and_then(|body| body.with_step(step))
+            .and_then(|body| body.with_step_height(step))
             .unwrap();
         let end = |degrees| end_of_walk(body.clone(), &on_floor([ramp(degrees, 0.7)]));
         assert_near(end(limit), [0.0, 8.4, 2.2]);

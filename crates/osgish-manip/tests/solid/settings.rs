@@ -7,7 +7,7 @@ fn the_defaults_scale_with_the_height_and_what_is_set_stays() {
     let measures = |body: &Body| {
         [
             body.radius(),
-            body.step(),
+            body.step_height(),
             body.slope_degrees(),
             body.gravity(),
             body.max_speed(),
@@ -16,7 +16,7 @@ fn the_defaults_scale_with_the_height_and_what_is_set_stays() {
     assert_eq!(measures(&Body::default()), [0.3, 0.4, 45.0, 9.81, 50.0]);
 
     let mut drive = DriveManipulator::new(DriveProfile::Solid);
-    drive.set_body(Body::default().with_step(0.1).unwrap());
+    drive.set_body(Body::default().with_step_height(0.1).unwrap());
     drive.set_height(3.0).unwrap();
     assert_eq!(measures(drive.body()), [0.6, 0.1, 45.0, 19.62, 100.0]);
     drive.home(&on_floor([]));
@@ -28,7 +28,7 @@ fn a_bad_measure_is_refused_by_name() {
     let cases: [(_, Setter, _); 6] = [
         ("height", Body::with_height, 0.0),
         ("radius", Body::with_radius, 0.0),
-        ("step", Body::with_step, 1.6),
+        ("step", Body::with_step_height, 1.6),
         ("slope", Body::with_slope_degrees, 90.0),
         ("gravity", Body::with_gravity, 0.0),
         ("top speed", Body::with_max_speed, 0.0),
@@ -73,7 +73,7 @@ fn the_most_extreme_measures_leave_a_sound_pose() {
     let setters: [Setter; 6] = [
         Body::with_height,
         Body::with_radius,
-        Body::with_step,
+        Body::with_step_height,
         Body::with_slope_degrees,
         Body::with_gravity,
         Body::with_max_speed,

@@ -125,6 +125,7 @@ fn a_query_hides_what_its_mask_leaves_out() {
 struct Lift {
     z: f64,
     is_solid: bool,
+    ratio_error: f64,
     sweeps: Cell<usize>,
 }
 
@@ -163,7 +164,10 @@ impl SolidWorld for Lift {
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
         self.sweeps.set(self.sweeps.get() + 1);
         let ratio = ((capsule.axis.start.z - capsule.radius - self.z) / -motion.z).max(0.0);
-        let mut collision = Collision::new(ratio, self.under(capsule.axis.start + motion * ratio));
+        let mut collision = Collision::new(
+            ratio + self.ratio_error,
+            self.under(capsule.axis.start + motion * ratio),
+        );
         collision.platform = Some(Platform::new(7, self.matrix()));
         (motion.z < 0.0 && ratio <= 1.0).then_some(collision)
     }
@@ -231,4 +235,22 @@ fn a_huge_frame_time_or_speed_costs_bounded_work() {
             1e-3,
         );
     }
+}
+
+#[test]
+fn the_solid_profile_is_refused_in_a_world_of_rays_and_the_camera_stays() {
+    let (mut drive, rays) = (DriveManipulator::default(), Lift::default());
+    drive.home(&rays);
+    let pose = drive.pose();
+    let refusal = drive.set_profile(DriveProfile::Solid, &rays);
+    assert!(matches!(refusal, Err(SettingError::NoSweeps { .. })));
+    assert_eq!((drive.pose(), drive.profile()), (pose, DriveProfile::Osg3));
+}
+
+#[test]
+fn a_sweep_that_ends_at_no_number_moves_the_body_nowhere() {
+    let mut lift = Lift::default();
+    let mut walker = walker_at([0.0, 0.0, 3.0], &lift);
+    lift.ratio_error = f64::NAN;
+    assert!(walk(&mut walker, [0.0, 1.0], 2.0, &lift).z >= 1.5);
 }

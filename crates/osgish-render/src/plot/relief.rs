@@ -1,5 +1,5 @@
 use nalgebra::{Matrix2, Vector2, Vector3};
-use osgish_intersect::Viewshed;
+use osgish_intersect::terrain::Viewshed;
 
 /// From the north-west, as on a printed map.
 const TO_THE_SUN: Vector3<f64> = Vector3::new(-0.5, 0.5, std::f64::consts::FRAC_1_SQRT_2);

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use osgish_intersect::{Corner, Slice};
+use osgish_intersect::terrain::{Corner, Slice};
 use osgish_io::WriteError;
 use plotters::prelude::*;
 

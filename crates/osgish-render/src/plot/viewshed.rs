@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use nalgebra::{Point2, Vector2};
-use osgish_core::{NodeKind, Scene};
-use osgish_intersect::{Viewshed, Visibility};
+use osgish_core::Scene;
+use osgish_intersect::terrain::{Viewshed, Visibility};
 use osgish_io::WriteError;
 use plotters::prelude::*;
 
@@ -11,6 +11,7 @@ use super::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
 use super::page;
 use super::relief::Relief;
 use crate::image::{has_extension, save, unsupported};
+use crate::look::short;
 
 const LONGEST_SIDE: f64 = 900.0;
 /// That leaves room for the title and the legend.
@@ -62,7 +63,10 @@ impl<'a> Map<'a> {
         }
         let [x, y] = axes(viewshed, observer);
         let is_in_metres = viewshed.is_lonlat()
-            || matches!(scene.root_node().kind(), NodeKind::CoordinateSystem(it) if it.is_in_degrees());
+            || scene
+                .root_node()
+                .coordinate_system()
+                .is_some_and(|it| it.is_in_degrees());
         let figure = Figure {
             title: format!("Seen from {}, {}", short(observer.x), short(observer.y)),
             x,
@@ -123,7 +127,7 @@ impl Picture for Map<'_> {
     }
 }
 
-fn cells(viewshed: &Viewshed) -> impl Iterator<Item = (usize, usize)> + Clone {
+fn cells(viewshed: &Viewshed) -> impl Iterator<Item = (usize, usize)> {
     let [columns, rows] = viewshed.raster().size();
     (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)))
 }
@@ -155,10 +159,8 @@ fn axes(viewshed: &Viewshed, observer: Point2<f64>) -> [Axis; 2] {
 }
 
 fn legend(viewshed: &Viewshed) -> Vec<(Symbol, String)> {
-    let answers = cells(viewshed).map(|(column, row)| viewshed.visibility(column, row));
-    let count = |wanted| answers.clone().filter(|&it| it == wanted).count() as f64;
-    let [seen, hidden] = [Visibility::Seen, Visibility::Hidden].map(|it| count(Some(it)));
-    let percent = |count: f64| 100.0 * count / (seen + hidden).max(1.0);
+    let [seen, hidden] = [Visibility::Seen, Visibility::Hidden].map(|it| viewshed.count(it));
+    let percent = |count: usize| 100.0 * count as f64 / (seen + hidden).max(1) as f64;
     let mut legend = vec![
         (Symbol::Observer, "observer".into()),
         (Symbol::Patch(SEEN), format!("seen, {:.1}%", percent(seen))),
@@ -167,17 +169,11 @@ fn legend(viewshed: &Viewshed) -> Vec<(Symbol, String)> {
             format!("hidden, {:.1}%", percent(hidden)),
         ),
     ];
-    if cells(viewshed).any(|(column, row)| viewshed.is_doubtful(column, row)) {
+    if viewshed.doubtful_count() > 0 {
         legend.push((Symbol::Hatch(DOUBTFUL), "missing tile".into()));
     }
-    if count(None) > 0.0 {
+    if seen + hidden < viewshed.raster().size().iter().product() {
         legend.push((Symbol::Patch(NO_DATA), "no data".into()));
     }
     legend
-}
-
-/// With no more digits than a title has room for.
-fn short(number: f64) -> String {
-    let rounded: f64 = format!("{number:.8e}").parse().unwrap_or(number);
-    format!("{rounded:?}").trim_end_matches(".0").into()
 }

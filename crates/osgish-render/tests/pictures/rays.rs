@@ -167,7 +167,7 @@ fn a_damaged_texture_is_told_of_once_and_left_out() {
     let mut renderer = Renderer::new(&scene);
     for warnings in [1, 0] {
         assert_eq!(renderer.render(&camera()).unwrap().pixels()[0], RED);
-        assert_eq!(renderer.take_warnings().len(), warnings);
+        assert_eq!(renderer.take_texture_errors().len(), warnings);
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use image::{Rgb, RgbImage};
 use osgish_core::*;
-use osgish_intersect::{Lookout, Query, Slice};
+use osgish_intersect::Query;
+use osgish_intersect::terrain::{Lookout, Slice};
 use osgish_io::{WriteError, WriteErrorKind};
 use osgish_render::{plot_slice, plot_viewshed};
 
@@ -127,7 +128,7 @@ fn a_map_is_to_scale_with_north_at_the_top() {
     ];
     add_quad(&mut scene, wall);
     add_missing(&mut scene, [80.0, 10.0, 0.0], 5.0);
-    let image = map(&scene, Lookout::new([20.0, 10.0]).with_cell(1.0));
+    let image = map(&scene, Lookout::new([20.0, 10.0]).with_cell_size(1.0));
 
     let [left, top, ..] = extent(&image, SEEN).unwrap();
     let place = |color| {
@@ -147,7 +148,7 @@ fn a_slope_that_faces_north_west_is_lighter_than_one_that_faces_away() {
         let mut scene = Scene::new();
         let corners = [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0]];
         add_quad(&mut scene, corners.map(|[x, y]| [x, y, rise * (x - y)]));
-        let image = map(&scene, Lookout::new([1.0, 1.0]).with_cell(1.0));
+        let image = map(&scene, Lookout::new([1.0, 1.0]).with_cell_size(1.0));
         image[(500, 500)][1]
     };
     assert!(lightness(0.3) > SEEN[1] && SEEN[1] > lightness(-0.3));
@@ -166,7 +167,7 @@ fn level_tiny_thin_and_far_ground_is_still_drawn() {
         let mut scene = Scene::new();
         let to = [from + width, from + depth];
         add_floor(&mut scene, [from; 2], to, from);
-        let image = map(&scene, Lookout::new([from; 2]).with_cell(cell));
+        let image = map(&scene, Lookout::new([from; 2]).with_cell_size(cell));
         assert!(extent(&image, SEEN).is_some(), "{to:?}");
         let image = profile(&slice(&scene, [from; 2], to));
         assert!(extent(&image, GROUND).is_some(), "{to:?}");
@@ -185,7 +186,9 @@ fn a_picture_of_nothing_says_so() {
     add_floor(&mut scene, [0.0, 0.0], [4.0, 4.0], 0.0);
     let image = map(
         &scene,
-        Lookout::new([2.0, 2.0]).with_cell(1.0).with_radius(0.1),
+        Lookout::new([2.0, 2.0])
+            .with_cell_size(1.0)
+            .with_radius(0.1),
     );
     assert!(extent(&image, NO_DATA).is_some() && extent(&image, SEEN).is_none());
 }
@@ -198,9 +201,6 @@ fn another_extension_or_a_missing_folder_is_an_error() {
         error("a.jpg").kind(),
         WriteErrorKind::Unsupported { .. }
     ));
-    assert!(matches!(
-        error("no/a.svg").kind(),
-        WriteErrorKind::Io { .. }
-    ));
+    assert!(matches!(error("no/a.svg").kind(), WriteErrorKind::Io(_)));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

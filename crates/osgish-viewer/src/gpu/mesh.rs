@@ -45,7 +45,7 @@ impl Mesh {
         let most = store.device.limits().max_buffer_size.min(u32::MAX.into());
         if bytes as u64 > most {
             let cause = format!("one mesh takes {bytes} bytes, and its limit is {most}");
-            return Err(ViewerError::Graphics(cause));
+            return Err(ViewerError::Graphics { cause });
         }
 
         let center = geometry

@@ -35,7 +35,9 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub(crate) fn new(window: Arc<Window>) -> Result<Self> {
-        let no_adapter = |cause: &dyn ToString| ViewerError::NoAdapter(cause.to_string());
+        let no_adapter = |cause: &dyn ToString| ViewerError::NoAdapter {
+            cause: cause.to_string(),
+        };
         let instance = Instance::new(InstanceDescriptor {
             flags: InstanceFlags::empty(),
             ..InstanceDescriptor::new_without_display_handle()
@@ -77,7 +79,11 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn draw(&mut self, picture: &Picture, warnings: &mut Vec<ReadError>) -> Result {
+    pub(crate) fn draw(
+        &mut self,
+        picture: &Picture,
+        texture_errors: &mut Vec<ReadError>,
+    ) -> Result {
         let size = picture.camera.viewport().size;
         let [color, depth] = self.targets_for(size.map(|side| side as u32));
         self.check()?;
@@ -103,7 +109,7 @@ impl Gpu {
             .device
             .create_command_encoder(&Default::default());
         for (index, draws) in lists.into_iter().enumerate() {
-            self.store.load(draws, warnings)?;
+            self.store.load(draws, texture_errors)?;
             let camera = draws.first().map_or(&picture.camera, Draw::camera);
             let layer = Layer::new(draws, camera, picture.up, size, &self.store);
             let mut pass = encoder.begin_render_pass(&RenderPassDescriptor {
@@ -159,6 +165,10 @@ impl Gpu {
     }
 
     fn check(&self) -> Result {
-        (self.failure.get()).map_or(Ok(()), |cause| Err(ViewerError::Graphics(cause.clone())))
+        (self.failure.get()).map_or(Ok(()), |cause| {
+            Err(ViewerError::Graphics {
+                cause: cause.clone(),
+            })
+        })
     }
 }

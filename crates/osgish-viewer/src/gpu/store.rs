@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use osgish_core::internal::GeometryCache;
 use osgish_core::{Draw, Geometry, Texture, Wrap};
 use osgish_io::{ReadError, decode_texture};
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, Device, Queue};
@@ -17,8 +16,7 @@ pub(super) struct Store {
     pub(super) device: Device,
     pub(super) queue: Queue,
     layout: BindGroupLayout,
-    /// By an address that the geometry's clones share, and that the one kept here reserves.
-    meshes: HashMap<*const GeometryCache, (Geometry, Mesh)>,
+    meshes: HashMap<Geometry, Mesh>,
     /// Whatever their wrap. `None` stands for no texture.
     images: HashMap<Option<Texture>, Image>,
     samplers: HashMap<[Wrap; 2], Sampler>,
@@ -43,15 +41,15 @@ impl Store {
         store
     }
 
-    pub(super) fn load(&mut self, draws: &[Draw], warnings: &mut Vec<ReadError>) -> Result {
+    pub(super) fn load(&mut self, draws: &[Draw], texture_errors: &mut Vec<ReadError>) -> Result {
         for draw in draws {
             let geometry = draw.geometry();
-            if !self.meshes.contains_key(&address(geometry)) {
+            if !self.meshes.contains_key(geometry) {
                 let mesh = Mesh::new(geometry, self)?;
-                (self.meshes).insert(address(geometry), (geometry.clone(), mesh));
+                self.meshes.insert(geometry.clone(), mesh);
             }
             if let texture @ Some(_) = draw.material().texture() {
-                self.load_texture(texture, warnings);
+                self.load_texture(texture, texture_errors);
             }
         }
         Ok(())
@@ -59,7 +57,7 @@ impl Store {
 
     /// Of a draw that has been loaded.
     pub(super) fn mesh(&self, geometry: &Geometry) -> &Mesh {
-        &self.meshes[&address(geometry)].1
+        &self.meshes[geometry]
     }
 
     /// Likewise. One that is none, or has failed, is white.
@@ -69,7 +67,7 @@ impl Store {
     }
 
     pub(super) fn drop_unused(&mut self) {
-        self.meshes.retain(|_, it| !it.0.is_last_handle());
+        self.meshes.retain(|it, _| !it.is_last_handle());
         (self.images).retain(|key, _| !key.as_ref().is_some_and(Texture::is_last_handle));
     }
 
@@ -84,12 +82,12 @@ impl Store {
         buffer
     }
 
-    fn load_texture(&mut self, texture: Option<&Texture>, warnings: &mut Vec<ReadError>) {
+    fn load_texture(&mut self, texture: Option<&Texture>, texture_errors: &mut Vec<ReadError>) {
         let (key, wrap) = key(texture);
         let view = (!self.images.contains_key(&key)).then(|| {
             let decoded = texture.and_then(|it| {
                 decode_texture(it)
-                    .map_err(|error| warnings.push(error))
+                    .map_err(|error| texture_errors.push(error))
                     .ok()
             });
             let longest_side = self.device.limits().max_texture_dimension_2d;
@@ -110,10 +108,6 @@ impl Store {
             bind(&self.device, &self.layout, resources)
         });
     }
-}
-
-fn address(geometry: &Geometry) -> *const GeometryCache {
-    geometry.cache()
 }
 
 fn key(texture: Option<&Texture>) -> (Option<Texture>, [Wrap; 2]) {

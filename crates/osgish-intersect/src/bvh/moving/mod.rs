@@ -37,7 +37,7 @@ pub(crate) struct MovingBvh {
     built_area: f64,
     /// How many more items may be put in before the area is looked at.
     credit: usize,
-    /// Then it is no longer kept up.
+    /// A spoiled tree is no longer mended, since it will be built again.
     is_spoiled: bool,
 }
 
@@ -78,7 +78,7 @@ impl MovingBvh {
                 .for_each(|only| nodes[0].set(0, built.root, only.0));
         }
         let mut tree = Self {
-            reach: frame.room().reach().max(),
+            reach: frame.room().magnitudes().max(),
             frame,
             start: Child::NONE,
             root: 0,

@@ -11,7 +11,8 @@ use osgish_core::BoundingBox;
 
 use super::{Progress, Terrain, TerrainError};
 use crate::Query;
-use crate::parts::{Label, Lack, Questions, Slot};
+use crate::parts::{Label, Missing, Questions, Slot};
+use crate::queries::may_cut;
 use section::Section;
 use skyline::{Mark, skyline};
 
@@ -31,7 +32,7 @@ pub struct Slice {
 pub struct Corner {
     distance: f64,
     point: Option<Point3<f64>>,
-    lack: Option<Lack>,
+    missing: Option<Missing>,
 }
 
 impl Slice {
@@ -59,9 +60,9 @@ impl Corner {
         self.point
     }
 
-    /// As [`Answer::missing`](crate::Answer::missing).
+    /// As [`Answer::missing`](crate::terrain::Answer::missing).
     pub fn missing(&self) -> Option<&Path> {
-        Some(&self.lack.as_ref()?.file)
+        Some(&self.missing.as_ref()?.file)
     }
 }
 
@@ -88,20 +89,23 @@ impl Terrain<'_> {
             progress: self.progress,
         };
         self.world.ask(&cutting);
-        let Found { pieces, holes } = cutting.found.into_inner().expect("no thread has panicked");
+        let Found { pieces, unloaded } =
+            cutting.found.into_inner().expect("no thread has panicked");
 
         let size = [start, end].map(|it| it.foot.coords.amax());
         let tolerance = ROUNDING * size.into_iter().fold(self.size(), f64::max);
         let (length, shaft) = (start.distance_to(&end), self.shaft());
         let plumb_at = |point| self.chart.plumb_at(self.chart.position_of(point).xy());
-        let lack_at = |point| {
+        let missing_at = |point| {
             let (line, mut first) = (shaft.segment(&plumb_at(point)), None);
-            let lacks = holes.iter().filter_map(|it| it.lack_along(&line, 0.0));
-            lacks.for_each(|lack| lack.offer(&mut first));
+            let all = unloaded
+                .iter()
+                .filter_map(|it| it.missing_along(&line, 0.0));
+            all.for_each(|missing| missing.offer(&mut first));
             first
         };
-        let is_doubtful = |point| !holes.is_empty() && lack_at(point).is_some();
-        let stops = holes
+        let is_doubtful = |point| !unloaded.is_empty() && missing_at(point).is_some();
+        let stops = unloaded
             .iter()
             .flat_map(|it| cutting.section.across(&it.region));
         let marks = skyline(pieces, stops, &cutting.section, tolerance, is_doubtful);
@@ -123,7 +127,7 @@ impl Terrain<'_> {
             Corner {
                 distance: so_far,
                 point: (!is_gap).then_some(point),
-                lack: lack_at(world),
+                missing: missing_at(world),
             }
         });
         let corners = corners.collect();
@@ -141,7 +145,7 @@ struct Cutting<'a> {
 #[derive(Default)]
 struct Found {
     pieces: Vec<[Point3<f64>; 2]>,
-    holes: Vec<Slot>,
+    unloaded: Vec<Slot>,
 }
 
 impl Questions for Cutting<'_> {
@@ -154,20 +158,19 @@ impl Questions for Cutting<'_> {
     }
 
     fn touches(&self, _: u32, bounds: &BoundingBox) -> bool {
-        let [least, greatest] = self.section.plane.distances(bounds);
-        least <= 0.0 && greatest >= 0.0 && self.section.between.may_touch(bounds)
+        may_cut(&self.section.plane, &self.section.region, bounds)
     }
 
     fn answer(&self, _: &[u32], part: &Query<'_>, _: &Label) {
-        let lines = part.cut(self.section.plane, &self.section.between);
+        let lines = part.cut(self.section.plane, &self.section.region);
         let pieces = lines.iter().flat_map(|line| line.points().array_windows());
         let mut found = self.found.lock().expect("no thread has panicked");
         found.pieces.extend(pieces);
     }
 
-    fn lack(&self, _: &[u32], slot: &Slot) {
+    fn note_missing(&self, _: &[u32], slot: &Slot) {
         let mut found = self.found.lock().expect("no thread has panicked");
-        found.holes.push(slot.clone());
+        found.unloaded.push(slot.clone());
     }
 
     fn advance(&self, share: f64) {

@@ -13,7 +13,7 @@ const OPPOSITE: f64 = -0.9998;
 /// infinity. That keeps what is straight straight.
 pub(super) struct Section {
     pub(super) plane: Plane,
-    pub(super) between: Polytope,
+    pub(super) region: Polytope,
     /// The x of the ends in the drawing.
     pub(super) ends: [f64; 2],
     origin: Point3<f64>,
@@ -42,7 +42,7 @@ impl Section {
         ];
         Some(Self {
             plane,
-            between: Polytope::new(sides),
+            region: Polytope::new(sides),
             ends: [-to_origin, chord.norm() - to_origin],
             origin: start.foot + along * to_origin,
             along,

@@ -52,7 +52,7 @@ impl Lookout {
     }
 
     /// Sets the size of a cell.
-    pub fn with_cell(self, size: f64) -> Self {
+    pub fn with_cell_size(self, size: f64) -> Self {
         let cell = Some(size);
         Self { cell, ..self }
     }
@@ -72,11 +72,13 @@ impl Lookout {
         self.target_height
     }
 
-    pub(super) fn radius(&self) -> Option<f64> {
+    /// How far it looks, if that was set.
+    pub fn radius(&self) -> Option<f64> {
         self.radius
     }
 
-    pub(super) fn cell(&self) -> Option<f64> {
+    /// The size of a cell, if that was set.
+    pub fn cell_size(&self) -> Option<f64> {
         self.cell
     }
 
@@ -90,8 +92,12 @@ impl Lookout {
             length("a cell's size", self.cell.unwrap_or(1.0)),
         ];
         let wrong = (measures.iter()).find(|(_, it, is_sound, _)| !(*is_sound && it.is_finite()));
-        wrong.map_or(Ok(()), |&(name, .., range)| {
-            Err(TerrainError::Measure { name, range })
+        wrong.map_or(Ok(()), |&(setting, value, _, range)| {
+            Err(TerrainError::OutOfRange {
+                setting,
+                range,
+                value,
+            })
         })
     }
 }
@@ -155,5 +161,5 @@ fn round_up(length: f64) -> f64 {
 
 pub(super) fn cell_count(columns: f64, rows: f64) -> Result<usize, TerrainError> {
     let count = Some(columns * rows).filter(|&count| count <= MOST_CELLS as f64);
-    (count.map(|count| count as usize)).ok_or(TerrainError::TooManyCells(MOST_CELLS))
+    (count.map(|count| count as usize)).ok_or(TerrainError::TooManyCells { limit: MOST_CELLS })
 }

@@ -81,6 +81,21 @@ impl Viewshed {
         self.cell(column, row).is_some_and(|cell| cell.is_doubtful)
     }
 
+    /// How many cells have a visibility.
+    pub fn count(&self, visibility: Visibility) -> usize {
+        let cells = self.cells.iter().flatten();
+        cells.filter(|it| it.visibility == visibility).count()
+    }
+
+    /// How many cells are [doubtful](Self::is_doubtful).
+    pub fn doubtful_count(&self) -> usize {
+        self.cells
+            .iter()
+            .flatten()
+            .filter(|it| it.is_doubtful)
+            .count()
+    }
+
     fn cell(&self, column: usize, row: usize) -> Option<Cell> {
         let [columns, rows] = self.raster.size();
         (column < columns && row < rows).then(|| self.cells[row * columns + column])?
@@ -120,7 +135,7 @@ impl Terrain<'_> {
         let top = self.world.top().scene().root_node();
         let given = top
             .data()
-            .filter(|_| lookout.cell().is_none() && !chart.is_lonlat());
+            .filter(|_| lookout.cell_size().is_none() && !chart.is_lonlat());
         let outlook = Outlook {
             terrain: self,
             lookout,

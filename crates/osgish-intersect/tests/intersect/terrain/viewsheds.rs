@@ -63,7 +63,7 @@ fn every_cell_agrees_with_a_sight_line_worked_out_by_hand() {
             .with_height(above)
             .with_target_height(lift);
         if seed % 3 == 0 {
-            lookout = lookout.with_cell(0.77);
+            lookout = lookout.with_cell_size(0.77);
         }
         let scene = grid(&heights, first.into());
         let viewshed = terrain(&scene)
@@ -96,7 +96,9 @@ fn every_cell_agrees_with_a_sight_line_worked_out_by_hand() {
 #[test]
 fn cells_of_a_given_size_cover_just_the_ground_within_the_radius() {
     let scene = grid(&[0.0; SIDE * SIDE], Point2::origin());
-    let lookout = Lookout::new([2.0, 10.0]).with_cell(2.0).with_radius(6.0);
+    let lookout = Lookout::new([2.0, 10.0])
+        .with_cell_size(2.0)
+        .with_radius(6.0);
     let viewshed = terrain(&scene).viewshed(&lookout).unwrap();
     let raster = viewshed.raster();
     assert_eq!(
@@ -116,7 +118,9 @@ fn on_a_globe_the_sea_is_seen_as_far_as_the_horizon() {
         let scene = globe(&[0.0; SIDE * SIDE], first, 0.01);
         let [x, y] = first.map(|it| it + 0.12);
         // From 2 m the horizon is 5 km off, give or take a triangle.
-        let lookout = Lookout::new([x, y]).with_cell(400.0).with_radius(8000.0);
+        let lookout = Lookout::new([x, y])
+            .with_cell_size(400.0)
+            .with_radius(8000.0);
         let viewshed = in_lonlat(&scene).viewshed(&lookout).unwrap();
         let mut area = 0.0;
         for (column, row, place) in cells(&viewshed) {
@@ -138,7 +142,7 @@ fn a_missing_tile_casts_doubt_on_itself_and_on_what_is_behind_it() {
     let mut scene = Scene::new();
     add_box(&mut scene, [0.0, 0.0, -1.0], [20.0, 1.0, 0.0]);
     add_missing(&mut scene, [10.0, 0.5, 0.0], 2.0);
-    let viewshed = terrain(&scene).viewshed(&Lookout::new([0.5, 0.5]).with_cell(1.0));
+    let viewshed = terrain(&scene).viewshed(&Lookout::new([0.5, 0.5]).with_cell_size(1.0));
     let viewshed = viewshed.unwrap();
     let doubtful = (0..20).filter(|&column| viewshed.is_doubtful(column, 0));
     assert_eq!(Vec::from_iter(doubtful), Vec::from_iter(8..20));

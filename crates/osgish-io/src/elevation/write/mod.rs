@@ -8,7 +8,7 @@ use std::path::Path;
 
 use osgish_core::internal::globe_of;
 use osgish_core::{CoordinateSystem, Ellipsoid, NodeKind, Scene};
-use osgish_intersect::{Raster, Viewshed, Visibility};
+use osgish_intersect::terrain::{Raster, Viewshed, Visibility};
 
 use super::system::{Definition, System, Units};
 use crate::format::extension;
@@ -38,7 +38,8 @@ struct Layer<'a> {
 /// file in a GIS. On a globe it is in degrees.
 ///
 /// ```no_run
-/// # use osgish_intersect::{Lookout, Query};
+/// # use osgish_intersect::terrain::{Lookout};
+/// # use osgish_intersect::{Query};
 /// let scene = osgish_io::read("valley.tif")?.scene;
 /// let mast = Lookout::new([630_000.0, 5_170_000.0]).with_height(30.0);
 /// let viewshed = Query::new(&scene).terrain().viewshed(&mast)?;

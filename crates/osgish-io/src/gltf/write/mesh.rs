@@ -1,6 +1,6 @@
 //! Geometries, each stored once however many drawables and materials it has.
 
-use std::{io, ptr};
+use std::io;
 
 use nalgebra::Vector3;
 use osgish_core::{Geometry, Material};
@@ -29,12 +29,11 @@ impl Writer<'_> {
         geometry: &Geometry,
         material: &Material,
     ) -> io::Result<Stored> {
-        let address = ptr::from_ref(geometry.cache()).cast();
-        if !self.geometries.contains_key(&address) {
+        if !self.geometries.contains_key(geometry) {
             let stored = self.geometry(geometry)?;
-            self.geometries.insert(address, stored);
+            self.geometries.insert(geometry.clone(), stored);
         }
-        let mut stored = self.geometries[&address].clone();
+        let mut stored = self.geometries[geometry].clone();
         for primitive in &mut stored.primitives {
             if let Some(index) = self.material(material, geometry)? {
                 primitive["material"] = json!(index);

@@ -9,6 +9,7 @@ mod shear;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use osgish_core::Geometry;
 use osgish_core::{Scene, Texture};
 
 use crate::write::{Export, check_unfolding};
@@ -18,7 +19,7 @@ struct Writer<'a> {
     export: &'a mut Export,
     output: Output,
     /// By an address that all the clones of a geometry have in common.
-    geometries: HashMap<*const (), mesh::Stored>,
+    geometries: HashMap<Geometry, mesh::Stored>,
     /// `None` for one that could not be written.
     images: HashMap<Texture, Option<usize>>,
 }

@@ -82,7 +82,7 @@ fn for_each_instance(
 /// One word. Groups of one name are one group, so `uses` counts repeats to number them.
 fn group_name(path: &NodePath, scene: &Scene, uses: &mut HashMap<String, u64>) -> String {
     let is_syntax = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '#' | '\\');
-    let name = match Vec::from_iter(path.names(scene)).join("/") {
+    let name = match path.display(scene).to_string() {
         name if name.is_empty() => "unnamed".into(),
         name => name.replace(is_syntax, "_"),
     };

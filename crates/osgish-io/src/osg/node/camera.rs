@@ -3,6 +3,7 @@
 use nalgebra::Matrix4;
 use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};
 
+use crate::optional::WithSome;
 use crate::osg::draft::Object;
 use crate::osg::field::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
 use crate::osg::layout::Choices;
@@ -71,8 +72,6 @@ impl CameraDraft {
         let [view, projection] =
             [self.view, self.projection].map(|m| m.unwrap_or(Matrix4::identity()));
         let camera = CameraNode::new(nesting, view, projection);
-        self.viewport
-            .into_iter()
-            .fold(camera, CameraNode::with_viewport)
+        camera.with_some(self.viewport, CameraNode::with_viewport)
     }
 }

@@ -25,6 +25,7 @@ use super::stream::Scalar::F64;
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
+use crate::optional::WithSome;
 
 pub(super) const NODE: Part = &[
     // In text, only the first word tells a drawable's field of this name from the node's.
@@ -166,8 +167,8 @@ impl NodeDraft {
     pub(super) fn named(self, kind: impl Into<NodeKind>) -> Node {
         let node = Node::new(kind).with_name(self.name).with_mask(self.mask);
         let material = Some(self.look.material).filter(|it| *it != Material::new());
-        let node = material.into_iter().fold(node, Node::with_material);
-        self.bound.into_iter().fold(node, Node::with_user_bound)
+        let node = node.with_some(material, Node::with_material);
+        node.with_some(self.bound, Node::with_user_bound)
     }
 
     fn kind(&self, class: NodeClass) -> NodeKind {

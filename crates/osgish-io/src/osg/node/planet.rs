@@ -4,6 +4,7 @@ use osgish_core::{CoordinateSystem, Ellipsoid};
 
 use crate::Place;
 use crate::error::Result;
+use crate::optional::WithSome;
 use crate::osg::draft::Object;
 use crate::osg::field::{Part, field};
 use crate::osg::stream::Scalar::F64;
@@ -46,9 +47,7 @@ pub(crate) struct PlanetDraft {
 impl PlanetDraft {
     pub(super) fn system(&self) -> CoordinateSystem {
         let system = CoordinateSystem::new().with_definition(&self.format, &self.definition);
-        self.ellipsoid
-            .into_iter()
-            .fold(system, CoordinateSystem::with_ellipsoid)
+        system.with_some(self.ellipsoid, CoordinateSystem::with_ellipsoid)
     }
 
     pub(crate) fn ellipsoid(&self, place: &Place) -> Result<Ellipsoid> {

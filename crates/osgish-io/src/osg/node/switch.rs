@@ -155,13 +155,13 @@ impl SwitchDraft {
         let mut flags = self.sets.concat();
         let rest = flags.len()..children.0.len();
         flags.extend(rest.map(|child| self.only.is_none_or(|only| only == child)));
-        Switch::new(children.kept(&flags)).with_default(self.default)
+        Switch::new(children.kept(&flags)).with_default_value(self.default)
     }
 
     pub(super) fn multi_switch(&self, children: &Children) -> Switch {
         let mut switch = Switch::from_sets(self.sets.iter().map(|set| children.kept(set)));
         switch.set_active_set(self.active_set as usize);
-        switch.with_default(self.default)
+        switch.with_default_value(self.default)
     }
 
     pub(super) fn sequence(&self, children: &Children) -> Sequence {

@@ -14,6 +14,7 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 use crate::mesh::{Array, Mesh, Primitives};
+use crate::optional::WithSome;
 
 pub(crate) struct Tile {
     /// A group, so far with no mesh in it.
@@ -44,9 +45,7 @@ impl Tile {
             .texture
             .map(|texture| texture.with_wrap([Wrap::Clamp; 2]));
         let material = clamped.map(|texture| Material::new().with_texture(texture));
-        let drawable = material
-            .into_iter()
-            .fold(Node::new(geometry), Node::with_material);
+        let drawable = Node::new(geometry).with_some(material, Node::with_material);
         let scene = &mut import.scene;
         (scene.add(self.node, Transform::from_translation(center.coords)))
             .and_then(|transform| scene.add(transform, drawable))

@@ -44,8 +44,7 @@ impl Writer<'_> {
             .usual("UseVertexBufferObjects", false)
             .usual("NodeMask", node.mask().bits())
             .usual("CullingActive", true);
-        let address = std::ptr::from_ref(geometry.cache()).addr();
-        let shared = |part| Some(Shared::Part(address, vertices, part));
+        let shared = |part| Some(Shared::Part(geometry.clone(), vertices, part));
         self.primitive_sets(geometry, shared);
         self.arrays(geometry, offset, shared);
         self.pen.close();

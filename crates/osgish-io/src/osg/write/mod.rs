@@ -7,11 +7,11 @@ mod pen;
 mod state;
 mod transform;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use nalgebra::Vector3;
-use osgish_core::{NodeId, NodeKind, NodeRef, Scene, Texture};
+use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene, Texture};
 
 use super::stream::Bracket::{Block, Braces};
 use crate::limits;
@@ -45,6 +45,7 @@ struct Writer<'a> {
     export: &'a mut Export,
     ids: HashMap<Shared, u32>,
     last_id: u32,
+    above_colors: HashSet<NodeId>,
 }
 
 /// What may be written more than once, and is then only its id.
@@ -53,8 +54,8 @@ enum Shared {
     Node(NodeId, Vertices),
     /// The transform above a drawable.
     Offset(NodeId),
-    /// A geometry, by its address, and which of its arrays or primitive sets.
-    Part(usize, Vertices, geometry::Part),
+    /// A geometry, and which of its arrays or primitive sets.
+    Part(Geometry, Vertices, geometry::Part),
     Texture(Texture),
     Image(Texture),
 }
@@ -81,10 +82,12 @@ impl<'a> Writer<'a> {
             export,
             ids: HashMap::new(),
             last_id: 0,
+            above_colors: HashSet::new(),
         }
     }
 
     fn scene(mut self, scene: &Scene) -> io::Result<()> {
+        self.above_colors = state::above_colors(scene.root_node());
         let mut steps = vec![(Step::Enter(scene.root_node()), 0)];
         while let Some((step, depth)) = steps.pop() {
             if depth + LEVELS_BELOW_A_NODE >= limits::NESTING {

@@ -2,7 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use osgish_core::{Alpha, Lighting, Mapping, Material, NodeRef, Texture};
+use std::collections::HashSet;
+
+use osgish_core::internal::with_ancestors;
+use osgish_core::{Alpha, Lighting, Mapping, Material, NodeId, NodeRef, Texture};
 
 use super::pen::Named;
 use super::{Shared, Writer};
@@ -95,8 +98,7 @@ impl Writer<'_> {
 
     /// OSG shows either a material's colour or those of the vertices, and not their product.
     fn color(&mut self, color: [f64; 4], node: NodeRef<'_>) {
-        let mut drawables = node.children().chain([node]).filter_map(NodeRef::geometry);
-        let takes_colors = drawables.any(|geometry| geometry.color(0).is_some());
+        let takes_colors = self.above_colors.contains(&node.id());
         if takes_colors && color != [1.0; 4] {
             self.export
                 .warn("the colours of vertices hide that of their material");
@@ -247,4 +249,10 @@ impl Writer<'_> {
             .word("Data")
             .list(Block, [&*data].into_iter());
     }
+}
+
+/// The drawables whose vertices have colours, and all the nodes above them.
+pub(super) fn above_colors(root: NodeRef<'_>) -> HashSet<NodeId> {
+    let has_colors = |node: &NodeRef<'_>| node.geometry().is_some_and(|it| it.color(0).is_some());
+    with_ancestors(root.descendants().filter(has_colors))
 }

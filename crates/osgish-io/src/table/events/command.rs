@@ -37,7 +37,9 @@ pub(super) fn setting(row: &Row) -> Result<Setting> {
         let name = name.strip_prefix(b"--").unwrap_or(name);
         match named(MEASURES, name) {
             Some(measure) => number(value).map(measure),
-            None if name.eq_ignore_ascii_case(b"mask") => Some(Setting::Mask(bits(value)?.into())),
+            None if name.eq_ignore_ascii_case(b"mask") => {
+                str::from_utf8(value).ok()?.parse().ok().map(Setting::Mask)
+            }
             None => named(MODES, &[name, value].join(&b' ')),
         }
     };
@@ -59,12 +61,4 @@ fn words(row: &Row) -> impl Iterator<Item = &[u8]> {
 fn number(word: &[u8]) -> Option<f64> {
     let is_plain = !word.contains(&b',');
     decimal::number(word).filter(|number| is_plain && number.abs() <= limits::TABLE_NUMBER)
-}
-
-fn bits(word: &[u8]) -> Option<u32> {
-    let word = str::from_utf8(word).ok()?.to_ascii_lowercase();
-    match word.strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16).ok(),
-        None => word.parse().ok(),
-    }
 }

@@ -5,7 +5,7 @@ mod names;
 mod write;
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::Path;
 
 use osgish_manip::{Buttons, Command, Event, EventKind, Input, Key};
 
@@ -46,10 +46,10 @@ const KEY: usize = 5;
 /// ```
 pub fn read_events(
     source: impl Read,
-    name: impl Into<PathBuf>,
+    name: impl AsRef<Path>,
 ) -> impl Iterator<Item = Result<Event, ReadError>> {
     let (mut input, mut pointer, mut wish) = (Input::default(), [0.0; 2], [0.0; 2]);
-    parse_in_turn(source, name.into(), &COLUMNS, move |row| {
+    parse_in_turn(source, name.as_ref().into(), &COLUMNS, move |row| {
         let (time, name) = (row.number(TIME)?, row.text(EVENT).to_ascii_lowercase());
         let place = if name == b"walk" {
             &mut wish

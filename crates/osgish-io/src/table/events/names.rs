@@ -35,7 +35,7 @@ pub(super) const SCROLLS: &Names<ScrollDirection> =
 pub(super) const MEASURES: &Names<fn(f64) -> Setting> = &[
     ("height", Setting::Height),
     ("radius", Setting::Radius),
-    ("step", Setting::Step),
+    ("step", Setting::StepHeight),
     ("slope", Setting::SlopeDegrees),
     ("gravity", Setting::Gravity),
     ("max-speed", Setting::MaxSpeed),

@@ -87,9 +87,10 @@ fn key_name(key: Key) -> Option<String> {
 }
 
 fn setting(setting: &Setting) -> Option<String> {
-    use Setting::{Gravity, Height, Mask, MaxSpeed, Radius, SlopeDegrees, Step};
+    use Setting::{Gravity, Height, Mask, MaxSpeed, Radius, SlopeDegrees, StepHeight};
     match *setting {
-        Height(it) | Radius(it) | Step(it) | SlopeDegrees(it) | Gravity(it) | MaxSpeed(it) => {
+        Height(it) | Radius(it) | StepHeight(it) | SlopeDegrees(it) | Gravity(it)
+        | MaxSpeed(it) => {
             let (name, _) = MEASURES.iter().find(|measure| measure.1(it) == *setting)?;
             Some(format!("{name} {it:?}"))
         }

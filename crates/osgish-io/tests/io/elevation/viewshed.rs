@@ -3,7 +3,8 @@
 use std::fs;
 
 use osgish_core::{CoordinateSystem, Ellipsoid, Geometry, Point2, Point3, Scene, Shape};
-use osgish_intersect::{Lookout, Query, Raster, Viewshed};
+use osgish_intersect::Query;
+use osgish_intersect::terrain::{Lookout, Raster, Viewshed};
 use osgish_io::{WriteErrorKind, write_viewshed};
 use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::Tag;
@@ -193,7 +194,7 @@ fn the_root_s_definition_and_origin_place_a_mesh() {
         let mut scene = Scene::with_root(root.with_origin(Point3::new(1000.0, 2000.0, 0.0)));
         let floor = Shape::cuboid([4.0, 2.0, 1.0]).build().unwrap();
         scene.add(scene.root(), floor).unwrap();
-        let viewshed = viewshed(&scene, Lookout::new([0.0, 0.0]).with_cell(1.0));
+        let viewshed = viewshed(&scene, Lookout::new([0.0, 0.0]).with_cell_size(1.0));
         let file = written(&viewshed, &scene, "a.tif");
         assert_eq!(file.numbers(TIEPOINT)[3..5], [996.0, 2002.0]);
         assert_eq!(file.keys().last_chunk().copied(), key, "{definition}");
@@ -220,7 +221,7 @@ fn a_globe_is_written_in_degrees_even_from_under_a_group() {
     );
     scene.add(earth, ground.unwrap()).unwrap();
     let terrain = Query::new(&scene).terrain().with_lonlat().unwrap();
-    let viewshed = (terrain.viewshed(&Lookout::new([0.0, 0.0]).with_cell(1e3))).unwrap();
+    let viewshed = (terrain.viewshed(&Lookout::new([0.0, 0.0]).with_cell_size(1e3))).unwrap();
     let back = load("a.tif", written(&viewshed, &scene, "a.tif").bytes).scene;
     assert_eq!(system(&back).definition(), "EPSG:4326");
     let [columns, rows] = viewshed.raster().size().map(|count| (count - 1) as f64);

@@ -239,3 +239,16 @@ fn a_camera_has_the_fields_that_osg_stores() {
             .any(|it| it == up_to_the_matrices)
     );
 }
+
+#[test]
+fn a_colour_far_above_coloured_vertices_leaves_them_showing() {
+    let mut scene = Scene::with_root(
+        Node::new(Group::new()).with_material(Material::new().with_color([1.0; 4])),
+    );
+    let red = Geometry::builder(sail([0.0; 3]).vertices())
+        .with_primitives(PrimitiveMode::Triangles, 0..3)
+        .with_colors([[1.0, 0.0, 0.0, 1.0]; 3]);
+    scene.add_geode(scene.root(), red.build()).unwrap();
+    let text = String::from_utf8(written(&scene, "a.osgt").0).unwrap();
+    assert!(text.contains("ColorMode AMBIENT_AND_DIFFUSE"), "{text}");
+}

@@ -4,7 +4,8 @@ use std::fs;
 
 use fastrand::Rng;
 use osgish_core::Statistics;
-use osgish_intersect::{HitLimit, LineSegment, Lookout, Query};
+use osgish_intersect::terrain::Lookout;
+use osgish_intersect::{HitLimit, LineSegment, Query};
 use osgish_manip::{
     Buttons, CollisionWorld, DriveManipulator, DriveProfile, EventKind, Input, Manipulator,
 };
@@ -44,7 +45,7 @@ fn terrain_answers_are_those_of_a_full_load() {
                 assert_eq!(paged.slice(from, to), whole.slice(from, to));
             }
             let stand = heights.iter().find_map(|it| it.surface()).unwrap().point();
-            let lookout = Lookout::new(stand.xy()).with_cell(2.0);
+            let lookout = Lookout::new(stand.xy()).with_cell_size(2.0);
             assert_eq!(paged.viewshed(&lookout), whole.viewshed(&lookout));
         }
     }

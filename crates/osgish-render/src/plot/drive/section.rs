@@ -1,7 +1,8 @@
 //! A track laid out straight, and the world cut along it.
 
 use nalgebra::{Point3, Vector3};
-use osgish_intersect::{Answer, HitLimit, LineSegment};
+use osgish_intersect::terrain::Answer;
+use osgish_intersect::{HitLimit, LineSegment};
 use osgish_manip::{CollisionWorld, ProbeKind};
 
 use super::track::{Stop, Track};

@@ -152,7 +152,7 @@ fn rays(station: &Station<'_>, kinds: &[ProbeKind]) -> impl Iterator<Item = Ray>
     probes.map(|probe| Ray {
         kind: probe.kind,
         ends: [probe.segment.start, probe.segment.end].map(|it| station.place_of(it)),
-        reach: station.place_of(probe.reach()),
+        reach: station.place_of(probe.stop_point()),
         hit: probe.found.as_ref().map(|it| station.place_of(it.point)),
     })
 }

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Link, Serial};
+use crate::scene::{Link, Serial};
 use crate::{NodeId, NodePath, Scene};
 
 /// A path of any depth in a few words, so that a hit needs no allocation.

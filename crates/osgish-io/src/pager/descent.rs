@@ -139,7 +139,7 @@ impl Sweep<'_> {
                 }
                 lock(&failed).push(slot.node);
             }
-            self.questions.lack(which, slot);
+            self.questions.note_missing(which, slot);
             self.questions.advance(share);
         };
         (view.slots).visit(self.questions, which, share, &pace, &visit);

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::footing::{Footing, Ground, Surface};
+use super::footing::{Footing, Ground, Touched};
 use super::slide::Slide;
 use super::{Walker, Wish, level};
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
@@ -98,9 +98,9 @@ impl Walker {
         world: &dyn SolidWorld,
     ) -> Option<Ground> {
         let ground = match self.judge(touch, world) {
-            Surface::Ground(ground) => ground,
-            Surface::Bump => self.ground(),
-            Surface::Wall => return None,
+            Touched::Ground(ground) => ground,
+            Touched::Bump => self.ground(),
+            Touched::Wall => return None,
         };
         // It does not hang by the side of its foot over a drop, unless it is climbing on.
         let is_firm = self.is_gentle(*touch.normal) || velocity.dot(&touch.normal) < 0.0;
@@ -118,7 +118,7 @@ impl Walker {
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
         let radius = self.body.radius();
-        let depth = radius + self.body.step() + radius / self.gauge.least_upward;
+        let depth = radius + self.body.step_height() + radius / self.gauge.least_upward;
         let start = self.feet + aside + self.up * radius;
         self.look_down(ProbeKind::Height, start, depth, world)
     }

@@ -89,6 +89,18 @@ impl<T: Copy> Links<T> {
         self.places.push(Link { to, serial });
     }
 
+    pub(crate) fn redirect(&mut self, serial: Serial, to: T) {
+        let place = self.place(serial).expect("a link has two ends");
+        self.places[place].to = Some(to);
+    }
+
+    /// Takes in links of any age.
+    pub(crate) fn merge(&mut self, others: Self) {
+        self.places.extend(others.places);
+        self.close_holes();
+        self.places.sort_by_key(|link| link.serial);
+    }
+
     pub fn remove(&mut self, serial: Serial) -> Option<T> {
         self.remove_at(self.place(serial)?)
     }

@@ -6,7 +6,7 @@ use super::{Questions, Slot};
 
 /// A part's slots, halved again and again by place, to share questions out among them.
 #[derive(Debug, Default)]
-pub struct Slots {
+pub struct SlotTree {
     slots: Vec<Slot>,
     /// Around each range that is halved, by where that is done.
     boxes: Vec<Option<BoundingBox>>,
@@ -23,13 +23,13 @@ pub enum Pace {
 type Visit<'a> = dyn Fn(&Slot, &[u32], f64) + Sync + 'a;
 
 struct Round<'a> {
-    slots: &'a Slots,
+    slots: &'a SlotTree,
     questions: &'a dyn Questions,
     pace: &'a (dyn Fn() -> Pace + Sync),
     visit: &'a Visit<'a>,
 }
 
-impl Slots {
+impl SlotTree {
     pub fn new(slots: Vec<Slot>) -> Self {
         let (boxes, all) = (vec![None; slots.len()], 0..slots.len());
         let mut sorted = Self { slots, boxes };

@@ -1,4 +1,4 @@
-//! What is made of a whole drive, once it is over.
+//! What is made of a whole drive, once it is over: its camera path, plot and film.
 
 use std::path::Path;
 
@@ -7,13 +7,12 @@ use osgish::{AnimationPath, Isometry3, Pilot};
 
 use super::Flags;
 use crate::failure::Result;
-use crate::output::Output;
 use crate::terminal;
 use crate::world::World;
 
 const FILM_SIZE: [u32; 2] = [480, 270];
 
-pub(super) struct Pictures<'a> {
+pub(super) struct WholeDrive<'a> {
     flags: &'a Flags,
     path_file: Option<&'a Path>,
     lens: Lens,
@@ -21,15 +20,8 @@ pub(super) struct Pictures<'a> {
     track: Track,
 }
 
-impl<'a> Pictures<'a> {
+impl<'a> WholeDrive<'a> {
     pub(super) fn new(flags: &'a Flags, path_file: Option<&'a Path>) -> Result<Self> {
-        // Now, and not after an hour's drive.
-        for file in [path_file, flags.plot.as_deref(), flags.film.as_deref()]
-            .into_iter()
-            .flatten()
-        {
-            Output::create(file)?;
-        }
         Ok(Self {
             flags,
             path_file,
@@ -54,7 +46,7 @@ impl<'a> Pictures<'a> {
     pub(super) fn finish(self, world: &World) -> Result<()> {
         let (path, mut renderer) = (AnimationPath::from_iter(self.keys), world.renderer());
         if let Some(file) = self.path_file {
-            osgish::io::write_path(&path, file)?;
+            osgish::io::write_camera_path(&path, file)?;
         }
         if let Some(file) = &self.flags.plot {
             let _progress = terminal::progress("plotting", None);
@@ -64,7 +56,7 @@ impl<'a> Pictures<'a> {
             let progress = terminal::Progress::new("filming");
             renderer.film(&path, &self.lens, file, progress.advancer())?;
         }
-        terminal::warn_of_textures(renderer.take_warnings());
+        terminal::warn_of_textures(renderer.take_texture_errors());
         Ok(())
     }
 }

@@ -1,9 +1,8 @@
 use nalgebra::Isometry3;
 
 use super::AnimationPath;
-use crate::{
-    CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
-};
+use crate::aim::is_finite;
+use crate::{CollisionWorld, Event, EventKind, Key, Manipulator, Response};
 
 const RATE_STEP: f64 = 1.1;
 
@@ -94,12 +93,9 @@ impl Manipulator for AnimationPathManipulator {
 
     /// It lasts until the next frame.
     fn set_pose(&mut self, pose: Isometry3<f64>, _: &dyn CollisionWorld) {
-        self.pose = pose;
-    }
-
-    fn place(&mut self, at: &Placement, _: &dyn CollisionWorld) -> Result<(), SettingError> {
-        self.pose = at.pose();
-        Ok(())
+        if is_finite(&pose) {
+            self.pose = pose;
+        }
     }
 
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {

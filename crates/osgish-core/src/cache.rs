@@ -5,8 +5,8 @@
 use std::any::Any;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::Link;
 use crate::NodeId;
+use crate::scene::Link;
 
 type Value = Box<dyn Any + Send + Sync>;
 

@@ -79,10 +79,15 @@ struct Cutter<'a> {
     instances: Vec<(PathKey, Pieces)>,
 }
 
+/// Whether a cut could find anything in a box.
+pub(crate) fn may_cut(plane: &Plane, region: &Polytope, bounds: &BoundingBox) -> bool {
+    let [least, greatest] = plane.distances(bounds);
+    least <= 0.0 && greatest >= 0.0 && region.may_touch(bounds)
+}
+
 impl Intersector for Cutter<'_> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        let [least, greatest] = self.plane.distances(bounds);
-        (least <= 0.0 && greatest >= 0.0 && self.region.may_touch(bounds)).then_some(0.0)
+        may_cut(&self.plane, self.region, bounds).then_some(0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
