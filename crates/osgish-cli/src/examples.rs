@@ -15,7 +15,7 @@ Examples:
 
 pub(crate) const RENDER: &str = "\
 Examples:
-  osgish render town.osgb -o town.png
+  osgish render town.osgb --size 640x360 -o town.png
   osgish render demo:hills --eye 0,-150,60 --look 0,0,0 --size 800x450 -o hills.png";
 
 pub(crate) const INFO: &str = "\

@@ -74,6 +74,7 @@ impl<'a> Query<'a> {
     /// Skips, with all below it, a node that `keeps` says no to.
     /// It replaces any earlier filter. It is asked about the whole path of each instance that a
     /// question comes near, so a node may come up again.
+    /// The query borrows the closure, so give that a name, and its argument a type:
     ///
     /// ```
     /// # use osgish_core::{NodeRef, Scene, Shape};

@@ -7,7 +7,8 @@ use crate::{
     CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
 };
 
-/// Several manipulators, of which a key chooses one. That one takes the camera over where it is.
+/// Several manipulators, of which a key chooses one. That one takes the camera over where it is,
+/// and is then given the key too, as in OSG.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};

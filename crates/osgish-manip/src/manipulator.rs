@@ -5,17 +5,20 @@ use crate::{CollisionWorld, Event, Placement, SettingError};
 /// Turns events into a camera.
 ///
 /// A camera looks along its own −z, with +y up and +x to the right. Each manipulator sees to its own
-/// keys, the space bar for home included. One of your own needs four methods:
+/// keys, the space bar for home included, and to whether an event [is consumed](Event::is_consumed).
+/// One of your own needs four methods:
 ///
 /// ```
 /// # use osgish_core::{Isometry3, Scene};
 /// # use osgish_manip::*;
-/// /// Rises at each key.
+/// /// Rises at the up arrow.
 /// struct Lift(Isometry3<f64>);
 ///
 /// impl Manipulator for Lift {
 ///     fn handle(&mut self, event: &Event, _: &dyn CollisionWorld) -> Response {
-///         let EventKind::KeyDown(_) = event.kind() else { return Response::default() };
+///         if event.is_consumed() || event.kind() != EventKind::KeyDown(Key::Up) {
+///             return Response::default();
+///         }
 ///         self.0.translation.z += 1.0;
 ///         Response::moved()
 ///     }
@@ -62,7 +65,7 @@ pub trait Manipulator {
     }
 
     /// Fixes home or, with `None`, lets it be worked out from the world again.
-    /// One whose home is no place, such as a path's start, ignores this.
+    /// By default this does nothing, which suits a home that is no place, such as a path's start.
     #[doc(alias = "setHomePosition", alias = "setAutoComputeHomePosition")]
     fn set_home(&mut self, home: Option<Placement>) {}
 
@@ -85,6 +88,50 @@ pub trait Manipulator {
     #[doc(alias = "getInverseMatrix")]
     fn view_matrix(&self) -> Matrix4<f64> {
         self.pose().inverse().to_homogeneous()
+    }
+}
+
+/// So that one that is chosen at run time can be owned, as by a [key switch](crate::KeySwitchManipulator).
+#[warn(clippy::missing_trait_methods)]
+impl<M: Manipulator + ?Sized> Manipulator for Box<M> {
+    fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
+        (**self).handle(event, world)
+    }
+
+    fn home(&mut self, world: &dyn CollisionWorld) -> Response {
+        (**self).home(world)
+    }
+
+    fn pose(&self) -> Isometry3<f64> {
+        (**self).pose()
+    }
+
+    fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
+        (**self).set_pose(pose, world);
+    }
+
+    fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
+        (**self).place(at, world)
+    }
+
+    fn set_home(&mut self, home: Option<Placement>) {
+        (**self).set_home(home);
+    }
+
+    fn attach(&mut self, world: &dyn CollisionWorld) {
+        (**self).attach(world);
+    }
+
+    fn init(&mut self, world: &dyn CollisionWorld) -> Response {
+        (**self).init(world)
+    }
+
+    fn eye(&self) -> Point3<f64> {
+        (**self).eye()
+    }
+
+    fn view_matrix(&self) -> Matrix4<f64> {
+        (**self).view_matrix()
     }
 }
 

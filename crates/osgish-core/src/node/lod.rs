@@ -125,9 +125,9 @@ impl Lod {
         self.ranges[child] = range;
     }
 
-    /// The first child that is active at the highest detail, by its index.
-    pub fn finest_child(&self) -> Option<usize> {
-        (0..self.ranges.len()).find(|&child| self.wants(child, None))
+    /// The indices of the children that are active at the highest detail: one, unless ranges overlap.
+    pub fn finest_children(&self) -> impl Iterator<Item = usize> {
+        (0..self.ranges.len()).filter(|&child| self.wants(child, None))
     }
 
     /// Whether a child is wanted at a value or, with none, at the highest detail.

@@ -4,7 +4,7 @@ use std::{iter, mem};
 
 use super::{Link, NodeId, Scene, Serial, Slot};
 use crate::cache::Edit;
-use crate::{Geode, Geometry, Node, NodeKind, NodeRef, SceneError};
+use crate::{Geode, Geometry, Node, NodeKind, SceneError};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
 const SHALLOW: usize = 16;
@@ -67,52 +67,43 @@ impl Scene {
     /// If either is unknown, or they are not linked.
     #[doc(alias = "removeChild")]
     pub fn unlink(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
-        let (down, up) = (
-            self.node(parent)?.child_links(),
-            self.node(child)?.parent_links(),
-        );
-        // As with a cycle, the shorter list settles it.
-        let (links, far_end) = if down.len() < up.len() {
-            (down, child)
-        } else {
-            (up, parent)
-        };
-        let link = links.iter().find(|link| link.to == far_end);
-        let serial = link.ok_or(SceneError::NotLinked { parent, child })?.serial;
+        let serial = self.first_link(parent, child)?;
         self.slots[child.key].parents.remove(serial);
         self.drop_child(Link { to: parent, serial }, child);
         Ok(())
     }
 
     /// Puts `new` in each place of `old`: under all its parents, with the same index and so the same
-    /// flag or range, and as the root. `old` stays in the scene, to be linked again or [removed](Self::remove).
+    /// flag or range, and as the root. `old` stays in the scene, to be linked again or [removed](Self::remove),
+    /// and keeps its name, mask and children.
     ///
     /// The next query builds the tree over instances again, and earlier hits below either node may
     /// lose their paths. A visit that has come to `old` goes on with its children, and not with `new`.
     ///
     /// # Errors
     /// If either is unknown, a parent cannot hold that kind of node, or it would make a cycle.
-    #[doc(alias = "replaceChild", alias = "setChild", alias = "replaceDrawable")]
     pub fn replace(&mut self, old: NodeId, new: NodeId) -> Result<(), SceneError> {
-        let kind = self.node(new)?.kind();
-        for parent in self.node(old)?.parents().map(NodeRef::id) {
-            self.check_fit(parent, kind)?;
-            if self.is_above(new, parent) {
-                return Err(SceneError::Cycle { parent, child: new });
-            }
-        }
-        // A link's serial is its place among its siblings, so each link lives on with another end.
-        let links = mem::take(&mut self.slots[old.key].parents);
-        for Link { to: parent, serial } in links.iter() {
-            self.slots[parent.key].children.redirect(serial, new);
-            self.forget_bounds(parent);
-        }
-        self.slots[new.key].parents.merge(links);
+        let links = Vec::from_iter(self.node(old)?.parent_links().iter());
+        self.hand_over(&links, old, new)?;
         if self.root == old {
             self.root = new;
         }
-        self.cache.clear();
         Ok(())
+    }
+
+    /// As [`replace`](Self::replace), but only in the first link from one parent: for one instance of a shared node.
+    ///
+    /// # Errors
+    /// As that, or if `old` is not a child of `parent`.
+    #[doc(alias = "replaceChild", alias = "setChild", alias = "replaceDrawable")]
+    pub fn replace_child(
+        &mut self,
+        parent: NodeId,
+        old: NodeId,
+        new: NodeId,
+    ) -> Result<(), SceneError> {
+        let serial = self.first_link(parent, old)?;
+        self.hand_over(&[Link { to: parent, serial }], old, new)
     }
 
     /// Adds a new node that [takes the places](Self::replace) of `child`, and holds it.
@@ -127,6 +118,7 @@ impl Scene {
     ///
     /// # Errors
     /// If `child` is unknown, the new node cannot hold it, or one of its parents cannot hold the new node.
+    /// A geode holds only drawables, so to move one of those, go above its geode.
     pub fn insert_above(
         &mut self,
         child: NodeId,
@@ -196,6 +188,45 @@ impl Scene {
     #[doc(alias = "setSceneData")]
     pub fn set_root(&mut self, id: NodeId) -> Result<(), SceneError> {
         self.root = self.node(id)?.id();
+        self.cache.clear();
+        Ok(())
+    }
+
+    fn first_link(&self, parent: NodeId, child: NodeId) -> Result<Serial, SceneError> {
+        let (down, up) = (
+            self.node(parent)?.child_links(),
+            self.node(child)?.parent_links(),
+        );
+        // As with a cycle, the shorter list settles it.
+        let (links, far_end) = if down.len() < up.len() {
+            (down, child)
+        } else {
+            (up, parent)
+        };
+        let link = links.iter().find(|link| link.to == far_end);
+        Ok(link.ok_or(SceneError::NotLinked { parent, child })?.serial)
+    }
+
+    /// Gives `new` some of `old`'s links to its parents. A serial is a place among siblings, so each is kept.
+    fn hand_over(
+        &mut self,
+        links: &[Link<NodeId>],
+        old: NodeId,
+        new: NodeId,
+    ) -> Result<(), SceneError> {
+        let kind = self.node(new)?.kind();
+        for &Link { to: parent, .. } in links {
+            self.check_fit(parent, kind)?;
+            if self.is_above(new, parent) {
+                return Err(SceneError::Cycle { parent, child: new });
+            }
+        }
+        for &Link { to: parent, serial } in links {
+            self.slots[old.key].parents.remove(serial);
+            self.slots[parent.key].children.redirect(serial, new);
+            self.forget_bounds(parent);
+        }
+        self.slots[new.key].parents.merge(links);
         self.cache.clear();
         Ok(())
     }

@@ -95,8 +95,12 @@ impl<T: Copy> Links<T> {
     }
 
     /// Takes in links of any age.
-    pub(crate) fn merge(&mut self, others: Self) {
-        self.places.extend(others.places);
+    pub(crate) fn merge(&mut self, others: &[Link<T>]) {
+        let places = others.iter().map(|&Link { to, serial }| Link {
+            to: Some(to),
+            serial,
+        });
+        self.places.extend(places);
         self.close_holes();
         self.places.sort_by_key(|link| link.serial);
     }

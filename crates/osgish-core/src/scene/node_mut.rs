@@ -65,6 +65,7 @@ impl<'a> NodeMut<'a> {
     }
 
     /// Hangs a value on the node, in place of any other of its type.
+    /// It is never written to a file.
     #[doc(alias = "setUserData", alias = "setUserValue")]
     pub fn set_data(&mut self, value: impl Any + Clone + Send + Sync) {
         self.node().data.insert(value);

@@ -106,7 +106,8 @@ pub trait VisitorMut {
     }
 }
 
-/// Where a [`VisitorMut`] is.
+/// Where a [`VisitorMut`] is. Its path and matrices are those by which the visit came, so they
+/// lack a node that has been put above it since.
 #[derive(Debug)]
 pub struct VisitMut<'a> {
     scene: &'a mut Scene,
@@ -133,6 +134,11 @@ impl VisitMut<'_> {
     /// If the node has been removed.
     pub fn node_mut(&mut self) -> Result<NodeMut<'_>, SceneError> {
         self.scene.node_mut(self.walk.id())
+    }
+
+    /// The whole scene, to read.
+    pub fn scene(&self) -> &Scene {
+        self.scene
     }
 
     /// The whole scene, to edit.

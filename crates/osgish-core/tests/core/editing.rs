@@ -250,7 +250,10 @@ fn an_editor_can_replace_nested_lods_by_their_finest_levels() {
     impl VisitorMut for Finest {
         fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
             let node = visit.node()?;
-            if let Some(finest) = node.lod().and_then(|lod| node.child(lod.finest_child()?)) {
+            if let Some(finest) = node
+                .lod()
+                .and_then(|lod| node.child(lod.finest_children().next()?))
+            {
                 let (lod, finest) = (node.id(), finest.id());
                 visit.scene_mut().replace(lod, finest)?;
                 visit.scene_mut().remove(lod)?;
@@ -271,4 +274,21 @@ fn an_editor_can_replace_nested_lods_by_their_finest_levels() {
         (scene.node_count(), scene.root_node().name()),
         (1, Some("large"))
     );
+}
+
+#[test]
+fn one_instance_of_a_shared_node_is_replaced_alone() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let [left, right] = ["left", "right"].map(|name| add_group(&mut scene, root, name));
+    let shared = add_group(&mut scene, left, "shared");
+    add_group(&mut scene, left, "last");
+    scene.link(right, shared).unwrap();
+    let new = scene.insert(named(Group::new(), "new"));
+    assert!(matches!(
+        scene.replace_child(root, shared, new),
+        Err(SceneError::NotLinked { .. })
+    ));
+    scene.replace_child(left, shared, new).unwrap();
+    assert_eq!(active(&scene), ["left", "new", "last", "right", "shared"]);
 }

@@ -91,6 +91,10 @@ fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<
         (9, _) => *scene = scene.clone(),
         (24, _) if random.u8(..4) == 0 => scene.remove_children(a)?,
         (25, _) => scene.replace(a, b)?,
+        (27, _) => {
+            let parent = scene.node(a)?.parents().last().map_or(b, NodeRef::id);
+            scene.replace_child(parent, a, b)?;
+        }
         (26, _) => nodes.push(scene.insert_above(a, node(random))?),
         (16, _) => scene.accept_mut(&mut Update::new(random.f64()))?,
         (17..24, NodeKind::Switch(_)) => scene.node_mut(a)?.switch_mut()?.set_active_set(child),

@@ -203,8 +203,8 @@ fn a_player_pauses_and_changes_its_rate_without_a_jump() {
 #[test]
 fn a_key_switch_lends_its_manipulators_and_is_switched_from_code() {
     let scene = crate::scene_of([crate::floor(0.0)]);
-    let mut switch = KeySwitchManipulator::new('1', OrbitManipulator::default())
-        .with('2', DriveManipulator::default());
+    let boxed: Box<dyn Manipulator + Send + Sync> = Box::new(OrbitManipulator::default());
+    let mut switch = KeySwitchManipulator::new('1', boxed).with('2', DriveManipulator::default());
     switch
         .get_mut::<DriveManipulator>('2')
         .unwrap()
