@@ -8,17 +8,17 @@ use crate::LineSegment;
 use crate::simd::to_lanes;
 
 /// Covers what is too small for an `f32`.
-const LEAST_PADDING: f32 = 1e-24;
+pub(super) const LEAST_PADDING: f32 = 1e-24;
 
 /// From farther off than this, in the tree's frame, a start would blur the boxes.
-const FARTHEST_START: f32 = 128.0;
+pub(super) const FARTHEST_START: f32 = 128.0;
 
 /// So would a margin wider than this.
-const WIDEST_MARGIN: f64 = 1e-5;
+pub(super) const WIDEST_MARGIN: f64 = 1e-5;
 
 /// The lengths that are safe to compute with in `f32`.
-const SHORTEST: f32 = 1e-9;
-const LONGEST: f32 = 1e9;
+pub(super) const SHORTEST: f32 = 1e-9;
+pub(super) const LONGEST: f32 = 1e9;
 
 /// A segment in a tree's frame, thickened by all that rounding can do to it.
 pub(crate) struct Line<S: Simd> {

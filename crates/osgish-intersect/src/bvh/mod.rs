@@ -1,7 +1,8 @@
 //! A tree of boxes with eight children to a node, over triangles or over instances.
 //!
 //! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
-//! `explore.rs` is that for any other shape. `build.rs` makes a tree, and `moving` keeps one up to date.
+//! `packet.rs` is that for sixteen segments at once, and `explore.rs` for any other shape.
+//! `build.rs` makes a tree, and `moving` keeps one up to date.
 
 mod binary;
 mod build;
@@ -10,6 +11,7 @@ mod explore;
 mod frame;
 mod line;
 mod moving;
+mod packet;
 mod ray;
 mod search;
 mod split;
@@ -23,6 +25,7 @@ use frame::Box32;
 pub(crate) use frame::{Frame, PADDING, mean};
 pub(crate) use line::Line;
 pub(crate) use moving::MovingBvh;
+pub(crate) use packet::{MEMBERS, Packet, Points, Progress};
 pub(crate) use ray::Ray;
 pub(crate) use split::Item;
 

@@ -6,7 +6,7 @@ use super::line::Ruler;
 use super::{Line, Node, WIDTH};
 
 /// Stands in for a direction of zero, so that no product is 0 × ∞. The padding covers its drift.
-const FLATTEST: f32 = 1e-30;
+pub(super) const FLATTEST: f32 = 1e-30;
 
 /// Where a ray enters a box, in bits that sort as the distances do, with the box's lane
 /// in the lowest three. One comparison thus finds both the nearest box and where it is.

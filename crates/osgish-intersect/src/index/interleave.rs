@@ -4,41 +4,15 @@
 //! branch. Here those at the same stage go one after another through a short loop, so the processor
 //! overlaps them. Each finds just what `search.rs` would.
 
-use std::ops::Range;
-
 use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
 
-use super::{Inquiry, Path};
+use super::{Answers, Inquiry, Path};
+use crate::LineSegment;
 use crate::bvh::{Descents, Fetch, Stages, TRACKS};
 use crate::finds::Finds;
 use crate::mesh::{Leaf, MeshSearch};
 use crate::simd::bits;
-use crate::{Hit, LineSegment};
-
-/// Fewer segments than this would not repay the setting up.
-const FEWEST_TO_INTERLEAVE: usize = 32;
-
-/// The hits of several segments in one list, so that a segment costs no allocation.
-#[derive(Clone, Debug)]
-pub(crate) struct Answers {
-    hits: Vec<Hit>,
-    /// Where each segment's are.
-    ranges: Vec<Range<usize>>,
-}
-
-impl Answers {
-    pub(crate) fn hits(&self, segment: usize) -> Option<&[Hit]> {
-        Some(&self.hits[self.ranges.get(segment)?.clone()])
-    }
-
-    #[inline(always)]
-    fn take(&mut self, number: usize, segment: &LineSegment, finds: &mut Finds<'_>) {
-        let first = self.hits.len();
-        finds.take_into(segment, &mut self.hits);
-        self.ranges[number] = first..self.hits.len();
-    }
-}
 
 /// The segments that are under way, by track.
 struct Race<'a> {
@@ -53,21 +27,14 @@ struct Race<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    pub(crate) fn answer(&self, segments: &'a [LineSegment]) -> Answers {
-        let mut answers = Answers {
-            hits: Vec::with_capacity(segments.len()),
-            ranges: vec![0..0; segments.len()],
-        };
-        if segments.len() >= FEWEST_TO_INTERLEAVE {
-            dispatch!(self.level, simd => self.run(simd, segments, &mut self.race(), &mut answers));
-            return answers;
-        }
-        for (number, segment) in segments.iter().enumerate() {
-            let mut finds = self.finds();
-            self.find(segment, &mut finds);
-            answers.take(number, segment, &mut finds);
-        }
-        answers
+    /// Answers all from the segment `first` on.
+    pub(super) fn answer_in_turns(
+        &self,
+        segments: &'a [LineSegment],
+        first: usize,
+        answers: &mut Answers,
+    ) {
+        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.race(), answers));
     }
 
     #[inline(never)]
@@ -87,6 +54,7 @@ impl<'a> Inquiry<'a> {
         &self,
         simd: S,
         segments: &'a [LineSegment],
+        first: usize,
         race: &mut Race<'a>,
         answers: &mut Answers,
     ) {
@@ -100,7 +68,7 @@ impl<'a> Inquiry<'a> {
         } = race;
         let (mut idle, mut in_mesh) = (u64::MAX, 0);
         let lone_path = self.lone_path();
-        let mut waiting = segments.iter().enumerate();
+        let mut waiting = (first..segments.len()).zip(&segments[first..]);
         while idle != u64::MAX || waiting.len() > 0 {
             // Each round takes every track one stage on. First, idle ones get a segment.
             let was_idle = idle;

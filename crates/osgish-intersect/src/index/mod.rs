@@ -5,9 +5,11 @@
 //! The index only culls. It holds every child whatever its mask, switch or level, and a candidate
 //! with such a *gate* on its path is put to the live scene. One index thus serves all queries.
 
+mod answers;
 mod explore;
 mod gates;
 mod interleave;
+mod packets;
 mod place;
 mod search;
 mod strand;
@@ -26,7 +28,7 @@ use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
-pub(crate) use interleave::Answers;
+pub(crate) use answers::Answers;
 pub(crate) use search::Inquiry;
 
 use crate::bvh::MovingBvh;

@@ -78,7 +78,7 @@ impl<'a> Inquiry<'a> {
     }
 
     #[inline(always)]
-    fn search_path<S: Simd>(
+    pub(super) fn search_path<S: Simd>(
         &self,
         simd: S,
         path: &'a Path,

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
+use fearless_simd::dispatch;
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_core::internal::Edit;
 use osgish_core::{
@@ -10,7 +11,8 @@ use osgish_core::{
     Scene, Transform, Viewport,
 };
 
-use super::{Index, Inquiry};
+use super::{Answers, Index, Inquiry};
+use crate::bvh::MEMBERS;
 use crate::mesh::plain;
 use crate::scope::Filter;
 use crate::scope::Scope;
@@ -91,19 +93,25 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
     assert!(count > 5000, "only {count} hits were compared");
 }
 
+/// Twenty instances of one mesh, turned and not.
+fn heap(random: &mut Rng, scale: f64, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Scene {
+    let mut scene = Scene::new();
+    let shards = scene.insert(shards(random, |point| Point3::from(point * scale * 0.5)));
+    for _ in 0..20 {
+        let turn = lattice_point(random, 1) * f64::from(random.u8(..2));
+        let pose = Isometry3::new(place(lattice_point(random, 5)).coords, turn);
+        let lot = scene.add(scene.root(), Transform::new(pose.to_homogeneous()));
+        scene.link(lot.unwrap(), shards).unwrap();
+    }
+    scene
+}
+
 #[test]
 fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
     for (seed, (scale, shift)) in (0..).zip(PLACES) {
         let random = &mut Rng::with_seed(seed);
         let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let mut scene = Scene::new();
-        let shards = scene.insert(shards(random, |point| Point3::from(point * scale * 0.5)));
-        for _ in 0..20 {
-            let turn = lattice_point(random, 1) * f64::from(random.u8(..2));
-            let pose = Isometry3::new(place(lattice_point(random, 5)).coords, turn);
-            let lot = scene.add(scene.root(), Transform::new(pose.to_homogeneous()));
-            scene.link(lot.unwrap(), shards).unwrap();
-        }
+        let scene = heap(random, scale, place);
         let (segments, scope) = (segments(random, place), Scope::default());
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
             let mut portable: Option<Vec<Vec<Hit>>> = None;
@@ -128,6 +136,52 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_packet_gives_the_same_bits_as_its_members_alone() {
+    // A scene that is far off for its size takes no packets.
+    let places = [(1.0, 0.0), (0.1, 0.0), (100.1, 5.4e6), (1e20, 0.0)];
+    for (seed, (scale, shift)) in (0..).zip(places) {
+        let random = &mut Rng::with_seed(seed);
+        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
+        let (scene, scope) = (heap(random, scale, place), Scope::default());
+        let (mut hits, mut in_packets) = (0, 0);
+        for _ in 0..40 {
+            let (middle, spread) = (lattice_point(random, 5), random.i32(0..3));
+            let segments = [(); MEMBERS].map(|()| {
+                let through = middle + lattice_point(random, spread) * 0.5;
+                let along = lattice_point(random, 2)
+                    .xy()
+                    .push(f64::from(random.i32(1..3)));
+                let run_up = f64::from(random.i32(-1..2)) * 3.0;
+                LineSegment::new(place(through - along * run_up), place(through + along))
+            });
+            for limit in [HitLimit::All, HitLimit::Nearest] {
+                for level in every_level() {
+                    let inquiry = Inquiry {
+                        level,
+                        ..Inquiry::new(&scene, &scope, limit)
+                    };
+                    let mut answers = Answers::new(MEMBERS);
+                    let answered = dispatch!(level, simd => inquiry.answer_packets(simd, &segments, &mut answers));
+                    for (member, segment) in segments[..answered].iter().enumerate() {
+                        let alone = inquiry.hits(segment);
+                        assert_eq!(
+                            answers.hits(member).unwrap(),
+                            alone,
+                            "{level:?}, {segment:?}"
+                        );
+                        (hits, in_packets) = (hits + alone.len(), in_packets + 1);
+                    }
+                }
+            }
+        }
+        assert!(
+            in_packets > 1000 && hits > 2000,
+            "seed {seed}: {in_packets}, {hits}"
+        );
     }
 }
 

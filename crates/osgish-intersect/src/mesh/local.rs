@@ -6,6 +6,7 @@ use osgish_core::BoundingBox;
 use osgish_core::internal::ToLocal;
 
 use crate::LineSegment;
+use crate::bvh::Points;
 use crate::simd::{from_lanes, sums, to_lanes};
 
 /// The rounding error of a local coordinate, for each unit of the numbers that went into it.
@@ -74,7 +75,32 @@ impl LocalFrame {
             x * start[0] + y * start[1] + z * start[2],
             x * end[0] + y * end[1] + z * end[2],
         ];
-        (ends, self.slack_per_unit * size + 2.0 * self.least_slack)
+        (ends, self.slack(size))
+    }
+
+    /// Likewise for a packet, none of whose segments has a greater `size`.
+    #[inline(always)]
+    pub(super) fn quick_packet(&self, world: &[Points; 2], size: f64) -> ([Points; 2], f64) {
+        let ToLocal {
+            linear,
+            world_origin: origin,
+        } = &self.to_local;
+        let mut ends = [Points::default(); 2];
+        for (local, [x, y, z]) in ends.iter_mut().zip(world) {
+            for (axis, local) in local.iter_mut().enumerate() {
+                for (member, local) in local.iter_mut().enumerate() {
+                    *local = linear[(axis, 0)] * (x[member] - origin.x)
+                        + linear[(axis, 1)] * (y[member] - origin.y)
+                        + linear[(axis, 2)] * (z[member] - origin.z);
+                }
+            }
+        }
+        (ends, self.slack(size))
+    }
+
+    #[inline(always)]
+    fn slack(&self, size: f64) -> f64 {
+        self.slack_per_unit * size + 2.0 * self.least_slack
     }
 
     /// A normal in the world, by the inverse transpose. It is not of unit length, but whatever

@@ -5,7 +5,7 @@ use super::clear::{Verdict, judge};
 use super::leaf::View;
 use super::triangle::{SEAM_SLACKS, TriangleTest};
 use super::{Crossing, Leaf, LocalSegment};
-use crate::bvh::{Bvh, Line, Ray};
+use crate::bvh::{Bvh, Line, Packet, Points, Ray};
 use crate::finds::Finds;
 use crate::instance::Instance;
 use crate::simd::{bits, to_lanes};
@@ -50,6 +50,19 @@ impl<'a> MeshSearch<'a> {
             view: View::along(&line),
         };
         Some((search, Ray::along(&line)))
+    }
+
+    /// The way in for a packet whose segments are no greater than `size`, unless one is not ordinary.
+    #[inline(always)]
+    pub(crate) fn packet<S: Simd>(
+        simd: S,
+        instance: &'a Instance,
+        world: &[Points; 2],
+        size: f64,
+    ) -> Option<(Bvh<'a, Leaf>, Packet<S>)> {
+        let (ends, slack) = instance.frame.quick_packet(world, size);
+        let packet = Packet::quick(simd, &instance.tree.frame, &ends, MARGIN_SLACKS * slack)?;
+        Some((instance.tree.bvh(), packet))
     }
 
     #[inline(always)]

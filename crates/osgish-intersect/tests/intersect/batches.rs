@@ -80,6 +80,38 @@ fn any_number_of_threads_gives_the_hits_of_one_segment_at_a_time() {
 }
 
 #[test]
+fn probes_along_a_path_get_their_own_hits_across_gates_and_beside_bad_segments() {
+    let mut scene = Scene::with_root(Group::new());
+    let lod = scene
+        .add(scene.root(), Lod::new([0.0..0.8, 0.8..9.0]))
+        .unwrap();
+    let hills = scene.add(scene.root(), hills()).unwrap();
+    for height in [0.25, 0.3] {
+        let lifted = scene.add(lod, Transform::from_translation([0.0, 0.0, height]));
+        scene.link(lifted.unwrap(), hills).unwrap();
+    }
+    // Down the grid's lines, and through its vertices.
+    let mut probes: Vec<_> = (-300..300)
+        .map(|step| f64::from(step) / 300.0)
+        .map(|x| LineSegment::new([x, 0.0, 0.9], [x, 0.0, -1.0]))
+        .collect();
+    let good = probes[500];
+    for odd in [
+        good.end,
+        good.start,
+        [f64::NAN; 3].into(),
+        [0.0, 0.0, -1e12].into(),
+    ] {
+        probes[500].end = odd;
+        let query = Query::new(&scene).with_lod_selection(LodSelection::FromEye);
+        let all = probes.iter().map(|&probe| query.all_hits(probe));
+        assert!(query.batch(&probes, HitLimit::All).iter().eq(all));
+        let nearest = (probes.iter()).map(|&probe| Vec::from_iter(query.nearest_hit(probe)));
+        assert!(query.batch(&probes, HitLimit::Nearest).iter().eq(nearest));
+    }
+}
+
+#[test]
 fn nearest_and_any_allocate_nothing_even_with_ties_gates_and_deep_sharing() {
     let mut scene = Scene::with_root(hills());
     for _ in 0..5 {
