@@ -133,18 +133,18 @@ impl<'a> Inquiry<'a> {
 impl<'a> Members<'a> {
     #[inline(always)]
     fn new(segments: &'a [LineSegment; MEMBERS]) -> Self {
-        let (mut ends, mut sizes) = ([Points::default(); 2], [0.0; MEMBERS]);
+        let ([mut starts, mut ends], mut sizes) = ([Points::default(); 2], [0.0; MEMBERS]);
         for axis in 0..3 {
             for (member, segment) in segments.iter().enumerate() {
                 let (start, end) = (segment.start[axis], segment.end[axis]);
-                (ends[0][axis][member], ends[1][axis][member]) = (start, end);
+                (starts[axis][member], ends[axis][member]) = (start, end);
                 sizes[member] = greatest(sizes[member], start.abs() + end.abs());
             }
         }
         let size = sizes.into_iter().fold(0.0, greatest);
         Self {
             segments,
-            ends,
+            ends: [starts, ends],
             size,
         }
     }
