@@ -14,22 +14,30 @@ pub(crate) struct RowBatch<T> {
     /// The number of its first row in the table.
     pub(crate) first: usize,
     pub(crate) questions: Vec<T>,
-    /// The further cells of all the rows, each with a line feed after it.
-    further: String,
-    /// Where each row's cells end; empty if there are none.
+    /// The further cells of all the rows, one after another.
+    further: Vec<u8>,
+    /// Where each of those cells ends. Every row has as many.
     ends: Vec<usize>,
+    cells_per_row: usize,
 }
 
 impl<T> RowBatch<T> {
-    pub(crate) fn further(&self, row: usize) -> impl Iterator<Item = &str> {
-        let end = |row: Option<usize>| row.and_then(|row| self.ends.get(row)).map_or(0, |&it| it);
-        self.further[end(row.checked_sub(1))..end(Some(row))].split_terminator('\n')
+    pub(crate) fn further(&self, row: usize) -> impl Iterator<Item = &[u8]> {
+        let cells = row * self.cells_per_row..(row + 1) * self.cells_per_row;
+        cells.map(|cell| {
+            let start = cell.checked_sub(1).map_or(0, |before| self.ends[before]);
+            &self.further[start..self.ends[cell]]
+        })
     }
 
-    pub(crate) fn push<'a>(&mut self, question: T, further: impl IntoIterator<Item = &'a str>) {
+    pub(crate) fn push<'a>(&mut self, question: T, further: impl IntoIterator<Item = &'a [u8]>) {
         self.questions.push(question);
-        (self.further).extend(further.into_iter().flat_map(|cell| [cell, "\n"]));
-        (self.ends).extend((!self.further.is_empty()).then_some(self.further.len()));
+        let before = self.ends.len();
+        for cell in further {
+            self.further.extend_from_slice(cell);
+            self.ends.push(self.further.len());
+        }
+        self.cells_per_row = self.ends.len() - before;
     }
 
     /// Gives `answer` batches of up to `most_rows`, or fewer if their own bytes would crowd out a
@@ -48,8 +56,9 @@ impl<T> RowBatch<T> {
         let mut batch = Self {
             first: 0,
             questions: Vec::new(),
-            further: String::new(),
+            further: Vec::new(),
             ends: Vec::new(),
+            cells_per_row: 0,
         };
         loop {
             let mut read_block = |batch: &mut Self| {

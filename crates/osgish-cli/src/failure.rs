@@ -69,7 +69,8 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
-            Self::Row { .. } | Self::Terrain(TerrainError::NoGround { .. }) => 1,
+            Self::Row { .. } => 1,
+            Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => 1,
             Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => 2,
             Self::Refused { .. } | Self::Render(_) | Self::Window(_) => 1,
             Self::Setting(_) | Self::Terrain(_) | Self::WrongCall(_) => 2,
@@ -82,7 +83,7 @@ impl Failure {
 fn hint(error: &TerrainError) -> &'static str {
     match error {
         TerrainError::NeedsLonLat { .. } => " (--lonlat)",
-        TerrainError::NoLonLat { .. } => ", so --lonlat does not apply",
+        TerrainError::NoLonLat { .. } => "; give the scene's own x,y, with no --lonlat",
         TerrainError::NoGround { .. } => " (osgish info gives the scene's bounds)",
         _ => "",
     }

@@ -96,13 +96,14 @@ impl Intersect {
             batch.push(segment, []);
             Ok(())
         };
-        let rows = osgish::io::read_segments(source, name);
-        timing.segments = RowBatch::for_each(&world, most_rows, rows, push, answer)?;
+        let mut rows = osgish::io::read_segments(source, name);
+        timing.segments = RowBatch::for_each(&world, most_rows, &mut rows, push, answer)?;
         drop(progress);
         table.finish(&format!(
             "segments: {}, hits: {}",
             timing.segments, timing.hits
         ))?;
+        terminal::warn(&rows.take_warnings());
         doubtful.warn();
         if self.work.timing {
             timing.report(&world);

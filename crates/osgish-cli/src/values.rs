@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use osgish::NodeMask;
 use osgish::nalgebra::Point;
+use osgish::terrain::Position;
 
 pub(crate) fn parse_mask(text: &str) -> Result<NodeMask, &'static str> {
     text.parse()
@@ -19,6 +20,15 @@ pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, S
         let example = ["-1", "2.5", "3"][..N].join(",");
         format!("expected {N} finite numbers, such as {example}")
     })
+}
+
+/// Parses `x,y` or `x,y,z`.
+pub(crate) fn parse_position(text: &str) -> Result<Position, &'static str> {
+    let position = match parse_point::<2>(text) {
+        Ok(place) => Ok(place.into()),
+        Err(_) => parse_point::<3>(text).map(Position::from),
+    };
+    position.map_err(|_| "expected 2 or 3 finite numbers, such as -1,2.5 or -1,2.5,3")
 }
 
 /// Asked before the scene is read, which can take minutes.

@@ -50,7 +50,10 @@ impl View {
         let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
         let read = |input: TableInput<'_>| {
             let name = input.name.to_owned();
-            Ok(read_events(input.read_while("reading"), name).collect::<Result<Vec<_>, _>>()?)
+            let mut rows = read_events(input.read_while("reading"), name);
+            let events: Result<Vec<Event>, _> = rows.by_ref().collect();
+            terminal::warn(&rows.take_warnings());
+            Ok(events?)
         };
         let replay = (flags.events.as_deref())
             .map(|it| TableInput::open(it).and_then(read))

@@ -14,6 +14,8 @@ mod batch;
 mod block;
 mod bvh;
 mod crew;
+#[doc(hidden)]
+pub mod crs;
 mod finds;
 mod hit;
 mod index;

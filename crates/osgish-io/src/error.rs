@@ -139,6 +139,20 @@ impl Fault {
         }
     }
 
+    /// For a fault in a side file or a tag, which is named in front of the cause.
+    pub(crate) fn within(self, part: &str) -> Self {
+        let (place, kind) = *self.0;
+        let cause = format!("{part}{}: {kind}", place.suffix());
+        match kind {
+            ReadErrorKind::Io(error) => {
+                Place::File.fault(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
+            }
+            ReadErrorKind::Malformed { .. } => Place::File.malformed(cause),
+            ReadErrorKind::Unsupported { .. } => Place::File.unsupported(cause),
+            ReadErrorKind::TooLarge { .. } => Place::File.too_large(cause),
+        }
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> ReadError {
         let (place, kind) = *self.0;
         ReadError {

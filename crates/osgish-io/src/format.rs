@@ -12,6 +12,9 @@ use crate::{Place, UpAxis};
 /// How much of a file is enough to tell its format.
 pub(crate) const HEAD_BYTES: u64 = 1 << 16;
 
+/// The file that says where a survey is.
+pub(crate) const SURVEY_FILE: &str = "metadata.xml";
+
 /// Two numbers, in the byte order of the file.
 pub(crate) const OSGB_MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
 
@@ -156,6 +159,15 @@ impl Format {
             Self::GeoTiff | Self::EsriAscii | Self::Srtm | Self::HeightMap => "elevation",
         }
     }
+}
+
+/// Reads the folder that is being imported as a survey with no `metadata.xml`.
+#[cfg(feature = "osg")]
+pub(crate) use crate::osg::read_bare_survey;
+
+#[cfg(not(feature = "osg"))]
+pub(crate) fn read_bare_survey(_: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported(needs_feature(Format::Survey.feature())))
 }
 
 pub(crate) fn needs_feature(feature: &str) -> String {

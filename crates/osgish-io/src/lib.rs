@@ -20,6 +20,7 @@
 #![cfg_attr(not(feature = "default"), allow(unused))]
 
 mod camera_path;
+mod crs;
 #[cfg(feature = "elevation")]
 mod elevation;
 mod error;
@@ -53,6 +54,8 @@ mod texture;
 mod warning;
 mod words;
 mod write;
+#[cfg(any(feature = "elevation", feature = "osg"))]
+mod xml;
 
 pub use camera_path::{read_camera_path, write_camera_path};
 #[cfg(feature = "elevation")]
@@ -62,7 +65,8 @@ pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
 #[cfg(feature = "csv")]
 pub use table::{
-    EventWriter, Record, Records, read_events, read_points, read_segments, read_sight_lines,
+    EventWriter, Record, Records, TableRows, read_events, read_points, read_segments,
+    read_sight_lines,
 };
 pub use texture::decode_texture;
 pub use warning::Warning;

@@ -4,16 +4,13 @@ use std::path::Path;
 
 use osgish_core::{NodeId, Scene};
 
-use crate::error::Result;
-use crate::format::{Format, HEAD_BYTES, extension};
+use crate::error::{Fault, Result};
+use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, extension, read_bare_survey};
 use crate::import::Import;
 use crate::locate::Locator;
 use crate::source::{BUFFER_BYTES, check_size, open_regular, read_whole};
 use crate::text::without_mark;
-use crate::{Place, ReadError, Warning};
-
-/// The file that makes a folder a survey.
-const SURVEY_FILE: &str = "metadata.xml";
+use crate::{ReadError, Warning};
 
 /// A scene, and what its reader passed over.
 #[derive(Clone, Debug)]
@@ -102,12 +99,11 @@ impl ReadOptions {
         let path = path.as_ref();
         if path.is_dir() {
             let file = Locator::default().locate(&path.join(SURVEY_FILE), &[SURVEY_FILE]);
-            let source = open_regular(&file).map_err(|error| {
-                let cause =
-                    format!("a directory is read as a survey, by its {SURVEY_FILE}: {error}");
-                Place::File.unsupported(cause).in_file(path)
-            });
-            return self.read_from(source?, file);
+            if !file.exists() {
+                return self.import(path, read_bare_survey);
+            }
+            let source = open_regular(&file).map_err(|error| Fault::from(error).in_file(&file))?;
+            return self.read_from(source, file);
         }
         let open = || -> Result<File> {
             let file = File::open(path)?;
@@ -126,13 +122,23 @@ impl ReadOptions {
         source: impl Read,
         name: impl AsRef<Path>,
     ) -> Result<SceneFile, ReadError> {
-        let mut import = Import::new(name.as_ref());
+        self.import(name.as_ref(), |import| {
+            read_root(source, self.up_axis, import)
+        })
+    }
+
+    fn import(
+        &self,
+        name: &Path,
+        read: impl FnOnce(&mut Import) -> Result<NodeId>,
+    ) -> Result<SceneFile, ReadError> {
+        let mut import = Import::new(name);
         import.has_height_tints = self.has_height_tints;
-        let scene = read_root(source, self.up_axis, &mut import).and_then(|root| {
+        let scene = read(&mut import).and_then(|root| {
             import.load_externals(root, self.externals);
             import.finish(root)
         });
-        scene.map_err(|fault| fault.in_file(name.as_ref()))
+        scene.map_err(|fault| fault.in_file(name))
     }
 }
 

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use osgish::io::{Pager, ReadError, SceneFile, Warning, WriteError};
 use osgish::render::{Image, RenderError, Renderer};
-use osgish::terrain::{Answer, Slice, Terrain, TerrainError, Viewshed};
+use osgish::terrain::{Answer, Slice, Terrain, TerrainError, TerrainWarning, Viewshed};
 use osgish::*;
 
 const fn is_shareable<T: Send + Sync>() {}
@@ -25,7 +25,7 @@ const _: () = {
         Selection,
         Polyline,
     )>();
-    is_shareable::<(Terrain<'_>, Answer, Slice, Viewshed)>();
+    is_shareable::<(Terrain<'_>, Answer, Slice, Viewshed, TerrainWarning)>();
     is_shareable::<(
         Pilot,
         KeySwitchManipulator,

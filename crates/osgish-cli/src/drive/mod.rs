@@ -65,9 +65,11 @@ impl Drive {
         };
         if let Some(input) = input {
             let name = input.name;
-            for event in osgish::io::read_events(input.read_while("driving"), name) {
+            let mut events = osgish::io::read_events(input.read_while("driving"), name);
+            for event in events.by_ref() {
                 play(&mut pilot, event?, &mut world)?;
             }
+            crate::terminal::warn(&events.take_warnings());
         } else {
             while let Some(event) = tour.next_event(&pilot) {
                 play(&mut pilot, event, &mut world)?;

@@ -26,8 +26,10 @@ pub(super) struct Aligned {
 }
 
 impl Aligned {
-    pub(super) fn new<'a>(header: impl Iterator<Item = &'a str>, excerpt: Excerpt) -> Self {
-        let header = header.map(printable).collect();
+    pub(super) fn new<'a>(header: impl Iterator<Item = &'a [u8]>, excerpt: Excerpt) -> Self {
+        let header = header
+            .map(|name| printable(&String::from_utf8_lossy(name)))
+            .collect();
         Self {
             header,
             rows: Vec::new(),
@@ -50,7 +52,8 @@ impl Aligned {
             let text = |cell| match cell {
                 Cell::Count(count) => count.to_string(),
                 Cell::Number(number) => fixed(number, self.decimals),
-                Cell::Text(text) | Cell::Copied(text) => printable(text),
+                Cell::Text(text) => printable(text),
+                Cell::Copied(text) => printable(&String::from_utf8_lossy(text)),
                 Cell::File(Some(file)) => printable(&file.to_string_lossy()),
                 Cell::File(None) | Cell::Empty => String::new(),
             };
@@ -100,7 +103,7 @@ mod tests {
     use super::*;
 
     fn shown(excerpt: Excerpt) -> String {
-        let mut table = Aligned::new("row,half,name".split(','), excerpt);
+        let mut table = Aligned::new("row,half,name".split(',').map(str::as_bytes), excerpt);
         for row in 0..100 {
             table.push([
                 Cell::Count(row),

@@ -32,8 +32,8 @@ pub(crate) enum Cell<'a> {
     Count(usize),
     Number(f64),
     Text(&'a str),
-    /// From the user's own table, where it may be a number.
-    Copied(&'a str),
+    /// From the user's own table, in whatever encoding that has. It may be a number.
+    Copied(&'a [u8]),
     File(Option<&'a Path>),
     Empty,
 }
@@ -61,14 +61,15 @@ enum Style {
 impl Table {
     pub(crate) fn new<'a>(
         output: Output,
-        header: impl Iterator<Item = &'a str>,
+        header: impl Iterator<Item = &'a (impl AsRef<[u8]> + ?Sized + 'a)>,
         excerpt: Excerpt,
     ) -> Self {
+        let header = header.map(AsRef::as_ref);
         let mut rows = Rows::csv();
         if output.is_terminal {
             rows.0 = Style::Aligned(Aligned::new(header, excerpt));
         } else {
-            rows.push(header.map(Cell::Text));
+            rows.push(header.map(Cell::Copied));
         }
         Self { rows, output }
     }
@@ -160,25 +161,30 @@ fn write_row<'a>(
             // Adding 0 clears a minus zero.
             Cell::Number(number) => writer.write_field(digits.format(number + 0.0)),
             Cell::Copied(text) if is_number(text) => writer.write_field(text),
-            Cell::Text(text) | Cell::Copied(text) => write_text(writer, text),
-            Cell::File(Some(file)) => write_text(writer, &file.to_string_lossy()),
+            Cell::Copied(text) => write_text(writer, text),
+            Cell::Text(text) => write_text(writer, text.as_bytes()),
+            Cell::File(Some(file)) => write_text(writer, file.to_string_lossy().as_bytes()),
             Cell::File(None) | Cell::Empty => writer.write_field(""),
         }?;
     }
     writer.write_record(None::<&[u8]>)
 }
 
-fn write_text(writer: &mut csv::Writer<Vec<u8>>, text: &str) -> csv::Result<()> {
+fn write_text(writer: &mut csv::Writer<Vec<u8>>, text: &[u8]) -> csv::Result<()> {
     // A spreadsheet would run such a name as a formula.
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        writer.write_field(format!("'{text}"))
+    let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    if start.trim_start().starts_with(['=', '+', '-', '@']) {
+        writer.write_field([b"'", text].concat())
     } else {
         writer.write_field(text)
     }
 }
 
 /// With either decimal mark.
-fn is_number(text: &str) -> bool {
-    let number = text.trim().replace(',', ".").parse();
-    number.is_ok_and(f64::is_finite)
+fn is_number(text: &[u8]) -> bool {
+    let text = str::from_utf8(text).unwrap_or_default();
+    text.trim()
+        .replace(',', ".")
+        .parse()
+        .is_ok_and(f64::is_finite)
 }

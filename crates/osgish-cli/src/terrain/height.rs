@@ -2,17 +2,20 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use osgish::BoundingBox;
 use osgish::io::{Records, read_points};
 use osgish::terrain::{Answer, Position, Surface, Terrain, TerrainError};
 
-use super::{Options, Question};
+use super::options::{Optics, Options};
+use super::rows::{self, RowCommand};
 use crate::failure::Result;
 use crate::table::Cell;
 
 #[derive(Args)]
 pub(crate) struct Height {
     /// CSV with a point to a row: x,y for the highest surface, or x,y,z for the first at or below
-    /// it; or - for standard input. Further columns are copied
+    /// it; or - for standard input. A header may say lon,lat or easting,northing.
+    /// Further columns are copied
     #[arg(long, value_name = "FILE")]
     points: PathBuf,
 
@@ -22,32 +25,56 @@ pub(crate) struct Height {
 
 impl Height {
     pub(crate) fn run(self) -> Result<()> {
-        (self.options).run_rows::<Position>("finding the ground", &self.points)
+        rows::run(&self, &self.options, &self.points)
     }
 }
 
-impl Question for Position {
-    const COLUMNS: &str = "point,x,y,z,above,nx,ny,nz,path";
-    const FOUND: &str = "with ground";
+impl RowCommand for Height {
+    type Question = Position;
 
-    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, Self> {
+    const COLUMNS: &str = "point,x,y,z,above,nx,ny,nz,path";
+    const DOING: &str = "finding the ground";
+    const FOUND: &str = "with ground";
+    const REPORTS_HOLES: bool = false;
+
+    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, Position> {
         read_points(source, name)
     }
 
-    fn check(self, terrain: &Terrain<'_>) -> Result<(), TerrainError> {
-        terrain.check(self)
+    fn optics(&self) -> Option<&Optics> {
+        None
     }
 
-    fn ask(terrain: &Terrain<'_>, all: &[Self]) -> Vec<Answer> {
-        terrain.heights(all)
+    fn batch_len(terrain: &Terrain<'_>) -> usize {
+        terrain.batch_len()
     }
 
-    fn cells(answer: &Answer) -> impl Iterator<Item = Cell<'_>> {
+    fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), TerrainError> {
+        terrain.check(position)
+    }
+
+    fn ask(&self, terrain: &Terrain<'_>, all: &[Position]) -> Result<Vec<Answer>> {
+        Ok(terrain.heights(all))
+    }
+
+    fn meets_ground(_: Position, answer: &Answer, _: &BoundingBox) -> bool {
+        answer.surface().is_some()
+    }
+
+    fn cells(position: Position, answer: &Answer) -> impl Iterator<Item = Cell<'_>> {
         let ground = answer.surface();
-        let above = ground.map(Surface::distance).filter(|it| it.is_finite());
-        (Cell::xyz(ground.map(|it| it.point().coords)).into_iter())
+        let place = position.place();
+        let point = match ground {
+            Some(ground) => Cell::xyz(ground.point().coords),
+            None => [Cell::Number(place.x), Cell::Number(place.y), Cell::Empty],
+        };
+        let above = ground
+            .map(Surface::distance)
+            .filter(|above| above.is_finite());
+        point
+            .into_iter()
             .chain([above.map_or(Cell::Empty, Cell::Number)])
-            .chain(Cell::xyz(ground.map(|it| *it.normal())))
+            .chain(Cell::xyz(ground.map(|ground| *ground.normal())))
             .chain([Cell::Text(ground.map_or("", Surface::path_names))])
     }
 }

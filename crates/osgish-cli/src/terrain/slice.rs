@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use osgish::Point2;
 
-use super::Options;
+use super::options::{self, Options, Setup};
 use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::output::Output;
@@ -42,27 +42,33 @@ impl Slice {
         }
         let files = Files::check(common, None, &[plot])?;
         let output = Output::create(common.output())?;
-        (self.options).run(&files, "cutting", |world, terrain, progress, timing| {
-            let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
-            drop(progress);
-            if let Some(plot) = plot {
-                osgish::render::plot_slice(&slice, plot)?;
-            }
-            let missing = world.names_files().then_some(MISSING);
-            let header = COLUMNS.into_iter().chain(missing);
-            let mut table = self.options.table(output, header, Excerpt::EvenlySpread);
-            for corner in slice.corners() {
-                let cells = ([Cell::Number(corner.distance())].into_iter())
-                    .chain(Cell::xyz(corner.point().map(|it| it.coords)))
-                    .chain(missing.map(|_| Cell::File(corner.missing())));
-                table.row(cells)?;
-            }
-            let corners = slice.corners().filter_map(|it| it.point()).count();
-            (timing.segments, timing.hits) = (1, corners);
-            table.finish(&format!(
-                "corners: {corners}, length: {:.1}",
-                slice.length()
-            ))
-        })
+        self.options.start_threads()?;
+        self.options.run(
+            &files,
+            Setup::default(),
+            "cutting",
+            |world, terrain, progress, timing| {
+                let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
+                drop(progress);
+                if let Some(plot) = plot {
+                    osgish::render::plot_slice(&slice, plot)?;
+                }
+                let missing = world.names_files().then_some(MISSING);
+                let header = COLUMNS.into_iter().chain(missing).map(str::as_bytes);
+                let mut table = options::table(terrain, output, header, Excerpt::EvenlySpread);
+                for corner in slice.corners() {
+                    let cells = ([Cell::Number(corner.distance())].into_iter())
+                        .chain(Cell::xyz(corner.point().map(|it| it.coords)))
+                        .chain(missing.map(|_| Cell::File(corner.missing())));
+                    table.row(cells)?;
+                }
+                let corners = slice.corners().filter_map(|it| it.point()).count();
+                (timing.segments, timing.hits) = (1, corners);
+                table.finish(&format!(
+                    "corners: {corners}, length: {:.1}",
+                    slice.length()
+                ))
+            },
+        )
     }
 }

@@ -1,15 +1,14 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use osgish::Point2;
-use osgish::terrain::{Lookout, Visibility};
+use osgish::terrain::{Lookout, Position, Visibility};
 
-use super::Options;
+use super::options::{Optics, Options, Setup};
 use crate::failure::Result;
 use crate::files::Files;
 use crate::terminal;
 use crate::timing::timed;
-use crate::values::{ending_in, has_extension, parse_point};
+use crate::values::{ending_in, has_extension, parse_position};
 
 #[derive(Args)]
 #[command(mut_arg("output", |output| {
@@ -18,23 +17,19 @@ use crate::values::{ending_in, has_extension, parse_point};
     output.required(true).help(help)
 }))]
 pub(crate) struct Viewshed {
-    /// Where the observer stands
-    #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
-    from: Point2<f64>,
+    /// Where the observer stands. With a Z the eye is at that very point, or with --observer too,
+    /// that far above the ground there
+    #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
+    from: Position,
 
-    /// The eye's height above the ground [default: 2]
-    #[arg(long, value_name = "H", allow_negative_numbers = true)]
-    observer: Option<f64>,
+    #[command(flatten)]
+    optics: Optics,
 
-    /// The height above the ground of what is looked for [default: 0]
-    #[arg(long, value_name = "H", allow_negative_numbers = true)]
-    target: Option<f64>,
-
-    /// How far to look [default: as far as there is ground]
+    /// How far to look, on the ground [default: as far as there is ground]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
 
-    /// The size of a cell [default: an elevation grid's own cells, or else up to 1000 across]
+    /// The size of a cell, on the ground [default: an elevation grid's own cells, or else up to 1000 across]
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     cell: Option<f64>,
 
@@ -46,7 +41,12 @@ impl Viewshed {
     pub(crate) fn run(self) -> Result<()> {
         let files = Files::check(&self.options.common, None, &[])?;
         let file = self.options.common.output();
-        (self.options).run(&files, "looking", |world, terrain, progress, timing| {
+        let setup = Setup {
+            optics: Some(&self.optics),
+            ..Setup::default()
+        };
+        self.options.start_threads()?;
+        self.options.run(&files, setup, "looking", |world, terrain, progress, timing| {
             let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
             drop(progress);
             if has_extension(file, "png") {
@@ -59,6 +59,12 @@ impl Viewshed {
             let [seen, hidden] =
                 [Visibility::Seen, Visibility::Hidden].map(|it| viewshed.count(it));
             (timing.segments, timing.hits) = (seen + hidden, hidden);
+            if let Some(height) = viewshed.eye_height().filter(|&height| height < 0.0 && seen == 0) {
+                terminal::say(format_args!(
+                    "warning: the eye is {} under the ground; for a height above it, use --observer",
+                    osgish::render::look::short(-height)
+                ));
+            }
             let doubtful = viewshed.doubtful_count();
             if doubtful > 0 {
                 terminal::say(format_args!(
@@ -76,13 +82,14 @@ impl Viewshed {
 
     fn lookout(&self) -> Lookout {
         type Setter = fn(Lookout, f64) -> Lookout;
-        let measures: [(_, Setter); 4] = [
-            (self.observer, Lookout::with_height),
-            (self.target, Lookout::with_target_height),
+        let measures: [(_, Setter); 5] = [
+            (self.from.z(), Lookout::with_z),
+            (self.optics.observer, Lookout::with_height),
+            (self.optics.target, Lookout::with_target_height),
             (self.radius, Lookout::with_radius),
             (self.cell, Lookout::with_cell_size),
         ];
-        let mut lookout = Lookout::new(self.from);
+        let mut lookout = Lookout::new(self.from.place());
         for (value, set) in measures {
             if let Some(value) = value {
                 lookout = set(lookout, value);

@@ -17,7 +17,7 @@ fn height_gives_a_row_for_each_point_and_copies_its_further_columns() {
     let expected = "point,x,y,z,above,nx,ny,nz,path,name
 0,0.0,27.0,4.0,,0.0,0.0,1.0,town/bridge,deck
 1,0.0,27.0,0.0,3.0,0.0,0.0,1.0,town/streets,\"below, dry\"
-2,,,,,,,,,'=sea
+2,1000000.0,0.0,,,,,,,'=sea
 ";
     assert_eq!(output("height demo:town --points -", points), expected);
 }
@@ -47,10 +47,13 @@ fn slice_gives_the_corners_and_the_gaps_and_draws_them() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = "slice - --from 1005,2005 --to 1055,2005 --plot p.svg";
     let (_, table, _) = run_in(folder.path(), arguments, RIDGE);
-    assert_eq!(column(&table, "z"), ["0.0", "5.0", "0.0", "30.0", ""]);
     assert_eq!(
-        column(&table, "distance")[..4],
-        ["0.0", "10.0", "20.0", "30.0"]
+        column(&table, "z"),
+        ["0.0", "5.0", "0.0", "30.0", "30.0", ""]
+    );
+    assert_eq!(
+        column(&table, "distance")[..5],
+        ["0.0", "10.0", "20.0", "30.0", "35.0"]
     );
     let picture = fs::read_to_string(folder.path().join("p.svg")).unwrap();
     assert!(picture.contains("no ground"));
@@ -116,7 +119,7 @@ fn a_question_with_no_answer_is_an_error_and_writes_no_file() {
         (
             "height demo:town --points - --lonlat -o h.csv",
             2,
-            "neither a globe",
+            "no georeference",
         ),
         ("height demo:town --points - --memory 200", 2, "at least 1M"),
     ] {
@@ -127,4 +130,127 @@ fn a_question_with_no_answer_is_an_error_and_writes_no_file() {
         );
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+/// Runs a command on a grid in a scratch folder, with a table as standard input.
+fn ask(grid: &str, prj: &str, arguments: &str, table: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("g.asc"), grid).unwrap();
+    if !prj.is_empty() {
+        fs::write(folder.path().join("g.prj"), prj).unwrap();
+    }
+    run_in(folder.path(), arguments, table)
+}
+
+#[test]
+fn sight_stands_its_ends_on_the_ground_and_reports_holes() {
+    let lines = "1005,2005,1025,2005\n1035,2005,1045,2005\n1005,2005,1500,2005\n";
+    let (_, table, _) = ask(RIDGE, "", "sight g.asc --segments -", lines);
+    assert_eq!(column(&table, "visible"), ["0", "", ""]);
+    assert_eq!(column(&table, "missing"), ["", "no data", ""]);
+    let (_, table, _) = ask(
+        RIDGE,
+        "",
+        "sight g.asc --segments - --observer 6 --target 5",
+        lines,
+    );
+    assert_eq!(column(&table, "visible")[0], "1");
+}
+
+#[test]
+fn the_sea_curves_unless_a_flag_says_otherwise() {
+    let sea = "ncols 2\nnrows 2\nxllcenter 5e5\nyllcenter 6e6\ncellsize 30000\n0 0\n0 0\n";
+    let masts = "5e5,6e6,10,523500,6e6,10\n5e5,6e6,10,529000,6e6,10\n";
+    for (flags, visible) in [
+        ("--threads 1", ["1", "0"]),
+        ("--refraction 0", ["0", "0"]),
+        ("--flat", ["1", "1"]),
+    ] {
+        let (_, table, errors) = ask(
+            sea,
+            "EPSG:32633",
+            &format!("sight g.asc --segments - {flags}"),
+            masts,
+        );
+        assert_eq!(column(&table, "visible"), visible, "{flags}: {errors}");
+    }
+    let (_, _, errors) = ask(sea, "", "sight g.asc --segments - --refraction 0", masts);
+    assert!(errors.contains("--refraction does nothing"), "{errors}");
+}
+
+#[test]
+fn a_header_in_degrees_needs_no_flag_but_a_georeference() {
+    let points = "Lat,Lon\n46.005,10.0025\n";
+    let (_, table, _) = ask(IN_DEGREES, "EPSG:4326", "height g.asc --points -", points);
+    assert_column(&table, "z", &[25.0]);
+    let (status, _, errors) = ask(RIDGE, "", "height g.asc --points -", points);
+    assert!(
+        status == 1 && errors.contains("the header: the scene has no georeference"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn a_table_that_misses_the_scene_gets_its_extent() {
+    let extent = "the scene spans x 1005 to 1035 and y 2005 to 2015";
+    for (arguments, table) in [
+        ("height g.asc --points -", "2005,1005\n"),
+        ("sight g.asc --segments -", "2005,1005,9,2010,1030,9\n"),
+    ] {
+        let (status, _, errors) = ask(RIDGE, "", arguments, table);
+        assert!(status == 0 && errors.contains(extent), "{errors}");
+    }
+}
+
+#[test]
+fn copied_cells_keep_their_bytes_and_a_total_is_passed_over() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("p.csv"),
+        b"\xc8\xec\xff;x;y\r\n\"=\xd0\xe5\r\n2\";0;27\r\nTotal;0;27\r\n",
+    )
+    .unwrap();
+    let (_, _, errors) = run_in(
+        folder.path(),
+        "height demo:town --points p.csv -o h.csv",
+        "",
+    );
+    let expected = b"point,x,y,z,above,nx,ny,nz,path,\xc8\xec\xff\n\
+                     0,0.0,27.0,4.0,,0.0,0.0,1.0,town/bridge,\"'=\xd0\xe5\r\n2\"\n";
+    assert_eq!(fs::read(folder.path().join("h.csv")).unwrap(), expected);
+    assert!(
+        errors.contains("p.csv:4: the last row is a total"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn slice_and_viewshed_take_a_survey_s_map_coordinates() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("s/T")).unwrap();
+    let xml =
+        "<ModelMetadata><SRS>EPSG:32633</SRS><SRSOrigin>4e5,6e6,100</SRSOrigin></ModelMetadata>";
+    fs::write(folder.path().join("s/metadata.xml"), xml).unwrap();
+    run_in(folder.path(), "convert demo:town s/T/T.osgb", "");
+
+    let (_, table, _) = run_in(
+        folder.path(),
+        "slice s --map --from 400000,6000026 --to 400000,6000028",
+        "",
+    );
+    assert_column(&table, "y", &[6_000_026.0, 6_000_028.0]);
+    assert_column(&table, "z", &[104.0, 104.0]);
+
+    let grids = ["--from 0,27,9", "--map --from 400000,6000027,109"].map(|from| {
+        run_in(
+            folder.path(),
+            &format!("viewshed s {from} --cell 4 -o v.asc"),
+            "",
+        );
+        fs::read_to_string(folder.path().join("v.asc")).unwrap()
+    });
+    assert!(
+        grids[0] == grids[1] && grids[0].contains("xllcorner 399"),
+        "{grids:?}"
+    );
 }

@@ -6,14 +6,31 @@ use crate::Ellipsoid;
 ///
 /// As the root of a scene, its ellipsoid says which way is up. In the system that it
 /// defines, a point below it has the coordinates `origin + scale * point`, axis by axis.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "CoordinateSystemNode")]
 pub struct CoordinateSystem {
     ellipsoid: Option<Ellipsoid>,
     format: String,
     definition: String,
-    /// The origin and the scale. Boxed, to keep every node small.
-    placement: Option<Box<(Point3<f64>, Vector3<f64>)>>,
+    /// Boxed, to keep every node small.
+    placement: Box<Placement>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Placement {
+    origin: Point3<f64>,
+    scale: Vector3<f64>,
+    height_unit: Option<f64>,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self {
+            origin: Point3::origin(),
+            scale: Vector3::repeat(1.0),
+            height_unit: None,
+        }
+    }
 }
 
 impl CoordinateSystem {
@@ -32,7 +49,9 @@ impl CoordinateSystem {
         }
     }
 
-    /// Describes it for other programs, in a format such as `WKT` or `PROJ4`.
+    /// Sets the coordinate reference system, in a format such as `WKT`, `PROJ4` or `EPSG`.
+    ///
+    /// Terrain queries take their projection, their units and the planet's curvature from it.
     #[doc(alias = "setFormat", alias = "setCoordinateSystem")]
     #[must_use]
     pub fn with_definition(self, format: impl Into<String>, definition: impl Into<String>) -> Self {
@@ -47,8 +66,7 @@ impl CoordinateSystem {
     #[doc(alias = "SRSOrigin")]
     #[must_use]
     pub fn with_origin(mut self, origin: impl Into<Point3<f64>>) -> Self {
-        let origin = origin.into();
-        self.placement = Some(Box::new((origin, self.scale())));
+        self.placement.origin = origin.into();
         self
     }
 
@@ -56,19 +74,30 @@ impl CoordinateSystem {
     /// children's units along x and y. No other system has a scale.
     #[must_use]
     pub fn with_scale(mut self, scale: impl Into<Vector3<f64>>) -> Self {
-        let scale = scale.into();
-        self.placement = Some(Box::new((self.origin(), scale)));
+        self.placement.scale = scale.into();
+        self
+    }
+
+    /// Sets the length in metres of one unit of z. It overrides the unit in the definition.
+    #[must_use]
+    pub fn with_height_unit(mut self, metres: f64) -> Self {
+        self.placement.height_unit = Some(metres);
         self
     }
 
     /// Where its children's origin lies in the system that it defines; at first 0.
     pub fn origin(&self) -> Point3<f64> {
-        self.placement.as_ref().map_or(Point3::origin(), |it| it.0)
+        self.placement.origin
     }
 
     /// How many of that system's units make one of its children's; at first 1.
     pub fn scale(&self) -> Vector3<f64> {
-        (self.placement.as_ref()).map_or(Vector3::repeat(1.0), |it| it.1)
+        self.placement.scale
+    }
+
+    /// The length in metres of one unit of z, if that was set apart from the definition.
+    pub fn height_unit(&self) -> Option<f64> {
+        self.placement.height_unit
     }
 
     /// The format of its definition; empty if it has none.
@@ -81,14 +110,6 @@ impl CoordinateSystem {
     #[doc(alias = "getCoordinateSystem")]
     pub fn definition(&self) -> &str {
         &self.definition
-    }
-
-    /// Whether its x and y are longitude and latitude: by its definition, or since it has a scale.
-    #[doc(hidden)]
-    pub fn is_in_degrees(&self) -> bool {
-        let definition = self.definition.trim_start();
-        let starts = ["GEOGCS", "GEOGCRS", "+proj=longlat", "+proj=latlong"];
-        self.scale() != Vector3::repeat(1.0) || starts.iter().any(|it| definition.starts_with(it))
     }
 
     /// The planet, if there is one.

@@ -1,15 +1,27 @@
-use crate::{Ellipsoid, Flow, NodeKind, Scene, Traversal};
+//! Finds the coordinate system nodes that say where a scene is.
 
-/// The ellipsoid of the root, or the first that has only plain groups above it.
-pub fn globe_of(scene: &Scene) -> Option<Ellipsoid> {
-    let mut globe = None;
-    scene.visit(Traversal::every_node(), |visit| match visit.node().kind() {
+use crate::{CoordinateSystem, Ellipsoid, Flow, NodeKind, Scene, Traversal};
+
+/// Returns the root if it is a coordinate system, or else those with only plain groups above them.
+pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
+    let mut ids = Vec::new();
+    let traversal = Traversal::every_node().once_per_node();
+    scene.visit(traversal, |visit| match visit.node().kind() {
         NodeKind::Group(_) => Flow::Continue,
-        NodeKind::CoordinateSystem(system) if system.ellipsoid().is_some() => {
-            globe = system.ellipsoid();
-            Flow::Stop
+        NodeKind::CoordinateSystem(_) => {
+            ids.push(visit.node().id());
+            Flow::Prune
         }
         _ => Flow::Prune,
     });
-    globe
+    ids.into_iter()
+        .filter_map(|id| scene.node(id).ok()?.coordinate_system())
+        .collect()
+}
+
+/// Returns the first ellipsoid among the [`top_coordinate_systems`].
+pub fn globe_of(scene: &Scene) -> Option<Ellipsoid> {
+    top_coordinate_systems(scene)
+        .into_iter()
+        .find_map(CoordinateSystem::ellipsoid)
 }

@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
-pub use globe::globe_of;
+pub use globe::{globe_of, top_coordinate_systems};
 pub use id::NodeId;
 pub use links::{Link, Links, Serial};
 pub use node_mut::NodeMut;

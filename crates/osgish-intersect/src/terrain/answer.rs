@@ -12,12 +12,26 @@ use crate::parts::{Label, Missing};
 pub struct Answer {
     pub(super) surfaces: SmallVec<[Surface; 1]>,
     pub(super) missing: Option<Missing>,
+    pub(super) visibility: Option<Visibility>,
+    pub(super) meets_hole: bool,
+}
+
+/// Whether a target can be seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// Nothing is in the way.
+    Seen,
+    /// Something is.
+    Hidden,
 }
 
 /// A place on a triangle. Unlike a [`Hit`](crate::Hit), it needs no scene, so it outlasts its tile.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
+    /// The ratio along the straight piece that was cast. It orders two hits whose `ratio` rounds alike.
+    pub(super) piece_ratio: f64,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,
     pub(super) normal: Unit<Vector3<f64>>,
@@ -41,6 +55,28 @@ impl Answer {
     pub fn missing(&self) -> Option<&Path> {
         Some(&self.missing.as_ref()?.file)
     }
+
+    /// Returns whether a sight line's target is seen. It is `None` if an end needs ground and has
+    /// none, or is no place at all, and for any other kind of query.
+    pub fn visibility(&self) -> Option<Visibility> {
+        self.visibility
+    }
+
+    /// Returns whether a position is in a grid's cell that has no data, or a sight line passes over
+    /// one before any obstacle. The line is judged by the ground that is known.
+    #[doc(alias = "nodata")]
+    pub fn meets_hole(&self) -> bool {
+        self.meets_hole
+    }
+
+    /// Keeps the earlier of its surface and another.
+    pub(super) fn keep_nearest(&mut self, surface: Surface) {
+        match self.surfaces.first_mut() {
+            Some(nearest) if surface.order(nearest).is_lt() => *nearest = surface,
+            Some(_) => {}
+            None => self.surfaces.push(surface),
+        }
+    }
 }
 
 impl Surface {
@@ -49,13 +85,16 @@ impl Surface {
         self.point
     }
 
-    /// The normal of the triangle's front, in the world.
+    /// The normal of the triangle's front, along the world's axes.
+    ///
+    /// For a height or an obstacle it gives the true slope, even where z has another unit than x
+    /// and y, or the map is not to scale.
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
 
-    /// From where the question starts. For a height that is how far the position is above it,
-    /// and infinite if that has no z.
+    /// From where the question starts. For a height that is how far the position is above it:
+    /// negative if the position is under it, and infinite if the position has no z.
     #[doc(alias = "getHeightAboveTerrain")]
     pub fn distance(&self) -> f64 {
         self.distance
@@ -66,7 +105,8 @@ impl Surface {
         self.ratio
     }
 
-    /// The triangle's index in its drawable.
+    /// The triangle's index in its drawable. The half cell along a grid's edge or a hole has no
+    /// triangle, and gives the next one.
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
@@ -79,6 +119,9 @@ impl Surface {
     /// As hits are sorted in one scene.
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let by_path = || (&self.label, self.primitive).cmp(&(&other.label, other.primitive));
-        self.ratio.total_cmp(&other.ratio).then_with(by_path)
+        self.ratio
+            .total_cmp(&other.ratio)
+            .then(self.piece_ratio.total_cmp(&other.piece_ratio))
+            .then_with(by_path)
     }
 }

@@ -1,66 +1,88 @@
-//! Between the coordinates that questions are asked in and the world.
+//! Converts between the coordinates that queries are asked in and world space.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use nalgebra::{Point2, Point3, Vector2, Vector3};
-use osgish_core::internal::globe_of;
-use osgish_core::{Ellipsoid, Geodetic, NodeKind, Scene};
+use nalgebra::{Isometry3, Point2, Point3, Vector3};
+use osgish_core::{Ellipsoid, Geodetic};
 
 use super::{Position, TerrainError};
-use crate::{LineSegment, Query};
+use crate::LineSegment;
+use crate::crs::Projection;
 
 const POLE: f64 = 90.0;
 const FULL_TURN: f64 = 360.0;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Chart {
-    /// The world's own coordinates, with z up.
-    Flat,
-    /// The same, on a globe.
-    Geocentric(Ellipsoid),
-    /// Degrees, on a flat world in which a point has `origin + scale * point`.
-    Degrees {
-        origin: Point3<f64>,
-        scale: Vector3<f64>,
-    },
-    /// Degrees, on a globe.
-    Geodetic(Ellipsoid),
+/// What the numbers in a [`Terrain`](super::Terrain)'s queries and answers are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Coordinates {
+    /// The scene's own world coordinates: a projected grid's map, or a survey's local metres.
+    #[default]
+    Scene,
+    /// Those of the scene's coordinate system, such as easting, northing and elevation. They differ
+    /// from the scene's own by the [origin](osgish_core::CoordinateSystem::origin) and the scale.
+    Map,
+    /// Longitude and latitude in degrees, on WGS84 if the planet is the Earth, and the height in the
+    /// scene's coordinate system.
+    LonLat,
 }
 
-/// An upright line.
+/// One kind of [`Coordinates`], bound to a scene.
+#[derive(Clone, Debug)]
+pub(super) enum Chart {
+    /// World coordinates, with z up.
+    Flat,
+    /// Map coordinates of a flat world. They may be degrees.
+    Map(MapFrame),
+    /// Degrees, which a projection takes to the map coordinates of a flat world.
+    Projected(MapFrame, Arc<dyn Projection>),
+    /// World coordinates, on a globe.
+    Geocentric(Globe),
+    /// Degrees, on a globe.
+    Geodetic(Globe),
+}
+
+/// Puts a world point at `origin + scale * point` on a map.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MapFrame {
+    pub(super) origin: Point3<f64>,
+    pub(super) scale: Vector3<f64>,
+    /// The longitude of the scene's middle, if the map is in degrees. Others wrap around it.
+    pub(super) middle_longitude: Option<f64>,
+}
+
+/// An ellipsoid, and where it is in the world.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Globe {
+    pub(super) ellipsoid: Ellipsoid,
+    /// From the world to Earth-centred, Earth-fixed coordinates.
+    pub(super) to_ecef: Isometry3<f64>,
+}
+
+/// A vertical line in world space.
 #[derive(Clone, Copy)]
 pub(super) struct Plumb {
     /// Its point at height 0, or on a geocentric chart the position itself.
     pub(super) foot: Point3<f64>,
     pub(super) up: Vector3<f64>,
-    /// That of the position over the foot.
+    /// The height of the position over the foot.
     pub(super) height: f64,
 }
 
 impl Chart {
-    pub(super) fn of(query: &Query<'_>) -> Self {
-        query.ellipsoid().map_or(Self::Flat, Self::Geocentric)
-    }
-
-    pub(super) fn in_lonlat(scene: &Scene) -> Result<Self, TerrainError> {
-        match (globe_of(scene), scene.root_node().kind()) {
-            (Some(ellipsoid), _) => Ok(Self::Geodetic(ellipsoid)),
-            (None, NodeKind::CoordinateSystem(system)) if system.is_in_degrees() => {
-                let (origin, scale) = (system.origin(), system.scale());
-                Ok(Self::Degrees { origin, scale })
-            }
-            _ => Err(TerrainError::NoLonLat),
+    pub(super) fn is_lonlat(&self) -> bool {
+        match self {
+            Self::Flat | Self::Geocentric(_) => false,
+            Self::Map(frame) => frame.middle_longitude.is_some(),
+            Self::Projected(..) | Self::Geodetic(_) => true,
         }
     }
 
-    pub(super) fn is_lonlat(&self) -> bool {
-        matches!(self, Self::Degrees { .. } | Self::Geodetic(_))
-    }
-
-    pub(super) fn ellipsoid(&self) -> Option<Ellipsoid> {
+    pub(super) fn globe(&self) -> Option<Globe> {
         match *self {
-            Self::Geocentric(ellipsoid) | Self::Geodetic(ellipsoid) => Some(ellipsoid),
-            Self::Flat | Self::Degrees { .. } => None,
+            Self::Geocentric(globe) | Self::Geodetic(globe) => Some(globe),
+            Self::Flat | Self::Map(_) | Self::Projected(..) => None,
         }
     }
 
@@ -74,57 +96,30 @@ impl Chart {
         }
     }
 
-    /// Its numbers are NaN if the position is refused.
+    /// Returns the vertical line through a position. Its numbers are NaN if the position is refused.
     #[inline]
     pub(super) fn plumb(&self, position: Position) -> Plumb {
-        let (Position(at), z) = (position, Vector3::z());
-        let (foot, up, height) = match *self {
-            _ if self.check(position).is_err() => (Point3::from([f64::NAN; 3]), z, at.z),
-            Self::Flat => (Point3::new(at.x, at.y, 0.0), z, at.z),
-            Self::Geocentric(ellipsoid) => (at, *ellipsoid.up_at(at), 0.0),
-            Self::Degrees { origin, scale } => {
-                let east = at.x - origin.x;
-                let east = east - (east / FULL_TURN).round() * FULL_TURN;
-                let foot = Point3::new(east / scale.x, (at.y - origin.y) / scale.y, 0.0);
-                (foot, z, at.z)
-            }
-            Self::Geodetic(ellipsoid) => {
-                let place = Geodetic {
-                    latitude: at.y.to_radians(),
-                    longitude: at.x.to_radians(),
-                    height: 0.0,
-                };
-                (ellipsoid.point_at(place), place.up(), at.z)
-            }
-        };
-        Plumb { foot, up, height }
-    }
-
-    pub(super) fn segments_in_world<'a>(&self, all: &'a [LineSegment]) -> Cow<'a, [LineSegment]> {
-        let in_world = |end: Point3<f64>| {
-            let plumb = self.plumb(end.into());
-            plumb.at(plumb.height)
-        };
-        let moved = |it: &LineSegment| LineSegment::new(in_world(it.start), in_world(it.end));
-        if self.is_lonlat() {
-            all.iter().map(moved).collect()
-        } else {
-            all.into()
+        if self.check(position).is_err() {
+            return Plumb::flat(Point3::from([f64::NAN; 3]));
         }
-    }
-
-    pub(super) fn position_of(&self, world: Point3<f64>) -> Point3<f64> {
-        match *self {
-            Self::Flat | Self::Geocentric(_) => world,
-            Self::Degrees { origin, scale } => {
-                let on_map = origin + world.coords.component_mul(&scale);
-                Point3::new(on_map.x, on_map.y, world.z)
+        let Position(at) = position;
+        match self {
+            Self::Flat => Plumb::flat(at),
+            Self::Map(frame) => Plumb::flat(frame.to_world(at)),
+            Self::Projected(frame, projection) => {
+                let on_map = projection.project(at.xy()).coords.push(at.z);
+                Plumb::flat(frame.to_world(on_map.into()))
             }
-            Self::Geodetic(ellipsoid) => {
-                let at = ellipsoid.place_of(world);
-                let (x, y) = (at.longitude.to_degrees(), at.latitude.to_degrees());
-                Point3::new(x, y, at.height)
-            }
+            Self::Geocentric(globe) => Plumb {
+                foot: at,
+                up: globe.plumb(globe.place_of(at)).up,
+                height: 0.0,
+            },
+            Self::Geodetic(globe) => globe.plumb(Geodetic {
+                latitude: at.y.to_radians(),
+                longitude: at.x.to_radians(),
+                height: at.z,
+            }),
         }
     }
 
@@ -132,36 +127,128 @@ impl Chart {
         self.plumb(place.into())
     }
 
-    /// How long a unit of x and of y is in the world, at a place.
-    pub(super) fn unit_lengths(&self, place: Point2<f64>) -> Vector2<f64> {
-        match *self {
-            Self::Flat | Self::Geocentric(_) => Vector2::repeat(1.0),
-            Self::Degrees { scale, .. } => scale.xy().map(f64::recip),
-            Self::Geodetic(ellipsoid) => {
-                // At a pole itself, a degree of longitude has no length.
-                let latitude = place.y.clamp(1.0 - POLE, POLE - 1.0);
-                ellipsoid.degree_lengths(latitude.to_radians())
+    /// Returns the vertical line through a world point, with its foot at height 0.
+    #[inline]
+    pub(super) fn plumb_through(&self, world: Point3<f64>) -> Plumb {
+        match self {
+            Self::Geocentric(globe) | Self::Geodetic(globe) => globe.plumb(globe.place_of(world)),
+            Self::Flat | Self::Map(_) | Self::Projected(..) => Plumb::flat(world),
+        }
+    }
+
+    pub(super) fn segments_in_world<'a>(&self, all: &'a [LineSegment]) -> Cow<'a, [LineSegment]> {
+        if matches!(self, Self::Flat | Self::Geocentric(_)) {
+            return all.into();
+        }
+        let in_world = |end: Point3<f64>| self.plumb(end.into()).raised(0.0);
+        all.iter()
+            .map(|segment| LineSegment::new(in_world(segment.start), in_world(segment.end)))
+            .collect()
+    }
+
+    /// Returns the coordinates of a world point.
+    pub(super) fn position_of(&self, world: Point3<f64>) -> Point3<f64> {
+        match self {
+            Self::Flat | Self::Geocentric(_) => world,
+            Self::Map(frame) => frame.to_map(world),
+            Self::Projected(frame, projection) => {
+                let on_map = frame.to_map(world);
+                let lonlat = projection.unproject(on_map.xy());
+                Point3::new(lonlat.x, lonlat.y, on_map.z)
             }
+            Self::Geodetic(globe) => {
+                let place = globe.place_of(world);
+                let longitude = place.longitude.to_degrees();
+                Point3::new(longitude, place.latitude.to_degrees(), place.height)
+            }
+        }
+    }
+
+    /// Returns the map under a chart of a flat world that is not in world coordinates.
+    pub(super) fn map_frame(&self) -> Option<MapFrame> {
+        match *self {
+            Self::Map(frame) | Self::Projected(frame, _) => Some(frame),
+            Self::Flat | Self::Geocentric(_) | Self::Geodetic(_) => None,
+        }
+    }
+}
+
+impl MapFrame {
+    pub(super) fn to_map(self, world: Point3<f64>) -> Point3<f64> {
+        self.origin + world.coords.component_mul(&self.scale)
+    }
+
+    fn to_world(self, mut on_map: Point3<f64>) -> Point3<f64> {
+        if let Some(middle) = self.middle_longitude {
+            let turns = (on_map.x - middle) / FULL_TURN;
+            // Both edges of a grid that goes all around the planet stay where they are.
+            if turns.abs() > 0.5 {
+                on_map.x -= turns.round() * FULL_TURN;
+            }
+        }
+        (on_map - self.origin).component_div(&self.scale).into()
+    }
+}
+
+impl Globe {
+    /// Returns a globe whose centre and axes are the world's.
+    pub(super) fn centered(ellipsoid: Ellipsoid) -> Self {
+        Self {
+            ellipsoid,
+            to_ecef: Isometry3::identity(),
+        }
+    }
+
+    fn place_of(&self, world: Point3<f64>) -> Geodetic {
+        self.ellipsoid.place_of(self.to_ecef * world)
+    }
+
+    pub(super) fn plumb(&self, place: Geodetic) -> Plumb {
+        let foot = self.ellipsoid.point_at(Geodetic {
+            height: 0.0,
+            ..place
+        });
+        Plumb {
+            foot: self.to_ecef.inverse_transform_point(&foot),
+            up: self.to_ecef.inverse_transform_vector(&place.up()),
+            height: place.height,
         }
     }
 }
 
 impl Plumb {
     #[inline]
+    fn flat(world: Point3<f64>) -> Self {
+        Self {
+            foot: Point3::new(world.x, world.y, 0.0),
+            up: Vector3::z(),
+            height: world.z,
+        }
+    }
+
+    #[inline]
     pub(super) fn at(&self, height: f64) -> Point3<f64> {
         self.foot + self.up * height
     }
 
-    /// The way to another at height 0: straight, or on a globe the arc that turns as up does.
+    /// Returns the world point that is `lift` above the position.
+    #[inline]
+    pub(super) fn raised(&self, lift: f64) -> Point3<f64> {
+        self.at(self.height + lift)
+    }
+
+    /// Returns the distance between two feet: straight, or on a globe the arc that turns as up does.
     pub(super) fn distance_to(&self, other: &Self) -> f64 {
-        let half_turn = (self.up - other.up)
-            .norm()
-            .atan2((self.up + other.up).norm());
-        let bend = if half_turn > 0.0 {
-            half_turn / half_turn.sin()
+        let chord = (other.foot - self.foot).norm();
+        if self.up == other.up {
+            return chord;
+        }
+        let sine = (self.up - other.up).norm();
+        let half_angle = sine.atan2((self.up + other.up).norm());
+        if half_angle > 0.0 {
+            chord * half_angle / half_angle.sin()
         } else {
-            1.0
-        };
-        (other.foot - self.foot).norm() * bend
+            chord
+        }
     }
 }

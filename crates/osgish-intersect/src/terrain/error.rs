@@ -5,9 +5,16 @@ use thiserror::Error;
 #[non_exhaustive]
 pub enum TerrainError {
     /// Longitude and latitude were asked of a scene that has none.
-    #[error("the scene is neither a globe nor a grid in degrees")]
+    #[error("the scene has no georeference, so longitude and latitude are nowhere in it")]
     #[non_exhaustive]
     NoLonLat,
+    /// Longitude and latitude were asked of a scene whose projection cannot be computed.
+    #[error("longitude and latitude cannot be put on the scene's map: {cause}")]
+    #[non_exhaustive]
+    Projection {
+        /// What is not supported, in words.
+        cause: String,
+    },
     /// A globe was given a world x and y alone.
     #[error("on a globe, x and y alone are no place unless they are longitude and latitude")]
     #[non_exhaustive]
@@ -27,7 +34,7 @@ pub enum TerrainError {
     #[error("there is no ground for the observer to stand on")]
     #[non_exhaustive]
     NoGround,
-    /// One of a viewshed's measures is out of range.
+    /// A height, a length or the refraction is out of range.
     #[error("{setting} must be {range}, not {value:?}")]
     #[non_exhaustive]
     OutOfRange {

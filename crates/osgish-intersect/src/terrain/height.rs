@@ -1,7 +1,11 @@
-use nalgebra::{Point2, Point3};
+//! The height of the ground at a position.
 
-use super::chart::{Chart, Plumb};
+use nalgebra::{Point2, Point3};
+use rayon::prelude::*;
+
+use super::chart::{Chart, Globe, Plumb};
 use super::search::Lines;
+use super::sight_line::Piece;
 use super::{Answer, Surface, Terrain};
 use crate::{HitLimit, LineSegment};
 
@@ -11,10 +15,32 @@ const HEADROOM: f64 = 256.0;
 /// What the first hit of a plumb line may be off by, for each unit of its length.
 const ROUGHNESS: f64 = 1e-12;
 
+/// The ratio at which a height query turns from looking down to looking up.
+const TURN: f64 = 0.5;
+
 /// Where a height is asked for: `[x, y]` for the highest surface, or `[x, y, z]` for the first at or
-/// below that point.
+/// below that point. It is an end of a [sight line](Terrain::sights) too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub(super) Point3<f64>);
+
+impl Position {
+    /// Returns its x and y.
+    pub fn place(&self) -> Point2<f64> {
+        self.0.xy()
+    }
+
+    /// Returns its z, or `None` if it asks for the highest surface.
+    pub fn z(&self) -> Option<f64> {
+        Some(self.0.z).filter(|&z| z != f64::INFINITY)
+    }
+}
+
+/// A position with no z is infinitely high.
+impl From<Position> for Point3<f64> {
+    fn from(position: Position) -> Self {
+        position.0
+    }
+}
 
 impl From<Point3<f64>> for Position {
     fn from(point: Point3<f64>) -> Self {
@@ -43,40 +69,124 @@ impl From<[f64; 2]> for Position {
 /// The heights between which plumb lines run. They must not depend on what is loaded.
 #[derive(Clone, Copy)]
 pub(super) struct Shaft {
-    top: f64,
-    bottom: f64,
+    pub(super) top: f64,
+    pub(super) bottom: f64,
 }
 
+/// A ray down from each position, and then a ray up. The first has the ratios up to [`TURN`], so any
+/// surface that it hits comes before those of the second.
 struct Heights<'a> {
     positions: &'a [Position],
-    chart: Chart,
+    chart: &'a Chart,
     shaft: Shaft,
 }
 
 impl Terrain<'_> {
-    /// The ground at each position. Where there is none the answer has no surface, and not height 0.
+    /// Returns the ground at each position. Where there is none the answer has no surface, and not
+    /// height 0.
+    ///
+    /// A position with no surface at or below it gets the nearest one above, at a negative
+    /// [distance](Surface::distance). On a grid, every place within a cell that has data has ground.
     #[doc(alias = "HeightAboveTerrain")]
     pub fn heights(&self, positions: &[Position]) -> Vec<Answer> {
-        self.heights_on(self.chart, positions, 1.0)
+        self.grounds(&self.chart, positions, 1.0)
     }
 
-    pub(super) fn heights_on(&self, chart: Chart, all: &[Position], share: f64) -> Vec<Answer> {
+    /// Returns the ground at positions that are in a chart's coordinates, as the answers are.
+    pub(super) fn grounds(&self, chart: &Chart, positions: &[Position], share: f64) -> Vec<Answer> {
+        let Some(frame) = chart.map_frame() else {
+            return self.with_true_normals(self.find_grounds(chart, positions, share));
+        };
+        // Each position is projected once, however many tiles look at it.
+        let in_world = |&position| {
+            let plumb = chart.plumb(position);
+            Position::from([plumb.foot.x, plumb.foot.y, plumb.height])
+        };
+        let world_positions: Vec<Position> = positions.par_iter().map(in_world).collect();
+        let mut answers = self.grounds(&Chart::Flat, &world_positions, share);
+        for (answer, Position(asked)) in answers.iter_mut().zip(positions) {
+            if let Some(ground) = answer.surfaces.first_mut() {
+                ground.point = Point3::new(asked.x, asked.y, frame.to_map(ground.point).z);
+            }
+        }
+        answers
+    }
+
+    /// Does the work of [`grounds`](Self::grounds), for a chart that has no map.
+    pub(super) fn find_grounds(
+        &self,
+        chart: &Chart,
+        positions: &[Position],
+        share: f64,
+    ) -> Vec<Answer> {
+        let mut answers;
+        if self.grids.has_meshes {
+            answers = self.cast_vertically(chart, positions, share);
+        } else {
+            answers = vec![Answer::default(); positions.len()];
+            (self.progress)(share);
+        }
+        if !self.grids.is_empty() {
+            let pairs = answers.par_iter_mut().zip(positions);
+            pairs.for_each(|(answer, &position)| self.offer_grids(position, answer));
+        }
+        answers
+    }
+
+    fn cast_vertically(&self, chart: &Chart, positions: &[Position], share: f64) -> Vec<Answer> {
         let heights = Heights {
-            positions: all,
+            positions,
             chart,
             shaft: self.shaft(),
         };
-        let mut answers = self.search(&heights, all.len(), HitLimit::Nearest, share);
-        let surfaces = answers.iter_mut().flat_map(|it| &mut it.surfaces);
-        surfaces.for_each(|surface| surface.ratio = 0.0);
+        let mut answers = self.search(&heights, positions.len(), HitLimit::Nearest, share);
+        for answer in &mut answers {
+            if let Some(ground) = answer.surfaces.first_mut() {
+                // What is missing above a position does not matter once there is ground below it.
+                answer
+                    .missing
+                    .take_if(|missing| ground.ratio <= TURN && missing.ratio > TURN);
+                ground.ratio = 0.0;
+            }
+        }
         answers
+    }
+
+    /// Lets each grid's ground replace what has been found for a world position, if it is nearer.
+    fn offer_grids(&self, Position(asked): Position, answer: &mut Answer) {
+        // Any surface at or below the position comes before those above it.
+        let rank = |ground: &Surface| {
+            let is_above = ground.distance < 0.0;
+            (
+                is_above,
+                if is_above {
+                    ground.point.z
+                } else {
+                    -ground.point.z
+                },
+            )
+        };
+        let is_a_height = asked.z > f64::NEG_INFINITY;
+        for grid in self.grids.iter().filter(|_| is_a_height) {
+            if let Some(mut ground) = grid.ground_at(asked.xy()) {
+                ground.distance = asked.z - ground.point.z;
+                if answer
+                    .surface()
+                    .is_none_or(|found| rank(&ground) < rank(found))
+                {
+                    answer.surfaces = [ground].into();
+                }
+            }
+        }
+        answer.meets_hole = answer.surface().is_none()
+            && self.grids.iter().any(|grid| grid.has_hole_at(asked.xy()));
     }
 
     pub(super) fn shaft(&self) -> Shaft {
         let round_up = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
         let known = self.world.top().scene().root_node().bounding_box();
         let known = known.map(|bounds| bounds.magnitudes()).unwrap_or_default();
-        if let Some(ellipsoid) = self.chart.ellipsoid() {
+        if let Some(Globe { ellipsoid, .. }) = self.chart.globe() {
             let radii = [ellipsoid.equator_radius(), ellipsoid.polar_radius()];
             let (least, most) = (radii[0].min(radii[1]), radii[0].max(radii[1]));
             return Shaft {
@@ -94,10 +204,37 @@ impl Terrain<'_> {
 }
 
 impl Shaft {
+    /// Returns a vertical line from the top to the bottom.
+    pub(super) fn whole(&self, plumb: &Plumb) -> LineSegment {
+        LineSegment::new(plumb.at(self.top), plumb.at(self.bottom))
+    }
+
+    /// Returns a vertical line from its position down to the bottom.
     #[inline]
     pub(super) fn segment(&self, plumb: &Plumb) -> LineSegment {
         let start = plumb.height.clamp(self.bottom, self.top);
         LineSegment::new(plumb.at(start), plumb.at(self.bottom))
+    }
+}
+
+impl Heights<'_> {
+    /// Returns the ray down from a position, and the end of the ray up if the position has a z.
+    #[inline]
+    fn rays(&self, question: usize) -> (LineSegment, Option<Point3<f64>>) {
+        let position = self.positions[question];
+        let plumb = self.chart.plumb(position);
+        let down = match self.chart {
+            // Its foot is the position, however high that is.
+            Chart::Geocentric(globe) => {
+                let to_center = (globe.to_ecef * plumb.foot).coords.norm();
+                LineSegment::new(plumb.foot, plumb.at(-to_center))
+            }
+            _ => self.shaft.segment(&plumb),
+        };
+        (
+            down,
+            position.0.z.is_finite().then(|| plumb.at(self.shaft.top)),
+        )
     }
 }
 
@@ -106,14 +243,19 @@ impl Lines for Heights<'_> {
 
     #[inline]
     fn segment(&self, question: usize) -> LineSegment {
-        let plumb = self.chart.plumb(self.positions[question]);
-        match self.chart {
-            // Its foot is the position, however high that is.
-            Chart::Geocentric(_) => {
-                LineSegment::new(plumb.foot, plumb.at(-plumb.foot.coords.norm()))
-            }
-            _ => self.shaft.segment(&plumb),
-        }
+        let (down, top) = self.rays(question);
+        LineSegment::new(top.unwrap_or(down.start), down.end)
+    }
+
+    #[inline]
+    fn piece(&self, question: usize, index: usize) -> Option<Piece> {
+        let (down, top) = self.rays(question);
+        let (segment, span) = match index {
+            0 => (down, [0.0, TURN]),
+            1 => (LineSegment::new(down.start, top?), [TURN.next_up(), 1.0]),
+            _ => return None,
+        };
+        Some(Piece { segment, span })
     }
 
     /// A long line leaves few digits, so the height is taken again from the triangle's plane.
@@ -128,7 +270,10 @@ impl Lines for Heights<'_> {
         // A billboard's corner is not where its path says.
         let is_sound = (fine - rough).abs() <= ROUGHNESS * self.shaft.top;
         let height = if is_sound { fine } else { rough };
-        surface.distance = (plumb.height - height).max(0.0);
+        surface.distance = match plumb.height - height {
+            above if surface.ratio > TURN => above.min(0.0),
+            above => above.max(0.0),
+        };
         surface.point = match self.chart {
             Chart::Geocentric(_) => plumb.at(height),
             _ => Point3::new(asked.x, asked.y, height),

@@ -1,31 +1,57 @@
 //! Heights, sight lines, profiles and viewsheds. Start at [`Terrain`].
 
-// Each answer has a file, and `search.rs` serves those that are made of segments.
+// `height`, `sight`, `slice` and `viewshed` each answer one kind of query. They read elevation grids
+// through `grid`, and cast segments at everything else through `search`. `georeference` says where
+// the scene is, `chart` converts coordinates, and `metric` measures true lengths.
 
 mod answer;
 mod chart;
 mod error;
+mod georeference;
+mod grid;
 mod height;
+mod metric;
 mod raster;
 mod search;
 mod sight;
+mod sight_line;
 mod slice;
 mod viewshed;
+mod warning;
 
 use std::fmt;
 
 use nalgebra::Point3;
+use osgish_core::BoundingBox;
+use rayon::prelude::*;
 
-pub use answer::{Answer, Surface};
+pub use answer::{Answer, Surface, Visibility};
+pub use chart::Coordinates;
 pub use error::TerrainError;
+#[doc(hidden)]
+pub use grid::GridSurface;
 pub use height::Position;
 pub use raster::Raster;
+pub use sight::SightOptions;
 pub use slice::{Corner, Slice};
-pub use viewshed::{Lookout, Viewshed, Visibility};
+pub use viewshed::{Lookout, Viewshed};
+pub use warning::TerrainWarning;
 
 use crate::parts::{BYTES_PER_QUESTION, Whole, World};
 use crate::{HitLimit, LineSegment, Query};
 use chart::Chart;
+use georeference::Georeference;
+use grid::Grids;
+use metric::Metric;
+
+/// An observer whose height is not given has the eye this far above the ground.
+const DEFAULT_EYE_METRES: f64 = 2.0;
+
+/// No air bends light by more than this many times the planet's curvature.
+const MAX_REFRACTION: f64 = 100.0;
+
+/// A sight line takes the memory of this many plain questions, since each of its ends has one too.
+const QUESTIONS_PER_SIGHT: usize = 3;
 
 /// A batch of this size keeps a thread busy, and takes little memory.
 const QUESTIONS_PER_THREAD: usize = 1 << 13;
@@ -36,7 +62,9 @@ const BATCH_SHARE: f64 = 0.75;
 /// How high the ground is, what can be seen, and the profile between two places: of a scene, from
 /// [`Query::terrain`], or of a world larger than memory, from `io::Pager::terrain`. Both give the same bits.
 ///
-/// Up is +z, or the ellipsoid's on a globe. Every answer uses all the threads of the current rayon
+/// Up is +z, or the ellipsoid's on a globe. The scene's [`CoordinateSystem`](osgish_core::CoordinateSystem)
+/// gives the units, the projection and the planet's curvature; check the [`warnings`](Self::warnings)
+/// for what had to be assumed. Every answer uses all the threads of the current rayon
 /// pool, and says if a file that it needed is missing.
 ///
 /// ```
@@ -58,7 +86,13 @@ const BATCH_SHARE: f64 = 0.75;
 #[must_use]
 pub struct Terrain<'a> {
     world: Box<dyn World + 'a>,
+    grids: Grids,
+    georeference: Georeference,
+    metric: Metric,
+    coordinates: Coordinates,
     chart: Chart,
+    /// `None` for the planet's usual coefficient.
+    refraction: Option<f64>,
     progress: Progress<'a>,
 }
 
@@ -74,22 +108,72 @@ impl<'a> Query<'a> {
 impl<'a> Terrain<'a> {
     #[doc(hidden)]
     pub fn of(world: impl World + 'a) -> Self {
+        let top = world.top();
+        let grids = Grids::find(&top);
+        let georeference = Georeference::new(&top, world.bounds());
         Self {
-            chart: Chart::of(&world.top()),
+            grids,
+            metric: Metric::new(&georeference, world.bounds()),
+            coordinates: Coordinates::Scene,
+            chart: georeference.scene_chart(),
+            georeference,
+            refraction: None,
             world: Box::new(world),
             progress: &|_| {},
         }
     }
 
-    /// Makes x and y longitude and latitude in degrees, and z the height, in every question and
-    /// answer. Normals and lengths stay those of the world.
+    /// Sets what x, y and z are in every question and answer.
+    ///
+    /// Heights above the ground stay in the unit of z. Level distances stay lengths on the ground,
+    /// in the unit of the scene's x and y, or in metres if those are degrees.
     ///
     /// # Errors
-    /// Unless the scene is a grid in degrees or a globe. Unlike [`LocalUp::Scene`](crate::LocalUp::Scene),
-    /// this also finds a globe that is not the root but has only plain groups above it.
+    /// For [`Coordinates::LonLat`], if the scene has no georeference or its projection is not
+    /// supported. For [`Coordinates::Map`], if it is a globe.
+    pub fn with_coordinates(mut self, coordinates: Coordinates) -> Result<Self, TerrainError> {
+        let top = self.world.top();
+        let bounds = self.world.bounds();
+        self.georeference = match coordinates {
+            Coordinates::LonLat => self.georeference.for_lonlat(top.scene(), bounds),
+            _ => Georeference::new(&top, bounds),
+        };
+        self.metric = Metric::new(&self.georeference, bounds);
+        self.chart = self.georeference.chart(coordinates)?;
+        self.coordinates = coordinates;
+        Ok(self)
+    }
+
+    /// Makes x and y longitude and latitude in degrees, and z the height, in every question and
+    /// answer. It is short for [`with_coordinates`](Self::with_coordinates).
+    ///
+    /// # Errors
+    /// If the scene has no georeference, or its projection is not supported. Unlike
+    /// [`LocalUp::Scene`](crate::LocalUp::Scene), this also finds a globe that is not the root but
+    /// has only plain groups above it.
     pub fn with_lonlat(self) -> Result<Self, TerrainError> {
-        let chart = Chart::in_lonlat(self.world.top().scene())?;
-        Ok(Self { chart, ..self })
+        self.with_coordinates(Coordinates::LonLat)
+    }
+
+    /// Sets the coefficient of refraction `K` for sight lines and viewsheds.
+    ///
+    /// On a map, ground at a distance `d` from the eye counts as `(1 − K) d² / 2R` lower, where `R`
+    /// is the ellipsoid's semi-major axis. So 1 makes the planet flat. A globe curves by itself, and
+    /// gets only the refraction. The default is 1/7 on the Earth, and 0 on any other planet.
+    ///
+    /// # Errors
+    /// Unless it is between −100 and 100.
+    #[doc(alias = "curvature")]
+    pub fn with_refraction(mut self, coefficient: f64) -> Result<Self, TerrainError> {
+        if !(-MAX_REFRACTION..=MAX_REFRACTION).contains(&coefficient) {
+            return Err(TerrainError::OutOfRange {
+                setting: "the refraction",
+                range: "between -100 and 100",
+                value: coefficient,
+            });
+        }
+        self.refraction = Some(coefficient);
+        Ok(self)
     }
 
     /// Has `advance` told of each further share of a call that is done. They add up to 1.
@@ -100,6 +184,36 @@ impl<'a> Terrain<'a> {
         }
     }
 
+    /// Returns what x, y and z are.
+    pub fn coordinates(&self) -> Coordinates {
+        self.coordinates
+    }
+
+    /// Returns the coefficient of refraction, or `None` if the scene is on no planet and so is flat.
+    pub fn refraction(&self) -> Option<f64> {
+        let default = self.metric.default_refraction()?;
+        Some(self.refraction.unwrap_or(default))
+    }
+
+    /// Returns what had to be assumed about the scene's coordinate system.
+    pub fn warnings(&self) -> Vec<TerrainWarning> {
+        self.georeference.warnings(self.coordinates)
+    }
+
+    /// Returns whether the scene has a grid with cells of no data, which an answer can
+    /// [meet](Answer::meets_hole).
+    pub fn has_holes(&self) -> bool {
+        self.grids.has_holes()
+    }
+
+    /// Returns the box around the corners of the world's bounding box, in the terrain's coordinates.
+    pub fn extent(&self) -> Option<BoundingBox> {
+        let BoundingBox { min, max } = self.world.bounds()?;
+        let corner =
+            |index: usize| Point3::from([0, 1, 2].map(|axis| [min, max][index >> axis & 1][axis]));
+        BoundingBox::around((0..8).map(|index| self.chart.position_of(corner(index))))
+    }
+
     /// How many questions to ask at once. A pager reads a tile once for each call, so that is as many
     /// as its memory holds.
     pub fn batch_len(&self) -> usize {
@@ -107,6 +221,14 @@ impl<'a> Terrain<'a> {
         let fitting = |bytes| (bytes as f64 * BATCH_SHARE) as usize / BYTES_PER_QUESTION;
         let len = self.world.memory().map_or(enough, fitting);
         len.clamp(QUESTIONS_PER_THREAD, u32::MAX as usize)
+    }
+
+    /// Returns how many sight lines to ask at once. Each takes more memory than another question.
+    pub fn sight_batch_len(&self) -> usize {
+        match self.world.memory() {
+            Some(_) => self.batch_len() / QUESTIONS_PER_SIGHT,
+            None => self.batch_len(),
+        }
     }
 
     /// Says why a position cannot be asked about. A question at such a position finds nothing.
@@ -123,10 +245,29 @@ impl<'a> Terrain<'a> {
         self.in_chart(self.search(&lines, segments.len(), limit, 1.0))
     }
 
+    /// Converts the surfaces' points from world space to the terrain's coordinates.
     fn in_chart(&self, mut answers: Vec<Answer>) -> Vec<Answer> {
-        let surfaces = answers.iter_mut().flat_map(|it| &mut it.surfaces);
-        surfaces.for_each(|it| it.point = self.chart.position_of(it.point));
+        let surfaces = answers
+            .par_iter_mut()
+            .flat_map_iter(|answer| &mut answer.surfaces);
+        surfaces.for_each(|surface| surface.point = self.chart.position_of(surface.point));
         answers
+    }
+
+    /// Corrects the normals of surfaces that are in world space for the map's scale and units.
+    fn with_true_normals(&self, mut answers: Vec<Answer>) -> Vec<Answer> {
+        let surfaces = answers
+            .par_iter_mut()
+            .flat_map_iter(|answer| &mut answer.surfaces);
+        surfaces.for_each(|surface| {
+            surface.normal = self.metric.true_normal(surface.point.xy(), surface.normal);
+        });
+        answers
+    }
+
+    /// Returns the height of an observer's eye where none is given, in units of z.
+    fn eye_height(&self) -> f64 {
+        DEFAULT_EYE_METRES / self.metric.height_unit
     }
 
     /// How far a world point could be from the origin, whatever is loaded.

@@ -61,6 +61,15 @@ impl Raster {
         }
     }
 
+    /// Returns whether the cells are small enough, and near enough to 0, to be in degrees.
+    #[doc(hidden)]
+    pub fn may_be_in_degrees(&self) -> bool {
+        const MAX_CELL_DEGREES: f64 = 0.1;
+        let last = self.place(self.columns as f64 - 1.0, self.rows as f64 - 1.0);
+        let is_on_globe = |at: &Point2<f64>| (-180.0..=360.0).contains(&at.x) && at.y.abs() <= 90.0;
+        self.steps.amax() < MAX_CELL_DEGREES && [self.place(0.0, 0.0), last].iter().all(is_on_globe)
+    }
+
     /// The centre of a cell, counted row by row.
     pub(super) fn center(&self, cell: usize) -> Point2<f64> {
         self.place((cell % self.columns) as f64, (cell / self.columns) as f64)

@@ -9,9 +9,10 @@ use osgish_core::BoundingBox;
 use osgish_core::internal::move_point;
 use rayon::prelude::*;
 
+use super::sight_line::Piece;
 use super::{Answer, Progress, Surface, Terrain};
 use crate::parts::{Label, Questions, Slot, entry};
-use crate::{Hit, HitLimit, LineSegment, Query};
+use crate::{Faces, Hit, HitLimit, LineSegment, Query};
 
 /// So many are put to a part by one thread at a time.
 const SEGMENTS_PER_TASK: usize = 1024;
@@ -22,9 +23,27 @@ pub(super) trait Lines: Sync {
     /// goes through all of them, whatever it has found.
     const IS_PLUMB: bool = false;
 
+    /// Whether it ignores a query's choice of front or back faces.
+    const SEES_BOTH_FACES: bool = false;
+
+    /// Returns the segment from the question's start to its end.
     fn segment(&self, question: usize) -> LineSegment;
 
-    fn counts(&self, _question: usize, _hit: &Hit) -> bool {
+    /// Returns how far the question's pieces can be from that segment.
+    fn max_offset(&self, _question: usize) -> f64 {
+        0.0
+    }
+
+    /// Returns one of the straight pieces that are cast in turn, until one of them hits.
+    #[inline]
+    fn piece(&self, question: usize, index: usize) -> Option<Piece> {
+        (index == 0).then(|| Piece {
+            segment: self.segment(question),
+            span: [0.0, 1.0],
+        })
+    }
+
+    fn counts(&self, _question: usize, _piece: usize, _hit: &Hit) -> bool {
         true
     }
 
@@ -60,6 +79,10 @@ impl Terrain<'_> {
         limit: HitLimit,
         share: f64,
     ) -> Vec<Answer> {
+        if count == 0 {
+            (self.progress)(share);
+            return Vec::new();
+        }
         let is_pruned = limit != HitLimit::All && !L::IS_PLUMB;
         let whole = |_| AtomicU64::new(1.0_f64.to_bits());
         let search = Search {
@@ -97,18 +120,22 @@ impl<L: Lines> Search<'_, L> {
     }
 
     fn find(&self, which: &[u32], part: &Query<'_>, label: &Label) -> Vec<(usize, Surface)> {
-        let (scene, which) = (part.scene(), which.iter().map(|&it| it as usize));
-        let segments = Vec::from_iter(which.clone().map(|it| self.lines.segment(it)));
+        let scene = part.scene();
+        let mut part = part.clone();
+        if L::SEES_BOTH_FACES {
+            part = part.with_faces(Faces::Both);
+        }
         let mut instances = HashMap::<_, (Arc<Label>, Matrix4<f64>)>::new();
-        let mut surface = |question, segment: &LineSegment, hit: &Hit| {
+        let mut surface = |question, piece: &Piece, hit: &Hit| {
             let (label, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
                 let matrix = hit.path(scene).and_then(|path| path.matrix(scene).ok());
                 let label = label.join(&hit.path, scene).into();
                 (label, matrix.expect("the path stands"))
             });
             let mut surface = Surface {
-                ratio: hit.ratio,
-                distance: (hit.world_point - segment.start).norm(),
+                ratio: piece.span[0] + hit.ratio * (piece.span[1] - piece.span[0]),
+                piece_ratio: hit.ratio,
+                distance: (hit.world_point - piece.segment.start).norm(),
                 point: hit.world_point,
                 normal: hit.world_normal,
                 primitive: hit.primitive,
@@ -120,13 +147,32 @@ impl<L: Lines> Search<'_, L> {
             (self.lines).settle(question, &mut surface, move_point(matrix, nearest));
             (question, surface)
         };
-        let (batch, mut found) = (part.batch(&segments, self.limit), Vec::new());
-        for ((question, segment), hits) in which.zip(&segments).zip(batch.iter()) {
-            let counts = |hit: &&Hit| self.lines.counts(question, hit);
-            if hits.iter().all(|hit| counts(&hit)) {
-                found.extend(hits.iter().map(|hit| surface(question, segment, hit)));
-            } else if let Some(hit) = part.all_hits(*segment).iter().find(counts) {
-                found.push(surface(question, segment, hit));
+
+        let mut found = Vec::new();
+        let mut open: Vec<usize> = which.iter().map(|&question| question as usize).collect();
+        for index in 0.. {
+            let pieces: Vec<(usize, Piece)> = open
+                .drain(..)
+                .filter_map(|question| Some((question, self.lines.piece(question, index)?)))
+                .filter(|(question, piece)| piece.span[0] <= self.reach(*question as u32))
+                .collect();
+            if pieces.is_empty() {
+                break;
+            }
+            let segments: Vec<LineSegment> =
+                pieces.iter().map(|(_, piece)| piece.segment).collect();
+            let batch = part.batch(&segments, self.limit);
+            for (&(question, ref piece), hits) in pieces.iter().zip(batch.iter()) {
+                let counts = |hit: &&Hit| self.lines.counts(question, index, hit);
+                if hits.is_empty() {
+                    open.push(question);
+                } else if hits.iter().all(|hit| counts(&hit)) {
+                    found.extend(hits.iter().map(|hit| surface(question, piece, hit)));
+                } else if let Some(hit) = part.all_hits(piece.segment).iter().find(counts) {
+                    found.push(surface(question, piece, hit));
+                } else {
+                    open.push(question);
+                }
             }
         }
         found
@@ -139,11 +185,9 @@ impl<L: Lines> Search<'_, L> {
                 // Ratios are never negative, so their bits are in their order.
                 reach.fetch_min(surface.ratio.to_bits(), Relaxed);
             }
-            let surfaces = &mut answers[question].surfaces;
-            match surfaces.first_mut().filter(|_| self.limit != HitLimit::All) {
-                Some(best) if surface.order(best).is_lt() => *best = surface,
-                Some(_) => {}
-                None => surfaces.push(surface),
+            match self.limit {
+                HitLimit::All => answers[question].surfaces.push(surface),
+                _ => answers[question].keep_nearest(surface),
             }
         }
     }
@@ -159,7 +203,8 @@ impl<L: Lines> Questions for Search<'_, L> {
     }
 
     fn touches(&self, question: u32, bounds: &BoundingBox) -> bool {
-        let ratio = entry(&self.lines.segment(question as usize), 0.0, bounds);
+        let segment = self.lines.segment(question as usize);
+        let ratio = entry(&segment, self.lines.max_offset(question as usize), bounds);
         ratio.is_some_and(|ratio| ratio <= self.reach(question))
     }
 
@@ -171,7 +216,13 @@ impl<L: Lines> Questions for Search<'_, L> {
     fn note_missing(&self, which: &[u32], slot: &Slot) {
         let mut answers = self.answers();
         for question in which.iter().map(|&it| it as usize) {
-            if let Some(missing) = slot.missing_along(&self.lines.segment(question), 0.0) {
+            let mut pieces = (0..).map_while(|index| self.lines.piece(question, index));
+            let first = pieces.find_map(|Piece { segment, span }| {
+                let mut missing = slot.missing_along(&segment, 0.0)?;
+                missing.ratio = span[0] + missing.ratio * (span[1] - span[0]);
+                Some(missing)
+            });
+            if let Some(missing) = first {
                 missing.offer(&mut answers[question].missing);
             }
         }

@@ -104,7 +104,7 @@ fn queries_follow_edits_with_no_other_call() {
     assert_eq!([both(&scene, -4.75), both(&scene, 5.25)], [low, raised]);
 
     scene.remove(b).unwrap();
-    assert_eq!(ratios(&scene, high(5.25)), []);
+    assert_eq!(ratios(&scene, high(5.25)), [0.0; 0]);
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn nothing_is_hit_below_a_matrix_that_cannot_be_inverted() {
         perspective,
     ] {
         let mut scene = under(matrix, triangle());
-        assert_eq!(ratios(&scene, down(0.25, 0.25)), []);
+        assert_eq!(ratios(&scene, down(0.25, 0.25)), [0.0; 0]);
         *scene
             .node_mut(scene.root())
             .unwrap()

@@ -3,6 +3,7 @@
 mod heights;
 mod sights;
 mod slices;
+mod solid;
 mod viewsheds;
 
 use std::sync::Mutex;

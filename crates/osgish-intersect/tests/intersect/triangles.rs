@@ -10,13 +10,13 @@ fn a_segment_in_a_face_or_an_edge_of_a_flat_box_hits() {
     let scene = Scene::with_root(triangle());
     assert_eq!(ratios(&scene, down(0.0, 0.5)), [0.5]);
     assert_eq!(ratios(&scene, down(1.0, 0.0)), [0.5]);
-    assert_eq!(ratios(&scene, down(-1e-13, 0.5)), []);
+    assert_eq!(ratios(&scene, down(-1e-13, 0.5)), [0.0; 0]);
     assert_eq!(
         ratios(
             &Scene::with_root(triangle_of([[0.0; 3]; 3])),
             down(0.0, 0.0)
         ),
-        []
+        [0.0; 0]
     );
 }
 
@@ -28,7 +28,7 @@ fn both_ends_of_a_segment_count() {
     assert_eq!(ratios(&scene, LineSegment::new(on, above)), [0.0]);
     assert_eq!(
         ratios(&scene, LineSegment::new(above, [0.25, 0.25, 1e-13])),
-        []
+        [0.0; 0]
     );
 }
 
@@ -38,7 +38,7 @@ fn a_segment_of_no_length_or_not_finite_hits_nothing() {
     for z in [0.0, f64::NAN, f64::INFINITY] {
         assert_eq!(
             ratios(&scene, LineSegment::new([0.25, 0.25, 0.0], [0.25, 0.25, z])),
-            []
+            [0.0; 0]
         );
     }
 }
@@ -49,7 +49,7 @@ fn a_segment_of_any_length_hits() {
     for length in [1e-9, 1e30, 1e300] {
         let through = |x| LineSegment::new([x, 0.25, length], [x, 0.25, -length]);
         assert_eq!(ratios(&scene, through(0.25)), [0.5]);
-        assert_eq!(ratios(&scene, through(0.8)), []);
+        assert_eq!(ratios(&scene, through(0.8)), [0.0; 0]);
     }
     let ray = hits(
         &scene,
@@ -65,7 +65,7 @@ fn a_segment_in_the_triangles_plane_hits_nothing_however_it_is_turned() {
         let matrix = Isometry3::new(jitter(random) * 50.0, jitter(random) * 3.0).to_homogeneous();
         let at = |x, y| matrix.transform_point(&Point3::new(x, y, 0.0));
         let segment = LineSegment::new(at(-2.0, 0.25), at(10_f64.powi(random.i32(0..7)), 0.3));
-        assert_eq!(ratios(&under(matrix, triangle()), segment), []);
+        assert_eq!(ratios(&under(matrix, triangle()), segment), [0.0; 0]);
     }
 }
 
@@ -215,7 +215,7 @@ fn a_model_at_the_end_of_the_numbers_gives_no_panic() {
         stack,
     );
     let segment = LineSegment::new([1e308, 0.2, 9.0], [1e308, 0.2, -1.0]);
-    assert_eq!(ratios(&scene, segment), []);
+    assert_eq!(ratios(&scene, segment), [0.0; 0]);
 }
 
 #[test]

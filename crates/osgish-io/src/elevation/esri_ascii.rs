@@ -1,18 +1,18 @@
-//! ESRI ASCII grids, and the `.prj` files beside them.
+//! ESRI ASCII grids.
 
 use std::collections::HashMap;
-use std::io::Read;
 
 use nalgebra::Vector2;
 use osgish_core::NodeId;
 
-use super::grid::{Grid, HOLE, Placement, Size};
-use super::system::{Definition, NOT_METRES, POLE, System, Units};
+use super::grid::Grid;
+use super::layout::{HOLE, Placement, Size};
+use super::{prj, side_files};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::Import;
-use crate::source::{Source, read_whole};
-use crate::text::{real, without_mark};
+use crate::source::Source;
+use crate::text::real;
 use crate::words::{Words, up_to_space};
 
 const KEYS: [&str; 11] = [
@@ -31,11 +31,6 @@ const KEYS: [&str; 11] = [
 
 /// As ESRI defines it.
 const DEFAULT_NO_DATA: f64 = -9999.0;
-
-/// With no `.prj`, smaller cells than this are in degrees if their coordinates allow it.
-const COARSEST_DEGREES: f64 = 0.1;
-
-const PRJ_BYTES: u64 = 1 << 16;
 
 struct Header {
     values: HashMap<&'static str, f64>,
@@ -58,11 +53,15 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     );
     let placement = Placement::north_up(south_west, spacing, size);
     let no_data = header.get("nodata_value").or(header.get("nodata"));
+    let heights = heights(&mut words, size, no_data.unwrap_or(DEFAULT_NO_DATA))?;
+    let system = prj::read(import)?
+        .or_else(|| placement.guess_system(size, "no .prj file names its system", import));
     let grid = Grid {
         size,
-        heights: heights(&mut words, size, no_data.unwrap_or(DEFAULT_NO_DATA))?,
+        heights,
+        scaling: side_files::auxiliary_metadata(import)?.scaling,
         placement,
-        system: stated_system(import).unwrap_or_else(|| guessed_system(&placement, size, import)),
+        system: system.unwrap_or_default(),
     };
     grid.into_scene(import)
 }
@@ -143,48 +142,4 @@ fn heights(words: &mut Words<'_>, size: Size, no_data: f64) -> Result<Vec<f64>> 
         return Err(words.place().malformed(cause));
     }
     Ok(heights)
-}
-
-/// From a `.prj` file, in WKT or in ArcInfo's older form.
-fn stated_system(import: &mut Import) -> Option<System> {
-    let name = format!("{}.prj", import.file.file_stem()?.to_string_lossy());
-    let path = import.locate(&name);
-    let file = without_mark(import.open(&path).ok()?.take(PRJ_BYTES));
-    let text = import.text(Place::File, read_whole(file).ok()?.trim_ascii());
-    let capitals = text.to_ascii_uppercase();
-    let says = |words: &[&str]| words.iter().any(|word| capitals.contains(word));
-    let is_arc_info = capitals.starts_with("PROJECTION");
-    // A projected system names the geographic one that it rests on.
-    let units = if says(&["PROJCS", "PROJCRS", "LOCAL_CS"]) {
-        Units::Lengths
-    } else if says(&["GEOGCS", "GEOGCRS", "GEOGRAPHIC"]) {
-        Units::Degrees
-    } else if is_arc_info {
-        Units::Lengths
-    } else {
-        import.warn(Place::File, format!("{} is not understood", quoted(name)));
-        return None;
-    };
-    if says(&["FOOT", "FEET"]) {
-        import.warn(Place::File, NOT_METRES);
-    }
-    let definition = (!is_arc_info).then_some(Definition::Wkt(text));
-    Some(System::new(units, definition))
-}
-
-fn guessed_system(placement: &Placement, size: Size, import: &mut Import) -> System {
-    let is_on_globe = |at: &Vector2<f64>| (-180.0..=360.0).contains(&at.x) && at.y.abs() <= POLE;
-    if ![placement.first, placement.at(size.last())]
-        .iter()
-        .all(is_on_globe)
-    {
-        return System::default();
-    }
-    let (units, name) = match placement.steps.amax() {
-        ..COARSEST_DEGREES => (Units::Degrees, "degrees"),
-        _ => (Units::Lengths, "metres"),
-    };
-    let message = format!("with no .prj file to say, the grid is taken to be in {name}");
-    import.warn(Place::File, message);
-    System::new(units, None)
 }

@@ -1,97 +1,27 @@
 //! Heights in rows, and the triangles that they make.
 
 use nalgebra::{Matrix2, Point2, Vector2};
-use osgish_core::{Geode, Geometry, NodeId, Transform};
-use osgish_intersect::terrain::Raster;
+use osgish_core::{Geode, Geometry, Node, NodeId, Transform};
+use osgish_intersect::terrain::{GridSurface, Raster};
 
-use super::system::{System, Units, flattened};
-use super::tint;
+use super::layout::{HOLE, Placement, Size};
+use super::metadata::Scaling;
+use super::system::{System, Units};
+use super::{side_files, tint};
+use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
-use crate::{Place, limits};
-
-/// The height of a cell that has no data.
-pub(super) const HOLE: f64 = f64::NAN;
 
 /// Beyond this a height is no data too: the least `f32` is a usual mark, and often rounded.
 const GREATEST_HEIGHT: f64 = 1e30;
 
 pub(super) struct Grid {
     pub(super) size: Size,
-    /// Row by row, in the order of the file.
+    /// The stored numbers, row by row in the order of the file.
     pub(super) heights: Vec<f64>,
+    pub(super) scaling: Scaling,
     pub(super) placement: Placement,
     pub(super) system: System,
-}
-
-/// At least two by two, and within the limit.
-#[derive(Clone, Copy)]
-pub(super) struct Size {
-    pub(super) columns: usize,
-    pub(super) rows: usize,
-}
-
-/// Where the cells' centres are on the map.
-#[derive(Clone, Copy)]
-pub(super) struct Placement {
-    pub(super) first: Vector2<f64>,
-    /// Its columns are the ways to the next column and to the next row.
-    pub(super) steps: Matrix2<f64>,
-}
-
-impl Size {
-    pub(super) fn new(columns: u64, rows: u64, place: &Place) -> Result<Self> {
-        let cells = format!("{columns} by {rows} cells");
-        if columns < 2 || rows < 2 {
-            return Err(place.unsupported(format!("{cells} make no surface; 2 by 2 is the least")));
-        }
-        if columns.saturating_mul(rows) > limits::PIXELS {
-            return Err(place.too_large(format!("{cells} exceed the limit of {}", limits::PIXELS)));
-        }
-        Ok(Self {
-            columns: columns as usize,
-            rows: rows as usize,
-        })
-    }
-
-    /// To be called before unpacking `bytes` for these cells, once the file has been read.
-    pub(super) fn check_unpacking(self, bytes: u64, import: &mut Import) -> Result<()> {
-        let most = limits::inflated_bytes(import.meter.bytes());
-        if bytes > most {
-            return Err(
-                Place::File.too_large(format!("the file unpacks to more than {most} bytes"))
-            );
-        }
-        import.spend(&Place::File, self.cells())
-    }
-
-    pub(super) fn cells(self) -> usize {
-        self.columns * self.rows
-    }
-
-    /// The column and the row of the last cell.
-    pub(super) fn last(self) -> Vector2<f64> {
-        Vector2::new(self.columns - 1, self.rows - 1).cast()
-    }
-}
-
-impl Placement {
-    /// For rows that run east and come from the north, given the south-western cell's centre.
-    pub(super) fn north_up(south_west: Vector2<f64>, spacing: Vector2<f64>, size: Size) -> Self {
-        Self {
-            first: south_west + Vector2::y() * spacing.y * size.last().y,
-            steps: Matrix2::new(spacing.x, 0.0, 0.0, -spacing.y),
-        }
-    }
-
-    /// For a picture that is nowhere on a map.
-    pub(super) fn of_pixels(size: Size) -> Self {
-        Self::north_up(Vector2::zeros(), Vector2::repeat(1.0), size)
-    }
-
-    pub(super) fn at(&self, cell: Vector2<f64>) -> Vector2<f64> {
-        self.first + self.steps * cell
-    }
 }
 
 impl Grid {
@@ -100,12 +30,15 @@ impl Grid {
         if !(steps.determinant().is_normal() && first.sum().is_finite()) {
             return Err(Place::File.malformed("the cells have no area, or no finite place"));
         }
-        let (root, size) = (self.system.node(), [self.size.columns, self.size.rows]);
+        side_files::apply_mask_file(self.size, &mut self.heights, import)?;
+        self.apply_scaling()?;
+
+        let size = [self.size.columns, self.size.rows];
         let (root, raster) = match self.system.units {
-            Units::Lengths => (root, Raster::new(first.into(), steps, size)),
+            Units::Lengths => (self.system.node(), self.placement.raster(self.size)),
             Units::Degrees => {
                 let middle = self.size.last() / 2.0;
-                let (root, metres) = flattened(root, self.placement.at(middle))?;
+                let (root, metres) = self.system.flattened(self.placement.at(middle))?;
                 let steps = Matrix2::from_diagonal(&metres) * steps;
                 let from_middle = Raster::new(Point2::origin(), steps, size);
                 (root, from_middle.window(-middle, size))
@@ -128,19 +61,36 @@ impl Grid {
             let message = "no four neighbouring cells have data, so there is no surface";
             import.warn(Place::File, message);
         }
+        let vertex_steps = raster.steps() * Matrix2::new(1.0, 0.0, 0.0, way);
+        let surface = GridSurface::new(geometry.clone(), vertex_steps, size, self.heights);
         let scene = &mut import.scene;
         let root = scene.insert(root);
         (scene.add(root, Transform::from_translation(shift.push(0.0))))
             .and_then(|shifted| scene.add(shifted, Geode::new()))
-            .and_then(|geode| scene.add(geode, geometry))
+            .and_then(|geode| scene.add(geode, Node::new(geometry).with_data(surface)))
             .expect("each can hold the next");
         let mut node = scene.node_mut(root).expect("it is in the scene");
         node.set_material(import.has_height_tints.then(tint::material));
         node.set_data(raster);
-        if let Some(keys) = self.system.keys {
-            node.set_data(keys);
-        }
         Ok(root)
+    }
+
+    /// Turns the stored numbers into heights.
+    fn apply_scaling(&mut self) -> Result<()> {
+        let scale = self.scaling.scale.unwrap_or(1.0);
+        let offset = self.scaling.offset.unwrap_or(0.0);
+        if !(scale.is_normal() && offset.is_finite()) {
+            let cause =
+                format!("the heights have a scale of {scale:?} and an offset of {offset:?}");
+            return Err(Place::File.malformed(cause));
+        }
+        for height in &mut self.heights {
+            let scaled = *height * scale + offset;
+            let is_sound = height.abs() < GREATEST_HEIGHT && scaled.abs() < GREATEST_HEIGHT;
+            *height = if is_sound { scaled } else { HOLE };
+        }
+        self.system.height_unit = self.scaling.unit.or(self.system.height_unit);
+        Ok(())
     }
 
     fn reverse_rows(&mut self) {
@@ -155,7 +105,7 @@ impl Grid {
         import: &Import,
     ) -> Result<Geometry> {
         let columns = self.size.columns;
-        let height = |at: usize| Some(self.heights[at]).filter(|z| z.abs() < GREATEST_HEIGHT);
+        let height = |at: usize| Some(self.heights[at]).filter(|z| !z.is_nan());
         let vertices = (0..self.size.cells()).map(|at| {
             let cell = Vector2::new((at % columns) as f64, (at / columns) as f64);
             place(cell).push(height(at).unwrap_or(0.0))

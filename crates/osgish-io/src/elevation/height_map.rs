@@ -6,8 +6,9 @@ use image::codecs::png::PngDecoder;
 use image::{ColorType, ImageDecoder, ImageError, Limits};
 use osgish_core::NodeId;
 
-use super::grid::{Grid, HOLE, Placement, Size};
-use super::system::System;
+use super::grid::Grid;
+use super::layout::{HOLE, Placement, Size};
+use super::side_files;
 use crate::error::{Fault, Result};
 use crate::import::Import;
 use crate::source::{Source, read_whole};
@@ -32,11 +33,28 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     size.check_unpacking(decoder.total_bytes(), import)?;
     let mut pixels = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut pixels).map_err(fault)?;
+    let mut heights = heights(pixels, color, size)?;
+
+    let metadata = side_files::auxiliary_metadata(import)?;
+    for height in &mut heights {
+        if Some(*height) == metadata.no_data {
+            *height = HOLE;
+        }
+    }
+    let placement = match metadata.placement {
+        Some(placement) => Some(placement),
+        None => side_files::world_file(&["pgw", "pngw", "wld"], import)?,
+    };
+    let system = placement.and_then(|placement| {
+        let guess = || placement.guess_system(size, "it names no coordinate system", import);
+        metadata.system.or_else(guess)
+    });
     let grid = Grid {
         size,
-        heights: heights(pixels, color, size)?,
-        placement: Placement::of_pixels(size),
-        system: System::default(),
+        heights,
+        scaling: metadata.scaling,
+        placement: placement.unwrap_or(Placement::of_pixels(size)),
+        system: system.unwrap_or_default(),
     };
     grid.into_scene(import)
 }

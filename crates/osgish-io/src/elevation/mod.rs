@@ -1,15 +1,20 @@
-//! Elevation grids. Each format's reader fills in a `Grid`, and `grid.rs` makes the scene of it.
-//! `write` puts a viewshed on the same map.
+//! Elevation grids. Each format's reader fills in a `Grid`, with what its side files add, and
+//! `grid.rs` makes the scene of it. `write` puts a viewshed on the same map.
 
 mod esri_ascii;
-mod georeference;
 mod geotiff;
 mod grid;
 mod height_map;
-mod keys;
+mod layout;
+mod metadata;
+mod prj;
+mod side_files;
 mod srtm;
 mod system;
+mod tiff_band;
 mod tint;
+mod units;
+mod wkt;
 mod write;
 
 pub(crate) use esri_ascii::read as read_esri_ascii;

@@ -3,7 +3,9 @@
 use nalgebra::Vector2;
 use osgish_core::NodeId;
 
-use super::grid::{Grid, HOLE, Placement, Size};
+use super::grid::Grid;
+use super::layout::{HOLE, Placement, Size};
+use super::side_files;
 use super::system::System;
 use crate::Place;
 use crate::error::Result;
@@ -33,8 +35,9 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let grid = Grid {
         size,
         heights: bytes.as_chunks().0.iter().map(height).collect(),
+        scaling: side_files::auxiliary_metadata(import)?.scaling,
         placement: Placement::north_up(south_west, size.last().map(f64::recip), size),
-        system: System::WGS84,
+        system: System::wgs84(),
     };
     drop(bytes);
     grid.into_scene(import)

@@ -8,6 +8,7 @@ use super::geometry::{DRAWABLE, GEOMETRY, OLD_GEOMETRY};
 use super::node::transform::{Form, TRANSFORM};
 use super::node::{GEODE, GROUP, LIGHT_SOURCE, NODE, billboard, camera, lod, planet, switch};
 use super::passed::Passed;
+use super::place::{CONTAINER_FIELD, PlaceClass};
 use super::primitive::{DRAW_ARRAY_LENGTHS, DRAW_ARRAYS, DRAW_ELEMENTS, PRIMITIVE_SET};
 use super::shape::{self, ShapeClass};
 use super::state::StateClass;
@@ -27,6 +28,7 @@ pub(super) enum Class {
     Array(ArrayType),
     State(StateClass),
     Terrain(TerrainClass),
+    Place(PlaceClass),
     Passed(Passed),
     EllipsoidModel,
     Viewport,
@@ -134,6 +136,9 @@ impl Class {
             "osgTerrain::HeightFieldLayer" => Self::Terrain(TerrainClass::HeightFieldLayer),
             "osgTerrain::ImageLayer" => Self::Terrain(TerrainClass::ImageLayer),
             "osg::EllipsoidModel" => Self::EllipsoidModel,
+            "osg::DefaultUserDataContainer" => Self::Place(PlaceClass::Container),
+            "osg::Vec3dValueObject" => Self::Place(PlaceClass::Vector),
+            "osg::DoubleValueObject" => Self::Place(PlaceClass::Number),
             _ if EFFECTS.contains(&name) => Self::Node(NodeClass::Effect),
             _ if let Some(passed) = Passed::named(name) => Self::Passed(passed),
             _ => Self::Array(ArrayType::of_class(name.strip_prefix("osg::")?)?),
@@ -175,6 +180,7 @@ impl Class {
             Self::Array(_) => &[BUFFER_DATA, ARRAY],
             Self::State(class) => class.parts(),
             Self::Terrain(class) => class.parts(),
+            Self::Place(class) => &[class.part()],
             Self::Passed(passed) => &passed.parts,
             Self::EllipsoidModel => &[planet::ELLIPSOID],
             Self::Viewport => &[camera::VIEWPORT],
@@ -187,7 +193,7 @@ const OBJECT: Part = &[
     field("Name", |r, d| r.string().map(|name| d.node.name = name)),
     field("DataVariance", SYMBOL),
     optional("UserData", ENCLOSED).until(76),
-    field("UserDataContainer", REFERENCE).since(77),
+    CONTAINER_FIELD.since(77),
 ];
 
 const BUFFER_DATA: Part = &[field("BufferObject", REFERENCE).since(147)];

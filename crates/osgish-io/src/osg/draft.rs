@@ -8,6 +8,7 @@ use super::array::{ArrayDraft, Values};
 use super::class::Class;
 use super::geometry::GeometryDraft;
 use super::node::NodeDraft;
+use super::place::PlaceValues;
 use super::primitive::PrimitiveSet;
 use super::reader::Reader;
 use super::shape::{Hints, ShapeDraft, Simple};
@@ -25,6 +26,7 @@ pub(super) enum Object {
     Attribute(Setting),
     Image(Texture),
     Ellipsoid(Ellipsoid),
+    Place(Rc<PlaceValues>),
     Viewport(Viewport),
     Shapes(Rc<[Rc<Simple>]>),
     Hints(Hints),
@@ -96,6 +98,7 @@ impl Draft {
                 .camera
                 .viewport
                 .map_or(Object::Nothing, Object::Viewport),
+            Class::Place(class) => class.finish(&self, reader),
             Class::Passed(passed) => {
                 passed.warn(place, import);
                 Object::Nothing

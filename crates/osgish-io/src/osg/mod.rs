@@ -19,6 +19,7 @@ mod layout;
 mod legacy;
 mod node;
 mod passed;
+mod place;
 mod primitive;
 mod reader;
 mod shape;
@@ -37,7 +38,7 @@ use crate::limits;
 use crate::source::Source;
 use binary::BinaryStream;
 use reader::Reader;
-pub(crate) use survey::read_survey;
+pub(crate) use survey::{read_bare_survey, read_survey};
 use text::TextStream;
 pub(crate) use write::{write_binary, write_text};
 

@@ -2,8 +2,8 @@
 //! so their fields are listed all the same.
 
 use super::field::{
-    COLOR, DOUBLE, ENCLOSED, FLAG, FLOAT, FOUR_DOUBLES, Field, MATRIX, Part, REFERENCE, SIGNED,
-    STRING, STRINGS, SYMBOL, UNSIGNED, VECTOR, field, optional, pass,
+    COLOR, DOUBLE, FLAG, FLOAT, FOUR_DOUBLES, Field, MATRIX, Part, REFERENCE, SIGNED, STRING,
+    SYMBOL, UNSIGNED, VECTOR, field, optional, pass,
 };
 use super::state::STATE_ATTRIBUTE;
 use super::stream::Bracket::Block;
@@ -107,11 +107,6 @@ const UNIFORM: Part = &[
 
 #[rustfmt::skip]
 const USER_DATA: &[(&str, Part)] = &[
-    ("osg::DefaultUserDataContainer", &[
-        optional("UDC_UserData", ENCLOSED),
-        optional("UDC_Descriptions", STRINGS),
-        optional("UDC_UserObjects", |r, _| r.list(Block, |r| r.object().map(drop)).map(drop)),
-    ]),
     ("osgSim::ObjectRecordData", &[optional("Data", |r, _| {
         let words = ["Flags", "RelativePriority", "Transparency", "EffectID1", "EffectID2", "Significance"];
         (words.iter().zip([U32, I16, U16, I16, I16, I16]))
@@ -125,12 +120,10 @@ const USER_DATA: &[(&str, Part)] = &[
     ("osg::IntValueObject", &[field("Value", SIGNED)]),
     ("osg::UIntValueObject", &[field("Value", UNSIGNED)]),
     ("osg::FloatValueObject", &[field("Value", FLOAT)]),
-    ("osg::DoubleValueObject", &[field("Value", DOUBLE)]),
     ("osg::Vec2fValueObject", &[field("Value", |r, _| pass(r, &[F32; 2]))]),
     ("osg::Vec3fValueObject", &[field("Value", VECTOR)]),
     ("osg::Vec4fValueObject", &[field("Value", COLOR)]),
     ("osg::Vec2dValueObject", &[field("Value", |r, _| pass(r, &[F64; 2]))]),
-    ("osg::Vec3dValueObject", &[field("Value", |r, _| pass(r, &[F64; 3]))]),
     ("osg::Vec4dValueObject", &[field("Value", FOUR_DOUBLES)]),
     ("osg::PlaneValueObject", &[field("Value", FOUR_DOUBLES)]),
     ("osg::QuatValueObject", &[field("Value", FOUR_DOUBLES)]),

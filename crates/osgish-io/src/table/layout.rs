@@ -1,11 +1,14 @@
 //! How a table was saved, as its first lines show: separator, titles, header and decimal mark.
 
 use csv::ByteRecord;
+use osgish_intersect::terrain::Coordinates;
 
-use super::decimal::{self, Mark};
-use super::line::{Line, filled_width, reader};
+use super::columns::{self, Columns, Further};
+use super::decimal::Mark;
+use super::headerless::{self, WITHOUT_Z, is_meant_as_number};
+use super::line::{Line, filled_width, is_total, reader};
+use super::quotes::{self, count_line_feeds};
 use crate::error::Result;
-use crate::text::decoded;
 use crate::{Place, limits};
 
 /// Of two that fit a line equally well, the later is taken.
@@ -14,31 +17,17 @@ const SEPARATORS: [u8; 3] = *b",\t;";
 /// How many filled lines are searched for a header.
 const MOST_TITLES: usize = 50;
 
-/// The columns of a kind of table, in their order when there is no header.
-pub(super) struct Columns {
-    pub(super) names: &'static [&'static str],
-    /// What else a header may call them all.
-    pub(super) other_names: &'static [&'static [&'static str]],
-    /// The later ones may be left out.
-    pub(super) required: usize,
-    pub(super) further: Further,
-}
-
-/// What becomes of other columns.
-#[derive(PartialEq)]
-pub(super) enum Further {
-    /// There may be such only under a header.
-    Skipped,
-    Kept,
-}
-
 #[derive(Clone)]
 pub(super) struct Layout {
     pub(super) columns: &'static Columns,
     /// Where the table has each column.
     pub(super) positions: Vec<Option<usize>>,
-    /// Where it has each further one that is kept, and its name.
-    pub(super) further: Vec<(usize, String)>,
+    /// What the header calls each, or else its usual name.
+    pub(super) names: Vec<String>,
+    /// What the header says that x, y and z are.
+    pub(super) coordinates: Coordinates,
+    /// Where it has each further one that is kept, and its name as the table has it.
+    pub(super) further: Vec<(usize, Vec<u8>)>,
     pub(super) width: usize,
     pub(super) separator: u8,
     pub(super) mark: Mark,
@@ -51,11 +40,22 @@ impl Layout {
         Self {
             columns,
             positions: (0..columns.names.len()).map(Some).collect(),
+            names: columns.names.iter().map(|&name| name.into()).collect(),
+            coordinates: Coordinates::Scene,
             further: Vec::new(),
             width: columns.names.len(),
             separator: b',',
             mark: Mark::Point,
             is_settled: false,
+        }
+    }
+
+    /// Returns the separator, or those that it may turn out to be.
+    pub(super) fn separators(&self) -> &[u8] {
+        if self.is_settled {
+            std::slice::from_ref(&self.separator)
+        } else {
+            &SEPARATORS
         }
     }
 
@@ -65,7 +65,8 @@ impl Layout {
         while let Some(rest) = text.strip_prefix("\u{feff}".as_bytes()) {
             text = rest;
         }
-        let lines = Vec::from_iter(text.split(|&byte| byte == b'\n'));
+        let rows = quotes::rows(text, &SEPARATORS);
+        let lines: Vec<&[u8]> = rows.map(|row| &text[row.bytes]).collect();
         let first = lines.iter().position(|line| !line.trim_ascii().is_empty());
         let stated = first.and_then(|index| Some((index, stated_separator(lines[index])?)));
         let start = stated.map_or(0, |(index, _)| index + 1);
@@ -83,73 +84,150 @@ impl Layout {
             }
         }
         let Some(first) = leading.first() else {
-            return Ok(vec![b'\n'; lines.len() - 1]);
+            return Ok(vec![b'\n'; count_line_feeds(text)]);
         };
         // Only what is above a header is a title, so that a damaged first row is never dropped.
         let named = leading.iter().find(|line| line.has_required(self.columns));
         let header = named.or_else(|| leading.iter().find(|line| line.is_header(self.columns)));
         (self.separator, self.is_settled) = (header.unwrap_or(first).separator, true);
         let data_start = header.map_or(first.index, |header| header.index + 1);
-        header.map_or(Ok(()), |header| self.take_header(header))?;
+        let breaks_before = |index: usize| {
+            let within: usize = lines[..index]
+                .iter()
+                .map(|line| count_line_feeds(line))
+                .sum();
+            index + within
+        };
+        let place_of = |index| Place::Line(breaks_before(index) as u64 + 1);
+        if let Some(header) = header {
+            self.take_header(header, &place_of(header.index))?;
+        }
 
-        let blanked = (0..)
-            .zip(lines)
-            .map(|(at, line)| if at < data_start { &[] } else { line });
-        let data = Vec::from_iter(blanked).join(&b'\n');
+        let mut data = vec![b'\n'; breaks_before(data_start).min(count_line_feeds(text))];
+        data.extend(lines[data_start..].join(&b'\n'));
         if self.columns.further == Further::Kept {
-            self.find_further(header, &self.rows_in(&data))?;
+            let rows = self.rows_in(&data);
+            if header.is_none() {
+                self.infer_columns(&rows, &place_of(data_start))?;
+            }
+            self.find_further(header, &rows)?;
         }
         self.mark = self.mark_in(&data);
         Ok(data)
     }
 
     /// One that has our names may have them in any order, among others.
-    fn take_header(&mut self, header: &Line) -> Result<()> {
-        let names = header.names_for(self.columns);
-        let positions = Vec::from_iter(names.iter().map(|name| header.positions_of(name).next()));
-        if positions.iter().all(Option::is_none) {
-            return Ok(());
+    fn take_header(&mut self, header: &Line, place: &Place) -> Result<()> {
+        let naming = header.naming(self.columns);
+        let found: Vec<Option<&String>> = naming
+            .names
+            .iter()
+            .map(|names| header.first_of(names))
+            .collect();
+        if found.iter().all(Option::is_none) {
+            self.take_foreign_header(header);
+        } else {
+            for (column, found) in found.into_iter().enumerate() {
+                let name = found.unwrap_or(&naming.names[column][0]);
+                let count = header.positions_of(name).count();
+                if count > 1 || (count == 0 && !self.columns.optional.contains(&column)) {
+                    let cause = format!("the header must have one column named {name}");
+                    return Err(place.malformed(cause));
+                }
+                self.positions[column] = header.positions_of(name).next();
+                self.names[column].clone_from(name);
+            }
+            self.coordinates = naming.coordinates;
+            self.width = header.record.len();
         }
-        for (column, name) in names.iter().enumerate() {
-            let count = header.positions_of(name).count();
-            if count > 1 || (count == 0 && column < self.columns.required) {
-                let cause = format!("the header must have one column named {name}");
-                return Err(Place::Line(header.index as u64 + 1).malformed(cause));
+        if self.coordinates == Coordinates::LonLat && self.columns.further == Further::Skipped {
+            let cause =
+                "segments are in the scene's own coordinates, and not in longitude and latitude";
+            return Err(place.unsupported(cause));
+        }
+        Ok(())
+    }
+
+    /// The columns under a header of other words go by position, but for a pair such as `lat_dd,lon_dd`.
+    fn take_foreign_header(&mut self, header: &Line) {
+        if self.columns.has_two_points() && filled_width(&header.record) == 4 {
+            self.positions = WITHOUT_Z.into();
+        }
+        for point in self
+            .positions
+            .chunks_mut(3)
+            .take(self.columns.suffixes.len())
+        {
+            let heading = |column: usize| header.record.get(point[column]?);
+            let pair = heading(0).zip(heading(1));
+            if let Some((coordinates, is_y_first)) =
+                pair.and_then(|(x, y)| columns::guess_pair(x, y))
+            {
+                self.coordinates = coordinates;
+                if is_y_first {
+                    point.swap(0, 1);
+                }
             }
         }
-        (self.positions, self.width) = (positions, header.record.len());
+    }
+
+    /// Finds from the rows alone whether they have a z.
+    fn infer_columns(&mut self, rows: &[ByteRecord], first_line: &Place) -> Result<()> {
+        if self.columns.has_two_points() {
+            headerless::refuse_numbered_lines(rows, first_line)?;
+            if headerless::sight_lines_lack_z(rows, first_line)? {
+                self.positions = WITHOUT_Z.into();
+                self.width = 4;
+            }
+            return Ok(());
+        }
+        headerless::refuse_numbered_points(rows, first_line)?;
+        // A third column that starts with a word is not z.
+        let mut cells = rows
+            .iter()
+            .filter_map(|row| row.get(2))
+            .map(<[u8]>::trim_ascii);
+        if cells
+            .find(|cell| !cell.is_empty())
+            .is_some_and(|cell| !is_meant_as_number(cell))
+        {
+            self.positions[2] = None;
+        }
         Ok(())
     }
 
     /// The first rows say how many there are, where no header does.
     fn find_further(&mut self, header: Option<&Line>, rows: &[ByteRecord]) -> Result<()> {
         let widest = rows.iter().map(filled_width).max().unwrap_or(0);
-        if let Some(Line { record, .. }) = header {
-            self.width = widest.clamp(filled_width(record), record.len());
-        } else {
-            self.width = self.width.max(widest);
-            // A column that may be left out is another if it starts with a word.
-            for position in &mut self.positions[self.columns.required..] {
-                let cells = rows.iter().filter_map(|row| row.get((*position)?));
-                let first = cells.map(<[u8]>::trim_ascii).find(|cell| !cell.is_empty());
-                position.take_if(|_| first.is_some_and(|cell| !looks_like_a_number(cell)));
-            }
-        }
+        self.width = match header {
+            Some(Line { record, .. }) => widest.clamp(filled_width(record), record.len()),
+            None => self.width.max(widest),
+        };
         if self.width > self.columns.names.len() + limits::FURTHER_COLUMNS {
             let cause = format!("more than {} further columns", limits::FURTHER_COLUMNS);
             return Err(Place::File.too_large(cause));
         }
         let named = |at: usize| match header.map(|header| header.record[at].trim_ascii()) {
-            None | Some([]) => (at, format!("column{}", at + 1)),
-            Some(name) => (at, decoded(name).0),
+            None | Some([]) => (at, format!("column{}", at + 1).into_bytes()),
+            Some(name) => (at, name.to_vec()),
         };
-        let further = (0..self.width).filter(|&at| !self.positions.contains(&Some(at)));
-        self.further = further.map(named).collect();
+        let is_further = |&at: &usize| {
+            let column = self
+                .positions
+                .iter()
+                .position(|&position| position == Some(at));
+            column.is_none_or(|column| columns::is_copied(&self.names[column]))
+        };
+        self.further = (0..self.width).filter(is_further).map(named).collect();
         Ok(())
     }
 
+    /// Returns the rows that say something about the columns: neither blank ones nor totals.
     fn rows_in(&self, data: &[u8]) -> Vec<ByteRecord> {
-        Vec::from_iter(reader(data, self.separator).into_byte_records().flatten())
+        let rows = reader(data, self.separator).into_byte_records().flatten();
+        let mut rows: Vec<ByteRecord> = rows.filter(|row| filled_width(row) > 0).collect();
+        rows.pop_if(|row| is_total(row));
+        rows
     }
 
     fn mark_in(&self, data: &[u8]) -> Mark {
@@ -162,11 +240,6 @@ impl Layout {
         });
         Mark::of(cells, self.separator)
     }
-}
-
-/// A damaged number must be an error, and not a name.
-fn looks_like_a_number(cell: &[u8]) -> bool {
-    decimal::number(cell).is_some() || decimal::is_grouped(cell) || cell.starts_with("−".as_bytes())
 }
 
 /// That of a line such as `sep=;`, which spreadsheets take as an order.

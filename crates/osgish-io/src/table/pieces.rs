@@ -1,77 +1,82 @@
-use std::borrow::Cow;
+//! Cuts a table's text into pieces that threads can parse apart.
+
 use std::io::{self, Read};
 use std::mem;
 
+use super::quotes::{Quotes, is_break, rows};
 use crate::limits;
 
 /// About so many bytes make a piece.
 const PIECE_BYTES: usize = 1 << 17;
 
-/// Text cut into pieces of whole lines, which can be parsed apart. The first error ends them.
+/// Text cut into pieces of whole rows. The first error ends them.
 ///
-/// A line's break goes with the next piece, so only the first can start with a byte-order mark.
+/// A row's line break goes with the next piece, so only the first can start with a byte-order mark.
 pub(super) struct Pieces<R> {
     /// `None` once it has ended or failed.
     source: Option<R>,
     rest: Vec<u8>,
 }
 
-impl<R> Pieces<R> {
+impl<R: Read> Pieces<R> {
     pub(super) fn new(source: R) -> Self {
         Self {
             source: Some(source),
             rest: Vec::new(),
         }
     }
-}
 
-impl<R: Read> Iterator for Pieces<R> {
-    type Item = io::Result<Vec<u8>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let (mut source, mut piece) = (self.source.take()?, mem::take(&mut self.rest));
-        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+    /// Returns the next piece. A quote opens a cell only after one of the `separators`.
+    pub(super) fn next(&mut self, separators: &[u8]) -> Option<io::Result<Vec<u8>>> {
+        let mut source = self.source.take()?;
+        let mut piece = mem::take(&mut self.rest);
         loop {
-            let start = piece.len();
             piece.reserve(PIECE_BYTES);
             let read = source
                 .by_ref()
                 .take(PIECE_BYTES as u64)
                 .read_to_end(&mut piece);
-            let is_too_long = |row: &[u8]| row.len() > limits::ROW_BYTES;
-            if is_too_long(&piece) && piece.split(is_break).any(is_too_long) {
-                let cause = format!(
-                    "a row is longer than the limit of {} bytes",
-                    limits::ROW_BYTES
-                );
-                return Some(Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
+            if let Err(error) = check_length(&piece, separators) {
+                return Some(Err(error));
             }
             if !matches!(read, Ok(PIECE_BYTES)) {
                 return Some(read.map(|_| piece));
             }
-            if let Some(at) = piece[start..]
-                .iter()
-                .rposition(is_break)
-                .map(|at| start + at)
-            {
-                let cut = at - usize::from(piece[..=at].ends_with(b"\r\n"));
-                (self.rest, self.source) = (piece.split_off(cut), Some(source));
+            if let Some(cut) = end_of_whole_rows(&piece, separators).filter(|&cut| cut > 0) {
+                self.rest = piece.split_off(cut);
+                self.source = Some(source);
                 return Some(Ok(piece));
             }
         }
     }
 }
 
-/// Only with these does the CSV reader count lines rightly.
-pub(super) fn with_line_feeds(text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'\r') {
-        return text.into();
+/// Returns where the last row that is sure to be whole ends.
+fn end_of_whole_rows(text: &[u8], separators: &[u8]) -> Option<usize> {
+    if !text.contains(&b'"') {
+        let at = text.iter().rposition(is_break)?;
+        return Some(at - usize::from(text[..=at].ends_with(b"\r\n")));
     }
-    let mut lines = text.split(|&byte| byte == b'\r');
-    let mut plain = lines.next().unwrap_or_default().to_vec();
-    for line in lines {
-        plain.push(b'\n');
-        plain.extend_from_slice(line.strip_prefix(b"\n").unwrap_or(line));
+    rows(text, separators)
+        .take_while(|row| row.quotes != Quotes::Open && row.bytes.end < text.len())
+        .last()
+        .map(|row| row.bytes.end)
+}
+
+fn check_length(text: &[u8], separators: &[u8]) -> io::Result<()> {
+    if text.len() <= limits::ROW_BYTES {
+        return Ok(());
     }
-    plain.into()
+    for row in rows(text, separators) {
+        let fault = match row.quotes {
+            Quotes::Open if text.len() - row.bytes.start > limits::ROW_BYTES => {
+                "a quote is not closed within"
+            }
+            _ if row.bytes.len() > limits::ROW_BYTES => "a row is longer than",
+            _ => continue,
+        };
+        let cause = format!("{fault} the limit of {} bytes", limits::ROW_BYTES);
+        return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+    }
+    Ok(())
 }

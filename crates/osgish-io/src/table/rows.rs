@@ -3,24 +3,29 @@ use std::io;
 use csv::ByteRecord;
 
 use super::decimal::{self, Mark};
+use super::headerless::is_error_value;
 use super::layout::Layout;
-use super::line::{filled_width, reader};
-use super::pieces::with_line_feeds;
+use super::line::{filled_width, is_total, reader};
+use super::quotes::{count_line_feeds, first_unclosed, with_line_feeds};
 use crate::error::{Fault, Result, quoted};
-use crate::text::{decoded, parsed};
+use crate::text::parsed;
 use crate::{Place, ReadErrorKind, limits};
 
 /// One row of data.
 pub(super) struct Row {
     layout: Layout,
     record: ByteRecord,
-    /// Within its piece of the text.
-    place: Place,
+    /// Its first line, within its piece of the text.
+    line: u64,
 }
 
 /// What a piece of the text gave.
 pub(super) struct Parsed<T> {
     pub(super) values: Vec<T>,
+    /// The lines of those among them that start with `Total`.
+    pub(super) inner_totals: Vec<u64>,
+    /// Its last row, if that starts with `Total`: the line, and what the row gives as data.
+    pub(super) last_total: Option<(u64, Result<T>)>,
     /// How many line breaks it had, or what went wrong after those values.
     pub(super) breaks: Result<u64>,
 }
@@ -28,8 +33,34 @@ pub(super) struct Parsed<T> {
 impl<T> Parsed<T> {
     /// As if the piece had so many more lines at its start.
     pub(super) fn after_lines(self, lines: u64) -> Self {
-        let breaks = (self.breaks.map(|own| lines + own)).map_err(|fault| fault.after_lines(lines));
-        Self { breaks, ..self }
+        let moved = |fault: Fault| fault.after_lines(lines);
+        Self {
+            values: self.values,
+            inner_totals: self.inner_totals.iter().map(|line| line + lines).collect(),
+            last_total: self
+                .last_total
+                .map(|(line, value)| (line + lines, value.map_err(moved))),
+            breaks: self.breaks.map(|own| lines + own).map_err(moved),
+        }
+    }
+
+    pub(super) fn has_rows(&self) -> bool {
+        !self.values.is_empty() || self.last_total.is_some() || self.breaks.is_err()
+    }
+
+    /// Takes the last row of the piece before, which has turned out not to be the table's last.
+    pub(super) fn put_total_first(&mut self, line: u64, value: Result<T>) {
+        match value {
+            Ok(value) => {
+                self.values.insert(0, value);
+                self.inner_totals.insert(0, line);
+            }
+            Err(fault) => {
+                self.values.clear();
+                self.inner_totals.clear();
+                self.breaks = Err(fault);
+            }
+        }
     }
 }
 
@@ -37,32 +68,58 @@ impl Layout {
     pub(super) fn parse<T>(
         &mut self,
         piece: io::Result<Vec<u8>>,
-        mut parse: impl FnMut(&Row) -> Result<T>,
+        parse: impl FnMut(&Row) -> Result<T>,
     ) -> Parsed<T> {
+        let mut parsed = Parsed {
+            values: Vec::new(),
+            inner_totals: Vec::new(),
+            last_total: None,
+            breaks: Ok(0),
+        };
+        parsed.breaks = self.parse_into(&mut parsed, piece, parse);
+        parsed
+    }
+
+    /// Returns the number of line breaks in the piece.
+    fn parse_into<T>(
+        &mut self,
+        parsed: &mut Parsed<T>,
+        piece: io::Result<Vec<u8>>,
+        mut parse: impl FnMut(&Row) -> Result<T>,
+    ) -> Result<u64> {
+        // A piece starts at the end of the line before its first.
+        let first_line = Place::Line(1 + u64::from(self.is_settled));
+        let piece = piece.map_err(|error| first_line.fault(ReadErrorKind::Io(error)))?;
+        let mut text = with_line_feeds(&piece, self.separators());
+        if !self.is_settled {
+            text = self.settle(&text)?.into();
+        }
+        let unclosed = first_unclosed(&text, self.separator);
+        let sound = &text[..unclosed.as_ref().map_or(text.len(), |row| row.start)];
+
+        let mut reader = reader(io::Read::chain(sound, &b"\n"[..]), self.separator);
         let mut row = Row {
             layout: self.clone(),
             record: ByteRecord::new(),
-            place: Place::File,
+            line: 0,
         };
-        let mut values = Vec::new();
-        let read = || {
-            // A piece starts at the end of the line before its first.
-            let line = Place::Line(1 + u64::from(self.is_settled));
-            let piece = piece.map_err(|error| line.fault(ReadErrorKind::Io(error)))?;
-            let mut text = with_line_feeds(&piece);
-            if !row.layout.is_settled {
-                text = row.layout.settle(&text)?.into();
+        while let Some(filled_width) = row.advance(&mut reader) {
+            if let Some((line, value)) = parsed.last_total.take() {
+                parsed.values.push(value?);
+                parsed.inner_totals.push(line);
             }
-            let mut reader = reader(io::Read::chain(&text[..], &b"\n"[..]), row.layout.separator);
-            while let Some(filled_width) = row.advance(&mut reader)? {
-                row.check_width(filled_width)?;
-                values.push(parse(&row)?);
+            let value = row.check_width(filled_width).and_then(|()| parse(&row));
+            if is_total(&row.record) {
+                parsed.last_total = Some((row.line, value));
+            } else {
+                parsed.values.push(value?);
             }
-            Ok(reader.position().line() - 2)
-        };
-        let breaks = { read }();
-        *self = row.layout;
-        Parsed { values, breaks }
+        }
+        if let Some(row) = unclosed {
+            let line = count_line_feeds(&text[..row.end]) as u64 + 1;
+            return Err(Place::Line(line).malformed("a quote on this line is not closed"));
+        }
+        Ok(reader.position().line() - 2)
     }
 }
 
@@ -75,11 +132,10 @@ impl Row {
             .trim_ascii()
     }
 
-    /// The further cells, each with a line feed after it.
-    pub(super) fn further(&self) -> String {
-        let cell =
-            |(at, _): &(usize, _)| decoded(self.record.get(*at).unwrap_or_default()).0 + "\n";
-        self.layout.further.iter().map(cell).collect()
+    /// Returns the bytes of each further cell.
+    pub(super) fn further(&self) -> impl Iterator<Item = &[u8]> {
+        let further = self.layout.further.iter();
+        further.map(|&(at, _)| self.record.get(at).unwrap_or_default())
     }
 
     pub(super) fn number(&self, column: usize) -> Result<f64> {
@@ -96,44 +152,57 @@ impl Row {
             Some(number) if !mark.finds_ambiguous(text) => return Ok(number),
             Some(_) => "a number whose mark cannot be one between thousands (drop it, or add a 0)",
             None if decimal::is_grouped(text) => "a number with no marks between its thousands",
+            None if is_error_value(text) => "a number, and not a spreadsheet's error value",
             None => FINITE,
         };
         Err(self.expected(column, wanted))
     }
 
     pub(super) fn expected(&self, column: usize, wanted: &str) -> Fault {
-        let (name, found) = (self.layout.columns.names[column], quoted(self.text(column)));
-        self.place
-            .malformed(format!("column {name}: expected {wanted}, found {found}"))
+        let name = &self.layout.names[column];
+        let found = quoted(self.text(column));
+        Place::Line(self.line).malformed(format!("column {name}: expected {wanted}, found {found}"))
     }
 
     /// Moves to the next row that is not blank, if there is one, and returns its filled width.
-    fn advance(&mut self, reader: &mut csv::Reader<impl io::Read>) -> Result<Option<usize>> {
+    fn advance(&mut self, reader: &mut csv::Reader<impl io::Read>) -> Option<usize> {
         loop {
+            let before = reader.position().line();
             let has_row = reader.read_byte_record(&mut self.record);
             if !has_row.expect("bytes in memory are always rows of some width") {
-                return Ok(None);
+                return None;
             }
-            let after = reader.position().line();
-            let text = self.record.as_slice();
-            // A stray quote takes in the rows after it, which must not be lost in silence.
-            if text.contains(&b'\n') {
-                let breaks = text.iter().filter(|&&byte| byte == b'\n').count() as u64;
-                let line = after.saturating_sub(breaks + u64::from(!text.ends_with(b"\n")));
-                return Err(Place::Line(line).malformed("a quote is not closed on its line"));
+            self.line = reader.position().line() - 1;
+            if self.line > before {
+                self.line -= count_line_feeds(self.record.as_slice()) as u64;
             }
-            self.place = Place::Line(after - 1);
             if let width @ 1.. = filled_width(&self.record) {
-                return Ok(Some(width));
+                return Some(width);
             }
         }
     }
 
     fn check_width(&self, filled_width: usize) -> Result<()> {
-        if self.record.len() >= self.layout.columns.required && filled_width <= self.layout.width {
+        let Layout {
+            columns,
+            positions,
+            names,
+            width,
+            ..
+        } = &self.layout;
+        let found = self.record.len();
+        // A segment's last z may be empty, but a row that ends before it has been cut short.
+        let least = if columns.has_two_points() {
+            positions.iter().flatten().count()
+        } else {
+            names.len() - columns.optional.len()
+        };
+        if found >= least && filled_width <= *width {
             return Ok(());
         }
-        let (names, found) = (self.layout.columns.names.join(","), self.record.len());
+        let present = names.iter().zip(positions).filter(|(_, at)| at.is_some());
+        let names: Vec<&str> = present.map(|(name, _)| name.as_str()).collect();
+        let names = names.join(",");
         let between = match self.layout.separator {
             b',' => "commas".into(),
             b';' => "semicolons".into(),
@@ -150,8 +219,7 @@ impl Row {
             }
             _ => "",
         };
-        let width = self.layout.width;
-        Err(self.place.malformed(format!(
+        Err(Place::Line(self.line).malformed(format!(
             "expected {width} columns ({names}) between {between}, found {found}{hint}"
         )))
     }

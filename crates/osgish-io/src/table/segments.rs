@@ -3,16 +3,16 @@ use std::path::Path;
 
 use osgish_intersect::LineSegment;
 
-use super::layout::{Columns, Further};
+use super::columns::{Columns, Further};
 use super::rows::Row;
-use super::stream::parse_apart;
+use super::stream::{TableRows, parse_apart};
 use crate::ReadError;
 use crate::error::{Fault, Result};
 
 pub(super) const COLUMNS: Columns = Columns {
     names: &["x0", "y0", "z0", "x1", "y1", "z1"],
-    other_names: &[],
-    required: 6,
+    optional: &[],
+    suffixes: &["0", "1"],
     further: Further::Skipped,
 };
 
@@ -23,11 +23,11 @@ pub(super) const COLUMNS: Columns = Columns {
 pub fn read_segments(
     source: impl Read,
     name: impl AsRef<Path>,
-) -> impl Iterator<Item = Result<LineSegment, ReadError>> {
+) -> TableRows<impl Iterator<Item = Result<LineSegment, ReadError>>> {
     parse_apart(source, name.as_ref().into(), &COLUMNS, segment).1
 }
 
-pub(super) fn segment(row: &Row) -> Result<LineSegment> {
+fn segment(row: &Row) -> Result<LineSegment> {
     let point = |x| Ok::<_, Fault>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
     Ok(LineSegment::new(point(0)?, point(3)?))
 }

@@ -8,6 +8,7 @@ use nalgebra::Vector3;
 use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
 
 use super::{LinkedFiles, Replacement};
+use crate::crs::lost_place;
 use crate::path_count::count_paths;
 use crate::source::too_large;
 use crate::text::decoded;
@@ -54,6 +55,17 @@ impl Export {
             Place::File,
             message.as_ref(),
         );
+    }
+
+    /// For a format that has no coordinate systems.
+    pub(crate) fn warn_of_lost_places(&mut self, scene: &Scene) {
+        let systems = scene
+            .root_node()
+            .descendants()
+            .filter_map(|node| node.coordinate_system());
+        for message in systems.filter_map(lost_place) {
+            self.warn(message);
+        }
     }
 
     /// For a format that has only UVs.

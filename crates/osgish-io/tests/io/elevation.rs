@@ -1,6 +1,9 @@
 //! Elevation grids.
 
+mod codecs;
 mod geotiff;
+mod keys;
+mod side_files;
 mod viewshed;
 
 use std::fs;
@@ -14,7 +17,7 @@ use crate::{load, refusal, surfaces, triangles, warnings};
 /// Three by two cells, of which the north-eastern has no data.
 const ASCII: &str = "ncols 3\nnrows 2\nxllcorner 1000\nyllcorner 2000\ncellsize 10\nNODATA_value -1\n5 6 -1\n1 2 3\n";
 
-const IN_DEGREES: &str = "NROWS 2\r\nNCOLS 2\r\nDY 0,02\r\nDX 0,01\r\nYLLCENTER -0,01\r\nXLLCENTER 7\r\n1,5 2\r\n3 4\r\n";
+const IN_DEGREES: &str = "NROWS 2\r\nNCOLS 2\r\nDY 0,025\r\nDX 0,0125\r\nYLLCENTER -0,0125\r\nXLLCENTER 7\r\n1,5 2\r\n3 4\r\n";
 
 /// Small sound files that between them use every feature.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
@@ -26,6 +29,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ("holed.png", holed_png()),
     ];
     specimens.extend(geotiff::specimens());
+    specimens.extend(codecs::specimens());
     specimens
 }
 
@@ -106,15 +110,15 @@ fn the_triangles_of_every_specimen_face_up() {
 }
 
 #[test]
-fn small_cells_on_the_globe_are_guessed_to_be_degrees_and_come_out_in_metres() {
+fn cells_of_arc_seconds_are_guessed_to_be_degrees_and_come_out_in_metres() {
     let file = load("a.asc", IN_DEGREES);
     assert!(warnings(&file)[0].ends_with("taken to be in degrees"));
     // At the equator a degree is 111,319 m along it, and 110,574 m across.
     let [_, max] = bounds(&file.scene);
-    assert_eq!(max.map(|x| (x * 10.0).round() / 10.0), [556.6, 1105.7, 4.0]);
-    assert_eq!(extent(&file.scene), [[7.0, -0.01], [7.01, 0.01]]);
-    let coarse = load("a.asc", IN_DEGREES.replace("0,02", "2"));
-    assert!(warnings(&coarse)[0].ends_with("taken to be in metres"));
+    assert_eq!(max.map(|x| (x * 10.0).round() / 10.0), [695.7, 1382.2, 4.0]);
+    assert_eq!(extent(&file.scene), [[7.0, -0.0125], [7.0125, 0.0125]]);
+    let coarse = load("a.asc", IN_DEGREES.replace("0,025", "2"));
+    assert_eq!(system(&coarse.scene).scale().x, 1.0);
 }
 
 #[test]
@@ -125,8 +129,8 @@ fn a_prj_file_says_what_the_units_are() {
     for (prj, format, is_in_degrees, warning_count) in [
         (r#"GEOGCS["WGS 84"]"#, "WKT", true, 0),
         (r#"PROJCS["x",GEOGCS["WGS 84"]]"#, "WKT", false, 0),
-        (r#"PROJCS["x",UNIT["Foot_US",0.3048]]"#, "WKT", false, 1),
-        ("Projection GEOGRAPHIC", "", true, 0),
+        (r#"PROJCS["x",UNIT["Foot_US",0.3048]]"#, "WKT", false, 0),
+        ("Projection GEOGRAPHIC", "WKT", true, 0),
         ("?", "", true, 2),
     ] {
         fs::write(folder.path().join("A.PRJ"), prj).unwrap();

@@ -13,6 +13,7 @@ mod released;
 mod saved;
 mod stl;
 mod tables;
+mod terrain;
 mod textures;
 
 use osgish_core::{Scene, Statistics};

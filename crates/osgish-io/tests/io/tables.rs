@@ -1,3 +1,6 @@
+mod spreadsheets;
+mod surveying;
+
 use osgish_intersect::LineSegment;
 use osgish_intersect::terrain::Position;
 use osgish_io::{read_events, read_points, read_segments, read_sight_lines};
@@ -23,6 +26,10 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         (
             "points.csv",
             "name,lat,lon,z\n\"a, b\",46.5,10.5,\nc,1,2,3\n",
+        ),
+        (
+            "points.csv",
+            "Pt,N,E,Elev,note\r\n1,2,3,4,\"a\r\nb\"\"\"\r\nTotal:,,,,\r\n",
         ),
         ("events.csv", "0,5\tscroll\t0\t0\tM\tdown\n1\tframe\n"),
     ];
@@ -80,7 +87,7 @@ fn a_bad_row_is_an_error_that_names_its_line_and_cause() {
         ),
         (
             "1,2,3,4,5,\"6\n1,2,3,4,5,6",
-            "a quote is not closed on its line",
+            "a quote on this line is not closed",
         ),
     ];
     for (row, cause) in cases {

@@ -64,13 +64,15 @@ pub(crate) enum Symbol {
 
 impl Figure {
     /// Of heights over distances, with a note of how much they are stretched.
+    /// `height_unit` is the length of a unit of y in units of x.
     pub(crate) fn of_heights(
         title: String,
         x: Axis,
         y: Axis,
+        height_unit: f64,
         legend: Vec<(Symbol, String)>,
     ) -> Self {
-        let stretch = (x.span / f64::from(x.pixels)) / (y.span / f64::from(y.pixels));
+        let stretch = (x.span / f64::from(x.pixels)) / (y.span * height_unit / f64::from(y.pixels));
         let notes = match written(stretch, stretch / 10.0) {
             stretch if stretch.parse() == Ok(1.0) => Vec::new(),
             stretch => vec!["vertical exaggeration".into(), format!("× {stretch}")],

@@ -75,7 +75,13 @@ impl Profile {
         ];
         let legend = (kinds.into_iter().filter(|&(.., count)| count > 0))
             .map(|(color, meaning, _)| (Symbol::Patch(color), meaning.into()));
-        let figure = Figure::of_heights("Profile".into(), x, y, legend.collect());
+        let figure = Figure::of_heights(
+            "Profile".into(),
+            x,
+            y,
+            slice.height_unit(),
+            legend.collect(),
+        );
         Self {
             figure,
             grounds,

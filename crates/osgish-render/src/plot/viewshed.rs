@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use nalgebra::{Point2, Vector2};
-use osgish_core::Scene;
+use osgish_core::{CoordinateSystem, Scene};
+use osgish_intersect::crs::{Crs, CrsKind};
 use osgish_intersect::terrain::{Viewshed, Visibility};
 use osgish_io::WriteError;
 use plotters::prelude::*;
@@ -56,7 +57,7 @@ struct Map<'a> {
 impl<'a> Map<'a> {
     fn new(viewshed: &'a Viewshed, scene: &Scene) -> Self {
         let (raster, lookout) = (viewshed.raster(), viewshed.lookout());
-        let mut observer = lookout.place();
+        let mut observer = viewshed.observer();
         if viewshed.is_lonlat() {
             let middle = raster.place(raster.size()[0] as f64 / 2.0, 0.0);
             observer.x += ((middle.x - observer.x) / 360.0).round() * 360.0;
@@ -66,7 +67,11 @@ impl<'a> Map<'a> {
             || scene
                 .root_node()
                 .coordinate_system()
-                .is_some_and(|it| it.is_in_degrees());
+                .is_some_and(has_metres);
+        let eye = match viewshed.eye_height() {
+            Some(height) => format!("observer's height {}", short(height)),
+            None => format!("observer's z {}", short(lookout.z().unwrap_or_default())),
+        };
         let figure = Figure {
             title: format!("Seen from {}, {}", short(observer.x), short(observer.y)),
             x,
@@ -75,7 +80,7 @@ impl<'a> Map<'a> {
             unit_length: viewshed.unit_lengths().x,
             unit: if is_in_metres { "m" } else { "scene units" },
             notes: vec![
-                format!("observer's height {}", short(lookout.height())),
+                eye,
                 format!("target's height {}", short(lookout.target_height())),
             ],
         };
@@ -125,6 +130,12 @@ impl Picture for Map<'_> {
         let base = area.get_base_pixel();
         Symbol::Observer.draw(&area, (left - base.0, top - base.1))
     }
+}
+
+/// Returns whether lengths on the ground are known to be in metres.
+fn has_metres(system: &CoordinateSystem) -> bool {
+    let crs = Crs::of_node(system);
+    crs.kind != CrsKind::Local && crs.problem.is_none() && crs.linear_unit == 1.0
 }
 
 fn cells(viewshed: &Viewshed) -> impl Iterator<Item = (usize, usize)> {

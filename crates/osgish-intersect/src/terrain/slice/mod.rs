@@ -1,5 +1,6 @@
 //! The profile between two places: cut with an upright plane, and keep what is on top.
 
+mod ruler;
 mod section;
 mod skyline;
 
@@ -10,9 +11,10 @@ use nalgebra::{Point2, Point3};
 use osgish_core::BoundingBox;
 
 use super::{Progress, Terrain, TerrainError};
-use crate::Query;
 use crate::parts::{Label, Missing, Questions, Slot};
 use crate::queries::may_cut;
+use crate::{LineSegment, Query};
+use ruler::Ruler;
 use section::Section;
 use skyline::{Mark, skyline};
 
@@ -24,6 +26,7 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 #[doc(alias = "ElevationSlice")]
 pub struct Slice {
     length: f64,
+    height_unit: f64,
     corners: Vec<Corner>,
 }
 
@@ -36,9 +39,16 @@ pub struct Corner {
 }
 
 impl Slice {
-    /// The level distance between its ends; on a globe, along the ellipsoid.
+    /// The level distance between its ends on the ground, in the unit of the scene's x and y, or in
+    /// metres if those are degrees. On a globe it is measured along the ellipsoid.
     pub fn length(&self) -> f64 {
         self.length
+    }
+
+    /// Returns the length of a unit of z in the unit of the distances. It is 1 unless a grid mixes
+    /// feet and metres.
+    pub fn height_unit(&self) -> f64 {
+        self.height_unit
     }
 
     /// By rising distance, with straight ground between them. A wall has two at one distance.
@@ -88,16 +98,31 @@ impl Terrain<'_> {
             found: Mutex::default(),
             progress: self.progress,
         };
-        self.world.ask(&cutting);
-        let Found { pieces, unloaded } =
-            cutting.found.into_inner().expect("no thread has panicked");
+        if self.grids.has_meshes {
+            self.world.ask(&cutting);
+        } else {
+            (self.progress)(1.0);
+        }
+        let Found {
+            mut pieces,
+            unloaded,
+        } = cutting.found.into_inner().expect("no thread has panicked");
+        let track = LineSegment::new(start.foot, end.foot);
+        pieces.extend(self.grids.iter().flat_map(|grid| grid.profile(&track)));
 
-        let size = [start, end].map(|it| it.foot.coords.amax());
-        let tolerance = ROUNDING * size.into_iter().fold(self.size(), f64::max);
-        let (length, shaft) = (start.distance_to(&end), self.shaft());
-        let plumb_at = |point| self.chart.plumb_at(self.chart.position_of(point).xy());
+        // On a globe, places are rounded as their distance from its centre is.
+        let radius = self
+            .chart
+            .globe()
+            .map_or(0.0, |globe| globe.ellipsoid.equator_radius());
+        let sizes = [start.foot.coords.amax(), end.foot.coords.amax(), radius];
+        let tolerance = ROUNDING * sizes.into_iter().fold(self.size(), f64::max);
+        let ruler = Ruler::new(&self.metric, start, end);
+        let length = ruler.distance(&end);
+        let shaft = self.shaft();
+        let plumb_at = |point| self.chart.plumb_through(point);
         let missing_at = |point| {
-            let (line, mut first) = (shaft.segment(&plumb_at(point)), None);
+            let (line, mut first) = (shaft.whole(&plumb_at(point)), None);
             let all = unloaded
                 .iter()
                 .filter_map(|it| it.missing_along(&line, 0.0));
@@ -115,7 +140,7 @@ impl Terrain<'_> {
             let (Mark::Ground(world) | Mark::Gap(world)) = *mark;
             let mut point = self.chart.position_of(world);
             let plumb = plumb_at(world);
-            let mut distance = start.distance_to(&plumb);
+            let mut distance = ruler.distance(&plumb);
             let is_gap = matches!(mark, Mark::Gap(_));
             let ends = [(places[1], end, length, last), (places[0], start, 0.0, 0)];
             for (place, end, at, outermost) in ends {
@@ -131,7 +156,11 @@ impl Terrain<'_> {
             }
         });
         let corners = corners.collect();
-        Ok(Slice { length, corners })
+        Ok(Slice {
+            length,
+            height_unit: self.metric.height_unit / self.metric.to_metres(1.0),
+            corners,
+        })
     }
 }
 

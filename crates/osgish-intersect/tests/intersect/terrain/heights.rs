@@ -25,11 +25,13 @@ fn under_an_overhang_the_ground_is_the_first_surface_at_or_below() {
         (3.5, 3.0),
         (2.999_999, 0.0),
         (0.0, 0.0),
+        (-1.5, -1.0),
+        (-1e300, -1.0),
     ];
     for (z, ground) in expected {
         assert_eq!(height(&terrain, [2.0, 3.0, z]), Some(ground), "{z}");
     }
-    for z in [-1.5, -1e300, f64::NEG_INFINITY, f64::NAN] {
+    for z in [f64::NEG_INFINITY, f64::NAN] {
         assert_eq!(height(&terrain, [2.0, 3.0, z]), None, "{z}");
     }
 }
@@ -68,7 +70,10 @@ fn on_a_globe_down_is_the_ellipsoid_s() {
             let found = ground(&geodetic, [x, y]).unwrap().point();
             assert_eq!(found.xy(), Point2::new(x, y));
             assert_near(found.z, expected, 1e-6);
-            assert_eq!(height(&geodetic, [x, y, expected - 1.0]), None);
+            let above = ground(&geodetic, [x, y, expected - 1.0]).unwrap();
+            assert_near(above.distance(), -1.0, 1e-6);
+            let above = ground(&geocentric, on_earth(x, y, expected - 1.0)).unwrap();
+            assert_near(above.distance(), -1.0, 1e-6);
             assert_eq!(height(&geodetic, [x + 180.0, -y]), None, "the far side");
 
             let below = ground(&geocentric, on_earth(x, y, 9000.0)).unwrap();

@@ -50,7 +50,8 @@ fn the_obstacle_is_the_first_beyond_the_surface_that_the_observer_is_on() {
 #[test]
 fn a_globe_hides_what_is_over_the_horizon() {
     let scene = globe(&[0.0; SIDE * SIDE], [10.0, 45.0], 0.02);
-    let (geocentric, geodetic) = (terrain(&scene), in_lonlat(&scene));
+    let geocentric = terrain(&scene).with_refraction(0.0).unwrap();
+    let geodetic = in_lonlat(&scene).with_refraction(0.0).unwrap();
     // Over these 44 km the sea bulges by 39 m.
     for (height, is_hidden) in [(35.0, true), (45.0, false)] {
         let [from, to] = [45.02, 45.42].map(|latitude| [10.2, latitude, height]);

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Layer, NO_DATA};
+use super::{Layer, MapSystem, NO_DATA};
 use crate::error::quoted;
 use crate::write::Export;
 
@@ -42,7 +42,7 @@ pub(super) fn write(
 }
 
 fn write_prj(layer: &Layer<'_>, export: &mut Export) -> io::Result<()> {
-    let Some(wkt) = layer.system.definition.as_ref().and_then(|it| it.wkt()) else {
+    let Some(wkt) = layer.system.as_ref().and_then(MapSystem::wkt) else {
         export.warn("no .prj file is written, since the scene's coordinate system has no WKT");
         return Ok(());
     };

@@ -7,7 +7,7 @@ use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
 use tiff::tags::Tag;
 
 use super::{Layer, NO_DATA};
-use crate::elevation::keys::Keys;
+use crate::elevation::geotiff::Keys;
 use crate::write::Export;
 
 pub(super) fn write(
@@ -15,7 +15,10 @@ pub(super) fn write(
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    let keys = (layer.system.keys.clone()).or_else(|| Keys::of(&layer.system));
+    let keys = layer
+        .source_keys
+        .cloned()
+        .or_else(|| layer.system.as_ref()?.keys());
     if keys.is_none() {
         export.warn("no coordinate system is stated, since the scene has no EPSG code or WKT");
     }

@@ -6,11 +6,13 @@ mod geotiff;
 use std::io::{self, Write};
 use std::path::Path;
 
-use osgish_core::internal::globe_of;
-use osgish_core::{CoordinateSystem, Ellipsoid, NodeKind, Scene};
-use osgish_intersect::terrain::{Raster, Viewshed, Visibility};
+use osgish_core::internal::top_coordinate_systems;
+use osgish_core::{CoordinateSystem, Scene};
+use osgish_intersect::crs::{Crs, CrsKind, is_earth, registry};
+use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 
-use super::system::{Definition, System, Units};
+use super::geotiff::Keys;
+use super::wkt::{self, WGS84_CODE};
 use crate::format::extension;
 use crate::write::{Export, export};
 use crate::{Warning, WriteError};
@@ -19,15 +21,21 @@ const HIDDEN: u8 = 0;
 const SEEN: u8 = 1;
 const NO_DATA: u8 = 255;
 
-/// A globe whose radius is within this share of WGS84's is the Earth.
-const EARTHLIKE: f64 = 0.01;
-
 /// A viewshed on the map.
 struct Layer<'a> {
     viewshed: &'a Viewshed,
     /// In the map's coordinates.
     raster: Raster,
-    system: System,
+    system: Option<MapSystem>,
+    /// The keys of the GeoTIFF that the scene was read from.
+    source_keys: Option<&'a Keys>,
+}
+
+/// A coordinate system, in a form that other programs read.
+enum MapSystem {
+    Geographic(u16),
+    Projected(u16),
+    Wkt(String),
 }
 
 /// Writes a viewshed of `scene` as a GeoTIFF (`.tif`, `.tiff`) or an ESRI grid (`.asc`, with a `.prj`
@@ -70,33 +78,21 @@ pub fn write_viewshed(
 }
 
 impl<'a> Layer<'a> {
-    fn new(viewshed: &'a Viewshed, scene: &Scene) -> Self {
-        let node = match scene.root_node().kind() {
-            NodeKind::CoordinateSystem(node) => node,
-            _ => &CoordinateSystem::new(),
-        };
+    fn new(viewshed: &'a Viewshed, scene: &'a Scene) -> Self {
+        let blank = CoordinateSystem::new();
+        let mut nodes = top_coordinate_systems(scene);
+        nodes.retain(|node| **node != blank);
+        nodes.dedup();
+        let node = if let [node] = nodes[..] { node } else { &blank };
         let mut raster = viewshed.raster().clone();
-        if !viewshed.is_lonlat() {
+        if viewshed.coordinates() == Coordinates::Scene {
             raster = raster.mapped(node.origin().xy(), node.scale().xy());
         }
-        let size = |globe: Ellipsoid| globe.equator_radius() / Ellipsoid::WGS84.equator_radius();
-        let system = match globe_of(scene).filter(|_| viewshed.is_lonlat()) {
-            Some(globe) if (size(globe) - 1.0).abs() < EARTHLIKE => System::WGS84,
-            Some(_) => System::new(Units::Degrees, None),
-            None => System {
-                units: if node.is_in_degrees() {
-                    Units::Degrees
-                } else {
-                    Units::Lengths
-                },
-                definition: Definition::of(node),
-                keys: scene.root_node().data().cloned(),
-            },
-        };
         Self {
             viewshed,
             raster,
-            system,
+            system: MapSystem::new(node, viewshed),
+            source_keys: scene.root_node().data(),
         }
     }
 
@@ -112,5 +108,55 @@ impl<'a> Layer<'a> {
     fn is_turned(&self) -> bool {
         let steps = self.raster.steps();
         steps.m12 != 0.0 || steps.m21 != 0.0
+    }
+}
+
+impl MapSystem {
+    fn new(node: &CoordinateSystem, viewshed: &Viewshed) -> Option<Self> {
+        let crs = Crs::of_node(node);
+        let is_globe = matches!(crs.kind, CrsKind::Topocentric(_) | CrsKind::Geocentric);
+        let globe = node.ellipsoid().or(is_globe.then_some(crs.ellipsoid));
+        if let Some(globe) = globe.filter(|_| viewshed.is_lonlat()) {
+            let radius = globe.equator_radius();
+            if is_earth(radius) {
+                return Some(Self::Geographic(WGS84_CODE));
+            }
+            let inverse_flattening = Some(radius / (radius - globe.polar_radius()));
+            let inverse_flattening = inverse_flattening.filter(|inverse| inverse.is_finite());
+            let spheroid = [radius, inverse_flattening.unwrap_or(0.0)];
+            return Some(Self::Wkt(wkt::geographic("unknown", spheroid, &[], 0.0)));
+        }
+        let definition = node.definition().trim();
+        let written_code = || {
+            definition
+                .strip_prefix("EPSG:")?
+                .split('+')
+                .next()?
+                .parse()
+                .ok()
+        };
+        match (crs.epsg_code.or_else(written_code), crs.kind) {
+            (Some(code), CrsKind::Geographic) => Some(Self::Geographic(code)),
+            (Some(code), _) => Some(Self::Projected(code)),
+            // Never by the code at its end, which surveys keep when they move the meridian.
+            _ => definition
+                .contains('[')
+                .then(|| Self::Wkt(definition.into())),
+        }
+    }
+
+    fn wkt(&self) -> Option<&str> {
+        match self {
+            Self::Geographic(code) | Self::Projected(code) => registry::wkt1(*code),
+            Self::Wkt(text) => Some(text),
+        }
+    }
+
+    fn keys(&self) -> Option<Keys> {
+        match self {
+            Self::Geographic(code) => Some(Keys::of_geographic(*code)),
+            Self::Projected(code) => Some(Keys::of_projected(*code)),
+            Self::Wkt(text) => Keys::of_wkt(text),
+        }
     }
 }

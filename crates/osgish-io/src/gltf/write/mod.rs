@@ -26,6 +26,7 @@ struct Writer<'a> {
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
     check_unfolding(scene)?;
+    export.warn_of_lost_places(scene);
     let mut writer = Writer {
         export,
         output: Output::default(),

@@ -231,11 +231,6 @@ fn what_is_lost(node: NodeRef<'_>) -> Option<&'static str> {
         }
         NodeKind::Billboard(_) => "billboards are written as they face the origin",
         NodeKind::CameraNode(_) => "cameras are written as plain nodes",
-        NodeKind::CoordinateSystem(it)
-            if it.ellipsoid().is_some() || !it.definition().is_empty() =>
-        {
-            "the coordinate system is left out"
-        }
         NodeKind::External(_) if node.is_unloaded() => "files that are not loaded are left out",
         _ => return None,
     })

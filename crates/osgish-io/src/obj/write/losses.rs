@@ -44,7 +44,6 @@ fn of_node(node: NodeRef<'_>) -> impl Iterator<Item = &'static str> {
         NodeKind::Transform(_) => Some("transforms are applied to the vertices"),
         NodeKind::Sequence(_) => Some("sequences no longer play"),
         NodeKind::CameraNode(_) => Some("cameras are left out"),
-        NodeKind::CoordinateSystem(_) => Some("coordinate systems are left out"),
         _ if node.is_unloaded() => Some("files that are not loaded are left out"),
         _ => (node.geometry().is_some_and(has_vertex_alpha)).then_some("vertex colours lose alpha"),
     };

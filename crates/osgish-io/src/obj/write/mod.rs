@@ -17,6 +17,7 @@ use crate::write::{Export, check_unfolding};
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
     check_unfolding(scene)?;
     losses::warn_of(scene, export);
+    export.warn_of_lost_places(scene);
     let mut materials = Materials::default();
     for_each_instance(scene, |it| materials.add(&it.material, export))?;
     if materials.is_empty() {

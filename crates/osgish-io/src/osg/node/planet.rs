@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::optional::WithSome;
 use crate::osg::draft::Object;
 use crate::osg::field::{Part, field};
+use crate::osg::place::PlaceValues;
 use crate::osg::stream::Scalar::F64;
 
 pub(crate) const COORDINATE_SYSTEM: Part = &[
@@ -40,6 +41,7 @@ pub(crate) struct PlanetDraft {
     format: String,
     definition: String,
     pub(crate) ellipsoid: Option<Ellipsoid>,
+    pub(in crate::osg) place: PlaceValues,
     equator: Option<f64>,
     polar: Option<f64>,
 }
@@ -47,6 +49,7 @@ pub(crate) struct PlanetDraft {
 impl PlanetDraft {
     pub(super) fn system(&self) -> CoordinateSystem {
         let system = CoordinateSystem::new().with_definition(&self.format, &self.definition);
+        let system = self.place.apply(system);
         system.with_some(self.ellipsoid, CoordinateSystem::with_ellipsoid)
     }
 

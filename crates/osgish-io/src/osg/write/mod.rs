@@ -4,6 +4,7 @@
 mod geometry;
 mod node;
 mod pen;
+mod place;
 mod state;
 mod transform;
 
@@ -11,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use nalgebra::Vector3;
-use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene, Texture};
+use osgish_core::{CoordinateSystem, Geometry, NodeId, NodeKind, NodeRef, Scene, Texture};
 
 use super::stream::Bracket::{Block, Braces};
 use crate::limits;
@@ -119,10 +120,12 @@ impl<'a> Writer<'a> {
             return vec![Step::Enter(content)];
         }
         let form = Form::of(node);
-        if !self.open_object(
+        let shared = Shared::Node(node.id(), Vertices::AsTheyAre);
+        if !self.open_placed(
             form.class(),
-            Some(Shared::Node(node.id(), Vertices::AsTheyAre)),
+            Some(shared),
             node.name(),
+            node.coordinate_system(),
         ) {
             return Vec::new();
         }
@@ -156,10 +159,21 @@ impl<'a> Writer<'a> {
 
     /// Starts an object, and says whether it is new. If it is not, it is finished.
     fn open_object(&mut self, class: &str, shared: Option<Shared>, name: Option<&str>) -> bool {
+        self.open_placed(class, shared, name, None)
+    }
+
+    /// The same, for an object that may be a coordinate system.
+    fn open_placed(
+        &mut self,
+        class: &str,
+        shared: Option<Shared>,
+        name: Option<&str>,
+        system: Option<&CoordinateSystem>,
+    ) -> bool {
         self.pen.line().usual(class, class).word(class).open(Block);
         let is_new = self.id(shared);
         if is_new {
-            self.object_part(name);
+            self.object_part(name, system);
         } else {
             self.pen.close();
         }
@@ -175,10 +189,10 @@ impl<'a> Writer<'a> {
         id == new
     }
 
-    fn object_part(&mut self, name: Option<&str>) {
+    fn object_part(&mut self, name: Option<&str>, system: Option<&CoordinateSystem>) {
         (self.pen.unless("Name", name.unwrap_or_default(), ""))
-            .usual("DataVariance", UNSPECIFIED_VARIANCE)
-            .absent("UserDataContainer");
+            .usual("DataVariance", UNSPECIFIED_VARIANCE);
+        self.user_data(system);
     }
 
     /// An object that is not a node, with the fields that `write` gives it if it is new.

@@ -264,12 +264,6 @@ impl Writer<'_> {
     }
 
     fn coordinate_system(&mut self, system: &CoordinateSystem) {
-        if (system.origin(), system.scale()) != (Point3::origin(), Vector3::repeat(1.0)) {
-            let [x, y, z] = xyz(system.origin());
-            self.export.warn(format!(
-                "the scene's place on the map, at {x},{y},{z}, is left out"
-            ));
-        }
         (self.pen.unless("Format", system.format(), "")).unless(
             "CoordinateSystem",
             system.definition(),

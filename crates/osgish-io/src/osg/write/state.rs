@@ -213,7 +213,7 @@ impl Writer<'_> {
         } else {
             self.image_start(&name.unwrap_or_default(), NAMED);
         }
-        self.object_part(None);
+        self.object_part(None, None);
     }
 
     fn image_start(&mut self, name: &str, whereabouts: i32) {

@@ -12,17 +12,17 @@ use osgish_manip::{Buttons, Command, Event, EventKind, Input, Key};
 use names::named;
 pub use write::EventWriter;
 
-use super::layout::{Columns, Further};
+use super::columns::{Columns, Further};
 use super::rows::Row;
-use super::stream::parse_in_turn;
+use super::stream::{TableRows, parse_in_turn};
 use crate::ReadError;
 use crate::error::Result;
 use crate::text::parsed;
 
 const COLUMNS: Columns = Columns {
     names: &["time", "event", "x", "y", "buttons", "key"],
-    other_names: &[],
-    required: 2,
+    optional: &[2, 3, 4, 5],
+    suffixes: &[],
     further: Further::Skipped,
 };
 const TIME: usize = 0;
@@ -47,7 +47,7 @@ const KEY: usize = 5;
 pub fn read_events(
     source: impl Read,
     name: impl AsRef<Path>,
-) -> impl Iterator<Item = Result<Event, ReadError>> {
+) -> TableRows<impl Iterator<Item = Result<Event, ReadError>>> {
     let (mut input, mut pointer, mut wish) = (Input::default(), [0.0; 2], [0.0; 2]);
     parse_in_turn(source, name.as_ref().into(), &COLUMNS, move |row| {
         let (time, name) = (row.number(TIME)?, row.text(EVENT).to_ascii_lowercase());

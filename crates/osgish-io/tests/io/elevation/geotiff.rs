@@ -7,13 +7,13 @@ use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 use super::{bounds, extent, system};
 use crate::{load, refusal, surfaces, triangles, warnings};
 
-const COLUMNS: u16 = 256;
+pub(super) const COLUMNS: u16 = 256;
 const ROWS: u16 = 257;
 const BITS: u16 = 258;
 const COMPRESSION: u16 = 259;
 const PHOTOMETRIC: u16 = 262;
 const STRIP_OFFSETS: u16 = 273;
-const BANDS: u16 = 277;
+pub(super) const BANDS: u16 = 277;
 const STRIP_ROWS: u16 = 278;
 const STRIP_LENGTHS: u16 = 279;
 const TILE_COLUMNS: u16 = 322;
@@ -25,7 +25,7 @@ pub(super) const SCALE: u16 = 33550;
 pub(super) const TIEPOINT: u16 = 33922;
 pub(super) const MATRIX: u16 = 34264;
 pub(super) const KEYS: u16 = 34735;
-const NO_DATA: u16 = 42113;
+pub(super) const NO_DATA: u16 = 42113;
 
 /// The samples follow the header at once.
 const START: u16 = 8;
@@ -99,10 +99,11 @@ pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ("tiled.tif", tiled().bytes()),
         ("lzw.tif", packed_tile(9).bytes()),
         ("bands.tif", two_bands().bytes()),
+        ("keys.tif", super::keys::specimen().bytes()),
     ]
 }
 
-fn projected() -> Tiff {
+pub(super) fn projected() -> Tiff {
     Tiff::new(3, &[5.0, 6.0, -99.9, 1.0, 2.0, 3.0].map(f32::to_le_bytes))
         .text(NO_DATA, "-99.9")
         .doubles(SCALE, &[10.0, 20.0, 0.0])
@@ -171,8 +172,10 @@ fn a_matrix_places_points_in_degrees() {
 }
 
 #[test]
-fn tiles_are_put_together_and_a_missing_one_is_a_hole() {
-    let file = load("a.tif", tiled().bytes());
+fn tiles_are_put_together_and_a_missing_one_is_no_data_or_else_zero() {
+    let at_sea = load("a.tif", tiled().bytes());
+    assert_eq!(surfaces(&at_sea.scene, 5.0, 0.25), ["@0"]);
+    let file = load("a.tif", tiled().text(NO_DATA, "255").bytes());
     assert_eq!(bounds(&file.scene), [[16.0, 0.0, 1.0], [33.0, 1.0, 9.0]]);
     assert_eq!(surfaces(&file.scene, 31.5, 0.25), ["@5"]);
     assert!(warnings(&file)[0].contains("no georeference"));
@@ -193,7 +196,7 @@ fn a_packed_tile_is_read_whatever_its_padding() {
 fn only_the_first_band_is_read() {
     let file = load("a.tif", two_bands().bytes());
     assert_eq!(surfaces(&file.scene, 0.5, 0.25), ["@3"]);
-    assert!(warnings(&file)[0].contains("all bands but the first"));
+    assert!(warnings(&file)[1].contains("all bands but the first"));
 }
 
 #[test]
@@ -207,23 +210,17 @@ fn nan_is_a_hole() {
 }
 
 #[test]
-fn feet_are_warned_of() {
-    let file = load(
-        "a.tif",
-        projected().keys(&[[1024, 1], [3076, 9002]]).bytes(),
-    );
-    assert!(warnings(&file)[0].contains("not all in metres"));
-}
-
-#[test]
 fn what_would_be_misread_or_too_large_is_refused() {
     let square = |side| projected().shorts(COLUMNS, &[side]).shorts(ROWS, &[side]);
     for (tiff, cause) in [
         (square(60_000), "exceed the limit"),
         (square(16_000), "unpacks to more than"),
         (square(100), "damaged or cut short"),
-        (projected().shorts(PHOTOMETRIC, &[0]), "white is zero"),
-        (tiled().shorts(BITS, &[4]), "samples of 4 bits"),
+        (projected().shorts(BITS, &[24]), "bits"),
+        (
+            projected().shorts(COMPRESSION, &[34712]),
+            "this kind of TIFF is not read",
+        ),
         (projected().text(NO_DATA, "nothing"), "is not a number"),
         (projected().doubles(SCALE, &[0.0; 3]), "no area"),
         (projected().keys(&[[1024, 2]]), "its centre is at latitude"),

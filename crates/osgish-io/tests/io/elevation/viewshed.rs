@@ -18,7 +18,7 @@ const TEXT: u16 = 34737;
 
 /// A ridge that hides the last column from the first, and a hole.
 const RIDGE: [f32; 10] = [0.0, 0.0, 9.0, 0.0, 0.0, 0.0, 0.0, 9.0, 0.0, f32::NAN];
-const RIDGE_SEEN: [u8; 10] = [1, 1, 1, 0, 255, 1, 1, 1, 0, 255];
+const RIDGE_SEEN: [u8; 10] = [1, 1, 1, 0, 0, 1, 1, 1, 0, 255];
 
 fn ridge() -> Tiff {
     Tiff::new(3, &RIDGE.map(f32::to_le_bytes))
@@ -162,7 +162,7 @@ fn an_esri_grid_starts_in_the_north_west_whichever_way_its_source_runs() {
     let matrix = [-10.0, 0.0, 0.0, 100.0, 0.0, 20.0, 0.0, 200.0];
     let scene = load("a.tif", ridge().doubles(MATRIX, &matrix).bytes()).scene;
     let file = written(&from_first_cell(&scene), &scene, "a.asc");
-    let expected = "ncols 5\nnrows 2\nxllcorner 50\nyllcorner 200\ndx 10\ndy 20\nNODATA_value 255\n255 0 1 1 1\n255 0 1 1 1\n";
+    let expected = "ncols 5\nnrows 2\nxllcorner 50\nyllcorner 200\ndx 10\ndy 20\nNODATA_value 255\n255 0 1 1 1\n0 0 1 1 1\n";
     assert_eq!(String::from_utf8(file.bytes).unwrap(), expected);
     assert_eq!((file.prj, file.warnings), (None, 1));
 }
@@ -200,9 +200,15 @@ fn the_root_s_definition_and_origin_place_a_mesh() {
         assert_eq!(file.keys().last_chunk().copied(), key, "{definition}");
         assert_eq!(file.warnings, usize::from(key.is_none()));
         let prj = written(&viewshed, &scene, "a.asc").prj;
-        assert_eq!(
-            prj.as_deref(),
-            Some(definition).filter(|it| it.contains('['))
+        let expected = match definition {
+            "ENU:46,10" => None,
+            "EPSG:32650+5773" => Some(r#"PROJCS["WGS 84 / UTM zone 50N""#),
+            wkt => Some(wkt),
+        };
+        assert_eq!(prj.is_some(), expected.is_some());
+        assert!(
+            prj.unwrap_or_default()
+                .starts_with(expected.unwrap_or_default())
         );
     }
 }

@@ -25,8 +25,8 @@ fn a_folder_is_one_scene_that_knows_where_it_lies() {
         fs::create_dir_all(folder.path().join("data").join(tile)).unwrap();
         fs::write(folder.path().join("data").join(tile).join(name), file("@")).unwrap();
     }
-    let error = osgish_io::read(folder.path()).unwrap_err();
-    assert!(error.to_string().contains("metadata.xml"), "{error}");
+    let bare = osgish_io::read(folder.path()).unwrap();
+    assert!(warnings(&bare)[0].contains("there is no metadata.xml"));
 
     let metadata = folder.path().join("Metadata.xml");
     fs::write(&metadata, METADATA).unwrap();
@@ -60,4 +60,82 @@ fn a_fault_in_the_metadata_is_named() {
     for (xml, cause) in cases {
         assert!(refusal("a.xml", xml).starts_with(cause), "{cause}");
     }
+}
+
+/// Writes tiles that each have one triangle at the origin, and metadata files with an SRS and an origin.
+fn survey(tiles: &[&str], metadata: &[(&str, &str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for tile in tiles {
+        let path = folder.path().join(tile);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, file("@")).unwrap();
+    }
+    for (place, system, origin) in metadata {
+        let xml = format!(
+            "<ModelMetadata><SRS>{system}</SRS><SRSOrigin>{origin}</SRSOrigin></ModelMetadata>"
+        );
+        fs::write(folder.path().join(place).join("metadata.xml"), xml).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn tiles_are_read_in_the_folder_and_one_level_down_and_nothing_beside_them() {
+    let tiles = [
+        "BlockA/BlockA.osgb",
+        "BlockA/BlockA_L20.osgb",
+        "Data/Data.osgb",
+        "Data/T1/T1.osgb",
+        "Data2/T2/T2.osgb",
+        "Model.osgb",
+        "old/run/T3/T3.osgb",
+    ];
+    let folder = survey(&tiles, &[("", "EPSG:32633", "1,2,3")]);
+    let read = osgish_io::read(folder.path()).unwrap();
+    assert_eq!(
+        surfaces(&read.scene, 0.25, 0.25),
+        ["BlockA@0", "T1@0", "T2@0"]
+    );
+    assert_eq!(read.warnings, []);
+}
+
+#[test]
+fn a_block_that_has_lost_its_top_file_is_a_warning() {
+    let folder = survey(
+        &["A/A.osgb", "B/B_L20.osgb"],
+        &[("", "EPSG:32633", "1,2,3")],
+    );
+    let read = osgish_io::read(folder.path()).unwrap();
+    assert!(matches!(&warnings(&read)[..], [warning] if warning.contains("B.osgb")));
+}
+
+#[test]
+fn a_folder_with_its_own_metadata_is_moved_or_left_out() {
+    let tiles = ["Data/A/A.osgb", "East/Data/B/B.osgb", "Other/C/C.osgb"];
+    let metadata = [
+        ("", "EPSG:32633", "1000,2000,10"),
+        ("East", "EPSG:32633", "1040,2000,13"),
+        ("Other", "EPSG:32634", "1000,2000,10"),
+    ];
+    let folder = survey(&tiles, &metadata);
+    let read = osgish_io::read(folder.path()).unwrap();
+    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["A@0"]);
+    assert_eq!(surfaces(&read.scene, 40.25, 0.25), ["B@3"]);
+    assert!(matches!(&warnings(&read)[..], [warning] if warning.contains("\"Other\" is left out")));
+}
+
+#[test]
+fn an_origin_in_degrees_is_that_of_a_tangent_plane() {
+    let folder = survey(&["A/A.osgb"], &[("", "EPSG:4326", "114.25,22.5,30")]);
+    let read = osgish_io::read(folder.path()).unwrap();
+    let system = read.scene.root_node().coordinate_system().unwrap();
+    assert_eq!(system.definition(), "ENU:22.5,114.25");
+    assert_eq!(system.origin(), [0.0, 0.0, 30.0].into());
+}
+
+#[test]
+fn a_folder_with_no_tile_is_refused() {
+    let folder = survey(&["loose.osgb"], &[]);
+    let error = osgish_io::read(folder.path()).unwrap_err().to_string();
+    assert!(error.contains("no metadata.xml and no tile"), "{error}");
 }

@@ -81,7 +81,8 @@ impl Side {
                     .collect(),
             )];
             let rays = spread_rays(stations, &plot.probes, x);
-            let mut figure = Figure::of_heights(track.title.clone(), x, y, Line::legend(&line));
+            let mut figure =
+                Figure::of_heights(track.title.clone(), x, y, 1.0, Line::legend(&line));
             figure.legend.extend(legend(&plot.probes, &rays));
             let [line] = line;
             Self {

@@ -1,0 +1,196 @@
+//! Where a scene is on its planet, and which coordinates it can therefore be asked in.
+
+use nalgebra::{Isometry3, Point3, Translation3, Vector3};
+use osgish_core::internal::{globe_of, top_coordinate_systems};
+use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
+
+use super::chart::{Chart, Globe, MapFrame};
+use super::{Coordinates, Raster, TerrainError, TerrainWarning};
+use crate::Query;
+use crate::crs::{Crs, CrsKind};
+
+/// How far a scene in degrees can reach from 0, with room for cells that are centred on the edge.
+const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
+
+/// A scene's coordinate reference system, and its place in that system.
+#[derive(Clone, Debug)]
+pub(super) struct Georeference {
+    pub(super) crs: Crs,
+    pub(super) frame: MapFrame,
+    /// The length in metres of a unit of z.
+    pub(super) height_unit: f64,
+    /// Whether a grid that names no system is taken to be in degrees.
+    are_degrees_assumed: bool,
+}
+
+impl Georeference {
+    /// Reads the scene's coordinate system node. `bounds` are those of the whole world.
+    pub(super) fn new(query: &Query<'_>, bounds: Option<BoundingBox>) -> Self {
+        if let Some(ellipsoid) = query.ellipsoid() {
+            return Self::of_globe(ellipsoid);
+        }
+        let scene = query.scene();
+        let blank = CoordinateSystem::new();
+        let mut nodes = top_coordinate_systems(scene);
+        nodes.retain(|node| **node != blank);
+        nodes.dedup();
+        match nodes[..] {
+            // A globe that is not the root, or that the query ignores, counts only for degrees.
+            _ if globe_of(scene).is_some() => Self::local(None),
+            [] => Self::local(None),
+            [node] => match Crs::of_node(node) {
+                crs if crs.kind == CrsKind::Geographic && has_lost_its_place(scene, node) => {
+                    Self::local(Some(
+                        "the coordinate system is in degrees, but the scene is not",
+                    ))
+                }
+                crs => Self::of_node(crs, node, bounds),
+            },
+            _ => Self::local(Some("the scene's parts have different coordinate systems")),
+        }
+    }
+
+    fn of_node(crs: Crs, node: &CoordinateSystem, bounds: Option<BoundingBox>) -> Self {
+        let mut frame = MapFrame {
+            origin: node.origin(),
+            scale: node.scale(),
+            middle_longitude: None,
+        };
+        if crs.kind == CrsKind::Geographic {
+            let middle = bounds.map_or(Point3::origin(), |bounds| bounds.center());
+            frame.middle_longitude = Some(frame.to_map(middle).x);
+        }
+        let height_unit = node.height_unit().or(crs.height_unit);
+        let height_unit = height_unit.filter(|metres| *metres > 0.0 && metres.is_finite());
+        Self {
+            height_unit: height_unit.unwrap_or(crs.linear_unit),
+            crs,
+            frame,
+            are_degrees_assumed: false,
+        }
+    }
+
+    fn of_globe(ellipsoid: Ellipsoid) -> Self {
+        let mut crs = Crs::plain(CrsKind::Geocentric);
+        crs.ellipsoid = ellipsoid;
+        Self::of_node(crs, &CoordinateSystem::new(), None)
+    }
+
+    fn local(problem: Option<&str>) -> Self {
+        let mut crs = Crs::plain(CrsKind::Local);
+        crs.problem = problem.map(|cause| format!("{cause}, so it is taken to be flat"));
+        Self::of_node(crs, &CoordinateSystem::new(), None)
+    }
+
+    /// Returns the georeference for a query in degrees, which is evidence of its own: it finds a
+    /// globe under plain groups, and settles a grid that could be in degrees or in lengths.
+    pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
+        if let Some(ellipsoid) = globe_of(scene) {
+            return Self::of_globe(ellipsoid);
+        }
+        let root = scene.root_node();
+        match (root.coordinate_system(), root.data::<Raster>()) {
+            (Some(node), Some(raster))
+                if self.crs.kind == CrsKind::Local
+                    && node.definition().is_empty()
+                    && raster.may_be_in_degrees() =>
+            {
+                Self {
+                    are_degrees_assumed: true,
+                    ..Self::of_node(Crs::plain(CrsKind::Geographic), node, bounds)
+                }
+            }
+            _ => self,
+        }
+    }
+
+    /// Returns the chart of the scene's own coordinates.
+    pub(super) fn scene_chart(&self) -> Chart {
+        match self.crs.kind {
+            CrsKind::Geocentric => Chart::Geocentric(self.globe(Isometry3::identity())),
+            _ => Chart::Flat,
+        }
+    }
+
+    pub(super) fn chart(&self, coordinates: Coordinates) -> Result<Chart, TerrainError> {
+        match (coordinates, self.crs.kind) {
+            (Coordinates::Scene, _) => Ok(self.scene_chart()),
+            (Coordinates::Map, CrsKind::Geocentric) => Err(TerrainError::NeedsLonLat),
+            (Coordinates::Map, _) => Ok(Chart::Map(self.frame)),
+            (Coordinates::LonLat, CrsKind::Local) => Err(TerrainError::NoLonLat),
+            (Coordinates::LonLat, CrsKind::GeographicInOtherUnit) => {
+                Err(TerrainError::Projection {
+                    cause: NOT_DEGREES.into(),
+                })
+            }
+            (Coordinates::LonLat, CrsKind::Geocentric) => {
+                Ok(Chart::Geodetic(self.globe(Isometry3::identity())))
+            }
+            (Coordinates::LonLat, CrsKind::Topocentric(place)) => {
+                Ok(Chart::Geodetic(self.globe(self.enu_frame(place))))
+            }
+            (Coordinates::LonLat, CrsKind::Geographic | CrsKind::Projected) => {
+                match self.crs.projection.clone() {
+                    Ok(Some(projection)) => Ok(Chart::Projected(self.frame, projection)),
+                    Ok(None) => Ok(Chart::Map(self.frame)),
+                    Err(cause) => Err(TerrainError::Projection { cause }),
+                }
+            }
+        }
+    }
+
+    fn globe(&self, system_to_ecef: Isometry3<f64>) -> Globe {
+        Globe {
+            ellipsoid: self.crs.ellipsoid,
+            to_ecef: system_to_ecef * Translation3::from(self.frame.origin.coords),
+        }
+    }
+
+    fn enu_frame(&self, place: Geodetic) -> Isometry3<f64> {
+        nalgebra::convert_unchecked(self.crs.ellipsoid.frame_at(place))
+    }
+
+    pub(super) fn warnings(&self, coordinates: Coordinates) -> Vec<TerrainWarning> {
+        let problem = match (&self.crs.problem, &self.crs.projection, self.crs.kind) {
+            (Some(problem), ..) => Some(problem.clone()),
+            (_, Err(cause), _) => Some(format!("{cause}, so the map's scale is taken to be true")),
+            (.., CrsKind::GeographicInOtherUnit) => {
+                Some(format!("{NOT_DEGREES}, so they are taken to be lengths"))
+            }
+            _ => None,
+        };
+        let mut warnings = Vec::new();
+        warnings.extend(problem.map(|cause| TerrainWarning::CoordinateSystem { cause }));
+        if self.are_degrees_assumed {
+            warnings.push(TerrainWarning::AssumedDegrees);
+        }
+        if let (Some(datum), Coordinates::LonLat) = (&self.crs.foreign_datum, coordinates) {
+            let datum_name = datum.name.clone();
+            warnings.push(if datum.is_shifted {
+                TerrainWarning::DatumShifted { datum: datum_name }
+            } else {
+                TerrainWarning::DatumNotShifted { datum: datum_name }
+            });
+        }
+        warnings
+    }
+}
+
+const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
+
+/// Detects a grid in degrees that was saved without its origin and scale, and so is in metres.
+fn has_lost_its_place(scene: &Scene, node: &CoordinateSystem) -> bool {
+    let root = scene.root_node();
+    // The declared sphere of a paged tile mixes degrees with heights, and so proves nothing.
+    let is_paged = || {
+        root.descendants()
+            .any(|node| matches!(node.kind(), NodeKind::External(_)))
+    };
+    let is_too_wide = |bounds: BoundingBox| {
+        let extent = bounds.magnitudes();
+        extent.x > MAX_DEGREES[0] || extent.y > MAX_DEGREES[1]
+    };
+    node.scale() == Vector3::repeat(1.0)
+        && root.bounding_box().is_some_and(is_too_wide)
+        && !is_paged()
+}

@@ -1,0 +1,59 @@
+use crate::terrain::TerrainError;
+
+/// The heights above the ground of the observer and the target, for
+/// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). They are in the unit of z.
+///
+/// An end whose height is set stands on the ground that [`heights`](crate::terrain::Terrain::heights)
+/// gives for it. Its z then only picks the surface, such as the road under a bridge.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct SightOptions {
+    observer_height: Option<f64>,
+    target_height: Option<f64>,
+}
+
+impl SightOptions {
+    /// Returns options that leave each end that has a z where it is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Puts the start of each line this far above the ground.
+    pub fn with_observer_height(mut self, height: f64) -> Self {
+        self.observer_height = Some(height);
+        self
+    }
+
+    /// Puts the end of each line this far above the ground.
+    pub fn with_target_height(mut self, height: f64) -> Self {
+        self.target_height = Some(height);
+        self
+    }
+
+    /// Returns the observer's height, if it was set.
+    pub fn observer_height(&self) -> Option<f64> {
+        self.observer_height
+    }
+
+    /// Returns the target's height, if it was set.
+    pub fn target_height(&self) -> Option<f64> {
+        self.target_height
+    }
+
+    pub(in crate::terrain) fn check(&self) -> Result<(), TerrainError> {
+        let heights = [
+            ("the observer's height", self.observer_height),
+            ("the target's height", self.target_height),
+        ];
+        for (setting, height) in heights {
+            if let Some(value) = height.filter(|height| !(0.0..f64::INFINITY).contains(height)) {
+                return Err(TerrainError::OutOfRange {
+                    setting,
+                    range: "finite and not negative",
+                    value,
+                });
+            }
+        }
+        Ok(())
+    }
+}

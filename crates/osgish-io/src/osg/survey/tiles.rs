@@ -1,0 +1,184 @@
+//! Finds a survey's tiles. A tile is a folder `NAME` that holds `NAME.osgb`, right in the survey's
+//! folder or one level down.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use nalgebra::Vector3;
+
+use super::metadata::Metadata;
+use crate::Place;
+use crate::error::{Result, quoted};
+use crate::format::{SURVEY_FILE, extension};
+use crate::import::Import;
+use crate::source::read_whole;
+use crate::text::{decoded, without_mark};
+
+/// How many levels of folders below a `metadata.xml` can be tiles.
+const TILE_LEVELS: usize = 2;
+
+pub(super) struct Tile {
+    pub(super) name: String,
+    /// Its coarsest file, which may be missing.
+    pub(super) file: PathBuf,
+    /// Where its origin is in the survey.
+    pub(super) offset: Vector3<f64>,
+}
+
+pub(super) struct TileSearch {
+    /// The survey's own, or with none the first that a folder within it has.
+    pub(super) metadata: Option<Metadata>,
+    /// In the order of their paths.
+    pub(super) tiles: Vec<Tile>,
+    /// The real paths of the folders that have been seen, so that a link repeats no tile.
+    seen: std::collections::HashSet<PathBuf>,
+    /// The folders that have a `metadata.xml` of their own, which is read once the rest is known.
+    nested: Vec<(PathBuf, PathBuf)>,
+}
+
+impl TileSearch {
+    pub(super) fn run(
+        folder: &Path,
+        metadata: Option<Metadata>,
+        import: &mut Import,
+    ) -> Result<Self> {
+        let mut search = Self {
+            metadata,
+            tiles: Vec::new(),
+            seen: fs::canonicalize(Path::new(".").join(folder))
+                .into_iter()
+                .collect(),
+            nested: Vec::new(),
+        };
+        search.look_within(folder, TILE_LEVELS, Vector3::zeros(), import)?;
+        for (folder, file) in std::mem::take(&mut search.nested) {
+            match search.place_nested(&file, import) {
+                Ok(offset) => search.look_at(&folder, TILE_LEVELS + 1, offset, import)?,
+                Err(cause) => leave_out(&folder, &cause, import),
+            }
+        }
+        for (folder, _) in std::mem::take(&mut search.nested) {
+            leave_out(&folder, "is within another that has one", import);
+        }
+        Ok(search)
+    }
+
+    fn look_within(
+        &mut self,
+        parent: &Path,
+        levels: usize,
+        offset: Vector3<f64>,
+        import: &mut Import,
+    ) -> Result<()> {
+        let is_data = is_data_folder(parent);
+        for folder in subfolders(parent) {
+            if !fs::canonicalize(&folder).is_ok_and(|real| self.seen.insert(real)) {
+                continue;
+            }
+            let metadata = file_in(&folder, SURVEY_FILE, import);
+            if metadata.is_file() {
+                self.nested.push((folder, metadata));
+            } else if is_data {
+                // It stands for a tile even without its file, so that the gap is reported.
+                self.add(&folder, offset, import)?;
+            } else {
+                self.look_at(&folder, levels, offset, import)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a folder as a tile, or else looks for tiles within it if `levels` allows that.
+    fn look_at(
+        &mut self,
+        folder: &Path,
+        levels: usize,
+        offset: Vector3<f64>,
+        import: &mut Import,
+    ) -> Result<()> {
+        // People put a merged `Data.osgb` beside the tiles.
+        let holds_tiles = is_data_folder(folder) && !subfolders(folder).is_empty();
+        if !holds_tiles && (top_file(folder, import).is_file() || has_finer_levels(folder)) {
+            self.add(folder, offset, import)
+        } else if levels > 1 {
+            self.look_within(folder, levels - 1, offset, import)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn add(&mut self, folder: &Path, offset: Vector3<f64>, import: &mut Import) -> Result<()> {
+        import.count_links(&Place::File, 1)?;
+        self.tiles.push(Tile {
+            name: name_of(folder),
+            file: top_file(folder, import),
+            offset,
+        });
+        Ok(())
+    }
+
+    /// Returns the offset that a nested `metadata.xml` gives its tiles, or why they have none.
+    fn place_nested(&mut self, file: &Path, import: &mut Import) -> Result<Vector3<f64>, String> {
+        let mut read = || Metadata::parse(&read_whole(without_mark(import.open(file)?))?, import);
+        let own = read().map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
+        if self.metadata.is_none() && self.tiles.is_empty() {
+            self.metadata = Some(own.clone());
+        }
+        let offset = self
+            .metadata
+            .as_ref()
+            .and_then(|survey| survey.offset_of(&own));
+        offset.ok_or_else(|| "has another coordinate system than the survey".into())
+    }
+}
+
+fn leave_out(folder: &Path, cause: &str, import: &mut Import) {
+    let folder = quoted(name_of(folder));
+    import.warn(
+        Place::File,
+        format!("the folder {folder} is left out, since its {SURVEY_FILE} {cause}"),
+    );
+}
+
+fn name_of(path: &Path) -> String {
+    decoded(path.file_name().unwrap_or_default().as_encoded_bytes()).0
+}
+
+/// Returns whether a folder is named as ContextCapture's `Data` is, or as a further one like it.
+fn is_data_folder(folder: &Path) -> bool {
+    let name = name_of(folder).to_lowercase();
+    let rest = name.strip_prefix("data");
+    rest.is_some_and(|rest| !rest.contains(char::is_alphabetic))
+}
+
+fn file_in(folder: &Path, name: &str, import: &mut Import) -> PathBuf {
+    import.locator.locate(&folder.join(name), &[name])
+}
+
+fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
+    file_in(folder, &format!("{}.osgb", name_of(folder)), import)
+}
+
+/// Returns whether a folder has files such as `NAME_L16_0.osgb`, and so is a tile even if it lacks its top file.
+fn has_finer_levels(folder: &Path) -> bool {
+    let prefix = format!("{}_", name_of(folder));
+    entries(folder).any(|file| extension(&file) == "osgb" && name_of(&file).starts_with(&prefix))
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let listing = fs::read_dir(Path::new(".").join(folder))
+        .into_iter()
+        .flatten();
+    listing
+        .flatten()
+        .map(move |entry| folder.join(entry.file_name()))
+}
+
+/// Returns the folders in a folder, in order. Hidden ones are those of other programs.
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = entries(folder)
+        .filter(|path| path.is_dir() && !name_of(path).starts_with('.'))
+        .collect();
+    folders.sort();
+    folders
+}

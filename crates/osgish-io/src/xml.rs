@@ -1,0 +1,13 @@
+//! XML, as surveys and side files have it.
+
+use roxmltree::Document;
+
+use crate::Place;
+use crate::error::Result;
+
+pub(crate) fn parse(text: &str) -> Result<Document<'_>> {
+    Document::parse(text).map_err(|error| {
+        let cause = format!("not sound XML: {}", error.to_string().escape_debug());
+        Place::Line(error.pos().row.into()).malformed(cause)
+    })
+}
