@@ -72,7 +72,7 @@ pub trait Questions: Sync {
 }
 
 /// About what a question, its answer and its places in the lists take.
-pub const BYTES_PER_QUESTION: usize = 168;
+pub const BYTES_PER_QUESTION: usize = 152;
 
 /// What a mesh's tree takes, if it has been built.
 pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {

@@ -30,8 +30,9 @@ pub enum Visibility {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
-    /// The ratio along the straight piece that was cast. It orders two hits whose `ratio` rounds alike.
-    pub(super) piece_ratio: f64,
+    /// During a search, the index of the straight piece that `ratio` is along. Afterwards it is 0,
+    /// and `ratio` is along the whole line.
+    pub(super) piece: u16,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,
     pub(super) normal: Unit<Vector3<f64>>,
@@ -119,9 +120,9 @@ impl Surface {
     /// As hits are sorted in one scene.
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let by_path = || (&self.label, self.primitive).cmp(&(&other.label, other.primitive));
-        self.ratio
-            .total_cmp(&other.ratio)
-            .then(self.piece_ratio.total_cmp(&other.piece_ratio))
+        self.piece
+            .cmp(&other.piece)
+            .then(self.ratio.total_cmp(&other.ratio))
             .then_with(by_path)
     }
 }

@@ -271,7 +271,7 @@ impl Lines for Heights<'_> {
         let is_sound = (fine - rough).abs() <= ROUGHNESS * self.shaft.top;
         let height = if is_sound { fine } else { rough };
         surface.distance = match plumb.height - height {
-            above if surface.ratio > TURN => above.min(0.0),
+            above if surface.piece > 0 => above.min(0.0),
             above => above.max(0.0),
         };
         surface.point = match self.chart {

@@ -101,6 +101,11 @@ impl Terrain<'_> {
         let mut answers = std::mem::take(&mut *search.answers());
         for (question, answer) in (0..).zip(&mut answers) {
             answer.surfaces.sort_by(Surface::order);
+            // Only now, since two ratios along one piece can round to the same one along the line.
+            for surface in &mut answer.surfaces {
+                surface.ratio = search.whole_ratio(question as usize, surface);
+                surface.piece = 0;
+            }
             answer
                 .missing
                 .take_if(|it| it.ratio > search.reach(question));
@@ -119,6 +124,14 @@ impl<L: Lines> Search<'_, L> {
         bits.map_or(1.0, |bits| f64::from_bits(bits.load(Relaxed)))
     }
 
+    /// Converts a surface's ratio along its piece to one along the whole line.
+    fn whole_ratio(&self, question: usize, surface: &Surface) -> f64 {
+        let piece = self.lines.piece(question, surface.piece.into());
+        piece
+            .expect("the piece was cast")
+            .whole_ratio(surface.ratio)
+    }
+
     fn find(&self, which: &[u32], part: &Query<'_>, label: &Label) -> Vec<(usize, Surface)> {
         let scene = part.scene();
         let mut part = part.clone();
@@ -126,15 +139,15 @@ impl<L: Lines> Search<'_, L> {
             part = part.with_faces(Faces::Both);
         }
         let mut instances = HashMap::<_, (Arc<Label>, Matrix4<f64>)>::new();
-        let mut surface = |question, piece: &Piece, hit: &Hit| {
+        let mut surface = |question, index: usize, piece: &Piece, hit: &Hit| {
             let (label, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
                 let matrix = hit.path(scene).and_then(|path| path.matrix(scene).ok());
                 let label = label.join(&hit.path, scene).into();
                 (label, matrix.expect("the path stands"))
             });
             let mut surface = Surface {
-                ratio: piece.span[0] + hit.ratio * (piece.span[1] - piece.span[0]),
-                piece_ratio: hit.ratio,
+                ratio: hit.ratio,
+                piece: index as u16,
                 distance: (hit.world_point - piece.segment.start).norm(),
                 point: hit.world_point,
                 normal: hit.world_normal,
@@ -167,9 +180,9 @@ impl<L: Lines> Search<'_, L> {
                 if hits.is_empty() {
                     open.push(question);
                 } else if hits.iter().all(|hit| counts(&hit)) {
-                    found.extend(hits.iter().map(|hit| surface(question, piece, hit)));
+                    found.extend(hits.iter().map(|hit| surface(question, index, piece, hit)));
                 } else if let Some(hit) = part.all_hits(piece.segment).iter().find(counts) {
-                    found.push(surface(question, piece, hit));
+                    found.push(surface(question, index, piece, hit));
                 } else {
                     open.push(question);
                 }
@@ -183,7 +196,7 @@ impl<L: Lines> Search<'_, L> {
         for (question, surface) in found {
             if let Some(reach) = self.reaches.get(question) {
                 // Ratios are never negative, so their bits are in their order.
-                reach.fetch_min(surface.ratio.to_bits(), Relaxed);
+                reach.fetch_min(self.whole_ratio(question, &surface).to_bits(), Relaxed);
             }
             match self.limit {
                 HitLimit::All => answers[question].surfaces.push(surface),
@@ -217,9 +230,9 @@ impl<L: Lines> Questions for Search<'_, L> {
         let mut answers = self.answers();
         for question in which.iter().map(|&it| it as usize) {
             let mut pieces = (0..).map_while(|index| self.lines.piece(question, index));
-            let first = pieces.find_map(|Piece { segment, span }| {
-                let mut missing = slot.missing_along(&segment, 0.0)?;
-                missing.ratio = span[0] + missing.ratio * (span[1] - span[0]);
+            let first = pieces.find_map(|piece| {
+                let mut missing = slot.missing_along(&piece.segment, 0.0)?;
+                missing.ratio = piece.whole_ratio(missing.ratio);
                 Some(missing)
             });
             if let Some(missing) = first {

@@ -40,6 +40,13 @@ pub(super) struct Polyline<'a> {
     divisions: usize,
 }
 
+impl Piece {
+    /// Converts a ratio along the piece to the line's `t`.
+    pub(super) fn whole_ratio(&self, ratio: f64) -> f64 {
+        self.span[0] + ratio * (self.span[1] - self.span[0])
+    }
+}
+
 impl SightLine {
     /// `level_length` is the distance on the ground between the ends, in units of z.
     pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, level_length: f64) -> Self {

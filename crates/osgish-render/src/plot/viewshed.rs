@@ -69,7 +69,10 @@ impl<'a> Map<'a> {
                 .coordinate_system()
                 .is_some_and(has_metres);
         let eye = match viewshed.eye_height() {
-            Some(height) => format!("observer's height {}", short(height)),
+            Some(height) => format!(
+                "observer's height {}",
+                short((height * 100.0).round() / 100.0)
+            ),
             None => format!("observer's z {}", short(lookout.z().unwrap_or_default())),
         };
         let figure = Figure {

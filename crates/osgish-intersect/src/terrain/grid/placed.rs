@@ -151,7 +151,7 @@ impl PlacedGrid {
         let slope = self.to_grid.tr_mul(&facet.gradient) * self.z_scale;
         Surface {
             ratio: 0.0,
-            piece_ratio: 0.0,
+            piece: 0,
             distance: 0.0,
             point: Point3::new(place.x, place.y, self.world_z(facet.height_at(in_grid))),
             normal: Unit::new_normalize((-slope).push(1.0)),
