@@ -38,8 +38,9 @@ Example:
   echo 0,27 | osgish height demo:town --points -";
 
 pub(crate) const SIGHT: &str = "\
-Example:
-  echo -60,0,20,60,0,20 | osgish sight demo:hills --segments -";
+Examples:
+  echo -60,0,20,60,0,20 | osgish sight demo:hills --segments -
+  echo -60,0,60,0 | osgish sight demo:hills --segments - --observer 30 --target 2";
 
 pub(crate) const SLICE: &str = "\
 Example:
