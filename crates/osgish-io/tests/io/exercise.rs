@@ -2,9 +2,11 @@
 
 use std::fs;
 
-use osgish_core::{Statistics, Texture};
+use osgish_core::{Scene, Statistics, Texture};
 use osgish_intersect::{LineSegment, Query};
-use osgish_io::{ReadError, decode_texture, read_events, read_from, read_points, read_segments};
+use osgish_io::{
+    ReadError, decode_texture, read_events, read_from, read_points, read_segments, read_sight_lines,
+};
 
 /// Gives `bytes` to the reader that `name` stands for, and says whether it took them.
 /// It panics unless the outcome is a scene that can be queried, or a printable error.
@@ -14,7 +16,9 @@ pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
             let segments = read_segments(bytes, name).try_for_each(|row| row.map(drop));
             let events = read_events(bytes, name).try_for_each(|row| row.map(drop));
             let points = read_points(bytes, name).try_for_each(|row| row.map(drop));
-            let outcomes = [segments, events, points].map(|it| it.inspect_err(assert_printable));
+            let lines = read_sight_lines(bytes, name).try_for_each(|row| row.map(drop));
+            let outcomes =
+                [segments, events, points, lines].map(|it| it.inspect_err(assert_printable));
             outcomes.into_iter().reduce(Result::or).unwrap()
         }
         "a.path" => osgish_io::read_camera_path(bytes, name).map(drop),
@@ -40,8 +44,32 @@ fn scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
     if statistics.triangles() < 1000 {
         let hits = Query::new(&read.scene).all_hits(down);
         assert!(hits.iter().all(|hit| !hit.world_point().z.is_nan()));
+        if read.scene.root_node().coordinate_system().is_some() {
+            ask_terrain(&read.scene);
+        }
     }
     Ok(())
+}
+
+/// Asks from corner to corner of a scene, in its own coordinates and in degrees.
+pub(crate) fn ask_terrain(scene: &Scene) {
+    let terrain = || Query::new(scene).terrain();
+    for terrain in [Ok(terrain()), terrain().with_lonlat()] {
+        let Ok(terrain) = terrain.inspect_err(assert_printable) else {
+            continue;
+        };
+        terrain.warnings().iter().for_each(assert_printable);
+        if let Some(extent) = terrain.extent() {
+            assert_eq!(terrain.heights(&[extent.center().into()]).len(), 1);
+            assert_eq!(
+                terrain
+                    .sights(&[LineSegment::new(extent.min, extent.max)])
+                    .len(),
+                1
+            );
+            _ = terrain.slice(extent.min.xy(), extent.max.xy());
+        }
+    }
 }
 
 fn assert_printable(message: &impl ToString) {

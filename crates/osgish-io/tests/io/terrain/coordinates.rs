@@ -275,3 +275,38 @@ fn parts_in_different_systems_have_no_place() {
         .unwrap();
     assert!(terrain(&scene).with_lonlat().is_err() && terrain(&scene).warnings().len() == 1);
 }
+
+#[test]
+fn a_damaged_definition_gives_answers_or_a_printable_error() {
+    const WORDS: [&str; 10] = ["-1", "0", "90", "1e308", "nan", "[", "]", "\"", "\x1b", "é"];
+    let definitions = [
+        BRITISH_GRID,
+        "EPSG:2227+6360",
+        "ENU:22.5,114.25",
+        "+proj=lcc +lat_1=44 +lat_2=48 +a=6378137 +rf=298.25 +to_meter=0.3 +towgs84=1,2,30",
+        "+proj=stere +lat_0=90 +lat_ts=71 +k=1 +R=1737400 +vto_meter=1",
+        "+proj=aea +lat_1=44 +lat_2=48 +pm=2 +axis=enu",
+        "+proj=utm +zone=33 +a=6378137 +b=6356752",
+    ];
+    for seed in 0..3000 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let mut bytes = random.choice(definitions).unwrap().as_bytes().to_vec();
+        for _ in 0..random.usize(1..3) {
+            let from = random.usize(..bytes.len());
+            let start = (from..bytes.len())
+                .find(|&at| bytes[at].is_ascii_digit())
+                .unwrap_or(from);
+            let digits = bytes[start..]
+                .iter()
+                .take_while(|byte| b"0123456789.".contains(byte))
+                .count();
+            bytes.splice(start..start + digits, random.choice(WORDS).unwrap().bytes());
+        }
+        let definition = String::from_utf8_lossy(&bytes);
+        let ask = || crate::exercise::ask_terrain(&survey(&definition, [4e5, 3e5], 0));
+        assert!(
+            std::panic::catch_unwind(ask).is_ok(),
+            "seed {seed}: {definition:?}"
+        );
+    }
+}
