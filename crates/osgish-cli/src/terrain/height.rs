@@ -2,9 +2,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use osgish::BoundingBox;
 use osgish::io::{Records, read_points};
 use osgish::terrain::{Answer, Position, Surface, Terrain, TerrainError};
+use osgish::{BoundingBox, Point2};
 
 use super::options::{Optics, Options};
 use super::rows::{self, RowCommand};
@@ -51,6 +51,10 @@ impl RowCommand for Height {
 
     fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), TerrainError> {
         terrain.check(position)
+    }
+
+    fn place(position: Position) -> Point2<f64> {
+        position.place()
     }
 
     fn ask(&self, terrain: &Terrain<'_>, all: &[Position]) -> Result<Vec<Answer>> {

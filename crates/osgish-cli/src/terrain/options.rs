@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::Args;
-use osgish::LocalUp;
 use osgish::terrain::{Coordinates, Terrain};
+use osgish::{LocalUp, Point2};
 
 use crate::arguments::{Common, Work};
 use crate::failure::{Failure, Result};
@@ -128,6 +128,22 @@ impl Options {
             _ => {}
         }
         Ok(terrain)
+    }
+}
+
+/// Warns if all the places are taken as a grid's own metres, but look like its degrees.
+pub(super) fn warn_of_degrees(
+    terrain: &Terrain<'_>,
+    places: impl IntoIterator<Item = Point2<f64>>,
+) {
+    if places
+        .into_iter()
+        .all(|place| terrain.is_likely_lonlat(place))
+    {
+        terminal::say(format_args!(
+            "warning: x,y are taken as metres from the grid's centre, but look like its longitude \
+             and latitude; for those, use --lonlat"
+        ));
     }
 }
 

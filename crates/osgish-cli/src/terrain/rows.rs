@@ -3,13 +3,13 @@
 use std::io::Read;
 use std::path::Path;
 
-use osgish::BoundingBox;
 use osgish::io::{Record, Records};
 use osgish::render::look::short;
 use osgish::terrain::{Answer, Coordinates, Terrain, TerrainError};
+use osgish::{BoundingBox, Point2};
 
 use super::options::{self, Optics, Options, Setup};
-use crate::batch::RowBatch;
+use crate::batch::{BLOCK_ROWS, RowBatch};
 use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::input::TableInput;
@@ -40,6 +40,9 @@ pub(super) trait RowCommand: Sync {
     fn batch_len(terrain: &Terrain<'_>) -> usize;
 
     fn check(terrain: &Terrain<'_>, question: Self::Question) -> Result<(), TerrainError>;
+
+    /// Returns where a question starts.
+    fn place(question: Self::Question) -> Point2<f64>;
 
     fn ask(&self, terrain: &Terrain<'_>, all: &[Self::Question]) -> Result<Vec<Answer>>;
 
@@ -90,6 +93,13 @@ pub(super) fn run<C: RowCommand>(command: &C, options: &Options, table: &Path) -
                 Ok(())
             };
             let answer = |batch: &RowBatch<C::Question>| {
+                if batch.first == 0 {
+                    let first_block = batch.questions.iter().take(BLOCK_ROWS);
+                    options::warn_of_degrees(
+                        terrain,
+                        first_block.map(|&question| C::place(question)),
+                    );
+                }
                 progress.next_reaches(share_read());
                 let answers = timed(&mut timing.query, || command.ask(terrain, &batch.questions))?;
                 timing.hits += answers.iter().filter_map(Answer::surface).count();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use osgish::io::{Records, read_sight_lines};
 use osgish::terrain::{Answer, SightOptions, Surface, Terrain, TerrainError, Visibility};
-use osgish::{BoundingBox, LineSegment};
+use osgish::{BoundingBox, LineSegment, Point2};
 
 use super::options::{Optics, Options};
 use super::rows::{self, RowCommand};
@@ -54,6 +54,10 @@ impl RowCommand for Sight {
 
     fn check(terrain: &Terrain<'_>, line: LineSegment) -> Result<(), TerrainError> {
         terrain.check(line.start).and(terrain.check(line.end))
+    }
+
+    fn place(line: LineSegment) -> Point2<f64> {
+        line.start.xy()
     }
 
     fn ask(&self, terrain: &Terrain<'_>, all: &[LineSegment]) -> Result<Vec<Answer>> {

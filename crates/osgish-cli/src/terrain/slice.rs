@@ -50,6 +50,7 @@ impl Slice {
             |world, terrain, progress, timing| {
                 let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
                 drop(progress);
+                options::warn_of_degrees(terrain, [self.from, self.to]);
                 if let Some(plot) = plot {
                     osgish::render::plot_slice(&slice, plot)?;
                 }

@@ -3,7 +3,7 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 use osgish::terrain::{Lookout, Position, Visibility};
 
-use super::options::{Optics, Options, Setup};
+use super::options::{self, Optics, Options, Setup};
 use crate::failure::Result;
 use crate::files::Files;
 use crate::terminal;
@@ -49,6 +49,7 @@ impl Viewshed {
         self.options.run(&files, setup, "looking", |world, terrain, progress, timing| {
             let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
             drop(progress);
+options::warn_of_degrees(terrain, [self.from.place()]);
             if has_extension(file, "png") {
                 osgish::render::plot_viewshed(&viewshed, world.scene(), file)?;
             } else {

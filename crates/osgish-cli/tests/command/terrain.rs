@@ -183,6 +183,16 @@ fn a_header_in_degrees_needs_no_flag_but_a_georeference() {
     let points = "Lat,Lon\n46.005,10.0025\n";
     let (_, table, _) = ask(IN_DEGREES, "EPSG:4326", "height g.asc --points -", points);
     assert_column(&table, "z", &[25.0]);
+    let (_, _, errors) = ask(
+        IN_DEGREES,
+        "EPSG:4326",
+        "height g.asc --points -",
+        "10.0025,46.005\n",
+    );
+    assert!(
+        errors.contains("look like its longitude and latitude"),
+        "{errors}"
+    );
     let (status, _, errors) = ask(RIDGE, "", "height g.asc --points -", points);
     assert!(
         status == 1 && errors.contains("the header: the scene has no georeference"),
@@ -192,7 +202,7 @@ fn a_header_in_degrees_needs_no_flag_but_a_georeference() {
 
 #[test]
 fn a_table_that_misses_the_scene_gets_its_extent() {
-    let extent = "the scene spans x 1005 to 1035 and y 2005 to 2015";
+    let extent = "the scene spans x 1000 to 1050 and y 2000 to 2020";
     for (arguments, table) in [
         ("height g.asc --points -", "2005,1005\n"),
         ("sight g.asc --segments -", "2005,1005,9,2010,1030,9\n"),

@@ -11,7 +11,6 @@ use crate::LineSegment;
 use crate::crs::Projection;
 
 const POLE: f64 = 90.0;
-const FULL_TURN: f64 = 360.0;
 
 /// What the numbers in a [`Terrain`](super::Terrain)'s queries and answers are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,8 +47,17 @@ pub(super) enum Chart {
 pub(super) struct MapFrame {
     pub(super) origin: Point3<f64>,
     pub(super) scale: Vector3<f64>,
-    /// The longitude of the scene's middle, if the map is in degrees. Others wrap around it.
-    pub(super) middle_longitude: Option<f64>,
+    pub(super) is_in_degrees: bool,
+    pub(super) wrap: Option<Wrap>,
+}
+
+/// How the x of a map comes round, as it does in degrees and in a cylindrical projection.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wrap {
+    /// The length of the equator, in map units.
+    pub(super) period: f64,
+    /// The x of the scene's middle. Any other is brought to within half a period of it.
+    pub(super) middle: f64,
 }
 
 /// An ellipsoid, and where it is in the world.
@@ -74,7 +82,7 @@ impl Chart {
     pub(super) fn is_lonlat(&self) -> bool {
         match self {
             Self::Flat | Self::Geocentric(_) => false,
-            Self::Map(frame) => frame.middle_longitude.is_some(),
+            Self::Map(frame) => frame.is_in_degrees,
             Self::Projected(..) | Self::Geodetic(_) => true,
         }
     }
@@ -178,12 +186,25 @@ impl MapFrame {
         self.origin + world.coords.component_mul(&self.scale)
     }
 
+    /// Returns the length in the world after which x comes round.
+    pub(super) fn world_period(self) -> Option<f64> {
+        Some(self.wrap?.period / self.scale.x.abs())
+    }
+
+    /// Moves a world point by whole periods, so that the way to it from `start` is the short one.
+    pub(super) fn nearest_copy(self, mut point: Point3<f64>, start: Point3<f64>) -> Point3<f64> {
+        if let Some(period) = self.world_period() {
+            point.x -= ((point.x - start.x) / period).round_ties_even() * period;
+        }
+        point
+    }
+
     fn to_world(self, mut on_map: Point3<f64>) -> Point3<f64> {
-        if let Some(middle) = self.middle_longitude {
-            let turns = (on_map.x - middle) / FULL_TURN;
+        if let Some(Wrap { period, middle }) = self.wrap {
+            let turns = (on_map.x - middle) / period;
             // Both edges of a grid that goes all around the planet stay where they are.
             if turns.abs() > 0.5 {
-                on_map.x -= turns.round() * FULL_TURN;
+                on_map.x -= turns.round() * period;
             }
         }
         (on_map - self.origin).component_div(&self.scale).into()

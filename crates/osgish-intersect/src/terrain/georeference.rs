@@ -1,13 +1,15 @@
 //! Where a scene is on its planet, and which coordinates it can therefore be asked in.
 
-use nalgebra::{Isometry3, Point3, Translation3, Vector3};
+use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{globe_of, top_coordinate_systems};
 use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
 
-use super::chart::{Chart, Globe, MapFrame};
+use super::chart::{Chart, Globe, MapFrame, Wrap};
 use super::{Coordinates, Raster, TerrainError, TerrainWarning};
 use crate::Query;
-use crate::crs::{Crs, CrsKind};
+use crate::crs::{Crs, CrsKind, Projection};
+
+const FULL_TURN: f64 = 360.0;
 
 /// How far a scene in degrees can reach from 0, with room for cells that are centred on the edge.
 const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
@@ -54,12 +56,18 @@ impl Georeference {
         let mut frame = MapFrame {
             origin: node.origin(),
             scale: node.scale(),
-            middle_longitude: None,
+            is_in_degrees: crs.kind == CrsKind::Geographic,
+            wrap: None,
         };
-        if crs.kind == CrsKind::Geographic {
-            let middle = bounds.map_or(Point3::origin(), |bounds| bounds.center());
-            frame.middle_longitude = Some(frame.to_map(middle).x);
-        }
+        let period = match (crs.kind, &crs.projection) {
+            (CrsKind::Geographic, _) => Some(FULL_TURN),
+            (CrsKind::Projected, Ok(Some(projection))) => cylinder_period(&**projection),
+            _ => None,
+        };
+        let middle = frame
+            .to_map(bounds.map_or(Point3::origin(), |bounds| bounds.center()))
+            .x;
+        frame.wrap = period.map(|period| Wrap { period, middle });
         let height_unit = node.height_unit().or(crs.height_unit);
         let height_unit = height_unit.filter(|metres| *metres > 0.0 && metres.is_finite());
         Self {
@@ -177,6 +185,18 @@ impl Georeference {
 }
 
 const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
+
+/// Returns the length of the equator on a cylindrical map, on which a degree of longitude is as long
+/// everywhere. Of three places far apart, only one can be at the map's seam.
+fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
+    let mut lengths = [[-120.0, 5.0], [0.0, 30.0], [120.0, 60.0]].map(|[longitude, latitude]| {
+        let x_at = |longitude| projection.project(Point2::new(longitude, latitude)).x;
+        (x_at(longitude + 1.0) - x_at(longitude)).abs()
+    });
+    lengths.sort_by(f64::total_cmp);
+    let is_alike = |other: f64| (other / lengths[1] - 1.0).abs() < 1e-9;
+    (is_alike(lengths[0]) || is_alike(lengths[2])).then_some(lengths[1] * FULL_TURN)
+}
 
 /// Detects a grid in degrees that was saved without its origin and scale, and so is in metres.
 fn has_lost_its_place(scene: &Scene, node: &CoordinateSystem) -> bool {

@@ -21,7 +21,7 @@ mod warning;
 
 use std::fmt;
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 use osgish_core::BoundingBox;
 use rayon::prelude::*;
 
@@ -87,6 +87,8 @@ const BATCH_SHARE: f64 = 0.75;
 pub struct Terrain<'a> {
     world: Box<dyn World + 'a>,
     grids: Grids,
+    /// Around the triangles, and around the cells of grids.
+    bounds: Option<BoundingBox>,
     georeference: Georeference,
     metric: Metric,
     coordinates: Coordinates,
@@ -110,17 +112,21 @@ impl<'a> Terrain<'a> {
     pub fn of(world: impl World + 'a) -> Self {
         let top = world.top();
         let grids = Grids::find(&top);
-        let georeference = Georeference::new(&top, world.bounds());
-        Self {
+        let bounds = grids.widen(world.bounds());
+        let georeference = Georeference::new(&top, bounds);
+        let mut terrain = Self {
             grids,
-            metric: Metric::new(&georeference, world.bounds()),
+            bounds,
+            metric: Metric::new(&georeference, bounds),
             coordinates: Coordinates::Scene,
             chart: georeference.scene_chart(),
             georeference,
             refraction: None,
             world: Box::new(world),
             progress: &|_| {},
-        }
+        };
+        terrain.close_seam();
+        terrain
     }
 
     /// Sets what x, y and z are in every question and answer.
@@ -133,7 +139,8 @@ impl<'a> Terrain<'a> {
     /// supported. For [`Coordinates::Map`], if it is a globe.
     pub fn with_coordinates(mut self, coordinates: Coordinates) -> Result<Self, TerrainError> {
         let top = self.world.top();
-        let bounds = self.world.bounds();
+        let bounds = self.bounds;
+        self.grids = Grids::find(&top);
         self.georeference = match coordinates {
             Coordinates::LonLat => self.georeference.for_lonlat(top.scene(), bounds),
             _ => Georeference::new(&top, bounds),
@@ -141,6 +148,7 @@ impl<'a> Terrain<'a> {
         self.metric = Metric::new(&self.georeference, bounds);
         self.chart = self.georeference.chart(coordinates)?;
         self.coordinates = coordinates;
+        self.close_seam();
         Ok(self)
     }
 
@@ -197,7 +205,15 @@ impl<'a> Terrain<'a> {
 
     /// Returns what had to be assumed about the scene's coordinate system.
     pub fn warnings(&self) -> Vec<TerrainWarning> {
-        self.georeference.warnings(self.coordinates)
+        let mut warnings = self.georeference.warnings(self.coordinates);
+        if self.grids.has_meshes && self.seam_period().is_some() {
+            let cause = "the scene goes over half way around the planet, and a line that crosses \
+                         the seam of its map does not meet the meshes beyond that";
+            warnings.push(TerrainWarning::CoordinateSystem {
+                cause: cause.into(),
+            });
+        }
+        warnings
     }
 
     /// Returns whether the scene has a grid with cells of no data, which an answer can
@@ -206,12 +222,22 @@ impl<'a> Terrain<'a> {
         self.grids.has_holes()
     }
 
-    /// Returns the box around the corners of the world's bounding box, in the terrain's coordinates.
+    /// Returns the box around the corners of the scene's bounding box, in the terrain's coordinates.
     pub fn extent(&self) -> Option<BoundingBox> {
-        let BoundingBox { min, max } = self.world.bounds()?;
+        let BoundingBox { min, max } = self.bounds?;
         let corner =
             |index: usize| Point3::from([0, 1, 2].map(|axis| [min, max][index >> axis & 1][axis]));
         BoundingBox::around((0..8).map(|index| self.chart.position_of(corner(index))))
+    }
+
+    /// Returns whether a place in the scene's own metres would be within a grid in degrees as a
+    /// longitude and latitude too. Its asker has then probably meant those.
+    pub fn is_likely_lonlat(&self, place: Point2<f64>) -> bool {
+        let frame = self.georeference.frame;
+        let is_in_metres = frame.is_in_degrees && frame.scale.x != 1.0;
+        let foot = Chart::Map(frame).plumb_at(place).foot.xy();
+        let is_within = |bounds: BoundingBox| bounds.min.xy() <= foot && foot <= bounds.max.xy();
+        self.coordinates == Coordinates::Scene && is_in_metres && self.bounds.is_some_and(is_within)
     }
 
     /// How many questions to ask at once. A pager reads a tile once for each call, so that is as many
@@ -243,6 +269,19 @@ impl<'a> Terrain<'a> {
     pub fn hits(&self, segments: &[LineSegment], limit: HitLimit) -> Vec<Answer> {
         let lines = search::Plain(&self.chart.segments_in_world(segments));
         self.in_chart(self.search(&lines, segments.len(), limit, 1.0))
+    }
+
+    /// Returns the length in the world after which x comes round, if the scene is so wide that the
+    /// short way between two of its places can cross the seam.
+    fn seam_period(&self) -> Option<f64> {
+        let period = self.georeference.frame.world_period()?;
+        (4.0 * self.bounds?.half_size().x > period).then_some(period)
+    }
+
+    fn close_seam(&mut self) {
+        if let Some(period) = self.seam_period() {
+            self.grids.repeat(period);
+        }
     }
 
     /// Converts the surfaces' points from world space to the terrain's coordinates.

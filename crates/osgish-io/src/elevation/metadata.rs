@@ -34,6 +34,13 @@ impl Metadata {
 }
 
 impl Scaling {
+    /// Returns whether both turn stored numbers into heights, and not in the same way.
+    pub(super) fn contradicts(self, other: Self) -> bool {
+        let merged = self.or(other);
+        other.scale.or(other.offset).is_some()
+            && (merged.scale, merged.offset) != (other.scale, other.offset)
+    }
+
     pub(super) fn or(self, other: Self) -> Self {
         Self {
             scale: self.scale.or(other.scale),

@@ -21,10 +21,17 @@ const Z_NAMES: [&str; 5] = ["z", "height", "h", "elevation", "elev"];
 /// A column with one of these names is copied even when it is z.
 const COPIED_Z_NAMES: [&str; 3] = ["h", "elevation", "elev"];
 
-/// How the names of x and y start in a header that has none of ours, such as `lat_dd,lon_dd`.
-const STEMS: [(Coordinates, &[&str], &[&str]); 2] = [
+/// The words by which x and y are known in a header that has none of our names, such as
+/// `lat_dd,lon_dd` or `POINT_Y,POINT_X`. Those of more than one letter may start a longer word.
+const HINTS: [(Coordinates, &[&str], &[&str]); 4] = [
     (Coordinates::LonLat, &["lon", "lng"], &["lat"]),
-    (Coordinates::Map, &["east"], &["north"]),
+    (
+        Coordinates::Map,
+        &["east", "rechtswert"],
+        &["north", "hochwert"],
+    ),
+    (Coordinates::Scene, &["x", "xcoord"], &["y", "ycoord"]),
+    (Coordinates::Map, &["e", "east"], &["n", "north"]),
 ];
 
 /// The columns of a kind of table, in their order when there is no header.
@@ -93,18 +100,30 @@ pub(super) fn is_copied(name: &str) -> bool {
     COPIED_Z_NAMES.contains(&name.trim_end_matches(['0', '1']))
 }
 
-/// Returns what two unknown headings mean by the way that they start, and whether y is the first.
-pub(super) fn guess_pair(first: &[u8], second: &[u8]) -> Option<(Coordinates, bool)> {
-    let starts = |heading: &[u8], stems: &[&str]| {
+/// What the unknown headings of one point suggest.
+pub(super) struct Guess {
+    pub(super) coordinates: Coordinates,
+    pub(super) is_y_first: bool,
+    /// Whether the heading in the place of z suggests an x or a y too.
+    pub(super) is_z_doubtful: bool,
+}
+
+/// Returns what the headings in the places of a point's x, y and z suggest by their words.
+pub(super) fn guess([first, second, third]: [&[u8]; 3]) -> Option<Guess> {
+    let has = |heading: &[u8], hints: &[&str]| {
         let heading = heading.to_ascii_lowercase();
         let mut words = heading.split(|byte| !byte.is_ascii_alphabetic());
-        words.any(|word| stems.iter().any(|stem| word.starts_with(stem.as_bytes())))
+        words.any(|word| {
+            let mut hints = hints.iter().map(|hint| hint.as_bytes());
+            hints.any(|hint| word == hint || hint.len() > 1 && word.starts_with(hint))
+        })
     };
-    STEMS.iter().find_map(|&(coordinates, x, y)| {
-        if starts(first, x) && starts(second, y) {
-            Some((coordinates, false))
-        } else {
-            (starts(first, y) && starts(second, x)).then_some((coordinates, true))
-        }
+    HINTS.iter().find_map(|&(coordinates, x, y)| {
+        let is_x_first = has(first, x) && has(second, y);
+        (is_x_first || has(first, y) && has(second, x)).then(|| Guess {
+            coordinates,
+            is_y_first: !is_x_first,
+            is_z_doubtful: has(third, x) || has(third, y),
+        })
     })
 }

@@ -15,6 +15,13 @@ pub(super) fn is_meant_as_number(cell: &[u8]) -> bool {
         || decimal::is_grouped(cell)
         || cell.starts_with("−".as_bytes())
         || is_error_value(cell)
+        || may_be_error_value(cell)
+}
+
+/// Some languages' error values are a hash and a word in capitals, as `#YOK` is. A heading can look the same.
+fn may_be_error_value(cell: &[u8]) -> bool {
+    let is_foreign = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    matches!(cell, [b'#', word @ ..] if !word.is_empty() && !word.iter().any(is_foreign))
 }
 
 /// Returns whether a cell is a spreadsheet's error value in any language, such as `#N/A`, `#DIV/0!`,
@@ -63,8 +70,11 @@ pub(super) fn sight_lines_lack_z(rows: &[ByteRecord], first_line: &Place) -> Res
 pub(super) fn refuse_numbered_points(rows: &[ByteRecord], first_line: &Place) -> Result<()> {
     let steps = steps_of_first_column(rows);
     let ones = steps.iter().filter(|&&step| step == 1).count();
-    let counts_up = steps.iter().all(|&step| step > 0) || 2 * ones > steps.len();
-    if !steps.is_empty() && counts_up && leading_numbers(&rows[0]) >= 4 {
+    // Rising numbers with gaps may as well be x, if they are written as fractions are.
+    let is_integer = |row: &ByteRecord| row[0].trim_ascii().iter().all(u8::is_ascii_digit);
+    let rises = steps.iter().all(|&step| step > 0) && rows.iter().all(is_integer);
+    let counts_up = !steps.is_empty() && (rises || 2 * ones > steps.len());
+    if counts_up && rows.iter().any(|row| leading_numbers(row) >= 4) {
         let cause = "the first column counts up as point numbers do, so the order of the rest is not \
                      known; add a header, such as point,northing,easting,elevation or x,y,z";
         return Err(first_line.malformed(cause));
@@ -86,11 +96,11 @@ pub(super) fn refuse_numbered_lines(rows: &[ByteRecord], first_line: &Place) -> 
 
 /// Returns the differences down the first column, or none unless it has only whole numbers.
 fn steps_of_first_column(rows: &[ByteRecord]) -> Vec<i64> {
-    let number = |row: &ByteRecord| crate::text::parsed::<u32>(row.get(0)?.trim_ascii());
-    let numbers: Option<Vec<u32>> = rows.iter().map(number).collect();
+    let whole_number = |row: &ByteRecord| {
+        let number = decimal::number(row.get(0)?.trim_ascii())?;
+        (f64::from(number as u32) == number).then_some(number as i64)
+    };
+    let numbers: Option<Vec<i64>> = rows.iter().map(whole_number).collect();
     let numbers = numbers.unwrap_or_default();
-    numbers
-        .windows(2)
-        .map(|pair| i64::from(pair[1]) - i64::from(pair[0]))
-        .collect()
+    numbers.windows(2).map(|pair| pair[1] - pair[0]).collect()
 }

@@ -125,7 +125,7 @@ impl Layout {
             .map(|names| header.first_of(names))
             .collect();
         if found.iter().all(Option::is_none) {
-            self.take_foreign_header(header);
+            self.take_foreign_header(header, place)?;
         } else {
             for (column, found) in found.into_iter().enumerate() {
                 let name = found.unwrap_or(&naming.names[column][0]);
@@ -149,7 +149,7 @@ impl Layout {
     }
 
     /// The columns under a header of other words go by position, but for a pair such as `lat_dd,lon_dd`.
-    fn take_foreign_header(&mut self, header: &Line) {
+    fn take_foreign_header(&mut self, header: &Line, place: &Place) -> Result<()> {
         if self.columns.has_two_points() && filled_width(&header.record) == 4 {
             self.positions = WITHOUT_Z.into();
         }
@@ -159,16 +159,23 @@ impl Layout {
             .take(self.columns.suffixes.len())
         {
             let heading = |column: usize| header.record.get(point[column]?);
-            let pair = heading(0).zip(heading(1));
-            if let Some((coordinates, is_y_first)) =
-                pair.and_then(|(x, y)| columns::guess_pair(x, y))
-            {
-                self.coordinates = coordinates;
-                if is_y_first {
-                    point.swap(0, 1);
-                }
+            let Some(guess) =
+                columns::guess([0, 1, 2].map(|column| heading(column).unwrap_or_default()))
+            else {
+                continue;
+            };
+            if guess.is_z_doubtful {
+                let names = self.columns.names.join(",");
+                return Err(place.malformed(format!(
+                    "the header's columns are not in the order {names}; name them so, or as in lon0,lat0,lon1,lat1"
+                )));
+            }
+            self.coordinates = guess.coordinates;
+            if guess.is_y_first {
+                point.swap(0, 1);
             }
         }
+        Ok(())
     }
 
     /// Finds from the rows alone whether they have a z.

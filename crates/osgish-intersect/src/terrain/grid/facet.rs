@@ -1,9 +1,9 @@
 //! The plane that the ground has at each place of a grid.
 //!
 //! A square with four heights has the grid's two triangles. In any other square, each vertex that
-//! has a height covers its own quarter with two triangles. These run to the middles of the sides and
-//! to the square's centre, each of which has the mean of the heights around it. So the ground is
-//! continuous, ends exactly where the cells with data end, and is level toward an edge.
+//! has a height covers its own quarter with two triangles, which run to the middles of the sides and
+//! to the square's centre. Toward a missing vertex the ground goes on at the slope that it has on the
+//! other side. So it is continuous, a plane stays a plane, and it ends where the cells with data end.
 
 use nalgebra::{Point2, Vector2};
 
@@ -36,7 +36,12 @@ impl Facet {
 
     /// Returns the facet at a place in a square, or `None` in a cell that has no data.
     #[inline]
-    pub(super) fn new(square: Square, corners: &Corners, place: Point2<f64>) -> Option<Self> {
+    pub(super) fn new(
+        heights: &Heights,
+        square: Square,
+        corners: &Corners,
+        place: Point2<f64>,
+    ) -> Option<Self> {
         let first = Point2::new(square[0] as f64, square[1] as f64);
         let within = place - first;
         // On the border between two cells, either one will do.
@@ -46,7 +51,7 @@ impl Facet {
             .find(|&[column, row]| !corners[row][column].is_nan())?;
         let is_second = within.x > within.y;
         let gradient = if !is_complete(corners) {
-            quarter_gradient(corners, [column, row], within)
+            heights.quarter_gradient(square, corners, [column, row], within)
         } else if is_second {
             Vector2::new(corners[0][1] - corners[0][0], corners[1][1] - corners[0][1])
         } else {
@@ -67,41 +72,77 @@ pub(super) fn is_complete(corners: &Corners) -> bool {
     corners.as_flattened().iter().all(|height| !height.is_nan())
 }
 
-/// Returns the gradient at `within`, in the quarter of an incomplete square that belongs to a vertex.
-fn quarter_gradient(
-    corners: &Corners,
-    [column, row]: [usize; 2],
-    within: Vector2<f64>,
-) -> Vector2<f64> {
-    let own = corners[row][column];
-    let known = corners
-        .as_flattened()
-        .iter()
-        .filter(|height| !height.is_nan());
-    let rise_to_center =
-        known.clone().map(|height| height - own).sum::<f64>() / known.count() as f64;
-    let slope_to = |neighbour: f64| {
-        if neighbour.is_nan() {
-            0.0
-        } else {
-            neighbour - own
-        }
-    };
-
-    // Work from the vertex toward the centre, and mirror the result back.
-    let offset = (within - Vector2::new(column as f64, row as f64)).abs();
-    let gradient = if offset.x > offset.y {
-        let slope = slope_to(corners[row][1 - column]);
-        Vector2::new(slope, 2.0 * rise_to_center - slope)
-    } else {
-        let slope = slope_to(corners[1 - row][column]);
-        Vector2::new(2.0 * rise_to_center - slope, slope)
-    };
-    let mirror = Vector2::new(column, row).map(|side| if side == 0 { 1.0 } else { -1.0 });
-    gradient.component_mul(&mirror)
-}
-
 impl Heights {
+    /// Returns the gradient at `within`, in the quarter of an incomplete square that belongs to a vertex.
+    fn quarter_gradient(
+        &self,
+        square: Square,
+        corners: &Corners,
+        [column, row]: [usize; 2],
+        within: Vector2<f64>,
+    ) -> Vector2<f64> {
+        // The steps from a corner into the square, and the slopes along them.
+        let inward = |side: usize| 1 - 2 * side as isize;
+        let slopes = |[column, row]: [usize; 2]| {
+            let vertex = [square[0] + column as isize, square[1] + row as isize];
+            Vector2::new(
+                self.slope(vertex, [inward(column), 0]),
+                self.slope(vertex, [0, inward(row)]),
+            )
+        };
+        // The centre has the mean of the heights that the vertices' slopes lead to.
+        let own = corners[row][column];
+        let known = [[0, 0], [1, 0], [0, 1], [1, 1]]
+            .into_iter()
+            .filter(|&[column, row]| !corners[row][column].is_nan());
+        let rises = known
+            .clone()
+            .map(|corner @ [column, row]| corners[row][column] - own + slopes(corner).sum() / 2.0);
+        let rise_to_center = rises.sum::<f64>() / known.count() as f64;
+
+        let slope = slopes([column, row]);
+        let offset = (within - Vector2::new(column as f64, row as f64)).abs();
+        let gradient = if offset.x > offset.y {
+            Vector2::new(slope.x, 2.0 * rise_to_center - slope.x)
+        } else {
+            Vector2::new(2.0 * rise_to_center - slope.y, slope.y)
+        };
+        gradient.component_mul(&Vector2::new(inward(column) as f64, inward(row) as f64))
+    }
+
+    /// Returns the rise from a vertex to the next in a direction.
+    ///
+    /// If the next has no height, it is the gentler of the two slopes that lead up to the vertex, or 0
+    /// if they disagree. That is the minmod limiter, and it keeps a cliff from being continued.
+    fn slope(&self, [column, row]: [isize; 2], step: [isize; 2]) -> f64 {
+        let [ahead, own, behind, far_behind] = [1, 0, -1, -2].map(|steps| {
+            let height = self.value(column + steps * step[0], row + steps * step[1]);
+            height.unwrap_or(f64::NAN)
+        });
+        let last = own - behind;
+        let earlier = behind - far_behind;
+        if !ahead.is_nan() {
+            ahead - own
+        } else if last.is_nan() || last * earlier <= 0.0 {
+            0.0
+        } else if earlier.abs() < last.abs() {
+            earlier
+        } else {
+            last
+        }
+    }
+
+    /// Returns the most that continuing the surface from a vertex can add to the heights around it.
+    pub(super) fn overshoot(&self, vertex @ [column, row]: [isize; 2]) -> f64 {
+        let is_missing =
+            |[right, up]: [isize; 2]| self.value(column + right, row + up).is_none_or(f64::is_nan);
+        [[1, 0], [-1, 0], [0, 1], [0, -1]]
+            .into_iter()
+            .filter(|&step| !is_missing([0, 0]) && is_missing(step))
+            .map(|step| self.slope(vertex, step).max(0.0) / 2.0)
+            .sum()
+    }
+
     /// Returns `None` beyond the edge, and NaN in a hole.
     #[inline]
     pub(super) fn value(&self, column: isize, row: isize) -> Option<f64> {
@@ -138,7 +179,7 @@ impl Heights {
             .flat_map(|row| squares(place.x).map(move |column| [column, row]))
             .find(|&square| is_complete(&self.corners(square)));
         let square = complete.unwrap_or([place.x.floor() as isize, place.y.floor() as isize]);
-        Facet::new(square, &self.corners(square), place)
+        Facet::new(self, square, &self.corners(square), place)
     }
 
     /// Returns the index of a facet's triangle, or of the next one if its square has none.

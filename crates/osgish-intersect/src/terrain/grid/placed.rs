@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use nalgebra::{Matrix2, Point2, Point3, Unit};
+use nalgebra::{Matrix2, Point2, Point3, Unit, Vector2, Vector3};
 use osgish_core::internal::with_ancestors;
-use osgish_core::{Flow, NodeKind, NodeRef, Visit};
+use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
 
 use super::GridSurface;
 use super::facet::Facet;
@@ -25,6 +25,7 @@ pub(in crate::terrain) struct Grids {
 }
 
 /// One instance of a grid.
+#[derive(Clone)]
 pub(in crate::terrain) struct PlacedGrid {
     pub(super) surface: GridSurface,
     /// Where the first vertex is, at height 0.
@@ -66,6 +67,29 @@ impl Grids {
         grids
     }
 
+    /// Returns a box around `triangles` and around all the cells of the grids.
+    pub(in crate::terrain) fn widen(&self, triangles: Option<BoundingBox>) -> Option<BoundingBox> {
+        let z = triangles.map_or(0.0, |bounds| bounds.center().z);
+        let cells = self.iter().filter_map(|grid| grid.footprint(z));
+        triangles
+            .into_iter()
+            .chain(cells)
+            .reduce(BoundingBox::union)
+    }
+
+    /// Repeats each grid to the east and to the west, for a map whose x comes round after `period`.
+    /// A line that crosses the seam then finds the ground on its other side.
+    pub(in crate::terrain) fn repeat(&mut self, period: f64) {
+        for grid in self.placed.clone() {
+            for shift in [-period, period] {
+                self.placed.push(PlacedGrid {
+                    origin: grid.origin + Vector3::x() * shift,
+                    ..grid.clone()
+                });
+            }
+        }
+    }
+
     pub(in crate::terrain) fn iter(&self) -> impl Iterator<Item = &PlacedGrid> {
         self.placed.iter()
     }
@@ -102,6 +126,17 @@ impl PlacedGrid {
             z_scale: matrix.m33,
             label: label.into(),
         })
+    }
+
+    /// Returns the box around the outer corners of its cells, at a height.
+    fn footprint(&self, z: f64) -> Option<BoundingBox> {
+        let steps = self.to_grid.try_inverse()?;
+        let [right, top] = self.surface.0.size.map(|count| count as f64 - 0.5);
+        let corners = [[-0.5, -0.5], [right, -0.5], [-0.5, top], [right, top]];
+        BoundingBox::around(corners.map(|corner| {
+            let place = self.origin.xy() + steps * Vector2::from(corner);
+            Point3::new(place.x, place.y, z)
+        }))
     }
 
     /// Converts a world place to grid space. One that only rounding has moved off a cell's centre

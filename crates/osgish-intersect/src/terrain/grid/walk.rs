@@ -138,7 +138,7 @@ impl<V: GroundVisitor> Walk<'_, V> {
         let mut visit = |part: Span| {
             let middle = line.at(0.5 * (part[0] + part[1]));
             self.visitor
-                .visit(part, Facet::new(square, &corners, middle))
+                .visit(part, Facet::new(self.heights, square, &corners, middle))
         };
         let to_center = Point2::new(square[0] as f64 + 0.5, square[1] as f64 + 0.5) - line.start;
         let crossing = |normal: Vector2<f64>| normal.dot(&to_center) / normal.dot(&line.direction);
@@ -171,15 +171,8 @@ fn for_each_part<T, const N: usize>(
 impl Pyramid {
     fn build(heights: &Heights) -> Self {
         let squares = heights.size.map(|vertices| vertices + 1);
-        // The two squares on each side of a block have three vertices.
-        let mut levels = vec![Level::above(squares, |[column, row]| {
-            let vertices = |block: usize| 2 * block as isize - 1..=2 * block as isize + 1;
-            vertices(row)
-                .flat_map(|row| {
-                    vertices(column).filter_map(move |column| heights.value(column, row))
-                })
-                .map(Block::of_height)
-                .fold(Block::EMPTY, Block::union)
+        let mut levels = vec![Level::above(squares, |index| {
+            Block::of_squares(heights, index)
         })];
         while let Some(below) = levels.last().filter(|level| level.size != [1, 1]) {
             let level = Level::above(below.size, |[column, row]| {
@@ -220,19 +213,36 @@ impl Block {
         has_hole: false,
     };
 
-    fn of_height(height: f64) -> Self {
-        let rounded = height as f32;
+    /// Returns a block of two by two squares, which have three by three vertices.
+    fn of_squares(heights: &Heights, index: [usize; 2]) -> Self {
+        let [columns, rows] = index.map(|index| 2 * index as isize - 1..=2 * index as isize + 1);
+        let vertices = rows.flat_map(|row| columns.clone().map(move |column| [column, row]));
+        let mut top = f64::NEG_INFINITY;
+        let mut has_hole = false;
+        let mut has_edge = false;
+        for [column, row] in vertices.clone() {
+            match heights.value(column, row) {
+                None => has_edge = true,
+                Some(height) if height.is_nan() => has_hole = true,
+                Some(height) => top = top.max(height),
+            }
+        }
+        if has_hole || has_edge {
+            top += vertices
+                .map(|vertex| heights.overshoot(vertex))
+                .fold(0.0, f64::max);
+        }
+        let rounded = top as f32;
         Self {
-            max_height: if f64::from(rounded) < height {
+            max_height: if f64::from(rounded) < top {
                 rounded.next_up()
             } else {
                 rounded
             },
-            has_hole: height.is_nan(),
+            has_hole,
         }
     }
 
-    /// `f32::max` passes over the NaN of a hole.
     fn union(self, other: Self) -> Self {
         Self {
             max_height: self.max_height.max(other.max_height),

@@ -148,7 +148,8 @@ impl Terrain<'_> {
         answers
     }
 
-    fn bend(&self, chord: LineSegment) -> SightLine {
+    fn bend(&self, mut chord: LineSegment) -> SightLine {
+        chord.end = self.georeference.frame.nearest_copy(chord.end, chord.start);
         let start = self.chart.plumb_through(chord.start);
         let end = self.chart.plumb_through(chord.end);
         let distance = self.metric.distance(&start, &end);

@@ -91,7 +91,17 @@ impl Terrain<'_> {
     ) -> Result<Slice, TerrainError> {
         let places = [from.into(), to.into()];
         places.iter().try_for_each(|&place| self.check(place))?;
-        let [start, end] = places.map(|place| self.chart.plumb_at(place));
+        let [start, mut end] = places.map(|place| self.chart.plumb_at(place));
+        // In degrees it takes the short way round, unless it is asked to go all the way.
+        let frame = self.georeference.frame;
+        if let Some(period) = frame.world_period().filter(|_| self.chart.is_lonlat()) {
+            let turns = (places[1].x - places[0].x) / 360.0;
+            if turns.abs() == 1.0 {
+                end.foot.x = start.foot.x + turns * period;
+            } else {
+                end.foot = frame.nearest_copy(end.foot, start.foot);
+            }
+        }
         let cutting = Cutting {
             section: Section::new(&start, &end).ok_or(TerrainError::NoDirection)?,
             eye: start.foot,

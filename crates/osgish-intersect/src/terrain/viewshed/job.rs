@@ -94,9 +94,10 @@ impl Terrain<'_> {
             viewshed
                 .unit_lengths
                 .component_div_assign(&frame.scale.xy().abs());
-            viewshed.coordinates = match frame.middle_longitude {
-                Some(_) => Coordinates::LonLat,
-                None => Coordinates::Map,
+            viewshed.coordinates = if frame.is_in_degrees {
+                Coordinates::LonLat
+            } else {
+                Coordinates::Map
             };
         }
         Ok(viewshed)

@@ -39,8 +39,8 @@ impl Terrain<'_> {
         place: Point2<f64>,
         stand: &Plumb,
     ) -> Result<Raster, TerrainError> {
-        let sphere = self.world.sphere().ok_or(TerrainError::NoGround)?;
-        let bounds = self.world.bounds().ok_or(TerrainError::NoGround)?;
+        let bounds = self.bounds.ok_or(TerrainError::NoGround)?;
+        let sphere = self.world.sphere().unwrap_or(bounds.sphere());
         let radius = lookout.radius().unwrap_or(f64::INFINITY);
         let unit_lengths = self.unit_lengths(place);
         let scene_radius = if self.metric.is_distorted() {

@@ -36,6 +36,11 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     if has_own_system {
         own.system = definition::system(&keys)?;
     }
+    if auxiliary.scaling.contradicts(own.scaling) {
+        let message =
+            "the scale or offset in its .aux.xml overrides its own, which GDAL 3.6 would keep";
+        import.warn(Place::File, message);
+    }
     let sparse_value = own.no_data;
     let mut metadata = auxiliary.or(own);
     if metadata.placement.is_none() {

@@ -13,6 +13,7 @@ use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 
 use super::geotiff::Keys;
 use super::wkt::{self, WGS84_CODE};
+use crate::error::quoted;
 use crate::format::extension;
 use crate::write::{Export, export};
 use crate::{Warning, WriteError};
@@ -74,7 +75,24 @@ pub fn write_viewshed(
         }
     };
     let layer = Layer::new(viewshed, scene);
-    export(scene, file, |sink, export| write(&layer, sink, export))
+    export(scene, file, |sink, export| {
+        for ending in [".aux.xml", ".ovr", ".msk"] {
+            let mut side_file = file.as_os_str().to_owned();
+            side_file.push(ending);
+            warn_if_stale(Path::new(&side_file), export);
+        }
+        write(&layer, sink, export)
+    })
+}
+
+/// A side file may be the user's own work, so one that an older grid has left is not removed.
+fn warn_if_stale(side_file: &Path, export: &mut Export) {
+    if side_file.is_file() {
+        let name = quoted(side_file.file_name().unwrap_or_default().as_encoded_bytes());
+        export.warn(format!(
+            "{name} is older than this grid, and a GIS will apply it; remove it"
+        ));
+    }
 }
 
 impl<'a> Layer<'a> {

@@ -70,7 +70,6 @@ impl TileSearch {
         offset: Vector3<f64>,
         import: &mut Import,
     ) -> Result<()> {
-        let is_data = is_data_folder(parent);
         for folder in subfolders(parent) {
             if !fs::canonicalize(&folder).is_ok_and(|real| self.seen.insert(real)) {
                 continue;
@@ -78,9 +77,6 @@ impl TileSearch {
             let metadata = file_in(&folder, SURVEY_FILE, import);
             if metadata.is_file() {
                 self.nested.push((folder, metadata));
-            } else if is_data {
-                // It stands for a tile even without its file, so that the gap is reported.
-                self.add(&folder, offset, import)?;
             } else {
                 self.look_at(&folder, levels, offset, import)?;
             }
@@ -98,7 +94,7 @@ impl TileSearch {
     ) -> Result<()> {
         // People put a merged `Data.osgb` beside the tiles.
         let holds_tiles = is_data_folder(folder) && !subfolders(folder).is_empty();
-        if !holds_tiles && (top_file(folder, import).is_file() || has_finer_levels(folder)) {
+        if !holds_tiles && (top_file(folder, import).is_file() || has_lost_its_file(folder)) {
             self.add(folder, offset, import)
         } else if levels > 1 {
             self.look_within(folder, levels - 1, offset, import)
@@ -159,10 +155,13 @@ fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
     file_in(folder, &format!("{}.osgb", name_of(folder)), import)
 }
 
-/// Returns whether a folder has files such as `NAME_L16_0.osgb`, and so is a tile even if it lacks its top file.
-fn has_finer_levels(folder: &Path) -> bool {
+/// Returns whether a folder with no top file is a tile all the same, so that the gap is reported.
+/// It is if it has finer files such as `NAME_L16_0.osgb`, or is named as `Tile_+000_+001` is.
+fn has_lost_its_file(folder: &Path) -> bool {
     let prefix = format!("{}_", name_of(folder));
-    entries(folder).any(|file| extension(&file) == "osgb" && name_of(&file).starts_with(&prefix))
+    let is_finer =
+        |file: PathBuf| extension(&file) == "osgb" && name_of(&file).starts_with(&prefix);
+    prefix.starts_with("Tile_") && prefix != "Tile_" || entries(folder).any(is_finer)
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {

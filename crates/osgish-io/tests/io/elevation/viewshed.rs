@@ -234,3 +234,17 @@ fn a_globe_is_written_in_degrees_even_from_under_a_group() {
     let middle: Point2<f64> = viewshed.raster().place(columns / 2.0, rows / 2.0);
     assert!((system(&back).origin().xy() - middle).norm() < 1e-12);
 }
+
+#[test]
+fn a_side_file_of_an_older_grid_is_warned_of() {
+    let scene = load("S01W072.hgt", hgt()).scene;
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.tif.ovr"), "").unwrap();
+    let warnings = write_viewshed(
+        &from_first_cell(&scene),
+        &scene,
+        folder.path().join("a.tif"),
+    )
+    .unwrap();
+    assert!(matches!(&warnings[..], [warning] if warning.message().contains("a.tif.ovr")));
+}

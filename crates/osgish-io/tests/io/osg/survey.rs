@@ -86,6 +86,7 @@ fn tiles_are_read_in_the_folder_and_one_level_down_and_nothing_beside_them() {
         "BlockA/BlockA_L20.osgb",
         "Data/Data.osgb",
         "Data/T1/T1.osgb",
+        "Data/backup/notes.txt",
         "Data2/T2/T2.osgb",
         "Model.osgb",
         "old/run/T3/T3.osgb",

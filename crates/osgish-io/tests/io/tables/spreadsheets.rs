@@ -124,3 +124,14 @@ fn no_encoding_is_guessed() {
     let record = records.next().unwrap().unwrap();
     assert!(record.further_bytes().eq([b"\x95\x5c"]) && record.further().eq(["\u{fffd}\\"]));
 }
+
+#[test]
+fn an_error_value_of_capitals_alone_does_not_hide_z() {
+    for value in ["#YOK", "#HIÁNYZIK", "#GETTING_DATA"] {
+        assert!(
+            points(&format!("1,2,{value}\n3,4,5"))
+                .unwrap_err()
+                .contains(value)
+        );
+    }
+}

@@ -14,6 +14,8 @@ fn a_header_says_what_the_numbers_are() {
         ("lon,lat,x,y\n8,9,1,2", Scene, false, "lon|lat"),
         ("Latitude,LNG,z,height\n2,1,3,9", LonLat, true, "height"),
         ("e,n,long,lat,height\n8,9,1,2,3", LonLat, true, "e|n"),
+        ("POINT_Y,POINT_X\n2,1", Scene, false, ""),
+        ("N_m,Easting_m\n2,1", Map, false, ""),
         ("lat_dd,lon_dd\n2,1", LonLat, false, ""),
         ("Pt,N,E,H\n7,2,1,3", Map, true, "Pt|H"),
         (
@@ -60,6 +62,10 @@ fn sight_lines_may_lack_a_z_at_either_end() {
     for (text, cause) in [
         ("1,2,3,4,5\n1,2,3,4,5,6", "s.csv:1: "),
         ("1,2,3,4,5,#N/A", "#N/A"),
+        (
+            "lon_a,lat_a,lon_b,lat_b,h_a,h_b\n1,2,3,4,5,6",
+            "not in the order",
+        ),
         ("1,2,3,4,5,", "add a header"),
         ("1,5,5,9,9\n2,5,5,8,8", "add a header"),
     ] {
@@ -73,13 +79,14 @@ fn sight_lines_may_lack_a_z_at_either_end() {
 fn a_point_file_with_no_header_is_asked_for_one() {
     for text in [
         "101,50.0,20.0,3.0,IP\n105,51.0,21.0,3.0,IP",
+        "1.0,50,20,,A\n2.0,51,21,7,B",
         "8,5,2,3\n9,5,2,3\n10,5,2,3\n1,5,2,3",
     ] {
         assert!(points(text).unwrap_err().contains("add a header"), "{text}");
     }
     for text in [
         "1,50,20\n2,51,21",
-        "1.0,50,20,7\n2.0,51,21,7",
+        "10.0,50,20,7\n20.0,51,21,7",
         "9,50,20,7\n4,51,21,7",
     ] {
         assert_eq!(points(text).map(|(_, rows)| rows.len()), Ok(2), "{text}");

@@ -84,9 +84,9 @@ fn ground_reaches_to_the_edge_of_each_cell_with_data() {
     );
     let terrain = terrain(&scene);
     for (place, expected) in [
-        ([-5.0, -5.0], Some(3.0)),
+        ([-5.0, -5.0], Some(2.0)),
         ([-4.0, 5.0], Some(4.0)),
-        ([4.9, 14.9], Some(5.0)),
+        ([2.5, 12.5], Some(5.5)),
         ([24.0, 4.0], Some(7.0)),
         ([5.1, 0.0], None),
         ([20.0, 5.1], None),
@@ -212,4 +212,80 @@ fn a_grid_stays_solid_when_it_is_moved_and_built_on() {
     drop(terrain);
     scene.node_mut(moved).unwrap().set_mask(0);
     assert_eq!(height(&super::terrain(&scene), [-2.0, 5.0]), None);
+}
+
+#[test]
+fn a_plane_stays_a_plane_around_a_hole_and_a_cliff_is_not_continued() {
+    let plane = |x: f64, y: f64| 0.8 * x + 0.3 * y;
+    let row = |y| {
+        (0..7).map(move |x| {
+            if [x, y] == [3, 3] {
+                HOLE
+            } else {
+                plane(f64::from(x), f64::from(y))
+            }
+        })
+    };
+    let rows: Vec<Vec<f64>> = (0..7).map(|y| row(y).collect()).collect();
+    let scene = grid(
+        "",
+        [0.0; 2],
+        1.0,
+        &rows.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+    );
+    let random = &mut Rng::with_seed(3);
+    for _ in 0..500 {
+        let [x, y] = [(); 2].map(|()| 7.0 * random.f64() - 0.5);
+        if let Some(found) = height(&terrain(&scene), [x, y]) {
+            assert_near(found, plane(x, y), 1e-12);
+        }
+    }
+    let viewshed = terrain(&scene).viewshed(
+        &Lookout::new([6.0, 4.0])
+            .with_height(0.01)
+            .with_cell_size(0.25),
+    );
+    assert_eq!(viewshed.unwrap().count(Visibility::Seen), 48 * 16);
+
+    let cliff = strip(&[0.0, 0.0, 90.0]);
+    assert_eq!(height(&terrain(&cliff), [512.0, 705.0]), Some(90.0));
+}
+
+#[test]
+fn a_line_takes_the_short_way_across_the_seam_of_a_whole_planet() {
+    let mut row = [0.0; 360];
+    row[0] = 9000.0;
+    row[180] = 9000.0;
+    let scene = grid("EPSG:4326", [-179.5, -0.5], 1.0, &[&row, &row]);
+    let terrain = terrain(&scene).with_lonlat().unwrap();
+    assert!(!sees(&terrain, [179.5, 0.0, 3000.0], [-178.5, 0.0, 3000.0]));
+    assert!(sees(&terrain, [179.5, 0.0, 12e3], [-178.5, 0.0, 12e3]));
+    let slice = terrain.slice([179.5, 0.0], [-178.5, 0.0]).unwrap();
+    assert_near(slice.length(), 222_638.98, 0.1);
+    assert!(slice.corners().all(|corner| corner.point().is_some()));
+    assert!(
+        slice
+            .corners()
+            .any(|corner| corner.point().unwrap().z == 9000.0)
+    );
+}
+
+#[test]
+fn a_mercator_grid_can_reach_beyond_longitude_180() {
+    let scene = grid(
+        "EPSG:3857",
+        [20_037_000.0, 0.0],
+        1000.0,
+        &[&[4.0; 2], &[4.0; 2]],
+    );
+    let terrain = terrain(&scene).with_lonlat().unwrap();
+    assert_eq!(height(&terrain, [-179.997, 0.001]), Some(4.0));
+    assert_near(
+        terrain
+            .slice([179.998, 0.0], [-179.997, 0.0])
+            .unwrap()
+            .length(),
+        556.597,
+        1e-3,
+    );
 }
