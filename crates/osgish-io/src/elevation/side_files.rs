@@ -48,8 +48,12 @@ impl SideFile {
     }
 
     pub(super) fn text(&self, import: &Import) -> Result<String> {
-        let read = || read_whole(without_mark(import.open(&self.path)?.take(MAX_TEXT_BYTES)));
+        let read = || read_whole(without_mark(import.open(&self.path)?).take(MAX_TEXT_BYTES + 1));
         let bytes = read().map_err(|error| self.blame(error.into()))?;
+        if bytes.len() as u64 > MAX_TEXT_BYTES {
+            let cause = format!("it is longer than the limit of {MAX_TEXT_BYTES} bytes");
+            return Err(self.blame(Place::File.too_large(cause)));
+        }
         Ok(decoded(bytes.trim_ascii()).0)
     }
 

@@ -1,14 +1,14 @@
 //! Finds a survey's tiles. A tile is a folder `NAME` that holds `NAME.osgb`, right in the survey's
 //! folder or one level down.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use nalgebra::Vector3;
 
 use super::metadata::Metadata;
 use crate::Place;
-use crate::error::{Result, quoted};
+use crate::error::{Fault, Result, quoted};
 use crate::format::{SURVEY_FILE, extension};
 use crate::import::Import;
 use crate::source::read_whole;
@@ -50,7 +50,8 @@ impl TileSearch {
                 .collect(),
             nested: Vec::new(),
         };
-        search.look_within(folder, TILE_LEVELS, Vector3::zeros(), import)?;
+        let folders = subfolders(&entries(folder)?);
+        search.look_among(folders, TILE_LEVELS, Vector3::zeros(), import)?;
         for (folder, file) in std::mem::take(&mut search.nested) {
             match search.place_nested(&file, import) {
                 Ok(offset) => search.look_at(&folder, TILE_LEVELS + 1, offset, import)?,
@@ -63,14 +64,14 @@ impl TileSearch {
         Ok(search)
     }
 
-    fn look_within(
+    fn look_among(
         &mut self,
-        parent: &Path,
+        folders: Vec<PathBuf>,
         levels: usize,
         offset: Vector3<f64>,
         import: &mut Import,
     ) -> Result<()> {
-        for folder in subfolders(parent) {
+        for folder in folders {
             if !fs::canonicalize(&folder).is_ok_and(|real| self.seen.insert(real)) {
                 continue;
             }
@@ -92,12 +93,29 @@ impl TileSearch {
         offset: Vector3<f64>,
         import: &mut Import,
     ) -> Result<()> {
+        let is_data = is_data_folder(folder);
+        let has_top_file = top_file(folder, import).is_file();
+        if has_top_file && !is_data {
+            return self.add(folder, offset, import);
+        }
+        let name = quoted(name_of(folder));
+        let entries = match entries(folder) {
+            Ok(entries) => entries,
+            Err(error) if is_data => return Err(Fault::from(error).within(&name)),
+            // It may be no part of the survey, as `lost+found` is not.
+            Err(error) => {
+                let message = format!("the folder {name} is not searched for tiles: {error}");
+                import.warn(Place::File, message);
+                Vec::new()
+            }
+        };
+        let folders = subfolders(&entries);
         // People put a merged `Data.osgb` beside the tiles.
-        let holds_tiles = is_data_folder(folder) && !subfolders(folder).is_empty();
-        if !holds_tiles && (top_file(folder, import).is_file() || has_lost_its_file(folder)) {
+        let holds_tiles = is_data && !folders.is_empty();
+        if !holds_tiles && (has_top_file || has_lost_its_file(folder, &entries)) {
             self.add(folder, offset, import)
         } else if levels > 1 {
-            self.look_within(folder, levels - 1, offset, import)
+            self.look_among(folders, levels - 1, offset, import)
         } else {
             Ok(())
         }
@@ -157,27 +175,46 @@ fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
 
 /// Returns whether a folder with no top file is a tile all the same, so that the gap is reported.
 /// It is if it has finer files such as `NAME_L16_0.osgb`, or is named as `Tile_+000_+001` is.
-fn has_lost_its_file(folder: &Path) -> bool {
+fn has_lost_its_file(folder: &Path, entries: &[PathBuf]) -> bool {
     let prefix = format!("{}_", name_of(folder));
-    let is_finer =
-        |file: PathBuf| extension(&file) == "osgb" && name_of(&file).starts_with(&prefix);
-    prefix.starts_with("Tile_") && prefix != "Tile_" || entries(folder).any(is_finer)
+    let is_finer = |file: &PathBuf| extension(file) == "osgb" && name_of(file).starts_with(&prefix);
+    prefix.starts_with("Tile_") && prefix != "Tile_" || entries.iter().any(is_finer)
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let listing = fs::read_dir(Path::new(".").join(folder))
-        .into_iter()
-        .flatten();
-    listing
-        .flatten()
-        .map(move |entry| folder.join(entry.file_name()))
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(Path::new(".").join(folder))?
+        .map(|entry| Ok(folder.join(entry?.file_name())))
+        .collect()
 }
 
-/// Returns the folders in a folder, in order. Hidden ones are those of other programs.
-fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let mut folders: Vec<PathBuf> = entries(folder)
+/// Returns the folders among a folder's entries, sorted. Hidden ones belong to other programs.
+fn subfolders(entries: &[PathBuf]) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = entries
+        .iter()
         .filter(|path| path.is_dir() && !name_of(path).starts_with('.'))
+        .cloned()
         .collect();
     folders.sort();
     folders
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Permissions do not stop root, so the folders here cannot be listed because they are gone.
+    #[test]
+    fn a_folder_that_cannot_be_listed_is_never_passed_over_in_silence() {
+        let survey = tempfile::tempdir().unwrap();
+        let mut import = Import::new(survey.path());
+        let mut search = TileSearch::run(survey.path(), None, &mut import).unwrap();
+        let mut look_at = |name: &str| {
+            let folder = survey.path().join(name);
+            search.look_at(&folder, TILE_LEVELS, Vector3::zeros(), &mut import)
+        };
+        let error = look_at("Data2").unwrap_err().in_file(survey.path());
+        assert!(error.to_string().contains("Data2"), "{error}");
+        assert!(look_at("lost+found").is_ok());
+        assert!(import.warnings[0].to_string().contains("lost+found"));
+    }
 }

@@ -162,3 +162,15 @@ fn grads_in_a_prj_are_refused_by_name() {
     let error = read(&[("a.asc", ASCII.as_bytes()), ("a.prj", b"EPSG:4807")]).unwrap_err();
     assert!(error.to_string().contains("grads"), "{error}");
 }
+
+#[test]
+fn a_side_file_over_the_limit_is_refused_and_not_cut_short() {
+    let mut definition = vec![b' '; 64 << 20];
+    definition.extend(b"EPSG:4326");
+    let error = read(&[("a.asc", ASCII.as_bytes()), ("a.prj", &definition)]).unwrap_err();
+    let message = error.to_string();
+    assert!(
+        message.contains("a.prj") && message.contains("longer than the limit"),
+        "{message}"
+    );
+}
