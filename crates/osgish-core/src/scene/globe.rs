@@ -3,6 +3,9 @@
 use crate::{CoordinateSystem, Ellipsoid, Flow, NodeKind, Scene, Traversal};
 
 /// Returns the root if it is a coordinate system, or else those with only plain groups above them.
+///
+/// Those that define nothing are left out, and equal neighbours count once, so a scene whose parts
+/// agree has just one.
 pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
     let mut ids = Vec::new();
     let traversal = Traversal::every_node().once_per_node();
@@ -14,9 +17,14 @@ pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
         }
         _ => Flow::Prune,
     });
-    ids.into_iter()
+    let blank = CoordinateSystem::new();
+    let mut systems: Vec<&CoordinateSystem> = ids
+        .into_iter()
         .filter_map(|id| scene.node(id).ok()?.coordinate_system())
-        .collect()
+        .filter(|system| **system != blank)
+        .collect();
+    systems.dedup();
+    systems
 }
 
 /// Returns the first ellipsoid among the [`top_coordinate_systems`].

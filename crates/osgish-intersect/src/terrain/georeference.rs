@@ -32,13 +32,10 @@ impl Georeference {
             return Self::of_globe(ellipsoid);
         }
         let scene = query.scene();
-        let blank = CoordinateSystem::new();
-        let mut nodes = top_coordinate_systems(scene);
-        nodes.retain(|node| **node != blank);
-        nodes.dedup();
+        let nodes = top_coordinate_systems(scene);
         match nodes[..] {
             // A globe that is not the root, or that the query ignores, counts only for degrees.
-            _ if globe_of(scene).is_some() => Self::local(None),
+            _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::of_node(node) {
                 crs if crs.kind == CrsKind::Geographic && has_lost_its_place(scene, node) => {

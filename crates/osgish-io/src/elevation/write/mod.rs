@@ -98,9 +98,7 @@ fn warn_if_stale(side_file: &Path, export: &mut Export) {
 impl<'a> Layer<'a> {
     fn new(viewshed: &'a Viewshed, scene: &'a Scene) -> Self {
         let blank = CoordinateSystem::new();
-        let mut nodes = top_coordinate_systems(scene);
-        nodes.retain(|node| **node != blank);
-        nodes.dedup();
+        let nodes = top_coordinate_systems(scene);
         let node = if let [node] = nodes[..] { node } else { &blank };
         let mut raster = viewshed.raster().clone();
         if viewshed.coordinates() == Coordinates::Scene {
