@@ -16,7 +16,7 @@ pub(crate) struct RowBatch<T> {
     pub(crate) questions: Vec<T>,
     /// The further cells of all the rows, one after another.
     further: Vec<u8>,
-    /// Where each of those cells ends. Every row has as many.
+    /// The end offset of each cell in `further`. Every row has `cells_per_row` cells.
     ends: Vec<usize>,
     cells_per_row: usize,
 }

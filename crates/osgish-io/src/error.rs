@@ -139,7 +139,7 @@ impl Fault {
         }
     }
 
-    /// For a fault in a side file or a tag, which is named in front of the cause.
+    /// Names the side file or tag that the fault is in, in front of the cause.
     pub(crate) fn within(self, part: &str) -> Self {
         let (place, kind) = *self.0;
         let cause = format!("{part}{}: {kind}", place.suffix());

@@ -32,7 +32,7 @@ pub(crate) enum Cell<'a> {
     Count(usize),
     Number(f64),
     Text(&'a str),
-    /// From the user's own table, in whatever encoding that has. It may be a number.
+    /// A cell copied from the user's table, in that table's encoding. It may be a number.
     Copied(&'a [u8]),
     File(Option<&'a Path>),
     Empty,

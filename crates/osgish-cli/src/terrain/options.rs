@@ -55,7 +55,7 @@ pub(super) struct Optics {
     flat: bool,
 }
 
-/// What a command asks of its terrain, beyond the [`Options`].
+/// The settings of a terrain that only some commands have, beside the shared [`Options`].
 #[derive(Default)]
 pub(super) struct Setup<'a> {
     /// The name of its table, and the coordinates that the header names.

@@ -18,7 +18,7 @@ use crate::table::{Cell, Excerpt, MISSING};
 use crate::terminal;
 use crate::timing::timed;
 
-/// What the column `missing` says of a line that passes over a hole in a grid.
+/// The value in the column `missing` for a line that passes over a hole in a grid.
 const NO_DATA: &str = "no data";
 
 /// A command that has a question in each row of its table.
@@ -28,7 +28,7 @@ pub(super) trait RowCommand: Sync {
     /// The first is that of the row's number.
     const COLUMNS: &str;
     const DOING: &str;
-    /// What the summary calls the rows that have a surface.
+    /// The summary's label for the count of rows that found a surface.
     const FOUND: &str;
     /// Whether a grid's holes give the table the column `missing`.
     const REPORTS_HOLES: bool;
@@ -49,7 +49,7 @@ pub(super) trait RowCommand: Sync {
     /// Returns whether a question has anything to do with the ground of a scene with this extent.
     fn meets_ground(question: Self::Question, answer: &Answer, extent: &BoundingBox) -> bool;
 
-    /// Those after the row's number.
+    /// Returns the cells that follow the row's number.
     fn cells(question: Self::Question, answer: &Answer) -> impl Iterator<Item = Cell<'_>>;
 }
 

@@ -35,7 +35,10 @@ pub(crate) struct Slice {
 impl Slice {
     pub(crate) fn run(self) -> Result<()> {
         let (common, plot) = (&self.options.common, self.plot.as_deref());
-        if PICTURES.iter().any(|it| has_extension(common.output(), it)) {
+        if PICTURES
+            .iter()
+            .any(|extension| has_extension(common.output(), extension))
+        {
             return Err(Failure::WrongCall(
                 "-o writes a table; for a picture, use --plot".into(),
             ));
@@ -58,13 +61,14 @@ impl Slice {
                 let header = COLUMNS.into_iter().chain(missing).map(str::as_bytes);
                 let mut table = options::table(terrain, output, header, Excerpt::EvenlySpread);
                 for corner in slice.corners() {
-                    let cells = ([Cell::Number(corner.distance())].into_iter())
-                        .chain(Cell::xyz(corner.point().map(|it| it.coords)))
+                    let cells = std::iter::once(Cell::Number(corner.distance()))
+                        .chain(Cell::xyz(corner.point().map(|point| point.coords)))
                         .chain(missing.map(|_| Cell::File(corner.missing())));
                     table.row(cells)?;
                 }
-                let corners = slice.corners().filter_map(|it| it.point()).count();
-                (timing.segments, timing.hits) = (1, corners);
+                let corners = slice.corners().filter_map(|corner| corner.point()).count();
+                timing.segments = 1;
+                timing.hits = corners;
                 table.finish(&format!(
                     "corners: {corners}, length: {:.1}",
                     slice.length()

@@ -17,15 +17,15 @@ use crate::values::{ending_in, has_extension, parse_position};
     output.required(true).help(help)
 }))]
 pub(crate) struct Viewshed {
-    /// Where the observer stands. With a Z the eye is at that very point, or with --observer too,
-    /// that far above the ground there
+    /// The observer's position. With a Z the eye is at that point; if --observer is given too, the
+    /// eye is that far above the ground there
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
     from: Position,
 
     #[command(flatten)]
     optics: Optics,
 
-    /// How far to look, on the ground [default: as far as there is ground]
+    /// The maximum distance, measured on the ground [default: as far as there is ground]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
 

@@ -51,7 +51,7 @@ pub(super) const GEOGRAPHIC: &[&str] = &[
 pub(super) const ELLIPSOID: &[&str] = &["SPHEROID", "ELLIPSOID"];
 const DATUM: &[&str] = &["DATUM", "GEODETICDATUM", "ENSEMBLE", "TRF"];
 
-/// How a datum relates to WGS84.
+/// The transformation between a datum and WGS84.
 pub(super) enum DatumShift {
     /// They agree to 2 m.
     Negligible,
@@ -62,9 +62,9 @@ pub(super) enum DatumShift {
 
 impl DatumShift {
     /// Takes the system's own `TOWGS84`, or else the registry's for its datum.
-    pub(super) fn of_wkt(horizontal: &WktNode) -> Self {
+    pub(super) fn from_wkt(horizontal: &WktNode) -> Self {
         if let Some(parameters) = helmert_parameters(horizontal) {
-            return Self::of_parameters(parameters);
+            return Self::from_parameters(parameters);
         }
         if is_near_wgs84(datum_name(horizontal)) {
             return Self::Negligible;
@@ -77,14 +77,14 @@ impl DatumShift {
         // Files keep a code or a name when they change the ellipsoid.
         let registered = registered.filter(|known| radius(known) == radius(horizontal));
         match registered.as_ref().and_then(helmert_parameters) {
-            Some(parameters) => Self::of_parameters(parameters),
+            Some(parameters) => Self::from_parameters(parameters),
             // The registry gives a shift for the few datums on GRS80 that are not geocentric.
             None if code.is_some() && radius(horizontal) == Some(6_378_137.0) => Self::Negligible,
             None => Self::Unknown,
         }
     }
 
-    pub(super) fn of_parameters(parameters: Vec<f64>) -> Self {
+    pub(super) fn from_parameters(parameters: Vec<f64>) -> Self {
         let squares = parameters.iter().take(3).map(|metres| metres * metres);
         let translation = squares.sum::<f64>().sqrt();
         // A tenth of an arc-second turns the surface by 3 m.

@@ -35,16 +35,16 @@ pub struct Crs {
     pub height_unit: Option<f64>,
     /// The EPSG code of the horizontal system, if the definition is a code.
     pub epsg_code: Option<u16>,
-    /// What is wrong with the definition, and what was assumed in its place.
+    /// A message that names a fault in the definition and the assumption made in its place.
     pub problem: Option<String>,
-    /// The way from WGS84's longitude and latitude to x and y: `None` if they are the same, and
+    /// The projection from WGS84's longitude and latitude to x and y: `None` if they are the same, and
     /// the reason if there is none.
     pub(crate) projection: Result<Option<Arc<dyn Projection>>, String>,
     /// The datum, unless it is known to be within 2 m of WGS84.
     pub(crate) foreign_datum: Option<ForeignDatum>,
 }
 
-/// What the x and y of a [`Crs`] are.
+/// The kind of a [`Crs`], which gives its x and y their meaning.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CrsKind {
     /// Lengths on a plane that has no place on a planet.
@@ -83,7 +83,7 @@ pub(crate) trait Projection: Debug + Send + Sync {
 
 impl Crs {
     /// Returns the CRS of a node. A node that has a scale is in degrees, whatever its definition.
-    pub fn of_node(node: &CoordinateSystem) -> Self {
+    pub fn from_node(node: &CoordinateSystem) -> Self {
         let crs = Self::new(node.definition());
         if node.scale() == Vector3::repeat(1.0) || crs.kind == CrsKind::Geographic {
             return crs;

@@ -94,7 +94,7 @@ fn from_wkt(root: &WktNode) -> Option<Crs> {
             proj_string_of(horizontal).as_ref(),
             method.map_or("", WktNode::name),
             datum::datum_name(horizontal),
-            DatumShift::of_wkt(horizontal),
+            DatumShift::from_wkt(horizontal),
         );
     }
     Some(crs)
@@ -199,9 +199,9 @@ fn from_proj_string(definition: &str) -> Option<Crs> {
 
     let shift = if let Some(parameters) = proj_string.get("towgs84") {
         let numbers = parameters.split(',').map_while(|text| text.parse().ok());
-        DatumShift::of_parameters(numbers.collect())
+        DatumShift::from_parameters(numbers.collect())
     } else if let Some(&(_, code, _)) = named {
-        DatumShift::of_wkt(&look_up(code)?)
+        DatumShift::from_wkt(&look_up(code)?)
     } else if is_web_mercator || datum_name == "GRS80" || datum::is_near_wgs84(&datum_name) {
         DatumShift::Negligible
     } else {

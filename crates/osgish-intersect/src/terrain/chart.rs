@@ -12,14 +12,14 @@ use crate::crs::Projection;
 
 const POLE: f64 = 90.0;
 
-/// What the numbers in a [`Terrain`](super::Terrain)'s queries and answers are.
+/// The coordinate frame of a [`Terrain`](super::Terrain)'s queries and answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Coordinates {
     /// The scene's own world coordinates: a projected grid's map, or a survey's local metres.
     #[default]
     Scene,
-    /// Those of the scene's coordinate system, such as easting, northing and elevation. They differ
+    /// Map coordinates in the scene's system, such as easting, northing and elevation. They differ
     /// from the scene's own by the [origin](osgish_core::CoordinateSystem::origin) and the scale.
     Map,
     /// Longitude and latitude in degrees, on WGS84 if the planet is the Earth, and the height in the
@@ -51,7 +51,7 @@ pub(super) struct MapFrame {
     pub(super) wrap: Option<Wrap>,
 }
 
-/// How the x of a map comes round, as it does in degrees and in a cylindrical projection.
+/// The wraparound of a map's x, which is periodic in degrees and in a cylindrical projection.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wrap {
     /// The length of the equator, in map units.
@@ -186,7 +186,7 @@ impl MapFrame {
         self.origin + world.coords.component_mul(&self.scale)
     }
 
-    /// Returns the length in the world after which x comes round.
+    /// Returns the period of x in world units, if x wraps around.
     pub(super) fn world_period(self) -> Option<f64> {
         Some(self.wrap?.period / self.scale.x.abs())
     }

@@ -12,7 +12,7 @@ pub enum TerrainError {
     #[error("longitude and latitude cannot be put on the scene's map: {cause}")]
     #[non_exhaustive]
     Projection {
-        /// What is not supported, in words.
+        /// A description of the unsupported feature.
         cause: String,
     },
     /// A globe was given a world x and y alone.

@@ -1,4 +1,4 @@
-//! Where a scene is on its planet, and which coordinates it can therefore be asked in.
+//! A scene's georeference: its place on the planet, and the coordinates that queries can use.
 
 use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{globe_of, top_coordinate_systems};
@@ -11,7 +11,7 @@ use crate::crs::{Crs, CrsKind, Projection};
 
 const FULL_TURN: f64 = 360.0;
 
-/// How far a scene in degrees can reach from 0, with room for cells that are centred on the edge.
+/// The largest absolute longitude and latitude of a scene, with room for cells centred on the edge.
 const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
 
 /// A scene's coordinate reference system, and its place in that system.
@@ -29,7 +29,7 @@ impl Georeference {
     /// Reads the scene's coordinate system node. `bounds` are those of the whole world.
     pub(super) fn new(query: &Query<'_>, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = query.ellipsoid() {
-            return Self::of_globe(ellipsoid);
+            return Self::from_globe(ellipsoid);
         }
         let scene = query.scene();
         let nodes = top_coordinate_systems(scene);
@@ -37,19 +37,19 @@ impl Georeference {
             // A globe that is not the root, or that the query ignores, counts only for degrees.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
-            [node] => match Crs::of_node(node) {
+            [node] => match Crs::from_node(node) {
                 crs if crs.kind == CrsKind::Geographic && has_lost_its_place(scene, node) => {
                     Self::local(Some(
                         "the coordinate system is in degrees, but the scene is not",
                     ))
                 }
-                crs => Self::of_node(crs, node, bounds),
+                crs => Self::from_node(crs, node, bounds),
             },
             _ => Self::local(Some("the scene's parts have different coordinate systems")),
         }
     }
 
-    fn of_node(crs: Crs, node: &CoordinateSystem, bounds: Option<BoundingBox>) -> Self {
+    fn from_node(crs: Crs, node: &CoordinateSystem, bounds: Option<BoundingBox>) -> Self {
         let mut frame = MapFrame {
             origin: node.origin(),
             scale: node.scale(),
@@ -75,23 +75,23 @@ impl Georeference {
         }
     }
 
-    fn of_globe(ellipsoid: Ellipsoid) -> Self {
+    fn from_globe(ellipsoid: Ellipsoid) -> Self {
         let mut crs = Crs::plain(CrsKind::Geocentric);
         crs.ellipsoid = ellipsoid;
-        Self::of_node(crs, &CoordinateSystem::new(), None)
+        Self::from_node(crs, &CoordinateSystem::new(), None)
     }
 
     fn local(problem: Option<&str>) -> Self {
         let mut crs = Crs::plain(CrsKind::Local);
         crs.problem = problem.map(|cause| format!("{cause}, so it is taken to be flat"));
-        Self::of_node(crs, &CoordinateSystem::new(), None)
+        Self::from_node(crs, &CoordinateSystem::new(), None)
     }
 
     /// Returns the georeference for a query in degrees, which is evidence of its own: it finds a
     /// globe under plain groups, and settles a grid that could be in degrees or in lengths.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = globe_of(scene) {
-            return Self::of_globe(ellipsoid);
+            return Self::from_globe(ellipsoid);
         }
         let root = scene.root_node();
         match (root.coordinate_system(), root.data::<Raster>()) {
@@ -102,7 +102,7 @@ impl Georeference {
             {
                 Self {
                     are_degrees_assumed: true,
-                    ..Self::of_node(Crs::plain(CrsKind::Geographic), node, bounds)
+                    ..Self::from_node(Crs::plain(CrsKind::Geographic), node, bounds)
                 }
             }
             _ => self,

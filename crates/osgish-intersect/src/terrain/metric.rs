@@ -32,7 +32,7 @@ pub(super) struct Metric {
     planet: Option<Planet>,
 }
 
-/// The way from a flat world that is not true to scale back to its ellipsoid.
+/// The mapping from a flat world that is not true to scale back to its ellipsoid.
 #[derive(Clone, Debug)]
 struct Distortion {
     frame: MapFrame,

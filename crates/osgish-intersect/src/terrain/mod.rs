@@ -271,7 +271,7 @@ impl<'a> Terrain<'a> {
         self.in_chart(self.search(&lines, segments.len(), limit, 1.0))
     }
 
-    /// Returns the length in the world after which x comes round, if the scene is so wide that the
+    /// Returns the period of x in world units, if the scene is so wide that the
     /// short way between two of its places can cross the seam.
     fn seam_period(&self) -> Option<f64> {
         let period = self.georeference.frame.world_period()?;

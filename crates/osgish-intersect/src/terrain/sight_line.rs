@@ -18,7 +18,7 @@ pub(super) struct SightLine {
     pub(super) chord: LineSegment,
     /// From the middle of the chord to the middle of the curve. On a map it points down.
     pub(super) bulge: Vector3<f64>,
-    /// How near a surface a point must be to lie on it.
+    /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,
 }
 

@@ -7,7 +7,7 @@ pub enum TerrainWarning {
     /// The scene's coordinate system could be used only in part, or not at all.
     #[non_exhaustive]
     CoordinateSystem {
-        /// What is wrong, and what is assumed, in words.
+        /// A description of the fault, and of the assumption made in its place.
         cause: String,
     },
     /// A grid that names no coordinate system was asked in degrees, and is taken to be in them.

@@ -18,11 +18,11 @@ pub(super) struct Size {
     pub(super) rows: usize,
 }
 
-/// Where the cells' centres are on the map.
+/// The geotransform from a cell's indices to its centre on the map.
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
     pub(super) first: Vector2<f64>,
-    /// Its columns are the ways to the next column and to the next row.
+    /// The matrix's columns are the offsets to the next grid column and to the next row.
     pub(super) steps: Matrix2<f64>,
 }
 
@@ -63,7 +63,7 @@ impl Size {
 }
 
 impl Placement {
-    /// For rows that run east and come from the north, given the south-western cell's centre.
+    /// Places a north-up grid, given the centre of its south-western cell.
     pub(super) fn north_up(south_west: Vector2<f64>, spacing: Vector2<f64>, size: Size) -> Self {
         Self {
             first: south_west + Vector2::y() * spacing.y * size.last().y,
@@ -71,7 +71,7 @@ impl Placement {
         }
     }
 
-    /// For a first cell that is placed by its outer corner.
+    /// Places a grid by the outer corner of its first cell.
     pub(super) fn from_corner(corner: Vector2<f64>, steps: Matrix2<f64>) -> Self {
         Self {
             first: corner + steps * Vector2::repeat(0.5),
@@ -79,7 +79,7 @@ impl Placement {
         }
     }
 
-    /// For a picture that is nowhere on a map.
+    /// Places an image that has no georeference.
     pub(super) fn of_pixels(size: Size) -> Self {
         Self::north_up(Vector2::zeros(), Vector2::repeat(1.0), size)
     }

@@ -1,4 +1,4 @@
-//! What a file or a side file says about a grid, apart from its samples.
+//! A grid's metadata, from its own file or from a side file.
 
 use super::layout::Placement;
 use super::system::System;
@@ -13,7 +13,7 @@ pub(super) struct Metadata {
     pub(super) scaling: Scaling,
 }
 
-/// How stored numbers become heights: `stored * scale + offset`, in a unit of this many metres.
+/// The conversion of stored samples to heights, `stored * scale + offset`, and their unit in metres.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Scaling {
     pub(super) scale: Option<f64>,

@@ -99,7 +99,7 @@ fn parse_auxiliary(text: &str, import: &mut Import) -> Result<Metadata> {
         scaling: Scaling {
             scale: number("Scale")?,
             offset: number("Offset")?,
-            unit: child_text(band, "UnitType").and_then(|name| units::of_heights(name, import)),
+            unit: child_text(band, "UnitType").and_then(|name| units::height_unit(name, import)),
         },
     })
 }

@@ -48,7 +48,7 @@ impl SampleType {
         bits: 16,
     };
 
-    pub(super) fn of(image: &Ifd) -> Result<Self> {
+    pub(super) fn from_ifd(image: &Ifd) -> Result<Self> {
         Ok(Self {
             format: image.sample_format()?.first().copied().unwrap_or(UNSIGNED),
             bits: image.bits_per_sample()?.first().copied().unwrap_or(1),
@@ -113,7 +113,7 @@ pub(super) fn unpacked_bytes(image: &Ifd) -> Result<u64> {
         u64::from(image.width()).next_multiple_of(block_columns),
         u64::from(image.height()).next_multiple_of(block_rows),
         image.samples_per_pixel().into(),
-        SampleType::of(image)?.bytes() as u64,
+        SampleType::from_ifd(image)?.bytes() as u64,
     ];
     Ok(factors.into_iter().fold(1, u64::saturating_mul))
 }
@@ -158,7 +158,7 @@ fn for_each_run(
     band: usize,
     mut take: impl FnMut(&[f64]),
 ) -> Result<()> {
-    let sample_type = SampleType::of(image)?;
+    let sample_type = SampleType::from_ifd(image)?;
     if sample_type == SampleType::F16 && std::ptr::eq(image, tiff.ifd(0)?) {
         take(&read_half_floats(tiff, image, band)?);
         return Ok(());

@@ -86,7 +86,7 @@ pub(super) fn by_name(name: &str) -> Option<f64> {
 }
 
 /// Returns the length in metres of the unit that a file gives for its heights, or warns of it.
-pub(super) fn of_heights(name: &str, import: &mut Import) -> Option<f64> {
+pub(super) fn height_unit(name: &str, import: &mut Import) -> Option<f64> {
     let metres = by_name(name);
     if metres.is_none() && !name.trim().is_empty() {
         let message = format!(

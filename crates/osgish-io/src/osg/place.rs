@@ -23,7 +23,7 @@ pub(super) enum PlaceClass {
     Number,
 }
 
-/// What the user data has said so far. A named value is one with a single field set.
+/// The georeferencing values read from user data so far. Each named value sets a single field.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PlaceValues {
     origin: Option<[f64; 3]>,

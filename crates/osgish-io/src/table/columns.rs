@@ -44,10 +44,10 @@ pub(super) struct Columns {
     pub(super) further: Further,
 }
 
-/// What becomes of other columns.
+/// The treatment of any columns beyond those that are read.
 #[derive(PartialEq)]
 pub(super) enum Further {
-    /// There may be such only under a header.
+    /// They are ignored, and allowed only under a header.
     Skipped,
     Kept,
 }
@@ -100,7 +100,7 @@ pub(super) fn is_copied(name: &str) -> bool {
     COPIED_Z_NAMES.contains(&name.trim_end_matches(['0', '1']))
 }
 
-/// What the unknown headings of one point suggest.
+/// The coordinates and axis order that a point's unrecognised headings suggest.
 pub(super) struct Guess {
     pub(super) coordinates: Coordinates,
     pub(super) is_y_first: bool,

@@ -6,7 +6,7 @@ use super::decimal;
 use crate::Place;
 use crate::error::Result;
 
-/// Where `x0,y0,z0,x1,y1,z1` are in rows that have no z.
+/// The column indices of `x0,y0,z0,x1,y1,z1` in rows that have no z.
 pub(super) const WITHOUT_Z: [Option<usize>; 6] = [Some(0), Some(1), None, Some(2), Some(3), None];
 
 /// Returns whether a cell is meant as a number. A damaged one must be an error, and not a name.

@@ -22,11 +22,11 @@ pub(super) struct Layout {
     pub(super) columns: &'static Columns,
     /// Where the table has each column.
     pub(super) positions: Vec<Option<usize>>,
-    /// What the header calls each, or else its usual name.
+    /// Each column's name in the header, or else its default name.
     pub(super) names: Vec<String>,
-    /// What the header says that x, y and z are.
+    /// The coordinate frame that the header's names imply.
     pub(super) coordinates: Coordinates,
-    /// Where it has each further one that is kept, and its name as the table has it.
+    /// The index and the raw name of each further column that is kept.
     pub(super) further: Vec<(usize, Vec<u8>)>,
     pub(super) width: usize,
     pub(super) separator: u8,
@@ -116,7 +116,7 @@ impl Layout {
         Ok(data)
     }
 
-    /// One that has our names may have them in any order, among others.
+    /// Maps a header's columns. Recognised names may come in any order, among others.
     fn take_header(&mut self, header: &Line, place: &Place) -> Result<()> {
         let naming = header.naming(self.columns);
         let found: Vec<Option<&String>> = naming
@@ -249,7 +249,7 @@ impl Layout {
     }
 }
 
-/// That of a line such as `sep=;`, which spreadsheets take as an order.
+/// Returns the separator that a line such as `sep=;` declares to a spreadsheet.
 fn stated_separator(line: &[u8]) -> Option<u8> {
     match line.strip_prefix(b"\"").unwrap_or(line) {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] => Some(*separator),

@@ -11,7 +11,7 @@ const NUMBERS_IN_DATA: usize = 3;
 
 /// One of the first lines, cut up by the separator that suits it.
 pub(super) struct Line {
-    /// Among the rows, from 0.
+    /// The row's index in the table, from 0.
     pub(super) index: usize,
     pub(super) separator: u8,
     pub(super) record: ByteRecord,

@@ -10,7 +10,7 @@ pub(super) struct RowSpan {
     pub(super) quotes: Quotes,
 }
 
-/// Whether a row's quotes are closed. If they are not, the row ends with the line of the open one.
+/// The state of a row's quotes. A row with an unclosed quote ends at the line break after it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Quotes {
     Closed,

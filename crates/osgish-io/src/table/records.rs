@@ -128,13 +128,13 @@ impl<'a, T: Send + 'a> Records<'a, T> {
 }
 
 impl<T> Records<'_, T> {
-    /// Returns what the header says that the numbers are, for
+    /// Returns the coordinate frame that the header's names imply, for
     /// [`Terrain::with_coordinates`](osgish_intersect::terrain::Terrain::with_coordinates).
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
 
-    /// Those of the header, as UTF-8. A column that has none is `column` and its number, from 1.
+    /// Returns the further columns' names as UTF-8. An unnamed one is `column` and its number, from 1.
     pub fn further_names(&self) -> &[String] {
         &self.further_names
     }
@@ -144,7 +144,7 @@ impl<T> Records<'_, T> {
         self.further_name_bytes.iter().map(Vec::as_slice)
     }
 
-    /// Returns what has been passed over since the last call, such as a last row of totals.
+    /// Returns the warnings since the last call, such as one for a skipped row of totals.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         self.rows.take_warnings()
     }
@@ -171,8 +171,8 @@ impl<T> Record<T> {
         &self.value
     }
 
-    /// A cell for each of the [further names](Records::further_names), as UTF-8. No other encoding is
-    /// guessed: a byte that is not UTF-8 becomes U+FFFD.
+    /// Returns a cell for each of the [further names](Records::further_names), as UTF-8. No other
+    /// encoding is guessed: a byte that is not UTF-8 becomes U+FFFD.
     pub fn further(&self) -> impl Iterator<Item = &str> {
         self.further.iter().map(|cell| &*cell.text)
     }

@@ -17,8 +17,8 @@ pub(crate) fn exercise(name: &str, bytes: &[u8]) -> bool {
             let events = read_events(bytes, name).try_for_each(|row| row.map(drop));
             let points = read_points(bytes, name).try_for_each(|row| row.map(drop));
             let lines = read_sight_lines(bytes, name).try_for_each(|row| row.map(drop));
-            let outcomes =
-                [segments, events, points, lines].map(|it| it.inspect_err(assert_printable));
+            let outcomes = [segments, events, points, lines]
+                .map(|outcome| outcome.inspect_err(assert_printable));
             outcomes.into_iter().reduce(Result::or).unwrap()
         }
         "a.path" => osgish_io::read_camera_path(bytes, name).map(drop),

@@ -137,7 +137,7 @@ impl Picture for Map<'_> {
 
 /// Returns whether lengths on the ground are known to be in metres.
 fn has_metres(system: &CoordinateSystem) -> bool {
-    let crs = Crs::of_node(system);
+    let crs = Crs::from_node(system);
     crs.kind != CrsKind::Local && crs.problem.is_none() && crs.linear_unit == 1.0
 }
 

@@ -12,7 +12,7 @@ use crate::terrain::sight_line::SightLine;
 /// A line that is over a hole for less than this many cells only touches its corner.
 const MIN_HOLE_CROSSING: f64 = 1e-6;
 
-/// What a sight line meets on one grid.
+/// The result of testing a sight line against one grid.
 pub(in crate::terrain) struct GridSight {
     /// The ground over the first point of the line that is under it.
     pub(in crate::terrain) obstacle: Option<Surface>,

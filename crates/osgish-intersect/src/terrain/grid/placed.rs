@@ -28,7 +28,7 @@ pub(in crate::terrain) struct Grids {
 #[derive(Clone)]
 pub(in crate::terrain) struct PlacedGrid {
     pub(super) surface: GridSurface,
-    /// Where the first vertex is, at height 0.
+    /// The world position of the first vertex, at height 0.
     origin: Point3<f64>,
     /// From the world's x and y to grid space.
     to_grid: Matrix2<f64>,
@@ -77,7 +77,7 @@ impl Grids {
             .reduce(BoundingBox::union)
     }
 
-    /// Repeats each grid to the east and to the west, for a map whose x comes round after `period`.
+    /// Repeats each grid to the east and to the west, for a map whose x wraps around after `period`.
     /// A line that crosses the seam then finds the ground on its other side.
     pub(in crate::terrain) fn repeat(&mut self, period: f64) {
         for grid in self.placed.clone() {

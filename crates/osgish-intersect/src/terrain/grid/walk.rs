@@ -14,7 +14,7 @@ use super::facet::{Facet, Square, is_complete};
 /// A stretch of a line, as two values of its parameter `t`.
 pub(super) type Span = [f64; 2];
 
-/// What a walk shows the ground to, in the order of rising `t`.
+/// A visitor of the ground under a line, called in order of increasing `t`.
 pub(super) trait GroundVisitor {
     type Found;
 
@@ -25,7 +25,7 @@ pub(super) trait GroundVisitor {
     fn visit(&mut self, span: Span, facet: Option<Facet>) -> ControlFlow<Self::Found>;
 }
 
-/// What the quadtree knows of a block of squares.
+/// A quadtree node, which summarises a block of the grid's squares.
 #[derive(Clone, Copy)]
 pub(super) struct Block {
     /// No ground in it is higher.
@@ -172,7 +172,7 @@ impl Pyramid {
     fn build(heights: &Heights) -> Self {
         let squares = heights.size.map(|vertices| vertices + 1);
         let mut levels = vec![Level::above(squares, |index| {
-            Block::of_squares(heights, index)
+            Block::from_squares(heights, index)
         })];
         while let Some(below) = levels.last().filter(|level| level.size != [1, 1]) {
             let level = Level::above(below.size, |[column, row]| {
@@ -214,7 +214,7 @@ impl Block {
     };
 
     /// Returns a block of two by two squares, which have three by three vertices.
-    fn of_squares(heights: &Heights, index: [usize; 2]) -> Self {
+    fn from_squares(heights: &Heights, index: [usize; 2]) -> Self {
         let [columns, rows] = index.map(|index| 2 * index as isize - 1..=2 * index as isize + 1);
         let vertices = rows.flat_map(|row| columns.clone().map(move |column| [column, row]));
         let mut top = f64::NEG_INFINITY;

@@ -20,7 +20,7 @@ use crate::LineSegment;
 /// Among meshes, a curved line is followed to within this distance.
 const MAX_CURVE_ERROR_METRES: f64 = 1e-3;
 
-/// How much a caller needs to know of a hidden line.
+/// The level of detail that a caller needs about a hidden line.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     /// Only that it is hidden.

@@ -20,7 +20,7 @@ use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
 use crate::{Hit, HitLimit, LineSegment};
 
-/// How far a probe is from its end, in tolerances. That is 1e-5 of the line's length.
+/// The distance from a line's end to its probe, in tolerances. That is 1e-5 of the line's length.
 const PROBE_OFFSET: f64 = 1e3;
 
 /// A ray starts this many tolerances behind its probe, so that it meets a surface that holds the probe.

@@ -9,10 +9,10 @@ use crate::terrain::chart::{Chart, Plumb};
 use crate::terrain::sight::Detail;
 use crate::terrain::{Coordinates, Position, Raster, Terrain, TerrainError, Visibility};
 
-/// About what finding the ground takes of the time.
+/// The approximate share of a viewshed's time that goes to finding the ground.
 const GROUND_SHARE: f64 = 0.2;
 
-/// Where a viewshed is seen from.
+/// The observer's eye.
 struct Eye {
     /// In world space.
     point: Point3<f64>,

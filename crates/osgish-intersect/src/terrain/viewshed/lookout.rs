@@ -3,7 +3,7 @@ use nalgebra::Point2;
 use crate::terrain::DEFAULT_EYE_METRES;
 use crate::terrain::{Position, SightOptions, TerrainError};
 
-/// Where a [viewshed](crate::terrain::Terrain::viewshed) is seen from, and what is looked for.
+/// The observer and the settings of a [viewshed](crate::terrain::Terrain::viewshed).
 ///
 /// Heights are in the unit of z. The radius and the size of a cell are lengths on the ground, in the
 /// unit of the scene's x and y, or in metres if those are degrees.

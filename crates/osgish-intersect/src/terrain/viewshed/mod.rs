@@ -10,7 +10,8 @@ pub use lookout::Lookout;
 
 use super::{Coordinates, Raster, Visibility};
 
-/// Which cells of a grid are seen from a [`Lookout`], from [`Terrain::viewshed`](super::Terrain::viewshed).
+/// A raster of the cells that are visible from a [`Lookout`], made by
+/// [`Terrain::viewshed`](super::Terrain::viewshed).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Viewshed {
     lookout: Lookout,
@@ -36,7 +37,7 @@ impl Viewshed {
         &self.lookout
     }
 
-    /// Where its cells are, in its [`coordinates`](Self::coordinates).
+    /// Returns the layout of the cells, in the viewshed's [`coordinates`](Self::coordinates).
     pub fn raster(&self) -> &Raster {
         &self.raster
     }
@@ -63,7 +64,7 @@ impl Viewshed {
         self.eye_height
     }
 
-    /// How long a unit of the raster's x and of its y is on the ground, at the observer.
+    /// Returns the ground lengths of one unit of the raster's x and y, at the observer.
     pub fn unit_lengths(&self) -> Vector2<f64> {
         self.unit_lengths
     }

@@ -6,10 +6,10 @@ use super::Lookout;
 use crate::terrain::chart::Plumb;
 use crate::terrain::{Raster, Terrain, TerrainError};
 
-const MOST_CELLS: usize = 1 << 28;
+const MAX_CELLS: usize = 1 << 28;
 
 /// Unless it is told their size, a viewshed has at most so many cells from side to side.
-const USUAL_CELLS: f64 = 1000.0;
+const DEFAULT_CELLS_ACROSS: f64 = 1000.0;
 
 /// The room that is left around the radius on a map whose scale varies.
 const SCALE_MARGIN: f64 = 1.25;
@@ -48,7 +48,7 @@ impl Terrain<'_> {
         } else {
             sphere.radius
         };
-        let usual = || round_up(2.0 * radius.min(scene_radius) / USUAL_CELLS);
+        let usual = || round_up(2.0 * radius.min(scene_radius) / DEFAULT_CELLS_ACROSS);
         let size =
             Vector2::repeat(lookout.cell_size().unwrap_or_else(usual)).component_div(&unit_lengths);
         let [min, max] = if let Some(globe) = self.chart.globe() {
@@ -111,12 +111,14 @@ fn around_on_globe(place: Point2<f64>, angle: f64) -> [Point2<f64>; 2] {
 fn round_up(length: f64) -> f64 {
     let power = 10_f64.powf(length.log10().floor());
     let mut round = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter();
-    round.find(|&it| it >= length).unwrap_or(10.0 * power)
+    round
+        .find(|&candidate| candidate >= length)
+        .unwrap_or(10.0 * power)
 }
 
 pub(super) fn cell_count(columns: f64, rows: f64) -> Result<usize, TerrainError> {
-    let count = Some(columns * rows).filter(|&count| count <= MOST_CELLS as f64);
-    (count.map(|count| count as usize)).ok_or(TerrainError::TooManyCells { limit: MOST_CELLS })
+    let count = Some(columns * rows).filter(|&count| count <= MAX_CELLS as f64);
+    (count.map(|count| count as usize)).ok_or(TerrainError::TooManyCells { limit: MAX_CELLS })
 }
 
 /// Drops the empty rows and columns at the edges, whose number depends on what a file declares.

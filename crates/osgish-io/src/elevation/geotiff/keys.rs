@@ -96,17 +96,17 @@ impl Keys {
     }
 
     /// Returns the keys of a geographic system that has an EPSG code.
-    pub(in crate::elevation) fn of_geographic(code: u16) -> Self {
-        Self::of_entry(GEOGRAPHIC, [Key::GeographicSystem as u16, 0, 1, code])
+    pub(in crate::elevation) fn from_geographic_code(code: u16) -> Self {
+        Self::from_entry(GEOGRAPHIC, [Key::GeographicSystem as u16, 0, 1, code])
     }
 
     /// Returns the keys of a projected system that has an EPSG code.
-    pub(in crate::elevation) fn of_projected(code: u16) -> Self {
-        Self::of_entry(PROJECTED, [Key::ProjectedSystem as u16, 0, 1, code])
+    pub(in crate::elevation) fn from_projected_code(code: u16) -> Self {
+        Self::from_entry(PROJECTED, [Key::ProjectedSystem as u16, 0, 1, code])
     }
 
     /// Returns keys that hold a system's WKT, or `None` if it is longer than a key can be.
-    pub(in crate::elevation) fn of_wkt(wkt: &str) -> Option<Self> {
+    pub(in crate::elevation) fn from_wkt(wkt: &str) -> Option<Self> {
         let one_line: String = wkt.lines().map(str::trim).collect();
         let text = format!("{ESRI_WKT_PREFIX}{one_line}|");
         let entry = [
@@ -117,11 +117,11 @@ impl Keys {
         ];
         Some(Self {
             text,
-            ..Self::of_entry(USER_DEFINED, entry)
+            ..Self::from_entry(USER_DEFINED, entry)
         })
     }
 
-    fn of_entry(model: u16, entry: [u16; 4]) -> Self {
+    fn from_entry(model: u16, entry: [u16; 4]) -> Self {
         let directory = [
             [1, 1, 0, 3],
             [Key::ModelType as u16, 0, 1, model],

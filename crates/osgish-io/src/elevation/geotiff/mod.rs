@@ -102,7 +102,7 @@ fn samples(
 ) -> Result<Vec<f64>> {
     let mut samples = tiff_band::read(tiff, image, 0)?;
     if let Some(no_data) = no_data {
-        let sample_type = SampleType::of(image)?;
+        let sample_type = SampleType::from_ifd(image)?;
         for sample in &mut samples {
             if sample_type.matches(*sample, no_data) {
                 *sample = HOLE;

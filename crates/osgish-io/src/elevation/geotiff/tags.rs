@@ -94,7 +94,7 @@ fn band_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
     Ok(Scaling {
         scale: number("scale")?,
         offset: number("offset")?,
-        unit: item("unittype").and_then(|name| units::of_heights(name, import)),
+        unit: item("unittype").and_then(|name| units::height_unit(name, import)),
     })
 }
 

@@ -129,7 +129,7 @@ impl<'a> Layer<'a> {
 
 impl MapSystem {
     fn new(node: &CoordinateSystem, viewshed: &Viewshed) -> Option<Self> {
-        let crs = Crs::of_node(node);
+        let crs = Crs::from_node(node);
         let is_globe = matches!(crs.kind, CrsKind::Topocentric(_) | CrsKind::Geocentric);
         let globe = node.ellipsoid().or(is_globe.then_some(crs.ellipsoid));
         if let Some(globe) = globe.filter(|_| viewshed.is_lonlat()) {
@@ -170,9 +170,9 @@ impl MapSystem {
 
     fn keys(&self) -> Option<Keys> {
         match self {
-            Self::Geographic(code) => Some(Keys::of_geographic(*code)),
-            Self::Projected(code) => Some(Keys::of_projected(*code)),
-            Self::Wkt(text) => Keys::of_wkt(text),
+            Self::Geographic(code) => Some(Keys::from_geographic_code(*code)),
+            Self::Projected(code) => Some(Keys::from_projected_code(*code)),
+            Self::Wkt(text) => Keys::from_wkt(text),
         }
     }
 }

@@ -14,14 +14,14 @@ use crate::import::Import;
 use crate::source::read_whole;
 use crate::text::{decoded, without_mark};
 
-/// How many levels of folders below a `metadata.xml` can be tiles.
+/// The number of folder levels below a `metadata.xml` that are searched for tiles.
 const TILE_LEVELS: usize = 2;
 
 pub(super) struct Tile {
     pub(super) name: String,
     /// Its coarsest file, which may be missing.
     pub(super) file: PathBuf,
-    /// Where its origin is in the survey.
+    /// The tile's origin, in the survey's coordinates.
     pub(super) offset: Vector3<f64>,
 }
 

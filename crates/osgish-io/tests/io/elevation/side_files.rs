@@ -1,4 +1,4 @@
-//! What tags and side files say about a grid's heights and its place.
+//! The effect of tags and side files on a grid's heights and its place.
 
 use std::fs;
 
