@@ -44,7 +44,7 @@ pub(super) fn write(
 fn write_prj(layer: &Layer<'_>, export: &mut Export) -> io::Result<()> {
     let Some(wkt) = layer.system.as_ref().and_then(MapSystem::wkt) else {
         export.warn("no .prj file is written, since the scene's coordinate system has no WKT");
-        super::warn_if_stale(&export.file.with_extension("prj"), export);
+        super::stale::warn_of_prj(export);
         return Ok(());
     };
     let name = export.companion(".prj", wkt.as_bytes())?;

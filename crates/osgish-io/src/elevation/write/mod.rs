@@ -2,6 +2,7 @@
 
 mod esri_ascii;
 mod geotiff;
+mod stale;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,7 +14,6 @@ use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 
 use super::geotiff::Keys;
 use super::wkt::{self, WGS84_CODE};
-use crate::error::quoted;
 use crate::format::extension;
 use crate::write::{Export, export};
 use crate::{Warning, WriteError};
@@ -46,6 +46,9 @@ enum MapSystem {
 /// The grid is in the coordinate system of the scene's root, so that it lies on the scene's own
 /// file in a GIS. On a globe it is in degrees.
 ///
+/// An `.aux.xml`, `.ovr` or `.msk` that an older grid of that name has left is renamed to end in `.old`,
+/// since a GIS would apply it to the new one.
+///
 /// ```no_run
 /// # use osgish_intersect::terrain::{Lookout};
 /// # use osgish_intersect::{Query};
@@ -75,24 +78,9 @@ pub fn write_viewshed(
         }
     };
     let layer = Layer::new(viewshed, scene);
-    export(scene, file, |sink, export| {
-        for ending in [".aux.xml", ".ovr", ".msk"] {
-            let mut side_file = file.as_os_str().to_owned();
-            side_file.push(ending);
-            warn_if_stale(Path::new(&side_file), export);
-        }
-        write(&layer, sink, export)
-    })
-}
-
-/// A side file may be the user's own work, so one that an older grid has left is not removed.
-fn warn_if_stale(side_file: &Path, export: &mut Export) {
-    if side_file.is_file() {
-        let name = quoted(side_file.file_name().unwrap_or_default().as_encoded_bytes());
-        export.warn(format!(
-            "{name} is older than this grid, and a GIS will apply it; remove it"
-        ));
-    }
+    let mut warnings = export(scene, file, |sink, export| write(&layer, sink, export))?;
+    warnings.extend(stale::set_side_files_aside(file));
+    Ok(warnings)
 }
 
 impl<'a> Layer<'a> {

@@ -248,3 +248,17 @@ fn a_side_file_of_an_older_grid_is_warned_of() {
     .unwrap();
     assert!(matches!(&warnings[..], [warning] if warning.message().contains("a.tif.ovr")));
 }
+
+#[test]
+fn a_side_file_of_an_older_grid_is_set_aside_and_none_is_lost() {
+    let scene = load("S01W072.hgt", hgt()).scene;
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for overview in ["first", "second"] {
+        fs::write(path("a.tif.ovr"), overview).unwrap();
+        write_viewshed(&from_first_cell(&scene), &scene, path("a.tif")).unwrap();
+        assert!(!path("a.tif.ovr").exists());
+    }
+    assert_eq!(fs::read(path("a.tif.ovr.old")).unwrap(), b"first");
+    assert_eq!(fs::read(path("a.tif.ovr.2.old")).unwrap(), b"second");
+}
