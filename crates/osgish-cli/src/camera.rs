@@ -2,10 +2,11 @@
 
 use clap::Args;
 use osgish::render::Lens;
-use osgish::render::look::compass;
+use osgish::render::look::{check_memory, compass};
 use osgish::{CollisionWorld, Placement, Point3, Unit, Vector3};
 
 use crate::failure::Result;
+use crate::memory;
 use crate::values::{parse_point, parse_size};
 
 #[derive(Args)]
@@ -51,6 +52,10 @@ impl CameraFlags {
     pub(crate) fn lens(&self, mut lens: Lens) -> Result<Lens> {
         if let Some(size) = self.size {
             lens = lens.with_size(size)?;
+            // A container grants any allocation, and kills the process when it is used.
+            check_memory(size, |bytes| {
+                memory::total().is_none_or(|total| bytes < total)
+            })?;
         }
         if let Some(degrees) = self.fov {
             lens = lens.with_fov_degrees(degrees)?;

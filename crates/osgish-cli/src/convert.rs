@@ -4,7 +4,7 @@ use clap::Args;
 use osgish::io::{Externals, ReadOptions};
 
 use crate::failure::Result;
-use crate::files::check_output;
+use crate::files::{check_not_linked, check_output};
 use crate::source::SceneSource;
 use crate::terminal;
 use crate::values::ending_in;
@@ -23,6 +23,7 @@ impl Convert {
     pub(crate) fn run(self) -> Result<()> {
         check_output(&self.output, [self.source.path()])?;
         let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
+        check_not_linked(&self.output, &scene)?;
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;
         drop(progress);

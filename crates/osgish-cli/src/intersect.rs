@@ -3,12 +3,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use osgish::terrain::Answer;
-use osgish::{Hit, HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
+use osgish::{HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
 
 use crate::arguments::{Common, Work};
 use crate::batch::{BLOCK_ROWS, RowBatch};
 use crate::failure::Result;
 use crate::files::Files;
+use crate::hits::Round;
 use crate::input::TableInput;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
@@ -87,10 +88,15 @@ impl Intersect {
                 doubtful.note(batch.first, &answers);
                 return print_answers(&mut table, batch.first, &answers);
             }
-            let hits = timed(time, || query.batch(segments, limit));
-            timing.hits += hits.iter().map(<[Hit]>::len).sum::<usize>();
-            advance(1.0);
-            print_hits(&mut table, query.scene(), batch.first, &hits)
+            let mut done = 0;
+            while done < segments.len() {
+                let round = timed(time, || Round::cast(&query, &segments[done..], limit));
+                timing.hits += round.hit_count();
+                advance(round.segment_count() as f64 / segments.len() as f64);
+                print_hits(&mut table, query.scene(), batch.first + done, &round)?;
+                done += round.segment_count();
+            }
+            Ok(())
         };
         let push = |batch: &mut RowBatch<_>, segment| {
             batch.push(segment, []);
@@ -112,12 +118,12 @@ impl Intersect {
     }
 }
 
-/// `first` is the number of the batch's first segment.
-fn print_hits(table: &mut Table, scene: &Scene, first: usize, batch: &osgish::Batch) -> Result<()> {
-    table.rows(batch.iter().len(), |run, rows| {
+/// `first` is the number of the round's first segment.
+fn print_hits(table: &mut Table, scene: &Scene, first: usize, round: &Round) -> Result<()> {
+    table.rows(round.segment_count(), |run, rows| {
         let mut names = String::new();
         for index in run {
-            for hit in batch.hits(index) {
+            for hit in round.hits(index) {
                 let path = hit.path(scene).expect("the scene is not edited");
                 names.clear();
                 write!(names, "{}", path.display(scene)).expect("a string takes any text");

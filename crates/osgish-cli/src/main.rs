@@ -9,8 +9,10 @@ mod drive;
 mod examples;
 mod failure;
 mod files;
+mod hits;
 mod info;
 mod input;
+mod interrupt;
 mod intersect;
 mod memory;
 mod output;
@@ -74,7 +76,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    // The viewer answers a signal by closing its window and finishing its files.
+    if !matches!(command, Command::View(_)) {
+        interrupt::watch();
+    }
+    let outcome = match command {
         Command::View(view) => view.run(),
         Command::Render(render) => render.run(),
         Command::Info(info) => info.run(),
@@ -87,5 +94,6 @@ fn main() -> ExitCode {
         Command::Convert(convert) => convert.run(),
         Command::Completions(completions) => completions.run(),
     };
+    interrupt::end_if_received();
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

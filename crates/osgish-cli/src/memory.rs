@@ -13,13 +13,18 @@ const LEAST: f64 = 1e6;
 
 /// A share of what the machine has, or of what its container allows.
 pub(crate) fn usual() -> usize {
+    let share = total().and_then(|total| usize::try_from(total / USUAL_SHARE).ok());
+    share.filter(|&share| share > 0).unwrap_or(FALLBACK)
+}
+
+/// Returns the bytes that the machine has, or that its container allows, if the system says.
+pub(crate) fn total() -> Option<u64> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     let total = System::new_with_specifics(memory).map_or(0, |system| {
         let allowed = system.cgroup_limits().map(|limits| limits.total_memory);
         system.total_memory().min(allowed.unwrap_or(u64::MAX))
     });
-    let share = usize::try_from(total / USUAL_SHARE).ok();
-    share.filter(|&share| share > 0).unwrap_or(FALLBACK)
+    (total > 0).then_some(total)
 }
 
 pub(crate) fn parse(text: &str) -> Result<usize, String> {

@@ -24,6 +24,11 @@ pub(crate) struct SceneSource {
     /// The axis that is up in the scene's file [default: y in glTF and OBJ, and otherwise z]
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     up_axis: Option<Axis>,
+
+    /// Count this folder as the scene's own, so that its files may be copied into an output;
+    /// repeat it for several
+    #[arg(long = "allow-folder", value_name = "DIR", value_parser = parse_folder)]
+    allowed_folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -80,12 +85,22 @@ impl SceneSource {
         } else {
             wanted
         };
-        let options = options.with_externals(externals);
+        let mut options = options.with_externals(externals);
+        for folder in &self.allowed_folders {
+            options = options.with_allowed_folder(folder);
+        }
         match self.up_axis {
             Some(Axis::Y) => options.with_up_axis(UpAxis::Y),
             Some(Axis::Z) => options.with_up_axis(UpAxis::Z),
             None => options,
         }
+    }
+}
+
+fn parse_folder(name: &str) -> Result<PathBuf, &'static str> {
+    match Path::new(name) {
+        folder if folder.is_dir() => Ok(folder.into()),
+        _ => Err("there is no such folder"),
     }
 }
 

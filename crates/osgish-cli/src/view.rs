@@ -7,19 +7,14 @@ use osgish::io::{EventWriter, read_events};
 use osgish::render::Lens;
 use osgish::{Command, Event, LocalUp, ManipulatorKind, Vector3};
 use osgish_viewer::Viewer;
-use signal_hook::consts::signal::*;
 
 use crate::drive::{Flags, Log};
 use crate::failure::{Failure, Result};
 use crate::input::{TableInput, is_standard};
+use crate::interrupt;
 use crate::output::Output;
 use crate::terminal;
 use crate::timing::{Timing, timed};
-
-#[cfg(unix)]
-const SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
-#[cfg(not(unix))]
-const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
 
 #[derive(Args)]
 #[command(
@@ -153,7 +148,7 @@ fn report(view: &mut osgish_viewer::View<'_>) {
 /// Ctrl-C closes the window, so that the files are finished. A second one ends the program.
 fn interruption() -> Arc<AtomicBool> {
     let flag = Arc::<AtomicBool>::default();
-    for &signal in SIGNALS {
+    for signal in interrupt::stop_signals() {
         // Failing that, it ends the program as usual.
         _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
             .and_then(|_| signal_hook::flag::register(signal, flag.clone()));

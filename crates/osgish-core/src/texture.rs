@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub struct Texture {
     source: Arc<Source>,
     wrap: [Wrap; 2],
+    outside_file: Option<Arc<PathBuf>>,
 }
 
 enum Source {
@@ -99,10 +100,25 @@ impl Texture {
         Arc::strong_count(&self.source) == 1
     }
 
+    /// Records that the image comes from a file outside its scene's folder, which no writer may copy.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_outside_file(mut self, file: Option<Arc<PathBuf>>) -> Self {
+        self.outside_file = file;
+        self
+    }
+
+    /// Returns the file that [`with_outside_file`](Self::with_outside_file) recorded.
+    #[doc(hidden)]
+    pub fn outside_file(&self) -> Option<&Arc<PathBuf>> {
+        self.outside_file.as_ref()
+    }
+
     fn new(source: Source) -> Self {
         Self {
             source: source.into(),
             wrap: Default::default(),
+            outside_file: None,
         }
     }
 }

@@ -1,19 +1,21 @@
 //! What every scene reader does in the same way: warnings, limits, names and matrices.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
 use osgish_core::{
-    BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
+    BoundingSphere, External, Node, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
 };
 
 use crate::error::{Result, quoted};
-use crate::linked::Link;
+use crate::linked::{Link, NamedFiles};
 use crate::locate::{Locator, last_part};
 use crate::optional::WithSome;
+use crate::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
 use crate::path_count::count_paths;
 use crate::source::{Meter, open_regular};
 use crate::text::decoded;
@@ -44,13 +46,18 @@ pub(crate) struct Import {
     pub(crate) links: Vec<(NodeId, Link)>,
     pub(crate) meter: Meter,
     pub(crate) locator: Locator,
+    pub(crate) folders: AllowedFolders,
+    /// The images, buffers, material files and side files that the current file names.
+    named_files: HashSet<PathBuf>,
+    /// An outside file that the current file's geometry depends on.
+    outside_geometry: Option<OutsideFile>,
     textures: HashMap<PathBuf, Texture>,
     elements: u64,
     link_count: usize,
 }
 
 impl Import {
-    pub(crate) fn new(file: &Path) -> Self {
+    pub(crate) fn new(file: &Path, folders: AllowedFolders) -> Self {
         Self {
             file: file.into(),
             up: UpAxis::Z,
@@ -61,6 +68,9 @@ impl Import {
             links: Vec::new(),
             meter: Meter::default(),
             locator: Locator::default(),
+            folders,
+            named_files: HashSet::new(),
+            outside_geometry: None,
             textures: HashMap::new(),
             elements: 0,
             link_count: 0,
@@ -92,7 +102,53 @@ impl Import {
 
     /// Where an image, a buffer or a material file is: as named, or else beside this file.
     pub(crate) fn locate(&mut self, name: &str) -> PathBuf {
-        self.locator.locate(&self.file, &[name, last_part(name)])
+        let path = self.locator.locate(&self.file, &[name, last_part(name)]);
+        self.named_files.insert(path.clone());
+        path
+    }
+
+    /// Records a file that is named but not read, so that no output replaces it.
+    pub(crate) fn note_unused_file(&mut self, name: &[u8]) {
+        self.locate(&decoded(name).0);
+    }
+
+    /// Records a further file that shapes or places the current file's geometry.
+    pub(crate) fn note_geometry_source(&mut self, path: &Path) {
+        self.named_files.insert(path.into());
+        if let Some(file) = self.folders.outside_file(path) {
+            self.note_outside_geometry(file);
+        }
+    }
+
+    /// Records that the current file's geometry depends on an outside file.
+    pub(crate) fn note_outside_geometry(&mut self, file: OutsideFile) {
+        self.outside_geometry.get_or_insert(file);
+    }
+
+    /// Ends the current file. Its nodes take what a writer must know of the files that it used.
+    pub(crate) fn mark_sources(&mut self, root: NodeId) {
+        const IN_SCENE: &str = "the reader has put the node in the scene";
+        if let Some(file) = self.outside_geometry.take() {
+            let descendants = self.scene.node(root).expect(IN_SCENE).descendants();
+            let nodes: Vec<NodeId> = descendants.map(|node| node.id()).collect();
+            for node in nodes {
+                let mut node = self.scene.node_mut(node).expect(IN_SCENE);
+                node.set_data(OutsideGeometry(file.clone()));
+            }
+        }
+        if !self.named_files.is_empty() {
+            let files = NamedFiles(mem::take(&mut self.named_files).into_iter().collect());
+            self.scene.node_mut(root).expect(IN_SCENE).set_data(files);
+        }
+    }
+
+    /// Turns to a linked file. Nothing carries over from a file that failed halfway.
+    pub(crate) fn start_linked_file(&mut self, link: &Link) {
+        self.file = link.file.clone();
+        self.vertical_scale = link.vertical_scale;
+        self.folders = link.folders.clone();
+        self.named_files.clear();
+        self.outside_geometry = None;
     }
 
     /// Opens a file that this one needs.
@@ -106,10 +162,16 @@ impl Import {
         if !path.is_file() {
             self.warn(place, format!("the texture {} is missing", quoted(name)));
         }
-        let texture = self.textures.entry(path);
-        texture
-            .or_insert_with_key(|path| Texture::from_file(path))
-            .clone()
+        self.texture_at(path)
+    }
+
+    /// Returns the texture of an image file that has been located.
+    pub(crate) fn texture_at(&mut self, path: PathBuf) -> Texture {
+        let texture = self.textures.entry(path).or_insert_with_key(|path| {
+            let outside = self.folders.outside_file(path);
+            Texture::from_file(path).with_outside_file(outside.map(|file| file.0))
+        });
+        texture.clone()
     }
 
     /// To be called before looking for linked files.
@@ -125,7 +187,9 @@ impl Import {
     /// A node for a linked file, which is read once this one has been.
     pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
         let external = External::new(&link.file).with_some(bound, External::with_bound);
-        let node = self.scene.insert(external);
+        let node = self
+            .scene
+            .insert(Node::new(external).with_data(link.clone()));
         self.links.push((node, link));
         node
     }

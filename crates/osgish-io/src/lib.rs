@@ -31,18 +31,21 @@ mod import;
 mod limits;
 mod linked;
 mod locate;
+mod memory;
 mod mesh;
 #[cfg(feature = "obj")]
 mod obj;
 mod optional;
 #[cfg(feature = "osg")]
 mod osg;
+mod outside;
 mod pager;
 mod path_count;
 #[cfg(feature = "ply")]
 mod ply;
 #[cfg(any(feature = "obj", feature = "ply"))]
 mod polygon;
+mod real_path;
 mod scene_file;
 mod source;
 #[cfg(feature = "stl")]
@@ -61,6 +64,8 @@ pub use camera_path::{read_camera_path, write_camera_path};
 #[cfg(feature = "elevation")]
 pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
+#[doc(hidden)]
+pub use memory::can_allocate;
 pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
 #[cfg(feature = "csv")]
@@ -71,5 +76,5 @@ pub use table::{
 pub use texture::decode_texture;
 pub use warning::Warning;
 #[doc(hidden)]
-pub use write::{LinkedFiles, Replacement};
+pub use write::{LinkedFiles, Replacement, SOFTWARE_NAME};
 pub use write::{WriteError, WriteErrorKind, write};

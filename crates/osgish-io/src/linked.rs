@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, mem};
 
 use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
@@ -11,7 +12,8 @@ use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
 use crate::error::Result;
 use crate::import::Import;
 use crate::locate::{is_absolute, last_part};
-use crate::scene_file::{Externals, read_root};
+use crate::outside::{AllowedFolders, OutsideFile};
+use crate::scene_file::{Externals, SceneFile, read_root};
 use crate::source::open_regular;
 use crate::{Place, Warning, warning};
 
@@ -25,12 +27,20 @@ pub(crate) enum Need {
     OnDemand,
 }
 
-/// The user data of an external that is left unloaded, for a pager.
+/// Node data for a file's root: the images, buffers, material files and side files that it names.
+#[derive(Clone)]
+pub(crate) struct NamedFiles(pub(crate) Arc<[PathBuf]>);
+
+/// Node data for an external: all that a pager or a writer must know of its file.
 #[derive(Clone)]
 pub(crate) struct Link {
     pub(crate) file: PathBuf,
     pub(crate) vertical_scale: f64,
-    need: Need,
+    pub(crate) need: Need,
+    /// The folders of the scene that was asked for, which hold for its linked files too.
+    pub(crate) folders: AllowedFolders,
+    /// Set if the file is in none of those.
+    pub(crate) outside: Option<OutsideFile>,
     named_in: (PathBuf, Place),
 }
 
@@ -54,6 +64,8 @@ impl Link {
 
     pub(crate) fn to(file: PathBuf, need: Need, place: Place, import: &Import) -> Self {
         Self {
+            folders: import.folders.clone(),
+            outside: import.folders.outside_file(&file),
             file,
             vertical_scale: import.vertical_scale,
             need,
@@ -70,6 +82,9 @@ impl Link {
             file: external.file().into(),
             vertical_scale: 1.0,
             need: Need::OnDemand,
+            // The program has asked for this file itself.
+            folders: AllowedFolders::from_scene(external.file()),
+            outside: None,
             named_in: ("the scene".into(), Place::File),
         }))
     }
@@ -83,6 +98,14 @@ impl Link {
     /// The file that it is in.
     pub(crate) fn namer(&self) -> &Path {
         &self.named_in.0
+    }
+
+    /// Reads the file as a scene of its own, with none of its links loaded.
+    pub(crate) fn read_alone(&self) -> Result<SceneFile> {
+        let mut import = Import::new(&self.file, self.folders.clone());
+        import.start_linked_file(self);
+        let root = read_root(open_regular(&self.file)?, None, &mut import)?;
+        import.finish(root)
     }
 
     pub(crate) fn left_out(&self, cause: impl Display) -> Warning {
@@ -102,12 +125,7 @@ impl Import {
         while let Some((external, link)) = queue.pop_front() {
             match (wanted, link.need) {
                 (Externals::All, _) | (Externals::Immediate, Need::Immediate) => {}
-                _ => {
-                    let node = self.scene.node_mut(external);
-                    node.into_iter()
-                        .for_each(|mut it| it.set_data(link.clone()));
-                    continue;
-                }
+                _ => continue,
             }
             let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
             let outcome = match roots.entry(identity) {
@@ -135,7 +153,7 @@ impl Import {
         queue: &mut VecDeque<(NodeId, Link)>,
     ) -> Result<NodeId> {
         let source = open_regular(&link.file)?;
-        (self.file, self.vertical_scale) = (link.file.clone(), link.vertical_scale);
+        self.start_linked_file(link);
         let whole = mem::take(&mut self.scene);
         let root = read_root(source, None, self);
         let (part, links) = (

@@ -1,6 +1,6 @@
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use osgish_core::{NodeId, Scene};
 
@@ -8,6 +8,7 @@ use crate::error::{Fault, Result};
 use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, extension, read_bare_survey};
 use crate::import::Import;
 use crate::locate::Locator;
+use crate::outside::AllowedFolders;
 use crate::source::{BUFFER_BYTES, check_size, open_regular, read_whole};
 use crate::text::without_mark;
 use crate::{ReadError, Warning};
@@ -39,6 +40,7 @@ pub struct ReadOptions {
     externals: Externals,
     up_axis: Option<UpAxis>,
     has_height_tints: bool,
+    allowed_folders: Vec<PathBuf>,
 }
 
 /// The axis that points up in a file. In the scene that is read, z does.
@@ -91,19 +93,45 @@ impl ReadOptions {
         self
     }
 
+    /// Counts a folder, with all below it, as part of the scene's own. Call it once for each folder.
+    ///
+    /// A scene can name any file on the disk. It is drawn and queried with all of them, but
+    /// [`write`](crate::write()) copies only those whose real path is in the folder of the file that
+    /// was read, or in an allowed one. This is the command's `--allow-folder`.
+    ///
+    /// ```no_run
+    /// let options = osgish_io::ReadOptions::new().with_allowed_folder("art/textures");
+    /// let house = options.read("art/models/house.obj")?.scene;
+    /// osgish_io::write(&house, "house.glb")?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[doc(alias = "allow-folder")]
+    pub fn with_allowed_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed_folders.push(folder.into());
+        self
+    }
+
     /// As [`read`].
     ///
     /// # Errors
-    /// As [`read`].
+    /// As [`read`], or if an allowed folder does not exist.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
         let path = path.as_ref();
         if path.is_dir() {
             let file = Locator::default().locate(&path.join(SURVEY_FILE), &[SURVEY_FILE]);
             if !file.exists() {
-                return self.import(path, read_bare_survey);
+                return self.import(path, |import| {
+                    let root = read_bare_survey(import)?;
+                    import.mark_sources(root);
+                    Ok(root)
+                });
             }
             let source = open_regular(&file).map_err(|error| Fault::from(error).in_file(&file))?;
-            return self.read_from(source, file);
+            return self.import(&file, |import| {
+                // The folder was asked for, and this file could be a link that leads out of it.
+                import.note_geometry_source(&file);
+                read_root(source, self.up_axis, import)
+            });
         }
         let open = || -> Result<File> {
             let file = File::open(path)?;
@@ -132,7 +160,12 @@ impl ReadOptions {
         name: &Path,
         read: impl FnOnce(&mut Import) -> Result<NodeId>,
     ) -> Result<SceneFile, ReadError> {
-        let mut import = Import::new(name);
+        let mut folders = AllowedFolders::from_scene(name);
+        for folder in &self.allowed_folders {
+            let real = fs::canonicalize(folder);
+            folders.add(real.map_err(|error| Fault::from(error).in_file(folder))?);
+        }
+        let mut import = Import::new(name, folders);
         import.has_height_tints = self.has_height_tints;
         let scene = read(&mut import).and_then(|root| {
             import.load_externals(root, self.externals);
@@ -157,6 +190,8 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 
 /// As [`read`], from bytes or any other source. Messages call it `name`, and files that it links
 /// to are looked for beside that. Binary STL and `.hgt` are known only by its extension.
+/// If `name` has no directory and is no file, the scene has no
+/// [folder of its own](ReadOptions::with_allowed_folder).
 ///
 /// ```
 /// let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
@@ -188,5 +223,7 @@ pub(crate) fn read_root(
     import.up = up.unwrap_or(format.usual_up());
     let mut source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(head).chain(source));
     let root = format.read(&mut source, import)?;
-    Ok(import.upright(root))
+    let root = import.upright(root);
+    import.mark_sources(root);
+    Ok(root)
 }

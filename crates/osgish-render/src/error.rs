@@ -17,6 +17,15 @@ pub enum RenderError {
         /// The height.
         height: f64,
     },
+    /// The process cannot get the memory for a picture of that size.
+    #[error("there is not enough memory for a picture of {width} by {height} pixels")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The width that was asked for.
+        width: u32,
+        /// The height.
+        height: u32,
+    },
     /// No camera has such a field of view.
     #[error("the field of view must be from 0.001 to 179 degrees, not {degrees:?}")]
     #[non_exhaustive]

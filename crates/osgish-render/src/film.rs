@@ -1,12 +1,12 @@
-use std::io;
+use std::io::{self, BufWriter};
 use std::path::Path;
 
 use gif::{Encoder, Frame, Repeat};
-use osgish_io::WriteError;
+use osgish_io::{Replacement, WriteError};
 use osgish_manip::AnimationPath;
 
 use crate::cast::Style;
-use crate::image::{has_extension, save, unsupported};
+use crate::image::{has_extension, unsupported};
 use crate::{Lens, RenderError, Renderer};
 
 const FRAMES_PER_SECOND: u16 = 10;
@@ -45,7 +45,8 @@ impl Renderer<'_> {
         .map_err(failed)?;
 
         let [width, height] = lens.size().map(|side| side as u16);
-        let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(of_gif)?;
+        let sink = BufWriter::new(Replacement::create(file).map_err(failed)?);
+        let mut encoder = Encoder::new(sink, width, height, &[]).map_err(of_gif)?;
         encoder.set_repeat(Repeat::Infinite).map_err(of_gif)?;
         let path = path.clone().with_loop_mode(None);
         let gaps = ((end - start) * f64::from(FRAMES_PER_SECOND)).round();
@@ -59,6 +60,8 @@ impl Renderer<'_> {
             encoder.write_frame(&frame).map_err(of_gif)?;
             progress(1.0 / (gaps + 1.0));
         }
-        Ok(save(file, encoder.into_inner().map_err(io::Error::other))?)
+        let sink = encoder.into_inner().map_err(of_gif)?;
+        let output = sink.into_inner().map_err(|error| failed(error.into()))?;
+        Ok(output.finish().map_err(failed)?)
     }
 }

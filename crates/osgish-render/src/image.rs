@@ -1,8 +1,8 @@
-use std::io::{self, Cursor, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use image::{ImageFormat, RgbImage};
-use osgish_io::{Replacement, WriteError};
+use image::RgbImage;
+use osgish_io::{Replacement, SOFTWARE_NAME, WriteError};
 
 /// A picture that a [`Renderer`](crate::Renderer) has made.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,11 +33,16 @@ impl Image {
     /// If the extension is another or the file cannot be written. One that was there is then left as it was.
     #[doc(alias = "writeImageFile")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), WriteError> {
-        let bytes = match path.as_ref() {
-            path if has_extension(path, "png") => png_bytes(&self.colors),
-            _ => unsupported("an image is written only as .png"),
+        let path = path.as_ref();
+        let save = || {
+            if !has_extension(path, "png") {
+                return unsupported("an image is written only as .png");
+            }
+            let mut sink = BufWriter::new(Replacement::create(path)?);
+            write_png(&self.colors, &mut sink)?;
+            sink.into_inner()?.finish()
         };
-        save(path.as_ref(), bytes)
+        save().map_err(|error| WriteError::new(path, error))
     }
 }
 
@@ -50,9 +55,22 @@ pub(crate) fn unsupported<T>(cause: &str) -> io::Result<T> {
 }
 
 pub(crate) fn png_bytes(image: &RgbImage) -> io::Result<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    (image.write_to(&mut bytes, ImageFormat::Png)).map_err(io::Error::other)?;
-    Ok(bytes.into_inner())
+    let mut bytes = Vec::new();
+    write_png(image, &mut bytes)?;
+    Ok(bytes)
+}
+
+/// Encodes row by row, so that a large picture is not held twice.
+fn write_png(image: &RgbImage, sink: &mut impl Write) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(sink, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk("Software".into(), SOFTWARE_NAME.into())?;
+    let mut writer = encoder.write_header()?;
+    let mut rows = writer.stream_writer()?;
+    rows.write_all(image.as_raw())?;
+    rows.finish()?;
+    Ok(writer.finish()?)
 }
 
 pub(crate) fn save(file: &Path, bytes: io::Result<Vec<u8>>) -> Result<(), WriteError> {

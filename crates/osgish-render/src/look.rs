@@ -34,6 +34,20 @@ const LEAST_OPACITY: f64 = 0.02;
 
 pub(crate) const MOST_DRAWS: usize = 2_000_000;
 
+/// The most that one pixel takes: 8 bytes of colour and depth, and 3 in the finished image.
+const BYTES_PER_PIXEL: u64 = 11;
+
+/// Refuses a picture unless `fits` accepts the bytes that drawing it takes.
+pub fn check_memory(
+    [width, height]: [u32; 2],
+    fits: impl FnOnce(u64) -> bool,
+) -> Result<(), RenderError> {
+    if !fits(u64::from(width) * u64::from(height) * BYTES_PER_PIXEL) {
+        return Err(RenderError::OutOfMemory { width, height });
+    }
+    Ok(())
+}
+
 /// East, north and up as columns. At a pole, and on a flat world, those are x, y and z.
 pub fn compass(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
     let east = Vector3::z().cross(&up).try_normalize(1e-12);

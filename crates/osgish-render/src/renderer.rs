@@ -3,12 +3,12 @@ use std::borrow::Cow;
 use osgish_core::{Camera, Cull, NodeMask, Scene};
 use osgish_intersect::Query;
 use osgish_intersect::terrain::Terrain;
-use osgish_io::{Pager, ReadError};
+use osgish_io::{Pager, ReadError, can_allocate};
 use osgish_manip::Placement;
 
 use crate::cast::{self, Style, Textures};
 use crate::lens::checked_size;
-use crate::look::culled;
+use crate::look::{check_memory, culled};
 use crate::overview::{overview, paged_overview};
 use crate::{Image, Lens, RenderError};
 
@@ -75,7 +75,8 @@ impl<'a> Renderer<'a> {
     /// What a camera sees, at the size of its viewport.
     ///
     /// # Errors
-    /// If the viewport is no [`Lens`]'s size, or there are over two million instances.
+    /// If the viewport is no [`Lens`]'s size or is too large for memory, or there are over two
+    /// million instances.
     pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
         self.render_in(&Style::USUAL, camera)
     }
@@ -97,13 +98,15 @@ impl<'a> Renderer<'a> {
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
         let cull = culled(&self.scene, cull)?;
         let up = self.query().up_at(camera.eye());
+        self.textures.decode(cull.draws());
+        check_memory(size, can_allocate)?;
         Ok(cast::picture(
             cull.draws(),
             camera,
             size,
             up,
             style,
-            &mut self.textures,
+            &self.textures,
         ))
     }
 

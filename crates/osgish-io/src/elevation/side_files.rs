@@ -39,7 +39,11 @@ impl SideFile {
 
     fn find(name: &str, import: &mut Import) -> Option<Self> {
         let path = import.locate(name);
-        path.is_file().then_some(Self { path })
+        if !path.is_file() {
+            return None;
+        }
+        import.note_geometry_source(&path);
+        Some(Self { path })
     }
 
     /// Returns its name, in quotes.

@@ -127,11 +127,7 @@ impl Reader<'_> {
     fn image(&mut self, index: usize) -> Result<Texture> {
         let (image, place) = item(&self.document.images, "images", index)?;
         match (image.buffer_view, &image.uri) {
-            (Some(view), _) => {
-                let (bytes, _) = self.view(view)?;
-                self.inflate(&place, bytes.len())?;
-                Ok(Texture::from_bytes(&*bytes))
-            }
+            (Some(view), _) => self.embedded_image(view, &place),
             (None, Some(uri)) => Ok(match Resource::new(uri, &place)? {
                 Resource::Data(bytes) => Texture::from_bytes(bytes),
                 Resource::File(name) => self.import.texture(place, &name),

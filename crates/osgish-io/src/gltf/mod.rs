@@ -23,6 +23,7 @@ use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::Import;
 use crate::mesh::Array;
+use crate::outside::OutsideFile;
 use crate::source::{Source, read_whole};
 use buffer::Bytes;
 use document::Document;
@@ -66,6 +67,8 @@ struct Reader<'a> {
 #[derive(Default)]
 struct Made {
     buffers: HashMap<usize, Bytes>,
+    /// The files of the buffers that are outside the scene's folder.
+    outside_buffers: HashMap<usize, OutsideFile>,
     unpacked_views: HashMap<usize, Bytes>,
     arrays: HashMap<(usize, Role), Array>,
     indices: HashMap<usize, Indices>,
@@ -85,6 +88,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
         made: Made::default(),
         inflated: 0,
     };
+    reader.note_named_files();
     reader.scene()
 }
 

@@ -5,13 +5,14 @@ use std::io::BufReader;
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use osgish_core::{Alpha, Material, Texture, Wrap};
+use osgish_core::{Alpha, Material, Node, Texture, Wrap};
 
 use super::CUTOUT_ALPHA;
 use super::statements::{self, Statement};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::{Import, SHINE_SKIPPED};
+use crate::outside::{OutsideFile, OutsideMaterial};
 use crate::text::{real, without_mark};
 use crate::words::up_to_space;
 
@@ -31,6 +32,8 @@ struct Definition {
     opacity: Option<f64>,
     texture: Option<Texture>,
     cutout: Option<Texture>,
+    /// Set if its file is outside the scene's folder.
+    outside: Option<OutsideFile>,
 }
 
 impl Library {
@@ -65,20 +68,36 @@ impl Library {
         }
     }
 
-    /// `None` too for one that sets nothing.
-    pub(super) fn get(&self, name: &str) -> Option<Material> {
-        Some(self.definitions.get(name)?.material()).filter(|it| *it != Material::new())
+    /// Gives a node the material of that name, unless it is missing or sets nothing.
+    pub(super) fn apply(&self, name: &str, mut node: Node) -> Node {
+        let Some(definition) = self.definitions.get(name) else {
+            return node;
+        };
+        let material = definition.material();
+        if material == Material::new() {
+            return node;
+        }
+        if let Some(file) = &definition.outside {
+            node = node.with_data(OutsideMaterial {
+                file: file.clone(),
+                name: name.into(),
+                material: material.clone(),
+            });
+        }
+        node.with_material(material)
     }
 
     fn load(&mut self, path: &Path, import: &mut Import) -> Result<()> {
         let mut source = BufReader::new(without_mark(import.open(path)?));
         // So that warnings name this file, and textures are looked for beside it.
         let model = mem::replace(&mut import.file, path.into());
+        let outside = import.folders.outside_file(path);
         let (mut name, mut definition) = (None, Definition::default());
         let result = statements::for_each(&mut source, |statement| {
             if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
                 let ended = name.replace(statement.name(import));
                 (self.definitions).extend(ended.zip(Some(mem::take(&mut definition))));
+                definition.outside = outside.clone();
             } else if let Err(fault) = definition.take(statement, &model, import) {
                 let message = format!("a line is skipped: {}", fault.in_file(path).kind());
                 import.warn(statement.place.clone(), message);
@@ -117,6 +136,7 @@ impl Definition {
             b"map_kd" => self.texture = Some(texture(statement, model, import)?),
             b"map_d" => self.cutout = Some(texture(statement, model, import)?),
             [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
+                import.note_unused_file(image_name(statement.text()).name);
                 let message = "textures other than map_Kd and map_d are skipped";
                 import.warn(statement.place.clone(), message);
                 return Ok(());
@@ -154,9 +174,37 @@ impl Definition {
     }
 }
 
-/// From options and a file's name, which may have spaces in it.
 fn texture(statement: &Statement, model: &Path, import: &mut Import) -> Result<Texture> {
-    let (mut rest, mut wrap, place) = (statement.text(), Wrap::Repeat, &statement.place);
+    let place = &statement.place;
+    let image = image_name(statement.text());
+    if image.name.is_empty() {
+        return Err(place.malformed("expected the name of an image"));
+    }
+    if image.is_transformed {
+        import.warn(place.clone(), "a texture's scale and offset are skipped");
+    }
+    let name = import.text(place.clone(), image.name);
+    // A material file in a folder of its own may name its images as seen from the model.
+    let by_model = import.locator.locate(model, &[&name]);
+    let texture = match !import.locate(&name).is_file() && by_model.is_file() {
+        true => import.texture_at(by_model),
+        false => import.texture(place.clone(), &name),
+    };
+    Ok(texture.with_wrap([image.wrap; 2]))
+}
+
+/// The arguments of a map statement.
+struct ImageName<'a> {
+    name: &'a [u8],
+    wrap: Wrap,
+    /// Whether an option scales or offsets the UVs.
+    is_transformed: bool,
+}
+
+/// Parses options and a file's name, which may have spaces in it.
+fn image_name(mut rest: &[u8]) -> ImageName<'_> {
+    let mut wrap = Wrap::Repeat;
+    let mut is_transformed = false;
     loop {
         let (option, mut after) = first_word(rest);
         match option {
@@ -173,25 +221,20 @@ fn texture(statement: &Statement, model: &Path, import: &mut Import) -> Result<T
                     && let Some(number) = real::<f64>(word)
                 {
                     after = next;
-                    if (option == b"-s" && number != 1.0) || (option == b"-o" && number != 0.0) {
-                        import.warn(place.clone(), "a texture's scale and offset are skipped");
-                    }
+                    is_transformed |=
+                        (option == b"-s" && number != 1.0) || (option == b"-o" && number != 0.0);
                 }
             }
-            b"" => return Err(place.malformed("expected the name of an image")),
             _ => break,
         }
         rest = after;
     }
-    let name = import.text(place.clone(), rest);
-    let name = name.trim_matches('"');
-    // A material file in a folder of its own may name its images as seen from the model.
-    let by_model = import.locator.locate(model, &[name]);
-    let texture = match !import.locate(name).is_file() && by_model.is_file() {
-        true => Texture::from_file(by_model),
-        false => import.texture(place.clone(), name),
-    };
-    Ok(texture.with_wrap([wrap; 2]))
+    let name = rest.strip_prefix(b"\"").unwrap_or(rest);
+    ImageName {
+        name: name.strip_suffix(b"\"").unwrap_or(name),
+        wrap,
+        is_transformed,
+    }
 }
 
 fn first_word(text: &[u8]) -> (&[u8], &[u8]) {

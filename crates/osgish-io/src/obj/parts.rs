@@ -11,7 +11,6 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 use crate::mesh::Primitives;
-use crate::optional::WithSome;
 
 /// What the faces of one geode have in common.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,8 +125,7 @@ impl State {
             (name, "") | ("", name) => name.into(),
             (group, object) => format!("{group}:{object}"),
         };
-        let geode = Node::new(Geode::new()).with_name(name);
-        geode.with_some(library.get(&self.material), Node::with_material)
+        library.apply(&self.material, Node::new(Geode::new()).with_name(name))
     }
 }
 

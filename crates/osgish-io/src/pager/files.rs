@@ -11,11 +11,8 @@ use osgish_intersect::parts::Label;
 
 use super::lock;
 use super::outline::Outline;
-use crate::import::Import;
 use crate::linked::{Link, SELF_CONTAINED};
-use crate::scene_file::read_root;
-use crate::source::open_regular;
-use crate::{Externals, SceneFile, Warning, limits, warning};
+use crate::{SceneFile, Warning, limits, warning};
 
 /// How much a [`Pager`](super::Pager) has read, apart from its root.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +90,7 @@ impl Files {
         if self.record(id).has_failed {
             return None;
         }
-        let read = read_alone(link);
+        let read = link.read_alone();
         let is_leaf = |scene: &&Scene| !scene.root_node().descendants().any(|it| it.is_unloaded());
         let leaf = read.as_ref().ok().map(|it| &it.scene).filter(is_leaf);
         let leaf_nodes = leaf.map(Scene::node_count);
@@ -148,14 +145,6 @@ impl Files {
         self.warn(iter::once(link.left_out(cause)));
         None
     }
-}
-
-fn read_alone(link: &Link) -> crate::error::Result<SceneFile> {
-    let mut import = Import::new(&link.file);
-    import.vertical_scale = link.vertical_scale;
-    let root = read_root(open_regular(&link.file)?, None, &mut import)?;
-    import.load_externals(root, Externals::None);
-    import.finish(root)
 }
 
 fn hash(value: impl Hash) -> u64 {

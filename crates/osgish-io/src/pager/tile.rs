@@ -143,7 +143,7 @@ fn load_models(scene: &mut Scene, files: &Files) {
     let Some((_, first)) = links.first() else {
         return;
     };
-    let mut import = Import::new(first.namer());
+    let mut import = Import::new(first.namer(), first.folders.clone());
     import.links = Vec::from_iter(links.into_iter().map(|(node, link)| (node.id(), link)));
     import.scene = scene.clone();
     import.load_externals(scene.root(), Externals::All);

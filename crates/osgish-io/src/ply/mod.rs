@@ -58,7 +58,8 @@ fn geode(header: &Header, import: &mut Import) -> Node {
     let [(place, name), others @ ..] = &header.texture_names[..] else {
         return geode;
     };
-    if let [(place, _), ..] = others {
+    for (place, name) in others {
+        import.note_unused_file(name);
         import.warn(place.clone(), "textures after the first are skipped");
     }
     let name = import.text(place.clone(), name);

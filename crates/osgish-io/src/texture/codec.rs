@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use image::codecs::png::PngEncoder;
+use image::imageops::flip_vertical_in_place;
 use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
     ImageReader,
@@ -12,7 +13,10 @@ use osgish_core::Texture;
 
 use super::dds::{self, Dds, Layout};
 use crate::error::{Fault, Result};
-use crate::{Place, limits};
+use crate::{Place, can_allocate, limits};
+
+/// The peak while decoding: 16-bit RGBA as it is stored, and its 8-bit copy.
+const MAX_BYTES_PER_PIXEL: u64 = 12;
 
 const SGI_MAGIC: [u8; 2] = [0x01, 0xDA];
 
@@ -52,18 +56,20 @@ fn check_size(width: u32, height: u32, file_bytes: usize) -> Result<()> {
         let cause = format!("{width} by {height} pixels exceed the limit of {most}");
         return Err(Place::File.too_large(cause));
     }
+    if !can_allocate(u64::from(width) * u64::from(height) * MAX_BYTES_PER_PIXEL) {
+        let cause = format!("there is not enough memory for {width} by {height} pixels");
+        return Err(Place::File.too_large(cause));
+    }
     Ok(())
 }
 
 fn from_picture(decoder: impl ImageDecoder, file: &[u8]) -> Result<Option<Texture>> {
     let (width, height) = decoder.dimensions();
     check_size(width, height, file.len())?;
-    let image = DynamicImage::from_decoder(decoder)?.into_rgba8();
-    let rows = image.rows().rev().flatten();
-    Ok(Texture::from_pixels(
-        width as usize,
-        rows.map(|pixel| pixel.0),
-    ))
+    let mut image = DynamicImage::from_decoder(decoder)?.into_rgba8();
+    flip_vertical_in_place(&mut image);
+    let (pixels, _) = image.as_chunks();
+    Ok(Texture::from_pixels(width as usize, pixels.iter().copied()))
 }
 
 /// As OSG does, this takes the rows in the order in which they are stored.

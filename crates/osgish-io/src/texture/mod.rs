@@ -22,7 +22,9 @@ use crate::source::{open_regular, read_whole};
 #[doc(alias = "readImageFile")]
 pub fn decode_texture(texture: &Texture) -> Result<Texture, ReadError> {
     let decoded = || match image_bytes(texture)? {
-        Some(bytes) => Ok(codec::decode(&bytes)?.with_wrap(texture.wrap())),
+        Some(bytes) => Ok(codec::decode(&bytes)?
+            .with_wrap(texture.wrap())
+            .with_outside_file(texture.outside_file().cloned())),
         None => Ok(texture.clone()),
     };
     of_texture(texture, decoded())

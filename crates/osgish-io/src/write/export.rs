@@ -7,19 +7,22 @@ use std::path::{Path, PathBuf};
 use nalgebra::Vector3;
 use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
 
+use super::replacement::PendingRename;
 use super::{LinkedFiles, Replacement};
 use crate::crs::lost_place;
+use crate::outside::OutsideFile;
 use crate::path_count::count_paths;
+use crate::real_path::real_folder;
 use crate::source::too_large;
 use crate::text::decoded;
 use crate::texture::{ImageFile, portable_image};
-use crate::{Place, ReadError, Warning, limits, warning};
+use crate::{Place, ReadError, Warning, decode_texture, limits, warning};
 
 /// A scene on its way into a file.
 pub(crate) struct Export {
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
-    companions: Vec<Replacement>,
+    companions: Vec<PendingRename>,
     linked: LinkedFiles,
     /// The farthest that a coordinate has been moved to fit an `f32`.
     worst_rounding: f64,
@@ -38,7 +41,7 @@ impl Export {
             file: file.into(),
             warnings: Vec::new(),
             companions: Vec::new(),
-            linked: LinkedFiles::of(scene),
+            linked: LinkedFiles::new(scene),
             worst_rounding: 0.0,
         };
         if export.linked.contains(file) {
@@ -94,18 +97,42 @@ impl Export {
 
     /// A texture as a PNG or JPEG file, or a warning.
     pub(crate) fn image<'a>(&mut self, texture: &'a Texture) -> Option<ImageFile<'a>> {
-        self.unless_lost(portable_image(texture))
+        self.copy_image(texture, portable_image)
     }
 
-    pub(crate) fn unless_lost<T>(&mut self, image: Result<T, ReadError>) -> Option<T> {
-        let warn = |error| self.warn(format!("a texture is left out: {error}"));
-        image.map_err(warn).ok()
+    /// Returns a texture as pixels, or warns.
+    pub(crate) fn pixels(&mut self, texture: &Texture) -> Option<Texture> {
+        self.copy_image(texture, decode_texture)
+    }
+
+    /// Every image goes into an output through here, so that none from outside does.
+    fn copy_image<'a, T>(
+        &mut self,
+        texture: &'a Texture,
+        read: impl FnOnce(&'a Texture) -> Result<T, ReadError>,
+    ) -> Option<T> {
+        let message = match (texture.file(), texture.outside_file()) {
+            (Some(file), Some(_)) if !file.exists() => {
+                format!("a texture is left out: {file:?} is missing")
+            }
+            (_, Some(file)) => OutsideFile(file.clone()).to_string(),
+            (_, None) => match read(texture) {
+                Ok(image) => return Some(image),
+                Err(error) => format!("a texture is left out: {error}"),
+            },
+        };
+        self.warn(message);
+        None
     }
 
     /// How the file being written should name another.
     pub(crate) fn relative_name(&mut self, other: &Path) -> String {
-        let folder_of =
-            |file: &Path| Replacement::target(&Path::new(".").join(file.parent()?)).ok();
+        let folder_of = |file: &Path| {
+            let folder = real_folder(file);
+            folder
+                .or_else(|_| std::path::absolute(file.with_file_name(".")))
+                .ok()
+        };
         let relative = || {
             let way = pathdiff::diff_paths(folder_of(other)?, folder_of(&self.file)?)?;
             Some(way.join(other.file_name()?))
@@ -119,13 +146,20 @@ impl Export {
     }
 
     /// Writes a file beside this one, with `ending` in place of its extension, and returns its name.
-    /// It takes the place of an old one only when all is written.
-    pub(crate) fn companion(&mut self, ending: &str, bytes: &[u8]) -> io::Result<String> {
+    ///
+    /// A file of that name is replaced, once all is written, only if `belongs_to_old_output` says
+    /// so and the scene does not name it. Otherwise the new one gets a number.
+    pub(crate) fn companion(
+        &mut self,
+        ending: &str,
+        bytes: &[u8],
+        belongs_to_old_output: impl Fn(&str) -> bool,
+    ) -> io::Result<String> {
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        // What lies beside a new file belongs to some other.
         let is_free = |name: &String| {
             let path = self.file.with_file_name(name);
-            !path.exists() || (self.file.exists() && !self.linked.contains(&path))
+            path.symlink_metadata().is_err()
+                || (belongs_to_old_output(name) && !self.linked.contains(&path))
         };
         let mut names = (1..).map(|turn| match turn {
             1 => format!("{stem}{ending}"),
@@ -134,7 +168,7 @@ impl Export {
         let name = names.find(is_free).expect("there is no end of them");
         let mut file = Replacement::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
-        self.companions.push(file);
+        self.companions.push(file.close()?);
         Ok(name)
     }
 
@@ -145,8 +179,11 @@ impl Export {
                 "the format has only 32-bit vertices, so some are rounded, by at most {worst:.1e}"
             ));
         }
-        let mut files = self.companions.into_iter().chain([file]);
-        files.try_for_each(Replacement::finish)?;
+        // All the files are on the disk before the first is renamed.
+        let file = file.close()?;
+        for rename in self.companions.into_iter().chain([file]) {
+            rename.commit()?;
+        }
         Ok(self.warnings)
     }
 }

@@ -1,31 +1,68 @@
+//! Finds the files that a scene depends on, so that no output replaces one.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use osgish_core::{External, Scene};
+use osgish_core::{External, Material, Scene, Texture};
 
-/// The files that a scene names, which no output may take the place of.
+use crate::linked::{Link, NamedFiles};
+
+/// The files that a scene names: linked scenes, images, buffers, material files and side files.
 #[derive(Debug)]
-pub struct LinkedFiles(Vec<PathBuf>);
+pub struct LinkedFiles {
+    names: HashSet<PathBuf>,
+    /// Resolved only when an output turns out to exist.
+    real_paths: OnceCell<HashSet<PathBuf>>,
+}
 
 impl LinkedFiles {
-    /// Those of its externals and its textures.
-    pub fn of(scene: &Scene) -> Self {
-        let linked = scene.root_node().descendants().flat_map(|node| {
-            let external = node.external().map(External::file);
-            let image = node.material().and_then(|it| it.texture()?.file());
-            external.into_iter().chain(image).map(PathBuf::from)
-        });
-        Self(linked.collect())
+    /// Lists the files that the loaded part of a scene names.
+    pub fn new(scene: &Scene) -> Self {
+        let mut names: HashSet<&Path> = HashSet::new();
+        for node in scene.root_node().descendants() {
+            names.extend(node.external().map(External::file));
+            names.extend(
+                node.material()
+                    .and_then(Material::texture)
+                    .and_then(Texture::file),
+            );
+            if let Some(NamedFiles(files)) = node.data() {
+                names.extend(files.iter().map(PathBuf::as_path));
+            }
+        }
+        Self {
+            names: names.into_iter().map(PathBuf::from).collect(),
+            real_paths: OnceCell::new(),
+        }
     }
 
-    /// Whether `path` leads to one of them.
+    /// Returns whether `path` leads to one of the files.
     pub fn contains(&self, path: &Path) -> bool {
-        fs::canonicalize(path).is_ok_and(|real| {
-            let mut namesakes = self
-                .0
-                .iter()
-                .filter(|it| it.file_name() == real.file_name());
-            namesakes.any(|linked| fs::canonicalize(linked).is_ok_and(|it| it == real))
-        })
+        let resolve = || self.names.iter().flat_map(fs::canonicalize).collect();
+        fs::canonicalize(path)
+            .is_ok_and(|real| self.real_paths.get_or_init(resolve).contains(&real))
+    }
+
+    /// Returns whether a file that the scene has not loaded names `path`, at any depth.
+    /// This reads all those files, one at a time.
+    pub fn is_named_by_unloaded(scene: &Scene, path: &Path) -> bool {
+        let mut pending: Vec<Link> = Link::all_in(scene).map(|(_, link)| link).collect();
+        let mut seen = HashSet::new();
+        while let Some(link) = pending.pop() {
+            if !fs::canonicalize(&link.file).is_ok_and(|real| seen.insert(real)) {
+                continue;
+            }
+            // A damaged file is reported by whoever needs its content.
+            let Ok(file) = link.read_alone() else {
+                continue;
+            };
+            if Self::new(&file.scene).contains(path) {
+                return true;
+            }
+            pending.extend(Link::all_in(&file.scene).map(|(_, link)| link));
+        }
+        false
     }
 }

@@ -1,7 +1,9 @@
 //! Writing a scene. What the formats' writers have in common is in `export.rs`.
 
+mod descriptor;
 mod export;
 mod linked_files;
+mod outside;
 mod replacement;
 
 use std::io::{self, BufWriter, Write};
@@ -12,17 +14,28 @@ use thiserror::Error;
 
 pub(crate) use export::{Export, check_unfolding, offset};
 pub use linked_files::LinkedFiles;
+#[cfg(feature = "elevation")]
+pub(crate) use outside::outside_source;
+use outside::{Coverage, without_outside_content};
 pub use replacement::Replacement;
 
 use crate::Warning;
 use crate::format::{extension, needs_feature};
+use crate::outside::OutsideFile;
 use crate::source::BUFFER_BYTES;
+
+/// The value of the `Software` tag in the pictures and grids that osgish writes.
+pub const SOFTWARE_NAME: &str = "osgish";
 
 /// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
 /// could not hold. An OBJ file's materials and images are written beside it.
 ///
 /// Loaded [external](osgish_core::External) nodes are written with all that is in them.
 /// GLB and OBJ are turned to y up, so that [`read`](crate::read) gives the same scene back.
+///
+/// Nothing is copied that a scene's file took from
+/// [outside its folder](crate::ReadOptions::with_allowed_folder). It stays a link where the format
+/// has links, and is otherwise left out, with a warning either way.
 ///
 /// ```no_run
 /// let scene = osgish_io::read("city.osgb")?.scene;
@@ -34,13 +47,14 @@ use crate::source::BUFFER_BYTES;
 ///
 /// # Errors
 /// If the extension is another, the scene is too large for the format or links to that very file,
-/// or the file cannot be written. A file that was there is then left as it was.
+/// its geometry would be copied from outside its folder, or the file cannot be written. A file that was there is then left as it was.
 #[doc(alias = "writeNodeFile")]
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
-    let write_format = writer(file).map_err(|error| WriteError::new(file, error))?;
+    let (write_format, coverage) = writer(file).map_err(|error| WriteError::new(file, error))?;
     export(scene, file, |sink, export| {
-        write_format(scene, sink, export)
+        let scene = without_outside_content(scene, coverage, export)?;
+        write_format(&scene, sink, export)
     })
 }
 
@@ -62,16 +76,16 @@ pub(crate) fn export(
 type Writer = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
 
 #[allow(unreachable_patterns, reason = "unless a feature is off")]
-fn writer(file: &Path) -> io::Result<Writer> {
+fn writer(file: &Path) -> io::Result<(Writer, Coverage)> {
     let cause = match &*extension(file) {
         #[cfg(feature = "osg")]
-        "osgb" => return Ok(crate::osg::write_binary),
+        "osgb" => return Ok((crate::osg::write_binary, Coverage::WholeGraph)),
         #[cfg(feature = "osg")]
-        "osgt" => return Ok(crate::osg::write_text),
+        "osgt" => return Ok((crate::osg::write_text, Coverage::WholeGraph)),
         #[cfg(feature = "gltf")]
-        "glb" => return Ok(crate::gltf::write),
+        "glb" => return Ok((crate::gltf::write, Coverage::ActiveNodes)),
         #[cfg(feature = "obj")]
-        "obj" => return Ok(crate::obj::write),
+        "obj" => return Ok((crate::obj::write, Coverage::ActiveNodes)),
         "osgb" | "osgt" => needs_feature("osg"),
         "glb" => needs_feature("gltf"),
         "obj" => needs_feature("obj"),
@@ -91,7 +105,11 @@ pub struct WriteError {
 impl WriteError {
     #[doc(hidden)]
     pub fn new(file: &Path, error: io::Error) -> Self {
+        let outside = error.get_ref().and_then(|inner| inner.downcast_ref());
         let kind = match error.kind() {
+            _ if let Some(OutsideFile(file)) = outside => WriteErrorKind::OutsideFolder {
+                file: file.to_path_buf(),
+            },
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
             io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
                 cause: error.to_string(),
@@ -129,6 +147,14 @@ pub enum WriteErrorKind {
     Unsupported {
         /// What is wrong, in words.
         cause: String,
+    },
+    /// The scene's geometry would be copied from a file
+    /// [outside its folder](crate::ReadOptions::with_allowed_folder).
+    #[error("{}", OutsideFile(file.clone().into()))]
+    #[non_exhaustive]
+    OutsideFolder {
+        /// The real path of that file.
+        file: PathBuf,
     },
     /// The scene is more than the format can hold.
     #[error("{cause}")]

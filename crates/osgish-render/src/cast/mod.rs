@@ -57,9 +57,8 @@ pub(crate) fn picture(
     [width, height]: [u32; 2],
     up: Unit<Vector3<f64>>,
     style: &Style,
-    textures: &mut Textures,
+    textures: &Textures,
 ) -> Image {
-    textures.decode(draws);
     let (corner, daylight) = (camera.viewport().corner, &Daylight::new(up, style.to_sun));
     let corner_of = |index: usize| {
         let (column, row) = (index as u32 % width, index as u32 / width);
@@ -78,6 +77,8 @@ pub(crate) fn picture(
     };
     let count = width as usize * height as usize;
     let mut pixels: Vec<_> = (0..count).into_par_iter().map(sky).collect();
+    // Reserved before the BVHs are built, while the memory is known to be there.
+    let mut colors = Vec::with_capacity(3 * count);
 
     for draws in layers(draws) {
         let layer = Layer::new(draws, daylight, textures);
@@ -98,7 +99,7 @@ pub(crate) fn picture(
         });
     }
     let is_blank = (pixels.iter().enumerate()).all(|(index, it)| it.color == sky(index).color);
-    let colors = pixels.iter().flat_map(|pixel| pixel.color).collect();
+    colors.extend(pixels.iter().flat_map(|pixel| pixel.color));
     let colors = RgbImage::from_vec(width, height, colors).expect("there is one for each");
     Image { colors, is_blank }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    pub(super) fn decode(&mut self, draws: &[Draw]) {
+    pub(crate) fn decode(&mut self, draws: &[Draw]) {
         let mut wanted = HashSet::new();
         let textures = draws.iter().filter_map(|draw| draw.material().texture());
         let is_new = |it: &_| wanted.insert(*it) && !self.decoded.contains_key(*it);

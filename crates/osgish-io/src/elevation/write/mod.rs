@@ -6,6 +6,7 @@ mod stale;
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::ptr;
 
 use osgish_core::internal::top_coordinate_systems;
 use osgish_core::{CoordinateSystem, Scene};
@@ -15,7 +16,8 @@ use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 use super::geotiff::Keys;
 use super::wkt::{self, WGS84_CODE};
 use crate::format::extension;
-use crate::write::{Export, export};
+use crate::outside::OutsideFile;
+use crate::write::{Export, export, outside_source};
 use crate::{Warning, WriteError};
 
 const HIDDEN: u8 = 0;
@@ -77,10 +79,30 @@ pub fn write_viewshed(
             return Err(WriteError::new(file, error));
         }
     };
-    let layer = Layer::new(viewshed, scene);
-    let mut warnings = export(scene, file, |sink, export| write(&layer, sink, export))?;
+    let mut warnings = export(scene, file, |sink, export| {
+        let mut layer = Layer::new(viewshed, scene);
+        if let Some(outside) = outside_system(scene) {
+            export.warn(outside.to_string());
+            layer.system = None;
+            layer.source_keys = None;
+        }
+        write(&layer, sink, export)
+    })?;
     warnings.extend(stale::set_side_files_aside(file));
     Ok(warnings)
+}
+
+/// Returns the file outside the scene's folder that its coordinate system may have come from.
+fn outside_system(scene: &Scene) -> Option<&OutsideFile> {
+    let [top] = top_coordinate_systems(scene)[..] else {
+        return None;
+    };
+    let mut nodes = scene.root_node().descendants();
+    let node = nodes.find(|node| {
+        node.coordinate_system()
+            .is_some_and(|own| ptr::eq(own, top))
+    })?;
+    outside_source(node)
 }
 
 impl<'a> Layer<'a> {

@@ -1,19 +1,25 @@
 //! The material file and the images that go beside an OBJ file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
-use osgish_core::{Alpha, Lighting, Material, Texture, Wrap};
+use osgish_core::{Alpha, Lighting, Material, NodePath, Scene, Texture, Wrap};
 
-use super::write_numbers;
+use super::{old_files, write_numbers};
 use crate::obj::CUTOUT_ALPHA;
+use crate::outside::{OutsideFile, OutsideMaterial};
 use crate::write::Export;
 
-#[derive(Default)]
 pub(super) struct Materials {
-    numbers: HashMap<Look, usize>,
+    names: HashMap<Look, String>,
+    /// The materials of outside MTL files, which are named and not copied, each with its file.
+    linked: BTreeMap<String, OutsideFile>,
+    /// The number in the last name that was tried for a material of our own.
+    last_number: usize,
     /// `None` for one that could not be written.
     images: HashMap<Texture, Option<String>>,
+    /// The names of the files that belong to the OBJ file that is being replaced.
+    old_files: HashSet<String>,
     text: Vec<u8>,
 }
 
@@ -45,20 +51,37 @@ impl Look {
 }
 
 impl Materials {
+    pub(super) fn new(scene: &Scene, export: &Export) -> Self {
+        let mut linked = BTreeMap::new();
+        for (_, outside) in scene.root_node().find_by_data::<OutsideMaterial>() {
+            linked
+                .entry(outside.name.clone())
+                .or_insert_with(|| outside.file.clone());
+        }
+        Self {
+            names: HashMap::new(),
+            linked,
+            last_number: 0,
+            images: HashMap::new(),
+            old_files: old_files::names(&export.file),
+            text: Vec::new(),
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.numbers.is_empty()
+        self.names.is_empty()
     }
 
     /// Even one that sets nothing is added, as nothing else ends the one before it.
     pub(super) fn add(&mut self, material: &Material, export: &mut Export) -> io::Result<()> {
         warn_of_losses(material, export);
         let look = Look::of(material);
-        if self.numbers.contains_key(&look) {
+        if self.names.contains_key(&look) {
             return Ok(());
         }
-        self.numbers.insert(look.clone(), self.numbers.len() + 1);
-        let name = self.name(material);
+        let name = self.unused_name();
         writeln!(self.text, "newmtl {name}")?;
+        self.names.insert(look.clone(), name);
         if let Some([color @ .., opacity]) = look.color_bits.map(|it| it.map(f64::from_bits)) {
             write_numbers(&mut self.text, "Kd", color)?;
             write_numbers(&mut self.text, "\nd", [opacity])?;
@@ -77,15 +100,44 @@ impl Materials {
         writeln!(self.text)
     }
 
-    /// Of one that has been added.
-    pub(super) fn name(&self, material: &Material) -> String {
-        format!("material{}", self.numbers[&Look::of(material)])
+    /// Returns the name of a material that has been added.
+    pub(super) fn name(&self, material: &Material) -> &str {
+        &self.names[&Look::of(material)]
     }
 
-    /// Returns the file's name, unless no material sets anything.
-    pub(super) fn write(&self, export: &mut Export) -> io::Result<Option<String>> {
-        let is_needed = self.numbers.keys().any(|look| *look != Look::default());
-        (is_needed.then(|| export.companion(".mtl", &self.text))).transpose()
+    /// Returns the name of the outside material that was taken off a node on the path. Where two
+    /// outside files use one name, only the first keeps it.
+    pub(super) fn linked_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
+        let mut nodes = path.nodes().rev().flat_map(|id| scene.node(id));
+        let node = nodes
+            .find(|node| node.material().is_some() || node.data::<OutsideMaterial>().is_some())?;
+        let outside: &OutsideMaterial = node.data().filter(|_| node.material().is_none())?;
+        (self.linked.get(&outside.name)?.0 == outside.file.0).then_some(&outside.name)
+    }
+
+    /// Writes the material file, unless no material is needed, and returns the names for `mtllib`.
+    /// Our own file comes last, so that its definitions win over any namesakes.
+    pub(super) fn write(&self, export: &mut Export) -> io::Result<Vec<String>> {
+        let linked: BTreeSet<_> = self.linked.values().map(|file| &file.0).collect();
+        let mut libraries: Vec<String> = linked
+            .iter()
+            .map(|file| export.relative_name(file))
+            .collect();
+        if !libraries.is_empty() || self.names.keys().any(|look| *look != Look::default()) {
+            libraries
+                .push(export.companion(".mtl", &self.text, |name| self.old_files.contains(name))?);
+        }
+        Ok(libraries)
+    }
+
+    fn unused_name(&mut self) -> String {
+        loop {
+            self.last_number += 1;
+            let name = format!("material{}", self.last_number);
+            if !self.linked.contains_key(&name) {
+                return name;
+            }
+        }
     }
 
     fn image(&mut self, texture: &Texture, export: &mut Export) -> io::Result<Option<String>> {
@@ -96,7 +148,7 @@ impl Materials {
             Some(export.relative_name(file))
         } else if let Some(image) = export.image(texture) {
             let ending = format!("-{}.{}", self.images.len() + 1, image.kind.name());
-            Some(export.companion(&ending, &image.bytes)?)
+            Some(export.companion(&ending, &image.bytes, |name| self.old_files.contains(name))?)
         } else {
             None
         };

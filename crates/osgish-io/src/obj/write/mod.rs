@@ -2,6 +2,7 @@
 
 mod losses;
 mod materials;
+mod old_files;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -18,21 +19,23 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     check_unfolding(scene)?;
     losses::warn_of(scene, export);
     export.warn_of_lost_places(scene);
-    let mut materials = Materials::default();
+    let mut materials = Materials::new(scene, export);
     for_each_instance(scene, |it| materials.add(&it.material, export))?;
     if materials.is_empty() {
         let cause = "the scene has no triangle, line or point that a query reaches";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
     }
-    let library = materials.write(export)?;
-    if let Some(name) = &library {
+    let libraries = materials.write(export)?;
+    for name in &libraries {
         writeln!(sink, "mtllib {name}")?;
     }
     let (mut names, mut written) = (HashMap::new(), Counts::default());
     for_each_instance(scene, |instance| {
         writeln!(sink, "g {}", group_name(&instance.path, scene, &mut names))?;
-        if library.is_some() {
-            writeln!(sink, "usemtl {}", materials.name(&instance.material))?;
+        if !libraries.is_empty() {
+            let linked_name = materials.linked_name(&instance.path, scene);
+            let name = linked_name.unwrap_or_else(|| materials.name(&instance.material));
+            writeln!(sink, "usemtl {name}")?;
         }
         instance.write_vertices(sink)?;
         instance.write_primitives(&mut written, sink)

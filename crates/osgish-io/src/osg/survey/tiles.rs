@@ -133,6 +133,7 @@ impl TileSearch {
 
     /// Returns the offset that a nested `metadata.xml` gives its tiles, or why they have none.
     fn place_nested(&mut self, file: &Path, import: &mut Import) -> Result<Vector3<f64>, String> {
+        import.note_geometry_source(file);
         let mut read = || Metadata::parse(&read_whole(without_mark(import.open(file)?))?, import);
         let own = read().map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
         if self.metadata.is_none() && self.tiles.is_empty() {
@@ -206,7 +207,7 @@ mod tests {
     #[test]
     fn a_folder_that_cannot_be_listed_is_never_passed_over_in_silence() {
         let survey = tempfile::tempdir().unwrap();
-        let mut import = Import::new(survey.path());
+        let mut import = Import::new(survey.path(), Default::default());
         let mut search = TileSearch::run(survey.path(), None, &mut import).unwrap();
         let mut look_at = |name: &str| {
             let folder = survey.path().join(name);

@@ -9,7 +9,7 @@ use osgish_core::{
 use super::Writer;
 use super::pen::{Named, Single};
 use super::transform::transform_class;
-use crate::linked::Need;
+use crate::linked::{Link, Need};
 use crate::osg::node::billboard;
 use crate::osg::node::lod::{CENTER_MODES, CenterMode, NEEDS, RANGE_MODES};
 use crate::osg::node::switch::{LOOP_MODES, PLAYBACKS};
@@ -151,10 +151,10 @@ impl Writer<'_> {
             Form::Lod(lod) if !lod.is_paged() => self.lod(lod),
             Form::CoordinateSystem(system) => self.coordinate_system(system),
             Form::Proxy(_, sphere) => {
-                (self.pen.usual("DatabasePath", "")).field(
-                    "LoadingExternalReferenceMode",
-                    Named::of(NEEDS, Need::OnDemand),
-                );
+                let need = node.data().map_or(Need::OnDemand, |link: &Link| link.need);
+                self.pen
+                    .usual("DatabasePath", "")
+                    .field("LoadingExternalReferenceMode", Named::of(NEEDS, need));
                 self.center(sphere.map_or(LodCenter::Children, LodCenter::Sphere));
             }
             Form::Group | Form::Geode | Form::Lod(_) | Form::Drawable => {}

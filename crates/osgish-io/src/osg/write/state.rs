@@ -9,7 +9,6 @@ use osgish_core::{Alpha, Lighting, Mapping, Material, NodeId, NodeRef, Texture};
 
 use super::pen::Named;
 use super::{Shared, Writer};
-use crate::decode_texture;
 use crate::osg::image::{EMBEDDED, GL_RGBA, GL_UNSIGNED_BYTE, NAMED, RAW, RAW_HEADER};
 use crate::osg::state::{COLOR_MODES, GL_MODES, Mode, WRAPS};
 use crate::osg::stream::Bracket::Block;
@@ -205,7 +204,7 @@ impl Writer<'_> {
             self.pen.put(&*image.bytes);
         } else if !self.pen.is_binary
             && name.is_none()
-            && let Some(decoded) = self.export.unless_lost(decode_texture(texture))
+            && let Some(decoded) = self.export.pixels(texture)
             && let Some((width, pixels)) = decoded.pixels()
         {
             self.image_start("", RAW);
