@@ -28,7 +28,7 @@ pub use geometry::{
     Geometry, GeometryBuilder, HeightField, PrimitiveKind, PrimitiveMode, Shape, ShapeParts,
 };
 pub use mask::NodeMask;
-pub use material::{Alpha, Lighting, Mapping, Material};
+pub use material::{Alpha, Culling, Lighting, Mapping, Material, TextureMode};
 pub use math::{BoundingBox, BoundingSphere, Ellipsoid, Geodetic, Plane, Polytope};
 pub use nalgebra::{
     self, Isometry3, Matrix4, Point2, Point3, Unit, UnitQuaternion, Vector2, Vector3,

@@ -3,7 +3,7 @@ use std::{fmt, io};
 
 use thiserror::Error;
 
-/// Why a file could not be read: `town.osgt:412: index 9 is past the last of 4 vertices`.
+/// Why a file could not be read: `town.osgt:412: expected a number, found "}"`.
 #[derive(Debug, Error)]
 #[error("{}{}: {kind}", file.display(), place.suffix())]
 pub struct ReadError {
@@ -123,6 +123,10 @@ pub(crate) struct Fault(Box<(Place, ReadErrorKind)>);
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
+    pub(crate) fn kind(&self) -> &ReadErrorKind {
+        &self.0.1
+    }
+
     /// For a fault in a piece of text that so many lines come before.
     pub(crate) fn after_lines(mut self, lines: u64) -> Self {
         if let (Place::Line(line), _) = &mut *self.0 {
@@ -167,6 +171,7 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::FileTooLarge => Place::File.too_large(error),
+            io::ErrorKind::InvalidData => Place::File.malformed(error),
             _ => Place::File.fault(ReadErrorKind::Io(error)),
         }
     }

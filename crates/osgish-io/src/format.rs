@@ -7,6 +7,7 @@ use osgish_core::NodeId;
 use crate::error::Result;
 use crate::import::Import;
 use crate::source::Source;
+use crate::text::without_terminator;
 use crate::{Place, UpAxis};
 
 /// How much of a file is enough to tell its format.
@@ -40,14 +41,35 @@ pub(crate) fn extension(file: &Path) -> String {
     extension.to_string_lossy().to_lowercase()
 }
 
+/// Returns the extension of a file's content, which in `N44W072.hgt.gz` is `hgt`.
+pub(crate) fn content_extension(file: &Path) -> String {
+    match extension(file) {
+        outer if outer == "gz" => extension(&file.with_extension("")),
+        only => only,
+    }
+}
+
+/// Returns whether a file is a tar or a zip archive.
+fn is_archive(head: &[u8]) -> bool {
+    const TAR_MAGIC_OFFSET: usize = 257;
+    let tar_magic = head.get(TAR_MAGIC_OFFSET..).unwrap_or_default();
+    head.starts_with(b"PK\x03\x04")
+        || tar_magic.starts_with(b"ustar\0")
+        || tar_magic.starts_with(b"ustar  \0")
+}
+
 impl Format {
     /// Goes by the content, and by the extension only where the content has no mark.
     pub(crate) fn detect(head: &[u8], file: &Path) -> Result<Self> {
         if let Some(format) = Self::by_mark(head) {
             return Ok(format);
         }
-        let is_text = !head.contains(&0);
-        let refusal = match &*extension(file) {
+        let text = without_terminator(head);
+        let is_text = !text.is_empty() && !text.contains(&0);
+        let refusal = match &*content_extension(file) {
+            _ if is_archive(head) => {
+                "this is a tar or zip archive; unpack it, and open the scene inside"
+            }
             "hgt" => return Ok(Self::Srtm),
             _ if head.trim_ascii().is_empty() => {
                 return Err(Place::File.malformed("the file is empty"));
@@ -56,12 +78,12 @@ impl Format {
             "ive" | "osgx" => {
                 "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`"
             }
-            _ if is_text && let Some(format) = Self::by_words(head) => return Ok(format),
-            "obj" if is_text => return Ok(Self::Obj),
-            "osg" if is_text => return Ok(Self::OsgLegacy),
             _ if matches!(head, [b' '..=b'~', 0, _, 0, ..] | [0, b' '..=b'~', 0, ..]) => {
                 "unknown format; if this is UTF-16 with no byte-order mark, save it as UTF-8"
             }
+            _ if is_text && let Some(format) = Self::by_words(text) => return Ok(format),
+            "obj" if is_text => return Ok(Self::Obj),
+            "osg" if is_text => return Ok(Self::OsgLegacy),
             _ => "unknown format: this is not an OSG, glTF, OBJ, STL, PLY or elevation file",
         };
         Err(Place::File.unsupported(refusal))

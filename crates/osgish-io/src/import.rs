@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use osgish_core::internal::ToLocal;
 use osgish_core::{
-    BoundingSphere, External, Node, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
+    BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
 };
 
 use crate::error::{Result, quoted};
-use crate::linked::{Link, NamedFiles};
+use crate::linked::{Link, NamedFiles, TerrainSettings};
 use crate::locate::{Locator, last_part};
 use crate::optional::WithSome;
 use crate::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
@@ -37,8 +37,8 @@ pub(crate) struct Import {
     pub(crate) file: PathBuf,
     /// That of the file. A reader that turns its vertices itself leaves [`UpAxis::Z`] here.
     pub(crate) up: UpAxis,
-    /// That of the terrain whose tiles the file holds.
-    pub(crate) vertical_scale: f64,
+    /// Those of the terrain whose tiles the file holds.
+    pub(crate) terrain: TerrainSettings,
     pub(crate) has_height_tints: bool,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
@@ -61,7 +61,7 @@ impl Import {
         Self {
             file: file.into(),
             up: UpAxis::Z,
-            vertical_scale: 1.0,
+            terrain: TerrainSettings::default(),
             has_height_tints: false,
             scene: Scene::new(),
             warnings: Vec::new(),
@@ -125,7 +125,7 @@ impl Import {
         self.outside_geometry.get_or_insert(file);
     }
 
-    /// Ends the current file. Its nodes take what a writer must know of the files that it used.
+    /// Ends the current file. Its nodes take what a pager and a writer must know of the files that it names.
     pub(crate) fn mark_sources(&mut self, root: NodeId) {
         const IN_SCENE: &str = "the reader has put the node in the scene";
         if let Some(file) = self.outside_geometry.take() {
@@ -136,6 +136,12 @@ impl Import {
                 node.set_data(OutsideGeometry(file.clone()));
             }
         }
+        for (external, link) in &self.links {
+            self.scene
+                .node_mut(*external)
+                .expect(IN_SCENE)
+                .set_data(link.clone());
+        }
         if !self.named_files.is_empty() {
             let files = NamedFiles(mem::take(&mut self.named_files).into_iter().collect());
             self.scene.node_mut(root).expect(IN_SCENE).set_data(files);
@@ -145,7 +151,7 @@ impl Import {
     /// Turns to a linked file. Nothing carries over from a file that failed halfway.
     pub(crate) fn start_linked_file(&mut self, link: &Link) {
         self.file = link.file.clone();
-        self.vertical_scale = link.vertical_scale;
+        self.terrain = link.terrain;
         self.folders = link.folders.clone();
         self.named_files.clear();
         self.outside_geometry = None;
@@ -187,9 +193,7 @@ impl Import {
     /// A node for a linked file, which is read once this one has been.
     pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
         let external = External::new(&link.file).with_some(bound, External::with_bound);
-        let node = self
-            .scene
-            .insert(Node::new(external).with_data(link.clone()));
+        let node = self.scene.insert(external);
         self.links.push((node, link));
         node
     }

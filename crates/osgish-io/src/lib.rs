@@ -28,6 +28,7 @@ mod format;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod import;
+mod inflate;
 mod limits;
 mod linked;
 mod locate;

@@ -27,6 +27,23 @@ pub(crate) enum Need {
     OnDemand,
 }
 
+/// The settings of an `osgTerrain::Terrain`, which hold for the tiles in its linked files too.
+#[derive(Clone, Copy)]
+pub(crate) struct TerrainSettings {
+    pub(crate) vertical_scale: f64,
+    /// The share of a tile's samples that become vertices.
+    pub(crate) sample_ratio: f64,
+}
+
+impl Default for TerrainSettings {
+    fn default() -> Self {
+        Self {
+            vertical_scale: 1.0,
+            sample_ratio: 1.0,
+        }
+    }
+}
+
 /// Node data for a file's root: the images, buffers, material files and side files that it names.
 #[derive(Clone)]
 pub(crate) struct NamedFiles(pub(crate) Arc<[PathBuf]>);
@@ -35,7 +52,7 @@ pub(crate) struct NamedFiles(pub(crate) Arc<[PathBuf]>);
 #[derive(Clone)]
 pub(crate) struct Link {
     pub(crate) file: PathBuf,
-    pub(crate) vertical_scale: f64,
+    pub(crate) terrain: TerrainSettings,
     pub(crate) need: Need,
     /// The folders of the scene that was asked for, which hold for its linked files too.
     pub(crate) folders: AllowedFolders,
@@ -67,7 +84,7 @@ impl Link {
             folders: import.folders.clone(),
             outside: import.folders.outside_file(&file),
             file,
-            vertical_scale: import.vertical_scale,
+            terrain: import.terrain,
             need,
             named_in: (import.file.clone(), place),
         }
@@ -80,7 +97,7 @@ impl Link {
         };
         Some(node.data().cloned().unwrap_or_else(|| Self {
             file: external.file().into(),
-            vertical_scale: 1.0,
+            terrain: TerrainSettings::default(),
             need: Need::OnDemand,
             // The program has asked for this file itself.
             folders: AllowedFolders::from_scene(external.file()),

@@ -1,5 +1,7 @@
 //! Faces of any outline, as triangles.
 
+use std::collections::BTreeMap;
+
 use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
 use nalgebra::Vector3;
@@ -23,7 +25,8 @@ pub(crate) struct Triangulator {
 
 impl Triangulator {
     /// Triangles that cover an outline and face its way, as numbers of its corners.
-    /// They are a fan from the first corner, unless that would spill out.
+    /// They are a fan from the first corner, unless that would spill out. However the outline is
+    /// twisted, their boundary is exactly its edges, so a closed mesh stays closed.
     #[inline]
     pub(crate) fn split(
         &mut self,
@@ -49,6 +52,7 @@ impl Triangulator {
             place.too_large("concave faces have too many corners for a file of this size")
         })?;
         (self.earcut).earcut(self.flat.iter().copied(), &[], &mut self.corners);
+        fill_gaps(count as u32, &mut self.corners);
         Ok(&self.corners)
     }
 
@@ -67,5 +71,50 @@ impl Triangulator {
         numbers.iter_mut().for_each(|x| *x /= size);
         self.flat.clear();
         project3d_to_2d(&self.spokes, self.spokes.len(), &mut self.flat)
+    }
+}
+
+/// Adds the triangles that ear clipping has left out. It drops corners that coincide or line up in
+/// the projection, and gives up where the projected outline crosses itself.
+fn fill_gaps(corner_count: u32, triangles: &mut Vec<u32>) {
+    // The outline minus the triangles' edges is the boundary of the gaps. An edge is stored once,
+    // from its lower corner, and counts negative the other way.
+    let mut edges: BTreeMap<(u32, u32), i32> = BTreeMap::new();
+    let mut add_edge = |from: u32, to: u32| {
+        *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
+    };
+    for corner in 0..corner_count {
+        add_edge(corner, (corner + 1) % corner_count);
+    }
+    for &[a, b, c] in triangles.as_chunks().0 {
+        add_edge(b, a);
+        add_edge(c, b);
+        add_edge(a, c);
+    }
+    let mut successors = vec![Vec::new(); corner_count as usize];
+    for ((low, high), count) in edges {
+        let (from, to) = if count > 0 { (low, high) } else { (high, low) };
+        successors[from as usize].extend((0..count.abs()).map(|_| to));
+    }
+
+    // As many edges leave each corner as arrive, so a walk along them falls into loops. Each loop
+    // is filled with a fan as soon as it closes.
+    let mut walk: Vec<u32> = Vec::new();
+    let mut place_in_walk = vec![None; corner_count as usize];
+    for start in 0..corner_count {
+        let mut corner = start;
+        while let Some(next) = successors[corner as usize].pop() {
+            place_in_walk[corner as usize] = Some(walk.len());
+            walk.push(corner);
+            if let Some(first) = place_in_walk[next as usize] {
+                for &[b, c] in walk[first + 1..].array_windows() {
+                    triangles.extend([next, b, c]);
+                }
+                for closed in walk.drain(first..) {
+                    place_in_walk[closed as usize] = None;
+                }
+            }
+            corner = next;
+        }
     }
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use osgish_core::{NodeId, Scene};
 
 use crate::error::{Fault, Result};
-use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, extension, read_bare_survey};
+use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, content_extension, read_bare_survey};
 use crate::import::Import;
+use crate::inflate::{GZIP_MAGIC, gunzip};
 use crate::locate::Locator;
 use crate::outside::AllowedFolders;
-use crate::source::{BUFFER_BYTES, check_size, open_regular, read_whole};
+use crate::source::{BUFFER_BYTES, Meter, check_size, open_regular, read_whole};
 use crate::text::without_mark;
 use crate::{ReadError, Warning};
 
@@ -176,7 +177,8 @@ impl ReadOptions {
 }
 
 /// Reads a scene in any of [the formats](crate), which it tells apart by their content,
-/// and the files that its paged and proxy nodes name. A folder is read as a survey.
+/// and the files that its paged and proxy nodes name. A folder is read as a survey, and a gzipped
+/// file as its content.
 ///
 /// OBJ and glTF are turned from [y up](UpAxis) to z up. Textures are not
 /// [decoded](crate::decode_texture).
@@ -212,9 +214,10 @@ pub(crate) fn read_root(
     up: Option<UpAxis>,
     import: &mut Import,
 ) -> Result<NodeId> {
-    let source = import.meter.watch(source);
+    import.meter.start_file();
+    let source = decompressed(import.meter.watch(source), &import.meter)?;
     // An SRTM tile starts with a height, which can look like a byte-order mark.
-    let mut source: Box<dyn Read> = match &*extension(&import.file) {
+    let mut source: Box<dyn Read> = match &*content_extension(&import.file) {
         "hgt" => Box::new(source),
         _ => Box::new(without_mark(source)),
     };
@@ -226,4 +229,18 @@ pub(crate) fn read_root(
     let root = import.upright(root);
     import.mark_sources(root);
     Ok(root)
+}
+
+/// Returns the content of a gzipped source, and any other source as it is.
+fn decompressed<'a>(mut source: impl Read + 'a, meter: &Meter) -> Result<Box<dyn Read + 'a>> {
+    let magic = read_whole(source.by_ref().take(GZIP_MAGIC.len() as u64))?;
+    let is_gzip = magic == GZIP_MAGIC;
+    let source = Cursor::new(magic).chain(source);
+    if is_gzip {
+        return Ok(Box::new(gunzip(
+            BufReader::with_capacity(BUFFER_BYTES, source),
+            meter,
+        )));
+    }
+    Ok(Box::new(source))
 }

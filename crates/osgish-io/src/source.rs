@@ -15,7 +15,15 @@ pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 
 /// Counts the bytes that have really been read, on which the limits depend.
 #[derive(Clone, Default)]
-pub(crate) struct Meter(Arc<AtomicU64>);
+pub(crate) struct Meter(Arc<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    stored: AtomicU64,
+    /// The value of `stored` when the current scene file began.
+    stored_before_file: AtomicU64,
+    inflated: AtomicU64,
+}
 
 pub(crate) struct Metered<R> {
     source: R,
@@ -24,8 +32,29 @@ pub(crate) struct Metered<R> {
 }
 
 impl Meter {
+    /// Returns the bytes that were read from files, and those that were decompressed from them.
     pub(crate) fn bytes(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+        self.stored_bytes() + self.0.inflated.load(Ordering::Relaxed)
+    }
+
+    /// Returns the bytes that were read from files.
+    pub(crate) fn stored_bytes(&self) -> u64 {
+        self.0.stored.load(Ordering::Relaxed)
+    }
+
+    /// Returns the bytes that were read since [`start_file`](Self::start_file).
+    pub(crate) fn current_file_bytes(&self) -> u64 {
+        self.stored_bytes() - self.0.stored_before_file.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn start_file(&self) {
+        self.0
+            .stored_before_file
+            .store(self.stored_bytes(), Ordering::Relaxed);
+    }
+
+    pub(crate) fn add_inflated(&self, bytes: usize) {
+        self.0.inflated.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
     /// Counts what is read from `source`, and fails once that is more than a file may be.
@@ -41,7 +70,10 @@ impl Meter {
 impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.meter.0.fetch_add(count as u64, Ordering::Relaxed);
+        self.meter
+            .0
+            .stored
+            .fetch_add(count as u64, Ordering::Relaxed);
         self.own_bytes += count as u64;
         check_size(self.own_bytes).map(|()| count)
     }

@@ -9,18 +9,19 @@ use crate::error::{Fault, Result};
 use crate::import::Import;
 use crate::mesh::{Array, Mesh, Primitives};
 use crate::source::Source;
-use crate::text::real;
+use crate::text::{real, without_terminator};
 use crate::words::{Words, up_to_space};
 
 const TITLE_BYTES: usize = 80;
 const HEADER_BYTES: usize = TITLE_BYTES + 4;
 const FACET_BYTES: usize = 50;
-const COORDINATE: &str = "a finite number within ±3.4e38";
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     let root = import.scene.insert(Group::new());
-    // A binary file may start with `solid` too, but no text has a zero byte.
-    if source.fill_buf()?.contains(&0) {
+    // A binary file may start with `solid` too, but text has no zero byte before its end.
+    let head = source.fill_buf()?;
+    let text = without_terminator(head);
+    if text.contains(&0) || (text.len() < head.len() && head.len() <= HEADER_BYTES) {
         let (geode, mesh) = binary_solid(source, import)?;
         add(root, geode, mesh, import)?;
         return Ok(root);
@@ -48,13 +49,10 @@ fn text_solid(words: &mut Words, import: &mut Import) -> Result<(Node, Mesh)> {
     expect(words, &["solid"])?;
     let name = import.text(words.place(), words.rest_of_line()?);
     let mut numbers = Vec::new();
-    let is_facet = |word: &[u8]| match word.eq_ignore_ascii_case(b"facet") {
-        true => Some(true),
-        false => word.eq_ignore_ascii_case(b"endsolid").then_some(false),
-    };
-    while words.parse("facet or endsolid", is_facet)? {
+    while accept(words, "facet")? {
         text_facet(words, &mut numbers)?;
     }
+    expect_end(words, "solid", "facet or endsolid")?;
     words.rest_of_line()?;
     let mesh = Mesh {
         vertices: Array::doubles(3, numbers),
@@ -69,14 +67,45 @@ fn text_facet(words: &mut Words, numbers: &mut Vec<f64>) -> Result<()> {
         (0..4).try_for_each(|_| words.take("a normal").map(drop))?;
     }
     expect(words, &["outer", "loop"])?;
-    for _ in 0..3 {
+    let mut corners = [[0.0; 3]; 3];
+    for corner in &mut corners {
         expect(words, &["vertex"])?;
-        for _ in 0..3 {
-            let number = |word: &[u8]| real(word).filter(|x: &f64| x.abs() <= f32::MAX.into());
-            numbers.push(words.parse(COORDINATE, number)?);
-        }
+        *corner = position(words)?;
     }
-    expect(words, &["endloop", "endfacet"])
+    numbers.extend(corners.as_flattened());
+    // A facet with more corners is a fan, as in OSG.
+    while accept(words, "vertex")? {
+        corners = [corners[0], corners[2], position(words)?];
+        numbers.extend(corners.as_flattened());
+    }
+    expect_end(words, "loop", "endloop")?;
+    expect_end(words, "facet", "endfacet")
+}
+
+fn position(words: &mut Words) -> Result<[f64; 3]> {
+    let mut coordinate = || words.parse("a number", real);
+    Ok([coordinate()?, coordinate()?, coordinate()?])
+}
+
+/// Takes the next word if it is this keyword.
+fn accept(words: &mut Words, keyword: &str) -> Result<bool> {
+    let is_next = words.peek()?.eq_ignore_ascii_case(keyword.as_bytes());
+    if is_next {
+        words.take(keyword)?;
+    }
+    Ok(is_next)
+}
+
+/// Takes the end of a block, in one word or two: `endsolid` or `end solid`.
+fn expect_end(words: &mut Words, block: &str, wanted: &str) -> Result<()> {
+    if accept(words, "end")? {
+        return expect(words, &[block]);
+    }
+    words.parse(wanted, |word| {
+        let (start, rest) = word.split_at_checked("end".len())?;
+        (start.eq_ignore_ascii_case(b"end") && rest.eq_ignore_ascii_case(block.as_bytes()))
+            .then_some(())
+    })
 }
 
 fn expect(words: &mut Words, keywords: &[&str]) -> Result<()> {
@@ -99,9 +128,6 @@ fn binary_solid(source: &mut Source<'_>, import: &mut Import) -> Result<(Node, M
         let [facet @ .., low, high]: [u8; FACET_BYTES] = bytes(source, &place, what)?;
         let after_normal = facet.as_chunks().0[3..].iter();
         let corners = after_normal.map(|&number| f32::from_le_bytes(number));
-        if !corners.clone().all(f32::is_finite) {
-            return Err(place.malformed(format!("{} has a corner that is not finite", what())));
-        }
         if let Some(color) = palette.color(u16::from_le_bytes([low, high])) {
             colors.resize(numbers.len() / 3, palette.usual_color());
             colors.extend([color; 3]);

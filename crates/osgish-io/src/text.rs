@@ -12,6 +12,16 @@ pub(crate) fn without_mark<R: Read>(source: R) -> impl Read + use<R> {
     builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
+/// Returns a file's text without the zero bytes that end it, as they do if it was saved from a C string.
+pub(crate) fn without_terminator(text: &[u8]) -> &[u8] {
+    let last = text
+        .iter()
+        .rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace());
+    let tail = last.map_or(0, |last| last + 1);
+    let zero = text[tail..].iter().position(|&byte| byte == 0);
+    zero.map_or(text, |zero| &text[..tail + zero])
+}
+
 /// A name as text, and the encoding that was guessed for it unless it was UTF-8.
 pub(crate) fn decoded(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {

@@ -1,9 +1,11 @@
 //! Text as words between white space, read a buffer at a time.
 
 use std::io::Read;
+use std::mem;
 
-use crate::error::{Result, quoted};
+use crate::error::{Fault, Result, quoted};
 use crate::source::{BUFFER_BYTES, Source};
+use crate::text::without_terminator;
 use crate::{Place, limits};
 
 /// The length of the word that some text starts with. It takes all of one that is cut short.
@@ -17,6 +19,15 @@ pub(crate) struct Words<'a> {
     has_ended: bool,
     word_length: WordLength,
     /// The line that `start` is on, and that of the last word taken.
+    next_line: u64,
+    line: u64,
+}
+
+/// The state of [`Words`] while they are diverted to another text.
+pub(crate) struct Position {
+    buffer: Vec<u8>,
+    start: usize,
+    has_ended: bool,
     next_line: u64,
     line: u64,
 }
@@ -65,7 +76,7 @@ impl<'a> Words<'a> {
         Ok(self.pass(length))
     }
 
-    /// The next word, if `parse` makes something of it.
+    /// Takes the next word, if `parse` makes something of it.
     #[inline]
     pub(crate) fn parse<T>(
         &mut self,
@@ -73,10 +84,49 @@ impl<'a> Words<'a> {
         parse: impl FnOnce(&[u8]) -> Option<T>,
     ) -> Result<T> {
         let word = self.take(wanted)?;
-        parse(word).ok_or_else(|| quoted(word)).map_err(|found| {
-            let cause = format!("expected {wanted}, found {found}");
-            self.place().malformed(cause)
-        })
+        let length = word.len();
+        parse(word).ok_or_else(|| self.put_back(length, wanted))
+    }
+
+    /// Undoes the taking of a word that is not what was wanted, and returns the error.
+    #[cold]
+    fn put_back(&mut self, length: usize, wanted: &str) -> Fault {
+        self.start -= length;
+        self.next_line = self.line;
+        let found = quoted(&self.buffer[self.start..][..length]);
+        self.place()
+            .malformed(format!("expected {wanted}, found {found}"))
+    }
+
+    /// Goes on with the words of `text` alone, until the returned position is
+    /// [restored](Self::restore).
+    pub(crate) fn divert(&mut self, text: Vec<u8>, line: u64) -> Position {
+        let mut position = Position {
+            buffer: text,
+            start: 0,
+            has_ended: true,
+            next_line: line,
+            line,
+        };
+        self.swap(&mut position);
+        position
+    }
+
+    pub(crate) fn restore(&mut self, mut position: Position) {
+        self.swap(&mut position);
+    }
+
+    /// Returns how many bytes of a [diverted](Self::divert) text have been taken.
+    pub(crate) fn offset(&self) -> usize {
+        self.start
+    }
+
+    fn swap(&mut self, other: &mut Position) {
+        mem::swap(&mut self.buffer, &mut other.buffer);
+        mem::swap(&mut self.start, &mut other.start);
+        mem::swap(&mut self.has_ended, &mut other.has_ended);
+        mem::swap(&mut self.next_line, &mut other.next_line);
+        mem::swap(&mut self.line, &mut other.line);
     }
 
     /// Adds up to `most` words to a list, and returns how many. `start_of` gives the value that some
@@ -161,6 +211,9 @@ impl<'a> Words<'a> {
         let wanted = self.buffer.len().max(BUFFER_BYTES);
         let mut more = (&mut *self.source).take(wanted as u64);
         self.has_ended = more.read_to_end(&mut self.buffer)? < wanted;
+        if self.has_ended {
+            self.buffer.truncate(without_terminator(&self.buffer).len());
+        }
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use crate::Place;
 use crate::error::Result;
 
 pub(crate) fn parse(text: &str) -> Result<Document<'_>> {
-    Document::parse(text).map_err(|error| {
+    Document::parse(text.trim_end_matches('\0')).map_err(|error| {
         let cause = format!("not sound XML: {}", error.to_string().escape_debug());
         Place::Line(error.pos().row.into()).malformed(cause)
     })

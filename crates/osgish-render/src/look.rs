@@ -4,7 +4,8 @@
 
 use nalgebra::{Matrix3, Unit, Vector3};
 use osgish_core::{
-    Alpha, Cull, Draw, Flow, Lighting, Mapping, Scene, Texture, Traversal, Visit, Visitor,
+    Alpha, Cull, Culling, Draw, Flow, Geometry, Lighting, Mapping, Scene, Texture, TextureMode,
+    Traversal, Visit, Visitor,
 };
 
 use crate::RenderError;
@@ -60,8 +61,11 @@ pub fn compass(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
 pub struct Paint {
     /// It multiplies the vertices' colours and the texture.
     pub color: [f64; 4],
+    pub uses_vertex_colors: bool,
     pub texture: Option<Texture>,
+    pub texture_mode: TextureMode,
     pub mapping: Mapping,
+    pub culling: Culling,
     pub lighting: Lighting,
     /// Nothing is drawn where alpha is less.
     pub cutoff: f64,
@@ -83,12 +87,31 @@ impl Paint {
         };
         Self {
             color: (material.color()).unwrap_or(if is_bare { PLASTER } else { [1.0; 4] }),
+            uses_vertex_colors: material.uses_vertex_colors(),
+            texture_mode: texture
+                .as_ref()
+                .and(material.texture_mode())
+                .unwrap_or_default(),
             texture,
             mapping,
+            culling: draw.culling(),
             lighting: material.lighting().unwrap_or_default(),
             cutoff,
             blends,
         }
+    }
+
+    pub fn culls_front(&self) -> bool {
+        matches!(self.culling, Culling::Front | Culling::Both)
+    }
+
+    pub fn culls_back(&self) -> bool {
+        matches!(self.culling, Culling::Back | Culling::Both)
+    }
+
+    /// Returns the colour of a vertex, or `None` if it has none or that does not show.
+    pub(crate) fn vertex_color(&self, geometry: &Geometry, vertex: u32) -> Option<[f64; 4]> {
+        geometry.color(vertex).filter(|_| self.uses_vertex_colors)
     }
 
     pub(crate) fn opacity(&self, alpha: f64) -> f64 {

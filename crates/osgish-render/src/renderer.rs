@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use osgish_core::{Camera, Cull, NodeMask, Scene};
+use osgish_core::{Camera, Cull, NodeId, NodeMask, Playback, Scene};
 use osgish_intersect::Query;
 use osgish_intersect::terrain::Terrain;
 use osgish_io::{Pager, ReadError, can_allocate};
@@ -13,7 +13,8 @@ use crate::overview::{overview, paged_overview};
 use crate::{Image, Lens, RenderError};
 
 /// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,
-/// and smooth edges. It shows what a [`Cull`] lists, as the viewer does.
+/// and smooth edges. It shows what a [`Cull`] lists, as the viewer does. A playing sequence that no
+/// update has reached yet shows its first frame.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -66,6 +67,7 @@ impl<'a> Renderer<'a> {
     /// From where the whole scene fills a picture: from above, and a little east of south.
     #[doc(alias = "computeHomePosition")]
     pub fn overview(&mut self, lens: &Lens) -> Placement {
+        start_sequences(&mut self.scene);
         match self.pager {
             Some(pager) => paged_overview(lens, self.scene.to_mut(), self.mask, pager),
             None => overview(lens, &self.query()),
@@ -92,8 +94,11 @@ impl<'a> Renderer<'a> {
         camera: &Camera,
     ) -> Result<Image, RenderError> {
         let size = checked_size(camera.viewport().size)?;
+        start_sequences(&mut self.scene);
         if let Some(pager) = self.pager {
-            while pager.follow(self.scene.to_mut(), camera) {}
+            while pager.follow(self.scene.to_mut(), camera) {
+                start_sequences(&mut self.scene);
+            }
         }
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
         let cull = culled(&self.scene, cull)?;
@@ -117,5 +122,27 @@ impl<'a> Renderer<'a> {
     /// At the finest level, as a driver meets it.
     pub(crate) fn terrain(&self) -> Terrain<'_> {
         (self.pager).map_or_else(|| self.query().terrain(), Pager::terrain)
+    }
+}
+
+/// Gives each playing sequence that has no current child its first, as a viewer's first update would.
+fn start_sequences(scene: &mut Cow<'_, Scene>) {
+    let nodes = scene.root_node().descendants();
+    let unstarted: Vec<(NodeId, usize)> = nodes
+        .filter(|node| {
+            node.sequence().is_some_and(|sequence| {
+                sequence.playback() == Playback::Playing && sequence.current().is_none()
+            })
+        })
+        .map(|node| (node.id(), node.children().len()))
+        .collect();
+    for (id, children) in unstarted {
+        let sequence = scene
+            .to_mut()
+            .node_mut(id)
+            .and_then(|node| node.sequence_mut());
+        sequence
+            .expect("the node was found as a sequence")
+            .advance(0.0, children);
     }
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod paging;
 mod pictures;
+mod safety;
 mod terrain;
 
 use std::fs;

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Camera, CameraNode, Drawable, External, Flow, Geometry, Material, Matrix4, NodeId, NodeMask,
-    NodeRef, Polytope, Traversal, Visit, Visitor,
+    Camera, CameraNode, Culling, Drawable, External, Flow, Geometry, Material, Matrix4, NodeId,
+    NodeMask, NodeRef, Polytope, Traversal, Visit, Visitor,
 };
 
 /// A visitor that lists what a camera sees, for a renderer of your own: the active drawables whose
@@ -149,6 +149,15 @@ impl Draw {
     /// Its material, with all that it inherits.
     pub fn material(&self) -> &Material {
         &self.material
+    }
+
+    /// Returns the faces that are not drawn, given its material and its matrix.
+    pub fn culling(&self) -> Culling {
+        let determinant = self.matrix.fixed_view::<3, 3>(0, 0).determinant();
+        self.material
+            .state()
+            .culling(determinant)
+            .unwrap_or_default()
     }
 
     /// The camera that was given, or that of the layer that it is in.

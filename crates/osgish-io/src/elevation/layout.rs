@@ -6,7 +6,10 @@ use osgish_intersect::terrain::Raster;
 use super::system::{System, Units};
 use crate::error::Result;
 use crate::import::Import;
-use crate::{Place, limits};
+use crate::{Place, can_allocate, limits};
+
+/// The memory that a cell takes while a grid is read: its height, its vertex and two triangles.
+const BYTES_PER_CELL: u64 = 8 + 24 + 24;
 
 /// The height of a cell that has no data.
 pub(super) const HOLE: f64 = f64::NAN;
@@ -43,13 +46,19 @@ impl Size {
 
     /// To be called before unpacking `bytes` for these cells, once the file has been read.
     pub(super) fn check_unpacking(self, bytes: u64, import: &mut Import) -> Result<()> {
-        let most = limits::inflated_bytes(import.meter.bytes());
+        let most = limits::inflated_bytes(import.meter.stored_bytes());
         if bytes > most {
             return Err(
                 Place::File.too_large(format!("the file unpacks to more than {most} bytes"))
             );
         }
-        import.spend(&Place::File, self.cells())
+        import.spend(&Place::File, self.cells())?;
+        if !can_allocate(bytes.saturating_add(self.cells() as u64 * BYTES_PER_CELL)) {
+            let Self { columns, rows } = self;
+            let cause = format!("there is not enough memory for {columns} by {rows} cells");
+            return Err(Place::File.too_large(cause));
+        }
+        Ok(())
     }
 
     pub(super) fn cells(self) -> usize {

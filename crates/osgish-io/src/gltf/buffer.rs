@@ -96,7 +96,7 @@ impl Reader<'_> {
 
     /// To be called before making bytes out of a buffer.
     pub(super) fn inflate(&mut self, place: &Place, bytes: usize) -> Result<()> {
-        let most = limits::inflated_bytes(self.import.meter.bytes());
+        let most = limits::inflated_bytes(self.import.meter.stored_bytes());
         if bytes as u64 > most - self.inflated {
             return Err(place.too_large(format!("the file unpacks to more than {most} bytes")));
         }

@@ -42,6 +42,19 @@ pub(super) struct Document {
     pub(super) animations: Option<IgnoredAny>,
     pub(super) skins: Option<IgnoredAny>,
     pub(super) cameras: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) extensions: DocumentExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct DocumentExtensions {
+    #[serde(rename = "CESIUM_RTC")]
+    pub(super) relative_to_center: Option<RelativeToCenter>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct RelativeToCenter {
+    pub(super) center: [f64; 3],
 }
 
 #[derive(Deserialize)]
@@ -74,6 +87,13 @@ pub(super) struct Node {
 pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub(super) instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility", default)]
+    pub(super) visibility: Visibility,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Visibility {
+    pub(super) visible: Option<bool>,
 }
 
 #[derive(Deserialize)]

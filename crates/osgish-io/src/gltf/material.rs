@@ -1,6 +1,6 @@
 //! Materials, as far as their base colour goes.
 
-use osgish_core::{Alpha, Lighting, Material, Texture};
+use osgish_core::{Alpha, Culling, Lighting, Material, Texture};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -19,6 +19,7 @@ pub(super) struct Description {
     pbr_metallic_roughness: Surface,
     alpha_mode: Option<String>,
     alpha_cutoff: Option<f64>,
+    double_sided: bool,
     normal_texture: Option<IgnoredAny>,
     occlusion_texture: Option<IgnoredAny>,
     emissive_factor: [f64; 3],
@@ -157,6 +158,9 @@ impl Description {
         let mut material = Material::new();
         if let Some(factor) = self.surface().base_color_factor {
             material = material.with_color(color::to_display(factor));
+        }
+        if !self.double_sided {
+            material = material.with_culling(Culling::Back);
         }
         if self.extensions.unlit.is_some() {
             material = material.with_lighting(Lighting::Unlit);

@@ -8,6 +8,7 @@ mod color;
 mod container;
 mod document;
 mod draco;
+mod json;
 mod material;
 mod meshopt;
 mod nodes;
@@ -40,7 +41,8 @@ const WRAPS: [(u32, Wrap); 3] = [
 ];
 
 const UNLIT: &str = "KHR_materials_unlit";
-const EXTENSIONS: [&str; 8] = [
+const EXTENSIONS: [&str; 10] = [
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",
@@ -48,6 +50,7 @@ const EXTENSIONS: [&str; 8] = [
     UNLIT,
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 
@@ -78,7 +81,7 @@ struct Made {
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     let (json, binary_chunk) = container::split(read_whole(source)?.into())?;
-    let document = &parse(&json, import)?;
+    let document = &json::parse(&json, import)?;
     drop(json);
     check_features(document, import)?;
     let mut reader = Reader {
@@ -90,17 +93,6 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     };
     reader.note_named_files();
     reader.scene()
-}
-
-fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
-    let document = match str::from_utf8(json) {
-        Ok(json) => serde_json::from_str(json),
-        Err(_) => serde_json::from_str(&import.text(Place::File, json)),
-    };
-    document.map_err(|error| {
-        let cause = format!("not sound glTF 2: {}", error.to_string().escape_debug());
-        Place::Line(error.line() as u64).malformed(cause)
-    })
 }
 
 fn check_features(document: &Document, import: &mut Import) -> Result<()> {

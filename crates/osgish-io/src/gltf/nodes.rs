@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use nalgebra::Matrix4;
+use nalgebra::{Matrix4, Vector3};
 use osgish_core::{Group, Node, NodeId, NodeKind, PositionAttitude, Transform};
 
 use super::document::{self, Instancing, Shape, item};
 use super::{MASK_KEY, Reader};
-use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::attitude;
+use crate::import::{Y_UP_TO_Z_UP, attitude};
 use crate::optional::WithSome;
+use crate::{Place, UpAxis};
 
 /// A node takes about as much memory as this many vertices.
 const ELEMENTS_PER_NODE: usize = 64;
@@ -24,7 +24,7 @@ const INSTANCE_PARTS: [(&str, Shape); 3] = [
 impl<'a> Reader<'a> {
     pub(super) fn scene(&mut self) -> Result<NodeId> {
         let (name, tops) = self.top_nodes()?;
-        let root = Node::new(Group::new()).with_name(name);
+        let root = Node::new(self.root_kind()).with_name(name);
         let root = self.import.scene.insert(root);
         let mut made = HashMap::new();
         let mut pending: Vec<_> = tops.into_iter().rev().map(|top| (root, top)).collect();
@@ -40,6 +40,20 @@ impl<'a> Reader<'a> {
             pending.extend(node.children.iter().rev().map(|&child| (id, child)));
         }
         Ok(root)
+    }
+
+    /// Returns a group or, with `CESIUM_RTC`, the translation to its centre.
+    fn root_kind(&self) -> NodeKind {
+        let Some(extension) = &self.document.extensions.relative_to_center else {
+            return Group::new().into();
+        };
+        // The centre has z up already, so this undoes the rotation that will go above the root.
+        let center = Vector3::from(extension.center);
+        Transform::from_translation(match self.import.up {
+            UpAxis::Y => Y_UP_TO_Z_UP.transpose().transform_vector(&center),
+            UpAxis::Z => center,
+        })
+        .into()
     }
 
     /// The default scene's name and nodes or, with no scene, the nodes that have no parent.
@@ -63,7 +77,10 @@ impl<'a> Reader<'a> {
         };
         self.import.check(place, &kind);
         let mask = node.extras[MASK_KEY].as_u64();
-        let mask = mask.and_then(|bits| u32::try_from(bits).ok());
+        let mask = match node.extensions.visibility.visible {
+            Some(false) => Some(0),
+            _ => mask.and_then(|bits| u32::try_from(bits).ok()),
+        };
         let own = Node::new(kind).with_name(&node.name);
         let id = self.add(parent, own.with_some(mask, Node::with_mask));
         if let Some(mesh) = node.mesh {

@@ -10,7 +10,7 @@ mod write;
 use osgish_core::NodeId;
 
 use self::mtl::Library;
-use self::parts::{Part, Parts};
+use self::parts::Parts;
 use self::statements::Statement;
 use self::vertices::{Corner, Vertices};
 pub(crate) use self::write::write;
@@ -31,6 +31,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     if reader.vertices.is_empty() {
         return Err(Place::File.malformed("there are no vertices, so this is not an OBJ model"));
     }
+    reader.add_deferred(import)?;
     (reader.parts).into_geodes(reader.vertices, &reader.library, import)
 }
 
@@ -43,6 +44,22 @@ struct Reader {
     /// The corners of the face, line or points at hand, and the vertex of each.
     corners: Vec<Corner>,
     outline: Vec<u32>,
+    deferred: Vec<Deferred>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Face,
+    Line,
+    Points,
+}
+
+/// A primitive that names a vertex which has not been read yet.
+struct Deferred {
+    kind: Kind,
+    part: usize,
+    place: Place,
+    corners: Vec<Corner>,
 }
 
 impl Reader {
@@ -78,33 +95,85 @@ impl Reader {
         for word in statement.words() {
             self.corners.push(self.vertices.corner(word, statement)?);
         }
-        let (least, wanted) = match statement.keyword {
-            b"f" => (3, "three vertices for a face"),
-            b"l" => (2, "two vertices for a line"),
-            _ => (1, "one vertex for a point"),
+        let (kind, min_corners, too_few) = match statement.keyword {
+            b"f" => (
+                Kind::Face,
+                3,
+                "a face with fewer than three corners is skipped",
+            ),
+            b"l" => (
+                Kind::Line,
+                2,
+                "a line with fewer than two vertices is skipped",
+            ),
+            _ => (Kind::Points, 1, "a point with no vertex is skipped"),
         };
-        if self.corners.len() < least {
-            return Err(place.malformed(format!("expected at least {wanted}")));
+        if self.corners.len() < min_corners {
+            import.warn(place.clone(), too_few);
+            return Ok(());
         }
+        let part = self
+            .parts
+            .current(self.corners[0].attributes(), place, import)?;
+        if self.has_positions() {
+            return self.add(kind, part, place, import);
+        }
+        self.deferred.push(Deferred {
+            kind,
+            part,
+            place: place.clone(),
+            corners: self.corners.clone(),
+        });
+        Ok(())
+    }
+
+    /// Adds the primitives that came before their vertices, and skips those whose vertices never came.
+    fn add_deferred(&mut self, import: &mut Import) -> Result<()> {
+        let mut first_skipped = None;
+        for primitive in std::mem::take(&mut self.deferred) {
+            self.corners = primitive.corners;
+            if self.has_positions() {
+                self.add(primitive.kind, primitive.part, &primitive.place, import)?;
+            } else {
+                let message = "a face, line or point with a vertex index out of range is skipped";
+                import.warn(primitive.place.clone(), message);
+                first_skipped.get_or_insert(primitive.place);
+            }
+        }
+        match first_skipped {
+            Some(place) if self.parts.are_empty() => {
+                Err(place.malformed("every face, line and point has a vertex index out of range"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn has_positions(&self) -> bool {
+        self.corners
+            .iter()
+            .all(|&corner| self.vertices.has_position(corner))
+    }
+
+    /// Adds the corners at hand to a part.
+    #[inline]
+    fn add(&mut self, kind: Kind, part: usize, place: &Place, import: &mut Import) -> Result<()> {
         let attributes = self.corners[0].attributes();
         let vertex = |&corner| self.vertices.index(corner, attributes);
         self.outline.clear();
         self.outline.extend(self.corners.iter().map(vertex));
 
-        let Part {
-            triangles,
-            lines,
-            points,
-            ..
-        } = self.parts.current(attributes, place, import)?;
-        match statement.keyword {
-            b"f" => {
+        let part = self.parts.get_mut(part);
+        match kind {
+            Kind::Face => {
                 let positions = self.corners.iter().map(|&at| self.vertices.position(at));
                 let corners = self.triangulator.split(positions, place, import)?;
-                triangles.extend(corners.iter().map(|&at| self.outline[at as usize]));
+                part.triangles
+                    .extend(corners.iter().map(|&at| self.outline[at as usize]));
             }
-            b"l" => lines.extend(self.outline.array_windows::<2>().flatten()),
-            _ => points.extend(&self.outline),
+            Kind::Line => part
+                .lines
+                .extend(self.outline.array_windows::<2>().flatten()),
+            Kind::Points => part.points.extend(&self.outline),
         }
         Ok(())
     }

@@ -30,6 +30,7 @@ pub(super) struct Library {
 struct Definition {
     diffuse: Option<[f64; 3]>,
     opacity: Option<f64>,
+    transparency: Option<f64>,
     texture: Option<Texture>,
     cutout: Option<Texture>,
     /// Set if its file is outside the scene's folder.
@@ -124,6 +125,9 @@ impl Definition {
     fn take(&mut self, statement: &Statement, model: &Path, import: &mut Import) -> Result<()> {
         let mut numbers = [0.0; 3];
         let mut fractions = || match statement.numbers(&mut numbers)? {
+            _ if numbers.iter().any(|number| number.is_nan()) => {
+                Err(statement.expected("a finite number", statement.text()))
+            }
             1 => Ok([numbers[0].clamp(0.0, 1.0); 3]),
             3.. => Ok(numbers.map(|x| x.clamp(0.0, 1.0))),
             _ => Err(statement.expected("one number or three", statement.text())),
@@ -131,8 +135,7 @@ impl Definition {
         match &statement.keyword.to_ascii_lowercase()[..] {
             b"kd" => self.diffuse = Some(fractions()?),
             b"d" => self.opacity = Some(fractions()?[0]),
-            // Programs disagree on which way `Tr` goes, so `d` counts for more.
-            b"tr" => self.opacity = self.opacity.or(Some(1.0 - fractions()?[0])),
+            b"tr" => self.transparency = Some(fractions()?[0]),
             b"map_kd" => self.texture = Some(texture(statement, model, import)?),
             b"map_d" => self.cutout = Some(texture(statement, model, import)?),
             [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
@@ -158,7 +161,10 @@ impl Definition {
 
     fn material(&self) -> Material {
         let mut material = Material::new();
-        let opacity = self.opacity.unwrap_or(1.0);
+        // Programs disagree on which way `Tr` goes, so `d` counts for more. Both 0 and 1 are
+        // written for opaque, and nobody means a whole material to be invisible.
+        let transparency = self.transparency.filter(|&transparency| transparency < 1.0);
+        let opacity = self.opacity.unwrap_or(1.0 - transparency.unwrap_or(0.0));
         if self.diffuse.is_some() || opacity < 1.0 {
             let [red, green, blue] = self.diffuse.unwrap_or([1.0; 3]);
             material = material.with_color([red, green, blue, opacity]);

@@ -47,13 +47,23 @@ impl Parts {
         &mut self.state
     }
 
+    /// Returns whether no part has a primitive.
+    pub(super) fn are_empty(&self) -> bool {
+        self.all.iter().all(Part::is_empty)
+    }
+
+    pub(super) fn get_mut(&mut self, index: usize) -> &mut Part {
+        &mut self.all[index]
+    }
+
+    /// Returns the index of the part that a primitive with these attributes goes into.
     #[inline]
     pub(super) fn current(
         &mut self,
         attributes: Attributes,
         place: &Place,
         import: &mut Import,
-    ) -> Result<&mut Part> {
+    ) -> Result<usize> {
         let index = match self.current {
             Some(index) if self.state.attributes == attributes => index,
             _ => {
@@ -62,7 +72,7 @@ impl Parts {
             }
         };
         self.current = Some(index);
-        Ok(&mut self.all[index])
+        Ok(index)
     }
 
     fn look_up(&mut self, place: &Place, import: &mut Import) -> Result<usize> {
@@ -130,6 +140,10 @@ impl State {
 }
 
 impl Part {
+    fn is_empty(&self) -> bool {
+        self.triangles.is_empty() && self.lines.is_empty() && self.points.is_empty()
+    }
+
     /// Numbers its vertices from 0, and lists their old indices.
     /// `new_indices` is all [`NONE`] before and after, so one table serves every part.
     fn renumber(&mut self, new_indices: &mut [u32]) -> Vec<u32> {

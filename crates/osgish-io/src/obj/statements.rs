@@ -2,6 +2,7 @@
 
 use crate::error::{Fault, Result, quoted};
 use crate::import::Import;
+use crate::mesh::is_in_range;
 use crate::source::Source;
 use crate::text::real;
 use crate::words::up_to_space;
@@ -75,6 +76,8 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 impl<'a> Statement<'a> {
     fn new(place: Place, line: &'a [u8]) -> Option<Self> {
         let line = line.trim_ascii();
+        // One zero byte ends a C string. More may be a tail that was never written, and are warned of.
+        let line = line.strip_suffix(b"\0").unwrap_or(line).trim_ascii_end();
         let (keyword, rest) = line.split_at(up_to_space(line));
         (*line.first()? != b'#').then_some(Self {
             place,
@@ -101,15 +104,16 @@ impl<'a> Statement<'a> {
         import.text(self.place.clone(), &name)
     }
 
-    /// Fills the start of `numbers`, and returns how many words there are.
+    /// Fills the start of `numbers`, and returns how many words there are. A number beyond ±3.4e38
+    /// becomes NaN.
     pub(super) fn numbers(&self, numbers: &mut [f64]) -> Result<usize> {
         let mut words = self.words();
         for (count, number) in numbers.iter_mut().enumerate() {
             let Some(word) = words.next() else {
                 return Ok(count);
             };
-            let found = real(word).filter(|x: &f64| x.abs() <= f32::MAX.into());
-            *number = found.ok_or_else(|| self.expected("a finite number within ±3.4e38", word))?;
+            let found = real(word).ok_or_else(|| self.expected("a number", word))?;
+            *number = if is_in_range(&found) { found } else { f64::NAN };
         }
         Ok(numbers.len() + words.count())
     }

@@ -88,7 +88,7 @@ impl Vertices {
         (self.normals).push(upright(attribute(statement, 3), up).map(|x| x as f32));
     }
 
-    /// From a word such as `7`, `7/2/5` or `-1//-1`.
+    /// Parses a word such as `7`, `7/2/5` or `-1//-1`. The indices may be out of range.
     #[inline]
     pub(super) fn corner(&self, word: &[u8], statement: &Statement) -> Result<Corner> {
         let mut parts = word.splitn(3, |&byte| byte == b'/');
@@ -96,10 +96,10 @@ impl Vertices {
             None | Some([]) => Some(NONE),
             Some(digits) => index(digits, count),
         };
-        let count = self.positions.len();
-        let Some(position) = next(count).filter(|&at| (at as usize) < count) else {
-            let wanted = format!("a vertex index in the range 1 to {count}");
-            return Err(statement.expected(&wanted, word));
+        // A 0 suggests a file that counts from 0, all of whose faces would be misread.
+        let is_zero = matches!(word, [b'0'] | [b'0', b'/', ..]);
+        let Some(position) = next(self.positions.len()).filter(|&at| at != NONE && !is_zero) else {
+            return Err(statement.expected("a vertex index, counted from 1", word));
         };
         match (next(self.uvs.len()), next(self.normals.len())) {
             (Some(uv), Some(normal)) => Ok(Corner {
@@ -109,6 +109,11 @@ impl Vertices {
             }),
             _ => Err(statement.expected("whole numbers between slashes", word)),
         }
+    }
+
+    /// Returns whether a corner's position has been read.
+    pub(super) fn has_position(&self, corner: Corner) -> bool {
+        (corner.position as usize) < self.positions.len()
     }
 
     pub(super) fn position(&self, corner: Corner) -> [f64; 3] {
@@ -210,7 +215,7 @@ fn upright([x, y, z]: [f64; 3], up: UpAxis) -> [f64; 3] {
 fn attribute<const N: usize>(statement: &Statement, least: usize) -> [f64; N] {
     let mut numbers = [0.0; N];
     match statement.numbers(&mut numbers) {
-        Ok(count) if count >= least => numbers,
+        Ok(count) if count >= least && !numbers.iter().any(|x| x.is_nan()) => numbers,
         _ => [f64::NAN; N],
     }
 }

@@ -95,6 +95,23 @@ impl ArrayType {
     pub(super) const HEIGHTS: Self = Self(F32, 1);
     pub(super) const VERTICES: Self = Self(F32, 3);
 
+    /// Returns the type that has this value in the old layout.
+    pub(super) fn from_value(value: usize) -> Option<Self> {
+        let &(.., kind) = TYPES.iter().find(|&&(_, own, _)| own as usize == value)?;
+        Some(kind)
+    }
+
+    pub(super) fn element_bytes(self) -> usize {
+        let Self(scalar, width) = self;
+        width
+            * match scalar {
+                I8 | U8 => 1,
+                I16 | U16 => 2,
+                I32 | U32 | F32 => 4,
+                F64 => 8,
+            }
+    }
+
     pub(super) fn of_class(name: &str) -> Option<Self> {
         TYPES.iter().find(|it| it.0 == name).map(|it| it.2)
     }
@@ -133,7 +150,7 @@ impl Object {
 
 pub(super) const ARRAY: Part = &[
     field("Binding", |r, d| {
-        r.choice(BINDINGS).map(|it| d.array.binding = it)
+        r.setting(BINDINGS, |it| d.array.binding = it)
     }),
     field("Normalize PreserveDataType", FLAG),
     field("vector", |r, d| {

@@ -1,12 +1,14 @@
 //! The spelling of `.osgb`: every field in turn, with no names, and perhaps compressed.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::mem;
 
 use super::field::Field;
-use super::inflate::inflated;
+use super::skipped::{SkippedBytes, SkippedPart};
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::error::{Fault, Result, quoted};
 use crate::format::OSGB_MAGIC;
+use crate::inflate::inflate;
 use crate::source::{BUFFER_BYTES, Meter, Source};
 use crate::{Place, limits};
 
@@ -26,6 +28,15 @@ pub(super) struct BinaryStream<'a> {
     /// Where each open block ends, if blocks have sizes.
     ends: Vec<u64>,
     has_skipped: bool,
+    skipped: SkippedBytes,
+    /// For each skipped definition that is being read, the state to go back to.
+    replays: Vec<Position<'a>>,
+}
+
+struct Position<'a> {
+    source: Box<Source<'a>>,
+    offset: u64,
+    ends: Vec<u64>,
 }
 
 impl<'a> BinaryStream<'a> {
@@ -39,6 +50,8 @@ impl<'a> BinaryStream<'a> {
             spelling: Spelling::Unsized,
             ends: Vec::new(),
             has_skipped: false,
+            skipped: SkippedBytes::default(),
+            replays: Vec::new(),
         };
         stream.is_big_endian = [stream.unsigned()?, stream.unsigned()?] != OSGB_MAGIC;
         if stream.unsigned()? == IMAGE_FILE {
@@ -57,7 +70,10 @@ impl<'a> BinaryStream<'a> {
         match &stream.string()?[..] {
             b"0" => {}
             b"null" => _ = stream.unsigned()?,
-            b"zlib" => stream.source = inflated(stream.source, meter)?,
+            b"zlib" => {
+                let inflated = inflate(stream.source, meter)?;
+                stream.source = Box::new(BufReader::with_capacity(BUFFER_BYTES, inflated));
+            }
             other => {
                 let cause = format!("the compressor {} is unknown", quoted(other));
                 return Err(stream.place().unsupported(cause));
@@ -103,6 +119,33 @@ impl<'a> BinaryStream<'a> {
         Ok(())
     }
 
+    fn size_bytes(&self) -> usize {
+        if self.version < FIRST_WITH_LONG_SIZES {
+            4
+        } else {
+            8
+        }
+    }
+
+    /// Passes over bytes that are not understood, and notes the objects that they define.
+    fn skip(&mut self, count: usize) -> Result<()> {
+        self.has_skipped = true;
+        // What a replay skips has been searched already.
+        if !self.replays.is_empty() {
+            return self.take_many::<1>(count, |_| {});
+        }
+        let offset = self.offset;
+        let mut bytes = Vec::new();
+        self.take_many::<1>(count, |more| bytes.extend(more.as_flattened()))?;
+        self.skipped.add(&SkippedPart {
+            bytes: bytes.into(),
+            offset,
+            is_big_endian: self.is_big_endian,
+            size_bytes: self.size_bytes(),
+        });
+        Ok(())
+    }
+
     fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
         self.check_room(bytes.len() as u64)?;
         (self.source.read_exact(bytes)).map_err(|error| self.fault(error))?;
@@ -124,7 +167,7 @@ impl<'a> BinaryStream<'a> {
             io::ErrorKind::UnexpectedEof => {
                 "the file is cut short, or a count before here is wrong"
             }
-            io::ErrorKind::InvalidInput => "the compressed data is damaged",
+            io::ErrorKind::InvalidData => return self.place().malformed(error),
             _ => return error.into(),
         };
         self.place().malformed(cause)
@@ -207,8 +250,8 @@ impl Stream for BinaryStream<'_> {
             return Ok(());
         }
         let start = self.offset;
-        let size = match self.version {
-            ..FIRST_WITH_LONG_SIZES => self.unsigned()?.into(),
+        let size = match self.size_bytes() {
+            4 => self.unsigned()?.into(),
             _ => self.take().map(u64::from_le_bytes)?,
         };
         let rest = size.checked_sub(self.offset - start);
@@ -222,11 +265,8 @@ impl Stream for BinaryStream<'_> {
     /// Later versions may have more in a block than we read.
     fn close(&mut self, bracket: Bracket) -> Result<()> {
         match self.ends.pop_if(|_| bracket != Bracket::Braces) {
-            Some(end) => {
-                self.has_skipped |= end > self.offset;
-                self.take_many::<1>((end - self.offset) as usize, |_| {})
-            }
-            None => Ok(()),
+            Some(end) if end > self.offset => self.skip((end - self.offset) as usize),
+            _ => Ok(()),
         }
     }
 
@@ -249,8 +289,41 @@ impl Stream for BinaryStream<'_> {
         self.close(Bracket::Block)
     }
 
+    fn start_replay(&mut self, id: &Id) -> Option<usize> {
+        let definition = self.skipped.get(id)?.clone();
+        if definition.is_object && !self.is_lost_reference() {
+            return None;
+        }
+        let offsets = definition.offsets();
+        let mut source = Cursor::new(definition.part.bytes);
+        source.set_position(definition.fields.start as u64);
+        self.replays.push(Position {
+            source: mem::replace(&mut self.source, Box::new(source)),
+            offset: mem::replace(&mut self.offset, offsets.start),
+            ends: mem::replace(&mut self.ends, vec![offsets.end]),
+        });
+        // An image or an array holds no other definition, so its bytes are not replayed twice.
+        Some(if definition.is_object {
+            definition.fields.len()
+        } else {
+            0
+        })
+    }
+
+    fn end_replay(&mut self) {
+        let position = self.replays.pop().expect("a replay has been started");
+        self.source = position.source;
+        self.offset = position.offset;
+        self.ends = position.ends;
+    }
+
+    fn is_at_skipped_definition(&self, id: &Id) -> bool {
+        let definition = self.skipped.get(id);
+        definition.is_some_and(|definition| definition.offsets().start == self.offset)
+    }
+
     /// A second use has nothing after its id.
-    fn was_skipped(&self, _: Id) -> bool {
+    fn is_lost_reference(&self) -> bool {
         self.has_skipped && self.ends.last() == Some(&self.offset)
     }
 

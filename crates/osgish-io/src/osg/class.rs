@@ -9,7 +9,9 @@ use super::node::transform::{Form, TRANSFORM};
 use super::node::{GEODE, GROUP, LIGHT_SOURCE, NODE, billboard, camera, lod, planet, switch};
 use super::passed::Passed;
 use super::place::{CONTAINER_FIELD, PlaceClass};
-use super::primitive::{DRAW_ARRAY_LENGTHS, DRAW_ARRAYS, DRAW_ELEMENTS, PRIMITIVE_SET};
+use super::primitive::{
+    DRAW_ARRAY_LENGTHS, DRAW_ARRAYS, DRAW_ELEMENTS, MULTI_DRAW_ARRAYS, PRIMITIVE_SET,
+};
 use super::shape::{self, ShapeClass};
 use super::state::StateClass;
 use super::stream::Scalar;
@@ -24,6 +26,7 @@ pub(super) enum Class {
     Hints,
     DrawArrays,
     DrawArrayLengths,
+    MultiDrawArrays,
     DrawElements(Scalar),
     Array(ArrayType),
     State(StateClass),
@@ -70,16 +73,34 @@ const EFFECTS: &[&str] = &[
     "osgFX::Outline",
     "osgFX::Scribe",
     "osgFX::SpecularHighlights",
+    "osgGA::Widget",
+    "osgManipulator::AntiSquish",
+    "osgParticle::ExplosionDebrisEffect",
+    "osgParticle::ExplosionEffect",
+    "osgParticle::FireEffect",
+    "osgParticle::SmokeEffect",
+    "osgParticle::SmokeTrailEffect",
     "osgShadow::ShadowedScene",
     "osgSim::OverlayNode",
     "osgSim::VisibilityGroup",
+    "osgUI::ComboBox",
+    "osgUI::Dialog",
+    "osgUI::Label",
+    "osgUI::LineEdit",
+    "osgUI::Popup",
+    "osgUI::PushButton",
+    "osgUI::TabWidget",
+    "osgUI::Widget",
+    "osgVolume::Volume",
+    "osgVolume::VolumeScene",
+    "osgVolume::VolumeTile",
 ];
 
 /// Whether a class has more fields than those of the class that it is read as.
 pub(super) fn is_read_in_part(name: &str) -> bool {
     EFFECTS.contains(&name)
         || name.starts_with("osgAnimation::")
-        || ["osg::Camera", "osgSim::Impostor"].contains(&name)
+        || ["osg::Camera", "osgSim::Impostor", "osgSim::ScalarBar"].contains(&name)
 }
 
 impl Class {
@@ -104,7 +125,7 @@ impl Class {
             "osg::PagedLOD" => Self::Node(NodeClass::PagedLod),
             "osg::ProxyNode" => Self::Node(NodeClass::Proxy),
             "osg::CoordinateSystemNode" => Self::Node(NodeClass::CoordinateSystem),
-            "osg::Geode" => Self::Node(NodeClass::Geode),
+            "osg::Geode" | "osgSim::ScalarBar" => Self::Node(NodeClass::Geode),
             "osg::Billboard" => Self::Node(NodeClass::Billboard),
             "osg::Geometry" | "osgAnimation::MorphGeometry" | "osgAnimation::RigGeometry" => {
                 Self::Geometry
@@ -121,6 +142,7 @@ impl Class {
             "osg::Viewport" => Self::Viewport,
             "osg::DrawArrays" => Self::DrawArrays,
             "osg::DrawArrayLengths" => Self::DrawArrayLengths,
+            "osg::MultiDrawArrays" => Self::MultiDrawArrays,
             "osg::DrawElementsUByte" => Self::DrawElements(Scalar::U8),
             "osg::DrawElementsUShort" => Self::DrawElements(Scalar::U16),
             "osg::DrawElementsUInt" => Self::DrawElements(Scalar::U32),
@@ -129,10 +151,14 @@ impl Class {
             "osg::Material" => Self::State(StateClass::Material),
             "osg::AlphaFunc" => Self::State(StateClass::AlphaFunc),
             "osg::TexGen" => Self::State(StateClass::TexGen),
+            "osg::TexEnv" => Self::State(StateClass::TexEnv),
+            "osg::CullFace" => Self::State(StateClass::CullFace),
+            "osg::FrontFace" => Self::State(StateClass::FrontFace),
             "osg::Texture2D" => Self::State(StateClass::Texture),
             "osgTerrain::Terrain" => Self::Node(NodeClass::Terrain),
             "osgTerrain::TerrainTile" => Self::Node(NodeClass::TerrainTile),
             "osgTerrain::Locator" => Self::Terrain(TerrainClass::Locator),
+            "osgTerrain::Layer" => Self::Terrain(TerrainClass::Layer),
             "osgTerrain::HeightFieldLayer" => Self::Terrain(TerrainClass::HeightFieldLayer),
             "osgTerrain::ImageLayer" => Self::Terrain(TerrainClass::ImageLayer),
             "osg::EllipsoidModel" => Self::EllipsoidModel,
@@ -176,6 +202,7 @@ impl Class {
             Self::Hints => &[shape::HINTS],
             Self::DrawArrays => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ARRAYS],
             Self::DrawArrayLengths => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ARRAY_LENGTHS],
+            Self::MultiDrawArrays => &[BUFFER_DATA, PRIMITIVE_SET, MULTI_DRAW_ARRAYS],
             Self::DrawElements(_) => &[BUFFER_DATA, PRIMITIVE_SET, DRAW_ELEMENTS],
             Self::Array(_) => &[BUFFER_DATA, ARRAY],
             Self::State(class) => class.parts(),

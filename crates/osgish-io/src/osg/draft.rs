@@ -12,8 +12,8 @@ use super::place::PlaceValues;
 use super::primitive::PrimitiveSet;
 use super::reader::Reader;
 use super::shape::{Hints, ShapeDraft, Simple};
-use super::state::{Look, Setting, StateDraft};
-use super::terrain::{Layer, Locator, TerrainDraft};
+use super::state::{Attribute, AttributeDraft, StateClass, StateSet, StateSetDraft};
+use super::terrain::{Heights, Imagery, Locator, TerrainDraft};
 use crate::Place;
 use crate::error::Result;
 
@@ -22,8 +22,8 @@ pub(super) enum Object {
     Node(NodeId),
     Array(Values),
     PrimitiveSet(Rc<PrimitiveSet>),
-    State(Rc<Look>),
-    Attribute(Setting),
+    State(Rc<StateSet>),
+    Attribute(Attribute),
     Image(Texture),
     Ellipsoid(Ellipsoid),
     Place(Rc<PlaceValues>),
@@ -31,7 +31,8 @@ pub(super) enum Object {
     Shapes(Rc<[Rc<Simple>]>),
     Hints(Hints),
     Locator(Rc<Locator>),
-    Heights(Rc<Layer>),
+    Heights(Rc<Heights>),
+    Imagery(Imagery),
     /// `NULL`, or something that was skipped or means nothing to us.
     Nothing,
 }
@@ -45,7 +46,8 @@ pub(super) struct Draft {
     pub(super) set: PrimitiveSet,
     pub(super) array: ArrayDraft,
     pub(super) shape: ShapeDraft,
-    pub(super) state: StateDraft,
+    pub(super) state: StateSetDraft,
+    pub(super) attribute: AttributeDraft,
     pub(super) terrain: TerrainDraft,
 }
 
@@ -63,6 +65,7 @@ impl Draft {
             array,
             shape,
             state,
+            attribute: AttributeDraft::default(),
             terrain: TerrainDraft::new(reader),
         })
     }
@@ -72,25 +75,33 @@ impl Draft {
         let (place, import) = (&self.place, &mut *reader.import);
         Ok(match self.class {
             Class::Node(class) => {
-                let node = self.node.finish(class, place, import)?;
+                let node = self.node.finish(class, place, reader)?;
                 self.terrain.finish_node(class, node, place, reader)?;
                 Object::Node(node)
             }
             Class::Geometry => {
-                let geometry = self.geometry.finish(&mut self.node.look, place, reader)?;
-                Object::Node(reader.import.scene.insert(self.node.named(geometry)))
+                self.node.array_color = self.geometry.array_color(place, import)?;
+                let geometry = self.geometry.finish(place, reader)?;
+                let node = self.node.insert(geometry, place, reader);
+                reader
+                    .texture_units
+                    .add_geometry(node, self.geometry, place);
+                Object::Node(node)
             }
             Class::ShapeDrawable => {
                 let geometry = self.shape.geometry(place, import)?;
-                Object::Node(import.scene.insert(self.node.named(geometry)))
+                self.node.array_color.get_or_insert([1.0; 4]);
+                Object::Node(self.node.insert(geometry, place, reader))
             }
-            Class::Shape(class) => Object::Shapes(self.shape.shapes(class, place)?),
+            Class::Shape(class) => Object::Shapes(self.shape.shapes(class, place, import)),
             Class::Hints => Object::Hints(self.shape.hints),
-            Class::DrawArrays | Class::DrawArrayLengths | Class::DrawElements(_) => {
-                Object::PrimitiveSet(Rc::new(self.set))
-            }
+            Class::DrawArrays
+            | Class::DrawArrayLengths
+            | Class::MultiDrawArrays
+            | Class::DrawElements(_) => Object::PrimitiveSet(Rc::new(self.set)),
             Class::Array(kind) => Object::Array(self.array.finish(kind)),
-            Class::State(class) => self.state.finish(class),
+            Class::State(StateClass::StateSet) => self.state.finish(place, import),
+            Class::State(class) => self.attribute.finish(class, place, import),
             Class::Terrain(class) => self.terrain.finish(class),
             Class::EllipsoidModel => Object::Ellipsoid(self.node.planet.ellipsoid(place)?),
             Class::Viewport => self

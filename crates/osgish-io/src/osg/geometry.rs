@@ -1,23 +1,27 @@
 //! The fields of drawables, and the geometry that they make.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use osgish_core::Geometry;
 
-use super::array::BINDINGS;
+use super::array::{BINDINGS, Binding};
 use super::attribute::Slot;
+use super::binding::{BoundArray, with_attributes};
 use super::draft::{Draft, Object};
 use super::field::{FLAG, Part, REFERENCE, field, optional};
 use super::node::{NODE_MASK, STATE_SET, initial_box};
 use super::primitive::{self, PrimitiveSet, old_primitive_set};
 use super::reader::Reader;
 use super::shape::DRAWN_SHAPE;
-use super::state::Look;
 use super::stream::Bracket::{Block, Braces};
 use super::stream::Scalar;
 use crate::Place;
 use crate::error::Result;
+use crate::import::Import;
 use crate::mesh::Mesh;
+
+const ARRAYS_SKIPPED: &str = "arrays for shaders, fog and further textures are skipped";
 
 pub(super) const DRAWABLE: Part = &[
     STATE_SET.until(155),
@@ -55,7 +59,12 @@ pub(super) const OLD_GEOMETRY: Part = &[
         old_slot(r).map(|it| skip(r, [it]))
     }),
     optional("TexCoordData", |r, d| {
-        old_slots(r).map(|all| d.geometry.add_uvs(r, all))
+        old_slots(r).map(|all| {
+            d.geometry.uvs = (0..)
+                .zip(all)
+                .filter(|(_, slot)| slot.has_elements())
+                .collect()
+        })
     }),
     optional("VertexAttribData", |r, _| {
         old_slots(r).map(|all| skip(r, all))
@@ -78,7 +87,12 @@ pub(super) const GEOMETRY: Part = &[
         slot(r).map(|it| skip(r, [it]))
     }),
     field("TexCoordArrayList", |r, d| {
-        slots(r).map(|all| d.geometry.add_uvs(r, all))
+        slots(r).map(|all| {
+            d.geometry.uvs = (0..)
+                .zip(all)
+                .filter(|(_, slot)| slot.has_elements())
+                .collect()
+        })
     }),
     field("VertexAttribArrayList", |r, _| {
         slots(r).map(|all| skip(r, all))
@@ -91,26 +105,36 @@ pub(super) struct GeometryDraft {
     pub(super) vertices: Slot,
     pub(super) normals: Slot,
     pub(super) colors: Slot,
-    pub(super) uvs: Slot,
+    /// By texture unit.
+    pub(super) uvs: BTreeMap<u32, Slot>,
 }
 
 impl GeometryDraft {
-    /// Keeps those of the first texture unit that has any.
-    pub(super) fn add_uvs(
-        &mut self,
-        reader: &mut Reader<'_>,
-        units: impl IntoIterator<Item = Slot>,
-    ) {
-        let mut units = units.into_iter().filter(Slot::has_elements);
-        if self.uvs.array.is_none() {
-            self.uvs = units.next().unwrap_or_default();
-        }
-        skip(reader, units);
+    /// Returns the colour of the whole drawable, white if it has several, or `None` if it has none.
+    pub(super) fn array_color(
+        &self,
+        place: &Place,
+        import: &mut Import,
+    ) -> Result<Option<[f64; 4]>> {
+        let color = |BoundArray { array, binding }| match binding {
+            Binding::Overall => [0, 1, 2, 3].map(|part| array.get(0, part).unwrap_or(1.0)),
+            _ => [1.0; 4],
+        };
+        let color = self.colors.bound(place, import)?.map(color);
+        Ok(color.filter(|color| color.iter().all(|part| part.is_finite())))
     }
 
-    pub(super) fn finish(
-        self,
-        look: &mut Look,
+    /// Builds the geometry with the UVs of the first unit that has any.
+    pub(super) fn finish(&self, place: &Place, reader: &mut Reader<'_>) -> Result<Geometry> {
+        if self.uvs.len() > 1 {
+            reader.import.warn(place.clone(), ARRAYS_SKIPPED);
+        }
+        self.build(self.uvs.values().next(), place, reader)
+    }
+
+    pub(super) fn build(
+        &self,
+        uvs: Option<&Slot>,
         place: &Place,
         reader: &mut Reader<'_>,
     ) -> Result<Geometry> {
@@ -124,41 +148,50 @@ impl GeometryDraft {
             }
             return Mesh::default().build(place, import);
         };
-        let colors = (self.colors).colors(look, (&self.sets, vertices.len()), place, import)?;
-        let identity = self.identity(colors.is_some());
-        if let Some(same) = identity.as_ref().and_then(|it| reader.geometries.get(it)) {
+        let normals = self.normals.bound(place, import)?;
+        // A single colour is in the material, so that drawables of different colours share a geometry.
+        let colors = self.colors.bound(place, import)?;
+        let colors = colors.filter(|colors| colors.binding != Binding::Overall);
+        let identity = self.identity(uvs, [&normals, &colors]);
+        if let Some(same) = identity
+            .as_ref()
+            .and_then(|identity| reader.geometries.get(identity))
+        {
             return Ok(same.clone());
         }
         let mesh = Mesh {
             primitives: primitive::joined(&self.sets, vertices.len(), place, import)?,
-            normals: self.normals.normals(place, import)?,
-            uvs: self.uvs.elements(place, import)?,
+            uvs: uvs.map_or(Ok(None), |uvs| uvs.elements(place, import))?,
             vertices,
-            colors,
+            ..Mesh::default()
         };
-        let geometry = mesh.build(place, import)?;
-        reader
-            .geometries
-            .extend(identity.map(|it| (it, geometry.clone())));
+        let geometry = with_attributes(mesh, &self.sets, [normals, colors]).build(place, import)?;
+        if let Some(identity) = identity {
+            reader.geometries.insert(identity, geometry.clone());
+        }
         Ok(geometry)
     }
 
-    /// Drawables with the same sets and arrays show one geometry, and so share its search tree.
+    /// Drawables with the same sets and arrays show one geometry, and so share its BVH.
     /// Only objects can be the same, and those live as long as the reader.
-    fn identity(&self, has_colors: bool) -> Option<Identity> {
-        let is_of_objects = self
-            .sets
-            .first()
-            .is_some_and(|set| Rc::strong_count(set) > 1);
-        let slots = [&self.vertices, &self.normals, &self.uvs, &self.colors];
-        let arrays = slots.map(|slot| slot.array.as_ref().map_or(0, |it| it.elements.address()));
-        let sets = self.sets.iter().map(|set| Rc::as_ptr(set).addr());
-        is_of_objects.then(|| (sets.chain(arrays).collect(), has_colors))
+    fn identity(
+        &self,
+        uvs: Option<&Slot>,
+        attributes: [&Option<BoundArray>; 2],
+    ) -> Option<Identity> {
+        if Rc::strong_count(self.sets.first()?) == 1 {
+            return None;
+        }
+        let slot_address = |slot: Option<&Slot>| Some(slot?.array.as_ref()?.elements.address());
+        let slots = [Some(&self.vertices), uvs].map(slot_address);
+        let attributes = attributes.map(|bound| Some(bound.as_ref()?.array.address()));
+        let sets = self.sets.iter().map(|set| Some(Rc::as_ptr(set).addr()));
+        Some(sets.chain(slots).chain(attributes).collect())
     }
 }
 
-/// The addresses of what a geometry is made of, and whether its colours are used.
-pub(super) type Identity = (Vec<usize>, bool);
+/// The addresses of the primitive sets and arrays that a geometry is made of.
+pub(super) type Identity = Vec<Option<usize>>;
 
 pub(super) fn sets(
     reader: &mut Reader<'_>,
@@ -175,7 +208,7 @@ pub(super) fn sets(
 
 pub(super) fn skip(reader: &mut Reader<'_>, slots: impl IntoIterator<Item = Slot>) {
     if slots.into_iter().any(|slot| slot.has_elements()) {
-        reader.warn("arrays for shaders, fog and further textures are skipped");
+        reader.warn(ARRAYS_SKIPPED);
     }
 }
 
@@ -194,7 +227,8 @@ fn old_slot(reader: &mut Reader<'_>) -> Result<Slot> {
         reader.stream.keyword("Indices")?;
         let indices = reader.old_array_if_any()?.into_array();
         reader.stream.keyword("Binding")?;
-        let binding = Some(reader.choice(BINDINGS)?);
+        let mut binding = None;
+        reader.setting(BINDINGS, |known| binding = Some(known))?;
         reader.named::<1>("Normalize", Scalar::I32)?;
         Ok(Slot {
             array,

@@ -87,10 +87,18 @@ impl Reader<'_> {
                 _,
                 _,
                 format,
-                GL_UNSIGNED_BYTE,
+                data_type,
                 packing,
                 _,
-            ] => layout(format).and_then(|layout| as_dds([width, height], layout, packing, &bytes)),
+            ] => {
+                match layout(format) {
+                    Some(Layout::Masked { .. }) if data_type != GL_UNSIGNED_BYTE => None,
+                    // The data type of a compressed image means nothing.
+                    layout => {
+                        layout.and_then(|layout| as_dds([width, height], layout, packing, &bytes))
+                    }
+                }
+            }
             _ => None,
         };
         if file.is_none() && !bytes.is_empty() {
@@ -112,12 +120,12 @@ impl Reader<'_> {
             .next()
             .unwrap_or_default();
         text.retain(|byte| !byte.is_ascii_whitespace());
-        let unsound = |error| {
-            self.stream
-                .place()
-                .malformed(format!("bad Base64: {error}"))
-        };
-        STANDARD_PAD_INDIFFERENT.decode(text).map_err(unsound)
+        Ok(STANDARD_PAD_INDIFFERENT
+            .decode(text)
+            .unwrap_or_else(|error| {
+                self.warn(format!("an image with bad Base64 is skipped: {error}"));
+                Vec::new()
+            }))
     }
 }
 

@@ -93,16 +93,37 @@ impl Reader<'_> {
         })
     }
 
-    /// An enum, given each one's name, value and meaning.
+    /// Reads an enum that the layout of what follows depends on.
     pub(super) fn choice<T: Copy>(&mut self, choices: &Choices<T>) -> Result<T> {
+        let outcome = self.look_up(choices)?;
+        outcome.map_err(|cause| self.stream.place().malformed(cause))
+    }
+
+    /// Reads an enum and gives it to `set`. An unknown value leaves the default, with a warning.
+    pub(super) fn setting<T: Copy>(
+        &mut self,
+        choices: &Choices<T>,
+        set: impl FnOnce(T),
+    ) -> Result<()> {
+        match self.look_up(choices)? {
+            Ok(meaning) => set(meaning),
+            Err(cause) => self.warn(format!("a setting is skipped: {cause}")),
+        }
+        Ok(())
+    }
+
+    /// Returns the meaning of the next symbol, or why it has none.
+    pub(super) fn look_up<T: Copy>(&mut self, choices: &Choices<T>) -> Result<Result<T, String>> {
         let symbol = self.stream.symbol()?;
         let found = match (choices.iter().find(|c| symbol.is(c.0, c.1)), symbol) {
-            (Some(&(_, _, meaning)), _) => return Ok(meaning),
+            (Some(&(_, _, meaning)), _) => return Ok(Ok(meaning)),
             (None, Symbol::Value(value)) => value.to_string(),
             (None, Symbol::Name(name)) => quoted(name),
         };
-        let cause = format!("expected a name such as {}, found {found}", choices[0].0);
-        Err(self.stream.place().malformed(cause))
+        Ok(Err(format!(
+            "expected a name such as {}, found {found}",
+            choices[0].0
+        )))
     }
 }
 

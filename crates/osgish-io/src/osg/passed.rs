@@ -24,7 +24,8 @@ pub(super) const SILENT: Passed = Passed {
 };
 
 pub(super) const USER_DATA_SKIPPED: &str = "user data and descriptions are skipped";
-const STATE_SKIPPED: &str = "state other than colour, texture, alpha and lighting is skipped";
+const STATE_SKIPPED: &str =
+    "state other than colour, texture, alpha, lighting and culling is skipped";
 
 /// Classes with a base and a warning in common.
 type Family = (Part, Option<&'static str>, &'static [(&'static str, Part)]);
@@ -67,8 +68,6 @@ const MODE: Field = field("Mode", SYMBOL);
 #[rustfmt::skip]
 const STATE_ATTRIBUTES: &[(&str, Part)] = &[
     ("osg::BlendFunc", &[field("SourceRGB SourceAlpha DestinationRGB DestinationAlpha", SYMBOL)]),
-    ("osg::CullFace", &[MODE]),
-    ("osg::FrontFace", &[MODE]),
     ("osg::ShadeModel", &[MODE]),
     ("osg::Depth", &[field("Function", SYMBOL), field("ZNear ZFar", DOUBLE), field("WriteMask", FLAG)]),
     ("osg::Light", &[
@@ -94,7 +93,6 @@ const STATE_ATTRIBUTES: &[(&str, Part)] = &[
             .try_for_each(|(word, read)| r.stream.keyword(word).and_then(|()| read(r, d)))
     })]),
     ("osg::PolygonOffset", &[field("Factor Units", FLOAT)]),
-    ("osg::TexEnv", &[MODE, field("Color", COLOR)]),
     ("osg::TexMat", &[field("Matrix", MATRIX), field("ScaleByTextureRectangleSize", FLAG)]),
 ];
 

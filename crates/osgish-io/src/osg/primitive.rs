@@ -1,5 +1,6 @@
 //! Primitive sets: objects since version 112, and a layout of their own before.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use osgish_core::PrimitiveMode;
@@ -18,7 +19,7 @@ use crate::mesh::Primitives;
 
 pub(super) const PRIMITIVE_SET: Part = &[
     field("NumInstances", |r, _| instances(r)),
-    field("Mode", |r, d| r.choice(MODES).map(|mode| d.set.mode = mode)),
+    field("Mode", |r, d| mode(r).map(|mode| d.set.mode = mode)),
 ];
 
 const FIRST: Field = field("First", |r, d| count(r).map(|first| d.set.first = first));
@@ -33,6 +34,17 @@ pub(super) const DRAW_ARRAYS: Part = &[
 pub(super) const DRAW_ARRAY_LENGTHS: Part = &[
     FIRST,
     field("vector", |r, d| {
+        r.list(Bracket::Braces, count)
+            .map(|list| d.set.lengths = list)
+    }),
+];
+
+pub(super) const MULTI_DRAW_ARRAYS: Part = &[
+    field("Firsts", |r, d| {
+        r.list(Bracket::Braces, count)
+            .map(|list| d.set.firsts = list)
+    }),
+    field("Counts", |r, d| {
         r.list(Bracket::Braces, count)
             .map(|list| d.set.lengths = list)
     }),
@@ -64,10 +76,13 @@ pub(super) const MODES: &Choices<PrimitiveMode> = &[
     ("PATCHES", 14, PrimitiveMode::Points),
 ];
 
-/// Either consecutive runs of vertices from `first` on, or one run of indices.
+/// Either runs of consecutive vertices, or one run of indices.
 pub(super) struct PrimitiveSet {
-    mode: PrimitiveMode,
+    /// `None` for an unknown mode, which makes no primitives.
+    mode: Option<PrimitiveMode>,
     first: u32,
+    /// The start of each run. If there are none, the runs follow one another from `first` on.
+    firsts: Vec<u32>,
     lengths: Vec<u32>,
     indices: Indices,
 }
@@ -75,8 +90,9 @@ pub(super) struct PrimitiveSet {
 impl Default for PrimitiveSet {
     fn default() -> Self {
         Self {
-            mode: PrimitiveMode::Points,
+            mode: Some(PrimitiveMode::Points),
             first: 0,
+            firsts: Vec::new(),
             lengths: Vec::new(),
             indices: Indices::default(),
         }
@@ -84,14 +100,38 @@ impl Default for PrimitiveSet {
 }
 
 impl PrimitiveSet {
-    /// Those of all its runs.
-    pub(super) fn vertices(&self) -> impl Iterator<Item = u32> {
-        let end = self
-            .lengths
-            .iter()
-            .copied()
-            .fold(self.first, u32::saturating_add);
-        (self.first..end).chain(self.indices.iter())
+    /// Returns the mode and the vertex indices of each run.
+    pub(super) fn runs(
+        &self,
+        vertex_count: usize,
+    ) -> impl Iterator<Item = (PrimitiveMode, Vec<u32>)> {
+        let listed = (self.indices.count() > 0).then(|| self.indices.iter().collect());
+        let runs = listed
+            .into_iter()
+            .chain(self.ranges(vertex_count).map(Iterator::collect));
+        runs.filter_map(|run| Some((self.mode?, run)))
+    }
+
+    /// Returns the vertices of one primitive, or `None` if each run is one, as a strip is.
+    pub(super) fn primitive_size(&self) -> Option<usize> {
+        match self.mode? {
+            PrimitiveMode::Points => Some(1),
+            PrimitiveMode::Lines => Some(2),
+            PrimitiveMode::Triangles => Some(3),
+            PrimitiveMode::Quads => Some(4),
+            _ => None,
+        }
+    }
+
+    /// Returns the runs of consecutive vertices. One that goes past the last vertex is cut after
+    /// the first index that does, which is enough for the mesh to warn of.
+    fn ranges(&self, vertex_count: usize) -> impl Iterator<Item = Range<u32>> {
+        let mut next = self.first;
+        self.lengths.iter().enumerate().map(move |(run, &length)| {
+            let first = self.firsts.get(run).copied().unwrap_or(next);
+            next = first.saturating_add(length);
+            first..next.min(first.max(vertex_count as u32).saturating_add(1))
+        })
     }
 }
 
@@ -103,18 +143,17 @@ pub(super) fn joined(
 ) -> Result<Primitives> {
     let mut primitives = Primitives::default();
     for set in sets {
-        import.spend(place, set.indices.count())?;
+        import.spend(place, set.indices.count() + set.lengths.len())?;
+        let Some(mode) = set.mode else {
+            continue;
+        };
         if sets.len() == 1 && set.lengths.is_empty() {
-            return Ok(Primitives::whole(set.mode, set.indices.clone()));
+            return Ok(Primitives::whole(mode, set.indices.clone()));
         }
-        primitives.push(set.mode, set.indices.iter());
-        let mut first = set.first;
-        for &length in &set.lengths {
-            import.spend(place, 1 + length as usize)?;
-            let end = first.saturating_add(length);
-            // One index past the last vertex is enough for the geometry to refuse.
-            primitives.push(set.mode, (first..end).take(vertex_count + 1));
-            first = end;
+        primitives.push(mode, set.indices.iter());
+        for range in set.ranges(vertex_count) {
+            import.spend(place, range.len())?;
+            primitives.push(mode, range);
         }
     }
     Ok(primitives)
@@ -130,7 +169,7 @@ pub(super) fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
         ("DrawElementsUInt", 54, Class::DrawElements(Scalar::U32)),
     ])?;
     let mut set = PrimitiveSet {
-        mode: reader.choice(MODES)?,
+        mode: mode(reader)?,
         ..PrimitiveSet::default()
     };
     if reader.stream.version() >= 97 {
@@ -151,6 +190,13 @@ pub(super) fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
         instances(reader)?;
     }
     Ok(Object::PrimitiveSet(Rc::new(set)))
+}
+
+fn mode(reader: &mut Reader<'_>) -> Result<Option<PrimitiveMode>> {
+    let mode = reader.look_up(MODES)?;
+    Ok(mode
+        .map_err(|cause| reader.warn(format!("a primitive set is skipped: {cause}")))
+        .ok())
 }
 
 /// Stored with a sign, though it must not have one.

@@ -10,14 +10,15 @@ use super::class::{Class, is_read_in_part};
 use super::draft::{Draft, Object};
 use super::field::Field;
 use super::geometry::Identity;
+use super::state::TextureUnits;
 use super::stream::{Bracket, Id, NextField, Spelling, Stream};
 use super::terrain::Tile;
 use crate::error::{Result, quoted};
 use crate::import::Import;
-use crate::limits;
+use crate::{ReadErrorKind, limits};
 
 const NEWEST_VERSION: u32 = 202;
-pub(super) const LOST: &str = "an object that was defined inside a skipped one is left out";
+pub(super) const LOST: &str = "an object is left out, since its definition cannot be found or read";
 
 pub(super) struct Reader<'a> {
     pub(super) stream: &'a mut dyn Stream,
@@ -25,10 +26,11 @@ pub(super) struct Reader<'a> {
     /// Those that wait for the vertical scale of the terrain around them.
     pub(super) tiles: Vec<Tile>,
     pub(super) geometries: HashMap<Identity, Geometry>,
-    /// The shared objects of an `.osg` file.
-    pub(super) labelled: HashMap<Vec<u8>, Object>,
-    /// Those of the others; `None` while one is being read.
-    known: HashMap<Id, Option<Object>>,
+    pub(super) texture_units: TextureUnits,
+    /// The nodes that were read, but may have ended up with no parent.
+    pub(super) unused: Vec<NodeId>,
+    /// The shared objects; `None` while one is being read.
+    pub(super) known: HashMap<Id, Option<Object>>,
     classes: HashMap<Vec<u8>, (Class, Rc<[Field]>)>,
     depth: usize,
     /// Whether the object being read took an image or an old array for new. Binary does not show it.
@@ -37,13 +39,14 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(stream: &'a mut dyn Stream, import: &'a mut Import) -> Self {
-        let (tiles, geometries, labelled, known, classes) = Default::default();
+        let (tiles, geometries, known, classes) = Default::default();
         Self {
             stream,
             import,
             tiles,
             geometries,
-            labelled,
+            texture_units: TextureUnits::default(),
+            unused: Vec::new(),
             known,
             classes,
             depth: 0,
@@ -72,7 +75,24 @@ impl<'a> Reader<'a> {
         if self.stream.has_more()? {
             self.warn("the bytes after the scene are skipped");
         }
-        self.build_tiles(0, self.import.vertical_scale)?;
+        self.finish(root)
+    }
+
+    /// Does all that has to wait for the whole graph.
+    pub(super) fn finish(&mut self, root: NodeId) -> Result<NodeId> {
+        self.build_tiles(0, self.import.terrain)?;
+        self.resolve_texture_units(root)?;
+        let scene = &mut self.import.scene;
+        for id in self.unused.drain(..) {
+            if id != root && scene.node(id).is_ok_and(|node| node.parents().len() == 0) {
+                scene
+                    .remove(id)
+                    .expect("the node is in the scene, and is not its root");
+            }
+        }
+        self.import
+            .links
+            .retain(|&(external, _)| scene.node(external).is_ok());
         Ok(root)
     }
 
@@ -141,21 +161,61 @@ impl<'a> Reader<'a> {
         id: Id,
         read: impl FnOnce(&mut Self) -> Result<Object>,
     ) -> Result<Object> {
-        match self.known.get(&id) {
-            Some(Some(object)) => return Ok(object.clone()),
+        let is_at_definition = self.stream.is_at_skipped_definition(&id);
+        match self.known.get(&id).cloned() {
             Some(None) => return Err(self.stream.place().malformed("an object contains itself")),
-            None if self.stream.was_skipped(id) => {
-                self.warn(LOST);
-                return Ok(Object::Nothing);
+            // It has been replayed on its own, and now what holds it is.
+            Some(Some(object)) if is_at_definition => {
+                if let Object::Node(copy) = read(self)? {
+                    self.unused.push(copy);
+                }
+                return Ok(object);
             }
-            None => self.known.insert(id, None),
-        };
+            Some(Some(object)) => return Ok(object),
+            None => {}
+        }
+        if !is_at_definition && let Some(bytes) = self.stream.start_replay(&id) {
+            return self.replay(id, bytes, read);
+        }
+        if self.stream.is_lost_reference() {
+            self.warn(LOST);
+            return Ok(Object::Nothing);
+        }
+        self.known.insert(id.clone(), None);
         let object = read(self);
         match &object {
             Ok(object) => self.known.insert(id, Some(object.clone())),
             Err(_) => self.known.remove(&id),
         };
         object
+    }
+
+    /// Reads the skipped definition that the stream has turned to, and turns back.
+    /// Damage in it costs only that object.
+    pub(super) fn replay(
+        &mut self,
+        id: Id,
+        bytes: usize,
+        read: impl FnOnce(&mut Self) -> Result<Object>,
+    ) -> Result<Object> {
+        self.known.insert(id.clone(), None);
+        let outer_guess = self.has_guessed;
+        // Nested definitions can be replayed once for each level, so the bytes count toward the limit.
+        let outcome = self
+            .import
+            .spend(&self.stream.place(), bytes)
+            .and_then(|()| read(self));
+        self.stream.end_replay();
+        self.has_guessed = outer_guess;
+        let object = match outcome {
+            Err(fault) if matches!(fault.kind(), ReadErrorKind::Malformed { .. }) => {
+                self.warn(LOST);
+                Object::Nothing
+            }
+            outcome => outcome?,
+        };
+        self.known.insert(id, Some(object.clone()));
+        Ok(object)
     }
 
     /// A wrong guess shows as damage in the object that made it, which is then given up.

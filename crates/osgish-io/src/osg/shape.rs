@@ -104,7 +104,7 @@ pub(super) const DRAWN_SHAPE: Field = field("Shape", |r, d| {
 
 pub(super) const SHAPE_DRAWABLE: Part = &[
     field("Color", |r, d| {
-        r.numbers(F32).map(|color| d.node.look.tint(color))
+        r.numbers(F32).map(|color| d.node.array_color = Some(color))
     }),
     field("TessellationHints", |r, d| {
         if let Object::Hints(hints) = r.reference()? {
@@ -222,7 +222,12 @@ impl Default for ShapeDraft {
 }
 
 impl ShapeDraft {
-    pub(super) fn shapes(self, class: ShapeClass, place: &Place) -> Result<Rc<[Rc<Simple>]>> {
+    pub(super) fn shapes(
+        self,
+        class: ShapeClass,
+        place: &Place,
+        import: &mut Import,
+    ) -> Rc<[Rc<Simple>]> {
         let round = |shape: Shape| Simple::Round(shape.with_pose(self.pose));
         let simple = match class {
             ShapeClass::Box => Simple::Box(Shape::cuboid(self.half_size).with_pose(self.pose)),
@@ -231,21 +236,26 @@ impl ShapeDraft {
             ShapeClass::Cylinder => round(Shape::cylinder(self.radius, self.height)),
             ShapeClass::Capsule => round(Shape::capsule(self.radius, self.height)),
             ShapeClass::HeightField if self.grid.iter().all(|&count| count > 1) => {
-                Simple::Grid(self.grid(place)?)
+                let Some(grid) = self.grid(place, import) else {
+                    return Rc::new([]);
+                };
+                Simple::Grid(grid)
             }
-            ShapeClass::HeightField | ShapeClass::Composite => return Ok(self.members.into()),
+            ShapeClass::HeightField | ShapeClass::Composite => return self.members.into(),
         };
-        Ok([Rc::new(simple)].into())
+        [Rc::new(simple)].into()
     }
 
-    fn grid(&self, place: &Place) -> Result<Grid> {
+    fn grid(&self, place: &Place, import: &mut Import) -> Option<Grid> {
         let ([columns, rows], count) = (self.grid, self.heights.len());
         if columns.checked_mul(rows) != Some(count) {
-            return Err(place.malformed(format!(
-                "a height field of {columns} by {rows} has {count} heights"
-            )));
+            let message = format!(
+                "a height field of {columns} by {rows} has {count} heights, and is skipped"
+            );
+            import.warn(place.clone(), message);
+            return None;
         }
-        Ok(Grid {
+        Some(Grid {
             columns,
             heights: self.heights.clone(),
             skirt: self.skirt,
@@ -271,7 +281,10 @@ impl ShapeDraft {
                 }
                 Simple::Grid(grid) => grid.build(),
             };
-            pieces.push(piece.map_err(|error| place.malformed(error))?);
+            match piece {
+                Ok(piece) => pieces.push(piece),
+                Err(error) => import.warn(place.clone(), format!("a shape is skipped: {error}")),
+            }
         }
         match &pieces[..] {
             [whole] => Ok(whole.clone()),

@@ -53,8 +53,25 @@ pub(super) trait Stream {
     /// Passes over the rest of the open block, and closes it.
     fn skip_block(&mut self) -> Result<()>;
 
-    /// Whether what has this id, which was just read, was defined in something that was skipped.
-    fn was_skipped(&self, id: Id) -> bool;
+    /// Turns to the [skipped definition](super::skipped) that an id, which was just read, refers
+    /// to. Returns the most bytes that this replays, or `None` if there is no such definition.
+    fn start_replay(&mut self, id: &Id) -> Option<usize>;
+
+    /// Goes back to where the last replay started.
+    fn end_replay(&mut self);
+
+    /// Returns whether a replay has come to the definition of an id, which was just read.
+    fn is_at_skipped_definition(&self, id: &Id) -> bool;
+
+    /// Returns whether the id that was just read is a reference, to something skipped and not found.
+    fn is_lost_reference(&self) -> bool {
+        false
+    }
+
+    /// Returns how many braces are open. In binary there are none.
+    fn open_braces(&self) -> usize {
+        0
+    }
 
     /// How many blocks are open, if they have sizes and something has been skipped before.
     fn way_out(&self) -> Option<usize> {
@@ -131,9 +148,10 @@ pub(super) enum NextField {
     End,
 }
 
-/// Objects and the arrays of old files are numbered apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Objects and the arrays of old files are numbered apart. `.osg` has words in place of numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id {
     Object(u32),
     Array(u32),
+    Label(Vec<u8>),
 }

@@ -1,21 +1,31 @@
 //! The spelling of `.osgt` and `.osg`: words between white space, where lines mean nothing.
 
-use std::collections::HashSet;
-
 use super::digits::{leading_integer, leading_single};
 use super::field::Field;
+use super::skipped::SkippedText;
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::Place;
 use crate::error::{Fault, Result, quoted};
 use crate::source::Source;
 use crate::text::{parsed, real};
-use crate::words::{Words, up_to_space};
+use crate::words::{Position, Words, up_to_space};
 
 pub(super) struct TextStream<'a> {
     words: Words<'a>,
     spelling: Spelling,
     version: u32,
-    skipped: HashSet<Id>,
+    open_braces: usize,
+    skipped: SkippedText,
+    replays: Vec<Replay>,
+}
+
+/// A skipped definition that is being read.
+struct Replay {
+    /// Its offset among the skipped words.
+    start: usize,
+    /// The state to go back to.
+    position: Position,
+    open_braces: usize,
 }
 
 impl<'a> TextStream<'a> {
@@ -44,7 +54,9 @@ impl<'a> TextStream<'a> {
             words,
             spelling,
             version: 0,
-            skipped: HashSet::new(),
+            open_braces: 0,
+            skipped: SkippedText::default(),
+            replays: Vec::new(),
         }
     }
 
@@ -79,21 +91,19 @@ impl<'a> TextStream<'a> {
     fn skip_until(&mut self, stop: impl Fn(&[u8]) -> bool) -> Result<()> {
         let mut depth = 0_usize;
         while depth > 0 || self.words.peek().map(|word| word != b"}" && !stop(word))? {
-            let id = match self.words.take("a closing brace")? {
-                b"{" => {
-                    depth += 1;
-                    continue;
-                }
-                b"}" => {
-                    depth -= 1;
-                    continue;
-                }
-                b"UniqueID" => Id::Object,
-                b"ArrayID" => Id::Array,
-                _ => continue,
-            };
-            self.skipped.extend(parsed(self.words.peek()?).map(id));
+            let line = self.words.place().offset();
+            let word = self.words.take("a closing brace")?;
+            match word {
+                b"{" => depth += 1,
+                b"}" => depth -= 1,
+                _ => {}
+            }
+            // What a replay skips has been kept already.
+            if self.replays.is_empty() {
+                self.skipped.push(word, line, self.spelling);
+            }
         }
+        self.skipped.end();
         Ok(())
     }
 }
@@ -201,6 +211,10 @@ impl Stream for TextStream<'_> {
     }
 
     fn symbol(&mut self) -> Result<Symbol<'_>> {
+        if let brace @ (b"{" | b"}") = self.words.peek()? {
+            let brace = brace.to_vec();
+            return Err(self.unexpected("a name", &brace));
+        }
         let word = self.words.take("a name")?;
         let value = parse_integer(word).and_then(|value| value.try_into().ok());
         Ok(value.map_or(Symbol::Name(word), Symbol::Value))
@@ -217,7 +231,13 @@ impl Stream for TextStream<'_> {
     }
 
     fn keyword(&mut self, wanted: &str) -> Result<()> {
-        (self.words).parse(wanted, |word| (word == wanted.as_bytes()).then_some(()))
+        (self.words).parse(wanted, |word| (word == wanted.as_bytes()).then_some(()))?;
+        match wanted {
+            "{" => self.open_braces += 1,
+            "}" => self.open_braces = self.open_braces.saturating_sub(1),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn peek(&mut self) -> Result<&[u8]> {
@@ -281,8 +301,32 @@ impl Stream for TextStream<'_> {
         self.keyword("}")
     }
 
-    fn was_skipped(&self, id: Id) -> bool {
-        self.skipped.contains(&id)
+    fn start_replay(&mut self, id: &Id) -> Option<usize> {
+        let definition = self.skipped.get(id)?;
+        let words = self.skipped.words(definition);
+        self.replays.push(Replay {
+            start: definition.words.start,
+            position: self.words.divert(words.into(), definition.line),
+            open_braces: self.open_braces,
+        });
+        Some(words.len())
+    }
+
+    fn end_replay(&mut self) {
+        let replay = self.replays.pop().expect("a replay has been started");
+        self.words.restore(replay.position);
+        self.open_braces = replay.open_braces;
+    }
+
+    fn is_at_skipped_definition(&self, id: &Id) -> bool {
+        let replay_and_definition = self.replays.last().zip(self.skipped.get(id));
+        replay_and_definition.is_some_and(|(replay, definition)| {
+            replay.start + self.words.offset() == definition.words.start
+        })
+    }
+
+    fn open_braces(&self) -> usize {
+        self.open_braces
     }
 
     /// More text shows a brace too many somewhere, and so is an error.

@@ -27,7 +27,9 @@ pub(super) fn of(scene: &Scene) -> usize {
             let to_come = usize::from(active.contains(&node.id())) * mesh.triangle_count();
             mesh.bytes() + tree_bytes(mesh).unwrap_or(TREE_BYTES_PER_TRIANGLE * to_come)
         });
-        let texture = node.material().and_then(|material| material.texture());
+        let texture = node
+            .material()
+            .and_then(|material| Some(&material.state().texture.as_ref()?.value));
         let image = texture.and_then(|it| {
             it.bytes()
                 .or(it.pixels().map(|(_, all)| all.as_flattened()))

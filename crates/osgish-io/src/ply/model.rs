@@ -8,11 +8,14 @@ use super::role::Role;
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
-use crate::mesh::{Array, Mesh, Primitives};
+use crate::mesh::{Array, Mesh, Primitives, is_in_range};
 use crate::polygon::Triangulator;
 
 /// The index that ends one strip and starts the next.
 const RESTART: f64 = -1.0;
+
+/// The position of a vertex that does not exist.
+const NOWHERE: [f64; 3] = [f64::NAN; 3];
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -56,7 +59,7 @@ impl Model {
             for _ in 0..length {
                 let number = body.number(property.scalar)?;
                 match role {
-                    Role::Position(at) => set(&mut position, at, 0.0, coordinate(number, body)?),
+                    Role::Position(at) => set(&mut position, at, 0.0, coordinate(number)),
                     Role::Normal(at) => set(&mut normal, at, 0.0, number as f32),
                     Role::Uv(at) => set(&mut uv, at, 0.0, number as f32),
                     Role::Color(at) => {
@@ -89,10 +92,13 @@ impl Model {
     }
 
     fn vertex(&self, number: f64, body: &Body) -> Result<u32> {
-        let count = self.vertex_count;
-        let cause = || format!("expected a vertex index below {count}, found {number}");
-        let index = whole(number).filter(|&index| index < count);
-        index.ok_or_else(|| body.place().malformed(cause()))
+        if number.fract() != 0.0 {
+            return Err(body
+                .place()
+                .malformed(format!("expected a vertex index, found {number}")));
+        }
+        // One that is out of range costs only its face, when the mesh is built.
+        Ok(whole(number).unwrap_or(self.vertex_count))
     }
 
     /// Moves this row's UVs to its corners, past those of any faces that have none.
@@ -140,7 +146,9 @@ impl Model {
                 );
             }
             let face = &self.corners[start as usize..][..size as usize];
-            let outline = face.iter().map(|&at| self.positions[at as usize]);
+            let outline = face
+                .iter()
+                .map(|&at| *self.positions.get(at as usize).unwrap_or(&NOWHERE));
             let corners = triangulator.split(outline, &Place::File, import)?;
             triangles.extend(corners.iter().map(|corner| start + corner));
             start += size;
@@ -159,14 +167,17 @@ impl Model {
     }
 
     fn gather(&self, vertices: impl Iterator<Item = usize> + Clone) -> Mesh {
-        fn some<T: Copy>(all: &[T], indices: impl Iterator<Item = usize>) -> Vec<T> {
-            indices.map_while(|at| all.get(at).copied()).collect()
+        fn some<T: Copy>(all: &[T], indices: impl Iterator<Item = usize>, blank: T) -> Vec<T> {
+            if all.is_empty() {
+                return Vec::new();
+            }
+            indices.map(|at| *all.get(at).unwrap_or(&blank)).collect()
         }
         let gathered = Self {
-            positions: some(&self.positions, vertices.clone()),
-            normals: some(&self.normals, vertices.clone()),
-            uvs: some(&self.uvs, vertices.clone()),
-            colors: some(&self.colors, vertices),
+            positions: some(&self.positions, vertices.clone(), NOWHERE),
+            normals: some(&self.normals, vertices.clone(), [0.0; 3]),
+            uvs: some(&self.uvs, vertices.clone(), [0.0; 2]),
+            colors: some(&self.colors, vertices, [0.0; 4]),
             ..Self::default()
         };
         gathered.into_mesh(Primitives::default())
@@ -191,8 +202,11 @@ fn set<T: Copy, const N: usize>(whole: &mut Option<[T; N]>, at: usize, blank: T,
     whole.get_or_insert([blank; N])[at] = part;
 }
 
-fn coordinate(number: f64, body: &Body) -> Result<f64> {
-    let cause = || format!("expected a finite number within ±3.4e38, found {number:e}");
-    let sound = Some(number).filter(|x| x.abs() <= f32::MAX.into());
-    sound.ok_or_else(|| body.place().malformed(cause()))
+/// Makes NaN of a number that no vertex can have, so that it spoils no arithmetic on its faces.
+fn coordinate(number: f64) -> f64 {
+    if is_in_range(&number) {
+        number
+    } else {
+        f64::NAN
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
+use osgish_core::{BoundingBox, Geometry, Scene, Texture, Traversal};
 
 use super::replacement::PendingRename;
 use super::{LinkedFiles, Replacement};
@@ -68,13 +68,6 @@ impl Export {
             .filter_map(|node| node.coordinate_system());
         for message in systems.filter_map(lost_place) {
             self.warn(message);
-        }
-    }
-
-    /// For a format that has only UVs.
-    pub(crate) fn warn_of_mapping(&mut self, material: &Material) {
-        if material.mapping() == Some(Mapping::Sphere) {
-            self.warn("a sphere map becomes a plain texture");
         }
     }
 

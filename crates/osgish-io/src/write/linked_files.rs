@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use osgish_core::{External, Material, Scene, Texture};
+use osgish_core::{External, Scene};
 
 use crate::linked::{Link, NamedFiles};
 
@@ -23,11 +23,10 @@ impl LinkedFiles {
         let mut names: HashSet<&Path> = HashSet::new();
         for node in scene.root_node().descendants() {
             names.extend(node.external().map(External::file));
-            names.extend(
-                node.material()
-                    .and_then(Material::texture)
-                    .and_then(Texture::file),
-            );
+            let texture = node
+                .material()
+                .and_then(|material| material.state().texture.as_ref());
+            names.extend(texture.and_then(|texture| texture.value.file()));
             if let Some(NamedFiles(files)) = node.data() {
                 names.extend(files.iter().map(PathBuf::as_path));
             }

@@ -2,6 +2,7 @@
 
 mod descriptor;
 mod export;
+mod instance;
 mod linked_files;
 mod outside;
 mod replacement;
@@ -13,6 +14,7 @@ use osgish_core::Scene;
 use thiserror::Error;
 
 pub(crate) use export::{Export, check_unfolding, offset};
+pub(crate) use instance::{COLLAPSED, PlainLook, flattened, warn_of_texturing};
 pub use linked_files::LinkedFiles;
 #[cfg(feature = "elevation")]
 pub(crate) use outside::outside_source;

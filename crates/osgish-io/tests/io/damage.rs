@@ -17,7 +17,7 @@ fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
     );
     let cases: [(_, &[u8], _); 5] = [
         ("a.osgt", b" \n", "empty"),
-        ("a.obj", b"GIF89a\x01\0", "unknown format"),
+        ("a.obj", b"GIF89a\x01\0\x01", "unknown format"),
         ("a.obj", b"Dear reader,", "no vertices"),
         ("a.obj", b"v\0 \0", "UTF-16"),
         ("a.IVE", b"\x04\x03\x02\x01", "osgconv"),

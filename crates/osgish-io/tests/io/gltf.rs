@@ -194,11 +194,6 @@ fn damage_and_what_is_not_read_are_errors_that_name_the_item() {
             "accessors[0]: it runs past the end of its buffer",
         ),
         (
-            r#""count": 3, "type": "VEC3""#,
-            r#""count": 2, "type": "VEC3""#,
-            "meshes[0]: index 2 is past the last of 2 vertices",
-        ),
-        (
             r#""name": "matrix","#,
             r#""children": [0],"#,
             "nodes[0]: it is its own ancestor",
@@ -233,7 +228,7 @@ fn damage_and_what_is_not_read_are_errors_that_name_the_item() {
     }
     assert!(
         refusal("a.gltf", embedded().replace("\"mesh\": 0", "\"mesh\": -1"))
-            .starts_with("a.gltf:4: ")
+            .starts_with("a.gltf: not sound glTF 2: nodes[1].mesh: ")
     );
     assert_eq!(
         refusal("a.glb", &glb()[..100]),
@@ -278,5 +273,89 @@ fn every_specimen_is_read_without_a_warning() {
         let file = load(name, bytes);
         assert!(triangles(&file.scene) > 0, "{name}");
         assert_eq!(warnings(&file), [""; 0]);
+    }
+}
+
+#[test]
+fn json_that_the_specification_allows_gives_the_same_scene() {
+    let expected = surfaces(&load("a", embedded()).scene, 0.25, 0.25);
+    for (plain, other) in [
+        (r#""count": 3,"#, r#""count": 3.0,"#),
+        ("5126", "5.126e3"),
+        ("[1, 2]", "[1.0, 2E0]"),
+        (
+            r#""name": "top","#,
+            r#""translation": [9, 9, 9], "name": "top","#,
+        ),
+        (r#""name": "top","#, r#""name": "top", "extensions": null,"#),
+        ("56 }] }", "56 }] }\0\0"),
+    ] {
+        assert!(embedded().contains(plain), "{plain}");
+        let scene = load("a", embedded().replace(plain, other)).scene;
+        assert_eq!(surfaces(&scene, 0.25, 0.25), expected, "{other}");
+    }
+    let fraction = embedded().replace(r#""count": 3,"#, r#""count": 3.5,"#);
+    assert!(refusal("a", fraction).contains("accessors[0].count"));
+    assert!(refusal("a", embedded().replace("[1, 2]", "[1 2]")).starts_with("a:3: "));
+}
+
+#[test]
+fn an_invisible_node_is_masked_off_and_a_cesium_centre_is_added_with_z_up() {
+    let mut document = sketch(json!({ "attributes": { "POSITION": 0 } }));
+    add_floats(&mut document, &CORNERS);
+    document["extensions"] = json!({ "CESIUM_RTC": { "center": [100, 200, 30] } });
+    document["extensionsRequired"] = json!(["CESIUM_RTC", "KHR_node_visibility"]);
+    let hits = |document: &Value| surfaces(&load("a", document.to_string()).scene, 100.25, 200.25);
+    assert_eq!(hits(&document), ["@30"]);
+    document["nodes"][0]["extensions"] = json!({ "KHR_node_visibility": { "visible": false } });
+    assert_eq!(hits(&document), [""; 0]);
+}
+
+#[test]
+fn a_flattened_mesh_is_written_where_it_is_drawn_and_a_collapsed_one_is_not() {
+    let mut document = sketch(json!({ "attributes": { "POSITION": 0 } }));
+    add_floats(
+        &mut document,
+        &[[0.0, 5.0, 0.0], [1.0, 6.0, 0.0], [0.0, 7.0, -1.0]],
+    );
+    document["nodes"] = json!([
+        { "children": [1, 2], "translation": [0, 1, 0] },
+        { "mesh": 0, "scale": [2, 0, 2], "translation": [0, 3, 0] },
+        { "mesh": 0, "scale": [0, 0, 0] },
+    ]);
+    let scene = load("a", document.to_string()).scene;
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["flat.glb", "flat.obj"] {
+        let file = folder.path().join(name);
+        osgish_io::write(&scene, &file).unwrap();
+        let written = osgish_io::read(file).unwrap().scene;
+        assert_eq!(drawables(&written).len(), 1, "{name}");
+        assert!(
+            matches!(&surfaces(&written, 0.9, 0.9)[..], [hit] if hit.ends_with("@4")),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_material_keeps_its_sides_and_a_mesh_with_none_is_written_with_both() {
+    for (material, is_double_sided) in [
+        (None, true),
+        (Some(json!({})), false),
+        (Some(json!({ "doubleSided": true })), true),
+    ] {
+        let mut document = sketch(json!({ "attributes": { "POSITION": 0 } }));
+        add_floats(&mut document, &CORNERS);
+        if let Some(material) = material {
+            document["materials"] = json!([material]);
+            document["meshes"][0]["primitives"][0]["material"] = json!(0);
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a.glb");
+        osgish_io::write(&load("a", document.to_string()).scene, &file).unwrap();
+        let written = ::gltf::Gltf::open(file).unwrap();
+        let material = written.materials().next().unwrap();
+        assert_eq!(material.double_sided(), is_double_sided);
+        assert_eq!(material.pbr_metallic_roughness().metallic_factor(), 0.0);
     }
 }

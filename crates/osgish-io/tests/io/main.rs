@@ -3,13 +3,17 @@
 mod damage;
 mod elevation;
 mod exercise;
+mod flaws;
 mod gltf;
 mod obj;
 mod osg;
+mod outside;
 mod pager;
 mod ply;
+mod polygons;
 mod recordings;
 mod released;
+mod replacing;
 mod saved;
 mod stl;
 mod tables;

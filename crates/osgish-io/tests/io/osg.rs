@@ -1,10 +1,12 @@
 //! OSG's three formats.
 
 mod binary;
-mod legacy;
+pub(crate) mod legacy;
 pub(crate) mod linked;
 mod looks;
 mod nodes;
+mod skipped;
+mod state;
 mod survey;
 mod terrain;
 pub(crate) mod text;
@@ -17,6 +19,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         nodes::special_kinds(),
         looks::painted(),
         terrain::terrain(),
+        skipped::nested(),
     ];
     let mut all = binary::specimens();
     for text in texts {
@@ -27,6 +30,8 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         all.push(("a.osgt", text.into()));
     }
     all.push(("a.osg", legacy::EVERY_KIND.into()));
+    all.push(("a.osg", terrain::LEGACY_TILE.into()));
+    all.push(("a.osg", skipped::LEGACY.into()));
     all.push(("metadata.xml", survey::METADATA.into()));
     all
 }

@@ -5,7 +5,7 @@ use osgish_core::Vector3;
 use crate::obj::geometries;
 use crate::{load, refusal, surfaces, triangles, warnings};
 
-const ARROW: &str = "ply
+pub(crate) const ARROW: &str = "ply
 format ascii 1.0
 element vertex 4
 property float x
@@ -183,12 +183,7 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
             "14: expected a number, but the file ends",
         ),
         ("4 4 .5", "4 4", "13: the rows do not fit the header"),
-        ("4 4 .5", "4 nan 1", "12: expected a finite number"),
-        (
-            "2 3\n",
-            "2 4\n",
-            "14: expected a vertex index below 4, found 4",
-        ),
+        ("2 3\n", "2 2.5\n", "14: expected a vertex index, found 2.5"),
         ("4 0 1", "-4 0 1", "14: expected the length of a list"),
     ] {
         let error = refusal("a.ply", ARROW.replace(from, to));

@@ -3,7 +3,7 @@
 use crate::obj::geometries;
 use crate::{load, refusal, surfaces, triangles, warnings};
 
-const TWO_SOLIDS: &str = "solid\tground floor
+pub(crate) const TWO_SOLIDS: &str = "solid\tground floor
 facet normal 0 0 1
  outer loop
   vertex 0 0 0.1
@@ -77,21 +77,14 @@ fn damage_is_an_error_that_names_the_place() {
             ": byte 184: the file ends in facet 3 of 4294967295",
         ),
         (
-            with(96),
-            ": byte 84: facet 1 of 2 has a corner that is not finite",
-        ),
-        (
             text("ENDSOLID", ""),
             ":11: expected facet or endsolid, but the file ends here",
         ),
         (
             text("endloop", "vertex"),
-            r#":7: expected endloop, found "vertex""#,
+            r#":8: expected a number, found "endfacet""#,
         ),
-        (
-            text("0.1", "0,1"),
-            r#":4: expected a finite number within ±3.4e38, found "0,1""#,
-        ),
+        (text("0.1", "0,1"), r#":4: expected a number, found "0,1""#),
     ] {
         assert_eq!(refusal("a.stl", bytes), format!("a.stl{message}"));
     }
@@ -104,4 +97,23 @@ fn facets_that_are_not_counted_are_a_warning() {
     let read = load("a.stl", bytes);
     assert_eq!(triangles(&read.scene), 1);
     assert!(warnings(&read)[0].starts_with("a.stl: byte 134: what follows"));
+}
+
+#[test]
+fn ends_may_be_two_words_and_a_facet_may_be_a_polygon() {
+    let text = TWO_SOLIDS
+        .replace("end", "end ")
+        .replace("1 0 0.1", "1 0 0.1 vertex 1 1 0.1");
+    let read = load("a.stl", text);
+    assert_eq!((triangles(&read.scene), warnings(&read)), (3, vec![]));
+    assert_eq!(surfaces(&read.scene, 0.9, 0.8), ["ground floor@0.1"]);
+}
+
+#[test]
+fn a_corner_that_is_not_finite_costs_only_its_facet() {
+    let mut bytes = binary(b"", &[0, 0]);
+    bytes[96..100].fill(0xFF);
+    let read = load("a.stl", bytes);
+    assert_eq!(triangles(&read.scene), 1);
+    assert!(warnings(&read)[0].contains("not a finite number"));
 }

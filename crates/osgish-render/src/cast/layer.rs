@@ -5,7 +5,7 @@ use osgish_core::internal::ToLocal;
 use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform, Viewport};
 use osgish_intersect::{Hit, LineSegment, Query};
 
-use super::surface::Surface;
+use super::surface::{Shading, Surface};
 use super::{Daylight, Textures};
 use crate::look::Rgb;
 
@@ -68,7 +68,12 @@ impl<'a> Layer<'a> {
         };
         let (query, to_eye) = (Query::new(&self.scene), (ray.start - ray.end).normalize());
         let (mut color, mut clear, mut screen) = (Rgb::zeros(), 1.0, None);
-        for hit in self.hits(query.nearest_hit(ray), || query.all_hits(ray)) {
+        let is_culled = |hit: &Hit| self.surface(hit).is_culled(hit, to_eye);
+        let hides_the_rest = |hit: &Hit| self.surface(hit).is_opaque() && !is_culled(hit);
+        let hits = hits(query.nearest_hit(ray), hides_the_rest, || {
+            query.all_hits(ray)
+        });
+        for hit in hits.filter(|hit| !is_culled(hit)) {
             let (own, opacity) = self.shade(&hit, to_eye);
             color += own * (clear * opacity);
             clear *= 1.0 - opacity;
@@ -84,15 +89,19 @@ impl<'a> Layer<'a> {
     fn shade(&self, hit: &Hit, to_eye: Vector3<f64>) -> (Rgb, f64) {
         let surface = self.surface(hit);
         let (normal, raised) = surface.shape(hit, to_eye);
-        let (color, opacity) = surface.color(hit, normal, to_eye);
+        let Shading {
+            diffuse,
+            unlit,
+            opacity,
+        } = surface.shading(hit, normal, to_eye);
         if surface.paint.lighting == Lighting::Unlit || opacity == 0.0 {
-            return (color, opacity);
+            return ((diffuse + unlit).inf(&Rgb::repeat(1.0)), opacity);
         }
         let sun = match normal.dot(&self.daylight.to_sun) > 0.0 {
             true => self.sunshine(raised, normal),
             false => 0.0,
         };
-        let lit = color.component_mul(&self.daylight.light(normal, to_eye, sun));
+        let lit = diffuse.component_mul(&self.daylight.light(normal, to_eye, sun)) + unlit;
         (lit.inf(&Rgb::repeat(1.0)), opacity)
     }
 
@@ -102,17 +111,10 @@ impl<'a> Layer<'a> {
         let (start, to_sun) = (point + normal * gap, self.daylight.to_sun);
         let ray = LineSegment::new(start, start + to_sun * self.reach);
         let query = Query::new(&self.scene).with_mask(!SHADOWLESS);
-        let hits = self.hits(query.any_hit(ray), || query.all_hits(ray));
-        (hits.map(|hit| 1.0 - self.surface(&hit).color(&hit, -to_sun, -to_sun).1)).product()
-    }
-
-    /// The first hit alone, unless something may show through it.
-    fn hits(&self, first: Option<Hit>, all: impl Fn() -> Vec<Hit>) -> impl Iterator<Item = Hit> {
-        let (first, all) = match first {
-            Some(first) if !self.surface(&first).is_opaque() => (None, all()),
-            first => (first, Vec::new()),
-        };
-        first.into_iter().chain(all)
+        let is_opaque = |hit: &Hit| self.surface(hit).is_opaque();
+        hits(query.any_hit(ray), is_opaque, || query.all_hits(ray))
+            .map(|hit| 1.0 - self.surface(&hit).shading(&hit, -to_sun, -to_sun).opacity)
+            .product()
     }
 
     fn surface(&self, hit: &Hit) -> &Surface<'a> {
@@ -121,6 +123,19 @@ impl<'a> Layer<'a> {
             .and_then(|it| it.data::<usize>())
             .expect("each has its index")]
     }
+}
+
+/// Returns the first hit alone, unless something may show through it.
+fn hits(
+    first: Option<Hit>,
+    hides_the_rest: impl Fn(&Hit) -> bool,
+    all: impl Fn() -> Vec<Hit>,
+) -> impl Iterator<Item = Hit> {
+    let (first, all) = match first {
+        Some(first) if !hides_the_rest(&first) => (None, all()),
+        first => (first, Vec::new()),
+    };
+    first.into_iter().chain(all)
 }
 
 /// Nothing is hit under a matrix that flattens it, so that one is applied beforehand.

@@ -20,7 +20,8 @@ pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) 
             let shares = within(&frustum, a, b)?;
             let [from, to] = shares.map(|share| camera.project(a.lerp(&b, share)));
             let (from, to) = (from?, to?);
-            let [start, end] = ends.map(|it| Vector4::from(geometry.color(it).unwrap_or([1.0; 4])));
+            let [start, end] =
+                ends.map(|it| Vector4::from(paint.vertex_color(geometry, it).unwrap_or([1.0; 4])));
             let steps = (to - from).xy().amax().ceil().min(u16::MAX.into());
             for along in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
                 let color = start.lerp(&end, shares[0] + (shares[1] - shares[0]) * along);

@@ -1,7 +1,7 @@
 //! What a draw looks like where a ray hits it.
 
 use nalgebra::{Matrix3, Point3, SVector, Vector2, Vector3, Vector4};
-use osgish_core::{Draw, Mapping, Texture};
+use osgish_core::{Draw, Mapping, Texture, TextureMode};
 use osgish_intersect::Hit;
 
 use super::textures::{Textures, look_up};
@@ -12,6 +12,15 @@ pub(super) struct Surface<'a> {
     pub(super) paint: Paint,
     pixels: Option<&'a Texture>,
     normals_to_world: Matrix3<f64>,
+}
+
+/// A surface's colour at one point, before lighting.
+pub(super) struct Shading {
+    /// The part that light multiplies.
+    pub(super) diffuse: Rgb,
+    /// The part that shows whatever the light.
+    pub(super) unlit: Rgb,
+    pub(super) opacity: f64,
 }
 
 impl<'a> Surface<'a> {
@@ -28,6 +37,15 @@ impl<'a> Surface<'a> {
 
     pub(super) fn is_opaque(&self) -> bool {
         self.paint.cutoff <= 0.0
+    }
+
+    /// Returns whether the face that the eye sees is culled.
+    pub(super) fn is_culled(&self, hit: &Hit, to_eye: Vector3<f64>) -> bool {
+        if hit.world_normal().dot(&to_eye) > 0.0 {
+            self.paint.culls_front()
+        } else {
+            self.paint.culls_back()
+        }
     }
 
     /// The normal on the eye's side, and the point on the curved surface that the normals suggest.
@@ -52,26 +70,43 @@ impl<'a> Surface<'a> {
         (smooth.unwrap_or(flat), point + rise)
     }
 
-    /// Its colour before any light, and its opacity.
-    pub(super) fn color(
-        &self,
-        hit: &Hit,
-        normal: Vector3<f64>,
-        to_eye: Vector3<f64>,
-    ) -> (Rgb, f64) {
+    /// Combines the colours and the texture, as OpenGL's texture environment does.
+    pub(super) fn shading(&self, hit: &Hit, normal: Vector3<f64>, to_eye: Vector3<f64>) -> Shading {
         let geometry = self.draw.geometry();
         let uv = || match self.paint.mapping {
             Mapping::Sphere => Some(self.mirrored(normal, to_eye)),
             _ => self.blend(hit, |vertex| Some(geometry.uv(vertex)?.coords)),
         };
-        let factors = [
-            self.blend(hit, |vertex| geometry.color(vertex).map(Vector4::from)),
-            self.pixels.and_then(|pixels| look_up(pixels, uv()?)),
-        ];
-        let factors = factors.into_iter().flatten();
-        let color = factors.fold(Vector4::from(self.paint.color), |a, b| a.component_mul(&b));
+        let vertex_color = |vertex| self.paint.vertex_color(geometry, vertex).map(Vector4::from);
+        let mut color = Vector4::from(self.paint.color);
+        if let Some(vertex_color) = self.blend(hit, vertex_color) {
+            color.component_mul_assign(&vertex_color);
+        }
         let color = color.map(|part| part.clamp(0.0, 1.0));
-        (color.xyz(), self.paint.opacity(color.w))
+        let Some(texel) = self.pixels.and_then(|pixels| look_up(pixels, uv()?)) else {
+            return Shading {
+                diffuse: color.xyz(),
+                unlit: Rgb::zeros(),
+                opacity: self.paint.opacity(color.w),
+            };
+        };
+        let rgb = texel.xyz();
+        let (kept, unlit, alpha) = match self.paint.texture_mode {
+            TextureMode::Replace => (Rgb::zeros(), rgb, texel.w),
+            TextureMode::Decal => (Rgb::repeat(1.0 - texel.w), rgb * texel.w, 1.0),
+            TextureMode::Blend(toward) => (
+                Rgb::repeat(1.0) - rgb,
+                rgb.component_mul(&Rgb::from(toward)),
+                texel.w,
+            ),
+            TextureMode::Add => (Rgb::repeat(1.0), rgb, texel.w),
+            _ => (rgb, Rgb::zeros(), texel.w),
+        };
+        Shading {
+            diffuse: color.xyz().component_mul(&kept),
+            unlit,
+            opacity: self.paint.opacity(color.w * alpha),
+        }
     }
 
     /// Where a ball that is seen from afar mirrors the same direction.

@@ -272,3 +272,64 @@ fn what_is_too_large_is_refused() {
         Err(RenderError::TooManyInstances { .. })
     ));
 }
+
+#[test]
+fn a_culled_face_shows_what_is_behind_it() {
+    for (culling, mirror, expected) in [
+        (Culling::Back, 1.0, RED),
+        (Culling::Front, 1.0, BLUE),
+        (Culling::Both, 1.0, BLUE),
+        // Mirrored in z, the square's front faces down.
+        (Culling::Back, -1.0, BLUE),
+        (Culling::Front, -1.0, RED),
+    ] {
+        let mut scene = scene_of([ground(flat(BLUE, 1.0))]);
+        let matrix = Matrix4::new_nonuniform_scaling(&Vector3::new(1.0, 1.0, mirror));
+        let place = scene.add(scene.root(), Transform::new(matrix)).unwrap();
+        let roof = Node::new(square([0.0; 2], 40.0, 5.0 * mirror));
+        scene
+            .add(
+                place,
+                roof.with_material(flat(RED, 1.0).with_culling(culling)),
+            )
+            .unwrap();
+        assert_eq!(
+            from_above(&scene)(10, 20),
+            expected,
+            "{culling:?}, {mirror}"
+        );
+    }
+}
+
+#[test]
+fn each_texture_mode_combines_the_texel_and_the_colour_as_opengl_does() {
+    let texture = Texture::from_pixels(1, [[255, 51, 0, 102]]).unwrap();
+    for (mode, expected) in [
+        (TextureMode::Modulate, [100, 20, 0]),
+        (TextureMode::Replace, [255, 51, 0]),
+        (TextureMode::Decal, [162, 80, 60]),
+        (TextureMode::Blend([0.0, 1.0, 1.0]), [0, 131, 100]),
+        (TextureMode::Add, [255, 151, 100]),
+    ] {
+        let material = flat([100; 3], 1.0)
+            .with_texture(texture.clone())
+            .with_texture_mode(mode);
+        assert_eq!(
+            from_above(&scene_of([ground(material)]))(10, 20),
+            expected,
+            "{mode:?}"
+        );
+    }
+}
+
+#[test]
+fn a_playing_sequence_shows_its_first_frame_before_any_update() {
+    let mut scene = Scene::with_root(Sequence::new([1.0, 1.0]));
+    for color in [RED, BLUE] {
+        let (geometry, material) = ground(flat(color, 1.0));
+        scene
+            .add(scene.root(), Node::new(geometry).with_material(material))
+            .unwrap();
+    }
+    assert_eq!(from_above(&scene)(10, 20), RED);
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{
-    Camera, Draw, Lighting, Mapping, Matrix4, Point3, Unit, Vector2, Vector3, Viewport,
+    Camera, Draw, Lighting, Mapping, Matrix4, Point3, TextureMode, Unit, Vector2, Vector3, Viewport,
 };
 use osgish_render::look::{Paint, TO_THE_SUN, compass};
 use wgpu::*;
@@ -31,6 +31,8 @@ pub(super) struct Instance {
     to_camera: [[f32; 3]; 4],
     color: [f32; 4],
     paint: [f32; 4],
+    faces: [f32; 3],
+    texturing: [f32; 4],
 }
 
 impl<'a> Layer<'a> {
@@ -137,7 +139,8 @@ impl Instance {
         array_stride: size_of::<Self>() as u64,
         step_mode: VertexStepMode::Instance,
         attributes: &vertex_attr_array![
-            4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Float32x4, 9 => Float32x4
+            4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Float32x4, 9 => Float32x4,
+            10 => Float32x3, 11 => Float32x4
         ],
     };
 
@@ -150,7 +153,21 @@ impl Instance {
             paint.mapping == Mapping::Sphere,
         ];
         let [blends, is_lit, mirrors] = switches.map(f32::from);
+        let mut culled_windings = [paint.culls_front(), paint.culls_back()];
+        if to_camera.fixed_view::<3, 3>(0, 0).determinant() < 0.0 {
+            culled_windings.reverse();
+        }
+        let [counter_clockwise, clockwise] = culled_windings;
+        let texturing = match paint.texture_mode {
+            TextureMode::Replace => [0.0, 0.0, 0.0, 1.0],
+            TextureMode::Decal => [0.0, 0.0, 0.0, 2.0],
+            TextureMode::Blend([red, green, blue]) => [red, green, blue, 3.0],
+            TextureMode::Add => [0.0, 0.0, 0.0, 4.0],
+            _ => [0.0; 4],
+        };
         Self {
+            faces: [counter_clockwise, clockwise, paint.uses_vertex_colors].map(f32::from),
+            texturing: texturing.map(|part| part as f32),
             to_camera: to_camera.fixed_rows::<3>(0).into_owned().cast().into(),
             color: paint.color.map(|part| part as f32),
             paint: [paint.cutoff as f32, blends, is_lit, mirrors],

@@ -2,25 +2,27 @@
 
 use std::io;
 
-use osgish_core::{Alpha, Geometry, Lighting, Material, Texture};
+use osgish_core::{Alpha, Culling, Geometry, Lighting, Material, Texture};
 use serde_json::json;
 
 use super::Writer;
 use crate::gltf::{UNLIT, WRAPS, color};
+use crate::write::warn_of_texturing;
 
 impl Writer<'_> {
-    /// `None` for a material that sets nothing.
+    /// Adds a material, even for a drawable that has none: glTF's default is metal, and one-sided.
     pub(super) fn material(
         &mut self,
         material: &Material,
         geometry: &Geometry,
-    ) -> io::Result<Option<usize>> {
-        if *material == Material::new() {
-            return Ok(None);
+    ) -> io::Result<usize> {
+        let culling = material.culling().unwrap_or_default();
+        if matches!(culling, Culling::Front | Culling::Both) {
+            self.export
+                .warn("front faces that are culled are drawn all the same");
         }
-        // Left to its defaults, glTF would draw it as metal, and only from the front.
         let mut surface = json!({ "metallicFactor": 0 });
-        let mut item = json!({ "doubleSided": true });
+        let mut item = json!({ "doubleSided": culling != Culling::Back });
         if let Some(display) = material.color() {
             surface["baseColorFactor"] = json!(color::to_linear(display));
         }
@@ -29,7 +31,7 @@ impl Writer<'_> {
         {
             surface["baseColorTexture"] = json!({ "index": index });
         }
-        self.export.warn_of_mapping(material);
+        warn_of_texturing(material, self.export);
         match material.alpha() {
             Some(Alpha::Blend) => item["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutout(cutoff)) => {
@@ -43,7 +45,7 @@ impl Writer<'_> {
             self.output.extensions.insert(UNLIT);
         }
         item["pbrMetallicRoughness"] = surface;
-        self.output.share("materials", &item).map(Some)
+        self.output.share("materials", &item)
     }
 
     fn texture(&mut self, texture: &Texture, geometry: &Geometry) -> io::Result<Option<usize>> {

@@ -3,13 +3,14 @@
 use std::io;
 
 use nalgebra::Vector3;
-use osgish_core::{Geometry, Material};
+use osgish_core::Geometry;
 use serde_json::{Value, json};
 
 use super::Writer;
 use super::output::Target;
 use crate::gltf::accessor::Component;
 use crate::gltf::color;
+use crate::write::PlainLook;
 
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
@@ -24,19 +25,18 @@ pub(super) struct Stored {
 }
 
 impl Writer<'_> {
-    pub(super) fn drawable(
-        &mut self,
-        geometry: &Geometry,
-        material: &Material,
-    ) -> io::Result<Stored> {
+    pub(super) fn drawable(&mut self, geometry: &Geometry, look: &PlainLook) -> io::Result<Stored> {
         if !self.geometries.contains_key(geometry) {
             let stored = self.geometry(geometry)?;
             self.geometries.insert(geometry.clone(), stored);
         }
         let mut stored = self.geometries[geometry].clone();
         for primitive in &mut stored.primitives {
-            if let Some(index) = self.material(material, geometry)? {
-                primitive["material"] = json!(index);
+            primitive["material"] = json!(self.material(&look.material, geometry)?);
+            if !look.uses_vertex_colors
+                && let Some(attributes) = primitive["attributes"].as_object_mut()
+            {
+                attributes.remove("COLOR_0");
             }
         }
         Ok(stored)

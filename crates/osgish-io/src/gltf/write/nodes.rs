@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{Writer, shear};
 use crate::gltf::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
+use crate::write::{COLLAPSED, PlainLook, flattened};
 
 const INACTIVE: &str =
     "what is switched off, masked out, coarser or in a camera's layer is left out";
@@ -58,7 +59,7 @@ enum Role {
     Group,
     Geode,
     Billboard,
-    /// Its matrix has no inverse and is not written. Only an absolute transform escapes it.
+    /// Its matrix has no inverse, so it is not written but applied to the vertices below it.
     Collapsed,
 }
 
@@ -106,19 +107,23 @@ impl Tree<'_, '_> {
         open.node.extras = mask.map(|mask| json!({ MASK_KEY: mask.bits() }));
 
         let mut matrix = Matrix4::identity();
+        let mut geometry = node.geometry().cloned();
         if let Some(local) = local_matrix(visit, parent) {
             (matrix, open.world, open.role) = (local, visit.matrix(), Role::of(node));
-            if let Some(geometry) = node.geometry() {
-                let stored = self.writer.drawable(geometry, &open.material)?;
-                matrix.prepend_translation_mut(&stored.offset.unwrap_or_default());
-                open.primitives = stored.primitives;
-            }
         } else {
             open.role = Role::Collapsed;
-            if node.geometry().is_some() {
-                let message = "what is below a matrix with no inverse is left out";
-                self.writer.export.warn(message);
+            let to_parent = parent.world.try_inverse();
+            geometry =
+                geometry.and_then(|geometry| flattened(&geometry, &(to_parent? * visit.matrix())));
+            if node.geometry().is_some() && geometry.is_none() {
+                self.writer.export.warn(COLLAPSED);
             }
+        }
+        if let Some(geometry) = &geometry {
+            let look = PlainLook::new(&open.material, geometry, &visit.matrix());
+            let stored = self.writer.drawable(geometry, &look)?;
+            matrix.prepend_translation_mut(&stored.offset.unwrap_or_default());
+            open.primitives = stored.primitives;
         }
         if visit.depth() == 0 {
             matrix = Y_UP_TO_Z_UP.transpose() * matrix;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use osgish_core::{Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 
-use crate::write::Export;
+use crate::write::{COLLAPSED, Export, flattened};
 
 pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
     let (mut reached, mut losses) = (HashSet::new(), BTreeSet::new());
@@ -19,8 +19,11 @@ pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
         if visit.depth() > 0 && !is_leaf {
             losses.insert("the hierarchy is flattened into groups, named by their paths");
         }
-        if node.geometry().is_some() && visit.inverse_matrix().is_none() {
-            losses.insert("what is below a matrix with no inverse is left out");
+        if let Some(geometry) = node.geometry()
+            && visit.inverse_matrix().is_none()
+            && flattened(geometry, &visit.matrix()).is_none()
+        {
+            losses.insert(COLLAPSED);
         }
         Flow::Continue
     });

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
-use osgish_core::{Alpha, Lighting, Material, NodePath, Scene, Texture, Wrap};
+use osgish_core::{Alpha, Culling, Lighting, Material, NodePath, Scene, Texture, Wrap};
 
 use super::{old_files, write_numbers};
 use crate::obj::CUTOUT_ALPHA;
 use crate::outside::{OutsideFile, OutsideMaterial};
-use crate::write::Export;
+use crate::write::{Export, warn_of_texturing};
 
 pub(super) struct Materials {
     names: HashMap<Look, String>,
@@ -158,7 +158,10 @@ impl Materials {
 }
 
 fn warn_of_losses(material: &Material, export: &mut Export) {
-    export.warn_of_mapping(material);
+    warn_of_texturing(material, export);
+    if material.culling().unwrap_or_default() != Culling::None {
+        export.warn("face culling is lost");
+    }
     if material.lighting() == Some(Lighting::Unlit) {
         export.warn("unlit materials become lit");
     }

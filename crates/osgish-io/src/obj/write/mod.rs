@@ -9,18 +9,20 @@ use std::io::{self, Write};
 
 use nalgebra::{Matrix4, Vector3};
 use osgish_core::internal::ToLocal;
-use osgish_core::{Flow, Geometry, Material, NodePath, Scene, Traversal};
+use osgish_core::{Flow, Geometry, NodePath, Scene, Traversal, Visit};
 
 use self::materials::Materials;
 use crate::source::too_large;
-use crate::write::{Export, check_unfolding};
+use crate::write::{Export, PlainLook, check_unfolding, flattened};
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
     check_unfolding(scene)?;
     losses::warn_of(scene, export);
     export.warn_of_lost_places(scene);
     let mut materials = Materials::new(scene, export);
-    for_each_instance(scene, |it| materials.add(&it.material, export))?;
+    for_each_instance(scene, |instance| {
+        materials.add(&instance.look.material, export)
+    })?;
     if materials.is_empty() {
         let cause = "the scene has no triangle, line or point that a query reaches";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
@@ -34,7 +36,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
         writeln!(sink, "g {}", group_name(&instance.path, scene, &mut names))?;
         if !libraries.is_empty() {
             let linked_name = materials.linked_name(&instance.path, scene);
-            let name = linked_name.unwrap_or_else(|| materials.name(&instance.material));
+            let name = linked_name.unwrap_or_else(|| materials.name(&instance.look.material));
             writeln!(sink, "usemtl {name}")?;
         }
         instance.write_vertices(sink)?;
@@ -42,10 +44,10 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     })
 }
 
-struct Instance<'a> {
-    geometry: &'a Geometry,
+struct Instance {
+    geometry: Geometry,
     path: NodePath,
-    material: Material,
+    look: PlainLook,
     to_world: Matrix4<f64>,
     to_local: ToLocal,
 }
@@ -58,25 +60,15 @@ struct Counts {
     normals: u64,
 }
 
-/// Those that a query can find, up to the first error.
+/// Gives `take` each active instance, up to the first error.
 fn for_each_instance(
     scene: &Scene,
     mut take: impl FnMut(&Instance) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut result = Ok(());
     scene.visit(Traversal::default(), |visit| {
-        if let Some(geometry) = visit.node().geometry()
-            && geometry.triangle_count() + geometry.lines().len() + geometry.points().len() > 0
-            && let Some(to_local) = ToLocal::new(&visit.matrix())
-        {
-            let path = visit.path();
-            result = take(&Instance {
-                geometry,
-                material: path.material(scene).expect("the path is in the scene"),
-                path,
-                to_world: visit.matrix(),
-                to_local,
-            });
+        if let Some(instance) = Instance::new(visit, scene) {
+            result = take(&instance);
         }
         result.as_ref().map_or(Flow::Stop, |()| Flow::Continue)
     });
@@ -100,9 +92,30 @@ fn group_name(path: &NodePath, scene: &Scene, uses: &mut HashMap<String, u64>) -
     }
 }
 
-impl Instance<'_> {
+impl Instance {
+    /// Returns `None` for a node that has nothing to write.
+    fn new(visit: &Visit<'_>, scene: &Scene) -> Option<Self> {
+        let geometry = visit.node().geometry()?;
+        if geometry.triangle_count() + geometry.lines().len() + geometry.points().len() == 0 {
+            return None;
+        }
+        let (geometry, to_world) = match visit.inverse_matrix() {
+            Some(_) => (geometry.clone(), visit.matrix()),
+            None => (flattened(geometry, &visit.matrix())?, Matrix4::identity()),
+        };
+        let path = visit.path();
+        let material = path.material(scene).expect("the path is in the scene");
+        Some(Self {
+            look: PlainLook::new(&material, &geometry, &to_world),
+            geometry,
+            path,
+            to_world,
+            to_local: ToLocal::new(&to_world)?,
+        })
+    }
+
     fn write_vertices(&self, sink: &mut dyn Write) -> io::Result<()> {
-        let geometry = self.geometry;
+        let geometry = &self.geometry;
         let to_world_normal = self.to_local.linear.transpose();
         for (index, vertex) in (0..).zip(geometry.vertices()) {
             let position = y_up(self.to_world.transform_point(&vertex).coords);
@@ -110,7 +123,9 @@ impl Instance<'_> {
                 return Err(too_large("a vertex lies beyond ±3.4e38".into()));
             }
             write_numbers(sink, "v", position)?;
-            if let Some([red, green, blue, _]) = geometry.color(index) {
+            if self.look.uses_vertex_colors
+                && let Some([red, green, blue, _]) = geometry.color(index)
+            {
                 write_numbers(
                     sink,
                     "",
@@ -134,7 +149,7 @@ impl Instance<'_> {
     }
 
     fn write_primitives(&self, before: &mut Counts, sink: &mut dyn Write) -> io::Result<()> {
-        let geometry = self.geometry;
+        let geometry = &self.geometry;
         let (has_uvs, has_normals) = (geometry.uv(0).is_some(), geometry.normal(0).is_some());
         // A mirror turns the corners' order round, but not the side that a query calls the front.
         let is_mirrored = self.to_local.linear.determinant() < 0.0;

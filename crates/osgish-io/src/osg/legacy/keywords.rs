@@ -24,7 +24,8 @@ const SAME: &str = "Name NodeMask ReferenceFrame Matrix Position Attitude Rotati
     MinScale MaxScale CurrentScale IncrementScale TransformOrder ProjectionMatrix ViewMatrix \
     NewChildDefaultValue ActiveSwitchSet RangeMode RangeList DefaultTime LastFrameTime Mode ClearOnStop \
     Axis Normal Format CoordinateSystem RadiusEquator RadiusPolar Color DetailRatio Center Radius Height \
-    HalfLengths Origin XInterval YInterval SkirtHeight ColorMode ReferenceValue WRAP_S WRAP_T";
+    HalfLengths Origin XInterval YInterval SkirtHeight ColorMode ReferenceValue WRAP_S WRAP_T \
+    SampleRatio VerticalScale CoordinateSystemType Transform";
 
 /// Keywords that stand for one or more fields of other names.
 const RENAMED: &[(&str, &str)] = &[
@@ -80,7 +81,9 @@ fn own_keywords(class: Class) -> &'static [Part] {
             &[NODE, lod::LEGACY]
         }
         Class::Node(NodeClass::Switch | NodeClass::MultiSwitch) => &[NODE, switch::LEGACY],
+        Class::Node(NodeClass::TerrainTile) => &[NODE, TERRAIN_TILE],
         Class::Node(_) => &[NODE],
+        Class::Terrain(class) => class.legacy_parts(),
         Class::Geometry => &[DRAWABLE, GEOMETRY],
         Class::ShapeDrawable => &[DRAWABLE],
         Class::Shape(ShapeClass::HeightField) => &[HEIGHT_FIELD],
@@ -110,14 +113,22 @@ const GEOMETRY: Part = &[
     field("VertexIndices", |r, d| array(r).map(|it| d.geometry.vertices.indices = it)),
     field("NormalArray", |r, d| array(r).map(|it| d.geometry.normals.array = it)),
     field("NormalIndices", |r, d| array(r).map(|it| d.geometry.normals.indices = it)),
-    field("NormalBinding", |r, d| r.choice(BINDINGS).map(|it| d.geometry.normals.binding = Some(it))),
+    field("NormalBinding", |r, d| r.setting(BINDINGS, |it| d.geometry.normals.binding = Some(it))),
     field("ColorArray", |r, d| array(r).map(|it| d.geometry.colors.array = it)),
     field("ColorIndices", |r, d| array(r).map(|it| d.geometry.colors.indices = it)),
-    field("ColorBinding", |r, d| r.choice(BINDINGS).map(|it| d.geometry.colors.binding = Some(it))),
-    field("TexCoordArray", |r, d| unit(r).map(|it| d.geometry.add_uvs(r, [it]))),
-    field("TexCoordIndices", |r, d| unit(r).map(|it| d.geometry.uvs.indices = d.geometry.uvs.indices.take().or(it.array))),
-    field("VertexAttribArray VertexAttribIndices", |r, _| unit(r).map(|it| skip(r, [it]))),
+    field("ColorBinding", |r, d| r.setting(BINDINGS, |it| d.geometry.colors.binding = Some(it))),
+    field("TexCoordArray", uvs),
+    field("TexCoordIndices", uv_indices),
+    field("VertexAttribArray VertexAttribIndices", |r, _| number_if_any(r).and_then(|_| slot(r)).map(|it| skip(r, [it]))),
     field("SecondaryColorArray SecondaryColorIndices FogCoordArray FogCoordIndices", |r, _| slot(r).map(|it| skip(r, [it]))),
+];
+
+const TERRAIN_TILE: Part = &[
+    field("ElevationLayer", |r, d| {
+        d.terrain.has_elevation_layer = true;
+        layer(r, d)
+    }),
+    field("ColorLayer", layer),
 ];
 
 const HEIGHT_FIELD: Part = &[field("Heights", |r, d| {
@@ -127,7 +138,7 @@ const HEIGHT_FIELD: Part = &[field("Heights", |r, d| {
 
 const MATERIAL: Part = &[
     field("diffuseColor", |r, d| {
-        front(r).map(|color| d.state.diffuse = color.or(d.state.diffuse))
+        front(r).map(|color| d.attribute.diffuse = color.or(d.attribute.diffuse))
     }),
     field("specularColor emissionColor", |r, _| {
         front(r).map(|color| skip_shine(r, color.unwrap_or_default()))
@@ -136,7 +147,7 @@ const MATERIAL: Part = &[
 
 const TEXTURE: Part = &[field("file", |r, d| {
     let name = r.string()?;
-    d.state.texture = Some(r.import.texture(r.stream.place(), &name));
+    d.attribute.texture = Some(r.import.texture(r.stream.place(), &name));
     Ok(())
 })];
 
@@ -154,8 +165,43 @@ fn front(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
     reader.numbers(F32).map(|color| (!is_back).then_some(color))
 }
 
-fn unit(reader: &mut Reader<'_>) -> Result<Slot> {
-    reader.unsigned().and_then(|_| slot(reader))
+/// Reads the number of a texture unit or a layer, which may be left out.
+fn number_if_any(reader: &mut Reader<'_>) -> Result<Option<u32>> {
+    let is_number = reader
+        .stream
+        .peek()?
+        .first()
+        .is_some_and(u8::is_ascii_digit);
+    is_number.then(|| reader.unsigned()).transpose()
+}
+
+fn uvs(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
+    let unit = number_if_any(reader)?.unwrap_or(0);
+    let slot = slot(reader)?;
+    if slot.has_elements() {
+        draft.geometry.uvs.insert(unit, slot);
+    }
+    Ok(())
+}
+
+fn uv_indices(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
+    let unit = number_if_any(reader)?.unwrap_or(0);
+    let indices = array(reader)?;
+    draft
+        .geometry
+        .uvs
+        .entry(unit)
+        .and_modify(|uvs| uvs.indices = indices);
+    Ok(())
+}
+
+/// Reads the braces that hold a tile's layer, and perhaps a locator for it.
+fn layer(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
+    number_if_any(reader)?;
+    if let Some(layer) = reader.legacy_object(b"osgTerrain::Layer")? {
+        draft.terrain.adopt(layer);
+    }
+    Ok(())
 }
 
 fn array(reader: &mut Reader<'_>) -> Result<Option<Values>> {
@@ -164,8 +210,12 @@ fn array(reader: &mut Reader<'_>) -> Result<Option<Values>> {
 
 fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
     if reader.accept("Use")? {
-        return reader.used().map(Slot::of);
+        return reader.used(array_definition).map(Slot::of);
     }
+    array_definition(reader).map(Slot::of)
+}
+
+fn array_definition(reader: &mut Reader<'_>) -> Result<Object> {
     let label = reader.accept("UniqueID")?.then(|| reader.stream.string());
     let label = label.transpose()?;
     // The earliest files name no type.
@@ -177,12 +227,10 @@ fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
         // For a type that the syntax lacks, OSG writes nothing.
         _ => {
             reader.warn("an array of no known type is skipped");
-            return Ok(Slot::default());
+            return Ok(Object::Nothing);
         }
     };
     let array = Object::Array(Values::per_vertex(kind, reader.elements(kind, Block)?));
-    reader
-        .labelled
-        .extend(label.map(|label| (label, array.clone())));
-    Ok(Slot::of(array))
+    reader.define(label, &array);
+    Ok(array)
 }

@@ -12,13 +12,13 @@ use crate::osg::stream::Scalar::{F32, F64};
 
 pub(crate) const BILLBOARD: Part = &[
     field("Mode", |r, d| {
-        r.choice(MODES).map(|mode| d.node.billboard.mode = mode)
+        r.setting(MODES, |mode| d.node.billboard.mode = mode)
     }),
     field("Axis", |r, d| {
-        unit(r).map(|axis| d.node.billboard.axis = Some(axis))
+        unit(r).map(|axis| d.node.billboard.axis = axis)
     }),
     field("Normal", |r, d| {
-        unit(r).map(|normal| d.node.billboard.normal = Some(normal))
+        unit(r).map(|normal| d.node.billboard.normal = normal)
     }),
     optional("PositionList", |r, d| {
         let positions = r.list(Block, |r| r.numbers(F64).map(Point3::from));
@@ -32,13 +32,12 @@ pub(crate) const MODES: &Choices<BillboardMode> = &[
     ("POINT_ROT_WORLD", 1, BillboardMode::PointWorld),
 ];
 
-fn unit(reader: &mut Reader<'_>) -> Result<Unit<Vector3<f64>>> {
-    direction(reader.numbers::<3>(F32)?.into()).ok_or_else(|| {
-        reader
-            .stream
-            .place()
-            .malformed("a direction is zero or not finite")
-    })
+fn unit(reader: &mut Reader<'_>) -> Result<Option<Unit<Vector3<f64>>>> {
+    let unit = direction(reader.numbers::<3>(F32)?.into());
+    if unit.is_none() {
+        reader.warn("a billboard's direction that is zero or not finite is skipped");
+    }
+    Ok(unit)
 }
 
 #[derive(Default)]

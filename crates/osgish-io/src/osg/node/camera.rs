@@ -30,8 +30,7 @@ pub(crate) const CAMERA: Part = &[
         Ok(())
     }),
     field("TransformOrder", |r, d| {
-        r.choice(NESTINGS)
-            .map(|order| d.node.camera.nesting = order)
+        r.setting(NESTINGS, |order| d.node.camera.nesting = order)
     }),
     field("ProjectionResizePolicy", SYMBOL),
     field("ProjectionMatrix", |r, d| {

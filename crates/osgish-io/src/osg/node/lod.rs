@@ -10,7 +10,7 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 use crate::linked::{Link, Need};
-use crate::osg::class::NodeClass;
+use crate::osg::class::{Class, NodeClass};
 use crate::osg::field::{FLAG, Field, Part, ReadField, UNSIGNED, field, optional};
 use crate::osg::layout::Choices;
 use crate::osg::reader::Reader;
@@ -28,19 +28,23 @@ pub(crate) const CENTER_MODES: &Choices<CenterMode> = &[
 ];
 
 const CENTER_MODE: Field = field("CenterMode", |r, d| {
-    r.choice(CENTER_MODES)
-        .map(|mode| d.node.lod.center_mode = Some(mode))
+    r.setting(CENTER_MODES, |mode| d.node.lod.center_mode = Some(mode))
 });
 
 const USER_CENTER: Field = optional("UserCenter", |r, d| {
-    let [x, y, z, radius] = finite(r)?;
-    (d.node.lod.center, d.node.lod.radius) = (Some([x, y, z].into()), Some(radius));
+    if let Some([x, y, z, radius]) = finite(r)? {
+        d.node.lod.center = Some([x, y, z].into());
+        d.node.lod.radius = Some(radius);
+    }
     Ok(())
 });
 
-fn finite<const N: usize>(reader: &mut Reader<'_>) -> Result<[f64; N]> {
+fn finite<const N: usize>(reader: &mut Reader<'_>) -> Result<Option<[f64; N]>> {
     let numbers = Some(reader.numbers(F64)?).filter(|all| all.iter().sum::<f64>().is_finite());
-    numbers.ok_or_else(|| reader.stream.place().malformed("a centre is not finite"))
+    if numbers.is_none() {
+        reader.warn("a centre or a radius that is not finite is skipped");
+    }
+    Ok(numbers)
 }
 
 const FILES: ReadField = |r, d| {
@@ -59,8 +63,7 @@ pub(crate) const LOD: Part = &[
     CENTER_MODE,
     USER_CENTER,
     field("RangeMode", |r, d| {
-        r.choice(RANGE_MODES)
-            .map(|mode| d.node.lod.range_mode = mode)
+        r.setting(RANGE_MODES, |mode| d.node.lod.range_mode = mode)
     }),
     optional("RangeList", |r, d| {
         let ranges = r.list(Block, |r| r.numbers(F32).map(|[min, max]| min..max));
@@ -98,7 +101,7 @@ pub(crate) const PROXY: Part = &[
     STORED_CHILDREN,
     field("DatabasePath", FOLDER),
     field("LoadingExternalReferenceMode", |r, d| {
-        r.choice(NEEDS).map(|need| d.node.lod.need = need)
+        r.setting(NEEDS, |need| d.node.lod.need = need)
     }),
     CENTER_MODE,
     USER_CENTER,
@@ -107,10 +110,14 @@ pub(crate) const PROXY: Part = &[
 /// Of all three in `.osg`.
 pub(crate) const LEGACY: Part = &[
     field("Center", |r, d| {
-        finite(r).map(|xyz| d.node.lod.center = Some(xyz.into()))
+        finite(r).map(|xyz| d.node.lod.center = xyz.map(Point3::from))
     }),
     field("Radius", |r, d| {
-        finite(r).map(|[radius]| d.node.lod.radius = Some(radius))
+        // In this syntax, only a `Center` makes a proxy's radius count.
+        if let Class::Node(NodeClass::Proxy) = d.class {
+            d.node.lod.center_mode = Some(CenterMode::Children);
+        }
+        finite(r).map(|radius| d.node.lod.radius = radius.map(|[radius]| radius))
     }),
     field("Ranges", |r, d| {
         let limits = r.list(Block, |r| r.stream.number(F32))?;
@@ -172,7 +179,11 @@ impl LodDraft {
     }
 
     pub(super) fn finish(&self, class: NodeClass, children: &Children) -> Lod {
-        let ranges = children.kept(&self.ranges);
+        let mut ranges: Vec<Range<f64>> = children.kept(&self.ranges).collect();
+        // OSG's intersector takes a paged LOD's only child even if it has no range.
+        if matches!(class, NodeClass::PagedLod) && ranges.is_empty() && children.0.len() == 1 {
+            ranges.push(0.0..0.0);
+        }
         let (lod, usual_mode) = match class {
             NodeClass::PagedLod => (Lod::paged(ranges), CenterMode::User),
             _ => (Lod::new(ranges), CenterMode::Children),

@@ -8,9 +8,11 @@ pub(super) mod switch;
 pub(super) mod transform;
 
 use std::mem;
+use std::rc::Rc;
 
+use osgish_core::internal::State;
 use osgish_core::{
-    BoundingBox, BoundingSphere, Geode, Group, Material, Node, NodeId, NodeKind, NodeMask,
+    BoundingBox, BoundingSphere, Geode, Group, Material, Node, NodeId, NodeKind, NodeMask, Scene,
     UserBound,
 };
 
@@ -19,12 +21,11 @@ use super::draft::{Draft, Object};
 use super::field::{FLAG, Field, Part, REFERENCE, ReadField, STRINGS, SYMBOL, field, optional};
 use super::passed::USER_DATA_SKIPPED;
 use super::reader::Reader;
-use super::state::Look;
+use super::state::StateSet;
 use super::stream::Bracket::{self, Block};
 use super::stream::Scalar::F64;
 use crate::Place;
 use crate::error::Result;
-use crate::import::Import;
 use crate::optional::WithSome;
 
 pub(super) const NODE: Part = &[
@@ -50,8 +51,8 @@ pub(super) const NODE: Part = &[
 ];
 
 pub(super) const STATE_SET: Field = field("StateSet", |r, d| {
-    if let Object::State(look) = r.reference()? {
-        d.node.look = Look::clone(&look);
+    if let Object::State(set) = r.reference()? {
+        d.node.state_set = Some(set);
     }
     Ok(())
 });
@@ -91,7 +92,10 @@ fn children(reader: &mut Reader<'_>, draft: &mut Draft, bracket: Bracket) -> Res
     let children = reader.list(bracket, |reader| match reader.object()? {
         Object::Node(child) => Ok(Some(child)),
         Object::Nothing => Ok(None),
-        _ => Err(reader.stream.place().malformed("a child is not a node")),
+        _ => {
+            reader.warn("a child that is not a node is skipped");
+            Ok(None)
+        }
     });
     children.map(|children| draft.node.children.0.extend(children))
 }
@@ -101,7 +105,9 @@ pub(super) struct NodeDraft {
     pub(super) name: String,
     mask: NodeMask,
     pub(super) bound: Option<UserBound>,
-    pub(super) look: Look,
+    pub(super) state_set: Option<Rc<StateSet>>,
+    /// The single colour of a drawable, or white if it has several.
+    pub(super) array_color: Option<[f64; 4]>,
     children: Children,
     transform: transform::TransformDraft,
     pub(super) camera: camera::CameraDraft,
@@ -116,6 +122,15 @@ pub(super) struct NodeDraft {
 struct Children(Vec<Option<NodeId>>);
 
 impl Children {
+    fn are_drawables(&self, scene: &Scene) -> bool {
+        let mut children = self.0.iter().flatten();
+        children.all(|&child| {
+            scene
+                .node(child)
+                .is_ok_and(|child| child.geometry().is_some())
+        })
+    }
+
     /// A skipped child's flag, range or position must not pass to the next child.
     fn kept<T: Clone>(&self, settings: &[T]) -> impl Iterator<Item = T> {
         let is_kept = |index: &usize| self.0.get(*index) != Some(&None);
@@ -132,10 +147,11 @@ impl NodeDraft {
 
     pub(super) fn finish(
         mut self,
-        class: NodeClass,
+        mut class: NodeClass,
         place: &Place,
-        import: &mut Import,
+        reader: &mut Reader<'_>,
     ) -> Result<NodeId> {
+        let import = &mut *reader.import;
         match class {
             NodeClass::Effect | NodeClass::LightSource => {
                 import.warn(
@@ -147,6 +163,24 @@ impl NodeDraft {
                 self.lod
                     .add_externals(class, &mut self.children, place, import)?;
             }
+            // A tile's technique stands in for its children, so OSG neither draws nor hits them.
+            NodeClass::TerrainTile if !self.children.0.is_empty() => {
+                import.warn(
+                    place.clone(),
+                    "the children of a terrain tile are skipped, as in OSG",
+                );
+                reader.unused.extend(self.children.0.drain(..).flatten());
+            }
+            // Since OSG 3.4 a geode is a group, and a program can put any node in one.
+            NodeClass::Geode | NodeClass::Billboard
+                if !self.children.are_drawables(&import.scene) =>
+            {
+                import.warn(
+                    place.clone(),
+                    "a geode that holds more than drawables is read as a group",
+                );
+                class = NodeClass::Group;
+            }
             _ => {}
         }
         if let NodeClass::Proxy = class {
@@ -155,20 +189,41 @@ impl NodeDraft {
         let kind = self.kind(class);
         import.check(place, &kind);
         let children = mem::take(&mut self.children.0);
-        let node = import.scene.insert(self.named(kind));
+        let node = self.insert(kind, place, reader);
         for child in children.into_iter().flatten() {
-            // A new node cannot close a cycle, so nothing else can be wrong.
-            let fault = |_| place.malformed("a geode holds something that is not a drawable");
-            import.scene.link(node, child).map_err(fault)?;
+            let linked = reader.import.scene.link(node, child);
+            linked.expect("a new node closes no cycle, and a geode's children have been checked");
         }
         Ok(node)
     }
 
-    pub(super) fn named(self, kind: impl Into<NodeKind>) -> Node {
-        let node = Node::new(kind).with_name(self.name).with_mask(self.mask);
-        let material = Some(self.look.material).filter(|it| *it != Material::new());
-        let node = node.with_some(material, Node::with_material);
-        node.with_some(self.bound, Node::with_user_bound)
+    /// Adds the node to the scene, without its children.
+    pub(super) fn insert(
+        self,
+        kind: impl Into<NodeKind>,
+        place: &Place,
+        reader: &mut Reader<'_>,
+    ) -> NodeId {
+        let state = State {
+            array_color: self.array_color,
+            ..self
+                .state_set
+                .as_ref()
+                .map(|set| set.state.clone())
+                .unwrap_or_default()
+        };
+        let mut node = Node::new(kind).with_name(self.name).with_mask(self.mask);
+        if state != State::default() {
+            node = node.with_material(Material::from_state(state));
+        }
+        let node = reader
+            .import
+            .scene
+            .insert(node.with_some(self.bound, Node::with_user_bound));
+        if let Some(set) = self.state_set {
+            reader.texture_units.add_state_set(node, set, place);
+        }
+        node
     }
 
     fn kind(&self, class: NodeClass) -> NodeKind {

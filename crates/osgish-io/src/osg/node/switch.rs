@@ -58,8 +58,7 @@ pub(crate) const SEQUENCE: Part = &[
             .map(|list| d.node.switch.durations = list)
     }),
     field("LoopMode", |r, d| {
-        r.choice(LOOP_MODES)
-            .map(|mode| d.node.switch.timing.loop_mode = mode)
+        r.setting(LOOP_MODES, |mode| d.node.switch.timing.loop_mode = mode)
     }),
     field("Begin", |r, d| {
         child_or_last(r).map(|child| d.node.switch.timing.first = child)
@@ -87,8 +86,7 @@ pub(crate) const SEQUENCE: Part = &[
         Ok(())
     }),
     field("Mode", |r, d| {
-        r.choice(PLAYBACKS)
-            .map(|mode| d.node.switch.playback = mode)
+        r.setting(PLAYBACKS, |mode| d.node.switch.playback = mode)
     }),
     field("Sync", FLAG),
     field("ClearOnStop", |r, d| {

@@ -11,9 +11,6 @@ use crate::osg::layout::Choices;
 use crate::osg::reader::Reader;
 use crate::osg::stream::Scalar::{F32, F64};
 
-/// OSG moves a joint by its increment at every frame, however long that is.
-pub(crate) const FRAMES_PER_SECOND: f64 = 60.0;
-
 /// What a transform's matrix is made from.
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
@@ -50,7 +47,7 @@ pub(crate) const FRAMES: &Choices<ReferenceFrame> = &[
 ];
 
 pub(crate) const TRANSFORM: Part = &[field("ReferenceFrame", |r, d| {
-    r.choice(FRAMES).map(|frame| d.node.transform.frame = frame)
+    r.setting(FRAMES, |frame| d.node.transform.frame = frame)
 })];
 
 const MATRIX: Part = &[field("Matrix", |r, d| {
@@ -107,8 +104,7 @@ const AUTO: Part = &[
     PIVOT,
     field("AutoUpdateEyeMovementTolerance", FLOAT),
     field("AutoRotateMode", |r, d| {
-        r.choice(ROTATIONS)
-            .map(|mode| d.node.transform.rotation = mode)
+        r.setting(ROTATIONS, |mode| d.node.transform.rotation = mode)
     }),
     field("AutoScaleToScreen", |r, d| {
         r.stream.boolean().map(|on| d.node.transform.scales = on)
@@ -173,8 +169,7 @@ const DOF: Part = &[
             .map(|on| d.node.transform.dof.is_animated = on)
     }),
     field("HPRMultOrder", |r, d| {
-        r.choice(TURN_ORDERS)
-            .map(|order| d.node.transform.dof.order = order)
+        r.setting(TURN_ORDERS, |order| d.node.transform.dof.order = order)
     }),
 ];
 
@@ -207,7 +202,7 @@ impl StoredFreedom {
     fn fill(&self, freedom: &mut Freedom) {
         freedom.value = self.current.unwrap_or(freedom.value);
         freedom.limits = self.is_limited.then_some(self.min..=self.max);
-        freedom.rate = self.step * FRAMES_PER_SECOND;
+        freedom.rate = self.step;
     }
 }
 

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
 use osgish_core::{
-    BoundingBox, BoundingSphere, Geodetic, Material, Node, NodeId, PrimitiveMode, Texture,
-    Transform, UserBound, Wrap,
+    BoundingBox, BoundingSphere, Material, Node, NodeId, PrimitiveMode, Transform, UserBound, Wrap,
 };
 
-use super::{Layer, Locator, Validity};
+use super::{Heights, Imagery, Locator};
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
+use crate::linked::TerrainSettings;
 use crate::mesh::{Array, Mesh, Primitives};
 use crate::optional::WithSome;
 
@@ -20,30 +20,34 @@ pub(crate) struct Tile {
     /// A group, so far with no mesh in it.
     pub(super) node: NodeId,
     pub(super) place: Place,
-    pub(super) layer: Rc<Layer>,
+    pub(super) heights: Rc<Heights>,
     pub(super) locator: Rc<Locator>,
-    pub(super) texture: Option<Texture>,
+    pub(super) imagery: Option<Imagery>,
 }
 
 impl Tile {
-    pub(super) fn build(self, vertical_scale: f64, import: &mut Import) -> Result<()> {
-        import.spend(&self.place, 8 * self.layer.grid.heights.len())?;
-        let center = self.locator.position([0.5, 0.5], 0.0);
-        let geometry = self
-            .mesh(center, vertical_scale)
-            .build(&self.place, import)?;
-        let samples =
-            (0..self.layer.grid.heights.len()).filter_map(|at| self.position(at, 1.0, 0.0));
+    pub(super) fn build(mut self, settings: TerrainSettings, import: &mut Import) -> Result<()> {
+        let [columns, rows] = self.heights.size_at(settings.sample_ratio);
+        let sample_count = columns.saturating_mul(rows).max(self.heights.len());
+        import.spend(&self.place, sample_count.saturating_mul(8))?;
+        let samples = (0..self.heights.len()).filter_map(|at| self.position(at, 1.0, 0.0));
         let bound = BoundingBox::around(samples).map(|bounds| {
             UserBound::Exactly(BoundingSphere {
                 center: bounds.center(),
                 radius: bounds.half_size().norm(),
             })
         });
+        if [columns, rows] != self.heights.size() {
+            self.heights = Rc::new(self.heights.resampled([columns, rows]));
+        }
+        let center = self.locator.position([0.5, 0.5], 0.0);
+        let geometry = self
+            .mesh(center, settings.vertical_scale)
+            .build(&self.place, import)?;
 
         let clamped = self
-            .texture
-            .map(|texture| texture.with_wrap([Wrap::Clamp; 2]));
+            .imagery
+            .map(|imagery| imagery.texture.with_wrap([Wrap::Clamp; 2]));
         let material = clamped.map(|texture| Material::new().with_texture(texture));
         let drawable = Node::new(geometry).with_some(material, Node::with_material);
         let scene = &mut import.scene;
@@ -56,9 +60,9 @@ impl Tile {
     }
 
     fn mesh(&self, center: Point3<f64>, vertical_scale: f64) -> Mesh {
-        let grid = &self.layer.grid;
+        let grid = &self.heights;
         let vertex = |at, depth| Some(self.position(at, vertical_scale, depth)? - center);
-        let tops = Vec::from_iter((0..grid.heights.len()).map(|at| vertex(at, 0.0)));
+        let tops = Vec::from_iter((0..grid.len()).map(|at| vertex(at, 0.0)));
         let normals = Vec::from_iter((0..tops.len()).map(|at| self.normal(&tops, at)));
         let mut triangles = self.surface(&tops, &normals);
         let border = self.border();
@@ -69,7 +73,7 @@ impl Tile {
                 triangles.extend([[from, below_from, to], [below_from, below_to, to]]);
             }
         }
-        let is_mirrored = self.locator.matrix.m11 * self.locator.matrix.m22 < 0.0;
+        let is_mirrored = self.locator.is_mirrored();
         let corners = (triangles.into_iter())
             .flat_map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
         let up = if is_mirrored { -1.0 } else { 1.0 };
@@ -84,7 +88,7 @@ impl Tile {
         let normals = samples
             .clone()
             .flat_map(|at| <[f32; 3]>::from(normals[at] * up));
-        let uvs = samples.flat_map(|at| self.across(at).map(|it| it as f32));
+        let uvs = samples.flat_map(|at| self.uv(at).map(|part| part as f32));
         Mesh {
             vertices: Array::doubles(3, vertices.flat_map(<[f64; 3]>::from).collect()),
             normals: Some(Array::singles(3, normals.collect())),
@@ -99,7 +103,7 @@ impl Tile {
 
     /// Each cell is cut where it bends least. With one corner missing, it is one triangle.
     fn surface(&self, tops: &[Option<Vector3<f64>>], normals: &[Vector3<f32>]) -> Vec<[usize; 3]> {
-        let (columns, mut triangles) = (self.layer.grid.columns, Vec::new());
+        let (columns, mut triangles) = (self.heights.columns, Vec::new());
         for at in (0..tops.len() - columns).filter(|at| at % columns < columns - 1) {
             let corners @ [a, b, c, d] = [at, at + 1, at + columns + 1, at + columns];
             let mut valid = corners.into_iter().filter(|&corner| tops[corner].is_some());
@@ -117,7 +121,7 @@ impl Tile {
 
     /// In `f32` as in OSG, since on even ground its rounding decides how a cell is cut.
     fn normal(&self, tops: &[Option<Vector3<f64>>], at: usize) -> Vector3<f32> {
-        let columns = self.layer.grid.columns;
+        let columns = self.heights.columns;
         let here = tops[at].unwrap_or_default().cast::<f32>();
         let near = |other: Option<usize>| {
             let top = other.and_then(|other| *tops.get(other)?);
@@ -135,8 +139,8 @@ impl Tile {
 
     /// The samples that the skirt hangs from, counter-clockwise.
     fn border(&self) -> Vec<usize> {
-        let grid = &self.layer.grid;
-        let (columns, last) = (grid.columns, grid.heights.len() - 1);
+        let grid = &self.heights;
+        let (columns, last) = (grid.columns, grid.len() - 1);
         let half = (0..columns - 1).chain((columns - 1..last).step_by(columns));
         let all = half.clone().chain(half.map(|at| last - at));
         all.filter(|_| grid.skirt != 0.0).collect()
@@ -144,40 +148,33 @@ impl Tile {
 
     /// Where a sample lies in the unit square.
     fn across(&self, at: usize) -> [f64; 2] {
-        let grid = &self.layer.grid;
-        let rows = grid.heights.len() / grid.columns;
-        [(at % grid.columns, grid.columns), (at / grid.columns, rows)]
+        let [columns, rows] = self.heights.size();
+        [(at % columns, columns), (at / columns, rows)]
             .map(|(step, count)| step as f64 / (count - 1) as f64)
+    }
+
+    /// Returns where a sample lies in the imagery, which may have a locator of its own.
+    fn uv(&self, at: usize) -> [f64; 2] {
+        let across = self.across(at);
+        let imagery_locator = self
+            .imagery
+            .as_ref()
+            .and_then(|imagery| imagery.locator.as_ref());
+        imagery_locator
+            .and_then(|other| self.locator.convert(across, other))
+            .unwrap_or(across)
     }
 
     /// Of a sample, or of a point straight below it. `None` where there is no data.
     fn position(&self, at: usize, vertical_scale: f64, depth: f64) -> Option<Point3<f64>> {
-        let height = self.layer.grid.heights.point(at).x;
-        let is_valid = match &self.layer.validity {
-            Validity::All => true,
-            Validity::AllBut(no_data) => height != *no_data,
-            Validity::Within(range) => range.contains(&height),
-        };
+        let height = self.heights.get(at)?;
         let at_height = |more| {
             self.locator
                 .position(self.across(at), height * vertical_scale + more)
         };
-        (is_valid && height.is_finite()).then(|| match at_height(0.0) {
+        Some(match at_height(0.0) {
             top if depth == 0.0 => top,
             top => top - *direction(at_height(1.0) - top).unwrap_or(Vector3::z_axis()) * depth,
-        })
-    }
-}
-
-impl Locator {
-    fn position(&self, [x, y]: [f64; 2], height: f64) -> Point3<f64> {
-        let point = self.matrix.transform_point(&Point3::new(x, y, height));
-        self.planet.map_or(point, |planet| {
-            planet.point_at(Geodetic {
-                longitude: point.x,
-                latitude: point.y,
-                height: point.z,
-            })
         })
     }
 }

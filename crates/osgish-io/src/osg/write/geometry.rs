@@ -46,7 +46,10 @@ impl Writer<'_> {
             .usual("CullingActive", true);
         let shared = |part| Some(Shared::Part(geometry.clone(), vertices, part));
         self.primitive_sets(geometry, shared);
-        self.arrays(geometry, offset, shared);
+        let array_color = node
+            .material()
+            .and_then(|material| material.state().array_color);
+        self.arrays(geometry, array_color, offset, shared);
         self.pen.close();
     }
 
@@ -113,6 +116,7 @@ impl Writer<'_> {
     fn arrays(
         &mut self,
         geometry: &Geometry,
+        array_color: Option<[f64; 4]>,
         offset: Vector3<f64>,
         shared: impl Fn(Part) -> Option<Shared>,
     ) {
@@ -134,11 +138,24 @@ impl Writer<'_> {
                 .unwrap_or_default()
                 .map(|part| part as f32)
         };
-        self.reference("ColorArray", geometry.color(0), |it, _| {
-            it.array("osg::Vec4Array", shared(Part::Colors), |_| {
-                all.clone().map(color)
-            });
-        });
+        self.reference(
+            "ColorArray",
+            geometry.color(0).or(array_color),
+            |writer, first| {
+                if geometry.color(0).is_some() {
+                    writer.array("osg::Vec4Array", shared(Part::Colors), |_| {
+                        all.clone().map(color)
+                    });
+                } else {
+                    writer.object("osg::Vec4Array", None, |writer| {
+                        writer.array_fields(
+                            Binding::Overall,
+                            [first.map(|part| part as f32)].into_iter(),
+                        );
+                    });
+                }
+            },
+        );
         self.pen.absent("SecondaryColorArray FogCoordArray");
         let units = u32::from(geometry.uv(0).is_some());
         self.pen.unless("TexCoordArrayList", units, 0);
@@ -167,12 +184,16 @@ impl Writer<'_> {
     ) {
         self.object(class, shared, |it| {
             let elements = elements(it);
-            (it.pen.absent("BufferObject"))
-                .field("Binding", Named::of(BINDINGS, Binding::PerVertex))
-                .usual("Normalize PreserveDataType", false)
-                .line()
-                .word("vector")
-                .list(Braces, elements);
+            it.array_fields(Binding::PerVertex, elements);
         });
+    }
+
+    fn array_fields(&mut self, binding: Binding, elements: impl ExactSizeIterator<Item: Put>) {
+        (self.pen.absent("BufferObject"))
+            .field("Binding", Named::of(BINDINGS, binding))
+            .usual("Normalize PreserveDataType", false)
+            .line()
+            .word("vector")
+            .list(Braces, elements);
     }
 }

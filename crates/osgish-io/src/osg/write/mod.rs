@@ -6,9 +6,10 @@ mod node;
 mod pen;
 mod place;
 mod state;
+mod texture;
 mod transform;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use nalgebra::Vector3;
@@ -20,6 +21,7 @@ use crate::source::too_large;
 use crate::write::{Export, offset};
 use node::Form;
 use pen::Pen;
+use state::StateContext;
 
 const UNSPECIFIED_VARIANCE: i32 = 2;
 /// A drawable's state has a texture, and that an image.
@@ -46,7 +48,7 @@ struct Writer<'a> {
     export: &'a mut Export,
     ids: HashMap<Shared, u32>,
     last_id: u32,
-    above_colors: HashSet<NodeId>,
+    context: StateContext,
 }
 
 /// What may be written more than once, and is then only its id.
@@ -83,12 +85,12 @@ impl<'a> Writer<'a> {
             export,
             ids: HashMap::new(),
             last_id: 0,
-            above_colors: HashSet::new(),
+            context: StateContext::default(),
         }
     }
 
     fn scene(mut self, scene: &Scene) -> io::Result<()> {
-        self.above_colors = state::above_colors(scene.root_node());
+        self.context = StateContext::new(scene.root_node());
         let mut steps = vec![(Step::Enter(scene.root_node()), 0)];
         while let Some((step, depth)) = steps.pop() {
             if depth + LEVELS_BELOW_A_NODE >= limits::NESTING {

@@ -8,6 +8,7 @@ use osgish_core::{
 
 use super::Writer;
 use super::pen::{Named, Single};
+use super::state::state_of;
 use super::transform::transform_class;
 use crate::linked::{Link, Need};
 use crate::osg::node::billboard;
@@ -100,8 +101,8 @@ impl Writer<'_> {
             (mask, Some(usual)) => self.pen.unless("NodeMask", mask, usual),
             (mask, None) => self.pen.field("NodeMask", mask),
         };
-        self.reference("StateSet", node.material(), |it, material| {
-            it.state_set(material, node)
+        self.reference("StateSet", state_of(node), |writer, state| {
+            writer.state_set(&state, node.id())
         });
     }
 

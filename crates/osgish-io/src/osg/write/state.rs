@@ -1,37 +1,97 @@
-//! A material as a state set, with its texture and image.
+//! Writes a material as a state set.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use std::collections::HashSet;
 
-use osgish_core::internal::with_ancestors;
-use osgish_core::{Alpha, Lighting, Mapping, Material, NodeId, NodeRef, Texture};
+use osgish_core::internal::{
+    Color, ColorMode, CullTest, Priority, Setting, State, linear_part, with_ancestors,
+};
+use osgish_core::{Alpha, Lighting, Mapping, NodeId, NodeRef, TextureMode};
 
 use super::pen::Named;
 use super::{Shared, Writer};
-use crate::osg::image::{EMBEDDED, GL_RGBA, GL_UNSIGNED_BYTE, NAMED, RAW, RAW_HEADER};
-use crate::osg::state::{COLOR_MODES, GL_MODES, Mode, WRAPS};
+use crate::osg::state::{COLOR_MODES, CULLED_FACES, GL_MODES, Mode, TEXTURE_MODES, WINDINGS};
 use crate::osg::stream::Bracket::Block;
 
 const CALLBACKS: &str = "UpdateCallback EventCallback";
-const ON: Named = Named("ON", 1);
-const OFF: Named = Named("OFF", 0);
-const GL_TEXTURE_2D: Named = Named("GL_TEXTURE_2D", 0x0DE1);
-const GL_TEXTURE_GEN: [Named; 2] = [
-    Named("GL_TEXTURE_GEN_S", 0x0C60),
-    Named("GL_TEXTURE_GEN_T", 0x0C61),
-];
+const WHITE: [f64; 4] = [1.0; 4];
 const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
+/// The text for each combination of the bits `ON` (1), `OVERRIDE` (2) and `PROTECTED` (4).
+const STATE_BITS: [&str; 8] = [
+    "OFF",
+    "ON",
+    "OVERRIDE",
+    "ON|OVERRIDE",
+    "PROTECTED",
+    "ON|PROTECTED",
+    "OVERRIDE|PROTECTED",
+    "ON|OVERRIDE|PROTECTED",
+];
+
+/// The facts about a whole scene that decide how one of its materials is said in OSG's terms.
+#[derive(Default)]
+pub(super) struct StateContext {
+    /// The drawables that have colours of their own, and all the nodes above them.
+    above_colors: HashSet<NodeId>,
+    /// The nodes that have a mirroring transform above or below them.
+    near_mirrors: HashSet<NodeId>,
+    switches_textures_off: bool,
+}
+
+impl StateContext {
+    pub(super) fn new(root: NodeRef<'_>) -> Self {
+        let has_colors = |node: &NodeRef<'_>| {
+            let array_color = node
+                .material()
+                .and_then(|material| material.state().array_color);
+            array_color.is_some_and(|color| color != WHITE)
+                || node
+                    .geometry()
+                    .is_some_and(|geometry| geometry.color(0).is_some())
+        };
+        let is_mirror = |node: &NodeRef<'_>| {
+            node.transform()
+                .is_some_and(|transform| linear_part(&transform.matrix()).determinant() < 0.0)
+        };
+        let mut mirrored: Vec<NodeRef<'_>> = Vec::new();
+        let mut seen = HashSet::new();
+        let mut pending: Vec<NodeRef<'_>> = root.descendants().filter(is_mirror).collect();
+        while let Some(node) = pending.pop() {
+            if seen.insert(node.id()) {
+                mirrored.push(node);
+                pending.extend(node.children());
+            }
+        }
+        let mut switches = root
+            .descendants()
+            .filter_map(|node| node.material()?.state().texturing);
+        Self {
+            above_colors: with_ancestors(root.descendants().filter(has_colors)),
+            near_mirrors: with_ancestors(mirrored),
+            switches_textures_off: switches.any(|texturing| !texturing.value),
+        }
+    }
+}
+
+/// Returns the state that a node's state set holds, if it needs one. A drawable's single colour
+/// is written as its colour array.
+pub(super) fn state_of(node: NodeRef<'_>) -> Option<State> {
+    let state = State {
+        array_color: None,
+        ..node.material()?.state().clone()
+    };
+    (state != State::default()).then_some(state)
+}
+
 impl Writer<'_> {
-    pub(super) fn state_set(&mut self, material: &Material, node: NodeRef<'_>) {
-        self.object("osg::StateSet", None, |it| {
-            it.modes(material);
-            it.attributes(material, node);
-            it.texture_unit(material);
-            let blends = material.alpha() == Some(Alpha::Blend);
+    pub(super) fn state_set(&mut self, state: &State, node: NodeId) {
+        self.object("osg::StateSet", None, |writer| {
+            writer.modes(state, node);
+            writer.attributes(state, node);
+            writer.texture_unit(state);
+            let blends = state.alpha.is_some_and(|alpha| alpha.value == Alpha::Blend);
             // What lets light through is drawn last, from back to front.
-            (it.pen.absent("UniformList"))
+            (writer.pen.absent("UniformList"))
                 .unless("RenderingHint", 2 * i32::from(blends), 0)
                 .usual("RenderBinMode", i32::from(blends))
                 .usual("BinNumber", 10 * i32::from(blends))
@@ -42,69 +102,111 @@ impl Writer<'_> {
         });
     }
 
-    fn modes(&mut self, material: &Material) {
-        let alpha = material.alpha();
+    fn modes(&mut self, state: &State, node: NodeId) {
+        let culls = |test| match test {
+            // OSG would cull the wrong side of a mirrored instance.
+            CullTest::BySide if self.context.near_mirrors.contains(&node) => {
+                self.export
+                    .warn("face culling is switched off where a transform mirrors");
+                false
+            }
+            test => test != CullTest::Off,
+        };
         let modes = [
-            (
-                Mode::Lighting,
-                material.lighting().map(|it| it == Lighting::Lit),
-            ),
-            (
-                Mode::AlphaTest,
-                alpha.map(|it| matches!(it, Alpha::Cutout(_))),
-            ),
-            (Mode::Blend, alpha.map(|it| it == Alpha::Blend)),
+            mode(Mode::CullFace, state.cull_test, culls),
+            mode(Mode::Lighting, state.lighting, |lighting| {
+                lighting == Lighting::Lit
+            }),
+            mode(Mode::AlphaTest, state.alpha, |alpha| {
+                matches!(alpha, Alpha::Cutout(_))
+            }),
+            mode(Mode::Blend, state.alpha, |alpha| alpha == Alpha::Blend),
         ];
-        let state = |(mode, on): (Mode, Option<bool>)| {
-            Some([Named::of(GL_MODES, mode), if on? { ON } else { OFF }])
-        };
-        match Vec::from_iter(modes.into_iter().filter_map(state)) {
-            modes if modes.is_empty() => self.pen.absent("ModeList"),
-            modes => self.pen.present("ModeList").list(Block, modes.into_iter()),
-        };
+        let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
+        if modes.is_empty() {
+            self.pen.absent("ModeList");
+        } else {
+            self.pen.present("ModeList").list(Block, modes.into_iter());
+        }
     }
 
-    fn attributes(&mut self, material: &Material, node: NodeRef<'_>) {
-        let cutoff = match material.alpha() {
-            Some(Alpha::Cutout(cutoff)) => Some(cutoff),
+    fn attributes(&mut self, state: &State, node: NodeId) {
+        let cutoff = state.alpha.and_then(|alpha| match alpha.value {
+            Alpha::Cutout(cutoff) => Some(alpha.priority.setting(cutoff)),
             _ => None,
-        };
-        let count = u32::from(material.color().is_some()) + u32::from(cutoff.is_some());
+        });
+        let count = count_true([
+            state.color.is_some(),
+            cutoff.is_some(),
+            state.culled_faces.is_some(),
+            state.front_face.is_some(),
+        ]);
         if count == 0 {
             self.pen.absent("AttributeList");
             return;
         }
         self.pen.present("AttributeList").put(count).open(Block);
-        if let Some(color) = material.color() {
-            self.attribute("osg::Material", None, |it| it.color(color, node));
-        }
-        if let Some(cutoff) = cutoff {
-            self.attribute("osg::AlphaFunc", None, |it| {
-                (it.pen.field("Function", Named("GEQUAL", 0x206)))
-                    .field("ReferenceValue", cutoff as f32);
-            });
-        }
+        self.attribute("osg::Material", state.color, |writer, color| {
+            writer.color(color, node)
+        });
+        self.attribute("osg::AlphaFunc", cutoff, |writer, cutoff| {
+            writer
+                .pen
+                .field("Function", Named("GEQUAL", 0x206))
+                .field("ReferenceValue", cutoff as f32);
+        });
+        self.attribute("osg::CullFace", state.culled_faces, |writer, faces| {
+            writer.pen.field("Mode", Named::of(CULLED_FACES, faces));
+        });
+        self.attribute("osg::FrontFace", state.front_face, |writer, winding| {
+            writer.pen.field("Mode", Named::of(WINDINGS, winding));
+        });
         self.pen.close();
     }
 
-    fn attribute(&mut self, class: &str, shared: Option<Shared>, write: impl FnOnce(&mut Self)) {
-        self.object(class, shared, |it| {
-            it.pen.absent(CALLBACKS);
-            write(it);
+    /// Writes an attribute, if it is set.
+    fn attribute<T>(
+        &mut self,
+        class: &str,
+        setting: Option<Setting<T>>,
+        write: impl FnOnce(&mut Self, T),
+    ) {
+        if let Some(setting) = setting {
+            self.shared_attribute(class, None, setting.priority, |writer| {
+                write(writer, setting.value)
+            });
+        }
+    }
+
+    fn shared_attribute(
+        &mut self,
+        class: &str,
+        shared: Option<Shared>,
+        priority: Priority,
+        write: impl FnOnce(&mut Self),
+    ) {
+        self.object(class, shared, |writer| {
+            writer.pen.absent(CALLBACKS);
+            write(writer);
         });
-        self.pen.field("Value", OFF);
+        self.pen.field("Value", state_bits(priority.setting(false)));
     }
 
     /// OSG shows either a material's colour or those of the vertices, and not their product.
-    fn color(&mut self, color: [f64; 4], node: NodeRef<'_>) {
-        let takes_colors = self.above_colors.contains(&node.id());
-        if takes_colors && color != [1.0; 4] {
-            self.export
-                .warn("the colours of vertices hide that of their material");
-        }
-        self.pen
-            .field("ColorMode", Named::of(COLOR_MODES, takes_colors));
-        let color = color.map(|part| part as f32);
+    fn color(&mut self, color: Color, node: NodeId) {
+        let mode = match color.mode {
+            ColorMode::Multiply if self.context.above_colors.contains(&node) => {
+                if color.rgba != WHITE {
+                    self.export
+                        .warn("the colours of vertices hide that of their material");
+                }
+                ColorMode::Tracking
+            }
+            ColorMode::Multiply => ColorMode::Off,
+            mode => mode,
+        };
+        self.pen.field("ColorMode", Named::of(COLOR_MODES, mode));
+        let color = color.rgba.map(|part| part as f32);
         for (name, color) in [
             ("Ambient", color),
             ("Diffuse", color),
@@ -120,138 +222,101 @@ impl Writer<'_> {
         self.pen.absent("Shininess");
     }
 
-    fn texture_unit(&mut self, material: &Material) {
-        let (texture, mapping) = (material.texture(), material.mapping());
-        let is_sphere = mapping == Some(Mapping::Sphere);
-        if texture.is_none() && !is_sphere {
-            self.pen.absent("TextureModeList TextureAttributeList");
+    fn texture_unit(&mut self, state: &State) {
+        let mut texturing = state.texturing;
+        // A file that left the mode out relied on shaders, which are not written.
+        if state.texture.is_some() && !self.context.switches_textures_off {
+            texturing.get_or_insert(Setting::new(true));
+        }
+        let is_sphere = |mapping| mapping == Mapping::Sphere;
+        let modes = [
+            mode(Mode::GenerateS, state.mapping, is_sphere),
+            mode(Mode::GenerateT, state.mapping, is_sphere),
+            mode(Mode::Texture, texturing, |is_on| is_on),
+        ];
+        let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
+        if modes.is_empty() {
+            self.pen.absent("TextureModeList");
+        } else {
+            self.pen.present("TextureModeList").put(1_u32).open(Block);
+            self.pen
+                .line()
+                .word("Data")
+                .list(Block, modes.into_iter())
+                .close();
+        }
+
+        let sphere_map = state.mapping.filter(|mapping| is_sphere(mapping.value));
+        let count = count_true([
+            state.texture.is_some(),
+            state.texture_mode.is_some(),
+            sphere_map.is_some(),
+        ]);
+        if count == 0 {
+            self.pen.absent("TextureAttributeList");
             return;
         }
-        let generates =
-            mapping.map(|_| GL_TEXTURE_GEN.map(|it| [it, if is_sphere { ON } else { OFF }]));
-        let modes = generates.into_iter().flatten();
-        let modes = Vec::from_iter(modes.chain(texture.map(|_| [GL_TEXTURE_2D, ON])));
-        (self.pen.present("TextureModeList").put(1_u32).open(Block))
-            .line()
-            .word("Data")
-            .list(Block, modes.into_iter())
-            .close();
-        let units = self.pen.present("TextureAttributeList").put(1_u32);
-        (units.open(Block))
-            .field("Data", u32::from(texture.is_some()) + u32::from(is_sphere))
+        self.pen
+            .present("TextureAttributeList")
+            .put(1_u32)
             .open(Block);
-        if let Some(texture) = texture {
-            let shared = Shared::Texture(texture.clone());
-            self.attribute("osg::Texture2D", Some(shared), |it| it.texture(texture));
-        }
-        if is_sphere {
-            self.attribute("osg::TexGen", None, |it| {
-                (it.pen.field("Mode", Named("SPHERE_MAP", 0x2402)))
-                    .absent("PlaneS PlaneT PlaneR PlaneQ");
+        self.pen.field("Data", count).open(Block);
+        if let Some(Setting {
+            value: texture,
+            priority,
+        }) = &state.texture
+        {
+            let shared = Some(Shared::Texture(texture.clone()));
+            self.shared_attribute("osg::Texture2D", shared, *priority, |writer| {
+                writer.texture(texture)
             });
         }
+        self.attribute("osg::TexEnv", state.texture_mode, |writer, mode| {
+            let (mode, [red, green, blue]) = match mode {
+                TextureMode::Blend(color) => (TextureMode::Blend([0.0; 3]), color),
+                mode => (mode, [0.0; 3]),
+            };
+            let color = [red, green, blue, 0.0].map(|part| part as f32);
+            writer
+                .pen
+                .field("Mode", Named::of(TEXTURE_MODES, mode))
+                .field("Color", color);
+        });
+        self.attribute("osg::TexGen", sphere_map, |writer, _| {
+            writer
+                .pen
+                .field("Mode", Named("SPHERE_MAP", 0x2402))
+                .absent("PlaneS PlaneT PlaneR PlaneQ");
+        });
         self.pen.close().close();
-    }
-
-    fn texture(&mut self, texture: &Texture) {
-        let [along_u, along_v] = texture.wrap().map(|wrap| Some(Named::of(WRAPS, wrap)));
-        (self
-            .pen
-            .optional("WRAP_S", along_u)
-            .optional("WRAP_T", along_v))
-        .absent("WRAP_R MIN_FILTER MAG_FILTER")
-        .usual("MaxAnisotropy", 1.0_f32)
-        .usual("UseHardwareMipMapGeneration", true)
-        .usual("UnRefImageDataAfterApply ClientStorageHint", false)
-        .usual("ResizeNonPowerOfTwoHint", true)
-        .usual("BorderColor", [0.0_f64; 4])
-        .usual("BorderWidth InternalFormatMode", 0)
-        .absent("InternalFormat SourceFormat SourceType")
-        .usual("ShadowComparison", false)
-        .usual("ShadowCompareFunc", Named("LEQUAL", 0x203))
-        .usual("ShadowTextureMode", Named("LUMINANCE", 0x1909))
-        .usual("ShadowAmbient", 0.0_f32)
-        .absent("Swizzle")
-        .usual("MinLOD", 0.0_f32)
-        .usual("MaxLOD", -1.0_f32)
-        .usual("LODBias", 0.0_f32);
-        self.reference("Image", Some(texture), Self::image);
-        self.pen.usual("TextureWidth TextureHeight", 0);
-    }
-
-    /// Binary holds an image as a file. Text names its file or, if it has none, holds its pixels.
-    fn image(&mut self, texture: &Texture) {
-        let class = "osg::Image";
-        self.pen
-            .line()
-            .word("ClassName")
-            .usual(class, class)
-            .word(class);
-        if !self.id(Some(Shared::Image(
-            texture.clone().with_wrap(Default::default()),
-        ))) {
-            return;
-        }
-        let name = texture.file().map(|file| self.export.relative_name(file));
-        if self.pen.is_binary
-            && let Some(image) = self.export.image(texture)
-        {
-            // OSG picks its decoder by the name.
-            self.image_start(
-                &format!("image{}.{}", self.last_id, image.kind.name()),
-                EMBEDDED,
-            );
-            self.pen.put(&*image.bytes);
-        } else if !self.pen.is_binary
-            && name.is_none()
-            && let Some(decoded) = self.export.pixels(texture)
-            && let Some((width, pixels)) = decoded.pixels()
-        {
-            self.image_start("", RAW);
-            self.raw_pixels(width, pixels);
-        } else {
-            self.image_start(&name.unwrap_or_default(), NAMED);
-        }
-        self.object_part(None, None);
-    }
-
-    fn image_start(&mut self, name: &str, whereabouts: i32) {
-        self.pen
-            .field("FileName", name)
-            .field("WriteHint", [0, whereabouts]);
-    }
-
-    fn raw_pixels(&mut self, width: usize, pixels: &[[u8; 4]]) {
-        let (width, height) = (width as i32, (pixels.len() / width) as i32);
-        let mut numbers = [
-            0,
-            width,
-            height,
-            1,
-            GL_RGBA,
-            GL_RGBA,
-            GL_UNSIGNED_BYTE,
-            1,
-            1,
-        ]
-        .into_iter();
-        for (word, count) in RAW_HEADER {
-            self.pen.line().word(word);
-            numbers
-                .by_ref()
-                .take(count)
-                .for_each(|number| _ = self.pen.put(number));
-        }
-        let data = STANDARD.encode(pixels.as_flattened());
-        self.pen
-            .line()
-            .word("Data")
-            .list(Block, [&*data].into_iter());
     }
 }
 
-/// The drawables whose vertices have colours, and all the nodes above them.
-pub(super) fn above_colors(root: NodeRef<'_>) -> HashSet<NodeId> {
-    let has_colors = |node: &NodeRef<'_>| node.geometry().is_some_and(|it| it.color(0).is_some());
-    with_ancestors(root.descendants().filter(has_colors))
+/// Returns an OpenGL switch and its state, if the setting that decides it is there.
+fn mode<T>(
+    mode: Mode,
+    setting: Option<Setting<T>>,
+    is_on: impl FnOnce(T) -> bool,
+) -> Option<[Named; 2]> {
+    let Setting { value, priority } = setting?;
+    Some([
+        Named::of(GL_MODES, mode),
+        state_bits(priority.setting(is_on(value))),
+    ])
+}
+
+fn state_bits(
+    Setting {
+        value: is_on,
+        priority,
+    }: Setting<bool>,
+) -> Named {
+    let bits = i32::from(is_on)
+        | i32::from(priority.overrides) << 1
+        | i32::from(priority.is_protected) << 2;
+    Named(STATE_BITS[bits as usize], bits)
+}
+
+fn count_true<const N: usize>(flags: [bool; N]) -> u32 {
+    flags.into_iter().map(u32::from).sum()
 }

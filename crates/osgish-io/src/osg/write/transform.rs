@@ -9,7 +9,7 @@ use super::Writer;
 use super::node::xyz;
 use super::pen::{Named, Single};
 use crate::osg::node::camera::NESTINGS;
-use crate::osg::node::transform::{FRAMES, FRAMES_PER_SECOND, LIMIT_BITS, ROTATIONS, TURN_ORDERS};
+use crate::osg::node::transform::{FRAMES, LIMIT_BITS, ROTATIONS, TURN_ORDERS};
 
 /// The settings that a camera takes from the one around it.
 const ALL_BUT_THE_CLEAR_MASK: i32 = 0x7FFF_BFFF;
@@ -81,7 +81,7 @@ impl Writer<'_> {
                 it.limits.as_ref().map_or(0.0, |limits| *limits.end())
             }),
             ("Current", |it| it.value),
-            ("Increment", |it| it.rate / FRAMES_PER_SECOND),
+            ("Increment", |it| it.rate),
         ];
         for (kind, three) in [
             ("HPR", &dof.angles),

@@ -73,12 +73,32 @@ fn what_is_missing_or_damaged_is_a_warning_and_the_rest_is_kept() {
     let all = warnings(&file).join("\n");
     for warning in [
         "a.mtl:1: a name is not UTF-8",
-        "a.mtl:2: a line is skipped: expected a finite number",
+        "a.mtl:2: a line is skipped: expected a number",
         "a.mtl:4: a texture's scale and offset are skipped",
         r#"a.mtl:4: the texture "gone.png" is missing"#,
         "a.mtl:5: textures other than",
         r#"a.obj:5: the material "tea" is missing"#,
     ] {
         assert!(all.contains(warning), "{warning} is not in {all}");
+    }
+}
+
+#[test]
+fn either_end_of_tr_is_opaque_and_d_counts_for_more() {
+    let cases = [
+        ("Tr 1", 1.0),
+        ("Tr 0", 1.0),
+        ("Tr 0.25", 0.75),
+        ("d 0.5\nTr 1", 0.5),
+        ("Tr 0.75\nd 0", 0.0),
+    ];
+    for (lines, opacity) in cases {
+        let folder = tempfile::tempdir().unwrap();
+        let library = format!("newmtl paint\nKd 1 0 0\n{lines}\0");
+        std::fs::write(folder.path().join("a.mtl"), library).unwrap();
+        let model = "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 0 -1\nf 1 2 3";
+        let file = osgish_io::read_from(model.as_bytes(), folder.path().join("a.obj")).unwrap();
+        let material = file.scene.root_node().child(0).unwrap().material().unwrap();
+        assert_eq!(material.color(), Some([1.0, 0.0, 0.0, opacity]), "{lines}");
     }
 }

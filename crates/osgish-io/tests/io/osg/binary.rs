@@ -212,17 +212,35 @@ fn dialects() -> Vec<Bytes> {
     all
 }
 
-/// An unknown class defines a drawable and an array, and both are then used again.
+/// An unknown class defines drawables, arrays and an image, which are then used again.
 fn with_unknown_class(it: Dialect) -> Bytes {
-    let children = [
-        it.object(
-            "my::Thing",
-            2,
-            "",
-            &[it.triangle(3, "lost", None, it.corners(1, 1.0))],
+    let image = [it.string("a.jpg"), it.ints(&[1, 1]), it.string("pixels")].concat();
+    let hidden = [
+        it.triangle(3, "inner", None, it.corners(1, 1.0)),
+        it.triangle(
+            6,
+            "unused",
+            Some(it.textured(10, image)),
+            it.corners(3, 3.0),
         ),
+    ];
+    let same_texture = it.object(
+        "osg::StateSet",
+        20,
+        "",
+        &[
+            vec![0, 0, 0, 1],
+            it.list(&[it.list(&[[it.again("osg::Texture2D", 11), it.ints(&[1])].concat()])]),
+            vec![0; 20],
+        ],
+    );
+    let children = [
+        it.object("my::Thing", 2, "", &hidden),
+        it.triangle(4, "borrower", Some(same_texture), it.ints(&[1])),
         it.again("osg::Geometry", 3),
-        it.triangle(4, "orphan", None, it.ints(&[1])),
+        it.triangle(7, "other", None, it.ints(&[3])),
+        it.again("osg::Geometry", 99),
+        it.triangle(8, "orphan", None, it.ints(&[99])),
         it.triangle(5, "sound", None, it.corners(2, 2.0)),
     ];
     it.file(it.group("osgFX::Scribe", 1, &children, vec![7; 9]))
@@ -269,24 +287,25 @@ fn an_embedded_image_file_is_kept_as_it_is() {
 }
 
 #[test]
-fn an_unknown_class_is_skipped_by_its_size_and_so_is_what_needed_it() {
-    let read = load("a.osgb", with_unknown_class(SIZED));
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["sound@2"]);
-    let causes = [
-        r#""my::Thing" is skipped"#,
-        "defined inside",
-        "uses an array",
-        "plain group",
-    ];
-    let warnings = warnings(&read);
-    assert_eq!(warnings.len(), causes.len(), "{warnings:?}");
-    assert!(
-        warnings
-            .iter()
-            .zip(causes)
-            .all(|(it, cause)| it.contains(cause)),
-        "{warnings:?}"
-    );
+fn an_unknown_class_is_skipped_by_its_size_but_what_it_defines_can_be_used_later() {
+    for dialect in [SIZED, BIG] {
+        let read = load("a.osgb", with_unknown_class(dialect));
+        let expected = ["other@3", "sound@2", "borrower@1", "inner@1"];
+        assert_eq!(surfaces(&read.scene, 0.25, 0.25), expected);
+        let material = read.scene.root_node().child(0).unwrap().material().unwrap();
+        assert_eq!(material.texture().unwrap().bytes(), Some(&b"pixels"[..]));
+        let causes = [
+            r#""my::Thing" is skipped"#,
+            "definition cannot be found",
+            "uses an array",
+            "plain group",
+        ];
+        let warnings = warnings(&read);
+        assert_eq!(warnings.len(), causes.len(), "{warnings:?}");
+        for (warning, cause) in warnings.iter().zip(causes) {
+            assert!(warning.contains(cause), "{warnings:?}");
+        }
+    }
 }
 
 #[test]

@@ -62,13 +62,13 @@ fn every_kind_of_node_is_read_and_shared() {
     assert!(matches!(system, NodeKind::CoordinateSystem(it) if it.definition() == r#"a "b" c\d"#));
 
     let drawable = node("floor").child(0).unwrap();
-    let look = Material::new()
-        .with_color([1.0, 0.5, 0.0, 1.0])
-        .with_alpha(Alpha::Blend);
-    assert_eq!(
-        drawable.material(),
-        Some(&look.with_lighting(Lighting::Unlit))
-    );
+    let material = drawable.material().unwrap();
+    assert_eq!(material.alpha(), Some(Alpha::Blend));
+    assert_eq!(material.lighting(), Some(Lighting::Unlit));
+    // Without lighting the vertices' colours show, and with it the material's.
+    assert_eq!(material.color(), Some([1.0; 4]));
+    let lit = material.clone().with_lighting(Lighting::Lit);
+    assert_eq!(lit.color(), Some([1.0, 0.5, 0.0, 1.0]));
     let geometry = drawable.geometry().unwrap();
     assert_eq!((geometry.lines().len(), geometry.points().len()), (1, 1));
     assert_eq!(geometry.color(1), Some([0.0, 0.2_f32.into(), 0.0, 1.0]));
@@ -91,7 +91,7 @@ fn several_nodes_at_the_top_get_a_group_and_what_is_skipped_is_warned_of() {
     );
     let expected = [
         r#"a:1: "Fog" is skipped, with all in it"#,
-        "a:1: an object that was defined inside a skipped one is left out",
+        "a:1: an object is left out, since its definition cannot be found or read",
     ];
     assert_eq!(warnings(&read), expected);
     assert!(refusal("a.osg", "Fog { }").contains("no node"));
@@ -111,4 +111,46 @@ fn the_first_half_of_a_file_is_an_error_and_not_half_a_scene() {
         error.to_string().ends_with("but the file ends here"),
         "{error}"
     );
+}
+
+/// Returns a geode with one triangle at this height.
+pub(crate) fn triangle(height: u32, fields: &str) -> String {
+    format!(
+        "Geode {{ Geometry {{ PrimitiveSets 1 {{ DrawArrays TRIANGLES 0 3 }}
+           VertexArray 3 {{ 0 0 {height}  1 0 {height}  0 1 {height} }} {fields} }} }}"
+    )
+}
+
+#[test]
+fn the_children_of_special_groups_are_hit_but_an_overlays_subgraph_is_not() {
+    let text = format!(
+        "Group {{ EarthSky {{ {} }} osgSim::OverlayNode {{ subgraph Group {{ {} Group {{ UniqueID road {} }} }} {} }} Use road }}",
+        triangle(1, ""),
+        triangle(9, ""),
+        triangle(3, ""),
+        triangle(2, ""),
+    );
+    let scene = load("a.osg", text).scene;
+    assert_eq!(surfaces(&scene, 0.25, 0.25), ["@3", "@2", "@1"]);
+    assert_eq!(scene.node_count(), scene.root_node().descendants().count());
+}
+
+#[test]
+fn a_proxys_radius_is_a_bound_only_with_a_centre() {
+    let bound = |fields: &str| {
+        let scene = load(
+            "a.osg",
+            format!("ProxyNode {{ {fields} FileNameList 1 {{ gone.osg }} }}"),
+        )
+        .scene;
+        scene
+            .root_node()
+            .child(0)
+            .unwrap()
+            .external()
+            .unwrap()
+            .bound()
+    };
+    assert_eq!(bound("Radius 3"), None);
+    assert_eq!(bound("Center 1 2 3 Radius 3").unwrap().radius, 3.0);
 }

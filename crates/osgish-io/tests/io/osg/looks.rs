@@ -71,7 +71,8 @@ fn a_state_set_becomes_a_material_and_arrays_become_attributes() {
         read.scene.root_node().material().unwrap(),
         read.scene.root_node().geometry().unwrap(),
     );
-    assert_eq!(material.color(), Some([0.0, 0.5, 0.0, 1.0]));
+    let lit = material.clone().with_lighting(Lighting::Lit);
+    assert_eq!(lit.color(), Some([0.0, 0.5, 0.0, 1.0]));
     assert_eq!(
         (material.alpha(), material.lighting()),
         (Some(Alpha::Cutout(0.25)), Some(Lighting::Unlit))
@@ -90,7 +91,7 @@ fn a_state_set_becomes_a_material_and_arrays_become_attributes() {
         (geometry.uv(5), geometry.normal(1)),
         (Some([0.0, 0.5].into()), Some(Vector3::x()))
     );
-    assert!(matches!(&warnings(&read)[..], [it] if it.contains("state other than")));
+    assert_eq!(warnings(&read), [""; 0]);
 }
 
 #[test]
@@ -138,6 +139,16 @@ fn raw_pixels_of_every_kind_are_decoded() {
             "{format:#x}"
         );
     }
+    let odd_type = raw("1 1", 0x83F0, "APgAAAAAAAA=").replace("DataType 5121", "DataType 33776");
+    assert!(
+        read(odd_type)
+            .scene
+            .root_node()
+            .material()
+            .unwrap()
+            .texture()
+            .is_some()
+    );
     let short = read(raw("2000000000 2000000000", 0x1908, "AQIDBA=="));
     assert!(
         short.scene.root_node().material().is_none() && warnings(&short)[0].contains("too few")

@@ -33,8 +33,9 @@ fn the_special_nodes_are_read_whole() -> Result<(), SceneError> {
     assert_eq!(surfaces(&read.scene, 0.25, 0.25), expected);
     read.scene.accept_mut(&mut Update::new(0.6))?;
     let expected = [
-        "dof@26",
         "auto@9",
+        // The joint rises by half a unit each second.
+        "dof@8.3",
         "camera@4",
         "multi/second@1",
         "film/second@1",
@@ -97,11 +98,6 @@ fn a_small_file_cannot_ask_for_a_huge_shape() {
     let cases = [
         (&*doubled, "", "too many"),
         ("osg::Sphere { UniqueID 1 }", "DetailRatio 1e9", "too many"),
-        (
-            "osg::HeightField { UniqueID 1 Area 4000000000 4000000000 }",
-            "",
-            "has 0 heights",
-        ),
     ];
     for (shape, hints, cause) in cases {
         assert!(
@@ -109,4 +105,45 @@ fn a_small_file_cannot_ask_for_a_huge_shape() {
             "{cause}"
         );
     }
+    let hollow = drawable(
+        "osg::HeightField { UniqueID 1 Area 4000000000 4000000000 }",
+        "",
+    );
+    assert!(warnings(&load("a.osgt", hollow))[0].contains("has 0 heights"));
+}
+
+#[test]
+fn a_joints_increment_is_written_as_its_rate_each_second() {
+    let scene = load("a.osgt", special_kinds()).scene;
+    let text = String::from_utf8(super::write::written(&scene, "a.osgt").0).unwrap();
+    assert!(text.contains("IncrementTranslate 0.0 0.0 0.5"), "{text}");
+}
+
+#[test]
+fn the_children_of_every_class_of_group_are_hit() {
+    for class in [
+        "osgVolume::Volume",
+        "osgUI::Widget",
+        "osgParticle::SmokeEffect",
+        "osg::PagedLOD",
+    ] {
+        let scene = load(
+            "a.osgt",
+            file(&format!("{class} {{ UniqueID 1 Children 1 {{ @ }} }}")),
+        )
+        .scene;
+        assert_eq!(surfaces(&scene, 0.25, 0.25), ["@0"], "{class}");
+    }
+}
+
+#[test]
+fn each_run_of_multi_draw_arrays_starts_at_its_own_vertex() {
+    let text = file(
+        "osg::Geometry { UniqueID 1
+           PrimitiveSetList 1 { osg::MultiDrawArrays { UniqueID 2 Mode TRIANGLES Firsts 2 { 1 0 } Counts 2 { 3 3 } } }
+           VertexArray TRUE { osg::Vec3Array { UniqueID 3 vector 4 { 0 0 0  1 0 0  0 1 0  1 1 0 } } } }",
+    );
+    let scene = load("a.osgt", text).scene;
+    let triangles: Vec<_> = scene.root_node().geometry().unwrap().triangles().collect();
+    assert_eq!(triangles, [[1, 2, 3], [0, 1, 2]]);
 }

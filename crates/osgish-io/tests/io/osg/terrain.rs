@@ -85,3 +85,52 @@ fn a_terrains_scale_holds_in_the_files_that_it_pages() {
         ["tile@3"]
     );
 }
+
+/// Heights of x + 1 over 4 by 4, under the western half of its imagery.
+pub(super) const LEGACY_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgTerrain::TerrainTile {
+  osgTerrain::Locator { UniqueID place CoordinateSystemType PROJECTED Transform { 4 0 0 0  0 4 0 0  0 0 1 0  0 0 0 1 } }
+  ElevationLayer { osgTerrain::HeightFieldLayer { Use place MinFilter LINEAR
+    HeightField { NumColumnsAndRows 3 2 Heights { 1 3 5  1 3 5 } } } }
+  ColorLayer 1 { osgTerrain::Locator { Extents 0 0 8 4 } osgTerrain::ImageLayer { file gone.png } }
+  Geode { Geometry { PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 50  9 0 50  0 9 50 } } }
+  osgTerrain::GeometryTechnique { } } }";
+
+#[test]
+fn a_tile_in_the_old_syntax_is_ground_and_hides_its_children() {
+    let scene = load("a.osg", LEGACY_TILE).scene;
+    assert_eq!(surfaces(&scene, 1.0, 2.5), ["@4"]);
+    let geometry = scene
+        .root_node()
+        .descendants()
+        .find_map(|node| node.geometry())
+        .unwrap();
+    assert_eq!(geometry.uv(5), Some([0.5, 1.0].into()));
+}
+
+#[test]
+fn imagery_places_a_tile_whose_heights_have_no_locator_or_that_has_none() {
+    let unplaced = LEGACY_TILE.replace("Use place", "");
+    assert_eq!(surfaces(&load("a.osg", &unplaced).scene, 6.0, 2.5), ["@8"]);
+    let level = unplaced.replace("ElevationLayer", "Unknown");
+    assert_eq!(surfaces(&load("a.osg", level).scene, 6.1, 2.5), ["@0"]);
+    let unreadable = unplaced.replace("osgTerrain::HeightFieldLayer", "my::Layer");
+    assert_eq!(triangles(&load("a.osg", unreadable).scene), 0);
+}
+
+#[test]
+fn a_sample_ratio_thins_a_tile_but_not_below_16_samples() {
+    let heights: String = (0..41 * 41)
+        .map(|sample| format!("{} ", sample % 41))
+        .collect();
+    let large = LEGACY_TILE.replace(
+        "3 2 Heights { 1 3 5  1 3 5 }",
+        &format!("41 41 Heights {{ {heights} }}"),
+    );
+    for (ratio, cells) in [(1.0, 40), (0.25, 19), (0.01, 15)] {
+        let text = large.replace("VerticalScale 2", &format!("SampleRatio {ratio}"));
+        let scene = load("a.osg", text).scene;
+        assert_eq!(triangles(&scene), 2 * cells * cells);
+        let height: f64 = surfaces(&scene, 1.03, 2.5)[0][1..].parse().unwrap();
+        assert!((height - 10.3).abs() < 1e-5, "{height}");
+    }
+}

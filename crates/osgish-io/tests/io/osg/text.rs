@@ -130,17 +130,14 @@ fn every_kind_of_node_is_read_and_sharing_is_kept() {
 }
 
 #[test]
-fn a_skipped_child_takes_its_flag_with_it_and_what_it_defined_is_warned_of() {
+fn a_skipped_child_takes_its_flag_with_it() {
     let read = load("a.osgt", file(
         "osg::Switch { UniqueID 1 Children 3 {
            my::Thing { UniqueID 2 Inner TRUE { osg::Geode { UniqueID 3 } } } osg::Geode { UniqueID 3 } @
          } ValueList 3 { FALSE FALSE TRUE } }",
     ));
     assert_eq!(triangles(&read.scene), 1);
-    let expected = [
-        r#"a.osgt:5: an object of class "my::Thing" is skipped, with all in it"#,
-        "a.osgt:5: an object that was defined inside a skipped one is left out",
-    ];
+    let expected = [r#"a.osgt:5: an object of class "my::Thing" is skipped, with all in it"#];
     assert_eq!(warnings(&read), expected);
 }
 
@@ -197,18 +194,8 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
     let cases = [
         (
             "{ 0 1 2 }",
-            "{ 0 1 7 }",
-            "a.osgt:4: index 7 is past the last of 3 vertices",
-        ),
-        (
-            "{ 0 1 2 }",
             "{ 0 1 -2 }",
             r#"a.osgt:5: expected a whole number from 0 to 65535, found "-2""#,
-        ),
-        (
-            "1 0 0  0 1 0",
-            "1 0 0  0 1e39 0",
-            "a.osgt:4: vertex 2 is not a finite point within ±3.4e38",
         ),
         (
             "VERTEX vector 3",
@@ -219,11 +206,6 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
             "VERTEX vector 3",
             "VERTEX vector 2",
             r#"a.osgt:8: expected }, found "0""#,
-        ),
-        (
-            "Mode TRIANGLES",
-            "Mode CIRCLES",
-            r#"a.osgt:5: expected a name such as TRIANGLES, found "CIRCLES""#,
         ),
         (
             "UniqueID 92",
@@ -274,7 +256,13 @@ fn a_small_file_cannot_unfold_into_a_huge_scene() {
         format!("osg::Switch {{ UniqueID 1 Children 1 {{ {doubled} }} ValueList 1 {{ FALSE }} }}");
     assert!(refusal("a.osgt", file(&switched_off)).contains("too many instances"));
     let endless = OLD.replace("GL_TRIANGLES 0 3", "GL_TRIANGLES 0 2000000000");
-    assert!(refusal("a.osgt", endless).contains("too many vertices"));
+    assert!(warnings(&load("a.osgt", endless))[0].contains("past the last vertex"));
+    let runs = "DrawArrays TRIANGLES 0 9000 ".repeat(9000);
+    let repeated = format!(
+        "Geometry {{ PrimitiveSets {{ {runs} }} VertexArray {{ {} }} }}",
+        "0 0 0 ".repeat(9000)
+    );
+    assert!(refusal("a.osg", repeated).contains("too many vertices"));
 }
 
 #[test]

@@ -1,0 +1,85 @@
+//! Prepares one instance of a drawable for GLB and OBJ, which inherit no state and know none of OSG's.
+
+use nalgebra::Matrix4;
+use osgish_core::internal::linear_part;
+use osgish_core::{Geometry, Lighting, Mapping, Material, PrimitiveMode, TextureMode};
+
+use super::Export;
+
+/// The warning for an instance that cannot be [`flattened`].
+pub(crate) const COLLAPSED: &str =
+    "what is below a matrix with no inverse is left out, unless it is only flattened";
+
+/// An instance's look as one product of colour, vertex colours and texture.
+pub(crate) struct PlainLook {
+    pub(crate) material: Material,
+    pub(crate) uses_vertex_colors: bool,
+}
+
+impl PlainLook {
+    /// Resolves an inherited material for an instance with this world matrix.
+    pub(crate) fn new(inherited: &Material, geometry: &Geometry, to_world: &Matrix4<f64>) -> Self {
+        let mut material = inherited.clone();
+        let mut uses_vertex_colors = inherited.uses_vertex_colors();
+        if let Some(culling) = inherited
+            .state()
+            .culling(linear_part(to_world).determinant())
+        {
+            material = material.with_culling(culling);
+        }
+        let is_textured = inherited.texture().is_some() && geometry.uv(0).is_some();
+        let mode = inherited.texture_mode().filter(|_| is_textured);
+        if let Some(TextureMode::Replace | TextureMode::Decal) = mode {
+            let alpha = inherited.color().map_or(1.0, |[.., alpha]| alpha);
+            material = material
+                .with_color([1.0, 1.0, 1.0, alpha])
+                .with_lighting(Lighting::Unlit);
+            uses_vertex_colors = false;
+        }
+        Self {
+            material,
+            uses_vertex_colors,
+        }
+    }
+}
+
+/// Warns of the ways to apply a texture that these formats lack.
+pub(crate) fn warn_of_texturing(material: &Material, export: &mut Export) {
+    if material.mapping() == Some(Mapping::Sphere) {
+        export.warn("a sphere map becomes a plain texture");
+    }
+    match material.texture().and(material.texture_mode()) {
+        Some(TextureMode::Decal) => export.warn("a decal hides the colour under its clear parts"),
+        Some(TextureMode::Blend(_) | TextureMode::Add) => {
+            export.warn("a texture that is blended or added multiplies the colour instead");
+        }
+        _ => {}
+    }
+}
+
+/// Applies a matrix that has no inverse to a geometry's vertices. A scale of 0 on one axis leaves a
+/// flat mesh, which is drawn. Its normals are dropped, since they cannot be transformed.
+///
+/// Returns `None` if the matrix collapses the geometry to a line or a point, or is not finite.
+pub(crate) fn flattened(geometry: &Geometry, matrix: &Matrix4<f64>) -> Option<Geometry> {
+    let vertices = 0..geometry.vertices().len() as u32;
+    let positions = geometry
+        .vertices()
+        .map(|vertex| matrix.transform_point(&vertex));
+    let mut builder = Geometry::builder(positions)
+        .with_primitives(PrimitiveMode::Triangles, geometry.triangles().flatten())
+        .with_primitives(PrimitiveMode::Lines, geometry.lines().flatten())
+        .with_primitives(PrimitiveMode::Points, geometry.points());
+    if geometry.uv(0).is_some() {
+        builder = builder.with_uvs(vertices.clone().filter_map(|vertex| geometry.uv(vertex)));
+    }
+    if geometry.color(0).is_some() {
+        builder = builder.with_colors(vertices.filter_map(|vertex| geometry.color(vertex)));
+    }
+    let linear = linear_part(matrix);
+    let keeps_an_area = (0..3).any(|axis| {
+        let normal = linear.column(axis).cross(&linear.column((axis + 1) % 3));
+        normal.amax() > 0.0
+    });
+    builder.build().ok().filter(|_| keeps_an_area)
+}
