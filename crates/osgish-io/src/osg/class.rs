@@ -94,6 +94,7 @@ const EFFECTS: &[&str] = &[
     "osgVolume::Volume",
     "osgVolume::VolumeScene",
     "osgVolume::VolumeTile",
+    "osgWidget::WindowManager",
 ];
 
 /// Whether a class has more fields than those of the class that it is read as.
@@ -110,9 +111,12 @@ impl Class {
             "osg::Node" => Self::Node(NodeClass::Node),
             "osg::Group" => Self::Node(NodeClass::Group),
             "osg::Transform" => transform(Form::Nothing),
-            "osg::MatrixTransform" | "osgAnimation::Bone" | "osgAnimation::Skeleton" => {
-                transform(Form::Matrix)
-            }
+            "osg::MatrixTransform"
+            | "osgAnimation::Bone"
+            | "osgAnimation::Skeleton"
+            | "osgWidget::Box"
+            | "osgWidget::Frame"
+            | "osgWidget::Table" => transform(Form::Matrix),
             "osg::PositionAttitudeTransform" => transform(Form::PositionAttitude),
             "osg::CameraView" => transform(Form::CameraView),
             "osg::AutoTransform" => transform(Form::Auto),

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, Scene, Texture, Traversal};
+use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
 
+use super::bake::BakedTextures;
 use super::replacement::PendingRename;
 use super::{LinkedFiles, Replacement};
 use crate::crs::lost_place;
@@ -24,6 +25,7 @@ pub(crate) struct Export {
     warnings: Vec<Warning>,
     companions: Vec<PendingRename>,
     linked: LinkedFiles,
+    pub(super) baked: BakedTextures,
     /// The farthest that a coordinate has been moved to fit an `f32`.
     worst_rounding: f64,
 }
@@ -42,6 +44,7 @@ impl Export {
             warnings: Vec::new(),
             companions: Vec::new(),
             linked: LinkedFiles::new(scene),
+            baked: BakedTextures::default(),
             worst_rounding: 0.0,
         };
         if export.linked.contains(file) {
@@ -68,6 +71,13 @@ impl Export {
             .filter_map(|node| node.coordinate_system());
         for message in systems.filter_map(lost_place) {
             self.warn(message);
+        }
+    }
+
+    /// For a format that has only UVs.
+    pub(crate) fn warn_of_mapping(&mut self, material: &Material) {
+        if material.mapping() == Some(Mapping::Sphere) {
+            self.warn("a sphere map becomes a plain texture");
         }
     }
 

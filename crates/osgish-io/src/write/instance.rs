@@ -2,7 +2,7 @@
 
 use nalgebra::Matrix4;
 use osgish_core::internal::linear_part;
-use osgish_core::{Geometry, Lighting, Mapping, Material, PrimitiveMode, TextureMode};
+use osgish_core::{Geometry, Lighting, Material, PrimitiveMode, TextureMode};
 
 use super::Export;
 
@@ -18,42 +18,44 @@ pub(crate) struct PlainLook {
 
 impl PlainLook {
     /// Resolves an inherited material for an instance with this world matrix.
-    pub(crate) fn new(inherited: &Material, geometry: &Geometry, to_world: &Matrix4<f64>) -> Self {
-        let mut material = inherited.clone();
-        let mut uses_vertex_colors = inherited.uses_vertex_colors();
+    pub(crate) fn new(
+        inherited: &Material,
+        geometry: &Geometry,
+        to_world: &Matrix4<f64>,
+        export: &mut Export,
+    ) -> Self {
+        let mut look = Self {
+            material: inherited.clone(),
+            uses_vertex_colors: inherited.uses_vertex_colors(),
+        };
         if let Some(culling) = inherited
             .state()
             .culling(linear_part(to_world).determinant())
         {
-            material = material.with_culling(culling);
+            look.material = look.material.with_culling(culling);
         }
-        let is_textured = inherited.texture().is_some() && geometry.uv(0).is_some();
-        let mode = inherited.texture_mode().filter(|_| is_textured);
-        if let Some(TextureMode::Replace | TextureMode::Decal) = mode {
-            let alpha = inherited.color().map_or(1.0, |[.., alpha]| alpha);
-            material = material
-                .with_color([1.0, 1.0, 1.0, alpha])
-                .with_lighting(Lighting::Unlit);
-            uses_vertex_colors = false;
+        let mode = inherited.texture_mode().unwrap_or_default();
+        let Some(texture) = inherited
+            .texture()
+            .filter(|_| mode != TextureMode::Modulate && geometry.uv(0).is_some())
+        else {
+            return look;
+        };
+        // The texture takes over the colour, so that multiplying by white shows it as it should be.
+        let [color @ .., alpha] = inherited.color().unwrap_or([1.0; 4]);
+        look.material = look.material.with_color([1.0, 1.0, 1.0, alpha]);
+        if mode == TextureMode::Replace {
+            look.material = look.material.with_lighting(Lighting::Unlit);
+        } else {
+            look.material = look
+                .material
+                .with_texture(export.baked(texture, mode, color));
+            if look.uses_vertex_colors && geometry.color(0).is_some() {
+                export.warn("vertex colours under a decal, or a texture that is blended or added, are left out");
+            }
         }
-        Self {
-            material,
-            uses_vertex_colors,
-        }
-    }
-}
-
-/// Warns of the ways to apply a texture that these formats lack.
-pub(crate) fn warn_of_texturing(material: &Material, export: &mut Export) {
-    if material.mapping() == Some(Mapping::Sphere) {
-        export.warn("a sphere map becomes a plain texture");
-    }
-    match material.texture().and(material.texture_mode()) {
-        Some(TextureMode::Decal) => export.warn("a decal hides the colour under its clear parts"),
-        Some(TextureMode::Blend(_) | TextureMode::Add) => {
-            export.warn("a texture that is blended or added multiplies the colour instead");
-        }
-        _ => {}
+        look.uses_vertex_colors = false;
+        look
     }
 }
 

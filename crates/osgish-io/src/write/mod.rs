@@ -1,5 +1,6 @@
 //! Writing a scene. What the formats' writers have in common is in `export.rs`.
 
+mod bake;
 mod descriptor;
 mod export;
 mod instance;
@@ -14,7 +15,7 @@ use osgish_core::Scene;
 use thiserror::Error;
 
 pub(crate) use export::{Export, check_unfolding, offset};
-pub(crate) use instance::{COLLAPSED, PlainLook, flattened, warn_of_texturing};
+pub(crate) use instance::{COLLAPSED, PlainLook, flattened};
 pub use linked_files::LinkedFiles;
 #[cfg(feature = "elevation")]
 pub(crate) use outside::outside_source;

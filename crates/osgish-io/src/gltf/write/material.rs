@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::Writer;
 use crate::gltf::{UNLIT, WRAPS, color};
-use crate::write::warn_of_texturing;
 
 impl Writer<'_> {
     /// Adds a material, even for a drawable that has none: glTF's default is metal, and one-sided.
@@ -31,7 +30,7 @@ impl Writer<'_> {
         {
             surface["baseColorTexture"] = json!({ "index": index });
         }
-        warn_of_texturing(material, self.export);
+        self.export.warn_of_mapping(material);
         match material.alpha() {
             Some(Alpha::Blend) => item["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutout(cutoff)) => {

@@ -120,7 +120,12 @@ impl Tree<'_, '_> {
             }
         }
         if let Some(geometry) = &geometry {
-            let look = PlainLook::new(&open.material, geometry, &visit.matrix());
+            let look = PlainLook::new(
+                &open.material,
+                geometry,
+                &visit.matrix(),
+                self.writer.export,
+            );
             let stored = self.writer.drawable(geometry, &look)?;
             matrix.prepend_translation_mut(&stored.offset.unwrap_or_default());
             open.primitives = stored.primitives;

@@ -8,7 +8,7 @@ use osgish_core::{Alpha, Culling, Lighting, Material, NodePath, Scene, Texture, 
 use super::{old_files, write_numbers};
 use crate::obj::CUTOUT_ALPHA;
 use crate::outside::{OutsideFile, OutsideMaterial};
-use crate::write::{Export, warn_of_texturing};
+use crate::write::Export;
 
 pub(super) struct Materials {
     names: HashMap<Look, String>,
@@ -158,7 +158,7 @@ impl Materials {
 }
 
 fn warn_of_losses(material: &Material, export: &mut Export) {
-    warn_of_texturing(material, export);
+    export.warn_of_mapping(material);
     if material.culling().unwrap_or_default() != Culling::None {
         export.warn("face culling is lost");
     }

@@ -20,7 +20,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     losses::warn_of(scene, export);
     export.warn_of_lost_places(scene);
     let mut materials = Materials::new(scene, export);
-    for_each_instance(scene, |instance| {
+    for_each_instance(scene, export, |instance, export| {
         materials.add(&instance.look.material, export)
     })?;
     if materials.is_empty() {
@@ -32,7 +32,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
         writeln!(sink, "mtllib {name}")?;
     }
     let (mut names, mut written) = (HashMap::new(), Counts::default());
-    for_each_instance(scene, |instance| {
+    for_each_instance(scene, export, |instance, _| {
         writeln!(sink, "g {}", group_name(&instance.path, scene, &mut names))?;
         if !libraries.is_empty() {
             let linked_name = materials.linked_name(&instance.path, scene);
@@ -63,12 +63,13 @@ struct Counts {
 /// Gives `take` each active instance, up to the first error.
 fn for_each_instance(
     scene: &Scene,
-    mut take: impl FnMut(&Instance) -> io::Result<()>,
+    export: &mut Export,
+    mut take: impl FnMut(&Instance, &mut Export) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut result = Ok(());
     scene.visit(Traversal::default(), |visit| {
-        if let Some(instance) = Instance::new(visit, scene) {
-            result = take(&instance);
+        if let Some(instance) = Instance::new(visit, scene, export) {
+            result = take(&instance, export);
         }
         result.as_ref().map_or(Flow::Stop, |()| Flow::Continue)
     });
@@ -94,7 +95,7 @@ fn group_name(path: &NodePath, scene: &Scene, uses: &mut HashMap<String, u64>) -
 
 impl Instance {
     /// Returns `None` for a node that has nothing to write.
-    fn new(visit: &Visit<'_>, scene: &Scene) -> Option<Self> {
+    fn new(visit: &Visit<'_>, scene: &Scene, export: &mut Export) -> Option<Self> {
         let geometry = visit.node().geometry()?;
         if geometry.triangle_count() + geometry.lines().len() + geometry.points().len() == 0 {
             return None;
@@ -106,7 +107,7 @@ impl Instance {
         let path = visit.path();
         let material = path.material(scene).expect("the path is in the scene");
         Some(Self {
-            look: PlainLook::new(&material, &geometry, &to_world),
+            look: PlainLook::new(&material, &geometry, &to_world, export),
             geometry,
             path,
             to_world,

@@ -257,3 +257,37 @@ fn normals_and_colours_of_every_binding_reach_their_corners() {
         assert_eq!(found, axes.map(|axis| [axis; 3]), "{binding}");
     }
 }
+
+#[test]
+fn glb_and_obj_get_a_texture_mode_baked_into_the_texture() {
+    let texture = Texture::from_pixels(1, [[255, 51, 0, 102]]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (mode, expected) in [
+        (TextureMode::Replace, [255, 51, 0, 102]),
+        (TextureMode::Decal, [162, 80, 60, 255]),
+        (TextureMode::Blend([0.0, 1.0, 1.0]), [0, 131, 100, 102]),
+        (TextureMode::Add, [255, 151, 100, 102]),
+    ] {
+        let grey = Material::new().with_color([100.0 / 255.0; 4]);
+        let material = grey.with_texture(texture.clone()).with_texture_mode(mode);
+        let scene = Scene::with_root(
+            Node::new(Shape::cuboid([1.0; 3]).build().unwrap()).with_material(material),
+        );
+        for name in ["a.glb", "a.obj"] {
+            let path = folder.path().join(name);
+            osgish_io::write(&scene, &path).unwrap();
+            let draw = draws(&osgish_io::read(path).unwrap().scene).remove(0);
+            let baked = osgish_io::decode_texture(draw.material().texture().unwrap()).unwrap();
+            assert_eq!(
+                baked.pixels(),
+                Some((1, &[expected][..])),
+                "{mode:?} in {name}"
+            );
+            assert!(
+                color(&draw)[..3]
+                    .iter()
+                    .all(|part| (part - 1.0).abs() < 1e-6)
+            );
+        }
+    }
+}
