@@ -2,13 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use osgish::terrain::{Answer, Terrain};
 use osgish::{Batch, Hit, HitLimit, LineSegment, Query};
 
 /// A round ends once it has this many hits. They take about 30 MB, with their rows of text.
-pub(crate) const MAX_HITS_PER_ROUND: usize = 1 << 17;
+const MAX_HITS_PER_ROUND: usize = 1 << 17;
 
 /// A thread casts this many segments between two looks at the number of hits.
 const SEGMENTS_PER_TASK: usize = 128;
+
+/// A pager's batch is sized for this many hits a segment, if every hit is kept.
+pub(crate) const USUAL_HITS: usize = 3;
 
 /// The hits of some segments at the start of a list.
 pub(crate) struct Round {
@@ -60,6 +64,58 @@ impl Round {
 
     pub(crate) fn hits(&self, segment: usize) -> &[Hit] {
         self.batches[segment / self.batch_len].hits(segment % self.batch_len)
+    }
+}
+
+/// Casts one batch of segments at a paged world, in as few rounds as their hits allow.
+/// Each round reads the tiles again, so the first one tries the whole batch.
+pub(crate) struct PagedRounds<'a> {
+    terrain: &'a Terrain<'a>,
+    segments: &'a [LineSegment],
+    limit: HitLimit,
+    max_hits: usize,
+    /// The number of segments that the next round tries.
+    round_len: usize,
+}
+
+impl<'a> PagedRounds<'a> {
+    pub(crate) fn new(
+        terrain: &'a Terrain<'a>,
+        segments: &'a [LineSegment],
+        limit: HitLimit,
+    ) -> Self {
+        Self {
+            terrain,
+            segments,
+            limit,
+            max_hits: MAX_HITS_PER_ROUND.max(2 * USUAL_HITS * segments.len()),
+            round_len: segments.len(),
+        }
+    }
+}
+
+impl Iterator for PagedRounds<'_> {
+    type Item = Vec<Answer>;
+
+    fn next(&mut self) -> Option<Vec<Answer>> {
+        let answers = loop {
+            self.round_len = self.round_len.min(self.segments.len());
+            match &self.segments[..self.round_len] {
+                [] => return None,
+                round if round.len() == 1 || self.limit != HitLimit::All => {
+                    break self.terrain.hits(round, self.limit);
+                }
+                round => match self.terrain.all_hits_up_to(round, self.max_hits) {
+                    Some(answers) => break answers,
+                    None => self.round_len = self.round_len.div_ceil(4),
+                },
+            }
+        };
+        self.segments = &self.segments[answers.len()..];
+        if answers.iter().flat_map(Answer::surfaces).count() < self.max_hits / 4 {
+            self.round_len *= 2;
+        }
+        Some(answers)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::arguments::{Common, Work};
 use crate::batch::{BLOCK_ROWS, RowBatch};
 use crate::failure::Result;
 use crate::files::Files;
-use crate::hits::Round;
+use crate::hits::{PagedRounds, Round, USUAL_HITS};
 use crate::input::TableInput;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
@@ -17,9 +17,6 @@ use crate::terminal::{self, Progress};
 use crate::timing::{Timing, resident_bytes, timed};
 
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
-
-/// A pager's batch is this many times shorter if every hit is kept.
-const USUAL_HITS: usize = 3;
 
 #[derive(Args)]
 pub(crate) struct Intersect {
@@ -83,10 +80,15 @@ impl Intersect {
             let (segments, time) = (&batch.questions, &mut timing.query);
             progress.next_reaches(share_read());
             if let Some(terrain) = &paged {
-                let answers = timed(time, || terrain.hits(segments, limit));
-                timing.hits += answers.iter().flat_map(Answer::surfaces).count();
-                doubtful.note(batch.first, &answers);
-                return print_answers(&mut table, batch.first, &answers);
+                let mut rounds = PagedRounds::new(terrain, segments, limit);
+                let mut first = batch.first;
+                while let Some(answers) = timed(time, || rounds.next()) {
+                    timing.hits += answers.iter().flat_map(Answer::surfaces).count();
+                    doubtful.note(first, &answers);
+                    print_answers(&mut table, first, &answers)?;
+                    first += answers.len();
+                }
+                return Ok(());
             }
             let mut done = 0;
             while done < segments.len() {

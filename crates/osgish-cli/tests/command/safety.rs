@@ -206,7 +206,7 @@ fn segments_with_many_hits_are_printed_in_order_within_bounded_memory() {
         "0,0,-1,0,0,511\n".repeat(SEGMENTS),
     )
     .unwrap();
-    for scene in ["sheets.obj", "paged.osg --memory 50M"] {
+    for scene in ["sheets.obj", "paged.osg"] {
         let mut command = shell(
             folder.path(),
             ":",
@@ -233,6 +233,6 @@ fn segments_with_many_hits_are_printed_in_order_within_bounded_memory() {
             );
         }
         assert!(rows.next().is_none() && run.wait().unwrap().success());
-        assert!(peak_kilobytes < 200_000, "{scene}: {peak_kilobytes} kB");
+        assert!(peak_kilobytes < 150_000, "{scene}: {peak_kilobytes} kB");
     }
 }

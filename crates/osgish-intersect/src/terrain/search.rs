@@ -1,7 +1,7 @@
 //! Many segments against a world in parts.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use nalgebra::{Matrix4, Point3};
@@ -16,6 +16,8 @@ use crate::{Faces, Hit, HitLimit, LineSegment, Query};
 
 /// So many are put to a part by one thread at a time.
 const SEGMENTS_PER_TASK: usize = 1024;
+/// The same where every hit is kept. A task's hits are all found before they are counted.
+const SEGMENTS_PER_ALL_HITS_TASK: usize = 128;
 
 /// A kind of question that is a segment.
 pub(super) trait Lines: Sync {
@@ -69,9 +71,21 @@ struct Search<'a, L> {
     progress: Progress<'a>,
     /// Of the whole call.
     share: f64,
+    /// The search gives up once it has found more hits than this.
+    max_hits: usize,
+    hits: AtomicUsize,
 }
 
 impl Terrain<'_> {
+    /// Returns every hit of each segment, as [`hits`](Self::hits) does, or `None` as soon as there
+    /// are more than `max_hits` in all.
+    #[doc(hidden)]
+    pub fn all_hits_up_to(&self, segments: &[LineSegment], max_hits: usize) -> Option<Vec<Answer>> {
+        let lines = Plain(&self.chart.segments_in_world(segments));
+        let answers = self.search_up_to(&lines, segments.len(), HitLimit::All, 1.0, max_hits)?;
+        Some(self.in_chart(answers))
+    }
+
     pub(super) fn search<L: Lines>(
         &self,
         lines: &L,
@@ -79,9 +93,21 @@ impl Terrain<'_> {
         limit: HitLimit,
         share: f64,
     ) -> Vec<Answer> {
+        let answers = self.search_up_to(lines, count, limit, share, usize::MAX);
+        answers.expect("no count of hits exceeds the largest number")
+    }
+
+    fn search_up_to<L: Lines>(
+        &self,
+        lines: &L,
+        count: usize,
+        limit: HitLimit,
+        share: f64,
+        max_hits: usize,
+    ) -> Option<Vec<Answer>> {
         if count == 0 {
             (self.progress)(share);
-            return Vec::new();
+            return Some(Vec::new());
         }
         let is_pruned = limit != HitLimit::All && !L::IS_PLUMB;
         let whole = |_| AtomicU64::new(1.0_f64.to_bits());
@@ -96,8 +122,13 @@ impl Terrain<'_> {
             reaches: (0..if is_pruned { count } else { 0 }).map(whole).collect(),
             progress: self.progress,
             share,
+            max_hits,
+            hits: AtomicUsize::new(0),
         };
         self.world.ask(&search);
+        if search.has_too_many_hits() {
+            return None;
+        }
         let mut answers = std::mem::take(&mut *search.answers());
         for (question, answer) in (0..).zip(&mut answers) {
             answer.surfaces.sort_by(Surface::order);
@@ -110,11 +141,15 @@ impl Terrain<'_> {
                 .missing
                 .take_if(|it| it.ratio > search.reach(question));
         }
-        answers
+        Some(answers)
     }
 }
 
 impl<L: Lines> Search<'_, L> {
+    fn has_too_many_hits(&self) -> bool {
+        self.limit == HitLimit::All && self.hits.load(Relaxed) > self.max_hits
+    }
+
     fn answers(&self) -> MutexGuard<'_, Vec<Answer>> {
         self.answers.lock().expect("no thread has panicked")
     }
@@ -192,6 +227,7 @@ impl<L: Lines> Search<'_, L> {
     }
 
     fn keep(&self, found: Vec<(usize, Surface)>) {
+        self.hits.fetch_add(found.len(), Relaxed);
         let mut answers = self.answers();
         for (question, surface) in found {
             if let Some(reach) = self.reaches.get(question) {
@@ -218,11 +254,17 @@ impl<L: Lines> Questions for Search<'_, L> {
     fn touches(&self, question: u32, bounds: &BoundingBox) -> bool {
         let segment = self.lines.segment(question as usize);
         let ratio = entry(&segment, self.lines.max_offset(question as usize), bounds);
-        ratio.is_some_and(|ratio| ratio <= self.reach(question))
+        ratio.is_some_and(|ratio| ratio <= self.reach(question)) && !self.has_too_many_hits()
     }
 
     fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label) {
-        let tasks = which.par_chunks(SEGMENTS_PER_TASK);
+        let task_len = match self.limit {
+            HitLimit::All => SEGMENTS_PER_ALL_HITS_TASK,
+            _ => SEGMENTS_PER_TASK,
+        };
+        let tasks = which
+            .par_chunks(task_len)
+            .filter(|_| !self.has_too_many_hits());
         tasks.for_each(|which| self.keep(self.find(which, part, label)));
     }
 
