@@ -1,6 +1,6 @@
 //! The formats that are read: how each is known, and who reads it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use osgish_core::NodeId;
 
@@ -41,12 +41,12 @@ pub(crate) fn extension(file: &Path) -> String {
     extension.to_string_lossy().to_lowercase()
 }
 
-/// Returns the extension of a file's content, which in `N44W072.hgt.gz` is `hgt`.
-pub(crate) fn content_extension(file: &Path) -> String {
-    match extension(file) {
-        outer if outer == "gz" => extension(&file.with_extension("")),
-        only => only,
+/// Returns the name that a file has once it is unpacked: `N44W072.hgt` for `N44W072.hgt.gz`.
+pub(crate) fn unpacked_name(file: &Path) -> PathBuf {
+    if extension(file) == "gz" {
+        return file.with_extension("");
     }
+    file.into()
 }
 
 /// Returns whether a file is a tar or a zip archive.
@@ -66,7 +66,7 @@ impl Format {
         }
         let text = without_terminator(head);
         let is_text = !text.is_empty() && !text.contains(&0);
-        let refusal = match &*content_extension(file) {
+        let refusal = match &*extension(&unpacked_name(file)) {
             _ if is_archive(head) => {
                 "this is a tar or zip archive; unpack it, and open the scene inside"
             }

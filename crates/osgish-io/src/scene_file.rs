@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use osgish_core::{NodeId, Scene};
 
 use crate::error::{Fault, Result};
-use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, content_extension, read_bare_survey};
+use crate::format::{Format, HEAD_BYTES, SURVEY_FILE, extension, read_bare_survey, unpacked_name};
 use crate::import::Import;
 use crate::inflate::{GZIP_MAGIC, gunzip};
 use crate::locate::Locator;
@@ -217,7 +217,7 @@ pub(crate) fn read_root(
     import.meter.start_file();
     let source = decompressed(import.meter.watch(source), &import.meter)?;
     // An SRTM tile starts with a height, which can look like a byte-order mark.
-    let mut source: Box<dyn Read> = match &*content_extension(&import.file) {
+    let mut source: Box<dyn Read> = match &*extension(&unpacked_name(&import.file)) {
         "hgt" => Box::new(source),
         _ => Box::new(without_mark(source)),
     };

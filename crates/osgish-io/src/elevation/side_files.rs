@@ -12,6 +12,7 @@ use super::system::System;
 use super::{tiff_band, units};
 use crate::Place;
 use crate::error::{Fault, Result, quoted};
+use crate::format::unpacked_name;
 use crate::import::Import;
 use crate::source::read_whole;
 use crate::text::{decoded, real, without_mark};
@@ -27,13 +28,17 @@ pub(super) struct SideFile {
 impl SideFile {
     /// Finds the file that has an ending after the grid's whole name.
     fn with_suffix(ending: &str, import: &mut Import) -> Option<Self> {
-        let name = decoded(import.file.file_name()?.as_encoded_bytes()).0;
-        Self::find(&format!("{name}{ending}"), import)
+        // A gzipped grid's side file may have been made before it was packed, or after.
+        let grids = [import.file.clone(), unpacked_name(&import.file)];
+        grids.iter().find_map(|grid| {
+            let name = decoded(grid.file_name()?.as_encoded_bytes()).0;
+            Self::find(&format!("{name}{ending}"), import)
+        })
     }
 
     /// Finds the file that has another extension in place of the grid's.
     pub(super) fn with_extension(extension: &str, import: &mut Import) -> Option<Self> {
-        let stem = decoded(import.file.file_stem()?.as_encoded_bytes()).0;
+        let stem = decoded(unpacked_name(&import.file).file_stem()?.as_encoded_bytes()).0;
         Self::find(&format!("{stem}.{extension}"), import)
     }
 

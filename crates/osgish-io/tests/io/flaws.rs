@@ -209,3 +209,27 @@ fn a_gzipped_file_that_is_cut_short_or_is_an_archive_is_refused_as_such() {
     assert!(refusal("a.osgtgz", gzip(&tar)).contains("archive"));
     assert!(refusal("a.zip", b"PK\x03\x04\x14\0\0\0").contains("archive"));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_gzipped_grid_keeps_the_side_files_of_its_unpacked_name() {
+    let disk = crate::outside::Disk::new();
+    disk.write("a.prj", r#"LOCAL_CS["site",UNIT["metre",1]]"#);
+    disk.write(
+        "a.asc.aux.xml",
+        "<PAMDataset><PAMRasterBand><Scale>2</Scale></PAMRasterBand></PAMDataset>",
+    );
+    let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n3 3\n3 3";
+    let scene = osgish_io::read(disk.write("a.asc.gz", gzip(grid.as_bytes())))
+        .unwrap()
+        .scene;
+    assert_eq!(scene.root_node().bounding_box().unwrap().max.z, 6.0);
+    assert!(
+        scene
+            .root_node()
+            .coordinate_system()
+            .unwrap()
+            .definition()
+            .contains("site")
+    );
+}
