@@ -223,7 +223,7 @@ fn a_gzipped_grid_keeps_the_side_files_of_its_unpacked_name() {
     let scene = osgish_io::read(disk.write("a.asc.gz", gzip(grid.as_bytes())))
         .unwrap()
         .scene;
-    assert_eq!(scene.root_node().bounding_box().unwrap().max.z, 6.0);
+    assert_eq!(scene.root_node().exact_bounds().unwrap().max.z, 6.0);
     assert!(
         scene
             .root_node()
