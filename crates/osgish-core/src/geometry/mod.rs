@@ -4,13 +4,14 @@ mod attributes;
 mod builder;
 mod height_field;
 mod indices;
+mod outliers;
 mod primitive;
 mod shape;
 mod vertices;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Point3, Vector3};
 
@@ -47,6 +48,7 @@ struct Mesh {
     primitives: Primitives,
     attributes: Attributes,
     bounding_box: Option<BoundingBox>,
+    inlier_box: OnceLock<Option<BoundingBox>>,
     cache: GeometryCache,
 }
 
@@ -194,6 +196,7 @@ impl Geometry {
             primitives,
             attributes,
             bounding_box,
+            inlier_box: OnceLock::new(),
             cache,
         })))
     }
@@ -217,7 +220,8 @@ impl Geometry {
     #[inline(always)]
     pub fn corners_with_area(&self, primitive: u32) -> Option<[Point3<f64>; 3]> {
         let corners @ [a, b, c] = self.corners_of(primitive);
-        ((b - a).cross(&(c - a)) != Vector3::zeros()).then_some(corners)
+        let has_area = (b - a).cross(&(c - a)) != Vector3::zeros();
+        (has_area || outliers::has_hidden_area(corners)).then_some(corners)
     }
 
     /// What its arrays take.

@@ -40,6 +40,12 @@ impl BoundingBox {
         self.min <= point && point <= self.max
     }
 
+    /// Returns whether all of another box is in this one.
+    #[doc(hidden)]
+    pub fn contains_box(&self, other: &Self) -> bool {
+        self.min <= other.min && other.max <= self.max
+    }
+
     /// Whether the two share any point.
     pub fn intersects(&self, other: &Self) -> bool {
         self.min <= other.max && other.min <= self.max
@@ -81,6 +87,16 @@ impl BoundingBox {
         );
         // Only a finite number times zero is zero, and this takes no branch for each.
         (moved.max * 0.0 - moved.min * 0.0 == Vector3::zeros()).then_some(moved)
+    }
+
+    /// Returns [`transformed`](Self::transformed), or all of space if that overflows under a finite
+    /// matrix. A group must keep a box when only one of its children is out of range.
+    #[inline]
+    pub(crate) fn saturating_transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
+        self.transformed(matrix).or_else(|| {
+            let is_finite = matrix.iter().all(|x| x.is_finite());
+            is_finite.then(|| Self::centered(Point3::origin(), Vector3::repeat(f64::MAX)))
+        })
     }
 
     /// How far the box extends from the origin along each axis.

@@ -3,6 +3,8 @@
 mod affine;
 mod bounding_box;
 mod bounding_sphere;
+mod cluster;
+mod cross;
 mod ellipsoid;
 mod plane;
 mod polytope;
@@ -12,6 +14,8 @@ pub use affine::{ToLocal, linear_part, move_point};
 pub(crate) use affine::{combine, longest_axis, product, without_noise};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;
+pub use cluster::{Cluster, Sample, median};
+pub use cross::{cross_magnitudes, precise_cross, precise_normal};
 pub use ellipsoid::{Ellipsoid, Geodetic};
 pub use plane::Plane;
 pub use polytope::Polytope;

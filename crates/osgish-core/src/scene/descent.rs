@@ -39,8 +39,8 @@ impl NodeRef<'_> {
 
     /// A world-space box around the node and all below it, given the matrix that it inherits.
     pub fn world_box(self, inherited: &Matrix4<f64>) -> Option<BoundingBox> {
-        self.bounds()
-            .whole(|relative| relative.transformed(inherited))
+        let boxes = &self.bounds().boxes;
+        boxes.whole(|relative| relative.saturating_transformed(inherited))
     }
 
     /// The matrix that a child inherits, given this node's world matrix.

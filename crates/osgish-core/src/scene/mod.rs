@@ -6,6 +6,7 @@ mod bounds;
 mod descent;
 mod edit;
 mod globe;
+mod history;
 mod id;
 mod kinds;
 #[doc(hidden)]
@@ -21,6 +22,8 @@ use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
 pub use globe::{globe_of, top_coordinate_systems};
+use history::History;
+pub use history::{Checkpoint, PastMatrix};
 pub use id::NodeId;
 pub use links::{Link, Links, Serial};
 pub use node_mut::NodeMut;
@@ -54,6 +57,7 @@ pub struct Scene {
     slots: SlotMap<DefaultKey, Slot>,
     root: NodeId,
     cache: SceneCache,
+    history: History,
 }
 
 /// What a move touches lies together: the node's kind and all after it.
@@ -83,6 +87,7 @@ impl Scene {
             slots,
             root,
             cache: SceneCache::default(),
+            history: History::default(),
         }
     }
 

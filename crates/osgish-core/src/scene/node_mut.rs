@@ -100,6 +100,7 @@ impl<'a> NodeMut<'a> {
     #[inline]
     pub fn transform_mut(self) -> Result<&'a mut Transform, SceneError> {
         self.scene.note(Edit::Moved(self.id));
+        self.scene.record_matrix(self.id);
         lend!(self as Transform)
     }
 
@@ -144,6 +145,7 @@ impl<'a> NodeMut<'a> {
     #[doc(alias = "asCamera")]
     pub fn camera_node_mut(self) -> Result<&'a mut CameraNode, SceneError> {
         self.scene.note(Edit::Moved(self.id));
+        self.scene.record_matrix(self.id);
         lend!(self as CameraNode)
     }
 

@@ -117,8 +117,9 @@ impl<'a> NodeRef<'a> {
 
     /// The sphere that OSG would give it, in its parent's frame.
     ///
-    /// Manipulators take their home and scale from this. It is loose, and yet too small under
-    /// shear or around billboards, so cull by [`bounding_box`](Self::bounding_box).
+    /// Manipulators take their home and scale from this, unless a stray vertex or a runaway instance
+    /// has blown it up. It is loose, and yet too small under shear or around billboards, so cull by
+    /// [`bounding_box`](Self::bounding_box).
     #[doc(alias = "getBound")]
     pub fn bounding_sphere(self) -> Option<BoundingSphere> {
         self.bounds().sphere
@@ -129,7 +130,20 @@ impl<'a> NodeRef<'a> {
     /// What is below an absolute transform is in it where it lies in the world. So is the bound of
     /// an external that is not loaded.
     pub fn bounding_box(self) -> Option<BoundingBox> {
-        self.bounds().whole(Some)
+        self.bounds().boxes.whole(Some)
+    }
+
+    /// Returns that box without its outliers, which are stray vertices and runaway instances.
+    /// It is `None` if there are none, or if they do not make the box vastly larger.
+    #[doc(hidden)]
+    pub fn inlier_box(self) -> Option<BoundingBox> {
+        self.bounds().inliers.as_ref()?.whole(Some)
+    }
+
+    /// Returns the bounding sphere, or that of the inlier box if outliers have blown it up.
+    #[doc(hidden)]
+    pub fn inlier_sphere(self) -> Option<BoundingSphere> {
+        self.bounds().inlier_sphere()
     }
 
     /// Whether something at or below it has no place in that box: a camera's layer, or an external

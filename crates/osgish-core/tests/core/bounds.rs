@@ -176,3 +176,43 @@ fn a_box_includes_its_faces() {
     assert_eq!(places.map(|it| unit.contains(it.into())), expected);
     assert_eq!(places.map(|it| unit.intersects(&from(it))), expected);
 }
+
+#[test]
+fn the_inlier_box_leaves_out_no_data_of_mixed_magnitudes_but_not_a_wide_ground() {
+    let height = |index: i32| {
+        if index % 50 < 2 {
+            -(10_f64.powi(6 + index % 31))
+        } else {
+            1.0
+        }
+    };
+    let mut scene = Scene::new();
+    let field = HeightField::new(50, (0..2500).map(height));
+    scene.add(scene.root(), field.build().unwrap()).unwrap();
+    let inliers = scene.root_node().inlier_box().unwrap();
+    assert_eq!(inliers.min, Point3::new(2.0, 0.0, 1.0));
+    assert_eq!(inliers.max, Point3::new(49.0, 49.0, 1.0));
+
+    let mut scene = Scene::new();
+    for half_size in [[1.0; 3], [2.0; 3], [1e6, 1e6, 1.0]] {
+        scene
+            .add(scene.root(), Shape::cuboid(half_size).build().unwrap())
+            .unwrap();
+    }
+    assert_eq!(scene.root_node().inlier_box(), None);
+}
+
+#[test]
+fn a_child_whose_box_overflows_does_not_take_its_siblings_out_of_the_box() {
+    let mut scene = Scene::with_root(Transform::new(Matrix4::new_scaling(4.0)));
+    for x in [0.0, f64::MAX / 2.0] {
+        let lot = scene
+            .add(scene.root(), Transform::from_translation([x, 0.0, 0.0]))
+            .unwrap();
+        scene
+            .add(lot, Shape::cuboid([1.0; 3]).build().unwrap())
+            .unwrap();
+    }
+    let bounds = scene.root_node().bounding_box().unwrap();
+    assert!(bounds.contains(Point3::new(4.0, 4.0, 4.0)));
+}
