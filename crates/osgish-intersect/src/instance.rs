@@ -7,7 +7,7 @@ use osgish_core::internal::{PathKey, ToLocal};
 
 use crate::LineSegment;
 use crate::finds::Finds;
-use crate::mesh::{LocalFrame, MeshSearch, MeshTree};
+use crate::mesh::{LocalFrame, MeshSearch, MeshTree, cross_outliers};
 
 /// A geometry at its place in the world. The walk and the index both end here.
 #[derive(Debug)]
@@ -21,26 +21,45 @@ impl Instance {
     /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
     #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
-        let frame = LocalFrame::new(ToLocal::new(to_world)?, &geometry.bounding_box()?);
+        let to_local = ToLocal::new(to_world)?;
         let tree = MeshTree::of(geometry);
-        (!tree.is_empty()).then(|| Self {
+        let frame = LocalFrame::new(to_local, tree.inlier_magnitudes());
+        (tree.has_inliers() || tree.has_outliers()).then(|| Self {
             geometry: geometry.clone(),
             tree: tree.clone(),
             frame,
         })
     }
 
-    /// [`search`](Self::search), for callers outside the kernels.
+    /// Adds all of the segment's crossings to `finds`, for callers outside the kernels.
     pub(crate) fn cross<'a>(
         &self,
         path: &'a PathKey,
         segment: &LineSegment,
         finds: &mut Finds<'a>,
     ) {
-        dispatch!(Level::new(), simd => self.search(simd, path, segment, finds));
+        if self.search_outliers(path, segment, finds) {
+            dispatch!(Level::new(), simd => self.search(simd, path, segment, finds));
+        }
     }
 
-    /// Adds the segment's crossings to `finds`, as being on `path`.
+    /// Adds the segment's crossings of the mesh's outliers to `finds`. Returns whether the inliers
+    /// are left to [`search`](Self::search).
+    #[inline(always)]
+    pub(crate) fn search_outliers<'a>(
+        &self,
+        path: &'a PathKey,
+        segment: &LineSegment,
+        finds: &mut Finds<'a>,
+    ) -> bool {
+        if !self.tree.has_outliers() {
+            return true;
+        }
+        cross_outliers(self, path, segment, finds);
+        self.tree.has_inliers() && finds.reach >= 0.0
+    }
+
+    /// Adds the segment's crossings of the inliers to `finds`, as being on `path`.
     #[inline(always)]
     pub(crate) fn search<'a, S: Simd>(
         &self,

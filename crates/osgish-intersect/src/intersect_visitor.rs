@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use nalgebra::{Matrix4, Point3, Vector3};
+use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::{PathKey, resume_walk};
 use osgish_core::{
     BoundingBox, Drawable, Flow, LodSelection, NodeMask, NodeRef, Traversal, Visit, Visitor,
@@ -14,7 +14,7 @@ use crate::finds::Finds;
 use crate::index::Inquiry;
 use crate::instance::Instance;
 use crate::scope::{Eye, Scope};
-use crate::segment::world_margin;
+use crate::segment::axis_margins;
 use crate::{Faces, Hit, HitLimit, LineSegment};
 
 /// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
@@ -211,8 +211,9 @@ impl HitList {
             .hits
             .first()
             .map_or(1.0, |best| limit.reach(best.ratio));
-        let margin = world_margin(self.segment.start.coords.amax(), bounds.magnitudes().max());
-        let [enter, _] = self.segment.clip(bounds, Vector3::repeat(margin))?;
+        let margin =
+            axis_margins(self.segment.start.coords.abs()) + axis_margins(bounds.magnitudes());
+        let [enter, _] = self.segment.clip(bounds, margin)?;
         (enter <= reach).then_some(reach)
     }
 

@@ -1,8 +1,11 @@
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::internal::{PathKey, direction};
+use osgish_core::internal::{PathKey, direction, precise_normal};
 use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
 
 use crate::Hit;
+
+/// Beyond this ratio of two lengths, their difference has lost too many digits of the shorter one.
+const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 
 /// A shape of your own, which [`Query::intersect`](crate::Query::intersect) takes through the
 /// scene's trees. Boxes and primitives come in world space, where a sphere is a sphere under any scale.
@@ -60,6 +63,13 @@ pub trait Intersector {
     fn eye(&self) -> Option<Point3<f64>> {
         None
     }
+
+    /// Returns a box in the world outside which nothing matters any more, if there is one. It culls
+    /// a mesh's outliers in their own frame, because their boxes in the world can be vastly looser.
+    #[doc(hidden)]
+    fn region(&self) -> Option<BoundingBox> {
+        None
+    }
 }
 
 /// A primitive of one instance, in the world, for an [`Intersector`] to look at.
@@ -108,6 +118,12 @@ impl<'a> Candidate<'a> {
         self.owner.drawable
     }
 
+    /// Returns the path to its instance.
+    #[doc(hidden)]
+    pub fn path_key(&self) -> &'a PathKey {
+        self.owner.path
+    }
+
     /// The normal that a [hit](Hit::world_normal) on it has.
     #[inline]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
@@ -147,6 +163,27 @@ impl<'a> Candidate<'a> {
     #[inline]
     pub(crate) fn front(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
-        (b - a).cross(&(c - a)) * self.owner.handedness
+        // If `a` is a stray corner, subtracting it rounds the other two together.
+        let is_needle = (b - a).norm_squared() > MAX_LENGTH_RATIO.powi(2) * (c - b).norm_squared();
+        let normal = if is_needle && self.kind == PrimitiveKind::Triangle {
+            precise_normal(&self.corners)
+        } else {
+            (b - a).cross(&(c - a))
+        };
+        normal * self.owner.handedness
+    }
+
+    /// Returns a corner to measure from: the first, unless that is a stray one.
+    #[inline]
+    pub(crate) fn least_corner(&self) -> Point3<f64> {
+        let lesser = |least: Point3<f64>, other: Point3<f64>| {
+            if MAX_LENGTH_RATIO * other.coords.amax() < least.coords.amax() {
+                other
+            } else {
+                least
+            }
+        };
+        let [a, b, c] = self.corners;
+        lesser(lesser(a, b), c)
     }
 }

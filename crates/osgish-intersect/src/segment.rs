@@ -1,5 +1,6 @@
 use fearless_simd::{Simd, f64x4};
 use nalgebra::{Point2, Point3, Vector3};
+use osgish_core::internal::median;
 use osgish_core::{BoundingBox, Camera};
 
 use crate::simd::to_lanes;
@@ -7,6 +8,10 @@ use crate::simd::to_lanes;
 /// What world-space boxes grow by, for each unit of the coordinates in play. It is far more than
 /// the triangle test's own slack, which an unevenly scaled instance magnifies.
 const WORLD_MARGIN: f64 = 1e-11;
+
+/// One coordinate counts toward the margin on the other axes up to this many times the second
+/// largest. A stray coordinate then widens a box only along its own axis.
+const MAX_AXIS_RATIO: f64 = (1 << 20) as f64;
 
 /// The straight way from one point to another, both included.
 ///
@@ -113,4 +118,21 @@ impl Slabs {
 #[inline(always)]
 pub(crate) fn world_margin(start: f64, reach: f64) -> f64 {
     WORLD_MARGIN * (start + reach)
+}
+
+/// Returns the share of that margin, on each axis, that is due to a point or a box with these
+/// magnitudes. They may differ vastly.
+#[inline]
+pub(crate) fn axis_margins(magnitudes: Vector3<f64>) -> Vector3<f64> {
+    let shared = magnitudes.max().min(MAX_AXIS_RATIO * median(magnitudes));
+    magnitudes.map(|own| WORLD_MARGIN * own.max(shared))
+}
+
+/// Returns a world-space box grown by its [`axis_margins`].
+pub(crate) fn padded_world_box(bounds: &BoundingBox) -> BoundingBox {
+    let margins = axis_margins(bounds.magnitudes());
+    BoundingBox {
+        min: (bounds.min - margins).map(|x| x.max(f64::MIN)),
+        max: (bounds.max + margins).map(|x| x.min(f64::MAX)),
+    }
 }

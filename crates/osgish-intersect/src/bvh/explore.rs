@@ -24,6 +24,31 @@ pub(crate) struct Placement {
     level: Level,
 }
 
+/// Returns a box around one of any magnitude under a matrix. Each plane is rounded outward by
+/// its own terms, so a far side does not blur the near one.
+pub(crate) fn transform_outlier_box(bounds: &BoundingBox, matrix: &Matrix4<f64>) -> BoundingBox {
+    let plane = |axis: usize, outward: f64| {
+        let mut sum = matrix[(axis, 3)];
+        let mut magnitude = sum.abs();
+        for from in 0..3 {
+            let factor = matrix[(axis, from)];
+            let corner = if factor * outward > 0.0 {
+                bounds.max
+            } else {
+                bounds.min
+            };
+            sum += factor * corner[from];
+            magnitude += (factor * corner[from]).abs();
+        }
+        // `min` also turns the NaN of an overflow into the outermost plane.
+        outward * (outward * sum + magnitude * ROUNDING).min(f64::MAX)
+    };
+    BoundingBox {
+        min: [0, 1, 2].map(|axis| plane(axis, -1.0)).into(),
+        max: [0, 1, 2].map(|axis| plane(axis, 1.0)).into(),
+    }
+}
+
 /// The ranks of eight boxes. One that has failed or has been taken is infinite.
 #[derive(Clone, Copy)]
 pub(crate) struct Ranks([f64; WIDTH]);

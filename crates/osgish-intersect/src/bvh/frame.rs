@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
+use osgish_core::internal::Cluster;
 
 use crate::simd::{greatest, least};
 
@@ -16,6 +17,9 @@ pub(crate) const PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// Items start out within 2 of the frame's origin, and must stay within this.
 const ROOM: f64 = 4.0;
+
+/// A frame's origin may be this many radii from the centre of its items' cluster.
+const MAX_ORIGIN_RADII: f64 = 128.0;
 
 /// From the items' coordinates to the tree's.
 #[derive(Clone, Debug)]
@@ -101,6 +105,11 @@ pub(crate) fn mean(points: impl Iterator<Item = Point3<f64>> + Clone) -> Point3<
     let share = (points.clone().count() as f64).recip();
     let shares = points.map(|point| point.coords * share);
     shares.sum::<Vector3<f64>>().into()
+}
+
+/// Returns whether a frame's origin is near enough to most items for `f32` to tell them apart.
+pub(crate) fn is_amid(origin: Point3<f64>, cluster: &Cluster) -> bool {
+    cluster.cube(MAX_ORIGIN_RADII).contains(origin)
 }
 
 /// A box in a tree's frame. The fourth numbers only make each corner one vector register.

@@ -2,7 +2,8 @@
 //!
 //! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
 //! `packet.rs` is that for sixteen segments at once, and `explore.rs` for any other shape.
-//! `build.rs` makes a tree, and `moving` keeps one up to date.
+//! `build.rs` makes a tree, and `moving` keeps one up to date. Items that are too far out for
+//! `f32` go in the second tree of `outliers.rs`.
 
 mod binary;
 mod build;
@@ -11,6 +12,7 @@ mod explore;
 mod frame;
 mod line;
 mod moving;
+mod outliers;
 mod packet;
 mod ray;
 mod search;
@@ -20,11 +22,12 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use build::Built;
 pub(crate) use descents::{Descents, Fetch, Stages, TRACKS};
-pub(crate) use explore::Placement;
+pub(crate) use explore::{Placement, transform_outlier_box};
 use frame::Box32;
-pub(crate) use frame::{Frame, PADDING, mean};
+pub(crate) use frame::{Frame, PADDING, is_amid, mean};
 pub(crate) use line::Line;
 pub(crate) use moving::MovingBvh;
+pub(crate) use outliers::OutlierBvh;
 pub(crate) use packet::{MEMBERS, Packet, Points, Progress};
 pub(crate) use ray::Ray;
 pub(crate) use split::Item;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::PathKey;
-use osgish_core::{BoundingBox, Flow, NodeRef, Traversal};
+use osgish_core::{BoundingBox, Flow, NodeMask, NodeRef, Traversal};
 
 use super::{Inquiry, Path, PathId};
 use crate::Intersector;
@@ -25,9 +25,9 @@ impl<'a> Inquiry<'a> {
         shape: &mut I,
         mut visit: impl FnMut(&mut I, Found<'_>) -> ControlFlow<()>,
     ) {
-        let Some(bvh) = self.bvh() else {
+        if !self.scope.traversal.admits(NodeMask::ALL) {
             return;
-        };
+        }
         let traversal = self.scope.traversal_from(shape.eye().unwrap_or_default());
         let mut enter = |shape: &mut I, path: &'a Path| {
             if self.is_gated(path) && !self.passes_gates(path, &traversal) {
@@ -51,10 +51,17 @@ impl<'a> Inquiry<'a> {
             }
         };
         let placement = || Placement::new(self.index.tree.frame().0, &Matrix4::identity());
-        _ = match self.lone_path() {
+        let bvh = self.index.tree.bvh(&self.index.paths);
+        let outcome = match self.lone_path() {
             Some(path) => enter(shape, path),
-            None => bvh.explore(&placement(), shape, enter),
+            None => bvh.explore(&placement(), shape, &mut enter),
         };
+        let outliers = self.index.tree.outliers();
+        if !outliers.is_empty() && outcome.is_continue() {
+            let enter_outlier =
+                |shape: &mut I, path: u32| enter(shape, &self.index.paths[path as usize]);
+            _ = outliers.explore(|bounds| Some(*bounds), shape, enter_outlier);
+        }
     }
 
     #[cold]
@@ -115,7 +122,7 @@ impl<'a> Inquiry<'a> {
         found
     }
 
-    /// A box around every instance.
+    /// A box around every instance but the outliers.
     pub(crate) fn room(&self) -> BoundingBox {
         self.index.tree.frame().0.room()
     }

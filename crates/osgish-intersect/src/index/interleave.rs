@@ -134,7 +134,9 @@ impl<'a> Inquiry<'a> {
 
             let finishing = above.at_end & !in_mesh & !idle;
             for track in bits(finishing) {
-                answers.take(numbers[track], &segments[numbers[track]], &mut finds[track]);
+                let segment = &segments[numbers[track]];
+                self.search_outliers(simd, segment, &mut finds[track]);
+                answers.take(numbers[track], segment, &mut finds[track]);
             }
             idle |= finishing;
         }

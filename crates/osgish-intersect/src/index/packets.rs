@@ -59,6 +59,7 @@ impl<'a> Inquiry<'a> {
                 },
             );
             for (segment, finds) in segments.iter().zip(&mut finds) {
+                self.search_outliers(simd, segment, finds);
                 answers.take(answered, segment, finds);
                 (answered, finds.reach) = (answered + 1, 1.0);
             }
@@ -94,6 +95,7 @@ impl<'a> Inquiry<'a> {
         // A gate may be open to some and shut to others, since each has its own eye.
         if !self.is_gated(path)
             && let Some(instance) = self.index.instance(self.scene, path)
+            && !instance.tree.has_outliers()
             && let Some((bvh, packet)) =
                 MeshSearch::packet(simd, instance, &members.ends, members.size)
         {

@@ -9,7 +9,7 @@ use crate::bvh::{Bvh, Child, Line, Ray};
 use crate::finds::Finds;
 use crate::instance::Instance;
 use crate::scope::Scope;
-use crate::segment::world_margin;
+use crate::segment::{Slabs, axis_margins, world_margin};
 use crate::simd::apart;
 use crate::{Hit, HitLimit, IntersectVisitor, LineSegment};
 
@@ -75,6 +75,50 @@ impl<'a> Inquiry<'a> {
                 },
             );
         }
+        self.search_outliers(simd, segment, finds);
+    }
+
+    /// Searches the instances that are too far out for the tree. Every route does this last.
+    #[inline(always)]
+    pub(super) fn search_outliers<S: Simd>(
+        &self,
+        simd: S,
+        segment: &LineSegment,
+        finds: &mut Finds<'a>,
+    ) {
+        if self.has_outliers() {
+            self.search_outlier_bvh(simd, segment, finds);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_outliers(&self) -> bool {
+        !self.index.tree.outliers().is_empty()
+    }
+
+    #[inline(never)]
+    fn search_outlier_bvh<S: Simd>(&self, simd: S, segment: &LineSegment, finds: &mut Finds<'a>) {
+        if !(segment.can_hit() && self.scope.traversal.admits(NodeMask::ALL)) {
+            return;
+        }
+        let outliers = self.index.tree.outliers();
+        outliers.search(&outlier_slabs(segment), finds.reach, |path, _| {
+            self.search_path(simd, &self.index.paths[path as usize], segment, finds);
+            finds.reach
+        });
+    }
+
+    /// Returns the ratio at which a segment has left the box of every outlier; 0 if it meets none.
+    pub(crate) fn outlier_exit(&self, segment: &LineSegment) -> f64 {
+        let mut exit = 0.0;
+        let outliers = self.index.tree.outliers();
+        if segment.can_hit() {
+            outliers.search(&outlier_slabs(segment), 1.0, |_, leave| {
+                exit = leave.max(exit);
+                1.0
+            });
+        }
+        exit
     }
 
     #[inline(always)]
@@ -140,7 +184,7 @@ impl<'a> Inquiry<'a> {
         if instance.is_none() && path.geometry.is_none() {
             self.search_unplaced(path, segment, finds);
         }
-        instance
+        instance.filter(|instance| instance.search_outliers(&path.key, segment, finds))
     }
 
     #[inline(never)]
@@ -169,4 +213,9 @@ impl<'a> Inquiry<'a> {
                 .for_each(|hit| finds.add_walked(hit.clone()));
         }
     }
+}
+
+fn outlier_slabs(segment: &LineSegment) -> Slabs {
+    let margin = axis_margins(segment.start.coords.abs());
+    Slabs::new(segment.start, segment.span(), margin)
 }

@@ -51,7 +51,7 @@ pub(super) fn judge<S: Simd>(
     }
 }
 
-/// The cross product of `triangle.rs`, in lanes.
+/// The `precise_cross` of `triangle.rs`, in lanes.
 #[inline(always)]
 fn exact_cross<S: Simd>(u: f64x4<S>, v: f64x4<S>) -> f64x4<S> {
     let product = roll(u) * v;

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{PathKey, ToLocal, linear_part, move_point};
-use osgish_core::{Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
+use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
 use super::{MeshTree, loose};
-use crate::bvh::Placement;
+use crate::bvh::{OutlierBvh, Placement, transform_outlier_box};
 use crate::intersector::Owner;
+use crate::segment::padded_world_box;
 use crate::{Candidate, Faces, Intersector};
 
 /// All that one instance's search depends on, but for the shape.
@@ -75,17 +76,70 @@ impl<'a> Exploration<'a> {
                 }
                 ControlFlow::Continue(())
             })?;
+            if tree.has_outliers() {
+                self.show_outliers(shape, PrimitiveKind::Triangle, &tree.outliers)?;
+            }
         }
         for kind in [PrimitiveKind::Line, PrimitiveKind::Point] {
             if shape.kinds().contains(&kind) {
-                let bvh = tree.loose(self.geometry, kind).bvh();
-                bvh.explore(&placement, shape, |shape, &primitive| {
-                    let corners = loose::corners(self.geometry, kind, primitive);
-                    self.show(shape, kind, primitive, corners)
-                })?;
+                let loose = tree.loose(self.geometry, kind);
+                loose
+                    .bvh()
+                    .explore(&placement, shape, |shape, &primitive| {
+                        let corners = loose::corners(self.geometry, kind, primitive);
+                        self.show(shape, kind, primitive, corners)
+                    })?;
+                self.show_outliers(shape, kind, &loose.outliers)?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    #[inline(never)]
+    fn show_outliers(
+        &self,
+        shape: &mut (impl Intersector + ?Sized),
+        kind: PrimitiveKind,
+        outliers: &OutlierBvh,
+    ) -> ControlFlow<Flow> {
+        if outliers.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let local_region = shape
+            .region()
+            .filter(|_| self.is_moved)
+            .and_then(|region| self.to_local(&region));
+        let to_world = |local: &BoundingBox| {
+            if !self.is_moved {
+                return Some(*local);
+            }
+            let is_near = local_region.is_none_or(|region| region.intersects(local));
+            is_near.then(|| transform_outlier_box(local, self.to_world))
+        };
+        outliers.explore(to_world, shape, |shape, primitive| {
+            let corners = match kind {
+                PrimitiveKind::Triangle => self.geometry.corners_of(primitive),
+                _ => loose::corners(self.geometry, kind, primitive),
+            };
+            self.show(shape, kind, primitive, corners)
+        })
+    }
+
+    /// Returns a box in the geometry's frame around one in the world.
+    fn to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
+        let ToLocal {
+            linear,
+            world_origin,
+        } = ToLocal::new(self.to_world)?;
+        let BoundingBox { min, max } = padded_world_box(world);
+        let offsets = BoundingBox {
+            min: min - world_origin.coords,
+            max: max - world_origin.coords,
+        };
+        Some(transform_outlier_box(
+            &padded_world_box(&offsets),
+            &linear.to_homogeneous(),
+        ))
     }
 
     #[inline(always)]
@@ -106,7 +160,7 @@ impl<'a> Exploration<'a> {
                 local_corners
             },
         };
-        let to_viewer = || self.to_viewer(shape.eye(), candidate.corners[0]);
+        let to_viewer = || self.to_viewer(shape.eye(), candidate.least_corner());
         if self.faces == Faces::Front && candidate.front().dot(&to_viewer()) < 0.0 {
             return ControlFlow::Continue(());
         }

@@ -2,7 +2,6 @@
 
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
-use osgish_core::BoundingBox;
 use osgish_core::internal::ToLocal;
 
 use crate::LineSegment;
@@ -10,7 +9,7 @@ use crate::bvh::Points;
 use crate::simd::{from_lanes, sums, to_lanes};
 
 /// The rounding error of a local coordinate, for each unit of the numbers that went into it.
-const SLACK: f64 = 8.0 * f64::EPSILON;
+pub(super) const SLACK: f64 = 8.0 * f64::EPSILON;
 
 /// The way from the world into a geometry's frame.
 #[derive(Debug)]
@@ -31,24 +30,24 @@ pub(crate) struct LocalSegment {
 
 impl LocalFrame {
     #[inline]
-    pub(crate) fn new(to_local: ToLocal, mesh_box: &BoundingBox) -> Self {
+    pub(crate) fn new(to_local: ToLocal, mesh_magnitudes: Vector3<f64>) -> Self {
         let stretch = to_local.linear.abs().sum();
         let shift = stretch * to_local.world_origin.coords.abs().sum();
         Self {
             to_local,
             slack_per_unit: SLACK * stretch,
-            least_slack: SLACK * (shift + mesh_box.magnitudes().sum()),
+            least_slack: SLACK * (shift + mesh_magnitudes.sum()),
         }
     }
 
     #[cold]
-    pub(super) fn segment(&self, world: &LineSegment, mesh_box: &BoundingBox) -> LocalSegment {
+    pub(super) fn segment(&self, world: &LineSegment, mesh_magnitude: f64) -> LocalSegment {
         let ToLocal {
             linear,
             world_origin,
         } = &self.to_local;
         let size = |end: Point3<f64>| linear.abs() * (end.coords.abs() + world_origin.coords.abs());
-        let slack = |end| size(end).add_scalar(mesh_box.magnitudes().max()) * SLACK;
+        let slack = |end| size(end).add_scalar(mesh_magnitude) * SLACK;
         LocalSegment {
             segment: LineSegment::new(
                 self.to_local.point(world.start),

@@ -1,8 +1,9 @@
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
 
+use super::MeshTree;
 use crate::block::Block;
-use crate::bvh::{Built, Bvh, Child, Frame, Item, Node};
+use crate::bvh::{Built, Bvh, Child, Item, Node, OutlierBvh};
 use crate::crew::Crew;
 
 /// A tree over a geometry's lines or its points, with one to a leaf.
@@ -11,22 +12,35 @@ pub(super) struct LooseTree {
     root: Child,
     nodes: Block<Node>,
     primitives: Vec<u32>,
+    pub(super) outliers: OutlierBvh,
 }
 
 impl LooseTree {
-    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, frame: &Frame) -> Self {
-        let item = |primitive: u32| {
-            geometry.primitive(kind, primitive as usize).map(drop)?;
-            let bounds = BoundingBox::around(corners(geometry, kind, primitive))?;
-            Some(Item::new(frame, &bounds, primitive.into()))
-        };
-        let mut items: Vec<_> = (0..=u32::MAX).map_while(item).collect();
-        let built = Crew::hire(items.len(), |crew| Built::over::<1>(&mut items, crew));
-        Self {
-            root: built.root,
-            nodes: built.nodes,
-            primitives: items.iter().map(|item| item.number() as u32).collect(),
+    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, mesh: &MeshTree) -> Self {
+        let mut items = Vec::new();
+        let mut outliers = Vec::new();
+        let exists = |primitive: &u32| geometry.primitive(kind, *primitive as usize).is_some();
+        for primitive in (0..=u32::MAX).take_while(exists) {
+            let bounds = BoundingBox::around(corners(geometry, kind, primitive))
+                .expect("there are three corners");
+            if mesh
+                .inlier_box
+                .is_some_and(|inliers| inliers.contains_box(&bounds))
+            {
+                items.push(Item::new(&mesh.frame, &bounds, primitive.into()));
+            } else {
+                outliers.push((primitive, bounds));
+            }
         }
+        Crew::hire(items.len() + outliers.len(), |crew| {
+            let built = Built::over::<1>(&mut items, crew);
+            Self {
+                root: built.root,
+                nodes: built.nodes,
+                primitives: items.iter().map(|item| item.number() as u32).collect(),
+                outliers: OutlierBvh::build(&outliers, crew),
+            }
+        })
     }
 
     pub(super) fn bvh(&self) -> Bvh<'_, u32> {

@@ -3,6 +3,8 @@
 //!
 //! `triangle.rs` says what a hit is, and `plain.rs` applies that to every triangle. `search.rs`
 //! gets the same sooner: by the tree, then `leaf.rs` in `f32`, then `clear.rs` in `f64`.
+//!
+//! Triangles with a stray corner have a tree of their own, and the test of `outliers.rs`.
 
 mod build;
 mod clear;
@@ -10,27 +12,30 @@ mod explore;
 mod leaf;
 mod local;
 mod loose;
+mod outliers;
 #[cfg(test)]
 pub(crate) mod plain;
 mod quad;
 mod search;
+#[cfg(test)]
+mod tests;
 mod triangle;
 
 use std::sync::{Arc, OnceLock};
 
-use nalgebra::Point3;
-use osgish_core::{Geometry, PrimitiveKind};
+use nalgebra::{Point3, Vector3};
+use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
 
 pub(crate) use explore::Exploration;
 pub(crate) use leaf::Leaf;
 pub(crate) use local::LocalFrame;
 use local::LocalSegment;
 use loose::LooseTree;
-pub(crate) use search::MeshSearch;
+pub(crate) use search::{MeshSearch, cross_outliers};
 pub(crate) use triangle::Crossing;
 
 use crate::block::Block;
-use crate::bvh::{Bvh, Child, Frame, Node};
+use crate::bvh::{Bvh, Child, Frame, Node, OutlierBvh};
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
@@ -41,6 +46,9 @@ pub(crate) struct MeshTree {
     leaves: Block<Leaf>,
     /// Whether the leaves have every digit of the corners, so that a hit need not fetch the mesh.
     is_exact: bool,
+    outliers: OutlierBvh,
+    /// The box around the vertices that are not stray, to which the frame is fitted.
+    inlier_box: Option<BoundingBox>,
     /// Over its lines and its points, in the same frame, once those are asked for.
     loose: Box<[OnceLock<LooseTree>; 2]>,
 }
@@ -53,11 +61,28 @@ impl MeshTree {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.nodes) + size_of_val(&*self.leaves)
+        size_of::<Self>()
+            + size_of_val(&*self.nodes)
+            + size_of_val(&*self.leaves)
+            + self.outliers.bytes()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.root == Child::NONE
+    #[inline(always)]
+    pub(crate) fn has_inliers(&self) -> bool {
+        self.root != Child::NONE
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_outliers(&self) -> bool {
+        !self.outliers.is_empty()
+    }
+
+    /// Returns how far the inliers extend from the origin along each axis, which sets their tolerance.
+    #[inline]
+    pub(crate) fn inlier_magnitudes(&self) -> Vector3<f64> {
+        self.inlier_box
+            .map(|bounds| bounds.magnitudes())
+            .unwrap_or_default()
     }
 
     #[inline(always)]
@@ -71,7 +96,7 @@ impl MeshTree {
 
     fn loose(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LooseTree {
         let tree = &self.loose[usize::from(kind == PrimitiveKind::Line)];
-        tree.get_or_init(|| LooseTree::build(geometry, kind, &self.frame))
+        tree.get_or_init(|| LooseTree::build(geometry, kind, self))
     }
 
     /// The corners of a leaf's triangle.

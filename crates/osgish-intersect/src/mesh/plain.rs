@@ -12,9 +12,9 @@ use crate::{Faces, Hit, HitLimit, LineSegment};
 /// All the hits on a scene of one drawable.
 pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let geometry = scene.root_node().geometry().unwrap();
-    let bounds = geometry.bounding_box().unwrap();
-    let frame = LocalFrame::new(ToLocal::new(&Matrix4::identity()).unwrap(), &bounds);
-    let local = frame.segment(segment, &bounds);
+    let magnitudes = geometry.bounding_box().unwrap().magnitudes();
+    let frame = LocalFrame::new(ToLocal::new(&Matrix4::identity()).unwrap(), magnitudes);
+    let local = frame.segment(segment, magnitudes.max());
 
     let path = PathKey::new(scene.root());
     let mut finds = Finds::new(scene, HitLimit::All, Faces::Both, 1.0);

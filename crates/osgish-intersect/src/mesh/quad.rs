@@ -1,7 +1,5 @@
-use std::ops::Range;
-
 use nalgebra::Point3;
-use osgish_core::{BoundingBox, Geometry};
+use osgish_core::BoundingBox;
 
 /// A triangle and, if they share an edge, the next one. They need not lie in one plane.
 ///
@@ -15,16 +13,13 @@ pub(super) struct Quad {
 }
 
 impl Quad {
-    /// Visits the quads that some triangles make, with their boxes. Degenerate triangles are in none.
+    /// Visits the quads that some triangles make, with their boxes. One without corners is in none.
     #[inline]
     pub(super) fn for_each(
-        geometry: &Geometry,
-        primitives: Range<u32>,
+        triangles: impl Iterator<Item = (u32, Option<[Point3<f64>; 3]>)>,
         mut visit: impl FnMut(Self, BoundingBox),
     ) {
-        let mut triangles = primitives
-            .map(|primitive| (primitive, geometry.corners_with_area(primitive)))
-            .peekable();
+        let mut triangles = triangles.peekable();
         while let Some((primitive, corners)) = triangles.next() {
             let Some(corners @ [a, b, c]) = corners else {
                 continue;

@@ -3,6 +3,7 @@ use osgish_core::internal::PathKey;
 
 use super::clear::{Verdict, judge};
 use super::leaf::View;
+use super::outliers::{MAX_MAGNITUDE_RATIO, OutlierTest};
 use super::triangle::{SEAM_SLACKS, TriangleTest};
 use super::{Crossing, Leaf, LocalSegment};
 use crate::bvh::{Bvh, Line, Packet, Points, Ray};
@@ -92,7 +93,9 @@ impl<'a> MeshSearch<'a> {
             match judge(ends, self.slack, self.corners(simd, leaf, lane), primitive) {
                 Verdict::Through(crossing) => {
                     match self.instance.frame.quick_normal(simd, crossing.normal) {
-                        Some(normal) => self.keep(Crossing { normal, ..crossing }, path, finds),
+                        Some(normal) => {
+                            keep(Crossing { normal, ..crossing }, self.world, path, finds)
+                        }
                         None => self.decide_with_care(primitive, path, finds),
                     }
                 }
@@ -121,21 +124,58 @@ impl<'a> MeshSearch<'a> {
     fn decide_with_care<'p>(&self, primitive: u32, path: &'p PathKey, finds: &mut Finds<'p>) {
         let corners = self.instance.geometry.corners_of(primitive);
         let local = local_segment(self.instance, self.world);
-        if let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive) {
+        let LineSegment { start, end } = local.segment;
+        let magnitude = start.coords.amax().max(end.coords.amax());
+        let mesh_magnitude = self.instance.tree.inlier_magnitudes().max();
+        // Under a runaway scale, the mesh's tolerance can be longer than the whole segment.
+        let crossing = if MAX_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
+            let local = self.instance.frame.segment(self.world, 0.0);
+            OutlierTest::new(&local, 0.0).cross(&corners, primitive)
+        } else {
+            TriangleTest::new(&local).cross(&corners, primitive)
+        };
+        if let Some(crossing) = crossing {
             let normal = self.instance.frame.normal(crossing.normal);
-            self.keep(Crossing { normal, ..crossing }, path, finds);
-        }
-    }
-
-    #[inline(always)]
-    fn keep<'p>(&self, crossing: Crossing, path: &'p PathKey, finds: &mut Finds<'p>) {
-        if finds.faces == Faces::Both || crossing.normal.dot(&self.world.span()) < 0.0 {
-            finds.add(crossing, path);
+            keep(Crossing { normal, ..crossing }, self.world, path, finds);
         }
     }
 }
 
+/// Adds a segment's crossings of an instance's outlying triangles to `finds`.
+#[inline(never)]
+pub(crate) fn cross_outliers<'p>(
+    instance: &Instance,
+    path: &'p PathKey,
+    world: &LineSegment,
+    finds: &mut Finds<'p>,
+) {
+    let local = instance.frame.segment(world, 0.0);
+    if !local.segment.can_hit() {
+        return;
+    }
+    let test = OutlierTest::new(&local, instance.tree.inlier_magnitudes().max());
+    instance
+        .tree
+        .outliers
+        .search(&test.slabs, finds.reach, |primitive, _| {
+            if let Some(crossing) = test.cross(&instance.geometry.corners_of(primitive), primitive)
+            {
+                let normal = instance.frame.normal(crossing.normal);
+                keep(Crossing { normal, ..crossing }, world, path, finds);
+            }
+            finds.reach
+        });
+}
+
+/// Adds a crossing whose normal is in the world, if its face counts.
+#[inline(always)]
+fn keep<'p>(crossing: Crossing, world: &LineSegment, path: &'p PathKey, finds: &mut Finds<'p>) {
+    if finds.faces == Faces::Both || crossing.normal.dot(&world.span()) < 0.0 {
+        finds.add(crossing, path);
+    }
+}
+
 fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
-    let bounds = instance.geometry.bounding_box();
-    (instance.frame).segment(world, &bounds.expect("an instance has vertices"))
+    let mesh_magnitude = instance.tree.inlier_magnitudes().max();
+    instance.frame.segment(world, mesh_magnitude)
 }

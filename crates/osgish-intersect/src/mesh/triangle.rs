@@ -10,6 +10,7 @@
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
+use osgish_core::internal::precise_cross;
 
 use super::LocalSegment;
 
@@ -113,7 +114,8 @@ impl<'a> TriangleTest<'a> {
             .clip(&BoundingBox::around(*corners)?, margin)?;
 
         let [a, b, c] = corners;
-        let normal = cross(&(b - a), &(c - a));
+        // A plain product would put the plane of a sliver far more than a slack from its neighbours'.
+        let normal = precise_cross(&(b - a), &(c - a));
         let rise = normal.dot(&self.span);
         let start_slack = normal.abs().dot(&self.local.start_slack);
         let end_slack = normal.abs().dot(&self.local.end_slack);
@@ -146,25 +148,14 @@ fn each<T>(of: impl Fn(usize) -> T) -> [T; 3] {
 }
 
 /// An edge as seen along the segment.
-struct Edge {
+pub(super) struct Edge {
     /// Twice the signed area between the edge and the segment.
-    area: f64,
+    pub(super) area: f64,
     /// What rounding can make of an area of zero.
-    slack: f64,
+    pub(super) slack: f64,
 }
 
-/// A cross product that keeps its digits for the nearly parallel edges of a sliver, whose plane
-/// would otherwise be far more than a slack from its neighbours'.
-fn cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
-    // Kahan's difference of products. The fused operation gives the same bits on every processor.
-    let minor = |i: usize, j: usize| {
-        let product = u[j] * v[i];
-        u[i].mul_add(v[j], -product) - u[j].mul_add(v[i], -product)
-    };
-    Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
-}
-
-fn weights(edges: &[Edge; 3]) -> [f64; 3] {
+pub(super) fn weights(edges: &[Edge; 3]) -> [f64; 3] {
     let side = (edges[0].area + edges[1].area + edges[2].area).signum();
     let areas = edges.each_ref().map(|edge| (edge.area * side).max(0.0));
     let total: f64 = areas.iter().sum();

@@ -21,7 +21,7 @@ pub use slot_tree::{Pace, SlotTree};
 pub use survey::Survey;
 
 use crate::mesh::MeshTree;
-use crate::{LineSegment, Query, segment::world_margin};
+use crate::{LineSegment, Query, segment::axis_margins};
 
 pub trait World: Send + Sync {
     /// The part that has the root.
@@ -81,9 +81,9 @@ pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {
 
 /// The ratio at which a segment comes within `reach` of a box, or a little before.
 pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
-    let size = segment.start.coords.amax().max(segment.end.coords.amax());
-    let margin = reach + world_margin(size, bounds.magnitudes().max());
-    let [enter, _] = segment.clip(bounds, [margin; 3].into())?;
+    let size = segment.start.coords.abs().sup(&segment.end.coords.abs());
+    let margin = axis_margins(size) + axis_margins(bounds.magnitudes());
+    let [enter, _] = segment.clip(bounds, margin.add_scalar(reach))?;
     segment.span().sum().is_finite().then_some(enter)
 }
 

@@ -4,6 +4,7 @@ use osgish_core::{BoundingBox, Flow};
 use super::Touch;
 use super::best::Best;
 use super::gap::Gap;
+use super::vast::checked_gap;
 use crate::segment::Slabs;
 use crate::{Candidate, Hit, Intersector, LineSegment, Query};
 
@@ -39,6 +40,22 @@ impl Capsule {
     /// Half the size of its box.
     pub(super) fn half_size(&self) -> Vector3<f64> {
         (self.axis.span().abs() / 2.0).add_scalar(self.radius)
+    }
+
+    /// Returns its box, with a margin all around.
+    pub(super) fn padded_box(&self, margin: f64) -> BoundingBox {
+        let half_size = self.half_size().add_scalar(margin);
+        BoundingBox {
+            min: self.center() - half_size,
+            max: self.center() + half_size,
+        }
+    }
+
+    /// Returns the gap from a triangle to its axis. It may be `None` if they are far from touching.
+    #[inline]
+    pub(super) fn gap(&self, candidate: &Candidate<'_>) -> Option<Gap> {
+        let rough = Gap::between(&candidate.corners, &self.axis);
+        checked_gap(rough, &candidate.corners, &self.axis, || 2.0 * self.radius)
     }
 
     fn touch(&self, candidate: &Candidate<'_>, gap: &Gap) -> Option<Touch> {
@@ -90,7 +107,7 @@ impl Query<'_> {
             self.intersect(&mut deepest);
         }
         let touch = (deepest.best).finish(self.scene(), capsule.center(), |candidate| {
-            capsule.touch(candidate, &Gap::between(&candidate.corners, &axis))
+            capsule.touch(candidate, &capsule.gap(candidate)?)
         });
         Some((deepest.best.measure, touch?))
     }
@@ -110,8 +127,9 @@ impl Intersector for Overlaps {
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         let capsule = self.capsule;
-        let gap = Gap::between(&candidate.corners, &capsule.axis);
-        if gap.to_axis.norm() <= capsule.radius {
+        if let Some(gap) = capsule.gap(candidate)
+            && gap.to_axis.norm() <= capsule.radius
+        {
             self.touches.extend(capsule.touch(candidate, &gap));
         }
         Flow::Continue
@@ -119,6 +137,10 @@ impl Intersector for Overlaps {
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
+    }
+
+    fn region(&self) -> Option<BoundingBox> {
+        Some(self.capsule.padded_box(0.0))
     }
 }
 
@@ -137,8 +159,9 @@ impl Intersector for Deepest {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let gap = Gap::between(&candidate.corners, &self.capsule.axis);
-        self.best.offer(candidate, gap.to_axis.norm_squared());
+        if let Some(gap) = self.capsule.gap(candidate) {
+            self.best.offer(candidate, gap.to_axis.norm_squared());
+        }
         Flow::Continue
     }
 
@@ -149,5 +172,9 @@ impl Intersector for Deepest {
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
+    }
+
+    fn region(&self) -> Option<BoundingBox> {
+        Some(self.capsule.padded_box(0.0))
     }
 }

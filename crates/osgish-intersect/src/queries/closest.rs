@@ -1,11 +1,12 @@
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Flow};
 
-use super::Touch;
 use super::best::Best;
 use super::gap::Gap;
+use super::vast::checked_gap;
+use super::{Capsule, Touch};
 use crate::simd::least;
-use crate::{Candidate, Intersector, Query};
+use crate::{Candidate, Intersector, LineSegment, Query};
 
 impl Query<'_> {
     /// The nearest point of any triangle, if one is no farther than `within`, which may be infinite.
@@ -25,7 +26,7 @@ impl Query<'_> {
             self.intersect(&mut closest);
         }
         closest.best.finish(self.scene(), point, |nearest| {
-            let gap = Gap::to_point(&nearest.corners, point);
+            let gap = closest.gap(nearest)?;
             Touch::new(nearest, 0.0, &gap, 0.0, nearest.front())
         })
     }
@@ -38,6 +39,15 @@ struct Closest {
 }
 
 impl Closest {
+    #[inline(always)]
+    fn gap(&self, candidate: &Candidate<'_>) -> Option<Gap> {
+        let rough = Gap::to_point(&candidate.corners, self.point);
+        let axis = LineSegment::new(self.point, self.point);
+        checked_gap(rough, &candidate.corners, &axis, || {
+            2.0 * self.best.measure.sqrt()
+        })
+    }
+
     /// Settles many triangles cheaply: none is nearer than its nearest corner lies along any one direction.
     #[inline(always)]
     fn is_beyond_best(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
@@ -58,8 +68,9 @@ impl Intersector for Closest {
 
     #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if !self.is_beyond_best(&candidate.corners) {
-            let gap = Gap::to_point(&candidate.corners, self.point);
+        if !self.is_beyond_best(&candidate.corners)
+            && let Some(gap) = self.gap(candidate)
+        {
             self.best.offer(candidate, gap.to_axis.norm_squared());
         }
         Flow::Continue
@@ -72,5 +83,9 @@ impl Intersector for Closest {
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.point)
+    }
+
+    fn region(&self) -> Option<BoundingBox> {
+        Some(Capsule::sphere(self.point, self.best.measure.sqrt()).padded_box(0.0))
     }
 }

@@ -32,8 +32,8 @@ impl Query<'_> {
                 .unproject(Point3::new(pixel.x, pixel.y, 1.0))
                 .is_none()
             {
-                segment.end = segment.start
-                    + segment.span().normalize() * self.length_to_leave(segment.start);
+                let unit = segment.span().normalize();
+                segment.end = segment.start + unit * self.length_to_leave(segment.start, unit);
             }
             let mut hits = layer.all_hits(segment);
             if tolerance > 0.0 {

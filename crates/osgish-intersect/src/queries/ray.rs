@@ -1,7 +1,11 @@
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
 
+use crate::index::Inquiry;
 use crate::{Hit, HitLimit, LineSegment, Query};
+
+/// A ray is followed this far toward an outlier. The triangle tests overflow on a longer segment.
+pub(crate) const MAX_RAY_LENGTH: f64 = 1e150;
 
 impl Query<'_> {
     /// The hits of a ray, which has no end. Each one's ratio is its distance, in the world's units.
@@ -27,11 +31,12 @@ impl Query<'_> {
             .pop()
     }
 
-    /// Twice as far as any corner of the scene, so that a segment outgrows the rounding of its ends too.
-    pub(super) fn length_to_leave(&self, start: Point3<f64>) -> f64 {
-        let room = self.inquiry(HitLimit::All).room();
-        let to_far_corner = (room.center() - start).abs() + room.half_size();
-        2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()
+    /// Returns a length at which a ray has passed everything in its way, outliers included.
+    pub(super) fn length_to_leave(&self, start: Point3<f64>, unit: Vector3<f64>) -> f64 {
+        let longest = LineSegment::new(start, start + unit * MAX_RAY_LENGTH);
+        let inquiry = self.inquiry(HitLimit::All);
+        let exit = inquiry.outlier_exit(&longest) * MAX_RAY_LENGTH;
+        length_to_leave_inliers(&inquiry, start).max(2.0 * exit)
     }
 
     fn hits_within(
@@ -41,12 +46,32 @@ impl Query<'_> {
         farthest: f64,
         limit: HitLimit,
     ) -> Vec<Hit> {
-        let length = self.length_to_leave(start).min(farthest);
-        let span = direction(toward).map_or(Vector3::zeros(), |unit| *unit * length);
-        let mut hits = self
-            .inquiry(limit)
-            .hits(&LineSegment::new(start, start + span));
-        hits.iter_mut().for_each(|hit| hit.ratio *= length);
-        hits
+        let unit = direction(toward).map_or(Vector3::zeros(), |unit| *unit);
+        let inquiry = self.inquiry(limit);
+        let cast = |length: f64| {
+            let segment = LineSegment::new(start, start + unit * length);
+            let mut hits = inquiry.hits(&segment);
+            for hit in &mut hits {
+                hit.ratio *= length;
+            }
+            hits
+        };
+        // A segment that reaches an outlier is slow to test, so a short one goes first.
+        let short = length_to_leave_inliers(&inquiry, start).min(farthest);
+        let hits = cast(short);
+        if !inquiry.has_outliers() || (limit != HitLimit::All && !hits.is_empty()) {
+            return hits;
+        }
+        let long = self.length_to_leave(start, unit).min(farthest);
+        if long > short { cast(long) } else { hits }
     }
+}
+
+/// Returns twice the distance to any corner of the scene's inliers, so that a segment outgrows the
+/// rounding of its ends too.
+#[inline]
+fn length_to_leave_inliers(inquiry: &Inquiry<'_>, start: Point3<f64>) -> f64 {
+    let room = inquiry.room();
+    let to_far_corner = (room.center() - start).abs() + room.half_size();
+    2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()
 }

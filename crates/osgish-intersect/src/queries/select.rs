@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 
 use crate::{Candidate, Hit, Intersector, Query};
 
+/// An edge is measured from its other end if one is more than this many times as far off.
+const MAX_END_RATIO: f64 = 1024.0;
+
 /// A convex outline, a line's two ends, a point, or nothing.
 pub(super) type Corners = SmallVec<[Point3<f64>; 4]>;
 
@@ -146,5 +149,14 @@ pub(super) fn clip(corners: &[Point3<f64>], region: &Polytope) -> Corners {
 /// to the bit whichever comes first, so the triangles on both sides of an edge agree.
 pub(super) fn crossing(a: (Point3<f64>, f64), b: (Point3<f64>, f64)) -> Option<Point3<f64>> {
     let ((behind, depth), (ahead, height)) = if a.1 < b.1 { (a, b) } else { (b, a) };
-    (depth < 0.0 && height > 0.0).then(|| behind + (ahead - behind) * (depth / (depth - height)))
+    (depth < 0.0 && height > 0.0).then(|| {
+        // Interpolating from a stray corner would round the near one away.
+        let is_stray = -depth > MAX_END_RATIO * height
+            && behind.coords.amax() > MAX_END_RATIO * ahead.coords.amax();
+        if is_stray {
+            ahead + (behind - ahead) * (height / (height - depth))
+        } else {
+            behind + (ahead - behind) * (depth / (depth - height))
+        }
+    })
 }

@@ -9,6 +9,7 @@ use osgish_core::{BoundingBox, Flow};
 
 use super::best::Best;
 use super::gap::Gap;
+use super::vast::{checked_gap, clip_to_cube, is_vast, magnitude};
 use super::{Capsule, Touch};
 use crate::segment::{Slabs, world_margin};
 use crate::{Candidate, Intersector, LineSegment, Query};
@@ -39,10 +40,13 @@ impl Query<'_> {
         let (motion, center) = (motion.into(), capsule.center());
         let size = center.coords.amax() + capsule.half_size().max() + motion.amax();
         let margin = capsule.half_size().add_scalar(world_margin(size, 0.0));
+        let extent = capsule.half_size().max() + motion.amax();
         let mut sweep = Sweep {
             capsule,
             motion,
             size,
+            extent,
+            center,
             track: Slabs::new(center, motion, margin),
             best: Best::up_to(1.0),
         };
@@ -51,10 +55,12 @@ impl Query<'_> {
         }
         sweep.best.finish(self.scene(), center, |first| {
             let ratio = sweep.best.measure;
+            let axis = sweep.axis_at(ratio);
+            let rough = Gap::between(&first.corners, &axis);
             Touch::new(
                 first,
                 ratio,
-                &sweep.gap_at(ratio, first),
+                &checked_gap(rough, &first.corners, &axis, || f64::INFINITY)?,
                 capsule.radius,
                 -motion,
             )
@@ -67,6 +73,10 @@ struct Sweep {
     motion: Vector3<f64>,
     /// Of the largest coordinates that the capsule has on its way.
     size: f64,
+    /// The capsule's centre at the start.
+    center: Point3<f64>,
+    /// How far the capsule reaches from there on its way.
+    extent: f64,
     track: Slabs,
     /// By the ratio.
     best: Best,
@@ -79,7 +89,12 @@ impl Intersector for Sweep {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some(ratio) = self.first_contact(candidate) {
+        let contact = if is_vast(&candidate.corners, self.center, self.extent) {
+            self.first_contact_with_vast(&candidate.corners)
+        } else {
+            self.first_contact(&candidate.corners)
+        };
+        if let Some(ratio) = contact {
             self.best.offer(candidate, ratio);
         }
         Flow::Continue
@@ -93,28 +108,46 @@ impl Intersector for Sweep {
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
     }
+
+    fn region(&self) -> Option<BoundingBox> {
+        let moved = Capsule {
+            axis: self.axis_at(self.best.measure),
+            ..self.capsule
+        };
+        let margin = world_margin(self.size, 0.0);
+        Some(
+            self.capsule
+                .padded_box(margin)
+                .union(moved.padded_box(margin)),
+        )
+    }
 }
 
 impl Sweep {
-    fn gap_at(&self, ratio: f64, candidate: &Candidate<'_>) -> Gap {
-        let (axis, shift) = (self.capsule.axis, self.motion * ratio);
-        Gap::between(
-            &candidate.corners,
-            &LineSegment::new(axis.start + shift, axis.end + shift),
-        )
+    fn axis_at(&self, ratio: f64) -> LineSegment {
+        let axis = self.capsule.axis;
+        let shift = self.motion * ratio;
+        LineSegment::new(axis.start + shift, axis.end + shift)
+    }
+
+    #[cold]
+    fn first_contact_with_vast(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
+        clip_to_cube(corners, self.center, 2.0 * self.extent)
+            .filter_map(|part| self.first_contact(&part))
+            .reduce(f64::min)
     }
 
     /// The ratio at which it is stopped.
-    fn first_contact(&self, candidate: &Candidate<'_>) -> Option<f64> {
+    #[inline(always)]
+    fn first_contact(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         let radius = self.capsule.radius;
-        let reach = candidate.corners.iter().map(|corner| corner.coords.amax());
-        let slack = SLACK * (self.size + reach.fold(0.0, f64::max));
-        let mut ratio = self.reaches_plane(candidate, slack)?;
+        let slack = SLACK * (self.size + magnitude(corners));
+        let mut ratio = self.reaches_plane(corners, slack)?;
         for step in 1.. {
             if ratio > self.best.measure {
                 break;
             }
-            let gap = self.gap_at(ratio, candidate);
+            let gap = Gap::between(corners, &self.axis_at(ratio));
             let distance = gap.to_axis.norm();
             let approach = -self.motion.dot(&gap.to_axis) / distance;
             let is_on_axis = distance <= slack / 8.0;
@@ -131,9 +164,11 @@ impl Sweep {
 
     /// The ratio at which it comes to the triangle's plane, if it goes in. That settles most
     /// triangles, and keeps a capsule that slides along a floor from catching on the floor's seams.
-    fn reaches_plane(&self, candidate: &Candidate<'_>, slack: f64) -> Option<f64> {
-        let (Capsule { axis, radius }, normal) = (self.capsule, candidate.front());
-        let height = |end: Point3<f64>| normal.dot(&(end - candidate.corners[0]));
+    #[inline(always)]
+    fn reaches_plane(&self, [a, b, c]: &[Point3<f64>; 3], slack: f64) -> Option<f64> {
+        let Capsule { axis, radius } = self.capsule;
+        let normal = (b - a).cross(&(c - a));
+        let height = |end: Point3<f64>| normal.dot(&(end - a));
         let (start, end, length) = (height(axis.start), height(axis.end), normal.norm());
         let side = start.signum();
         let clearance = (start * side).min(end * side) / length - radius;

@@ -208,6 +208,9 @@ fn has_lost_its_place(scene: &Scene, node: &CoordinateSystem) -> bool {
         extent.x > MAX_DEGREES[0] || extent.y > MAX_DEGREES[1]
     };
     node.scale() == Vector3::repeat(1.0)
-        && root.bounding_box().is_some_and(is_too_wide)
+        && root
+            .inlier_box()
+            .or(root.bounding_box())
+            .is_some_and(is_too_wide)
         && !is_paged()
 }

@@ -3,14 +3,12 @@
 use nalgebra::{Point2, Point3};
 use rayon::prelude::*;
 
-use super::chart::{Chart, Globe, Plumb};
+use super::chart::{Chart, Plumb};
 use super::search::Lines;
+use super::shaft::{MAX_PIECE_RATIO, Shaft};
 use super::sight_line::Piece;
 use super::{Answer, Surface, Terrain};
 use crate::{HitLimit, LineSegment};
-
-/// A flat world's plumb lines reach this many times as far as its sphere, which may be too small.
-const HEADROOM: f64 = 256.0;
 
 /// What the first hit of a plumb line may be off by, for each unit of its length.
 const ROUGHNESS: f64 = 1e-12;
@@ -64,13 +62,6 @@ impl From<[f64; 2]> for Position {
     fn from(place: [f64; 2]) -> Self {
         Point2::from(place).into()
     }
-}
-
-/// The heights between which plumb lines run. They must not depend on what is loaded.
-#[derive(Clone, Copy)]
-pub(super) struct Shaft {
-    pub(super) top: f64,
-    pub(super) bottom: f64,
 }
 
 /// A ray down from each position, and then a ray up. The first has the ratios up to [`TURN`], so any
@@ -181,60 +172,30 @@ impl Terrain<'_> {
         answer.meets_hole = answer.surface().is_none()
             && self.grids.iter().any(|grid| grid.has_hole_at(asked.xy()));
     }
-
-    pub(super) fn shaft(&self) -> Shaft {
-        let round_up = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
-        let known = self.world.top().scene().root_node().bounding_box();
-        let known = known.map(|bounds| bounds.magnitudes()).unwrap_or_default();
-        if let Some(Globe { ellipsoid, .. }) = self.chart.globe() {
-            let radii = [ellipsoid.equator_radius(), ellipsoid.polar_radius()];
-            let (least, most) = (radii[0].min(radii[1]), radii[0].max(radii[1]));
-            return Shaft {
-                top: round_up(self.size().max(most)).max(round_up(known.max() - least)),
-                // Here the first of the normals cross.
-                bottom: -least * least / most,
-            };
-        }
-        let sphere = self.world.sphere();
-        let height = sphere.map(|it| it.center.z.abs() + it.radius);
-        let height = height.filter(|&height| height > 0.0).unwrap_or(1.0);
-        let top = round_up(HEADROOM * height).max(round_up(2.0 * known.z));
-        Shaft { top, bottom: -top }
-    }
-}
-
-impl Shaft {
-    /// Returns a vertical line from the top to the bottom.
-    pub(super) fn whole(&self, plumb: &Plumb) -> LineSegment {
-        LineSegment::new(plumb.at(self.top), plumb.at(self.bottom))
-    }
-
-    /// Returns a vertical line from its position down to the bottom.
-    #[inline]
-    pub(super) fn segment(&self, plumb: &Plumb) -> LineSegment {
-        let start = plumb.height.clamp(self.bottom, self.top);
-        LineSegment::new(plumb.at(start), plumb.at(self.bottom))
-    }
 }
 
 impl Heights<'_> {
-    /// Returns the ray down from a position, and the end of the ray up if the position has a z.
+    /// Returns one of the pieces of the ray down from a position, and their number.
     #[inline]
-    fn rays(&self, question: usize) -> (LineSegment, Option<Point3<f64>>) {
-        let position = self.positions[question];
-        let plumb = self.chart.plumb(position);
-        let down = match self.chart {
+    fn down(&self, plumb: &Plumb, index: usize) -> (LineSegment, usize) {
+        match self.chart {
             // Its foot is the position, however high that is.
             Chart::Geocentric(globe) => {
                 let to_center = (globe.to_ecef * plumb.foot).coords.norm();
-                LineSegment::new(plumb.foot, plumb.at(-to_center))
+                (LineSegment::new(plumb.foot, plumb.at(-to_center)), 1)
             }
-            _ => self.shaft.segment(&plumb),
-        };
-        (
-            down,
-            position.0.z.is_finite().then(|| plumb.at(self.shaft.top)),
-        )
+            _ => self.shaft.piece(plumb, index),
+        }
+    }
+
+    /// Returns the end of the ray up, if the position has a z.
+    #[inline]
+    fn top(&self, position: Position, plumb: &Plumb) -> Option<Point3<f64>> {
+        position
+            .0
+            .z
+            .is_finite()
+            .then(|| plumb.at(self.shaft.outer_top))
     }
 }
 
@@ -243,19 +204,36 @@ impl Lines for Heights<'_> {
 
     #[inline]
     fn segment(&self, question: usize) -> LineSegment {
-        let (down, top) = self.rays(question);
-        LineSegment::new(top.unwrap_or(down.start), down.end)
+        let position = self.positions[question];
+        let plumb = self.chart.plumb(position);
+        let (first, count) = self.down(&plumb, 0);
+        let (last, _) = self.down(&plumb, count - 1);
+        LineSegment::new(self.top(position, &plumb).unwrap_or(first.start), last.end)
     }
 
     #[inline]
     fn piece(&self, question: usize, index: usize) -> Option<Piece> {
-        let (down, top) = self.rays(question);
-        let (segment, span) = match index {
-            0 => (down, [0.0, TURN]),
-            1 => (LineSegment::new(down.start, top?), [TURN.next_up(), 1.0]),
-            _ => return None,
-        };
-        Some(Piece { segment, span })
+        let position = self.positions[question];
+        let plumb = self.chart.plumb(position);
+        let (segment, count) = self.down(&plumb, index);
+        if index < count {
+            let step = TURN / f64::from(count as u32);
+            let start = step * f64::from(index as u32);
+            let span = [
+                start,
+                if index + 1 == count {
+                    TURN
+                } else {
+                    start + step
+                },
+            ];
+            return Some(Piece { segment, span });
+        }
+        let top = self.top(position, &plumb).filter(|_| index == count)?;
+        Some(Piece {
+            segment: LineSegment::new(self.down(&plumb, 0).0.start, top),
+            span: [TURN.next_up(), 1.0],
+        })
     }
 
     /// A long line leaves few digits, so the height is taken again from the triangle's plane.
@@ -267,11 +245,18 @@ impl Lines for Heights<'_> {
         let level = (corner - foot).dot(&up);
         let aside = corner - plumb.at(level);
         let fine = level + surface.normal.dot(&aside) / surface.normal.dot(&up);
+        let piece_length = if rough.abs() <= self.shaft.top {
+            self.shaft.top
+        } else {
+            MAX_PIECE_RATIO * rough.abs()
+        };
         // A billboard's corner is not where its path says.
-        let is_sound = (fine - rough).abs() <= ROUGHNESS * self.shaft.top;
+        let is_sound = (fine - rough).abs() <= ROUGHNESS * piece_length;
         let height = if is_sound { fine } else { rough };
+        let is_on_ray_up =
+            surface.piece > 0 && usize::from(surface.piece) == self.down(&plumb, 0).1;
         surface.distance = match plumb.height - height {
-            above if surface.piece > 0 => above.min(0.0),
+            above if is_on_ray_up => above.min(0.0),
             above => above.max(0.0),
         };
         surface.point = match self.chart {

@@ -13,6 +13,7 @@ mod height;
 mod metric;
 mod raster;
 mod search;
+mod shaft;
 mod sight;
 mod sight_line;
 mod slice;
@@ -22,7 +23,7 @@ mod warning;
 use std::fmt;
 
 use nalgebra::{Point2, Point3};
-use osgish_core::BoundingBox;
+use osgish_core::{BoundingBox, BoundingSphere};
 use rayon::prelude::*;
 
 pub use answer::{Answer, Surface, Visibility};
@@ -87,7 +88,7 @@ const BATCH_SHARE: f64 = 0.75;
 pub struct Terrain<'a> {
     world: Box<dyn World + 'a>,
     grids: Grids,
-    /// Around the triangles, and around the cells of grids.
+    /// Around the triangles that are not outliers, and around the cells of grids.
     bounds: Option<BoundingBox>,
     georeference: Georeference,
     metric: Metric,
@@ -112,7 +113,7 @@ impl<'a> Terrain<'a> {
     pub fn of(world: impl World + 'a) -> Self {
         let top = world.top();
         let grids = Grids::find(&top);
-        let bounds = grids.widen(world.bounds());
+        let bounds = grids.widen(top.scene().root_node().inlier_box().or(world.bounds()));
         let georeference = Georeference::new(&top, bounds);
         let mut terrain = Self {
             grids,
@@ -309,10 +310,18 @@ impl<'a> Terrain<'a> {
         DEFAULT_EYE_METRES / self.metric.height_unit
     }
 
+    /// Returns the world's bounding sphere, without outliers.
+    fn sphere(&self) -> Option<BoundingSphere> {
+        let root = self.world.top().scene().root_node();
+        root.inlier_box()
+            .and(root.inlier_sphere())
+            .or(self.world.sphere())
+    }
+
     /// How far a world point could be from the origin, whatever is loaded.
     fn size(&self) -> f64 {
         let reach = |center: Point3<f64>, radius| center.coords.norm() + radius;
-        (self.world.sphere()).map_or(0.0, |it| reach(it.center, it.radius))
+        self.sphere().map_or(0.0, |it| reach(it.center, it.radius))
     }
 }
 

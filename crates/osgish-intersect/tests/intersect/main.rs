@@ -6,6 +6,7 @@ mod brute;
 mod extremes;
 mod graphs;
 mod options;
+mod outliers;
 mod regions;
 mod routes;
 mod screen;

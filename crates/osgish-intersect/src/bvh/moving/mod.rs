@@ -2,22 +2,33 @@
 //!
 //! An item that moves a little only widens the boxes above it. One that strays is taken out and put
 //! in again where it fits best. If all that has spoiled the tree, it is built anew.
+//!
+//! Items that are too far out for the tree's frame are kept in an [`OutlierBvh`] beside it.
 
 mod mend;
+mod outliers;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use fearless_simd::Simd;
 use osgish_core::BoundingBox;
+use osgish_core::internal::{Cluster, Sample};
 
-use super::{Box32, Built, Bvh, Child, Frame, Item, Node, mean};
+use super::{Box32, Built, Bvh, Child, Frame, Item, Node, OutlierBvh};
 use crate::crew::Crew;
+use outliers::{fit_frame, inlier_region};
 
 /// An item has strayed if it would give its node this many times the area that it was packed with.
 const STRAYED: f32 = 1.25;
 
 /// A tree has spoiled when its nodes have this many times the area that they were built with.
 const SPOILED: f64 = 1.25;
+
+/// An item that leaves the room becomes an outlier, however near it is. The tree is built again when
+/// more than one in this many have, since the scene may simply be growing.
+const MIN_ITEMS_PER_DEPARTURE: usize = 256;
 
 /// A tree with one item to a leaf, whose index is the item's number.
 #[derive(Debug)]
@@ -39,6 +50,11 @@ pub(crate) struct MovingBvh {
     credit: usize,
     /// A spoiled tree is no longer mended, since it will be built again.
     is_spoiled: bool,
+    outlier_boxes: BTreeMap<u32, BoundingBox>,
+    /// The number of outliers beyond which the tree is built again.
+    max_outliers: usize,
+    /// A tree over `outlier_boxes`, which a change empties until [`settle`](Self::settle).
+    outliers: OutlierBvh,
 }
 
 /// A node's own box, and where its parent has that.
@@ -60,15 +76,23 @@ struct Lane {
 impl MovingBvh {
     /// A tree over numbered boxes.
     pub(crate) fn build(boxes: &[(u32, BoundingBox)]) -> Self {
-        let all = || boxes.iter().map(|(_, bounds)| *bounds);
-        let frame = Frame::new(
-            all().reduce(BoundingBox::union),
-            mean(all().map(|bounds| bounds.center())),
-        );
-        let items = boxes
+        let cluster =
+            Cluster::from_items(boxes.iter(), |(_, bounds)| Some(Sample::from_box(bounds)));
+        let region = inlier_region(&cluster);
+        let is_inlier = |(_, bounds): &&(u32, BoundingBox)| region.contains_box(bounds);
+        let outliers: Vec<_> = boxes
             .iter()
-            .map(|(number, bounds)| Item::new(&frame, bounds, (*number).into()));
-        let mut items: Vec<_> = items.collect();
+            .filter(|item| !is_inlier(item))
+            .copied()
+            .collect();
+        let inliers = || {
+            boxes
+                .iter()
+                .filter(|item| outliers.is_empty() || is_inlier(item))
+        };
+        let frame = fit_frame(inliers().map(|(_, bounds)| *bounds), &cluster);
+        let mut items = Vec::with_capacity(boxes.len());
+        items.extend(inliers().map(|(number, bounds)| Item::new(&frame, bounds, (*number).into())));
         let built = Crew::hire(items.len(), |crew| Built::over::<1>(&mut items, crew));
         let mut nodes = built.nodes.to_vec();
         if nodes.is_empty() {
@@ -95,6 +119,9 @@ impl MovingBvh {
             built_area: 0.0,
             credit: items.len(),
             is_spoiled: false,
+            max_outliers: 2 * outliers.len() + boxes.len() / MIN_ITEMS_PER_DEPARTURE,
+            outlier_boxes: outliers.into_iter().collect(),
+            outliers: OutlierBvh::default(),
         };
         for index in 0..tree.nodes.len() {
             let node = tree.nodes[index];
@@ -108,6 +135,7 @@ impl MovingBvh {
         }
         tree.built_area = tree.area();
         tree.start = tree.first_fork();
+        tree.index_outliers();
         tree
     }
 
@@ -123,6 +151,11 @@ impl MovingBvh {
             nodes: &self.nodes,
             leaves,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn outliers(&self) -> &OutlierBvh {
+        &self.outliers
     }
 
     /// Fetches what a change to the item will touch.
@@ -152,8 +185,13 @@ impl MovingBvh {
             self.tighten(parent);
             self.lanes[item] = None;
         }
+        if !new.has_room() {
+            return self.set_outlier(item, Some(*bounds));
+        }
+        if !self.outlier_boxes.is_empty() {
+            self.set_outlier(item, None);
+        }
         self.credit = self.credit.saturating_sub(1);
-        self.is_spoiled |= !new.has_room();
         if !self.is_spoiled {
             self.insert(self.best_node(simd, new), Child::leaf(item), new);
         }
@@ -164,6 +202,8 @@ impl MovingBvh {
     pub(crate) fn remove(&mut self, item: usize) {
         if let Some(lane) = self.lanes.get_mut(item).and_then(Option::take) {
             self.take_out(lane);
+        } else if !self.outlier_boxes.is_empty() {
+            self.set_outlier(item, None);
         }
     }
 
@@ -175,6 +215,9 @@ impl MovingBvh {
             self.credit = self.nodes.len();
         }
         self.start = self.first_fork();
+        if !self.is_spoiled {
+            self.index_outliers();
+        }
         !self.is_spoiled
     }
 

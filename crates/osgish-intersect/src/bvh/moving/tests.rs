@@ -5,6 +5,7 @@ use nalgebra::{Point3, Vector3};
 use super::*;
 use crate::LineSegment;
 use crate::bvh::{Line, Ray};
+use crate::segment::Slabs;
 
 /// A tree, and the plain list that it must agree with.
 struct Cubes {
@@ -64,6 +65,11 @@ impl Cubes {
                 opened.push(item);
                 None
             });
+        });
+        let slabs = Slabs::new(down.start, down.span(), Vector3::zeros());
+        self.tree.outliers().search(&slabs, 1.0, |item, _| {
+            opened.push(item as usize);
+            1.0
         });
         opened.sort_unstable();
         opened
@@ -136,4 +142,21 @@ fn a_row_that_grows_at_one_end_makes_a_shallow_tree_and_few_builds() {
         .for_each(|item| cubes.check(place(item)));
     assert!(cubes.depth() < 12, "it is {} deep", cubes.depth());
     assert!(cubes.builds < 100, "it was built {} times", cubes.builds);
+}
+
+#[test]
+fn a_runaway_item_neither_blurs_the_others_nor_causes_a_build() {
+    let mut cubes = Cubes::new((0..2000).map(|item| cube(lot(item), 0.3)).collect());
+    for exponent in 3..=308 {
+        let far = 10_f64.powi(exponent);
+        cubes.set(7, cube(Point3::new(far, -far, 0.0), 0.3));
+        cubes.settle();
+        assert_eq!(cubes.opened(lot(1234)), [1234], "at {far:e}");
+        assert!(cubes.opened(lot(7)).is_empty(), "at {far:e}");
+    }
+    cubes.set(7, cube(lot(7), 0.3));
+    cubes.settle();
+    cubes.check(lot(7));
+    assert!(cubes.tree.outliers().is_empty());
+    assert_eq!(cubes.builds, 0);
 }

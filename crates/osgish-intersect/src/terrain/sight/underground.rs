@@ -14,8 +14,8 @@ use nalgebra::{Point3, Unit, Vector3};
 use super::Detail;
 use crate::parts::Missing;
 use crate::terrain::chart::Chart;
-use crate::terrain::height::Shaft;
 use crate::terrain::search::Lines;
+use crate::terrain::shaft::Shaft;
 use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
 use crate::{Hit, HitLimit, LineSegment};
@@ -292,11 +292,14 @@ impl Lines for VerticalRays<'_> {
         let plumb = self.chart.plumb_through(point);
         let backset = plumb.up * (RAY_BACKSET * probe.tolerance);
         if self.is_upward {
-            LineSegment::new(point - backset, plumb.at(self.shaft.top.max(plumb.height)))
+            LineSegment::new(
+                point - backset,
+                plumb.at(self.shaft.outer_top.max(plumb.height)),
+            )
         } else {
             LineSegment::new(
                 point + backset,
-                plumb.at(self.shaft.bottom.min(plumb.height)),
+                plumb.at(self.shaft.outer_bottom.min(plumb.height)),
             )
         }
     }

@@ -40,7 +40,7 @@ impl Terrain<'_> {
         stand: &Plumb,
     ) -> Result<Raster, TerrainError> {
         let bounds = self.bounds.ok_or(TerrainError::NoGround)?;
-        let sphere = self.world.sphere().unwrap_or(bounds.sphere());
+        let sphere = self.sphere().unwrap_or(bounds.sphere());
         let radius = lookout.radius().unwrap_or(f64::INFINITY);
         let unit_lengths = self.unit_lengths(place);
         let scene_radius = if self.metric.is_distorted() {
