@@ -15,6 +15,8 @@ const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 const MOST_STOREYS: usize = 16;
 /// A fall ends this far below the world's box.
 const ABYSS_HEIGHTS: f64 = 10.0;
+/// Below that box, a fall goes on only toward ground that is within this distance.
+const MAX_DROP_HEIGHTS: f64 = 1000.0;
 
 impl Walker {
     /// Goes to where it fits and can stand, as near to the middle of the world as it finds, and
@@ -60,7 +62,16 @@ impl Walker {
         let depth = (bounds.center() - self.feet).dot(&self.up) - half.dot(&self.up.abs());
         // Nothing is below a whole globe's box. There a fall ends halfway to the centre.
         let farther_down = self.feet - self.up * (half.min() / 2.0);
-        depth > ABYSS_HEIGHTS * self.body.height() || world.up_at(farther_down).dot(&self.up) < 0.0
+        let is_in_the_abyss =
+            depth > ABYSS_HEIGHTS * self.body.height() && !self.is_over_an_outlier(world);
+        is_in_the_abyss || world.up_at(farther_down).dot(&self.up) < 0.0
+    }
+
+    /// Returns whether there is ground below it, which the world's box must then have left out.
+    fn is_over_an_outlier(&self, world: &dyn SolidWorld) -> bool {
+        let start = self.feet + self.up * self.body.radius();
+        let end = start - self.up * (MAX_DROP_HEIGHTS * self.body.height());
+        world.cast(LineSegment::new(start, end)).is_some()
     }
 
     pub(super) fn go_back_to_safety(&mut self, world: &dyn SolidWorld) {

@@ -7,6 +7,9 @@ use crate::{Platform, ProbeKind, SolidWorld};
 /// It keeps up with its platform for so long into a fall, or a hop in a train would leave it behind.
 const AIRBORNE_SECONDS: f64 = 1.0;
 
+/// Moving things push it at most this often in a step, which covers a floor and a corner.
+const MAX_PUSHES: usize = 6;
+
 /// A place where the body has stood, which moves with what it stood on.
 #[derive(Clone, Debug)]
 pub(super) struct Foothold {
@@ -17,8 +20,14 @@ pub(super) struct Foothold {
 impl Foothold {
     pub(super) fn feet_now(&self, world: &dyn SolidWorld) -> Point3<f64> {
         (self.platform.as_ref())
-            .and_then(|platform| carry(self.feet, platform, world))
-            .map_or(self.feet, |(feet, _)| feet)
+            .and_then(|platform| {
+                carry(
+                    self.feet,
+                    &platform.matrix,
+                    &world.platform_matrix(platform)?,
+                )
+            })
+            .unwrap_or(self.feet)
     }
 }
 
@@ -33,21 +42,45 @@ impl Walker {
         if self.fall_speed > self.body.gravity() * AIRBORNE_SECONDS {
             self.platform = None;
         }
+        let Some(platform) = &self.platform else {
+            return;
+        };
+        let Some(now) = world.platform_now(platform) else {
+            return;
+        };
+        let then = platform.matrix;
         let start = self.feet;
-        let Some((feet, now)) = (self.platform.as_ref()).and_then(|on| carry(start, on, world))
-        else {
+        let Some(feet) = carry(start, &then, &now.matrix) else {
+            if then == now.matrix {
+                self.platform = Some(now);
+            }
             return;
         };
         self.slide(ProbeKind::Ride, feet - start, world);
+        self.yield_to_movers(start, world);
         match &mut self.footing {
             Some(footing) => footing.ground.point += self.feet - start,
             // Otherwise it would be dragged up a bank.
-            None if (feet - self.feet).norm() > self.gauge.tolerance => self.platform = None,
+            None if (feet - self.feet).norm() > self.gauge.tolerance => {
+                self.platform = None;
+                return;
+            }
             None => {}
         }
-        if let Some(platform) = &mut self.platform {
-            let then = std::mem::replace(&mut platform.matrix, now);
-            self.turn_with(&then, &now, world);
+        self.turn_with(&then, &now.matrix, world);
+        self.platform = Some(now);
+    }
+
+    /// Backs out of the moving things that it has run into since its feet were at `start`.
+    fn yield_to_movers(&mut self, start: Point3<f64>, world: &dyn SolidWorld) {
+        for _ in 0..MAX_PUSHES {
+            let push = self.platform.as_ref().and_then(|platform| {
+                world.push_from_movers(platform, self.capsule_at(self.feet), self.feet - start)
+            });
+            match push {
+                Some(push) if push.norm().is_finite() => self.slide(ProbeKind::Ride, push, world),
+                _ => return,
+            }
         }
     }
 
@@ -66,16 +99,12 @@ impl Walker {
     }
 }
 
-/// If a platform has moved: where that has taken a point, and its matrix now.
-fn carry(
-    point: Point3<f64>,
-    then: &Platform,
-    world: &dyn SolidWorld,
-) -> Option<(Point3<f64>, Matrix4<f64>)> {
-    let now = world
-        .platform_matrix(then)
-        .filter(|now| *now != then.matrix)?;
+/// Returns where a platform has taken a point, if its matrix has changed.
+fn carry(point: Point3<f64>, then: &Matrix4<f64>, now: &Matrix4<f64>) -> Option<Point3<f64>> {
+    if now == then {
+        return None;
+    }
     // What has been flattened is no longer there.
-    let to_local = ToLocal::new(&now).and(ToLocal::new(&then.matrix))?;
-    Some((move_point(&now, to_local.point(point)), now))
+    let to_local = ToLocal::new(now).and(ToLocal::new(then))?;
+    Some(move_point(now, to_local.point(point)))
 }

@@ -1,5 +1,6 @@
 //! What a manipulator asks of its surroundings. `scene.rs` has a scene's answers.
 
+mod movers;
 mod platform;
 mod scene;
 
@@ -20,6 +21,7 @@ pub trait CollisionWorld {
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint>;
 
     /// The sphere that gives the home position and the model scale; `None` for an empty world.
+    /// A scene's leaves out stray vertices and runaway instances, and so do its boxes.
     #[doc(alias = "getBound")]
     fn bounding_sphere(&self) -> Option<BoundingSphere>;
 
@@ -62,7 +64,7 @@ pub trait SolidWorld: CollisionWorld {
         None
     }
 
-    /// A [`sweep`](Self::sweep) that leaves out a platform and all that has moved with it, for a
+    /// A [`sweep`](Self::sweep) that leaves out a platform and all else that has moved, for a
     /// body that is catching up. By default nothing is left out, which will do for a platform that
     /// moves less than the body's radius in a frame.
     fn sweep_past(
@@ -72,6 +74,26 @@ pub trait SolidWorld: CollisionWorld {
         motion: Vector3<f64>,
     ) -> Option<Collision> {
         self.sweep(capsule, motion)
+    }
+
+    /// Returns the push that puts a capsule back on its own side of something that
+    /// [`sweep_past`](Self::sweep_past) has left out, once the platform has carried it by `motion`.
+    /// By default there is none.
+    fn push_from_movers(
+        &self,
+        _platform: &Platform,
+        _capsule: Capsule,
+        _motion: Vector3<f64>,
+    ) -> Option<Vector3<f64>> {
+        None
+    }
+
+    /// Returns a platform as it is now; `None` if it has gone.
+    #[doc(hidden)]
+    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
+        let mut now = platform.clone();
+        now.matrix = self.platform_matrix(platform)?;
+        Some(now)
     }
 }
 

@@ -1,5 +1,5 @@
 use nalgebra::Matrix4;
-use osgish_core::internal::PathKey;
+use osgish_core::internal::{Checkpoint, PathKey};
 use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
 
 /// So many of the transforms over a surface are told apart. Any higher count as the last.
@@ -12,6 +12,8 @@ const MARKS: usize = 8;
 pub struct Platform {
     pub(crate) matrix: Matrix4<f64>,
     name: Name,
+    /// The moment of the scene at which it had that matrix.
+    pub(super) checkpoint: Checkpoint,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +27,11 @@ impl Platform {
     /// A platform in a world of your own: your number for it, and its matrix from local to world.
     pub fn new(id: u64, matrix: Matrix4<f64>) -> Self {
         let name = Name::Number(id);
-        Self { matrix, name }
+        Self {
+            matrix,
+            name,
+            checkpoint: Checkpoint::default(),
+        }
     }
 
     /// The number that it was made with; `None` if it is a scene's.
@@ -51,6 +57,7 @@ impl Platform {
         matrix.map(|matrix| Self {
             matrix,
             name: Name::Instance(path.clone(), marks),
+            checkpoint: scene.checkpoint(),
         })
     }
 
@@ -77,7 +84,10 @@ impl Platform {
 }
 
 /// From the bottom.
-fn transforms_over<'a>(path: &PathKey, scene: &'a Scene) -> impl Iterator<Item = NodeRef<'a>> {
+pub(super) fn transforms_over<'a>(
+    path: &PathKey,
+    scene: &'a Scene,
+) -> impl Iterator<Item = NodeRef<'a>> {
     let nodes = (path.links_up(scene)).filter_map(|link| scene.node(link.to).ok());
     nodes.filter(|node| {
         matches!(

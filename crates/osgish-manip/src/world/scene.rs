@@ -6,7 +6,7 @@ use osgish_core::{
 };
 use osgish_intersect::{Capsule, LineSegment, Query, Touch};
 
-use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint};
+use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint, movers};
 
 impl CollisionWorld for Query<'_> {
     #[inline(always)]
@@ -16,14 +16,18 @@ impl CollisionWorld for Query<'_> {
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
-        self.scene().root_node().bounding_sphere()
+        self.scene().root_node().inlier_sphere()
     }
 
     fn bounding_box(&self) -> Option<BoundingBox> {
-        self.scene().root_node().bounding_box()
+        let root = self.scene().root_node();
+        root.inlier_box().or(root.bounding_box())
     }
 
     fn drawables_box(&self) -> Option<BoundingBox> {
+        if let Some(inliers) = self.scene().root_node().inlier_box() {
+            return Some(inliers);
+        }
         let (mut all, mut billboard) = (None, None);
         (self.scene()).visit(Traversal::new(TraversalMode::AllChildren), |visit| {
             // OSG takes a billboard's children as they are, neither placed nor turned.
@@ -73,8 +77,25 @@ impl SolidWorld for Query<'_> {
         motion: Vector3<f64>,
     ) -> Option<Collision> {
         let mover = platform.mover(self.scene());
-        let has_stayed = |node: NodeRef<'_>| Some(node.id()) != mover && self.admits(node);
+        let has_stayed = |node: NodeRef<'_>| {
+            Some(node.id()) != mover
+                && !movers::has_moved(node, platform.checkpoint)
+                && self.admits(node)
+        };
         SolidWorld::sweep(&self.clone().with_filter(&has_stayed), capsule, motion)
+    }
+
+    fn push_from_movers(
+        &self,
+        platform: &Platform,
+        capsule: Capsule,
+        motion: Vector3<f64>,
+    ) -> Option<Vector3<f64>> {
+        movers::push_back(self, platform.checkpoint, capsule, motion)
+    }
+
+    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
+        platform.now(self.scene())
     }
 }
 
@@ -128,5 +149,18 @@ impl SolidWorld for Scene {
         motion: Vector3<f64>,
     ) -> Option<Collision> {
         Query::new(self).sweep_past(platform, capsule, motion)
+    }
+
+    fn push_from_movers(
+        &self,
+        platform: &Platform,
+        capsule: Capsule,
+        motion: Vector3<f64>,
+    ) -> Option<Vector3<f64>> {
+        Query::new(self).push_from_movers(platform, capsule, motion)
+    }
+
+    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
+        Query::new(self).platform_now(platform)
     }
 }
