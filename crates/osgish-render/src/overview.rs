@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 use osgish_intersect::Query;
 use osgish_io::Pager;
-use osgish_manip::Placement;
+use osgish_manip::{CollisionWorld, Placement};
 
 use crate::Lens;
 use crate::look::compass;
@@ -22,16 +22,7 @@ const BISECTIONS: usize = 12;
 /// Of what is switched on, at its finest loaded level. A file that is not loaded counts by its bound,
 /// unless a coarser level stands for it.
 pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
-    let bounds = || {
-        Vec::from_iter(
-            query
-                .scene()
-                .root_node()
-                .bounding_box()
-                .into_iter()
-                .flat_map(corners),
-        )
-    };
+    let bounds = || query.bounding_box().into_iter().flat_map(corners).collect();
     let of_nothing = || Placement::new(TO_THE_EYE, Point3::origin(), Vector3::z()).ok();
     let fitted = fitting(lens, &outline(query).unwrap_or_else(bounds), query);
     fitted.or_else(of_nothing).expect("that is a pose")
@@ -121,6 +112,9 @@ fn outline(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
         points.extend(vertices.map(|it| matrix.transform_point(&it)));
     }
     points.retain(|point| point.coords.norm().is_finite());
+    if let Some(inliers) = query.scene().root_node().inlier_box() {
+        points.retain(|&point| inliers.contains(point));
+    }
     (is_whole && !points.is_empty()).then_some(points)
 }
 

@@ -17,6 +17,9 @@ const CLEARANCE: f64 = 1e-5;
 /// …and by this of the coordinates, for their rounding.
 const ROUNDING: f64 = 1e-13;
 
+/// A runaway instance can make the scene's box infinite, but a ray's length must be safe to square.
+const MAX_RAY_LENGTH: f64 = 1e150;
+
 pub(super) struct Layer<'a> {
     /// Each drawable's user data is its index among the surfaces.
     scene: Scene,
@@ -51,6 +54,7 @@ impl<'a> Layer<'a> {
         let reach = scene.root_node().bounding_box().map_or(0.0, |bounds| {
             (bounds.center() - camera.eye()).norm() + 3.0 * bounds.half_size().norm()
         });
+        let reach = reach.min(MAX_RAY_LENGTH);
         Self {
             scene,
             surfaces,

@@ -5,6 +5,9 @@ use osgish_core::{Draw, Polytope};
 
 use crate::look::{Paint, Rgb};
 
+/// A line is drawn from its second end if the first has coordinates this many times as large.
+const MAX_END_RATIO: f64 = 1e9;
+
 /// Gives `plot` each one's pixels, as places in the window with their depths, and
 /// their colours and opacities.
 pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) {
@@ -14,7 +17,12 @@ pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) 
     };
     for draw in draws {
         let (geometry, paint) = (draw.geometry(), Paint::of(draw));
-        let mut stroke = |ends: [u32; 2]| {
+        let mut stroke = |mut ends: [u32; 2]| {
+            // Interpolating from a stray vertex would round the other end away.
+            let [first, second] = ends.map(|end| Some(geometry.vertex(end)?.coords.amax()));
+            if first? > MAX_END_RATIO * second?.max(1.0) {
+                ends.reverse();
+            }
             let [a, b] = ends.map(|it| Some(draw.matrix().transform_point(&geometry.vertex(it)?)));
             let (a, b) = (a?, b?);
             let shares = within(&frustum, a, b)?;

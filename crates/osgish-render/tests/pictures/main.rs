@@ -1,5 +1,6 @@
 //! What the pictures show, pixel by pixel.
 
 mod drives;
+mod outliers;
 mod rays;
 mod terrain;
