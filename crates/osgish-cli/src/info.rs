@@ -6,8 +6,7 @@ use osgish::internal::printable;
 use osgish::io::Warning;
 use osgish::render::look::short;
 use osgish::{
-    BoundingBox, BoundingSphere, CollisionWorld, CoordinateSystem, LocalUp, Point3, Statistics,
-    Traversal,
+    BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Point3, Statistics, Traversal,
 };
 use serde_json::json;
 
@@ -58,7 +57,7 @@ impl Info {
                 nodes: census.nodes,
                 triangles: census.triangles,
                 bounds: census.triangle_bounds,
-                sphere: pager.bounding_sphere(),
+                sphere: census.bounding_sphere,
             };
         }
         let mut statistics = Statistics::new(Traversal::default().with_mask(self.common.mask));
@@ -67,7 +66,7 @@ impl Info {
             nodes: world.scene().node_count(),
             triangles: statistics.triangles(),
             bounds: statistics.triangle_bounds(),
-            sphere: world.scene().bounding_sphere(),
+            sphere: world.scene().root_node().bounding_sphere(),
         }
     }
 }

@@ -8,7 +8,7 @@ pub use crate::math::{
     precise_cross, precise_normal,
 };
 pub use crate::scene::{
-    Checkpoint, Link, Links, PastMatrix, Serial, globe_of, top_coordinate_systems, with_ancestors,
+    Checkpoint, Link, Links, Serial, globe_of, top_coordinate_systems, with_ancestors,
 };
 pub use crate::toolkit::{Reading, TreeLine, printable, write_tree};
 pub use crate::visit::{PathKey, resume_walk};

@@ -31,14 +31,14 @@ impl Geometry {
         let vertices = vertices.map(|index| self.0.vertices.get(index as usize));
         BoundingBox::around(vertices.filter(|&vertex| region.contains(vertex)))
     }
+
+    /// Returns the bounding box without the stray vertices.
+    pub fn inlier_box(&self) -> Option<BoundingBox> {
+        *self.0.inlier_box.get_or_init(|| self.find_inlier_box())
+    }
 }
 
 impl Geometry {
-    /// Returns the bounding box without the stray vertices.
-    pub(crate) fn inlier_box(&self) -> Option<BoundingBox> {
-        *self.0.inlier_box.get_or_init(|| self.find_inlier_box())
-    }
-
     fn find_inlier_box(&self) -> Option<BoundingBox> {
         let bounds = self.bounding_box()?;
         let has_outliers = |cluster: &Cluster| !cluster.region_for(0.0).contains_box(&bounds);

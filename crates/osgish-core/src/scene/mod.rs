@@ -22,8 +22,8 @@ use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
 pub use globe::{globe_of, top_coordinate_systems};
+pub use history::Checkpoint;
 use history::History;
-pub use history::{Checkpoint, PastMatrix};
 pub use id::NodeId;
 pub use links::{Link, Links, Serial};
 pub use node_mut::NodeMut;

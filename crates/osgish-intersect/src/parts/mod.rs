@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use nalgebra::Point3;
-use osgish_core::{BoundingBox, BoundingSphere, Geometry};
+use osgish_core::{BoundingBox, BoundingSphere, Geometry, NodeRef};
 
 pub use label::Label;
 pub use slot::{EVERYWHERE, Missing, Slot, expected_box};
@@ -22,6 +22,23 @@ pub use survey::Survey;
 
 use crate::mesh::MeshTree;
 use crate::{LineSegment, Query, segment::axis_margins};
+
+/// The bounds of a subgraph without its stray vertices and runaway instances.
+#[derive(Clone, Copy, Debug)]
+pub struct Inliers {
+    pub bounds: BoundingBox,
+    pub sphere: BoundingSphere,
+}
+
+impl Inliers {
+    /// Returns `None` if the node has no outliers.
+    pub fn from_node(node: NodeRef<'_>) -> Option<Self> {
+        Some(Self {
+            bounds: node.inlier_box()?,
+            sphere: node.inlier_sphere()?,
+        })
+    }
+}
 
 pub trait World: Send + Sync {
     /// The part that has the root.
@@ -32,6 +49,9 @@ pub trait World: Send + Sync {
 
     /// Around all that can be hit.
     fn bounds(&self) -> Option<BoundingBox>;
+
+    /// Returns the bounds without the outliers, or `None` if there are none.
+    fn inliers(&self) -> Option<Inliers>;
 
     /// The bytes that it and a batch may take together, if that is limited.
     fn memory(&self) -> Option<usize>;
@@ -112,6 +132,10 @@ impl World for Whole<'_> {
 
     fn bounds(&self) -> Option<BoundingBox> {
         self.query.scene().root_node().bounding_box()
+    }
+
+    fn inliers(&self) -> Option<Inliers> {
+        Inliers::from_node(self.query.scene().root_node())
     }
 
     fn memory(&self) -> Option<usize> {

@@ -113,7 +113,12 @@ impl<'a> Terrain<'a> {
     pub fn of(world: impl World + 'a) -> Self {
         let top = world.top();
         let grids = Grids::find(&top);
-        let bounds = grids.widen(top.scene().root_node().inlier_box().or(world.bounds()));
+        let bounds = grids.widen(
+            world
+                .inliers()
+                .map(|inliers| inliers.bounds)
+                .or(world.bounds()),
+        );
         let georeference = Georeference::new(&top, bounds);
         let mut terrain = Self {
             grids,
@@ -312,9 +317,9 @@ impl<'a> Terrain<'a> {
 
     /// Returns the world's bounding sphere, without outliers.
     fn sphere(&self) -> Option<BoundingSphere> {
-        let root = self.world.top().scene().root_node();
-        root.inlier_box()
-            .and(root.inlier_sphere())
+        self.world
+            .inliers()
+            .map(|inliers| inliers.sphere)
             .or(self.world.sphere())
     }
 

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use nalgebra::Point3;
 use osgish_core::internal::{TreeLine, write_tree};
-use osgish_core::{BoundingBox, NodeRef, Scene, Statistics, Traversal};
+use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene, Statistics, Traversal};
 use osgish_intersect::Query;
 use osgish_intersect::parts::{Label, Pace, Questions, Slot};
 use rayon::prelude::*;
@@ -26,6 +26,8 @@ pub struct Census {
     pub triangles: u64,
     /// As [`Statistics::triangle_bounds`].
     pub triangle_bounds: Option<BoundingBox>,
+    /// The root's [bounding sphere](NodeRef::bounding_sphere).
+    pub bounding_sphere: Option<BoundingSphere>,
 }
 
 impl Pager {
@@ -40,6 +42,7 @@ impl Pager {
         let nodes = self.nodes(&self.scene, &Lineage::default(), &Mutex::default());
         Census {
             nodes,
+            bounding_sphere: self.sphere,
             ..lock(&count.census).clone()
         }
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
 use osgish_intersect::Query;
-use osgish_intersect::parts::{BYTES_PER_QUESTION, Label, Pace, Questions, Slot, World};
+use osgish_intersect::parts::{BYTES_PER_QUESTION, Inliers, Label, Pace, Questions, Slot, World};
 
 use super::tile::{Tile, View};
 use super::{Pager, lock};
@@ -27,6 +27,10 @@ impl World for Paged<'_> {
 
     fn bounds(&self) -> Option<BoundingBox> {
         self.0.bounds
+    }
+
+    fn inliers(&self) -> Option<Inliers> {
+        self.0.inliers
     }
 
     fn memory(&self) -> Option<usize> {

@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
-use osgish_intersect::parts::Missing;
+use osgish_intersect::parts::{Inliers, Missing};
 use osgish_intersect::terrain::Terrain;
 use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;
@@ -56,6 +56,7 @@ pub struct Pager {
     top: Arc<Tile>,
     sphere: Option<BoundingSphere>,
     bounds: Option<BoundingBox>,
+    inliers: Option<Inliers>,
     mask: NodeMask,
     local_up: LocalUp,
     files: Files,
@@ -90,6 +91,7 @@ impl Pager {
             top: top.into(),
             sphere: view.scene.root_node().bounding_sphere(),
             bounds: view.scene.root_node().bounding_box(),
+            inliers: outline::inliers(view.scene.root_node()),
             mask: NodeMask::ALL,
             local_up: LocalUp::default(),
             files,

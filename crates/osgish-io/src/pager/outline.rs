@@ -5,7 +5,7 @@ use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
     UserBound,
 };
-use osgish_intersect::parts::expected_box;
+use osgish_intersect::parts::{Inliers, expected_box};
 use rayon::prelude::*;
 
 use super::files::{FileId, Files, Lineage};
@@ -18,11 +18,13 @@ pub(super) struct Outline {
     sphere: Option<BoundingSphere>,
     /// `None` if it could be anywhere.
     bounds: Option<BoundingBox>,
+    /// Set if the file has outliers.
+    inliers: Option<Inliers>,
 }
 
 /// The user data of an external whose child is an outline.
 #[derive(Clone)]
-struct Outlined;
+struct Outlined(Option<Inliers>);
 
 pub(super) fn is_outlined(node: NodeRef<'_>) -> bool {
     node.data::<Outlined>().is_some()
@@ -36,6 +38,7 @@ pub(super) fn add_outlines(scene: &mut Scene, lineage: &Lineage, files: &Files) 
             NodeKind::External(external) if let Some(sphere) = external.bound() => Outline {
                 sphere: Some(sphere),
                 bounds: Some(expected_box(sphere)),
+                inliers: None,
             },
             _ => Outline::of_file(link, lineage, files)?,
         };
@@ -51,6 +54,33 @@ pub(super) fn add_outlines(scene: &mut Scene, lineage: &Lineage, files: &Files) 
 pub(super) fn remove_outline(scene: &mut Scene, external: NodeId) {
     let node = (scene.remove_children(external)).and_then(|()| scene.node_mut(external));
     node.expect("it is in the scene").remove_data::<Outlined>();
+}
+
+/// Returns the bounds of a subgraph without the outliers in it and in its outlined files, or
+/// `None` if there are none.
+pub(super) fn inliers(top: NodeRef<'_>) -> Option<Inliers> {
+    let outlined = top.find_by_data::<Outlined>();
+    let shrunk: Vec<(NodeId, Inliers)> = outlined
+        .filter_map(|(node, outlined)| Some((node.id(), outlined.0?)))
+        .collect();
+    if shrunk.is_empty() {
+        return Inliers::from_node(top);
+    }
+    let mut scene = top.scene().clone();
+    for (external, Inliers { bounds, sphere }) in shrunk {
+        remove_outline(&mut scene, external);
+        let outline = Outline {
+            sphere: Some(sphere),
+            bounds: Some(bounds),
+            inliers: None,
+        };
+        outline.put_under(external, &mut scene);
+    }
+    let top = scene.node(top.id()).expect("a clone has the same nodes");
+    Some(Inliers {
+        bounds: top.inlier_box().or(top.bounding_box())?,
+        sphere: top.inlier_sphere()?,
+    })
 }
 
 impl Outline {
@@ -73,6 +103,7 @@ impl Outline {
         let outline = Self {
             sphere: top.bounding_sphere(),
             bounds: top.bounding_box().filter(|_| is_bounded),
+            inliers: inliers(top),
         };
         lock(&files.outlines).insert(id, outline);
         Some(outline)
@@ -91,6 +122,6 @@ impl Outline {
         let node = child.and_then(|_| scene.node_mut(external));
         let mut node = node.expect("an external can hold any node");
         node.set_user_bound(self.sphere.map(UserBound::Exactly));
-        node.set_data(Outlined);
+        node.set_data(Outlined(self.inliers));
     }
 }

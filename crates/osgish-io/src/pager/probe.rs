@@ -20,12 +20,12 @@ impl CollisionWorld for Pager {
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
-        self.sphere
+        self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
     }
 
     /// Around the bounds that the files declare, so it is larger than that of a full load.
     fn bounding_box(&self) -> Option<BoundingBox> {
-        self.bounds
+        self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
     }
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {

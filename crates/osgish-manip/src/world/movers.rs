@@ -4,7 +4,7 @@
 //! So the body is swept from where that wall's own motion would have taken it.
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{Checkpoint, PastMatrix, PathKey, ToLocal, move_point};
+use osgish_core::internal::{Checkpoint, PathKey, ToLocal, move_point};
 use osgish_core::{BoundingBox, Flow, NodeRef, Scene};
 use osgish_intersect::{Candidate, Capsule, Intersector, LineSegment, Query};
 
@@ -17,7 +17,7 @@ const MIN_MOTION_RADII: f64 = 1e-6;
 /// into, now that it has been carried by `motion` since a checkpoint.
 pub(super) fn push_back(
     query: &Query<'_>,
-    since: Checkpoint,
+    since: &Checkpoint,
     capsule: Capsule,
     motion: Vector3<f64>,
 ) -> Option<Vector3<f64>> {
@@ -41,14 +41,14 @@ pub(super) fn push_back(
 }
 
 /// Returns whether a node's own matrix has changed since a checkpoint.
-pub(super) fn has_moved(node: NodeRef<'_>, since: Checkpoint) -> bool {
-    !matches!(node.matrix_at(since), PastMatrix::Unchanged)
+pub(super) fn has_moved(node: NodeRef<'_>, since: &Checkpoint) -> bool {
+    node.matrix_at(since).is_some()
 }
 
 /// A search that looks once at each instance near the capsule.
 struct Movers<'a> {
     query: &'a Query<'a>,
-    since: Checkpoint,
+    since: &'a Checkpoint,
     capsule: Capsule,
     /// The start of the capsule's axis at the checkpoint.
     origin: Point3<f64>,
@@ -112,12 +112,12 @@ impl Movers<'_> {
 }
 
 /// Returns where an instance's motion since a checkpoint takes a point. It is `None` if the
-/// instance has not moved, or its earlier place is not known.
+/// instance has not moved, or was flattened then.
 fn carried(
     point: Point3<f64>,
     path: &PathKey,
     scene: &Scene,
-    since: Checkpoint,
+    since: &Checkpoint,
 ) -> Option<Point3<f64>> {
     if !transforms_over(path, scene).any(|node| has_moved(node, since)) {
         return None;
@@ -127,11 +127,7 @@ fn carried(
     for node in transforms_over(path, scene) {
         let own = node.world_matrix(&Matrix4::identity());
         now = own * now;
-        then = match node.matrix_at(since) {
-            PastMatrix::Unchanged => own * then,
-            PastMatrix::Known(past) => past * then,
-            PastMatrix::Lost => return None,
-        };
+        then = node.matrix_at(since).unwrap_or(own) * then;
         if node.restarts_matrix() {
             break;
         }

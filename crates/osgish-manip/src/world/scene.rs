@@ -79,7 +79,7 @@ impl SolidWorld for Query<'_> {
         let mover = platform.mover(self.scene());
         let has_stayed = |node: NodeRef<'_>| {
             Some(node.id()) != mover
-                && !movers::has_moved(node, platform.checkpoint)
+                && !movers::has_moved(node, &platform.checkpoint)
                 && self.admits(node)
         };
         SolidWorld::sweep(&self.clone().with_filter(&has_stayed), capsule, motion)
@@ -91,7 +91,7 @@ impl SolidWorld for Query<'_> {
         capsule: Capsule,
         motion: Vector3<f64>,
     ) -> Option<Vector3<f64>> {
-        movers::push_back(self, platform.checkpoint, capsule, motion)
+        movers::push_back(self, &platform.checkpoint, capsule, motion)
     }
 
     fn platform_now(&self, platform: &Platform) -> Option<Platform> {

@@ -174,6 +174,24 @@ fn a_belt_does_not_carry_it_through_a_wall_that_moves_more_slowly() {
 }
 
 #[test]
+fn a_walker_that_steps_less_often_than_another_is_stopped_by_a_moving_wall_too() {
+    let mut scene = Scene::new();
+    let barrier = add_movable(&mut scene, [wall_at(3.0)]);
+    let belt = add_movable(&mut scene, [floor()]);
+    let mut walkers = [0.0, 2.0].map(|x| walker_at([x, 0.0, 1.5], &scene));
+    for frame in 0..=9 {
+        move_to(&mut scene, barrier, [0.0, 0.1 * f64::from(frame), 0.0]);
+        move_to(&mut scene, belt, [0.0, 2.0 * f64::from(frame), 0.0]);
+        walk(&mut walkers[0], [0.0; 2], 1.0 / 60.0, &scene);
+        if frame % 3 == 0 {
+            walk(&mut walkers[1], [0.0; 2], 3.0 / 60.0, &scene);
+        }
+    }
+    assert_near(eye(&walkers[0]), [0.0, 3.6, 1.5]);
+    assert_near(eye(&walkers[1]), [2.0, 3.6, 1.5]);
+}
+
+#[test]
 fn a_belt_on_a_moving_ship_does_not_carry_it_through_the_ship() {
     let mut scene = Scene::new();
     let ship = add_movable(&mut scene, [wall_at(3.0)]);

@@ -49,7 +49,7 @@ impl Mesh {
         }
 
         let center = geometry
-            .bounding_box()
+            .inlier_box()
             .map(|it| it.center())
             .unwrap_or_default();
         let vertices = (0..)

@@ -135,3 +135,29 @@ fn a_file_that_is_masked_off_is_not_read() {
     assert_eq!(super::ground_at(&pager, [0.0; 2]), (None, None));
     assert_eq!(pager.reads().files, 0);
 }
+
+#[test]
+fn a_stray_vertex_in_a_linked_file_moves_neither_the_home_nor_the_ground() {
+    use osgish_intersect::terrain::Position;
+    use osgish_manip::CollisionWorld;
+
+    let folder = tempfile::tempdir().unwrap();
+    let cell = |x: u32| format!("v {x} 1 0\nv {} 1 0\nv {x} 1 -1\nf -3 -2 -1\n", x + 1);
+    let ground: String = (0..20).map(cell).collect();
+    let spike = "v 0 1 -2\nv 1 1 -2\nv 0 -3.4e38 -3\nf -3 -2 -1";
+    std::fs::write(folder.path().join("ground.obj"), ground + spike).unwrap();
+    let root = folder.path().join("root.osg");
+    std::fs::write(&root, "ProxyNode { FileNameList 1 { ground.obj } }").unwrap();
+
+    let pager = osgish_io::Pager::open(&root, 1 << 30).unwrap();
+    let loaded = osgish_io::read(&root).unwrap().scene;
+    let sphere = pager.bounding_sphere().unwrap();
+    assert!(sphere.radius < 20.0, "{sphere:?}");
+    assert_eq!(Some(sphere), loaded.bounding_sphere());
+    assert_eq!(
+        pager.census(|_| {}).bounding_sphere,
+        loaded.root_node().bounding_sphere()
+    );
+    let answers = pager.terrain().heights(&[Position::from([5.25, 0.25])]);
+    assert_eq!(answers[0].surface().unwrap().point().z, 1.0);
+}
