@@ -8,8 +8,11 @@ use osgish::{Batch, Hit, HitLimit, LineSegment, Query};
 /// A round ends once it has this many hits. They take about 30 MB, with their rows of text.
 const MAX_HITS_PER_ROUND: usize = 1 << 17;
 
-/// A thread casts this many segments between two looks at the number of hits.
-const SEGMENTS_PER_TASK: usize = 128;
+/// A thread casts up to this many segments at a time. Far fewer would be slower per segment.
+const MAX_SEGMENTS_PER_TASK: usize = 2048;
+
+/// A task stops early once it has this many hits.
+const MAX_HITS_PER_TASK: usize = MAX_HITS_PER_ROUND / 2;
 
 /// A pager's batch is sized for this many hits a segment, if every hit is kept.
 pub(crate) const USUAL_HITS: usize = 3;
@@ -22,38 +25,6 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// Casts segments, in order and on all threads, until none is left or the round is full.
-    pub(crate) fn cast(query: &Query<'_>, segments: &[LineSegment], limit: HitLimit) -> Self {
-        if limit != HitLimit::All {
-            return Self {
-                batches: vec![query.batch(segments, limit)],
-                batch_len: segments.len(),
-            };
-        }
-        let next_task = AtomicUsize::new(0);
-        let held_hits = AtomicUsize::new(0);
-        let by_thread = rayon::broadcast(|_| {
-            let mut done = Vec::new();
-            // Every task that is taken is finished, so the tasks that are done have no gap.
-            while held_hits.load(Relaxed) < MAX_HITS_PER_ROUND {
-                let number = next_task.fetch_add(1, Relaxed);
-                let Some(task) = segments.chunks(SEGMENTS_PER_TASK).nth(number) else {
-                    break;
-                };
-                let batch = query.batch(task, limit);
-                held_hits.fetch_add(hit_count(&batch), Relaxed);
-                done.push((number, batch));
-            }
-            done
-        });
-        let mut done: Vec<(usize, Batch)> = by_thread.into_iter().flatten().collect();
-        done.sort_by_key(|&(number, _)| number);
-        Self {
-            batches: done.into_iter().map(|(_, batch)| batch).collect(),
-            batch_len: SEGMENTS_PER_TASK,
-        }
-    }
-
     pub(crate) fn segment_count(&self) -> usize {
         self.batches.iter().map(|batch| batch.iter().len()).sum()
     }
@@ -64,6 +35,78 @@ impl Round {
 
     pub(crate) fn hits(&self, segment: usize) -> &[Hit] {
         self.batches[segment / self.batch_len].hits(segment % self.batch_len)
+    }
+}
+
+/// Casts one batch of segments at a scene in memory, on all threads.
+pub(crate) struct Rounds<'a> {
+    query: &'a Query<'a>,
+    segments: &'a [LineSegment],
+    limit: HitLimit,
+    task_len: usize,
+}
+
+impl<'a> Rounds<'a> {
+    pub(crate) fn new(query: &'a Query<'a>, segments: &'a [LineSegment], limit: HitLimit) -> Self {
+        Self {
+            query,
+            segments,
+            limit,
+            task_len: MAX_SEGMENTS_PER_TASK,
+        }
+    }
+
+    /// Runs tasks in order until the round is full or a task stops early.
+    fn run_tasks(&self) -> Vec<Batch> {
+        let next_task = AtomicUsize::new(0);
+        let held_hits = AtomicUsize::new(0);
+        let by_thread = rayon::broadcast(|_| {
+            let mut done = Vec::new();
+            while held_hits.load(Relaxed) < MAX_HITS_PER_ROUND {
+                let number = next_task.fetch_add(1, Relaxed);
+                let Some(task) = self.segments.chunks(self.task_len).nth(number) else {
+                    break;
+                };
+                let batch = self.query.batch_up_to(task, self.limit, MAX_HITS_PER_TASK);
+                held_hits.fetch_add(hit_count(&batch), Relaxed);
+                done.push((number, batch));
+            }
+            done
+        });
+        let mut done: Vec<(usize, Batch)> = by_thread.into_iter().flatten().collect();
+        done.sort_by_key(|&(number, _)| number);
+        let mut batches: Vec<Batch> = done.into_iter().map(|(_, batch)| batch).collect();
+        // The tasks after a short one would leave a gap, so the next round does them again.
+        let is_short = |batch: &Batch| batch.iter().len() < self.task_len;
+        if let Some(short) = batches.iter().position(is_short) {
+            batches.truncate(short + 1);
+        }
+        batches
+    }
+}
+
+impl Iterator for Rounds<'_> {
+    type Item = Round;
+
+    fn next(&mut self) -> Option<Round> {
+        if self.segments.is_empty() {
+            return None;
+        }
+        let round = match self.limit {
+            HitLimit::All => Round {
+                batches: self.run_tasks(),
+                batch_len: self.task_len,
+            },
+            limit => Round {
+                batches: vec![self.query.batch(self.segments, limit)],
+                batch_len: self.segments.len(),
+            },
+        };
+        self.segments = &self.segments[round.segment_count()..];
+        // Size the next tasks to be half full, so that few stop early.
+        let hits_per_segment = round.hit_count() / round.segment_count() + 1;
+        self.task_len = (MAX_HITS_PER_TASK / 2 / hits_per_segment).clamp(1, MAX_SEGMENTS_PER_TASK);
+        Some(round)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::arguments::{Common, Work};
 use crate::batch::{BLOCK_ROWS, RowBatch};
 use crate::failure::Result;
 use crate::files::Files;
-use crate::hits::{PagedRounds, Round, USUAL_HITS};
+use crate::hits::{PagedRounds, Round, Rounds, USUAL_HITS};
 use crate::input::TableInput;
 use crate::output::Output;
 use crate::table::{Cell, Excerpt, MISSING, Table};
@@ -90,13 +90,13 @@ impl Intersect {
                 }
                 return Ok(());
             }
-            let mut done = 0;
-            while done < segments.len() {
-                let round = timed(time, || Round::cast(&query, &segments[done..], limit));
+            let mut rounds = Rounds::new(&query, segments, limit);
+            let mut first = batch.first;
+            while let Some(round) = timed(time, || rounds.next()) {
                 timing.hits += round.hit_count();
                 advance(round.segment_count() as f64 / segments.len() as f64);
-                print_hits(&mut table, query.scene(), batch.first + done, &round)?;
-                done += round.segment_count();
+                print_hits(&mut table, query.scene(), first, &round)?;
+                first += round.segment_count();
             }
             Ok(())
         };

@@ -34,6 +34,14 @@ impl Batch {
         }
     }
 
+    pub(crate) fn of_one_chunk(answers: Answers) -> Self {
+        Self {
+            len: answers.segment_count(),
+            chunks: vec![answers],
+            chunk_len: usize::MAX,
+        }
+    }
+
     /// The hits of the segment at that index, by rising ratio. Past the last there are none.
     #[doc(alias = "getHitList")]
     pub fn hits(&self, segment: usize) -> &[Hit] {

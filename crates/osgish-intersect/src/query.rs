@@ -148,6 +148,13 @@ impl<'a> Query<'a> {
         Batch::new(&self.inquiry(limit), segments)
     }
 
+    /// Answers segments from the first on, on this thread, and leaves out the rest once there
+    /// are more than `max_hits` hits.
+    #[doc(hidden)]
+    pub fn batch_up_to(&self, segments: &[LineSegment], limit: HitLimit, max_hits: usize) -> Batch {
+        Batch::of_one_chunk(self.inquiry(limit).answer_up_to(segments, max_hits))
+    }
+
     /// Takes a shape of your own through the scene's trees.
     #[doc(alias = "IntersectionVisitor")]
     pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {

@@ -27,14 +27,14 @@ struct Race<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    /// Answers all from the segment `first` on.
+    /// Answers the segments from `first` on, and returns the number of the first that is left.
     pub(super) fn answer_in_turns(
         &self,
         segments: &'a [LineSegment],
         first: usize,
         answers: &mut Answers,
-    ) {
-        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.race(), answers));
+    ) -> usize {
+        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.race(), answers))
     }
 
     #[inline(never)]
@@ -57,7 +57,7 @@ impl<'a> Inquiry<'a> {
         first: usize,
         race: &mut Race<'a>,
         answers: &mut Answers,
-    ) {
+    ) -> usize {
         let Race {
             outer,
             inner,
@@ -68,11 +68,12 @@ impl<'a> Inquiry<'a> {
         } = race;
         let (mut idle, mut in_mesh) = (u64::MAX, 0);
         let lone_path = self.lone_path();
-        let mut waiting = (first..segments.len()).zip(&segments[first..]);
-        while idle != u64::MAX || waiting.len() > 0 {
+        let mut waiting = first..segments.len();
+        while idle != u64::MAX || !waiting.is_empty() {
             // Each round takes every track one stage on. First, idle ones get a segment.
             let was_idle = idle;
-            for (track, (number, segment)) in bits(idle).zip(&mut waiting) {
+            for (track, number) in bits(idle).zip(&mut waiting) {
+                let segment = &segments[number];
                 (numbers[track], finds[track].reach) = (number, 1.0);
                 if lone_path.is_none()
                     && let Some((bvh, ray)) = self.enter(simd, segment)
@@ -139,6 +140,10 @@ impl<'a> Inquiry<'a> {
                 answers.take(numbers[track], segment, &mut finds[track]);
             }
             idle |= finishing;
+            if answers.is_full() {
+                waiting.end = waiting.start;
+            }
         }
+        waiting.end
     }
 }

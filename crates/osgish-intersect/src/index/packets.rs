@@ -64,7 +64,7 @@ impl<'a> Inquiry<'a> {
                 (answered, finds.reach) = (answered + 1, 1.0);
             }
             savings = progress.savings.min(MOST_SAVINGS);
-            if savings < 0 {
+            if savings < 0 || answers.is_full() {
                 break;
             }
         }

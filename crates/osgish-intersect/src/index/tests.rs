@@ -140,6 +140,28 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
 }
 
 #[test]
+fn a_batch_with_a_limit_on_hits_answers_its_first_segments_in_full() {
+    let random = &mut Rng::with_seed(7);
+    let scene = heap(random, 1.0, Point3::from);
+    let scope = Scope::default();
+    let inquiry = Inquiry::new(&scene, &scope, HitLimit::All);
+    let scattered = segments(random, Point3::from);
+    let hitting = scattered.iter().find(|ray| !inquiry.hits(ray).is_empty());
+    let coherent = vec![*hitting.unwrap(); 500];
+    for segments in [&scattered[..], &coherent, &coherent[..10]] {
+        let answers = inquiry.answer_up_to(segments, 5);
+        let answered = &segments[..answers.segment_count()];
+        assert!(answered.len() < segments.len());
+        let mut hit_count = 0;
+        for (number, segment) in answered.iter().enumerate() {
+            assert_eq!(answers.hits(number).unwrap(), inquiry.hits(segment));
+            hit_count += inquiry.hits(segment).len();
+        }
+        assert!(hit_count > 5);
+    }
+}
+
+#[test]
 fn a_packet_gives_the_same_bits_as_its_members_alone() {
     // A scene that is far off for its size takes no packets.
     let places = [(1.0, 0.0), (0.1, 0.0), (100.1, 5.4e6), (1e20, 0.0)];
@@ -164,7 +186,7 @@ fn a_packet_gives_the_same_bits_as_its_members_alone() {
                         level,
                         ..Inquiry::new(&scene, &scope, limit)
                     };
-                    let mut answers = Answers::new(MEMBERS);
+                    let mut answers = Answers::new(MEMBERS, usize::MAX);
                     let answered = dispatch!(level, simd => inquiry.answer_packets(simd, &segments, &mut answers));
                     for (member, segment) in segments[..answered].iter().enumerate() {
                         let alone = inquiry.hits(segment);

@@ -16,8 +16,6 @@ use crate::{Faces, Hit, HitLimit, LineSegment, Query};
 
 /// So many are put to a part by one thread at a time.
 const SEGMENTS_PER_TASK: usize = 1024;
-/// The same where every hit is kept. A task's hits are all found before they are counted.
-const SEGMENTS_PER_ALL_HITS_TASK: usize = 128;
 
 /// A kind of question that is a segment.
 pub(super) trait Lines: Sync {
@@ -209,7 +207,8 @@ impl<L: Lines> Search<'_, L> {
             }
             let segments: Vec<LineSegment> =
                 pieces.iter().map(|(_, piece)| piece.segment).collect();
-            let batch = part.batch(&segments, self.limit);
+            // A batch that is cut short has too many hits, so the whole search gives up.
+            let batch = part.batch_up_to(&segments, self.limit, self.max_hits);
             for (&(question, ref piece), hits) in pieces.iter().zip(batch.iter()) {
                 let counts = |hit: &&Hit| self.lines.counts(question, index, hit);
                 if hits.is_empty() {
@@ -258,12 +257,8 @@ impl<L: Lines> Questions for Search<'_, L> {
     }
 
     fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label) {
-        let task_len = match self.limit {
-            HitLimit::All => SEGMENTS_PER_ALL_HITS_TASK,
-            _ => SEGMENTS_PER_TASK,
-        };
         let tasks = which
-            .par_chunks(task_len)
+            .par_chunks(SEGMENTS_PER_TASK)
             .filter(|_| !self.has_too_many_hits());
         tasks.for_each(|which| self.keep(self.find(which, part, label)));
     }
