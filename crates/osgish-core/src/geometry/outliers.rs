@@ -18,8 +18,10 @@ impl Geometry {
     pub fn cluster(&self) -> Option<Cluster> {
         let bounds = self.bounding_box()?;
         let count = self.primitive_count();
+        // Indices that are left over give a geometry a box, even if it has no primitive.
+        let stride = count.div_ceil(QUICK_SAMPLES).max(1);
         let is_compact = (0..count)
-            .step_by(count.div_ceil(QUICK_SAMPLES))
+            .step_by(stride)
             .map(|index| self.sample(index))
             .all(|sample| sample.is_some_and(|sample| sample.is_in_scale_with(&bounds)));
         (!is_compact).then(|| Cluster::from_items(0..count, |index| self.sample(index)))

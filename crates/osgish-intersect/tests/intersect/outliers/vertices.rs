@@ -301,3 +301,24 @@ fn terrain_answers_do_not_change_with_no_data_elsewhere() {
     }
     assert!((100..500).contains(&seen), "{seen} of 560 lines are clear");
 }
+
+#[test]
+fn a_geometry_with_only_left_over_indices_changes_no_answer() {
+    for (seed, magnitude) in (0..).zip([0.0, 1.0].into_iter().chain(MAGNITUDES)) {
+        let random = &mut Rng::with_seed(seed);
+        let left_over = Geometry::builder([[0.0; 3], [magnitude; 3]])
+            .with_primitives(PrimitiveMode::Triangles, 0..2)
+            .build()
+            .unwrap();
+        let ground = ground(random);
+        let parts = near_parts(&ground, &Matrix4::identity());
+        let mut scene = under(Matrix4::identity(), left_over);
+        let down = LineSegment::new([0.0, 0.0, 1.0], [0.0, 0.0, -1.0]);
+        assert_eq!(Query::new(&scene).nearest_hit(down), None);
+        assert_eq!(Query::new(&scene).ground_below(down.start), None);
+        scene.add(scene.root(), ground).unwrap();
+        for _ in 0..6 {
+            check_against_brute_force(&scene, &parts, Point::origin(), random);
+        }
+    }
+}
