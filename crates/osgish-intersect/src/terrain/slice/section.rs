@@ -56,6 +56,12 @@ impl Section {
         Point2::new(offset.dot(&self.along), offset.dot(&self.up)) / self.depth(point)
     }
 
+    /// Returns whether a point has a place in the drawing. Where the plumb lines meet, it has none.
+    pub(super) fn can_draw(&self, point: Point3<f64>) -> bool {
+        let depth = self.depth(point);
+        depth > 0.0 && depth.is_finite() && self.drawn(point).iter().all(|x| x.is_finite())
+    }
+
     /// The point that is drawn so far from one to another.
     pub(super) fn between(&self, [a, b]: [Point3<f64>; 2], share: f64) -> Point3<f64> {
         let weights = [(1.0 - share) * self.depth(b), share * self.depth(a)];

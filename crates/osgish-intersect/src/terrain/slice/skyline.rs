@@ -36,7 +36,7 @@ pub(super) fn skyline(
 ) -> Vec<Mark> {
     let [start, end] = section.ends;
     let x = |point: &Point3<f64>| section.drawn(*point).x.clamp(start, end);
-    pieces.retain(|ends| ends.iter().all(|point| x(point).is_finite()));
+    pieces.retain(|ends| ends.iter().all(|&point| section.can_draw(point)));
     let mut stations = Vec::from_iter(pieces.as_flattened().iter().map(x).chain([start, end]));
     stations.extend(stops.filter(|stop| (start..end).contains(stop)));
     stations.sort_by(f64::total_cmp);
