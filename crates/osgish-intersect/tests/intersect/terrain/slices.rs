@@ -184,19 +184,28 @@ fn a_missing_tile_shows_even_where_the_ground_has_no_corner() {
 
 #[test]
 fn triangles_at_a_globes_centre_or_of_any_size_give_finite_corners() {
-    for (seed, power) in (0..200).zip([0, 7, 20, 100, 160, 226, 300].into_iter().cycle()) {
+    let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    for (seed, power) in (0..2000).zip([0, 7, 20, 100, 160, 226, 300].into_iter().cycle()) {
         let random = &mut Rng::with_seed(seed);
-        let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
+        let ellipsoid = Ellipsoid::new(6.378e6 + random.f64() * 200.0, 6e6).unwrap();
+        let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(ellipsoid));
+        scene.add(scene.root(), triangle_of(corners)).unwrap();
         let mut matrix = Matrix4::new_translation(&(jitter(random) * 9.0).map(f64::round));
         let stretch = jitter(random) * 10_f64.powi(power);
         matrix.fixed_view_mut::<3, 1>(0, 0).copy_from(&stretch);
         let transform = scene.add(scene.root(), Transform::new(matrix)).unwrap();
-        let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
         scene.add(transform, triangle_of(corners)).unwrap();
+
         let terrain = Query::new(&scene).terrain().with_lonlat().unwrap();
-        for _ in 0..8 {
-            let [from, to] = [(); 2].map(|()| Point2::from(jitter(random).xy() * 60.0));
-            for corner in terrain.slice(from, to).unwrap().corners() {
+        let extent = terrain.extent().unwrap();
+        let whole = [extent.min.xy(), extent.max.xy()];
+        let anywhere = [(); 2].map(|()| Point2::from(jitter(random).xy() * 60.0));
+        for [from, to] in [whole, anywhere] {
+            let slice = match terrain.slice(from, to) {
+                Err(TerrainError::NoDirection { .. }) => continue,
+                slice => slice.unwrap(),
+            };
+            for corner in slice.corners() {
                 let point = corner.point().unwrap_or_default();
                 let is_finite = point.iter().all(|x| x.is_finite());
                 assert!(is_finite && corner.distance().is_finite(), "seed {seed}");
