@@ -1,20 +1,19 @@
 //! The files of one call, checked before any work so that none is lost.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use osgish::io::{Externals, LinkedFiles, ReadOptions, Replacement, SOFTWARE_NAME};
+use osgish::io::{Externals, LinkedFiles, ReadOptions, Replacement};
 use osgish::{LocalUp, Scene};
 
 use crate::arguments::Common;
 use crate::failure::{Failure, Result};
 use crate::input::is_standard;
-use crate::values::has_extension;
 use crate::world::World;
 
-/// Enough to cover the tags of a TIFF, with a coordinate system among them.
-const TAG_SEARCH_BYTES: u64 = 1 << 16;
+/// More than the header row of any table that the command writes.
+const MAX_HEADER_BYTES: u64 = 4096;
 
 pub(crate) struct Files<'a> {
     common: &'a Common,
@@ -88,7 +87,8 @@ pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
         return Ok(());
     }
     if LinkedFiles::new(scene).contains(output)
-        || (!is_earlier_result(output) && LinkedFiles::is_named_by_unloaded(scene, output))
+        || (!is_empty_or_table(output).unwrap_or(false)
+            && LinkedFiles::is_named_by_unloaded(scene, output))
     {
         let output = output.display();
         return wrong(format!(
@@ -98,31 +98,16 @@ pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether a file is evidently no part of a scene. Running a command again then does not
-/// read every tile of a paged world to prove it.
-fn is_earlier_result(file: &Path) -> bool {
-    let is_empty = fs::metadata(file).is_ok_and(|metadata| metadata.len() == 0);
-    let has_any = |extensions: &[&str]| {
-        extensions
-            .iter()
-            .any(|extension| has_extension(file, extension))
+/// Returns whether a file is empty or starts with a CSV header such as `point,x,y,z`, as no scene,
+/// image or buffer does. Replacing an earlier table then does not read a whole paged world.
+fn is_empty_or_table(path: &Path) -> io::Result<bool> {
+    let mut line = String::new();
+    BufReader::new(File::open(path)?.take(MAX_HEADER_BYTES)).read_line(&mut line)?;
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    is_empty
-        || has_any(&["csv", "tsv", "path", "svg", "gif"])
-        || (has_any(&["png", "tif", "tiff"]) && has_software_tag(file).unwrap_or(false))
-}
-
-/// Looks for osgish's name where it writes it: near the start of a PNG, and the end of a TIFF.
-fn has_software_tag(path: &Path) -> io::Result<bool> {
-    let mut file = File::open(path)?;
-    let tail_start = file.metadata()?.len().saturating_sub(TAG_SEARCH_BYTES);
-    let mut bytes = Vec::new();
-    for start in [0, tail_start] {
-        file.seek(SeekFrom::Start(start))?;
-        (&file).take(TAG_SEARCH_BYTES).read_to_end(&mut bytes)?;
-    }
-    let name = SOFTWARE_NAME.as_bytes();
-    Ok(bytes.windows(name.len()).any(|window| window == name))
+    Ok(line.is_empty() || (line.contains(',') && line.trim_end().split(',').all(is_name)))
 }
 
 fn wrong<T>(message: String) -> Result<T> {

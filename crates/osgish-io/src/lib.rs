@@ -77,5 +77,5 @@ pub use table::{
 pub use texture::decode_texture;
 pub use warning::Warning;
 #[doc(hidden)]
-pub use write::{LinkedFiles, Replacement, SOFTWARE_NAME};
+pub use write::{LinkedFiles, Replacement};
 pub use write::{WriteError, WriteErrorKind, write};

@@ -2,7 +2,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use image::RgbImage;
-use osgish_io::{Replacement, SOFTWARE_NAME, WriteError};
+use osgish_io::{Replacement, WriteError};
 
 /// A picture that a [`Renderer`](crate::Renderer) has made.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +65,6 @@ fn write_png(image: &RgbImage, sink: &mut impl Write) -> io::Result<()> {
     let mut encoder = png::Encoder::new(sink, image.width(), image.height());
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
-    encoder.add_text_chunk("Software".into(), SOFTWARE_NAME.into())?;
     let mut writer = encoder.write_header()?;
     let mut rows = writer.stream_writer()?;
     rows.write_all(image.as_raw())?;

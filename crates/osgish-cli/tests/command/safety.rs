@@ -97,6 +97,25 @@ fn convert_names_an_outside_file_and_copies_it_only_with_allow_folder() {
 }
 
 #[test]
+fn a_linked_files_texture_is_kept_whoever_wrote_it_and_whatever_its_name() {
+    let folder = textured_house();
+    let run = |call: &str| run_in(folder.path(), call, "");
+    assert_eq!(run("render demo:town --size 8x8 -o made.png").0, 0);
+    let picture = fs::read(folder.path().join("made.png")).unwrap();
+    for name in ["a.png", "a.tif", "a.gif", "a.svg", "a.csv", "a.path"] {
+        let material = format!("newmtl paint\nmap_Kd ../{name}");
+        fs::write(folder.path().join("models/house.mtl"), material).unwrap();
+        fs::write(folder.path().join(name), &picture).unwrap();
+        let (status, _, errors) = run(&format!("info site.osg -o {name}"));
+        assert!(
+            status == 2 && errors.contains("would be overwritten"),
+            "{name}: {errors}"
+        );
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), picture);
+    }
+}
+
+#[test]
 fn no_output_replaces_a_file_that_a_linked_file_names() {
     let folder = textured_house();
     for call in [

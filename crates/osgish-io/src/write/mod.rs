@@ -27,9 +27,6 @@ use crate::format::{extension, needs_feature};
 use crate::outside::OutsideFile;
 use crate::source::BUFFER_BYTES;
 
-/// The value of the `Software` tag in the pictures and grids that osgish writes.
-pub const SOFTWARE_NAME: &str = "osgish";
-
 /// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
 /// could not hold. An OBJ file's materials and images are written beside it.
 ///

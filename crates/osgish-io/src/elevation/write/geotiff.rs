@@ -8,7 +8,7 @@ use tiff::tags::Tag;
 
 use super::{Layer, NO_DATA};
 use crate::elevation::geotiff::Keys;
-use crate::write::{Export, SOFTWARE_NAME};
+use crate::write::Export;
 
 pub(super) fn write(
     layer: &Layer<'_>,
@@ -34,7 +34,6 @@ fn encoded(layer: &Layer<'_>, keys: Option<Keys>) -> TiffResult<Vec<u8>> {
     let mut image = encoder.new_image::<Gray8>(columns as u32, rows as u32)?;
 
     let tags = image.encoder();
-    tags.write_tag(Tag::Software, SOFTWARE_NAME)?;
     let is_of_points = keys.as_ref().is_some_and(Keys::is_of_points);
     let start = if is_of_points { 0.0 } else { -0.5 };
     let (origin, steps) = (layer.raster.place(start, start), layer.raster.steps());
