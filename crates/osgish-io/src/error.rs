@@ -123,6 +123,10 @@ pub(crate) struct Fault(Box<(Place, ReadErrorKind)>);
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
+    pub(crate) fn place(&self) -> &Place {
+        &self.0.0
+    }
+
     pub(crate) fn kind(&self) -> &ReadErrorKind {
         &self.0.1
     }

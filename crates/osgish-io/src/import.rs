@@ -19,9 +19,12 @@ use crate::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
 use crate::path_count::count_paths;
 use crate::source::{Meter, open_regular};
 use crate::text::decoded;
-use crate::{Place, SceneFile, UpAxis, Warning, limits, warning};
+use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
 pub(crate) const SHINE_SKIPPED: &str = "the shine and glow of materials are skipped";
+
+const DETAILS_WITHHELD: &str =
+    "the file is outside the scene's folder, so details need --allow-folder DIR";
 
 #[rustfmt::skip]
 pub(crate) const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
@@ -113,11 +116,12 @@ impl Import {
     }
 
     /// Records a further file that shapes or places the current file's geometry.
-    pub(crate) fn note_geometry_source(&mut self, path: &Path) {
+    /// Returns it if it is outside.
+    pub(crate) fn note_geometry_source(&mut self, path: &Path) -> Option<OutsideFile> {
         self.named_files.insert(path.into());
-        if let Some(file) = self.folders.outside_file(path) {
-            self.note_outside_geometry(file);
-        }
+        let file = self.folders.outside_file(path)?;
+        self.note_outside_geometry(file.clone());
+        Some(file)
     }
 
     /// Records that the current file's geometry depends on an outside file.
@@ -155,6 +159,36 @@ impl Import {
         self.folders = link.folders.clone();
         self.named_files.clear();
         self.outside_geometry = None;
+    }
+
+    /// Calls `read`, which parses a further file. Messages can quote what they are about, so if
+    /// that file is `outside`, its warnings and its error are replaced by ones that quote nothing.
+    pub(crate) fn redact_if_outside<T>(
+        &mut self,
+        outside: Option<&OutsideFile>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let Some(OutsideFile(path)) = outside else {
+            return read(self);
+        };
+        let earlier = mem::take(&mut self.warnings);
+        let result = read(self);
+        if let Some(first) = mem::replace(&mut self.warnings, earlier).first() {
+            let message = format!("something is skipped; {DETAILS_WITHHELD}");
+            warning::note(&mut self.warnings, path, first.place().clone(), &message);
+        }
+        result.map_err(|fault| match fault.kind() {
+            ReadErrorKind::Io(_) => fault,
+            ReadErrorKind::Malformed { .. } => fault
+                .place()
+                .malformed(format!("it is damaged; {DETAILS_WITHHELD}")),
+            ReadErrorKind::Unsupported { .. } => fault
+                .place()
+                .unsupported(format!("its format is not read; {DETAILS_WITHHELD}")),
+            ReadErrorKind::TooLarge { .. } => fault
+                .place()
+                .too_large(format!("it is past a limit; {DETAILS_WITHHELD}")),
+        })
     }
 
     /// Opens a file that this one needs.

@@ -120,8 +120,7 @@ impl Link {
     /// Reads the file as a scene of its own, with none of its links loaded.
     pub(crate) fn read_alone(&self) -> Result<SceneFile> {
         let mut import = Import::new(&self.file, self.folders.clone());
-        import.start_linked_file(self);
-        let root = read_root(open_regular(&self.file)?, None, &mut import)?;
+        let root = import.read_linked(self)?;
         import.finish(root)
     }
 
@@ -162,6 +161,14 @@ impl Import {
         }
     }
 
+    fn read_linked(&mut self, link: &Link) -> Result<NodeId> {
+        let source = open_regular(&link.file)?;
+        self.start_linked_file(link);
+        self.redact_if_outside(link.outside.as_ref(), |import| {
+            read_root(source, None, import)
+        })
+    }
+
     /// Reads into a scene apart, so that a damaged file leaves nothing behind.
     fn load(
         &mut self,
@@ -169,10 +176,8 @@ impl Import {
         link: &Link,
         queue: &mut VecDeque<(NodeId, Link)>,
     ) -> Result<NodeId> {
-        let source = open_regular(&link.file)?;
-        self.start_linked_file(link);
         let whole = mem::take(&mut self.scene);
-        let root = read_root(source, None, self);
+        let root = self.read_linked(link);
         let (part, links) = (
             mem::replace(&mut self.scene, whole),
             mem::take(&mut self.links),

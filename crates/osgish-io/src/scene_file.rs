@@ -130,8 +130,10 @@ impl ReadOptions {
             let source = open_regular(&file).map_err(|error| Fault::from(error).in_file(&file))?;
             return self.import(&file, |import| {
                 // The folder was asked for, and this file could be a link that leads out of it.
-                import.note_geometry_source(&file);
-                read_root(source, self.up_axis, import)
+                let outside = import.note_geometry_source(&file);
+                import.redact_if_outside(outside.as_ref(), |import| {
+                    read_root(source, self.up_axis, import)
+                })
             });
         }
         let open = || -> Result<File> {

@@ -28,10 +28,10 @@ pub(super) fn read(import: &mut Import) -> Result<Option<System>> {
     let text = file.text(import)?;
     let upper = text.to_ascii_uppercase();
     if upper.starts_with("PROJECTION") {
-        return from_arc_info(&upper).map(Some);
+        return file.parse(import, |_| from_arc_info(&upper)).map(Some);
     }
     if text.contains('[') || text.starts_with('+') || upper.starts_with("EPSG:") {
-        return System::new(text).map(Some);
+        return file.parse(import, |_| System::new(text)).map(Some);
     }
     import.warn(Place::File, format!("{} is not understood", file.name()));
     Ok(None)

@@ -14,6 +14,7 @@ use crate::Place;
 use crate::error::{Fault, Result, quoted};
 use crate::format::unpacked_name;
 use crate::import::Import;
+use crate::outside::OutsideFile;
 use crate::source::read_whole;
 use crate::text::{decoded, real, without_mark};
 
@@ -23,6 +24,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// A file beside the one that is being read, whose name may be in any letter case.
 pub(super) struct SideFile {
     path: PathBuf,
+    outside: Option<OutsideFile>,
 }
 
 impl SideFile {
@@ -47,8 +49,8 @@ impl SideFile {
         if !path.is_file() {
             return None;
         }
-        import.note_geometry_source(&path);
-        Some(Self { path })
+        let outside = import.note_geometry_source(&path);
+        Some(Self { path, outside })
     }
 
     /// Returns its name, in quotes.
@@ -66,6 +68,16 @@ impl SideFile {
         Ok(decoded(bytes.trim_ascii()).0)
     }
 
+    /// Calls `parse`, whose faults are this file's and quote none of it if it is outside.
+    pub(super) fn parse<T>(
+        &self,
+        import: &mut Import,
+        parse: impl FnOnce(&mut Import) -> Result<T>,
+    ) -> Result<T> {
+        let result = import.redact_if_outside(self.outside.as_ref(), parse);
+        result.map_err(|fault| self.blame(fault))
+    }
+
     /// Puts its name in front of a fault that is its own, and not the grid's.
     fn blame(&self, fault: Fault) -> Fault {
         fault.within(&self.name())
@@ -81,7 +93,7 @@ pub(super) fn auxiliary_metadata(import: &mut Import) -> Result<Metadata> {
     if text.is_empty() {
         return Ok(Metadata::default());
     }
-    parse_auxiliary(&text, import).map_err(|fault| file.blame(fault))
+    file.parse(import, |import| parse_auxiliary(&text, import))
 }
 
 fn parse_auxiliary(text: &str, import: &mut Import) -> Result<Metadata> {
@@ -179,9 +191,8 @@ pub(super) fn apply_mask_file(size: Size, heights: &mut [f64], import: &mut Impo
     let Some(file) = SideFile::with_suffix(".msk", import) else {
         return Ok(());
     };
-    let mut apply = || {
+    file.parse(import, |import| {
         let tiff = tiff_band::open(read_whole(import.open(&file.path)?)?)?;
         tiff_band::for_each_masked(&tiff, tiff.ifd(0)?, 0, size, |cell| heights[cell] = HOLE)
-    };
-    apply().map_err(|fault| file.blame(fault))
+    })
 }

@@ -43,9 +43,12 @@ impl Library {
         let all = import.text(statement.place.clone(), statement.text());
         for name in file_names(&all, import) {
             let path = import.locate(&name);
-            if self.files.insert(path.clone())
-                && let Err(fault) = self.load(&path, import)
-            {
+            if !self.files.insert(path.clone()) {
+                continue;
+            }
+            let outside = import.folders.outside_file(&path);
+            let load = |import: &mut Import| self.load(&path, outside.as_ref(), import);
+            if let Err(fault) = import.redact_if_outside(outside.as_ref(), load) {
                 self.lacks_a_file = true;
                 let (name, error) = (quoted(name), fault.in_file(&path));
                 let message = format!("the material file {name} is skipped: {}", error.kind());
@@ -88,17 +91,21 @@ impl Library {
         node.with_material(material)
     }
 
-    fn load(&mut self, path: &Path, import: &mut Import) -> Result<()> {
+    fn load(
+        &mut self,
+        path: &Path,
+        outside: Option<&OutsideFile>,
+        import: &mut Import,
+    ) -> Result<()> {
         let mut source = BufReader::new(without_mark(import.open(path)?));
         // So that warnings name this file, and textures are looked for beside it.
         let model = mem::replace(&mut import.file, path.into());
-        let outside = import.folders.outside_file(path);
         let (mut name, mut definition) = (None, Definition::default());
         let result = statements::for_each(&mut source, |statement| {
             if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
                 let ended = name.replace(statement.name(import));
                 (self.definitions).extend(ended.zip(Some(mem::take(&mut definition))));
-                definition.outside = outside.clone();
+                definition.outside = outside.cloned();
             } else if let Err(fault) = definition.take(statement, &model, import) {
                 let message = format!("a line is skipped: {}", fault.in_file(path).kind());
                 import.warn(statement.place.clone(), message);

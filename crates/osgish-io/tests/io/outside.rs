@@ -358,3 +358,42 @@ fn an_allowed_folder_must_exist() {
     let error = options.read_from(TRIANGLE.as_bytes(), "a.obj").unwrap_err();
     assert!(error.file().ends_with("no such folder"));
 }
+
+#[test]
+fn messages_quote_an_outside_file_only_if_its_folder_is_allowed() {
+    let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n";
+    let painted = format!("mtllib ../home/file\n{TRIANGLE}");
+    let linking = proxy("../home/file");
+    let metadata = "<PAMDataset><GeoTransform>SECRET</GeoTransform></PAMDataset>";
+    // The model's name and text, a side file's name, and the outside file's text.
+    let cases = [
+        ("a.osg", &*linking, None, "v 0 0 0\nv 1 SECRET 0\n"),
+        (
+            "a.osg",
+            &linking,
+            None,
+            "Group { num_children 1 SECRET { } }",
+        ),
+        ("a.obj", &painted, None, "newmtl paint\nKd SECRET\n"),
+        ("a.asc", grid, Some("a.asc.aux.xml"), metadata),
+    ];
+    for (name, text, side_file, secret) in cases {
+        let disk = Disk::new();
+        let outside = disk.write("home/file", secret);
+        let model = disk.write(&format!("model/{name}"), text);
+        if let Some(side_file) = side_file {
+            symlink(outside, disk.path(&format!("model/{side_file}"))).unwrap();
+        }
+        let messages = |options: ReadOptions| match options.read(&model) {
+            Ok(file) => file.warnings.iter().map(ToString::to_string).collect(),
+            Err(error) => error.to_string(),
+        };
+        let redacted = messages(ReadOptions::new());
+        assert!(
+            !redacted.contains(SECRET) && redacted.contains("--allow-folder DIR"),
+            "{secret}: {redacted}"
+        );
+        let full = messages(disk.allowing_home());
+        assert!(full.contains(SECRET), "{secret}: {full}");
+    }
+}

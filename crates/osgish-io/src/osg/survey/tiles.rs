@@ -133,9 +133,11 @@ impl TileSearch {
 
     /// Returns the offset that a nested `metadata.xml` gives its tiles, or why they have none.
     fn place_nested(&mut self, file: &Path, import: &mut Import) -> Result<Vector3<f64>, String> {
-        import.note_geometry_source(file);
-        let mut read = || Metadata::parse(&read_whole(without_mark(import.open(file)?))?, import);
-        let own = read().map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
+        let outside = import.note_geometry_source(file);
+        let own = import.redact_if_outside(outside.as_ref(), |import| {
+            Metadata::parse(&read_whole(without_mark(import.open(file)?))?, import)
+        });
+        let own = own.map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
         if self.metadata.is_none() && self.tiles.is_empty() {
             self.metadata = Some(own.clone());
         }
