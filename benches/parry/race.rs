@@ -2,6 +2,7 @@
 //! Run with `cargo run --release --package osgish-parry`; scene files after that are raced too.
 
 #[allow(dead_code, reason = "the city is for the other benchmarks")]
+#[path = "../speed/scenes.rs"]
 mod scenes;
 
 use cpu_time::ThreadTime;

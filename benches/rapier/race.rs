@@ -3,6 +3,7 @@
 //! Run with `cargo run --release --package osgish-rapier`; scene files after that are raced too.
 
 #[allow(dead_code, reason = "the city is for the other benchmarks")]
+#[path = "../speed/scenes.rs"]
 mod scenes;
 
 use std::f64::consts::TAU;

@@ -1,8 +1,8 @@
 //! The lesson cannot go stale.
 
-const LESSON: &str = include_str!("../../../docs/drive.md");
-const STEP: &str = include_str!("../../osgish-manip/src/drive/step.rs");
-const FIGURES: &str = include_str!("../../../examples/drive_lesson.rs");
+const LESSON: &str = include_str!("../docs/drive.md");
+const STEP: &str = include_str!("../crates/osgish-manip/src/drive/step.rs");
+const FIGURES: &str = include_str!("../examples/drive_lesson.rs");
 
 fn unindented(text: &str) -> String {
     text.lines()

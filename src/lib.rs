@@ -63,13 +63,13 @@ pub use osgish_render as render;
 pub use osgish_viewer as viewer;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../README.md")]
 struct Readme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/guide.md")]
+#[doc = include_str!("../docs/guide.md")]
 struct Guide;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/terrain.md")]
+#[doc = include_str!("../docs/terrain.md")]
 struct TerrainPage;

@@ -1,1 +1,0 @@
-../speed/scenes.rs
