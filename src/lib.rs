@@ -41,18 +41,33 @@ pub mod demo;
 
 // Not inlined, since rustdoc would then spell out nalgebra's types and drop those of iterators' items.
 #[doc(no_inline)]
-pub use {osgish_core::*, osgish_intersect::*, osgish_manip::*};
+pub use osgish_core::{
+    Alpha, Auto, AutoRotation, Billboard, BillboardMode, BoundingBox, BoundingSphere, Camera,
+    CameraNode, CoordinateSystem, Copies, Cull, Culling, Dof, Draw, Drawable, Ellipsoid, External,
+    Flow, Freedom, Geode, Geodetic, Geometry, GeometryBuilder, GeometryError, Group, HeightField,
+    Isometry3, Lighting, Lod, LodCenter, LodSelection, LoopMode, Mapping, Material, Matrix4,
+    Nesting, Node, NodeId, NodeKind, NodeMask, NodeMut, NodePath, NodeRef, Plane, Playback, Point2,
+    Point3, Polytope, PositionAttitude, PrimitiveKind, PrimitiveMode, RangeMode, ReferenceFrame,
+    Scene, SceneError, Sequence, Shape, ShapeParts, Statistics, Switch, Texture, TextureMode,
+    Timing, Transform, Traversal, TraversalMode, TurnOrder, Unit, UnitQuaternion, Update,
+    UserBound, Vector2, Vector3, Viewport, Visit, VisitMut, Visitor, VisitorMut, Wrap, nalgebra,
+};
+#[doc(no_inline)]
+pub use osgish_intersect::{
+    Batch, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector, LineSegment,
+    LocalUp, Polyline, Query, SegmentId, Selection, Touch, terrain,
+};
+#[doc(no_inline)]
+pub use osgish_manip::{
+    AnimationPath, AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command,
+    Contact, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
+    FlightManipulator, Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind,
+    OrbitManipulator, OrbitStyle, Pilot, PitchMode, Placement, Platform, Probe, ProbeKind,
+    Response, ScrollDirection, Setting, SettingError, SolidWorld, SpeedMode, StepRecord,
+    SurfacePoint, Walker,
+};
 
-#[cfg(any(
-    feature = "csv",
-    feature = "elevation",
-    feature = "gltf",
-    feature = "obj",
-    feature = "osg",
-    feature = "ply",
-    feature = "stl",
-    feature = "textures"
-))]
+#[cfg(feature = "_io")]
 #[doc(no_inline)]
 pub use osgish_io as io;
 #[cfg(feature = "render")]

@@ -2,8 +2,8 @@
 
 use clap::Args;
 use osgish::render::Lens;
-use osgish::render::look::{check_memory, compass};
 use osgish::{CollisionWorld, Placement, Point3, Unit, Vector3};
+use osgish_render::internal::{check_memory, compass};
 
 use crate::failure::Result;
 use crate::memory;

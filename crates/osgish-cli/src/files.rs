@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use osgish::io::{Externals, LinkedFiles, ReadOptions, Replacement};
+use osgish::io::{Externals, ReadOptions};
 use osgish::{LocalUp, Scene};
+use osgish_io::internal::{LinkedFiles, Replacement};
 
 use crate::arguments::Common;
 use crate::failure::{Failure, Result};

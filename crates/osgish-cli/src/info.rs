@@ -2,12 +2,12 @@ use std::fmt::{self, Display, Write};
 use std::io::{BufWriter, Write as _};
 
 use clap::Args;
-use osgish::internal::printable;
 use osgish::io::Warning;
-use osgish::render::look::short;
 use osgish::{
     BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Point3, Statistics, Traversal,
 };
+use osgish_core::internal::printable;
+use osgish_render::internal::short;
 use serde_json::json;
 
 use crate::arguments::Common;

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fs, process, thread};
 
-use osgish::io::Replacement;
+use osgish_io::internal::Replacement;
 use signal_hook::consts::signal::*;
 use signal_hook::{flag, low_level};
 

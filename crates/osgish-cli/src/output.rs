@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
-use osgish::io::Replacement;
+use osgish_io::internal::Replacement;
 
 use crate::failure::{Failure, Result};
 use crate::input;

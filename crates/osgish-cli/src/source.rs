@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use osgish::internal::printable;
 use osgish::io::{Externals, ReadOptions, SceneFile, UpAxis, Warning};
 use osgish::{Scene, demo};
+use osgish_core::internal::printable;
 
 use crate::failure::{Failure, Result};
 use crate::{input, terminal};

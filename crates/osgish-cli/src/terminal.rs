@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use osgish::internal::printable;
 use osgish::io::{ReadError, ReadErrorKind, Warning};
+use osgish_core::internal::printable;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
 pub(crate) fn say(line: impl Display) {

@@ -15,22 +15,24 @@ mod block;
 mod bvh;
 mod crew;
 #[doc(hidden)]
-pub mod crs;
+mod crs;
 mod finds;
 mod hit;
 mod index;
 mod instance;
+#[doc(hidden)]
+pub mod internal;
 mod intersect_visitor;
 mod intersector;
 mod mesh;
-#[doc(hidden)]
-pub mod parts;
 mod queries;
 mod query;
 mod scope;
 mod segment;
 mod simd;
 pub mod terrain;
+#[doc(hidden)]
+mod tiles;
 
 pub use batch::Batch;
 pub use hit::{Hit, HitLimit};

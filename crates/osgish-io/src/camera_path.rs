@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::source::{Meter, Source};
 use crate::text::{real, without_mark};
 use crate::words::{Words, up_to_space};
-use crate::{Place, ReadError, Replacement, WriteError, limits};
+use crate::write::Replacement;
+use crate::{Place, ReadError, WriteError, limits};
 
 const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
 

@@ -29,6 +29,8 @@ mod format;
 mod gltf;
 mod import;
 mod inflate;
+#[doc(hidden)]
+pub mod internal;
 mod limits;
 mod linked;
 mod locate;
@@ -65,8 +67,6 @@ pub use camera_path::{read_camera_path, write_camera_path};
 #[cfg(feature = "elevation")]
 pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
-#[doc(hidden)]
-pub use memory::can_allocate;
 pub use pager::{Census, Pager, Reads};
 pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
 #[cfg(feature = "csv")]
@@ -76,6 +76,4 @@ pub use table::{
 };
 pub use texture::decode_texture;
 pub use warning::Warning;
-#[doc(hidden)]
-pub use write::{LinkedFiles, Replacement};
 pub use write::{WriteError, WriteErrorKind, write};

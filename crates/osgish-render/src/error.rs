@@ -2,7 +2,7 @@ use osgish_io::WriteError;
 use thiserror::Error;
 
 use crate::lens::LONGEST_SIDE;
-use crate::look::MOST_DRAWS;
+use crate::shading::MOST_DRAWS;
 
 /// Why there is no picture.
 #[derive(Debug, Error)]

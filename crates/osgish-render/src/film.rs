@@ -2,7 +2,8 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use gif::{Encoder, Frame, Repeat};
-use osgish_io::{Replacement, WriteError};
+use osgish_io::WriteError;
+use osgish_io::internal::Replacement;
 use osgish_manip::AnimationPath;
 
 use crate::cast::Style;

@@ -2,7 +2,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use image::RgbImage;
-use osgish_io::{Replacement, WriteError};
+use osgish_io::WriteError;
+use osgish_io::internal::Replacement;
 
 /// A picture that a [`Renderer`](crate::Renderer) has made.
 #[derive(Clone, Debug, PartialEq)]

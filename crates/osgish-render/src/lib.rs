@@ -10,12 +10,14 @@ mod cast;
 mod error;
 mod film;
 mod image;
-mod lens;
 #[doc(hidden)]
-pub mod look;
+pub mod internal;
+mod lens;
 mod overview;
 mod plot;
 mod renderer;
+#[doc(hidden)]
+mod shading;
 
 pub use error::RenderError;
 pub use image::Image;

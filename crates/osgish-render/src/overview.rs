@@ -7,7 +7,7 @@ use osgish_io::Pager;
 use osgish_manip::{CollisionWorld, Placement};
 
 use crate::Lens;
-use crate::look::compass;
+use crate::shading::compass;
 
 /// From the centre to the eye: east, north and up.
 const TO_THE_EYE: Vector3<f64> = Vector3::new(0.42, -0.76, 0.5);

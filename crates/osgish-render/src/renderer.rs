@@ -3,13 +3,14 @@ use std::borrow::Cow;
 use osgish_core::{Camera, Cull, NodeId, NodeMask, Playback, Scene};
 use osgish_intersect::Query;
 use osgish_intersect::terrain::Terrain;
-use osgish_io::{Pager, ReadError, can_allocate};
+use osgish_io::internal::can_allocate;
+use osgish_io::{Pager, ReadError};
 use osgish_manip::Placement;
 
 use crate::cast::{self, Style, Textures};
 use crate::lens::checked_size;
-use crate::look::{check_memory, culled};
 use crate::overview::{overview, paged_overview};
+use crate::shading::{check_memory, culled};
 use crate::{Image, Lens, RenderError};
 
 /// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,

@@ -5,7 +5,7 @@ use osgish_core::{
     Unit, Vector3,
 };
 use osgish_manip::{Pilot, Probe, ProbeKind, StepRecord, SurfacePoint};
-use osgish_render::look::compass;
+use osgish_render::internal::compass;
 
 use crate::screen::Pick;
 

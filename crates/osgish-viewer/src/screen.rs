@@ -4,7 +4,7 @@ use osgish_core::internal::printable;
 use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3};
 use osgish_intersect::{Hit, LineSegment};
 use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement, SurfacePoint};
-use osgish_render::look::culled;
+use osgish_render::internal::culled;
 
 use crate::controls::{Click, Showing};
 use crate::error::Result;

@@ -2,7 +2,7 @@ use osgish_core::{Camera, Scene};
 use osgish_intersect::Hit;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::{CollisionWorld, Command, Event, EventKind, Input, Pilot, Placement, Response};
-use osgish_render::{Lens, look};
+use osgish_render::{Lens, internal};
 
 use crate::error::Result;
 
@@ -112,8 +112,10 @@ impl<'a> View<'a> {
 
     pub(crate) fn overview(&mut self) -> Placement {
         match &self.pager {
-            Some(pager) => look::paged_overview(&self.lens, self.scene, self.pilot.mask(), pager),
-            None => look::overview(&self.lens, &self.pilot.query(self.scene)),
+            Some(pager) => {
+                internal::paged_overview(&self.lens, self.scene, self.pilot.mask(), pager)
+            }
+            None => internal::overview(&self.lens, &self.pilot.query(self.scene)),
         }
     }
 

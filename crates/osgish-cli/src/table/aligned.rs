@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Cell;
-use osgish::internal::printable;
+use osgish_core::internal::printable;
 
 /// The most rows that a terminal is shown.
 const SHOWN_ROWS: usize = 20;

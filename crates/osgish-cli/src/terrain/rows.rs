@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use osgish::io::{Record, Records};
-use osgish::render::look::short;
 use osgish::terrain::{Answer, Coordinates, Terrain, TerrainError};
 use osgish::{BoundingBox, Point2};
+use osgish_render::internal::short;
 
 use super::options::{self, Optics, Options, Setup};
 use crate::batch::{BLOCK_ROWS, RowBatch};

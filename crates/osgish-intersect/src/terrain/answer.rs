@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::{Point3, Unit, Vector3};
 use smallvec::SmallVec;
 
-use crate::parts::{Label, Missing};
+use crate::tiles::{Label, Missing};
 
 /// What one question to a [`Terrain`](crate::terrain::Terrain) found, and whether that can be trusted.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -8,7 +8,7 @@ mod answer;
 mod chart;
 mod error;
 mod georeference;
-mod grid;
+pub(crate) mod grid;
 mod height;
 mod metric;
 mod raster;
@@ -29,8 +29,6 @@ use rayon::prelude::*;
 pub use answer::{Answer, Surface, Visibility};
 pub use chart::Coordinates;
 pub use error::TerrainError;
-#[doc(hidden)]
-pub use grid::GridSurface;
 pub use height::Position;
 pub use raster::Raster;
 pub use sight::SightOptions;
@@ -38,7 +36,7 @@ pub use slice::{Corner, Slice};
 pub use viewshed::{Lookout, Viewshed};
 pub use warning::TerrainWarning;
 
-use crate::parts::{BYTES_PER_QUESTION, Whole, World};
+use crate::tiles::{BYTES_PER_QUESTION, Whole, World};
 use crate::{HitLimit, LineSegment, Query};
 use chart::Chart;
 use georeference::Georeference;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::sight_line::Piece;
 use super::{Answer, Progress, Surface, Terrain};
-use crate::parts::{Label, Questions, Slot, entry};
+use crate::tiles::{Label, Questions, Slot, entry};
 use crate::{Faces, Hit, HitLimit, LineSegment, Query};
 
 /// So many are put to a part by one thread at a time.

@@ -2,7 +2,8 @@
 
 use nalgebra::{Matrix2, Point2, Vector2};
 use osgish_core::{Geode, Geometry, Node, NodeId, Transform};
-use osgish_intersect::terrain::{GridSurface, Raster};
+use osgish_intersect::internal::GridSurface;
+use osgish_intersect::terrain::Raster;
 
 use super::layout::{HOLE, Placement, Size};
 use super::metadata::Scaling;

@@ -6,7 +6,8 @@ use osgish_intersect::terrain::Raster;
 use super::system::{System, Units};
 use crate::error::Result;
 use crate::import::Import;
-use crate::{Place, can_allocate, limits};
+use crate::memory::can_allocate;
+use crate::{Place, limits};
 
 /// The memory that a cell takes while a grid is read: its height, its vertex and two triangles.
 const BYTES_PER_CELL: u64 = 8 + 24 + 24;

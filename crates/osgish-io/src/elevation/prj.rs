@@ -1,6 +1,6 @@
 //! The `.prj` file beside an ESRI grid, in WKT or in ArcInfo's older form.
 
-use osgish_intersect::crs::registry;
+use osgish_intersect::internal::crs::registry;
 
 use super::side_files::SideFile;
 use super::system::{self, System, Units};

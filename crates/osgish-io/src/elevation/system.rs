@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 use osgish_core::CoordinateSystem;
-use osgish_intersect::crs::{Crs, CrsKind};
+use osgish_intersect::internal::crs::{Crs, CrsKind};
 
 use super::wkt::WGS84_CODE;
 use crate::Place;

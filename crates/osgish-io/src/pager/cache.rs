@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use lru::LruCache;
-use osgish_intersect::parts::Label;
+use osgish_intersect::internal::tiles::Label;
 
 use super::tile::Tile;
 use super::{lock, size};

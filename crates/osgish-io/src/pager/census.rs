@@ -9,7 +9,7 @@ use nalgebra::Point3;
 use osgish_core::internal::{TreeLine, write_tree};
 use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene, Statistics, Traversal};
 use osgish_intersect::Query;
-use osgish_intersect::parts::{Label, Pace, Questions, Slot};
+use osgish_intersect::internal::tiles::{Label, Pace, Questions, Slot};
 use rayon::prelude::*;
 
 use super::files::{FileId, Lineage};

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
 use osgish_intersect::Query;
-use osgish_intersect::parts::{BYTES_PER_QUESTION, Inliers, Label, Pace, Questions, Slot, World};
+use osgish_intersect::internal::tiles::{
+    BYTES_PER_QUESTION, Inliers, Label, Pace, Questions, Slot, World,
+};
 
 use super::tile::{Tile, View};
 use super::{Pager, lock};

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::{fs, iter};
 
 use osgish_core::Scene;
-use osgish_intersect::parts::Label;
+use osgish_intersect::internal::tiles::Label;
 
 use super::lock;
 use super::outline::Outline;

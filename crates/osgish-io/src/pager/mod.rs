@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
-use osgish_intersect::parts::{Inliers, Missing};
+use osgish_intersect::internal::tiles::{Inliers, Missing};
 use osgish_intersect::terrain::Terrain;
 use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;

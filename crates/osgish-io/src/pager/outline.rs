@@ -5,7 +5,7 @@ use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
     UserBound,
 };
-use osgish_intersect::parts::{Inliers, expected_box};
+use osgish_intersect::internal::tiles::{Inliers, expected_box};
 use rayon::prelude::*;
 
 use super::files::{FileId, Files, Lineage};

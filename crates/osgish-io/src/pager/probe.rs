@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere};
-use osgish_intersect::parts::{Label, Missing, Pace, Questions, Slot, entry};
+use osgish_intersect::internal::tiles::{Label, Missing, Pace, Questions, Slot, entry};
 use osgish_intersect::{Capsule, Hit, LineSegment, Query};
 use osgish_manip::{Collision, CollisionWorld, SolidWorld, SurfacePoint};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use osgish_core::{Flow, NodeRef, Scene, Traversal};
-use osgish_intersect::parts::tree_bytes;
+use osgish_intersect::internal::tiles::tree_bytes;
 
 /// With its name, its bounds, and its entries in the scene's index.
 const BYTES_PER_NODE: usize = 1024;

@@ -8,7 +8,7 @@ use osgish_core::{
     BoundingBox, NodeId, NodeKind, NodeRef, ReferenceFrame, Scene, Statistics, Transform, Traversal,
 };
 use osgish_intersect::Query;
-use osgish_intersect::parts::{EVERYWHERE, Label, Slot, SlotTree, Survey};
+use osgish_intersect::internal::tiles::{EVERYWHERE, Label, Slot, SlotTree, Survey};
 
 use super::files::{Files, Lineage};
 use super::lock;

@@ -13,7 +13,8 @@ use osgish_core::Texture;
 
 use super::dds::{self, Dds, Layout};
 use crate::error::{Fault, Result};
-use crate::{Place, can_allocate, limits};
+use crate::memory::can_allocate;
+use crate::{Place, limits};
 
 /// The peak while decoding: 16-bit RGBA as it is stored, and its 8-bit copy.
 const MAX_BYTES_PER_PIXEL: u64 = 12;

@@ -6,7 +6,8 @@ use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use osgish_io::{Externals, LinkedFiles, ReadOptions, Replacement, read, write};
+use osgish_io::internal::{LinkedFiles, Replacement};
+use osgish_io::{Externals, ReadOptions, read, write};
 
 use crate::outside::{Disk, TRIANGLE, gltf, proxy};
 

@@ -2,7 +2,7 @@
 
 use nalgebra::{Unit, Vector3};
 
-use crate::look::*;
+use crate::shading::*;
 
 pub(super) struct Daylight {
     up: Vector3<f64>,

@@ -7,7 +7,7 @@ use osgish_intersect::{Hit, LineSegment, Query};
 
 use super::surface::{Shading, Surface};
 use super::{Daylight, Textures};
-use crate::look::Rgb;
+use crate::shading::Rgb;
 
 /// Of what throws no shadow. Its other bits are clear.
 const SHADOWLESS: NodeMask = NodeMask::from_bits_retain(1);

@@ -17,7 +17,7 @@ use layer::{Layer, Rays};
 pub(crate) use textures::Textures;
 
 use crate::Image;
-use crate::look::{Rgb, TO_THE_SUN, layers};
+use crate::shading::{Rgb, TO_THE_SUN, layers};
 
 /// Where in a pixel, in sixteenths. No two share a row or a column, and the first two and four are spread out too.
 #[rustfmt::skip]

@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector4};
 use osgish_core::{Draw, Polytope};
 
-use crate::look::{Paint, Rgb};
+use crate::shading::{Paint, Rgb};
 
 /// A line is drawn from its second end if the first has coordinates this many times as large.
 const MAX_END_RATIO: f64 = 1e9;

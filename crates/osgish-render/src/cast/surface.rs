@@ -5,7 +5,7 @@ use osgish_core::{Draw, Mapping, Texture, TextureMode};
 use osgish_intersect::Hit;
 
 use super::textures::{Textures, look_up};
-use crate::look::{Paint, Rgb};
+use crate::shading::{Paint, Rgb};
 
 pub(super) struct Surface<'a> {
     draw: &'a Draw,

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use nalgebra::{Point2, Vector2};
 use osgish_core::{CoordinateSystem, Scene};
-use osgish_intersect::crs::{Crs, CrsKind};
+use osgish_intersect::internal::crs::{Crs, CrsKind};
 use osgish_intersect::terrain::{Viewshed, Visibility};
 use osgish_io::WriteError;
 use plotters::prelude::*;
@@ -12,7 +12,7 @@ use super::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
 use super::page;
 use super::relief::Relief;
 use crate::image::{has_extension, save, unsupported};
-use crate::look::short;
+use crate::shading::short;
 
 const LONGEST_SIDE: f64 = 900.0;
 /// That leaves room for the title and the legend.

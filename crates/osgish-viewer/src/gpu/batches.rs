@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{
     Camera, Draw, Lighting, Mapping, Matrix4, Point3, TextureMode, Unit, Vector2, Vector3, Viewport,
 };
-use osgish_render::look::{Paint, TO_THE_SUN, compass};
+use osgish_render::internal::{Paint, TO_THE_SUN, compass};
 use wgpu::*;
 
 use super::mesh::Mesh;

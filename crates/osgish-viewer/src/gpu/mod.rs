@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use osgish_core::{Draw, Vector2};
 use osgish_io::ReadError;
-use osgish_render::look::layers;
+use osgish_render::internal::layers;
 use wgpu::*;
 use winit::window::Window;
 

@@ -1,4 +1,4 @@
-use osgish_render::look;
+use osgish_render::internal;
 use wgpu::*;
 
 use super::batches::Instance;
@@ -142,15 +142,18 @@ pub(super) fn bind<const N: usize>(
 /// With the ray caster's own colours.
 fn shader() -> String {
     let colors = [
-        ("ZENITH", look::ZENITH),
-        ("HORIZON", look::HORIZON),
-        ("NADIR", look::NADIR),
-        ("SUNLIGHT", look::SUNLIGHT),
-        ("LIGHT_FROM_ABOVE", look::LIGHT_FROM_ABOVE),
-        ("LIGHT_FROM_BELOW", look::LIGHT_FROM_BELOW),
-        ("LIGHT_FROM_THE_EYE", look::LIGHT_FROM_THE_EYE),
-        ("LIGHT_FROM_THE_SUNS_SIDE", look::LIGHT_FROM_THE_SUNS_SIDE),
-        ("GAMMA", look::Rgb::repeat(look::GAMMA)),
+        ("ZENITH", internal::ZENITH),
+        ("HORIZON", internal::HORIZON),
+        ("NADIR", internal::NADIR),
+        ("SUNLIGHT", internal::SUNLIGHT),
+        ("LIGHT_FROM_ABOVE", internal::LIGHT_FROM_ABOVE),
+        ("LIGHT_FROM_BELOW", internal::LIGHT_FROM_BELOW),
+        ("LIGHT_FROM_THE_EYE", internal::LIGHT_FROM_THE_EYE),
+        (
+            "LIGHT_FROM_THE_SUNS_SIDE",
+            internal::LIGHT_FROM_THE_SUNS_SIDE,
+        ),
+        ("GAMMA", internal::Rgb::repeat(internal::GAMMA)),
     ];
     let constants =
         colors.map(|(name, it)| format!("const {name} = vec3f({}, {}, {});\n", it.x, it.y, it.z));

@@ -10,8 +10,8 @@ use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
 use super::GridSurface;
 use super::facet::Facet;
 use super::walk::{Block, GridLine, GroundVisitor, Span};
-use crate::parts::Label;
 use crate::terrain::Surface;
+use crate::tiles::Label;
 use crate::{LineSegment, Query};
 
 /// A place is on a row, a column or a cell's border if it is within this share of its coordinates.

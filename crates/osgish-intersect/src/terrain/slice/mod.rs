@@ -11,8 +11,8 @@ use nalgebra::{Point2, Point3};
 use osgish_core::BoundingBox;
 
 use super::{Progress, Terrain, TerrainError};
-use crate::parts::{Label, Missing, Questions, Slot};
 use crate::queries::may_cut;
+use crate::tiles::{Label, Missing, Questions, Slot};
 use crate::{LineSegment, Query};
 use ruler::Ruler;
 use section::Section;

@@ -1,6 +1,6 @@
 //! Makes an EPSG code or WKT of a GeoTIFF's keys.
 
-use osgish_intersect::crs::{Crs, CrsKind, registry};
+use osgish_intersect::internal::crs::{Crs, CrsKind, registry};
 
 use super::keys::{ESRI_WKT_PREFIX, GEOCENTRIC, GEOGRAPHIC, Key, Keys, PROJECTED, USER_DEFINED};
 use crate::Place;

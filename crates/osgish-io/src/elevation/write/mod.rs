@@ -10,7 +10,7 @@ use std::ptr;
 
 use osgish_core::internal::top_coordinate_systems;
 use osgish_core::{CoordinateSystem, Scene};
-use osgish_intersect::crs::{Crs, CrsKind, is_earth, registry};
+use osgish_intersect::internal::crs::{Crs, CrsKind, is_earth, registry};
 use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 
 use super::geotiff::Keys;

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::CoordinateSystem;
-use osgish_intersect::crs::{Crs, CrsKind};
+use osgish_intersect::internal::crs::{Crs, CrsKind};
 
 use crate::Place;
 use crate::error::{Result, quoted};

@@ -7,9 +7,9 @@ use plotters::prelude::*;
 use super::WIDTH;
 use super::track::{Line, Track};
 use crate::cast::Style;
-use crate::look::compass;
 use crate::plot::axis::Axis;
 use crate::plot::figure::{Drawn, Figure, Plot, ZOOM};
+use crate::shading::compass;
 use crate::{RenderError, Renderer};
 
 const HEIGHT: i32 = 520 * ZOOM;

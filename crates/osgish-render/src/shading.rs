@@ -9,7 +9,6 @@ use osgish_core::{
 };
 
 use crate::RenderError;
-pub use crate::overview::{overview, paged_overview};
 
 pub type Rgb = Vector3<f64>;
 
