@@ -3,7 +3,7 @@
 use clap::Args;
 use osgish::render::Lens;
 use osgish::{CollisionWorld, Placement, Point3, Unit, Vector3};
-use osgish_render::internal::{check_memory, compass};
+use osgish_render::internal::{check_memory, enu_frame};
 
 use crate::failure::Result;
 use crate::memory;
@@ -45,7 +45,7 @@ impl CameraFlags {
     /// The same, but a picture from straight above has north at its top.
     pub(crate) fn viewpoint(&self, world: &dyn CollisionWorld) -> Result<Option<Placement>> {
         (self.placement(|eye| world.up_at(eye))).or_else(|_| {
-            self.placement(|eye| Unit::new_unchecked(compass(world.up_at(eye)).column(1).into()))
+            self.placement(|eye| Unit::new_unchecked(enu_frame(world.up_at(eye)).column(1).into()))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use osgish::io::{Externals, ReadOptions};
 use osgish::{LocalUp, Scene};
-use osgish_io::internal::{LinkedFiles, Replacement};
+use osgish_io::internal::{AtomicFile, LinkedFiles};
 
 use crate::arguments::Common;
 use crate::failure::{Failure, Result};
@@ -36,7 +36,7 @@ impl<'a> Files<'a> {
         let outputs = Vec::from_iter(outputs.chain([common.output()]));
         let mut targets = Vec::new();
         for output in &outputs {
-            let target = Replacement::target(output).unwrap_or_else(|_| output.into());
+            let target = AtomicFile::target(output).unwrap_or_else(|_| output.into());
             if targets.contains(&target) {
                 return wrong(format!("two outputs would both go to {}", output.display()));
             }
@@ -77,7 +77,7 @@ pub(crate) fn check_output<'a>(
         let output = output.display();
         return wrong(format!("{output} is an input, and would be overwritten"));
     }
-    Replacement::create(output)
+    AtomicFile::create(output)
         .map(drop)
         .map_err(Failure::of(output))
 }

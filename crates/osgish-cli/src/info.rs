@@ -6,8 +6,8 @@ use osgish::io::Warning;
 use osgish::{
     BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Point3, Statistics, Traversal,
 };
-use osgish_core::internal::printable;
-use osgish_render::internal::short;
+use osgish_core::internal::escape_control;
+use osgish_render::internal::format_number;
 use serde_json::json;
 
 use crate::arguments::Common;
@@ -98,10 +98,22 @@ impl Totals {
     }
 
     fn as_text(&self, system: Option<&CoordinateSystem>) -> String {
-        let xyz = |p: Point3<f64>| format!("({}, {}, {})", short(p.x), short(p.y), short(p.z));
+        let xyz = |p: Point3<f64>| {
+            format!(
+                "({}, {}, {})",
+                format_number(p.x),
+                format_number(p.y),
+                format_number(p.z)
+            )
+        };
         let bounds = (self.bounds).map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
-        let sphere =
-            (self.sphere).map(|s| format!("centre {}, radius {}", xyz(s.center), short(s.radius)));
+        let sphere = (self.sphere).map(|s| {
+            format!(
+                "centre {}, radius {}",
+                xyz(s.center),
+                format_number(s.radius)
+            )
+        });
         let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
         let Self {
             nodes, triangles, ..
@@ -119,7 +131,11 @@ fn place_on_the_map(system: &CoordinateSystem) -> String {
     let xyz = |[x, y, z]: [f64; 3]| format!("({x}, {y}, {z})");
     let definition = Vec::from_iter(system.definition().split_whitespace()).join(" ");
     let lines = [
-        ("system", printable(&definition).to_string(), String::new()),
+        (
+            "system",
+            escape_control(&definition).to_string(),
+            String::new(),
+        ),
         ("origin", xyz(system.origin().into()), xyz([0.0; 3])),
         ("scale", xyz(system.scale().into()), xyz([1.0; 3])),
     ];

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fs, process, thread};
 
-use osgish_io::internal::Replacement;
+use osgish_io::internal::AtomicFile;
 use signal_hook::consts::signal::*;
 use signal_hook::{flag, low_level};
 
@@ -51,7 +51,7 @@ pub(crate) fn watch() {
         // Ctrl-C also ends the program that feeds a pipe. The cancel flag takes effect at once, so
         // the answers to half of the input cannot replace a file before the thread wakes.
         _ = flag::register_usize(signal, RECEIVED.clone(), signal as usize)
-            .and_then(|_| flag::register(signal, Replacement::cancel_flag()));
+            .and_then(|_| flag::register(signal, AtomicFile::cancel_flag()));
     }
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn end_if_received() {
     if signal == 0 {
         return;
     }
-    Replacement::cancel_all();
+    AtomicFile::cancel_all();
     _ = low_level::emulate_default_handler(signal);
     process::exit(128 + signal);
 }

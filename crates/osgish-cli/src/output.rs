@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
-use osgish_io::internal::Replacement;
+use osgish_io::internal::AtomicFile;
 
 use crate::failure::{Failure, Result};
 use crate::input;
@@ -17,7 +17,7 @@ pub(crate) struct Output {
 
 enum Sink {
     Standard(StdoutLock<'static>),
-    File(Replacement),
+    File(AtomicFile),
 }
 
 impl Output {
@@ -32,7 +32,7 @@ impl Output {
         Ok(Self {
             name: path.into(),
             is_terminal: false,
-            sink: Sink::File(Replacement::create(path).map_err(Failure::of(path))?),
+            sink: Sink::File(AtomicFile::create(path).map_err(Failure::of(path))?),
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use osgish::io::{Externals, ReadOptions, SceneFile, UpAxis, Warning};
 use osgish::{Scene, demo};
-use osgish_core::internal::printable;
+use osgish_core::internal::escape_control;
 
 use crate::failure::{Failure, Result};
 use crate::{input, terminal};
@@ -48,7 +48,7 @@ impl SceneSource {
 
     pub(crate) fn name(&self) -> String {
         let name = self.scene.file_name().unwrap_or(self.scene.as_os_str());
-        printable(&name.to_string_lossy()).to_string()
+        escape_control(&name.to_string_lossy()).to_string()
     }
 
     /// Reads the scene with the files that are `wanted`, and says and returns its warnings.

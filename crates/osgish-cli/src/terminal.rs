@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use osgish::io::{ReadError, ReadErrorKind, Warning};
-use osgish_core::internal::printable;
+use osgish_core::internal::escape_control;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
 pub(crate) fn say(line: impl Display) {
-    _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+    _ = writeln!(io::stderr(), "{}", escape_control(&line.to_string()));
 }
 
 /// Progress through a file, or a spinner if its length is not known. Only a terminal shows it,

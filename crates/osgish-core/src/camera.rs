@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use nalgebra::{Matrix4, Point2, Point3, RowVector4, Unit, Vector2, Vector3, Vector4};
 
-use crate::math::{ToLocal, direction, facing, move_point, without_noise};
+use crate::math::{InverseAffine, direction, facing, transform_point, without_noise};
 use crate::{Plane, Polytope};
 
 /// How the world appears in a window: a view, a projection and a viewport, as in OpenGL.
@@ -90,7 +90,7 @@ impl Camera {
     #[must_use]
     pub fn with_view(self, view: Matrix4<f64>) -> Self {
         let view = without_noise(view);
-        let eye = ToLocal::new(&view).map(|to_world| to_world.point(Point3::origin()));
+        let eye = InverseAffine::new(&view).map(|to_world| to_world.point(Point3::origin()));
         Self {
             view,
             eye: eye.unwrap_or_default(),
@@ -155,7 +155,7 @@ impl Camera {
         let clip = Vector4::new(normalized.x, normalized.y, 2.0 * window.z - 1.0, 1.0);
         // In two steps, since one inverse of both would lose digits far from the origin.
         let seen = self.projection.lu().solve(&clip)?;
-        let world = ToLocal::new(&self.view)?.point((seen.xyz() / seen.w).into());
+        let world = InverseAffine::new(&self.view)?.point((seen.xyz() / seen.w).into());
         (seen.w > 0.0 && world.coords.sum().is_finite()).then_some(world)
     }
 
@@ -174,7 +174,7 @@ impl Camera {
     ) -> Option<Polytope> {
         let [a, b] = [a.into(), b.into()].map(|pixel| self.viewport.normalize(pixel));
         let (low, high) = (a.inf(&b), a.sup(&b));
-        ToLocal::new(&self.view).filter(|_| (a + b).sum().is_finite())?;
+        InverseAffine::new(&self.view).filter(|_| (a + b).sum().is_finite())?;
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row).into_owned());
         let plane = |seen: RowVector4<f64>| Plane::from_coefficients(seen * self.view);
         let sides = [
@@ -214,6 +214,6 @@ impl Camera {
     }
 
     fn to_clip(&self, world: Point3<f64>) -> Vector4<f64> {
-        self.projection * move_point(&self.view, world).to_homogeneous()
+        self.projection * transform_point(&self.view, world).to_homogeneous()
     }
 }

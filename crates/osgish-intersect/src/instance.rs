@@ -3,7 +3,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
 use osgish_core::Geometry;
-use osgish_core::internal::{PathKey, ToLocal};
+use osgish_core::internal::{InverseAffine, PathKey};
 
 use crate::LineSegment;
 use crate::finds::Finds;
@@ -21,7 +21,7 @@ impl Instance {
     /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
     #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
-        let to_local = ToLocal::new(to_world)?;
+        let to_local = InverseAffine::new(to_world)?;
         let tree = MeshTree::of(geometry);
         let frame = LocalFrame::new(to_local, tree.inlier_magnitudes());
         (tree.has_inliers() || tree.has_outliers()).then(|| Self {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::source::{Meter, Source};
 use crate::text::{real, without_mark};
 use crate::words::{Words, up_to_space};
-use crate::write::Replacement;
+use crate::write::AtomicFile;
 use crate::{Place, ReadError, WriteError, limits};
 
 const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
@@ -44,7 +44,7 @@ pub fn write_camera_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result
         if path.keys().len() == 0 {
             return Err(io::Error::other("there is no frame to make a path of"));
         }
-        let mut sink = BufWriter::new(Replacement::create(file.as_ref())?);
+        let mut sink = BufWriter::new(AtomicFile::create(file.as_ref())?);
         for (time, pose) in path.keys() {
             write!(sink, "{time:?}")?;
             let mut numbers = pose.translation.vector.iter().chain(&pose.rotation.coords);

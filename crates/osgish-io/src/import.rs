@@ -6,7 +6,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
-use osgish_core::internal::ToLocal;
+use osgish_core::internal::InverseAffine;
 use osgish_core::{
     BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
 };
@@ -235,7 +235,7 @@ impl Import {
     /// Warns of a transform that will hide its children.
     pub(crate) fn check(&mut self, place: &Place, kind: &NodeKind) {
         if let NodeKind::Transform(transform) = kind
-            && ToLocal::new(&transform.matrix()).is_none()
+            && InverseAffine::new(&transform.matrix()).is_none()
         {
             let message =
                 "a matrix is not finite, affine and invertible, so nothing below it is hit";

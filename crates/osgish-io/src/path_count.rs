@@ -32,7 +32,7 @@ impl Visitor for Counter {
         );
         let paths = (node.children().enumerate())
             .filter(|(index, _)| {
-                takes_all || node.selects(*index, &Matrix4::identity(), &self.traversal)
+                takes_all || node.is_child_active(*index, &Matrix4::identity(), &self.traversal)
             })
             .filter_map(|(_, child)| self.from_node.get(&child.id()).copied())
             .fold(1, u64::saturating_add);

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use gif::{Encoder, Frame, Repeat};
 use osgish_io::WriteError;
-use osgish_io::internal::Replacement;
+use osgish_io::internal::AtomicFile;
 use osgish_manip::AnimationPath;
 
 use crate::cast::Style;
@@ -46,7 +46,7 @@ impl Renderer<'_> {
         .map_err(failed)?;
 
         let [width, height] = lens.size().map(|side| side as u16);
-        let sink = BufWriter::new(Replacement::create(file).map_err(failed)?);
+        let sink = BufWriter::new(AtomicFile::create(file).map_err(failed)?);
         let mut encoder = Encoder::new(sink, width, height, &[]).map_err(of_gif)?;
         encoder.set_repeat(Repeat::Infinite).map_err(of_gif)?;
         let path = path.clone().with_loop_mode(None);

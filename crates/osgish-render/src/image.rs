@@ -3,7 +3,7 @@ use std::path::Path;
 
 use image::RgbImage;
 use osgish_io::WriteError;
-use osgish_io::internal::Replacement;
+use osgish_io::internal::AtomicFile;
 
 /// A picture that a [`Renderer`](crate::Renderer) has made.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +39,7 @@ impl Image {
             if !has_extension(path, "png") {
                 return unsupported("an image is written only as .png");
             }
-            let mut sink = BufWriter::new(Replacement::create(path)?);
+            let mut sink = BufWriter::new(AtomicFile::create(path)?);
             write_png(&self.colors, &mut sink)?;
             sink.into_inner()?.finish()
         };
@@ -75,7 +75,7 @@ fn write_png(image: &RgbImage, sink: &mut impl Write) -> io::Result<()> {
 
 pub(crate) fn save(file: &Path, bytes: io::Result<Vec<u8>>) -> Result<(), WriteError> {
     let saved = bytes.and_then(|bytes| {
-        let mut new = Replacement::create(file)?;
+        let mut new = AtomicFile::create(file)?;
         new.write_all(&bytes)?;
         new.finish()
     });

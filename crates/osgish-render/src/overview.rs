@@ -7,7 +7,7 @@ use osgish_io::Pager;
 use osgish_manip::{CollisionWorld, Placement};
 
 use crate::Lens;
-use crate::shading::compass;
+use crate::shading::enu_frame;
 
 /// From the centre to the eye: east, north and up.
 const TO_THE_EYE: Vector3<f64> = Vector3::new(0.42, -0.76, 0.5);
@@ -43,7 +43,7 @@ fn fitting(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Pla
         true => query.up_at(middle),
         false => Vector3::z_axis(),
     };
-    let back = compass(up) * TO_THE_EYE.normalize();
+    let back = enu_frame(up) * TO_THE_EYE.normalize();
     let right = up.cross(&back).normalize();
 
     // Where two opposite sides of a frustum meet, if both touch: along the axis, and back.

@@ -49,7 +49,7 @@ pub fn check_memory(
 }
 
 /// East, north and up as columns. At a pole, and on a flat world, those are x, y and z.
-pub fn compass(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
+pub fn enu_frame(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
     let east = Vector3::z().cross(&up).try_normalize(1e-12);
     let east = east.unwrap_or(Vector3::x());
     Matrix3::from_columns(&[east, up.cross(&east), *up])
@@ -155,7 +155,7 @@ pub fn layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
 }
 
 /// A number to nine digits, which tell centimetres apart on a globe.
-pub fn short(number: f64) -> String {
+pub fn format_number(number: f64) -> String {
     // Adding 0 clears a minus zero.
     let rounded = format!("{number:.8e}").parse().unwrap_or(number) + 0.0;
     format!("{rounded:?}").trim_end_matches(".0").into()

@@ -5,7 +5,7 @@ use osgish_core::{
     Unit, Vector3,
 };
 use osgish_manip::{Pilot, Probe, ProbeKind, StepRecord, SurfacePoint};
-use osgish_render::internal::compass;
+use osgish_render::internal::enu_frame;
 
 use crate::screen::Pick;
 
@@ -129,7 +129,7 @@ impl Markers {
         let (along, length) =
             Unit::try_new_and_get(to - from, 0.0).unwrap_or((Vector3::z_axis(), 0.0));
         let size = Vector3::new(radius, radius, length);
-        let matrix = compass(along)
+        let matrix = enu_frame(along)
             .to_homogeneous()
             .prepend_nonuniform_scaling(&size);
         (

@@ -1,6 +1,6 @@
 //! What the window shows, and what a click on it finds.
 
-use osgish_core::internal::printable;
+use osgish_core::internal::escape_control;
 use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3};
 use osgish_intersect::{Hit, LineSegment};
 use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement, SurfacePoint};
@@ -121,7 +121,7 @@ impl Pick {
     fn of(hit: &Hit, scene: &Scene) -> Self {
         let names = hit.path(scene).map(|it| it.display(scene).to_string());
         Self {
-            path: printable(&names.unwrap_or_default()).to_string(),
+            path: escape_control(&names.unwrap_or_default()).to_string(),
             surface: SurfacePoint::new(hit.world_point(), hit.world_normal()),
         }
     }

@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Cell;
-use osgish_core::internal::printable;
+use osgish_core::internal::escape_control;
 
 /// The most rows that a terminal is shown.
 const SHOWN_ROWS: usize = 20;
@@ -28,7 +28,7 @@ pub(super) struct Aligned {
 impl Aligned {
     pub(super) fn new<'a>(header: impl Iterator<Item = &'a [u8]>, excerpt: Excerpt) -> Self {
         let header = header
-            .map(|name| printable(&String::from_utf8_lossy(name)))
+            .map(|name| escape_control(&String::from_utf8_lossy(name)))
             .collect();
         Self {
             header,
@@ -52,9 +52,9 @@ impl Aligned {
             let text = |cell| match cell {
                 Cell::Count(count) => count.to_string(),
                 Cell::Number(number) => fixed(number, self.decimals),
-                Cell::Text(text) => printable(text),
-                Cell::Copied(text) => printable(&String::from_utf8_lossy(text)),
-                Cell::File(Some(file)) => printable(&file.to_string_lossy()),
+                Cell::Text(text) => escape_control(text),
+                Cell::Copied(text) => escape_control(&String::from_utf8_lossy(text)),
+                Cell::File(Some(file)) => escape_control(&file.to_string_lossy()),
                 Cell::File(None) | Cell::Empty => String::new(),
             };
             self.rows.push(cells.into_iter().map(text).collect());

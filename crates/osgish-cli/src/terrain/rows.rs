@@ -6,7 +6,7 @@ use std::path::Path;
 use osgish::io::{Record, Records};
 use osgish::terrain::{Answer, Coordinates, Terrain, TerrainError};
 use osgish::{BoundingBox, Point2};
-use osgish_render::internal::short;
+use osgish_render::internal::format_number;
 
 use super::options::{self, Optics, Options, Setup};
 use crate::batch::{BLOCK_ROWS, RowBatch};
@@ -150,6 +150,6 @@ fn describe(extent: Option<BoundingBox>, coordinates: Coordinates) -> String {
         Coordinates::Map => ["easting", "northing"],
         _ => ["x", "y"],
     };
-    let [west, east, south, north] = [min.x, max.x, min.y, max.y].map(short);
+    let [west, east, south, north] = [min.x, max.x, min.y, max.y].map(format_number);
     format!("the scene spans {x} {west} to {east} and {y} {south} to {north}")
 }

@@ -63,7 +63,7 @@ options::warn_of_degrees(terrain, [self.from.place()]);
             if let Some(height) = viewshed.eye_height().filter(|&height| height < 0.0 && seen == 0) {
                 terminal::say(format_args!(
                     "warning: the eye is {} under the ground; for a height above it, use --observer",
-                    osgish_render::internal::short(-height)
+                    osgish_render::internal::format_number(-height)
                 ));
             }
             let doubtful = viewshed.doubtful_count();

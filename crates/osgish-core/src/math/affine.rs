@@ -10,14 +10,14 @@ const LAST_ROW_NOISE: f64 = 1e-6;
 ///
 /// It takes the translation off first, so that no digits are lost far from the world's origin.
 #[derive(Clone, Debug)]
-pub struct ToLocal {
+pub struct InverseAffine {
     /// The inverse of the matrix's 3×3 part.
     pub linear: Matrix3<f64>,
     /// Where the local origin lies in the world.
     pub world_origin: Point3<f64>,
 }
 
-impl ToLocal {
+impl InverseAffine {
     /// `None` unless `to_world` is finite, affine and invertible.
     #[inline]
     pub fn new(to_world: &Matrix4<f64>) -> Option<Self> {
@@ -90,7 +90,7 @@ fn translation(matrix: &Matrix4<f64>) -> Vector3<f64> {
 
 /// Applies the affine part of `matrix`, with no perspective divide.
 #[inline]
-pub fn move_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64> {
+pub fn transform_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64> {
     linear_part(matrix) * point + translation(matrix)
 }
 

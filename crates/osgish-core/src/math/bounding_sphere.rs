@@ -1,6 +1,6 @@
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{BoundingBox, longest_axis, move_point};
+use super::{BoundingBox, longest_axis, transform_point};
 
 /// A centre and a radius. Where OSG has an invalid sphere, we have `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,13 +33,13 @@ impl BoundingSphere {
     #[doc(hidden)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         let moved = Self {
-            center: move_point(matrix, self.center),
+            center: transform_point(matrix, self.center),
             radius: self.radius * longest_axis(matrix),
         };
-        Some(moved).filter(Self::is_sound)
+        Some(moved).filter(Self::is_valid)
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.radius >= 0.0 && (self.center.coords.sum() + self.radius).is_finite()
     }
 

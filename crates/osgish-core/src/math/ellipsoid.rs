@@ -19,10 +19,10 @@ impl Ellipsoid {
 
     /// `None` unless both radii are positive and finite.
     pub fn new(equator_radius: f64, polar_radius: f64) -> Option<Self> {
-        let is_sound = [equator_radius, polar_radius]
+        let is_valid = [equator_radius, polar_radius]
             .iter()
             .all(|r| r.is_finite() && *r > 0.0);
-        is_sound.then_some(Self {
+        is_valid.then_some(Self {
             equator_radius,
             polar_radius,
         })

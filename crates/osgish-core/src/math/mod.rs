@@ -10,7 +10,7 @@ mod plane;
 mod polytope;
 mod turns;
 
-pub use affine::{ToLocal, linear_part, move_point};
+pub use affine::{InverseAffine, linear_part, transform_point};
 pub(crate) use affine::{combine, longest_axis, product, without_noise};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;

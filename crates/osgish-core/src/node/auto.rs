@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix4, Vector3};
 
-use crate::math::{ToLocal, facing, linear_part, longest_axis, move_point, turn_about};
+use crate::math::{InverseAffine, facing, linear_part, longest_axis, transform_point, turn_about};
 use crate::{Camera, PositionAttitude};
 
 /// How a transform follows the camera, for [`Transform::from_auto`](crate::Transform::from_auto).
@@ -50,7 +50,7 @@ impl Auto {
         inherited: &Matrix4<f64>,
         mut parts: PositionAttitude,
     ) -> PositionAttitude {
-        let Some(to_local) = ToLocal::new(inherited) else {
+        let Some(to_local) = InverseAffine::new(inherited) else {
             return parts;
         };
         let to_eye = to_local.point(camera.eye()) - parts.position;
@@ -66,7 +66,7 @@ impl Auto {
             }
         };
         if let Some(limits) = &self.scale {
-            let pixels = camera.pixels_per_unit(move_point(inherited, parts.position));
+            let pixels = camera.pixels_per_unit(transform_point(inherited, parts.position));
             let scale = (pixels * longest_axis(inherited)).recip();
             // A window of no size gives none.
             if scale.is_normal() {

@@ -30,7 +30,7 @@ impl External {
     #[must_use]
     pub fn with_bound(self, bound: BoundingSphere) -> Self {
         Self {
-            bound: Some(bound).filter(BoundingSphere::is_sound),
+            bound: Some(bound).filter(BoundingSphere::is_valid),
             ..self
         }
     }

@@ -167,7 +167,7 @@ impl Boxes {
         let moved = |matrix| self.relative?.saturating_transformed(&matrix);
         let mut absolute = self.absolute;
         let relative = match node.kind() {
-            NodeKind::Transform(transform) if node.restarts_matrix() => {
+            NodeKind::Transform(transform) if node.is_absolute() => {
                 absolute = union(moved(transform.matrix()).into_iter().chain(absolute));
                 None
             }

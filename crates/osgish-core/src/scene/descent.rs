@@ -5,7 +5,7 @@
 use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
-use crate::math::{ToLocal, linear_part, longest_axis, move_point, product};
+use crate::math::{InverseAffine, linear_part, longest_axis, product, transform_point};
 use crate::{
     BoundingBox, CameraNode, Lod, LodSelection, NodeKind, RangeMode, ReferenceFrame, Traversal,
 };
@@ -29,7 +29,7 @@ impl NodeRef<'_> {
     }
 
     /// Whether its world matrix does not depend on the one that it inherits.
-    pub fn restarts_matrix(self) -> bool {
+    pub fn is_absolute(self) -> bool {
         match self.kind() {
             NodeKind::Transform(transform) => transform.frame() == ReferenceFrame::Absolute,
             NodeKind::CameraNode(camera) => camera.starts_layer(),
@@ -44,7 +44,7 @@ impl NodeRef<'_> {
     }
 
     /// The matrix that a child inherits, given this node's world matrix.
-    pub fn matrix_for(
+    pub fn child_matrix(
         self,
         child: usize,
         world: &Matrix4<f64>,
@@ -59,9 +59,9 @@ impl NodeRef<'_> {
         }
     }
 
-    /// Whether [`selects`](Self::selects) can ever say no.
+    /// Whether [`is_child_active`](Self::is_child_active) can ever say no.
     #[inline]
-    pub fn is_selective(self) -> bool {
+    pub fn selects_children(self) -> bool {
         use NodeKind::{CameraNode, Lod, Sequence, Switch};
         matches!(
             self.kind(),
@@ -70,7 +70,12 @@ impl NodeRef<'_> {
     }
 
     /// Whether a child is active, given this node's world matrix.
-    pub fn selects(self, child: usize, world: &Matrix4<f64>, traversal: &Traversal) -> bool {
+    pub fn is_child_active(
+        self,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> bool {
         match self.kind() {
             NodeKind::Switch(switch) => switch.is_on(child),
             NodeKind::Sequence(sequence) => sequence.current() == Some(child),
@@ -100,7 +105,7 @@ impl NodeRef<'_> {
             }
             (LodSelection::FromEye, RangeMode::PixelSize, Some(camera)) => {
                 Some(self.bounding_sphere().map_or(0.0, |sphere| {
-                    let zoom = camera.pixels_per_unit(move_point(world, sphere.center));
+                    let zoom = camera.pixels_per_unit(transform_point(world, sphere.center));
                     (2.0 * sphere.radius * longest_axis(world) * zoom).min(MOST_PIXELS)
                 }))
             }
@@ -120,5 +125,5 @@ fn camera_matrix(camera: &CameraNode, inherited: &Matrix4<f64>) -> Matrix4<f64> 
 }
 
 fn local_eye(world: &Matrix4<f64>, traversal: &Traversal) -> Point3<f64> {
-    ToLocal::new(world).map_or(traversal.eye(), |to_local| to_local.point(traversal.eye()))
+    InverseAffine::new(world).map_or(traversal.eye(), |to_local| to_local.point(traversal.eye()))
 }

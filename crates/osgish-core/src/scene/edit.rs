@@ -250,7 +250,7 @@ impl Scene {
     /// Takes away the parent's end of a link, given the child's.
     fn drop_child(&mut self, Link { to: parent, serial }: Link<NodeId>, child: NodeId) {
         let Slot { node, children, .. } = &mut self.slots[parent.key];
-        let index = children.place(serial).expect("a link has two ends");
+        let index = children.index_of(serial).expect("a link has two ends");
         children.remove_at(index);
         if node.kind.forget_child(index) {
             children.close_holes();
@@ -271,7 +271,7 @@ impl Scene {
     /// Whether one node is the other, or an ancestor of it.
     fn is_above(&self, upper: NodeId, lower: NodeId) -> bool {
         let parents = |node: NodeId| &self.slots[node.key].parents;
-        let only_way_up = iter::successors(Some(lower), |&node| Some(parents(node).only()?.to));
+        let only_way_up = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));
         for node in only_way_up.take(SHALLOW) {
             if node == upper || parents(node).is_empty() {
                 return node == upper;

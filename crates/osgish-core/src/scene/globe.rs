@@ -28,7 +28,7 @@ pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
 }
 
 /// Returns the first ellipsoid among the [`top_coordinate_systems`].
-pub fn globe_of(scene: &Scene) -> Option<Ellipsoid> {
+pub fn root_ellipsoid(scene: &Scene) -> Option<Ellipsoid> {
     top_coordinate_systems(scene)
         .into_iter()
         .find_map(CoordinateSystem::ellipsoid)

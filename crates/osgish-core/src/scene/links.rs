@@ -53,11 +53,11 @@ impl<T: Copy> Links<T> {
 
     /// The link, if there is just one.
     #[inline]
-    pub fn only(&self) -> Option<Link<T>> {
+    pub fn single(&self) -> Option<Link<T>> {
         self.places.last().filter(|_| self.len() == 1)?.live()
     }
 
-    /// The links newer than `serial`, each with its [place](Self::place).
+    /// The links newer than `serial`, each with its [index](Self::index_of).
     pub fn after(&self, serial: Serial) -> impl Iterator<Item = (usize, Link<T>)> {
         let first = self.places.partition_point(|link| link.serial <= serial);
         (first..self.places.len()).filter_map(|place| Some((place, self.places[place].live()?)))
@@ -72,11 +72,11 @@ impl<T: Copy> Links<T> {
     }
 
     pub fn get(&self, serial: Serial) -> Option<Link<T>> {
-        self.places[self.place(serial)?].live()
+        self.places[self.index_of(serial)?].live()
     }
 
     /// Where a link is. In a list that is kept [without holes](Self::close_holes), that is its index.
-    pub fn place(&self, serial: Serial) -> Option<usize> {
+    pub fn index_of(&self, serial: Serial) -> Option<usize> {
         let found = self
             .places
             .binary_search_by_key(&serial, |link| link.serial);
@@ -90,7 +90,7 @@ impl<T: Copy> Links<T> {
     }
 
     pub(crate) fn redirect(&mut self, serial: Serial, to: T) {
-        let place = self.place(serial).expect("a link has two ends");
+        let place = self.index_of(serial).expect("a link has two ends");
         self.places[place].to = Some(to);
     }
 
@@ -106,7 +106,7 @@ impl<T: Copy> Links<T> {
     }
 
     pub fn remove(&mut self, serial: Serial) -> Option<T> {
-        self.remove_at(self.place(serial)?)
+        self.remove_at(self.index_of(serial)?)
     }
 
     pub(crate) fn remove_at(&mut self, place: usize) -> Option<T> {

@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
-pub use globe::{globe_of, top_coordinate_systems};
+pub use globe::{root_ellipsoid, top_coordinate_systems};
 pub use history::Checkpoint;
 use history::History;
 pub use id::NodeId;

@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 
 use nalgebra::Matrix4;
 
-use crate::toolkit::{Blueprint, Editing, Reading, TreeLine, paths_to, write_graph, write_tree};
+use crate::toolkit::{
+    Blueprint, FnVisitor, FnVisitorMut, TreeLine, paths_to, write_graph, write_tree,
+};
 use crate::{
     BoundingBox, Copies, Flow, NodeId, NodeMut, NodePath, NodeRef, Scene, SceneError, Statistics,
     Traversal, Visit, VisitMut,
@@ -85,7 +87,7 @@ impl Scene {
 impl<'a> NodeRef<'a> {
     /// As [`Scene::visit`], from this node.
     pub fn visit(self, traversal: Traversal, enter: impl FnMut(&Visit<'_>) -> Flow) {
-        self.accept(&mut Reading(traversal, enter));
+        self.accept(&mut FnVisitor(traversal, enter));
     }
 
     /// Those of its [descendants](Self::descendants) that have a name.
@@ -148,6 +150,6 @@ impl NodeMut<'_> {
         self,
         enter: impl FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>,
     ) -> Result<(), SceneError> {
-        self.accept_mut(&mut Editing(enter))
+        self.accept_mut(&mut FnVisitorMut(enter))
     }
 }

@@ -24,13 +24,13 @@ pub enum UserBound {
 pub(super) fn osg_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
     let own = own_sphere(node);
     let least = match node.user_bound() {
-        Some(UserBound::Exactly(sphere)) if sphere.is_sound() => return Some(sphere),
+        Some(UserBound::Exactly(sphere)) if sphere.is_valid() => return Some(sphere),
         Some(UserBound::AtLeast(sphere)) => Some(sphere),
         Some(UserBound::AtLeastBox(bounds)) if node.geometry().is_none() => Some(bounds.sphere()),
         _ => None,
     };
     let both = least
-        .filter(BoundingSphere::is_sound)
+        .filter(BoundingSphere::is_valid)
         .into_iter()
         .chain(own);
     both.reduce(BoundingSphere::union)
@@ -62,13 +62,13 @@ fn own_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
 fn counts(child: NodeRef<'_>) -> bool {
     match child.kind() {
         NodeKind::CameraNode(camera) => camera.nesting() != Nesting::Absolute,
-        _ => !child.restarts_matrix(),
+        _ => !child.is_absolute(),
     }
 }
 
 fn drawable_box(node: NodeRef<'_>) -> Option<BoundingBox> {
     let least = match node.user_bound() {
-        Some(UserBound::AtLeastBox(bounds)) if bounds.sphere().is_sound() => Some(bounds),
+        Some(UserBound::AtLeastBox(bounds)) if bounds.sphere().is_valid() => Some(bounds),
         _ => None,
     };
     let both = node.geometry()?.bounding_box().into_iter().chain(least);

@@ -4,9 +4,9 @@ use crate::{Flow, SceneError, Traversal, Visit, VisitMut, Visitor, VisitorMut};
 
 /// Calls the closure at each node of the traversal.
 #[derive(Debug)]
-pub struct Reading<F>(pub Traversal, pub F);
+pub struct FnVisitor<F>(pub Traversal, pub F);
 
-impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for Reading<F> {
+impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for FnVisitor<F> {
     fn traversal(&self) -> Traversal {
         self.0.clone()
     }
@@ -16,9 +16,9 @@ impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for Reading<F> {
     }
 }
 
-pub(crate) struct Editing<F>(pub(crate) F);
+pub(crate) struct FnVisitorMut<F>(pub(crate) F);
 
-impl<F: FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>> VisitorMut for Editing<F> {
+impl<F: FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>> VisitorMut for FnVisitorMut<F> {
     fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.0(visit)
     }

@@ -8,13 +8,13 @@ mod print;
 mod statistics;
 mod update;
 
-pub(crate) use closures::Editing;
-pub use closures::Reading;
+pub use closures::FnVisitor;
+pub(crate) use closures::FnVisitorMut;
 pub(crate) use copy::Blueprint;
 pub use copy::Copies;
 pub use cull::{Cull, Draw};
 pub(crate) use paths::paths_to;
 pub(crate) use print::write_graph;
-pub use print::{TreeLine, printable, write_tree};
+pub use print::{TreeLine, escape_control, write_tree};
 pub use statistics::Statistics;
 pub use update::Update;

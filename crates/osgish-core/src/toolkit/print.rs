@@ -96,7 +96,10 @@ pub(crate) fn write_graph(top: NodeRef<'_>, out: &mut impl Write) -> fmt::Result
 /// A node's kind, and what else there is to say of it.
 fn remarks(node: NodeRef<'_>) -> Vec<String> {
     let mut remarks = vec![node.kind().label().to_owned()];
-    remarks.extend(node.name().map(|name| format!("\"{}\"", printable(name))));
+    remarks.extend(
+        node.name()
+            .map(|name| format!("\"{}\"", escape_control(name))),
+    );
     if let Some(geometry) = node.geometry() {
         let counts = [
             (geometry.triangle_count(), "triangles"),
@@ -107,7 +110,7 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
         remarks.extend(present.map(|(count, kind)| format!("{count} {kind}")));
     }
     if let NodeKind::External(external) = node.kind() {
-        remarks.push(printable(&external.file().to_string_lossy()));
+        remarks.push(escape_control(&external.file().to_string_lossy()));
         remarks.extend(node.is_unloaded().then(|| NOT_LOADED.into()));
     }
     remarks.extend((node.mask() != NodeMask::ALL).then(|| format!("mask {:#x}", node.mask())));
@@ -115,14 +118,14 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
 }
 
 /// Text from a file must not be able to steer the terminal, or to reorder what it shows.
-pub fn printable(text: &str) -> String {
-    let mut printable = String::new();
+pub fn escape_control(text: &str) -> String {
+    let mut escaped = String::new();
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
-            printable.extend(c.escape_default());
+            escaped.extend(c.escape_default());
         } else {
-            printable.push(c);
+            escaped.push(c);
         }
     }
-    printable
+    escaped
 }

@@ -70,7 +70,7 @@ impl PathKey {
     }
 
     /// Whether all its links last.
-    pub fn stands(&self, scene: &Scene) -> bool {
+    pub fn is_valid(&self, scene: &Scene) -> bool {
         scene.node(self.bottom).is_ok() && checksum_of(self.links_up(scene)) == self.checksum
     }
 

@@ -3,7 +3,7 @@ use nalgebra::Matrix4;
 use super::PathKey;
 use super::walk::{Turn, Walk};
 use super::{NodePath, Traversal};
-use crate::math::ToLocal;
+use crate::math::InverseAffine;
 use crate::{
     Billboard, BoundingBox, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind,
     NodeRef, Scene, Sequence, Switch, Transform,
@@ -170,7 +170,7 @@ impl<'a> Visit<'a> {
     /// The inverse of that. `None` if there is none, and then no query finds anything here.
     #[doc(alias = "computeWorldToLocal")]
     pub fn inverse_matrix(&self) -> Option<Matrix4<f64>> {
-        Some(ToLocal::new(&self.matrix())?.matrix())
+        Some(InverseAffine::new(&self.matrix())?.matrix())
     }
 
     /// The matrix of the path without the node's own transform.

@@ -121,7 +121,7 @@ impl Walk {
             .take_while(|(_, link)| link.serial <= last);
         let (index, link) = to_come.find(|&(index, link)| {
             let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
-                || node.selects(index, &matrix, &self.traversal);
+                || node.is_child_active(index, &matrix, &self.traversal);
             is_active
                 && self.traversal.admits(scene.linked(link.to).mask())
                 && (!self.traversal.once_per_node || self.seen.insert(link.to))
@@ -129,11 +129,11 @@ impl Walk {
         self.frames.last_mut()?.done = link.serial;
         Some(if self.is_upward() {
             Frame {
-                is_anchored: self.frame().is_anchored || node.restarts_matrix(),
+                is_anchored: self.frame().is_anchored || node.is_absolute(),
                 ..Frame::new(link, matrix)
             }
         } else {
-            Frame::new(link, node.matrix_for(index, &matrix, &self.traversal))
+            Frame::new(link, node.child_matrix(index, &matrix, &self.traversal))
         })
     }
 

@@ -1,7 +1,7 @@
 //! What a geometry has for its vertices, blended at a hit.
 
 use nalgebra::{Matrix3, Matrix4, Point2, Point3, SVector, Unit, Vector3};
-use osgish_core::internal::{ToLocal, direction, linear_part};
+use osgish_core::internal::{InverseAffine, direction, linear_part};
 use osgish_core::{Geometry, NodeKind, PrimitiveKind, Scene};
 
 use super::Hit;
@@ -35,7 +35,7 @@ impl Hit {
         let turned = self
             .billboard_turn(scene, &to_world)
             .map_or(local, |turn| turn * local);
-        direction(ToLocal::new(&to_world)?.linear.tr_mul(&turned))
+        direction(InverseAffine::new(&to_world)?.linear.tr_mul(&turned))
     }
 
     fn blend<const N: usize>(
@@ -58,7 +58,7 @@ impl Hit {
         let NodeKind::Billboard(billboard) = parent.kind() else {
             return None;
         };
-        let position = billboard.position(parent.child_links().place(link.serial)?);
+        let position = billboard.position(parent.child_links().index_of(link.serial)?);
         let geometry = scene.node(self.drawable()).ok()?.geometry()?;
         let is_triangle = self.kind == PrimitiveKind::Triangle;
         let [a, b, c] = geometry
@@ -81,7 +81,7 @@ impl Hit {
         let before = axes((b - a).cross(&(c - a)), self.local_point(scene)?.coords)?;
         let after = axes(
             linear_part(to_world).tr_mul(&self.world_normal),
-            ToLocal::new(to_world)?.point(self.world_point) - position,
+            InverseAffine::new(to_world)?.point(self.world_point) - position,
         )?;
         Some(after * before.transpose())
     }

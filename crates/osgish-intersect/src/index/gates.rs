@@ -1,7 +1,7 @@
 //! Putting a path to the live scene: may this question come this way, and with what matrix?
 
 use nalgebra::Matrix4;
-use osgish_core::internal::{PathKey, Reading, resume_walk};
+use osgish_core::internal::{FnVisitor, PathKey, resume_walk};
 use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit};
 
 use super::{Inquiry, Path, PathId, strand};
@@ -32,7 +32,7 @@ impl<'a> Inquiry<'a> {
             if path.parent.map(|link| link.to) == scope.layer {
                 return true;
             }
-            if !parent.head(scene).selects(child, matrix, traversal) {
+            if !parent.head(scene).is_child_active(child, matrix, traversal) {
                 return false;
             }
             gate = nearest_gate(parent);
@@ -43,9 +43,9 @@ impl<'a> Inquiry<'a> {
     /// The matrix that the path's head inherits, with any billboard's turn.
     pub(super) fn inherited(&self, path: &Path, traversal: &Traversal) -> Matrix4<f64> {
         match self.index.parent(self.scene, path) {
-            Some((parent, matrix, child)) => {
-                parent.head(self.scene).matrix_for(child, matrix, traversal)
-            }
+            Some((parent, matrix, child)) => parent
+                .head(self.scene)
+                .child_matrix(child, matrix, traversal),
             None => Matrix4::identity(),
         }
     }
@@ -66,7 +66,7 @@ impl<'a> Inquiry<'a> {
         };
         let (inherited, mut walker) = (
             self.inherited(path, traversal),
-            Reading(traversal.clone(), filtered),
+            FnVisitor(traversal.clone(), filtered),
         );
         resume_walk(self.scene, path.key.clone(), inherited, &mut walker);
     }

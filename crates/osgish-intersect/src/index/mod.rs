@@ -108,7 +108,7 @@ impl Index {
     fn parent(&self, scene: &Scene, path: &Path) -> Option<(&Path, &Matrix4<f64>, usize)> {
         let link = path.parent?;
         let parent = &self[link.to];
-        let child = parent.head(scene).child_links().place(link.serial)?;
+        let child = parent.head(scene).child_links().index_of(link.serial)?;
         Some((parent, &parent.branch.as_ref()?.matrix, child))
     }
 }
@@ -162,7 +162,7 @@ impl Role {
     fn of(node: NodeRef<'_>) -> Self {
         match node.kind() {
             NodeKind::Billboard(_) => Self::Billboard,
-            _ if node.is_selective() => Self::Selective,
+            _ if node.selects_children() => Self::Selective,
             _ => Self::Plain,
         }
     }

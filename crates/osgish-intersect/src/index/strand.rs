@@ -18,7 +18,7 @@ const LONGEST: usize = 3;
 fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
     let link = node
         .child_links()
-        .only()
+        .single()
         .filter(|_| Role::of(node) == Role::Plain)?;
     let child = node.scene().node(link.to).ok()?;
     (!matches!(child.kind(), NodeKind::Transform(_))).then_some((link, child))

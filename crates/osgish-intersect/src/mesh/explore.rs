@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{PathKey, ToLocal, linear_part, move_point};
+use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point};
 use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
 use super::{MeshTree, loose};
@@ -33,7 +33,7 @@ impl<'a> Exploration<'a> {
     ) -> Option<Self> {
         let is_moved = *to_world != Matrix4::identity();
         if is_moved {
-            ToLocal::new(to_world)?;
+            InverseAffine::new(to_world)?;
         }
         let owner = Owner {
             drawable,
@@ -127,10 +127,10 @@ impl<'a> Exploration<'a> {
 
     /// Returns a box in the geometry's frame around one in the world.
     fn to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
-        let ToLocal {
+        let InverseAffine {
             linear,
             world_origin,
-        } = ToLocal::new(self.to_world)?;
+        } = InverseAffine::new(self.to_world)?;
         let BoundingBox { min, max } = padded_world_box(world);
         let offsets = BoundingBox {
             min: min - world_origin.coords,
@@ -155,7 +155,7 @@ impl<'a> Exploration<'a> {
             kind,
             primitive,
             corners: if self.is_moved {
-                local_corners.map(|corner| move_point(self.to_world, corner))
+                local_corners.map(|corner| transform_point(self.to_world, corner))
             } else {
                 local_corners
             },

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
-use osgish_core::internal::ToLocal;
+use osgish_core::internal::InverseAffine;
 
 use crate::LineSegment;
 use crate::bvh::Points;
@@ -14,7 +14,7 @@ pub(super) const SLACK: f64 = 8.0 * f64::EPSILON;
 /// The way from the world into a geometry's frame.
 #[derive(Debug)]
 pub(crate) struct LocalFrame {
-    to_local: ToLocal,
+    to_local: InverseAffine,
     /// No slack is over this much for each unit of a world segment's size, plus the least.
     slack_per_unit: f64,
     least_slack: f64,
@@ -30,7 +30,7 @@ pub(crate) struct LocalSegment {
 
 impl LocalFrame {
     #[inline]
-    pub(crate) fn new(to_local: ToLocal, mesh_magnitudes: Vector3<f64>) -> Self {
+    pub(crate) fn new(to_local: InverseAffine, mesh_magnitudes: Vector3<f64>) -> Self {
         let stretch = to_local.linear.abs().sum();
         let shift = stretch * to_local.world_origin.coords.abs().sum();
         Self {
@@ -42,7 +42,7 @@ impl LocalFrame {
 
     #[cold]
     pub(super) fn segment(&self, world: &LineSegment, mesh_magnitude: f64) -> LocalSegment {
-        let ToLocal {
+        let InverseAffine {
             linear,
             world_origin,
         } = &self.to_local;
@@ -80,7 +80,7 @@ impl LocalFrame {
     /// Likewise for a packet, none of whose segments has a greater `size`.
     #[inline(always)]
     pub(super) fn quick_packet(&self, world: &[Points; 2], size: f64) -> ([Points; 2], f64) {
-        let ToLocal {
+        let InverseAffine {
             linear,
             world_origin: origin,
         } = &self.to_local;

@@ -2,7 +2,7 @@
 
 use nalgebra::Matrix4;
 use osgish_core::Scene;
-use osgish_core::internal::{PathKey, ToLocal};
+use osgish_core::internal::{InverseAffine, PathKey};
 
 use super::triangle::TriangleTest;
 use super::{Crossing, LocalFrame};
@@ -13,7 +13,10 @@ use crate::{Faces, Hit, HitLimit, LineSegment};
 pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let geometry = scene.root_node().geometry().unwrap();
     let magnitudes = geometry.bounding_box().unwrap().magnitudes();
-    let frame = LocalFrame::new(ToLocal::new(&Matrix4::identity()).unwrap(), magnitudes);
+    let frame = LocalFrame::new(
+        InverseAffine::new(&Matrix4::identity()).unwrap(),
+        magnitudes,
+    );
     let local = frame.segment(segment, magnitudes.max());
 
     let path = PathKey::new(scene.root());

@@ -63,7 +63,7 @@ impl Capsule {
         Touch::new(candidate, 0.0, gap, self.radius, outward)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         self.radius >= 0.0 && (self.center() + self.half_size()).coords.sum().is_finite()
     }
 }
@@ -78,7 +78,7 @@ impl Query<'_> {
             reach: Slabs::new(axis.start, axis.span(), Vector3::repeat(radius)),
             touches: Vec::new(),
         };
-        if capsule.is_sound() {
+        if capsule.is_valid() {
             self.intersect(&mut overlaps);
         }
         let mut touches = overlaps.touches;
@@ -103,7 +103,7 @@ impl Query<'_> {
             around_axis: BoundingBox::around([axis.start, axis.end])?,
             best: Best::up_to(radius * radius),
         };
-        if capsule.is_sound() {
+        if capsule.is_valid() {
             self.intersect(&mut deepest);
         }
         let touch = (deepest.best).finish(self.scene(), capsule.center(), |candidate| {

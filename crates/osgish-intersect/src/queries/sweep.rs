@@ -50,7 +50,7 @@ impl Query<'_> {
             track: Slabs::new(center, motion, margin),
             best: Best::up_to(1.0),
         };
-        if capsule.is_sound() && motion.sum().is_finite() {
+        if capsule.is_valid() && motion.sum().is_finite() {
             self.intersect(&mut sweep);
         }
         sweep.best.finish(self.scene(), center, |first| {

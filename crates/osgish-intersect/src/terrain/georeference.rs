@@ -1,7 +1,7 @@
 //! A scene's georeference: its place on the planet, and the coordinates that queries can use.
 
 use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
-use osgish_core::internal::{globe_of, top_coordinate_systems};
+use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};
 use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
 
 use super::chart::{Chart, Globe, MapFrame, Wrap};
@@ -90,7 +90,7 @@ impl Georeference {
     /// Returns the georeference for a query in degrees, which is evidence of its own: it finds a
     /// globe under plain groups, and settles a grid that could be in degrees or in lengths.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
-        if let Some(ellipsoid) = globe_of(scene) {
+        if let Some(ellipsoid) = root_ellipsoid(scene) {
             return Self::from_globe(ellipsoid);
         }
         let root = scene.root_node();

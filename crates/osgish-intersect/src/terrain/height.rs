@@ -251,8 +251,8 @@ impl Lines for Heights<'_> {
             MAX_PIECE_RATIO * rough.abs()
         };
         // A billboard's corner is not where its path says.
-        let is_sound = (fine - rough).abs() <= ROUGHNESS * piece_length;
-        let height = if is_sound { fine } else { rough };
+        let is_valid = (fine - rough).abs() <= ROUGHNESS * piece_length;
+        let height = if is_valid { fine } else { rough };
         let is_on_ray_up =
             surface.piece > 0 && usize::from(surface.piece) == self.down(&plumb, 0).1;
         surface.distance = match plumb.height - height {

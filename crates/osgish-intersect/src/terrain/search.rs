@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use nalgebra::{Matrix4, Point3};
 use osgish_core::BoundingBox;
-use osgish_core::internal::move_point;
+use osgish_core::internal::transform_point;
 use rayon::prelude::*;
 
 use super::sight_line::Piece;
@@ -190,7 +190,7 @@ impl<L: Lines> Search<'_, L> {
             let geometry = scene.node(hit.drawable()).ok().and_then(|it| it.geometry());
             let corners = geometry.expect("it was hit").corners_of(hit.primitive);
             let nearest = corners[Point3::from(hit.barycentric).coords.imax()];
-            (self.lines).settle(question, &mut surface, move_point(matrix, nearest));
+            (self.lines).settle(question, &mut surface, transform_point(matrix, nearest));
             (question, surface)
         };
 

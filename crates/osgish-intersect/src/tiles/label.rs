@@ -17,7 +17,7 @@ impl Label {
         let node = |id| scene.node(id).expect("the path stands");
         let links = Vec::from_iter(path.links_up(scene));
         let mut label = self.clone();
-        let turns = (links.iter().rev()).map(|up| node(up.to).child_links().place(up.serial));
+        let turns = (links.iter().rev()).map(|up| node(up.to).child_links().index_of(up.serial));
         (label.turns).extend(turns.map(|turn| turn.expect("a link has two ends") as u32));
         let nodes = links.iter().rev().map(|up| up.to).chain([path.bottom()]);
         let names = nodes.filter_map(|id| node(id).name());

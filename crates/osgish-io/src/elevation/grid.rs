@@ -87,8 +87,8 @@ impl Grid {
         }
         for height in &mut self.heights {
             let scaled = *height * scale + offset;
-            let is_sound = height.abs() < GREATEST_HEIGHT && scaled.abs() < GREATEST_HEIGHT;
-            *height = if is_sound { scaled } else { HOLE };
+            let is_valid = height.abs() < GREATEST_HEIGHT && scaled.abs() < GREATEST_HEIGHT;
+            *height = if is_valid { scaled } else { HOLE };
         }
         self.system.height_unit = self.scaling.unit.or(self.system.height_unit);
         Ok(())

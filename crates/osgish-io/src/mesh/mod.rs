@@ -39,15 +39,15 @@ impl Mesh {
         let shared = self.vertices.shared_positions().filter(|_| used.is_none());
         let builder = shared.unwrap_or_else(|| {
             let points = kept.clone().map(|at| self.vertices.point(at));
-            let is_sound: Vec<bool> = points.clone().map(|point| point.iter().all(is_in_range)).collect();
-            if self.primitives.indices().any(|at| !is_sound[at as usize]) {
+            let is_valid: Vec<bool> = points.clone().map(|point| point.iter().all(is_in_range)).collect();
+            if self.primitives.indices().any(|at| !is_valid[at as usize]) {
                 let message = "primitives with a vertex that is not a finite number within ±3.4e38 are skipped";
                 import.warn(place.clone(), message);
-                self.primitives = self.primitives.retain(count, |at| is_sound[at]);
+                self.primitives = self.primitives.retain(count, |at| is_valid[at]);
             }
             // An unsound vertex keeps its place in the numbering, though nothing uses it.
-            let points = points.zip(is_sound);
-            Geometry::builder(points.map(|(point, is_sound)| if is_sound { point } else { Point3::origin() }))
+            let points = points.zip(is_valid);
+            Geometry::builder(points.map(|(point, is_valid)| if is_valid { point } else { Point3::origin() }))
         });
         let attributes = [
             ("normals", &self.normals, &[0.0; 3][..]),

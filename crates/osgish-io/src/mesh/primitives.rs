@@ -63,8 +63,8 @@ impl Primitives {
         highest.is_none_or(|index| (index as usize) < vertex_count)
     }
 
-    /// Returns the triangles, lines and points whose vertices all exist and pass `is_sound`.
-    pub(super) fn retain(&self, vertex_count: usize, is_sound: impl Fn(usize) -> bool) -> Self {
+    /// Returns the triangles, lines and points whose vertices all exist and pass `is_valid`.
+    pub(super) fn retain(&self, vertex_count: usize, is_valid: impl Fn(usize) -> bool) -> Self {
         // A geometry of placeholder vertices splits the strips and fans. Its last vertex stands
         // for all that are out of range.
         let clamped = self.indices.iter().map(|at| at.min(vertex_count as u32));
@@ -81,7 +81,7 @@ impl Primitives {
         let is_kept = |corners: &[u32]| {
             corners
                 .iter()
-                .all(|&at| (at as usize) < vertex_count && is_sound(at as usize))
+                .all(|&at| (at as usize) < vertex_count && is_valid(at as usize))
         };
         let mut kept = Self::default();
         kept.push(

@@ -89,7 +89,7 @@ impl PlaceClass {
 
     pub(super) fn finish(self, draft: &Draft, reader: &mut Reader<'_>) -> Object {
         let values = draft.node.planet.place;
-        if values != PlaceValues::default() && values.is_sound() {
+        if values != PlaceValues::default() && values.is_valid() {
             return Object::Place(values.into());
         }
         // A container has warned of what it held.
@@ -109,7 +109,7 @@ impl PlaceValues {
         }
     }
 
-    fn is_sound(&self) -> bool {
+    fn is_valid(&self) -> bool {
         let mut factors = self.scale.iter().flatten().chain(&self.height_unit);
         factors.all(|factor| factor.is_normal())
             && self.origin.iter().flatten().all(|at| at.is_finite())

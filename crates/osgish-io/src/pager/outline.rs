@@ -97,7 +97,7 @@ impl Outline {
         let top = scene.link(group, root).and_then(|()| scene.node(group));
         let top = top.expect("a group can hold any node");
         let is_anywhere = |node: NodeRef<'_>| {
-            node.restarts_matrix() || (is_outlined(node) && node.bounding_box().is_none())
+            node.is_absolute() || (is_outlined(node) && node.bounding_box().is_none())
         };
         let is_bounded = !top.holds_unbounded() && !top.descendants().any(is_anywhere);
         let outline = Self {

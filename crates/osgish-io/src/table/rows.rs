@@ -141,14 +141,14 @@ impl Row {
     pub(super) fn number(&self, column: usize) -> Result<f64> {
         const FINITE: &str = "a finite number within ±1e100";
         let (text, mark) = (self.text(column), self.layout.mark);
-        let is_sound = |number: &f64| number.abs() <= limits::TABLE_NUMBER;
+        let is_valid = |number: &f64| number.abs() <= limits::TABLE_NUMBER;
         if mark == Mark::Point
-            && let Some(number) = parsed(text).filter(is_sound)
+            && let Some(number) = parsed(text).filter(is_valid)
         {
             return Ok(number);
         }
         let wanted = match decimal::number(text) {
-            Some(number) if !is_sound(&number) => FINITE,
+            Some(number) if !is_valid(&number) => FINITE,
             Some(number) if !mark.finds_ambiguous(text) => return Ok(number),
             Some(_) => "a number whose mark cannot be one between thousands (drop it, or add a 0)",
             None if decimal::is_grouped(text) => "a number with no marks between its thousands",

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use nalgebra::Vector3;
 use osgish_core::{BoundingBox, Geometry, Mapping, Material, Scene, Texture, Traversal};
 
+use super::atomic_file::PendingRename;
 use super::bake::BakedTextures;
-use super::replacement::PendingRename;
-use super::{LinkedFiles, Replacement};
+use super::{AtomicFile, LinkedFiles};
 use crate::crs::lost_place;
 use crate::outside::OutsideFile;
 use crate::path_count::count_paths;
@@ -169,13 +169,13 @@ impl Export {
             _ => format!("{stem}_{turn}{ending}"),
         });
         let name = names.find(is_free).expect("there is no end of them");
-        let mut file = Replacement::create(&self.file.with_file_name(&name))?;
+        let mut file = AtomicFile::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
         self.companions.push(file.close()?);
         Ok(name)
     }
 
-    pub(super) fn finish(mut self, file: Replacement) -> io::Result<Vec<Warning>> {
+    pub(super) fn finish(mut self, file: AtomicFile) -> io::Result<Vec<Warning>> {
         if self.worst_rounding > 0.0 {
             let worst = self.worst_rounding;
             self.warn(format!(

@@ -1,12 +1,12 @@
 //! Writing a scene. What the formats' writers have in common is in `export.rs`.
 
+mod atomic_file;
 mod bake;
 mod descriptor;
 mod export;
 mod instance;
 mod linked_files;
 mod outside;
-mod replacement;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -14,13 +14,13 @@ use std::path::{Path, PathBuf};
 use osgish_core::Scene;
 use thiserror::Error;
 
+pub use atomic_file::AtomicFile;
 pub(crate) use export::{Export, check_unfolding, offset};
 pub(crate) use instance::{COLLAPSED, PlainLook, flattened};
 pub use linked_files::LinkedFiles;
 #[cfg(feature = "elevation")]
 pub(crate) use outside::outside_source;
 use outside::{Coverage, without_outside_content};
-pub use replacement::Replacement;
 
 use crate::Warning;
 use crate::format::{extension, needs_feature};
@@ -66,7 +66,7 @@ pub(crate) fn export(
 ) -> Result<Vec<Warning>, WriteError> {
     let write = || {
         let mut export = Export::new(scene, file)?;
-        let mut sink = BufWriter::with_capacity(BUFFER_BYTES, Replacement::create(file)?);
+        let mut sink = BufWriter::with_capacity(BUFFER_BYTES, AtomicFile::create(file)?);
         write(&mut sink, &mut export)?;
         export.finish(sink.into_inner()?)
     };

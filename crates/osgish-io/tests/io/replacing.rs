@@ -6,7 +6,7 @@ use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use osgish_io::internal::{LinkedFiles, Replacement};
+use osgish_io::internal::{AtomicFile, LinkedFiles};
 use osgish_io::{Externals, ReadOptions, read, write};
 
 use crate::outside::{Disk, TRIANGLE, gltf, proxy};
@@ -87,14 +87,14 @@ fn a_link_stays_a_link_even_if_its_target_is_new() {
     let disk = Disk::new();
     disk.write("runs/earlier.txt", "");
     symlink("runs/today.txt", disk.path("latest.txt")).unwrap();
-    let mut output = Replacement::create(&disk.path("latest.txt")).unwrap();
+    let mut output = AtomicFile::create(&disk.path("latest.txt")).unwrap();
     output.write_all(b"new").unwrap();
     output.finish().unwrap();
     assert!(disk.path("latest.txt").is_symlink());
     assert_eq!(fs::read(disk.path("runs/today.txt")).unwrap(), b"new");
 
     symlink("loop.txt", disk.path("loop.txt")).unwrap();
-    assert!(Replacement::create(&disk.path("loop.txt")).is_err());
+    assert!(AtomicFile::create(&disk.path("loop.txt")).is_err());
 }
 
 /// Root may write to any file, and then so may a replacement.
@@ -104,7 +104,7 @@ fn a_read_only_file_is_refused_just_when_it_cannot_be_opened_for_writing() {
     let file = disk.write("final.txt", "old");
     fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
     let is_writable = File::options().write(true).open(&file).is_ok();
-    assert_eq!(Replacement::create(&file).is_ok(), is_writable);
+    assert_eq!(AtomicFile::create(&file).is_ok(), is_writable);
     assert_eq!(fs::read(&file).unwrap(), b"old");
     assert_eq!(fs::read_dir(disk.path(".")).unwrap().count(), 1);
 }
@@ -116,7 +116,7 @@ fn a_name_for_an_open_file_adds_to_that_file() {
         .append(true)
         .open(disk.write("log", "before "))
         .unwrap();
-    let mut output = Replacement::create(format!("/dev/fd/{}", log.as_raw_fd()).as_ref()).unwrap();
+    let mut output = AtomicFile::create(format!("/dev/fd/{}", log.as_raw_fd()).as_ref()).unwrap();
     output.write_all(b"ours ").unwrap();
     output.finish().unwrap();
     log.write_all(b"after").unwrap();

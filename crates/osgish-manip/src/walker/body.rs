@@ -104,8 +104,8 @@ impl Body {
     /// # Errors
     /// Unless it is from 0 to 89.
     pub fn with_slope_degrees(mut self, slope: f64) -> Result<Self, SettingError> {
-        let is_sound = (0.0..=89.0).contains(&slope);
-        self.slope_degrees = require(is_sound, "slope", "of degrees from 0 to 89", slope)?;
+        let is_valid = (0.0..=89.0).contains(&slope);
+        self.slope_degrees = require(is_valid, "slope", "of degrees from 0 to 89", slope)?;
         Ok(self)
     }
 
@@ -152,17 +152,17 @@ impl Body {
 
 /// No larger than a vertex can be, so that its square is still a number.
 fn positive(setting: &'static str, value: f64) -> Result<f64, SettingError> {
-    let is_sound = value > 0.0 && value <= f32::MAX.into();
-    require(is_sound, setting, "above 0 and at most 3.4e38", value)
+    let is_valid = value > 0.0 && value <= f32::MAX.into();
+    require(is_valid, setting, "above 0 and at most 3.4e38", value)
 }
 
 fn require(
-    is_sound: bool,
+    is_valid: bool,
     setting: &'static str,
     range: &'static str,
     value: f64,
 ) -> Result<f64, SettingError> {
-    is_sound.then_some(value).ok_or(SettingError::OutOfRange {
+    is_valid.then_some(value).ok_or(SettingError::OutOfRange {
         setting,
         range,
         value,

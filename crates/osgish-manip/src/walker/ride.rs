@@ -1,5 +1,5 @@
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{ToLocal, move_point};
+use osgish_core::internal::{InverseAffine, transform_point};
 
 use super::{Walker, level};
 use crate::{Platform, ProbeKind, SolidWorld};
@@ -105,6 +105,6 @@ fn carry(point: Point3<f64>, then: &Matrix4<f64>, now: &Matrix4<f64>) -> Option<
         return None;
     }
     // What has been flattened is no longer there.
-    let to_local = ToLocal::new(now).and(ToLocal::new(then))?;
-    Some(move_point(now, to_local.point(point)))
+    let to_local = InverseAffine::new(now).and(InverseAffine::new(then))?;
+    Some(transform_point(now, to_local.point(point)))
 }

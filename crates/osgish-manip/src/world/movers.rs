@@ -4,7 +4,7 @@
 //! So the body is swept from where that wall's own motion would have taken it.
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{Checkpoint, PathKey, ToLocal, move_point};
+use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};
 use osgish_core::{BoundingBox, Flow, NodeRef, Scene};
 use osgish_intersect::{Candidate, Capsule, Intersector, LineSegment, Query};
 
@@ -128,9 +128,12 @@ fn carried(
         let own = node.world_matrix(&Matrix4::identity());
         now = own * now;
         then = node.matrix_at(since).unwrap_or(own) * then;
-        if node.restarts_matrix() {
+        if node.is_absolute() {
             break;
         }
     }
-    Some(move_point(&now, ToLocal::new(&then)?.point(point)))
+    Some(transform_point(
+        &now,
+        InverseAffine::new(&then)?.point(point),
+    ))
 }

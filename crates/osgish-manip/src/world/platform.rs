@@ -50,7 +50,7 @@ impl Platform {
             let mark = &mut marks[level.min(MARKS - 1)];
             *mark = own.iter().fold(*mark, mix);
             matrix = Some(matrix.map_or(own, |below| own * below));
-            if node.restarts_matrix() {
+            if node.is_absolute() {
                 break;
             }
         }
@@ -64,7 +64,7 @@ impl Platform {
     /// The same platform as it is now, if the scene has it.
     pub(super) fn now(&self, scene: &Scene) -> Option<Self> {
         match &self.name {
-            Name::Instance(path, _) if path.stands(scene) => Self::at_end_of(path, scene),
+            Name::Instance(path, _) if path.is_valid(scene) => Self::at_end_of(path, scene),
             _ => None,
         }
     }

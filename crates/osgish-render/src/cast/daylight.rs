@@ -14,7 +14,7 @@ impl Daylight {
     pub(super) fn new(up: Unit<Vector3<f64>>, to_sun: Vector3<f64>) -> Self {
         Self {
             up: *up,
-            to_sun: (compass(up) * to_sun).normalize(),
+            to_sun: (enu_frame(up) * to_sun).normalize(),
         }
     }
 

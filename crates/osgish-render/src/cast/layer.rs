@@ -1,7 +1,7 @@
 //! One camera's draws as a scene of their own, in which levels are chosen and billboards turned.
 
 use nalgebra::{Matrix4, Point2, Point3, Vector3, Vector4};
-use osgish_core::internal::ToLocal;
+use osgish_core::internal::InverseAffine;
 use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform, Viewport};
 use osgish_intersect::{Hit, LineSegment, Query};
 
@@ -145,7 +145,7 @@ fn hits(
 /// Nothing is hit under a matrix that flattens it, so that one is applied beforehand.
 fn hittable(draw: &Draw) -> (Geometry, Matrix4<f64>) {
     let (geometry, matrix) = (draw.geometry(), draw.matrix());
-    let flattened = (ToLocal::new(&matrix).is_none())
+    let flattened = (InverseAffine::new(&matrix).is_none())
         .then(|| geometry.map_vertices(|it| matrix.transform_point(&it)));
     match flattened {
         Some(Ok(flattened)) => (flattened, Matrix4::identity()),

@@ -12,7 +12,7 @@ use super::figure::{Drawn, Figure, Picture, Plot, Symbol, ZOOM, is_hatched};
 use super::page;
 use super::relief::Relief;
 use crate::image::{has_extension, save, unsupported};
-use crate::shading::short;
+use crate::shading::format_number;
 
 const LONGEST_SIDE: f64 = 900.0;
 /// That leaves room for the title and the legend.
@@ -71,12 +71,19 @@ impl<'a> Map<'a> {
         let eye = match viewshed.eye_height() {
             Some(height) => format!(
                 "observer's height {}",
-                short((height * 100.0).round() / 100.0)
+                format_number((height * 100.0).round() / 100.0)
             ),
-            None => format!("observer's z {}", short(lookout.z().unwrap_or_default())),
+            None => format!(
+                "observer's z {}",
+                format_number(lookout.z().unwrap_or_default())
+            ),
         };
         let figure = Figure {
-            title: format!("Seen from {}, {}", short(observer.x), short(observer.y)),
+            title: format!(
+                "Seen from {}, {}",
+                format_number(observer.x),
+                format_number(observer.y)
+            ),
             x,
             y,
             legend: legend(viewshed),
@@ -84,7 +91,7 @@ impl<'a> Map<'a> {
             unit: if is_in_metres { "m" } else { "scene units" },
             notes: vec![
                 eye,
-                format!("target's height {}", short(lookout.target_height())),
+                format!("target's height {}", format_number(lookout.target_height())),
             ],
         };
         Self {

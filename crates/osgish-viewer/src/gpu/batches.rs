@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{
     Camera, Draw, Lighting, Mapping, Matrix4, Point3, TextureMode, Unit, Vector2, Vector3, Viewport,
 };
-use osgish_render::internal::{Paint, TO_THE_SUN, compass};
+use osgish_render::internal::{Paint, TO_THE_SUN, enu_frame};
 use wgpu::*;
 
 use super::mesh::Mesh;
@@ -67,7 +67,7 @@ impl<'a> Layer<'a> {
             (first, second) => (first.is_some(), a.0).cmp(&(second.is_some(), b.0)),
         });
 
-        let [up, to_sun] = [*up, compass(up) * TO_THE_SUN].map(|it| {
+        let [up, to_sun] = [*up, enu_frame(up) * TO_THE_SUN].map(|it| {
             camera
                 .view()
                 .transform_vector(&it)

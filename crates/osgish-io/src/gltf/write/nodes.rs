@@ -3,7 +3,7 @@
 use std::io;
 
 use nalgebra::Matrix4;
-use osgish_core::internal::ToLocal;
+use osgish_core::internal::InverseAffine;
 use osgish_core::{Flow, Material, NodeKind, NodeMask, NodeRef, Scene, Visit, Visitor};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -214,14 +214,14 @@ impl Node {
 /// What takes a node to its parent as that is written. `None` if nothing here can be hit.
 fn local_matrix(visit: &Visit<'_>, parent: &Open) -> Option<Matrix4<f64>> {
     let (node, world) = (visit.node(), visit.matrix());
-    let origin = ToLocal::new(&world)?.world_origin;
-    if matches!(parent.role, Role::Group | Role::Geode) && !node.restarts_matrix() {
+    let origin = InverseAffine::new(&world)?.world_origin;
+    if matches!(parent.role, Role::Group | Role::Geode) && !node.is_absolute() {
         return Some(node.world_matrix(&Matrix4::identity()));
     }
-    let to_parent = ToLocal::new(&parent.world)?;
+    let to_parent = InverseAffine::new(&parent.world)?;
     let linear = to_parent.linear * world.fixed_view::<3, 3>(0, 0);
     let local = (linear.to_homogeneous()).append_translation(&to_parent.point(origin).coords);
-    ToLocal::new(&local).map(|_| local)
+    InverseAffine::new(&local).map(|_| local)
 }
 
 fn columns(matrix: &Matrix4<f64>) -> [f64; 16] {
@@ -236,7 +236,7 @@ fn what_is_lost(node: NodeRef<'_>) -> Option<&'static str> {
         NodeKind::Transform(it) if it.auto().is_some() || it.dof().is_some() => {
             "joints and transforms that follow the camera are written as they stand"
         }
-        NodeKind::Transform(_) if node.restarts_matrix() => {
+        NodeKind::Transform(_) if node.is_absolute() => {
             "absolute transforms are written as relative ones"
         }
         NodeKind::Billboard(_) => "billboards are written as they face the origin",

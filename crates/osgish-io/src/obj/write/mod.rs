@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use nalgebra::{Matrix4, Vector3};
-use osgish_core::internal::ToLocal;
+use osgish_core::internal::InverseAffine;
 use osgish_core::{Flow, Geometry, NodePath, Scene, Traversal, Visit};
 
 use self::materials::Materials;
@@ -49,7 +49,7 @@ struct Instance {
     path: NodePath,
     look: PlainLook,
     to_world: Matrix4<f64>,
-    to_local: ToLocal,
+    to_local: InverseAffine,
 }
 
 /// How many of each kind are in the file so far.
@@ -111,7 +111,7 @@ impl Instance {
             geometry,
             path,
             to_world,
-            to_local: ToLocal::new(&to_world)?,
+            to_local: InverseAffine::new(&to_world)?,
         })
     }
 

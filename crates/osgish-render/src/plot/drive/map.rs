@@ -9,7 +9,7 @@ use super::track::{Line, Track};
 use crate::cast::Style;
 use crate::plot::axis::Axis;
 use crate::plot::figure::{Drawn, Figure, Plot, ZOOM};
-use crate::shading::compass;
+use crate::shading::enu_frame;
 use crate::{RenderError, Renderer};
 
 const HEIGHT: i32 = 520 * ZOOM;
@@ -39,7 +39,7 @@ impl Map {
             true => (Point3::origin(), ["x", "y"]),
             false => (start, ["east of the start", "north of the start"]),
         };
-        let axes = compass(up);
+        let axes = enu_frame(up);
         let on_map = |point: Point3<f64>| Point3::from(axes.tr_mul(&(point - origin)));
         let paths = BoundingBox::around(eyes().chain([start]).map(on_map)).expect("there is one");
 

@@ -12,7 +12,7 @@ use tempfile::TempPath;
 use super::descriptor;
 use crate::real_path::real_path;
 
-/// The temporary files of the whole process, for [`Replacement::cancel_all`].
+/// The temporary files of the whole process, for [`AtomicFile::cancel_all`].
 static TEMPORARY_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 static IS_CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -20,7 +20,7 @@ static IS_CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 ///
 /// A pipe, a device and a name for an open file are written to directly.
 #[derive(Debug)]
-pub struct Replacement {
+pub struct AtomicFile {
     file: File,
     rename: PendingRename,
 }
@@ -30,7 +30,7 @@ pub struct Replacement {
 #[derive(Debug)]
 pub(crate) struct PendingRename(Option<(TempPath, PathBuf)>);
 
-impl Replacement {
+impl AtomicFile {
     /// Starts an output, in the folder of the file that it replaces.
     ///
     /// # Errors
@@ -107,7 +107,7 @@ impl Replacement {
     }
 }
 
-impl Write for Replacement {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
     }
