@@ -6,7 +6,6 @@ use osgish::io::{ReadError, WriteError};
 use osgish::render::RenderError;
 use osgish::terrain::TerrainError;
 use osgish::{Event, SettingError};
-use osgish_viewer::ViewerError;
 use thiserror::Error;
 
 use crate::{input, terminal};
@@ -32,8 +31,10 @@ pub(crate) enum Failure {
     },
     #[error(transparent)]
     Render(#[from] RenderError),
-    #[error("{0}{hint}", hint = window_hint(.0))]
-    Window(#[from] ViewerError),
+    /// The viewer failed, or is not in this build. The variant holds a message and not a
+    /// `ViewerError`, so that this file compiles without the feature `viewer`.
+    #[error("{0}")]
+    Viewer(String),
     #[error("{0}{hint}", hint = hint(.0))]
     Terrain(#[from] TerrainError),
     #[error("{place}: {error}{}", hint(error))]
@@ -72,7 +73,7 @@ impl Failure {
             Self::Row { .. } => 1,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => 1,
             Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => 2,
-            Self::Refused { .. } | Self::Render(_) | Self::Window(_) => 1,
+            Self::Refused { .. } | Self::Render(_) | Self::Viewer(_) => 1,
             Self::Setting(_) | Self::Terrain(_) | Self::WrongCall(_) => 2,
         };
         terminal::say(format_args!("error: {self}"));
@@ -86,12 +87,5 @@ fn hint(error: &TerrainError) -> &'static str {
         TerrainError::NoLonLat { .. } => "; give the scene's own x,y, with no --lonlat",
         TerrainError::NoGround { .. } => " (osgish info gives the scene's bounds)",
         _ => "",
-    }
-}
-
-fn window_hint(error: &ViewerError) -> &'static str {
-    match error {
-        ViewerError::Render(_) | ViewerError::Setting(_) => "",
-        _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
     }
 }

@@ -23,6 +23,7 @@ mod terminal;
 mod terrain;
 mod timing;
 mod values;
+#[cfg_attr(not(feature = "viewer"), path = "view_disabled.rs")]
 mod view;
 mod world;
 

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use clap::Args;
 use osgish::io::{EventWriter, read_events};
 use osgish::render::Lens;
-use osgish::{Command, Event, LocalUp, ManipulatorKind, Vector3};
-use osgish_viewer::Viewer;
+use osgish::{Command, Event, EventKind, LocalUp, ManipulatorKind, Vector3};
+use osgish_viewer::{Viewer, ViewerError};
 
 use crate::drive::{Flags, Log};
 use crate::failure::{Failure, Result};
@@ -90,7 +90,9 @@ impl View {
         if let Some(pager) = world.pager_mut() {
             viewer = viewer.with_pager(pager);
         }
+        let mut has_frames = false;
         let viewer = viewer.with_handler(|view| {
+            has_frames |= view.event().kind() == EventKind::Frame;
             let recorded = recording
                 .as_mut()
                 .map_or(Ok(()), |it| it.write(view.event()));
@@ -111,13 +113,22 @@ impl View {
 
         written?;
         // What was recorded before a failure is kept, unless there never was a window.
-        if shown.is_ok() || log.has_frames() {
+        if shown.is_ok() || has_frames {
             recording.map_or(Ok(()), Recording::finish)?;
             world.obey(&pilot);
             log.finish(&world, timing)?;
         }
-        Ok(shown?)
+        shown.map_err(viewer_error)
     }
+}
+
+/// Converts the viewer's error, and suggests `osgish render` if the window or the GPU is the cause.
+fn viewer_error(error: ViewerError) -> Failure {
+    let hint = match error {
+        ViewerError::Render(_) | ViewerError::Setting(_) => "",
+        _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
+    };
+    Failure::Viewer(format!("{error}{hint}"))
 }
 
 /// So that it can be copied.

@@ -81,10 +81,6 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    pub(crate) fn has_frames(&self) -> bool {
-        self.frames > 0
-    }
-
     fn probe(&mut self, time: f64, probe: &Probe) -> Result<()> {
         self.probes += 1;
         self.hits += usize::from(probe.found.is_some());

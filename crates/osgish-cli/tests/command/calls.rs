@@ -10,7 +10,12 @@ fn every_subcommand_has_an_example_and_is_completed() {
     let names = Vec::from_iter(names.filter(|&name| name != "help"));
     assert_eq!(names.len(), 11);
     for name in names {
-        let help = output(&format!("{name} --help"), "");
+        // Without the viewer, `view --help` fails like any other call of `view`.
+        let help = if name == "view" && !cfg!(feature = "viewer") {
+            output("help view", "")
+        } else {
+            output(&format!("{name} --help"), "")
+        };
         let (_, examples) = help.split_once("\nExample").expect(name);
         assert!(examples.contains(&format!("osgish {name} ")), "{name}");
         assert!(script.contains(&format!("osgish,{name})")), "{name}");

@@ -5,6 +5,7 @@ mod paging;
 mod pictures;
 mod safety;
 mod terrain;
+mod view;
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! `render`, `view` with no window, and what `drive` does for the viewer.
+//! `render`, and what `drive` does for the viewer.
 
 use std::fs;
 
@@ -59,7 +59,6 @@ fn a_picture_that_cannot_be_made_is_a_wrong_call() {
         ),
         ("drive demo:town --film a.mp4", "only .gif"),
         ("drive demo:town --plot a.png --probes a.png", "two outputs"),
-        ("view --record a.csv -o a.csv", "two outputs"),
     ] {
         let (status, _, errors) = run_in(folder.path(), arguments, "");
         assert!(
@@ -68,25 +67,6 @@ fn a_picture_that_cannot_be_made_is_a_wrong_call() {
         );
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn with_no_display_view_points_to_render_and_keeps_an_old_recording() {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("old.csv"), "old").unwrap();
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_osgish"));
-    let command = command
-        .current_dir(&folder)
-        .args(["view", "--record", "old.csv"]);
-    let output = command.env_clear().output().unwrap();
-    let message = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(
-        message.contains("no display") && message.contains("osgish render"),
-        "{message}"
-    );
-    assert_eq!(fs::read(folder.path().join("old.csv")).unwrap(), b"old");
 }
 
 #[test]
