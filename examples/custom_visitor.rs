@@ -1,16 +1,26 @@
-//! Two visitors of your own: one that reads a scene, and one that edits it.
+//! Implements two visitors: one that reads a scene, and one that edits it.
 
-use osgish::{Drawable, Flow, SceneError, Vector3, Visit, VisitMut, Visitor, VisitorMut, demo};
+use osgish::{
+    Drawable, Flow, Point3, SceneError, Vector3, Visit, VisitMut, Visitor, VisitorMut, demo,
+};
 
-/// Counts the triangles out of doors, and finds the highest point.
+/// The height that `RaiseTowers` adds to each tower.
+const EXTRA_HEIGHT_METRES: f64 = 10.0;
+
+/// A tower's vertices up to this z belong to its base, and stay on the ground.
+const MAX_BASE_Z: f64 = 1.0;
+
+/// A visitor that counts triangles and finds the highest vertex, leaving out the house.
 #[derive(Debug, Default)]
 struct Census {
     triangles: usize,
+    /// The greatest world-space z of any vertex.
     highest: f64,
 }
 
 impl Visitor for Census {
-    // Transforms and geodes have no hook of their own here, so they come to this one.
+    // This visitor does not implement `enter_transform` or `enter_geode`, so transforms and geodes
+    // fall back to this hook.
     fn enter_group(&mut self, visit: &Visit<'_>) -> Flow {
         if visit.node().name() == Some("house") {
             Flow::Prune
@@ -19,39 +29,57 @@ impl Visitor for Census {
         }
     }
 
-    // A shared drawable comes once for each instance, each time with that instance's matrix.
+    // A `Visitor` enters a shared drawable once for each instance, with that instance's matrix.
     fn enter_drawable(&mut self, visit: &Visit<'_>, drawable: &Drawable) -> Flow {
-        let (geometry, to_world) = (drawable.geometry(), visit.matrix());
+        let geometry = drawable.geometry();
         self.triangles += geometry.triangle_count();
-        let heights = geometry
-            .vertices()
-            .map(|vertex| to_world.transform_point(&vertex).z);
-        self.highest = heights.fold(self.highest, f64::max);
+
+        let local_to_world = visit.matrix();
+        for vertex in geometry.vertices() {
+            let world_vertex = local_to_world.transform_point(&vertex);
+            self.highest = self.highest.max(world_vertex.z);
+        }
         Flow::Continue
     }
 }
 
-/// Makes every tower ten metres taller. An editor comes to a shared node only once.
-struct AddFloors;
+/// A visitor that makes every tower taller.
+struct RaiseTowers;
 
-impl VisitorMut for AddFloors {
+impl VisitorMut for RaiseTowers {
+    // A `VisitorMut` enters a shared node only once, so a shared tower is not raised twice.
     fn enter_drawable(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         let node = visit.node()?;
-        if let (Some("tower"), Some(tower)) = (node.name(), node.geometry()) {
-            let lift = Vector3::z() * 10.0;
-            let taller = tower.map_vertices(|at| if at.z > 1.0 { at + lift } else { at })?;
+        if node.name() == Some("tower")
+            && let Some(geometry) = node.geometry()
+        {
+            // A geometry is immutable, so make a changed copy and replace the original.
+            let taller = geometry.map_vertices(raise_unless_in_base)?;
             visit.node_mut()?.set_geometry(taller)?;
         }
         Ok(Flow::Continue)
     }
 }
 
+fn raise_unless_in_base(vertex: Point3<f64>) -> Point3<f64> {
+    if vertex.z > MAX_BASE_Z {
+        vertex + Vector3::z() * EXTRA_HEIGHT_METRES
+    } else {
+        vertex
+    }
+}
+
 fn main() -> Result<(), SceneError> {
     let mut town = demo::town();
-    let (mut before, mut after) = (Census::default(), Census::default());
+
+    let mut before = Census::default();
     town.accept(&mut before);
-    town.accept_mut(&mut AddFloors)?;
+    println!("before: {before:?}");
+
+    town.accept_mut(&mut RaiseTowers)?;
+
+    let mut after = Census::default();
     town.accept(&mut after);
-    println!("before: {before:?}\nafter:  {after:?}");
+    println!("after:  {after:?}");
     Ok(())
 }

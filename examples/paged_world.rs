@@ -1,10 +1,12 @@
-//! Writes rolling ground as a tree of paged `.osgb` tiles, and asks it for a few heights within a
-//! small memory.
+//! Writes rolling terrain as a quadtree of paged `.osgb` tiles, and then queries a few heights
+//! through a pager with a small memory budget.
 //!
-//! Run with `cargo run --release --example paged_world -- [FOLDER [LEVELS]]`. Each level has four
-//! times the files of the last, of 2.9 MB each: 6 levels make 4 GB, and are 8 km across.
+//! Run it with `cargo run --release --example paged_world -- [FOLDER [LEVELS]]`. By default it
+//! writes two levels to a temporary folder. Each file takes 2.9 MB, and each level has four times
+//! as many files as the level above. Six levels take 4 GB, and cover a square 8 km across.
 
 use std::error::Error;
+use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -18,93 +20,165 @@ use rayon::prelude::*;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-/// Along a side of each mesh. Those of the finest level are 1 m wide.
-const CELLS: u32 = 128;
+const DEFAULT_LEVELS: u32 = 2;
+const MAX_LEVELS: u32 = 12;
+const MEMORY_BUDGET_BYTES: usize = 50 << 20;
 
-/// Each wave's length, height and heading.
-const WAVES: [[f64; 3]; 3] = [[1900.0, 30.0, 0.4], [430.0, 7.0, 1.9], [70.0, 0.8, 3.0]];
+/// The number of cells along each side of a mesh. At the finest level, a cell is 1 m wide.
+const CELLS_PER_SIDE: u32 = 128;
+
+/// The centres of a square's four quadrants, as fractions of half its side from its centre.
+const QUADRANT_OFFSETS: [[f64; 2]; 4] = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
+
+/// An LOD switches to its finer tile when the eye is within this many bounding radii.
+const LOD_SWITCH_RADII: f64 = 3.0;
+
+/// The far end of a coarse mesh's LOD range. It is so far that the mesh never disappears.
+const MAX_VIEW_METRES: f64 = 1e9;
+
+/// A sine wave that runs across the terrain.
+struct Wave {
+    /// The distance between crests, in metres.
+    length: f64,
+    /// The height of a crest, in metres.
+    amplitude: f64,
+    /// The direction across the crests, in radians from the x axis.
+    heading: f64,
+}
+
+/// The waves that add up to the terrain's height.
+const WAVES: [Wave; 3] = [
+    Wave {
+        length: 1900.0,
+        amplitude: 30.0,
+        heading: 0.4,
+    },
+    Wave {
+        length: 430.0,
+        amplitude: 7.0,
+        heading: 1.9,
+    },
+    Wave {
+        length: 70.0,
+        amplitude: 0.8,
+        heading: 3.0,
+    },
+];
 
 fn main() -> Result<()> {
-    let scratch = tempfile::tempdir()?;
+    // Read the arguments.
+    let temporary_folder = tempfile::tempdir()?;
     let mut arguments = env::args().skip(1);
-    let folder = arguments
-        .next()
-        .map_or(scratch.path().into(), PathBuf::from);
-    let levels: u32 = arguments.next().map_or(Ok(2), |levels| levels.parse())?;
-    if !(1..=12).contains(&levels) {
-        return Err("there can be 1 to 12 levels".into());
+    let folder = match arguments.next() {
+        Some(folder) => PathBuf::from(folder),
+        None => temporary_folder.path().to_owned(),
+    };
+    let levels = match arguments.next() {
+        Some(levels) => levels.parse()?,
+        None => DEFAULT_LEVELS,
+    };
+    if !(1..=MAX_LEVELS).contains(&levels) {
+        return Err(format!("there can be 1 to {MAX_LEVELS} levels").into());
     }
-    fs::create_dir_all(&folder)?;
-    let (root, side) = (folder.join("world.osgb"), f64::from(CELLS << levels));
-    write_tile(&root, Point2::origin(), side)?;
 
-    let world = Pager::open(&root, 50 << 20)?;
-    let places = [-0.3, 0.1, 0.7].map(|share| [share * side, 0.2 * side]);
-    for (place, answer) in places
-        .iter()
-        .zip(world.terrain().heights(&places.map(Position::from)))
-    {
+    // Write the world.
+    fs::create_dir_all(&folder)?;
+    let root_file = folder.join("world.osgb");
+    let world_size = f64::from(CELLS_PER_SIDE << levels);
+    write_tile(&root_file, Point2::origin(), world_size)?;
+
+    // Query three heights. The last position is beyond the world's edge, so it has no ground.
+    let pager = Pager::open(&root_file, MEMORY_BUDGET_BYTES)?;
+    let positions = [-0.3, 0.1, 0.7].map(|fraction| [fraction * world_size, 0.2 * world_size]);
+    let answers = pager.terrain().heights(&positions.map(Position::from));
+    for (position, answer) in positions.iter().zip(answers) {
         match answer.surface() {
-            Some(ground) => println!(
-                "{place:7.1?}: {:.2} on {}",
-                ground.point().z,
-                ground.path_names()
-            ),
-            None => println!("{place:7.1?}: no ground"),
+            Some(ground) => {
+                let height = ground.point().z;
+                println!("{position:7.1?}: {height:.2} on {}", ground.path_names());
+            }
+            None => println!("{position:7.1?}: no ground"),
         }
     }
-    println!("{} files were read", world.reads().files);
+    println!("{} files were read", pager.reads().files);
     Ok(())
 }
 
-/// A file has a mesh for each quarter of a square, and names a finer file for each if there is one.
-fn write_tile(file: &Path, center: Point2<f64>, side: f64) -> Result<()> {
-    let (mut scene, mut finer_tiles, half) =
-        (Scene::with_root(Group::new()), Vec::new(), side / 2.0);
-    for way in [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]] {
-        let center = center + Vector2::from(way) * half;
-        let name = format!("{half}_{}_{}", center.x, center.y);
-        let ground = Node::new(mesh(center, half)?).with_name(&name);
-        if half == f64::from(CELLS) {
-            scene.add(scene.root(), ground)?;
+/// Writes the tile for a square of side `size`, and then all the finer tiles inside that square.
+///
+/// A tile holds one mesh for each quadrant of its square. Except at the finest level, each mesh is
+/// under a paged LOD that links to a finer tile of the same quadrant.
+fn write_tile(file: &Path, center: Point2<f64>, size: f64) -> Result<()> {
+    let quadrant_size = size / 2.0;
+    let is_finest_level = quadrant_size == f64::from(CELLS_PER_SIDE);
+    let mut scene = Scene::with_root(Group::new());
+    let mut finer_tiles = Vec::new();
+
+    for offset in QUADRANT_OFFSETS {
+        let quadrant_center = center + Vector2::from(offset) * quadrant_size;
+        let name = format!(
+            "{quadrant_size}_{}_{}",
+            quadrant_center.x, quadrant_center.y
+        );
+        let mesh = Node::new(build_mesh(quadrant_center, quadrant_size)?).with_name(&name);
+        if is_finest_level {
+            scene.add(scene.root(), mesh)?;
             continue;
         }
-        let highest: f64 = WAVES.iter().map(|[_, height, _]| height).sum();
-        let bound = BoundingSphere {
-            center: center.coords.push(0.0).into(),
-            radius: Vector2::repeat(half / 2.0).push(highest).norm(),
-        };
-        let near = 3.0 * bound.radius;
-        let lod = Lod::paged([near..1e9, 0.0..near]).with_center(LodCenter::Sphere(bound));
-        let (lod, finer) = (
-            scene.add(scene.root(), lod)?,
-            file.with_file_name(name + ".osgb"),
-        );
-        scene.add(lod, ground)?;
-        scene.add(lod, External::new(&finer).with_bound(bound))?;
-        finer_tiles.push((finer, center));
+
+        // The LOD's first child is the coarse mesh, and its second is the link to the finer tile.
+        let bound = bounding_sphere(quadrant_center, quadrant_size);
+        let switch_distance = LOD_SWITCH_RADII * bound.radius;
+        let ranges = [switch_distance..MAX_VIEW_METRES, 0.0..switch_distance];
+        let lod = Lod::paged(ranges).with_center(LodCenter::Sphere(bound));
+        let lod_id = scene.add(scene.root(), lod)?;
+        let finer_file = file.with_file_name(name + ".osgb");
+        scene.add(lod_id, mesh)?;
+        scene.add(lod_id, External::new(&finer_file).with_bound(bound))?;
+        finer_tiles.push((finer_file, quadrant_center));
     }
     osgish::io::write(&scene, file)?;
-    (finer_tiles.par_iter()).try_for_each(|(file, center)| write_tile(file, *center, half))
+
+    finer_tiles
+        .par_iter()
+        .try_for_each(|(file, center)| write_tile(file, *center, quadrant_size))
 }
 
-fn mesh(center: Point2<f64>, side: f64) -> Result<Geometry> {
-    let (corner, spacing) = (
-        center - Vector2::repeat(side / 2.0),
-        side / f64::from(CELLS),
-    );
-    let steps =
-        (0..=CELLS).flat_map(|row| (0..=CELLS).map(move |column| Vector2::new(column, row)));
-    let heights = steps.map(|steps| height(corner + steps.cast() * spacing));
-    let field = HeightField::new(CELLS as usize + 1, heights).with_spacing([spacing; 2]);
-    Ok((field.with_pose(Isometry3::translation(corner.x, corner.y, 0.0))).build()?)
+/// Returns a sphere that contains the terrain over a square of side `size`, at every level of detail.
+fn bounding_sphere(center: Point2<f64>, size: f64) -> BoundingSphere {
+    let max_height: f64 = WAVES.iter().map(|wave| wave.amplitude).sum();
+    BoundingSphere {
+        center: center.coords.push(0.0).into(),
+        radius: Vector2::repeat(size / 2.0).push(max_height).norm(),
+    }
 }
 
-/// In single precision, as a survey's tiles are.
-fn height(place: Point2<f64>) -> f64 {
-    let wave = |[length, height, heading]: [f64; 3]| {
-        let along = place.x * heading.cos() + place.y * heading.sin();
-        height * (std::f64::consts::TAU * along / length).sin()
+/// Builds a height field of the terrain over a square of side `size`.
+fn build_mesh(center: Point2<f64>, size: f64) -> Result<Geometry> {
+    let corner = center - Vector2::repeat(size / 2.0);
+    let spacing = size / f64::from(CELLS_PER_SIDE);
+
+    let mut heights = Vec::new();
+    for row in 0..=CELLS_PER_SIDE {
+        for column in 0..=CELLS_PER_SIDE {
+            let offset = Vector2::new(f64::from(column), f64::from(row)) * spacing;
+            heights.push(height_at(corner + offset));
+        }
+    }
+
+    let vertices_per_row = CELLS_PER_SIDE as usize + 1;
+    let height_field = HeightField::new(vertices_per_row, heights)
+        .with_spacing([spacing; 2])
+        .with_pose(Isometry3::translation(corner.x, corner.y, 0.0));
+    Ok(height_field.build()?)
+}
+
+/// Returns the terrain's height, rounded to `f32` as in the tiles of a real photogrammetry survey.
+fn height_at(position: Point2<f64>) -> f64 {
+    let wave_height = |wave: &Wave| {
+        let distance = position.x * wave.heading.cos() + position.y * wave.heading.sin();
+        wave.amplitude * (TAU * distance / wave.length).sin()
     };
-    f64::from(WAVES.into_iter().map(wave).sum::<f64>() as f32)
+    let height: f64 = WAVES.iter().map(wave_height).sum();
+    f64::from(height as f32)
 }

@@ -1,11 +1,15 @@
-//! Where an OSG program derives from `IntersectVisitor`, hold one and pass each visit on to it.
+//! Extends `IntersectVisitor` so that its segments pass through glass.
+//!
+//! An OSG program would derive a class from `IntersectVisitor`. In Rust, keep the visitor in a
+//! field of your own visitor, and forward each node to it.
 
 use osgish::{Flow, IntersectVisitor, LineSegment, SceneError, Traversal, Visit, Visitor, demo};
 
-/// User data for what a segment should pass through.
+/// User data that marks a node as glass.
 #[derive(Clone)]
 struct Glass;
 
+/// An `IntersectVisitor` that skips glass nodes, and counts how many it has skipped.
 struct SeesThroughGlass {
     inner: IntersectVisitor,
     panes_skipped: usize,
@@ -16,18 +20,21 @@ impl Visitor for SeesThroughGlass {
         self.inner.traversal()
     }
 
-    // Every kind of node comes here, since no other hook is written.
+    // This visitor implements no other hook, so every kind of node falls back to this one.
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
         if visit.node().data::<Glass>().is_some() {
             self.panes_skipped += 1;
             return Flow::Prune;
         }
-        // The inner visitor prunes what its segments miss.
+
+        // `dispatch` calls the inner visitor's hook for this kind of node. That hook returns
+        // `Flow::Prune` for a subgraph that all the segments miss.
         visit.dispatch(&mut self.inner)
     }
 }
 
 fn main() -> Result<(), SceneError> {
+    // Turn the bridge into glass.
     let mut town = demo::town();
     town.visit_mut(|visit| {
         if visit.node()?.name() == Some("bridge") {
@@ -36,15 +43,16 @@ fn main() -> Result<(), SceneError> {
         Ok(Flow::Continue)
     })?;
 
+    // Cast a segment straight down through the bridge.
     let mut inner = IntersectVisitor::new();
-    let down = inner.add_segment(LineSegment::new([1.0, 27.0, 50.0], [1.0, 27.0, -1.0]));
+    let segment_id = inner.add_segment(LineSegment::new([1.0, 27.0, 50.0], [1.0, 27.0, -1.0]));
     let mut visitor = SeesThroughGlass {
         inner,
         panes_skipped: 0,
     };
     town.accept(&mut visitor);
 
-    for hit in visitor.inner.hits(down) {
+    for hit in visitor.inner.hits(segment_id) {
         let name = town.node(hit.drawable())?.name().unwrap_or("unnamed");
         println!("{name} at z {:.2}", hit.world_point().z);
     }
