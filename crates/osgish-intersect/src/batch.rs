@@ -1,7 +1,8 @@
 use rayon::prelude::*;
 
-use crate::index::{Answers, Inquiry};
-use crate::{Hit, LineSegment};
+use crate::hit::Hit;
+use crate::segment::LineSegment;
+use crate::tlas::{Answers, Inquiry};
 
 /// A thread is given this many segments at a time: enough to be worth it, and few enough
 /// that the threads finish together.

@@ -2,7 +2,7 @@ use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::{PathKey, direction, precise_normal};
 use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
 
-use crate::Hit;
+use crate::hit::Hit;
 
 /// Beyond this ratio of two lengths, their difference has lost too many digits of the shorter one.
 const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;

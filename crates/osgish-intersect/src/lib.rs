@@ -11,35 +11,34 @@
 //! viewsheds on those, for a scene or for a world that comes in `parts`.
 
 mod batch;
-mod block;
+mod blas;
+mod buffer;
 mod bvh;
-mod crew;
 #[doc(hidden)]
 mod crs;
-mod finds;
+mod graph_walk;
 mod hit;
-mod index;
-mod instance;
 #[doc(hidden)]
 pub mod internal;
 mod intersect_visitor;
 mod intersector;
-mod mesh;
+mod parallel;
 mod queries;
 mod query;
-mod scope;
 mod segment;
 mod simd;
 pub mod terrain;
 #[doc(hidden)]
 mod tiles;
+mod tlas;
+mod triangle;
 
 pub use batch::Batch;
-pub use hit::{Hit, HitLimit};
-pub use intersect_visitor::{IntersectVisitor, SegmentId};
+pub use graph_walk::SegmentId;
+pub use hit::{Faces, Hit, HitLimit};
+pub use intersect_visitor::IntersectVisitor;
 pub use intersector::{Candidate, Intersector};
 pub use osgish_core::Visitor;
 pub use queries::{Capsule, Polyline, Selection, Touch};
 pub use query::{LocalUp, Query};
-pub use scope::Faces;
 pub use segment::LineSegment;

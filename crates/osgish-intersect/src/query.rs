@@ -4,10 +4,12 @@ use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 use rayon::prelude::*;
 
-use crate::index::{Index, Inquiry};
-use crate::mesh::{Exploration, MeshTree};
-use crate::scope::{Eye, Filter, Scope};
-use crate::{Batch, Faces, Hit, HitLimit, Intersector, LineSegment};
+use crate::batch::Batch;
+use crate::blas::{Exploration, MeshTree};
+use crate::hit::{Faces, Hit, HitLimit};
+use crate::intersector::Intersector;
+use crate::segment::LineSegment;
+use crate::tlas::{Eye, Filter, Index, Inquiry, Scope};
 
 /// A view of a scene to put questions to. It costs nothing to make, and threads can share it.
 ///

@@ -5,32 +5,26 @@
 //! `build.rs` makes a tree, and `moving` keeps one up to date. Items that are too far out for
 //! `f32` go in the second tree of `outliers.rs`.
 
-mod binary;
 mod build;
-mod descents;
-mod explore;
-mod frame;
-mod line;
-mod moving;
+mod dynamic;
 mod outliers;
-mod packet;
+mod padded_ray;
 mod ray;
-mod search;
-mod split;
+mod space;
+mod traverse;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use build::Built;
-pub(crate) use descents::{Descents, Fetch, Stages, TRACKS};
-pub(crate) use explore::{Placement, transform_outlier_box};
-use frame::Box32;
-pub(crate) use frame::{Frame, PADDING, is_amid, mean};
-pub(crate) use line::Line;
-pub(crate) use moving::MovingBvh;
+pub(crate) use build::{Built, Item};
+pub(crate) use dynamic::MovingBvh;
 pub(crate) use outliers::OutlierBvh;
-pub(crate) use packet::{MEMBERS, Packet, Points, Progress};
+pub(crate) use padded_ray::Line;
 pub(crate) use ray::Ray;
-pub(crate) use split::Item;
+use space::Box32;
+pub(crate) use space::{Frame, PADDING, is_amid, mean};
+pub(crate) use traverse::interleaved::{Descents, Fetch, Stages, TRACKS};
+pub(crate) use traverse::packet::{MEMBERS, Packet, Points, Progress};
+pub(crate) use traverse::shape::{Placement, transform_outlier_box};
 
 use crate::simd::{greatest, least, prefetch};
 

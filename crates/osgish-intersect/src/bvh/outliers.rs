@@ -10,8 +10,8 @@ use osgish_core::BoundingBox;
 use smallvec::SmallVec;
 
 use super::{Built, Frame, Item};
-use crate::Intersector;
-use crate::crew::Crew;
+use crate::intersector::Intersector;
+use crate::parallel::Crew;
 use crate::segment::Slabs;
 
 /// A BVH over numbered boxes of any magnitude.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*, u32x8};
 
-use super::line::Ruler;
+use super::padded_ray::Ruler;
 use super::{Line, Node, WIDTH};
 
 /// Stands in for a direction of zero, so that no product is 0 × ∞. The padding covers its drift.

@@ -1,4 +1,5 @@
 mod blend;
+pub(crate) mod collector;
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::PathKey;
@@ -115,4 +116,17 @@ impl HitLimit {
             Self::Any => -1.0,
         }
     }
+}
+
+/// Which sides of a triangle count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "CullFace")]
+#[non_exhaustive]
+pub enum Faces {
+    /// Both.
+    #[default]
+    Both,
+    /// Only the front: a triangle is skipped if the segment, the body or the eye is behind it.
+    /// A region or a plane has no eye, unless the query is given one.
+    Front,
 }

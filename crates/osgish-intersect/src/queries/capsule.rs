@@ -2,11 +2,13 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
 use super::Touch;
-use super::best::Best;
-use super::gap::Gap;
-use super::vast::checked_gap;
-use crate::segment::Slabs;
-use crate::{Candidate, Hit, Intersector, LineSegment, Query};
+use super::nearest_triangle::Best;
+use crate::hit::Hit;
+use crate::intersector::{Candidate, Intersector};
+use crate::query::Query;
+use crate::segment::{LineSegment, Slabs};
+use crate::triangle::distance::Gap;
+use crate::triangle::oversized::checked_gap;
 
 /// All that is within a radius of a segment. A sphere is one whose ends are the same.
 ///

@@ -5,7 +5,8 @@ use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeId, NodePath, Plane, Polytope, Scene};
 
 use super::select::{Corners, clip, crossing};
-use crate::{Candidate, Intersector, Query};
+use crate::intersector::{Candidate, Intersector};
+use crate::query::Query;
 
 /// An unbroken line in which a plane cuts one instance of a drawable.
 #[derive(Clone, Debug, PartialEq)]

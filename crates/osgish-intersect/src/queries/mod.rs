@@ -1,19 +1,17 @@
 //! The questions other than segments. Most files have a method of [`Query`](crate::Query) and the
-//! [`Intersector`](crate::Intersector) behind it; `best.rs`, `gap.rs`, `touch.rs` and `vast.rs` have what
+//! [`Intersector`](crate::Intersector) behind it; `nearest_triangle.rs` and `touch.rs` have what
 //! those share.
 
-mod best;
 mod capsule;
-mod closest;
+mod closest_point;
 mod cut;
-mod gap;
+mod nearest_triangle;
 mod pick;
 mod ray;
 mod select;
 mod sweep;
 mod touch;
 mod unloaded;
-mod vast;
 
 pub use capsule::Capsule;
 pub use cut::Polyline;

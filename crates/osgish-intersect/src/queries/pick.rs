@@ -2,8 +2,10 @@ use nalgebra::{Point2, Point3, Vector2};
 use osgish_core::{Camera, PrimitiveKind};
 
 use super::Selection;
-use super::gap::share;
-use crate::{Hit, HitLimit, LineSegment, Query};
+use crate::hit::{Hit, HitLimit};
+use crate::query::Query;
+use crate::segment::LineSegment;
+use crate::triangle::distance::share;
 
 impl Query<'_> {
     /// What a camera shows at a pixel, the frontmost first: the triangles that are right there,

@@ -1,8 +1,10 @@
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
 
-use crate::index::Inquiry;
-use crate::{Hit, HitLimit, LineSegment, Query};
+use crate::hit::{Hit, HitLimit};
+use crate::query::Query;
+use crate::segment::LineSegment;
+use crate::tlas::Inquiry;
 
 /// A ray is followed this far toward an outlier. The triangle tests overflow on a longer segment.
 pub(crate) const MAX_RAY_LENGTH: f64 = 1e150;

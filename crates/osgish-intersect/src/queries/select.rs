@@ -2,7 +2,9 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow, Polytope, PrimitiveKind};
 use smallvec::SmallVec;
 
-use crate::{Candidate, Hit, Intersector, Query};
+use crate::hit::Hit;
+use crate::intersector::{Candidate, Intersector};
+use crate::query::Query;
 
 /// An edge is measured from its other end if one is more than this many times as far off.
 const MAX_END_RATIO: f64 = 1024.0;

@@ -7,12 +7,13 @@
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
-use super::best::Best;
-use super::gap::Gap;
-use super::vast::{checked_gap, clip_to_cube, is_vast, magnitude};
+use super::nearest_triangle::Best;
 use super::{Capsule, Touch};
-use crate::segment::{Slabs, world_margin};
-use crate::{Candidate, Intersector, LineSegment, Query};
+use crate::intersector::{Candidate, Intersector};
+use crate::query::Query;
+use crate::segment::{LineSegment, Slabs, world_margin};
+use crate::triangle::distance::Gap;
+use crate::triangle::oversized::{checked_gap, clip_to_cube, is_vast, magnitude};
 
 /// A gap counts as contact below this, for each unit of the coordinates in play.
 const SLACK: f64 = 64.0 * f64::EPSILON;

@@ -1,8 +1,9 @@
 use nalgebra::{Unit, Vector3};
 use osgish_core::internal::direction;
 
-use super::gap::Gap;
-use crate::{Candidate, Hit};
+use crate::hit::Hit;
+use crate::intersector::Candidate;
+use crate::triangle::distance::Gap;
 
 /// Where a triangle comes nearest to a point or a [`Capsule`](crate::Capsule).
 #[derive(Clone, Debug, PartialEq)]

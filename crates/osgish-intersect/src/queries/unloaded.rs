@@ -4,7 +4,10 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeId};
 
-use crate::{Candidate, HitLimit, Intersector, LineSegment, Query};
+use crate::hit::HitLimit;
+use crate::intersector::{Candidate, Intersector};
+use crate::query::Query;
+use crate::segment::LineSegment;
 
 impl Query<'_> {
     /// What a segment's hits may be missing: the [externals](osgish_core::External) that are wanted

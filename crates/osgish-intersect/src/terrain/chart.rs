@@ -7,8 +7,8 @@ use nalgebra::{Isometry3, Point2, Point3, Vector3};
 use osgish_core::{Ellipsoid, Geodetic};
 
 use super::{Position, TerrainError};
-use crate::LineSegment;
 use crate::crs::Projection;
+use crate::segment::LineSegment;
 
 const POLE: f64 = 90.0;
 

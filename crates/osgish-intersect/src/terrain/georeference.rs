@@ -6,8 +6,8 @@ use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, 
 
 use super::chart::{Chart, Globe, MapFrame, Wrap};
 use super::{Coordinates, Raster, TerrainError, TerrainWarning};
-use crate::Query;
 use crate::crs::{Crs, CrsKind, Projection};
+use crate::query::Query;
 
 const FULL_TURN: f64 = 360.0;
 

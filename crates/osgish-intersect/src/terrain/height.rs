@@ -8,7 +8,8 @@ use super::search::Lines;
 use super::shaft::{MAX_PIECE_RATIO, Shaft};
 use super::sight_line::Piece;
 use super::{Answer, Surface, Terrain};
-use crate::{HitLimit, LineSegment};
+use crate::hit::HitLimit;
+use crate::segment::LineSegment;
 
 /// What the first hit of a plumb line may be off by, for each unit of its length.
 const ROUGHNESS: f64 = 1e-12;

@@ -36,8 +36,10 @@ pub use slice::{Corner, Slice};
 pub use viewshed::{Lookout, Viewshed};
 pub use warning::TerrainWarning;
 
+use crate::hit::HitLimit;
+use crate::query::Query;
+use crate::segment::LineSegment;
 use crate::tiles::{BYTES_PER_QUESTION, Whole, World};
-use crate::{HitLimit, LineSegment, Query};
 use chart::Chart;
 use georeference::Georeference;
 use grid::Grids;

@@ -11,8 +11,10 @@ use rayon::prelude::*;
 
 use super::sight_line::Piece;
 use super::{Answer, Progress, Surface, Terrain};
+use crate::hit::{Faces, Hit, HitLimit};
+use crate::query::Query;
+use crate::segment::LineSegment;
 use crate::tiles::{Label, Questions, Slot, entry};
-use crate::{Faces, Hit, HitLimit, LineSegment, Query};
 
 /// So many are put to a part by one thread at a time.
 const SEGMENTS_PER_TASK: usize = 1024;

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::Terrain;
 use super::chart::{Globe, Plumb};
-use crate::LineSegment;
 use crate::queries::MAX_RAY_LENGTH;
+use crate::segment::LineSegment;
 
 /// A flat world's plumb lines reach this many times as far as its sphere, which may be too small.
 const HEADROOM: f64 = 256.0;

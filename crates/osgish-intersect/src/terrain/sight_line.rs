@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use crate::LineSegment;
+use crate::segment::LineSegment;
 
 /// An end lies on a surface if it is within this share of the line's length from it…
 pub(super) const NEARNESS: f64 = 1e-8;

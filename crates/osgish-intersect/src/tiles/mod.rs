@@ -20,8 +20,9 @@ pub use slot::{EVERYWHERE, Missing, Slot, expected_box};
 pub use slot_tree::{Pace, SlotTree};
 pub use survey::Survey;
 
-use crate::mesh::MeshTree;
-use crate::{LineSegment, Query, segment::axis_margins};
+use crate::blas::MeshTree;
+use crate::query::Query;
+use crate::segment::{LineSegment, axis_margins};
 
 /// The bounds of a subgraph without its stray vertices and runaway instances.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use nalgebra::{Matrix4, Point3};
 use osgish_core::{BoundingBox, BoundingSphere, External, NodeId, NodeKind, NodeMask, Visit};
 
 use super::{Label, entry};
-use crate::LineSegment;
+use crate::segment::LineSegment;
 
 /// Not infinite, so that sums and products with it stay numbers.
 pub const EVERYWHERE: BoundingBox = BoundingBox {

@@ -2,7 +2,7 @@ use osgish_core::internal::with_ancestors;
 use osgish_core::{BoundingBox, External, Flow, NodeKind, NodeRef, Traversal};
 
 use super::{Label, Slot};
-use crate::Query;
+use crate::query::Query;
 
 /// Sharing can give a missing file countless instances. The last that is listed stands for the rest.
 const MOST_UNLOADED: usize = 100_000;

@@ -10,9 +10,10 @@ use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
 use super::GridSurface;
 use super::facet::Facet;
 use super::walk::{Block, GridLine, GroundVisitor, Span};
+use crate::query::Query;
+use crate::segment::LineSegment;
 use crate::terrain::Surface;
 use crate::tiles::Label;
-use crate::{LineSegment, Query};
 
 /// A place is on a row, a column or a cell's border if it is within this share of its coordinates.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;

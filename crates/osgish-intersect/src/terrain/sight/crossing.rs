@@ -2,10 +2,11 @@
 
 use nalgebra::Point3;
 
+use crate::hit::{Hit, HitLimit};
+use crate::segment::LineSegment;
 use crate::terrain::search::Lines;
 use crate::terrain::sight_line::{NEARNESS, Piece, SightLine};
 use crate::terrain::{Answer, Terrain};
-use crate::{Hit, HitLimit, LineSegment};
 
 impl Terrain<'_> {
     pub(super) fn first_crossings(

@@ -15,7 +15,7 @@ pub use options::SightOptions;
 
 use super::sight_line::SightLine;
 use super::{Answer, Position, Terrain, TerrainError, Visibility};
-use crate::LineSegment;
+use crate::segment::LineSegment;
 
 /// Among meshes, a curved line is followed to within this distance.
 const MAX_CURVE_ERROR_METRES: f64 = 1e-3;

@@ -12,13 +12,14 @@
 use nalgebra::{Point3, Unit, Vector3};
 
 use super::Detail;
+use crate::hit::{Hit, HitLimit};
+use crate::segment::LineSegment;
 use crate::terrain::chart::Chart;
 use crate::terrain::search::Lines;
 use crate::terrain::shaft::Shaft;
 use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
 use crate::tiles::Missing;
-use crate::{Hit, HitLimit, LineSegment};
 
 /// The distance from a line's end to its probe, in tolerances. That is 1e-5 of the line's length.
 const PROBE_OFFSET: f64 = 1e3;

@@ -12,8 +12,9 @@ use osgish_core::BoundingBox;
 
 use super::{Progress, Terrain, TerrainError};
 use crate::queries::may_cut;
+use crate::query::Query;
+use crate::segment::LineSegment;
 use crate::tiles::{Label, Missing, Questions, Slot};
-use crate::{LineSegment, Query};
 use ruler::Ruler;
 use section::Section;
 use skyline::{Mark, skyline};

@@ -2,6 +2,7 @@ use nalgebra::{Point2, Point3, Vector3};
 use osgish_core::internal::direction;
 use osgish_core::{BoundingBox, Plane, Polytope};
 
+use crate::segment::LineSegment;
 use crate::terrain::chart::Plumb;
 
 /// Ends whose ups have a lesser cosine, about 1° from opposite, are taken to be that.
@@ -65,7 +66,7 @@ impl Section {
     /// The point that is drawn so far from one to another.
     pub(super) fn between(&self, [a, b]: [Point3<f64>; 2], share: f64) -> Point3<f64> {
         let weights = [(1.0 - share) * self.depth(b), share * self.depth(a)];
-        crate::LineSegment::new(a, b).point_at(weights[1] / (weights[0] + weights[1]))
+        LineSegment::new(a, b).point_at(weights[1] / (weights[0] + weights[1]))
     }
 
     /// A point that is drawn at `x`.

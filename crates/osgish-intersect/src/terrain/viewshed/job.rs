@@ -4,7 +4,7 @@ use nalgebra::Point3;
 
 use super::squares::{cell_count, trim};
 use super::{Cell, Lookout, Viewshed};
-use crate::LineSegment;
+use crate::segment::LineSegment;
 use crate::terrain::chart::{Chart, Plumb};
 use crate::terrain::sight::Detail;
 use crate::terrain::{Coordinates, Position, Raster, Terrain, TerrainError, Visibility};
