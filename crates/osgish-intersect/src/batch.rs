@@ -2,25 +2,25 @@ use rayon::prelude::*;
 
 use crate::hit::Hit;
 use crate::segment::LineSegment;
-use crate::tlas::{Answers, Inquiry};
+use crate::tlas::{HitBuffer, QueryContext};
 
 /// A thread is given this many segments at a time: enough to be worth it, and few enough
 /// that the threads finish together.
-const FEWEST_PER_CHUNK: usize = 1024;
-const MOST_PER_CHUNK: usize = 4096;
+const MIN_SEGMENTS_PER_CHUNK: usize = 1024;
+const MAX_SEGMENTS_PER_CHUNK: usize = 4096;
 
 /// The hits of many segments, from [`Query::batch`](crate::Query::batch).
 #[derive(Clone, Debug)]
 pub struct Batch {
-    chunks: Vec<Answers>,
+    chunks: Vec<HitBuffer>,
     chunk_len: usize,
     len: usize,
 }
 
 impl Batch {
-    pub(crate) fn new(inquiry: &Inquiry<'_>, segments: &[LineSegment]) -> Self {
-        let chunk_len = chunk_len(segments.len());
-        let answer = |chunk| inquiry.answer(chunk);
+    pub(crate) fn new(context: &QueryContext<'_>, segments: &[LineSegment]) -> Self {
+        let chunk_len = parallel_chunk_len(segments.len());
+        let answer = |chunk| context.trace_batch(chunk);
         Self {
             chunks: match chunk_len {
                 Some(len) => segments
@@ -35,10 +35,10 @@ impl Batch {
         }
     }
 
-    pub(crate) fn of_one_chunk(answers: Answers) -> Self {
+    pub(crate) fn from_buffer(buffer: HitBuffer) -> Self {
         Self {
-            len: answers.segment_count(),
-            chunks: vec![answers],
+            len: buffer.segment_count(),
+            chunks: vec![buffer],
             chunk_len: usize::MAX,
         }
     }
@@ -58,10 +58,11 @@ impl Batch {
 }
 
 /// How to share so many segments among threads; `None` if they are too few to share.
-pub(crate) fn chunk_len(segments: usize) -> Option<usize> {
+pub(crate) fn parallel_chunk_len(segments: usize) -> Option<usize> {
     let even_share = || match rayon::current_num_threads() {
         1 => segments,
         threads => segments / (16 * threads),
     };
-    (segments > FEWEST_PER_CHUNK).then(|| even_share().clamp(FEWEST_PER_CHUNK, MOST_PER_CHUNK))
+    (segments > MIN_SEGMENTS_PER_CHUNK)
+        .then(|| even_share().clamp(MIN_SEGMENTS_PER_CHUNK, MAX_SEGMENTS_PER_CHUNK))
 }

@@ -8,8 +8,8 @@ use bytemuck::Pod;
 /// With small pages, most steps through a large tree would wait for the page table too.
 /// And when it is dropped the system has the memory back, which a heap does not promise.
 #[derive(Debug)]
-pub(crate) struct Block<T> {
-    room: Room,
+pub(crate) struct AlignedBuffer<T> {
+    storage: Storage,
     /// The first byte that is aligned. Asked to align it, glibc leaves holes that it never uses
     /// again, and a pager's heap grows to three times its tiles.
     start: u8,
@@ -19,18 +19,18 @@ pub(crate) struct Block<T> {
 }
 
 #[derive(Debug)]
-enum Room {
+enum Storage {
     Heap(Box<[u8]>),
     #[cfg(target_os = "linux")]
     Pages(memmap2::MmapMut),
 }
 
-impl<T: Pod> Block<T> {
+impl<T: Pod> AlignedBuffer<T> {
     pub(crate) fn zeroed(len: usize) -> Self {
-        let room = Room::zeroed(len * size_of::<T>() + align_of::<T>());
+        let storage = Storage::zeroed(len * size_of::<T>() + align_of::<T>());
         Self {
-            start: (room.bytes().as_ptr().addr().wrapping_neg() % align_of::<T>()) as u8,
-            room,
+            start: (storage.bytes().as_ptr().addr().wrapping_neg() % align_of::<T>()) as u8,
+            storage,
             len: len.try_into().expect("a tree numbers its items in 32 bits"),
             items: PhantomData,
         }
@@ -43,7 +43,7 @@ impl<T: Pod> Block<T> {
     }
 }
 
-impl Room {
+impl Storage {
     fn zeroed(bytes: usize) -> Self {
         #[cfg(target_os = "linux")]
         if let Some(pages) = huge_pages(bytes) {
@@ -74,22 +74,22 @@ fn huge_pages(bytes: usize) -> Option<memmap2::MmapMut> {
     Some(pages)
 }
 
-impl<T: Pod> Deref for Block<T> {
+impl<T: Pod> Deref for AlignedBuffer<T> {
     type Target = [T];
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.room.bytes()[self.range()])
+        bytemuck::cast_slice(&self.storage.bytes()[self.range()])
     }
 }
 
-impl<T: Pod> DerefMut for Block<T> {
+impl<T: Pod> DerefMut for AlignedBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         let range = self.range();
-        bytemuck::cast_slice_mut(match &mut self.room {
-            Room::Heap(bytes) => &mut bytes[range],
+        bytemuck::cast_slice_mut(match &mut self.storage {
+            Storage::Heap(bytes) => &mut bytes[range],
             #[cfg(target_os = "linux")]
-            Room::Pages(pages) => &mut pages[range],
+            Storage::Pages(pages) => &mut pages[range],
         })
     }
 }

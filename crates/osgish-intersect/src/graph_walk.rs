@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use osgish_core::{BoundingBox, Drawable, Flow, Visit, Visitor};
 
 use crate::blas::Instance;
-use crate::hit::collector::Finds;
+use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::{LineSegment, axis_margins};
 
@@ -70,7 +70,7 @@ impl Visitor for GraphWalk {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        let may_gain = |list: &HitList| list.reach(self.limit, &bounds).is_some();
+        let may_gain = |list: &HitList| list.t_max_within(self.limit, &bounds).is_some();
         if self.lists.iter().any(may_gain) {
             Flow::Continue
         } else {
@@ -86,12 +86,13 @@ impl Visitor for GraphWalk {
         let instance = LazyCell::new(|| Instance::new(drawable.geometry(), &visit.matrix()));
         let (path, mut hits) = (LazyCell::new(|| visit.path_key()), Vec::new());
         for list in &mut self.lists {
-            if let Some(reach) = list.reach(self.limit, &bounds)
+            if let Some(t_max) = list.t_max_within(self.limit, &bounds)
                 && let Some(instance) = &*instance
             {
-                let mut finds = Finds::new(visit.node().scene(), self.limit, self.faces, reach);
-                instance.cross(&path, &list.segment, &mut finds);
-                finds.take_into(&list.segment, &mut hits);
+                let mut collector =
+                    HitCollector::new(visit.node().scene(), self.limit, self.faces, t_max);
+                instance.intersect(&path, &list.segment, &mut collector);
+                collector.drain_into(&list.segment, &mut hits);
                 hits.drain(..).for_each(|hit| list.add(hit, self.limit));
             }
         }
@@ -101,15 +102,15 @@ impl Visitor for GraphWalk {
 
 impl HitList {
     /// The ratio up to which hits are still wanted, if the things in a world-space box may have any.
-    fn reach(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
-        let reach = self
+    fn t_max_within(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
+        let t_max = self
             .hits
             .first()
-            .map_or(1.0, |best| limit.reach(best.ratio));
+            .map_or(1.0, |best| limit.t_max_after(best.ratio));
         let margin =
             axis_margins(self.segment.start.coords.abs()) + axis_margins(bounds.magnitudes());
-        let [enter, _] = self.segment.clip(bounds, margin)?;
-        (enter <= reach).then_some(reach)
+        let [enter, _] = self.segment.clip_to_aabb(bounds, margin)?;
+        (enter <= t_max).then_some(t_max)
     }
 
     /// A hit goes after those with the same ratio, which were found earlier.

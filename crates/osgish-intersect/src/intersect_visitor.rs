@@ -4,11 +4,11 @@ use osgish_core::{Drawable, Flow, LodSelection, NodeMask, NodeRef, Traversal, Vi
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use crate::batch::chunk_len;
+use crate::batch::parallel_chunk_len;
 use crate::graph_walk::{GraphWalk, HitList, SegmentId};
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::tlas::{Eye, Inquiry, Scope};
+use crate::tlas::{EyeSource, QueryContext, QueryOptions};
 
 /// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
 ///
@@ -128,24 +128,24 @@ impl Visitor for IntersectVisitor {
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);
         }
-        let scope = Scope {
+        let options = QueryOptions {
             traversal: self.traversal.clone(),
-            eye: Eye::OfTraversal,
+            eye_source: EyeSource::Traversal,
             faces: self.walk.faces,
-            ..Scope::default()
+            ..QueryOptions::default()
         };
         let limit = self.walk.limit;
-        let inquiry = Inquiry::new(scene, &scope, limit);
+        let context = QueryContext::new(scene, &options, limit);
         let answer = |lists: &mut [HitList]| {
             let segments: SmallVec<[_; 4]> = lists.iter().map(|list| list.segment).collect();
-            let answers = inquiry.answer(&segments);
+            let buffer = context.trace_batch(&segments);
             for (index, list) in lists.iter_mut().enumerate() {
-                let hits = answers.hits(index).unwrap_or_default();
+                let hits = buffer.hits(index).unwrap_or_default();
                 list.hits.reserve_exact(hits.len());
                 hits.iter().for_each(|hit| list.add(hit.clone(), limit));
             }
         };
-        match chunk_len(self.walk.lists.len()) {
+        match parallel_chunk_len(self.walk.lists.len()) {
             Some(len) => self.walk.lists.par_chunks_mut(len).for_each(answer),
             None => answer(&mut self.walk.lists),
         }

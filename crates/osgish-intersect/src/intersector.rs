@@ -67,7 +67,7 @@ pub trait Intersector {
     /// Returns a box in the world outside which nothing matters any more, if there is one. It culls
     /// a mesh's outliers in their own frame, because their boxes in the world can be vastly looser.
     #[doc(hidden)]
-    fn region(&self) -> Option<BoundingBox> {
+    fn query_bounds(&self) -> Option<BoundingBox> {
         None
     }
 }
@@ -75,7 +75,7 @@ pub trait Intersector {
 /// A primitive of one instance, in the world, for an [`Intersector`] to look at.
 #[derive(Debug)]
 pub struct Candidate<'a> {
-    pub(crate) owner: &'a Owner<'a>,
+    pub(crate) instance: &'a CandidateInstance<'a>,
     pub(crate) kind: PrimitiveKind,
     pub(crate) primitive: u32,
     /// A line or a point repeats its last.
@@ -84,7 +84,7 @@ pub struct Candidate<'a> {
 
 /// What the candidates of an instance share.
 #[derive(Debug)]
-pub(crate) struct Owner<'a> {
+pub(crate) struct CandidateInstance<'a> {
     pub(crate) drawable: NodeRef<'a>,
     pub(crate) path: &'a PathKey,
     /// −1 under a mirror, which turns the winding about; otherwise 1.
@@ -115,20 +115,20 @@ impl<'a> Candidate<'a> {
 
     /// The drawable that it belongs to.
     pub fn drawable(&self) -> NodeRef<'a> {
-        self.owner.drawable
+        self.instance.drawable
     }
 
     /// Returns the path to its instance.
     #[doc(hidden)]
     pub fn path_key(&self) -> &'a PathKey {
-        self.owner.path
+        self.instance.path
     }
 
     /// The normal that a [hit](Hit::world_normal) on it has.
     #[inline]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
-        let to_eye = || direction(self.owner.eye - self.corners[0]);
-        let normal = direction(self.front()).or_else(to_eye);
+        let to_eye = || direction(self.instance.eye - self.corners[0]);
+        let normal = direction(self.geometric_normal()).or_else(to_eye);
         normal.unwrap_or(Vector3::z_axis())
     }
 
@@ -155,13 +155,13 @@ impl<'a> Candidate<'a> {
             },
             primitive: self.primitive,
             kind: self.kind,
-            path: self.owner.path.clone(),
+            path: self.instance.path.clone(),
         }
     }
 
     /// Out of a triangle's front, at any length. Zero for a line or a point.
     #[inline]
-    pub(crate) fn front(&self) -> Vector3<f64> {
+    pub(crate) fn geometric_normal(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
         // If `a` is a stray corner, subtracting it rounds the other two together.
         let is_needle = (b - a).norm_squared() > MAX_LENGTH_RATIO.powi(2) * (c - b).norm_squared();
@@ -170,12 +170,12 @@ impl<'a> Candidate<'a> {
         } else {
             (b - a).cross(&(c - a))
         };
-        normal * self.owner.handedness
+        normal * self.instance.handedness
     }
 
     /// Returns a corner to measure from: the first, unless that is a stray one.
     #[inline]
-    pub(crate) fn least_corner(&self) -> Point3<f64> {
+    pub(crate) fn reference_corner(&self) -> Point3<f64> {
         let lesser = |least: Point3<f64>, other: Point3<f64>| {
             if MAX_LENGTH_RATIO * other.coords.amax() < least.coords.amax() {
                 other

@@ -5,10 +5,10 @@
 //! for each drawable. Search trees are built when first needed and follow every edit.
 //!
 //! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
-//! `index` finds the instances that a segment may meet and `mesh` the triangles, both with a `bvh`,
-//! and `finds.rs` makes the hits. Every other shape, in `queries`, is an [`Intersector`] that goes
-//! through the same trees by their `explore.rs`. [`terrain`] builds heights, sight lines, slices and
-//! viewsheds on those, for a scene or for a world that comes in `parts`.
+//! `tlas` finds the instances that a segment may meet and `blas` the triangles, both with a `bvh`,
+//! and `hit` makes the hits. Every other shape, in `queries`, is an [`Intersector`] that goes
+//! through the same trees by their `shape.rs`. [`terrain`] builds heights, sight lines, slices and
+//! viewsheds on those, for a scene or for a world that comes in `tiles`.
 
 mod batch;
 mod blas;

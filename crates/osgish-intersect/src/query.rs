@@ -5,11 +5,11 @@ use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene, T
 use rayon::prelude::*;
 
 use crate::batch::Batch;
-use crate::blas::{Exploration, MeshTree};
+use crate::blas::{Blas, ShapeQuery};
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::intersector::Intersector;
 use crate::segment::LineSegment;
-use crate::tlas::{Eye, Filter, Index, Inquiry, Scope};
+use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Tlas};
 
 /// A view of a scene to put questions to. It costs nothing to make, and threads can share it.
 ///
@@ -40,7 +40,7 @@ use crate::tlas::{Eye, Filter, Index, Inquiry, Scope};
 #[must_use]
 pub struct Query<'a> {
     scene: &'a Scene,
-    scope: Scope<'a>,
+    options: QueryOptions<'a>,
     local_up: LocalUp,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Query<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene,
-            scope: Scope::default(),
+            options: QueryOptions::default(),
             local_up: LocalUp::default(),
         }
     }
@@ -69,7 +69,7 @@ impl<'a> Query<'a> {
     /// Skips, with all below it, a node whose mask shares no bit with this one.
     #[doc(alias = "setTraversalMask", alias = "setIntersectTraversalMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
-        self.scope.traversal = self.scope.traversal.with_mask(mask);
+        self.options.traversal = self.options.traversal.with_mask(mask);
         self
     }
 
@@ -88,13 +88,13 @@ impl<'a> Query<'a> {
     /// # Ok::<(), osgish_core::SceneError>(())
     /// ```
     pub fn with_filter(mut self, keeps: &'a (impl Fn(NodeRef<'_>) -> bool + Sync)) -> Self {
-        self.scope.filter = Some(Filter(keeps));
+        self.options.filter = Some(NodeFilter(keeps));
         self
     }
 
     /// Says which sides of a triangle count.
     pub fn with_faces(mut self, faces: Faces) -> Self {
-        self.scope.faces = faces;
+        self.options.faces = faces;
         self
     }
 
@@ -102,15 +102,15 @@ impl<'a> Query<'a> {
     /// segment's start or each body's centre, and for a region or a plane the origin.
     #[doc(alias = "setReferenceEyePoint")]
     pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
-        self.scope.traversal = self.scope.traversal.with_eye(eye);
-        self.scope.eye = Eye::OfTraversal;
+        self.options.traversal = self.options.traversal.with_eye(eye);
+        self.options.eye_source = EyeSource::Traversal;
         self
     }
 
     /// Sets how LODs pick their children.
     #[doc(alias = "setLODSelectionMode")]
     pub fn with_lod_selection(mut self, selection: LodSelection) -> Self {
-        self.scope.traversal = self.scope.traversal.with_lod_selection(selection);
+        self.options.traversal = self.options.traversal.with_lod_selection(selection);
         self
     }
 
@@ -129,59 +129,69 @@ impl<'a> Query<'a> {
     #[doc(alias = "getFirstIntersection")]
     #[inline(always)]
     pub fn nearest_hit(&self, segment: LineSegment) -> Option<Hit> {
-        self.inquiry(HitLimit::Nearest).best_hit(&segment)
+        self.context(HitLimit::Nearest).trace_single_hit(&segment)
     }
 
     /// Whichever hit is found first: the quickest way to learn that there is one.
     pub fn any_hit(&self, segment: LineSegment) -> Option<Hit> {
-        self.inquiry(HitLimit::Any).best_hit(&segment)
+        self.context(HitLimit::Any).trace_single_hit(&segment)
     }
 
     /// Every hit, by rising ratio. Ties are in the order of traversal.
     #[doc(alias = "getIntersections")]
     pub fn all_hits(&self, segment: LineSegment) -> Vec<Hit> {
-        self.inquiry(HitLimit::All).hits(&segment)
+        self.context(HitLimit::All).trace_hits(&segment)
     }
 
     /// Answers many segments on the threads of the current rayon pool, by default one for each
     /// core. The hits are those of one segment at a time, and come sooner on one thread too.
     #[doc(alias = "IntersectorGroup")]
     pub fn batch(&self, segments: &[LineSegment], limit: HitLimit) -> Batch {
-        Batch::new(&self.inquiry(limit), segments)
+        Batch::new(&self.context(limit), segments)
     }
 
     /// Answers segments from the first on, on this thread, and leaves out the rest once there
     /// are more than `max_hits` hits.
     #[doc(hidden)]
     pub fn batch_up_to(&self, segments: &[LineSegment], limit: HitLimit, max_hits: usize) -> Batch {
-        Batch::of_one_chunk(self.inquiry(limit).answer_up_to(segments, max_hits))
+        Batch::from_buffer(self.context(limit).trace_batch_up_to(segments, max_hits))
     }
 
     /// Takes a shape of your own through the scene's trees.
     #[doc(alias = "IntersectionVisitor")]
     pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {
-        let has_eye = shape.eye().is_some() || matches!(self.scope.eye, Eye::OfTraversal);
+        let has_eye =
+            shape.eye().is_some() || matches!(self.options.eye_source, EyeSource::Traversal);
         let faces = if has_eye {
-            self.scope.faces
+            self.options.faces
         } else {
             Faces::Both
         };
-        self.inquiry(HitLimit::All).explore(shape, |shape, found| {
-            Exploration::new(found.node, found.path, found.matrix, found.traversal, faces)
-                .map_or(ControlFlow::Continue(()), |instance| instance.run(shape))
-        });
+        self.context(HitLimit::All)
+            .traverse_shape(shape, |shape, found| {
+                ShapeQuery::new(
+                    found.node,
+                    found.path_key,
+                    found.matrix,
+                    found.traversal,
+                    faces,
+                )
+                .map_or(ControlFlow::Continue(()), |instance| {
+                    instance.traverse(shape)
+                })
+            });
     }
 
     /// Builds now, on all cores, the trees that a first hit would otherwise have to wait for.
     #[doc(alias = "KdTreeBuilder")]
     pub fn prepare(&self) {
-        let traversal = self.scope.traversal.clone().once_per_node();
+        let traversal = self.options.traversal.clone().once_per_node();
         let nodes = self.scene.root_node().instances(traversal);
         let geometries = Vec::from_iter(nodes.filter_map(|(node, _)| node.geometry()));
         geometries
             .par_iter()
-            .for_each(|geometry| _ = MeshTree::of(geometry));
-        Index::of(self.scene).prepare(self.scene);
+            .for_each(|geometry| _ = Blas::get_or_build(geometry));
+        Tlas::get_or_update(self.scene).prepare(self.scene);
     }
 
     /// Which way is up at a world point.
@@ -193,15 +203,15 @@ impl<'a> Query<'a> {
     /// Whether the mask and the filter let a node through.
     #[doc(hidden)]
     pub fn admits(&self, node: NodeRef<'_>) -> bool {
-        self.scope.admits(node)
+        self.options.accepts_node(node)
     }
 
     pub(crate) fn passes_filter(&self, node: NodeRef<'_>) -> bool {
-        self.scope.filter.is_none_or(|filter| filter.0(node))
+        self.options.filter.is_none_or(|filter| filter.0(node))
     }
 
     pub(crate) fn traversal(&self) -> Traversal {
-        self.scope.traversal.clone()
+        self.options.traversal.clone()
     }
 
     pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {
@@ -211,12 +221,12 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub(crate) fn within(&self, scope: Scope<'a>) -> Self {
-        Self { scope, ..*self }
+    pub(crate) fn with_options(&self, options: QueryOptions<'a>) -> Self {
+        Self { options, ..*self }
     }
 
     #[inline(always)]
-    pub(crate) fn inquiry(&self, limit: HitLimit) -> Inquiry<'_> {
-        Inquiry::new(self.scene, &self.scope, limit)
+    pub(crate) fn context(&self, limit: HitLimit) -> QueryContext<'_> {
+        QueryContext::new(self.scene, &self.options, limit)
     }
 }

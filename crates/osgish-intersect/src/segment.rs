@@ -3,7 +3,7 @@ use nalgebra::{Point2, Point3, Vector3};
 use osgish_core::internal::median;
 use osgish_core::{BoundingBox, Camera};
 
-use crate::simd::to_lanes;
+use crate::simd::to_f64x4;
 
 /// What world-space boxes grow by, for each unit of the coordinates in play. It is far more than
 /// the triangle test's own slack, which an unevenly scaled instance magnifies.
@@ -50,58 +50,62 @@ impl LineSegment {
     pub fn point_at(&self, ratio: f64) -> Point3<f64> {
         let from_end = u8::from(ratio > 0.5);
         [&self.start, &self.end][usize::from(from_end)]
-            + self.span() * (ratio - f64::from(from_end))
+            + self.direction() * (ratio - f64::from(from_end))
     }
 
     #[inline(always)]
-    pub(crate) fn ends<S: Simd>(&self, simd: S) -> [f64x4<S>; 2] {
+    pub(crate) fn simd_endpoints<S: Simd>(&self, simd: S) -> [f64x4<S>; 2] {
         [
-            to_lanes(simd, self.start.coords),
-            to_lanes(simd, self.end.coords),
+            to_f64x4(simd, self.start.coords),
+            to_f64x4(simd, self.end.coords),
         ]
     }
 
     #[inline]
-    pub(crate) fn span(&self) -> Vector3<f64> {
+    pub(crate) fn direction(&self) -> Vector3<f64> {
         self.end - self.start
     }
 
     #[inline]
     pub(crate) fn can_hit(&self) -> bool {
-        self.start != self.end && self.span().iter().all(|x| x.is_finite())
+        self.start != self.end && self.direction().iter().all(|x| x.is_finite())
     }
 
     /// The ratios at which the segment enters and leaves a box that has grown by `margin`.
     #[inline]
-    pub(crate) fn clip(&self, bounds: &BoundingBox, margin: Vector3<f64>) -> Option<[f64; 2]> {
-        Slabs::new(self.start, self.span(), margin).clip(bounds)
+    pub(crate) fn clip_to_aabb(
+        &self,
+        bounds: &BoundingBox,
+        margin: Vector3<f64>,
+    ) -> Option<[f64; 2]> {
+        SlabRay::new(self.start, self.direction(), margin).clip_to_aabb(bounds)
     }
 }
 
 /// A segment, made ready for boxes that have grown by a margin.
-pub(crate) struct Slabs {
+pub(crate) struct SlabRay {
     start: Point3<f64>,
-    rates: Vector3<f64>,
+    inv_dir: Vector3<f64>,
     margin: Vector3<f64>,
 }
 
-impl Slabs {
+impl SlabRay {
     #[inline]
-    pub(crate) fn new(start: Point3<f64>, span: Vector3<f64>, margin: Vector3<f64>) -> Self {
-        let rates = span.map(f64::recip);
+    pub(crate) fn new(start: Point3<f64>, direction: Vector3<f64>, margin: Vector3<f64>) -> Self {
+        let inv_dir = direction.map(f64::recip);
         Self {
             start,
-            rates,
+            inv_dir,
             margin,
         }
     }
 
     /// The ratios at which it enters and leaves a box.
     #[inline]
-    pub(crate) fn clip(&self, bounds: &BoundingBox) -> Option<[f64; 2]> {
+    pub(crate) fn clip_to_aabb(&self, bounds: &BoundingBox) -> Option<[f64; 2]> {
         let (mut enter, mut leave) = (0.0, 1.0);
         for axis in 0..3 {
-            let (start, rate, margin) = (self.start[axis], self.rates[axis], self.margin[axis]);
+            let (start, rate, margin) = (self.start[axis], self.inv_dir[axis], self.margin[axis]);
             let low = (bounds.min[axis] - margin - start) * rate;
             let high = (bounds.max[axis] + margin - start) * rate;
             let (near, far) = if rate < 0.0 { (high, low) } else { (low, high) };
@@ -129,7 +133,7 @@ pub(crate) fn axis_margins(magnitudes: Vector3<f64>) -> Vector3<f64> {
 }
 
 /// Returns a world-space box grown by its [`axis_margins`].
-pub(crate) fn padded_world_box(bounds: &BoundingBox) -> BoundingBox {
+pub(crate) fn padded_world_aabb(bounds: &BoundingBox) -> BoundingBox {
     let margins = axis_margins(bounds.magnitudes());
     BoundingBox {
         min: (bounds.min - margins).map(|x| x.max(f64::MIN)),

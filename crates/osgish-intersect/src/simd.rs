@@ -11,18 +11,18 @@ const CACHE_LINE_BYTES: usize = 64;
 
 /// Three coordinates in one register. The spare lane repeats the last, so it never differs.
 #[inline(always)]
-pub(crate) fn to_lanes<S: Simd>(simd: S, v: Vector3<f64>) -> f64x4<S> {
+pub(crate) fn to_f64x4<S: Simd>(simd: S, v: Vector3<f64>) -> f64x4<S> {
     [v.x, v.y, v.z, v.z].simd_into(simd)
 }
 
 #[inline(always)]
-pub(crate) fn from_lanes<S: Simd>(v: f64x4<S>) -> Vector3<f64> {
+pub(crate) fn from_f64x4<S: Simd>(v: f64x4<S>) -> Vector3<f64> {
     Vector3::new(v[0], v[1], v[2])
 }
 
 /// The sum of each one's three coordinates.
 #[inline(always)]
-pub(crate) fn sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
+pub(crate) fn sum_xyz<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
     let simd = a.simd;
     let x: f64x4<S> = [a[0], b[0], c[0], d[0]].simd_into(simd);
     let y: f64x4<S> = [a[1], b[1], c[1], d[1]].simd_into(simd);
@@ -34,24 +34,24 @@ pub(crate) fn sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
 ///
 /// Inlined into a loop that mostly turns once, its constants would be hoisted and spilled for nothing.
 #[inline(never)]
-pub(crate) fn apart<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
+pub(crate) fn call_outlined<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     simd.vectorize(kernel)
 }
 
 /// A single instruction, where `f32::min` must look out for NaN.
 #[inline(always)]
-pub(crate) fn least<T: PartialOrd>(a: T, b: T) -> T {
+pub(crate) fn fast_min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 #[inline(always)]
-pub(crate) fn greatest<T: PartialOrd>(a: T, b: T) -> T {
+pub(crate) fn fast_max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
 /// The places of a mask's set bits, from the lowest.
 #[inline(always)]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         if mask == 0 {
             return None;
@@ -82,7 +82,7 @@ pub(crate) fn prefetch(address: *const u8) {
 
 /// The portable fallback, and then every instruction set that this processor can run.
 #[cfg(test)]
-pub(crate) fn every_level() -> Vec<fearless_simd::Level> {
+pub(crate) fn supported_levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;
     let best = Level::new();
     let mut levels = vec![Level::fallback(), Level::baseline(), best];

@@ -4,34 +4,40 @@ use nalgebra::Matrix4;
 use osgish_core::Scene;
 use osgish_core::internal::{InverseAffine, PathKey};
 
-use super::local_space::LocalFrame;
-use crate::hit::collector::Finds;
+use super::local_space::LocalSpace;
+use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::triangle::Crossing;
-use crate::triangle::watertight::TriangleTest;
+use crate::triangle::TriangleHit;
+use crate::triangle::watertight::WatertightRay;
 
 /// All the hits on a scene of one drawable.
-pub(crate) fn hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
+pub(crate) fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let geometry = scene.root_node().geometry().unwrap();
     let magnitudes = geometry.bounding_box().unwrap().magnitudes();
-    let frame = LocalFrame::new(
+    let local_space = LocalSpace::new(
         InverseAffine::new(&Matrix4::identity()).unwrap(),
         magnitudes,
     );
-    let local = frame.segment(segment, magnitudes.max());
+    let local = local_space.segment_to_local(segment, magnitudes.max());
 
     let path = PathKey::new(scene.root());
-    let mut finds = Finds::new(scene, HitLimit::All, Faces::Both, 1.0);
+    let mut collector = HitCollector::new(scene, HitLimit::All, Faces::Both, 1.0);
     for primitive in 0..geometry.triangle_count() as u32 {
         if let Some(corners) = geometry.corners_with_area(primitive)
-            && let Some(crossing) = TriangleTest::new(&local).cross(&corners, primitive)
+            && let Some(triangle_hit) = WatertightRay::new(&local).intersect(&corners, primitive)
         {
-            let normal = frame.normal(crossing.normal);
-            finds.add(Crossing { normal, ..crossing }, &path);
+            let normal = local_space.normal_to_world(triangle_hit.normal);
+            collector.add(
+                TriangleHit {
+                    normal,
+                    ..triangle_hit
+                },
+                &path,
+            );
         }
     }
     let mut hits = Vec::new();
-    finds.take_into(segment, &mut hits);
+    collector.drain_into(segment, &mut hits);
     hits
 }

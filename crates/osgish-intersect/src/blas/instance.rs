@@ -5,18 +5,18 @@ use nalgebra::Matrix4;
 use osgish_core::Geometry;
 use osgish_core::internal::{InverseAffine, PathKey};
 
-use super::MeshTree;
-use super::local_space::LocalFrame;
-use super::traverse::{MeshSearch, cross_outliers};
-use crate::hit::collector::Finds;
+use super::Blas;
+use super::local_space::LocalSpace;
+use super::traverse::{BlasQuery, intersect_outlier_triangles};
+use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
 
 /// A geometry at its place in the world. The walk and the index both end here.
 #[derive(Debug)]
 pub(crate) struct Instance {
     pub(crate) geometry: Geometry,
-    pub(crate) tree: Arc<MeshTree>,
-    pub(crate) frame: LocalFrame,
+    pub(crate) blas: Arc<Blas>,
+    pub(crate) local_space: LocalSpace,
 }
 
 impl Instance {
@@ -24,69 +24,69 @@ impl Instance {
     #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
         let to_local = InverseAffine::new(to_world)?;
-        let tree = MeshTree::of(geometry);
-        let frame = LocalFrame::new(to_local, tree.inlier_magnitudes());
-        (tree.has_inliers() || tree.has_outliers()).then(|| Self {
+        let blas = Blas::get_or_build(geometry);
+        let local_space = LocalSpace::new(to_local, blas.inlier_magnitudes());
+        (blas.has_inliers() || blas.has_outliers()).then(|| Self {
             geometry: geometry.clone(),
-            tree: tree.clone(),
-            frame,
+            blas: blas.clone(),
+            local_space,
         })
     }
 
-    /// Adds all of the segment's crossings to `finds`, for callers outside the kernels.
-    pub(crate) fn cross<'a>(
+    /// Adds all of the segment's crossings to `collector`, for callers outside the kernels.
+    pub(crate) fn intersect<'a>(
         &self,
         path: &'a PathKey,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) {
-        if self.search_outliers(path, segment, finds) {
-            dispatch!(Level::new(), simd => self.search(simd, path, segment, finds));
+        if self.intersect_outliers(path, segment, collector) {
+            dispatch!(Level::new(), simd => self.intersect_inliers(simd, path, segment, collector));
         }
     }
 
-    /// Adds the segment's crossings of the mesh's outliers to `finds`. Returns whether the inliers
-    /// are left to [`search`](Self::search).
+    /// Adds the segment's crossings of the mesh's outliers to `collector`. Returns whether the inliers
+    /// are left to [`intersect_inliers`](Self::intersect_inliers).
     #[inline(always)]
-    pub(crate) fn search_outliers<'a>(
+    pub(crate) fn intersect_outliers<'a>(
         &self,
         path: &'a PathKey,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) -> bool {
-        if !self.tree.has_outliers() {
+        if !self.blas.has_outliers() {
             return true;
         }
-        cross_outliers(self, path, segment, finds);
-        self.tree.has_inliers() && finds.reach >= 0.0
+        intersect_outlier_triangles(self, path, segment, collector);
+        self.blas.has_inliers() && collector.t_max >= 0.0
     }
 
-    /// Adds the segment's crossings of the inliers to `finds`, as being on `path`.
+    /// Adds the segment's crossings of the inliers to `collector`, as being on `path`.
     #[inline(always)]
-    pub(crate) fn search<'a, S: Simd>(
+    pub(crate) fn intersect_inliers<'a, S: Simd>(
         &self,
         simd: S,
         path: &'a PathKey,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) {
-        let Some((mesh, ray)) = MeshSearch::start(simd, self, segment) else {
+        let Some((blas_query, ray)) = BlasQuery::new(simd, self, segment) else {
             return;
         };
-        // As with the ray in `Bvh::search`, this keeps it in memory.
-        let mesh = std::hint::black_box(&mesh);
-        mesh.bvh().search(
+        // As with the ray in `Bvh::traverse`, this keeps it in memory.
+        let blas_query = std::hint::black_box(&blas_query);
+        blas_query.bvh().traverse(
             simd,
             &ray,
-            finds.reach,
+            collector.t_max,
             #[inline(always)]
             |leaf| {
-                let candidates = mesh.candidates(simd, leaf);
+                let candidates = blas_query.candidate_mask(simd, leaf);
                 if candidates == 0 {
                     return None;
                 }
-                mesh.decide(simd, leaf, candidates, path, finds);
-                Some(finds.reach)
+                blas_query.intersect_leaf(simd, leaf, candidates, path, collector);
+                Some(collector.t_max)
             },
         );
     }

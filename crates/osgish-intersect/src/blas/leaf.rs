@@ -4,12 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, prelude::*};
 use osgish_core::Geometry;
 
-use super::triangle_pair::Quad;
-use crate::bvh::{Frame, Line, PADDING, Planes};
-use crate::simd::{greatest, least};
+use super::triangle_pair::TrianglePair;
+use crate::bvh::{Aabb8, BvhSpace, PaddedRay, RELATIVE_PADDING};
+use crate::simd::{fast_max, fast_min};
 
-pub(super) const QUADS: usize = 4;
-const LANES: usize = 2 * QUADS;
+pub(super) const PAIRS_PER_LEAF: usize = 4;
+const LANES: usize = 2 * PAIRS_PER_LEAF;
 
 /// Four quads, stored by coordinate in the tree's frame: four cache lines.
 ///
@@ -22,30 +22,30 @@ const LANES: usize = 2 * QUADS;
 /// ```
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(crate) struct Leaf {
+pub(crate) struct TriangleLeaf {
     /// For x, y and z: the eight tips, then the eight hinges.
     coordinates: [f32; 3 * 2 * LANES],
     /// Each quad's first triangle.
-    primitives: [u32; QUADS],
+    primitives: [u32; PAIRS_PER_LEAF],
     /// Where each lane's three corners are among an axis's coordinates, in four bits each.
     corners: [u16; LANES],
 }
 
-impl Leaf {
+impl TriangleLeaf {
     pub(super) fn new(
         geometry: &Geometry,
-        frame: &Frame,
-        quads: impl Iterator<Item = Quad>,
+        space: &BvhSpace,
+        pairs: impl Iterator<Item = TrianglePair>,
     ) -> Self {
         let mut leaf = Self {
             coordinates: [f32::NAN; _],
             ..Self::zeroed()
         };
-        for (lane, quad) in (0..QUADS).zip(quads) {
-            leaf.primitives[lane] = quad.primitive;
-            leaf.put(geometry, frame, lane, quad.tip);
-            if let Some(tip) = quad.second_tip {
-                leaf.put(geometry, frame, lane + QUADS, tip);
+        for (lane, pair) in (0..PAIRS_PER_LEAF).zip(pairs) {
+            leaf.primitives[lane] = pair.primitive;
+            leaf.put(geometry, space, lane, pair.apex);
+            if let Some(apex) = pair.second_apex {
+                leaf.put(geometry, space, lane + PAIRS_PER_LEAF, apex);
             }
         }
         leaf
@@ -53,12 +53,12 @@ impl Leaf {
 
     /// Fills in a lane's triangle, given which of its corners the tip is.
     #[inline]
-    fn put(&mut self, geometry: &Geometry, frame: &Frame, lane: usize, tip: u8) {
-        let ring = [lane, LANES + lane, LANES + (lane ^ QUADS)];
+    fn put(&mut self, geometry: &Geometry, space: &BvhSpace, lane: usize, apex: u8) {
+        let ring = [lane, LANES + lane, LANES + (lane ^ PAIRS_PER_LEAF)];
         let corners = geometry.corners_of(self.primitive(lane));
         for (corner, point) in corners.into_iter().enumerate() {
-            let place = ring[(corner + 3 - usize::from(tip)) % 3];
-            let point = frame.to_tree(point);
+            let place = ring[(corner + 3 - usize::from(apex)) % 3];
+            let point = space.to_bvh_space(point);
             (0..3).for_each(|axis| self.coordinates[axis * 2 * LANES + place] = point[axis] as f32);
             self.corners[lane] |= (place << (4 * corner)) as u16;
         }
@@ -66,7 +66,7 @@ impl Leaf {
 
     #[inline(always)]
     pub(super) fn primitive(&self, lane: usize) -> u32 {
-        self.primitives[lane % QUADS] + (lane / QUADS) as u32
+        self.primitives[lane % PAIRS_PER_LEAF] + (lane / PAIRS_PER_LEAF) as u32
     }
 
     /// A corner of a lane's triangle, by that triangle's own numbering.
@@ -80,19 +80,31 @@ impl Leaf {
 
     /// Each triangle's box, rounded outward. An unused lane's is NaN.
     #[inline]
-    pub(super) fn boxes(&self) -> Planes {
+    pub(super) fn aabbs(&self) -> Aabb8 {
         let mut planes = [[0.0; 2 * LANES]; 3];
         for (planes, values) in planes
             .iter_mut()
             .zip(self.coordinates.as_chunks::<{ 2 * LANES }>().0)
         {
             for lane in 0..LANES {
-                let (tip, hinges) = (values[lane], &values[LANES..]);
+                let (apex, shared_vertices) = (values[lane], &values[LANES..]);
                 // These give their second number if either is NaN.
-                let min = least(least(hinges[lane], hinges[lane ^ QUADS]), tip);
-                let max = greatest(greatest(hinges[lane], hinges[lane ^ QUADS]), tip);
-                planes[lane] = min - min.abs() * PADDING;
-                planes[LANES + lane] = max + max.abs() * PADDING;
+                let min = fast_min(
+                    fast_min(
+                        shared_vertices[lane],
+                        shared_vertices[lane ^ PAIRS_PER_LEAF],
+                    ),
+                    apex,
+                );
+                let max = fast_max(
+                    fast_max(
+                        shared_vertices[lane],
+                        shared_vertices[lane ^ PAIRS_PER_LEAF],
+                    ),
+                    apex,
+                );
+                planes[lane] = min - min.abs() * RELATIVE_PADDING;
+                planes[LANES + lane] = max + max.abs() * RELATIVE_PADDING;
             }
         }
         planes
@@ -100,43 +112,46 @@ impl Leaf {
 
     /// A bit for each triangle that the ray's line may meet.
     ///
-    /// This is the test of `triangle.rs`, with the rounding of `f32` for its slack.
+    /// This is the test of `watertight.rs`, with the rounding of `f32` for its slack.
     #[inline(always)]
-    pub(super) fn candidates<S: Simd>(&self, simd: S, view: &View) -> u64 {
-        let (tip, hinge) = (self.seen(simd, view, 0), self.seen(simd, view, LANES));
-        let other = Seen {
-            x: across(hinge.x),
-            y: across(hinge.y),
+    pub(super) fn candidate_mask<S: Simd>(&self, simd: S, shear: &RayShear) -> u64 {
+        let (apex, shared) = (
+            self.project(simd, shear, 0),
+            self.project(simd, shear, LANES),
+        );
+        let other = Projected {
+            x: across(shared.x),
+            y: across(shared.y),
         };
-        let (a, b, c) = (tip.area(hinge), hinge.area(other), other.area(tip));
+        let (a, b, c) = (apex.area(shared), shared.area(other), other.area(apex));
         // An area is off by at most a corner's slack times the sizes of the others. The ray misses
         // if it is surely left of one edge and right of another; NaN fails both comparisons.
-        let size = tip.size() + hinge.size() + across(hinge.size());
-        let slack = (size + 2.0 * view.slack) * view.slack;
-        (a.min(b).min(c).simd_ge(-slack) | a.max(b).max(c).simd_le(slack)).to_bitmask()
+        let size = apex.size() + shared.size() + across(shared.size());
+        let error_bound = (size + 2.0 * shear.error_bound) * shear.error_bound;
+        (a.min(b).min(c).simd_ge(-error_bound) | a.max(b).max(c).simd_le(error_bound)).to_bitmask()
     }
 
     /// The eight corners from a place on.
     #[inline(always)]
-    fn seen<S: Simd>(&self, simd: S, view: &View, place: usize) -> Seen<S> {
+    fn project<S: Simd>(&self, simd: S, shear: &RayShear, place: usize) -> Projected<S> {
         let values =
-            |axis: usize| &self.coordinates[view.axes.starts[axis] as usize + place..][..LANES];
-        let depth = f32x8::from_slice(simd, values(2)) - view.origin[2];
-        Seen {
-            x: f32x8::from_slice(simd, values(0)) - view.origin[0] - depth * view.slope[0],
-            y: f32x8::from_slice(simd, values(1)) - view.origin[1] - depth * view.slope[1],
+            |axis: usize| &self.coordinates[shear.axes.starts[axis] as usize + place..][..LANES];
+        let depth = f32x8::from_slice(simd, values(2)) - shear.origin[2];
+        Projected {
+            x: f32x8::from_slice(simd, values(0)) - shear.origin[0] - depth * shear.slope[0],
+            y: f32x8::from_slice(simd, values(1)) - shear.origin[1] - depth * shear.slope[1],
         }
     }
 }
 
 /// Eight points as seen along a ray, which is at the origin.
 #[derive(Clone, Copy)]
-struct Seen<S: Simd> {
+struct Projected<S: Simd> {
     x: f32x8<S>,
     y: f32x8<S>,
 }
 
-impl<S: Simd> Seen<S> {
+impl<S: Simd> Projected<S> {
     #[inline(always)]
     fn area(self, to: Self) -> f32x8<S> {
         self.x * to.y - self.y * to.x
@@ -157,11 +172,11 @@ fn across<S: Simd>(values: f32x8<S>) -> f32x8<S> {
 
 /// The view along a line: the axis that it runs most along is the last.
 #[derive(Clone, Debug)]
-pub(super) struct View {
+pub(super) struct RayShear {
     axes: &'static Axes,
     origin: [f32; 4],
     slope: [f32; 4],
-    slack: f32,
+    error_bound: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -196,9 +211,9 @@ static AXES: [Axes; 8] = {
     [x, x, y, y, z, z, z, z]
 };
 
-impl View {
+impl RayShear {
     #[inline(always)]
-    pub(super) fn along<S: Simd>(line: &Line<S>) -> Self {
+    pub(super) fn new<S: Simd>(line: &PaddedRay<S>) -> Self {
         let lengths = line.direction.abs();
         let axes = &AXES[lengths.simd_eq(lengths.reduce_max()).to_bitmask() as usize % 8];
         let direction = line.direction.swizzle_dyn(axes.shuffle);
@@ -207,7 +222,7 @@ impl View {
             origin: *line.origin.swizzle_dyn(axes.shuffle),
             slope: *(direction / direction[2]),
             // No corner's coordinate is over 2.
-            slack: line.padding.reduce_sum() + 2.0 * PADDING,
+            error_bound: line.padding.reduce_sum() + 2.0 * RELATIVE_PADDING,
         }
     }
 }

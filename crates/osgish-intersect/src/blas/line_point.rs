@@ -1,22 +1,22 @@
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
 
-use super::MeshTree;
-use crate::buffer::Block;
-use crate::bvh::{Built, Bvh, Child, Item, Node, OutlierBvh};
-use crate::parallel::Crew;
+use super::Blas;
+use crate::buffer::AlignedBuffer;
+use crate::bvh::{BuiltBvh, Bvh, Bvh8Node, ChildRef, OutlierBvh, PrimRef};
+use crate::parallel::BuildPool;
 
 /// A tree over a geometry's lines or its points, with one to a leaf.
 #[derive(Debug)]
-pub(super) struct LooseTree {
-    root: Child,
-    nodes: Block<Node>,
+pub(super) struct LinePointBvh {
+    root: ChildRef,
+    nodes: AlignedBuffer<Bvh8Node>,
     primitives: Vec<u32>,
     pub(super) outliers: OutlierBvh,
 }
 
-impl LooseTree {
-    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, mesh: &MeshTree) -> Self {
+impl LinePointBvh {
+    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, mesh: &Blas) -> Self {
         let mut items = Vec::new();
         let mut outliers = Vec::new();
         let exists = |primitive: &u32| geometry.primitive(kind, *primitive as usize).is_some();
@@ -24,21 +24,21 @@ impl LooseTree {
             let bounds = BoundingBox::around(corners(geometry, kind, primitive))
                 .expect("there are three corners");
             if mesh
-                .inlier_box
+                .inlier_aabb
                 .is_some_and(|inliers| inliers.contains_box(&bounds))
             {
-                items.push(Item::new(&mesh.frame, &bounds, primitive.into()));
+                items.push(PrimRef::new(&mesh.space, &bounds, primitive.into()));
             } else {
                 outliers.push((primitive, bounds));
             }
         }
-        Crew::hire(items.len() + outliers.len(), |crew| {
-            let built = Built::over::<1>(&mut items, crew);
+        BuildPool::install(items.len() + outliers.len(), |pool| {
+            let built = BuiltBvh::build::<1>(&mut items, pool);
             Self {
                 root: built.root,
                 nodes: built.nodes,
-                primitives: items.iter().map(|item| item.number() as u32).collect(),
-                outliers: OutlierBvh::build(&outliers, crew),
+                primitives: items.iter().map(|item| item.id() as u32).collect(),
+                outliers: OutlierBvh::build(&outliers, pool),
             }
         })
     }

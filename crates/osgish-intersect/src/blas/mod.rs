@@ -1,10 +1,10 @@
-//! One question against one geometry. `explore.rs` serves any shape; the rest is for a segment,
+//! One question against one geometry. `shape.rs` serves any shape; the rest is for a segment,
 //! in the geometry's own frame.
 //!
-//! `triangle.rs` says what a hit is, and `plain.rs` applies that to every triangle. `search.rs`
-//! gets the same sooner: by the tree, then `leaf.rs` in `f32`, then `clear.rs` in `f64`.
+//! `watertight.rs` says what a hit is, and `brute_force.rs` applies that to every triangle. `traverse.rs`
+//! gets the same sooner: by the tree, then `leaf.rs` in `f32`, then `moller_trumbore.rs` in `f64`.
 //!
-//! Triangles with a stray corner have a tree of their own, and the test of `outliers.rs`.
+//! Triangles with a stray corner have a tree of their own, and the test of `plucker.rs`.
 
 #[cfg(test)]
 pub(crate) mod brute_force;
@@ -25,33 +25,33 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
 
 pub(crate) use instance::Instance;
-pub(crate) use leaf::Leaf;
-use line_point::LooseTree;
-pub(crate) use shape::Exploration;
-pub(crate) use traverse::MeshSearch;
+pub(crate) use leaf::TriangleLeaf;
+use line_point::LinePointBvh;
+pub(crate) use shape::ShapeQuery;
+pub(crate) use traverse::BlasQuery;
 
-use crate::buffer::Block;
-use crate::bvh::{Bvh, Child, Frame, Node, OutlierBvh};
+use crate::buffer::AlignedBuffer;
+use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh};
 
 /// A tree over a geometry's triangles, less the degenerate ones.
 #[derive(Debug)]
-pub(crate) struct MeshTree {
-    frame: Frame,
-    root: Child,
-    nodes: Block<Node>,
-    leaves: Block<Leaf>,
+pub(crate) struct Blas {
+    space: BvhSpace,
+    root: ChildRef,
+    nodes: AlignedBuffer<Bvh8Node>,
+    leaves: AlignedBuffer<TriangleLeaf>,
     /// Whether the leaves have every digit of the corners, so that a hit need not fetch the mesh.
-    is_exact: bool,
+    has_exact_vertices: bool,
     outliers: OutlierBvh,
     /// The box around the vertices that are not stray, to which the frame is fitted.
-    inlier_box: Option<BoundingBox>,
+    inlier_aabb: Option<BoundingBox>,
     /// Over its lines and its points, in the same frame, once those are asked for.
-    loose: Box<[OnceLock<LooseTree>; 2]>,
+    line_point_bvhs: Box<[OnceLock<LinePointBvh>; 2]>,
 }
 
-impl MeshTree {
+impl Blas {
     /// The geometry's tree, which is built on first use.
-    pub(crate) fn of(geometry: &Geometry) -> &Arc<Self> {
+    pub(crate) fn get_or_build(geometry: &Geometry) -> &Arc<Self> {
         let build = || Arc::new(Self::build(geometry));
         geometry.cache().get_or_build(build)
     }
@@ -65,7 +65,7 @@ impl MeshTree {
 
     #[inline(always)]
     pub(crate) fn has_inliers(&self) -> bool {
-        self.root != Child::NONE
+        self.root != ChildRef::NONE
     }
 
     #[inline(always)]
@@ -76,13 +76,13 @@ impl MeshTree {
     /// Returns how far the inliers extend from the origin along each axis, which sets their tolerance.
     #[inline]
     pub(crate) fn inlier_magnitudes(&self) -> Vector3<f64> {
-        self.inlier_box
+        self.inlier_aabb
             .map(|bounds| bounds.magnitudes())
             .unwrap_or_default()
     }
 
     #[inline(always)]
-    fn bvh(&self) -> Bvh<'_, Leaf> {
+    fn bvh(&self) -> Bvh<'_, TriangleLeaf> {
         Bvh {
             root: self.root,
             nodes: &self.nodes,
@@ -90,16 +90,16 @@ impl MeshTree {
         }
     }
 
-    fn loose(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LooseTree {
-        let tree = &self.loose[usize::from(kind == PrimitiveKind::Line)];
-        tree.get_or_init(|| LooseTree::build(geometry, kind, self))
+    fn line_point_bvh(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LinePointBvh {
+        let tree = &self.line_point_bvhs[usize::from(kind == PrimitiveKind::Line)];
+        tree.get_or_init(|| LinePointBvh::build(geometry, kind, self))
     }
 
     /// The corners of a leaf's triangle.
     #[inline(always)]
-    fn corners(&self, geometry: &Geometry, leaf: &Leaf, lane: usize) -> [Point3<f64>; 3] {
-        if self.is_exact {
-            let corner = |corner| self.frame.to_item(leaf.corner(lane, corner));
+    fn corners(&self, geometry: &Geometry, leaf: &TriangleLeaf, lane: usize) -> [Point3<f64>; 3] {
+        if self.has_exact_vertices {
+            let corner = |corner| self.space.to_source_space(leaf.corner(lane, corner));
             [corner(0), corner(1), corner(2)]
         } else {
             geometry.corners_of(leaf.primitive(lane))

@@ -6,15 +6,15 @@ use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point};
 use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
-use super::{MeshTree, line_point};
-use crate::bvh::{OutlierBvh, Placement, transform_outlier_box};
+use super::{Blas, line_point};
+use crate::bvh::{BvhToWorld, OutlierBvh, transform_outlier_aabb};
 use crate::hit::Faces;
-use crate::intersector::{Candidate, Intersector, Owner};
-use crate::segment::padded_world_box;
+use crate::intersector::{Candidate, CandidateInstance, Intersector};
+use crate::segment::padded_world_aabb;
 
 /// All that one instance's search depends on, but for the shape.
-pub(crate) struct Exploration<'a> {
-    owner: Owner<'a>,
+pub(crate) struct ShapeQuery<'a> {
+    instance: CandidateInstance<'a>,
     geometry: &'a Geometry,
     to_world: &'a Matrix4<f64>,
     is_moved: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Exploration<'a> {
     faces: Faces,
 }
 
-impl<'a> Exploration<'a> {
+impl<'a> ShapeQuery<'a> {
     /// `None` unless the node is a drawable under a matrix that can be inverted.
     pub(crate) fn new(
         drawable: NodeRef<'a>,
@@ -35,14 +35,14 @@ impl<'a> Exploration<'a> {
         if is_moved {
             InverseAffine::new(to_world)?;
         }
-        let owner = Owner {
+        let instance = CandidateInstance {
             drawable,
             path,
             handedness: linear_part(to_world).determinant().signum(),
             eye: traversal.eye(),
         };
         Some(Self {
-            owner,
+            instance,
             geometry: drawable.geometry()?,
             to_world,
             is_moved,
@@ -52,7 +52,7 @@ impl<'a> Exploration<'a> {
     }
 
     /// Breaks off if the shape says to stop.
-    pub(crate) fn run(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
+    pub(crate) fn traverse(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
         match self.show_all(shape) {
             ControlFlow::Break(Flow::Stop) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
@@ -60,36 +60,39 @@ impl<'a> Exploration<'a> {
     }
 
     fn show_all(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
-        let tree = MeshTree::of(self.geometry);
-        let placement = Placement::new(&tree.frame, self.to_world);
+        let blas = Blas::get_or_build(self.geometry);
+        let bvh_to_world = BvhToWorld::new(&blas.space, self.to_world);
         if shape.kinds().contains(&PrimitiveKind::Triangle) {
-            tree.bvh().explore(&placement, shape, |shape, leaf| {
-                let mut ranks = placement.rank(&leaf.boxes(), shape);
-                while let Some(lane) = ranks.take_lowest(shape.cutoff()) {
-                    let corners = tree.corners(self.geometry, leaf, lane);
-                    self.show(
-                        shape,
-                        PrimitiveKind::Triangle,
-                        leaf.primitive(lane),
-                        corners,
-                    )?;
-                }
-                ControlFlow::Continue(())
-            })?;
-            if tree.has_outliers() {
-                self.show_outliers(shape, PrimitiveKind::Triangle, &tree.outliers)?;
+            blas.bvh()
+                .traverse_shape(&bvh_to_world, shape, |shape, leaf| {
+                    let mut priorities = bvh_to_world.child_priorities(&leaf.aabbs(), shape);
+                    while let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
+                        let corners = blas.corners(self.geometry, leaf, lane);
+                        self.show(
+                            shape,
+                            PrimitiveKind::Triangle,
+                            leaf.primitive(lane),
+                            corners,
+                        )?;
+                    }
+                    ControlFlow::Continue(())
+                })?;
+            if blas.has_outliers() {
+                self.show_outliers(shape, PrimitiveKind::Triangle, &blas.outliers)?;
             }
         }
         for kind in [PrimitiveKind::Line, PrimitiveKind::Point] {
             if shape.kinds().contains(&kind) {
-                let loose = tree.loose(self.geometry, kind);
-                loose
-                    .bvh()
-                    .explore(&placement, shape, |shape, &primitive| {
+                let line_point_bvh = blas.line_point_bvh(self.geometry, kind);
+                line_point_bvh.bvh().traverse_shape(
+                    &bvh_to_world,
+                    shape,
+                    |shape, &primitive| {
                         let corners = line_point::corners(self.geometry, kind, primitive);
                         self.show(shape, kind, primitive, corners)
-                    })?;
-                self.show_outliers(shape, kind, &loose.outliers)?;
+                    },
+                )?;
+                self.show_outliers(shape, kind, &line_point_bvh.outliers)?;
             }
         }
         ControlFlow::Continue(())
@@ -106,7 +109,7 @@ impl<'a> Exploration<'a> {
             return ControlFlow::Continue(());
         }
         let local_region = shape
-            .region()
+            .query_bounds()
             .filter(|_| self.is_moved)
             .and_then(|region| self.to_local(&region));
         let to_world = |local: &BoundingBox| {
@@ -114,9 +117,9 @@ impl<'a> Exploration<'a> {
                 return Some(*local);
             }
             let is_near = local_region.is_none_or(|region| region.intersects(local));
-            is_near.then(|| transform_outlier_box(local, self.to_world))
+            is_near.then(|| transform_outlier_aabb(local, self.to_world))
         };
-        outliers.explore(to_world, shape, |shape, primitive| {
+        outliers.traverse_shape(to_world, shape, |shape, primitive| {
             let corners = match kind {
                 PrimitiveKind::Triangle => self.geometry.corners_of(primitive),
                 _ => line_point::corners(self.geometry, kind, primitive),
@@ -131,13 +134,13 @@ impl<'a> Exploration<'a> {
             linear,
             world_origin,
         } = InverseAffine::new(self.to_world)?;
-        let BoundingBox { min, max } = padded_world_box(world);
+        let BoundingBox { min, max } = padded_world_aabb(world);
         let offsets = BoundingBox {
             min: min - world_origin.coords,
             max: max - world_origin.coords,
         };
-        Some(transform_outlier_box(
-            &padded_world_box(&offsets),
+        Some(transform_outlier_aabb(
+            &padded_world_aabb(&offsets),
             &linear.to_homogeneous(),
         ))
     }
@@ -151,7 +154,7 @@ impl<'a> Exploration<'a> {
         local_corners: [Point3<f64>; 3],
     ) -> ControlFlow<Flow> {
         let candidate = Candidate {
-            owner: &self.owner,
+            instance: &self.instance,
             kind,
             primitive,
             corners: if self.is_moved {
@@ -160,8 +163,8 @@ impl<'a> Exploration<'a> {
                 local_corners
             },
         };
-        let to_viewer = || self.to_viewer(shape.eye(), candidate.least_corner());
-        if self.faces == Faces::Front && candidate.front().dot(&to_viewer()) < 0.0 {
+        let to_viewer = || self.to_viewer(shape.eye(), candidate.reference_corner());
+        if self.faces == Faces::Front && candidate.geometric_normal().dot(&to_viewer()) < 0.0 {
             return ControlFlow::Continue(());
         }
         match shape.test_primitive(&candidate) {

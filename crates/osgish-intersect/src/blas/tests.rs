@@ -2,9 +2,9 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::Matrix4;
 use osgish_core::HeightField;
 
-use super::{Instance, MeshSearch};
+use super::{BlasQuery, Instance};
 use crate::segment::LineSegment;
-use crate::triangle::plucker::OutlierTest;
+use crate::triangle::plucker::PluckerRay;
 
 const SIDE: usize = 100;
 
@@ -12,18 +12,21 @@ const SIDE: usize = 100;
 fn tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
     let mut count = 0;
     dispatch!(Level::new(), simd => {
-        let (mesh, ray) = MeshSearch::start(simd, instance, segment).unwrap();
-        mesh.bvh().search(simd, &ray, 1.0, |leaf| {
-            count += mesh.candidates(simd, leaf).count_ones();
+        let (blas_query, ray) = BlasQuery::new(simd, instance, segment).unwrap();
+        blas_query.bvh().traverse(simd, &ray, 1.0, |leaf| {
+            count += blas_query.candidate_mask(simd, leaf).count_ones();
             None
         });
     });
-    let local = instance.frame.segment(segment, 0.0);
-    let test = OutlierTest::new(&local, 0.0);
-    instance.tree.outliers.search(&test.slabs, 1.0, |_, _| {
-        count += 1;
-        1.0
-    });
+    let local = instance.local_space.segment_to_local(segment, 0.0);
+    let test = PluckerRay::new(&local, 0.0);
+    instance
+        .blas
+        .outliers
+        .traverse(&test.slab_ray, 1.0, |_, _| {
+            count += 1;
+            1.0
+        });
     count
 }
 

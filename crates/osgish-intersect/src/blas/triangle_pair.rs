@@ -5,14 +5,14 @@ use osgish_core::BoundingBox;
 ///
 /// Most meshes pair up so, which halves the tree and saves a third of the corners.
 #[derive(Clone, Copy)]
-pub(super) struct Quad {
+pub(super) struct TrianglePair {
     pub(super) primitive: u32,
     /// Which corner of each is not on the shared edge.
-    pub(super) tip: u8,
-    pub(super) second_tip: Option<u8>,
+    pub(super) apex: u8,
+    pub(super) second_apex: Option<u8>,
 }
 
-impl Quad {
+impl TrianglePair {
     /// Visits the quads that some triangles make, with their boxes. One without corners is in none.
     #[inline]
     pub(super) fn for_each(
@@ -24,37 +24,37 @@ impl Quad {
             let Some(corners @ [a, b, c]) = corners else {
                 continue;
             };
-            let (mut quad, mut fourth) = (
+            let (mut pair, mut fourth) = (
                 Self {
                     primitive,
-                    tip: 0,
-                    second_tip: None,
+                    apex: 0,
+                    second_apex: None,
                 },
                 a,
             );
             if let Some((_, Some(next))) = triangles.peek()
-                && let Some([tip, second_tip]) = tips(&corners, next)
+                && let Some([apex, second_apex]) = find_apexes(&corners, next)
             {
-                (quad.tip, quad.second_tip) = (tip, Some(second_tip));
-                fourth = next[usize::from(second_tip)];
+                (pair.apex, pair.second_apex) = (apex, Some(second_apex));
+                fourth = next[usize::from(second_apex)];
                 triangles.next();
             }
             visit(
-                quad,
+                pair,
                 BoundingBox::around([a, b, c, fourth]).expect("there are four"),
             );
         }
     }
 
     pub(super) fn to_bits(self) -> u64 {
-        u64::from(self.primitive) << 4 | u64::from(self.tip << 2 | self.second_tip.unwrap_or(3))
+        u64::from(self.primitive) << 4 | u64::from(self.apex << 2 | self.second_apex.unwrap_or(3))
     }
 
     pub(super) fn from_bits(bits: u64) -> Self {
         Self {
             primitive: (bits >> 4) as u32,
-            tip: (bits >> 2) as u8 % 4,
-            second_tip: Some(bits as u8 % 4).filter(|&tip| tip < 3),
+            apex: (bits >> 2) as u8 % 4,
+            second_apex: Some(bits as u8 % 4).filter(|&apex| apex < 3),
         }
     }
 }
@@ -62,7 +62,7 @@ impl Quad {
 /// The corners opposite an edge that two triangles run along in opposite ways.
 /// It goes by position, since many meshes repeat a vertex for each face.
 #[inline]
-fn tips(first: &[Point3<f64>; 3], second: &[Point3<f64>; 3]) -> Option<[u8; 2]> {
+fn find_apexes(first: &[Point3<f64>; 3], second: &[Point3<f64>; 3]) -> Option<[u8; 2]> {
     for ours in 0..3 {
         for theirs in 0..3 {
             if first[(ours + 1) % 3] == second[(theirs + 2) % 3]

@@ -1,8 +1,8 @@
 //! A tree of boxes with eight children to a node, over triangles or over instances.
 //!
-//! Read the layout here, then `ray.rs` for the box test and `search.rs` for the way down.
-//! `packet.rs` is that for sixteen segments at once, and `explore.rs` for any other shape.
-//! `build.rs` makes a tree, and `moving` keeps one up to date. Items that are too far out for
+//! Read the layout here, then `ray.rs` for the box test and `single.rs` for the way down.
+//! `packet.rs` is that for sixteen segments at once, and `shape.rs` for any other shape.
+//! `build` makes a tree, and `dynamic` keeps one up to date. Items that are too far out for
 //! `f32` go in the second tree of `outliers.rs`.
 
 mod build;
@@ -15,54 +15,54 @@ mod traverse;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use build::{Built, Item};
-pub(crate) use dynamic::MovingBvh;
+pub(crate) use build::{BuiltBvh, PrimRef};
+pub(crate) use dynamic::DynamicBvh;
 pub(crate) use outliers::OutlierBvh;
-pub(crate) use padded_ray::Line;
-pub(crate) use ray::Ray;
-use space::Box32;
-pub(crate) use space::{Frame, PADDING, is_amid, mean};
-pub(crate) use traverse::interleaved::{Descents, Fetch, Stages, TRACKS};
-pub(crate) use traverse::packet::{MEMBERS, Packet, Points, Progress};
-pub(crate) use traverse::shape::{Placement, transform_outlier_box};
+pub(crate) use padded_ray::PaddedRay;
+pub(crate) use ray::TraversalRay;
+use space::Aabb32;
+pub(crate) use space::{BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
+pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
+pub(crate) use traverse::packet::{PACKET_SIZE, PacketPoints, PacketState, RayPacket};
+pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
 
-use crate::simd::{greatest, least, prefetch};
+use crate::simd::{fast_max, fast_min, prefetch};
 
-const WIDTH: usize = 8;
+const NODE_WIDTH: usize = 8;
 
 /// A tree to search, whose leaves are `L`s.
 pub(crate) struct Bvh<'a, L> {
-    pub(crate) root: Child,
-    pub(crate) nodes: &'a [Node],
+    pub(crate) root: ChildRef,
+    pub(crate) nodes: &'a [Bvh8Node],
     pub(crate) leaves: &'a [L],
 }
 
 /// Eight boxes stored by coordinate, so that one vector operation serves them all: four cache lines.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(crate) struct Node {
-    planes: Planes,
-    children: [Child; WIDTH],
+pub(crate) struct Bvh8Node {
+    child_aabbs: Aabb8,
+    children: [ChildRef; NODE_WIDTH],
 }
 
 /// Eight boxes. For x, y and z: the least values, then the greatest.
-pub(crate) type Planes = [[f32; 2 * WIDTH]; 3];
+pub(crate) type Aabb8 = [[f32; 2 * NODE_WIDTH]; 3];
 
 /// The index of a node or, with the top bit set, of a leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Child(u32);
+pub(crate) struct ChildRef(u32);
 
 impl<L> Bvh<'_, L> {
     #[inline(always)]
-    fn prefetch(&self, child: Child) {
+    fn prefetch(&self, child: ChildRef) {
         let node = self.nodes.as_ptr().wrapping_add(child.index()).cast();
         let leaf = self.leaves.as_ptr().wrapping_add(child.index()).cast();
         prefetch(std::hint::select_unpredictable(child.is_node(), node, leaf));
     }
 }
 
-impl Child {
+impl ChildRef {
     const LEAF: u32 = 1 << 31;
 
     /// What an unused lane holds, and where a search ends.
@@ -88,48 +88,48 @@ impl Child {
     }
 }
 
-impl Node {
+impl Bvh8Node {
     /// An unused lane's box is inside out, so no ray meets it.
     fn empty() -> Self {
         let mut node = Self::zeroed();
-        (0..WIDTH).for_each(|lane| node.set(lane, Child::NONE, Box32::EMPTY));
+        (0..NODE_WIDTH).for_each(|lane| node.set_child(lane, ChildRef::NONE, Aabb32::EMPTY));
         node
     }
 
     #[inline]
-    fn lane_box(&self, lane: usize) -> Box32 {
-        let [x, y, z] = &self.planes;
+    fn child_aabb(&self, lane: usize) -> Aabb32 {
+        let [x, y, z] = &self.child_aabbs;
         let corner = |at: usize| [x[at], y[at], z[at], 0.0];
-        Box32 {
+        Aabb32 {
             min: corner(lane),
-            max: corner(WIDTH + lane),
+            max: corner(NODE_WIDTH + lane),
         }
     }
 
     #[inline]
-    fn set(&mut self, lane: usize, child: Child, bounds: Box32) {
+    fn set_child(&mut self, lane: usize, child: ChildRef, bounds: Aabb32) {
         self.children[lane] = child;
-        self.set_box(lane, bounds);
+        self.set_child_aabb(lane, bounds);
     }
 
     #[inline]
-    fn set_box(&mut self, lane: usize, bounds: Box32) {
-        for (axis, planes) in self.planes.iter_mut().enumerate() {
-            (planes[lane], planes[WIDTH + lane]) = (bounds.min[axis], bounds.max[axis]);
+    fn set_child_aabb(&mut self, lane: usize, bounds: Aabb32) {
+        for (axis, planes) in self.child_aabbs.iter_mut().enumerate() {
+            (planes[lane], planes[NODE_WIDTH + lane]) = (bounds.min[axis], bounds.max[axis]);
         }
     }
 
     /// The lanes that are in use.
-    fn lanes(&self) -> impl Iterator<Item = usize> {
-        (0..WIDTH).filter(|&lane| self.children[lane] != Child::NONE)
+    fn used_lanes(&self) -> impl Iterator<Item = usize> {
+        (0..NODE_WIDTH).filter(|&lane| self.children[lane] != ChildRef::NONE)
     }
 
-    fn whole_box(&self) -> Box32 {
-        let mut whole = Box32::EMPTY;
-        for (axis, planes) in self.planes.iter().enumerate() {
-            let (min, max) = planes.split_at(WIDTH);
-            whole.min[axis] = min.iter().copied().fold(f32::INFINITY, least);
-            whole.max[axis] = max.iter().copied().fold(f32::NEG_INFINITY, greatest);
+    fn aabb(&self) -> Aabb32 {
+        let mut whole = Aabb32::EMPTY;
+        for (axis, planes) in self.child_aabbs.iter().enumerate() {
+            let (min, max) = planes.split_at(NODE_WIDTH);
+            whole.min[axis] = min.iter().copied().fold(f32::INFINITY, fast_min);
+            whole.max[axis] = max.iter().copied().fold(f32::NEG_INFINITY, fast_max);
         }
         whole
     }

@@ -1,4 +1,4 @@
-//! A BVH with `f64` boxes, for the items that do not fit in the [`Frame`] of an `f32` one.
+//! A BVH with `f64` boxes, for the items that do not fit in the [`BvhSpace`] of an `f32` one.
 //!
 //! Their coordinates can span the whole range of `f64`, where surface areas mean nothing. So the SAH
 //! build runs in rank space, with each coordinate replaced by its rank among those on its axis.
@@ -9,10 +9,10 @@ use nalgebra::Point3;
 use osgish_core::BoundingBox;
 use smallvec::SmallVec;
 
-use super::{Built, Frame, Item};
+use super::{BuiltBvh, BvhSpace, PrimRef};
 use crate::intersector::Intersector;
-use crate::parallel::Crew;
-use crate::segment::Slabs;
+use crate::parallel::BuildPool;
+use crate::segment::SlabRay;
 
 /// A BVH over numbered boxes of any magnitude.
 #[derive(Debug, Default)]
@@ -30,12 +30,12 @@ struct OutlierNode {
 }
 
 impl OutlierBvh {
-    pub(crate) fn build(boxes: &[(u32, BoundingBox)], crew: Crew) -> Self {
+    pub(crate) fn build(boxes: &[(u32, BoundingBox)], pool: BuildPool) -> Self {
         let Some(&(_, bounds)) = boxes.first() else {
             return Self::default();
         };
         let mut items = items_in_rank_space(boxes);
-        let built = Built::over::<1>(&mut items, crew);
+        let built = BuiltBvh::build::<1>(&mut items, pool);
 
         // Copy the topology breadth first.
         let mut children = vec![built.root];
@@ -44,14 +44,14 @@ impl OutlierBvh {
             nodes.push(if child.is_node() {
                 let node = &built.nodes[child.index()];
                 let first = children.len();
-                children.extend(node.lanes().map(|lane| node.children[lane]));
+                children.extend(node.used_lanes().map(|lane| node.children[lane]));
                 OutlierNode {
                     bounds,
                     first: first as u32,
                     child_count: (children.len() - first) as u32,
                 }
             } else {
-                let (number, bounds) = boxes[items[child.index()].number() as usize];
+                let (number, bounds) = boxes[items[child.index()].id() as usize];
                 OutlierNode {
                     bounds,
                     first: number,
@@ -81,9 +81,9 @@ impl OutlierBvh {
 
     /// Visits each item whose box a segment enters by the ratio `t_max`, with the ratio at which it
     /// leaves that box. The visit returns the new `t_max`.
-    pub(crate) fn search(
+    pub(crate) fn traverse(
         &self,
-        slabs: &Slabs,
+        slab_ray: &SlabRay,
         mut t_max: f64,
         mut visit: impl FnMut(u32, f64) -> f64,
     ) {
@@ -92,7 +92,7 @@ impl OutlierBvh {
         loop {
             let bottom = pending.len();
             for node in siblings {
-                if let Some(range) = slabs.clip(&node.bounds) {
+                if let Some(range) = slab_ray.clip_to_aabb(&node.bounds) {
                     pending.push((node, range));
                 }
             }
@@ -112,7 +112,7 @@ impl OutlierBvh {
 
     /// Visits each item whose boxes pass a shape's test, depth first and by rising rank, until a
     /// visit breaks off. `to_world` may cull a box by returning `None`.
-    pub(crate) fn explore<I: Intersector + ?Sized, B>(
+    pub(crate) fn traverse_shape<I: Intersector + ?Sized, B>(
         &self,
         to_world: impl Fn(&BoundingBox) -> Option<BoundingBox>,
         shape: &mut I,
@@ -152,7 +152,7 @@ impl OutlierNode {
 }
 
 /// Returns an item for each box, numbered by its index, with ranks from 0 to 1 for its coordinates.
-fn items_in_rank_space(boxes: &[(u32, BoundingBox)]) -> Vec<Item> {
+fn items_in_rank_space(boxes: &[(u32, BoundingBox)]) -> Vec<PrimRef> {
     let mut ranked: Vec<BoundingBox> = boxes.iter().map(|(_, bounds)| *bounds).collect();
     for axis in 0..3 {
         let mut planes: Vec<(f64, usize)> = boxes
@@ -171,9 +171,9 @@ fn items_in_rank_space(boxes: &[(u32, BoundingBox)]) -> Vec<Item> {
             }
         }
     }
-    let frame = Frame::new(None, Point3::origin());
+    let space = BvhSpace::new(None, Point3::origin());
     (0..)
         .zip(&ranked)
-        .map(|(index, bounds)| Item::new(&frame, bounds, index))
+        .map(|(index, bounds)| PrimRef::new(&space, bounds, index))
         .collect()
 }

@@ -109,7 +109,7 @@ pub enum HitLimit {
 impl HitLimit {
     /// The ratio up to which a search must go on after a hit; below 0 if it is done.
     #[inline(always)]
-    pub(crate) fn reach(self, ratio: f64) -> f64 {
+    pub(crate) fn t_max_after(self, ratio: f64) -> f64 {
         match self {
             Self::All => 1.0,
             Self::Nearest => ratio,

@@ -2,13 +2,13 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
 use super::Touch;
-use super::nearest_triangle::Best;
+use super::nearest_triangle::NearestTriangle;
 use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
-use crate::segment::{LineSegment, Slabs};
-use crate::triangle::distance::Gap;
-use crate::triangle::oversized::checked_gap;
+use crate::segment::{LineSegment, SlabRay};
+use crate::triangle::distance::ClosestPoints;
+use crate::triangle::oversized::robust_closest_points;
 
 /// All that is within a radius of a segment. A sphere is one whose ends are the same.
 ///
@@ -41,11 +41,11 @@ impl Capsule {
 
     /// Half the size of its box.
     pub(super) fn half_size(&self) -> Vector3<f64> {
-        (self.axis.span().abs() / 2.0).add_scalar(self.radius)
+        (self.axis.direction().abs() / 2.0).add_scalar(self.radius)
     }
 
     /// Returns its box, with a margin all around.
-    pub(super) fn padded_box(&self, margin: f64) -> BoundingBox {
+    pub(super) fn padded_aabb(&self, margin: f64) -> BoundingBox {
         let half_size = self.half_size().add_scalar(margin);
         BoundingBox {
             min: self.center() - half_size,
@@ -55,12 +55,12 @@ impl Capsule {
 
     /// Returns the gap from a triangle to its axis. It may be `None` if they are far from touching.
     #[inline]
-    pub(super) fn gap(&self, candidate: &Candidate<'_>) -> Option<Gap> {
-        let rough = Gap::between(&candidate.corners, &self.axis);
-        checked_gap(rough, &candidate.corners, &self.axis, || 2.0 * self.radius)
+    pub(super) fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
+        let rough = ClosestPoints::triangle_segment(&candidate.corners, &self.axis);
+        robust_closest_points(rough, &candidate.corners, &self.axis, || 2.0 * self.radius)
     }
 
-    fn touch(&self, candidate: &Candidate<'_>, gap: &Gap) -> Option<Touch> {
+    fn touch(&self, candidate: &Candidate<'_>, gap: &ClosestPoints) -> Option<Touch> {
         let outward = self.center() - gap.on_triangle;
         Touch::new(candidate, 0.0, gap, self.radius, outward)
     }
@@ -77,7 +77,7 @@ impl Query<'_> {
         let Capsule { axis, radius } = capsule;
         let mut overlaps = Overlaps {
             capsule,
-            reach: Slabs::new(axis.start, axis.span(), Vector3::repeat(radius)),
+            reach: SlabRay::new(axis.start, axis.direction(), Vector3::repeat(radius)),
             touches: Vec::new(),
         };
         if capsule.is_valid() {
@@ -103,34 +103,34 @@ impl Query<'_> {
         let mut deepest = Deepest {
             capsule,
             around_axis: BoundingBox::around([axis.start, axis.end])?,
-            best: Best::up_to(radius * radius),
+            best: NearestTriangle::new(radius * radius),
         };
         if capsule.is_valid() {
             self.intersect(&mut deepest);
         }
-        let touch = (deepest.best).finish(self.scene(), capsule.center(), |candidate| {
-            capsule.touch(candidate, &capsule.gap(candidate)?)
+        let touch = (deepest.best).map_candidate(self.scene(), capsule.center(), |candidate| {
+            capsule.touch(candidate, &capsule.closest_points(candidate)?)
         });
-        Some((deepest.best.measure, touch?))
+        Some((deepest.best.priority, touch?))
     }
 }
 
 struct Overlaps {
     capsule: Capsule,
-    reach: Slabs,
+    reach: SlabRay,
     touches: Vec<Touch>,
 }
 
 impl Intersector for Overlaps {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.reach.clip(bounds).map(|_| 0.0)
+        self.reach.clip_to_aabb(bounds).map(|_| 0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         let capsule = self.capsule;
-        if let Some(gap) = capsule.gap(candidate)
-            && gap.to_axis.norm() <= capsule.radius
+        if let Some(gap) = capsule.closest_points(candidate)
+            && gap.to_segment.norm() <= capsule.radius
         {
             self.touches.extend(capsule.touch(candidate, &gap));
         }
@@ -141,8 +141,8 @@ impl Intersector for Overlaps {
         Some(self.capsule.center())
     }
 
-    fn region(&self) -> Option<BoundingBox> {
-        Some(self.capsule.padded_box(0.0))
+    fn query_bounds(&self) -> Option<BoundingBox> {
+        Some(self.capsule.padded_aabb(0.0))
     }
 }
 
@@ -150,7 +150,7 @@ struct Deepest {
     capsule: Capsule,
     around_axis: BoundingBox,
     /// By the square of the distance to the axis.
-    best: Best,
+    best: NearestTriangle,
 }
 
 impl Intersector for Deepest {
@@ -161,22 +161,22 @@ impl Intersector for Deepest {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some(gap) = self.capsule.gap(candidate) {
-            self.best.offer(candidate, gap.to_axis.norm_squared());
+        if let Some(gap) = self.capsule.closest_points(candidate) {
+            self.best.update(candidate, gap.to_segment.norm_squared());
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.measure
+        self.best.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
     }
 
-    fn region(&self) -> Option<BoundingBox> {
-        Some(self.capsule.padded_box(0.0))
+    fn query_bounds(&self) -> Option<BoundingBox> {
+        Some(self.capsule.padded_aabb(0.0))
     }
 }

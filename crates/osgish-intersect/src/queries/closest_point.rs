@@ -1,14 +1,14 @@
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Flow};
 
-use super::nearest_triangle::Best;
+use super::nearest_triangle::NearestTriangle;
 use super::{Capsule, Touch};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::simd::least;
-use crate::triangle::distance::Gap;
-use crate::triangle::oversized::checked_gap;
+use crate::simd::fast_min;
+use crate::triangle::distance::ClosestPoints;
+use crate::triangle::oversized::robust_closest_points;
 
 impl Query<'_> {
     /// The nearest point of any triangle, if one is no farther than `within`, which may be infinite.
@@ -22,14 +22,17 @@ impl Query<'_> {
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
     pub fn closest_point(&self, point: impl Into<Point3<f64>>, within: f64) -> Option<Touch> {
-        let (point, best) = (point.into(), Best::up_to((within * within).min(f64::MAX)));
+        let (point, best) = (
+            point.into(),
+            NearestTriangle::new((within * within).min(f64::MAX)),
+        );
         let mut closest = Closest { point, best };
         if within >= 0.0 && point.coords.sum().is_finite() {
             self.intersect(&mut closest);
         }
-        closest.best.finish(self.scene(), point, |nearest| {
-            let gap = closest.gap(nearest)?;
-            Touch::new(nearest, 0.0, &gap, 0.0, nearest.front())
+        closest.best.map_candidate(self.scene(), point, |nearest| {
+            let gap = closest.closest_points(nearest)?;
+            Touch::new(nearest, 0.0, &gap, 0.0, nearest.geometric_normal())
         })
     }
 }
@@ -37,16 +40,16 @@ impl Query<'_> {
 struct Closest {
     point: Point3<f64>,
     /// By the square of the distance.
-    best: Best,
+    best: NearestTriangle,
 }
 
 impl Closest {
     #[inline(always)]
-    fn gap(&self, candidate: &Candidate<'_>) -> Option<Gap> {
-        let rough = Gap::to_point(&candidate.corners, self.point);
+    fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
+        let rough = ClosestPoints::triangle_point(&candidate.corners, self.point);
         let axis = LineSegment::new(self.point, self.point);
-        checked_gap(rough, &candidate.corners, &axis, || {
-            2.0 * self.best.measure.sqrt()
+        robust_closest_points(rough, &candidate.corners, &axis, || {
+            2.0 * self.best.priority.sqrt()
         })
     }
 
@@ -55,9 +58,9 @@ impl Closest {
     fn is_beyond_best(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
         let (a, b, c) = (a - self.point, b - self.point, c - self.point);
         let toward = a + b + c;
-        let depth = least(least(a.dot(&toward), b.dot(&toward)), c.dot(&toward));
+        let depth = fast_min(fast_min(a.dot(&toward), b.dot(&toward)), c.dot(&toward));
         depth * depth.abs() * 0.999_999
-            > self.best.measure * (toward.norm_squared() + f64::MIN_POSITIVE)
+            > self.best.priority * (toward.norm_squared() + f64::MIN_POSITIVE)
     }
 }
 
@@ -71,23 +74,23 @@ impl Intersector for Closest {
     #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         if !self.is_beyond_best(&candidate.corners)
-            && let Some(gap) = self.gap(candidate)
+            && let Some(gap) = self.closest_points(candidate)
         {
-            self.best.offer(candidate, gap.to_axis.norm_squared());
+            self.best.update(candidate, gap.to_segment.norm_squared());
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.measure
+        self.best.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.point)
     }
 
-    fn region(&self) -> Option<BoundingBox> {
-        Some(Capsule::sphere(self.point, self.best.measure.sqrt()).padded_box(0.0))
+    fn query_bounds(&self) -> Option<BoundingBox> {
+        Some(Capsule::sphere(self.point, self.best.priority.sqrt()).padded_aabb(0.0))
     }
 }

@@ -4,7 +4,7 @@ use nalgebra::Point3;
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeId, NodePath, Plane, Polytope, Scene};
 
-use super::select::{Corners, clip, crossing};
+use super::select::{ClippedPolygon, clip_to_polytope, edge_plane_intersection};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
@@ -96,14 +96,15 @@ impl Intersector for Cutter<'_> {
             .corners
             .map(|corner| (corner, self.plane.distance(corner)));
         let on_plane = sides.iter().filter(|side| side.1 == 0.0).map(|side| side.0);
-        let crossings = (0..3).filter_map(|i| crossing(sides[i], sides[(i + 1) % 3]));
-        let mut ends: Corners = on_plane.chain(crossings).collect();
+        let crossings =
+            (0..3).filter_map(|i| edge_plane_intersection(sides[i], sides[(i + 1) % 3]));
+        let mut ends: ClippedPolygon = on_plane.chain(crossings).collect();
         // So that an edge in the plane is clipped alike from both its triangles.
         ends.sort_by_key(|&end| End::at(end));
         if ends.len() == 2
-            && let [a, b] = clip(&ends, self.region)[..]
+            && let [a, b] = clip_to_polytope(&ends, self.region)[..]
         {
-            let path = candidate.owner.path;
+            let path = candidate.instance.path;
             if self.instances.last().is_none_or(|(last, _)| last != path) {
                 self.instances.push((path.clone(), Pieces::default()));
             }

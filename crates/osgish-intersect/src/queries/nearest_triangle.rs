@@ -2,11 +2,11 @@ use nalgebra::Point3;
 use osgish_core::internal::PathKey;
 use osgish_core::{PrimitiveKind, Scene};
 
-use crate::intersector::{Candidate, Owner};
+use crate::intersector::{Candidate, CandidateInstance};
 
 /// The triangle with the least measure so far. Only the last is worth making an answer of.
-pub(super) struct Best {
-    pub(super) measure: f64,
+pub(super) struct NearestTriangle {
+    pub(super) priority: f64,
     triangle: Option<Triangle>,
 }
 
@@ -17,31 +17,33 @@ struct Triangle {
     corners: [Point3<f64>; 3],
 }
 
-impl Best {
-    pub(super) fn up_to(measure: f64) -> Self {
+impl NearestTriangle {
+    pub(super) fn new(priority: f64) -> Self {
         Self {
-            measure,
+            priority,
             triangle: None,
         }
     }
 
     /// Ties go by the order of traversal, so that no answer depends on the shape of a tree.
     #[inline]
-    pub(super) fn offer(&mut self, candidate: &Candidate<'_>, measure: f64) {
-        let owner = candidate.owner;
+    pub(super) fn update(&mut self, candidate: &Candidate<'_>, priority: f64) {
+        let instance = candidate.instance;
         let precedes = |best: &Triangle| {
-            let by_path = owner.path.walk_order(&best.path, owner.drawable.scene());
+            let by_path = instance
+                .path
+                .walk_order(&best.path, instance.drawable.scene());
             by_path
                 .then(candidate.primitive.cmp(&best.primitive))
                 .is_lt()
         };
-        if measure < self.measure
-            || (measure == self.measure && self.triangle.as_ref().is_none_or(precedes))
+        if priority < self.priority
+            || (priority == self.priority && self.triangle.as_ref().is_none_or(precedes))
         {
-            self.measure = measure;
+            self.priority = priority;
             self.triangle = Some(Triangle {
-                path: owner.path.clone(),
-                handedness: owner.handedness,
+                path: instance.path.clone(),
+                handedness: instance.handedness,
                 primitive: candidate.primitive,
                 corners: candidate.corners,
             });
@@ -49,7 +51,7 @@ impl Best {
     }
 
     /// What `answer` makes of the triangle, for a question from `eye`.
-    pub(super) fn finish<T>(
+    pub(super) fn map_candidate<T>(
         &self,
         scene: &Scene,
         eye: Point3<f64>,
@@ -62,14 +64,14 @@ impl Best {
             corners,
         } = *self.triangle.as_ref()?;
         let drawable = scene.node(path.bottom()).ok()?;
-        let owner = &Owner {
+        let instance = &CandidateInstance {
             drawable,
             path,
             handedness,
             eye,
         };
         answer(&Candidate {
-            owner,
+            instance,
             kind: PrimitiveKind::Triangle,
             primitive,
             corners,

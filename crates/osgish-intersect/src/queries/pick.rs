@@ -5,7 +5,7 @@ use super::Selection;
 use crate::hit::{Hit, HitLimit};
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::triangle::distance::share;
+use crate::triangle::distance::clamped_ratio;
 
 impl Query<'_> {
     /// What a camera shows at a pixel, the frontmost first: the triangles that are right there,
@@ -34,8 +34,8 @@ impl Query<'_> {
                 .unproject(Point3::new(pixel.x, pixel.y, 1.0))
                 .is_none()
             {
-                let unit = segment.span().normalize();
-                segment.end = segment.start + unit * self.length_to_leave(segment.start, unit);
+                let unit = segment.direction().normalize();
+                segment.end = segment.start + unit * self.ray_exit_distance(segment.start, unit);
             }
             let mut hits = layer.all_hits(segment);
             if tolerance > 0.0 {
@@ -71,16 +71,16 @@ impl Query<'_> {
         [a, b]: [Point2<f64>; 2],
         ask: impl Fn(&Query<'_>, &Camera, [Point2<f64>; 2]) -> Option<Vec<T>>,
     ) -> Vec<T> {
-        let layers = self.inquiry(HitLimit::All).layers(camera);
-        let answers = layers.into_iter().rev().filter_map(|scope| {
-            let camera = scope.traversal.camera()?.clone();
+        let layers = self.context(HitLimit::All).camera_layers(camera);
+        let buffer = layers.into_iter().rev().filter_map(|options| {
+            let camera = options.traversal.camera()?.clone();
             let viewport = camera.viewport();
             let low = a.inf(&b).sup(&viewport.corner);
             let high = a.sup(&b).inf(&(viewport.corner + viewport.size));
             let is_shown = low <= high && !(a + b.coords).coords.sum().is_nan();
-            is_shown.then(|| ask(&self.within(scope), &camera, [low, high]))?
+            is_shown.then(|| ask(&self.with_options(options), &camera, [low, high]))?
         });
-        answers.flatten().collect()
+        buffer.flatten().collect()
     }
 
     fn add_near_pixel(
@@ -96,13 +96,13 @@ impl Query<'_> {
             return;
         };
         let kinds = [PrimitiveKind::Line, PrimitiveKind::Point];
-        self.for_each_in(&region, &kinds, |candidate, ends| {
+        self.for_each_clipped(&region, &kinds, |candidate, ends| {
             let ends = [ends[0], ends[ends.len() - 1]];
             if let Some((point, miss)) = nearest_on_screen(camera, ends, pixel)
                 && miss <= tolerance
             {
-                let span = segment.span();
-                let ratio = share(span.dot(&(point - segment.start)), span.norm_squared());
+                let span = segment.direction();
+                let ratio = clamped_ratio(span.dot(&(point - segment.start)), span.norm_squared());
                 hits.push(candidate.hit(ratio, point));
             }
         });
@@ -116,10 +116,10 @@ fn nearest_on_screen(
     pixel: Point2<f64>,
 ) -> Option<(Point3<f64>, f64)> {
     let (from, to) = (camera.project(a)?.xy(), camera.project(b)?.xy());
-    let on_screen = share((to - from).dot(&(pixel - from)), (to - from).norm_squared());
+    let on_screen = clamped_ratio((to - from).dot(&(pixel - from)), (to - from).norm_squared());
     // In perspective, the nearer end takes up more of the screen.
     let weight_of_a = (1.0 - on_screen) * camera.pixels_per_unit(a);
     let weight_of_b = on_screen * camera.pixels_per_unit(b);
-    let point = a + (b - a) * share(weight_of_b, weight_of_a + weight_of_b);
+    let point = a + (b - a) * clamped_ratio(weight_of_b, weight_of_a + weight_of_b);
     Some((point, (from.lerp(&to, on_screen) - pixel).norm()))
 }

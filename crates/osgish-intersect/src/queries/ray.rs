@@ -4,7 +4,7 @@ use osgish_core::internal::direction;
 use crate::hit::{Hit, HitLimit};
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::tlas::Inquiry;
+use crate::tlas::QueryContext;
 
 /// A ray is followed this far toward an outlier. The triangle tests overflow on a longer segment.
 pub(crate) const MAX_RAY_LENGTH: f64 = 1e150;
@@ -34,11 +34,11 @@ impl Query<'_> {
     }
 
     /// Returns a length at which a ray has passed everything in its way, outliers included.
-    pub(super) fn length_to_leave(&self, start: Point3<f64>, unit: Vector3<f64>) -> f64 {
+    pub(super) fn ray_exit_distance(&self, start: Point3<f64>, unit: Vector3<f64>) -> f64 {
         let longest = LineSegment::new(start, start + unit * MAX_RAY_LENGTH);
-        let inquiry = self.inquiry(HitLimit::All);
-        let exit = inquiry.outlier_exit(&longest) * MAX_RAY_LENGTH;
-        length_to_leave_inliers(&inquiry, start).max(2.0 * exit)
+        let context = self.context(HitLimit::All);
+        let exit = context.outlier_exit_t(&longest) * MAX_RAY_LENGTH;
+        inlier_exit_distance(&context, start).max(2.0 * exit)
     }
 
     fn hits_within(
@@ -49,22 +49,22 @@ impl Query<'_> {
         limit: HitLimit,
     ) -> Vec<Hit> {
         let unit = direction(toward).map_or(Vector3::zeros(), |unit| *unit);
-        let inquiry = self.inquiry(limit);
+        let context = self.context(limit);
         let cast = |length: f64| {
             let segment = LineSegment::new(start, start + unit * length);
-            let mut hits = inquiry.hits(&segment);
+            let mut hits = context.trace_hits(&segment);
             for hit in &mut hits {
                 hit.ratio *= length;
             }
             hits
         };
         // A segment that reaches an outlier is slow to test, so a short one goes first.
-        let short = length_to_leave_inliers(&inquiry, start).min(farthest);
+        let short = inlier_exit_distance(&context, start).min(farthest);
         let hits = cast(short);
-        if !inquiry.has_outliers() || (limit != HitLimit::All && !hits.is_empty()) {
+        if !context.has_outliers() || (limit != HitLimit::All && !hits.is_empty()) {
             return hits;
         }
-        let long = self.length_to_leave(start, unit).min(farthest);
+        let long = self.ray_exit_distance(start, unit).min(farthest);
         if long > short { cast(long) } else { hits }
     }
 }
@@ -72,8 +72,8 @@ impl Query<'_> {
 /// Returns twice the distance to any corner of the scene's inliers, so that a segment outgrows the
 /// rounding of its ends too.
 #[inline]
-fn length_to_leave_inliers(inquiry: &Inquiry<'_>, start: Point3<f64>) -> f64 {
-    let room = inquiry.room();
+fn inlier_exit_distance(context: &QueryContext<'_>, start: Point3<f64>) -> f64 {
+    let room = context.max_bounds();
     let to_far_corner = (room.center() - start).abs() + room.half_size();
     2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()
 }

@@ -10,7 +10,7 @@ use crate::query::Query;
 const MAX_END_RATIO: f64 = 1024.0;
 
 /// A convex outline, a line's two ends, a point, or nothing.
-pub(super) type Corners = SmallVec<[Point3<f64>; 4]>;
+pub(super) type ClippedPolygon = SmallVec<[Point3<f64>; 4]>;
 
 /// The part of a primitive that is in a [`Polytope`].
 ///
@@ -18,7 +18,7 @@ pub(super) type Corners = SmallVec<[Point3<f64>; 4]>;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     hit: Hit,
-    corners: Corners,
+    corners: ClippedPolygon,
     distance: f64,
     max_distance: f64,
 }
@@ -62,7 +62,7 @@ impl Query<'_> {
     #[doc(alias = "PolytopeIntersector")]
     pub fn select(&self, region: &Polytope, kinds: &[PrimitiveKind]) -> Vec<Selection> {
         let mut found = Vec::new();
-        self.for_each_in(region, kinds, |candidate, corners| {
+        self.for_each_clipped(region, kinds, |candidate, corners| {
             let distance = |point| {
                 region
                     .planes()
@@ -83,11 +83,11 @@ impl Query<'_> {
     }
 
     /// Visits each primitive that has a part in a region, with that part.
-    pub(super) fn for_each_in(
+    pub(super) fn for_each_clipped(
         &self,
         region: &Polytope,
         kinds: &[PrimitiveKind],
-        visit: impl FnMut(&Candidate<'_>, Corners),
+        visit: impl FnMut(&Candidate<'_>, ClippedPolygon),
     ) {
         self.intersect(&mut Clipper {
             region,
@@ -103,13 +103,13 @@ struct Clipper<'a, F> {
     visit: F,
 }
 
-impl<F: FnMut(&Candidate<'_>, Corners)> Intersector for Clipper<'_, F> {
+impl<F: FnMut(&Candidate<'_>, ClippedPolygon)> Intersector for Clipper<'_, F> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         self.region.may_touch(bounds).then_some(0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let corners = clip(candidate.corners(), self.region);
+        let corners = clip_to_polytope(candidate.corners(), self.region);
         if !corners.is_empty() {
             (self.visit)(candidate, corners);
         }
@@ -122,8 +122,8 @@ impl<F: FnMut(&Candidate<'_>, Corners)> Intersector for Clipper<'_, F> {
 }
 
 /// By the method of Sutherland and Hodgman ("Reentrant Polygon Clipping", 1974).
-pub(super) fn clip(corners: &[Point3<f64>], region: &Polytope) -> Corners {
-    let mut corners = Corners::from_slice(corners);
+pub(super) fn clip_to_polytope(corners: &[Point3<f64>], region: &Polytope) -> ClippedPolygon {
+    let mut corners = ClippedPolygon::from_slice(corners);
     for plane in region.planes() {
         let sides = corners
             .iter()
@@ -131,10 +131,10 @@ pub(super) fn clip(corners: &[Point3<f64>], region: &Polytope) -> Corners {
         if sides.clone().all(|(_, distance)| distance >= 0.0) {
             continue;
         }
-        let mut kept = Corners::new();
+        let mut kept = ClippedPolygon::new();
         for (from, to) in sides.clone().zip(sides.cycle().skip(1)) {
             kept.extend((from.1 >= 0.0).then_some(from.0));
-            kept.extend(crossing(from, to));
+            kept.extend(edge_plane_intersection(from, to));
         }
         // A line is gone along twice, there and back.
         kept.dedup();
@@ -149,7 +149,10 @@ pub(super) fn clip(corners: &[Point3<f64>], region: &Polytope) -> Corners {
 
 /// Where a plane passes between two points, given with their distances from it. It is the same
 /// to the bit whichever comes first, so the triangles on both sides of an edge agree.
-pub(super) fn crossing(a: (Point3<f64>, f64), b: (Point3<f64>, f64)) -> Option<Point3<f64>> {
+pub(super) fn edge_plane_intersection(
+    a: (Point3<f64>, f64),
+    b: (Point3<f64>, f64),
+) -> Option<Point3<f64>> {
     let ((behind, depth), (ahead, height)) = if a.1 < b.1 { (a, b) } else { (b, a) };
     (depth < 0.0 && height > 0.0).then(|| {
         // Interpolating from a stray corner would round the near one away.

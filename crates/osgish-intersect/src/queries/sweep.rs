@@ -7,19 +7,21 @@
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
-use super::nearest_triangle::Best;
+use super::nearest_triangle::NearestTriangle;
 use super::{Capsule, Touch};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
-use crate::segment::{LineSegment, Slabs, world_margin};
-use crate::triangle::distance::Gap;
-use crate::triangle::oversized::{checked_gap, clip_to_cube, is_vast, magnitude};
+use crate::segment::{LineSegment, SlabRay, world_margin};
+use crate::triangle::distance::ClosestPoints;
+use crate::triangle::oversized::{
+    clip_to_cube, is_oversized, max_abs_coordinate, robust_closest_points,
+};
 
 /// A gap counts as contact below this, for each unit of the coordinates in play.
 const SLACK: f64 = 64.0 * f64::EPSILON;
 
 /// A face takes one step and an edge about five. A graze, the slowest, halves its way each time.
-const MOST_STEPS: usize = 64;
+const MAX_ADVANCEMENT_STEPS: usize = 64;
 
 impl Query<'_> {
     /// The first triangle that a capsule would run into if it were moved by `motion`.
@@ -48,20 +50,20 @@ impl Query<'_> {
             size,
             extent,
             center,
-            track: Slabs::new(center, motion, margin),
-            best: Best::up_to(1.0),
+            track: SlabRay::new(center, motion, margin),
+            best: NearestTriangle::new(1.0),
         };
         if capsule.is_valid() && motion.sum().is_finite() {
             self.intersect(&mut sweep);
         }
-        sweep.best.finish(self.scene(), center, |first| {
-            let ratio = sweep.best.measure;
+        sweep.best.map_candidate(self.scene(), center, |first| {
+            let ratio = sweep.best.priority;
             let axis = sweep.axis_at(ratio);
-            let rough = Gap::between(&first.corners, &axis);
+            let rough = ClosestPoints::triangle_segment(&first.corners, &axis);
             Touch::new(
                 first,
                 ratio,
-                &checked_gap(rough, &first.corners, &axis, || f64::INFINITY)?,
+                &robust_closest_points(rough, &first.corners, &axis, || f64::INFINITY)?,
                 capsule.radius,
                 -motion,
             )
@@ -78,48 +80,48 @@ struct Sweep {
     center: Point3<f64>,
     /// How far the capsule reaches from there on its way.
     extent: f64,
-    track: Slabs,
+    track: SlabRay,
     /// By the ratio.
-    best: Best,
+    best: NearestTriangle,
 }
 
 impl Intersector for Sweep {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.track.clip(bounds).map(|[enter, _]| enter)
+        self.track.clip_to_aabb(bounds).map(|[enter, _]| enter)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let contact = if is_vast(&candidate.corners, self.center, self.extent) {
-            self.first_contact_with_vast(&candidate.corners)
+        let contact = if is_oversized(&candidate.corners, self.center, self.extent) {
+            self.first_contact_with_oversized(&candidate.corners)
         } else {
             self.first_contact(&candidate.corners)
         };
         if let Some(ratio) = contact {
-            self.best.offer(candidate, ratio);
+            self.best.update(candidate, ratio);
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.measure
+        self.best.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
         Some(self.capsule.center())
     }
 
-    fn region(&self) -> Option<BoundingBox> {
+    fn query_bounds(&self) -> Option<BoundingBox> {
         let moved = Capsule {
-            axis: self.axis_at(self.best.measure),
+            axis: self.axis_at(self.best.priority),
             ..self.capsule
         };
         let margin = world_margin(self.size, 0.0);
         Some(
             self.capsule
-                .padded_box(margin)
-                .union(moved.padded_box(margin)),
+                .padded_aabb(margin)
+                .union(moved.padded_aabb(margin)),
         )
     }
 }
@@ -132,7 +134,7 @@ impl Sweep {
     }
 
     #[cold]
-    fn first_contact_with_vast(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
+    fn first_contact_with_oversized(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         clip_to_cube(corners, self.center, 2.0 * self.extent)
             .filter_map(|part| self.first_contact(&part))
             .reduce(f64::min)
@@ -142,20 +144,20 @@ impl Sweep {
     #[inline(always)]
     fn first_contact(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         let radius = self.capsule.radius;
-        let slack = SLACK * (self.size + magnitude(corners));
+        let slack = SLACK * (self.size + max_abs_coordinate(corners));
         let mut ratio = self.reaches_plane(corners, slack)?;
         for step in 1.. {
-            if ratio > self.best.measure {
+            if ratio > self.best.priority {
                 break;
             }
-            let gap = Gap::between(corners, &self.axis_at(ratio));
-            let distance = gap.to_axis.norm();
-            let approach = -self.motion.dot(&gap.to_axis) / distance;
+            let gap = ClosestPoints::triangle_segment(corners, &self.axis_at(ratio));
+            let distance = gap.to_segment.norm();
+            let approach = -self.motion.dot(&gap.to_segment) / distance;
             let is_on_axis = distance <= slack / 8.0;
             if !(is_on_axis || approach > slack / 8.0) {
                 break;
             }
-            if distance <= radius + slack || step == MOST_STEPS {
+            if distance <= radius + slack || step == MAX_ADVANCEMENT_STEPS {
                 return Some(ratio);
             }
             ratio += (distance - radius - slack / 2.0) / approach;

@@ -3,7 +3,7 @@ use osgish_core::internal::direction;
 
 use crate::hit::Hit;
 use crate::intersector::Candidate;
-use crate::triangle::distance::Gap;
+use crate::triangle::distance::ClosestPoints;
 
 /// Where a triangle comes nearest to a point or a [`Capsule`](crate::Capsule).
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Touch {
     pub(super) fn new(
         candidate: &Candidate<'_>,
         ratio: f64,
-        gap: &Gap,
+        gap: &ClosestPoints,
         radius: f64,
         outward: Vector3<f64>,
     ) -> Option<Self> {
@@ -48,12 +48,12 @@ impl Touch {
         } else {
             front
         };
-        let distance = gap.to_axis.norm() - radius;
+        let distance = gap.to_segment.norm() - radius;
         (distance + gap.on_triangle.coords.sum())
             .is_finite()
             .then(|| Self {
                 hit,
-                normal: direction(gap.to_axis).unwrap_or(of_triangle),
+                normal: direction(gap.to_segment).unwrap_or(of_triangle),
                 distance,
             })
     }

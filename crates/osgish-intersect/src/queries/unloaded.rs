@@ -18,9 +18,9 @@ impl Query<'_> {
         if !segment.can_hit() {
             return Vec::new();
         }
-        let inquiry = self.inquiry(HitLimit::All);
-        let mut paths = inquiry.unbounded_externals(segment.start);
-        inquiry.explore(&mut Passage(segment), |passage, found| {
+        let context = self.context(HitLimit::All);
+        let mut paths = context.unbounded_externals(segment.start);
+        context.traverse_shape(&mut UnloadedQuery(segment), |passage, found| {
             let is_met = || {
                 found
                     .node
@@ -28,7 +28,7 @@ impl Query<'_> {
                     .and_then(|b| passage.test_box(&b))
             };
             if found.node.is_unloaded() && is_met().is_some() {
-                paths.push(found.path.clone());
+                paths.push(found.path_key.clone());
             }
             ControlFlow::Continue(())
         });
@@ -39,11 +39,11 @@ impl Query<'_> {
 }
 
 /// A segment that cares only for boxes.
-struct Passage(LineSegment);
+struct UnloadedQuery(LineSegment);
 
-impl Intersector for Passage {
+impl Intersector for UnloadedQuery {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.0.clip(bounds, Vector3::zeros()).map(|_| 0.0)
+        self.0.clip_to_aabb(bounds, Vector3::zeros()).map(|_| 0.0)
     }
 
     fn test_primitive(&mut self, _: &Candidate<'_>) -> Flow {

@@ -54,13 +54,13 @@ impl SightLine {
         Self {
             chord,
             bulge,
-            tolerance: NEARNESS * chord.span().norm().max(level_length) + ROUNDING * size,
+            tolerance: NEARNESS * chord.direction().norm().max(level_length) + ROUNDING * size,
         }
     }
 
     /// Returns whether both ends are real places.
     pub(super) fn is_finite(&self) -> bool {
-        (self.chord.span() + self.bulge).sum().is_finite()
+        (self.chord.direction() + self.bulge).sum().is_finite()
     }
 
     pub(super) fn point_at(&self, t: f64) -> Point3<f64> {

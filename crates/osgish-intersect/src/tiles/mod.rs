@@ -20,7 +20,7 @@ pub use slot::{EVERYWHERE, Missing, Slot, expected_box};
 pub use slot_tree::{Pace, SlotTree};
 pub use survey::Survey;
 
-use crate::blas::MeshTree;
+use crate::blas::Blas;
 use crate::query::Query;
 use crate::segment::{LineSegment, axis_margins};
 
@@ -97,15 +97,15 @@ pub const BYTES_PER_QUESTION: usize = 152;
 
 /// What a mesh's tree takes, if it has been built.
 pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {
-    Some(geometry.cache().get::<Arc<MeshTree>>()?.bytes())
+    Some(geometry.cache().get::<Arc<Blas>>()?.bytes())
 }
 
 /// The ratio at which a segment comes within `reach` of a box, or a little before.
 pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
     let size = segment.start.coords.abs().sup(&segment.end.coords.abs());
     let margin = axis_margins(size) + axis_margins(bounds.magnitudes());
-    let [enter, _] = segment.clip(bounds, margin.add_scalar(reach))?;
-    segment.span().sum().is_finite().then_some(enter)
+    let [enter, _] = segment.clip_to_aabb(bounds, margin.add_scalar(reach))?;
+    segment.direction().sum().is_finite().then_some(enter)
 }
 
 /// A scene as it is. What it has not loaded is missing.

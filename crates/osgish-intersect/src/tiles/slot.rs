@@ -102,8 +102,8 @@ pub fn expected_box(BoundingSphere { center, radius }: BoundingSphere) -> Boundi
 }
 
 fn sphere_entry(segment: &LineSegment, center: Point3<f64>, radius: f64) -> Option<f64> {
-    let length = segment.span().norm().max(f64::MIN_POSITIVE);
-    let nearest = (center - segment.start).dot(&segment.span()) / length / length;
+    let length = segment.direction().norm().max(f64::MIN_POSITIVE);
+    let nearest = (center - segment.start).dot(&segment.direction()) / length / length;
     let gap = |ratio: f64| (segment.point_at(ratio) - center).norm();
     let half_chord = || (radius * radius - gap(nearest).powi(2)).max(0.0).sqrt();
     (gap(nearest.clamp(0.0, 1.0)) <= radius).then(|| (nearest - half_chord() / length).max(0.0))

@@ -8,10 +8,10 @@ use std::iter;
 use osgish_core::internal::Link;
 use osgish_core::{NodeId, NodeKind, NodeRef};
 
-use super::Role;
+use super::ChildPolicy;
 
 /// In links. It bounds the climb from an edited node to the heads above it.
-const LONGEST: usize = 3;
+const MAX_CHAIN_LENGTH: usize = 3;
 
 /// The link to the next node of a strand, and that node.
 #[inline(always)]
@@ -19,7 +19,7 @@ fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
     let link = node
         .child_links()
         .single()
-        .filter(|_| Role::of(node) == Role::Plain)?;
+        .filter(|_| ChildPolicy::from_node(node) == ChildPolicy::All)?;
     let child = node.scene().node(link.to).ok()?;
     (!matches!(child.kind(), NodeKind::Transform(_))).then_some((link, child))
 }
@@ -27,7 +27,7 @@ fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
 /// The links from the head on down, each with the node that it leads to.
 #[inline]
 pub(super) fn links(head: NodeRef<'_>) -> impl Iterator<Item = (Link<NodeId>, NodeRef<'_>)> {
-    iter::successors(next(head), |&(_, node)| next(node)).take(LONGEST)
+    iter::successors(next(head), |&(_, node)| next(node)).take(MAX_CHAIN_LENGTH)
 }
 
 #[inline]
@@ -36,11 +36,11 @@ pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
 }
 
 /// Visits the node, and each one above it whose strand runs through it, until a visit fails.
-pub(super) fn try_each_head(
+pub(super) fn try_for_each_head(
     node: NodeRef<'_>,
     visit: &mut impl FnMut(NodeRef<'_>) -> Option<()>,
 ) -> Option<()> {
-    climb(node, LONGEST, visit)
+    climb(node, MAX_CHAIN_LENGTH, visit)
 }
 
 fn climb(

@@ -4,44 +4,50 @@ use nalgebra::Matrix4;
 use osgish_core::internal::{FnVisitor, PathKey, resume_walk};
 use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit};
 
-use super::{Eye, Inquiry, Path, PathId, Scope, chain};
+use super::{EntryId, EyeSource, QueryContext, QueryOptions, TlasEntry, chain};
 
-impl<'a> Inquiry<'a> {
-    /// Whether [`passes_gates`](Self::passes_gates) could say no.
+impl<'a> QueryContext<'a> {
+    /// Whether [`is_active`](Self::is_active) could say no.
     #[inline(always)]
-    pub(super) fn is_gated(&self, path: &Path) -> bool {
-        path.gate.is_some() | self.scope.is_narrow()
+    pub(super) fn is_conditional(&self, entry: &TlasEntry) -> bool {
+        entry.nearest_condition.is_some() | self.options.has_filter_or_layer()
     }
 
-    pub(super) fn passes_gates(&self, path: &'a Path, traversal: &Traversal) -> bool {
-        let (scene, scope) = (self.scene, self.scope);
+    pub(super) fn is_active(&self, entry: &'a TlasEntry, traversal: &Traversal) -> bool {
+        let (scene, options) = (self.scene, self.options);
         // A filter makes a gate of every node.
-        let nearest_gate = |path: &'a Path| match scope.filter {
-            Some(_) => Some(path),
-            None => path.gate.map(|gate| &self.index[gate]),
+        let nearest_conditional_entry = |entry: &'a TlasEntry| match options.filter {
+            Some(_) => Some(entry),
+            None => entry
+                .nearest_condition
+                .map(|nearest_condition| &self.tlas[nearest_condition]),
         };
-        let mut gate = nearest_gate(path);
-        while let Some(path) = gate {
-            if !chain::nodes(path.head(scene)).all(|node| scope.admits(node)) {
+        let mut nearest_condition = nearest_conditional_entry(entry);
+        while let Some(entry) = nearest_condition {
+            if !chain::nodes(entry.head(scene)).all(|node| options.accepts_node(node)) {
                 return false;
             }
-            let Some((parent, matrix, child)) = self.index.parent(scene, path) else {
+            let Some((parent, matrix, child)) = self.tlas.parent(scene, entry) else {
                 break;
             };
-            if path.parent.map(|link| link.to) == scope.layer {
+            if entry.parent.map(|link| link.to) == options.camera_layer {
                 return true;
             }
             if !parent.head(scene).is_child_active(child, matrix, traversal) {
                 return false;
             }
-            gate = nearest_gate(parent);
+            nearest_condition = nearest_conditional_entry(parent);
         }
-        scope.layer.is_none()
+        options.camera_layer.is_none()
     }
 
     /// The matrix that the path's head inherits, with any billboard's turn.
-    pub(super) fn inherited(&self, path: &Path, traversal: &Traversal) -> Matrix4<f64> {
-        match self.index.parent(self.scene, path) {
+    pub(super) fn inherited_matrix(
+        &self,
+        entry: &TlasEntry,
+        traversal: &Traversal,
+    ) -> Matrix4<f64> {
+        match self.tlas.parent(self.scene, entry) {
             Some((parent, matrix, child)) => parent
                 .head(self.scene)
                 .child_matrix(child, matrix, traversal),
@@ -50,54 +56,54 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Walks on from the end of a path, where the index had no more room.
-    pub(super) fn walk_on(
+    pub(super) fn walk_subgraph(
         &self,
-        path: &Path,
+        entry: &TlasEntry,
         traversal: &Traversal,
         mut enter: impl FnMut(&Visit<'_>) -> Flow,
     ) {
         let filtered = |visit: &Visit<'_>| {
-            if self.scope.admits(visit.node()) {
+            if self.options.accepts_node(visit.node()) {
                 enter(visit)
             } else {
                 Flow::Prune
             }
         };
         let (inherited, mut walker) = (
-            self.inherited(path, traversal),
+            self.inherited_matrix(entry, traversal),
             FnVisitor(traversal.clone(), filtered),
         );
-        resume_walk(self.scene, path.key.clone(), inherited, &mut walker);
+        resume_walk(self.scene, entry.path_key.clone(), inherited, &mut walker);
     }
 
     /// The scope of what a camera shows and of each layer over that, in the order of drawing.
-    pub(crate) fn layers(&self, camera: &Camera) -> Vec<Scope<'a>> {
-        let (scene, index) = (self.scene, self.index);
-        let scope_of = |layer, camera: &Camera| Scope {
-            traversal: self.scope.traversal.clone().with_camera(camera),
-            eye: Eye::OfTraversal,
-            layer,
-            ..self.scope.clone()
+    pub(crate) fn camera_layers(&self, camera: &Camera) -> Vec<QueryOptions<'a>> {
+        let (scene, tlas) = (self.scene, self.tlas);
+        let scope_of = |camera_layer, camera: &Camera| QueryOptions {
+            traversal: self.options.traversal.clone().with_camera(camera),
+            eye_source: EyeSource::Traversal,
+            camera_layer,
+            ..self.options.clone()
         };
-        let mut ids = Vec::from_iter(index.unbounded.iter().copied());
-        let rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &index[id].key), scene);
-        ids.sort_by_cached_key(|&id| rank(&index[id].key));
+        let mut ids = Vec::from_iter(tlas.unbounded.iter().copied());
+        let rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &tlas[id].path_key), scene);
+        ids.sort_by_cached_key(|&id| rank(&tlas[id].path_key));
         let mut layers = vec![scope_of(None, camera)];
         // The layers that the last camera was in or began, among which the next one's must be.
         let mut open = vec![0];
         for id in ids {
-            let NodeKind::CameraNode(node) = index[id].head(scene).kind() else {
+            let NodeKind::CameraNode(node) = tlas[id].head(scene).kind() else {
                 continue;
             };
             while open
-                .pop_if(|&mut at| !self.is_within(id, layers[at].layer))
+                .pop_if(|&mut at| !self.is_within(id, layers[at].camera_layer))
                 .is_some()
             {}
-            let scope = &layers[open.last().copied().unwrap_or(0)];
-            let (outer, traversal) = (Inquiry { scope, ..*self }, &scope.traversal);
-            let inherited = outer.inherited(&index[id], traversal);
+            let options = &layers[open.last().copied().unwrap_or(0)];
+            let (outer, traversal) = (QueryContext { options, ..*self }, &options.traversal);
+            let inherited = outer.inherited_matrix(&tlas[id], traversal);
             let inner = node.layer_camera(traversal.camera().unwrap_or(camera), &inherited);
-            if let Some(inner) = inner.filter(|_| outer.passes_gates(&index[id], traversal)) {
+            if let Some(inner) = inner.filter(|_| outer.is_active(&tlas[id], traversal)) {
                 open.push(layers.len());
                 layers.push(scope_of(Some(id), &inner));
             }
@@ -105,8 +111,8 @@ impl<'a> Inquiry<'a> {
         layers
     }
 
-    fn is_within(&self, id: PathId, layer: Option<PathId>) -> bool {
-        let mut above = std::iter::successors(Some(id), |&id| Some(self.index[id].parent?.to));
-        layer.is_none_or(|layer| above.any(|id| id == layer))
+    fn is_within(&self, id: EntryId, camera_layer: Option<EntryId>) -> bool {
+        let mut above = std::iter::successors(Some(id), |&id| Some(self.tlas[id].parent?.to));
+        camera_layer.is_none_or(|camera_layer| above.any(|id| id == camera_layer))
     }
 }

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use super::Inquiry;
-use crate::hit::collector::Finds;
+use super::QueryContext;
+use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
 
 /// Fewer segments than this would not repay the setting up.
-const FEWEST_TO_INTERLEAVE: usize = 32;
+const MIN_SEGMENTS_TO_INTERLEAVE: usize = 32;
 
 /// The hits of several segments in one list, so that a segment costs no allocation.
 #[derive(Clone, Debug)]
-pub(crate) struct Answers {
+pub(crate) struct HitBuffer {
     hits: Vec<Hit>,
     /// Where each segment's are.
     ranges: Vec<Range<usize>>,
@@ -22,7 +22,7 @@ pub(crate) struct Answers {
     max_hits: usize,
 }
 
-impl Answers {
+impl HitBuffer {
     pub(super) fn new(segments: usize, max_hits: usize) -> Self {
         Self {
             hits: Vec::with_capacity(segments),
@@ -45,36 +45,45 @@ impl Answers {
     }
 
     #[inline(always)]
-    pub(super) fn take(&mut self, number: usize, segment: &LineSegment, finds: &mut Finds<'_>) {
+    pub(super) fn store_hits(
+        &mut self,
+        number: usize,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'_>,
+    ) {
         let first = self.hits.len();
-        finds.take_into(segment, &mut self.hits);
+        collector.drain_into(segment, &mut self.hits);
         self.ranges[number] = first..self.hits.len();
     }
 }
 
-impl<'a> Inquiry<'a> {
-    pub(crate) fn answer(&self, segments: &'a [LineSegment]) -> Answers {
-        self.answer_up_to(segments, usize::MAX)
+impl<'a> QueryContext<'a> {
+    pub(crate) fn trace_batch(&self, segments: &'a [LineSegment]) -> HitBuffer {
+        self.trace_batch_up_to(segments, usize::MAX)
     }
 
     /// Answers the segments from the first on, until they have more than `max_hits` hits.
-    pub(crate) fn answer_up_to(&self, segments: &'a [LineSegment], max_hits: usize) -> Answers {
-        let mut answers = Answers::new(segments.len(), max_hits);
+    pub(crate) fn trace_batch_up_to(
+        &self,
+        segments: &'a [LineSegment],
+        max_hits: usize,
+    ) -> HitBuffer {
+        let mut buffer = HitBuffer::new(segments.len(), max_hits);
         // Which hit is any depends on the order of the search, which a packet changes.
         let mut answered = match self.limit {
             HitLimit::Any => 0,
-            _ => dispatch!(self.level, simd => self.answer_packets(simd, segments, &mut answers)),
+            _ => dispatch!(self.level, simd => self.trace_packets(simd, segments, &mut buffer)),
         };
-        if segments.len() - answered >= FEWEST_TO_INTERLEAVE {
-            answered = self.answer_in_turns(segments, answered, &mut answers);
+        if segments.len() - answered >= MIN_SEGMENTS_TO_INTERLEAVE {
+            answered = self.trace_interleaved(segments, answered, &mut buffer);
         }
-        while answered < segments.len() && !answers.is_full() {
-            let mut finds = self.finds();
-            self.find(&segments[answered], &mut finds);
-            answers.take(answered, &segments[answered], &mut finds);
+        while answered < segments.len() && !buffer.is_full() {
+            let mut collector = self.new_collector();
+            self.trace(&segments[answered], &mut collector);
+            buffer.store_hits(answered, &segments[answered], &mut collector);
             answered += 1;
         }
-        answers.ranges.truncate(answered);
-        answers
+        buffer.ranges.truncate(answered);
+        buffer
     }
 }

@@ -2,50 +2,50 @@
 //!
 //! One search on its own mostly waits: for memory, for the last box test, for a mispredicted
 //! branch. Here those at the same stage go one after another through a short loop, so the processor
-//! overlaps them. Each finds just what `search.rs` would.
+//! overlaps them. Each finds just what `traverse.rs` would.
 
 use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
 
-use super::{Answers, Inquiry, Path};
-use crate::blas::{Leaf, MeshSearch};
-use crate::bvh::{Descents, Fetch, Stages, TRACKS};
-use crate::hit::collector::Finds;
+use super::{HitBuffer, QueryContext, TlasEntry};
+use crate::blas::{BlasQuery, TriangleLeaf};
+use crate::bvh::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
+use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
-use crate::simd::bits;
+use crate::simd::set_bits;
 
 /// The segments that are under way, by track.
-struct Race<'a> {
+struct InFlightRays<'a> {
     /// In the index's tree, and in a mesh's.
-    outer: Descents<'a, Path>,
-    inner: Descents<'a, Leaf>,
-    meshes: [Option<(MeshSearch<'a>, &'a PathKey)>; TRACKS],
+    outer: InterleavedTraversal<'a, TlasEntry>,
+    inner: InterleavedTraversal<'a, TriangleLeaf>,
+    meshes: [Option<(BlasQuery<'a>, &'a PathKey)>; RAYS_IN_FLIGHT],
     /// A leaf with lanes to be decided.
-    candidates: [Option<(&'a Leaf, u64)>; TRACKS],
-    finds: [Finds<'a>; TRACKS],
-    numbers: [usize; TRACKS],
+    candidates: [Option<(&'a TriangleLeaf, u64)>; RAYS_IN_FLIGHT],
+    collectors: [HitCollector<'a>; RAYS_IN_FLIGHT],
+    numbers: [usize; RAYS_IN_FLIGHT],
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     /// Answers the segments from `first` on, and returns the number of the first that is left.
-    pub(super) fn answer_in_turns(
+    pub(super) fn trace_interleaved(
         &self,
         segments: &'a [LineSegment],
         first: usize,
-        answers: &mut Answers,
+        buffer: &mut HitBuffer,
     ) -> usize {
-        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.race(), answers))
+        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.new_in_flight_rays(), buffer))
     }
 
     #[inline(never)]
-    fn race(&self) -> Race<'a> {
-        Race {
-            outer: Descents::new(),
-            inner: Descents::new(),
-            meshes: [const { None }; TRACKS],
-            candidates: [None; TRACKS],
-            finds: std::array::from_fn(|_| self.finds()),
-            numbers: [0; TRACKS],
+    fn new_in_flight_rays(&self) -> InFlightRays<'a> {
+        InFlightRays {
+            outer: InterleavedTraversal::new(),
+            inner: InterleavedTraversal::new(),
+            meshes: [const { None }; RAYS_IN_FLIGHT],
+            candidates: [None; RAYS_IN_FLIGHT],
+            collectors: std::array::from_fn(|_| self.new_collector()),
+            numbers: [0; RAYS_IN_FLIGHT],
         }
     }
 
@@ -55,92 +55,92 @@ impl<'a> Inquiry<'a> {
         simd: S,
         segments: &'a [LineSegment],
         first: usize,
-        race: &mut Race<'a>,
-        answers: &mut Answers,
+        in_flight: &mut InFlightRays<'a>,
+        buffer: &mut HitBuffer,
     ) -> usize {
-        let Race {
+        let InFlightRays {
             outer,
             inner,
             meshes,
             candidates,
-            finds,
+            collectors,
             numbers,
-        } = race;
+        } = in_flight;
         let (mut idle, mut in_mesh) = (u64::MAX, 0);
-        let lone_path = self.lone_path();
+        let single_instance = self.single_instance();
         let mut waiting = first..segments.len();
         while idle != u64::MAX || !waiting.is_empty() {
             // Each round takes every track one stage on. First, idle ones get a segment.
             let was_idle = idle;
-            for (track, number) in bits(idle).zip(&mut waiting) {
+            for (slot, number) in set_bits(idle).zip(&mut waiting) {
                 let segment = &segments[number];
-                (numbers[track], finds[track].reach) = (number, 1.0);
-                if lone_path.is_none()
-                    && let Some((bvh, ray)) = self.enter(simd, segment)
+                (numbers[slot], collectors[slot].t_max) = (number, 1.0);
+                if single_instance.is_none()
+                    && let Some((bvh, ray)) = self.prepare_ray(simd, segment)
                 {
-                    outer.start(track, bvh, ray, 1.0);
+                    outer.start(slot, bvh, ray, 1.0);
                 }
-                idle &= !(1 << track);
+                idle &= !(1 << slot);
             }
 
             // In the index: test nodes, and enter the instances at leaves.
-            let above = if lone_path.is_some() {
+            let above = if single_instance.is_some() {
                 let started = was_idle & !idle;
-                Stages {
+                SlotMasks {
                     at_node: 0,
                     at_leaf: started,
-                    at_end: !started,
+                    finished: !started,
                 }
             } else {
-                let above = outer.move_on(simd, !in_mesh, Fetch::OnUse);
+                let above = outer.pop_stacks(simd, !in_mesh, Prefetch::Disabled);
                 outer.prefetch(above.at_leaf);
-                outer.step(simd, above.at_node, Fetch::OnUse);
+                outer.intersect_nodes(simd, above.at_node, Prefetch::Disabled);
                 above
             };
-            for track in bits(above.at_leaf) {
-                let path = lone_path.unwrap_or_else(|| outer.take_leaf(track));
-                let segment = &segments[numbers[track]];
-                if let Some(instance) = self.open(path, segment, &mut finds[track])
-                    && let Some((mesh, ray)) = MeshSearch::start(simd, instance, segment)
+            for slot in set_bits(above.at_leaf) {
+                let entry = single_instance.unwrap_or_else(|| outer.take_leaf(slot));
+                let segment = &segments[numbers[slot]];
+                if let Some(instance) = self.resolve_instance(entry, segment, &mut collectors[slot])
+                    && let Some((blas_query, ray)) = BlasQuery::new(simd, instance, segment)
                 {
-                    inner.start(track, mesh.bvh(), ray, finds[track].reach);
-                    meshes[track] = Some((mesh, &path.key));
+                    inner.start(slot, blas_query.bvh(), ray, collectors[slot].t_max);
+                    meshes[slot] = Some((blas_query, &entry.path_key));
                 } else {
-                    outer.shorten(track, finds[track].reach);
+                    outer.set_t_max(slot, collectors[slot].t_max);
                 }
             }
             in_mesh |= above.at_leaf;
 
             // In the meshes: test nodes, sift leaves, and decide on what is left of them.
-            let below = inner.move_on(simd, in_mesh, Fetch::Ahead);
-            inner.step(simd, below.at_node, Fetch::Ahead);
+            let below = inner.pop_stacks(simd, in_mesh, Prefetch::Enabled);
+            inner.intersect_nodes(simd, below.at_node, Prefetch::Enabled);
             let mut deciding = 0;
-            for track in bits(below.at_leaf) {
-                let (mesh, _) = meshes[track].as_ref().expect("it is in a mesh");
-                let leaf = inner.take_leaf(track);
-                let lanes = mesh.candidates(simd, leaf);
-                candidates[track] = Some((leaf, lanes));
-                deciding |= u64::from(lanes != 0) << track;
+            for slot in set_bits(below.at_leaf) {
+                let (blas_query, _) = meshes[slot].as_ref().expect("it is in a mesh");
+                let leaf = inner.take_leaf(slot);
+                let lanes = blas_query.candidate_mask(simd, leaf);
+                candidates[slot] = Some((leaf, lanes));
+                deciding |= u64::from(lanes != 0) << slot;
             }
-            for track in bits(deciding) {
-                let ((mesh, path), (leaf, lanes)) = meshes[track]
+            for slot in set_bits(deciding) {
+                let ((blas_query, path_key), (leaf, lanes)) = meshes[slot]
                     .as_ref()
-                    .zip(candidates[track])
+                    .zip(candidates[slot])
                     .expect("it has candidates");
-                mesh.decide(simd, leaf, lanes, path, &mut finds[track]);
-                inner.shorten(track, finds[track].reach);
-                outer.shorten(track, finds[track].reach);
+                blas_query.intersect_leaf(simd, leaf, lanes, path_key, &mut collectors[slot]);
+                inner.set_t_max(slot, collectors[slot].t_max);
+                outer.set_t_max(slot, collectors[slot].t_max);
             }
-            in_mesh &= !below.at_end;
+            in_mesh &= !below.finished;
 
-            let finishing = above.at_end & !in_mesh & !idle;
-            for track in bits(finishing) {
-                let segment = &segments[numbers[track]];
-                self.search_outliers(simd, segment, &mut finds[track]);
-                answers.take(numbers[track], segment, &mut finds[track]);
+            let finishing = above.finished & !in_mesh & !idle;
+            for slot in set_bits(finishing) {
+                let segment = &segments[numbers[slot]];
+                self.intersect_outliers(simd, segment, &mut collectors[slot]);
+                buffer.store_hits(numbers[slot], segment, &mut collectors[slot]);
             }
             idle |= finishing;
-            if answers.is_full() {
+            if buffer.is_full() {
                 waiting.end = waiting.start;
             }
         }

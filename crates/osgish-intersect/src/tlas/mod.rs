@@ -29,116 +29,120 @@ use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
-pub(crate) use hit_buffer::Answers;
-pub(crate) use options::{Eye, Filter, Scope};
-pub(crate) use traverse::Inquiry;
+pub(crate) use hit_buffer::HitBuffer;
+pub(crate) use options::{EyeSource, NodeFilter, QueryOptions};
+pub(crate) use traverse::QueryContext;
 
 use crate::blas::Instance;
-use crate::bvh::MovingBvh;
+use crate::bvh::DynamicBvh;
 
 #[derive(Debug)]
-pub(crate) struct Index {
+pub(crate) struct Tlas {
     /// The tree's leaves are among these.
-    paths: Vec<Path>,
-    spare_paths: Vec<PathId>,
+    entries: Vec<TlasEntry>,
+    free_list: Vec<EntryId>,
     /// By their head.
-    paths_to: SecondaryMap<DefaultKey, SmallVec<[PathId; 2]>>,
-    tree: MovingBvh,
+    entries_by_head: SecondaryMap<DefaultKey, SmallVec<[EntryId; 2]>>,
+    bvh: DynamicBvh,
     /// The paths that were left to the walk because the scene has too many.
-    subgraphs: Vec<PathId>,
+    unflattened: Vec<EntryId>,
     /// The paths that no box leads to: to cameras, and to unloaded externals that have no bound.
-    unbounded: BTreeSet<PathId>,
+    unbounded: BTreeSet<EntryId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct PathId(NonZeroU32);
+pub(crate) struct EntryId(NonZeroU32);
 
 /// One way from the root to a node, its *head*, and on down the [`chain`] from there if that
 /// ends at a drawable. Four cache lines, of which a move touches the last two.
 #[derive(Debug)]
 #[repr(C, align(64))]
-pub(crate) struct Path {
+pub(crate) struct TlasEntry {
     /// Worked out when a segment first comes near.
     instance: OnceLock<Option<Instance>>,
-    key: PathKey,
+    path_key: PathKey,
     /// The longest start of this path at which a traversal may be refused.
-    gate: Option<PathId>,
+    nearest_condition: Option<EntryId>,
     /// Where it is among the paths to its head.
-    rank: u32,
+    index_in_head_list: u32,
     /// `None` if the path goes no further.
     branch: Option<Box<Branch>>,
     /// `None` for a billboard's drawable, which each query must place for its own eye,
     /// for an unloaded external and for a subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
-    parent: Option<Link<PathId>>,
+    parent: Option<Link<EntryId>>,
     /// Whether the rest is out of date: during a patch, or for good if the path is spare.
-    is_stale: bool,
+    is_dirty: bool,
 }
 
-const _: () = assert!(size_of::<Path>() <= 256);
+const _: () = assert!(size_of::<TlasEntry>() <= 256);
 
 #[derive(Debug)]
 struct Branch {
-    role: Role,
-    children: Links<PathId>,
+    child_policy: ChildPolicy,
+    children: Links<EntryId>,
     /// From the node to the world, without the turn of a billboard.
     matrix: Matrix4<f64>,
 }
 
 /// What a node does to its children that depends on the query.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
-    Plain,
+enum ChildPolicy {
+    All,
     Selective,
     Billboard,
 }
 
-impl Index {
+impl Tlas {
     /// The scene's index, brought up to date.
     #[inline]
-    pub(crate) fn of(scene: &Scene) -> &Self {
-        let budget = || update::path_budget(scene);
+    pub(crate) fn get_or_update(scene: &Scene) -> &Self {
+        let budget = || update::entry_budget(scene);
         scene.cache().get_or_update(
             || Self::build(scene, budget()),
-            |index, edits| index.patch(scene, edits, budget()),
+            |tlas, edits| tlas.apply_edits(scene, edits, budget()),
         )
     }
 
     /// The path's parent, its world matrix, and which of its children the head is
     /// if it is of a kind that cares.
-    fn parent(&self, scene: &Scene, path: &Path) -> Option<(&Path, &Matrix4<f64>, usize)> {
-        let link = path.parent?;
+    fn parent(
+        &self,
+        scene: &Scene,
+        entry: &TlasEntry,
+    ) -> Option<(&TlasEntry, &Matrix4<f64>, usize)> {
+        let link = entry.parent?;
         let parent = &self[link.to];
         let child = parent.head(scene).child_links().index_of(link.serial)?;
         Some((parent, &parent.branch.as_ref()?.matrix, child))
     }
 }
 
-impl ops::Index<PathId> for Index {
-    type Output = Path;
+impl ops::Index<EntryId> for Tlas {
+    type Output = TlasEntry;
 
     #[inline]
-    fn index(&self, id: PathId) -> &Path {
-        &self.paths[id.index()]
+    fn index(&self, id: EntryId) -> &TlasEntry {
+        &self.entries[id.index()]
     }
 }
 
-impl ops::IndexMut<PathId> for Index {
+impl ops::IndexMut<EntryId> for Tlas {
     #[inline]
-    fn index_mut(&mut self, id: PathId) -> &mut Path {
-        &mut self.paths[id.index()]
+    fn index_mut(&mut self, id: EntryId) -> &mut TlasEntry {
+        &mut self.entries[id.index()]
     }
 }
 
-impl Path {
+impl TlasEntry {
     /// Returns whether it was fresh until now.
     #[inline]
-    fn make_stale(&mut self) -> bool {
+    fn mark_dirty(&mut self) -> bool {
         if self.instance.get().is_some() {
             self.instance.take();
         }
-        !std::mem::replace(&mut self.is_stale, true)
+        !std::mem::replace(&mut self.is_dirty, true)
     }
 
     #[inline]
@@ -148,8 +152,8 @@ impl Path {
     }
 }
 
-impl PathId {
-    fn at(index: usize) -> Self {
+impl EntryId {
+    fn from_index(index: usize) -> Self {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
@@ -159,13 +163,13 @@ impl PathId {
     }
 }
 
-impl Role {
+impl ChildPolicy {
     #[inline]
-    fn of(node: NodeRef<'_>) -> Self {
+    fn from_node(node: NodeRef<'_>) -> Self {
         match node.kind() {
             NodeKind::Billboard(_) => Self::Billboard,
             _ if node.selects_children() => Self::Selective,
-            _ => Self::Plain,
+            _ => Self::All,
         }
     }
 }

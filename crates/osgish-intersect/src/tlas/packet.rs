@@ -1,69 +1,79 @@
 //! Asking the index about segments in packets, for as long as those keep together.
 //!
-//! Only the way down is shared. A leaf is put to each member as in `search.rs`, so the hits are the same.
+//! Only the way down is shared. A leaf is put to each member as in `traverse.rs`, so the hits are the same.
 
 use fearless_simd::prelude::*;
 
-use super::{Answers, Inquiry, Path};
-use crate::blas::MeshSearch;
-use crate::bvh::{MEMBERS, Packet, Points, Progress};
-use crate::hit::collector::Finds;
+use super::{HitBuffer, QueryContext, TlasEntry};
+use crate::blas::BlasQuery;
+use crate::bvh::{PACKET_SIZE, PacketPoints, PacketState, RayPacket};
+use crate::hit::collector::HitCollector;
 use crate::segment::{LineSegment, world_margin};
-use crate::simd::{apart, bits, greatest};
+use crate::simd::{call_outlined, fast_max, set_bits};
 
-const EVERY_MEMBER: u64 = (1 << MEMBERS) - 1;
+const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 
 /// So that a few packets that stray do not end the run, and many do.
-const MOST_SAVINGS: i64 = 1000;
+const MAX_NODE_TESTS_SAVED: i64 = 1000;
 
-struct Members<'a> {
-    segments: &'a [LineSegment; MEMBERS],
-    ends: [Points; 2],
+struct PacketRays<'a> {
+    segments: &'a [LineSegment; PACKET_SIZE],
+    ends: [PacketPoints; 2],
     /// No coordinate of a start and of its end add up to more.
     size: f64,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     /// Answers the first so many segments.
     #[inline(always)]
-    pub(super) fn answer_packets<S: Simd>(
+    pub(super) fn trace_packets<S: Simd>(
         &self,
         simd: S,
         segments: &'a [LineSegment],
-        answers: &mut Answers,
+        buffer: &mut HitBuffer,
     ) -> usize {
-        let mut finds: [Finds<'a>; MEMBERS] = std::array::from_fn(|_| self.finds());
-        let (mut answered, mut savings) = (0, 0);
+        let mut collectors: [HitCollector<'a>; PACKET_SIZE] =
+            std::array::from_fn(|_| self.new_collector());
+        let (mut answered, mut node_tests_saved) = (0, 0);
         for segments in segments.as_chunks().0 {
-            let members = Members::new(segments);
-            let Some((bvh, packet)) = self.bvh().zip(self.packet(simd, &members)) else {
+            let rays = PacketRays::new(segments);
+            let Some((bvh, packet)) = self.bvh().zip(self.packet(simd, &rays)) else {
                 break;
             };
-            let mut progress = Progress {
-                farthest: [1.0; MEMBERS],
-                savings,
+            let mut state = PacketState {
+                t_max: [1.0; PACKET_SIZE],
+                node_tests_saved,
             };
-            bvh.search_packet(
+            bvh.traverse_packet(
                 simd,
                 &packet,
-                EVERY_MEMBER,
-                &mut progress,
+                ALL_RAYS_MASK,
+                &mut state,
                 #[inline(always)]
-                |path, which, progress| {
-                    apart(
+                |entry, active_mask, state| {
+                    call_outlined(
                         simd,
                         #[inline(always)]
-                        || self.search_together(simd, path, &members, which, &mut finds, progress),
+                        || {
+                            self.intersect_entry_packet(
+                                simd,
+                                entry,
+                                &rays,
+                                active_mask,
+                                &mut collectors,
+                                state,
+                            )
+                        },
                     )
                 },
             );
-            for (segment, finds) in segments.iter().zip(&mut finds) {
-                self.search_outliers(simd, segment, finds);
-                answers.take(answered, segment, finds);
-                (answered, finds.reach) = (answered + 1, 1.0);
+            for (segment, collector) in segments.iter().zip(&mut collectors) {
+                self.intersect_outliers(simd, segment, collector);
+                buffer.store_hits(answered, segment, collector);
+                (answered, collector.t_max) = (answered + 1, 1.0);
             }
-            savings = progress.savings.min(MOST_SAVINGS);
-            if savings < 0 || answers.is_full() {
+            node_tests_saved = state.node_tests_saved.min(MAX_NODE_TESTS_SAVED);
+            if node_tests_saved < 0 || buffer.is_full() {
                 break;
             }
         }
@@ -71,78 +81,91 @@ impl<'a> Inquiry<'a> {
     }
 
     #[inline(always)]
-    fn packet<S: Simd>(&self, simd: S, members: &Members<'_>) -> Option<Packet<S>> {
-        let (frame, reach) = self.index.tree.frame();
-        Packet::quick(
+    fn packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
+        let (space, world_extent) = self.tlas.bvh.space();
+        RayPacket::try_new(
             simd,
-            frame,
-            &members.ends,
-            world_margin(members.size, reach),
+            space,
+            &rays.ends,
+            world_margin(rays.size, world_extent),
         )
     }
 
     #[inline(always)]
-    fn search_together<S: Simd>(
+    fn intersect_entry_packet<S: Simd>(
         &self,
         simd: S,
-        path: &'a Path,
-        members: &Members<'a>,
-        which: u64,
-        finds: &mut [Finds<'a>; MEMBERS],
-        progress: &mut Progress,
+        entry: &'a TlasEntry,
+        rays: &PacketRays<'a>,
+        active_mask: u64,
+        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
+        state: &mut PacketState,
     ) {
         // A gate may be open to some and shut to others, since each has its own eye.
-        if !self.is_gated(path)
-            && let Some(instance) = self.index.instance(self.scene, path)
-            && !instance.tree.has_outliers()
+        if !self.is_conditional(entry)
+            && let Some(instance) = self.tlas.instance(self.scene, entry)
+            && !instance.blas.has_outliers()
             && let Some((bvh, packet)) =
-                MeshSearch::packet(simd, instance, &members.ends, members.size)
+                BlasQuery::prepare_packet(simd, instance, &rays.ends, rays.size)
         {
-            return bvh.search_packet(
+            return bvh.traverse_packet(
                 simd,
                 &packet,
-                which,
-                progress,
+                active_mask,
+                state,
                 #[inline(always)]
-                |leaf, which, progress| {
+                |leaf, active_mask, state| {
                     // In two short loops, which the processor overlaps better than one long one.
-                    let (mut sifted, mut deciding) = ([const { None }; MEMBERS], 0);
-                    for member in bits(which).map(|it| it % MEMBERS) {
-                        if let Some((mesh, _)) =
-                            MeshSearch::start(simd, instance, &members.segments[member])
+                    let (mut sifted, mut deciding) = ([const { None }; PACKET_SIZE], 0);
+                    for ray_index in set_bits(active_mask).map(|it| it % PACKET_SIZE) {
+                        if let Some((blas_query, _)) =
+                            BlasQuery::new(simd, instance, &rays.segments[ray_index])
                         {
-                            let lanes = mesh.candidates(simd, leaf);
-                            sifted[member] = Some((mesh, lanes));
-                            deciding |= u64::from(lanes != 0) << member;
+                            let lanes = blas_query.candidate_mask(simd, leaf);
+                            sifted[ray_index] = Some((blas_query, lanes));
+                            deciding |= u64::from(lanes != 0) << ray_index;
                         }
                     }
-                    for member in bits(deciding).map(|it| it % MEMBERS) {
-                        let (mesh, lanes) = sifted[member].as_ref().expect("it has candidates");
-                        mesh.decide(simd, leaf, *lanes, &path.key, &mut finds[member]);
-                        progress.farthest[member] = finds[member].reach as f32;
+                    for ray_index in set_bits(deciding).map(|it| it % PACKET_SIZE) {
+                        let (blas_query, lanes) =
+                            sifted[ray_index].as_ref().expect("it has candidates");
+                        blas_query.intersect_leaf(
+                            simd,
+                            leaf,
+                            *lanes,
+                            &entry.path_key,
+                            &mut collectors[ray_index],
+                        );
+                        state.t_max[ray_index] = collectors[ray_index].t_max as f32;
                     }
                 },
             );
         }
-        for member in bits(which) {
-            self.search_path(simd, path, &members.segments[member], &mut finds[member]);
-            progress.farthest[member] = finds[member].reach as f32;
+        for ray_index in set_bits(active_mask) {
+            self.intersect_entry(
+                simd,
+                entry,
+                &rays.segments[ray_index],
+                &mut collectors[ray_index],
+            );
+            state.t_max[ray_index] = collectors[ray_index].t_max as f32;
         }
     }
 }
 
-impl<'a> Members<'a> {
+impl<'a> PacketRays<'a> {
     #[inline(always)]
-    fn new(segments: &'a [LineSegment; MEMBERS]) -> Self {
-        let ([mut starts, mut ends], mut sizes) = ([Points::default(); 2], [0.0; MEMBERS]);
+    fn new(segments: &'a [LineSegment; PACKET_SIZE]) -> Self {
+        let ([mut starts, mut ends], mut sizes) =
+            ([PacketPoints::default(); 2], [0.0; PACKET_SIZE]);
         for axis in 0..3 {
-            for (member, segment) in segments.iter().enumerate() {
+            for (ray_index, segment) in segments.iter().enumerate() {
                 let (start, end) = (segment.start[axis], segment.end[axis]);
-                (starts[axis][member], ends[axis][member]) = (start, end);
-                sizes[member] = greatest(sizes[member], start.abs() + end.abs());
+                (starts[axis][ray_index], ends[axis][ray_index]) = (start, end);
+                sizes[ray_index] = fast_max(sizes[ray_index], start.abs() + end.abs());
             }
         }
-        let size = sizes.into_iter().fold(0.0, greatest);
+        let size = sizes.into_iter().fold(0.0, fast_max);
         Self {
             segments,
             ends: [starts, ends],

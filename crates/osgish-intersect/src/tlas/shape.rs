@@ -6,83 +6,88 @@ use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeMask, NodeRef, Traversal};
 
-use super::{Inquiry, Path, PathId};
-use crate::bvh::Placement;
+use super::{EntryId, QueryContext, TlasEntry};
+use crate::bvh::BvhToWorld;
 use crate::intersector::Intersector;
 
 /// A drawable or an unloaded external, at its place in the world.
-pub(crate) struct Found<'a> {
+pub(crate) struct LeafInstance<'a> {
     pub(crate) node: NodeRef<'a>,
-    pub(crate) path: &'a PathKey,
+    pub(crate) path_key: &'a PathKey,
     pub(crate) matrix: &'a Matrix4<f64>,
     pub(crate) traversal: &'a Traversal,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     /// Visits what is active and has a box that passes, until a visit breaks off.
-    pub(crate) fn explore<I: Intersector + ?Sized>(
+    pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,
-        mut visit: impl FnMut(&mut I, Found<'_>) -> ControlFlow<()>,
+        mut visit: impl FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
     ) {
-        if !self.scope.traversal.admits(NodeMask::ALL) {
+        if !self.options.traversal.admits(NodeMask::ALL) {
             return;
         }
-        let traversal = self.scope.traversal_from(shape.eye().unwrap_or_default());
-        let mut enter = |shape: &mut I, path: &'a Path| {
-            if self.is_gated(path) && !self.passes_gates(path, &traversal) {
+        let traversal = self
+            .options
+            .traversal_with_default_eye(shape.eye().unwrap_or_default());
+        let mut enter = |shape: &mut I, entry: &'a TlasEntry| {
+            if self.is_conditional(entry) && !self.is_active(entry, &traversal) {
                 return ControlFlow::Continue(());
             }
-            let node = self.scene.node(path.key.bottom()).expect("the path stands");
+            let node = self
+                .scene
+                .node(entry.path_key.bottom())
+                .expect("the path stands");
             if node.child_links().is_empty() {
-                let matrix = path
+                let matrix = entry
                     .head(self.scene)
-                    .world_matrix(&self.inherited(path, &traversal));
-                let (path, matrix, traversal) = (&path.key, &matrix, &traversal);
-                let found = Found {
+                    .world_matrix(&self.inherited_matrix(entry, &traversal));
+                let (path_key, matrix, traversal) = (&entry.path_key, &matrix, &traversal);
+                let found = LeafInstance {
                     node,
-                    path,
+                    path_key,
                     matrix,
                     traversal,
                 };
                 visit(shape, found)
             } else {
-                self.explore_subgraph(path, &traversal, shape, &mut visit)
+                self.traverse_shape_in_subgraph(entry, &traversal, shape, &mut visit)
             }
         };
-        let placement = || Placement::new(self.index.tree.frame().0, &Matrix4::identity());
-        let bvh = self.index.tree.bvh(&self.index.paths);
-        let outcome = match self.lone_path() {
-            Some(path) => enter(shape, path),
-            None => bvh.explore(&placement(), shape, &mut enter),
+        let bvh_to_world = || BvhToWorld::new(self.tlas.bvh.space().0, &Matrix4::identity());
+        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+        let outcome = match self.single_instance() {
+            Some(entry) => enter(shape, entry),
+            None => bvh.traverse_shape(&bvh_to_world(), shape, &mut enter),
         };
-        let outliers = self.index.tree.outliers();
+        let outliers = self.tlas.bvh.outliers();
         if !outliers.is_empty() && outcome.is_continue() {
             let enter_outlier =
-                |shape: &mut I, path: u32| enter(shape, &self.index.paths[path as usize]);
-            _ = outliers.explore(|bounds| Some(*bounds), shape, enter_outlier);
+                |shape: &mut I, entry: u32| enter(shape, &self.tlas.entries[entry as usize]);
+            _ = outliers.traverse_shape(|bounds| Some(*bounds), shape, enter_outlier);
         }
     }
 
     #[cold]
-    fn explore_subgraph<I: Intersector + ?Sized>(
+    fn traverse_shape_in_subgraph<I: Intersector + ?Sized>(
         &self,
-        path: &Path,
+        entry: &TlasEntry,
         traversal: &Traversal,
         shape: &mut I,
-        visit: &mut dyn FnMut(&mut I, Found<'_>) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut outcome = ControlFlow::Continue(());
-        self.walk_on(path, traversal, |at| {
+        self.walk_subgraph(entry, traversal, |at| {
             let rank = at.world_box().and_then(|bounds| shape.test_box(&bounds));
             if !rank.is_some_and(|rank| rank <= shape.cutoff()) {
                 return Flow::Prune;
             }
             if at.node().child_links().is_empty() {
-                let (node, path, matrix) = (at.node(), &at.path_key(), &at.matrix());
-                let found = Found {
+                let (node, path_key, matrix) = (at.node(), &at.path_key(), &at.matrix());
+                let found = LeafInstance {
                     node,
-                    path,
+                    path_key,
                     matrix,
                     traversal,
                 };
@@ -99,19 +104,19 @@ impl<'a> Inquiry<'a> {
 
     /// The active externals that are not loaded and could be anywhere.
     pub(crate) fn unbounded_externals(&self, eye: Point3<f64>) -> Vec<PathKey> {
-        let (index, traversal) = (self.index, self.scope.traversal_from(eye));
-        let is_missing = |id: &&PathId| index[**id].head(self.scene).is_unloaded();
-        let paths = index
+        let (tlas, traversal) = (self.tlas, self.options.traversal_with_default_eye(eye));
+        let is_missing = |id: &&EntryId| tlas[**id].head(self.scene).is_unloaded();
+        let entries = tlas
             .unbounded
             .iter()
             .filter(is_missing)
-            .chain(&index.subgraphs);
+            .chain(&tlas.unflattened);
         let mut found = Vec::new();
-        for path in paths
-            .map(|&id| &index[id])
-            .filter(|path| self.passes_gates(path, &traversal))
+        for entry in entries
+            .map(|&id| &tlas[id])
+            .filter(|entry| self.is_active(entry, &traversal))
         {
-            self.walk_on(path, &traversal, |at| {
+            self.walk_subgraph(entry, &traversal, |at| {
                 if !at.node().holds_unbounded() {
                     return Flow::Prune;
                 }
@@ -123,7 +128,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// A box around every instance but the outliers.
-    pub(crate) fn room(&self) -> BoundingBox {
-        self.index.tree.frame().0.room()
+    pub(crate) fn max_bounds(&self) -> BoundingBox {
+        self.tlas.bvh.space().0.max_bounds()
     }
 }

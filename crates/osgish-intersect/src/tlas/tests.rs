@@ -11,20 +11,20 @@ use osgish_core::{
     Scene, Transform, Viewport,
 };
 
-use super::{Answers, Filter, Index, Inquiry, Scope};
+use super::{HitBuffer, NodeFilter, QueryContext, QueryOptions, Tlas};
 use crate::blas::brute_force;
-use crate::bvh::MEMBERS;
+use crate::bvh::PACKET_SIZE;
 use crate::hit::{Hit, HitLimit};
 use crate::intersector::{Candidate, Intersector};
 use crate::segment::LineSegment;
-use crate::simd::every_level;
+use crate::simd::supported_levels;
 
 fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
-    Inquiry::new(scene, &Scope::default(), HitLimit::All).hits(segment)
+    QueryContext::new(scene, &QueryOptions::default(), HitLimit::All).trace_hits(segment)
 }
 
 fn nearest_hit(scene: &Scene, segment: &LineSegment) -> Option<Hit> {
-    Inquiry::new(scene, &Scope::default(), HitLimit::Nearest).best_hit(segment)
+    QueryContext::new(scene, &QueryOptions::default(), HitLimit::Nearest).trace_single_hit(segment)
 }
 
 /// On a coarse lattice, so that segments often lie in the faces of boxes and meet edges.
@@ -79,7 +79,7 @@ fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
         for segment in segments(random, place) {
             let (found, expected) = (
                 all_hits(&scene, &segment),
-                brute_force::hits(&scene, &segment),
+                brute_force::all_hits(&scene, &segment),
             );
             // The two triangle tests round the weights and the normal differently.
             let rest = |hit: &Hit| (hit.primitive, hit.ratio);
@@ -119,21 +119,21 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
         let random = &mut Rng::with_seed(seed);
         let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
         let scene = heap(random, scale, place);
-        let (segments, scope) = (segments(random, place), Scope::default());
+        let (segments, options) = (segments(random, place), QueryOptions::default());
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
             let mut portable: Option<Vec<Vec<Hit>>> = None;
-            for level in every_level() {
-                let inquiry = Inquiry {
+            for level in supported_levels() {
+                let context = QueryContext {
                     level,
-                    ..Inquiry::new(&scene, &scope, limit)
+                    ..QueryContext::new(&scene, &options, limit)
                 };
                 let alone: Vec<_> = segments
                     .iter()
-                    .map(|segment| inquiry.hits(segment))
+                    .map(|segment| context.trace_hits(segment))
                     .collect();
-                let answers = inquiry.answer(&segments);
+                let buffer = context.trace_batch(&segments);
                 let together: Vec<_> = (0..segments.len())
-                    .map(|i| answers.hits(i).unwrap())
+                    .map(|i| buffer.hits(i).unwrap())
                     .collect();
                 assert!(alone.iter().filter(|hits| !hits.is_empty()).count() > 150);
                 assert!(alone == together, "seed {seed}, {limit:?}, {level:?}");
@@ -150,19 +150,21 @@ fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
 fn a_batch_with_a_limit_on_hits_answers_its_first_segments_in_full() {
     let random = &mut Rng::with_seed(7);
     let scene = heap(random, 1.0, Point3::from);
-    let scope = Scope::default();
-    let inquiry = Inquiry::new(&scene, &scope, HitLimit::All);
+    let options = QueryOptions::default();
+    let context = QueryContext::new(&scene, &options, HitLimit::All);
     let scattered = segments(random, Point3::from);
-    let hitting = scattered.iter().find(|ray| !inquiry.hits(ray).is_empty());
+    let hitting = scattered
+        .iter()
+        .find(|ray| !context.trace_hits(ray).is_empty());
     let coherent = vec![*hitting.unwrap(); 500];
     for segments in [&scattered[..], &coherent, &coherent[..10]] {
-        let answers = inquiry.answer_up_to(segments, 5);
-        let answered = &segments[..answers.segment_count()];
+        let buffer = context.trace_batch_up_to(segments, 5);
+        let answered = &segments[..buffer.segment_count()];
         assert!(answered.len() < segments.len());
         let mut hit_count = 0;
         for (number, segment) in answered.iter().enumerate() {
-            assert_eq!(answers.hits(number).unwrap(), inquiry.hits(segment));
-            hit_count += inquiry.hits(segment).len();
+            assert_eq!(buffer.hits(number).unwrap(), context.trace_hits(segment));
+            hit_count += context.trace_hits(segment).len();
         }
         assert!(hit_count > 5);
     }
@@ -175,11 +177,11 @@ fn a_packet_gives_the_same_bits_as_its_members_alone() {
     for (seed, (scale, shift)) in (0..).zip(places) {
         let random = &mut Rng::with_seed(seed);
         let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let (scene, scope) = (heap(random, scale, place), Scope::default());
+        let (scene, options) = (heap(random, scale, place), QueryOptions::default());
         let (mut hits, mut in_packets) = (0, 0);
         for _ in 0..40 {
             let (middle, spread) = (lattice_point(random, 5), random.i32(0..3));
-            let segments = [(); MEMBERS].map(|()| {
+            let segments = [(); PACKET_SIZE].map(|()| {
                 let through = middle + lattice_point(random, spread) * 0.5;
                 let along = lattice_point(random, 2)
                     .xy()
@@ -188,17 +190,17 @@ fn a_packet_gives_the_same_bits_as_its_members_alone() {
                 LineSegment::new(place(through - along * run_up), place(through + along))
             });
             for limit in [HitLimit::All, HitLimit::Nearest] {
-                for level in every_level() {
-                    let inquiry = Inquiry {
+                for level in supported_levels() {
+                    let context = QueryContext {
                         level,
-                        ..Inquiry::new(&scene, &scope, limit)
+                        ..QueryContext::new(&scene, &options, limit)
                     };
-                    let mut answers = Answers::new(MEMBERS, usize::MAX);
-                    let answered = dispatch!(level, simd => inquiry.answer_packets(simd, &segments, &mut answers));
+                    let mut buffer = HitBuffer::new(PACKET_SIZE, usize::MAX);
+                    let answered = dispatch!(level, simd => context.trace_packets(simd, &segments, &mut buffer));
                     for (member, segment) in segments[..answered].iter().enumerate() {
-                        let alone = inquiry.hits(segment);
+                        let alone = context.trace_hits(segment);
                         assert_eq!(
-                            answers.hits(member).unwrap(),
+                            buffer.hits(member).unwrap(),
                             alone,
                             "{level:?}, {segment:?}"
                         );
@@ -255,46 +257,46 @@ fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
         .unwrap();
 
     let segment = LineSegment::new([0.25, 0.25, 1.0], [0.25, 0.25, -1.0]);
-    let check = |index: &Index, scene: &Scene, all: usize| {
-        let (expected, scope) = (all_hits(scene, &segment), Scope::default());
+    let check = |tlas: &Tlas, scene: &Scene, all: usize| {
+        let (expected, options) = (all_hits(scene, &segment), QueryOptions::default());
         assert_eq!(expected.len(), all);
         let keeps = |node: NodeRef<'_>| node.id() != shifts[3];
-        for (filter, count) in [(None, all), (Some(Filter(&keeps)), all / 2)] {
-            let scope = Scope {
+        for (filter, count) in [(None, all), (Some(NodeFilter(&keeps)), all / 2)] {
+            let options = QueryOptions {
                 filter,
-                ..Scope::default()
+                ..QueryOptions::default()
             };
-            let (inquiry, mut found) = (
-                Inquiry {
-                    index,
-                    ..Inquiry::new(scene, &scope, HitLimit::All)
+            let (context, mut found) = (
+                QueryContext {
+                    tlas,
+                    ..QueryContext::new(scene, &options, HitLimit::All)
                 },
                 0,
             );
-            inquiry.explore(&mut Everywhere, |_, _| {
+            context.traverse_shape(&mut Everywhere, |_, _| {
                 found += 1;
                 ControlFlow::Continue(())
             });
-            assert_eq!((found, inquiry.hits(&segment).len()), (count, count));
+            assert_eq!((found, context.trace_hits(&segment).len()), (count, count));
         }
         for (limit, count) in [(HitLimit::All, all), (HitLimit::Nearest, 1)] {
-            let inquiry = Inquiry {
-                index,
-                ..Inquiry::new(scene, &scope, limit)
+            let context = QueryContext {
+                tlas,
+                ..QueryContext::new(scene, &options, limit)
             };
-            assert_eq!(inquiry.hits(&segment), expected[..count]);
+            assert_eq!(context.trace_hits(&segment), expected[..count]);
             assert_eq!(
-                inquiry.answer(&[segment; 40]).hits(39).unwrap(),
+                context.trace_batch(&[segment; 40]).hits(39).unwrap(),
                 &expected[..count]
             );
         }
     };
     for budget in 1..50 {
-        let mut index = Index::build(&scene, budget);
-        check(&index, &scene, 16);
-        index.patch(&moved, &[Edit::Moved(shifts[0])], budget);
-        check(&index, &moved, 16);
-        index.patch(
+        let mut tlas = Tlas::build(&scene, budget);
+        check(&tlas, &scene, 16);
+        tlas.apply_edits(&moved, &[Edit::Moved(shifts[0])], budget);
+        check(&tlas, &moved, 16);
+        tlas.apply_edits(
             &grown,
             &[Edit::Linked {
                 parent: shifts[1],
@@ -302,7 +304,7 @@ fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
             }],
             budget,
         );
-        check(&index, &grown, 20);
+        check(&tlas, &grown, 20);
     }
 }
 
@@ -316,7 +318,7 @@ fn many_edits_of_a_much_shared_node_are_not_replayed_one_by_one() {
     }
     for (edits, is_patched) in [(2, true), (200, false)] {
         let edits = vec![Edit::Changed(shared); edits];
-        let patched = Index::build(&scene, 1000).try_patch(&scene, &edits, 1000);
+        let patched = Tlas::build(&scene, 1000).try_apply_edits(&scene, &edits, 1000);
         assert_eq!(patched.is_some(), is_patched);
     }
 }
@@ -337,17 +339,17 @@ fn what_has_no_box_is_found_past_the_path_budget() {
         )
         .unwrap();
     scene.add(bottom, External::new("far.osgt")).unwrap();
-    let (camera, scope) = (
+    let (camera, options) = (
         Camera::new(Viewport::new(9.0, 9.0), identity),
-        Scope::default(),
+        QueryOptions::default(),
     );
     for (budget, layers) in [(105, 2), (9, 1)] {
-        let index = &Index::build(&scene, budget);
-        let inquiry = Inquiry {
-            index,
-            ..Inquiry::new(&scene, &scope, HitLimit::All)
+        let tlas = &Tlas::build(&scene, budget);
+        let context = QueryContext {
+            tlas,
+            ..QueryContext::new(&scene, &options, HitLimit::All)
         };
-        assert_eq!(inquiry.unbounded_externals(Point3::origin()).len(), 1);
-        assert_eq!(inquiry.layers(&camera).len(), layers);
+        assert_eq!(context.unbounded_externals(Point3::origin()).len(), 1);
+        assert_eq!(context.camera_layers(&camera).len(), layers);
     }
 }

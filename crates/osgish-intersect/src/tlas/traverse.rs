@@ -4,32 +4,32 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector3;
 use osgish_core::{NodeMask, Scene};
 
-use super::{Index, Path, Scope};
+use super::{QueryOptions, Tlas, TlasEntry};
 use crate::blas::Instance;
-use crate::bvh::{Bvh, Child, Line, Ray};
+use crate::bvh::{Bvh, ChildRef, PaddedRay, TraversalRay};
 use crate::graph_walk::GraphWalk;
-use crate::hit::collector::Finds;
+use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
-use crate::segment::{LineSegment, Slabs, axis_margins, world_margin};
-use crate::simd::apart;
+use crate::segment::{LineSegment, SlabRay, axis_margins, world_margin};
+use crate::simd::call_outlined;
 
 /// All that a search depends on, but for the segment or the shape.
 #[derive(Clone, Copy)]
-pub(crate) struct Inquiry<'a> {
+pub(crate) struct QueryContext<'a> {
     pub(super) scene: &'a Scene,
-    pub(super) index: &'a Index,
-    pub(super) scope: &'a Scope<'a>,
+    pub(super) tlas: &'a Tlas,
+    pub(super) options: &'a QueryOptions<'a>,
     pub(super) limit: HitLimit,
     pub(super) level: Level,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     #[inline(always)]
-    pub(crate) fn new(scene: &'a Scene, scope: &'a Scope<'a>, limit: HitLimit) -> Self {
+    pub(crate) fn new(scene: &'a Scene, options: &'a QueryOptions<'a>, limit: HitLimit) -> Self {
         Self {
             scene,
-            index: Index::of(scene),
-            scope,
+            tlas: Tlas::get_or_update(scene),
+            options,
             limit,
             level: Level::new(),
         }
@@ -37,83 +37,88 @@ impl<'a> Inquiry<'a> {
 
     /// For a limit of one.
     #[inline(always)]
-    pub(crate) fn best_hit(&self, segment: &LineSegment) -> Option<Hit> {
-        let mut finds = self.finds();
-        self.find(segment, &mut finds);
-        finds.take_best(segment)
+    pub(crate) fn trace_single_hit(&self, segment: &LineSegment) -> Option<Hit> {
+        let mut collector = self.new_collector();
+        self.trace(segment, &mut collector);
+        collector.take_closest(segment)
     }
 
-    pub(crate) fn hits(&self, segment: &LineSegment) -> Vec<Hit> {
-        let (mut finds, mut hits) = (self.finds(), Vec::new());
-        self.find(segment, &mut finds);
-        finds.take_into(segment, &mut hits);
+    pub(crate) fn trace_hits(&self, segment: &LineSegment) -> Vec<Hit> {
+        let (mut collector, mut hits) = (self.new_collector(), Vec::new());
+        self.trace(segment, &mut collector);
+        collector.drain_into(segment, &mut hits);
         hits
     }
 
     #[inline(always)]
-    pub(super) fn finds(&self) -> Finds<'a> {
-        Finds::new(self.scene, self.limit, self.scope.faces, 1.0)
+    pub(super) fn new_collector(&self) -> HitCollector<'a> {
+        HitCollector::new(self.scene, self.limit, self.options.faces, 1.0)
     }
 
-    pub(super) fn find(&self, segment: &LineSegment, finds: &mut Finds<'a>) {
-        dispatch!(self.level, simd => self.search(simd, segment, finds));
+    pub(super) fn trace(&self, segment: &LineSegment, collector: &mut HitCollector<'a>) {
+        dispatch!(self.level, simd => self.traverse(simd, segment, collector));
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, segment: &LineSegment, finds: &mut Finds<'a>) {
-        if let Some(path) = self.lone_path() {
-            self.search_path(simd, path, segment, finds);
-        } else if let Some((bvh, ray)) = self.enter(simd, segment) {
-            bvh.search(
+    fn traverse<S: Simd>(&self, simd: S, segment: &LineSegment, collector: &mut HitCollector<'a>) {
+        if let Some(entry) = self.single_instance() {
+            self.intersect_entry(simd, entry, segment, collector);
+        } else if let Some((bvh, ray)) = self.prepare_ray(simd, segment) {
+            bvh.traverse(
                 simd,
                 &ray,
                 1.0,
                 #[inline(always)]
-                |path| {
-                    self.search_path(simd, path, segment, finds);
-                    Some(finds.reach)
+                |entry| {
+                    self.intersect_entry(simd, entry, segment, collector);
+                    Some(collector.t_max)
                 },
             );
         }
-        self.search_outliers(simd, segment, finds);
+        self.intersect_outliers(simd, segment, collector);
     }
 
     /// Searches the instances that are too far out for the tree. Every route does this last.
     #[inline(always)]
-    pub(super) fn search_outliers<S: Simd>(
+    pub(super) fn intersect_outliers<S: Simd>(
         &self,
         simd: S,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) {
         if self.has_outliers() {
-            self.search_outlier_bvh(simd, segment, finds);
+            self.traverse_outlier_bvh(simd, segment, collector);
         }
     }
 
     #[inline(always)]
     pub(crate) fn has_outliers(&self) -> bool {
-        !self.index.tree.outliers().is_empty()
+        !self.tlas.bvh.outliers().is_empty()
     }
 
     #[inline(never)]
-    fn search_outlier_bvh<S: Simd>(&self, simd: S, segment: &LineSegment, finds: &mut Finds<'a>) {
-        if !(segment.can_hit() && self.scope.traversal.admits(NodeMask::ALL)) {
+    fn traverse_outlier_bvh<S: Simd>(
+        &self,
+        simd: S,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) {
+        if !(segment.can_hit() && self.options.traversal.admits(NodeMask::ALL)) {
             return;
         }
-        let outliers = self.index.tree.outliers();
-        outliers.search(&outlier_slabs(segment), finds.reach, |path, _| {
-            self.search_path(simd, &self.index.paths[path as usize], segment, finds);
-            finds.reach
+        let outliers = self.tlas.bvh.outliers();
+        outliers.traverse(&outlier_slab_ray(segment), collector.t_max, |entry, _| {
+            self.intersect_entry(simd, &self.tlas.entries[entry as usize], segment, collector);
+            collector.t_max
         });
     }
 
     /// Returns the ratio at which a segment has left the box of every outlier; 0 if it meets none.
-    pub(crate) fn outlier_exit(&self, segment: &LineSegment) -> f64 {
+    pub(crate) fn outlier_exit_t(&self, segment: &LineSegment) -> f64 {
         let mut exit = 0.0;
-        let outliers = self.index.tree.outliers();
+        let outliers = self.tlas.bvh.outliers();
         if segment.can_hit() {
-            outliers.search(&outlier_slabs(segment), 1.0, |_, leave| {
+            outliers.traverse(&outlier_slab_ray(segment), 1.0, |_, leave| {
                 exit = leave.max(exit);
                 1.0
             });
@@ -122,99 +127,112 @@ impl<'a> Inquiry<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn search_path<S: Simd>(
+    pub(super) fn intersect_entry<S: Simd>(
         &self,
         simd: S,
-        path: &'a Path,
+        entry: &'a TlasEntry,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) {
-        if let Some(instance) = self.open(path, segment, finds) {
-            apart(
+        if let Some(instance) = self.resolve_instance(entry, segment, collector) {
+            call_outlined(
                 simd,
                 #[inline(always)]
-                || instance.search(simd, &path.key, segment, finds),
+                || instance.intersect_inliers(simd, &entry.path_key, segment, collector),
             );
         }
     }
 
     /// The tree, unless nothing in it can be hit.
     #[inline(always)]
-    pub(super) fn bvh(&self) -> Option<Bvh<'a, Path>> {
-        let bvh = self.index.tree.bvh(&self.index.paths);
-        (bvh.root != Child::NONE && self.scope.traversal.admits(NodeMask::ALL)).then_some(bvh)
+    pub(super) fn bvh(&self) -> Option<Bvh<'a, TlasEntry>> {
+        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+        (bvh.root != ChildRef::NONE && self.options.traversal.admits(NodeMask::ALL)).then_some(bvh)
     }
 
     /// A scene of one mesh should not pay for a second tree.
     #[inline(always)]
-    pub(super) fn lone_path(&self) -> Option<&'a Path> {
+    pub(super) fn single_instance(&self) -> Option<&'a TlasEntry> {
         let bvh = self.bvh().filter(|bvh| !bvh.root.is_node())?;
         Some(&bvh.leaves[bvh.root.index()])
     }
 
     /// `None` if the segment can hit nothing.
     #[inline(always)]
-    pub(super) fn enter<S: Simd>(
+    pub(super) fn prepare_ray<S: Simd>(
         &self,
         simd: S,
         segment: &LineSegment,
-    ) -> Option<(Bvh<'a, Path>, Ray)> {
-        let (bvh, (frame, reach), ends) =
-            (self.bvh()?, self.index.tree.frame(), segment.ends(simd));
-        let margin = world_margin(ends[0].abs().reduce_max(), reach);
-        let line = match Line::quick(frame, ends, margin) {
+    ) -> Option<(Bvh<'a, TlasEntry>, TraversalRay)> {
+        let (bvh, (space, world_extent), ends) = (
+            self.bvh()?,
+            self.tlas.bvh.space(),
+            segment.simd_endpoints(simd),
+        );
+        let margin = world_margin(ends[0].abs().reduce_max(), world_extent);
+        let line = match PaddedRay::try_new_fast(space, ends, margin) {
             Some(line) => line,
-            None => Line::clipped(simd, frame, segment, Vector3::repeat(margin))?,
+            None => PaddedRay::new_clipped(simd, space, segment, Vector3::repeat(margin))?,
         };
-        Some((bvh, Ray::along(&line)))
+        Some((bvh, TraversalRay::new(&line)))
     }
 
     /// The instance to search, unless the path is shut or is of a rarer kind, which is done here.
     #[inline(always)]
-    pub(super) fn open(
+    pub(super) fn resolve_instance(
         &self,
-        path: &'a Path,
+        entry: &'a TlasEntry,
         segment: &LineSegment,
-        finds: &mut Finds<'a>,
+        collector: &mut HitCollector<'a>,
     ) -> Option<&'a Instance> {
-        if self.is_gated(path) && !self.lets_through(path, segment) {
+        if self.is_conditional(entry) && !self.is_active_for_segment(entry, segment) {
             return None;
         }
-        let instance = self.index.instance(self.scene, path);
-        if instance.is_none() && path.geometry.is_none() {
-            self.search_unplaced(path, segment, finds);
+        let instance = self.tlas.instance(self.scene, entry);
+        if instance.is_none() && entry.geometry.is_none() {
+            self.intersect_uncached(entry, segment, collector);
         }
-        instance.filter(|instance| instance.search_outliers(&path.key, segment, finds))
+        instance.filter(|instance| instance.intersect_outliers(&entry.path_key, segment, collector))
     }
 
     #[inline(never)]
-    fn lets_through(&self, path: &'a Path, segment: &LineSegment) -> bool {
-        self.passes_gates(path, &self.scope.traversal_from(segment.start))
+    fn is_active_for_segment(&self, entry: &'a TlasEntry, segment: &LineSegment) -> bool {
+        self.is_active(
+            entry,
+            &self.options.traversal_with_default_eye(segment.start),
+        )
     }
 
     #[inline(never)]
-    fn search_unplaced(&self, path: &'a Path, segment: &LineSegment, finds: &mut Finds<'a>) {
+    fn intersect_uncached(
+        &self,
+        entry: &'a TlasEntry,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) {
         let (head, traversal) = (
-            path.head(self.scene),
-            self.scope.traversal_from(segment.start),
+            entry.head(self.scene),
+            self.options.traversal_with_default_eye(segment.start),
         );
         if let Some(geometry) = head.geometry() {
-            if let Some(instance) = Instance::new(geometry, &self.inherited(path, &traversal)) {
-                instance.cross(&path.key, segment, finds);
+            if let Some(instance) =
+                Instance::new(geometry, &self.inherited_matrix(entry, &traversal))
+            {
+                instance.intersect(&entry.path_key, segment, collector);
             }
         } else if !head.is_unloaded() {
-            let mut walker = GraphWalk::new(self.limit, self.scope.faces);
+            let mut walker = GraphWalk::new(self.limit, self.options.faces);
             let id = walker.add_segment(*segment);
-            self.walk_on(path, &traversal, |visit| visit.dispatch(&mut walker));
+            self.walk_subgraph(entry, &traversal, |visit| visit.dispatch(&mut walker));
             walker
                 .hits(id)
                 .iter()
-                .for_each(|hit| finds.add_walked(hit.clone()));
+                .for_each(|hit| collector.add_graph_walk_hit(hit.clone()));
         }
     }
 }
 
-fn outlier_slabs(segment: &LineSegment) -> Slabs {
+fn outlier_slab_ray(segment: &LineSegment) -> SlabRay {
     let margin = axis_margins(segment.start.coords.abs());
-    Slabs::new(segment.start, segment.span(), margin)
+    SlabRay::new(segment.start, segment.direction(), margin)
 }

@@ -8,9 +8,9 @@ use osgish_core::BoundingBox;
 use osgish_core::internal::precise_cross;
 use smallvec::SmallVec;
 
-use super::distance::Gap;
+use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
-use crate::simd::{greatest, least};
+use crate::simd::{fast_max, fast_min};
 
 /// A triangle is vast if its corners are farther from a question than this many times the
 /// question's coordinates, plus [`MAX_SIZE_RATIO`] times its size.
@@ -32,15 +32,15 @@ type Polygon = SmallVec<[Point3<f64>; 9]>;
 
 /// Returns the largest coordinate of a triangle.
 #[inline(always)]
-pub(crate) fn magnitude([a, b, c]: &[Point3<f64>; 3]) -> f64 {
-    let on = |axis: usize| greatest(greatest(a[axis].abs(), b[axis].abs()), c[axis].abs());
-    greatest(greatest(on(0), on(1)), on(2))
+pub(crate) fn max_abs_coordinate([a, b, c]: &[Point3<f64>; 3]) -> f64 {
+    let on = |axis: usize| fast_max(fast_max(a[axis].abs(), b[axis].abs()), c[axis].abs());
+    fast_max(fast_max(on(0), on(1)), on(2))
 }
 
 /// Returns whether a triangle is vast beside a question of some size at `center`.
 #[inline(always)]
-pub(crate) fn is_vast(corners: &[Point3<f64>; 3], center: Point3<f64>, size: f64) -> bool {
-    let distance = magnitude(&corners.map(|corner| corner - center.coords));
+pub(crate) fn is_oversized(corners: &[Point3<f64>; 3], center: Point3<f64>, size: f64) -> bool {
+    let distance = max_abs_coordinate(&corners.map(|corner| corner - center.coords));
     distance > MAX_SLIVER_RATIO * size && is_too_far(corners, distance, max_distance(center, size))
 }
 
@@ -60,37 +60,37 @@ fn is_too_far([a, b, c]: &[Point3<f64>; 3], distance: f64, max_distance: f64) ->
 /// Returns the gap between a segment and a triangle of any size, given the `rough` one from the
 /// plain formulas. It may be `None` if the gap is wider than `max_gap`.
 #[inline(always)]
-pub(crate) fn checked_gap(
-    rough: Gap,
+pub(crate) fn robust_closest_points(
+    rough: ClosestPoints,
     corners: &[Point3<f64>; 3],
     axis: &LineSegment,
     max_gap: impl FnOnce() -> f64,
-) -> Option<Gap> {
+) -> Option<ClosestPoints> {
     let [a, b, c] = corners.map(|corner| (corner - axis.start).norm_squared());
-    let farthest = greatest(greatest(a, b), c);
+    let farthest = fast_max(fast_max(a, b), c);
     // The rough gap may be too wide, but the true one is no wider than that to a corner.
-    let gap = least(least(least(a, b), c), rough.to_axis.norm_squared());
+    let gap = fast_min(fast_min(fast_min(a, b), c), rough.to_segment.norm_squared());
     if farthest < MAX_SLIVER_RATIO.powi(2) * gap && farthest < MAX_PLAIN_DISTANCE.powi(2) {
         return Some(rough);
     }
-    clipped_gap(rough, gap.sqrt(), corners, axis, max_gap())
+    clipped_closest_points(rough, gap.sqrt(), corners, axis, max_gap())
 }
 
 #[cold]
-fn clipped_gap(
-    rough: Gap,
+fn clipped_closest_points(
+    rough: ClosestPoints,
     estimate: f64,
     corners: &[Point3<f64>; 3],
     axis: &LineSegment,
     max_gap: f64,
-) -> Option<Gap> {
-    let length = axis.span().amax();
+) -> Option<ClosestPoints> {
+    let length = axis.direction().amax();
     let size = if estimate < MAX_PLAIN_DISTANCE {
         length + estimate
     } else {
         length
     };
-    if !is_vast(corners, axis.start, size) {
+    if !is_oversized(corners, axis.start, size) {
         return Some(rough);
     }
     let to_box = (BoundingBox::around(*corners)?.nearest_to(axis.start) - axis.start).amax();
@@ -102,9 +102,9 @@ fn clipped_gap(
     }
     while radius < MAX_PLAIN_DISTANCE {
         let nearest = clip_to_cube(corners, axis.start, length + radius)
-            .map(|part| Gap::between(&part, axis))
-            .filter(|gap| gap.to_axis.norm() <= radius)
-            .min_by(|a, b| a.to_axis.norm().total_cmp(&b.to_axis.norm()));
+            .map(|part| ClosestPoints::triangle_segment(&part, axis))
+            .filter(|gap| gap.to_segment.norm() <= radius)
+            .min_by(|a, b| a.to_segment.norm().total_cmp(&b.to_segment.norm()));
         if nearest.is_some() || radius >= max_gap {
             return nearest;
         }
@@ -115,7 +115,7 @@ fn clipped_gap(
     let corner = corners
         .iter()
         .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    Some(Gap::between(&[*corner; 3], axis))
+    Some(ClosestPoints::triangle_segment(&[*corner; 3], axis))
 }
 
 /// Returns triangles that cover the part of a triangle that is in a cube.

@@ -12,44 +12,48 @@ use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::precise_cross;
 
-use super::{Crossing, LocalSegment, SEAM_SLACKS};
+use super::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
 /// The view along a segment: x and y are across it, and z is the depth.
-pub(crate) struct TriangleTest<'a> {
+pub(crate) struct WatertightRay<'a> {
     local: &'a LocalSegment,
-    span: Vector3<f64>,
+    direction: Vector3<f64>,
     /// The axes that become x, y and z. The last is the one that the segment runs most along.
     axes: [usize; 3],
     /// The rest is in that order too.
     start: [f64; 3],
     /// How x and y grow along the last axis.
     slope: [f64; 2],
-    slack: [f64; 2],
+    error_bound: [f64; 2],
 }
 
 /// One coordinate of each of a triangle's corners.
 type Coordinates = [f64; 3];
 
-impl<'a> TriangleTest<'a> {
+impl<'a> WatertightRay<'a> {
     #[inline]
     pub(crate) fn new(local: &'a LocalSegment) -> Self {
-        let span = local.segment.span();
-        let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][span.iamax()];
-        let slope = [span[x] / span[z], span[y] / span[z]];
-        let (start, slack) = (local.segment.start, local.start_slack);
-        let along = slope.map(|slope| slope.abs() * slack[z]);
+        let direction = local.segment.direction();
+        let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][direction.iamax()];
+        let slope = [direction[x] / direction[z], direction[y] / direction[z]];
+        let (start, error_bound) = (local.segment.start, local.start_error_bound);
+        let along = slope.map(|slope| slope.abs() * error_bound[z]);
         Self {
             local,
-            span,
+            direction,
             axes,
             start: [start[x], start[y], start[z]],
             slope,
-            slack: [slack[x] + along[0], slack[y] + along[1]],
+            error_bound: [error_bound[x] + along[0], error_bound[y] + along[1]],
         }
     }
 
     #[inline(always)]
-    pub(crate) fn cross(&self, corners: &[Point3<f64>; 3], primitive: u32) -> Option<Crossing> {
+    pub(crate) fn intersect(
+        &self,
+        corners: &[Point3<f64>; 3],
+        primitive: u32,
+    ) -> Option<TriangleHit> {
         let from_start = |axis: usize| each(|i| corners[i][self.axes[axis]] - self.start[axis]);
         let depths = from_start(2);
         // The triangle's box settles most cases. It is needed as well, because the slack of a
@@ -57,16 +61,18 @@ impl<'a> TriangleTest<'a> {
         let across = |axis: usize| {
             let offsets = from_start(axis);
             let seen = each(|i| offsets[i] - self.slope[axis] * depths[i]);
-            let slack = self.slack[axis];
-            let is_all_above = (seen[0] > slack) & (seen[1] > slack) & (seen[2] > slack);
-            let is_all_below = (seen[0] < -slack) & (seen[1] < -slack) & (seen[2] < -slack);
+            let error_bound = self.error_bound[axis];
+            let is_all_above =
+                (seen[0] > error_bound) & (seen[1] > error_bound) & (seen[2] > error_bound);
+            let is_all_below =
+                (seen[0] < -error_bound) & (seen[1] < -error_bound) & (seen[2] < -error_bound);
             (!(is_all_above | is_all_below)).then_some(seen)
         };
         let (x, y) = (across(0)?, across(1)?);
 
         let edges = each(|i| self.edge(&x, &y, (i + 1) % 3, (i + 2) % 3));
-        let is_left_of_one = edges.iter().any(|edge| edge.area > edge.slack);
-        let is_right_of_one = edges.iter().any(|edge| edge.area < -edge.slack);
+        let is_left_of_one = edges.iter().any(|edge| edge.area > edge.error_bound);
+        let is_right_of_one = edges.iter().any(|edge| edge.area < -edge.error_bound);
         if is_left_of_one && is_right_of_one {
             return None;
         }
@@ -74,12 +80,12 @@ impl<'a> TriangleTest<'a> {
     }
 
     #[inline(always)]
-    fn edge(&self, x: &Coordinates, y: &Coordinates, from: usize, to: usize) -> Edge {
-        Edge {
+    fn edge(&self, x: &Coordinates, y: &Coordinates, from: usize, to: usize) -> EdgeFunction {
+        EdgeFunction {
             // Fusing a multiply here would break the symmetry between the edge's two sides.
             area: x[from] * y[to] - y[from] * x[to],
-            slack: self.slack[0] * (y[to] - y[from]).abs()
-                + self.slack[1] * (x[to] - x[from]).abs(),
+            error_bound: self.error_bound[0] * (y[to] - y[from]).abs()
+                + self.error_bound[1] * (x[to] - x[from]).abs(),
         }
     }
 
@@ -87,40 +93,40 @@ impl<'a> TriangleTest<'a> {
     fn locate(
         &self,
         corners: &[Point3<f64>; 3],
-        edges: &[Edge; 3],
+        edges: &[EdgeFunction; 3],
         primitive: u32,
-    ) -> Option<Crossing> {
+    ) -> Option<TriangleHit> {
         // A grazing segment's ratio is vague. Held to the triangle's box, it is one that a tree
         // will always come to, so the answer does not depend on the order of the search.
-        let margin = self.local.start_slack * SEAM_SLACKS;
+        let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
         let [enter, leave] = self
             .local
             .segment
-            .clip(&BoundingBox::around(*corners)?, margin)?;
+            .clip_to_aabb(&BoundingBox::around(*corners)?, margin)?;
 
         let [a, b, c] = corners;
         // A plain product would put the plane of a sliver far more than a slack from its neighbours'.
         let normal = precise_cross(&(b - a), &(c - a));
-        let rise = normal.dot(&self.span);
-        let start_slack = normal.abs().dot(&self.local.start_slack);
-        let end_slack = normal.abs().dot(&self.local.end_slack);
+        let det = normal.dot(&self.direction);
+        let start_error_bound = normal.abs().dot(&self.local.start_error_bound);
+        let end_error_bound = normal.abs().dot(&self.local.end_error_bound);
         // Otherwise the segment is parallel to the triangle, as far as its digits can tell.
-        let is_through_plane = rise.abs() > start_slack + end_slack;
+        let is_through_plane = det.abs() > start_error_bound + end_error_bound;
 
-        let ratio = normal.dot(&(a - self.local.segment.start)) / rise;
-        let ratio_slack = start_slack / rise.abs();
-        let is_between_ends = -ratio_slack <= ratio && ratio <= 1.0 + end_slack / rise.abs();
+        let t = normal.dot(&(a - self.local.segment.start)) / det;
+        let t_error_bound = start_error_bound / det.abs();
+        let is_between_ends = -t_error_bound <= t && t <= 1.0 + end_error_bound / det.abs();
 
         (is_through_plane && is_between_ends).then(|| {
             let is_on_seam = edges
                 .iter()
-                .any(|edge| edge.area.abs() <= SEAM_SLACKS * edge.slack);
-            Crossing {
-                ratio: ratio.clamp(enter, leave) + 0.0,
+                .any(|edge| edge.area.abs() <= SEAM_ERROR_FACTOR * edge.error_bound);
+            TriangleHit {
+                t: t.clamp(enter, leave) + 0.0,
                 primitive,
-                weights: weights(edges),
+                barycentric: barycentric(edges),
                 normal,
-                seam_width: is_on_seam.then_some(SEAM_SLACKS * ratio_slack),
+                seam_tolerance: is_on_seam.then_some(SEAM_ERROR_FACTOR * t_error_bound),
             }
         })
     }
@@ -133,14 +139,14 @@ fn each<T>(of: impl Fn(usize) -> T) -> [T; 3] {
 }
 
 /// An edge as seen along the segment.
-pub(super) struct Edge {
+pub(super) struct EdgeFunction {
     /// Twice the signed area between the edge and the segment.
     pub(super) area: f64,
     /// What rounding can make of an area of zero.
-    pub(super) slack: f64,
+    pub(super) error_bound: f64,
 }
 
-pub(super) fn weights(edges: &[Edge; 3]) -> [f64; 3] {
+pub(super) fn barycentric(edges: &[EdgeFunction; 3]) -> [f64; 3] {
     let side = (edges[0].area + edges[1].area + edges[2].area).signum();
     let areas = edges.each_ref().map(|edge| (edge.area * side).max(0.0));
     let total: f64 = areas.iter().sum();

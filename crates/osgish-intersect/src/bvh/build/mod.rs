@@ -4,41 +4,41 @@ mod binary;
 mod collapse;
 mod sah;
 
-use binary::Binary;
-use collapse::{Gatherer, Room};
-pub(crate) use sah::Item;
+use binary::Bvh2Node;
+use collapse::{Collapser, OutputSlices};
+pub(crate) use sah::PrimRef;
 
-use crate::buffer::Block;
-use crate::bvh::{Box32, Child, Node};
-use crate::parallel::Crew;
+use crate::buffer::AlignedBuffer;
+use crate::bvh::{Aabb32, Bvh8Node, ChildRef};
+use crate::parallel::BuildPool;
 
 /// A new tree.
-pub(crate) struct Built {
-    pub(crate) root: Child,
-    pub(crate) nodes: Block<Node>,
+pub(crate) struct BuiltBvh {
+    pub(crate) root: ChildRef,
+    pub(crate) nodes: AlignedBuffer<Bvh8Node>,
     /// Where each leaf's items start in the list.
-    pub(crate) leaf_starts: Block<u32>,
+    pub(crate) leaf_starts: AlignedBuffer<u32>,
 }
 
-impl Built {
+impl BuiltBvh {
     /// Reorders the items, and puts up to `LEAF_SIZE` of them in a leaf.
-    pub(crate) fn over<const LEAF_SIZE: usize>(items: &mut [Item], crew: Crew) -> Self {
-        let mut forks = Block::zeroed(items.len());
-        let whole = Binary::over::<LEAF_SIZE>(items, &mut forks, 0, crew);
-        let mut nodes = Block::zeroed(whole.node_counts[0] as usize);
-        let mut leaf_starts = Block::zeroed(whole.leaf_count as usize);
-        let mut root = [(Child::NONE, Box32::EMPTY)];
+    pub(crate) fn build<const LEAF_SIZE: usize>(items: &mut [PrimRef], pool: BuildPool) -> Self {
+        let mut forks = AlignedBuffer::zeroed(items.len());
+        let whole = Bvh2Node::build::<LEAF_SIZE>(items, &mut forks, 0, pool);
+        let mut nodes = AlignedBuffer::zeroed(whole.node_counts[0] as usize);
+        let mut leaf_starts = AlignedBuffer::zeroed(whole.leaf_count as usize);
+        let mut root = [(ChildRef::NONE, Aabb32::EMPTY)];
         if !items.is_empty() {
-            let room = Room {
+            let room = OutputSlices {
                 nodes: &mut nodes,
                 first_node: 0,
                 leaf_starts: &mut leaf_starts,
                 first_leaf: 0,
             };
-            Gatherer::<LEAF_SIZE> {
+            Collapser::<LEAF_SIZE> {
                 items,
                 forks: &forks,
-                crew,
+                pool,
             }
             .fill(&mut root, &whole, 0..items.len(), room);
         }

@@ -6,7 +6,7 @@ use std::array;
 use bytemuck::{Pod, Zeroable};
 use osgish_core::BoundingBox;
 
-use crate::bvh::{Box32, Frame};
+use crate::bvh::{Aabb32, BvhSpace};
 
 const BINS: usize = 16;
 
@@ -16,12 +16,12 @@ const SAMPLES: usize = 256;
 /// A box to build a tree over, with a number of up to 48 bits in its spare lanes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Item(pub(in crate::bvh) Box32);
+pub(crate) struct PrimRef(pub(in crate::bvh) Aabb32);
 
-impl Item {
+impl PrimRef {
     #[inline]
-    pub(crate) fn new(frame: &Frame, bounds: &BoundingBox, number: u64) -> Self {
-        let mut bounds = frame.enclose(bounds);
+    pub(crate) fn new(space: &BvhSpace, bounds: &BoundingBox, number: u64) -> Self {
+        let mut bounds = space.to_aabb32(bounds);
         // In halves, which an `f32` holds exactly.
         (bounds.min[3], bounds.max[3]) = (
             (number >> 24) as i32 as f32,
@@ -31,19 +31,19 @@ impl Item {
     }
 
     #[inline]
-    pub(crate) fn number(&self) -> u64 {
+    pub(crate) fn id(&self) -> u64 {
         u64::from(self.0.min[3] as u32) << 24 | u64::from(self.0.max[3] as u32)
     }
 }
 
 /// Moves the items on one side of the best cut to the front, and returns their number.
 /// `None` if there is no cut, as when all have one centre.
-pub(super) fn split<const LEAF_SIZE: usize>(items: &mut [Item]) -> Option<usize> {
-    let (axis, plane) = best_cut::<LEAF_SIZE>(items)?;
+pub(super) fn partition<const LEAF_SIZE: usize>(items: &mut [PrimRef]) -> Option<usize> {
+    let (axis, plane) = find_best_split::<LEAF_SIZE>(items)?;
     let mut left_len = 0;
     for index in 0..items.len() {
         // Swapping every time is quicker than a branch that cannot be predicted.
-        let Box32 { min, max } = &items[index].0;
+        let Aabb32 { min, max } = &items[index].0;
         let goes_left = min[axis % 3] + max[axis % 3] < plane;
         items.swap(index, left_len);
         left_len += usize::from(goes_left);
@@ -52,21 +52,21 @@ pub(super) fn split<const LEAF_SIZE: usize>(items: &mut [Item]) -> Option<usize>
 }
 
 /// The axis, and the doubled centre on it, with the least sum of area times number of leaves.
-fn best_cut<const LEAF_SIZE: usize>(items: &[Item]) -> Option<(usize, f32)> {
+fn find_best_split<const LEAF_SIZE: usize>(items: &[PrimRef]) -> Option<(usize, f32)> {
     // An odd stride is less apt to fall in step with a grid.
     let stride = (items.len() / SAMPLES) | 1;
     let samples = || items.iter().step_by(stride).map(|item| item.0);
     let bins = Bins::over(samples());
-    let mut tallies = [[Tally::EMPTY; BINS]; 3];
+    let mut tallies = [[SahBin::EMPTY; BINS]; 3];
     for bounds in samples() {
         for (tallies, bin) in tallies.iter_mut().zip(bins.of(&bounds)) {
             let count = stride as u32;
-            tallies[bin % BINS] = tallies[bin % BINS].plus(Tally { bounds, count });
+            tallies[bin % BINS] = tallies[bin % BINS].plus(SahBin { bounds, count });
         }
     }
     let (mut best, mut least_cost) = (None, f32::INFINITY);
     for (axis, tallies) in tallies.iter().enumerate() {
-        let (mut left, mut right) = (Tally::EMPTY, Tally::EMPTY);
+        let (mut left, mut right) = (SahBin::EMPTY, SahBin::EMPTY);
         let mut right_costs = [0.0; BINS];
         for bin in (1..bins.count).rev() {
             right = right.plus(tallies[bin]);
@@ -91,22 +91,22 @@ struct Bins {
 }
 
 impl Bins {
-    fn over(boxes: impl ExactSizeIterator<Item = Box32>) -> Self {
+    fn over(boxes: impl ExactSizeIterator<Item = Aabb32>) -> Self {
         let count = boxes.len().min(BINS);
         let centers = boxes.map(|bounds| bounds.doubled_center());
-        let span = centers.fold(Box32::EMPTY, |span, at| {
-            span.union(Box32 { min: at, max: at })
+        let span = centers.fold(Aabb32::EMPTY, |span, at| {
+            span.union(Aabb32 { min: at, max: at })
         });
         Self {
             count,
             start: span.min,
             // A little short, so that the last centre is in the last bin.
-            per_unit: array::from_fn(|axis| (count as f32 - 0.01) / span.size(axis).max(1e-30)),
+            per_unit: array::from_fn(|axis| (count as f32 - 0.01) / span.extent(axis).max(1e-30)),
         }
     }
 
     #[inline]
-    fn of(&self, bounds: &Box32) -> [usize; 4] {
+    fn of(&self, bounds: &Aabb32) -> [usize; 4] {
         // Adding this leaves a number's whole part in the lowest bits, more quickly than a cast.
         const WHOLE: f32 = (3 << 22) as f32;
         let center = bounds.doubled_center();
@@ -117,14 +117,14 @@ impl Bins {
 }
 
 #[derive(Clone, Copy)]
-struct Tally {
-    bounds: Box32,
+struct SahBin {
+    bounds: Aabb32,
     count: u32,
 }
 
-impl Tally {
+impl SahBin {
     const EMPTY: Self = Self {
-        bounds: Box32::EMPTY,
+        bounds: Aabb32::EMPTY,
         count: 0,
     };
 
@@ -139,6 +139,6 @@ impl Tally {
     /// For no items this is ∞ × 0, which is never less than anything.
     #[inline]
     fn cost(&self, leaf_size: usize) -> f32 {
-        self.bounds.area() * self.count.div_ceil(leaf_size as u32) as f32
+        self.bounds.half_area() * self.count.div_ceil(leaf_size as u32) as f32
     }
 }

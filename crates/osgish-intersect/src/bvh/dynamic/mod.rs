@@ -17,15 +17,15 @@ use fearless_simd::Simd;
 use osgish_core::BoundingBox;
 use osgish_core::internal::{Cluster, Sample};
 
-use super::{Box32, Built, Bvh, Child, Frame, Item, Node, OutlierBvh};
-use crate::parallel::Crew;
-use outliers::{fit_frame, inlier_region};
+use super::{Aabb32, BuiltBvh, Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh, PrimRef};
+use crate::parallel::BuildPool;
+use outliers::{fit_space, inlier_region};
 
 /// An item has strayed if it would give its node this many times the area that it was packed with.
-const STRAYED: f32 = 1.25;
+const REINSERT_AREA_RATIO: f32 = 1.25;
 
 /// A tree has spoiled when its nodes have this many times the area that they were built with.
-const SPOILED: f64 = 1.25;
+const REBUILD_AREA_RATIO: f64 = 1.25;
 
 /// An item that leaves the room becomes an outlier, however near it is. The tree is built again when
 /// more than one in this many have, since the scene may simply be growing.
@@ -33,48 +33,48 @@ const MIN_ITEMS_PER_DEPARTURE: usize = 256;
 
 /// A tree with one item to a leaf, whose index is the item's number.
 #[derive(Debug)]
-pub(crate) struct MovingBvh {
-    frame: Frame,
+pub(crate) struct DynamicBvh {
+    space: BvhSpace,
     /// How far the frame's room extends from the world's origin.
-    reach: f64,
+    world_extent: f64,
     /// The first node with several children, or else the only item, or nothing.
-    start: Child,
+    traversal_root: ChildRef,
     root: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<Bvh8Node>,
     /// Beside each node.
-    ties: Vec<Ties>,
-    spare_nodes: Vec<usize>,
+    links: Vec<NodeLinks>,
+    free_nodes: Vec<usize>,
     /// Where each item is.
-    lanes: Vec<Option<Lane>>,
+    item_locations: Vec<Option<ChildLocation>>,
     built_area: f64,
     /// How many more items may be put in before the area is looked at.
-    credit: usize,
+    insertions_until_check: usize,
     /// A spoiled tree is no longer mended, since it will be built again.
-    is_spoiled: bool,
-    outlier_boxes: BTreeMap<u32, BoundingBox>,
+    needs_rebuild: bool,
+    outlier_aabbs: BTreeMap<u32, BoundingBox>,
     /// The number of outliers beyond which the tree is built again.
     max_outliers: usize,
-    /// A tree over `outlier_boxes`, which a change empties until [`settle`](Self::settle).
+    /// A tree over `outlier_aabbs`, which a change empties until [`commit`](Self::commit).
     outliers: OutlierBvh,
 }
 
 /// A node's own box, and where its parent has that.
 #[derive(Clone, Copy, Debug)]
-struct Ties {
-    bounds: Box32,
-    above: Option<Lane>,
-    packed_area: f32,
+struct NodeLinks {
+    bounds: Aabb32,
+    parent_location: Option<ChildLocation>,
+    reference_area: f32,
     /// Whether the build made it, and no mending.
-    is_as_built: bool,
+    is_from_build: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Lane {
+struct ChildLocation {
     node: u32,
     lane: u8,
 }
 
-impl MovingBvh {
+impl DynamicBvh {
     /// A tree over numbered boxes.
     pub(crate) fn build(boxes: &[(u32, BoundingBox)]) -> Self {
         let cluster =
@@ -91,64 +91,66 @@ impl MovingBvh {
                 .iter()
                 .filter(|item| outliers.is_empty() || is_inlier(item))
         };
-        let frame = fit_frame(inliers().map(|(_, bounds)| *bounds), &cluster);
+        let space = fit_space(inliers().map(|(_, bounds)| *bounds), &cluster);
         let mut items = Vec::with_capacity(boxes.len());
-        items.extend(inliers().map(|(number, bounds)| Item::new(&frame, bounds, (*number).into())));
-        let built = Crew::hire(items.len(), |crew| Built::over::<1>(&mut items, crew));
+        items.extend(
+            inliers().map(|(number, bounds)| PrimRef::new(&space, bounds, (*number).into())),
+        );
+        let built = BuildPool::install(items.len(), |pool| BuiltBvh::build::<1>(&mut items, pool));
         let mut nodes = built.nodes.to_vec();
         if nodes.is_empty() {
-            nodes.push(Node::empty());
+            nodes.push(Bvh8Node::empty());
             items
                 .iter()
-                .for_each(|only| nodes[0].set(0, built.root, only.0));
+                .for_each(|only| nodes[0].set_child(0, built.root, only.0));
         }
         let mut tree = Self {
-            reach: frame.room().magnitudes().max(),
-            frame,
-            start: Child::NONE,
+            world_extent: space.max_bounds().magnitudes().max(),
+            space,
+            traversal_root: ChildRef::NONE,
             root: 0,
-            ties: nodes
+            links: nodes
                 .iter()
-                .map(|node| Ties {
-                    is_as_built: true,
-                    ..Ties::around(node.whole_box())
+                .map(|node| NodeLinks {
+                    is_from_build: true,
+                    ..NodeLinks::new(node.aabb())
                 })
                 .collect(),
             nodes,
-            spare_nodes: Vec::new(),
-            lanes: Vec::new(),
+            free_nodes: Vec::new(),
+            item_locations: Vec::new(),
             built_area: 0.0,
-            credit: items.len(),
-            is_spoiled: false,
+            insertions_until_check: items.len(),
+            needs_rebuild: false,
             max_outliers: 2 * outliers.len() + boxes.len() / MIN_ITEMS_PER_DEPARTURE,
-            outlier_boxes: outliers.into_iter().collect(),
+            outlier_aabbs: outliers.into_iter().collect(),
             outliers: OutlierBvh::default(),
         };
         for index in 0..tree.nodes.len() {
             let node = tree.nodes[index];
-            for lane in node.lanes() {
+            for lane in node.used_lanes() {
                 let child = match node.children[lane] {
                     child if child.is_node() => child,
-                    leaf => Child::leaf(items[leaf.index()].number() as usize),
+                    leaf => ChildRef::leaf(items[leaf.index()].id() as usize),
                 };
-                tree.put(index, lane, child, node.lane_box(lane));
+                tree.attach_child(index, lane, child, node.child_aabb(lane));
             }
         }
-        tree.built_area = tree.area();
-        tree.start = tree.first_fork();
-        tree.index_outliers();
+        tree.built_area = tree.total_area();
+        tree.traversal_root = tree.first_branching_node();
+        tree.rebuild_outlier_bvh();
         tree
     }
 
     #[inline(always)]
-    pub(crate) fn frame(&self) -> (&Frame, f64) {
-        (&self.frame, self.reach)
+    pub(crate) fn space(&self) -> (&BvhSpace, f64) {
+        (&self.space, self.world_extent)
     }
 
     #[inline(always)]
-    pub(crate) fn bvh<'a, L>(&'a self, leaves: &'a [L]) -> Bvh<'a, L> {
+    pub(crate) fn with_leaves<'a, L>(&'a self, leaves: &'a [L]) -> Bvh<'a, L> {
         Bvh {
-            root: self.start,
+            root: self.traversal_root,
             nodes: &self.nodes,
             leaves,
         }
@@ -162,92 +164,102 @@ impl MovingBvh {
     /// Fetches what a change to the item will touch.
     #[inline]
     pub(crate) fn prefetch(&self, item: usize) {
-        if let Some(Some(lane)) = self.lanes.get(item) {
-            self.bvh::<()>(&[]).prefetch(Child(lane.node));
+        if let Some(Some(lane)) = self.item_locations.get(item) {
+            self.with_leaves::<()>(&[]).prefetch(ChildRef(lane.node));
         }
     }
 
     /// Adds or moves an item.
     #[inline(always)]
-    pub(crate) fn set<S: Simd>(&mut self, simd: S, item: usize, bounds: &BoundingBox) {
-        let new = self.frame.enclose(bounds);
-        if let Some(&Some(lane)) = self.lanes.get(item) {
-            let Ties {
+    pub(crate) fn insert_or_update<S: Simd>(&mut self, simd: S, item: usize, bounds: &BoundingBox) {
+        let new = self.space.to_aabb32(bounds);
+        if let Some(&Some(lane)) = self.item_locations.get(item) {
+            let NodeLinks {
                 bounds,
-                packed_area,
+                reference_area,
                 ..
-            } = self.ties[lane.node as usize];
+            } = self.links[lane.node as usize];
             if bounds.contains(&new)
-                || (bounds.union(new).area() <= STRAYED * packed_area && new.has_room())
+                || (bounds.union(new).half_area() <= REINSERT_AREA_RATIO * reference_area
+                    && new.is_within_max_bounds())
             {
-                return self.widen(lane, new);
+                return self.enlarge_ancestors(lane, new);
             }
-            let parent = self.take_out(lane);
-            self.tighten(parent);
-            self.lanes[item] = None;
+            let parent = self.remove_child(lane);
+            self.refit_ancestors(parent);
+            self.item_locations[item] = None;
         }
-        if !new.has_room() {
+        if !new.is_within_max_bounds() {
             return self.set_outlier(item, Some(*bounds));
         }
-        if !self.outlier_boxes.is_empty() {
+        if !self.outlier_aabbs.is_empty() {
             self.set_outlier(item, None);
         }
-        self.credit = self.credit.saturating_sub(1);
-        if !self.is_spoiled {
-            self.insert(self.best_node(simd, new), Child::leaf(item), new);
+        self.insertions_until_check = self.insertions_until_check.saturating_sub(1);
+        if !self.needs_rebuild {
+            self.insert(
+                self.find_insertion_node(simd, new),
+                ChildRef::leaf(item),
+                new,
+            );
         }
     }
 
     /// The boxes above it stay as they are, since another often takes its place.
     #[inline]
     pub(crate) fn remove(&mut self, item: usize) {
-        if let Some(lane) = self.lanes.get_mut(item).and_then(Option::take) {
-            self.take_out(lane);
-        } else if !self.outlier_boxes.is_empty() {
+        if let Some(lane) = self.item_locations.get_mut(item).and_then(Option::take) {
+            self.remove_child(lane);
+        } else if !self.outlier_aabbs.is_empty() {
             self.set_outlier(item, None);
         }
     }
 
     /// Ends a round of changes, and says whether the tree is fit to search or must be built anew.
     #[must_use]
-    pub(crate) fn settle(&mut self) -> bool {
-        if self.credit == 0 {
-            self.is_spoiled |= self.area() > SPOILED * self.built_area;
-            self.credit = self.nodes.len();
+    pub(crate) fn commit(&mut self) -> bool {
+        if self.insertions_until_check == 0 {
+            self.needs_rebuild |= self.total_area() > REBUILD_AREA_RATIO * self.built_area;
+            self.insertions_until_check = self.nodes.len();
         }
-        self.start = self.first_fork();
-        if !self.is_spoiled {
-            self.index_outliers();
+        self.traversal_root = self.first_branching_node();
+        if !self.needs_rebuild {
+            self.rebuild_outlier_bvh();
         }
-        !self.is_spoiled
+        !self.needs_rebuild
     }
 
-    fn first_fork(&self) -> Child {
-        let mut at = Child::node(self.root);
+    fn first_branching_node(&self) -> ChildRef {
+        let mut at = ChildRef::node(self.root);
         while at.is_node() {
             let node = &self.nodes[at.index()];
-            let mut children = node.lanes().map(|lane| node.children[lane]);
+            let mut children = node.used_lanes().map(|lane| node.children[lane]);
             match (children.next(), children.next()) {
-                (only, None) => at = only.unwrap_or(Child::NONE),
+                (only, None) => at = only.unwrap_or(ChildRef::NONE),
                 _ => break,
             }
         }
         at
     }
 
-    fn area(&self) -> f64 {
-        let in_use = self.ties.iter().filter(|ties| ties.above.is_some());
-        in_use.map(|ties| f64::from(ties.bounds.area())).sum()
+    fn total_area(&self) -> f64 {
+        let in_use = self
+            .links
+            .iter()
+            .filter(|links| links.parent_location.is_some());
+        in_use
+            .map(|links| f64::from(links.bounds.half_area()))
+            .sum()
     }
 }
 
-impl Ties {
-    fn around(bounds: Box32) -> Self {
+impl NodeLinks {
+    fn new(bounds: Aabb32) -> Self {
         Self {
             bounds,
-            above: None,
-            packed_area: bounds.area(),
-            is_as_built: false,
+            parent_location: None,
+            reference_area: bounds.half_area(),
+            is_from_build: false,
         }
     }
 }

@@ -3,12 +3,12 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::{Point3, Vector3};
 
 use super::*;
-use crate::bvh::{Line, Ray};
-use crate::segment::{LineSegment, Slabs};
+use crate::bvh::{PaddedRay, TraversalRay};
+use crate::segment::{LineSegment, SlabRay};
 
 /// A tree, and the plain list that it must agree with.
 struct Cubes {
-    tree: MovingBvh,
+    tree: DynamicBvh,
     boxes: Vec<Option<BoundingBox>>,
     builds: usize,
 }
@@ -31,7 +31,7 @@ impl Cubes {
             .zip(&boxes)
             .filter_map(|(item, bounds)| Some((item, (*bounds)?)));
         Self {
-            tree: MovingBvh::build(&numbered.collect::<Vec<_>>()),
+            tree: DynamicBvh::build(&numbered.collect::<Vec<_>>()),
             boxes,
             builds: 0,
         }
@@ -40,13 +40,15 @@ impl Cubes {
     fn set(&mut self, item: usize, bounds: Option<BoundingBox>) {
         self.boxes[item] = bounds;
         match bounds {
-            Some(bounds) => dispatch!(Level::new(), simd => self.tree.set(simd, item, &bounds)),
+            Some(bounds) => {
+                dispatch!(Level::new(), simd => self.tree.insert_or_update(simd, item, &bounds))
+            }
             None => self.tree.remove(item),
         }
     }
 
-    fn settle(&mut self) {
-        if !self.tree.settle() {
+    fn commit(&mut self) {
+        if !self.tree.commit() {
             *self = Self {
                 builds: self.builds + 1,
                 ..Self::new(self.boxes.clone())
@@ -59,14 +61,14 @@ impl Cubes {
         let down = LineSegment::new(point + Vector3::z() * 9.0, point - Vector3::z() * 9.0);
         let (items, mut opened): (Vec<_>, _) = ((0..self.boxes.len()).collect(), Vec::new());
         dispatch!(Level::new(), simd => {
-            let line = Line::clipped(simd, &self.tree.frame, &down, Vector3::zeros()).unwrap();
-            self.tree.bvh(&items).search(simd, &Ray::along(&line), 1.0, |&item| {
+            let line = PaddedRay::new_clipped(simd, &self.tree.space, &down, Vector3::zeros()).unwrap();
+            self.tree.with_leaves(&items).traverse(simd, &TraversalRay::new(&line), 1.0, |&item| {
                 opened.push(item);
                 None
             });
         });
-        let slabs = Slabs::new(down.start, down.span(), Vector3::zeros());
-        self.tree.outliers().search(&slabs, 1.0, |item, _| {
+        let slab_ray = SlabRay::new(down.start, down.direction(), Vector3::zeros());
+        self.tree.outliers().traverse(&slab_ray, 1.0, |item, _| {
             opened.push(item as usize);
             1.0
         });
@@ -81,12 +83,13 @@ impl Cubes {
     }
 
     fn depth(&self) -> usize {
-        let above = |lane: &Lane| self.tree.ties[lane.node as usize].above;
+        let parent_location =
+            |lane: &ChildLocation| self.tree.links[lane.node as usize].parent_location;
         let depths = self
             .tree
-            .lanes
+            .item_locations
             .iter()
-            .map(|&lane| std::iter::successors(lane, above).count());
+            .map(|&lane| std::iter::successors(lane, parent_location).count());
         depths.max().unwrap()
     }
 }
@@ -115,10 +118,10 @@ fn items_that_wander_come_and_go_leave_the_tree_right_and_do_not_wear_it_out() {
             };
             cubes.set(item, moved);
         }
-        cubes.settle();
+        cubes.commit();
         cubes.check(lot(random.usize(..2000)));
         if frame % 10 == 0 {
-            let ratio = cubes.tree.area() / Cubes::new(cubes.boxes.clone()).tree.area();
+            let ratio = cubes.tree.total_area() / Cubes::new(cubes.boxes.clone()).tree.total_area();
             assert!(
                 ratio < 2.0,
                 "{ratio} times a new tree's area in frame {frame}"
@@ -134,7 +137,7 @@ fn a_row_that_grows_at_one_end_makes_a_shallow_tree_and_few_builds() {
     let place = |item: usize| Point3::new(item as f64, 0.0, 0.0);
     for item in 0..20_000 {
         cubes.set(item, cube(place(item), 0.3));
-        cubes.settle();
+        cubes.commit();
     }
     (0..20_000)
         .step_by(997)
@@ -149,12 +152,12 @@ fn a_runaway_item_neither_blurs_the_others_nor_causes_a_build() {
     for exponent in 3..=308 {
         let far = 10_f64.powi(exponent);
         cubes.set(7, cube(Point3::new(far, -far, 0.0), 0.3));
-        cubes.settle();
+        cubes.commit();
         assert_eq!(cubes.opened(lot(1234)), [1234], "at {far:e}");
         assert!(cubes.opened(lot(7)).is_empty(), "at {far:e}");
     }
     cubes.set(7, cube(lot(7), 0.3));
-    cubes.settle();
+    cubes.commit();
     cubes.check(lot(7));
     assert!(cubes.tree.outliers().is_empty());
     assert_eq!(cubes.builds, 0);

@@ -1,55 +1,55 @@
-//! The way down for a segment on its own. `descents.rs` comes to the same leaves in the same order.
+//! The way down for a segment on its own. `interleaved.rs` comes to the same leaves in the same order.
 
 use fearless_simd::prelude::*;
 use smallvec::SmallVec;
 
-use crate::bvh::ray::{Key, last_key};
-use crate::bvh::{Bvh, Child, Node, Ray, WIDTH};
+use crate::bvh::ray::{SortKey, max_sort_key};
+use crate::bvh::{Bvh, Bvh8Node, ChildRef, NODE_WIDTH, TraversalRay};
 
 /// With the nearest on top. A search of any ordinary tree allocates nothing.
-type Stack = SmallVec<[Pending; 96]>;
+type Stack = SmallVec<[StackEntry; 96]>;
 
 /// A child still to be visited, under its key, so that one comparison orders two.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Pending(u64);
+struct StackEntry(u64);
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf that the ray meets by the ratio `reach`, near ones first.
+    /// Visits each leaf that the ray meets by the ratio `t_max`, near ones first.
     /// The visit may answer with a shorter reach, and a negative one ends the search.
     #[inline(always)]
-    pub(crate) fn search<S: Simd>(
+    pub(crate) fn traverse<S: Simd>(
         &self,
         simd: S,
-        ray: &Ray,
-        reach: f64,
+        ray: &TraversalRay,
+        t_max: f64,
         mut visit: impl FnMut(&'a L) -> Option<f64>,
     ) {
         // Left to itself, the compiler would unpack the ray into more registers than there are.
         let ray = std::hint::black_box(ray);
-        let (mut at, mut farthest) = (self.root, ray.distance_at(reach));
+        let (mut at, mut ray_t_max) = (self.root, ray.ray_t_at(t_max));
         let mut pending = Stack::new();
         loop {
             if at.is_node() {
                 let node = &self.nodes[at.0 as usize];
-                let met = ray.test(simd, node, farthest);
-                let lanes = met.lanes();
+                let node_hits = ray.intersect_node(simd, node, ray_t_max);
+                let lanes = node_hits.hit_mask();
                 if lanes != 0 {
                     at = if lanes & (lanes - 1) == 0 {
-                        node.children[lanes.trailing_zeros() as usize % WIDTH]
+                        node.children[lanes.trailing_zeros() as usize % NODE_WIDTH]
                     } else {
-                        self.take_nearest(node, lanes, &met.keys(), &mut pending)
+                        self.take_nearest(node, lanes, &node_hits.sort_keys(), &mut pending)
                     };
                     continue;
                 }
-            } else if let Some(reach) = visit(&self.leaves[at.index()]) {
-                if reach < 0.0 {
+            } else if let Some(t_max) = visit(&self.leaves[at.index()]) {
+                if t_max < 0.0 {
                     return;
                 }
-                farthest = ray.distance_at(reach);
+                ray_t_max = ray.ray_t_at(t_max);
             }
             at = loop {
                 match pending.pop() {
-                    Some(next) if next.key().cast_signed() <= last_key(farthest) => {
+                    Some(next) if next.key().cast_signed() <= max_sort_key(ray_t_max) => {
                         break next.child();
                     }
                     Some(_) => {}
@@ -63,16 +63,16 @@ impl<'a, L> Bvh<'a, L> {
     #[inline(always)]
     fn take_nearest(
         &self,
-        node: &Node,
+        node: &Bvh8Node,
         mut lanes: u64,
-        keys: &[Key; WIDTH],
+        keys: &[SortKey; NODE_WIDTH],
         pending: &mut Stack,
-    ) -> Child {
+    ) -> ChildRef {
         let mut next = || {
-            let lane = lanes.trailing_zeros() as usize % WIDTH;
+            let lane = lanes.trailing_zeros() as usize % NODE_WIDTH;
             lanes &= lanes - 1;
             self.prefetch(node.children[lane]);
-            (Pending::new(keys[lane], node.children[lane]), lanes == 0)
+            (StackEntry::new(keys[lane], node.children[lane]), lanes == 0)
         };
         let ((a, _), (b, mut is_last)) = (next(), next());
         let (mut nearest, mut second) = (a.min(b), a.max(b));
@@ -93,19 +93,19 @@ impl<'a, L> Bvh<'a, L> {
     }
 }
 
-impl Pending {
+impl StackEntry {
     #[inline(always)]
-    fn new(key: Key, child: Child) -> Self {
+    fn new(key: SortKey, child: ChildRef) -> Self {
         Self(u64::from(key) << 32 | u64::from(child.0))
     }
 
     #[inline(always)]
-    fn key(self) -> Key {
-        (self.0 >> 32) as Key
+    fn key(self) -> SortKey {
+        (self.0 >> 32) as SortKey
     }
 
     #[inline(always)]
-    fn child(self) -> Child {
-        Child(self.0 as u32)
+    fn child(self) -> ChildRef {
+        ChildRef(self.0 as u32)
     }
 }
