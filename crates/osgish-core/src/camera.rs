@@ -2,8 +2,9 @@ use std::ops::Range;
 
 use nalgebra::{Matrix4, Point2, Point3, RowVector4, Unit, Vector2, Vector3, Vector4};
 
-use crate::math::{InverseAffine, direction, facing, transform_point, without_noise};
-use crate::{Plane, Polytope};
+use crate::math::{
+    InverseAffine, Plane, Polytope, direction, facing, transform_point, without_noise,
+};
 
 /// How the world appears in a window: a view, a projection and a viewport, as in OpenGL.
 ///

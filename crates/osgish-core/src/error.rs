@@ -1,6 +1,6 @@
 use thiserror::Error;
 
-use crate::NodeId;
+use crate::id::NodeId;
 
 /// Why a [`Scene`](crate::Scene) refused a request. A refused edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]

@@ -6,11 +6,10 @@
 //! Vectors are columns, so `a * b` applies `b` first; OSG's matrices are the transposes of ours.
 //! Z is up, and every number in an interface is an `f64`.
 
-#[doc(hidden)]
-mod cache;
 mod camera;
 mod error;
 mod geometry;
+mod id;
 #[doc(hidden)]
 pub mod internal;
 mod mask;
@@ -18,8 +17,9 @@ mod material;
 mod math;
 mod node;
 mod scene;
-mod texture;
+mod shortcuts;
 mod toolkit;
+mod traversal;
 mod visit;
 
 pub use camera::{Camera, Viewport};
@@ -27,8 +27,9 @@ pub use error::{GeometryError, SceneError};
 pub use geometry::{
     Geometry, GeometryBuilder, HeightField, PrimitiveKind, PrimitiveMode, Shape, ShapeParts,
 };
+pub use id::NodeId;
 pub use mask::NodeMask;
-pub use material::{Alpha, Culling, Lighting, Mapping, Material, TextureMode};
+pub use material::{Alpha, Culling, Lighting, Mapping, Material, Texture, TextureMode, Wrap};
 pub use math::{BoundingBox, BoundingSphere, Ellipsoid, Geodetic, Plane, Polytope};
 pub use nalgebra::{
     self, Isometry3, Matrix4, Point2, Point3, Unit, UnitQuaternion, Vector2, Vector3,
@@ -37,10 +38,9 @@ pub use node::{
     Auto, AutoRotation, Billboard, BillboardMode, CameraNode, CoordinateSystem, Dof, Drawable,
     External, Freedom, Geode, Group, Lod, LodCenter, LoopMode, Nesting, Node, NodeKind, Playback,
     PositionAttitude, RangeMode, ReferenceFrame, Sequence, Switch, Timing, Transform, TurnOrder,
+    UserBound,
 };
-pub use scene::{NodeId, NodeMut, NodeRef, Scene, UserBound};
-pub use texture::{Texture, Wrap};
+pub use scene::{NodeMut, NodeRef, Scene};
 pub use toolkit::{Copies, Cull, Draw, Statistics, Update};
-pub use visit::{
-    Flow, LodSelection, NodePath, Traversal, TraversalMode, Visit, VisitMut, Visitor, VisitorMut,
-};
+pub use traversal::{LodSelection, Traversal, TraversalMode};
+pub use visit::{Flow, NodePath, Visit, VisitMut, Visitor, VisitorMut};

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::GeometryError;
+use crate::error::GeometryError;
 
 /// What a geometry has for each vertex beside its position. `f32` is plenty for these.
 #[derive(Clone, Debug, Default)]

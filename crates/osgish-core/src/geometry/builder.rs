@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Vector3};
 
-use super::attributes::{Attribute, Attributes};
-use super::{Geometry, Indices, PrimitiveMode, Primitives, Vertices};
-use crate::GeometryError;
+use super::attributes::Attribute;
+use super::{Attributes, Geometry, Indices, PrimitiveMode, Primitives, Vertices};
+use crate::error::GeometryError;
 
 /// Gathers the primitives of a [`Geometry`], and what it has for each vertex.
 ///

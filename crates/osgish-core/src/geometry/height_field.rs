@@ -1,7 +1,8 @@
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
 
+use super::{Geometry, PrimitiveMode};
+use crate::error::GeometryError;
 use crate::math::direction;
-use crate::{Geometry, GeometryError, PrimitiveMode};
 
 /// A grid of heights, to be turned into a [`Geometry`] with normals and UVs.
 ///

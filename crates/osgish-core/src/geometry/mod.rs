@@ -2,6 +2,8 @@
 
 mod attributes;
 mod builder;
+#[doc(hidden)]
+mod cache;
 mod height_field;
 mod indices;
 mod outliers;
@@ -17,6 +19,7 @@ use nalgebra::{Point2, Point3, Vector3};
 
 use attributes::Attributes;
 pub use builder::GeometryBuilder;
+pub use cache::GeometryCache;
 pub use height_field::HeightField;
 pub use indices::Indices;
 use primitive::Primitives;
@@ -24,8 +27,8 @@ pub use primitive::{PrimitiveKind, PrimitiveMode};
 pub use shape::{Shape, ShapeParts};
 use vertices::Vertices;
 
-use crate::cache::GeometryCache;
-use crate::{BoundingBox, GeometryError};
+use crate::error::GeometryError;
+use crate::math::BoundingBox;
 
 /// Vertices and the triangles, lines and points that they make: checked, immutable, cheap to clone.
 ///

@@ -2,9 +2,8 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::Geometry;
-use crate::math::{Cluster, Sample, precise_normal};
-use crate::{BoundingBox, PrimitiveKind};
+use super::{Geometry, PrimitiveKind};
+use crate::math::{BoundingBox, Cluster, Sample, precise_normal};
 
 /// The number of primitives that decide whether a geometry is plainly free of outliers.
 const QUICK_SAMPLES: usize = 4;

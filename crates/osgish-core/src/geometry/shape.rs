@@ -4,7 +4,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Isometry3, Point2, Point3, Vector2, Vector3};
 
-use crate::{Geometry, GeometryError, PrimitiveMode};
+use super::{Geometry, PrimitiveMode};
+use crate::error::GeometryError;
 
 /// At a detail of 1: the steps about the axis, from pole to pole, and up a cone.
 const STEPS_AROUND: f32 = 40.0;

@@ -1,8 +1,8 @@
 mod state;
+mod texture;
 
 pub use state::{Color, ColorMode, CullTest, Priority, Setting, State, Winding};
-
-use crate::Texture;
+pub use texture::{Texture, Wrap};
 
 /// The look of the drawables at and below a node. What it leaves unset comes from above.
 ///

@@ -4,8 +4,7 @@
 //! drawable shows is decided only from the inherited whole, so a shared drawable or a linked file
 //! can look different under each parent.
 
-use super::{Alpha, Culling, Lighting, Mapping, TextureMode};
-use crate::Texture;
+use super::{Alpha, Culling, Lighting, Mapping, Texture, TextureMode};
 
 const WHITE: [f64; 4] = [1.0; 4];
 

@@ -8,7 +8,7 @@ mod cross;
 mod ellipsoid;
 mod plane;
 mod polytope;
-mod turns;
+mod rotation;
 
 pub use affine::{InverseAffine, linear_part, transform_point};
 pub(crate) use affine::{combine, longest_axis, product, without_noise};
@@ -19,5 +19,5 @@ pub use cross::{cross_magnitudes, precise_cross, precise_normal};
 pub use ellipsoid::{Ellipsoid, Geodetic};
 pub use plane::Plane;
 pub use polytope::Polytope;
-pub use turns::direction;
-pub(crate) use turns::{facing, shortest_turn, turn_about};
+pub use rotation::direction;
+pub(crate) use rotation::{facing, shortest_turn, turn_about};

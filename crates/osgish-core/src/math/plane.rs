@@ -1,6 +1,6 @@
 use nalgebra::{Point3, RowVector4, Unit, Vector3};
 
-use super::BoundingBox;
+use super::{BoundingBox, direction};
 
 /// A plane with a front, which is the side that its normal points to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Plane {
 impl Plane {
     /// The plane through a point. `None` if the normal is zero or a number is not finite.
     pub fn new(point: impl Into<Point3<f64>>, normal: impl Into<Vector3<f64>>) -> Option<Self> {
-        let normal = super::direction(normal.into())?;
+        let normal = direction(normal.into())?;
         let offset = -normal.dot(&point.into().coords);
         offset.is_finite().then_some(Self { normal, offset })
     }
@@ -21,7 +21,7 @@ impl Plane {
     /// Where `a x + b y + c z + d` is zero.
     pub(crate) fn from_coefficients(abcd: RowVector4<f64>) -> Option<Self> {
         let abc = abcd.transpose().xyz();
-        let normal = super::direction(abc)?;
+        let normal = direction(abc)?;
         let offset = abcd.w / normal.dot(&abc);
         offset.is_finite().then_some(Self { normal, offset })
     }

@@ -2,8 +2,9 @@ use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix4, Vector3};
 
+use super::PositionAttitude;
+use crate::camera::Camera;
 use crate::math::{InverseAffine, facing, linear_part, longest_axis, transform_point, turn_about};
-use crate::{Camera, PositionAttitude};
 
 /// How a transform follows the camera, for [`Transform::from_auto`](crate::Transform::from_auto).
 /// Change the fields of the default, which does nothing.

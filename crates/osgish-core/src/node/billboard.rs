@@ -1,7 +1,6 @@
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
-use crate::math::{direction, facing, shortest_turn, turn_about};
-use crate::{BoundingBox, BoundingSphere};
+use crate::math::{BoundingBox, BoundingSphere, direction, facing, shortest_turn, turn_about};
 
 /// A geode that gives each drawable a position, and turns it to face the eye.
 ///

@@ -1,7 +1,7 @@
 use nalgebra::Matrix4;
 
+use crate::camera::{Camera, Viewport};
 use crate::math::without_noise;
-use crate::{Camera, Viewport};
 
 /// A camera inside a scene, such as that of a head-up display.
 ///

@@ -1,6 +1,6 @@
 use nalgebra::{Point3, Vector3};
 
-use crate::Ellipsoid;
+use crate::math::Ellipsoid;
 
 /// A group that may put its children on a planet. It moves nothing.
 ///

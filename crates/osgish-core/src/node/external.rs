@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::BoundingSphere;
+use crate::math::BoundingSphere;
 
 /// A group that stands for a file. It is *loaded* while it has children.
 ///

@@ -1,5 +1,5 @@
 use super::{Billboard, CameraNode, CoordinateSystem, External, Lod, Sequence, Switch, Transform};
-use crate::Geometry;
+use crate::geometry::Geometry;
 
 /// Declares [`NodeKind`], whose every variant is named after the one struct that it holds.
 macro_rules! node_kinds {

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use nalgebra::Point3;
 
-use crate::BoundingSphere;
+use crate::math::BoundingSphere;
 
 /// A group with a range for each child. *Every* child whose range holds the current value is active.
 ///

@@ -11,6 +11,7 @@ mod lod;
 mod sequence;
 mod switch;
 mod transform;
+mod user_bound;
 mod user_data;
 
 use std::any::Any;
@@ -26,9 +27,11 @@ pub use lod::{Lod, LodCenter, RangeMode};
 pub use sequence::{LoopMode, Playback, Sequence, Timing};
 pub use switch::Switch;
 pub use transform::{PositionAttitude, ReferenceFrame, Transform};
+pub use user_bound::UserBound;
 use user_data::UserData;
 
-use crate::{Material, NodeMask, UserBound};
+use crate::mask::NodeMask;
+use crate::material::Material;
 
 /// A node on its way into a [`Scene`](crate::Scene): a kind, and what a node of any kind can have.
 ///

@@ -3,9 +3,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::sphere::osg_sphere;
-use super::{NodeId, NodeRef, Scene};
-use crate::math::{Cluster, Sample};
-use crate::{BoundingBox, BoundingSphere, Geometry, NodeKind};
+use super::{NodeRef, Scene};
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::math::{BoundingBox, BoundingSphere, Cluster, Sample};
+use crate::node::NodeKind;
 
 /// Outliers are left out of a box only if they make it more than this many times as large.
 const MAX_OUTLIER_GROWTH: f64 = 256.0;

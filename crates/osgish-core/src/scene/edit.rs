@@ -2,9 +2,11 @@
 
 use std::{iter, mem};
 
-use super::{Link, NodeId, Scene, Serial, Slot};
-use crate::cache::Edit;
-use crate::{Geode, Geometry, Node, NodeKind, SceneError};
+use super::{Edit, Link, Scene, Slot};
+use crate::error::SceneError;
+use crate::geometry::Geometry;
+use crate::id::{NodeId, Serial};
+use crate::node::{Geode, Node, NodeKind};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
 const SHALLOW: usize = 16;

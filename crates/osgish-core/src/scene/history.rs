@@ -10,7 +10,8 @@ use nalgebra::Matrix4;
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{NodeId, NodeRef, Scene};
+use super::{NodeRef, Scene};
+use crate::id::NodeId;
 
 /// A moment in a scene's history of edits, which the scene remembers while any clone of it lives.
 #[derive(Clone, Debug, Default)]

@@ -1,18 +1,8 @@
 use std::slice;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
-/// A number that nothing else in this process has had, and greater than all before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Serial(pub(crate) u64);
-
-impl Serial {
-    pub(crate) fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
+use crate::id::Serial;
 
 /// One end of the link between a parent and a child.
 #[derive(Clone, Copy, Debug)]

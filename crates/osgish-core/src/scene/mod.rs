@@ -2,18 +2,17 @@
 //!
 //! Reading takes `&Scene` and fills caches; editing takes `&mut Scene` and empties them.
 
+mod accessors;
+mod behavior;
 mod bounds;
-mod descent;
+#[doc(hidden)]
+mod cache;
 mod edit;
-mod globe;
 mod history;
-mod id;
-mod kinds;
 #[doc(hidden)]
 mod links;
 mod node_mut;
 mod node_ref;
-mod shortcuts;
 mod sphere;
 
 use std::sync::OnceLock;
@@ -21,17 +20,16 @@ use std::sync::OnceLock;
 use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
-pub use globe::{root_ellipsoid, top_coordinate_systems};
+pub use cache::{Edit, SceneCache};
 pub use history::Checkpoint;
 use history::History;
-pub use id::NodeId;
-pub use links::{Link, Links, Serial};
+pub use links::{Link, Links};
 pub use node_mut::NodeMut;
 pub use node_ref::{NodeRef, with_ancestors};
-pub use sphere::UserBound;
 
-use crate::cache::SceneCache;
-use crate::{Group, Node, SceneError, Visitor, VisitorMut};
+use crate::error::SceneError;
+use crate::id::{NodeId, Serial};
+use crate::node::{Group, Node};
 
 /// A directed acyclic graph of nodes, with a root.
 ///
@@ -127,22 +125,6 @@ impl Scene {
     pub fn node_mut(&mut self, id: NodeId) -> Result<NodeMut<'_>, SceneError> {
         self.node(id)?;
         Ok(NodeMut { scene: self, id })
-    }
-
-    /// Takes a visitor through the scene from its root.
-    pub fn accept(&self, visitor: &mut (impl Visitor + ?Sized)) {
-        self.root_node().accept(visitor);
-    }
-
-    /// Takes an editing visitor through the scene from its root.
-    ///
-    /// # Errors
-    /// The first that a hook returns. The visit ends there, and earlier edits stay.
-    pub fn accept_mut(
-        &mut self,
-        visitor: &mut (impl VisitorMut + ?Sized),
-    ) -> Result<(), SceneError> {
-        self.node_mut(self.root)?.accept_mut(visitor)
     }
 
     #[doc(hidden)]

@@ -1,19 +1,22 @@
 use std::any::Any;
 use std::fmt;
 
-use super::{NodeId, Scene};
-use crate::cache::Edit;
-use crate::{
-    Billboard, CameraNode, Geometry, Lod, Material, Node, NodeKind, NodeMask, SceneError, Sequence,
-    Switch, Transform, UserBound, VisitorMut,
+use super::{Edit, Scene};
+use crate::error::SceneError;
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::mask::NodeMask;
+use crate::material::Material;
+use crate::node::{
+    Billboard, CameraNode, Drawable, Lod, Node, NodeKind, Sequence, Switch, Transform, UserBound,
 };
 
 /// A node of a scene, to edit.
 ///
 /// Whatever depends on a part of the node is marked out of date *before* that part is lent.
 pub struct NodeMut<'a> {
-    pub(super) scene: &'a mut Scene,
-    pub(super) id: NodeId,
+    pub(crate) scene: &'a mut Scene,
+    pub(crate) id: NodeId,
 }
 
 /// The body of an accessor that lends the node's kind if it is the one asked for.
@@ -147,14 +150,6 @@ impl<'a> NodeMut<'a> {
         self.scene.note(Edit::Moved(self.id));
         self.scene.record_matrix(self.id);
         lend!(self as CameraNode)
-    }
-
-    /// Takes an editing visitor through the graph from this node.
-    ///
-    /// # Errors
-    /// The first that a hook returns. The visit ends there, and earlier edits stay.
-    pub fn accept_mut(self, visitor: &mut (impl VisitorMut + ?Sized)) -> Result<(), SceneError> {
-        crate::visit::walk_mut(self.scene, self.id, visitor)
     }
 
     fn node(&mut self) -> &mut Node {

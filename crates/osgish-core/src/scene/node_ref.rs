@@ -2,11 +2,13 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::{fmt, iter};
 
-use super::Links;
-use super::{NodeId, Scene, Slot};
-use crate::{
-    BoundingBox, BoundingSphere, Geometry, Material, Node, NodeKind, NodeMask, UserBound, Visitor,
-};
+use super::{Links, Scene, Slot};
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::mask::NodeMask;
+use crate::material::Material;
+use crate::math::{BoundingBox, BoundingSphere};
+use crate::node::{Node, NodeKind, UserBound};
 
 /// A node of a scene, to read.
 #[derive(Clone, Copy)]
@@ -151,11 +153,6 @@ impl<'a> NodeRef<'a> {
     #[doc(alias = "isCullingActive")]
     pub fn holds_unbounded(self) -> bool {
         self.bounds().holds_unbounded
-    }
-
-    /// Takes a visitor through the graph from this node. "World" is then its parent's frame.
-    pub fn accept(self, visitor: &mut (impl Visitor + ?Sized)) {
-        visitor.traverse(self);
     }
 
     #[doc(hidden)]

@@ -3,23 +3,8 @@
 use nalgebra::Vector3;
 
 use super::NodeRef;
-use crate::{Billboard, BoundingBox, BoundingSphere, Nesting, NodeKind};
-
-/// What an application says about a node's [bounding sphere](NodeRef::bounding_sphere).
-///
-/// It moves the home position and the centres of LODs. Unlike in OSG, one that is too small hides nothing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[doc(alias = "InitialBound")]
-#[non_exhaustive]
-pub enum UserBound {
-    /// It holds this sphere too.
-    AtLeast(BoundingSphere),
-    /// It holds this box too. A drawable's sphere is that of its box, which grows by this one.
-    AtLeastBox(BoundingBox),
-    /// It is this sphere.
-    #[doc(alias = "USER_DEFINED_CENTER")]
-    Exactly(BoundingSphere),
-}
+use crate::math::{BoundingBox, BoundingSphere};
+use crate::node::{Billboard, Nesting, NodeKind, UserBound};
 
 pub(super) fn osg_sphere(node: NodeRef<'_>) -> Option<BoundingSphere> {
     let own = own_sphere(node);

@@ -1,6 +1,8 @@
 //! A closure as a visitor.
 
-use crate::{Flow, SceneError, Traversal, Visit, VisitMut, Visitor, VisitorMut};
+use crate::error::SceneError;
+use crate::traversal::Traversal;
+use crate::visit::{Flow, Visit, VisitMut, Visitor, VisitorMut};
 
 /// Calls the closure at each node of the traversal.
 #[derive(Debug)]

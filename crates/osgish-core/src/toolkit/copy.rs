@@ -1,6 +1,10 @@
 use std::collections::HashMap;
 
-use crate::{Node, NodeId, NodeRef, Scene, Traversal, Visit, Visitor};
+use crate::id::NodeId;
+use crate::node::Node;
+use crate::scene::{NodeRef, Scene};
+use crate::traversal::Traversal;
+use crate::visit::{Visit, Visitor};
 
 /// The nodes that a deep copy made.
 #[derive(Clone, Debug)]

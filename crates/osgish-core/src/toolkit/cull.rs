@@ -1,9 +1,17 @@
 use std::sync::Arc;
 
-use crate::{
-    Camera, CameraNode, Culling, Drawable, External, Flow, Geometry, Material, Matrix4, NodeId,
-    NodeMask, NodeRef, Polytope, Traversal, Visit, Visitor,
-};
+use nalgebra::Matrix4;
+
+use crate::camera::Camera;
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::mask::NodeMask;
+use crate::material::{Culling, Material};
+use crate::math::Polytope;
+use crate::node::{CameraNode, Drawable, External};
+use crate::scene::NodeRef;
+use crate::traversal::Traversal;
+use crate::visit::{Flow, Visit, Visitor};
 
 /// A visitor that lists what a camera sees, for a renderer of your own: the active drawables whose
 /// boxes reach into its frustum, with levels of detail chosen and billboards turned.

@@ -1,6 +1,7 @@
 //! Ready-made visitors. They use only what users have: a test compiles this folder outside the crate.
 
 mod closures;
+mod coordinate_systems;
 mod copy;
 mod cull;
 mod paths;
@@ -10,6 +11,7 @@ mod update;
 
 pub use closures::FnVisitor;
 pub(crate) use closures::FnVisitorMut;
+pub use coordinate_systems::{root_ellipsoid, top_coordinate_systems};
 pub(crate) use copy::Blueprint;
 pub use copy::Copies;
 pub use cull::{Cull, Draw};

@@ -1,7 +1,8 @@
 use std::collections::HashSet;
 use std::iter;
 
-use crate::{NodePath, NodeRef};
+use crate::scene::NodeRef;
+use crate::visit::NodePath;
 
 /// Climbs from the node by every way, and gives each that ends at the root.
 pub(crate) fn paths_to(node: NodeRef<'_>) -> impl Iterator<Item = NodePath> {

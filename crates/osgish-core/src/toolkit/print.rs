@@ -3,7 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
-use crate::{Flow, NodeKind, NodeMask, NodeRef, Traversal, TraversalMode};
+use crate::mask::NodeMask;
+use crate::node::NodeKind;
+use crate::scene::NodeRef;
+use crate::traversal::{Traversal, TraversalMode};
+use crate::visit::Flow;
 
 /// Deeper nodes are indented no further, or a long chain would fill the disk with spaces.
 const DEEPEST_INDENT: usize = 40;

@@ -1,8 +1,13 @@
 use std::collections::HashMap;
 
-use crate::{
-    BoundingBox, Drawable, Flow, Geometry, NodeId, Point3, Traversal, Vector3, Visit, Visitor,
-};
+use nalgebra::{Point3, Vector3};
+
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::math::BoundingBox;
+use crate::node::Drawable;
+use crate::traversal::Traversal;
+use crate::visit::{Flow, Visit, Visitor};
 
 /// A visitor that counts and bounds what a query could find.
 ///

@@ -1,4 +1,9 @@
-use crate::{Camera, Flow, Matrix4, NodeKind, ReferenceFrame, SceneError, VisitMut, VisitorMut};
+use nalgebra::Matrix4;
+
+use crate::camera::Camera;
+use crate::error::SceneError;
+use crate::node::{NodeKind, ReferenceFrame};
+use crate::visit::{Flow, VisitMut, VisitorMut};
 
 /// A visitor that lets time pass: it advances sequences and animated joints, each once however
 /// often it is shared. Given a camera, it also turns and scales [`Auto`](crate::Auto) transforms.

@@ -2,7 +2,10 @@ use std::fmt::{self, Display};
 
 use nalgebra::Matrix4;
 
-use crate::{Material, NodeId, Scene, SceneError};
+use crate::error::SceneError;
+use crate::id::NodeId;
+use crate::material::Material;
+use crate::scene::Scene;
 
 /// The nodes from where a visit or query began down to one instance of a node.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,8 +3,9 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::scene::{Link, Serial};
-use crate::{NodeId, NodePath, Scene};
+use super::NodePath;
+use crate::id::{NodeId, Serial};
+use crate::scene::{Link, Scene};
 
 /// A path of any depth in a few words, so that a hit needs no allocation.
 ///

@@ -1,13 +1,14 @@
 use nalgebra::Matrix4;
 
-use super::PathKey;
 use super::walk::{Turn, Walk};
-use super::{NodePath, Traversal};
-use crate::math::InverseAffine;
-use crate::{
-    Billboard, BoundingBox, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind,
-    NodeRef, Scene, Sequence, Switch, Transform,
+use super::{NodePath, PathKey};
+use crate::math::{BoundingBox, InverseAffine};
+use crate::node::{
+    Billboard, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind, Sequence, Switch,
+    Transform,
 };
+use crate::scene::{NodeRef, Scene};
+use crate::traversal::Traversal;
 
 /// Reads a scene, node by node. Every method has a default, so write only those that you need.
 /// For less, a [closure](Scene::visit) or an [iterator](NodeRef::descendants) will do.

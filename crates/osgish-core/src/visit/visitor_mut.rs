@@ -1,9 +1,12 @@
 use nalgebra::Matrix4;
 
-use super::PathKey;
 use super::walk::{Turn, Walk};
-use super::{Flow, NodePath, Traversal};
-use crate::{NodeId, NodeKind, NodeMut, NodeRef, Scene, SceneError};
+use super::{Flow, NodePath, PathKey};
+use crate::error::SceneError;
+use crate::id::NodeId;
+use crate::node::NodeKind;
+use crate::scene::{NodeMut, NodeRef, Scene};
+use crate::traversal::Traversal;
 
 /// Edits a scene, node by node. Its hooks fall back as those of [`Visitor`](crate::Visitor) do.
 ///

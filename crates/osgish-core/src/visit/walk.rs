@@ -5,10 +5,10 @@ use std::mem;
 
 use nalgebra::Matrix4;
 
-use super::PathKey;
-use super::{Flow, NodePath, Traversal, TraversalMode};
-use crate::scene::{Link, Links, Serial};
-use crate::{NodeId, NodeRef, Scene};
+use super::{Flow, NodePath, PathKey};
+use crate::id::{NodeId, Serial};
+use crate::scene::{Link, Links, NodeRef, Scene};
+use crate::traversal::{Traversal, TraversalMode};
 
 #[derive(Debug)]
 pub(super) struct Walk {

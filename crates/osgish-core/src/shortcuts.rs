@@ -5,13 +5,16 @@ use std::fmt::{self, Display};
 
 use nalgebra::Matrix4;
 
+use crate::error::SceneError;
+use crate::id::NodeId;
+use crate::math::BoundingBox;
+use crate::scene::{NodeMut, NodeRef, Scene};
 use crate::toolkit::{
-    Blueprint, FnVisitor, FnVisitorMut, TreeLine, paths_to, write_graph, write_tree,
+    Blueprint, Copies, FnVisitor, FnVisitorMut, Statistics, TreeLine, paths_to, write_graph,
+    write_tree,
 };
-use crate::{
-    BoundingBox, Copies, Flow, NodeId, NodeMut, NodePath, NodeRef, Scene, SceneError, Statistics,
-    Traversal, Visit, VisitMut,
-};
+use crate::traversal::Traversal;
+use crate::visit::{Flow, NodePath, Visit, VisitMut};
 
 impl Scene {
     /// The first node with that name, from the root and depth first.

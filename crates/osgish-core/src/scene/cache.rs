@@ -5,8 +5,8 @@
 use std::any::Any;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::NodeId;
-use crate::scene::Link;
+use super::Link;
+use crate::id::NodeId;
 
 type Value = Box<dyn Any + Send + Sync>;
 
@@ -14,24 +14,6 @@ type Value = Box<dyn Any + Send + Sync>;
 const SHORT_JOURNAL: usize = 64;
 
 const ONE_TYPE: &str = "a cache is only ever asked for one type";
-
-/// Something worked out from a geometry, which never changes.
-#[derive(Debug, Default)]
-pub struct GeometryCache(OnceLock<Value>);
-
-impl GeometryCache {
-    pub fn get<T: Any>(&self) -> Option<&T> {
-        Some(self.0.get()?.downcast_ref().expect(ONE_TYPE))
-    }
-
-    #[inline]
-    pub fn get_or_build<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> &T {
-        self.0
-            .get_or_init(|| Box::new(build()))
-            .downcast_ref()
-            .expect(ONE_TYPE)
-    }
-}
 
 /// Something worked out from a scene, which is kept through edits to be patched.
 #[derive(Debug, Default)]

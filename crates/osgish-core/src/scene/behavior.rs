@@ -5,10 +5,11 @@
 use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
-use crate::math::{InverseAffine, linear_part, longest_axis, product, transform_point};
-use crate::{
-    BoundingBox, CameraNode, Lod, LodSelection, NodeKind, RangeMode, ReferenceFrame, Traversal,
+use crate::math::{
+    BoundingBox, InverseAffine, linear_part, longest_axis, product, transform_point,
 };
+use crate::node::{CameraNode, Lod, NodeKind, RangeMode, ReferenceFrame};
+use crate::traversal::{LodSelection, Traversal};
 
 /// Stands for the size of what is level with the eye. The finest range usually ends at 1e30.
 const MOST_PIXELS: f64 = 1e20;
@@ -62,10 +63,12 @@ impl NodeRef<'_> {
     /// Whether [`is_child_active`](Self::is_child_active) can ever say no.
     #[inline]
     pub fn selects_children(self) -> bool {
-        use NodeKind::{CameraNode, Lod, Sequence, Switch};
         matches!(
             self.kind(),
-            Switch(_) | Lod(_) | Sequence(_) | CameraNode(_)
+            NodeKind::Switch(_)
+                | NodeKind::Lod(_)
+                | NodeKind::Sequence(_)
+                | NodeKind::CameraNode(_)
         )
     }
 

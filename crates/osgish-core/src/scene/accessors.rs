@@ -1,7 +1,7 @@
 //! A node as one of its kinds, to read. `node_mut.rs` has the same for editing.
 
 use super::NodeRef;
-use crate::{
+use crate::node::{
     Billboard, CameraNode, CoordinateSystem, External, Lod, NodeKind, Sequence, Switch, Transform,
 };
 

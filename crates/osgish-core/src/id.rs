@@ -1,8 +1,7 @@
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use slotmap::{DefaultKey, Key};
-
-use super::Serial;
 
 /// Names a node of a [`Scene`](crate::Scene), and of the clones made of that scene since.
 ///
@@ -10,9 +9,9 @@ use super::Serial;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[doc(alias = "ref_ptr", alias = "observer_ptr")]
 pub struct NodeId {
-    pub(super) key: DefaultKey,
+    pub(crate) key: DefaultKey,
     /// Tells apart the nodes that different scenes keep under one key.
-    pub(super) serial: Serial,
+    pub(crate) serial: Serial,
 }
 
 impl fmt::Display for NodeId {
@@ -33,5 +32,16 @@ impl NodeId {
     #[inline]
     pub fn key(self) -> DefaultKey {
         self.key
+    }
+}
+
+/// A number that nothing else in this process has had, and greater than all before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Serial(pub(crate) u64);
+
+impl Serial {
+    pub(crate) fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 }

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use nalgebra::{Point3, Vector3};
 
-use crate::{Camera, NodeMask};
+use crate::camera::Camera;
+use crate::mask::NodeMask;
 
 /// Which nodes a visitor is taken to.
 ///
@@ -17,7 +18,7 @@ pub struct Traversal {
     eye: Point3<f64>,
     lod_selection: LodSelection,
     camera: Option<Arc<Camera>>,
-    pub(super) once_per_node: bool,
+    pub(crate) once_per_node: bool,
 }
 
 /// Where a visit goes on to from each node.

@@ -1,6 +1,10 @@
 //! Finds the coordinate system nodes that say where a scene is.
 
-use crate::{CoordinateSystem, Ellipsoid, Flow, NodeKind, Scene, Traversal};
+use crate::math::Ellipsoid;
+use crate::node::{CoordinateSystem, NodeKind};
+use crate::scene::Scene;
+use crate::traversal::Traversal;
+use crate::visit::Flow;
 
 /// Returns the root if it is a coordinate system, or else those with only plain groups above them.
 ///
