@@ -3,7 +3,7 @@ use std::ops::Range;
 use nalgebra::{Matrix4, Point2, Point3, RowVector4, Unit, Vector2, Vector3, Vector4};
 
 use crate::math::{
-    InverseAffine, Plane, Polytope, direction, facing, transform_point, without_noise,
+    InverseAffine, Plane, Polytope, direction, look_rotation, snap_to_affine, transform_point,
 };
 
 /// How the world appears in a window: a view, a projection and a viewport, as in OpenGL.
@@ -90,7 +90,7 @@ impl Camera {
     #[doc(alias = "setViewMatrix")]
     #[must_use]
     pub fn with_view(self, view: Matrix4<f64>) -> Self {
-        let view = without_noise(view);
+        let view = snap_to_affine(view);
         let eye = InverseAffine::new(&view).map(|to_world| to_world.point(Point3::origin()));
         Self {
             view,
@@ -109,7 +109,7 @@ impl Camera {
         up: impl Into<Vector3<f64>>,
     ) -> Self {
         let eye = eye.into();
-        let turn = facing(eye - center.into(), up.into());
+        let turn = look_rotation(eye - center.into(), up.into());
         self.with_view(
             turn.inverse()
                 .to_homogeneous()

@@ -10,7 +10,7 @@ use crate::id::NodeId;
 use crate::math::BoundingBox;
 use crate::scene::{NodeMut, NodeRef, Scene};
 use crate::toolkit::{
-    Blueprint, Copies, FnVisitor, FnVisitorMut, Statistics, TreeLine, paths_to, write_graph,
+    Copies, FnVisitor, FnVisitorMut, Statistics, SubgraphCopy, TreeLine, paths_to, write_graph,
     write_tree,
 };
 use crate::traversal::Traversal;
@@ -70,7 +70,7 @@ impl Scene {
     /// If the node is unknown.
     #[doc(alias = "clone", alias = "DEEP_COPY_ALL")]
     pub fn deep_copy(&mut self, id: NodeId) -> Result<Copies, SceneError> {
-        Ok(Blueprint::of(self.node(id)?).build(self))
+        Ok(SubgraphCopy::new(self.node(id)?).build(self))
     }
 
     /// Adds a deep copy of another scene's node as the last child of `parent`.
@@ -79,7 +79,7 @@ impl Scene {
     /// As [`add`](Self::add).
     #[doc(alias = "addChild")]
     pub fn graft(&mut self, parent: NodeId, source: NodeRef<'_>) -> Result<Copies, SceneError> {
-        let copies = Blueprint::of(source).build(self);
+        let copies = SubgraphCopy::new(source).build(self);
         if let Err(refusal) = self.link(parent, copies.top()) {
             return self.remove(copies.top()).and(Err(refusal));
         }

@@ -73,7 +73,7 @@ impl GeometryBuilder {
     /// If an index is past the last vertex, a number is not finite or is past ±3.4e38, or normals, UVs or colours
     /// are not one for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
-        Geometry::checked(self.vertices, self.primitives, self.attributes)
+        Geometry::from_parts(self.vertices, self.primitives, self.attributes)
     }
 }
 
@@ -82,11 +82,11 @@ impl GeometryBuilder {
 #[doc(hidden)]
 impl GeometryBuilder {
     pub fn from_shared(vertices: Arc<Vec<f32>>) -> Self {
-        Self::new(Vertices::Single(vertices))
+        Self::new(Vertices::F32(vertices))
     }
 
     pub fn from_shared_doubles(vertices: Arc<Vec<f64>>) -> Self {
-        Self::new(Vertices::of_doubles(vertices))
+        Self::new(Vertices::from_shared_f64(vertices))
     }
 
     /// Replaces the triangles.

@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 type Value = Box<dyn Any + Send + Sync>;
 
-const ONE_TYPE: &str = "a cache is only ever asked for one type";
+const SINGLE_TYPE_INVARIANT: &str = "a cache is only ever asked for one type";
 
 /// Something worked out from a geometry, which never changes.
 #[derive(Debug, Default)]
@@ -11,7 +11,7 @@ pub struct GeometryCache(OnceLock<Value>);
 
 impl GeometryCache {
     pub fn get<T: Any>(&self) -> Option<&T> {
-        Some(self.0.get()?.downcast_ref().expect(ONE_TYPE))
+        Some(self.0.get()?.downcast_ref().expect(SINGLE_TYPE_INVARIANT))
     }
 
     #[inline]
@@ -19,6 +19,6 @@ impl GeometryCache {
         self.0
             .get_or_init(|| Box::new(build()))
             .downcast_ref()
-            .expect(ONE_TYPE)
+            .expect(SINGLE_TYPE_INVARIANT)
     }
 }

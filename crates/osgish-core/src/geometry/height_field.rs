@@ -69,10 +69,10 @@ impl HeightField {
             return Err(GeometryError::BadGrid { columns, count });
         }
         u32::try_from(4 * count).map_err(|_| GeometryError::TooManyPrimitives)?;
-        let cells = (0..count - columns).filter(|at| at % columns < columns - 1);
-        let cells = cells.flat_map(|at| {
-            let above = at + columns;
-            [above, at, above + 1, at, at + 1, above + 1]
+        let cells = (0..count - columns).filter(|sample| sample % columns < columns - 1);
+        let cells = cells.flat_map(|sample| {
+            let above = sample + columns;
+            [above, sample, above + 1, sample, sample + 1, above + 1]
         });
         let border = self.border();
         let walls = (0..border.len()).flat_map(|step| {
@@ -88,13 +88,17 @@ impl HeightField {
             ]
         });
 
-        let tops = (0..count).map(|at| (at, 0.0));
-        let samples = tops.chain(border.iter().map(|&at| (at, self.skirt)));
-        let last = self.place(count - 1);
-        let uv = |(at, _)| self.place(at).component_div(&last);
-        let vertex = |(at, depth)| self.pose * (self.point(at) - Vector3::z() * depth);
+        let tops = (0..count).map(|sample| (sample, 0.0));
+        let samples = tops.chain(border.iter().map(|&sample| (sample, self.skirt)));
+        let last = self.grid_position(count - 1);
+        let uv = |(sample, _)| self.grid_position(sample).component_div(&last);
+        let vertex = |(sample, depth)| self.pose * (self.point(sample) - Vector3::z() * depth);
         Geometry::builder(samples.clone().map(vertex))
-            .with_normals(samples.clone().map(|(at, _)| self.pose * self.normal(at)))
+            .with_normals(
+                samples
+                    .clone()
+                    .map(|(sample, _)| self.pose * self.normal(sample)),
+            )
             .with_uvs(samples.map(uv))
             .with_primitives(
                 PrimitiveMode::Triangles,
@@ -110,26 +114,31 @@ impl HeightField {
         }
         let (columns, last) = (self.columns, self.heights.len() - 1);
         let half = (0..columns - 1).chain((columns - 1..last).step_by(columns));
-        half.clone().chain(half.map(|at| last - at)).collect()
+        half.clone()
+            .chain(half.map(|sample| last - sample))
+            .collect()
     }
 
     /// A sample's column and row.
-    fn place(&self, at: usize) -> Vector2<f64> {
-        Vector2::new(at % self.columns, at / self.columns).cast()
+    fn grid_position(&self, sample: usize) -> Vector2<f64> {
+        Vector2::new(sample % self.columns, sample / self.columns).cast()
     }
 
-    fn point(&self, at: usize) -> Point3<f64> {
-        let across = self.place(at).component_mul(&self.spacing);
-        across.push(self.heights[at]).into()
+    fn point(&self, sample: usize) -> Point3<f64> {
+        let across = self.grid_position(sample).component_mul(&self.spacing);
+        across.push(self.heights[sample]).into()
     }
 
-    fn normal(&self, at: usize) -> Vector3<f64> {
-        let (columns, column) = (self.columns, at % self.columns);
-        let (west, east) = (at - column.min(1), at + (columns - 1 - column).min(1));
-        let south = at.checked_sub(columns).unwrap_or(at);
-        let north = Some(at + columns).filter(|&north| north < self.heights.len());
+    fn normal(&self, sample: usize) -> Vector3<f64> {
+        let (columns, column) = (self.columns, sample % self.columns);
+        let (west, east) = (
+            sample - column.min(1),
+            sample + (columns - 1 - column).min(1),
+        );
+        let south = sample.checked_sub(columns).unwrap_or(sample);
+        let north = Some(sample + columns).filter(|&north| north < self.heights.len());
         let along_row = self.point(east) - self.point(west);
-        let along_column = self.point(north.unwrap_or(at)) - self.point(south);
+        let along_column = self.point(north.unwrap_or(sample)) - self.point(south);
         *direction(along_row.cross(&along_column)).unwrap_or(Vector3::z_axis())
     }
 }

@@ -66,7 +66,7 @@ impl Geometry {
     ) -> Result<Self, GeometryError> {
         let mut primitives = Primitives::default();
         primitives.add_triangles(triangles);
-        Self::checked(Vertices::new(vertices), primitives, Attributes::default())
+        Self::from_parts(Vertices::new(vertices), primitives, Attributes::default())
     }
 
     /// Starts a mesh of strips, fans, quads, lines or points, or one with normals, UVs or colours.
@@ -83,7 +83,7 @@ impl Geometry {
         moved: impl FnMut(Point3<f64>) -> Point3<f64>,
     ) -> Result<Self, GeometryError> {
         let vertices = Vertices::new(self.vertices().map(moved));
-        Self::checked(
+        Self::from_parts(
             vertices,
             self.0.primitives.clone(),
             self.0.attributes.clone(),
@@ -170,7 +170,7 @@ impl Geometry {
         self.0.bounding_box
     }
 
-    fn checked(
+    fn from_parts(
         vertices: Vertices,
         mut primitives: Primitives,
         attributes: Attributes,
@@ -242,8 +242,8 @@ impl Geometry {
             Indices::Long(list) => size_of_val(&list[..]),
         };
         let vertices = match &self.0.vertices {
-            Vertices::Single(numbers) => size_of_val(&numbers[..]),
-            Vertices::Double(numbers) => size_of_val(&numbers[..]),
+            Vertices::F32(numbers) => size_of_val(&numbers[..]),
+            Vertices::F64(numbers) => size_of_val(&numbers[..]),
         };
         let attributes: usize = attributes.map(|it| size_of_val(&it[..])).sum();
         let loose = size_of_val(&primitives.lines[..]) + size_of_val(&primitives.points[..]);

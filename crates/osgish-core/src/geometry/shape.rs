@@ -13,7 +13,7 @@ const SPHERE_ROWS: f32 = 20.0;
 const CONE_ROWS: f32 = 10.0;
 
 /// It gives a sphere 16 million triangles.
-const MOST_DETAIL: f64 = 100.0;
+const MAX_DETAIL: f64 = 100.0;
 
 /// A box or a round shape about z, to be turned into a [`Geometry`] with normals and UVs.
 ///
@@ -27,7 +27,7 @@ const MOST_DETAIL: f64 = 100.0;
 #[doc(alias = "ShapeDrawable")]
 #[must_use]
 pub struct Shape {
-    form: Form,
+    kind: ShapeKind,
     pose: Isometry3<f64>,
     detail: f64,
     parts: ShapeParts,
@@ -50,7 +50,7 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Form {
+enum ShapeKind {
     Cuboid(Vector3<f64>),
     Sphere { radius: f64 },
     Cylinder { radius: f64, height: f64 },
@@ -65,31 +65,31 @@ impl Shape {
     /// A box that extends so far each way from its centre.
     #[doc(alias = "Box")]
     pub fn cuboid(half_size: impl Into<Vector3<f64>>) -> Self {
-        Self::new(Form::Cuboid(half_size.into()))
+        Self::new(ShapeKind::Cuboid(half_size.into()))
     }
 
     /// A sphere.
     #[doc(alias = "Sphere")]
     pub fn sphere(radius: f64) -> Self {
-        Self::new(Form::Sphere { radius })
+        Self::new(ShapeKind::Sphere { radius })
     }
 
     /// A cylinder with two lids.
     #[doc(alias = "Cylinder")]
     pub fn cylinder(radius: f64, height: f64) -> Self {
-        Self::new(Form::Cylinder { radius, height })
+        Self::new(ShapeKind::Cylinder { radius, height })
     }
 
     /// A cone whose base is a quarter of its height below its centre.
     #[doc(alias = "Cone")]
     pub fn cone(radius: f64, height: f64) -> Self {
-        Self::new(Form::Cone { radius, height })
+        Self::new(ShapeKind::Cone { radius, height })
     }
 
     /// A cylinder of that height, and half a sphere on each end.
     #[doc(alias = "Capsule")]
     pub fn capsule(radius: f64, height: f64) -> Self {
-        Self::new(Form::Capsule { radius, height })
+        Self::new(ShapeKind::Capsule { radius, height })
     }
 
     /// Turns it about its centre and moves that from the origin.
@@ -118,26 +118,28 @@ impl Shape {
     /// # Errors
     /// If a size or the pose is not finite, or the detail is over 100.
     pub fn build(&self) -> Result<Geometry, GeometryError> {
-        if self.detail > MOST_DETAIL {
+        if self.detail > MAX_DETAIL {
             return Err(GeometryError::TooMuchDetail);
         }
-        let mut facets = Facets::default();
-        match self.form {
-            Form::Cuboid(half_size) => facets.add_cuboid(half_size, self.parts),
+        let mut mesh = Tessellation::default();
+        match self.kind {
+            ShapeKind::Cuboid(half_size) => mesh.add_cuboid(half_size, self.parts),
             round => (self.profiles(round).iter())
                 .filter(|(part, _)| self.parts.contains(*part))
-                .for_each(|(_, profile)| facets.add_lathed(profile, self.steps(STEPS_AROUND, 5))),
+                .for_each(|(_, profile)| {
+                    mesh.add_surface_of_revolution(profile, self.steps(STEPS_AROUND, 5))
+                }),
         }
-        Geometry::builder(facets.vertices.iter().map(|vertex| self.pose * vertex))
-            .with_normals(facets.normals.iter().map(|normal| self.pose * normal))
-            .with_uvs(facets.uvs)
-            .with_primitives(PrimitiveMode::Triangles, facets.indices)
+        Geometry::builder(mesh.vertices.iter().map(|vertex| self.pose * vertex))
+            .with_normals(mesh.normals.iter().map(|normal| self.pose * normal))
+            .with_uvs(mesh.uvs)
+            .with_primitives(PrimitiveMode::Triangles, mesh.indices)
             .build()
     }
 
-    fn new(form: Form) -> Self {
+    fn new(kind: ShapeKind) -> Self {
         Self {
-            form,
+            kind,
             pose: Isometry3::identity(),
             detail: 1.0,
             parts: ShapeParts::all(),
@@ -151,7 +153,7 @@ impl Shape {
     }
 
     /// The smooth stretches of the outline, each from the bottom up.
-    fn profiles(&self, form: Form) -> Vec<(ShapeParts, Vec<Ring>)> {
+    fn profiles(&self, kind: ShapeKind) -> Vec<(ShapeParts, Vec<Ring>)> {
         let ring = |radius, z, normal| (Point2::new(radius, z), normal);
         let (down, out, up) = (-Vector2::y(), Vector2::x(), Vector2::y());
         let (body, top, bottom) = (ShapeParts::BODY, ShapeParts::TOP, ShapeParts::BOTTOM);
@@ -162,13 +164,13 @@ impl Shape {
             let cos = if row.is_multiple_of(rows) { 0.0 } else { cos };
             ring(radius * cos, z + radius * sin, Vector2::new(cos, sin))
         };
-        match form {
-            Form::Cuboid(_) => Vec::new(),
-            Form::Sphere { radius } => {
+        match kind {
+            ShapeKind::Cuboid(_) => Vec::new(),
+            ShapeKind::Sphere { radius } => {
                 let rings = (0..=rows).map(|row| on_ball(radius, 0.0, row, rows));
                 vec![(ShapeParts::empty(), rings.collect())]
             }
-            Form::Capsule { radius, height } => {
+            ShapeKind::Capsule { radius, height } => {
                 let (cap, z) = (rows.div_ceil(2), height / 2.0);
                 let lower = (0..=cap).map(|row| on_ball(radius, -z, row, 2 * cap));
                 let upper = (cap..=2 * cap).map(|row| on_ball(radius, z, row, 2 * cap));
@@ -179,7 +181,7 @@ impl Shape {
                     (bottom, lower.collect()),
                 ]
             }
-            Form::Cylinder { radius, height } => {
+            ShapeKind::Cylinder { radius, height } => {
                 let z = height / 2.0;
                 vec![
                     (body, vec![ring(radius, -z, out), ring(radius, z, out)]),
@@ -187,7 +189,7 @@ impl Shape {
                     (bottom, vec![ring(0.0, -z, down), ring(radius, -z, down)]),
                 ]
             }
-            Form::Cone { radius, height } => {
+            ShapeKind::Cone { radius, height } => {
                 let (rows, base) = (self.steps(CONE_ROWS, 3), -height / 4.0);
                 let slant = Vector2::new(height, radius)
                     .try_normalize(0.0)
@@ -202,14 +204,14 @@ impl Shape {
 }
 
 #[derive(Default)]
-struct Facets {
+struct Tessellation {
     vertices: Vec<Point3<f64>>,
     normals: Vec<Vector3<f64>>,
     uvs: Vec<[f64; 2]>,
     indices: Vec<u32>,
 }
 
-impl Facets {
+impl Tessellation {
     fn add_cuboid(&mut self, half_size: Vector3<f64>, parts: ShapeParts) {
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
             let normal = Vector3::ith(axis, sign);
@@ -230,7 +232,7 @@ impl Facets {
         }
     }
 
-    fn add_lathed(&mut self, profile: &[Ring], steps: u32) {
+    fn add_surface_of_revolution(&mut self, profile: &[Ring], steps: u32) {
         let mut first = self.vertices.len() as u32;
         for (row, (point, normal)) in profile.iter().enumerate() {
             for step in 0..=steps {

@@ -5,8 +5,8 @@ use nalgebra::Point3;
 /// Three numbers for each position, kept in half the space when that loses nothing.
 #[derive(Clone, Debug)]
 pub(super) enum Vertices {
-    Single(Arc<Vec<f32>>),
-    Double(Arc<Vec<f64>>),
+    F32(Arc<Vec<f32>>),
+    F64(Arc<Vec<f64>>),
 }
 
 impl Vertices {
@@ -18,39 +18,39 @@ impl Vertices {
             if single.cast::<f64>() != point {
                 let earlier = singles.iter().map(|single| single.map(f64::from));
                 let later = [point].into_iter().chain(points).map(Into::into);
-                return Self::Double(Vec::from_iter(earlier.chain(later)).into_flattened().into());
+                return Self::F64(Vec::from_iter(earlier.chain(later)).into_flattened().into());
             }
             singles.push(single.into());
         }
-        Self::Single(singles.into_flattened().into())
+        Self::F32(singles.into_flattened().into())
     }
 
-    pub(super) fn of_doubles(numbers: Arc<Vec<f64>>) -> Self {
+    pub(super) fn from_shared_f64(numbers: Arc<Vec<f64>>) -> Self {
         if numbers
             .iter()
             .all(|&number| f64::from(number as f32) == number)
         {
             return Self::new(numbers.as_chunks::<3>().0.iter().copied());
         }
-        Self::Double(numbers)
+        Self::F64(numbers)
     }
 
     #[inline]
     pub(super) fn len(&self) -> usize {
         match self {
-            Self::Single(numbers) => numbers.len() / 3,
-            Self::Double(numbers) => numbers.len() / 3,
+            Self::F32(numbers) => numbers.len() / 3,
+            Self::F64(numbers) => numbers.len() / 3,
         }
     }
 
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> Point3<f64> {
         match self {
-            Self::Single(numbers) => {
+            Self::F32(numbers) => {
                 let [x, y, z] = numbers.as_chunks().0[index];
                 Point3::new(x.into(), y.into(), z.into())
             }
-            Self::Double(numbers) => numbers.as_chunks::<3>().0[index].into(),
+            Self::F64(numbers) => numbers.as_chunks::<3>().0[index].into(),
         }
     }
 

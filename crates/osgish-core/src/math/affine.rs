@@ -1,10 +1,10 @@
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
 /// A determinant this small beside its own terms is what rounding leaves of a zero.
-const SINGULAR: f64 = 1e-12;
+const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
 /// What arithmetic in `f32` can leave where a matrix should have a zero.
-const LAST_ROW_NOISE: f64 = 1e-6;
+const MAX_LAST_ROW_NOISE: f64 = 1e-6;
 
 /// The inverse of a local-to-world matrix.
 ///
@@ -31,7 +31,8 @@ impl InverseAffine {
         let is_affine =
             (to_world.m41, to_world.m42, to_world.m43, to_world.m44) == (0.0, 0.0, 0.0, 1.0);
         // This fails too unless the three columns are finite.
-        let is_regular = determinant.abs() > SINGULAR * permanent(x.abs(), y.abs(), z.abs());
+        let is_regular =
+            determinant.abs() > MIN_RELATIVE_DETERMINANT * permanent(x.abs(), y.abs(), z.abs());
         let is_finite = (a + b + c + origin).sum().is_finite();
         (is_affine && is_regular && is_finite).then_some(Self {
             linear,
@@ -58,9 +59,9 @@ fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
 
 /// Makes a last row `0 0 0 1` if it is that but for rounding, as an inverse's often is.
 #[inline]
-pub(crate) fn without_noise(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
+pub(crate) fn snap_to_affine(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
     let weight = matrix.m44;
-    let is_noise = |x: f64| x.abs() < LAST_ROW_NOISE * weight.abs();
+    let is_noise = |x: f64| x.abs() < MAX_LAST_ROW_NOISE * weight.abs();
     let last_row = [matrix.m41, matrix.m42, matrix.m43];
     if last_row.into_iter().all(is_noise) {
         (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
@@ -78,7 +79,7 @@ pub fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
 }
 
 /// What OSG takes for a matrix's scale.
-pub(crate) fn longest_axis(matrix: &Matrix4<f64>) -> f64 {
+pub(crate) fn max_axis_scale(matrix: &Matrix4<f64>) -> f64 {
     let lengths = (0..3).map(|axis| matrix.column(axis).xyz().norm());
     lengths.fold(0.0, f64::max)
 }
@@ -96,14 +97,19 @@ pub fn transform_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64>
 
 /// `a * b`, written by columns so that it compiles to vector instructions.
 #[inline(always)]
-pub(crate) fn product(a: &Matrix4<f64>, b: &Matrix4<f64>) -> Matrix4<f64> {
+pub(crate) fn mul_matrix(a: &Matrix4<f64>, b: &Matrix4<f64>) -> Matrix4<f64> {
     let [x, y, z, w] = b.data.0;
-    Matrix4::from([combine(a, x), combine(a, y), combine(a, z), combine(a, w)])
+    Matrix4::from([
+        mul_vector(a, x),
+        mul_vector(a, y),
+        mul_vector(a, z),
+        mul_vector(a, w),
+    ])
 }
 
 /// `matrix * weights`, likewise.
 #[inline(always)]
-pub(crate) fn combine(matrix: &Matrix4<f64>, weights: [f64; 4]) -> [f64; 4] {
+pub(crate) fn mul_vector(matrix: &Matrix4<f64>, weights: [f64; 4]) -> [f64; 4] {
     let ([x, y, z, w], [a, b, c, d]) = (&matrix.data.0, weights);
     let row = |i: usize| x[i] * a + y[i] * b + z[i] * c + w[i] * d;
     [row(0), row(1), row(2), row(3)]

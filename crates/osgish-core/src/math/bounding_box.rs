@@ -1,9 +1,9 @@
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{BoundingSphere, combine};
+use super::{BoundingSphere, mul_vector};
 
 /// What a transformed box grows by, for each unit of the terms that were summed to make it.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
+const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// A box along the axes, with its faces included. Where OSG has an invalid box, we have `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,9 +78,9 @@ impl BoundingBox {
     /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
-        let half = self.half_size() + self.magnitudes() * ROUNDING;
-        let center = combine(matrix, self.center().to_homogeneous().into());
-        let half = combine(&matrix.abs(), [half.x, half.y, half.z, ROUNDING]);
+        let half = self.half_size() + self.magnitudes() * RELATIVE_PADDING;
+        let center = mul_vector(matrix, self.center().to_homogeneous().into());
+        let half = mul_vector(&matrix.abs(), [half.x, half.y, half.z, RELATIVE_PADDING]);
         let moved = Self::centered(
             Point3::from_slice(&center[..3]),
             Vector3::from_row_slice(&half[..3]),

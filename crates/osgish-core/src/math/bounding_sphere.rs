@@ -1,6 +1,6 @@
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{BoundingBox, longest_axis, transform_point};
+use super::{BoundingBox, max_axis_scale, transform_point};
 
 /// A centre and a radius. Where OSG has an invalid sphere, we have `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +34,7 @@ impl BoundingSphere {
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         let moved = Self {
             center: transform_point(matrix, self.center),
-            radius: self.radius * longest_axis(matrix),
+            radius: self.radius * max_axis_scale(matrix),
         };
         Some(moved).filter(Self::is_valid)
     }

@@ -76,14 +76,14 @@ impl Cluster {
         // No-data values can outnumber the real ones, so items of a far greater magnitude go first.
         // The floor of one unit keeps specks at the origin from counting as the model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
-        let low_magnitude = nth_least(&samples, rank, Sample::magnitude).max(1.0);
+        let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);
 
         let middle = samples.len() / 2;
-        let median_on = |axis: usize| nth_least(&samples, middle, |sample| sample.point[axis]);
+        let median_on = |axis: usize| nth_smallest(&samples, middle, |sample| sample.point[axis]);
         let center = Point3::from([0, 1, 2].map(median_on));
-        let spread = nth_least(&samples, middle, |sample| (sample.point - center).amax());
-        let item_size = nth_least(&samples, middle, |sample| sample.size);
+        let spread = nth_smallest(&samples, middle, |sample| (sample.point - center).amax());
+        let item_size = nth_smallest(&samples, middle, |sample| sample.size);
         Self {
             center,
             radius: spread.max(item_size),
@@ -162,7 +162,7 @@ pub fn median(vector: Vector3<f64>) -> f64 {
     x.min(y).max(x.max(y).min(z))
 }
 
-fn nth_least(samples: &[Sample], rank: usize, value: impl Fn(&Sample) -> f64) -> f64 {
+fn nth_smallest(samples: &[Sample], rank: usize, value: impl Fn(&Sample) -> f64) -> f64 {
     let mut values: SmallVec<[f64; MAX_SAMPLES]> = samples.iter().map(value).collect();
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

@@ -43,7 +43,7 @@ impl Ellipsoid {
     /// The point at a place.
     #[doc(alias = "convertLatLongHeightToXYZ")]
     pub fn point_at(&self, place: Geodetic) -> Point3<f64> {
-        let (up, to_axis) = (place.up(), self.normal_length(place.latitude));
+        let (up, to_axis) = (place.up(), self.prime_vertical_radius(place.latitude));
         let to_equator = to_axis * (self.polar_radius / self.equator_radius).powi(2);
         let lengths = Vector3::new(to_axis, to_axis, to_equator).add_scalar(place.height);
         up.component_mul(&lengths).into()
@@ -68,7 +68,7 @@ impl Ellipsoid {
         Geodetic {
             latitude,
             longitude,
-            height: along_up - a * a / self.normal_length(latitude),
+            height: along_up - a * a / self.prime_vertical_radius(latitude),
         }
     }
 
@@ -98,7 +98,7 @@ impl Ellipsoid {
     }
 
     /// From the surface to the polar axis.
-    fn normal_length(&self, latitude: f64) -> f64 {
+    fn prime_vertical_radius(&self, latitude: f64) -> f64 {
         let (a, b) = (self.equator_radius, self.polar_radius);
         a * a / (a * latitude.cos()).hypot(b * latitude.sin())
     }

@@ -11,7 +11,7 @@ mod polytope;
 mod rotation;
 
 pub use affine::{InverseAffine, linear_part, transform_point};
-pub(crate) use affine::{combine, longest_axis, product, without_noise};
+pub(crate) use affine::{max_axis_scale, mul_matrix, mul_vector, snap_to_affine};
 pub use bounding_box::BoundingBox;
 pub use bounding_sphere::BoundingSphere;
 pub use cluster::{Cluster, Sample, median};
@@ -20,4 +20,4 @@ pub use ellipsoid::{Ellipsoid, Geodetic};
 pub use plane::Plane;
 pub use polytope::Polytope;
 pub use rotation::direction;
-pub(crate) use rotation::{facing, shortest_turn, turn_about};
+pub(crate) use rotation::{look_rotation, rotation_about_axis, shortest_rotation};

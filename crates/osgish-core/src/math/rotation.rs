@@ -15,25 +15,28 @@ pub fn direction(vector: Vector3<f64>) -> Option<Unit<Vector3<f64>>> {
 }
 
 /// The turn that takes z to `back`, and y as near to `up` as it can.
-pub(crate) fn facing(back: Vector3<f64>, up: Vector3<f64>) -> Rotation3<f64> {
+pub(crate) fn look_rotation(back: Vector3<f64>, up: Vector3<f64>) -> Rotation3<f64> {
     let back = direction(back).unwrap_or(Vector3::z_axis());
     // Rounding leaves something of a cross product that should be zero, so cross once more.
     let right = direction(up.cross(&back)).and_then(|right| direction(back.cross(&right)));
-    let right = right.map_or_else(|| *across(back), |up| up.cross(&back));
+    let right = right.map_or_else(|| *any_perpendicular(back), |up| up.cross(&back));
     Rotation3::from_basis_unchecked(&[right, back.cross(&right), *back])
 }
 
-pub(crate) fn shortest_turn(from: Unit<Vector3<f64>>, to: Unit<Vector3<f64>>) -> Rotation3<f64> {
+pub(crate) fn shortest_rotation(
+    from: Unit<Vector3<f64>>,
+    to: Unit<Vector3<f64>>,
+) -> Rotation3<f64> {
     let axis = from.cross(&to);
     let angle = axis.norm().atan2(from.dot(&to));
     match direction(axis).filter(|_| angle < PI - 1e-8) {
         Some(axis) => Rotation3::from_axis_angle(&axis, angle),
-        None => Rotation3::from_axis_angle(&across(from), angle),
+        None => Rotation3::from_axis_angle(&any_perpendicular(from), angle),
     }
 }
 
 /// The turn about `axis` that brings `normal` nearest to `target`.
-pub(crate) fn turn_about(
+pub(crate) fn rotation_about_axis(
     axis: Unit<Vector3<f64>>,
     normal: Unit<Vector3<f64>>,
     target: Vector3<f64>,
@@ -44,7 +47,7 @@ pub(crate) fn turn_about(
 }
 
 /// Some direction at right angles to another: x, if that is.
-fn across(along: Unit<Vector3<f64>>) -> Unit<Vector3<f64>> {
+fn any_perpendicular(along: Unit<Vector3<f64>>) -> Unit<Vector3<f64>> {
     let other = Vector3::ith(along.iamin(), 1.0);
     Unit::new_normalize(other - *along * other.dot(&along))
 }

@@ -4,7 +4,9 @@ use nalgebra::{Matrix4, Vector3};
 
 use super::PositionAttitude;
 use crate::camera::Camera;
-use crate::math::{InverseAffine, facing, linear_part, longest_axis, transform_point, turn_about};
+use crate::math::{
+    InverseAffine, linear_part, look_rotation, max_axis_scale, rotation_about_axis, transform_point,
+};
 
 /// How a transform follows the camera, for [`Transform::from_auto`](crate::Transform::from_auto).
 /// Change the fields of the default, which does nothing.
@@ -59,16 +61,16 @@ impl Auto {
         parts.attitude = match self.rotation {
             AutoRotation::None => parts.attitude,
             AutoRotation::ToScreen => {
-                facing(linear_part(inherited).tr_mul(&camera.axis(2)), up).into()
+                look_rotation(linear_part(inherited).tr_mul(&camera.axis(2)), up).into()
             }
-            AutoRotation::ToEye => facing(to_eye, up).into(),
+            AutoRotation::ToEye => look_rotation(to_eye, up).into(),
             AutoRotation::AboutAxis => {
-                turn_about(Vector3::z_axis(), -Vector3::y_axis(), to_eye).into()
+                rotation_about_axis(Vector3::z_axis(), -Vector3::y_axis(), to_eye).into()
             }
         };
         if let Some(limits) = &self.scale {
             let pixels = camera.pixels_per_unit(transform_point(inherited, parts.position));
-            let scale = (pixels * longest_axis(inherited)).recip();
+            let scale = (pixels * max_axis_scale(inherited)).recip();
             // A window of no size gives none.
             if scale.is_normal() {
                 parts.scale = Vector3::repeat(scale.min(*limits.end()).max(*limits.start()));

@@ -1,6 +1,8 @@
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
-use crate::math::{BoundingBox, BoundingSphere, direction, facing, shortest_turn, turn_about};
+use crate::math::{
+    BoundingBox, BoundingSphere, direction, look_rotation, rotation_about_axis, shortest_rotation,
+};
 
 /// A geode that gives each drawable a position, and turns it to face the eye.
 ///
@@ -110,13 +112,15 @@ impl Billboard {
     ) -> Matrix4<f64> {
         let (position, z) = (self.position(child), Vector3::z_axis());
         let is_standing = (self.axis, self.normal) == (z, -Vector3::y_axis());
-        let to_z = || shortest_turn(self.normal, z);
+        let to_z = || shortest_rotation(self.normal, z);
         let turn = match (self.mode, direction(eye - position)) {
             (_, None) => Rotation3::identity(),
-            (BillboardMode::Axial, _) => turn_about(self.axis, self.normal, eye - position),
-            (BillboardMode::PointEye, Some(to_eye)) => facing(*to_eye, up) * to_z(),
-            (_, Some(to_eye)) if is_standing => facing(*to_eye, *z) * to_z(),
-            (_, Some(to_eye)) => shortest_turn(self.normal, to_eye),
+            (BillboardMode::Axial, _) => {
+                rotation_about_axis(self.axis, self.normal, eye - position)
+            }
+            (BillboardMode::PointEye, Some(to_eye)) => look_rotation(*to_eye, up) * to_z(),
+            (_, Some(to_eye)) if is_standing => look_rotation(*to_eye, *z) * to_z(),
+            (_, Some(to_eye)) => shortest_rotation(self.normal, to_eye),
         };
         turn.to_homogeneous().append_translation(&position.coords)
     }

@@ -1,7 +1,7 @@
 use nalgebra::Matrix4;
 
 use crate::camera::{Camera, Viewport};
-use crate::math::without_noise;
+use crate::math::snap_to_affine;
 
 /// A camera inside a scene, such as that of a head-up display.
 ///
@@ -20,7 +20,7 @@ struct Settings {
     viewport: Option<Viewport>,
 }
 
-/// How the matrices of a [`CameraNode`] combine with those in force.
+/// How the matrices of a [`CameraNode`] mul_vector with those in force.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "TransformOrder")]
 #[non_exhaustive]
@@ -42,7 +42,7 @@ impl CameraNode {
     pub fn new(nesting: Nesting, view: Matrix4<f64>, projection: Matrix4<f64>) -> Self {
         Self(Box::new(Settings {
             nesting,
-            view: without_noise(view),
+            view: snap_to_affine(view),
             projection,
             viewport: None,
         }))

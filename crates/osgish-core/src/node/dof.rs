@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix4, Vector3};
 
-use crate::math::{InverseAffine, without_noise};
+use crate::math::{InverseAffine, snap_to_affine};
 
 /// A joint, for [`Transform::from_dof`](crate::Transform::from_dof): it scales, turns and then
 /// shifts, in a frame of its own. Change the fields of the default, which does nothing.
@@ -89,7 +89,7 @@ impl Dof {
         let motion = turn
             .prepend_nonuniform_scaling(&values(&self.scale))
             .append_translation(&values(&self.translation));
-        let put = without_noise(self.put);
+        let put = snap_to_affine(self.put);
         let back = InverseAffine::new(&put).map(|back| back.matrix());
         back.unwrap_or_default() * motion * put
     }

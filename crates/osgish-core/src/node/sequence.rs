@@ -16,12 +16,12 @@ pub struct Sequence {
     playback: Playback,
     pub(super) current: Option<usize>,
     /// `None` if it will play from the start.
-    progress: Option<Progress>,
+    position: Option<PlaybackPosition>,
 }
 
 /// Counted from the current child, so that an edit makes no jump.
 #[derive(Clone, Copy, Debug, Default)]
-struct Progress {
+struct PlaybackPosition {
     /// A round is one pass, or two if it swings.
     rounds: f64,
     is_returning: bool,
@@ -125,7 +125,7 @@ impl Sequence {
     pub fn set_playback(&mut self, playback: Playback) {
         self.playback = playback;
         if playback == Playback::Stopped {
-            self.progress = None;
+            self.position = None;
             self.current = self.current.filter(|_| !self.timing.clears_on_stop);
         }
     }
@@ -140,7 +140,7 @@ impl Sequence {
     #[doc(alias = "setValue")]
     pub fn set_current(&mut self, child: usize) {
         self.current = Some(child);
-        self.progress.get_or_insert_default().seconds_shown = 0.0;
+        self.position.get_or_insert_default().seconds_shown = 0.0;
     }
 
     /// Lets time pass, given how many children it has. The cost does not depend on the time.
@@ -175,12 +175,12 @@ impl Sequence {
         };
         let time_at = |step| (self.duration(child_at(step)) * self.timing.time_scale).max(0.0);
         let time_of = |len: usize| (0..len).map(time_at).sum::<f64>();
-        let mut progress = self.progress.unwrap_or_default();
-        let step = self.progress.and(self.current).map_or(0, |child| {
+        let mut position = self.position.unwrap_or_default();
+        let step = self.position.and(self.current).map_or(0, |child| {
             let offset = child
                 .clamp(first.min(last), first.max(last))
                 .abs_diff(first);
-            let is_returning = swings && progress.is_returning;
+            let is_returning = swings && position.is_returning;
             if is_returning {
                 (2 * steps - offset) % round_len
             } else {
@@ -190,9 +190,9 @@ impl Sequence {
 
         let (round, time) = (
             time_of(round_len),
-            time_of(step) + progress.seconds_shown + seconds,
+            time_of(step) + position.seconds_shown + seconds,
         );
-        progress.rounds += (time / round).floor().max(0.0);
+        position.rounds += (time / round).floor().max(0.0);
         let time = (time % round).max(0.0);
         let end = self.timing.passes.map(|passes| match (swings, passes % 2) {
             _ if passes == 0 => ((0.0, 0.0), first),
@@ -200,7 +200,7 @@ impl Sequence {
             (true, 0) => (((passes / 2).into(), time_of(1)), first),
             (true, _) => (((passes / 2).into(), time_of(steps + 1)), last),
         });
-        if let Some((_, child)) = end.filter(|&(end, _)| (progress.rounds, time) >= end) {
+        if let Some((_, child)) = end.filter(|&(end, _)| (position.rounds, time) >= end) {
             self.current = Some(child);
             return self.set_playback(Playback::Stopped);
         }
@@ -210,8 +210,8 @@ impl Sequence {
             time < sum
         });
         let step = step.unwrap_or(0);
-        (progress.is_returning, progress.seconds_shown) = (step > steps, time - time_of(step));
-        (self.current, self.progress) = (Some(child_at(step)), Some(progress));
+        (position.is_returning, position.seconds_shown) = (step > steps, time - time_of(step));
+        (self.current, self.position) = (Some(child_at(step)), Some(position));
     }
 }
 

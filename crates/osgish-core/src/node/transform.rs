@@ -1,7 +1,7 @@
 use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::{Auto, Dof};
-use crate::math::without_noise;
+use crate::math::snap_to_affine;
 
 /// A group that moves its children, by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
@@ -10,13 +10,13 @@ use crate::math::without_noise;
 #[doc(alias = "MatrixTransform", alias = "PositionAttitudeTransform")]
 pub struct Transform {
     matrix: Matrix4<f64>,
-    form: Option<Box<Form>>,
+    source: Option<Box<MatrixSource>>,
     frame: ReferenceFrame,
 }
 
 /// What a matrix was made from.
 #[derive(Clone, Debug)]
-enum Form {
+enum MatrixSource {
     Parts(PositionAttitude, Option<Auto>),
     Dof(Box<Dof>),
 }
@@ -41,8 +41,8 @@ impl Transform {
     #[inline]
     pub fn new(matrix: Matrix4<f64>) -> Self {
         Self {
-            matrix: without_noise(matrix),
-            form: None,
+            matrix: snap_to_affine(matrix),
+            source: None,
             frame: ReferenceFrame::Relative,
         }
     }
@@ -55,19 +55,19 @@ impl Transform {
 
     /// A transform that remembers its parts.
     pub fn from_position_attitude(parts: PositionAttitude) -> Self {
-        Self::from_form(Form::Parts(parts, None))
+        Self::from_source(MatrixSource::Parts(parts, None))
     }
 
     /// A transform whose attitude or scale follows the camera, starting from `parts`.
     #[doc(alias = "AutoTransform")]
     pub fn from_auto(parts: PositionAttitude, auto: Auto) -> Self {
-        Self::from_form(Form::Parts(parts, Some(auto)))
+        Self::from_source(MatrixSource::Parts(parts, Some(auto)))
     }
 
     /// A joint.
     #[doc(alias = "DOFTransform")]
     pub fn from_dof(dof: Dof) -> Self {
-        Self::from_form(Form::Dof(Box::new(dof)))
+        Self::from_source(MatrixSource::Dof(Box::new(dof)))
     }
 
     /// Says whether the transforms above it count.
@@ -95,40 +95,40 @@ impl Transform {
     #[doc(alias = "setMatrix")]
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
-        (self.matrix, self.form) = (without_noise(matrix), None);
+        (self.matrix, self.source) = (snap_to_affine(matrix), None);
     }
 
     /// The parts, if the transform was last given as such.
     #[doc(alias = "getPosition", alias = "getAttitude")]
     pub fn position_attitude(&self) -> Option<PositionAttitude> {
-        match self.form.as_deref()? {
-            Form::Parts(parts, _) => Some(*parts),
-            Form::Dof(_) => None,
+        match self.source.as_deref()? {
+            MatrixSource::Parts(parts, _) => Some(*parts),
+            MatrixSource::Dof(_) => None,
         }
     }
 
     /// Replaces the parts, and the matrix with them.
     #[doc(alias = "setPosition", alias = "setAttitude")]
     pub fn set_position_attitude(&mut self, parts: PositionAttitude) {
-        match self.form.as_deref_mut() {
-            Some(Form::Parts(old, _)) => (*old, self.matrix) = (parts, parts.matrix()),
+        match self.source.as_deref_mut() {
+            Some(MatrixSource::Parts(old, _)) => (*old, self.matrix) = (parts, parts.matrix()),
             _ => *self = Self::from_position_attitude(parts).with_frame(self.frame),
         }
     }
 
     /// How it follows the camera, if it does.
     pub fn auto(&self) -> Option<&Auto> {
-        match self.form.as_deref()? {
-            Form::Parts(_, auto) => auto.as_ref(),
-            Form::Dof(_) => None,
+        match self.source.as_deref()? {
+            MatrixSource::Parts(_, auto) => auto.as_ref(),
+            MatrixSource::Dof(_) => None,
         }
     }
 
     /// The joint, if the transform was last given as one.
     pub fn dof(&self) -> Option<&Dof> {
-        match self.form.as_deref()? {
-            Form::Dof(dof) => Some(dof),
-            Form::Parts(..) => None,
+        match self.source.as_deref()? {
+            MatrixSource::Dof(dof) => Some(dof),
+            MatrixSource::Parts(..) => None,
         }
     }
 
@@ -138,13 +138,13 @@ impl Transform {
         *self = Self::from_dof(dof).with_frame(self.frame);
     }
 
-    fn from_form(form: Form) -> Self {
-        let matrix = match &form {
-            Form::Parts(parts, _) => parts.matrix(),
-            Form::Dof(dof) => dof.matrix(),
+    fn from_source(source: MatrixSource) -> Self {
+        let matrix = match &source {
+            MatrixSource::Parts(parts, _) => parts.matrix(),
+            MatrixSource::Dof(dof) => dof.matrix(),
         };
         Self {
-            form: Some(Box::new(form)),
+            source: Some(Box::new(source)),
             ..Self::new(matrix)
         }
     }

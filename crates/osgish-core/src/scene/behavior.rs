@@ -6,13 +6,13 @@ use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
 use crate::math::{
-    BoundingBox, InverseAffine, linear_part, longest_axis, product, transform_point,
+    BoundingBox, InverseAffine, linear_part, max_axis_scale, mul_matrix, transform_point,
 };
 use crate::node::{CameraNode, Lod, NodeKind, RangeMode, ReferenceFrame};
 use crate::traversal::{LodSelection, Traversal};
 
 /// Stands for the size of what is level with the eye. The finest range usually ends at 1e30.
-const MOST_PIXELS: f64 = 1e20;
+const MAX_PIXEL_SIZE: f64 = 1e20;
 
 #[doc(hidden)]
 impl NodeRef<'_> {
@@ -21,7 +21,7 @@ impl NodeRef<'_> {
     pub fn world_matrix(self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
         match self.kind() {
             NodeKind::Transform(transform) => match transform.frame() {
-                ReferenceFrame::Relative => product(inherited, &transform.matrix()),
+                ReferenceFrame::Relative => mul_matrix(inherited, &transform.matrix()),
                 ReferenceFrame::Absolute => transform.matrix(),
             },
             NodeKind::CameraNode(camera) => camera_matrix(camera, inherited),
@@ -109,7 +109,7 @@ impl NodeRef<'_> {
             (LodSelection::FromEye, RangeMode::PixelSize, Some(camera)) => {
                 Some(self.bounding_sphere().map_or(0.0, |sphere| {
                     let zoom = camera.pixels_per_unit(transform_point(world, sphere.center));
-                    (2.0 * sphere.radius * longest_axis(world) * zoom).min(MOST_PIXELS)
+                    (2.0 * sphere.radius * max_axis_scale(world) * zoom).min(MAX_PIXEL_SIZE)
                 }))
             }
             _ => None,

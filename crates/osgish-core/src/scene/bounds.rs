@@ -15,15 +15,15 @@ const MAX_OUTLIER_GROWTH: f64 = 256.0;
 #[derive(Clone, Debug)]
 pub(super) struct Bounds {
     pub(super) sphere: Option<BoundingSphere>,
-    pub(super) boxes: Boxes,
+    pub(super) boxes: Aabbs,
     /// The boxes without outliers, if those make a difference.
-    pub(super) inliers: Option<Box<Boxes>>,
+    pub(super) inliers: Option<Box<Aabbs>>,
     pub(super) holds_unbounded: bool,
 }
 
 /// The AABBs of a subgraph.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Boxes {
+pub(super) struct Aabbs {
     /// Around what moves with the node's parent, in that one's frame.
     relative: Option<BoundingBox>,
     /// Around what is below absolute transforms, in the world.
@@ -32,14 +32,14 @@ pub(super) struct Boxes {
 
 impl Scene {
     #[inline]
-    pub(super) fn forget_bounds(&mut self, id: NodeId) {
+    pub(super) fn dirty_bounds(&mut self, id: NodeId) {
         // Above a node that has no bounds, none has any.
         if self.slots[id.key].bounds.get().is_some() {
-            self.forget_bounds_upward(id);
+            self.dirty_bounds_upward(id);
         }
     }
 
-    fn forget_bounds_upward(&mut self, id: NodeId) {
+    fn dirty_bounds_upward(&mut self, id: NodeId) {
         let mut pending: SmallVec<[NodeId; 8]> = smallvec![id];
         while let Some(id) = pending.pop() {
             let slot = &mut self.slots[id.key];
@@ -68,7 +68,7 @@ impl<'a> NodeRef<'a> {
                 continue;
             }
             let node = *node;
-            let bounds = node.slot.bounds.get_or_init(|| Box::new(Bounds::of(node)));
+            let bounds = node.slot.bounds.get_or_init(|| Box::new(Bounds::new(node)));
             pending.pop();
             if pending.is_empty() {
                 return bounds;
@@ -78,8 +78,8 @@ impl<'a> NodeRef<'a> {
 }
 
 impl Bounds {
-    fn of(node: NodeRef<'_>) -> Self {
-        let mut below = Boxes {
+    fn new(node: NodeRef<'_>) -> Self {
+        let mut below = Aabbs {
             relative: node.geometry().and_then(Geometry::bounding_box),
             absolute: None,
         };
@@ -100,7 +100,7 @@ impl Bounds {
         let may_have_outliers =
             holds_outliers || node.geometry().is_some() || node.children().len() > 1;
         let inliers = may_have_outliers
-            .then(|| Boxes::inliers_below(node, &below).placed_by(node))
+            .then(|| Aabbs::inliers_below(node, &below).placed_by(node))
             .filter(|inliers| boxes.dwarfs(inliers));
         Self {
             sphere: osg_sphere(node),
@@ -110,7 +110,7 @@ impl Bounds {
         }
     }
 
-    fn inlier_boxes(&self) -> &Boxes {
+    fn inlier_boxes(&self) -> &Aabbs {
         self.inliers.as_deref().unwrap_or(&self.boxes)
     }
 
@@ -126,7 +126,7 @@ impl Bounds {
     }
 }
 
-impl Boxes {
+impl Aabbs {
     /// Returns the boxes around a node's own vertices and its children, without the outliers.
     fn inliers_below(node: NodeRef<'_>, all: &Self) -> Self {
         if let Some(geometry) = node.geometry() {

@@ -11,9 +11,9 @@ use crate::id::NodeId;
 type Value = Box<dyn Any + Send + Sync>;
 
 /// So many edits are kept however small the scene.
-const SHORT_JOURNAL: usize = 64;
+const MIN_JOURNAL_EDITS: usize = 64;
 
-const ONE_TYPE: &str = "a cache is only ever asked for one type";
+const SINGLE_TYPE_INVARIANT: &str = "a cache is only ever asked for one type";
 
 /// Something worked out from a scene, which is kept through edits to be patched.
 #[derive(Debug, Default)]
@@ -58,15 +58,18 @@ impl SceneCache {
             let Some(mut value) = outdated.value.take() else {
                 return Box::new(build());
             };
-            patch(value.downcast_mut().expect(ONE_TYPE), &outdated.journal);
+            patch(
+                value.downcast_mut().expect(SINGLE_TYPE_INVARIANT),
+                &outdated.journal,
+            );
             outdated.journal.clear();
             value
         });
-        value.downcast_ref().expect(ONE_TYPE)
+        value.downcast_ref().expect(SINGLE_TYPE_INVARIANT)
     }
 
     #[inline]
-    pub(crate) fn note(&mut self, edit: Edit, node_count: usize) {
+    pub(crate) fn record_edit(&mut self, edit: Edit, node_count: usize) {
         let outdated = self
             .outdated
             .get_mut()
@@ -78,7 +81,7 @@ impl SceneCache {
             outdated.journal.push(edit);
         }
         // A scene that is edited and never asked must not grow its journal for ever.
-        if outdated.journal.len() > 2 * node_count + SHORT_JOURNAL {
+        if outdated.journal.len() > 2 * node_count + MIN_JOURNAL_EDITS {
             self.clear();
         }
     }

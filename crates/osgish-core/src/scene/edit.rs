@@ -9,7 +9,7 @@ use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeKind};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
-const SHALLOW: usize = 16;
+const MAX_CLIMB_LINKS: usize = 16;
 
 impl Scene {
     /// Adds a node with no parent, to be [linked](Self::link) later.
@@ -24,9 +24,9 @@ impl Scene {
     #[doc(alias = "addChild", alias = "addDrawable")]
     pub fn add(&mut self, parent: NodeId, node: impl Into<Node>) -> Result<NodeId, SceneError> {
         let node = node.into();
-        self.check_fit(parent, &node.kind)?;
+        self.check_child_allowed(parent, &node.kind)?;
         let child = self.insert(node);
-        self.join(parent, child);
+        self.add_link(parent, child);
         Ok(child)
     }
 
@@ -53,11 +53,11 @@ impl Scene {
     /// If either is unknown, `parent` cannot hold that kind of node, or it would make a cycle.
     #[doc(alias = "addChild")]
     pub fn link(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
-        self.check_fit(parent, self.node(child)?.kind())?;
-        if self.is_above(child, parent) {
+        self.check_child_allowed(parent, self.node(child)?.kind())?;
+        if self.is_ancestor_or_self(child, parent) {
             return Err(SceneError::Cycle { parent, child });
         }
-        self.join(parent, child);
+        self.add_link(parent, child);
         Ok(())
     }
 
@@ -71,7 +71,7 @@ impl Scene {
     pub fn unlink(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
         let serial = self.first_link(parent, child)?;
         self.slots[child.key].parents.remove(serial);
-        self.drop_child(Link { to: parent, serial }, child);
+        self.detach_from_parent(Link { to: parent, serial }, child);
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl Scene {
     /// If either is unknown, a parent cannot hold that kind of node, or it would make a cycle.
     pub fn replace(&mut self, old: NodeId, new: NodeId) -> Result<(), SceneError> {
         let links = Vec::from_iter(self.node(old)?.parent_links().iter());
-        self.hand_over(&links, old, new)?;
+        self.transfer_links(&links, old, new)?;
         if self.root == old {
             self.root = new;
         }
@@ -105,7 +105,7 @@ impl Scene {
         new: NodeId,
     ) -> Result<(), SceneError> {
         let serial = self.first_link(parent, old)?;
-        self.hand_over(&[Link { to: parent, serial }], old, new)
+        self.transfer_links(&[Link { to: parent, serial }], old, new)
     }
 
     /// Adds a new node that [takes the places](Self::replace) of `child`, and holds it.
@@ -129,12 +129,12 @@ impl Scene {
         let new = self.insert(node);
         let fit = self
             .node(child)
-            .and_then(|child| self.check_fit(new, child.kind()));
+            .and_then(|child| self.check_child_allowed(new, child.kind()));
         if let Err(refusal) = fit.and_then(|()| self.replace(child, new)) {
             self.slots.remove(new.key);
             return Err(refusal);
         }
-        self.join(new, child);
+        self.add_link(new, child);
         Ok(new)
     }
 
@@ -147,7 +147,7 @@ impl Scene {
             return Err(SceneError::RootRemoval);
         }
         for link in mem::take(&mut self.slots[id.key].parents).iter() {
-            self.drop_child(link, id);
+            self.detach_from_parent(link, id);
         }
         let mut orphans = vec![id];
         while let Some(orphan) = orphans.pop() {
@@ -175,7 +175,7 @@ impl Scene {
         let links = Vec::from_iter(self.node(parent)?.child_links().iter());
         for Link { to: child, serial } in links.into_iter().rev() {
             self.slots[child.key].parents.remove(serial);
-            self.drop_child(Link { to: parent, serial }, child);
+            self.detach_from_parent(Link { to: parent, serial }, child);
             if self.slots[child.key].parents.is_empty() && child != self.root {
                 self.remove(child)?;
             }
@@ -210,7 +210,7 @@ impl Scene {
     }
 
     /// Gives `new` some of `old`'s links to its parents. A serial is a place among siblings, so each is kept.
-    fn hand_over(
+    fn transfer_links(
         &mut self,
         links: &[Link<NodeId>],
         old: NodeId,
@@ -218,47 +218,47 @@ impl Scene {
     ) -> Result<(), SceneError> {
         let kind = self.node(new)?.kind();
         for &Link { to: parent, .. } in links {
-            self.check_fit(parent, kind)?;
-            if self.is_above(new, parent) {
+            self.check_child_allowed(parent, kind)?;
+            if self.is_ancestor_or_self(new, parent) {
                 return Err(SceneError::Cycle { parent, child: new });
             }
         }
         for &Link { to: parent, serial } in links {
             self.slots[old.key].parents.remove(serial);
             self.slots[parent.key].children.redirect(serial, new);
-            self.forget_bounds(parent);
+            self.dirty_bounds(parent);
         }
         self.slots[new.key].parents.merge(links);
         self.cache.clear();
         Ok(())
     }
 
-    fn check_fit(&self, parent: NodeId, child: &NodeKind) -> Result<(), SceneError> {
+    fn check_child_allowed(&self, parent: NodeId, child: &NodeKind) -> Result<(), SceneError> {
         let fits = self.node(parent)?.kind().can_hold(child);
         fits.then_some(()).ok_or(SceneError::UnfitChild { parent })
     }
 
-    fn join(&mut self, parent: NodeId, child: NodeId) {
+    fn add_link(&mut self, parent: NodeId, child: NodeId) {
         let serial = Serial::new();
         self.slots[parent.key].children.push(child, serial);
         self.slots[child.key].parents.push(parent, serial);
-        self.forget_bounds(parent);
-        self.note(Edit::Linked {
+        self.dirty_bounds(parent);
+        self.record_edit(Edit::Linked {
             parent,
             child: Link { to: child, serial },
         });
     }
 
     /// Takes away the parent's end of a link, given the child's.
-    fn drop_child(&mut self, Link { to: parent, serial }: Link<NodeId>, child: NodeId) {
+    fn detach_from_parent(&mut self, Link { to: parent, serial }: Link<NodeId>, child: NodeId) {
         let Slot { node, children, .. } = &mut self.slots[parent.key];
         let index = children.index_of(serial).expect("a link has two ends");
         children.remove_at(index);
         if node.kind.forget_child(index) {
             children.close_holes();
         }
-        self.forget_bounds(parent);
-        self.note(Edit::Unlinked {
+        self.dirty_bounds(parent);
+        self.record_edit(Edit::Unlinked {
             parent,
             child: Link { to: child, serial },
         });
@@ -266,23 +266,23 @@ impl Scene {
 
     /// Switches, LODs and sequences need no such note: queries ask them afresh each time.
     #[inline]
-    pub(super) fn note(&mut self, edit: Edit) {
-        self.cache.note(edit, self.slots.len());
+    pub(super) fn record_edit(&mut self, edit: Edit) {
+        self.cache.record_edit(edit, self.slots.len());
     }
 
     /// Whether one node is the other, or an ancestor of it.
-    fn is_above(&self, upper: NodeId, lower: NodeId) -> bool {
+    fn is_ancestor_or_self(&self, upper: NodeId, lower: NodeId) -> bool {
         let parents = |node: NodeId| &self.slots[node.key].parents;
         let only_way_up = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));
-        for node in only_way_up.take(SHALLOW) {
+        for node in only_way_up.take(MAX_CLIMB_LINKS) {
             if node == upper || parents(node).is_empty() {
                 return node == upper;
             }
         }
         // It would show from both ends, so the shorter search settles it.
         let (above, below) = (
-            self.linked(lower).ancestors(),
-            self.linked(upper).descendants(),
+            self.expect_node(lower).ancestors(),
+            self.expect_node(upper).descendants(),
         );
         (above.zip(below)).any(|(above, below)| above.id() == upper || below.id() == lower)
     }

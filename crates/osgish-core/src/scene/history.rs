@@ -66,7 +66,7 @@ impl Scene {
         {
             return;
         }
-        let matrix = self.linked(id).world_matrix(&Matrix4::identity());
+        let matrix = self.expect_node(id).world_matrix(&Matrix4::identity());
         let History {
             earlier, records, ..
         } = &mut self.history;

@@ -18,7 +18,7 @@ pub struct Link<T> {
 /// Undoing one leaves a hole, so that it costs no more among a million siblings than among ten.
 #[derive(Clone, Debug)]
 pub struct Links<T> {
-    places: SmallVec<[Link<Option<T>>; 1]>,
+    entries: SmallVec<[Link<Option<T>>; 1]>,
     holes: usize,
     /// How many of the holes come before the first link. None come after the last.
     leading_holes: usize,
@@ -26,49 +26,50 @@ pub struct Links<T> {
 
 impl<T: Copy> Links<T> {
     pub fn len(&self) -> usize {
-        self.places.len() - self.holes
+        self.entries.len() - self.holes
     }
 
     pub fn is_empty(&self) -> bool {
-        self.places.is_empty()
+        self.entries.is_empty()
     }
 
     #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Link<T>> + ExactSizeIterator + Clone {
         Iter {
-            places: self.places[self.leading_holes..].iter(),
-            left: self.len(),
+            entries: self.entries[self.leading_holes..].iter(),
+            remaining: self.len(),
         }
     }
 
     /// The link, if there is just one.
     #[inline]
     pub fn single(&self) -> Option<Link<T>> {
-        self.places.last().filter(|_| self.len() == 1)?.live()
+        self.entries.last().filter(|_| self.len() == 1)?.live()
     }
 
     /// The links newer than `serial`, each with its [index](Self::index_of).
     pub fn after(&self, serial: Serial) -> impl Iterator<Item = (usize, Link<T>)> {
-        let first = self.places.partition_point(|link| link.serial <= serial);
-        (first..self.places.len()).filter_map(|place| Some((place, self.places[place].live()?)))
+        let first = self.entries.partition_point(|link| link.serial <= serial);
+        (first..self.entries.len())
+            .filter_map(|position| Some((position, self.entries[position].live()?)))
     }
 
     pub(crate) fn nth(&self, index: usize) -> Option<Link<T>> {
         if self.holes == self.leading_holes {
-            self.places[self.holes..].get(index)?.live()
+            self.entries[self.holes..].get(index)?.live()
         } else {
             self.iter().nth(index)
         }
     }
 
     pub fn get(&self, serial: Serial) -> Option<Link<T>> {
-        self.places[self.index_of(serial)?].live()
+        self.entries[self.index_of(serial)?].live()
     }
 
     /// Where a link is. In a list that is kept [without holes](Self::close_holes), that is its index.
     pub fn index_of(&self, serial: Serial) -> Option<usize> {
         let found = self
-            .places
+            .entries
             .binary_search_by_key(&serial, |link| link.serial);
         found.ok()
     }
@@ -76,48 +77,48 @@ impl<T: Copy> Links<T> {
     /// Adds a link that is newer than all the others.
     pub fn push(&mut self, to: T, serial: Serial) {
         let to = Some(to);
-        self.places.push(Link { to, serial });
+        self.entries.push(Link { to, serial });
     }
 
     pub(crate) fn redirect(&mut self, serial: Serial, to: T) {
-        let place = self.index_of(serial).expect("a link has two ends");
-        self.places[place].to = Some(to);
+        let position = self.index_of(serial).expect("a link has two ends");
+        self.entries[position].to = Some(to);
     }
 
     /// Takes in links of any age.
     pub(crate) fn merge(&mut self, others: &[Link<T>]) {
-        let places = others.iter().map(|&Link { to, serial }| Link {
+        let entries = others.iter().map(|&Link { to, serial }| Link {
             to: Some(to),
             serial,
         });
-        self.places.extend(places);
+        self.entries.extend(entries);
         self.close_holes();
-        self.places.sort_by_key(|link| link.serial);
+        self.entries.sort_by_key(|link| link.serial);
     }
 
     pub fn remove(&mut self, serial: Serial) -> Option<T> {
         self.remove_at(self.index_of(serial)?)
     }
 
-    pub(crate) fn remove_at(&mut self, place: usize) -> Option<T> {
-        let to = self.places[place].to.take()?;
+    pub(crate) fn remove_at(&mut self, position: usize) -> Option<T> {
+        let to = self.entries[position].to.take()?;
         self.holes += 1;
         if self.holes > self.len() {
             self.close_holes();
         }
         let is_hole = |link: Option<&Link<Option<T>>>| link.is_some_and(|link| link.to.is_none());
-        while is_hole(self.places.last()) {
-            self.places.pop();
+        while is_hole(self.entries.last()) {
+            self.entries.pop();
             self.holes -= 1;
         }
-        while is_hole(self.places.get(self.leading_holes)) {
+        while is_hole(self.entries.get(self.leading_holes)) {
             self.leading_holes += 1;
         }
         Some(to)
     }
 
     pub fn close_holes(&mut self) {
-        self.places.retain(|link| link.to.is_some());
+        self.entries.retain(|link| link.to.is_some());
         (self.holes, self.leading_holes) = (0, 0);
     }
 }
@@ -125,7 +126,7 @@ impl<T: Copy> Links<T> {
 impl<T> Default for Links<T> {
     fn default() -> Self {
         Self {
-            places: SmallVec::new(),
+            entries: SmallVec::new(),
             holes: 0,
             leading_holes: 0,
         }
@@ -142,8 +143,8 @@ impl<T: Copy> Link<Option<T>> {
 
 #[derive(Clone)]
 struct Iter<'a, T> {
-    places: slice::Iter<'a, Link<Option<T>>>,
-    left: usize,
+    entries: slice::Iter<'a, Link<Option<T>>>,
+    remaining: usize,
 }
 
 impl<T: Copy> Iterator for Iter<'_, T> {
@@ -151,19 +152,19 @@ impl<T: Copy> Iterator for Iter<'_, T> {
 
     #[inline]
     fn next(&mut self) -> Option<Link<T>> {
-        self.left = self.left.checked_sub(1)?;
-        self.places.find_map(Link::live)
+        self.remaining = self.remaining.checked_sub(1)?;
+        self.entries.find_map(Link::live)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left, Some(self.left))
+        (self.remaining, Some(self.remaining))
     }
 }
 
 impl<T: Copy> DoubleEndedIterator for Iter<'_, T> {
     fn next_back(&mut self) -> Option<Link<T>> {
-        self.left = self.left.checked_sub(1)?;
-        self.places.by_ref().rev().find_map(Link::live)
+        self.remaining = self.remaining.checked_sub(1)?;
+        self.entries.by_ref().rev().find_map(Link::live)
     }
 }
 
@@ -192,7 +193,7 @@ mod tests {
             assert_eq!(links.is_empty(), plain.is_empty());
             assert!(listed().eq(plain.iter().copied()));
             assert!(listed().rev().eq(plain.iter().rev().copied()));
-            assert!(links.places.len() <= 2 * plain.len());
+            assert!(links.entries.len() <= 2 * plain.len());
         }
     }
 }

@@ -97,7 +97,7 @@ impl Scene {
     /// The root, to read.
     #[inline]
     pub fn root_node(&self) -> NodeRef<'_> {
-        self.linked(self.root)
+        self.expect_node(self.root)
     }
 
     /// How many nodes the scene owns, detached ones included.
@@ -135,7 +135,7 @@ impl Scene {
 
     /// A node that is known to be there, such as the far end of a link.
     #[inline]
-    pub(crate) fn linked(&self, id: NodeId) -> NodeRef<'_> {
+    pub(crate) fn expect_node(&self, id: NodeId) -> NodeRef<'_> {
         NodeRef {
             scene: self,
             slot: &self.slots[id.key],

@@ -20,10 +20,10 @@ pub struct NodeMut<'a> {
 }
 
 /// The body of an accessor that lends the node's kind if it is the one asked for.
-macro_rules! lend {
+macro_rules! downcast_mut {
     ($node:ident as $kind:ident) => {{
-        $node.scene.forget_bounds($node.id);
-        lend!($node as $kind, keeping bounds)
+        $node.scene.dirty_bounds($node.id);
+        downcast_mut!($node as $kind, keeping bounds)
     }};
     ($node:ident as $kind:ident, keeping bounds) => {{
         let id = $node.id;
@@ -48,7 +48,7 @@ impl<'a> NodeMut<'a> {
     /// Sets the bits by which traversals choose the node.
     #[doc(alias = "setNodeMask")]
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
-        self.scene.note(Edit::Changed(self.id));
+        self.scene.record_edit(Edit::Changed(self.id));
         self.node().mask = mask.into();
     }
 
@@ -63,7 +63,7 @@ impl<'a> NodeMut<'a> {
     /// Enlarges or replaces the node's bounding sphere, or with `None` no longer does.
     #[doc(alias = "setInitialBound")]
     pub fn set_user_bound(&mut self, bound: impl Into<Option<UserBound>>) {
-        self.scene.forget_bounds(self.id);
+        self.scene.dirty_bounds(self.id);
         self.node().extras.get_or_insert_default().user_bound = bound.into();
     }
 
@@ -90,8 +90,8 @@ impl<'a> NodeMut<'a> {
     /// If the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
-        self.scene.note(Edit::Changed(self.id));
-        lend!(self as Drawable)?.geometry = geometry;
+        self.scene.record_edit(Edit::Changed(self.id));
+        downcast_mut!(self as Drawable)?.geometry = geometry;
         Ok(())
     }
 
@@ -102,9 +102,9 @@ impl<'a> NodeMut<'a> {
     #[doc(alias = "asTransform", alias = "asMatrixTransform")]
     #[inline]
     pub fn transform_mut(self) -> Result<&'a mut Transform, SceneError> {
-        self.scene.note(Edit::Moved(self.id));
+        self.scene.record_edit(Edit::Moved(self.id));
         self.scene.record_matrix(self.id);
-        lend!(self as Transform)
+        downcast_mut!(self as Transform)
     }
 
     /// The node as a billboard.
@@ -112,8 +112,8 @@ impl<'a> NodeMut<'a> {
     /// # Errors
     /// If it is not one.
     pub fn billboard_mut(self) -> Result<&'a mut Billboard, SceneError> {
-        self.scene.note(Edit::Moved(self.id));
-        lend!(self as Billboard)
+        self.scene.record_edit(Edit::Moved(self.id));
+        downcast_mut!(self as Billboard)
     }
 
     /// The node as a switch.
@@ -122,7 +122,7 @@ impl<'a> NodeMut<'a> {
     /// If it is not one.
     #[doc(alias = "asSwitch")]
     pub fn switch_mut(self) -> Result<&'a mut Switch, SceneError> {
-        lend!(self as Switch)
+        downcast_mut!(self as Switch)
     }
 
     /// The node as an LOD.
@@ -130,7 +130,7 @@ impl<'a> NodeMut<'a> {
     /// # Errors
     /// If it is not one.
     pub fn lod_mut(self) -> Result<&'a mut Lod, SceneError> {
-        lend!(self as Lod)
+        downcast_mut!(self as Lod)
     }
 
     /// The node as a sequence.
@@ -138,7 +138,7 @@ impl<'a> NodeMut<'a> {
     /// # Errors
     /// If it is not one.
     pub fn sequence_mut(self) -> Result<&'a mut Sequence, SceneError> {
-        lend!(self as Sequence, keeping bounds)
+        downcast_mut!(self as Sequence, keeping bounds)
     }
 
     /// The node as a camera.
@@ -147,9 +147,9 @@ impl<'a> NodeMut<'a> {
     /// If it is not one.
     #[doc(alias = "asCamera")]
     pub fn camera_node_mut(self) -> Result<&'a mut CameraNode, SceneError> {
-        self.scene.note(Edit::Moved(self.id));
+        self.scene.record_edit(Edit::Moved(self.id));
         self.scene.record_matrix(self.id);
-        lend!(self as CameraNode)
+        downcast_mut!(self as CameraNode)
     }
 
     fn node(&mut self) -> &mut Node {

@@ -90,13 +90,13 @@ impl<'a> NodeRef<'a> {
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.child_links()
             .iter()
-            .map(move |link| self.scene.linked(link.to))
+            .map(move |link| self.scene.expect_node(link.to))
     }
 
     /// One of its children, if it has that many.
     #[doc(alias = "getChild")]
     pub fn child(self, index: usize) -> Option<Self> {
-        Some(self.scene.linked(self.child_links().nth(index)?.to))
+        Some(self.scene.expect_node(self.child_links().nth(index)?.to))
     }
 
     /// The node and all below it, each once, depth first, whatever the masks and switches.
@@ -114,7 +114,7 @@ impl<'a> NodeRef<'a> {
     pub fn parents(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.parent_links()
             .iter()
-            .map(move |link| self.scene.linked(link.to))
+            .map(move |link| self.scene.expect_node(link.to))
     }
 
     /// The sphere that OSG would give it, in its parent's frame.
@@ -175,7 +175,7 @@ impl<'a> NodeRef<'a> {
             loop {
                 match pending.last_mut()?.next() {
                     Some(link) if seen.insert(link.to) => {
-                        let node = self.scene.linked(link.to);
+                        let node = self.scene.expect_node(link.to);
                         pending.push(links(node).iter());
                         return Some(node);
                     }

@@ -27,10 +27,10 @@ impl Copies {
 }
 
 /// A subgraph apart from its scene: each node with its id and its children's, after those children.
-pub(crate) struct Blueprint(Vec<(NodeId, Node, Vec<NodeId>)>);
+pub(crate) struct SubgraphCopy(Vec<(NodeId, Node, Vec<NodeId>)>);
 
-impl Blueprint {
-    pub(crate) fn of(top: NodeRef<'_>) -> Self {
+impl SubgraphCopy {
+    pub(crate) fn new(top: NodeRef<'_>) -> Self {
         let mut blueprint = Self(Vec::new());
         top.accept(&mut blueprint);
         blueprint
@@ -50,7 +50,7 @@ impl Blueprint {
     }
 }
 
-impl Visitor for Blueprint {
+impl Visitor for SubgraphCopy {
     fn traversal(&self) -> Traversal {
         Traversal::every_node()
     }

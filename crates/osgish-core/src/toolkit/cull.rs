@@ -37,7 +37,7 @@ use crate::visit::{Flow, Visit, Visitor};
 #[derive(Clone, Debug)]
 #[doc(alias = "CullVisitor")]
 pub struct Cull {
-    world: Pass,
+    world: CullPass,
 }
 
 /// One instance of a drawable, ready to draw.
@@ -55,7 +55,7 @@ pub struct Draw {
 impl Cull {
     /// A visitor for a camera, under every mask bit.
     pub fn new(camera: &Camera) -> Self {
-        let world = Pass::new(camera.clone(), NodeMask::ALL, Material::new());
+        let world = CullPass::new(camera.clone(), NodeMask::ALL, Material::new());
         Self { world }
     }
 
@@ -181,7 +181,7 @@ impl Draw {
 
 /// The cull of the world, or of one layer.
 #[derive(Clone, Debug)]
-struct Pass {
+struct CullPass {
     camera: Arc<Camera>,
     frustum: Option<Polytope>,
     mask: NodeMask,
@@ -189,10 +189,10 @@ struct Pass {
     materials: Vec<(Option<usize>, Material)>,
     draws: Vec<Draw>,
     unloaded: Vec<NodeId>,
-    layers: Vec<(NodeId, Pass)>,
+    layers: Vec<(NodeId, CullPass)>,
 }
 
-impl Pass {
+impl CullPass {
     fn new(camera: Camera, mask: NodeMask, material: Material) -> Self {
         Self {
             frustum: camera.frustum(),
@@ -210,7 +210,7 @@ impl Pass {
     }
 }
 
-impl Visitor for Pass {
+impl Visitor for CullPass {
     fn traversal(&self) -> Traversal {
         Traversal::default()
             .with_mask(self.mask)

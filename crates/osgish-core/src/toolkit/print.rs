@@ -10,7 +10,7 @@ use crate::traversal::{Traversal, TraversalMode};
 use crate::visit::Flow;
 
 /// Deeper nodes are indented no further, or a long chain would fill the disk with spaces.
-const DEEPEST_INDENT: usize = 40;
+const MAX_INDENT_DEPTH: usize = 40;
 
 const NOT_LOADED: &str = "not loaded";
 
@@ -43,7 +43,7 @@ impl TreeLine {
 
     /// Writes it, indented.
     pub fn write(&self, depth: usize, out: &mut dyn Write) -> fmt::Result {
-        let indent = 2 * depth.min(DEEPEST_INDENT);
+        let indent = 2 * depth.min(MAX_INDENT_DEPTH);
         writeln!(out, "{:indent$}{}", "", self.0.join("  "))
     }
 }

@@ -32,13 +32,13 @@ pub struct Statistics {
     lines: u64,
     points: u64,
     triangle_bounds: Option<BoundingBox>,
-    loose_bounds: Option<BoundingBox>,
-    surfaces: HashMap<NodeId, Surface>,
+    line_point_bounds: Option<BoundingBox>,
+    summaries: HashMap<NodeId, TriangleSummary>,
 }
 
 /// What every instance of a drawable has in common.
 #[derive(Clone, Debug)]
-struct Surface {
+struct TriangleSummary {
     triangles: u64,
     /// For each vertex.
     is_corner: Vec<bool>,
@@ -81,7 +81,10 @@ impl Statistics {
     /// The least world-space box around the triangles, lines and points.
     #[doc(alias = "getBoundingBox")]
     pub fn bounds(&self) -> Option<BoundingBox> {
-        let both = self.triangle_bounds.into_iter().chain(self.loose_bounds);
+        let both = self
+            .triangle_bounds
+            .into_iter()
+            .chain(self.line_point_bounds);
         both.reduce(BoundingBox::union)
     }
 
@@ -105,18 +108,18 @@ impl Visitor for Statistics {
         self.drawables += 1;
         if visit.inverse_matrix().is_some() {
             let geometry = drawable.geometry();
-            let surface = self.surfaces.entry(visit.node().id());
-            let surface = surface.or_insert_with(|| Surface::of(geometry));
-            self.triangles += surface.triangles;
+            let summary = self.summaries.entry(visit.node().id());
+            let summary = summary.or_insert_with(|| TriangleSummary::new(geometry));
+            self.triangles += summary.triangles;
             self.lines += geometry.lines().len() as u64;
             self.points += geometry.points().len() as u64;
             let loose = geometry.lines().flatten().chain(geometry.points());
             grow(
-                &mut self.loose_bounds,
+                &mut self.line_point_bounds,
                 visit,
                 loose.filter_map(|i| geometry.vertex(i)),
             );
-            let vertices = geometry.vertices().zip(&surface.is_corner);
+            let vertices = geometry.vertices().zip(&summary.is_corner);
             let corners = vertices.filter_map(|(vertex, is_corner)| is_corner.then_some(vertex));
             grow(&mut self.triangle_bounds, visit, corners);
         }
@@ -126,7 +129,7 @@ impl Visitor for Statistics {
     fn leave_node(&mut self, visit: &Visit<'_>) {
         // The geometries may be other ones by the next visit.
         if visit.depth() == 0 {
-            self.surfaces.clear();
+            self.summaries.clear();
         }
     }
 }
@@ -146,8 +149,8 @@ fn grow(
     }
 }
 
-impl Surface {
-    fn of(geometry: &Geometry) -> Self {
+impl TriangleSummary {
+    fn new(geometry: &Geometry) -> Self {
         let has_area = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| geometry.vertex(index).unwrap_or_default());
             (b - a).cross(&(c - a)) != Vector3::zeros()

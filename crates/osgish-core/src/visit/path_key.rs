@@ -48,7 +48,7 @@ impl PathKey {
 
     /// Goes on to a child of the bottom.
     pub fn push(&mut self, scene: &Scene, to_child: Link<NodeId>) {
-        let oldest = scene.linked(to_child.to).parent_links().iter().next();
+        let oldest = scene.expect_node(to_child.to).parent_links().iter().next();
         if oldest.is_some_and(|oldest| oldest.serial != to_child.serial) {
             let [last, before] = self.detours;
             if before != Serial::default() {
@@ -58,7 +58,7 @@ impl PathKey {
         }
         self.bottom = to_child.to;
         self.depth += 1;
-        self.checksum ^= scramble(to_child.serial);
+        self.checksum ^= mix_bits(to_child.serial);
     }
 
     /// The path, while all its links last.
@@ -101,7 +101,7 @@ impl PathKey {
                 if ranks.insert(lower, 0).is_some() {
                     break;
                 }
-                let upper = lower ^ scramble(link.serial);
+                let upper = lower ^ mix_bits(link.serial);
                 steps.push((upper, link.serial, lower));
                 lower = upper;
             }
@@ -123,7 +123,7 @@ impl PathKey {
         let higher = self.higher_detours.iter().flat_map(|all| all.iter().rev());
         let mut detours = self.detours.iter().chain(higher).peekable();
         (0..self.depth).scan(self.bottom, move |node, _| {
-            let links = scene.linked(*node).parent_links();
+            let links = scene.expect_node(*node).parent_links();
             let detour = detours.peek().and_then(|&&serial| links.get(serial));
             detours.next_if(|_| detour.is_some());
             let link = detour.or_else(|| links.iter().next())?;
@@ -149,7 +149,7 @@ impl Hash for PathKey {
 }
 
 /// Spreads neighbouring serials over all 64 bits.
-fn scramble(serial: Serial) -> u64 {
+fn mix_bits(serial: Serial) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
     (0..3).fold(serial.0, |bits, _| {
         (bits ^ (bits >> 32)).wrapping_mul(GOLDEN_RATIO)
@@ -157,5 +157,5 @@ fn scramble(serial: Serial) -> u64 {
 }
 
 fn checksum_of(links: impl Iterator<Item = Link<NodeId>>) -> u64 {
-    links.fold(0, |sum, link| sum ^ scramble(link.serial))
+    links.fold(0, |sum, link| sum ^ mix_bits(link.serial))
 }

@@ -1,6 +1,6 @@
 use nalgebra::Matrix4;
 
-use super::walk::{Turn, Walk};
+use super::walk::{Walk, WalkEvent};
 use super::{NodePath, PathKey};
 use crate::math::{BoundingBox, InverseAffine};
 use crate::node::{
@@ -219,9 +219,9 @@ impl<'a> NodeRef<'a> {
             traversal,
         );
         std::iter::from_fn(move || {
-            while let Turn::Leave = walk.advance(scene)? {}
-            walk.steer(scene, Flow::Continue);
-            let node = scene.linked(walk.id());
+            while let WalkEvent::Leave = walk.advance(scene)? {}
+            walk.apply_flow(scene, Flow::Continue);
+            let node = scene.expect_node(walk.id());
             Some((node, walk.matrix(node)))
         })
     }
@@ -237,12 +237,12 @@ pub fn resume_walk(
     let mut walk = Walk::new(scene, start, matrix, visitor.traversal());
     while let Some(turn) = walk.advance(scene) {
         let visit = Visit {
-            node: scene.linked(walk.id()),
+            node: scene.expect_node(walk.id()),
             walk: &walk,
         };
         match turn {
-            Turn::Enter => walk.steer(scene, visit.dispatch(visitor)),
-            Turn::Leave => visitor.leave_node(&visit),
+            WalkEvent::Enter => walk.apply_flow(scene, visit.dispatch(visitor)),
+            WalkEvent::Leave => visitor.leave_node(&visit),
         }
     }
 }

@@ -1,6 +1,6 @@
 use nalgebra::Matrix4;
 
-use super::walk::{Turn, Walk};
+use super::walk::{Walk, WalkEvent};
 use super::{Flow, NodePath, PathKey};
 use crate::error::SceneError;
 use crate::id::NodeId;
@@ -212,11 +212,11 @@ pub(crate) fn walk_mut(
     while let Some(turn) = walk.advance(scene) {
         let mut visit = VisitMut { scene, walk: &walk };
         match turn {
-            Turn::Enter => {
+            WalkEvent::Enter => {
                 let flow = visit.dispatch(visitor)?;
-                walk.steer(scene, flow);
+                walk.apply_flow(scene, flow);
             }
-            Turn::Leave => visitor.leave_node(&mut visit)?,
+            WalkEvent::Leave => visitor.leave_node(&mut visit)?,
         }
     }
     Ok(())

@@ -16,37 +16,37 @@ pub(super) struct Walk {
     /// The path to the first node, which is more than that node if a walk is resumed.
     start: PathKey,
     /// The first node, until it has been entered.
-    first: Option<Frame>,
-    frames: Vec<Frame>,
+    first: Option<StackFrame>,
+    frames: Vec<StackFrame>,
     seen: HashSet<NodeId>,
     is_leaving: bool,
 }
 
-pub(super) enum Turn {
+pub(super) enum WalkEvent {
     Enter,
     Leave,
 }
 
 #[derive(Debug)]
-struct Frame {
+struct StackFrame {
     /// The link by which the node was reached.
     link: Link<NodeId>,
     /// The matrix of the path before this node.
     inherited: Matrix4<f64>,
     /// Going up, whether an absolute transform has been passed, so that no other counts.
-    is_anchored: bool,
+    has_passed_absolute: bool,
     /// The links still to follow are those after `done`, up to `last`. Unlike an index,
     /// a serial keeps its meaning when a visitor adds or removes siblings.
     done: Serial,
     last: Serial,
 }
 
-impl Frame {
+impl StackFrame {
     fn new(link: Link<NodeId>, inherited: Matrix4<f64>) -> Self {
         Self {
             link,
             inherited,
-            is_anchored: false,
+            has_passed_absolute: false,
             done: Serial::default(),
             last: Serial::default(),
         }
@@ -65,8 +65,8 @@ impl Walk {
             to: start.bottom(),
             serial: Serial::default(),
         };
-        let is_admitted = traversal.admits(scene.linked(link.to).mask());
-        let first = is_admitted.then(|| Frame::new(link, matrix));
+        let is_admitted = traversal.admits(scene.expect_node(link.to).mask());
+        let first = is_admitted.then(|| StackFrame::new(link, matrix));
         let (frames, seen) = Default::default();
         Self {
             traversal,
@@ -78,21 +78,21 @@ impl Walk {
         }
     }
 
-    /// Moves on. After [`Turn::Enter`], nothing beyond the node is visited unless `steer` says so.
-    pub(super) fn advance(&mut self, scene: &Scene) -> Option<Turn> {
+    /// Moves on. After [`WalkEvent::Enter`], nothing beyond the node is visited unless `steer` says so.
+    pub(super) fn advance(&mut self, scene: &Scene) -> Option<WalkEvent> {
         if mem::take(&mut self.is_leaving) {
             self.frames.pop();
         }
         if let Some(frame) = self.first.take().or_else(|| self.next_frame(scene)) {
             self.frames.push(frame);
-            return Some(Turn::Enter);
+            return Some(WalkEvent::Enter);
         }
         self.is_leaving = true;
-        self.frames.last().map(|_| Turn::Leave)
+        self.frames.last().map(|_| WalkEvent::Leave)
     }
 
     /// Takes a hook's answer for the node just entered.
-    pub(super) fn steer(&mut self, scene: &Scene, flow: Flow) {
+    pub(super) fn apply_flow(&mut self, scene: &Scene, flow: Flow) {
         match flow {
             Flow::Continue => {
                 let newest = scene
@@ -111,7 +111,7 @@ impl Walk {
         }
     }
 
-    fn next_frame(&mut self, scene: &Scene) -> Option<Frame> {
+    fn next_frame(&mut self, scene: &Scene) -> Option<StackFrame> {
         let frame = self.frames.last().filter(|frame| frame.done < frame.last)?;
         let (done, last) = (frame.done, frame.last);
         let node = scene.node(self.id()).ok()?;
@@ -123,17 +123,17 @@ impl Walk {
             let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
                 || node.is_child_active(index, &matrix, &self.traversal);
             is_active
-                && self.traversal.admits(scene.linked(link.to).mask())
+                && self.traversal.admits(scene.expect_node(link.to).mask())
                 && (!self.traversal.once_per_node || self.seen.insert(link.to))
         })?;
         self.frames.last_mut()?.done = link.serial;
         Some(if self.is_upward() {
-            Frame {
-                is_anchored: self.frame().is_anchored || node.is_absolute(),
-                ..Frame::new(link, matrix)
+            StackFrame {
+                has_passed_absolute: self.frame().has_passed_absolute || node.is_absolute(),
+                ..StackFrame::new(link, matrix)
             }
         } else {
-            Frame::new(link, node.child_matrix(index, &matrix, &self.traversal))
+            StackFrame::new(link, node.child_matrix(index, &matrix, &self.traversal))
         })
     }
 
@@ -149,7 +149,7 @@ impl Walk {
         self.traversal.mode() == TraversalMode::Parents
     }
 
-    fn frame(&self) -> &Frame {
+    fn frame(&self) -> &StackFrame {
         self.frames.last().expect("a hook is only called at a node")
     }
 
@@ -163,7 +163,7 @@ impl Walk {
 
     /// The matrix of the whole path, given the current node.
     pub(super) fn matrix(&self, node: NodeRef<'_>) -> Matrix4<f64> {
-        if self.frame().is_anchored {
+        if self.frame().has_passed_absolute {
             self.frame().inherited
         } else if self.is_upward() {
             node.world_matrix(&Matrix4::identity()) * self.frame().inherited
