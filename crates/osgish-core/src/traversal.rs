@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::{Matrix4, Point3, Vector3};
 
 use crate::camera::Camera;
 use crate::mask::NodeMask;
+use crate::math::InverseAffine;
 
 /// Which nodes a visitor is taken to.
 ///
@@ -147,6 +148,12 @@ impl Traversal {
 
     pub(crate) fn screen_up(&self) -> Vector3<f64> {
         self.camera().map_or(Vector3::y(), |camera| camera.axis(1))
+    }
+
+    /// Returns the eye in the local frame of the matrix `world`, or in world space if that matrix
+    /// cannot be inverted.
+    pub(crate) fn local_eye(&self, world: &Matrix4<f64>) -> Point3<f64> {
+        InverseAffine::new(world).map_or(self.eye, |to_local| to_local.point(self.eye))
     }
 
     /// How LODs pick their children.

@@ -35,6 +35,12 @@ impl BoundingBox {
         }
     }
 
+    /// Returns the smallest box that contains all the boxes that are `Some`.
+    #[inline]
+    pub(crate) fn union_of(boxes: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        boxes.into_iter().flatten().reduce(Self::union)
+    }
+
     /// Whether a point is in it or on a face.
     pub fn contains(&self, point: Point3<f64>) -> bool {
         self.min <= point && point <= self.max

@@ -1,8 +1,13 @@
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
+use super::behavior::remove_child_value;
+use super::sphere::drawable_box;
+use super::{Aabbs, Drawable, KindVariant, NodeBehavior, NodeKind, SceneNode};
 use crate::math::{
-    BoundingBox, BoundingSphere, direction, look_rotation, rotation_about_axis, shortest_rotation,
+    BoundingBox, BoundingSphere, direction, linear_part, look_rotation, rotation_about_axis,
+    shortest_rotation,
 };
+use crate::traversal::Traversal;
 
 /// A geode that gives each drawable a position, and turns it to face the eye.
 ///
@@ -10,7 +15,7 @@ use crate::math::{
 /// A child that has no position stands at the origin.
 #[derive(Clone, Debug)]
 pub struct Billboard {
-    pub(super) positions: Vec<Point3<f64>>,
+    positions: Vec<Point3<f64>>,
     axis: Unit<Vector3<f64>>,
     normal: Unit<Vector3<f64>>,
     mode: BillboardMode,
@@ -103,26 +108,23 @@ impl Billboard {
         self.positions[child] = position;
     }
 
-    /// Given the eye and the screen's up in the billboard's frame.
-    pub(crate) fn child_matrix(
-        &self,
-        child: usize,
-        eye: Point3<f64>,
-        up: Vector3<f64>,
-    ) -> Matrix4<f64> {
-        let (position, z) = (self.position(child), Vector3::z_axis());
-        let is_standing = (self.axis, self.normal) == (z, -Vector3::y_axis());
-        let to_z = || shortest_rotation(self.normal, z);
-        let turn = match (self.mode, direction(eye - position)) {
-            (_, None) => Rotation3::identity(),
-            (BillboardMode::Axial, _) => {
-                rotation_about_axis(self.axis, self.normal, eye - position)
-            }
-            (BillboardMode::PointEye, Some(to_eye)) => look_rotation(*to_eye, up) * to_z(),
-            (_, Some(to_eye)) if is_standing => look_rotation(*to_eye, *z) * to_z(),
-            (_, Some(to_eye)) => shortest_rotation(self.normal, to_eye),
+    /// Returns the rotation that makes a child face the eye.
+    ///
+    /// `to_eye` points from the child to the eye. Both vectors are in the billboard's frame.
+    fn rotation(&self, to_eye: Vector3<f64>, screen_up: Vector3<f64>) -> Rotation3<f64> {
+        let Some(eye_direction) = direction(to_eye) else {
+            return Rotation3::identity();
         };
-        turn.to_homogeneous().append_translation(&position.coords)
+        let z = Vector3::z_axis();
+        let face_eye_upright =
+            |up| look_rotation(*eye_direction, up) * shortest_rotation(self.normal, z);
+        let has_default_axes = self.axis == z && self.normal == -Vector3::y_axis();
+        match self.mode {
+            BillboardMode::Axial => rotation_about_axis(self.axis, self.normal, to_eye),
+            BillboardMode::PointEye => face_eye_upright(screen_up),
+            BillboardMode::PointWorld if has_default_axes => face_eye_upright(*z),
+            BillboardMode::PointWorld => shortest_rotation(self.normal, eye_direction),
+        }
     }
 
     /// A box that holds a child however it is turned.
@@ -133,6 +135,80 @@ impl Billboard {
             radius: child_box.magnitudes().norm(),
         }
         .cube()
+    }
+}
+
+impl NodeBehavior for Billboard {
+    #[inline(always)]
+    fn has_child_matrices(&self) -> bool {
+        true
+    }
+
+    fn child_matrix(
+        &self,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> Matrix4<f64> {
+        let position = self.position(child);
+        let to_eye = traversal.local_eye(world) - position;
+        let screen_up = linear_part(world).tr_mul(&traversal.screen_up());
+        let rotation = self.rotation(to_eye, screen_up);
+        world
+            * rotation
+                .to_homogeneous()
+                .append_translation(&position.coords)
+    }
+
+    fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {
+        let relative = node
+            .children()
+            .enumerate()
+            .filter_map(|(index, child)| Some(self.swept_box(index, &child.aabbs().relative?)))
+            .filter(|swept| swept.center().iter().all(|x| x.is_finite()))
+            .reduce(BoundingBox::union);
+        Aabbs {
+            relative,
+            ..content
+        }
+    }
+
+    fn swept_child_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
+        self.swept_box(child, child_box)
+    }
+
+    /// As in OSG, the sphere contains the drawables at their positions, but ignores their rotation.
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        // The centre and the half size of each drawable's AABB, moved to the drawable's position.
+        let boxes = node.children().enumerate().filter_map(|(index, child)| {
+            let bounds = drawable_box(child)?;
+            let center = bounds.center().coords + self.position(index).coords;
+            Some((center, bounds.half_size()))
+        });
+        let center_sum: Vector3<f64> = boxes.clone().map(|(center, _)| center).sum();
+        let mean_center = center_sum / boxes.clone().count() as f64;
+
+        // The radius reaches the farthest corner of any of the AABBs.
+        let radius = boxes
+            .map(|(center, half_size)| ((center - mean_center).abs() + half_size).norm())
+            .reduce(f64::max)
+            .filter(|radius| radius.is_finite())?;
+        Some(BoundingSphere {
+            center: mean_center.into(),
+            radius,
+        })
+    }
+
+    fn allows_child(&self, child_kind: &NodeKind) -> bool {
+        Drawable::from_kind(child_kind).is_some()
+    }
+
+    fn has_per_child_values(&self) -> bool {
+        true
+    }
+
+    fn child_removed(&mut self, child: usize) {
+        remove_child_value(&mut self.positions, child);
     }
 }
 

@@ -1,7 +1,10 @@
 use nalgebra::Matrix4;
 
+use super::sphere::group_sphere;
+use super::{Aabbs, NodeBehavior, SceneNode};
 use crate::camera::{Camera, Viewport};
-use crate::math::snap_to_affine;
+use crate::math::{BoundingSphere, snap_to_affine};
+use crate::traversal::Traversal;
 
 /// A camera inside a scene, such as that of a head-up display.
 ///
@@ -93,8 +96,71 @@ impl CameraNode {
         Some(Camera::new(own.viewport.unwrap_or(outer.viewport()), projection).with_view(view))
     }
 
-    pub(crate) fn starts_layer(&self) -> bool {
+    fn starts_layer(&self) -> bool {
         let own = &self.0;
         (own.nesting, own.projection, own.viewport) != (Nesting::Inside, Matrix4::identity(), None)
+    }
+}
+
+impl NodeBehavior for CameraNode {
+    #[inline(always)]
+    fn has_matrix(&self) -> bool {
+        true
+    }
+
+    /// A layer has its own world space, so its matrices start from the identity.
+    // Camera nodes are rare, so their code is kept out of the inlined dispatch.
+    #[cold]
+    fn world_matrix(&self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
+        if self.starts_layer() {
+            Matrix4::identity()
+        } else {
+            inherited * self.view()
+        }
+    }
+
+    fn is_absolute(&self) -> bool {
+        self.starts_layer()
+    }
+
+    #[inline(always)]
+    fn selects_children(&self) -> bool {
+        true
+    }
+
+    fn is_child_active(
+        &self,
+        _node: impl SceneNode,
+        _child: usize,
+        _world: &Matrix4<f64>,
+        _traversal: &Traversal,
+    ) -> bool {
+        !self.starts_layer()
+    }
+
+    fn aabbs(&self, _node: impl SceneNode, content: Aabbs) -> Aabbs {
+        if self.starts_layer() {
+            Aabbs::default()
+        } else {
+            content.transformed(&self.view())
+        }
+    }
+
+    fn is_unbounded(&self, _node: impl SceneNode) -> bool {
+        self.starts_layer()
+    }
+
+    /// An edit can make any camera node start a layer.
+    #[inline]
+    fn may_be_unbounded(&self, _node: impl SceneNode) -> bool {
+        true
+    }
+
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        group_sphere(node)?.transformed(&self.view())
+    }
+
+    fn counts_in_parent_sphere(&self) -> bool {
+        self.nesting() != Nesting::Absolute
     }
 }

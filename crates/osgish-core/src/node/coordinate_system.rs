@@ -1,5 +1,6 @@
 use nalgebra::{Point3, Vector3};
 
+use super::NodeBehavior;
 use crate::math::Ellipsoid;
 
 /// A group that may put its children on a planet. It moves nothing.
@@ -118,3 +119,5 @@ impl CoordinateSystem {
         self.ellipsoid
     }
 }
+
+impl NodeBehavior for CoordinateSystem {}

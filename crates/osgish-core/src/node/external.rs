@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use super::sphere::group_sphere;
+use super::{Aabbs, NodeBehavior, SceneNode};
 use crate::math::BoundingSphere;
 
 /// A group that stands for a file. It is *loaded* while it has children.
@@ -44,5 +46,30 @@ impl External {
     /// Where the content will be, if that is known.
     pub fn bound(&self) -> Option<BoundingSphere> {
         self.bound
+    }
+}
+
+impl NodeBehavior for External {
+    fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {
+        if !node.is_unloaded() {
+            return content;
+        }
+        Aabbs {
+            relative: self.bound.map(|sphere| sphere.cube()),
+            absolute: None,
+        }
+    }
+
+    #[inline]
+    fn is_unbounded(&self, node: impl SceneNode) -> bool {
+        node.is_unloaded() && self.bound.is_none()
+    }
+
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        if node.is_unloaded() {
+            self.bound
+        } else {
+            group_sphere(node)
+        }
     }
 }

@@ -1,137 +1,185 @@
-use super::{Billboard, CameraNode, CoordinateSystem, External, Lod, Sequence, Switch, Transform};
-use crate::geometry::Geometry;
+//! The [`NodeKind`] enum and its static dispatch, both generated from the `node_kinds!` table.
 
-/// Declares [`NodeKind`], whose every variant is named after the one struct that it holds.
-macro_rules! node_kinds {
-    ($($(#[$doc:meta])* $kind:ident,)*) => {
-        /// What a node does. Each variant holds one opaque struct, so that both can grow.
+use nalgebra::Matrix4;
+
+use super::{Aabbs, NodeBehavior, SceneNode, node_kinds};
+use crate::math::{BoundingBox, BoundingSphere};
+use crate::traversal::Traversal;
+
+/// A struct that a variant of [`NodeKind`] holds.
+pub(crate) trait KindVariant: NodeBehavior {
+    /// The name of the variant.
+    const LABEL: &'static str;
+
+    /// Returns the struct inside `kind`, or `None` if `kind` is another variant.
+    fn from_kind(kind: &NodeKind) -> Option<&Self>;
+
+    /// Returns the struct inside `kind` for editing, or `None` if `kind` is another variant.
+    fn from_kind_mut(kind: &mut NodeKind) -> Option<&mut Self>;
+}
+
+/// Declares [`NodeKind`], its conversions and the `dispatch!` macro from the rows of `node_kinds!`.
+macro_rules! declare_node_kind {
+    ($($(#[$doc:meta])* $kind:ident { $($accessors:tt)* })*) => {
+        /// The kind of a node, together with the settings that only this kind has.
+        ///
+        /// Each variant holds one opaque struct, so that kinds and settings can be added later.
         #[derive(Clone, Debug)]
         #[non_exhaustive]
         pub enum NodeKind {
-            $($(#[$doc])* $kind($kind),)*
+            $($(#[$doc])* $kind(super::$kind),)*
         }
 
         impl NodeKind {
-            /// The variant's name, for people to read.
+            /// Returns the name of the variant, for use in messages.
             #[doc(alias = "className")]
             pub fn label(&self) -> &'static str {
                 match self {
-                    $(Self::$kind(_) => stringify!($kind),)*
+                    $(Self::$kind(_) => super::$kind::LABEL,)*
                 }
             }
         }
 
-        $(impl From<$kind> for NodeKind {
-            fn from(kind: $kind) -> Self {
-                Self::$kind(kind)
+        $(
+            impl From<super::$kind> for NodeKind {
+                fn from(kind: super::$kind) -> Self {
+                    Self::$kind(kind)
+                }
             }
-        })*
+
+            impl KindVariant for super::$kind {
+                const LABEL: &'static str = stringify!($kind);
+
+                #[inline]
+                fn from_kind(kind: &NodeKind) -> Option<&Self> {
+                    if let NodeKind::$kind(inner) = kind { Some(inner) } else { None }
+                }
+
+                #[inline]
+                fn from_kind_mut(kind: &mut NodeKind) -> Option<&mut Self> {
+                    if let NodeKind::$kind(inner) = kind { Some(inner) } else { None }
+                }
+            }
+        )*
+
+        /// Evaluates an expression on the struct inside a [`NodeKind`], with one arm for each kind.
+        ///
+        /// The second form is for hot paths. Its guard is a constant for each kind, so the kinds
+        /// that fail the guard share one arm, and the match compiles to a few comparisons.
+        macro_rules! dispatch {
+            ($value:expr, $inner:ident => $call:expr) => {
+                match $value {
+                    $(NodeKind::$kind($inner) => $call,)*
+                }
+            };
+            ($value:expr, $inner:ident if $guard:expr => $call:expr, else $default:expr) => {
+                match $value {
+                    $(NodeKind::$kind($inner) if $guard => $call,)*
+                    $(NodeKind::$kind(_))|* => $default,
+                }
+            };
+        }
     };
 }
 
-node_kinds! {
-    /// Holds children.
-    Group,
-    /// Moves its children.
-    Transform,
-    /// Turns each child on or off.
-    Switch,
-    /// Picks children by level of detail.
-    Lod,
-    /// Shows one child at a time.
-    Sequence,
-    /// Stands for a file.
-    External,
-    /// Shows its children through a camera of its own.
-    CameraNode,
-    /// Says what its children's coordinates mean.
-    CoordinateSystem,
-    /// Holds drawables.
-    Geode,
-    /// Holds drawables and turns them to the eye.
-    Billboard,
-    /// A leaf with geometry.
-    Drawable,
-}
+node_kinds!(declare_node_kind);
 
-impl NodeKind {
-    pub(crate) fn can_hold(&self, child: &Self) -> bool {
-        match self {
-            Self::Drawable(_) => false,
-            Self::Geode(_) | Self::Billboard(_) => matches!(child, Self::Drawable(_)),
-            _ => true,
-        }
+// A method left out here would silently treat every kind as a group.
+#[deny(clippy::missing_trait_methods)]
+impl NodeBehavior for NodeKind {
+    #[inline(always)]
+    fn has_matrix(&self) -> bool {
+        dispatch!(self, kind => kind.has_matrix())
     }
 
-    /// Drops what was kept for a child that has gone, so that later children keep theirs.
-    /// Returns whether this kind goes by its children's indices at all.
-    pub(crate) fn forget_child(&mut self, index: usize) -> bool {
-        fn remove<T>(list: &mut Vec<T>, index: usize) {
-            if index < list.len() {
-                list.remove(index);
-            }
-        }
-        match self {
-            Self::Switch(switch) => switch.sets.iter_mut().for_each(|set| remove(set, index)),
-            Self::Sequence(sequence) => {
-                remove(&mut sequence.durations, index);
-                sequence.current = sequence
-                    .current
-                    .map(|current| current - usize::from(index < current));
-            }
-            Self::Lod(lod) => remove(&mut lod.ranges, index),
-            Self::Billboard(billboard) => remove(&mut billboard.positions, index),
-            _ => return false,
-        }
-        true
-    }
-}
-
-impl From<Geometry> for NodeKind {
-    fn from(geometry: Geometry) -> Self {
-        Drawable::new(geometry).into()
-    }
-}
-
-/// A node that only holds children, all of them active.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Group;
-
-impl Group {
-    /// A group.
-    pub fn new() -> Self {
-        Self
-    }
-}
-
-/// A group of drawables, and of nothing else.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Geode;
-
-impl Geode {
-    /// A geode.
-    pub fn new() -> Self {
-        Self
-    }
-}
-
-/// A leaf that shows a [`Geometry`]. As in OSG 3.6 it is a node, and may sit under any group.
-#[derive(Clone, Debug)]
-pub struct Drawable {
-    pub(crate) geometry: Geometry,
-}
-
-impl Drawable {
-    /// A drawable that shows `geometry`.
-    pub fn new(geometry: Geometry) -> Self {
-        Self { geometry }
+    #[inline(always)]
+    fn world_matrix(&self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
+        dispatch!(self, kind if kind.has_matrix() => kind.world_matrix(inherited), else *inherited)
     }
 
-    /// What it shows.
-    #[doc(alias = "asGeometry")]
-    pub fn geometry(&self) -> &Geometry {
-        &self.geometry
+    #[inline]
+    fn is_absolute(&self) -> bool {
+        dispatch!(self, kind => kind.is_absolute())
+    }
+
+    #[inline(always)]
+    fn has_child_matrices(&self) -> bool {
+        dispatch!(self, kind => kind.has_child_matrices())
+    }
+
+    #[inline]
+    fn child_matrix(
+        &self,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> Matrix4<f64> {
+        dispatch!(
+            self,
+            kind if kind.has_child_matrices() => kind.child_matrix(child, world, traversal),
+            else *world
+        )
+    }
+
+    #[inline(always)]
+    fn selects_children(&self) -> bool {
+        dispatch!(self, kind => kind.selects_children())
+    }
+
+    #[inline]
+    fn is_child_active(
+        &self,
+        node: impl SceneNode,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> bool {
+        dispatch!(
+            self,
+            kind if kind.selects_children() => kind.is_child_active(node, child, world, traversal),
+            else true
+        )
+    }
+
+    fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {
+        dispatch!(self, kind => kind.aabbs(node, content))
+    }
+
+    #[inline]
+    fn swept_child_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
+        dispatch!(self, kind => kind.swept_child_box(child, child_box))
+    }
+
+    fn is_unbounded(&self, node: impl SceneNode) -> bool {
+        dispatch!(self, kind => kind.is_unbounded(node))
+    }
+
+    #[inline]
+    fn may_be_unbounded(&self, node: impl SceneNode) -> bool {
+        dispatch!(self, kind => kind.may_be_unbounded(node))
+    }
+
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        dispatch!(self, kind => kind.bounding_sphere(node))
+    }
+
+    fn counts_in_parent_sphere(&self) -> bool {
+        dispatch!(self, kind => kind.counts_in_parent_sphere())
+    }
+
+    fn settings_affect_bounds(&self) -> bool {
+        dispatch!(self, kind => kind.settings_affect_bounds())
+    }
+
+    fn allows_child(&self, child_kind: &NodeKind) -> bool {
+        dispatch!(self, kind => kind.allows_child(child_kind))
+    }
+
+    fn has_per_child_values(&self) -> bool {
+        dispatch!(self, kind => kind.has_per_child_values())
+    }
+
+    fn child_removed(&mut self, child: usize) {
+        dispatch!(self, kind => kind.child_removed(child));
     }
 }

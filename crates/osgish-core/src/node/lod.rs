@@ -1,8 +1,18 @@
 use std::ops::Range;
 
-use nalgebra::Point3;
+use nalgebra::{Matrix4, Point3};
 
-use crate::math::BoundingSphere;
+use super::behavior::remove_child_value;
+use super::sphere::group_sphere;
+use super::{NodeBehavior, SceneNode};
+use crate::math::{BoundingSphere, max_axis_scale, transform_point};
+use crate::traversal::{LodSelection, Traversal};
+
+/// The limit on an LOD's size on screen, in pixels.
+///
+/// An LOD in the plane of the eye has an infinite size, which no range contains. The limit keeps
+/// such an LOD within its finest range, which usually ends at 1e30.
+const MAX_PIXEL_SIZE: f64 = 1e20;
 
 /// A group with a range for each child. *Every* child whose range holds the current value is active.
 ///
@@ -12,7 +22,7 @@ use crate::math::BoundingSphere;
 #[derive(Clone, Debug, Default)]
 #[doc(alias = "LOD")]
 pub struct Lod {
-    pub(super) ranges: Vec<Range<f64>>,
+    ranges: Vec<Range<f64>>,
     range_mode: RangeMode,
     center: LodCenter,
     is_paged: bool,
@@ -127,18 +137,24 @@ impl Lod {
 
     /// The indices of the children that are active at the highest detail: one, unless ranges overlap.
     pub fn finest_children(&self) -> impl Iterator<Item = usize> {
-        (0..self.ranges.len()).filter(|&child| self.wants(child, None))
+        (0..self.ranges.len()).filter(|&child| self.is_selected(child, None))
     }
 
-    /// Whether a child is wanted at a value or, with none, at the highest detail.
-    pub(crate) fn wants(&self, child: usize, value: Option<f64>) -> bool {
-        self.ranges.get(child).is_some_and(|range| match value {
-            None if self.is_paged => range.start == self.finest(),
-            _ => range.contains(&value.unwrap_or_else(|| self.finest())),
-        })
+    /// Returns whether a child's range selects it at a distance or pixel size, or at the highest
+    /// detail if `value` is `None`.
+    fn is_selected(&self, child: usize, value: Option<f64>) -> bool {
+        let Some(range) = self.ranges.get(child) else {
+            return false;
+        };
+        match value {
+            Some(value) => range.contains(&value),
+            None if self.is_paged => range.start == self.highest_detail_value(),
+            None => range.contains(&self.highest_detail_value()),
+        }
     }
 
-    fn finest(&self) -> f64 {
+    /// Returns the distance or pixel size that stands for the highest detail.
+    fn highest_detail_value(&self) -> f64 {
         let starts = self.ranges.iter().map(|range| range.start);
         match self.range_mode {
             RangeMode::Distance if self.is_paged => starts.fold(f64::INFINITY, f64::min),
@@ -147,19 +163,88 @@ impl Lod {
         }
     }
 
-    pub(crate) fn user_center(&self) -> Option<Point3<f64>> {
+    /// Returns the distance or pixel size to compare with the ranges, or `None` to select the
+    /// highest detail.
+    fn range_value(
+        &self,
+        node: impl SceneNode,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> Option<f64> {
+        if traversal.lod_selection() == LodSelection::HighestDetail {
+            return None;
+        }
+        match self.range_mode {
+            RangeMode::Distance => {
+                let center = self
+                    .user_center()
+                    .or_else(|| node.bounding_sphere().map(|sphere| sphere.center))
+                    .unwrap_or_default();
+                Some((traversal.local_eye(world) - center).norm())
+            }
+            RangeMode::PixelSize => {
+                let camera = traversal.camera()?;
+                let Some(sphere) = node.bounding_sphere() else {
+                    return Some(0.0);
+                };
+                let world_diameter = 2.0 * sphere.radius * max_axis_scale(world);
+                let pixels_per_unit = camera.pixels_per_unit(transform_point(world, sphere.center));
+                Some((world_diameter * pixels_per_unit).min(MAX_PIXEL_SIZE))
+            }
+        }
+    }
+
+    fn user_center(&self) -> Option<Point3<f64>> {
         match self.center {
             LodCenter::Children => None,
             LodCenter::Point(point) => Some(point),
             LodCenter::Sphere(sphere) | LodCenter::Union(sphere) => Some(sphere.center),
         }
     }
+}
 
-    pub(crate) fn sphere(&self, of_children: Option<BoundingSphere>) -> Option<BoundingSphere> {
-        match (self.center, of_children) {
-            (LodCenter::Union(user), Some(children)) => Some(user.union(children)),
-            (LodCenter::Union(user) | LodCenter::Sphere(user), _) => Some(user),
-            (LodCenter::Children | LodCenter::Point(_), _) => of_children,
+impl NodeBehavior for Lod {
+    #[inline(always)]
+    fn selects_children(&self) -> bool {
+        true
+    }
+
+    fn is_child_active(
+        &self,
+        node: impl SceneNode,
+        child: usize,
+        world: &Matrix4<f64>,
+        traversal: &Traversal,
+    ) -> bool {
+        let value = self.range_value(node, world, traversal);
+        if self.is_selected(child, value) {
+            return true;
         }
+
+        // A loaded child substitutes for the run of unloaded children that directly follows it.
+        let is_unloaded = |index: usize| node.child(index).is_some_and(SceneNode::is_unloaded);
+        !is_unloaded(child)
+            && (child + 1..)
+                .take_while(|&later| is_unloaded(later))
+                .any(|later| self.is_selected(later, value))
+    }
+
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        match self.center {
+            LodCenter::Children | LodCenter::Point(_) => group_sphere(node),
+            LodCenter::Sphere(user_sphere) => Some(user_sphere),
+            LodCenter::Union(user_sphere) => match group_sphere(node) {
+                Some(children_sphere) => Some(user_sphere.union(children_sphere)),
+                None => Some(user_sphere),
+            },
+        }
+    }
+
+    fn has_per_child_values(&self) -> bool {
+        true
+    }
+
+    fn child_removed(&mut self, child: usize) {
+        remove_child_value(&mut self.ranges, child);
     }
 }

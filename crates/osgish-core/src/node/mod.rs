@@ -1,14 +1,20 @@
 //! What a node is made of. [`Node`] has what all share, and [`NodeKind`] lists the rest.
 
+mod aabbs;
 mod auto;
+mod behavior;
 mod billboard;
 mod camera;
 mod coordinate_system;
 mod dof;
+mod drawable;
 mod external;
+mod geode;
+mod group;
 mod kind;
 mod lod;
 mod sequence;
+mod sphere;
 mod switch;
 mod transform;
 mod user_bound;
@@ -16,19 +22,84 @@ mod user_data;
 
 use std::any::Any;
 
+pub(crate) use aabbs::Aabbs;
 pub use auto::{Auto, AutoRotation};
+pub(crate) use behavior::{NodeBehavior, SceneNode};
 pub use billboard::{Billboard, BillboardMode};
 pub use camera::{CameraNode, Nesting};
 pub use coordinate_system::CoordinateSystem;
 pub use dof::{Dof, Freedom, TurnOrder};
+pub use drawable::Drawable;
 pub use external::External;
-pub use kind::{Drawable, Geode, Group, NodeKind};
+pub use geode::Geode;
+pub use group::Group;
+pub(crate) use kind::KindVariant;
+pub use kind::NodeKind;
 pub use lod::{Lod, LodCenter, RangeMode};
 pub use sequence::{LoopMode, Playback, Sequence, Timing};
+pub(crate) use sphere::compute_bounding_sphere;
 pub use switch::Switch;
 pub use transform::{PositionAttitude, ReferenceFrame, Transform};
 pub use user_bound::UserBound;
 use user_data::UserData;
+
+/// The table of node kinds. `node_kinds!(generate)` passes all the rows to the macro `generate`.
+///
+/// A row names a struct that implements [`NodeBehavior`], and becomes the [`NodeKind`] variant of
+/// the same name (see `kind.rs`). `get` names the kind's accessor on `NodeRef`, and `get_mut` its
+/// accessor on `NodeMut`, each followed by its doc aliases (see `scene/accessors.rs`).
+macro_rules! node_kinds {
+    ($generate:ident) => {
+        $generate! {
+            /// A plain group of children.
+            Group {}
+            /// A group that transforms its children.
+            Transform {
+                get: transform ["asTransform"],
+                get_mut: transform_mut ["asTransform", "asMatrixTransform"],
+            }
+            /// A group that switches each child on or off.
+            Switch {
+                get: switch ["asSwitch"],
+                get_mut: switch_mut ["asSwitch"],
+            }
+            /// A group that selects children by level of detail.
+            Lod {
+                get: lod [],
+                get_mut: lod_mut [],
+            }
+            /// A group that shows one child at a time.
+            Sequence {
+                get: sequence [],
+                get_mut: sequence_mut [],
+            }
+            /// A placeholder for the content of another file.
+            External {
+                get: external [],
+            }
+            /// A group whose children are drawn with a separate camera.
+            CameraNode {
+                get: camera_node ["asCamera"],
+                get_mut: camera_node_mut ["asCamera"],
+            }
+            /// A group that georeferences its children.
+            CoordinateSystem {
+                get: coordinate_system [],
+            }
+            /// A group of drawables.
+            Geode {}
+            /// A group of drawables that rotate to face the eye.
+            Billboard {
+                get: billboard [],
+                get_mut: billboard_mut [],
+            }
+            /// A leaf that holds geometry.
+            Drawable {}
+        }
+    };
+}
+
+pub(crate) use node_kinds;
 
 use crate::mask::NodeMask;
 use crate::material::Material;

@@ -1,3 +1,9 @@
+use nalgebra::Matrix4;
+
+use super::behavior::remove_child_value;
+use super::{NodeBehavior, SceneNode};
+use crate::traversal::Traversal;
+
 /// A group that shows one child at a time, like the frames of a film.
 ///
 /// As in OSG it shows none until it is first advanced while playing, which an [`Update`](crate::Update) does.
@@ -11,10 +17,10 @@
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
-    pub(super) durations: Vec<f64>,
+    durations: Vec<f64>,
     timing: Timing,
     playback: Playback,
-    pub(super) current: Option<usize>,
+    current: Option<usize>,
     /// `None` if it will play from the start.
     position: Option<PlaybackPosition>,
 }
@@ -212,6 +218,42 @@ impl Sequence {
         let step = step.unwrap_or(0);
         (position.is_returning, position.seconds_shown) = (step > steps, time - time_of(step));
         (self.current, self.position) = (Some(child_at(step)), Some(position));
+    }
+}
+
+impl NodeBehavior for Sequence {
+    #[inline(always)]
+    fn selects_children(&self) -> bool {
+        true
+    }
+
+    fn is_child_active(
+        &self,
+        _node: impl SceneNode,
+        child: usize,
+        _world: &Matrix4<f64>,
+        _traversal: &Traversal,
+    ) -> bool {
+        self.current == Some(child)
+    }
+
+    /// A sequence's bounds cover all its children, whichever child is shown.
+    #[inline(always)]
+    fn settings_affect_bounds(&self) -> bool {
+        false
+    }
+
+    fn has_per_child_values(&self) -> bool {
+        true
+    }
+
+    fn child_removed(&mut self, child: usize) {
+        remove_child_value(&mut self.durations, child);
+        if let Some(current) = &mut self.current
+            && child < *current
+        {
+            *current -= 1;
+        }
     }
 }
 

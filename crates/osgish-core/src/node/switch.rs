@@ -1,3 +1,11 @@
+use nalgebra::Matrix4;
+
+use super::behavior::remove_child_value;
+use super::sphere::{enclosing_sphere, group_sphere};
+use super::{NodeBehavior, SceneNode};
+use crate::math::BoundingSphere;
+use crate::traversal::Traversal;
+
 /// A group with a flag for each child, which is active while its flag is on.
 ///
 /// Flags go by the child's index, and follow it when an earlier child is removed.
@@ -5,10 +13,10 @@
 #[derive(Clone, Debug)]
 #[doc(alias = "MultiSwitch")]
 pub struct Switch {
-    pub(super) sets: Vec<Vec<bool>>,
+    sets: Vec<Vec<bool>>,
     active_set: usize,
     /// A multi-switch's sphere is that of all its children, on or off, as in OSG.
-    pub(crate) is_multi: bool,
+    is_multi: bool,
     default: bool,
 }
 
@@ -89,6 +97,47 @@ impl Switch {
     #[doc(alias = "setActiveSwitchSet")]
     pub fn set_active_set(&mut self, set: usize) {
         self.active_set = set;
+    }
+}
+
+impl NodeBehavior for Switch {
+    #[inline(always)]
+    fn selects_children(&self) -> bool {
+        true
+    }
+
+    fn is_child_active(
+        &self,
+        _node: impl SceneNode,
+        child: usize,
+        _world: &Matrix4<f64>,
+        _traversal: &Traversal,
+    ) -> bool {
+        self.is_on(child)
+    }
+
+    /// As in OSG, a plain switch bounds the children that are on, and a multi-switch bounds all.
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        if self.is_multi {
+            return group_sphere(node);
+        }
+        let spheres = node
+            .children()
+            .enumerate()
+            .filter(|(index, child)| self.is_on(*index) && child.kind().counts_in_parent_sphere())
+            .filter_map(|(_, child)| child.bounding_sphere());
+        let boxes = spheres.clone().map(|sphere| sphere.cube());
+        enclosing_sphere(boxes, spheres)
+    }
+
+    fn has_per_child_values(&self) -> bool {
+        true
+    }
+
+    fn child_removed(&mut self, child: usize) {
+        for set in &mut self.sets {
+            remove_child_value(set, child);
+        }
     }
 }
 

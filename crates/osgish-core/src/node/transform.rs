@@ -1,7 +1,8 @@
 use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
-use super::{Auto, Dof};
-use crate::math::snap_to_affine;
+use super::sphere::group_sphere;
+use super::{Aabbs, Auto, Dof, NodeBehavior, SceneNode};
+use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
 
 /// A group that moves its children, by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
@@ -147,6 +148,41 @@ impl Transform {
             source: Some(Box::new(source)),
             ..Self::new(matrix)
         }
+    }
+}
+
+impl NodeBehavior for Transform {
+    #[inline(always)]
+    fn has_matrix(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn world_matrix(&self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
+        match self.frame {
+            ReferenceFrame::Relative => mul_matrix(inherited, &self.matrix),
+            ReferenceFrame::Absolute => self.matrix,
+        }
+    }
+
+    #[inline]
+    fn is_absolute(&self) -> bool {
+        self.frame == ReferenceFrame::Absolute
+    }
+
+    fn aabbs(&self, _node: impl SceneNode, content: Aabbs) -> Aabbs {
+        let transformed = content.transformed(&self.matrix);
+        match self.frame {
+            ReferenceFrame::Relative => transformed,
+            ReferenceFrame::Absolute => Aabbs {
+                relative: None,
+                absolute: transformed.merged(),
+            },
+        }
+    }
+
+    fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
+        group_sphere(node)?.transformed(&self.matrix)
     }
 }
 

@@ -1,35 +1,46 @@
-//! A node as one of its kinds, to read. `node_mut.rs` has the same for editing.
+//! The accessors that return a node's settings as one kind, such as [`NodeRef::lod`] and
+//! [`NodeMut::lod_mut`]. They are generated from the `node_kinds!` table in `node/mod.rs`.
 
-use super::NodeRef;
-use crate::node::{
-    Billboard, CameraNode, CoordinateSystem, External, Lod, NodeKind, Sequence, Switch, Transform,
-};
+use super::{NodeMut, NodeRef};
+use crate::error::SceneError;
+use crate::node::{KindVariant, node_kinds};
 
-macro_rules! readers {
-    ($($(#[$attribute:meta])* $name:ident: $kind:ident,)*) => {
-        impl<'a> NodeRef<'a> {$(
-            #[doc = concat!("The node as the [`", stringify!($kind), "`] that it is, or else `None`.")]
-            $(#[$attribute])*
-            pub fn $name(self) -> Option<&'a $kind> {
-                match self.kind() {
-                    NodeKind::$kind(kind) => Some(kind),
-                    _ => None,
-                }
+/// Declares the accessors that the rows of `node_kinds!` name.
+macro_rules! declare_accessors {
+    ($(
+        $(#[$variant_doc:meta])*
+        $kind:ident {
+            $(get: $get:ident [$($get_alias:literal),*],)?
+            $(get_mut: $get_mut:ident [$($get_mut_alias:literal),*],)?
+        }
+    )*) => {
+        impl<'a> NodeRef<'a> {$($(
+            #[doc = concat!(
+                "Returns the node's [`", stringify!($kind), "`](crate::", stringify!($kind), "), ",
+                "or `None` if the node is of another kind."
+            )]
+            $(#[doc(alias = $get_alias)])*
+            #[inline]
+            pub fn $get(self) -> Option<&'a crate::node::$kind> {
+                KindVariant::from_kind(self.kind())
             }
-        )*}
+        )?)*}
+
+        impl<'a> NodeMut<'a> {$($(
+            #[doc = concat!(
+                "Returns the node's [`", stringify!($kind), "`](crate::", stringify!($kind), ") ",
+                "for editing."
+            )]
+            #[doc = ""]
+            #[doc = "# Errors"]
+            #[doc = "Fails if the node is of another kind."]
+            $(#[doc(alias = $get_mut_alias)])*
+            #[inline]
+            pub fn $get_mut(self) -> Result<&'a mut crate::node::$kind, SceneError> {
+                self.downcast_mut()
+            }
+        )?)*}
     };
 }
 
-readers! {
-    #[doc(alias = "asTransform")]
-    transform: Transform,
-    #[doc(alias = "asSwitch")]
-    switch: Switch,
-    lod: Lod,
-    sequence: Sequence,
-    external: External,
-    #[doc(alias = "asCamera")]
-    camera_node: CameraNode,
-    coordinate_system: CoordinateSystem,
-    billboard: Billboard,
-}
+node_kinds!(declare_accessors);

@@ -1,132 +1,116 @@
-//! What a node does to the way down: the matrix that it adds and the children that it selects.
+//! Methods that ask how a node behaves, whatever its kind: the matrix that it contributes and the
+//! children that it selects. Each forwards to the kind's [`NodeBehavior`].
 //!
-//! The walk and the index over instances both go through these, so they agree to the last bit.
+//! Both the graph walk and the TLAS call these methods, so their results agree to the last bit.
 
-use nalgebra::{Matrix4, Point3};
+use nalgebra::Matrix4;
 
 use super::NodeRef;
-use crate::math::{
-    BoundingBox, InverseAffine, linear_part, max_axis_scale, mul_matrix, transform_point,
-};
-use crate::node::{CameraNode, Lod, NodeKind, RangeMode, ReferenceFrame};
-use crate::traversal::{LodSelection, Traversal};
-
-/// Stands for the size of what is level with the eye. The finest range usually ends at 1e30.
-const MAX_PIXEL_SIZE: f64 = 1e20;
+use crate::math::{BoundingBox, BoundingSphere};
+use crate::node::{Aabbs, NodeBehavior, NodeKind, SceneNode, UserBound};
+use crate::traversal::Traversal;
 
 #[doc(hidden)]
 impl NodeRef<'_> {
-    /// The node's world matrix, given the one that it inherits.
+    /// Returns whether the node contributes a matrix, as transforms and camera nodes do.
+    #[inline]
+    pub fn has_matrix(self) -> bool {
+        self.kind().has_matrix()
+    }
+
+    /// Returns the node's world matrix, given the matrix that it inherits.
     #[inline(always)]
     pub fn world_matrix(self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
-        match self.kind() {
-            NodeKind::Transform(transform) => match transform.frame() {
-                ReferenceFrame::Relative => mul_matrix(inherited, &transform.matrix()),
-                ReferenceFrame::Absolute => transform.matrix(),
-            },
-            NodeKind::CameraNode(camera) => camera_matrix(camera, inherited),
-            _ => *inherited,
-        }
+        self.kind().world_matrix(inherited)
     }
 
-    /// Whether its world matrix does not depend on the one that it inherits.
+    /// Returns whether the node's world matrix ignores the inherited matrix.
     pub fn is_absolute(self) -> bool {
-        match self.kind() {
-            NodeKind::Transform(transform) => transform.frame() == ReferenceFrame::Absolute,
-            NodeKind::CameraNode(camera) => camera.starts_layer(),
-            _ => false,
-        }
+        self.kind().is_absolute()
     }
 
-    /// A world-space box around the node and all below it, given the matrix that it inherits.
+    /// Returns a world-space AABB of the node's subgraph, given the matrix that the node inherits.
     pub fn world_box(self, inherited: &Matrix4<f64>) -> Option<BoundingBox> {
-        let boxes = &self.bounds().boxes;
-        boxes.whole(|relative| relative.saturating_transformed(inherited))
+        self.bounds().aabbs.transformed(inherited).merged()
     }
 
-    /// The matrix that a child inherits, given this node's world matrix.
+    /// Returns whether the node gives each child a separate matrix that may depend on the eye, as
+    /// a billboard does.
+    #[inline]
+    pub fn has_child_matrices(self) -> bool {
+        self.kind().has_child_matrices()
+    }
+
+    /// Returns the matrix that a child inherits, given this node's world matrix.
     pub fn child_matrix(
         self,
         child: usize,
         world: &Matrix4<f64>,
         traversal: &Traversal,
     ) -> Matrix4<f64> {
-        match self.kind() {
-            NodeKind::Billboard(billboard) => {
-                let up = linear_part(world).tr_mul(&traversal.screen_up());
-                world * billboard.child_matrix(child, local_eye(world, traversal), up)
-            }
-            _ => *world,
-        }
+        self.kind().child_matrix(child, world, traversal)
     }
 
-    /// Whether [`is_child_active`](Self::is_child_active) can ever say no.
+    /// Returns an AABB in this node's frame that contains a child's AABB under every matrix that
+    /// [`child_matrix`](Self::child_matrix) can give that child.
+    pub fn swept_child_box(self, child: usize, child_box: &BoundingBox) -> BoundingBox {
+        self.kind().swept_child_box(child, child_box)
+    }
+
+    /// Returns whether [`is_child_active`](Self::is_child_active) can return `false` for this node.
     #[inline]
     pub fn selects_children(self) -> bool {
-        matches!(
-            self.kind(),
-            NodeKind::Switch(_)
-                | NodeKind::Lod(_)
-                | NodeKind::Sequence(_)
-                | NodeKind::CameraNode(_)
-        )
+        self.kind().selects_children()
     }
 
-    /// Whether a child is active, given this node's world matrix.
+    /// Returns whether a child is active, given this node's world matrix.
     pub fn is_child_active(
         self,
         child: usize,
         world: &Matrix4<f64>,
         traversal: &Traversal,
     ) -> bool {
-        match self.kind() {
-            NodeKind::Switch(switch) => switch.is_on(child),
-            NodeKind::Sequence(sequence) => sequence.current() == Some(child),
-            NodeKind::CameraNode(camera) => !camera.starts_layer(),
-            NodeKind::Lod(lod) => {
-                let value = self.lod_value(lod, world, traversal);
-                let is_wanted = |child: usize| lod.wants(child, value);
-                let is_unloaded = |child: &usize| self.child(*child).is_some_and(Self::is_unloaded);
-                let mut stood_in_for = (child + 1..).take_while(is_unloaded);
-                is_wanted(child) || (!is_unloaded(&child) && stood_in_for.any(is_wanted))
-            }
-            _ => true,
-        }
+        self.kind().is_child_active(self, child, world, traversal)
     }
 
-    /// What an LOD's ranges are compared with; `None` for the highest detail.
-    fn lod_value(self, lod: &Lod, world: &Matrix4<f64>, traversal: &Traversal) -> Option<f64> {
-        match (
-            traversal.lod_selection(),
-            lod.range_mode(),
-            traversal.camera(),
-        ) {
-            (LodSelection::FromEye, RangeMode::Distance, _) => {
-                let of_children = || self.bounding_sphere().map(|sphere| sphere.center);
-                let center = lod.user_center().or_else(of_children).unwrap_or_default();
-                Some((local_eye(world, traversal) - center).norm())
-            }
-            (LodSelection::FromEye, RangeMode::PixelSize, Some(camera)) => {
-                Some(self.bounding_sphere().map_or(0.0, |sphere| {
-                    let zoom = camera.pixels_per_unit(transform_point(world, sphere.center));
-                    (2.0 * sphere.radius * max_axis_scale(world) * zoom).min(MAX_PIXEL_SIZE)
-                }))
-            }
-            _ => None,
-        }
+    /// Returns whether the node itself may have content outside its AABB.
+    ///
+    /// This is true of an unloaded external without a bound, and of every camera node, since an
+    /// edit can make a camera node start a layer.
+    #[inline]
+    pub fn may_be_unbounded(self) -> bool {
+        self.kind().may_be_unbounded(self)
     }
 }
 
-/// A layer is a world of its own.
-#[cold]
-fn camera_matrix(camera: &CameraNode, inherited: &Matrix4<f64>) -> Matrix4<f64> {
-    if camera.starts_layer() {
-        Matrix4::identity()
-    } else {
-        inherited * camera.view()
+impl SceneNode for NodeRef<'_> {
+    #[inline]
+    fn kind(&self) -> &NodeKind {
+        NodeRef::kind(*self)
     }
-}
 
-fn local_eye(world: &Matrix4<f64>, traversal: &Traversal) -> Point3<f64> {
-    InverseAffine::new(world).map_or(traversal.eye(), |to_local| to_local.point(traversal.eye()))
+    fn user_bound(self) -> Option<UserBound> {
+        NodeRef::user_bound(self)
+    }
+
+    fn children(self) -> impl Iterator<Item = Self> + Clone {
+        NodeRef::children(self)
+    }
+
+    fn child(self, index: usize) -> Option<Self> {
+        NodeRef::child(self, index)
+    }
+
+    #[inline]
+    fn is_unloaded(self) -> bool {
+        NodeRef::is_unloaded(self)
+    }
+
+    fn bounding_sphere(self) -> Option<BoundingSphere> {
+        NodeRef::bounding_sphere(self)
+    }
+
+    fn aabbs(self) -> Aabbs {
+        self.bounds().aabbs
+    }
 }

@@ -1,76 +1,77 @@
-//! The two bounds of a node: worked out when asked for, and forgotten upward on an edit.
+//! Each node's cached bounds: its bounding sphere and its AABBs.
+//!
+//! Bounds are computed on first use. An edit clears the bounds of the edited node and its
+//! ancestors. See `math/cluster.rs` for the meaning of *inlier* and *outlier*.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::sphere::osg_sphere;
 use super::{NodeRef, Scene};
 use crate::geometry::Geometry;
 use crate::id::NodeId;
-use crate::math::{BoundingBox, BoundingSphere, Cluster, Sample};
-use crate::node::NodeKind;
+use crate::math::{BoundingSphere, Cluster, Sample};
+use crate::node::{Aabbs, NodeBehavior, compute_bounding_sphere};
 
-/// Outliers are left out of a box only if they make it more than this many times as large.
+/// A node keeps separate inlier AABBs only if outliers enlarge its AABB by more than this factor.
 const MAX_OUTLIER_GROWTH: f64 = 256.0;
 
+/// The cached bounds of a node's subgraph.
 #[derive(Clone, Debug)]
 pub(super) struct Bounds {
     pub(super) sphere: Option<BoundingSphere>,
-    pub(super) boxes: Aabbs,
-    /// The boxes without outliers, if those make a difference.
+    pub(super) aabbs: Aabbs,
+    /// The AABBs without outliers, or `None` if outliers do not enlarge `aabbs` much.
     pub(super) inliers: Option<Box<Aabbs>>,
+    /// See [`NodeRef::holds_unbounded`].
     pub(super) holds_unbounded: bool,
 }
 
-/// The AABBs of a subgraph.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Aabbs {
-    /// Around what moves with the node's parent, in that one's frame.
-    relative: Option<BoundingBox>,
-    /// Around what is below absolute transforms, in the world.
-    absolute: Option<BoundingBox>,
-}
-
 impl Scene {
+    /// Clears the cached bounds of a node and of all its ancestors.
     #[inline]
     pub(super) fn dirty_bounds(&mut self, id: NodeId) {
-        // Above a node that has no bounds, none has any.
+        // If a node has no cached bounds, neither have its ancestors.
         if self.slots[id.key].bounds.get().is_some() {
             self.dirty_bounds_upward(id);
         }
     }
 
     fn dirty_bounds_upward(&mut self, id: NodeId) {
-        let mut pending: SmallVec<[NodeId; 8]> = smallvec![id];
-        while let Some(id) = pending.pop() {
+        let mut stack: SmallVec<[NodeId; 8]> = smallvec![id];
+        while let Some(id) = stack.pop() {
             let slot = &mut self.slots[id.key];
             if slot.bounds.take().is_some() {
-                pending.extend(slot.parents.iter().map(|link| link.to));
+                stack.extend(slot.parents.iter().map(|link| link.to));
             }
         }
     }
 }
 
 impl<'a> NodeRef<'a> {
+    /// Returns the node's bounds, computing them if they are not cached.
     pub(super) fn bounds(self) -> &'a Bounds {
         match self.slot.bounds.get() {
             Some(bounds) => bounds,
-            None => self.fill_bounds(),
+            None => self.compute_bounds(),
         }
     }
 
-    /// Children first, on a heap stack, since graphs can be deep.
-    fn fill_bounds(self) -> &'a Bounds {
-        let mut pending = vec![(self, self.children())];
+    /// Computes and caches the missing bounds in the node's subgraph, children before parents.
+    ///
+    /// The stack is on the heap, because a graph can be too deep for recursion.
+    fn compute_bounds(self) -> &'a Bounds {
+        let mut stack = vec![(self, self.children())];
         loop {
-            let (node, children) = pending.last_mut().expect("the last node returns");
+            let (node, children) = stack
+                .last_mut()
+                .expect("the loop returns once the stack is empty");
             if let Some(child) = children.find(|child| child.slot.bounds.get().is_none()) {
-                pending.push((child, child.children()));
+                stack.push((child, child.children()));
                 continue;
             }
             let node = *node;
             let bounds = node.slot.bounds.get_or_init(|| Box::new(Bounds::new(node)));
-            pending.pop();
-            if pending.is_empty() {
+            stack.pop();
+            if stack.is_empty() {
                 return bounds;
             }
         }
@@ -78,135 +79,96 @@ impl<'a> NodeRef<'a> {
 }
 
 impl Bounds {
+    /// Computes the bounds of a node whose children's bounds are already cached.
     fn new(node: NodeRef<'_>) -> Self {
-        let mut below = Aabbs {
+        let kind = node.kind();
+
+        // Bound the node's content: its geometry or its children.
+        let mut content = Aabbs {
             relative: node.geometry().and_then(Geometry::bounding_box),
             absolute: None,
         };
-        let mut holds_unbounded = false;
+        let mut holds_unbounded = kind.is_unbounded(node);
         let mut holds_outliers = false;
         for child in node.children().map(NodeRef::bounds) {
-            below.relative = union(below.relative.into_iter().chain(child.boxes.relative));
-            below.absolute = union(below.absolute.into_iter().chain(child.boxes.absolute));
+            content = content.union(child.aabbs);
             holds_unbounded |= child.holds_unbounded;
             holds_outliers |= child.inliers.is_some();
         }
-        let boxes = below.placed_by(node);
-        holds_unbounded |= match node.kind() {
-            NodeKind::CameraNode(camera) => camera.starts_layer(),
-            _ => node.is_unloaded() && boxes.relative.is_none(),
-        };
+        let aabbs = kind.aabbs(node, content);
 
+        // Bound the content again without its outliers.
         let may_have_outliers =
             holds_outliers || node.geometry().is_some() || node.children().len() > 1;
         let inliers = may_have_outliers
-            .then(|| Aabbs::inliers_below(node, &below).placed_by(node))
-            .filter(|inliers| boxes.dwarfs(inliers));
+            .then(|| kind.aabbs(node, inlier_content(node, content)))
+            .filter(|&inliers| is_inflated_by_outliers(aabbs, inliers));
+
         Self {
-            sphere: osg_sphere(node),
-            boxes,
+            sphere: compute_bounding_sphere(node),
+            aabbs,
             inliers: inliers.map(Box::new),
             holds_unbounded,
         }
     }
 
-    fn inlier_boxes(&self) -> &Aabbs {
-        self.inliers.as_deref().unwrap_or(&self.boxes)
+    fn inlier_aabbs(&self) -> Aabbs {
+        *self.inliers.as_deref().unwrap_or(&self.aabbs)
     }
 
+    /// See [`NodeRef::inlier_sphere`].
     pub(super) fn inlier_sphere(&self) -> Option<BoundingSphere> {
-        let Some(inliers) = self.inliers.as_ref().and_then(|boxes| boxes.whole(Some)) else {
+        let Some(inlier_box) = self.inliers.as_ref().and_then(|aabbs| aabbs.merged()) else {
             return self.sphere;
         };
-        let inliers = inliers.sphere();
-        // The sphere leaves out what is switched off, and an application may have set it.
-        let is_unspoiled =
-            |sphere: &BoundingSphere| sphere.radius <= MAX_OUTLIER_GROWTH.sqrt() * inliers.radius;
-        self.sphere.filter(is_unspoiled).or(Some(inliers))
+        let inlier_sphere = inlier_box.sphere();
+
+        // Outliers in the AABB need not inflate the sphere: the sphere omits children that are
+        // switched off, and the application may have set it.
+        let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
+        self.sphere
+            .filter(|sphere| sphere.radius <= max_radius)
+            .or(Some(inlier_sphere))
     }
 }
 
-impl Aabbs {
-    /// Returns the boxes around a node's own vertices and its children, without the outliers.
-    fn inliers_below(node: NodeRef<'_>, all: &Self) -> Self {
-        if let Some(geometry) = node.geometry() {
-            return Self {
-                relative: geometry.inlier_box(),
-                absolute: None,
-            };
-        }
-        let cluster = Cluster::from_items(node.children(), |child| {
-            Some(Sample::from_box(
-                &child.bounds().inlier_boxes().whole(Some)?,
-            ))
-        });
-        if all
-            .whole(Some)
-            .is_none_or(|all| cluster.region_for(0.0).contains_box(&all))
-        {
-            return *all;
-        }
-        let children = node.children().map(|child| child.bounds().inlier_boxes());
-        Self {
-            relative: union(
-                children
-                    .clone()
-                    .filter_map(|boxes| cluster.inlying_part(boxes.relative?)),
-            ),
-            absolute: union(children.filter_map(|boxes| cluster.inlying_part(boxes.absolute?))),
-        }
-    }
-
-    fn dwarfs(&self, other: &Self) -> bool {
-        let size = |boxes: &Self| Some(boxes.whole(Some)?.half_size().max());
-        size(self)
-            .zip(size(other))
-            .is_some_and(|(own, other)| own > MAX_OUTLIER_GROWTH * other)
-    }
-
-    /// Turns the boxes around what a node holds into the node's own.
-    fn placed_by(self, node: NodeRef<'_>) -> Self {
-        let moved = |matrix| self.relative?.saturating_transformed(&matrix);
-        let mut absolute = self.absolute;
-        let relative = match node.kind() {
-            NodeKind::Transform(transform) if node.is_absolute() => {
-                absolute = union(moved(transform.matrix()).into_iter().chain(absolute));
-                None
-            }
-            NodeKind::Transform(transform) => moved(transform.matrix()),
-            NodeKind::CameraNode(camera) if camera.starts_layer() => {
-                absolute = None;
-                None
-            }
-            NodeKind::CameraNode(camera) => moved(camera.view()),
-            NodeKind::External(external) if node.is_unloaded() => {
-                external.bound().map(|sphere| sphere.cube())
-            }
-            NodeKind::Billboard(billboard) => {
-                let swept = (node.children().enumerate()).filter_map(|(index, child)| {
-                    Some(billboard.swept_box(index, &child.bounds().boxes.relative?))
-                });
-                union(swept.filter(|swept| swept.center().iter().all(|x| x.is_finite())))
-            }
-            _ => self.relative,
+/// Returns the AABBs of a node's content without outliers. `content` includes the outliers.
+fn inlier_content(node: NodeRef<'_>, content: Aabbs) -> Aabbs {
+    if let Some(geometry) = node.geometry() {
+        return Aabbs {
+            relative: geometry.inlier_box(),
+            absolute: None,
         };
-        Self { relative, absolute }
     }
 
-    /// Around all of it, given how to carry a box from the parent's frame to the world.
-    pub(super) fn whole(
-        &self,
-        to_world: impl FnOnce(BoundingBox) -> Option<BoundingBox>,
-    ) -> Option<BoundingBox> {
-        union(
-            self.relative
-                .and_then(to_world)
-                .into_iter()
-                .chain(self.absolute),
-        )
+    let cluster = Cluster::from_items(node.children(), |child| {
+        let child_box = child.bounds().inlier_aabbs().merged()?;
+        Some(Sample::from_box(&child_box))
+    });
+    let has_outliers = content
+        .merged()
+        .is_some_and(|bounds| !cluster.region_for(0.0).contains_box(&bounds));
+    if !has_outliers {
+        return content;
     }
+
+    node.children()
+        .map(|child| child.bounds().inlier_aabbs())
+        .map(|aabbs| Aabbs {
+            relative: aabbs
+                .relative
+                .and_then(|bounds| cluster.inlying_part(bounds)),
+            absolute: aabbs
+                .absolute
+                .and_then(|bounds| cluster.inlying_part(bounds)),
+        })
+        .fold(Aabbs::default(), Aabbs::union)
 }
 
-fn union(boxes: impl Iterator<Item = BoundingBox>) -> Option<BoundingBox> {
-    boxes.reduce(BoundingBox::union)
+/// Returns whether `all` is more than [`MAX_OUTLIER_GROWTH`] times as large as `inliers`.
+fn is_inflated_by_outliers(all: Aabbs, inliers: Aabbs) -> bool {
+    let (Some(all), Some(inliers)) = (all.merged(), inliers.merged()) else {
+        return false;
+    };
+    all.half_size().max() > MAX_OUTLIER_GROWTH * inliers.half_size().max()
 }

@@ -6,7 +6,7 @@ use super::{Edit, Link, Scene, Slot};
 use crate::error::SceneError;
 use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
-use crate::node::{Geode, Node, NodeKind};
+use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
 /// Most nodes have one way up, of fewer links than this, which needs no search.
 const MAX_CLIMB_LINKS: usize = 16;
@@ -234,7 +234,7 @@ impl Scene {
     }
 
     fn check_child_allowed(&self, parent: NodeId, child: &NodeKind) -> Result<(), SceneError> {
-        let fits = self.node(parent)?.kind().can_hold(child);
+        let fits = self.node(parent)?.kind().allows_child(child);
         fits.then_some(()).ok_or(SceneError::UnfitChild { parent })
     }
 
@@ -254,7 +254,8 @@ impl Scene {
         let Slot { node, children, .. } = &mut self.slots[parent.key];
         let index = children.index_of(serial).expect("a link has two ends");
         children.remove_at(index);
-        if node.kind.forget_child(index) {
+        if node.kind.has_per_child_values() {
+            node.kind.child_removed(index);
             children.close_holes();
         }
         self.dirty_bounds(parent);

@@ -13,7 +13,6 @@ mod history;
 mod links;
 mod node_mut;
 mod node_ref;
-mod sphere;
 
 use std::sync::OnceLock;
 

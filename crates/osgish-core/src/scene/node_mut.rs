@@ -7,9 +7,7 @@ use crate::geometry::Geometry;
 use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::Material;
-use crate::node::{
-    Billboard, CameraNode, Drawable, Lod, Node, NodeKind, Sequence, Switch, Transform, UserBound,
-};
+use crate::node::{Drawable, KindVariant, Node, UserBound};
 
 /// A node of a scene, to edit.
 ///
@@ -17,25 +15,6 @@ use crate::node::{
 pub struct NodeMut<'a> {
     pub(crate) scene: &'a mut Scene,
     pub(crate) id: NodeId,
-}
-
-/// The body of an accessor that lends the node's kind if it is the one asked for.
-macro_rules! downcast_mut {
-    ($node:ident as $kind:ident) => {{
-        $node.scene.dirty_bounds($node.id);
-        downcast_mut!($node as $kind, keeping bounds)
-    }};
-    ($node:ident as $kind:ident, keeping bounds) => {{
-        let id = $node.id;
-        match &mut $node.scene.slots[id.key].node.kind {
-            NodeKind::$kind(kind) => Ok(kind),
-            other => Err(SceneError::WrongKind {
-                id,
-                wanted: stringify!($kind),
-                found: other.label(),
-            }),
-        }
-    }};
 }
 
 impl<'a> NodeMut<'a> {
@@ -90,66 +69,41 @@ impl<'a> NodeMut<'a> {
     /// If the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
+        let drawable: &mut Drawable = self.scene.node_mut(self.id)?.downcast_mut()?;
+        drawable.geometry = geometry;
         self.scene.record_edit(Edit::Changed(self.id));
-        downcast_mut!(self as Drawable)?.geometry = geometry;
         Ok(())
     }
 
-    /// The node as a transform.
-    ///
-    /// # Errors
-    /// If it is not one.
-    #[doc(alias = "asTransform", alias = "asMatrixTransform")]
+    /// Returns the node's settings as the kind `K`, after invalidating all that depends on them.
     #[inline]
-    pub fn transform_mut(self) -> Result<&'a mut Transform, SceneError> {
-        self.scene.record_edit(Edit::Moved(self.id));
-        self.scene.record_matrix(self.id);
-        downcast_mut!(self as Transform)
-    }
+    pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
+        let Self { scene, id } = self;
+        let kind = scene.expect_node(id).kind();
+        let Some(settings) = K::from_kind(kind) else {
+            return Err(SceneError::WrongKind {
+                id,
+                wanted: K::LABEL,
+                found: kind.label(),
+            });
+        };
 
-    /// The node as a billboard.
-    ///
-    /// # Errors
-    /// If it is not one.
-    pub fn billboard_mut(self) -> Result<&'a mut Billboard, SceneError> {
-        self.scene.record_edit(Edit::Moved(self.id));
-        downcast_mut!(self as Billboard)
-    }
+        // These are constants for each `K`, so the tests below cost nothing.
+        let has_matrix = settings.has_matrix();
+        let has_child_matrices = settings.has_child_matrices();
+        let affects_bounds = settings.settings_affect_bounds();
+        if has_matrix || has_child_matrices {
+            scene.record_edit(Edit::Moved(id));
+        }
+        if has_matrix {
+            scene.record_matrix(id);
+        }
+        if affects_bounds {
+            scene.dirty_bounds(id);
+        }
 
-    /// The node as a switch.
-    ///
-    /// # Errors
-    /// If it is not one.
-    #[doc(alias = "asSwitch")]
-    pub fn switch_mut(self) -> Result<&'a mut Switch, SceneError> {
-        downcast_mut!(self as Switch)
-    }
-
-    /// The node as an LOD.
-    ///
-    /// # Errors
-    /// If it is not one.
-    pub fn lod_mut(self) -> Result<&'a mut Lod, SceneError> {
-        downcast_mut!(self as Lod)
-    }
-
-    /// The node as a sequence.
-    ///
-    /// # Errors
-    /// If it is not one.
-    pub fn sequence_mut(self) -> Result<&'a mut Sequence, SceneError> {
-        downcast_mut!(self as Sequence, keeping bounds)
-    }
-
-    /// The node as a camera.
-    ///
-    /// # Errors
-    /// If it is not one.
-    #[doc(alias = "asCamera")]
-    pub fn camera_node_mut(self) -> Result<&'a mut CameraNode, SceneError> {
-        self.scene.record_edit(Edit::Moved(self.id));
-        self.scene.record_matrix(self.id);
-        downcast_mut!(self as CameraNode)
+        let kind = &mut scene.slots[id.key].node.kind;
+        Ok(K::from_kind_mut(kind).expect("the node's kind was checked above"))
     }
 
     fn node(&mut self) -> &mut Node {

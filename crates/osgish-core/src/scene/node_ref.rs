@@ -8,7 +8,7 @@ use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::Material;
 use crate::math::{BoundingBox, BoundingSphere};
-use crate::node::{Node, NodeKind, UserBound};
+use crate::node::{Drawable, KindVariant, Node, NodeKind, UserBound};
 
 /// A node of a scene, to read.
 #[derive(Clone, Copy)]
@@ -72,17 +72,14 @@ impl<'a> NodeRef<'a> {
 
     /// Whether it is an [`External`](crate::External) with no children.
     pub fn is_unloaded(self) -> bool {
-        matches!(self.kind(), NodeKind::External(_)) && self.child_links().is_empty()
+        self.external().is_some() && self.child_links().is_empty()
     }
 
     /// Its geometry, if it is a drawable.
     #[doc(alias = "asGeometry")]
     #[inline]
     pub fn geometry(self) -> Option<&'a Geometry> {
-        match self.kind() {
-            NodeKind::Drawable(drawable) => Some(drawable.geometry()),
-            _ => None,
-        }
+        Drawable::from_kind(self.kind()).map(Drawable::geometry)
     }
 
     /// All its children in order, active or not.
@@ -132,14 +129,14 @@ impl<'a> NodeRef<'a> {
     /// What is below an absolute transform is in it where it lies in the world. So is the bound of
     /// an external that is not loaded.
     pub fn bounding_box(self) -> Option<BoundingBox> {
-        self.bounds().boxes.whole(Some)
+        self.bounds().aabbs.merged()
     }
 
     /// Returns that box without its outliers, which are stray vertices and runaway instances.
     /// It is `None` if there are none, or if they do not make the box vastly larger.
     #[doc(hidden)]
     pub fn inlier_box(self) -> Option<BoundingBox> {
-        self.bounds().inliers.as_ref()?.whole(Some)
+        self.bounds().inliers.as_ref()?.merged()
     }
 
     /// Returns the bounding sphere, or that of the inlier box if outliers have blown it up.

@@ -1,10 +1,11 @@
 //! Finds the coordinate system nodes that say where a scene is.
 
+use super::FnVisitor;
 use crate::math::Ellipsoid;
 use crate::node::{CoordinateSystem, NodeKind};
 use crate::scene::Scene;
 use crate::traversal::Traversal;
-use crate::visit::Flow;
+use crate::visit::{Flow, Visit};
 
 /// Returns the root if it is a coordinate system, or else those with only plain groups above them.
 ///
@@ -12,15 +13,19 @@ use crate::visit::Flow;
 /// agree has just one.
 pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
     let mut ids = Vec::new();
-    let traversal = Traversal::every_node().once_per_node();
-    scene.visit(traversal, |visit| match visit.node().kind() {
-        NodeKind::Group(_) => Flow::Continue,
-        NodeKind::CoordinateSystem(_) => {
-            ids.push(visit.node().id());
+    let collect_ids = |visit: &Visit<'_>| {
+        let node = visit.node();
+        if node.coordinate_system().is_some() {
+            ids.push(node.id());
+        }
+        if let NodeKind::Group(_) = node.kind() {
+            Flow::Continue
+        } else {
             Flow::Prune
         }
-        _ => Flow::Prune,
-    });
+    };
+    scene.accept(&mut FnVisitor(Traversal::every_node(), collect_ids));
+
     let blank = CoordinateSystem::new();
     let mut systems: Vec<&CoordinateSystem> = ids
         .into_iter()

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
 use crate::mask::NodeMask;
-use crate::node::NodeKind;
 use crate::scene::NodeRef;
 use crate::traversal::{Traversal, TraversalMode};
 use crate::visit::Flow;
@@ -113,7 +112,7 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
         let present = counts.iter().filter(|(count, _)| *count > 0);
         remarks.extend(present.map(|(count, kind)| format!("{count} {kind}")));
     }
-    if let NodeKind::External(external) = node.kind() {
+    if let Some(external) = node.external() {
         remarks.push(escape_control(&external.file().to_string_lossy()));
         remarks.extend(node.is_unloaded().then(|| NOT_LOADED.into()));
     }

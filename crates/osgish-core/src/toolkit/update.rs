@@ -2,7 +2,7 @@ use nalgebra::Matrix4;
 
 use crate::camera::Camera;
 use crate::error::SceneError;
-use crate::node::{NodeKind, ReferenceFrame};
+use crate::node::ReferenceFrame;
 use crate::visit::{Flow, VisitMut, VisitorMut};
 
 /// A visitor that lets time pass: it advances sequences and animated joints, each once however
@@ -54,7 +54,7 @@ impl VisitorMut for Update {
 
     // Borrowing a transform to edit costs the next query work, so it is read first.
     fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
-        let NodeKind::Transform(transform) = visit.node()?.kind() else {
+        let Some(transform) = visit.node()?.transform() else {
             return Ok(Flow::Continue);
         };
         if let Some(mut dof) = transform.dof().filter(|dof| dof.is_animated).cloned() {
@@ -77,7 +77,7 @@ impl VisitorMut for Update {
     }
 
     fn enter_camera_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
-        if let NodeKind::CameraNode(node) = visit.node()?.kind()
+        if let Some(node) = visit.node()?.camera_node()
             && let Some((_, outer)) = self.cameras.last()
             && let Some(camera) = node.layer_camera(outer, &visit.inherited_matrix())
         {

@@ -1,7 +1,11 @@
-use super::visitor_mut::walk_mut;
-use super::{Visitor, VisitorMut};
+use nalgebra::Matrix4;
+
+use super::walk::{Walk, WalkEvent};
+use super::{Flow, PathKey, Visit, VisitMut, Visitor, VisitorMut};
 use crate::error::SceneError;
+use crate::id::NodeId;
 use crate::scene::{NodeMut, NodeRef, Scene};
+use crate::traversal::Traversal;
 
 impl Scene {
     /// Takes a visitor through the scene from its root.
@@ -36,4 +40,67 @@ impl NodeMut<'_> {
     pub fn accept_mut(self, visitor: &mut (impl VisitorMut + ?Sized)) -> Result<(), SceneError> {
         walk_mut(self.scene, self.id, visitor)
     }
+}
+
+impl<'a> NodeRef<'a> {
+    /// Each node that a traversal from here comes to, with its [world matrix](Visit::matrix).
+    pub fn instances(self, traversal: Traversal) -> impl Iterator<Item = (Self, Matrix4<f64>)> {
+        let scene = self.scene();
+        let mut walk = Walk::new(
+            scene,
+            PathKey::new(self.id()),
+            Matrix4::identity(),
+            traversal,
+        );
+        std::iter::from_fn(move || {
+            while let WalkEvent::Leave = walk.advance(scene)? {}
+            walk.apply_flow(scene, Flow::Continue);
+            let node = scene.expect_node(walk.id());
+            Some((node, walk.matrix(node)))
+        })
+    }
+}
+
+/// Walks on from the bottom of `start`, which inherits `matrix`.
+pub fn resume_walk(
+    scene: &Scene,
+    start: PathKey,
+    matrix: Matrix4<f64>,
+    visitor: &mut (impl Visitor + ?Sized),
+) {
+    let mut walk = Walk::new(scene, start, matrix, visitor.traversal());
+    while let Some(turn) = walk.advance(scene) {
+        let visit = Visit {
+            node: scene.expect_node(walk.id()),
+            walk: &walk,
+        };
+        match turn {
+            WalkEvent::Enter => walk.apply_flow(scene, visit.dispatch(visitor)),
+            WalkEvent::Leave => visitor.leave_node(&visit),
+        }
+    }
+}
+
+fn walk_mut(
+    scene: &mut Scene,
+    start: NodeId,
+    visitor: &mut (impl VisitorMut + ?Sized),
+) -> Result<(), SceneError> {
+    let mut walk = Walk::new(
+        scene,
+        PathKey::new(start),
+        Matrix4::identity(),
+        visitor.traversal(),
+    );
+    while let Some(turn) = walk.advance(scene) {
+        let mut visit = VisitMut { scene, walk: &walk };
+        match turn {
+            WalkEvent::Enter => {
+                let flow = visit.dispatch(visitor)?;
+                walk.apply_flow(scene, flow);
+            }
+            WalkEvent::Leave => visitor.leave_node(&mut visit)?,
+        }
+    }
+    Ok(())
 }

@@ -1,14 +1,14 @@
-//! Visitors. Read [`Visitor`], then [`Traversal`](crate::Traversal); `walk.rs` is the loop under both kinds.
-
 mod accept;
+mod context;
 mod path;
 #[doc(hidden)]
 mod path_key;
 mod visitor;
-mod visitor_mut;
 mod walk;
 
+pub use accept::resume_walk;
+pub use context::{Visit, VisitMut};
 pub use path::NodePath;
 pub use path_key::PathKey;
-pub use visitor::{Flow, Visit, Visitor, resume_walk};
-pub use visitor_mut::{VisitMut, VisitorMut};
+pub use visitor::{Visitor, VisitorMut};
+pub use walk::Flow;

@@ -1,17 +1,16 @@
 use nalgebra::Matrix4;
 
-use super::walk::{Walk, WalkEvent};
-use super::{NodePath, PathKey};
-use crate::math::{BoundingBox, InverseAffine};
+use super::{Flow, PathKey, Visit, VisitMut, resume_walk};
+use crate::error::SceneError;
 use crate::node::{
     Billboard, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind, Sequence, Switch,
     Transform,
 };
-use crate::scene::{NodeRef, Scene};
+use crate::scene::NodeRef;
 use crate::traversal::Traversal;
 
 /// Reads a scene, node by node. Every method has a default, so write only those that you need.
-/// For less, a [closure](Scene::visit) or an [iterator](NodeRef::descendants) will do.
+/// For less, a [closure](crate::Scene::visit) or an [iterator](NodeRef::descendants) will do.
 ///
 /// A hook that is left out falls back on a more general one, as `apply` does in OSG:
 ///
@@ -126,64 +125,7 @@ pub trait Visitor {
     }
 }
 
-/// How a visit goes on from a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Flow {
-    /// On to its children.
-    Continue,
-    /// Past its children, on to its siblings.
-    Prune,
-    /// No further node is entered.
-    Stop,
-}
-
-/// Where a [`Visitor`] is. "World" is the frame above the top of the path.
-#[derive(Debug)]
-pub struct Visit<'a> {
-    node: NodeRef<'a>,
-    walk: &'a Walk,
-}
-
-impl<'a> Visit<'a> {
-    /// The node.
-    pub fn node(&self) -> NodeRef<'a> {
-        self.node
-    }
-
-    /// How many links lie between the node and the start.
-    pub fn depth(&self) -> usize {
-        self.walk.depth()
-    }
-
-    /// A copy of the path between the start and the node, from the top down even when going up.
-    #[doc(alias = "getNodePath")]
-    pub fn path(&self) -> NodePath {
-        self.walk.path()
-    }
-
-    /// The local-to-world matrix of the path, with the node's own transform and any billboard's turn.
-    #[doc(alias = "computeLocalToWorld", alias = "getModelMatrix")]
-    pub fn matrix(&self) -> Matrix4<f64> {
-        self.walk.matrix(self.node)
-    }
-
-    /// The inverse of that. `None` if there is none, and then no query finds anything here.
-    #[doc(alias = "computeWorldToLocal")]
-    pub fn inverse_matrix(&self) -> Option<Matrix4<f64>> {
-        Some(InverseAffine::new(&self.matrix())?.matrix())
-    }
-
-    /// The matrix of the path without the node's own transform.
-    pub fn inherited_matrix(&self) -> Matrix4<f64> {
-        self.walk.inherited_matrix()
-    }
-
-    /// A world-space box around the node and all below it, to cull by.
-    pub fn world_box(&self) -> Option<BoundingBox> {
-        self.node.world_box(&self.inherited_matrix())
-    }
-
+impl Visit<'_> {
     /// Calls the hook of `visitor` that suits this node. To extend a visitor, wrap it and call
     /// this from your own `enter_node`.
     pub fn dispatch(&self, visitor: &mut (impl Visitor + ?Sized)) -> Flow {
@@ -201,48 +143,130 @@ impl<'a> Visit<'a> {
             NodeKind::Drawable(drawable) => visitor.enter_drawable(self, drawable),
         }
     }
+}
 
-    #[doc(hidden)]
-    pub fn path_key(&self) -> PathKey {
-        self.walk.path_key(self.node.scene())
+/// Edits a scene, node by node. Its hooks fall back as those of [`Visitor`] do.
+///
+/// A hook may make any edit. A node's children are those that it has when its hook returns,
+/// and one that has gone by its turn is passed over. An error from a hook ends the visit at once; for
+/// an error of your own, keep it in the visitor and return [`Flow::Stop`]. [Replace](crate::Scene::replace) a
+/// node in [`leave_node`](Self::leave_node), so that what is below it has been edited first.
+///
+/// ```
+/// # use osgish_core::{Flow, Group, Node, Scene, SceneError, VisitMut, VisitorMut};
+/// struct Tidy;
+///
+/// impl VisitorMut for Tidy {
+///     fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+///         if visit.node()?.name() == Some("junk") {
+///             let junk = visit.id();
+///             visit.scene_mut().remove(junk)?;
+///         }
+///         Ok(Flow::Continue)
+///     }
+/// }
+///
+/// let mut scene = Scene::new();
+/// scene.add(scene.root(), Node::new(Group::new()).with_name("junk"))?;
+/// scene.accept_mut(&mut Tidy)?;
+/// assert_eq!(scene.node_count(), 1);
+/// # Ok::<(), SceneError>(())
+/// ```
+#[doc(alias = "NodeVisitor", alias = "apply")]
+#[allow(unused_variables, reason = "the names are for those who override")]
+pub trait VisitorMut {
+    /// Which nodes to visit: by default each one once, so that a shared node is not edited twice.
+    fn traversal(&self) -> Traversal {
+        Traversal::every_node()
+    }
+
+    /// At any node that no other hook takes.
+    fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        Ok(Flow::Continue)
+    }
+
+    /// At a node that can have children.
+    fn enter_group(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_node(visit)
+    }
+
+    /// At a transform.
+    fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a switch.
+    fn enter_switch(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At an LOD.
+    fn enter_lod(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a sequence.
+    fn enter_sequence(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a node that stands for a file, loaded or not.
+    fn enter_external(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a camera.
+    fn enter_camera_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a coordinate system node.
+    fn enter_coordinate_system(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a geode.
+    fn enter_geode(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_group(visit)
+    }
+
+    /// At a billboard.
+    fn enter_billboard(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_geode(visit)
+    }
+
+    /// At a drawable.
+    fn enter_drawable(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        self.enter_node(visit)
+    }
+
+    /// On the way back from every node that was entered, even one that has been removed since.
+    fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
+        Ok(())
     }
 }
 
-impl<'a> NodeRef<'a> {
-    /// Each node that a traversal from here comes to, with its [world matrix](Visit::matrix).
-    pub fn instances(self, traversal: Traversal) -> impl Iterator<Item = (Self, Matrix4<f64>)> {
-        let scene = self.scene();
-        let mut walk = Walk::new(
-            scene,
-            PathKey::new(self.id()),
-            Matrix4::identity(),
-            traversal,
-        );
-        std::iter::from_fn(move || {
-            while let WalkEvent::Leave = walk.advance(scene)? {}
-            walk.apply_flow(scene, Flow::Continue);
-            let node = scene.expect_node(walk.id());
-            Some((node, walk.matrix(node)))
-        })
-    }
-}
-
-/// Walks on from the bottom of `start`, which inherits `matrix`.
-pub fn resume_walk(
-    scene: &Scene,
-    start: PathKey,
-    matrix: Matrix4<f64>,
-    visitor: &mut (impl Visitor + ?Sized),
-) {
-    let mut walk = Walk::new(scene, start, matrix, visitor.traversal());
-    while let Some(turn) = walk.advance(scene) {
-        let visit = Visit {
-            node: scene.expect_node(walk.id()),
-            walk: &walk,
-        };
-        match turn {
-            WalkEvent::Enter => walk.apply_flow(scene, visit.dispatch(visitor)),
-            WalkEvent::Leave => visitor.leave_node(&visit),
+impl VisitMut<'_> {
+    /// Calls the hook of `visitor` that suits this node.
+    ///
+    /// # Errors
+    /// If the node has been removed, or the hook fails.
+    pub fn dispatch(
+        &mut self,
+        visitor: &mut (impl VisitorMut + ?Sized),
+    ) -> Result<Flow, SceneError> {
+        match self.node()?.kind() {
+            NodeKind::Group(_) => visitor.enter_group(self),
+            NodeKind::Transform(_) => visitor.enter_transform(self),
+            NodeKind::Switch(_) => visitor.enter_switch(self),
+            NodeKind::Lod(_) => visitor.enter_lod(self),
+            NodeKind::Sequence(_) => visitor.enter_sequence(self),
+            NodeKind::External(_) => visitor.enter_external(self),
+            NodeKind::CameraNode(_) => visitor.enter_camera_node(self),
+            NodeKind::CoordinateSystem(_) => visitor.enter_coordinate_system(self),
+            NodeKind::Geode(_) => visitor.enter_geode(self),
+            NodeKind::Billboard(_) => visitor.enter_billboard(self),
+            NodeKind::Drawable(_) => visitor.enter_drawable(self),
         }
     }
 }

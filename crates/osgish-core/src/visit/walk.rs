@@ -5,10 +5,22 @@ use std::mem;
 
 use nalgebra::Matrix4;
 
-use super::{Flow, NodePath, PathKey};
+use super::{NodePath, PathKey};
 use crate::id::{NodeId, Serial};
 use crate::scene::{Link, Links, NodeRef, Scene};
 use crate::traversal::{Traversal, TraversalMode};
+
+/// How a visit goes on from a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Flow {
+    /// On to its children.
+    Continue,
+    /// Past its children, on to its siblings.
+    Prune,
+    /// No further node is entered.
+    Stop,
+}
 
 #[derive(Debug)]
 pub(super) struct Walk {

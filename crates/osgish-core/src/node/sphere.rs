@@ -1,0 +1,59 @@
+//! OSG's rules for bounding spheres, as far as several node kinds share them.
+//!
+//! The spheres are loose, but they must equal OSG's, because the home position depends on them.
+
+use super::{Drawable, KindVariant, NodeBehavior, SceneNode, UserBound};
+use crate::math::{BoundingBox, BoundingSphere};
+
+/// Computes a node's bounding sphere: the sphere for its kind, adjusted by its [`UserBound`].
+pub(crate) fn compute_bounding_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
+    let user_sphere = match node.user_bound() {
+        Some(UserBound::Exactly(sphere)) if sphere.is_valid() => return Some(sphere),
+        Some(UserBound::AtLeast(sphere)) => Some(sphere),
+        // A drawable applies the user's box in `drawable_box` instead.
+        Some(UserBound::AtLeastBox(bounds)) if Drawable::from_kind(node.kind()).is_none() => {
+            Some(bounds.sphere())
+        }
+        _ => None,
+    };
+    let user_sphere = user_sphere.filter(BoundingSphere::is_valid);
+    let kind_sphere = node.kind().bounding_sphere(node);
+    [user_sphere, kind_sphere]
+        .into_iter()
+        .flatten()
+        .reduce(BoundingSphere::union)
+}
+
+/// Returns the sphere that OSG gives a plain group with the same children as `node`.
+pub(super) fn group_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
+    let children = node
+        .children()
+        .filter(|child| child.kind().counts_in_parent_sphere());
+    let boxes = children
+        .clone()
+        .filter_map(|child| drawable_box(child).or_else(|| Some(child.bounding_sphere()?.cube())));
+    let spheres = children.filter_map(SceneNode::bounding_sphere);
+    enclosing_sphere(boxes, spheres)
+}
+
+/// Returns a drawable's AABB, enlarged by any [`UserBound::AtLeastBox`], or `None` for other nodes.
+pub(super) fn drawable_box(node: impl SceneNode) -> Option<BoundingBox> {
+    let geometry = Drawable::from_kind(node.kind())?.geometry();
+    let user_box = match node.user_bound() {
+        Some(UserBound::AtLeastBox(bounds)) if bounds.sphere().is_valid() => Some(bounds),
+        _ => None,
+    };
+    BoundingBox::union_of([geometry.bounding_box(), user_box])
+}
+
+/// Returns the smallest sphere that contains `spheres` and is centred on the union of `boxes`.
+pub(super) fn enclosing_sphere(
+    boxes: impl Iterator<Item = BoundingBox>,
+    spheres: impl Iterator<Item = BoundingSphere>,
+) -> Option<BoundingSphere> {
+    let center = boxes.reduce(BoundingBox::union)?.center();
+    let radius = spheres
+        .map(|sphere| (sphere.center - center).norm() + sphere.radius)
+        .fold(0.0, f64::max);
+    Some(BoundingSphere { center, radius })
+}
