@@ -1,3 +1,4 @@
+use std::cmp;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -12,6 +13,19 @@ pub struct NodeId {
     pub(crate) key: DefaultKey,
     /// Tells apart the nodes that different scenes keep under one key.
     pub(crate) serial: Serial,
+}
+
+impl Ord for NodeId {
+    fn cmp(&self, other: &Self) -> cmp::Ordering {
+        // Each node has its own serial, so this agrees with `Eq`.
+        self.serial.cmp(&other.serial)
+    }
+}
+
+impl PartialOrd for NodeId {
+    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl fmt::Display for NodeId {

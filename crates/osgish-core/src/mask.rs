@@ -1,3 +1,4 @@
+use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
 
@@ -43,5 +44,12 @@ impl FromStr for NodeMask {
             None => text.parse(),
         };
         bits.map(Self::from)
+    }
+}
+
+/// Writes the bits in hexadecimal after `0x`, which [`FromStr`] reads back.
+impl fmt::Display for NodeMask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{:#x}", self.bits()))
     }
 }

@@ -10,7 +10,7 @@ use crate::math::InverseAffine;
 ///
 /// The default is what intersection sees: active children under every mask bit, once for each
 /// path, at the highest detail. (OSG's default goes nowhere.)
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Traversal {
     mode: TraversalMode,
@@ -19,7 +19,7 @@ pub struct Traversal {
     eye: Point3<f64>,
     lod_selection: LodSelection,
     camera: Option<Arc<Camera>>,
-    pub(crate) once_per_node: bool,
+    once_per_node: bool,
 }
 
 /// Where a visit goes on to from each node.
@@ -133,6 +133,23 @@ impl Traversal {
     #[doc(alias = "getTraversalMode")]
     pub fn mode(&self) -> TraversalMode {
         self.mode
+    }
+
+    /// Returns the traversal mask. A node is entered only if its mask shares a bit with it.
+    #[doc(alias = "getTraversalMask")]
+    pub fn mask(&self) -> NodeMask {
+        self.mask
+    }
+
+    /// Returns the bits that are treated as set in every node's mask.
+    #[doc(alias = "getNodeMaskOverride")]
+    pub fn mask_override(&self) -> NodeMask {
+        self.mask_override
+    }
+
+    /// Returns whether a shared node is visited only by the first path that reaches it.
+    pub fn is_once_per_node(&self) -> bool {
+        self.once_per_node
     }
 
     /// The world point that billboards face and LODs measure from.

@@ -14,7 +14,7 @@ use crate::math::direction;
 /// assert_eq!(ridge.build()?.triangle_count(), 4);
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct HeightField {
     columns: usize,
@@ -57,6 +57,36 @@ impl HeightField {
     pub fn with_pose(mut self, pose: impl Into<Isometry3<f64>>) -> Self {
         self.pose = pose.into();
         self
+    }
+
+    /// Returns the number of heights in each row.
+    #[doc(alias = "getNumColumns")]
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Returns the heights, row by row.
+    #[doc(alias = "getHeightList")]
+    pub fn heights(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.heights.iter().copied()
+    }
+
+    /// Returns the distance between columns (x) and between rows (y).
+    #[doc(alias = "getXInterval", alias = "getYInterval")]
+    pub fn spacing(&self) -> Vector2<f64> {
+        self.spacing
+    }
+
+    /// Returns the depth of the skirt, which is 0 if there is no skirt.
+    #[doc(alias = "getSkirtHeight")]
+    pub fn skirt(&self) -> f64 {
+        self.skirt
+    }
+
+    /// Returns the grid's rotation and translation.
+    #[doc(alias = "getOrigin", alias = "getRotation")]
+    pub fn pose(&self) -> Isometry3<f64> {
+        self.pose
     }
 
     /// Makes the triangles, row by row and then the skirt's.

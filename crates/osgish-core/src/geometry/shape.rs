@@ -23,7 +23,7 @@ const MAX_DETAIL: f64 = 100.0;
 /// assert_eq!(pillar.triangle_count(), 160);
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "ShapeDrawable")]
 #[must_use]
 pub struct Shape {
@@ -49,7 +49,14 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Default for ShapeParts {
+    /// Returns all the parts.
+    fn default() -> Self {
+        Self::all()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum ShapeKind {
     Cuboid(Vector3<f64>),
     Sphere { radius: f64 },
@@ -111,6 +118,23 @@ impl Shape {
     /// Makes only these parts of it; at first all.
     pub fn with_parts(self, parts: ShapeParts) -> Self {
         Self { parts, ..self }
+    }
+
+    /// Returns the shape's rotation and translation.
+    #[doc(alias = "getCenter", alias = "getRotation")]
+    pub fn pose(&self) -> Isometry3<f64> {
+        self.pose
+    }
+
+    /// Returns the factor on the number of facets.
+    #[doc(alias = "getDetailRatio")]
+    pub fn detail(&self) -> f64 {
+        self.detail
+    }
+
+    /// Returns the parts that are built.
+    pub fn parts(&self) -> ShapeParts {
+        self.parts
     }
 
     /// Makes the triangles, facing outward. As in OSG, a negative size can turn them inward.

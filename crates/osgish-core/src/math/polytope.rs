@@ -38,3 +38,9 @@ impl Polytope {
         self.planes().all(|plane| plane.distances(bounds)[1] >= 0.0)
     }
 }
+
+impl FromIterator<Plane> for Polytope {
+    fn from_iter<I: IntoIterator<Item = Plane>>(planes: I) -> Self {
+        Self::new(planes)
+    }
+}

@@ -13,7 +13,7 @@ use crate::traversal::Traversal;
 ///
 /// Positions go by the child's index, and follow it when an earlier child is removed.
 /// A child that has no position stands at the origin.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Billboard {
     positions: Vec<Point3<f64>>,
     axis: Unit<Vector3<f64>>,
@@ -93,6 +93,12 @@ impl Billboard {
     #[doc(alias = "getPosition")]
     pub fn position(&self, child: usize) -> Point3<f64> {
         self.positions.get(child).copied().unwrap_or_default()
+    }
+
+    /// Returns all the stored positions. There may be more or fewer positions than children.
+    #[doc(alias = "getPositionList")]
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = Point3<f64>> {
+        self.positions.iter().copied()
     }
 
     /// Moves a child.

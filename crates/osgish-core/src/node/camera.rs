@@ -11,11 +11,11 @@ use crate::traversal::Traversal;
 /// One that is [inside](Nesting::Inside) the view in force and changes nothing else is a transform
 /// by its view matrix. Any other starts a *layer*: its children are in a world of their own, which
 /// culling and picking see and other queries do not.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "Camera")]
 pub struct CameraNode(Box<Settings>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Settings {
     nesting: Nesting,
     view: Matrix4<f64>,

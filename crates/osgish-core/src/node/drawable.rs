@@ -8,7 +8,7 @@ use crate::math::BoundingSphere;
 /// A leaf node that holds a [`Geometry`].
 ///
 /// As in OSG 3.6, a drawable is itself a node, so it may be the child of any group.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Drawable {
     pub(crate) geometry: Geometry,
 }

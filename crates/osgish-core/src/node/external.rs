@@ -9,7 +9,7 @@ use crate::math::BoundingSphere;
 /// OSG's `ProxyNode` is a group of these, and its `PagedLOD` a [paged](crate::Lod::paged) LOD over
 /// them. No query touches the disk: to load one, [graft](crate::Scene::graft) the file's scene under it,
 /// and to unload it, [remove its children](crate::Scene::remove_children).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "ProxyNode", alias = "PagedLOD")]
 pub struct External {
     file: PathBuf,

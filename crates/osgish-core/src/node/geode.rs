@@ -5,7 +5,7 @@ use super::{Drawable, KindVariant, NodeBehavior, NodeKind, SceneNode};
 use crate::math::{BoundingBox, BoundingSphere};
 
 /// A group whose children must all be drawables.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Geode;
 

@@ -3,7 +3,7 @@
 use super::NodeBehavior;
 
 /// A node that only holds children, all of which are active.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Group;
 

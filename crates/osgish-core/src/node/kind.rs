@@ -24,7 +24,7 @@ macro_rules! declare_node_kind {
         /// The kind of a node, together with the settings that only this kind has.
         ///
         /// Each variant holds one opaque struct, so that kinds and settings can be added later.
-        #[derive(Clone, Debug)]
+        #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum NodeKind {
             $($(#[$doc])* $kind(super::$kind),)*

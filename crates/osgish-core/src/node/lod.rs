@@ -19,7 +19,7 @@ const MAX_PIXEL_SIZE: f64 = 1e20;
 /// Ranges go by the child's index, and follow it when an earlier child is removed.
 /// A child that has no range is never active. While a wanted child is an [`External`](crate::External)
 /// that is not loaded, the last loaded child before it stands in.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "LOD")]
 pub struct Lod {
     ranges: Vec<Range<f64>>,

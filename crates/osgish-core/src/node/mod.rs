@@ -183,6 +183,41 @@ impl Node {
         self.data.insert(value);
         self
     }
+
+    /// Returns the node's kind.
+    pub fn kind(&self) -> &NodeKind {
+        &self.kind
+    }
+
+    /// Returns the node's name, or `None` if the name is empty.
+    #[doc(alias = "getName")]
+    pub fn name(&self) -> Option<&str> {
+        Some(self.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// Returns the node's mask.
+    #[doc(alias = "getNodeMask")]
+    pub fn mask(&self) -> NodeMask {
+        self.mask
+    }
+
+    /// Returns the node's material, if it has one.
+    #[doc(alias = "getStateSet")]
+    pub fn material(&self) -> Option<&Material> {
+        self.extras.as_ref()?.material.as_ref()
+    }
+
+    /// Returns the node's user bound, if it has one.
+    #[doc(alias = "getInitialBound")]
+    pub fn user_bound(&self) -> Option<UserBound> {
+        self.extras.as_ref()?.user_bound
+    }
+
+    /// Returns the node's user data of type `T`, if it has any.
+    #[doc(alias = "getUserData", alias = "getUserValue")]
+    pub fn data<T: Any>(&self) -> Option<&T> {
+        self.data.get()
+    }
 }
 
 impl<K: Into<NodeKind>> From<K> for Node {

@@ -15,7 +15,7 @@ use crate::traversal::Traversal;
 /// blink.advance(0.95, 2);
 /// assert_eq!(blink.current(), Some(1));
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sequence {
     durations: Vec<f64>,
     timing: Timing,
@@ -26,7 +26,7 @@ pub struct Sequence {
 }
 
 /// Counted from the current child, so that an edit makes no jump.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct PlaybackPosition {
     /// A round is one pass, or two if it swings.
     rounds: f64,
@@ -118,6 +118,13 @@ impl Sequence {
     pub fn duration(&self, child: usize) -> f64 {
         let own = self.durations.get(child).copied();
         own.unwrap_or(self.timing.default_duration)
+    }
+
+    /// Returns the durations given to [`new`](Self::new), less those of removed children.
+    /// There may be more or fewer durations than children.
+    #[doc(alias = "getTimeList")]
+    pub fn durations(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.durations.iter().copied()
     }
 
     /// Whether it is playing.

@@ -10,7 +10,7 @@ use crate::traversal::Traversal;
 ///
 /// Flags go by the child's index, and follow it when an earlier child is removed.
 /// A *multi-switch* has several sets of flags, of which one is in force.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "MultiSwitch")]
 pub struct Switch {
     sets: Vec<Vec<bool>>,

@@ -7,7 +7,7 @@ use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
 /// A group that moves its children, by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
 /// Nothing is hit below a matrix that is not finite, affine and invertible.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "MatrixTransform", alias = "PositionAttitudeTransform")]
 pub struct Transform {
     matrix: Matrix4<f64>,
@@ -16,7 +16,7 @@ pub struct Transform {
 }
 
 /// What a matrix was made from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum MatrixSource {
     Parts(PositionAttitude, Option<Auto>),
     Dof(Box<Dof>),

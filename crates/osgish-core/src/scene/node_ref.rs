@@ -37,7 +37,7 @@ impl<'a> NodeRef<'a> {
     /// Its name, unless that is empty.
     #[doc(alias = "getName")]
     pub fn name(self) -> Option<&'a str> {
-        Some(self.slot.node.name.as_str()).filter(|name| !name.is_empty())
+        self.slot.node.name()
     }
 
     /// The bits by which traversals choose it.
@@ -50,19 +50,19 @@ impl<'a> NodeRef<'a> {
     /// Its user data of type `T`.
     #[doc(alias = "getUserData", alias = "getUserValue")]
     pub fn data<T: Any>(self) -> Option<&'a T> {
-        self.slot.node.data.get()
+        self.slot.node.data()
     }
 
     /// Its own material, without what it inherits.
     #[doc(alias = "getStateSet")]
     pub fn material(self) -> Option<&'a Material> {
-        self.slot.node.extras.as_ref()?.material.as_ref()
+        self.slot.node.material()
     }
 
     /// What the application has said about its bounding sphere.
     #[doc(alias = "getInitialBound")]
     pub fn user_bound(self) -> Option<UserBound> {
-        self.slot.node.extras.as_ref()?.user_bound
+        self.slot.node.user_bound()
     }
 
     /// A copy of the node alone, with no links, to add to this scene or another.

@@ -75,6 +75,22 @@ impl Cull {
         self
     }
 
+    /// Returns the camera that was passed to [`new`](Self::new).
+    pub fn camera(&self) -> &Camera {
+        &self.world.camera
+    }
+
+    /// Returns the cull mask. A node is entered only if its mask shares a bit with it.
+    #[doc(alias = "getCullMask")]
+    pub fn mask(&self) -> NodeMask {
+        self.world.mask
+    }
+
+    /// Returns `true` unless [`without_frustum`](Self::without_frustum) has been called.
+    pub fn uses_frustum(&self) -> bool {
+        self.world.frustum != Some(Polytope::default())
+    }
+
     /// What to draw.
     pub fn draws(&self) -> &[Draw] {
         &self.world.draws

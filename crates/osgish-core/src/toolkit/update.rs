@@ -42,6 +42,16 @@ impl Update {
         self.cameras = vec![(None, camera.clone())];
         self
     }
+
+    /// Returns the time step of each traversal, in seconds.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// Returns the camera that auto transforms follow, if one has been set.
+    pub fn camera(&self) -> Option<&Camera> {
+        self.cameras.first().map(|(_, camera)| camera)
+    }
 }
 
 impl VisitorMut for Update {

@@ -30,6 +30,41 @@ impl NodeRef<'_> {
     pub fn accept(self, visitor: &mut (impl Visitor + ?Sized)) {
         visitor.traverse(self);
     }
+
+    /// Runs the default depth-first walk from this node, without calling [`Visitor::traverse`].
+    ///
+    /// Use this in an override of `traverse` to fall back on the default. Elsewhere, prefer
+    /// [`accept`](Self::accept), which lets the visitor use its override.
+    ///
+    /// ```
+    /// # use osgish_core::{Flow, NodeRef, Scene, Visit, Visitor};
+    /// /// Counts the nodes of the latest traversal.
+    /// struct Counter(usize);
+    ///
+    /// impl Visitor for Counter {
+    ///     fn enter_node(&mut self, _: &Visit<'_>) -> Flow {
+    ///         self.0 += 1;
+    ///         Flow::Continue
+    ///     }
+    ///
+    ///     fn traverse(&mut self, start: NodeRef<'_>) {
+    ///         self.0 = 0;
+    ///         start.walk(self);
+    ///     }
+    /// }
+    ///
+    /// let mut counter = Counter(99);
+    /// Scene::new().accept(&mut counter);
+    /// assert_eq!(counter.0, 1);
+    /// ```
+    pub fn walk(self, visitor: &mut (impl Visitor + ?Sized)) {
+        resume_walk(
+            self.scene(),
+            PathKey::new(self.id()),
+            Matrix4::identity(),
+            visitor,
+        );
+    }
 }
 
 impl NodeMut<'_> {

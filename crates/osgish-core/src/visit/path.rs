@@ -1,4 +1,5 @@
 use std::fmt::{self, Display};
+use std::{iter, slice, vec};
 
 use nalgebra::Matrix4;
 
@@ -8,7 +9,7 @@ use crate::material::Material;
 use crate::scene::Scene;
 
 /// The nodes from where a visit or query began down to one instance of a node.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodePath(Vec<NodeId>);
 
 impl NodePath {
@@ -20,6 +21,33 @@ impl NodePath {
     /// The nodes, from the top down.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
         self.0.iter().copied()
+    }
+
+    /// Returns the nodes from the top down. This is the same as [`nodes`](Self::nodes).
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
+        self.nodes()
+    }
+
+    /// Returns the number of nodes in the path.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Returns whether the path has no nodes. A path from a visit or a query is never empty.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Returns the top node, or `None` if the path is empty.
+    #[doc(alias = "front")]
+    pub fn first(&self) -> Option<NodeId> {
+        self.0.first().copied()
+    }
+
+    /// Returns the bottom node, or `None` if the path is empty.
+    #[doc(alias = "back")]
+    pub fn last(&self) -> Option<NodeId> {
+        self.0.last().copied()
     }
 
     /// The names of those nodes that have one, from the top down.
@@ -56,5 +84,30 @@ impl NodePath {
             let own = scene.node(id)?.material();
             Ok(own.map(|own| own.inheriting(&above)).unwrap_or(above))
         })
+    }
+}
+
+/// Collects nodes from the top down.
+impl FromIterator<NodeId> for NodePath {
+    fn from_iter<I: IntoIterator<Item = NodeId>>(top_down: I) -> Self {
+        Self::new(top_down)
+    }
+}
+
+impl IntoIterator for NodePath {
+    type Item = NodeId;
+    type IntoIter = vec::IntoIter<NodeId>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a NodePath {
+    type Item = NodeId;
+    type IntoIter = iter::Copied<slice::Iter<'a, NodeId>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter().copied()
     }
 }

@@ -1,6 +1,4 @@
-use nalgebra::Matrix4;
-
-use super::{Flow, PathKey, Visit, VisitMut, resume_walk};
+use super::{Flow, Visit, VisitMut};
 use crate::error::SceneError;
 use crate::node::{
     Billboard, CameraNode, CoordinateSystem, Drawable, External, Lod, NodeKind, Sequence, Switch,
@@ -114,14 +112,18 @@ pub trait Visitor {
     /// On the way back from every node that was entered, after `Prune` and `Stop` too.
     fn leave_node(&mut self, visit: &Visit<'_>) {}
 
-    /// What `accept` calls: the walk. Override it only with a faster way to the same result.
+    /// Runs a whole traversal from `start`. [`NodeRef::accept`] calls this method.
+    ///
+    /// Two calls recurse until the stack overflows:
+    ///
+    /// - `self.traverse(visit.node())` in a hook, as one would write in OSG. It starts a new
+    ///   traversal that enters the same node again. Return [`Flow::Continue`] instead.
+    /// - `start.accept(self)` in an override of this method. To reach the default walk, call
+    ///   [`start.walk(self)`](NodeRef::walk) instead.
+    ///
+    /// Override this method only to prepare for the walk, or to get the same result faster.
     fn traverse(&mut self, start: NodeRef<'_>) {
-        resume_walk(
-            start.scene(),
-            PathKey::new(start.id()),
-            Matrix4::identity(),
-            self,
-        );
+        start.walk(self);
     }
 }
 

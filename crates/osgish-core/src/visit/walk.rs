@@ -11,10 +11,11 @@ use crate::scene::{Link, Links, NodeRef, Scene};
 use crate::traversal::{Traversal, TraversalMode};
 
 /// How a visit goes on from a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Flow {
     /// On to its children.
+    #[default]
     Continue,
     /// Past its children, on to its siblings.
     Prune,
@@ -136,7 +137,7 @@ impl Walk {
                 || node.is_child_active(index, &matrix, &self.traversal);
             is_active
                 && self.traversal.admits(scene.expect_node(link.to).mask())
-                && (!self.traversal.once_per_node || self.seen.insert(link.to))
+                && (!self.traversal.is_once_per_node() || self.seen.insert(link.to))
         })?;
         self.frames.last_mut()?.done = link.serial;
         Some(if self.is_upward() {

@@ -1,5 +1,6 @@
 //! The scene graph, through its public API.
 
+mod accessors;
 mod bounds;
 mod editing;
 mod geometry;

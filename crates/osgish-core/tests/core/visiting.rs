@@ -311,3 +311,37 @@ fn a_graph_100_000_deep_needs_no_stack() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn walk_bypasses_traverse_so_an_override_can_call_it() {
+    #[derive(Default)]
+    struct Counter {
+        traversals: usize,
+        nodes: usize,
+    }
+    impl Visitor for Counter {
+        fn enter_node(&mut self, _: &Visit<'_>) -> Flow {
+            self.nodes += 1;
+            Flow::default()
+        }
+        fn traverse(&mut self, start: NodeRef<'_>) {
+            self.traversals += 1;
+            start.walk(self);
+        }
+    }
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let child = add_group(&mut scene, root, "child");
+
+    let mut counter = Counter::default();
+    scene.accept(&mut counter);
+    assert_eq!(counter.traversals, 1);
+    assert_eq!(counter.nodes, 2);
+
+    scene
+        .node(child)
+        .unwrap()
+        .walk(&mut counter as &mut dyn Visitor);
+    assert_eq!(counter.traversals, 1);
+    assert_eq!(counter.nodes, 3);
+}
