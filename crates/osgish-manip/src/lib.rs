@@ -8,7 +8,6 @@
 //! Nothing here knows a window or a clock: [`Event`]s bring the input and the time, and a
 //! [`CollisionWorld`] is lent for each call, so the scene may be edited between frames.
 
-mod aim;
 mod animation_path;
 mod drive;
 mod error;
@@ -17,20 +16,23 @@ mod key_switch;
 mod manipulator;
 mod pilot;
 mod placement;
+mod pose;
 mod record;
+mod settings;
 mod standard;
 mod walker;
 mod world;
 
 pub use animation_path::{AnimationPath, AnimationPathManipulator};
-pub use drive::{DriveManipulator, DriveProfile, PitchMode, SpeedMode};
+pub use drive::DriveManipulator;
 pub use error::SettingError;
 pub use event::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 pub use key_switch::KeySwitchManipulator;
 pub use manipulator::{Manipulator, Response};
-pub use pilot::{Command, ManipulatorKind, Pilot, Setting};
+pub use pilot::Pilot;
 pub use placement::Placement;
 pub use record::{Contact, Probe, ProbeKind, StepRecord};
+pub use settings::{Command, DriveProfile, ManipulatorKind, PitchMode, Setting, SpeedMode};
 pub use standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
 pub use walker::{Body, Walker};
 pub use world::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint};

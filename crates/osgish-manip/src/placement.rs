@@ -1,7 +1,7 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::SettingError;
-use crate::aim::aim;
+use crate::pose::aim;
 
 /// An eye, the point that it looks at and an up vector, which are known to make a pose.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use nalgebra::Vector2;
 
 use super::Tuning;
+use crate::settings::{PitchMode, SpeedMode};
 use crate::{Buttons, Event, EventKind, Key};
 
 /// Turn rate with the pointer at the window's edge.
@@ -12,36 +13,6 @@ const KEY_PITCH_RADIANS_PER_SECOND: f64 = 0.5;
 const FULL_PITCH_RADIANS: f64 = 0.5;
 /// The incremental mode's pitch rate with the pointer at the window's edge.
 const FULL_PITCH_RADIANS_PER_SECOND: f64 = 1.0;
-
-/// What sets the drive's speed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[doc(alias = "SpeedControlMode")]
-#[non_exhaustive]
-pub enum SpeedMode {
-    /// The left button speeds up, the right slows down, and the middle or both stop.
-    #[default]
-    #[doc(alias = "USE_MOUSE_BUTTONS_FOR_SPEED")]
-    Buttons,
-    /// The pointer's height is the speed.
-    #[doc(alias = "USE_MOUSE_Y_FOR_SPEED")]
-    Pointer,
-}
-
-/// What tilts the drive's view.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PitchMode {
-    /// The up and down arrows, or `9` and `6`, while they are held.
-    #[default]
-    #[doc(alias = "KEYBOARD_PITCH")]
-    Keyboard,
-    /// The pointer's height is the pitch, with the top looking down.
-    #[doc(alias = "ABOSULTE_PITCH")]
-    Absolute,
-    /// The pointer's height is the rate of pitch, with the top looking up.
-    #[doc(alias = "INCREMENTAL_PITCH")]
-    Incremental,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Controls {

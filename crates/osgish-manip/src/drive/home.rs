@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
 
 use super::DriveManipulator;
-use crate::aim::turned_toward;
+use crate::pose::turned_toward;
 use crate::{CollisionWorld, Response};
 
 /// Home looks for ground from this many model scales below the middle of the world.

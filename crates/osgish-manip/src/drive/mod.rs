@@ -6,20 +6,19 @@
 
 mod controls;
 mod home;
-mod keys;
-mod profile;
+mod keyboard_walk;
 mod solid;
 mod step;
+mod tuning;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
 use controls::Controls;
-pub use controls::{PitchMode, SpeedMode};
-pub use profile::DriveProfile;
-use profile::Tuning;
 use solid::Solid;
+use tuning::Tuning;
 
-use crate::aim::{PARALLEL, is_finite, rotation_from_axes};
+use crate::pose::{PARALLEL, is_finite, rotation_from_axes};
+use crate::settings::{DriveProfile, PitchMode, SpeedMode};
 use crate::{
     Body, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
     StepRecord,

@@ -16,7 +16,7 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 use osgish_intersect::LineSegment;
 
 use super::DriveManipulator;
-use crate::aim::turned_toward;
+use crate::pose::turned_toward;
 use crate::{CollisionWorld, Event, ProbeKind, SurfacePoint};
 
 /// Travel no longer than this is standing still.

@@ -2,8 +2,8 @@ use nalgebra::{Isometry3, Point3, Translation3, Vector3};
 
 use super::drag::{self, Action, Drag, Dragged, Movement};
 use super::home;
-use super::upright::{turned, upright};
-use crate::aim::is_finite;
+use super::horizon::{turned, upright};
+use crate::pose::is_finite;
 use crate::{CollisionWorld, Event, Manipulator, Placement, Response, SettingError};
 
 /// A camera that looks about when dragged with the left button, and goes where it is

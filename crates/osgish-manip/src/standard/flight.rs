@@ -2,7 +2,7 @@ use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
 use super::first_person::level_pose;
 use super::home;
-use crate::aim::is_finite;
+use crate::pose::is_finite;
 use crate::{
     Buttons, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
 };

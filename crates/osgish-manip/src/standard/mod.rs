@@ -1,15 +1,15 @@
 //! The manipulators that pass through everything: OSG's `StandardManipulator` and its kin.
 //!
 //! `orbit.rs` circles a centre, which `terrain.rs` keeps on the ground; `first_person.rs` looks
-//! about, and `flight.rs` flies. They share `drag.rs`, `upright.rs` and `home.rs`.
+//! about, and `flight.rs` flies. They share `drag.rs`, `horizon.rs` and `home.rs`.
 
 mod drag;
 mod first_person;
 mod flight;
 mod home;
+mod horizon;
 mod orbit;
 mod terrain;
-mod upright;
 
 pub use first_person::FirstPersonManipulator;
 pub use flight::FlightManipulator;

@@ -1,9 +1,9 @@
 use nalgebra::{Isometry3, Point2, Point3, UnitQuaternion, Vector2, Vector3};
 
 use super::drag::{self, Action, Drag, Dragged, Movement};
-use super::upright::{turned, upright};
+use super::horizon::{turned, upright};
 use super::{home, terrain};
-use crate::aim::is_finite;
+use crate::pose::is_finite;
 use crate::{
     CollisionWorld, Event, EventKind, Manipulator, Placement, Response, ScrollDirection,
     SettingError,

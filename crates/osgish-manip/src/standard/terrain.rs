@@ -3,9 +3,9 @@
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
 use osgish_intersect::LineSegment;
 
+use super::horizon::arc;
 use super::orbit::Orbit;
-use super::upright::arc;
-use crate::aim::aim;
+use crate::pose::aim;
 use crate::{CollisionWorld, Placement};
 
 /// How far above and below a moved centre the ground is looked for.

@@ -1,36 +1,36 @@
-//! A solid body that walks. Its state and its step are here; read `stride.rs` next.
+//! A solid body that walks. Its state and its step are here; read `substep.rs` next.
 //!
 //! | file | answers |
 //! | --- | --- |
-//! | `stride.rs` | how it goes across |
-//! | `fall.rs` | how it keeps to the ground, or falls |
-//! | `footing.rs` | whether what it has touched is ground, a step or a wall |
+//! | `substep.rs` | how it goes across |
+//! | `descend.rs` | how it keeps to the ground, or falls |
+//! | `contact.rs` | whether what it has touched is ground, a step or a wall |
 //! | `slide.rs` | what is left of a motion among walls |
-//! | `eye.rs` | how high the eye is |
-//! | `escape.rs` | how it gets out of what it overlaps |
-//! | `ride.rs` | how it keeps up with a platform |
-//! | `home.rs` | where it starts, and where a fall out of the world ends |
+//! | `eye_smoothing.rs` | how high the eye is |
+//! | `depenetration.rs` | how it gets out of what it overlaps |
+//! | `moving_platform.rs` | how it keeps up with a platform |
+//! | `spawn.rs` | where it starts, and where a fall out of the world ends |
 //! | `probes.rs` | how it asks the world, and records that |
 
 mod body;
-mod escape;
-mod eye;
-mod fall;
-mod footing;
-mod home;
+mod contact;
+mod depenetration;
+mod descend;
+mod eye_smoothing;
+mod moving_platform;
 mod probes;
-mod ride;
 mod slide;
-mod stride;
+mod spawn;
+mod substep;
 
 use nalgebra::{Isometry3, Point3, Unit, UnitQuaternion, Vector3};
 
 pub use body::Body;
-use footing::{Footing, Gauge};
-use ride::Foothold;
-pub(crate) use stride::{Progress, Wish};
+use contact::{Footing, Gauge};
+use moving_platform::Foothold;
+pub(crate) use substep::{Progress, Wish};
 
-use crate::aim::{PARALLEL, rotation_from_axes};
+use crate::pose::{PARALLEL, rotation_from_axes};
 use crate::record::Outcome;
 use crate::{
     CollisionWorld, Contact, Platform, SettingError, SolidWorld, StepRecord, SurfacePoint,

@@ -5,7 +5,7 @@ use osgish_intersect::{Capsule, LineSegment};
 
 use super::Walker;
 use super::slide::Slide;
-use crate::aim::turned_toward;
+use crate::pose::turned_toward;
 use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
 
 impl Walker {

@@ -5,7 +5,7 @@ use osgish_core::BoundingSphere;
 use osgish_intersect::{Capsule, LineSegment};
 
 use super::{Walker, level};
-use crate::aim::{PARALLEL, turned_toward};
+use crate::pose::{PARALLEL, turned_toward};
 use crate::{SolidWorld, SurfacePoint};
 
 /// Home is looked for in so many columns, on a sunflower's spiral from the middle of the world.

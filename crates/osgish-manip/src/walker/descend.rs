@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::footing::{Footing, Ground, Touched};
+use super::contact::{Footing, Ground, Touched};
 use super::slide::Slide;
 use super::{Walker, Wish, level};
 use crate::{ProbeKind, SolidWorld, SurfacePoint};

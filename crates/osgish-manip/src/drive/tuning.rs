@@ -1,30 +1,5 @@
+use crate::settings::DriveProfile;
 use crate::{CollisionWorld, SettingError};
-
-/// How the drive moves: as one of two versions of OSG does, or as a solid body.
-///
-/// With `h` the eye height and `S` the radius of the world's sphere:
-///
-/// | | `Osg3` | `Osg2` |
-/// | --- | --- | --- |
-/// | gap kept to obstacles | 2.5 h | 1.3 h |
-/// | acceleration | 10 h | 0.01 S |
-/// | speed with the pointer at the top | h | 0.2 S |
-/// | reversing into a wall | stops | hops away from it, or is pulled through |
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DriveProfile {
-    /// OSG 2.4, whose `DriveManipulator.cpp` these pages call *the listing*.
-    Osg2,
-    /// OSG 3.6.5.
-    #[default]
-    Osg3,
-    /// The controls of `Osg3` on a [`Walker`](crate::Walker), which slides along walls, climbs stairs
-    /// and falls under gravity.
-    ///
-    /// Sliding keeps the speed that was commanded, and a head-on stop clears it. The view is level,
-    /// and its pitch stops a degree short of straight up and down. Init stops it where it is.
-    Solid,
-}
 
 /// All that differs between the profiles.
 pub(super) struct Tuning {
@@ -41,18 +16,6 @@ pub(super) struct Tuning {
 }
 
 impl DriveProfile {
-    /// All of them, the oldest first.
-    pub const ALL: &[Self] = &[Self::Osg2, Self::Osg3, Self::Solid];
-
-    /// Its name in lower case, as the `osgish` command takes it.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Osg2 => "osg2",
-            Self::Osg3 => "osg3",
-            Self::Solid => "solid",
-        }
-    }
-
     /// Whether it can move in a world.
     pub(crate) fn check(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         match (self, world.as_solid()) {

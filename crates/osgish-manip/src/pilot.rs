@@ -1,13 +1,11 @@
-//! The camera of a viewer, and of its replay. `command.rs` has what it can be told.
-
-mod command;
+//! The camera of a viewer, and of its replay. `settings.rs` has what it can be told.
 
 use nalgebra::{Isometry3, Point3, Translation3, Vector2, Vector3};
 use osgish_core::{NodeMask, Scene};
 use osgish_intersect::{LineSegment, LocalUp, Query};
 
+use crate::settings::{Command, ManipulatorKind, Setting};
 use ManipulatorKind::{Drive, FirstPerson, Flight, Orbit, Terrain};
-pub use command::{Command, ManipulatorKind, Setting};
 
 use crate::{
     CollisionWorld, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,

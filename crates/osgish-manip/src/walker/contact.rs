@@ -13,7 +13,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
 
 use super::{Body, Walker, level};
-use crate::aim::PARALLEL;
+use crate::pose::PARALLEL;
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
 /// Lengths that differ by less than this many radii count as the same. It is above the rounding of

@@ -1,13 +1,13 @@
-//! One stride: across, over whatever is low enough, and then down by `fall.rs`.
+//! One stride: across, over whatever is low enough, and then down by `descend.rs`.
 //!
 //! Every move of the body is a sweep, so it cannot cross a surface.
 
 use nalgebra::Vector3;
 
-use super::footing::{Ground, Touched};
+use super::contact::{Ground, Touched};
 use super::slide::{MOST_TURNS, Walls};
 use super::{Walker, level};
-use crate::aim::PARALLEL;
+use crate::pose::PARALLEL;
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
 /// Walls that leave less than this much of a motion stop it: the sine of 5°.

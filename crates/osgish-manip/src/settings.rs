@@ -2,7 +2,7 @@ use nalgebra::Vector2;
 use osgish_core::NodeMask;
 use osgish_intersect::LocalUp;
 
-use crate::{DriveProfile, PitchMode, Placement};
+use crate::placement::Placement;
 
 /// What a [`Pilot`](crate::Pilot) can be told beside the user's input.
 /// [`Input::command`](crate::Input::command) makes an event of it.
@@ -86,4 +86,74 @@ pub enum Setting {
     LocalUp(LocalUp),
     /// The traversal mask.
     Mask(NodeMask),
+}
+
+/// How the drive moves: as one of two versions of OSG does, or as a solid body.
+///
+/// With `h` the eye height and `S` the radius of the world's sphere:
+///
+/// | | `Osg3` | `Osg2` |
+/// | --- | --- | --- |
+/// | gap kept to obstacles | 2.5 h | 1.3 h |
+/// | acceleration | 10 h | 0.01 S |
+/// | speed with the pointer at the top | h | 0.2 S |
+/// | reversing into a wall | stops | hops away from it, or is pulled through |
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DriveProfile {
+    /// OSG 2.4, whose `DriveManipulator.cpp` these pages call *the listing*.
+    Osg2,
+    /// OSG 3.6.5.
+    #[default]
+    Osg3,
+    /// The controls of `Osg3` on a [`Walker`](crate::Walker), which slides along walls, climbs stairs
+    /// and falls under gravity.
+    ///
+    /// Sliding keeps the speed that was commanded, and a head-on stop clears it. The view is level,
+    /// and its pitch stops a degree short of straight up and down. Init stops it where it is.
+    Solid,
+}
+
+impl DriveProfile {
+    /// All of them, the oldest first.
+    pub const ALL: &[Self] = &[Self::Osg2, Self::Osg3, Self::Solid];
+
+    /// Its name in lower case, as the `osgish` command takes it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Osg2 => "osg2",
+            Self::Osg3 => "osg3",
+            Self::Solid => "solid",
+        }
+    }
+}
+
+/// What sets the drive's speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(alias = "SpeedControlMode")]
+#[non_exhaustive]
+pub enum SpeedMode {
+    /// The left button speeds up, the right slows down, and the middle or both stop.
+    #[default]
+    #[doc(alias = "USE_MOUSE_BUTTONS_FOR_SPEED")]
+    Buttons,
+    /// The pointer's height is the speed.
+    #[doc(alias = "USE_MOUSE_Y_FOR_SPEED")]
+    Pointer,
+}
+
+/// What tilts the drive's view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PitchMode {
+    /// The up and down arrows, or `9` and `6`, while they are held.
+    #[default]
+    #[doc(alias = "KEYBOARD_PITCH")]
+    Keyboard,
+    /// The pointer's height is the pitch, with the top looking down.
+    #[doc(alias = "ABOSULTE_PITCH")]
+    Absolute,
+    /// The pointer's height is the rate of pitch, with the top looking up.
+    #[doc(alias = "INCREMENTAL_PITCH")]
+    Incremental,
 }
