@@ -164,7 +164,7 @@ impl Response {
     }
 
     /// The response of a manipulator that the pointer steers, once it has stopped.
-    pub(crate) fn at_rest() -> Self {
+    pub(crate) fn stopped() -> Self {
         Self {
             handled: false,
             redraw: true,

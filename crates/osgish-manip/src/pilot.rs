@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The slowest walk of a camera that is not driving, unless the driver's is slower.
-const LEAST_PACE_MODEL_SCALES: f64 = 0.1;
+const MIN_PACE_MODEL_SCALES: f64 = 0.1;
 
 /// Six manipulators and their settings, of which everything is changed by an event. So the same
 /// events give the same path again: the viewer has one, and so does the replay of its recording.
@@ -102,8 +102,8 @@ impl Pilot {
             Command::Place(placement) => {
                 let response = match self.kind {
                     Drive => {
-                        self.drive.profile().check(world)?;
-                        self.drive.stop_and_look_ahead()
+                        self.drive.profile().check_world(world)?;
+                        self.drive.stop_and_reset_pitch()
                     }
                     _ => self.current().init(world),
                 };
@@ -113,7 +113,7 @@ impl Pilot {
             &Command::Manipulator(kind) if kind != self.kind => {
                 let pose = self.pose();
                 self.choose(kind);
-                self.drive.stop_and_look_ahead();
+                self.drive.stop_and_reset_pitch();
                 // That gives an orbit its distance.
                 if !matches!(kind, Drive | Flight | FirstPerson) {
                     self.home(world);
@@ -214,8 +214,8 @@ impl Pilot {
         let height = ground.map_or(scale, |ground| (ground.point - eye).norm());
         let pace = height.max(
             self.drive
-                .walking_pace()
-                .min(LEAST_PACE_MODEL_SCALES * scale),
+                .walking_speed()
+                .min(MIN_PACE_MODEL_SCALES * scale),
         );
         let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * (pace * seconds.max(0.0));
         let pose = self.pose() * Translation3::from(offset);

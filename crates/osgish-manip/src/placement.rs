@@ -1,7 +1,7 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::SettingError;
-use crate::pose::aim;
+use crate::pose::look_at;
 
 /// An eye, the point that it looks at and an up vector, which are known to make a pose.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,7 @@ impl Placement {
         up: impl Into<Vector3<f64>>,
     ) -> Result<Self, SettingError> {
         let (eye, center, up) = (eye.into(), center.into(), up.into());
-        aim(eye, center - eye, up).map(|pose| Self { center, up, pose })
+        look_at(eye, center - eye, up).map(|pose| Self { center, up, pose })
     }
 
     /// Where the camera is.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::SurfacePoint;
 
 /// A walker's step keeps this many probes at most. A frame at top speed takes about twenty.
-const MOST_PROBES: usize = 256;
+const MAX_PROBES: usize = 256;
 
 /// What one step probed and found. It is empty after home and init.
 #[derive(Debug, Default)]
@@ -156,14 +156,14 @@ impl StepRecord {
     /// One that never has to grow.
     pub(crate) fn for_walker() -> Self {
         Self {
-            probes: SmallVec::with_capacity(MOST_PROBES),
+            probes: SmallVec::with_capacity(MAX_PROBES),
             outcome: None,
         }
     }
 
     pub(crate) fn make_room(&mut self) {
-        if self.probes.len() == MOST_PROBES {
-            self.probes.drain(..MOST_PROBES / 2);
+        if self.probes.len() == MAX_PROBES {
+            self.probes.drain(..MAX_PROBES / 2);
         }
     }
 

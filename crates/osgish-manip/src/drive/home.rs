@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
 
 use super::DriveManipulator;
-use crate::pose::turned_toward;
+use crate::pose::flip_toward;
 use crate::{CollisionWorld, Response};
 
 /// Home looks for ground from this many model scales below the middle of the world.
@@ -14,7 +14,7 @@ const HOME_DISTANCE_MODEL_SCALES: f64 = 2.0;
 
 impl DriveManipulator {
     /// The middle of the sphere may well be over a roof or under a bridge; OSG takes what it finds.
-    pub(super) fn stand_in_the_middle(&mut self, world: &dyn CollisionWorld) {
+    pub(super) fn compute_home_position(&mut self, world: &dyn CollisionWorld) {
         let scale = self.tuning().model_scale;
         let middle = world
             .bounding_sphere()
@@ -41,19 +41,19 @@ impl DriveManipulator {
         }
     }
 
-    pub(crate) fn stop_and_look_ahead(&mut self) -> Response {
+    pub(crate) fn stop_and_reset_pitch(&mut self) -> Response {
         self.pitch = 0.0;
-        self.come_to_rest()
+        self.stop()
     }
 
-    pub(super) fn come_to_rest(&mut self) -> Response {
+    pub(super) fn stop(&mut self) -> Response {
         self.speed = 0.0;
         self.last_sample = None;
         self.last_step.clear();
         if let Some(solid) = &mut self.solid {
             solid.stop();
         }
-        Response::at_rest()
+        Response::stopped()
     }
 }
 
@@ -67,5 +67,5 @@ fn find_ground(
     let ground = ends
         .into_iter()
         .find_map(|end| world.cast(LineSegment::new(start, end)))?;
-    Some((ground.point, turned_toward(*ground.normal, up)))
+    Some((ground.point, flip_toward(*ground.normal, up)))
 }

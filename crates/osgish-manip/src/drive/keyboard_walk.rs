@@ -17,12 +17,12 @@ impl DriveManipulator {
         self.controls.walk = wish.map(|wish| wish * PACE_HEIGHTS_PER_SECOND);
     }
 
-    pub(crate) fn walking_pace(&self) -> f64 {
+    pub(crate) fn walking_speed(&self) -> f64 {
         PACE_HEIGHTS_PER_SECOND * self.height()
     }
 
     /// Takes a step with the body turned along the walk, so that the probes look where it goes.
-    pub(super) fn sidestep(&mut self, step: impl FnOnce(&mut Self)) {
+    pub(super) fn with_strafe(&mut self, step: impl FnOnce(&mut Self)) {
         let Some(walk) = self.controls.walk else {
             return step(self);
         };

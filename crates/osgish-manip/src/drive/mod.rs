@@ -17,7 +17,7 @@ use controls::Controls;
 use solid::Solid;
 use tuning::Tuning;
 
-use crate::pose::{PARALLEL, is_finite, rotation_from_axes};
+use crate::pose::{PARALLEL_EPSILON, is_finite, rotation_from_axes};
 use crate::settings::{DriveProfile, PitchMode, SpeedMode};
 use crate::{
     Body, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
@@ -114,7 +114,7 @@ impl DriveManipulator {
         if profile == self.profile {
             return Ok(());
         }
-        profile.check(world)?;
+        profile.check_world(world)?;
         let (pitch, pose) = (std::mem::take(&mut self.pitch), self.pose());
         self.profile = profile;
         self.solid = (profile == DriveProfile::Solid).then(Box::default);
@@ -209,7 +209,7 @@ impl DriveManipulator {
     /// Stands the body at `eye` along the unit `normal`, keeping `right` as nearly as it can.
     fn stand(&mut self, eye: Point3<f64>, normal: Vector3<f64>, right: Vector3<f64>) {
         // With the normal along `right`, OSG's pose is meaningless. We keep the old heading.
-        let ahead = |right: Vector3<f64>| normal.cross(&right).try_normalize(PARALLEL);
+        let ahead = |right: Vector3<f64>| normal.cross(&right).try_normalize(PARALLEL_EPSILON);
         let forward = ahead(right)
             .or_else(|| ahead(self.forward().cross(&normal)))
             .or_else(|| ahead(self.right()));
@@ -228,7 +228,7 @@ impl DriveManipulator {
         let Some(old) = self.last_sample.replace(new.clone()) else {
             return false;
         };
-        self.sidestep(|drive| match drive.solid {
+        self.with_strafe(|drive| match drive.solid {
             Some(_) => drive.solid_step(&old, new, world),
             None => drive.step(&old, new, world),
         });
@@ -284,9 +284,9 @@ impl Manipulator for DriveManipulator {
         match (self.fixed_home, &mut self.solid) {
             (Some(pose), _) => self.set_pose(pose, world),
             (None, Some(solid)) => solid.home(world),
-            (None, None) => self.stand_in_the_middle(world),
+            (None, None) => self.compute_home_position(world),
         }
-        self.come_to_rest()
+        self.stop()
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
@@ -312,7 +312,7 @@ impl Manipulator for DriveManipulator {
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        self.profile.check(world)?;
+        self.profile.check_world(world)?;
         self.set_pose(at.pose(), world);
         Ok(())
     }
@@ -329,6 +329,6 @@ impl Manipulator for DriveManipulator {
         if self.solid.is_none() {
             self.settle_on_the_ground(world);
         }
-        self.come_to_rest()
+        self.stop()
     }
 }

@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Vector3};
 
 use super::DriveManipulator;
-use crate::walker::Wish;
+use crate::walker::MoveRequest;
 use crate::{CollisionWorld, Contact, Event, Walker};
 
 const STEEPEST_PITCH_RADIANS: f64 = 89.0_f64.to_radians();
@@ -28,7 +28,7 @@ impl Solid {
     }
 
     pub(super) fn stop(&mut self) {
-        self.walker.stop();
+        self.walker.clear_last_step();
         self.pace = None;
     }
 
@@ -63,7 +63,7 @@ impl DriveManipulator {
             return;
         };
         let Some(world) = world.as_solid() else {
-            return solid.walker.conclude(Contact::NoSweeps, None);
+            return solid.walker.set_outcome(Contact::NoSweeps, None);
         };
         let seconds = (new.time() - old.time()).clamp(0.0, f64::MAX);
         self.pitch = limited(controls.pitch(self.pitch, new, seconds));
@@ -74,38 +74,41 @@ impl DriveManipulator {
         };
 
         self.speed = speed_after(self.speed, 0.0);
-        solid.walker.step(seconds, world, |walker, seconds_left| {
-            let soon = speed_after(self.speed, walker.stride_seconds(0.0, seconds_left));
-            let seconds = walker.stride_seconds(self.speed.abs().max(soon.abs()), seconds_left);
+        solid
+            .walker
+            .time_step(seconds, world, |walker, seconds_left| {
+                let soon = speed_after(self.speed, walker.substep_seconds(0.0, seconds_left));
+                let seconds =
+                    walker.substep_seconds(self.speed.abs().max(soon.abs()), seconds_left);
 
-            // The speed and the heading are those of the stride's middle.
-            let (speed, half_turn) = (
-                speed_after(self.speed, seconds / 2.0),
-                controls.yaw(new, seconds / 2.0),
-            );
-            let pace = solid.pace.map(|pace| pace + tuning.acceleration * seconds);
-            walker.turn(half_turn);
-            let wish = Wish {
-                velocity: walker.forward() * speed,
-                seconds,
-                top_speed: pace.unwrap_or(top),
-            };
-            let progress = walker.stride(&wish, world);
-            walker.turn(half_turn);
+                // The speed and the heading are those of the stride's middle.
+                let (speed, half_turn) = (
+                    speed_after(self.speed, seconds / 2.0),
+                    controls.yaw(new, seconds / 2.0),
+                );
+                let pace = solid.pace.map(|pace| pace + tuning.acceleration * seconds);
+                walker.turn(half_turn);
+                let wish = MoveRequest {
+                    velocity: walker.forward() * speed,
+                    seconds,
+                    max_speed: pace.unwrap_or(top),
+                };
+                let progress = walker.substep(&wish, world);
+                walker.turn(half_turn);
 
-            let is_stopped = progress.speed == 0.0 && speed != 0.0;
-            self.speed = if is_stopped {
-                0.0
-            } else {
-                speed_after(self.speed, seconds)
-            };
-            solid.is_reversing = speed < 0.0;
-            solid.pace = match progress.obstacle {
-                Some(_) => Some(progress.speed.max(tuning.full_speed)),
-                None => pace.filter(|pace| *pace < self.speed.abs()),
-            };
-            progress
-        });
+                let is_stopped = progress.speed == 0.0 && speed != 0.0;
+                self.speed = if is_stopped {
+                    0.0
+                } else {
+                    speed_after(self.speed, seconds)
+                };
+                solid.is_reversing = speed < 0.0;
+                solid.pace = match progress.obstacle {
+                    Some(_) => Some(progress.speed.max(tuning.full_speed)),
+                    None => pace.filter(|pace| *pace < self.speed.abs()),
+                };
+                progress
+            });
     }
 }
 

@@ -16,11 +16,11 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 use osgish_intersect::LineSegment;
 
 use super::DriveManipulator;
-use crate::pose::turned_toward;
+use crate::pose::flip_toward;
 use crate::{CollisionWorld, Event, ProbeKind, SurfacePoint};
 
 /// Travel no longer than this is standing still.
-const LEAST_TRAVEL: f64 = 1e-8;
+const MIN_TRAVEL: f64 = 1e-8;
 const GROUND_PROBE_HEIGHTS: f64 = 5.0;
 const FALL_PROBE_MODEL_SCALES: f64 = 2.0;
 
@@ -58,7 +58,7 @@ impl DriveManipulator {
 
         // 5. A camera that stands still probes nothing, and so never falls.
         let travel = self.speed * dt;
-        if travel.abs() <= LEAST_TRAVEL {
+        if travel.abs() <= MIN_TRAVEL {
             return;
         }
 
@@ -127,7 +127,7 @@ impl DriveManipulator {
 
     /// Stands on the face that was found, one height along its normal, so the view snaps at edges.
     fn land(&mut self, ground: &SurfacePoint, axes: &Axes) {
-        let normal = turned_toward(*ground.normal, axes.up);
+        let normal = flip_toward(*ground.normal, axes.up);
         self.stand(ground.point + normal * self.height(), normal, self.right());
     }
 

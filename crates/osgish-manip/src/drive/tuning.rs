@@ -17,7 +17,7 @@ pub(super) struct Tuning {
 
 impl DriveProfile {
     /// Whether it can move in a world.
-    pub(crate) fn check(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
+    pub(crate) fn check_world(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         match (self, world.as_solid()) {
             (Self::Solid, None) => Err(SettingError::NoSweeps),
             _ => Ok(()),

@@ -137,6 +137,6 @@ impl Manipulator for FlightManipulator {
 
     fn init(&mut self, _: &dyn CollisionWorld) -> Response {
         (self.speed, self.last_sample) = (0.0, None);
-        Response::at_rest()
+        Response::stopped()
     }
 }

@@ -6,11 +6,11 @@ use osgish_core::BoundingSphere;
 use crate::{CollisionWorld, Manipulator, Placement, Response};
 
 const DISTANCE_IN_RADII: f64 = 3.5;
-const LEAST_RADIUS: f64 = 1e-6;
+const MIN_RADIUS: f64 = 1e-6;
 
 pub(super) fn south_of(sphere: Option<BoundingSphere>) -> Option<Placement> {
     let (center, radius) = sphere.map_or((Point3::origin(), 0.0), |it| (it.center, it.radius));
-    let eye = center - Vector3::y() * (DISTANCE_IN_RADII * radius.max(LEAST_RADIUS));
+    let eye = center - Vector3::y() * (DISTANCE_IN_RADII * radius.max(MIN_RADIUS));
     Placement::new(eye, center, Vector3::z()).ok()
 }
 

@@ -14,7 +14,7 @@ const BALL_SIZE: f64 = 0.8;
 /// How far the centre goes for half a window, in distances.
 const PAN_DISTANCES: f64 = 0.3;
 const WHEEL_ZOOM: f64 = 0.1;
-const LEAST_DISTANCE_MODEL_SCALES: f64 = 0.05;
+const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
 
 /// A camera that circles a centre: OSG's trackball, orbit and terrain manipulators.
 ///
@@ -105,7 +105,7 @@ impl OrbitManipulator {
         let scale = self.model_scale.unwrap_or_default();
         match self.style {
             OrbitStyle::Terrain => terrain::least_distance(scale),
-            _ => LEAST_DISTANCE_MODEL_SCALES * scale,
+            _ => MIN_DISTANCE_MODEL_SCALES * scale,
         }
     }
 }

@@ -5,7 +5,7 @@ use osgish_intersect::LineSegment;
 
 use super::horizon::arc;
 use super::orbit::Orbit;
-use crate::pose::aim;
+use crate::pose::look_at;
 use crate::{CollisionWorld, Placement};
 
 /// How far above and below a moved centre the ground is looked for.
@@ -34,7 +34,7 @@ pub(super) fn from_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Opt
     let mut norths = [Vector3::z(), Vector3::y()].into_iter();
     Some(Orbit {
         center,
-        rotation: norths.find_map(|it| aim(eye, -up, it).ok())?.rotation,
+        rotation: norths.find_map(|it| look_at(eye, -up, it).ok())?.rotation,
         distance: (center - eye).norm(),
     })
 }

@@ -13,7 +13,7 @@ use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
 
 use super::{Body, Walker, level};
-use crate::pose::PARALLEL;
+use crate::pose::PARALLEL_EPSILON;
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
 /// Lengths that differ by less than this many radii count as the same. It is above the rounding of
@@ -24,11 +24,11 @@ const TOLERANCE_RADIANS: f64 = 1e-4;
 /// A tread is looked for this far past a touch.
 const TREAD_PROBE_RADII: f64 = 0.01;
 /// A ledge that is shallower than this is no step.
-const LEAST_TREAD_RADII: f64 = 1.0 / 3.0;
+const MIN_TREAD_RADII: f64 = 1.0 / 3.0;
 
 /// What follows from a body's measures.
 #[derive(Clone, Debug)]
-pub(super) struct Gauge {
+pub(super) struct Tolerances {
     pub(super) tolerance: f64,
     /// The rise of the steepest ground, for each unit across.
     pub(super) steepest: f64,
@@ -36,7 +36,7 @@ pub(super) struct Gauge {
     pub(super) least_upward: f64,
 }
 
-impl Gauge {
+impl Tolerances {
     pub(super) fn new(body: &Body) -> Self {
         let slope = body.slope_degrees().to_radians() + TOLERANCE_RADIANS;
         Self {
@@ -49,7 +49,7 @@ impl Gauge {
 
 /// What holds the body up.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Footing {
+pub(super) struct Support {
     /// The last ground that it stood on, which steps are measured from.
     pub(super) ground: Ground,
     /// The cosine of the angle between up and the way that it is pushed.
@@ -87,7 +87,7 @@ impl Ground {
 }
 
 /// What the body has touched.
-pub(super) enum Touched {
+pub(super) enum ContactKind {
     /// Ground, or the edge of some.
     Ground(Ground),
     /// Too steep, but lower than a step: a bevel, a pipe, a sill with no thickness.
@@ -96,45 +96,52 @@ pub(super) enum Touched {
 }
 
 impl Walker {
-    pub(super) fn judge(&mut self, touch: &SurfacePoint, world: &dyn SolidWorld) -> Touched {
+    pub(super) fn classify_contact(
+        &mut self,
+        touch: &SurfacePoint,
+        world: &dyn SolidWorld,
+    ) -> ContactKind {
         let (radius, step) = (self.body.radius(), self.highest_step());
         let (upward, back) = (touch.normal.dot(&self.up), level(*touch.normal, self.up));
-        let onward = -back.try_normalize(PARALLEL).unwrap_or_default();
+        let onward = -back.try_normalize(PARALLEL_EPSILON).unwrap_or_default();
         let rise = self.ground().height_of(touch.point, self.up);
-        let (is_low, is_gentle) = (rise <= step, self.is_gentle(*touch.normal));
-        if upward < -TOLERANCE_RADIANS || !(is_low || is_gentle) {
-            return Touched::Wall;
+        let (is_low, is_walkable) = (rise <= step, self.is_walkable(*touch.normal));
+        if upward < -TOLERANCE_RADIANS || !(is_low || is_walkable) {
+            return ContactKind::Wall;
         }
 
         let aside = onward * (TREAD_PROBE_RADII * radius);
         let tread = self.tread_at(touch.point + aside, world);
-        if is_gentle {
+        if is_walkable {
             // With ground on both sides of the touch, it is a slope and not a step.
             let is_reached = is_low || self.tread_at(touch.point - aside, world).is_some();
             return match tread {
-                _ if !is_reached => Touched::Wall,
-                Some(tread) => Touched::Ground(tread),
-                None => Touched::Ground(Ground::flat(touch.point)),
+                _ if !is_reached => ContactKind::Wall,
+                Some(tread) => ContactKind::Ground(tread),
+                None => ContactKind::Ground(Ground::flat(touch.point)),
             };
         }
 
-        let least_tread = LEAST_TREAD_RADII * radius;
+        let least_tread = MIN_TREAD_RADII * radius;
         let (surface, way) = match tread {
             Some(tread) => (
-                Touched::Ground(tread),
+                ContactKind::Ground(tread),
                 tread.along(onward * least_tread, self.up),
             ),
-            None if self.footing.is_none() || rise < -step => return Touched::Wall,
+            None if self.footing.is_none() || rise < -step => return ContactKind::Wall,
             None => {
                 let run_to_step_height = (step - rise) * upward / back.norm();
-                (Touched::Bump, onward * (run_to_step_height + least_tread))
+                (
+                    ContactKind::Bump,
+                    onward * (run_to_step_height + least_tread),
+                )
             }
         };
         let at_step_height = touch.point + self.up * (step - rise);
         if self.is_open(at_step_height - aside * 2.0, way, world) {
             surface
         } else {
-            Touched::Wall
+            ContactKind::Wall
         }
     }
 
@@ -145,11 +152,11 @@ impl Walker {
     }
 
     pub(super) fn highest_step(&self) -> f64 {
-        self.body.step_height() + self.gauge.tolerance
+        self.body.step_height() + self.tolerances.tolerance
     }
 
-    pub(super) fn is_gentle(&self, normal: Vector3<f64>) -> bool {
-        normal.dot(&self.up) >= self.gauge.least_upward
+    pub(super) fn is_walkable(&self, normal: Vector3<f64>) -> bool {
+        normal.dot(&self.up) >= self.tolerances.least_upward
     }
 
     /// How far its round foot is above a plane that it touches, whose normal is so much upward.
@@ -160,12 +167,13 @@ impl Walker {
     /// The plane of a surface, unless it is too steep.
     pub(super) fn as_ground(&self, point: Point3<f64>, normal: Vector3<f64>) -> Option<Ground> {
         let gradient = -level(normal, self.up) / normal.dot(&self.up);
-        self.is_gentle(normal).then_some(Ground { point, gradient })
+        self.is_walkable(normal)
+            .then_some(Ground { point, gradient })
     }
 
     /// The ground that goes through a point, or nearly.
     fn tread_at(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<Ground> {
-        let reach = TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.gauge.steepest);
+        let reach = TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.steepest);
         let found = self.look_down(ProbeKind::Step, point + self.up * reach, 2.0 * reach, world)?;
         self.as_ground(found.point, *found.normal)
     }

@@ -8,16 +8,16 @@ use osgish_intersect::{Capsule, LineSegment};
 use super::{Walker, level};
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
-const MOST_PUSHES: usize = 8;
+const MAX_PUSHES: usize = 8;
 /// The search for room looks this far, in rings that grow by a factor.
 const SEARCH_HEIGHTS: f64 = 4.0;
 const FIRST_RING_RADII: f64 = 0.125;
 const RING_GROWTH: f64 = 1.4;
-const MOST_RINGS: usize = 40;
+const MAX_RINGS: usize = 40;
 const LEVEL_DIRECTIONS: u32 = 16;
 
 impl Walker {
-    pub(super) fn get_clear(&mut self, world: &dyn SolidWorld) {
+    pub(super) fn depenetrate(&mut self, world: &dyn SolidWorld) {
         let start = self.feet;
         let Some(deepest) = self.overlap_at(start, world) else {
             return;
@@ -45,24 +45,24 @@ impl Walker {
         mut capsule: Capsule,
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
-        capsule.radius -= self.gauge.tolerance;
+        capsule.radius -= self.tolerances.tolerance;
         world.deepest_overlap(capsule)
     }
 
     /// Backs away from the deepest overlap until there is none. No surface may meet the axis.
     fn push_out(&self, mut deepest: SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
         let mut feet = self.feet;
-        for _ in 0..MOST_PUSHES {
+        for _ in 0..MAX_PUSHES {
             let (Capsule { axis, radius }, normal) = (self.capsule_at(feet), *deepest.normal);
             let clearance = |end: Point3<f64>| (end - deepest.point).dot(&normal);
             let depth = radius - clearance(axis.start).min(clearance(axis.end));
             // Ground lifts it straight up, or it would creep down a slope.
-            let push = if self.is_gentle(normal) {
+            let push = if self.is_walkable(normal) {
                 self.up * (depth / normal.dot(&self.up))
             } else {
                 normal * depth
             };
-            let radius = self.gauge.tolerance;
+            let radius = self.tolerances.tolerance;
             if world.sweep(Capsule { axis, radius }, push).is_some() {
                 return None;
             }
@@ -96,13 +96,14 @@ impl Walker {
             .step_by(2)
             .map(|way| (way + self.up).normalize());
         let over_the_eye = (deepest.point - self.feet).dot(&self.up) - self.body.height();
-        let upward = (slanting.chain([self.up])).filter(|_| over_the_eye <= self.gauge.tolerance);
+        let upward =
+            (slanting.chain([self.up])).filter(|_| over_the_eye <= self.tolerances.tolerance);
         let directions = around.chain(upward);
 
         let rings =
             std::iter::successors(Some(FIRST_RING_RADII * radius), |r| Some(r * RING_GROWTH));
         let rings =
-            (rings.take(MOST_RINGS)).take_while(|r| *r <= SEARCH_HEIGHTS * self.body.height());
+            (rings.take(MAX_RINGS)).take_while(|r| *r <= SEARCH_HEIGHTS * self.body.height());
         let nearest = |crossable: f64| {
             rings.clone().find_map(|distance| {
                 (directions.clone())
@@ -110,7 +111,7 @@ impl Walker {
                     .min_by(|a, b| a.norm().total_cmp(&b.norm()))
             })
         };
-        let way = nearest(radius / 2.0).or_else(|| nearest(radius - self.gauge.tolerance))?;
+        let way = nearest(radius / 2.0).or_else(|| nearest(radius - self.tolerances.tolerance))?;
         Some(self.feet + way)
     }
 

@@ -2,18 +2,23 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::contact::{Footing, Ground, Touched};
+use super::contact::{ContactKind, Ground, Support};
 use super::slide::Slide;
-use super::{Walker, Wish, level};
+use super::{MoveRequest, Walker, level};
 use crate::{ProbeKind, SolidWorld, SurfacePoint};
 
 /// A push back that is less than this much of the weight has no direction to speak of.
-const LEAST_PUSH: f64 = 0.01;
+const MIN_PUSH: f64 = 0.01;
 
 impl Walker {
-    pub(super) fn go_down(&mut self, start: Point3<f64>, wish: &Wish, world: &dyn SolidWorld) {
+    pub(super) fn go_down(
+        &mut self,
+        start: Point3<f64>,
+        wish: &MoveRequest,
+        world: &dyn SolidWorld,
+    ) {
         if self.footing.is_some() {
-            self.keep_to_the_ground(start, wish, world);
+            self.snap_to_ground(start, wish, world);
         }
         if self.footing.is_none() {
             self.fall(wish, world);
@@ -21,14 +26,17 @@ impl Walker {
     }
 
     /// Steps down to what is within a step and a slope of where the stride began, if anything is.
-    fn keep_to_the_ground(&mut self, start: Point3<f64>, wish: &Wish, world: &dyn SolidWorld) {
+    fn snap_to_ground(&mut self, start: Point3<f64>, wish: &MoveRequest, world: &dyn SolidWorld) {
         let (before, way) = (self.feet, self.feet - start);
         let (across, risen) = (level(way, self.up).norm(), way.dot(&self.up).max(0.0));
         let to_ground = self.ground().height_of(start, self.up).max(0.0);
-        let down_a_slope = (across * self.gauge.steepest).min(self.body.height());
+        let down_a_slope = (across * self.tolerances.steepest).min(self.body.height());
         let down_a_step = risen + to_ground + self.highest_step();
 
-        let (depth, slip) = (down_a_step + down_a_slope, across + self.gauge.tolerance);
+        let (depth, slip) = (
+            down_a_step + down_a_slope,
+            across + self.tolerances.tolerance,
+        );
         let found = self.descend(ProbeKind::Ground, depth, slip, wish, world);
         // More than a step takes a slope to show for it. Otherwise it is a ledge.
         let beyond = (before - self.feet).dot(&self.up) - down_a_step;
@@ -40,7 +48,7 @@ impl Walker {
         }
     }
 
-    fn fall(&mut self, wish: &Wish, world: &dyn SolidWorld) {
+    fn fall(&mut self, wish: &MoveRequest, world: &dyn SolidWorld) {
         // In an empty world there is nowhere to fall to, nor a depth at which to stop.
         if world.bounding_box().is_none() {
             return;
@@ -60,12 +68,12 @@ impl Walker {
         kind: ProbeKind,
         depth: f64,
         slip: f64,
-        wish: &Wish,
+        wish: &MoveRequest,
         world: &dyn SolidWorld,
-    ) -> Option<Footing> {
+    ) -> Option<Support> {
         let (start, mut slide) = (
             self.feet,
-            Slide::new(self.up * -depth, self.gauge.tolerance),
+            Slide::new(self.up * -depth, self.tolerances.tolerance),
         );
         loop {
             let hit = self.advance(kind, slide.rest()?, world)?;
@@ -76,7 +84,7 @@ impl Walker {
                     slide.turn(&hit);
                     let slip = (slip - level(self.feet - start, self.up).norm()).max(0.0);
                     slide.share = slide.share.min(slip / level(slide.allowed, self.up).norm());
-                    let push = (self.up + slide.allowed / depth).try_normalize(LEAST_PUSH);
+                    let push = (self.up + slide.allowed / depth).try_normalize(MIN_PUSH);
                     let push = push.filter(|_| slide.is_wedged()).unwrap_or_default();
                     let crease = self.as_ground(self.feet, push);
                     (crease.map(Ground::steepened), push)
@@ -85,7 +93,7 @@ impl Walker {
             if let Some(ground) = ground {
                 self.platform = hit.platform;
                 let upward = push.dot(&self.up);
-                return Some(Footing { ground, upward });
+                return Some(Support { ground, upward });
             }
         }
     }
@@ -97,13 +105,13 @@ impl Walker {
         velocity: Vector3<f64>,
         world: &dyn SolidWorld,
     ) -> Option<Ground> {
-        let ground = match self.judge(touch, world) {
-            Touched::Ground(ground) => ground,
-            Touched::Bump => self.ground(),
-            Touched::Wall => return None,
+        let ground = match self.classify_contact(touch, world) {
+            ContactKind::Ground(ground) => ground,
+            ContactKind::Bump => self.ground(),
+            ContactKind::Wall => return None,
         };
         // It does not hang by the side of its foot over a drop, unless it is climbing on.
-        let is_firm = self.is_gentle(*touch.normal) || velocity.dot(&touch.normal) < 0.0;
+        let is_firm = self.is_walkable(*touch.normal) || velocity.dot(&touch.normal) < 0.0;
         // The second look is for treads with gaps between them.
         let mut looks = [0.0, 0.5 * self.body.radius()].into_iter();
         let outward = level(*touch.normal, self.up);
@@ -118,7 +126,7 @@ impl Walker {
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
         let radius = self.body.radius();
-        let depth = radius + self.body.step_height() + radius / self.gauge.least_upward;
+        let depth = radius + self.body.step_height() + radius / self.tolerances.least_upward;
         let start = self.feet + aside + self.up * radius;
         self.look_down(ProbeKind::Height, start, depth, world)
     }

@@ -10,7 +10,7 @@ const EASING_SECONDS: f64 = 0.1;
 /// The most that the eye trails above its place, going down. The rest keeps it off a ceiling.
 const HIGHEST_OFFSET_RADII: f64 = 0.75;
 /// A lag of less than this many radii is made up at once, so that the eye comes to a true rest.
-const LEAST_LAG_RADII: f64 = 1e-7;
+const MIN_LAG_RADII: f64 = 1e-7;
 
 impl Walker {
     /// `way` is what the feet have just done.
@@ -29,7 +29,7 @@ impl Walker {
             rise.max(0.0)
         };
         let lag = (self.eye_offset - jolt - target) * (-seconds / EASING_SECONDS).exp();
-        let is_there = lag.abs() < LEAST_LAG_RADII * radius;
+        let is_there = lag.abs() < MIN_LAG_RADII * radius;
         self.set_eye_offset(if is_there { target } else { target + lag });
     }
 
@@ -48,7 +48,7 @@ impl Walker {
         let to_tangent = self.height_over_tangent(upward);
 
         let ground = self.as_ground(floor.point, *floor.normal);
-        if ground.is_some() && (depth - to_tangent).abs() < self.gauge.tolerance {
+        if ground.is_some() && (depth - to_tangent).abs() < self.tolerances.tolerance {
             self.safe_place = Some(self.foothold());
         }
         let gradient = ground.map_or(Vector3::zeros(), |ground| ground.gradient);

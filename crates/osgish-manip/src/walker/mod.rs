@@ -26,21 +26,21 @@ mod substep;
 use nalgebra::{Isometry3, Point3, Unit, UnitQuaternion, Vector3};
 
 pub use body::Body;
-use contact::{Footing, Gauge};
-use moving_platform::Foothold;
-pub(crate) use substep::{Progress, Wish};
+use contact::{Support, Tolerances};
+use moving_platform::PlatformAnchor;
+pub(crate) use substep::{MoveRequest, MoveResult};
 
-use crate::pose::{PARALLEL, rotation_from_axes};
+use crate::pose::{PARALLEL_EPSILON, rotation_from_axes};
 use crate::record::Outcome;
 use crate::{
     CollisionWorld, Contact, Platform, SettingError, SolidWorld, StepRecord, SurfacePoint,
 };
 
 /// A step is cut into strides no longer than these, so that its path hardly depends on the frame rate.
-const STRIDE_RADII: f64 = 0.5;
-const STRIDE_SECONDS: f64 = 1.0 / 30.0;
+const SUBSTEP_RADII: f64 = 0.5;
+const SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
 /// What is left of a step after so many strides is dropped.
-const MOST_STRIDES: usize = 4096;
+const MAX_SUBSTEPS: usize = 4096;
 
 /// A body that never passes through a surface and never hangs in the air: the drive's
 /// [solid profile](crate::DriveProfile::Solid), for an application with its own controls.
@@ -67,7 +67,7 @@ const MOST_STRIDES: usize = 4096;
 #[derive(Clone, Debug)]
 pub struct Walker {
     body: Body,
-    gauge: Gauge,
+    tolerances: Tolerances,
     /// The capsule's lowest point.
     feet: Point3<f64>,
     up: Vector3<f64>,
@@ -76,12 +76,12 @@ pub struct Walker {
     /// How far the eye is above the centre of the capsule's upper end.
     eye_offset: f64,
     /// `None` in the air.
-    footing: Option<Footing>,
+    footing: Option<Support>,
     /// What it stands on or, in the air, last stood on.
     platform: Option<Platform>,
     fall_speed: f64,
     /// Where it last stood squarely on the ground.
-    safe_place: Option<Foothold>,
+    safe_place: Option<PlatformAnchor>,
     speed: f64,
     record: StepRecord,
 }
@@ -91,7 +91,7 @@ impl Walker {
     /// [`place`](Self::place) next.
     pub fn new(body: Body) -> Self {
         Self {
-            gauge: Gauge::new(&body),
+            tolerances: Tolerances::new(&body),
             feet: Point3::new(0.0, 0.0, -body.height()),
             body,
             up: Vector3::z(),
@@ -119,7 +119,7 @@ impl Walker {
     /// Gives it other measures. Its feet stay; if it no longer [`fits`](Self::fits), the next step
     /// gets it clear.
     pub fn set_body(&mut self, body: Body) {
-        (self.gauge, self.body) = (Gauge::new(&body), body);
+        (self.tolerances, self.body) = (Tolerances::new(&body), body);
         self.set_eye_offset(self.eye_offset);
     }
 
@@ -155,12 +155,12 @@ impl Walker {
         let eye = eye.into();
         let up = *world.up_at(eye);
         let forward = level(forward.into().normalize(), up);
-        if !(forward.norm() > PARALLEL && eye.coords.sum().is_finite()) {
+        if !(forward.norm() > PARALLEL_EPSILON && eye.coords.sum().is_finite()) {
             return Err(SettingError::NoDirection);
         }
         self.forward = forward;
         self.put(eye - up * self.body.height(), world);
-        self.stop();
+        self.clear_last_step();
         Ok(())
     }
 
@@ -191,22 +191,22 @@ impl Walker {
             0.0
         };
         let velocity = velocity.cap_magnitude(self.body.max_speed());
-        self.step(seconds, world, |walker, seconds_left| {
-            let wish = Wish {
+        self.time_step(seconds, world, |walker, seconds_left| {
+            let wish = MoveRequest {
                 velocity: level(velocity, walker.up),
-                seconds: walker.stride_seconds(velocity.norm(), seconds_left),
-                top_speed: f64::INFINITY,
+                seconds: walker.substep_seconds(velocity.norm(), seconds_left),
+                max_speed: f64::INFINITY,
             };
-            walker.stride(&wish, world)
+            walker.substep(&wish, world)
         });
     }
 
     /// Catches up with what has moved, and then lets `stride` use up the time.
-    pub(crate) fn step(
+    pub(crate) fn time_step(
         &mut self,
         seconds: f64,
         world: &dyn SolidWorld,
-        mut stride: impl FnMut(&mut Self, f64) -> Progress,
+        mut substep: impl FnMut(&mut Self, f64) -> MoveResult,
     ) {
         self.record.clear();
         // A pointer event at a frame's own time casts no probe, and keeps that frame's contact and obstacle.
@@ -214,13 +214,13 @@ impl Walker {
             return;
         }
         self.ride(world);
-        self.get_clear(world);
+        self.depenetrate(world);
 
         let (mut seconds_left, mut distance) = (seconds, 0.0);
         let (mut obstacle, mut has_fallen) = (None, false);
-        for _ in 0..MOST_STRIDES {
+        for _ in 0..MAX_SUBSTEPS {
             has_fallen |= self.fall_speed > 0.0;
-            let progress = stride(self, seconds_left);
+            let progress = substep(self, seconds_left);
             obstacle = progress.obstacle.or(obstacle);
             distance += progress.distance;
             seconds_left -= progress.seconds;
@@ -234,12 +234,12 @@ impl Walker {
             Some(_) if has_fallen => Contact::Fall,
             Some(_) => Contact::Ground,
         };
-        self.conclude(contact, obstacle);
+        self.set_outcome(contact, obstacle);
     }
 
     /// How long the next stride should last. The last two share what is left, so that none is tiny.
-    pub(crate) fn stride_seconds(&self, speed: f64, seconds_left: f64) -> f64 {
-        let longest = STRIDE_SECONDS.min(STRIDE_RADII * self.body.radius() / speed);
+    pub(crate) fn substep_seconds(&self, speed: f64, seconds_left: f64) -> f64 {
+        let longest = SUBSTEP_SECONDS.min(SUBSTEP_RADII * self.body.radius() / speed);
         if seconds_left <= longest * 1.001 {
             seconds_left
         } else {
@@ -252,13 +252,13 @@ impl Walker {
     }
 
     /// Forgets the latest step.
-    pub(crate) fn stop(&mut self) {
+    pub(crate) fn clear_last_step(&mut self) {
         self.speed = 0.0;
         self.record.clear();
         self.record.outcome = None;
     }
 
-    pub(crate) fn conclude(&mut self, contact: Contact, obstacle: Option<SurfacePoint>) {
+    pub(crate) fn set_outcome(&mut self, contact: Contact, obstacle: Option<SurfacePoint>) {
         self.record.outcome = Some(Outcome { contact, obstacle });
     }
 
@@ -276,7 +276,7 @@ impl Walker {
 
     /// Faces along the level part of a unit vector or, if it has none, any level way.
     fn face(&mut self, forward: Vector3<f64>) {
-        let heading = |way| level(way, self.up).try_normalize(PARALLEL);
+        let heading = |way| level(way, self.up).try_normalize(PARALLEL_EPSILON);
         let ways = [forward, Vector3::y(), Vector3::z()];
         self.forward = ways.into_iter().find_map(heading).unwrap_or(self.forward);
     }

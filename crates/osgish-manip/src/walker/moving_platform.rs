@@ -12,12 +12,12 @@ const MAX_PUSHES: usize = 6;
 
 /// A place where the body has stood, which moves with what it stood on.
 #[derive(Clone, Debug)]
-pub(super) struct Foothold {
+pub(super) struct PlatformAnchor {
     feet: Point3<f64>,
     platform: Option<Platform>,
 }
 
-impl Foothold {
+impl PlatformAnchor {
     pub(super) fn feet_now(&self, world: &dyn SolidWorld) -> Point3<f64> {
         (self.platform.as_ref())
             .and_then(|platform| {
@@ -32,9 +32,9 @@ impl Foothold {
 }
 
 impl Walker {
-    pub(super) fn foothold(&self) -> Foothold {
+    pub(super) fn foothold(&self) -> PlatformAnchor {
         let (feet, platform) = (self.feet, self.platform.clone());
-        Foothold { feet, platform }
+        PlatformAnchor { feet, platform }
     }
 
     /// Follows its platform, as far as the things that have stayed behind allow.
@@ -61,7 +61,7 @@ impl Walker {
         match &mut self.footing {
             Some(footing) => footing.ground.point += self.feet - start,
             // Otherwise it would be dragged up a bank.
-            None if (feet - self.feet).norm() > self.gauge.tolerance => {
+            None if (feet - self.feet).norm() > self.tolerances.tolerance => {
                 self.platform = None;
                 return;
             }

@@ -5,7 +5,7 @@ use osgish_intersect::{Capsule, LineSegment};
 
 use super::Walker;
 use super::slide::Slide;
-use crate::pose::turned_toward;
+use crate::pose::flip_toward;
 use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
 
 impl Walker {
@@ -42,7 +42,7 @@ impl Walker {
 
     /// The same, going on along whatever it meets.
     pub(super) fn slide(&mut self, kind: ProbeKind, motion: Vector3<f64>, world: &dyn SolidWorld) {
-        let mut slide = Slide::new(motion, self.gauge.tolerance);
+        let mut slide = Slide::new(motion, self.tolerances.tolerance);
         while let Some(hit) = slide
             .rest()
             .and_then(|rest| self.advance(kind, rest, world))
@@ -62,7 +62,7 @@ impl Walker {
         let way = self.up * -depth;
         let mut found = world.cast(LineSegment::new(start, start + way));
         if let Some(found) = &mut found {
-            found.normal = Unit::new_unchecked(turned_toward(*found.normal, self.up));
+            found.normal = Unit::new_unchecked(flip_toward(*found.normal, self.up));
         }
         self.note(kind, start, way, found.as_ref());
         found

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use crate::Collision;
 
 /// One motion is turned aside at most so often. The rest of it is lost.
-pub(super) const MOST_TURNS: usize = 8;
+pub(super) const MAX_TURNS: usize = 8;
 
 /// What rounding can leave of a zero, for each unit of a product.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
@@ -16,7 +16,7 @@ pub(super) struct Slide {
     pub(super) allowed: Vector3<f64>,
     /// How much of that is yet to go.
     pub(super) share: f64,
-    walls: Walls,
+    walls: ClipPlanes,
     turns: usize,
     tolerance: f64,
 }
@@ -27,7 +27,7 @@ impl Slide {
             wish,
             allowed: wish,
             share: 1.0,
-            walls: Walls::default(),
+            walls: ClipPlanes::default(),
             turns: 0,
             tolerance,
         }
@@ -35,7 +35,7 @@ impl Slide {
 
     pub(super) fn rest(&self) -> Option<Vector3<f64>> {
         let rest = self.allowed * self.share;
-        (self.turns < MOST_TURNS && rest != Vector3::zeros()).then_some(rest)
+        (self.turns < MAX_TURNS && rest != Vector3::zeros()).then_some(rest)
     }
 
     pub(super) fn is_wedged(&self) -> bool {
@@ -55,9 +55,9 @@ impl Slide {
 
 /// The normals of the surfaces that a body is pressed against.
 #[derive(Default)]
-pub(super) struct Walls(SmallVec<[Vector3<f64>; MOST_TURNS]>);
+pub(super) struct ClipPlanes(SmallVec<[Vector3<f64>; MAX_TURNS]>);
 
-impl Walls {
+impl ClipPlanes {
     pub(super) fn add(&mut self, normal: Vector3<f64>) {
         self.0.push(normal);
     }

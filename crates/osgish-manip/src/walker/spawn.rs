@@ -5,14 +5,14 @@ use osgish_core::BoundingSphere;
 use osgish_intersect::{Capsule, LineSegment};
 
 use super::{Walker, level};
-use crate::pose::{PARALLEL, turned_toward};
+use crate::pose::{PARALLEL_EPSILON, flip_toward};
 use crate::{SolidWorld, SurfacePoint};
 
 /// Home is looked for in so many columns, on a sunflower's spiral from the middle of the world.
 const COLUMNS: u32 = 1024;
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 /// In each, so many surfaces are tried below the middle, and as many above.
-const MOST_STOREYS: usize = 16;
+const MAX_STOREYS: usize = 16;
 /// A fall ends this far below the world's box.
 const ABYSS_HEIGHTS: f64 = 10.0;
 /// Below that box, a fall goes on only toward ground that is within this distance.
@@ -48,7 +48,7 @@ impl Walker {
         self.arrive(feet.unwrap_or(middle), world);
         self.face(self.up.cross(&Vector3::x()));
         self.safe_place = None;
-        self.stop();
+        self.clear_last_step();
     }
 
     pub(super) fn is_out_of_the_world(&self, world: &dyn SolidWorld) -> bool {
@@ -74,7 +74,7 @@ impl Walker {
         world.cast(LineSegment::new(start, end)).is_some()
     }
 
-    pub(super) fn go_back_to_safety(&mut self, world: &dyn SolidWorld) {
+    pub(super) fn respawn(&mut self, world: &dyn SolidWorld) {
         let place = self.safe_place.as_ref().map(|place| place.feet_now(world));
         if place.and_then(|feet| self.arrive(feet, world)).is_none() {
             self.home(world);
@@ -95,7 +95,7 @@ impl Walker {
         reach: f64,
         world: &dyn SolidWorld,
     ) -> Option<Point3<f64>> {
-        let (gap, height) = (self.gauge.tolerance, self.body.height());
+        let (gap, height) = (self.tolerances.tolerance, self.body.height());
         let mut first = None;
         for floor in columns.flat_map(|column| storeys(column, reach, gap, world)) {
             let Some(feet) = self.place_on(&floor, world) else {
@@ -117,7 +117,7 @@ impl Walker {
     /// Where its feet would be on a floor, if it can stand there.
     fn place_on(&mut self, floor: &SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
         self.put(floor.point, world);
-        let normal = turned_toward(*floor.normal, self.up);
+        let normal = flip_toward(*floor.normal, self.up);
         self.as_ground(floor.point, normal)?;
         let feet = floor.point + self.up * self.height_over_tangent(normal.dot(&self.up));
         if self.overlap_at(feet, world).is_none() {
@@ -127,7 +127,7 @@ impl Walker {
         let lift = self.up * self.body.step_height();
         let is_clear = self.overlap_at(feet + lift, world).is_none();
         let hit = is_clear.then(|| world.sweep(self.capsule_at(feet + lift), -lift))??;
-        (self.is_gentle(*hit.surface.normal)).then(|| feet + lift * (1.0 - hit.ratio))
+        (self.is_walkable(*hit.surface.normal)).then(|| feet + lift * (1.0 - hit.ratio))
     }
 }
 
@@ -142,14 +142,14 @@ fn storeys(
     [-up, up].into_iter().flat_map(move |way| {
         let cast = move |from: Point3<f64>| world.cast(LineSegment::new(from, from + way * reach));
         let next = move |last: &SurfacePoint| cast(last.point + way * gap);
-        std::iter::successors(cast(start - way * gap), next).take(MOST_STOREYS)
+        std::iter::successors(cast(start - way * gap), next).take(MAX_STOREYS)
     })
 }
 
 /// Points that cover the sphere's level disc evenly, from its centre outward.
 fn spiral(sphere: BoundingSphere, up: Vector3<f64>) -> impl Iterator<Item = Point3<f64>> + Clone {
     let east = level(Vector3::x(), up)
-        .try_normalize(PARALLEL)
+        .try_normalize(PARALLEL_EPSILON)
         .unwrap_or(Vector3::y());
     (0..COLUMNS).map(f64::from).map(move |index| {
         let (sin, cos) = (index * GOLDEN_ANGLE).sin_cos();
