@@ -1,36 +1,43 @@
-//! What the keys, the buttons and the pointer ask for.
+//! Converts keys, buttons and the pointer into the drive's speed, pitch and turn.
 
 use nalgebra::Vector2;
 
-use super::Tuning;
+use super::tuning::Tuning;
+use crate::event::{Buttons, Event, EventKind, Key};
 use crate::settings::{PitchMode, SpeedMode};
-use crate::{Buttons, Event, EventKind, Key};
 
-/// Turn rate with the pointer at the window's edge.
+/// The turn rate with the pointer at the window's edge.
 const FULL_TURN_DEGREES_PER_SECOND: f64 = 50.0;
+/// The pitch rate while a pitch key is held.
 const KEY_PITCH_RADIANS_PER_SECOND: f64 = 0.5;
-/// The absolute mode's pitch with the pointer at the window's edge.
+/// The pitch in [`PitchMode::Absolute`] with the pointer at the window's edge.
 const FULL_PITCH_RADIANS: f64 = 0.5;
-/// The incremental mode's pitch rate with the pointer at the window's edge.
+/// The pitch rate in [`PitchMode::Incremental`] with the pointer at the window's edge.
 const FULL_PITCH_RADIANS_PER_SECOND: f64 = 1.0;
 
+/// The state of the user's controls, which all profiles share.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Controls {
+    /// The commanded forward speed, which is negative in reverse.
+    pub(super) speed: f64,
+    /// The view's tilt relative to the body, in radians. A positive pitch looks up.
+    pub(super) pitch: f64,
     pub(super) speed_mode: SpeedMode,
     pub(super) pitch_mode: PitchMode,
-    /// In eye heights a second, to the right and forward.
+    /// The keyboard walk in progress: x is to the right and y is forward, in walking speeds.
     pub(super) walk: Option<Vector2<f64>>,
     is_pitch_up_held: bool,
     is_pitch_down_held: bool,
 }
 
 impl Controls {
-    /// Whether the event was one of our keys.
-    pub(super) fn take_key(&mut self, event: EventKind) -> bool {
-        let (EventKind::KeyDown(key) | EventKind::KeyUp(key)) = event else {
-            return false;
+    /// Handles the speed mode keys and the pitch keys. Returns `false` for any other event.
+    pub(super) fn handle_key(&mut self, event: EventKind) -> bool {
+        let (key, is_down) = match event {
+            EventKind::KeyDown(key) => (key, true),
+            EventKind::KeyUp(key) => (key, false),
+            _ => return false,
         };
-        let is_down = matches!(event, EventKind::KeyDown(_));
         match key {
             Key::Char('q') if is_down => self.speed_mode = SpeedMode::Pointer,
             Key::Char('a') if is_down => self.speed_mode = SpeedMode::Buttons,
@@ -41,42 +48,40 @@ impl Controls {
         true
     }
 
-    /// Step 1: the speed after `dt` seconds. There is no friction and no limit.
-    pub(super) fn speed(
-        &self,
-        speed: f64,
-        tuning: &Tuning,
-        old: &Event,
-        new: &Event,
-        dt: f64,
-    ) -> f64 {
+    /// Returns the speed after `dt` seconds. There is no friction and no speed limit.
+    pub(super) fn speed_after(&self, dt: f64, tuning: &Tuning, old: &Event, new: &Event) -> f64 {
+        // A keyboard walk sets the speed itself, and overrides the buttons and the pointer.
+        if self.walk.is_some() {
+            return self.speed;
+        }
         match self.speed_mode {
-            _ if self.walk.is_some() => speed,
-            SpeedMode::Pointer => tuning.full_speed * new.pointer().y,
-            // OSG reads the buttons from the older sample, so they lag by one.
+            SpeedMode::Pointer => tuning.pointer_speed * new.pointer().y,
+            // OSG reads the buttons from the older event, so they take effect one event late.
             SpeedMode::Buttons => match old.buttons() {
-                Buttons::LEFT => speed + tuning.acceleration * dt,
-                Buttons::RIGHT => speed - tuning.acceleration * dt,
+                Buttons::LEFT => self.speed + tuning.acceleration * dt,
+                Buttons::RIGHT => self.speed - tuning.acceleration * dt,
                 Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => 0.0,
-                _ => speed,
+                _ => self.speed,
             },
         }
     }
 
-    /// Step 3: the pitch after `dt` seconds. It has no limit either.
-    pub(super) fn pitch(&self, pitch: f64, new: &Event, dt: f64) -> f64 {
+    /// Returns the pitch after `dt` seconds. The pitch is not limited.
+    pub(super) fn pitch_after(&self, dt: f64, new: &Event) -> f64 {
         match self.pitch_mode {
             PitchMode::Keyboard => {
-                let held = f64::from(self.is_pitch_up_held) - f64::from(self.is_pitch_down_held);
-                pitch + KEY_PITCH_RADIANS_PER_SECOND * held * dt
+                let sign = f64::from(self.is_pitch_up_held) - f64::from(self.is_pitch_down_held);
+                self.pitch + KEY_PITCH_RADIANS_PER_SECOND * sign * dt
             }
             PitchMode::Absolute => -FULL_PITCH_RADIANS * new.pointer().y,
-            PitchMode::Incremental => pitch + FULL_PITCH_RADIANS_PER_SECOND * new.pointer().y * dt,
+            PitchMode::Incremental => {
+                self.pitch + FULL_PITCH_RADIANS_PER_SECOND * new.pointer().y * dt
+            }
         }
     }
 
-    /// Step 4: the turn to the left over `dt` seconds, in radians.
-    pub(super) fn yaw(&self, new: &Event, dt: f64) -> f64 {
+    /// Returns how far the body turns to the left in `dt` seconds, in radians.
+    pub(super) fn yaw_during(&self, dt: f64, new: &Event) -> f64 {
         (-FULL_TURN_DEGREES_PER_SECOND * new.pointer().x * dt).to_radians()
     }
 }

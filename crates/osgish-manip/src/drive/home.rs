@@ -1,63 +1,60 @@
-//! Finding ground to start from: OSG's `computeHomePosition` and `init`.
+//! Finds ground for the OSG profiles to start on: OSG's `computeHomePosition` and `init`.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
 
-use super::DriveManipulator;
+use super::osg::OsgMotion;
+use super::tuning::Tuning;
 use crate::pose::flip_toward;
-use crate::{CollisionWorld, Response};
+use crate::world::CollisionWorld;
 
-/// Home looks for ground from this many model scales below the middle of the world.
+/// How far below the world's centre the search for home starts, in model scales.
 const HOME_START_MODEL_SCALES: f64 = 1e-4;
-/// With no ground, home looks at the middle from this many model scales to the south.
+/// How far south of the world's centre home is when no ground is found, in model scales.
 const HOME_DISTANCE_MODEL_SCALES: f64 = 2.0;
 
-impl DriveManipulator {
-    /// The middle of the sphere may well be over a roof or under a bridge; OSG takes what it finds.
-    pub(super) fn compute_home_position(&mut self, world: &dyn CollisionWorld) {
-        let scale = self.tuning().model_scale;
-        let middle = world
+impl OsgMotion {
+    /// Moves the body to the first surface below, or else above, the centre of the world's
+    /// bounding sphere.
+    ///
+    /// As in OSG, that surface may be a roof, or the ground under a bridge. If there is no surface,
+    /// the camera looks at the centre from the south.
+    pub(super) fn compute_home_position(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
+        let scale = tuning.model_scale;
+        let center = world
             .bounding_sphere()
             .map(|sphere| sphere.center)
             .unwrap_or_default();
-        let up = *world.up_at(middle);
-        let start = middle - up * (HOME_START_MODEL_SCALES * scale);
-        match find_ground(start, [middle - up * scale, start + up * scale], up, world) {
-            // Home alone lifts the eye along the world's up, and not along the normal.
-            Some((point, normal)) => self.stand(point + up * self.height(), normal, Vector3::x()),
+        let up = *world.up_at(center);
+        let start = center - up * (HOME_START_MODEL_SCALES * scale);
+        let ends = [center - up * scale, start + up * scale];
+
+        match find_ground(start, ends, up, world) {
+            // Here OSG raises the eye along the world's up. Everywhere else it uses the normal.
+            Some((point, normal)) => {
+                self.stand_at(point + up * tuning.height, normal, Vector3::x());
+            }
             None => {
-                let eye = middle - Vector3::y() * (HOME_DISTANCE_MODEL_SCALES * scale);
-                self.stand(eye, Vector3::z(), Vector3::x());
+                let eye = center - Vector3::y() * (HOME_DISTANCE_MODEL_SCALES * scale);
+                self.stand_at(eye, Vector3::z(), Vector3::x());
             }
         }
     }
 
-    pub(super) fn settle_on_the_ground(&mut self, world: &dyn CollisionWorld) {
+    /// Moves the body onto the first surface below, or else above, the eye. The body stays where it
+    /// is if no surface is within one model scale.
+    pub(super) fn move_onto_ground(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
         let up = *world.up_at(self.eye);
-        let reach = up * self.tuning().model_scale;
-        let ends = [self.eye - reach, self.eye + reach];
+        let offset = up * tuning.model_scale;
+        let ends = [self.eye - offset, self.eye + offset];
         if let Some((point, normal)) = find_ground(self.eye, ends, up, world) {
-            self.stand(point + normal * self.height(), normal, self.right());
+            self.stand_at(point + normal * tuning.height, normal, self.right());
         }
-    }
-
-    pub(crate) fn stop_and_reset_pitch(&mut self) -> Response {
-        self.pitch = 0.0;
-        self.stop()
-    }
-
-    pub(super) fn stop(&mut self) -> Response {
-        self.speed = 0.0;
-        self.last_sample = None;
-        self.last_step.clear();
-        if let Some(solid) = &mut self.solid {
-            solid.stop();
-        }
-        Response::stopped()
     }
 }
 
-/// The first surface toward one end or else toward the other, and its normal on the upper side.
+/// Casts from `start` to each of `ends` in turn. Returns the first hit's point, and its normal on
+/// the side that faces `up`.
 fn find_ground(
     start: Point3<f64>,
     ends: [Point3<f64>; 2],

@@ -1,42 +1,50 @@
-//! Going by keys, as in a game. OSG has none of this, so it is kept out of the step.
+//! Walking and strafing at a set speed, as with a game's WASD keys.
+//!
+//! OSG has no such control, so this code wraps the movement step instead of changing it.
 
-use nalgebra::{UnitQuaternion, Vector2};
+use nalgebra::Vector2;
 
 use super::DriveManipulator;
+use super::controls::Controls;
+use super::motion::Motion;
 
-const PACE_HEIGHTS_PER_SECOND: f64 = 3.0;
+/// The speed of a walk of length 1, in eye heights per second.
+const WALK_HEIGHTS_PER_SECOND: f64 = 3.0;
 
 impl DriveManipulator {
-    /// Has it go right by x and forward by y until further notice, where 1 is three eye heights
-    /// a second. Meanwhile the buttons do nothing. Zero ends that, and stops it.
-    pub fn set_walk(&mut self, wish: impl Into<Vector2<f64>>) {
-        let wish = Some(wish.into()).filter(|it| it.norm().is_normal());
+    /// Makes the camera walk at a constant velocity until the next call.
+    ///
+    /// The velocity's x is to the right and its y is forward. A length of 1 means three eye heights
+    /// per second. The buttons have no effect during a walk. A zero velocity ends the walk and
+    /// stops the camera.
+    pub fn set_walk(&mut self, velocity: impl Into<Vector2<f64>>) {
+        let velocity = velocity.into();
         if self.controls.walk.is_some() {
-            self.speed = 0.0;
+            self.controls.speed = 0.0;
         }
-        self.controls.walk = wish.map(|wish| wish * PACE_HEIGHTS_PER_SECOND);
+        self.controls.walk = velocity.norm().is_normal().then_some(velocity);
     }
 
+    /// Returns the speed of a walk of length 1, in world units per second.
     pub(crate) fn walking_speed(&self) -> f64 {
-        PACE_HEIGHTS_PER_SECOND * self.height()
+        WALK_HEIGHTS_PER_SECOND * self.height()
     }
 
-    /// Takes a step with the body turned along the walk, so that the probes look where it goes.
-    pub(super) fn with_strafe(&mut self, step: impl FnOnce(&mut Self)) {
+    /// Runs `step` with the body turned along the direction of the walk, and then turns the body
+    /// back. The forward probe therefore looks where the camera is going, even when it strafes.
+    pub(super) fn with_strafe(&mut self, step: impl FnOnce(&mut Motion, &mut Controls)) {
         let Some(walk) = self.controls.walk else {
-            return step(self);
+            step(&mut self.motion, &mut self.controls);
+            return;
         };
-        let angle = (-walk.x * walk.y.signum()).atan2(walk.y.abs());
-        self.speed = (walk.norm() * self.height()).copysign(walk.y);
-        self.veer(angle);
-        step(self);
-        self.veer(-angle);
-    }
+        let walk = walk * WALK_HEIGHTS_PER_SECOND;
 
-    fn veer(&mut self, angle: f64) {
-        match &mut self.solid {
-            Some(solid) => solid.walker.turn(angle),
-            None => self.rotation = UnitQuaternion::new(self.up() * angle) * self.rotation,
-        }
+        // Walking backward uses a negative speed, so the body never turns by more than 90°.
+        let angle = (-walk.x * walk.y.signum()).atan2(walk.y.abs());
+        self.controls.speed = (walk.norm() * self.height()).copysign(walk.y);
+
+        self.motion.turn(angle);
+        step(&mut self.motion, &mut self.controls);
+        self.motion.turn(-angle);
     }
 }

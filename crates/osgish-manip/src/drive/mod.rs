@@ -1,45 +1,60 @@
-//! The drive manipulator. Its state is here; read `step.rs` next, then `home.rs`.
+//! The drive manipulator: its settings and its event handling. Read `step.rs` next.
 //!
-//! `controls.rs` turns keys and buttons into speed, pitch and turn, and `profile.rs` has all that
-//! differs between versions of OSG. The solid profile takes its steps in `solid.rs` instead,
-//! and `keys.rs` adds going by keys.
+//! | file | contents |
+//! | --- | --- |
+//! | `step.rs` | OSG's movement step, `calcMovement` |
+//! | `osg.rs` | the pose that OSG's step moves |
+//! | `home.rs` | how the OSG profiles find ground to start on |
+//! | `controls.rs` | how keys, buttons and the pointer set the speed, pitch and turn |
+//! | `tuning.rs` | everything that differs between the versions of OSG |
+//! | `solid.rs` | the solid profile's movement step, which moves a `Walker` |
+//! | `motion.rs` | the choice between OSG's movement and the solid profile's |
+//! | `keyboard_walk.rs` | walking and strafing at a set speed, which OSG does not have |
 
 mod controls;
 mod home;
 mod keyboard_walk;
+mod motion;
+mod osg;
 mod solid;
 mod step;
 mod tuning;
 
-use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use controls::Controls;
-use solid::Solid;
+use motion::Motion;
 use tuning::Tuning;
 
-use crate::pose::{PARALLEL_EPSILON, is_finite, rotation_from_axes};
+use crate::error::SettingError;
+use crate::event::{Event, EventKind, Key};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
+use crate::pose::is_finite;
+use crate::record::StepRecord;
 use crate::settings::{DriveProfile, PitchMode, SpeedMode};
-use crate::{
-    Body, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
-    StepRecord,
-};
+use crate::walker::Body;
+use crate::world::CollisionWorld;
 
-/// A camera that rides a fixed height above whatever is under it, and stops short of obstacles.
+/// A camera that rides at a fixed height above the ground and stops short of obstacles.
 ///
-/// By default it follows OSG's path frame for frame, quirks and all: one ray at eye height is all that
-/// looks ahead, a fall takes no time, and the view snaps to each triangle's normal. How far it can fall
-/// goes by the size of the world at the last [`home`](Manipulator::home) or
-/// [`attach`](Manipulator::attach). For a camera that never passes through anything, choose
-/// [`DriveProfile::Solid`].
+/// By default it follows the same path as OSG's drive manipulator, frame for frame, and so has the
+/// same quirks: only one ray looks ahead, a fall takes no time, and the view snaps to each
+/// triangle's normal. The longest possible fall depends on the size of the world at the last
+/// [`home`](Manipulator::home) or [`attach`](Manipulator::attach). For a camera that never passes
+/// through anything, choose [`DriveProfile::Solid`].
 ///
 /// | input | effect |
 /// | --- | --- |
 /// | pointer left or right | turn |
-/// | left button, right button | faster, slower and then backward |
-/// | middle button, or left and right | stop |
-/// | `q`, `a` | speed by the pointer's height, or by the buttons again |
-/// | up arrow or `9`, down arrow or `6` | look up, look down |
-/// | space | home |
+/// | left button | speed up |
+/// | right button | slow down, and then reverse |
+/// | middle button, or left and right together | stop |
+/// | `q` | set the speed with the pointer's height |
+/// | `a` | set the speed with the buttons again |
+/// | up arrow or `9` | look up |
+/// | down arrow or `6` | look down |
+/// | space | go home |
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -62,50 +77,39 @@ use crate::{
 pub struct DriveManipulator {
     profile: DriveProfile,
     body: Body,
-    /// The radius of the world's sphere, once a world has been seen.
+    /// The radius of the world's bounding sphere; `None` until a world has been attached.
     model_scale: Option<f64>,
-    fixed_home: Option<Isometry3<f64>>,
-    eye: Point3<f64>,
-    /// The body's rotation. Pitch tilts the view only, never the motion.
-    rotation: UnitQuaternion<f64>,
-    pitch: f64,
-    speed: f64,
+    fixed_home: Option<Placement>,
     controls: Controls,
-    /// The latest frame or pointer event, which the next one is measured against.
+    /// The latest frame or pointer event. The next step runs from this event to the next one.
     last_sample: Option<Event>,
-    last_step: StepRecord,
-    /// With the solid profile, this has the place and the record instead.
-    solid: Option<Box<Solid>>,
+    motion: Motion,
 }
 
 impl DriveManipulator {
-    /// A driver at the origin, standing still. Call [`home`](Manipulator::home) next.
+    /// Creates a drive that stands still at the origin. Call [`home`](Manipulator::home) next.
     pub fn new(profile: DriveProfile) -> Self {
         Self {
             profile,
             body: Body::default(),
             model_scale: None,
             fixed_home: None,
-            eye: Point3::origin(),
-            rotation: UnitQuaternion::identity(),
-            pitch: 0.0,
-            speed: 0.0,
             controls: Controls::default(),
             last_sample: None,
-            last_step: StepRecord::default(),
-            solid: (profile == DriveProfile::Solid).then(Box::default),
+            motion: Motion::new(profile),
         }
     }
 
-    /// How it moves.
+    /// Returns the profile, which decides how the camera moves.
     pub fn profile(&self) -> DriveProfile {
         self.profile
     }
 
-    /// Changes how it moves. It keeps its place and its settings, and [starts afresh](Manipulator::init).
+    /// Changes the profile. The camera keeps its pose and its settings, and then restarts with
+    /// [`init`](Manipulator::init).
     ///
     /// # Errors
-    /// If the profile is solid, and the world is not a [`SolidWorld`](crate::SolidWorld).
+    /// Fails if the profile is solid and the world is not a [`SolidWorld`](crate::SolidWorld).
     pub fn set_profile(
         &mut self,
         profile: DriveProfile,
@@ -115,123 +119,115 @@ impl DriveManipulator {
             return Ok(());
         }
         profile.check_world(world)?;
-        let (pitch, pose) = (std::mem::take(&mut self.pitch), self.pose());
+
+        // Hand the pose over without its pitch, or the pitch would tilt the new body.
+        let pitch = std::mem::take(&mut self.controls.pitch);
+        let unpitched_pose = self.pose();
         self.profile = profile;
-        self.solid = (profile == DriveProfile::Solid).then(Box::default);
-        self.set_body(self.body.clone());
-        self.set_pose(pose, world);
-        self.pitch = pitch;
+        self.motion = Motion::new(profile);
+        self.motion.set_body(&self.body);
+        self.set_pose(unpitched_pose, world);
+        self.controls.pitch = pitch;
+
         self.init(world);
         Ok(())
     }
 
-    /// The eye's height above the ground; at first 1.5.
+    /// Returns the eye's height above the ground. The default is 1.5.
     #[doc(alias = "getHeight")]
     pub fn height(&self) -> f64 {
         self.body.height()
     }
 
-    /// Sets the eye's height and, unlike in OSG, all that the profile derives from it.
+    /// Sets the eye's height. Unlike in OSG, the values that are derived from the height, such as
+    /// the gap kept to obstacles, change with it.
     ///
     /// # Errors
-    /// As for [`Body::with_height`].
+    /// Fails if [`Body::with_height`] rejects the height.
     #[doc(alias = "setHeight", alias = "OSG_DRIVE_MANIPULATOR_HEIGHT")]
     pub fn set_height(&mut self, height: f64) -> Result<(), SettingError> {
         self.set_body(self.body.clone().with_height(height)?);
         Ok(())
     }
 
-    /// The driver's measures. OSG's profiles use only the height.
+    /// Returns the body's size and limits. The OSG profiles use only the height.
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// Gives the driver other measures.
+    /// Sets the body's size and limits.
     pub fn set_body(&mut self, body: Body) {
-        if let Some(solid) = &mut self.solid {
-            solid.walker.set_body(body.clone());
-        }
+        self.motion.set_body(&body);
         self.body = body;
     }
 
-    /// The speed along the body's forward; negative in reverse. With the solid profile, it is
-    /// the [`Walker::speed`](crate::Walker::speed) that was really made, with that sign.
+    /// Returns the forward speed, which is negative in reverse.
+    ///
+    /// The solid profile reports the speed that it actually achieved, as
+    /// [`Walker::speed`](crate::Walker::speed) does, with the same sign convention.
     #[doc(alias = "getVelocity")]
     pub fn speed(&self) -> f64 {
-        self.solid
-            .as_ref()
-            .map_or(self.speed, |solid| solid.speed())
+        match &self.motion {
+            Motion::Osg(_) => self.controls.speed,
+            Motion::Solid(solid) => solid.achieved_speed(),
+        }
     }
 
-    /// What sets the speed.
+    /// Returns which input controls the speed.
     pub fn speed_mode(&self) -> SpeedMode {
         self.controls.speed_mode
     }
 
-    /// Says what sets the speed, as the keys `q` and `a` do.
+    /// Sets which input controls the speed, as the keys `q` and `a` do.
     pub fn set_speed_mode(&mut self, mode: SpeedMode) {
         self.controls.speed_mode = mode;
     }
 
-    /// What tilts the view.
+    /// Returns which input controls the pitch.
     pub fn pitch_mode(&self) -> PitchMode {
         self.controls.pitch_mode
     }
 
-    /// Says what tilts the view. OSG fixes this when it is compiled.
+    /// Sets which input controls the pitch. OSG makes this choice at compile time.
     pub fn set_pitch_mode(&mut self, mode: PitchMode) {
         self.controls.pitch_mode = mode;
     }
 
-    /// What the latest step probed and found. Each frame or pointer event is one step.
+    /// Returns the record of the latest step. Every frame event and pointer event is one step.
     pub fn last_step(&self) -> &StepRecord {
-        self.solid
-            .as_ref()
-            .map_or(&self.last_step, |solid| solid.walker.last_step())
+        self.motion.last_step()
+    }
+
+    /// Stops the camera and resets its pitch to zero.
+    pub(crate) fn stop_and_reset_pitch(&mut self) -> Response {
+        self.controls.pitch = 0.0;
+        self.stop()
+    }
+
+    /// Stops the camera, and forgets the latest event and the latest step.
+    fn stop(&mut self) -> Response {
+        self.controls.speed = 0.0;
+        self.last_sample = None;
+        self.motion.stop();
+        Response::stopped()
     }
 
     fn tuning(&self) -> Tuning {
-        self.profile.tuning(self.height(), self.model_scale)
+        Tuning::new(self.profile, self.height(), self.model_scale)
     }
 
-    fn forward(&self) -> Vector3<f64> {
-        self.rotation * -Vector3::z()
-    }
-
-    fn up(&self) -> Vector3<f64> {
-        self.rotation * Vector3::y()
-    }
-
-    fn right(&self) -> Vector3<f64> {
-        self.rotation * Vector3::x()
-    }
-
-    /// Stands the body at `eye` along the unit `normal`, keeping `right` as nearly as it can.
-    fn stand(&mut self, eye: Point3<f64>, normal: Vector3<f64>, right: Vector3<f64>) {
-        // With the normal along `right`, OSG's pose is meaningless. We keep the old heading.
-        let ahead = |right: Vector3<f64>| normal.cross(&right).try_normalize(PARALLEL_EPSILON);
-        let forward = ahead(right)
-            .or_else(|| ahead(self.forward().cross(&normal)))
-            .or_else(|| ahead(self.right()));
-        if let Some(forward) =
-            forward.filter(|forward| (eye + forward).iter().all(|x| x.is_finite()))
-        {
-            (self.eye, self.rotation) = (eye, rotation_from_axes(forward, forward.cross(&normal)));
-        }
-    }
-
-    /// Steps from the last sample to this one, and says whether there was a last one.
-    fn take_sample(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
+    /// Runs one step, from the previous frame or pointer event to `new`.
+    ///
+    /// Returns `false`, without stepping, if `new` is the first such event or is not finite.
+    fn step_to(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
         if !new.is_finite() {
             return false;
         }
         let Some(old) = self.last_sample.replace(new.clone()) else {
             return false;
         };
-        self.with_strafe(|drive| match drive.solid {
-            Some(_) => drive.solid_step(&old, new, world),
-            None => drive.step(&old, new, world),
-        });
+        let tuning = self.tuning();
+        self.with_strafe(|motion, controls| motion.step(controls, &tuning, &old, new, world));
         true
     }
 }
@@ -247,67 +243,69 @@ impl Manipulator for DriveManipulator {
         if self.model_scale.is_none() {
             self.attach(world);
         }
-        let nothing = Response::default();
         match event.kind() {
             EventKind::Frame => Response {
-                redraw: self.take_sample(event, world),
-                ..nothing
+                redraw: self.step_to(event, world),
+                ..Response::default()
             },
             EventKind::Resize => Response {
                 handled: true,
                 center_pointer: false,
                 ..self.init(world)
             },
-            _ if event.is_consumed() => nothing,
+            _ if event.is_consumed() => Response::default(),
             EventKind::Move | EventKind::Drag | EventKind::Push | EventKind::Release => Response {
                 handled: true,
-                redraw: self.take_sample(event, world),
+                redraw: self.step_to(event, world),
                 continuous_updates: Some(true),
-                ..nothing
+                ..Response::default()
             },
             EventKind::KeyDown(Key::Char(' ')) => Response {
                 handled: true,
                 ..self.home(world)
             },
             other => Response {
-                handled: self.controls.take_key(other),
-                ..nothing
+                handled: self.controls.handle_key(other),
+                ..Response::default()
             },
         }
     }
 
-    /// Home is on the ground below or above the middle of the world's sphere, unless it is fixed.
-    /// The solid profile goes to [`Walker::home`](crate::Walker::home).
+    /// Goes to the home position and stops.
+    ///
+    /// Unless home has been fixed, the OSG profiles go to the ground below or above the centre of
+    /// the world's bounding sphere, and the solid profile uses [`Walker::home`](crate::Walker::home).
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         self.attach(world);
-        self.pitch = 0.0;
-        match (self.fixed_home, &mut self.solid) {
-            (Some(pose), _) => self.set_pose(pose, world),
-            (None, Some(solid)) => solid.home(world),
-            (None, None) => self.compute_home_position(world),
+        self.controls.pitch = 0.0;
+        match &self.fixed_home {
+            Some(home) => self.set_pose(home.pose(), world),
+            None => self.motion.home(&self.tuning(), world),
         }
         self.stop()
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
-        self.fixed_home = home.map(|home| home.pose());
+        self.fixed_home = home;
     }
 
     fn pose(&self) -> Isometry3<f64> {
-        let pitch = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.pitch);
-        match &self.solid {
-            Some(solid) => solid.walker.pose() * pitch,
-            None => Isometry3::from_parts(self.eye.into(), self.rotation * pitch),
-        }
+        let pitch = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.controls.pitch);
+        self.motion.body_pose() * pitch
     }
 
-    /// As in OSG this sets the body alone: the pitch and the speed stay, and nothing is probed.
-    /// The solid profile stays upright, and takes the pose's heading and pitch.
+    /// Moves the camera to a pose.
+    ///
+    /// The OSG profiles set only the body's pose, as OSG does: the pitch and the speed are kept, and
+    /// no probe is cast. The solid profile stays upright, and takes its heading and its pitch from
+    /// the pose.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
-        match &mut self.solid {
-            _ if !is_finite(&pose) => {}
-            Some(solid) => self.pitch = solid.set_pose(pose, world).unwrap_or(self.pitch),
-            None => (self.eye, self.rotation) = (pose.translation.vector.into(), pose.rotation),
+        if !is_finite(&pose) {
+            return;
+        }
+        match &mut self.motion {
+            Motion::Osg(osg) => osg.set_pose(pose),
+            Motion::Solid(solid) => solid.set_pose(pose, &mut self.controls, world),
         }
     }
 
@@ -321,14 +319,12 @@ impl Manipulator for DriveManipulator {
         self.model_scale = world.bounding_sphere().map(|sphere| sphere.radius);
     }
 
-    /// Stops and, unless it is solid, drops or rises to the ground.
+    /// Stops the camera. The OSG profiles also move it down or up onto the ground.
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         if self.model_scale.is_none() {
             self.attach(world);
         }
-        if self.solid.is_none() {
-            self.settle_on_the_ground(world);
-        }
+        self.motion.init(&self.tuning(), world);
         self.stop()
     }
 }

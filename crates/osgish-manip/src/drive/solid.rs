@@ -1,26 +1,97 @@
-//! The solid profile: the drive's controls, on a [`Walker`].
+//! The solid profile's movement step, which applies the drive's controls to a [`Walker`].
 
 use nalgebra::{Isometry3, Vector3};
 
-use super::DriveManipulator;
-use crate::walker::MoveRequest;
-use crate::{CollisionWorld, Contact, Event, Walker};
+use super::controls::Controls;
+use super::tuning::Tuning;
+use crate::event::Event;
+use crate::record::Contact;
+use crate::walker::{MoveRequest, Walker};
+use crate::world::CollisionWorld;
 
-const STEEPEST_PITCH_RADIANS: f64 = 89.0_f64.to_radians();
+/// The view stops just short of looking straight up or down.
+const MAX_PITCH_RADIANS: f64 = 89.0_f64.to_radians();
 
+/// The state of the solid profile.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Solid {
+pub(super) struct SolidMotion {
     pub(super) walker: Walker,
-    /// What a wall has slowed it to. It regains the commanded speed by accelerating, or it would be
-    /// flung from the wall's end.
-    pace: Option<f64>,
+    /// A temporary speed limit, set while the walker slides along a wall.
+    ///
+    /// The limit rises at the normal acceleration until it reaches the commanded speed. Without it,
+    /// the walker would jump back to full speed at the end of the wall.
+    speed_limit: Option<f64>,
     is_reversing: bool,
 }
 
-impl Solid {
-    pub(super) fn speed(&self) -> f64 {
+impl SolidMotion {
+    /// Moves the walker for the time between two consecutive events, `old` and `new`.
+    pub(super) fn step(
+        &mut self,
+        controls: &mut Controls,
+        tuning: &Tuning,
+        old: &Event,
+        new: &Event,
+        world: &dyn CollisionWorld,
+    ) {
+        let Some(world) = world.as_solid() else {
+            self.walker.set_outcome(Contact::NoSweeps, None);
+            return;
+        };
+        let dt = (new.time() - old.time()).clamp(0.0, f64::MAX);
+        controls.pitch = clamp_pitch(controls.pitch_after(dt, new));
+
+        let max_speed = self.walker.body().max_speed();
+        let speed_after = |controls: &Controls, seconds| {
+            let speed = controls.speed_after(seconds, tuning, old, new);
+            speed.clamp(-max_speed, max_speed)
+        };
+        // Apply the inputs that act instantly: the stop button and the pointer's speed.
+        controls.speed = speed_after(controls, 0.0);
+
+        self.walker.time_step(dt, world, |walker, seconds_left| {
+            // Size the substep for the highest speed that it could reach.
+            let longest_substep = walker.substep_seconds(0.0, seconds_left);
+            let end_speed = speed_after(controls, longest_substep);
+            let peak_speed = controls.speed.abs().max(end_speed.abs());
+            let seconds = walker.substep_seconds(peak_speed, seconds_left);
+
+            // Move with the speed and the heading of the substep's midpoint (the midpoint method).
+            let speed = speed_after(controls, seconds / 2.0);
+            let half_turn = controls.yaw_during(seconds / 2.0, new);
+            let speed_limit = self
+                .speed_limit
+                .map(|limit| limit + tuning.acceleration * seconds);
+            walker.turn(half_turn);
+            let request = MoveRequest {
+                velocity: walker.forward() * speed,
+                seconds,
+                max_speed: speed_limit.unwrap_or(max_speed),
+            };
+            let result = walker.substep(&request, world);
+            walker.turn(half_turn);
+
+            // A dead stop clears the commanded speed. Sliding along a wall keeps it.
+            let was_stopped = result.speed == 0.0 && speed != 0.0;
+            controls.speed = if was_stopped {
+                0.0
+            } else {
+                speed_after(controls, seconds)
+            };
+            self.is_reversing = speed < 0.0;
+            self.speed_limit = match result.obstacle {
+                Some(_) => Some(result.speed.max(tuning.pointer_speed)),
+                None => speed_limit.filter(|limit| *limit < controls.speed.abs()),
+            };
+            result
+        });
+    }
+
+    /// Returns the speed that the walker achieved in its last step, negated if it was reversing.
+    pub(super) fn achieved_speed(&self) -> f64 {
         let speed = self.walker.speed();
         if self.is_reversing {
+            // Unlike `-speed`, the subtraction never gives −0.
             0.0 - speed
         } else {
             speed
@@ -29,7 +100,7 @@ impl Solid {
 
     pub(super) fn stop(&mut self) {
         self.walker.clear_last_step();
-        self.pace = None;
+        self.speed_limit = None;
     }
 
     pub(super) fn home(&mut self, world: &dyn CollisionWorld) {
@@ -38,80 +109,35 @@ impl Solid {
         }
     }
 
-    /// Returns the pose's pitch, if it could be taken.
+    /// Gives the pose's position and heading to the walker, and the pose's pitch to `controls`.
+    /// Changes nothing if the walker cannot be placed.
     pub(super) fn set_pose(
         &mut self,
         pose: Isometry3<f64>,
+        controls: &mut Controls,
         world: &dyn CollisionWorld,
-    ) -> Option<f64> {
-        let (eye, world) = (pose.translation.vector.into(), world.as_solid()?);
-        let (up, forward) = (*world.up_at(eye), pose * -Vector3::z());
-        let rise = forward.dot(&up).clamp(-1.0, 1.0);
-        // Looking straight down, the top of the picture is ahead.
-        let top = pose * Vector3::y() * -rise;
-        (self.walker.place(eye, forward, world))
-            .or_else(|_| self.walker.place(eye, top, world))
-            .ok()?;
-        Some(limited(rise.asin()))
-    }
-}
-
-impl DriveManipulator {
-    pub(super) fn solid_step(&mut self, old: &Event, new: &Event, world: &dyn CollisionWorld) {
-        let (tuning, controls, top) = (self.tuning(), &self.controls, self.body.max_speed());
-        let Some(solid) = self.solid.as_deref_mut() else {
+    ) {
+        let Some(world) = world.as_solid() else {
             return;
         };
-        let Some(world) = world.as_solid() else {
-            return solid.walker.set_outcome(Contact::NoSweeps, None);
-        };
-        let seconds = (new.time() - old.time()).clamp(0.0, f64::MAX);
-        self.pitch = limited(controls.pitch(self.pitch, new, seconds));
-        let speed_after = |speed, seconds| {
-            controls
-                .speed(speed, &tuning, old, new, seconds)
-                .clamp(-top, top)
-        };
+        let eye = pose.translation.vector.into();
+        let up = *world.up_at(eye);
+        let forward = pose * -Vector3::z();
+        let sin_pitch = forward.dot(&up).clamp(-1.0, 1.0);
 
-        self.speed = speed_after(self.speed, 0.0);
-        solid
+        // A vertical view has no heading. The heading is then toward the top of the picture when
+        // looking down, and toward the bottom when looking up.
+        let fallback_heading = pose * Vector3::y() * -sin_pitch;
+        let placed = self
             .walker
-            .time_step(seconds, world, |walker, seconds_left| {
-                let soon = speed_after(self.speed, walker.substep_seconds(0.0, seconds_left));
-                let seconds =
-                    walker.substep_seconds(self.speed.abs().max(soon.abs()), seconds_left);
-
-                // The speed and the heading are those of the stride's middle.
-                let (speed, half_turn) = (
-                    speed_after(self.speed, seconds / 2.0),
-                    controls.yaw(new, seconds / 2.0),
-                );
-                let pace = solid.pace.map(|pace| pace + tuning.acceleration * seconds);
-                walker.turn(half_turn);
-                let wish = MoveRequest {
-                    velocity: walker.forward() * speed,
-                    seconds,
-                    max_speed: pace.unwrap_or(top),
-                };
-                let progress = walker.substep(&wish, world);
-                walker.turn(half_turn);
-
-                let is_stopped = progress.speed == 0.0 && speed != 0.0;
-                self.speed = if is_stopped {
-                    0.0
-                } else {
-                    speed_after(self.speed, seconds)
-                };
-                solid.is_reversing = speed < 0.0;
-                solid.pace = match progress.obstacle {
-                    Some(_) => Some(progress.speed.max(tuning.full_speed)),
-                    None => pace.filter(|pace| *pace < self.speed.abs()),
-                };
-                progress
-            });
+            .place(eye, forward, world)
+            .or_else(|_| self.walker.place(eye, fallback_heading, world));
+        if placed.is_ok() {
+            controls.pitch = clamp_pitch(sin_pitch.asin());
+        }
     }
 }
 
-fn limited(pitch: f64) -> f64 {
-    pitch.clamp(-STEEPEST_PITCH_RADIANS, STEEPEST_PITCH_RADIANS)
+fn clamp_pitch(pitch: f64) -> f64 {
+    pitch.clamp(-MAX_PITCH_RADIANS, MAX_PITCH_RADIANS)
 }

@@ -1,137 +1,148 @@
-//! One step of the drive: OSG's `calcMovement`, in nine numbered parts.
+//! One step of the drive: a port of OSG's `DriveManipulator::calcMovement`, in nine numbered parts.
+//!
+//! Parts 1 to 5 apply the user's input. Parts 6 to 8 each cast one line segment, called a *probe*,
+//! to find where the camera may go. Part 9 handles the case in which there is no ground.
 //!
 //! ```text
-//!    eye ●────────● ahead ────┤ buffer      6. forward probe
-//!                 │
-//!                 │ 5 heights               7. ground probe
-//!                 ● below
+//!          travel     buffer
+//!    eye ●────────●──────────┤    6. forward probe
+//!           ahead │
+//!                 │               7. ground probe, 5 eye heights long
+//!           below ●
 //!                 ┊
-//!                 ┊ 2 model radii           8. fall probe
+//!                 ┊               8. fall probe, 2 scene radii long
 //! ```
 //!
-//! The names `lv`, `up`, `sv`, `fp`, `dp`, `ip` and `np` of the listing, OSG 2.4's `DriveManipulator.cpp`,
-//! are `forward`, `up`, `right`, `ahead`, `below`, `point` and `normal` here. `docs/drive.md` goes through it.
+//! | in OSG 2.4's source | here |
+//! | --- | --- |
+//! | `lv`, `up`, `sv` | `forward`, `up`, `right` |
+//! | `fp`, `dp` | `ahead`, `below` |
+//! | `ip`, `np` | `point`, `normal` |
+//!
+//! `docs/drive.md` explains this file with figures.
 
-use nalgebra::{Point3, UnitQuaternion, Vector3};
+use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
 
-use super::DriveManipulator;
+use super::controls::Controls;
+use super::osg::OsgMotion;
+use super::tuning::Tuning;
+use crate::event::Event;
 use crate::pose::flip_toward;
-use crate::{CollisionWorld, Event, ProbeKind, SurfacePoint};
+use crate::record::ProbeKind;
+use crate::world::{CollisionWorld, SurfacePoint};
 
-/// Travel no longer than this is standing still.
+/// A step that would travel this far or less counts as standing still.
 const MIN_TRAVEL: f64 = 1e-8;
+/// The length of the ground probe, in eye heights.
 const GROUND_PROBE_HEIGHTS: f64 = 5.0;
+/// The length of the fall probe, in radii of the world's bounding sphere.
 const FALL_PROBE_MODEL_SCALES: f64 = 2.0;
 
-/// The directions that a step works with.
+/// The directions at the start of a step, before the body turns.
 struct Axes {
     forward: Vector3<f64>,
-    /// The body's up, which leans with the ground.
+    /// The body's up axis, which tilts with the ground.
     up: Vector3<f64>,
-    /// The world's up, which does not.
+    /// The world's up direction at the eye: +z in a flat world, and the vertical on a globe.
     local_up: Vector3<f64>,
 }
 
-impl DriveManipulator {
-    pub(super) fn step(&mut self, old: &Event, new: &Event, world: &dyn CollisionWorld) {
+impl OsgMotion {
+    /// Moves the camera for the time between two consecutive events, `old` and `new`.
+    pub(super) fn step(
+        &mut self,
+        controls: &mut Controls,
+        tuning: &Tuning,
+        old: &Event,
+        new: &Event,
+        world: &dyn CollisionWorld,
+    ) {
         self.last_step.clear();
         let dt = (new.time() - old.time()).max(0.0);
 
-        // 1. Speed.
-        self.speed = self
-            .controls
-            .speed(self.speed, &self.tuning(), old, new, dt);
+        // 1. Update the speed from the buttons or the pointer.
+        controls.speed = controls.speed_after(dt, tuning, old, new);
 
-        // 2. Remember the axes. OSG moves along those from before the turn, so the path lags a step.
+        // 2. Save the axes. OSG moves along the axes from before the turn, so the path lags
+        //    the heading by one step.
         let axes = Axes {
             forward: self.forward(),
             up: self.up(),
             local_up: *world.up_at(self.eye),
         };
 
-        // 3. Pitch.
-        self.pitch = self.controls.pitch(self.pitch, new, dt);
+        // 3. Update the pitch, which tilts only the view.
+        controls.pitch = controls.pitch_after(dt, new);
 
         // 4. Turn, even when standing still.
-        self.turn(axes.up * self.controls.yaw(new, dt));
+        self.turn(controls.yaw_during(dt, new));
+        self.rotation.renormalize_fast();
 
-        // 5. A camera that stands still probes nothing, and so never falls.
-        let travel = self.speed * dt;
+        // 5. Compute the distance to travel. A stationary camera casts no probes, so it never falls.
+        let mut travel = controls.speed * dt;
         if travel.abs() <= MIN_TRAVEL {
             return;
         }
 
-        // 6. Is anything in the way?
-        let travel = self.stop_at_obstacle(travel, &axes, world);
+        // 6. Forward probe: if an obstacle is in the way, stop short of it.
+        if let Some(allowed_travel) = self.forward_probe(travel, &axes, tuning, world) {
+            travel = allowed_travel;
+            controls.speed = 0.0;
+        }
 
-        // 7. Is there ground under the new place? 8. If not, is there any far below?
+        // 7. Ground probe: look for ground under the new position, and land on it.
         let ahead = self.eye + axes.forward * travel;
-        let below = ahead - axes.up * (GROUND_PROBE_HEIGHTS * self.height());
-        let ground = self
-            .follow_ground(ahead, below, world)
-            .or_else(|| self.fall(below, &axes, world));
-
-        match ground {
-            Some(ground) => self.land(&ground, &axes),
-            // 9. Free flight. This goes by the speed, so a blocked camera does not move at all.
-            None => self.eye += axes.forward * (self.speed * dt),
+        let below = ahead - axes.up * (GROUND_PROBE_HEIGHTS * tuning.height);
+        if let Some(ground) = self.probe(ProbeKind::Ground, ahead, below, world) {
+            self.land(&ground, &axes, tuning);
+            return;
         }
+
+        // 8. Fall probe: look much farther down, and land there at once.
+        let far_below = below - axes.local_up * (FALL_PROBE_MODEL_SCALES * tuning.model_scale);
+        if let Some(ground) = self.probe(ProbeKind::Fall, below, far_below, world) {
+            self.land(&ground, &axes, tuning);
+            return;
+        }
+
+        // 9. There is no ground, so fly straight on. OSG uses the speed here instead of `travel`,
+        //    so a camera that was blocked in part 6 does not move at all.
+        self.eye += axes.forward * (controls.speed * dt);
     }
 
-    /// Step 4.
-    fn turn(&mut self, axis_times_angle: Vector3<f64>) {
-        self.rotation = UnitQuaternion::from_scaled_axis(axis_times_angle) * self.rotation;
-        self.rotation.renormalize_fast();
-    }
-
-    /// Step 6, the forward probe: one ray at eye height, a buffer longer than the travel.
+    /// Casts the forward probe: one segment at eye height, a buffer longer than the travel.
     ///
-    /// A hit stops the camera dead, a buffer short of it. Returns the travel that is left,
-    /// which pushes the camera back out if it is inside the buffer already.
-    fn stop_at_obstacle(&mut self, travel: f64, axes: &Axes, world: &dyn CollisionWorld) -> f64 {
-        let tuning = self.tuning();
+    /// Returns `None` if the way is clear. Otherwise returns the travel that leaves the camera one
+    /// buffer short of the obstacle. A camera that is already closer than that is pushed back.
+    fn forward_probe(
+        &mut self,
+        travel: f64,
+        axes: &Axes,
+        tuning: &Tuning,
+        world: &dyn CollisionWorld,
+    ) -> Option<f64> {
         let end = self.eye + axes.forward * (travel + tuning.buffer.copysign(travel));
-        let Some(obstacle) = self.probe(ProbeKind::Forward, self.eye, end, world) else {
-            return travel;
-        };
-        self.speed = 0.0;
-        let room = (obstacle.point - self.eye).norm() - tuning.buffer;
+        let obstacle = self.probe(ProbeKind::Forward, self.eye, end, world)?;
+        let clearance = (obstacle.point - self.eye).norm() - tuning.buffer;
         if travel > 0.0 {
-            room
+            Some(clearance)
         } else {
-            room * tuning.reverse_sign
+            Some(clearance * tuning.reverse_sign)
         }
     }
 
-    /// Step 7, the ground probe: along the body's own down. No slope is too steep for it.
-    fn follow_ground(
-        &mut self,
-        ahead: Point3<f64>,
-        below: Point3<f64>,
-        world: &dyn CollisionWorld,
-    ) -> Option<SurfacePoint> {
-        self.probe(ProbeKind::Ground, ahead, below, world)
-    }
-
-    /// Step 8, the fall probe: on from there, straight down. However deep, a fall takes no time.
-    fn fall(
-        &mut self,
-        below: Point3<f64>,
-        axes: &Axes,
-        world: &dyn CollisionWorld,
-    ) -> Option<SurfacePoint> {
-        let depth = FALL_PROBE_MODEL_SCALES * self.tuning().model_scale;
-        self.probe(ProbeKind::Fall, below, below - axes.local_up * depth, world)
-    }
-
-    /// Stands on the face that was found, one height along its normal, so the view snaps at edges.
-    fn land(&mut self, ground: &SurfacePoint, axes: &Axes) {
+    /// Stands the body on the ground that a probe has hit, one eye height along the face's normal.
+    ///
+    /// The normal is neither smoothed nor limited, so the view snaps at triangle edges and no slope
+    /// is too steep.
+    fn land(&mut self, ground: &SurfacePoint, axes: &Axes, tuning: &Tuning) {
         let normal = flip_toward(*ground.normal, axes.up);
-        self.stand(ground.point + normal * self.height(), normal, self.right());
+        let eye = ground.point + normal * tuning.height;
+        self.stand_at(eye, normal, self.right());
     }
 
-    /// Every probe of a step goes through here, to be recorded.
+    /// Returns the hit nearest to `start` on the segment to `end`, and records the probe.
     #[inline(always)]
     fn probe(
         &mut self,
@@ -141,8 +152,8 @@ impl DriveManipulator {
         world: &dyn CollisionWorld,
     ) -> Option<SurfacePoint> {
         let segment = LineSegment::new(start, end);
-        let found = world.cast(segment);
-        self.last_step.push(kind, segment, found.clone());
-        found
+        let hit = world.cast(segment);
+        self.last_step.push(kind, segment, hit.clone());
+        hit
     }
 }

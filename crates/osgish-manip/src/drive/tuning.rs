@@ -1,49 +1,61 @@
-use crate::settings::DriveProfile;
-use crate::{CollisionWorld, SettingError};
+//! The numbers that differ between the drive's profiles, and what each profile needs of a world.
 
-/// All that differs between the profiles.
+use crate::error::SettingError;
+use crate::settings::DriveProfile;
+use crate::world::CollisionWorld;
+
+/// The parameters of a step, derived from the profile, the eye height and the world's size.
 pub(super) struct Tuning {
-    /// `S`, the listing's `_modelScale`.
+    /// The eye's height above the ground: OSG's `_height`.
+    pub(super) height: f64,
+    /// The radius of the world's bounding sphere: OSG's `_modelScale`.
     pub(super) model_scale: f64,
-    /// `b`, the gap kept to obstacles.
+    /// The gap that is kept between the eye and an obstacle: OSG's `_buffer`.
     pub(super) buffer: f64,
-    /// `a`, while a button is held.
+    /// The acceleration while the left or right button is held.
     pub(super) acceleration: f64,
-    /// `V`, with the pointer at the window's edge.
-    pub(super) full_speed: f64,
-    /// Turns the room behind the camera into travel along its forward, so it should be −1.
+    /// The speed in `SpeedMode::Pointer` with the pointer at the top of the window.
+    pub(super) pointer_speed: f64,
+    /// The factor that converts clearance behind the camera into signed travel. Reversing is
+    /// negative travel, so the correct value is −1.
     pub(super) reverse_sign: f64,
 }
 
+impl Tuning {
+    /// Derives the parameters. Without a `model_scale`, each profile uses its OSG version's
+    /// initial value.
+    pub(super) fn new(profile: DriveProfile, height: f64, model_scale: Option<f64>) -> Self {
+        match profile {
+            DriveProfile::Osg2 => {
+                let model_scale = model_scale.unwrap_or(0.01);
+                Self {
+                    height,
+                    model_scale,
+                    buffer: 1.3 * height,
+                    acceleration: 0.01 * model_scale,
+                    pointer_speed: 0.2 * model_scale,
+                    // OSG 2.4 has the wrong sign here. The bug is reproduced on purpose.
+                    reverse_sign: 1.0,
+                }
+            }
+            DriveProfile::Osg3 | DriveProfile::Solid => Self {
+                height,
+                model_scale: model_scale.unwrap_or(1.0),
+                buffer: 2.5 * height,
+                acceleration: 10.0 * height,
+                pointer_speed: height,
+                reverse_sign: -1.0,
+            },
+        }
+    }
+}
+
 impl DriveProfile {
-    /// Whether it can move in a world.
+    /// Checks that this profile can move in `world`. The solid profile needs a world with sweeps.
     pub(crate) fn check_world(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         match (self, world.as_solid()) {
             (Self::Solid, None) => Err(SettingError::NoSweeps),
             _ => Ok(()),
-        }
-    }
-
-    pub(super) fn tuning(self, height: f64, model_scale: Option<f64>) -> Tuning {
-        match self {
-            Self::Osg2 => {
-                let model_scale = model_scale.unwrap_or(0.01);
-                Tuning {
-                    model_scale,
-                    buffer: 1.3 * height,
-                    acceleration: 0.01 * model_scale,
-                    full_speed: 0.2 * model_scale,
-                    // The listing's bug, kept on purpose.
-                    reverse_sign: 1.0,
-                }
-            }
-            Self::Osg3 | Self::Solid => Tuning {
-                model_scale: model_scale.unwrap_or(1.0),
-                buffer: 2.5 * height,
-                acceleration: 10.0 * height,
-                full_speed: height,
-                reverse_sign: -1.0,
-            },
         }
     }
 }
