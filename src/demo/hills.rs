@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use super::finish::paint;
+use super::materials::paint;
 use crate::{Geometry, Group, Node, Scene};
 
 const CELLS: u32 = 200;

@@ -2,8 +2,8 @@
 //!
 //! They are for trying things out, and their details may change from one version to the next.
 
-mod finish;
 mod hills;
+mod materials;
 mod tour;
 mod town;
 

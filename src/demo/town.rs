@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::finish::{TEXTURE_METRES, asphalt, facade, paint, paving};
+use super::materials::{TEXTURE_METRES, asphalt, facade, paint, paving};
 use crate::{Geometry, Group, Material, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform};
 
 type Span = Range<f64>;

@@ -6,8 +6,8 @@ use osgish_io::WriteError;
 use osgish_io::internal::AtomicFile;
 use osgish_manip::AnimationPath;
 
-use crate::cast::Style;
 use crate::image::{has_extension, unsupported};
+use crate::raycast::Style;
 use crate::{Lens, RenderError, Renderer};
 
 const FRAMES_PER_SECOND: u16 = 10;

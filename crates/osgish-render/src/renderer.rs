@@ -7,9 +7,9 @@ use osgish_io::internal::can_allocate;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::Placement;
 
-use crate::cast::{self, Style, Textures};
 use crate::lens::checked_size;
 use crate::overview::{overview, paged_overview};
+use crate::raycast::{self, Style, Textures};
 use crate::shading::{check_memory, culled};
 use crate::{Image, Lens, RenderError};
 
@@ -106,7 +106,7 @@ impl<'a> Renderer<'a> {
         let up = self.query().up_at(camera.eye());
         self.textures.decode(cull.draws());
         check_memory(size, can_allocate)?;
-        Ok(cast::picture(
+        Ok(raycast::picture(
             cull.draws(),
             camera,
             size,

@@ -7,12 +7,10 @@
 mod controls;
 mod error;
 mod gpu;
-mod markers;
 mod overlay;
 mod screen;
 mod session;
-mod spots;
-mod text;
+mod spawn;
 mod view;
 mod viewer;
 mod window;

@@ -8,10 +8,10 @@ use osgish_render::internal::culled;
 
 use crate::controls::{Click, Showing};
 use crate::error::Result;
-use crate::markers::{Markers, Probes};
-use crate::overlay::{self, Overlay};
+use crate::overlay::hud::{self, Overlay};
+use crate::overlay::markers::{Markers, Probes};
 use crate::session::Session;
-use crate::{View, spots};
+use crate::{View, spawn};
 
 /// How near a click must be to a line or a point.
 const PICK_PIXELS: f64 = 3.0;
@@ -67,7 +67,7 @@ impl Screen {
             (Click::Double, _, Some(Pick { surface, .. })) => {
                 let (pose, height) = (view.pilot().pose(), view.pilot().drive().height());
                 if let Some(spot) =
-                    view.in_world(|it| spots::standing_at(surface, pose, height, it))
+                    view.in_world(|it| spawn::standing_at(surface, pose, height, it))
                 {
                     session.command(Command::Manipulator(ManipulatorKind::Drive))?;
                     session.command(Command::Place(spot))?;
@@ -107,7 +107,7 @@ impl Screen {
         if !showing.is_bare {
             let (panels, flat) = (self.overlay).scene(
                 pilot.kind(),
-                overlay::news(pilot, probes, pick, &lists[0]),
+                hud::news(pilot, probes, pick, &lists[0]),
                 camera.viewport(),
                 scale,
             );

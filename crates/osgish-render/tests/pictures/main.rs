@@ -2,5 +2,5 @@
 
 mod drives;
 mod outliers;
-mod rays;
+mod raycast;
 mod terrain;

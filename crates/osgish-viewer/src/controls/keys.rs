@@ -8,7 +8,7 @@ use winit::keyboard::PhysicalKey;
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::spots;
+use crate::spawn;
 
 const DIGITS: [KeyCode; 6] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6];
 /// How many times as fast it walks with Shift.
@@ -96,9 +96,9 @@ fn choose(kind: ManipulatorKind, session: &mut Session<'_>) -> Result {
     }
     session.command(Command::Manipulator(kind))?;
     let spot = session.view.in_world(|world| match kind {
-        ManipulatorKind::Drive => spots::standing_near(pose, height, world),
+        ManipulatorKind::Drive => spawn::standing_near(pose, height, world),
         ManipulatorKind::Flight | ManipulatorKind::FirstPerson => None,
-        _ => spots::circling(pose, world),
+        _ => spawn::circling(pose, world),
     });
     match spot {
         Some(spot) => session.command(Command::Place(spot)),

@@ -11,7 +11,7 @@ use wgpu::*;
 
 use super::mesh::Mesh;
 use super::pipelines::{Pipelines, bind};
-use super::store::Store;
+use super::resources::Store;
 
 const OPAQUE: f64 = 0.99;
 

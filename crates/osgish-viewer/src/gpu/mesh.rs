@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{Geometry, Point3};
 use wgpu::*;
 
-use super::store::Store;
+use super::resources::Store;
 use crate::ViewerError;
 use crate::error::Result;
 

@@ -1,10 +1,10 @@
-//! The window's surface, and one frame on it. `batches.rs` orders the draws, `store.rs` keeps their
+//! The window's surface, and one frame on it. `batches.rs` orders the draws, `resources.rs` keeps their
 //! meshes and textures on the adapter, and `pipelines.rs` sets up `shader.wgsl`.
 
 mod batches;
 mod mesh;
 mod pipelines;
-mod store;
+mod resources;
 mod texture;
 
 use std::sync::{Arc, OnceLock};
@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::screen::Picture;
 use batches::Layer;
 use pipelines::{DEPTH, Pipelines, SAMPLES};
-use store::Store;
+use resources::Store;
 
 pub(crate) struct Gpu {
     surface: Surface<'static>,

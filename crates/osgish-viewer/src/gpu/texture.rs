@@ -5,7 +5,7 @@ use osgish_core::{Texture, Wrap};
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::*;
 
-use super::store::Store;
+use super::resources::Store;
 
 const ANISOTROPY: u16 = 8;
 

@@ -6,9 +6,9 @@ use plotters::prelude::*;
 
 use super::WIDTH;
 use super::track::{Line, Track};
-use crate::cast::Style;
 use crate::plot::axis::Axis;
 use crate::plot::figure::{Drawn, Figure, Plot, ZOOM};
+use crate::raycast::Style;
 use crate::shading::enu_frame;
 use crate::{RenderError, Renderer};
 

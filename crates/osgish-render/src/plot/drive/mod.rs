@@ -2,7 +2,7 @@
 
 mod map;
 mod section;
-mod side;
+mod side_view;
 mod track;
 
 use std::path::Path;
@@ -12,7 +12,7 @@ use osgish_manip::ProbeKind;
 use plotters::prelude::*;
 
 use map::Map;
-use side::Side;
+use side_view::Side;
 pub use track::Track;
 
 use super::figure::{Drawn, Figure, Picture, Plot, ZOOM};

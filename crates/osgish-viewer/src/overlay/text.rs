@@ -4,7 +4,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use osgish_core::Texture;
 use osgish_core::nalgebra::Vector4;
 
-use crate::markers::Color;
+use crate::overlay::markers::Color;
 
 pub(crate) type Line = (String, Color);
 

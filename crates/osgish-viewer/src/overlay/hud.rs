@@ -6,9 +6,9 @@ use osgish_core::{
 };
 use osgish_manip::{ManipulatorKind, Pilot};
 
-use crate::markers::{Color, PICKED, PROBES, Probes, WHITE};
+use crate::overlay::markers::{Color, PICKED, PROBES, Probes, WHITE};
+use crate::overlay::text::{Line, Panel};
 use crate::screen::Pick;
-use crate::text::{Line, Panel};
 
 const MARGIN: f64 = 10.0;
 /// In a narrower window the text is smaller, down to half.

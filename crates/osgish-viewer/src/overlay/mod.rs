@@ -1,0 +1,5 @@
+//! What the viewer draws over the scene.
+
+pub(crate) mod hud;
+pub(crate) mod markers;
+mod text;
