@@ -2,7 +2,7 @@ use osgish_io::WriteError;
 use thiserror::Error;
 
 use crate::lens::LONGEST_SIDE;
-use crate::shading::MOST_DRAWS;
+use crate::shading::MAX_INSTANCES;
 
 /// Why there is no picture.
 #[derive(Debug, Error)]
@@ -34,7 +34,7 @@ pub enum RenderError {
         degrees: f64,
     },
     /// Sharing lets a small scene have more instances than can be drawn.
-    #[error("there are more instances to draw than the limit of {MOST_DRAWS}")]
+    #[error("there are more instances to draw than the limit of {MAX_INSTANCES}")]
     #[non_exhaustive]
     TooManyInstances,
     /// Its file could not be written. One that was there is left as it was.

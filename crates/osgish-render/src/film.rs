@@ -17,7 +17,7 @@ const PALETTE_SPACING: i32 = 20;
 const STYLE: Style = Style {
     first_samples: 2,
     most_samples: 4,
-    ..Style::USUAL
+    ..Style::DEFAULT
 };
 
 impl Renderer<'_> {

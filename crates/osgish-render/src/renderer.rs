@@ -10,7 +10,7 @@ use osgish_manip::Placement;
 use crate::lens::checked_size;
 use crate::overview::{overview, paged_overview};
 use crate::raycast::{self, Style, Textures};
-use crate::shading::{check_memory, culled};
+use crate::shading::{check_memory, cull_scene};
 use crate::{Image, Lens, RenderError};
 
 /// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,
@@ -81,7 +81,7 @@ impl<'a> Renderer<'a> {
     /// If the viewport is no [`Lens`]'s size or is too large for memory, or there are over two
     /// million instances.
     pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
-        self.render_in(&Style::USUAL, camera)
+        self.render_in(&Style::DEFAULT, camera)
     }
 
     /// Why textures were left out since the last call. Each is told of once.
@@ -102,7 +102,7 @@ impl<'a> Renderer<'a> {
             }
         }
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
-        let cull = culled(&self.scene, cull)?;
+        let cull = cull_scene(&self.scene, cull)?;
         let up = self.query().up_at(camera.eye());
         self.textures.decode(cull.draws());
         check_memory(size, can_allocate)?;

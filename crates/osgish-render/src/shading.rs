@@ -32,7 +32,7 @@ const PLASTER: [f64; 4] = [0.87, 0.84, 0.78, 1.0];
 /// What is less opaque than this does not hide what is behind it.
 const LEAST_OPACITY: f64 = 0.02;
 
-pub(crate) const MOST_DRAWS: usize = 2_000_000;
+pub(crate) const MAX_INSTANCES: usize = 2_000_000;
 
 /// The most that one pixel takes: 8 bytes of colour and depth, and 3 in the finished image.
 const BYTES_PER_PIXEL: u64 = 11;
@@ -57,7 +57,7 @@ pub fn enu_frame(up: Unit<Vector3<f64>>) -> Matrix3<f64> {
 
 /// A draw's material, with nothing left unset.
 #[derive(Clone, Debug)]
-pub struct Paint {
+pub struct ResolvedMaterial {
     /// It multiplies the vertices' colours and the texture.
     pub color: [f64; 4],
     pub uses_vertex_colors: bool,
@@ -72,8 +72,8 @@ pub struct Paint {
     pub blends: bool,
 }
 
-impl Paint {
-    pub fn of(draw: &Draw) -> Self {
+impl ResolvedMaterial {
+    pub fn from_draw(draw: &Draw) -> Self {
         let (material, geometry) = (draw.material(), draw.geometry());
         let mapping = material.mapping().unwrap_or_default();
         let is_mapped = mapping == Mapping::Sphere || geometry.uv(0).is_some();
@@ -123,7 +123,7 @@ impl Paint {
 }
 
 /// Has `cull` visit the scene, unless that makes too long a list.
-pub fn culled(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
+pub fn cull_scene(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
     struct Limited(Cull);
 
     impl Visitor for Limited {
@@ -133,7 +133,7 @@ pub fn culled(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
 
         fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
             match self.0.draws().len() {
-                ..=MOST_DRAWS => visit.dispatch(&mut self.0),
+                ..=MAX_INSTANCES => visit.dispatch(&mut self.0),
                 _ => Flow::Stop,
             }
         }
@@ -145,12 +145,12 @@ pub fn culled(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
 
     let mut limited = Limited(cull);
     scene.accept(&mut limited);
-    let is_whole = limited.0.draws().len() <= MOST_DRAWS;
+    let is_whole = limited.0.draws().len() <= MAX_INSTANCES;
     (is_whole.then_some(limited.0)).ok_or(RenderError::TooManyInstances)
 }
 
 /// The world's draws, and then each layer's.
-pub fn layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
+pub fn split_layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
     draws.chunk_by(|a, b| std::ptr::eq(a.camera(), b.camera()))
 }
 

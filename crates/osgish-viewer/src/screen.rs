@@ -4,7 +4,7 @@ use osgish_core::internal::escape_control;
 use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3};
 use osgish_intersect::{Hit, LineSegment};
 use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement, SurfacePoint};
-use osgish_render::internal::culled;
+use osgish_render::internal::cull_scene;
 
 use crate::controls::{Click, Showing};
 use crate::error::Result;
@@ -101,8 +101,8 @@ impl Screen {
         let pick = self.pick.as_ref().filter(|_| !showing.is_bare);
         let markers = self.markers.scene(pilot, probes, pick, &camera, scale);
         let mut lists = vec![
-            culled(view.scene(), Cull::new(&camera).with_mask(pilot.mask()))?,
-            culled(&markers, Cull::new(&camera))?,
+            cull_scene(view.scene(), Cull::new(&camera).with_mask(pilot.mask()))?,
+            cull_scene(&markers, Cull::new(&camera))?,
         ];
         if !showing.is_bare {
             let (panels, flat) = (self.overlay).scene(
@@ -111,7 +111,7 @@ impl Screen {
                 camera.viewport(),
                 scale,
             );
-            lists.push(culled(&panels, Cull::new(&flat))?);
+            lists.push(cull_scene(&panels, Cull::new(&flat))?);
         }
         Ok(Picture { camera, up, lists })
     }

@@ -17,7 +17,7 @@ use layer::{Layer, Rays};
 pub(crate) use textures::Textures;
 
 use crate::Image;
-use crate::shading::{Rgb, TO_THE_SUN, layers};
+use crate::shading::{Rgb, TO_THE_SUN, split_layers};
 
 /// Where in a pixel, in sixteenths. No two share a row or a column, and the first two and four are spread out too.
 #[rustfmt::skip]
@@ -37,7 +37,7 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    pub(crate) const USUAL: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         to_sun: TO_THE_SUN,
         first_samples: 4,
         most_samples: SAMPLES.len(),
@@ -80,7 +80,7 @@ pub(crate) fn picture(
     // Reserved before the BVHs are built, while the memory is known to be there.
     let mut colors = Vec::with_capacity(3 * count);
 
-    for draws in layers(draws) {
+    for draws in split_layers(draws) {
         let layer = Layer::new(draws, daylight, textures);
         (pixels.par_iter_mut().enumerate()).for_each(|(index, pixel)| {
             *pixel = painted_over(*pixel, corner_of(index), &layer, style)

@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector4};
 use osgish_core::{Draw, Polytope};
 
-use crate::shading::{Paint, Rgb};
+use crate::shading::{ResolvedMaterial, Rgb};
 
 /// A line is drawn from its second end if the first has coordinates this many times as large.
 const MAX_END_RATIO: f64 = 1e9;
@@ -16,7 +16,7 @@ pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) 
         return;
     };
     for draw in draws {
-        let (geometry, paint) = (draw.geometry(), Paint::of(draw));
+        let (geometry, paint) = (draw.geometry(), ResolvedMaterial::from_draw(draw));
         let mut stroke = |mut ends: [u32; 2]| {
             // Interpolating from a stray vertex would round the other end away.
             let [first, second] = ends.map(|end| Some(geometry.vertex(end)?.coords.amax()));

@@ -5,11 +5,11 @@ use osgish_core::{Draw, Mapping, Texture, TextureMode};
 use osgish_intersect::Hit;
 
 use super::textures::{Textures, look_up};
-use crate::shading::{Paint, Rgb};
+use crate::shading::{ResolvedMaterial, Rgb};
 
 pub(super) struct Surface<'a> {
     draw: &'a Draw,
-    pub(super) paint: Paint,
+    pub(super) paint: ResolvedMaterial,
     pixels: Option<&'a Texture>,
     normals_to_world: Matrix3<f64>,
 }
@@ -25,7 +25,7 @@ pub(super) struct Shading {
 
 impl<'a> Surface<'a> {
     pub(super) fn new(draw: &'a Draw, textures: &'a Textures) -> Self {
-        let paint = Paint::of(draw);
+        let paint = ResolvedMaterial::from_draw(draw);
         let to_local = draw.matrix().fixed_resize::<3, 3>(0.0).try_inverse();
         Self {
             draw,

@@ -6,12 +6,12 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{
     Camera, Draw, Lighting, Mapping, Matrix4, Point3, TextureMode, Unit, Vector2, Vector3, Viewport,
 };
-use osgish_render::internal::{Paint, TO_THE_SUN, enu_frame};
+use osgish_render::internal::{ResolvedMaterial, TO_THE_SUN, enu_frame};
 use wgpu::*;
 
 use super::mesh::Mesh;
 use super::pipelines::{Pipelines, bind};
-use super::resources::Store;
+use super::resources::GpuResources;
 
 const OPAQUE: f64 = 0.99;
 
@@ -41,11 +41,14 @@ impl<'a> Layer<'a> {
         camera: &Camera,
         up: Unit<Vector3<f64>>,
         window: Vector2<f64>,
-        store: &'a Store,
+        store: &'a GpuResources,
     ) -> Self {
         let (mut kinds, mut indices) = (Vec::new(), HashMap::new());
         let mut instances = Vec::from_iter(draws.iter().flat_map(|draw| {
-            let (mesh, paint) = (store.mesh(draw.geometry()), Paint::of(draw));
+            let (mesh, paint) = (
+                store.mesh(draw.geometry()),
+                ResolvedMaterial::from_draw(draw),
+            );
             let texture = store.texture(paint.texture.as_ref());
             let key = (std::ptr::from_ref(mesh), std::ptr::from_ref(texture));
             let kind = *indices.entry(key).or_insert_with(|| {
@@ -53,11 +56,12 @@ impl<'a> Layer<'a> {
                 kinds.len() - 1
             });
             // The opaque parts of what blends are drawn first, so that they hide each other properly.
-            let opaque_part = (paint.blends && paint.color[3] >= OPAQUE).then(|| Paint {
-                cutoff: OPAQUE,
-                blends: false,
-                ..paint.clone()
-            });
+            let opaque_part =
+                (paint.blends && paint.color[3] >= OPAQUE).then(|| ResolvedMaterial {
+                    cutoff: OPAQUE,
+                    blends: false,
+                    ..paint.clone()
+                });
             (opaque_part.into_iter().chain([paint]))
                 .map(move |it| (kind, Instance::new(draw, mesh.center, &it)))
         }));
@@ -97,7 +101,12 @@ impl<'a> Layer<'a> {
     }
 
     /// With no draws, it draws the sky.
-    pub(super) fn draw(&self, pass: &mut RenderPass<'_>, pipelines: &Pipelines, store: &Store) {
+    pub(super) fn draw(
+        &self,
+        pass: &mut RenderPass<'_>,
+        pipelines: &Pipelines,
+        store: &GpuResources,
+    ) {
         let uniforms = store.buffer(cast_slice(&self.uniforms), BufferUsages::UNIFORM);
         let group = bind(
             &store.device,
@@ -145,7 +154,7 @@ impl Instance {
     };
 
     /// The large numbers cancel in `f64`, so nothing jitters far from the origin.
-    fn new(draw: &Draw, center: Point3<f64>, paint: &Paint) -> Self {
+    fn new(draw: &Draw, center: Point3<f64>, paint: &ResolvedMaterial) -> Self {
         let to_camera = draw.camera().view() * draw.matrix().prepend_translation(&center.coords);
         let switches = [
             paint.blends,

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{Geometry, Point3};
 use wgpu::*;
 
-use super::resources::Store;
+use super::resources::GpuResources;
 use crate::ViewerError;
 use crate::error::Result;
 
@@ -36,7 +36,7 @@ impl Vertex {
 }
 
 impl Mesh {
-    pub(super) fn new(geometry: &Geometry, store: &Store) -> Result<Self> {
+    pub(super) fn new(geometry: &Geometry, store: &GpuResources) -> Result<Self> {
         let triangles = 3 * geometry.triangle_count();
         let lines = triangles + 2 * geometry.lines().len();
         let bounds = [0, triangles, lines, lines + geometry.points().len()];

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use osgish_core::{Draw, Vector2};
 use osgish_io::ReadError;
-use osgish_render::internal::layers;
+use osgish_render::internal::split_layers;
 use wgpu::*;
 use winit::window::Window;
 
@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::screen::Picture;
 use batches::Layer;
 use pipelines::{DEPTH, Pipelines, SAMPLES};
-use resources::Store;
+use resources::GpuResources;
 
 pub(crate) struct Gpu {
     surface: Surface<'static>,
@@ -28,7 +28,7 @@ pub(crate) struct Gpu {
     /// Colour and depth, with several samples to a pixel; `None` until the surface is configured.
     targets: Option<[TextureView; 2]>,
     pipelines: Pipelines,
-    store: Store,
+    store: GpuResources,
     /// wgpu tells of an error later, from anywhere.
     failure: Arc<OnceLock<String>>,
 }
@@ -73,7 +73,7 @@ impl Gpu {
                 ..usual
             },
             targets: None,
-            store: Store::new(device, queue, pipelines.texture_layout.clone()),
+            store: GpuResources::new(device, queue, pipelines.texture_layout.clone()),
             pipelines,
             failure,
         })
@@ -97,7 +97,10 @@ impl Gpu {
                 return self.check();
             }
         };
-        let lists = picture.lists.iter().flat_map(|list| layers(list.draws()));
+        let lists = picture
+            .lists
+            .iter()
+            .flat_map(|list| split_layers(list.draws()));
         // The first has no draws, and is the sky.
         let lists = Vec::from_iter([&[] as &[Draw]].into_iter().chain(lists));
         let (shown, last) = (

@@ -9,10 +9,10 @@ use wgpu::{BufferDescriptor, Sampler, TextureView};
 
 use super::mesh::Mesh;
 use super::pipelines::bind;
-use super::texture::{Levels, sampler};
+use super::texture::{MipChain, sampler};
 use crate::error::Result;
 
-pub(super) struct Store {
+pub(super) struct GpuResources {
     pub(super) device: Device,
     pub(super) queue: Queue,
     layout: BindGroupLayout,
@@ -27,7 +27,7 @@ struct Image {
     groups: HashMap<[Wrap; 2], BindGroup>,
 }
 
-impl Store {
+impl GpuResources {
     pub(super) fn new(device: Device, queue: Queue, layout: BindGroupLayout) -> Self {
         let mut store = Self {
             device,
@@ -91,8 +91,8 @@ impl Store {
                     .ok()
             });
             let longest_side = self.device.limits().max_texture_dimension_2d;
-            let levels = decoded.and_then(|it| Levels::new(&it, longest_side));
-            levels.unwrap_or_else(Levels::white).upload(self)
+            let levels = decoded.and_then(|it| MipChain::new(&it, longest_side));
+            levels.unwrap_or_else(MipChain::white).upload(self)
         });
         let Image { view, groups } = self.images.entry(key).or_insert_with(|| Image {
             view: view.expect("it was not there"),

@@ -5,14 +5,14 @@ use osgish_core::{Texture, Wrap};
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::*;
 
-use super::resources::Store;
+use super::resources::GpuResources;
 
 const ANISOTROPY: u16 = 8;
 
 /// An image and each half of it, down to one pixel, without those that are too large.
-pub(super) struct Levels(Vec<RgbaImage>);
+pub(super) struct MipChain(Vec<RgbaImage>);
 
-impl Levels {
+impl MipChain {
     pub(super) fn new(decoded: &Texture, longest_side: u32) -> Option<Self> {
         let (width, pixels) = decoded.pixels()?;
         let (width, height) = (width as u32, (pixels.len() / width) as u32);
@@ -29,7 +29,7 @@ impl Levels {
         Self(vec![RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into())])
     }
 
-    pub(super) fn upload(&self, store: &Store) -> TextureView {
+    pub(super) fn upload(&self, store: &GpuResources) -> TextureView {
         let descriptor = TextureDescriptor {
             mip_level_count: self.0.len() as u32,
             ..descriptor(self.0[0].dimensions().into(), TextureFormat::Rgba8Unorm)

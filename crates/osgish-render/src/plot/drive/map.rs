@@ -20,7 +20,7 @@ const LEAST_RADII: f64 = 0.05;
 /// The sun is high, and in the north-west as on a printed map.
 const STYLE: Style = Style {
     to_sun: Vector3::new(-0.4, 0.4, 0.8),
-    ..Style::USUAL
+    ..Style::DEFAULT
 };
 
 pub(super) struct Map {
