@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indicatif::ProgressBar;
 
-use crate::failure::{Failure, Result};
+use crate::error::{Failure, Result};
 use crate::terminal;
 
 /// Stands for standard input or output.

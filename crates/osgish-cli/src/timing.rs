@@ -1,10 +1,9 @@
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use osgish::io::{Pager, Reads};
+use osgish::io::Reads;
 
 use crate::terminal;
-use crate::world::World;
 
 /// The figures of `--timing`.
 #[derive(Default)]
@@ -38,9 +37,7 @@ impl Timing {
         }
     }
 
-    pub(crate) fn report(&self, world: &World) {
-        // The figures are the last line.
-        world.say_new_warnings();
+    pub(crate) fn report(&self, reads: Option<Reads>) {
         let [load, build, query] =
             [self.load, self.build, self.query].map(|t| t.wall.as_secs_f64());
         let Self { segments, hits, .. } = self;
@@ -54,7 +51,7 @@ impl Timing {
         line.extend(self.bytes.map(|bytes| format!(" bytes={bytes}")));
         if let Some(Reads {
             files, total, most, ..
-        }) = world.pager().map(Pager::reads)
+        }) = reads
         {
             line += &format!(" tiles={files} tile_reads={total} most_reads={most}");
         }

@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use osgish::io::{Externals, ReadOptions};
+
+use crate::args::source::SceneSource;
+use crate::args::values::ending_in;
+use crate::error::Result;
+use crate::scene::files::{check_not_linked, check_output};
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Convert {
+    #[command(flatten)]
+    source: SceneSource,
+
+    /// The new file: .osgb, .osgt, .glb or .obj
+    #[arg(value_name = "OUT", value_parser = ending_in(&["osgb", "osgt", "glb", "obj"]))]
+    output: PathBuf,
+}
+
+impl Convert {
+    pub(crate) fn run(self) -> Result<()> {
+        check_output(&self.output, [self.source.path()])?;
+        let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
+        check_not_linked(&self.output, &scene)?;
+        let progress = terminal::progress("writing", None);
+        let warnings = osgish::io::write(&scene, &self.output)?;
+        drop(progress);
+        terminal::warn(&warnings);
+        Ok(())
+    }
+}

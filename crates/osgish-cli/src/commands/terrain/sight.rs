@@ -1,0 +1,95 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use osgish::io::{Records, read_sight_lines};
+use osgish::terrain::{Answer, SightOptions, Surface, Terrain, TerrainError, Visibility};
+use osgish::{BoundingBox, LineSegment, Point2};
+
+use super::options::{Optics, Options};
+use super::rows::{self, RowCommand};
+use crate::error::Result;
+use crate::output::table::Cell;
+
+#[derive(Args)]
+pub(crate) struct Sight {
+    /// CSV with an observer and a target to a row: x0,y0,z0,x1,y1,z1, or x0,y0,x1,y1 for ends that
+    /// stand on the ground; or - for standard input. A header may say lon0,lat0 or easting0,northing0.
+    /// Further columns are copied
+    #[arg(long, value_name = "FILE")]
+    segments: PathBuf,
+
+    #[command(flatten)]
+    optics: Optics,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Sight {
+    pub(crate) fn run(self) -> Result<()> {
+        rows::run(&self, &self.options, &self.segments)
+    }
+}
+
+impl RowCommand for Sight {
+    type Question = LineSegment;
+
+    const COLUMNS: &str = "segment,visible,x,y,z,path";
+    const DOING: &str = "looking";
+    const FOUND: &str = "hidden";
+    const REPORTS_HOLES: bool = true;
+
+    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, LineSegment> {
+        read_sight_lines(source, name)
+    }
+
+    fn optics(&self) -> Option<&Optics> {
+        Some(&self.optics)
+    }
+
+    fn batch_len(terrain: &Terrain<'_>) -> usize {
+        terrain.sight_batch_len()
+    }
+
+    fn check(terrain: &Terrain<'_>, line: LineSegment) -> Result<(), TerrainError> {
+        terrain.check(line.start).and(terrain.check(line.end))
+    }
+
+    fn place(line: LineSegment) -> Point2<f64> {
+        line.start.xy()
+    }
+
+    fn ask(&self, terrain: &Terrain<'_>, all: &[LineSegment]) -> Result<Vec<Answer>> {
+        let mut options = SightOptions::new();
+        if let Some(height) = self.optics.observer {
+            options = options.with_observer_height(height);
+        }
+        if let Some(height) = self.optics.target {
+            options = options.with_target_height(height);
+        }
+        Ok(terrain.sights_with(all, options)?)
+    }
+
+    /// A clear line that is nowhere near the scene is more likely in the wrong coordinates.
+    fn meets_ground(line: LineSegment, answer: &Answer, extent: &BoundingBox) -> bool {
+        let min = line.start.xy().inf(&line.end.xy());
+        let max = line.start.xy().sup(&line.end.xy());
+        match answer.visibility() {
+            Some(Visibility::Seen) => min <= extent.max.xy() && extent.min.xy() <= max,
+            visibility => visibility.is_some(),
+        }
+    }
+
+    fn cells(_: LineSegment, answer: &Answer) -> impl Iterator<Item = Cell<'_>> {
+        let visible = match answer.visibility() {
+            Some(visibility) => Cell::Count((visibility == Visibility::Seen).into()),
+            None => Cell::Empty,
+        };
+        let obstacle = answer.surface();
+        [visible]
+            .into_iter()
+            .chain(Cell::xyz(obstacle.map(|obstacle| obstacle.point().coords)))
+            .chain([Cell::Text(obstacle.map_or("", Surface::path_names))])
+    }
+}

@@ -1,0 +1,79 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use osgish::Point2;
+
+use super::options::{self, Options, Setup};
+use crate::args::values::{ending_in, has_extension, parse_point};
+use crate::error::{Failure, Result};
+use crate::output::Output;
+use crate::output::table::{Cell, Excerpt, MISSING};
+use crate::scene::files::Files;
+use crate::timing::timed;
+
+const PICTURES: &[&str] = &["png", "svg"];
+const COLUMNS: [&str; 4] = ["distance", "x", "y", "z"];
+
+#[derive(Args)]
+pub(crate) struct Slice {
+    /// Where it starts
+    #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
+    from: Point2<f64>,
+
+    /// Where it ends
+    #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
+    to: Point2<f64>,
+
+    /// Draw it too, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = ending_in(PICTURES))]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Slice {
+    pub(crate) fn run(self) -> Result<()> {
+        let (common, plot) = (&self.options.common, self.plot.as_deref());
+        if PICTURES
+            .iter()
+            .any(|extension| has_extension(common.output(), extension))
+        {
+            return Err(Failure::WrongCall(
+                "-o writes a table; for a picture, use --plot".into(),
+            ));
+        }
+        let files = Files::check(common, None, &[plot])?;
+        let output = Output::create(common.output())?;
+        self.options.start_threads()?;
+        self.options.run(
+            &files,
+            Setup::default(),
+            "cutting",
+            |world, terrain, progress, timing| {
+                let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
+                drop(progress);
+                options::warn_of_degrees(terrain, [self.from, self.to]);
+                if let Some(plot) = plot {
+                    osgish::render::plot_slice(&slice, plot)?;
+                }
+                let missing = world.names_files().then_some(MISSING);
+                let header = COLUMNS.into_iter().chain(missing).map(str::as_bytes);
+                let mut table = options::table(terrain, output, header, Excerpt::EvenlySpread);
+                for corner in slice.corners() {
+                    let cells = std::iter::once(Cell::Number(corner.distance()))
+                        .chain(Cell::xyz(corner.point().map(|point| point.coords)))
+                        .chain(missing.map(|_| Cell::File(corner.missing())));
+                    table.row(cells)?;
+                }
+                let corners = slice.corners().filter_map(|corner| corner.point()).count();
+                timing.segments = 1;
+                timing.hits = corners;
+                table.finish(&format!(
+                    "corners: {corners}, length: {:.1}",
+                    slice.length()
+                ))
+            },
+        )
+    }
+}

@@ -1,0 +1,24 @@
+//! `osgish view` in a build without the feature `viewer`. It only says how to get the viewer.
+
+use std::ffi::OsString;
+
+use clap::Args;
+
+use crate::error::{Failure, Result};
+
+const MESSAGE: &str = "this osgish was built without the viewer; to get it, run \
+    `cargo install --locked --path crates/osgish-cli`, or build without `--no-default-features`";
+
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+pub(crate) struct View {
+    /// Accepts any arguments, so that the user sees the message and not a usage error.
+    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    _arguments: Vec<OsString>,
+}
+
+impl View {
+    pub(crate) fn run(self) -> Result<()> {
+        Err(Failure::Viewer(MESSAGE.into()))
+    }
+}
