@@ -12,7 +12,7 @@ use crate::terminal;
 
 /// Why a run ends early.
 #[derive(Debug, Error)]
-pub(crate) enum Failure {
+pub(crate) enum CliError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(transparent)]
@@ -24,7 +24,7 @@ pub(crate) enum Failure {
     #[error(transparent)]
     Setting(#[from] SettingError),
     #[error("{}: the event at {time:?} s: {error}", file.display())]
-    Refused {
+    InvalidEvent {
         file: PathBuf,
         time: f64,
         error: SettingError,
@@ -40,14 +40,14 @@ pub(crate) enum Failure {
     #[error("{place}: {error}{}", hint(error))]
     Row { place: String, error: TerrainError },
     #[error("{0}")]
-    WrongCall(String),
+    Usage(String),
 }
 
-pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = CliError> = std::result::Result<T, E>;
 
-impl Failure {
+impl CliError {
     /// For `map_err`.
-    pub(crate) fn of(file: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn from_io(file: &Path) -> impl Fn(io::Error) -> Self {
         |error| Self::Io {
             file: file.to_owned(),
             error,
@@ -64,10 +64,10 @@ impl Failure {
             Self::Row { .. } => 1,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => 1,
             Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => 2,
-            Self::Refused { .. } | Self::Render(_) | Self::Viewer(_) => 1,
-            Self::Setting(_) | Self::Terrain(_) | Self::WrongCall(_) => 2,
+            Self::InvalidEvent { .. } | Self::Render(_) | Self::Viewer(_) => 1,
+            Self::Setting(_) | Self::Terrain(_) | Self::Usage(_) => 2,
         };
-        terminal::say(format_args!("error: {self}"));
+        terminal::print_message(format_args!("error: {self}"));
         ExitCode::from(status)
     }
 }

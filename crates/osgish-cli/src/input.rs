@@ -6,15 +6,15 @@ use std::path::Path;
 
 use indicatif::ProgressBar;
 
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::terminal;
 
 /// Stands for standard input or output.
-pub(crate) const STANDARD: &str = "-";
-pub(crate) const STANDARD_NAME: &str = "standard input";
+pub(crate) const STDIO_PATH: &str = "-";
+pub(crate) const STDIN_NAME: &str = "standard input";
 
-pub(crate) fn is_standard(path: &Path) -> bool {
-    path == Path::new(STANDARD)
+pub(crate) fn is_stdio(path: &Path) -> bool {
+    path == Path::new(STDIO_PATH)
 }
 
 pub(crate) struct TableInput<'a> {
@@ -26,14 +26,14 @@ pub(crate) struct TableInput<'a> {
 
 impl<'a> TableInput<'a> {
     pub(crate) fn open(path: &'a Path) -> Result<Self> {
-        if is_standard(path) {
+        if is_stdio(path) {
             return Ok(Self {
-                name: Path::new(STANDARD_NAME),
+                name: Path::new(STDIN_NAME),
                 source: Box::new(io::stdin()),
                 bytes: None,
             });
         }
-        let file = File::open(path).map_err(Failure::of(path))?;
+        let file = File::open(path).map_err(CliError::from_io(path))?;
         let bytes = file
             .metadata()
             .ok()

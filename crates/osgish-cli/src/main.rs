@@ -24,5 +24,5 @@ fn main() -> ExitCode {
     }
     let outcome = command.run();
     interrupt::end_if_received();
-    outcome.map_or_else(error::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(error::CliError::report, |()| ExitCode::SUCCESS)
 }

@@ -11,11 +11,11 @@ use osgish::io::{ReadError, ReadErrorKind, Warning};
 use osgish_core::internal::escape_control;
 
 /// Prints a line on standard error. If nobody is listening, that is no reason to stop.
-pub(crate) fn say(line: impl Display) {
+pub(crate) fn print_message(line: impl Display) {
     _ = writeln!(io::stderr(), "{}", escape_control(&line.to_string()));
 }
 
-/// Progress through a file, or a spinner if its length is not known. Only a terminal shows it,
+/// BatchProgress through a file, or a spinner if its length is not known. Only a terminal shows it,
 /// and it goes when it is dropped.
 pub(crate) fn progress(doing: &'static str, bytes: Option<u64>) -> ProgressBar {
     let (bar, template) = match bytes {
@@ -33,14 +33,14 @@ pub(crate) fn progress(doing: &'static str, bytes: Option<u64>) -> ProgressBar {
     bar
 }
 
-/// Progress through work that comes in batches, each of which reports the shares of it that are done.
-pub(crate) struct Progress {
+/// BatchProgress through work that comes in batches, each of which reports the shares of it that are done.
+pub(crate) struct BatchProgress {
     bar: ProgressBar,
     /// How much of the bar this batch fills.
     span: Arc<AtomicU64>,
 }
 
-impl Progress {
+impl BatchProgress {
     /// So many that the smallest share is some.
     const STEPS: u64 = 1 << 50;
 
@@ -52,7 +52,7 @@ impl Progress {
     }
 
     /// Says what share of all the work the next batch ends at. If that is not known, it has the whole bar.
-    pub(crate) fn next_reaches(&self, share: Option<f64>) {
+    pub(crate) fn start_batch(&self, share: Option<f64>) {
         if share.is_none() {
             self.bar.set_position(0);
         }
@@ -60,30 +60,30 @@ impl Progress {
         (self.span).store(end.saturating_sub(self.bar.position()), Relaxed);
     }
 
-    pub(crate) fn advancer(&self) -> impl Fn(f64) + Sync + use<> {
+    pub(crate) fn callback(&self) -> impl Fn(f64) + Sync + use<> {
         let (bar, span) = (self.bar.clone(), self.span.clone());
         move |share| bar.inc((share * span.load(Relaxed) as f64) as u64)
     }
 }
 
-impl Drop for Progress {
+impl Drop for BatchProgress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
 }
 
-pub(crate) fn warn(warnings: &[Warning]) {
+pub(crate) fn print_warnings(warnings: &[Warning]) {
     for warning in warnings {
-        say(format_args!("warning: {warning}"));
+        print_message(format_args!("warning: {warning}"));
     }
 }
 
 /// The scene's reader has told of those that are not there.
-pub(crate) fn warn_of_textures(failures: Vec<ReadError>) {
+pub(crate) fn print_texture_warnings(failures: Vec<ReadError>) {
     for failure in failures {
         if !matches!(failure.kind(), ReadErrorKind::Io(error) if error.kind() == io::ErrorKind::NotFound)
         {
-            say(format_args!("warning: a texture is left out: {failure}"));
+            print_message(format_args!("warning: a texture is left out: {failure}"));
         }
     }
 }

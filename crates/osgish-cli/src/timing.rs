@@ -8,9 +8,9 @@ use crate::terminal;
 /// The figures of `--timing`.
 #[derive(Default)]
 pub(crate) struct Timing {
-    pub(crate) load: Spent,
-    pub(crate) build: Spent,
-    pub(crate) query: Spent,
+    pub(crate) load: Elapsed,
+    pub(crate) build: Elapsed,
+    pub(crate) query: Elapsed,
     pub(crate) segments: usize,
     pub(crate) hits: usize,
     /// What the scene and its trees added to the resident memory, if that was measured.
@@ -18,7 +18,7 @@ pub(crate) struct Timing {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Spent {
+pub(crate) struct Elapsed {
     wall: Duration,
     /// `None` unless it is wanted, since this clock is slow to read.
     processor: Option<Duration>,
@@ -26,9 +26,9 @@ pub(crate) struct Spent {
 
 impl Timing {
     pub(crate) fn with_processor_time() -> Self {
-        let spent = Spent {
+        let spent = Elapsed {
             processor: Some(Duration::ZERO),
-            ..Spent::default()
+            ..Elapsed::default()
         };
         Self {
             build: spent,
@@ -55,12 +55,12 @@ impl Timing {
         {
             line += &format!(" tiles={files} tile_reads={total} most_reads={most}");
         }
-        terminal::say(format_args!("{line}"));
+        terminal::print_message(format_args!("{line}"));
     }
 }
 
 /// Does `work`, and adds the time that it took to `total`.
-pub(crate) fn timed<T>(total: &mut Spent, work: impl FnOnce() -> T) -> T {
+pub(crate) fn timed<T>(total: &mut Elapsed, work: impl FnOnce() -> T) -> T {
     let (processor, wall) = (total.processor.map(|_| ProcessTime::now()), Instant::now());
     let result = work();
     total.wall += wall.elapsed();

@@ -3,18 +3,20 @@
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// The rest is for other programs, and for the system's own cache of the tiles' files.
-const USUAL_SHARE: u64 = 4;
+const DEFAULT_MEMORY_DIVISOR: u64 = 4;
 
 /// Where the system does not say how much it has.
-const FALLBACK: usize = 1 << 30;
+const FALLBACK_MEMORY_BYTES: usize = 1 << 30;
 
 /// Less is surely a size whose unit was forgotten.
-const LEAST: f64 = 1e6;
+const MIN_MEMORY_BYTES: f64 = 1e6;
 
 /// A share of what the machine has, or of what its container allows.
 pub(crate) fn usual() -> usize {
-    let share = total().and_then(|total| usize::try_from(total / USUAL_SHARE).ok());
-    share.filter(|&share| share > 0).unwrap_or(FALLBACK)
+    let share = total().and_then(|total| usize::try_from(total / DEFAULT_MEMORY_DIVISOR).ok());
+    share
+        .filter(|&share| share > 0)
+        .unwrap_or(FALLBACK_MEMORY_BYTES)
 }
 
 /// Returns the bytes that the machine has, or that its container allows, if the system says.
@@ -39,7 +41,7 @@ pub(crate) fn parse(text: &str) -> Result<usize, String> {
         .parse()
         .map(|it: f64| it * 1024_f64.powi(power))
     {
-        Ok(bytes) if bytes.is_finite() && bytes >= LEAST => Ok(bytes as usize),
+        Ok(bytes) if bytes.is_finite() && bytes >= MIN_MEMORY_BYTES => Ok(bytes as usize),
         _ => Err("expected a size of at least 1M, such as 200M or 1.5G".into()),
     }
 }

@@ -13,10 +13,10 @@ use osgish::NodeMask;
 use crate::args::source::SceneSource;
 use crate::args::values::parse_mask;
 use crate::error::Result;
-use crate::input::STANDARD;
+use crate::input::STDIO_PATH;
 
 #[derive(Args)]
-pub(crate) struct Common {
+pub(crate) struct CommonFlags {
     #[command(flatten)]
     pub(crate) source: SceneSource,
 
@@ -33,9 +33,9 @@ pub(crate) struct Common {
     pub(crate) output: Option<PathBuf>,
 }
 
-impl Common {
+impl CommonFlags {
     pub(crate) fn output(&self) -> &Path {
-        self.output.as_deref().unwrap_or(Path::new(STANDARD))
+        self.output.as_deref().unwrap_or(Path::new(STDIO_PATH))
     }
 
     /// What a pager may take, unless there is to be none.
@@ -45,7 +45,7 @@ impl Common {
 }
 
 #[derive(Args)]
-pub(crate) struct Work {
+pub(crate) struct RunFlags {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -55,7 +55,7 @@ pub(crate) struct Work {
     pub(crate) timing: bool,
 }
 
-impl Work {
+impl RunFlags {
     pub(crate) fn start_threads(&self) -> Result<()> {
         let threads = rayon::ThreadPoolBuilder::new().use_current_thread();
         Ok((threads.num_threads(self.threads.map_or(0, usize::from))).build_global()?)

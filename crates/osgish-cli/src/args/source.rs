@@ -8,7 +8,7 @@ use osgish::io::{Externals, ReadOptions, SceneFile, UpAxis, Warning};
 use osgish::{Scene, demo};
 use osgish_core::internal::escape_control;
 
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::{input, terminal};
 
 #[derive(Args)]
@@ -59,7 +59,7 @@ impl SceneSource {
     ) -> Result<(Scene, Vec<Warning>)> {
         if let Some(name) = self.demo() {
             if self.up_axis.is_some() {
-                return Err(Failure::WrongCall(
+                return Err(CliError::Usage(
                     "--up-axis is for a file, and not a demo".into(),
                 ));
             }
@@ -68,14 +68,14 @@ impl SceneSource {
         let progress = terminal::progress("reading", None);
         let SceneFile {
             scene, warnings, ..
-        } = if input::is_standard(&self.scene) {
+        } = if input::is_stdio(&self.scene) {
             self.options(options, wanted)
-                .read_from(io::stdin(), input::STANDARD_NAME)
+                .read_from(io::stdin(), input::STDIN_NAME)
         } else {
             self.options(options, wanted).read(&self.scene)
         }?;
         drop(progress);
-        terminal::warn(&warnings);
+        terminal::print_warnings(&warnings);
         Ok((scene, warnings))
     }
 
@@ -108,7 +108,7 @@ fn demo_scene(name: &str) -> Result<Scene> {
     match name {
         "hills" => Ok(demo::hills()),
         "town" => Ok(demo::town()),
-        _ => Err(Failure::WrongCall(format!(
+        _ => Err(CliError::Usage(format!(
             "there is no demo:{name}; try demo:hills or demo:town"
         ))),
     }

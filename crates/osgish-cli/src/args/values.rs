@@ -32,7 +32,9 @@ pub(crate) fn parse_position(text: &str) -> Result<Position, &'static str> {
 }
 
 /// Asked before the scene is read, which can take minutes.
-pub(crate) fn ending_in(known: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+pub(crate) fn path_with_extension(
+    known: &'static [&str],
+) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
         if known.iter().any(|known| has_extension(&path, known)) {
             return Ok(path);

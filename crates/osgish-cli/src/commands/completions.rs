@@ -3,7 +3,7 @@ use clap_complete::Shell;
 
 use super::Arguments;
 use crate::error::Result;
-use crate::input::STANDARD;
+use crate::input::STDIO_PATH;
 use crate::output::Output;
 
 #[derive(Args)]
@@ -17,6 +17,6 @@ impl Completions {
         // The generator would panic at a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "osgish", &mut script);
-        Output::create(STANDARD.as_ref())?.finish_with(script)
+        Output::create(STDIO_PATH.as_ref())?.finish_with(script)
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use osgish::io::{Externals, ReadOptions};
 
 use crate::args::source::SceneSource;
-use crate::args::values::ending_in;
+use crate::args::values::path_with_extension;
 use crate::error::Result;
 use crate::scene::files::{check_not_linked, check_output};
 use crate::terminal;
@@ -15,7 +15,7 @@ pub(crate) struct Convert {
     source: SceneSource,
 
     /// The new file: .osgb, .osgt, .glb or .obj
-    #[arg(value_name = "OUT", value_parser = ending_in(&["osgb", "osgt", "glb", "obj"]))]
+    #[arg(value_name = "OUT", value_parser = path_with_extension(&["osgb", "osgt", "glb", "obj"]))]
     output: PathBuf,
 }
 
@@ -27,7 +27,7 @@ impl Convert {
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;
         drop(progress);
-        terminal::warn(&warnings);
+        terminal::print_warnings(&warnings);
         Ok(())
     }
 }

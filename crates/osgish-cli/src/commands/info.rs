@@ -10,20 +10,20 @@ use osgish_core::internal::escape_control;
 use osgish_render::internal::format_number;
 use serde_json::json;
 
-use crate::args::Common;
-use crate::error::{Failure, Result};
+use crate::args::CommonFlags;
+use crate::error::{CliError, Result};
 use crate::output::Output;
-use crate::scene::files::Files;
+use crate::scene::files::CheckedFiles;
 use crate::scene::world::World;
-use crate::terminal::Progress;
+use crate::terminal::BatchProgress;
 
 /// The most lines of the tree that a terminal is shown.
-const SHOWN_LINES: usize = 40;
+const MAX_TERMINAL_LINES: usize = 40;
 
 #[derive(Args)]
 pub(crate) struct Info {
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 
     /// Print the totals as one JSON object, with no tree
     #[arg(long)]
@@ -32,11 +32,11 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self) -> Result<()> {
-        let files = Files::check(&self.common, None, &[])?;
+        let files = CheckedFiles::check(&self.common, None, &[])?;
         let mut output = Output::create(self.common.output())?;
         let world = files.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
-        let paging = world.say_new_warnings();
+        let paging = world.print_new_warnings();
         let warnings = Vec::from_iter(world.warnings.iter().chain(&paging).map(Warning::to_string));
         let system = world.scene().root_node().coordinate_system();
         if self.json {
@@ -51,8 +51,8 @@ impl Info {
 
     fn totals(&self, world: &World) -> Totals {
         if let Some(pager) = world.pager() {
-            let progress = Progress::new("counting");
-            let census = pager.census(progress.advancer());
+            let progress = BatchProgress::new("counting");
+            let census = pager.census(progress.callback());
             return Totals {
                 nodes: census.nodes,
                 triangles: census.triangles,
@@ -156,13 +156,13 @@ fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
     };
     printed
         .and_then(|()| out.flush())
-        .map_err(Failure::of(&name))
+        .map_err(CliError::from_io(&name))
 }
 
 fn first_page(tree: impl Display) -> String {
     let mut page = Page {
         text: String::new(),
-        lines_left: SHOWN_LINES,
+        lines_left: MAX_TERMINAL_LINES,
     };
     if write!(page, "{tree}").is_err() {
         page.text += "(a pipe or -o FILE gets the rest of the tree)\n";
@@ -200,7 +200,7 @@ mod tests {
     #[test]
     fn a_terminal_has_the_tree_cut_only_if_there_is_more() {
         let mut scene = Scene::new();
-        (1..SHOWN_LINES).for_each(|_| _ = scene.add(scene.root(), Group::new()));
+        (1..MAX_TERMINAL_LINES).for_each(|_| _ = scene.add(scene.root(), Group::new()));
         let page = first_page(scene.root_node().tree());
         assert_eq!(page, scene.root_node().tree().to_string());
         scene.add(scene.root(), Group::new()).unwrap();

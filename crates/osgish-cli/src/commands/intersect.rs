@@ -5,15 +5,15 @@ use clap::{Args, ValueEnum};
 use osgish::terrain::Answer;
 use osgish::{HitLimit, LineSegment, LocalUp, Point3, Scene, Vector3};
 
-use crate::args::{Common, Work};
+use crate::args::{CommonFlags, RunFlags};
 use crate::error::Result;
 use crate::input::TableInput;
 use crate::output::Output;
-use crate::output::table::{Cell, Excerpt, MISSING, Table};
+use crate::output::table::{Cell, Excerpt, MISSING_COLUMN, Table};
 use crate::scene::batch::{BLOCK_ROWS, RowBatch};
-use crate::scene::files::Files;
-use crate::scene::rounds::{PagedRounds, Round, Rounds, USUAL_HITS};
-use crate::terminal::{self, Progress};
+use crate::scene::files::CheckedFiles;
+use crate::scene::rounds::{EXPECTED_HITS_PER_SEGMENT, PagedRounds, Round, Rounds};
+use crate::terminal::{self, BatchProgress};
 use crate::timing::{Timing, resident_bytes, timed};
 
 const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
@@ -21,7 +21,7 @@ const HEADER: &str = "segment,ratio,x,y,z,nx,ny,nz,primitive,path";
 #[derive(Args)]
 pub(crate) struct Intersect {
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 
     /// CSV with a segment to a row, x0,y0,z0,x1,y1,z1; or - for standard input
     #[arg(long, value_name = "FILE")]
@@ -32,7 +32,7 @@ pub(crate) struct Intersect {
     hits: Hits,
 
     #[command(flatten)]
-    work: Work,
+    run: RunFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,8 +44,8 @@ enum Hits {
 
 impl Intersect {
     pub(crate) fn run(self) -> Result<()> {
-        let files = Files::check(&self.common, Some(&self.segments), &[])?;
-        self.work.start_threads()?;
+        let files = CheckedFiles::check(&self.common, Some(&self.segments), &[])?;
+        self.run.start_threads()?;
         let limit = match self.hits {
             Hits::All => HitLimit::All,
             Hits::Nearest => HitLimit::Nearest,
@@ -54,31 +54,35 @@ impl Intersect {
         let input = TableInput::open(&self.segments)?;
         let output = Output::create(self.common.output())?;
         let mut timing = Timing::with_processor_time();
-        let bytes_before = self.work.timing.then(resident_bytes).flatten();
+        let bytes_before = self.run.timing.then(resident_bytes).flatten();
         let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
         // Otherwise only the trees that some segment reaches are built.
-        if self.work.timing {
+        if self.run.timing {
             world.prepare(&mut timing);
             timing.bytes = resident_bytes()
                 .zip(bytes_before)
                 .map(|(now, before)| now.saturating_sub(before));
         }
 
-        let header = HEADER.split(',').chain(world.pager().map(|_| MISSING));
+        let header = HEADER
+            .split(',')
+            .chain(world.pager().map(|_| MISSING_COLUMN));
         let mut table = Table::new(output, header, Excerpt::First);
-        let (name, progress) = (input.name, Progress::new("intersecting"));
-        let ((source, share_read), advance) = (input.metered(), progress.advancer());
+        let (name, progress) = (input.name, BatchProgress::new("intersecting"));
+        let ((source, share_read), advance) = (input.metered(), progress.callback());
         let (query, paged) = (world.query(), world.pager());
         let paged = paged.map(|pager| pager.terrain().with_progress(&advance));
         let most_rows = match &paged {
-            Some(terrain) if limit == HitLimit::All => terrain.batch_len() / USUAL_HITS,
+            Some(terrain) if limit == HitLimit::All => {
+                terrain.batch_len() / EXPECTED_HITS_PER_SEGMENT
+            }
             Some(terrain) => terrain.batch_len(),
             None => BLOCK_ROWS * rayon::current_num_threads(),
         };
         let mut doubtful = DoubtfulMisses::default();
         let answer = |batch: &RowBatch<LineSegment>| {
-            let (segments, time) = (&batch.questions, &mut timing.query);
-            progress.next_reaches(share_read());
+            let (segments, time) = (&batch.queries, &mut timing.query);
+            progress.start_batch(share_read());
             if let Some(terrain) = &paged {
                 let mut rounds = PagedRounds::new(terrain, segments, limit);
                 let mut first = batch.first;
@@ -111,9 +115,9 @@ impl Intersect {
             "segments: {}, hits: {}",
             timing.segments, timing.hits
         ))?;
-        terminal::warn(&rows.take_warnings());
+        terminal::print_warnings(&rows.take_warnings());
         doubtful.warn();
-        if self.work.timing {
+        if self.run.timing {
             world.report_timing(&timing);
         }
         Ok(())
@@ -182,7 +186,7 @@ impl DoubtfulMisses {
             1..=Self::NAMED => String::new(),
             count => format!(" and {} more", count - Self::NAMED),
         };
-        terminal::say(format_args!(
+        terminal::print_message(format_args!(
             "warning: segments that have no hit, but could have one in a missing file: {}{more}",
             self.first_few.join(", ")
         ));

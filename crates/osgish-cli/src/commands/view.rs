@@ -8,9 +8,9 @@ use osgish::render::Lens;
 use osgish::{Command, Event, EventKind, LocalUp, ManipulatorKind, Vector3};
 use osgish_viewer::{Viewer, ViewerError};
 
-use crate::commands::drive::{Flags, Log};
-use crate::error::{Failure, Result};
-use crate::input::{TableInput, is_standard};
+use crate::commands::drive::{DriveFlags, DriveLog};
+use crate::error::{CliError, Result};
+use crate::input::{TableInput, is_stdio};
 use crate::interrupt;
 use crate::output::Output;
 use crate::terminal;
@@ -28,7 +28,7 @@ use crate::timing::{Timing, timed};
 )]
 pub(crate) struct View {
     #[command(flatten)]
-    flags: Flags,
+    flags: DriveFlags,
 
     /// Save the input to this file, as events that drive replays to the same path
     #[arg(long, value_name = "FILE")]
@@ -39,15 +39,15 @@ impl View {
     pub(crate) fn run(self) -> Result<()> {
         let (flags, common) = (&self.flags, &self.flags.common);
         // Unlike `drive`, it has no other use for standard output.
-        let is_free = |it: &&Path| is_standard(it) && common.output.is_none();
+        let is_free = |it: &&Path| is_stdio(it) && common.output.is_none();
         let files = flags.files(self.record.as_deref().filter(|it| !is_free(it)))?;
-        flags.work.start_threads()?;
+        flags.run.start_threads()?;
         let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
         let read = |input: TableInput<'_>| {
             let name = input.name.to_owned();
             let mut rows = read_events(input.read_while("reading"), name);
             let events: Result<Vec<Event>, _> = rows.by_ref().collect();
-            terminal::warn(&rows.take_warnings());
+            terminal::print_warnings(&rows.take_warnings());
             Ok(events?)
         };
         let replay = (flags.events.as_deref())
@@ -58,13 +58,13 @@ impl View {
                 (pilot.set(setting)).map_err(|it| flags.event_error(event, it))?;
             }
         }
-        let mut log = Log::create(flags, common.output.as_deref())?;
+        let mut log = DriveLog::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
         let mut timing = Timing::default();
         let mut world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
         log.start(&world);
 
-        let start = world.lend(|world| flags.camera.viewpoint(world))?;
+        let start = world.with_collision_world(|world| flags.camera.viewpoint(world))?;
         let drives = common.source.demo().is_some() || flags.profile.is_some();
         let manipulator = flags
             .manipulator
@@ -114,7 +114,7 @@ impl View {
         // What was recorded before a failure is kept, unless there never was a window.
         if shown.is_ok() || has_frames {
             recording.map_or(Ok(()), Recording::finish)?;
-            world.obey(&pilot);
+            world.sync_with(&pilot);
             log.finish(&world, timing)?;
         }
         shown.map_err(viewer_error)
@@ -122,18 +122,18 @@ impl View {
 }
 
 /// Converts the viewer's error, and suggests `osgish render` if the window or the GPU is the cause.
-fn viewer_error(error: ViewerError) -> Failure {
+fn viewer_error(error: ViewerError) -> CliError {
     let hint = match error {
         ViewerError::Render(_) | ViewerError::Setting(_) => "",
         _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
     };
-    Failure::Viewer(format!("{error}{hint}"))
+    CliError::Viewer(format!("{error}{hint}"))
 }
 
 /// So that it can be copied.
 fn report(view: &mut osgish_viewer::View<'_>) {
-    terminal::warn_of_textures(view.take_texture_errors());
-    terminal::warn(
+    terminal::print_texture_warnings(view.take_texture_errors());
+    terminal::print_warnings(
         &view
             .pager()
             .map(|it| it.take_warnings())
@@ -148,7 +148,7 @@ fn report(view: &mut osgish_viewer::View<'_>) {
             written(hit.world_point().coords),
             written(*hit.world_normal()),
         );
-        terminal::say(format_args!(
+        terminal::print_message(format_args!(
             "picked point={point} normal={normal} path={}",
             names.unwrap_or_default()
         ));
@@ -170,15 +170,18 @@ struct Recording(EventWriter<Output>, PathBuf);
 
 impl Recording {
     fn create(file: &Path) -> Result<Self> {
-        let writer = EventWriter::new(Output::create(file)?).map_err(Failure::of(file))?;
+        let writer = EventWriter::new(Output::create(file)?).map_err(CliError::from_io(file))?;
         Ok(Self(writer, file.into()))
     }
 
     fn write(&mut self, event: &Event) -> Result<()> {
-        self.0.write(event).map_err(Failure::of(&self.1))
+        self.0.write(event).map_err(CliError::from_io(&self.1))
     }
 
     fn finish(self) -> Result<()> {
-        self.0.finish().map_err(Failure::of(&self.1))?.finish()
+        self.0
+            .finish()
+            .map_err(CliError::from_io(&self.1))?
+            .finish()
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::Args;
 
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 
 const MESSAGE: &str = "this osgish was built without the viewer; to get it, run \
     `cargo install --locked --path crates/osgish-cli`, or build without `--no-default-features`";
@@ -19,6 +19,6 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn run(self) -> Result<()> {
-        Err(Failure::Viewer(MESSAGE.into()))
+        Err(CliError::Viewer(MESSAGE.into()))
     }
 }

@@ -6,7 +6,7 @@ use super::table::Cell;
 use osgish_core::internal::escape_control;
 
 /// The most rows that a terminal is shown.
-const SHOWN_ROWS: usize = 20;
+const MAX_TERMINAL_ROWS: usize = 20;
 
 /// Which rows a terminal is shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +15,7 @@ pub(crate) enum Excerpt {
     EvenlySpread,
 }
 
-pub(super) struct Aligned {
+pub(super) struct AlignedTable {
     header: Vec<String>,
     rows: Vec<Vec<String>>,
     excerpt: Excerpt,
@@ -25,7 +25,7 @@ pub(super) struct Aligned {
     stride: usize,
 }
 
-impl Aligned {
+impl AlignedTable {
     pub(super) fn new<'a>(header: impl Iterator<Item = &'a [u8]>, excerpt: Excerpt) -> Self {
         let header = header
             .map(|name| escape_control(&String::from_utf8_lossy(name)))
@@ -41,14 +41,14 @@ impl Aligned {
     }
 
     pub(super) fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
-        if self.rows.len() == SHOWN_ROWS
+        if self.rows.len() == MAX_TERMINAL_ROWS
             && self.excerpt == Excerpt::EvenlySpread
             && self.count.is_multiple_of(self.stride)
         {
             self.rows = self.rows.drain(..).step_by(2).collect();
             self.stride *= 2;
         }
-        if self.rows.len() < SHOWN_ROWS && self.count.is_multiple_of(self.stride) {
+        if self.rows.len() < MAX_TERMINAL_ROWS && self.count.is_multiple_of(self.stride) {
             let text = |cell| match cell {
                 Cell::Count(count) => count.to_string(),
                 Cell::Number(number) => fixed(number, self.decimals),
@@ -103,7 +103,7 @@ mod tests {
     use super::*;
 
     fn shown(excerpt: Excerpt) -> String {
-        let mut table = Aligned::new("row,half,name".split(',').map(str::as_bytes), excerpt);
+        let mut table = AlignedTable::new("row,half,name".split(',').map(str::as_bytes), excerpt);
         for row in 0..100 {
             table.push([
                 Cell::Count(row),

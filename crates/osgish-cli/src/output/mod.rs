@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use osgish_io::internal::AtomicFile;
 
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::input;
 
 pub(crate) struct Output {
@@ -25,7 +25,7 @@ enum Sink {
 
 impl Output {
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        if input::is_standard(path) {
+        if input::is_stdio(path) {
             return Ok(Self {
                 name: "standard output".into(),
                 is_terminal: io::stdout().is_terminal(),
@@ -35,14 +35,14 @@ impl Output {
         Ok(Self {
             name: path.into(),
             is_terminal: false,
-            sink: Sink::File(AtomicFile::create(path).map_err(Failure::of(path))?),
+            sink: Sink::File(AtomicFile::create(path).map_err(CliError::from_io(path))?),
         })
     }
 
     /// Writes all of `text`, and finishes.
     pub(crate) fn finish_with(mut self, text: impl AsRef<[u8]>) -> Result<()> {
         self.write_all(text.as_ref())
-            .map_err(Failure::of(&self.name))?;
+            .map_err(CliError::from_io(&self.name))?;
         self.finish()
     }
 
@@ -51,7 +51,7 @@ impl Output {
             Sink::Standard(mut stream) => stream.flush(),
             Sink::File(file) => file.finish(),
         };
-        outcome.map_err(Failure::of(&self.name))
+        outcome.map_err(CliError::from_io(&self.name))
     }
 
     fn writer(&mut self) -> &mut dyn Write {

@@ -8,13 +8,13 @@ use std::path::Path;
 use osgish::Vector3;
 use rayon::prelude::*;
 
-use super::aligned::Aligned;
+use super::aligned::AlignedTable;
 pub(crate) use super::aligned::Excerpt;
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::output::Output;
 
 /// Single rows of CSV are written out when there is this much, so a run that fails early prints nothing.
-const HELD_BYTES: usize = 1 << 16;
+const MAX_BUFFERED_BYTES: usize = 1 << 16;
 
 /// The rows of this many items are worth handing to another thread.
 const ITEMS_PER_TASK: usize = 512;
@@ -23,7 +23,7 @@ const ITEMS_PER_TASK: usize = 512;
 const TASKS_PER_THREAD: usize = 16;
 
 /// The column that names a file for want of which a row may be wrong.
-pub(crate) const MISSING: &str = "missing";
+pub(crate) const MISSING_COLUMN: &str = "missing";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cell<'a> {
@@ -53,7 +53,7 @@ pub(crate) struct Rows(Style);
 
 enum Style {
     Csv(Box<csv::Writer<Vec<u8>>>),
-    Aligned(Aligned),
+    Aligned(AlignedTable),
 }
 
 impl Table {
@@ -65,7 +65,7 @@ impl Table {
         let header = header.map(AsRef::as_ref);
         let mut rows = Rows::csv();
         if output.is_terminal {
-            rows.0 = Style::Aligned(Aligned::new(header, excerpt));
+            rows.0 = Style::Aligned(AlignedTable::new(header, excerpt));
         } else {
             rows.push(header.map(Cell::Copied));
         }
@@ -83,7 +83,7 @@ impl Table {
     pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
         self.rows.push(cells);
         match &self.rows.0 {
-            Style::Csv(writer) if writer.get_ref().len() >= HELD_BYTES => {
+            Style::Csv(writer) if writer.get_ref().len() >= MAX_BUFFERED_BYTES => {
                 self.write_out(Vec::new())
             }
             _ => Ok(()),
@@ -122,7 +122,7 @@ impl Table {
             .iter()
             .chain(&more)
             .try_for_each(|text| self.output.write_all(text));
-        written.map_err(Failure::of(&self.output.name))
+        written.map_err(CliError::from_io(&self.output.name))
     }
 }
 

@@ -1,19 +1,19 @@
 //! A table of any length, answered a batch at a time.
 
-use crate::error::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::scene::world::World;
 
 /// A batch is a whole number of these, so what is printed before an error depends on neither
 /// the threads nor the memory.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// What a terrain's batch length allows for the question itself.
-const USUAL_ROW_BYTES: usize = 24;
+/// What a terrain's batch length allows for the query itself.
+const BUDGETED_QUERY_BYTES: usize = 24;
 
 pub(crate) struct RowBatch<T> {
     /// The number of its first row in the table.
     pub(crate) first: usize,
-    pub(crate) questions: Vec<T>,
+    pub(crate) queries: Vec<T>,
     /// The further cells of all the rows, one after another.
     further: Vec<u8>,
     /// The end offset of each cell in `further`. Every row has `cells_per_row` cells.
@@ -30,8 +30,8 @@ impl<T> RowBatch<T> {
         })
     }
 
-    pub(crate) fn push<'a>(&mut self, question: T, further: impl IntoIterator<Item = &'a [u8]>) {
-        self.questions.push(question);
+    pub(crate) fn push<'a>(&mut self, query: T, further: impl IntoIterator<Item = &'a [u8]>) {
+        self.queries.push(query);
         let before = self.ends.len();
         for cell in further {
             self.further.extend_from_slice(cell);
@@ -50,50 +50,50 @@ impl<T> RowBatch<T> {
         mut answer: impl FnMut(&Self) -> Result<()>,
     ) -> Result<usize>
     where
-        Failure: From<E>,
+        CliError: From<E>,
     {
         let memory = world.memory().unwrap_or(usize::MAX);
         let mut batch = Self {
             first: 0,
-            questions: Vec::new(),
+            queries: Vec::new(),
             further: Vec::new(),
             ends: Vec::new(),
             cells_per_row: 0,
         };
         loop {
             let mut read_block = |batch: &mut Self| {
-                let before = batch.questions.len();
+                let before = batch.queries.len();
                 let read = (rows.by_ref().take(BLOCK_ROWS)).try_for_each(|row| push(batch, row?));
-                let read = read.inspect_err(|_| batch.questions.truncate(before));
-                read.map(|()| batch.questions.len() - before == BLOCK_ROWS)
+                let read = read.inspect_err(|_| batch.queries.truncate(before));
+                read.map(|()| batch.queries.len() - before == BLOCK_ROWS)
             };
             let mut has_more = read_block(&mut batch);
             while matches!(has_more, Ok(true)) && batch.has_room(most_rows, memory) {
                 has_more = read_block(&mut batch);
             }
-            if !batch.questions.is_empty() {
+            if !batch.queries.is_empty() {
                 let left = memory.saturating_sub(batch.own_bytes());
                 world.pager().inspect(|pager| pager.set_memory(left));
                 answer(&batch)?;
             }
-            batch.first += batch.questions.len();
+            batch.first += batch.queries.len();
             if !has_more? {
                 return Ok(batch.first);
             }
-            batch.questions.clear();
+            batch.queries.clear();
             batch.further.clear();
             batch.ends.clear();
         }
     }
 
     fn has_room(&self, most_rows: usize, memory: usize) -> bool {
-        let rows = self.questions.len() + BLOCK_ROWS;
+        let rows = self.queries.len() + BLOCK_ROWS;
         let crowded_out = most_rows as f64 * self.own_bytes() as f64 / memory as f64;
         rows + crowded_out as usize <= most_rows
     }
 
     fn own_bytes(&self) -> usize {
-        let questions = self.questions.len() * size_of::<T>().saturating_sub(USUAL_ROW_BYTES);
-        questions + self.further.len() + size_of_val(&self.ends[..])
+        let queries = self.queries.len() * size_of::<T>().saturating_sub(BUDGETED_QUERY_BYTES);
+        queries + self.further.len() + size_of_val(&self.ends[..])
     }
 }

@@ -8,28 +8,28 @@ use osgish::io::{Externals, ReadOptions};
 use osgish::{LocalUp, Scene};
 use osgish_io::internal::{AtomicFile, LinkedFiles};
 
-use crate::args::Common;
-use crate::error::{Failure, Result};
-use crate::input::is_standard;
+use crate::args::CommonFlags;
+use crate::error::{CliError, Result};
+use crate::input::is_stdio;
 use crate::scene::world::World;
 
 /// More than the header row of any table that the command writes.
 const MAX_HEADER_BYTES: u64 = 4096;
 
-pub(crate) struct Files<'a> {
-    common: &'a Common,
+pub(crate) struct CheckedFiles<'a> {
+    common: &'a CommonFlags,
     outputs: Vec<&'a Path>,
 }
 
-impl<'a> Files<'a> {
+impl<'a> CheckedFiles<'a> {
     /// Refuses a call in which one file, or one standard stream, has two jobs.
     pub(crate) fn check(
-        common: &'a Common,
+        common: &'a CommonFlags,
         table: Option<&Path>,
         further_outputs: &[Option<&'a Path>],
     ) -> Result<Self> {
         let scene = common.source.path();
-        if is_standard(scene) && table.is_some_and(is_standard) {
+        if is_stdio(scene) && table.is_some_and(is_stdio) {
             return wrong("only one input can be standard input".into());
         }
         let outputs = further_outputs.iter().flatten().copied();
@@ -69,7 +69,7 @@ pub(crate) fn check_output<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
     // To open a pipe only to try it would end its reader's input.
-    if is_standard(output) || fs::metadata(output).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+    if is_stdio(output) || fs::metadata(output).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
         return Ok(());
     }
     let real = |path: &Path| fs::canonicalize(path).ok();
@@ -79,12 +79,12 @@ pub(crate) fn check_output<'a>(
     }
     AtomicFile::create(output)
         .map(drop)
-        .map_err(Failure::of(output))
+        .map_err(CliError::from_io(output))
 }
 
 /// Refuses an output that the scene names, itself or through files that it has not loaded.
 pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
-    if is_standard(output) || !output.is_file() {
+    if is_stdio(output) || !output.is_file() {
         return Ok(());
     }
     if LinkedFiles::new(scene).contains(output)
@@ -112,5 +112,5 @@ fn is_empty_or_table(path: &Path) -> io::Result<bool> {
 }
 
 fn wrong<T>(message: String) -> Result<T> {
-    Err(Failure::WrongCall(message))
+    Err(CliError::Usage(message))
 }

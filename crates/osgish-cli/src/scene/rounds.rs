@@ -15,7 +15,7 @@ const MAX_SEGMENTS_PER_TASK: usize = 2048;
 const MAX_HITS_PER_TASK: usize = MAX_HITS_PER_ROUND / 2;
 
 /// A pager's batch is sized for this many hits a segment, if every hit is kept.
-pub(crate) const USUAL_HITS: usize = 3;
+pub(crate) const EXPECTED_HITS_PER_SEGMENT: usize = 3;
 
 /// The hits of some segments at the start of a list.
 pub(crate) struct Round {
@@ -131,7 +131,7 @@ impl<'a> PagedRounds<'a> {
             terrain,
             segments,
             limit,
-            max_hits: MAX_HITS_PER_ROUND.max(2 * USUAL_HITS * segments.len()),
+            max_hits: MAX_HITS_PER_ROUND.max(2 * EXPECTED_HITS_PER_SEGMENT * segments.len()),
             round_len: segments.len(),
         }
     }

@@ -5,19 +5,19 @@ use osgish::render::Renderer;
 use osgish::terrain::Terrain;
 use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene};
 
-use crate::args::Common;
+use crate::args::CommonFlags;
 use crate::terminal;
 use crate::timing::{Timing, timed};
 
 pub(crate) struct World {
-    holding: Holding,
+    storage: SceneStorage,
     mask: NodeMask,
     local_up: LocalUp,
     /// Those of reading the root file, which have been said.
     pub(crate) warnings: Vec<Warning>,
 }
 
-enum Holding {
+enum SceneStorage {
     Loaded(Scene),
     Paged { pager: Box<Pager>, memory: usize },
 }
@@ -26,21 +26,21 @@ impl World {
     pub(crate) fn new(
         scene: Scene,
         warnings: Vec<Warning>,
-        flags: &Common,
+        flags: &CommonFlags,
         local_up: LocalUp,
     ) -> Self {
         let mask = flags.mask;
-        let holding = match names_files(&scene).then(|| flags.memory()).flatten() {
-            None => Holding::Loaded(scene),
+        let storage = match has_unloaded_files(&scene).then(|| flags.memory()).flatten() {
+            None => SceneStorage::Loaded(scene),
             Some(memory) => {
                 let _progress = terminal::progress("reading", None);
                 let pager = Pager::new(scene, memory).with_mask(mask);
                 let pager = Box::new(pager.with_local_up(local_up));
-                Holding::Paged { pager, memory }
+                SceneStorage::Paged { pager, memory }
             }
         };
         Self {
-            holding,
+            storage,
             mask,
             local_up,
             warnings,
@@ -48,27 +48,30 @@ impl World {
     }
 
     pub(crate) fn pager(&self) -> Option<&Pager> {
-        match &self.holding {
-            Holding::Loaded(_) => None,
-            Holding::Paged { pager, .. } => Some(pager),
+        match &self.storage {
+            SceneStorage::Loaded(_) => None,
+            SceneStorage::Paged { pager, .. } => Some(pager),
         }
     }
 
     pub(crate) fn pager_mut(&mut self) -> Option<&mut Pager> {
-        match &mut self.holding {
-            Holding::Loaded(_) => None,
-            Holding::Paged { pager, .. } => Some(pager),
+        match &mut self.storage {
+            SceneStorage::Loaded(_) => None,
+            SceneStorage::Paged { pager, .. } => Some(pager),
         }
     }
 
     /// Takes a pilot's mask and local up.
-    pub(crate) fn obey(&mut self, pilot: &Pilot) {
+    pub(crate) fn sync_with(&mut self, pilot: &Pilot) {
         (self.mask, self.local_up) = (pilot.mask(), pilot.local_up());
         self.pager_mut().into_iter().for_each(|it| it.obey(pilot));
     }
 
     /// As a manipulator meets it.
-    pub(crate) fn lend<T>(&self, borrower: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
+    pub(crate) fn with_collision_world<T>(
+        &self,
+        borrower: impl FnOnce(&dyn CollisionWorld) -> T,
+    ) -> T {
         match self.pager() {
             Some(pager) => borrower(pager),
             None => borrower(&self.query()),
@@ -88,9 +91,9 @@ impl World {
     }
 
     pub(crate) fn scene(&self) -> &Scene {
-        match &self.holding {
-            Holding::Loaded(scene) => scene,
-            Holding::Paged { pager, .. } => pager.scene(),
+        match &self.storage {
+            SceneStorage::Loaded(scene) => scene,
+            SceneStorage::Paged { pager, .. } => pager.scene(),
         }
     }
 
@@ -99,35 +102,35 @@ impl World {
     }
 
     /// Whether an answer could lack a file.
-    pub(crate) fn names_files(&self) -> bool {
-        names_files(self.scene())
+    pub(crate) fn has_unloaded_files(&self) -> bool {
+        has_unloaded_files(self.scene())
     }
 
     /// Builds the trees now, for `--timing`. A pager has none before it is asked.
     pub(crate) fn prepare(&self, timing: &mut Timing) {
-        if let Holding::Loaded(_) = self.holding {
+        if let SceneStorage::Loaded(_) = self.storage {
             timed(&mut timing.build, || self.query().prepare());
         }
     }
 
     pub(crate) fn report_timing(&self, timing: &Timing) {
         // The figures are the last line.
-        self.say_new_warnings();
+        self.print_new_warnings();
         timing.report(self.pager().map(Pager::reads));
     }
 
     /// What a pager may take.
     pub(crate) fn memory(&self) -> Option<usize> {
-        match self.holding {
-            Holding::Loaded(_) => None,
-            Holding::Paged { memory, .. } => Some(memory),
+        match self.storage {
+            SceneStorage::Loaded(_) => None,
+            SceneStorage::Paged { memory, .. } => Some(memory),
         }
     }
 
     /// Says and returns what a pager has found wrong since the last call.
-    pub(crate) fn say_new_warnings(&self) -> Vec<Warning> {
+    pub(crate) fn print_new_warnings(&self) -> Vec<Warning> {
         let new = self.pager().map(Pager::take_warnings).unwrap_or_default();
-        terminal::warn(&new);
+        terminal::print_warnings(&new);
         new
     }
 }
@@ -135,10 +138,10 @@ impl World {
 /// So that a run that fails says them too.
 impl Drop for World {
     fn drop(&mut self) {
-        self.say_new_warnings();
+        self.print_new_warnings();
     }
 }
 
-fn names_files(scene: &Scene) -> bool {
+fn has_unloaded_files(scene: &Scene) -> bool {
     (scene.root_node().descendants()).any(|node| node.is_unloaded())
 }

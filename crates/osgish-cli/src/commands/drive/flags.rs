@@ -8,16 +8,16 @@ use osgish::{
 };
 
 use crate::args::camera::CameraFlags;
-use crate::args::values::{ending_in, one_of};
-use crate::args::{Common, Work};
-use crate::error::{Failure, Result};
+use crate::args::values::{one_of, path_with_extension};
+use crate::args::{CommonFlags, RunFlags};
+use crate::error::{CliError, Result};
 use crate::input;
-use crate::scene::files::Files;
+use crate::scene::files::CheckedFiles;
 
 #[derive(Args)]
-pub(crate) struct Flags {
+pub(crate) struct DriveFlags {
     #[command(flatten)]
-    pub(crate) common: Common,
+    pub(crate) common: CommonFlags,
 
     /// CSV with an event to a row, time,event,x,y,buttons,key; or - for standard input
     /// [default: one lap that suits the scene's size]
@@ -73,15 +73,15 @@ pub(crate) struct Flags {
     pub(crate) probes: Option<PathBuf>,
 
     /// Draw the path on a map, over a side view with the probes, as .png or .svg
-    #[arg(long, value_name = "FILE", value_parser = ending_in(&["png", "svg"]))]
+    #[arg(long, value_name = "FILE", value_parser = path_with_extension(&["png", "svg"]))]
     pub(crate) plot: Option<PathBuf>,
 
     /// Film what the camera saw, as .gif
-    #[arg(long, value_name = "FILE", value_parser = ending_in(&["gif"]))]
+    #[arg(long, value_name = "FILE", value_parser = path_with_extension(&["gif"]))]
     pub(crate) film: Option<PathBuf>,
 
     #[command(flatten)]
-    pub(crate) work: Work,
+    pub(crate) run: RunFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -102,10 +102,10 @@ enum Up {
     Scene,
 }
 
-impl Flags {
-    pub(crate) fn files<'a>(&'a self, recording: Option<&'a Path>) -> Result<Files<'a>> {
+impl DriveFlags {
+    pub(crate) fn files<'a>(&'a self, recording: Option<&'a Path>) -> Result<CheckedFiles<'a>> {
         let [probes, plot, film] = [&self.probes, &self.plot, &self.film].map(Option::as_deref);
-        Files::check(
+        CheckedFiles::check(
             &self.common,
             self.events.as_deref(),
             &[probes, plot, film, recording],
@@ -120,13 +120,10 @@ impl Flags {
     }
 
     /// Returns the error for an event from `--events` that the pilot has rejected.
-    pub(crate) fn event_error(&self, event: &Event, error: SettingError) -> Failure {
-        let file = self
-            .events
-            .as_deref()
-            .filter(|path| !input::is_standard(path));
-        Failure::Refused {
-            file: file.unwrap_or(Path::new(input::STANDARD_NAME)).into(),
+    pub(crate) fn event_error(&self, event: &Event, error: SettingError) -> CliError {
+        let file = self.events.as_deref().filter(|path| !input::is_stdio(path));
+        CliError::InvalidEvent {
+            file: file.unwrap_or(Path::new(input::STDIN_NAME)).into(),
             time: event.time(),
             error,
         }
@@ -140,9 +137,7 @@ impl Flags {
             .skip(1)
             .find(|it| it.1.is_some());
         match given.filter(|_| self.profile != Some(DriveProfile::Solid)) {
-            Some((flag, _)) => Err(Failure::WrongCall(format!(
-                "--{flag} needs --profile solid"
-            ))),
+            Some((flag, _)) => Err(CliError::Usage(format!("--{flag} needs --profile solid"))),
             None => Ok(()),
         }
     }

@@ -5,25 +5,25 @@ use std::path::Path;
 use osgish::io::Pager;
 use osgish::{Contact, Event, EventKind, Pilot, Probe, StepRecord, Vector3};
 
-use super::Flags;
-use super::outputs::WholeDrive;
+use super::DriveFlags;
+use super::outputs::DriveOutputs;
 use crate::args::values::has_extension;
 use crate::error::Result;
 use crate::output::Output;
-use crate::output::table::{Cell, Excerpt, MISSING, Table};
+use crate::output::table::{Cell, Excerpt, MISSING_COLUMN, Table};
 use crate::scene::world::World;
 use crate::timing::Timing;
 
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
 const PROBE_HEADER: &str = "time,probe,x0,y0,z0,x1,y1,z1,hit,x,y,z,nx,ny,nz";
 
-pub(crate) struct Log<'a> {
-    flags: &'a Flags,
+pub(crate) struct DriveLog<'a> {
+    flags: &'a DriveFlags,
     /// Until the table is started.
     cameras: Option<Output>,
     camera_table: Option<Table>,
     probe_table: Option<Table>,
-    whole: WholeDrive<'a>,
+    whole: DriveOutputs<'a>,
     probes: usize,
     hits: usize,
     frames: usize,
@@ -33,8 +33,8 @@ pub(crate) struct Log<'a> {
     last_eye: Option<Vector3<f64>>,
 }
 
-impl<'a> Log<'a> {
-    pub(crate) fn create(flags: &'a Flags, output: Option<&'a Path>) -> Result<Self> {
+impl<'a> DriveLog<'a> {
+    pub(crate) fn create(flags: &'a DriveFlags, output: Option<&'a Path>) -> Result<Self> {
         let path_file = output.filter(|it| has_extension(it, "path"));
         let cameras = output.filter(|_| path_file.is_none());
         let probes = flags.probes.as_deref().map(Output::create).transpose()?;
@@ -43,7 +43,7 @@ impl<'a> Log<'a> {
             cameras: cameras.map(Output::create).transpose()?,
             camera_table: None,
             probe_table: probes.map(|it| Table::new(it, PROBE_HEADER.split(','), Excerpt::First)),
-            whole: WholeDrive::new(flags, path_file)?,
+            whole: DriveOutputs::new(flags, path_file)?,
             probes: 0,
             hits: 0,
             frames: 0,
@@ -56,7 +56,7 @@ impl<'a> Log<'a> {
 
     /// In a paged world, each frame says whether it lacked a file.
     pub(crate) fn start(&mut self, world: &World) {
-        let header = (CAMERA_HEADER.split(',')).chain(world.pager().map(|_| MISSING));
+        let header = (CAMERA_HEADER.split(',')).chain(world.pager().map(|_| MISSING_COLUMN));
         self.camera_table =
             (self.cameras.take()).map(|it| Table::new(it, header, Excerpt::EvenlySpread));
     }
@@ -139,7 +139,7 @@ impl<'a> Log<'a> {
         );
         self.camera_table.map_or(Ok(()), |it| it.finish(&summary))?;
         self.whole.finish(world)?;
-        if self.flags.work.timing {
+        if self.flags.run.timing {
             (timing.segments, timing.hits) = (self.probes, self.hits);
             world.report_timing(&timing);
         }

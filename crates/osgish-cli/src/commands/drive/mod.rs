@@ -6,8 +6,8 @@ use clap::Args;
 use osgish::demo::Tour;
 use osgish::{Command, Event, Input, Pilot};
 
-pub(crate) use flags::Flags;
-pub(crate) use log::Log;
+pub(crate) use flags::DriveFlags;
+pub(crate) use log::DriveLog;
 
 use crate::error::Result;
 use crate::input::TableInput;
@@ -24,18 +24,18 @@ use crate::timing::{Timing, timed};
 )]
 pub(crate) struct Drive {
     #[command(flatten)]
-    flags: Flags,
+    flags: DriveFlags,
 }
 
 impl Drive {
     pub(crate) fn run(self) -> Result<()> {
         let flags = &self.flags;
         let files = flags.files(None)?;
-        flags.work.start_threads()?;
+        flags.run.start_threads()?;
         flags.check_profile()?;
         let mut pilot = flags.pilot()?;
         let input = flags.events.as_deref().map(TableInput::open).transpose()?;
-        let mut log = Log::create(flags, Some(flags.common.output()))?;
+        let mut log = DriveLog::create(flags, Some(flags.common.output()))?;
         let mut timing = Timing::default();
         let mut world = timed(&mut timing.load, || {
             match flags.plot.is_some() || flags.film.is_some() {
@@ -43,22 +43,22 @@ impl Drive {
                 false => files.open(pilot.local_up()),
             }
         })?;
-        if flags.work.timing {
+        if flags.run.timing {
             world.prepare(&mut timing);
         }
         log.start(&world);
 
-        world.lend(|world| -> Result<()> {
+        world.with_collision_world(|world| -> Result<()> {
             let start = flags.camera.placement(|eye| world.up_at(eye))?;
             pilot.home(world);
             let place = start.map(|it| Input::default().command(0.0, Command::Place(it)));
             Ok(place.map_or(Ok(()), |it| pilot.play(&it, world).map(drop))?)
         })?;
-        let mut tour = world.lend(Tour::new);
+        let mut tour = world.with_collision_world(Tour::new);
         let mut play = |pilot: &mut Pilot, event: Event, world: &mut World| {
-            world.obey(pilot);
+            world.sync_with(pilot);
             let played = timed(&mut timing.query, || {
-                world.lend(|it| pilot.play(&event, it))
+                world.with_collision_world(|it| pilot.play(&event, it))
             });
             played.map_err(|error| flags.event_error(&event, error))?;
             log.record(&event, pilot, world.pager())
@@ -69,7 +69,7 @@ impl Drive {
             for event in events.by_ref() {
                 play(&mut pilot, event?, &mut world)?;
             }
-            crate::terminal::warn(&events.take_warnings());
+            crate::terminal::print_warnings(&events.take_warnings());
         } else {
             while let Some(event) = tour.next_event(&pilot) {
                 play(&mut pilot, event, &mut world)?;

@@ -5,27 +5,29 @@ use std::path::Path;
 use osgish::render::{DrivePlot, Lens, Track};
 use osgish::{AnimationPath, Isometry3, Pilot};
 
-use super::Flags;
+use super::DriveFlags;
 use crate::error::Result;
 use crate::scene::world::World;
 use crate::terminal;
 
-const FILM_SIZE: [u32; 2] = [480, 270];
+const DEFAULT_FILM_SIZE: [u32; 2] = [480, 270];
 
-pub(super) struct WholeDrive<'a> {
-    flags: &'a Flags,
+pub(super) struct DriveOutputs<'a> {
+    flags: &'a DriveFlags,
     path_file: Option<&'a Path>,
     lens: Lens,
     keys: Vec<(f64, Isometry3<f64>)>,
     track: Track,
 }
 
-impl<'a> WholeDrive<'a> {
-    pub(super) fn new(flags: &'a Flags, path_file: Option<&'a Path>) -> Result<Self> {
+impl<'a> DriveOutputs<'a> {
+    pub(super) fn new(flags: &'a DriveFlags, path_file: Option<&'a Path>) -> Result<Self> {
         Ok(Self {
             flags,
             path_file,
-            lens: flags.camera.lens(Lens::default().with_size(FILM_SIZE)?)?,
+            lens: flags
+                .camera
+                .lens(Lens::default().with_size(DEFAULT_FILM_SIZE)?)?,
             keys: Vec::new(),
             track: Track::new("From the side"),
         })
@@ -53,10 +55,10 @@ impl<'a> WholeDrive<'a> {
             renderer.plot(&DrivePlot::new(self.track), file)?;
         }
         if let Some(file) = &self.flags.film {
-            let progress = terminal::Progress::new("filming");
-            renderer.film(&path, &self.lens, file, progress.advancer())?;
+            let progress = terminal::BatchProgress::new("filming");
+            renderer.film(&path, &self.lens, file, progress.callback())?;
         }
-        terminal::warn_of_textures(renderer.take_texture_errors());
+        terminal::print_texture_warnings(renderer.take_texture_errors());
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use osgish::io::{Records, read_points};
 use osgish::terrain::{Answer, Position, Surface, Terrain, TerrainError};
 use osgish::{BoundingBox, Point2};
 
-use super::options::{Optics, Options};
+use super::options::{SightFlags, TerrainFlags};
 use super::rows::{self, RowCommand};
 use crate::error::Result;
 use crate::output::table::Cell;
@@ -20,7 +20,7 @@ pub(crate) struct Height {
     points: PathBuf,
 
     #[command(flatten)]
-    options: Options,
+    options: TerrainFlags,
 }
 
 impl Height {
@@ -30,7 +30,7 @@ impl Height {
 }
 
 impl RowCommand for Height {
-    type Question = Position;
+    type Query = Position;
 
     const COLUMNS: &str = "point,x,y,z,above,nx,ny,nz,path";
     const DOING: &str = "finding the ground";
@@ -41,7 +41,7 @@ impl RowCommand for Height {
         read_points(source, name)
     }
 
-    fn optics(&self) -> Option<&Optics> {
+    fn sight(&self) -> Option<&SightFlags> {
         None
     }
 

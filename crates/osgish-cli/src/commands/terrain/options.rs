@@ -6,22 +6,22 @@ use clap::Args;
 use osgish::terrain::{Coordinates, Terrain};
 use osgish::{LocalUp, Point2};
 
-use crate::args::{Common, Work};
-use crate::error::{Failure, Result};
+use crate::args::{CommonFlags, RunFlags};
+use crate::error::{CliError, Result};
 use crate::output::Output;
 use crate::output::table::{Excerpt, Table};
-use crate::scene::files::Files;
+use crate::scene::files::CheckedFiles;
 use crate::scene::world::World;
-use crate::terminal::{self, Progress};
+use crate::terminal::{self, BatchProgress};
 use crate::timing::{Timing, timed};
 
 /// On a terminal. The last is about 10 cm.
 const DEGREE_DECIMALS: usize = 6;
 
 #[derive(Args)]
-pub(super) struct Options {
+pub(super) struct TerrainFlags {
     #[command(flatten)]
-    pub(super) common: Common,
+    pub(super) common: CommonFlags,
 
     /// Take and give longitude, latitude and height, on any scene that is georeferenced
     #[arg(long)]
@@ -32,12 +32,12 @@ pub(super) struct Options {
     map: bool,
 
     #[command(flatten)]
-    work: Work,
+    run: RunFlags,
 }
 
 /// The flags of the commands that follow sight lines.
 #[derive(Args)]
-pub(super) struct Optics {
+pub(super) struct SightFlags {
     /// The observer's height above the ground, in the unit of z [default: 2 m, or the z that is given]
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     pub(super) observer: Option<f64>,
@@ -55,53 +55,53 @@ pub(super) struct Optics {
     flat: bool,
 }
 
-/// The settings of a terrain that only some commands have, beside the shared [`Options`].
+/// The settings of a terrain that only some commands have, beside the shared [`TerrainFlags`].
 #[derive(Default)]
-pub(super) struct Setup<'a> {
+pub(super) struct TerrainSetup<'a> {
     /// The name of its table, and the coordinates that the header names.
     pub(super) header: Option<(&'a Path, Coordinates)>,
-    pub(super) optics: Option<&'a Optics>,
+    pub(super) sight: Option<&'a SightFlags>,
 }
 
-impl Options {
+impl TerrainFlags {
     pub(super) fn start_threads(&self) -> Result<()> {
-        self.work.start_threads()
+        self.run.start_threads()
     }
 
     /// Opens the scene, and has `work` ask it.
     pub(super) fn run(
         &self,
-        files: &Files<'_>,
-        setup: Setup<'_>,
+        files: &CheckedFiles<'_>,
+        setup: TerrainSetup<'_>,
         doing: &'static str,
-        work: impl FnOnce(&World, &Terrain<'_>, Progress, &mut Timing) -> Result<()>,
+        work: impl FnOnce(&World, &Terrain<'_>, BatchProgress, &mut Timing) -> Result<()>,
     ) -> Result<()> {
         let mut timing = Timing::with_processor_time();
         let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
-        if self.work.timing {
+        if self.run.timing {
             world.prepare(&mut timing);
         }
         let terrain = self.set_up(world.terrain(), &setup)?;
-        let progress = Progress::new(doing);
-        let advance = progress.advancer();
+        let progress = BatchProgress::new(doing);
+        let advance = progress.callback();
         work(
             &world,
             &terrain.with_progress(&advance),
             progress,
             &mut timing,
         )?;
-        if self.work.timing {
+        if self.run.timing {
             world.report_timing(&timing);
         }
         Ok(())
     }
 
-    fn set_up<'a>(&self, terrain: Terrain<'a>, setup: &Setup<'_>) -> Result<Terrain<'a>> {
+    fn set_up<'a>(&self, terrain: Terrain<'a>, setup: &TerrainSetup<'_>) -> Result<Terrain<'a>> {
         let mut terrain = match setup.header {
             _ if self.lonlat => terrain.with_lonlat()?,
             Some((table, coordinates)) if coordinates != Coordinates::Scene => terrain
                 .with_coordinates(coordinates)
-                .map_err(|error| Failure::Row {
+                .map_err(|error| CliError::Row {
                     place: format!("{}: the header", table.display()),
                     error,
                 })?,
@@ -110,17 +110,17 @@ impl Options {
         };
         let scene = self.common.source.name();
         for warning in terrain.warnings() {
-            terminal::say(format_args!("warning: {scene}: {warning}"));
+            terminal::print_message(format_args!("warning: {scene}: {warning}"));
         }
-        match setup.optics {
-            Some(Optics { flat: true, .. }) => terrain = terrain.with_refraction(1.0)?,
-            Some(&Optics {
+        match setup.sight {
+            Some(SightFlags { flat: true, .. }) => terrain = terrain.with_refraction(1.0)?,
+            Some(&SightFlags {
                 refraction: Some(coefficient),
                 ..
             }) => {
                 terrain = terrain.with_refraction(coefficient)?;
                 if terrain.refraction().is_none() {
-                    terminal::say(format_args!(
+                    terminal::print_message(format_args!(
                         "warning: {scene}: it has no georeference, so it is flat and --refraction does nothing"
                     ));
                 }
@@ -140,7 +140,7 @@ pub(super) fn warn_of_degrees(
         .into_iter()
         .all(|place| terrain.is_likely_lonlat(place))
     {
-        terminal::say(format_args!(
+        terminal::print_message(format_args!(
             "warning: x,y are taken as metres from the grid's centre, but look like its longitude \
              and latitude; for those, use --lonlat"
         ));

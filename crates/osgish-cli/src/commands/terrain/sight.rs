@@ -6,7 +6,7 @@ use osgish::io::{Records, read_sight_lines};
 use osgish::terrain::{Answer, SightOptions, Surface, Terrain, TerrainError, Visibility};
 use osgish::{BoundingBox, LineSegment, Point2};
 
-use super::options::{Optics, Options};
+use super::options::{SightFlags, TerrainFlags};
 use super::rows::{self, RowCommand};
 use crate::error::Result;
 use crate::output::table::Cell;
@@ -20,10 +20,10 @@ pub(crate) struct Sight {
     segments: PathBuf,
 
     #[command(flatten)]
-    optics: Optics,
+    sight: SightFlags,
 
     #[command(flatten)]
-    options: Options,
+    options: TerrainFlags,
 }
 
 impl Sight {
@@ -33,7 +33,7 @@ impl Sight {
 }
 
 impl RowCommand for Sight {
-    type Question = LineSegment;
+    type Query = LineSegment;
 
     const COLUMNS: &str = "segment,visible,x,y,z,path";
     const DOING: &str = "looking";
@@ -44,8 +44,8 @@ impl RowCommand for Sight {
         read_sight_lines(source, name)
     }
 
-    fn optics(&self) -> Option<&Optics> {
-        Some(&self.optics)
+    fn sight(&self) -> Option<&SightFlags> {
+        Some(&self.sight)
     }
 
     fn batch_len(terrain: &Terrain<'_>) -> usize {
@@ -62,10 +62,10 @@ impl RowCommand for Sight {
 
     fn ask(&self, terrain: &Terrain<'_>, all: &[LineSegment]) -> Result<Vec<Answer>> {
         let mut options = SightOptions::new();
-        if let Some(height) = self.optics.observer {
+        if let Some(height) = self.sight.observer {
             options = options.with_observer_height(height);
         }
-        if let Some(height) = self.optics.target {
+        if let Some(height) = self.sight.target {
             options = options.with_target_height(height);
         }
         Ok(terrain.sights_with(all, options)?)

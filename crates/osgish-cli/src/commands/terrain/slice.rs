@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use clap::Args;
 use osgish::Point2;
 
-use super::options::{self, Options, Setup};
-use crate::args::values::{ending_in, has_extension, parse_point};
-use crate::error::{Failure, Result};
+use super::options::{self, TerrainFlags, TerrainSetup};
+use crate::args::values::{has_extension, parse_point, path_with_extension};
+use crate::error::{CliError, Result};
 use crate::output::Output;
-use crate::output::table::{Cell, Excerpt, MISSING};
-use crate::scene::files::Files;
+use crate::output::table::{Cell, Excerpt, MISSING_COLUMN};
+use crate::scene::files::CheckedFiles;
 use crate::timing::timed;
 
 const PICTURES: &[&str] = &["png", "svg"];
@@ -25,11 +25,11 @@ pub(crate) struct Slice {
     to: Point2<f64>,
 
     /// Draw it too, as .png or .svg
-    #[arg(long, value_name = "FILE", value_parser = ending_in(PICTURES))]
+    #[arg(long, value_name = "FILE", value_parser = path_with_extension(PICTURES))]
     plot: Option<PathBuf>,
 
     #[command(flatten)]
-    options: Options,
+    options: TerrainFlags,
 }
 
 impl Slice {
@@ -39,16 +39,16 @@ impl Slice {
             .iter()
             .any(|extension| has_extension(common.output(), extension))
         {
-            return Err(Failure::WrongCall(
+            return Err(CliError::Usage(
                 "-o writes a table; for a picture, use --plot".into(),
             ));
         }
-        let files = Files::check(common, None, &[plot])?;
+        let files = CheckedFiles::check(common, None, &[plot])?;
         let output = Output::create(common.output())?;
         self.options.start_threads()?;
         self.options.run(
             &files,
-            Setup::default(),
+            TerrainSetup::default(),
             "cutting",
             |world, terrain, progress, timing| {
                 let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
@@ -57,7 +57,7 @@ impl Slice {
                 if let Some(plot) = plot {
                     osgish::render::plot_slice(&slice, plot)?;
                 }
-                let missing = world.names_files().then_some(MISSING);
+                let missing = world.has_unloaded_files().then_some(MISSING_COLUMN);
                 let header = COLUMNS.into_iter().chain(missing).map(str::as_bytes);
                 let mut table = options::table(terrain, output, header, Excerpt::EvenlySpread);
                 for corner in slice.corners() {

@@ -3,17 +3,17 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 use osgish::terrain::{Lookout, Position, Visibility};
 
-use super::options::{self, Optics, Options, Setup};
-use crate::args::values::{ending_in, has_extension, parse_position};
+use super::options::{self, SightFlags, TerrainFlags, TerrainSetup};
+use crate::args::values::{has_extension, parse_position, path_with_extension};
 use crate::error::Result;
-use crate::scene::files::Files;
+use crate::scene::files::CheckedFiles;
 use crate::terminal;
 use crate::timing::timed;
 
 #[derive(Args)]
 #[command(mut_arg("output", |output| {
     let help = "A grid of 1 (seen), 0 (hidden) and no-data as .tif or .asc, or a shaded map as .png";
-    let output = output.value_parser(ending_in(&["tif", "tiff", "asc", "png"]));
+    let output = output.value_parser(path_with_extension(&["tif", "tiff", "asc", "png"]));
     output.required(true).help(help)
 }))]
 pub(crate) struct Viewshed {
@@ -23,7 +23,7 @@ pub(crate) struct Viewshed {
     from: Position,
 
     #[command(flatten)]
-    optics: Optics,
+    sight: SightFlags,
 
     /// The maximum distance, measured on the ground [default: as far as there is ground]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
@@ -34,16 +34,16 @@ pub(crate) struct Viewshed {
     cell: Option<f64>,
 
     #[command(flatten)]
-    options: Options,
+    options: TerrainFlags,
 }
 
 impl Viewshed {
     pub(crate) fn run(self) -> Result<()> {
-        let files = Files::check(&self.options.common, None, &[])?;
+        let files = CheckedFiles::check(&self.options.common, None, &[])?;
         let file = self.options.common.output();
-        let setup = Setup {
-            optics: Some(&self.optics),
-            ..Setup::default()
+        let setup = TerrainSetup {
+            sight: Some(&self.sight),
+            ..TerrainSetup::default()
         };
         self.options.start_threads()?;
         self.options.run(&files, setup, "looking", |world, terrain, progress, timing| {
@@ -53,7 +53,7 @@ options::warn_of_degrees(terrain, [self.from.place()]);
             if has_extension(file, "png") {
                 osgish::render::plot_viewshed(&viewshed, world.scene(), file)?;
             } else {
-                terminal::warn(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?);
+                terminal::print_warnings(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?);
             }
 
             let [columns, rows] = viewshed.raster().size();
@@ -61,19 +61,19 @@ options::warn_of_degrees(terrain, [self.from.place()]);
                 [Visibility::Seen, Visibility::Hidden].map(|it| viewshed.count(it));
             (timing.segments, timing.hits) = (seen + hidden, hidden);
             if let Some(height) = viewshed.eye_height().filter(|&height| height < 0.0 && seen == 0) {
-                terminal::say(format_args!(
+                terminal::print_message(format_args!(
                     "warning: the eye is {} under the ground; for a height above it, use --observer",
                     osgish_render::internal::format_number(-height)
                 ));
             }
             let doubtful = viewshed.doubtful_count();
             if doubtful > 0 {
-                terminal::say(format_args!(
+                terminal::print_message(format_args!(
                     "warning: a missing file could change {doubtful} cells; a .png shows which"
                 ));
             }
             if io::stderr().is_terminal() {
-                terminal::say(format_args!(
+                terminal::print_message(format_args!(
                     "{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"
                 ));
             }
@@ -85,8 +85,8 @@ options::warn_of_degrees(terrain, [self.from.place()]);
         type Setter = fn(Lookout, f64) -> Lookout;
         let measures: [(_, Setter); 5] = [
             (self.from.z(), Lookout::with_z),
-            (self.optics.observer, Lookout::with_height),
-            (self.optics.target, Lookout::with_target_height),
+            (self.sight.observer, Lookout::with_height),
+            (self.sight.target, Lookout::with_target_height),
             (self.radius, Lookout::with_radius),
             (self.cell, Lookout::with_cell_size),
         ];
