@@ -4,6 +4,7 @@ use std::iter;
 
 use super::table::Cell;
 use osgish_core::internal::escape_control;
+use unicode_width::UnicodeWidthStr;
 
 /// The most rows that a terminal is shown.
 const MAX_TERMINAL_ROWS: usize = 20;
@@ -65,18 +66,11 @@ impl AlignedTable {
     pub(super) fn text(&self, summary: &str) -> String {
         let lines = || iter::once(&self.header).chain(&self.rows);
         let last = self.header.len() - 1;
-        let width = |column: usize| {
-            lines()
-                .map(|line| line[column].chars().count())
-                .max()
-                .unwrap_or(0)
-        };
+        let width = |column: usize| lines().map(|line| line[column].width()).max().unwrap_or(0);
         let mut text = String::new();
         for line in lines() {
             for (column, cell) in line[..last].iter().enumerate() {
-                text.extend(
-                    iter::repeat_n(" ", width(column) - cell.chars().count()).chain([cell, " "]),
-                );
+                text.extend(iter::repeat_n(" ", width(column) - cell.width()).chain([cell, " "]));
             }
             text += &format!(" {}\n", line[last]);
         }
@@ -121,6 +115,20 @@ mod tests {
         assert_eq!(lines[..2], ["row  half  name", r"  0  0.00  a\u{1b}[2J"]);
         assert!(lines[20].starts_with(" 19 -9.50") && lines[21].starts_with("(20 of 100 rows"));
         assert_eq!(lines[22], "done");
+    }
+
+    #[test]
+    fn a_chinese_character_is_two_columns_wide() {
+        let header = ["名称", "z", "path"].into_iter().map(str::as_bytes);
+        let mut table = AlignedTable::new(header, Excerpt::First);
+        table.push([Cell::Text("长江大桥"), Cell::Count(1), Cell::Text("a")]);
+        table.push([Cell::Text("bridge"), Cell::Count(2), Cell::Text("b")]);
+
+        let text = table.text("done");
+        let lines: Vec<&str> = text.lines().collect();
+        assert_eq!(lines[0], "    名称 z  path");
+        assert_eq!(lines[1], "长江大桥 1  a");
+        assert_eq!(lines[2], "  bridge 2  b");
     }
 
     #[test]
