@@ -53,7 +53,8 @@ impl<'a> TableInput<'a> {
 
     /// The bytes, and what tells the share of them that has been read, if their number is known.
     pub(crate) fn metered(self) -> (Box<dyn Read>, impl Fn() -> Option<f64> + use<>) {
-        let (meter, bytes) = (ProgressBar::hidden(), self.bytes);
+        let meter = ProgressBar::hidden();
+        let bytes = self.bytes;
         let source = Box::new(meter.wrap_read(self.source));
         (source, move || {
             Some(meter.position() as f64 / bytes? as f64)

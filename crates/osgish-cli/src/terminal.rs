@@ -57,11 +57,13 @@ impl BatchProgress {
             self.bar.set_position(0);
         }
         let end = (share.unwrap_or(1.0).min(1.0) * Self::STEPS as f64) as u64;
-        (self.span).store(end.saturating_sub(self.bar.position()), Relaxed);
+        self.span
+            .store(end.saturating_sub(self.bar.position()), Relaxed);
     }
 
     pub(crate) fn callback(&self) -> impl Fn(f64) + Sync + use<> {
-        let (bar, span) = (self.bar.clone(), self.span.clone());
+        let bar = self.bar.clone();
+        let span = self.span.clone();
         move |share| bar.inc((share * span.load(Relaxed) as f64) as u64)
     }
 }

@@ -61,7 +61,8 @@ impl Timing {
 
 /// Does `work`, and adds the time that it took to `total`.
 pub(crate) fn timed<T>(total: &mut Elapsed, work: impl FnOnce() -> T) -> T {
-    let (processor, wall) = (total.processor.map(|_| ProcessTime::now()), Instant::now());
+    let processor = total.processor.map(|_| ProcessTime::now());
+    let wall = Instant::now();
     let result = work();
     total.wall += wall.elapsed();
     total.processor = total

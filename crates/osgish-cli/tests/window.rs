@@ -54,7 +54,9 @@ impl Window {
             .unwrap()
             .stdout;
         let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]);
-        let (start, pixel, row) = (field(0) + 12 * field(19), field(11) / 8, field(12));
+        let start = field(0) + 12 * field(19);
+        let pixel = field(11) / 8;
+        let row = field(12);
         RgbImage::from_fn(field(4), field(5), |x, y| {
             Rgb([2, 1, 0].map(|part| dump[(start + y * row + x * pixel + part) as usize]))
         })
@@ -285,7 +287,8 @@ fn far_scene() -> Result<Scene, Box<dyn std::error::Error>> {
     let site = Node::new(Transform::from_translation([6_378_137.0, 0.0, 0.0]));
     let mut scene =
         Scene::with_root(site.with_material(Material::new().with_color([1.0, 0.1, 0.1, 1.0])));
-    let (root, cone) = (scene.root(), scene.insert(Shape::cone(0.5, 2.0).build()?));
+    let root = scene.root();
+    let cone = scene.insert(Shape::cone(0.5, 2.0).build()?);
     for index in 0..4 {
         let place = scene.add(
             root,
@@ -349,15 +352,21 @@ fn the_window_and_the_ray_caster_agree_in_silhouette() {
         let is_town = arguments.starts_with("demo");
         let sky = is_town.then(|| window.render(&format!("{arguments} {SIZE} --mask 0")));
         let silhouette = |image: &RgbImage| {
-            Vec::from_iter(image.enumerate_pixels().map(|(x, y, pixel)| match &sky {
-                Some(sky) => differ(pixel, sky.get_pixel(x, y), 3),
-                None => pixel[0] > pixel[2],
-            }))
+            image
+                .enumerate_pixels()
+                .map(|(x, y, pixel)| match &sky {
+                    Some(sky) => differ(pixel, sky.get_pixel(x, y), 3),
+                    None => pixel[0] > pixel[2],
+                })
+                .collect::<Vec<_>>()
         };
         let expected = silhouette(&cast);
         assert!((5_000..100_000).contains(&expected.iter().filter(|&&it| it).count()));
         let overlap = window.wait(arguments, || {
-            let pairs = Vec::from_iter(silhouette(&window.screenshot()).into_iter().zip(&expected));
+            let pairs: Vec<_> = silhouette(&window.screenshot())
+                .into_iter()
+                .zip(&expected)
+                .collect();
             let [both, either] = [2, 1].map(|least| {
                 pairs
                     .iter()

@@ -44,7 +44,7 @@ impl CameraFlags {
 
     /// The same, but a picture from straight above has north at its top.
     pub(crate) fn viewpoint(&self, world: &dyn CollisionWorld) -> Result<Option<Placement>> {
-        (self.placement(|eye| world.up_at(eye))).or_else(|_| {
+        self.placement(|eye| world.up_at(eye)).or_else(|_| {
             self.placement(|eye| Unit::new_unchecked(enu_frame(world.up_at(eye)).column(1).into()))
         })
     }

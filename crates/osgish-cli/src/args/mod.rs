@@ -58,6 +58,8 @@ pub(crate) struct RunFlags {
 impl RunFlags {
     pub(crate) fn start_threads(&self) -> Result<()> {
         let threads = rayon::ThreadPoolBuilder::new().use_current_thread();
-        Ok((threads.num_threads(self.threads.map_or(0, usize::from))).build_global()?)
+        Ok(threads
+            .num_threads(self.threads.map_or(0, usize::from))
+            .build_global()?)
     }
 }

@@ -37,7 +37,12 @@ impl Info {
         let world = files.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
         let paging = world.print_new_warnings();
-        let warnings = Vec::from_iter(world.warnings.iter().chain(&paging).map(Warning::to_string));
+        let warnings: Vec<_> = world
+            .warnings
+            .iter()
+            .chain(&paging)
+            .map(Warning::to_string)
+            .collect();
         let system = world.scene().root_node().coordinate_system();
         if self.json {
             return output.finish_with(totals.as_json(system, &warnings));
@@ -106,8 +111,10 @@ impl Totals {
                 format_number(p.z)
             )
         };
-        let bounds = (self.bounds).map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
-        let sphere = (self.sphere).map(|s| {
+        let bounds = self
+            .bounds
+            .map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
+        let sphere = self.sphere.map(|s| {
             format!(
                 "centre {}, radius {}",
                 xyz(s.center),
@@ -129,7 +136,11 @@ impl Totals {
 /// A line for each thing that it says, with every digit.
 fn place_on_the_map(system: &CoordinateSystem) -> String {
     let xyz = |[x, y, z]: [f64; 3]| format!("({x}, {y}, {z})");
-    let definition = Vec::from_iter(system.definition().split_whitespace()).join(" ");
+    let definition = system
+        .definition()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     let lines = [
         (
             "system",
@@ -147,7 +158,8 @@ fn place_on_the_map(system: &CoordinateSystem) -> String {
 
 /// It is never held whole, since that of a paged world may not fit.
 fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
-    let (name, is_terminal) = (output.name.clone(), output.is_terminal);
+    let name = output.name.clone();
+    let is_terminal = output.is_terminal;
     let mut out = BufWriter::new(output);
     let printed = if is_terminal {
         out.write_all(first_page(tree).as_bytes())

@@ -68,9 +68,12 @@ impl Intersect {
             .split(',')
             .chain(world.pager().map(|_| MISSING_COLUMN));
         let mut table = Table::new(output, header, Excerpt::First);
-        let (name, progress) = (input.name, BatchProgress::new("intersecting"));
-        let ((source, share_read), advance) = (input.metered(), progress.callback());
-        let (query, paged) = (world.query(), world.pager());
+        let name = input.name;
+        let progress = BatchProgress::new("intersecting");
+        let (source, share_read) = input.metered();
+        let advance = progress.callback();
+        let query = world.query();
+        let paged = world.pager();
         let paged = paged.map(|pager| pager.terrain().with_progress(&advance));
         let most_rows = match &paged {
             Some(terrain) if limit == HitLimit::All => {
@@ -81,7 +84,8 @@ impl Intersect {
         };
         let mut doubtful = DoubtfulMisses::default();
         let answer = |batch: &RowBatch<LineSegment>| {
-            let (segments, time) = (&batch.queries, &mut timing.query);
+            let segments = &batch.queries;
+            let time = &mut timing.query;
             progress.start_batch(share_read());
             if let Some(terrain) = &paged {
                 let mut rounds = PagedRounds::new(terrain, segments, limit);

@@ -35,7 +35,8 @@ impl Render {
         let mut timing = Timing::default();
         let world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
         let placement = world.with_collision_world(|world| self.camera.viewpoint(world))?;
-        let (mut renderer, progress) = (world.renderer(), terminal::progress("drawing", None));
+        let mut renderer = world.renderer();
+        let progress = terminal::progress("drawing", None);
         let pose = placement.unwrap_or_else(|| renderer.overview(&lens)).pose();
         let camera = world.with_collision_world(|world| lens.camera(pose, world));
         let image = timed(&mut timing.query, || renderer.render(&camera))?;

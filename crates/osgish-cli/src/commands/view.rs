@@ -37,12 +37,14 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn run(self) -> Result<()> {
-        let (flags, common) = (&self.flags, &self.flags.common);
+        let flags = &self.flags;
+        let common = &self.flags.common;
         // Unlike `drive`, it has no other use for standard output.
         let is_free = |it: &&Path| is_stdio(it) && common.output.is_none();
         let files = flags.files(self.record.as_deref().filter(|it| !is_free(it)))?;
         flags.run.start_threads()?;
-        let (lens, mut pilot) = (flags.camera.lens(Lens::default())?, flags.pilot()?);
+        let lens = flags.camera.lens(Lens::default())?;
+        let mut pilot = flags.pilot()?;
         let read = |input: TableInput<'_>| {
             let name = input.name.to_owned();
             let mut rows = read_events(input.read_while("reading"), name);
@@ -50,12 +52,16 @@ impl View {
             terminal::print_warnings(&rows.take_warnings());
             Ok(events?)
         };
-        let replay = (flags.events.as_deref())
+        let replay = flags
+            .events
+            .as_deref()
             .map(|it| TableInput::open(it).and_then(read))
             .transpose()?;
         for event in replay.iter().flatten() {
             if let Some(Command::Set(setting)) = event.command() {
-                (pilot.set(setting)).map_err(|it| flags.event_error(event, it))?;
+                pilot
+                    .set(setting)
+                    .map_err(|it| flags.event_error(event, it))?;
             }
         }
         let mut log = DriveLog::create(flags, common.output.as_deref())?;
@@ -79,7 +85,8 @@ impl View {
             .map(Command::Set)
             .chain(commands.into_iter().flatten());
 
-        let (mut scene, mut written) = (world.scene().clone(), Ok(()));
+        let mut scene = world.scene().clone();
+        let mut written = Ok(());
         let viewer = Viewer::new(&mut scene).with_lens(lens);
         let viewer = viewer.with_title(format!("{} - osgish", common.source.name()));
         let mut viewer = commands.fold(viewer, Viewer::with_command);
@@ -144,10 +151,8 @@ fn report(view: &mut osgish_viewer::View<'_>) {
             .path(view.scene())
             .map(|it| it.display(view.scene()).to_string());
         let written = |it: Vector3<f64>| format!("{},{},{}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
-        let (point, normal) = (
-            written(hit.world_point().coords),
-            written(*hit.world_normal()),
-        );
+        let point = written(hit.world_point().coords);
+        let normal = written(*hit.world_normal());
         terminal::print_message(format_args!(
             "picked point={point} normal={normal} path={}",
             names.unwrap_or_default()

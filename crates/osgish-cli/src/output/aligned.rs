@@ -74,7 +74,8 @@ impl AlignedTable {
             }
             text += &format!(" {}\n", line[last]);
         }
-        let (shown, count) = (self.rows.len(), self.count);
+        let shown = self.rows.len();
+        let count = self.count;
         if shown < count {
             text +=
                 &format!("({shown} of {count} rows; a pipe or -o FILE gets all of them, as CSV)\n");

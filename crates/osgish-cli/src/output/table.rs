@@ -105,7 +105,7 @@ impl Table {
             print(first..count.min(first + ITEMS_PER_TASK), &mut rows);
             rows.into_text("")
         };
-        let firsts = Vec::from_iter((0..count).step_by(ITEMS_PER_TASK));
+        let firsts: Vec<_> = (0..count).step_by(ITEMS_PER_TASK).collect();
         let mut rounds = firsts.chunks(TASKS_PER_THREAD * rayon::current_num_threads());
         rounds.try_for_each(|firsts| self.write_out(firsts.par_iter().map(text).collect()))
     }
@@ -152,7 +152,8 @@ fn write_row<'a>(
     writer: &mut csv::Writer<Vec<u8>>,
     cells: impl IntoIterator<Item = Cell<'a>>,
 ) -> csv::Result<()> {
-    let (mut whole, mut digits) = (itoa::Buffer::new(), zmij::Buffer::new());
+    let mut whole = itoa::Buffer::new();
+    let mut digits = zmij::Buffer::new();
     for cell in cells {
         match cell {
             Cell::Count(count) => writer.write_field(whole.format(count)),

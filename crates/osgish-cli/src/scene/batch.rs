@@ -63,7 +63,10 @@ impl<T> RowBatch<T> {
         loop {
             let mut read_block = |batch: &mut Self| {
                 let before = batch.queries.len();
-                let read = (rows.by_ref().take(BLOCK_ROWS)).try_for_each(|row| push(batch, row?));
+                let read = rows
+                    .by_ref()
+                    .take(BLOCK_ROWS)
+                    .try_for_each(|row| push(batch, row?));
                 let read = read.inspect_err(|_| batch.queries.truncate(before));
                 read.map(|()| batch.queries.len() - before == BLOCK_ROWS)
             };

@@ -33,7 +33,7 @@ impl<'a> CheckedFiles<'a> {
             return wrong("only one input can be standard input".into());
         }
         let outputs = further_outputs.iter().flatten().copied();
-        let outputs = Vec::from_iter(outputs.chain([common.output()]));
+        let outputs: Vec<_> = outputs.chain([common.output()]).collect();
         let mut targets = Vec::new();
         for output in &outputs {
             let target = AtomicFile::target(output).unwrap_or_else(|_| output.into());

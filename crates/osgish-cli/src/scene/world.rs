@@ -87,7 +87,9 @@ impl World {
 
     /// Of what is loaded.
     pub(crate) fn query(&self) -> Query<'_> {
-        (Query::new(self.scene()).with_mask(self.mask)).with_local_up(self.local_up)
+        Query::new(self.scene())
+            .with_mask(self.mask)
+            .with_local_up(self.local_up)
     }
 
     pub(crate) fn scene(&self) -> &Scene {
@@ -98,7 +100,8 @@ impl World {
     }
 
     pub(crate) fn terrain(&self) -> Terrain<'_> {
-        (self.pager()).map_or_else(|| self.query().terrain(), Pager::terrain)
+        self.pager()
+            .map_or_else(|| self.query().terrain(), Pager::terrain)
     }
 
     /// Whether an answer could lack a file.
@@ -143,5 +146,8 @@ impl Drop for World {
 }
 
 fn has_unloaded_files(scene: &Scene) -> bool {
-    (scene.root_node().descendants()).any(|node| node.is_unloaded())
+    scene
+        .root_node()
+        .descendants()
+        .any(|node| node.is_unloaded())
 }

@@ -4,10 +4,11 @@ use crate::{output, run};
 
 #[test]
 fn every_subcommand_has_an_example_and_is_completed() {
-    let (help, script) = (output("--help", ""), output("completions bash", ""));
+    let help = output("--help", "");
+    let script = output("completions bash", "");
     let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
     let names = listed.map_while(|line| line.split_whitespace().next());
-    let names = Vec::from_iter(names.filter(|&name| name != "help"));
+    let names: Vec<_> = names.filter(|&name| name != "help").collect();
     assert_eq!(names.len(), 11);
     for name in names {
         // Without the viewer, `view --help` fails like any other call of `view`.

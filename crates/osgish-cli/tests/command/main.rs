@@ -153,11 +153,10 @@ fn the_built_in_lap_keeps_to_the_ground_of_both_demos_and_crosses_the_bridge() {
 fn the_solid_lap_goes_over_the_bridge_in_at_the_door_up_the_stairs_and_back() {
     let cameras = output("drive demo:town --profile solid", "");
     let [y, z] = ["y", "z"].map(|name| {
-        Vec::from_iter(
-            column(&cameras, name)
-                .iter()
-                .map(|cell| cell.parse::<f64>().unwrap()),
-        )
+        column(&cameras, name)
+            .iter()
+            .map(|cell| cell.parse::<f64>().unwrap())
+            .collect::<Vec<_>>()
     });
     let mut eyes = y.into_iter().zip(z);
     let sights = [

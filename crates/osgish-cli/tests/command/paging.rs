@@ -10,16 +10,20 @@ use crate::{assert_column, column, run_in};
 /// Two tiles, about x = 0 and x = 100, whose tops are at 1 when coarse and at 5 when fine.
 /// The second's file is missing.
 fn world() -> TempDir {
-    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::with_root(Group::new()));
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = Scene::with_root(Group::new());
     let block = |top| Shape::cuboid([20.0, 20.0, top]).build().unwrap();
     for (x, name) in [(0.0, "west.osgb"), (100.0, "east.osgb")] {
         let place = scene.add(scene.root(), Transform::from_translation([x, 0.0, 0.0]));
-        let (center, radius) = ([0.0; 3].into(), 30.0);
+        let center = [0.0; 3].into();
+        let radius = 30.0;
         let sphere = LodCenter::Sphere(BoundingSphere { center, radius });
         let lod = Lod::paged([50.0..1e9, 0.0..50.0]).with_center(sphere);
         let lod = scene.add(place.unwrap(), lod).unwrap();
         scene.add(lod, block(1.0)).unwrap();
-        (scene.add(lod, External::new(folder.path().join(name)))).unwrap();
+        scene
+            .add(lod, External::new(folder.path().join(name)))
+            .unwrap();
     }
     osgish::io::write(&scene, folder.path().join("w.osgb")).unwrap();
     let west = folder.path().join("west.osgb");
@@ -132,13 +136,14 @@ fn no_output_takes_the_place_of_a_file_that_the_scene_links_to() {
 fn the_timing_line_comes_after_a_pagers_warnings() {
     let arguments = "sight w.osgb --segments - --timing";
     let (_, _, errors) = run_in(world().path(), arguments, "100,0,9,100,0,0\n");
-    let starts = Vec::from_iter(errors.lines().map(|line| &line[..7]));
+    let starts: Vec<_> = errors.lines().map(|line| &line[..7]).collect();
     assert_eq!(starts, ["warning", "timing "]);
 }
 
 #[test]
 fn a_warning_that_several_files_share_says_so() {
-    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = Scene::new();
     for name in ["a.obj", "b.obj"].map(|it| folder.path().join(it)) {
         fs::write(&name, format!("{}what\n", crate::TRIANGLE)).unwrap();
         scene.add(scene.root(), External::new(name)).unwrap();

@@ -24,7 +24,9 @@ fn height_gives_a_row_for_each_point_and_copies_its_further_columns() {
 
 #[test]
 fn a_long_table_keeps_its_order_on_any_number_of_threads() {
-    let points = String::from_iter((0..40_000).map(|id| format!("0,{},9,{id}\n", id % 60)));
+    let points: String = (0..40_000)
+        .map(|id| format!("0,{},9,{id}\n", id % 60))
+        .collect();
     let [one, three] = [1, 3].map(|count| {
         output(
             &format!("height demo:town --points - --threads {count}"),

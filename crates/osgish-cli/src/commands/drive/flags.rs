@@ -113,7 +113,8 @@ impl DriveFlags {
     }
 
     pub(crate) fn pilot(&self) -> Result<Pilot> {
-        let (kind, profile) = (self.manipulator, self.profile);
+        let kind = self.manipulator;
+        let profile = self.profile;
         let mut pilot = Pilot::new(kind.unwrap_or_default(), profile.unwrap_or_default());
         self.settings().try_for_each(|it| pilot.set(&it))?;
         Ok(pilot)
@@ -158,7 +159,11 @@ impl DriveFlags {
             local_up.map(Setting::LocalUp),
             mask.map(Setting::Mask),
         ];
-        (self.measures().into_iter().map(|it| it.1).chain(modes)).flatten()
+        self.measures()
+            .into_iter()
+            .map(|it| it.1)
+            .chain(modes)
+            .flatten()
     }
 
     /// The height is first, since the others are checked against it.

@@ -56,9 +56,13 @@ impl<'a> DriveLog<'a> {
 
     /// In a paged world, each frame says whether it lacked a file.
     pub(crate) fn start(&mut self, world: &World) {
-        let header = (CAMERA_HEADER.split(',')).chain(world.pager().map(|_| MISSING_COLUMN));
-        self.camera_table =
-            (self.cameras.take()).map(|it| Table::new(it, header, Excerpt::EvenlySpread));
+        let header = CAMERA_HEADER
+            .split(',')
+            .chain(world.pager().map(|_| MISSING_COLUMN));
+        self.camera_table = self
+            .cameras
+            .take()
+            .map(|it| Table::new(it, header, Excerpt::EvenlySpread));
     }
 
     /// Takes down what `event` has made of `pilot`.
@@ -102,7 +106,8 @@ impl<'a> DriveLog<'a> {
     }
 
     fn camera(&mut self, time: f64, pilot: &Pilot, pager: Option<&Pager>) -> Result<()> {
-        let (pose, none) = (pilot.pose(), StepRecord::default());
+        let pose = pilot.pose();
+        let none = StepRecord::default();
         let step = pilot.last_step().unwrap_or(&none);
         let eye = pose.translation.vector;
         self.frames += 1;

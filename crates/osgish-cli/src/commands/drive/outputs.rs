@@ -46,7 +46,8 @@ impl<'a> DriveOutputs<'a> {
     }
 
     pub(super) fn finish(self, world: &World) -> Result<()> {
-        let (path, mut renderer) = (AnimationPath::from_iter(self.keys), world.renderer());
+        let path = AnimationPath::from_iter(self.keys);
+        let mut renderer = world.renderer();
         if let Some(file) = self.path_file {
             osgish::io::write_camera_path(&path, file)?;
         }

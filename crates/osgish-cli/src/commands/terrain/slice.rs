@@ -34,7 +34,8 @@ pub(crate) struct Slice {
 
 impl Slice {
     pub(crate) fn run(self) -> Result<()> {
-        let (common, plot) = (&self.options.common, self.plot.as_deref());
+        let common = &self.options.common;
+        let plot = self.plot.as_deref();
         if PICTURES
             .iter()
             .any(|extension| has_extension(common.output(), extension))
