@@ -1,19 +1,19 @@
 //! Intersection, through the public API.
 
 mod batches;
-mod bodies;
-mod brute;
-mod extremes;
-mod graphs;
-mod options;
+mod brute_force;
+mod intersect_visitor;
 mod outliers;
-mod regions;
-mod routes;
-mod screen;
-mod seams;
+mod picking;
+mod polytopes_and_cuts;
+mod query_options;
+mod robustness;
+mod scene_graph;
+mod segment_triangle;
+mod shape_casts;
 mod terrain;
-mod triangles;
-mod visitor;
+mod tlas_vs_graph_walk;
+mod watertightness;
 
 use osgish_core::{Flow, Geometry, Matrix4, Scene, Transform, Traversal, Vector3, Visit, Visitor};
 use osgish_intersect::{Hit, IntersectVisitor, LineSegment, Query};

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::brute::{Point, line_to_triangle, pierces, point_to_triangle};
+use crate::brute_force::{Point, line_to_triangle, pierces, point_to_triangle};
 use crate::{hits, jitter};
 
 /// The distance that an answer may differ by from that of brute force.

@@ -1,9 +1,9 @@
 //! The terrain answers: the scenes that their tests share, and what holds for all four.
 
+mod elevation_profiles;
 mod heights;
-mod sights;
-mod slices;
-mod solid;
+mod sight_lines;
+mod solid_ground;
 mod viewsheds;
 
 use std::sync::Mutex;

@@ -6,7 +6,7 @@ use osgish_intersect::terrain::Position;
 use osgish_intersect::*;
 
 use super::{Counter, Part, check_against_brute_force};
-use crate::brute::Point;
+use crate::brute_force::Point;
 use crate::{assert_close, hits, jitter, ratios, scaling, under};
 
 const MAGNITUDES: [f64; 17] = [

@@ -4,7 +4,7 @@ use osgish_intersect::terrain::{Position, Visibility};
 use osgish_intersect::*;
 
 use super::{Counter, Part, TOLERANCE, check_against_brute_force};
-use crate::brute::Point;
+use crate::brute_force::Point;
 use crate::{hits, jitter, scaling, under};
 
 const MAGNITUDES: [f64; 14] = [

@@ -3,7 +3,7 @@
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::brute::*;
+use crate::brute_force::*;
 use crate::{down, hits, jitter, scaling, triangle, triangle_of, under};
 
 #[test]

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::brute::*;
+use crate::brute_force::*;
 use crate::{jitter, scaling, under};
 
 fn region(random: &mut Rng) -> Polytope {

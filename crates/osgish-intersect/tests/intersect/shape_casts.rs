@@ -4,7 +4,7 @@ use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::brute::*;
+use crate::brute_force::*;
 use crate::{jitter, triangle};
 
 fn triangles(all: &[Primitive]) -> impl Iterator<Item = (&Primitive, [Point; 3])> {

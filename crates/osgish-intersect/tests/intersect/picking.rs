@@ -4,8 +4,8 @@ use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::brute::*;
-use crate::regions::corners_within;
+use crate::brute_force::*;
+use crate::polytopes_and_cuts::corners_within;
 use crate::{jitter, triangle};
 
 const VIEWPORT: Viewport = Viewport {
