@@ -7,10 +7,10 @@ use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
 use osgish_manip::AnimationPath;
 
 use crate::error::Result;
-use crate::source::{Meter, Source};
+use crate::export::AtomicFile;
+use crate::files::{Meter, Source};
+use crate::text::tokenizer::{Words, up_to_space};
 use crate::text::{real, without_mark};
-use crate::words::{Words, up_to_space};
-use crate::write::AtomicFile;
 use crate::{Place, ReadError, WriteError, limits};
 
 const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];

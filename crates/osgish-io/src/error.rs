@@ -191,3 +191,7 @@ pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
         String::from_utf8_lossy(&text[..text.len().min(LONGEST)])
     )
 }
+
+pub(crate) fn needs_feature(feature: &str) -> String {
+    format!("this format needs osgish's cargo feature `{feature}`, which is off")
+}

@@ -1,6 +1,6 @@
 //! Reads and writes scenes, camera paths and tables.
 //!
-//! Start at [`read`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
+//! Start at [`read()`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
 //! a damaged file is a [`ReadError`] that names the place. A [`Pager`] opens a world that is larger
 //! than memory.
 //!
@@ -20,55 +20,35 @@
 #![cfg_attr(not(feature = "default"), allow(unused))]
 
 mod camera_path;
-mod crs;
-#[cfg(feature = "elevation")]
-mod elevation;
 mod error;
-mod format;
-#[cfg(feature = "gltf")]
-mod gltf;
+mod export;
+mod files;
+mod formats;
 mod import;
-mod inflate;
 #[doc(hidden)]
 pub mod internal;
 mod limits;
-mod linked;
-mod locate;
 mod memory;
-mod mesh;
-#[cfg(feature = "obj")]
-mod obj;
 mod optional;
-#[cfg(feature = "osg")]
-mod osg;
-mod outside;
+mod options;
 mod pager;
 mod path_count;
-#[cfg(feature = "ply")]
-mod ply;
-#[cfg(any(feature = "obj", feature = "ply"))]
-mod polygon;
-mod real_path;
-mod scene_file;
-mod source;
-#[cfg(feature = "stl")]
-mod stl;
+mod read;
 #[cfg(feature = "csv")]
 mod table;
 mod text;
 mod texture;
 mod warning;
-mod words;
 mod write;
-#[cfg(any(feature = "elevation", feature = "osg"))]
-mod xml;
 
 pub use camera_path::{read_camera_path, write_camera_path};
-#[cfg(feature = "elevation")]
-pub use elevation::write_viewshed;
 pub use error::{Place, ReadError, ReadErrorKind};
+pub use export::{WriteError, WriteErrorKind};
+#[cfg(feature = "elevation")]
+pub use formats::elevation::write_viewshed;
+pub use options::{Externals, SceneFile, UpAxis};
 pub use pager::{Census, Pager, Reads};
-pub use scene_file::{Externals, ReadOptions, SceneFile, UpAxis, read, read_from};
+pub use read::{ReadOptions, read, read_from};
 #[cfg(feature = "csv")]
 pub use table::{
     EventWriter, Record, Records, TableRows, read_events, read_points, read_segments,
@@ -76,4 +56,4 @@ pub use table::{
 };
 pub use texture::decode_texture;
 pub use warning::Warning;
-pub use write::{WriteError, WriteErrorKind, write};
+pub use write::write;

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::files::{FileId, Lineage};
 use super::{Pager, lock};
-use crate::linked::Link;
+use crate::import::external_ref::Link;
 
 /// The totals of a paged world, as a full load would give them.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -13,7 +13,7 @@ use osgish_intersect::internal::tiles::{
 
 use super::tile::{Tile, View};
 use super::{Pager, lock};
-use crate::linked::Link;
+use crate::import::external_ref::Link;
 
 /// Keeps the trait off the public type.
 pub(super) struct Paged<'a>(pub(super) &'a Pager);

@@ -11,7 +11,7 @@ use osgish_intersect::internal::tiles::Label;
 
 use super::lock;
 use super::outline::Outline;
-use crate::linked::{Link, SELF_CONTAINED};
+use crate::import::external_ref::{Link, SELF_CONTAINED};
 use crate::{SceneFile, Warning, limits, warning};
 
 /// How much a [`Pager`](super::Pager) has read, apart from its root.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::files::Lineage;
 use super::{Pager, size};
-use crate::linked::Link;
+use crate::import::external_ref::Link;
 
 /// The user data of an external that has been followed into.
 #[derive(Clone)]

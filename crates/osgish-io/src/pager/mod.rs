@@ -71,7 +71,7 @@ impl Pager {
     /// Reads the root file, and pages the rest within `memory` bytes.
     ///
     /// # Errors
-    /// As [`read`](crate::read).
+    /// As [`read`](crate::read()).
     pub fn open(path: impl AsRef<Path>, memory: usize) -> Result<Self, ReadError> {
         let root = (ReadOptions::new().with_externals(Externals::None)).read(path)?;
         let pager = Self::new(root.scene, memory);

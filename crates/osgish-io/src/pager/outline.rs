@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::files::{FileId, Files, Lineage};
 use super::lock;
-use crate::linked::Link;
+use crate::import::external_ref::Link;
 
 /// Where a file's content is, in the frame of the node that names it.
 #[derive(Clone, Copy)]

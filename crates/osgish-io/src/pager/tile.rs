@@ -14,7 +14,7 @@ use super::files::{Files, Lineage};
 use super::lock;
 use super::outline::{add_outlines, is_outlined, remove_outline};
 use crate::import::Import;
-use crate::linked::Link;
+use crate::import::external_ref::Link;
 use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 

@@ -11,7 +11,7 @@ use osgish_core::Texture;
 
 use crate::ReadError;
 use crate::error::Result;
-use crate::source::{open_regular, read_whole};
+use crate::files::{open_regular, read_whole};
 
 /// The same texture as [pixels](Texture::pixels), from PNG, JPEG, SGI, DDS, BMP or TGA.
 ///
@@ -82,7 +82,8 @@ fn of_texture<T>(texture: &Texture, result: Result<T>) -> Result<T, ReadError> {
 #[cfg(not(feature = "textures"))]
 mod codec {
     use super::{Result, Texture};
-    use crate::{Place, format::needs_feature};
+    use crate::Place;
+    use crate::error::needs_feature;
 
     pub(super) fn decode(_: &[u8]) -> Result<Texture> {
         Err(Place::File.unsupported(needs_feature("textures")))

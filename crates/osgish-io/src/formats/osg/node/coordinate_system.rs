@@ -1,0 +1,62 @@
+//! The coordinate system node and its ellipsoid.
+
+use osgish_core::{CoordinateSystem, Ellipsoid};
+
+use crate::Place;
+use crate::error::Result;
+use crate::formats::osg::draft::Object;
+use crate::formats::osg::field::{Part, field};
+use crate::formats::osg::place::PlaceValues;
+use crate::formats::osg::stream::Scalar::F64;
+use crate::optional::WithSome;
+
+pub(crate) const COORDINATE_SYSTEM: Part = &[
+    field("Format", |r, d| {
+        r.string().map(|text| d.node.planet.format = text)
+    }),
+    field("CoordinateSystem", |r, d| {
+        r.string().map(|text| d.node.planet.definition = text)
+    }),
+    field("EllipsoidModel", |r, d| {
+        if let Object::Ellipsoid(ellipsoid) = r.reference()? {
+            d.node.planet.ellipsoid = Some(ellipsoid);
+        }
+        Ok(())
+    }),
+];
+
+pub(crate) const ELLIPSOID: Part = &[
+    field("RadiusEquator", |r, d| {
+        r.stream
+            .number(F64)
+            .map(|a| d.node.planet.equator = Some(a))
+    }),
+    field("RadiusPolar", |r, d| {
+        r.stream.number(F64).map(|b| d.node.planet.polar = Some(b))
+    }),
+];
+
+#[derive(Default)]
+pub(crate) struct PlanetDraft {
+    format: String,
+    definition: String,
+    pub(crate) ellipsoid: Option<Ellipsoid>,
+    pub(in crate::formats::osg) place: PlaceValues,
+    equator: Option<f64>,
+    polar: Option<f64>,
+}
+
+impl PlanetDraft {
+    pub(super) fn system(&self) -> CoordinateSystem {
+        let system = CoordinateSystem::new().with_definition(&self.format, &self.definition);
+        let system = self.place.apply(system);
+        system.with_some(self.ellipsoid, CoordinateSystem::with_ellipsoid)
+    }
+
+    pub(crate) fn ellipsoid(&self, place: &Place) -> Result<Ellipsoid> {
+        let equator = self.equator.unwrap_or(Ellipsoid::WGS84.equator_radius());
+        let polar = self.polar.unwrap_or(Ellipsoid::WGS84.polar_radius());
+        Ellipsoid::new(equator, polar)
+            .ok_or_else(|| place.malformed("a radius is not a positive number"))
+    }
+}
