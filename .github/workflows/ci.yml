@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 env:
-  # The rust-version of Cargo.toml, so that it stays true.
+  # The rust-version in Cargo.toml, so that CI tests the oldest supported compiler.
   RUSTUP_TOOLCHAIN: "1.95"
 
 jobs:
@@ -34,5 +34,4 @@ jobs:
           fetch-depth: 0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - run: .ci/release
-      - name: The API, against the tag before this commit if there is one
-        run: if last=$(git describe --tags --abbrev=0 HEAD^); then .ci/semver "$last"; fi
+      - run: .ci/semver
