@@ -1,23 +1,23 @@
 //! OpenSceneGraph's scene graph, intersect visitor and drive manipulator, in Rust.
 //!
-//! | to | start at |
+//! | task | where to start |
 //! | --- | --- |
-//! | build or edit a graph | [`Scene`], [`Node`], [`Geometry`], [`Shape`] |
+//! | build or edit a scene graph | [`Scene`], [`Node`], [`Geometry`], [`Shape`] |
 //! | open a file | `io::read`, with the default feature `io` |
-//! | walk a graph | [`Scene::visit`], [`NodeRef`]; [`Visitor`] and [`VisitorMut`] for the hard cases |
-//! | see it | `viewer::Viewer`, with the feature `viewer`; `render::Renderer` needs no GPU |
-//! | animate it, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
-//! | find what a segment hits | [`Query`], or [`IntersectVisitor`] as in OSG |
-//! | pick, select, cut, sweep or find what is nearest | [`Query`]; [`Intersector`] for a shape of your own |
-//! | find heights, sight lines, a profile or a viewshed | [`terrain`]; `render` draws the last two |
-//! | open a world that is larger than memory | `io::Pager` |
+//! | traverse a scene | [`Scene::visit`] and [`NodeRef`]; [`Visitor`] and [`VisitorMut`] for a hook per node kind |
+//! | view a scene | `viewer::Viewer`, with the feature `viewer`; `render::Renderer`, which needs no GPU |
+//! | animate a scene, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
+//! | cast a segment or a ray | [`Query`], or [`IntersectVisitor`] as in OSG |
+//! | pick, select, cut, cast a shape or find a closest point | [`Query`]; [`Intersector`] for a custom shape |
+//! | query heights, lines of sight, profiles and viewsheds | [`terrain`]; `render` plots profiles and viewsheds |
+//! | open a paged database that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
-//! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] has the viewer's six |
-//! | walk among walls and stairs, with your own controls | [`Walker`] |
+//! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] switches between manipulators |
+//! | move a character among walls and stairs | [`Walker`] |
 //!
-//! This crate has all of [`osgish_core`], [`osgish_intersect`] and [`osgish_manip`] at its top, and their pages
-//! list it. Searching these pages for one of OSG's names, such as `addLineSegment`, finds ours.
-//! Vectors are columns, so OSG's matrices are the transposes of ours. Z is up.
+//! This crate re-exports everything in [`osgish_core`], [`osgish_intersect`] and [`osgish_manip`].
+//! To find the counterpart of an OSG name, such as `addLineSegment`, search these pages for it.
+//! osgish uses column vectors, so its matrices are the transposes of OSG's. Z is up.
 //!
 //! ```
 //! use osgish::{Buttons, DriveManipulator, EventKind, Input, LineSegment, Manipulator, Query};
@@ -28,18 +28,20 @@
 //! let path = Query::new(&town).nearest_hit(down).and_then(|hit| hit.path(&town));
 //! assert_eq!(path.and_then(|path| path.names(&town).last()), Some("bridge"));
 //!
-//! let (mut drive, mut input) = (DriveManipulator::default(), Input::default());
+//! let mut drive = DriveManipulator::default();
+//! let mut input = Input::default();
 //! drive.home(&town);
 //! input.set_buttons(Buttons::LEFT);
 //! for frame in 0..115 {
-//!     drive.handle(&input.event(f64::from(frame) / 60.0, EventKind::Frame), &town);
+//!     let time = f64::from(frame) / 60.0;
+//!     drive.handle(&input.event(time, EventKind::Frame), &town);
 //! }
 //! assert!((drive.pose().translation.z - 5.5).abs() < 1e-9); // on the bridge
 //! ```
 
 pub mod demo;
 
-// Not inlined, since rustdoc would then spell out nalgebra's types and drop those of iterators' items.
+// With inlining, rustdoc would expand nalgebra's type aliases and omit the item types of iterators.
 #[doc(no_inline)]
 pub use osgish_core::{
     Alpha, Auto, AutoRotation, Billboard, BillboardMode, BoundingBox, BoundingSphere, Camera,

@@ -1,4 +1,5 @@
-//! Threads can share our types, errors can be boxed, and traits can be objects.
+//! Compile-time checks that the public types are `Send + Sync`, that the errors implement `Error`,
+//! and that the traits are dyn-compatible.
 
 use std::error::Error;
 
@@ -7,16 +8,15 @@ use osgish::render::{Image, RenderError, Renderer};
 use osgish::terrain::{Answer, Slice, Terrain, TerrainError, TerrainWarning, Viewshed};
 use osgish::*;
 
-const fn is_shareable<T: Send + Sync>() {}
+const fn is_send_sync<T: Send + Sync>() {}
 
 const fn is_error<T: Error + Send + Sync + 'static>() {}
 
-const fn is_object<T: ?Sized>() {}
+const fn is_dyn_compatible<T: ?Sized>() {}
 
-// Each is checked as this file is compiled.
 const _: () = {
-    is_shareable::<(Scene, Node, NodeRef<'_>, Geometry, Cull, Traversal)>();
-    is_shareable::<(
+    is_send_sync::<(Scene, Node, NodeRef<'_>, Geometry, Cull, Traversal)>();
+    is_send_sync::<(
         Query<'_>,
         IntersectVisitor,
         Hit,
@@ -25,15 +25,15 @@ const _: () = {
         Selection,
         Polyline,
     )>();
-    is_shareable::<(Terrain<'_>, Answer, Slice, Viewshed, TerrainWarning)>();
-    is_shareable::<(
+    is_send_sync::<(Terrain<'_>, Answer, Slice, Viewshed, TerrainWarning)>();
+    is_send_sync::<(
         Pilot,
         KeySwitchManipulator,
         AnimationPathManipulator,
         Walker,
         Event,
     )>();
-    is_shareable::<(Pager, SceneFile, Warning, Renderer<'_>, Image)>();
+    is_send_sync::<(Pager, SceneFile, Warning, Renderer<'_>, Image)>();
     is_error::<SceneError>();
     is_error::<GeometryError>();
     is_error::<SettingError>();
@@ -41,9 +41,9 @@ const _: () = {
     is_error::<ReadError>();
     is_error::<WriteError>();
     is_error::<RenderError>();
-    is_object::<dyn Visitor>();
-    is_object::<dyn VisitorMut>();
-    is_object::<dyn Intersector>();
-    is_object::<dyn Manipulator>();
-    is_object::<dyn SolidWorld>();
+    is_dyn_compatible::<dyn Visitor>();
+    is_dyn_compatible::<dyn VisitorMut>();
+    is_dyn_compatible::<dyn Intersector>();
+    is_dyn_compatible::<dyn Manipulator>();
+    is_dyn_compatible::<dyn SolidWorld>();
 };
