@@ -8,9 +8,9 @@ use osgish_manip::AnimationPath;
 
 use crate::error::Result;
 use crate::export::AtomicFile;
-use crate::files::{Meter, Source};
-use crate::text::tokenizer::{Words, up_to_space};
-use crate::text::{real, without_mark};
+use crate::files::{ByteCounter, Source};
+use crate::text::tokenizer::{Tokenizer, length_to_whitespace};
+use crate::text::{decode_bom, parse_float};
 use crate::{Place, ReadError, WriteError, limits};
 
 const NUMBERS: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
@@ -30,8 +30,8 @@ pub fn read_camera_path(
     source: impl Read,
     name: impl AsRef<Path>,
 ) -> Result<AnimationPath, ReadError> {
-    let mut source = BufReader::new(without_mark(Meter::default().watch(source)));
-    keys(&mut source).map_err(|fault| fault.in_file(name.as_ref()))
+    let mut source = BufReader::new(decode_bom(ByteCounter::default().wrap(source)));
+    keys(&mut source).map_err(|error| error.in_file(name.as_ref()))
 }
 
 /// Writes a camera path that `osgviewer -p` plays. The file has no place for its loop mode.
@@ -57,12 +57,13 @@ pub fn write_camera_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result
 }
 
 fn keys<'a>(source: &'a mut Source<'a>) -> Result<AnimationPath> {
-    let (mut words, mut keys) = (Words::new(source, 1, up_to_space), Vec::new());
+    let (mut words, mut keys) = (Tokenizer::new(source, 1, length_to_whitespace), Vec::new());
     while !words.peek()?.is_empty() {
         let mut numbers = [0.0; NUMBERS.len()];
         for (number, name) in numbers.iter_mut().zip(NUMBERS) {
-            let sound =
-                |word: &[u8]| real::<f64>(word).filter(|it| it.abs() <= limits::TABLE_NUMBER);
+            let sound = |word: &[u8]| {
+                parse_float::<f64>(word).filter(|it| it.abs() <= limits::MAX_TABLE_MAGNITUDE)
+            };
             *number = words.parse(&format!("a key's {name}"), sound)?;
         }
         let [time, x, y, z, i, j, k, w] = numbers;

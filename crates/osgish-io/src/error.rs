@@ -5,7 +5,7 @@ use thiserror::Error;
 
 /// Why a file could not be read: `town.osgt:412: expected a number, found "}"`.
 #[derive(Debug, Error)]
-#[error("{}{}: {kind}", file.display(), place.suffix())]
+#[error("{}{}: {kind}", file.display(), place.message_suffix())]
 pub struct ReadError {
     file: PathBuf,
     place: Place,
@@ -75,7 +75,7 @@ pub enum Place {
 
 impl Place {
     /// What follows the file's name in a message.
-    pub(crate) fn suffix(&self) -> String {
+    pub(crate) fn message_suffix(&self) -> String {
         match self {
             Self::File => String::new(),
             Self::Line(line) => format!(":{line}"),
@@ -93,36 +93,36 @@ impl Place {
         }
     }
 
-    pub(crate) fn malformed(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::Malformed {
+    pub(crate) fn malformed(&self, cause: impl fmt::Display) -> ParseError {
+        self.error(ReadErrorKind::Malformed {
             cause: cause.to_string(),
         })
     }
 
-    pub(crate) fn unsupported(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::Unsupported {
+    pub(crate) fn unsupported(&self, cause: impl fmt::Display) -> ParseError {
+        self.error(ReadErrorKind::Unsupported {
             cause: cause.to_string(),
         })
     }
 
-    pub(crate) fn too_large(&self, cause: impl fmt::Display) -> Fault {
-        self.fault(ReadErrorKind::TooLarge {
+    pub(crate) fn too_large(&self, cause: impl fmt::Display) -> ParseError {
+        self.error(ReadErrorKind::TooLarge {
             cause: cause.to_string(),
         })
     }
 
-    pub(crate) fn fault(&self, kind: ReadErrorKind) -> Fault {
-        Fault(Box::new((self.clone(), kind)))
+    pub(crate) fn error(&self, kind: ReadErrorKind) -> ParseError {
+        ParseError(Box::new((self.clone(), kind)))
     }
 }
 
 /// A [`ReadError`] that has yet to be told its file. Boxed, as every word read returns one.
 #[derive(Debug)]
-pub(crate) struct Fault(Box<(Place, ReadErrorKind)>);
+pub(crate) struct ParseError(Box<(Place, ReadErrorKind)>);
 
-pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = ParseError> = std::result::Result<T, E>;
 
-impl Fault {
+impl ParseError {
     pub(crate) fn place(&self) -> &Place {
         &self.0.0
     }
@@ -132,7 +132,7 @@ impl Fault {
     }
 
     /// For a fault in a piece of text that so many lines come before.
-    pub(crate) fn after_lines(mut self, lines: u64) -> Self {
+    pub(crate) fn offset_by_lines(mut self, lines: u64) -> Self {
         if let (Place::Line(line), _) = &mut *self.0 {
             *line += lines;
         }
@@ -140,7 +140,7 @@ impl Fault {
     }
 
     /// For damage that may be none, since the file is not of a kind that we know.
-    pub(crate) fn perhaps_because(self, doubt: &str) -> Self {
+    pub(crate) fn with_possible_cause(self, doubt: &str) -> Self {
         match &*self.0 {
             (_, ReadErrorKind::Io(_)) => self,
             (place, kind) => place.unsupported(format!("{kind} ({doubt})")),
@@ -148,12 +148,12 @@ impl Fault {
     }
 
     /// Names the side file or tag that the fault is in, in front of the cause.
-    pub(crate) fn within(self, part: &str) -> Self {
+    pub(crate) fn in_part(self, part: &str) -> Self {
         let (place, kind) = *self.0;
-        let cause = format!("{part}{}: {kind}", place.suffix());
+        let cause = format!("{part}{}: {kind}", place.message_suffix());
         match kind {
             ReadErrorKind::Io(error) => {
-                Place::File.fault(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
+                Place::File.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
             }
             ReadErrorKind::Malformed { .. } => Place::File.malformed(cause),
             ReadErrorKind::Unsupported { .. } => Place::File.unsupported(cause),
@@ -171,12 +171,12 @@ impl Fault {
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ParseError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::FileTooLarge => Place::File.too_large(error),
             io::ErrorKind::InvalidData => Place::File.malformed(error),
-            _ => Place::File.fault(ReadErrorKind::Io(error)),
+            _ => Place::File.error(ReadErrorKind::Io(error)),
         }
     }
 }
@@ -192,6 +192,6 @@ pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
     )
 }
 
-pub(crate) fn needs_feature(feature: &str) -> String {
+pub(crate) fn disabled_feature_message(feature: &str) -> String {
     format!("this format needs osgish's cargo feature `{feature}`, which is off")
 }

@@ -9,19 +9,20 @@ use std::path::{Path, PathBuf};
 
 use osgish_core::{NodeId, Scene};
 
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 use crate::export::LinkedFiles;
 use crate::files::inflate::{GZIP_MAGIC, gunzip};
 use crate::files::outside::AllowedFolders;
 use crate::files::{
-    BUFFER_BYTES, Meter, check_size, extension, open_regular, read_whole, unpacked_name,
+    BUFFER_BYTES, ByteCounter, check_file_size, lowercase_extension, open_regular_file, read_all,
+    strip_gz_extension,
 };
-use crate::formats::osg_signatures::SURVEY_FILE;
-use crate::formats::{Format, HEAD_BYTES, read_bare_survey};
+use crate::formats::osg_signatures::PHOTOGRAMMETRY_METADATA_FILE;
+use crate::formats::{Format, HEAD_BYTES, read_photogrammetry_folder};
 use crate::import::Import;
-use crate::import::external_ref::{Link, Need, SELF_CONTAINED};
-use crate::import::locate::Locator;
-use crate::text::without_mark;
+use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef, LoadMode};
+use crate::import::locate::FileLocator;
+use crate::text::decode_bom;
 use crate::{Externals, ReadError, SceneFile, UpAxis, warning};
 
 /// How to read a file. [`read()`] and [`read_from`] use the default.
@@ -92,18 +93,22 @@ impl ReadOptions {
     pub fn read(&self, path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
         let path = path.as_ref();
         if path.is_dir() {
-            let file = Locator::default().locate(&path.join(SURVEY_FILE), &[SURVEY_FILE]);
+            let file = FileLocator::default().locate(
+                &path.join(PHOTOGRAMMETRY_METADATA_FILE),
+                &[PHOTOGRAMMETRY_METADATA_FILE],
+            );
             if !file.exists() {
                 return self.import(path, |import| {
-                    let root = read_bare_survey(import)?;
-                    import.mark_sources(root);
+                    let root = read_photogrammetry_folder(import)?;
+                    import.finish_file(root);
                     Ok(root)
                 });
             }
-            let source = open_regular(&file).map_err(|error| Fault::from(error).in_file(&file))?;
+            let source =
+                open_regular_file(&file).map_err(|error| ParseError::from(error).in_file(&file))?;
             return self.import(&file, |import| {
                 // The folder was asked for, and this file could be a link that leads out of it.
-                let outside = import.note_geometry_source(&file);
+                let outside = import.record_geometry_source(&file);
                 import.redact_if_outside(outside.as_ref(), |import| {
                     read_root(source, self.up_axis, import)
                 })
@@ -111,10 +116,10 @@ impl ReadOptions {
         }
         let open = || -> Result<File> {
             let file = File::open(path)?;
-            check_size(file.metadata()?.len())?;
+            check_file_size(file.metadata()?.len())?;
             Ok(file)
         };
-        self.read_from(open().map_err(|fault| fault.in_file(path))?, path)
+        self.read_from(open().map_err(|error| error.in_file(path))?, path)
     }
 
     /// As [`read_from`].
@@ -139,7 +144,7 @@ impl ReadOptions {
         let mut folders = AllowedFolders::from_scene(name);
         for folder in &self.allowed_folders {
             let real = fs::canonicalize(folder);
-            folders.add(real.map_err(|error| Fault::from(error).in_file(folder))?);
+            folders.add(real.map_err(|error| ParseError::from(error).in_file(folder))?);
         }
         let mut import = Import::new(name, folders);
         import.has_height_tints = self.has_height_tints;
@@ -147,7 +152,7 @@ impl ReadOptions {
             import.load_externals(root, self.externals);
             import.finish(root)
         });
-        scene.map_err(|fault| fault.in_file(name))
+        scene.map_err(|error| error.in_file(name))
     }
 }
 
@@ -185,32 +190,35 @@ pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile,
 }
 
 fn read_root(source: impl Read, up: Option<UpAxis>, import: &mut Import) -> Result<NodeId> {
-    import.meter.start_file();
-    let source = decompressed(import.meter.watch(source), &import.meter)?;
+    import.byte_counter.start_file();
+    let source = decompressed(import.byte_counter.wrap(source), &import.byte_counter)?;
     // An SRTM tile starts with a height, which can look like a byte-order mark.
-    let mut source: Box<dyn Read> = match &*extension(&unpacked_name(&import.file)) {
+    let mut source: Box<dyn Read> = match &*lowercase_extension(&strip_gz_extension(&import.file)) {
         "hgt" => Box::new(source),
-        _ => Box::new(without_mark(source)),
+        _ => Box::new(decode_bom(source)),
     };
-    let head = read_whole(source.by_ref().take(HEAD_BYTES))?;
+    let head = read_all(source.by_ref().take(HEAD_BYTES))?;
     let format = Format::detect(&head, &import.file)?;
     import.up = up.unwrap_or(format.usual_up());
     let mut source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(head).chain(source));
     let root = format.read(&mut source, import)?;
-    let root = import.upright(root);
-    import.mark_sources(root);
+    let root = import.convert_to_z_up(root);
+    import.finish_file(root);
     Ok(root)
 }
 
 /// Returns the content of a gzipped source, and any other source as it is.
-fn decompressed<'a>(mut source: impl Read + 'a, meter: &Meter) -> Result<Box<dyn Read + 'a>> {
-    let magic = read_whole(source.by_ref().take(GZIP_MAGIC.len() as u64))?;
+fn decompressed<'a>(
+    mut source: impl Read + 'a,
+    byte_counter: &ByteCounter,
+) -> Result<Box<dyn Read + 'a>> {
+    let magic = read_all(source.by_ref().take(GZIP_MAGIC.len() as u64))?;
     let is_gzip = magic == GZIP_MAGIC;
     let source = Cursor::new(magic).chain(source);
     if is_gzip {
         return Ok(Box::new(gunzip(
             BufReader::with_capacity(BUFFER_BYTES, source),
-            meter,
+            byte_counter,
         )));
     }
     Ok(Box::new(source))
@@ -222,32 +230,32 @@ impl Import {
     pub(crate) fn load_externals(&mut self, root: NodeId, wanted: Externals) {
         let mut roots =
             HashMap::<_, _>::from_iter(fs::canonicalize(&self.file).map(|file| (file, Ok(root))));
-        let mut queue = VecDeque::from(mem::take(&mut self.links));
+        let mut queue = VecDeque::from(mem::take(&mut self.external_refs));
         while let Some((external, link)) = queue.pop_front() {
-            match (wanted, link.need) {
-                (Externals::All, _) | (Externals::Immediate, Need::Immediate) => {}
+            match (wanted, link.load_mode) {
+                (Externals::All, _) | (Externals::Immediate, LoadMode::Immediate) => {}
                 _ => continue,
             }
             let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
             let outcome = match roots.entry(identity) {
                 Entry::Occupied(known) => known.get().clone().and_then(|root| {
-                    let cycle = |_| format!("{}: {SELF_CONTAINED}", link.file.display());
+                    let cycle = |_| format!("{}: {CYCLE_MESSAGE}", link.file.display());
                     self.scene.link(external, root).map_err(cycle)
                 }),
                 Entry::Vacant(new) => {
                     let root = self.load(external, &link, &mut queue);
-                    let root = root.map_err(|fault| fault.in_file(&link.file).to_string());
+                    let root = root.map_err(|error| error.in_file(&link.file).to_string());
                     new.insert(root).clone().map(drop)
                 }
             };
             if let Err(cause) = outcome {
-                warning::add(&mut self.warnings, link.left_out(cause));
+                warning::add(&mut self.warnings, link.skipped_warning(cause));
             }
         }
     }
 
-    fn read_linked(&mut self, link: &Link) -> Result<NodeId> {
-        let source = open_regular(&link.file)?;
+    fn read_linked(&mut self, link: &ExternalRef) -> Result<NodeId> {
+        let source = open_regular_file(&link.file)?;
         self.start_linked_file(link);
         self.redact_if_outside(link.outside.as_ref(), |import| {
             read_root(source, None, import)
@@ -258,14 +266,14 @@ impl Import {
     fn load(
         &mut self,
         external: NodeId,
-        link: &Link,
-        queue: &mut VecDeque<(NodeId, Link)>,
+        link: &ExternalRef,
+        queue: &mut VecDeque<(NodeId, ExternalRef)>,
     ) -> Result<NodeId> {
         let whole = mem::take(&mut self.scene);
         let root = self.read_linked(link);
         let (part, links) = (
             mem::replace(&mut self.scene, whole),
-            mem::take(&mut self.links),
+            mem::take(&mut self.external_refs),
         );
         let copies = part
             .node(root?)
@@ -280,9 +288,9 @@ impl Import {
     }
 }
 
-impl Link {
+impl ExternalRef {
     /// Reads the file as a scene of its own, with none of its links loaded.
-    pub(crate) fn read_alone(&self) -> Result<SceneFile> {
+    pub(crate) fn read_as_scene(&self) -> Result<SceneFile> {
         let mut import = Import::new(&self.file, self.folders.clone());
         let root = import.read_linked(self)?;
         import.finish(root)
@@ -293,20 +301,22 @@ impl LinkedFiles {
     /// Returns whether a file that the scene has not loaded names `path`, at any depth.
     /// This reads all those files, one at a time.
     pub fn is_named_by_unloaded(scene: &Scene, path: &Path) -> bool {
-        let mut pending: Vec<Link> = Link::all_in(scene).map(|(_, link)| link).collect();
+        let mut pending: Vec<ExternalRef> = ExternalRef::unloaded_in(scene)
+            .map(|(_, link)| link)
+            .collect();
         let mut seen = HashSet::new();
         while let Some(link) = pending.pop() {
             if !fs::canonicalize(&link.file).is_ok_and(|real| seen.insert(real)) {
                 continue;
             }
             // A damaged file is reported by whoever needs its content.
-            let Ok(file) = link.read_alone() else {
+            let Ok(file) = link.read_as_scene() else {
                 continue;
             };
             if Self::new(&file.scene).contains(path) {
                 return true;
             }
-            pending.extend(Link::all_in(&file.scene).map(|(_, link)| link));
+            pending.extend(ExternalRef::unloaded_in(&file.scene).map(|(_, link)| link));
         }
         false
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::Place;
 
 /// Beyond this many different warnings, a file's others are only counted.
-const MOST_WARNINGS: usize = 100;
+const MAX_DISTINCT_WARNINGS: usize = 100;
 
 /// Something that a reader or a writer passed over. Like ones are one warning, at the place of the first.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +49,7 @@ impl Warning {
     }
 
     /// One that does not depend on which thread read a file first.
-    pub(crate) fn order(&self, other: &Self) -> Ordering {
+    pub(crate) fn cmp_by_location(&self, other: &Self) -> Ordering {
         let key = |it: &Self| (it.file.clone(), it.place.offset(), it.message.clone());
         key(self).cmp(&key(other))
     }
@@ -61,7 +61,7 @@ impl fmt::Display for Warning {
             f,
             "{}{}: {}",
             self.file.display(),
-            self.place.suffix(),
+            self.place.message_suffix(),
             self.message
         )?;
         match self.count {
@@ -73,7 +73,7 @@ impl fmt::Display for Warning {
 }
 
 /// Adds a warning to a list, or counts it with its like.
-pub(crate) fn note(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
+pub(crate) fn add_message(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
     match warnings.iter_mut().find(|it| it.message == message) {
         // The usual case, which needs no copy of the texts.
         Some(like) if like.file == file => like.count += 1,
@@ -83,7 +83,7 @@ pub(crate) fn note(warnings: &mut Vec<Warning>, file: &Path, place: Place, messa
 
 pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
     let like = |all: &[Warning], new: &Warning| all.iter().position(|it| it.message == new.message);
-    if warnings.len() >= MOST_WARNINGS && like(warnings, &new).is_none() {
+    if warnings.len() >= MAX_DISTINCT_WARNINGS && like(warnings, &new).is_none() {
         new.message = "other things are skipped too".into();
     }
     match like(warnings, &new) {
@@ -96,10 +96,10 @@ pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
     }
 }
 
-/// The same for warnings that come in any order: like ones are at the first place by [`Warning::order`].
+/// The same for warnings that come in any order: like ones are at the first place by [`Warning::cmp_by_location`].
 pub(crate) fn merge(warnings: &mut Vec<Warning>, mut new: Warning) {
     let like = warnings.iter_mut().find(|it| it.message == new.message);
-    if let Some(like) = like.filter(|like| new.order(like).is_lt()) {
+    if let Some(like) = like.filter(|like| new.cmp_by_location(like).is_lt()) {
         std::mem::swap(like, &mut new);
     }
     add(warnings, new);

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use osgish_core::Scene;
 
-use crate::error::needs_feature;
-use crate::export::{Coverage, Export, export, without_outside_content};
-use crate::files::extension;
+use crate::error::disabled_feature_message;
+use crate::export::{Coverage, Export, export_file, without_outside_content};
+use crate::files::lowercase_extension;
 use crate::{Warning, WriteError};
 
 /// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
@@ -35,7 +35,7 @@ use crate::{Warning, WriteError};
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
     let (write_format, coverage) = writer(file).map_err(|error| WriteError::new(file, error))?;
-    export(scene, file, |sink, export| {
+    export_file(scene, file, |sink, export| {
         let scene = without_outside_content(scene, coverage, export)?;
         write_format(&scene, sink, export)
     })
@@ -45,7 +45,7 @@ type Writer = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
 
 #[allow(unreachable_patterns, reason = "unless a feature is off")]
 fn writer(file: &Path) -> io::Result<(Writer, Coverage)> {
-    let cause = match &*extension(file) {
+    let cause = match &*lowercase_extension(file) {
         #[cfg(feature = "osg")]
         "osgb" => return Ok((crate::formats::osg::write_binary, Coverage::WholeGraph)),
         #[cfg(feature = "osg")]
@@ -54,9 +54,9 @@ fn writer(file: &Path) -> io::Result<(Writer, Coverage)> {
         "glb" => return Ok((crate::formats::gltf::write, Coverage::ActiveNodes)),
         #[cfg(feature = "obj")]
         "obj" => return Ok((crate::formats::obj::write, Coverage::ActiveNodes)),
-        "osgb" | "osgt" => needs_feature("osg"),
-        "glb" => needs_feature("gltf"),
-        "obj" => needs_feature("obj"),
+        "osgb" | "osgt" => disabled_feature_message("osg"),
+        "glb" => disabled_feature_message("gltf"),
+        "obj" => disabled_feature_message("obj"),
         _ => "only .osgb, .osgt, .glb and .obj files are written".into(),
     };
     Err(io::Error::new(io::ErrorKind::Unsupported, cause))

@@ -65,13 +65,13 @@ impl Export {
         combine: impl Fn([f64; 4]) -> [f64; 4],
     ) -> Option<Texture> {
         // One large texture over many colours would otherwise make an output without bound.
-        if self.baked.pixels > limits::PIXELS {
+        if self.baked.pixels > limits::MAX_PIXELS {
             self.warn(
                 "too many textures are blended, added or decals; the rest replace their colour",
             );
             return None;
         }
-        let decoded = self.pixels(texture)?;
+        let decoded = self.decoded_image(texture)?;
         let (width, pixels) = decoded.pixels()?;
         self.baked.pixels += pixels.len() as u64;
         let baked = pixels.iter().map(|pixel| {

@@ -6,17 +6,17 @@ use osgish_core::{Geometry, Lighting, Material, PrimitiveMode, TextureMode};
 
 use super::Export;
 
-/// The warning for an instance that cannot be [`flattened`].
-pub(crate) const COLLAPSED: &str =
+/// The warning for an instance that cannot be [`apply_singular_matrix`].
+pub(crate) const SINGULAR_MATRIX_WARNING: &str =
     "what is below a matrix with no inverse is left out, unless it is only flattened";
 
 /// An instance's look as one product of colour, vertex colours and texture.
-pub(crate) struct PlainLook {
+pub(crate) struct ExportedMaterial {
     pub(crate) material: Material,
     pub(crate) uses_vertex_colors: bool,
 }
 
-impl PlainLook {
+impl ExportedMaterial {
     /// Resolves an inherited material for an instance with this world matrix.
     pub(crate) fn new(
         inherited: &Material,
@@ -63,7 +63,10 @@ impl PlainLook {
 /// flat mesh, which is drawn. Its normals are dropped, since they cannot be transformed.
 ///
 /// Returns `None` if the matrix collapses the geometry to a line or a point, or is not finite.
-pub(crate) fn flattened(geometry: &Geometry, matrix: &Matrix4<f64>) -> Option<Geometry> {
+pub(crate) fn apply_singular_matrix(
+    geometry: &Geometry,
+    matrix: &Matrix4<f64>,
+) -> Option<Geometry> {
     let vertices = 0..geometry.vertices().len() as u32;
     let positions = geometry
         .vertices()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use osgish_core::{External, Scene};
 
-use crate::import::external_ref::NamedFiles;
+use crate::import::external_ref::ReferencedFiles;
 
 /// The files that a scene names: linked scenes, images, buffers, material files and side files.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ impl LinkedFiles {
                 .material()
                 .and_then(|material| material.state().texture.as_ref());
             names.extend(texture.and_then(|texture| texture.value.file()));
-            if let Some(NamedFiles(files)) = node.data() {
+            if let Some(ReferencedFiles(files)) = node.data() {
                 names.extend(files.iter().map(PathBuf::as_path));
             }
         }

@@ -21,23 +21,23 @@ pub use atomic_file::AtomicFile;
 use atomic_file::PendingRename;
 use bake::BakedTextures;
 pub use error::{WriteError, WriteErrorKind};
-pub(crate) use instance::{COLLAPSED, PlainLook, flattened};
+pub(crate) use instance::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 pub use linked_files::LinkedFiles;
 pub(crate) use outside::{Coverage, outside_source, without_outside_content};
 
 use crate::files::outside::OutsideFile;
 use crate::files::real_path::real_folder;
-use crate::files::{BUFFER_BYTES, too_large};
+use crate::files::{BUFFER_BYTES, too_large_io_error};
 use crate::path_count::count_paths;
-use crate::text::decoded;
-use crate::texture::{ImageFile, portable_image};
+use crate::text::decode_name;
+use crate::texture::{ImageFile, to_png_or_jpeg};
 use crate::{Place, ReadError, Warning, decode_texture, limits, warning};
 
 /// A scene on its way into a file.
 pub(crate) struct Export {
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
-    companions: Vec<PendingRename>,
+    side_files: Vec<PendingRename>,
     linked: LinkedFiles,
     baked: BakedTextures,
     /// The farthest that a coordinate has been moved to fit an `f32`.
@@ -45,7 +45,7 @@ pub(crate) struct Export {
 }
 
 /// A geometry's vertices for a format that takes only `f32`.
-pub(crate) struct Singles {
+pub(crate) struct F32Vertices {
     /// What a transform above them must add, if anything.
     pub(crate) offset: Option<Vector3<f64>>,
     pub(crate) vertices: Vec<[f32; 3]>,
@@ -56,7 +56,7 @@ impl Export {
         let export = Self {
             file: file.into(),
             warnings: Vec::new(),
-            companions: Vec::new(),
+            side_files: Vec::new(),
             linked: LinkedFiles::new(scene),
             baked: BakedTextures::default(),
             worst_rounding: 0.0,
@@ -69,7 +69,7 @@ impl Export {
     }
 
     pub(crate) fn warn(&mut self, message: impl AsRef<str>) {
-        warning::note(
+        warning::add_message(
             &mut self.warnings,
             &self.file,
             Place::File,
@@ -78,31 +78,35 @@ impl Export {
     }
 
     /// For a format that has no coordinate systems.
-    pub(crate) fn warn_of_lost_places(&mut self, scene: &Scene) {
+    pub(crate) fn warn_of_lost_coordinate_systems(&mut self, scene: &Scene) {
         let systems = scene
             .root_node()
             .descendants()
             .filter_map(|node| node.coordinate_system());
-        for message in systems.filter_map(lost_place) {
+        for message in systems.filter_map(lost_coordinate_system_warning) {
             self.warn(message);
         }
     }
 
     /// For a format that has only UVs.
-    pub(crate) fn warn_of_mapping(&mut self, material: &Material) {
+    pub(crate) fn warn_of_sphere_map(&mut self, material: &Material) {
         if material.mapping() == Some(Mapping::Sphere) {
             self.warn("a sphere map becomes a plain texture");
         }
     }
 
-    /// The vertices, less the geometry's [`offset`].
-    pub(crate) fn singles(&mut self, geometry: &Geometry) -> Singles {
-        let offset = offset(geometry);
-        let vertices = self.rounded(geometry, offset.unwrap_or_default());
-        Singles { offset, vertices }
+    /// The vertices, less the geometry's [`recentering_offset`].
+    pub(crate) fn f32_vertices(&mut self, geometry: &Geometry) -> F32Vertices {
+        let offset = recentering_offset(geometry);
+        let vertices = self.round_to_f32(geometry, offset.unwrap_or_default());
+        F32Vertices { offset, vertices }
     }
 
-    pub(crate) fn rounded(&mut self, geometry: &Geometry, offset: Vector3<f64>) -> Vec<[f32; 3]> {
+    pub(crate) fn round_to_f32(
+        &mut self,
+        geometry: &Geometry,
+        offset: Vector3<f64>,
+    ) -> Vec<[f32; 3]> {
         let rounded = geometry.vertices().map(|vertex| {
             let single = (vertex - offset).cast::<f32>();
             let error = (single.cast() + offset - vertex).amax();
@@ -113,12 +117,12 @@ impl Export {
     }
 
     /// A texture as a PNG or JPEG file, or a warning.
-    pub(crate) fn image<'a>(&mut self, texture: &'a Texture) -> Option<ImageFile<'a>> {
-        self.copy_image(texture, portable_image)
+    pub(crate) fn encoded_image<'a>(&mut self, texture: &'a Texture) -> Option<ImageFile<'a>> {
+        self.copy_image(texture, to_png_or_jpeg)
     }
 
     /// Returns a texture as pixels, or warns.
-    pub(crate) fn pixels(&mut self, texture: &Texture) -> Option<Texture> {
+    pub(crate) fn decoded_image(&mut self, texture: &Texture) -> Option<Texture> {
         self.copy_image(texture, decode_texture)
     }
 
@@ -155,7 +159,7 @@ impl Export {
             Some(way.join(other.file_name()?))
         };
         let path = relative().map_or(Cow::Borrowed(other), Cow::Owned);
-        let (name, guess) = decoded(path.as_os_str().as_encoded_bytes());
+        let (name, guess) = decode_name(path.as_os_str().as_encoded_bytes());
         if guess.is_some() {
             self.warn("a linked file's name is written in UTF-8, which it is not on the disk");
         }
@@ -166,7 +170,7 @@ impl Export {
     ///
     /// A file of that name is replaced, once all is written, only if `belongs_to_old_output` says
     /// so and the scene does not name it. Otherwise the new one gets a number.
-    pub(crate) fn companion(
+    pub(crate) fn write_side_file(
         &mut self,
         ending: &str,
         bytes: &[u8],
@@ -185,7 +189,7 @@ impl Export {
         let name = names.find(is_free).expect("there is no end of them");
         let mut file = AtomicFile::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
-        self.companions.push(file.close()?);
+        self.side_files.push(file.close()?);
         Ok(name)
     }
 
@@ -198,7 +202,7 @@ impl Export {
         }
         // All the files are on the disk before the first is renamed.
         let file = file.close()?;
-        for rename in self.companions.into_iter().chain([file]) {
+        for rename in self.side_files.into_iter().chain([file]) {
             rename.commit()?;
         }
         Ok(self.warnings)
@@ -206,7 +210,7 @@ impl Export {
 }
 
 /// Has `write` fill the file, which takes the old one's place only if all goes well.
-pub(crate) fn export(
+pub(crate) fn export_file(
     scene: &Scene,
     file: &Path,
     write: impl FnOnce(&mut dyn Write, &mut Export) -> io::Result<()>,
@@ -221,19 +225,19 @@ pub(crate) fn export(
 }
 
 /// For a format that cannot share nodes, and has each again for every path to it.
-pub(crate) fn check_unfolding(scene: &Scene) -> io::Result<()> {
-    if count_paths(scene, Traversal::default()) > limits::UNFOLDED_NODES {
-        let most = limits::UNFOLDED_NODES;
+pub(crate) fn check_unshared_node_count(scene: &Scene) -> io::Result<()> {
+    if count_paths(scene, Traversal::default()) > limits::MAX_UNSHARED_NODES {
+        let most = limits::MAX_UNSHARED_NODES;
         let cause =
             format!("the format cannot share nodes, and the scene unfolds into more than {most}");
-        return Err(too_large(cause));
+        return Err(too_large_io_error(cause));
     }
     Ok(())
 }
 
 /// What to take from vertices that do not fit an `f32`: their centre, if that makes them fit or
 /// saves digits. It is a round number in binary, and so adds no digits of its own.
-pub(crate) fn offset(geometry: &Geometry) -> Option<Vector3<f64>> {
+pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
     /// Within so many times its size of the origin, a geometry would gain a few bits at most.
     /// It is then rounded where it lies, as its neighbours are, and no crack opens between them.
     const NEAR: f64 = 8.0;
@@ -255,7 +259,7 @@ pub(crate) fn offset(geometry: &Geometry) -> Option<Vector3<f64>> {
 }
 
 /// Returns the warning for a format that cannot hold a node's place, if the node has one.
-fn lost_place(system: &CoordinateSystem) -> Option<String> {
+fn lost_coordinate_system_warning(system: &CoordinateSystem) -> Option<String> {
     let blank = CoordinateSystem::new();
     let [x, y, z] = system.origin().into();
     if system.scale() != blank.scale() {

@@ -8,7 +8,7 @@ use osgish_core::{Flow, NodeRef, Scene, Traversal};
 
 use super::Export;
 use crate::files::outside::{OutsideFile, OutsideGeometry, OutsideMaterial};
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 
 /// The part of a scene that a format holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,6 +89,6 @@ fn outside_geometry(node: NodeRef<'_>) -> Option<&OutsideFile> {
 
 /// Returns the outside file that an external has loaded.
 fn outside_linked_file(node: NodeRef<'_>) -> Option<&OutsideFile> {
-    let link: &Link = node.data()?;
+    let link: &ExternalRef = node.data()?;
     link.outside.as_ref().filter(|_| !node.is_unloaded())
 }

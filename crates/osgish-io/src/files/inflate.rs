@@ -4,26 +4,26 @@ use std::io::{self, BufRead, Read};
 
 use flate2::bufread::{GzDecoder, MultiGzDecoder, ZlibDecoder};
 
-use crate::files::{Meter, too_large};
+use crate::files::{ByteCounter, too_large_io_error};
 use crate::limits;
 
 /// The two magic bytes, and the number of the only compression method.
 pub(crate) const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
 
 /// Decompresses a whole gzip file, which may have several members.
-pub(crate) fn gunzip<R: BufRead>(source: R, meter: &Meter) -> impl Read + use<R> {
-    Bounded::new(MultiGzDecoder::new(source), meter)
+pub(crate) fn gunzip<R: BufRead>(source: R, byte_counter: &ByteCounter) -> impl Read + use<R> {
+    Bounded::new(MultiGzDecoder::new(source), byte_counter)
 }
 
 /// Decompresses one stream with either wrapper. OSG calls its compressor zlib, and writes gzip.
 pub(crate) fn inflate<'a>(
     mut source: impl BufRead + 'a,
-    meter: &Meter,
+    byte_counter: &ByteCounter,
 ) -> io::Result<Box<dyn Read + 'a>> {
     Ok(if source.fill_buf()?.first() == GZIP_MAGIC.first() {
-        Box::new(Bounded::new(GzDecoder::new(source), meter))
+        Box::new(Bounded::new(GzDecoder::new(source), byte_counter))
     } else {
-        Box::new(Bounded::new(ZlibDecoder::new(source), meter))
+        Box::new(Bounded::new(ZlibDecoder::new(source), byte_counter))
     })
 }
 
@@ -31,15 +31,15 @@ pub(crate) fn inflate<'a>(
 /// the size on the disk, so compressing twice does not raise the limit.
 struct Bounded<R> {
     decoder: R,
-    meter: Meter,
+    byte_counter: ByteCounter,
     bytes: u64,
 }
 
 impl<R> Bounded<R> {
-    fn new(decoder: R, meter: &Meter) -> Self {
+    fn new(decoder: R, byte_counter: &ByteCounter) -> Self {
         Self {
             decoder,
-            meter: meter.clone(),
+            byte_counter: byte_counter.clone(),
             bytes: 0,
         }
     }
@@ -58,10 +58,10 @@ impl<R: Read> Read for Bounded<R> {
                 _ => error,
             })?;
         self.bytes += count as u64;
-        self.meter.add_inflated(count);
-        match limits::inflated_bytes(self.meter.current_file_bytes()) {
+        self.byte_counter.add_inflated(count);
+        match limits::max_inflated_bytes(self.byte_counter.current_file_bytes()) {
             limit if self.bytes <= limit => Ok(count),
-            limit => Err(too_large(format!(
+            limit => Err(too_large_io_error(format!(
                 "the compressed data unpacks to more than the limit of {} MiB",
                 limit >> 20
             ))),

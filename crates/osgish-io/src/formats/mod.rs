@@ -18,11 +18,11 @@ use std::path::Path;
 
 use osgish_core::NodeId;
 
-use crate::error::{Result, needs_feature};
-use crate::files::{Source, extension, unpacked_name};
+use crate::error::{Result, disabled_feature_message};
+use crate::files::{Source, lowercase_extension, strip_gz_extension};
 use crate::formats::osg_signatures::OSGB_MAGIC;
 use crate::import::Import;
-use crate::text::without_terminator;
+use crate::text::trim_trailing_nuls;
 use crate::{Place, UpAxis};
 
 /// How much of a file is enough to tell its format.
@@ -59,9 +59,9 @@ impl Format {
         if let Some(format) = Self::by_mark(head) {
             return Ok(format);
         }
-        let text = without_terminator(head);
+        let text = trim_trailing_nuls(head);
         let is_text = !text.is_empty() && !text.contains(&0);
-        let refusal = match &*extension(&unpacked_name(file)) {
+        let refusal = match &*lowercase_extension(&strip_gz_extension(file)) {
             _ if is_archive(head) => {
                 "this is a tar or zip archive; unpack it, and open the scene inside"
             }
@@ -142,9 +142,9 @@ impl Format {
             #[cfg(feature = "osg")]
             Self::OsgText => osg::read_text(source, import),
             #[cfg(feature = "osg")]
-            Self::OsgLegacy => osg::read_legacy(source, import),
+            Self::OsgLegacy => osg::read_dotosg(source, import),
             #[cfg(feature = "osg")]
-            Self::Survey => osg::read_survey(source, import),
+            Self::Survey => osg::read_photogrammetry(source, import),
             #[cfg(feature = "gltf")]
             Self::Gltf => gltf::read(source, import),
             #[cfg(feature = "obj")]
@@ -162,7 +162,7 @@ impl Format {
             #[cfg(feature = "elevation")]
             Self::HeightMap => elevation::read_height_map(source, import),
             #[allow(unreachable_patterns, reason = "unless a feature is off")]
-            _ => Err(Place::File.unsupported(needs_feature(self.feature()))),
+            _ => Err(Place::File.unsupported(disabled_feature_message(self.feature()))),
         }
     }
 
@@ -180,9 +180,9 @@ impl Format {
 
 /// Reads the folder that is being imported as a survey with no `metadata.xml`.
 #[cfg(feature = "osg")]
-pub(crate) use osg::read_bare_survey;
+pub(crate) use osg::read_photogrammetry_folder;
 
 #[cfg(not(feature = "osg"))]
-pub(crate) fn read_bare_survey(_: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported(needs_feature(Format::Survey.feature())))
+pub(crate) fn read_photogrammetry_folder(_: &mut Import) -> Result<NodeId> {
+    Err(Place::File.unsupported(disabled_feature_message(Format::Survey.feature())))
 }

@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use osgish_core::{Geode, Group, Material, Node, NodeId, PrimitiveMode};
 
 use crate::Place;
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 use crate::files::Source;
 use crate::import::Import;
 use crate::import::mesh::{Array, Mesh, Primitives};
-use crate::text::tokenizer::{Words, up_to_space};
-use crate::text::{real, without_terminator};
+use crate::text::tokenizer::{Tokenizer, length_to_whitespace};
+use crate::text::{parse_float, trim_trailing_nuls};
 
 const TITLE_BYTES: usize = 80;
 const HEADER_BYTES: usize = TITLE_BYTES + 4;
@@ -20,13 +20,13 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let root = import.scene.insert(Group::new());
     // A binary file may start with `solid` too, but text has no zero byte before its end.
     let head = source.fill_buf()?;
-    let text = without_terminator(head);
+    let text = trim_trailing_nuls(head);
     if text.contains(&0) || (text.len() < head.len() && head.len() <= HEADER_BYTES) {
         let (geode, mesh) = binary_solid(source, import)?;
         add(root, geode, mesh, import)?;
         return Ok(root);
     }
-    let mut words = Words::new(source, 1, up_to_space);
+    let mut words = Tokenizer::new(source, 1, length_to_whitespace);
     while !words.peek()?.is_empty() {
         let (geode, mesh) = text_solid(&mut words, import)?;
         add(root, geode, mesh, import)?;
@@ -37,7 +37,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 /// Each three of the mesh's vertices make a triangle.
 fn add(root: NodeId, geode: Node, mut mesh: Mesh, import: &mut Import) -> Result<()> {
     let corners = Vec::from_iter(0..mesh.vertices.len() as u32);
-    mesh.primitives = Primitives::whole(PrimitiveMode::Triangles, corners);
+    mesh.primitives = Primitives::from_indices(PrimitiveMode::Triangles, corners);
     let geometry = mesh.build(&Place::File, import)?;
     let geode = import.scene.add(root, geode);
     let added = geode.and_then(|geode| import.scene.add(geode, geometry));
@@ -45,9 +45,9 @@ fn add(root: NodeId, geode: Node, mut mesh: Mesh, import: &mut Import) -> Result
     Ok(())
 }
 
-fn text_solid(words: &mut Words, import: &mut Import) -> Result<(Node, Mesh)> {
+fn text_solid(words: &mut Tokenizer, import: &mut Import) -> Result<(Node, Mesh)> {
     expect(words, &["solid"])?;
-    let name = import.text(words.place(), words.rest_of_line()?);
+    let name = import.decode_name(words.place(), words.rest_of_line()?);
     let mut numbers = Vec::new();
     while accept(words, "facet")? {
         text_facet(words, &mut numbers)?;
@@ -55,13 +55,13 @@ fn text_solid(words: &mut Words, import: &mut Import) -> Result<(Node, Mesh)> {
     expect_end(words, "solid", "facet or endsolid")?;
     words.rest_of_line()?;
     let mesh = Mesh {
-        vertices: Array::doubles(3, numbers),
+        vertices: Array::from_f64(3, numbers),
         ..Mesh::default()
     };
     Ok((Node::new(Geode::new()).with_name(name), mesh))
 }
 
-fn text_facet(words: &mut Words, numbers: &mut Vec<f64>) -> Result<()> {
+fn text_facet(words: &mut Tokenizer, numbers: &mut Vec<f64>) -> Result<()> {
     if words.peek()?.eq_ignore_ascii_case(b"normal") {
         // These need not be numbers: a facet with no area often has `-1.#IND`.
         (0..4).try_for_each(|_| words.take("a normal").map(drop))?;
@@ -82,13 +82,13 @@ fn text_facet(words: &mut Words, numbers: &mut Vec<f64>) -> Result<()> {
     expect_end(words, "facet", "endfacet")
 }
 
-fn position(words: &mut Words) -> Result<[f64; 3]> {
-    let mut coordinate = || words.parse("a number", real);
+fn position(words: &mut Tokenizer) -> Result<[f64; 3]> {
+    let mut coordinate = || words.parse("a number", parse_float);
     Ok([coordinate()?, coordinate()?, coordinate()?])
 }
 
 /// Takes the next word if it is this keyword.
-fn accept(words: &mut Words, keyword: &str) -> Result<bool> {
+fn accept(words: &mut Tokenizer, keyword: &str) -> Result<bool> {
     let is_next = words.peek()?.eq_ignore_ascii_case(keyword.as_bytes());
     if is_next {
         words.take(keyword)?;
@@ -97,7 +97,7 @@ fn accept(words: &mut Words, keyword: &str) -> Result<bool> {
 }
 
 /// Takes the end of a block, in one word or two: `endsolid` or `end solid`.
-fn expect_end(words: &mut Words, block: &str, wanted: &str) -> Result<()> {
+fn expect_end(words: &mut Tokenizer, block: &str, wanted: &str) -> Result<()> {
     if accept(words, "end")? {
         return expect(words, &[block]);
     }
@@ -108,7 +108,7 @@ fn expect_end(words: &mut Words, block: &str, wanted: &str) -> Result<()> {
     })
 }
 
-fn expect(words: &mut Words, keywords: &[&str]) -> Result<()> {
+fn expect(words: &mut Tokenizer, keywords: &[&str]) -> Result<()> {
     keywords.iter().try_for_each(|keyword| {
         let is_it = |word: &[u8]| word.eq_ignore_ascii_case(keyword.as_bytes());
         words.parse(keyword, |word| is_it(word).then_some(()))
@@ -145,8 +145,8 @@ fn binary_solid(source: &mut Source<'_>, import: &mut Import) -> Result<(Node, M
         geode = geode.with_material(Material::new().with_color(color.map(f64::from)));
     }
     let mesh = Mesh {
-        vertices: Array::singles(3, numbers),
-        colors: (!colors.is_empty()).then(|| Array::singles(4, colors.into_flattened())),
+        vertices: Array::from_f32(3, numbers),
+        colors: (!colors.is_empty()).then(|| Array::from_f32(4, colors.into_flattened())),
         ..Mesh::default()
     };
     Ok((geode, mesh))
@@ -160,7 +160,7 @@ fn bytes<const N: usize>(
     let mut bytes = [0; N];
     let fault = |error: io::Error| match error.kind() {
         io::ErrorKind::UnexpectedEof => place.malformed(format!("the file ends in {}", what())),
-        _ => Fault::from(error),
+        _ => ParseError::from(error),
     };
     Read::read_exact(source, &mut bytes).map_err(fault)?;
     Ok(bytes)

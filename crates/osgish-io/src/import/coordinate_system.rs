@@ -3,7 +3,7 @@
 use osgish_core::CoordinateSystem;
 
 /// Returns a node with a definition, and with the name of the format that the definition has.
-pub(crate) fn node(definition: &str) -> CoordinateSystem {
+pub(crate) fn from_definition(definition: &str) -> CoordinateSystem {
     let format = match definition.split_once(':') {
         _ if definition.contains('[') => "WKT",
         _ if definition.starts_with('+') => "PROJ4",

@@ -8,14 +8,14 @@ use osgish_core::{NodeKind, NodeRef, Scene};
 
 use crate::files::outside::{AllowedFolders, OutsideFile};
 use crate::import::Import;
-use crate::import::locate::{is_absolute, last_part};
+use crate::import::locate::{file_name_of, is_absolute};
 use crate::{Place, Warning};
 
-pub(crate) const SELF_CONTAINED: &str = "it would contain itself";
+pub(crate) const CYCLE_MESSAGE: &str = "it would contain itself";
 
 /// When OSG would read a file.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Need {
+pub(crate) enum LoadMode {
     #[default]
     Immediate,
     OnDemand,
@@ -40,79 +40,84 @@ impl Default for TerrainSettings {
 
 /// Node data for a file's root: the images, buffers, material files and side files that it names.
 #[derive(Clone)]
-pub(crate) struct NamedFiles(pub(crate) Arc<[PathBuf]>);
+pub(crate) struct ReferencedFiles(pub(crate) Arc<[PathBuf]>);
 
 /// Node data for an external: all that a pager or a writer must know of its file.
 #[derive(Clone)]
-pub(crate) struct Link {
+pub(crate) struct ExternalRef {
     pub(crate) file: PathBuf,
     pub(crate) terrain: TerrainSettings,
-    pub(crate) need: Need,
+    pub(crate) load_mode: LoadMode,
     /// The folders of the scene that was asked for, which hold for its linked files too.
     pub(crate) folders: AllowedFolders,
     /// Set if the file is in none of those.
     pub(crate) outside: Option<OutsideFile>,
-    named_in: (PathBuf, Place),
+    referenced_from: (PathBuf, Place),
 }
 
-impl Link {
+impl ExternalRef {
     /// A stored `folder` is often that of another machine, so the naming file's own comes first.
-    pub(crate) fn new(
+    pub(crate) fn from_name(
         import: &mut Import,
         folder: &str,
         name: &str,
-        need: Need,
+        load_mode: LoadMode,
         place: Place,
     ) -> Self {
         let other = match folder {
-            _ if is_absolute(name) => last_part(name).into(),
+            _ if is_absolute(name) => file_name_of(name).into(),
             "" => name.into(),
             folder => format!("{folder}/{name}"),
         };
         let file = import.locator.locate(&import.file, &[name, &other]);
-        Self::to(file, need, place, import)
+        Self::from_path(file, load_mode, place, import)
     }
 
-    pub(crate) fn to(file: PathBuf, need: Need, place: Place, import: &Import) -> Self {
+    pub(crate) fn from_path(
+        file: PathBuf,
+        load_mode: LoadMode,
+        place: Place,
+        import: &Import,
+    ) -> Self {
         Self {
             folders: import.folders.clone(),
             outside: import.folders.outside_file(&file),
             file,
             terrain: import.terrain,
-            need,
-            named_in: (import.file.clone(), place),
+            load_mode,
+            referenced_from: (import.file.clone(), place),
         }
     }
 
     /// That of an external, whether a file or a program made it.
-    pub(crate) fn of(node: NodeRef<'_>) -> Option<Self> {
+    pub(crate) fn from_node(node: NodeRef<'_>) -> Option<Self> {
         let NodeKind::External(external) = node.kind() else {
             return None;
         };
         Some(node.data().cloned().unwrap_or_else(|| Self {
             file: external.file().into(),
             terrain: TerrainSettings::default(),
-            need: Need::OnDemand,
+            load_mode: LoadMode::OnDemand,
             // The program has asked for this file itself.
             folders: AllowedFolders::from_scene(external.file()),
             outside: None,
-            named_in: ("the scene".into(), Place::File),
+            referenced_from: ("the scene".into(), Place::File),
         }))
     }
 
     /// Those of the externals that are not loaded.
-    pub(crate) fn all_in(scene: &Scene) -> impl Iterator<Item = (NodeRef<'_>, Self)> {
+    pub(crate) fn unloaded_in(scene: &Scene) -> impl Iterator<Item = (NodeRef<'_>, Self)> {
         let unloaded = (scene.root_node().descendants()).filter(|node| node.is_unloaded());
-        unloaded.filter_map(|node| Some((node, Self::of(node)?)))
+        unloaded.filter_map(|node| Some((node, Self::from_node(node)?)))
     }
 
     /// The file that it is in.
-    pub(crate) fn namer(&self) -> &Path {
-        &self.named_in.0
+    pub(crate) fn referrer(&self) -> &Path {
+        &self.referenced_from.0
     }
 
-    pub(crate) fn left_out(&self, cause: impl Display) -> Warning {
-        let (file, place) = &self.named_in;
+    pub(crate) fn skipped_warning(&self, cause: impl Display) -> Warning {
+        let (file, place) = &self.referenced_from;
         let message = format!("a linked file is left out: {cause}");
         Warning::new(file, place.clone(), &message)
     }

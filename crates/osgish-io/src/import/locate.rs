@@ -5,16 +5,16 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::text::{decoded, misreadings};
+use crate::text::{decode_name, misreadings};
 
 /// Finds files by names that were written on other machines.
 #[derive(Default)]
-pub(crate) struct Locator {
+pub(crate) struct FileLocator {
     /// The entries of each folder in which a name was missed, by their folded names.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
 
-impl Locator {
+impl FileLocator {
     /// The first of `names` that is there, seen from the folder of the file `naming`.
     /// If none is, it is where the first would be.
     pub(crate) fn locate(&mut self, naming: &Path, names: &[&str]) -> PathBuf {
@@ -45,7 +45,7 @@ impl Locator {
 }
 
 /// What follows the last slash of either kind.
-pub(crate) fn last_part(name: &str) -> &str {
+pub(crate) fn file_name_of(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
@@ -58,14 +58,14 @@ pub(crate) fn is_absolute(name: &str) -> bool {
 fn local(name: &str) -> String {
     let name = name.replace('\\', "/");
     if name.starts_with("//") || name.contains("://") {
-        last_part(&name).into()
+        file_name_of(&name).into()
     } else {
         name
     }
 }
 
 fn folded(name: &OsStr) -> String {
-    decoded(name.as_encoded_bytes()).0.to_lowercase()
+    decode_name(name.as_encoded_bytes()).0.to_lowercase()
 }
 
 fn list(folder: &Path) -> HashMap<String, OsString> {

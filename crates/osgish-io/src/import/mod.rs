@@ -20,15 +20,15 @@ use osgish_core::{
 
 use crate::error::{Result, quoted};
 use crate::files::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
-use crate::files::{Meter, open_regular};
-use crate::import::external_ref::{Link, NamedFiles, TerrainSettings};
-use crate::import::locate::{Locator, last_part};
+use crate::files::{ByteCounter, open_regular_file};
+use crate::import::external_ref::{ExternalRef, ReferencedFiles, TerrainSettings};
+use crate::import::locate::{FileLocator, file_name_of};
 use crate::optional::WithSome;
 use crate::path_count::count_paths;
-use crate::text::decoded;
+use crate::text::decode_name;
 use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
-pub(crate) const SHINE_SKIPPED: &str = "the shine and glow of materials are skipped";
+pub(crate) const SPECULAR_SKIPPED_WARNING: &str = "the shine and glow of materials are skipped";
 
 const DETAILS_WITHHELD: &str =
     "the file is outside the scene's folder, so details need --allow-folder DIR";
@@ -53,12 +53,12 @@ pub(crate) struct Import {
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
     /// The external nodes of that file.
-    pub(crate) links: Vec<(NodeId, Link)>,
-    pub(crate) meter: Meter,
-    pub(crate) locator: Locator,
+    pub(crate) external_refs: Vec<(NodeId, ExternalRef)>,
+    pub(crate) byte_counter: ByteCounter,
+    pub(crate) locator: FileLocator,
     pub(crate) folders: AllowedFolders,
     /// The images, buffers, material files and side files that the current file names.
-    named_files: HashSet<PathBuf>,
+    referenced_files: HashSet<PathBuf>,
     /// An outside file that the current file's geometry depends on.
     outside_geometry: Option<OutsideFile>,
     textures: HashMap<PathBuf, Texture>,
@@ -75,11 +75,11 @@ impl Import {
             has_height_tints: false,
             scene: Scene::new(),
             warnings: Vec::new(),
-            links: Vec::new(),
-            meter: Meter::default(),
-            locator: Locator::default(),
+            external_refs: Vec::new(),
+            byte_counter: ByteCounter::default(),
+            locator: FileLocator::default(),
             folders,
-            named_files: HashSet::new(),
+            referenced_files: HashSet::new(),
             outside_geometry: None,
             textures: HashMap::new(),
             elements: 0,
@@ -88,21 +88,23 @@ impl Import {
     }
 
     pub(crate) fn warn(&mut self, place: Place, message: impl AsRef<str>) {
-        warning::note(&mut self.warnings, &self.file, place, message.as_ref());
+        warning::add_message(&mut self.warnings, &self.file, place, message.as_ref());
     }
 
     /// To be called before making vertices or indices from a mere count.
-    pub(crate) fn spend(&mut self, place: &Place, elements: usize) -> Result<()> {
+    pub(crate) fn charge_elements(&mut self, place: &Place, elements: usize) -> Result<()> {
         self.elements = self.elements.saturating_add(elements as u64);
-        if self.elements > limits::ELEMENTS + limits::ELEMENTS_PER_BYTE * self.meter.bytes() {
+        if self.elements
+            > limits::MAX_BASE_ELEMENTS + limits::MAX_ELEMENTS_PER_BYTE * self.byte_counter.bytes()
+        {
             return Err(place.too_large("too many vertices and indices for a file of this size"));
         }
         Ok(())
     }
 
     /// A name from the file, whose encoding no format states.
-    pub(crate) fn text(&mut self, place: Place, name: &[u8]) -> String {
-        let (name, guess) = decoded(name);
+    pub(crate) fn decode_name(&mut self, place: Place, name: &[u8]) -> String {
+        let (name, guess) = decode_name(name);
         if let Some(encoding) = guess.map(|encoding| encoding.name()) {
             let message = format!("a name is not UTF-8, and is taken to be {encoding}");
             self.warn(place, message);
@@ -112,32 +114,32 @@ impl Import {
 
     /// Where an image, a buffer or a material file is: as named, or else beside this file.
     pub(crate) fn locate(&mut self, name: &str) -> PathBuf {
-        let path = self.locator.locate(&self.file, &[name, last_part(name)]);
-        self.named_files.insert(path.clone());
+        let path = self.locator.locate(&self.file, &[name, file_name_of(name)]);
+        self.referenced_files.insert(path.clone());
         path
     }
 
     /// Records a file that is named but not read, so that no output replaces it.
-    pub(crate) fn note_unused_file(&mut self, name: &[u8]) {
-        self.locate(&decoded(name).0);
+    pub(crate) fn record_unused_file(&mut self, name: &[u8]) {
+        self.locate(&decode_name(name).0);
     }
 
     /// Records a further file that shapes or places the current file's geometry.
     /// Returns it if it is outside.
-    pub(crate) fn note_geometry_source(&mut self, path: &Path) -> Option<OutsideFile> {
-        self.named_files.insert(path.into());
+    pub(crate) fn record_geometry_source(&mut self, path: &Path) -> Option<OutsideFile> {
+        self.referenced_files.insert(path.into());
         let file = self.folders.outside_file(path)?;
-        self.note_outside_geometry(file.clone());
+        self.record_outside_geometry(file.clone());
         Some(file)
     }
 
     /// Records that the current file's geometry depends on an outside file.
-    pub(crate) fn note_outside_geometry(&mut self, file: OutsideFile) {
+    pub(crate) fn record_outside_geometry(&mut self, file: OutsideFile) {
         self.outside_geometry.get_or_insert(file);
     }
 
     /// Ends the current file. Its nodes take what a pager and a writer must know of the files that it names.
-    pub(crate) fn mark_sources(&mut self, root: NodeId) {
+    pub(crate) fn finish_file(&mut self, root: NodeId) {
         const IN_SCENE: &str = "the reader has put the node in the scene";
         if let Some(file) = self.outside_geometry.take() {
             let descendants = self.scene.node(root).expect(IN_SCENE).descendants();
@@ -147,24 +149,25 @@ impl Import {
                 node.set_data(OutsideGeometry(file.clone()));
             }
         }
-        for (external, link) in &self.links {
+        for (external, link) in &self.external_refs {
             self.scene
                 .node_mut(*external)
                 .expect(IN_SCENE)
                 .set_data(link.clone());
         }
-        if !self.named_files.is_empty() {
-            let files = NamedFiles(mem::take(&mut self.named_files).into_iter().collect());
+        if !self.referenced_files.is_empty() {
+            let files =
+                ReferencedFiles(mem::take(&mut self.referenced_files).into_iter().collect());
             self.scene.node_mut(root).expect(IN_SCENE).set_data(files);
         }
     }
 
     /// Turns to a linked file. Nothing carries over from a file that failed halfway.
-    pub(crate) fn start_linked_file(&mut self, link: &Link) {
+    pub(crate) fn start_linked_file(&mut self, link: &ExternalRef) {
         self.file = link.file.clone();
         self.terrain = link.terrain;
         self.folders = link.folders.clone();
-        self.named_files.clear();
+        self.referenced_files.clear();
         self.outside_geometry = None;
     }
 
@@ -182,17 +185,17 @@ impl Import {
         let result = read(self);
         if let Some(first) = mem::replace(&mut self.warnings, earlier).first() {
             let message = format!("something is skipped; {DETAILS_WITHHELD}");
-            warning::note(&mut self.warnings, path, first.place().clone(), &message);
+            warning::add_message(&mut self.warnings, path, first.place().clone(), &message);
         }
-        result.map_err(|fault| match fault.kind() {
-            ReadErrorKind::Io(_) => fault,
-            ReadErrorKind::Malformed { .. } => fault
+        result.map_err(|error| match error.kind() {
+            ReadErrorKind::Io(_) => error,
+            ReadErrorKind::Malformed { .. } => error
                 .place()
                 .malformed(format!("it is damaged; {DETAILS_WITHHELD}")),
-            ReadErrorKind::Unsupported { .. } => fault
+            ReadErrorKind::Unsupported { .. } => error
                 .place()
                 .unsupported(format!("its format is not read; {DETAILS_WITHHELD}")),
-            ReadErrorKind::TooLarge { .. } => fault
+            ReadErrorKind::TooLarge { .. } => error
                 .place()
                 .too_large(format!("it is past a limit; {DETAILS_WITHHELD}")),
         })
@@ -200,11 +203,11 @@ impl Import {
 
     /// Opens a file that this one needs.
     pub(crate) fn open(&self, path: &Path) -> io::Result<impl Read + use<>> {
-        Ok(self.meter.watch(open_regular(path)?))
+        Ok(self.byte_counter.wrap(open_regular_file(path)?))
     }
 
     /// The texture in a named file, which is not opened. One that is not there is warned of.
-    pub(crate) fn texture(&mut self, place: Place, name: &str) -> Texture {
+    pub(crate) fn named_texture(&mut self, place: Place, name: &str) -> Texture {
         let path = self.locate(name);
         if !path.is_file() {
             self.warn(place, format!("the texture {} is missing", quoted(name)));
@@ -222,25 +225,29 @@ impl Import {
     }
 
     /// To be called before looking for linked files.
-    pub(crate) fn count_links(&mut self, place: &Place, count: usize) -> Result<()> {
+    pub(crate) fn charge_linked_files(&mut self, place: &Place, count: usize) -> Result<()> {
         self.link_count += count;
-        if self.link_count > limits::LINKED_FILES {
-            let cause = format!("more than {} files are linked", limits::LINKED_FILES);
+        if self.link_count > limits::MAX_LINKED_FILES {
+            let cause = format!("more than {} files are linked", limits::MAX_LINKED_FILES);
             return Err(place.too_large(cause));
         }
         Ok(())
     }
 
     /// A node for a linked file, which is read once this one has been.
-    pub(crate) fn external(&mut self, link: Link, bound: Option<BoundingSphere>) -> NodeId {
+    pub(crate) fn insert_external(
+        &mut self,
+        link: ExternalRef,
+        bound: Option<BoundingSphere>,
+    ) -> NodeId {
         let external = External::new(&link.file).with_some(bound, External::with_bound);
         let node = self.scene.insert(external);
-        self.links.push((node, link));
+        self.external_refs.push((node, link));
         node
     }
 
     /// Warns of a transform that will hide its children.
-    pub(crate) fn check(&mut self, place: &Place, kind: &NodeKind) {
+    pub(crate) fn warn_if_singular(&mut self, place: &Place, kind: &NodeKind) {
         if let NodeKind::Transform(transform) = kind
             && InverseAffine::new(&transform.matrix()).is_none()
         {
@@ -251,7 +258,7 @@ impl Import {
     }
 
     /// The root of the file, or a transform above it that brings its up axis to z.
-    pub(crate) fn upright(&mut self, root: NodeId) -> NodeId {
+    pub(crate) fn convert_to_z_up(&mut self, root: NodeId) -> NodeId {
         if self.up == UpAxis::Z {
             return root;
         }
@@ -272,8 +279,8 @@ impl Import {
             .set_root(root)
             .and_then(|()| scene.remove(placeholder))
             .expect("both are in the scene");
-        if count_paths(&scene, Traversal::every_node()) > limits::PATHS {
-            let limit = limits::PATHS;
+        if count_paths(&scene, Traversal::every_node()) > limits::MAX_NODE_PATHS {
+            let limit = limits::MAX_NODE_PATHS;
             let cause = format!("too many instances: shared nodes make more than {limit} paths");
             return Err(Place::File.too_large(cause));
         }
@@ -282,6 +289,6 @@ impl Import {
 }
 
 /// The turn that a file's quaternion stands for, though rounding has left it off unit length.
-pub(crate) fn attitude(xyzw: [f64; 4]) -> UnitQuaternion<f64> {
+pub(crate) fn rotation_from_xyzw(xyzw: [f64; 4]) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(Quaternion::from(xyzw))
 }

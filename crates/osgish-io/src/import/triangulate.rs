@@ -28,7 +28,7 @@ impl Triangulator {
     /// They are a fan from the first corner, unless that would spill out. However the outline is
     /// twisted, their boundary is exactly its edges, so a closed mesh stays closed.
     #[inline]
-    pub(crate) fn split(
+    pub(crate) fn triangulate(
         &mut self,
         outline: impl ExactSizeIterator<Item = [f64; 3]>,
         place: &Place,
@@ -47,7 +47,7 @@ impl Triangulator {
             (self.corners).extend((2..count as u32).flat_map(|last| [0, last - 1, last]));
             return Ok(&self.corners);
         }
-        let spent = import.spend(place, count.saturating_mul(count) / STEPS_PER_ELEMENT);
+        let spent = import.charge_elements(place, count.saturating_mul(count) / STEPS_PER_ELEMENT);
         spent.map_err(|_| {
             place.too_large("concave faces have too many corners for a file of this size")
         })?;

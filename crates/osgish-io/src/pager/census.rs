@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::files::{FileId, Lineage};
 use super::{Pager, lock};
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 
 /// The totals of a paged world, as a full load would give them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,7 +57,7 @@ impl Pager {
 
     /// Levels that are not active have nodes too, and a file counts once.
     fn nodes(&self, scene: &Scene, above: &Lineage, seen: &Mutex<HashSet<FileId>>) -> usize {
-        let links = Vec::from_iter(Link::all_in(scene).map(|(_, link)| link));
+        let links = Vec::from_iter(ExternalRef::unloaded_in(scene).map(|(_, link)| link));
         let below = links.par_iter().filter_map(|link| {
             let (id, lineage) = (FileId::of(&link.file), self.files.descend(above, link)?);
             let is_new = lock(seen).insert(id);
@@ -77,7 +77,7 @@ impl Pager {
         out: &mut dyn fmt::Write,
     ) -> fmt::Result {
         write_tree(top, depth, out, &mut |external, depth, out| {
-            let link = Link::of(external).expect("it is an external");
+            let link = ExternalRef::from_node(external).expect("it is an external");
             let Some(lineage) = self.files.descend(above, &link) else {
                 return TreeLine::of(external).write(depth, out);
             };

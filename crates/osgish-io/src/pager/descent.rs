@@ -13,7 +13,7 @@ use osgish_intersect::internal::tiles::{
 
 use super::tile::{Tile, View};
 use super::{Pager, lock};
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 
 /// Keeps the trait off the public type.
 pub(super) struct Paged<'a>(pub(super) &'a Pager);
@@ -139,7 +139,8 @@ impl Sweep<'_> {
                 if let Some(below) = cache.get(&slot.label) {
                     return self.tile(&below, which, share);
                 }
-                let below = Link::of(node).and_then(|link| tile.load(slot, &link, files));
+                let below =
+                    ExternalRef::from_node(node).and_then(|link| tile.load(slot, &link, files));
                 if let Some(below) = below {
                     return self.new_tile(&below.into(), which, share);
                 }

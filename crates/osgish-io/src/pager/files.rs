@@ -11,7 +11,7 @@ use osgish_intersect::internal::tiles::Label;
 
 use super::lock;
 use super::outline::Outline;
-use crate::import::external_ref::{Link, SELF_CONTAINED};
+use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef};
 use crate::{SceneFile, Warning, limits, warning};
 
 /// How much a [`Pager`](super::Pager) has read, apart from its root.
@@ -61,12 +61,12 @@ impl FileId {
 
 impl Files {
     /// The lineage of what a link leads to, unless that would go on for ever.
-    pub(super) fn descend(&self, above: &Lineage, link: &Link) -> Option<Lineage> {
-        let files = Vec::from_iter(above.0.iter().copied().chain([FileId::of(link.namer())]));
+    pub(super) fn descend(&self, above: &Lineage, link: &ExternalRef) -> Option<Lineage> {
+        let files = Vec::from_iter(above.0.iter().copied().chain([FileId::of(link.referrer())]));
         let cause = if files.contains(&FileId::of(&link.file)) {
-            SELF_CONTAINED.into()
-        } else if files.len() > limits::FILE_NESTING {
-            format!("it is more than {} files deep", limits::FILE_NESTING)
+            CYCLE_MESSAGE.into()
+        } else if files.len() > limits::MAX_FILE_DEPTH {
+            format!("it is more than {} files deep", limits::MAX_FILE_DEPTH)
         } else {
             return Some(Lineage(files));
         };
@@ -74,8 +74,8 @@ impl Files {
     }
 
     /// Counts a place for a file. A few files that name each other twice make more than can be read.
-    pub(super) fn place(&self, link: &Link, label: &Label) -> Option<()> {
-        let most = limits::INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
+    pub(super) fn place(&self, link: &ExternalRef, label: &Label) -> Option<()> {
+        let most = limits::MAX_INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
         let (mut instances, instance) = (lock(&self.instances), hash(label));
         if instances.len() >= most && !instances.contains(&instance) {
             return self.refuse(link, "there are too many instances of the linked files");
@@ -85,12 +85,12 @@ impl Files {
     }
 
     /// The file's own scene. One that fails is warned of, and not tried again.
-    pub(super) fn read(&self, link: &Link) -> Option<Scene> {
+    pub(super) fn read(&self, link: &ExternalRef) -> Option<Scene> {
         let id = FileId::of(&link.file);
         if self.record(id).has_failed {
             return None;
         }
-        let read = link.read_alone();
+        let read = link.read_as_scene();
         let is_leaf = |scene: &&Scene| !scene.root_node().descendants().any(|it| it.is_unloaded());
         let leaf = read.as_ref().ok().map(|it| &it.scene).filter(is_leaf);
         let leaf_nodes = leaf.map(Scene::node_count);
@@ -108,7 +108,7 @@ impl Files {
                 Some(scene)
             }
             Err(fault) => {
-                self.warn([link.left_out(fault.in_file(&link.file))]);
+                self.warn([link.skipped_warning(fault.in_file(&link.file))]);
                 None
             }
         }
@@ -140,9 +140,9 @@ impl Files {
         lock(&self.records).get(&id).copied().unwrap_or_default()
     }
 
-    fn refuse<T>(&self, link: &Link, cause: &str) -> Option<T> {
+    fn refuse<T>(&self, link: &ExternalRef, cause: &str) -> Option<T> {
         let cause = format_args!("{}: {cause}", link.file.display());
-        self.warn(iter::once(link.left_out(cause)));
+        self.warn(iter::once(link.skipped_warning(cause)));
         None
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::files::Lineage;
 use super::{Pager, size};
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 
 /// The user data of an external that has been followed into.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ enum State {
 
 struct Wish {
     external: NodeId,
-    link: Link,
+    link: ExternalRef,
     above: Lineage,
     distance: f64,
     /// 0 if it has never been read.
@@ -128,7 +128,7 @@ impl Wish {
         });
         Some(Self {
             external: node.id(),
-            link: Link::of(node)?,
+            link: ExternalRef::from_node(node)?,
             above: above.unwrap_or_default(),
             distance: (visit.world_box()).map_or(0.0, |it| (it.nearest_to(eye) - eye).norm()),
             bytes,

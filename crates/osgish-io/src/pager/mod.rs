@@ -149,7 +149,7 @@ impl Pager {
     /// What was wrong with the files that it has read since the last call. Each file is told of once.
     pub fn take_warnings(&self) -> Vec<Warning> {
         let mut warnings = std::mem::take(&mut *lock(&self.files.warnings));
-        warnings.sort_by(Warning::order);
+        warnings.sort_by(Warning::cmp_by_location);
         warnings
     }
 

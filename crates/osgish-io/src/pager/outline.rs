@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::files::{FileId, Files, Lineage};
 use super::lock;
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 
 /// Where a file's content is, in the frame of the node that names it.
 #[derive(Clone, Copy)]
@@ -32,8 +32,8 @@ pub(super) fn is_outlined(node: NodeRef<'_>) -> bool {
 
 /// Gives an outline to each unloaded external, but for those that turn out to have no file.
 pub(super) fn add_outlines(scene: &mut Scene, lineage: &Lineage, files: &Files) {
-    let externals = Vec::from_iter(Link::all_in(scene));
-    let outline = |(node, link): &(NodeRef<'_>, Link)| {
+    let externals = Vec::from_iter(ExternalRef::unloaded_in(scene));
+    let outline = |(node, link): &(NodeRef<'_>, ExternalRef)| {
         let outline = match node.kind() {
             NodeKind::External(external) if let Some(sphere) = external.bound() => Outline {
                 sphere: Some(sphere),
@@ -85,7 +85,7 @@ pub(super) fn inliers(top: NodeRef<'_>) -> Option<Inliers> {
 
 impl Outline {
     /// Reads the file, and those below it that have no declared bound either.
-    fn of_file(link: &Link, above: &Lineage, files: &Files) -> Option<Self> {
+    fn of_file(link: &ExternalRef, above: &Lineage, files: &Files) -> Option<Self> {
         let (id, lineage) = (FileId::of(&link.file), files.descend(above, link)?);
         if let Some(&known) = lock(&files.outlines).get(&id) {
             return Some(known);

@@ -14,7 +14,7 @@ use super::files::{Files, Lineage};
 use super::lock;
 use super::outline::{add_outlines, is_outlined, remove_outline};
 use crate::import::Import;
-use crate::import::external_ref::Link;
+use crate::import::external_ref::ExternalRef;
 use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
@@ -44,7 +44,7 @@ impl Tile {
     }
 
     /// Reads what belongs in one of its slots.
-    pub(super) fn load(&self, slot: &Slot, link: &Link, files: &Files) -> Option<Self> {
+    pub(super) fn load(&self, slot: &Slot, link: &ExternalRef, files: &Files) -> Option<Self> {
         let lineage = files.descend(&self.lineage, link)?;
         files.place(link, &slot.label)?;
         let mut scene = files.read(link)?;
@@ -131,7 +131,10 @@ fn load_models(scene: &mut Scene, files: &Files) {
         NodeKind::Transform(transform) => transform.auto().is_some(),
         _ => false,
     };
-    let (mut links, mut instances) = (Vec::from_iter(Link::all_in(scene)), HashMap::new());
+    let (mut links, mut instances) = (
+        Vec::from_iter(ExternalRef::unloaded_in(scene)),
+        HashMap::new(),
+    );
     for (node, link) in &links {
         let count = match node.ancestors().any(is_auto) {
             true => MOST_PAGED_INSTANCES + 1,
@@ -143,13 +146,13 @@ fn load_models(scene: &mut Scene, files: &Files) {
     let Some((_, first)) = links.first() else {
         return;
     };
-    let mut import = Import::new(first.namer(), first.folders.clone());
-    import.links = Vec::from_iter(links.into_iter().map(|(node, link)| (node.id(), link)));
+    let mut import = Import::new(first.referrer(), first.folders.clone());
+    import.external_refs = Vec::from_iter(links.into_iter().map(|(node, link)| (node.id(), link)));
     import.scene = scene.clone();
     import.load_externals(scene.root(), Externals::All);
     files.warn(mem::take(&mut import.warnings));
     // Past that, their instances are counted as they are paged.
-    if count_paths(&import.scene, Traversal::every_node()) <= limits::PATHS {
+    if count_paths(&import.scene, Traversal::every_node()) <= limits::MAX_NODE_PATHS {
         *scene = import.scene;
     }
 }

@@ -210,8 +210,8 @@ impl Layout {
             Some(Line { record, .. }) => widest.clamp(filled_width(record), record.len()),
             None => self.width.max(widest),
         };
-        if self.width > self.columns.names.len() + limits::FURTHER_COLUMNS {
-            let cause = format!("more than {} further columns", limits::FURTHER_COLUMNS);
+        if self.width > self.columns.names.len() + limits::MAX_EXTRA_COLUMNS {
+            let cause = format!("more than {} further columns", limits::MAX_EXTRA_COLUMNS);
             return Err(Place::File.too_large(cause));
         }
         let named = |at: usize| match header.map(|header| header.record[at].trim_ascii()) {

@@ -64,18 +64,18 @@ fn end_of_whole_rows(text: &[u8], separators: &[u8]) -> Option<usize> {
 }
 
 fn check_length(text: &[u8], separators: &[u8]) -> io::Result<()> {
-    if text.len() <= limits::ROW_BYTES {
+    if text.len() <= limits::MAX_ROW_BYTES {
         return Ok(());
     }
     for row in rows(text, separators) {
         let fault = match row.quotes {
-            Quotes::Open if text.len() - row.bytes.start > limits::ROW_BYTES => {
+            Quotes::Open if text.len() - row.bytes.start > limits::MAX_ROW_BYTES => {
                 "a quote is not closed within"
             }
-            _ if row.bytes.len() > limits::ROW_BYTES => "a row is longer than",
+            _ if row.bytes.len() > limits::MAX_ROW_BYTES => "a row is longer than",
             _ => continue,
         };
-        let cause = format!("{fault} the limit of {} bytes", limits::ROW_BYTES);
+        let cause = format!("{fault} the limit of {} bytes", limits::MAX_ROW_BYTES);
         return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
     }
     Ok(())

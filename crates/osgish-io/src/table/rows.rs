@@ -7,8 +7,8 @@ use super::headerless::is_error_value;
 use super::layout::Layout;
 use super::line::{filled_width, is_total, reader};
 use super::quotes::{count_line_feeds, first_unclosed, with_line_feeds};
-use crate::error::{Fault, Result, quoted};
-use crate::text::parsed;
+use crate::error::{ParseError, Result, quoted};
+use crate::text::parse_token;
 use crate::{Place, ReadErrorKind, limits};
 
 /// One row of data.
@@ -32,8 +32,8 @@ pub(super) struct Parsed<T> {
 
 impl<T> Parsed<T> {
     /// As if the piece had so many more lines at its start.
-    pub(super) fn after_lines(self, lines: u64) -> Self {
-        let moved = |fault: Fault| fault.after_lines(lines);
+    pub(super) fn offset_by_lines(self, lines: u64) -> Self {
+        let moved = |fault: ParseError| fault.offset_by_lines(lines);
         Self {
             values: self.values,
             inner_totals: self.inner_totals.iter().map(|line| line + lines).collect(),
@@ -89,7 +89,7 @@ impl Layout {
     ) -> Result<u64> {
         // A piece starts at the end of the line before its first.
         let first_line = Place::Line(1 + u64::from(self.is_settled));
-        let piece = piece.map_err(|error| first_line.fault(ReadErrorKind::Io(error)))?;
+        let piece = piece.map_err(|error| first_line.error(ReadErrorKind::Io(error)))?;
         let mut text = with_line_feeds(&piece, self.separators());
         if !self.is_settled {
             text = self.settle(&text)?.into();
@@ -141,9 +141,9 @@ impl Row {
     pub(super) fn number(&self, column: usize) -> Result<f64> {
         const FINITE: &str = "a finite number within ±1e100";
         let (text, mark) = (self.text(column), self.layout.mark);
-        let is_valid = |number: &f64| number.abs() <= limits::TABLE_NUMBER;
+        let is_valid = |number: &f64| number.abs() <= limits::MAX_TABLE_MAGNITUDE;
         if mark == Mark::Point
-            && let Some(number) = parsed(text).filter(is_valid)
+            && let Some(number) = parse_token(text).filter(is_valid)
         {
             return Ok(number);
         }
@@ -158,7 +158,7 @@ impl Row {
         Err(self.expected(column, wanted))
     }
 
-    pub(super) fn expected(&self, column: usize, wanted: &str) -> Fault {
+    pub(super) fn expected(&self, column: usize, wanted: &str) -> ParseError {
         let name = &self.layout.names[column];
         let found = quoted(self.text(column));
         Place::Line(self.line).malformed(format!("column {name}: expected {wanted}, found {found}"))

@@ -7,7 +7,7 @@ use super::columns::{Columns, Further};
 use super::rows::Row;
 use super::stream::{TableRows, parse_apart};
 use crate::ReadError;
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 
 pub(super) const COLUMNS: Columns = Columns {
     names: &["x0", "y0", "z0", "x1", "y1", "z1"],
@@ -28,6 +28,6 @@ pub fn read_segments(
 }
 
 fn segment(row: &Row) -> Result<LineSegment> {
-    let point = |x| Ok::<_, Fault>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
+    let point = |x| Ok::<_, ParseError>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
     Ok(LineSegment::new(point(0)?, point(3)?))
 }

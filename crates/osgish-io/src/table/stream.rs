@@ -12,7 +12,7 @@ use super::layout::Layout;
 use super::pieces::Pieces;
 use super::rows::{Parsed, Row};
 use crate::error::Result;
-use crate::text::without_mark;
+use crate::text::decode_bom;
 use crate::{Place, ReadError, Warning};
 
 /// How many pieces are read ahead for each thread.
@@ -57,7 +57,7 @@ pub(super) fn parse_in_turn<T>(
     mut parse: impl FnMut(&Row) -> Result<T>,
 ) -> TableRows<impl Iterator<Item = Result<T, ReadError>>> {
     let mut layout = Layout::new(columns);
-    let mut pieces = Pieces::new(without_mark(source));
+    let mut pieces = Pieces::new(decode_bom(source));
     let next = move || {
         let piece = pieces.next(layout.separators())?;
         Some(layout.parse(piece, &mut parse))
@@ -77,11 +77,11 @@ pub(super) fn parse_apart<T: Send>(
     TableRows<impl Iterator<Item = Result<T, ReadError>>>,
 ) {
     let mut layout = Layout::new(columns);
-    let mut pieces = Pieces::new(without_mark(source));
+    let mut pieces = Pieces::new(decode_bom(source));
     let mut start = None;
     let mut blank_lines = 0;
     while let Some(piece) = pieces.next(layout.separators()) {
-        let parsed = start.insert(layout.parse(piece, &parse).after_lines(blank_lines));
+        let parsed = start.insert(layout.parse(piece, &parse).offset_by_lines(blank_lines));
         match parsed.breaks {
             Ok(lines) if !layout.is_settled => blank_lines = lines,
             _ => break,
@@ -115,7 +115,7 @@ fn join<T>(
     let next = move || {
         let warn = |line, message| {
             let mut warnings = shared.lock().expect("no thread has panicked");
-            crate::warning::note(&mut warnings, &name, Place::Line(line), message);
+            crate::warning::add_message(&mut warnings, &name, Place::Line(line), message);
         };
         let before = lines_before?;
         let Some(piece) = pieces.next() else {
@@ -123,7 +123,7 @@ fn join<T>(
             warn(line, "the last row is a total, and is passed over");
             return None;
         };
-        let mut piece = piece.after_lines(before);
+        let mut piece = piece.offset_by_lines(before);
         if piece.has_rows()
             && let Some((line, value)) = held.take()
         {

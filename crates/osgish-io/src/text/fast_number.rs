@@ -14,7 +14,7 @@ const POWERS: [(i64, f64); 17] = {
 /// One to eight digits. They are taken all at once, as the bytes of one number, so that the
 /// processor has no length to guess.
 #[inline(always)]
-pub(crate) fn leading_integer(text: &[u8]) -> Option<(u32, usize)> {
+pub(crate) fn parse_u32_prefix(text: &[u8]) -> Option<(u32, usize)> {
     const EACH: u64 = u64::from_le_bytes([1; 8]);
     let bytes = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * u64::from(b'0'));
     // Adding 6 carries into the high half of a byte that is past 9.
@@ -29,7 +29,7 @@ pub(crate) fn leading_integer(text: &[u8]) -> Option<(u32, usize)> {
 
 /// Any real number, rounded as `str::parse` would.
 #[inline(always)]
-pub(crate) fn leading_single(text: &[u8]) -> Option<(f32, usize)> {
+pub(crate) fn parse_f32_prefix(text: &[u8]) -> Option<(f32, usize)> {
     leading_decimal(text).or_else(|| fast_float2::parse_partial(text).ok())
 }
 
@@ -39,12 +39,12 @@ fn leading_decimal(text: &[u8]) -> Option<(f32, usize)> {
     /// The bits of an `f64` that an `f32` lacks.
     const LOST: u64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
     let sign = usize::from(*text.first()? == b'-');
-    let (whole, length) = leading_integer(&text[sign..])?;
+    let (whole, length) = parse_u32_prefix(&text[sign..])?;
     let (mut digits, mut end, mut places) = (i64::from(whole), sign + length, 0);
     if *text.get(end)? == b'.' {
         end += 1;
         while places < 16
-            && let Some((more, length)) = leading_integer(&text[end..])
+            && let Some((more, length)) = parse_u32_prefix(&text[end..])
         {
             digits = digits
                 .checked_mul(POWERS[length].0)?
@@ -84,14 +84,14 @@ mod tests {
         };
         for word in (0..200_000).map(word).chain(ties.map(String::from)) {
             let text = format!("{word}        ");
-            if let Some((number, length)) = leading_integer(text.as_bytes()) {
+            if let Some((number, length)) = parse_u32_prefix(text.as_bytes()) {
                 assert_eq!(text[..length].parse(), Ok(number), "{word}");
                 assert!(
                     length == 8 || !text.as_bytes()[length].is_ascii_digit(),
                     "{word}"
                 );
             }
-            if let Some((number, length)) = leading_single(text.as_bytes()) {
+            if let Some((number, length)) = parse_f32_prefix(text.as_bytes()) {
                 assert_eq!(
                     text[..length].parse().map(f32::to_bits),
                     Ok(number.to_bits()),

@@ -12,13 +12,13 @@ use encoding_rs::{Encoding, GBK, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8 without its byte-order mark, from that or from UTF-16. Bytes with no mark pass unchanged.
-pub(crate) fn without_mark<R: Read>(source: R) -> impl Read + use<R> {
+pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
 /// Returns a file's text without the zero bytes that end it, as they do if it was saved from a C string.
-pub(crate) fn without_terminator(text: &[u8]) -> &[u8] {
+pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
     let last = text
         .iter()
         .rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace());
@@ -28,7 +28,7 @@ pub(crate) fn without_terminator(text: &[u8]) -> &[u8] {
 }
 
 /// A name as text, and the encoding that was guessed for it unless it was UTF-8.
-pub(crate) fn decoded(name: &[u8]) -> (String, Option<&'static Encoding>) {
+pub(crate) fn decode_name(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {
         return (name.into(), None);
     }
@@ -41,7 +41,7 @@ pub(crate) fn decoded(name: &[u8]) -> (String, Option<&'static Encoding>) {
     (name.into(), Some(encoding))
 }
 
-/// All that a file's name could have become, on its way through some encoding and [`decoded`].
+/// All that a file's name could have become, on its way through some encoding and [`decode_name`].
 pub(crate) fn misreadings(name: &[u8]) -> Vec<String> {
     let saved = match str::from_utf8(name) {
         Ok(text) if text.is_ascii() => Vec::new(),
@@ -80,13 +80,13 @@ fn looks_chinese(text: &[u8]) -> bool {
 }
 
 /// What a word of a file spells, if it is text and spells a `T`.
-pub(crate) fn parsed<T: FromStr>(word: &[u8]) -> Option<T> {
+pub(crate) fn parse_token<T: FromStr>(word: &[u8]) -> Option<T> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
 /// The same for a real number, and faster. Windows' `-1.#IND`, `1.#INF` and `nan(ind)` are NaN.
 #[inline]
-pub(crate) fn real<T: fast_float2::FastFloat>(word: &[u8]) -> Option<T> {
+pub(crate) fn parse_float<T: fast_float2::FastFloat>(word: &[u8]) -> Option<T> {
     let is_nan = || {
         let size = word.strip_prefix(b"-").unwrap_or(word);
         size.starts_with(b"1.#") || size.starts_with(b"nan(")

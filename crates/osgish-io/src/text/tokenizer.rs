@@ -3,28 +3,28 @@
 use std::io::Read;
 use std::mem;
 
-use crate::error::{Fault, Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::{BUFFER_BYTES, Source};
-use crate::text::without_terminator;
+use crate::text::trim_trailing_nuls;
 use crate::{Place, limits};
 
 /// The length of the word that some text starts with. It takes all of one that is cut short.
-pub(crate) type WordLength = fn(&[u8]) -> usize;
+pub(crate) type TokenLengthFn = fn(&[u8]) -> usize;
 
-pub(crate) struct Words<'a> {
+pub(crate) struct Tokenizer<'a> {
     source: &'a mut Source<'a>,
     buffer: Vec<u8>,
     /// Where in the buffer the words that have not been taken start.
     start: usize,
     has_ended: bool,
-    word_length: WordLength,
+    word_length: TokenLengthFn,
     /// The line that `start` is on, and that of the last word taken.
     next_line: u64,
     line: u64,
 }
 
-/// The state of [`Words`] while they are diverted to another text.
-pub(crate) struct Position {
+/// The state of [`Tokenizer`] while they are diverted to another text.
+pub(crate) struct TokenizerState {
     buffer: Vec<u8>,
     start: usize,
     has_ended: bool,
@@ -32,17 +32,17 @@ pub(crate) struct Position {
     line: u64,
 }
 
-/// The usual [`WordLength`].
+/// The usual [`TokenLengthFn`].
 #[inline]
-pub(crate) fn up_to_space(text: &[u8]) -> usize {
+pub(crate) fn length_to_whitespace(text: &[u8]) -> usize {
     (text.iter().position(u8::is_ascii_whitespace)).unwrap_or(text.len())
 }
 
-impl<'a> Words<'a> {
+impl<'a> Tokenizer<'a> {
     pub(crate) fn new(
         source: &'a mut Source<'a>,
         first_line: u64,
-        word_length: WordLength,
+        word_length: TokenLengthFn,
     ) -> Self {
         Self {
             source,
@@ -90,7 +90,7 @@ impl<'a> Words<'a> {
 
     /// Undoes the taking of a word that is not what was wanted, and returns the error.
     #[cold]
-    fn put_back(&mut self, length: usize, wanted: &str) -> Fault {
+    fn put_back(&mut self, length: usize, wanted: &str) -> ParseError {
         self.start -= length;
         self.next_line = self.line;
         let found = quoted(&self.buffer[self.start..][..length]);
@@ -99,9 +99,9 @@ impl<'a> Words<'a> {
     }
 
     /// Goes on with the words of `text` alone, until the returned position is
-    /// [restored](Self::restore).
-    pub(crate) fn divert(&mut self, text: Vec<u8>, line: u64) -> Position {
-        let mut position = Position {
+    /// [restored](Self::end_replay).
+    pub(crate) fn begin_replay(&mut self, text: Vec<u8>, line: u64) -> TokenizerState {
+        let mut position = TokenizerState {
             buffer: text,
             start: 0,
             has_ended: true,
@@ -112,16 +112,16 @@ impl<'a> Words<'a> {
         position
     }
 
-    pub(crate) fn restore(&mut self, mut position: Position) {
+    pub(crate) fn end_replay(&mut self, mut position: TokenizerState) {
         self.swap(&mut position);
     }
 
-    /// Returns how many bytes of a [diverted](Self::divert) text have been taken.
-    pub(crate) fn offset(&self) -> usize {
+    /// Returns how many bytes of a [diverted](Self::begin_replay) text have been taken.
+    pub(crate) fn replay_offset(&self) -> usize {
         self.start
     }
 
-    fn swap(&mut self, other: &mut Position) {
+    fn swap(&mut self, other: &mut TokenizerState) {
         mem::swap(&mut self.buffer, &mut other.buffer);
         mem::swap(&mut self.start, &mut other.start);
         mem::swap(&mut self.has_ended, &mut other.has_ended);
@@ -133,7 +133,7 @@ impl<'a> Words<'a> {
     /// text starts with, and its length. This is a short cut for [`Self::parse`]: it stops before
     /// any word that is not plainly such a value, or that the buffer does not hold.
     #[inline]
-    pub(crate) fn parse_plain<T>(
+    pub(crate) fn parse_many<T>(
         &mut self,
         most: usize,
         list: &mut Vec<T>,
@@ -170,7 +170,7 @@ impl<'a> Words<'a> {
 
     /// Moves to the next word, has all of it in the buffer, and returns its length.
     #[inline]
-    fn find(&mut self, word_length: WordLength) -> Result<usize> {
+    fn find(&mut self, word_length: TokenLengthFn) -> Result<usize> {
         loop {
             let rest = &self.buffer[self.start..];
             let space = rest.len() - rest.trim_ascii_start().len();
@@ -202,8 +202,8 @@ impl<'a> Words<'a> {
     fn refill(&mut self) -> Result<()> {
         self.buffer.drain(..self.start);
         self.start = 0;
-        if self.buffer.len() >= limits::WORD_BYTES {
-            let limit = limits::WORD_BYTES >> 20;
+        if self.buffer.len() >= limits::MAX_TOKEN_BYTES {
+            let limit = limits::MAX_TOKEN_BYTES >> 20;
             let cause = format!("a word is longer than the limit of {limit} MiB");
             return Err(Place::Line(self.next_line).too_large(cause));
         }
@@ -212,7 +212,7 @@ impl<'a> Words<'a> {
         let mut more = (&mut *self.source).take(wanted as u64);
         self.has_ended = more.read_to_end(&mut self.buffer)? < wanted;
         if self.has_ended {
-            self.buffer.truncate(without_terminator(&self.buffer).len());
+            self.buffer.truncate(trim_trailing_nuls(&self.buffer).len());
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use image_extras::sgi::SgiDecoder;
 use osgish_core::Texture;
 
 use super::dds::{self, Dds, Layout};
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 use crate::memory::can_allocate;
 use crate::{Place, limits};
 
@@ -34,7 +34,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Texture> {
     texture.ok_or_else(no_pixels)
 }
 
-fn no_pixels() -> Fault {
+fn no_pixels() -> ParseError {
     Place::File.malformed("the image has no pixels")
 }
 
@@ -47,12 +47,12 @@ pub(super) fn png(texture: &Texture) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-fn check_size(width: u32, height: u32, file_bytes: usize) -> Result<()> {
+fn check_file_size(width: u32, height: u32, file_bytes: usize) -> Result<()> {
     // Billions of empty rows would pass the limit, and still take time.
     if width == 0 || height == 0 {
         return Err(no_pixels());
     }
-    let most = limits::PIXELS.min(limits::inflated_bytes(file_bytes as u64));
+    let most = limits::MAX_PIXELS.min(limits::max_inflated_bytes(file_bytes as u64));
     if u64::from(width) * u64::from(height) > most {
         let cause = format!("{width} by {height} pixels exceed the limit of {most}");
         return Err(Place::File.too_large(cause));
@@ -66,7 +66,7 @@ fn check_size(width: u32, height: u32, file_bytes: usize) -> Result<()> {
 
 fn from_picture(decoder: impl ImageDecoder, file: &[u8]) -> Result<Option<Texture>> {
     let (width, height) = decoder.dimensions();
-    check_size(width, height, file.len())?;
+    check_file_size(width, height, file.len())?;
     let mut image = DynamicImage::from_decoder(decoder)?.into_rgba8();
     flip_vertical_in_place(&mut image);
     let (pixels, _) = image.as_chunks();
@@ -75,7 +75,7 @@ fn from_picture(decoder: impl ImageDecoder, file: &[u8]) -> Result<Option<Textur
 
 /// As OSG does, this takes the rows in the order in which they are stored.
 fn from_dds(dds: &Dds<'_>) -> Result<Option<Texture>> {
-    check_size(dds.width, dds.height, dds.data.len())?;
+    check_file_size(dds.width, dds.height, dds.data.len())?;
     let width = dds.width as usize;
     let decode_block = match dds.layout {
         Layout::Dxt1 => bcdec_rs::bc1,
@@ -87,8 +87,8 @@ fn from_dds(dds: &Dds<'_>) -> Result<Option<Texture>> {
         }
     };
     let blocks_across = width.div_ceil(4);
-    let mut blocks = vec![[[0; 4]; 16]; dds.data.len() / dds.layout.unit_bytes()];
-    for (block, bytes) in (blocks.iter_mut()).zip(dds.data.chunks(dds.layout.unit_bytes())) {
+    let mut blocks = vec![[[0; 4]; 16]; dds.data.len() / dds.layout.block_bytes()];
+    for (block, bytes) in (blocks.iter_mut()).zip(dds.data.chunks(dds.layout.block_bytes())) {
         decode_block(bytes, block.as_flattened_mut(), 4 * 4);
     }
     let pixel = |x: usize, y: usize| blocks[y / 4 * blocks_across + x / 4][y % 4 * 4 + x % 4];
@@ -105,7 +105,7 @@ fn unmasked(pixel: &[u8], masks: [u32; 4]) -> [u8; 4] {
     masks.map(|mask| share(mask).map_or(u8::MAX, |level| level as u8))
 }
 
-impl From<ImageError> for Fault {
+impl From<ImageError> for ParseError {
     fn from(error: ImageError) -> Self {
         let cause = error.to_string();
         match error {

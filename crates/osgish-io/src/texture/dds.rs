@@ -49,7 +49,7 @@ const CODES: [(&[u8; 4], Layout); 3] = [
 
 impl Layout {
     /// Of a pixel, or of a block of 4 by 4.
-    pub(crate) fn unit_bytes(self) -> usize {
+    pub(crate) fn block_bytes(self) -> usize {
         match self {
             Self::Masked { bytes, .. } => bytes.into(),
             Self::Dxt1 => 8,
@@ -58,10 +58,10 @@ impl Layout {
     }
 
     /// How many rows of units an image has, and the bytes of each.
-    pub(crate) fn rows(self, width: u32, height: u32) -> (usize, usize) {
+    pub(crate) fn block_rows(self, width: u32, height: u32) -> (usize, usize) {
         let side = if let Self::Masked { .. } = self { 1 } else { 4 };
         let [across, down] = [width, height].map(|pixels| pixels.div_ceil(side) as usize);
-        (down, across.saturating_mul(self.unit_bytes()))
+        (down, across.saturating_mul(self.block_bytes()))
     }
 }
 
@@ -86,7 +86,7 @@ impl<'a> Dds<'a> {
         let unknown =
             || Place::File.unsupported("of DDS, only plain pixels and DXT1, 3 and 5 are read");
         let (layout, width, height) = (layout.ok_or_else(unknown)?, word(WIDTH), word(HEIGHT));
-        let (rows, row_bytes) = layout.rows(width, height);
+        let (rows, row_bytes) = layout.block_rows(width, height);
         let data = rest
             .get(..rows.saturating_mul(row_bytes))
             .ok_or_else(cut_short)?;

@@ -11,7 +11,7 @@ use osgish_core::Texture;
 
 use crate::ReadError;
 use crate::error::Result;
-use crate::files::{open_regular, read_whole};
+use crate::files::{open_regular_file, read_all};
 
 /// The same texture as [pixels](Texture::pixels), from PNG, JPEG, SGI, DDS, BMP or TGA.
 ///
@@ -53,7 +53,7 @@ impl ImageKind {
 }
 
 /// A PNG or JPEG as it is, and any other image as a PNG.
-pub(crate) fn portable_image(texture: &Texture) -> Result<ImageFile<'_>, ReadError> {
+pub(crate) fn to_png_or_jpeg(texture: &Texture) -> Result<ImageFile<'_>, ReadError> {
     let image = || {
         let (kind, bytes) = match image_bytes(texture)? {
             Some(bytes) if bytes.starts_with(b"\x89PNG") => (ImageKind::Png, bytes),
@@ -69,27 +69,27 @@ pub(crate) fn portable_image(texture: &Texture) -> Result<ImageFile<'_>, ReadErr
 /// `None` for a texture that is pixels.
 fn image_bytes(texture: &Texture) -> Result<Option<Cow<'_, [u8]>>> {
     Ok(match texture.file() {
-        Some(file) => Some(read_whole(open_regular(file)?)?.into()),
+        Some(file) => Some(read_all(open_regular_file(file)?)?.into()),
         None => texture.bytes().map(Cow::Borrowed),
     })
 }
 
 fn of_texture<T>(texture: &Texture, result: Result<T>) -> Result<T, ReadError> {
     let file = texture.file().unwrap_or(Path::new("an embedded image"));
-    result.map_err(|fault| fault.in_file(file))
+    result.map_err(|error| error.in_file(file))
 }
 
 #[cfg(not(feature = "textures"))]
 mod codec {
     use super::{Result, Texture};
     use crate::Place;
-    use crate::error::needs_feature;
+    use crate::error::disabled_feature_message;
 
     pub(super) fn decode(_: &[u8]) -> Result<Texture> {
-        Err(Place::File.unsupported(needs_feature("textures")))
+        Err(Place::File.unsupported(disabled_feature_message("textures")))
     }
 
     pub(super) fn png(_: &Texture) -> Result<Vec<u8>> {
-        Err(Place::File.unsupported(needs_feature("textures")))
+        Err(Place::File.unsupported(disabled_feature_message("textures")))
     }
 }

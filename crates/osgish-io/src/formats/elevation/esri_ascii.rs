@@ -12,8 +12,8 @@ use crate::Place;
 use crate::error::{Result, quoted};
 use crate::files::Source;
 use crate::import::Import;
-use crate::text::real;
-use crate::text::tokenizer::{Words, up_to_space};
+use crate::text::parse_float;
+use crate::text::tokenizer::{Tokenizer, length_to_whitespace};
 
 const KEYS: [&str; 11] = [
     "ncols",
@@ -39,7 +39,7 @@ struct Header {
 }
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let mut words = Words::new(source, 1, up_to_space);
+    let mut words = Tokenizer::new(source, 1, length_to_whitespace);
     let header = Header::read(&mut words)?;
     let size = Size::new(
         header.count("ncols")?,
@@ -67,7 +67,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 }
 
 impl Header {
-    fn read(words: &mut Words<'_>) -> Result<Self> {
+    fn read(words: &mut Tokenizer<'_>) -> Result<Self> {
         let mut values = HashMap::new();
         let key_of = |word: &[u8]| {
             KEYS.into_iter()
@@ -123,10 +123,10 @@ impl Header {
 /// In some countries ArcGIS writes a decimal comma.
 fn number(word: &[u8]) -> Option<f64> {
     let with_point = |&byte| if byte == b',' { b'.' } else { byte };
-    real(word).or_else(|| real(&Vec::from_iter(word.iter().map(with_point))))
+    parse_float(word).or_else(|| parse_float(&Vec::from_iter(word.iter().map(with_point))))
 }
 
-fn heights(words: &mut Words<'_>, size: Size, no_data: f64) -> Result<Vec<f64>> {
+fn heights(words: &mut Tokenizer<'_>, size: Size, no_data: f64) -> Result<Vec<f64>> {
     let all = format!("the {} by {} heights", size.columns, size.rows);
     let wanted = format!("one of {all}");
     let mut heights = Vec::new();

@@ -9,8 +9,8 @@ use osgish_core::NodeId;
 use super::grid::Grid;
 use super::layout::{HOLE, Placement, Size};
 use super::side_files;
-use crate::error::{Fault, Result};
-use crate::files::{Source, read_whole};
+use crate::error::{ParseError, Result};
+use crate::files::{Source, read_all};
 use crate::import::Import;
 use crate::{Place, limits};
 
@@ -19,9 +19,9 @@ const DEPTH_OFFSET: usize = 24;
 const GREY: u8 = 0;
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let file = read_whole(source)?;
+    let file = read_all(source)?;
     let mut limits = Limits::no_limits();
-    limits.max_alloc = Some(limits::inflated_bytes(file.len() as u64));
+    limits.max_alloc = Some(limits::max_inflated_bytes(file.len() as u64));
     let decoder = PngDecoder::with_limits(Cursor::new(&file), limits).map_err(fault)?;
     // The decoder would stretch such levels to 8 bits.
     if let Some([depth @ ..8, GREY, ..]) = file.get(DEPTH_OFFSET..) {
@@ -80,7 +80,7 @@ fn heights(pixels: Vec<u8>, color: ColorType, size: Size) -> Result<Vec<f64>> {
     pixels.enumerate().map(height).collect()
 }
 
-fn fault(error: ImageError) -> Fault {
+fn fault(error: ImageError) -> ParseError {
     let cause = format!("the PNG is not read: {}", error.to_string().escape_debug());
     match error {
         ImageError::Limits(_) => Place::File.too_large(cause),

@@ -36,8 +36,11 @@ impl Size {
         if columns < 2 || rows < 2 {
             return Err(place.unsupported(format!("{cells} make no surface; 2 by 2 is the least")));
         }
-        if columns.saturating_mul(rows) > limits::PIXELS {
-            return Err(place.too_large(format!("{cells} exceed the limit of {}", limits::PIXELS)));
+        if columns.saturating_mul(rows) > limits::MAX_PIXELS {
+            return Err(place.too_large(format!(
+                "{cells} exceed the limit of {}",
+                limits::MAX_PIXELS
+            )));
         }
         Ok(Self {
             columns: columns as usize,
@@ -47,13 +50,13 @@ impl Size {
 
     /// To be called before unpacking `bytes` for these cells, once the file has been read.
     pub(super) fn check_unpacking(self, bytes: u64, import: &mut Import) -> Result<()> {
-        let most = limits::inflated_bytes(import.meter.stored_bytes());
+        let most = limits::max_inflated_bytes(import.byte_counter.stored_bytes());
         if bytes > most {
             return Err(
                 Place::File.too_large(format!("the file unpacks to more than {most} bytes"))
             );
         }
-        import.spend(&Place::File, self.cells())?;
+        import.charge_elements(&Place::File, self.cells())?;
         if !can_allocate(bytes.saturating_add(self.cells() as u64 * BYTES_PER_CELL)) {
             let Self { columns, rows } = self;
             let cause = format!("there is not enough memory for {columns} by {rows} cells");

@@ -11,11 +11,11 @@ use super::metadata::{Metadata, Scaling};
 use super::system::System;
 use super::{tiff_band, units};
 use crate::Place;
-use crate::error::{Fault, Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::outside::OutsideFile;
-use crate::files::{read_whole, unpacked_name};
+use crate::files::{read_all, strip_gz_extension};
 use crate::import::Import;
-use crate::text::{decoded, real, without_mark};
+use crate::text::{decode_bom, decode_name, parse_float};
 
 /// An `.aux.xml` can hold histograms and attribute tables, but nothing near this size.
 const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -30,16 +30,21 @@ impl SideFile {
     /// Finds the file that has an ending after the grid's whole name.
     fn with_suffix(ending: &str, import: &mut Import) -> Option<Self> {
         // A gzipped grid's side file may have been made before it was packed, or after.
-        let grids = [import.file.clone(), unpacked_name(&import.file)];
+        let grids = [import.file.clone(), strip_gz_extension(&import.file)];
         grids.iter().find_map(|grid| {
-            let name = decoded(grid.file_name()?.as_encoded_bytes()).0;
+            let name = decode_name(grid.file_name()?.as_encoded_bytes()).0;
             Self::find(&format!("{name}{ending}"), import)
         })
     }
 
     /// Finds the file that has another extension in place of the grid's.
     pub(super) fn with_extension(extension: &str, import: &mut Import) -> Option<Self> {
-        let stem = decoded(unpacked_name(&import.file).file_stem()?.as_encoded_bytes()).0;
+        let stem = decode_name(
+            strip_gz_extension(&import.file)
+                .file_stem()?
+                .as_encoded_bytes(),
+        )
+        .0;
         Self::find(&format!("{stem}.{extension}"), import)
     }
 
@@ -48,7 +53,7 @@ impl SideFile {
         if !path.is_file() {
             return None;
         }
-        let outside = import.note_geometry_source(&path);
+        let outside = import.record_geometry_source(&path);
         Some(Self { path, outside })
     }
 
@@ -58,13 +63,13 @@ impl SideFile {
     }
 
     pub(super) fn text(&self, import: &Import) -> Result<String> {
-        let read = || read_whole(without_mark(import.open(&self.path)?).take(MAX_TEXT_BYTES + 1));
+        let read = || read_all(decode_bom(import.open(&self.path)?).take(MAX_TEXT_BYTES + 1));
         let bytes = read().map_err(|error| self.blame(error.into()))?;
         if bytes.len() as u64 > MAX_TEXT_BYTES {
             let cause = format!("it is longer than the limit of {MAX_TEXT_BYTES} bytes");
             return Err(self.blame(Place::File.too_large(cause)));
         }
-        Ok(decoded(bytes.trim_ascii()).0)
+        Ok(decode_name(bytes.trim_ascii()).0)
     }
 
     /// Calls `parse`, whose faults are this file's and quote none of it if it is outside.
@@ -78,8 +83,8 @@ impl SideFile {
     }
 
     /// Puts its name in front of a fault that is its own, and not the grid's.
-    fn blame(&self, fault: Fault) -> Fault {
-        fault.within(&self.name())
+    fn blame(&self, fault: ParseError) -> ParseError {
+        fault.in_part(&self.name())
     }
 }
 
@@ -142,14 +147,14 @@ fn child_text<'a>(parent: Option<Node<'a, '_>>, name: &str) -> Option<&'a str> {
 
 pub(super) fn parse_number(text: &str, name: &str) -> Result<f64> {
     let cause = || format!("the {name} {} is not a number", quoted(text));
-    real(text.trim().as_bytes()).ok_or_else(|| Place::File.malformed(cause()))
+    parse_float(text.trim().as_bytes()).ok_or_else(|| Place::File.malformed(cause()))
 }
 
 /// Reads GDAL's six numbers, which place the first cell's outer corner.
 fn geo_transform(text: &str) -> Result<Placement> {
     let numbers: Option<Vec<f64>> = text
         .split(',')
-        .map(|word| real(word.trim().as_bytes()))
+        .map(|word| parse_float(word.trim().as_bytes()))
         .collect();
     let Some(&[x, x_by_column, x_by_row, y, y_by_column, y_by_row]) = numbers.as_deref() else {
         let cause = format!(
@@ -174,7 +179,7 @@ pub(super) fn world_file(extensions: &[&str], import: &mut Import) -> Result<Opt
     let text = file.text(import)?.replace(',', ".");
     let numbers: Vec<f64> = text
         .split_whitespace()
-        .map_while(|word| real(word.as_bytes()))
+        .map_while(|word| parse_float(word.as_bytes()))
         .collect();
     let [x_by_column, y_by_column, x_by_row, y_by_row, x, y] = numbers[..] else {
         return Err(file.blame(Place::File.malformed("a world file must have six numbers")));
@@ -191,7 +196,7 @@ pub(super) fn apply_mask_file(size: Size, heights: &mut [f64], import: &mut Impo
         return Ok(());
     };
     file.parse(import, |import| {
-        let tiff = tiff_band::open(read_whole(import.open(&file.path)?)?)?;
+        let tiff = tiff_band::open(read_all(import.open(&file.path)?)?)?;
         tiff_band::for_each_masked(&tiff, tiff.ifd(0)?, 0, size, |cell| heights[cell] = HOLE)
     })
 }

@@ -9,7 +9,7 @@ use super::side_files;
 use super::system::System;
 use crate::Place;
 use crate::error::Result;
-use crate::files::{Source, read_whole};
+use crate::files::{Source, read_all};
 use crate::import::Import;
 
 const VOID: i16 = i16::MIN;
@@ -26,7 +26,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
         let cause = "an SRTM tile's position is in its name, which must be like N44W072.hgt";
         return Err(Place::File.unsupported(cause));
     };
-    let bytes = read_whole(source)?;
+    let bytes = read_all(source)?;
     let size = size(bytes.len() as u64, import)?;
     let height = |&pair| match i16::from_be_bytes(pair) {
         VOID => HOLE,

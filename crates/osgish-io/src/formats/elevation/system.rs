@@ -59,7 +59,7 @@ impl System {
     }
 
     pub(super) fn node(&self) -> CoordinateSystem {
-        let node = crate::import::coordinate_system::node(&self.definition);
+        let node = crate::import::coordinate_system::from_definition(&self.definition);
         let crs = Crs::new(&self.definition);
         let implied = crs.height_unit.unwrap_or(crs.linear_unit);
         match self.height_unit {

@@ -6,7 +6,7 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff_reader::{ByteOrder, Ifd, OpenOptions, TiffError, TiffFile};
 
 use super::layout::Size;
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 use crate::{Place, limits};
 
 const UNSIGNED: u16 = 1;
@@ -27,7 +27,7 @@ pub(super) fn open(file: Vec<u8>) -> Result<TiffFile> {
     let mut options = OpenOptions {
         // Each strip or tile is decoded once.
         block_cache_bytes: 0,
-        decode_output_bytes: limits::inflated_bytes(file.len() as u64) as usize,
+        decode_output_bytes: limits::max_inflated_bytes(file.len() as u64) as usize,
         ..OpenOptions::default()
     };
     // Tags can share their values, so a small file could otherwise fill the memory with them.
@@ -137,7 +137,8 @@ pub(super) fn for_each_masked(
         return Err(Place::File.malformed("the mask has another size than the grid"));
     }
     let file_bytes = tiff.source().len();
-    if unpacked_bytes(image)? > limits::inflated_bytes(file_bytes).max(2 * size.cells() as u64) {
+    if unpacked_bytes(image)? > limits::max_inflated_bytes(file_bytes).max(2 * size.cells() as u64)
+    {
         return Err(Place::File.too_large("the mask unpacks to far more than the grid"));
     }
     let mut cell = 0;
@@ -204,7 +205,7 @@ fn read_half_floats(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64
         1
     };
     let mut limits = Limits::default();
-    limits.decoding_buffer_size = limits::inflated_bytes(tiff.source().len()) as usize;
+    limits.decoding_buffer_size = limits::max_inflated_bytes(tiff.source().len()) as usize;
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
     let file = Cursor::new(tiff.raw_bytes().unwrap_or_default());
     let mut decoder = Decoder::new(file).map_err(damaged)?.with_limits(limits);
@@ -264,7 +265,7 @@ fn message(summary: &str, error: &dyn std::error::Error) -> String {
     format!("{summary}: {detail}")
 }
 
-impl From<TiffError> for Fault {
+impl From<TiffError> for ParseError {
     fn from(error: TiffError) -> Self {
         match error {
             TiffError::DecodeOutputTooLarge { .. }

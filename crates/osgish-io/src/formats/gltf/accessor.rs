@@ -57,7 +57,7 @@ impl Reader<'_> {
         let dense = accessor.buffer_view;
         let dense = dense.map(|view| Elements::new(self.view(view)?, offset, count, layout, place));
         let dense = dense.transpose()?;
-        self.import.spend(place, count)?;
+        self.import.charge_elements(place, count)?;
         let mut numbers = vec![narrow(0.0); count * layout.width];
         let mut copy = |elements: &Elements<'_>, from: usize, to: usize| {
             let element = &mut numbers[to * layout.width..][..layout.width];
@@ -90,7 +90,7 @@ impl Reader<'_> {
     ) -> Result<Vec<usize>> {
         let layout = Layout::new(sparse.indices.component_type, Shape::Scalar, place)?;
         let indices = self.sparse_part(sparse, &sparse.indices, &layout, place)?;
-        self.import.spend(place, sparse.count)?;
+        self.import.charge_elements(place, sparse.count)?;
         let targets = Vec::from_iter((0..sparse.count).map(|at| indices.get(at, 0) as usize));
         match targets.iter().find(|&&target| target >= count) {
             Some(target) => Err(place.malformed(format!(

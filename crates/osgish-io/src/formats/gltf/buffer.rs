@@ -13,8 +13,8 @@ use super::Reader;
 use super::document::item;
 use crate::error::{Result, quoted};
 use crate::files::outside::OutsideFile;
-use crate::files::{check_size, extension, read_whole};
-use crate::text::decoded;
+use crate::files::{check_file_size, lowercase_extension, read_all};
+use crate::text::decode_name;
 use crate::{Place, ReadErrorKind, limits};
 
 pub(super) const PAST_THE_END: &str = "it runs past the end of its buffer";
@@ -43,7 +43,7 @@ impl Reader<'_> {
         for uri in buffers.chain(images).flatten() {
             if !uri.starts_with(DATA_SCHEME) {
                 let name: Vec<u8> = percent_decode_str(uri).collect();
-                self.import.note_unused_file(&name);
+                self.import.record_unused_file(&name);
             }
         }
     }
@@ -52,7 +52,7 @@ impl Reader<'_> {
     pub(super) fn view(&mut self, index: usize) -> Result<(Bytes, usize)> {
         let bytes_and_stride = self.unpacked_view(index)?;
         if let Some(file) = self.outside_file(index) {
-            self.import.note_outside_geometry(file);
+            self.import.record_outside_geometry(file);
         }
         Ok(bytes_and_stride)
     }
@@ -95,7 +95,7 @@ impl Reader<'_> {
 
     /// To be called before making bytes out of a buffer.
     pub(super) fn inflate(&mut self, place: &Place, bytes: usize) -> Result<()> {
-        let most = limits::inflated_bytes(self.import.meter.stored_bytes());
+        let most = limits::max_inflated_bytes(self.import.byte_counter.stored_bytes());
         if bytes as u64 > most - self.inflated {
             return Err(place.too_large(format!("the file unpacks to more than {most} bytes")));
         }
@@ -116,11 +116,11 @@ impl Reader<'_> {
         let bytes = Bytes::from(match Resource::new(uri, &place)? {
             Resource::Data(bytes) => bytes,
             Resource::File(name) => {
-                check_size(buffer.byte_length)?;
+                check_file_size(buffer.byte_length)?;
                 self.linked(index, &name, buffer.byte_length)
                     .map_err(|error| {
                         let cause = format!("cannot open {}: {error}", quoted(uri));
-                        place.fault(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
+                        place.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
                     })?
             }
         });
@@ -132,7 +132,7 @@ impl Reader<'_> {
         let path = self.import.locate(name);
         let source = self.import.open(&path)?;
         if let Some(file) = self.import.folders.outside_file(&path) {
-            if !BUFFER_EXTENSIONS.contains(&extension(&file.0).as_str()) {
+            if !BUFFER_EXTENSIONS.contains(&lowercase_extension(&file.0).as_str()) {
                 let cause = format!(
                     "{:?} is outside the scene's folder, and does not end in .bin, .glbin or .glbuf; \
                      --allow-folder DIR permits it",
@@ -142,7 +142,7 @@ impl Reader<'_> {
             }
             self.made.outside_buffers.insert(index, file);
         }
-        read_whole(source.take(length))
+        read_all(source.take(length))
     }
 }
 
@@ -157,7 +157,7 @@ impl Resource {
         if uri.find(':').is_some_and(|colon| colon != 1) {
             return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
         }
-        let (name, _) = decoded(&Vec::from_iter(percent_decode_str(uri)));
+        let (name, _) = decode_name(&Vec::from_iter(percent_decode_str(uri)));
         Ok(Self::File(name))
     }
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::buffer::Bytes;
 use crate::Place;
-use crate::error::{Fault, Result};
-use crate::files::too_large;
+use crate::error::{ParseError, Result};
+use crate::files::too_large_io_error;
 
 const MAGIC: &[u8] = b"glTF";
 const VERSION: usize = 2;
@@ -28,7 +28,7 @@ pub(super) fn split(file: Bytes) -> Result<(Bytes, Option<Bytes>)> {
     let number = |at| part(at, 4).map(|b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as usize);
     let chunk = |at: usize, kind: &[u8]| {
         let data = part(at + CHUNK_HEADER_BYTES, number(at)?)?;
-        Ok::<_, Fault>((*part(at + 4, 4)? == *kind).then_some(data))
+        Ok::<_, ParseError>((*part(at + 4, 4)? == *kind).then_some(data))
     };
 
     let (version, length) = (number(4)?, number(8)?);
@@ -60,5 +60,5 @@ pub(super) fn join(mut json: Vec<u8>, binary: &[u8], sink: &mut dyn Write) -> io
 
 pub(super) fn size_field(bytes: usize) -> io::Result<[u8; 4]> {
     let field = u32::try_from(bytes).map(u32::to_le_bytes);
-    field.map_err(|_| too_large("a GLB file holds at most 4 GiB".into()))
+    field.map_err(|_| too_large_io_error("a GLB file holds at most 4 GiB".into()))
 }

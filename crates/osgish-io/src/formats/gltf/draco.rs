@@ -23,7 +23,7 @@ impl Reader<'_> {
     pub(super) fn unpack_draco<'a>(&mut self, draco: &'a Draco) -> Result<Unpacked<'a>> {
         let place = Place::Item("bufferViews", draco.buffer_view);
         let (packed, _) = self.view(draco.buffer_view)?;
-        let most = limits::inflated_bytes(packed.len() as u64);
+        let most = limits::max_inflated_bytes(packed.len() as u64);
         let limits = DecodeLimits::default()
             .with_max_decoded_bytes(most)
             .with_max_faces(most / BYTES_PER_ELEMENT)
@@ -42,7 +42,7 @@ impl Reader<'_> {
         // Attributes that are never used have been unpacked too.
         let sizes = (0..mesh.num_attributes()).map(|at| mesh.attribute(at).buffer().data_size());
         self.inflate(&place, sizes.sum())?;
-        self.import.spend(&place, mesh.num_points())?;
+        self.import.charge_elements(&place, mesh.num_points())?;
         Ok(Unpacked { draco, mesh })
     }
 

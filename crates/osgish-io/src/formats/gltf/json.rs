@@ -4,15 +4,15 @@ use serde_json::Value;
 
 use super::document::Document;
 use crate::Place;
-use crate::error::{Fault, Result};
+use crate::error::{ParseError, Result};
 use crate::import::Import;
-use crate::text::without_terminator;
+use crate::text::trim_trailing_nuls;
 
 pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
-    let json = without_terminator(json);
+    let json = trim_trailing_nuls(json);
     match str::from_utf8(json) {
         Ok(json) => parse_text(json),
-        Err(_) => parse_text(&import.text(Place::File, json)),
+        Err(_) => parse_text(&import.decode_name(Place::File, json)),
     }
 }
 
@@ -50,7 +50,7 @@ fn normalize(value: &mut Value) {
     }
 }
 
-fn unsound(place: Place, error: &impl ToString) -> Fault {
+fn unsound(place: Place, error: &impl ToString) -> ParseError {
     place.malformed(format!(
         "not sound glTF 2: {}",
         error.to_string().escape_debug()

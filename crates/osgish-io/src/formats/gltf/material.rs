@@ -131,7 +131,7 @@ impl Reader<'_> {
             (Some(view), _) => self.embedded_image(view, &place),
             (None, Some(uri)) => Ok(match Resource::new(uri, &place)? {
                 Resource::Data(bytes) => Texture::from_bytes(bytes),
-                Resource::File(name) => self.import.texture(place, &name),
+                Resource::File(name) => self.import.named_texture(place, &name),
             }),
             (None, None) => Err(place.malformed("it has neither a uri nor a buffer view")),
         }

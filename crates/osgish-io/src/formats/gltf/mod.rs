@@ -23,7 +23,7 @@ use osgish_core::{NodeId, Texture, Wrap};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::files::outside::OutsideFile;
-use crate::files::{Source, read_whole};
+use crate::files::{Source, read_all};
 use crate::import::Import;
 use crate::import::mesh::Array;
 use buffer::Bytes;
@@ -80,7 +80,7 @@ struct Made {
 }
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let (json, binary_chunk) = container::split(read_whole(source)?.into())?;
+    let (json, binary_chunk) = container::split(read_all(source)?.into())?;
     let document = &json::parse(&json, import)?;
     drop(json);
     check_features(document, import)?;

@@ -8,7 +8,7 @@ use osgish_core::{Group, Node, NodeId, NodeKind, PositionAttitude, Transform};
 use super::document::{self, Instancing, Shape, item};
 use super::{MASK_KEY, Reader};
 use crate::error::{Result, quoted};
-use crate::import::{Y_UP_TO_Z_UP, attitude};
+use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::optional::WithSome;
 use crate::{Place, UpAxis};
 
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
             (None, None, None, None) => Group::new().into(),
             (None, translation, rotation, scale) => from_parts(translation, rotation, scale),
         };
-        self.import.check(place, &kind);
+        self.import.warn_if_singular(place, &kind);
         let mask = node.extras[MASK_KEY].as_u64();
         let mask = match node.extensions.visibility.visible {
             Some(false) => Some(0),
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
         place: &Place,
     ) -> Result<Vec<NodeId>> {
         let count = self.instance_count(instancing, place)?;
-        (self.import).spend(place, count.saturating_mul(ELEMENTS_PER_NODE))?;
+        (self.import).charge_elements(place, count.saturating_mul(ELEMENTS_PER_NODE))?;
         let parts = INSTANCE_PARTS.map(|(name, shape)| match instancing.attributes.get(name) {
             Some(&accessor) => self.reals(accessor, &[shape]).map(|(_, numbers)| numbers),
             None => Ok(Vec::new()),
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
                 nth(&rotations, at),
                 nth(&scales, at),
             );
-            self.import.check(place, &kind);
+            self.import.warn_if_singular(place, &kind);
             self.add(parent, kind.into())
         };
         Ok((0..count).map(instance).collect())
@@ -157,7 +157,7 @@ fn from_parts(
     let none = PositionAttitude::default();
     let parts = PositionAttitude {
         position: translation.map_or(none.position, Into::into),
-        attitude: rotation.map_or(none.attitude, attitude),
+        attitude: rotation.map_or(none.attitude, rotation_from_xyzw),
         scale: scale.map_or(none.scale, Into::into),
         ..none
     };

@@ -84,13 +84,13 @@ impl Reader<'_> {
                 self.indices(primitive.indices, vertices.len())?,
             ),
         };
-        self.import.spend(place, indices.count())?;
+        self.import.charge_elements(place, indices.count())?;
         let mesh = Mesh {
             vertices,
             normals: normals.transpose()?,
             uvs: uvs.transpose()?,
             colors: colors.transpose()?,
-            primitives: Primitives::whole(mode, indices),
+            primitives: Primitives::from_indices(mode, indices),
         };
         mesh.build(place, self.import)
     }
@@ -145,18 +145,18 @@ impl Role {
     /// Brings the file's numbers to our conventions.
     pub(super) fn array(self, width: usize, mut numbers: Vec<f32>) -> Array {
         match self {
-            Self::Vectors => Array::singles(width, numbers),
+            Self::Vectors => Array::from_f32(width, numbers),
             Self::Uvs(mapping) => {
                 let (uvs, _) = numbers.as_chunks_mut();
                 uvs.iter_mut().for_each(|uv| *uv = mapping.apply(*uv));
-                Array::singles(width, numbers)
+                Array::from_f32(width, numbers)
             }
             Self::Colors => {
                 let colors = numbers.chunks(width).map(|color| {
                     let linear = [0, 1, 2, 3].map(|at| color.get(at).map_or(1.0, |&x| x.into()));
                     color::to_display(linear).map(|x| x as f32)
                 });
-                Array::singles(4, Vec::from_iter(colors).into_flattened())
+                Array::from_f32(4, Vec::from_iter(colors).into_flattened())
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::error::{Result, quoted};
 use crate::files::Source;
 use crate::import::Import;
 use crate::import::triangulate::Triangulator;
-use crate::text::parsed;
+use crate::text::parse_token;
 use crate::{Place, UpAxis};
 
 /// The alpha below which `map_d` cuts a surface out.
@@ -72,7 +72,7 @@ impl Reader {
             b"o" => self.parts.state().object = statement.name(import),
             b"g" => self.parts.state().group = statement.name(import),
             b"s" => {
-                let number = statement.words().next().and_then(parsed);
+                let number = statement.words().next().and_then(parse_token);
                 self.parts.state().smoothing_group = number.unwrap_or(0);
             }
             b"usemtl" => {
@@ -166,7 +166,7 @@ impl Reader {
         match kind {
             Kind::Face => {
                 let positions = self.corners.iter().map(|&at| self.vertices.position(at));
-                let corners = self.triangulator.split(positions, place, import)?;
+                let corners = self.triangulator.triangulate(positions, place, import)?;
                 part.triangles
                     .extend(corners.iter().map(|&at| self.outline[at as usize]));
             }

@@ -12,9 +12,9 @@ use super::statements::{self, Statement};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::files::outside::{OutsideFile, OutsideMaterial};
-use crate::import::{Import, SHINE_SKIPPED};
-use crate::text::tokenizer::up_to_space;
-use crate::text::{real, without_mark};
+use crate::import::{Import, SPECULAR_SKIPPED_WARNING};
+use crate::text::tokenizer::length_to_whitespace;
+use crate::text::{decode_bom, parse_float};
 
 #[derive(Default)]
 pub(super) struct Library {
@@ -40,7 +40,7 @@ struct Definition {
 impl Library {
     /// Reads the files of an `mtllib` statement.
     pub(super) fn load_all(&mut self, statement: &Statement, import: &mut Import) {
-        let all = import.text(statement.place.clone(), statement.text());
+        let all = import.decode_name(statement.place.clone(), statement.text());
         for name in file_names(&all, import) {
             let path = import.locate(&name);
             if !self.files.insert(path.clone()) {
@@ -97,7 +97,7 @@ impl Library {
         outside: Option<&OutsideFile>,
         import: &mut Import,
     ) -> Result<()> {
-        let mut source = BufReader::new(without_mark(import.open(path)?));
+        let mut source = BufReader::new(decode_bom(import.open(path)?));
         // So that warnings name this file, and textures are looked for beside it.
         let model = mem::replace(&mut import.file, path.into());
         let (mut name, mut definition) = (None, Definition::default());
@@ -146,13 +146,13 @@ impl Definition {
             b"map_kd" => self.texture = Some(texture(statement, model, import)?),
             b"map_d" => self.cutout = Some(texture(statement, model, import)?),
             [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
-                import.note_unused_file(image_name(statement.text()).name);
+                import.record_unused_file(image_name(statement.text()).name);
                 let message = "textures other than map_Kd and map_d are skipped";
                 import.warn(statement.place.clone(), message);
                 return Ok(());
             }
             b"ks" | b"ke" if fractions().is_ok_and(|color| color != [0.0; 3]) => {
-                import.warn(statement.place.clone(), SHINE_SKIPPED);
+                import.warn(statement.place.clone(), SPECULAR_SKIPPED_WARNING);
                 return Ok(());
             }
             _ => return Ok(()),
@@ -196,12 +196,12 @@ fn texture(statement: &Statement, model: &Path, import: &mut Import) -> Result<T
     if image.is_transformed {
         import.warn(place.clone(), "a texture's scale and offset are skipped");
     }
-    let name = import.text(place.clone(), image.name);
+    let name = import.decode_name(place.clone(), image.name);
     // A material file in a folder of its own may name its images as seen from the model.
     let by_model = import.locator.locate(model, &[&name]);
     let texture = match !import.locate(&name).is_file() && by_model.is_file() {
         true => import.texture_at(by_model),
-        false => import.texture(place.clone(), &name),
+        false => import.named_texture(place.clone(), &name),
     };
     Ok(texture.with_wrap([image.wrap; 2]))
 }
@@ -231,7 +231,7 @@ fn image_name(mut rest: &[u8]) -> ImageName<'_> {
             }
             b"-s" | b"-o" | b"-t" | b"-mm" | b"-bm" | b"-boost" | b"-texres" => {
                 while let (word, next @ [_, ..]) = first_word(after)
-                    && let Some(number) = real::<f64>(word)
+                    && let Some(number) = parse_float::<f64>(word)
                 {
                     after = next;
                     is_transformed |=
@@ -251,6 +251,6 @@ fn image_name(mut rest: &[u8]) -> ImageName<'_> {
 }
 
 fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
-    let (word, rest) = text.split_at(up_to_space(text));
+    let (word, rest) = text.split_at(length_to_whitespace(text));
     (word, rest.trim_ascii_start())
 }

@@ -79,7 +79,7 @@ impl Parts {
         let state = &self.state;
         // A long name, given once, could be compared and copied for every face.
         let name_bytes = state.material.len() + state.object.len() + state.group.len();
-        import.spend(place, name_bytes)?;
+        import.charge_elements(place, name_bytes)?;
         if let Some(&index) = self.by_state.get(state) {
             return Ok(index);
         }
@@ -164,7 +164,7 @@ impl Part {
 
     fn take_primitives(&mut self) -> Primitives {
         let triangles = std::mem::take(&mut self.triangles);
-        let mut primitives = Primitives::whole(PrimitiveMode::Triangles, triangles);
+        let mut primitives = Primitives::from_indices(PrimitiveMode::Triangles, triangles);
         for (mode, run) in [
             (PrimitiveMode::Lines, &mut self.lines),
             (PrimitiveMode::Points, &mut self.points),

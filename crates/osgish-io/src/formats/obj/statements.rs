@@ -1,11 +1,11 @@
 //! The syntax that OBJ and MTL share: a keyword and its words on each line.
 
-use crate::error::{Fault, Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::Source;
 use crate::import::Import;
-use crate::import::mesh::is_in_range;
-use crate::text::real;
-use crate::text::tokenizer::up_to_space;
+use crate::import::mesh::is_valid_coordinate;
+use crate::text::parse_float;
+use crate::text::tokenizer::length_to_whitespace;
 use crate::{Place, limits};
 
 pub(super) struct Statement<'a> {
@@ -28,8 +28,8 @@ pub(super) fn for_each(
         if buffer.is_empty() {
             return Statement::new(place, &held).map_or(Ok(()), |last| take(&last));
         }
-        if held.len() > limits::WORD_BYTES {
-            let limit = limits::WORD_BYTES >> 20;
+        if held.len() > limits::MAX_TOKEN_BYTES {
+            let limit = limits::MAX_TOKEN_BYTES >> 20;
             return Err(place.too_large(format!("a line is longer than the limit of {limit} MiB")));
         }
         for piece in buffer.split_inclusive(|&byte| matches!(byte, b'\r' | b'\n')) {
@@ -78,7 +78,7 @@ impl<'a> Statement<'a> {
         let line = line.trim_ascii();
         // One zero byte ends a C string. More may be a tail that was never written, and are warned of.
         let line = line.strip_suffix(b"\0").unwrap_or(line).trim_ascii_end();
-        let (keyword, rest) = line.split_at(up_to_space(line));
+        let (keyword, rest) = line.split_at(length_to_whitespace(line));
         (*line.first()? != b'#').then_some(Self {
             place,
             keyword,
@@ -101,7 +101,7 @@ impl<'a> Statement<'a> {
     /// The same with single spaces.
     pub(super) fn name(&self, import: &mut Import) -> String {
         let name = Vec::from_iter(words(self.text())).join(&b' ');
-        import.text(self.place.clone(), &name)
+        import.decode_name(self.place.clone(), &name)
     }
 
     /// Fills the start of `numbers`, and returns how many words there are. A number beyond ±3.4e38
@@ -112,14 +112,18 @@ impl<'a> Statement<'a> {
             let Some(word) = words.next() else {
                 return Ok(count);
             };
-            let found = real(word).ok_or_else(|| self.expected("a number", word))?;
-            *number = if is_in_range(&found) { found } else { f64::NAN };
+            let found = parse_float(word).ok_or_else(|| self.expected("a number", word))?;
+            *number = if is_valid_coordinate(&found) {
+                found
+            } else {
+                f64::NAN
+            };
         }
         Ok(numbers.len() + words.count())
     }
 
     #[cold]
-    pub(super) fn expected(&self, wanted: &str, found: &[u8]) -> Fault {
+    pub(super) fn expected(&self, wanted: &str, found: &[u8]) -> ParseError {
         let found = quoted(found);
         (self.place).malformed(format!("expected {wanted}, found {found}"))
     }

@@ -76,7 +76,7 @@ impl Vertices {
             }
             _ => return Err((statement.place).malformed("expected three numbers for a vertex")),
         }
-        self.positions.push(upright([x, y, z], up));
+        self.positions.push(convert_to_z_up([x, y, z], up));
         Ok(())
     }
 
@@ -85,7 +85,7 @@ impl Vertices {
     }
 
     pub(super) fn add_normal(&mut self, statement: &Statement, up: UpAxis) {
-        (self.normals).push(upright(attribute(statement, 3), up).map(|x| x as f32));
+        (self.normals).push(convert_to_z_up(attribute(statement, 3), up).map(|x| x as f32));
     }
 
     /// Parses a word such as `7`, `7/2/5` or `-1//-1`. The indices may be out of range.
@@ -158,7 +158,7 @@ impl Vertices {
     pub(super) fn take_positions(&mut self) -> Mesh {
         Mesh {
             colors: self.colors(0..self.positions.len()),
-            vertices: Array::doubles(3, std::mem::take(&mut self.positions).into_flattened()),
+            vertices: Array::from_f64(3, std::mem::take(&mut self.positions).into_flattened()),
             ..Mesh::default()
         }
     }
@@ -188,7 +188,7 @@ impl Vertices {
         };
         let points = Vec::from_iter(positions.clone().map(|at| self.positions[at]));
         Mesh {
-            vertices: Array::doubles(3, points.into_flattened()),
+            vertices: Array::from_f64(3, points.into_flattened()),
             uvs: unless_lost("texture coordinates", attributes.uvs.then(uvs)),
             normals: unless_lost("normals", attributes.normals.then(normals)),
             colors: self.colors(positions),
@@ -200,11 +200,11 @@ impl Vertices {
     fn colors(&self, positions: impl Iterator<Item = usize> + Clone) -> Option<Array> {
         let colors = positions.map(|at| *self.colors.get(at).unwrap_or(&WHITE));
         let has_some = !self.colors.is_empty() && colors.clone().any(|color| color != WHITE);
-        has_some.then(|| Array::singles(4, Vec::from_iter(colors).into_flattened()))
+        has_some.then(|| Array::from_f32(4, Vec::from_iter(colors).into_flattened()))
     }
 }
 
-fn upright([x, y, z]: [f64; 3], up: UpAxis) -> [f64; 3] {
+fn convert_to_z_up([x, y, z]: [f64; 3], up: UpAxis) -> [f64; 3] {
     match up {
         UpAxis::Y => [x, 0.0 - z, y],
         UpAxis::Z => [x, y, z],
@@ -247,5 +247,5 @@ fn gathered<const N: usize>(
     for index in indices {
         numbers.extend(all.get(index as usize).filter(|one| !one[0].is_nan())?);
     }
-    Some(Array::singles(N, numbers))
+    Some(Array::from_f32(N, numbers))
 }

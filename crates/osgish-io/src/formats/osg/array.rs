@@ -205,16 +205,16 @@ impl Reader<'_> {
     pub(super) fn elements(&mut self, kind: ArrayType, bracket: Bracket) -> Result<Array> {
         let ArrayType(scalar, width) = kind;
         Ok(match scalar {
-            F32 => Array::singles(
+            F32 => Array::from_f32(
                 width,
                 self.batches(bracket, |reader, count, list| {
                     reader.stream.singles(count.saturating_mul(width), list)
                 })?,
             ),
             I8 | U8 | I16 | U16 => {
-                Array::singles(width, self.each_number(kind, bracket, |it| it as f32)?)
+                Array::from_f32(width, self.each_number(kind, bracket, |it| it as f32)?)
             }
-            I32 | U32 | F64 => Array::doubles(width, self.each_number(kind, bracket, |it| it)?),
+            I32 | U32 | F64 => Array::from_f64(width, self.each_number(kind, bracket, |it| it)?),
         })
     }
 

@@ -71,8 +71,8 @@ impl Slot {
             return Ok(array.cloned());
         };
         let indices = &indices.elements;
-        import.spend(place, indices.len())?;
+        import.charge_elements(place, indices.len())?;
         let picks = (0..indices.len()).map(|at| indices.point(at).x as i64 as usize);
-        Ok(Some(array.picked(picks)))
+        Ok(Some(array.select(picks)))
     }
 }

@@ -6,9 +6,9 @@ use std::mem;
 use super::field::Field;
 use super::skipped::{SkippedBytes, SkippedPart};
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
-use crate::error::{Fault, Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::inflate::inflate;
-use crate::files::{BUFFER_BYTES, Meter, Source};
+use crate::files::{BUFFER_BYTES, ByteCounter, Source};
 use crate::formats::osg_signatures::OSGB_MAGIC;
 use crate::{Place, limits};
 
@@ -41,7 +41,7 @@ struct Position<'a> {
 
 impl<'a> BinaryStream<'a> {
     /// Reads the header.
-    pub(super) fn new(source: &'a mut Source<'a>, meter: &Meter) -> Result<Self> {
+    pub(super) fn new(source: &'a mut Source<'a>, byte_counter: &ByteCounter) -> Result<Self> {
         let mut stream = Self {
             source: Box::new(source),
             offset: 0,
@@ -71,7 +71,7 @@ impl<'a> BinaryStream<'a> {
             b"0" => {}
             b"null" => _ = stream.unsigned()?,
             b"zlib" => {
-                let inflated = inflate(stream.source, meter)?;
+                let inflated = inflate(stream.source, byte_counter)?;
                 stream.source = Box::new(BufReader::with_capacity(BUFFER_BYTES, inflated));
             }
             other => {
@@ -162,7 +162,7 @@ impl<'a> BinaryStream<'a> {
         }
     }
 
-    fn fault(&self, error: io::Error) -> Fault {
+    fn fault(&self, error: io::Error) -> ParseError {
         let cause = match error.kind() {
             io::ErrorKind::UnexpectedEof => {
                 "the file is cut short, or a count before here is wrong"
@@ -255,7 +255,7 @@ impl Stream for BinaryStream<'_> {
             _ => self.take().map(u64::from_le_bytes)?,
         };
         let rest = size.checked_sub(self.offset - start);
-        let rest = rest.filter(|&rest| rest <= limits::FILE_BYTES);
+        let rest = rest.filter(|&rest| rest <= limits::MAX_FILE_BYTES);
         let unsound = || Place::Byte(start).malformed(format!("a block cannot have {size} bytes"));
         self.check_room(rest.ok_or_else(unsound)?)?;
         self.ends.push(start + size);

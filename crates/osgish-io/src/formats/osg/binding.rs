@@ -25,7 +25,7 @@ impl BoundArray {
     /// Returns an element for each vertex, if the binding gives a vertex only one.
     fn per_vertex(&self, vertex_count: usize) -> Option<Array> {
         match self.binding {
-            Binding::Overall => Some(self.array.first_repeated(vertex_count)),
+            Binding::Overall => Some(self.array.repeat_first(vertex_count)),
             Binding::PerVertex | Binding::Off => Some(self.array.clone()),
             Binding::PerSet | Binding::PerPrimitive => None,
         }
@@ -105,12 +105,12 @@ fn with_split_vertices(
         bound.map(|bound| {
             bound
                 .array
-                .picked(corners.iter().map(|&corner| bound.element(corner)))
+                .select(corners.iter().map(|&corner| bound.element(corner)))
         })
     });
     Mesh {
-        vertices: mesh.vertices.picked(vertices.clone()),
-        uvs: mesh.uvs.map(|uvs| uvs.picked(vertices)),
+        vertices: mesh.vertices.select(vertices.clone()),
+        uvs: mesh.uvs.map(|uvs| uvs.select(vertices)),
         normals,
         colors,
         primitives,

@@ -103,7 +103,9 @@ impl Draft {
             Class::State(StateClass::StateSet) => self.state.finish(place, import),
             Class::State(class) => self.attribute.finish(class, place, import),
             Class::Terrain(class) => self.terrain.finish(class),
-            Class::EllipsoidModel => Object::Ellipsoid(self.node.planet.ellipsoid(place)?),
+            Class::EllipsoidModel => {
+                Object::Ellipsoid(self.node.coordinate_system.ellipsoid(place)?)
+            }
             Class::Viewport => self
                 .node
                 .camera

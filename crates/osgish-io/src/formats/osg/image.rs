@@ -66,8 +66,8 @@ impl Reader<'_> {
             }
             _ if name.is_empty() => None,
             _ => {
-                let name = self.import.text(place.clone(), &name);
-                Some(self.import.texture(place, &name))
+                let name = self.import.decode_name(place.clone(), &name);
+                Some(self.import.named_texture(place, &name))
             }
         })
     }
@@ -150,7 +150,7 @@ fn layout(gl_format: i32) -> Option<Layout> {
 /// `None` if the bytes are too few. Each row of them is padded to a multiple of `packing`.
 fn as_dds(size: [i32; 2], layout: Layout, packing: i32, bytes: &[u8]) -> Option<Vec<u8>> {
     let [width, height] = size.map(i32::unsigned_abs);
-    let (rows, row_bytes) = layout.rows(width, height);
+    let (rows, row_bytes) = layout.block_rows(width, height);
     let stride = row_bytes.checked_next_multiple_of(packing.max(1) as usize)?;
     let mut file = dds::header(width, height, layout);
     file.reserve_exact(bytes.len().min(rows.saturating_mul(row_bytes)));

@@ -58,7 +58,7 @@ impl Reader<'_> {
 
     pub(super) fn string(&mut self) -> Result<String> {
         let bytes = self.stream.string()?;
-        Ok(self.import.text(self.stream.place(), &bytes))
+        Ok(self.import.decode_name(self.stream.place(), &bytes))
     }
 
     pub(super) fn unsigned(&mut self) -> Result<u32> {

@@ -37,7 +37,7 @@ use crate::files::Source;
 use crate::import::Import;
 use crate::limits;
 use binary::BinaryStream;
-pub(crate) use photogrammetry::{read_bare_survey, read_survey};
+pub(crate) use photogrammetry::{read_photogrammetry, read_photogrammetry_folder};
 use reader::Reader;
 use text::TextStream;
 pub(crate) use write::{write_binary, write_text};
@@ -46,14 +46,20 @@ pub(crate) use write::{write_binary, write_text};
 const STACK_BYTES_PER_LEVEL: usize = 8 << 10;
 
 pub(crate) fn read_binary<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    on_deep_stack(|| Reader::new(&mut BinaryStream::new(source, &import.meter)?, import).scene())
+    on_deep_stack(|| {
+        Reader::new(
+            &mut BinaryStream::new(source, &import.byte_counter)?,
+            import,
+        )
+        .scene()
+    })
 }
 
 pub(crate) fn read_text<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     on_deep_stack(|| Reader::new(&mut TextStream::new(source)?, import).scene())
 }
 
-pub(crate) fn read_legacy<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
+pub(crate) fn read_dotosg<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     on_deep_stack(|| Reader::new(&mut TextStream::legacy(source), import).legacy_scene())
 }
 
@@ -62,5 +68,5 @@ pub(crate) fn read_legacy<'a>(source: &'a mut Source<'a>, import: &mut Import) -
 /// A new thread would do, but glibc lends it whichever heap is free, and each of those would in turn
 /// grow to hold all of a pager's meshes.
 fn on_deep_stack(read: impl FnOnce() -> Result<NodeId>) -> Result<NodeId> {
-    stacker::grow(limits::NESTING * STACK_BYTES_PER_LEVEL, read)
+    stacker::grow(limits::MAX_OBJECT_DEPTH * STACK_BYTES_PER_LEVEL, read)
 }

@@ -35,7 +35,7 @@ pub(super) struct PlaceValues {
 pub(super) const CONTAINER_FIELD: Field = field("UserDataContainer", |r, d| {
     match (r.reference()?, d.class) {
         (Object::Place(values), Class::Node(NodeClass::CoordinateSystem | NodeClass::Terrain)) => {
-            d.node.planet.place = *values;
+            d.node.coordinate_system.place = *values;
         }
         (Object::Place(_), _) => r.warn(USER_DATA_SKIPPED),
         _ => {}
@@ -51,7 +51,7 @@ const CONTAINER: Part = &[
         STRINGS(r, d).map(|()| r.import.warn(d.place.clone(), USER_DATA_SKIPPED))
     }),
     optional("UDC_UserObjects", |r, d| {
-        let place = &mut d.node.planet.place;
+        let place = &mut d.node.coordinate_system.place;
         let read_one = |r: &mut Reader<'_>| {
             if let Object::Place(value) = r.object()? {
                 *place = value.or(*place);
@@ -65,8 +65,8 @@ const CONTAINER: Part = &[
 const VECTOR: Part = &[field("Value", |r, d| {
     let value = r.numbers(F64)?;
     match d.node.name.as_str() {
-        ORIGIN_NAME => d.node.planet.place.origin = Some(value),
-        SCALE_NAME => d.node.planet.place.scale = Some(value),
+        ORIGIN_NAME => d.node.coordinate_system.place.origin = Some(value),
+        SCALE_NAME => d.node.coordinate_system.place.scale = Some(value),
         _ => {}
     }
     Ok(())
@@ -74,7 +74,8 @@ const VECTOR: Part = &[field("Value", |r, d| {
 
 const NUMBER: Part = &[field("Value", |r, d| {
     let value = r.stream.number(F64)?;
-    d.node.planet.place.height_unit = Some(value).filter(|_| d.node.name == HEIGHT_UNIT_NAME);
+    d.node.coordinate_system.place.height_unit =
+        Some(value).filter(|_| d.node.name == HEIGHT_UNIT_NAME);
     Ok(())
 })];
 
@@ -88,7 +89,7 @@ impl PlaceClass {
     }
 
     pub(super) fn finish(self, draft: &Draft, reader: &mut Reader<'_>) -> Object {
-        let values = draft.node.planet.place;
+        let values = draft.node.coordinate_system.place;
         if values != PlaceValues::default() && values.is_valid() {
             return Object::Place(values.into());
         }

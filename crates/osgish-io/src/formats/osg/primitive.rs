@@ -143,16 +143,16 @@ pub(super) fn joined(
 ) -> Result<Primitives> {
     let mut primitives = Primitives::default();
     for set in sets {
-        import.spend(place, set.indices.count() + set.lengths.len())?;
+        import.charge_elements(place, set.indices.count() + set.lengths.len())?;
         let Some(mode) = set.mode else {
             continue;
         };
         if sets.len() == 1 && set.lengths.is_empty() {
-            return Ok(Primitives::whole(mode, set.indices.clone()));
+            return Ok(Primitives::from_indices(mode, set.indices.clone()));
         }
         primitives.push(mode, set.indices.iter());
         for range in set.ranges(vertex_count) {
-            import.spend(place, range.len())?;
+            import.charge_elements(place, range.len())?;
             primitives.push(mode, range);
         }
     }

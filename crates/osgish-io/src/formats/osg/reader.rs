@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
         }
         let doubt = format!("version {version} is unknown, and is read as {NEWEST_VERSION}");
         self.warn(&doubt);
-        self.root().map_err(|fault| fault.perhaps_because(&doubt))
+        self.root()
+            .map_err(|fault| fault.with_possible_cause(&doubt))
     }
 
     fn root(&mut self) -> Result<NodeId> {
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.import
-            .links
+            .external_refs
             .retain(|&(external, _)| scene.node(external).is_ok());
         Ok(root)
     }
@@ -203,7 +204,7 @@ impl<'a> Reader<'a> {
         // Nested definitions can be replayed once for each level, so the bytes count toward the limit.
         let outcome = self
             .import
-            .spend(&self.stream.place(), bytes)
+            .charge_elements(&self.stream.place(), bytes)
             .and_then(|()| read(self));
         self.stream.end_replay();
         self.has_guessed = outer_guess;
@@ -256,7 +257,7 @@ impl<'a> Reader<'a> {
 
     /// Goes one level deeper, within the limit.
     pub(super) fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if self.depth == limits::NESTING {
+        if self.depth == limits::MAX_OBJECT_DEPTH {
             let cause = format!("objects are nested more than {} deep", self.depth);
             return Err(self.stream.place().too_large(cause));
         }

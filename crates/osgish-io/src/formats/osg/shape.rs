@@ -13,7 +13,7 @@ use super::stream::Scalar::{F32, F64};
 use crate::Place;
 use crate::error::Result;
 use crate::import::mesh::Array;
-use crate::import::{Import, attitude};
+use crate::import::{Import, rotation_from_xyzw};
 
 /// About how many triangles a round shape has at a detail of 1.
 const ROUND_TRIANGLES: f64 = 1600.0;
@@ -52,7 +52,7 @@ const HEIGHT: Field = field("Height", |r, d| {
 });
 const ROTATION: Field = field("Rotation", |r, d| {
     r.numbers(F64)
-        .map(|xyzw| d.shape.pose.rotation = attitude(xyzw))
+        .map(|xyzw| d.shape.pose.rotation = rotation_from_xyzw(xyzw))
 });
 
 const BOX: Part = &[
@@ -150,7 +150,7 @@ fn part(reader: &mut Reader<'_>, draft: &mut Draft, part: ShapeParts) -> Result<
 
 pub(super) fn add_members(reader: &mut Reader<'_>, draft: &mut Draft, shape: Object) -> Result<()> {
     if let Object::Shapes(shapes) = shape {
-        reader.import.spend(&draft.place, shapes.len())?;
+        reader.import.charge_elements(&draft.place, shapes.len())?;
         draft.shape.members.extend_from_slice(&shapes);
     }
     Ok(())
@@ -274,7 +274,7 @@ impl ShapeDraft {
                 Simple::Round(_) => (ROUND_TRIANGLES * detail.max(1.0).powi(2)) as usize,
                 Simple::Grid(grid) => 8 * grid.heights.len(),
             };
-            import.spend(place, cost)?;
+            import.charge_elements(place, cost)?;
             let piece = match &**member {
                 Simple::Box(shape) | Simple::Round(shape) => {
                     shape.clone().with_detail(detail).with_parts(parts).build()

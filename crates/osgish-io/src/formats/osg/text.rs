@@ -4,14 +4,14 @@ use super::field::Field;
 use super::skipped::SkippedText;
 use super::stream::{Bracket, Id, Length, NextField, Scalar, Spelling, Stream, Symbol};
 use crate::Place;
-use crate::error::{Fault, Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::Source;
-use crate::text::fast_number::{leading_integer, leading_single};
-use crate::text::tokenizer::{Position, Words, up_to_space};
-use crate::text::{parsed, real};
+use crate::text::fast_number::{parse_f32_prefix, parse_u32_prefix};
+use crate::text::tokenizer::{Tokenizer, TokenizerState, length_to_whitespace};
+use crate::text::{parse_float, parse_token};
 
 pub(super) struct TextStream<'a> {
-    words: Words<'a>,
+    words: Tokenizer<'a>,
     spelling: Spelling,
     version: u32,
     open_braces: usize,
@@ -24,14 +24,14 @@ struct Replay {
     /// Its offset among the skipped words.
     start: usize,
     /// The state to go back to.
-    position: Position,
+    position: TokenizerState,
     open_braces: usize,
 }
 
 impl<'a> TextStream<'a> {
     /// Reads the header of an `.osgt` file.
     pub(super) fn new(source: &'a mut Source<'a>) -> Result<Self> {
-        let mut stream = Self::of(Words::new(source, 1, word_length), Spelling::Text);
+        let mut stream = Self::of(Tokenizer::new(source, 1, word_length), Spelling::Text);
         stream.keyword("#Ascii")?;
         stream.words.take("the kind of file")?;
         stream.keyword("#Version")?;
@@ -46,10 +46,13 @@ impl<'a> TextStream<'a> {
 
     /// An `.osg` file has no header, and counts as version 0.
     pub(super) fn legacy(source: &'a mut Source<'a>) -> Self {
-        Self::of(Words::new(source, 1, legacy_word_length), Spelling::Legacy)
+        Self::of(
+            Tokenizer::new(source, 1, legacy_word_length),
+            Spelling::Legacy,
+        )
     }
 
-    fn of(words: Words<'a>, spelling: Spelling) -> Self {
+    fn of(words: Tokenizer<'a>, spelling: Spelling) -> Self {
         Self {
             words,
             spelling,
@@ -60,7 +63,7 @@ impl<'a> TextStream<'a> {
         }
     }
 
-    fn unexpected(&self, wanted: &str, found: &[u8]) -> Fault {
+    fn unexpected(&self, wanted: &str, found: &[u8]) -> ParseError {
         self.place()
             .malformed(format!("expected {wanted}, found {}", quoted(found)))
     }
@@ -82,7 +85,7 @@ impl<'a> TextStream<'a> {
     ) -> Result<()> {
         while count > 0 {
             list.push(narrow(self.number(scalar)?));
-            count -= 1 + self.words.parse_plain(count - 1, list, &start_of);
+            count -= 1 + self.words.parse_many(count - 1, list, &start_of);
         }
         Ok(())
     }
@@ -112,7 +115,7 @@ impl<'a> TextStream<'a> {
 fn word_length(text: &[u8]) -> usize {
     match text {
         [b'"', ..] => string_length(text),
-        _ => up_to_space(text),
+        _ => length_to_whitespace(text),
     }
 }
 
@@ -153,7 +156,7 @@ fn unescaped(mut text: &[u8], spelling: Spelling) -> Vec<u8> {
 fn parse_integer(word: &[u8]) -> Option<i64> {
     match word.strip_prefix(b"0x").or(word.strip_prefix(b"0X")) {
         Some(digits) => i64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
-        None => parsed(word),
+        None => parse_token(word),
     }
 }
 
@@ -189,13 +192,16 @@ impl Stream for TextStream<'_> {
             Scalar::I32 => self.integer::<i32>("a whole number of 32 bits"),
             Scalar::U32 => self.integer::<u32>("a whole number of 32 bits, not negative"),
             // Rounded as OSG rounds it, so that we have OSG's own vertices.
-            Scalar::F32 => self.words.parse("a number", real::<f32>).map(f64::from),
-            Scalar::F64 => self.words.parse("a number", real),
+            Scalar::F32 => self
+                .words
+                .parse("a number", parse_float::<f32>)
+                .map(f64::from),
+            Scalar::F64 => self.words.parse("a number", parse_float),
         }
     }
 
     fn singles(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()> {
-        self.many(Scalar::F32, count, list, leading_single, |number| {
+        self.many(Scalar::F32, count, list, parse_f32_prefix, |number| {
             number as f32
         })
     }
@@ -206,7 +212,7 @@ impl Stream for TextStream<'_> {
             Scalar::U16 => u16::MAX.into(),
             _ => u32::MAX,
         };
-        let start_of = |text: &[u8]| leading_integer(text).filter(|&(index, _)| index <= most);
+        let start_of = |text: &[u8]| parse_u32_prefix(text).filter(|&(index, _)| index <= most);
         self.many(scalar, count, list, start_of, |number| number as u32)
     }
 
@@ -306,7 +312,7 @@ impl Stream for TextStream<'_> {
         let words = self.skipped.words(definition);
         self.replays.push(Replay {
             start: definition.words.start,
-            position: self.words.divert(words.into(), definition.line),
+            position: self.words.begin_replay(words.into(), definition.line),
             open_braces: self.open_braces,
         });
         Some(words.len())
@@ -314,14 +320,14 @@ impl Stream for TextStream<'_> {
 
     fn end_replay(&mut self) {
         let replay = self.replays.pop().expect("a replay has been started");
-        self.words.restore(replay.position);
+        self.words.end_replay(replay.position);
         self.open_braces = replay.open_braces;
     }
 
     fn is_at_skipped_definition(&self, id: &Id) -> bool {
         let replay_and_definition = self.replays.last().zip(self.skipped.get(id));
         replay_and_definition.is_some_and(|(replay, definition)| {
-            replay.start + self.words.offset() == definition.words.start
+            replay.start + self.words.replay_offset() == definition.words.start
         })
     }
 

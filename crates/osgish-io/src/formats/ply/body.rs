@@ -6,11 +6,11 @@ use super::header::{Encoding, Header, Property, Scalar};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::files::Source;
-use crate::text::real;
-use crate::text::tokenizer::{Words, up_to_space};
+use crate::text::parse_float;
+use crate::text::tokenizer::{Tokenizer, length_to_whitespace};
 
 pub(super) enum Body<'a> {
-    Text(Words<'a>),
+    Text(Tokenizer<'a>),
     Binary {
         source: &'a mut Source<'a>,
         order: Encoding,
@@ -24,7 +24,11 @@ impl<'a> Body<'a> {
     pub(super) fn new(source: &'a mut Source<'a>, header: &Header) -> Result<Self> {
         Ok(match header.encoding {
             None => return Err(Place::Line(header.lines).malformed("the header names no format")),
-            Some(Encoding::Text) => Self::Text(Words::new(source, header.lines + 1, up_to_space)),
+            Some(Encoding::Text) => Self::Text(Tokenizer::new(
+                source,
+                header.lines + 1,
+                length_to_whitespace,
+            )),
             Some(order) => Self::Binary {
                 source,
                 order,
@@ -55,7 +59,7 @@ impl<'a> Body<'a> {
     #[inline]
     pub(super) fn number(&mut self, scalar: Scalar) -> Result<f64> {
         let (source, order, last, next) = match self {
-            Self::Text(words) => return words.parse("a number", real),
+            Self::Text(words) => return words.parse("a number", parse_float),
             Self::Binary {
                 source,
                 order,

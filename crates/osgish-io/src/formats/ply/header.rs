@@ -4,8 +4,8 @@ use std::io::Read;
 
 use crate::error::{Result, quoted};
 use crate::files::Source;
-use crate::text::parsed;
-use crate::text::tokenizer::up_to_space;
+use crate::text::parse_token;
+use crate::text::tokenizer::length_to_whitespace;
 use crate::{Place, limits};
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Header {
                     return Err(place.malformed("expected end_header, but the file ends here"));
                 }
                 end @ (None | Some(b'\r' | b'\n')) => break end,
-                _ if line.len() >= limits::ROW_BYTES => {
+                _ if line.len() >= limits::MAX_ROW_BYTES => {
                     return Err(place.too_large("a line of the header is too long"));
                 }
                 Some(byte) => line.push(byte),
@@ -102,7 +102,8 @@ impl Header {
                 self.elements.push(Element {
                     place: place.clone(),
                     name: name.into(),
-                    count: parsed(count).ok_or_else(|| expected("a whole number as the count"))?,
+                    count: parse_token(count)
+                        .ok_or_else(|| expected("a whole number as the count"))?,
                     properties: Vec::new(),
                 });
                 return Ok(());
@@ -141,7 +142,7 @@ impl Header {
 }
 
 fn after_word(text: &[u8]) -> &[u8] {
-    text[up_to_space(text)..].trim_ascii_start()
+    text[length_to_whitespace(text)..].trim_ascii_start()
 }
 
 impl Scalar {

@@ -59,9 +59,9 @@ fn geode(header: &Header, import: &mut Import) -> Node {
         return geode;
     };
     for (place, name) in others {
-        import.note_unused_file(name);
+        import.record_unused_file(name);
         import.warn(place.clone(), "textures after the first are skipped");
     }
-    let name = import.text(place.clone(), name);
-    geode.with_material(Material::new().with_texture(import.texture(place.clone(), &name)))
+    let name = import.decode_name(place.clone(), name);
+    geode.with_material(Material::new().with_texture(import.named_texture(place.clone(), &name)))
 }

@@ -8,7 +8,7 @@ use super::role::Role;
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
-use crate::import::mesh::{Array, Mesh, Primitives, is_in_range};
+use crate::import::mesh::{Array, Mesh, Primitives, is_valid_coordinate};
 use crate::import::triangulate::Triangulator;
 
 /// The index that ends one strip and starts the next.
@@ -130,7 +130,7 @@ impl Model {
             meshes.insert(0, self.into_faces(import)?);
         } else if meshes.is_empty() {
             let points = Vec::from_iter(0..self.vertex_count);
-            meshes.push(self.into_mesh(Primitives::whole(PrimitiveMode::Points, points)));
+            meshes.push(self.into_mesh(Primitives::from_indices(PrimitiveMode::Points, points)));
         }
         Ok(meshes)
     }
@@ -149,11 +149,11 @@ impl Model {
             let outline = face
                 .iter()
                 .map(|&at| *self.positions.get(at as usize).unwrap_or(&NOWHERE));
-            let corners = triangulator.split(outline, &Place::File, import)?;
+            let corners = triangulator.triangulate(outline, &Place::File, import)?;
             triangles.extend(corners.iter().map(|corner| start + corner));
             start += size;
         }
-        let whole = |triangles| Primitives::whole(PrimitiveMode::Triangles, triangles);
+        let whole = |triangles| Primitives::from_indices(PrimitiveMode::Triangles, triangles);
         if self.corner_uvs.is_empty() {
             (triangles.iter_mut()).for_each(|at| *at = self.corners[*at as usize]);
             return Ok(self.into_mesh(whole(triangles)));
@@ -161,7 +161,7 @@ impl Model {
         // Each corner has a UV of its own, and so becomes a vertex.
         let mut mesh = self.gather(self.corners.iter().map(|&at| at as usize));
         self.corner_uvs.resize(2 * self.corners.len(), 0.0);
-        mesh.uvs = Some(Array::singles(2, self.corner_uvs));
+        mesh.uvs = Some(Array::from_f32(2, self.corner_uvs));
         mesh.primitives = whole(triangles);
         Ok(mesh)
     }
@@ -185,10 +185,10 @@ impl Model {
 
     fn into_mesh(self, primitives: Primitives) -> Mesh {
         fn array<const N: usize>(all: Vec<[f32; N]>) -> Option<Array> {
-            (!all.is_empty()).then(|| Array::singles(N, all.into_flattened()))
+            (!all.is_empty()).then(|| Array::from_f32(N, all.into_flattened()))
         }
         Mesh {
-            vertices: Array::doubles(3, self.positions.into_flattened()),
+            vertices: Array::from_f64(3, self.positions.into_flattened()),
             normals: array(self.normals),
             uvs: array(self.uvs),
             colors: array(self.colors),
@@ -204,7 +204,7 @@ fn set<T: Copy, const N: usize>(whole: &mut Option<[T; N]>, at: usize, blank: T,
 
 /// Makes NaN of a number that no vertex can have, so that it spoils no arithmetic on its faces.
 fn coordinate(number: f64) -> f64 {
-    if is_in_range(&number) {
+    if is_valid_coordinate(&number) {
         number
     } else {
         f64::NAN

@@ -21,7 +21,7 @@ enum Numbers {
 }
 
 impl Array {
-    pub(crate) fn singles(width: usize, mut numbers: Vec<f32>) -> Self {
+    pub(crate) fn from_f32(width: usize, mut numbers: Vec<f32>) -> Self {
         numbers.shrink_to_fit();
         let numbers = Numbers::Single(numbers.into());
         Self {
@@ -31,7 +31,7 @@ impl Array {
         }
     }
 
-    pub(crate) fn doubles(width: usize, mut numbers: Vec<f64>) -> Self {
+    pub(crate) fn from_f64(width: usize, mut numbers: Vec<f64>) -> Self {
         numbers.shrink_to_fit();
         let numbers = Numbers::Double(numbers.into());
         Self {
@@ -42,7 +42,7 @@ impl Array {
     }
 
     /// Returns an array that has this one's first element `count` times.
-    pub(crate) fn first_repeated(&self, count: usize) -> Self {
+    pub(crate) fn repeat_first(&self, count: usize) -> Self {
         Self {
             repeats: Some(count),
             ..self.clone()
@@ -87,26 +87,26 @@ impl Array {
     }
 
     /// Returns these of its elements, with NaNs for any that is not there.
-    pub(crate) fn picked(&self, elements: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn select(&self, elements: impl Iterator<Item = usize>) -> Self {
         let count = self.len();
         let numbers = elements.flat_map(|element| {
             let number = move |part| (element < count).then(|| self.get(element, part)).flatten();
             (0..self.width).map(move |part| number(part).unwrap_or(f64::NAN))
         });
-        Self::doubles(self.width, numbers.collect())
+        Self::from_f64(self.width, numbers.collect())
     }
 
     pub(crate) fn divided_by(&self, divisor: f64) -> Self {
         let all = (0..self.len() * self.width)
             .filter_map(|at| self.get(at / self.width, at % self.width));
-        Self::singles(
+        Self::from_f32(
             self.width,
             all.map(|number| (number / divisor) as f32).collect(),
         )
     }
 
     /// These elements, each cut or filled up to the width of `blank`. `None` if one is not there.
-    pub(crate) fn gathered(
+    pub(crate) fn gather_f32(
         &self,
         elements: impl Iterator<Item = usize>,
         blank: &[f32],
@@ -137,7 +137,7 @@ impl Array {
             Numbers::Single(numbers) if numbers.iter().all(|x| x.is_finite()) => {
                 Some(GeometryBuilder::from_shared(numbers.clone()))
             }
-            Numbers::Double(numbers) if numbers.iter().all(is_in_range) => {
+            Numbers::Double(numbers) if numbers.iter().all(is_valid_coordinate) => {
                 Some(GeometryBuilder::from_shared_doubles(numbers.clone()))
             }
             _ => None,
@@ -147,11 +147,11 @@ impl Array {
 
 impl Default for Array {
     fn default() -> Self {
-        Self::singles(3, Vec::new())
+        Self::from_f32(3, Vec::new())
     }
 }
 
 /// Returns whether a number can be a vertex's coordinate.
-pub(crate) fn is_in_range(coordinate: &f64) -> bool {
+pub(crate) fn is_valid_coordinate(coordinate: &f64) -> bool {
     coordinate.abs() <= f32::MAX.into()
 }

@@ -6,7 +6,7 @@ mod primitives;
 use nalgebra::Point3;
 use osgish_core::Geometry;
 
-pub(crate) use array::{Array, is_in_range};
+pub(crate) use array::{Array, is_valid_coordinate};
 pub(crate) use primitives::Primitives;
 
 use crate::Place;
@@ -39,7 +39,7 @@ impl Mesh {
         let shared = self.vertices.shared_positions().filter(|_| used.is_none());
         let builder = shared.unwrap_or_else(|| {
             let points = kept.clone().map(|at| self.vertices.point(at));
-            let is_valid: Vec<bool> = points.clone().map(|point| point.iter().all(is_in_range)).collect();
+            let is_valid: Vec<bool> = points.clone().map(|point| point.iter().all(is_valid_coordinate)).collect();
             if self.primitives.indices().any(|at| !is_valid[at as usize]) {
                 let message = "primitives with a vertex that is not a finite number within ±3.4e38 are skipped";
                 import.warn(place.clone(), message);
@@ -59,7 +59,7 @@ impl Mesh {
             let whole = Some(array)
                 .filter(is_whole)
                 .and_then(|a| a.shared(blank.len()));
-            let numbers = whole.or_else(|| array.gathered(kept.clone(), blank));
+            let numbers = whole.or_else(|| array.gather_f32(kept.clone(), blank));
             let numbers = numbers.filter(|numbers| numbers.iter().all(|x| x.is_finite()));
             if numbers.is_none() {
                 let message = format!("{what} that are too few or not finite are skipped");

@@ -15,7 +15,7 @@ pub(crate) struct Primitives {
 
 impl Primitives {
     /// One run, which is not copied.
-    pub(crate) fn whole(mode: PrimitiveMode, indices: impl Into<Indices>) -> Self {
+    pub(crate) fn from_indices(mode: PrimitiveMode, indices: impl Into<Indices>) -> Self {
         let indices = indices.into();
         let runs = vec![(mode, 0..indices.count())];
         Self { indices, runs }

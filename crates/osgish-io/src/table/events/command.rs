@@ -60,5 +60,5 @@ fn words(row: &Row) -> impl Iterator<Item = &[u8]> {
 
 fn number(word: &[u8]) -> Option<f64> {
     let is_plain = !word.contains(&b',');
-    decimal::number(word).filter(|number| is_plain && number.abs() <= limits::TABLE_NUMBER)
+    decimal::number(word).filter(|number| is_plain && number.abs() <= limits::MAX_TABLE_MAGNITUDE)
 }

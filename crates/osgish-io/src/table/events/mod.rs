@@ -17,7 +17,7 @@ use super::rows::Row;
 use super::stream::{TableRows, parse_in_turn};
 use crate::ReadError;
 use crate::error::Result;
-use crate::text::parsed;
+use crate::text::parse_token;
 
 const COLUMNS: Columns = Columns {
     names: &["time", "event", "x", "y", "buttons", "key"],
@@ -91,7 +91,7 @@ fn kind(name: &[u8], row: &Row) -> Result<EventKind> {
 
 fn key(row: &Row) -> Result<Key> {
     let text = row.text(KEY);
-    let key = named(names::KEYS, text).or_else(|| parsed(text).map(Key::Char));
+    let key = named(names::KEYS, text).or_else(|| parse_token(text).map(Key::Char));
     key.ok_or_else(|| row.expected(KEY, "one character, space, up, down, left or right"))
 }
 

@@ -15,7 +15,7 @@ use super::tiff_band::{self, SampleType};
 use super::{side_files, system::System};
 use crate::Place;
 use crate::error::Result;
-use crate::files::{Source, read_whole};
+use crate::files::{Source, read_all};
 use crate::import::Import;
 
 const NEW_SUBFILE_TYPE: u16 = 254;
@@ -23,7 +23,7 @@ const NEW_SUBFILE_TYPE: u16 = 254;
 const FULL_SIZE_MASK: u32 = 4;
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let tiff = tiff_band::open(read_whole(source)?)?;
+    let tiff = tiff_band::open(read_all(source)?)?;
     let image = tiff.ifd(0)?;
     let size = Size::new(image.width().into(), image.height().into(), &Place::File)?;
     size.check_unpacking(tiff_band::unpacked_bytes(image)?, import)?;

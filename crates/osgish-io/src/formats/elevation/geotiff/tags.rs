@@ -80,7 +80,7 @@ fn band_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
         return Ok(Scaling::default());
     };
     let document =
-        crate::text::xml::parse(xml).map_err(|fault| fault.within("the tag GDAL_METADATA"))?;
+        crate::text::xml::parse(xml).map_err(|fault| fault.in_part("the tag GDAL_METADATA"))?;
     let item = |role: &str| {
         let mut items = document.root_element().children();
         let item = items.find(|item| {

@@ -49,7 +49,7 @@ fn write_prj(layer: &Layer<'_>, export: &mut Export) -> io::Result<()> {
     };
     // Beside a new grid, a `.prj` belongs to another file with the same stem.
     let replaces_a_grid = export.file.exists();
-    let name = export.companion(".prj", wkt.as_bytes(), |_| replaces_a_grid)?;
+    let name = export.write_side_file(".prj", wkt.as_bytes(), |_| replaces_a_grid)?;
     if Path::new(&name).file_stem() != export.file.file_stem() {
         let name = quoted(name);
         export.warn(format!(

@@ -15,8 +15,8 @@ use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
 
 use super::geotiff::Keys;
 use super::wkt::{self, WGS84_CODE};
-use crate::export::{Export, export, outside_source};
-use crate::files::extension;
+use crate::export::{Export, export_file, outside_source};
+use crate::files::lowercase_extension;
 use crate::files::outside::OutsideFile;
 use crate::{Warning, WriteError};
 
@@ -70,7 +70,8 @@ pub fn write_viewshed(
     path: impl AsRef<Path>,
 ) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
-    let write: fn(&Layer<'_>, &mut dyn Write, &mut Export) -> _ = match &*extension(file) {
+    let write: fn(&Layer<'_>, &mut dyn Write, &mut Export) -> _ = match &*lowercase_extension(file)
+    {
         "tif" | "tiff" => geotiff::write,
         "asc" => esri_ascii::write,
         _ => {
@@ -79,7 +80,7 @@ pub fn write_viewshed(
             return Err(WriteError::new(file, error));
         }
     };
-    let mut warnings = export(scene, file, |sink, export| {
+    let mut warnings = export_file(scene, file, |sink, export| {
         let mut layer = Layer::new(viewshed, scene);
         if let Some(outside) = outside_system(scene) {
             export.warn(outside.to_string());

@@ -30,7 +30,7 @@ impl Writer<'_> {
         {
             surface["baseColorTexture"] = json!({ "index": index });
         }
-        self.export.warn_of_mapping(material);
+        self.export.warn_of_sphere_map(material);
         match material.alpha() {
             Some(Alpha::Blend) => item["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutout(cutoff)) => {
@@ -69,7 +69,7 @@ impl Writer<'_> {
         if let Some(&known) = self.images.get(&whatever_its_wrap) {
             return Ok(known);
         }
-        let index = self.export.image(texture).map(|file| {
+        let index = self.export.encoded_image(texture).map(|file| {
             let bytes = file.bytes.iter().copied();
             let view = self.output.view(bytes.len(), bytes, None)?;
             let media_type = format!("image/{}", file.kind.name());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Writer;
 use super::output::Target;
-use crate::export::PlainLook;
+use crate::export::ExportedMaterial;
 use crate::formats::gltf::accessor::Component;
 use crate::formats::gltf::color;
 
@@ -25,7 +25,11 @@ pub(super) struct Stored {
 }
 
 impl Writer<'_> {
-    pub(super) fn drawable(&mut self, geometry: &Geometry, look: &PlainLook) -> io::Result<Stored> {
+    pub(super) fn drawable(
+        &mut self,
+        geometry: &Geometry,
+        look: &ExportedMaterial,
+    ) -> io::Result<Stored> {
         if !self.geometries.contains_key(geometry) {
             let stored = self.geometry(geometry)?;
             self.geometries.insert(geometry.clone(), stored);
@@ -71,7 +75,7 @@ impl Writer<'_> {
         if runs.is_empty() {
             return Ok(Stored::default());
         }
-        let singles = self.export.singles(geometry);
+        let singles = self.export.f32_vertices(geometry);
         let attributes = self.attributes(geometry, &singles.vertices)?;
         let primitives = runs.iter().map(|(mode, indices)| {
             let indices = self.indices(indices)?;

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use osgish_core::Geometry;
 use osgish_core::{Scene, Texture};
 
-use crate::export::{Export, check_unfolding};
+use crate::export::{Export, check_unshared_node_count};
 use output::Output;
 
 struct Writer<'a> {
@@ -25,8 +25,8 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
-    check_unfolding(scene)?;
-    export.warn_of_lost_places(scene);
+    check_unshared_node_count(scene)?;
+    export.warn_of_lost_coordinate_systems(scene);
     let mut writer = Writer {
         export,
         output: Output::default(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Writer, shear};
-use crate::export::{COLLAPSED, PlainLook, flattened};
+use crate::export::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 use crate::formats::gltf::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
 
@@ -113,14 +113,15 @@ impl Tree<'_, '_> {
         } else {
             open.role = Role::Collapsed;
             let to_parent = parent.world.try_inverse();
-            geometry =
-                geometry.and_then(|geometry| flattened(&geometry, &(to_parent? * visit.matrix())));
+            geometry = geometry.and_then(|geometry| {
+                apply_singular_matrix(&geometry, &(to_parent? * visit.matrix()))
+            });
             if node.geometry().is_some() && geometry.is_none() {
-                self.writer.export.warn(COLLAPSED);
+                self.writer.export.warn(SINGULAR_MATRIX_WARNING);
             }
         }
         if let Some(geometry) = &geometry {
-            let look = PlainLook::new(
+            let look = ExportedMaterial::new(
                 &open.material,
                 geometry,
                 &visit.matrix(),

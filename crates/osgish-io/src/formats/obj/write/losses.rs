@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use osgish_core::{Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
 
-use crate::export::{COLLAPSED, Export, flattened};
+use crate::export::{Export, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 
 pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
     let (mut reached, mut losses) = (HashSet::new(), BTreeSet::new());
@@ -21,9 +21,9 @@ pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
         }
         if let Some(geometry) = node.geometry()
             && visit.inverse_matrix().is_none()
-            && flattened(geometry, &visit.matrix()).is_none()
+            && apply_singular_matrix(geometry, &visit.matrix()).is_none()
         {
-            losses.insert(COLLAPSED);
+            losses.insert(SINGULAR_MATRIX_WARNING);
         }
         Flow::Continue
     });

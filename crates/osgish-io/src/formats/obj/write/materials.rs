@@ -124,8 +124,9 @@ impl Materials {
             .map(|file| export.relative_name(file))
             .collect();
         if !libraries.is_empty() || self.names.keys().any(|look| *look != Look::default()) {
-            libraries
-                .push(export.companion(".mtl", &self.text, |name| self.old_files.contains(name))?);
+            libraries.push(
+                export.write_side_file(".mtl", &self.text, |name| self.old_files.contains(name))?,
+            );
         }
         Ok(libraries)
     }
@@ -146,9 +147,12 @@ impl Materials {
         }
         let name = if let Some(file) = texture.file().filter(|file| file.is_file()) {
             Some(export.relative_name(file))
-        } else if let Some(image) = export.image(texture) {
+        } else if let Some(image) = export.encoded_image(texture) {
             let ending = format!("-{}.{}", self.images.len() + 1, image.kind.name());
-            Some(export.companion(&ending, &image.bytes, |name| self.old_files.contains(name))?)
+            Some(
+                export
+                    .write_side_file(&ending, &image.bytes, |name| self.old_files.contains(name))?,
+            )
         } else {
             None
         };
@@ -158,7 +162,7 @@ impl Materials {
 }
 
 fn warn_of_losses(material: &Material, export: &mut Export) {
-    export.warn_of_mapping(material);
+    export.warn_of_sphere_map(material);
     if material.culling().unwrap_or_default() != Culling::None {
         export.warn("face culling is lost");
     }

@@ -12,13 +12,13 @@ use osgish_core::internal::InverseAffine;
 use osgish_core::{Flow, Geometry, NodePath, Scene, Traversal, Visit};
 
 use self::materials::Materials;
-use crate::export::{Export, PlainLook, check_unfolding, flattened};
-use crate::files::too_large;
+use crate::export::{Export, ExportedMaterial, apply_singular_matrix, check_unshared_node_count};
+use crate::files::too_large_io_error;
 
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
-    check_unfolding(scene)?;
+    check_unshared_node_count(scene)?;
     losses::warn_of(scene, export);
-    export.warn_of_lost_places(scene);
+    export.warn_of_lost_coordinate_systems(scene);
     let mut materials = Materials::new(scene, export);
     for_each_instance(scene, export, |instance, export| {
         materials.add(&instance.look.material, export)
@@ -47,7 +47,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
 struct Instance {
     geometry: Geometry,
     path: NodePath,
-    look: PlainLook,
+    look: ExportedMaterial,
     to_world: Matrix4<f64>,
     to_local: InverseAffine,
 }
@@ -102,12 +102,15 @@ impl Instance {
         }
         let (geometry, to_world) = match visit.inverse_matrix() {
             Some(_) => (geometry.clone(), visit.matrix()),
-            None => (flattened(geometry, &visit.matrix())?, Matrix4::identity()),
+            None => (
+                apply_singular_matrix(geometry, &visit.matrix())?,
+                Matrix4::identity(),
+            ),
         };
         let path = visit.path();
         let material = path.material(scene).expect("the path is in the scene");
         Some(Self {
-            look: PlainLook::new(&material, &geometry, &to_world, export),
+            look: ExportedMaterial::new(&material, &geometry, &to_world, export),
             geometry,
             path,
             to_world,
@@ -121,7 +124,7 @@ impl Instance {
         for (index, vertex) in (0..).zip(geometry.vertices()) {
             let position = y_up(self.to_world.transform_point(&vertex).coords);
             if !position.iter().all(|x| x.abs() <= f32::MAX.into()) {
-                return Err(too_large("a vertex lies beyond ±3.4e38".into()));
+                return Err(too_large_io_error("a vertex lies beyond ±3.4e38".into()));
             }
             write_numbers(sink, "v", position)?;
             if self.look.uses_vertex_colors

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use crate::files::open_regular;
-use crate::text::decoded;
+use crate::files::open_regular_file;
+use crate::text::decode_name;
 
 /// The statements that name files are searched for this far into a file. A file that is named only
 /// later is taken for someone else's, and is kept.
@@ -23,7 +23,7 @@ pub(super) fn names(obj: &Path) -> HashSet<String> {
 
 /// Returns the rest of each line that starts with one of the prefixes.
 fn arguments(file: &Path, prefixes: &[&str]) -> HashSet<String> {
-    let Ok(source) = open_regular(file) else {
+    let Ok(source) = open_regular_file(file) else {
         return HashSet::new();
     };
     let lines = BufReader::new(source.take(MAX_SEARCHED_BYTES)).split(b'\n');
@@ -31,7 +31,7 @@ fn arguments(file: &Path, prefixes: &[&str]) -> HashSet<String> {
         let rest = prefixes
             .iter()
             .find_map(|prefix| line.strip_prefix(prefix.as_bytes()))?;
-        Some(decoded(rest.trim_ascii()).0)
+        Some(decode_name(rest.trim_ascii()).0)
     };
     lines.map_while(Result::ok).filter_map(argument).collect()
 }

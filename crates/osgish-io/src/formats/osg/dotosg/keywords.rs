@@ -147,7 +147,7 @@ const MATERIAL: Part = &[
 
 const TEXTURE: Part = &[field("file", |r, d| {
     let name = r.string()?;
-    d.attribute.texture = Some(r.import.texture(r.stream.place(), &name));
+    d.attribute.texture = Some(r.import.named_texture(r.stream.place(), &name));
     Ok(())
 })];
 

@@ -217,7 +217,9 @@ impl Reader<'_> {
             {
                 draft.terrain.adopt(object);
             }
-            Object::Ellipsoid(ellipsoid) => draft.node.planet.ellipsoid = Some(ellipsoid),
+            Object::Ellipsoid(ellipsoid) => {
+                draft.node.coordinate_system.ellipsoid = Some(ellipsoid)
+            }
             Object::Viewport(viewport) => draft.node.camera.viewport = Some(viewport),
             Object::Hints(hints) => draft.shape.hints = hints,
             shape => return super::shape::add_members(self, draft, shape),

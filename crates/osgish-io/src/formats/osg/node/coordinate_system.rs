@@ -12,14 +12,16 @@ use crate::optional::WithSome;
 
 pub(crate) const COORDINATE_SYSTEM: Part = &[
     field("Format", |r, d| {
-        r.string().map(|text| d.node.planet.format = text)
+        r.string()
+            .map(|text| d.node.coordinate_system.format = text)
     }),
     field("CoordinateSystem", |r, d| {
-        r.string().map(|text| d.node.planet.definition = text)
+        r.string()
+            .map(|text| d.node.coordinate_system.definition = text)
     }),
     field("EllipsoidModel", |r, d| {
         if let Object::Ellipsoid(ellipsoid) = r.reference()? {
-            d.node.planet.ellipsoid = Some(ellipsoid);
+            d.node.coordinate_system.ellipsoid = Some(ellipsoid);
         }
         Ok(())
     }),
@@ -29,15 +31,17 @@ pub(crate) const ELLIPSOID: Part = &[
     field("RadiusEquator", |r, d| {
         r.stream
             .number(F64)
-            .map(|a| d.node.planet.equator = Some(a))
+            .map(|a| d.node.coordinate_system.equator = Some(a))
     }),
     field("RadiusPolar", |r, d| {
-        r.stream.number(F64).map(|b| d.node.planet.polar = Some(b))
+        r.stream
+            .number(F64)
+            .map(|b| d.node.coordinate_system.polar = Some(b))
     }),
 ];
 
 #[derive(Default)]
-pub(crate) struct PlanetDraft {
+pub(crate) struct CoordinateSystemDraft {
     format: String,
     definition: String,
     pub(crate) ellipsoid: Option<Ellipsoid>,
@@ -46,7 +50,7 @@ pub(crate) struct PlanetDraft {
     polar: Option<f64>,
 }
 
-impl PlanetDraft {
+impl CoordinateSystemDraft {
     pub(super) fn system(&self) -> CoordinateSystem {
         let system = CoordinateSystem::new().with_definition(&self.format, &self.definition);
         let system = self.place.apply(system);

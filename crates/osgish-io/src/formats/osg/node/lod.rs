@@ -15,7 +15,7 @@ use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::{Block, BlockUnlessEmpty};
 use crate::formats::osg::stream::Scalar::{F32, F64};
 use crate::import::Import;
-use crate::import::external_ref::{Link, Need};
+use crate::import::external_ref::{ExternalRef, LoadMode};
 
 pub(crate) const CENTER_MODES: &Choices<CenterMode> = &[
     ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
@@ -90,10 +90,10 @@ pub(crate) const PAGED_LOD: Part = &[
     STORED_CHILDREN,
 ];
 
-pub(crate) const NEEDS: &Choices<Need> = &[
-    ("LOAD_IMMEDIATELY", 0, Need::Immediate),
-    ("DEFER_LOADING_TO_DATABASE_PAGER", 1, Need::OnDemand),
-    ("NO_AUTOMATIC_LOADING", 2, Need::OnDemand),
+pub(crate) const LOAD_MODES: &Choices<LoadMode> = &[
+    ("LOAD_IMMEDIATELY", 0, LoadMode::Immediate),
+    ("DEFER_LOADING_TO_DATABASE_PAGER", 1, LoadMode::OnDemand),
+    ("NO_AUTOMATIC_LOADING", 2, LoadMode::OnDemand),
 ];
 
 pub(crate) const PROXY: Part = &[
@@ -101,7 +101,7 @@ pub(crate) const PROXY: Part = &[
     STORED_CHILDREN,
     field("DatabasePath", FOLDER),
     field("LoadingExternalReferenceMode", |r, d| {
-        r.setting(NEEDS, |need| d.node.lod.need = need)
+        r.setting(LOAD_MODES, |load_mode| d.node.lod.load_mode = load_mode)
     }),
     CENTER_MODE,
     USER_CENTER,
@@ -145,7 +145,7 @@ pub(super) struct LodDraft {
     radius: Option<f64>,
     files: Vec<String>,
     folder: String,
-    need: Need,
+    load_mode: LoadMode,
 }
 
 impl LodDraft {
@@ -157,23 +157,24 @@ impl LodDraft {
         place: &Place,
         import: &mut Import,
     ) -> Result<()> {
-        let need = if let NodeClass::Proxy = class {
-            self.need
+        let load_mode = if let NodeClass::Proxy = class {
+            self.load_mode
         } else {
-            Need::OnDemand
+            LoadMode::OnDemand
         };
         let bound = match self.center(CenterMode::User) {
             LodCenter::Sphere(sphere) => Some(sphere),
             _ => None,
         };
         let names = self.files.iter().skip(children.0.len());
-        import.count_links(place, names.len())?;
+        import.charge_linked_files(place, names.len())?;
         for name in names {
-            let link = || Link::new(import, &self.folder, name, need, place.clone());
+            let link =
+                || ExternalRef::from_name(import, &self.folder, name, load_mode, place.clone());
             let link = (!name.is_empty()).then(link);
             children
                 .0
-                .push(link.map(|link| import.external(link, bound)));
+                .push(link.map(|link| import.insert_external(link, bound)));
         }
         Ok(())
     }

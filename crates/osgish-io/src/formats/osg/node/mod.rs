@@ -114,7 +114,7 @@ pub(super) struct NodeDraft {
     switch: switch::SwitchDraft,
     lod: lod::LodDraft,
     billboard: billboard::BillboardDraft,
-    pub(super) planet: coordinate_system::PlanetDraft,
+    pub(super) coordinate_system: coordinate_system::CoordinateSystemDraft,
 }
 
 /// `None` for a child that was skipped.
@@ -187,7 +187,7 @@ impl NodeDraft {
             self.bound = self.lod.proxy_bound(self.bound);
         }
         let kind = self.kind(class);
-        import.check(place, &kind);
+        import.warn_if_singular(place, &kind);
         let children = mem::take(&mut self.children.0);
         let node = self.insert(kind, place, reader);
         for child in children.into_iter().flatten() {
@@ -241,7 +241,9 @@ impl NodeDraft {
             NodeClass::MultiSwitch => self.switch.multi_switch(children).into(),
             NodeClass::Sequence => self.switch.sequence(children).into(),
             NodeClass::Lod | NodeClass::PagedLod => self.lod.finish(class, children).into(),
-            NodeClass::CoordinateSystem | NodeClass::Terrain => self.planet.system().into(),
+            NodeClass::CoordinateSystem | NodeClass::Terrain => {
+                self.coordinate_system.system().into()
+            }
             NodeClass::Geode => Geode::new().into(),
             NodeClass::Billboard => self.billboard.finish(children).into(),
         }

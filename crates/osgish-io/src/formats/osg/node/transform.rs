@@ -9,7 +9,7 @@ use crate::formats::osg::field::{DOUBLE, FLOAT, Field, Part, ReadField, SYMBOL, 
 use crate::formats::osg::layout::Choices;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Scalar::{F32, F64};
-use crate::import::attitude;
+use crate::import::rotation_from_xyzw;
 
 /// What a transform's matrix is made from.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ const PIVOT: Field = field("PivotPoint", |r, d| {
 });
 const TURN: ReadField = |r, d| {
     r.numbers(F64)
-        .map(|xyzw| d.node.transform.parts.attitude = attitude(xyzw))
+        .map(|xyzw| d.node.transform.parts.attitude = rotation_from_xyzw(xyzw))
 };
 
 const POSITION_ATTITUDE: Part = &[POSITION, field("Attitude", TURN), SCALE, PIVOT];

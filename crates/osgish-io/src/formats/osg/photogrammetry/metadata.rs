@@ -7,7 +7,7 @@ use osgish_intersect::internal::crs::{Crs, CrsKind};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::Import;
-use crate::text::{decoded, parsed};
+use crate::text::{decode_name, parse_token};
 
 /// The spatial reference system (SRS) of a survey, and the place in it of the tiles' origin.
 #[derive(Clone, Default)]
@@ -18,7 +18,7 @@ pub(super) struct Metadata {
 
 impl Metadata {
     pub(super) fn parse(xml: &[u8], import: &mut Import) -> Result<Self> {
-        let text = decoded(xml).0;
+        let text = decode_name(xml).0;
         let document = crate::text::xml::parse(&text)?;
         let mut element = |name| {
             let found = document.descendants().find(|node| node.has_tag_name(name));
@@ -30,7 +30,7 @@ impl Metadata {
         let definition = element("SRS").unwrap_or_default().0.to_owned();
         let (origin, offset) = element("SRSOrigin").unwrap_or(("0,0,0", 0));
         let finite =
-            |number: &str| parsed(number.trim().as_bytes()).filter(|x: &f64| x.is_finite());
+            |number: &str| parse_token(number.trim().as_bytes()).filter(|x: &f64| x.is_finite());
         let numbers: Option<Vec<f64>> = origin.split(',').map(finite).collect();
         let Some(&[x, y, z]) = numbers.as_deref() else {
             let line = Place::Line(document.text_pos_at(offset).row.into());
@@ -59,7 +59,7 @@ impl Metadata {
 
     pub(super) fn node(&self, import: &mut Import) -> CoordinateSystem {
         if !self.is_in_degrees() {
-            return crate::import::coordinate_system::node(&self.definition)
+            return crate::import::coordinate_system::from_definition(&self.definition)
                 .with_origin(self.origin);
         }
         // Tiles are always in metres, so degrees can only be those of their origin.
@@ -70,6 +70,7 @@ impl Metadata {
              of the SRSOrigin, as in {definition}"
         );
         import.warn(Place::File, message);
-        crate::import::coordinate_system::node(&definition).with_origin([0.0, 0.0, height])
+        crate::import::coordinate_system::from_definition(&definition)
+            .with_origin([0.0, 0.0, height])
     }
 }

@@ -9,17 +9,20 @@ use osgish_core::{Lighting, Material, Node, NodeId, Transform};
 
 use crate::Place;
 use crate::error::Result;
-use crate::files::{Source, read_whole};
+use crate::files::{Source, read_all};
 use crate::import::Import;
-use crate::import::external_ref::{Link, Need};
+use crate::import::external_ref::{ExternalRef, LoadMode};
 use metadata::Metadata;
 use tiles::TileSearch;
 
 const NO_TILE: &str = "a folder NAME that holds NAME.osgb";
 
 /// Reads the survey whose `metadata.xml` is the source.
-pub(crate) fn read_survey<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let metadata = Metadata::parse(&read_whole(source)?, import)?;
+pub(crate) fn read_photogrammetry<'a>(
+    source: &'a mut Source<'a>,
+    import: &mut Import,
+) -> Result<NodeId> {
+    let metadata = Metadata::parse(&read_all(source)?, import)?;
     let folder = import.file.parent().unwrap_or(&import.file).to_owned();
     let search = TileSearch::run(&folder, Some(metadata), import)?;
     if search.tiles.is_empty() {
@@ -30,7 +33,7 @@ pub(crate) fn read_survey<'a>(source: &'a mut Source<'a>, import: &mut Import) -
 }
 
 /// Reads the folder that is being imported, which has no `metadata.xml`.
-pub(crate) fn read_bare_survey(import: &mut Import) -> Result<NodeId> {
+pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> {
     let search = TileSearch::run(&import.file.clone(), None, import)?;
     if search.tiles.is_empty() {
         return Err(Place::File.unsupported(format!(
@@ -57,8 +60,8 @@ fn build(search: TileSearch, import: &mut Import) -> Result<NodeId> {
                 .add(root, Transform::from_translation(tile.offset));
             parent = moved.expect("the root is a group");
         }
-        let link = Link::to(tile.file, Need::Immediate, Place::File, import);
-        let external = import.external(link, None);
+        let link = ExternalRef::from_path(tile.file, LoadMode::Immediate, Place::File, import);
+        let external = import.insert_external(link, None);
         let scene = &mut import.scene;
         scene.link(parent, external).expect("the parent is a group");
         scene

@@ -8,11 +8,11 @@ use nalgebra::Vector3;
 
 use super::metadata::Metadata;
 use crate::Place;
-use crate::error::{Fault, Result, quoted};
-use crate::files::{extension, read_whole};
-use crate::formats::osg_signatures::SURVEY_FILE;
+use crate::error::{ParseError, Result, quoted};
+use crate::files::{lowercase_extension, read_all};
+use crate::formats::osg_signatures::PHOTOGRAMMETRY_METADATA_FILE;
 use crate::import::Import;
-use crate::text::{decoded, without_mark};
+use crate::text::{decode_bom, decode_name};
 
 /// The number of folder levels below a `metadata.xml` that are searched for tiles.
 const TILE_LEVELS: usize = 2;
@@ -75,7 +75,7 @@ impl TileSearch {
             if !fs::canonicalize(&folder).is_ok_and(|real| self.seen.insert(real)) {
                 continue;
             }
-            let metadata = file_in(&folder, SURVEY_FILE, import);
+            let metadata = file_in(&folder, PHOTOGRAMMETRY_METADATA_FILE, import);
             if metadata.is_file() {
                 self.nested.push((folder, metadata));
             } else {
@@ -101,7 +101,7 @@ impl TileSearch {
         let name = quoted(name_of(folder));
         let entries = match entries(folder) {
             Ok(entries) => entries,
-            Err(error) if is_data => return Err(Fault::from(error).within(&name)),
+            Err(error) if is_data => return Err(ParseError::from(error).in_part(&name)),
             // It may be no part of the survey, as `lost+found` is not.
             Err(error) => {
                 let message = format!("the folder {name} is not searched for tiles: {error}");
@@ -122,7 +122,7 @@ impl TileSearch {
     }
 
     fn add(&mut self, folder: &Path, offset: Vector3<f64>, import: &mut Import) -> Result<()> {
-        import.count_links(&Place::File, 1)?;
+        import.charge_linked_files(&Place::File, 1)?;
         self.tiles.push(Tile {
             name: name_of(folder),
             file: top_file(folder, import),
@@ -133,9 +133,9 @@ impl TileSearch {
 
     /// Returns the offset that a nested `metadata.xml` gives its tiles, or why they have none.
     fn place_nested(&mut self, file: &Path, import: &mut Import) -> Result<Vector3<f64>, String> {
-        let outside = import.note_geometry_source(file);
+        let outside = import.record_geometry_source(file);
         let own = import.redact_if_outside(outside.as_ref(), |import| {
-            Metadata::parse(&read_whole(without_mark(import.open(file)?))?, import)
+            Metadata::parse(&read_all(decode_bom(import.open(file)?))?, import)
         });
         let own = own.map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
         if self.metadata.is_none() && self.tiles.is_empty() {
@@ -153,12 +153,14 @@ fn leave_out(folder: &Path, cause: &str, import: &mut Import) {
     let folder = quoted(name_of(folder));
     import.warn(
         Place::File,
-        format!("the folder {folder} is left out, since its {SURVEY_FILE} {cause}"),
+        format!(
+            "the folder {folder} is left out, since its {PHOTOGRAMMETRY_METADATA_FILE} {cause}"
+        ),
     );
 }
 
 fn name_of(path: &Path) -> String {
-    decoded(path.file_name().unwrap_or_default().as_encoded_bytes()).0
+    decode_name(path.file_name().unwrap_or_default().as_encoded_bytes()).0
 }
 
 /// Returns whether a folder is named as ContextCapture's `Data` is, or as a further one like it.
@@ -180,7 +182,8 @@ fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
 /// It is if it has finer files such as `NAME_L16_0.osgb`, or is named as `Tile_+000_+001` is.
 fn has_lost_its_file(folder: &Path, entries: &[PathBuf]) -> bool {
     let prefix = format!("{}_", name_of(folder));
-    let is_finer = |file: &PathBuf| extension(file) == "osgb" && name_of(file).starts_with(&prefix);
+    let is_finer =
+        |file: &PathBuf| lowercase_extension(file) == "osgb" && name_of(file).starts_with(&prefix);
     prefix.starts_with("Tile_") && prefix != "Tile_" || entries.iter().any(is_finer)
 }
 

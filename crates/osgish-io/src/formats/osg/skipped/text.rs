@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::formats::osg::stream::{Id, Spelling};
-use crate::text::parsed;
+use crate::text::parse_token;
 
 /// The skipped words of an `.osgt` or `.osg` file, and the definitions among them.
 #[derive(Default)]
@@ -42,8 +42,8 @@ impl SkippedText {
                     if is_object { third_last } else { previous },
                 ))
             }
-            (b"UniqueID", _) => parsed(word).map(|number| (Id::Object(number), end)),
-            (b"ArrayID", _) => parsed(word).map(|number| (Id::Array(number), end)),
+            (b"UniqueID", _) => parse_token(word).map(|number| (Id::Object(number), end)),
+            (b"ArrayID", _) => parse_token(word).map(|number| (Id::Array(number), end)),
             _ => None,
         };
         self.recent = [self.text.len(), previous, second_last];

@@ -13,7 +13,7 @@ use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::{Block, BlockUnlessEmpty, Braces};
 use crate::formats::osg::stream::Scalar::{F32, I32, U8, U32};
 use crate::formats::osg::stream::Symbol;
-use crate::import::SHINE_SKIPPED;
+use crate::import::SPECULAR_SKIPPED_WARNING;
 
 #[derive(Clone, Copy)]
 pub(crate) enum StateClass {
@@ -301,7 +301,7 @@ impl StateBits {
 
 pub(crate) fn skip_shine(reader: &mut Reader<'_>, [color @ .., _]: [f64; 4]) {
     if color != [0.0; 3] {
-        reader.warn(SHINE_SKIPPED);
+        reader.warn(SPECULAR_SKIPPED_WARNING);
     }
 }
 

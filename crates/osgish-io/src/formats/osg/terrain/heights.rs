@@ -48,7 +48,7 @@ impl Heights {
             columns: FLAT_SAMPLES,
             skirt: 0.0,
             locator: None,
-            samples: Array::singles(1, vec![0.0; FLAT_SAMPLES * FLAT_SAMPLES]),
+            samples: Array::from_f32(1, vec![0.0; FLAT_SAMPLES * FLAT_SAMPLES]),
             validity: Validity::All,
         }
     }
@@ -112,7 +112,7 @@ impl Heights {
         };
         Self {
             columns,
-            samples: Array::singles(1, (0..columns * rows).map(interpolate).collect()),
+            samples: Array::from_f32(1, (0..columns * rows).map(interpolate).collect()),
             validity: Validity::All,
             ..self.clone()
         }

@@ -145,7 +145,7 @@ const LEGACY_LOCATOR: Part = &[field("Extents", |r, d| {
 
 const LEGACY_IMAGE_LAYER: Part = &[field("file", |r, d| {
     let name = r.string()?;
-    d.terrain.texture = Some(r.import.texture(r.stream.place(), &name));
+    d.terrain.texture = Some(r.import.named_texture(r.stream.place(), &name));
     Ok(())
 })];
 
@@ -187,7 +187,7 @@ pub(super) struct TerrainDraft {
 impl TerrainDraft {
     pub(super) fn new(reader: &Reader<'_>) -> Self {
         Self {
-            earlier: (reader.tiles.len(), reader.import.links.len()),
+            earlier: (reader.tiles.len(), reader.import.external_refs.len()),
             settings: TerrainSettings::default(),
             is_round: false,
             ellipsoid: Ellipsoid::WGS84,
@@ -255,7 +255,7 @@ impl TerrainDraft {
     ) -> Result<()> {
         match class {
             NodeClass::Terrain => {
-                for (_, link) in &mut reader.import.links[self.earlier.1..] {
+                for (_, link) in &mut reader.import.external_refs[self.earlier.1..] {
                     link.terrain = self.settings;
                 }
                 return reader.build_tiles(self.earlier.0, self.settings);

@@ -29,7 +29,7 @@ impl Tile {
     pub(super) fn build(mut self, settings: TerrainSettings, import: &mut Import) -> Result<()> {
         let [columns, rows] = self.heights.size_at(settings.sample_ratio);
         let sample_count = columns.saturating_mul(rows).max(self.heights.len());
-        import.spend(&self.place, sample_count.saturating_mul(8))?;
+        import.charge_elements(&self.place, sample_count.saturating_mul(8))?;
         let samples = (0..self.heights.len()).filter_map(|at| self.position(at, 1.0, 0.0));
         let bound = BoundingBox::around(samples).map(|bounds| {
             UserBound::Exactly(BoundingSphere {
@@ -90,11 +90,11 @@ impl Tile {
             .flat_map(|at| <[f32; 3]>::from(normals[at] * up));
         let uvs = samples.flat_map(|at| self.uv(at).map(|part| part as f32));
         Mesh {
-            vertices: Array::doubles(3, vertices.flat_map(<[f64; 3]>::from).collect()),
-            normals: Some(Array::singles(3, normals.collect())),
-            uvs: Some(Array::singles(2, uvs.collect())),
+            vertices: Array::from_f64(3, vertices.flat_map(<[f64; 3]>::from).collect()),
+            normals: Some(Array::from_f32(3, normals.collect())),
+            uvs: Some(Array::from_f32(2, uvs.collect())),
             colors: None,
-            primitives: Primitives::whole(
+            primitives: Primitives::from_indices(
                 PrimitiveMode::Triangles,
                 Vec::from_iter(corners.map(|at| at as u32)),
             ),

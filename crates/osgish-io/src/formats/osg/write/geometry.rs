@@ -123,7 +123,7 @@ impl Writer<'_> {
         let all = 0..geometry.vertices().len() as u32;
         self.reference("VertexArray", geometry.vertex(0), |it, _| {
             it.array("osg::Vec3Array", shared(Part::Positions), |it| {
-                it.export.rounded(geometry, offset).into_iter()
+                it.export.round_to_f32(geometry, offset).into_iter()
             });
         });
         let normal = |at| geometry.normal(at).unwrap_or_default().cast::<f32>().data.0;

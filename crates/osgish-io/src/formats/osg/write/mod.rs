@@ -16,8 +16,8 @@ use nalgebra::Vector3;
 use osgish_core::{CoordinateSystem, Geometry, NodeId, NodeKind, NodeRef, Scene, Texture};
 
 use super::stream::Bracket::{Block, Braces};
-use crate::export::{Export, offset};
-use crate::files::too_large;
+use crate::export::{Export, recentering_offset};
+use crate::files::too_large_io_error;
 use crate::limits;
 use node::Form;
 use pen::Pen;
@@ -93,12 +93,15 @@ impl<'a> Writer<'a> {
         self.context = StateContext::new(scene.root_node());
         let mut steps = vec![(Step::Enter(scene.root_node()), 0)];
         while let Some((step, depth)) = steps.pop() {
-            if depth + LEVELS_BELOW_A_NODE >= limits::NESTING {
-                let cause = format!("objects would be nested more than {} deep", limits::NESTING);
-                return Err(too_large(cause));
+            if depth + LEVELS_BELOW_A_NODE >= limits::MAX_OBJECT_DEPTH {
+                let cause = format!(
+                    "objects would be nested more than {} deep",
+                    limits::MAX_OBJECT_DEPTH
+                );
+                return Err(too_large_io_error(cause));
             }
             match step {
-                Step::Enter(node) => match node.geometry().map(offset) {
+                Step::Enter(node) => match node.geometry().map(recentering_offset) {
                     Some(Some(offset)) => self.offset_drawable(node, offset),
                     Some(None) => self.drawable(node, None),
                     None => {

@@ -10,12 +10,12 @@ use super::Writer;
 use super::pen::{Named, Single};
 use super::state::state_of;
 use super::transform::transform_class;
-use crate::export::offset;
+use crate::export::recentering_offset;
 use crate::formats::osg::node::billboard;
-use crate::formats::osg::node::lod::{CENTER_MODES, CenterMode, NEEDS, RANGE_MODES};
+use crate::formats::osg::node::lod::{CENTER_MODES, CenterMode, LOAD_MODES, RANGE_MODES};
 use crate::formats::osg::node::switch::{LOOP_MODES, PLAYBACKS};
 use crate::formats::osg::stream::Bracket::{Block, Braces};
-use crate::import::external_ref::{Link, Need};
+use crate::import::external_ref::{ExternalRef, LoadMode};
 
 const CALLBACKS: &str = "ComputeBoundingSphereCallback UpdateCallback EventCallback CullCallback";
 
@@ -36,7 +36,8 @@ pub(super) enum Form<'a> {
 
 impl<'a> Form<'a> {
     pub(super) fn of(node: NodeRef<'a>) -> Self {
-        let needs_transform = |child: NodeRef<'_>| child.geometry().and_then(offset).is_some();
+        let needs_transform =
+            |child: NodeRef<'_>| child.geometry().and_then(recentering_offset).is_some();
         match (node.kind(), node.user_bound()) {
             (NodeKind::Geode(_), _) if !node.children().any(needs_transform) => Self::Geode,
             (NodeKind::Billboard(billboard), _) => Self::Billboard(billboard),
@@ -152,10 +153,13 @@ impl Writer<'_> {
             Form::Lod(lod) if !lod.is_paged() => self.lod(lod),
             Form::CoordinateSystem(system) => self.coordinate_system(system),
             Form::Proxy(_, sphere) => {
-                let need = node.data().map_or(Need::OnDemand, |link: &Link| link.need);
-                self.pen
-                    .usual("DatabasePath", "")
-                    .field("LoadingExternalReferenceMode", Named::of(NEEDS, need));
+                let load_mode = node
+                    .data()
+                    .map_or(LoadMode::OnDemand, |link: &ExternalRef| link.load_mode);
+                self.pen.usual("DatabasePath", "").field(
+                    "LoadingExternalReferenceMode",
+                    Named::of(LOAD_MODES, load_mode),
+                );
                 self.center(sphere.map_or(LodCenter::Children, LodCenter::Sphere));
             }
             Form::Group | Form::Geode | Form::Lod(_) | Form::Drawable => {}

@@ -52,7 +52,7 @@ impl Writer<'_> {
         }
         let name = texture.file().map(|file| self.export.relative_name(file));
         if self.pen.is_binary
-            && let Some(image) = self.export.image(texture)
+            && let Some(image) = self.export.encoded_image(texture)
         {
             // OSG picks its decoder by the name.
             self.image_start(
@@ -62,7 +62,7 @@ impl Writer<'_> {
             self.pen.put(&*image.bytes);
         } else if !self.pen.is_binary
             && name.is_none()
-            && let Some(decoded) = self.export.pixels(texture)
+            && let Some(decoded) = self.export.decoded_image(texture)
             && let Some((width, pixels)) = decoded.pixels()
         {
             self.image_start("", RAW);
