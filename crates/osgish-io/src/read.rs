@@ -13,12 +13,9 @@ use crate::error::{ParseError, Result};
 use crate::export::LinkedFiles;
 use crate::files::inflate::{GZIP_MAGIC, gunzip};
 use crate::files::outside::AllowedFolders;
-use crate::files::{
-    BUFFER_BYTES, ByteCounter, check_file_size, lowercase_extension, open_regular_file, read_all,
-    strip_gz_extension,
-};
+use crate::files::{BUFFER_BYTES, ByteCounter, check_file_size, open_regular_file, read_all};
 use crate::formats::osg_signatures::PHOTOGRAMMETRY_METADATA_FILE;
-use crate::formats::{Format, HEAD_BYTES, read_photogrammetry_folder};
+use crate::formats::{HEAD_BYTES, detect, is_headerless, read_photogrammetry_folder};
 use crate::import::Import;
 use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef, LoadMode};
 use crate::import::locate::FileLocator;
@@ -192,14 +189,15 @@ pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile,
 fn read_root(source: impl Read, up: Option<UpAxis>, import: &mut Import) -> Result<NodeId> {
     import.byte_counter.start_file();
     let source = decompressed(import.byte_counter.wrap(source), &import.byte_counter)?;
-    // An SRTM tile starts with a height, which can look like a byte-order mark.
-    let mut source: Box<dyn Read> = match &*lowercase_extension(&strip_gz_extension(&import.file)) {
-        "hgt" => Box::new(source),
-        _ => Box::new(decode_bom(source)),
+    // A headerless file starts with a sample, which can look like a byte-order mark.
+    let mut source: Box<dyn Read> = if is_headerless(&import.file) {
+        Box::new(source)
+    } else {
+        Box::new(decode_bom(source))
     };
     let head = read_all(source.by_ref().take(HEAD_BYTES))?;
-    let format = Format::detect(&head, &import.file)?;
-    import.up = up.unwrap_or(format.usual_up());
+    let format = detect(&head, &import.file)?;
+    import.up = up.unwrap_or(format.up_axis);
     let mut source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(head).chain(source));
     let root = format.read(&mut source, import)?;
     let root = import.convert_to_z_up(root);

@@ -1,13 +1,12 @@
 //! Writing a scene. What the formats' writers have in common is in `export/`.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use osgish_core::Scene;
 
-use crate::error::disabled_feature_message;
-use crate::export::{Coverage, Export, export_file, without_outside_content};
+use crate::export::{export_file, without_outside_content};
 use crate::files::lowercase_extension;
+use crate::formats::find_writer;
 use crate::{Warning, WriteError};
 
 /// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
@@ -34,30 +33,10 @@ use crate::{Warning, WriteError};
 #[doc(alias = "writeNodeFile")]
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
-    let (write_format, coverage) = writer(file).map_err(|error| WriteError::new(file, error))?;
+    let (write_format, coverage) =
+        find_writer(&lowercase_extension(file)).map_err(|error| WriteError::new(file, error))?;
     export_file(scene, file, |sink, export| {
         let scene = without_outside_content(scene, coverage, export)?;
         write_format(&scene, sink, export)
     })
-}
-
-type Writer = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
-
-#[allow(unreachable_patterns, reason = "unless a feature is off")]
-fn writer(file: &Path) -> io::Result<(Writer, Coverage)> {
-    let cause = match &*lowercase_extension(file) {
-        #[cfg(feature = "osg")]
-        "osgb" => return Ok((crate::formats::osg::write_binary, Coverage::WholeGraph)),
-        #[cfg(feature = "osg")]
-        "osgt" => return Ok((crate::formats::osg::write_text, Coverage::WholeGraph)),
-        #[cfg(feature = "gltf")]
-        "glb" => return Ok((crate::formats::gltf::write, Coverage::ActiveNodes)),
-        #[cfg(feature = "obj")]
-        "obj" => return Ok((crate::formats::obj::write, Coverage::ActiveNodes)),
-        "osgb" | "osgt" => disabled_feature_message("osg"),
-        "glb" => disabled_feature_message("gltf"),
-        "obj" => disabled_feature_message("obj"),
-        _ => "only .osgb, .osgt, .glb and .obj files are written".into(),
-    };
-    Err(io::Error::new(io::ErrorKind::Unsupported, cause))
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use osgish::io::{Externals, ReadOptions};
+use osgish_io::internal::writable_extensions;
 
 use crate::args::source::SceneSource;
 use crate::args::values::path_with_extension;
@@ -15,7 +16,7 @@ pub(crate) struct Convert {
     source: SceneSource,
 
     /// The new file: .osgb, .osgt, .glb or .obj
-    #[arg(value_name = "OUT", value_parser = path_with_extension(&["osgb", "osgt", "glb", "obj"]))]
+    #[arg(value_name = "OUT", value_parser = path_with_extension(writable_extensions()))]
     output: PathBuf,
 }
 

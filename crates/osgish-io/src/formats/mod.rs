@@ -1,188 +1,306 @@
-//! The formats that are read: how each is known, and who reads it.
+//! The scene formats, and the one table that lists them.
+//!
+//! To add a format, write its module in this folder, declare the module below, and add a row to
+//! [`FORMATS`]. Then add its cargo feature to the manifests of this crate and of `osgish`.
+//! Detection, dispatch, error messages and the command all take their lists from the table.
 
+mod detect;
 #[cfg(feature = "elevation")]
 pub(crate) mod elevation;
 #[cfg(feature = "gltf")]
-pub(crate) mod gltf;
+mod gltf;
 #[cfg(feature = "obj")]
-pub(crate) mod obj;
+mod obj;
 #[cfg(feature = "osg")]
-pub(crate) mod osg;
+mod osg;
 pub(crate) mod osg_signatures;
 #[cfg(feature = "ply")]
 mod ply;
 #[cfg(feature = "stl")]
 mod stl;
 
-use std::path::Path;
+use std::io::{self, Write};
+use std::sync::LazyLock;
 
-use osgish_core::NodeId;
+use osgish_core::{NodeId, Scene};
 
 use crate::error::{Result, disabled_feature_message};
-use crate::files::{Source, lowercase_extension, strip_gz_extension};
-use crate::formats::osg_signatures::OSGB_MAGIC;
+use crate::export::{Coverage, Export};
+use crate::files::Source;
 use crate::import::Import;
-use crate::text::trim_trailing_nuls;
 use crate::{Place, UpAxis};
+pub(crate) use detect::{HEAD_BYTES, detect, is_headerless};
+use detect::{Sniffer, split_first_word};
+use osg_signatures::OSGB_MAGIC;
 
-/// How much of a file is enough to tell its format.
-pub(crate) const HEAD_BYTES: u64 = 1 << 16;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
-    OsgBinary,
-    OsgText,
-    OsgLegacy,
-    Survey,
-    Gltf,
-    Obj,
-    Stl,
-    Ply,
-    GeoTiff,
-    EsriAscii,
-    Srtm,
-    HeightMap,
+/// A scene format: how its files are recognised, read and written.
+pub(crate) struct Format {
+    /// The name in messages. Related formats share one name.
+    name: &'static str,
+    /// The cargo feature that enables the reader and the writer.
+    feature: &'static str,
+    /// The file extensions, in lower case and without the dot.
+    extensions: &'static [&'static str],
+    /// The axis that points up in the format's files, unless the user says otherwise.
+    pub(crate) up_axis: UpAxis,
+    /// Sniffers are always compiled, so that a disabled format is refused by its feature's name.
+    sniffer: Sniffer,
+    /// `None` if the feature is off.
+    reader: Option<ReadFn>,
+    /// `None` if the format is only read.
+    writer: Option<Writer>,
 }
 
-/// Returns whether a file is a tar or a zip archive.
-fn is_archive(head: &[u8]) -> bool {
-    const TAR_MAGIC_OFFSET: usize = 257;
-    let tar_magic = head.get(TAR_MAGIC_OFFSET..).unwrap_or_default();
-    head.starts_with(b"PK\x03\x04")
-        || tar_magic.starts_with(b"ustar\0")
-        || tar_magic.starts_with(b"ustar  \0")
+/// A function that reads a file into the import's scene, and returns the file's root node.
+type ReadFn = for<'a> fn(&'a mut Source<'a>, &mut Import) -> Result<NodeId>;
+
+/// A function that writes a scene to a byte sink.
+type WriteFn = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
+
+/// A format's write function, and the part of a scene that the format can hold.
+struct Writer {
+    /// `None` if the feature is off.
+    write: Option<WriteFn>,
+    coverage: Coverage,
 }
+
+/// Evaluates to `Some(function)` if the cargo feature is on, and to `None` if it is off.
+macro_rules! if_enabled {
+    ($feature:literal, $function:path) => {
+        cfg_select! {
+            feature = $feature => Some($function),
+            _ => None,
+        }
+    };
+}
+
+/// Every scene format. Sniffers of the same kind are tried in this order.
+static FORMATS: &[Format] = &[
+    Format {
+        name: "OSG",
+        feature: "osg",
+        extensions: &["osgb"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Magic(|head| {
+            head.starts_with(OSGB_MAGIC.map(u32::to_le_bytes).as_flattened())
+                || head.starts_with(OSGB_MAGIC.map(u32::to_be_bytes).as_flattened())
+        }),
+        reader: if_enabled!("osg", osg::read_binary),
+        writer: Some(Writer {
+            write: if_enabled!("osg", osg::write_binary),
+            coverage: Coverage::WholeGraph,
+        }),
+    },
+    Format {
+        name: "OSG",
+        feature: "osg",
+        extensions: &["osgt"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Magic(|head| head.trim_ascii_start().starts_with(b"#Ascii")),
+        reader: if_enabled!("osg", osg::read_text),
+        writer: Some(Writer {
+            write: if_enabled!("osg", osg::write_text),
+            coverage: Coverage::WholeGraph,
+        }),
+    },
+    // The `metadata.xml` of a photogrammetry survey, whose tiles are `.osgb` files.
+    Format {
+        name: "OSG",
+        feature: "osg",
+        extensions: &["xml"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::TextStart(|text| {
+            let root_element = b"ModelMetadata";
+            let mut windows = text.windows(root_element.len());
+            text.starts_with(b"<") && windows.any(|window| window == root_element)
+        }),
+        reader: if_enabled!("osg", osg::read_photogrammetry),
+        writer: None,
+    },
+    Format {
+        name: "glTF",
+        feature: "gltf",
+        extensions: &["glb"],
+        up_axis: UpAxis::Y,
+        sniffer: Sniffer::Magic(|head| head.starts_with(b"glTF")),
+        reader: if_enabled!("gltf", gltf::read),
+        writer: Some(Writer {
+            write: if_enabled!("gltf", gltf::write),
+            coverage: Coverage::ActiveNodes,
+        }),
+    },
+    Format {
+        name: "glTF",
+        feature: "gltf",
+        extensions: &["gltf"],
+        up_axis: UpAxis::Y,
+        sniffer: Sniffer::TextStart(|text| text.starts_with(b"{")),
+        reader: if_enabled!("gltf", gltf::read),
+        writer: None,
+    },
+    Format {
+        name: "OBJ",
+        feature: "obj",
+        extensions: &["obj"],
+        up_axis: UpAxis::Y,
+        sniffer: Sniffer::TextHeuristic(|text| {
+            let mut lines = text.split(|byte| b"\r\n".contains(byte));
+            lines.any(|line| matches!(line.trim_ascii_start(), [b'v', b' ' | b'\t', ..]))
+        }),
+        reader: if_enabled!("obj", obj::read),
+        writer: Some(Writer {
+            write: if_enabled!("obj", obj::write),
+            coverage: Coverage::ActiveNodes,
+        }),
+    },
+    // OSG's older text format, which starts with a class name and a brace.
+    Format {
+        name: "OSG",
+        feature: "osg",
+        extensions: &["osg"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::TextHeuristic(|text| split_first_word(text).1.starts_with(b"{")),
+        reader: if_enabled!("osg", osg::read_dotosg),
+        writer: None,
+    },
+    // Binary STL, whose header may hold any text.
+    Format {
+        name: "STL",
+        feature: "stl",
+        extensions: &["stl"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Extension,
+        reader: if_enabled!("stl", stl::read),
+        writer: None,
+    },
+    // Text STL.
+    Format {
+        name: "STL",
+        feature: "stl",
+        extensions: &["stl"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::TextStart(|text| split_first_word(text).0 == b"solid"),
+        reader: if_enabled!("stl", stl::read),
+        writer: None,
+    },
+    Format {
+        name: "PLY",
+        feature: "ply",
+        extensions: &["ply"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Magic(|head| {
+            matches!(head.get(3), Some(b'\r' | b'\n' | b' '))
+                && head[..3].eq_ignore_ascii_case(b"ply")
+        }),
+        reader: if_enabled!("ply", ply::read),
+        writer: None,
+    },
+    // GeoTIFF. The version number is 42 for TIFF and 43 for BigTIFF.
+    Format {
+        name: "elevation",
+        feature: "elevation",
+        extensions: &["tif", "tiff"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Magic(|head| {
+            matches!(
+                head,
+                [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]
+            )
+        }),
+        reader: if_enabled!("elevation", elevation::read_geotiff),
+        writer: None,
+    },
+    // An ESRI ASCII grid, which may start with any of its header's keys.
+    Format {
+        name: "elevation",
+        feature: "elevation",
+        extensions: &["asc"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::TextStart(|text| match split_first_word(text).0.as_slice() {
+            b"ncols" | b"nrows" | b"cellsize" | b"nodata_value" | b"dx" | b"dy" => true,
+            key => key.starts_with(b"xllc") || key.starts_with(b"yllc"),
+        }),
+        reader: if_enabled!("elevation", elevation::read_esri_ascii),
+        writer: None,
+    },
+    // An SRTM tile.
+    Format {
+        name: "elevation",
+        feature: "elevation",
+        extensions: &["hgt"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Headerless,
+        reader: if_enabled!("elevation", elevation::read_srtm),
+        writer: None,
+    },
+    // A height map in a PNG image.
+    Format {
+        name: "elevation",
+        feature: "elevation",
+        extensions: &["png"],
+        up_axis: UpAxis::Z,
+        sniffer: Sniffer::Magic(|head| head.starts_with(b"\x89PNG")),
+        reader: if_enabled!("elevation", elevation::read_height_map),
+        writer: None,
+    },
+];
 
 impl Format {
-    /// Goes by the content, and by the extension only where the content has no mark.
-    pub(crate) fn detect(head: &[u8], file: &Path) -> Result<Self> {
-        if let Some(format) = Self::by_mark(head) {
-            return Ok(format);
-        }
-        let text = trim_trailing_nuls(head);
-        let is_text = !text.is_empty() && !text.contains(&0);
-        let refusal = match &*lowercase_extension(&strip_gz_extension(file)) {
-            _ if is_archive(head) => {
-                "this is a tar or zip archive; unpack it, and open the scene inside"
-            }
-            "hgt" => return Ok(Self::Srtm),
-            _ if head.trim_ascii().is_empty() => {
-                return Err(Place::File.malformed("the file is empty"));
-            }
-            "stl" => return Ok(Self::Stl),
-            "ive" | "osgx" => {
-                "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`"
-            }
-            _ if matches!(head, [b' '..=b'~', 0, _, 0, ..] | [0, b' '..=b'~', 0, ..]) => {
-                "unknown format; if this is UTF-16 with no byte-order mark, save it as UTF-8"
-            }
-            _ if is_text && let Some(format) = Self::by_words(text) => return Ok(format),
-            "obj" if is_text => return Ok(Self::Obj),
-            "osg" if is_text => return Ok(Self::OsgLegacy),
-            _ => "unknown format: this is not an OSG, glTF, OBJ, STL, PLY or elevation file",
-        };
-        Err(Place::File.unsupported(refusal))
-    }
-
-    fn by_mark(head: &[u8]) -> Option<Self> {
-        let is_osgb = |bytes: fn(u32) -> _| head.starts_with(OSGB_MAGIC.map(bytes).as_flattened());
-        Some(match head {
-            _ if is_osgb(u32::to_le_bytes) || is_osgb(u32::to_be_bytes) => Self::OsgBinary,
-            [b'g', b'l', b'T', b'F', ..] => Self::Gltf,
-            [
-                b'p' | b'P',
-                b'l' | b'L',
-                b'y' | b'Y',
-                b'\r' | b'\n' | b' ',
-                ..,
-            ] => Self::Ply,
-            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::GeoTiff,
-            [0x89, b'P', b'N', b'G', ..] => Self::HeightMap,
-            _ if head.trim_ascii_start().starts_with(b"#Ascii") => Self::OsgText,
-            _ => return None,
-        })
-    }
-
-    fn by_words(text: &[u8]) -> Option<Self> {
-        let text = text.trim_ascii_start();
-        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b":_".contains(byte);
-        let (name, rest) = text.split_at(text.iter().take_while(is_in_name).count());
-        let is_vertex = |line: &[u8]| matches!(line.trim_ascii_start(), [b'v', b' ' | b'\t', ..]);
-        Some(
-            match (&name.to_ascii_lowercase()[..], rest.trim_ascii_start()) {
-                (b"", [b'{', ..]) => Self::Gltf,
-                (b"", [b'<', ..]) if rest.windows(13).any(|it| it == b"ModelMetadata") => {
-                    Self::Survey
-                }
-                (b"solid", _) => Self::Stl,
-                (b"ncols" | b"nrows" | b"cellsize" | b"nodata_value", _) => Self::EsriAscii,
-                ([b'x' | b'y', b'l', b'l', b'c', ..] | [b'd', b'x' | b'y'], _) => Self::EsriAscii,
-                _ if text.split(|byte| b"\r\n".contains(byte)).any(is_vertex) => Self::Obj,
-                (_, [b'{', ..]) => Self::OsgLegacy,
-                _ => return None,
-            },
-        )
-    }
-
-    pub(crate) fn usual_up(self) -> UpAxis {
-        match self {
-            Self::Gltf | Self::Obj => UpAxis::Y,
-            _ => UpAxis::Z,
-        }
-    }
-
+    /// Reads a file of this format into the import's scene, and returns the file's root node.
     pub(crate) fn read<'a>(
-        self,
+        &self,
         source: &'a mut Source<'a>,
         import: &mut Import,
     ) -> Result<NodeId> {
-        match self {
-            #[cfg(feature = "osg")]
-            Self::OsgBinary => osg::read_binary(source, import),
-            #[cfg(feature = "osg")]
-            Self::OsgText => osg::read_text(source, import),
-            #[cfg(feature = "osg")]
-            Self::OsgLegacy => osg::read_dotosg(source, import),
-            #[cfg(feature = "osg")]
-            Self::Survey => osg::read_photogrammetry(source, import),
-            #[cfg(feature = "gltf")]
-            Self::Gltf => gltf::read(source, import),
-            #[cfg(feature = "obj")]
-            Self::Obj => obj::read(source, import),
-            #[cfg(feature = "stl")]
-            Self::Stl => stl::read(source, import),
-            #[cfg(feature = "ply")]
-            Self::Ply => ply::read(source, import),
-            #[cfg(feature = "elevation")]
-            Self::GeoTiff => elevation::read_geotiff(source, import),
-            #[cfg(feature = "elevation")]
-            Self::EsriAscii => elevation::read_esri_ascii(source, import),
-            #[cfg(feature = "elevation")]
-            Self::Srtm => elevation::read_srtm(source, import),
-            #[cfg(feature = "elevation")]
-            Self::HeightMap => elevation::read_height_map(source, import),
-            #[allow(unreachable_patterns, reason = "unless a feature is off")]
-            _ => Err(Place::File.unsupported(disabled_feature_message(self.feature()))),
-        }
-    }
-
-    fn feature(self) -> &'static str {
-        match self {
-            Self::OsgBinary | Self::OsgText | Self::OsgLegacy | Self::Survey => "osg",
-            Self::Gltf => "gltf",
-            Self::Obj => "obj",
-            Self::Stl => "stl",
-            Self::Ply => "ply",
-            Self::GeoTiff | Self::EsriAscii | Self::Srtm | Self::HeightMap => "elevation",
-        }
+        let Some(read) = self.reader else {
+            return Err(Place::File.unsupported(disabled_feature_message(self.feature)));
+        };
+        read(source, import)
     }
 }
 
-/// Reads the folder that is being imported as a survey with no `metadata.xml`.
-#[cfg(feature = "osg")]
-pub(crate) use osg::read_photogrammetry_folder;
+/// Reads the folder that is being imported as a photogrammetry survey with no `metadata.xml`.
+pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> {
+    cfg_select! {
+        feature = "osg" => osg::read_photogrammetry_folder(import),
+        _ => Err(Place::File.unsupported(disabled_feature_message("osg"))),
+    }
+}
 
-#[cfg(not(feature = "osg"))]
-pub(crate) fn read_photogrammetry_folder(_: &mut Import) -> Result<NodeId> {
-    Err(Place::File.unsupported(disabled_feature_message(Format::Survey.feature())))
+/// Returns the write function for a lower-case extension, and the part of a scene that it writes.
+///
+/// # Errors
+/// If no format with this extension is written, or the format's feature is off.
+pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
+    let unsupported = |cause: String| io::Error::new(io::ErrorKind::Unsupported, cause);
+    for format in FORMATS {
+        if let Some(writer) = &format.writer
+            && format.extensions.contains(&extension)
+        {
+            let Some(write) = writer.write else {
+                return Err(unsupported(disabled_feature_message(format.feature)));
+            };
+            return Ok((write, writer.coverage));
+        }
+    }
+
+    let (last, others) = writable_extensions()
+        .split_last()
+        .expect("some formats have a writer");
+    let others = others.join(", .");
+    Err(unsupported(format!(
+        "only .{others} and .{last} files are written"
+    )))
+}
+
+/// Returns the extensions of all formats that have a writer, including the disabled formats.
+pub fn writable_extensions() -> &'static [&'static str] {
+    static EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let writable = FORMATS.iter().filter(|format| format.writer.is_some());
+        writable
+            .flat_map(|format| format.extensions)
+            .copied()
+            .collect()
+    });
+    &EXTENSIONS
 }
