@@ -29,7 +29,6 @@ mod import;
 pub mod internal;
 mod limits;
 mod memory;
-mod optional;
 mod options;
 mod pager;
 mod path_count;

@@ -23,7 +23,6 @@ use crate::files::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
 use crate::files::{ByteCounter, open_regular_file};
 use crate::import::external_ref::{ExternalRef, ReferencedFiles, TerrainSettings};
 use crate::import::locate::{FileLocator, file_name_of};
-use crate::optional::WithSome;
 use crate::path_count::count_paths;
 use crate::text::decode_name;
 use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
@@ -240,7 +239,10 @@ impl Import {
         link: ExternalRef,
         bound: Option<BoundingSphere>,
     ) -> NodeId {
-        let external = External::new(&link.file).with_some(bound, External::with_bound);
+        let mut external = External::new(&link.file);
+        if let Some(bound) = bound {
+            external = external.with_bound(bound);
+        }
         let node = self.scene.insert(external);
         self.external_refs.push((node, link));
         node

@@ -8,7 +8,6 @@ use super::buffer::Resource;
 use super::document::item;
 use super::{Reader, WRAPS, color};
 use crate::error::Result;
-use crate::optional::WithSome;
 
 const DEFAULT_CUTOFF: f64 = 0.5;
 
@@ -97,8 +96,9 @@ impl Reader<'_> {
         if let Some(used) = &description.surface().base_color_texture {
             mapping = Mapping::new(used.tex_coord, &used.extensions.transform);
             let texture = self.texture(used.index);
-            let texture = self.unless_lost(texture).flatten();
-            material = material.with_some(texture, Material::with_texture);
+            if let Some(texture) = self.unless_lost(texture).flatten() {
+                material = material.with_texture(texture);
+            }
         }
         Ok((Some(material), mapping))
     }

@@ -9,7 +9,6 @@ use super::document::{self, Instancing, Shape, item};
 use super::{MASK_KEY, Reader};
 use crate::error::{Result, quoted};
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
-use crate::optional::WithSome;
 use crate::{Place, UpAxis};
 
 /// A node takes about as much memory as this many vertices.
@@ -81,8 +80,11 @@ impl<'a> Reader<'a> {
             Some(false) => Some(0),
             _ => mask.and_then(|bits| u32::try_from(bits).ok()),
         };
-        let own = Node::new(kind).with_name(&node.name);
-        let id = self.add(parent, own.with_some(mask, Node::with_mask));
+        let mut own = Node::new(kind).with_name(&node.name);
+        if let Some(mask) = mask {
+            own = own.with_mask(mask);
+        }
+        let id = self.add(parent, own);
         if let Some(mesh) = node.mesh {
             let geode = self.geode(mesh)?;
             let holders = match &node.extensions.instancing {

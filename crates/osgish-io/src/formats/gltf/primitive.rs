@@ -9,7 +9,6 @@ use super::{Reader, color};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::mesh::{Array, Mesh, Primitives};
-use crate::optional::WithSome;
 
 /// By their number in the file.
 const MODES: [PrimitiveMode; 7] = [
@@ -40,8 +39,10 @@ impl Reader<'_> {
         let geode = self.import.scene.insert(geode);
         for primitive in &mesh.primitives {
             let (material, mapping) = self.material(primitive.material)?;
-            let drawable = Node::new(self.geometry(primitive, mapping, &place)?);
-            let drawable = drawable.with_some(material, Node::with_material);
+            let mut drawable = Node::new(self.geometry(primitive, mapping, &place)?);
+            if let Some(material) = material {
+                drawable = drawable.with_material(material);
+            }
             let added = self.import.scene.add(geode, drawable);
             added.expect("a geode holds drawables");
         }

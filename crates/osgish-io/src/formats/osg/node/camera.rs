@@ -7,7 +7,6 @@ use crate::formats::osg::draft::Object;
 use crate::formats::osg::field::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
 use crate::formats::osg::layout::Choices;
 use crate::formats::osg::stream::Scalar::F64;
-use crate::optional::WithSome;
 
 pub(crate) const NESTINGS: &Choices<Nesting> = &[
     ("PRE_MULTIPLY", 0, Nesting::Inside),
@@ -70,7 +69,10 @@ impl CameraDraft {
         };
         let [view, projection] =
             [self.view, self.projection].map(|m| m.unwrap_or(Matrix4::identity()));
-        let camera = CameraNode::new(nesting, view, projection);
-        camera.with_some(self.viewport, CameraNode::with_viewport)
+        let mut camera = CameraNode::new(nesting, view, projection);
+        if let Some(viewport) = self.viewport {
+            camera = camera.with_viewport(viewport);
+        }
+        camera
     }
 }

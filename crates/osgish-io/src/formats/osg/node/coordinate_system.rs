@@ -8,7 +8,6 @@ use crate::formats::osg::draft::Object;
 use crate::formats::osg::field::{Part, field};
 use crate::formats::osg::place::PlaceValues;
 use crate::formats::osg::stream::Scalar::F64;
-use crate::optional::WithSome;
 
 pub(crate) const COORDINATE_SYSTEM: Part = &[
     field("Format", |r, d| {
@@ -53,8 +52,11 @@ pub(crate) struct CoordinateSystemDraft {
 impl CoordinateSystemDraft {
     pub(super) fn system(&self) -> CoordinateSystem {
         let system = CoordinateSystem::new().with_definition(&self.format, &self.definition);
-        let system = self.place.apply(system);
-        system.with_some(self.ellipsoid, CoordinateSystem::with_ellipsoid)
+        let mut system = self.place.apply(system);
+        if let Some(ellipsoid) = self.ellipsoid {
+            system = system.with_ellipsoid(ellipsoid);
+        }
+        system
     }
 
     pub(crate) fn ellipsoid(&self, place: &Place) -> Result<Ellipsoid> {

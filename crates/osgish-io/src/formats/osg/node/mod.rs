@@ -26,7 +26,6 @@ use super::stream::Bracket::{self, Block};
 use super::stream::Scalar::F64;
 use crate::Place;
 use crate::error::Result;
-use crate::optional::WithSome;
 
 pub(super) const NODE: Part = &[
     // In text, only the first word tells a drawable's field of this name from the node's.
@@ -216,10 +215,10 @@ impl NodeDraft {
         if state != State::default() {
             node = node.with_material(Material::from_state(state));
         }
-        let node = reader
-            .import
-            .scene
-            .insert(node.with_some(self.bound, Node::with_user_bound));
+        if let Some(bound) = self.bound {
+            node = node.with_user_bound(bound);
+        }
+        let node = reader.import.scene.insert(node);
         if let Some(set) = self.state_set {
             reader.texture_units.add_state_set(node, set, place);
         }

@@ -14,7 +14,6 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::external_ref::TerrainSettings;
 use crate::import::mesh::{Array, Mesh, Primitives};
-use crate::optional::WithSome;
 
 pub(crate) struct Tile {
     /// A group, so far with no mesh in it.
@@ -49,7 +48,10 @@ impl Tile {
             .imagery
             .map(|imagery| imagery.texture.with_wrap([Wrap::Clamp; 2]));
         let material = clamped.map(|texture| Material::new().with_texture(texture));
-        let drawable = Node::new(geometry).with_some(material, Node::with_material);
+        let mut drawable = Node::new(geometry);
+        if let Some(material) = material {
+            drawable = drawable.with_material(material);
+        }
         let scene = &mut import.scene;
         (scene.add(self.node, Transform::from_translation(center.coords)))
             .and_then(|transform| scene.add(transform, drawable))
