@@ -2,19 +2,40 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, iter};
 
-use crate::text::{decode_name, misreadings};
+use encoding_rs::Encoding;
+
+use crate::text::decode_name;
+
+/// A map from the lower-case text of each name in a folder to the name's spelling on the disk.
+type Listing = HashMap<String, OsString>;
 
 /// Finds files by names that were written on other machines.
 #[derive(Default)]
 pub(crate) struct FileLocator {
-    /// The entries of each folder in which a name was missed, by their folded names.
-    listings: HashMap<PathBuf, HashMap<String, OsString>>,
+    /// The listings of the folders that had no exact match for a name, by folder and encoding.
+    listings: HashMap<(PathBuf, Option<&'static Encoding>), Listing>,
+    /// The encodings that [`Self::decode_name`] has used so far.
+    encodings: Vec<&'static Encoding>,
 }
 
 impl FileLocator {
+    /// Decodes a name as [`decode_name`] does, and remembers the encoding that was guessed.
+    ///
+    /// Folders are then also listed in that encoding. So a file whose name has the same bytes on
+    /// the disk is found even if the guess is wrong.
+    pub(crate) fn decode_name(&mut self, name: &[u8]) -> (String, Option<&'static Encoding>) {
+        let (text, guess) = decode_name(name);
+        if let Some(encoding) = guess
+            && !self.encodings.contains(&encoding)
+        {
+            self.encodings.push(encoding);
+        }
+        (text, guess)
+    }
+
     /// The first of `names` that is there, seen from the folder of the file `naming`.
     /// If none is, it is where the first would be.
     pub(crate) fn locate(&mut self, naming: &Path, names: &[&str]) -> PathBuf {
@@ -34,13 +55,25 @@ impl FileLocator {
         for part in path.components() {
             found = match (part, found.join(part)) {
                 (Component::Normal(name), next) if !next.exists() => {
-                    let listing = self.listings.entry(found.clone());
-                    found.join(listing.or_insert_with(|| list(&found)).get(&folded(name))?)
+                    found.join(self.find_entry(&found, name)?)
                 }
                 (_, next) => next,
             };
         }
         Some(found)
+    }
+
+    /// Returns the entry of a folder that has this name, apart from letter case and encoding.
+    fn find_entry(&mut self, folder: &Path, name: &OsStr) -> Option<OsString> {
+        let key = listing_key(name, None);
+        let mut encodings = iter::once(None).chain(self.encodings.iter().copied().map(Some));
+        encodings.find_map(|encoding| {
+            let listing = self
+                .listings
+                .entry((folder.into(), encoding))
+                .or_insert_with(|| list_folder(folder, encoding));
+            listing.get(&key).cloned()
+        })
     }
 }
 
@@ -64,23 +97,27 @@ fn local(name: &str) -> String {
     }
 }
 
-fn folded(name: &OsStr) -> String {
-    decode_name(name.as_encoded_bytes()).0.to_lowercase()
-}
-
-fn list(folder: &Path) -> HashMap<String, OsString> {
+/// Lists a folder. The entries' names are decoded with `encoding`, or by [`decode_name`] if it is `None`.
+fn list_folder(folder: &Path, encoding: Option<&'static Encoding>) -> Listing {
     let entries = fs::read_dir(Path::new(".").join(folder))
         .into_iter()
         .flatten();
-    let mut names = Vec::from_iter(entries.flatten().map(|entry| entry.file_name()));
-    // Of two that differ only in case, every machine must pick the same.
+    let mut names: Vec<OsString> = entries.flatten().map(|entry| entry.file_name()).collect();
+    // If two names differ only in case, sorting makes every machine pick the same one.
     names.sort();
-    let misread = names.iter().flat_map(|name| {
-        let readings = misreadings(name.as_encoded_bytes()).into_iter();
-        readings.map(|reading| (reading.to_lowercase(), name.clone()))
-    });
-    // The later entries count for more.
-    misread
-        .chain(names.iter().map(|name| (folded(name), name.clone())))
-        .collect()
+
+    let mut listing = Listing::new();
+    for name in names {
+        listing.insert(listing_key(&name, encoding), name);
+    }
+    listing
+}
+
+/// Returns a name as lower-case text.
+fn listing_key(name: &OsStr, encoding: Option<&'static Encoding>) -> String {
+    let bytes = name.as_encoded_bytes();
+    match encoding {
+        Some(encoding) => encoding.decode_without_bom_handling(bytes).0.to_lowercase(),
+        None => decode_name(bytes).0.to_lowercase(),
+    }
 }

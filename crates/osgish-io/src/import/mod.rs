@@ -24,7 +24,6 @@ use crate::files::{ByteCounter, open_regular_file};
 use crate::import::external_ref::{ExternalRef, ReferencedFiles, TerrainSettings};
 use crate::import::locate::{FileLocator, file_name_of};
 use crate::path_count::count_paths;
-use crate::text::decode_name;
 use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
 pub(crate) const SPECULAR_SKIPPED_WARNING: &str = "the shine and glow of materials are skipped";
@@ -103,7 +102,7 @@ impl Import {
 
     /// A name from the file, whose encoding no format states.
     pub(crate) fn decode_name(&mut self, place: Place, name: &[u8]) -> String {
-        let (name, guess) = decode_name(name);
+        let (name, guess) = self.locator.decode_name(name);
         if let Some(encoding) = guess.map(|encoding| encoding.name()) {
             let message = format!("a name is not UTF-8, and is taken to be {encoding}");
             self.warn(place, message);
@@ -120,7 +119,8 @@ impl Import {
 
     /// Records a file that is named but not read, so that no output replaces it.
     pub(crate) fn record_unused_file(&mut self, name: &[u8]) {
-        self.locate(&decode_name(name).0);
+        let (name, _) = self.locator.decode_name(name);
+        self.locate(&name);
     }
 
     /// Records a further file that shapes or places the current file's geometry.

@@ -8,7 +8,8 @@ pub(crate) mod xml;
 use std::io::Read;
 use std::str::FromStr;
 
-use encoding_rs::{Encoding, GBK, UTF_8, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8 without its byte-order mark, from that or from UTF-16. Bytes with no mark pass unchanged.
@@ -27,56 +28,18 @@ pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
     zero.map_or(text, |zero| &text[..tail + zero])
 }
 
-/// A name as text, and the encoding that was guessed for it unless it was UTF-8.
+/// Returns a name as text. If the name is not UTF-8, also returns the encoding that chardetng guessed.
 pub(crate) fn decode_name(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {
         return (name.into(), None);
     }
-    let encoding = if looks_chinese(name) {
-        GBK
-    } else {
-        WINDOWS_1252
-    };
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(name, true);
+    // No country hint is given. The hint "cn" corrects short GBK names, but it also makes GBK of
+    // most Latin-1 names.
+    let encoding = detector.guess(None, Utf8Detection::Deny);
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))
-}
-
-/// All that a file's name could have become, on its way through some encoding and [`decode_name`].
-pub(crate) fn misreadings(name: &[u8]) -> Vec<String> {
-    let saved = match str::from_utf8(name) {
-        Ok(text) if text.is_ascii() => Vec::new(),
-        Ok(text) => [GBK, WINDOWS_1252].map(|it| it.encode(text).0).into(),
-        Err(_) => vec![name.into()],
-    };
-    let readings = |bytes| {
-        [UTF_8, GBK, WINDOWS_1252]
-            .map(|it| it.decode_without_bom_handling_and_without_replacement(bytes))
-    };
-    saved
-        .iter()
-        .flat_map(|bytes| readings(bytes))
-        .flatten()
-        .map(String::from)
-        .collect()
-}
-
-/// In GBK, bytes beyond ASCII come in pairs. In Latin-1 they stand alone, or two together among
-/// small letters, as in "Größe". Statistical detectors need more text than a name has.
-fn looks_chinese(text: &[u8]) -> bool {
-    let is_small = |at: Option<usize>| {
-        at.and_then(|at| text.get(at))
-            .is_some_and(u8::is_ascii_lowercase)
-    };
-    let is_pair = |at: usize| {
-        text.get(at..at + 2)
-            .is_some_and(|pair| pair.iter().all(|it| !it.is_ascii()))
-    };
-    let stands_out =
-        |at: usize| is_pair(at + 1) || !(is_small(at.checked_sub(1)) || is_small(Some(at + 2)));
-    (0..text.len()).any(|at| is_pair(at) && stands_out(at))
-        && GBK
-            .decode_without_bom_handling_and_without_replacement(text)
-            .is_some()
 }
 
 /// What a word of a file spells, if it is text and spells a `T`.

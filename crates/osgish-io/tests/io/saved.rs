@@ -41,20 +41,17 @@ fn marks_utf_16_and_line_ends_change_nothing() {
     assert!(count >= 15, "{count}");
 }
 
-const GBK: [&str; 12] = [
+const GBK: [&str; 7] = [
     "地面",
     "道路",
     "建筑物",
-    "模型",
-    "树",
-    "桥",
     "屋顶01",
     "第一层",
     "墙体_A",
-    "A区",
-    "纹理.jpg",
     "倾斜摄影",
 ];
+/// Names that are too short for chardetng to recognise as GBK.
+const MISDETECTED_GBK: [&str; 5] = ["模型", "树", "桥", "A区", "纹理.jpg"];
 const LATIN_1: [&str; 10] = [
     "Küche",
     "Größe",
@@ -94,7 +91,6 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
         &b"Parts/Wall.OSGT"[..],
         "Parts/地面.osgt".as_bytes(),
         &gbk,
-        "水.osgt".as_bytes(),
         "tile东.osgt".as_bytes(),
         b"beside.osgt",
     ] {
@@ -108,7 +104,6 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
         (r"parts\\wall.osgt", 1),
         ("Parts/地面.osgt", 1),
         ("parts/道路.osgt", 1),
-        ("水.osgt", 1),
         ("tile东.osgt", 1),
         (r"D:\\work\\beside.osgt", 1),
         ("elsewhere/beside.osgt", 0),
@@ -128,6 +123,30 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
             count == 0,
             "{name}"
         );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_linked_file_with_the_same_bytes_in_its_name_is_found_even_if_the_encoding_is_misdetected() {
+    use std::os::unix::ffi::OsStrExt;
+
+    for name in MISDETECTED_GBK.into_iter().chain(["水"]) {
+        // The whole path and its parts can be detected as different encodings.
+        for relative_path in [format!("{name}.osgt"), format!("倾斜摄影/{name}.osgt")] {
+            let folder = tempfile::tempdir().unwrap();
+            let (path_bytes, ..) = encoding_rs::GBK.encode(&relative_path);
+            let path = folder.path().join(std::ffi::OsStr::from_bytes(&path_bytes));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, file("@")).unwrap();
+
+            let proxy = file(&format!(
+                "osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{relative_path}\" }} }}"
+            ));
+            let (proxy_bytes, ..) = encoding_rs::GBK.encode(&proxy);
+            let read = osgish_io::read_from(&*proxy_bytes, folder.path().join("a")).unwrap();
+            assert_eq!(triangles(&read.scene), 1, "{relative_path}");
+        }
     }
 }
 

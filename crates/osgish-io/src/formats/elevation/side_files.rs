@@ -32,19 +32,19 @@ impl SideFile {
         // A gzipped grid's side file may have been made before it was packed, or after.
         let grids = [import.file.clone(), strip_gz_extension(&import.file)];
         grids.iter().find_map(|grid| {
-            let name = decode_name(grid.file_name()?.as_encoded_bytes()).0;
+            let (name, _) = import
+                .locator
+                .decode_name(grid.file_name()?.as_encoded_bytes());
             Self::find(&format!("{name}{ending}"), import)
         })
     }
 
     /// Finds the file that has another extension in place of the grid's.
     pub(super) fn with_extension(extension: &str, import: &mut Import) -> Option<Self> {
-        let stem = decode_name(
-            strip_gz_extension(&import.file)
-                .file_stem()?
-                .as_encoded_bytes(),
-        )
-        .0;
+        let grid = strip_gz_extension(&import.file);
+        let (stem, _) = import
+            .locator
+            .decode_name(grid.file_stem()?.as_encoded_bytes());
         Self::find(&format!("{stem}.{extension}"), import)
     }
 

@@ -14,7 +14,7 @@ use super::document::item;
 use crate::error::{Result, quoted};
 use crate::files::outside::OutsideFile;
 use crate::files::{check_file_size, lowercase_extension, read_all};
-use crate::text::decode_name;
+use crate::import::locate::FileLocator;
 use crate::{Place, ReadErrorKind, limits};
 
 pub(super) const PAST_THE_END: &str = "it runs past the end of its buffer";
@@ -113,17 +113,19 @@ impl Reader<'_> {
             let chunk = self.binary_chunk.clone().filter(|_| index == 0);
             return chunk.ok_or_else(missing);
         };
-        let bytes = Bytes::from(match Resource::new(uri, &place)? {
-            Resource::Data(bytes) => bytes,
-            Resource::File(name) => {
-                check_file_size(buffer.byte_length)?;
-                self.linked(index, &name, buffer.byte_length)
-                    .map_err(|error| {
-                        let cause = format!("cannot open {}: {error}", quoted(uri));
-                        place.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
-                    })?
-            }
-        });
+        let bytes = Bytes::from(
+            match Resource::new(uri, &place, &mut self.import.locator)? {
+                Resource::Data(bytes) => bytes,
+                Resource::File(name) => {
+                    check_file_size(buffer.byte_length)?;
+                    self.linked(index, &name, buffer.byte_length)
+                        .map_err(|error| {
+                            let cause = format!("cannot open {}: {error}", quoted(uri));
+                            place.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
+                        })?
+                }
+            },
+        );
         self.made.buffers.insert(index, bytes.clone());
         Ok(bytes)
     }
@@ -147,7 +149,7 @@ impl Reader<'_> {
 }
 
 impl Resource {
-    pub(super) fn new(uri: &str, place: &Place) -> Result<Self> {
+    pub(super) fn new(uri: &str, place: &Place, locator: &mut FileLocator) -> Result<Self> {
         let data = uri.strip_prefix(DATA_SCHEME);
         if let Some((_, data)) = data.and_then(|rest| rest.split_once(";base64,")) {
             let bytes = STANDARD_PAD_INDIFFERENT.decode(data).map(Self::Data);
@@ -157,7 +159,7 @@ impl Resource {
         if uri.find(':').is_some_and(|colon| colon != 1) {
             return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
         }
-        let (name, _) = decode_name(&Vec::from_iter(percent_decode_str(uri)));
+        let (name, _) = locator.decode_name(&Vec::from_iter(percent_decode_str(uri)));
         Ok(Self::File(name))
     }
 }

@@ -129,10 +129,12 @@ impl Reader<'_> {
         let (image, place) = item(&self.document.images, "images", index)?;
         match (image.buffer_view, &image.uri) {
             (Some(view), _) => self.embedded_image(view, &place),
-            (None, Some(uri)) => Ok(match Resource::new(uri, &place)? {
-                Resource::Data(bytes) => Texture::from_bytes(bytes),
-                Resource::File(name) => self.import.named_texture(place, &name),
-            }),
+            (None, Some(uri)) => Ok(
+                match Resource::new(uri, &place, &mut self.import.locator)? {
+                    Resource::Data(bytes) => Texture::from_bytes(bytes),
+                    Resource::File(name) => self.import.named_texture(place, &name),
+                },
+            ),
             (None, None) => Err(place.malformed("it has neither a uri nor a buffer view")),
         }
     }

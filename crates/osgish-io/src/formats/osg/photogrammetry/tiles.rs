@@ -175,7 +175,9 @@ fn file_in(folder: &Path, name: &str, import: &mut Import) -> PathBuf {
 }
 
 fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
-    file_in(folder, &format!("{}.osgb", name_of(folder)), import)
+    let name = folder.file_name().unwrap_or_default();
+    let (name, _) = import.locator.decode_name(name.as_encoded_bytes());
+    file_in(folder, &format!("{name}.osgb"), import)
 }
 
 /// Returns whether a folder with no top file is a tile all the same, so that the gap is reported.
