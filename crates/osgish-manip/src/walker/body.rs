@@ -1,15 +1,26 @@
+//! The walker's size and limits, and their validation.
+
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
 
-use crate::SettingError;
+use crate::error::SettingError;
 
-/// The height for which the other defaults are given.
-const HEIGHT: f64 = 1.5;
+const DEFAULT_HEIGHT: f64 = 1.5;
+const DEFAULT_SLOPE_DEGREES: f64 = 45.0;
+const MAX_SLOPE_DEGREES: f64 = 89.0;
 
-/// The measures of a [`Walker`](crate::Walker), in the world's units and in seconds.
+// These defaults are for the default height, and scale in proportion to the actual height.
+const DEFAULT_RADIUS: f64 = 0.3;
+const DEFAULT_STEP_HEIGHT: f64 = 0.4;
+const DEFAULT_GRAVITY: f64 = 9.81;
+const DEFAULT_MAX_SPEED: f64 = 50.0;
+
+/// The character settings of a [`Walker`](crate::Walker): its size and the limits of its movement.
 ///
-/// It is an upright capsule with the eye at the centre of its upper end, so it needs its height and
-/// its radius for headroom. What has not been set scales with the height, but for the slope.
+/// The body is an upright capsule with the eye at the centre of its upper cap, so its total height
+/// is [`height`](Self::height) plus [`radius`](Self::radius). Lengths are in world units, and times
+/// are in seconds. Until they are set, the radius, step height, gravity and maximum speed scale with
+/// the height.
 ///
 /// ```
 /// # use osgish_manip::Body;
@@ -19,10 +30,11 @@ const HEIGHT: f64 = 1.5;
 /// # Ok::<(), osgish_manip::SettingError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "CharacterSettings")]
 pub struct Body {
     height: f64,
     radius: Option<f64>,
-    step: Option<f64>,
+    step_height: Option<f64>,
     slope_degrees: f64,
     gravity: Option<f64>,
     max_speed: Option<f64>,
@@ -31,10 +43,10 @@ pub struct Body {
 impl Default for Body {
     fn default() -> Self {
         Self {
-            height: HEIGHT,
+            height: DEFAULT_HEIGHT,
             radius: None,
-            step: None,
-            slope_degrees: 45.0,
+            step_height: None,
+            slope_degrees: DEFAULT_SLOPE_DEGREES,
             gravity: None,
             max_speed: None,
         }
@@ -42,69 +54,70 @@ impl Default for Body {
 }
 
 impl Body {
-    /// From the ground to the eye; by default 1.5.
+    /// Returns the eye's height above the ground. The default is 1.5.
     pub fn height(&self) -> f64 {
         self.height
     }
 
-    /// Half its width; by default 0.3.
+    /// Returns the capsule's radius. The default is 0.3.
     pub fn radius(&self) -> f64 {
-        self.or_scaled(self.radius, 0.3)
+        self.radius.unwrap_or(self.scaled(DEFAULT_RADIUS))
     }
 
-    /// The highest step that it climbs; by default 0.4.
+    /// Returns the height of the highest step that the walker climbs. The default is 0.4.
     pub fn step_height(&self) -> f64 {
-        self.or_scaled(self.step, 0.4)
+        self.step_height.unwrap_or(self.scaled(DEFAULT_STEP_HEIGHT))
     }
 
-    /// The steepest ground that it stands on; by default 45.
+    /// Returns the steepest slope that the walker can stand on, in degrees. The default is 45.
     pub fn slope_degrees(&self) -> f64 {
         self.slope_degrees
     }
 
-    /// The acceleration of a fall; by default 9.81.
+    /// Returns the acceleration of a fall. The default is 9.81.
     pub fn gravity(&self) -> f64 {
-        self.or_scaled(self.gravity, 9.81)
+        self.gravity.unwrap_or(self.scaled(DEFAULT_GRAVITY))
     }
 
-    /// The fastest that it goes by itself; by default 50.
+    /// Returns the highest speed at which the walker moves itself. The default is 50.
     pub fn max_speed(&self) -> f64 {
-        self.or_scaled(self.max_speed, 50.0)
+        self.max_speed.unwrap_or(self.scaled(DEFAULT_MAX_SPEED))
     }
 
     /// Sets the [`height`](Self::height).
     ///
     /// # Errors
-    /// Unless it is above 0, at most 3.4e38, and no less than a radius or a step that has been set.
+    /// Fails unless the height is above 0 and at most 3.4e38. Also fails if the height is less than
+    /// a radius or a step height that has been set.
     pub fn with_height(mut self, height: f64) -> Result<Self, SettingError> {
-        self.height = positive("height", height)?;
-        self.checked()
+        self.height = require_positive("height", height)?;
+        self.check_against_height()
     }
 
     /// Sets the [`radius`](Self::radius).
     ///
     /// # Errors
-    /// Unless it is above 0 and at most the height.
+    /// Fails unless the radius is above 0 and at most the height.
     pub fn with_radius(mut self, radius: f64) -> Result<Self, SettingError> {
-        self.radius = Some(positive("radius", radius)?);
-        self.checked()
+        self.radius = Some(require_positive("radius", radius)?);
+        self.check_against_height()
     }
 
     /// Sets the [`step_height`](Self::step_height).
     ///
     /// # Errors
-    /// Unless it is from 0 to the height.
+    /// Fails unless the step height is between 0 and the height, inclusive.
     pub fn with_step_height(mut self, step: f64) -> Result<Self, SettingError> {
-        self.step = Some(require(step >= 0.0, "step", "of 0 or more", step)?);
-        self.checked()
+        self.step_height = Some(require(step >= 0.0, "step", "of 0 or more", step)?);
+        self.check_against_height()
     }
 
-    /// Sets the [slope](Self::slope_degrees).
+    /// Sets the [steepest slope](Self::slope_degrees).
     ///
     /// # Errors
-    /// Unless it is from 0 to 89.
+    /// Fails unless the slope is between 0 and 89 degrees, inclusive.
     pub fn with_slope_degrees(mut self, slope: f64) -> Result<Self, SettingError> {
-        let is_valid = (0.0..=89.0).contains(&slope);
+        let is_valid = (0.0..=MAX_SLOPE_DEGREES).contains(&slope);
         self.slope_degrees = require(is_valid, "slope", "of degrees from 0 to 89", slope)?;
         Ok(self)
     }
@@ -112,59 +125,67 @@ impl Body {
     /// Sets the [`gravity`](Self::gravity).
     ///
     /// # Errors
-    /// Unless it is above 0 and at most 3.4e38.
+    /// Fails unless the gravity is above 0 and at most 3.4e38.
     pub fn with_gravity(mut self, gravity: f64) -> Result<Self, SettingError> {
-        self.gravity = Some(positive("gravity", gravity)?);
+        self.gravity = Some(require_positive("gravity", gravity)?);
         Ok(self)
     }
 
     /// Sets the [`max_speed`](Self::max_speed).
     ///
     /// # Errors
-    /// Unless it is above 0 and at most 3.4e38.
+    /// Fails unless the speed is above 0 and at most 3.4e38.
     pub fn with_max_speed(mut self, speed: f64) -> Result<Self, SettingError> {
-        self.max_speed = Some(positive("top speed", speed)?);
+        self.max_speed = Some(require_positive("top speed", speed)?);
         Ok(self)
     }
 
+    /// Returns the body's capsule, standing along `up` with its lowest point at `feet`.
     pub(super) fn capsule_at(&self, feet: Point3<f64>, up: Vector3<f64>) -> Capsule {
         let radius = self.radius();
         Capsule::new(feet + up * radius, feet + up * self.height, radius)
     }
 
-    fn or_scaled(&self, set: Option<f64>, default: f64) -> f64 {
-        set.unwrap_or(default * (self.height / HEIGHT))
+    /// Scales a default value from the default height to this body's height.
+    fn scaled(&self, default: f64) -> f64 {
+        default * (self.height / DEFAULT_HEIGHT)
     }
 
-    fn checked(self) -> Result<Self, SettingError> {
-        let height = self.height;
-        let lengths = [("radius", self.radius()), ("step", self.step_height())];
-        match lengths.into_iter().find(|(_, value)| *value > height) {
-            Some((setting, value)) => Err(SettingError::AboveTheEye {
-                setting,
-                value,
-                height,
-            }),
-            None => Ok(self),
+    /// Returns the body if neither its radius nor its step height exceeds its height.
+    fn check_against_height(self) -> Result<Self, SettingError> {
+        for (setting, value) in [("radius", self.radius()), ("step", self.step_height())] {
+            if value > self.height {
+                return Err(SettingError::AboveTheEye {
+                    setting,
+                    value,
+                    height: self.height,
+                });
+            }
         }
+        Ok(self)
     }
 }
 
-/// No larger than a vertex can be, so that its square is still a number.
-fn positive(setting: &'static str, value: f64) -> Result<f64, SettingError> {
+/// Checks that `value` is positive and fits in an `f32`, which keeps its square finite in `f64`.
+fn require_positive(setting: &'static str, value: f64) -> Result<f64, SettingError> {
     let is_valid = value > 0.0 && value <= f32::MAX.into();
     require(is_valid, setting, "above 0 and at most 3.4e38", value)
 }
 
+/// Returns `value` if it is valid, and otherwise an error that names the setting and its range.
 fn require(
     is_valid: bool,
     setting: &'static str,
     range: &'static str,
     value: f64,
 ) -> Result<f64, SettingError> {
-    is_valid.then_some(value).ok_or(SettingError::OutOfRange {
-        setting,
-        range,
-        value,
-    })
+    if is_valid {
+        Ok(value)
+    } else {
+        Err(SettingError::OutOfRange {
+            setting,
+            range,
+            value,
+        })
+    }
 }

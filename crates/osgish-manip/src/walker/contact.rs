@@ -1,193 +1,131 @@
-//! What the body can stand on.
+//! Classifies a contact as ground, a low obstacle or a wall.
+//!
+//! The capsule's rounded bottom hits a step on its edge, where the contact normal says nothing about
+//! the surface on top. So two small probes look just beyond the contact:
 //!
 //! ```text
-//!        (     )  ●─────▶ nothing at the height of a step
-//!         '───'●┊───────── a tread just past the touch, at most a step above the ground
-//!    ──────────┘
+//!    │     │
+//!    │     │ o──────▶   clearance probe: a tiny sphere, swept at the maximum step height
+//!    ╰─────╯  ↓         tread probe: a short ray, cast down just beyond the contact
+//!           ●────────   the contact, on the edge of the tread
+//!    ───────┘
 //! ```
 //!
-//! A round foot meets a step by its edge, where the normal says nothing of what is on top.
-//! So the touch alone does not decide: small probes look past it.
+//! The *tread* is the top surface of a step.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
 
-use super::{Body, Walker, level};
+use super::ground_plane::GroundPlane;
+use super::tolerances::SLOPE_TOLERANCE_RADIANS;
+use super::{Walker, horizontal};
 use crate::pose::PARALLEL_EPSILON;
-use crate::{ProbeKind, SolidWorld, SurfacePoint};
+use crate::record::ProbeKind;
+use crate::world::{SolidWorld, SurfacePoint};
 
-/// Lengths that differ by less than this many radii count as the same. It is above the rounding of
-/// `f32` vertices in a building, and of a sweep at the Earth's radius.
-const TOLERANCE_RADII: f64 = 1e-4;
-/// The same for slopes.
-const TOLERANCE_RADIANS: f64 = 1e-4;
-/// A tread is looked for this far past a touch.
+/// How far beyond a contact the tread probe is cast, in body radii. This is also the radius of the
+/// clearance probe's sphere.
 const TREAD_PROBE_RADII: f64 = 0.01;
-/// A ledge that is shallower than this is no step.
-const MIN_TREAD_RADII: f64 = 1.0 / 3.0;
+/// A ledge must be at least this deep to count as a step, in body radii.
+const MIN_TREAD_DEPTH_RADII: f64 = 1.0 / 3.0;
 
-/// What follows from a body's measures.
-#[derive(Clone, Debug)]
-pub(super) struct Tolerances {
-    pub(super) tolerance: f64,
-    /// The rise of the steepest ground, for each unit across.
-    pub(super) steepest: f64,
-    /// How much of that ground's normal points up.
-    pub(super) least_upward: f64,
-}
-
-impl Tolerances {
-    pub(super) fn new(body: &Body) -> Self {
-        let slope = body.slope_degrees().to_radians() + TOLERANCE_RADIANS;
-        Self {
-            tolerance: TOLERANCE_RADII * body.radius(),
-            steepest: slope.tan(),
-            least_upward: slope.cos(),
-        }
-    }
-}
-
-/// What holds the body up.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Support {
-    /// The last ground that it stood on, which steps are measured from.
-    pub(super) ground: Ground,
-    /// The cosine of the angle between up and the way that it is pushed.
-    pub(super) upward: f64,
-}
-
-/// A plane that is not too steep.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ground {
-    pub(super) point: Point3<f64>,
-    /// Level, uphill, and as long as the rise for each unit across.
-    pub(super) gradient: Vector3<f64>,
-}
-
-impl Ground {
-    pub(super) fn flat(point: Point3<f64>) -> Self {
-        let gradient = Vector3::zeros();
-        Self { point, gradient }
-    }
-
-    /// By a hair, so that the way up a crease is clear of both its sides in spite of rounding.
-    pub(super) fn steepened(mut self) -> Self {
-        self.gradient *= 1.0 + TOLERANCE_RADIANS;
-        self
-    }
-
-    pub(super) fn height_of(&self, point: Point3<f64>, up: Vector3<f64>) -> f64 {
-        (point - self.point).dot(&(up - self.gradient))
-    }
-
-    /// The way along it that is over a level one.
-    pub(super) fn along(&self, way: Vector3<f64>, up: Vector3<f64>) -> Vector3<f64> {
-        way + up * self.gradient.dot(&way)
-    }
-}
-
-/// What the body has touched.
+/// The kind of surface that the capsule has hit.
 pub(super) enum ContactKind {
-    /// Ground, or the edge of some.
-    Ground(Ground),
-    /// Too steep, but lower than a step: a bevel, a pipe, a sill with no thickness.
-    Bump,
+    /// Walkable ground, or the edge of a step whose tread is walkable.
+    Ground(GroundPlane),
+    /// An obstacle that is lower than the step height but has no walkable tread at the contact, such
+    /// as a bevel, a pipe or a sill with no thickness.
+    LowObstacle,
+    /// Anything that the walker can neither stand on nor climb.
     Wall,
 }
 
 impl Walker {
+    /// Decides what kind of surface the capsule touches at `contact`.
     pub(super) fn classify_contact(
         &mut self,
-        touch: &SurfacePoint,
+        contact: &SurfacePoint,
         world: &dyn SolidWorld,
     ) -> ContactKind {
-        let (radius, step) = (self.body.radius(), self.highest_step());
-        let (upward, back) = (touch.normal.dot(&self.up), level(*touch.normal, self.up));
-        let onward = -back.try_normalize(PARALLEL_EPSILON).unwrap_or_default();
-        let rise = self.ground().height_of(touch.point, self.up);
-        let (is_low, is_walkable) = (rise <= step, self.is_walkable(*touch.normal));
-        if upward < -TOLERANCE_RADIANS || !(is_low || is_walkable) {
+        let radius = self.body.radius();
+        let max_height = self.max_step_height();
+        let height = self.ground_plane().height_of(contact.point, self.up);
+        let normal_up = contact.normal.dot(&self.up);
+        let is_low = height <= max_height;
+        let is_walkable = self.is_walkable(*contact.normal);
+
+        // An overhang is a wall, and so is a contact that is both too high and too steep.
+        let is_overhang = normal_up < -SLOPE_TOLERANCE_RADIANS;
+        if is_overhang || !(is_low || is_walkable) {
             return ContactKind::Wall;
         }
 
-        let aside = onward * (TREAD_PROBE_RADII * radius);
-        let tread = self.tread_at(touch.point + aside, world);
+        // Look for a tread just beyond the contact. `inward` points from the capsule into the obstacle.
+        let horizontal_normal = horizontal(*contact.normal, self.up);
+        let inward = -horizontal_normal
+            .try_normalize(PARALLEL_EPSILON)
+            .unwrap_or_default();
+        let probe_offset = inward * (TREAD_PROBE_RADII * radius);
+        let tread = self.find_tread(contact.point + probe_offset, world);
+
+        // A walkable contact is ground if it is low enough. A higher one is ground only if there is
+        // also ground just before it, which makes it part of a slope and not the edge of a high step.
         if is_walkable {
-            // With ground on both sides of the touch, it is a slope and not a step.
-            let is_reached = is_low || self.tread_at(touch.point - aside, world).is_some();
-            return match tread {
-                _ if !is_reached => ContactKind::Wall,
-                Some(tread) => ContactKind::Ground(tread),
-                None => ContactKind::Ground(Ground::flat(touch.point)),
-            };
+            let near_side = contact.point - probe_offset;
+            if !is_low && self.find_tread(near_side, world).is_none() {
+                return ContactKind::Wall;
+            }
+            return ContactKind::Ground(tread.unwrap_or(GroundPlane::flat(contact.point)));
         }
 
-        let least_tread = MIN_TREAD_RADII * radius;
-        let (surface, way) = match tread {
+        // The contact is low but steep. Work out how much clear space there must be beyond it.
+        let min_depth = MIN_TREAD_DEPTH_RADII * radius;
+        let (kind, clearance) = match tread {
             Some(tread) => (
                 ContactKind::Ground(tread),
-                tread.along(onward * least_tread, self.up),
+                tread.follow(inward * min_depth, self.up),
             ),
-            None if self.footing.is_none() || rise < -step => return ContactKind::Wall,
+            // With no tread, the walker climbs only from the ground, and only near the ground.
+            None if self.support.is_none() || height < -max_height => return ContactKind::Wall,
             None => {
-                let run_to_step_height = (step - rise) * upward / back.norm();
-                (
-                    ContactKind::Bump,
-                    onward * (run_to_step_height + least_tread),
-                )
+                // A steep face that kept rising would reach the step height after this distance.
+                let run = (max_height - height) * normal_up / horizontal_normal.norm();
+                (ContactKind::LowObstacle, inward * (run + min_depth))
             }
         };
-        let at_step_height = touch.point + self.up * (step - rise);
-        if self.is_open(at_step_height - aside * 2.0, way, world) {
-            surface
+
+        // Check that space at the maximum step height. Anything there is too high to climb.
+        let above_contact = contact.point + self.up * (max_height - height);
+        if self.is_clear(above_contact - probe_offset * 2.0, clearance, world) {
+            kind
         } else {
             ContactKind::Wall
         }
     }
 
-    /// The plane that steps are measured from. In the air, that is level with the feet.
-    pub(super) fn ground(&self) -> Ground {
-        self.footing
-            .map_or(Ground::flat(self.feet), |footing| footing.ground)
+    /// The tread probe: returns the walkable surface that passes through or very close to `point`.
+    fn find_tread(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<GroundPlane> {
+        // The ray is long enough to find the steepest walkable slope through the contact.
+        let half_length =
+            TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.max_gradient);
+        let start = point + self.up * half_length;
+        let hit = self.cast_down(ProbeKind::Step, start, 2.0 * half_length, world)?;
+        self.walkable_plane(hit.point, *hit.normal)
     }
 
-    pub(super) fn highest_step(&self) -> f64 {
-        self.body.step_height() + self.tolerances.tolerance
-    }
-
-    pub(super) fn is_walkable(&self, normal: Vector3<f64>) -> bool {
-        normal.dot(&self.up) >= self.tolerances.least_upward
-    }
-
-    /// How far its round foot is above a plane that it touches, whose normal is so much upward.
-    pub(super) fn height_over_tangent(&self, upward: f64) -> f64 {
-        self.body.radius() * (upward.abs().recip() - 1.0)
-    }
-
-    /// The plane of a surface, unless it is too steep.
-    pub(super) fn as_ground(&self, point: Point3<f64>, normal: Vector3<f64>) -> Option<Ground> {
-        let gradient = -level(normal, self.up) / normal.dot(&self.up);
-        self.is_walkable(normal)
-            .then_some(Ground { point, gradient })
-    }
-
-    /// The ground that goes through a point, or nearly.
-    fn tread_at(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<Ground> {
-        let reach = TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.steepest);
-        let found = self.look_down(ProbeKind::Step, point + self.up * reach, 2.0 * reach, world)?;
-        self.as_ground(found.point, *found.normal)
-    }
-
-    /// Whether a small ball can roll along a line. A ray could miss the end of a thin wall.
-    fn is_open(&mut self, start: Point3<f64>, way: Vector3<f64>, world: &dyn SolidWorld) -> bool {
+    /// The clearance probe: returns whether a tiny sphere resting on `start` can move by `motion`.
+    ///
+    /// The probe is a sphere because a ray could miss the end of a thin wall.
+    fn is_clear(
+        &mut self,
+        start: Point3<f64>,
+        motion: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) -> bool {
         let radius = TREAD_PROBE_RADII * self.body.radius();
-        let found = world.sweep(Capsule::sphere(start + self.up * radius, radius), way);
-        self.note(
-            ProbeKind::Step,
-            start,
-            way,
-            found.as_ref().map(|hit| &hit.surface),
-        );
-        found.is_none()
+        let hit = world.sweep(Capsule::sphere(start + self.up * radius, radius), motion);
+        let surface = hit.as_ref().map(|hit| &hit.surface);
+        self.record_probe(ProbeKind::Step, start, motion, surface);
+        hit.is_none()
     }
 }

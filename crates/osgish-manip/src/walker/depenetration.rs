@@ -1,73 +1,101 @@
-//! Getting clear, when the body has been put inside something or something has run into it.
+//! Frees a capsule that was placed inside an obstacle, or that a moving obstacle has run into.
+//!
+//! The walker first pushes the capsule out along the contact normals. If that fails, it searches in
+//! many directions for the nearest free position.
 
 use std::f64::consts::TAU;
+use std::iter::successors;
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::{Capsule, LineSegment};
 
-use super::{Walker, level};
-use crate::{ProbeKind, SolidWorld, SurfacePoint};
+use super::{Walker, horizontal};
+use crate::record::ProbeKind;
+use crate::world::{SolidWorld, SurfacePoint};
 
+/// The most pushes along contact normals before the search takes over.
 const MAX_PUSHES: usize = 8;
-/// The search for room looks this far, in rings that grow by a factor.
-const SEARCH_HEIGHTS: f64 = 4.0;
-const FIRST_RING_RADII: f64 = 0.125;
-const RING_GROWTH: f64 = 1.4;
-const MAX_RINGS: usize = 40;
-const LEVEL_DIRECTIONS: u32 = 16;
+
+/// The first distance that the search tries, in body radii.
+const FIRST_SEARCH_DISTANCE_RADII: f64 = 0.125;
+/// The ratio between one search distance and the next.
+const SEARCH_DISTANCE_GROWTH: f64 = 1.4;
+/// The greatest search distance, in eye heights.
+const MAX_SEARCH_DISTANCE_HEIGHTS: f64 = 4.0;
+/// The most distances that the search tries, which limits the work for a very thin body.
+const MAX_SEARCH_ROUNDS: usize = 40;
+/// The number of evenly spaced horizontal directions that the search tries.
+const HORIZONTAL_DIRECTIONS: u32 = 16;
+/// A unit normal whose horizontal part is shorter than this counts as vertical.
+const MIN_HORIZONTAL_NORMAL_LENGTH: f64 = 0.1;
 
 impl Walker {
+    /// Moves the capsule out of anything that it overlaps. It stays in place if there is no way out.
     pub(super) fn depenetrate(&mut self, world: &dyn SolidWorld) {
         let start = self.feet;
-        let Some(deepest) = self.overlap_at(start, world) else {
+        let Some(deepest) = self.penetration_at(start, world) else {
             return;
         };
+
         if let Some(feet) = self.push_out(deepest.clone(), world) {
             self.feet = feet;
-            self.set_eye_offset(self.eye_offset - (feet - start).dot(&self.up).max(0.0));
-        } else if let Some(feet) = self.search_for_room(&deepest, world) {
-            self.put(feet, world);
+            // Leave the eye behind, so that an upward push is smoothed like a step.
+            let rise = (feet - start).dot(&self.up).max(0.0);
+            self.set_eye_offset(self.eye_offset - rise);
+        } else if let Some(feet) = self.search_for_free_position(&deepest, world) {
+            self.teleport(feet, world);
         }
-        self.note(ProbeKind::Escape, start, self.feet - start, Some(&deepest));
+        self.record_probe(ProbeKind::Escape, start, self.feet - start, Some(&deepest));
     }
 
-    pub(super) fn overlap_at(
+    /// Returns the deepest penetration that the walker would have with its feet at `feet`.
+    pub(super) fn penetration_at(
         &self,
         feet: Point3<f64>,
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
-        self.overlap(self.capsule_at(feet), world)
+        self.penetration(self.capsule_at(feet), world)
     }
 
-    /// A mere touch is none.
-    pub(super) fn overlap(
+    /// Returns the surface point that is deepest inside `capsule`. Surfaces that only touch the
+    /// capsule, to within the tolerance, are ignored.
+    pub(super) fn penetration(
         &self,
         mut capsule: Capsule,
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
-        capsule.radius -= self.tolerances.tolerance;
+        capsule.radius -= self.tolerances.distance;
         world.deepest_overlap(capsule)
     }
 
-    /// Backs away from the deepest overlap until there is none. No surface may meet the axis.
+    /// Pushes the capsule away from its deepest penetration until none is left, and returns the new
+    /// position of the feet. Fails if a push would move the capsule's axis through a surface.
     fn push_out(&self, mut deepest: SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
         let mut feet = self.feet;
         for _ in 0..MAX_PUSHES {
-            let (Capsule { axis, radius }, normal) = (self.capsule_at(feet), *deepest.normal);
-            let clearance = |end: Point3<f64>| (end - deepest.point).dot(&normal);
-            let depth = radius - clearance(axis.start).min(clearance(axis.end));
-            // Ground lifts it straight up, or it would creep down a slope.
+            let Capsule { axis, radius } = self.capsule_at(feet);
+            let normal = *deepest.normal;
+            let distance_to_plane = |end: Point3<f64>| (end - deepest.point).dot(&normal);
+            let depth = radius - distance_to_plane(axis.start).min(distance_to_plane(axis.end));
+
+            // Walkable ground pushes straight up. Pushing along its normal would make the walker
+            // creep downhill.
             let push = if self.is_walkable(normal) {
                 self.up * (depth / normal.dot(&self.up))
             } else {
                 normal * depth
             };
-            let radius = self.tolerances.tolerance;
-            if world.sweep(Capsule { axis, radius }, push).is_some() {
+
+            let thin_axis = Capsule {
+                axis,
+                radius: self.tolerances.distance,
+            };
+            if world.sweep(thin_axis, push).is_some() {
                 return None;
             }
+
             feet += push;
-            match self.overlap_at(feet, world) {
+            match self.penetration_at(feet, world) {
                 Some(next) => deepest = next,
                 None => return Some(feet),
             }
@@ -75,74 +103,102 @@ impl Walker {
         None
     }
 
-    /// The nearest place where it fits, by a straight way that crosses only what is deep in it now
-    /// or, failing that, only what is in it at all. It never looks downward, where the world may end,
-    /// nor up through a ceiling that is too low.
-    fn search_for_room(
+    /// Returns the nearest position of the feet at which the capsule fits and which it can reach in
+    /// a straight line.
+    ///
+    /// The first pass may cross only surfaces that are already deep inside the capsule. If it fails,
+    /// a second pass may cross any surface that the capsule already overlaps.
+    fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,
         world: &dyn SolidWorld,
     ) -> Option<Point3<f64>> {
-        let (radius, right) = (self.body.radius(), self.forward.cross(&self.up));
-        let outward = level(*deepest.normal, self.up)
-            .try_normalize(0.1)
-            .unwrap_or(right);
-        let around = (0..LEVEL_DIRECTIONS).map(|index| {
-            let (sin, cos) = (TAU * f64::from(index) / f64::from(LEVEL_DIRECTIONS)).sin_cos();
-            outward * cos + self.up.cross(&outward) * sin
-        });
-        let slanting = around
-            .clone()
-            .step_by(2)
-            .map(|way| (way + self.up).normalize());
-        let over_the_eye = (deepest.point - self.feet).dot(&self.up) - self.body.height();
-        let upward =
-            (slanting.chain([self.up])).filter(|_| over_the_eye <= self.tolerances.tolerance);
-        let directions = around.chain(upward);
+        let radius = self.body.radius();
+        let directions = self.search_directions(deepest);
+        let max_distance = MAX_SEARCH_DISTANCE_HEIGHTS * self.body.height();
+        let distances = successors(Some(FIRST_SEARCH_DISTANCE_RADII * radius), |distance| {
+            Some(distance * SEARCH_DISTANCE_GROWTH)
+        })
+        .take(MAX_SEARCH_ROUNDS)
+        .take_while(|distance| *distance <= max_distance);
 
-        let rings =
-            std::iter::successors(Some(FIRST_RING_RADII * radius), |r| Some(r * RING_GROWTH));
-        let rings =
-            (rings.take(MAX_RINGS)).take_while(|r| *r <= SEARCH_HEIGHTS * self.body.height());
-        let nearest = |crossable: f64| {
-            rings.clone().find_map(|distance| {
-                (directions.clone())
-                    .filter_map(|way| self.way_out(way * distance, crossable, world))
+        let shortest_escape = |crossable_radius: f64| {
+            distances.clone().find_map(|distance| {
+                directions
+                    .clone()
+                    .map(|direction| direction * distance)
+                    .filter_map(|offset| self.try_escape(offset, crossable_radius, world))
                     .min_by(|a, b| a.norm().total_cmp(&b.norm()))
             })
         };
-        let way = nearest(radius / 2.0).or_else(|| nearest(radius - self.tolerances.tolerance))?;
-        Some(self.feet + way)
+        let offset = shortest_escape(radius / 2.0)
+            .or_else(|| shortest_escape(radius - self.tolerances.distance))?;
+        Some(self.feet + offset)
     }
 
-    /// As little of `way` as gets it clear, if it crosses nothing farther than `crossable` from the axis.
-    fn way_out(
+    /// Returns the unit directions to search in: horizontal, diagonally upward and straight up.
+    ///
+    /// The search never goes downward, because the world may end there. It does not go upward if the
+    /// deepest penetration is above the eye, because it would pass through a low ceiling.
+    fn search_directions(
         &self,
-        way: Vector3<f64>,
-        crossable: f64,
+        deepest: &SurfacePoint,
+    ) -> impl Iterator<Item = Vector3<f64>> + Clone {
+        let up = self.up;
+        let outward = horizontal(*deepest.normal, up)
+            .try_normalize(MIN_HORIZONTAL_NORMAL_LENGTH)
+            .unwrap_or(self.forward.cross(&up));
+        let sideways = (0..HORIZONTAL_DIRECTIONS).map(move |index| {
+            let (sin, cos) = (TAU * f64::from(index) / f64::from(HORIZONTAL_DIRECTIONS)).sin_cos();
+            outward * cos + up.cross(&outward) * sin
+        });
+
+        let height_above_eye = (deepest.point - self.feet).dot(&up) - self.body.height();
+        let may_go_up = height_above_eye <= self.tolerances.distance;
+        let upward = sideways
+            .clone()
+            .step_by(2)
+            .map(move |direction| (direction + up).normalize())
+            .chain([up])
+            .filter(move |_| may_go_up);
+
+        sideways.chain(upward)
+    }
+
+    /// Returns the shortest part of `offset` that frees the capsule.
+    ///
+    /// Fails if the capsule does not fit at `offset`, or if the move would cross a surface that is
+    /// farther than `crossable_radius` from the capsule's current axis.
+    fn try_escape(
+        &self,
+        offset: Vector3<f64>,
+        crossable_radius: f64,
         world: &dyn SolidWorld,
     ) -> Option<Vector3<f64>> {
-        if self.overlap_at(self.feet + way, world).is_some() {
+        if self.penetration_at(self.feet + offset, world).is_some() {
             return None;
         }
-        let back = world.sweep(self.capsule_at(self.feet + way), -way);
-        let way = way * back.map_or(1.0, |hit| 1.0 - hit.ratio);
 
+        // Sweep back from the free position until the capsule touches something.
+        let hit = world.sweep(self.capsule_at(self.feet + offset), -offset);
+        let offset = offset * hit.map_or(1.0, |hit| 1.0 - hit.ratio);
+
+        // Check the paths of the bottom, middle and top of the axis. Each ray is cast backward, so
+        // its first hit is the farthest surface that the path crosses.
         let axis = self.capsule_at(self.feet).axis;
-        let is_crossable = |found: SurfacePoint| {
-            let offset = found.point - axis.start;
-            let along = offset
-                .dot(&self.up)
-                .clamp(0.0, self.body.height() - self.body.radius());
-            (offset - self.up * along).norm() < crossable
+        let axis_length = self.body.height() - self.body.radius();
+        let is_crossable = |hit: SurfacePoint| {
+            let from_bottom = hit.point - axis.start;
+            let along_axis = from_bottom.dot(&self.up).clamp(0.0, axis_length);
+            (from_bottom - self.up * along_axis).norm() < crossable_radius
         };
-        // Looking back, the first surface is the farthest that it would cross.
-        let is_open = |start: Point3<f64>| {
-            (world.cast(LineSegment::new(start + way, start))).is_none_or(is_crossable)
+        let is_path_allowed = |start: Point3<f64>| {
+            let backward = LineSegment::new(start + offset, start);
+            world.cast(backward).is_none_or(is_crossable)
         };
         [axis.start, axis.point_at(0.5), axis.end]
             .into_iter()
-            .all(is_open)
-            .then_some(way)
+            .all(is_path_allowed)
+            .then_some(offset)
     }
 }

@@ -1,57 +1,85 @@
-//! The eye follows a slope exactly and a step smoothly. It never leaves the capsule.
+//! Smooths the height of the eye, so that stairs do not jolt the view.
+//!
+//! The eye follows a slope exactly. When the feet rise or drop suddenly, the eye stays behind and
+//! then catches up by exponential decay. The eye never leaves the capsule.
 
 use nalgebra::Vector3;
 
 use super::Walker;
-use crate::SolidWorld;
+use super::support::Support;
+use crate::world::SolidWorld;
 
-/// In this time the eye makes up all but 1/e of a step.
-const EASING_SECONDS: f64 = 0.1;
-/// The most that the eye trails above its place, going down. The rest keeps it off a ceiling.
-const HIGHEST_OFFSET_RADII: f64 = 0.75;
-/// A lag of less than this many radii is made up at once, so that the eye comes to a true rest.
+/// The time constant of the decay: the time in which the eye's lag shrinks by a factor of e.
+const SMOOTHING_SECONDS: f64 = 0.1;
+/// How far the eye may lag above the centre of the capsule's upper cap, in body radii. The
+/// remaining quarter of a radius keeps the eye away from a ceiling.
+const MAX_EYE_OFFSET_RADII: f64 = 0.75;
+/// A lag of less than this many body radii is removed at once, so that the eye comes fully to rest.
 const MIN_LAG_RADII: f64 = 1e-7;
 
+/// The floor under the feet, as far as it affects the eye. The default is used when there is no floor.
+#[derive(Default)]
+struct FloorSample {
+    /// The eye offset that puts the eye at the body's height above the floor.
+    target_offset: f64,
+    /// The floor's gradient, or zero if the floor is too steep to walk on.
+    gradient: Vector3<f64>,
+}
+
 impl Walker {
-    /// `way` is what the feet have just done.
-    pub(super) fn follow_with_the_eye(
+    /// Updates the eye after a substep that started on `start_support` and moved the feet by
+    /// `displacement`.
+    pub(super) fn smooth_eye(
         &mut self,
-        way: Vector3<f64>,
-        was_standing: bool,
+        displacement: Vector3<f64>,
+        start_support: Option<Support>,
         seconds: f64,
         world: &dyn SolidWorld,
     ) {
-        let (rise, radius) = (way.dot(&self.up), self.body.radius());
-        let (target, gradient) = self.survey(world).unwrap_or_default();
-        let jolt = if was_standing && self.footing.is_some() {
-            rise - gradient.dot(&way)
+        let rise = displacement.dot(&self.up);
+        let floor = self.sample_floor(world).unwrap_or_default();
+
+        // The jolt is the vertical motion to smooth. On the ground, it is whatever the floor's slope
+        // does not explain. In the air only a rise is smoothed, so the eye keeps up with a fall.
+        let jolt = if start_support.is_some() && self.support.is_some() {
+            rise - floor.gradient.dot(&displacement)
         } else {
             rise.max(0.0)
         };
-        let lag = (self.eye_offset - jolt - target) * (-seconds / EASING_SECONDS).exp();
-        let is_there = lag.abs() < MIN_LAG_RADII * radius;
-        self.set_eye_offset(if is_there { target } else { target + lag });
-    }
 
-    pub(super) fn set_eye_offset(&mut self, offset: f64) {
-        let (radius, height) = (self.body.radius(), self.body.height());
-        self.eye_offset = offset.clamp(radius - height, HIGHEST_OFFSET_RADII * radius);
-    }
-
-    /// The offset that puts the eye at its height over the floor, and the floor's gradient.
-    /// If the body stands squarely on that floor, this is its new safe place.
-    fn survey(&mut self, world: &dyn SolidWorld) -> Option<(f64, Vector3<f64>)> {
-        let upward = self.footing?.upward;
-        let floor = self.find_floor(Vector3::zeros(), world)?;
-        let depth = (self.feet - floor.point).dot(&self.up);
-        // Anything deeper than this is a crack that it bridges.
-        let to_tangent = self.height_over_tangent(upward);
-
-        let ground = self.as_ground(floor.point, *floor.normal);
-        if ground.is_some() && (depth - to_tangent).abs() < self.tolerances.tolerance {
-            self.safe_place = Some(self.foothold());
+        let decay = (-seconds / SMOOTHING_SECONDS).exp();
+        let lag = (self.eye_offset - jolt - floor.target_offset) * decay;
+        if lag.abs() < MIN_LAG_RADII * self.body.radius() {
+            self.set_eye_offset(floor.target_offset);
+        } else {
+            self.set_eye_offset(floor.target_offset + lag);
         }
-        let gradient = ground.map_or(Vector3::zeros(), |ground| ground.gradient);
-        Some((-depth.min(to_tangent), gradient))
+    }
+
+    /// Sets the eye's offset, clamped so that the eye stays inside the capsule.
+    pub(super) fn set_eye_offset(&mut self, offset: f64) {
+        let radius = self.body.radius();
+        let min_offset = radius - self.body.height();
+        self.eye_offset = offset.clamp(min_offset, MAX_EYE_OFFSET_RADII * radius);
+    }
+
+    /// Casts a ray at the floor under a grounded walker. If the walker stands squarely on that
+    /// floor, its position also becomes the respawn point.
+    fn sample_floor(&mut self, world: &dyn SolidWorld) -> Option<FloorSample> {
+        let support = self.support?;
+        let floor = self.find_floor(Vector3::zeros(), world)?;
+        let gap = (self.feet - floor.point).dot(&self.up);
+        let expected_gap = self.gap_above_slope(support.normal_up);
+
+        let ground = self.walkable_plane(floor.point, *floor.normal);
+        if ground.is_some() && (gap - expected_gap).abs() < self.tolerances.distance {
+            self.respawn_point = Some(self.anchor());
+        }
+
+        Some(FloorSample {
+            // A larger gap than expected is a crack that the capsule bridges, and the eye ignores it.
+            target_offset: -gap.min(expected_gap),
+            gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
+        })
     }
 }

@@ -1,93 +1,137 @@
-//! A solid body that walks. Its state and its step are here; read `substep.rs` next.
+//! A kinematic character controller: an upright capsule that is moved only by shape casts (sweeps).
 //!
-//! | file | answers |
+//! In this module a *time step* is one call of [`Walker::move_by`], and a *step* on its own is a
+//! rise in the ground, such as a stair. *Horizontal* means at right angles to the world's up.
+//!
+//! # One time step
+//!
+//! [`Walker::time_step`] does the following, in order:
+//!
+//! 1. It follows the platform that the walker stands on (`moving_platform.rs`).
+//! 2. It pushes the capsule out of anything that it overlaps (`depenetration.rs`).
+//! 3. It divides the time into short *substeps* (`substep.rs`). Each substep:
+//!    - moves along the ground, sliding along walls and climbing steps (`move_and_slide.rs`);
+//!    - moves down onto the ground (`snap_to_ground.rs`), or else falls (`gravity.rs`);
+//!    - smooths the height of the eye (`eye_smoothing.rs`);
+//!    - respawns the walker if it has fallen out of the world (`spawn.rs`).
+//!
+//! # How the walker climbs a step
+//!
+//! ```text
+//!                          ╭──╮                 ╭──╮
+//!     ╭──╮                 │  │ →               │  │ ↓
+//!     │  │ →             ↑ ╰──╯                 ╰──╯
+//!     ╰──╯┌─────               ┌─────         ┌───────
+//!    ─────┘               ─────┘         ─────┘
+//!    hit (1, 2)           lift (3, 4)    snap down (5)
+//! ```
+//!
+//! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
+//! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
+//!    can be climbed. The contact must be no higher than the step height, and small probes must
+//!    find room beyond it. Otherwise the contact is a wall, and the capsule slides along it.
+//! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
+//!    of the substep's motion to clear the contact.
+//! 4. `move_and_slide` continues with the rest of the motion, at the new height.
+//! 5. [`snap_to_ground`](Walker::snap_to_ground) sweeps the capsule down onto the step. A slow
+//!    walker comes to rest on the step's edge, and climbs further in each of the next substeps.
+//!
+//! # The other files
+//!
+//! | file | contents |
 //! | --- | --- |
-//! | `substep.rs` | how it goes across |
-//! | `descend.rs` | how it keeps to the ground, or falls |
-//! | `contact.rs` | whether what it has touched is ground, a step or a wall |
-//! | `slide.rs` | what is left of a motion among walls |
-//! | `eye_smoothing.rs` | how high the eye is |
-//! | `depenetration.rs` | how it gets out of what it overlaps |
-//! | `moving_platform.rs` | how it keeps up with a platform |
-//! | `spawn.rs` | where it starts, and where a fall out of the world ends |
-//! | `probes.rs` | how it asks the world, and records that |
+//! | `body.rs` | the capsule's size and limits |
+//! | `tolerances.rs` | the thresholds that are derived from the body |
+//! | `ground_plane.rs` | the plane of the ground, and which slopes are walkable |
+//! | `support.rs` | the downward sweep, and which contacts hold the walker up |
+//! | `slide.rs` | clipping a motion against the surfaces that it hits |
+//! | `probes.rs` | the sweeps and ray casts that are kept in the [`StepRecord`] |
 
 mod body;
 mod contact;
 mod depenetration;
-mod descend;
 mod eye_smoothing;
+mod gravity;
+mod ground_plane;
+mod move_and_slide;
 mod moving_platform;
 mod probes;
 mod slide;
+mod snap_to_ground;
 mod spawn;
+mod step_up;
 mod substep;
+mod support;
+mod tolerances;
 
 use nalgebra::{Isometry3, Point3, Unit, UnitQuaternion, Vector3};
 
 pub use body::Body;
-use contact::{Support, Tolerances};
 use moving_platform::PlatformAnchor;
 pub(crate) use substep::{MoveRequest, MoveResult};
+use support::Support;
+use tolerances::Tolerances;
 
+use crate::error::SettingError;
 use crate::pose::{PARALLEL_EPSILON, rotation_from_axes};
-use crate::record::Outcome;
-use crate::{
-    CollisionWorld, Contact, Platform, SettingError, SolidWorld, StepRecord, SurfacePoint,
-};
+use crate::record::{Contact, Outcome, StepRecord};
+use crate::world::{CollisionWorld, Platform, SolidWorld, SurfacePoint};
 
-/// A step is cut into strides no longer than these, so that its path hardly depends on the frame rate.
-const SUBSTEP_RADII: f64 = 0.5;
-const SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
-/// What is left of a step after so many strides is dropped.
+/// The most substeps in one time step. Any time that remains after them is dropped.
 const MAX_SUBSTEPS: usize = 4096;
 
-/// A body that never passes through a surface and never hangs in the air: the drive's
-/// [solid profile](crate::DriveProfile::Solid), for an application with its own controls.
+/// A character controller: a capsule that never passes through a surface or hangs in the air.
 ///
-/// It slides along walls, walks over the steps and slopes that its [`Body`] allows, falls under
-/// gravity, and rides whatever moves under it. Its eye follows smoothly.
+/// The walker slides along walls, climbs the steps and slopes that its [`Body`] allows, falls under
+/// gravity, and rides moving platforms. The height of its eye is smoothed.
+///
+/// The drive's [solid profile](crate::DriveProfile::Solid) moves a walker. Use one directly if your
+/// application has its own controls.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape, Transform};
 /// # use osgish_manip::{Body, Walker};
 /// let mut scene = Scene::new();
-/// let centred = scene.add(scene.root(), Transform::from_translation([0.0, 0.0, 2.0]))?;
-/// scene.add(centred, Shape::cuboid([5.0, 5.0, 2.0]).build()?)?; // a room, 10 by 10
+/// let raised = scene.add(scene.root(), Transform::from_translation([0.0, 0.0, 2.0]))?;
+/// scene.add(raised, Shape::cuboid([5.0, 5.0, 2.0]).build()?)?; // A room, 10 by 10.
 ///
 /// let mut walker = Walker::new(Body::default());
 /// walker.place([0.0, 0.0, 1.5], [0.0, 1.0, 0.0], &scene)?;
 /// walker.move_by([2.0, 8.0, 0.0], 4.0, &scene);
 ///
+/// // The walker has reached the wall at y = 5 and slid along it.
 /// let eye = walker.pose().translation;
-/// assert!((eye.x - 2.0).abs() < 1e-9 && (eye.y - 4.7).abs() < 1e-9); // it slid along the wall
+/// assert!((eye.x - 2.0).abs() < 1e-9 && (eye.y - 4.7).abs() < 1e-9);
 /// assert!(walker.last_step().is_blocked());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias = "CharacterController")]
 pub struct Walker {
     body: Body,
     tolerances: Tolerances,
     /// The capsule's lowest point.
     feet: Point3<f64>,
+    /// The world's up direction at the feet, as a unit vector.
     up: Vector3<f64>,
-    /// Level, and of unit length.
+    /// The heading, as a horizontal unit vector.
     forward: Vector3<f64>,
-    /// How far the eye is above the centre of the capsule's upper end.
+    /// The eye's height above the centre of the capsule's upper cap.
     eye_offset: f64,
-    /// `None` in the air.
-    footing: Option<Support>,
-    /// What it stands on or, in the air, last stood on.
+    /// The contact that holds the walker up; `None` in the air.
+    support: Option<Support>,
+    /// The platform that the walker stands on or, if it is in the air, last stood on.
     platform: Option<Platform>,
     fall_speed: f64,
-    /// Where it last stood squarely on the ground.
-    safe_place: Option<PlatformAnchor>,
+    /// The last position at which the walker stood squarely on the ground, not on an edge.
+    respawn_point: Option<PlatformAnchor>,
+    /// The horizontal speed achieved in the latest time step.
     speed: f64,
     record: StepRecord,
 }
 
 impl Walker {
-    /// A walker whose eye is at the origin, facing +y. Call [`home`](Self::home) or
+    /// Creates a walker whose eye is at the origin, facing +y. Call [`home`](Self::home) or
     /// [`place`](Self::place) next.
     pub fn new(body: Body) -> Self {
         Self {
@@ -97,55 +141,66 @@ impl Walker {
             up: Vector3::z(),
             forward: Vector3::y(),
             eye_offset: 0.0,
-            footing: None,
+            support: None,
             platform: None,
             fall_speed: 0.0,
-            safe_place: None,
+            respawn_point: None,
             speed: 0.0,
             record: StepRecord::for_walker(),
         }
     }
 
-    /// Its measures.
+    /// Returns the walker's size and limits.
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// Whether another body would fit where its feet are: ask before it gets up from a crouch.
+    /// Returns whether `body` would fit at the walker's position without overlapping anything.
+    ///
+    /// Call this before standing up from a crouch, for example.
     pub fn fits(&self, body: &Body, world: &dyn SolidWorld) -> bool {
-        (self.overlap(body.capsule_at(self.feet, self.up), world)).is_none()
+        let capsule = body.capsule_at(self.feet, self.up);
+        self.penetration(capsule, world).is_none()
     }
 
-    /// Gives it other measures. Its feet stay; if it no longer [`fits`](Self::fits), the next step
-    /// gets it clear.
+    /// Sets the walker's size and limits, leaving its feet where they are.
+    ///
+    /// If the new body does not [fit](Self::fits), the next time step pushes the walker free.
     pub fn set_body(&mut self, body: Body) {
-        (self.tolerances, self.body) = (Tolerances::new(&body), body);
+        self.tolerances = Tolerances::new(&body);
+        self.body = body;
+        // Clamp the eye into the new capsule.
         self.set_eye_offset(self.eye_offset);
     }
 
-    /// From the frame of a level camera at its eye to the world: −z is forward, and +y is up.
+    /// Returns the camera-to-world transform of a level camera at the walker's eye.
+    ///
+    /// The camera's −z is forward, and its +y is up.
     pub fn pose(&self) -> Isometry3<f64> {
         let eye = self.feet + self.up * (self.body.height() + self.eye_offset);
         let rotation = rotation_from_axes(self.forward, self.forward.cross(&self.up));
         Isometry3::from_parts(eye.into(), rotation)
     }
 
-    /// The level way that it covered in its latest step, for each second. Being carried or pushed
-    /// does not count.
+    /// Returns the horizontal speed that the walker achieved in its latest time step.
+    ///
+    /// Being carried by a platform or pushed by an obstacle does not count.
     pub fn speed(&self) -> f64 {
         self.speed
     }
 
-    /// What the latest step probed and found.
+    /// Returns the record of the latest time step.
     pub fn last_step(&self) -> &StepRecord {
         &self.record
     }
 
-    /// Puts the eye at a point, facing along the level part of `forward`. From the next step on it
-    /// gets clear of whatever it is in, and falls if it is in the air.
+    /// Teleports the eye to a point, and faces along the horizontal part of `forward`.
+    ///
+    /// In the following time steps, the walker is pushed out of anything that it overlaps, and
+    /// falls if it is in the air.
     ///
     /// # Errors
-    /// If a number is not finite, or `forward` has no level part.
+    /// Fails if a coordinate is not finite, or if `forward` has no horizontal part.
     pub fn place(
         &mut self,
         eye: impl Into<Point3<f64>>,
@@ -154,131 +209,143 @@ impl Walker {
     ) -> Result<(), SettingError> {
         let eye = eye.into();
         let up = *world.up_at(eye);
-        let forward = level(forward.into().normalize(), up);
-        if !(forward.norm() > PARALLEL_EPSILON && eye.coords.sum().is_finite()) {
+        let forward = horizontal(forward.into().normalize(), up);
+        let is_valid = forward.norm() > PARALLEL_EPSILON && eye.coords.sum().is_finite();
+        if !is_valid {
             return Err(SettingError::NoDirection);
         }
         self.forward = forward;
-        self.put(eye - up * self.body.height(), world);
+        self.teleport(eye - up * self.body.height(), world);
         self.clear_last_step();
         Ok(())
     }
 
-    /// Turns it to the left by an angle in radians. One that is not finite does nothing.
+    /// Turns the walker to the left by an angle in radians. An angle that is not finite is ignored.
     pub fn turn(&mut self, angle: f64) {
         if angle != 0.0 && angle.is_finite() {
-            let turn = UnitQuaternion::from_axis_angle(&Unit::new_unchecked(self.up), angle);
-            self.face(turn * self.forward);
+            let rotation = UnitQuaternion::from_axis_angle(&Unit::new_unchecked(self.up), angle);
+            self.set_heading(rotation * self.forward);
         }
     }
 
-    /// Takes one step: tries to go by the level part of `motion`, in the world, over so many seconds.
-    /// Call it for every frame, with no motion too, so that it falls and rides.
+    /// Runs one time step of `seconds`, in which the walker tries to move by the horizontal part of
+    /// `motion`. The motion is in world space.
     ///
-    /// It goes no faster than its top speed, and stops at a wall that it meets within 5° of head on.
-    /// A step covers at most 2,048 radii and 136 seconds, and allocates nothing. If a number is
-    /// not finite or the time is not above 0, nothing moves.
+    /// Call this every frame, even with zero motion, so that the walker falls and rides platforms.
+    ///
+    /// The walker never exceeds its body's maximum speed. It stops at a wall that it hits within 5°
+    /// of head-on, and slides along any other. One call covers at most 2,048 body radii and
+    /// 136 seconds, and does not allocate. Nothing moves if an argument is not finite or if
+    /// `seconds` is not positive.
     pub fn move_by(
         &mut self,
         motion: impl Into<Vector3<f64>>,
         seconds: f64,
         world: &dyn SolidWorld,
     ) {
-        let velocity = level(motion.into(), self.up) / seconds;
+        let velocity = horizontal(motion.into(), self.up) / seconds;
         let seconds = if velocity.norm().is_finite() {
             seconds
         } else {
             0.0
         };
         let velocity = velocity.cap_magnitude(self.body.max_speed());
+
         self.time_step(seconds, world, |walker, seconds_left| {
-            let wish = MoveRequest {
-                velocity: level(velocity, walker.up),
+            let request = MoveRequest {
+                // On a globe, up changes from one substep to the next.
+                velocity: horizontal(velocity, walker.up),
                 seconds: walker.substep_seconds(velocity.norm(), seconds_left),
                 max_speed: f64::INFINITY,
             };
-            walker.substep(&wish, world)
+            walker.substep(&request, world)
         });
     }
 
-    /// Catches up with what has moved, and then lets `stride` use up the time.
+    /// Runs one time step. The walker first reacts to whatever has moved in the world, and then
+    /// calls `run_substep` with the remaining seconds until no time is left.
     pub(crate) fn time_step(
         &mut self,
         seconds: f64,
         world: &dyn SolidWorld,
-        mut substep: impl FnMut(&mut Self, f64) -> MoveResult,
+        mut run_substep: impl FnMut(&mut Self, f64) -> MoveResult,
     ) {
         self.record.clear();
-        // A pointer event at a frame's own time casts no probe, and keeps that frame's contact and obstacle.
+        // A pointer event often has the same time as the frame before it. Such an event casts no
+        // probes, and the record keeps that frame's contact and obstacle.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }
-        self.ride(world);
+
+        self.ride_platform(world);
         self.depenetrate(world);
 
-        let (mut seconds_left, mut distance) = (seconds, 0.0);
-        let (mut obstacle, mut has_fallen) = (None, false);
+        let mut seconds_left = seconds;
+        let mut distance = 0.0;
+        let mut obstacle = None;
+        let mut was_falling = false;
         for _ in 0..MAX_SUBSTEPS {
-            has_fallen |= self.fall_speed > 0.0;
-            let progress = substep(self, seconds_left);
-            obstacle = progress.obstacle.or(obstacle);
-            distance += progress.distance;
-            seconds_left -= progress.seconds;
+            was_falling |= self.fall_speed > 0.0;
+            let result = run_substep(self, seconds_left);
+            obstacle = result.obstacle.or(obstacle);
+            distance += result.distance;
+            seconds_left -= result.seconds;
             if seconds_left <= 0.0 {
                 break;
             }
         }
+
         self.speed = distance / seconds;
-        let contact = match self.footing {
+        let contact = match self.support {
             None => Contact::Air,
-            Some(_) if has_fallen => Contact::Fall,
+            Some(_) if was_falling => Contact::Fall,
             Some(_) => Contact::Ground,
         };
         self.set_outcome(contact, obstacle);
-    }
-
-    /// How long the next stride should last. The last two share what is left, so that none is tiny.
-    pub(crate) fn substep_seconds(&self, speed: f64, seconds_left: f64) -> f64 {
-        let longest = SUBSTEP_SECONDS.min(SUBSTEP_RADII * self.body.radius() / speed);
-        if seconds_left <= longest * 1.001 {
-            seconds_left
-        } else {
-            longest.min(seconds_left / 2.0)
-        }
     }
 
     pub(crate) fn forward(&self) -> Vector3<f64> {
         self.forward
     }
 
-    /// Forgets the latest step.
+    /// Forgets the speed and the record of the latest time step.
     pub(crate) fn clear_last_step(&mut self) {
         self.speed = 0.0;
         self.record.clear();
         self.record.outcome = None;
     }
 
+    /// Records how the time step ended.
     pub(crate) fn set_outcome(&mut self, contact: Contact, obstacle: Option<SurfacePoint>) {
         self.record.outcome = Some(Outcome { contact, obstacle });
     }
 
-    /// Jumps to a place, with no memory of the ground.
-    fn put(&mut self, feet: Point3<f64>, world: &dyn CollisionWorld) {
-        (self.feet, self.eye_offset, self.fall_speed) = (feet, 0.0, 0.0);
-        (self.footing, self.platform) = (None, None);
-        self.stand_upright(world);
+    /// Moves the feet without a sweep, and forgets the support, the platform and any fall.
+    fn teleport(&mut self, feet: Point3<f64>, world: &dyn CollisionWorld) {
+        self.feet = feet;
+        self.eye_offset = 0.0;
+        self.fall_speed = 0.0;
+        self.support = None;
+        self.platform = None;
+        self.align_with_up(world);
     }
 
-    fn stand_upright(&mut self, world: &dyn CollisionWorld) {
+    /// Stands the capsule along the world's up direction at the feet.
+    fn align_with_up(&mut self, world: &dyn CollisionWorld) {
         self.up = *world.up_at(self.feet);
-        self.face(self.forward);
+        self.set_heading(self.forward);
     }
 
-    /// Faces along the level part of a unit vector or, if it has none, any level way.
-    fn face(&mut self, forward: Vector3<f64>) {
-        let heading = |way| level(way, self.up).try_normalize(PARALLEL_EPSILON);
-        let ways = [forward, Vector3::y(), Vector3::z()];
-        self.forward = ways.into_iter().find_map(heading).unwrap_or(self.forward);
+    /// Faces along the horizontal part of the unit vector `forward`. If `forward` is vertical, an
+    /// arbitrary heading is used.
+    fn set_heading(&mut self, forward: Vector3<f64>) {
+        let candidates = [forward, Vector3::y(), Vector3::z()];
+        let heading = candidates
+            .into_iter()
+            .find_map(|direction| horizontal(direction, self.up).try_normalize(PARALLEL_EPSILON));
+        if let Some(heading) = heading {
+            self.forward = heading;
+        }
     }
 }
 
@@ -288,7 +355,7 @@ impl Default for Walker {
     }
 }
 
-/// The part of a vector that is at right angles to a unit `up`.
-fn level(vector: Vector3<f64>, up: Vector3<f64>) -> Vector3<f64> {
+/// Returns the part of `vector` that is at right angles to the unit vector `up`.
+fn horizontal(vector: Vector3<f64>, up: Vector3<f64>) -> Vector3<f64> {
     vector - up * vector.dot(&up)
 }

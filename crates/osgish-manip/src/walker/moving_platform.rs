@@ -1,110 +1,148 @@
+//! Carries and turns the walker with the moving platform that it stands on.
+
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{InverseAffine, transform_point};
 
-use super::{Walker, level};
-use crate::{Platform, ProbeKind, SolidWorld};
+use super::{Walker, horizontal};
+use crate::record::ProbeKind;
+use crate::world::{Platform, SolidWorld};
 
-/// It keeps up with its platform for so long into a fall, or a hop in a train would leave it behind.
-const AIRBORNE_SECONDS: f64 = 1.0;
+/// How long a falling walker keeps following the platform that it left. Without this, a hop off a
+/// table in a train would leave the walker behind.
+const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
-/// Moving things push it at most this often in a step, which covers a floor and a corner.
+/// The most pushes from moving obstacles in one time step. Six are enough for a floor and a corner.
 const MAX_PUSHES: usize = 6;
 
-/// A place where the body has stood, which moves with what it stood on.
+/// A position of the walker's feet that moves with the platform that was under them.
 #[derive(Clone, Debug)]
 pub(super) struct PlatformAnchor {
+    /// The position in world space when the anchor was made.
     feet: Point3<f64>,
     platform: Option<Platform>,
 }
 
 impl PlatformAnchor {
-    pub(super) fn feet_now(&self, world: &dyn SolidWorld) -> Point3<f64> {
-        (self.platform.as_ref())
-            .and_then(|platform| {
-                carry(
-                    self.feet,
-                    &platform.matrix,
-                    &world.platform_matrix(platform)?,
-                )
-            })
-            .unwrap_or(self.feet)
+    /// Returns the anchor's position in world space, given where its platform is now.
+    pub(super) fn current_position(&self, world: &dyn SolidWorld) -> Point3<f64> {
+        if let Some(platform) = &self.platform
+            && let Some(new_matrix) = world.platform_matrix(platform)
+            && let Some(feet) = carry(self.feet, &platform.matrix, &new_matrix)
+        {
+            feet
+        } else {
+            self.feet
+        }
     }
 }
 
 impl Walker {
-    pub(super) fn foothold(&self) -> PlatformAnchor {
-        let (feet, platform) = (self.feet, self.platform.clone());
-        PlatformAnchor { feet, platform }
+    /// Returns an anchor at the walker's current position.
+    pub(super) fn anchor(&self) -> PlatformAnchor {
+        PlatformAnchor {
+            feet: self.feet,
+            platform: self.platform.clone(),
+        }
     }
 
-    /// Follows its platform, as far as the things that have stayed behind allow.
-    pub(super) fn ride(&mut self, world: &dyn SolidWorld) {
-        if self.fall_speed > self.body.gravity() * AIRBORNE_SECONDS {
+    /// Moves and turns the walker as its platform has moved since the last time step. Obstacles that
+    /// did not move with the platform still block the walker.
+    pub(super) fn ride_platform(&mut self, world: &dyn SolidWorld) {
+        if self.fall_speed > self.body.gravity() * MAX_AIRBORNE_RIDE_SECONDS {
             self.platform = None;
         }
-        let Some(platform) = &self.platform else {
+
+        // Find where the platform has taken the feet.
+        let Some(old_platform) = &self.platform else {
             return;
         };
-        let Some(now) = world.platform_now(platform) else {
+        let Some(new_platform) = world.platform_now(old_platform) else {
             return;
         };
-        let then = platform.matrix;
+        let old_matrix = old_platform.matrix;
         let start = self.feet;
-        let Some(feet) = carry(start, &then, &now.matrix) else {
-            if then == now.matrix {
-                self.platform = Some(now);
+        let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
+            if old_matrix == new_platform.matrix {
+                // The platform is at rest. Renew its snapshot of the scene all the same.
+                self.platform = Some(new_platform);
             }
             return;
         };
-        self.slide(ProbeKind::Ride, feet - start, world);
-        self.yield_to_movers(start, world);
-        match &mut self.footing {
-            Some(footing) => footing.ground.point += self.feet - start,
-            // Otherwise it would be dragged up a bank.
-            None if (feet - self.feet).norm() > self.tolerances.tolerance => {
+
+        // Sweep there against the obstacles that are at rest, and then resolve the moving ones.
+        self.sweep_and_slide(ProbeKind::Ride, target - start, world);
+        self.resolve_moving_obstacles(start, world);
+
+        match &mut self.support {
+            Some(support) => support.ground.point += self.feet - start,
+            // An airborne walker that hits something lets go of the platform. Otherwise a conveyor
+            // belt would drag the walker up a steep bank.
+            None if (target - self.feet).norm() > self.tolerances.distance => {
                 self.platform = None;
                 return;
             }
             None => {}
         }
-        self.turn_with(&then, &now.matrix, world);
-        self.platform = Some(now);
+
+        self.turn_with_platform(&old_matrix, &new_platform.matrix, world);
+        self.platform = Some(new_platform);
     }
 
-    /// Backs out of the moving things that it has run into since its feet were at `start`.
-    fn yield_to_movers(&mut self, start: Point3<f64>, world: &dyn SolidWorld) {
+    /// Pushes the capsule back from the moving obstacles that it has run into since its feet were at
+    /// `start`.
+    fn resolve_moving_obstacles(&mut self, start: Point3<f64>, world: &dyn SolidWorld) {
         for _ in 0..MAX_PUSHES {
-            let push = self.platform.as_ref().and_then(|platform| {
-                world.push_from_movers(platform, self.capsule_at(self.feet), self.feet - start)
-            });
-            match push {
-                Some(push) if push.norm().is_finite() => self.slide(ProbeKind::Ride, push, world),
+            let Some(platform) = &self.platform else {
+                return;
+            };
+            let capsule = self.capsule_at(self.feet);
+            match world.push_from_movers(platform, capsule, self.feet - start) {
+                Some(push) if push.norm().is_finite() => {
+                    self.sweep_and_slide(ProbeKind::Ride, push, world);
+                }
                 _ => return,
             }
         }
     }
 
-    /// Keeps its heading from one of the platform's own axes. To be tilted and set upright again at
-    /// every frame would turn it slowly round on a deck that only rocks.
-    fn turn_with(&mut self, then: &Matrix4<f64>, now: &Matrix4<f64>, world: &dyn SolidWorld) {
+    /// Turns the walker so that its heading keeps the same angle to one of the platform's axes.
+    ///
+    /// The obvious alternative is to apply the platform's whole rotation and then stand upright
+    /// again. On a deck that only rocks, that would slowly turn the walker round.
+    fn turn_with_platform(
+        &mut self,
+        old_matrix: &Matrix4<f64>,
+        new_matrix: &Matrix4<f64>,
+        world: &dyn SolidWorld,
+    ) {
+        // The reference is the platform's axis that follows its most vertical axis.
         let axis = |matrix: &Matrix4<f64>, index| matrix.column(index).xyz().normalize();
-        let mast = Vector3::from_fn(|index, _| axis(then, index).dot(&self.up)).iamax();
-        let bow = |matrix, up| level(axis(matrix, (mast + 1) % 3), up);
+        let upward_parts = Vector3::from_fn(|index, _| axis(old_matrix, index).dot(&self.up));
+        let reference_index = (upward_parts.iamax() + 1) % 3;
 
-        let ahead = bow(then, self.up);
-        let heading = (ahead.cross(&self.forward).dot(&self.up)).atan2(ahead.dot(&self.forward));
-        self.stand_upright(world);
-        self.face(bow(now, self.up));
-        self.turn(heading);
+        let old_reference = horizontal(axis(old_matrix, reference_index), self.up);
+        let sin = old_reference.cross(&self.forward).dot(&self.up);
+        let cos = old_reference.dot(&self.forward);
+
+        self.align_with_up(world);
+        self.set_heading(horizontal(axis(new_matrix, reference_index), self.up));
+        self.turn(sin.atan2(cos));
     }
 }
 
-/// Returns where a platform has taken a point, if its matrix has changed.
-fn carry(point: Point3<f64>, then: &Matrix4<f64>, now: &Matrix4<f64>) -> Option<Point3<f64>> {
-    if now == then {
+/// Returns where a point that is fixed to a platform goes when the platform's matrix changes.
+///
+/// Returns `None` if the matrix has not changed, or if either matrix is singular.
+fn carry(
+    point: Point3<f64>,
+    old_matrix: &Matrix4<f64>,
+    new_matrix: &Matrix4<f64>,
+) -> Option<Point3<f64>> {
+    if new_matrix == old_matrix {
         return None;
     }
-    // What has been flattened is no longer there.
-    let to_local = InverseAffine::new(now).and(InverseAffine::new(then))?;
-    Some(transform_point(now, to_local.point(point)))
+    // A platform that has been scaled flat counts as gone.
+    InverseAffine::new(new_matrix)?;
+    let local_point = InverseAffine::new(old_matrix)?.point(point);
+    Some(transform_point(new_matrix, local_point))
 }

@@ -1,4 +1,4 @@
-//! The questions of a stride go through here, to be recorded.
+//! The walker's sweeps and ray casts. Each is added to the record of the time step.
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_intersect::{Capsule, LineSegment};
@@ -6,79 +6,84 @@ use osgish_intersect::{Capsule, LineSegment};
 use super::Walker;
 use super::slide::Slide;
 use crate::pose::flip_toward;
-use crate::{Collision, ProbeKind, SolidWorld, SurfacePoint};
+use crate::record::ProbeKind;
+use crate::world::{Collision, SolidWorld, SurfacePoint};
 
 impl Walker {
-    /// Moves the body by `motion`, or up to what is in its way.
-    pub(super) fn advance(
+    /// Moves the capsule by `motion`, or as far as the first hit. Returns that hit.
+    pub(super) fn sweep_and_move(
         &mut self,
         kind: ProbeKind,
         motion: Vector3<f64>,
         world: &dyn SolidWorld,
     ) -> Option<Collision> {
         let capsule = self.capsule_at(self.feet);
-        let hit = match (kind, &self.platform) {
+        let mut hit = match (kind, &self.platform) {
             (ProbeKind::Ride, Some(platform)) => world.sweep_past(platform, capsule, motion),
             _ => world.sweep(capsule, motion),
         };
-        // A world of the user's own may round a ratio out of its range, or give NaN.
-        let hit = hit.map(|hit| Collision {
-            ratio: if hit.ratio > 0.0 {
+
+        // A user's own world may return a ratio that is NaN or has been rounded outside 0 to 1.
+        if let Some(hit) = &mut hit {
+            hit.ratio = if hit.ratio > 0.0 {
                 hit.ratio.min(1.0)
             } else {
                 0.0
-            },
-            ..hit
-        });
-        self.note(
-            kind,
-            self.feet,
-            motion,
-            hit.as_ref().map(|hit| &hit.surface),
-        );
+            };
+        }
+
+        let surface = hit.as_ref().map(|hit| &hit.surface);
+        self.record_probe(kind, self.feet, motion, surface);
         self.feet += motion * hit.as_ref().map_or(1.0, |hit| hit.ratio);
         hit
     }
 
-    /// The same, going on along whatever it meets.
-    pub(super) fn slide(&mut self, kind: ProbeKind, motion: Vector3<f64>, world: &dyn SolidWorld) {
-        let mut slide = Slide::new(motion, self.tolerances.tolerance);
-        while let Some(hit) = slide
-            .rest()
-            .and_then(|rest| self.advance(kind, rest, world))
+    /// Moves the capsule by `motion`, sliding along every surface that it hits.
+    pub(super) fn sweep_and_slide(
+        &mut self,
+        kind: ProbeKind,
+        motion: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) {
+        let mut slide = Slide::new(motion, self.tolerances.distance);
+        while let Some(remaining) = slide.remaining_motion()
+            && let Some(hit) = self.sweep_and_move(kind, remaining, world)
         {
-            slide.turn(&hit);
+            slide.deflect(&hit);
         }
     }
 
-    /// The first surface below a point, with its normal on the upper side.
-    pub(super) fn look_down(
+    /// Returns the first surface within `depth` below `start`, with its normal flipped upward.
+    pub(super) fn cast_down(
         &mut self,
         kind: ProbeKind,
         start: Point3<f64>,
         depth: f64,
         world: &dyn SolidWorld,
     ) -> Option<SurfacePoint> {
-        let way = self.up * -depth;
-        let mut found = world.cast(LineSegment::new(start, start + way));
-        if let Some(found) = &mut found {
-            found.normal = Unit::new_unchecked(flip_toward(*found.normal, self.up));
+        let offset = self.up * -depth;
+        let mut hit = world.cast(LineSegment::new(start, start + offset));
+        if let Some(hit) = &mut hit {
+            hit.normal = Unit::new_unchecked(flip_toward(*hit.normal, self.up));
         }
-        self.note(kind, start, way, found.as_ref());
-        found
+        self.record_probe(kind, start, offset, hit.as_ref());
+        hit
     }
 
-    pub(super) fn note(
+    /// Adds a probe from `start` to `start + offset` to the record.
+    pub(super) fn record_probe(
         &mut self,
         kind: ProbeKind,
         start: Point3<f64>,
-        way: Vector3<f64>,
-        found: Option<&SurfacePoint>,
+        offset: Vector3<f64>,
+        hit: Option<&SurfacePoint>,
     ) {
+        let segment = LineSegment::new(start, start + offset);
         self.record.make_room();
-        (self.record).push(kind, LineSegment::new(start, start + way), found.cloned());
+        self.record.push(kind, segment, hit.cloned());
     }
 
+    /// Returns the walker's capsule with its lowest point at `feet`.
     pub(super) fn capsule_at(&self, feet: Point3<f64>) -> Capsule {
         self.body.capsule_at(feet, self.up)
     }

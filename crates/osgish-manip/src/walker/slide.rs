@@ -1,95 +1,135 @@
+//! Clips a motion against the surfaces that it hits, so that it slides along them.
+
 use nalgebra::Vector3;
 use smallvec::SmallVec;
 
-use crate::Collision;
+use crate::world::Collision;
 
-/// One motion is turned aside at most so often. The rest of it is lost.
-pub(super) const MAX_TURNS: usize = 8;
+/// The most sweeps that one motion may take. Any motion that remains after them is dropped.
+pub(super) const MAX_SLIDE_ITERATIONS: usize = 8;
 
-/// What rounding can leave of a zero, for each unit of a product.
-const ROUNDING: f64 = 8.0 * f64::EPSILON;
+/// A bound on the rounding error of a dot product of unit vectors.
+const DOT_PRODUCT_ERROR: f64 = 8.0 * f64::EPSILON;
 
-/// A motion that goes on along whatever it meets.
+/// A motion in progress, which is deflected along each surface that it hits.
 pub(super) struct Slide {
-    wish: Vector3<f64>,
-    /// What the walls leave of the whole wish.
-    pub(super) allowed: Vector3<f64>,
-    /// How much of that is yet to go.
-    pub(super) share: f64,
-    walls: ClipPlanes,
-    turns: usize,
+    /// The whole motion, as it was requested.
+    motion: Vector3<f64>,
+    /// The whole motion, clipped against the surfaces that the capsule is touching.
+    pub(super) clipped_motion: Vector3<f64>,
+    /// The fraction of the motion that is still to be done.
+    pub(super) fraction_left: f64,
+    planes: ClipPlanes,
+    iterations: usize,
+    /// A move shorter than this leaves the capsule touching the same surfaces.
     tolerance: f64,
 }
 
 impl Slide {
-    pub(super) fn new(wish: Vector3<f64>, tolerance: f64) -> Self {
+    pub(super) fn new(motion: Vector3<f64>, tolerance: f64) -> Self {
         Self {
-            wish,
-            allowed: wish,
-            share: 1.0,
-            walls: ClipPlanes::default(),
-            turns: 0,
+            motion,
+            clipped_motion: motion,
+            fraction_left: 1.0,
+            planes: ClipPlanes::default(),
+            iterations: 0,
             tolerance,
         }
     }
 
-    pub(super) fn rest(&self) -> Option<Vector3<f64>> {
-        let rest = self.allowed * self.share;
-        (self.turns < MAX_TURNS && rest != Vector3::zeros()).then_some(rest)
+    /// Returns the motion to sweep next, or `None` if the slide has ended.
+    pub(super) fn remaining_motion(&self) -> Option<Vector3<f64>> {
+        let remaining = self.clipped_motion * self.fraction_left;
+        let has_ended = self.iterations >= MAX_SLIDE_ITERATIONS || remaining == Vector3::zeros();
+        (!has_ended).then_some(remaining)
     }
 
+    /// Returns whether the capsule is touching two or more surfaces.
     pub(super) fn is_wedged(&self) -> bool {
-        self.walls.0.len() > 1
+        self.planes.normals.len() > 1
     }
 
-    pub(super) fn turn(&mut self, hit: &Collision) {
-        if self.allowed.norm() * self.share * hit.ratio > self.tolerance {
-            self.walls.forget();
+    /// Updates the slide after a sweep of the remaining motion has ended at `hit`.
+    pub(super) fn deflect(&mut self, hit: &Collision) {
+        let distance_moved = self.clipped_motion.norm() * self.fraction_left * hit.ratio;
+        if distance_moved > self.tolerance {
+            self.planes.clear();
         }
-        self.walls.add(*hit.surface.normal);
-        self.allowed = self.walls.allow(self.wish);
-        self.share *= 1.0 - hit.ratio;
-        self.turns += 1;
+        self.planes.add(*hit.surface.normal);
+        self.clipped_motion = self.planes.clip(self.motion);
+        self.fraction_left *= 1.0 - hit.ratio;
+        self.iterations += 1;
     }
 }
 
-/// The normals of the surfaces that a body is pressed against.
+/// The tangent planes of the surfaces that the capsule is touching.
 #[derive(Default)]
-pub(super) struct ClipPlanes(SmallVec<[Vector3<f64>; MAX_TURNS]>);
+pub(super) struct ClipPlanes {
+    /// Unit normals that point toward the capsule.
+    normals: SmallVec<[Vector3<f64>; MAX_SLIDE_ITERATIONS]>,
+}
 
 impl ClipPlanes {
     pub(super) fn add(&mut self, normal: Vector3<f64>) {
-        self.0.push(normal);
+        self.normals.push(normal);
     }
 
-    /// They no longer hold once the body has moved on: it may have rounded their ends.
-    pub(super) fn forget(&mut self) {
-        self.0.clear();
+    /// Removes all planes. Call this once the capsule has moved, because it may have passed the end
+    /// of a surface that it was touching.
+    pub(super) fn clear(&mut self) {
+        self.normals.clear();
     }
 
-    pub(super) fn map(&self, change: impl Fn(&Vector3<f64>) -> Option<Vector3<f64>>) -> Self {
-        Self(self.0.iter().filter_map(change).collect())
-    }
-
-    /// The nearest to `wish` that goes into none of them: itself, or along one, or along the crease
-    /// of two, or nothing.
-    pub(super) fn allow(&self, wish: Vector3<f64>) -> Vector3<f64> {
-        let slack = ROUNDING * wish.norm();
-        let is_free = |way: &Vector3<f64>| self.0.iter().all(|wall| wall.dot(way) >= -slack);
-        if is_free(&wish) {
-            return wish;
+    /// Returns a copy in which each normal is converted, or left out if `convert` returns `None`.
+    pub(super) fn filter_map(
+        &self,
+        convert: impl Fn(&Vector3<f64>) -> Option<Vector3<f64>>,
+    ) -> Self {
+        Self {
+            normals: self.normals.iter().filter_map(convert).collect(),
         }
-        let along_walls = self.0.iter().map(|wall| wish - wall * wall.dot(&wish));
-        let pairs = (self.0.iter().enumerate())
-            .flat_map(|(index, wall)| self.0[..index].iter().map(move |other| (wall, other)));
-        // The difference keeps the digits of two walls that are nearly the same.
-        let creases = pairs.filter_map(|(wall, other)| {
-            let difference = wall - other * wall.dot(other).signum();
-            wall.cross(&difference).try_normalize(0.0)
-        });
-        let along_creases = creases.map(|crease| crease * crease.dot(&wish));
-        (along_walls.chain(along_creases).filter(is_free))
+    }
+
+    /// Returns the vector closest to `motion` that points into none of the planes.
+    ///
+    /// The result is `motion` itself, its projection onto one plane, its projection onto the crease
+    /// between two planes, or zero.
+    pub(super) fn clip(&self, motion: Vector3<f64>) -> Vector3<f64> {
+        let normals = &self.normals;
+        let error_bound = DOT_PRODUCT_ERROR * motion.norm();
+        let is_allowed = |candidate: &Vector3<f64>| {
+            normals
+                .iter()
+                .all(|normal| normal.dot(candidate) >= -error_bound)
+        };
+        if is_allowed(&motion) {
+            return motion;
+        }
+
+        let along_planes = normals
+            .iter()
+            .map(|normal| motion - normal * normal.dot(&motion));
+        let pairs = normals
+            .iter()
+            .enumerate()
+            .flat_map(|(index, first)| normals[..index].iter().map(move |second| (first, second)));
+        let along_creases = pairs
+            .filter_map(|(first, second)| crease_direction(first, second))
+            .map(|crease| crease * crease.dot(&motion));
+
+        // The longest projection is the closest to the original motion.
+        along_planes
+            .chain(along_creases)
+            .filter(is_allowed)
             .max_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()))
             .unwrap_or_default()
     }
+}
+
+/// Returns the unit direction of the line in which two planes meet, or `None` if they are parallel.
+fn crease_direction(first: &Vector3<f64>, second: &Vector3<f64>) -> Option<Vector3<f64>> {
+    // Crossing with the difference gives the same line as crossing the two normals, but stays
+    // accurate when the planes are nearly parallel.
+    let difference = first - second * first.dot(second).signum();
+    first.cross(&difference).try_normalize(0.0)
 }

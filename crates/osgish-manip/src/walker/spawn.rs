@@ -1,159 +1,214 @@
-//! Finding a place to stand: at first, and after a fall out of the world.
+//! Finds the walker's home position, and respawns the walker when it falls out of the world.
+//!
+//! The search for home tries vertical *columns*, starting at the centre of the world and spiralling
+//! outward. In each column it tries every floor that a ray finds.
+
+use std::iter::successors;
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingSphere;
 use osgish_intersect::{Capsule, LineSegment};
 
-use super::{Walker, level};
+use super::{Walker, horizontal};
 use crate::pose::{PARALLEL_EPSILON, flip_toward};
-use crate::{SolidWorld, SurfacePoint};
+use crate::world::{SolidWorld, SurfacePoint};
 
-/// Home is looked for in so many columns, on a sunflower's spiral from the middle of the world.
-const COLUMNS: u32 = 1024;
-const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-/// In each, so many surfaces are tried below the middle, and as many above.
-const MAX_STOREYS: usize = 16;
-/// A fall ends this far below the world's box.
-const ABYSS_HEIGHTS: f64 = 10.0;
-/// Below that box, a fall goes on only toward ground that is within this distance.
-const MAX_DROP_HEIGHTS: f64 = 1000.0;
+/// The number of columns in the search for home.
+const COLUMN_COUNT: u32 = 1024;
+const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
+/// The most floors that are tried in one column below the world's centre, and the most above it.
+const MAX_FLOORS_EACH_WAY: usize = 16;
+/// How far below the world's AABB a falling walker respawns, in eye heights.
+const RESPAWN_DEPTH_HEIGHTS: f64 = 10.0;
+/// A walker below the world's AABB keeps falling if there is ground within this many eye heights.
+const MAX_OUTLIER_DROP_HEIGHTS: f64 = 1000.0;
 
 impl Walker {
-    /// Goes to where it fits and can stand, as near to the middle of the world as it finds, and
-    /// faces as nearly along +y as it can. As in OSG, ground below the middle comes first.
+    /// Teleports the walker to a position near the centre of the world where it fits and can stand.
     ///
-    /// A place from which the floor or the roof is seen from behind comes last, since that is likely
-    /// to be inside a solid or outside a level. With no place at all, the eye goes to the middle.
+    /// The walker faces as close to +y as it can. As in OSG, ground below the centre is preferred
+    /// to ground above it. A position that sees the back face of its floor or ceiling is a last
+    /// resort, because it is probably inside a solid or outside a level. If there is nowhere to
+    /// stand, the eye goes to the centre.
     pub fn home(&mut self, world: &dyn SolidWorld) {
-        let empty = BoundingSphere {
+        let sphere = world.bounding_sphere().unwrap_or(BoundingSphere {
             center: Point3::origin(),
             radius: 0.0,
-        };
-        let sphere = world.bounding_sphere().unwrap_or(empty);
-        self.put(sphere.center, world);
-        let (middle, height) = (
-            sphere.center - self.up * self.body.height(),
-            self.body.height(),
-        );
-        let (reach, columns) = (2.0 * sphere.radius + height, spiral(sphere, self.up));
+        });
+        // Go to the centre first, to get the up direction there.
+        self.teleport(sphere.center, world);
+        let height = self.body.height();
+        let fallback_feet = sphere.center - self.up * height;
+        let ray_length = 2.0 * sphere.radius + height;
+        let columns = sunflower_spiral(sphere, self.up);
 
-        // Where there is little ground, the columns may all miss. Then they go to what is nearest.
-        let nearest_to = |point: Point3<f64>| {
-            let found = world.deepest_overlap(Capsule::sphere(point, reach))?;
-            Some(found.point - *found.normal * height / 10.0)
+        // If the ground is sparse, every column may miss it. A second pass then moves each column
+        // to the nearest surface, and a little farther so that the column is inside its edge.
+        let move_to_nearest_surface = |column: Point3<f64>| {
+            let nearest = world.deepest_overlap(Capsule::sphere(column, ray_length))?;
+            Some(nearest.point - *nearest.normal * height / 10.0)
         };
-        let feet = (self.best_place(columns.clone(), reach, world))
-            .or_else(|| self.best_place(columns.filter_map(nearest_to), reach, world));
+        let moved_columns = columns.clone().filter_map(move_to_nearest_surface);
+        let feet = self
+            .find_spawn_position(columns, ray_length, world)
+            .or_else(|| self.find_spawn_position(moved_columns, ray_length, world));
 
-        self.arrive(feet.unwrap_or(middle), world);
-        self.face(self.up.cross(&Vector3::x()));
-        self.safe_place = None;
+        self.spawn_at(feet.unwrap_or(fallback_feet), world);
+        self.set_heading(self.up.cross(&Vector3::x()));
+        self.respawn_point = None;
         self.clear_last_step();
     }
 
-    pub(super) fn is_out_of_the_world(&self, world: &dyn SolidWorld) -> bool {
-        let Some(bounds) = (self.fall_speed > 0.0)
-            .then(|| world.bounding_box())
-            .flatten()
-        else {
+    /// Returns whether the walker has fallen so far that it should respawn.
+    pub(super) fn has_fallen_out_of_world(&self, world: &dyn SolidWorld) -> bool {
+        let is_falling = self.fall_speed > 0.0;
+        if !is_falling {
+            return false;
+        }
+        let Some(bounds) = world.bounding_box() else {
             return false;
         };
-        let half = bounds.half_size();
-        let depth = (bounds.center() - self.feet).dot(&self.up) - half.dot(&self.up.abs());
-        // Nothing is below a whole globe's box. There a fall ends halfway to the centre.
-        let farther_down = self.feet - self.up * (half.min() / 2.0);
-        let is_in_the_abyss =
-            depth > ABYSS_HEIGHTS * self.body.height() && !self.is_over_an_outlier(world);
-        is_in_the_abyss || world.up_at(farther_down).dot(&self.up) < 0.0
+
+        let half_size = bounds.half_size();
+        let depth_below_center = (bounds.center() - self.feet).dot(&self.up);
+        let depth_below_bounds = depth_below_center - half_size.dot(&self.up.abs());
+        if depth_below_bounds > RESPAWN_DEPTH_HEIGHTS * self.body.height()
+            && !self.is_above_outlier(world)
+        {
+            return true;
+        }
+
+        // Inside a whole globe, the walker never gets below the AABB, so the fall ends halfway to
+        // the centre instead. From there, a point half a radius lower is past the centre, and its up
+        // direction is reversed.
+        let half_radius_lower = self.feet - self.up * (half_size.min() / 2.0);
+        world.up_at(half_radius_lower).dot(&self.up) < 0.0
     }
 
-    /// Returns whether there is ground below it, which the world's box must then have left out.
-    fn is_over_an_outlier(&self, world: &dyn SolidWorld) -> bool {
+    /// Returns whether there is ground under a walker that is below the world's AABB. Such ground is
+    /// an outlier that the AABB leaves out.
+    fn is_above_outlier(&self, world: &dyn SolidWorld) -> bool {
         let start = self.feet + self.up * self.body.radius();
-        let end = start - self.up * (MAX_DROP_HEIGHTS * self.body.height());
+        let end = start - self.up * (MAX_OUTLIER_DROP_HEIGHTS * self.body.height());
         world.cast(LineSegment::new(start, end)).is_some()
     }
 
+    /// Teleports the walker to its respawn point. It goes home instead if it has no respawn point,
+    /// or if the floor there has gone.
     pub(super) fn respawn(&mut self, world: &dyn SolidWorld) {
-        let place = self.safe_place.as_ref().map(|place| place.feet_now(world));
-        if place.and_then(|feet| self.arrive(feet, world)).is_none() {
-            self.home(world);
+        if let Some(anchor) = &self.respawn_point {
+            let feet = anchor.current_position(world);
+            if self.spawn_at(feet, world).is_some() {
+                return;
+            }
         }
+        self.home(world);
     }
 
-    /// Jumps to a place, with the eye at its height over the floor there, which it returns.
-    fn arrive(&mut self, feet: Point3<f64>, world: &dyn SolidWorld) -> Option<SurfacePoint> {
-        self.put(feet, world);
+    /// Teleports the walker, and puts its eye at the body's height above the floor. Returns that
+    /// floor, if there is one.
+    fn spawn_at(&mut self, feet: Point3<f64>, world: &dyn SolidWorld) -> Option<SurfacePoint> {
+        self.teleport(feet, world);
         let floor = self.find_floor(Vector3::zeros(), world)?;
         self.set_eye_offset((floor.point - feet).dot(&self.up));
         Some(floor)
     }
 
-    fn best_place(
+    /// Returns the first standing position in `columns` that sees the front faces of its floor and
+    /// ceiling. Failing that, returns the first standing position of any kind.
+    fn find_spawn_position(
         &mut self,
         columns: impl Iterator<Item = Point3<f64>>,
-        reach: f64,
+        ray_length: f64,
         world: &dyn SolidWorld,
     ) -> Option<Point3<f64>> {
-        let (gap, height) = (self.tolerances.tolerance, self.body.height());
-        let mut first = None;
-        for floor in columns.flat_map(|column| storeys(column, reach, gap, world)) {
-            let Some(feet) = self.place_on(&floor, world) else {
+        let min_gap = self.tolerances.distance;
+        let height = self.body.height();
+        let floors =
+            columns.flat_map(|column| floors_in_column(column, ray_length, min_gap, world));
+
+        let mut first_position = None;
+        for floor in floors {
+            let Some(feet) = self.standing_position(&floor, world) else {
                 continue;
             };
+            let first_feet = *first_position.get_or_insert(feet);
+
             let eye = feet + self.up * height;
-            let roof = world.cast(LineSegment::new(eye, eye + self.up * reach));
-            let is_seen_from_the_front = floor.normal.dot(&self.up) > 0.0
-                && roof.is_none_or(|roof| roof.normal.dot(&self.up) < 0.0);
-            // A room may be a plain box, and then its roof is no better.
-            let is_higher = (feet - *first.get_or_insert(feet)).dot(&self.up) > height;
-            if is_seen_from_the_front && !is_higher {
+            let ceiling = world.cast(LineSegment::new(eye, eye + self.up * ray_length));
+            let sees_front_faces = floor.normal.dot(&self.up) > 0.0
+                && ceiling.is_none_or(|ceiling| ceiling.normal.dot(&self.up) < 0.0);
+
+            // A room may be modelled as a plain box whose faces point outward. Its floor then shows
+            // a back face, but is still a better home than the top of its roof.
+            let is_above_first = (feet - first_feet).dot(&self.up) > height;
+            if sees_front_faces && !is_above_first {
                 return Some(feet);
             }
         }
-        first
+        first_position
     }
 
-    /// Where its feet would be on a floor, if it can stand there.
-    fn place_on(&mut self, floor: &SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
-        self.put(floor.point, world);
+    /// Returns the position of the feet when the walker stands at `floor`, or `None` if the floor is
+    /// too steep or the capsule does not fit. The test moves the walker to the floor.
+    fn standing_position(
+        &mut self,
+        floor: &SurfacePoint,
+        world: &dyn SolidWorld,
+    ) -> Option<Point3<f64>> {
+        self.teleport(floor.point, world);
         let normal = flip_toward(*floor.normal, self.up);
-        self.as_ground(floor.point, normal)?;
-        let feet = floor.point + self.up * self.height_over_tangent(normal.dot(&self.up));
-        if self.overlap_at(feet, world).is_none() {
+        if !self.is_walkable(normal) {
+            return None;
+        }
+        let feet = floor.point + self.up * self.gap_above_slope(normal.dot(&self.up));
+        if self.penetration_at(feet, world).is_none() {
             return Some(feet);
         }
-        // The ground may only be rough.
+
+        // The overlap may be only a bump in rough ground. Try lowering the capsule from a step higher.
         let lift = self.up * self.body.step_height();
-        let is_clear = self.overlap_at(feet + lift, world).is_none();
-        let hit = is_clear.then(|| world.sweep(self.capsule_at(feet + lift), -lift))??;
-        (self.is_walkable(*hit.surface.normal)).then(|| feet + lift * (1.0 - hit.ratio))
+        if self.penetration_at(feet + lift, world).is_some() {
+            return None;
+        }
+        let hit = world.sweep(self.capsule_at(feet + lift), -lift)?;
+        self.is_walkable(*hit.surface.normal)
+            .then(|| feet + lift * (1.0 - hit.ratio))
     }
 }
 
-/// The surfaces below a point, and then those above it. Any within `gap` of the last are skipped.
-fn storeys(
+/// Returns the surfaces below `start` and then those above it, nearest first. A surface within
+/// `min_gap` of the previous one is skipped.
+fn floors_in_column(
     start: Point3<f64>,
-    reach: f64,
-    gap: f64,
+    ray_length: f64,
+    min_gap: f64,
     world: &dyn SolidWorld,
 ) -> impl Iterator<Item = SurfacePoint> {
     let up = *world.up_at(start);
-    [-up, up].into_iter().flat_map(move |way| {
-        let cast = move |from: Point3<f64>| world.cast(LineSegment::new(from, from + way * reach));
-        let next = move |last: &SurfacePoint| cast(last.point + way * gap);
-        std::iter::successors(cast(start - way * gap), next).take(MAX_STOREYS)
+    [-up, up].into_iter().flat_map(move |direction| {
+        let cast_from = move |origin: Point3<f64>| {
+            world.cast(LineSegment::new(origin, origin + direction * ray_length))
+        };
+        let first = cast_from(start - direction * min_gap);
+        let next = move |previous: &SurfacePoint| cast_from(previous.point + direction * min_gap);
+        successors(first, next).take(MAX_FLOORS_EACH_WAY)
     })
 }
 
-/// Points that cover the sphere's level disc evenly, from its centre outward.
-fn spiral(sphere: BoundingSphere, up: Vector3<f64>) -> impl Iterator<Item = Point3<f64>> + Clone {
-    let east = level(Vector3::x(), up)
+/// Returns points that evenly cover the sphere's horizontal cross-section, from the centre outward.
+/// The pattern is Vogel's sunflower spiral.
+fn sunflower_spiral(
+    sphere: BoundingSphere,
+    up: Vector3<f64>,
+) -> impl Iterator<Item = Point3<f64>> + Clone {
+    let east = horizontal(Vector3::x(), up)
         .try_normalize(PARALLEL_EPSILON)
         .unwrap_or(Vector3::y());
-    (0..COLUMNS).map(f64::from).map(move |index| {
-        let (sin, cos) = (index * GOLDEN_ANGLE).sin_cos();
-        let distance = sphere.radius * (index / f64::from(COLUMNS)).sqrt();
-        sphere.center + (east * cos + up.cross(&east) * sin) * distance
+    let north = up.cross(&east);
+    (0..COLUMN_COUNT).map(f64::from).map(move |index| {
+        let (sin, cos) = (index * GOLDEN_ANGLE_RADIANS).sin_cos();
+        let distance = sphere.radius * (index / f64::from(COLUMN_COUNT)).sqrt();
+        sphere.center + (east * cos + north * sin) * distance
     })
 }

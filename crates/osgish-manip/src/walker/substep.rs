@@ -1,161 +1,111 @@
-//! One stride: across, over whatever is low enough, and then down by `descend.rs`.
+//! One substep: the capsule moves along the ground, and then down onto it.
 //!
-//! Every move of the body is a sweep, so it cannot cross a surface.
+//! Every move of the capsule is a sweep, so the capsule cannot cross a surface.
 
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 
-use super::contact::{ContactKind, Ground};
-use super::slide::{ClipPlanes, MAX_TURNS};
-use super::{Walker, level};
-use crate::pose::PARALLEL_EPSILON;
-use crate::{ProbeKind, SolidWorld, SurfacePoint};
+use super::move_and_slide::Blockers;
+use super::{Walker, horizontal};
+use crate::world::{SolidWorld, SurfacePoint};
 
-/// Walls that leave less than this much of a motion stop it: the sine of 5°.
-const HEAD_ON: f64 = 0.087;
+// Substeps are limited in length and in duration, so that the path hardly depends on the frame rate.
+const MAX_SUBSTEP_RADII: f64 = 0.5;
+const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
+/// The last substep may exceed the limits by this factor, so that rounding does not split it in two.
+const MAX_SUBSTEP_OVERRUN: f64 = 1.001;
 
-/// What is asked of one stride.
+/// The motion that is asked of one substep.
 pub(crate) struct MoveRequest {
-    /// Level.
+    /// The desired horizontal velocity.
     pub(crate) velocity: Vector3<f64>,
     pub(crate) seconds: f64,
-    /// Holds for what the walls leave of the velocity.
+    /// A speed limit that applies after the velocity has been clipped against walls.
     pub(crate) max_speed: f64,
 }
 
-/// What became of a [`Wish`].
+/// The motion that one substep achieved.
 pub(crate) struct MoveResult {
-    /// How much of the step it used up.
+    /// The time that the substep used. It is infinite after a respawn, which ends the time step.
     pub(crate) seconds: f64,
-    /// Level.
+    /// The horizontal distance covered.
     pub(crate) distance: f64,
-    /// At the end. It is 0 after a head-on stop.
+    /// The speed at the end of the substep, which is 0 after a head-on stop.
     pub(crate) speed: f64,
+    /// The last wall that the capsule hit.
     pub(crate) obstacle: Option<SurfacePoint>,
 }
 
-/// The last of each that a stride ran into.
-#[derive(Default)]
-struct Blockers {
-    wall: Option<SurfacePoint>,
-    mounted: Option<SurfacePoint>,
-}
-
 impl Walker {
-    pub(crate) fn substep(&mut self, wish: &MoveRequest, world: &dyn SolidWorld) -> MoveResult {
-        let (start, footing) = (self.feet, self.footing);
-        let (was_standing, mut met) = (footing.is_some(), Blockers::default());
-        let mut speed = self.move_and_slide(wish, &mut met, world);
-        self.go_down(start, wish, world);
-        let has_met = met.wall.is_some() || met.mounted.is_some();
-        if was_standing && has_met && self.is_futile(self.feet - start, wish) {
-            met.wall = met.wall.or(met.mounted);
-            (self.feet, self.footing, self.fall_speed, speed) = (start, footing, 0.0, 0.0);
-            self.go_down(start, wish, world);
+    /// Returns the duration of the next substep at the given speed.
+    ///
+    /// The last two substeps share the remaining time equally, so that neither is very short.
+    pub(crate) fn substep_seconds(&self, speed: f64, seconds_left: f64) -> f64 {
+        let max_seconds = MAX_SUBSTEP_SECONDS.min(MAX_SUBSTEP_RADII * self.body.radius() / speed);
+        if seconds_left <= max_seconds * MAX_SUBSTEP_OVERRUN {
+            seconds_left
+        } else {
+            max_seconds.min(seconds_left / 2.0)
         }
-        let way = self.feet - start;
-        self.follow_with_the_eye(way, was_standing, wish.seconds, world);
+    }
 
-        let mut progress = MoveResult {
-            seconds: wish.seconds,
-            distance: level(way, self.up).norm(),
+    /// Runs one substep.
+    pub(crate) fn substep(&mut self, request: &MoveRequest, world: &dyn SolidWorld) -> MoveResult {
+        let start = self.feet;
+        let start_support = self.support;
+        let was_grounded = start_support.is_some();
+
+        // Move along the ground, and then down.
+        let mut blockers = Blockers::default();
+        let mut speed = self.move_and_slide(request, &mut blockers, world);
+        self.move_down(start, request, world);
+
+        // Undo a failed climb, and report the obstacle as a wall. Otherwise, in a rough corner, the
+        // walker would climb and slip back for ever.
+        let hit_something = blockers.wall.is_some() || blockers.climbed.is_some();
+        if was_grounded && hit_something && self.is_failed_climb(self.feet - start, request) {
+            blockers.wall = blockers.wall.or(blockers.climbed);
+            self.feet = start;
+            self.support = start_support;
+            self.fall_speed = 0.0;
+            speed = 0.0;
+            self.move_down(start, request, world);
+        }
+
+        let displacement = self.feet - start;
+        self.smooth_eye(displacement, start_support, request.seconds, world);
+
+        let mut result = MoveResult {
+            seconds: request.seconds,
+            distance: horizontal(displacement, self.up).norm(),
             speed,
-            obstacle: met.wall,
+            obstacle: blockers.wall,
         };
-        if self.is_out_of_the_world(world) {
+        if self.has_fallen_out_of_world(world) {
             self.respawn(world);
-            (progress.seconds, progress.speed) = (f64::INFINITY, 0.0);
+            result.seconds = f64::INFINITY;
+            result.speed = 0.0;
         }
-        self.stand_upright(world);
-        progress
+        self.align_with_up(world);
+        result
     }
 
-    /// Whether it has slipped back, or has climbed to where it cannot stand. In a rough corner it
-    /// would do that over and over, and never come to rest.
-    fn is_futile(&self, way: Vector3<f64>, wish: &MoveRequest) -> bool {
-        match self.footing {
-            Some(_) => way.dot(&wish.velocity) < 0.0,
-            None => way.dot(&self.up) > self.tolerances.tolerance,
+    /// Keeps a grounded walker on the ground if it can, and otherwise applies gravity. `start` is
+    /// the position of the feet at the start of the substep.
+    fn move_down(&mut self, start: Point3<f64>, request: &MoveRequest, world: &dyn SolidWorld) {
+        if self.support.is_some() {
+            self.snap_to_ground(start, request, world);
+        }
+        // The snap clears the support if the walker has gone off a ledge.
+        if self.support.is_none() {
+            self.apply_gravity(request, world);
         }
     }
 
-    /// Returns the speed that is left.
-    fn move_and_slide(
-        &mut self,
-        wish: &MoveRequest,
-        met: &mut Blockers,
-        world: &dyn SolidWorld,
-    ) -> f64 {
-        let (mut slope, mut walls) = (self.ground(), ClipPlanes::default());
-        let (mut seconds, mut speed) = (wish.seconds, 0.0);
-        for _ in 0..MAX_TURNS {
-            // What a leaning wall blocks depends on how the ground rises toward it.
-            let on_the_map = |wall: &Vector3<f64>| {
-                (level(*wall, self.up) + slope.gradient * wall.dot(&self.up)).try_normalize(0.0)
-            };
-            let velocity = walls.map(on_the_map).allow(wish.velocity);
-            if velocity.norm() <= HEAD_ON * wish.velocity.norm() {
-                if slope.gradient.dot(&wish.velocity) >= 0.0 {
-                    return 0.0;
-                }
-                // It may be only the way down a crease that is too narrow.
-                slope = Ground::flat(self.feet);
-                continue;
-            }
-            let velocity = velocity.cap_magnitude(wish.max_speed);
-            speed = velocity.norm();
-
-            let motion = slope.along(velocity * seconds, self.up);
-            let Some(hit) = self.advance(ProbeKind::Forward, motion, world) else {
-                break;
-            };
-            if motion.norm() * hit.ratio > self.tolerances.tolerance {
-                walls.forget();
-            }
-            seconds *= 1.0 - hit.ratio;
-            let touching = self.feet;
-            match self.step_up(&hit.surface, velocity * seconds, slope, world) {
-                Some(onto) => {
-                    // A sloping ceiling turns the lift onward, and that way is not for free.
-                    let gain = (self.feet - touching).dot(&velocity) / (speed * speed);
-                    (slope, seconds) = (onto, seconds - gain.clamp(0.0, seconds));
-                    met.mounted = Some(hit.surface);
-                }
-                None => {
-                    walls.add(*hit.surface.normal);
-                    met.wall = Some(hit.surface);
-                }
-            }
+    /// Returns whether the walker has slipped backward, or has risen to where it cannot stand.
+    fn is_failed_climb(&self, displacement: Vector3<f64>, request: &MoveRequest) -> bool {
+        match self.support {
+            Some(_) => displacement.dot(&request.velocity) < 0.0,
+            None => displacement.dot(&self.up) > self.tolerances.distance,
         }
-        speed
-    }
-
-    /// Lifts the body over what it has touched, by no more than it needs, since there may be a lintel
-    /// ahead. Returns the slope to go on along, or `None` for a wall.
-    fn step_up(
-        &mut self,
-        touch: &SurfacePoint,
-        onward: Vector3<f64>,
-        slope: Ground,
-        world: &dyn SolidWorld,
-    ) -> Option<Ground> {
-        let (up, normal, start) = (self.up, *touch.normal, self.feet);
-        let goes_in = |slope: Ground| {
-            slope.along(onward, up).dot(&normal) < -PARALLEL_EPSILON * onward.norm()
-        };
-        let to_touch = (touch.point - start).dot(&up);
-        let to_top = match self.classify_contact(touch, world) {
-            ContactKind::Wall => return None,
-            ContactKind::Ground(next) if goes_in(slope) && !goes_in(next) => return Some(next),
-            ContactKind::Ground(_) => to_touch,
-            ContactKind::Bump => {
-                to_touch.max(self.highest_step() - self.ground().height_of(start, up))
-            }
-        };
-        let to_tangent = -onward.dot(&normal) / normal.dot(&up).abs();
-        // Even an edge that is flush with the floor is grazed.
-        let lift = to_tangent.min(to_top).max(self.tolerances.tolerance);
-        self.slide(ProbeKind::Step, up * lift, world);
-        let has_risen = (self.feet - start).dot(&up) > self.tolerances.tolerance / 2.0;
-        has_risen.then(|| Ground::flat(start))
     }
 }

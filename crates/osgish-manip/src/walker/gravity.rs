@@ -1,0 +1,25 @@
+//! Makes a walker with no support fall.
+
+use super::Walker;
+use super::substep::MoveRequest;
+use crate::record::ProbeKind;
+use crate::world::SolidWorld;
+
+impl Walker {
+    /// Lets the walker fall for one substep, or until it lands.
+    pub(super) fn apply_gravity(&mut self, request: &MoveRequest, world: &dyn SolidWorld) {
+        // An empty world has no ground to land on, and no depth at which to respawn.
+        if world.bounding_box().is_none() {
+            return;
+        }
+
+        // The average speed gives the exact drop under constant acceleration, at any frame rate.
+        let speed_gain = self.body.gravity() * request.seconds;
+        let drop = (self.fall_speed + speed_gain / 2.0) * request.seconds;
+        self.support = self.sweep_down(ProbeKind::Fall, drop, f64::INFINITY, request, world);
+        self.fall_speed = match self.support {
+            Some(_) => 0.0,
+            None => self.fall_speed + speed_gain,
+        };
+    }
+}

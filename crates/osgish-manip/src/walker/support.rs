@@ -1,0 +1,128 @@
+//! Sweeps the capsule downward, and decides which contacts hold it up.
+//!
+//! Both `snap_to_ground.rs` and `gravity.rs` move the capsule with this sweep.
+
+use nalgebra::Vector3;
+
+use super::contact::ContactKind;
+use super::ground_plane::GroundPlane;
+use super::slide::Slide;
+use super::substep::MoveRequest;
+use super::{Walker, horizontal};
+use crate::record::ProbeKind;
+use crate::world::{SolidWorld, SurfacePoint};
+
+/// A reaction force below this fraction of the walker's weight has no reliable direction.
+const MIN_REACTION_FRACTION: f64 = 0.01;
+/// How far from the edge the second ray looks for a floor under a walker on an edge, in body radii.
+const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
+
+/// The contact that holds the walker up.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Support {
+    /// The last walkable ground that the walker stood on. Step heights are measured from this plane.
+    pub(super) ground: GroundPlane,
+    /// The upward component of the unit direction in which the contact pushes the capsule.
+    pub(super) normal_up: f64,
+}
+
+impl Walker {
+    /// Moves the capsule down by up to `depth`, and returns the first support that it finds.
+    ///
+    /// The capsule slides off contacts that cannot support it, by at most `max_slip` horizontally.
+    pub(super) fn sweep_down(
+        &mut self,
+        kind: ProbeKind,
+        depth: f64,
+        max_slip: f64,
+        request: &MoveRequest,
+        world: &dyn SolidWorld,
+    ) -> Option<Support> {
+        let start = self.feet;
+        let mut slide = Slide::new(self.up * -depth, self.tolerances.distance);
+        loop {
+            let hit = self.sweep_and_move(kind, slide.remaining_motion()?, world)?;
+            let mut support = self.support_at(&hit.surface, request.velocity, world);
+
+            if support.is_none() {
+                slide.deflect(&hit);
+                let slipped = horizontal(self.feet - start, self.up).norm();
+                let slip_left = (max_slip - slipped).max(0.0);
+                let full_slip = horizontal(slide.clipped_motion, self.up).norm();
+                slide.fraction_left = slide.fraction_left.min(slip_left / full_slip);
+                support = self.support_in_crease(&slide, depth);
+            }
+
+            if support.is_some() {
+                self.platform = hit.platform;
+                return support;
+            }
+        }
+    }
+
+    /// Returns the support that a single contact gives, if any.
+    fn support_at(
+        &mut self,
+        contact: &SurfacePoint,
+        velocity: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) -> Option<Support> {
+        let ground = match self.classify_contact(contact, world) {
+            ContactKind::Ground(ground) => ground,
+            // Keep measuring from the old ground, so that low obstacles do not form a ladder.
+            ContactKind::LowObstacle => self.ground_plane(),
+            ContactKind::Wall => return None,
+        };
+
+        // A steep contact is on the side of the capsule's rounded bottom. It holds the walker only
+        // while the walker climbs toward it, or if there is a floor close below. Otherwise the
+        // walker would hang from the brink of a drop.
+        let is_supported = self.is_walkable(*contact.normal)
+            || velocity.dot(&contact.normal) < 0.0
+            || self.has_floor_beside(contact, world);
+        is_supported.then(|| Support {
+            ground,
+            normal_up: contact.normal.dot(&self.up),
+        })
+    }
+
+    /// Returns whether there is a floor close below a walker that rests on the edge at `contact`.
+    ///
+    /// One ray is cast under the feet. A second ray is cast farther from the edge, in case the first
+    /// went through a gap between open treads.
+    fn has_floor_beside(&mut self, contact: &SurfacePoint, world: &dyn SolidWorld) -> bool {
+        let outward = horizontal(*contact.normal, self.up);
+        [0.0, SECOND_FLOOR_RAY_RADII * self.body.radius()]
+            .into_iter()
+            .any(|distance| self.find_floor(outward * distance, world).is_some())
+    }
+
+    /// Returns the support of a capsule that is wedged between steep faces, if the crease between
+    /// the faces is walkable. `slide` is a downward motion of length `depth`.
+    fn support_in_crease(&self, slide: &Slide, depth: f64) -> Option<Support> {
+        if !slide.is_wedged() {
+            return None;
+        }
+        // The faces' combined reaction is the part of the downward motion that they have cancelled.
+        // Its direction serves as the crease's normal.
+        let reaction = self.up + slide.clipped_motion / depth;
+        let normal = reaction.try_normalize(MIN_REACTION_FRACTION)?;
+        Some(Support {
+            ground: self.walkable_plane(self.feet, normal)?.steepened(),
+            normal_up: normal.dot(&self.up),
+        })
+    }
+
+    /// Casts a ray down at a horizontal `offset` from the feet. Returns the surface that it hits, if
+    /// that surface is close enough to step down to.
+    pub(super) fn find_floor(
+        &mut self,
+        offset: Vector3<f64>,
+        world: &dyn SolidWorld,
+    ) -> Option<SurfacePoint> {
+        let radius = self.body.radius();
+        let depth = radius + self.body.step_height() + radius / self.tolerances.min_normal_up;
+        let start = self.feet + offset + self.up * radius;
+        self.cast_down(ProbeKind::Height, start, depth, world)
+    }
+}
