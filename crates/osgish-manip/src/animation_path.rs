@@ -1,38 +1,56 @@
-//! A camera's way through time, and the manipulator that plays it.
+//! A keyframed camera path, and the manipulator that plays one back.
 
 use nalgebra::Isometry3;
 use osgish_core::LoopMode;
 
+use crate::event::{Event, EventKind, Key};
+use crate::manipulator::{Manipulator, Response};
 use crate::pose::is_finite;
-use crate::{CollisionWorld, Event, EventKind, Key, Manipulator, Response};
+use crate::world::CollisionWorld;
 
-/// Poses at times, and those in between: on a straight line, and by the shorter turn.
+/// The factor by which one key press changes the playback rate.
+const PLAYBACK_RATE_FACTOR: f64 = 1.1;
+
+/// A sequence of keyframes, each a time and a pose.
 ///
-/// It is collected from its keys, in any order. Of those with one time the last counts, and one
-/// that is not finite is left out.
+/// Between keyframes, the position is interpolated linearly and the rotation follows the shortest
+/// arc (slerp).
+///
+/// Create a path by collecting its keyframes, in any order. If several keyframes have the same time,
+/// the last is used. A keyframe whose time or pose is not finite is dropped.
 ///
 /// ```
 /// # use osgish_core::Isometry3;
 /// # use osgish_manip::AnimationPath;
 /// let keys = [(0.0, Isometry3::identity()), (4.0, Isometry3::translation(8.0, 0.0, 0.0))];
 /// let path = AnimationPath::from_iter(keys);
-/// assert_eq!(path.pose_at(5.0).map(|pose| pose.translation.x), Some(2.0)); // it loops
+///
+/// // The path loops, so the pose at 5 s is the same as the pose at 1 s.
+/// assert_eq!(path.pose_at(5.0).map(|pose| pose.translation.x), Some(2.0));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct AnimationPath {
+    /// The keyframes, in order of strictly increasing time.
     keys: Vec<(f64, Isometry3<f64>)>,
     loop_mode: Option<LoopMode>,
 }
 
 impl AnimationPath {
-    /// Says what follows its end: at first a loop. With `None` it holds its end keys.
+    /// Returns how the path repeats, or `None` if it does not. The default is [`LoopMode::Loop`].
+    #[doc(alias = "getLoopMode")]
+    pub fn loop_mode(&self) -> Option<LoopMode> {
+        self.loop_mode
+    }
+
+    /// Sets how the path repeats. With `None`, the path holds its first pose before its start and
+    /// its last pose after its end.
     #[doc(alias = "setLoopMode", alias = "NO_LOOPING")]
     #[must_use]
     pub fn with_loop_mode(self, loop_mode: Option<LoopMode>) -> Self {
         Self { loop_mode, ..self }
     }
 
-    /// The times and poses, by rising time.
+    /// Returns the keyframes in order of increasing time.
     #[doc(alias = "getTimeControlPointMap", alias = "ControlPoint")]
     pub fn keys(
         &self,
@@ -40,86 +58,110 @@ impl AnimationPath {
         self.keys.iter().copied()
     }
 
-    /// The pose at any time, unless there are no keys.
+    /// Returns the interpolated pose at a time, or `None` if the path has no keyframes.
     #[doc(alias = "getInterpolatedControlPoint", alias = "getMatrix")]
     pub fn pose_at(&self, time: f64) -> Option<Isometry3<f64>> {
-        let (first, last) = (self.keys.first()?, self.keys.last()?);
-        let (start, period) = (first.0, last.0 - first.0);
+        let &(start_time, start_pose) = self.keys.first()?;
+        let &(end_time, end_pose) = self.keys.last()?;
+
+        // Wrap the time into the path's range.
+        let period = end_time - start_time;
+        let elapsed = time - start_time;
         let time = match self.loop_mode {
             None => time,
-            Some(LoopMode::Swing) => {
-                last.0 - ((time - start).rem_euclid(2.0 * period) - period).abs()
-            }
-            Some(_) => start + (time - start).rem_euclid(period),
+            Some(LoopMode::Swing) => end_time - (elapsed.rem_euclid(2.0 * period) - period).abs(),
+            Some(_) => start_time + elapsed.rem_euclid(period),
         };
-        // With a single key that is NaN, which no key is before.
-        let after = self.keys.partition_point(|key| key.0 <= time);
-        Some(match self.keys.get(after.wrapping_sub(1)..after + 1) {
-            Some([(early, from), (late, to)]) => {
-                from.lerp_slerp(to, (time - early) / (late - early))
-            }
-            _ if after == 0 => first.1,
-            _ => last.1,
-        })
+
+        // A path with one keyframe has a period of 0, so wrapping makes the time NaN. Every
+        // comparison is then false, and `next` is 0.
+        let next = self.keys.partition_point(|&(key_time, _)| key_time <= time);
+        if next == 0 {
+            return Some(start_pose);
+        }
+        let Some((next_time, next_pose)) = self.keys.get(next) else {
+            return Some(end_pose);
+        };
+
+        let (previous_time, previous_pose) = &self.keys[next - 1];
+        let fraction = (time - previous_time) / (next_time - previous_time);
+        Some(previous_pose.lerp_slerp(next_pose, fraction))
     }
 }
 
 impl FromIterator<(f64, Isometry3<f64>)> for AnimationPath {
     fn from_iter<I: IntoIterator<Item = (f64, Isometry3<f64>)>>(keys: I) -> Self {
-        let sound = (keys.into_iter()).filter(|(time, pose)| time.is_finite() && is_finite(pose));
-        // The sum makes one time of 0 and −0.
-        let mut keys = Vec::from_iter(sound.map(|(time, pose)| (time + 0.0, pose)));
+        // Adding 0 converts a time of −0 to 0, so that `total_cmp` treats the two as equal.
+        let mut keys: Vec<_> = keys
+            .into_iter()
+            .filter(|(time, pose)| time.is_finite() && is_finite(pose))
+            .map(|(time, pose)| (time + 0.0, pose))
+            .collect();
+
+        // The sort is stable and `dedup` keeps the first duplicate, so reversing keeps the last.
         keys.reverse();
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        keys.dedup_by_key(|key| key.0);
-        let loop_mode = Some(LoopMode::Loop);
-        Self { keys, loop_mode }
+        keys.dedup_by_key(|(time, _)| *time);
+
+        Self {
+            keys,
+            loop_mode: Some(LoopMode::Loop),
+        }
     }
 }
 
-const RATE_STEP: f64 = 1.1;
-
-/// A camera that follows an [`AnimationPath`], from the first event after it was made or sent home.
+/// A camera that follows an [`AnimationPath`].
+///
+/// Playback starts at the first event after [`new`](Self::new) or [`home`](Manipulator::home).
 ///
 /// | key | effect |
 /// | --- | --- |
-/// | `p` | pause, or go on |
-/// | `)`, `(` | a tenth faster, slower |
-/// | space | start again |
+/// | `p` | pause or resume |
+/// | `)` | multiply the playback rate by 1.1 |
+/// | `(` | divide the playback rate by 1.1 |
+/// | space | restart |
 #[derive(Clone, Debug)]
 pub struct AnimationPathManipulator {
     path: AnimationPath,
     pose: Isometry3<f64>,
-    /// How far it has got, in the path's own time from its first key.
-    progress: f64,
-    /// The time of the latest event since it started.
-    last_time: Option<f64>,
-    rate: f64,
+    /// The playback position, in path seconds after the first keyframe.
+    elapsed: f64,
+    /// The time of the latest event; `None` until playback starts.
+    last_event_time: Option<f64>,
+    /// The path seconds that are played in each second of event time.
+    playback_rate: f64,
     is_paused: bool,
 }
 
 impl AnimationPathManipulator {
-    /// One at the start of `path`.
+    /// Creates a manipulator whose camera is at the start of `path`.
     pub fn new(path: AnimationPath) -> Self {
         let (_, pose) = path.keys().next().unwrap_or_default();
         Self {
             path,
             pose,
-            progress: 0.0,
-            last_time: None,
-            rate: 1.0,
+            elapsed: 0.0,
+            last_event_time: None,
+            playback_rate: 1.0,
             is_paused: false,
         }
     }
 
-    fn advance_to(&mut self, time: f64) {
-        let last_time = self.last_time.replace(time).filter(|_| !self.is_paused);
-        self.progress += last_time.map_or(0.0, |last| (time - last) * self.rate);
+    /// Advances the playback position by the time since the previous event.
+    fn advance_to(&mut self, event_time: f64) {
+        if let Some(previous_time) = self.last_event_time.replace(event_time)
+            && !self.is_paused
+        {
+            self.elapsed += (event_time - previous_time) * self.playback_rate;
+        }
     }
 
-    fn show(&mut self) {
-        let start = self.path.keys().next().unwrap_or_default().0;
-        self.pose = (self.path.pose_at(start + self.progress)).unwrap_or(self.pose);
+    /// Moves the camera to the path's pose at the playback position.
+    fn update_pose(&mut self) {
+        let (start_time, _) = self.path.keys().next().unwrap_or_default();
+        if let Some(pose) = self.path.pose_at(start_time + self.elapsed) {
+            self.pose = pose;
+        }
     }
 }
 
@@ -129,9 +171,10 @@ impl Manipulator for AnimationPathManipulator {
             return Response::default();
         }
         self.advance_to(event.time());
+
         match event.kind() {
             EventKind::Frame => {
-                self.show();
+                self.update_pose();
                 return Response {
                     redraw: !self.is_paused,
                     continuous_updates: Some(!self.is_paused),
@@ -141,19 +184,22 @@ impl Manipulator for AnimationPathManipulator {
             _ if event.is_consumed() => return Response::default(),
             EventKind::KeyDown(Key::Char(' ')) => {
                 self.home(world);
-                (self.last_time, self.is_paused) = (Some(event.time()), false);
+                self.last_event_time = Some(event.time());
+                self.is_paused = false;
             }
             EventKind::KeyDown(Key::Char('p')) => self.is_paused = !self.is_paused,
-            EventKind::KeyDown(Key::Char(')')) => self.rate *= RATE_STEP,
-            EventKind::KeyDown(Key::Char('(')) => self.rate /= RATE_STEP,
+            EventKind::KeyDown(Key::Char(')')) => self.playback_rate *= PLAYBACK_RATE_FACTOR,
+            EventKind::KeyDown(Key::Char('(')) => self.playback_rate /= PLAYBACK_RATE_FACTOR,
             _ => return Response::default(),
         }
         Response::moved()
     }
 
+    /// Rewinds to the start of the path.
     fn home(&mut self, _: &dyn CollisionWorld) -> Response {
-        (self.progress, self.last_time) = (0.0, None);
-        self.show();
+        self.elapsed = 0.0;
+        self.last_event_time = None;
+        self.update_pose();
         Response {
             handled: false,
             ..Response::moved()
@@ -164,7 +210,7 @@ impl Manipulator for AnimationPathManipulator {
         self.pose
     }
 
-    /// It lasts until the next frame.
+    /// Moves the camera to a pose. The next frame event puts the camera back on the path.
     fn set_pose(&mut self, pose: Isometry3<f64>, _: &dyn CollisionWorld) {
         if is_finite(&pose) {
             self.pose = pose;

@@ -1,6 +1,8 @@
+//! The error for a rejected setting.
+
 use thiserror::Error;
 
-/// Why a manipulator refused a setting. A refused setting changes nothing.
+/// The reason why a setting was rejected. A rejected setting changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum SettingError {
@@ -8,29 +10,29 @@ pub enum SettingError {
     #[error("the {setting} must be a number {range}, not {value:?}")]
     #[non_exhaustive]
     OutOfRange {
-        /// Which setting.
+        /// The setting's name.
         setting: &'static str,
-        /// What it may be, in words.
+        /// The allowed values, in words.
         range: &'static str,
-        /// What it was given.
+        /// The rejected value.
         value: f64,
     },
-    /// A body's radius or step would be more than its height.
+    /// A body's radius or step height would exceed its eye height.
     #[error("a {setting} of {value:?} would reach above the eye, whose height is {height:?}")]
     #[non_exhaustive]
     AboveTheEye {
-        /// Which setting.
+        /// The setting's name.
         setting: &'static str,
-        /// Its value.
+        /// The setting's value.
         value: f64,
         /// The eye's height.
         height: f64,
     },
-    /// The solid profile was put in a world that is no [`SolidWorld`](crate::SolidWorld).
+    /// The solid profile was used in a world that is not a [`SolidWorld`](crate::SolidWorld).
     #[error("the solid profile needs a world that can sweep a body, and this one only casts rays")]
     #[non_exhaustive]
     NoSweeps,
-    /// An eye, a point looked at and an up vector do not make a pose.
+    /// The eye position, view direction and up vector do not define a pose.
     #[error(
         "there is no direction to look in: the point looked at must differ from the eye, not lie along the up vector, and be finite"
     )]

@@ -1,10 +1,12 @@
+//! Input events, independent of any window system.
+
 use nalgebra::Point2;
 
-use crate::Command;
+use crate::settings::Command;
 
-/// Remembers the pointer and the buttons, and stamps them on each [`Event`].
+/// The current state of the pointer and the mouse buttons, from which [`Event`]s are created.
 ///
-/// Tell it what your window system reports, and then make the event.
+/// When your window system reports a change, update this state first and then create the event.
 ///
 /// ```
 /// # use osgish_manip::{Buttons, EventKind, Input};
@@ -22,19 +24,19 @@ pub struct Input {
 }
 
 impl Input {
-    /// Moves the pointer. The window spans −1 to 1, with x to the right and y upward.
+    /// Sets the pointer's position. The window spans −1 to 1, with x to the right and y upward.
     #[doc(alias = "mouseMotion")]
     pub fn set_pointer(&mut self, x: f64, y: f64) {
         self.pointer = Point2::new(x, y);
     }
 
-    /// Says which buttons are now held.
+    /// Sets which buttons are held.
     #[doc(alias = "mouseButtonPress", alias = "mouseButtonRelease")]
     pub fn set_buttons(&mut self, buttons: Buttons) {
         self.buttons = buttons;
     }
 
-    /// An event at `time` seconds, with the pointer and buttons as they are now.
+    /// Creates an event at `time` seconds, with the current pointer position and buttons.
     #[doc(alias = "createEvent")]
     pub fn event(&self, time: f64, kind: EventKind) -> Event {
         Event {
@@ -46,7 +48,7 @@ impl Input {
         }
     }
 
-    /// An event of the kind [`EventKind::Command`].
+    /// Creates an event that carries a [`Command`]. Its kind is [`EventKind::Command`].
     pub fn command(&self, time: f64, command: Command) -> Event {
         Event {
             command: Some(command.into()),
@@ -55,7 +57,7 @@ impl Input {
     }
 }
 
-/// Something that the user or the window did. [`Input::event`] makes one.
+/// A timestamped input, window or frame event. Create one with [`Input::event`].
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "GUIEventAdapter")]
 pub struct Event {
@@ -67,92 +69,94 @@ pub struct Event {
 }
 
 impl Event {
-    /// When, in seconds from any start.
+    /// Returns the event's time in seconds. The application chooses when time zero is.
     #[doc(alias = "getTime")]
     pub fn time(&self) -> f64 {
         self.time
     }
 
-    /// What.
+    /// Returns the kind of event.
     #[doc(alias = "getEventType")]
     pub fn kind(&self) -> EventKind {
         self.kind
     }
 
-    /// Where the pointer was.
+    /// Returns the pointer's position. The window spans −1 to 1, with x to the right and y upward.
     #[doc(alias = "getXnormalized", alias = "getYnormalized")]
     pub fn pointer(&self) -> Point2<f64> {
         self.input.pointer
     }
 
-    /// The buttons that were held once it had happened.
+    /// Returns the buttons that were held just after the event.
     #[doc(alias = "getButtonMask")]
     pub fn buttons(&self) -> Buttons {
         self.input.buttons
     }
 
-    /// What a [`Pilot`](crate::Pilot) is told by it, if anything.
+    /// Returns the command for a [`Pilot`](crate::Pilot), if the event carries one.
     pub fn command(&self) -> Option<&Command> {
         self.command.as_deref()
     }
 
-    /// Marks it as taken by another handler. Manipulators then heed only a frame or a resize.
+    /// Marks the event as used by another handler. Manipulators ignore a consumed event unless it
+    /// is a frame or a resize.
     #[doc(alias = "setHandled")]
     pub fn consume(&mut self) {
         self.is_consumed = true;
     }
 
-    /// Whether another handler has taken it.
+    /// Returns whether another handler has used the event.
     #[doc(alias = "getHandled")]
     pub fn is_consumed(&self) -> bool {
         self.is_consumed
     }
 
-    /// An event that is not finite is ignored, since one NaN would spoil a pose for good.
+    /// Returns whether the time and the pointer's position are finite. Manipulators ignore other
+    /// events, because a single NaN would corrupt the pose permanently.
     pub(crate) fn is_finite(&self) -> bool {
         (self.time + self.pointer().coords.sum()).is_finite()
     }
 }
 
 impl Buttons {
-    /// To every manipulator, these together are the middle button.
+    /// Both outer buttons, which every manipulator treats as the middle button.
     pub(crate) const LEFT_AND_RIGHT: Self = Self::LEFT.union(Self::RIGHT);
 }
 
-/// The kinds of [`Event`].
+/// The kind of an [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "EventType")]
 #[non_exhaustive]
 pub enum EventKind {
-    /// A picture is about to be drawn.
+    /// A frame is about to be drawn.
     Frame,
     /// The pointer moved with no button held.
     Move,
     /// The pointer moved with a button held.
     Drag,
-    /// A button went down.
+    /// A mouse button was pressed.
     Push,
-    /// A button came up.
+    /// A mouse button was released.
     Release,
-    /// The wheel turned.
+    /// The mouse wheel turned.
     Scroll(ScrollDirection),
-    /// A key went down.
+    /// A key was pressed.
     KeyDown(Key),
-    /// A key came up.
+    /// A key was released.
     KeyUp(Key),
     /// The window changed size.
     Resize,
-    /// A [command](Event::command) was given. Manipulators ignore it.
+    /// The event carries a [command](Event::command) for a pilot. Manipulators ignore commands.
     #[doc(alias = "USER")]
     Command,
 }
 
-/// A key on the keyboard. The keypad's arrows are the same as the others.
+/// A key on the keyboard. The keypad's arrow keys count as the ordinary arrow keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "KeySymbol")]
 #[non_exhaustive]
 pub enum Key {
-    /// One that types this character, the space bar included.
+    /// The key that types this character. The space bar is `Char(' ')`.
     Char(char),
     /// The up arrow.
     Up,
@@ -164,7 +168,7 @@ pub enum Key {
     Right,
 }
 
-/// Which way the wheel turned.
+/// The direction in which the mouse wheel turned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "ScrollingMotion")]
 #[non_exhaustive]

@@ -1,14 +1,20 @@
+//! A manipulator that switches between other manipulators at a key press.
+
 use std::any::Any;
 use std::fmt;
 
 use nalgebra::Isometry3;
 
-use crate::{
-    CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
-};
+use crate::error::SettingError;
+use crate::event::{Event, EventKind, Key};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
+use crate::world::CollisionWorld;
 
-/// Several manipulators, of which a key chooses one. That one takes the camera over where it is,
-/// and is then given the key too, as in OSG.
+/// A set of manipulators, each selected by a key.
+///
+/// A newly selected manipulator starts from the camera's current pose. As in OSG, it also receives
+/// the key press that selected it.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -18,124 +24,154 @@ use crate::{
 ///     .with('2', DriveManipulator::default());
 /// switch.place(&Placement::new([0.0, -20.0, 30.0], [0.0; 3], [0.0, 0.0, 1.0])?, &scene)?;
 /// switch.handle(&Input::default().event(0.0, EventKind::KeyDown(Key::Char('2'))), &scene);
-/// assert!((switch.eye().z - 2.5).abs() < 1e-9); // the driver has dropped to the ground
+/// assert!((switch.eye().z - 2.5).abs() < 1e-9); // The drive has dropped to the ground.
 /// assert_eq!(switch.get('2').map(DriveManipulator::speed), Some(0.0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias = "KeySwitchMatrixManipulator")]
 pub struct KeySwitchManipulator {
-    choices: Vec<(char, Box<dyn Choice>)>,
+    entries: Vec<Entry>,
+    /// The index of the entry that controls the camera.
     current: usize,
 }
 
-trait Choice: Manipulator + Any + Send + Sync {}
+struct Entry {
+    key: char,
+    manipulator: Box<dyn AnyManipulator>,
+}
 
-impl<M: Manipulator + Any + Send + Sync> Choice for M {}
+/// A manipulator that can be downcast to its concrete type.
+trait AnyManipulator: Manipulator + Any + Send + Sync {}
+
+impl<M: Manipulator + Any + Send + Sync> AnyManipulator for M {}
 
 impl KeySwitchManipulator {
-    /// One with a single choice, which is current.
+    /// Creates a switch with a single manipulator, which is selected.
     pub fn new(key: char, first: impl Manipulator + Send + Sync + 'static) -> Self {
+        let manipulator = Box::new(first);
         Self {
-            choices: vec![(key, Box::new(first))],
+            entries: vec![Entry { key, manipulator }],
             current: 0,
         }
     }
 
-    /// Adds a choice, in place of any that has that key.
+    /// Adds a manipulator, replacing any manipulator that has the same key.
     #[doc(alias = "addMatrixManipulator")]
     #[must_use]
     pub fn with(mut self, key: char, other: impl Manipulator + Send + Sync + 'static) -> Self {
-        match self.find(key) {
-            Some(index) => self.choices[index].1 = Box::new(other),
-            None => self.choices.push((key, Box::new(other))),
+        let manipulator = Box::new(other);
+        match self.index_of(key) {
+            Some(index) => self.entries[index].manipulator = manipulator,
+            None => self.entries.push(Entry { key, manipulator }),
         }
         self
     }
 
-    /// The key of the one that has the camera.
+    /// Returns the key of the selected manipulator.
     #[doc(alias = "getCurrentMatrixManipulator")]
     pub fn current_key(&self) -> char {
-        self.choices[self.current].0
+        self.entries[self.current].key
     }
 
-    /// Hands the camera to the one with a key. `None` if that has it already, or there is no such key.
+    /// Selects the manipulator for `key`, and returns the response of its
+    /// [`init`](Manipulator::init).
+    ///
+    /// Returns `None` if that manipulator is already selected, or if no manipulator has the key.
     #[doc(alias = "selectMatrixManipulator")]
     pub fn select(&mut self, key: char, world: &dyn CollisionWorld) -> Option<Response> {
-        let chosen = self.find(key).filter(|&chosen| chosen != self.current)?;
+        let index = self.index_of(key)?;
+        if index == self.current {
+            return None;
+        }
         let pose = self.pose();
-        self.current = chosen;
-        self.current().set_pose(pose, world);
-        Some(self.current().init(world))
+        self.current = index;
+        self.current_mut().set_pose(pose, world);
+        Some(self.current_mut().init(world))
     }
 
-    /// The one with a key, if it is an `M`.
+    /// Returns the manipulator for `key`, if there is one and its type is `M`.
     #[doc(alias = "getMatrixManipulatorWithKey")]
     pub fn get<M: Manipulator + 'static>(&self, key: char) -> Option<&M> {
-        <dyn Any>::downcast_ref(&*self.choices[self.find(key)?].1)
+        let index = self.index_of(key)?;
+        <dyn Any>::downcast_ref(&*self.entries[index].manipulator)
     }
 
-    /// The same, to be changed.
+    /// Returns the manipulator for `key` mutably, if there is one and its type is `M`.
     pub fn get_mut<M: Manipulator + 'static>(&mut self, key: char) -> Option<&mut M> {
-        let index = self.find(key)?;
-        <dyn Any>::downcast_mut(&mut *self.choices[index].1)
+        let index = self.index_of(key)?;
+        <dyn Any>::downcast_mut(&mut *self.entries[index].manipulator)
     }
 
-    fn find(&self, key: char) -> Option<usize> {
-        self.choices.iter().position(|choice| choice.0 == key)
+    fn index_of(&self, key: char) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.key == key)
     }
 
-    fn current(&mut self) -> &mut dyn Manipulator {
-        &mut *self.choices[self.current].1
+    fn current_mut(&mut self) -> &mut dyn Manipulator {
+        &mut *self.entries[self.current].manipulator
     }
 }
 
 impl Manipulator for KeySwitchManipulator {
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
-        let switched = match event.kind() {
+        let switch_response = match event.kind() {
             EventKind::KeyDown(Key::Char(key)) if !event.is_consumed() => self.select(key, world),
             _ => None,
         };
-        let response = self.current().handle(event, world);
-        switched.map_or(response, |switched| Response {
-            handled: true,
-            ..switched
-        })
+        let event_response = self.current_mut().handle(event, world);
+        match switch_response {
+            Some(response) => Response {
+                handled: true,
+                ..response
+            },
+            None => event_response,
+        }
     }
 
-    /// All of them go home. The space bar sends only the current one.
+    /// Sends every manipulator home. The space bar, in contrast, affects only the selected one.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
-        let mut responses = Vec::from_iter(self.choices.iter_mut().map(|it| it.1.home(world)));
-        responses.swap_remove(self.current)
+        let mut current_response = Response::default();
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            let response = entry.manipulator.home(world);
+            if index == self.current {
+                current_response = response;
+            }
+        }
+        current_response
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
-        (self.choices.iter_mut()).for_each(|it| it.1.set_home(home.clone()));
+        for entry in &mut self.entries {
+            entry.manipulator.set_home(home.clone());
+        }
     }
 
     fn pose(&self) -> Isometry3<f64> {
-        self.choices[self.current].1.pose()
+        self.entries[self.current].manipulator.pose()
     }
 
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
-        self.current().set_pose(pose, world);
+        self.current_mut().set_pose(pose, world);
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        self.current().place(at, world)
+        self.current_mut().place(at, world)
     }
 
     fn attach(&mut self, world: &dyn CollisionWorld) {
-        self.choices.iter_mut().for_each(|it| it.1.attach(world));
+        for entry in &mut self.entries {
+            entry.manipulator.attach(world);
+        }
     }
 
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
-        self.current().init(world)
+        self.current_mut().init(world)
     }
 }
 
 impl fmt::Debug for KeySwitchManipulator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut switch = f.debug_struct("KeySwitchManipulator");
-        (switch.field("current_key", &self.current_key())).finish_non_exhaustive()
+        f.debug_struct("KeySwitchManipulator")
+            .field("current_key", &self.current_key())
+            .finish_non_exhaustive()
     }
 }

@@ -1,12 +1,24 @@
-//! OpenSceneGraph's drive manipulator: a camera that rides over the ground and stops at obstacles.
+//! OpenSceneGraph's camera manipulators, and a character controller.
 //!
-//! Start at [`DriveManipulator`]; OSG's movement step is `drive/step.rs`. Its solid profile moves a
-//! [`Walker`], which an application with its own controls can use by itself.
-//! OSG's other manipulators are in `standard/`, `animation_path/` and `key_switch.rs`, and a [`Pilot`] has the
-//! viewer's six.
+//! A [`Manipulator`] converts input [`Event`]s into a camera pose.
 //!
-//! Nothing here knows a window or a clock: [`Event`]s bring the input and the time, and a
-//! [`CollisionWorld`] is lent for each call, so the scene may be edited between frames.
+//! | type | what it is |
+//! | --- | --- |
+//! | [`DriveManipulator`] | a camera that rides over the ground and stops at obstacles; start here |
+//! | [`OrbitManipulator`] | OSG's trackball, orbit and terrain manipulators |
+//! | [`FirstPersonManipulator`] | a camera that looks around from a fixed eye |
+//! | [`FlightManipulator`] | a camera that flies like an aeroplane |
+//! | [`AnimationPathManipulator`] | a camera that follows keyframes |
+//! | [`KeySwitchManipulator`] | a set of manipulators, each selected by a key |
+//! | [`Pilot`] | the viewer's camera controller, whose sessions can be replayed |
+//! | [`Walker`] | the capsule character controller that the drive's solid profile moves |
+//!
+//! The port of OSG's movement step is `drive/step.rs`. The character controller's algorithm is
+//! described in `walker/mod.rs`.
+//!
+//! The crate uses no window system and no clock, because events carry both the input and the time.
+//! A manipulator borrows its [`CollisionWorld`] only for the length of a call, so you can edit the
+//! scene between frames.
 
 mod animation_path;
 mod drive;

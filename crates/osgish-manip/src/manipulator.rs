@@ -1,17 +1,24 @@
+//! The trait that all camera manipulators implement, and their response to an event.
+
 use nalgebra::{Isometry3, Matrix4, Point3};
 
-use crate::{CollisionWorld, Event, Placement, SettingError};
+use crate::error::SettingError;
+use crate::event::Event;
+use crate::placement::Placement;
+use crate::world::CollisionWorld;
 
-/// Turns events into a camera.
+/// A camera manipulator, which converts input events into a camera pose.
 ///
-/// A camera looks along its own −z, with +y up and +x to the right. Each manipulator sees to its own
-/// keys, the space bar for home included, and to whether an event [is consumed](Event::is_consumed).
-/// One of your own needs four methods:
+/// A camera looks along its own −z, with +y up and +x to the right.
+///
+/// To write your own manipulator, implement the four required methods. Each manipulator must handle
+/// its own keys, including the space bar for going home, and must check whether an event
+/// [is consumed](Event::is_consumed).
 ///
 /// ```
 /// # use osgish_core::{Isometry3, Scene};
 /// # use osgish_manip::*;
-/// /// Rises at the up arrow.
+/// /// A camera that rises when the up arrow is pressed.
 /// struct Lift(Isometry3<f64>);
 ///
 /// impl Manipulator for Lift {
@@ -37,61 +44,71 @@ use crate::{CollisionWorld, Event, Placement, SettingError};
 /// lift.handle(&Input::default().event(0.0, EventKind::KeyDown(Key::Up)), &Scene::new());
 /// assert_eq!(lift.eye().z, 1.0);
 /// ```
-#[allow(unused_variables, reason = "the names are for those who override")]
+#[allow(
+    unused_variables,
+    reason = "the parameter names document the default methods"
+)]
 #[doc(alias = "CameraManipulator", alias = "MatrixManipulator")]
 pub trait Manipulator {
-    /// Takes an event. Give it one [`EventKind::Frame`](crate::EventKind::Frame) for each picture.
+    /// Handles an event. Send one [`EventKind::Frame`](crate::EventKind::Frame) before drawing
+    /// each frame.
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response;
 
-    /// Goes to the home position, and stops.
+    /// Moves the camera to its home position and stops it.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response;
 
-    /// From the camera's frame to the world.
+    /// Returns the camera-to-world transform.
     #[doc(alias = "getMatrix")]
     fn pose(&self) -> Isometry3<f64>;
 
-    /// Puts the camera at a pose, such as another manipulator's.
+    /// Sets the camera-to-world transform, for example to take over from another manipulator.
     #[doc(alias = "setByMatrix")]
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld);
 
-    /// Puts the camera at an eye that looks at a point.
+    /// Moves the camera to the placement's eye, looking at the placement's centre.
     ///
     /// # Errors
-    /// If the manipulator cannot work in that world.
+    /// Fails if the manipulator cannot work in this world, as when the drive's solid profile is
+    /// given a world that only casts rays.
     #[doc(alias = "setTransformation", alias = "computePosition")]
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         self.set_pose(at.pose(), world);
         Ok(())
     }
 
-    /// Fixes home or, with `None`, lets it be worked out from the world again.
-    /// By default this does nothing, which suits a home that is no place, such as a path's start.
+    /// Sets a fixed home position. With `None`, the home position is computed from the world.
+    ///
+    /// The default implementation does nothing. That suits a manipulator whose home cannot be
+    /// chosen, such as one that starts at the beginning of an animation path.
     #[doc(alias = "setHomePosition", alias = "setAutoComputeHomePosition")]
     fn set_home(&mut self, home: Option<Placement>) {}
 
-    /// Takes the measure of a world. The first use and `home` do this by themselves;
-    /// call it when the world has become another size.
+    /// Adapts the manipulator to the world's size.
+    ///
+    /// This happens automatically at the first event and in [`home`](Self::home). Call it yourself
+    /// if the world's size changes.
     #[doc(alias = "setNode")]
     fn attach(&mut self, world: &dyn CollisionWorld) {}
 
-    /// Starts afresh from the present pose, as when taking over from another manipulator.
+    /// Restarts from the current pose, as is needed after taking over from another manipulator.
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         Response::default()
     }
 
-    /// Where the camera is.
+    /// Returns the camera's position in world space.
     fn eye(&self) -> Point3<f64> {
         self.pose().translation.vector.into()
     }
 
-    /// From the world to the camera's frame.
+    /// Returns the view matrix, which is the world-to-camera transform.
     #[doc(alias = "getInverseMatrix")]
     fn view_matrix(&self) -> Matrix4<f64> {
         self.pose().inverse().to_homogeneous()
     }
 }
 
-/// So that one that is chosen at run time can be owned, as by a [key switch](crate::KeySwitchManipulator).
+/// Forwards to the boxed manipulator. This lets a [key switch](crate::KeySwitchManipulator) own a
+/// manipulator whose type is chosen at run time.
 #[warn(clippy::missing_trait_methods)]
 impl<M: Manipulator + ?Sized> Manipulator for Box<M> {
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
@@ -135,26 +152,28 @@ impl<M: Manipulator + ?Sized> Manipulator for Box<M> {
     }
 }
 
-/// What a manipulator asks of the window. A replay can ignore all of it.
+/// A manipulator's requests to the window after an event. A replay can ignore them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "GUIActionAdapter")]
 #[non_exhaustive]
 pub struct Response {
     /// The event was used, and should go to no other handler.
     pub handled: bool,
-    /// The picture is out of date.
+    /// The window should be redrawn.
     #[doc(alias = "requestRedraw")]
     pub redraw: bool,
-    /// Whether to draw frames without pause from now on; `None` leaves that as it is.
+    /// Whether the window should redraw continuously from now on. `None` keeps the current setting.
     #[doc(alias = "requestContinuousUpdate")]
     pub continuous_updates: Option<bool>,
-    /// The pointer should be moved to the middle of the window.
+    /// The pointer should be moved to the centre of the window.
     #[doc(alias = "requestWarpPointer")]
     pub center_pointer: bool,
 }
 
 impl Response {
-    /// Handled, with a redraw. For any other, change the fields of the default.
+    /// Returns a response that marks the event as handled and requests a redraw.
+    ///
+    /// To build any other response, start from `Response::default()` and set its fields.
     pub fn moved() -> Self {
         Self {
             handled: true,
@@ -163,7 +182,8 @@ impl Response {
         }
     }
 
-    /// The response of a manipulator that the pointer steers, once it has stopped.
+    /// Returns the response of a pointer-steered manipulator that has just stopped. Centring the
+    /// pointer keeps the camera from turning.
     pub(crate) fn stopped() -> Self {
         Self {
             handled: false,

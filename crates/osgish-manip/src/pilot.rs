@@ -1,30 +1,40 @@
-//! The camera of a viewer, and of its replay. `settings.rs` has what it can be told.
+//! The camera controller that the viewer uses, both live and when it replays a recording.
+//!
+//! `settings.rs` defines the commands that the controller accepts.
 
 use nalgebra::{Isometry3, Point3, Translation3, Vector2, Vector3};
 use osgish_core::{NodeMask, Scene};
 use osgish_intersect::{LineSegment, LocalUp, Query};
 
-use crate::settings::{Command, ManipulatorKind, Setting};
-use ManipulatorKind::{Drive, FirstPerson, Flight, Orbit, Terrain};
+use crate::drive::DriveManipulator;
+use crate::error::SettingError;
+use crate::event::{Event, EventKind};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
+use crate::record::StepRecord;
+use crate::settings::ManipulatorKind::{Drive, FirstPerson, Flight, Orbit, Terrain};
+use crate::settings::{Command, DriveProfile, ManipulatorKind, Setting};
+use crate::standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
+use crate::world::CollisionWorld;
 
-use crate::{
-    CollisionWorld, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
-    FlightManipulator, Manipulator, OrbitManipulator, OrbitStyle, Placement, Response,
-    SettingError, StepRecord,
-};
+/// The lowest keyboard walking speed of a camera that is not driving, in world radii per second.
+/// If the drive's walking speed is lower, that speed is the minimum instead.
+const MIN_WALK_RADII_PER_SECOND: f64 = 0.1;
 
-/// The slowest walk of a camera that is not driving, unless the driver's is slower.
-const MIN_PACE_MODEL_SCALES: f64 = 0.1;
-
-/// Six manipulators and their settings, of which everything is changed by an event. So the same
-/// events give the same path again: the viewer has one, and so does the replay of its recording.
+/// A camera controller that switches between six manipulators.
+///
+/// Every change, even to a setting, can be sent as an [`Event`]. The same events always give the
+/// same camera path, so a session can be recorded and replayed.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape, Vector2};
 /// # use osgish_manip::*;
 /// let scene = Scene::with_root(Shape::cuboid([50.0, 50.0, 1.0]).build()?);
-/// let (mut pilot, input) = (Pilot::default(), Input::default());
+/// let mut pilot = Pilot::default();
 /// pilot.home(&scene);
+///
+/// // Walk to the right for two seconds.
+/// let input = Input::default();
 /// let walk = input.command(0.0, Command::Walk(Vector2::x()));
 /// for event in [walk, input.event(0.0, EventKind::Frame), input.event(2.0, EventKind::Frame)] {
 ///     pilot.play(&event, &pilot.query(&scene))?;
@@ -33,43 +43,46 @@ const MIN_PACE_MODEL_SCALES: f64 = 0.1;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "CameraController")]
 pub struct Pilot {
     kind: ManipulatorKind,
     drive: DriveManipulator,
     flight: FlightManipulator,
     first_person: FirstPersonManipulator,
-    /// In the style of the last of the three kinds that was chosen.
+    /// The manipulator for the trackball, orbit and terrain kinds. It is recreated in the matching
+    /// style whenever the kind changes.
     orbit: OrbitManipulator,
     mask: NodeMask,
     local_up: Option<LocalUp>,
+    /// The velocity of the latest [`Command::Walk`].
     walk: Vector2<f64>,
     last_frame_time: Option<f64>,
 }
 
 impl Pilot {
-    /// One whose camera starts with a manipulator. Call [`home`](Self::home) next.
+    /// Creates a pilot with the given manipulator selected. Call [`home`](Self::home) next.
     pub fn new(kind: ManipulatorKind, profile: DriveProfile) -> Self {
         let mut pilot = Self {
             drive: DriveManipulator::new(profile),
             ..Self::default()
         };
-        pilot.choose(kind);
+        pilot.set_kind(kind);
         pilot
     }
 
-    /// Changes a setting at once.
+    /// Changes a setting directly, without an event.
     ///
     /// # Errors
-    /// If the [`Body`](crate::Body) refuses it.
+    /// Fails if the drive's [`Body`](crate::Body) rejects the value.
     pub fn set(&mut self, setting: &Setting) -> Result<(), SettingError> {
         let body = self.drive.body().clone();
         match *setting {
-            Setting::Height(it) => self.drive.set_body(body.with_height(it)?),
-            Setting::Radius(it) => self.drive.set_body(body.with_radius(it)?),
-            Setting::StepHeight(it) => self.drive.set_body(body.with_step_height(it)?),
-            Setting::SlopeDegrees(it) => self.drive.set_body(body.with_slope_degrees(it)?),
-            Setting::Gravity(it) => self.drive.set_body(body.with_gravity(it)?),
-            Setting::MaxSpeed(it) => self.drive.set_body(body.with_max_speed(it)?),
+            Setting::Height(height) => self.drive.set_body(body.with_height(height)?),
+            Setting::Radius(radius) => self.drive.set_body(body.with_radius(radius)?),
+            Setting::StepHeight(height) => self.drive.set_body(body.with_step_height(height)?),
+            Setting::SlopeDegrees(slope) => self.drive.set_body(body.with_slope_degrees(slope)?),
+            Setting::Gravity(gravity) => self.drive.set_body(body.with_gravity(gravity)?),
+            Setting::MaxSpeed(speed) => self.drive.set_body(body.with_max_speed(speed)?),
             Setting::Pitch(mode) => self.drive.set_pitch_mode(mode),
             Setting::LocalUp(up) => self.local_up = Some(up),
             Setting::Mask(mask) => self.mask = mask,
@@ -77,62 +90,34 @@ impl Pilot {
         Ok(())
     }
 
-    /// Sends the camera home.
+    /// Moves the camera to the current manipulator's home position.
     pub fn home(&mut self, world: &dyn CollisionWorld) -> Response {
-        self.current().home(world)
+        self.current_mut().home(world)
     }
 
-    /// Obeys a command, or gives any other event to the current manipulator.
-    /// The world should have its [`mask`](Self::mask) and [`local_up`](Self::local_up).
+    /// Runs the event's command if it has one, and otherwise passes the event to the current
+    /// manipulator.
+    ///
+    /// `world` should use the pilot's [`mask`](Self::mask) and [`local_up`](Self::local_up), as the
+    /// result of [`query`](Self::query) does.
     ///
     /// # Errors
-    /// If a setting, a profile or a place is refused.
+    /// Fails if a command's setting, profile or placement is rejected.
     pub fn play(
         &mut self,
         event: &Event,
         world: &dyn CollisionWorld,
     ) -> Result<Response, SettingError> {
-        let Some(command) = event.command() else {
-            if event.kind() == EventKind::Frame {
-                self.fly_by_walk(event.time(), world);
-            }
-            return Ok(self.current().handle(event, world));
-        };
-        match command {
-            Command::Place(placement) => {
-                let response = match self.kind {
-                    Drive => {
-                        self.drive.profile().check_world(world)?;
-                        self.drive.stop_and_reset_pitch()
-                    }
-                    _ => self.current().init(world),
-                };
-                self.current().place(placement, world)?;
-                return Ok(response);
-            }
-            &Command::Manipulator(kind) if kind != self.kind => {
-                let pose = self.pose();
-                self.choose(kind);
-                self.drive.stop_and_reset_pitch();
-                // That gives an orbit its distance.
-                if !matches!(kind, Drive | Flight | FirstPerson) {
-                    self.home(world);
-                }
-                self.current().set_pose(pose, world);
-                return Ok(self.current().init(world));
-            }
-            Command::Manipulator(_) => {}
-            &Command::Profile(profile) => self.drive.set_profile(profile, world)?,
-            Command::Set(setting) => self.set(setting)?,
-            &Command::Walk(wish) => {
-                self.walk = wish;
-                self.drive.set_walk(wish);
-            }
+        if let Some(command) = event.command() {
+            return self.run_command(command, world);
         }
-        Ok(Response::moved())
+        if event.kind() == EventKind::Frame {
+            self.apply_free_walk(event.time(), world);
+        }
+        Ok(self.current_mut().handle(event, world))
     }
 
-    /// From the camera's frame to the world.
+    /// Returns the camera-to-world transform.
     pub fn pose(&self) -> Isometry3<f64> {
         match self.kind {
             Drive => self.drive.pose(),
@@ -142,7 +127,8 @@ impl Pilot {
         }
     }
 
-    /// The signed speed of a drive or a flight, and otherwise 0.
+    /// Returns the forward speed when driving or flying, which is negative in reverse. Returns 0
+    /// for the other manipulators.
     pub fn speed(&self) -> f64 {
         match self.kind {
             Drive => self.drive.speed(),
@@ -151,27 +137,29 @@ impl Pilot {
         }
     }
 
-    /// The manipulator that has the camera.
+    /// Returns which manipulator controls the camera.
     pub fn kind(&self) -> ManipulatorKind {
         self.kind
     }
 
-    /// The driver, whether or not it has the camera.
+    /// Returns the drive manipulator, whether or not it controls the camera.
     pub fn drive(&self) -> &DriveManipulator {
         &self.drive
     }
 
-    /// The driver's latest step, if it has the camera.
+    /// Returns the record of the drive's latest step, or `None` if another manipulator controls the
+    /// camera.
     pub fn last_step(&self) -> Option<&StepRecord> {
         (self.kind == Drive).then(|| self.drive.last_step())
     }
 
-    /// The traversal mask; at first every bit.
+    /// Returns the traversal mask. By default, every bit is set.
     pub fn mask(&self) -> NodeMask {
         self.mask
     }
 
-    /// Which way is up. Until it is set, that is the scene's for the solid profile and otherwise +z.
+    /// Returns how the up direction is chosen. The default is [`LocalUp::Scene`] for the solid
+    /// profile, and [`LocalUp::Z`] for the other profiles.
     pub fn local_up(&self) -> LocalUp {
         self.local_up.unwrap_or(match self.drive.profile() {
             DriveProfile::Solid => LocalUp::Scene,
@@ -179,12 +167,66 @@ impl Pilot {
         })
     }
 
-    /// A scene as a world with the pilot's [`mask`](Self::mask) and [`local_up`](Self::local_up).
+    /// Returns a query of `scene` with the pilot's [`mask`](Self::mask) and
+    /// [`local_up`](Self::local_up). Pass it to [`play`](Self::play) as the world.
     pub fn query<'a>(&self, scene: &'a Scene) -> Query<'a> {
-        (Query::new(scene).with_mask(self.mask)).with_local_up(self.local_up())
+        Query::new(scene)
+            .with_mask(self.mask)
+            .with_local_up(self.local_up())
     }
 
-    fn choose(&mut self, kind: ManipulatorKind) {
+    fn run_command(
+        &mut self,
+        command: &Command,
+        world: &dyn CollisionWorld,
+    ) -> Result<Response, SettingError> {
+        match command {
+            Command::Place(placement) => return self.stop_and_place(placement, world),
+            Command::Manipulator(kind) if *kind == self.kind => {}
+            Command::Manipulator(kind) => return Ok(self.switch_to(*kind, world)),
+            Command::Profile(profile) => self.drive.set_profile(*profile, world)?,
+            Command::Set(setting) => self.set(setting)?,
+            Command::Walk(velocity) => {
+                self.walk = *velocity;
+                self.drive.set_walk(*velocity);
+            }
+        }
+        Ok(Response::moved())
+    }
+
+    fn stop_and_place(
+        &mut self,
+        placement: &Placement,
+        world: &dyn CollisionWorld,
+    ) -> Result<Response, SettingError> {
+        let response = if self.kind == Drive {
+            // Check first, so that a rejected placement does not stop the drive.
+            self.drive.profile().check_world(world)?;
+            self.drive.stop_and_reset_pitch()
+        } else {
+            self.current_mut().init(world)
+        };
+        self.current_mut().place(placement, world)?;
+        Ok(response)
+    }
+
+    /// Hands the camera to another manipulator, which starts from the current pose.
+    fn switch_to(&mut self, kind: ManipulatorKind, world: &dyn CollisionWorld) -> Response {
+        let pose = self.pose();
+        self.set_kind(kind);
+        self.drive.stop_and_reset_pitch();
+
+        // A pose does not say how far away an orbit's centre is. Going home sets that distance.
+        let is_orbit = !matches!(kind, Drive | Flight | FirstPerson);
+        if is_orbit {
+            self.home(world);
+        }
+
+        self.current_mut().set_pose(pose, world);
+        self.current_mut().init(world)
+    }
+
+    fn set_kind(&mut self, kind: ManipulatorKind) {
         self.kind = kind;
         self.orbit = OrbitManipulator::new(match kind {
             Orbit => OrbitStyle::Level,
@@ -193,7 +235,7 @@ impl Pilot {
         });
     }
 
-    fn current(&mut self) -> &mut dyn Manipulator {
+    fn current_mut(&mut self) -> &mut dyn Manipulator {
         match self.kind {
             Drive => &mut self.drive,
             Flight => &mut self.flight,
@@ -202,28 +244,42 @@ impl Pilot {
         }
     }
 
-    /// A camera that is not driving walks along its view, by its height over the ground in a second.
-    fn fly_by_walk(&mut self, time: f64, world: &dyn CollisionWorld) {
-        let seconds = time - self.last_frame_time.replace(time).unwrap_or(time);
+    /// Applies one frame of the keyboard walk to a camera that is not driving. The camera moves
+    /// along its own right and forward axes, and passes through obstacles.
+    fn apply_free_walk(&mut self, time: f64, world: &dyn CollisionWorld) {
+        let previous_time = self.last_frame_time.replace(time).unwrap_or(time);
         if self.kind == Drive || self.walk == Vector2::zeros() {
             return;
         }
-        let scale = world.bounding_sphere().map_or(1.0, |sphere| sphere.radius);
-        let eye = self.pose() * Point3::origin();
-        let ground = world.cast(LineSegment::new(eye, eye - *world.up_at(eye) * scale));
-        let height = ground.map_or(scale, |ground| (ground.point - eye).norm());
-        let pace = height.max(
-            self.drive
-                .walking_speed()
-                .min(MIN_PACE_MODEL_SCALES * scale),
-        );
-        let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * (pace * seconds.max(0.0));
+
+        let distance = self.free_walk_speed(world) * (time - previous_time).max(0.0);
+        let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * distance;
         let pose = self.pose() * Translation3::from(offset);
+
+        // If the view misses the ground, the terrain style's `set_pose` points the camera straight
+        // down. Its `place` keeps the view direction.
         let center = pose * Point3::new(0.0, 0.0, -self.orbit.distance());
-        match Placement::new(pose * Point3::origin(), center, pose * Vector3::y()) {
-            // Given a pose that looks past the ground, this one would look straight down.
-            Ok(at) if self.kind == Terrain => _ = self.orbit.place(&at, world),
-            _ => self.current().set_pose(pose, world),
+        if self.kind == Terrain
+            && let Ok(at) = Placement::new(pose * Point3::origin(), center, pose * Vector3::y())
+        {
+            // Placing an orbit cannot fail.
+            _ = self.orbit.place(&at, world);
+        } else {
+            self.current_mut().set_pose(pose, world);
         }
+    }
+
+    /// Returns the walking speed of a camera that is not driving. In each second the camera covers
+    /// its own height above the ground, so it moves faster the higher it is.
+    fn free_walk_speed(&self, world: &dyn CollisionWorld) -> f64 {
+        let world_radius = world.bounding_sphere().map_or(1.0, |sphere| sphere.radius);
+        let eye = self.pose() * Point3::origin();
+        let below = eye - *world.up_at(eye) * world_radius;
+        let ground = world.cast(LineSegment::new(eye, below));
+        let height = ground.map_or(world_radius, |ground| (ground.point - eye).norm());
+
+        let drive_speed = self.drive.walking_speed();
+        let min_speed = drive_speed.min(MIN_WALK_RADII_PER_SECOND * world_radius);
+        height.max(min_speed)
     }
 }

@@ -1,9 +1,11 @@
+//! A camera placement in look-at form.
+
 use nalgebra::{Isometry3, Point3, Vector3};
 
-use crate::SettingError;
+use crate::error::SettingError;
 use crate::pose::look_at;
 
-/// An eye, the point that it looks at and an up vector, which are known to make a pose.
+/// A validated look-at camera placement: an eye, a point to look at, and an up vector.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "lookAt")]
 pub struct Placement {
@@ -13,35 +15,39 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// A camera at `eye`, with `center` in the middle of its view.
+    /// Creates the placement of a camera that is at `eye` and looks at `center`.
     ///
     /// # Errors
-    /// If the two are one point, the view lies along `up`, or a number is not finite.
+    /// Fails if `eye` equals `center`, if the view direction is parallel to `up`, or if a
+    /// coordinate is not finite.
     pub fn new(
         eye: impl Into<Point3<f64>>,
         center: impl Into<Point3<f64>>,
         up: impl Into<Vector3<f64>>,
     ) -> Result<Self, SettingError> {
-        let (eye, center, up) = (eye.into(), center.into(), up.into());
-        look_at(eye, center - eye, up).map(|pose| Self { center, up, pose })
+        let eye = eye.into();
+        let center = center.into();
+        let up = up.into();
+        let pose = look_at(eye, center - eye, up)?;
+        Ok(Self { center, up, pose })
     }
 
-    /// Where the camera is.
+    /// Returns the camera's position.
     pub fn eye(&self) -> Point3<f64> {
         self.pose.translation.vector.into()
     }
 
-    /// The point that it looks at.
+    /// Returns the point that the camera looks at.
     pub fn center(&self) -> Point3<f64> {
         self.center
     }
 
-    /// The up vector, as it was given.
+    /// Returns the up vector that was passed to [`new`](Self::new).
     pub fn up(&self) -> Vector3<f64> {
         self.up
     }
 
-    /// From the camera's frame to the world.
+    /// Returns the camera-to-world transform.
     pub fn pose(&self) -> Isometry3<f64> {
         self.pose
     }

@@ -1,74 +1,85 @@
+//! The record of one movement step: the probes that were cast, and how the step ended.
+//!
+//! A *probe* is one ray cast or one sweep (shape cast).
+
 use nalgebra::Point3;
 use osgish_intersect::LineSegment;
 use smallvec::SmallVec;
 
-use crate::SurfacePoint;
+use crate::world::SurfacePoint;
 
-/// A walker's step keeps this many probes at most. A frame at top speed takes about twenty.
+/// The most probes that a walker's record keeps. A frame at the maximum speed casts about twenty.
 const MAX_PROBES: usize = 256;
 
-/// What one step probed and found. It is empty after home and init.
+/// The record of one movement step: the probes that were cast, and how the step ended.
+///
+/// The record is empty after a manipulator's `home` or `init`.
 #[derive(Debug, Default)]
 pub struct StepRecord {
     probes: SmallVec<[Probe; 3]>,
-    /// A walker says how its step ended. OSG's probes tell that by themselves.
+    /// Set only by the solid profile and the walker. For the OSG profiles, the outcome is deduced
+    /// from the probes.
     pub(crate) outcome: Option<Outcome>,
 }
 
+/// How a walker's time step ended.
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) contact: Contact,
     pub(crate) obstacle: Option<SurfacePoint>,
 }
 
-/// One segment that a step cast, or one sweep of a walker's body.
+/// One ray cast or sweep that was made during a movement step.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Probe {
-    /// What it was for.
+    /// The probe's purpose.
     pub kind: ProbeKind,
-    /// Where it went, in the world. For a sweep of the body, that is the way of the feet.
+    /// The probe's path in world space. For a sweep of a walker's capsule, this is the path of the
+    /// feet.
     pub segment: LineSegment,
-    /// The nearest surface that it met.
+    /// The first surface that the probe hit.
     pub found: Option<SurfacePoint>,
 }
 
 impl Probe {
-    /// How far it got: the point of its segment that is nearest to what it found, or else its end.
+    /// Returns the point on the segment that is closest to the hit, or the segment's end if there
+    /// was no hit.
     pub fn stop_point(&self) -> Point3<f64> {
-        let (start, span) = (self.segment.start, self.segment.end - self.segment.start);
-        let share =
-            (self.found.as_ref()).map(|it| (it.point - start).dot(&span) / span.norm_squared());
-        start
-            + span
-                * share
-                    .filter(|it| it.is_finite())
-                    .map_or(1.0, |it| it.clamp(0.0, 1.0))
+        let start = self.segment.start;
+        let direction = self.segment.end - start;
+        let ratio = self
+            .found
+            .as_ref()
+            .map(|hit| (hit.point - start).dot(&direction) / direction.norm_squared())
+            .filter(|ratio| ratio.is_finite())
+            .map_or(1.0, |ratio| ratio.clamp(0.0, 1.0));
+        start + direction * ratio
     }
 }
 
-/// What a [`Probe`] is for.
+/// The purpose of a [`Probe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ProbeKind {
-    /// Obstacles in the direction of travel.
+    /// Looks for an obstacle in the direction of travel.
     Forward,
-    /// The ground under the new place.
+    /// Looks for the ground under the new position.
     Ground,
-    /// Anything farther down, when there is no ground.
+    /// Looks farther down when no ground is close below, or moves a falling walker.
     Fall,
-    /// Whether a walker can stand on what it has touched, and the lift onto that.
+    /// Checks whether a walker can stand on an obstacle, or lifts the walker onto the obstacle.
     Step,
-    /// How far below a walker the ground is, for the height of its eye.
+    /// Finds the floor under a walker's feet, which sets the height of the eye.
     Height,
-    /// The way out of what a walker overlapped. What it found is the deepest overlap.
+    /// Moves a walker out of an overlap. The probe's hit is the point of deepest penetration.
     Escape,
-    /// Keeping up with a platform.
+    /// Moves a walker with its platform.
     Ride,
 }
 
 impl ProbeKind {
-    /// Its name in lower case, as the `osgish` command prints it.
+    /// Returns the name in lower case, as the `osgish` command prints it.
     pub fn label(self) -> &'static str {
         match self {
             Self::Forward => "forward",
@@ -82,24 +93,25 @@ impl ProbeKind {
     }
 }
 
-/// What a step found under the camera.
+/// The camera's contact with the ground at the end of a movement step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Contact {
-    /// It stood still, and did not look.
+    /// The camera stood still, so no probe was cast.
     Idle,
-    /// Ground within reach.
+    /// The camera is on the ground.
     Ground,
-    /// Ground far below, to which it fell.
+    /// The camera fell, and landed during this step.
     Fall,
-    /// Nothing, so it flew on or, if it is solid, is falling.
+    /// There is no ground under the camera. The OSG profiles fly straight on, and a walker falls.
     Air,
-    /// The solid profile stayed where it was, since the world is no [`SolidWorld`](crate::SolidWorld).
+    /// The solid profile could not move, because the world is not a
+    /// [`SolidWorld`](crate::SolidWorld).
     NoSweeps,
 }
 
 impl Contact {
-    /// Its name in lower case, as the `osgish` command prints it.
+    /// Returns the name in lower case, as the `osgish` command prints it.
     pub fn label(self) -> &'static str {
         match self {
             Self::Idle => "idle",
@@ -112,48 +124,48 @@ impl Contact {
 }
 
 impl StepRecord {
-    /// The probes, in the order in which they were cast. Of a very long step, only the latest
-    /// 128 to 256 are kept.
+    /// Returns the probes in the order in which they were cast. A very long step keeps only its
+    /// last 128 to 256 probes.
     pub fn probes(&self) -> impl DoubleEndedIterator<Item = &Probe> + ExactSizeIterator {
         self.probes.iter()
     }
 
-    /// What was under the camera.
+    /// Returns the camera's contact with the ground at the end of the step.
     pub fn contact(&self) -> Contact {
         if let Some(outcome) = &self.outcome {
             return outcome.contact;
         }
+        // OSG's step ends as soon as it finds ground, so its last probe decides the contact.
         match self.probes.last() {
             None => Contact::Idle,
-            Some(Probe { found: None, .. }) => Contact::Air,
-            Some(Probe {
-                kind: ProbeKind::Fall,
-                ..
-            }) => Contact::Fall,
+            Some(probe) if probe.found.is_none() => Contact::Air,
+            Some(probe) if probe.kind == ProbeKind::Fall => Contact::Fall,
             Some(_) => Contact::Ground,
         }
     }
 
-    /// The contact's label, after `blocked+` if there was an obstacle: as the `osgish` command prints it.
+    /// Returns the contact's label, prefixed with `blocked+` if there was an obstacle. The `osgish`
+    /// command prints this text.
     pub fn label(&self) -> String {
         let blocked = if self.is_blocked() { "blocked+" } else { "" };
         format!("{blocked}{}", self.contact().label())
     }
 
-    /// Whether there was an [`obstacle`](Self::obstacle).
+    /// Returns whether there was an [`obstacle`](Self::obstacle).
     pub fn is_blocked(&self) -> bool {
         self.obstacle().is_some()
     }
 
-    /// What stopped the camera, or the last thing that it slid along.
+    /// Returns the surface that stopped the camera, or the last surface that the camera slid along.
     pub fn obstacle(&self) -> Option<&SurfacePoint> {
         match &self.outcome {
             Some(outcome) => outcome.obstacle.as_ref(),
+            // The first probe of OSG's step is the forward probe.
             None => self.probes.first()?.found.as_ref(),
         }
     }
 
-    /// One that never has to grow.
+    /// Creates a record with capacity for `MAX_PROBES`, so that a walker's steps never allocate.
     pub(crate) fn for_walker() -> Self {
         Self {
             probes: SmallVec::with_capacity(MAX_PROBES),
@@ -161,6 +173,7 @@ impl StepRecord {
         }
     }
 
+    /// Drops the older half of the probes if the record is full.
     pub(crate) fn make_room(&mut self) {
         if self.probes.len() == MAX_PROBES {
             self.probes.drain(..MAX_PROBES / 2);
@@ -181,12 +194,13 @@ impl StepRecord {
         });
     }
 
+    /// Removes the probes, and keeps the outcome.
     pub(crate) fn clear(&mut self) {
         self.probes.clear();
     }
 }
 
-/// A copy has the same room, so that its steps allocate nothing either.
+/// A clone keeps the record's capacity, so that a cloned walker's steps do not allocate either.
 impl Clone for StepRecord {
     fn clone(&self) -> Self {
         let mut probes = SmallVec::with_capacity(self.probes.capacity());

@@ -1,23 +1,27 @@
+//! The commands, settings and modes that configure the manipulators.
+
 use nalgebra::Vector2;
 use osgish_core::NodeMask;
 use osgish_intersect::LocalUp;
 
 use crate::placement::Placement;
 
-/// What a [`Pilot`](crate::Pilot) can be told beside the user's input.
-/// [`Input::command`](crate::Input::command) makes an event of it.
+/// An instruction to a [`Pilot`](crate::Pilot), other than pointer and key input.
+///
+/// Wrap a command in an event with [`Input::command`](crate::Input::command).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Command {
-    /// Stop, and put the camera here.
+    /// Stop the camera, and move it to this placement.
     Place(Placement),
-    /// Give the camera, where it is, to this manipulator.
+    /// Switch to this manipulator, which starts from the camera's current pose.
     Manipulator(ManipulatorKind),
-    /// Drive in this way from here on.
+    /// Change the drive's profile.
     Profile(DriveProfile),
     /// Change a setting.
     Set(Setting),
-    /// From now on go right by x and forward by y, where 1 is a brisk pace. Zero stops.
+    /// Walk at this velocity until the next `Walk`: x is to the right and y is forward. A length of
+    /// 1 is a brisk walk, and zero stops the camera.
     Walk(Vector2<f64>),
 }
 
@@ -25,23 +29,23 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ManipulatorKind {
-    /// An [`OrbitManipulator`](crate::OrbitManipulator) that turns any way up.
+    /// An [`OrbitManipulator`](crate::OrbitManipulator) that can rotate in any direction.
     Trackball,
     /// The [`FlightManipulator`](crate::FlightManipulator).
     Flight,
     /// The [`DriveManipulator`](crate::DriveManipulator).
     #[default]
     Drive,
-    /// An orbit round a point on the ground.
+    /// An orbit manipulator whose centre stays on the ground.
     Terrain,
-    /// An orbit with a level horizon.
+    /// An orbit manipulator with a level horizon.
     Orbit,
     /// The [`FirstPersonManipulator`](crate::FirstPersonManipulator).
     FirstPerson,
 }
 
 impl ManipulatorKind {
-    /// All of them, in the order of the number keys in OSG's viewer.
+    /// Every kind, in the order of the number keys in OSG's viewer.
     pub const ALL: &[Self] = &[
         Self::Trackball,
         Self::Flight,
@@ -51,7 +55,7 @@ impl ManipulatorKind {
         Self::FirstPerson,
     ];
 
-    /// Its name in lower case, as the `osgish` command takes it.
+    /// Returns the name in lower case, as the `osgish` command accepts it.
     pub fn label(self) -> &'static str {
         match self {
             Self::Trackball => "trackball",
@@ -64,61 +68,64 @@ impl ManipulatorKind {
     }
 }
 
-/// A measure of the driver's [`Body`](crate::Body), a mode, or a way to look at the world.
+/// One setting of a [`Pilot`](crate::Pilot). The first six change the drive's
+/// [`Body`](crate::Body).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Setting {
-    /// The eye's height.
+    /// The eye's height above the ground.
     Height(f64),
-    /// The solid body's radius.
+    /// The radius of the solid profile's capsule.
     Radius(f64),
-    /// The highest step that it climbs.
+    /// The height of the highest step that the solid profile climbs.
     StepHeight(f64),
-    /// The steepest ground that it stands on.
+    /// The steepest slope that the solid profile can stand on, in degrees.
     SlopeDegrees(f64),
-    /// The acceleration of its fall.
+    /// The acceleration of a fall in the solid profile.
     Gravity(f64),
-    /// Its top speed.
+    /// The solid profile's maximum speed.
     MaxSpeed(f64),
-    /// What tilts the driver's view.
+    /// The input that controls the drive's pitch.
     Pitch(PitchMode),
-    /// Which way is up.
+    /// How the up direction is chosen.
     LocalUp(LocalUp),
     /// The traversal mask.
     Mask(NodeMask),
 }
 
-/// How the drive moves: as one of two versions of OSG does, or as a solid body.
+/// The drive's movement model: that of one of two versions of OSG, or a solid capsule.
 ///
-/// With `h` the eye height and `S` the radius of the world's sphere:
+/// The OSG profiles differ as follows. `h` is the eye height, and `S` is the radius of the world's
+/// bounding sphere.
 ///
 /// | | `Osg3` | `Osg2` |
 /// | --- | --- | --- |
 /// | gap kept to obstacles | 2.5 h | 1.3 h |
 /// | acceleration | 10 h | 0.01 S |
-/// | speed with the pointer at the top | h | 0.2 S |
-/// | reversing into a wall | stops | hops away from it, or is pulled through |
+/// | speed with the pointer at the top of the window | h | 0.2 S |
+/// | reversing into a wall | stops | jumps away from the wall, or is pulled through it |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DriveProfile {
-    /// OSG 2.4, whose `DriveManipulator.cpp` these pages call *the listing*.
+    /// The drive of OSG 2.4.
     Osg2,
-    /// OSG 3.6.5.
+    /// The drive of OSG 3.6.5.
     #[default]
     Osg3,
-    /// The controls of `Osg3` on a [`Walker`](crate::Walker), which slides along walls, climbs stairs
-    /// and falls under gravity.
+    /// The controls of `Osg3` applied to a [`Walker`](crate::Walker), which slides along walls,
+    /// climbs stairs and falls under gravity.
     ///
-    /// Sliding keeps the speed that was commanded, and a head-on stop clears it. The view is level,
-    /// and its pitch stops a degree short of straight up and down. Init stops it where it is.
+    /// Sliding along a wall keeps the commanded speed, and a head-on stop sets that speed to zero.
+    /// The view does not tilt with the ground, and its pitch is limited to 89° up or down.
+    /// [`init`](crate::Manipulator::init) stops the camera without moving it.
     Solid,
 }
 
 impl DriveProfile {
-    /// All of them, the oldest first.
+    /// Every profile, oldest first.
     pub const ALL: &[Self] = &[Self::Osg2, Self::Osg3, Self::Solid];
 
-    /// Its name in lower case, as the `osgish` command takes it.
+    /// Returns the name in lower case, as the `osgish` command accepts it.
     pub fn label(self) -> &'static str {
         match self {
             Self::Osg2 => "osg2",
@@ -128,32 +135,33 @@ impl DriveProfile {
     }
 }
 
-/// What sets the drive's speed.
+/// The input that controls the drive's speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "SpeedControlMode")]
 #[non_exhaustive]
 pub enum SpeedMode {
-    /// The left button speeds up, the right slows down, and the middle or both stop.
+    /// The left button accelerates, and the right button decelerates. The middle button, or left
+    /// and right together, stops the camera.
     #[default]
     #[doc(alias = "USE_MOUSE_BUTTONS_FOR_SPEED")]
     Buttons,
-    /// The pointer's height is the speed.
+    /// The pointer's height in the window sets the speed.
     #[doc(alias = "USE_MOUSE_Y_FOR_SPEED")]
     Pointer,
 }
 
-/// What tilts the drive's view.
+/// The input that controls the drive's pitch, which tilts the view up or down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PitchMode {
-    /// The up and down arrows, or `9` and `6`, while they are held.
+    /// The view tilts while the up or down arrow, or `9` or `6`, is held.
     #[default]
     #[doc(alias = "KEYBOARD_PITCH")]
     Keyboard,
-    /// The pointer's height is the pitch, with the top looking down.
+    /// The pointer's height sets the pitch. Moving the pointer up looks down.
     #[doc(alias = "ABOSULTE_PITCH")]
     Absolute,
-    /// The pointer's height is the rate of pitch, with the top looking up.
+    /// The pointer's height sets how fast the pitch changes. Above the centre, the view tilts up.
     #[doc(alias = "INCREMENTAL_PITCH")]
     Incremental,
 }

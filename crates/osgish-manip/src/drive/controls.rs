@@ -24,7 +24,8 @@ pub(super) struct Controls {
     pub(super) pitch: f64,
     pub(super) speed_mode: SpeedMode,
     pub(super) pitch_mode: PitchMode,
-    /// The keyboard walk in progress: x is to the right and y is forward, in walking speeds.
+    /// The keyboard walk in progress: x is to the right and y is forward, as multiples of the
+    /// walking speed.
     pub(super) walk: Option<Vector2<f64>>,
     is_pitch_up_held: bool,
     is_pitch_down_held: bool,

@@ -1,4 +1,6 @@
 //! Finds ground for the OSG profiles to start on: OSG's `computeHomePosition` and `init`.
+//!
+//! The *model scale* is the radius of the world's bounding sphere.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;

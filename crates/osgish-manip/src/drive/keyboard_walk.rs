@@ -8,7 +8,7 @@ use super::DriveManipulator;
 use super::controls::Controls;
 use super::motion::Motion;
 
-/// The speed of a walk of length 1, in eye heights per second.
+/// The speed that a walk velocity of length 1 stands for, in eye heights per second.
 const WALK_HEIGHTS_PER_SECOND: f64 = 3.0;
 
 impl DriveManipulator {
@@ -25,7 +25,7 @@ impl DriveManipulator {
         self.controls.walk = velocity.norm().is_normal().then_some(velocity);
     }
 
-    /// Returns the speed of a walk of length 1, in world units per second.
+    /// Returns the speed that a walk velocity of length 1 stands for, in world units per second.
     pub(crate) fn walking_speed(&self) -> f64 {
         WALK_HEIGHTS_PER_SECOND * self.height()
     }

@@ -81,7 +81,7 @@ pub struct DriveManipulator {
     model_scale: Option<f64>,
     fixed_home: Option<Placement>,
     controls: Controls,
-    /// The latest frame or pointer event. The next step runs from this event to the next one.
+    /// The latest frame or pointer event. The next step starts at this event's time.
     last_sample: Option<Event>,
     motion: Motion,
 }

@@ -1,129 +1,167 @@
-//! From pointer events to movements, and on after a throw.
+//! Converts pointer events into drag motions, for the orbit and first-person manipulators.
+//!
+//! Releasing the button while the pointer is moving is a *throw*. After a throw, the last drag motion
+//! is repeated at every frame until a button is pressed.
 
 use nalgebra::{Point2, Vector2};
 
-use crate::{Buttons, CollisionWorld, Event, EventKind, Key, Manipulator, Response};
+use crate::event::{Buttons, Event, EventKind, Key};
+use crate::manipulator::{Manipulator, Response};
+use crate::world::CollisionWorld;
 
-/// A release throws if it comes within this of the last sample…
-const THROW_SECONDS: f64 = 0.02;
-/// …and the pointer was going faster than this, in half windows a second.
-const THROW_SPEED: f64 = 0.1;
+/// A release is a throw only if it follows the last drag event within this time.
+const MAX_THROW_DELAY_SECONDS: f64 = 0.02;
+/// A release is a throw only if the pointer was moving faster than this, in half windows per second.
+const MIN_THROW_SPEED: f64 = 0.1;
 
-/// A manipulator that is worked by dragging.
-pub(super) trait Dragged: Manipulator {
-    fn drag(&mut self) -> &mut Drag;
+/// A manipulator that is controlled by dragging the pointer.
+pub(super) trait Draggable: Manipulator {
+    fn drag_state(&mut self) -> &mut DragState;
 
-    /// Returns whether it has an action for those buttons.
-    fn perform(&mut self, movement: &Movement, world: &dyn CollisionWorld) -> bool;
+    /// Moves the camera. Returns `false` if the manipulator has no action for the motion's button.
+    fn apply_drag(&mut self, motion: &DragMotion, world: &dyn CollisionWorld) -> bool;
 }
 
+/// The last two pointer events of a drag, and the state of any throw.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Drag {
-    new: Option<Event>,
-    old: Option<Event>,
+pub(super) struct DragState {
+    latest: Option<Event>,
+    previous: Option<Event>,
     is_thrown: bool,
     last_frame_time: Option<f64>,
+    /// The time between the last two frame events.
     frame_seconds: f64,
 }
 
-pub(super) struct Movement {
-    pub(super) action: Action,
+/// The pointer's motion between the last two events of a drag.
+pub(super) struct DragMotion {
+    pub(super) button: DragButton,
+    /// The pointer's position after the motion.
     pub(super) end: Point2<f64>,
-    pub(super) span: Vector2<f64>,
-    /// How many times the span one frame of a throw is worth; otherwise 1.
-    pub(super) factor: f64,
+    pub(super) delta: Vector2<f64>,
+    /// During a throw, the factor that scales `delta` to the duration of one frame. Otherwise 1.
+    pub(super) throw_scale: f64,
 }
 
+/// The button that is held during a drag. Left and right together count as the middle button.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Action {
+pub(super) enum DragButton {
     Left,
     Middle,
     Right,
 }
 
-pub(super) fn handle(it: &mut impl Dragged, event: &Event, world: &dyn CollisionWorld) -> Response {
-    let repeat = |it: &mut _| {
-        let movement = Dragged::drag(it).movement();
-        movement.is_some_and(|movement| Dragged::perform(it, &movement, world))
-    };
-    let drag = it.drag();
+/// Handles an event on behalf of a draggable manipulator, as OSG's `StandardManipulator` does.
+pub(super) fn handle(
+    manipulator: &mut impl Draggable,
+    event: &Event,
+    world: &dyn CollisionWorld,
+) -> Response {
+    if !event.is_finite() {
+        return Response::default();
+    }
+
+    let state = manipulator.drag_state();
     let redraw = match event.kind() {
-        _ if !event.is_finite() => return Response::default(),
         EventKind::Frame => {
-            let last = drag.last_frame_time.replace(event.time());
-            drag.frame_seconds = event.time() - last.unwrap_or(event.time());
+            let previous_time = state.last_frame_time.replace(event.time());
+            state.frame_seconds = event.time() - previous_time.unwrap_or(event.time());
             return Response {
-                redraw: drag.is_thrown && repeat(it),
+                redraw: state.is_thrown && apply_latest_motion(manipulator, world),
                 ..Response::default()
             };
         }
-        EventKind::Resize => it.init(world).redraw,
+        EventKind::Resize => manipulator.init(world).redraw,
         _ if event.is_consumed() => return Response::default(),
-        EventKind::KeyDown(Key::Char(' ')) => it.home(world).redraw,
-        EventKind::Release if drag.is_thrown_by(event) => {
-            it.drag().is_thrown = repeat(it);
+        EventKind::KeyDown(Key::Char(' ')) => manipulator.home(world).redraw,
+        EventKind::Release if state.is_throw(event) => {
+            let has_moved = apply_latest_motion(manipulator, world);
+            manipulator.drag_state().is_thrown = has_moved;
             true
         }
         EventKind::Push | EventKind::Release => {
-            drag.stop();
-            drag.new = Some(event.clone());
+            state.stop();
+            state.latest = Some(event.clone());
             false
         }
         EventKind::Drag => {
-            drag.old = drag.new.replace(event.clone());
-            let has_moved = repeat(it);
-            it.drag().is_thrown = false;
+            state.previous = state.latest.replace(event.clone());
+            let has_moved = apply_latest_motion(manipulator, world);
+            manipulator.drag_state().is_thrown = false;
             has_moved
         }
         _ => return Response::default(),
     };
+
     Response {
         handled: true,
         redraw,
-        continuous_updates: Some(it.drag().is_thrown),
+        continuous_updates: Some(manipulator.drag_state().is_thrown),
         center_pointer: false,
     }
 }
 
-impl Drag {
-    /// Forgets the samples, and ends any throw.
+/// Applies the motion between the last two pointer events. Returns whether the camera moved.
+fn apply_latest_motion(manipulator: &mut impl Draggable, world: &dyn CollisionWorld) -> bool {
+    let motion = manipulator.drag_state().latest_motion();
+    motion.is_some_and(|motion| manipulator.apply_drag(&motion, world))
+}
+
+impl DragState {
+    /// Forgets the pointer events, and ends any throw.
     pub(super) fn stop(&mut self) -> Response {
-        (self.new, self.old, self.is_thrown) = (None, None, false);
+        self.latest = None;
+        self.previous = None;
+        self.is_thrown = false;
         Response {
             continuous_updates: Some(false),
             ..Response::default()
         }
     }
 
-    fn is_thrown_by(&self, release: &Event) -> bool {
-        let Some((new, old)) = self.new.as_ref().zip(self.old.as_ref()) else {
+    /// Returns whether a button release starts a throw.
+    fn is_throw(&self, release: &Event) -> bool {
+        let (Some(latest), Some(previous)) = (&self.latest, &self.previous) else {
             return false;
         };
+        let distance = (latest.pointer() - previous.pointer()).norm();
+        let seconds = latest.time() - previous.time();
         release.buttons().is_empty()
-            && release.time() - new.time() <= THROW_SECONDS
-            && (new.pointer() - old.pointer()).norm() > THROW_SPEED * (new.time() - old.time())
+            && release.time() - latest.time() <= MAX_THROW_DELAY_SECONDS
+            && distance > MIN_THROW_SPEED * seconds
     }
 
-    fn movement(&self) -> Option<Movement> {
-        let (new, old) = self.new.as_ref().zip(self.old.as_ref())?;
-        let span = new.pointer() - old.pointer();
-        let action = match old.buttons() {
-            _ if span == Vector2::zeros() => return None,
-            Buttons::LEFT => Action::Left,
-            Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => Action::Middle,
-            Buttons::RIGHT => Action::Right,
+    /// Returns the motion between the last two pointer events. Returns `None` if the pointer did not
+    /// move, or if the held buttons have no meaning.
+    fn latest_motion(&self) -> Option<DragMotion> {
+        let latest = self.latest.as_ref()?;
+        let previous = self.previous.as_ref()?;
+        let delta = latest.pointer() - previous.pointer();
+        if delta == Vector2::zeros() {
+            return None;
+        }
+
+        let button = match previous.buttons() {
+            Buttons::LEFT => DragButton::Left,
+            Buttons::MIDDLE | Buttons::LEFT_AND_RIGHT => DragButton::Middle,
+            Buttons::RIGHT => DragButton::Right,
             _ => return None,
         };
-        let factor = match new.time() - old.time() {
-            _ if !self.is_thrown => 1.0,
-            seconds if seconds > 0.0 => self.frame_seconds / seconds,
-            _ => 0.0,
+
+        let seconds = latest.time() - previous.time();
+        let throw_scale = if !self.is_thrown {
+            1.0
+        } else if seconds > 0.0 {
+            self.frame_seconds / seconds
+        } else {
+            0.0
         };
-        Some(Movement {
-            action,
-            end: new.pointer(),
-            span,
-            factor,
+
+        Some(DragMotion {
+            button,
+            end: latest.pointer(),
+            delta,
+            throw_scale,
         })
     }
 }

@@ -1,46 +1,54 @@
+//! OSG's first-person manipulator.
+
 use nalgebra::{Isometry3, Point3, Translation3, Vector3};
 
-use super::drag::{self, Action, Drag, Dragged, Movement};
+use super::drag::{self, DragButton, DragMotion, DragState, Draggable};
 use super::home;
-use super::horizon::{turned, upright};
+use super::horizon::{rotate_yaw_pitch, upright_pose};
+use crate::error::SettingError;
+use crate::event::Event;
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
 use crate::pose::is_finite;
-use crate::{CollisionWorld, Event, Manipulator, Placement, Response, SettingError};
+use crate::world::CollisionWorld;
 
-/// A camera that looks about when dragged with the left button, and goes where it is
-/// [told](Self::move_by). Space takes it home. As in OSG, the wheel does nothing.
+/// A camera that looks around from a fixed eye when the pointer is dragged with the left button.
+///
+/// Call [`move_by`](Self::move_by) to move the eye. The space bar goes home. As in OSG, the mouse
+/// wheel does nothing.
 #[derive(Clone, Debug, Default)]
 pub struct FirstPersonManipulator {
     pose: Isometry3<f64>,
     fixed_home: Option<Placement>,
-    drag: Drag,
+    drag: DragState,
 }
 
 impl FirstPersonManipulator {
-    /// Moves the eye in the camera's own frame: right, up and back.
+    /// Moves the eye by an offset in the camera's own frame: x is right, y is up and z is backward.
     #[doc(alias = "moveForward", alias = "moveRight", alias = "moveUp")]
     pub fn move_by(&mut self, offset: impl Into<Vector3<f64>>) {
-        self.go_to(self.pose * Translation3::from(offset.into()));
+        self.set_pose_if_finite(self.pose * Translation3::from(offset.into()));
     }
 
-    fn go_to(&mut self, pose: Isometry3<f64>) {
+    fn set_pose_if_finite(&mut self, pose: Isometry3<f64>) {
         if is_finite(&pose) {
             self.pose = pose;
         }
     }
 }
 
-impl Dragged for FirstPersonManipulator {
-    fn drag(&mut self) -> &mut Drag {
+impl Draggable for FirstPersonManipulator {
+    fn drag_state(&mut self) -> &mut DragState {
         &mut self.drag
     }
 
-    fn perform(&mut self, movement: &Movement, world: &dyn CollisionWorld) -> bool {
-        let is_left = movement.action == Action::Left;
-        if is_left {
-            let up = world.up_at(self.pose * Point3::origin());
-            self.pose.rotation = turned(self.pose.rotation, movement.span, up);
+    fn apply_drag(&mut self, motion: &DragMotion, world: &dyn CollisionWorld) -> bool {
+        if motion.button != DragButton::Left {
+            return false;
         }
-        is_left
+        let up = world.up_at(self.pose * Point3::origin());
+        self.pose.rotation = rotate_yaw_pitch(self.pose.rotation, motion.delta, up);
+        true
     }
 }
 
@@ -50,8 +58,9 @@ impl Manipulator for FirstPersonManipulator {
     }
 
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
-        let usual = || home::south_of(world.bounding_sphere());
-        home::go_to(self.fixed_home.clone().or_else(usual), self, world)
+        let default_home = || home::south_of(world.bounding_sphere());
+        let placement = self.fixed_home.clone().or_else(default_home);
+        home::go_home(self, placement, world)
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
@@ -63,20 +72,15 @@ impl Manipulator for FirstPersonManipulator {
     }
 
     fn set_pose(&mut self, pose: Isometry3<f64>, _: &dyn CollisionWorld) {
-        self.go_to(pose);
+        self.set_pose_if_finite(pose);
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        self.pose = level_pose(at, world);
+        self.pose = upright_pose(at, world);
         Ok(())
     }
 
     fn init(&mut self, _: &dyn CollisionWorld) -> Response {
         self.drag.stop()
     }
-}
-
-pub(super) fn level_pose(at: &Placement, world: &dyn CollisionWorld) -> Isometry3<f64> {
-    let rotation = upright(at.pose().rotation, world.up_at(at.eye()));
-    Isometry3::from_parts(at.eye().into(), rotation)
 }

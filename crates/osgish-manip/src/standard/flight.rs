@@ -1,53 +1,66 @@
+//! OSG's flight manipulator.
+
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
-use super::first_person::level_pose;
 use super::home;
+use super::horizon::upright_pose;
+use crate::error::SettingError;
+use crate::event::{Buttons, Event, EventKind, Key};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
 use crate::pose::is_finite;
-use crate::{
-    Buttons, CollisionWorld, Event, EventKind, Key, Manipulator, Placement, Response, SettingError,
-};
+use crate::world::CollisionWorld;
 
-/// The rate of roll and of pitch with the pointer at the window's edge.
+/// The roll rate and the pitch rate with the pointer at the window's edge.
 const FULL_RADIANS_PER_SECOND: f64 = 50.0_f64.to_radians();
 
-/// A camera that flies like an aeroplane, and through anything.
+/// A camera that flies like an aeroplane. It passes through obstacles.
 ///
 /// | input | effect |
 /// | --- | --- |
-/// | pointer left or right; up or down | bank; dive or climb |
-/// | left button, right button | faster, slower |
-/// | middle button, or left and right | stop |
-/// | `a`, `q` | banking does not turn it, or does again |
-/// | space | home |
+/// | pointer left or right | bank |
+/// | pointer up or down | dive or climb |
+/// | left button | speed up |
+/// | right button | slow down |
+/// | middle button, or left and right together | stop |
+/// | `a` | bank without turning |
+/// | `q` | turn when banked (the default) |
+/// | space | go home |
 #[derive(Clone, Debug, Default)]
 pub struct FlightManipulator {
     pose: Isometry3<f64>,
     speed: f64,
-    banking: Banking,
+    yaw_mode: YawMode,
     fixed_home: Option<Placement>,
+    /// The latest frame or pointer event. The next step starts at this event's time.
     last_sample: Option<Event>,
 }
 
+/// Whether banking also turns the camera: OSG's `YawControlMode`.
 #[derive(Clone, Copy, Debug, Default)]
-enum Banking {
+enum YawMode {
     #[default]
-    Turns,
-    OnlyRolls,
+    YawWhenBanked,
+    NoYaw,
 }
 
 impl FlightManipulator {
-    /// The speed along the view; negative in reverse.
+    /// Returns the speed along the view direction, which is negative in reverse.
     #[doc(alias = "getVelocity")]
     pub fn speed(&self) -> f64 {
         self.speed
     }
 
-    /// Steps from the last sample to this one, and says whether there was a last one.
-    fn take_sample(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
+    /// Runs one step, from the previous frame or pointer event to `new`.
+    ///
+    /// Returns `false`, without stepping, if `new` is the first such event.
+    fn step_to(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
         let Some(old) = self.last_sample.replace(new.clone()) else {
             return false;
         };
         let dt = (new.time() - old.time()).max(0.0);
+
+        // The acceleration grows with the speed.
         let speed = match old.buttons() {
             Buttons::LEFT => self.speed + (1.0 + self.speed) * dt,
             Buttons::RIGHT => self.speed - (1.0 + self.speed) * dt,
@@ -55,22 +68,29 @@ impl FlightManipulator {
             _ => self.speed,
         };
 
-        let (right, forward) = (self.pose * Vector3::x(), self.pose * -Vector3::z());
+        // The pointer acts as a joystick. The yaw rate, per second, equals the bank angle.
+        let right = self.pose * Vector3::x();
+        let forward = self.pose * -Vector3::z();
         let up = *world.up_at(self.pose * Point3::origin());
-        let stick = new.pointer() * FULL_RADIANS_PER_SECOND;
-        let yaw = match self.banking {
-            Banking::Turns => right.dot(&up).clamp(-1.0, 1.0).asin(),
-            Banking::OnlyRolls => 0.0,
+        let roll_rate = new.pointer().x * FULL_RADIANS_PER_SECOND;
+        let pitch_rate = -new.pointer().y * FULL_RADIANS_PER_SECOND;
+        let yaw_rate = match self.yaw_mode {
+            YawMode::YawWhenBanked => right.dot(&up).clamp(-1.0, 1.0).asin(),
+            YawMode::NoYaw => 0.0,
         };
+
+        // Move forward, and then rotate.
         let mut pose = self.pose;
         pose.translation.vector += forward * (speed * dt);
-        for rate in [right * -stick.y, forward * stick.x, up * yaw] {
-            pose.rotation = UnitQuaternion::new(rate * dt) * pose.rotation;
+        for angular_velocity in [right * pitch_rate, forward * roll_rate, up * yaw_rate] {
+            pose.rotation = UnitQuaternion::new(angular_velocity * dt) * pose.rotation;
         }
         pose.rotation.renormalize();
-        // The speed grows without bound while the button is held.
+
+        // The speed grows without limit while a button is held, so the pose can overflow.
         if is_finite(&pose) {
-            (self.pose, self.speed) = (pose, speed);
+            self.pose = pose;
+            self.speed = speed;
         }
         true
     }
@@ -78,42 +98,49 @@ impl FlightManipulator {
 
 impl Manipulator for FlightManipulator {
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
+        if !event.is_finite() {
+            return Response::default();
+        }
         let response = match event.kind() {
-            _ if !event.is_finite() => return Response::default(),
             EventKind::Frame => {
                 return Response {
-                    redraw: self.take_sample(event, world),
+                    redraw: self.step_to(event, world),
                     ..Response::default()
                 };
             }
-            EventKind::Resize => self.init(world),
+            EventKind::Resize => Response {
+                center_pointer: false,
+                ..self.init(world)
+            },
             _ if event.is_consumed() => return Response::default(),
             EventKind::Move | EventKind::Drag | EventKind::Push | EventKind::Release => Response {
-                redraw: self.take_sample(event, world),
+                redraw: self.step_to(event, world),
                 continuous_updates: Some(true),
                 ..Response::default()
             },
             EventKind::KeyDown(Key::Char(' ')) => self.home(world),
-            EventKind::KeyDown(Key::Char(key @ ('a' | 'q'))) => {
-                self.banking = match key {
-                    'a' => Banking::OnlyRolls,
-                    _ => Banking::Turns,
-                };
+            EventKind::KeyDown(Key::Char('a')) => {
+                self.yaw_mode = YawMode::NoYaw;
+                Response::default()
+            }
+            EventKind::KeyDown(Key::Char('q')) => {
+                self.yaw_mode = YawMode::YawWhenBanked;
                 Response::default()
             }
             _ => return Response::default(),
         };
         Response {
             handled: true,
-            center_pointer: response.center_pointer && event.kind() != EventKind::Resize,
             ..response
         }
     }
 
-    /// As in OSG, this one goes by the [drawables' box](CollisionWorld::drawables_box).
+    /// Goes to the home position and stops. As in OSG, the default home position is derived from
+    /// the [drawables' AABB](CollisionWorld::drawables_box) instead of the bounding sphere.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
-        let usual = || home::south_of(world.drawables_box().map(|it| it.sphere()));
-        home::go_to(self.fixed_home.clone().or_else(usual), self, world)
+        let default_home = || home::south_of(world.drawables_box().map(|bounds| bounds.sphere()));
+        let placement = self.fixed_home.clone().or_else(default_home);
+        home::go_home(self, placement, world)
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
@@ -131,12 +158,13 @@ impl Manipulator for FlightManipulator {
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        self.pose = level_pose(at, world);
+        self.pose = upright_pose(at, world);
         Ok(())
     }
 
     fn init(&mut self, _: &dyn CollisionWorld) -> Response {
-        (self.speed, self.last_sample) = (0.0, None);
+        self.speed = 0.0;
+        self.last_sample = None;
         Response::stopped()
     }
 }

@@ -1,27 +1,38 @@
-//! Where they start: south of the world, looking at its middle.
+//! The default home position of the standard manipulators: south of the world, facing its centre.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingSphere;
 
-use crate::{CollisionWorld, Manipulator, Placement, Response};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
+use crate::world::CollisionWorld;
 
-const DISTANCE_IN_RADII: f64 = 3.5;
+/// The distance from the world's centre to the eye, in radii of the world's bounding sphere.
+const HOME_DISTANCE_RADII: f64 = 3.5;
+/// The radius that is used for an empty or tiny world, so that the eye differs from the centre.
 const MIN_RADIUS: f64 = 1e-6;
 
+/// Returns the placement that looks at the sphere's centre from the south (−y), with +z up.
 pub(super) fn south_of(sphere: Option<BoundingSphere>) -> Option<Placement> {
-    let (center, radius) = sphere.map_or((Point3::origin(), 0.0), |it| (it.center, it.radius));
-    let eye = center - Vector3::y() * (DISTANCE_IN_RADII * radius.max(MIN_RADIUS));
+    let BoundingSphere { center, radius } = sphere.unwrap_or(BoundingSphere {
+        center: Point3::origin(),
+        radius: 0.0,
+    });
+    let eye = center - Vector3::y() * (HOME_DISTANCE_RADII * radius.max(MIN_RADIUS));
     Placement::new(eye, center, Vector3::z()).ok()
 }
 
-pub(super) fn go_to(
-    home: Option<Placement>,
+/// Attaches the manipulator to the world, moves it to `home` if there is one, and stops it.
+pub(super) fn go_home(
     manipulator: &mut impl Manipulator,
+    home: Option<Placement>,
     world: &dyn CollisionWorld,
 ) -> Response {
     manipulator.attach(world);
     if let Some(home) = home {
-        (manipulator.place(&home, world)).expect("these can work in any world");
+        manipulator
+            .place(&home, world)
+            .expect("a standard manipulator can be placed in any world");
     }
     Response {
         redraw: true,

@@ -1,55 +1,83 @@
-//! Turning a camera while its horizon stays level.
+//! Camera rotations that keep the horizon level.
 
 use std::f64::consts::PI;
 
-use nalgebra::{Unit, UnitQuaternion, Vector2, Vector3};
+use nalgebra::{Isometry3, Unit, UnitQuaternion, Vector2, Vector3};
+
+use crate::placement::Placement;
+use crate::world::CollisionWorld;
 
 type Rotation = UnitQuaternion<f64>;
 
-/// A pitch that would go over the top is halved, and given up after so many tries.
-const PITCH_TRIES: i32 = 20;
+/// The most pitch angles that `rotate_yaw_pitch` tries before it gives up the pitch altogether.
+const MAX_PITCH_ATTEMPTS: i32 = 20;
 
-/// Takes the roll out, and turns a camera that is upside down the right way up.
+/// Returns the placement's pose, made [`upright`] for the world's up direction at the eye.
+pub(super) fn upright_pose(placement: &Placement, world: &dyn CollisionWorld) -> Isometry3<f64> {
+    let eye = placement.eye();
+    let rotation = upright(placement.pose().rotation, world.up_at(eye));
+    Isometry3::from_parts(eye.into(), rotation)
+}
+
+/// Removes a camera's roll, and turns the camera the right way up if it is upside down.
 #[doc(alias = "fixVerticalAxis")]
 pub(super) fn upright(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
-    let level = level(rotation, up);
-    let top = (level * Vector3::x()).cross(&(rotation * -Vector3::z()));
-    if top.dot(&up) < 0.0 {
+    let level = remove_roll(rotation, up);
+    let right = level * Vector3::x();
+    let forward = rotation * -Vector3::z();
+    let is_upside_down = right.cross(&forward).dot(&up) < 0.0;
+    if is_upside_down {
         level * Rotation::from_axis_angle(&Vector3::z_axis(), PI)
     } else {
         level
     }
 }
 
-/// Turns right by `angles.x` and up by `angles.y`, in radians.
+/// Turns a camera to the right by `angles.x` and upward by `angles.y`, in radians.
+///
+/// If the pitch would turn the camera upside down, the pitch is halved until it does not.
 #[doc(alias = "rotateYawPitch")]
-pub(super) fn turned(rotation: Rotation, angles: Vector2<f64>, up: Unit<Vector3<f64>>) -> Rotation {
+pub(super) fn rotate_yaw_pitch(
+    rotation: Rotation,
+    angles: Vector2<f64>,
+    up: Unit<Vector3<f64>>,
+) -> Rotation {
     let rotation = upright(rotation, up);
     let yawed = Rotation::from_axis_angle(&up, -angles.x) * rotation;
-    // OSG pitches about the right from before the yaw, and levels what that rolls.
+
+    // OSG pitches about the right axis from before the yaw, and then removes the resulting roll.
     let right = rotation * Vector3::x();
-    let pitches = (0..PITCH_TRIES).map(|halvings| angles.y * 0.5_f64.powi(halvings));
-    let mut tries = pitches.map(|pitch| level(Rotation::new(right * pitch) * yawed, up));
-    let mut turned = (tries.find(|it| (it * Vector3::y()).dot(&up) > 0.0)).unwrap_or(yawed);
-    turned.renormalize();
-    turned
+    let mut result = (0..MAX_PITCH_ATTEMPTS)
+        .map(|halvings| angles.y * 0.5_f64.powi(halvings))
+        .map(|pitch| remove_roll(Rotation::new(right * pitch) * yawed, up))
+        .find(|pitched| (pitched * Vector3::y()).dot(&up) > 0.0)
+        .unwrap_or(yawed);
+    result.renormalize();
+    result
 }
 
-/// The shortest turn from one direction to another; none if they are opposite.
-pub(super) fn arc(from: Vector3<f64>, to: Vector3<f64>) -> Rotation {
-    // nalgebra's own goes by the cosine, which loses half the digits of a small angle.
+/// Returns the shortest rotation from one direction to another, or the identity if the directions
+/// are opposite.
+pub(super) fn shortest_arc(from: Vector3<f64>, to: Vector3<f64>) -> Rotation {
+    // nalgebra's `rotation_between` uses `acos`, which loses half the digits of a small angle.
     let axis = from.cross(&to);
     let angle = axis.norm().atan2(from.dot(&to));
     Rotation::new(axis.try_normalize(0.0).unwrap_or_default() * angle)
 }
 
-fn level(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
-    let right = rotation * Vector3::x();
-    let [by_forward, by_top] = [-Vector3::z(), Vector3::y()].map(|it| (rotation * it).cross(&up));
-    let level = if by_forward.norm() > by_top.norm() {
-        by_forward
+/// Rotates a camera so that its right axis is horizontal. An upside-down camera stays upside down.
+fn remove_roll(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
+    // Crossing either the camera's forward axis or its top axis with `up` gives a horizontal
+    // vector. The longer of the two results is the more accurate.
+    let from_forward = (rotation * -Vector3::z()).cross(&up);
+    let from_top = (rotation * Vector3::y()).cross(&up);
+    let horizontal = if from_forward.norm() > from_top.norm() {
+        from_forward
     } else {
-        by_top
+        from_top
     };
-    arc(right, level * level.dot(&right).signum()) * rotation
+
+    let right = rotation * Vector3::x();
+    let level_right = horizontal * horizontal.dot(&right).signum();
+    shortest_arc(right, level_right) * rotation
 }

@@ -1,7 +1,14 @@
-//! The manipulators that pass through everything: OSG's `StandardManipulator` and its kin.
+//! OSG's `StandardManipulator` family: the manipulators that pass through obstacles.
 //!
-//! `orbit.rs` circles a centre, which `terrain.rs` keeps on the ground; `first_person.rs` looks
-//! about, and `flight.rs` flies. They share `drag.rs`, `horizon.rs` and `home.rs`.
+//! | file | contents |
+//! | --- | --- |
+//! | `orbit.rs` | the trackball, orbit and terrain manipulators |
+//! | `terrain.rs` | how the terrain manipulator keeps its centre on the ground |
+//! | `first_person.rs` | the first-person manipulator |
+//! | `flight.rs` | the flight manipulator |
+//! | `drag.rs` | dragging and throwing with the pointer |
+//! | `horizon.rs` | rotations that keep the horizon level |
+//! | `home.rs` | the default home position |
 
 mod drag;
 mod first_person;

@@ -1,30 +1,37 @@
+//! OSG's trackball, orbit and terrain manipulators, which all move the camera around a centre.
+//!
+//! Pointer positions run from −1 to 1 across the window, so one *pointer unit* is half the window.
+
 use nalgebra::{Isometry3, Point2, Point3, UnitQuaternion, Vector2, Vector3};
 
-use super::drag::{self, Action, Drag, Dragged, Movement};
-use super::horizon::{turned, upright};
+use super::drag::{self, DragButton, DragMotion, DragState, Draggable};
+use super::horizon::{rotate_yaw_pitch, upright};
 use super::{home, terrain};
+use crate::error::SettingError;
+use crate::event::{Event, EventKind, ScrollDirection};
+use crate::manipulator::{Manipulator, Response};
+use crate::placement::Placement;
 use crate::pose::is_finite;
-use crate::{
-    CollisionWorld, Event, EventKind, Manipulator, Placement, Response, ScrollDirection,
-    SettingError,
-};
+use crate::world::CollisionWorld;
 
-/// The trackball's radius, in half windows.
-const BALL_SIZE: f64 = 0.8;
-/// How far the centre goes for half a window, in distances.
-const PAN_DISTANCES: f64 = 0.3;
-const WHEEL_ZOOM: f64 = 0.1;
+/// The radius of the virtual trackball, in pointer units.
+const TRACKBALL_RADIUS: f64 = 0.8;
+/// How far a drag of one pointer unit pans the centre, as a fraction of the orbit's distance.
+const PAN_FRACTION: f64 = 0.3;
+/// How much one notch of the mouse wheel changes the orbit's distance, as a fraction of it.
+const WHEEL_ZOOM_FRACTION: f64 = 0.1;
+/// The smallest distance that zooming can reach, in radii of the world's bounding sphere.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
 
-/// A camera that circles a centre: OSG's trackball, orbit and terrain manipulators.
+/// A camera that orbits a centre point: OSG's trackball, orbit and terrain manipulators.
 ///
 /// | input | effect |
 /// | --- | --- |
-/// | drag with the left button | go round the centre |
-/// | with the middle button, or left and right | move the centre |
-/// | with the right button; the wheel | go nearer or farther |
-/// | let go while moving | throw: the movement goes on |
-/// | space | home |
+/// | drag with the left button | rotate around the centre |
+/// | drag with the middle button, or left and right together | pan the centre |
+/// | drag with the right button, or turn the wheel | zoom toward or away from the centre |
+/// | release the button while the pointer moves | throw: the motion continues by itself |
+/// | space | go home |
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -33,7 +40,8 @@ const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
 /// let mut trackball = OrbitManipulator::new(OrbitStyle::Trackball);
 /// trackball.home(&scene);
 /// let before = trackball.distance();
-/// trackball.handle(&Input::default().event(0.0, EventKind::Scroll(ScrollDirection::Down)), &scene);
+/// let scroll = Input::default().event(0.0, EventKind::Scroll(ScrollDirection::Down));
+/// trackball.handle(&scroll, &scene);
 /// assert!(trackball.distance() < before);
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
@@ -43,26 +51,27 @@ pub struct OrbitManipulator {
     style: OrbitStyle,
     orbit: Orbit,
     fixed_home: Option<Placement>,
-    /// The radius of the world's sphere, once a world has been seen.
+    /// The radius of the world's bounding sphere; `None` until a world has been attached.
     model_scale: Option<f64>,
-    drag: Drag,
+    drag: DragState,
 }
 
-/// How an [`OrbitManipulator`] goes round.
+/// The way in which an [`OrbitManipulator`] moves around its centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum OrbitStyle {
-    /// Any way up, as if a ball were rolled under the pointer.
+    /// Free rotation, as if the pointer were rolling a ball. The camera can turn upside down.
     #[default]
     #[doc(alias = "TrackballManipulator")]
     Trackball,
-    /// With a level horizon: OSG's orbit manipulator.
+    /// Rotation with a level horizon, as in OSG's orbit manipulator.
     Level,
-    /// The same, round a centre that stays on the ground.
+    /// Rotation with a level horizon, around a centre that stays on the ground.
     #[doc(alias = "TerrainManipulator")]
     Terrain,
 }
 
+/// A camera pose, stored as the point that the camera looks at, a rotation and a distance.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Orbit {
     pub(super) center: Point3<f64>,
@@ -71,41 +80,43 @@ pub(super) struct Orbit {
 }
 
 impl OrbitManipulator {
-    /// One that looks down at the origin from 1 away. Call [`home`](Manipulator::home) next.
+    /// Creates a manipulator that looks down at the origin from a distance of 1. Call
+    /// [`home`](Manipulator::home) next.
     pub fn new(style: OrbitStyle) -> Self {
         Self {
             style,
-            orbit: Orbit::ahead_of(Isometry3::translation(0.0, 0.0, 1.0), 1.0),
+            orbit: Orbit::from_pose(Isometry3::translation(0.0, 0.0, 1.0), 1.0),
             fixed_home: None,
             model_scale: None,
-            drag: Drag::default(),
+            drag: DragState::default(),
         }
     }
 
-    /// The point that it circles.
+    /// Returns the point that the camera orbits.
     #[doc(alias = "getCenter")]
     pub fn center(&self) -> Point3<f64> {
         self.orbit.center
     }
 
-    /// From the eye to the centre.
+    /// Returns the distance from the eye to the centre.
     #[doc(alias = "getDistance")]
     pub fn distance(&self) -> f64 {
         self.orbit.distance
     }
 
-    /// One overflow would spoil the pose for good.
-    fn go_to(&mut self, orbit: Orbit) {
+    /// Sets the orbit unless its pose has overflowed, which would corrupt every later pose.
+    fn set_orbit_if_finite(&mut self, orbit: Orbit) {
         if is_finite(&orbit.pose()) {
             self.orbit = orbit;
         }
     }
 
-    fn least_distance(&self) -> f64 {
-        let scale = self.model_scale.unwrap_or_default();
+    /// Returns the smallest distance that zooming can reach.
+    fn min_distance(&self) -> f64 {
+        let model_scale = self.model_scale.unwrap_or_default();
         match self.style {
-            OrbitStyle::Terrain => terrain::least_distance(scale),
-            _ => MIN_DISTANCE_MODEL_SCALES * scale,
+            OrbitStyle::Terrain => terrain::min_distance(model_scale),
+            _ => MIN_DISTANCE_MODEL_SCALES * model_scale,
         }
     }
 }
@@ -116,31 +127,33 @@ impl Default for OrbitManipulator {
     }
 }
 
-impl Dragged for OrbitManipulator {
-    fn drag(&mut self) -> &mut Drag {
+impl Draggable for OrbitManipulator {
+    fn drag_state(&mut self) -> &mut DragState {
         &mut self.drag
     }
 
-    fn perform(&mut self, movement: &Movement, world: &dyn CollisionWorld) -> bool {
-        let (mut orbit, least) = (self.orbit, self.least_distance());
-        let span = movement.span * movement.factor;
-        let pan = span * (-PAN_DISTANCES * orbit.distance);
-        match (movement.action, self.style) {
-            (Action::Left, OrbitStyle::Trackball) => orbit.roll_ball(movement.end, span),
-            // OSG leaves the factor out here, so a throw goes by frames and not by time.
-            (Action::Left, _) => {
-                orbit.rotation = turned(orbit.rotation, movement.span, world.up_at(orbit.center));
+    fn apply_drag(&mut self, motion: &DragMotion, world: &dyn CollisionWorld) -> bool {
+        let mut orbit = self.orbit;
+        let delta = motion.delta * motion.throw_scale;
+        let pan = delta * (-PAN_FRACTION * orbit.distance);
+
+        match (motion.button, self.style) {
+            (DragButton::Left, OrbitStyle::Trackball) => orbit.rotate_trackball(motion.end, delta),
+            (DragButton::Left, _) => {
+                // OSG omits the throw scale here, so the speed of a throw depends on the frame rate.
+                let up = world.up_at(orbit.center);
+                orbit.rotation = rotate_yaw_pitch(orbit.rotation, motion.delta, up);
             }
-            (Action::Middle, OrbitStyle::Terrain) => {
+            (DragButton::Middle, OrbitStyle::Terrain) => {
                 orbit.pan_over_ground(pan, self.model_scale.unwrap_or_default(), world);
             }
-            (Action::Middle, _) => orbit.center += orbit.rotation * pan.push(0.0),
-            (Action::Right, OrbitStyle::Terrain) => {
-                orbit.distance = (orbit.distance * (1.0 + span.y)).max(least);
+            (DragButton::Middle, _) => orbit.center += orbit.rotation * pan.push(0.0),
+            (DragButton::Right, OrbitStyle::Terrain) => {
+                orbit.distance = (orbit.distance * (1.0 + delta.y)).max(self.min_distance());
             }
-            (Action::Right, _) => orbit.zoom(span.y, least),
+            (DragButton::Right, _) => orbit.zoom(delta.y, self.min_distance()),
         }
-        self.go_to(orbit);
+        self.set_orbit_if_finite(orbit);
         true
     }
 }
@@ -150,20 +163,23 @@ impl Manipulator for OrbitManipulator {
         if self.model_scale.is_none() {
             self.attach(world);
         }
-        let share = match event.kind() {
-            EventKind::Scroll(ScrollDirection::Up) if !event.is_consumed() => WHEEL_ZOOM,
-            EventKind::Scroll(ScrollDirection::Down) if !event.is_consumed() => -WHEEL_ZOOM,
+        let fraction = match event.kind() {
+            EventKind::Scroll(ScrollDirection::Up) if !event.is_consumed() => WHEEL_ZOOM_FRACTION,
+            EventKind::Scroll(ScrollDirection::Down) if !event.is_consumed() => {
+                -WHEEL_ZOOM_FRACTION
+            }
             _ => return drag::handle(self, event, world),
         };
         let mut orbit = self.orbit;
-        orbit.zoom(share, self.least_distance());
-        self.go_to(orbit);
+        orbit.zoom(fraction, self.min_distance());
+        self.set_orbit_if_finite(orbit);
         Response::moved()
     }
 
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
-        let usual = || home::south_of(world.bounding_sphere());
-        home::go_to(self.fixed_home.clone().or_else(usual), self, world)
+        let default_home = || home::south_of(world.bounding_sphere());
+        let placement = self.fixed_home.clone().or_else(default_home);
+        home::go_home(self, placement, world)
     }
 
     fn set_home(&mut self, home: Option<Placement>) {
@@ -174,20 +190,29 @@ impl Manipulator for OrbitManipulator {
         self.orbit.pose()
     }
 
-    /// The centre goes as far ahead as it was, or with the terrain style onto the ground.
+    /// Moves the camera to a pose. The centre stays at the same distance in front of the eye.
+    ///
+    /// The terrain style instead puts the centre where the view hits the ground. If the view misses
+    /// the ground, that style points the camera straight down.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
-        let grounded = (self.style == OrbitStyle::Terrain).then(|| terrain::from_pose(pose, world));
-        self.go_to((grounded.flatten()).unwrap_or(Orbit::ahead_of(pose, self.orbit.distance)));
+        if self.style == OrbitStyle::Terrain
+            && let Some(orbit) = terrain::orbit_from_pose(pose, world)
+        {
+            self.set_orbit_if_finite(orbit);
+        } else {
+            self.set_orbit_if_finite(Orbit::from_pose(pose, self.orbit.distance));
+        }
     }
 
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
-        let (mut center, mut rotation) = (at.center(), at.pose().rotation);
+        let mut center = at.center();
+        let mut rotation = at.pose().rotation;
         match self.style {
             OrbitStyle::Trackball => {}
             OrbitStyle::Level => rotation = upright(rotation, world.up_at(center)),
-            OrbitStyle::Terrain => center = terrain::looked_at(at, world).unwrap_or(center),
+            OrbitStyle::Terrain => center = terrain::ground_in_view(at, world).unwrap_or(center),
         }
-        self.go_to(Orbit {
+        self.set_orbit_if_finite(Orbit {
             center,
             rotation,
             distance: (center - at.eye()).norm(),
@@ -205,7 +230,8 @@ impl Manipulator for OrbitManipulator {
 }
 
 impl Orbit {
-    pub(super) fn ahead_of(pose: Isometry3<f64>, distance: f64) -> Self {
+    /// Returns the orbit whose camera has this pose, and whose centre is `distance` straight ahead.
+    pub(super) fn from_pose(pose: Isometry3<f64>, distance: f64) -> Self {
         Self {
             center: pose * Point3::new(0.0, 0.0, -distance),
             rotation: pose.rotation,
@@ -218,29 +244,41 @@ impl Orbit {
         Isometry3::from_parts(eye.into(), self.rotation)
     }
 
-    /// At the least distance it pushes the centre on instead.
-    fn zoom(&mut self, share: f64, least_distance: f64) {
-        if self.distance * (1.0 + share) > least_distance {
-            self.distance *= 1.0 + share;
+    /// Increases the distance by a fraction of itself. A negative fraction zooms in.
+    ///
+    /// If the distance would drop to `min_distance` or less, the centre moves with the eye instead,
+    /// so that the camera can keep advancing.
+    fn zoom(&mut self, fraction: f64, min_distance: f64) {
+        if self.distance * (1.0 + fraction) > min_distance {
+            self.distance *= 1.0 + fraction;
         } else {
-            self.center += self.rotation * Vector3::z() * (share * self.distance);
+            self.center += self.rotation * Vector3::z() * (fraction * self.distance);
         }
     }
 
-    fn roll_ball(&mut self, end: Point2<f64>, span: Vector2<f64>) {
-        let [from, to] = [end - span, end].map(|pointer| self.rotation * on_ball(pointer.coords));
-        let angle = ((to - from).norm() / (2.0 * BALL_SIZE)).min(1.0).asin();
+    /// Rotates the camera for a pointer that has moved by `delta` and is now at `end`.
+    fn rotate_trackball(&mut self, end: Point2<f64>, delta: Vector2<f64>) {
+        let from = self.rotation * project_to_trackball(end - delta);
+        let to = self.rotation * project_to_trackball(end);
+        let sin_angle = (to - from).norm() / (2.0 * TRACKBALL_RADIUS);
+        let angle = sin_angle.min(1.0).asin();
         let axis = to.cross(&from).try_normalize(0.0).unwrap_or_default();
         self.rotation = UnitQuaternion::new(axis * angle) * self.rotation;
         self.rotation.renormalize();
     }
 }
 
-/// Away from the middle the ball gives way to a hyperbola, so that all of the window is on it.
-fn on_ball(pointer: Vector2<f64>) -> Vector3<f64> {
-    let square = BALL_SIZE * BALL_SIZE;
-    pointer.push(match pointer.norm_squared() {
-        out if out < square / 2.0 => (square - out).sqrt(),
-        out => square / (2.0 * out.sqrt()),
-    })
+/// Projects a pointer position onto Bell's virtual trackball, in the camera's frame.
+///
+/// The trackball is a sphere near the window's centre and a hyperbolic sheet farther out, so every
+/// pointer position has a projection.
+fn project_to_trackball(pointer: Point2<f64>) -> Vector3<f64> {
+    let radius_squared = TRACKBALL_RADIUS * TRACKBALL_RADIUS;
+    let distance_squared = pointer.coords.norm_squared();
+    let z = if distance_squared < radius_squared / 2.0 {
+        (radius_squared - distance_squared).sqrt()
+    } else {
+        radius_squared / (2.0 * distance_squared.sqrt())
+    };
+    pointer.coords.push(z)
 }

@@ -1,46 +1,68 @@
-//! How the terrain style keeps an orbit's centre on the ground.
+//! Keeps an orbit's centre on the ground, as OSG's terrain manipulator does.
+//!
+//! The *model scale* is the radius of the world's bounding sphere.
 
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
 use osgish_intersect::LineSegment;
 
-use super::horizon::arc;
+use super::horizon::shortest_arc;
 use super::orbit::Orbit;
+use crate::placement::Placement;
 use crate::pose::look_at;
-use crate::{CollisionWorld, Placement};
+use crate::world::CollisionWorld;
 
-/// How far above and below a moved centre the ground is looked for.
-const REACH_MODEL_SCALES: f64 = 0.25;
+/// How far above and below a panned centre to search for the ground, in model scales.
+const GROUND_SEARCH_MODEL_SCALES: f64 = 0.25;
+/// The smallest distance that zooming can reach, in model scales.
+const MIN_DISTANCE_MODEL_SCALES: f64 = 0.001;
 
-pub(super) fn least_distance(model_scale: f64) -> f64 {
-    (0.001 * model_scale).clamp(1e-5, 1.0)
+/// Returns the smallest distance that zooming can reach. The limits of the clamp are OSG's.
+pub(super) fn min_distance(model_scale: f64) -> f64 {
+    (MIN_DISTANCE_MODEL_SCALES * model_scale).clamp(1e-5, 1.0)
 }
 
-/// The first surface on the way to the point that is looked at, or beyond it.
-pub(super) fn looked_at(at: &Placement, world: &dyn CollisionWorld) -> Option<Point3<f64>> {
-    let (eye, sight) = (at.eye(), at.center() - at.eye());
-    let beyond = 2.0 * (eye - world.bounding_sphere()?.center).norm();
-    cast(eye, sight, world).or_else(|| cast(eye, sight + sight.normalize() * beyond, world))
+/// Returns the first surface on the placement's line of sight, even if that surface is beyond the
+/// placement's centre.
+pub(super) fn ground_in_view(
+    placement: &Placement,
+    world: &dyn CollisionWorld,
+) -> Option<Point3<f64>> {
+    let eye = placement.eye();
+    let to_center = placement.center() - eye;
+    let extra_length = 2.0 * (eye - world.bounding_sphere()?.center).norm();
+    cast(eye, to_center, world)
+        .or_else(|| cast(eye, to_center + to_center.normalize() * extra_length, world))
 }
 
-/// Round what the pose looks at or, failing that, looking straight down at the ground there.
-pub(super) fn from_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Orbit> {
-    let (eye, sphere) = (pose * Point3::origin(), world.bounding_sphere()?);
-    let reach = (eye - sphere.center).norm() + sphere.radius;
-    if let Some(seen) = cast(eye, pose * -Vector3::z() * reach, world) {
-        return Some(Orbit::ahead_of(pose, (seen - eye).norm()));
+/// Returns the orbit around the surface point that the pose looks at.
+///
+/// If the view misses the world, the orbit instead looks straight down at the ground on the vertical
+/// line through the eye.
+pub(super) fn orbit_from_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Orbit> {
+    let eye = pose * Point3::origin();
+    let sphere = world.bounding_sphere()?;
+    let ray_length = (eye - sphere.center).norm() + sphere.radius;
+    if let Some(hit) = cast(eye, pose * -Vector3::z() * ray_length, world) {
+        return Some(Orbit::from_pose(pose, (hit - eye).norm()));
     }
+
     let up = *world.up_at(eye);
-    let center = cast(eye + up * reach, up * (-2.0 * reach), world)?;
-    let mut norths = [Vector3::z(), Vector3::y()].into_iter();
+    let center = cast(eye + up * ray_length, up * (-2.0 * ray_length), world)?;
+    // Put north at the top of the picture. North is toward +z on a globe, and +y in a flat world.
+    let looking_down = [Vector3::z(), Vector3::y()]
+        .into_iter()
+        .find_map(|north| look_at(eye, -up, north).ok())?;
     Some(Orbit {
         center,
-        rotation: norths.find_map(|it| look_at(eye, -up, it).ok())?.rotation,
+        rotation: looking_down.rotation,
         distance: (center - eye).norm(),
     })
 }
 
 impl Orbit {
-    /// Moves the centre to the side and ahead, on the level, and then onto the nearer ground.
+    /// Pans the centre horizontally, and then moves it up or down onto the nearest ground.
+    ///
+    /// The offset's x is to the camera's right, and its y is forward.
     pub(super) fn pan_over_ground(
         &mut self,
         offset: Vector2<f64>,
@@ -48,19 +70,28 @@ impl Orbit {
         world: &dyn CollisionWorld,
     ) {
         let up = *world.up_at(self.center);
-        let ahead = up.cross(&(self.rotation * Vector3::x())).normalize();
-        let moved = self.center + ahead.cross(&up) * offset.x + ahead * offset.y;
+        let forward = up.cross(&(self.rotation * Vector3::x())).normalize();
+        let panned = self.center + forward.cross(&up) * offset.x + forward * offset.y;
 
-        let new_up = *world.up_at(moved);
-        let reach = new_up * (REACH_MODEL_SCALES * model_scale);
-        let grounds = [reach, -reach].map(|way| cast(moved, way, world));
-        let gap = |ground: &Point3<f64>| (ground - moved).norm();
-        let nearer = (grounds.into_iter().flatten()).min_by(|a, b| gap(a).total_cmp(&gap(b)));
-        self.center = nearer.unwrap_or(moved);
-        self.rotation = arc(up, *world.up_at(self.center)) * self.rotation;
+        let upward = *world.up_at(panned) * (GROUND_SEARCH_MODEL_SCALES * model_scale);
+        let distance_to = |ground: &Point3<f64>| (ground - panned).norm();
+        self.center = [upward, -upward]
+            .into_iter()
+            .filter_map(|direction| cast(panned, direction, world))
+            .min_by(|a, b| distance_to(a).total_cmp(&distance_to(b)))
+            .unwrap_or(panned);
+
+        // On a globe, the up direction changes as the centre moves. Rotate the camera to match.
+        self.rotation = shortest_arc(up, *world.up_at(self.center)) * self.rotation;
     }
 }
 
-fn cast(start: Point3<f64>, span: Vector3<f64>, world: &dyn CollisionWorld) -> Option<Point3<f64>> {
-    Some(world.cast(LineSegment::new(start, start + span))?.point)
+/// Returns the first hit on the segment from `start` to `start + offset`.
+fn cast(
+    start: Point3<f64>,
+    offset: Vector3<f64>,
+    world: &dyn CollisionWorld,
+) -> Option<Point3<f64>> {
+    let hit = world.cast(LineSegment::new(start, start + offset))?;
+    Some(hit.point)
 }

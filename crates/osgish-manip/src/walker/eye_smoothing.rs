@@ -17,7 +17,7 @@ const MAX_EYE_OFFSET_RADII: f64 = 0.75;
 /// A lag of less than this many body radii is removed at once, so that the eye comes fully to rest.
 const MIN_LAG_RADII: f64 = 1e-7;
 
-/// The floor under the feet, as far as it affects the eye. The default is used when there is no floor.
+/// The properties of the floor that affect the eye. The default stands for no floor.
 #[derive(Default)]
 struct FloorSample {
     /// The eye offset that puts the eye at the body's height above the floor.

@@ -56,14 +56,15 @@ impl Walker {
         let Some(old_platform) = &self.platform else {
             return;
         };
-        let Some(new_platform) = world.platform_now(old_platform) else {
+        let Some(new_platform) = world.current_platform(old_platform) else {
             return;
         };
         let old_matrix = old_platform.matrix;
         let start = self.feet;
         let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
             if old_matrix == new_platform.matrix {
-                // The platform is at rest. Renew its snapshot of the scene all the same.
+                // The platform is at rest. Take the new snapshot anyway, so that the motion of
+                // other objects is measured from this time step.
                 self.platform = Some(new_platform);
             }
             return;
@@ -115,7 +116,8 @@ impl Walker {
         new_matrix: &Matrix4<f64>,
         world: &dyn SolidWorld,
     ) {
-        // The reference is the platform's axis that follows its most vertical axis.
+        // Measure the heading from a roughly horizontal axis of the platform: x if z is its most
+        // vertical axis, and so on cyclically.
         let axis = |matrix: &Matrix4<f64>, index| matrix.column(index).xyz().normalize();
         let upward_parts = Vector3::from_fn(|index, _| axis(old_matrix, index).dot(&self.up));
         let reference_index = (upward_parts.iamax() + 1) % 3;

@@ -14,7 +14,7 @@ const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
 /// The last substep may exceed the limits by this factor, so that rounding does not split it in two.
 const MAX_SUBSTEP_OVERRUN: f64 = 1.001;
 
-/// The motion that is asked of one substep.
+/// The motion that one substep should attempt.
 pub(crate) struct MoveRequest {
     /// The desired horizontal velocity.
     pub(crate) velocity: Vector3<f64>,

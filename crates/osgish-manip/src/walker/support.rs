@@ -14,7 +14,7 @@ use crate::world::{SolidWorld, SurfacePoint};
 
 /// A reaction force below this fraction of the walker's weight has no reliable direction.
 const MIN_REACTION_FRACTION: f64 = 0.01;
-/// How far from the edge the second ray looks for a floor under a walker on an edge, in body radii.
+/// The largest horizontal offset of the second ray in `has_floor_beside`, in body radii.
 const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
 
 /// The contact that holds the walker up.

@@ -1,4 +1,7 @@
-//! What a manipulator asks of its surroundings. `scene.rs` has a scene's answers.
+//! The collision queries that manipulators and the walker make, as two traits.
+//!
+//! `scene.rs` implements the traits for a scene. `platform.rs` identifies the moving object that a
+//! walker stands on, and `movers.rs` handles collisions with other moving objects.
 
 mod movers;
 mod platform;
@@ -10,63 +13,80 @@ use osgish_intersect::{Capsule, LineSegment};
 
 pub use platform::Platform;
 
-/// What a manipulator moves through.
+/// The ray casts and bounds that a manipulator needs from its surroundings.
 ///
-/// A [`Scene`](osgish_core::Scene) is one, and so is a [`Query`](osgish_intersect::Query), whose
-/// traversal mask then holds for every probe.
-/// A physics engine or a height function can be one in a few lines.
+/// [`Scene`](osgish_core::Scene) implements this trait. So does [`Query`](osgish_intersect::Query),
+/// whose traversal mask then applies to every ray. Implementing the trait for a physics engine or a
+/// height function takes a few lines.
 pub trait CollisionWorld {
-    /// The surface nearest to the segment's start. Both sides of a surface count.
+    /// Returns the hit closest to the segment's start. Both sides of a surface can be hit.
     #[doc(alias = "intersect")]
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint>;
 
-    /// The sphere that gives the home position and the model scale; `None` for an empty world.
-    /// A scene's leaves out stray vertices and runaway instances, and so do its boxes.
+    /// Returns a sphere around the world, or `None` if the world is empty. Manipulators derive
+    /// their home position and their scale from this sphere.
+    ///
+    /// For a scene, the sphere and both AABBs leave out outliers: stray vertices, and instances
+    /// that are extremely far away.
     #[doc(alias = "getBound")]
     fn bounding_sphere(&self) -> Option<BoundingSphere>;
 
-    /// A box around everything; the sphere's own unless overridden. A fall ends below it.
+    /// Returns an AABB around the world. A walker that falls far below this AABB respawns.
+    ///
+    /// The default is the cube around the bounding sphere.
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.bounding_sphere().map(|sphere| sphere.cube())
     }
 
-    /// The box around the corners of every drawable's own, active or not, which a flight's home
-    /// goes by; the [bounding box](Self::bounding_box) unless overridden.
+    /// Returns the union of the world-space AABBs of all drawables, including inactive ones. The
+    /// flight manipulator derives its home position from this AABB.
+    ///
+    /// The default is the [bounding box](Self::bounding_box).
     #[doc(alias = "ComputeBoundsVisitor")]
     fn drawables_box(&self) -> Option<BoundingBox> {
         self.bounding_box()
     }
 
-    /// Which way is up at a point; +z unless overridden.
+    /// Returns the up direction at a point. The default is +z.
     #[doc(alias = "getUpVector")]
     fn up_at(&self, _point: Point3<f64>) -> Unit<Vector3<f64>> {
         Vector3::z_axis()
     }
 
-    /// Override this with `Some(self)` in a [`SolidWorld`], so that the solid profile can use it.
+    /// Returns this world as a [`SolidWorld`], which the drive's solid profile requires.
+    ///
+    /// The default is `None`. If you implement `SolidWorld`, override this to return `Some(self)`.
     fn as_solid(&self) -> Option<&dyn SolidWorld> {
         None
     }
 }
 
-/// A world that a [`Walker`](crate::Walker) can move in: one that answers for a whole body.
-/// A scene and a query are. Both sides of a surface count.
+/// A world with capsule sweeps and overlap tests, in which a [`Walker`](crate::Walker) can move.
+///
+/// [`Scene`](osgish_core::Scene) and [`Query`](osgish_intersect::Query) implement this trait. Both
+/// sides of a surface are solid. The provided methods matter only for moving platforms.
 pub trait SolidWorld: CollisionWorld {
-    /// The first surface that a capsule would run into if it were moved by `motion`. One that it
-    /// already touches must stop it only if it would go further in, or it could never slide.
+    /// Returns the first surface that the capsule would hit if it moved by `motion`.
+    ///
+    /// A surface that the capsule already touches must count as a hit only if the motion goes
+    /// deeper into that surface. Otherwise the capsule could never slide.
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision>;
 
-    /// The place that lies deepest in a capsule, with its normal pointing the way out.
+    /// Returns the surface point that penetrates the capsule most deeply. Its normal is the
+    /// direction in which the capsule must move to get free.
     fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint>;
 
-    /// The matrix that a platform has now; `None` if it has gone, and by default.
+    /// Returns a platform's current local-to-world matrix, or `None` if the platform no longer
+    /// exists. The default is `None`, so nothing carries the walker.
     fn platform_matrix(&self, _platform: &Platform) -> Option<Matrix4<f64>> {
         None
     }
 
-    /// A [`sweep`](Self::sweep) that leaves out a platform and all else that has moved, for a
-    /// body that is catching up. By default nothing is left out, which will do for a platform that
-    /// moves less than the body's radius in a frame.
+    /// Performs a [`sweep`](Self::sweep) that ignores the platform and everything else that has
+    /// moved. The walker uses this sweep to catch up with its platform.
+    ///
+    /// The default ignores nothing. That is good enough if the platform moves by less than the
+    /// capsule's radius in a frame.
     fn sweep_past(
         &self,
         _platform: &Platform,
@@ -76,9 +96,12 @@ pub trait SolidWorld: CollisionWorld {
         self.sweep(capsule, motion)
     }
 
-    /// Returns the push that puts a capsule back on its own side of something that
-    /// [`sweep_past`](Self::sweep_past) has left out, once the platform has carried it by `motion`.
-    /// By default there is none.
+    /// Resolves a collision with one of the moving objects that [`sweep_past`](Self::sweep_past)
+    /// ignores.
+    ///
+    /// The platform has just carried the capsule by `motion`. If that took the capsule into or
+    /// through a moving object, this method returns the translation that puts the capsule back on
+    /// its original side of the object. The default is `None`.
     fn push_from_movers(
         &self,
         _platform: &Platform,
@@ -88,29 +111,31 @@ pub trait SolidWorld: CollisionWorld {
         None
     }
 
-    /// Returns a platform as it is now; `None` if it has gone.
+    /// Returns a new snapshot of a platform, or `None` if the platform no longer exists.
     #[doc(hidden)]
-    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
-        let mut now = platform.clone();
-        now.matrix = self.platform_matrix(platform)?;
-        Some(now)
+    fn current_platform(&self, platform: &Platform) -> Option<Platform> {
+        let mut current = platform.clone();
+        current.matrix = self.platform_matrix(platform)?;
+        Some(current)
     }
 }
 
-/// Where a [sweep](SolidWorld::sweep) ends.
+/// A shape cast hit: the first contact of a [sweep](SolidWorld::sweep).
 #[derive(Clone, Debug)]
+#[doc(alias = "ShapeCastHit")]
 #[non_exhaustive]
 pub struct Collision {
-    /// How much of the motion came first, from 0 to 1.
+    /// The fraction of the motion that was completed before the contact, from 0 to 1.
     pub ratio: f64,
-    /// The place that is touched, with its normal pointing to the capsule's axis.
+    /// The contact point. Its normal points toward the capsule's axis.
     pub surface: SurfacePoint,
-    /// What that is part of, if it can move.
+    /// The platform that the surface belongs to, if the surface can move.
     pub platform: Option<Platform>,
 }
 
 impl Collision {
-    /// A collision with something that never moves, unless `platform` is then set.
+    /// Creates a collision with a static surface. For a surface that can move, set
+    /// [`platform`](Self::platform) afterwards.
     pub fn new(ratio: f64, surface: SurfacePoint) -> Self {
         Self {
             ratio,
@@ -120,18 +145,18 @@ impl Collision {
     }
 }
 
-/// A place on a surface, in the world.
+/// A point on a surface and the normal there, in world space.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SurfacePoint {
-    /// Where.
+    /// The position.
     pub point: Point3<f64>,
-    /// The normal; from a cast, that of either side.
+    /// The surface's normal. After a ray cast, it may point to either side of the surface.
     pub normal: Unit<Vector3<f64>>,
 }
 
 impl SurfacePoint {
-    /// A point and the normal there.
+    /// Creates a surface point from its position and normal.
     pub fn new(point: Point3<f64>, normal: Unit<Vector3<f64>>) -> Self {
         Self { point, normal }
     }

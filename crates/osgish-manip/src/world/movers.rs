@@ -1,43 +1,47 @@
-//! The things that have moved while a platform carried a body, each taken in its own frame.
+//! Collisions between a capsule that rides a platform and other moving objects, called *movers*.
 //!
-//! The next carriage's wall may now stand where the body's way began, and yet the two have never met.
-//! So the body is swept from where that wall's own motion would have taken it.
+//! An ordinary sweep would report false hits. On a fast train, for example, the next carriage's wall
+//! may have moved onto the capsule's path although the two never met. So the capsule is swept against
+//! each mover separately, using only their relative motion.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};
 use osgish_core::{BoundingBox, Flow, NodeRef, Scene};
 use osgish_intersect::{Candidate, Capsule, Intersector, LineSegment, Query};
 
-use super::platform::transforms_over;
+use super::platform::transforms_on_path;
 
-/// Relative motion below this share of the body's radius is rounding.
-const MIN_MOTION_RADII: f64 = 1e-6;
+/// Relative motion of less than this many capsule radii is treated as rounding error.
+const MIN_RELATIVE_MOTION_RADII: f64 = 1e-6;
 
-/// Returns the push that puts a capsule back on its own side of the first mover that it has run
-/// into, now that it has been carried by `motion` since a checkpoint.
+/// Finds the first mover that the capsule has hit since a checkpoint, and returns the translation
+/// that puts the capsule back on its original side of that mover.
+///
+/// `capsule` is at its current position, having been carried by `motion` since the checkpoint.
 pub(super) fn push_back(
     query: &Query<'_>,
     since: &Checkpoint,
     capsule: Capsule,
     motion: Vector3<f64>,
 ) -> Option<Vector3<f64>> {
-    let max_travel = 2.0 * motion.norm() + capsule.radius;
-    let around_axis = BoundingBox::around([capsule.axis.start, capsule.axis.end])?;
-    let half_size = Vector3::repeat(max_travel + capsule.radius);
-    let mut movers = Movers {
+    let max_relative_motion = 2.0 * motion.norm() + capsule.radius;
+    let axis_bounds = BoundingBox::around([capsule.axis.start, capsule.axis.end])?;
+    let margin = Vector3::repeat(max_relative_motion + capsule.radius);
+
+    let mut search = MoverSearch {
         query,
         since,
         capsule,
-        origin: capsule.axis.start - motion,
-        max_travel,
+        old_axis_start: capsule.axis.start - motion,
+        max_relative_motion,
         region: BoundingBox {
-            min: around_axis.min - half_size,
-            max: around_axis.max + half_size,
+            min: axis_bounds.min - margin,
+            max: axis_bounds.max + margin,
         },
-        first: None,
+        first_hit: None,
     };
-    query.intersect(&mut movers);
-    movers.first.map(|contact| contact.push)
+    query.intersect(&mut search);
+    search.first_hit.map(|hit| hit.push)
 }
 
 /// Returns whether a node's own matrix has changed since a checkpoint.
@@ -45,35 +49,40 @@ pub(super) fn has_moved(node: NodeRef<'_>, since: &Checkpoint) -> bool {
     node.matrix_at(since).is_some()
 }
 
-/// A search that looks once at each instance near the capsule.
-struct Movers<'a> {
+/// An intersector that sweeps the capsule against each moved instance nearby.
+struct MoverSearch<'a> {
     query: &'a Query<'a>,
     since: &'a Checkpoint,
     capsule: Capsule,
-    /// The start of the capsule's axis at the checkpoint.
-    origin: Point3<f64>,
-    /// A thing that has come farther than this toward the body has jumped, and is not swept.
-    max_travel: f64,
+    /// Where the capsule's axis started at the checkpoint.
+    old_axis_start: Point3<f64>,
+    /// A mover with more relative motion than this is assumed to have teleported, and is ignored.
+    max_relative_motion: f64,
+    /// The world-space AABB in which to look for movers.
     region: BoundingBox,
-    first: Option<Contact>,
+    first_hit: Option<MoverHit>,
 }
 
-struct Contact {
+struct MoverHit {
+    /// The fraction of the relative motion that was completed before the contact.
     ratio: f64,
+    /// The translation along the contact normal that undoes the penetration.
     push: Vector3<f64>,
 }
 
-impl Intersector for Movers<'_> {
+impl Intersector for MoverSearch<'_> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         self.region.intersects(bounds).then_some(0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some(contact) = self.contact_with(candidate.path_key())
-            && (self.first.as_ref()).is_none_or(|first| contact.ratio < first.ratio)
-        {
-            self.first = Some(contact);
+        if let Some(hit) = self.sweep_against(candidate.path_key()) {
+            let first_hit = self.first_hit.as_ref();
+            if first_hit.is_none_or(|first| hit.ratio < first.ratio) {
+                self.first_hit = Some(hit);
+            }
         }
+        // The sweep has covered the whole instance, so skip the instance's other primitives.
         Flow::Prune
     }
 
@@ -82,58 +91,66 @@ impl Intersector for Movers<'_> {
     }
 }
 
-impl Movers<'_> {
-    fn contact_with(&self, path: &PathKey) -> Option<Contact> {
+impl MoverSearch<'_> {
+    /// Sweeps the capsule against the instance at `path`, if that instance has moved.
+    fn sweep_against(&self, path: &PathKey) -> Option<MoverHit> {
         let scene = self.query.scene();
         let Capsule { axis, radius } = self.capsule;
-        let travel = axis.start - carried(self.origin, path, scene, self.since)?;
-        if !(MIN_MOTION_RADII * radius..=self.max_travel).contains(&travel.norm()) {
+
+        // The sweep starts where the capsule would be if it had been attached to the mover.
+        let attached_start = move_with_instance(self.old_axis_start, path, scene, self.since)?;
+        let relative_motion = axis.start - attached_start;
+        let allowed_lengths = MIN_RELATIVE_MOTION_RADII * radius..=self.max_relative_motion;
+        if !allowed_lengths.contains(&relative_motion.norm()) {
             return None;
         }
-        let start = Capsule {
-            axis: LineSegment::new(axis.start - travel, axis.end - travel),
+        let start_capsule = Capsule {
+            axis: LineSegment::new(axis.start - relative_motion, axis.end - relative_motion),
             radius,
         };
+
+        // Sweep to the capsule's actual position, against this instance alone.
         let is_on_path = |node: NodeRef<'_>| {
             node.id() == path.bottom() || path.links_up(scene).any(|link| link.to == node.id())
         };
-        let touch = self
-            .query
-            .clone()
-            .with_filter(&is_on_path)
-            .sweep(start, travel)?;
+        let instance_query = self.query.clone().with_filter(&is_on_path);
+        let touch = instance_query.sweep(start_capsule, relative_motion)?;
+
+        // The motion that remains after the contact is the penetration.
         let ratio = touch.hit().ratio();
-        let depth = (ratio - 1.0) * travel.dot(&touch.normal());
-        (depth > 0.0).then(|| Contact {
+        let depth = (ratio - 1.0) * relative_motion.dot(&touch.normal());
+        (depth > 0.0).then(|| MoverHit {
             ratio,
             push: *touch.normal() * depth,
         })
     }
 }
 
-/// Returns where an instance's motion since a checkpoint takes a point. It is `None` if the
-/// instance has not moved, or was flattened then.
-fn carried(
+/// Returns where a point would be if it had been attached to the instance at `path` since a
+/// checkpoint.
+///
+/// Returns `None` if the instance has not moved, or if its matrix was singular at the checkpoint.
+fn move_with_instance(
     point: Point3<f64>,
     path: &PathKey,
     scene: &Scene,
     since: &Checkpoint,
 ) -> Option<Point3<f64>> {
-    if !transforms_over(path, scene).any(|node| has_moved(node, since)) {
+    if !transforms_on_path(path, scene).any(|node| has_moved(node, since)) {
         return None;
     }
-    let mut then = Matrix4::identity();
-    let mut now = Matrix4::identity();
-    for node in transforms_over(path, scene) {
-        let own = node.world_matrix(&Matrix4::identity());
-        now = own * now;
-        then = node.matrix_at(since).unwrap_or(own) * then;
+
+    let mut old_matrix = Matrix4::identity();
+    let mut new_matrix = Matrix4::identity();
+    for node in transforms_on_path(path, scene) {
+        let local = node.world_matrix(&Matrix4::identity());
+        new_matrix = local * new_matrix;
+        old_matrix = node.matrix_at(since).unwrap_or(local) * old_matrix;
         if node.is_absolute() {
             break;
         }
     }
-    Some(transform_point(
-        &now,
-        InverseAffine::new(&then)?.point(point),
-    ))
+
+    let local_point = InverseAffine::new(&old_matrix)?.point(point);
+    Some(transform_point(&new_matrix, local_point))
 }

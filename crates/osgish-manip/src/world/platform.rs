@@ -1,103 +1,138 @@
+//! A snapshot of the moving object that a walker stands on.
+
 use nalgebra::Matrix4;
 use osgish_core::internal::{Checkpoint, PathKey};
-use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
+use osgish_core::{NodeId, NodeRef, Scene};
 
-/// So many of the transforms over a surface are told apart. Any higher count as the last.
-const MARKS: usize = 8;
+/// The number of matrix hashes that a platform stores. Each of the lowest transforms on the path has
+/// its own hash, and any further transforms share the last hash.
+const HASH_COUNT: usize = 8;
 
-/// Something that can move, as it was when a body touched it. A body that stands on it rides it.
+/// A moving platform: a snapshot of an object that carries a walker who stands on it.
 ///
-/// In a scene, that is any drawable under a transform.
+/// The snapshot holds the object's identity and its matrix at the time of a contact. In a scene,
+/// every drawable under a transform is a platform.
 #[derive(Clone, Debug)]
+#[doc(alias = "MovingPlatform")]
 pub struct Platform {
+    /// The local-to-world matrix when the snapshot was taken.
     pub(crate) matrix: Matrix4<f64>,
-    name: Name,
-    /// The moment of the scene at which it had that matrix.
+    key: PlatformKey,
+    /// The point in the scene's edit history at which the snapshot was taken.
     pub(super) checkpoint: Checkpoint,
 }
 
+/// The identity of a platform.
 #[derive(Clone, Debug)]
-enum Name {
-    Number(u64),
-    /// With a mark of each transform's matrix, from the bottom, to tell later which have changed.
-    Instance(PathKey, [u64; MARKS]),
+enum PlatformKey {
+    /// An id chosen by a user's own world.
+    Custom(u64),
+    /// An instance of a drawable in a scene.
+    Instance {
+        path: PathKey,
+        /// Hashes of the matrices on the path, lowest first. Comparing the hashes of two snapshots
+        /// shows which transforms have changed.
+        matrix_hashes: [u64; HASH_COUNT],
+    },
 }
 
 impl Platform {
-    /// A platform in a world of your own: your number for it, and its matrix from local to world.
+    /// Creates a platform for a world of your own, from an id of your choice and the platform's
+    /// local-to-world matrix.
     pub fn new(id: u64, matrix: Matrix4<f64>) -> Self {
-        let name = Name::Number(id);
         Self {
             matrix,
-            name,
+            key: PlatformKey::Custom(id),
             checkpoint: Checkpoint::default(),
         }
     }
 
-    /// The number that it was made with; `None` if it is a scene's.
+    /// Returns the id that was passed to [`new`](Self::new), or `None` for a platform in a scene.
     pub fn id(&self) -> Option<u64> {
-        match self.name {
-            Name::Number(id) => Some(id),
-            Name::Instance(..) => None,
+        match self.key {
+            PlatformKey::Custom(id) => Some(id),
+            PlatformKey::Instance { .. } => None,
         }
     }
 
-    /// `None` if there is no transform on the path.
-    pub(super) fn at_end_of(path: &PathKey, scene: &Scene) -> Option<Self> {
-        let (mut matrix, mut marks) = (None, [0; MARKS]);
-        for (level, node) in transforms_over(path, scene).enumerate() {
-            let own = node.world_matrix(&Matrix4::identity());
-            let mark = &mut marks[level.min(MARKS - 1)];
-            *mark = own.iter().fold(*mark, mix);
-            matrix = Some(matrix.map_or(own, |below| own * below));
+    /// Takes a snapshot of the instance at `path`. Returns `None` if the path has no transform.
+    pub(super) fn from_path(path: &PathKey, scene: &Scene) -> Option<Self> {
+        let mut matrix: Option<Matrix4<f64>> = None;
+        let mut matrix_hashes = [0; HASH_COUNT];
+        for (level, node) in transforms_on_path(path, scene).enumerate() {
+            let local = node.world_matrix(&Matrix4::identity());
+            let hash = &mut matrix_hashes[hash_index(level)];
+            *hash = local.iter().fold(*hash, add_to_hash);
+            matrix = Some(matrix.map_or(local, |below| local * below));
             if node.is_absolute() {
                 break;
             }
         }
-        matrix.map(|matrix| Self {
-            matrix,
-            name: Name::Instance(path.clone(), marks),
+
+        Some(Self {
+            matrix: matrix?,
+            key: PlatformKey::Instance {
+                path: path.clone(),
+                matrix_hashes,
+            },
             checkpoint: scene.checkpoint(),
         })
     }
 
-    /// The same platform as it is now, if the scene has it.
-    pub(super) fn now(&self, scene: &Scene) -> Option<Self> {
-        match &self.name {
-            Name::Instance(path, _) if path.is_valid(scene) => Self::at_end_of(path, scene),
+    /// Takes a new snapshot of this platform. Returns `None` if the platform is not in the scene.
+    pub(super) fn current(&self, scene: &Scene) -> Option<Self> {
+        match &self.key {
+            PlatformKey::Instance { path, .. } if path.is_valid(scene) => {
+                Self::from_path(path, scene)
+            }
             _ => None,
         }
     }
 
-    /// The highest of its transforms that has changed since. All below that has moved with it.
-    pub(super) fn mover(&self, scene: &Scene) -> Option<NodeId> {
-        let (Name::Instance(path, then), Name::Instance(_, now)) =
-            (&self.name, self.now(scene)?.name)
-        else {
-            return None;
-        };
-        let has_changed = |level: usize| then[level] != now[level];
-        let changed = (transforms_over(path, scene).enumerate())
-            .filter(|(level, _)| has_changed((MARKS - 1).min(*level)));
-        changed.last().map(|(_, node)| node.id())
+    /// Returns the highest transform on the platform's path that has changed since the snapshot.
+    /// Everything under that transform has moved together with the platform.
+    pub(super) fn highest_moved_transform(&self, scene: &Scene) -> Option<NodeId> {
+        let current = self.current(scene)?;
+        let (path, old_hashes) = self.instance()?;
+        let (_, new_hashes) = current.instance()?;
+
+        transforms_on_path(path, scene)
+            .enumerate()
+            .filter(|&(level, _)| old_hashes[hash_index(level)] != new_hashes[hash_index(level)])
+            .last()
+            .map(|(_, node)| node.id())
+    }
+
+    /// Returns the path and the matrix hashes of a platform in a scene.
+    fn instance(&self) -> Option<(&PathKey, &[u64; HASH_COUNT])> {
+        match &self.key {
+            PlatformKey::Instance {
+                path,
+                matrix_hashes,
+            } => Some((path, matrix_hashes)),
+            PlatformKey::Custom(_) => None,
+        }
     }
 }
 
-/// From the bottom.
-pub(super) fn transforms_over<'a>(
+/// Returns the nodes on `path` that contribute a matrix, from the drawable up to the root.
+pub(super) fn transforms_on_path<'a>(
     path: &PathKey,
     scene: &'a Scene,
 ) -> impl Iterator<Item = NodeRef<'a>> {
-    let nodes = (path.links_up(scene)).filter_map(|link| scene.node(link.to).ok());
-    nodes.filter(|node| {
-        matches!(
-            node.kind(),
-            NodeKind::Transform(_) | NodeKind::CameraNode(_)
-        )
-    })
+    path.links_up(scene)
+        .filter_map(|link| scene.node(link.to).ok())
+        .filter(|node| node.has_matrix())
 }
 
-fn mix(mark: u64, number: &f64) -> u64 {
-    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-    (mark.rotate_left(29) ^ number.to_bits()).wrapping_mul(ODD)
+/// Returns the index of the hash that covers a transform. Level 0 is the lowest transform.
+fn hash_index(level: usize) -> usize {
+    level.min(HASH_COUNT - 1)
+}
+
+/// Mixes a number into a hash by rotating, XORing and multiplying, in the manner of FxHash.
+fn add_to_hash(hash: u64, number: &f64) -> u64 {
+    /// 2⁶⁴ divided by the golden ratio.
+    const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+    (hash.rotate_left(29) ^ number.to_bits()).wrapping_mul(MULTIPLIER)
 }

@@ -1,9 +1,9 @@
-//! A query is a world, and a scene is that of a query with no options.
+//! Implements the world traits for [`Query`] and [`Scene`].
+//!
+//! A scene forwards every call to a query with the default options.
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
-use osgish_core::{
-    BoundingBox, BoundingSphere, Flow, NodeKind, NodeRef, Scene, Traversal, TraversalMode,
-};
+use osgish_core::{BoundingBox, BoundingSphere, Flow, NodeRef, Scene, Traversal, TraversalMode};
 use osgish_intersect::{Capsule, LineSegment, Query, Touch};
 
 use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint, movers};
@@ -25,23 +25,9 @@ impl CollisionWorld for Query<'_> {
     }
 
     fn drawables_box(&self) -> Option<BoundingBox> {
-        if let Some(inliers) = self.scene().root_node().inlier_box() {
-            return Some(inliers);
-        }
-        let (mut all, mut billboard) = (None, None);
-        (self.scene()).visit(Traversal::new(TraversalMode::AllChildren), |visit| {
-            // OSG takes a billboard's children as they are, neither placed nor turned.
-            billboard.take_if(|(depth, _)| visit.depth() <= *depth);
-            if let NodeKind::Billboard(_) = visit.node().kind() {
-                billboard = Some((visit.depth(), visit.matrix()));
-            }
-            let own = visit.node().geometry().and_then(|it| it.bounding_box());
-            let own =
-                own.and_then(|own| own.transformed(&billboard.map_or(visit.matrix(), |it| it.1)));
-            all = own.into_iter().chain(all).reduce(BoundingBox::union);
-            Flow::Continue
-        });
-        all
+        let scene = self.scene();
+        let inlier_box = scene.root_node().inlier_box();
+        inlier_box.or_else(|| union_of_drawable_boxes(scene))
     }
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
@@ -53,21 +39,49 @@ impl CollisionWorld for Query<'_> {
     }
 }
 
+/// Returns the AABB that OSG's `ComputeBoundsVisitor` computes for the scene.
+fn union_of_drawable_boxes(scene: &Scene) -> Option<BoundingBox> {
+    let mut union: Option<BoundingBox> = None;
+    // The depth and the world matrix of the billboard whose subgraph is being visited.
+    let mut billboard: Option<(usize, Matrix4<f64>)> = None;
+
+    scene.visit(Traversal::new(TraversalMode::AllChildren), |visit| {
+        // OSG ignores the positions and rotations that a billboard gives to its children, so the
+        // billboard's own matrix is used for its whole subgraph.
+        if billboard.is_some_and(|(depth, _)| visit.depth() <= depth) {
+            billboard = None;
+        }
+        if visit.node().has_child_matrices() {
+            billboard = Some((visit.depth(), visit.matrix()));
+        }
+        let matrix = billboard.map_or(visit.matrix(), |(_, matrix)| matrix);
+
+        if let Some(geometry) = visit.node().geometry()
+            && let Some(local_box) = geometry.bounding_box()
+            && let Some(world_box) = local_box.transformed(&matrix)
+        {
+            union = Some(union.map_or(world_box, |union| world_box.union(union)));
+        }
+        Flow::Continue
+    });
+    union
+}
+
 impl SolidWorld for Query<'_> {
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
         Query::sweep(self, capsule, motion).map(|touch| Collision {
             ratio: touch.hit().ratio(),
-            surface: surface(&touch),
-            platform: Platform::at_end_of(touch.hit().path_key(), self.scene()),
+            surface: contact_point(&touch),
+            platform: Platform::from_path(touch.hit().path_key(), self.scene()),
         })
     }
 
     fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint> {
-        Query::deepest_overlap(self, capsule).as_ref().map(surface)
+        Query::deepest_overlap(self, capsule).map(|touch| contact_point(&touch))
     }
 
     fn platform_matrix(&self, platform: &Platform) -> Option<Matrix4<f64>> {
-        platform.now(self.scene()).map(|now| now.matrix)
+        Some(platform.current(self.scene())?.matrix)
     }
 
     fn sweep_past(
@@ -76,13 +90,14 @@ impl SolidWorld for Query<'_> {
         capsule: Capsule,
         motion: Vector3<f64>,
     ) -> Option<Collision> {
-        let mover = platform.mover(self.scene());
-        let has_stayed = |node: NodeRef<'_>| {
-            Some(node.id()) != mover
+        // The filter skips the whole subgraph of each transform that has moved.
+        let moved_transform = platform.highest_moved_transform(self.scene());
+        let is_static = |node: NodeRef<'_>| {
+            Some(node.id()) != moved_transform
                 && !movers::has_moved(node, &platform.checkpoint)
                 && self.admits(node)
         };
-        SolidWorld::sweep(&self.clone().with_filter(&has_stayed), capsule, motion)
+        SolidWorld::sweep(&self.clone().with_filter(&is_static), capsule, motion)
     }
 
     fn push_from_movers(
@@ -94,12 +109,12 @@ impl SolidWorld for Query<'_> {
         movers::push_back(self, &platform.checkpoint, capsule, motion)
     }
 
-    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
-        platform.now(self.scene())
+    fn current_platform(&self, platform: &Platform) -> Option<Platform> {
+        platform.current(self.scene())
     }
 }
 
-fn surface(touch: &Touch) -> SurfacePoint {
+fn contact_point(touch: &Touch) -> SurfacePoint {
     SurfacePoint::new(touch.hit().world_point(), touch.normal())
 }
 
@@ -160,7 +175,7 @@ impl SolidWorld for Scene {
         Query::new(self).push_from_movers(platform, capsule, motion)
     }
 
-    fn platform_now(&self, platform: &Platform) -> Option<Platform> {
-        Query::new(self).platform_now(platform)
+    fn current_platform(&self, platform: &Platform) -> Option<Platform> {
+        Query::new(self).current_platform(platform)
     }
 }
