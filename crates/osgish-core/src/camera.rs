@@ -1,3 +1,5 @@
+//! [`Camera`] and [`Viewport`]: conversions between world space and window pixels.
+
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point2, Point3, RowVector4, Unit, Vector2, Vector3, Vector4};
@@ -6,18 +8,18 @@ use crate::math::{
     InverseAffine, Plane, Polytope, direction, look_rotation, snap_to_affine, transform_point,
 };
 
-/// How the world appears in a window: a view, a projection and a viewport, as in OpenGL.
+/// A view matrix, a projection matrix and a viewport, as in OpenGL.
 ///
-/// It looks along its own −z, with +y up. Pixels count from the window's *lower* left corner, and
-/// depth runs from 0 at the near plane to 1 at the far one. A camera whose matrices cannot be
-/// inverted sees nothing.
+/// The camera looks along its own −z axis, with +y up. Pixels count from the window's *lower* left
+/// corner, and depth runs from 0 at the near plane to 1 at the far plane. A camera whose matrices
+/// cannot be inverted sees nothing.
 ///
 /// ```
 /// # use osgish_core::{Camera, Point3, Viewport};
 /// let camera = Camera::perspective(Viewport::new(800.0, 600.0), 1.0, 0.1..500.0)
 ///     .looking_at([0.0, -10.0, 2.0], [0.0, 0.0, 2.0], [0.0, 0.0, 1.0]);
-/// let seen = camera.project(Point3::new(0.0, 0.0, 2.0));
-/// assert_eq!(seen.map(|window| (window.x, window.y)), Some((400.0, 300.0)));
+/// let window = camera.project(Point3::new(0.0, 0.0, 2.0));
+/// assert_eq!(window.map(|point| (point.x, point.y)), Some((400.0, 300.0)));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
@@ -27,17 +29,17 @@ pub struct Camera {
     eye: Point3<f64>,
 }
 
-/// The part of a window that a [`Camera`] fills, in pixels.
+/// The rectangle of a window that a [`Camera`] draws into, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
-    /// Its lower left corner.
+    /// The lower left corner.
     pub corner: Point2<f64>,
-    /// Its width and height.
+    /// The width and the height.
     pub size: Vector2<f64>,
 }
 
 impl Viewport {
-    /// A whole window.
+    /// Creates a viewport that covers a whole window of the given size.
     pub fn new(width: f64, height: f64) -> Self {
         Self {
             corner: Point2::origin(),
@@ -45,14 +47,15 @@ impl Viewport {
         }
     }
 
-    /// From pixels to −1…1.
+    /// Converts a pixel to normalised device coordinates, which run from −1 to 1.
     fn normalize(&self, pixel: Point2<f64>) -> Vector2<f64> {
         ((pixel - self.corner).component_div(&self.size) * 2.0).add_scalar(-1.0)
     }
 }
 
 impl Camera {
-    /// A camera at the origin with any projection, whose depths run from −1 to 1.
+    /// Creates a camera at the origin. `projection` must map the visible depths to the range −1 to
+    /// 1, as in OpenGL.
     #[doc(alias = "setProjectionMatrix", alias = "setViewport")]
     pub fn new(viewport: Viewport, projection: Matrix4<f64>) -> Self {
         Self {
@@ -63,20 +66,27 @@ impl Camera {
         }
     }
 
-    /// A camera at the origin that sees an angle of `radians` from bottom to top, and what is at the
-    /// distances `depths` ahead. `depths.end` may be infinite.
+    /// Creates a perspective camera at the origin.
+    ///
+    /// `radians` is the vertical field of view. `depths` holds the distances to the near and far
+    /// planes, and `depths.end` may be infinite.
     #[doc(alias = "setProjectionMatrixAsPerspective")]
     pub fn perspective(viewport: Viewport, radians: f64, depths: Range<f64>) -> Self {
-        let zoom = (radians / 2.0).tan().recip();
-        let stretch = 2.0 / (1.0 - depths.start / depths.end);
+        let focal_length = (radians / 2.0).tan().recip();
+        let depth_scale = 2.0 / (1.0 - depths.start / depths.end);
         let mut projection = Matrix4::zeros();
-        (projection.m11, projection.m22) = (zoom * viewport.size.y / viewport.size.x, zoom);
-        (projection.m33, projection.m34) = (1.0 - stretch, -stretch * depths.start);
+        projection.m11 = focal_length * viewport.size.y / viewport.size.x;
+        projection.m22 = focal_length;
+        projection.m33 = 1.0 - depth_scale;
+        projection.m34 = -depth_scale * depths.start;
         projection.m43 = -1.0;
         Self::new(viewport, projection)
     }
 
-    /// A camera at the origin with no perspective, which sees `height` from bottom to top.
+    /// Creates an orthographic camera at the origin.
+    ///
+    /// `height` is the height of the view volume in world units. `depths` holds the distances to
+    /// the near and far planes.
     #[doc(alias = "setProjectionMatrixAsOrtho")]
     pub fn orthographic(viewport: Viewport, height: f64, depths: Range<f64>) -> Self {
         let width = height * viewport.size.x / viewport.size.y;
@@ -86,7 +96,7 @@ impl Camera {
         Self::new(viewport, projection)
     }
 
-    /// Places it by the matrix from the world to its own frame, such as a manipulator gives.
+    /// Sets the view matrix, which maps world space to the camera's frame.
     #[doc(alias = "setViewMatrix")]
     #[must_use]
     pub fn with_view(self, view: Matrix4<f64>) -> Self {
@@ -99,7 +109,8 @@ impl Camera {
         }
     }
 
-    /// Places it at `eye`, with `center` in the middle of its view.
+    /// Positions the camera at `eye`, looking at `center`, with its +y axis as close to `up` as
+    /// possible.
     #[doc(alias = "setViewMatrixAsLookAt")]
     #[must_use]
     pub fn looking_at(
@@ -109,39 +120,42 @@ impl Camera {
         up: impl Into<Vector3<f64>>,
     ) -> Self {
         let eye = eye.into();
-        let turn = look_rotation(eye - center.into(), up.into());
-        self.with_view(
-            turn.inverse()
-                .to_homogeneous()
-                .prepend_translation(&-eye.coords),
-        )
+        let rotation = look_rotation(eye - center.into(), up.into());
+        let view = rotation
+            .inverse()
+            .to_homogeneous()
+            .prepend_translation(&-eye.coords);
+        self.with_view(view)
     }
 
-    /// From the world to the camera's frame.
+    /// Returns the view matrix, which maps world space to the camera's frame.
     #[doc(alias = "getViewMatrix")]
     pub fn view(&self) -> Matrix4<f64> {
         self.view
     }
 
-    /// From the camera's frame to clip space.
+    /// Returns the projection matrix, which maps the camera's frame to clip space.
     #[doc(alias = "getProjectionMatrix")]
     pub fn projection(&self) -> Matrix4<f64> {
         self.projection
     }
 
-    /// The part of the window that it fills.
+    /// Returns the rectangle of the window that the camera draws into.
     #[doc(alias = "getViewport")]
     pub fn viewport(&self) -> Viewport {
         self.viewport
     }
 
-    /// Where it is in the world.
+    /// Returns the camera's position in world space.
     #[doc(alias = "getEyePoint")]
     pub fn eye(&self) -> Point3<f64> {
         self.eye
     }
 
-    /// The pixel and the depth at which a world point appears; `None` if it is not ahead.
+    /// Converts a world point to window coordinates: the pixel in x and y, and the depth in z.
+    ///
+    /// Returns `None` if the point is not in front of a perspective camera, or if the result is not
+    /// finite.
     pub fn project(&self, world: Point3<f64>) -> Option<Point3<f64>> {
         let clip = self.to_clip(world);
         let unit = (clip.xyz() / clip.w).add_scalar(1.0) / 2.0;
@@ -150,34 +164,47 @@ impl Camera {
         (clip.w > 0.0 && window.coords.sum().is_finite()).then_some(window)
     }
 
-    /// The world point that appears at a pixel and a depth, if there is one.
+    /// Converts window coordinates (the pixel in x and y, and the depth in z) to a world point.
+    ///
+    /// Returns `None` if no world point projects to those coordinates.
     pub fn unproject(&self, window: Point3<f64>) -> Option<Point3<f64>> {
         let normalized = self.viewport.normalize(window.xy());
         let clip = Vector4::new(normalized.x, normalized.y, 2.0 * window.z - 1.0, 1.0);
-        // In two steps, since one inverse of both would lose digits far from the origin.
-        let seen = self.projection.lu().solve(&clip)?;
-        let world = InverseAffine::new(&self.view)?.point((seen.xyz() / seen.w).into());
-        (seen.w > 0.0 && world.coords.sum().is_finite()).then_some(world)
+        // Undo the two matrices separately. Inverting their product would lose precision far from
+        // the origin.
+        let in_view = self.projection.lu().solve(&clip)?;
+        let world = InverseAffine::new(&self.view)?.point((in_view.xyz() / in_view.w).into());
+        (in_view.w > 0.0 && world.coords.sum().is_finite()).then_some(world)
     }
 
-    /// All that it sees, with the near plane last; `None` if that is nothing.
+    /// Returns the view frustum in world space, or `None` if the camera sees nothing.
+    ///
+    /// The near plane is the last of the planes.
     #[doc(alias = "setToUnitFrustum")]
     pub fn frustum(&self) -> Option<Polytope> {
         let Viewport { corner, size } = self.viewport;
         self.frustum_between(corner, corner + size)
     }
 
-    /// What it sees in the rectangle that has two pixels for opposite corners, likewise.
+    /// Returns the part of the [frustum](Self::frustum) that projects into a rectangle of the
+    /// window, or `None` if the camera sees nothing.
+    ///
+    /// The pixels `a` and `b` are opposite corners of the rectangle.
     pub fn frustum_between(
         &self,
         a: impl Into<Point2<f64>>,
         b: impl Into<Point2<f64>>,
     ) -> Option<Polytope> {
         let [a, b] = [a.into(), b.into()].map(|pixel| self.viewport.normalize(pixel));
-        let (low, high) = (a.inf(&b), a.sup(&b));
-        InverseAffine::new(&self.view).filter(|_| (a + b).sum().is_finite())?;
+        let low = a.inf(&b);
+        let high = a.sup(&b);
+        if InverseAffine::new(&self.view).is_none() || !(a + b).sum().is_finite() {
+            return None;
+        }
+
+        // Each plane is a combination of the projection's rows (the Gribb-Hartmann method).
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row).into_owned());
-        let plane = |seen: RowVector4<f64>| Plane::from_coefficients(seen * self.view);
+        let plane = |in_view: RowVector4<f64>| Plane::from_coefficients(in_view * self.view);
         let sides = [
             x - w * low.x,
             w * high.x - x,
@@ -186,22 +213,26 @@ impl Camera {
             w + z,
         ];
         let sides: Vec<_> = sides.into_iter().map(plane).collect::<Option<_>>()?;
-        // The far plane may be at infinity.
+        // A far plane at infinity is left out.
         Some(Polytope::new(plane(w - z).into_iter().chain(sides)))
     }
 
-    /// How many pixels long a unit of the world appears at a point, if it lies across the view.
+    /// Returns the length in pixels of one world unit that lies at the point `world`, perpendicular
+    /// to the view direction.
     #[doc(alias = "pixelSize")]
     pub fn pixels_per_unit(&self, world: Point3<f64>) -> f64 {
-        let zoom = |axis: usize| {
+        let pixel_scale = |axis: usize| {
             let row = self.projection.row(axis).columns(0, 2) * self.view.fixed_view::<2, 3>(0, 0);
             row.norm() * self.viewport.size[axis] / 2.0
         };
-        let mean_zoom = zoom(0).hypot(zoom(1)) / std::f64::consts::SQRT_2;
-        mean_zoom / self.to_clip(world).w.abs()
+        let mean_scale = pixel_scale(0).hypot(pixel_scale(1)) / std::f64::consts::SQRT_2;
+        mean_scale / self.to_clip(world).w.abs()
     }
 
-    /// The way from a world point to the viewer: to the eye or, with no perspective, straight back.
+    /// Returns the direction from a world point to the viewer.
+    ///
+    /// For a perspective camera, the direction points at the eye. For an orthographic camera, it is
+    /// opposite to the view direction.
     pub fn toward_viewer(&self, world: Point3<f64>) -> Unit<Vector3<f64>> {
         let has_perspective = self.projection.m43 != 0.0;
         let to_eye = direction(self.eye - world).filter(|_| has_perspective);
@@ -209,7 +240,7 @@ impl Camera {
         to_eye.or_else(back).unwrap_or(Vector3::z_axis())
     }
 
-    /// One of its own axes in the world: right, up or back.
+    /// Returns one of the camera's axes in world space: 0 is right, 1 is up and 2 is back.
     pub(crate) fn axis(&self, axis: usize) -> Vector3<f64> {
         self.view.row(axis).transpose().xyz()
     }

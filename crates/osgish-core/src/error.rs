@@ -1,8 +1,10 @@
+//! The errors from editing a scene and from building a geometry.
+
 use thiserror::Error;
 
 use crate::id::NodeId;
 
-/// Why a [`Scene`](crate::Scene) refused a request. A refused edit changes nothing.
+/// An error from reading or editing a [`Scene`](crate::Scene). A failed edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum SceneError {
@@ -17,28 +19,29 @@ pub enum SceneError {
     #[error("linking {child} under {parent} would make a cycle")]
     #[non_exhaustive]
     Cycle {
-        /// The would-be parent.
+        /// The requested parent.
         parent: NodeId,
-        /// The would-be child, which is that parent or lies above it.
+        /// The requested child, which is `parent` itself or one of its ancestors.
         child: NodeId,
     },
-    /// Drawables take no children, and geodes and billboards take only drawables.
+    /// The parent cannot have a child of this kind. Drawables have no children, and the children of
+    /// geodes and billboards must be drawables.
     #[error("{parent} cannot take that child: a drawable takes none, and a geode only drawables")]
     #[non_exhaustive]
     UnfitChild {
-        /// The would-be parent.
+        /// The requested parent.
         parent: NodeId,
     },
-    /// There is no such link to undo.
+    /// The two nodes are not parent and child.
     #[error("{child} is not a child of {parent}")]
     #[non_exhaustive]
     NotLinked {
-        /// The supposed parent.
+        /// The node that was given as the parent.
         parent: NodeId,
-        /// The supposed child.
+        /// The node that was given as the child.
         child: NodeId,
     },
-    /// The node is not of the kind that the request needs.
+    /// The operation needs a node of another kind.
     #[error("{id}: expected {wanted}, found {found}")]
     #[non_exhaustive]
     WrongKind {
@@ -46,61 +49,65 @@ pub enum SceneError {
         id: NodeId,
         /// The kind that was needed.
         wanted: &'static str,
-        /// Its kind, as [`NodeKind::label`](crate::NodeKind::label) gives it.
+        /// The node's actual kind, as returned by [`NodeKind::label`](crate::NodeKind::label).
         found: &'static str,
     },
-    /// A scene always has a root.
+    /// The root cannot be removed, because a scene must always have a root.
     #[error("the root cannot be removed; set another root first")]
     #[non_exhaustive]
     RootRemoval,
-    /// An editing visitor could not make a geometry.
+    /// A geometry could not be built. This variant lets an editing visitor use `?` on a
+    /// [`GeometryError`].
     #[error(transparent)]
     Geometry(#[from] GeometryError),
 }
 
-/// Why a [`Geometry`](crate::Geometry) could not be made.
+/// An error from building a [`Geometry`](crate::Geometry).
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum GeometryError {
-    /// A primitive refers to a vertex that is not there.
+    /// A primitive refers to a vertex that does not exist.
     #[error("index {index} is past the last of {vertex_count} vertices")]
     #[non_exhaustive]
     IndexOutOfRange {
         /// The index, counted from 0.
         index: u32,
-        /// How many vertices there are.
+        /// The number of vertices.
         vertex_count: usize,
     },
     /// A coordinate is NaN, infinite or beyond the range of an `f32`.
     #[error("vertex {index} is not a finite point within ±3.4e38")]
     #[non_exhaustive]
     BadVertex {
-        /// The vertex, counted from 0.
+        /// The vertex's index, counted from 0.
         index: usize,
     },
-    /// Normals, UVs and colours must be finite, and one for each vertex.
-    #[error("the {attribute} are not one finite value for each vertex, from number {index} on")]
+    /// An array of normals, UVs or colours does not have exactly one finite value for each vertex.
+    #[error(
+        "the {attribute} need one finite value per vertex; the first error is at index {index}"
+    )]
     #[non_exhaustive]
     BadAttribute {
-        /// Which of them, for people to read.
+        /// The name of the array: `normals`, `UVs` or `colours`.
         attribute: &'static str,
-        /// The first that is bad, missing or spare, counted from 0.
+        /// The index of the first value that is not finite, is missing or is surplus, counted from
+        /// 0.
         index: usize,
     },
-    /// A height field needs whole rows, and at least two by two heights.
-    #[error("{count} heights in {columns} columns are not whole rows of a grid of 2 by 2 or more")]
+    /// The heights of a height field do not form whole rows of a grid of at least 2 by 2.
+    #[error("{count} heights in {columns} columns do not form a complete grid of at least 2 by 2")]
     #[non_exhaustive]
     BadGrid {
-        /// How many columns it was to have.
+        /// The requested number of columns.
         columns: usize,
-        /// How many heights were given.
+        /// The number of heights that were given.
         count: usize,
     },
-    /// A shape would have far too many triangles.
+    /// A shape's detail is above 100, which would produce too many triangles.
     #[error("a shape's detail is at most 100")]
     #[non_exhaustive]
     TooMuchDetail,
-    /// Primitives are numbered in 32 bits.
+    /// The geometry has too many primitives for 32-bit indices.
     #[error("a geometry holds at most {} primitives", u32::MAX)]
     #[non_exhaustive]
     TooManyPrimitives,

@@ -1,17 +1,21 @@
+//! [`NodeId`], the handle to a node, and the serial numbers that identify nodes and links.
+
 use std::cmp;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use slotmap::{DefaultKey, Key};
 
-/// Names a node of a [`Scene`](crate::Scene), and of the clones made of that scene since.
+/// A handle to a node of a [`Scene`](crate::Scene).
 ///
-/// Once the node is removed, or in any other scene, the id is an error and never another node.
+/// The id is also valid in clones of the scene that are made after the node was added. Using the id
+/// of a removed node, or an id from an unrelated scene, gives an error and never another node. Ids
+/// sort in the order in which their nodes were created.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[doc(alias = "ref_ptr", alias = "observer_ptr")]
 pub struct NodeId {
     pub(crate) key: DefaultKey,
-    /// Tells apart the nodes that different scenes keep under one key.
+    /// Distinguishes nodes that have the same key in different scenes.
     pub(crate) serial: Serial,
 }
 
@@ -42,14 +46,16 @@ impl fmt::Debug for NodeId {
 
 #[doc(hidden)]
 impl NodeId {
-    /// For a table beside the scene's own.
+    /// Returns the slot map key, for use in a secondary map with data about the scene's nodes.
     #[inline]
     pub fn key(self) -> DefaultKey {
         self.key
     }
 }
 
-/// A number that nothing else in this process has had, and greater than all before it.
+/// A number that is unique within the process. Later serials are greater than earlier ones.
+///
+/// The default, 0, is never given to a node or a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Serial(pub(crate) u64);
 

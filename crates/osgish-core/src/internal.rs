@@ -1,4 +1,4 @@
-//! What the other osgish crates need of this one. It is no part of the public API.
+//! Items shared with the other osgish crates. They are not part of the public API.
 
 pub use crate::geometry::{GeometryCache, Indices};
 pub use crate::id::Serial;

@@ -1,10 +1,10 @@
 //! The scene graph of osgish: nodes, geometry, bounds and visitors.
 //!
-//! Start at [`Scene`], which owns every [`Node`], then read [`Visitor`].
-//! The visitors in `toolkit/` use only the public API, and are there to be copied from.
+//! Start with [`Scene`], which owns every [`Node`], then read [`Visitor`]. The visitors in the
+//! source folder `toolkit/` are examples of how to write your own.
 //!
-//! Vectors are columns, so `a * b` applies `b` first; OSG's matrices are the transposes of ours.
-//! Z is up, and every number in an interface is an `f64`.
+//! Vectors are columns, so `a * b` applies `b` first. OSG uses rows, so its matrices are the
+//! transposes of these. The z axis is up, and all real numbers in the API are `f64`.
 
 mod camera;
 mod error;

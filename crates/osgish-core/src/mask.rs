@@ -1,11 +1,14 @@
+//! [`NodeMask`], the bits that decide which traversals enter a node.
+
 use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
 
 bitflags::bitflags! {
-    /// Thirty-two bits whose meaning is the application's.
+    /// A set of 32 bits that decides which traversals enter a node.
     ///
-    /// A traversal enters a node only if their masks share a bit. Methods take a plain `u32` too.
+    /// A traversal enters a node only if the traversal's mask and the node's mask share a bit. The
+    /// application chooses what each bit means. Methods that set a mask also accept a `u32`.
     ///
     /// ```
     /// # use osgish_core::NodeMask;
@@ -17,7 +20,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[doc(alias = "TraversalMask")]
     pub struct NodeMask: u32 {
-        /// Every bit: the default for nodes and for traversals.
+        /// All bits set. This is the default for nodes and for traversals.
         const ALL = !0;
     }
 }
@@ -34,7 +37,7 @@ impl From<u32> for NodeMask {
     }
 }
 
-/// From decimal, or from hexadecimal after `0x`.
+/// Parses a decimal number, or a hexadecimal number with the prefix `0x`.
 impl FromStr for NodeMask {
     type Err = ParseIntError;
 

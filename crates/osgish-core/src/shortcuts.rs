@@ -1,4 +1,5 @@
-//! The toolkit as methods, where users will find it. Like the toolkit, these use only the public API.
+//! Convenience methods on [`Scene`], [`NodeRef`] and [`NodeMut`] for searching, copying, printing
+//! and visiting with a closure. Most are thin wrappers around `toolkit/`.
 
 use std::any::Any;
 use std::fmt::{self, Display};
@@ -17,12 +18,12 @@ use crate::traversal::Traversal;
 use crate::visit::{Flow, NodePath, Visit, VisitMut};
 
 impl Scene {
-    /// The first node with that name, from the root and depth first.
+    /// Returns the first node with the given name, searching depth first from the root.
     pub fn find(&self, name: &str) -> Option<NodeId> {
         self.root_node().find_by_name(name).next().map(NodeRef::id)
     }
 
-    /// Calls a closure at each node that a traversal from the root comes to.
+    /// Traverses the scene from the root, and calls `enter` at each node.
     ///
     /// ```
     /// # use osgish_core::{Flow, Scene, Traversal};
@@ -37,10 +38,11 @@ impl Scene {
         self.root_node().visit(traversal, enter);
     }
 
-    /// Calls a closure once at each node from the root, to edit as a [`VisitorMut`](crate::VisitorMut) may.
+    /// Calls `enter` once at each node, starting from the root. The closure may edit the scene, as
+    /// a [`VisitorMut`](crate::VisitorMut) does.
     ///
     /// # Errors
-    /// The first that the closure returns.
+    /// Stops at the first error that the closure returns, and returns that error.
     pub fn visit_mut(
         &mut self,
         enter: impl FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>,
@@ -48,78 +50,87 @@ impl Scene {
         self.node_mut(self.root())?.visit_mut(enter)
     }
 
-    /// Adds a copy of a node that has no parent, and the same children.
+    /// Copies one node and returns the copy. The copy has no parent, and shares the original's
+    /// children.
     ///
     /// # Errors
-    /// If the node is unknown.
+    /// Fails if the node is not in the scene.
     #[doc(alias = "clone", alias = "SHALLOW_COPY")]
     pub fn shallow_copy(&mut self, id: NodeId) -> Result<NodeId, SceneError> {
         let original = self.node(id)?;
-        let children = Vec::from_iter(original.children().map(NodeRef::id));
+        let children: Vec<NodeId> = original.children().map(NodeRef::id).collect();
         let copy = self.insert(original.to_node());
-        children
-            .into_iter()
-            .try_for_each(|child| self.link(copy, child))?;
+        for child in children {
+            self.link(copy, child)?;
+        }
         Ok(copy)
     }
 
-    /// Adds a copy of a node that has no parent, and of all below it. What is shared among those
-    /// is shared among the copies. Geometries cannot change, so they need no copy.
+    /// Copies a node and all its descendants. The top copy has no parent.
+    ///
+    /// A node that has several parents within the subgraph is copied once, and its copy is shared
+    /// in the same way. Geometries are immutable, so the copies share them with the originals.
     ///
     /// # Errors
-    /// If the node is unknown.
+    /// Fails if the node is not in the scene.
     #[doc(alias = "clone", alias = "DEEP_COPY_ALL")]
     pub fn deep_copy(&mut self, id: NodeId) -> Result<Copies, SceneError> {
         Ok(SubgraphCopy::new(self.node(id)?).build(self))
     }
 
-    /// Adds a deep copy of another scene's node as the last child of `parent`.
+    /// Merges a subgraph of another scene into this scene, by adding a [deep copy](Self::deep_copy)
+    /// of `source` as the last child of `parent`.
     ///
     /// # Errors
-    /// As [`add`](Self::add).
-    #[doc(alias = "addChild")]
+    /// Fails if `parent` is not in the scene, or cannot have a child of that kind.
+    #[doc(alias = "addChild", alias = "merge")]
     pub fn graft(&mut self, parent: NodeId, source: NodeRef<'_>) -> Result<Copies, SceneError> {
         let copies = SubgraphCopy::new(source).build(self);
-        if let Err(refusal) = self.link(parent, copies.top()) {
-            return self.remove(copies.top()).and(Err(refusal));
+        if let Err(error) = self.link(parent, copies.top()) {
+            self.remove(copies.top())?;
+            return Err(error);
         }
         Ok(copies)
     }
 }
 
 impl<'a> NodeRef<'a> {
-    /// As [`Scene::visit`], from this node.
+    /// Traverses the graph from this node, and calls `enter` at each node. See [`Scene::visit`].
     pub fn visit(self, traversal: Traversal, enter: impl FnMut(&Visit<'_>) -> Flow) {
         self.accept(&mut FnVisitor(traversal, enter));
     }
 
-    /// Those of its [descendants](Self::descendants) that have a name.
+    /// Returns the [descendants](Self::descendants) that have the given name. This node is searched
+    /// too.
     pub fn find_by_name(self, name: &str) -> impl Iterator<Item = Self> {
         self.descendants()
             .filter(move |node| node.name() == Some(name))
     }
 
-    /// Those of its [descendants](Self::descendants) that have user data of type `T`, with that.
+    /// Returns the [descendants](Self::descendants) that have user data of type `T`, each with its
+    /// data. This node is searched too.
     pub fn find_by_data<T: Any>(self) -> impl Iterator<Item = (Self, &'a T)> {
         self.descendants()
             .filter_map(|node| Some((node, node.data()?)))
     }
 
-    /// Every path to it from the scene's root, whatever the masks and switches.
+    /// Returns every path from the scene's root to this node, ignoring masks and switches.
     #[doc(alias = "getParentalNodePaths")]
     pub fn paths(self) -> impl Iterator<Item = NodePath> {
         paths_to(self)
     }
 
-    /// The [matrix](NodePath::matrix) of each of those paths.
+    /// Returns the [world matrix](NodePath::matrix) of each of the node's [paths](Self::paths).
     #[doc(alias = "getWorldMatrices")]
     pub fn world_matrices(self) -> impl Iterator<Item = Matrix4<f64>> {
         self.paths()
             .filter_map(move |path| path.matrix(self.scene()).ok())
     }
 
-    /// The least box around its active primitives, in its parent's frame. It looks at their
-    /// vertices each time; [`Statistics`] can do so for any traversal.
+    /// Returns the tightest AABB around the subgraph's active primitives, in the parent's frame.
+    ///
+    /// The result is not cached, so each call reads the vertices. To use another [`Traversal`], run
+    /// the [`Statistics`] visitor.
     #[doc(alias = "ComputeBoundsVisitor")]
     pub fn exact_bounds(self) -> Option<BoundingBox> {
         let mut statistics = Statistics::default();
@@ -127,7 +138,8 @@ impl<'a> NodeRef<'a> {
         statistics.bounds()
     }
 
-    /// The node and all below it as indented lines. A shared node's children are shown once.
+    /// Formats the subgraph as an indented tree, with one line for each node. The children of a
+    /// shared node are listed only once.
     #[doc(alias = "PrintVisitor")]
     pub fn tree(self) -> impl Display {
         fmt::from_fn(move |out| {
@@ -137,7 +149,7 @@ impl<'a> NodeRef<'a> {
         })
     }
 
-    /// The same as a graph in Graphviz's language, for `dot -Tsvg`.
+    /// Formats the subgraph in Graphviz's DOT language, which `dot -Tsvg` can draw.
     #[doc(alias = "DotVisitor")]
     pub fn graphviz(self) -> impl Display {
         fmt::from_fn(move |out| write_graph(self, out))
@@ -145,10 +157,10 @@ impl<'a> NodeRef<'a> {
 }
 
 impl NodeMut<'_> {
-    /// As [`Scene::visit_mut`], from this node.
+    /// Calls `enter` once at each node, starting from this node. See [`Scene::visit_mut`].
     ///
     /// # Errors
-    /// The first that the closure returns.
+    /// Stops at the first error that the closure returns, and returns that error.
     pub fn visit_mut(
         self,
         enter: impl FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>,

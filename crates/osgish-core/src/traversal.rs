@@ -1,3 +1,5 @@
+//! [`Traversal`], the settings that decide which nodes a visitor enters.
+
 use std::sync::Arc;
 
 use nalgebra::{Matrix4, Point3, Vector3};
@@ -6,10 +8,24 @@ use crate::camera::Camera;
 use crate::mask::NodeMask;
 use crate::math::InverseAffine;
 
-/// Which nodes a visitor is taken to.
+/// The settings that decide which nodes a visitor enters: direction, mask, eye point and level of
+/// detail.
 ///
-/// The default is what intersection sees: active children under every mask bit, once for each
-/// path, at the highest detail. (OSG's default goes nowhere.)
+/// The default matches intersection queries. It enters active children, has every mask bit set,
+/// selects the highest level of detail, and visits a shared node once for each path. (OSG's default
+/// mode is `TRAVERSE_NONE`.)
+///
+/// ```
+/// # use osgish_core::{Group, Node, Scene, Traversal};
+/// let mut scene = Scene::new();
+/// scene.add(scene.root(), Node::new(Group::new()).with_name("ground").with_mask(0b01))?;
+/// scene.add(scene.root(), Node::new(Group::new()).with_name("water").with_mask(0b10))?;
+///
+/// let visited = scene.root_node().instances(Traversal::default().with_mask(0b10));
+/// let names: Vec<&str> = visited.filter_map(|(node, _)| node.name()).collect();
+/// assert_eq!(names, ["water"]);
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Traversal {
@@ -22,41 +38,44 @@ pub struct Traversal {
     once_per_node: bool,
 }
 
-/// Where a visit goes on to from each node.
+/// The links that a traversal follows from each node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TraversalMode {
-    /// Nowhere.
+    /// Follows no links, so only the start node is visited.
     #[doc(alias = "TRAVERSE_NONE")]
     None,
-    /// To every parent.
+    /// Goes up to every parent.
     #[doc(alias = "TRAVERSE_PARENTS")]
     Parents,
-    /// To every child.
+    /// Goes down to every child.
     #[doc(alias = "TRAVERSE_ALL_CHILDREN")]
     AllChildren,
-    /// To the children that switches, LODs and sequences select, and not into a camera's layer.
+    /// Goes down to the children that switches, LODs and sequences select. Skips the children of a
+    /// [`CameraNode`](crate::CameraNode) that starts a layer.
     #[default]
     #[doc(alias = "TRAVERSE_ACTIVE_CHILDREN")]
     ActiveChildren,
 }
 
-/// How an [`Lod`](crate::Lod) picks its children.
+/// The rule by which an [`Lod`](crate::Lod) selects its active children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "LODSelectionMode")]
 #[non_exhaustive]
 pub enum LodSelection {
-    /// As if the distance were 0, or the size as large as any range starts.
+    /// Selects the highest detail. With distance ranges, the distance is taken to be 0. With pixel
+    /// size ranges, the size is taken to be the largest start of any range.
     #[default]
     #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
     HighestDetail,
-    /// By the distance from the eye, or by the size on screen if there is a camera.
+    /// Selects by the distance from the eye, or by the size on screen. The size on screen needs a
+    /// camera.
     #[doc(alias = "USE_EYE_POINT_FOR_LOD_LEVEL_SELECTION")]
     FromEye,
 }
 
 impl Traversal {
-    /// A traversal in `mode`, and otherwise the default.
+    /// Creates a traversal with the given mode and otherwise default settings.
     #[doc(alias = "setTraversalMode")]
     pub fn new(mode: TraversalMode) -> Self {
         Self {
@@ -70,14 +89,16 @@ impl Traversal {
         }
     }
 
-    /// Each node below the start exactly once, whatever its mask and whether or not it is active.
+    /// Creates a traversal that visits the start node and each descendant exactly once, including
+    /// masked and inactive nodes.
     pub fn every_node() -> Self {
         Self::new(TraversalMode::AllChildren)
             .with_mask_override(NodeMask::ALL)
             .once_per_node()
     }
 
-    /// Skips, with all beyond it, a node whose mask shares no bit with this one.
+    /// Sets the traversal mask. A node whose mask shares no bit with `mask` is skipped, and the
+    /// traversal does not continue through that node.
     #[doc(alias = "setTraversalMask")]
     pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
         Self {
@@ -86,7 +107,7 @@ impl Traversal {
         }
     }
 
-    /// Takes these bits as set in every node's mask.
+    /// Sets the bits that are treated as set in every node's mask.
     #[doc(alias = "setNodeMaskOverride")]
     pub fn with_mask_override(self, bits: impl Into<NodeMask>) -> Self {
         Self {
@@ -95,14 +116,19 @@ impl Traversal {
         }
     }
 
-    /// Sets the world point that billboards face and LODs measure from; at first the origin.
+    /// Sets the eye point in world space. The default is the origin.
+    ///
+    /// Billboards face the eye. With [`LodSelection::FromEye`], LODs measure their distance from
+    /// it.
     #[inline]
     pub fn with_eye(self, eye: impl Into<Point3<f64>>) -> Self {
         let eye = eye.into();
         Self { eye, ..self }
     }
 
-    /// Visits what a camera would draw: billboards face it, and LODs go by it.
+    /// Sets the camera that billboards face and that LODs select their children for.
+    ///
+    /// This also moves the eye to the camera's position, and selects [`LodSelection::FromEye`].
     pub fn with_camera(self, camera: &Camera) -> Self {
         Self {
             eye: camera.eye(),
@@ -112,7 +138,7 @@ impl Traversal {
         }
     }
 
-    /// Sets how LODs pick their children.
+    /// Sets how LODs select their children.
     #[doc(alias = "setLODSelectionMode")]
     pub fn with_lod_selection(self, lod_selection: LodSelection) -> Self {
         Self {
@@ -129,7 +155,7 @@ impl Traversal {
         }
     }
 
-    /// Where the visit goes on to from each node.
+    /// Returns the mode, which decides the links to follow from each node.
     #[doc(alias = "getTraversalMode")]
     pub fn mode(&self) -> TraversalMode {
         self.mode
@@ -152,17 +178,18 @@ impl Traversal {
         self.once_per_node
     }
 
-    /// The world point that billboards face and LODs measure from.
+    /// Returns the eye point in world space.
     #[doc(alias = "getEyePoint")]
     pub fn eye(&self) -> Point3<f64> {
         self.eye
     }
 
-    /// The camera, if it has been given one.
+    /// Returns the camera, if one has been set.
     pub fn camera(&self) -> Option<&Camera> {
         self.camera.as_deref()
     }
 
+    /// Returns the screen's up direction in world space, or +y if there is no camera.
     pub(crate) fn screen_up(&self) -> Vector3<f64> {
         self.camera().map_or(Vector3::y(), |camera| camera.axis(1))
     }
@@ -173,13 +200,13 @@ impl Traversal {
         InverseAffine::new(world).map_or(self.eye, |to_local| to_local.point(self.eye))
     }
 
-    /// How LODs pick their children.
+    /// Returns how LODs select their children.
     pub fn lod_selection(&self) -> LodSelection {
         self.lod_selection
     }
 
-    /// Whether a node with this mask is entered.
-    #[doc(alias = "validNodeMask")]
+    /// Returns whether the traversal accepts a node's mask, and so may enter the node.
+    #[doc(alias = "validNodeMask", alias = "accepts_mask")]
     #[inline]
     pub fn admits(&self, node_mask: NodeMask) -> bool {
         self.mask.intersects(node_mask | self.mask_override)

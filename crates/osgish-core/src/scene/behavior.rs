@@ -1,5 +1,5 @@
-//! Methods that ask how a node behaves, whatever its kind: the matrix that it contributes and the
-//! children that it selects. Each forwards to the kind's [`NodeBehavior`].
+//! Methods that describe how a node of any kind behaves: the matrix that it contributes and the
+//! children that it selects. Most forward to the kind's [`NodeBehavior`].
 //!
 //! Both the graph walk and the TLAS call these methods, so their results agree to the last bit.
 

@@ -29,7 +29,8 @@ impl Scene {
     /// Clears the cached bounds of a node and of all its ancestors.
     #[inline]
     pub(super) fn dirty_bounds(&mut self, id: NodeId) {
-        // If a node has no cached bounds, neither have its ancestors.
+        // A node without cached bounds has no ancestor with cached bounds, so there is nothing to
+        // clear.
         if self.slots[id.key].bounds.get().is_some() {
             self.dirty_bounds_upward(id);
         }

@@ -1,52 +1,95 @@
-//! Room for search trees, whose types this crate does not know. A warm read takes no lock.
+//! The scene's cache, which holds the TLAS, and the journal of edits that keeps the TLAS current.
 //!
-//! Whatever fills one must not wait on a work-stealing pool, which could re-enter and deadlock.
+//! The TLAS is defined in `osgish-intersect`, so the cache stores it as `dyn Any`. An edit reaches
+//! the TLAS in three steps:
+//!
+//! 1. The editing method, in `edit.rs` or `node_mut.rs`, passes an [`Edit`] to
+//!    [`Scene::record_edit`].
+//! 2. [`SceneCache::record_edit`] moves the TLAS from `current` to `outdated`, and appends the
+//!    edit to the journal.
+//! 3. The next query calls [`SceneCache::get_or_update`], which finds `current` empty. It passes
+//!    the outdated TLAS and the journal to the query's `patch` closure (`Tlas::apply_edits`), and
+//!    moves the result back to `current`.
+//!
+//! Replacing a node or changing the root calls [`SceneCache::clear`] instead, so the next query
+//! builds a new TLAS. Edits to switches, LODs and sequences are not recorded, because every query
+//! checks which children are active.
 
 use std::any::Any;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::Link;
+use super::{Link, Scene};
 use crate::id::NodeId;
 
 type Value = Box<dyn Any + Send + Sync>;
 
-/// So many edits are kept however small the scene.
+/// The number of edits that the journal can hold, on top of two edits for each node.
 const MIN_JOURNAL_EDITS: usize = 64;
 
-const SINGLE_TYPE_INVARIANT: &str = "a cache is only ever asked for one type";
+const SINGLE_TYPE_INVARIANT: &str = "every caller uses the same type for the cached value";
 
-/// Something worked out from a scene, which is kept through edits to be patched.
+/// A value that is derived from a scene, and is patched after edits rather than rebuilt.
 #[derive(Debug, Default)]
 pub struct SceneCache {
+    /// The value, if the scene has not been edited since it was last built or patched. Reading this
+    /// field takes no lock.
     current: OnceLock<Value>,
+    /// Locked only by the thread that is filling `current`.
     outdated: Mutex<Outdated>,
 }
 
+/// A value that edits have made out of date, together with those edits.
 #[derive(Debug, Default)]
 struct Outdated {
     value: Option<Value>,
-    /// What has been done since, in order.
+    /// The edits since `value` was last current, oldest first.
     journal: Vec<Edit>,
 }
 
+/// An entry in the journal of edits.
 #[derive(Clone, Copy, Debug)]
 pub enum Edit {
-    /// A transform's or a camera's matrix, or a billboard's positions, may have changed.
+    /// The matrix of a transform or camera node, or the positions of a billboard, may have changed.
     Moved(NodeId),
-    /// The node's mask or geometry may have.
+    /// The node's mask or geometry may have changed.
     Changed(NodeId),
+    /// A child was added to `parent`.
     Linked {
+        /// The parent.
         parent: NodeId,
+        /// The link to the child.
         child: Link<NodeId>,
     },
+    /// A child was removed from `parent`.
     Unlinked {
+        /// The parent.
         parent: NodeId,
+        /// The link to the child.
         child: Link<NodeId>,
     },
 }
 
+impl Scene {
+    /// Returns the cache that holds the scene's TLAS.
+    #[doc(hidden)]
+    #[inline]
+    pub fn cache(&self) -> &SceneCache {
+        &self.cache
+    }
+
+    /// Records an edit, so that the next query can patch the TLAS.
+    #[inline]
+    pub(super) fn record_edit(&mut self, edit: Edit) {
+        self.cache.record_edit(edit, self.slots.len());
+    }
+}
+
 impl SceneCache {
-    /// The value, built from nothing or patched after the edits since it was last asked for.
+    /// Returns the up-to-date value.
+    ///
+    /// Calls `build` if the cache is empty, or `patch` with the journal if the scene has been
+    /// edited. Neither closure may wait on a work-stealing thread pool: the waiting thread could
+    /// pick up another query, call this method again and deadlock.
     #[inline]
     pub fn get_or_update<T: Any + Send + Sync>(
         &self,
@@ -68,8 +111,10 @@ impl SceneCache {
         value.downcast_ref().expect(SINGLE_TYPE_INVARIANT)
     }
 
+    /// Marks the value as outdated and appends `edit` to the journal. An empty cache records
+    /// nothing.
     #[inline]
-    pub(crate) fn record_edit(&mut self, edit: Edit, node_count: usize) {
+    fn record_edit(&mut self, edit: Edit, node_count: usize) {
         let outdated = self
             .outdated
             .get_mut()
@@ -80,17 +125,19 @@ impl SceneCache {
         if outdated.value.is_some() {
             outdated.journal.push(edit);
         }
-        // A scene that is edited and never asked must not grow its journal for ever.
+        // Limit the journal's growth in a scene that is edited often but no longer queried.
         if outdated.journal.len() > 2 * node_count + MIN_JOURNAL_EDITS {
             self.clear();
         }
     }
 
+    /// Drops the value and the journal, so that the next query builds a new value.
     pub(crate) fn clear(&mut self) {
         *self = Self::default();
     }
 }
 
+/// A cloned scene starts with an empty cache.
 impl Clone for SceneCache {
     fn clone(&self) -> Self {
         Self::default()

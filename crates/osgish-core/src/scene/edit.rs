@@ -1,4 +1,7 @@
-//! Edits to the shape of the graph. Each checks everything before it changes anything.
+//! Edits to the structure of the graph: adding, linking, replacing and removing nodes.
+//!
+//! A failed edit leaves the scene unchanged. An edit that changes a node's children clears the
+//! node's cached bounds (see `bounds.rs`) and updates the TLAS's journal (see `cache.rs`).
 
 use std::{iter, mem};
 
@@ -8,11 +11,12 @@ use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
-/// Most nodes have one way up, of fewer links than this, which needs no search.
+/// The most links that the cycle check follows up a chain of single parents before it falls back on
+/// a full search.
 const MAX_CLIMB_LINKS: usize = 16;
 
 impl Scene {
-    /// Adds a node with no parent, to be [linked](Self::link) later.
+    /// Adds a node without a parent. [`link`](Self::link) attaches the node to the graph.
     pub fn insert(&mut self, node: impl Into<Node>) -> NodeId {
         Slot::insert(&mut self.slots, node.into())
     }
@@ -20,7 +24,7 @@ impl Scene {
     /// Adds a new node as the last child of `parent`.
     ///
     /// # Errors
-    /// If `parent` is unknown or cannot hold that kind of node.
+    /// Fails if `parent` is not in the scene, or cannot have a child of that kind.
     #[doc(alias = "addChild", alias = "addDrawable")]
     pub fn add(&mut self, parent: NodeId, node: impl Into<Node>) -> Result<NodeId, SceneError> {
         let node = node.into();
@@ -33,7 +37,7 @@ impl Scene {
     /// Adds a geode with a drawable for each geometry, and returns the geode.
     ///
     /// # Errors
-    /// As [`add`](Self::add).
+    /// Fails if `parent` is not in the scene, or cannot have a geode as a child.
     pub fn add_geode(
         &mut self,
         parent: NodeId,
@@ -46,11 +50,13 @@ impl Scene {
         Ok(geode)
     }
 
-    /// Makes an existing node the last child of `parent`. It keeps its other parents,
-    /// and may be a child of the same one twice.
+    /// Makes an existing node the last child of `parent`.
+    ///
+    /// The child keeps its other parents. A child may be linked to the same parent more than once.
     ///
     /// # Errors
-    /// If either is unknown, `parent` cannot hold that kind of node, or it would make a cycle.
+    /// Fails if either node is not in the scene, if `parent` cannot have a child of that kind, or
+    /// if the link would make a cycle.
     #[doc(alias = "addChild")]
     pub fn link(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
         self.check_child_allowed(parent, self.node(child)?.kind())?;
@@ -61,12 +67,14 @@ impl Scene {
         Ok(())
     }
 
-    /// Undoes the first link between the two. The child stays in the scene, to be linked again
-    /// or [removed](Self::remove). Its flag in a switch or its range in an LOD is gone: to keep that
-    /// for another node, use [`replace`](Self::replace).
+    /// Removes the first link from `parent` to `child`.
+    ///
+    /// The child stays in the scene until it is [removed](Self::remove), and can be linked again.
+    /// The child's switch flag or LOD range is dropped. To pass the flag or range on to another
+    /// node, use [`replace`](Self::replace).
     ///
     /// # Errors
-    /// If either is unknown, or they are not linked.
+    /// Fails if either node is not in the scene, or if the nodes are not linked.
     #[doc(alias = "removeChild")]
     pub fn unlink(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
         let serial = self.first_link(parent, child)?;
@@ -75,17 +83,21 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts `new` in each place of `old`: under all its parents, with the same index and so the same
-    /// flag or range, and as the root. `old` stays in the scene, to be linked again or [removed](Self::remove),
-    /// and keeps its name, mask and children.
+    /// Replaces `old` with `new` under every parent of `old`. If `old` is the root, `new` becomes
+    /// the root.
     ///
-    /// The next query builds the tree over instances again, and earlier hits below either node may
-    /// lose their paths. A visit that has come to `old` goes on with its children, and not with `new`.
+    /// `new` takes the same child index, so it also takes the switch flag or LOD range. `old` keeps
+    /// its name, mask and children, and stays in the scene until it is [removed](Self::remove).
+    ///
+    /// The next query rebuilds the TLAS, and earlier hits below either node may no longer return
+    /// their paths. A visitor that has already entered `old` continues with the children of `old`,
+    /// and does not enter `new`.
     ///
     /// # Errors
-    /// If either is unknown, a parent cannot hold that kind of node, or it would make a cycle.
+    /// Fails if either node is not in the scene, if a parent cannot have `new` as a child, or if
+    /// the replacement would make a cycle.
     pub fn replace(&mut self, old: NodeId, new: NodeId) -> Result<(), SceneError> {
-        let links = Vec::from_iter(self.node(old)?.parent_links().iter());
+        let links: Vec<Link<NodeId>> = self.node(old)?.parent_links().iter().collect();
         self.transfer_links(&links, old, new)?;
         if self.root == old {
             self.root = new;
@@ -93,10 +105,12 @@ impl Scene {
         Ok(())
     }
 
-    /// As [`replace`](Self::replace), but only in the first link from one parent: for one instance of a shared node.
+    /// Replaces `old` with `new` in the first link from `parent` only. Use this to replace one
+    /// instance of a shared node.
     ///
     /// # Errors
-    /// As that, or if `old` is not a child of `parent`.
+    /// Fails for the same reasons as [`replace`](Self::replace), or if `old` is not a child of
+    /// `parent`.
     #[doc(alias = "replaceChild", alias = "setChild", alias = "replaceDrawable")]
     pub fn replace_child(
         &mut self,
@@ -108,40 +122,44 @@ impl Scene {
         self.transfer_links(&[Link { to: parent, serial }], old, new)
     }
 
-    /// Adds a new node that [takes the places](Self::replace) of `child`, and holds it.
+    /// Inserts a new node between `child` and all its parents, and returns the new node.
+    ///
+    /// The new node [replaces](Self::replace) `child`, and `child` becomes its only child.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape, Transform};
     /// let mut scene = Scene::with_root(Shape::sphere(1.0).build()?);
     /// scene.insert_above(scene.root(), Transform::from_translation([0.0, 0.0, 5.0]))?;
-    /// assert_eq!(scene.root_node().exact_bounds().map(|it| it.max.z), Some(6.0));
+    /// assert_eq!(scene.root_node().exact_bounds().map(|bounds| bounds.max.z), Some(6.0));
     /// # Ok::<(), osgish_core::SceneError>(())
     /// ```
     ///
     /// # Errors
-    /// If `child` is unknown, the new node cannot hold it, or one of its parents cannot hold the new node.
-    /// A geode holds only drawables, so to move one of those, go above its geode.
+    /// Fails if `child` is not in the scene, or if a node would get a child of a kind that it
+    /// cannot have. For example, a geode holds only drawables, so a transform must go above the
+    /// geode.
     pub fn insert_above(
         &mut self,
         child: NodeId,
         node: impl Into<Node>,
     ) -> Result<NodeId, SceneError> {
         let new = self.insert(node);
-        let fit = self
+        let replaced = self
             .node(child)
-            .and_then(|child| self.check_child_allowed(new, child.kind()));
-        if let Err(refusal) = fit.and_then(|()| self.replace(child, new)) {
+            .and_then(|child| self.check_child_allowed(new, child.kind()))
+            .and_then(|()| self.replace(child, new));
+        if let Err(error) = replaced {
             self.slots.remove(new.key);
-            return Err(refusal);
+            return Err(error);
         }
         self.add_link(new, child);
         Ok(new)
     }
 
-    /// Frees a node, and every descendant that this leaves without a parent.
+    /// Removes a node from the scene, along with every descendant that is left without a parent.
     ///
     /// # Errors
-    /// If the node is unknown or is the root.
+    /// Fails if the node is not in the scene, or is the root.
     pub fn remove(&mut self, id: NodeId) -> Result<(), SceneError> {
         if self.node(id)?.id() == self.root {
             return Err(SceneError::RootRemoval);
@@ -149,6 +167,8 @@ impl Scene {
         for link in mem::take(&mut self.slots[id.key].parents).iter() {
             self.detach_from_parent(link, id);
         }
+
+        // Free the node, then each descendant that loses its last parent.
         let mut orphans = vec![id];
         while let Some(orphan) = orphans.pop() {
             let slot = self
@@ -166,13 +186,14 @@ impl Scene {
         Ok(())
     }
 
-    /// Unlinks all of a node's children, and frees those that no other node holds.
+    /// Unlinks all of a node's children, and [removes](Self::remove) the children that have no
+    /// other parent.
     ///
     /// # Errors
-    /// If the node is unknown.
+    /// Fails if the node is not in the scene.
     #[doc(alias = "removeChildren", alias = "removeExpiredChildren")]
     pub fn remove_children(&mut self, parent: NodeId) -> Result<(), SceneError> {
-        let links = Vec::from_iter(self.node(parent)?.child_links().iter());
+        let links: Vec<Link<NodeId>> = self.node(parent)?.child_links().iter().collect();
         for Link { to: child, serial } in links.into_iter().rev() {
             self.slots[child.key].parents.remove(serial);
             self.detach_from_parent(Link { to: parent, serial }, child);
@@ -183,10 +204,10 @@ impl Scene {
         Ok(())
     }
 
-    /// Makes another node the root. The old one stays in the scene.
+    /// Makes another node the root. The old root stays in the scene.
     ///
     /// # Errors
-    /// If the node is unknown.
+    /// Fails if the node is not in the scene.
     #[doc(alias = "setSceneData")]
     pub fn set_root(&mut self, id: NodeId) -> Result<(), SceneError> {
         self.root = self.node(id)?.id();
@@ -194,22 +215,24 @@ impl Scene {
         Ok(())
     }
 
+    /// Returns the serial of the oldest link from `parent` to `child`.
     fn first_link(&self, parent: NodeId, child: NodeId) -> Result<Serial, SceneError> {
-        let (down, up) = (
-            self.node(parent)?.child_links(),
-            self.node(child)?.parent_links(),
-        );
-        // As with a cycle, the shorter list settles it.
-        let (links, far_end) = if down.len() < up.len() {
-            (down, child)
+        let child_links = self.node(parent)?.child_links();
+        let parent_links = self.node(child)?.parent_links();
+
+        // The link is in both lists, so search the shorter list.
+        let (links, far_end) = if child_links.len() < parent_links.len() {
+            (child_links, child)
         } else {
-            (up, parent)
+            (parent_links, parent)
         };
         let link = links.iter().find(|link| link.to == far_end);
         Ok(link.ok_or(SceneError::NotLinked { parent, child })?.serial)
     }
 
-    /// Gives `new` some of `old`'s links to its parents. A serial is a place among siblings, so each is kept.
+    /// Moves the given parent links from `old` to `new`.
+    ///
+    /// Each link keeps its serial, because serials determine the order of siblings.
     fn transfer_links(
         &mut self,
         links: &[Link<NodeId>],
@@ -223,6 +246,7 @@ impl Scene {
                 return Err(SceneError::Cycle { parent, child: new });
             }
         }
+
         for &Link { to: parent, serial } in links {
             self.slots[old.key].parents.remove(serial);
             self.slots[parent.key].children.redirect(serial, new);
@@ -234,10 +258,14 @@ impl Scene {
     }
 
     fn check_child_allowed(&self, parent: NodeId, child: &NodeKind) -> Result<(), SceneError> {
-        let fits = self.node(parent)?.kind().allows_child(child);
-        fits.then_some(()).ok_or(SceneError::UnfitChild { parent })
+        if self.node(parent)?.kind().allows_child(child) {
+            Ok(())
+        } else {
+            Err(SceneError::UnfitChild { parent })
+        }
     }
 
+    /// Links two nodes. The caller has checked that the link is allowed.
     fn add_link(&mut self, parent: NodeId, child: NodeId) {
         let serial = Serial::new();
         self.slots[parent.key].children.push(child, serial);
@@ -249,10 +277,14 @@ impl Scene {
         });
     }
 
-    /// Takes away the parent's end of a link, given the child's.
-    fn detach_from_parent(&mut self, Link { to: parent, serial }: Link<NodeId>, child: NodeId) {
+    /// Removes a link from the parent's list of children. The caller removes the link from the
+    /// child's list of parents.
+    fn detach_from_parent(&mut self, parent_link: Link<NodeId>, child: NodeId) {
+        let Link { to: parent, serial } = parent_link;
         let Slot { node, children, .. } = &mut self.slots[parent.key];
-        let index = children.index_of(serial).expect("a link has two ends");
+        let index = children
+            .index_of(serial)
+            .expect("both of a link's nodes store the link");
         children.remove_at(index);
         if node.kind.has_per_child_values() {
             node.kind.child_removed(index);
@@ -265,26 +297,23 @@ impl Scene {
         });
     }
 
-    /// Switches, LODs and sequences need no such note: queries ask them afresh each time.
-    #[inline]
-    pub(super) fn record_edit(&mut self, edit: Edit) {
-        self.cache.record_edit(edit, self.slots.len());
-    }
-
-    /// Whether one node is the other, or an ancestor of it.
+    /// Returns whether `upper` is `lower` itself or one of its ancestors.
     fn is_ancestor_or_self(&self, upper: NodeId, lower: NodeId) -> bool {
+        // Fast path: most nodes have a short chain of single parents above them.
         let parents = |node: NodeId| &self.slots[node.key].parents;
-        let only_way_up = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));
-        for node in only_way_up.take(MAX_CLIMB_LINKS) {
+        let chain = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));
+        for node in chain.take(MAX_CLIMB_LINKS) {
             if node == upper || parents(node).is_empty() {
                 return node == upper;
             }
         }
-        // It would show from both ends, so the shorter search settles it.
-        let (above, below) = (
-            self.expect_node(lower).ancestors(),
-            self.expect_node(upper).descendants(),
-        );
-        (above.zip(below)).any(|(above, below)| above.id() == upper || below.id() == lower)
+
+        // Search up from `lower` and down from `upper` in step. Either search alone gives the
+        // answer, so stop as soon as one of them ends.
+        let ancestors = self.expect_node(lower).ancestors();
+        let descendants = self.expect_node(upper).descendants();
+        ancestors
+            .zip(descendants)
+            .any(|(ancestor, descendant)| ancestor.id() == upper || descendant.id() == lower)
     }
 }

@@ -1,8 +1,11 @@
-//! The matrices that transforms had before their latest edits.
+//! A record of the matrices that transforms had before their latest edits.
 //!
-//! A body on a moving platform must tell a wall that has come along from one that has stayed behind,
-//! and the scene as it is now does not show that. So the body holds a checkpoint, and the scene keeps
-//! each moved transform's matrix for every checkpoint that is still held. With none, it keeps nothing.
+//! A character on a moving platform needs to know which walls moved with the platform, and the
+//! current scene does not show that. The character therefore holds a [`Checkpoint`]. For every
+//! checkpoint that is still held, the scene keeps the old matrix of each transform that has moved
+//! since. If no checkpoint has been taken, the scene records nothing.
+//!
+//! Time is counted in *epochs*. A new epoch starts with the first move after a checkpoint is taken.
 
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -13,37 +16,41 @@ use smallvec::SmallVec;
 use super::{NodeRef, Scene};
 use crate::id::NodeId;
 
-/// A moment in a scene's history of edits, which the scene remembers while any clone of it lives.
+/// A point in a scene's history of edits. The scene remembers the matrices of that time for as long
+/// as the checkpoint or a clone of it exists.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint(Arc<u64>);
 
+/// A scene's checkpoints and past matrices.
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
-    /// The number of the present moment. The first move after a checkpoint advances it.
-    now: u64,
-    /// The checkpoint of the present moment, once one has been taken.
+    /// The current epoch.
+    epoch: u64,
+    /// The checkpoint of the current epoch, if one has been taken.
     current: OnceLock<Checkpoint>,
-    /// The earlier checkpoints that were still held when the present moment began, oldest first.
+    /// The earlier checkpoints that were still held when the current epoch began, each with its
+    /// epoch, oldest first.
     earlier: Vec<(u64, Weak<u64>)>,
     /// Each node's records, oldest first.
-    records: SecondaryMap<DefaultKey, SmallVec<[Record; 1]>>,
+    records: SecondaryMap<DefaultKey, SmallVec<[MatrixRecord; 1]>>,
 }
 
-/// The matrix that a node had from the end of its previous record up to, but not including, `until`.
+/// A node's past matrix. It applies from the `until` epoch of the node's previous record up to, but
+/// not including, this record's `until` epoch.
 #[derive(Clone, Debug)]
-struct Record {
+struct MatrixRecord {
     matrix: Matrix4<f64>,
     until: u64,
 }
 
 impl Scene {
-    /// Returns the present moment, for [`NodeRef::matrix_at`].
+    /// Returns a checkpoint of the scene's current state, for use with [`NodeRef::matrix_at`].
     #[doc(hidden)]
     pub fn checkpoint(&self) -> Checkpoint {
         let history = &self.history;
         history
             .current
-            .get_or_init(|| Checkpoint(history.now.into()))
+            .get_or_init(|| Checkpoint(history.epoch.into()))
             .clone()
     }
 
@@ -57,15 +64,19 @@ impl Scene {
 
     #[inline(never)]
     fn push_record(&mut self, id: NodeId) {
-        self.history.end_moment();
-        let now = self.history.now;
-        let records = self.history.records.get(id.key);
-        if records
-            .and_then(|records| records.last())
-            .is_some_and(|last| last.until == now)
-        {
+        self.history.end_epoch();
+        let epoch = self.history.epoch;
+
+        // Only the node's first move in each epoch needs a record.
+        let last_record = self
+            .history
+            .records
+            .get(id.key)
+            .and_then(|records| records.last());
+        if last_record.is_some_and(|record| record.until == epoch) {
             return;
         }
+
         let matrix = self.expect_node(id).world_matrix(&Matrix4::identity());
         let History {
             earlier, records, ..
@@ -75,35 +86,38 @@ impl Scene {
             .expect("the node is in the scene")
             .or_default();
 
-        // Drop the records that no checkpoint falls in.
-        let mut since = 0;
+        // Drop the records whose range of epochs contains no checkpoint.
+        let mut start = 0;
         records.retain(|record| {
-            let first = earlier.partition_point(|&(moment, _)| moment < since);
-            since = record.until;
+            let first = earlier.partition_point(|&(held_epoch, _)| held_epoch < start);
+            start = record.until;
             earlier
                 .get(first)
-                .is_some_and(|&(moment, _)| moment < record.until)
+                .is_some_and(|&(held_epoch, _)| held_epoch < record.until)
         });
-        records.push(Record { matrix, until: now });
+        records.push(MatrixRecord {
+            matrix,
+            until: epoch,
+        });
     }
 }
 
 impl History {
-    /// Starts a new moment if the present one has a checkpoint.
-    fn end_moment(&mut self) {
+    /// Starts a new epoch if the current epoch has a checkpoint.
+    fn end_epoch(&mut self) {
         let Some(Checkpoint(ended)) = self.current.take() else {
             return;
         };
         self.earlier
             .retain(|(_, checkpoint)| checkpoint.strong_count() > 0);
-        self.earlier.push((self.now, Arc::downgrade(&ended)));
-        self.now += 1;
+        self.earlier.push((self.epoch, Arc::downgrade(&ended)));
+        self.epoch += 1;
     }
 }
 
 impl NodeRef<'_> {
-    /// Returns the matrix that this transform or camera had at a checkpoint, or `None` if it has
-    /// the same one now.
+    /// Returns the local matrix that this transform or camera node had at a checkpoint, or `None`
+    /// if the matrix is unchanged.
     #[doc(hidden)]
     pub fn matrix_at(self, checkpoint: &Checkpoint) -> Option<Matrix4<f64>> {
         let records = self.scene.history.records.get(self.id().key)?;

@@ -1,38 +1,46 @@
+//! [`Links`], the ordered list of a node's children or parents.
+
 use std::slice;
 
 use smallvec::SmallVec;
 
 use crate::id::Serial;
 
-/// One end of the link between a parent and a child.
+/// One end of a link between a parent and a child. Both nodes store the link.
 #[derive(Clone, Copy, Debug)]
 pub struct Link<T> {
-    /// What is at the other end.
+    /// The node at the other end.
     pub to: T,
-    /// The same at both ends.
+    /// The link's identity, which is the same at both ends.
     pub serial: Serial,
 }
 
-/// Links in the order of their making, which is that of their serials.
+/// A list of links sorted by serial, which is the order in which they were created.
 ///
-/// Undoing one leaves a hole, so that it costs no more among a million siblings than among ten.
+/// Removing a link leaves a *hole* (a tombstone) instead of shifting the later links, so removal
+/// stays cheap among a million siblings. The list is compacted when holes outnumber links.
 #[derive(Clone, Debug)]
 pub struct Links<T> {
+    /// The links and the holes. A hole keeps its serial, and its `to` is `None`.
     entries: SmallVec<[Link<Option<T>>; 1]>,
+    /// The number of holes in `entries`.
     holes: usize,
-    /// How many of the holes come before the first link. None come after the last.
+    /// The number of holes before the first link. There are never holes after the last link.
     leading_holes: usize,
 }
 
 impl<T: Copy> Links<T> {
+    /// Returns the number of links, not counting holes.
     pub fn len(&self) -> usize {
         self.entries.len() - self.holes
     }
 
+    /// Returns whether the list has no links.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
+    /// Returns the links, oldest first.
     #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Link<T>> + ExactSizeIterator + Clone {
         Iter {
@@ -41,19 +49,21 @@ impl<T: Copy> Links<T> {
         }
     }
 
-    /// The link, if there is just one.
+    /// Returns the link if the list has exactly one.
     #[inline]
     pub fn single(&self) -> Option<Link<T>> {
         self.entries.last().filter(|_| self.len() == 1)?.live()
     }
 
-    /// The links newer than `serial`, each with its [index](Self::index_of).
+    /// Returns the links that are newer than `serial`, each with its [index](Self::index_of).
     pub fn after(&self, serial: Serial) -> impl Iterator<Item = (usize, Link<T>)> {
         let first = self.entries.partition_point(|link| link.serial <= serial);
         (first..self.entries.len())
             .filter_map(|position| Some((position, self.entries[position].live()?)))
     }
 
+    /// Returns the link at `index`, not counting holes. Takes linear time if there are holes
+    /// between links.
     pub(crate) fn nth(&self, index: usize) -> Option<Link<T>> {
         if self.holes == self.leading_holes {
             self.entries[self.holes..].get(index)?.live()
@@ -62,30 +72,34 @@ impl<T: Copy> Links<T> {
         }
     }
 
+    /// Returns the link with the given serial.
     pub fn get(&self, serial: Serial) -> Option<Link<T>> {
         self.entries[self.index_of(serial)?].live()
     }
 
-    /// Where a link is. In a list that is kept [without holes](Self::close_holes), that is its index.
+    /// Returns the index of a link's entry, counting holes. After
+    /// [`close_holes`](Self::close_holes), this equals the link's index among its siblings.
     pub fn index_of(&self, serial: Serial) -> Option<usize> {
-        let found = self
-            .entries
-            .binary_search_by_key(&serial, |link| link.serial);
-        found.ok()
+        self.entries
+            .binary_search_by_key(&serial, |link| link.serial)
+            .ok()
     }
 
-    /// Adds a link that is newer than all the others.
+    /// Appends a link. `serial` must be greater than every serial in the list.
     pub fn push(&mut self, to: T, serial: Serial) {
         let to = Some(to);
         self.entries.push(Link { to, serial });
     }
 
+    /// Points an existing link at another node.
     pub(crate) fn redirect(&mut self, serial: Serial, to: T) {
-        let position = self.index_of(serial).expect("a link has two ends");
+        let position = self
+            .index_of(serial)
+            .expect("both of a link's nodes store the link");
         self.entries[position].to = Some(to);
     }
 
-    /// Takes in links of any age.
+    /// Adds links with arbitrary serials, and sorts the list again.
     pub(crate) fn merge(&mut self, others: &[Link<T>]) {
         let entries = others.iter().map(|&Link { to, serial }| Link {
             to: Some(to),
@@ -96,16 +110,20 @@ impl<T: Copy> Links<T> {
         self.entries.sort_by_key(|link| link.serial);
     }
 
+    /// Removes the link with the given serial, and returns the node that it pointed to.
     pub fn remove(&mut self, serial: Serial) -> Option<T> {
         self.remove_at(self.index_of(serial)?)
     }
 
+    /// Removes the link at a position that [`index_of`](Self::index_of) returned.
     pub(crate) fn remove_at(&mut self, position: usize) -> Option<T> {
         let to = self.entries[position].to.take()?;
         self.holes += 1;
         if self.holes > self.len() {
             self.close_holes();
         }
+
+        // Drop the trailing holes, and count the leading holes.
         let is_hole = |link: Option<&Link<Option<T>>>| link.is_some_and(|link| link.to.is_none());
         while is_hole(self.entries.last()) {
             self.entries.pop();
@@ -117,9 +135,11 @@ impl<T: Copy> Links<T> {
         Some(to)
     }
 
+    /// Compacts the list by removing all holes.
     pub fn close_holes(&mut self) {
         self.entries.retain(|link| link.to.is_some());
-        (self.holes, self.leading_holes) = (0, 0);
+        self.holes = 0;
+        self.leading_holes = 0;
     }
 }
 
@@ -134,6 +154,7 @@ impl<T> Default for Links<T> {
 }
 
 impl<T: Copy> Link<Option<T>> {
+    /// Returns the link in this entry, or `None` if the entry is a hole.
     #[inline]
     fn live(&self) -> Option<Link<T>> {
         let serial = self.serial;
@@ -141,6 +162,7 @@ impl<T: Copy> Link<Option<T>> {
     }
 }
 
+/// An iterator over links that skips holes.
 #[derive(Clone)]
 struct Iter<'a, T> {
     entries: slice::Iter<'a, Link<Option<T>>>,
@@ -175,19 +197,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn holes_never_show() {
-        let random = &mut fastrand::Rng::with_seed(1);
-        let (mut links, mut plain) = (Links::default(), Vec::new());
-        for turn in 1..4000 {
-            let is_growing = turn / 200 % 2 == 0;
+    fn links_behave_like_a_plain_vec_despite_holes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut links = Links::default();
+        let mut plain = Vec::new();
+        for step in 1..4000 {
+            // Alternate between 200 steps of mostly adding and 200 steps of mostly removing.
+            let is_growing = step / 200 % 2 == 0;
             if plain.is_empty() || (random.u8(..4) > 0) == is_growing {
-                links.push(turn, Serial(turn));
-                plain.push(turn);
+                links.push(step, Serial(step));
+                plain.push(step);
             } else {
-                let gone = plain.remove(random.usize(..plain.len()));
-                assert_eq!(links.remove(Serial(gone)), Some(gone));
-                assert_eq!(links.remove(Serial(gone)), None);
+                let removed = plain.remove(random.usize(..plain.len()));
+                assert_eq!(links.remove(Serial(removed)), Some(removed));
+                assert_eq!(links.remove(Serial(removed)), None);
             }
+
             let listed = || links.iter().map(|link| link.to);
             assert_eq!(listed().len(), plain.len());
             assert_eq!(links.is_empty(), plain.is_empty());

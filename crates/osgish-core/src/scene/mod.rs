@@ -1,15 +1,20 @@
-//! The graph itself. Read [`Scene`] here, then `edit.rs`.
+//! The scene graph's storage. [`Scene`] owns the nodes, [`NodeRef`] reads a node, and [`NodeMut`]
+//! edits a node. `edit.rs` changes the structure of the graph.
 //!
-//! Reading takes `&Scene` and fills caches; editing takes `&mut Scene` and empties them.
+//! Derived data is computed lazily through `&Scene`. Every edit goes through `&mut Scene`, and
+//! calls whichever of these methods apply:
+//!
+//! - [`Scene::dirty_bounds`] clears the cached bounds of the node and its ancestors (`bounds.rs`).
+//! - [`Scene::record_edit`] adds the edit to a journal, from which the next query patches the TLAS
+//!   (`cache.rs`).
+//! - [`Scene::record_matrix`] saves a transform's old matrix for moving platforms (`history.rs`).
 
 mod accessors;
 mod behavior;
 mod bounds;
-#[doc(hidden)]
 mod cache;
 mod edit;
 mod history;
-#[doc(hidden)]
 mod links;
 mod node_mut;
 mod node_ref;
@@ -30,11 +35,12 @@ use crate::error::SceneError;
 use crate::id::{NodeId, Serial};
 use crate::node::{Group, Node};
 
-/// A directed acyclic graph of nodes, with a root.
+/// A scene graph: a directed acyclic graph of nodes, with one root.
 ///
-/// A node may have several parents; each path to it from the root is an *instance*.
-/// Bounds and search trees follow every edit by themselves, so there is nothing to dirty or update.
-/// An edit costs the next query time in proportion to the instances that it touched.
+/// A node may have several parents. Each path from the root to a node is an *instance* of that
+/// node. Bounds and BVHs are updated automatically after every edit, so there is no `dirtyBound` to
+/// call. After an edit, the next query takes extra time in proportion to the number of instances
+/// that the edit affected.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Transform};
@@ -57,26 +63,29 @@ pub struct Scene {
     history: History,
 }
 
-/// What a move touches lies together: the node's kind and all after it.
+/// A node together with its links and cached bounds.
+///
+/// The field order is fixed for cache locality. Moving a transform touches only `node.kind`, `id`
+/// and `bounds`, and this order makes them adjacent in memory.
 #[derive(Clone, Debug)]
 #[repr(C)]
 struct Slot {
     parents: Links<NodeId>,
-    /// Without holes if the node keeps something for each child.
+    /// Kept free of holes if the node stores a value for each child, so that indices match.
     children: Links<NodeId>,
     node: Node,
     id: NodeId,
-    /// Filled only if those of all its children are.
+    /// Cached only if the bounds of all the node's children are cached too.
     bounds: OnceLock<Box<Bounds>>,
 }
 
 impl Scene {
-    /// A scene whose root is an empty group.
+    /// Creates a scene whose root is an empty group.
     pub fn new() -> Self {
         Self::with_root(Group::new())
     }
 
-    /// A scene of one node.
+    /// Creates a scene that contains only `root`.
     pub fn with_root(root: impl Into<Node>) -> Self {
         let mut slots = SlotMap::new();
         let root = Slot::insert(&mut slots, root.into());
@@ -88,26 +97,26 @@ impl Scene {
         }
     }
 
-    /// The id of the node at which queries and visits start.
+    /// Returns the id of the root, where queries and traversals start.
     pub fn root(&self) -> NodeId {
         self.root
     }
 
-    /// The root, to read.
+    /// Returns the root for reading.
     #[inline]
     pub fn root_node(&self) -> NodeRef<'_> {
         self.expect_node(self.root)
     }
 
-    /// How many nodes the scene owns, detached ones included.
+    /// Returns the number of nodes in the scene, including nodes that are not attached to the root.
     pub fn node_count(&self) -> usize {
         self.slots.len()
     }
 
-    /// A node, to read.
+    /// Returns a node for reading.
     ///
     /// # Errors
-    /// If the id is stale or of another scene.
+    /// Fails if the node has been removed or belongs to another scene.
     #[inline]
     pub fn node(&self, id: NodeId) -> Result<NodeRef<'_>, SceneError> {
         match self.slots.get(id.key) {
@@ -116,23 +125,17 @@ impl Scene {
         }
     }
 
-    /// A node, to edit.
+    /// Returns a node for editing.
     ///
     /// # Errors
-    /// If the id is stale or of another scene.
+    /// Fails if the node has been removed or belongs to another scene.
     #[inline]
     pub fn node_mut(&mut self, id: NodeId) -> Result<NodeMut<'_>, SceneError> {
         self.node(id)?;
         Ok(NodeMut { scene: self, id })
     }
 
-    #[doc(hidden)]
-    #[inline]
-    pub fn cache(&self) -> &SceneCache {
-        &self.cache
-    }
-
-    /// A node that is known to be there, such as the far end of a link.
+    /// Returns a node that is known to be in the scene, such as the target of a link.
     #[inline]
     pub(crate) fn expect_node(&self, id: NodeId) -> NodeRef<'_> {
         NodeRef {
@@ -149,6 +152,7 @@ impl Default for Scene {
 }
 
 impl Slot {
+    /// Stores a node without links, and returns its new id.
     fn insert(slots: &mut SlotMap<DefaultKey, Self>, node: Node) -> NodeId {
         let serial = Serial::new();
         let key = slots.insert_with_key(|key| Self {

@@ -1,3 +1,5 @@
+//! [`NodeMut`], which edits one node and invalidates the cached data that depends on it.
+
 use std::any::Any;
 use std::fmt;
 
@@ -9,64 +11,79 @@ use crate::mask::NodeMask;
 use crate::material::Material;
 use crate::node::{Drawable, KindVariant, Node, UserBound};
 
-/// A node of a scene, to edit.
+/// A mutable reference to a node in a [`Scene`].
 ///
-/// Whatever depends on a part of the node is marked out of date *before* that part is lent.
+/// Accessors such as [`transform_mut`](Self::transform_mut) invalidate the dependent bounds and
+/// BVHs when they are called, even if nothing is then changed. To only read a node, use
+/// [`NodeRef`](crate::NodeRef).
+///
+/// ```
+/// # use osgish_core::{Matrix4, Scene, Transform};
+/// let mut scene = Scene::new();
+/// let lift = scene.add(scene.root(), Transform::default())?;
+///
+/// scene.node_mut(lift)?.set_name("lift");
+/// scene.node_mut(lift)?.transform_mut()?.set_matrix(Matrix4::new_scaling(2.0));
+/// assert_eq!(scene.find("lift"), Some(lift));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 pub struct NodeMut<'a> {
     pub(crate) scene: &'a mut Scene,
     pub(crate) id: NodeId,
 }
 
 impl<'a> NodeMut<'a> {
-    /// Renames the node. An empty name is no name.
+    /// Renames the node. An empty string removes the name.
     #[doc(alias = "setName")]
     pub fn set_name(&mut self, name: impl Into<String>) {
         self.node().name = name.into();
     }
 
-    /// Sets the bits by which traversals choose the node.
+    /// Sets the node's mask, which decides which traversals enter the node.
     #[doc(alias = "setNodeMask")]
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
         self.scene.record_edit(Edit::Changed(self.id));
         self.node().mask = mask.into();
     }
 
-    /// Sets how the drawables at and below the node look, or with `None` leaves that to its parents.
+    /// Sets the material for the drawables at and below the node. With `None`, the node inherits
+    /// its parent's material.
     ///
-    /// What a node below it sets wins, so to recolour a loaded model, set the material of each drawable.
+    /// A descendant's material takes precedence. To recolour a loaded model, set the material of
+    /// each drawable.
     #[doc(alias = "setStateSet")]
     pub fn set_material(&mut self, material: impl Into<Option<Material>>) {
         self.node().extras.get_or_insert_default().material = material.into();
     }
 
-    /// Enlarges or replaces the node's bounding sphere, or with `None` no longer does.
+    /// Enlarges or replaces the node's bounding sphere. `None` restores the computed sphere.
     #[doc(alias = "setInitialBound")]
     pub fn set_user_bound(&mut self, bound: impl Into<Option<UserBound>>) {
         self.scene.dirty_bounds(self.id);
         self.node().extras.get_or_insert_default().user_bound = bound.into();
     }
 
-    /// Hangs a value on the node, in place of any other of its type.
-    /// It is never written to a file.
+    /// Attaches user data to the node, replacing any value of the same type. User data is never
+    /// written to a file.
     #[doc(alias = "setUserData", alias = "setUserValue")]
     pub fn set_data(&mut self, value: impl Any + Clone + Send + Sync) {
         self.node().data.insert(value);
     }
 
-    /// Takes the value of type `T` off the node.
+    /// Removes and returns the node's user data of type `T`.
     pub fn remove_data<T: Any>(&mut self) -> Option<T> {
         self.node().data.remove()
     }
 
-    /// The node's user data of type `T`.
+    /// Returns the node's user data of type `T` for editing.
     pub fn data_mut<T: Any>(self) -> Option<&'a mut T> {
         self.scene.slots[self.id.key].node.data.get_mut()
     }
 
-    /// Gives a drawable another geometry.
+    /// Replaces a drawable's geometry.
     ///
     /// # Errors
-    /// If the node is not a drawable.
+    /// Fails if the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
         let drawable: &mut Drawable = self.scene.node_mut(self.id)?.downcast_mut()?;
@@ -75,7 +92,10 @@ impl<'a> NodeMut<'a> {
         Ok(())
     }
 
-    /// Returns the node's settings as the kind `K`, after invalidating all that depends on them.
+    /// Returns the node's settings as the kind `K`, after invalidating the data that depends on
+    /// them.
+    ///
+    /// The edit is recorded in advance, because the caller makes it after this method has returned.
     #[inline]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;

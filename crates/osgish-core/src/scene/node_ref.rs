@@ -1,3 +1,5 @@
+//! [`NodeRef`], which reads one node and navigates to its parents and children.
+
 use std::any::Any;
 use std::collections::HashSet;
 use std::{fmt, iter};
@@ -10,7 +12,18 @@ use crate::material::Material;
 use crate::math::{BoundingBox, BoundingSphere};
 use crate::node::{Drawable, KindVariant, Node, NodeKind, UserBound};
 
-/// A node of a scene, to read.
+/// A read-only reference to a node in a [`Scene`].
+///
+/// ```
+/// # use osgish_core::{Group, Node, Scene};
+/// let mut scene = Scene::new();
+/// let town = scene.add(scene.root(), Node::new(Group::new()).with_name("town"))?;
+///
+/// let node = scene.node(town)?;
+/// assert_eq!(node.name(), Some("town"));
+/// assert_eq!(node.parents().next().map(|parent| parent.id()), Some(scene.root()));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct NodeRef<'a> {
     pub(super) scene: &'a Scene,
@@ -18,71 +31,71 @@ pub struct NodeRef<'a> {
 }
 
 impl<'a> NodeRef<'a> {
-    /// The node's id.
+    /// Returns the node's id.
     pub fn id(self) -> NodeId {
         self.slot.id
     }
 
-    /// The scene that owns it.
+    /// Returns the scene that owns the node.
     pub fn scene(self) -> &'a Scene {
         self.scene
     }
 
-    /// What it does.
+    /// Returns the node's kind, which holds the settings specific to that kind.
     #[inline]
     pub fn kind(self) -> &'a NodeKind {
         &self.slot.node.kind
     }
 
-    /// Its name, unless that is empty.
+    /// Returns the node's name, or `None` if the name is empty.
     #[doc(alias = "getName")]
     pub fn name(self) -> Option<&'a str> {
         self.slot.node.name()
     }
 
-    /// The bits by which traversals choose it.
+    /// Returns the node's mask, which decides which traversals enter the node.
     #[doc(alias = "getNodeMask")]
     #[inline]
     pub fn mask(self) -> NodeMask {
         self.slot.node.mask
     }
 
-    /// Its user data of type `T`.
+    /// Returns the node's user data of type `T`, if it has any.
     #[doc(alias = "getUserData", alias = "getUserValue")]
     pub fn data<T: Any>(self) -> Option<&'a T> {
         self.slot.node.data()
     }
 
-    /// Its own material, without what it inherits.
+    /// Returns the node's own material, without any inherited settings.
     #[doc(alias = "getStateSet")]
     pub fn material(self) -> Option<&'a Material> {
         self.slot.node.material()
     }
 
-    /// What the application has said about its bounding sphere.
+    /// Returns the bound that the application has set on the node, if any.
     #[doc(alias = "getInitialBound")]
     pub fn user_bound(self) -> Option<UserBound> {
         self.slot.node.user_bound()
     }
 
-    /// A copy of the node alone, with no links, to add to this scene or another.
+    /// Returns a copy of the node without its parents and children, ready to be added to any scene.
     pub fn to_node(self) -> Node {
         self.slot.node.clone()
     }
 
-    /// Whether it is an [`External`](crate::External) with no children.
+    /// Returns whether the node is an [`External`](crate::External) that has no children.
     pub fn is_unloaded(self) -> bool {
         self.external().is_some() && self.child_links().is_empty()
     }
 
-    /// Its geometry, if it is a drawable.
+    /// Returns the node's geometry, or `None` if the node is not a drawable.
     #[doc(alias = "asGeometry")]
     #[inline]
     pub fn geometry(self) -> Option<&'a Geometry> {
         Drawable::from_kind(self.kind()).map(Drawable::geometry)
     }
 
-    /// All its children in order, active or not.
+    /// Returns all the node's children in order, including inactive children.
     #[doc(alias = "getNumChildren", alias = "getDrawable")]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.child_links()
@@ -90,23 +103,26 @@ impl<'a> NodeRef<'a> {
             .map(move |link| self.scene.expect_node(link.to))
     }
 
-    /// One of its children, if it has that many.
+    /// Returns the child at `index`, or `None` if the index is out of range.
     #[doc(alias = "getChild")]
     pub fn child(self, index: usize) -> Option<Self> {
         Some(self.scene.expect_node(self.child_links().nth(index)?.to))
     }
 
-    /// The node and all below it, each once, depth first, whatever the masks and switches.
+    /// Returns this node and then each of its descendants once, depth first. Masks and switches are
+    /// ignored.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         self.reachable(Self::child_links)
     }
 
-    /// The node and all above it, each once. The nearest come first unless it is shared.
+    /// Returns this node and then each of its ancestors once. The search is depth first, so a chain
+    /// of single parents comes nearest first.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         self.reachable(Self::parent_links)
     }
 
-    /// Its parents, once for each link, in the order of linking.
+    /// Returns the node's parents in the order in which they were linked. A parent appears once for
+    /// each link.
     #[doc(alias = "getParents")]
     pub fn parents(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.parent_links()
@@ -114,70 +130,81 @@ impl<'a> NodeRef<'a> {
             .map(move |link| self.scene.expect_node(link.to))
     }
 
-    /// The sphere that OSG would give it, in its parent's frame.
+    /// Returns the bounding sphere that OSG would compute for the node, in the parent's frame.
     ///
-    /// Manipulators take their home and scale from this, unless a stray vertex or a runaway instance
-    /// has blown it up. It is loose, and yet too small under shear or around billboards, so cull by
+    /// Manipulators derive their home position and scale from this sphere, unless a stray vertex or
+    /// a very distant instance has inflated it. The sphere is usually loose, but it can be too
+    /// small under shear or around billboards. For culling, use
     /// [`bounding_box`](Self::bounding_box).
     #[doc(alias = "getBound")]
     pub fn bounding_sphere(self) -> Option<BoundingSphere> {
         self.bounds().sphere
     }
 
-    /// A box around all below it, in its parent's frame, whatever the masks, switches and eye.
+    /// Returns an AABB around the node's subgraph, in the parent's frame. The AABB does not depend
+    /// on masks, switches or the eye.
     ///
-    /// What is below an absolute transform is in it where it lies in the world. So is the bound of
-    /// an external that is not loaded.
+    /// Content below an absolute transform is included at its world position. An unloaded
+    /// [`External`](crate::External) contributes its declared bound.
     pub fn bounding_box(self) -> Option<BoundingBox> {
         self.bounds().aabbs.merged()
     }
 
-    /// Returns that box without its outliers, which are stray vertices and runaway instances.
-    /// It is `None` if there are none, or if they do not make the box vastly larger.
+    /// Returns the [bounding box](Self::bounding_box) without outliers (stray vertices and very
+    /// distant instances), or `None` if outliers do not make the bounding box vastly larger.
     #[doc(hidden)]
     pub fn inlier_box(self) -> Option<BoundingBox> {
         self.bounds().inliers.as_ref()?.merged()
     }
 
-    /// Returns the bounding sphere, or that of the inlier box if outliers have blown it up.
+    /// Returns the bounding sphere. If outliers have inflated that sphere, returns the sphere
+    /// around the [inlier box](Self::inlier_box) instead.
     #[doc(hidden)]
     pub fn inlier_sphere(self) -> Option<BoundingSphere> {
         self.bounds().inlier_sphere()
     }
 
-    /// Whether something at or below it has no place in that box: a camera's layer, or an external
-    /// that is not loaded and has no bound. A visitor that wants those must not cull this node.
+    /// Returns whether the subgraph has content that the [bounding box](Self::bounding_box) does
+    /// not cover.
+    ///
+    /// Such content is the layer of a [`CameraNode`](crate::CameraNode), or an unloaded
+    /// [`External`](crate::External) without a bound. A visitor that needs this content must not
+    /// cull the node.
     #[doc(alias = "isCullingActive")]
     pub fn holds_unbounded(self) -> bool {
         self.bounds().holds_unbounded
     }
 
+    /// Returns the links to the node's children.
     #[doc(hidden)]
     #[inline]
     pub fn child_links(self) -> &'a Links<NodeId> {
         &self.slot.children
     }
 
+    /// Returns the links to the node's parents.
     #[doc(hidden)]
     #[inline]
     pub fn parent_links(self) -> &'a Links<NodeId> {
         &self.slot.parents
     }
 
-    /// The node and every one that `links` lead to from it, found as they are asked for.
+    /// Returns this node and every node reachable through `links`, by a lazy depth-first search.
     fn reachable(self, links: fn(Self) -> &'a Links<NodeId>) -> impl Iterator<Item = Self> {
         let mut seen = HashSet::new();
-        let mut pending = vec![links(self).iter()];
+        let mut stack = vec![links(self).iter()];
         iter::once(self).chain(iter::from_fn(move || {
             loop {
-                match pending.last_mut()?.next() {
+                match stack.last_mut()?.next() {
                     Some(link) if seen.insert(link.to) => {
                         let node = self.scene.expect_node(link.to);
-                        pending.push(links(node).iter());
+                        stack.push(links(node).iter());
                         return Some(node);
                     }
                     Some(_) => {}
-                    None => drop(pending.pop()),
+                    None => {
+                        stack.pop();
+                    }
                 }
             }
         }))
@@ -193,13 +220,14 @@ impl fmt::Debug for NodeRef<'_> {
     }
 }
 
-/// Some nodes and all that are above any of them.
+/// Returns the ids of the given nodes and of all their ancestors.
 pub fn with_ancestors<'a>(nodes: impl IntoIterator<Item = NodeRef<'a>>) -> HashSet<NodeId> {
-    let (mut all, mut pending) = (HashSet::new(), Vec::from_iter(nodes));
-    while let Some(node) = pending.pop() {
-        if all.insert(node.id()) {
-            pending.extend(node.parents());
+    let mut ids = HashSet::new();
+    let mut stack: Vec<NodeRef<'a>> = nodes.into_iter().collect();
+    while let Some(node) = stack.pop() {
+        if ids.insert(node.id()) {
+            stack.extend(node.parents());
         }
     }
-    all
+    ids
 }
