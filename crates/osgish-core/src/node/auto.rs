@@ -1,3 +1,6 @@
+//! Settings for a transform that rotates or scales itself to follow the camera, like OSG's
+//! `AutoTransform`.
+
 use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix4, Vector3};
@@ -8,45 +11,58 @@ use crate::math::{
     InverseAffine, linear_part, look_rotation, max_axis_scale, rotation_about_axis, transform_point,
 };
 
-/// How a transform follows the camera, for [`Transform::from_auto`](crate::Transform::from_auto).
-/// Change the fields of the default, which does nothing.
+/// The settings of an auto transform, which rotates or scales its children to follow the camera.
 ///
-/// An [`Update`](crate::Update) with a camera overwrites the transform's attitude and scale.
-/// Culling, queries and bounds use what is stored, so what is picked is what was drawn.
+/// Start from the default, which does nothing, and pass the result to
+/// [`Transform::from_auto`](crate::Transform::from_auto). An [`Update`](crate::Update) with a
+/// camera then overwrites the transform's attitude and scale. Culling, queries and bounds all use
+/// the stored values, so picking agrees with drawing.
+///
+/// ```
+/// # use osgish_core::{Auto, AutoRotation, PositionAttitude, Transform};
+/// let mut auto = Auto::default();
+/// auto.rotation = AutoRotation::ToScreen;
+/// let label = Transform::from_auto(PositionAttitude::default(), auto);
+/// assert!(label.auto().is_some());
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "AutoTransform")]
 #[non_exhaustive]
 pub struct Auto {
-    /// How it turns.
+    /// How the transform rotates.
     #[doc(alias = "setAutoRotateMode")]
     pub rotation: AutoRotation,
-    /// If set, a unit of the children becomes a pixel, as far as a scale in this range can do that.
+    /// If set, the transform is scaled so that one unit of its children covers one pixel. The scale
+    /// is clamped to this range.
     #[doc(alias = "setAutoScaleToScreen", alias = "setMinimumScale")]
     pub scale: Option<RangeInclusive<f64>>,
 }
 
-/// How an [`Auto`] transform turns.
+/// The way in which an [`Auto`] transform rotates to follow the camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "AutoRotateMode")]
 #[non_exhaustive]
 pub enum AutoRotation {
-    /// Not at all.
+    /// The rotation is left unchanged.
     #[default]
     #[doc(alias = "NO_ROTATION")]
     None,
-    /// Its x and y become the screen's.
+    /// The local x and y axes are aligned with the screen's axes.
     #[doc(alias = "ROTATE_TO_SCREEN")]
     ToScreen,
-    /// Its z points at the eye, and its y is upright on the screen.
+    /// The local z axis points at the eye, and the local y axis is upright on the screen.
     #[doc(alias = "ROTATE_TO_CAMERA")]
     ToEye,
-    /// It turns about z to show the eye its −y side.
+    /// The transform rotates about z so that its −y side faces the eye.
     #[doc(alias = "ROTATE_TO_AXIS")]
     AboutAxis,
 }
 
 impl Auto {
-    /// The parts that suit a camera, given the present ones and the matrix that the node inherits.
+    /// Returns `parts` with the attitude and scale adjusted for `camera`.
+    ///
+    /// `inherited` is the world matrix of the transform's parent. If that matrix cannot be
+    /// inverted, `parts` is returned unchanged.
     pub fn follow(
         &self,
         camera: &Camera,
@@ -68,10 +84,11 @@ impl Auto {
                 rotation_about_axis(Vector3::z_axis(), -Vector3::y_axis(), to_eye).into()
             }
         };
+
         if let Some(limits) = &self.scale {
             let pixels = camera.pixels_per_unit(transform_point(inherited, parts.position));
             let scale = (pixels * max_axis_scale(inherited)).recip();
-            // A window of no size gives none.
+            // An empty viewport gives no usable scale, so the old scale is kept.
             if scale.is_normal() {
                 parts.scale = Vector3::repeat(scale.min(*limits.end()).max(*limits.start()));
             }

@@ -126,7 +126,7 @@ pub(crate) trait NodeBehavior {
         true
     }
 
-    /// Returns whether the node stores a value, such as a flag or a range, by each child's index.
+    /// Returns whether the node stores a value for each child, such as a flag or a range.
     fn has_per_child_values(&self) -> bool {
         false
     }
@@ -137,9 +137,9 @@ pub(crate) trait NodeBehavior {
 
 /// Read access to a node in a scene, for the methods of [`NodeBehavior`].
 ///
-/// [`NodeRef`](crate::NodeRef) is the only implementation. The trait exists so that `node/` need not import
-/// `scene/`. `aabbs` returns the node's cached AABBs, and every other method forwards to the
-/// `NodeRef` method of the same name.
+/// [`NodeRef`](crate::NodeRef) is the only implementation. The trait exists so that `node/` need
+/// not import `scene/`. `aabbs` returns the node's cached AABBs, and every other method forwards to
+/// the `NodeRef` method of the same name.
 pub(crate) trait SceneNode: Copy {
     fn kind(&self) -> &NodeKind;
     fn user_bound(self) -> Option<UserBound>;
@@ -150,7 +150,7 @@ pub(crate) trait SceneNode: Copy {
     fn aabbs(self) -> Aabbs;
 }
 
-/// Removes a child's value from a list of per-child values, which may be too short to have one.
+/// Removes a child's value from a list of per-child values. Does nothing if the list is too short.
 pub(super) fn remove_child_value<T>(values: &mut Vec<T>, child: usize) {
     if child < values.len() {
         values.remove(child);

@@ -1,3 +1,5 @@
+//! The billboard node, which rotates its drawables to face the eye.
+
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
 use super::behavior::remove_child_value;
@@ -9,10 +11,21 @@ use crate::math::{
 };
 use crate::traversal::Traversal;
 
-/// A geode that gives each drawable a position, and turns it to face the eye.
+/// A geode that puts each drawable at its own position and rotates it to face the eye.
 ///
-/// Positions go by the child's index, and follow it when an earlier child is removed.
-/// A child that has no position stands at the origin.
+/// Positions are stored by child index. Removing a child also removes its position, so the other
+/// children keep theirs. A child without a position is at the origin.
+///
+/// ```
+/// # use osgish_core::{Billboard, Point3, Scene, Shape};
+/// let positions = [Point3::new(0.0, 0.0, 0.0), Point3::new(10.0, 0.0, 0.0)];
+/// let mut scene = Scene::with_root(Billboard::new(positions));
+/// let tree = Shape::cuboid([1.0, 0.01, 3.0]).build()?;
+/// for _ in positions {
+///     scene.add(scene.root(), tree.clone())?;
+/// }
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Billboard {
     positions: Vec<Point3<f64>>,
@@ -21,25 +34,28 @@ pub struct Billboard {
     mode: BillboardMode,
 }
 
-/// How a [`Billboard`] turns its drawables.
+/// The way in which a [`Billboard`] rotates its drawables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BillboardMode {
-    /// Only about its axis, like a tree.
+    /// Rotates only about the billboard's axis. This suits trees.
     #[default]
     #[doc(alias = "AXIAL_ROT")]
     Axial,
-    /// To face the eye squarely: keeping z upright if axis and normal are the default ones,
-    /// and otherwise by the shortest turn.
+    /// Points the billboard's normal at the eye. With the default axis and normal, z stays upright.
+    /// Otherwise the shortest rotation is used.
     #[doc(alias = "POINT_ROT_WORLD")]
     PointWorld,
-    /// To face the eye squarely, upright on the screen. Without a camera, +y is the screen's up.
+    /// Points the billboard's normal at the eye, and keeps the drawable upright on the screen.
+    /// Without a camera, the screen's up direction is +y.
     #[doc(alias = "POINT_ROT_EYE")]
     PointEye,
 }
 
 impl Billboard {
-    /// A billboard with positions for its first children to come. They turn their −y side about z.
+    /// Creates a billboard with the given positions for its children, in child order.
+    ///
+    /// By default, each child rotates about z so that its −y side faces the eye.
     #[doc(alias = "setPositionList")]
     pub fn new(positions: impl IntoIterator<Item = Point3<f64>>) -> Self {
         Self {
@@ -50,46 +66,46 @@ impl Billboard {
         }
     }
 
-    /// Sets how the drawables turn.
+    /// Sets how the drawables rotate.
     #[doc(alias = "setMode")]
     #[must_use]
     pub fn with_mode(self, mode: BillboardMode) -> Self {
         Self { mode, ..self }
     }
 
-    /// Sets the axis that the drawables turn about.
+    /// Sets the axis that the drawables rotate about.
     #[doc(alias = "setAxis")]
     #[must_use]
     pub fn with_axis(self, axis: Unit<Vector3<f64>>) -> Self {
         Self { axis, ..self }
     }
 
-    /// Sets the side of the drawables that is turned to the eye.
+    /// Sets the normal: the direction, in a drawable's frame, that is rotated towards the eye.
     #[doc(alias = "setNormal")]
     #[must_use]
     pub fn with_normal(self, normal: Unit<Vector3<f64>>) -> Self {
         Self { normal, ..self }
     }
 
-    /// How the drawables turn.
+    /// Returns how the drawables rotate.
     #[doc(alias = "getMode")]
     pub fn mode(&self) -> BillboardMode {
         self.mode
     }
 
-    /// The axis that the drawables turn about.
+    /// Returns the axis that the drawables rotate about.
     #[doc(alias = "getAxis")]
     pub fn axis(&self) -> Unit<Vector3<f64>> {
         self.axis
     }
 
-    /// The side of the drawables that is turned to the eye.
+    /// Returns the normal: the direction, in a drawable's frame, that is rotated towards the eye.
     #[doc(alias = "getNormal")]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
 
-    /// Where a child stands.
+    /// Returns the position of the child at the given index.
     #[doc(alias = "getPosition")]
     pub fn position(&self, child: usize) -> Point3<f64> {
         self.positions.get(child).copied().unwrap_or_default()
@@ -101,10 +117,10 @@ impl Billboard {
         self.positions.iter().copied()
     }
 
-    /// Moves a child.
+    /// Sets the position of the child at the given index.
     ///
     /// # Panics
-    /// If `child` is so large that memory cannot hold the positions of all the children before it.
+    /// Panics if `child` is so large that a list of that many positions does not fit in memory.
     #[doc(alias = "setPosition")]
     pub fn set_position(&mut self, child: usize, position: impl Into<Point3<f64>>) {
         let position = position.into();
@@ -133,7 +149,7 @@ impl Billboard {
         }
     }
 
-    /// A box that holds a child however it is turned.
+    /// Returns an AABB in the billboard's frame that contains `child_box` under every rotation.
     #[doc(hidden)]
     pub fn swept_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         BoundingSphere {
@@ -160,10 +176,10 @@ impl NodeBehavior for Billboard {
         let to_eye = traversal.local_eye(world) - position;
         let screen_up = linear_part(world).tr_mul(&traversal.screen_up());
         let rotation = self.rotation(to_eye, screen_up);
-        world
-            * rotation
-                .to_homogeneous()
-                .append_translation(&position.coords)
+        let local = rotation
+            .to_homogeneous()
+            .append_translation(&position.coords);
+        world * local
     }
 
     fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {

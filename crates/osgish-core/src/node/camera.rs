@@ -1,3 +1,5 @@
+//! The camera node, which shows its children through a separate view and projection.
+
 use nalgebra::Matrix4;
 
 use super::sphere::group_sphere;
@@ -6,15 +8,30 @@ use crate::camera::{Camera, Viewport};
 use crate::math::{BoundingSphere, snap_to_affine};
 use crate::traversal::Traversal;
 
-/// A camera inside a scene, such as that of a head-up display.
+/// A camera inside a scene, such as the camera of a head-up display.
 ///
-/// One that is [inside](Nesting::Inside) the view in force and changes nothing else is a transform
-/// by its view matrix. Any other starts a *layer*: its children are in a world of their own, which
-/// culling and picking see and other queries do not.
+/// The *outer camera* is the camera through which the node's parent is seen. A camera node with
+/// [`Nesting::Inside`], an identity projection and no viewport acts as a plain transform by its
+/// view matrix. Every other camera node starts a *layer*: its children are in a separate world
+/// space. Culling and picking include layers, and other queries ignore them.
+///
+/// ```
+/// # use osgish_core::{CameraNode, Matrix4, Nesting, Scene, Shape};
+/// let projection = Matrix4::new_orthographic(0.0, 800.0, 0.0, 600.0, -1.0, 1.0);
+/// let mut scene = Scene::new();
+/// let hud = CameraNode::new(Nesting::Absolute, Matrix4::identity(), projection);
+/// let hud = scene.add(scene.root(), hud)?;
+/// scene.add(hud, Shape::cuboid([50.0, 20.0, 0.1]).build()?)?;
+///
+/// // The layer is not part of the world.
+/// assert_eq!(scene.root_node().bounding_box(), None);
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "Camera")]
 pub struct CameraNode(Box<Settings>);
 
+/// The fields of a [`CameraNode`], which are boxed to keep every node small.
 #[derive(Clone, Debug, PartialEq)]
 struct Settings {
     nesting: Nesting,
@@ -23,25 +40,25 @@ struct Settings {
     viewport: Option<Viewport>,
 }
 
-/// How the matrices of a [`CameraNode`] mul_vector with those in force.
+/// The way in which the matrices of a [`CameraNode`] combine with the outer camera's matrices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "TransformOrder")]
 #[non_exhaustive]
 pub enum Nesting {
-    /// The node's matrices apply to its children first, and then those in force.
+    /// The node's matrices are applied first, then the outer camera's matrices.
     #[default]
     #[doc(alias = "PRE_MULTIPLY")]
     Inside,
-    /// Those in force apply first, and then the node's.
+    /// The outer camera's matrices are applied first, then the node's matrices.
     #[doc(alias = "POST_MULTIPLY")]
     Outside,
-    /// Only the node's apply.
+    /// Only the node's matrices are applied.
     #[doc(alias = "ABSOLUTE_RF")]
     Absolute,
 }
 
 impl CameraNode {
-    /// A camera that fills the viewport in force.
+    /// Creates a camera node that uses the outer camera's viewport.
     pub fn new(nesting: Nesting, view: Matrix4<f64>, projection: Matrix4<f64>) -> Self {
         Self(Box::new(Settings {
             nesting,
@@ -51,7 +68,7 @@ impl CameraNode {
         }))
     }
 
-    /// Gives it a viewport of its own.
+    /// Sets a viewport to use instead of the outer camera's viewport.
     #[doc(alias = "setViewport")]
     #[must_use]
     pub fn with_viewport(mut self, viewport: Viewport) -> Self {
@@ -59,36 +76,41 @@ impl CameraNode {
         self
     }
 
-    /// How its matrices combine with those in force.
+    /// Returns how the node's matrices combine with the outer camera's matrices.
     #[doc(alias = "getTransformOrder", alias = "getReferenceFrame")]
     pub fn nesting(&self) -> Nesting {
         self.0.nesting
     }
 
-    /// Its own view matrix.
+    /// Returns the node's own view matrix.
     #[doc(alias = "getViewMatrix")]
     pub fn view(&self) -> Matrix4<f64> {
         self.0.view
     }
 
-    /// Its own projection.
+    /// Returns the node's own projection matrix.
     #[doc(alias = "getProjectionMatrix")]
     pub fn projection(&self) -> Matrix4<f64> {
         self.0.projection
     }
 
-    /// Its own viewport.
+    /// Returns the node's own viewport, or `None` if it uses the outer camera's viewport.
     #[doc(alias = "getViewport")]
     pub fn viewport(&self) -> Option<Viewport> {
         self.0.viewport
     }
 
-    /// What shows its layer, given the camera in force and the matrix that the node inherits.
-    /// `None` if it starts no layer.
+    /// Returns the camera that shows the node's layer, or `None` if the node does not start a
+    /// layer.
+    ///
+    /// `outer` is the outer camera, and `inherited` is the world matrix of the node's parent.
     pub fn layer_camera(&self, outer: &Camera, inherited: &Matrix4<f64>) -> Option<Camera> {
-        let (own, outer_view) = (&self.0, outer.view() * inherited);
+        if !self.starts_layer() {
+            return None;
+        }
+        let own = &self.0;
+        let outer_view = outer.view() * inherited;
         let (view, projection) = match own.nesting {
-            _ if !self.starts_layer() => return None,
             Nesting::Inside => (outer_view * own.view, outer.projection() * own.projection),
             Nesting::Outside => (own.view * outer_view, own.projection * outer.projection()),
             Nesting::Absolute => (own.view, own.projection),
@@ -98,7 +120,9 @@ impl CameraNode {
 
     fn starts_layer(&self) -> bool {
         let own = &self.0;
-        (own.nesting, own.projection, own.viewport) != (Nesting::Inside, Matrix4::identity(), None)
+        own.nesting != Nesting::Inside
+            || own.projection != Matrix4::identity()
+            || own.viewport.is_some()
     }
 }
 

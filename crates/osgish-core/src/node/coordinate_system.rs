@@ -1,12 +1,24 @@
+//! The coordinate system node, which georeferences its children.
+
 use nalgebra::{Point3, Vector3};
 
 use super::NodeBehavior;
 use crate::math::Ellipsoid;
 
-/// A group that may put its children on a planet. It moves nothing.
+/// A group that georeferences its children without transforming them.
 ///
-/// As the root of a scene, its ellipsoid says which way is up. In the system that it
-/// defines, a point below it has the coordinates `origin + scale * point`, axis by axis.
+/// The node can hold an ellipsoid and a coordinate reference system (CRS). If the node is the
+/// scene's root, its ellipsoid defines the up direction. A point below the node has the CRS
+/// coordinates `origin + scale * point`, computed for each axis separately.
+///
+/// ```
+/// # use osgish_core::{CoordinateSystem, Scene};
+/// let utm = CoordinateSystem::new()
+///     .with_definition("EPSG", "EPSG:32633")
+///     .with_origin([500_000.0, 5_400_000.0, 0.0]);
+/// let scene = Scene::with_root(utm);
+/// assert_eq!(scene.root_node().coordinate_system().map(|system| system.format()), Some("EPSG"));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "CoordinateSystemNode")]
 pub struct CoordinateSystem {
@@ -17,6 +29,7 @@ pub struct CoordinateSystem {
     placement: Box<Placement>,
 }
 
+/// The mapping from the children's coordinates to CRS coordinates.
 #[derive(Clone, Debug, PartialEq)]
 struct Placement {
     origin: Point3<f64>,
@@ -35,12 +48,12 @@ impl Default for Placement {
 }
 
 impl CoordinateSystem {
-    /// A flat world, in which z is up.
+    /// Creates a coordinate system for a flat world in which z is up.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Makes it a round one.
+    /// Sets the planet's ellipsoid, which makes the children's coordinates geocentric.
     #[doc(alias = "setEllipsoidModel")]
     #[must_use]
     pub fn with_ellipsoid(self, ellipsoid: Ellipsoid) -> Self {
@@ -52,7 +65,8 @@ impl CoordinateSystem {
 
     /// Sets the coordinate reference system, in a format such as `WKT`, `PROJ4` or `EPSG`.
     ///
-    /// Terrain queries take their projection, their units and the planet's curvature from it.
+    /// Terrain queries get the map projection, the units and the planet's curvature from this
+    /// definition.
     #[doc(alias = "setFormat", alias = "setCoordinateSystem")]
     #[must_use]
     pub fn with_definition(self, format: impl Into<String>, definition: impl Into<String>) -> Self {
@@ -63,7 +77,7 @@ impl CoordinateSystem {
         }
     }
 
-    /// Says where its children's origin lies in that system.
+    /// Sets the CRS coordinates of the children's origin.
     #[doc(alias = "SRSOrigin")]
     #[must_use]
     pub fn with_origin(mut self, origin: impl Into<Point3<f64>>) -> Self {
@@ -71,49 +85,52 @@ impl CoordinateSystem {
         self
     }
 
-    /// Says that the system is in longitude and latitude, and how many degrees make one of its
-    /// children's units along x and y. No other system has a scale.
+    /// Sets the number of degrees of longitude (x) and latitude (y) in one unit of the children's
+    /// coordinates.
+    ///
+    /// A scale other than 1 marks the CRS as geographic. Other kinds of CRS have no scale.
     #[must_use]
     pub fn with_scale(mut self, scale: impl Into<Vector3<f64>>) -> Self {
         self.placement.scale = scale.into();
         self
     }
 
-    /// Sets the length in metres of one unit of z. It overrides the unit in the definition.
+    /// Sets the length in metres of one unit of z, overriding the unit in the CRS definition.
     #[must_use]
     pub fn with_height_unit(mut self, metres: f64) -> Self {
         self.placement.height_unit = Some(metres);
         self
     }
 
-    /// Where its children's origin lies in the system that it defines; at first 0.
+    /// Returns the CRS coordinates of the children's origin. The default is zero.
     pub fn origin(&self) -> Point3<f64> {
         self.placement.origin
     }
 
-    /// How many of that system's units make one of its children's; at first 1.
+    /// Returns the number of CRS units in one unit of the children's coordinates. The default is 1.
     pub fn scale(&self) -> Vector3<f64> {
         self.placement.scale
     }
 
-    /// The length in metres of one unit of z, if that was set apart from the definition.
+    /// Returns the length in metres of one unit of z, if
+    /// [`with_height_unit`](Self::with_height_unit) has set it.
     pub fn height_unit(&self) -> Option<f64> {
         self.placement.height_unit
     }
 
-    /// The format of its definition; empty if it has none.
+    /// Returns the format of the CRS definition, or an empty string if there is no definition.
     #[doc(alias = "getFormat")]
     pub fn format(&self) -> &str {
         &self.format
     }
 
-    /// Its definition; empty if it has none.
+    /// Returns the CRS definition, or an empty string if there is none.
     #[doc(alias = "getCoordinateSystem")]
     pub fn definition(&self) -> &str {
         &self.definition
     }
 
-    /// The planet, if there is one.
+    /// Returns the planet's ellipsoid, if one has been set.
     #[doc(alias = "getEllipsoidModel")]
     pub fn ellipsoid(&self) -> Option<Ellipsoid> {
         self.ellipsoid

@@ -1,52 +1,73 @@
+//! Settings for an articulated joint, like OSG's `DOFTransform`. DOF means degree of freedom.
+
 use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix4, Vector3};
 
 use crate::math::{InverseAffine, snap_to_affine};
 
-/// A joint, for [`Transform::from_dof`](crate::Transform::from_dof): it scales, turns and then
-/// shifts, in a frame of its own. Change the fields of the default, which does nothing.
+/// A joint with nine degrees of freedom (DOF). It scales, then rotates, then translates, all in the
+/// joint's own frame.
+///
+/// Start from the default, which is the identity, and pass the result to
+/// [`Transform::from_dof`](crate::Transform::from_dof).
+///
+/// ```
+/// # use osgish_core::Dof;
+/// let mut door = Dof::default();
+/// let heading = &mut door.angles[0];
+/// heading.limits = Some(0.0..=1.5);
+/// heading.rate = 1.0;
+///
+/// // The door opens fully after 1.5 seconds, then starts to close.
+/// door.advance(2.0);
+/// assert_eq!(door.angles[0].value, 1.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "DOFTransform")]
 #[non_exhaustive]
 pub struct Dof {
-    /// From the children's frame to the joint's.
+    /// The matrix from the children's frame to the joint's frame.
     #[doc(alias = "setPutMatrix")]
     pub put: Matrix4<f64>,
-    /// The shifts along x, y and z.
+    /// The translations along x, y and z.
     #[doc(alias = "setCurrentTranslate")]
     pub translation: [Freedom; 3],
     /// Heading about z, pitch about x and roll about y, in radians.
     #[doc(alias = "setCurrentHPR")]
     pub angles: [Freedom; 3],
-    /// The order of those turns' product.
+    /// The order in which the three rotations are multiplied.
     #[doc(alias = "setHPRMultOrder")]
     pub order: TurnOrder,
-    /// The factors along x, y and z.
+    /// The scale factors along x, y and z.
     #[doc(alias = "setCurrentScale")]
     pub scale: [Freedom; 3],
-    /// Whether an [`Update`](crate::Update) moves each value at its rate.
+    /// Whether an [`Update`](crate::Update) advances each value at its rate.
     #[doc(alias = "setAnimationOn")]
     pub is_animated: bool,
 }
 
-/// One of the nine values of a [`Dof`].
+/// One axis of a [`Dof`]: a translation, an angle or a scale factor, with its limits and rate.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(alias = "DofAxis")]
 #[non_exhaustive]
 pub struct Freedom {
-    /// What it is now.
+    /// The current value.
     pub value: f64,
-    /// Where animation turns back.
+    /// The range of the animation, which reverses at each end. `None` means no limits.
     #[doc(alias = "setLimitationFlags")]
     pub limits: Option<RangeInclusive<f64>>,
-    /// What animation adds in a second. Its sign changes at a limit.
+    /// The change per second during animation. The sign flips when the value reaches a limit.
     #[doc(alias = "setIncrementHPR")]
     pub rate: f64,
 }
 
-/// The product of heading, pitch and roll from left to right: the last letter turns first.
+/// The Euler order of a [`Dof`]'s rotations.
+///
+/// Each variant lists the matrices of heading, pitch and roll as they are multiplied from left to
+/// right, so the last rotation in the name is applied first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[doc(alias = "MultOrder")]
+#[doc(alias = "MultOrder", alias = "EulerOrder")]
 #[non_exhaustive]
 pub enum TurnOrder {
     /// Pitch, roll, heading.
@@ -65,33 +86,38 @@ pub enum TurnOrder {
 }
 
 impl Dof {
-    /// Moves each value at its rate, back and forth between its limits.
+    /// Advances each value at its rate, moving back and forth between its limits.
     #[doc(alias = "animate")]
     pub fn advance(&mut self, seconds: f64) {
-        let all = [&mut self.translation, &mut self.angles, &mut self.scale];
-        (all.into_iter().flatten()).for_each(|freedom| freedom.advance(seconds));
+        for axes in [&mut self.translation, &mut self.angles, &mut self.scale] {
+            for axis in axes {
+                axis.advance(seconds);
+            }
+        }
     }
 
+    /// Returns the joint's local matrix, or a zero matrix if `put` cannot be inverted.
     pub(super) fn matrix(&self) -> Matrix4<f64> {
-        let values = |three: &[Freedom; 3]| Vector3::from_fn(|i, _| three[i].value);
-        let turn = |i: usize, axis| Matrix4::from_axis_angle(&axis, self.angles[i].value);
-        let h = turn(0, Vector3::z_axis());
-        let p = turn(1, Vector3::x_axis());
-        let r = turn(2, Vector3::y_axis());
-        let turn = match self.order {
-            TurnOrder::Prh => p * r * h,
-            TurnOrder::Phr => p * h * r,
-            TurnOrder::Hpr => h * p * r,
-            TurnOrder::Hrp => h * r * p,
-            TurnOrder::Rph => r * p * h,
-            TurnOrder::Rhp => r * h * p,
+        let values = |axes: &[Freedom; 3]| Vector3::from_fn(|i, _| axes[i].value);
+        let rotate = |i: usize, axis| Matrix4::from_axis_angle(&axis, self.angles[i].value);
+        let heading = rotate(0, Vector3::z_axis());
+        let pitch = rotate(1, Vector3::x_axis());
+        let roll = rotate(2, Vector3::y_axis());
+        let rotation = match self.order {
+            TurnOrder::Prh => pitch * roll * heading,
+            TurnOrder::Phr => pitch * heading * roll,
+            TurnOrder::Hpr => heading * pitch * roll,
+            TurnOrder::Hrp => heading * roll * pitch,
+            TurnOrder::Rph => roll * pitch * heading,
+            TurnOrder::Rhp => roll * heading * pitch,
         };
-        let motion = turn
+        let motion = rotation
             .prepend_nonuniform_scaling(&values(&self.scale))
             .append_translation(&values(&self.translation));
+
         let put = snap_to_affine(self.put);
-        let back = InverseAffine::new(&put).map(|back| back.matrix());
-        back.unwrap_or_default() * motion * put
+        let inverse_put = InverseAffine::new(&put).map(|inverse| inverse.matrix());
+        inverse_put.unwrap_or_default() * motion * put
     }
 }
 
@@ -101,15 +127,18 @@ impl Freedom {
         if step == 0.0 || !step.is_finite() {
             return;
         }
+
         let limits = self.limits.clone().map(RangeInclusive::into_inner);
         let (min, max) = limits.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         let span = max - min;
         if span == f64::INFINITY {
-            let free = self.value.clamp(min, max) + step;
-            let held = free.clamp(min, max);
-            self.value = held - (free - held);
-            self.rate *= if held == free { 1.0 } else { -1.0 };
+            // With at most one finite limit, the value bounces at most once.
+            let unclamped = self.value.clamp(min, max) + step;
+            let clamped = unclamped.clamp(min, max);
+            self.value = clamped - (unclamped - clamped);
+            self.rate *= if clamped == unclamped { 1.0 } else { -1.0 };
         } else if span > 0.0 {
+            // Between two limits, the value follows a triangle wave.
             let phase = (self.value.clamp(min, max) - min + step).rem_euclid(2.0 * span);
             self.value = max - (phase - span).abs();
             self.rate *= (span - phase).signum();

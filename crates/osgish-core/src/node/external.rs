@@ -1,14 +1,30 @@
+//! The external node, a placeholder for the content of another file.
+
 use std::path::{Path, PathBuf};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, NodeBehavior, SceneNode};
 use crate::math::BoundingSphere;
 
-/// A group that stands for a file. It is *loaded* while it has children.
+/// A group that is a placeholder for the content of a file. It counts as *loaded* while it has
+/// children.
 ///
-/// OSG's `ProxyNode` is a group of these, and its `PagedLOD` a [paged](crate::Lod::paged) LOD over
-/// them. No query touches the disk: to load one, [graft](crate::Scene::graft) the file's scene under it,
-/// and to unload it, [remove its children](crate::Scene::remove_children).
+/// OSG's `ProxyNode` corresponds to a group of externals, and OSG's `PagedLOD` to a [paged
+/// LOD](crate::Lod::paged) whose children are externals. Queries never read the file. To load an
+/// external, [graft](crate::Scene::graft) the file's scene under it. To unload an external, [remove
+/// its children](crate::Scene::remove_children).
+///
+/// ```
+/// # use osgish_core::{External, Scene, Shape};
+/// let mut scene = Scene::new();
+/// let external = scene.add(scene.root(), External::new("dome.osgt"))?;
+/// assert!(scene.node(external)?.is_unloaded());
+///
+/// let content = Scene::with_root(Shape::sphere(1.0).build()?);
+/// scene.graft(external, content.root_node())?;
+/// assert!(!scene.node(external)?.is_unloaded());
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "ProxyNode", alias = "PagedLOD")]
 pub struct External {
@@ -17,7 +33,7 @@ pub struct External {
 }
 
 impl External {
-    /// A file whose content could be anywhere.
+    /// Creates a placeholder for a file whose bounds are unknown.
     #[doc(alias = "setFileName")]
     pub fn new(file: impl Into<PathBuf>) -> Self {
         Self {
@@ -26,8 +42,10 @@ impl External {
         }
     }
 
-    /// Says where the content will be, so that only those who come near miss it.
-    /// Until it is loaded, this is its bounding sphere.
+    /// Sets a sphere around the file's content. An invalid sphere counts as no bound.
+    ///
+    /// While the external is unloaded, this sphere is its bounding sphere. Only queries and cameras
+    /// that come near the sphere then report the file as missing.
     #[doc(alias = "setCenter", alias = "setRadius")]
     #[must_use]
     pub fn with_bound(self, bound: BoundingSphere) -> Self {
@@ -37,13 +55,13 @@ impl External {
         }
     }
 
-    /// The file.
+    /// Returns the path of the file.
     #[doc(alias = "getFileName")]
     pub fn file(&self) -> &Path {
         &self.file
     }
 
-    /// Where the content will be, if that is known.
+    /// Returns the sphere around the file's content, if one has been set.
     pub fn bound(&self) -> Option<BoundingSphere> {
         self.bound
     }

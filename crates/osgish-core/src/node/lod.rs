@@ -1,3 +1,5 @@
+//! The level-of-detail (LOD) node, which selects children by distance or by size on screen.
+
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point3};
@@ -14,11 +16,28 @@ use crate::traversal::{LodSelection, Traversal};
 /// such an LOD within its finest range, which usually ends at 1e30.
 const MAX_PIXEL_SIZE: f64 = 1e20;
 
-/// A group with a range for each child. *Every* child whose range holds the current value is active.
+/// A level-of-detail (LOD) group, which has a range of distances or pixel sizes for each child.
 ///
-/// Ranges go by the child's index, and follow it when an earlier child is removed.
-/// A child that has no range is never active. While a wanted child is an [`External`](crate::External)
-/// that is not loaded, the last loaded child before it stands in.
+/// *Every* child whose range contains the current value is active. A child without a range is never
+/// selected. If a selected child is an unloaded [`External`](crate::External), the last loaded
+/// child before it is active as a substitute.
+///
+/// Ranges are stored by child index. Removing a child also removes its range, so the other children
+/// keep theirs.
+///
+/// ```
+/// # use osgish_core::{Lod, LodSelection, Scene, Shape, Traversal};
+/// let mut scene = Scene::with_root(Lod::new([0.0..50.0, 50.0..1000.0]));
+/// scene.add(scene.root(), Shape::sphere(1.0).build()?)?;
+/// let coarse = scene.add(scene.root(), Shape::sphere(1.0).with_detail(0.2).build()?)?;
+///
+/// let from_afar = Traversal::default()
+///     .with_eye([200.0, 0.0, 0.0])
+///     .with_lod_selection(LodSelection::FromEye);
+/// let active = scene.root_node().instances(from_afar).last();
+/// assert_eq!(active.map(|(node, _)| node.id()), Some(coarse));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "LOD")]
 pub struct Lod {
@@ -28,7 +47,7 @@ pub struct Lod {
     is_paged: bool,
 }
 
-/// What the ranges of an [`Lod`] measure.
+/// The quantity that the ranges of an [`Lod`] measure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RangeMode {
@@ -36,32 +55,35 @@ pub enum RangeMode {
     #[default]
     #[doc(alias = "DISTANCE_FROM_EYE_POINT")]
     Distance,
-    /// The diameter of its sphere on screen. Without a camera, the range that starts highest is taken.
+    /// The diameter of the LOD's bounding sphere on screen, in pixels. A traversal without a camera
+    /// selects the highest detail.
     #[doc(alias = "PIXEL_SIZE_ON_SCREEN")]
     PixelSize,
 }
 
-/// Where an [`Lod`] measures distance from, and what it gives as its bounding sphere.
+/// The centre from which an [`Lod`] measures distance, and the source of its bounding sphere.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(alias = "CenterMode")]
 #[non_exhaustive]
 pub enum LodCenter {
-    /// The children's sphere, and its centre.
+    /// Uses the children's bounding sphere, and measures from its centre.
     #[default]
     #[doc(alias = "USE_BOUNDING_SPHERE_CENTER")]
     Children,
-    /// This point, and the children's sphere: OSG's user centre with a negative radius.
+    /// Uses the children's bounding sphere, but measures from this point. In OSG, this is a
+    /// user-defined centre with a negative radius.
     Point(Point3<f64>),
-    /// This sphere, and its centre.
+    /// Uses this sphere, and measures from its centre.
     #[doc(alias = "USER_DEFINED_CENTER")]
     Sphere(BoundingSphere),
-    /// This sphere's centre, and its union with the children's.
+    /// Uses the union of this sphere and the children's sphere, and measures from this sphere's
+    /// centre.
     #[doc(alias = "UNION_OF_BOUNDING_SPHERE_AND_USER_DEFINED")]
     Union(BoundingSphere),
 }
 
 impl Lod {
-    /// An LOD with ranges for its first children to come.
+    /// Creates an LOD with the given ranges for its children, in child order.
     #[doc(alias = "setRangeList")]
     pub fn new(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
@@ -70,8 +92,11 @@ impl Lod {
         }
     }
 
-    /// The same for children that are loaded on demand. Its highest detail is only the ranges that
-    /// start nearest, even if that is not at 0, or by pixel size those that start largest.
+    /// Creates an LOD for children that are loaded on demand.
+    ///
+    /// A paged LOD differs only in which children count as the highest detail. With distance
+    /// ranges, these are the children whose ranges have the smallest start, even if that start is
+    /// above 0. With pixel size ranges, they are the children whose ranges have the largest start.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
@@ -80,44 +105,44 @@ impl Lod {
         }
     }
 
-    /// Says what the ranges measure.
+    /// Sets the quantity that the ranges measure.
     #[doc(alias = "setRangeMode")]
     #[must_use]
     pub fn with_range_mode(self, range_mode: RangeMode) -> Self {
         Self { range_mode, ..self }
     }
 
-    /// Says where distance is measured from.
+    /// Sets the centre from which distance is measured.
     #[doc(alias = "setCenter", alias = "setCenterMode", alias = "setRadius")]
     #[must_use]
     pub fn with_center(self, center: LodCenter) -> Self {
         Self { center, ..self }
     }
 
-    /// Whether it was made by [`paged`](Self::paged).
+    /// Returns whether the LOD was created by [`paged`](Self::paged).
     pub fn is_paged(&self) -> bool {
         self.is_paged
     }
 
-    /// What the ranges measure.
+    /// Returns the quantity that the ranges measure.
     #[doc(alias = "getRangeMode")]
     pub fn range_mode(&self) -> RangeMode {
         self.range_mode
     }
 
-    /// Where distance is measured from.
+    /// Returns the centre from which distance is measured.
     #[doc(alias = "getCenter", alias = "getCenterMode")]
     pub fn center(&self) -> LodCenter {
         self.center
     }
 
-    /// A child's range, which is empty if it has none.
+    /// Returns a child's range, or an empty range if the child has none.
     #[doc(alias = "getMinRange", alias = "getMaxRange")]
     pub fn range(&self, child: usize) -> Range<f64> {
         self.ranges.get(child).cloned().unwrap_or_default()
     }
 
-    /// Every range that it has, which may be more or fewer than its children.
+    /// Returns all the stored ranges. There may be more or fewer ranges than children.
     #[doc(alias = "getRangeList")]
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<f64>> {
         self.ranges.iter().cloned()
@@ -126,7 +151,7 @@ impl Lod {
     /// Sets a child's range.
     ///
     /// # Panics
-    /// If `child` is so large that memory cannot hold the ranges of all the children before it.
+    /// Panics if `child` is so large that a list of that many ranges does not fit in memory.
     #[doc(alias = "setRange")]
     pub fn set_range(&mut self, child: usize, range: Range<f64>) {
         if self.ranges.len() <= child {
@@ -135,7 +160,8 @@ impl Lod {
         self.ranges[child] = range;
     }
 
-    /// The indices of the children that are active at the highest detail: one, unless ranges overlap.
+    /// Returns the indices of the children that are selected at the highest detail. There is at
+    /// most one such child, unless ranges overlap.
     pub fn finest_children(&self) -> impl Iterator<Item = usize> {
         (0..self.ranges.len()).filter(|&child| self.is_selected(child, None))
     }
@@ -153,7 +179,7 @@ impl Lod {
         }
     }
 
-    /// Returns the distance or pixel size that stands for the highest detail.
+    /// Returns the distance or pixel size that represents the highest detail.
     fn highest_detail_value(&self) -> f64 {
         let starts = self.ranges.iter().map(|range| range.start);
         match self.range_mode {

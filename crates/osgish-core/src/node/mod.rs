@@ -1,4 +1,13 @@
-//! What a node is made of. [`Node`] has what all share, and [`NodeKind`] lists the rest.
+//! The contents of a node. [`Node`] holds the fields that all nodes have, and [`NodeKind`] holds
+//! the settings of one kind, such as a transform or a switch.
+//!
+//! A new node kind needs changes to four files in this crate:
+//!
+//! 1. A new file in `node/`, with the kind's struct and its [`NodeBehavior`] implementation.
+//! 2. This file: the `mod` and `pub use` lines, and a row in the `node_kinds!` table. The row
+//!    generates the `NodeKind` variant, the dispatch and the accessors.
+//! 3. `visit/visitor.rs`: a hook in each of the two visitor traits, and an arm in each `dispatch`.
+//! 4. `lib.rs`: the export.
 
 mod aabbs;
 mod auto;
@@ -42,6 +51,9 @@ pub use switch::Switch;
 pub use transform::{PositionAttitude, ReferenceFrame, Transform};
 pub use user_bound::UserBound;
 use user_data::UserData;
+
+use crate::mask::NodeMask;
+use crate::material::Material;
 
 /// The table of node kinds. `node_kinds!(generate)` passes all the rows to the macro `generate`.
 ///
@@ -101,12 +113,10 @@ macro_rules! node_kinds {
 
 pub(crate) use node_kinds;
 
-use crate::mask::NodeMask;
-use crate::material::Material;
-
-/// A node on its way into a [`Scene`](crate::Scene): a kind, and what a node of any kind can have.
+/// A node that has not been added to a [`Scene`](crate::Scene) yet: its kind, name, mask, material
+/// and user data.
 ///
-/// Where a kind alone will do, pass that instead.
+/// Methods that take a `Node` also accept a bare kind, such as a [`Group`] or a [`Transform`].
 ///
 /// ```
 /// # use osgish_core::{Group, Node, Scene};
@@ -121,7 +131,7 @@ use crate::material::Material;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-#[repr(C)] // For the order of the scene's slots.
+#[repr(C)] // Keeps `kind` last, next to the other hot fields of the scene's `Slot`.
 pub struct Node {
     pub(crate) name: String,
     pub(crate) data: UserData,
@@ -130,7 +140,7 @@ pub struct Node {
     pub(crate) kind: NodeKind,
 }
 
-/// What most nodes do without.
+/// The fields that few nodes use, which are boxed to keep every node small.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
     pub(crate) material: Option<Material>,
@@ -138,7 +148,7 @@ pub(crate) struct Extras {
 }
 
 impl Node {
-    /// A node with no name, every mask bit and no data.
+    /// Creates a node with no name, no material and no user data, and with every mask bit set.
     pub fn new(kind: impl Into<NodeKind>) -> Self {
         Self {
             kind: kind.into(),
@@ -149,21 +159,21 @@ impl Node {
         }
     }
 
-    /// Names the node. Names need not be unique, and an empty one is no name.
+    /// Sets the node's name. Names need not be unique, and an empty string means no name.
     #[doc(alias = "setName")]
     pub fn with_name(mut self, name: impl Into<String>) -> Self {
         self.name = name.into();
         self
     }
 
-    /// Sets the bits by which traversals choose the node.
+    /// Sets the node's mask, which decides which traversals enter the node.
     #[doc(alias = "setNodeMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
         self.mask = mask.into();
         self
     }
 
-    /// Sets how the drawables at and below the node look.
+    /// Sets the material for the drawables at and below the node.
     #[doc(alias = "setStateSet")]
     pub fn with_material(mut self, material: Material) -> Self {
         self.extras.get_or_insert_default().material = Some(material);
@@ -177,7 +187,7 @@ impl Node {
         self
     }
 
-    /// Hangs a value on the node, which holds one of each type.
+    /// Attaches user data to the node, replacing any value of the same type.
     #[doc(alias = "setUserData", alias = "setUserValue")]
     pub fn with_data(mut self, value: impl Any + Clone + Send + Sync) -> Self {
         self.data.insert(value);

@@ -1,3 +1,9 @@
+//! The sequence node, which shows its children one after another as a flip-book animation.
+//!
+//! A *pass* shows the children from [`Timing::first`] to [`Timing::last`], or back again. A *cycle*
+//! is the part of the animation that repeats: one pass when looping, and two passes when swinging.
+//! A *step* is the showing of one child, numbered from the start of the cycle.
+
 use nalgebra::Matrix4;
 
 use super::behavior::remove_child_value;
@@ -6,8 +12,11 @@ use crate::traversal::Traversal;
 
 /// A group that shows one child at a time, like the frames of a film.
 ///
-/// As in OSG it shows none until it is first advanced while playing, which an [`Update`](crate::Update) does.
-/// Durations go by the child's index, and follow it when an earlier child is removed.
+/// As in OSG, no child is shown until the sequence is first advanced while playing. The
+/// [`Update`](crate::Update) visitor advances every sequence in a scene.
+///
+/// Durations are stored by child index. Removing a child also removes its duration, so the other
+/// children keep theirs.
 ///
 /// ```
 /// # use osgish_core::Sequence;
@@ -21,73 +30,80 @@ pub struct Sequence {
     timing: Timing,
     playback: Playback,
     current: Option<usize>,
-    /// `None` if it will play from the start.
+    /// `None` if playback will begin at the start.
     position: Option<PlaybackPosition>,
 }
 
-/// Counted from the current child, so that an edit makes no jump.
+/// The progress of playback. Time is measured from when the current child appeared, so that editing
+/// the timing or the children does not make the animation jump.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct PlaybackPosition {
-    /// A round is one pass, or two if it swings.
-    rounds: f64,
+    /// The number of completed cycles.
+    cycles: f64,
+    /// Whether a swinging sequence is on its way back to the first child.
     is_returning: bool,
+    /// The time for which the current child has been shown.
     seconds_shown: f64,
 }
 
-/// The order and pace of a [`Sequence`]. Change the fields of the default.
+/// The order and speed of a [`Sequence`]. Start from the default and change its fields.
+///
+/// A *pass* shows each child from `first` to `last` once.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// The child that a pass starts with, or the last child if there are fewer. At first 0.
+    /// The index of the child that starts a pass, clamped to the last child. The default is 0.
     #[doc(alias = "setBegin", alias = "setInterval")]
     pub first: usize,
-    /// The child that it ends with, likewise; before `first` to run backward. At first the last.
+    /// The index of the child that ends a pass, clamped to the last child. If `last` is less than
+    /// `first`, the sequence runs backward. The default is the last child.
     #[doc(alias = "setEnd")]
     pub last: usize,
-    /// What follows a pass.
+    /// Whether the sequence restarts or reverses after each pass.
     pub loop_mode: LoopMode,
-    /// How many passes there are; at first `None`, for ever.
+    /// The number of passes. The default, `None`, repeats for ever.
     #[doc(alias = "setNumRepeats")]
     pub passes: Option<u32>,
-    /// What every duration is multiplied by; at first 1.
+    /// The factor by which every duration is multiplied. The default is 1.
     #[doc(alias = "setSpeed", alias = "setDuration")]
     pub time_scale: f64,
-    /// For a child that has none of its own; at first one second.
+    /// The duration in seconds of a child that has no duration of its own. The default is 1.
     #[doc(alias = "setDefaultTime")]
     pub default_duration: f64,
-    /// Whether nothing is shown once it has stopped.
+    /// Whether the sequence shows no child after it has stopped.
     #[doc(alias = "setClearOnStop")]
     pub clears_on_stop: bool,
 }
 
-/// What follows a pass of a [`Sequence`].
+/// The way in which a [`Sequence`] continues after each pass through its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LoopMode {
-    /// The same again.
+    /// The next pass runs in the same direction.
     #[default]
     Loop,
-    /// A pass the other way.
+    /// The next pass runs in the opposite direction.
     Swing,
 }
 
-/// Whether time moves a [`Sequence`] on.
+/// The playback state of a [`Sequence`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "SequenceMode")]
 #[non_exhaustive]
 pub enum Playback {
-    /// It does.
+    /// The sequence advances with time.
     #[default]
     #[doc(alias = "START", alias = "RESUME")]
     Playing,
-    /// Not for now; it will play on from where it is.
+    /// The sequence does not advance. Playing resumes at the current position.
     Paused,
-    /// No; it will play from the start.
+    /// The sequence does not advance. Playing restarts from the beginning.
     Stopped,
 }
 
 impl Sequence {
-    /// A playing sequence, with seconds for its first children to come.
+    /// Creates a playing sequence with the given durations in seconds for its children, in child
+    /// order.
     #[doc(alias = "setTimeList")]
     pub fn new(durations: impl IntoIterator<Item = f64>) -> Self {
         Self {
@@ -96,135 +112,213 @@ impl Sequence {
         }
     }
 
-    /// Sets the order and pace.
+    /// Sets the order and speed.
     #[must_use]
     pub fn with_timing(self, timing: Timing) -> Self {
         Self { timing, ..self }
     }
 
-    /// The order and pace.
+    /// Returns the order and speed.
     pub fn timing(&self) -> &Timing {
         &self.timing
     }
 
-    /// Changes the order and pace from here on.
+    /// Changes the order and speed. Playback continues from the current child.
     #[doc(alias = "setSpeed", alias = "setInterval")]
     pub fn set_timing(&mut self, timing: Timing) {
         self.timing = timing;
     }
 
-    /// How long a child is shown, before the time scale.
+    /// Returns the number of seconds for which a child is shown, before [`Timing::time_scale`] is
+    /// applied.
     #[doc(alias = "getTime")]
     pub fn duration(&self, child: usize) -> f64 {
         let own = self.durations.get(child).copied();
         own.unwrap_or(self.timing.default_duration)
     }
 
-    /// Returns the durations given to [`new`](Self::new), less those of removed children.
-    /// There may be more or fewer durations than children.
+    /// Returns all the stored durations. There may be more or fewer durations than children.
     #[doc(alias = "getTimeList")]
     pub fn durations(&self) -> impl ExactSizeIterator<Item = f64> {
         self.durations.iter().copied()
     }
 
-    /// Whether it is playing.
+    /// Returns whether the sequence is playing, paused or stopped.
     #[doc(alias = "getMode")]
     pub fn playback(&self) -> Playback {
         self.playback
     }
 
-    /// Plays, pauses or stops it.
+    /// Plays, pauses or stops the sequence.
     #[doc(alias = "setMode")]
     pub fn set_playback(&mut self, playback: Playback) {
         self.playback = playback;
         if playback == Playback::Stopped {
             self.position = None;
-            self.current = self.current.filter(|_| !self.timing.clears_on_stop);
+            if self.timing.clears_on_stop {
+                self.current = None;
+            }
         }
     }
 
-    /// The index of the active child.
+    /// Returns the index of the active child, or `None` if no child is shown.
     #[doc(alias = "getValue")]
     pub fn current(&self) -> Option<usize> {
         self.current
     }
 
-    /// Shows a child now. It plays on from there.
+    /// Jumps to the child at the given index. Playback continues from that child.
     #[doc(alias = "setValue")]
     pub fn set_current(&mut self, child: usize) {
         self.current = Some(child);
         self.position.get_or_insert_default().seconds_shown = 0.0;
     }
 
-    /// Lets time pass, given how many children it has. The cost does not depend on the time.
+    /// Advances a playing sequence by `seconds`. `children` is the node's number of children.
+    ///
+    /// The cost does not depend on `seconds`.
     pub fn advance(&mut self, seconds: f64, children: usize) {
         let Some(last_child) = children.checked_sub(1) else {
             return;
         };
-        let ends = [self.timing.first, self.timing.last].map(|end| end.min(last_child));
-        if self.playback == Playback::Playing && seconds.is_finite() {
-            self.play(seconds.max(0.0), ends);
+        if self.playback != Playback::Playing || !seconds.is_finite() {
+            return;
+        }
+        let cycle = Cycle {
+            sequence: self,
+            first: self.timing.first.min(last_child),
+            last: self.timing.last.min(last_child),
+        };
+
+        // Find the new time within the cycle, and count the cycles that have been completed.
+        let old = self.position.unwrap_or_default();
+        let old_step = match (self.position, self.current) {
+            (Some(_), Some(child)) => cycle.step_of(child, old.is_returning),
+            _ => 0,
+        };
+        let period = cycle.start_time(cycle.step_count());
+        let elapsed = cycle.start_time(old_step) + old.seconds_shown + seconds.max(0.0);
+        let cycles = old.cycles + (elapsed / period).floor().max(0.0);
+        let time = (elapsed % period).max(0.0);
+
+        // Stop after the last pass.
+        if let Some(end) = self.timing.passes.map(|passes| cycle.end_after(passes))
+            && (cycles, time) >= (end.cycles, end.time)
+        {
+            self.current = Some(end.child);
+            self.set_playback(Playback::Stopped);
+            return;
+        }
+
+        let step = cycle.step_at(time);
+        let position = PlaybackPosition {
+            cycles,
+            is_returning: step > cycle.last_step_of_pass(),
+            seconds_shown: time - cycle.start_time(step),
+        };
+        self.current = Some(cycle.child_at(step));
+        self.position = Some(position);
+    }
+}
+
+/// The steps of one cycle of a sequence. `first` and `last` are indices of existing children.
+struct Cycle<'a> {
+    sequence: &'a Sequence,
+    first: usize,
+    last: usize,
+}
+
+/// The point at which a sequence with a limited number of passes stops.
+struct PlaybackEnd {
+    /// The number of completed cycles.
+    cycles: f64,
+    /// The time into the next cycle, in seconds.
+    time: f64,
+    /// The child that is shown last.
+    child: usize,
+}
+
+impl Cycle<'_> {
+    fn swings(&self) -> bool {
+        self.sequence.timing.loop_mode == LoopMode::Swing
+    }
+
+    /// Returns the step that shows the child `last`.
+    fn last_step_of_pass(&self) -> usize {
+        self.first.abs_diff(self.last)
+    }
+
+    fn step_count(&self) -> usize {
+        if self.swings() {
+            // The children at the two ends of a swing are shown only once in each cycle.
+            (2 * self.last_step_of_pass()).max(1)
+        } else {
+            self.last_step_of_pass() + 1
         }
     }
 
-    fn play(&mut self, seconds: f64, [first, last]: [usize; 2]) {
-        let (steps, swings) = (
-            first.abs_diff(last),
-            self.timing.loop_mode == LoopMode::Swing,
-        );
-        // The children at the turns of a swing are shown once.
-        let round_len = if swings {
-            (2 * steps).max(1)
+    /// Returns the index of the child that a step shows.
+    fn child_at(&self, step: usize) -> usize {
+        let offset = step.min(2 * self.last_step_of_pass() - step);
+        if self.first <= self.last {
+            self.first + offset
         } else {
-            steps + 1
-        };
-        let child_at = |step: usize| {
-            let offset = step.min(2 * steps - step);
-            if first <= last {
-                first + offset
-            } else {
-                first - offset
-            }
-        };
-        let time_at = |step| (self.duration(child_at(step)) * self.timing.time_scale).max(0.0);
-        let time_of = |len: usize| (0..len).map(time_at).sum::<f64>();
-        let mut position = self.position.unwrap_or_default();
-        let step = self.position.and(self.current).map_or(0, |child| {
-            let offset = child
-                .clamp(first.min(last), first.max(last))
-                .abs_diff(first);
-            let is_returning = swings && position.is_returning;
-            if is_returning {
-                (2 * steps - offset) % round_len
-            } else {
-                offset
-            }
-        });
-
-        let (round, time) = (
-            time_of(round_len),
-            time_of(step) + position.seconds_shown + seconds,
-        );
-        position.rounds += (time / round).floor().max(0.0);
-        let time = (time % round).max(0.0);
-        let end = self.timing.passes.map(|passes| match (swings, passes % 2) {
-            _ if passes == 0 => ((0.0, 0.0), first),
-            (false, _) => ((passes.into(), 0.0), last),
-            (true, 0) => (((passes / 2).into(), time_of(1)), first),
-            (true, _) => (((passes / 2).into(), time_of(steps + 1)), last),
-        });
-        if let Some((_, child)) = end.filter(|&(end, _)| (position.rounds, time) >= end) {
-            self.current = Some(child);
-            return self.set_playback(Playback::Stopped);
+            self.first - offset
         }
-        let mut sum = 0.0;
-        let step = (0..round_len).find(|&step| {
-            sum += time_at(step);
-            time < sum
-        });
-        let step = step.unwrap_or(0);
-        (position.is_returning, position.seconds_shown) = (step > steps, time - time_of(step));
-        (self.current, self.position) = (Some(child_at(step)), Some(position));
+    }
+
+    /// Returns the step that shows `child`, or shows the nearest child within the pass.
+    fn step_of(&self, child: usize, is_returning: bool) -> usize {
+        let child = child.clamp(self.first.min(self.last), self.first.max(self.last));
+        let offset = child.abs_diff(self.first);
+        if self.swings() && is_returning {
+            (2 * self.last_step_of_pass() - offset) % self.step_count()
+        } else {
+            offset
+        }
+    }
+
+    /// Returns the length of a step in seconds.
+    fn duration(&self, step: usize) -> f64 {
+        let unscaled = self.sequence.duration(self.child_at(step));
+        (unscaled * self.sequence.timing.time_scale).max(0.0)
+    }
+
+    /// Returns the time from the start of the cycle to the start of a step, in seconds.
+    fn start_time(&self, step: usize) -> f64 {
+        (0..step).map(|earlier| self.duration(earlier)).sum()
+    }
+
+    /// Returns the step that is showing `time` seconds into the cycle.
+    fn step_at(&self, time: f64) -> usize {
+        let mut end_time = 0.0;
+        for step in 0..self.step_count() {
+            end_time += self.duration(step);
+            if time < end_time {
+                return step;
+            }
+        }
+        0
+    }
+
+    /// Returns the point at which the given number of passes is complete.
+    fn end_after(&self, passes: u32) -> PlaybackEnd {
+        let (cycles, time, child) = if passes == 0 {
+            (0, 0.0, self.first)
+        } else if !self.swings() {
+            (passes, 0.0, self.last)
+        } else if passes.is_multiple_of(2) {
+            // A return pass ends by showing `first`, which is step 0 of the next cycle.
+            (passes / 2, self.start_time(1), self.first)
+        } else {
+            let pass_duration = self.start_time(self.last_step_of_pass() + 1);
+            (passes / 2, pass_duration, self.last)
+        };
+        PlaybackEnd {
+            cycles: cycles.into(),
+            time,
+            child,
+        }
     }
 }
 

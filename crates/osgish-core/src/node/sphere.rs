@@ -1,6 +1,7 @@
-//! OSG's rules for bounding spheres, as far as several node kinds share them.
+//! The rules for OSG's bounding spheres that several node kinds share.
 //!
-//! The spheres are loose, but they must equal OSG's, because the home position depends on them.
+//! The spheres are loose, but they must equal OSG's, because a manipulator's home position depends
+//! on them.
 
 use super::{Drawable, KindVariant, NodeBehavior, SceneNode, UserBound};
 use crate::math::{BoundingBox, BoundingSphere};

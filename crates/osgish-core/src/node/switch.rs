@@ -1,3 +1,5 @@
+//! The switch node, which turns each of its children on or off.
+
 use nalgebra::Matrix4;
 
 use super::behavior::remove_child_value;
@@ -6,22 +8,34 @@ use super::{NodeBehavior, SceneNode};
 use crate::math::BoundingSphere;
 use crate::traversal::Traversal;
 
-/// A group with a flag for each child, which is active while its flag is on.
+/// A group with an on/off flag for each child. A child is active while its flag is on.
 ///
-/// Flags go by the child's index, and follow it when an earlier child is removed.
-/// A *multi-switch* has several sets of flags, of which one is in force.
+/// Flags are stored by child index. Removing a child also removes its flag, so the other children
+/// keep theirs. A *multi-switch* has several sets of flags, and one set is active at a time.
+///
+/// ```
+/// # use osgish_core::{Scene, Shape, Switch};
+/// let mut scene = Scene::with_root(Switch::new([false]));
+/// scene.add(scene.root(), Shape::sphere(1.0).build()?)?;
+/// assert!(scene.root_node().exact_bounds().is_none());
+///
+/// scene.node_mut(scene.root())?.switch_mut()?.set_on(0, true);
+/// assert!(scene.root_node().exact_bounds().is_some());
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "MultiSwitch")]
 pub struct Switch {
     sets: Vec<Vec<bool>>,
     active_set: usize,
-    /// A multi-switch's sphere is that of all its children, on or off, as in OSG.
+    /// As in OSG, a multi-switch's bounding sphere also covers the children that are off.
     is_multi: bool,
+    /// The value for a child that has no flag.
     default: bool,
 }
 
 impl Switch {
-    /// A switch with flags for its first children to come.
+    /// Creates a switch with the given flags for its children, in child order.
     #[doc(alias = "setValueList")]
     pub fn new(values: impl IntoIterator<Item = bool>) -> Self {
         Self {
@@ -30,18 +44,21 @@ impl Switch {
         }
     }
 
-    /// A multi-switch, with the first set in force.
+    /// Creates a multi-switch whose first set of flags is active.
     #[doc(alias = "setSwitchSetList")]
     pub fn from_sets(sets: impl IntoIterator<Item = impl IntoIterator<Item = bool>>) -> Self {
         Self {
-            sets: sets.into_iter().map(Vec::from_iter).collect(),
+            sets: sets
+                .into_iter()
+                .map(|set| set.into_iter().collect())
+                .collect(),
             active_set: 0,
             is_multi: true,
             default: true,
         }
     }
 
-    /// Says whether a child that has no flag is on, as it is at first.
+    /// Sets whether a child without a flag is on. The default is `true`.
     #[doc(alias = "setNewChildDefaultValue")]
     #[must_use]
     pub fn with_default_value(self, on: bool) -> Self {
@@ -51,28 +68,29 @@ impl Switch {
         }
     }
 
-    /// Whether a child that has no flag is on.
+    /// Returns whether a child without a flag is on.
     #[doc(alias = "getNewChildDefaultValue")]
     pub fn default_value(&self) -> bool {
         self.default
     }
 
-    /// Whether it was made [from sets](Self::from_sets).
+    /// Returns whether this is a multi-switch, created by [`from_sets`](Self::from_sets).
     pub fn is_multi(&self) -> bool {
         self.is_multi
     }
 
-    /// Whether a child is on.
+    /// Returns whether the child at the given index is on in the active set.
     #[doc(alias = "getValue")]
     pub fn is_on(&self, child: usize) -> bool {
         let set = self.sets.get(self.active_set());
         set.is_some_and(|set| set.get(child).copied().unwrap_or(self.default))
     }
 
-    /// Turns a child on or off in the set that is in force, if there is such a set.
+    /// Turns a child on or off in the active set. Does nothing if the index of the active set is
+    /// out of range.
     ///
     /// # Panics
-    /// If `child` is so large that memory cannot hold the flags of all the children before it.
+    /// Panics if `child` is so large that a list of that many flags does not fit in memory.
     #[doc(alias = "setValue")]
     pub fn set_on(&mut self, child: usize, on: bool) {
         if let Some(set) = self.sets.get_mut(self.active_set) {
@@ -81,19 +99,19 @@ impl Switch {
         }
     }
 
-    /// Its sets of flags.
+    /// Returns the sets of flags. A plain switch has one set.
     #[doc(alias = "getSwitchSetList")]
     pub fn sets(&self) -> impl ExactSizeIterator<Item = &[bool]> {
         self.sets.iter().map(Vec::as_slice)
     }
 
-    /// The index of the set in force.
+    /// Returns the index of the active set.
     #[doc(alias = "getActiveSwitchSet")]
     pub fn active_set(&self) -> usize {
         self.active_set
     }
 
-    /// Puts another set in force. Past the last, every child is off.
+    /// Selects the active set. If the index is out of range, every child is off.
     #[doc(alias = "setActiveSwitchSet")]
     pub fn set_active_set(&mut self, set: usize) {
         self.active_set = set;
@@ -116,7 +134,8 @@ impl NodeBehavior for Switch {
         self.is_on(child)
     }
 
-    /// As in OSG, a plain switch bounds the children that are on, and a multi-switch bounds all.
+    /// As in OSG, a plain switch bounds only the children that are on, and a multi-switch bounds
+    /// all its children.
     fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
         if self.is_multi {
             return group_sphere(node);

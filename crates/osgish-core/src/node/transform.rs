@@ -1,44 +1,56 @@
+//! The transform node, which applies a matrix to its children.
+
 use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, Auto, Dof, NodeBehavior, SceneNode};
 use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
 
-/// A group that moves its children, by a matrix, a [`PositionAttitude`] or a [`Dof`].
+/// A group that transforms its children by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
-/// Nothing is hit below a matrix that is not finite, affine and invertible.
+/// Queries hit nothing below a transform unless its matrix is finite, affine and invertible.
+///
+/// ```
+/// # use osgish_core::{Scene, Shape, Transform};
+/// let mut scene = Scene::with_root(Transform::from_translation([0.0, 0.0, 5.0]));
+/// scene.add(scene.root(), Shape::cuboid([1.0, 1.0, 1.0]).build()?)?;
+/// assert_eq!(scene.root_node().exact_bounds().map(|bounds| bounds.max.z), Some(6.0));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "MatrixTransform", alias = "PositionAttitudeTransform")]
 pub struct Transform {
     matrix: Matrix4<f64>,
+    /// `None` if the matrix was given directly.
     source: Option<Box<MatrixSource>>,
     frame: ReferenceFrame,
 }
 
-/// What a matrix was made from.
+/// The settings from which a transform's matrix was computed.
 #[derive(Clone, Debug, PartialEq)]
 enum MatrixSource {
     Parts(PositionAttitude, Option<Auto>),
     Dof(Box<Dof>),
 }
 
-/// What a [`Transform`] takes its children's coordinates to.
+/// The frame into which a [`Transform`] maps its children's coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReferenceFrame {
-    /// Its parent's.
+    /// The frame of the transform's parent.
     #[default]
     #[doc(alias = "RELATIVE_RF")]
     Relative,
-    /// The world's, whatever transforms are above it.
+    /// World space. The transforms of the ancestors are ignored.
     #[doc(alias = "ABSOLUTE_RF")]
     Absolute,
 }
 
 impl Transform {
-    /// A transform by `matrix`, which takes the children's coordinates to the parent's.
+    /// Creates a transform from a matrix that maps the children's coordinates to the parent's.
     ///
-    /// A last row that is `0 0 0 1` but for rounding, as an inverse's often is, is made exactly that.
+    /// If the last row differs from `0 0 0 1` only by rounding error, as it often does after an
+    /// inversion, the row is made exact.
     #[inline]
     pub fn new(matrix: Matrix4<f64>) -> Self {
         Self {
@@ -48,58 +60,62 @@ impl Transform {
         }
     }
 
-    /// A transform that only shifts.
+    /// Creates a pure translation.
     #[doc(alias = "translate")]
     pub fn from_translation(offset: impl Into<Vector3<f64>>) -> Self {
         Self::new(Matrix4::new_translation(&offset.into()))
     }
 
-    /// A transform that remembers its parts.
+    /// Creates a transform from a position, attitude, scale and pivot, which
+    /// [`position_attitude`](Self::position_attitude) can return later.
     pub fn from_position_attitude(parts: PositionAttitude) -> Self {
         Self::from_source(MatrixSource::Parts(parts, None))
     }
 
-    /// A transform whose attitude or scale follows the camera, starting from `parts`.
+    /// Creates a transform whose attitude or scale follows the camera. `parts` holds the initial
+    /// values.
     #[doc(alias = "AutoTransform")]
     pub fn from_auto(parts: PositionAttitude, auto: Auto) -> Self {
         Self::from_source(MatrixSource::Parts(parts, Some(auto)))
     }
 
-    /// A joint.
+    /// Creates an articulated joint.
     #[doc(alias = "DOFTransform")]
     pub fn from_dof(dof: Dof) -> Self {
         Self::from_source(MatrixSource::Dof(Box::new(dof)))
     }
 
-    /// Says whether the transforms above it count.
+    /// Sets whether the matrix is relative to the parent or absolute.
     #[doc(alias = "setReferenceFrame")]
     #[must_use]
     pub fn with_frame(self, frame: ReferenceFrame) -> Self {
         Self { frame, ..self }
     }
 
-    /// Whether the transforms above it count.
+    /// Returns whether the matrix is relative to the parent or absolute.
     #[doc(alias = "getReferenceFrame")]
     #[inline]
     pub fn frame(&self) -> ReferenceFrame {
         self.frame
     }
 
-    /// The matrix, whichever way it was given.
+    /// Returns the local matrix. It is available however the transform was created.
     #[doc(alias = "getMatrix")]
     #[inline]
     pub fn matrix(&self) -> Matrix4<f64> {
         self.matrix
     }
 
-    /// Replaces the matrix, and forgets what the old one was made from.
+    /// Replaces the matrix, and discards any [`PositionAttitude`], [`Auto`] or [`Dof`] settings.
     #[doc(alias = "setMatrix")]
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
-        (self.matrix, self.source) = (snap_to_affine(matrix), None);
+        self.matrix = snap_to_affine(matrix);
+        self.source = None;
     }
 
-    /// The parts, if the transform was last given as such.
+    /// Returns the position, attitude, scale and pivot, or `None` if the transform was last set
+    /// from a matrix or a joint.
     #[doc(alias = "getPosition", alias = "getAttitude")]
     pub fn position_attitude(&self) -> Option<PositionAttitude> {
         match self.source.as_deref()? {
@@ -108,16 +124,20 @@ impl Transform {
         }
     }
 
-    /// Replaces the parts, and the matrix with them.
+    /// Sets the position, attitude, scale and pivot, and recomputes the matrix. Any [`Auto`]
+    /// settings are kept.
     #[doc(alias = "setPosition", alias = "setAttitude")]
     pub fn set_position_attitude(&mut self, parts: PositionAttitude) {
         match self.source.as_deref_mut() {
-            Some(MatrixSource::Parts(old, _)) => (*old, self.matrix) = (parts, parts.matrix()),
+            Some(MatrixSource::Parts(stored, _)) => {
+                *stored = parts;
+                self.matrix = parts.matrix();
+            }
             _ => *self = Self::from_position_attitude(parts).with_frame(self.frame),
         }
     }
 
-    /// How it follows the camera, if it does.
+    /// Returns the settings for following the camera, or `None` if this is not an auto transform.
     pub fn auto(&self) -> Option<&Auto> {
         match self.source.as_deref()? {
             MatrixSource::Parts(_, auto) => auto.as_ref(),
@@ -125,7 +145,7 @@ impl Transform {
         }
     }
 
-    /// The joint, if the transform was last given as one.
+    /// Returns the joint's settings, or `None` if the transform is not a joint.
     pub fn dof(&self) -> Option<&Dof> {
         match self.source.as_deref()? {
             MatrixSource::Dof(dof) => Some(dof),
@@ -133,7 +153,7 @@ impl Transform {
         }
     }
 
-    /// Replaces the joint, and the matrix with it.
+    /// Sets the joint's settings, and recomputes the matrix.
     #[doc(alias = "setCurrentHPR", alias = "updateCurrentHPR")]
     pub fn set_dof(&mut self, dof: Dof) {
         *self = Self::from_dof(dof).with_frame(self.frame);
@@ -192,14 +212,16 @@ impl Default for Transform {
     }
 }
 
-/// Scales and then turns about the pivot, and puts the pivot at the position.
+/// A transform given as a position, an attitude, a scale and a pivot.
+///
+/// It scales about the pivot, then rotates about the pivot, then moves the pivot to the position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PositionAttitude {
-    /// Where the pivot ends up, in the parent's frame.
+    /// The position of the pivot in the parent's frame.
     pub position: Point3<f64>,
-    /// The turn.
+    /// The rotation.
     pub attitude: UnitQuaternion<f64>,
-    /// The factor along each of the children's axes.
+    /// The scale factor along each of the children's axes.
     pub scale: Vector3<f64>,
     /// The pivot, in the children's frame.
     #[doc(alias = "PivotPoint")]
@@ -208,7 +230,8 @@ pub struct PositionAttitude {
 
 impl PositionAttitude {
     fn matrix(&self) -> Matrix4<f64> {
-        (self.attitude.to_homogeneous())
+        self.attitude
+            .to_homogeneous()
             .prepend_nonuniform_scaling(&self.scale)
             .prepend_translation(&-self.pivot.coords)
             .append_translation(&self.position.coords)

@@ -1,17 +1,22 @@
+//! [`UserBound`], an application's override of a node's bounding sphere.
+
 use crate::math::{BoundingBox, BoundingSphere};
 
-/// What an application says about a node's [bounding sphere](crate::NodeRef::bounding_sphere).
+/// A bound, set by the application, that enlarges or replaces a node's [bounding
+/// sphere](crate::NodeRef::bounding_sphere).
 ///
-/// It moves the home position and the centres of LODs. Unlike in OSG, one that is too small hides nothing.
+/// A user bound affects a manipulator's home position and the centres of LODs. Unlike in OSG, a
+/// bound that is too small never hides geometry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "InitialBound")]
 #[non_exhaustive]
 pub enum UserBound {
-    /// It holds this sphere too.
+    /// The bounding sphere is enlarged to contain this sphere.
     AtLeast(BoundingSphere),
-    /// It holds this box too. A drawable's sphere is that of its box, which grows by this one.
+    /// The bounding sphere is enlarged to contain this AABB. For a drawable, the AABB is first
+    /// merged with the geometry's AABB, and the sphere is computed from the result.
     AtLeastBox(BoundingBox),
-    /// It is this sphere.
+    /// The bounding sphere is replaced by this sphere.
     #[doc(alias = "USER_DEFINED_CENTER")]
     Exactly(BoundingSphere),
 }

@@ -1,10 +1,13 @@
+//! Storage for the values that an application attaches to a node.
+
 use std::any::Any;
 use std::fmt;
 
-/// At most one value of each type.
+/// A map from types to values, which holds at most one value of each type.
 #[derive(Default)]
 pub(crate) struct UserData(Vec<Box<dyn Value>>);
 
+/// A type-erased value that can be cloned.
 trait Value: Any + Send + Sync {
     fn boxed_clone(&self) -> Box<dyn Value>;
 }
