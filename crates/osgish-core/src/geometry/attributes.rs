@@ -1,8 +1,11 @@
+//! Storage for a geometry's per-vertex normals, UVs and colours.
+
 use std::sync::Arc;
 
 use crate::error::GeometryError;
 
-/// What a geometry has for each vertex beside its position. `f32` is plenty for these.
+/// The optional per-vertex arrays of a geometry. They only affect shading, so `f32` is precise
+/// enough.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Attributes {
     pub(super) normals: Attribute<3>,
@@ -10,11 +13,12 @@ pub(super) struct Attributes {
     pub(super) colors: Attribute<4>,
 }
 
-/// `N` numbers for each vertex.
+/// An optional flat array with `N` numbers for each vertex.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Attribute<const N: usize>(pub(super) Option<Arc<Vec<f32>>>);
 
 impl Attributes {
+    /// Checks that each array that is present has exactly one finite value for each vertex.
     pub(super) fn check(&self, vertex_count: usize) -> Result<(), GeometryError> {
         self.normals.check("normals", vertex_count)?;
         self.uvs.check("UVs", vertex_count)?;
@@ -24,8 +28,8 @@ impl Attributes {
 
 impl<const N: usize> Attribute<N> {
     pub(super) fn new(values: impl IntoIterator<Item = [f64; N]>) -> Self {
-        let narrow = |value: [f64; N]| value.map(|x| x as f32);
-        let values = Vec::from_iter(values.into_iter().map(narrow));
+        let to_f32 = |value: [f64; N]| value.map(|x| x as f32);
+        let values: Vec<[f32; N]> = values.into_iter().map(to_f32).collect();
         Self(Some(values.into_flattened().into()))
     }
 
@@ -42,11 +46,11 @@ impl<const N: usize> Attribute<N> {
             return Ok(());
         };
         let is_finite = |value: &&[f32; N]| value.iter().all(|x| x.is_finite());
-        let index = values.iter().take_while(is_finite).count();
-        if (index, values.len()) == (vertex_count, vertex_count) {
+        let finite_count = values.iter().take_while(is_finite).count();
+        if finite_count == vertex_count && values.len() == vertex_count {
             return Ok(());
         }
-        let index = index.min(vertex_count);
+        let index = finite_count.min(vertex_count);
         Err(GeometryError::BadAttribute { attribute, index })
     }
 }

@@ -1,3 +1,5 @@
+//! [`GeometryBuilder`], which assembles a geometry from primitive sets and vertex attributes.
+
 use std::sync::Arc;
 
 use nalgebra::{Point2, Vector3};
@@ -6,7 +8,8 @@ use super::attributes::Attribute;
 use super::{Attributes, Geometry, Indices, PrimitiveMode, Primitives, Vertices};
 use crate::error::GeometryError;
 
-/// Gathers the primitives of a [`Geometry`], and what it has for each vertex.
+/// A builder for a [`Geometry`] with any kind of primitive, and with optional normals, UVs and
+/// colours.
 ///
 /// ```
 /// # use osgish_core::{Geometry, PrimitiveMode};
@@ -35,74 +38,85 @@ impl GeometryBuilder {
         }
     }
 
-    /// Adds one run of vertex indices. Those left over at its end make nothing.
+    /// Adds a primitive set: a list of vertex indices that `mode` joins into primitives.
+    ///
+    /// Indices at the end that do not complete a primitive add no primitive.
     #[doc(alias = "addPrimitiveSet")]
     pub fn with_primitives(
         mut self,
         mode: PrimitiveMode,
         indices: impl IntoIterator<Item = u32>,
     ) -> Self {
-        self.primitives.add(mode, &Vec::from_iter(indices));
+        let indices: Vec<u32> = indices.into_iter().collect();
+        self.primitives.add(mode, &indices);
         self
     }
 
-    /// Gives each vertex a normal, for shading. Like UVs and colours, it is rounded to `f32`.
+    /// Sets one shading normal for each vertex. Normals, UVs and colours are stored as `f32`.
     #[doc(alias = "setNormalArray")]
-    pub fn with_normals(mut self, all: impl IntoIterator<Item = impl Into<Vector3<f64>>>) -> Self {
-        self.attributes.normals = Attribute::new(all.into_iter().map(|one| one.into().into()));
+    pub fn with_normals(
+        mut self,
+        normals: impl IntoIterator<Item = impl Into<Vector3<f64>>>,
+    ) -> Self {
+        self.attributes.normals =
+            Attribute::new(normals.into_iter().map(|normal| normal.into().into()));
         self
     }
 
-    /// Gives each vertex a place in the texture.
+    /// Sets one pair of texture coordinates for each vertex.
     #[doc(alias = "setTexCoordArray")]
-    pub fn with_uvs(mut self, all: impl IntoIterator<Item = impl Into<Point2<f64>>>) -> Self {
-        self.attributes.uvs = Attribute::new(all.into_iter().map(|one| one.into().into()));
+    pub fn with_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<Point2<f64>>>) -> Self {
+        self.attributes.uvs = Attribute::new(uvs.into_iter().map(|uv| uv.into().into()));
         self
     }
 
-    /// Gives each vertex red, green, blue and alpha, each from 0 to 1.
+    /// Sets one RGBA colour for each vertex, with components from 0 to 1.
     #[doc(alias = "setColorArray")]
-    pub fn with_colors(mut self, all: impl IntoIterator<Item = [f64; 4]>) -> Self {
-        self.attributes.colors = Attribute::new(all);
+    pub fn with_colors(mut self, colors: impl IntoIterator<Item = [f64; 4]>) -> Self {
+        self.attributes.colors = Attribute::new(colors);
         self
     }
 
-    /// Checks the whole and freezes it.
+    /// Validates the data and builds the geometry.
     ///
     /// # Errors
-    /// If an index is past the last vertex, a number is not finite or is past ±3.4e38, or normals, UVs or colours
-    /// are not one for each vertex.
+    /// Fails if an index is out of range, or if a number is not finite or is beyond ±3.4e38. Also
+    /// fails if normals, UVs or colours are given, but not exactly one for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
         Geometry::from_parts(self.vertices, self.primitives, self.attributes)
     }
 }
 
-/// A file may use an array again at any point, so its reader keeps every one to the end.
-/// These take such arrays as they are, and save holding a large mesh twice.
+/// Methods that let file readers share their arrays with the geometry instead of copying them.
+///
+/// A file may refer to an array again at any point, so its reader keeps every array until the end.
+/// Sharing avoids holding a large mesh in memory twice.
 #[doc(hidden)]
 impl GeometryBuilder {
+    /// Starts a geometry from a flat array with three `f32` coordinates for each vertex.
     pub fn from_shared(vertices: Arc<Vec<f32>>) -> Self {
         Self::new(Vertices::F32(vertices))
     }
 
+    /// Starts a geometry from a flat array with three `f64` coordinates for each vertex.
     pub fn from_shared_doubles(vertices: Arc<Vec<f64>>) -> Self {
         Self::new(Vertices::from_shared_f64(vertices))
     }
 
-    /// Replaces the triangles.
+    /// Replaces the triangles. `corners` has three vertex indices for each triangle.
     pub fn with_shared_triangles(mut self, corners: Indices) -> Self {
         self.primitives.corners = corners;
         self
     }
 
-    /// Replaces the normals, UVs and colours.
+    /// Replaces the normals, UVs and colours with flat arrays, given in that order.
     pub fn with_shared_attributes(mut self, arrays: [Option<Arc<Vec<f32>>>; 3]) -> Self {
-        let Attributes {
-            normals,
-            uvs,
-            colors,
-        } = &mut self.attributes;
-        [normals.0, uvs.0, colors.0] = arrays;
+        let [normals, uvs, colors] = arrays;
+        self.attributes = Attributes {
+            normals: Attribute(normals),
+            uvs: Attribute(uvs),
+            colors: Attribute(colors),
+        };
         self
     }
 }

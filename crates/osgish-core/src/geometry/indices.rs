@@ -1,6 +1,10 @@
+//! Storage for the vertex indices of a geometry's triangles.
+
 use std::sync::Arc;
 
-/// A list of vertex indices, which stays in 16 bits if a file has it so. Clones share it.
+/// A list of 16-bit or 32-bit vertex indices. Clones share the list.
+///
+/// Indices that a file stores in 16 bits stay in 16 bits, to save memory.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
 pub enum Indices {
@@ -10,6 +14,7 @@ pub enum Indices {
 
 #[doc(hidden)]
 impl Indices {
+    /// Returns the number of indices.
     #[inline]
     pub fn count(&self) -> usize {
         match self {
@@ -23,35 +28,42 @@ impl Indices {
             Self::Short(list) => (list, &[]),
             Self::Long(list) => (&[], list),
         };
-        (short.iter().map(|&index| index.into())).chain(long.iter().copied())
+        short
+            .iter()
+            .map(|&index| index.into())
+            .chain(long.iter().copied())
     }
 
-    /// A list of its own, in 32 bits.
+    /// Returns the list for editing. A shared list is copied first, and a 16-bit list is widened.
     pub fn to_mut(&mut self) -> &mut Vec<u32> {
         match self {
             Self::Long(list) => Arc::make_mut(list),
             Self::Short(_) => {
-                *self = Vec::from_iter(self.iter()).into();
+                let widened: Vec<u32> = self.iter().collect();
+                *self = widened.into();
                 self.to_mut()
             }
         }
     }
 
-    /// The three from `3 * at` on.
+    /// Returns the three vertex indices of the triangle with the given index.
     #[inline(always)]
-    pub(super) fn triangle(&self, at: usize) -> Option<[u32; 3]> {
+    pub(super) fn triangle(&self, index: usize) -> Option<[u32; 3]> {
         match self {
             Self::Short(list) => {
-                let &[a, b, c] = list.as_chunks().0.get(at)?;
+                let &[a, b, c] = list.as_chunks().0.get(index)?;
                 Some([a.into(), b.into(), c.into()])
             }
-            Self::Long(list) => list.as_chunks().0.get(at).copied(),
+            Self::Long(list) => list.as_chunks().0.get(index).copied(),
         }
     }
 
+    /// Frees spare capacity, unless the list is shared.
     pub(super) fn shrink(&mut self) {
-        if let Self::Long(list) = self {
-            Arc::get_mut(list).map(Vec::shrink_to_fit);
+        if let Self::Long(list) = self
+            && let Some(list) = Arc::get_mut(list)
+        {
+            list.shrink_to_fit();
         }
     }
 }

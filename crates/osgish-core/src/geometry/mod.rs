@@ -1,8 +1,8 @@
-//! Meshes. [`Geometry`] is the handle; [`GeometryBuilder`], [`Shape`] and [`HeightField`] make one.
+//! [`Geometry`], a shared handle to an immutable mesh. [`GeometryBuilder`], [`Shape`] and
+//! [`HeightField`] build geometries.
 
 mod attributes;
 mod builder;
-#[doc(hidden)]
 mod cache;
 mod height_field;
 mod indices;
@@ -30,11 +30,15 @@ use vertices::Vertices;
 use crate::error::GeometryError;
 use crate::math::BoundingBox;
 
-/// Vertices and the triangles, lines and points that they make: checked, immutable, cheap to clone.
+/// A validated, immutable mesh of triangles, lines and points. Cloning is cheap, because clones
+/// share the data.
 ///
-/// To edit one, make another and call [`NodeMut::set_geometry`](crate::NodeMut::set_geometry).
-/// Its search tree can therefore never go stale, and serves every clone in every scene.
-/// It equals only its clones, so a renderer can key its own buffers by it.
+/// To change a drawable's mesh, build a new geometry and call
+/// [`NodeMut::set_geometry`](crate::NodeMut::set_geometry). Because a geometry never changes, its
+/// BVH is built once and is shared by every clone in every scene.
+///
+/// Equality and hashing go by identity: a geometry equals only its clones. A renderer can therefore
+/// use a geometry as the key for its GPU buffers.
 ///
 /// ```
 /// # use osgish_core::Geometry;
@@ -46,6 +50,7 @@ use crate::math::BoundingBox;
 #[derive(Clone)]
 pub struct Geometry(Arc<Mesh>);
 
+/// The data that the clones of a [`Geometry`] share.
 struct Mesh {
     vertices: Vertices,
     primitives: Primitives,
@@ -56,10 +61,11 @@ struct Mesh {
 }
 
 impl Geometry {
-    /// A mesh of indexed triangles, counter-clockwise from the front.
+    /// Creates a mesh of indexed triangles. A triangle's corners run counter-clockwise when seen
+    /// from the front.
     ///
     /// # Errors
-    /// As [`GeometryBuilder::build`].
+    /// Fails for the same reasons as [`GeometryBuilder::build`].
     pub fn new(
         vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -69,15 +75,17 @@ impl Geometry {
         Self::from_parts(Vertices::new(vertices), primitives, Attributes::default())
     }
 
-    /// Starts a mesh of strips, fans, quads, lines or points, or one with normals, UVs or colours.
+    /// Returns a builder, for a mesh that has strips, fans, quads, lines or points, or that has
+    /// normals, UVs or colours.
     pub fn builder(vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>) -> GeometryBuilder {
         GeometryBuilder::new(Vertices::new(vertices))
     }
 
-    /// The same primitives between moved vertices, with the same normals, UVs and colours.
+    /// Returns a copy in which each vertex is replaced by `moved(vertex)`. The primitives, normals,
+    /// UVs and colours are unchanged.
     ///
     /// # Errors
-    /// If a moved vertex is not finite, or is past ±3.4e38.
+    /// Fails if a new vertex is not finite or is beyond ±3.4e38.
     pub fn map_vertices(
         &self,
         moved: impl FnMut(Point3<f64>) -> Point3<f64>,
@@ -90,86 +98,90 @@ impl Geometry {
         )
     }
 
-    /// Every vertex, with every digit that it was given.
+    /// Returns all the vertices, at the full precision with which they were given.
     #[doc(alias = "getVertexArray")]
     pub fn vertices(&self) -> impl ExactSizeIterator<Item = Point3<f64>> + Clone {
         self.0.vertices.iter()
     }
 
-    /// One vertex, if there are that many.
+    /// Returns the vertex at `index`, or `None` if the index is out of range.
     #[inline]
     pub fn vertex(&self, index: u32) -> Option<Point3<f64>> {
         let index = index as usize;
         (index < self.0.vertices.len()).then(|| self.0.vertices.get(index))
     }
 
-    /// A vertex's normal, if the geometry has normals.
+    /// Returns a vertex's normal, if the geometry has normals.
     #[doc(alias = "getNormalArray")]
     pub fn normal(&self, vertex: u32) -> Option<Vector3<f64>> {
         self.0.attributes.normals.get(vertex).map(Vector3::from)
     }
 
-    /// A vertex's place in the texture, if the geometry has UVs.
+    /// Returns a vertex's texture coordinates, if the geometry has UVs.
     #[doc(alias = "getTexCoordArray")]
     pub fn uv(&self, vertex: u32) -> Option<Point2<f64>> {
         self.0.attributes.uvs.get(vertex).map(Point2::from)
     }
 
-    /// A vertex's red, green, blue and alpha, if the geometry has colours.
+    /// Returns a vertex's RGBA colour, if the geometry has colours.
     #[doc(alias = "getColorArray")]
     pub fn color(&self, vertex: u32) -> Option<[f64; 4]> {
         self.0.attributes.colors.get(vertex)
     }
 
-    /// Each triangle's vertex indices. Degenerate triangles keep their place, but are never hit.
+    /// Returns each triangle's vertex indices. Degenerate triangles are included, although queries
+    /// never hit them.
     #[doc(alias = "TriangleIndexFunctor")]
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
         (0..self.triangle_count()).map(|index| self.triangle(index).unwrap_or_default())
     }
 
-    /// One triangle's vertex indices, if there are that many.
+    /// Returns a triangle's vertex indices, or `None` if `index` is out of range.
     #[inline]
     pub fn triangle(&self, index: usize) -> Option<[u32; 3]> {
         self.0.primitives.corners.triangle(index)
     }
 
-    /// How many triangles there are, degenerate ones included.
+    /// Returns the number of triangles, including degenerate triangles.
     pub fn triangle_count(&self) -> usize {
         self.0.primitives.corners.count() / 3
     }
 
-    /// Each line's vertex indices.
+    /// Returns each line's vertex indices.
     pub fn lines(&self) -> impl ExactSizeIterator<Item = [u32; 2]> + Clone {
         self.0.primitives.lines.iter().copied()
     }
 
-    /// Each point's vertex index.
+    /// Returns each point's vertex index.
     pub fn points(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
         self.0.primitives.points.iter().copied()
     }
 
-    /// The vertex indices of one primitive of any kind, if there are that many.
+    /// Returns the vertex indices of a triangle, line or point, or `None` if `index` is out of
+    /// range for that kind.
     #[inline]
     pub fn primitive(
         &self,
         kind: PrimitiveKind,
         index: usize,
     ) -> Option<impl ExactSizeIterator<Item = u32> + Clone + use<>> {
-        let all = &self.0.primitives;
+        let primitives = &self.0.primitives;
         let (indices, count) = match kind {
-            PrimitiveKind::Point => ([*all.points.get(index)?; 3], 1),
-            PrimitiveKind::Line => all.lines.get(index).map(|&[a, b]| ([a, b, b], 2))?,
+            PrimitiveKind::Point => ([*primitives.points.get(index)?; 3], 1),
+            PrimitiveKind::Line => primitives.lines.get(index).map(|&[a, b]| ([a, b, b], 2))?,
             PrimitiveKind::Triangle => (self.triangle(index)?, 3),
         };
         Some(indices.into_iter().take(count))
     }
 
-    /// The box of the vertices that some primitive uses, points and lines included.
+    /// Returns the AABB of the vertices that the primitive sets refer to, including those of points
+    /// and lines. Returns `None` if there are no such vertices.
     #[doc(alias = "getBoundingBox")]
     pub fn bounding_box(&self) -> Option<BoundingBox> {
         self.0.bounding_box
     }
 
+    /// Validates the arrays and computes the AABB.
     fn from_parts(
         vertices: Vertices,
         mut primitives: Primitives,
@@ -179,38 +191,46 @@ impl Geometry {
         if let Some(index) = vertices.iter().position(|point| !in_range(point)) {
             return Err(GeometryError::BadVertex { index });
         }
+
         let count =
             primitives.corners.count() / 3 + primitives.lines.len() + primitives.points.len();
         u32::try_from(count).map_err(|_| GeometryError::TooManyPrimitives)?;
         primitives.corners.shrink();
-        let used = || primitives.indices();
+
+        let used_indices = || primitives.indices();
         let vertex_count = vertices.len();
         attributes.check(vertex_count)?;
-        if let Some(index) = used().find(|&index| index as usize >= vertex_count) {
+        if let Some(index) = used_indices().find(|&index| index as usize >= vertex_count) {
             return Err(GeometryError::IndexOutOfRange {
                 index,
                 vertex_count,
             });
         }
-        let bounding_box = BoundingBox::around(used().map(|index| vertices.get(index as usize)));
-        let cache = GeometryCache::default();
+
+        let bounding_box =
+            BoundingBox::around(used_indices().map(|index| vertices.get(index as usize)));
         Ok(Self(Arc::new(Mesh {
             vertices,
             primitives,
             attributes,
             bounding_box,
             inlier_box: OnceLock::new(),
-            cache,
+            cache: GeometryCache::default(),
         })))
     }
 }
 
 #[doc(hidden)]
 impl Geometry {
-    /// The corners of one of this geometry's own triangles.
+    /// Returns the corners of a triangle.
+    ///
+    /// # Panics
+    /// Panics if `primitive` is out of range.
     #[inline(always)]
     pub fn corners_of(&self, primitive: u32) -> [Point3<f64>; 3] {
-        let [a, b, c] = self.triangle(primitive as usize).expect("it is its own");
+        let [a, b, c] = self
+            .triangle(primitive as usize)
+            .expect("the triangle's index is in range");
         let vertices = &self.0.vertices;
         [
             vertices.get(a as usize),
@@ -219,7 +239,7 @@ impl Geometry {
         ]
     }
 
-    /// The same, unless the triangle is degenerate.
+    /// Returns the corners of a triangle, or `None` if the triangle is degenerate.
     #[inline(always)]
     pub fn corners_with_area(&self, primitive: u32) -> Option<[Point3<f64>; 3]> {
         let corners @ [a, b, c] = self.corners_of(primitive);
@@ -227,7 +247,7 @@ impl Geometry {
         (has_area || outliers::has_hidden_area(corners)).then_some(corners)
     }
 
-    /// What its arrays take.
+    /// Returns the memory that the geometry's arrays use, in bytes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let Attributes {
@@ -245,16 +265,19 @@ impl Geometry {
             Vertices::F32(numbers) => size_of_val(&numbers[..]),
             Vertices::F64(numbers) => size_of_val(&numbers[..]),
         };
-        let attributes: usize = attributes.map(|it| size_of_val(&it[..])).sum();
-        let loose = size_of_val(&primitives.lines[..]) + size_of_val(&primitives.points[..]);
-        vertices + attributes + corners + loose
+        let attributes: usize = attributes.map(|array| size_of_val(&array[..])).sum();
+        let lines = size_of_val(&primitives.lines[..]);
+        let points = size_of_val(&primitives.points[..]);
+        vertices + attributes + corners + lines + points
     }
 
-    /// Whether a copy that is kept with this handle is of no more use.
+    /// Returns whether no other clone of this geometry exists. A cache that is keyed by this handle
+    /// can then drop its entry.
     pub fn is_last_handle(&self) -> bool {
         Arc::strong_count(&self.0) == 1
     }
 
+    /// Returns the cache that holds the geometry's BLAS.
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache

@@ -1,23 +1,27 @@
-//! Finding the stray vertices of a geometry.
+//! Detection of a geometry's outliers: stray vertices far from the rest of the mesh.
+//!
+//! See `math/cluster.rs` for the meaning of *inlier* and *outlier*.
 
 use nalgebra::{Point3, Vector3};
 
 use super::{Geometry, PrimitiveKind};
 use crate::math::{BoundingBox, Cluster, Sample, precise_normal};
 
-/// The number of primitives that decide whether a geometry is plainly free of outliers.
+/// The number of primitives that are sampled in the quick test for a geometry without outliers.
 const QUICK_SAMPLES: usize = 4;
 
-/// Beyond this ratio of a triangle's edges, rounding can cancel its plain cross product.
+/// If a triangle's longest edge is more than this many times its shortest edge, the ordinary cross
+/// product can round to zero.
 const MAX_EDGE_RATIO: f64 = (1_u64 << 40) as f64;
 
 #[doc(hidden)]
 impl Geometry {
-    /// Returns the cluster of its primitives, or `None` if it is too compact to have outliers.
+    /// Returns the cluster of the geometry's primitives, or `None` if the geometry is too compact
+    /// to have outliers.
     pub fn cluster(&self) -> Option<Cluster> {
         let bounds = self.bounding_box()?;
         let count = self.primitive_count();
-        // Indices that are left over give a geometry a box, even if it has no primitive.
+        // `count` can be 0 here, because leftover indices give a geometry an AABB but no primitive.
         let stride = count.div_ceil(QUICK_SAMPLES).max(1);
         let is_compact = (0..count)
             .step_by(stride)
@@ -26,14 +30,14 @@ impl Geometry {
         (!is_compact).then(|| Cluster::from_items(0..count, |index| self.sample(index)))
     }
 
-    /// Returns the box around those of its primitives' vertices that lie in a region.
+    /// Returns the AABB of the primitives' vertices that lie within `region`.
     pub fn box_within(&self, region: &BoundingBox) -> Option<BoundingBox> {
         let vertices = self.0.primitives.indices();
         let vertices = vertices.map(|index| self.0.vertices.get(index as usize));
         BoundingBox::around(vertices.filter(|&vertex| region.contains(vertex)))
     }
 
-    /// Returns the bounding box without the stray vertices.
+    /// Returns the geometry's AABB without its stray vertices.
     pub fn inlier_box(&self) -> Option<BoundingBox> {
         *self.0.inlier_box.get_or_init(|| self.find_inlier_box())
     }
@@ -46,15 +50,18 @@ impl Geometry {
         let Some(cluster) = self.cluster().filter(has_outliers) else {
             return Some(bounds);
         };
+
+        // A triangle that extends beyond the region is still an inlier if it is wide as well as
+        // long, like a ground plane. A triangle with a stray corner is long but thin.
         let region = cluster.region_for(0.0);
         let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
             let corners = self.corners_of(index);
-            let bounds = BoundingBox::around(corners).filter(|own| !region.contains_box(own))?;
-            let width = precise_normal(&corners).amax() / (2.0 * bounds.half_size().max());
+            let aabb = BoundingBox::around(corners).filter(|aabb| !region.contains_box(aabb))?;
+            let width = precise_normal(&corners).amax() / (2.0 * aabb.half_size().max());
             cluster
                 .region_for(width)
-                .contains_box(&bounds)
-                .then_some(bounds)
+                .contains_box(&aabb)
+                .then_some(aabb)
         });
         wide_triangles
             .chain(self.box_within(&region))
@@ -66,7 +73,7 @@ impl Geometry {
         self.triangle_count() + self.lines().len() + self.points().len()
     }
 
-    /// Measures a primitive, counting triangles first and then lines and points.
+    /// Samples a primitive. `index` counts the triangles first, then the lines, then the points.
     fn sample(&self, index: usize) -> Option<Sample> {
         let Some(index) = index.checked_sub(self.triangle_count()) else {
             return self
@@ -84,8 +91,8 @@ impl Geometry {
     }
 }
 
-/// Returns whether a triangle whose plain cross product is zero has an area all the same, because
-/// a stray corner has rounded the others away.
+/// Returns whether a triangle has an area even though its ordinary cross product is zero. This
+/// happens when subtracting a very distant corner rounds away the other two corners.
 #[cold]
 pub(super) fn has_hidden_area(corners: [Point3<f64>; 3]) -> bool {
     let [a, b, c] = corners;

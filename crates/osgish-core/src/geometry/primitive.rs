@@ -1,66 +1,72 @@
+//! Conversion of OpenGL-style primitive sets, such as strips, fans and quads, into triangles, lines
+//! and points.
+
 use super::Indices;
 
-/// How a run of vertices `v₀ v₁ …` is joined up, as in OpenGL.
+/// The way in which a list of vertices `v₀ v₁ …` is joined into primitives, as in OpenGL.
 ///
-/// A segment never hits points or lines, but they can be picked and selected.
+/// Segment queries never hit points or lines, but picking and selection can find them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "PrimitiveSet")]
 #[non_exhaustive]
 pub enum PrimitiveMode {
-    /// Each vertex alone.
+    /// Each vertex is a point.
     Points,
-    /// Each two vertices make a line.
+    /// Each pair of vertices makes a line.
     Lines,
-    /// A line through all the vertices.
+    /// A polyline through all the vertices.
     LineStrip,
-    /// A line through all the vertices and back to the first.
+    /// A polyline through all the vertices and back to the first vertex.
     LineLoop,
-    /// Each three vertices make a triangle.
+    /// Each group of three vertices makes a triangle.
     Triangles,
-    /// Each vertex makes a triangle with the two before it, all facing the same way.
+    /// Each vertex makes a triangle with the two previous vertices. All the triangles face the same
+    /// way.
     TriangleStrip,
-    /// Triangles `(v₀ vᵢ vᵢ₊₁)`: a convex polygon.
+    /// The triangles `(v₀ vᵢ vᵢ₊₁)`, which fill a convex polygon.
     #[doc(alias = "POLYGON")]
     TriangleFan,
-    /// Each four vertices `(a b c d)` make the triangles `(a b d)` and `(b c d)`.
+    /// Each group of four vertices `(a b c d)` makes the triangles `(a b d)` and `(b c d)`.
     Quads,
     /// Quads `(vᵢ vᵢ₊₁ vᵢ₊₃ vᵢ₊₂)` for even `i`.
     QuadStrip,
 }
 
-/// What a geometry's runs become. Each kind is numbered on its own, from 0.
+/// The kind of a primitive in a built geometry. Each kind has its own indices, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "PrimitiveMask")]
 #[non_exhaustive]
 pub enum PrimitiveKind {
-    /// One vertex.
+    /// A single vertex.
     Point,
-    /// The straight way between two.
+    /// A straight line between two vertices.
     Line,
-    /// The surface between three.
+    /// A triangle between three vertices.
     Triangle,
 }
 
 impl PrimitiveKind {
-    /// Every kind.
+    /// All the kinds.
     pub const ALL: &[Self] = &[Self::Point, Self::Line, Self::Triangle];
 }
 
 /// The vertex indices of a geometry's primitives, in OSG's order.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Primitives {
-    /// Three for each triangle.
+    /// Three vertex indices for each triangle.
     pub(super) corners: Indices,
     pub(super) lines: Vec<[u32; 2]>,
     pub(super) points: Vec<u32>,
-    /// From the ends of runs. They make nothing, but count in the box.
-    left_over: Vec<u32>,
+    /// Indices at the ends of primitive sets that complete no primitive. Their vertices still count
+    /// in the geometry's AABB.
+    leftover: Vec<u32>,
 }
 
 impl Primitives {
-    pub(super) fn add(&mut self, mode: PrimitiveMode, run: &[u32]) {
-        let left_over = self.join(mode, run);
-        self.left_over.extend(left_over);
+    /// Adds a primitive set.
+    pub(super) fn add(&mut self, mode: PrimitiveMode, indices: &[u32]) {
+        let leftover = self.assemble(mode, indices);
+        self.leftover.extend(leftover);
     }
 
     pub(super) fn add_triangles(&mut self, triangles: impl IntoIterator<Item = [u32; 3]>) {
@@ -69,58 +75,61 @@ impl Primitives {
             .extend(triangles.into_iter().flatten());
     }
 
-    /// Every index that was given.
+    /// Returns every vertex index, including the leftover indices.
     pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
         let lines = self.lines.as_flattened();
-        let lists = [lines, &self.points, &self.left_over];
+        let lists = [lines, &self.points, &self.leftover];
         self.corners
             .iter()
             .chain(lists.into_iter().flatten().copied())
     }
 
-    /// Returns the indices that made nothing.
-    fn join<'a>(&mut self, mode: PrimitiveMode, run: &'a [u32]) -> &'a [u32] {
-        let halves = |[a, b, c, d]: [u32; 4]| [[a, b, d], [b, c, d]];
+    /// Adds the primitives that `mode` makes from `indices`, and returns the leftover indices.
+    fn assemble<'a>(&mut self, mode: PrimitiveMode, indices: &'a [u32]) -> &'a [u32] {
+        let split_quad = |[a, b, c, d]: [u32; 4]| [[a, b, d], [b, c, d]];
         match mode {
-            PrimitiveMode::Points => self.points.extend(run),
+            PrimitiveMode::Points => self.points.extend(indices),
             PrimitiveMode::Lines => {
-                let (lines, rest) = run.as_chunks();
+                let (lines, rest) = indices.as_chunks();
                 self.lines.extend(lines);
                 return rest;
             }
-            PrimitiveMode::LineStrip | PrimitiveMode::LineLoop if run.len() >= 2 => {
-                self.lines.extend(run.array_windows());
+            PrimitiveMode::LineStrip | PrimitiveMode::LineLoop if indices.len() >= 2 => {
+                self.lines.extend(indices.array_windows());
                 if mode == PrimitiveMode::LineLoop {
-                    self.lines.push([run[run.len() - 1], run[0]]);
+                    self.lines.push([indices[indices.len() - 1], indices[0]]);
                 }
             }
             PrimitiveMode::Triangles => {
-                let (triangles, rest) = run.as_chunks();
+                let (triangles, rest) = indices.as_chunks();
                 self.add_triangles(triangles.iter().copied());
                 return rest;
             }
-            PrimitiveMode::TriangleStrip if run.len() >= 3 => {
+            PrimitiveMode::TriangleStrip if indices.len() >= 3 => {
+                // Every second triangle is reversed, so that all the triangles face the same way.
                 let wound = |(i, &[a, b, c]): (usize, &[u32; 3])| {
                     if i % 2 == 0 { [a, b, c] } else { [a, c, b] }
                 };
-                self.add_triangles(run.array_windows().enumerate().map(wound));
+                self.add_triangles(indices.array_windows().enumerate().map(wound));
             }
-            PrimitiveMode::TriangleFan if run.len() >= 3 => {
-                let fan = run[1..].array_windows().map(|&[b, c]| [run[0], b, c]);
+            PrimitiveMode::TriangleFan if indices.len() >= 3 => {
+                let fan = indices[1..]
+                    .array_windows()
+                    .map(|&[b, c]| [indices[0], b, c]);
                 self.add_triangles(fan);
             }
             PrimitiveMode::Quads => {
-                let (quads, rest) = run.as_chunks();
-                self.add_triangles(quads.iter().copied().flat_map(halves));
+                let (quads, rest) = indices.as_chunks();
+                self.add_triangles(quads.iter().copied().flat_map(split_quad));
                 return rest;
             }
-            PrimitiveMode::QuadStrip if run.len() >= 4 => {
-                let (rungs, rest) = run.as_chunks();
-                let quads = rungs.array_windows().map(|&[[a, b], [d, c]]| [a, b, c, d]);
-                self.add_triangles(quads.flat_map(halves));
+            PrimitiveMode::QuadStrip if indices.len() >= 4 => {
+                let (pairs, rest) = indices.as_chunks();
+                let quads = pairs.array_windows().map(|&[[a, b], [d, c]]| [a, b, c, d]);
+                self.add_triangles(quads.flat_map(split_quad));
                 return rest;
             }
-            _ => return run,
+            _ => return indices,
         }
         &[]
     }

@@ -1,4 +1,4 @@
-//! Boxes and round shapes, with the facets that OSG gives them.
+//! Tessellation of boxes, spheres, cylinders, cones and capsules, with the same facets as in OSG.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -7,15 +7,26 @@ use nalgebra::{Isometry3, Point2, Point3, Vector2, Vector3};
 use super::{Geometry, PrimitiveMode};
 use crate::error::GeometryError;
 
-/// At a detail of 1: the steps about the axis, from pole to pole, and up a cone.
-const STEPS_AROUND: f32 = 40.0;
-const SPHERE_ROWS: f32 = 20.0;
-const CONE_ROWS: f32 = 10.0;
+/// The number of facets around a round shape's axis at a detail of 1.
+const DEFAULT_SEGMENTS: f32 = 40.0;
 
-/// It gives a sphere 16 million triangles.
+/// The number of rows of facets from pole to pole of a sphere at a detail of 1.
+const DEFAULT_SPHERE_ROWS: f32 = 20.0;
+
+/// The number of rows of facets from the base to the tip of a cone at a detail of 1.
+const DEFAULT_CONE_ROWS: f32 = 10.0;
+
+/// The smallest number of facets around the axis, however low the detail.
+const MIN_SEGMENTS: u32 = 5;
+
+/// The smallest number of rows of facets, however low the detail.
+const MIN_ROWS: u32 = 3;
+
+/// The highest allowed detail, at which a sphere has 16 million triangles.
 const MAX_DETAIL: f64 = 100.0;
 
-/// A box or a round shape about z, to be turned into a [`Geometry`] with normals and UVs.
+/// A box, sphere, cylinder, cone or capsule, which builds a [`Geometry`] with normals and UVs. The
+/// axis of a round shape is z.
 ///
 /// ```
 /// # use osgish_core::Shape;
@@ -34,16 +45,16 @@ pub struct Shape {
 }
 
 bitflags::bitflags! {
-    /// The parts of a [`Shape`] that can be left open. A sphere is always whole.
+    /// The parts of a [`Shape`] to build. A sphere ignores these flags and is always whole.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct ShapeParts: u8 {
         /// The sides.
         #[doc(alias = "setCreateBody")]
         const BODY = 1 << 0;
-        /// The lid or cap towards +z.
+        /// The face or cap on the +z side.
         #[doc(alias = "setCreateTop")]
         const TOP = 1 << 1;
-        /// The one towards −z, or a cone's base.
+        /// The face or cap on the −z side, such as the base of a cone.
         #[doc(alias = "setCreateBottom")]
         const BOTTOM = 1 << 2;
     }
@@ -65,41 +76,42 @@ enum ShapeKind {
     Capsule { radius: f64, height: f64 },
 }
 
-/// A point of a profile and its normal, as the distance from the axis and the height.
+/// A point on the profile of a surface of revolution, and the normal at that point. In both, x is
+/// the radial component and y is the component along the axis.
 type Ring = (Point2<f64>, Vector2<f64>);
 
 impl Shape {
-    /// A box that extends so far each way from its centre.
+    /// Creates a box with the given half size along each axis.
     #[doc(alias = "Box")]
     pub fn cuboid(half_size: impl Into<Vector3<f64>>) -> Self {
         Self::new(ShapeKind::Cuboid(half_size.into()))
     }
 
-    /// A sphere.
+    /// Creates a sphere.
     #[doc(alias = "Sphere")]
     pub fn sphere(radius: f64) -> Self {
         Self::new(ShapeKind::Sphere { radius })
     }
 
-    /// A cylinder with two lids.
+    /// Creates a cylinder that is closed at both ends.
     #[doc(alias = "Cylinder")]
     pub fn cylinder(radius: f64, height: f64) -> Self {
         Self::new(ShapeKind::Cylinder { radius, height })
     }
 
-    /// A cone whose base is a quarter of its height below its centre.
+    /// Creates a cone. As in OSG, its base is a quarter of its height below its centre.
     #[doc(alias = "Cone")]
     pub fn cone(radius: f64, height: f64) -> Self {
         Self::new(ShapeKind::Cone { radius, height })
     }
 
-    /// A cylinder of that height, and half a sphere on each end.
+    /// Creates a capsule: a cylinder of the given height with a hemisphere on each end.
     #[doc(alias = "Capsule")]
     pub fn capsule(radius: f64, height: f64) -> Self {
         Self::new(ShapeKind::Capsule { radius, height })
     }
 
-    /// Turns it about its centre and moves that from the origin.
+    /// Sets the shape's rotation about its centre, and the position of its centre.
     #[doc(alias = "setCenter", alias = "setRotation")]
     pub fn with_pose(self, pose: impl Into<Isometry3<f64>>) -> Self {
         Self {
@@ -108,14 +120,17 @@ impl Shape {
         }
     }
 
-    /// Multiplies the number of a round shape's facets around its axis, at first 40, and along it.
-    /// At least 5 remain around and 3 along. [`build`](Self::build) refuses a detail of over 100.
+    /// Sets the factor on a round shape's number of facets, both around and along its axis.
+    ///
+    /// The default, 1, gives 40 facets around the axis. There are always at least 5 facets around
+    /// the axis, and at least 3 rows on a sphere, cone or capsule. [`build`](Self::build) fails if
+    /// the detail is above 100.
     #[doc(alias = "setDetailRatio", alias = "TessellationHints")]
     pub fn with_detail(self, detail: f64) -> Self {
         Self { detail, ..self }
     }
 
-    /// Makes only these parts of it; at first all.
+    /// Sets the parts to build. The default is all the parts.
     pub fn with_parts(self, parts: ShapeParts) -> Self {
         Self { parts, ..self }
     }
@@ -137,10 +152,11 @@ impl Shape {
         self.parts
     }
 
-    /// Makes the triangles, facing outward. As in OSG, a negative size can turn them inward.
+    /// Builds the geometry. The triangles face outward, although a negative size can make them face
+    /// inward, as in OSG.
     ///
     /// # Errors
-    /// If a size or the pose is not finite, or the detail is over 100.
+    /// Fails if a size or the pose is not finite, or if the detail is above 100.
     pub fn build(&self) -> Result<Geometry, GeometryError> {
         if self.detail > MAX_DETAIL {
             return Err(GeometryError::TooMuchDetail);
@@ -148,11 +164,14 @@ impl Shape {
         let mut mesh = Tessellation::default();
         match self.kind {
             ShapeKind::Cuboid(half_size) => mesh.add_cuboid(half_size, self.parts),
-            round => (self.profiles(round).iter())
-                .filter(|(part, _)| self.parts.contains(*part))
-                .for_each(|(_, profile)| {
-                    mesh.add_surface_of_revolution(profile, self.steps(STEPS_AROUND, 5))
-                }),
+            round => {
+                let segments = self.facet_count(DEFAULT_SEGMENTS, MIN_SEGMENTS);
+                for (part, profile) in self.profiles(round) {
+                    if self.parts.contains(part) {
+                        mesh.add_surface_of_revolution(&profile, segments);
+                    }
+                }
+            }
         }
         Geometry::builder(mesh.vertices.iter().map(|vertex| self.pose * vertex))
             .with_normals(mesh.normals.iter().map(|normal| self.pose * normal))
@@ -170,63 +189,88 @@ impl Shape {
         }
     }
 
-    /// Rounded down in `f32`, as OSG does it.
-    fn steps(&self, usual: f32, fewest: u32) -> u32 {
+    /// Scales a number of facets by the detail. As in OSG, the product is computed in `f32` and
+    /// rounded down.
+    fn facet_count(&self, default: f32, min: u32) -> u32 {
         let detail = if self.detail > 0.0 { self.detail } else { 1.0 };
-        fewest.max((usual * detail as f32) as u32)
+        min.max((default * detail as f32) as u32)
     }
 
-    /// The smooth stretches of the outline, each from the bottom up.
+    /// Returns the profile to revolve for each part of a round shape. Each profile runs from the
+    /// bottom of the shape towards the top.
     fn profiles(&self, kind: ShapeKind) -> Vec<(ShapeParts, Vec<Ring>)> {
         let ring = |radius, z, normal| (Point2::new(radius, z), normal);
-        let (down, out, up) = (-Vector2::y(), Vector2::x(), Vector2::y());
-        let (body, top, bottom) = (ShapeParts::BODY, ShapeParts::TOP, ShapeParts::BOTTOM);
-        let rows = self.steps(SPHERE_ROWS, 3);
-        let on_ball = |radius: f64, z: f64, row: u32, rows: u32| {
+        let down = -Vector2::y();
+        let outward = Vector2::x();
+        let up = Vector2::y();
+        let sphere_rows = self.facet_count(DEFAULT_SPHERE_ROWS, MIN_ROWS);
+        let sphere_ring = |radius: f64, center_z: f64, row: u32, rows: u32| {
             let (sin, cos) = (PI * f64::from(row) / f64::from(rows) - FRAC_PI_2).sin_cos();
-            // A pole must be one point, or there would be a hole.
+            // The radius at a pole must be exactly zero, or the mesh would have a hole.
             let cos = if row.is_multiple_of(rows) { 0.0 } else { cos };
-            ring(radius * cos, z + radius * sin, Vector2::new(cos, sin))
+            ring(
+                radius * cos,
+                center_z + radius * sin,
+                Vector2::new(cos, sin),
+            )
         };
+
         match kind {
             ShapeKind::Cuboid(_) => Vec::new(),
             ShapeKind::Sphere { radius } => {
-                let rings = (0..=rows).map(|row| on_ball(radius, 0.0, row, rows));
+                let rings = (0..=sphere_rows).map(|row| sphere_ring(radius, 0.0, row, sphere_rows));
+                // Every set of parts contains the empty set, so a sphere is always built.
                 vec![(ShapeParts::empty(), rings.collect())]
             }
             ShapeKind::Capsule { radius, height } => {
-                let (cap, z) = (rows.div_ceil(2), height / 2.0);
-                let lower = (0..=cap).map(|row| on_ball(radius, -z, row, 2 * cap));
-                let upper = (cap..=2 * cap).map(|row| on_ball(radius, z, row, 2 * cap));
-                let side = [-z, z].map(|z| on_ball(radius, z, cap, 2 * cap));
+                let equator = sphere_rows.div_ceil(2);
+                let rows = 2 * equator;
+                let z = height / 2.0;
+                let bottom = (0..=equator).map(|row| sphere_ring(radius, -z, row, rows));
+                let top = (equator..=rows).map(|row| sphere_ring(radius, z, row, rows));
+                let body = [-z, z].map(|z| sphere_ring(radius, z, equator, rows));
                 vec![
-                    (body, side.into()),
-                    (top, upper.collect()),
-                    (bottom, lower.collect()),
+                    (ShapeParts::BODY, body.into()),
+                    (ShapeParts::TOP, top.collect()),
+                    (ShapeParts::BOTTOM, bottom.collect()),
                 ]
             }
             ShapeKind::Cylinder { radius, height } => {
                 let z = height / 2.0;
+                let body = vec![ring(radius, -z, outward), ring(radius, z, outward)];
+                let top = vec![ring(radius, z, up), ring(0.0, z, up)];
+                let bottom = vec![ring(0.0, -z, down), ring(radius, -z, down)];
                 vec![
-                    (body, vec![ring(radius, -z, out), ring(radius, z, out)]),
-                    (top, vec![ring(radius, z, up), ring(0.0, z, up)]),
-                    (bottom, vec![ring(0.0, -z, down), ring(radius, -z, down)]),
+                    (ShapeParts::BODY, body),
+                    (ShapeParts::TOP, top),
+                    (ShapeParts::BOTTOM, bottom),
                 ]
             }
             ShapeKind::Cone { radius, height } => {
-                let (rows, base) = (self.steps(CONE_ROWS, 3), -height / 4.0);
-                let slant = Vector2::new(height, radius)
+                let rows = self.facet_count(DEFAULT_CONE_ROWS, MIN_ROWS);
+                let base_z = -height / 4.0;
+                let normal = Vector2::new(height, radius)
                     .try_normalize(0.0)
-                    .unwrap_or(out);
-                let shares = (0..=rows).map(|row| f64::from(row) / f64::from(rows));
-                let side = shares.map(|up| ring(radius * (1.0 - up), base + height * up, slant));
-                let disc = vec![ring(0.0, base, down), ring(radius, base, down)];
-                vec![(body, side.collect()), (bottom, disc)]
+                    .unwrap_or(outward);
+                let body = (0..=rows).map(|row| {
+                    let fraction = f64::from(row) / f64::from(rows);
+                    ring(
+                        radius * (1.0 - fraction),
+                        base_z + height * fraction,
+                        normal,
+                    )
+                });
+                let bottom = vec![ring(0.0, base_z, down), ring(radius, base_z, down)];
+                vec![
+                    (ShapeParts::BODY, body.collect()),
+                    (ShapeParts::BOTTOM, bottom),
+                ]
             }
         }
     }
 }
 
+/// The vertices and triangles of a shape while it is being built.
 #[derive(Default)]
 struct Tessellation {
     vertices: Vec<Point3<f64>>,
@@ -256,21 +300,27 @@ impl Tessellation {
         }
     }
 
-    fn add_surface_of_revolution(&mut self, profile: &[Ring], steps: u32) {
+    /// Revolves a profile about the z axis.
+    fn add_surface_of_revolution(&mut self, profile: &[Ring], segments: u32) {
+        // Add a ring of vertices for each point of the profile.
         let mut first = self.vertices.len() as u32;
         for (row, (point, normal)) in profile.iter().enumerate() {
-            for step in 0..=steps {
-                // The last vertex is the first again to the bit, but for its UV.
-                let (sin, cos) = (TAU * f64::from(step % steps) / f64::from(steps)).sin_cos();
-                let turned = |v: &Vector2<f64>| Vector3::new(v.x * cos, v.x * sin, v.y);
-                let u = f64::from(step) / f64::from(steps);
+            for segment in 0..=segments {
+                // The last vertex of a ring has exactly the first vertex's position, but its own
+                // UV.
+                let (sin, cos) =
+                    (TAU * f64::from(segment % segments) / f64::from(segments)).sin_cos();
+                let revolve = |v: &Vector2<f64>| Vector3::new(v.x * cos, v.x * sin, v.y);
+                let u = f64::from(segment) / f64::from(segments);
                 let v = row as f64 / (profile.len() - 1) as f64;
-                self.add_vertex(turned(&point.coords).into(), turned(normal), [u, v]);
+                self.add_vertex(revolve(&point.coords).into(), revolve(normal), [u, v]);
             }
         }
+
+        // Join neighbouring rings, and skip the degenerate triangles at a ring of radius zero.
         for [(lower, _), (upper, _)] in profile.array_windows() {
-            for below in first..first + steps {
-                let above = below + steps + 1;
+            for below in first..first + segments {
+                let above = below + segments + 1;
                 if lower.x != 0.0 {
                     self.indices.extend([above, below, below + 1]);
                 }
@@ -278,7 +328,7 @@ impl Tessellation {
                     self.indices.extend([above, below + 1, above + 1]);
                 }
             }
-            first += steps + 1;
+            first += segments + 1;
         }
     }
 

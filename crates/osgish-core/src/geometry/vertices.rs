@@ -1,8 +1,11 @@
+//! Storage for a geometry's vertex positions.
+
 use std::sync::Arc;
 
 use nalgebra::Point3;
 
-/// Three numbers for each position, kept in half the space when that loses nothing.
+/// A flat array with three coordinates for each vertex. It uses `f32` if every coordinate converts
+/// to `f32` exactly, and `f64` otherwise.
 #[derive(Clone, Debug)]
 pub(super) enum Vertices {
     F32(Arc<Vec<f32>>),
@@ -12,19 +15,22 @@ pub(super) enum Vertices {
 impl Vertices {
     pub(super) fn new(points: impl IntoIterator<Item = impl Into<Point3<f64>>>) -> Self {
         let mut points = points.into_iter().map(Into::<Point3<f64>>::into);
-        let mut singles: Vec<[f32; 3]> = Vec::with_capacity(points.size_hint().0);
+        let mut narrow_points: Vec<[f32; 3]> = Vec::with_capacity(points.size_hint().0);
         while let Some(point) = points.next() {
-            let single = point.cast::<f32>();
-            if single.cast::<f64>() != point {
-                let earlier = singles.iter().map(|single| single.map(f64::from));
+            let narrow = point.cast::<f32>();
+            if narrow.cast::<f64>() != point {
+                // This point needs `f64`, so the whole array does.
+                let earlier = narrow_points.iter().map(|narrow| narrow.map(f64::from));
                 let later = [point].into_iter().chain(points).map(Into::into);
-                return Self::F64(Vec::from_iter(earlier.chain(later)).into_flattened().into());
+                let all: Vec<[f64; 3]> = earlier.chain(later).collect();
+                return Self::F64(all.into_flattened().into());
             }
-            singles.push(single.into());
+            narrow_points.push(narrow.into());
         }
-        Self::F32(singles.into_flattened().into())
+        Self::F32(narrow_points.into_flattened().into())
     }
 
+    /// Shares `numbers`, unless they can be stored as `f32` without loss.
     pub(super) fn from_shared_f64(numbers: Arc<Vec<f64>>) -> Self {
         if numbers
             .iter()

@@ -1,13 +1,17 @@
+//! [`Material`] and its settings, which describe how drawables are rendered.
+
 mod state;
 mod texture;
 
 pub use state::{Color, ColorMode, CullTest, Priority, Setting, State, Winding};
 pub use texture::{Texture, Wrap};
 
-/// The look of the drawables at and below a node. What it leaves unset comes from above.
+/// The appearance of the drawables at and below a node: colour, texture, transparency, lighting and
+/// face culling.
 ///
-/// A material from one of OSG's files also keeps that file's `OVERRIDE` and `PROTECTED` bits and
-/// its colour mode. The getters of an [inherited](Self::inheriting) material take them into account.
+/// A setting that is left unset is inherited from the node's ancestors. A material read from an OSG
+/// file also keeps the file's `OVERRIDE` and `PROTECTED` bits and its colour mode.
+/// [`inheriting`](Self::inheriting) and the getters take those into account.
 ///
 /// ```
 /// # use osgish_core::{Alpha, Material};
@@ -20,10 +24,10 @@ pub use texture::{Texture, Wrap};
 #[must_use]
 pub struct Material(State);
 
-/// The faces of triangles that are not drawn. Queries hit them all the same.
+/// The faces of triangles that are not drawn. Queries still hit culled faces.
 ///
-/// A triangle's front is the side from which its corners run counter-clockwise in its geometry's
-/// own frame, and to which a hit's normal points.
+/// A triangle's front is the side from which its corners run counter-clockwise, in the geometry's
+/// own frame. A hit's normal points to the front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "CullFace", alias = "GL_CULL_FACE", alias = "doubleSided")]
 #[non_exhaustive]
@@ -45,76 +49,78 @@ pub enum Culling {
 #[doc(alias = "TexEnv")]
 #[non_exhaustive]
 pub enum TextureMode {
-    /// They multiply.
+    /// The texel is multiplied by the colour.
     #[default]
     Modulate,
-    /// The texel shows as it is, without lighting.
+    /// The texel replaces the colour, so lighting has no effect.
     Replace,
-    /// The texel covers the surface as far as the texel's alpha says.
+    /// The texel is blended over the colour by the texel's alpha.
     Decal,
-    /// The texel's red, green and blue fade the surface toward this colour.
+    /// Each RGB channel of the texel interpolates from the surface's colour to the given colour.
     Blend([f64; 3]),
-    /// They add up.
+    /// The texel is added to the colour.
     Add,
 }
 
-/// Which part of a texture a point shows.
+/// The source of a surface's texture coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "TexGen")]
 #[non_exhaustive]
 pub enum Mapping {
-    /// The one at its geometry's UVs.
+    /// The geometry's UVs.
     #[default]
     Uv,
-    /// The one that it would mirror, if the texture were a picture of a shiny ball.
+    /// Sphere mapping: the coordinates come from the reflected view direction, and the texture is a
+    /// picture of a mirrored ball.
     #[doc(alias = "SPHERE_MAP")]
     Sphere,
 }
 
-/// What a colour's fourth number does.
+/// The alpha mode, which decides how a colour's alpha affects rendering.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias = "AlphaMode")]
 #[non_exhaustive]
 pub enum Alpha {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
-    /// The less it is, the more shows through.
+    /// The surface is blended with the background. A lower alpha is more transparent.
     #[doc(alias = "GL_BLEND")]
     Blend,
-    /// Where it is less than this, nothing is drawn.
+    /// The surface is not drawn where alpha is below the given threshold.
     #[doc(alias = "AlphaFunc")]
     Cutout(f64),
 }
 
-/// Whether light and shade fall on a surface.
+/// Whether a surface is shaded by lights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "GL_LIGHTING")]
 #[non_exhaustive]
 pub enum Lighting {
-    /// They do.
+    /// The surface is shaded.
     #[default]
     Lit,
-    /// It is drawn as it is, as suits a photograph.
+    /// The surface is drawn in its own colours. This suits photographic textures.
     Unlit,
 }
 
 impl Material {
-    /// A material that sets nothing.
+    /// Creates a material in which every setting is inherited.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets red, green, blue and alpha, each from 0 to 1.
+    /// Sets the RGBA colour, with components from 0 to 1.
     #[doc(alias = "setDiffuse")]
     pub fn with_color(mut self, color: [f64; 4]) -> Self {
-        let old = self.0.color.map(|old| old.value.mode);
-        let mode = old.unwrap_or_default();
+        let old_mode = self.0.color.map(|old| old.value.mode);
+        let mode = old_mode.unwrap_or_default();
         self.0.color = Some(Setting::new(Color { rgba: color, mode }));
         self.0.array_color = None;
         self
     }
 
-    /// Sets the image, which by default multiplies the colour.
+    /// Sets the texture. By default, the texture is multiplied by the colour.
     #[doc(alias = "setTextureAttributeAndModes")]
     pub fn with_texture(mut self, texture: Texture) -> Self {
         self.0.texture = Some(Setting::new(texture));
@@ -122,7 +128,7 @@ impl Material {
         self
     }
 
-    /// Sets how the texture is laid on.
+    /// Sets the source of the texture coordinates.
     pub fn with_mapping(mut self, mapping: Mapping) -> Self {
         self.0.mapping = Some(Setting::new(mapping));
         self
@@ -134,13 +140,13 @@ impl Material {
         self
     }
 
-    /// Sets what alpha does.
+    /// Sets the alpha mode.
     pub fn with_alpha(mut self, alpha: Alpha) -> Self {
         self.0.alpha = Some(Setting::new(alpha));
         self
     }
 
-    /// Sets whether it is lit.
+    /// Sets whether the surface is shaded by lights.
     pub fn with_lighting(mut self, lighting: Lighting) -> Self {
         self.0.lighting = Some(Setting::new(lighting));
         self
@@ -163,8 +169,9 @@ impl Material {
         self.0.shown_color()
     }
 
-    /// Returns whether the colours of a geometry's vertices multiply the [colour](Self::color).
-    /// They do, except under a lit material from OSG whose colour mode is off.
+    /// Returns whether a geometry's vertex colours are multiplied by the [colour](Self::color).
+    ///
+    /// This is `false` only for a lit material from an OSG file whose colour mode is `OFF`.
     #[doc(alias = "getColorMode")]
     pub fn uses_vertex_colors(&self) -> bool {
         self.0.uses_vertex_colors()
@@ -175,42 +182,43 @@ impl Material {
         self.0.shown_texture()
     }
 
-    /// Returns how the texture is laid on, if that is set.
+    /// Returns the source of the texture coordinates, if it is set.
     pub fn mapping(&self) -> Option<Mapping> {
         Some(self.0.mapping?.value)
     }
 
-    /// Returns how the texture combines with the colour, if that is set.
+    /// Returns how the texture combines with the colour, if the mode is set.
     pub fn texture_mode(&self) -> Option<TextureMode> {
         Some(self.0.texture_mode?.value)
     }
 
-    /// Returns what alpha does, if that is set.
+    /// Returns the alpha mode, if it is set.
     pub fn alpha(&self) -> Option<Alpha> {
         Some(self.0.alpha?.value)
     }
 
-    /// Returns whether it is lit, if that is set.
+    /// Returns whether the surface is shaded by lights, if lighting is set.
     pub fn lighting(&self) -> Option<Lighting> {
         Some(self.0.lighting?.value)
     }
 
-    /// Returns the faces that are not drawn, if that is set.
+    /// Returns the faces that are not drawn, if culling is set.
     ///
-    /// In OSG's files a mirroring transform swaps them, which [`Draw::culling`](crate::Draw::culling)
-    /// takes into account.
+    /// For a material from an OSG file, a mirroring transform swaps the front and back faces.
+    /// [`Draw::culling`](crate::Draw::culling) takes the transform into account.
     pub fn culling(&self) -> Option<Culling> {
         self.0.culling(1.0)
     }
 
-    /// Returns this material, with what it leaves unset taken from the one above it.
+    /// Returns this material with its unset settings filled in from `above`, the material that the
+    /// node inherits.
     #[doc(alias = "merge")]
     pub fn inheriting(&self, above: &Self) -> Self {
         Self(self.0.inheriting(&above.0))
     }
 }
 
-/// For the readers and writers of OSG's formats, which keep each setting as it is.
+/// Raw access for the readers and writers of OSG's formats, which preserve each setting exactly.
 #[doc(hidden)]
 impl Material {
     pub fn from_state(state: State) -> Self {

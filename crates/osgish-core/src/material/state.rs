@@ -1,23 +1,24 @@
 //! The settings of a [`Material`](super::Material), with OSG's rules for inheriting them.
 //!
-//! Each setting is inherited on its own, as the modes and attributes of a `StateSet` are. What a
-//! drawable shows is decided only from the inherited whole, so a shared drawable or a linked file
-//! can look different under each parent.
+//! Each setting is inherited separately, like the modes and attributes of a `StateSet`. The final
+//! appearance is decided only after inheritance, so a shared drawable or an external file can look
+//! different under each parent.
 
 use super::{Alpha, Culling, Lighting, Mapping, Texture, TextureMode};
 
 const WHITE: [f64; 4] = [1.0; 4];
 
-/// All that a material sets. Each field is `None` where it is inherited.
+/// The raw settings of a material. A field is `None` if the setting is inherited.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     /// `osg::Material`.
     pub color: Option<Setting<Color>>,
-    /// The single colour in an OSG drawable's colour array, or white if it has one for each vertex.
+    /// The single colour in an OSG drawable's colour array, or white if the array has a colour for
+    /// each vertex.
     pub array_color: Option<[f64; 4]>,
     /// `osg::Texture2D`.
     pub texture: Option<Setting<Texture>>,
-    /// `GL_TEXTURE_2D`. Unset counts as on, since files that use shaders leave it out.
+    /// `GL_TEXTURE_2D`. If unset, texturing is on, because files that use shaders omit this mode.
     pub texturing: Option<Setting<bool>>,
     /// `osg::TexGen`.
     pub mapping: Option<Setting<Mapping>>,
@@ -29,73 +30,76 @@ pub struct State {
     pub lighting: Option<Setting<Lighting>>,
     /// `GL_CULL_FACE`.
     pub cull_test: Option<Setting<CullTest>>,
-    /// The faces that the test removes. Unset counts as the back.
+    /// The faces that culling removes. If unset, back faces are removed.
     pub culled_faces: Option<Setting<Culling>>,
-    /// The winding that [`CullTest::ByWinding`] takes for the front.
+    /// The winding that [`CullTest::ByWinding`] treats as the front.
     pub front_face: Option<Setting<Winding>>,
 }
 
-/// A value, and its rank against the same setting above and below it.
+/// The value of a setting, together with its priority during inheritance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting<T> {
     /// The value that is set.
     pub value: T,
-    /// Its rank.
+    /// The priority against the same setting on ancestors and descendants.
     pub priority: Priority,
 }
 
 /// OSG's `OVERRIDE` and `PROTECTED` bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Priority {
-    /// Whether it beats the settings below it.
+    /// Whether the setting overrides the same setting on descendants.
     pub overrides: bool,
-    /// Whether it withstands an override from above.
+    /// Whether the setting ignores an override from an ancestor.
     pub is_protected: bool,
 }
 
-/// A material's colour, and its relation to the colours of the vertices.
+/// A material's colour, and how that colour combines with a drawable's own colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
     /// The diffuse colour and the alpha.
     pub rgba: [f64; 4],
-    /// The way that it combines with a drawable's own colours.
+    /// How the colour combines with a drawable's own colours.
     pub mode: ColorMode,
 }
 
 /// The ways in which a material's colour and a drawable's own colours combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ColorMode {
-    /// They multiply, as in glTF.
+    /// The two colours are multiplied, as in glTF.
     #[default]
     Multiply,
-    /// The drawable's win if it has any, as with `GL_COLOR_MATERIAL`.
+    /// The drawable's colours are used if it has any, as with `GL_COLOR_MATERIAL`.
     Tracking,
-    /// The material's wins under lighting, and otherwise the drawable's. This is OSG's default.
+    /// The material's colour is used on lit surfaces, and the drawable's colours on unlit surfaces.
+    /// This is OSG's default.
     Off,
 }
 
-/// The ways to tell a face's front from its back, for culling.
+/// The rule that tells a triangle's front from its back for face culling.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CullTest {
     /// Nothing is culled.
     Off,
-    /// By the winding in the geometry's own frame, as in glTF. A mirror changes nothing.
+    /// Uses the winding in the geometry's own frame, as in glTF. A mirroring transform has no
+    /// effect.
     BySide,
-    /// By the winding on the screen, as in OpenGL. A mirror swaps the sides.
+    /// Uses the winding on the screen, as in OpenGL. A mirroring transform swaps the sides.
     ByWinding,
 }
 
-/// The direction in which a triangle's corners go round.
+/// The order in which a triangle's corners run, as seen by the viewer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Winding {
-    /// OpenGL's default for the front.
+    /// Counter-clockwise, which is OpenGL's default for the front.
     CounterClockwise,
-    /// The opposite.
+    /// Clockwise.
     Clockwise,
 }
 
 impl State {
-    /// Returns this state with the rest taken from `above`, and with what that overrides.
+    /// Returns this state combined with the inherited state `above`. A setting comes from `above`
+    /// if it is unset here or if `above` overrides it.
     #[must_use]
     pub fn inheriting(&self, above: &Self) -> Self {
         Self {
@@ -119,6 +123,8 @@ impl State {
         Some(&self.texture.as_ref().filter(|_| is_on)?.value)
     }
 
+    /// Returns the colour to draw with: the material's colour or the drawable's single colour,
+    /// depending on the [`ColorMode`].
     pub(super) fn shown_color(&self) -> Option<[f64; 4]> {
         let Some(Setting { value: color, .. }) = self.color else {
             return self.array_color;
@@ -140,7 +146,7 @@ impl State {
                 .is_none_or(|color| color.value.mode != ColorMode::Off)
     }
 
-    /// Returns the culled faces of an instance whose matrix has this determinant.
+    /// Returns the culled faces for an instance whose world matrix has the given determinant.
     pub fn culling(&self, determinant: f64) -> Option<Culling> {
         let is_clockwise = self
             .front_face
@@ -150,25 +156,24 @@ impl State {
             CullTest::BySide => false,
             CullTest::ByWinding => is_clockwise != (determinant < 0.0),
         };
-        Some(
-            match self.culled_faces.map_or(Culling::Back, |faces| faces.value) {
-                Culling::Back if swaps_sides => Culling::Front,
-                Culling::Front if swaps_sides => Culling::Back,
-                faces => faces,
-            },
-        )
+        let faces = self.culled_faces.map_or(Culling::Back, |faces| faces.value);
+        Some(match faces {
+            Culling::Back if swaps_sides => Culling::Front,
+            Culling::Front if swaps_sides => Culling::Back,
+            _ => faces,
+        })
     }
 }
 
 impl<T> Setting<T> {
-    /// Returns a setting that neither overrides nor is protected.
+    /// Creates a setting with neither `OVERRIDE` nor `PROTECTED`.
     pub fn new(value: T) -> Self {
         Priority::default().setting(value)
     }
 }
 
 impl Priority {
-    /// Returns a setting of this priority.
+    /// Creates a setting with this priority.
     pub fn setting<T>(self, value: T) -> Setting<T> {
         Setting {
             value,
@@ -177,6 +182,7 @@ impl Priority {
     }
 }
 
+/// Chooses between a node's own setting and the inherited setting.
 fn inherit<T: Clone>(own: &Option<Setting<T>>, above: &Option<Setting<T>>) -> Option<Setting<T>> {
     match (own, above) {
         (Some(own), Some(above)) if above.priority.overrides && !own.priority.is_protected => {

@@ -1,13 +1,26 @@
+//! [`Texture`], a shared handle to an image.
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// An image for a [`Material`](crate::Material), cheap to clone. It equals only its clones,
-/// so a renderer can key its own copies by it.
+/// An image for a [`Material`](crate::Material). Cloning is cheap, because clones share the image.
 ///
-/// It is a file, the bytes of one, or pixels; `osgish_io::decode_texture` makes pixels of any.
-/// A picture's bottom row is at `v = 0`, as in OSG.
+/// The image is held as a file path, as the bytes of an image file, or as pixels.
+/// `osgish_io::decode_texture` converts any of these to pixels. As in OSG, the bottom row of the
+/// image is at `v = 0`.
+///
+/// A texture equals only its clones with the same wrap modes, so a renderer can use it as the key
+/// for its GPU textures.
+///
+/// ```
+/// # use osgish_core::{Material, Texture, Wrap};
+/// let [black, white] = [[0, 0, 0, 255], [255; 4]];
+/// let checks = Texture::from_pixels(2, [black, white, white, black]).unwrap();
+/// let floor = Material::new().with_texture(checks.with_wrap([Wrap::Mirror; 2]));
+/// assert!(floor.texture().is_some());
+/// ```
 #[derive(Clone)]
 #[doc(alias = "Texture2D", alias = "Image")]
 pub struct Texture {
@@ -19,56 +32,59 @@ pub struct Texture {
 enum Source {
     File(PathBuf),
     Bytes(Vec<u8>),
+    /// The width and the RGBA pixels.
     Pixels(usize, Vec<[u8; 4]>),
 }
 
-/// What a [`Texture`] shows beyond 0 and 1.
+/// The way in which a [`Texture`] is sampled at coordinates outside the range 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "WrapMode")]
 #[non_exhaustive]
 pub enum Wrap {
-    /// The image again.
+    /// The image repeats.
     #[default]
     Repeat,
-    /// Its edge.
+    /// The texels at the image's edge are extended.
     Clamp,
-    /// The image again, every other time mirrored.
+    /// The image repeats, and every second copy is mirrored.
     Mirror,
 }
 
 impl Texture {
-    /// The image in a file, which is not opened.
+    /// Creates a texture that refers to an image file. The file is not opened.
     pub fn from_file(file: impl Into<PathBuf>) -> Self {
         Self::new(Source::File(file.into()))
     }
 
-    /// The whole of an image file such as a PNG, which is not decoded.
+    /// Creates a texture from the contents of an image file, such as a PNG. The bytes are not
+    /// decoded.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
         Self::new(Source::Bytes(bytes.into()))
     }
 
-    /// Rows of red, green, blue and alpha, from the one at `v = 0`.
-    /// `None` unless they make one or more whole rows.
+    /// Creates a texture from rows of RGBA pixels, starting with the row at `v = 0`.
+    ///
+    /// Returns `None` unless the pixels form one or more whole rows.
     pub fn from_pixels(width: usize, pixels: impl IntoIterator<Item = [u8; 4]>) -> Option<Self> {
-        let pixels = Vec::from_iter(pixels);
+        let pixels: Vec<[u8; 4]> = pixels.into_iter().collect();
         let is_whole = !pixels.is_empty() && pixels.len().is_multiple_of(width);
         is_whole.then(|| Self::new(Source::Pixels(width, pixels)))
     }
 
-    /// Sets how it goes on along `u` and along `v`.
+    /// Sets the wrap modes along `u` and `v`.
     #[doc(alias = "setWrap")]
     #[must_use]
     pub fn with_wrap(self, wrap: [Wrap; 2]) -> Self {
         Self { wrap, ..self }
     }
 
-    /// How it goes on along `u` and along `v`.
+    /// Returns the wrap modes along `u` and `v`.
     #[doc(alias = "getWrap")]
     pub fn wrap(&self) -> [Wrap; 2] {
         self.wrap
     }
 
-    /// The file, if it was given as one.
+    /// Returns the path, if the texture was created by [`from_file`](Self::from_file).
     #[doc(alias = "getFileName")]
     pub fn file(&self) -> Option<&Path> {
         match &*self.source {
@@ -77,7 +93,7 @@ impl Texture {
         }
     }
 
-    /// The bytes of an image file, if it was given as those.
+    /// Returns the encoded image, if the texture was created by [`from_bytes`](Self::from_bytes).
     pub fn bytes(&self) -> Option<&[u8]> {
         match &*self.source {
             Source::Bytes(bytes) => Some(bytes),
@@ -85,7 +101,8 @@ impl Texture {
         }
     }
 
-    /// The width and the pixels, if it was given as those.
+    /// Returns the width and the pixels, if the texture was created by
+    /// [`from_pixels`](Self::from_pixels).
     #[doc(alias = "data")]
     pub fn pixels(&self) -> Option<(usize, &[[u8; 4]])> {
         match &*self.source {
@@ -94,13 +111,15 @@ impl Texture {
         }
     }
 
-    /// Whether a copy that is kept with this handle is of no more use.
+    /// Returns whether no other clone of this texture exists. A cache that is keyed by this handle
+    /// can then drop its entry.
     #[doc(hidden)]
     pub fn is_last_handle(&self) -> bool {
         Arc::strong_count(&self.source) == 1
     }
 
-    /// Records that the image comes from a file outside its scene's folder, which no writer may copy.
+    /// Records that the image comes from a file outside the scene's folder. Writers must not copy
+    /// such an image.
     #[doc(hidden)]
     #[must_use]
     pub fn with_outside_file(mut self, file: Option<Arc<PathBuf>>) -> Self {

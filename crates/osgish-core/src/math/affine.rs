@@ -1,28 +1,35 @@
+//! Operations on affine 4×4 matrices: inversion, multiplication and transforming points.
+
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
-/// A determinant this small beside its own terms is what rounding leaves of a zero.
+/// A matrix counts as singular if its determinant is at most this fraction of the sum of the
+/// absolute values of the determinant's terms. Such a determinant is only rounding error.
 const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
-/// What arithmetic in `f32` can leave where a matrix should have a zero.
+/// The largest error that `f32` arithmetic is expected to leave in the zeros of a matrix's last
+/// row, relative to the last element.
 const MAX_LAST_ROW_NOISE: f64 = 1e-6;
 
 /// The inverse of a local-to-world matrix.
 ///
-/// It takes the translation off first, so that no digits are lost far from the world's origin.
+/// The translation is subtracted first, so that no precision is lost far from the world's origin.
 #[derive(Clone, Debug)]
 pub struct InverseAffine {
     /// The inverse of the matrix's 3×3 part.
     pub linear: Matrix3<f64>,
-    /// Where the local origin lies in the world.
+    /// The position of the local origin in world space.
     pub world_origin: Point3<f64>,
 }
 
 impl InverseAffine {
-    /// `None` unless `to_world` is finite, affine and invertible.
+    /// Inverts `to_world`. Returns `None` unless the matrix is finite, affine and invertible.
     #[inline]
     pub fn new(to_world: &Matrix4<f64>) -> Option<Self> {
         let column = |i: usize| Vector3::new(to_world[(0, i)], to_world[(1, i)], to_world[(2, i)]);
-        let (x, y, z, origin) = (column(0), column(1), column(2), column(3));
+        let [x, y, z, origin] = [column(0), column(1), column(2), column(3)];
+
+        // Cramer's rule: each row of the inverse is a cross product of two columns, divided by the
+        // determinant.
         let rows = [y.cross(&z), z.cross(&x), x.cross(&y)];
         let determinant = x.dot(&rows[0]);
         let [a, b, c] = rows.map(|row| row / determinant);
@@ -30,55 +37,62 @@ impl InverseAffine {
 
         let is_affine =
             (to_world.m41, to_world.m42, to_world.m43, to_world.m44) == (0.0, 0.0, 0.0, 1.0);
-        // This fails too unless the three columns are finite.
-        let is_regular =
+        // This test also fails if any of the three columns is not finite.
+        let is_invertible =
             determinant.abs() > MIN_RELATIVE_DETERMINANT * permanent(x.abs(), y.abs(), z.abs());
         let is_finite = (a + b + c + origin).sum().is_finite();
-        (is_affine && is_regular && is_finite).then_some(Self {
+        (is_affine && is_invertible && is_finite).then_some(Self {
             linear,
             world_origin: origin.into(),
         })
     }
 
-    /// Carries a world point into the local frame.
+    /// Transforms a world point into the local frame.
     #[inline]
     pub fn point(&self, world: Point3<f64>) -> Point3<f64> {
         (self.linear * (world - self.world_origin)).into()
     }
 
+    /// Returns the inverse as a world-to-local matrix.
     pub(crate) fn matrix(&self) -> Matrix4<f64> {
-        (self.linear.to_homogeneous()).prepend_translation(&-self.world_origin.coords)
+        self.linear
+            .to_homogeneous()
+            .prepend_translation(&-self.world_origin.coords)
     }
 }
 
-/// The sum of a determinant's six terms, without their signs.
+/// Returns the permanent of the matrix with the columns `a`, `b` and `c`: the sum of the
+/// determinant's six terms without their alternating signs.
 #[inline]
 fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
     a.x * (b.y * c.z + b.z * c.y) + a.y * (b.z * c.x + b.x * c.z) + a.z * (b.x * c.y + b.y * c.x)
 }
 
-/// Makes a last row `0 0 0 1` if it is that but for rounding, as an inverse's often is.
+/// Makes a matrix exactly affine if its last row is `0 0 0 w` apart from rounding error, as it
+/// often is after an inversion. The matrix is divided by `w`.
 #[inline]
 pub(crate) fn snap_to_affine(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
-    let weight = matrix.m44;
-    let is_noise = |x: f64| x.abs() < MAX_LAST_ROW_NOISE * weight.abs();
+    let last_element = matrix.m44;
+    let is_noise = |x: f64| x.abs() < MAX_LAST_ROW_NOISE * last_element.abs();
     let last_row = [matrix.m41, matrix.m42, matrix.m43];
     if last_row.into_iter().all(is_noise) {
-        (matrix.m41, matrix.m42, matrix.m43) = (0.0, 0.0, 0.0);
-        if weight != 1.0 {
-            matrix /= weight;
+        matrix.m41 = 0.0;
+        matrix.m42 = 0.0;
+        matrix.m43 = 0.0;
+        if last_element != 1.0 {
+            matrix /= last_element;
         }
     }
     matrix
 }
 
-/// The matrix without its translation.
+/// Returns the upper left 3×3 block of the matrix, which omits the translation.
 #[inline]
 pub fn linear_part(matrix: &Matrix4<f64>) -> Matrix3<f64> {
     matrix.fixed_view::<3, 3>(0, 0).into()
 }
 
-/// What OSG takes for a matrix's scale.
+/// Returns the length of the longest transformed axis, which OSG uses as a matrix's scale.
 pub(crate) fn max_axis_scale(matrix: &Matrix4<f64>) -> f64 {
     let lengths = (0..3).map(|axis| matrix.column(axis).xyz().norm());
     lengths.fold(0.0, f64::max)
@@ -95,7 +109,7 @@ pub fn transform_point(matrix: &Matrix4<f64>, point: Point3<f64>) -> Point3<f64>
     linear_part(matrix) * point + translation(matrix)
 }
 
-/// `a * b`, written by columns so that it compiles to vector instructions.
+/// Returns `a * b`, computed column by column so that it compiles to SIMD instructions.
 #[inline(always)]
 pub(crate) fn mul_matrix(a: &Matrix4<f64>, b: &Matrix4<f64>) -> Matrix4<f64> {
     let [x, y, z, w] = b.data.0;
@@ -107,10 +121,12 @@ pub(crate) fn mul_matrix(a: &Matrix4<f64>, b: &Matrix4<f64>) -> Matrix4<f64> {
     ])
 }
 
-/// `matrix * weights`, likewise.
+/// Returns `matrix * weights`, computed as a weighted sum of columns so that it compiles to SIMD
+/// instructions.
 #[inline(always)]
 pub(crate) fn mul_vector(matrix: &Matrix4<f64>, weights: [f64; 4]) -> [f64; 4] {
-    let ([x, y, z, w], [a, b, c, d]) = (&matrix.data.0, weights);
+    let [x, y, z, w] = &matrix.data.0;
+    let [a, b, c, d] = weights;
     let row = |i: usize| x[i] * a + y[i] * b + z[i] * c + w[i] * d;
     [row(0), row(1), row(2), row(3)]
 }

@@ -1,21 +1,35 @@
+//! [`BoundingBox`], an axis-aligned bounding box (AABB).
+
 use nalgebra::{Matrix4, Point3, Vector3};
 
 use super::{BoundingSphere, mul_vector};
 
-/// What a transformed box grows by, for each unit of the terms that were summed to make it.
+/// The padding of a transformed AABB, relative to the magnitude of the terms in the transformation.
+/// It covers the rounding error.
 const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
-/// A box along the axes, with its faces included. Where OSG has an invalid box, we have `None`.
+/// An axis-aligned bounding box (AABB). Points on its faces count as inside.
+///
+/// Where OSG would return an invalid box, this crate returns `None`.
+///
+/// ```
+/// # use osgish_core::{BoundingBox, Point3};
+/// let points = [Point3::new(0.0, 4.0, 0.0), Point3::new(2.0, 0.0, 6.0)];
+/// let bounds = BoundingBox::around(points).unwrap();
+/// assert_eq!(bounds.center(), Point3::new(1.0, 2.0, 3.0));
+/// assert!(bounds.contains(Point3::origin()));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "AABB")]
 pub struct BoundingBox {
-    /// The corner with the least coordinates.
+    /// The corner with the smallest coordinates.
     pub min: Point3<f64>,
-    /// The corner with the greatest coordinates.
+    /// The corner with the largest coordinates.
     pub max: Point3<f64>,
 }
 
 impl BoundingBox {
-    /// The least box that holds all the points, if there are any.
+    /// Returns the smallest AABB that contains all the points, or `None` if there are no points.
     pub fn around(points: impl IntoIterator<Item = Point3<f64>>) -> Option<Self> {
         let boxes = points.into_iter().map(|point| Self {
             min: point,
@@ -24,7 +38,7 @@ impl BoundingBox {
         boxes.reduce(Self::union)
     }
 
-    /// The least box that holds both.
+    /// Returns the smallest AABB that contains both AABBs.
     #[doc(alias = "expandBy")]
     #[inline]
     #[must_use]
@@ -35,44 +49,45 @@ impl BoundingBox {
         }
     }
 
-    /// Returns the smallest box that contains all the boxes that are `Some`.
+    /// Returns the smallest AABB that contains all the given AABBs, skipping each `None`.
     #[inline]
     pub(crate) fn union_of(boxes: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
         boxes.into_iter().flatten().reduce(Self::union)
     }
 
-    /// Whether a point is in it or on a face.
+    /// Returns whether a point is inside the AABB or on its surface.
     pub fn contains(&self, point: Point3<f64>) -> bool {
         self.min <= point && point <= self.max
     }
 
-    /// Returns whether all of another box is in this one.
+    /// Returns whether `other` lies entirely within this AABB.
     #[doc(hidden)]
     pub fn contains_box(&self, other: &Self) -> bool {
         self.min <= other.min && other.max <= self.max
     }
 
-    /// Whether the two share any point.
+    /// Returns whether the two AABBs overlap or touch.
     pub fn intersects(&self, other: &Self) -> bool {
         self.min <= other.max && other.min <= self.max
     }
 
-    /// The point halfway between the corners.
+    /// Returns the centre.
     #[inline]
     pub fn center(&self) -> Point3<f64> {
         self.min * 0.5 + self.max.coords * 0.5
     }
 
-    /// Half the box's size along each axis.
+    /// Returns half the AABB's size along each axis.
     #[inline]
     pub fn half_size(&self) -> Vector3<f64> {
         self.max * 0.5 - self.min * 0.5
     }
 
-    /// The point of the box that is nearest to another, which is that point if it is inside.
+    /// Returns the point of the AABB that is nearest to `point`. A point inside is returned
+    /// unchanged.
     #[inline]
     pub fn nearest_to(&self, point: Point3<f64>) -> Point3<f64> {
-        // Unlike `f64::max`, these are single instructions.
+        // Each comparison below compiles to one instruction, unlike `f64::min` and `f64::max`.
         let raised = point
             .coords
             .zip_map(&self.min.coords, |x, min| if x > min { x } else { min });
@@ -81,9 +96,11 @@ impl BoundingBox {
             .into()
     }
 
-    /// A box around this one under an affine matrix, rounded outward; `None` if that is not finite.
+    /// Returns an AABB that contains this AABB after an affine transformation, or `None` if the
+    /// result is not finite. The result is padded to cover rounding error.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
+        // Transform the centre by the matrix, and the half size by the matrix's absolute values.
         let half = self.half_size() + self.magnitudes() * RELATIVE_PADDING;
         let center = mul_vector(matrix, self.center().to_homogeneous().into());
         let half = mul_vector(&matrix.abs(), [half.x, half.y, half.z, RELATIVE_PADDING]);
@@ -91,12 +108,15 @@ impl BoundingBox {
             Point3::from_slice(&center[..3]),
             Vector3::from_row_slice(&half[..3]),
         );
-        // Only a finite number times zero is zero, and this takes no branch for each.
+        // `x * 0.0` is zero only if `x` is finite. This tests all six coordinates without a branch
+        // for each.
         (moved.max * 0.0 - moved.min * 0.0 == Vector3::zeros()).then_some(moved)
     }
 
-    /// Returns [`transformed`](Self::transformed), or all of space if that overflows under a finite
-    /// matrix. A group must keep a box when only one of its children is out of range.
+    /// Returns the [transformed](Self::transformed) AABB, or all of space if a finite matrix makes
+    /// it overflow.
+    ///
+    /// This lets a group keep an AABB when just one of its children is out of range.
     #[inline]
     pub(crate) fn saturating_transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         self.transformed(matrix).or_else(|| {
@@ -105,7 +125,7 @@ impl BoundingBox {
         })
     }
 
-    /// How far the box extends from the origin along each axis.
+    /// Returns the largest absolute coordinate along each axis.
     #[doc(hidden)]
     #[inline]
     pub fn magnitudes(&self) -> Vector3<f64> {
@@ -120,7 +140,7 @@ impl BoundingBox {
         }
     }
 
-    /// The sphere through its corners.
+    /// Returns the sphere that passes through the AABB's corners.
     pub fn sphere(&self) -> BoundingSphere {
         BoundingSphere {
             center: self.center(),

@@ -1,8 +1,19 @@
+//! [`BoundingSphere`], with OSG's rules for merging and transforming spheres.
+
 use nalgebra::{Matrix4, Point3, Vector3};
 
 use super::{BoundingBox, max_axis_scale, transform_point};
 
-/// A centre and a radius. Where OSG has an invalid sphere, we have `None`.
+/// A bounding sphere.
+///
+/// Where OSG would return an invalid sphere, this crate returns `None`.
+///
+/// ```
+/// # use osgish_core::{BoundingSphere, Point3};
+/// let left = BoundingSphere { center: Point3::new(-2.0, 0.0, 0.0), radius: 1.0 };
+/// let right = BoundingSphere { center: Point3::new(2.0, 0.0, 0.0), radius: 1.0 };
+/// assert_eq!(left.union(right), BoundingSphere { center: Point3::origin(), radius: 3.0 });
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundingSphere {
     /// The centre.
@@ -12,7 +23,7 @@ pub struct BoundingSphere {
 }
 
 impl BoundingSphere {
-    /// The least sphere that holds both.
+    /// Returns the smallest sphere that contains both spheres.
     #[doc(alias = "expandBy")]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -29,7 +40,10 @@ impl BoundingSphere {
         Self { center, radius }
     }
 
-    /// OSG's rule, which comes out too small under shear. `None` if it is not finite.
+    /// Returns the transformed sphere, or `None` if the result is not finite.
+    ///
+    /// As in OSG, the radius is scaled by the longest transformed axis, which is too small under
+    /// shear.
     #[doc(hidden)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         let moved = Self {
@@ -39,10 +53,12 @@ impl BoundingSphere {
         Some(moved).filter(Self::is_valid)
     }
 
+    /// Returns whether the sphere is finite and its radius is not negative.
     pub(crate) fn is_valid(&self) -> bool {
         self.radius >= 0.0 && (self.center.coords.sum() + self.radius).is_finite()
     }
 
+    /// Returns the AABB around the sphere.
     #[doc(hidden)]
     pub fn cube(&self) -> BoundingBox {
         BoundingBox::centered(self.center, Vector3::repeat(self.radius))

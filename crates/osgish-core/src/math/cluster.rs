@@ -1,69 +1,74 @@
-//! A robust estimate of where most of a set of items lie.
+//! A median-based estimate of where most of a set of items lie. An item is a primitive of a
+//! geometry or a child of a group.
 //!
-//! An *outlier* is an item far beyond the rest: a vertex at a raster's no-data value, or an instance
-//! that a simulation has flung away. The other items are *inliers*. A tolerance, a length or a frame
-//! that comes from the bounds of all the items is useless for the inliers.
+//! An *outlier* is an item far beyond the rest, such as a vertex at a raster's no-data value, or an
+//! instance that a faulty simulation has moved far away. The other items are *inliers*, and the
+//! *inlier box* is the AABB around them. Outliers inflate the full AABB so much that tolerances and
+//! lengths derived from it are useless for the inliers.
 
 use nalgebra::{Point3, Vector3};
 use smallvec::SmallVec;
 
 use super::BoundingBox;
 
-/// The most items that an estimate looks at.
+/// The maximum number of items that are sampled for an estimate.
 const MAX_SAMPLES: usize = 256;
 
-/// An item whose coordinates are more than this many times its size has too few digits left to be
-/// part of a real model.
+/// The maximum ratio of an item's coordinates to its size. Beyond this ratio, the item has too
+/// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The items nearest to the origin count as the model if they are at least one in this many.
+/// The items nearest to the origin are taken as the real model, even if only one item in this many
+/// is among them.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
-/// An item is an outlier if it reaches more than this many radii from a cluster's centre.
+/// An item is an outlier if it extends more than this many cluster radii from the cluster's centre.
 const MAX_INLIER_RADII: f64 = 4096.0;
 
-/// Nothing within this distance of the centre is left out of a scene's inlier box. A long strip of
-/// road looks just like a triangle with a stray corner, and this near it does little harm.
+/// Everything within this distance of the cluster's centre counts as an inlier. A long strip of
+/// road cannot be told from a triangle with a stray corner, and an outlier this close does little
+/// harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// A large item, such as the ground, may reach as far as a cluster of its own size would, if that
-/// size is at most this many times the usual one.
+/// The limit on an item's size, in cluster radii, when its allowed region is computed. The region
+/// grows with the item's size, so that a large item such as the ground counts as an inlier.
 const MAX_SIZE_RATIO: f64 = 16_384.0;
 
-/// The centre and the spread of the majority of some items, by medians.
+/// The centre and the radius of the majority of a set of items, estimated from medians.
 #[derive(Clone, Copy, Debug)]
 pub struct Cluster {
-    /// The median on each axis.
+    /// The median position on each axis.
     pub center: Point3<f64>,
-    /// The median distance from the centre along any axis, and at least the size of an item.
+    /// The median Chebyshev distance from the centre, or `item_size` if that is larger.
     pub radius: f64,
-    /// The size of a typical item.
+    /// The median size of an item.
     pub item_size: f64,
 }
 
-/// The place and the size of one item, both measured so that a stray corner does not change them.
+/// The position and the size of one item, both measured so that one stray corner does not affect
+/// them.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     /// A point of the item.
     pub point: Point3<f64>,
-    /// Zero for an item that has no area.
+    /// The item's size, which is zero for a line or a point.
     pub size: f64,
 }
 
 impl Cluster {
     /// Estimates the cluster of some items from an evenly spaced sample of them.
     ///
-    /// With no usable sample its radius is zero, so that every item is an outlier.
+    /// If no sample is usable, the radius is zero, so every item is an outlier.
     pub fn from_items<T>(
         items: impl ExactSizeIterator<Item = T>,
         sample: impl Fn(T) -> Option<Sample>,
     ) -> Self {
-        // An odd stride is less likely to fall in step with a grid.
+        // An odd stride is less likely to sample the same column in every row of a grid.
         let stride = items.len().div_ceil(MAX_SAMPLES) | 1;
         let mut samples: SmallVec<[Sample; 32]> = items
             .step_by(stride)
             .filter_map(sample)
-            .filter(Sample::is_resolved)
+            .filter(Sample::has_enough_precision)
             .collect();
         if samples.is_empty() {
             return Self {
@@ -73,8 +78,9 @@ impl Cluster {
             };
         }
 
-        // No-data values can outnumber the real ones, so items of a far greater magnitude go first.
-        // The floor of one unit keeps specks at the origin from counting as the model.
+        // No-data values can outnumber real values, which would defeat the medians. So first
+        // discard the samples whose magnitude is far above the low end. The low end is at least one
+        // unit, so that tiny items at the origin are not mistaken for the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);
@@ -91,12 +97,12 @@ impl Cluster {
         }
     }
 
-    /// Returns the cube that reaches this many radii from the centre.
+    /// Returns the cube that extends `radii` times the cluster's radius from its centre.
     pub fn cube(&self, radii: f64) -> BoundingBox {
         BoundingBox::centered(self.center, Vector3::repeat(radii * self.radius))
     }
 
-    /// Returns the region that an item of this size must stay in to count in a scene's inlier box.
+    /// Returns the region within which an item of the given size counts as an inlier.
     pub(crate) fn region_for(&self, size: f64) -> BoundingBox {
         let radius = self.radius.max(1.0);
         let half_size = MAX_INLIER_RADII * size.min(MAX_SIZE_RATIO * radius).max(radius);
@@ -106,8 +112,10 @@ impl Cluster {
         )
     }
 
-    /// Returns the part of an item's box that counts in a scene's inlier box: all of an inlier, and
-    /// the near end of a long, thin outlier.
+    /// Returns the part of an item's AABB that belongs in the inlier box.
+    ///
+    /// For an inlier, this is the whole AABB. For a long, thin outlier, it is the end near the
+    /// cluster. For any other outlier, it is `None`.
     pub(crate) fn inlying_part(&self, bounds: BoundingBox) -> Option<BoundingBox> {
         let size = Sample::from_box(&bounds).size;
         if self.region_for(size).contains_box(&bounds) {
@@ -123,7 +131,8 @@ impl Cluster {
 }
 
 impl Sample {
-    /// Measures a box by its point nearest to the origin, and by its second longest side.
+    /// Samples an AABB. The position is its point nearest to the origin, and the size is its second
+    /// longest side.
     pub fn from_box(bounds: &BoundingBox) -> Self {
         Self {
             point: bounds.nearest_to(Point3::origin()),
@@ -131,7 +140,8 @@ impl Sample {
         }
     }
 
-    /// Measures a triangle by its corner of median magnitude, and by its shortest edge.
+    /// Samples a triangle. The position is its corner of median magnitude, and the size is its
+    /// shortest edge.
     pub(crate) fn from_triangle(mut corners: [Point3<f64>; 3]) -> Self {
         corners.sort_by(|a, b| a.coords.amax().total_cmp(&b.coords.amax()));
         let [a, b, c] = corners;
@@ -141,16 +151,18 @@ impl Sample {
         }
     }
 
-    /// Returns whether nothing in `bounds` can be an outlier among items like this one.
+    /// Returns whether `bounds` is so small, compared with this item, that it cannot contain an
+    /// outlier.
     pub(crate) fn is_in_scale_with(&self, bounds: &BoundingBox) -> bool {
-        self.is_resolved() && 2.0 * bounds.half_size().max() <= MAX_INLIER_RADII * self.size
+        self.has_enough_precision()
+            && 2.0 * bounds.half_size().max() <= MAX_INLIER_RADII * self.size
     }
 
     fn magnitude(&self) -> f64 {
         self.point.coords.amax().max(self.size)
     }
 
-    fn is_resolved(&self) -> bool {
+    fn has_enough_precision(&self) -> bool {
         self.size == 0.0 || self.magnitude() <= MAX_MAGNITUDE_PER_SIZE * self.size
     }
 }
@@ -162,6 +174,7 @@ pub fn median(vector: Vector3<f64>) -> f64 {
     x.min(y).max(x.max(y).min(z))
 }
 
+/// Returns the value of the given rank among the samples, where rank 0 is the smallest.
 fn nth_smallest(samples: &[Sample], rank: usize, value: impl Fn(&Sample) -> f64) -> f64 {
     let mut values: SmallVec<[f64; MAX_SAMPLES]> = samples.iter().map(value).collect();
     *values.select_nth_unstable_by(rank, f64::total_cmp).1

@@ -1,10 +1,11 @@
-//! Cross products and normals that keep their digits under cancellation.
+//! Cross products and triangle normals that stay accurate when their terms nearly cancel.
 
 use nalgebra::{Point3, Vector3};
 
 /// Returns a cross product in which every component is accurate, even for nearly parallel vectors.
 ///
-/// It uses Kahan's difference of products. The fused operation gives the same bits on every processor.
+/// It uses Kahan's algorithm for a difference of products. The fused multiply-add gives the same
+/// result on every processor.
 #[inline]
 pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let minor = |i: usize, j: usize| {
@@ -14,8 +15,8 @@ pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
 }
 
-/// Returns the sum of the magnitudes of the two products in each component of a cross product,
-/// to which its rounding error is proportional.
+/// Returns, for each component of `u × v`, the sum of the absolute values of its two products. The
+/// component's rounding error is proportional to that sum.
 pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let terms = |i: usize, j: usize| (u[i] * v[j]).abs() + (u[j] * v[i]).abs();
     Vector3::new(terms(1, 2), terms(2, 0), terms(0, 1))
@@ -23,8 +24,9 @@ pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
 
 /// Returns `(b − a) × (c − a)` for a triangle whose corners may differ vastly in magnitude.
 ///
-/// Subtracting a far corner erases the near ones. This takes the two shortest edges or else the sum
-/// of the edges' moments about the origin, whichever has the smaller error bound.
+/// Subtracting a very distant corner rounds away the coordinates of the near corners. This function
+/// therefore has two formulas, and uses the one with the smaller error bound: the cross product of
+/// the two shortest edges, or `a × b + b × c + c × a`.
 #[cold]
 pub fn precise_normal(corners: &[Point3<f64>; 3]) -> Vector3<f64> {
     let ends = |edge: usize| [corners[edge].coords, corners[(edge + 1) % 3].coords];

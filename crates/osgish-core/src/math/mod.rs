@@ -1,4 +1,4 @@
-//! Values of plain geometry that nalgebra does not have.
+//! Geometric types and functions that nalgebra does not provide.
 
 mod affine;
 mod bounding_box;

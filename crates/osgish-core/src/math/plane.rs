@@ -1,24 +1,35 @@
+//! [`Plane`], an oriented plane with signed distances.
+
 use nalgebra::{Point3, RowVector4, Unit, Vector3};
 
 use super::{BoundingBox, direction};
 
-/// A plane with a front, which is the side that its normal points to.
+/// An oriented plane. Its front is the side that its normal points to.
+///
+/// ```
+/// # use osgish_core::{Plane, Point3};
+/// let water = Plane::new([0.0, 0.0, 2.0], [0.0, 0.0, 1.0]).unwrap();
+/// assert_eq!(water.distance(Point3::new(7.0, 7.0, 0.5)), -1.5);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
     normal: Unit<Vector3<f64>>,
-    /// The signed distance of the origin.
+    /// The signed distance from the plane to the origin.
     offset: f64,
 }
 
 impl Plane {
-    /// The plane through a point. `None` if the normal is zero or a number is not finite.
+    /// Creates the plane through `point` with the given normal, which need not have unit length.
+    ///
+    /// Returns `None` if the normal is zero or a coordinate is not finite.
     pub fn new(point: impl Into<Point3<f64>>, normal: impl Into<Vector3<f64>>) -> Option<Self> {
         let normal = direction(normal.into())?;
         let offset = -normal.dot(&point.into().coords);
         offset.is_finite().then_some(Self { normal, offset })
     }
 
-    /// Where `a x + b y + c z + d` is zero.
+    /// Creates the plane `a x + b y + c z + d = 0`. Returns `None` if the normal is zero or the
+    /// plane is not finite.
     pub(crate) fn from_coefficients(abcd: RowVector4<f64>) -> Option<Self> {
         let abc = abcd.transpose().xyz();
         let normal = direction(abc)?;
@@ -26,26 +37,29 @@ impl Plane {
         offset.is_finite().then_some(Self { normal, offset })
     }
 
-    /// The way to its front.
+    /// Returns the unit normal, which points to the front.
     #[doc(alias = "getNormal")]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
 
-    /// How far a point is in front of it; negative behind.
+    /// Returns the signed distance to a point, which is positive in front of the plane.
     #[inline]
     pub fn distance(&self, point: Point3<f64>) -> f64 {
         self.normal.dot(&point.coords) + self.offset
     }
 
-    /// The least and the greatest [distance](Self::distance) of the points of a box.
+    /// Returns the minimum and the maximum signed [distance](Self::distance) to the points of an
+    /// AABB.
     #[doc(alias = "intersect")]
     #[inline]
     pub fn distances(&self, bounds: &BoundingBox) -> [f64; 2] {
-        let (mut hindmost, mut foremost) = (bounds.min, bounds.max);
+        let mut back_corner = bounds.min;
+        let mut front_corner = bounds.max;
         for axis in (0..3).filter(|&axis| self.normal[axis] < 0.0) {
-            (hindmost[axis], foremost[axis]) = (bounds.max[axis], bounds.min[axis]);
+            back_corner[axis] = bounds.max[axis];
+            front_corner[axis] = bounds.min[axis];
         }
-        [self.distance(hindmost), self.distance(foremost)]
+        [self.distance(back_corner), self.distance(front_corner)]
     }
 }
