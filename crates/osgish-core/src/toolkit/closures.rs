@@ -1,10 +1,10 @@
-//! A closure as a visitor.
+//! Adapters that turn a closure into a visitor.
 
 use crate::error::SceneError;
 use crate::traversal::Traversal;
 use crate::visit::{Flow, Visit, VisitMut, Visitor, VisitorMut};
 
-/// Calls the closure at each node of the traversal.
+/// A visitor that calls a closure at each node of a traversal.
 #[derive(Debug)]
 pub struct FnVisitor<F>(pub Traversal, pub F);
 
@@ -18,6 +18,7 @@ impl<F: FnMut(&Visit<'_>) -> Flow> Visitor for FnVisitor<F> {
     }
 }
 
+/// An editing visitor that calls a closure once at each node.
 pub(crate) struct FnVisitorMut<F>(pub(crate) F);
 
 impl<F: FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>> VisitorMut for FnVisitorMut<F> {

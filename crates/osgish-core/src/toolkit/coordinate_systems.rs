@@ -1,4 +1,4 @@
-//! Finds the coordinate system nodes that say where a scene is.
+//! Finds the coordinate system nodes that georeference a whole scene.
 
 use super::FnVisitor;
 use crate::math::Ellipsoid;
@@ -7,10 +7,11 @@ use crate::scene::Scene;
 use crate::traversal::Traversal;
 use crate::visit::{Flow, Visit};
 
-/// Returns the root if it is a coordinate system, or else those with only plain groups above them.
+/// Returns the coordinate systems at the top of a scene: the root itself, or the coordinate system
+/// nodes that have only plain groups above them.
 ///
-/// Those that define nothing are left out, and equal neighbours count once, so a scene whose parts
-/// agree has just one.
+/// Blank coordinate systems are left out, and consecutive equal systems count once. The result
+/// therefore has one entry if all the scene's parts use the same system.
 pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
     let mut ids = Vec::new();
     let collect_ids = |visit: &Visit<'_>| {

@@ -1,3 +1,5 @@
+//! Deep copies of subgraphs, within one scene or between scenes.
+
 use std::collections::HashMap;
 
 use crate::id::NodeId;
@@ -6,7 +8,19 @@ use crate::scene::{NodeRef, Scene};
 use crate::traversal::Traversal;
 use crate::visit::{Visit, Visitor};
 
-/// The nodes that a deep copy made.
+/// The result of a deep copy, which maps each original node to its copy.
+///
+/// ```
+/// # use osgish_core::{Group, Scene};
+/// let mut scene = Scene::new();
+/// let car = scene.add(scene.root(), Group::new())?;
+/// let wheel = scene.add(car, Group::new())?;
+///
+/// let copies = scene.deep_copy(car)?;
+/// let first_child = scene.node(copies.top())?.child(0).map(|child| child.id());
+/// assert_eq!(first_child, copies.of(wheel));
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug)]
 #[doc(alias = "CopyOp")]
 pub struct Copies {
@@ -15,35 +29,46 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// The copy of the node that was asked for.
+    /// Returns the copy of the subgraph's top node.
     pub fn top(&self) -> NodeId {
         self.top
     }
 
-    /// The copy of any node at or below that one.
+    /// Returns the copy of `original`, or `None` if that node was not in the copied subgraph.
     pub fn of(&self, original: NodeId) -> Option<NodeId> {
         self.by_original.get(&original).copied()
     }
 }
 
-/// A subgraph apart from its scene: each node with its id and its children's, after those children.
-pub(crate) struct SubgraphCopy(Vec<(NodeId, Node, Vec<NodeId>)>);
+/// A copy of a subgraph that belongs to no scene. Children are listed before their parents.
+pub(crate) struct SubgraphCopy(Vec<CopiedNode>);
+
+struct CopiedNode {
+    original: NodeId,
+    node: Node,
+    /// The ids of the original's children.
+    children: Vec<NodeId>,
+}
 
 impl SubgraphCopy {
     pub(crate) fn new(top: NodeRef<'_>) -> Self {
-        let mut blueprint = Self(Vec::new());
-        top.accept(&mut blueprint);
-        blueprint
+        let mut subgraph = Self(Vec::new());
+        top.accept(&mut subgraph);
+        subgraph
     }
 
+    /// Adds the copied nodes to `scene`. The top node is left without a parent.
     pub(crate) fn build(self, scene: &mut Scene) -> Copies {
-        let (mut by_original, mut top) = (HashMap::with_capacity(self.0.len()), scene.root());
-        for (original, node, children) in self.0 {
-            top = scene.insert(node);
-            by_original.insert(original, top);
-            for child in children {
-                let linked = scene.link(top, by_original[&child]);
-                linked.expect("the original has the same link");
+        let mut by_original = HashMap::with_capacity(self.0.len());
+        // The top node is listed last, so the loop leaves its copy in `top`.
+        let mut top = scene.root();
+        for copied in self.0 {
+            top = scene.insert(copied.node);
+            by_original.insert(copied.original, top);
+            for child in copied.children {
+                scene
+                    .link(top, by_original[&child])
+                    .expect("the link was valid in the original subgraph");
             }
         }
         Copies { top, by_original }
@@ -57,7 +82,10 @@ impl Visitor for SubgraphCopy {
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
         let node = visit.node();
-        let children = node.children().map(NodeRef::id).collect();
-        self.0.push((node.id(), node.to_node(), children));
+        self.0.push(CopiedNode {
+            original: node.id(),
+            node: node.to_node(),
+            children: node.children().map(NodeRef::id).collect(),
+        });
     }
 }

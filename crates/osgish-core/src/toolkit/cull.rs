@@ -1,3 +1,5 @@
+//! Frustum culling: the [`Cull`] visitor lists the drawable instances that a camera can see.
+
 use std::sync::Arc;
 
 use nalgebra::Matrix4;
@@ -13,11 +15,11 @@ use crate::scene::NodeRef;
 use crate::traversal::Traversal;
 use crate::visit::{Flow, Visit, Visitor};
 
-/// A visitor that lists what a camera sees, for a renderer of your own: the active drawables whose
-/// boxes reach into its frustum, with levels of detail chosen and billboards turned.
+/// A frustum-culling visitor that produces a draw list for your own renderer.
 ///
-/// The world comes first, in the order of traversal, and then each [camera's](CameraNode) layer.
-/// Each visit starts the lists afresh.
+/// It lists the active drawables whose AABBs may intersect the camera's frustum, with LODs selected
+/// and billboards rotated for that camera. The main scene comes first, in traversal order, followed
+/// by the layer of each [`CameraNode`]. Each traversal replaces the previous results.
 ///
 /// ```
 /// # use osgish_core::{Camera, Cull, Scene, Shape, Viewport};
@@ -40,7 +42,7 @@ pub struct Cull {
     world: CullPass,
 }
 
-/// One instance of a drawable, ready to draw.
+/// One visible instance of a drawable, with everything needed to draw it.
 #[derive(Clone, Debug)]
 #[doc(alias = "RenderLeaf")]
 pub struct Draw {
@@ -53,13 +55,14 @@ pub struct Draw {
 }
 
 impl Cull {
-    /// A visitor for a camera, under every mask bit.
+    /// Creates a visitor that culls for `camera`, with every mask bit set.
     pub fn new(camera: &Camera) -> Self {
         let world = CullPass::new(camera.clone(), NodeMask::ALL, Material::new());
         Self { world }
     }
 
-    /// Skips, with all below it, a node whose mask shares no bit with this one.
+    /// Sets the cull mask. A node whose mask shares no bit with `mask` is skipped, along with its
+    /// subgraph.
     #[doc(alias = "setCullMask")]
     #[must_use]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
@@ -67,7 +70,8 @@ impl Cull {
         self
     }
 
-    /// Lists what is out of the camera's sight too, such as what throws a shadow into it.
+    /// Turns off frustum culling of the main scene. Use this to include objects out of view, such
+    /// as shadow casters.
     #[doc(alias = "NO_CULLING")]
     #[must_use]
     pub fn without_frustum(mut self) -> Self {
@@ -80,7 +84,7 @@ impl Cull {
         &self.world.camera
     }
 
-    /// Returns the cull mask. A node is entered only if its mask shares a bit with it.
+    /// Returns the cull mask. A node is entered only if its own mask shares a bit with this mask.
     #[doc(alias = "getCullMask")]
     pub fn mask(&self) -> NodeMask {
         self.world.mask
@@ -91,12 +95,12 @@ impl Cull {
         self.world.frustum != Some(Polytope::default())
     }
 
-    /// What to draw.
+    /// Returns the draw list from the latest traversal.
     pub fn draws(&self) -> &[Draw] {
         &self.world.draws
     }
 
-    /// The externals that would be drawn if they were loaded, once for each instance.
+    /// Returns the externals that would be drawn if they were loaded, once for each instance.
     #[doc(alias = "requestNodeFile")]
     pub fn unloaded(&self) -> &[NodeId] {
         &self.world.unloaded
@@ -107,22 +111,23 @@ impl Cull {
         self.world.unloaded.clear();
     }
 
-    /// In a loop, since layers may lie within layers to any depth.
+    /// Culls the layers that the main pass found, and appends their results.
+    ///
+    /// Layers can be nested to any depth, so this uses an explicit stack instead of recursion.
     fn add_layers(&mut self, top: NodeRef<'_>) {
-        let mut pending = Vec::from_iter(self.world.layers.drain(..).rev());
-        while let Some((camera, mut pass)) = pending.pop() {
-            let children = top
-                .scene()
-                .node(camera)
-                .into_iter()
-                .flat_map(NodeRef::children);
-            children.for_each(|child| child.accept(&mut pass));
-            let layer = Some(camera);
-            self.world
-                .draws
-                .extend(pass.draws.into_iter().map(|draw| Draw { layer, ..draw }));
+        let mut stack: Vec<(NodeId, CullPass)> = self.world.layers.drain(..).rev().collect();
+        while let Some((camera_id, mut pass)) = stack.pop() {
+            if let Ok(camera_node) = top.scene().node(camera_id) {
+                for child in camera_node.children() {
+                    child.accept(&mut pass);
+                }
+            }
+
+            let layer = Some(camera_id);
+            let draws = pass.draws.into_iter().map(|draw| Draw { layer, ..draw });
+            self.world.draws.extend(draws);
             self.world.unloaded.append(&mut pass.unloaded);
-            pending.extend(pass.layers.into_iter().rev());
+            stack.extend(pass.layers.into_iter().rev());
         }
     }
 }
@@ -146,7 +151,8 @@ impl Visitor for Cull {
         }
     }
 
-    /// A start that is masked off is never entered, so the hooks alone would leave the last lists.
+    // No hook is called if the start node is masked off, so the hooks alone would keep the previous
+    // results. The hooks are still needed when another visitor wraps this one.
     fn traverse(&mut self, start: NodeRef<'_>) {
         self.clear();
         start.accept(&mut self.world);
@@ -155,27 +161,28 @@ impl Visitor for Cull {
 }
 
 impl Draw {
-    /// The node.
+    /// Returns the id of the drawable node.
     pub fn drawable(&self) -> NodeId {
         self.drawable
     }
 
-    /// Its geometry.
+    /// Returns the drawable's geometry.
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }
 
-    /// From the geometry's frame to the world that [its camera](Self::camera) looks at.
+    /// Returns the matrix from the geometry's frame to the world space of [the draw's
+    /// camera](Self::camera).
     pub fn matrix(&self) -> Matrix4<f64> {
         self.matrix
     }
 
-    /// Its material, with all that it inherits.
+    /// Returns the material, including all inherited settings.
     pub fn material(&self) -> &Material {
         &self.material
     }
 
-    /// Returns the faces that are not drawn, given its material and its matrix.
+    /// Returns the faces that are not drawn, taking a mirroring matrix into account.
     pub fn culling(&self) -> Culling {
         let determinant = self.matrix.fixed_view::<3, 3>(0, 0).determinant();
         self.material
@@ -184,27 +191,33 @@ impl Draw {
             .unwrap_or_default()
     }
 
-    /// The camera that was given, or that of the layer that it is in.
+    /// Returns the camera to draw with: the layer's camera if the instance is in a layer, and
+    /// otherwise the camera passed to [`Cull::new`].
     pub fn camera(&self) -> &Camera {
         &self.camera
     }
 
-    /// The camera node whose layer it is in. Where this changes, a renderer clears its depths.
+    /// Returns the camera node whose layer contains the instance, or `None` for the main scene.
+    ///
+    /// A renderer should clear its depth buffer whenever this value changes between draws.
     pub fn layer(&self) -> Option<NodeId> {
         self.layer
     }
 }
 
-/// The cull of the world, or of one layer.
+/// The state and results of culling the main scene or one layer.
 #[derive(Clone, Debug)]
 struct CullPass {
     camera: Arc<Camera>,
+    /// `None` if the camera sees nothing.
     frustum: Option<Polytope>,
     mask: NodeMask,
-    /// What is in force above the start, and at each node on the path that has a material.
+    /// A stack of inherited materials. The first entry applies above the start node and has no
+    /// depth. Each later entry holds the depth of a node on the current path that has a material.
     materials: Vec<(Option<usize>, Material)>,
     draws: Vec<Draw>,
     unloaded: Vec<NodeId>,
+    /// The camera nodes found so far that start layers, each with a pass that has yet to run.
     layers: Vec<(NodeId, CullPass)>,
 }
 
@@ -221,8 +234,13 @@ impl CullPass {
         }
     }
 
+    /// Returns the material that applies at the current node.
     fn material(&self) -> &Material {
-        &self.materials.last().expect("the first one stays").1
+        let (_, material) = self
+            .materials
+            .last()
+            .expect("the first material is never popped");
+        material
     }
 }
 
@@ -238,8 +256,13 @@ impl Visitor for CullPass {
             let material = own.inheriting(self.material());
             self.materials.push((Some(visit.depth()), material));
         }
-        let is_seen = |frustum: &Polytope| visit.world_box().is_some_and(|b| frustum.may_touch(&b));
-        if self.frustum.as_ref().is_some_and(is_seen) || visit.node().holds_unbounded() {
+
+        let is_visible = |frustum: &Polytope| {
+            visit
+                .world_box()
+                .is_some_and(|bounds| frustum.may_touch(&bounds))
+        };
+        if self.frustum.as_ref().is_some_and(is_visible) || visit.node().holds_unbounded() {
             Flow::Continue
         } else {
             Flow::Prune

@@ -1,4 +1,7 @@
-//! Ready-made visitors. They use only what users have: a test compiles this folder outside the crate.
+//! Ready-made visitors and graph utilities.
+//!
+//! They use only the public API, which `tests/public_toolkit.rs` checks by compiling this folder
+//! outside the crate.
 
 mod closures;
 mod coordinate_systems;

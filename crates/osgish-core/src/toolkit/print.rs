@@ -1,4 +1,4 @@
-//! A subgraph as text: an indented tree, or a graph for Graphviz.
+//! Formats a subgraph as text, either as an indented tree or as a Graphviz graph.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
@@ -8,61 +8,69 @@ use crate::scene::NodeRef;
 use crate::traversal::{Traversal, TraversalMode};
 use crate::visit::Flow;
 
-/// Deeper nodes are indented no further, or a long chain would fill the disk with spaces.
+/// The depth at which indentation stops growing. Without a limit, the output for a long chain of
+/// nodes would be quadratic in size.
 const MAX_INDENT_DEPTH: usize = 40;
 
 const NOT_LOADED: &str = "not loaded";
 
-/// What a tree says of one node.
+/// One line of a printed tree: the fields that describe a node.
 #[derive(Debug)]
 pub struct TreeLine(Vec<String>);
 
-/// Writes an external that is not loaded, at a depth.
-type Unloaded<'a> = dyn FnMut(NodeRef<'_>, usize, &mut dyn Write) -> fmt::Result + 'a;
+/// A callback that writes the lines for an unloaded external, given the node and its depth.
+type WriteUnloaded<'a> = dyn FnMut(NodeRef<'_>, usize, &mut dyn Write) -> fmt::Result + 'a;
 
 impl TreeLine {
-    /// That of a node as it is.
+    /// Creates the line for a node.
     pub fn of(node: NodeRef<'_>) -> Self {
-        Self(remarks(node))
+        Self(describe(node))
     }
 
-    /// That of an external, as if it were loaded.
+    /// Creates the line for an external, without the "not loaded" field.
     pub fn as_loaded(node: NodeRef<'_>) -> Self {
-        let mut remarks = remarks(node);
-        remarks.retain(|remark| remark != NOT_LOADED);
-        Self(remarks)
+        let mut fields = describe(node);
+        fields.retain(|field| field != NOT_LOADED);
+        Self(fields)
     }
 
-    /// The same for a node that has come before.
+    /// Marks the line as a repeat of a shared node that has already been printed.
     #[must_use]
     pub fn again(mut self) -> Self {
         self.0.push("(shared, as above)".into());
         self
     }
 
-    /// Writes it, indented.
+    /// Writes the line, indented for the given depth.
     pub fn write(&self, depth: usize, out: &mut dyn Write) -> fmt::Result {
         let indent = 2 * depth.min(MAX_INDENT_DEPTH);
         writeln!(out, "{:indent$}{}", "", self.0.join("  "))
     }
 }
 
-/// A line for each node, as if `top` were at a depth.
+/// Writes one line for each node of a subgraph, with `top` indented to `top_depth`.
+///
+/// The first occurrence of each unloaded external is passed to `write_unloaded` instead, so that
+/// the caller can print the file's content.
 pub fn write_tree(
     top: NodeRef<'_>,
     top_depth: usize,
     out: &mut dyn Write,
-    unloaded: &mut Unloaded<'_>,
+    write_unloaded: &mut WriteUnloaded<'_>,
 ) -> fmt::Result {
-    let (mut printed, mut result) = (HashSet::new(), Ok(()));
+    let mut printed = HashSet::new();
+    let mut result = Ok(());
     let every_path = Traversal::new(TraversalMode::AllChildren).with_mask_override(NodeMask::ALL);
     top.visit(every_path, |visit| {
-        let (node, depth) = (visit.node(), top_depth + visit.depth());
+        let node = visit.node();
+        let depth = top_depth + visit.depth();
         let is_new = printed.insert(node.id());
-        result = match is_new {
-            true if node.is_unloaded() => unloaded(node, depth, out),
-            true => TreeLine::of(node).write(depth, out),
-            false => TreeLine::of(node).again().write(depth, out),
+        result = if !is_new {
+            TreeLine::of(node).again().write(depth, out)
+        } else if node.is_unloaded() {
+            write_unloaded(node, depth, out)
+        } else {
+            TreeLine::of(node).write(depth, out)
         };
         match result {
             Ok(()) if is_new => Flow::Continue,
@@ -73,16 +81,19 @@ pub fn write_tree(
     result
 }
 
+/// Writes a subgraph in Graphviz's DOT language.
 pub(crate) fn write_graph(top: NodeRef<'_>, out: &mut impl Write) -> fmt::Result {
     let numbers: HashMap<_, _> = top.descendants().map(NodeRef::id).zip(0_usize..).collect();
-    let quoted = |text: &String| {
+    let escape = |text: &String| {
         text.replace('\\', r"\\")
             .replace('"', "\\\"")
             .replace('&', "&amp;")
     };
+
     writeln!(out, "digraph scene {{\n  ordering=out")?;
     for (number, node) in top.descendants().enumerate() {
-        let label = Vec::from_iter(remarks(node).iter().map(quoted)).join(r"\n");
+        let lines: Vec<String> = describe(node).iter().map(escape).collect();
+        let label = lines.join(r"\n");
         let shape = if node.geometry().is_some() {
             "ellipse"
         } else {
@@ -96,13 +107,13 @@ pub(crate) fn write_graph(top: NodeRef<'_>, out: &mut impl Write) -> fmt::Result
     writeln!(out, "}}")
 }
 
-/// A node's kind, and what else there is to say of it.
-fn remarks(node: NodeRef<'_>) -> Vec<String> {
-    let mut remarks = vec![node.kind().label().to_owned()];
-    remarks.extend(
-        node.name()
-            .map(|name| format!("\"{}\"", escape_control(name))),
-    );
+/// Returns the fields that describe a node: its kind, and its name, primitive counts, file and mask
+/// where they apply.
+fn describe(node: NodeRef<'_>) -> Vec<String> {
+    let mut fields = vec![node.kind().label().to_owned()];
+    if let Some(name) = node.name() {
+        fields.push(format!("\"{}\"", escape_control(name)));
+    }
     if let Some(geometry) = node.geometry() {
         let counts = [
             (geometry.triangle_count(), "triangles"),
@@ -110,17 +121,22 @@ fn remarks(node: NodeRef<'_>) -> Vec<String> {
             (geometry.points().len(), "points"),
         ];
         let present = counts.iter().filter(|(count, _)| *count > 0);
-        remarks.extend(present.map(|(count, kind)| format!("{count} {kind}")));
+        fields.extend(present.map(|(count, kind)| format!("{count} {kind}")));
     }
     if let Some(external) = node.external() {
-        remarks.push(escape_control(&external.file().to_string_lossy()));
-        remarks.extend(node.is_unloaded().then(|| NOT_LOADED.into()));
+        fields.push(escape_control(&external.file().to_string_lossy()));
+        if node.is_unloaded() {
+            fields.push(NOT_LOADED.into());
+        }
     }
-    remarks.extend((node.mask() != NodeMask::ALL).then(|| format!("mask {:#x}", node.mask())));
-    remarks
+    if node.mask() != NodeMask::ALL {
+        fields.push(format!("mask {:#x}", node.mask()));
+    }
+    fields
 }
 
-/// Text from a file must not be able to steer the terminal, or to reorder what it shows.
+/// Escapes control characters and bidirectional overrides, so that text from a file cannot send
+/// commands to a terminal or reorder its output.
 pub fn escape_control(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {

@@ -1,3 +1,5 @@
+//! The [`Statistics`] visitor, which counts primitives and computes exact bounds.
+
 use std::collections::HashMap;
 
 use nalgebra::{Point3, Vector3};
@@ -9,10 +11,11 @@ use crate::node::Drawable;
 use crate::traversal::Traversal;
 use crate::visit::{Flow, Visit, Visitor};
 
-/// A visitor that counts and bounds what a query could find.
+/// A visitor that counts nodes and primitives, and computes their exact world-space AABB.
 ///
-/// An instanced node counts once for each path, and degenerate triangles not at all.
-/// Each visit adds to the last.
+/// A shared node counts once for each path. Primitives that queries can never hit are not counted:
+/// degenerate triangles, and everything under a matrix that cannot be inverted. The results
+/// accumulate over repeated traversals.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Statistics, Traversal};
@@ -36,16 +39,17 @@ pub struct Statistics {
     summaries: HashMap<NodeId, TriangleSummary>,
 }
 
-/// What every instance of a drawable has in common.
+/// Facts about a drawable's triangles, computed once and reused for each of its instances.
 #[derive(Clone, Debug)]
 struct TriangleSummary {
+    /// The number of triangles that are not degenerate.
     triangles: u64,
-    /// For each vertex.
+    /// For each vertex, whether it is a corner of a triangle that is not degenerate.
     is_corner: Vec<bool>,
 }
 
 impl Statistics {
-    /// Statistics of what `traversal` reaches.
+    /// Creates a visitor that gathers statistics for the nodes that `traversal` reaches.
     pub fn new(traversal: Traversal) -> Self {
         Self {
             traversal,
@@ -53,42 +57,41 @@ impl Statistics {
         }
     }
 
-    /// How many nodes were visited.
+    /// Returns the number of nodes visited.
     pub fn nodes(&self) -> u64 {
         self.nodes
     }
 
-    /// How many of those were drawables.
+    /// Returns the number of drawables visited.
     pub fn drawables(&self) -> u64 {
         self.drawables
     }
 
-    /// How many triangles were found.
+    /// Returns the number of triangles found.
     pub fn triangles(&self) -> u64 {
         self.triangles
     }
 
-    /// How many lines were found.
+    /// Returns the number of lines found.
     pub fn lines(&self) -> u64 {
         self.lines
     }
 
-    /// How many points were found.
+    /// Returns the number of points found.
     pub fn points(&self) -> u64 {
         self.points
     }
 
-    /// The least world-space box around the triangles, lines and points.
+    /// Returns the tightest world-space AABB around the triangles, lines and points.
     #[doc(alias = "getBoundingBox")]
     pub fn bounds(&self) -> Option<BoundingBox> {
-        let both = self
-            .triangle_bounds
+        [self.triangle_bounds, self.line_point_bounds]
             .into_iter()
-            .chain(self.line_point_bounds);
-        both.reduce(BoundingBox::union)
+            .flatten()
+            .reduce(BoundingBox::union)
     }
 
-    /// The least world-space box around the triangles alone.
+    /// Returns the tightest world-space AABB around the triangles only.
     pub fn triangle_bounds(&self) -> Option<BoundingBox> {
         self.triangle_bounds
     }
@@ -113,40 +116,46 @@ impl Visitor for Statistics {
             self.triangles += summary.triangles;
             self.lines += geometry.lines().len() as u64;
             self.points += geometry.points().len() as u64;
-            let loose = geometry.lines().flatten().chain(geometry.points());
-            grow(
-                &mut self.line_point_bounds,
-                visit,
-                loose.filter_map(|i| geometry.vertex(i)),
-            );
+
+            let indices = geometry.lines().flatten().chain(geometry.points());
+            let vertices = indices.filter_map(|index| geometry.vertex(index));
+            enlarge_bounds(&mut self.line_point_bounds, visit, vertices);
+
             let vertices = geometry.vertices().zip(&summary.is_corner);
             let corners = vertices.filter_map(|(vertex, is_corner)| is_corner.then_some(vertex));
-            grow(&mut self.triangle_bounds, visit, corners);
+            enlarge_bounds(&mut self.triangle_bounds, visit, corners);
         }
         self.enter_node(visit)
     }
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
-        // The geometries may be other ones by the next visit.
+        // The drawables' geometries may be replaced before the next traversal.
         if visit.depth() == 0 {
             self.summaries.clear();
         }
     }
 }
 
-fn grow(
+/// Enlarges `bounds` to contain the given vertices of the current drawable, in world space.
+fn enlarge_bounds(
     bounds: &mut Option<BoundingBox>,
     visit: &Visit<'_>,
     vertices: impl Iterator<Item = Point3<f64>>,
 ) {
+    // Most instances lie entirely within the bounds so far, so their vertices need not be read.
+    let contains_instance = |known: BoundingBox| {
+        visit
+            .world_box()
+            .is_some_and(|instance| known.union(instance) == known)
+    };
     let mut vertices = vertices.peekable();
-    // Most instances lie well within what is known, and need no look at their vertices.
-    let is_within = |known: BoundingBox| visit.world_box().is_some_and(|b| known.union(b) == known);
-    if vertices.peek().is_some() && !bounds.is_some_and(is_within) {
-        let matrix = visit.matrix();
-        let own = BoundingBox::around(vertices.map(|vertex| matrix.transform_point(&vertex)));
-        *bounds = own.into_iter().chain(*bounds).reduce(BoundingBox::union);
+    if vertices.peek().is_none() || bounds.is_some_and(contains_instance) {
+        return;
     }
+
+    let matrix = visit.matrix();
+    let added = BoundingBox::around(vertices.map(|vertex| matrix.transform_point(&vertex)));
+    *bounds = added.into_iter().chain(*bounds).reduce(BoundingBox::union);
 }
 
 impl TriangleSummary {
@@ -159,7 +168,9 @@ impl TriangleSummary {
         let mut triangles = 0;
         for triangle in geometry.triangles().filter(has_area) {
             triangles += 1;
-            (triangle.iter()).for_each(|&index| is_corner[index as usize] = true);
+            for index in triangle {
+                is_corner[index as usize] = true;
+            }
         }
         Self {
             triangles,

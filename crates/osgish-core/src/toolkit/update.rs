@@ -1,3 +1,5 @@
+//! The [`Update`] visitor, which advances a scene's animations by one time step.
+
 use nalgebra::Matrix4;
 
 use crate::camera::Camera;
@@ -5,8 +7,10 @@ use crate::error::SceneError;
 use crate::node::ReferenceFrame;
 use crate::visit::{Flow, VisitMut, VisitorMut};
 
-/// A visitor that lets time pass: it advances sequences and animated joints, each once however
-/// often it is shared. Given a camera, it also turns and scales [`Auto`](crate::Auto) transforms.
+/// A visitor that advances sequences and animated joints by one time step.
+///
+/// A shared node is advanced only once. With a camera, the visitor also rotates and scales
+/// [`Auto`](crate::Auto) transforms.
 ///
 /// ```
 /// # use osgish_core::{Group, Scene, Sequence, Traversal, Update};
@@ -22,12 +26,13 @@ use crate::visit::{Flow, VisitMut, VisitorMut};
 #[doc(alias = "UpdateVisitor")]
 pub struct Update {
     seconds: f64,
-    /// The one that was given, and those of the layers that the visit is in, each with its depth.
+    /// A stack of cameras. The first entry is the user's camera and has no depth. Each later entry
+    /// is the camera of a layer on the current path, with the depth of its camera node.
     cameras: Vec<(Option<usize>, Camera)>,
 }
 
 impl Update {
-    /// Each visit lets so many seconds pass.
+    /// Creates a visitor that advances time by `seconds` on each traversal.
     #[doc(alias = "setFrameStamp")]
     pub fn new(seconds: f64) -> Self {
         Self {
@@ -36,7 +41,8 @@ impl Update {
         }
     }
 
-    /// Sets what auto transforms follow. One that is shared follows it as its first instance needs.
+    /// Sets the camera that auto transforms follow. A shared auto transform is adjusted for its
+    /// first instance.
     #[must_use]
     pub fn with_camera(mut self, camera: &Camera) -> Self {
         self.cameras = vec![(None, camera.clone())];
@@ -62,7 +68,8 @@ impl VisitorMut for Update {
         Ok(Flow::Continue)
     }
 
-    // Borrowing a transform to edit costs the next query work, so it is read first.
+    // Borrowing a transform mutably makes the next query refit the TLAS. So read the transform
+    // first, and borrow it mutably only if it is animated or follows the camera.
     fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         let Some(transform) = visit.node()?.transform() else {
             return Ok(Flow::Continue);

@@ -1,3 +1,5 @@
+//! The methods that start a traversal, and the loops that pass a [`Walk`]'s events to a visitor.
+
 use nalgebra::Matrix4;
 
 use super::walk::{Walk, WalkEvent};
@@ -8,15 +10,16 @@ use crate::scene::{NodeMut, NodeRef, Scene};
 use crate::traversal::Traversal;
 
 impl Scene {
-    /// Takes a visitor through the scene from its root.
+    /// Runs a visitor over the scene, starting at the root.
     pub fn accept(&self, visitor: &mut (impl Visitor + ?Sized)) {
         self.root_node().accept(visitor);
     }
 
-    /// Takes an editing visitor through the scene from its root.
+    /// Runs an editing visitor over the scene, starting at the root.
     ///
     /// # Errors
-    /// The first that a hook returns. The visit ends there, and earlier edits stay.
+    /// Stops at the first error that a hook returns, and returns that error. Earlier edits are
+    /// kept.
     pub fn accept_mut(
         &mut self,
         visitor: &mut (impl VisitorMut + ?Sized),
@@ -26,7 +29,8 @@ impl Scene {
 }
 
 impl NodeRef<'_> {
-    /// Takes a visitor through the graph from this node. "World" is then its parent's frame.
+    /// Runs a visitor over the graph, starting at this node. The frame of this node's parent serves
+    /// as world space.
     pub fn accept(self, visitor: &mut (impl Visitor + ?Sized)) {
         visitor.traverse(self);
     }
@@ -68,17 +72,23 @@ impl NodeRef<'_> {
 }
 
 impl NodeMut<'_> {
-    /// Takes an editing visitor through the graph from this node.
+    /// Runs an editing visitor over the graph, starting at this node.
     ///
     /// # Errors
-    /// The first that a hook returns. The visit ends there, and earlier edits stay.
+    /// Stops at the first error that a hook returns, and returns that error. Earlier edits are
+    /// kept.
     pub fn accept_mut(self, visitor: &mut (impl VisitorMut + ?Sized)) -> Result<(), SceneError> {
         walk_mut(self.scene, self.id, visitor)
     }
 }
 
 impl<'a> NodeRef<'a> {
-    /// Each node that a traversal from here comes to, with its [world matrix](Visit::matrix).
+    /// Walks the graph from this node, and returns each visited node with its [world
+    /// matrix](Visit::matrix).
+    ///
+    /// A shared node appears once for each path, unless the traversal is [once per
+    /// node](Traversal::once_per_node).
+    #[doc(alias = "walk")]
     pub fn instances(self, traversal: Traversal) -> impl Iterator<Item = (Self, Matrix4<f64>)> {
         let scene = self.scene();
         let mut walk = Walk::new(
@@ -88,6 +98,7 @@ impl<'a> NodeRef<'a> {
             traversal,
         );
         std::iter::from_fn(move || {
+            // Skip ahead to the next `Enter` event.
             while let WalkEvent::Leave = walk.advance(scene)? {}
             walk.apply_flow(scene, Flow::Continue);
             let node = scene.expect_node(walk.id());
@@ -96,7 +107,8 @@ impl<'a> NodeRef<'a> {
     }
 }
 
-/// Walks on from the bottom of `start`, which inherits `matrix`.
+/// Runs the default walk from the last node of the path `start`. `matrix` is the world matrix that
+/// this node inherits.
 pub fn resume_walk(
     scene: &Scene,
     start: PathKey,
@@ -104,12 +116,12 @@ pub fn resume_walk(
     visitor: &mut (impl Visitor + ?Sized),
 ) {
     let mut walk = Walk::new(scene, start, matrix, visitor.traversal());
-    while let Some(turn) = walk.advance(scene) {
+    while let Some(event) = walk.advance(scene) {
         let visit = Visit {
             node: scene.expect_node(walk.id()),
             walk: &walk,
         };
-        match turn {
+        match event {
             WalkEvent::Enter => walk.apply_flow(scene, visit.dispatch(visitor)),
             WalkEvent::Leave => visitor.leave_node(&visit),
         }
@@ -127,9 +139,9 @@ fn walk_mut(
         Matrix4::identity(),
         visitor.traversal(),
     );
-    while let Some(turn) = walk.advance(scene) {
+    while let Some(event) = walk.advance(scene) {
         let mut visit = VisitMut { scene, walk: &walk };
-        match turn {
+        match event {
             WalkEvent::Enter => {
                 let flow = visit.dispatch(visitor)?;
                 walk.apply_flow(scene, flow);

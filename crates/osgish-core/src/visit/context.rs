@@ -1,3 +1,5 @@
+//! [`Visit`] and [`VisitMut`], which give a visitor's hooks the current node, path and matrices.
+
 use nalgebra::Matrix4;
 
 use super::walk::Walk;
@@ -7,7 +9,10 @@ use crate::id::NodeId;
 use crate::math::{BoundingBox, InverseAffine};
 use crate::scene::{NodeMut, NodeRef, Scene};
 
-/// Where a [`Visitor`](crate::Visitor) is. "World" is the frame above the top of the path.
+/// The current position of a [`Visitor`](crate::Visitor): the node, the path to it and the path's
+/// matrices.
+///
+/// World space is the parent frame of the path's top node.
 #[derive(Debug)]
 pub struct Visit<'a> {
     pub(super) node: NodeRef<'a>,
@@ -15,52 +20,58 @@ pub struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    /// The node.
+    /// Returns the current node.
     pub fn node(&self) -> NodeRef<'a> {
         self.node
     }
 
-    /// How many links lie between the node and the start.
+    /// Returns the number of links between the start node and the current node.
     pub fn depth(&self) -> usize {
         self.walk.depth()
     }
 
-    /// A copy of the path between the start and the node, from the top down even when going up.
+    /// Returns a copy of the path between the start node and the current node. The path is ordered
+    /// from the top down, even in an upward traversal.
     #[doc(alias = "getNodePath")]
     pub fn path(&self) -> NodePath {
         self.walk.path()
     }
 
-    /// The local-to-world matrix of the path, with the node's own transform and any billboard's turn.
+    /// Returns the path's local-to-world matrix, including the node's own transform and any
+    /// billboard rotation.
     #[doc(alias = "computeLocalToWorld", alias = "getModelMatrix")]
     pub fn matrix(&self) -> Matrix4<f64> {
         self.walk.matrix(self.node)
     }
 
-    /// The inverse of that. `None` if there is none, and then no query finds anything here.
+    /// Returns the inverse of [`matrix`](Self::matrix), or `None` if that matrix cannot be
+    /// inverted. Queries hit nothing under such a matrix.
     #[doc(alias = "computeWorldToLocal")]
     pub fn inverse_matrix(&self) -> Option<Matrix4<f64>> {
         Some(InverseAffine::new(&self.matrix())?.matrix())
     }
 
-    /// The matrix of the path without the node's own transform.
+    /// Returns the path's local-to-world matrix without the node's own transform.
     pub fn inherited_matrix(&self) -> Matrix4<f64> {
         self.walk.inherited_matrix()
     }
 
-    /// A world-space box around the node and all below it, to cull by.
+    /// Returns a world-space AABB around the node's subgraph, for culling.
     pub fn world_box(&self) -> Option<BoundingBox> {
         self.node.world_box(&self.inherited_matrix())
     }
 
+    /// Returns the path in a compact form for storing in a hit.
     #[doc(hidden)]
     pub fn path_key(&self) -> PathKey {
         self.walk.path_key(self.node.scene())
     }
 }
 
-/// Where a [`VisitorMut`](crate::VisitorMut) is. Its path and matrices are those by which the visit came, so they
-/// lack a node that has been put above it since.
+/// The current position of a [`VisitorMut`](crate::VisitorMut), with mutable access to the scene.
+///
+/// The path and the inherited matrix are those by which the traversal arrived. They do not include
+/// a node that has since been inserted above the current node.
 #[derive(Debug)]
 pub struct VisitMut<'a> {
     pub(super) scene: &'a mut Scene,
@@ -68,58 +79,59 @@ pub struct VisitMut<'a> {
 }
 
 impl VisitMut<'_> {
-    /// The node's id.
+    /// Returns the current node's id.
     pub fn id(&self) -> NodeId {
         self.walk.id()
     }
 
-    /// The node, to read.
+    /// Returns the current node for reading.
     ///
     /// # Errors
-    /// If the node has been removed.
+    /// Fails if the node has been removed.
     pub fn node(&self) -> Result<NodeRef<'_>, SceneError> {
         self.scene.node(self.id())
     }
 
-    /// The node, to edit.
+    /// Returns the current node for editing.
     ///
     /// # Errors
-    /// If the node has been removed.
+    /// Fails if the node has been removed.
     pub fn node_mut(&mut self) -> Result<NodeMut<'_>, SceneError> {
         self.scene.node_mut(self.walk.id())
     }
 
-    /// The whole scene, to read.
+    /// Returns the scene for reading.
     pub fn scene(&self) -> &Scene {
         self.scene
     }
 
-    /// The whole scene, to edit.
+    /// Returns the scene for editing.
     pub fn scene_mut(&mut self) -> &mut Scene {
         self.scene
     }
 
-    /// How many links lie between the node and the start.
+    /// Returns the number of links between the start node and the current node.
     pub fn depth(&self) -> usize {
         self.walk.depth()
     }
 
-    /// A copy of the path between the start and the node, from the top down.
+    /// Returns a copy of the path between the start node and the current node, from the top down.
     #[doc(alias = "getNodePath")]
     pub fn path(&self) -> NodePath {
         self.walk.path()
     }
 
-    /// The local-to-world matrix of the path, with the node's own transform as it is now.
+    /// Returns the path's local-to-world matrix, including the current value of the node's own
+    /// transform.
     ///
     /// # Errors
-    /// If the node has been removed.
+    /// Fails if the node has been removed.
     #[doc(alias = "computeLocalToWorld")]
     pub fn matrix(&self) -> Result<Matrix4<f64>, SceneError> {
         Ok(self.walk.matrix(self.node()?))
     }
 
-    /// The matrix of the path without the node's own transform.
+    /// Returns the path's local-to-world matrix without the node's own transform.
     pub fn inherited_matrix(&self) -> Matrix4<f64> {
         self.walk.inherited_matrix()
     }

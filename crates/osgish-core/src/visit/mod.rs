@@ -1,7 +1,11 @@
+//! Graph traversal with visitors.
+//!
+//! `visitor.rs` defines the two visitor traits. `walk.rs` is the depth-first walk, and `accept.rs`
+//! connects the walk to a visitor. `context.rs` defines the argument that each hook receives.
+
 mod accept;
 mod context;
 mod path;
-#[doc(hidden)]
 mod path_key;
 mod visitor;
 mod walk;

@@ -1,3 +1,5 @@
+//! [`NodePath`], the list of nodes that identifies one instance of a node.
+
 use std::fmt::{self, Display};
 use std::{iter, slice, vec};
 
@@ -8,17 +10,30 @@ use crate::id::NodeId;
 use crate::material::Material;
 use crate::scene::Scene;
 
-/// The nodes from where a visit or query began down to one instance of a node.
+/// A path down the graph that identifies one instance of a node. It runs from the node where a
+/// traversal or query started to the instance itself.
+///
+/// ```
+/// # use osgish_core::{Group, Node, Scene};
+/// let mut scene = Scene::new();
+/// let town = scene.add(scene.root(), Node::new(Group::new()).with_name("town"))?;
+/// let bridge = scene.add(town, Node::new(Group::new()).with_name("bridge"))?;
+///
+/// let path = scene.node(bridge)?.paths().next().unwrap();
+/// assert_eq!(path.display(&scene).to_string(), "town/bridge");
+/// # Ok::<(), osgish_core::SceneError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodePath(Vec<NodeId>);
 
 impl NodePath {
-    /// A path of nodes from the top down, each a child of the one before.
+    /// Creates a path from nodes in top-down order. Each node should be a child of the previous
+    /// node.
     pub fn new(top_down: impl IntoIterator<Item = NodeId>) -> Self {
         Self(top_down.into_iter().collect())
     }
 
-    /// The nodes, from the top down.
+    /// Returns the nodes from the top down.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
         self.0.iter().copied()
     }
@@ -50,35 +65,42 @@ impl NodePath {
         self.0.last().copied()
     }
 
-    /// The names of those nodes that have one, from the top down.
+    /// Returns the names of the path's nodes from the top down, skipping nodes without a name.
     pub fn names<'a>(&self, scene: &'a Scene) -> impl DoubleEndedIterator<Item = &'a str> {
         self.nodes().filter_map(|id| scene.node(id).ok()?.name())
     }
 
-    /// Those names joined by `/`, as in `town/bridge`.
+    /// Formats the path as its [names](Self::names) joined by `/`, as in `town/bridge`.
     pub fn display(&self, scene: &Scene) -> impl Display {
         fmt::from_fn(|f| {
-            let mut pieces = self.names(scene).flat_map(|name| ["/", name]).skip(1);
-            pieces.try_for_each(|piece| f.write_str(piece))
+            for (index, name) in self.names(scene).enumerate() {
+                if index > 0 {
+                    f.write_str("/")?;
+                }
+                f.write_str(name)?;
+            }
+            Ok(())
         })
     }
 
-    /// The product of the path's transforms as they are now: from its last node to the world.
+    /// Returns the local-to-world matrix of the path's last node, computed from the current values
+    /// of the path's transforms.
     ///
-    /// As in OSG, a billboard adds nothing here; [`Visit::matrix`](crate::Visit::matrix) has it.
+    /// As in OSG, billboards are ignored. [`Visit::matrix`](crate::Visit::matrix) includes them.
     ///
     /// # Errors
-    /// If one of the nodes is no longer in the scene.
+    /// Fails if one of the nodes has been removed from the scene.
     #[doc(alias = "computeLocalToWorld")]
     pub fn matrix(&self, scene: &Scene) -> Result<Matrix4<f64>, SceneError> {
         let descend = |inherited, id| Ok(scene.node(id)?.world_matrix(&inherited));
         self.nodes().try_fold(Matrix4::identity(), descend)
     }
 
-    /// The material of its last node, with all that this inherits on the way.
+    /// Returns the material of the path's last node, including all the settings that it inherits
+    /// along the path.
     ///
     /// # Errors
-    /// If one of the nodes is no longer in the scene.
+    /// Fails if one of the nodes has been removed from the scene.
     pub fn material(&self, scene: &Scene) -> Result<Material, SceneError> {
         self.nodes().try_fold(Material::new(), |above, id| {
             let own = scene.node(id)?.material();

@@ -1,3 +1,10 @@
+//! [`PathKey`], a compact encoding of a node path that lets a hit store its path without
+//! allocating.
+//!
+//! A path is decoded by climbing from its bottom node. At each node, the climb follows the oldest
+//! parent link, unless the key names another link. Such a link is called a *detour*. Only shared
+//! nodes cause detours, so most paths have few or none.
+
 use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
@@ -7,25 +14,23 @@ use super::NodePath;
 use crate::id::{NodeId, Serial};
 use crate::scene::{Link, Scene};
 
-/// A path of any depth in a few words, so that a hit needs no allocation.
-///
-/// From the bottom, the way up is by each node's oldest link, except at the detours.
+/// A node path of any depth, stored as its bottom node and its detours.
 #[derive(Clone, Debug)]
 pub struct PathKey {
     bottom: NodeId,
-    /// How many links there are.
+    /// The number of links in the path.
     depth: usize,
-    /// Of all the links, so that a path that has been broken is never taken for another.
+    /// A hash of all the links' serials. If a link is removed, the climb follows other links and
+    /// the hash differs, so a broken path is not mistaken for another path.
     checksum: u64,
-    /// The last two links on the path that were not their child's oldest, from the bottom;
-    /// the default where there are fewer.
+    /// The serials of the two lowest detours, lowest first. An unused entry is `Serial::default()`.
     detours: [Serial; 2],
-    /// Any others, from the top.
+    /// The serials of any further detours, highest first.
     higher_detours: Option<Arc<Vec<Serial>>>,
 }
 
 impl PathKey {
-    /// The path of one node.
+    /// Creates a path that consists of one node.
     pub fn new(top: NodeId) -> Self {
         Self {
             bottom: top,
@@ -36,32 +41,34 @@ impl PathKey {
         }
     }
 
+    /// Returns the path's last node.
     #[inline]
     pub fn bottom(&self) -> NodeId {
         self.bottom
     }
 
+    /// Returns the number of links in the path.
     #[inline]
     pub fn depth(&self) -> usize {
         self.depth
     }
 
-    /// Goes on to a child of the bottom.
+    /// Extends the path by a link from its bottom node to a child.
     pub fn push(&mut self, scene: &Scene, to_child: Link<NodeId>) {
         let oldest = scene.expect_node(to_child.to).parent_links().iter().next();
         if oldest.is_some_and(|oldest| oldest.serial != to_child.serial) {
-            let [last, before] = self.detours;
-            if before != Serial::default() {
-                Arc::make_mut(self.higher_detours.get_or_insert_default()).push(before);
+            let [lowest, second] = self.detours;
+            if second != Serial::default() {
+                Arc::make_mut(self.higher_detours.get_or_insert_default()).push(second);
             }
-            self.detours = [to_child.serial, last];
+            self.detours = [to_child.serial, lowest];
         }
         self.bottom = to_child.to;
         self.depth += 1;
         self.checksum ^= mix_bits(to_child.serial);
     }
 
-    /// The path, while all its links last.
+    /// Decodes the path. Returns `None` if any of its nodes or links has been removed.
     pub fn resolve(&self, scene: &Scene) -> Option<NodePath> {
         scene.node(self.bottom).ok()?;
         let mut nodes = Vec::with_capacity(self.depth + 1);
@@ -70,16 +77,20 @@ impl PathKey {
         (checksum_of(links) == self.checksum).then(|| NodePath::new(nodes.into_iter().rev()))
     }
 
-    /// Whether all its links last.
+    /// Returns whether all the path's nodes and links still exist.
     pub fn is_valid(&self, scene: &Scene) -> bool {
         scene.node(self.bottom).is_ok() && checksum_of(self.links_up(scene)) == self.checksum
     }
 
-    /// Which of two whole paths from one top to drawables a walk comes to first.
+    /// Compares two paths by the order in which a depth-first walk reaches them.
+    ///
+    /// Both paths must be valid, start at the same node and end at drawables.
     pub fn walk_order(&self, other: &Self, scene: &Scene) -> Ordering {
         if self == other {
             return Ordering::Equal;
         }
+
+        // The highest link at which the paths differ decides, and older siblings come first.
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
@@ -87,45 +98,58 @@ impl PathKey {
         orders.fold(Ordering::Equal, |lower, higher| higher.then(lower))
     }
 
-    /// For any paths from one top: numbers that rise in the order of a walk. What they share is climbed
-    /// once, where sorting by comparison would take time with the square of the depth.
+    /// Returns a function that gives each of `paths` its rank in depth-first order.
+    ///
+    /// The paths must start at the same node, and may end at any node. A shared prefix is climbed
+    /// only once. Sorting with [`walk_order`](Self::walk_order) would instead take time quadratic
+    /// in the depth.
     pub fn walk_ranks(
         paths: &mut dyn Iterator<Item = &Self>,
         scene: &Scene,
     ) -> impl Fn(&Self) -> usize + use<> {
-        // Each start of a path goes by its checksum.
-        let (mut ranks, mut steps) = (HashMap::from([(0, 0)]), Vec::new());
+        // Build the tree of all the paths' prefixes. A prefix is identified by its checksum, and
+        // the empty prefix has the checksum 0. An edge is (parent, link serial, child).
+        let mut ranks = HashMap::from([(0, 0)]);
+        let mut edges = Vec::new();
         for path in paths {
-            let mut lower = path.checksum;
+            let mut prefix = path.checksum;
             for link in path.links_up(scene) {
-                if ranks.insert(lower, 0).is_some() {
+                if ranks.insert(prefix, 0).is_some() {
                     break;
                 }
-                let upper = lower ^ mix_bits(link.serial);
-                steps.push((upper, link.serial, lower));
-                lower = upper;
+                let parent = prefix ^ mix_bits(link.serial);
+                edges.push((parent, link.serial, prefix));
+                prefix = parent;
             }
         }
-        steps.sort_unstable();
-        let mut pending = vec![0];
-        for rank in 0.. {
-            let Some(start) = pending.pop() else { break };
-            ranks.insert(start, rank);
-            let [first, end] = [Ordering::is_lt, Ordering::is_le]
-                .map(|is_before| steps.partition_point(|step| is_before(step.0.cmp(&start))));
-            pending.extend(steps[first..end].iter().rev().map(|step| step.2));
+        edges.sort_unstable();
+
+        // Number the prefixes in depth-first order.
+        let mut stack = vec![0];
+        let mut rank = 0;
+        while let Some(prefix) = stack.pop() {
+            ranks.insert(prefix, rank);
+            rank += 1;
+            let start = edges.partition_point(|&(parent, ..)| parent < prefix);
+            let end = edges.partition_point(|&(parent, ..)| parent <= prefix);
+            stack.extend(edges[start..end].iter().rev().map(|&(.., child)| child));
         }
         move |path| ranks[&path.checksum]
     }
 
-    /// From the bottom, each link's end at the parent.
+    /// Returns the path's links from the bottom up. Each link points to the parent.
     pub fn links_up(&self, scene: &Scene) -> impl Iterator<Item = Link<NodeId>> {
-        let higher = self.higher_detours.iter().flat_map(|all| all.iter().rev());
+        let higher = self
+            .higher_detours
+            .iter()
+            .flat_map(|serials| serials.iter().rev());
         let mut detours = self.detours.iter().chain(higher).peekable();
         (0..self.depth).scan(self.bottom, move |node, _| {
             let links = scene.expect_node(*node).parent_links();
             let detour = detours.peek().and_then(|&&serial| links.get(serial));
-            detours.next_if(|_| detour.is_some());
+            if detour.is_some() {
+                detours.next();
+            }
             let link = detour.or_else(|| links.iter().next())?;
             *node = link.to;
             Some(link)
@@ -133,7 +157,7 @@ impl PathKey {
     }
 }
 
-/// The detours do not count, since one path's can differ from one time to another.
+/// Detours are not compared, because the same path can have different detours after an edit.
 impl PartialEq for PathKey {
     fn eq(&self, other: &Self) -> bool {
         (self.bottom, self.checksum) == (other.bottom, other.checksum)
@@ -148,7 +172,7 @@ impl Hash for PathKey {
     }
 }
 
-/// Spreads neighbouring serials over all 64 bits.
+/// Hashes a serial, so that consecutive serials differ in all 64 bits.
 fn mix_bits(serial: Serial) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
     (0..3).fold(serial.0, |bits, _| {

@@ -1,3 +1,5 @@
+//! The [`Visitor`] and [`VisitorMut`] traits, and the dispatch from a node's kind to its hook.
+
 use super::{Flow, Visit, VisitMut};
 use crate::error::SceneError;
 use crate::node::{
@@ -7,10 +9,12 @@ use crate::node::{
 use crate::scene::NodeRef;
 use crate::traversal::Traversal;
 
-/// Reads a scene, node by node. Every method has a default, so write only those that you need.
-/// For less, a [closure](crate::Scene::visit) or an [iterator](NodeRef::descendants) will do.
+/// A read-only visitor of a scene graph, with one method, or *hook*, for each kind of node.
 ///
-/// A hook that is left out falls back on a more general one, as `apply` does in OSG:
+/// Every hook has a default, so implement only the hooks that you need. For simple tasks, use a
+/// [closure](crate::Scene::visit) or an [iterator](NodeRef::descendants) instead.
+///
+/// Each default hook calls a more general hook, as `apply` does in OSG:
 ///
 /// ```text
 ///          transform, switch, lod, sequence ─┐
@@ -19,14 +23,14 @@ use crate::traversal::Traversal;
 ///                                            drawable ─┴→ node
 /// ```
 ///
-/// Unlike in OSG, a hook does not call `traverse`. It returns a [`Flow`] and the walk goes on
-/// by itself, so no graph is too deep.
+/// Unlike in OSG, a hook must not call [`traverse`](Self::traverse). The hook returns a [`Flow`],
+/// and the walk continues without recursion, so a deep graph cannot overflow the stack.
 ///
 /// ```
-/// # use osgish_core::{Drawable, Flow, Scene, Visit, Visitor};
-/// struct Census(usize);
+/// # use osgish_core::{Drawable, Flow, Scene, Shape, Visit, Visitor};
+/// struct TriangleCounter(usize);
 ///
-/// impl Visitor for Census {
+/// impl Visitor for TriangleCounter {
 ///     fn enter_group(&mut self, visit: &Visit<'_>) -> Flow {
 ///         if visit.node().name() == Some("sky") { Flow::Prune } else { Flow::Continue }
 ///     }
@@ -37,89 +41,91 @@ use crate::traversal::Traversal;
 ///     }
 /// }
 ///
-/// let mut census = Census(0);
-/// Scene::new().accept(&mut census);
-/// assert_eq!(census.0, 0);
+/// let mut counter = TriangleCounter(0);
+/// Scene::with_root(Shape::cuboid([1.0; 3]).build()?).accept(&mut counter);
+/// assert_eq!(counter.0, 12);
+/// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
 #[doc(alias = "NodeVisitor", alias = "apply")]
-#[allow(unused_variables, reason = "the names are for those who override")]
+#[allow(unused_variables, reason = "the names document the parameters")]
 pub trait Visitor {
-    /// Which nodes to visit. It is asked once, before the first.
+    /// Returns the settings that decide which nodes to visit. Called once, before the first node.
     fn traversal(&self) -> Traversal {
         Traversal::default()
     }
 
-    /// At any node that no other hook takes.
+    /// Called for every node that no more specific hook handles.
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
         Flow::Continue
     }
 
-    /// At a node that can have children.
+    /// Called for a node that can have children, unless a more specific hook handles it.
     fn enter_group(&mut self, visit: &Visit<'_>) -> Flow {
         self.enter_node(visit)
     }
 
-    /// At a transform.
+    /// Called for a transform.
     fn enter_transform(&mut self, visit: &Visit<'_>, transform: &Transform) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a switch.
+    /// Called for a switch.
     fn enter_switch(&mut self, visit: &Visit<'_>, switch: &Switch) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At an LOD.
+    /// Called for an LOD.
     fn enter_lod(&mut self, visit: &Visit<'_>, lod: &Lod) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a sequence.
+    /// Called for a sequence.
     fn enter_sequence(&mut self, visit: &Visit<'_>, sequence: &Sequence) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a node that stands for a file, loaded or not.
+    /// Called for an external, whether or not it is loaded.
     fn enter_external(&mut self, visit: &Visit<'_>, external: &External) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a camera. The children in a layer are not active.
+    /// Called for a camera node. If the node starts a layer, its children are not active.
     fn enter_camera_node(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a coordinate system node.
+    /// Called for a coordinate system node.
     fn enter_coordinate_system(&mut self, visit: &Visit<'_>, system: &CoordinateSystem) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a geode.
+    /// Called for a geode.
     fn enter_geode(&mut self, visit: &Visit<'_>) -> Flow {
         self.enter_group(visit)
     }
 
-    /// At a billboard.
+    /// Called for a billboard.
     fn enter_billboard(&mut self, visit: &Visit<'_>, billboard: &Billboard) -> Flow {
         self.enter_geode(visit)
     }
 
-    /// At a drawable.
+    /// Called for a drawable.
     fn enter_drawable(&mut self, visit: &Visit<'_>, drawable: &Drawable) -> Flow {
         self.enter_node(visit)
     }
 
-    /// On the way back from every node that was entered, after `Prune` and `Stop` too.
+    /// Called after a node's children have been visited. Every node that was entered is also left,
+    /// even after [`Flow::Prune`] or [`Flow::Stop`].
     fn leave_node(&mut self, visit: &Visit<'_>) {}
 
-    /// Runs a whole traversal from `start`. [`NodeRef::accept`] calls this method.
+    /// Runs a whole traversal from `start`. **Never call `self.traverse(..)` in a hook, or
+    /// `start.accept(self)` in an override of this method**: both recurse until the stack
+    /// overflows. [`NodeRef::walk`] is the default walk.
     ///
-    /// Two calls recurse until the stack overflows:
-    ///
-    /// - `self.traverse(visit.node())` in a hook, as one would write in OSG. It starts a new
-    ///   traversal that enters the same node again. Return [`Flow::Continue`] instead.
-    /// - `start.accept(self)` in an override of this method. To reach the default walk, call
-    ///   [`start.walk(self)`](NodeRef::walk) instead.
+    /// - In a hook, OSG's habit of `self.traverse(visit.node())` starts a new traversal that enters
+    ///   the same node again. Return [`Flow::Continue`] instead.
+    /// - In an override, `start.accept(self)` calls the override again, because [`NodeRef::accept`]
+    ///   calls this method. Call `start.walk(self)` instead.
     ///
     /// Override this method only to prepare for the walk, or to get the same result faster.
     fn traverse(&mut self, start: NodeRef<'_>) {
@@ -128,8 +134,10 @@ pub trait Visitor {
 }
 
 impl Visit<'_> {
-    /// Calls the hook of `visitor` that suits this node. To extend a visitor, wrap it and call
-    /// this from your own `enter_node`.
+    /// Calls the hook of `visitor` that matches the current node's kind.
+    ///
+    /// To extend an existing visitor, wrap it in your own visitor and call this method from your
+    /// `enter_node`.
     pub fn dispatch(&self, visitor: &mut (impl Visitor + ?Sized)) -> Flow {
         match self.node.kind() {
             NodeKind::Group(_) => visitor.enter_group(self),
@@ -147,12 +155,15 @@ impl Visit<'_> {
     }
 }
 
-/// Edits a scene, node by node. Its hooks fall back as those of [`Visitor`] do.
+/// A visitor that can edit the scene. Its hooks have the same defaults as the hooks of [`Visitor`].
 ///
-/// A hook may make any edit. A node's children are those that it has when its hook returns,
-/// and one that has gone by its turn is passed over. An error from a hook ends the visit at once; for
-/// an error of your own, keep it in the visitor and return [`Flow::Stop`]. [Replace](crate::Scene::replace) a
-/// node in [`leave_node`](Self::leave_node), so that what is below it has been edited first.
+/// A hook may make any edit. The walk visits the children that a node has when the node's hook
+/// returns, and skips any child that is removed before the walk reaches it. To
+/// [replace](crate::Scene::replace) a node, do so in [`leave_node`](Self::leave_node), so that its
+/// descendants are edited first.
+///
+/// An error from a hook ends the traversal at once. To report an error of your own type, store it
+/// in the visitor and return [`Flow::Stop`].
 ///
 /// ```
 /// # use osgish_core::{Flow, Group, Node, Scene, SceneError, VisitMut, VisitorMut};
@@ -175,84 +186,86 @@ impl Visit<'_> {
 /// # Ok::<(), SceneError>(())
 /// ```
 #[doc(alias = "NodeVisitor", alias = "apply")]
-#[allow(unused_variables, reason = "the names are for those who override")]
+#[allow(unused_variables, reason = "the names document the parameters")]
 pub trait VisitorMut {
-    /// Which nodes to visit: by default each one once, so that a shared node is not edited twice.
+    /// Returns the settings that decide which nodes to visit. The default visits every node once,
+    /// so that a shared node is not edited twice.
     fn traversal(&self) -> Traversal {
         Traversal::every_node()
     }
 
-    /// At any node that no other hook takes.
+    /// Called for every node that no more specific hook handles.
     fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         Ok(Flow::Continue)
     }
 
-    /// At a node that can have children.
+    /// Called for a node that can have children, unless a more specific hook handles it.
     fn enter_group(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_node(visit)
     }
 
-    /// At a transform.
+    /// Called for a transform.
     fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a switch.
+    /// Called for a switch.
     fn enter_switch(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At an LOD.
+    /// Called for an LOD.
     fn enter_lod(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a sequence.
+    /// Called for a sequence.
     fn enter_sequence(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a node that stands for a file, loaded or not.
+    /// Called for an external, whether or not it is loaded.
     fn enter_external(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a camera.
+    /// Called for a camera node.
     fn enter_camera_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a coordinate system node.
+    /// Called for a coordinate system node.
     fn enter_coordinate_system(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a geode.
+    /// Called for a geode.
     fn enter_geode(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
 
-    /// At a billboard.
+    /// Called for a billboard.
     fn enter_billboard(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_geode(visit)
     }
 
-    /// At a drawable.
+    /// Called for a drawable.
     fn enter_drawable(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_node(visit)
     }
 
-    /// On the way back from every node that was entered, even one that has been removed since.
+    /// Called after a node's children have been visited. Every node that was entered is also left,
+    /// even if it has since been removed.
     fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
         Ok(())
     }
 }
 
 impl VisitMut<'_> {
-    /// Calls the hook of `visitor` that suits this node.
+    /// Calls the hook of `visitor` that matches the current node's kind.
     ///
     /// # Errors
-    /// If the node has been removed, or the hook fails.
+    /// Fails if the node has been removed, or if the hook fails.
     pub fn dispatch(
         &mut self,
         visitor: &mut (impl VisitorMut + ?Sized),

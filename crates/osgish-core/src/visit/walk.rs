@@ -1,4 +1,6 @@
-//! The depth-first walk, on a heap stack. It holds no borrow, so the scene may change between turns.
+//! The depth-first walk, as a state machine with its stack on the heap.
+//!
+//! The walk does not borrow the scene, so a visitor may edit the scene between events.
 
 use std::collections::HashSet;
 use std::mem;
@@ -10,48 +12,56 @@ use crate::id::{NodeId, Serial};
 use crate::scene::{Link, Links, NodeRef, Scene};
 use crate::traversal::{Traversal, TraversalMode};
 
-/// How a visit goes on from a node.
+/// A hook's decision on how the traversal continues from the current node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Flow {
-    /// On to its children.
+    /// Visits the node's children.
     #[default]
     Continue,
-    /// Past its children, on to its siblings.
+    /// Skips the node's children, and continues with its next sibling.
     Prune,
-    /// No further node is entered.
+    /// Enters no more nodes.
     Stop,
 }
 
+/// The state of one traversal.
 #[derive(Debug)]
 pub(super) struct Walk {
     traversal: Traversal,
-    /// The path to the first node, which is more than that node if a walk is resumed.
+    /// The path to the first node. It includes the first node's ancestors if the walk resumes
+    /// partway down the graph.
     start: PathKey,
     /// The first node, until it has been entered.
     first: Option<StackFrame>,
-    frames: Vec<StackFrame>,
+    /// One frame for each node from the first node to the current node.
+    stack: Vec<StackFrame>,
+    /// The nodes entered so far, if the traversal is once per node.
     seen: HashSet<NodeId>,
+    /// Whether the last event was `Leave`, so that the top frame must be popped next.
     is_leaving: bool,
 }
 
+/// A step of the walk: it has entered the current node, or is about to leave it.
 pub(super) enum WalkEvent {
     Enter,
     Leave,
 }
 
+/// The walk's state at one node of the current path.
 #[derive(Debug)]
 struct StackFrame {
     /// The link by which the node was reached.
     link: Link<NodeId>,
-    /// The matrix of the path before this node.
+    /// The matrix of the path without this node's own transform.
     inherited: Matrix4<f64>,
-    /// Going up, whether an absolute transform has been passed, so that no other counts.
+    /// Whether an upward walk has passed an absolute transform. Higher transforms are then ignored.
     has_passed_absolute: bool,
-    /// The links still to follow are those after `done`, up to `last`. Unlike an index,
-    /// a serial keeps its meaning when a visitor adds or removes siblings.
-    done: Serial,
-    last: Serial,
+    /// The serial of the last link that the walk has followed from this node. Unlike an index, a
+    /// serial stays valid when a visitor adds or removes siblings.
+    last_followed: Serial,
+    /// The serial of the last link to follow from this node. Links added later are not followed.
+    last_to_follow: Serial,
 }
 
 impl StackFrame {
@@ -60,14 +70,15 @@ impl StackFrame {
             link,
             inherited,
             has_passed_absolute: false,
-            done: Serial::default(),
-            last: Serial::default(),
+            last_followed: Serial::default(),
+            last_to_follow: Serial::default(),
         }
     }
 }
 
 impl Walk {
-    /// A walk from the bottom of `start`, which inherits `matrix`.
+    /// Creates a walk from the last node of the path `start`. `matrix` is the world matrix that
+    /// this node inherits.
     pub(super) fn new(
         scene: &Scene,
         start: PathKey,
@@ -80,31 +91,33 @@ impl Walk {
         };
         let is_admitted = traversal.admits(scene.expect_node(link.to).mask());
         let first = is_admitted.then(|| StackFrame::new(link, matrix));
-        let (frames, seen) = Default::default();
         Self {
             traversal,
             start,
             first,
-            frames,
-            seen,
+            stack: Vec::new(),
+            seen: HashSet::new(),
             is_leaving: false,
         }
     }
 
-    /// Moves on. After [`WalkEvent::Enter`], nothing beyond the node is visited unless `steer` says so.
+    /// Advances to the next event, or returns `None` when the walk is finished.
+    ///
+    /// After [`WalkEvent::Enter`], the node's children are visited only if the caller passes
+    /// [`Flow::Continue`] to [`apply_flow`](Self::apply_flow).
     pub(super) fn advance(&mut self, scene: &Scene) -> Option<WalkEvent> {
         if mem::take(&mut self.is_leaving) {
-            self.frames.pop();
+            self.stack.pop();
         }
         if let Some(frame) = self.first.take().or_else(|| self.next_frame(scene)) {
-            self.frames.push(frame);
+            self.stack.push(frame);
             return Some(WalkEvent::Enter);
         }
         self.is_leaving = true;
-        self.frames.last().map(|_| WalkEvent::Leave)
+        self.stack.last().map(|_| WalkEvent::Leave)
     }
 
-    /// Takes a hook's answer for the node just entered.
+    /// Applies the [`Flow`] that a hook returned for the node just entered.
     pub(super) fn apply_flow(&mut self, scene: &Scene, flow: Flow) {
         match flow {
             Flow::Continue => {
@@ -112,34 +125,47 @@ impl Walk {
                     .node(self.id())
                     .ok()
                     .and_then(|node| self.links(node)?.iter().next_back());
-                if let (Some(frame), Some(link)) = (self.frames.last_mut(), newest) {
-                    frame.last = link.serial;
+                if let (Some(frame), Some(link)) = (self.stack.last_mut(), newest) {
+                    frame.last_to_follow = link.serial;
                 }
             }
             Flow::Prune => {}
-            Flow::Stop => self
-                .frames
-                .iter_mut()
-                .for_each(|frame| frame.done = frame.last),
+            Flow::Stop => {
+                for frame in &mut self.stack {
+                    frame.last_followed = frame.last_to_follow;
+                }
+            }
         }
     }
 
+    /// Follows the current node's next link that the traversal allows, and returns the frame for
+    /// the linked node. Returns `None` if no such link remains.
     fn next_frame(&mut self, scene: &Scene) -> Option<StackFrame> {
-        let frame = self.frames.last().filter(|frame| frame.done < frame.last)?;
-        let (done, last) = (frame.done, frame.last);
+        let &StackFrame {
+            last_followed,
+            last_to_follow,
+            ..
+        } = self.stack.last()?;
+        if last_followed >= last_to_follow {
+            return None;
+        }
         let node = scene.node(self.id()).ok()?;
-        let (links, matrix) = (self.links(node)?, self.matrix(node));
-        let mut to_come = links
-            .after(done)
-            .take_while(|(_, link)| link.serial <= last);
-        let (index, link) = to_come.find(|&(index, link)| {
+        let links = self.links(node)?;
+        let matrix = self.matrix(node);
+
+        // Find the next node that is active, passes the mask and is not a repeat.
+        let mut remaining = links
+            .after(last_followed)
+            .take_while(|(_, link)| link.serial <= last_to_follow);
+        let (index, link) = remaining.find(|&(index, link)| {
             let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
                 || node.is_child_active(index, &matrix, &self.traversal);
             is_active
                 && self.traversal.admits(scene.expect_node(link.to).mask())
                 && (!self.traversal.is_once_per_node() || self.seen.insert(link.to))
         })?;
-        self.frames.last_mut()?.done = link.serial;
+        self.stack.last_mut()?.last_followed = link.serial;
+
         Some(if self.is_upward() {
             StackFrame {
                 has_passed_absolute: self.frame().has_passed_absolute || node.is_absolute(),
@@ -150,6 +176,7 @@ impl Walk {
         })
     }
 
+    /// Returns the links that the traversal mode follows from `node`.
     fn links<'a>(&self, node: NodeRef<'a>) -> Option<&'a Links<NodeId>> {
         match self.traversal.mode() {
             TraversalMode::None => None,
@@ -162,8 +189,9 @@ impl Walk {
         self.traversal.mode() == TraversalMode::Parents
     }
 
+    /// Returns the current node's frame.
     fn frame(&self) -> &StackFrame {
-        self.frames.last().expect("a hook is only called at a node")
+        self.stack.last().expect("a hook is only called at a node")
     }
 
     pub(super) fn id(&self) -> NodeId {
@@ -171,10 +199,10 @@ impl Walk {
     }
 
     pub(super) fn depth(&self) -> usize {
-        self.frames.len() - 1
+        self.stack.len() - 1
     }
 
-    /// The matrix of the whole path, given the current node.
+    /// Returns the matrix of the whole path. `node` must be the current node.
     pub(super) fn matrix(&self, node: NodeRef<'_>) -> Matrix4<f64> {
         if self.frame().has_passed_absolute {
             self.frame().inherited
@@ -185,7 +213,8 @@ impl Walk {
         }
     }
 
-    /// From the frame of the current node's parent to the frame above the top of the path.
+    /// Returns the world matrix of the current node's parent. In an upward walk, the current node
+    /// is the top of the path, so this is the identity.
     pub(super) fn inherited_matrix(&self) -> Matrix4<f64> {
         if self.is_upward() {
             Matrix4::identity()
@@ -195,7 +224,7 @@ impl Walk {
     }
 
     pub(super) fn path(&self) -> NodePath {
-        let nodes = self.frames.iter().map(|frame| frame.link.to);
+        let nodes = self.stack.iter().map(|frame| frame.link.to);
         if self.is_upward() {
             NodePath::new(nodes.rev())
         } else {
@@ -208,9 +237,9 @@ impl Walk {
             return PathKey::new(self.id());
         }
         let mut key = self.start.clone();
-        self.frames[1..]
-            .iter()
-            .for_each(|frame| key.push(scene, frame.link));
+        for frame in &self.stack[1..] {
+            key.push(scene, frame.link);
+        }
         key
     }
 }
