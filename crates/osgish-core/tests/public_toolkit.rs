@@ -1,9 +1,9 @@
-//! The toolkit, compiled outside the crate: it builds only if the public API is enough to write it.
+//! Compiles `src/toolkit/` outside the crate, to prove that it uses only the public API.
 #![allow(
     dead_code,
     unreachable_pub,
     unused_imports,
-    reason = "little of it is called here"
+    reason = "the test is that the toolkit compiles, so most of it is never called"
 )]
 
 #[path = "../src/toolkit/mod.rs"]
@@ -11,8 +11,8 @@ mod toolkit;
 
 use osgish_core::{Scene, Shape};
 
-/// Stands in for the crate's private modules, so that the toolkit's `crate::scene::Scene` and
-/// similar paths resolve to the public exports alone.
+/// Replaces the crate's private modules, so that paths in the toolkit such as `crate::scene::Scene`
+/// resolve to public exports only.
 mod public_api {
     pub use osgish_core::*;
 }

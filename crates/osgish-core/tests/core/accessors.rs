@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use osgish_core::*;
 
-use crate::{add_group, camera, triangle};
+use crate::{TestResult, add_group, camera, triangle};
 
 #[test]
 fn a_traversal_returns_its_settings() {
@@ -151,32 +151,22 @@ fn a_polytope_can_be_collected_from_planes() {
 }
 
 #[test]
-fn an_accessor_returns_only_its_own_kind() {
+fn an_accessor_returns_only_its_own_kind() -> TestResult {
     let lod = Lod::new([0.0..1.0, 1.0..2.0]);
     let mut scene = Scene::with_root(lod.clone());
     let root = scene.root();
     assert_eq!(scene.root_node().lod(), Some(&lod));
     assert_eq!(scene.root_node().switch(), None);
-    assert!(scene.node_mut(root).unwrap().switch_mut().is_err());
-    assert!(
-        scene
-            .node_mut(root)
-            .unwrap()
-            .set_geometry(triangle())
-            .is_err()
-    );
+    assert!(scene.node_mut(root)?.switch_mut().is_err());
+    assert!(scene.node_mut(root)?.set_geometry(triangle()).is_err());
 
-    scene
-        .node_mut(root)
-        .unwrap()
-        .lod_mut()
-        .unwrap()
-        .set_range(0, 0.0..0.5);
+    scene.node_mut(root)?.lod_mut()?.set_range(0, 0.0..0.5);
     assert_ne!(scene.root_node().kind(), &NodeKind::Lod(lod));
+    Ok(())
 }
 
 #[test]
-fn each_kind_reports_its_behaviour_to_the_other_crates() {
+fn each_kind_reports_its_behavior_to_the_other_crates() {
     let identity = Matrix4::identity();
     let cases: [(NodeKind, &[&str]); 11] = [
         (Group::new().into(), &[]),
@@ -197,17 +187,17 @@ fn each_kind_reports_its_behaviour_to_the_other_crates() {
     for (kind, expected) in cases {
         let scene = Scene::with_root(kind);
         let node = scene.root_node();
-        let answers = [
+        let behaviors = [
             ("matrix", node.has_matrix()),
             ("child matrices", node.has_child_matrices()),
             ("selects", node.selects_children()),
             ("unbounded", node.may_be_unbounded()),
         ];
-        for (behaviour, answer) in answers {
+        for (behavior, is_reported) in behaviors {
             assert_eq!(
-                answer,
-                expected.contains(&behaviour),
-                "{behaviour} of {node:?}"
+                is_reported,
+                expected.contains(&behavior),
+                "{behavior} of {node:?}"
             );
         }
     }

@@ -1,11 +1,18 @@
+//! Tests of building and validating a [`Geometry`].
+
+use std::collections::HashSet;
+
 use osgish_core::*;
 
-fn row(count: u32) -> impl Iterator<Item = [f64; 3]> {
+use crate::triangle;
+
+/// Returns `count` vertices that zigzag along the x axis. A vertex's x is its index.
+fn zigzag(count: u32) -> impl Iterator<Item = [f64; 3]> {
     (0..count).map(|i| [f64::from(i), f64::from(i % 2), 0.0])
 }
 
 #[test]
-fn each_mode_makes_osgs_triangles_in_osgs_order() {
+fn each_primitive_mode_makes_the_same_triangles_as_osg_in_the_same_order() {
     use PrimitiveMode::*;
     let cases: [(_, _, &[[u32; 3]]); 8] = [
         (Triangles, 7, &[[0, 1, 2], [3, 4, 5]]),
@@ -18,7 +25,7 @@ fn each_mode_makes_osgs_triangles_in_osgs_order() {
         (Points, 3, &[]),
     ];
     for (mode, count, expected) in cases {
-        let geometry = Geometry::builder(row(9))
+        let geometry = Geometry::builder(zigzag(9))
             .with_primitives(mode, 0..count)
             .build()
             .unwrap();
@@ -27,7 +34,8 @@ fn each_mode_makes_osgs_triangles_in_osgs_order() {
             expected,
             "{mode:?}"
         );
-        // Left-over vertices, points and lines count in the box; unused vertices do not.
+        // The AABB includes points, lines and leftover vertices, but not vertices that no index
+        // refers to.
         assert_eq!(
             geometry.bounding_box().unwrap().max.x,
             f64::from(count - 1),
@@ -37,29 +45,28 @@ fn each_mode_makes_osgs_triangles_in_osgs_order() {
 }
 
 #[test]
-fn a_left_over_index_makes_nothing_and_a_wild_one_is_an_error() {
-    let of = |indices: &[u32]| {
-        Geometry::builder(row(3))
+fn a_leftover_index_adds_no_triangle_and_an_index_out_of_range_is_an_error() {
+    let build_triangles = |indices: &[u32]| {
+        Geometry::builder(zigzag(3))
             .with_primitives(PrimitiveMode::Triangles, indices.to_vec())
             .build()
     };
-    assert_eq!(of(&[0, 1, 2, 0]).unwrap().triangle_count(), 1);
+    assert_eq!(build_triangles(&[0, 1, 2, 0]).unwrap().triangle_count(), 1);
     assert_eq!(
-        of(&[0, 1, 7]).unwrap_err().to_string(),
+        build_triangles(&[0, 1, 7]).unwrap_err().to_string(),
         "index 7 is past the last of 3 vertices"
     );
-    assert!(of(&[0, 1, 2, 3]).is_err());
+    assert!(build_triangles(&[0, 1, 2, 3]).is_err());
 }
 
 #[test]
-fn vertices_keep_every_digit_and_must_be_finite() {
+fn vertices_keep_full_precision_and_must_be_finite() {
     let corners = [[0.5, 0.0, 0.0], [500_000.1, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let geometry = Geometry::new(corners, [[0, 1, 2]]).unwrap();
     assert!(geometry.vertices().eq(corners.map(Point3::from)));
-    assert_eq!(
-        (geometry.vertex(1), geometry.vertex(3)),
-        (Some(corners[1].into()), None)
-    );
+    assert_eq!(geometry.vertex(1), Some(corners[1].into()));
+    assert_eq!(geometry.vertex(3), None);
+
     for bad in [f64::NAN, f64::INFINITY, 1e300] {
         let moved = geometry.map_vertices(|vertex| vertex * bad);
         assert!(matches!(
@@ -71,9 +78,8 @@ fn vertices_keep_every_digit_and_must_be_finite() {
 
 #[test]
 fn a_geometry_equals_only_its_clones() {
-    let (one, twin) = (crate::triangle(), crate::triangle());
-    assert_eq!(
-        std::collections::HashSet::from([one.clone(), one, twin]).len(),
-        2
-    );
+    let original = triangle();
+    let clone = original.clone();
+    let rebuilt = triangle();
+    assert_eq!(HashSet::from([clone, original, rebuilt]).len(), 2);
 }

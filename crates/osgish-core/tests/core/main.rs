@@ -1,4 +1,4 @@
-//! The scene graph, through its public API.
+//! Tests of the scene graph through its public API, and the helpers that the test modules share.
 
 mod accessors;
 mod bounds;
@@ -6,12 +6,16 @@ mod editing;
 mod geometry;
 mod nodes;
 mod shapes;
-mod tools;
-mod visiting;
+mod toolkit;
+mod visitors;
 
-use osgish_core::{Camera, Geometry, Group, Node, NodeId, Point3, Scene, Traversal, Viewport};
+use std::f64::consts::FRAC_PI_2;
 
-/// The triangle (0,0,0) (1,0,0) (0,1,0).
+use osgish_core::*;
+
+type TestResult = Result<(), SceneError>;
+
+/// Returns a triangle with the corners (0, 0, 0), (1, 0, 0) and (0, 1, 0).
 fn triangle() -> Geometry {
     Geometry::new(
         [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
@@ -20,31 +24,36 @@ fn triangle() -> Geometry {
     .unwrap()
 }
 
+fn named(kind: impl Into<NodeKind>, name: &str) -> Node {
+    Node::new(kind).with_name(name)
+}
+
 fn add_group(scene: &mut Scene, parent: NodeId, name: &str) -> NodeId {
-    scene
-        .add(parent, Node::new(Group::new()).with_name(name))
-        .unwrap()
+    scene.add(parent, named(Group::new(), name)).unwrap()
 }
 
 #[track_caller]
-fn assert_at(found: Point3<f64>, expected: [f64; 3]) {
-    assert!((found - Point3::from(expected)).norm() < 1e-9, "{found:?}");
+fn assert_near(actual: Point3<f64>, expected: [f64; 3]) {
+    assert!(
+        (actual - Point3::from(expected)).norm() < 1e-9,
+        "{actual:?}"
+    );
 }
 
-/// The names of the active nodes.
-fn active(scene: &Scene) -> Vec<&str> {
+/// Returns the names of the active nodes, in traversal order.
+fn active_names(scene: &Scene) -> Vec<&str> {
     let instances = scene.root_node().instances(Traversal::default());
     instances.filter_map(|(node, _)| node.name()).collect()
 }
 
-/// It looks along +y from `distance` before the origin, with 100 pixels to a unit at a distance of 1.
+/// Returns a camera at (0, −`distance`, 0) that looks along +y into a window of 200 by 200 pixels.
+/// At a distance of 1 from the camera, one unit covers 100 pixels.
 fn camera(distance: f64) -> Camera {
-    Camera::perspective(
-        Viewport::new(200.0, 200.0),
-        std::f64::consts::FRAC_PI_2,
-        0.1..100.0,
+    Camera::perspective(Viewport::new(200.0, 200.0), FRAC_PI_2, 0.1..100.0).looking_at(
+        [0.0, -distance, 0.0],
+        [0.0; 3],
+        [0.0, 0.0, 1.0],
     )
-    .looking_at([0.0, -distance, 0.0], [0.0; 3], [0.0, 0.0, 1.0])
 }
 
 fn child_names(scene: &Scene, parent: NodeId) -> Vec<&str> {

@@ -1,21 +1,24 @@
-//! Ready-made geometry.
+//! Tests of the geometry that [`Shape`], [`HeightField`] and [`GeometryBuilder`] produce.
 
 use std::collections::HashMap;
 
 use osgish_core::*;
 
-use crate::assert_at;
+use crate::assert_near;
 
+/// Returns the corners of each triangle.
 fn corners(geometry: &Geometry) -> impl Iterator<Item = [Point3<f64>; 3]> {
     geometry
         .triangles()
         .map(|triangle| triangle.map(|index| geometry.vertex(index).unwrap()))
 }
 
-/// How many edges have no triangle that runs along them the other way.
-fn open_edges(geometry: &Geometry) -> i32 {
+/// Counts the edges that lack a matching edge in the opposite direction. A closed mesh has none.
+fn open_edge_count(geometry: &Geometry) -> i32 {
+    // An edge adds 1 to its entry in one direction, and −1 in the other direction.
     let mut balance = HashMap::<_, i32>::new();
     for triangle in corners(geometry) {
+        // Compare corners by their bits. Adding 0 turns −0 into +0.
         let [a, b, c] =
             triangle.map(|corner| <[f64; 3]>::from(corner).map(|x| (x + 0.0).to_bits()));
         for (from, to) in [(a, b), (b, c), (c, a)] {
@@ -26,7 +29,8 @@ fn open_edges(geometry: &Geometry) -> i32 {
 }
 
 #[test]
-fn a_shape_has_osgs_facets_and_is_closed_and_faces_outward() {
+fn shapes_are_closed_and_face_outward_with_the_same_triangle_counts_as_in_osg() {
+    // Each shape is listed with its triangle counts at the details 1 and 0.35.
     let shapes = [
         (Shape::cuboid([1.0, 2.0, 3.0]), [12, 12]),
         (Shape::sphere(2.0), [1520, 168]),
@@ -43,11 +47,9 @@ fn a_shape_has_osgs_facets_and_is_closed_and_faces_outward() {
                 .with_detail(detail)
                 .build()
                 .unwrap();
-            assert_eq!(
-                (geometry.triangle_count(), open_edges(&geometry)),
-                (count, 0),
-                "{shape:?}"
-            );
+            assert_eq!(geometry.triangle_count(), count, "{shape:?}");
+            assert_eq!(open_edge_count(&geometry), 0, "{shape:?}");
+
             for ([a, b, c], [first, ..]) in corners(&geometry).zip(geometry.triangles()) {
                 let front = (b - a).cross(&(c - a)).normalize();
                 assert!(front.dot(&(a - pose * Point3::origin())) > 0.0);
@@ -58,45 +60,51 @@ fn a_shape_has_osgs_facets_and_is_closed_and_faces_outward() {
 }
 
 #[test]
-fn a_shape_can_be_left_open_and_a_senseless_one_is_refused() {
+fn a_shape_can_be_left_open() {
     let tube = Shape::cylinder(1.0, 1.0)
         .with_parts(ShapeParts::BODY)
         .build()
         .unwrap();
-    assert_eq!((tube.triangle_count(), open_edges(&tube)), (80, 80));
-    assert!(Shape::sphere(f64::NAN).build().is_err());
-    assert!(Shape::sphere(1.0).with_detail(1e9).build().is_err());
-    assert!(
-        HeightField::new(0, []).build().is_err() && HeightField::new(2, [0.0; 5]).build().is_err()
-    );
+    assert_eq!(tube.triangle_count(), 80);
+    assert_eq!(open_edge_count(&tube), 80);
 }
 
 #[test]
-fn a_height_field_is_cut_as_in_osg_and_its_skirt_joins_it() {
+fn an_invalid_shape_or_height_field_is_an_error() {
+    assert!(Shape::sphere(f64::NAN).build().is_err());
+    assert!(Shape::sphere(1.0).with_detail(1e9).build().is_err());
+    assert!(HeightField::new(0, []).build().is_err());
+    assert!(HeightField::new(2, [0.0; 5]).build().is_err());
+}
+
+#[test]
+fn a_height_field_is_triangulated_as_in_osg_and_its_skirt_leaves_no_gap() {
     let field = HeightField::new(3, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]).with_spacing([10.0, 20.0]);
     let plain = field.build().unwrap();
     let expected = [[0.0, 20.0, 3.0], [0.0, 0.0, 0.0], [10.0, 20.0, 4.0]];
     assert_eq!(corners(&plain).next(), Some(expected.map(Point3::from)));
     assert_eq!(plain.uv(4), Some(Point2::new(0.5, 1.0)));
+
+    // Only the six edges along the bottom of the skirt are open.
     let skirted = field.with_skirt(7.0).build().unwrap();
-    assert_eq!((skirted.triangle_count(), open_edges(&skirted)), (16, 6));
-    assert_at(skirted.bounding_box().unwrap().min, [0.0, 0.0, -7.0]);
+    assert_eq!(skirted.triangle_count(), 16);
+    assert_eq!(open_edge_count(&skirted), 6);
+    assert_near(skirted.bounding_box().unwrap().min, [0.0, 0.0, -7.0]);
 }
 
 #[test]
-fn lines_and_points_are_kept_and_attributes_must_fit() {
-    let square = || Geometry::builder([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]]);
-    let geometry = square()
+fn lines_and_points_are_kept_and_invalid_attributes_are_errors() {
+    let builder = || Geometry::builder([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]]);
+    let geometry = builder()
         .with_primitives(PrimitiveMode::LineLoop, 0..3)
-        .with_primitives(PrimitiveMode::Points, [2]);
-    let geometry = geometry.build().unwrap();
-    assert_eq!(Vec::from_iter(geometry.lines()), [[0, 1], [1, 2], [2, 0]]);
-    assert_eq!(
-        geometry
-            .primitive(PrimitiveKind::Point, 0)
-            .map(Vec::from_iter),
-        Some(vec![2])
-    );
-    assert!(square().with_uvs([[0.0; 2]; 2]).build().is_err());
-    assert!(square().with_normals([[f64::NAN; 3]; 3]).build().is_err());
+        .with_primitives(PrimitiveMode::Points, [2])
+        .build()
+        .unwrap();
+    let lines: Vec<[u32; 2]> = geometry.lines().collect();
+    assert_eq!(lines, [[0, 1], [1, 2], [2, 0]]);
+    let point = geometry.primitive(PrimitiveKind::Point, 0).unwrap();
+    assert!(point.eq([2]));
+
+    assert!(builder().with_uvs([[0.0; 2]; 2]).build().is_err());
+    assert!(builder().with_normals([[f64::NAN; 3]; 3]).build().is_err());
 }
