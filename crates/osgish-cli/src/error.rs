@@ -1,3 +1,5 @@
+//! The command's error type, and the exit status for each kind of error.
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +12,13 @@ use thiserror::Error;
 
 use crate::terminal;
 
-/// Why a run ends early.
+/// The exit status for bad input, and for any other failure at run time.
+const FAILURE_STATUS: u8 = 1;
+
+/// The exit status for an invalid command line. clap uses the same status.
+const USAGE_STATUS: u8 = 2;
+
+/// An error that ends the command.
 #[derive(Debug, Error)]
 pub(crate) enum CliError {
     #[error(transparent)]
@@ -23,6 +31,7 @@ pub(crate) enum CliError {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     Setting(#[from] SettingError),
+    /// An event in the `--events` file has an invalid setting.
     #[error("{}: the event at {time:?} s: {error}", file.display())]
     InvalidEvent {
         file: PathBuf,
@@ -37,8 +46,13 @@ pub(crate) enum CliError {
     Viewer(String),
     #[error("{0}{hint}", hint = hint(.0))]
     Terrain(#[from] TerrainError),
-    #[error("{place}: {error}{}", hint(error))]
-    Row { place: String, error: TerrainError },
+    /// A row or the header of the input table does not fit the terrain's coordinate system.
+    #[error("{location}: {error}{}", hint(error))]
+    Row {
+        location: String,
+        error: TerrainError,
+    },
+    /// The command line is invalid in a way that clap does not check.
     #[error("{0}")]
     Usage(String),
 }
@@ -46,7 +60,7 @@ pub(crate) enum CliError {
 pub(crate) type Result<T, E = CliError> = std::result::Result<T, E>;
 
 impl CliError {
-    /// For `map_err`.
+    /// Returns a closure for `map_err` that adds the name of `file` to an I/O error.
     pub(crate) fn from_io(file: &Path) -> impl Fn(io::Error) -> Self {
         |error| Self::Io {
             file: file.to_owned(),
@@ -54,24 +68,31 @@ impl CliError {
         }
     }
 
+    /// Prints the error on standard error, and returns the exit status. A closed pipe is not
+    /// treated as a failure: it prints nothing and gives status 0.
     pub(crate) fn report(self) -> ExitCode {
         let status = match &self {
-            // Whoever was reading has seen enough.
+            // The program that reads the output, such as `head`, has stopped reading.
             Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => 1,
-            Self::Row { .. } => 1,
-            Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => 1,
-            Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => 2,
-            Self::InvalidEvent { .. } | Self::Render(_) | Self::Viewer(_) => 1,
-            Self::Setting(_) | Self::Terrain(_) | Self::Usage(_) => 2,
+            Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => FAILURE_STATUS,
+            Self::Row { .. } => FAILURE_STATUS,
+            Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => {
+                FAILURE_STATUS
+            }
+            Self::Render(RenderError::Size { .. } | RenderError::FieldOfView { .. }) => {
+                USAGE_STATUS
+            }
+            Self::InvalidEvent { .. } | Self::Render(_) | Self::Viewer(_) => FAILURE_STATUS,
+            Self::Setting(_) | Self::Terrain(_) | Self::Usage(_) => USAGE_STATUS,
         };
         terminal::print_message(format_args!("error: {self}"));
         ExitCode::from(status)
     }
 }
 
+/// Returns command-line advice to append to the error's message, or an empty string.
 fn hint(error: &TerrainError) -> &'static str {
     match error {
         TerrainError::NeedsLonLat { .. } => " (--lonlat)",

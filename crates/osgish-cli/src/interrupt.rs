@@ -15,53 +15,64 @@ const SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP];
 #[cfg(not(unix))]
 const SIGNALS: &[c_int] = &[SIGINT, SIGTERM];
 
-/// A handler may do no more than set a flag, so a thread looks at that flag this often.
+/// How often a thread checks [`RECEIVED`]. The thread does the clean-up, because a signal handler
+/// can safely do little more than set a flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// The number of the signal that has arrived, or 0.
+/// A process that a signal ends exits, by shell convention, with this plus the signal's number.
+const SIGNAL_STATUS_BASE: c_int = 128;
+
+/// The number of the signal that has arrived, or 0 if none has.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Returns the signals that ask the command to stop, less those that it was told to ignore, as by
-/// `nohup`. Only Linux tells which those are; elsewhere only `SIGINT` and `SIGTERM` are returned.
+/// Returns the signals that should stop the command.
+///
+/// A signal that the process ignores, as `SIGHUP` is ignored under `nohup`, is left out. Only Linux
+/// reports which signals are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
 pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    let ignored = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+    let ignored_bits = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
     SIGNALS
         .iter()
         .copied()
-        .filter(move |&signal| match ignored {
+        .filter(move |&signal| match ignored_bits {
             Some(bits) => bits >> (signal - 1) & 1 == 0,
             None => signal == SIGINT || signal == SIGTERM,
         })
 }
 
-/// Starts watching for the signals. If that fails, they end the command in the usual way.
+/// Installs the signal handlers and starts the thread that polls for a signal.
+///
+/// If either step fails, the signals keep their default action.
 pub(crate) fn watch() {
     let watcher = thread::Builder::new().spawn(|| {
         loop {
             thread::sleep(POLL_INTERVAL);
-            end_if_received();
+            exit_if_signaled();
         }
     });
     if watcher.is_err() {
         return;
     }
+
     for signal in stop_signals() {
-        // Ctrl-C also ends the program that feeds a pipe. The cancel flag takes effect at once, so
-        // the answers to half of the input cannot replace a file before the thread wakes.
+        // Ctrl-C also ends the program that pipes in our input, so the input appears to end
+        // normally. The handler sets the cancel flag immediately. Otherwise partial results could
+        // replace the output file before the polling thread wakes.
         _ = flag::register_usize(signal, RECEIVED.clone(), signal as usize)
             .and_then(|_| flag::register(signal, AtomicFile::cancel_flag()));
     }
 }
 
-/// Ends the process as the signal would have, if one has arrived.
-pub(crate) fn end_if_received() {
+/// If a signal has arrived, deletes the unfinished outputs and ends the process with the signal's
+/// default action.
+pub(crate) fn exit_if_signaled() {
     let signal = RECEIVED.load(Ordering::SeqCst) as c_int;
     if signal == 0 {
         return;
     }
     AtomicFile::cancel_all();
     _ = low_level::emulate_default_handler(signal);
-    process::exit(128 + signal);
+    process::exit(SIGNAL_STATUS_BASE + signal);
 }

@@ -18,11 +18,15 @@ use crate::commands::{Arguments, Command};
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    // The viewer answers a signal by closing its window and finishing its files.
+    // `view` has its own signal handlers, which close the window and finish the output files.
     if !matches!(command, Command::View(_)) {
         interrupt::watch();
     }
+
     let outcome = command.run();
-    interrupt::end_if_received();
-    outcome.map_or_else(error::CliError::report, |()| ExitCode::SUCCESS)
+    interrupt::exit_if_signaled();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(),
+    }
 }

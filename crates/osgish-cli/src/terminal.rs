@@ -1,4 +1,4 @@
-//! What is said to a person.
+//! Prints messages, warnings and progress bars on standard error.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -10,61 +10,70 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use osgish::io::{ReadError, ReadErrorKind, Warning};
 use osgish_core::internal::escape_control;
 
-/// Prints a line on standard error. If nobody is listening, that is no reason to stop.
+/// How often a visible progress bar is redrawn.
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Prints a line on standard error, with its control characters escaped.
+///
+/// Write errors are ignored, because a closed standard error is no reason to stop.
 pub(crate) fn print_message(line: impl Display) {
     _ = writeln!(io::stderr(), "{}", escape_control(&line.to_string()));
 }
 
-/// BatchProgress through a file, or a spinner if its length is not known. Only a terminal shows it,
-/// and it goes when it is dropped.
-pub(crate) fn progress(doing: &'static str, bytes: Option<u64>) -> ProgressBar {
-    let (bar, template) = match bytes {
-        Some(bytes) => (ProgressBar::new(bytes), "{msg} {wide_bar} {percent}%"),
+/// Starts a progress bar of `length` steps, or a spinner if the length is unknown.
+///
+/// The bar is drawn only if standard error is a terminal, and is erased when it is dropped.
+pub(crate) fn progress(label: &'static str, length: Option<u64>) -> ProgressBar {
+    let (bar, template) = match length {
+        Some(length) => (ProgressBar::new(length), "{msg} {wide_bar} {percent}%"),
         None => (ProgressBar::new_spinner(), "{msg} {spinner}"),
     };
-    let style = ProgressStyle::with_template(template).expect("the template is sound");
+    let style = ProgressStyle::with_template(template).expect("both templates are valid");
     let bar = bar
         .with_style(style)
-        .with_message(doing)
+        .with_message(label)
         .with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(100));
+        bar.enable_steady_tick(REDRAW_INTERVAL);
     }
     bar
 }
 
-/// BatchProgress through work that comes in batches, each of which reports the shares of it that are done.
+/// A progress bar for work that runs in batches. Each batch fills its own section of the bar.
 pub(crate) struct BatchProgress {
     bar: ProgressBar,
-    /// How much of the bar this batch fills.
-    span: Arc<AtomicU64>,
+    /// The number of steps in the current batch's section.
+    batch_steps: Arc<AtomicU64>,
 }
 
 impl BatchProgress {
-    /// So many that the smallest share is some.
+    /// The bar's length. It is large so that a tiny fraction of the work does not round to 0 steps.
     const STEPS: u64 = 1 << 50;
 
-    pub(crate) fn new(doing: &'static str) -> Self {
+    pub(crate) fn new(label: &'static str) -> Self {
         Self {
-            bar: progress(doing, Some(Self::STEPS)),
-            span: Arc::new(Self::STEPS.into()),
+            bar: progress(label, Some(Self::STEPS)),
+            batch_steps: Arc::new(Self::STEPS.into()),
         }
     }
 
-    /// Says what share of all the work the next batch ends at. If that is not known, it has the whole bar.
-    pub(crate) fn start_batch(&self, share: Option<f64>) {
-        if share.is_none() {
+    /// Starts a batch that will take the bar to `end_fraction` of its length.
+    ///
+    /// If `end_fraction` is `None`, the bar is reset and the batch fills all of it.
+    pub(crate) fn start_batch(&self, end_fraction: Option<f64>) {
+        if end_fraction.is_none() {
             self.bar.set_position(0);
         }
-        let end = (share.unwrap_or(1.0).min(1.0) * Self::STEPS as f64) as u64;
-        self.span
-            .store(end.saturating_sub(self.bar.position()), Relaxed);
+        let end = (end_fraction.unwrap_or(1.0).min(1.0) * Self::STEPS as f64) as u64;
+        let steps = end.saturating_sub(self.bar.position());
+        self.batch_steps.store(steps, Relaxed);
     }
 
+    /// Returns a closure that advances the bar by a given fraction of the current batch.
     pub(crate) fn callback(&self) -> impl Fn(f64) + Sync + use<> {
         let bar = self.bar.clone();
-        let span = self.span.clone();
-        move |share| bar.inc((share * span.load(Relaxed) as f64) as u64)
+        let batch_steps = self.batch_steps.clone();
+        move |fraction| bar.inc((fraction * batch_steps.load(Relaxed) as f64) as u64)
     }
 }
 
@@ -80,12 +89,17 @@ pub(crate) fn print_warnings(warnings: &[Warning]) {
     }
 }
 
-/// The scene's reader has told of those that are not there.
-pub(crate) fn print_texture_warnings(failures: Vec<ReadError>) {
-    for failure in failures {
-        if !matches!(failure.kind(), ReadErrorKind::Io(error) if error.kind() == io::ErrorKind::NotFound)
-        {
-            print_message(format_args!("warning: a texture is left out: {failure}"));
+/// Prints a warning for each texture that could not be loaded.
+///
+/// Missing files are skipped, because the scene's reader has already warned about them.
+pub(crate) fn print_texture_warnings(errors: Vec<ReadError>) {
+    for error in errors {
+        let is_missing = matches!(
+            error.kind(),
+            ReadErrorKind::Io(cause) if cause.kind() == io::ErrorKind::NotFound
+        );
+        if !is_missing {
+            print_message(format_args!("warning: a texture is left out: {error}"));
         }
     }
 }

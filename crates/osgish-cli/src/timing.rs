@@ -1,3 +1,5 @@
+//! Measures and prints the times for `--timing`.
+
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
@@ -5,74 +7,85 @@ use osgish::io::Reads;
 
 use crate::terminal;
 
-/// The figures of `--timing`.
+/// The times and counts that `--timing` prints.
 #[derive(Default)]
 pub(crate) struct Timing {
     pub(crate) load: Elapsed,
+    /// The time spent building BVHs.
     pub(crate) build: Elapsed,
     pub(crate) query: Elapsed,
     pub(crate) segments: usize,
     pub(crate) hits: usize,
-    /// What the scene and its trees added to the resident memory, if that was measured.
+    /// The resident memory that the scene and its BVHs added, if it was measured.
     pub(crate) bytes: Option<usize>,
 }
 
+/// The total time spent in one phase of a run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Elapsed {
     wall: Duration,
-    /// `None` unless it is wanted, since this clock is slow to read.
-    processor: Option<Duration>,
+    /// The CPU time of all threads. It is optional because the CPU clock is slow to read.
+    cpu: Option<Duration>,
 }
 
 impl Timing {
-    pub(crate) fn with_processor_time() -> Self {
-        let spent = Elapsed {
-            processor: Some(Duration::ZERO),
+    /// Returns a `Timing` that measures CPU time as well as wall time for building and querying.
+    pub(crate) fn with_cpu_time() -> Self {
+        let zero = Elapsed {
+            cpu: Some(Duration::ZERO),
             ..Elapsed::default()
         };
         Self {
-            build: spent,
-            query: spent,
+            build: zero,
+            query: zero,
             ..Self::default()
         }
     }
 
+    /// Prints one line of `key=value` pairs on standard error. `reads` comes from the pager, if the
+    /// scene is paged.
     pub(crate) fn report(&self, reads: Option<Reads>) {
-        let [load, build, query] =
-            [self.load, self.build, self.query].map(|t| t.wall.as_secs_f64());
-        let Self { segments, hits, .. } = self;
         let mut line = format!(
-            "timing load_s={load:.9} build_s={build:.9} query_s={query:.9} segments={segments} hits={hits}"
+            "timing load_s={:.9} build_s={:.9} query_s={:.9} segments={} hits={}",
+            self.load.wall.as_secs_f64(),
+            self.build.wall.as_secs_f64(),
+            self.query.wall.as_secs_f64(),
+            self.segments,
+            self.hits
         );
-        if let Some((build, query)) = self.build.processor.zip(self.query.processor) {
-            let [build, query] = [build, query].map(|time| time.as_secs_f64());
-            line += &format!(" build_cpu_s={build:.9} query_cpu_s={query:.9}");
+        if let (Some(build), Some(query)) = (self.build.cpu, self.query.cpu) {
+            line += &format!(
+                " build_cpu_s={:.9} query_cpu_s={:.9}",
+                build.as_secs_f64(),
+                query.as_secs_f64()
+            );
         }
-        line.extend(self.bytes.map(|bytes| format!(" bytes={bytes}")));
-        if let Some(Reads {
-            files, total, most, ..
-        }) = reads
-        {
-            line += &format!(" tiles={files} tile_reads={total} most_reads={most}");
+        if let Some(bytes) = self.bytes {
+            line += &format!(" bytes={bytes}");
         }
-        terminal::print_message(format_args!("{line}"));
+        if let Some(reads) = reads {
+            line += &format!(
+                " tiles={} tile_reads={} most_reads={}",
+                reads.files, reads.total, reads.most
+            );
+        }
+        terminal::print_message(line);
     }
 }
 
-/// Does `work`, and adds the time that it took to `total`.
+/// Runs `work`, and adds its duration to `total`.
 pub(crate) fn timed<T>(total: &mut Elapsed, work: impl FnOnce() -> T) -> T {
-    let processor = total.processor.map(|_| ProcessTime::now());
-    let wall = Instant::now();
+    let cpu_start = total.cpu.map(|_| ProcessTime::now());
+    let wall_start = Instant::now();
     let result = work();
-    total.wall += wall.elapsed();
-    total.processor = total
-        .processor
-        .zip(processor)
-        .map(|(sum, start)| sum + start.elapsed());
+    total.wall += wall_start.elapsed();
+    if let (Some(cpu), Some(start)) = (&mut total.cpu, cpu_start) {
+        *cpu += start.elapsed();
+    }
     result
 }
 
-/// `None` on a system that does not say.
+/// Returns the process's resident memory in bytes, or `None` if the system does not report it.
 pub(crate) fn resident_bytes() -> Option<usize> {
     memory_stats::memory_stats().map(|stats| stats.physical_mem)
 }

@@ -1,4 +1,4 @@
-//! The flags that place a camera and give it a lens.
+//! The flags that set a camera's pose and projection.
 
 use clap::Args;
 use osgish::render::Lens;
@@ -11,50 +11,78 @@ use crate::error::Result;
 
 #[derive(Args)]
 pub(crate) struct CameraFlags {
-    /// Put the eye here
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "look")]
+    /// The position of the eye
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        value_parser = parse_point::<3>,
+        allow_hyphen_values = true,
+        requires = "look",
+    )]
     eye: Option<Point3<f64>>,
 
     /// The point that the eye looks at
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        value_parser = parse_point::<3>,
+        allow_hyphen_values = true,
+        requires = "eye",
+    )]
     look: Option<Point3<f64>>,
 
-    /// The eye's up vector [default: the local up]
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point::<3>, allow_hyphen_values = true, requires = "eye")]
+    /// The camera's up vector [default: the up direction at the eye]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        value_parser = parse_point::<3>,
+        allow_hyphen_values = true,
+        requires = "eye",
+    )]
     up: Option<Point3<f64>>,
 
-    /// The angle from the picture's bottom to its top [default: 45]
+    /// The vertical field of view [default: 45]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     fov: Option<f64>,
 
-    /// The picture's width and height in pixels [default: 1280x720, and 480x270 for a film]
+    /// The picture's width and height in pixels [default: 1280x720, or 480x270 for a film]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
 }
 
 impl CameraFlags {
+    /// Returns the pose given by `--eye`, `--look` and `--up`, or `None` if there is no `--eye`.
+    ///
+    /// Without `--up`, the up vector is `default_up(eye)`.
     pub(crate) fn placement(
         &self,
-        up_at: impl Fn(Point3<f64>) -> Unit<Vector3<f64>>,
+        default_up: impl Fn(Point3<f64>) -> Unit<Vector3<f64>>,
     ) -> Result<Option<Placement>> {
-        let place =
-            |(eye, look)| Placement::new(eye, look, self.up.map_or(*up_at(eye), |up| up.coords));
-        Ok(self.eye.zip(self.look).map(place).transpose()?)
+        let (Some(eye), Some(look)) = (self.eye, self.look) else {
+            return Ok(None);
+        };
+        let up = self.up.map_or(*default_up(eye), |up| up.coords);
+        Ok(Some(Placement::new(eye, look, up)?))
     }
 
-    /// The same, but a picture from straight above has north at its top.
+    /// Returns the [`placement`](Self::placement) for a picture of `world`.
+    ///
+    /// The default up vector is the world's up direction at the eye. If the camera looks straight
+    /// up or down, the default is north instead.
     pub(crate) fn viewpoint(&self, world: &dyn CollisionWorld) -> Result<Option<Placement>> {
-        self.placement(|eye| world.up_at(eye)).or_else(|_| {
-            self.placement(|eye| Unit::new_unchecked(enu_frame(world.up_at(eye)).column(1).into()))
-        })
+        let north_at = |eye| Unit::new_unchecked(enu_frame(world.up_at(eye)).column(1).into());
+        self.placement(|eye| world.up_at(eye))
+            .or_else(|_| self.placement(north_at))
     }
 
+    /// Returns `lens` with `--size` and `--fov` applied.
     pub(crate) fn lens(&self, mut lens: Lens) -> Result<Lens> {
         if let Some(size) = self.size {
             lens = lens.with_size(size)?;
-            // A container grants any allocation, and kills the process when it is used.
+            // Check the size in advance. In a container an oversized allocation succeeds, and the
+            // process is killed later, when it touches the memory.
             check_memory(size, |bytes| {
-                memory::total().is_none_or(|total| bytes < total)
+                memory::total_bytes().is_none_or(|total| bytes < total)
             })?;
         }
         if let Some(degrees) = self.fov {

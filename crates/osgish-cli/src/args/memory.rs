@@ -1,46 +1,56 @@
-//! `--memory`.
+//! Parses `--memory`, the pager's memory budget, and chooses its default.
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-/// The rest is for other programs, and for the system's own cache of the tiles' files.
+/// The default budget is the total memory divided by this. The rest is left for other programs, and
+/// for the operating system's cache of the tile files.
 const DEFAULT_MEMORY_DIVISOR: u64 = 4;
 
-/// Where the system does not say how much it has.
+/// The default budget on a system that does not report its total memory.
 const FALLBACK_MEMORY_BYTES: usize = 1 << 30;
 
-/// Less is surely a size whose unit was forgotten.
+/// The smallest valid budget. A smaller number almost certainly lacks its unit.
 const MIN_MEMORY_BYTES: f64 = 1e6;
 
-/// A share of what the machine has, or of what its container allows.
-pub(crate) fn usual() -> usize {
-    let share = total().and_then(|total| usize::try_from(total / DEFAULT_MEMORY_DIVISOR).ok());
-    share
-        .filter(|&share| share > 0)
+/// Each unit's suffix, and the power of 1,024 that the suffix stands for.
+const UNITS: [(char, i32); 4] = [('K', 1), ('M', 2), ('G', 3), ('T', 4)];
+
+/// Returns the budget in bytes to use when `--memory` is not given.
+pub(crate) fn default_budget() -> usize {
+    total_bytes()
+        .and_then(|total| usize::try_from(total / DEFAULT_MEMORY_DIVISOR).ok())
+        .filter(|&budget| budget > 0)
         .unwrap_or(FALLBACK_MEMORY_BYTES)
 }
 
-/// Returns the bytes that the machine has, or that its container allows, if the system says.
-pub(crate) fn total() -> Option<u64> {
-    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let total = System::new_with_specifics(memory).map_or(0, |system| {
-        let allowed = system.cgroup_limits().map(|limits| limits.total_memory);
-        system.total_memory().min(allowed.unwrap_or(u64::MAX))
+/// Returns the machine's memory or the container's limit, whichever is smaller.
+///
+/// Returns `None` if the system does not report its memory.
+pub(crate) fn total_bytes() -> Option<u64> {
+    let ram_only = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let total = System::new_with_specifics(ram_only).map_or(0, |system| {
+        let container_limit = system.cgroup_limits().map(|limits| limits.total_memory);
+        system
+            .total_memory()
+            .min(container_limit.unwrap_or(u64::MAX))
     });
     (total > 0).then_some(total)
 }
 
+/// Parses a size such as `200M`, `200 MB` or `1.5GiB` into bytes. Every unit is a power of 1,024.
 pub(crate) fn parse(text: &str) -> Result<usize, String> {
     let text = text.trim().to_ascii_uppercase();
-    let bare = text.strip_suffix("IB").or(text.strip_suffix('B'));
-    let bare = bare.unwrap_or(&text);
-    let units = ['K', 'M', 'G', 'T'].into_iter().zip(1..);
-    let mut scaled = units.filter_map(|(unit, power)| Some((bare.strip_suffix(unit)?, power)));
-    let (number, power) = scaled.next().unwrap_or((bare, 0));
-    match number
-        .trim()
-        .parse()
-        .map(|it: f64| it * 1024_f64.powi(power))
-    {
+    let text = text
+        .strip_suffix("IB")
+        .or(text.strip_suffix('B'))
+        .unwrap_or(&text);
+    let (number, power) = UNITS
+        .into_iter()
+        .find_map(|(suffix, power)| Some((text.strip_suffix(suffix)?, power)))
+        .unwrap_or((text, 0));
+
+    let number = number.trim().parse::<f64>();
+    match number.map(|number| number * 1024_f64.powi(power)) {
         Ok(bytes) if bytes.is_finite() && bytes >= MIN_MEMORY_BYTES => Ok(bytes as usize),
         _ => Err("expected a size of at least 1M, such as 200M or 1.5G".into()),
     }
@@ -51,7 +61,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_size_has_a_binary_unit_in_any_spelling() {
+    fn every_spelling_of_a_unit_is_a_power_of_1024() {
         for text in ["200M", "200m", "200 MB", "200MiB", "204800k", "209715200"] {
             assert_eq!(parse(text), Ok(200 << 20), "{text}");
         }

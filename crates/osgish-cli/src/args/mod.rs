@@ -1,4 +1,4 @@
-//! The flags that subcommands have in common.
+//! The flags that several subcommands share, and the parsers for their values.
 
 pub(crate) mod camera;
 pub(crate) mod memory;
@@ -15,6 +15,7 @@ use crate::args::values::parse_mask;
 use crate::error::Result;
 use crate::input::STDIO_PATH;
 
+/// The flags of every subcommand that queries or draws a scene.
 #[derive(Args)]
 pub(crate) struct CommonFlags {
     #[command(flatten)]
@@ -24,29 +25,32 @@ pub(crate) struct CommonFlags {
     #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
     pub(crate) mask: NodeMask,
 
-    /// The memory for the files that the scene links to, such as 200M [default: a quarter of the machine's]
+    /// The memory budget for paging linked files, such as 200M [default: a quarter of the
+    /// machine's memory]
     #[arg(long, value_name = "SIZE", value_parser = memory::parse)]
     memory: Option<usize>,
 
-    /// Write to this file, in place of standard output
+    /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
 }
 
 impl CommonFlags {
+    /// Returns the path given to `-o`, or `-` for standard output.
     pub(crate) fn output(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new(STDIO_PATH))
     }
 
-    /// What a pager may take, unless there is to be none.
-    pub(crate) fn memory(&self) -> Option<usize> {
-        (!self.source.no_paging).then(|| self.memory.unwrap_or_else(memory::usual))
+    /// Returns the pager's memory budget in bytes, or `None` if `--no-paging` was given.
+    pub(crate) fn memory_budget(&self) -> Option<usize> {
+        (!self.source.no_paging).then(|| self.memory.unwrap_or_else(memory::default_budget))
     }
 }
 
+/// The flags `--threads` and `--timing`.
 #[derive(Args)]
 pub(crate) struct RunFlags {
-    /// The most threads to use [default: one for each core]
+    /// The maximum number of threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 
@@ -56,10 +60,13 @@ pub(crate) struct RunFlags {
 }
 
 impl RunFlags {
+    /// Starts rayon's global thread pool, with the calling thread as one of its workers.
     pub(crate) fn start_threads(&self) -> Result<()> {
-        let threads = rayon::ThreadPoolBuilder::new().use_current_thread();
-        Ok(threads
+        // With a count of 0, rayon chooses the number of threads.
+        rayon::ThreadPoolBuilder::new()
+            .use_current_thread()
             .num_threads(self.threads.map_or(0, usize::from))
-            .build_global()?)
+            .build_global()?;
+        Ok(())
     }
 }

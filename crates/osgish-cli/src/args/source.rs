@@ -1,4 +1,4 @@
-//! A scene, and the flags that say how to read it.
+//! The `SCENE` argument, and the flags that control how the scene is read.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,20 +13,20 @@ use crate::{input, terminal};
 
 #[derive(Args)]
 pub(crate) struct SceneSource {
-    /// An OSG, glTF, OBJ, STL, PLY or elevation file, a survey's folder, - for standard input,
-    /// demo:hills or demo:town
+    /// A scene file (OSG, glTF, OBJ, STL, PLY or an elevation grid), a photogrammetry survey's
+    /// folder, demo:hills, demo:town, or - for standard input
     scene: PathBuf,
 
-    /// Leave out the files that OSG loads on demand: paged levels and deferred proxies
+    /// Skip the linked files that OSG loads on demand: paged levels of detail and deferred proxies
     #[arg(long)]
     pub(crate) no_paging: bool,
 
-    /// The axis that is up in the scene's file [default: y in glTF and OBJ, and otherwise z]
+    /// The axis that points up in the scene file [default: y for glTF and OBJ, otherwise z]
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     up_axis: Option<Axis>,
 
-    /// Count this folder as the scene's own, so that its files may be copied into an output;
-    /// repeat it for several
+    /// Allow files in this folder to be copied into the output, like those in the scene's own
+    /// folder. May be repeated
     #[arg(long = "allow-folder", value_name = "DIR", value_parser = parse_folder)]
     allowed_folders: Vec<PathBuf>,
 }
@@ -42,22 +42,26 @@ impl SceneSource {
         &self.scene
     }
 
-    pub(crate) fn demo(&self) -> Option<&str> {
+    /// Returns the text after `demo:`, or `None` if the scene is not a built-in demo.
+    pub(crate) fn demo_name(&self) -> Option<&str> {
         self.scene.to_str()?.strip_prefix("demo:")
     }
 
+    /// Returns the scene's file name, escaped for use in messages and the window title.
     pub(crate) fn name(&self) -> String {
         let name = self.scene.file_name().unwrap_or(self.scene.as_os_str());
         escape_control(&name.to_string_lossy()).to_string()
     }
 
-    /// Reads the scene with the files that are `wanted`, and says and returns its warnings.
+    /// Reads the scene and prints the reader's warnings. Returns the scene and those warnings.
+    ///
+    /// `externals` selects which linked files to load now, unless `--no-paging` overrides it.
     pub(crate) fn load(
         &self,
         options: ReadOptions,
-        wanted: Externals,
+        externals: Externals,
     ) -> Result<(Scene, Vec<Warning>)> {
-        if let Some(name) = self.demo() {
+        if let Some(name) = self.demo_name() {
             if self.up_axis.is_some() {
                 return Err(CliError::Usage(
                     "--up-axis is for a file, and not a demo".into(),
@@ -65,25 +69,27 @@ impl SceneSource {
             }
             return Ok((demo_scene(name)?, Vec::new()));
         }
+
+        let options = self.apply_flags(options, externals);
         let progress = terminal::progress("reading", None);
         let SceneFile {
             scene, warnings, ..
         } = if input::is_stdio(&self.scene) {
-            self.options(options, wanted)
-                .read_from(io::stdin(), input::STDIN_NAME)
+            options.read_from(io::stdin(), input::STDIN_NAME)?
         } else {
-            self.options(options, wanted).read(&self.scene)
-        }?;
+            options.read(&self.scene)?
+        };
         drop(progress);
         terminal::print_warnings(&warnings);
         Ok((scene, warnings))
     }
 
-    fn options(&self, options: ReadOptions, wanted: Externals) -> ReadOptions {
+    /// Returns `options` with `--no-paging`, `--allow-folder` and `--up-axis` applied.
+    fn apply_flags(&self, options: ReadOptions, externals: Externals) -> ReadOptions {
         let externals = if self.no_paging {
             Externals::Immediate
         } else {
-            wanted
+            externals
         };
         let mut options = options.with_externals(externals);
         for folder in &self.allowed_folders {
@@ -98,10 +104,11 @@ impl SceneSource {
 }
 
 fn parse_folder(name: &str) -> Result<PathBuf, &'static str> {
-    match Path::new(name) {
-        folder if folder.is_dir() => Ok(folder.into()),
-        _ => Err("there is no such folder"),
+    let folder = PathBuf::from(name);
+    if !folder.is_dir() {
+        return Err("there is no such folder");
     }
+    Ok(folder)
 }
 
 fn demo_scene(name: &str) -> Result<Scene> {

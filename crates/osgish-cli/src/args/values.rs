@@ -1,4 +1,4 @@
-//! How the values of flags are parsed.
+//! Parsers for the values of flags.
 
 use std::path::{Path, PathBuf};
 
@@ -7,16 +7,21 @@ use osgish::NodeMask;
 use osgish::nalgebra::Point;
 use osgish::terrain::Position;
 
+/// The extensions that `--plot` accepts.
+pub(crate) const PLOT_EXTENSIONS: &[&str] = &["png", "svg"];
+
+/// Parses a node mask, in decimal or in hexadecimal after `0x`.
 pub(crate) fn parse_mask(text: &str) -> Result<NodeMask, &'static str> {
     text.parse()
         .map_err(|_| "expected 32 bits, such as 5 or 0x80000001")
 }
 
+/// Parses `N` finite numbers separated by commas. `N` must be at most 3.
 pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, String> {
-    let finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
-    let numbers: Option<Vec<_>> = text.split(',').map(finite).collect();
-    let point = numbers.and_then(|all| <[f64; N]>::try_from(all).ok());
-    point.map(Point::from).ok_or_else(|| {
+    let parse_finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
+    let numbers: Option<Vec<f64>> = text.split(',').map(parse_finite).collect();
+    let coordinates = numbers.and_then(|numbers| <[f64; N]>::try_from(numbers).ok());
+    coordinates.map(Point::from).ok_or_else(|| {
         let example = ["-1", "2.5", "3"][..N].join(",");
         format!("expected {N} finite numbers, such as {example}")
     })
@@ -24,48 +29,66 @@ pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, S
 
 /// Parses `x,y` or `x,y,z`.
 pub(crate) fn parse_position(text: &str) -> Result<Position, &'static str> {
-    let position = match parse_point::<2>(text) {
-        Ok(place) => Ok(place.into()),
-        Err(_) => parse_point::<3>(text).map(Position::from),
-    };
-    position.map_err(|_| "expected 2 or 3 finite numbers, such as -1,2.5 or -1,2.5,3")
+    parse_point::<2>(text)
+        .map(Position::from)
+        .or_else(|_| parse_point::<3>(text).map(Position::from))
+        .map_err(|_| "expected 2 or 3 finite numbers, such as -1,2.5 or -1,2.5,3")
 }
 
-/// Asked before the scene is read, which can take minutes.
-pub(crate) fn path_with_extension(
-    known: &'static [&str],
-) -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(move |path| {
-        if known.iter().any(|known| has_extension(&path, known)) {
-            return Ok(path);
-        }
-        Err(match known {
-            [others @ .., last] if !others.is_empty() => {
-                format!("only .{} and .{last} files are written", others.join(", ."))
-            }
-            _ => format!("only .{} files are written", known.concat()),
-        })
+/// Parses a picture's width and height, such as `800x600`.
+pub(crate) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    const EXPECTED: &str = "expected a width and a height, such as 800x600";
+
+    let (width, height) = text.split_once(['x', 'X', '×']).ok_or(EXPECTED)?;
+    let width = width.trim().parse().map_err(|_| EXPECTED)?;
+    let height = height.trim().parse().map_err(|_| EXPECTED)?;
+    Ok([width, height])
+}
+
+/// Returns a parser that accepts the label of one of `choices`, and gives that choice.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [T],
+    label: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let labels = choices.iter().copied().map(label);
+    PossibleValuesParser::new(labels).map(move |name| {
+        *choices
+            .iter()
+            .find(|&&choice| label(choice) == name)
+            .expect("clap accepts only the labels of the choices")
     })
 }
 
+/// Returns a parser that accepts an output path only if it has one of `extensions`.
+///
+/// A wrong extension is then reported before the scene is read, which can take minutes.
+pub(crate) fn path_with_extension(
+    extensions: &'static [&str],
+) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        if extensions
+            .iter()
+            .any(|extension| has_extension(&path, extension))
+        {
+            return Ok(path);
+        }
+        let list = list_extensions(extensions, "and");
+        Err(format!("only {list} files are written"))
+    })
+}
+
+/// Returns `extensions` as a phrase such as `.tif, .asc or .png`, where `or` is the `conjunction`.
+pub(crate) fn list_extensions(extensions: &[&str], conjunction: &str) -> String {
+    match extensions {
+        [others @ .., last] if !others.is_empty() => {
+            format!(".{} {conjunction} .{last}", others.join(", ."))
+        }
+        _ => format!(".{}", extensions.concat()),
+    }
+}
+
+/// Returns whether `path` has the given extension, ignoring case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
-pub(crate) fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    label: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    let named = move |name: String| all.iter().copied().find(|&it| label(it) == name);
-    PossibleValuesParser::new(all.iter().map(|&it| label(it)))
-        .map(move |name| named(name).expect("it is one of them"))
-}
-
-pub(crate) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let size = || {
-        let (width, height) = text.split_once(['x', 'X', '×'])?;
-        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
-    };
-    size().ok_or("expected a width and a height, such as 800x600")
+        .is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }

@@ -1,3 +1,5 @@
+//! `osgish completions`: prints a shell completion script.
+
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
@@ -8,13 +10,13 @@ use crate::output::Output;
 
 #[derive(Args)]
 pub(crate) struct Completions {
-    /// The shell that is to load it
+    /// The shell to generate the script for
     shell: Shell,
 }
 
 impl Completions {
     pub(crate) fn run(self) -> Result<()> {
-        // The generator would panic at a closed pipe.
+        // Generate into a buffer, because clap_complete panics if it writes to a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "osgish", &mut script);
         Output::create(STDIO_PATH.as_ref())?.finish_with(script)

@@ -1,3 +1,5 @@
+//! `osgish convert`: writes a scene in another file format.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -5,7 +7,7 @@ use osgish::io::{Externals, ReadOptions};
 use osgish_io::internal::writable_extensions;
 
 use crate::args::source::SceneSource;
-use crate::args::values::path_with_extension;
+use crate::args::values::{list_extensions, path_with_extension};
 use crate::error::Result;
 use crate::scene::files::{check_not_linked, check_output};
 use crate::terminal;
@@ -15,8 +17,11 @@ pub(crate) struct Convert {
     #[command(flatten)]
     source: SceneSource,
 
-    /// The new file: .osgb, .osgt, .glb or .obj
-    #[arg(value_name = "OUT", value_parser = path_with_extension(writable_extensions()))]
+    #[arg(
+        value_name = "OUT",
+        value_parser = path_with_extension(writable_extensions()),
+        help = format!("The file to write: {}", list_extensions(writable_extensions(), "or")),
+    )]
     output: PathBuf,
 }
 
@@ -25,6 +30,7 @@ impl Convert {
         check_output(&self.output, [self.source.path()])?;
         let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
         check_not_linked(&self.output, &scene)?;
+
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;
         drop(progress);

@@ -1,6 +1,9 @@
-//! What `--help` ends with. `.ci/manual` runs every line.
+//! The examples at the end of each `--help` text.
+//!
+//! `.ci/manual` runs all the examples in one folder, in the order that `--help` lists the
+//! subcommands. An example may therefore read a file that an earlier example wrote.
 
-pub(crate) const ALL: &str = "\
+pub(crate) const OSGISH: &str = "\
 Examples:
   osgish view
   osgish drive demo:town --plot lap.png

@@ -1,3 +1,5 @@
+//! `osgish info`: prints a scene's node tree and totals.
+
 use std::fmt::{self, Display, Write};
 use std::io::{BufWriter, Write as _};
 
@@ -17,7 +19,7 @@ use crate::scene::files::CheckedFiles;
 use crate::scene::world::World;
 use crate::terminal::BatchProgress;
 
-/// The most lines of the tree that a terminal is shown.
+/// The maximum number of lines of the node tree to print on a terminal.
 const MAX_TERMINAL_LINES: usize = 40;
 
 #[derive(Args)]
@@ -25,7 +27,7 @@ pub(crate) struct Info {
     #[command(flatten)]
     common: CommonFlags,
 
-    /// Print the totals as one JSON object, with no tree
+    /// Print only the totals, as one JSON object
     #[arg(long)]
     json: bool,
 }
@@ -36,22 +38,23 @@ impl Info {
         let mut output = Output::create(self.common.output())?;
         let world = files.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
-        let paging = world.print_new_warnings();
+        let paging_warnings = world.print_new_warnings();
         let warnings: Vec<_> = world
             .warnings
             .iter()
-            .chain(&paging)
+            .chain(&paging_warnings)
             .map(Warning::to_string)
             .collect();
         let system = world.scene().root_node().coordinate_system();
+
         if self.json {
-            return output.finish_with(totals.as_json(system, &warnings));
+            return output.finish_with(totals.to_json(system, &warnings));
         }
         match world.pager() {
             Some(pager) => print_tree(pager.tree(), &mut output),
             None => print_tree(world.scene().root_node().tree(), &mut output),
         }?;
-        output.finish_with(totals.as_text(system))
+        output.finish_with(totals.to_text(system))
     }
 
     fn totals(&self, world: &World) -> Totals {
@@ -65,6 +68,7 @@ impl Info {
                 sphere: census.bounding_sphere,
             };
         }
+
         let mut statistics = Statistics::new(Traversal::default().with_mask(self.common.mask));
         world.scene().accept(&mut statistics);
         Totals {
@@ -76,21 +80,30 @@ impl Info {
     }
 }
 
+/// The counts and bounds of a whole scene, including any paged files.
 struct Totals {
     nodes: usize,
     triangles: u64,
+    /// The world-space AABB of the triangles.
     bounds: Option<BoundingBox>,
+    /// The root's bounding sphere, as OSG computes it.
     sphere: Option<BoundingSphere>,
 }
 
 impl Totals {
-    fn as_json(&self, system: Option<&CoordinateSystem>, warnings: &[String]) -> String {
+    fn to_json(&self, system: Option<&CoordinateSystem>, warnings: &[String]) -> String {
         let xyz = <[f64; 3]>::from;
         let object = json!({
             "nodes": self.nodes,
             "triangles": self.triangles,
-            "bounds": self.bounds.map(|b| json!({ "min": xyz(b.min), "max": xyz(b.max) })),
-            "sphere": self.sphere.map(|s| json!({ "center": xyz(s.center), "radius": s.radius })),
+            "bounds": self.bounds.map(|bounds| json!({
+                "min": xyz(bounds.min),
+                "max": xyz(bounds.max),
+            })),
+            "sphere": self.sphere.map(|sphere| json!({
+                "center": xyz(sphere.center),
+                "radius": sphere.radius,
+            })),
             "coordinate_system": system.map(|system| json!({
                 "format": system.format(),
                 "definition": system.definition(),
@@ -102,75 +115,78 @@ impl Totals {
         format!("{object}\n")
     }
 
-    fn as_text(&self, system: Option<&CoordinateSystem>) -> String {
-        let xyz = |p: Point3<f64>| {
-            format!(
-                "({}, {}, {})",
-                format_number(p.x),
-                format_number(p.y),
-                format_number(p.z)
-            )
+    fn to_text(&self, system: Option<&CoordinateSystem>) -> String {
+        let xyz = |point: Point3<f64>| {
+            let [x, y, z] = [point.x, point.y, point.z].map(format_number);
+            format!("({x}, {y}, {z})")
         };
-        let bounds = self
-            .bounds
-            .map(|b| format!("{} to {}", xyz(b.min), xyz(b.max)));
-        let sphere = self.sphere.map(|s| {
-            format!(
-                "centre {}, radius {}",
-                xyz(s.center),
-                format_number(s.radius)
-            )
-        });
-        let [bounds, sphere] = [bounds, sphere].map(|line| line.unwrap_or("none".into()));
-        let Self {
-            nodes, triangles, ..
-        } = self;
-        let mut text = format!(
-            "\nnodes      {nodes}\ntriangles  {triangles}\nbounds     {bounds}\nsphere     {sphere}\n"
-        );
-        text.extend(system.map(place_on_the_map));
+        let bounds = match self.bounds {
+            Some(bounds) => format!("{} to {}", xyz(bounds.min), xyz(bounds.max)),
+            None => "none".into(),
+        };
+        let sphere = match self.sphere {
+            Some(sphere) => {
+                let radius = format_number(sphere.radius);
+                format!("centre {}, radius {radius}", xyz(sphere.center))
+            }
+            None => "none".into(),
+        };
+
+        let mut text = String::from("\n");
+        text += &labeled_line("nodes", self.nodes);
+        text += &labeled_line("triangles", self.triangles);
+        text += &labeled_line("bounds", bounds);
+        text += &labeled_line("sphere", sphere);
+        if let Some(system) = system {
+            text += &describe_coordinate_system(system);
+        }
         text
     }
 }
 
-/// A line for each thing that it says, with every digit.
-fn place_on_the_map(system: &CoordinateSystem) -> String {
+/// Returns one line each for the system's definition, origin and scale, at full precision.
+///
+/// A line is omitted if its value is the default.
+fn describe_coordinate_system(system: &CoordinateSystem) -> String {
     let xyz = |[x, y, z]: [f64; 3]| format!("({x}, {y}, {z})");
-    let definition = system
-        .definition()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+    // A definition may span several lines.
+    let words: Vec<&str> = system.definition().split_whitespace().collect();
+    let definition = escape_control(&words.join(" "));
+
     let lines = [
-        (
-            "system",
-            escape_control(&definition).to_string(),
-            String::new(),
-        ),
+        ("system", definition, String::new()),
         ("origin", xyz(system.origin().into()), xyz([0.0; 3])),
         ("scale", xyz(system.scale().into()), xyz([1.0; 3])),
     ];
-    let lines = lines.iter().filter(|(_, value, usual)| value != usual);
     lines
-        .map(|(label, value, _)| format!("{label:11}{value}\n"))
+        .iter()
+        .filter(|(_, value, default)| value != default)
+        .map(|(label, value, _)| labeled_line(label, value))
         .collect()
 }
 
-/// It is never held whole, since that of a paged world may not fit.
+fn labeled_line(label: &str, value: impl Display) -> String {
+    format!("{label:11}{value}\n")
+}
+
+/// Prints the node tree. On a terminal, only the first page is printed.
+///
+/// The text is streamed, because the tree of a paged world may not fit in memory.
 fn print_tree(tree: impl Display, output: &mut Output) -> Result<()> {
     let name = output.name.clone();
     let is_terminal = output.is_terminal;
-    let mut out = BufWriter::new(output);
-    let printed = if is_terminal {
-        out.write_all(first_page(tree).as_bytes())
+    let mut writer = BufWriter::new(output);
+    let written = if is_terminal {
+        writer.write_all(first_page(tree).as_bytes())
     } else {
-        write!(out, "{tree}")
+        write!(writer, "{tree}")
     };
-    printed
-        .and_then(|()| out.flush())
+    written
+        .and_then(|()| writer.flush())
         .map_err(CliError::from_io(&name))
 }
 
+/// Returns the first [`MAX_TERMINAL_LINES`] lines of the tree, and a note if there are more.
 fn first_page(tree: impl Display) -> String {
     let mut page = Page {
         text: String::new(),
@@ -182,7 +198,9 @@ fn first_page(tree: impl Display) -> String {
     page.text
 }
 
-/// Refuses to start a line too many, which ends the walk of a large scene.
+/// A text buffer that holds a limited number of lines.
+///
+/// Writing past the limit returns an error, which stops the traversal of a large scene early.
 struct Page {
     text: String,
     lines_left: usize,
@@ -203,18 +221,20 @@ impl Write for Page {
 
 #[cfg(test)]
 mod tests {
-    use osgish::Group;
-
-    use osgish::Scene;
+    use osgish::{Group, Scene};
 
     use super::*;
 
     #[test]
-    fn a_terminal_has_the_tree_cut_only_if_there_is_more() {
+    fn the_tree_is_truncated_only_if_it_is_longer_than_a_page() {
+        // The root and these groups fill the page exactly.
         let mut scene = Scene::new();
-        (1..MAX_TERMINAL_LINES).for_each(|_| _ = scene.add(scene.root(), Group::new()));
+        for _ in 1..MAX_TERMINAL_LINES {
+            scene.add(scene.root(), Group::new()).unwrap();
+        }
         let page = first_page(scene.root_node().tree());
         assert_eq!(page, scene.root_node().tree().to_string());
+
         scene.add(scene.root(), Group::new()).unwrap();
         assert_eq!(
             scene.root_node().tree().to_string(),

@@ -17,7 +17,7 @@ use crate::error::Result;
 
 /// OpenSceneGraph's scene graph, intersect visitor and drive manipulator, in Rust
 #[derive(Parser)]
-#[command(name = "osgish", version, after_help = examples::ALL)]
+#[command(name = "osgish", version, after_help = examples::OSGISH)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -25,37 +25,37 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Open a window on a scene, to drive through it and pick in it
+    /// Open a scene in a window, where you can drive around and pick objects
     #[command(after_help = examples::VIEW)]
     View(Box<view::View>),
-    /// Draw a scene, with no window and no GPU
+    /// Render a scene to a picture, without a window or a GPU
     #[command(after_help = examples::RENDER)]
     Render(render::Render),
-    /// Print a scene's tree and totals
+    /// Print a scene's node tree and totals
     #[command(after_help = examples::INFO)]
     Info(info::Info),
-    /// Find where segments hit a scene
+    /// Find where line segments hit a scene
     #[command(after_help = examples::INTERSECT)]
     Intersect(intersect::Intersect),
-    /// Replay input through the drive manipulator, and print the camera at each frame
+    /// Replay input events through the drive manipulator, and print the camera's pose at each frame
     #[command(after_help = examples::DRIVE)]
     Drive(Box<drive::Drive>),
-    /// Find the ground at points
+    /// Find the height of the ground at given points
     #[command(after_help = examples::HEIGHT)]
     Height(terrain::Height),
-    /// Say whether observers see their targets
+    /// Test lines of sight from observers to targets
     #[command(after_help = examples::SIGHT)]
     Sight(terrain::Sight),
-    /// Cut the ground's profile between two places
+    /// Compute the elevation profile between two positions
     #[command(after_help = examples::SLICE)]
     Slice(terrain::Slice),
-    /// Map what is seen from a place
+    /// Map the ground that is visible from one position
     #[command(after_help = examples::VIEWSHED)]
     Viewshed(terrain::Viewshed),
-    /// Write a scene as .osgb, .osgt, GLB or OBJ
+    /// Convert a scene to another file format
     #[command(after_help = examples::CONVERT)]
     Convert(convert::Convert),
-    /// Print a script that completes subcommands and flags in a shell
+    /// Print a shell completion script
     #[command(after_help = examples::COMPLETIONS)]
     Completions(completions::Completions),
 }

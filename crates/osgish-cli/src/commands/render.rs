@@ -1,3 +1,5 @@
+//! `osgish render`: ray casts a picture of a scene on the CPU.
+
 use clap::Args;
 use osgish::LocalUp;
 use osgish::render::Lens;
@@ -12,9 +14,17 @@ use crate::timing::{Timing, timed};
 
 #[derive(Args)]
 #[command(
-    mut_arg("output", |it| it.value_parser(path_with_extension(&["png"])).required(true).help("The picture, as .png")),
-    mut_arg("eye", |it| it.help("Put the eye here [default: where the whole scene fills the picture]")),
-    mut_arg("timing", |it| it.help("Print the times for loading and drawing on standard error")),
+    mut_arg("output", |arg| {
+        arg.value_parser(path_with_extension(&["png"]))
+            .required(true)
+            .help("The .png file to write")
+    }),
+    mut_arg("eye", |arg| {
+        arg.help("The position of the eye [default: far enough away to show the whole scene]")
+    }),
+    mut_arg("timing", |arg| {
+        arg.help("Print the times for loading and rendering on standard error")
+    }),
 )]
 pub(crate) struct Render {
     #[command(flatten)]
@@ -32,19 +42,23 @@ impl Render {
         let files = CheckedFiles::check(&self.common, None, &[])?;
         let lens = self.camera.lens(Lens::default())?;
         self.run.start_threads()?;
+
         let mut timing = Timing::default();
-        let world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
+        let world = timed(&mut timing.load, || files.open_for_drawing(LocalUp::Scene))?;
         let placement = world.with_collision_world(|world| self.camera.viewpoint(world))?;
+
         let mut renderer = world.renderer();
         let progress = terminal::progress("drawing", None);
         let pose = placement.unwrap_or_else(|| renderer.overview(&lens)).pose();
         let camera = world.with_collision_world(|world| lens.camera(pose, world));
         let image = timed(&mut timing.query, || renderer.render(&camera))?;
         drop(progress);
+
         terminal::print_texture_warnings(renderer.take_texture_errors());
         if image.is_blank() {
             terminal::print_message(
-                "warning: nothing is in view; the scene may be empty, elsewhere, or out of its levels' ranges",
+                "warning: nothing is in view; the scene may be empty, outside the view, or outside \
+                 the ranges of its levels of detail",
             );
         }
         image.save(self.common.output())?;

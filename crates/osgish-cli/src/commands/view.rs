@@ -1,3 +1,5 @@
+//! `osgish view`: opens a scene in a window, and can record the session for replay.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -13,24 +15,35 @@ use crate::error::{CliError, Result};
 use crate::input::{TableInput, is_stdio};
 use crate::interrupt;
 use crate::output::Output;
+use crate::scene::files::CheckedFiles;
+use crate::scene::world::World;
 use crate::terminal;
 use crate::timing::{Timing, timed};
 
 #[derive(Args)]
 #[command(
-    mut_arg("scene", |it| it.required(false).default_value("demo:town")),
-    mut_arg("events", |it| it.help("Play these events first, as drive does")),
-    mut_arg("manipulator", |it| it.help("What moves the camera [default: drive in a demo or with --profile, and otherwise trackball]")),
-    mut_arg("local_up", |it| it.help("Which way is up [default: scene]")),
-    mut_arg("output", |it| it.help("Write the camera at each frame to this file, as drive does")),
-    mut_arg("timing", |it| it.help("Print the time for loading and the count of probes on standard error")),
-    mut_arg("eye", |it| it.help("Start with the eye here, and make that home")),
+    mut_arg("scene", |arg| arg.required(false).default_value("demo:town")),
+    mut_arg("events", |arg| arg.help("Start by replaying the events in this CSV file")),
+    mut_arg("manipulator", |arg| {
+        arg.help(
+            "The camera manipulator [default: drive for a demo scene or with --profile, otherwise \
+             trackball]",
+        )
+    }),
+    mut_arg("local_up", |arg| arg.help("How the up direction is chosen [default: scene]")),
+    mut_arg("output", |arg| {
+        arg.help("Write the camera's pose at each frame to this file, as `osgish drive` does")
+    }),
+    mut_arg("timing", |arg| {
+        arg.help("Print the time for loading and the number of probes on standard error")
+    }),
+    mut_arg("eye", |arg| arg.help("The eye's starting position, which is also its home position")),
 )]
 pub(crate) struct View {
     #[command(flatten)]
     flags: DriveFlags,
 
-    /// Save the input to this file, as events that drive replays to the same path
+    /// Record the input events to this file. Replaying them with --events gives the same path
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 }
@@ -39,93 +52,161 @@ impl View {
     pub(crate) fn run(self) -> Result<()> {
         let flags = &self.flags;
         let common = &self.flags.common;
-        // Unlike `drive`, it has no other use for standard output.
-        let is_free = |it: &&Path| is_stdio(it) && common.output.is_none();
-        let files = flags.files(self.record.as_deref().filter(|it| !is_free(it)))?;
+
+        // Check the flags and the events, and open the outputs, before loading the scene.
+        let files = self.check_files()?;
         flags.run.start_threads()?;
         let lens = flags.camera.lens(Lens::default())?;
         let mut pilot = flags.pilot()?;
-        let read = |input: TableInput<'_>| {
-            let name = input.name.to_owned();
-            let mut rows = read_events(input.read_while("reading"), name);
-            let events: Result<Vec<Event>, _> = rows.by_ref().collect();
-            terminal::print_warnings(&rows.take_warnings());
-            Ok(events?)
-        };
-        let replay = flags
-            .events
-            .as_deref()
-            .map(|it| TableInput::open(it).and_then(read))
-            .transpose()?;
+        let replay = flags.events.as_deref().map(read_all_events).transpose()?;
         for event in replay.iter().flatten() {
             if let Some(Command::Set(setting)) = event.command() {
                 pilot
                     .set(setting)
-                    .map_err(|it| flags.event_error(event, it))?;
+                    .map_err(|error| flags.event_error(event, error))?;
             }
         }
         let mut log = DriveLog::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
+
+        // Load the scene.
         let mut timing = Timing::default();
-        let mut world = timed(&mut timing.load, || files.open_to_draw(LocalUp::Scene))?;
+        let mut world = timed(&mut timing.load, || files.open_for_drawing(LocalUp::Scene))?;
         log.start(&world);
 
-        let start = world.with_collision_world(|world| flags.camera.viewpoint(world))?;
-        let drives = common.source.demo().is_some() || flags.profile.is_some();
-        let manipulator = flags
-            .manipulator
-            .or(drives.then_some(ManipulatorKind::Drive));
-        let commands = [
-            flags.profile.map(Command::Profile),
-            manipulator.map(Command::Manipulator),
-            start.map(Command::Place),
-        ];
-        let commands = flags
-            .settings()
-            .map(Command::Set)
-            .chain(commands.into_iter().flatten());
-
+        // Set up the viewer.
+        let commands = self.startup_commands(&world)?;
         let mut scene = world.scene().clone();
-        let mut written = Ok(());
-        let viewer = Viewer::new(&mut scene).with_lens(lens);
-        let viewer = viewer.with_title(format!("{} - osgish", common.source.name()));
-        let mut viewer = commands.fold(viewer, Viewer::with_command);
+        let mut write_result = Ok(());
+        let mut has_frames = false;
+        let mut viewer = Viewer::new(&mut scene)
+            .with_lens(lens)
+            .with_title(format!("{} - osgish", common.source.name()));
+        for command in commands {
+            viewer = viewer.with_command(command);
+        }
         if let Some(events) = replay {
             viewer = viewer.with_replay(events);
         }
         if let Some(pager) = world.pager_mut() {
             viewer = viewer.with_pager(pager);
         }
-        let mut has_frames = false;
         let viewer = viewer.with_handler(|view| {
             has_frames |= view.event().kind() == EventKind::Frame;
-            let recorded = recording
-                .as_mut()
-                .map_or(Ok(()), |it| it.write(view.event()));
-            if let Err(failure) = recorded.and(log.record(view.event(), view.pilot(), view.pager()))
-            {
-                written = Err(failure);
+            let recorded = match &mut recording {
+                Some(recording) => recording.write(view.event()),
+                None => Ok(()),
+            };
+            let logged = log.record(view.event(), view.pilot(), view.pager());
+            if let Err(error) = recorded.and(logged) {
+                write_result = Err(error);
                 view.close();
             }
         });
-        let is_interrupted = interruption();
-        let shown = viewer.run(|view| {
-            report(view);
+
+        // Run until the window closes.
+        let is_interrupted = register_interrupt_flag();
+        let viewer_result = viewer.run(|view| {
+            print_warnings(view);
+            print_pick(view);
             pilot.clone_from(view.pilot());
             if is_interrupted.load(Relaxed) {
                 view.close();
             }
         });
 
-        written?;
-        // What was recorded before a failure is kept, unless there never was a window.
-        if shown.is_ok() || has_frames {
-            recording.map_or(Ok(()), Recording::finish)?;
+        // Finish the output files. If the viewer failed, the frames before the failure are still
+        // saved. If it failed before the first frame, any old files are left untouched.
+        write_result?;
+        if viewer_result.is_ok() || has_frames {
+            if let Some(recording) = recording {
+                recording.finish()?;
+            }
             world.sync_with(&pilot);
             log.finish(&world, timing)?;
         }
-        shown.map_err(viewer_error)
+        viewer_result.map_err(viewer_error)
     }
+
+    fn check_files(&self) -> Result<CheckedFiles<'_>> {
+        // The check assumes that the table of poses goes to standard output when there is no `-o`.
+        // `view` writes no table in that case, so `--record -` conflicts with nothing.
+        let is_stdout_unused = self.flags.common.output.is_none();
+        match self.record.as_deref() {
+            Some(path) if is_stdio(path) && is_stdout_unused => self.flags.check_files(None),
+            recording => self.flags.check_files(recording),
+        }
+    }
+
+    /// Returns the flags as viewer commands, so that a recording includes the settings.
+    fn startup_commands(&self, world: &World) -> Result<Vec<Command>> {
+        let flags = &self.flags;
+        let start = world.with_collision_world(|world| flags.camera.viewpoint(world))?;
+        let drives_by_default =
+            flags.common.source.demo_name().is_some() || flags.profile.is_some();
+        let manipulator = flags
+            .manipulator
+            .or(drives_by_default.then_some(ManipulatorKind::Drive));
+
+        Ok(flags
+            .settings()
+            .map(Command::Set)
+            .chain(flags.profile.map(Command::Profile))
+            .chain(manipulator.map(Command::Manipulator))
+            .chain(start.map(Command::Place))
+            .collect())
+    }
+}
+
+/// Reads a whole file of events, and prints the reader's warnings.
+fn read_all_events(path: &Path) -> Result<Vec<Event>> {
+    let input = TableInput::open(path)?;
+    let name = input.name;
+    let mut reader = read_events(input.into_reader_with_bar("reading"), name);
+    let events: Result<Vec<Event>, _> = reader.by_ref().collect();
+    terminal::print_warnings(&reader.take_warnings());
+    Ok(events?)
+}
+
+/// Returns a flag that is set when a signal such as Ctrl-C arrives.
+///
+/// The caller can then close the window and finish the output files. A second signal ends the
+/// process immediately.
+fn register_interrupt_flag() -> Arc<AtomicBool> {
+    let flag = Arc::<AtomicBool>::default();
+    for signal in interrupt::stop_signals() {
+        // If registration fails, the signal keeps its default action.
+        _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
+            .and_then(|_| signal_hook::flag::register(signal, flag.clone()));
+    }
+    flag
+}
+
+/// Prints the texture and paging warnings that have arisen since the previous frame.
+fn print_warnings(view: &mut osgish_viewer::View<'_>) {
+    terminal::print_texture_warnings(view.take_texture_errors());
+    if let Some(pager) = view.pager() {
+        terminal::print_warnings(&pager.take_warnings());
+    }
+}
+
+/// Prints the hit that the user has just clicked, if any, so that the numbers can be copied from
+/// the terminal.
+fn print_pick(view: &osgish_viewer::View<'_>) {
+    let Some(hit) = view.clicked() else {
+        return;
+    };
+    // Adding 0.0 turns -0.0 into 0.0.
+    let format_xyz = |v: Vector3<f64>| format!("{},{},{}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
+    let point = format_xyz(hit.world_point().coords);
+    let normal = format_xyz(*hit.world_normal());
+    let path = hit
+        .path(view.scene())
+        .map(|path| path.display(view.scene()).to_string())
+        .unwrap_or_default();
+    terminal::print_message(format_args!(
+        "picked point={point} normal={normal} path={path}"
+    ));
 }
 
 /// Converts the viewer's error, and suggests `osgish render` if the window or the GPU is the cause.
@@ -137,56 +218,32 @@ fn viewer_error(error: ViewerError) -> CliError {
     CliError::Viewer(format!("{error}{hint}"))
 }
 
-/// So that it can be copied.
-fn report(view: &mut osgish_viewer::View<'_>) {
-    terminal::print_texture_warnings(view.take_texture_errors());
-    terminal::print_warnings(
-        &view
-            .pager()
-            .map(|it| it.take_warnings())
-            .unwrap_or_default(),
-    );
-    if let Some(hit) = view.clicked() {
-        let names = hit
-            .path(view.scene())
-            .map(|it| it.display(view.scene()).to_string());
-        let written = |it: Vector3<f64>| format!("{},{},{}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
-        let point = written(hit.world_point().coords);
-        let normal = written(*hit.world_normal());
-        terminal::print_message(format_args!(
-            "picked point={point} normal={normal} path={}",
-            names.unwrap_or_default()
-        ));
-    }
+/// The file of events that `--record` writes.
+struct Recording {
+    writer: EventWriter<Output>,
+    path: PathBuf,
 }
-
-/// Ctrl-C closes the window, so that the files are finished. A second one ends the program.
-fn interruption() -> Arc<AtomicBool> {
-    let flag = Arc::<AtomicBool>::default();
-    for signal in interrupt::stop_signals() {
-        // Failing that, it ends the program as usual.
-        _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
-            .and_then(|_| signal_hook::flag::register(signal, flag.clone()));
-    }
-    flag
-}
-
-struct Recording(EventWriter<Output>, PathBuf);
 
 impl Recording {
-    fn create(file: &Path) -> Result<Self> {
-        let writer = EventWriter::new(Output::create(file)?).map_err(CliError::from_io(file))?;
-        Ok(Self(writer, file.into()))
+    fn create(path: &Path) -> Result<Self> {
+        let writer = EventWriter::new(Output::create(path)?).map_err(CliError::from_io(path))?;
+        Ok(Self {
+            writer,
+            path: path.into(),
+        })
     }
 
     fn write(&mut self, event: &Event) -> Result<()> {
-        self.0.write(event).map_err(CliError::from_io(&self.1))
+        self.writer
+            .write(event)
+            .map_err(CliError::from_io(&self.path))
     }
 
     fn finish(self) -> Result<()> {
-        self.0
+        let output = self
+            .writer
             .finish()
-            .map_err(CliError::from_io(&self.1))?
-            .finish()
+            .map_err(CliError::from_io(&self.path))?;
+        output.finish()
     }
 }

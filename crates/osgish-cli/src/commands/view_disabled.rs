@@ -1,4 +1,5 @@
-//! `osgish view` in a build without the feature `viewer`. It only says how to get the viewer.
+//! The stand-in for `osgish view` in a build without the `viewer` feature. It fails with a message
+//! that explains how to get the viewer.
 
 use std::ffi::OsString;
 
@@ -12,7 +13,7 @@ const MESSAGE: &str = "this osgish was built without the viewer; to get it, run 
 #[derive(Args)]
 #[command(disable_help_flag = true)]
 pub(crate) struct View {
-    /// Accepts any arguments, so that the user sees the message and not a usage error.
+    /// Accepts any arguments, so that the user sees `MESSAGE` rather than a usage error.
     #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
     _arguments: Vec<OsString>,
 }

@@ -1,4 +1,6 @@
-//! Where data goes. A file is replaced only by a whole new one.
+//! Writes results to standard output or to a file.
+//!
+//! A file is replaced atomically, so a run that fails leaves the old file untouched.
 
 mod aligned;
 pub(crate) mod table;
@@ -11,25 +13,27 @@ use osgish_io::internal::AtomicFile;
 use crate::error::{CliError, Result};
 use crate::input;
 
+/// An open destination for results. A file appears only when [`finish`](Self::finish) is called.
 pub(crate) struct Output {
-    /// What messages call it.
+    /// The output's name in messages.
     pub(crate) name: PathBuf,
     pub(crate) is_terminal: bool,
     sink: Sink,
 }
 
 enum Sink {
-    Standard(StdoutLock<'static>),
+    Stdout(StdoutLock<'static>),
     File(AtomicFile),
 }
 
 impl Output {
+    /// Opens `path` for writing, or standard output if `path` is `-`.
     pub(crate) fn create(path: &Path) -> Result<Self> {
         if input::is_stdio(path) {
             return Ok(Self {
                 name: "standard output".into(),
                 is_terminal: io::stdout().is_terminal(),
-                sink: Sink::Standard(io::stdout().lock()),
+                sink: Sink::Stdout(io::stdout().lock()),
             });
         }
         Ok(Self {
@@ -39,16 +43,17 @@ impl Output {
         })
     }
 
-    /// Writes all of `text`, and finishes.
+    /// Writes `text`, and then calls [`finish`](Self::finish).
     pub(crate) fn finish_with(mut self, text: impl AsRef<[u8]>) -> Result<()> {
         self.write_all(text.as_ref())
             .map_err(CliError::from_io(&self.name))?;
         self.finish()
     }
 
+    /// Flushes standard output, or moves the finished file into place.
     pub(crate) fn finish(self) -> Result<()> {
         let outcome = match self.sink {
-            Sink::Standard(mut stream) => stream.flush(),
+            Sink::Stdout(mut stream) => stream.flush(),
             Sink::File(file) => file.finish(),
         };
         outcome.map_err(CliError::from_io(&self.name))
@@ -56,7 +61,7 @@ impl Output {
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
-            Sink::Standard(stream) => stream,
+            Sink::Stdout(stream) => stream,
             Sink::File(file) => file,
         }
     }

@@ -1,4 +1,4 @@
-//! Rows of results: CSV for a pipe or a file, and a short aligned excerpt for a terminal.
+//! Writes a table of results: as CSV to a pipe or a file, or as an aligned excerpt to a terminal.
 
 use std::io::Write;
 use std::mem;
@@ -13,173 +13,199 @@ pub(crate) use super::aligned::Excerpt;
 use crate::error::{CliError, Result};
 use crate::output::Output;
 
-/// Single rows of CSV are written out when there is this much, so a run that fails early prints nothing.
+/// [`Table::write_row`] buffers this much CSV before writing, so a run that fails early prints
+/// nothing.
 const MAX_BUFFERED_BYTES: usize = 1 << 16;
 
-/// The rows of this many items are worth handing to another thread.
+/// The number of items that one task formats. Fewer would not be worth sending to another thread.
 const ITEMS_PER_TASK: usize = 512;
 
-/// So many tasks' text is held at once.
+/// The number of tasks per thread that run before their text is written. This bounds the memory
+/// that the text takes.
 const TASKS_PER_THREAD: usize = 16;
 
-/// The column that names a file for want of which a row may be wrong.
+/// The name of the column that lists a missing file which could have changed the row's result.
 pub(crate) const MISSING_COLUMN: &str = "missing";
 
+/// One value in a row of results.
 #[derive(Clone, Copy)]
 pub(crate) enum Cell<'a> {
     Count(usize),
     Number(f64),
     Text(&'a str),
-    /// A cell copied from the user's table, in that table's encoding. It may be a number.
+    /// A cell copied from the input table, in that table's encoding. It may be a number.
     Copied(&'a [u8]),
+    /// A file's path, or an empty cell for `None`.
     File(Option<&'a Path>),
     Empty,
 }
 
 impl Cell<'_> {
+    /// Returns a cell for each component of a vector, or three empty cells for `None`.
     pub(crate) fn xyz(vector: impl Into<Option<Vector3<f64>>>) -> [Self; 3] {
-        let numbers = vector.into().map(<[f64; 3]>::from);
-        numbers.map_or([Self::Empty; 3], |all| all.map(Self::Number))
+        match vector.into() {
+            Some(vector) => [vector.x, vector.y, vector.z].map(Self::Number),
+            None => [Self::Empty; 3],
+        }
     }
 }
 
+/// A table of results that is being written to an [`Output`].
 pub(crate) struct Table {
-    rows: Rows,
+    buffer: RowBuffer,
     output: Output,
 }
 
-/// Rows that have yet to be written out.
-pub(crate) struct Rows(Style);
-
-enum Style {
-    Csv(Box<csv::Writer<Vec<u8>>>),
-    Aligned(AlignedTable),
-}
-
 impl Table {
+    /// Starts a table with the given column names. `excerpt` applies only to a terminal.
     pub(crate) fn new<'a>(
         output: Output,
         header: impl Iterator<Item = &'a (impl AsRef<[u8]> + ?Sized + 'a)>,
         excerpt: Excerpt,
     ) -> Self {
         let header = header.map(AsRef::as_ref);
-        let mut rows = Rows::csv();
-        if output.is_terminal {
-            rows.0 = Style::Aligned(AlignedTable::new(header, excerpt));
+        let buffer = if output.is_terminal {
+            RowBuffer(Style::Aligned(AlignedTable::new(header, excerpt)))
         } else {
-            rows.push(header.map(Cell::Copied));
-        }
-        Self { rows, output }
+            let mut buffer = RowBuffer::new_csv();
+            buffer.push(header.map(Cell::Copied));
+            buffer
+        };
+        Self { buffer, output }
     }
 
-    /// Sets how many a terminal is shown.
+    /// Sets the number of decimal places shown on a terminal. CSV always has full precision.
     pub(crate) fn with_decimals(mut self, decimals: usize) -> Self {
-        if let Style::Aligned(aligned) = &mut self.rows.0 {
+        if let Style::Aligned(aligned) = &mut self.buffer.0 {
             aligned.decimals = decimals;
         }
         self
     }
 
-    pub(crate) fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        self.rows.push(cells);
-        match &self.rows.0 {
-            Style::Csv(writer) if writer.get_ref().len() >= MAX_BUFFERED_BYTES => {
-                self.write_out(Vec::new())
-            }
+    pub(crate) fn write_row<'a>(
+        &mut self,
+        cells: impl IntoIterator<Item = Cell<'a>>,
+    ) -> Result<()> {
+        self.buffer.push(cells);
+        match &self.buffer.0 {
+            Style::Csv(writer) if writer.get_ref().len() >= MAX_BUFFERED_BYTES => self.flush_csv(),
             _ => Ok(()),
         }
     }
 
-    /// Adds the rows of so many items, in order. `print` is given runs of them on all cores.
-    pub(crate) fn rows(
+    /// Writes the rows for the items `0..item_count`, in order. An item may have many rows or none.
+    ///
+    /// `format_items` must push the rows for the given range of items. For CSV, the ranges are
+    /// formatted in parallel.
+    pub(crate) fn write_rows(
         &mut self,
-        count: usize,
-        print: impl Fn(Range<usize>, &mut Rows) + Sync,
+        item_count: usize,
+        format_items: impl Fn(Range<usize>, &mut RowBuffer) + Sync,
     ) -> Result<()> {
-        if let Style::Aligned(_) = self.rows.0 {
-            print(0..count, &mut self.rows);
+        if let Style::Aligned(_) = self.buffer.0 {
+            format_items(0..item_count, &mut self.buffer);
             return Ok(());
         }
-        let text = |&first: &usize| {
-            let mut rows = Rows::csv();
-            print(first..count.min(first + ITEMS_PER_TASK), &mut rows);
-            rows.into_text("")
+
+        let run_task = |&start: &usize| {
+            let mut buffer = RowBuffer::new_csv();
+            format_items(start..item_count.min(start + ITEMS_PER_TASK), &mut buffer);
+            buffer.into_text("")
         };
-        let firsts: Vec<_> = (0..count).step_by(ITEMS_PER_TASK).collect();
-        let mut rounds = firsts.chunks(TASKS_PER_THREAD * rayon::current_num_threads());
-        rounds.try_for_each(|firsts| self.write_out(firsts.par_iter().map(text).collect()))
+        let task_starts: Vec<usize> = (0..item_count).step_by(ITEMS_PER_TASK).collect();
+        for starts in task_starts.chunks(TASKS_PER_THREAD * rayon::current_num_threads()) {
+            let texts: Vec<Vec<u8>> = starts.par_iter().map(run_task).collect();
+            self.flush_csv()?;
+            for text in &texts {
+                self.write_text(text)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Only a terminal is shown the summary.
+    /// Writes the remaining rows and finishes the output. `summary` is printed only on a terminal.
     pub(crate) fn finish(self, summary: &str) -> Result<()> {
-        self.output.finish_with(self.rows.into_text(summary))
+        self.output.finish_with(self.buffer.into_text(summary))
     }
 
-    /// Writes the CSV that is held, and then some more.
-    fn write_out(&mut self, more: Vec<Vec<u8>>) -> Result<()> {
-        let held = mem::replace(&mut self.rows, Rows::csv()).into_text("");
-        let written = [held]
-            .iter()
-            .chain(&more)
-            .try_for_each(|text| self.output.write_all(text));
-        written.map_err(CliError::from_io(&self.output.name))
+    /// Writes the buffered CSV to the output, and empties the buffer.
+    fn flush_csv(&mut self) -> Result<()> {
+        let text = mem::replace(&mut self.buffer, RowBuffer::new_csv()).into_text("");
+        self.write_text(&text)
+    }
+
+    fn write_text(&mut self, text: &[u8]) -> Result<()> {
+        self.output
+            .write_all(text)
+            .map_err(CliError::from_io(&self.output.name))
     }
 }
 
-impl Rows {
+/// Rows that have been formatted but not yet written.
+pub(crate) struct RowBuffer(Style);
+
+enum Style {
+    Csv(Box<csv::Writer<Vec<u8>>>),
+    Aligned(AlignedTable),
+}
+
+impl RowBuffer {
+    fn new_csv() -> Self {
+        Self(Style::Csv(Box::new(csv::Writer::from_writer(Vec::new()))))
+    }
+
     pub(crate) fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
         match &mut self.0 {
             Style::Csv(writer) => {
-                write_row(writer, cells).expect("a table's rows are of one width")
+                write_csv_row(writer, cells).expect("every row has the same number of cells");
             }
             Style::Aligned(aligned) => aligned.push(cells),
         }
     }
 
-    fn csv() -> Self {
-        Self(Style::Csv(Box::new(csv::Writer::from_writer(Vec::new()))))
-    }
-
+    /// Returns the rows as text. `summary` is appended to an aligned table, but not to CSV.
     fn into_text(self, summary: &str) -> Vec<u8> {
         match self.0 {
-            Style::Csv(writer) => writer.into_inner().expect("memory takes any text"),
-            Style::Aligned(aligned) => aligned.text(summary).into(),
+            Style::Csv(writer) => writer.into_inner().expect("writing to a `Vec` cannot fail"),
+            Style::Aligned(aligned) => aligned.to_text(summary).into(),
         }
     }
 }
 
-fn write_row<'a>(
+fn write_csv_row<'a>(
     writer: &mut csv::Writer<Vec<u8>>,
     cells: impl IntoIterator<Item = Cell<'a>>,
 ) -> csv::Result<()> {
-    let mut whole = itoa::Buffer::new();
-    let mut digits = zmij::Buffer::new();
+    let mut integer_buffer = itoa::Buffer::new();
+    let mut float_buffer = zmij::Buffer::new();
     for cell in cells {
         match cell {
-            Cell::Count(count) => writer.write_field(whole.format(count)),
-            // Adding 0 clears a minus zero.
-            Cell::Number(number) => writer.write_field(digits.format(number + 0.0)),
+            Cell::Count(count) => writer.write_field(integer_buffer.format(count)),
+            // Adding 0.0 turns -0.0 into 0.0.
+            Cell::Number(number) => writer.write_field(float_buffer.format(number + 0.0)),
             Cell::Copied(text) if is_number(text) => writer.write_field(text),
-            Cell::Copied(text) => write_text(writer, text),
-            Cell::Text(text) => write_text(writer, text.as_bytes()),
-            Cell::File(Some(file)) => write_text(writer, file.to_string_lossy().as_bytes()),
+            Cell::Copied(text) => write_text_field(writer, text),
+            Cell::Text(text) => write_text_field(writer, text.as_bytes()),
+            Cell::File(Some(file)) => write_text_field(writer, file.to_string_lossy().as_bytes()),
             Cell::File(None) | Cell::Empty => writer.write_field(""),
         }?;
     }
+    // An empty record ends the row.
     writer.write_record(None::<&[u8]>)
 }
 
-fn write_text(writer: &mut csv::Writer<Vec<u8>>, text: &[u8]) -> csv::Result<()> {
-    // A spreadsheet would run such a name as a formula.
-    let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    if start.trim_start().starts_with(['=', '+', '-', '@']) {
+/// Writes a text field, with a `'` in front if a spreadsheet would evaluate the text as a formula.
+/// This prevents CSV injection.
+fn write_text_field(writer: &mut csv::Writer<Vec<u8>>, text: &[u8]) -> csv::Result<()> {
+    let utf8_prefix = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    if utf8_prefix.trim_start().starts_with(['=', '+', '-', '@']) {
         writer.write_field([b"'", text].concat())
     } else {
         writer.write_field(text)
     }
 }
 
-/// With either decimal mark.
+/// Returns whether `text` is a finite number, with either `.` or `,` as its decimal separator.
 fn is_number(text: &[u8]) -> bool {
     let text = str::from_utf8(text).unwrap_or_default();
     text.trim()

@@ -1,102 +1,136 @@
-//! A table of any length, answered a batch at a time.
+//! Reads an input table of any length in batches, so that memory use stays bounded.
 
 use crate::error::{CliError, Result};
 use crate::scene::world::World;
 
-/// A batch is a whole number of these, so what is printed before an error depends on neither
-/// the threads nor the memory.
+/// The number of rows in a block, which is the unit in which input is read.
+///
+/// A batch consists of whole blocks, and a block with an invalid row is discarded. The rows printed
+/// before an error therefore do not depend on the thread count or on the memory budget.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// What a terrain's batch length allows for the query itself.
+/// The number of bytes that `Terrain::batch_len` already allows for storing each query.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
+/// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells
+/// that are copied to the output.
 pub(crate) struct RowBatch<T> {
-    /// The number of its first row in the table.
-    pub(crate) first: usize,
+    /// The index in the table of the batch's first row.
+    pub(crate) first_row: usize,
     pub(crate) queries: Vec<T>,
-    /// The further cells of all the rows, one after another.
-    further: Vec<u8>,
-    /// The end offset of each cell in `further`. Every row has `cells_per_row` cells.
-    ends: Vec<usize>,
+    /// The extra cells of all the rows, concatenated.
+    extra_bytes: Vec<u8>,
+    /// The end offset of each cell in `extra_bytes`.
+    cell_ends: Vec<usize>,
+    /// The number of extra cells, which is the same in every row.
     cells_per_row: usize,
 }
 
 impl<T> RowBatch<T> {
-    pub(crate) fn further(&self, row: usize) -> impl Iterator<Item = &[u8]> {
-        let cells = row * self.cells_per_row..(row + 1) * self.cells_per_row;
-        cells.map(|cell| {
-            let start = cell.checked_sub(1).map_or(0, |before| self.ends[before]);
-            &self.further[start..self.ends[cell]]
-        })
-    }
-
-    pub(crate) fn push<'a>(&mut self, query: T, further: impl IntoIterator<Item = &'a [u8]>) {
-        self.queries.push(query);
-        let before = self.ends.len();
-        for cell in further {
-            self.further.extend_from_slice(cell);
-            self.ends.push(self.further.len());
-        }
-        self.cells_per_row = self.ends.len() - before;
-    }
-
-    /// Gives `answer` batches of up to `most_rows`, or fewer if their own bytes would crowd out a
-    /// pager. `push` puts a row in one. Returns how many there were.
+    /// Splits `rows` into batches and calls `run_batch` on each. Returns the total number of rows.
+    ///
+    /// `push_row` must add one parsed row to the batch. A batch has at least one block, and further
+    /// blocks are added while it stays within `max_rows`. For a paged scene the limit is lower if
+    /// the rows are large, because they share the memory budget with the pager.
     pub(crate) fn for_each<R, E>(
         world: &World,
-        most_rows: usize,
+        max_rows: usize,
         mut rows: impl Iterator<Item = Result<R, E>>,
-        push: impl Fn(&mut Self, R) -> Result<()>,
-        mut answer: impl FnMut(&Self) -> Result<()>,
+        push_row: impl Fn(&mut Self, R) -> Result<()>,
+        mut run_batch: impl FnMut(&Self) -> Result<()>,
     ) -> Result<usize>
     where
         CliError: From<E>,
     {
-        let memory = world.memory().unwrap_or(usize::MAX);
+        let budget = world.memory_budget().unwrap_or(usize::MAX);
         let mut batch = Self {
-            first: 0,
+            first_row: 0,
             queries: Vec::new(),
-            further: Vec::new(),
-            ends: Vec::new(),
+            extra_bytes: Vec::new(),
+            cell_ends: Vec::new(),
             cells_per_row: 0,
         };
         loop {
-            let mut read_block = |batch: &mut Self| {
-                let before = batch.queries.len();
-                let read = rows
-                    .by_ref()
-                    .take(BLOCK_ROWS)
-                    .try_for_each(|row| push(batch, row?));
-                let read = read.inspect_err(|_| batch.queries.truncate(before));
-                read.map(|()| batch.queries.len() - before == BLOCK_ROWS)
-            };
-            let mut has_more = read_block(&mut batch);
-            while matches!(has_more, Ok(true)) && batch.has_room(most_rows, memory) {
-                has_more = read_block(&mut batch);
+            let mut has_more = batch.read_block(&mut rows, &push_row);
+            while matches!(has_more, Ok(true)) && batch.has_room_for_block(max_rows, budget) {
+                has_more = batch.read_block(&mut rows, &push_row);
             }
+
             if !batch.queries.is_empty() {
-                let left = memory.saturating_sub(batch.own_bytes());
-                world.pager().inspect(|pager| pager.set_memory(left));
-                answer(&batch)?;
+                if let Some(pager) = world.pager() {
+                    pager.set_memory(budget.saturating_sub(batch.unbudgeted_bytes()));
+                }
+                run_batch(&batch)?;
             }
-            batch.first += batch.queries.len();
+            batch.first_row += batch.queries.len();
+
+            // A read error is returned only here, after the valid blocks before it have been run.
             if !has_more? {
-                return Ok(batch.first);
+                return Ok(batch.first_row);
             }
             batch.queries.clear();
-            batch.further.clear();
-            batch.ends.clear();
+            batch.extra_bytes.clear();
+            batch.cell_ends.clear();
         }
     }
 
-    fn has_room(&self, most_rows: usize, memory: usize) -> bool {
-        let rows = self.queries.len() + BLOCK_ROWS;
-        let crowded_out = most_rows as f64 * self.own_bytes() as f64 / memory as f64;
-        rows + crowded_out as usize <= most_rows
+    /// Appends a row.
+    pub(crate) fn push<'a>(&mut self, query: T, extra_cells: impl IntoIterator<Item = &'a [u8]>) {
+        self.queries.push(query);
+        let cells_before = self.cell_ends.len();
+        for cell in extra_cells {
+            self.extra_bytes.extend_from_slice(cell);
+            self.cell_ends.push(self.extra_bytes.len());
+        }
+        self.cells_per_row = self.cell_ends.len() - cells_before;
     }
 
-    fn own_bytes(&self) -> usize {
-        let queries = self.queries.len() * size_of::<T>().saturating_sub(BUDGETED_QUERY_BYTES);
-        queries + self.further.len() + size_of_val(&self.ends[..])
+    /// Returns the extra cells of the row at `index` within this batch.
+    pub(crate) fn extra_cells(&self, index: usize) -> impl Iterator<Item = &[u8]> {
+        let cells = index * self.cells_per_row..(index + 1) * self.cells_per_row;
+        cells.map(|cell| {
+            let start = cell
+                .checked_sub(1)
+                .map_or(0, |previous| self.cell_ends[previous]);
+            &self.extra_bytes[start..self.cell_ends[cell]]
+        })
+    }
+
+    /// Appends up to one block of rows. Returns `true` if more rows may follow.
+    ///
+    /// If a row is invalid, the block's queries are removed again.
+    fn read_block<R, E>(
+        &mut self,
+        rows: &mut impl Iterator<Item = Result<R, E>>,
+        push_row: &impl Fn(&mut Self, R) -> Result<()>,
+    ) -> Result<bool>
+    where
+        CliError: From<E>,
+    {
+        let rows_before = self.queries.len();
+        let pushed = rows
+            .take(BLOCK_ROWS)
+            .try_for_each(|row| push_row(self, row?));
+        if let Err(error) = pushed {
+            self.queries.truncate(rows_before);
+            return Err(error);
+        }
+        Ok(self.queries.len() - rows_before == BLOCK_ROWS)
+    }
+
+    /// Returns whether the batch can take one more block.
+    ///
+    /// `max_rows` assumes that the whole `budget` is available. If the batch's unbudgeted bytes
+    /// take some fraction of the budget, the limit shrinks by the same fraction.
+    fn has_room_for_block(&self, max_rows: usize, budget: usize) -> bool {
+        let rows = self.queries.len() + BLOCK_ROWS;
+        let displaced_rows = max_rows as f64 * self.unbudgeted_bytes() as f64 / budget as f64;
+        rows + displaced_rows as usize <= max_rows
+    }
+
+    /// Returns the batch's size in bytes, less the [`BUDGETED_QUERY_BYTES`] of each query.
+    fn unbudgeted_bytes(&self) -> usize {
+        let query_bytes = self.queries.len() * size_of::<T>().saturating_sub(BUDGETED_QUERY_BYTES);
+        query_bytes + self.extra_bytes.len() + size_of_val(&self.cell_ends[..])
     }
 }

@@ -1,4 +1,4 @@
-//! The files of one call, checked before any work so that none is lost.
+//! Checks a command's files before any work starts, so that no output overwrites an input.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
@@ -13,32 +13,43 @@ use crate::error::{CliError, Result};
 use crate::input::is_stdio;
 use crate::scene::world::World;
 
-/// More than the header row of any table that the command writes.
+/// The number of bytes to read when looking for a CSV header. The command's own headers are much
+/// shorter.
 const MAX_HEADER_BYTES: u64 = 4096;
 
+/// A command's scene and outputs, after they have been checked for conflicts.
 pub(crate) struct CheckedFiles<'a> {
     common: &'a CommonFlags,
     outputs: Vec<&'a Path>,
 }
 
 impl<'a> CheckedFiles<'a> {
-    /// Refuses a call in which one file, or one standard stream, has two jobs.
+    /// Checks that every output is writable, and that no output is also an input or another output.
+    /// Also checks that at most one input is standard input.
+    ///
+    /// `table` is the input table, if any. `extra_outputs` are the outputs other than `-o`.
     pub(crate) fn check(
         common: &'a CommonFlags,
         table: Option<&Path>,
-        further_outputs: &[Option<&'a Path>],
+        extra_outputs: &[Option<&'a Path>],
     ) -> Result<Self> {
         let scene = common.source.path();
         if is_stdio(scene) && table.is_some_and(is_stdio) {
-            return wrong("only one input can be standard input".into());
+            return Err(CliError::Usage(
+                "only one input can be standard input".into(),
+            ));
         }
-        let outputs = further_outputs.iter().flatten().copied();
-        let outputs: Vec<_> = outputs.chain([common.output()]).collect();
+
+        let mut outputs: Vec<&Path> = extra_outputs.iter().flatten().copied().collect();
+        outputs.push(common.output());
         let mut targets = Vec::new();
         for output in &outputs {
             let target = AtomicFile::target(output).unwrap_or_else(|_| output.into());
             if targets.contains(&target) {
-                return wrong(format!("two outputs would both go to {}", output.display()));
+                return Err(CliError::Usage(format!(
+                    "two outputs would both go to {}",
+                    output.display()
+                )));
             }
             targets.push(target);
             check_output(output, [scene].into_iter().chain(table))?;
@@ -46,15 +57,18 @@ impl<'a> CheckedFiles<'a> {
         Ok(Self { common, outputs })
     }
 
+    /// Reads the scene, and checks that no output is a file that the scene links to.
     pub(crate) fn open(&self, local_up: LocalUp) -> Result<World> {
         self.open_with(ReadOptions::new(), local_up)
     }
 
-    pub(crate) fn open_to_draw(&self, local_up: LocalUp) -> Result<World> {
+    /// Reads the scene as [`open`](Self::open) does, and also colours elevation grids by height.
+    pub(crate) fn open_for_drawing(&self, local_up: LocalUp) -> Result<World> {
         self.open_with(ReadOptions::new().with_height_tints(), local_up)
     }
 
     fn open_with(&self, options: ReadOptions, local_up: LocalUp) -> Result<World> {
+        // Linked files are left for the pager to load.
         let (scene, warnings) = self.common.source.load(options, Externals::None)?;
         for output in &self.outputs {
             check_not_linked(output, &scene)?;
@@ -63,54 +77,61 @@ impl<'a> CheckedFiles<'a> {
     }
 }
 
-/// Refuses an output that is an input too, or that cannot be written.
+/// Returns an error if `output` is one of the `inputs`, or cannot be written.
 pub(crate) fn check_output<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    // To open a pipe only to try it would end its reader's input.
-    if is_stdio(output) || fs::metadata(output).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+    // Skip pipes and devices. Opening and closing a pipe as a test would end its reader's input.
+    let is_special = |metadata: fs::Metadata| !metadata.is_file() && !metadata.is_dir();
+    if is_stdio(output) || fs::metadata(output).is_ok_and(is_special) {
         return Ok(());
     }
-    let real = |path: &Path| fs::canonicalize(path).ok();
-    if real(output).is_some_and(|it| inputs.into_iter().filter_map(real).any(|input| input == it)) {
-        let output = output.display();
-        return wrong(format!("{output} is an input, and would be overwritten"));
+
+    if let Ok(canonical_output) = fs::canonicalize(output) {
+        let is_output = |input| fs::canonicalize(input).is_ok_and(|path| path == canonical_output);
+        if inputs.into_iter().any(is_output) {
+            return Err(CliError::Usage(format!(
+                "{} is an input, and would be overwritten",
+                output.display()
+            )));
+        }
     }
-    AtomicFile::create(output)
-        .map(drop)
-        .map_err(CliError::from_io(output))
+
+    // Test that the output is writable. Dropping an unfinished `AtomicFile` leaves nothing behind.
+    AtomicFile::create(output).map_err(CliError::from_io(output))?;
+    Ok(())
 }
 
-/// Refuses an output that the scene names, itself or through files that it has not loaded.
+/// Returns an error if the scene links to `output`, either directly or through other linked files.
 pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
     if is_stdio(output) || !output.is_file() {
         return Ok(());
     }
-    if LinkedFiles::new(scene).contains(output)
+
+    // Searching the unloaded files means reading the whole paged world. Skip the search in the
+    // common case that the output replaces an earlier table, which no scene would link to.
+    let is_linked = LinkedFiles::new(scene).contains(output)
         || (!is_empty_or_table(output).unwrap_or(false)
-            && LinkedFiles::is_named_by_unloaded(scene, output))
-    {
-        let output = output.display();
-        return wrong(format!(
-            "the scene links to {output}, which would be overwritten"
-        ));
+            && LinkedFiles::is_named_by_unloaded(scene, output));
+    if is_linked {
+        return Err(CliError::Usage(format!(
+            "the scene links to {}, which would be overwritten",
+            output.display()
+        )));
     }
     Ok(())
 }
 
-/// Returns whether a file is empty or starts with a CSV header such as `point,x,y,z`, as no scene,
-/// image or buffer does. Replacing an earlier table then does not read a whole paged world.
+/// Returns whether a file is empty or starts with a CSV header such as `point,x,y,z`.
+///
+/// No scene, image or glTF buffer starts with such a header.
 fn is_empty_or_table(path: &Path) -> io::Result<bool> {
     let mut line = String::new();
     BufReader::new(File::open(path)?.take(MAX_HEADER_BYTES)).read_line(&mut line)?;
-    let is_name = |name: &str| {
+    let is_column_name = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    Ok(line.is_empty() || (line.contains(',') && line.trim_end().split(',').all(is_name)))
-}
-
-fn wrong<T>(message: String) -> Result<T> {
-    Err(CliError::Usage(message))
+    Ok(line.is_empty() || (line.contains(',') && line.trim_end().split(',').all(is_column_name)))
 }

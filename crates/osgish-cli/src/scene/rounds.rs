@@ -1,48 +1,56 @@
-//! Casts segments in rounds, so that memory does not grow with the number of hits.
+//! Casts a batch of segments in rounds, so that memory use does not grow with the number of hits.
+//!
+//! A *round* casts the next segments of the batch until it has collected enough hits. The caller
+//! prints those hits and drops them before the next round starts. For a scene in memory, a round is
+//! divided into *tasks*, each of which casts consecutive segments on one thread.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use osgish::terrain::{Answer, Terrain};
 use osgish::{Batch, Hit, HitLimit, LineSegment, Query};
 
-/// A round ends once it has this many hits. They take about 30 MB, with their rows of text.
+/// A round ends once it has this many hits. The hits and their CSV rows take about 30 MB.
 const MAX_HITS_PER_ROUND: usize = 1 << 17;
 
-/// A thread casts up to this many segments at a time. Far fewer would be slower per segment.
+/// The maximum number of segments in a task. Much smaller tasks would cost more per segment.
 const MAX_SEGMENTS_PER_TASK: usize = 2048;
 
 /// A task stops early once it has this many hits.
 const MAX_HITS_PER_TASK: usize = MAX_HITS_PER_ROUND / 2;
 
-/// A pager's batch is sized for this many hits a segment, if every hit is kept.
+/// The number of hits per segment that is assumed when sizing a paged batch for `--hits all`.
 pub(crate) const EXPECTED_HITS_PER_SEGMENT: usize = 3;
 
-/// The hits of some segments at the start of a list.
+/// The hits that one round found in a scene in memory.
 pub(crate) struct Round {
-    batches: Vec<Batch>,
-    /// The number of segments in each batch but the last.
-    batch_len: usize,
+    /// The results of each task, in the order of the segments.
+    tasks: Vec<Batch>,
+    /// The number of segments in each task but the last.
+    task_len: usize,
 }
 
 impl Round {
     pub(crate) fn segment_count(&self) -> usize {
-        self.batches.iter().map(|batch| batch.iter().len()).sum()
+        self.tasks.iter().map(|task| task.iter().len()).sum()
     }
 
     pub(crate) fn hit_count(&self) -> usize {
-        self.batches.iter().map(hit_count).sum()
+        self.tasks.iter().map(hit_count).sum()
     }
 
+    /// Returns a segment's hits. `segment` counts from the start of the round.
     pub(crate) fn hits(&self, segment: usize) -> &[Hit] {
-        self.batches[segment / self.batch_len].hits(segment % self.batch_len)
+        self.tasks[segment / self.task_len].hits(segment % self.task_len)
     }
 }
 
-/// Casts one batch of segments at a scene in memory, on all threads.
+/// An iterator over the rounds of one batch, for a scene in memory. Each round uses all threads.
 pub(crate) struct Rounds<'a> {
     query: &'a Query<'a>,
+    /// The segments that have not been cast yet.
     segments: &'a [LineSegment],
     limit: HitLimit,
+    /// The number of segments in each task of the next round.
     task_len: usize,
 }
 
@@ -56,32 +64,43 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// Runs tasks in order until the round is full or a task stops early.
+    /// Runs tasks on all threads until the round has enough hits or no segments remain.
+    ///
+    /// Returns the tasks' results in order, up to and including the first task that stopped early.
     fn run_tasks(&self) -> Vec<Batch> {
+        // Each thread repeatedly claims the next task.
         let next_task = AtomicUsize::new(0);
-        let held_hits = AtomicUsize::new(0);
-        let by_thread = rayon::broadcast(|_| {
-            let mut done = Vec::new();
-            while held_hits.load(Relaxed) < MAX_HITS_PER_ROUND {
-                let number = next_task.fetch_add(1, Relaxed);
-                let Some(task) = self.segments.chunks(self.task_len).nth(number) else {
+        let total_hits = AtomicUsize::new(0);
+        let results_by_thread = rayon::broadcast(|_| {
+            let mut results = Vec::new();
+            while total_hits.load(Relaxed) < MAX_HITS_PER_ROUND {
+                let index = next_task.fetch_add(1, Relaxed);
+                let Some(segments) = self.segments.chunks(self.task_len).nth(index) else {
                     break;
                 };
-                let batch = self.query.batch_up_to(task, self.limit, MAX_HITS_PER_TASK);
-                held_hits.fetch_add(hit_count(&batch), Relaxed);
-                done.push((number, batch));
+                let hits = self
+                    .query
+                    .batch_up_to(segments, self.limit, MAX_HITS_PER_TASK);
+                total_hits.fetch_add(hit_count(&hits), Relaxed);
+                results.push((index, hits));
             }
-            done
+            results
         });
-        let mut done: Vec<(usize, Batch)> = by_thread.into_iter().flatten().collect();
-        done.sort_by_key(|&(number, _)| number);
-        let mut batches: Vec<Batch> = done.into_iter().map(|(_, batch)| batch).collect();
-        // The tasks after a short one would leave a gap, so the next round does them again.
-        let is_short = |batch: &Batch| batch.iter().len() < self.task_len;
-        if let Some(short) = batches.iter().position(is_short) {
-            batches.truncate(short + 1);
+
+        // Put the results back in the order of the segments.
+        let mut results: Vec<(usize, Batch)> = results_by_thread.into_iter().flatten().collect();
+        results.sort_by_key(|&(index, _)| index);
+        let mut tasks: Vec<Batch> = results.into_iter().map(|(_, hits)| hits).collect();
+
+        // A task that stopped early leaves a gap in the segments. Discard the tasks after the gap;
+        // the next round casts their segments again.
+        if let Some(short_task) = tasks
+            .iter()
+            .position(|task| task.iter().len() < self.task_len)
+        {
+            tasks.truncate(short_task + 1);
         }
-        batches
+        tasks
     }
 }
 
@@ -94,28 +113,34 @@ impl Iterator for Rounds<'_> {
         }
         let round = match self.limit {
             HitLimit::All => Round {
-                batches: self.run_tasks(),
-                batch_len: self.task_len,
+                tasks: self.run_tasks(),
+                task_len: self.task_len,
             },
+            // Each segment has at most one hit, so the whole batch fits in one round.
             limit => Round {
-                batches: vec![self.query.batch(self.segments, limit)],
-                batch_len: self.segments.len(),
+                tasks: vec![self.query.batch(self.segments, limit)],
+                task_len: self.segments.len(),
             },
         };
         self.segments = &self.segments[round.segment_count()..];
-        // Size the next tasks to be half full, so that few stop early.
+
+        // Size the next round's tasks to find half of `MAX_HITS_PER_TASK`, so that few stop early.
         let hits_per_segment = round.hit_count() / round.segment_count() + 1;
         self.task_len = (MAX_HITS_PER_TASK / 2 / hits_per_segment).clamp(1, MAX_SEGMENTS_PER_TASK);
         Some(round)
     }
 }
 
-/// Casts one batch of segments at a paged world, in as few rounds as their hits allow.
-/// Each round reads the tiles again, so the first one tries the whole batch.
+/// An iterator over the rounds of one batch, for a paged scene.
+///
+/// Each round may have to read the tiles again, so the rounds are as long as possible. The first
+/// round tries the whole batch. A round that finds too many hits is retried with fewer segments.
 pub(crate) struct PagedRounds<'a> {
     terrain: &'a Terrain<'a>,
+    /// The segments that have not been cast yet.
     segments: &'a [LineSegment],
     limit: HitLimit,
+    /// The maximum number of hits in a round that has more than one segment.
     max_hits: usize,
     /// The number of segments that the next round tries.
     round_len: usize,
@@ -145,6 +170,8 @@ impl Iterator for PagedRounds<'_> {
             self.round_len = self.round_len.min(self.segments.len());
             match &self.segments[..self.round_len] {
                 [] => return None,
+                // `max_hits` does not apply to a single segment, which cannot be split, or when
+                // each segment has at most one hit.
                 round if round.len() == 1 || self.limit != HitLimit::All => {
                     break self.terrain.hits(round, self.limit);
                 }
@@ -155,6 +182,8 @@ impl Iterator for PagedRounds<'_> {
             }
         };
         self.segments = &self.segments[answers.len()..];
+
+        // Lengthen the rounds again if this round had plenty of room.
         if answers.iter().flat_map(Answer::surfaces).count() < self.max_hits / 4 {
             self.round_len *= 2;
         }

@@ -1,4 +1,4 @@
-//! The scene of a command: all in memory, or paged if it names other files.
+//! Gives the subcommands one interface to a scene, whether it is entirely in memory or paged.
 
 use osgish::io::{Pager, Warning};
 use osgish::render::Renderer;
@@ -9,20 +9,26 @@ use crate::args::CommonFlags;
 use crate::terminal;
 use crate::timing::{Timing, timed};
 
+/// A command's scene, with the traversal mask and the up direction for queries against it.
 pub(crate) struct World {
     storage: SceneStorage,
     mask: NodeMask,
     local_up: LocalUp,
-    /// Those of reading the root file, which have been said.
+    /// The warnings from reading the root file. They have already been printed.
     pub(crate) warnings: Vec<Warning>,
 }
 
 enum SceneStorage {
     Loaded(Scene),
-    Paged { pager: Box<Pager>, memory: usize },
+    Paged {
+        pager: Box<Pager>,
+        /// The memory budget in bytes, which the pager shares with the current batch of rows.
+        budget: usize,
+    },
 }
 
 impl World {
+    /// Wraps a scene. A scene that links to unloaded files is paged, unless `--no-paging` is given.
     pub(crate) fn new(
         scene: Scene,
         warnings: Vec<Warning>,
@@ -30,13 +36,22 @@ impl World {
         local_up: LocalUp,
     ) -> Self {
         let mask = flags.mask;
-        let storage = match has_unloaded_files(&scene).then(|| flags.memory()).flatten() {
+        let budget = if has_unloaded_files(&scene) {
+            flags.memory_budget()
+        } else {
+            None
+        };
+        let storage = match budget {
             None => SceneStorage::Loaded(scene),
-            Some(memory) => {
+            Some(budget) => {
                 let _progress = terminal::progress("reading", None);
-                let pager = Pager::new(scene, memory).with_mask(mask);
-                let pager = Box::new(pager.with_local_up(local_up));
-                SceneStorage::Paged { pager, memory }
+                let pager = Pager::new(scene, budget)
+                    .with_mask(mask)
+                    .with_local_up(local_up);
+                SceneStorage::Paged {
+                    pager: Box::new(pager),
+                    budget,
+                }
             }
         };
         Self {
@@ -61,37 +76,39 @@ impl World {
         }
     }
 
-    /// Takes a pilot's mask and local up.
+    /// Copies the pilot's traversal mask and up direction, which events can change.
     pub(crate) fn sync_with(&mut self, pilot: &Pilot) {
-        (self.mask, self.local_up) = (pilot.mask(), pilot.local_up());
-        self.pager_mut().into_iter().for_each(|it| it.obey(pilot));
+        self.mask = pilot.mask();
+        self.local_up = pilot.local_up();
+        if let Some(pager) = self.pager_mut() {
+            pager.obey(pilot);
+        }
     }
 
-    /// As a manipulator meets it.
-    pub(crate) fn with_collision_world<T>(
-        &self,
-        borrower: impl FnOnce(&dyn CollisionWorld) -> T,
-    ) -> T {
+    /// Calls `work` with the scene as a [`CollisionWorld`], which is what a manipulator queries.
+    pub(crate) fn with_collision_world<T>(&self, work: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
         match self.pager() {
-            Some(pager) => borrower(pager),
-            None => borrower(&self.query()),
+            Some(pager) => work(pager),
+            None => work(&self.query()),
         }
     }
 
     pub(crate) fn renderer(&self) -> Renderer<'_> {
-        let loaded = || Renderer::new(self.scene());
-        self.pager()
-            .map_or_else(loaded, Renderer::paged)
-            .with_mask(self.mask)
+        let renderer = match self.pager() {
+            Some(pager) => Renderer::paged(pager),
+            None => Renderer::new(self.scene()),
+        };
+        renderer.with_mask(self.mask)
     }
 
-    /// Of what is loaded.
+    /// Returns a query against [`scene`](Self::scene). The query does not load paged files.
     pub(crate) fn query(&self) -> Query<'_> {
         Query::new(self.scene())
             .with_mask(self.mask)
             .with_local_up(self.local_up)
     }
 
+    /// Returns the scene, or only the root file's contents if the scene is paged.
     pub(crate) fn scene(&self) -> &Scene {
         match &self.storage {
             SceneStorage::Loaded(scene) => scene,
@@ -104,42 +121,45 @@ impl World {
             .map_or_else(|| self.query().terrain(), Pager::terrain)
     }
 
-    /// Whether an answer could lack a file.
+    /// Returns whether the scene links to unloaded files. If so, results need the `missing` column.
     pub(crate) fn has_unloaded_files(&self) -> bool {
         has_unloaded_files(self.scene())
     }
 
-    /// Builds the trees now, for `--timing`. A pager has none before it is asked.
-    pub(crate) fn prepare(&self, timing: &mut Timing) {
+    /// Builds every BVH in advance, so that `--timing` can report the time separately.
+    ///
+    /// This does nothing for a paged scene, whose tiles are loaded only when a query reaches them.
+    pub(crate) fn build_bvhs(&self, timing: &mut Timing) {
         if let SceneStorage::Loaded(_) = self.storage {
             timed(&mut timing.build, || self.query().prepare());
         }
     }
 
+    /// Prints the `--timing` line.
     pub(crate) fn report_timing(&self, timing: &Timing) {
-        // The figures are the last line.
+        // Print the pending warnings first, so that the timing line is the last line.
         self.print_new_warnings();
         timing.report(self.pager().map(Pager::reads));
     }
 
-    /// What a pager may take.
-    pub(crate) fn memory(&self) -> Option<usize> {
+    /// Returns the memory budget in bytes, or `None` if the scene is not paged.
+    pub(crate) fn memory_budget(&self) -> Option<usize> {
         match self.storage {
             SceneStorage::Loaded(_) => None,
-            SceneStorage::Paged { memory, .. } => Some(memory),
+            SceneStorage::Paged { budget, .. } => Some(budget),
         }
     }
 
-    /// Says and returns what a pager has found wrong since the last call.
+    /// Prints and returns the warnings that the pager has produced since the previous call.
     pub(crate) fn print_new_warnings(&self) -> Vec<Warning> {
-        let new = self.pager().map(Pager::take_warnings).unwrap_or_default();
-        terminal::print_warnings(&new);
-        new
+        let warnings = self.pager().map(Pager::take_warnings).unwrap_or_default();
+        terminal::print_warnings(&warnings);
+        warnings
     }
 }
 
-/// So that a run that fails says them too.
 impl Drop for World {
+    /// Prints the pager's remaining warnings, so that they appear even if the run fails.
     fn drop(&mut self) {
         self.print_new_warnings();
     }

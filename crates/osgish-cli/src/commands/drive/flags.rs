@@ -8,7 +8,7 @@ use osgish::{
 };
 
 use crate::args::camera::CameraFlags;
-use crate::args::values::{one_of, path_with_extension};
+use crate::args::values::{PLOT_EXTENSIONS, one_of, path_with_extension};
 use crate::args::{CommonFlags, RunFlags};
 use crate::error::{CliError, Result};
 use crate::input;
@@ -19,17 +19,21 @@ pub(crate) struct DriveFlags {
     #[command(flatten)]
     pub(crate) common: CommonFlags,
 
-    /// CSV with an event to a row, time,event,x,y,buttons,key; or - for standard input
-    /// [default: one lap that suits the scene's size]
+    /// A CSV file with one event per row (time,event,x,y,buttons,key), or - for standard input
+    /// [default: a built-in lap, scaled to the scene]
     #[arg(long, value_name = "FILE")]
     pub(crate) events: Option<PathBuf>,
 
-    /// What moves the camera [default: drive]
-    #[arg(long, value_name = "NAME", value_parser = one_of(ManipulatorKind::ALL, ManipulatorKind::label))]
+    /// The camera manipulator [default: drive]
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_parser = one_of(ManipulatorKind::ALL, ManipulatorKind::label),
+    )]
     pub(crate) manipulator: Option<ManipulatorKind>,
 
-    /// How to drive: as OSG 2.4 or 3.6.5 does, or as a solid body that slides along walls,
-    /// climbs stairs and falls [default: osg3]
+    /// How the camera drives: like OSG 2.4 (osg2), like OSG 3.6.5 (osg3), or as a solid body that
+    /// slides along walls, climbs stairs and falls (solid) [default: osg3]
     #[arg(long, value_parser = one_of(DriveProfile::ALL, DriveProfile::label))]
     pub(crate) profile: Option<DriveProfile>,
 
@@ -40,43 +44,43 @@ pub(crate) struct DriveFlags {
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     height: Option<f64>,
 
-    /// The solid body's radius [default: 0.3 at a height of 1.5]
+    /// The solid body's radius [default: 0.3, scaled with --height]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
 
-    /// The highest step that it climbs [default: 0.4 at a height of 1.5]
+    /// The highest step that the solid body can climb [default: 0.4, scaled with --height]
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     step: Option<f64>,
 
-    /// The steepest ground that it stands on [default: 45]
+    /// The steepest slope that the solid body can stand on [default: 45]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     slope: Option<f64>,
 
-    /// The acceleration of its fall [default: 9.81 at a height of 1.5]
+    /// The solid body's acceleration in free fall [default: 9.81, scaled with --height]
     #[arg(long, value_name = "G", allow_negative_numbers = true)]
     gravity: Option<f64>,
 
-    /// Its top speed [default: 50 at a height of 1.5]
+    /// The solid body's top speed [default: 50, scaled with --height]
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     max_speed: Option<f64>,
 
-    /// What tilts the view [default: keyboard]
+    /// Which input tilts the view up and down [default: keyboard]
     #[arg(long, value_enum)]
     pitch: Option<Pitch>,
 
-    /// Which way is up [default: z, or scene with the solid profile]
+    /// How the up direction is chosen [default: z, or scene with the solid profile]
     #[arg(long, value_enum)]
     local_up: Option<Up>,
 
-    /// Write every probe of every step to this file, as CSV
+    /// Write every collision probe of every step to this CSV file
     #[arg(long, value_name = "FILE")]
     pub(crate) probes: Option<PathBuf>,
 
-    /// Draw the path on a map, over a side view with the probes, as .png or .svg
-    #[arg(long, value_name = "FILE", value_parser = path_with_extension(&["png", "svg"]))]
+    /// Plot the path to this .png or .svg file, as a map and a side view with the probes
+    #[arg(long, value_name = "FILE", value_parser = path_with_extension(PLOT_EXTENSIONS))]
     pub(crate) plot: Option<PathBuf>,
 
-    /// Film what the camera saw, as .gif
+    /// Render the drive from the camera's viewpoint to this animated .gif file
     #[arg(long, value_name = "FILE", value_parser = path_with_extension(&["gif"]))]
     pub(crate) film: Option<PathBuf>,
 
@@ -88,9 +92,9 @@ pub(crate) struct DriveFlags {
 enum Pitch {
     /// The up and down keys
     Keyboard,
-    /// The pointer's height is the pitch
+    /// The pointer's y position sets the pitch angle
     Absolute,
-    /// The pointer's height is the rate of pitch
+    /// The pointer's y position sets how fast the pitch changes
     Incremental,
 }
 
@@ -98,25 +102,33 @@ enum Pitch {
 enum Up {
     /// Always +z
     Z,
-    /// Away from the root's ellipsoid, if it has one
+    /// Away from the scene's ellipsoid if it has one, otherwise +z
     Scene,
 }
 
 impl DriveFlags {
-    pub(crate) fn files<'a>(&'a self, recording: Option<&'a Path>) -> Result<CheckedFiles<'a>> {
-        let [probes, plot, film] = [&self.probes, &self.plot, &self.film].map(Option::as_deref);
-        CheckedFiles::check(
-            &self.common,
-            self.events.as_deref(),
-            &[probes, plot, film, recording],
-        )
+    /// Checks all the inputs and outputs. `recording` is the file that `view --record` writes.
+    pub(crate) fn check_files<'a>(
+        &'a self,
+        recording: Option<&'a Path>,
+    ) -> Result<CheckedFiles<'a>> {
+        let extra_outputs = [
+            self.probes.as_deref(),
+            self.plot.as_deref(),
+            self.film.as_deref(),
+            recording,
+        ];
+        CheckedFiles::check(&self.common, self.events.as_deref(), &extra_outputs)
     }
 
+    /// Returns a pilot with the manipulator, profile and settings that the flags select.
     pub(crate) fn pilot(&self) -> Result<Pilot> {
-        let kind = self.manipulator;
-        let profile = self.profile;
-        let mut pilot = Pilot::new(kind.unwrap_or_default(), profile.unwrap_or_default());
-        self.settings().try_for_each(|it| pilot.set(&it))?;
+        let kind = self.manipulator.unwrap_or_default();
+        let profile = self.profile.unwrap_or_default();
+        let mut pilot = Pilot::new(kind, profile);
+        for setting in self.settings() {
+            pilot.set(&setting)?;
+        }
         Ok(pilot)
     }
 
@@ -130,20 +142,26 @@ impl DriveFlags {
         }
     }
 
-    /// Refuses a measure of the solid body that nothing would use.
+    /// Returns an error if a flag for the solid body is given without `--profile solid`.
     pub(crate) fn check_profile(&self) -> Result<()> {
-        let given = self
-            .measures()
-            .into_iter()
-            .skip(1)
-            .find(|it| it.1.is_some());
-        match given.filter(|_| self.profile != Some(DriveProfile::Solid)) {
-            Some((flag, _)) => Err(CliError::Usage(format!("--{flag} needs --profile solid"))),
-            None => Ok(()),
+        if self.profile == Some(DriveProfile::Solid) {
+            return Ok(());
         }
+        for (flag, setting) in self.solid_body_flags() {
+            if setting.is_some() {
+                return Err(CliError::Usage(format!("--{flag} needs --profile solid")));
+            }
+        }
+        Ok(())
     }
 
+    /// Returns the settings that the flags give, in the order in which to apply them.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Setting> {
+        let height = self.height.map(Setting::Height);
+        let solid_body = self
+            .solid_body_flags()
+            .into_iter()
+            .filter_map(|(_, setting)| setting);
         let pitch = self.pitch.map(|pitch| match pitch {
             Pitch::Keyboard => PitchMode::Keyboard,
             Pitch::Absolute => PitchMode::Absolute,
@@ -154,22 +172,19 @@ impl DriveFlags {
             Up::Scene => LocalUp::Scene,
         });
         let mask = Some(self.common.mask).filter(|mask| !mask.is_all());
-        let modes = [
-            pitch.map(Setting::Pitch),
-            local_up.map(Setting::LocalUp),
-            mask.map(Setting::Mask),
-        ];
-        self.measures()
+
+        // The height comes first, because the radius and the step height are validated against it.
+        height
             .into_iter()
-            .map(|it| it.1)
-            .chain(modes)
-            .flatten()
+            .chain(solid_body)
+            .chain(pitch.map(Setting::Pitch))
+            .chain(local_up.map(Setting::LocalUp))
+            .chain(mask.map(Setting::Mask))
     }
 
-    /// The height is first, since the others are checked against it.
-    fn measures(&self) -> [(&'static str, Option<Setting>); 6] {
+    /// Returns the name of each flag that only the solid profile uses, with its setting if given.
+    fn solid_body_flags(&self) -> [(&'static str, Option<Setting>); 5] {
         [
-            ("height", self.height.map(Setting::Height)),
             ("radius", self.radius.map(Setting::Radius)),
             ("step", self.step.map(Setting::StepHeight)),
             ("slope", self.slope.map(Setting::SlopeDegrees)),

@@ -1,4 +1,7 @@
-//! What a drive prints: the camera at each frame and, if asked, each step's probes.
+//! Logs a drive: the camera's pose at each frame and, with `--probes`, the probes of each step.
+//!
+//! A *step* is one update of the drive manipulator. Every frame event and pointer event causes one.
+//! A *probe* is a collision query that the manipulator makes during a step.
 
 use std::path::Path;
 
@@ -17,33 +20,40 @@ use crate::timing::Timing;
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
 const PROBE_HEADER: &str = "time,probe,x0,y0,z0,x1,y1,z1,hit,x,y,z,nx,ny,nz";
 
+/// The output tables of a drive, and the totals for its summary.
 pub(crate) struct DriveLog<'a> {
     flags: &'a DriveFlags,
-    /// Until the table is started.
-    cameras: Option<Output>,
+    /// The destination of `camera_table`, held here until [`start`](Self::start) creates the table.
+    camera_output: Option<Output>,
     camera_table: Option<Table>,
     probe_table: Option<Table>,
-    whole: DriveOutputs<'a>,
+    final_outputs: DriveOutputs<'a>,
     probes: usize,
     hits: usize,
     frames: usize,
     blocked_frames: usize,
     airborne_frames: usize,
+    /// The length of the eye's path so far.
     distance: f64,
     last_eye: Option<Vector3<f64>>,
 }
 
 impl<'a> DriveLog<'a> {
+    /// Opens the output tables.
+    ///
+    /// The camera's poses go to `output`: as an OSG camera path if the extension is `.path`, and
+    /// otherwise as a table.
     pub(crate) fn create(flags: &'a DriveFlags, output: Option<&'a Path>) -> Result<Self> {
-        let path_file = output.filter(|it| has_extension(it, "path"));
-        let cameras = output.filter(|_| path_file.is_none());
-        let probes = flags.probes.as_deref().map(Output::create).transpose()?;
+        let path_file = output.filter(|file| has_extension(file, "path"));
+        let table_file = output.filter(|_| path_file.is_none());
+        let probe_output = flags.probes.as_deref().map(Output::create).transpose()?;
         Ok(Self {
             flags,
-            cameras: cameras.map(Output::create).transpose()?,
+            camera_output: table_file.map(Output::create).transpose()?,
             camera_table: None,
-            probe_table: probes.map(|it| Table::new(it, PROBE_HEADER.split(','), Excerpt::First)),
-            whole: DriveOutputs::new(flags, path_file)?,
+            probe_table: probe_output
+                .map(|output| Table::new(output, PROBE_HEADER.split(','), Excerpt::First)),
+            final_outputs: DriveOutputs::new(flags, path_file)?,
             probes: 0,
             hits: 0,
             frames: 0,
@@ -54,18 +64,17 @@ impl<'a> DriveLog<'a> {
         })
     }
 
-    /// In a paged world, each frame says whether it lacked a file.
+    /// Starts the camera table. This must wait until the scene is loaded, because only a paged
+    /// scene has the `missing` column.
     pub(crate) fn start(&mut self, world: &World) {
-        let header = CAMERA_HEADER
-            .split(',')
-            .chain(world.pager().map(|_| MISSING_COLUMN));
-        self.camera_table = self
-            .cameras
-            .take()
-            .map(|it| Table::new(it, header, Excerpt::EvenlySpread));
+        if let Some(output) = self.camera_output.take() {
+            let missing_column = world.pager().map(|_| MISSING_COLUMN);
+            let header = CAMERA_HEADER.split(',').chain(missing_column);
+            self.camera_table = Some(Table::new(output, header, Excerpt::EvenlySpread));
+        }
     }
 
-    /// Takes down what `event` has made of `pilot`.
+    /// Records the state of `pilot`, which has just handled `event`.
     pub(crate) fn record(
         &mut self,
         event: &Event,
@@ -73,79 +82,85 @@ impl<'a> DriveLog<'a> {
         pager: Option<&Pager>,
     ) -> Result<()> {
         use EventKind::{Drag, Frame, Move, Push, Release};
-        if matches!(event.kind(), Frame | Move | Drag | Push | Release) {
-            let mut probes = pilot.last_step().into_iter().flat_map(StepRecord::probes);
-            probes.try_for_each(|probe| self.probe(event.time(), probe))?;
-            self.whole.step(pilot);
+
+        let causes_step = matches!(event.kind(), Frame | Move | Drag | Push | Release);
+        if causes_step {
+            for probe in pilot.last_step().into_iter().flat_map(StepRecord::probes) {
+                self.record_probe(event.time(), probe)?;
+            }
+            self.final_outputs.record_step(pilot);
         }
         if event.kind() == Frame {
-            self.whole.frame(event.time(), pilot);
-            self.camera(event.time(), pilot, pager)?;
+            self.final_outputs.record_frame(event.time(), pilot);
+            self.record_camera(event.time(), pilot, pager)?;
         }
         Ok(())
     }
 
-    fn probe(&mut self, time: f64, probe: &Probe) -> Result<()> {
+    fn record_probe(&mut self, time: f64, probe: &Probe) -> Result<()> {
+        let hit = probe.found.as_ref();
         self.probes += 1;
-        self.hits += usize::from(probe.found.is_some());
+        self.hits += usize::from(hit.is_some());
+
         let Some(table) = &mut self.probe_table else {
             return Ok(());
         };
-        let found = match &probe.found {
-            Some(found) => [Cell::xyz(found.point.coords), Cell::xyz(*found.normal)],
-            None => [[Cell::Empty; 3]; 2],
-        };
-        let row = [
-            &[Cell::Number(time), Cell::Text(probe.kind.label())][..],
-            &Cell::xyz(probe.segment.start.coords),
-            &Cell::xyz(probe.segment.end.coords),
-            &[Cell::Count(probe.found.is_some().into())],
-            found.as_flattened(),
-        ];
-        table.row(row.into_iter().flatten().copied())
+        let cells = [Cell::Number(time), Cell::Text(probe.kind.label())]
+            .into_iter()
+            .chain(Cell::xyz(probe.segment.start.coords))
+            .chain(Cell::xyz(probe.segment.end.coords))
+            .chain([Cell::Count(hit.is_some().into())])
+            .chain(Cell::xyz(hit.map(|hit| hit.point.coords)))
+            .chain(Cell::xyz(hit.map(|hit| *hit.normal)));
+        table.write_row(cells)
     }
 
-    fn camera(&mut self, time: f64, pilot: &Pilot, pager: Option<&Pager>) -> Result<()> {
+    fn record_camera(&mut self, time: f64, pilot: &Pilot, pager: Option<&Pager>) -> Result<()> {
         let pose = pilot.pose();
-        let none = StepRecord::default();
-        let step = pilot.last_step().unwrap_or(&none);
         let eye = pose.translation.vector;
+        let idle_step = StepRecord::default();
+        let step = pilot.last_step().unwrap_or(&idle_step);
+
         self.frames += 1;
         self.blocked_frames += usize::from(step.is_blocked());
         self.airborne_frames += usize::from(step.contact() == Contact::Air);
-        self.distance += self
-            .last_eye
-            .replace(eye)
-            .map_or(0.0, |last| (eye - last).norm());
+        if let Some(last_eye) = self.last_eye.replace(eye) {
+            self.distance += (eye - last_eye).norm();
+        }
 
         let Some(table) = &mut self.camera_table else {
             return Ok(());
         };
+        let forward = pose.rotation * -Vector3::z();
+        let up = pose.rotation * Vector3::y();
         let contact = step.label();
-        let row = [
-            &[Cell::Number(time)][..],
-            &Cell::xyz(eye),
-            &Cell::xyz(pose.rotation * -Vector3::z()),
-            &Cell::xyz(pose.rotation * Vector3::y()),
-            &[Cell::Number(pilot.speed()), Cell::Text(&contact)],
-        ];
         let missing = pager.map(Pager::take_missing);
-        let missing = missing.as_ref().map(|file| Cell::File(file.as_deref()));
-        table.row(row.into_iter().flatten().copied().chain(missing))
+        let cells = [Cell::Number(time)]
+            .into_iter()
+            .chain(Cell::xyz(eye))
+            .chain(Cell::xyz(forward))
+            .chain(Cell::xyz(up))
+            .chain([Cell::Number(pilot.speed()), Cell::Text(&contact)])
+            .chain(missing.as_ref().map(|file| Cell::File(file.as_deref())));
+        table.write_row(cells)
     }
 
+    /// Finishes the tables, writes the camera path, plot and film, and prints the `--timing` line.
     pub(crate) fn finish(self, world: &World, mut timing: Timing) -> Result<()> {
         if let Some(table) = self.probe_table {
             table.finish(&format!("probes: {}, hits: {}", self.probes, self.hits))?;
         }
-        let summary = format!(
-            "frames: {} ({} blocked, {} in the air), distance: {:.1}",
-            self.frames, self.blocked_frames, self.airborne_frames, self.distance
-        );
-        self.camera_table.map_or(Ok(()), |it| it.finish(&summary))?;
-        self.whole.finish(world)?;
+        if let Some(table) = self.camera_table {
+            table.finish(&format!(
+                "frames: {} ({} blocked, {} in the air), distance: {:.1}",
+                self.frames, self.blocked_frames, self.airborne_frames, self.distance
+            ))?;
+        }
+        self.final_outputs.finish(world)?;
+
         if self.flags.run.timing {
-            (timing.segments, timing.hits) = (self.probes, self.hits);
+            timing.segments = self.probes;
+            timing.hits = self.hits;
             world.report_timing(&timing);
         }
         Ok(())

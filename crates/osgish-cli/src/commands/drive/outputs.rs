@@ -1,4 +1,4 @@
-//! What is made of a whole drive, once it is over: its camera path, plot and film.
+//! The outputs that are written once a drive has ended: the camera path, the plot and the film.
 
 use std::path::Path;
 
@@ -10,13 +10,18 @@ use crate::error::Result;
 use crate::scene::world::World;
 use crate::terminal;
 
+/// The film's width and height in pixels, if `--size` is not given.
 const DEFAULT_FILM_SIZE: [u32; 2] = [480, 270];
 
+/// The poses and steps of a drive, collected for the outputs that need the whole drive.
 pub(super) struct DriveOutputs<'a> {
     flags: &'a DriveFlags,
+    /// The file for the OSG camera path, if `-o` names a `.path` file.
     path_file: Option<&'a Path>,
-    lens: Lens,
-    keys: Vec<(f64, Isometry3<f64>)>,
+    film_lens: Lens,
+    /// The time and pose of each frame, for the camera path and the film.
+    keyframes: Vec<(f64, Isometry3<f64>)>,
+    /// The pose and probes of each step, for the plot.
     track: Track,
 }
 
@@ -25,28 +30,29 @@ impl<'a> DriveOutputs<'a> {
         Ok(Self {
             flags,
             path_file,
-            lens: flags
+            film_lens: flags
                 .camera
                 .lens(Lens::default().with_size(DEFAULT_FILM_SIZE)?)?,
-            keys: Vec::new(),
+            keyframes: Vec::new(),
             track: Track::new("From the side"),
         })
     }
 
-    pub(super) fn step(&mut self, pilot: &Pilot) {
+    pub(super) fn record_step(&mut self, pilot: &Pilot) {
         if self.flags.plot.is_some() {
             self.track.record(pilot.pose(), pilot.last_step());
         }
     }
 
-    pub(super) fn frame(&mut self, time: f64, pilot: &Pilot) {
+    pub(super) fn record_frame(&mut self, time: f64, pilot: &Pilot) {
         if self.path_file.is_some() || self.flags.film.is_some() {
-            self.keys.push((time, pilot.pose()));
+            self.keyframes.push((time, pilot.pose()));
         }
     }
 
+    /// Writes each output that the flags request.
     pub(super) fn finish(self, world: &World) -> Result<()> {
-        let path = AnimationPath::from_iter(self.keys);
+        let path: AnimationPath = self.keyframes.into_iter().collect();
         let mut renderer = world.renderer();
         if let Some(file) = self.path_file {
             osgish::io::write_camera_path(&path, file)?;
@@ -57,7 +63,7 @@ impl<'a> DriveOutputs<'a> {
         }
         if let Some(file) = &self.flags.film {
             let progress = terminal::BatchProgress::new("filming");
-            renderer.film(&path, &self.lens, file, progress.callback())?;
+            renderer.film(&path, &self.film_lens, file, progress.callback())?;
         }
         terminal::print_texture_warnings(renderer.take_texture_errors());
         Ok(())

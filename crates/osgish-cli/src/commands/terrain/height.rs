@@ -1,3 +1,5 @@
+//! `osgish height`: finds the ground at each point of a table.
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -13,9 +15,9 @@ use crate::output::table::Cell;
 
 #[derive(Args)]
 pub(crate) struct Height {
-    /// CSV with a point to a row: x,y for the highest surface, or x,y,z for the first at or below
-    /// it; or - for standard input. A header may say lon,lat or easting,northing.
-    /// Further columns are copied
+    /// A CSV file with one point per row, or - for standard input. x,y finds the highest surface,
+    /// and x,y,z finds the first surface at or below the point. A header may name the columns
+    /// lon,lat or easting,northing. Extra columns are copied to the output
     #[arg(long, value_name = "FILE")]
     points: PathBuf,
 
@@ -33,15 +35,15 @@ impl RowCommand for Height {
     type Query = Position;
 
     const COLUMNS: &str = "point,x,y,z,above,nx,ny,nz,path";
-    const DOING: &str = "finding the ground";
-    const FOUND: &str = "with ground";
+    const PROGRESS_LABEL: &str = "finding the ground";
+    const HIT_LABEL: &str = "with ground";
     const REPORTS_HOLES: bool = false;
 
-    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, Position> {
-        read_points(source, name)
+    fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Position> {
+        read_points(reader, name)
     }
 
-    fn sight(&self) -> Option<&SightFlags> {
+    fn sight_flags(&self) -> Option<&SightFlags> {
         None
     }
 
@@ -53,28 +55,30 @@ impl RowCommand for Height {
         terrain.check(position)
     }
 
-    fn place(position: Position) -> Point2<f64> {
+    fn start_xy(position: Position) -> Point2<f64> {
         position.place()
     }
 
-    fn ask(&self, terrain: &Terrain<'_>, all: &[Position]) -> Result<Vec<Answer>> {
-        Ok(terrain.heights(all))
+    fn run_queries(&self, terrain: &Terrain<'_>, positions: &[Position]) -> Result<Vec<Answer>> {
+        Ok(terrain.heights(positions))
     }
 
-    fn meets_ground(_: Position, answer: &Answer, _: &BoundingBox) -> bool {
+    fn is_over_ground(_: Position, answer: &Answer, _: &BoundingBox) -> bool {
         answer.surface().is_some()
     }
 
     fn cells(position: Position, answer: &Answer) -> impl Iterator<Item = Cell<'_>> {
         let ground = answer.surface();
-        let place = position.place();
+        let xy = position.place();
         let point = match ground {
             Some(ground) => Cell::xyz(ground.point().coords),
-            None => [Cell::Number(place.x), Cell::Number(place.y), Cell::Empty],
+            None => [Cell::Number(xy.x), Cell::Number(xy.y), Cell::Empty],
         };
+        // The distance is infinite if the position has no z.
         let above = ground
             .map(Surface::distance)
             .filter(|above| above.is_finite());
+
         point
             .into_iter()
             .chain([above.map_or(Cell::Empty, Cell::Number)])

@@ -1,4 +1,4 @@
-//! The four terrain commands, and the flags that they have in common.
+//! The terrain subcommands: `height`, `sight`, `slice` and `viewshed`.
 
 mod height;
 mod options;

@@ -1,4 +1,4 @@
-//! The flags that the terrain commands share, and the terrain that they set up.
+//! The flags that the terrain subcommands share, and the code that sets up a [`Terrain`] from them.
 
 use std::path::Path;
 
@@ -15,19 +15,22 @@ use crate::scene::world::World;
 use crate::terminal::{self, BatchProgress};
 use crate::timing::{Timing, timed};
 
-/// On a terminal. The last is about 10 cm.
+/// The number of decimal places shown on a terminal when the coordinates are degrees. A millionth
+/// of a degree is about 10 cm.
 const DEGREE_DECIMALS: usize = 6;
 
+/// The flags of all four terrain subcommands.
 #[derive(Args)]
 pub(super) struct TerrainFlags {
     #[command(flatten)]
     pub(super) common: CommonFlags,
 
-    /// Take and give longitude, latitude and height, on any scene that is georeferenced
+    /// Use longitude, latitude and height for input and output. The scene must be georeferenced
     #[arg(long)]
     lonlat: bool,
 
-    /// Take and give map coordinates: a survey's easting, northing and elevation, with its origin added
+    /// Use map coordinates for input and output, such as a survey's easting, northing and elevation
+    /// with the survey's origin added
     #[arg(long, conflicts_with = "lonlat")]
     map: bool,
 
@@ -35,30 +38,33 @@ pub(super) struct TerrainFlags {
     run: RunFlags,
 }
 
-/// The flags of the commands that follow sight lines.
+/// The flags that `sight` and `viewshed` share.
 #[derive(Args)]
 pub(super) struct SightFlags {
-    /// The observer's height above the ground, in the unit of z [default: 2 m, or the z that is given]
+    /// The observer's height above the ground, in the unit of z [default: 2 m, unless the observer
+    /// has its own z]
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     pub(super) observer: Option<f64>,
 
-    /// The target's height above the ground, in the unit of z [default: 0, or the z that is given]
+    /// The target's height above the ground, in the unit of z [default: 0, unless the target has
+    /// its own z]
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     pub(super) target: Option<f64>,
 
-    /// The coefficient of refraction; gdal_viewshed's -cc is 1 - K [default: 1/7 on the Earth, or else 0]
+    /// The coefficient of atmospheric refraction. gdal_viewshed's -cc equals 1 - K [default: 1/7 on
+    /// the Earth, otherwise 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     refraction: Option<f64>,
 
-    /// Ignore the planet's curvature, as --refraction 1 does
+    /// Ignore the planet's curvature. This is the same as --refraction 1
     #[arg(long, conflicts_with = "refraction")]
     flat: bool,
 }
 
-/// The settings of a terrain that only some commands have, beside the shared [`TerrainFlags`].
+/// The terrain settings that only some subcommands have, in addition to [`TerrainFlags`].
 #[derive(Default)]
 pub(super) struct TerrainSetup<'a> {
-    /// The name of its table, and the coordinates that the header names.
+    /// The input table's name, and the kind of coordinates that its header declares.
     pub(super) header: Option<(&'a Path, Coordinates)>,
     pub(super) sight: Option<&'a SightFlags>,
 }
@@ -68,87 +74,111 @@ impl TerrainFlags {
         self.run.start_threads()
     }
 
-    /// Opens the scene, and has `work` ask it.
-    pub(super) fn run(
+    /// Opens the scene, calls `work` with its terrain, and then prints the `--timing` line.
+    pub(super) fn with_terrain(
         &self,
         files: &CheckedFiles<'_>,
         setup: TerrainSetup<'_>,
-        doing: &'static str,
+        progress_label: &'static str,
         work: impl FnOnce(&World, &Terrain<'_>, BatchProgress, &mut Timing) -> Result<()>,
     ) -> Result<()> {
-        let mut timing = Timing::with_processor_time();
+        let mut timing = Timing::with_cpu_time();
         let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
         if self.run.timing {
-            world.prepare(&mut timing);
+            world.build_bvhs(&mut timing);
         }
-        let terrain = self.set_up(world.terrain(), &setup)?;
-        let progress = BatchProgress::new(doing);
+
+        let mut terrain = self.apply_coordinates(world.terrain(), setup.header)?;
+        let scene_name = self.common.source.name();
+        for warning in terrain.warnings() {
+            terminal::print_message(format_args!("warning: {scene_name}: {warning}"));
+        }
+        if let Some(sight) = setup.sight {
+            terrain = sight.apply_refraction(terrain, &scene_name)?;
+        }
+
+        let progress = BatchProgress::new(progress_label);
         let advance = progress.callback();
-        work(
-            &world,
-            &terrain.with_progress(&advance),
-            progress,
-            &mut timing,
-        )?;
+        let terrain = terrain.with_progress(&advance);
+        work(&world, &terrain, progress, &mut timing)?;
+
         if self.run.timing {
             world.report_timing(&timing);
         }
         Ok(())
     }
 
-    fn set_up<'a>(&self, terrain: Terrain<'a>, setup: &TerrainSetup<'_>) -> Result<Terrain<'a>> {
-        let mut terrain = match setup.header {
-            _ if self.lonlat => terrain.with_lonlat()?,
-            Some((table, coordinates)) if coordinates != Coordinates::Scene => terrain
+    /// Selects the coordinates for input and output.
+    ///
+    /// `--lonlat` takes precedence over the table's header, which takes precedence over `--map`.
+    fn apply_coordinates<'a>(
+        &self,
+        terrain: Terrain<'a>,
+        header: Option<(&Path, Coordinates)>,
+    ) -> Result<Terrain<'a>> {
+        if self.lonlat {
+            return Ok(terrain.with_lonlat()?);
+        }
+        if let Some((table_name, coordinates)) = header
+            && coordinates != Coordinates::Scene
+        {
+            return terrain
                 .with_coordinates(coordinates)
                 .map_err(|error| CliError::Row {
-                    place: format!("{}: the header", table.display()),
+                    location: format!("{}: the header", table_name.display()),
                     error,
-                })?,
-            _ if self.map => terrain.with_coordinates(Coordinates::Map)?,
-            _ => terrain,
-        };
-        let scene = self.common.source.name();
-        for warning in terrain.warnings() {
-            terminal::print_message(format_args!("warning: {scene}: {warning}"));
+                });
         }
-        match setup.sight {
-            Some(SightFlags { flat: true, .. }) => terrain = terrain.with_refraction(1.0)?,
-            Some(&SightFlags {
-                refraction: Some(coefficient),
-                ..
-            }) => {
-                terrain = terrain.with_refraction(coefficient)?;
-                if terrain.refraction().is_none() {
-                    terminal::print_message(format_args!(
-                        "warning: {scene}: it has no georeference, so it is flat and --refraction does nothing"
-                    ));
-                }
-            }
-            _ => {}
+        if self.map {
+            return Ok(terrain.with_coordinates(Coordinates::Map)?);
         }
         Ok(terrain)
     }
 }
 
-/// Warns if all the places are taken as a grid's own metres, but look like its degrees.
-pub(super) fn warn_of_degrees(
-    terrain: &Terrain<'_>,
-    places: impl IntoIterator<Item = Point2<f64>>,
-) {
-    if places
-        .into_iter()
-        .all(|place| terrain.is_likely_lonlat(place))
-    {
-        terminal::print_message(format_args!(
-            "warning: x,y are taken as metres from the grid's centre, but look like its longitude \
-             and latitude; for those, use --lonlat"
-        ));
+impl SightFlags {
+    /// Applies `--flat` or `--refraction`, and warns if `--refraction` has no effect on this scene.
+    fn apply_refraction<'a>(&self, terrain: Terrain<'a>, scene_name: &str) -> Result<Terrain<'a>> {
+        if self.flat {
+            // A coefficient of 1 cancels the curvature exactly.
+            return Ok(terrain.with_refraction(1.0)?);
+        }
+        let Some(coefficient) = self.refraction else {
+            return Ok(terrain);
+        };
+
+        let terrain = terrain.with_refraction(coefficient)?;
+        if terrain.refraction().is_none() {
+            terminal::print_message(format_args!(
+                "warning: {scene_name}: the scene has no georeference, so it is treated as flat \
+                 and --refraction does nothing"
+            ));
+        }
+        Ok(terrain)
     }
 }
 
-/// Starts a table of answers, which shows a terminal enough decimals for the terrain's coordinates.
-pub(super) fn table<'a>(
+/// Warns if the user has probably forgotten `--lonlat`.
+///
+/// Without that flag, x and y on a grid in degrees are metres from the grid's centre. The warning
+/// appears if every position would lie within the grid when read as a longitude and latitude.
+pub(super) fn warn_if_likely_lonlat(
+    terrain: &Terrain<'_>,
+    positions: impl IntoIterator<Item = Point2<f64>>,
+) {
+    if positions
+        .into_iter()
+        .all(|position| terrain.is_likely_lonlat(position))
+    {
+        terminal::print_message(
+            "warning: x,y are taken as metres from the grid's centre, but look like its longitude \
+             and latitude; to give degrees, use --lonlat",
+        );
+    }
+}
+
+/// Starts a table of results. On a terminal, degrees get more decimal places than other units.
+pub(super) fn start_table<'a>(
     terrain: &Terrain<'_>,
     output: Output,
     header: impl Iterator<Item = &'a [u8]>,

@@ -1,6 +1,8 @@
-//! Runs a command that answers each row of a table with a row.
+//! The main loop of `height` and `sight`, which read one query from each input row and print one
+//! output row for each query.
 
 use std::io::Read;
+use std::iter;
 use std::path::Path;
 
 use osgish::io::{Record, Records};
@@ -15,138 +17,165 @@ use crate::output::Output;
 use crate::output::table::{Cell, Excerpt, MISSING_COLUMN};
 use crate::scene::batch::{BLOCK_ROWS, RowBatch};
 use crate::scene::files::CheckedFiles;
-use crate::terminal;
-use crate::timing::timed;
+use crate::scene::world::World;
+use crate::terminal::{self, BatchProgress};
+use crate::timing::{Timing, timed};
 
-/// The value in the column `missing` for a line that passes over a hole in a grid.
+/// The value in the `missing` column for a sight line that passes over a hole, which is a grid cell
+/// with no data.
 const NO_DATA: &str = "no data";
 
-/// A command that has a query in each row of its table.
+/// A subcommand that runs one terrain query for each row of its input table.
 pub(super) trait RowCommand: Sync {
+    /// The contents of one input row.
     type Query: Copy + Send + Sync;
 
-    /// The first is that of the row's number.
+    /// The output's column names, separated by commas. The first column holds the row number, and
+    /// its name is also the word for a row in messages.
     const COLUMNS: &str;
-    const DOING: &str;
-    /// The summary's label for the count of rows that found a surface.
-    const FOUND: &str;
-    /// Whether a grid's holes give the table the column `missing`.
+    /// The text beside the progress bar.
+    const PROGRESS_LABEL: &str;
+    /// The summary's label for the number of queries that hit a surface.
+    const HIT_LABEL: &str;
+    /// Whether the `missing` column also reports holes in an elevation grid.
     const REPORTS_HOLES: bool;
 
-    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, Self::Query>;
+    /// Starts parsing the input table. `name` is the table's name in messages.
+    fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Self::Query>;
 
-    fn sight(&self) -> Option<&SightFlags>;
+    /// Returns the flags for sight lines, if the subcommand has them.
+    fn sight_flags(&self) -> Option<&SightFlags>;
 
+    /// Returns the maximum number of queries to run at once.
     fn batch_len(terrain: &Terrain<'_>) -> usize;
 
+    /// Returns an error if the query's coordinates are invalid for this terrain.
     fn check(terrain: &Terrain<'_>, query: Self::Query) -> Result<(), TerrainError>;
 
-    /// Returns where a query starts.
-    fn place(query: Self::Query) -> Point2<f64>;
+    /// Returns the x and y of the query's first point.
+    fn start_xy(query: Self::Query) -> Point2<f64>;
 
-    fn ask(&self, terrain: &Terrain<'_>, all: &[Self::Query]) -> Result<Vec<Answer>>;
+    /// Returns one result for each query, in the same order.
+    fn run_queries(&self, terrain: &Terrain<'_>, queries: &[Self::Query]) -> Result<Vec<Answer>>;
 
-    /// Returns whether a query has anything to do with the ground of a scene with this extent.
-    fn meets_ground(query: Self::Query, answer: &Answer, extent: &BoundingBox) -> bool;
+    /// Returns whether the query lies over the ground of a scene whose AABB is `extent`.
+    ///
+    /// If no query does, a warning gives the extent, since the coordinates are probably wrong.
+    fn is_over_ground(query: Self::Query, answer: &Answer, extent: &BoundingBox) -> bool;
 
-    /// Returns the cells that follow the row's number.
+    /// Returns the cells for [`COLUMNS`](Self::COLUMNS), without the row number.
     fn cells(query: Self::Query, answer: &Answer) -> impl Iterator<Item = Cell<'_>>;
 }
 
-pub(super) fn run<C: RowCommand>(command: &C, options: &TerrainFlags, table: &Path) -> Result<()> {
-    let files = CheckedFiles::check(&options.common, Some(table), &[])?;
+/// Runs `command` on each row of the table at `input_path`, and prints the results.
+pub(super) fn run<C: RowCommand>(
+    command: &C,
+    options: &TerrainFlags,
+    input_path: &Path,
+) -> Result<()> {
+    // Open the files, and read the header to find which coordinates the table uses.
+    let files = CheckedFiles::check(&options.common, Some(input_path), &[])?;
     options.start_threads()?;
-    let input = TableInput::open(table)?;
+    let input = TableInput::open(input_path)?;
     let output = Output::create(options.common.output())?;
-    let name = input.name;
-    let (source, share_read) = input.metered();
-    let mut records = C::read(source, name);
+    let input_name = input.name;
+    let (reader, fraction_read) = input.into_counting_reader();
+    let mut records = C::read(reader, input_name);
     let setup = TerrainSetup {
-        header: Some((name, records.coordinates())),
-        sight: command.sight(),
+        header: Some((input_name, records.coordinates())),
+        sight: command.sight_flags(),
     };
-    options.run(
-        &files,
-        setup,
-        C::DOING,
-        |world, terrain, progress, timing| {
-            let reports_holes = C::REPORTS_HOLES && terrain.has_holes();
-            let missing = (world.has_unloaded_files() || reports_holes).then_some(MISSING_COLUMN);
-            let own_columns = C::COLUMNS.split(',').chain(missing).map(str::as_bytes);
-            let header = own_columns.chain(records.further_name_bytes());
-            let mut table = options::table(terrain, output, header, Excerpt::First);
-            let noun = C::COLUMNS.split(',').next().unwrap_or_default();
-            let extent = terrain.extent();
-            let mut has_met_ground = false;
+    let input_name = input_name.display();
+    let row_noun = C::COLUMNS.split(',').next().unwrap_or_default();
 
-            let push = |batch: &mut RowBatch<C::Query>, record: Record<C::Query>| {
+    let work =
+        |world: &World, terrain: &Terrain<'_>, progress: BatchProgress, timing: &mut Timing| {
+            // Start the output table.
+            let reports_holes = C::REPORTS_HOLES && terrain.has_holes();
+            let has_missing_column = world.has_unloaded_files() || reports_holes;
+            let header = C::COLUMNS
+                .split(',')
+                .chain(has_missing_column.then_some(MISSING_COLUMN))
+                .map(str::as_bytes)
+                .chain(records.further_name_bytes());
+            let mut table = options::start_table(terrain, output, header, Excerpt::First);
+
+            // Run the queries one batch at a time.
+            let extent = terrain.extent();
+            let mut any_over_ground = false;
+            let push_row = |batch: &mut RowBatch<C::Query>, record: Record<C::Query>| {
                 let query = *record.value();
+                let row = batch.first_row + batch.queries.len();
                 C::check(terrain, query).map_err(|error| CliError::Row {
-                    place: format!(
-                        "{}: {noun} {}",
-                        name.display(),
-                        batch.first + batch.queries.len()
-                    ),
+                    location: format!("{input_name}: {row_noun} {row}"),
                     error,
                 })?;
                 batch.push(query, record.further_bytes());
                 Ok(())
             };
-            let answer = |batch: &RowBatch<C::Query>| {
-                if batch.first == 0 {
-                    let first_block = batch.queries.iter().take(BLOCK_ROWS);
-                    options::warn_of_degrees(terrain, first_block.map(|&query| C::place(query)));
+            let run_batch = |batch: &RowBatch<C::Query>| {
+                let queries = &batch.queries;
+                if batch.first_row == 0 {
+                    let first_block = queries.iter().take(BLOCK_ROWS).copied();
+                    options::warn_if_likely_lonlat(terrain, first_block.map(C::start_xy));
                 }
-                progress.start_batch(share_read());
-                let answers = timed(&mut timing.query, || command.ask(terrain, &batch.queries))?;
+
+                progress.start_batch(fraction_read());
+                let answers = timed(&mut timing.query, || command.run_queries(terrain, queries))?;
                 timing.hits += answers.iter().filter_map(Answer::surface).count();
-                has_met_ground |= extent.is_some_and(|extent| {
-                    let mut rows = batch.queries.iter().zip(&answers);
-                    rows.any(|(&query, answer)| C::meets_ground(query, answer, &extent))
-                });
-                table.rows(answers.len(), |run, rows| {
-                    for row in run {
-                        let answer = &answers[row];
-                        let missing = missing.map(|_| match answer.missing() {
+                if let Some(extent) = &extent {
+                    any_over_ground |= iter::zip(queries, &answers)
+                        .any(|(&query, answer)| C::is_over_ground(query, answer, extent));
+                }
+
+                table.write_rows(answers.len(), |indices, rows| {
+                    for index in indices {
+                        let answer = &answers[index];
+                        let missing_cell = has_missing_column.then(|| match answer.missing() {
                             None if reports_holes && answer.meets_hole() => Cell::Text(NO_DATA),
                             file => Cell::File(file),
                         });
-                        let cells = [Cell::Count(batch.first + row)]
-                            .into_iter()
-                            .chain(C::cells(batch.queries[row], answer))
-                            .chain(missing)
-                            .chain(batch.further(row).map(Cell::Copied));
+                        let cells = iter::once(Cell::Count(batch.first_row + index))
+                            .chain(C::cells(queries[index], answer))
+                            .chain(missing_cell)
+                            .chain(batch.extra_cells(index).map(Cell::Copied));
                         rows.push(cells);
                     }
                 })
             };
-            let count =
-                RowBatch::for_each(world, C::batch_len(terrain), &mut records, push, answer)?;
-            timing.segments = count;
+            let max_rows = C::batch_len(terrain);
+            let row_count = RowBatch::for_each(world, max_rows, &mut records, push_row, run_batch)?;
+            timing.segments = row_count;
             drop(progress);
-            table.finish(&format!("{noun}s: {count}, {}: {}", C::FOUND, timing.hits))?;
+
+            // Print the summary and the warnings.
+            table.finish(&format!(
+                "{row_noun}s: {row_count}, {}: {}",
+                C::HIT_LABEL,
+                timing.hits
+            ))?;
             terminal::print_warnings(&records.take_warnings());
-            if count > 0 && !has_met_ground {
-                let extent = describe(extent, terrain.coordinates());
+            if row_count > 0 && !any_over_ground {
+                let extent = describe_extent(extent, terrain.coordinates());
                 terminal::print_message(format_args!(
-                    "warning: {}: no {noun} has ground; {extent}",
-                    name.display()
+                    "warning: {input_name}: no {row_noun} has ground; {extent}"
                 ));
             }
             Ok(())
-        },
-    )
+        };
+    options.with_terrain(&files, setup, C::PROGRESS_LABEL, work)
 }
 
-fn describe(extent: Option<BoundingBox>, coordinates: Coordinates) -> String {
+/// Returns a phrase that gives the scene's horizontal extent, for use in a warning.
+fn describe_extent(extent: Option<BoundingBox>, coordinates: Coordinates) -> String {
     let Some(BoundingBox { min, max }) = extent else {
         return "the scene is empty".into();
     };
-    let [x, y] = match coordinates {
+    let [x_name, y_name] = match coordinates {
         Coordinates::LonLat => ["longitude", "latitude"],
         Coordinates::Map => ["easting", "northing"],
         _ => ["x", "y"],
     };
     let [west, east, south, north] = [min.x, max.x, min.y, max.y].map(format_number);
-    format!("the scene spans {x} {west} to {east} and {y} {south} to {north}")
+    format!("the scene spans {x_name} {west} to {east} and {y_name} {south} to {north}")
 }

@@ -1,3 +1,5 @@
+//! `osgish sight`: tests the line of sight from each observer in a table to its target.
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -13,9 +15,9 @@ use crate::output::table::Cell;
 
 #[derive(Args)]
 pub(crate) struct Sight {
-    /// CSV with an observer and a target to a row: x0,y0,z0,x1,y1,z1, or x0,y0,x1,y1 for ends that
-    /// stand on the ground; or - for standard input. A header may say lon0,lat0 or easting0,northing0.
-    /// Further columns are copied
+    /// A CSV file with one observer and target per row (x0,y0,z0,x1,y1,z1), or - for standard
+    /// input. With x0,y0,x1,y1, both stand on the ground. A header may name the columns lon0,lat0
+    /// or easting0,northing0. Extra columns are copied to the output
     #[arg(long, value_name = "FILE")]
     segments: PathBuf,
 
@@ -36,15 +38,15 @@ impl RowCommand for Sight {
     type Query = LineSegment;
 
     const COLUMNS: &str = "segment,visible,x,y,z,path";
-    const DOING: &str = "looking";
-    const FOUND: &str = "hidden";
+    const PROGRESS_LABEL: &str = "testing sight lines";
+    const HIT_LABEL: &str = "hidden";
     const REPORTS_HOLES: bool = true;
 
-    fn read(source: Box<dyn Read>, name: &Path) -> Records<'static, LineSegment> {
-        read_sight_lines(source, name)
+    fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, LineSegment> {
+        read_sight_lines(reader, name)
     }
 
-    fn sight(&self) -> Option<&SightFlags> {
+    fn sight_flags(&self) -> Option<&SightFlags> {
         Some(&self.sight)
     }
 
@@ -56,11 +58,11 @@ impl RowCommand for Sight {
         terrain.check(line.start).and(terrain.check(line.end))
     }
 
-    fn place(line: LineSegment) -> Point2<f64> {
+    fn start_xy(line: LineSegment) -> Point2<f64> {
         line.start.xy()
     }
 
-    fn ask(&self, terrain: &Terrain<'_>, all: &[LineSegment]) -> Result<Vec<Answer>> {
+    fn run_queries(&self, terrain: &Terrain<'_>, lines: &[LineSegment]) -> Result<Vec<Answer>> {
         let mut options = SightOptions::new();
         if let Some(height) = self.sight.observer {
             options = options.with_observer_height(height);
@@ -68,11 +70,12 @@ impl RowCommand for Sight {
         if let Some(height) = self.sight.target {
             options = options.with_target_height(height);
         }
-        Ok(terrain.sights_with(all, options)?)
+        Ok(terrain.sights_with(lines, options)?)
     }
 
-    /// A clear line that is nowhere near the scene is more likely in the wrong coordinates.
-    fn meets_ground(line: LineSegment, answer: &Answer, extent: &BoundingBox) -> bool {
+    /// An unobstructed line counts only if its AABB overlaps the scene's extent in x and y. A line
+    /// far from the scene was probably given in the wrong coordinates.
+    fn is_over_ground(line: LineSegment, answer: &Answer, extent: &BoundingBox) -> bool {
         let min = line.start.xy().inf(&line.end.xy());
         let max = line.start.xy().sup(&line.end.xy());
         match answer.visibility() {

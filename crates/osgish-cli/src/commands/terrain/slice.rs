@@ -1,31 +1,33 @@
+//! `osgish slice`: computes the elevation profile between two positions.
+
+use std::iter;
 use std::path::PathBuf;
 
 use clap::Args;
 use osgish::Point2;
 
 use super::options::{self, TerrainFlags, TerrainSetup};
-use crate::args::values::{has_extension, parse_point, path_with_extension};
+use crate::args::values::{PLOT_EXTENSIONS, has_extension, parse_point, path_with_extension};
 use crate::error::{CliError, Result};
 use crate::output::Output;
 use crate::output::table::{Cell, Excerpt, MISSING_COLUMN};
 use crate::scene::files::CheckedFiles;
 use crate::timing::timed;
 
-const PICTURES: &[&str] = &["png", "svg"];
 const COLUMNS: [&str; 4] = ["distance", "x", "y", "z"];
 
 #[derive(Args)]
 pub(crate) struct Slice {
-    /// Where it starts
+    /// The start of the profile
     #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
     from: Point2<f64>,
 
-    /// Where it ends
+    /// The end of the profile
     #[arg(long, value_name = "X,Y", value_parser = parse_point::<2>, allow_hyphen_values = true)]
     to: Point2<f64>,
 
-    /// Draw it too, as .png or .svg
-    #[arg(long, value_name = "FILE", value_parser = path_with_extension(PICTURES))]
+    /// Also plot the profile to this .png or .svg file
+    #[arg(long, value_name = "FILE", value_parser = path_with_extension(PLOT_EXTENSIONS))]
     plot: Option<PathBuf>,
 
     #[command(flatten)]
@@ -36,7 +38,7 @@ impl Slice {
     pub(crate) fn run(self) -> Result<()> {
         let common = &self.options.common;
         let plot = self.plot.as_deref();
-        if PICTURES
+        if PLOT_EXTENSIONS
             .iter()
             .any(|extension| has_extension(common.output(), extension))
         {
@@ -44,34 +46,40 @@ impl Slice {
                 "-o writes a table; for a picture, use --plot".into(),
             ));
         }
+
         let files = CheckedFiles::check(common, None, &[plot])?;
         let output = Output::create(common.output())?;
         self.options.start_threads()?;
-        self.options.run(
+
+        self.options.with_terrain(
             &files,
             TerrainSetup::default(),
-            "cutting",
+            "slicing",
             |world, terrain, progress, timing| {
                 let slice = timed(&mut timing.query, || terrain.slice(self.from, self.to))?;
                 drop(progress);
-                options::warn_of_degrees(terrain, [self.from, self.to]);
+                options::warn_if_likely_lonlat(terrain, [self.from, self.to]);
                 if let Some(plot) = plot {
                     osgish::render::plot_slice(&slice, plot)?;
                 }
-                let missing = world.has_unloaded_files().then_some(MISSING_COLUMN);
-                let header = COLUMNS.into_iter().chain(missing).map(str::as_bytes);
-                let mut table = options::table(terrain, output, header, Excerpt::EvenlySpread);
+
+                let missing_column = world.has_unloaded_files().then_some(MISSING_COLUMN);
+                let header = COLUMNS.into_iter().chain(missing_column).map(str::as_bytes);
+                let mut table =
+                    options::start_table(terrain, output, header, Excerpt::EvenlySpread);
                 for corner in slice.corners() {
-                    let cells = std::iter::once(Cell::Number(corner.distance()))
+                    let cells = iter::once(Cell::Number(corner.distance()))
                         .chain(Cell::xyz(corner.point().map(|point| point.coords)))
-                        .chain(missing.map(|_| Cell::File(corner.missing())));
-                    table.row(cells)?;
+                        .chain(missing_column.map(|_| Cell::File(corner.missing())));
+                    table.write_row(cells)?;
                 }
-                let corners = slice.corners().filter_map(|corner| corner.point()).count();
+
+                // An entry without a point marks a gap in the ground, and is not counted.
+                let point_count = slice.corners().filter_map(|corner| corner.point()).count();
                 timing.segments = 1;
-                timing.hits = corners;
+                timing.hits = point_count;
                 table.finish(&format!(
-                    "corners: {corners}, length: {:.1}",
+                    "corners: {point_count}, length: {:.1}",
                     slice.length()
                 ))
             },

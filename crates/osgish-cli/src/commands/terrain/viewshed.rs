@@ -1,7 +1,10 @@
+//! `osgish viewshed`: maps the ground that is visible from one position.
+
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use osgish::terrain::{Lookout, Position, Visibility};
+use osgish::terrain::{self, Lookout, Position, Visibility};
+use osgish_render::internal::format_number;
 
 use super::options::{self, SightFlags, TerrainFlags, TerrainSetup};
 use crate::args::values::{has_extension, parse_position, path_with_extension};
@@ -11,14 +14,17 @@ use crate::terminal;
 use crate::timing::timed;
 
 #[derive(Args)]
-#[command(mut_arg("output", |output| {
-    let help = "A grid of 1 (seen), 0 (hidden) and no-data as .tif or .asc, or a shaded map as .png";
-    let output = output.value_parser(path_with_extension(&["tif", "tiff", "asc", "png"]));
-    output.required(true).help(help)
+#[command(mut_arg("output", |arg| {
+    arg.value_parser(path_with_extension(&["tif", "tiff", "asc", "png"]))
+        .required(true)
+        .help(
+            "The file to write: a .tif or .asc grid of 1 (visible), 0 (hidden) and no-data, or a \
+             shaded .png map",
+        )
 }))]
 pub(crate) struct Viewshed {
-    /// The observer's position. With a Z the eye is at that point; if --observer is given too, the
-    /// eye is that far above the ground there
+    /// The observer's position. With Z, the eye is exactly at that point. With both Z and
+    /// --observer, the eye is H above the ground at that point
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
     from: Position,
 
@@ -29,7 +35,8 @@ pub(crate) struct Viewshed {
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
 
-    /// The size of a cell, on the ground [default: an elevation grid's own cells, or else up to 1000 across]
+    /// The size of a cell, measured on the ground [default: an elevation grid's own cell size,
+    /// otherwise a size that gives at most 1000 cells across]
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     cell: Option<f64>,
 
@@ -46,56 +53,76 @@ impl Viewshed {
             ..TerrainSetup::default()
         };
         self.options.start_threads()?;
-        self.options.run(&files, setup, "looking", |world, terrain, progress, timing| {
-            let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.lookout()))?;
-            drop(progress);
-options::warn_of_degrees(terrain, [self.from.place()]);
-            if has_extension(file, "png") {
-                osgish::render::plot_viewshed(&viewshed, world.scene(), file)?;
-            } else {
-                terminal::print_warnings(&osgish::io::write_viewshed(&viewshed, world.scene(), file)?);
-            }
 
-            let [columns, rows] = viewshed.raster().size();
-            let [seen, hidden] =
-                [Visibility::Seen, Visibility::Hidden].map(|it| viewshed.count(it));
-            (timing.segments, timing.hits) = (seen + hidden, hidden);
-            if let Some(height) = viewshed.eye_height().filter(|&height| height < 0.0 && seen == 0) {
-                terminal::print_message(format_args!(
-                    "warning: the eye is {} under the ground; for a height above it, use --observer",
-                    osgish_render::internal::format_number(-height)
-                ));
-            }
-            let doubtful = viewshed.doubtful_count();
-            if doubtful > 0 {
-                terminal::print_message(format_args!(
-                    "warning: a missing file could change {doubtful} cells; a .png shows which"
-                ));
-            }
-            if io::stderr().is_terminal() {
-                terminal::print_message(format_args!(
-                    "{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"
-                ));
-            }
-            Ok(())
-        })
+        let label = "computing the viewshed";
+        self.options
+            .with_terrain(&files, setup, label, |world, terrain, progress, timing| {
+                let viewshed = timed(&mut timing.query, || terrain.viewshed(&self.observer()))?;
+                drop(progress);
+                options::warn_if_likely_lonlat(terrain, [self.from.place()]);
+
+                if has_extension(file, "png") {
+                    osgish::render::plot_viewshed(&viewshed, world.scene(), file)?;
+                } else {
+                    let warnings = osgish::io::write_viewshed(&viewshed, world.scene(), file)?;
+                    terminal::print_warnings(&warnings);
+                }
+
+                let seen = viewshed.count(Visibility::Seen);
+                let hidden = viewshed.count(Visibility::Hidden);
+                timing.segments = seen + hidden;
+                timing.hits = hidden;
+                print_summary(&viewshed, seen, hidden);
+                Ok(())
+            })
     }
 
-    fn lookout(&self) -> Lookout {
-        type Setter = fn(Lookout, f64) -> Lookout;
-        let measures: [(_, Setter); 5] = [
-            (self.from.z(), Lookout::with_z),
-            (self.sight.observer, Lookout::with_height),
-            (self.sight.target, Lookout::with_target_height),
-            (self.radius, Lookout::with_radius),
-            (self.cell, Lookout::with_cell_size),
-        ];
-        let mut lookout = Lookout::new(self.from.place());
-        for (value, set) in measures {
-            if let Some(value) = value {
-                lookout = set(lookout, value);
-            }
+    /// Returns the observer that the flags describe.
+    fn observer(&self) -> Lookout {
+        let mut observer = Lookout::new(self.from.place());
+        if let Some(z) = self.from.z() {
+            observer = observer.with_z(z);
         }
-        lookout
+        if let Some(height) = self.sight.observer {
+            observer = observer.with_height(height);
+        }
+        if let Some(height) = self.sight.target {
+            observer = observer.with_target_height(height);
+        }
+        if let Some(radius) = self.radius {
+            observer = observer.with_radius(radius);
+        }
+        if let Some(size) = self.cell {
+            observer = observer.with_cell_size(size);
+        }
+        observer
+    }
+}
+
+/// Prints any warnings about the result. On a terminal, also prints the numbers of `seen` and
+/// `hidden` cells.
+fn print_summary(viewshed: &terrain::Viewshed, seen: usize, hidden: usize) {
+    if let Some(height) = viewshed.eye_height()
+        && height < 0.0
+        && seen == 0
+    {
+        terminal::print_message(format_args!(
+            "warning: the eye is {} under the ground; for a height above it, use --observer",
+            format_number(-height)
+        ));
+    }
+
+    let uncertain = viewshed.doubtful_count();
+    if uncertain > 0 {
+        terminal::print_message(format_args!(
+            "warning: a missing file could change {uncertain} cells; write a .png to see which"
+        ));
+    }
+
+    if io::stderr().is_terminal() {
+        let [columns, rows] = viewshed.raster().size();
+        terminal::print_message(format_args!(
+            "{columns} × {rows} cells, seen: {seen}, hidden: {hidden}"
+        ));
     }
 }
