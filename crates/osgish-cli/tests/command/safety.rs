@@ -1,4 +1,4 @@
-//! The files that a run must not copy, lose or leave behind, and the memory that it may take.
+//! Tests that a run does not leak, overwrite or leave behind files, and that it limits its memory.
 #![cfg(target_os = "linux")]
 
 use std::fs::{self, File};
@@ -7,13 +7,19 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use signal_hook::consts::SIGTERM;
 use tempfile::TempDir;
 
 use crate::{THROUGH_THE_BRIDGE, run_in};
 
-const PICTURE: &[u8] = b"\x89PNG SECRET";
+/// The contents of the house's texture file. The bytes are easy to find in another file.
+const TEXTURE: &[u8] = b"\x89PNG SECRET";
 
-/// Returns a folder with `models/house.obj`, whose texture is `maps/wall.png`.
+/// A shell command that does nothing.
+const NO_SETUP: &str = ":";
+
+/// Returns a folder in which `site.osg` links to `models/house.obj`, whose material
+/// `models/house.mtl` uses the texture `maps/wall.png`.
 fn textured_house() -> TempDir {
     let folder = TempDir::new().unwrap();
     let write = |name: &str, bytes: &[u8]| {
@@ -21,7 +27,7 @@ fn textured_house() -> TempDir {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     };
-    write("maps/wall.png", PICTURE);
+    write("maps/wall.png", TEXTURE);
     write("models/house.mtl", b"newmtl paint\nmap_Kd ../maps/wall.png");
     write(
         "models/house.obj",
@@ -34,128 +40,131 @@ fn textured_house() -> TempDir {
     folder
 }
 
-/// Starts the command from a shell, which first runs `setup`.
-fn shell(folder: &Path, setup: &str, arguments: &str) -> Command {
-    let mut command = Command::new("sh");
+/// Returns a shell command that runs `setup`, and then replaces itself with `osgish`.
+fn osgish_in_shell(folder: &Path, setup: &str, arguments: &str) -> Command {
     let script = format!("{setup}; exec \"$0\" {arguments}");
+    let mut command = Command::new("sh");
     command
         .current_dir(folder)
         .args(["-c", &script, env!("CARGO_BIN_EXE_osgish")]);
     command
 }
 
-/// Starts a run that is replacing `hits.csv` and waits for more input, and sends it a signal.
-fn signalled(folder: &Path, setup: &str, signal: &str) -> Child {
+/// Starts an `intersect` that will replace `hits.csv`, and sends it `signal` before its input ends.
+fn start_and_signal(folder: &Path, setup: &str, signal: &str) -> Child {
     fs::write(folder.join("hits.csv"), "old").unwrap();
-    let mut command = shell(
+    let mut child = osgish_in_shell(
         folder,
         setup,
         "intersect demo:town --segments - -o hits.csv",
-    );
-    let mut run = command.stdin(Stdio::piped()).spawn().unwrap();
-    // This is more than a pipe holds, so the run has begun to read when it returns.
+    )
+    .stdin(Stdio::piped())
+    .spawn()
+    .unwrap();
+
+    // The rows do not fit in a pipe's buffer, so the write returns only once the child is reading.
     let rows = THROUGH_THE_BRIDGE.repeat(20_000);
-    run.stdin
-        .as_mut()
-        .unwrap()
-        .write_all(rows.as_bytes())
+    let stdin = child.stdin.as_mut().unwrap();
+    stdin.write_all(rows.as_bytes()).unwrap();
+
+    let kill = format!("kill -{signal} {}", child.id());
+    let status = Command::new("sh").args(["-c", &kill]).status().unwrap();
+    assert!(status.success());
+    child
+}
+
+/// Returns the peak resident memory of a running process, in kilobytes.
+fn peak_resident_kilobytes(child: &Child) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
         .unwrap();
-    let kill = format!("kill -{signal} {}", run.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &kill])
-            .status()
-            .unwrap()
-            .success()
-    );
-    run
+    peak.trim().trim_end_matches(" kB").parse().unwrap()
 }
 
 #[test]
-fn convert_names_an_outside_file_and_copies_it_only_with_allow_folder() {
+fn convert_copies_a_file_from_outside_the_scene_folder_only_with_allow_folder() {
     let folder = textured_house();
-    let holds_picture = || {
-        let bytes = fs::read(folder.path().join("house.glb")).unwrap();
-        bytes.windows(PICTURE.len()).any(|window| window == PICTURE)
-    };
     let convert = |flags: &str| {
-        run_in(
-            folder.path(),
-            &format!("convert models/house.obj house.glb{flags}"),
-            "",
-        )
+        let arguments = format!("convert models/house.obj house.glb{flags}");
+        run_in(folder.path(), &arguments, "")
     };
-    let (status, _, errors) = convert("");
-    assert!(
-        status == 0 && errors.contains("wall.png") && errors.contains("--allow-folder DIR"),
-        "{errors}"
-    );
-    assert!(!holds_picture());
-    assert_eq!(convert(" --allow-folder maps").0, 0);
-    assert!(holds_picture());
-    assert_eq!(convert(" --allow-folder nowhere").0, 2);
+    let output_has_texture = || {
+        let bytes = fs::read(folder.path().join("house.glb")).unwrap();
+        bytes.windows(TEXTURE.len()).any(|window| window == TEXTURE)
+    };
+
+    let outcome = convert("");
+    outcome.assert_reports(0, "wall.png");
+    outcome.assert_reports(0, "--allow-folder DIR");
+    assert!(!output_has_texture());
+
+    assert_eq!(convert(" --allow-folder maps").status, 0);
+    assert!(output_has_texture());
+
+    assert_eq!(convert(" --allow-folder nowhere").status, 2);
 }
 
 #[test]
-fn a_linked_files_texture_is_kept_whoever_wrote_it_and_whatever_its_name() {
+fn a_linked_texture_is_not_overwritten_even_if_it_looks_like_an_earlier_output() {
+    // The texture is a picture that osgish rendered, under each extension that osgish writes.
     let folder = textured_house();
-    let run = |call: &str| run_in(folder.path(), call, "");
-    assert_eq!(run("render demo:town --size 8x8 -o made.png").0, 0);
+    let run = |arguments: &str| run_in(folder.path(), arguments, "");
+    assert_eq!(run("render demo:town --size 8x8 -o made.png").status, 0);
     let picture = fs::read(folder.path().join("made.png")).unwrap();
+
     for name in ["a.png", "a.tif", "a.gif", "a.svg", "a.csv", "a.path"] {
         let material = format!("newmtl paint\nmap_Kd ../{name}");
         fs::write(folder.path().join("models/house.mtl"), material).unwrap();
         fs::write(folder.path().join(name), &picture).unwrap();
-        let (status, _, errors) = run(&format!("info site.osg -o {name}"));
-        assert!(
-            status == 2 && errors.contains("would be overwritten"),
-            "{name}: {errors}"
-        );
+
+        run(&format!("info site.osg -o {name}")).assert_reports(2, "would be overwritten");
         assert_eq!(fs::read(folder.path().join(name)).unwrap(), picture);
     }
 }
 
 #[test]
-fn no_output_replaces_a_file_that_a_linked_file_names() {
+fn an_output_cannot_overwrite_a_file_that_the_scene_links_to_indirectly() {
     let folder = textured_house();
-    for call in [
+    let run = |arguments| run_in(folder.path(), arguments, "");
+    for arguments in [
         "render site.osg --size 8x8 -o maps/wall.png",
         "info site.osg -o models/house.mtl",
         "intersect site.osg --segments - -o models/house.mtl",
     ] {
-        let (status, _, errors) = run_in(folder.path(), call, "");
-        assert!(
-            status == 2 && errors.contains("would be overwritten"),
-            "{call}: {errors}"
-        );
+        run(arguments).assert_reports(2, "would be overwritten");
     }
     assert_eq!(
         fs::read(folder.path().join("maps/wall.png")).unwrap(),
-        PICTURE
+        TEXTURE
     );
+
+    // An unrelated file can be created, and then overwritten.
     for _ in 0..2 {
-        assert_eq!(
-            run_in(folder.path(), "render site.osg --size 8x8 -o new.png", "").0,
-            0
-        );
+        assert_eq!(run("render site.osg --size 8x8 -o new.png").status, 0);
     }
 }
 
 #[test]
-fn dev_stdout_writes_between_the_other_output_to_the_same_file() {
+fn writing_to_dev_stdout_keeps_the_other_contents_of_a_redirected_file() {
     let folder = TempDir::new().unwrap();
-    let mut log = File::create(folder.path().join("log")).unwrap();
+    let log_path = folder.path().join("log");
+    let mut log = File::create(&log_path).unwrap();
+
     log.write_all(b"before\n").unwrap();
-    let mut command = shell(folder.path(), ":", "info demo:hills --json -o /dev/stdout");
-    assert!(
-        command
-            .stdout(log.try_clone().unwrap())
-            .status()
-            .unwrap()
-            .success()
-    );
+    let status = osgish_in_shell(
+        folder.path(),
+        NO_SETUP,
+        "info demo:hills --json -o /dev/stdout",
+    )
+    .stdout(log.try_clone().unwrap())
+    .status()
+    .unwrap();
+    assert!(status.success());
     log.write_all(b"after").unwrap();
-    let text = fs::read_to_string(folder.path().join("log")).unwrap();
+
+    let text = fs::read_to_string(&log_path).unwrap();
     assert!(
         text.starts_with("before\n{") && text.ends_with("}\nafter"),
         "{text}"
@@ -163,95 +172,88 @@ fn dev_stdout_writes_between_the_other_output_to_the_same_file() {
 }
 
 #[test]
-fn a_signal_leaves_the_old_file_and_no_other_even_if_the_input_then_ends() {
+fn a_signal_keeps_the_old_output_and_leaves_no_temporary_file() {
     let folder = TempDir::new().unwrap();
-    let status = signalled(folder.path(), ":", "TERM").wait().unwrap();
-    assert_eq!(status.signal(), Some(15));
+    // `wait` closes standard input, so the input appears to end normally just after the signal.
+    let status = start_and_signal(folder.path(), NO_SETUP, "TERM")
+        .wait()
+        .unwrap();
+
+    assert_eq!(status.signal(), Some(SIGTERM));
     assert_eq!(fs::read(folder.path().join("hits.csv")).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]
-fn a_signal_that_is_ignored_stays_ignored() {
+fn a_signal_that_the_parent_shell_ignores_stays_ignored() {
     let folder = TempDir::new().unwrap();
-    assert!(
-        signalled(folder.path(), "trap '' HUP", "HUP")
-            .wait()
-            .unwrap()
-            .success()
-    );
-    assert!(
-        fs::read(folder.path().join("hits.csv"))
-            .unwrap()
-            .starts_with(b"segment,")
-    );
+    let status = start_and_signal(folder.path(), "trap '' HUP", "HUP")
+        .wait()
+        .unwrap();
+
+    assert!(status.success());
+    let hits = fs::read(folder.path().join("hits.csv")).unwrap();
+    assert!(hits.starts_with(b"segment,"));
 }
 
 #[test]
-fn a_picture_too_large_for_memory_is_a_message() {
+fn a_picture_too_large_for_memory_gives_an_error_instead_of_a_crash() {
     let folder = TempDir::new().unwrap();
-    for call in [
+    for arguments in [
         "render demo:hills -o big.png",
         "drive demo:hills --film big.gif -o lap.csv",
     ] {
-        let call = format!("{call} --size 16384x16384 --threads 1");
-        let output = shell(folder.path(), "ulimit -v 1500000", &call)
+        let arguments = format!("{arguments} --size 16384x16384 --threads 1");
+        let output = osgish_in_shell(folder.path(), "ulimit -v 1500000", &arguments)
             .output()
             .unwrap();
-        let errors = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            output.status.code() == Some(1) && errors.contains("not enough memory"),
-            "{errors}"
-        );
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "{stderr}");
+        assert!(stderr.contains("not enough memory"), "{stderr}");
     }
 }
 
 #[test]
 fn segments_with_many_hits_are_printed_in_order_within_bounded_memory() {
-    const SHEETS: usize = 400;
+    const TRIANGLES: usize = 400;
     const SEGMENTS: usize = 3000;
+    const HITS: usize = TRIANGLES * SEGMENTS;
+    const MAX_PEAK_KILOBYTES: u64 = 150_000;
+
+    // Every segment passes through a stack of horizontal triangles. OBJ files have y up.
     let folder = TempDir::new().unwrap();
-    let sheets: String = (0..SHEETS)
-        .map(|z| format!("v -9 {z} 9\nv 9 {z} 9\nv 0 {z} -9\nf -3 -2 -1\n"))
+    let write = |name, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    let stack: String = (0..TRIANGLES)
+        .map(|height| format!("v -9 {height} 9\nv 9 {height} 9\nv 0 {height} -9\nf -3 -2 -1\n"))
         .collect();
-    fs::write(folder.path().join("sheets.obj"), sheets).unwrap();
-    fs::write(
-        folder.path().join("paged.osg"),
-        "ProxyNode { FileNameList 1 { sheets.obj } }",
-    )
-    .unwrap();
-    fs::write(
-        folder.path().join("up.csv"),
-        "0,0,-1,0,0,511\n".repeat(SEGMENTS),
-    )
-    .unwrap();
-    for scene in ["sheets.obj", "paged.osg"] {
-        let mut command = shell(
-            folder.path(),
-            ":",
-            &format!("intersect {scene} --segments up.csv --threads 2"),
-        );
-        let mut run = command.stdout(Stdio::piped()).spawn().unwrap();
-        let mut rows = BufReader::new(run.stdout.take().unwrap()).lines().skip(1);
+    write("stack.obj", &stack);
+    write("paged.osg", "ProxyNode { FileNameList 1 { stack.obj } }");
+    write("up.csv", &"0,0,-1,0,0,511\n".repeat(SEGMENTS));
+
+    for scene in ["stack.obj", "paged.osg"] {
+        let arguments = format!("intersect {scene} --segments up.csv --threads 2");
+        let mut child = osgish_in_shell(folder.path(), NO_SETUP, &arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+
+        let mut rows = BufReader::new(child.stdout.take().unwrap()).lines().skip(1);
         let mut peak_kilobytes = 0;
-        for row in 0..SHEETS * SEGMENTS {
-            // The run is still alive here, since the rows that are left do not fit in the pipe.
-            if row == SHEETS * SEGMENTS - 20_000 {
-                let status = fs::read_to_string(format!("/proc/{}/status", run.id())).unwrap();
-                let peak = status
-                    .lines()
-                    .find_map(|line| line.strip_prefix("VmHWM:"))
-                    .unwrap();
-                peak_kilobytes = peak.trim().trim_end_matches(" kB").parse().unwrap();
+        for hit in 0..HITS {
+            // The child is still running here, because the remaining rows do not fit in the pipe.
+            if hit == HITS - 20_000 {
+                peak_kilobytes = peak_resident_kilobytes(&child);
             }
-            assert!(
-                rows.next()
-                    .unwrap()
-                    .unwrap()
-                    .starts_with(&format!("{},", row / SHEETS))
-            );
+            let row = rows.next().unwrap().unwrap();
+            let segment = hit / TRIANGLES;
+            assert!(row.starts_with(&format!("{segment},")));
         }
-        assert!(rows.next().is_none() && run.wait().unwrap().success());
-        assert!(peak_kilobytes < 150_000, "{scene}: {peak_kilobytes} kB");
+
+        assert!(rows.next().is_none());
+        assert!(child.wait().unwrap().success());
+        assert!(
+            peak_kilobytes < MAX_PEAK_KILOBYTES,
+            "{scene}: {peak_kilobytes} kB"
+        );
     }
 }
