@@ -1,9 +1,20 @@
-//! A tree of boxes with eight children to a node, over triangles or over instances.
+//! An 8-wide bounding volume hierarchy (BVH8) with `f32` AABBs, used by both the BLAS and the TLAS.
 //!
-//! Read the layout here, then `ray.rs` for the box test and `single.rs` for the way down.
-//! `packet.rs` is that for sixteen segments at once, and `shape.rs` for any other shape.
-//! `build` makes a tree, and `dynamic` keeps one up to date. Items that are too far out for
-//! `f32` go in the second tree of `outliers.rs`.
+//! An *item* is an object that a BVH is built over: a triangle pair, a line, a point or an
+//! instance. A *lane* is one of a node's eight child positions, and the SIMD lane in which it is
+//! tested.
+//!
+//! To trace a segment, a caller takes three steps:
+//!
+//! 1. [`PaddedRay`] converts the segment to `f32` in the BVH's own coordinates ([`BvhSpace`]), with
+//!    enough padding that rounding never loses a hit.
+//! 2. [`TraversalRay`] precomputes the slab test against the eight AABBs of a node.
+//! 3. [`Bvh::traverse`] visits the leaves front to back. The caller intersects each leaf and
+//!    returns a smaller `t_max`, which culls everything behind the closest hit so far.
+//!
+//! The [`traverse`] module also has traversals for batches of segments and for other shapes.
+//! [`BuiltBvh::build`] builds a static BVH, and [`DynamicBvh`] maintains one under edits.
+//! *Outliers*, which are items too far from the rest for `f32`, go in a separate [`OutlierBvh`].
 
 mod build;
 mod dynamic;
@@ -28,16 +39,17 @@ pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
 
 use crate::simd::{fast_max, fast_min, prefetch};
 
+/// The maximum number of children of a node.
 const NODE_WIDTH: usize = 8;
 
-/// A tree to search, whose leaves are `L`s.
+/// A borrowed view of a BVH with leaves of type `L`, on which the traversals are defined.
 pub(crate) struct Bvh<'a, L> {
     pub(crate) root: ChildRef,
     pub(crate) nodes: &'a [Bvh8Node],
     pub(crate) leaves: &'a [L],
 }
 
-/// Eight boxes stored by coordinate, so that one vector operation serves them all: four cache lines.
+/// An inner node, which holds its children's AABBs and fills four cache lines.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Bvh8Node {
@@ -45,7 +57,8 @@ pub(crate) struct Bvh8Node {
     children: [ChildRef; NODE_WIDTH],
 }
 
-/// Eight boxes. For x, y and z: the least values, then the greatest.
+/// Eight AABBs as a structure of arrays, so that one SIMD operation covers all of them. Each axis
+/// has the eight minima followed by the eight maxima.
 pub(crate) type Aabb8 = [[f32; 2 * NODE_WIDTH]; 3];
 
 /// The index of a node or, with the top bit set, of a leaf.
@@ -63,43 +76,48 @@ impl<L> Bvh<'_, L> {
 }
 
 impl ChildRef {
-    const LEAF: u32 = 1 << 31;
+    const LEAF_BIT: u32 = 1 << 31;
 
-    /// What an unused lane holds, and where a search ends.
+    /// No child: the value of an unused lane, and the root of an empty BVH.
     pub(crate) const NONE: Self = Self(u32::MAX);
 
     fn node(index: usize) -> Self {
-        assert!(index < Self::NONE.index(), "memory runs out long before");
+        assert!(
+            index < Self::NONE.index(),
+            "a BVH has fewer than 2^31 - 1 nodes or leaves"
+        );
         Self(index as u32)
     }
 
     fn leaf(index: usize) -> Self {
-        Self(Self::node(index).0 | Self::LEAF)
+        Self(Self::node(index).0 | Self::LEAF_BIT)
     }
 
     #[inline(always)]
     pub(crate) fn is_node(self) -> bool {
-        self.0 < Self::LEAF
+        self.0 < Self::LEAF_BIT
     }
 
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
-        (self.0 & !Self::LEAF) as usize
+        (self.0 & !Self::LEAF_BIT) as usize
     }
 }
 
 impl Bvh8Node {
-    /// An unused lane's box is inside out, so no ray meets it.
+    /// Returns a node without children. Its AABBs are inverted (min > max), so no ray hits them.
     fn empty() -> Self {
         let mut node = Self::zeroed();
-        (0..NODE_WIDTH).for_each(|lane| node.set_child(lane, ChildRef::NONE, Aabb32::EMPTY));
+        for lane in 0..NODE_WIDTH {
+            node.set_child(lane, ChildRef::NONE, Aabb32::EMPTY);
+        }
         node
     }
 
     #[inline]
     fn child_aabb(&self, lane: usize) -> Aabb32 {
         let [x, y, z] = &self.child_aabbs;
-        let corner = |at: usize| [x[at], y[at], z[at], 0.0];
+        let corner = |index: usize| [x[index], y[index], z[index], 0.0];
         Aabb32 {
             min: corner(lane),
             max: corner(NODE_WIDTH + lane),
@@ -115,22 +133,24 @@ impl Bvh8Node {
     #[inline]
     fn set_child_aabb(&mut self, lane: usize, bounds: Aabb32) {
         for (axis, planes) in self.child_aabbs.iter_mut().enumerate() {
-            (planes[lane], planes[NODE_WIDTH + lane]) = (bounds.min[axis], bounds.max[axis]);
+            planes[lane] = bounds.min[axis];
+            planes[NODE_WIDTH + lane] = bounds.max[axis];
         }
     }
 
-    /// The lanes that are in use.
+    /// Returns the lanes that hold a child.
     fn used_lanes(&self) -> impl Iterator<Item = usize> {
         (0..NODE_WIDTH).filter(|&lane| self.children[lane] != ChildRef::NONE)
     }
 
+    /// Returns the union of the children's AABBs.
     fn aabb(&self) -> Aabb32 {
-        let mut whole = Aabb32::EMPTY;
+        let mut bounds = Aabb32::EMPTY;
         for (axis, planes) in self.child_aabbs.iter().enumerate() {
             let (min, max) = planes.split_at(NODE_WIDTH);
-            whole.min[axis] = min.iter().copied().fold(f32::INFINITY, fast_min);
-            whole.max[axis] = max.iter().copied().fold(f32::NEG_INFINITY, fast_max);
+            bounds.min[axis] = min.iter().copied().fold(f32::INFINITY, fast_min);
+            bounds.max[axis] = max.iter().copied().fold(f32::NEG_INFINITY, fast_max);
         }
-        whole
+        bounds
     }
 }

@@ -1,7 +1,8 @@
-//! A BVH with `f64` boxes, for the items that do not fit in the [`BvhSpace`] of an `f32` one.
+//! A BVH with `f64` AABBs, for the outliers that do not fit in the [`BvhSpace`] of an `f32` BVH.
 //!
-//! Their coordinates can span the whole range of `f64`, where surface areas mean nothing. So the SAH
-//! build runs in rank space, with each coordinate replaced by its rank among those on its axis.
+//! Outliers can span the whole range of `f64`, where surface areas overflow or are dominated by one
+//! item. The SAH build therefore runs in *rank space*: each coordinate is replaced by its position
+//! in the sorted list of all coordinates on the same axis.
 
 use std::ops::ControlFlow;
 
@@ -14,7 +15,7 @@ use crate::intersector::Intersector;
 use crate::parallel::BuildPool;
 use crate::segment::SlabRay;
 
-/// A BVH over numbered boxes of any magnitude.
+/// A BVH over AABBs of any magnitude, with one item per leaf.
 #[derive(Debug, Default)]
 pub(crate) struct OutlierBvh {
     /// The root comes first, and the children of each node are adjacent.
@@ -24,46 +25,51 @@ pub(crate) struct OutlierBvh {
 #[derive(Clone, Copy, Debug)]
 struct OutlierNode {
     bounds: BoundingBox,
-    /// The index of its first child, or for a leaf the item's number.
+    /// The index of the first child or, in a leaf, the item's ID.
     first: u32,
+    /// Zero for a leaf.
     child_count: u32,
 }
 
 impl OutlierBvh {
-    pub(crate) fn build(boxes: &[(u32, BoundingBox)], pool: BuildPool) -> Self {
-        let Some(&(_, bounds)) = boxes.first() else {
+    /// Builds a BVH from each item's ID and AABB.
+    pub(crate) fn build(aabbs: &[(u32, BoundingBox)], pool: BuildPool) -> Self {
+        let Some(&(_, placeholder_bounds)) = aabbs.first() else {
             return Self::default();
         };
-        let mut items = items_in_rank_space(boxes);
+        let mut items = items_in_rank_space(aabbs);
         let built = BuiltBvh::build::<1>(&mut items, pool);
 
-        // Copy the topology breadth first.
+        // Copy the topology in breadth-first order. The inner nodes get their AABBs afterwards.
         let mut children = vec![built.root];
-        let mut nodes = Vec::with_capacity(built.nodes.len() + boxes.len());
+        let mut nodes = Vec::with_capacity(built.nodes.len() + aabbs.len());
         while let Some(&child) = children.get(nodes.len()) {
             nodes.push(if child.is_node() {
                 let node = &built.nodes[child.index()];
                 let first = children.len();
                 children.extend(node.used_lanes().map(|lane| node.children[lane]));
                 OutlierNode {
-                    bounds,
+                    bounds: placeholder_bounds,
                     first: first as u32,
                     child_count: (children.len() - first) as u32,
                 }
             } else {
-                let (number, bounds) = boxes[items[child.index()].id() as usize];
+                let (id, bounds) = aabbs[items[child.index()].id() as usize];
                 OutlierNode {
                     bounds,
-                    first: number,
+                    first: id,
                     child_count: 0,
                 }
             });
         }
 
-        // Fit the boxes bottom up.
+        // Refit the inner nodes from the bottom up.
         for index in (0..nodes.len()).rev() {
-            let below = nodes[index].children(&nodes).iter();
-            if let Some(bounds) = below.map(|child| child.bounds).reduce(BoundingBox::union) {
+            let child_nodes = nodes[index].children(&nodes).iter();
+            if let Some(bounds) = child_nodes
+                .map(|child| child.bounds)
+                .reduce(BoundingBox::union)
+            {
                 nodes[index].bounds = bounds;
             }
         }
@@ -75,34 +81,38 @@ impl OutlierBvh {
         self.nodes.is_empty()
     }
 
+    /// Returns the size of the nodes in bytes.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.nodes)
     }
 
-    /// Visits each item whose box a segment enters by the ratio `t_max`, with the ratio at which it
-    /// leaves that box. The visit returns the new `t_max`.
+    /// Visits each item whose AABB the segment enters at or before `t_max`, nearest child first.
+    ///
+    /// `visit` receives the item's ID and the `t` at which the segment exits the item's AABB. It
+    /// returns the new `t_max`.
     pub(crate) fn traverse(
         &self,
         slab_ray: &SlabRay,
         mut t_max: f64,
         mut visit: impl FnMut(u32, f64) -> f64,
     ) {
-        let mut pending = SmallVec::<[(&OutlierNode, [f64; 2]); 32]>::new();
+        let mut stack = SmallVec::<[(&OutlierNode, [f64; 2]); 32]>::new();
         let mut siblings = self.nodes.get(..1).unwrap_or_default();
         loop {
-            let bottom = pending.len();
+            let stack_base = stack.len();
             for node in siblings {
-                if let Some(range) = slab_ray.clip_to_aabb(&node.bounds) {
-                    pending.push((node, range));
+                if let Some(t_range) = slab_ray.clip_to_aabb(&node.bounds) {
+                    stack.push((node, t_range));
                 }
             }
-            pending[bottom..].sort_unstable_by(|a, b| b.1[0].total_cmp(&a.1[0]));
+            // Put the nearest child on top of the stack.
+            stack[stack_base..].sort_unstable_by(|(_, [a, _]), (_, [b, _])| b.total_cmp(a));
             siblings = loop {
-                match pending.pop() {
+                match stack.pop() {
                     None => return,
-                    Some((_, [enter, _])) if enter > t_max => {}
-                    Some((leaf, [_, leave])) if leaf.child_count == 0 => {
-                        t_max = visit(leaf.first, leave);
+                    Some((_, [t_enter, _])) if t_enter > t_max => {}
+                    Some((leaf, [_, t_exit])) if leaf.child_count == 0 => {
+                        t_max = visit(leaf.first, t_exit);
                     }
                     Some((node, _)) => break node.children(&self.nodes),
                 }
@@ -110,30 +120,32 @@ impl OutlierBvh {
         }
     }
 
-    /// Visits each item whose boxes pass a shape's test, depth first and by rising rank, until a
-    /// visit breaks off. `to_world` may cull a box by returning `None`.
+    /// Visits each item whose AABB passes [`Intersector::test_box`], until `visit` breaks.
+    ///
+    /// The order is depth first, with the lowest priority value first among siblings. `to_world`
+    /// transforms an AABB to world space, or returns `None` to cull it.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized, B>(
         &self,
         to_world: impl Fn(&BoundingBox) -> Option<BoundingBox>,
         shape: &mut I,
         mut visit: impl FnMut(&mut I, u32) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut pending = SmallVec::<[(&OutlierNode, f64); 32]>::new();
+        let mut stack = SmallVec::<[(&OutlierNode, f64); 32]>::new();
         let mut siblings = self.nodes.get(..1).unwrap_or_default();
         loop {
-            let bottom = pending.len();
+            let stack_base = stack.len();
             for node in siblings {
-                if let Some(rank) =
+                if let Some(priority) =
                     to_world(&node.bounds).and_then(|bounds| shape.test_box(&bounds))
                 {
-                    pending.push((node, rank.min(f64::MAX)));
+                    stack.push((node, priority.min(f64::MAX)));
                 }
             }
-            pending[bottom..].sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+            stack[stack_base..].sort_unstable_by(|(_, a), (_, b)| b.total_cmp(a));
             siblings = loop {
-                match pending.pop() {
+                match stack.pop() {
                     None => return ControlFlow::Continue(()),
-                    Some((_, rank)) if rank > shape.cutoff() => {}
+                    Some((_, priority)) if priority > shape.cutoff() => {}
                     Some((leaf, _)) if leaf.child_count == 0 => visit(shape, leaf.first)?,
                     Some((node, _)) => break node.children(&self.nodes),
                 }
@@ -151,19 +163,20 @@ impl OutlierNode {
     }
 }
 
-/// Returns an item for each box, numbered by its index, with ranks from 0 to 1 for its coordinates.
-fn items_in_rank_space(boxes: &[(u32, BoundingBox)]) -> Vec<PrimRef> {
-    let mut ranked: Vec<BoundingBox> = boxes.iter().map(|(_, bounds)| *bounds).collect();
+/// Returns the AABBs in rank space, scaled to the range 0 to 1. Each ID is an index into `aabbs`.
+fn items_in_rank_space(aabbs: &[(u32, BoundingBox)]) -> Vec<PrimRef> {
+    let mut ranked: Vec<BoundingBox> = aabbs.iter().map(|(_, bounds)| *bounds).collect();
     for axis in 0..3 {
-        let mut planes: Vec<(f64, usize)> = boxes
+        // Plane `2 * i` is the minimum of AABB `i`, and plane `2 * i + 1` is its maximum.
+        let mut planes: Vec<(f64, usize)> = aabbs
             .iter()
             .flat_map(|(_, bounds)| [bounds.min[axis], bounds.max[axis]])
             .zip(0..)
             .collect();
-        planes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let ties = planes.chunk_by(|a, b| a.0 == b.0);
-        let step = (ties.clone().count() as f64).recip();
-        for (rank, equal_planes) in ties.enumerate() {
+        planes.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
+        let equal_runs = planes.chunk_by(|(a, _), (b, _)| a == b);
+        let step = (equal_runs.clone().count() as f64).recip();
+        for (rank, equal_planes) in equal_runs.enumerate() {
             for &(_, index) in equal_planes {
                 let BoundingBox { min, max } = &mut ranked[index / 2];
                 let corner = if index % 2 == 0 { min } else { max };

@@ -1,4 +1,4 @@
-//! A segment on its way from `f64` into a tree's `f32`.
+//! Conversion of an `f64` segment to a conservative `f32` ray in BVH space.
 
 use fearless_simd::{f32x4, f32x8, f64x4, prelude::*};
 use nalgebra::Vector3;
@@ -7,20 +7,21 @@ use super::{BvhSpace, RELATIVE_PADDING};
 use crate::segment::LineSegment;
 use crate::simd::to_f64x4;
 
-/// Covers what is too small for an `f32`.
+/// The smallest padding, which covers the error of values that underflow in `f32`.
 pub(super) const MIN_PADDING: f32 = 1e-24;
 
-/// From farther off than this, in the tree's frame, a start would blur the boxes.
+/// The largest origin coordinate, in BVH space, that is used without clipping. The padding grows
+/// with the origin's coordinates, so a more distant origin would make culling ineffective.
 pub(super) const MAX_ORIGIN_COORDINATE: f32 = 128.0;
 
-/// So would a margin wider than this.
+/// The largest margin, in BVH space, that the fast path accepts.
 pub(super) const MAX_MARGIN: f64 = 1e-5;
 
-/// The lengths that are safe to compute with in `f32`.
+/// The range of a direction's largest component within which the `f32` arithmetic is safe.
 pub(super) const MIN_DIRECTION_LENGTH: f32 = 1e-9;
 pub(super) const MAX_DIRECTION_LENGTH: f32 = 1e9;
 
-/// A segment in a tree's frame, thickened by all that rounding can do to it.
+/// A segment as an `f32` ray in BVH space, with a padding on each axis that covers all rounding.
 pub(crate) struct PaddedRay<S: Simd> {
     pub(crate) origin: f32x4<S>,
     pub(crate) direction: f32x4<S>,
@@ -28,15 +29,18 @@ pub(crate) struct PaddedRay<S: Simd> {
     pub(super) t_mapping: TMapping,
 }
 
-/// From a ratio along the segment to a distance along the line.
+/// The linear map from the segment's `t` to the distance along the ray, in units of the ray's
+/// direction. It is the identity unless the segment was clipped.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TMapping {
-    origin_ratio: f64,
-    distance_per_ratio: f64,
+    origin_t: f64,
+    distance_per_t: f64,
 }
 
 impl<S: Simd> PaddedRay<S> {
-    /// The line of an ordinary segment: near the items, and of a moderate length and margin.
+    /// Converts a segment that starts near the items and has a moderate length and margin.
+    ///
+    /// Returns `None` for any other segment, which needs [`new_clipped`](Self::new_clipped).
     #[inline(always)]
     pub(crate) fn try_new_fast(
         space: &BvhSpace,
@@ -45,19 +49,25 @@ impl<S: Simd> PaddedRay<S> {
     ) -> Option<Self> {
         let simd = start.simd;
         let center = f64x4::load_array(simd, space.center);
-        let both = ((start - center) * space.scale).narrow((end - start) * space.scale);
-        let limits = f32x4::splat(simd, MAX_ORIGIN_COORDINATE)
+        let margin = margin * space.scale;
+
+        // The low four lanes hold the origin, and the high four hold the direction.
+        let packed = ((start - center) * space.scale).narrow((end - start) * space.scale);
+        let upper_limits = f32x4::splat(simd, MAX_ORIGIN_COORDINATE)
             .combine(f32x4::splat(simd, MAX_DIRECTION_LENGTH));
-        let least = f32x4::splat(simd, f32::MAX).combine(f32x4::splat(simd, MIN_DIRECTION_LENGTH));
-        let (sizes, margin): (f32x8<S>, _) = (both.abs(), margin * space.scale);
-        if !(sizes.simd_le(limits).all_true()
-            && sizes.simd_ge(least).any_true()
-            && margin <= MAX_MARGIN)
-        {
+        // Only a direction lane can reach its lower limit, and one such lane is enough.
+        let lower_limits =
+            f32x4::splat(simd, f32::MAX).combine(f32x4::splat(simd, MIN_DIRECTION_LENGTH));
+        let magnitudes: f32x8<S> = packed.abs();
+        let is_in_range = magnitudes.simd_le(upper_limits).all_true()
+            && magnitudes.simd_ge(lower_limits).any_true()
+            && margin <= MAX_MARGIN;
+        if !is_in_range {
             return None;
         }
-        let (origin, direction) = both.split();
-        Some(Self::padded(
+
+        let (origin, direction) = packed.split();
+        Some(Self::from_margin(
             origin,
             direction,
             f32x4::splat(simd, margin as f32),
@@ -65,7 +75,9 @@ impl<S: Simd> PaddedRay<S> {
         ))
     }
 
-    /// The line of any segment. `None` if it does not come within `margin` of the items.
+    /// Converts any segment, by first moving its start up to [`BvhSpace::max_bounds`].
+    ///
+    /// Returns `None` if the segment cannot hit anything within those bounds, padded by `margin`.
     #[inline(always)]
     pub(crate) fn new_clipped(
         simd: S,
@@ -78,7 +90,7 @@ impl<S: Simd> PaddedRay<S> {
             .narrow(to_f64x4(simd, direction))
             .split();
         let margin = to_f64x4(simd, margin);
-        Some(Self::padded(
+        Some(Self::from_margin(
             origin,
             direction,
             margin.narrow(margin).split().0,
@@ -87,7 +99,7 @@ impl<S: Simd> PaddedRay<S> {
     }
 
     #[inline(always)]
-    fn padded(
+    fn from_margin(
         origin: f32x4<S>,
         direction: f32x4<S>,
         margin: f32x4<S>,
@@ -103,46 +115,50 @@ impl<S: Simd> PaddedRay<S> {
     }
 }
 
-/// An origin where the segment comes near the items, a direction of unit size, and the margin.
+/// Clips a segment to the BVH's maximum bounds, and returns `[origin, direction, margin]` in BVH
+/// space. The origin is the entry point, and the direction's largest component is ±1.
 #[cold]
 fn clip(
     space: &BvhSpace,
     segment: &LineSegment,
     margin: Vector3<f64>,
 ) -> Option<([Vector3<f64>; 3], TMapping)> {
-    // Twice the margin, as the clip itself rounds.
+    // Double the margin, because clipping adds rounding error of its own.
     let margin = margin * 2.0;
-    let [enter, _] = segment
+    let [t_enter, _] = segment
         .clip_to_aabb(&space.max_bounds(), margin)
         .filter(|_| segment.can_hit())?;
-    let (span, margin) = (segment.direction(), margin * space.scale);
-    let direction = span / span.amax();
-    let origin = space.to_bvh_space(segment.start + span * enter);
-    // A NaN, from a sum that overflowed, fails this too.
-    let is_within = |v: &Vector3<f64>, bound: f64| v.iter().all(|x| x.abs() <= bound);
+
+    let segment_direction = segment.direction();
+    let margin = margin * space.scale;
+    let direction = segment_direction / segment_direction.amax();
+    let origin = space.to_bvh_space(segment.start + segment_direction * t_enter);
+    // This check also rejects the NaN that an overflow produces.
+    let is_within = |vector: &Vector3<f64>, bound: f64| vector.iter().all(|x| x.abs() <= bound);
     if !(is_within(&margin, 1.0) && is_within(&origin, MAX_ORIGIN_COORDINATE.into())) {
-        // The segment is too vague to tell one box from another, so it starts in them all.
-        let everywhere = Vector3::repeat(MAX_ORIGIN_COORDINATE.into());
+        // The segment's rounding error is as large as the whole BVH, so nothing can be culled.
+        // Use a margin that puts the origin inside every AABB.
+        let full_margin = Vector3::repeat(MAX_ORIGIN_COORDINATE.into());
         return Some((
-            [Vector3::zeros(), direction, everywhere],
+            [Vector3::zeros(), direction, full_margin],
             TMapping::IDENTITY,
         ));
     }
     let t_mapping = TMapping {
-        origin_ratio: enter,
-        distance_per_ratio: (span.amax() * space.scale).min(f64::MAX),
+        origin_t: t_enter,
+        distance_per_t: (segment_direction.amax() * space.scale).min(f64::MAX),
     };
     Some(([origin, direction, margin], t_mapping))
 }
 
 impl TMapping {
     pub(super) const IDENTITY: Self = Self {
-        origin_ratio: 0.0,
-        distance_per_ratio: 1.0,
+        origin_t: 0.0,
+        distance_per_t: 1.0,
     };
 
     #[inline(always)]
-    pub(super) fn ray_t_at(&self, ratio: f64) -> f32 {
-        ((ratio - self.origin_ratio) * self.distance_per_ratio) as f32
+    pub(super) fn ray_t_at(&self, t: f64) -> f32 {
+        ((t - self.origin_t) * self.distance_per_t) as f32
     }
 }

@@ -1,34 +1,45 @@
-//! The box test.
+//! The slab test of one ray against the eight AABBs of a node (Kay and Kajiya, "Ray Tracing Complex
+//! Scenes", 1986).
+//!
+//! The test is conservative: rounding can add a false hit but never loses a true one. The ray has
+//! one origin for the near planes and another for the far planes. Both are offset by the ray's
+//! padding, which has the effect of enlarging every AABB at no cost per node.
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::padded_ray::TMapping;
 use super::{Bvh8Node, NODE_WIDTH, PaddedRay};
 
-/// Stands in for a direction of zero, so that no product is 0 × ∞. The padding covers its drift.
+/// The smallest magnitude of a direction component. Smaller components are raised to this, so that
+/// the slab test never computes 0 × ∞. The padding covers the change of direction.
 pub(super) const MIN_DIRECTION_COMPONENT: f32 = 1e-30;
 
-/// Where a ray enters a box, in bits that sort as the distances do, with the box's lane
-/// in the lowest three. One comparison thus finds both the nearest box and where it is.
+/// A child's entry distance as `f32` bits, with the child's lane in the lowest three bits.
+///
+/// Keys sort in order of distance, so one integer minimum finds the nearest child and its lane.
 pub(super) type SortKey = u32;
 
-/// The key of a box that the ray does not meet.
+/// The key of a child that the ray misses.
 pub(super) const MISS_KEY: SortKey = SortKey::MAX;
+
+/// The bits of a key that hold the lane.
 pub(super) const LANE_MASK: SortKey = NODE_WIDTH as SortKey - 1;
 
-/// A line, made ready for boxes.
+/// A [`PaddedRay`] with the values that the slab test needs precomputed.
 #[derive(Clone, Debug)]
 #[repr(C, align(16))]
 pub(crate) struct TraversalRay {
-    /// A plane at `p` is at the distance `(start - p) * rate`. The starts differ by the padding.
+    /// `-1 / direction`. The ray reaches the plane at `p` at `(origin - p) * neg_inv_dir`.
     neg_inv_dir: [f32; 4],
-    near_starts: [f32; 4],
-    far_starts: [f32; 4],
+    /// The origin moved forwards by the padding, so that entry distances are underestimated.
+    near_origin: [f32; 4],
+    /// The origin moved backwards by the padding, so that exit distances are overestimated.
+    far_origin: [f32; 4],
     sides: Sides,
     t_mapping: TMapping,
 }
 
-/// Which of an axis's planes a ray comes to first, for x, y and z, and which last.
+/// For each axis, the side of an AABB through which a ray enters and the side where it exits.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(8))]
 struct Sides {
@@ -36,127 +47,135 @@ struct Sides {
     far: [Side; 4],
 }
 
-/// Where those planes start in a node.
+/// A side of an AABB. The value is the offset of that side's planes in a row of an `Aabb8`.
 #[derive(Clone, Copy, Debug)]
 enum Side {
-    Least = 0,
-    Greatest = NODE_WIDTH as isize,
+    Min = 0,
+    Max = NODE_WIDTH as isize,
 }
 
-/// By the sign bits of a direction.
-static SIDES: [Sides; 8] = {
+/// The near and far sides for each octant, indexed by the sign bits of the ray's direction.
+static SIDES_BY_OCTANT: [Sides; 8] = {
     let mut table = [TraversalRay::UNUSED.sides; 8];
-    let mut place = 0;
-    while place < 8 * 3 {
-        let (signs, axis) = (place / 3, place % 3);
-        if signs >> axis & 1 == 1 {
-            (table[signs].near[axis], table[signs].far[axis]) = (Side::Greatest, Side::Least);
+    let mut octant = 0;
+    while octant < 8 {
+        let mut axis = 0;
+        while axis < 3 {
+            if octant >> axis & 1 == 1 {
+                table[octant].near[axis] = Side::Max;
+                table[octant].far[axis] = Side::Min;
+            }
+            axis += 1;
         }
-        place += 1;
+        octant += 1;
     }
     table
 };
 
-/// The outcome of a test, for each of a node's boxes.
+/// The result of the slab test for each of a node's children.
 pub(super) struct NodeHits<S: Simd> {
-    is_met: mask32x8<S>,
-    distances: f32x8<S>,
+    is_hit: mask32x8<S>,
+    t_enter: f32x8<S>,
 }
 
 impl TraversalRay {
-    /// For a track that has yet to start.
+    /// A placeholder for an idle slot of the interleaved traversal.
     pub(super) const UNUSED: Self = Self {
         neg_inv_dir: [0.0; 4],
-        near_starts: [0.0; 4],
-        far_starts: [0.0; 4],
+        near_origin: [0.0; 4],
+        far_origin: [0.0; 4],
         sides: Sides {
-            near: [Side::Least; 4],
-            far: [Side::Greatest; 4],
+            near: [Side::Min; 4],
+            far: [Side::Max; 4],
         },
         t_mapping: TMapping::IDENTITY,
     };
 
     #[inline(always)]
-    pub(crate) fn new<S: Simd>(line: &PaddedRay<S>) -> Self {
+    pub(crate) fn new<S: Simd>(ray: &PaddedRay<S>) -> Self {
         let PaddedRay {
             origin,
             direction,
             padding,
             t_mapping,
-        } = *line;
-        let forward = padding.copysign(direction);
-        let never_zero = direction
+        } = *ray;
+        let forward_padding = padding.copysign(direction);
+        let nonzero_direction = direction
             .abs()
             .max(MIN_DIRECTION_COMPONENT)
             .copysign(direction);
         Self {
-            neg_inv_dir: *(f32x4::splat(origin.simd, -1.0) / never_zero),
-            near_starts: *(origin + forward),
-            far_starts: *(origin - forward),
-            sides: SIDES[direction.is_sign_negative().to_bitmask() as usize % 8],
+            neg_inv_dir: *(f32x4::splat(origin.simd, -1.0) / nonzero_direction),
+            near_origin: *(origin + forward_padding),
+            far_origin: *(origin - forward_padding),
+            sides: SIDES_BY_OCTANT[direction.is_sign_negative().to_bitmask() as usize % 8],
             t_mapping,
         }
     }
 
+    /// Converts the segment's `t` to a distance along this ray.
     #[inline(always)]
-    pub(super) fn ray_t_at(&self, ratio: f64) -> f32 {
-        self.t_mapping.ray_t_at(ratio)
+    pub(super) fn ray_t_at(&self, t: f64) -> f32 {
+        self.t_mapping.ray_t_at(t)
     }
 
-    /// Which of the node's boxes the ray meets by `t_max`.
+    /// Tests the ray, from distance 0 to `ray_t_max`, against the AABBs of a node's children.
     #[inline(always)]
     pub(super) fn intersect_node<S: Simd>(
         &self,
         simd: S,
         node: &Bvh8Node,
-        t_max: f32,
+        ray_t_max: f32,
     ) -> NodeHits<S> {
         let [near_x, far_x] = self.slab(simd, node, 0);
         let [near_y, far_y] = self.slab(simd, node, 1);
         let [near_z, far_z] = self.slab(simd, node, 2);
-        let enter = near_x.max(near_y).max(near_z.max(0.0));
-        let leave = far_x.min(far_y).min(far_z.min(t_max));
+        let t_enter = near_x.max(near_y).max(near_z.max(0.0));
+        let t_exit = far_x.min(far_y).min(far_z.min(ray_t_max));
         NodeHits {
-            is_met: enter.simd_le(leave),
-            distances: enter,
+            is_hit: t_enter.simd_le(t_exit),
+            t_enter,
         }
     }
 
-    /// The distances at which the ray is level with the boxes' two faces on one axis.
+    /// Returns the distances at which the ray crosses the near and the far planes on one axis.
     #[inline(always)]
     fn slab<S: Simd>(&self, simd: S, node: &Bvh8Node, axis: usize) -> [f32x8<S>; 2] {
         let planes = |side: Side| &node.child_aabbs[axis][side as usize..][..NODE_WIDTH];
         let near = f32x8::from_slice(simd, planes(self.sides.near[axis]));
         let far = f32x8::from_slice(simd, planes(self.sides.far[axis]));
         [
-            (f32x8::splat(simd, self.near_starts[axis]) - near) * self.neg_inv_dir[axis],
-            (f32x8::splat(simd, self.far_starts[axis]) - far) * self.neg_inv_dir[axis],
+            (f32x8::splat(simd, self.near_origin[axis]) - near) * self.neg_inv_dir[axis],
+            (f32x8::splat(simd, self.far_origin[axis]) - far) * self.neg_inv_dir[axis],
         ]
     }
 }
 
 impl<S: Simd> NodeHits<S> {
+    /// Returns a bit for each child that the ray hits.
     #[inline(always)]
     pub(super) fn hit_mask(&self) -> u64 {
-        self.is_met.to_bitmask()
+        self.is_hit.to_bitmask()
     }
 
     #[inline(always)]
     pub(super) fn sort_keys(&self) -> u32x8<S> {
-        let misses = u32x8::splat(self.distances.simd, MISS_KEY);
-        self.is_met.select(to_sort_keys(self.distances), misses)
+        let misses = u32x8::splat(self.t_enter.simd, MISS_KEY);
+        self.is_hit.select(to_sort_keys(self.t_enter), misses)
     }
 }
 
-/// Each lane's key, by its number's size.
+/// Returns a sort key for each lane, made from the absolute value in that lane.
 #[inline(always)]
-pub(super) fn to_sort_keys<S: Simd>(numbers: f32x8<S>) -> u32x8<S> {
-    let lanes = u32x8::load_array(numbers.simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    numbers.abs().bitcast::<u32x8<S>>() & !LANE_MASK | lanes
+pub(super) fn to_sort_keys<S: Simd>(values: f32x8<S>) -> u32x8<S> {
+    let lanes = u32x8::load_array(values.simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    values.abs().bitcast::<u32x8<S>>() & !LANE_MASK | lanes
 }
 
-/// The greatest key of a box that starts by `t_max`. It is signed, as that may be negative.
+/// Returns the largest key of a child that the ray enters at or before `ray_t_max`.
+///
+/// The result is signed so that a negative `ray_t_max` compares below every child's key.
 #[inline(always)]
-pub(super) fn max_sort_key(t_max: f32) -> i32 {
-    (t_max.to_bits() | LANE_MASK).cast_signed()
+pub(super) fn max_sort_key(ray_t_max: f32) -> i32 {
+    (ray_t_max.to_bits() | LANE_MASK).cast_signed()
 }

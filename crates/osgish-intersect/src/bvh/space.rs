@@ -1,5 +1,9 @@
-//! Boxes are `f32`, in a frame of about unit size whose origin is amid the items. Wherever a model
-//! lies, and however vast the ground or sky around it, `f32` then has its digits where they count.
+//! The coordinate system in which a BVH stores its `f32` AABBs.
+//!
+//! *Source space* is the `f64` space of the items: local space for a BLAS, and world space for the
+//! TLAS. *BVH space* is source space translated so that the origin lies among the items, and scaled
+//! to about unit size. `f32` is most precise near the origin, so the AABBs stay tight even for a
+//! model that is far from the world's origin or is surrounded by a huge ground plane or sky.
 
 use std::array;
 
@@ -11,29 +15,34 @@ use osgish_core::internal::Cluster;
 
 use crate::simd::{fast_max, fast_min};
 
-/// What a box's planes and a ray's origin are moved outward by, for each unit of their own
-/// coordinates: over twice the sum of all the roundings in the box test.
+/// The padding of an AABB's planes and of a ray's origin, relative to their own coordinates. It is
+/// more than twice the sum of all rounding errors in the slab test.
 pub(crate) const RELATIVE_PADDING: f32 = 8.0 * f32::EPSILON;
 
-/// Items start out within 2 of the frame's origin, and must stay within this.
+/// The largest coordinate that an item may have in BVH space. Coordinates are at most 2 after a
+/// build, which leaves space for the items of a dynamic BVH to move.
 const MAX_COORDINATE: f64 = 4.0;
 
-/// A frame's origin may be this many radii from the centre of its items' cluster.
+/// The largest distance from the origin of BVH space to the items' cluster, in cluster radii.
 const MAX_ORIGIN_RADII: f64 = 128.0;
 
-/// From the items' coordinates to the tree's.
+/// The translation and uniform scale from source space to BVH space.
 #[derive(Clone, Debug)]
 pub(crate) struct BvhSpace {
+    /// The origin of BVH space, in source space. The fourth lane repeats z.
     pub(super) center: [f64; 4],
-    /// A power of two, which rounds nothing.
+    /// A power of two, so that scaling is exact.
     pub(super) scale: f64,
     pub(super) inv_scale: f64,
 }
 
 impl BvhSpace {
-    /// For items within `bounds` that lie mostly about `center`.
+    /// Creates a space with its origin at `center`, scaled so that `bounds` lies within ±2.
     pub(crate) fn new(bounds: Option<BoundingBox>, center: Point3<f64>) -> Self {
-        let extent = bounds.map_or(0.0, |all| (all.max - center).sup(&(center - all.min)).max());
+        let extent = bounds.map_or(0.0, |bounds| {
+            (bounds.max - center).sup(&(center - bounds.min)).max()
+        });
+        // Keeping only the exponent bits rounds the extent down to a power of two.
         let power_of_two = f64::from_bits(extent.to_bits() & f64::INFINITY.to_bits());
         let inv_scale = if power_of_two > 0.0 {
             power_of_two.min(f64::MAX / 2.0)
@@ -63,28 +72,28 @@ impl BvhSpace {
         point.combine(point).widen().0 * self.inv_scale + f64x4::load_array(simd, self.center)
     }
 
-    /// The same, for callers outside the kernels.
+    /// The scalar version of [`to_source_space_simd`](Self::to_source_space_simd).
     #[inline]
     pub(crate) fn to_source_space(&self, point: [f32; 3]) -> Point3<f64> {
         self.center() + Vector3::from(point.map(f64::from)) * self.inv_scale
     }
 
-    /// Whether a point comes back from the tree's `f32` with every digit.
+    /// Returns whether a point converts to `f32` in BVH space and back without any change.
     #[inline]
     pub(crate) fn round_trips(&self, point: Point3<f64>) -> bool {
         self.to_source_space(self.to_bvh_space(point).map(|x| x as f32).into()) == point
     }
 
-    /// The box that the items must stay in.
+    /// Returns the source-space AABB that every item must stay inside.
     pub(crate) fn max_bounds(&self) -> BoundingBox {
-        let half = Vector3::repeat(MAX_COORDINATE * self.inv_scale);
+        let half_size = Vector3::repeat(MAX_COORDINATE * self.inv_scale);
         BoundingBox {
-            min: self.center() - half,
-            max: self.center() + half,
+            min: self.center() - half_size,
+            max: self.center() + half_size,
         }
     }
 
-    /// The box in this frame, rounded outward.
+    /// Converts a source-space AABB to BVH space, rounding outward.
     #[inline]
     pub(super) fn to_aabb32(&self, bounds: &BoundingBox) -> Aabb32 {
         let corner = |point, outward: f32| {
@@ -100,19 +109,20 @@ impl BvhSpace {
     }
 }
 
-/// The mean of some points; the origin if there are none.
+/// Returns the mean of the points, or the origin if there are none.
 pub(crate) fn centroid(points: impl Iterator<Item = Point3<f64>> + Clone) -> Point3<f64> {
-    let share = (points.clone().count() as f64).recip();
-    let shares = points.map(|point| point.coords * share);
-    shares.sum::<Vector3<f64>>().into()
+    // Weight each point before summing, so that the sum cannot overflow.
+    let weight = (points.clone().count() as f64).recip();
+    let weighted = points.map(|point| point.coords * weight);
+    weighted.sum::<Vector3<f64>>().into()
 }
 
-/// Returns whether a frame's origin is near enough to most items for `f32` to tell them apart.
+/// Returns whether `origin` is close enough to a cluster for `f32` to resolve the cluster's items.
 pub(crate) fn is_near_cluster(origin: Point3<f64>, cluster: &Cluster) -> bool {
     cluster.cube(MAX_ORIGIN_RADII).contains(origin)
 }
 
-/// A box in a tree's frame. The fourth numbers only make each corner one vector register.
+/// An AABB in BVH space. Each corner has a fourth lane so that it fills a SIMD register.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Aabb32 {
@@ -129,20 +139,22 @@ impl Aabb32 {
     #[inline]
     pub(super) fn union(self, other: Self) -> Self {
         Self {
-            min: array::from_fn(|i| fast_min(self.min[i], other.min[i])),
-            max: array::from_fn(|i| fast_max(self.max[i], other.max[i])),
+            min: array::from_fn(|axis| fast_min(self.min[axis], other.min[axis])),
+            max: array::from_fn(|axis| fast_max(self.max[axis], other.max[axis])),
         }
     }
 
     #[inline]
     pub(super) fn contains(&self, other: &Self) -> bool {
-        let holds = |i: usize| (self.min[i] <= other.min[i]) & (other.max[i] <= self.max[i]);
-        holds(0) & holds(1) & holds(2)
+        let contains_on =
+            |axis: usize| (self.min[axis] <= other.min[axis]) & (other.max[axis] <= self.max[axis]);
+        contains_on(0) & contains_on(1) & contains_on(2)
     }
 
     #[inline]
     pub(super) fn is_within_max_bounds(&self) -> bool {
-        let (min, max) = ([-MAX_COORDINATE as f32; 4], [MAX_COORDINATE as f32; 4]);
+        let min = [-MAX_COORDINATE as f32; 4];
+        let max = [MAX_COORDINATE as f32; 4];
         Self { min, max }.contains(self)
     }
 
@@ -151,12 +163,13 @@ impl Aabb32 {
         self.max[axis] - self.min[axis]
     }
 
+    /// Returns `min + max`, which orders AABBs as their centres do and saves a multiplication.
     #[inline]
     pub(super) fn doubled_center(&self) -> [f32; 4] {
         array::from_fn(|axis| self.min[axis] + self.max[axis])
     }
 
-    /// Half the surface, to which the chance of being hit is proportional.
+    /// Returns half the surface area, which is proportional to the chance that a random ray hits.
     #[inline]
     pub(super) fn half_area(&self) -> f32 {
         self.extent(0) * (self.extent(1) + self.extent(2)) + self.extent(1) * self.extent(2)

@@ -1,6 +1,9 @@
-//! A binary tree from the top down. On the way back up it plans the wide nodes of least total area
-//! (Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide
-//! BVHs", 2017, section 3.1).
+//! Top-down construction of a binary BVH.
+//!
+//! As the recursion returns, dynamic programming finds the collapse into 8-wide nodes that has the
+//! smallest total surface area (Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on
+//! GPUs Through Compressed Wide BVHs", 2017, section 3.1). Unlike in the paper, the leaves are
+//! fixed beforehand, because a leaf is tested with SIMD and costs the same however full it is.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -8,31 +11,39 @@ use super::sah::{PrimRef, partition};
 use crate::bvh::{Aabb32, NODE_WIDTH};
 use crate::parallel::BuildPool;
 
-/// Below this depth lists are just halved, which bounds the recursion whatever the boxes.
+/// The depth limit for SAH splits. Deeper nodes are split in the middle, which bounds the recursion
+/// for any input.
 const MAX_SAH_DEPTH: usize = 96;
 
-/// A subtree, over a run of items.
+/// The minimum cost of a wide node, which keeps the node count low when AABBs have zero area.
+const MIN_NODE_AREA: f32 = 1e-30;
+
+/// A node of the binary BVH, which covers a contiguous range of items.
 ///
-/// There is a place for a fork beside each item. A fork's sides take the two where they meet,
-/// so threads need share nothing (Karras, "Maximizing Parallelism in the Construction of BVHs", 2012).
+/// Inner nodes are stored in an array with one entry per item. If a node is split at index `i`, its
+/// children are stored at `i - 1` and `i`, so threads need no shared allocator (Karras, "Maximizing
+/// Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012). Leaves are not stored.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Bvh2Node {
     pub(super) bounds: Aabb32,
-    /// The least total area of the wide nodes in it, if it may take up 1, 2, … lanes of its parent.
-    /// Leaves count for nothing, since every choice has the same ones.
+    /// `costs[n - 1]` is the smallest total area of the wide nodes in this subtree, if the subtree
+    /// may use up to `n` lanes of its wide parent. Leaves are left out of the cost, because every
+    /// way to collapse the subtree has the same leaves.
     pub(super) costs: [f32; NODE_WIDTH - 1],
-    /// How many wide nodes it then has.
+    /// The number of wide nodes that goes with each entry of `costs`.
     pub(super) node_counts: [u32; NODE_WIDTH - 1],
     pub(super) leaf_count: u32,
-    /// How many items its left side has; 0 for a leaf.
+    /// The number of items under the left child, or 0 for a leaf.
     pub(super) left_len: u32,
 }
 
 impl Bvh2Node {
+    /// Builds the subtree over `items` and returns its root. The inner nodes below the root are
+    /// written to `inner_nodes`, which has the same length as `items`.
     pub(super) fn build<const LEAF_SIZE: usize>(
         items: &mut [PrimRef],
-        forks: &mut [Self],
+        inner_nodes: &mut [Self],
         depth: usize,
         pool: BuildPool,
     ) -> Self {
@@ -40,23 +51,27 @@ impl Bvh2Node {
         if len <= LEAF_SIZE {
             return Self::leaf(items);
         }
-        let cut = (len > 2 && depth < MAX_SAH_DEPTH).then(|| partition::<LEAF_SIZE>(items));
-        let middle = cut
-            .flatten()
-            .unwrap_or((len / 2).next_multiple_of(LEAF_SIZE));
+
+        let sah_split = if len > 2 && depth < MAX_SAH_DEPTH {
+            partition::<LEAF_SIZE>(items)
+        } else {
+            None
+        };
+        let middle = sah_split.unwrap_or((len / 2).next_multiple_of(LEAF_SIZE));
         let (left, right) = items.split_at_mut(middle);
-        let (left_forks, right_forks) = forks.split_at_mut(middle);
-        let sides = pool.join(
+        let (left_nodes, right_nodes) = inner_nodes.split_at_mut(middle);
+        let children = pool.join(
             len,
-            || Self::build::<LEAF_SIZE>(left, left_forks, depth + 1, pool),
-            || Self::build::<LEAF_SIZE>(right, right_forks, depth + 1, pool),
+            || Self::build::<LEAF_SIZE>(left, left_nodes, depth + 1, pool),
+            || Self::build::<LEAF_SIZE>(right, right_nodes, depth + 1, pool),
         );
-        for (side, place) in sides.iter().zip(&mut forks[middle - 1..]) {
-            if side.left_len > 0 {
-                *place = *side;
+
+        for (child, stored) in children.iter().zip(&mut inner_nodes[middle - 1..]) {
+            if child.left_len > 0 {
+                *stored = *child;
             }
         }
-        Self::fork(&sides, middle)
+        Self::inner(&children, middle)
     }
 
     #[inline]
@@ -64,50 +79,56 @@ impl Bvh2Node {
         Self {
             bounds: items
                 .iter()
-                .fold(Aabb32::EMPTY, |all, item| all.union(item.0)),
+                .fold(Aabb32::EMPTY, |bounds, item| bounds.union(item.0)),
             leaf_count: u32::from(!items.is_empty()),
             ..Self::zeroed()
         }
     }
 
+    /// Creates the parent of two subtrees, and computes its collapse cost for each number of lanes.
     #[inline]
-    fn fork(sides @ [left, right]: &[Self; 2], left_len: usize) -> Self {
-        let spread = |lanes: usize| {
-            let (share, cost) = best_lane_split(sides, lanes);
-            (
-                cost,
-                left.node_counts[share - 1] + right.node_counts[lanes - share - 1],
-            )
+    fn inner(children @ [left, right]: &[Self; 2], left_len: usize) -> Self {
+        // The cost and the wide node count if the two children divide some lanes between them.
+        let distribute = |lanes: usize| {
+            let (left_lanes, cost) = best_lane_split(children, lanes);
+            let node_count =
+                left.node_counts[left_lanes - 1] + right.node_counts[lanes - left_lanes - 1];
+            (cost, node_count)
         };
-        let (bounds, (cost_below, nodes_below)) =
-            (left.bounds.union(right.bounds), spread(NODE_WIDTH));
-        let mut fork = Self {
+
+        // With a single lane, the subtree has to become a wide node of its own.
+        let bounds = left.bounds.union(right.bounds);
+        let (cost_below, nodes_below) = distribute(NODE_WIDTH);
+        let mut node = Self {
             bounds,
-            // The least area keeps the nodes few among boxes that have none.
-            costs: [bounds.half_area().max(1e-30) + cost_below; _],
+            costs: [bounds.half_area().max(MIN_NODE_AREA) + cost_below; _],
             node_counts: [1 + nodes_below; _],
             leaf_count: left.leaf_count + right.leaf_count,
             left_len: left_len as u32,
         };
+
+        // With more lanes, it may be cheaper to put the two children directly into the wide parent.
         for lanes in 2..NODE_WIDTH {
-            let (cost, nodes) = spread(lanes);
-            if cost < fork.costs[0] {
-                (fork.costs[lanes - 1], fork.node_counts[lanes - 1]) = (cost, nodes);
+            let (cost, node_count) = distribute(lanes);
+            if cost < node.costs[0] {
+                node.costs[lanes - 1] = cost;
+                node.node_counts[lanes - 1] = node_count;
             }
         }
-        fork
+        node
     }
 }
 
-/// How many of two or more lanes the left side should get, and what both then cost.
+/// Finds the cheapest way to divide two or more lanes between two siblings. Returns the number of
+/// lanes for the left sibling, and the total cost.
 #[inline(always)]
 pub(super) fn best_lane_split([left, right]: &[Bvh2Node; 2], lanes: usize) -> (usize, f32) {
-    let cost = |share: usize| left.costs[share - 1] + right.costs[lanes - share - 1];
-    // Costs sort as their bits do, so the least of these is found without a branch.
-    let keys = (1..lanes).map(|share| u64::from(cost(share).to_bits()) << 32 | share as u64);
+    let cost = |left_lanes: usize| left.costs[left_lanes - 1] + right.costs[lanes - left_lanes - 1];
+    // Non-negative floats sort like their bits, so packing each cost above its lane count finds the
+    // minimum without a branch.
+    let keys = (1..lanes)
+        .map(|left_lanes| u64::from(cost(left_lanes).to_bits()) << 32 | left_lanes as u64);
     let best = keys.fold(u64::MAX, u64::min);
-    (
-        best as usize % NODE_WIDTH,
-        f32::from_bits((best >> 32) as u32),
-    )
+    let left_lanes = best as usize % NODE_WIDTH;
+    (left_lanes, f32::from_bits((best >> 32) as u32))
 }

@@ -7,86 +7,101 @@ use super::sah::PrimRef;
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 use crate::parallel::BuildPool;
 
-/// Makes the wide nodes that the binary tree has planned.
+/// Writes the wide nodes, following the costs that are stored in the binary BVH.
 pub(super) struct Collapser<'a, const LEAF_SIZE: usize> {
     pub(super) items: &'a [PrimRef],
-    pub(super) forks: &'a [Bvh2Node],
+    pub(super) inner_nodes: &'a [Bvh2Node],
     pub(super) pool: BuildPool,
 }
 
-/// The places of a subtree's nodes and leaves, which are just as many as it needs.
+/// The parts of the output arrays that belong to one subtree. Their sizes are known exactly in
+/// advance, so subtrees can be written in parallel.
 pub(super) struct OutputSlices<'a> {
     pub(super) nodes: &'a mut [Bvh8Node],
+    /// The index of `nodes[0]` in the whole BVH.
     pub(super) first_node: usize,
     pub(super) leaf_starts: &'a mut [u32],
+    /// The index of `leaf_starts[0]` in the whole BVH.
     pub(super) first_leaf: usize,
 }
 
+/// Consecutive lanes of a wide node that is under construction.
 type Lanes = [(ChildRef, Aabb32)];
 
 impl<const LEAF_SIZE: usize> Collapser<'_, LEAF_SIZE> {
-    /// Puts a subtree into some lanes of its parent: as a leaf, as a node, or as its two sides.
-    pub(super) fn fill(
+    /// Writes a subtree into the given lanes of its wide parent. The subtree becomes a leaf, is
+    /// replaced by its two children, or becomes a wide node of its own.
+    pub(super) fn fill_lanes(
         &self,
         lanes: &mut Lanes,
         subtree: &Bvh2Node,
-        run: Range<usize>,
-        room: OutputSlices<'_>,
+        range: Range<usize>,
+        output: OutputSlices<'_>,
     ) {
-        if run.len() <= LEAF_SIZE {
-            room.leaf_starts[0] = run.start as u32;
-            lanes[0] = (ChildRef::leaf(room.first_leaf), subtree.bounds);
+        if range.len() <= LEAF_SIZE {
+            output.leaf_starts[0] = range.start as u32;
+            lanes[0] = (ChildRef::leaf(output.first_leaf), subtree.bounds);
         } else if subtree.costs[lanes.len() - 1] < subtree.costs[0] {
-            self.share(lanes, subtree, run, room);
+            self.distribute(lanes, subtree, range, output);
         } else {
-            lanes[0] = (ChildRef::node(room.first_node), subtree.bounds);
-            let (own, below) = room.split(1, 0);
+            lanes[0] = (ChildRef::node(output.first_node), subtree.bounds);
+            let (node_output, child_output) = output.split(1, 0);
             let mut lanes = [(ChildRef::NONE, Aabb32::EMPTY); NODE_WIDTH];
-            self.share(&mut lanes, subtree, run, below);
-            (0..NODE_WIDTH)
-                .for_each(|lane| own.nodes[0].set_child(lane, lanes[lane].0, lanes[lane].1));
+            self.distribute(&mut lanes, subtree, range, child_output);
+            for (lane, &(child, bounds)) in lanes.iter().enumerate() {
+                node_output.nodes[0].set_child(lane, child, bounds);
+            }
         }
     }
 
-    fn share(&self, lanes: &mut Lanes, fork: &Bvh2Node, run: Range<usize>, room: OutputSlices<'_>) {
-        let middle = run.start + fork.left_len as usize;
-        let side = |run: Range<usize>, place: usize| match &self.items[run] {
+    /// Divides the lanes between the two children of a binary node, and writes both children.
+    fn distribute(
+        &self,
+        lanes: &mut Lanes,
+        parent: &Bvh2Node,
+        range: Range<usize>,
+        output: OutputSlices<'_>,
+    ) {
+        let middle = range.start + parent.left_len as usize;
+        // Leaves are not stored in `inner_nodes`, so they are recomputed from their items.
+        let binary_child = |range: Range<usize>, index: usize| match &self.items[range] {
             items if items.len() <= LEAF_SIZE => Bvh2Node::leaf(items),
-            _ => self.forks[place],
+            _ => self.inner_nodes[index],
         };
-        let sides @ [left, right] = &[
-            side(run.start..middle, middle - 1),
-            side(middle..run.end, middle),
+        let children @ [left, right] = &[
+            binary_child(range.start..middle, middle - 1),
+            binary_child(middle..range.end, middle),
         ];
-        let (share, _) = best_lane_split(sides, lanes.len());
-        let (left_lanes, right_lanes) = lanes.split_at_mut(share);
-        let (left_room, right_room) = room.split(left.node_counts[share - 1], left.leaf_count);
+
+        let (left_lane_count, _) = best_lane_split(children, lanes.len());
+        let (left_lanes, right_lanes) = lanes.split_at_mut(left_lane_count);
+        let (left_output, right_output) =
+            output.split(left.node_counts[left_lane_count - 1], left.leaf_count);
         self.pool.join(
-            run.len(),
-            || self.fill(left_lanes, left, run.start..middle, left_room),
-            || self.fill(right_lanes, right, middle..run.end, right_room),
+            range.len(),
+            || self.fill_lanes(left_lanes, left, range.start..middle, left_output),
+            || self.fill_lanes(right_lanes, right, middle..range.end, right_output),
         );
     }
 }
 
 impl OutputSlices<'_> {
-    /// The first so many places, and the rest.
-    fn split(self, nodes: u32, leaves: u32) -> (Self, Self) {
-        let (first_nodes, other_nodes) = self.nodes.split_at_mut(nodes as usize);
-        let (first_leaves, other_leaves) = self.leaf_starts.split_at_mut(leaves as usize);
-        let rest = Self {
-            nodes: other_nodes,
-            first_node: self.first_node + nodes as usize,
-            leaf_starts: other_leaves,
-            first_leaf: self.first_leaf + leaves as usize,
+    /// Splits the slices after the given numbers of nodes and leaves.
+    fn split(self, node_count: u32, leaf_count: u32) -> (Self, Self) {
+        let (front_nodes, back_nodes) = self.nodes.split_at_mut(node_count as usize);
+        let (front_leaves, back_leaves) = self.leaf_starts.split_at_mut(leaf_count as usize);
+        let front = Self {
+            nodes: front_nodes,
+            first_node: self.first_node,
+            leaf_starts: front_leaves,
+            first_leaf: self.first_leaf,
         };
-        (
-            Self {
-                nodes: first_nodes,
-                leaf_starts: first_leaves,
-                ..self
-            },
-            rest,
-        )
+        let back = Self {
+            nodes: back_nodes,
+            first_node: self.first_node + node_count as usize,
+            leaf_starts: back_leaves,
+            first_leaf: self.first_leaf + leaf_count as usize,
+        };
+        (front, back)
     }
 }

@@ -1,4 +1,8 @@
-//! BVH construction: a binary BVH is built with the SAH, and then collapsed into 8-wide nodes.
+//! BVH construction, which callers start with [`BuiltBvh::build`].
+//!
+//! [`binary`] builds a binary BVH from the top down, with the binned SAH splits of [`sah`].
+//! [`collapse`] then merges the binary nodes into 8-wide nodes. Both passes can run in parallel,
+//! and the result does not depend on the number of threads.
 
 mod binary;
 mod collapse;
@@ -12,38 +16,41 @@ use crate::buffer::AlignedBuffer;
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef};
 use crate::parallel::BuildPool;
 
-/// A new tree.
+/// The result of a build: the inner nodes, and the range of items in each leaf.
 pub(crate) struct BuiltBvh {
     pub(crate) root: ChildRef,
     pub(crate) nodes: AlignedBuffer<Bvh8Node>,
-    /// Where each leaf's items start in the list.
+    /// The index of each leaf's first item. A leaf ends where the next leaf starts.
     pub(crate) leaf_starts: AlignedBuffer<u32>,
 }
 
 impl BuiltBvh {
-    /// Reorders the items, and puts up to `LEAF_SIZE` of them in a leaf.
+    /// Builds a BVH with up to `LEAF_SIZE` items per leaf, and reorders `items` into leaf order.
     pub(crate) fn build<const LEAF_SIZE: usize>(items: &mut [PrimRef], pool: BuildPool) -> Self {
-        let mut forks = AlignedBuffer::zeroed(items.len());
-        let whole = Bvh2Node::build::<LEAF_SIZE>(items, &mut forks, 0, pool);
-        let mut nodes = AlignedBuffer::zeroed(whole.node_counts[0] as usize);
-        let mut leaf_starts = AlignedBuffer::zeroed(whole.leaf_count as usize);
-        let mut root = [(ChildRef::NONE, Aabb32::EMPTY)];
+        let mut inner_nodes = AlignedBuffer::zeroed(items.len());
+        let binary_root = Bvh2Node::build::<LEAF_SIZE>(items, &mut inner_nodes, 0, pool);
+
+        let mut nodes = AlignedBuffer::zeroed(binary_root.node_counts[0] as usize);
+        let mut leaf_starts = AlignedBuffer::zeroed(binary_root.leaf_count as usize);
+        let mut root_lane = [(ChildRef::NONE, Aabb32::EMPTY)];
         if !items.is_empty() {
-            let room = OutputSlices {
+            let output = OutputSlices {
                 nodes: &mut nodes,
                 first_node: 0,
                 leaf_starts: &mut leaf_starts,
                 first_leaf: 0,
             };
-            Collapser::<LEAF_SIZE> {
+            let collapser = Collapser::<LEAF_SIZE> {
                 items,
-                forks: &forks,
+                inner_nodes: &inner_nodes,
                 pool,
-            }
-            .fill(&mut root, &whole, 0..items.len(), room);
+            };
+            collapser.fill_lanes(&mut root_lane, &binary_root, 0..items.len(), output);
         }
+
+        let [(root, _)] = root_lane;
         Self {
-            root: root[0].0,
+            root,
             nodes,
             leaf_starts,
         }

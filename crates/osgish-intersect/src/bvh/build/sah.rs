@@ -1,5 +1,9 @@
-//! Where to cut a list of boxes in two: by the surface area heuristic over bins
-//! (Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007).
+//! Binned surface area heuristic (SAH) split (Wald, "On fast Construction of SAH-based Bounding
+//! Volume Hierarchies", 2007).
+//!
+//! There are two departures from the paper. Large nodes are binned from a sample of their items,
+//! which keeps the top levels cheap. The cost counts leaves and not items, which favours full
+//! leaves.
 
 use std::array;
 
@@ -8,114 +12,138 @@ use osgish_core::BoundingBox;
 
 use crate::bvh::{Aabb32, BvhSpace};
 
-const BINS: usize = 16;
+/// The largest number of bins on each axis.
+const MAX_BINS: usize = 16;
 
-/// A long list is judged by about this many of its items.
-const SAMPLES: usize = 256;
+/// The approximate number of items that are sampled from a large node.
+const SAMPLE_COUNT: usize = 256;
 
-/// A box to build a tree over, with a number of up to 48 bits in its spare lanes.
+/// The smallest extent by which the binning divides, which avoids a division by zero.
+const MIN_BINNED_EXTENT: f32 = 1e-30;
+
+/// The number of integer bits that an `f32` holds exactly.
+const ID_HALF_BITS: u32 = f32::MANTISSA_DIGITS;
+
+/// An item as the builder sees it: an AABB, with an ID of up to 48 bits in the two spare lanes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct PrimRef(pub(in crate::bvh) Aabb32);
 
 impl PrimRef {
     #[inline]
-    pub(crate) fn new(space: &BvhSpace, bounds: &BoundingBox, number: u64) -> Self {
+    pub(crate) fn new(space: &BvhSpace, bounds: &BoundingBox, id: u64) -> Self {
         let mut bounds = space.to_aabb32(bounds);
-        // In halves, which an `f32` holds exactly.
-        (bounds.min[3], bounds.max[3]) = (
-            (number >> 24) as i32 as f32,
-            (number % (1 << 24)) as i32 as f32,
-        );
+        // Store the ID as two halves, each of which an `f32` holds exactly.
+        bounds.min[3] = (id >> ID_HALF_BITS) as i32 as f32;
+        bounds.max[3] = (id % (1 << ID_HALF_BITS)) as i32 as f32;
         Self(bounds)
     }
 
     #[inline]
     pub(crate) fn id(&self) -> u64 {
-        u64::from(self.0.min[3] as u32) << 24 | u64::from(self.0.max[3] as u32)
+        u64::from(self.0.min[3] as u32) << ID_HALF_BITS | u64::from(self.0.max[3] as u32)
     }
 }
 
-/// Moves the items on one side of the best cut to the front, and returns their number.
-/// `None` if there is no cut, as when all have one centre.
+/// Partitions the items at the best split, and returns the number of items on the left.
+///
+/// Returns `None` if no split separates the items, for example if they all have the same centre.
 pub(super) fn partition<const LEAF_SIZE: usize>(items: &mut [PrimRef]) -> Option<usize> {
-    let (axis, plane) = find_best_split::<LEAF_SIZE>(items)?;
+    let (axis, position) = find_best_split::<LEAF_SIZE>(items)?;
     let mut left_len = 0;
     for index in 0..items.len() {
-        // Swapping every time is quicker than a branch that cannot be predicted.
+        // An unconditional swap is faster than an unpredictable branch. `% 3` avoids bounds checks.
         let Aabb32 { min, max } = &items[index].0;
-        let goes_left = min[axis % 3] + max[axis % 3] < plane;
+        let goes_left = min[axis % 3] + max[axis % 3] < position;
         items.swap(index, left_len);
         left_len += usize::from(goes_left);
     }
     (0 < left_len && left_len < items.len()).then_some(left_len)
 }
 
-/// The axis, and the doubled centre on it, with the least sum of area times number of leaves.
+/// Returns the axis and the position of the split with the lowest SAH cost. The position is
+/// doubled, for comparison with [`Aabb32::doubled_center`].
 fn find_best_split<const LEAF_SIZE: usize>(items: &[PrimRef]) -> Option<(usize, f32)> {
-    // An odd stride is less apt to fall in step with a grid.
-    let stride = (items.len() / SAMPLES) | 1;
+    // Bin a sample of the items. An odd stride is less likely to alias with a regular grid.
+    let stride = (items.len() / SAMPLE_COUNT) | 1;
     let samples = || items.iter().step_by(stride).map(|item| item.0);
-    let bins = Bins::over(samples());
-    let mut tallies = [[SahBin::EMPTY; BINS]; 3];
+    let mapping = BinMapping::new(samples());
+    let mut bins_by_axis = [[SahBin::EMPTY; MAX_BINS]; 3];
     for bounds in samples() {
-        for (tallies, bin) in tallies.iter_mut().zip(bins.of(&bounds)) {
+        for (bins, bin) in bins_by_axis.iter_mut().zip(mapping.bin_indices(&bounds)) {
             let count = stride as u32;
-            tallies[bin % BINS] = tallies[bin % BINS].plus(SahBin { bounds, count });
+            bins[bin % MAX_BINS] = bins[bin % MAX_BINS].merge(SahBin { bounds, count });
         }
     }
-    let (mut best, mut least_cost) = (None, f32::INFINITY);
-    for (axis, tallies) in tallies.iter().enumerate() {
-        let (mut left, mut right) = (SahBin::EMPTY, SahBin::EMPTY);
-        let mut right_costs = [0.0; BINS];
-        for bin in (1..bins.count).rev() {
-            right = right.plus(tallies[bin]);
+
+    // Sweep each axis from the right and then from the left, to evaluate every bin boundary.
+    let mut best = None;
+    let mut best_cost = f32::INFINITY;
+    for (axis, bins) in bins_by_axis.iter().enumerate() {
+        let mut right = SahBin::EMPTY;
+        let mut right_costs = [0.0; MAX_BINS];
+        for bin in (1..mapping.count).rev() {
+            right = right.merge(bins[bin]);
             right_costs[bin] = right.cost(LEAF_SIZE);
         }
-        for bin in 1..bins.count {
-            left = left.plus(tallies[bin - 1]);
+        let mut left = SahBin::EMPTY;
+        for bin in 1..mapping.count {
+            left = left.merge(bins[bin - 1]);
             let cost = left.cost(LEAF_SIZE) + right_costs[bin];
-            if cost < least_cost {
-                (best, least_cost) = (Some((axis, bin)), cost);
+            if cost < best_cost {
+                best = Some((axis, bin));
+                best_cost = cost;
             }
         }
     }
-    best.map(|(axis, bin)| (axis, bins.start[axis] + bin as f32 / bins.per_unit[axis]))
+
+    let (axis, bin) = best?;
+    let position = mapping.start[axis] + bin as f32 / mapping.bins_per_unit[axis];
+    Some((axis, position))
 }
 
-/// Equal slices of the space that the items' doubled centres span, along each axis.
-struct Bins {
+/// The division of the range of the items' doubled centres into equal bins, on each axis.
+struct BinMapping {
     count: usize,
     start: [f32; 4],
-    per_unit: [f32; 4],
+    bins_per_unit: [f32; 4],
 }
 
-impl Bins {
-    fn over(boxes: impl ExactSizeIterator<Item = Aabb32>) -> Self {
-        let count = boxes.len().min(BINS);
-        let centers = boxes.map(|bounds| bounds.doubled_center());
-        let span = centers.fold(Aabb32::EMPTY, |span, at| {
-            span.union(Aabb32 { min: at, max: at })
+impl BinMapping {
+    fn new(aabbs: impl ExactSizeIterator<Item = Aabb32>) -> Self {
+        let count = aabbs.len().min(MAX_BINS);
+        let centers = aabbs.map(|bounds| bounds.doubled_center());
+        let center_bounds = centers.fold(Aabb32::EMPTY, |center_bounds, center| {
+            center_bounds.union(Aabb32 {
+                min: center,
+                max: center,
+            })
         });
         Self {
             count,
-            start: span.min,
-            // A little short, so that the last centre is in the last bin.
-            per_unit: array::from_fn(|axis| (count as f32 - 0.01) / span.extent(axis).max(1e-30)),
+            start: center_bounds.min,
+            // Slightly fewer than `count` bins, so that the largest centre falls in the last bin.
+            bins_per_unit: array::from_fn(|axis| {
+                (count as f32 - 0.01) / center_bounds.extent(axis).max(MIN_BINNED_EXTENT)
+            }),
         }
     }
 
+    /// Returns an AABB's bin on each axis. The caller must reduce each value modulo [`MAX_BINS`].
     #[inline]
-    fn of(&self, bounds: &Aabb32) -> [usize; 4] {
-        // Adding this leaves a number's whole part in the lowest bits, more quickly than a cast.
-        const WHOLE: f32 = (3 << 22) as f32;
+    fn bin_indices(&self, bounds: &Aabb32) -> [usize; 4] {
+        // Adding 1.5 × 2²³ rounds a float to an integer and leaves that integer in the low mantissa
+        // bits, which is faster than a cast. Subtracting 0.5 first makes it round down.
+        const ROUNDING_BIAS: f32 = (3 << 22) as f32;
         let center = bounds.doubled_center();
-        let bin =
-            |axis: usize| (center[axis] - self.start[axis]) * self.per_unit[axis] - 0.5 + WHOLE;
+        let bin = |axis: usize| {
+            (center[axis] - self.start[axis]) * self.bins_per_unit[axis] - 0.5 + ROUNDING_BIAS
+        };
         array::from_fn(|axis| bin(axis).to_bits() as usize)
     }
 }
 
+/// The combined AABB and the estimated number of the items in one or more bins.
 #[derive(Clone, Copy)]
 struct SahBin {
     bounds: Aabb32,
@@ -129,14 +157,16 @@ impl SahBin {
     };
 
     #[inline]
-    fn plus(self, other: Self) -> Self {
+    fn merge(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
             count: self.count + other.count,
         }
     }
 
-    /// For no items this is ∞ × 0, which is never less than anything.
+    /// Returns the SAH cost: the area times the number of leaves that the items need.
+    ///
+    /// An empty bin gives ∞ × 0, which is NaN, so a split with an empty side is never chosen.
     #[inline]
     fn cost(&self, leaf_size: usize) -> f32 {
         self.bounds.half_area() * self.count.div_ceil(leaf_size as u32) as f32

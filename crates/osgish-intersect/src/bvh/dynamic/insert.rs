@@ -1,5 +1,8 @@
-//! Insertion. A full node splits upward as in an R-tree (Guttman, "R-Trees: A Dynamic
-//! Index Structure for Spatial Searching", 1984), so no order of insertion makes the tree deep.
+//! Insertion into the dynamic BVH.
+//!
+//! A branch-and-bound search finds the node where an item adds the least surface area. A full node
+//! is split, and splits propagate upwards as in an R-tree (Guttman, "R-Trees: A Dynamic Index
+//! Structure for Spatial Searching", 1984), so no order of insertion makes the BVH deep.
 
 use std::array;
 
@@ -11,125 +14,141 @@ use super::{ChildLocation, DynamicBvh, NodeLinks};
 use crate::bvh::ray::{LANE_MASK, MISS_KEY, SortKey, to_sort_keys};
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 
-/// In nodes. Only a heap of boxes on top of each other needs more, and there any node will do.
+/// The largest number of nodes that the search for an insertion point visits. Only a pile of
+/// overlapping AABBs needs more, and then every node is about equally good.
 const MAX_SEARCH_NODES: usize = 64;
 
-type Member = (ChildRef, Aabb32);
+/// A child and its AABB.
+type ChildEntry = (ChildRef, Aabb32);
 
 impl DynamicBvh {
-    /// The node that can take a box at the least cost in area, by branch and bound.
+    /// Returns the node where inserting `new_aabb` adds the least surface area.
     #[inline(always)]
-    pub(super) fn find_insertion_node<S: Simd>(&self, simd: S, new: Aabb32) -> usize {
-        let mut forks: SmallVec<[(&Bvh8Node, [SortKey; NODE_WIDTH]); 16]> = SmallVec::new();
-        let (mut best, mut least_cost) = (self.root, f32::INFINITY);
-        let (mut index, mut growth) = (self.root, 0.0);
+    pub(super) fn find_insertion_node<S: Simd>(&self, simd: S, new_aabb: Aabb32) -> usize {
+        let mut stack: SmallVec<[(&Bvh8Node, [SortKey; NODE_WIDTH]); 16]> = SmallVec::new();
+        let mut best = self.root;
+        let mut best_cost = f32::INFINITY;
+        let mut index = self.root;
+        // The area that the insertion would add to the current node and its ancestors.
+        let mut growth = 0.0;
         for _ in 0..MAX_SEARCH_NODES {
+            // Evaluate this node. As signed integers, inner nodes are non-negative, an unused lane
+            // is -1, and leaves are below -1.
             let node = &self.nodes[index];
             let children = i32x8::load_array(simd, cast(node.children));
-            // Read as signed, a node is not negative, nothing is −1, and an item is less.
             let is_full = !children.simd_eq(-1).any_true();
             let split_cost = if is_full {
-                self.links[index].bounds.union(new).half_area()
+                self.links[index].bounds.union(new_aabb).half_area()
             } else {
                 0.0
             };
-            // Only beside other items, or the top of the tree would fill and split again and again.
-            let has_item = children.simd_lt(-1).any_true();
-            if has_item && growth + split_cost < least_cost {
-                (best, least_cost) = (index, growth + split_cost);
+            // Only a node that already holds a leaf is a candidate. Otherwise the nodes near the
+            // root would keep filling up and splitting.
+            let has_leaf = children.simd_lt(-1).any_true();
+            if has_leaf && growth + split_cost < best_cost {
+                best = index;
+                best_cost = growth + split_cost;
             }
-            let growths = areas(simd, node, new) - areas(simd, node, Aabb32::EMPTY) + growth;
-            forks.push((
-                node,
-                *children
-                    .simd_ge(0)
-                    .select(to_sort_keys(growths), u32x8::splat(simd, MISS_KEY)),
-            ));
 
+            // Push the inner children, keyed by their accumulated growth.
+            let growths =
+                union_areas(simd, node, new_aabb) - union_areas(simd, node, Aabb32::EMPTY) + growth;
+            let keys = children
+                .simd_ge(0)
+                .select(to_sort_keys(growths), u32x8::splat(simd, MISS_KEY));
+            stack.push((node, *keys));
+
+            // Continue with the cheapest child that can still beat the best cost.
             (index, growth) = loop {
-                let Some((node, keys)) = forks.last_mut().filter(|_| least_cost > 0.0) else {
+                let Some((node, keys)) = stack.last_mut().filter(|_| best_cost > 0.0) else {
                     return best;
                 };
-                let next = u32x8::load_array(simd, *keys).reduce_min();
-                let (lane, growth) = (
-                    (next & LANE_MASK) as usize,
-                    f32::from_bits(next & !LANE_MASK),
-                );
-                if next != MISS_KEY && growth < least_cost {
+                let min_key = u32x8::load_array(simd, *keys).reduce_min();
+                let lane = (min_key & LANE_MASK) as usize;
+                let growth = f32::from_bits(min_key & !LANE_MASK);
+                if min_key != MISS_KEY && growth < best_cost {
                     keys[lane] = MISS_KEY;
                     break (node.children[lane].index(), growth);
                 }
-                forks.pop();
+                stack.pop();
             };
         }
         best
     }
 
+    /// Adds a child to the node at `index`, making space first if the node is full.
     pub(super) fn insert(&mut self, index: usize, child: ChildRef, bounds: Aabb32) {
         let children = self.nodes[index].children;
         let Some(lane) = children.iter().position(|&child| child == ChildRef::NONE) else {
-            return if self.links[index].is_from_build && !child.is_node() {
-                self.pair_up(index, (child, bounds))
+            if self.links[index].is_from_build && !child.is_node() {
+                self.pair_up(index, (child, bounds));
             } else {
-                self.split(index, (child, bounds))
-            };
+                self.split(index, (child, bounds));
+            }
+            return;
         };
-        let lane = self.attach_child(index, lane, child, bounds);
-        self.enlarge_ancestors(lane, bounds);
+        let location = self.attach_child(index, lane, child, bounds);
+        self.enlarge_ancestors(location, bounds);
         self.links[index].reference_area = self.links[index].bounds.half_area();
     }
 
-    /// Makes a new node of an item and its nearest neighbour in a full one.
+    /// Adds an item to a full node by moving the item and the closest leaf into a new child node.
     ///
-    /// A tree is built with nearly all its nodes full, so a split would run up to the root.
-    fn pair_up(&mut self, index: usize, (item, bounds): Member) {
+    /// The build leaves nearly all nodes full, so splitting the node instead would propagate up to
+    /// the root.
+    fn pair_up(&mut self, index: usize, (item, bounds): ChildEntry) {
         let node = self.nodes[index];
         let area = |lane: &usize| node.child_aabb(*lane).union(bounds).half_area();
-        let items = node
+        let leaf_lanes = node
             .used_lanes()
             .filter(|&lane| !node.children[lane].is_node());
-        let Some(lane) = items.min_by(|a, b| area(a).total_cmp(&area(b))) else {
-            return self.split(index, (item, bounds));
+        let Some(lane) = leaf_lanes.min_by(|a, b| area(a).total_cmp(&area(b))) else {
+            self.split(index, (item, bounds));
+            return;
         };
-        let pair = self.new_node();
+        let pair = self.allocate_node();
         self.attach_child(index, lane, ChildRef::node(pair), node.child_aabb(lane));
         self.insert(pair, node.children[lane], node.child_aabb(lane));
         self.insert(pair, item, bounds);
     }
 
-    /// Shares a full node's children and one more between it and a new sibling.
-    fn split(&mut self, index: usize, more: Member) {
+    /// Divides a full node's children and one extra child between that node and a new sibling.
+    fn split(&mut self, index: usize, extra: ChildEntry) {
         let node = self.nodes[index];
-        let member = |lane| {
+        let entry = |lane| {
             node.children
                 .get(lane)
-                .map_or(more, |&child| (child, node.child_aabb(lane)))
+                .map_or(extra, |&child| (child, node.child_aabb(lane)))
         };
-        let members = best_order(array::from_fn(member));
-        let (left, right) = members.split_at(NODE_WIDTH / 2);
+        let entries = sort_for_split(array::from_fn(entry));
+        let (left, right) = entries.split_at(NODE_WIDTH / 2);
 
-        let sibling = self.new_node();
+        // Splitting the root adds a new root above it.
+        let sibling = self.allocate_node();
         let parent_location = self.links[index].parent_location.unwrap_or_else(|| {
-            self.root = self.new_node();
+            self.root = self.allocate_node();
             self.attach_child(self.root, 0, ChildRef::node(index), Aabb32::EMPTY)
         });
         for (index, half) in [(index, left), (sibling, right)] {
-            (self.nodes[index], self.links[index]) =
-                (Bvh8Node::empty(), NodeLinks::new(around(half)));
+            self.nodes[index] = Bvh8Node::empty();
+            self.links[index] = NodeLinks::new(enclosing_aabb(half));
             for (lane, &(child, bounds)) in half.iter().enumerate() {
                 self.attach_child(index, lane, child, bounds);
             }
         }
+
+        // Update the parent, which may have to split in turn.
         self.links[index].parent_location = Some(parent_location);
-        self.enlarge_ancestors(parent_location, around(left));
+        self.enlarge_ancestors(parent_location, enclosing_aabb(left));
         self.insert(
             parent_location.node as usize,
             ChildRef::node(sibling),
-            around(right),
+            enclosing_aabb(right),
         );
     }
 
-    fn new_node(&mut self) -> usize {
+    /// Returns the index of an empty node, reusing a free node if there is one.
+    fn allocate_node(&mut self) -> usize {
         let index = self.free_nodes.pop().unwrap_or(self.nodes.len());
         if index == self.nodes.len() {
             self.nodes.push(Bvh8Node::empty());
@@ -139,7 +158,7 @@ impl DynamicBvh {
         index
     }
 
-    /// Fills a lane, and tells the child where it is.
+    /// Stores a child in a lane of the node at `index`, and records and returns that location.
     pub(super) fn attach_child(
         &mut self,
         index: usize,
@@ -148,24 +167,24 @@ impl DynamicBvh {
         bounds: Aabb32,
     ) -> ChildLocation {
         self.nodes[index].set_child(lane, child, bounds);
-        let lane = ChildLocation {
+        let location = ChildLocation {
             node: index as u32,
             lane: lane as u8,
         };
         if child.is_node() {
-            self.links[child.index()].parent_location = Some(lane);
+            self.links[child.index()].parent_location = Some(location);
         } else {
             self.item_locations
                 .resize(self.item_locations.len().max(child.index() + 1), None);
-            self.item_locations[child.index()] = Some(lane);
+            self.item_locations[child.index()] = Some(location);
         }
-        lane
+        location
     }
 }
 
-/// The area of each of a node's boxes, grown to hold another.
+/// Returns the half area of the union of `other` with each of a node's child AABBs.
 #[inline(always)]
-fn areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
+fn union_areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     let mut sizes = [f32x8::splat(simd, 0.0); 3];
     for (axis, planes) in node.child_aabbs.iter().enumerate() {
         let (min, max) = planes.split_at(NODE_WIDTH);
@@ -176,23 +195,25 @@ fn areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     x * (y + z) + y * z
 }
 
-/// Along the axis that gives the two halves the least area.
-fn best_order(members: [Member; NODE_WIDTH + 1]) -> [Member; NODE_WIDTH + 1] {
-    let along = |axis: usize| {
-        let (mut members, center) = (members, |member: &Member| member.1.doubled_center()[axis]);
-        members.sort_unstable_by(|a, b| center(a).total_cmp(&center(b)));
-        let (left, right) = members.split_at(NODE_WIDTH / 2);
-        (
-            around(left).half_area() + around(right).half_area(),
-            members,
-        )
+/// Sorts the children by their centres, on the axis that gives the two halves the least total area.
+fn sort_for_split(entries: [ChildEntry; NODE_WIDTH + 1]) -> [ChildEntry; NODE_WIDTH + 1] {
+    let sort_along = |axis: usize| {
+        let center = |(_, bounds): &ChildEntry| bounds.doubled_center()[axis];
+        let mut sorted = entries;
+        sorted.sort_unstable_by(|a, b| center(a).total_cmp(&center(b)));
+        let (left, right) = sorted.split_at(NODE_WIDTH / 2);
+        let area = enclosing_aabb(left).half_area() + enclosing_aabb(right).half_area();
+        (area, sorted)
     };
-    let best = (0..3).map(along).min_by(|a, b| a.0.total_cmp(&b.0));
-    best.expect("there are three axes").1
+    let (_, sorted) = (0..3)
+        .map(sort_along)
+        .min_by(|(a, _), (b, _)| a.total_cmp(b))
+        .expect("there are three axes");
+    sorted
 }
 
-fn around(members: &[Member]) -> Aabb32 {
-    members
+fn enclosing_aabb(entries: &[ChildEntry]) -> Aabb32 {
+    entries
         .iter()
-        .fold(Aabb32::EMPTY, |all, member| all.union(member.1))
+        .fold(Aabb32::EMPTY, |total, &(_, bounds)| total.union(bounds))
 }

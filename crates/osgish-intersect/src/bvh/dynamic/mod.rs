@@ -1,9 +1,13 @@
-//! A tree whose items come, go and move, each at a cost that hardly depends on their number.
+//! A dynamic BVH, in which adding, moving or removing an item costs about O(log n).
 //!
-//! An item that moves a little only widens the boxes above it. One that strays is taken out and put
-//! in again where it fits best. If all that has spoiled the tree, it is built anew.
+//! The TLAS calls [`DynamicBvh::insert_or_update`] and [`DynamicBvh::remove`] for each change, and
+//! then [`DynamicBvh::commit`]. There are three levels of repair:
 //!
-//! Items that are too far out for the tree's frame are kept in an [`OutlierBvh`] beside it.
+//! - An item that moves a little only enlarges the AABBs of its ancestors ([`refit`]).
+//! - An item that moves far is removed, and reinserted where it adds the least area ([`insert`]).
+//! - When edits have increased the total area too much, `commit` reports that a rebuild is due.
+//!
+//! Items that are too far away for BVH space are kept in a separate [`OutlierBvh`] ([`outliers`]).
 
 mod insert;
 mod outliers;
@@ -21,53 +25,60 @@ use super::{Aabb32, BuiltBvh, Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh, Pri
 use crate::parallel::BuildPool;
 use outliers::{fit_space, inlier_region};
 
-/// An item has strayed if it would give its node this many times the area that it was packed with.
+/// A moved item is reinserted if it would enlarge its node beyond this multiple of the node's
+/// reference area.
 const REINSERT_AREA_RATIO: f32 = 1.25;
 
-/// A tree has spoiled when its nodes have this many times the area that they were built with.
+/// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
-/// An item that leaves the room becomes an outlier, however near it is. The tree is built again when
-/// more than one in this many have, since the scene may simply be growing.
-const MIN_ITEMS_PER_DEPARTURE: usize = 256;
+/// The BVH is rebuilt when more than one item in this many has left [`BvhSpace::max_bounds`]. Such
+/// items become outliers however close they still are, although the scene may simply be growing.
+const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
 
-/// A tree with one item to a leaf, whose index is the item's number.
+/// An editable BVH with one item per leaf. A leaf's index is the ID of its item.
 #[derive(Debug)]
 pub(crate) struct DynamicBvh {
     space: BvhSpace,
-    /// How far the frame's room extends from the world's origin.
+    /// The largest absolute world coordinate of [`BvhSpace::max_bounds`].
     world_extent: f64,
-    /// The first node with several children, or else the only item, or nothing.
+    /// Where traversal starts: the highest node with several children, or the only item, or
+    /// [`ChildRef::NONE`] if the BVH is empty.
     traversal_root: ChildRef,
     root: usize,
     nodes: Vec<Bvh8Node>,
-    /// Beside each node.
+    /// The editing data of each node, indexed like `nodes`.
     links: Vec<NodeLinks>,
     free_nodes: Vec<usize>,
-    /// Where each item is.
+    /// The node and lane of each item, indexed by ID. Outliers and absent items have `None`.
     item_locations: Vec<Option<ChildLocation>>,
+    /// The total area of the nodes just after the build.
     built_area: f64,
-    /// How many more items may be put in before the area is looked at.
+    /// The number of insertions left before the total area is next compared with `built_area`.
     insertions_until_check: usize,
-    /// A spoiled tree is no longer mended, since it will be built again.
+    /// Whether the owner must rebuild the BVH. Once this is set, insertions are skipped.
     needs_rebuild: bool,
     outlier_aabbs: BTreeMap<u32, BoundingBox>,
-    /// The number of outliers beyond which the tree is built again.
+    /// The number of outliers above which the BVH must be rebuilt.
     max_outliers: usize,
-    /// A tree over `outlier_aabbs`, which a change empties until [`commit`](Self::commit).
+    /// The BVH over `outlier_aabbs`. A change clears it, and [`commit`](Self::commit) rebuilds it.
     outliers: OutlierBvh,
 }
 
-/// A node's own box, and where its parent has that.
+/// Per-node data that is needed only for edits.
 #[derive(Clone, Copy, Debug)]
 struct NodeLinks {
     bounds: Aabb32,
+    /// `None` for the root and for free nodes.
     parent_location: Option<ChildLocation>,
+    /// The node's area when it was created or last received a child. It is the baseline for
+    /// [`REINSERT_AREA_RATIO`].
     reference_area: f32,
-    /// Whether the build made it, and no mending.
+    /// Whether the SAH build created the node, as opposed to an insertion or a split.
     is_from_build: bool,
 }
 
+/// The position of a child in its parent node.
 #[derive(Clone, Copy, Debug)]
 struct ChildLocation {
     node: u32,
@@ -75,36 +86,38 @@ struct ChildLocation {
 }
 
 impl DynamicBvh {
-    /// A tree over numbered boxes.
-    pub(crate) fn build(boxes: &[(u32, BoundingBox)]) -> Self {
+    /// Builds a BVH from each item's ID and world-space AABB.
+    pub(crate) fn build(aabbs: &[(u32, BoundingBox)]) -> Self {
+        // Separate the outliers from the inliers.
         let cluster =
-            Cluster::from_items(boxes.iter(), |(_, bounds)| Some(Sample::from_box(bounds)));
+            Cluster::from_items(aabbs.iter(), |(_, bounds)| Some(Sample::from_box(bounds)));
         let region = inlier_region(&cluster);
         let is_inlier = |(_, bounds): &&(u32, BoundingBox)| region.contains_box(bounds);
-        let outliers: Vec<_> = boxes
+        let outliers: Vec<_> = aabbs
             .iter()
             .filter(|item| !is_inlier(item))
             .copied()
             .collect();
         let inliers = || {
-            boxes
+            aabbs
                 .iter()
                 .filter(|item| outliers.is_empty() || is_inlier(item))
         };
+
+        // Build over the inliers. The root must be an inner node, even with fewer than two items.
         let space = fit_space(inliers().map(|(_, bounds)| *bounds), &cluster);
-        let mut items = Vec::with_capacity(boxes.len());
-        items.extend(
-            inliers().map(|(number, bounds)| PrimRef::new(&space, bounds, (*number).into())),
-        );
+        let mut items = Vec::with_capacity(aabbs.len());
+        items.extend(inliers().map(|(id, bounds)| PrimRef::new(&space, bounds, (*id).into())));
         let built = BuildPool::install(items.len(), |pool| BuiltBvh::build::<1>(&mut items, pool));
         let mut nodes = built.nodes.to_vec();
         if nodes.is_empty() {
             nodes.push(Bvh8Node::empty());
-            items
-                .iter()
-                .for_each(|only| nodes[0].set_child(0, built.root, only.0));
+            if let Some(only_item) = items.first() {
+                nodes[0].set_child(0, built.root, only_item.0);
+            }
         }
-        let mut tree = Self {
+
+        let mut bvh = Self {
             world_extent: space.max_bounds().magnitudes().max(),
             space,
             traversal_root: ChildRef::NONE,
@@ -122,31 +135,36 @@ impl DynamicBvh {
             built_area: 0.0,
             insertions_until_check: items.len(),
             needs_rebuild: false,
-            max_outliers: 2 * outliers.len() + boxes.len() / MIN_ITEMS_PER_DEPARTURE,
+            max_outliers: 2 * outliers.len() + aabbs.len() / MIN_ITEMS_PER_NEW_OUTLIER,
             outlier_aabbs: outliers.into_iter().collect(),
             outliers: OutlierBvh::default(),
         };
-        for index in 0..tree.nodes.len() {
-            let node = tree.nodes[index];
+
+        // Record each child's location, and renumber the leaves from build order to item IDs.
+        for index in 0..bvh.nodes.len() {
+            let node = bvh.nodes[index];
             for lane in node.used_lanes() {
                 let child = match node.children[lane] {
                     child if child.is_node() => child,
                     leaf => ChildRef::leaf(items[leaf.index()].id() as usize),
                 };
-                tree.attach_child(index, lane, child, node.child_aabb(lane));
+                bvh.attach_child(index, lane, child, node.child_aabb(lane));
             }
         }
-        tree.built_area = tree.total_area();
-        tree.traversal_root = tree.first_branching_node();
-        tree.rebuild_outlier_bvh();
-        tree
+
+        bvh.built_area = bvh.total_area();
+        bvh.traversal_root = bvh.first_branching_node();
+        bvh.rebuild_outlier_bvh();
+        bvh
     }
 
+    /// Returns the BVH space, and the largest absolute world coordinate that an inlier can have.
     #[inline(always)]
     pub(crate) fn space(&self) -> (&BvhSpace, f64) {
         (&self.space, self.world_extent)
     }
 
+    /// Returns a view for traversal. `leaves` is indexed by item ID.
     #[inline(always)]
     pub(crate) fn with_leaves<'a, L>(&'a self, leaves: &'a [L]) -> Bvh<'a, L> {
         Bvh {
@@ -161,61 +179,66 @@ impl DynamicBvh {
         &self.outliers
     }
 
-    /// Fetches what a change to the item will touch.
+    /// Prefetches the node that holds an item, ahead of a change to that item.
     #[inline]
     pub(crate) fn prefetch(&self, item: usize) {
-        if let Some(Some(lane)) = self.item_locations.get(item) {
-            self.with_leaves::<()>(&[]).prefetch(ChildRef(lane.node));
+        if let Some(Some(location)) = self.item_locations.get(item) {
+            self.with_leaves::<()>(&[])
+                .prefetch(ChildRef(location.node));
         }
     }
 
-    /// Adds or moves an item.
+    /// Adds an item, or updates its AABB if it is already present.
     #[inline(always)]
     pub(crate) fn insert_or_update<S: Simd>(&mut self, simd: S, item: usize, bounds: &BoundingBox) {
-        let new = self.space.to_aabb32(bounds);
-        if let Some(&Some(lane)) = self.item_locations.get(item) {
+        let new_aabb = self.space.to_aabb32(bounds);
+
+        // Refit an item that has moved only a little. Remove one that has moved far.
+        if let Some(&Some(location)) = self.item_locations.get(item) {
             let NodeLinks {
-                bounds,
+                bounds: node_aabb,
                 reference_area,
                 ..
-            } = self.links[lane.node as usize];
-            if bounds.contains(&new)
-                || (bounds.union(new).half_area() <= REINSERT_AREA_RATIO * reference_area
-                    && new.is_within_max_bounds())
+            } = self.links[location.node as usize];
+            if node_aabb.contains(&new_aabb)
+                || (node_aabb.union(new_aabb).half_area() <= REINSERT_AREA_RATIO * reference_area
+                    && new_aabb.is_within_max_bounds())
             {
-                return self.enlarge_ancestors(lane, new);
+                self.enlarge_ancestors(location, new_aabb);
+                return;
             }
-            let parent = self.remove_child(lane);
+            let parent = self.remove_child(location);
             self.refit_ancestors(parent);
             self.item_locations[item] = None;
         }
-        if !new.is_within_max_bounds() {
-            return self.set_outlier(item, Some(*bounds));
+
+        // Insert the item as an outlier or as an inlier.
+        if !new_aabb.is_within_max_bounds() {
+            self.set_outlier(item, Some(*bounds));
+            return;
         }
         if !self.outlier_aabbs.is_empty() {
             self.set_outlier(item, None);
         }
         self.insertions_until_check = self.insertions_until_check.saturating_sub(1);
         if !self.needs_rebuild {
-            self.insert(
-                self.find_insertion_node(simd, new),
-                ChildRef::leaf(item),
-                new,
-            );
+            let node = self.find_insertion_node(simd, new_aabb);
+            self.insert(node, ChildRef::leaf(item), new_aabb);
         }
     }
 
-    /// The boxes above it stay as they are, since another often takes its place.
+    /// Removes an item. Its ancestors are not refitted, because another item often replaces it.
     #[inline]
     pub(crate) fn remove(&mut self, item: usize) {
-        if let Some(lane) = self.item_locations.get_mut(item).and_then(Option::take) {
-            self.remove_child(lane);
+        if let Some(location) = self.item_locations.get_mut(item).and_then(Option::take) {
+            self.remove_child(location);
         } else if !self.outlier_aabbs.is_empty() {
             self.set_outlier(item, None);
         }
     }
 
-    /// Ends a round of changes, and says whether the tree is fit to search or must be built anew.
+    /// Finishes a batch of edits. Returns `true` if the BVH is ready for traversal, and `false` if
+    /// the caller must replace it with a new [`build`](Self::build).
     #[must_use]
     pub(crate) fn commit(&mut self) -> bool {
         if self.insertions_until_check == 0 {
@@ -229,25 +252,27 @@ impl DynamicBvh {
         !self.needs_rebuild
     }
 
+    /// Descends from the root past every node that has only one child.
     fn first_branching_node(&self) -> ChildRef {
-        let mut at = ChildRef::node(self.root);
-        while at.is_node() {
-            let node = &self.nodes[at.index()];
+        let mut current = ChildRef::node(self.root);
+        while current.is_node() {
+            let node = &self.nodes[current.index()];
             let mut children = node.used_lanes().map(|lane| node.children[lane]);
             match (children.next(), children.next()) {
-                (only, None) => at = only.unwrap_or(ChildRef::NONE),
+                (only, None) => current = only.unwrap_or(ChildRef::NONE),
                 _ => break,
             }
         }
-        at
+        current
     }
 
+    /// Returns the sum of the half areas of all nodes below the root.
     fn total_area(&self) -> f64 {
-        let in_use = self
+        let attached = self
             .links
             .iter()
             .filter(|links| links.parent_location.is_some());
-        in_use
+        attached
             .map(|links| f64::from(links.bounds.half_area()))
             .sum()
     }

@@ -1,4 +1,4 @@
-//! Choosing the items that are too far out for the `f32` tree, and keeping their own BVH up to date.
+//! The dynamic BVH's outliers: deciding which items are outliers, and maintaining their BVH.
 
 use osgish_core::BoundingBox;
 use osgish_core::internal::Cluster;
@@ -8,13 +8,18 @@ use crate::bvh::{BvhSpace, OutlierBvh, centroid, is_near_cluster};
 use crate::parallel::BuildPool;
 use crate::segment::padded_world_aabb;
 
-/// A build treats an item as an outlier if it is farther from the cluster's centre than both of
-/// these. The tree's margin grows with its room, and must stay small beside an item.
+/// The largest distance of an inlier from the cluster's centre, in cluster radii.
+///
+/// A build makes an item an outlier only if it is beyond both this limit and
+/// [`MAX_INLIER_ITEM_SIZES`]. The limits exist because rays are padded in proportion to the extent
+/// of the BVH, and that padding must stay small compared with an item.
 const MAX_INLIER_RADII: f64 = 4096.0;
+
+/// The second limit on the distance of an inlier, in multiples of the size of a typical item.
 const MAX_INLIER_ITEM_SIZES: f64 = (1 << 26) as f64;
 
 impl DynamicBvh {
-    /// Gives an outlier its box or, with `None`, drops it.
+    /// Sets the AABB of an outlier, or removes the outlier if `bounds` is `None`.
     #[cold]
     pub(super) fn set_outlier(&mut self, item: usize, bounds: Option<BoundingBox>) {
         let previous = match bounds {
@@ -27,20 +32,20 @@ impl DynamicBvh {
         self.needs_rebuild |= self.outlier_aabbs.len() > self.max_outliers;
     }
 
-    /// Builds the BVH over the outliers again, if they have changed.
+    /// Rebuilds the outlier BVH if the outliers have changed.
     pub(super) fn rebuild_outlier_bvh(&mut self) {
         if self.outliers.is_empty() && !self.outlier_aabbs.is_empty() {
-            let boxes: Vec<_> = self
+            let aabbs: Vec<_> = self
                 .outlier_aabbs
                 .iter()
                 .map(|(&item, bounds)| (item, padded_world_aabb(bounds)))
                 .collect();
-            self.outliers = BuildPool::install(boxes.len(), |pool| OutlierBvh::build(&boxes, pool));
+            self.outliers = BuildPool::install(aabbs.len(), |pool| OutlierBvh::build(&aabbs, pool));
         }
     }
 }
 
-/// Returns the region outside which a box is an outlier.
+/// Returns the region that an AABB must lie inside to be an inlier.
 pub(super) fn inlier_region(cluster: &Cluster) -> BoundingBox {
     let radius = cluster
         .radius
@@ -48,14 +53,15 @@ pub(super) fn inlier_region(cluster: &Cluster) -> BoundingBox {
     Cluster { radius, ..*cluster }.cube(MAX_INLIER_RADII)
 }
 
-/// Returns a frame for the inliers.
+/// Returns a BVH space that covers the inliers and has its origin near their cluster.
 pub(super) fn fit_space(
     inliers: impl Iterator<Item = BoundingBox> + Clone,
     cluster: &Cluster,
 ) -> BvhSpace {
     let center = centroid(inliers.clone().map(|bounds| bounds.center()));
     match inliers.reduce(BoundingBox::union) {
-        // Rays take their first length from the room, so it covers the near part of the outliers.
+        // Ray queries take their initial length from the maximum bounds. If every item is an
+        // outlier, those bounds should still cover the cluster.
         None => BvhSpace::new(Some(cluster.cube(1.0)), cluster.center),
         bounds if is_near_cluster(center, cluster) => BvhSpace::new(bounds, center),
         bounds => BvhSpace::new(bounds, cluster.center),

@@ -4,27 +4,31 @@ use super::{ChildLocation, DynamicBvh};
 use crate::bvh::{Aabb32, ChildRef, NODE_WIDTH};
 
 impl DynamicBvh {
-    /// Gives a lane a box, and widens those above it that do not hold that.
+    /// Sets a child's AABB, and enlarges each ancestor that does not contain the new AABB.
     #[inline(always)]
-    pub(super) fn enlarge_ancestors(&mut self, mut at: ChildLocation, mut new: Aabb32) {
+    pub(super) fn enlarge_ancestors(&mut self, mut location: ChildLocation, mut bounds: Aabb32) {
         loop {
-            self.nodes[at.node as usize].set_child_aabb(usize::from(at.lane) % NODE_WIDTH, new);
-            let links = &mut self.links[at.node as usize];
-            if links.bounds.contains(&new) {
+            self.nodes[location.node as usize]
+                .set_child_aabb(usize::from(location.lane) % NODE_WIDTH, bounds);
+            let links = &mut self.links[location.node as usize];
+            if links.bounds.contains(&bounds) {
                 return;
             }
-            links.bounds = links.bounds.union(new);
+            links.bounds = links.bounds.union(bounds);
             let Some(parent_location) = links.parent_location else {
                 return;
             };
-            (at, new) = (parent_location, links.bounds);
+            location = parent_location;
+            bounds = links.bounds;
         }
     }
 
-    /// Shrinks the box of a node that has lost something, and those above it.
+    /// Recomputes the AABB of a node that has lost a child, and refits the node's ancestors. The
+    /// refit stops at the first AABB that does not shrink.
     pub(super) fn refit_ancestors(&mut self, mut index: usize) {
         loop {
-            let (bounds, links) = (self.nodes[index].aabb(), &mut self.links[index]);
+            let bounds = self.nodes[index].aabb();
+            let links = &mut self.links[index];
             let has_shrunk = !bounds.contains(&links.bounds);
             links.bounds = bounds;
             let Some(parent_location) = links.parent_location.filter(|_| has_shrunk) else {
@@ -35,9 +39,11 @@ impl DynamicBvh {
         }
     }
 
-    /// Empties a lane, and drops the nodes that are then empty. Returns the lowest that is left.
+    /// Removes a child, and frees each ancestor other than the root that becomes empty. Returns the
+    /// index of the lowest remaining ancestor.
     pub(super) fn remove_child(&mut self, ChildLocation { node, lane }: ChildLocation) -> usize {
-        let (index, node) = (node as usize, &mut self.nodes[node as usize]);
+        let index = node as usize;
+        let node = &mut self.nodes[index];
         node.set_child(lane.into(), ChildRef::NONE, Aabb32::EMPTY);
         let is_empty = node.children == [ChildRef::NONE; NODE_WIDTH];
         let Some(parent_location) = self.links[index].parent_location.take_if(|_| is_empty) else {

@@ -1,7 +1,13 @@
-//! The way down for many segments, a step at a time.
+//! Interleaved traversal of many independent rays, which hides memory latency.
 //!
-//! A step has no branch to mispredict, and ends by fetching what the next will need. While that
-//! comes from memory, the other segments take their steps.
+//! Each ray in flight occupies a *slot*, and the caller advances all slots one step at a time. A
+//! step has no unpredictable branch, and ends by prefetching the ray's next node. The other rays
+//! take their steps while that node loads. Unlike in a packet, the rays share no node tests.
+//!
+//! The caller fills slots with [`start`](InterleavedTraversal::start). In each round it calls
+//! [`pop_stacks`](InterleavedTraversal::pop_stacks), then
+//! [`intersect_nodes`](InterleavedTraversal::intersect_nodes) for the slots at inner nodes, and
+//! [`take_leaf`](InterleavedTraversal::take_leaf) for the slots at leaves.
 
 use std::array;
 use std::hint::select_unpredictable;
@@ -13,31 +19,35 @@ use crate::bvh::ray::{LANE_MASK, MISS_KEY, SortKey, max_sort_key};
 use crate::bvh::{Bvh, ChildRef, NODE_WIDTH, TraversalRay};
 use crate::simd::set_bits;
 
-/// How many segments are under way at once. Each has a *track*, and a set of those is a `u64`.
+/// The number of slots. A set of slots is a `u64` mask with one bit per slot.
 pub(crate) const RAYS_IN_FLIGHT: usize = u64::BITS as usize;
 
-/// A search on each track, each in a tree of its own.
+/// The stack depth for which memory is reserved at the start.
+const INITIAL_STACK_DEPTH: usize = 8;
+
+/// The state of one traversal per slot. Each slot may traverse a different BVH.
 pub(crate) struct InterleavedTraversal<'a, L> {
-    trees: [Bvh<'a, L>; RAYS_IN_FLIGHT],
+    bvhs: [Bvh<'a, L>; RAYS_IN_FLIGHT],
     rays: [TraversalRay; RAYS_IN_FLIGHT],
     ray_t_max: [f32; RAYS_IN_FLIGHT],
-    /// Nothing, for a search that must go back to a fork or is over.
-    at: [ChildRef; RAYS_IN_FLIGHT],
-    /// A stack for each track, interleaved: a track's places are [`RAYS_IN_FLIGHT`] apart.
-    forks: Vec<StackFrame>,
-    /// Each track's first free place there.
-    tops: [u32; RAYS_IN_FLIGHT],
+    /// The node or leaf that each slot visits next. It is [`ChildRef::NONE`] if the slot must pop
+    /// its stack or has finished.
+    current: [ChildRef; RAYS_IN_FLIGHT],
+    /// All the slots' stacks, interleaved: the frames of one slot are [`RAYS_IN_FLIGHT`] apart.
+    frames: Vec<StackFrame>,
+    /// The index in `frames` of each slot's first free frame.
+    stack_tops: [u32; RAYS_IN_FLIGHT],
 }
 
-/// When a child is brought from memory.
+/// Whether a step prefetches the child that the ray visits next.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Prefetch {
     Enabled,
-    /// For a tree that stays in the cache, where asking early is only more work.
+    /// For a BVH that stays in the cache, where prefetching only adds instructions.
     Disabled,
 }
 
-/// A node with children left to visit. The others have the key of a miss.
+/// A node's children and their sort keys. Missed and visited children have [`MISS_KEY`].
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct StackFrame {
@@ -45,7 +55,7 @@ struct StackFrame {
     children: [ChildRef; NODE_WIDTH],
 }
 
-/// The tracks, by where they are.
+/// The slots that are at an inner node, that are at a leaf, and that have nothing left to visit.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotMasks {
     pub(crate) at_node: u64,
@@ -55,67 +65,88 @@ pub(crate) struct SlotMasks {
 
 impl<'a, L> InterleavedTraversal<'a, L> {
     pub(crate) fn new() -> Self {
-        let tree = |_| Bvh {
+        let empty_bvh = |_| Bvh {
             root: ChildRef::NONE,
             nodes: &[],
             leaves: &[],
         };
         Self {
-            trees: array::from_fn(tree),
+            bvhs: array::from_fn(empty_bvh),
             rays: [TraversalRay::UNUSED; RAYS_IN_FLIGHT],
             ray_t_max: [0.0; RAYS_IN_FLIGHT],
-            at: [ChildRef::NONE; RAYS_IN_FLIGHT],
-            forks: Vec::with_capacity(8 * RAYS_IN_FLIGHT),
-            tops: array::from_fn(|slot| slot as u32),
+            current: [ChildRef::NONE; RAYS_IN_FLIGHT],
+            frames: Vec::with_capacity(INITIAL_STACK_DEPTH * RAYS_IN_FLIGHT),
+            stack_tops: array::from_fn(|slot| slot as u32),
         }
     }
 
-    /// Starts a search on a track that is at its end.
+    /// Starts a traversal in a slot, which must be unused or finished.
     #[inline(always)]
     pub(crate) fn start(&mut self, slot: usize, bvh: Bvh<'a, L>, ray: TraversalRay, t_max: f64) {
-        (self.at[slot], self.ray_t_max[slot]) = (bvh.root, ray.ray_t_at(t_max));
-        (self.trees[slot], self.rays[slot]) = (bvh, ray);
+        self.current[slot] = bvh.root;
+        self.ray_t_max[slot] = ray.ray_t_at(t_max);
+        self.bvhs[slot] = bvh;
+        self.rays[slot] = ray;
     }
 
-    /// The leaf that a track is at, which it is then done with.
+    /// Returns the leaf that a slot has reached, and marks the leaf as visited.
     #[inline(always)]
     pub(crate) fn take_leaf(&mut self, slot: usize) -> &'a L {
-        let at = std::mem::replace(&mut self.at[slot], ChildRef::NONE);
-        &self.trees[slot].leaves[at.index()]
+        let current = std::mem::replace(&mut self.current[slot], ChildRef::NONE);
+        &self.bvhs[slot].leaves[current.index()]
     }
 
-    /// Spares a track what lies beyond the ratio `t_max`.
+    /// Sets a slot's `t_max`. A negative value empties the slot's stack, which ends its traversal.
     #[inline(always)]
     pub(crate) fn set_t_max(&mut self, slot: usize, t_max: f64) {
         self.ray_t_max[slot] = self.rays[slot].ray_t_at(t_max);
-        self.tops[slot] = select_unpredictable(t_max < 0.0, slot as u32, self.tops[slot]);
+        self.stack_tops[slot] =
+            select_unpredictable(t_max < 0.0, slot as u32, self.stack_tops[slot]);
     }
 
-    /// Tests each track's node. It goes on to an only child, and stacks several.
+    /// Runs the slab test on the current node of each slot in `slots`.
+    ///
+    /// If the ray hits exactly one child, the slot moves to that child. If it hits several, they
+    /// are pushed as one frame, from which [`pop_stacks`](Self::pop_stacks) takes the nearest.
     #[inline(always)]
     pub(crate) fn intersect_nodes<S: Simd>(&mut self, simd: S, slots: u64, prefetch: Prefetch) {
-        if self.tops.iter().fold(0, |highest, &top| top.max(highest)) as usize >= self.forks.len() {
-            self.forks.extend([StackFrame::UNUSED; RAYS_IN_FLIGHT]);
+        // Make sure that every slot has a free frame.
+        let highest_top = self
+            .stack_tops
+            .iter()
+            .fold(0, |highest, &top| top.max(highest));
+        if highest_top as usize >= self.frames.len() {
+            self.frames.extend([StackFrame::UNUSED; RAYS_IN_FLIGHT]);
         }
-        let forks = &mut self.forks[..];
+
+        let frames = &mut self.frames[..];
         for slot in set_bits(slots) {
-            let (bvh, at, top) = (&self.trees[slot], self.at[slot], self.tops[slot]);
-            let (node, fork) = (&bvh.nodes[at.0 as usize], &mut forks[top as usize]);
+            let bvh = &self.bvhs[slot];
+            let current = self.current[slot];
+            let top = self.stack_tops[slot];
+            let node = &bvh.nodes[current.0 as usize];
+            let frame = &mut frames[top as usize];
             let node_hits = self.rays[slot].intersect_node(simd, node, self.ray_t_max[slot]);
-            let count = node_hits.hit_mask().count_ones();
-            let first = node.children[node_hits.hit_mask().trailing_zeros() as usize % NODE_WIDTH];
-            // The fork is always written, but counts only if the top moves past it.
-            fork.keys = *node_hits.sort_keys();
-            fork.children = node.children;
-            self.tops[slot] = select_unpredictable(count > 1, top + RAYS_IN_FLIGHT as u32, top);
-            self.at[slot] = select_unpredictable(count == 1, first, ChildRef::NONE);
+            let hit_count = node_hits.hit_mask().count_ones();
+            let first_hit =
+                node.children[node_hits.hit_mask().trailing_zeros() as usize % NODE_WIDTH];
+
+            // To avoid a branch, the frame is always written. It is pushed only if the top
+            // advances.
+            frame.keys = *node_hits.sort_keys();
+            frame.children = node.children;
+            self.stack_tops[slot] =
+                select_unpredictable(hit_count > 1, top + RAYS_IN_FLIGHT as u32, top);
+            self.current[slot] = select_unpredictable(hit_count == 1, first_hit, ChildRef::NONE);
             if prefetch == Prefetch::Enabled {
-                bvh.prefetch(select_unpredictable(count == 1, first, at));
+                bvh.prefetch(select_unpredictable(hit_count == 1, first_hit, current));
             }
         }
     }
 
-    /// Sends each of these tracks that is nowhere back to its last fork, and on to the nearest child.
+    /// Moves each slot in `slots` that has no current node to the nearest child in its top frame.
+    ///
+    /// Returns the state of all slots, including those outside `slots`.
     #[inline(always)]
     pub(crate) fn pop_stacks<S: Simd>(
         &mut self,
@@ -123,55 +154,65 @@ impl<'a, L> InterleavedTraversal<'a, L> {
         slots: u64,
         prefetch: Prefetch,
     ) -> SlotMasks {
-        let mut nowhere = self.nowhere(simd);
-        let has_fork = !below(simd, cast_ref(&self.tops), RAYS_IN_FLIGHT as i32);
-        let finished = nowhere & !has_fork;
-        for slot in set_bits(slots & nowhere & has_fork) {
-            let (top, lower) = (self.tops[slot], self.tops[slot] - RAYS_IN_FLIGHT as u32);
-            let fork = &mut self.forks[lower as usize];
-            let keys = u32x8::load_array(simd, fork.keys);
-            let (nearest, last) = (keys.reduce_min(), max_sort_key(self.ray_t_max[slot]));
-            // Read as signed, the key of a miss is the only negative one.
-            let is_done = keys.simd_eq(nearest) | keys.bitcast::<i32x8<S>>().simd_gt(last);
-            let others = is_done.select(u32x8::splat(simd, MISS_KEY), keys);
-            fork.keys = *others;
-            let is_spent = others.bitcast::<i32x8<S>>().simd_lt(0).all_true();
-            self.tops[slot] = select_unpredictable(is_spent, lower, top);
+        let mut needs_pop = self.slots_without_current(simd);
+        let has_frame = !slots_below(simd, cast_ref(&self.stack_tops), RAYS_IN_FLIGHT as i32);
+        let finished = needs_pop & !has_frame;
+        for slot in set_bits(slots & needs_pop & has_frame) {
+            let top = self.stack_tops[slot];
+            let frame_index = top - RAYS_IN_FLIGHT as u32;
+            let frame = &mut self.frames[frame_index as usize];
+            let keys = u32x8::load_array(simd, frame.keys);
+            let nearest = keys.reduce_min();
+            let max_key = max_sort_key(self.ray_t_max[slot]);
 
-            let child = fork.children[(nearest & LANE_MASK) as usize];
-            let is_near = nearest.cast_signed() <= last;
-            self.at[slot] = select_unpredictable(is_near, child, ChildRef::NONE);
-            nowhere ^= u64::from(is_near) << slot;
-            let bvh = &self.trees[slot];
+            // Remove the nearest child and any child beyond `t_max`, and pop the frame if that
+            // empties it. As a signed integer, `MISS_KEY` is the only negative key.
+            let is_done = keys.simd_eq(nearest) | keys.bitcast::<i32x8<S>>().simd_gt(max_key);
+            let remaining = is_done.select(u32x8::splat(simd, MISS_KEY), keys);
+            frame.keys = *remaining;
+            let is_frame_empty = remaining.bitcast::<i32x8<S>>().simd_lt(0).all_true();
+            self.stack_tops[slot] = select_unpredictable(is_frame_empty, frame_index, top);
+
+            // Move to the nearest child, unless it is also beyond `t_max`.
+            let child = frame.children[(nearest & LANE_MASK) as usize];
+            let is_in_range = nearest.cast_signed() <= max_key;
+            self.current[slot] = select_unpredictable(is_in_range, child, ChildRef::NONE);
+            needs_pop ^= u64::from(is_in_range) << slot;
+            let bvh = &self.bvhs[slot];
             if prefetch == Prefetch::Enabled {
-                bvh.prefetch(select_unpredictable(is_near, child, bvh.root));
+                bvh.prefetch(select_unpredictable(is_in_range, child, bvh.root));
             }
         }
-        // Read as signed, only a node is not negative.
-        let at_node = !below(simd, cast_ref(&self.at), 0);
+
+        // As signed integers, inner nodes are the only non-negative `ChildRef`s.
+        let at_node = !slots_below(simd, cast_ref(&self.current), 0);
         SlotMasks {
             at_node,
-            at_leaf: !at_node & !nowhere,
+            at_leaf: !at_node & !needs_pop,
             finished,
         }
     }
 
-    /// Fetches what these tracks are at.
+    /// Prefetches the current node or leaf of each slot in `slots`.
     #[inline(always)]
     pub(crate) fn prefetch(&self, slots: u64) {
         for slot in set_bits(slots) {
-            self.trees[slot].prefetch(self.at[slot]);
+            self.bvhs[slot].prefetch(self.current[slot]);
         }
     }
 
+    /// Returns the slots that have no current node or leaf.
     #[inline(always)]
-    fn nowhere<S: Simd>(&self, simd: S) -> u64 {
+    fn slots_without_current<S: Simd>(&self, simd: S) -> u64 {
         let mut slots = 0;
-        for (number, part) in bytemuck::cast_slice(&self.at).chunks_exact(8).enumerate() {
-            slots |= u32x8::from_slice(simd, part)
+        for (chunk_index, chunk) in bytemuck::cast_slice(&self.current)
+            .chunks_exact(8)
+            .enumerate()
+        {
+            slots |= u32x8::from_slice(simd, chunk)
                 .simd_eq(ChildRef::NONE.0)
                 .to_bitmask()
-                << (8 * number);
+                << (8 * chunk_index);
         }
         slots
     }
@@ -184,12 +225,12 @@ impl StackFrame {
     };
 }
 
-/// The tracks whose value is less than the bound.
+/// Returns the slots whose value is less than `bound`.
 #[inline(always)]
-fn below<S: Simd>(simd: S, values: &[i32; RAYS_IN_FLIGHT], bound: i32) -> u64 {
+fn slots_below<S: Simd>(simd: S, values: &[i32; RAYS_IN_FLIGHT], bound: i32) -> u64 {
     let mut slots = 0;
-    for (number, part) in values.chunks_exact(16).enumerate() {
-        slots |= i32x16::from_slice(simd, part).simd_lt(bound).to_bitmask() << (16 * number);
+    for (chunk_index, chunk) in values.chunks_exact(16).enumerate() {
+        slots |= i32x16::from_slice(simd, chunk).simd_lt(bound).to_bitmask() << (16 * chunk_index);
     }
     slots
 }

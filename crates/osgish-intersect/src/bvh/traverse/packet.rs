@@ -1,7 +1,9 @@
-//! The way down for sixteen segments that keep together, such as the probes along a path.
+//! Packet traversal for 16 coherent segments, such as height probes along a path.
 //!
-//! They share each node, and a box is tested against them all at once. This comes to no fewer
-//! leaves than `single.rs` does, but not in its order.
+//! The rays share one stack. At each node, the AABB around the whole packet culls most children,
+//! and each remaining child is tested against all the rays at once. A ray visits at least the
+//! leaves that [single-ray traversal](super::single) would visit, but possibly in a different
+//! order.
 
 use fearless_simd::{f32x8, f32x16, prelude::*};
 use smallvec::SmallVec;
@@ -13,35 +15,40 @@ use crate::bvh::ray::MIN_DIRECTION_COMPONENT;
 use crate::bvh::{Aabb32, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH, RELATIVE_PADDING};
 use crate::simd::set_bits;
 
-/// How many segments a packet has. Each is a *member*, and a set of those is a `u64`.
+/// The number of rays in a packet. A set of rays is a `u64` mask with one bit per ray.
 pub(crate) const PACKET_SIZE: usize = 16;
 
-/// A point for each member, by coordinate.
+/// One point for each ray of a packet, indexed by axis and then by ray.
 pub(crate) type PacketPoints = [[f64; PACKET_SIZE]; 3];
 
-/// A node that fewer members than this come to is cheaper for each to test on its own.
-const BREAK_EVEN: i64 = 4;
+/// The cost of testing a packet against a node, in single-ray node tests.
+const PACKET_NODE_TEST_COST: i64 = 4;
 
-/// What a [`TraversalRay`](crate::bvh::TraversalRay) is for one segment.
+/// The packet counterpart of [`TraversalRay`](crate::bvh::TraversalRay), with one ray per SIMD
+/// lane. The rays are never clipped, so a distance along a ray equals the segment's `t`.
 pub(crate) struct RayPacket<S: Simd> {
-    /// A plane at `p` is at the ratio `(p - start) * rate`. The starts differ by the padding.
+    /// A ray reaches the plane at `p` at `t = (p - origin) * inv_dir`.
     inv_dir: [f32x16<S>; 3],
-    high_starts: [f32x16<S>; 3],
-    low_starts: [f32x16<S>; 3],
-    /// Around them all.
+    /// The origins plus the padding, for use with the minimum planes of an AABB.
+    high_origins: [f32x16<S>; 3],
+    /// The origins minus the padding, for use with the maximum planes of an AABB.
+    low_origins: [f32x16<S>; 3],
+    /// The AABB around all the padded segments.
     bounds: Aabb32,
 }
 
-/// What a packet's searches have in common, from one tree to the next.
+/// The state that a packet carries through the TLAS and through every BLAS that it enters.
 pub(crate) struct PacketState {
-    /// The ratio up to which each member must go on.
+    /// Each ray's `t_max`, beyond which traversal skips everything.
     pub(crate) t_max: [f32; PACKET_SIZE],
-    /// How many tests of nodes it has saved. Below 0, the members have strayed too far apart.
+    /// The number of node tests saved compared with tracing each ray alone. A negative value means
+    /// that the rays are too incoherent for packets to be worthwhile.
     pub(crate) node_tests_saved: i64,
 }
 
 impl<S: Simd> RayPacket<S> {
-    /// [`PaddedRay::try_new_fast`](crate::bvh::PaddedRay::try_new_fast) for each member. `None` unless it takes them all.
+    /// Converts a packet of segments to BVH space. Returns `None` if any segment is outside the
+    /// limits of [`PaddedRay::try_new_fast`](crate::bvh::PaddedRay::try_new_fast).
     #[inline(always)]
     pub(crate) fn try_new(
         simd: S,
@@ -49,70 +56,84 @@ impl<S: Simd> RayPacket<S> {
         [starts, ends]: &[PacketPoints; 2],
         margin: f64,
     ) -> Option<Self> {
-        let (margin, zero) = (margin * space.scale, f32x16::splat(simd, 0.0));
+        let margin = margin * space.scale;
+        let zero = f32x16::splat(simd, 0.0);
         let mut packet = Self {
             inv_dir: [zero; 3],
-            high_starts: [zero; 3],
-            low_starts: [zero; 3],
+            high_origins: [zero; 3],
+            low_origins: [zero; 3],
             bounds: Aabb32::EMPTY,
         };
-        let (mut is_ordinary, mut longest) = (margin <= MAX_MARGIN, zero);
+        let mut is_in_range = margin <= MAX_MARGIN;
+        let mut max_length = zero;
         for axis in 0..3 {
-            let (mut origin, mut direction) = (zero, zero);
+            // Convert this axis to BVH space, and check the limits.
+            let mut origin = zero;
+            let mut direction = zero;
             for ray_index in 0..PACKET_SIZE {
-                let (start, end) = (starts[axis][ray_index], ends[axis][ray_index]);
+                let start = starts[axis][ray_index];
+                let end = ends[axis][ray_index];
                 origin[ray_index] = ((start - space.center[axis]) * space.scale) as f32;
                 direction[ray_index] = ((end - start) * space.scale) as f32;
             }
             let length = direction.abs();
-            is_ordinary &= (origin.abs().simd_le(MAX_ORIGIN_COORDINATE)
+            is_in_range &= (origin.abs().simd_le(MAX_ORIGIN_COORDINATE)
                 & length.simd_le(MAX_DIRECTION_LENGTH))
             .all_true();
-            longest = longest.max(length);
+            max_length = max_length.max(length);
 
+            // Pad the origins, and bound the padded segments.
             let padding = origin.abs() * RELATIVE_PADDING + (margin as f32 + MIN_PADDING);
-            let (high, low) = (origin + padding, origin - padding);
+            let high = origin + padding;
+            let low = origin - padding;
             packet.inv_dir[axis] =
                 f32x16::splat(simd, 1.0) / length.max(MIN_DIRECTION_COMPONENT).copysign(direction);
-            (packet.high_starts[axis], packet.low_starts[axis]) = (high, low);
-            let span = direction * (1.0 + RELATIVE_PADDING);
-            packet.bounds.min[axis] = (low + span.min(0.0)).reduce_min();
-            packet.bounds.max[axis] = (high + span.max(0.0)).reduce_max();
+            packet.high_origins[axis] = high;
+            packet.low_origins[axis] = low;
+            let padded_direction = direction * (1.0 + RELATIVE_PADDING);
+            packet.bounds.min[axis] = (low + padded_direction.min(0.0)).reduce_min();
+            packet.bounds.max[axis] = (high + padded_direction.max(0.0)).reduce_max();
         }
-        (is_ordinary && longest.simd_ge(MIN_DIRECTION_LENGTH).all_true()).then_some(packet)
+        (is_in_range && max_length.simd_ge(MIN_DIRECTION_LENGTH).all_true()).then_some(packet)
     }
 
-    /// The lanes whose boxes touch the one around the packet. That is seldom more than two.
+    /// Returns a bit for each child whose AABB overlaps the packet's. There are rarely more than
+    /// two.
     #[inline(always)]
-    fn near_lanes(&self, simd: S, node: &Bvh8Node) -> u64 {
+    fn overlapping_lanes(&self, simd: S, node: &Bvh8Node) -> u64 {
         let mut lanes = u64::MAX;
         for (axis, planes) in node.child_aabbs.iter().enumerate() {
             let (min, max) = planes.split_at(NODE_WIDTH);
-            let is_near = f32x8::from_slice(simd, min).simd_le(self.bounds.max[axis])
+            let overlaps = f32x8::from_slice(simd, min).simd_le(self.bounds.max[axis])
                 & f32x8::from_slice(simd, max).simd_ge(self.bounds.min[axis]);
-            lanes &= is_near.to_bitmask();
+            lanes &= overlaps.to_bitmask();
         }
         lanes
     }
 
-    /// The members that meet a lane's box, and the ratio at which each enters it.
+    /// Runs the slab test on one child. Returns the mask of the rays that hit, and the `t` at which
+    /// each ray enters the child's AABB.
     #[inline(always)]
-    fn test(&self, node: &Bvh8Node, lane: usize, t_max: f32x16<S>) -> (u64, f32x16<S>) {
+    fn intersect_child(&self, node: &Bvh8Node, lane: usize, t_max: f32x16<S>) -> (u64, f32x16<S>) {
         let simd = t_max.simd;
-        let (mut enter, mut leave) = (f32x16::splat(simd, 0.0), t_max);
+        let mut t_enter = f32x16::splat(simd, 0.0);
+        let mut t_exit = t_max;
         for (axis, planes) in node.child_aabbs.iter().enumerate() {
-            let a =
-                (f32x16::splat(simd, planes[lane]) - self.high_starts[axis]) * self.inv_dir[axis];
-            let b = (f32x16::splat(simd, planes[NODE_WIDTH + lane]) - self.low_starts[axis])
-                * self.inv_dir[axis];
-            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+            let min_plane = f32x16::splat(simd, planes[lane]);
+            let max_plane = f32x16::splat(simd, planes[NODE_WIDTH + lane]);
+            let t_low = (min_plane - self.high_origins[axis]) * self.inv_dir[axis];
+            let t_high = (max_plane - self.low_origins[axis]) * self.inv_dir[axis];
+            t_enter = t_enter.max(t_low.min(t_high));
+            t_exit = t_exit.min(t_low.max(t_high));
         }
-        (enter.simd_le(leave).to_bitmask(), enter)
+        (t_enter.simd_le(t_exit).to_bitmask(), t_enter)
     }
 }
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf that any of these members meets, with those that do. Near ones tend to come first.
+    /// Visits each leaf whose AABB is hit by a ray in `active_mask`, roughly front to back.
+    ///
+    /// `visit` receives the mask of the rays that hit the leaf's AABB, and may lower their `t_max`.
     #[inline(always)]
     pub(crate) fn traverse_packet<S: Simd>(
         &self,
@@ -122,25 +143,33 @@ impl<'a, L> Bvh<'a, L> {
         state: &mut PacketState,
         mut visit: impl FnMut(&'a L, u64, &mut PacketState),
     ) {
-        let mut pending: SmallVec<[(f32, ChildRef, u64); 64]> = SmallVec::new();
-        pending.push((0.0, self.root, active_mask));
-        while let Some((_, at, active_mask)) = pending.pop() {
-            if !at.is_node() {
-                visit(&self.leaves[at.index()], active_mask, state);
+        // The stack holds `(t_enter, child, mask of the rays that hit the child's AABB)`.
+        let mut stack: SmallVec<[(f32, ChildRef, u64); 64]> = SmallVec::new();
+        stack.push((0.0, self.root, active_mask));
+        while let Some((_, current, active_mask)) = stack.pop() {
+            if !current.is_node() {
+                visit(&self.leaves[current.index()], active_mask, state);
                 continue;
             }
-            state.node_tests_saved += i64::from(active_mask.count_ones()) - BREAK_EVEN;
-            let (node, bottom) = (&self.nodes[at.index()], pending.len());
+
+            state.node_tests_saved += i64::from(active_mask.count_ones()) - PACKET_NODE_TEST_COST;
+            let node = &self.nodes[current.index()];
+            let stack_base = stack.len();
             let t_max = f32x16::load_array(simd, state.t_max);
-            for lane in set_bits(packet.near_lanes(simd, node)) {
-                let (met, ratios) = packet.test(node, lane % NODE_WIDTH, t_max);
-                if let Some(first) = set_bits(met & active_mask).next() {
+            for lane in set_bits(packet.overlapping_lanes(simd, node)) {
+                let (hit_mask, t_enter) = packet.intersect_child(node, lane % NODE_WIDTH, t_max);
+                if let Some(first_ray) = set_bits(hit_mask & active_mask).next() {
                     let child = node.children[lane % NODE_WIDTH];
                     self.prefetch(child);
-                    pending.push((ratios[first % PACKET_SIZE], child, met & active_mask));
+                    stack.push((
+                        t_enter[first_ray % PACKET_SIZE],
+                        child,
+                        hit_mask & active_mask,
+                    ));
                 }
             }
-            pending[bottom..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            // Put the nearest child on top, judging each child by the first ray that hits it.
+            stack[stack_base..].sort_unstable_by(|(a, ..), (b, ..)| b.total_cmp(a));
         }
     }
 }

@@ -1,4 +1,8 @@
-//! The way down for an [`Intersector`], which is shown each box in the world.
+//! BVH traversal for an [`Intersector`], which tests each AABB in world space.
+//!
+//! An AABB's *priority* is the value that [`Intersector::test_box`] returns for it. Lower values
+//! are visited first, and values above [`Intersector::cutoff`] are culled. AABBs are transformed
+//! one matrix element at a time (Arvo, "Transforming Axis-Aligned Bounding Boxes", 1990).
 
 use std::array;
 use std::ops::ControlFlow;
@@ -13,35 +17,38 @@ use crate::bvh::{Aabb8, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::intersector::Intersector;
 use crate::simd::fast_min;
 
-/// What a box in the world grows by, for each unit of the terms that were summed to make it.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
+/// The padding of a transformed AABB, relative to the magnitudes of the terms summed to compute it.
+const TRANSFORM_PADDING: f64 = 64.0 * f64::EPSILON;
 
-/// From a tree's frame to the world.
+/// The conservative transform of AABBs from BVH space to world space.
 pub(crate) struct BvhToWorld {
     origin: Point3<f64>,
     linear: Matrix3<f64>,
+    /// The padding on each world axis, which covers the transform's rounding error.
     margin: Vector3<f64>,
     level: Level,
 }
 
-/// Returns a box around one of any magnitude under a matrix. Each plane is rounded outward by
-/// its own terms, so a far side does not blur the near one.
+/// Returns an AABB that encloses `bounds` transformed by `matrix`, for coordinates of any size.
+///
+/// Each plane is padded by its own rounding error only, so a very distant side of the AABB does not
+/// loosen the opposite side.
 pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>) -> BoundingBox {
     let plane = |axis: usize, outward: f64| {
         let mut sum = matrix[(axis, 3)];
         let mut magnitude = sum.abs();
-        for from in 0..3 {
-            let factor = matrix[(axis, from)];
+        for source_axis in 0..3 {
+            let factor = matrix[(axis, source_axis)];
             let corner = if factor * outward > 0.0 {
                 bounds.max
             } else {
                 bounds.min
             };
-            sum += factor * corner[from];
-            magnitude += (factor * corner[from]).abs();
+            sum += factor * corner[source_axis];
+            magnitude += (factor * corner[source_axis]).abs();
         }
-        // `min` also turns the NaN of an overflow into the outermost plane.
-        outward * (outward * sum + magnitude * ROUNDING).min(f64::MAX)
+        // `min` also replaces the NaN of an overflow with the outermost finite plane.
+        outward * (outward * sum + magnitude * TRANSFORM_PADDING).min(f64::MAX)
     };
     BoundingBox {
         min: [0, 1, 2].map(|axis| plane(axis, -1.0)).into(),
@@ -49,12 +56,14 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
     }
 }
 
-/// The ranks of eight boxes. One that has failed or has been taken is infinite.
+/// The priorities of eight AABBs. An AABB that was culled or already popped has infinite priority.
 #[derive(Clone, Copy)]
 pub(crate) struct ChildPriorities([f64; NODE_WIDTH]);
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf whose boxes pass, depth first and by rising rank, until a visit breaks off.
+    /// Visits each leaf whose AABB passes [`Intersector::test_box`], until `visit` breaks.
+    ///
+    /// The order is depth first, with the lowest priority value first among siblings.
     #[inline]
     pub(crate) fn traverse_shape<I: Intersector + ?Sized, B>(
         &self,
@@ -62,36 +71,36 @@ impl<'a, L> Bvh<'a, L> {
         shape: &mut I,
         mut visit: impl FnMut(&mut I, &'a L) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let (mut above, mut at) = (
-            SmallVec::<[(&Bvh8Node, ChildPriorities); 16]>::new(),
-            self.root,
-        );
+        let mut stack = SmallVec::<[(&Bvh8Node, ChildPriorities); 16]>::new();
+        let mut current = self.root;
         loop {
-            if at.is_node() {
-                let node = &self.nodes[at.index()];
-                above.push((
-                    node,
-                    bvh_to_world.child_priorities(&node.child_aabbs, shape),
-                ));
-            } else if at != ChildRef::NONE {
-                visit(shape, &self.leaves[at.index()])?;
+            if current.is_node() {
+                let node = &self.nodes[current.index()];
+                let priorities = bvh_to_world.child_priorities(&node.child_aabbs, shape);
+                stack.push((node, priorities));
+            } else if current != ChildRef::NONE {
+                visit(shape, &self.leaves[current.index()])?;
             }
-            at = loop {
-                let Some((node, priorities)) = above.last_mut() else {
+
+            // Take the next child of the deepest node that has one within the cutoff.
+            current = loop {
+                let Some((node, priorities)) = stack.last_mut() else {
                     return ControlFlow::Continue(());
                 };
                 match priorities.pop_lowest(shape.cutoff()) {
                     Some(lane) => break node.children[lane],
-                    None => above.pop(),
+                    None => stack.pop(),
                 };
             };
-            self.prefetch(at);
+            self.prefetch(current);
         }
     }
 }
 
 impl ChildPriorities {
-    /// Most boxes are cut off before their turn comes, so this is cheaper than sorting them.
+    /// Removes and returns the lane with the lowest priority value, unless that exceeds `cutoff`.
+    ///
+    /// Most AABBs are cut off before they are reached, so this is cheaper than sorting.
     #[inline(always)]
     pub(crate) fn pop_lowest(&mut self, cutoff: f64) -> Option<usize> {
         let [a, b, c, d, e, f, g, h] = self.0;
@@ -100,10 +109,10 @@ impl ChildPriorities {
             fast_min(fast_min(b, d), fast_min(f, h)),
         );
         (lowest <= fast_min(cutoff, f64::MAX)).then(|| {
-            let ties: u32 = (0..NODE_WIDTH)
+            let lowest_mask: u32 = (0..NODE_WIDTH)
                 .map(|lane| u32::from(self.0[lane] == lowest) << lane)
                 .sum();
-            let lane = ties.trailing_zeros() as usize % NODE_WIDTH;
+            let lane = lowest_mask.trailing_zeros() as usize % NODE_WIDTH;
             self.0[lane] = f64::INFINITY;
             lane
         })
@@ -114,16 +123,19 @@ impl BvhToWorld {
     #[inline]
     pub(crate) fn new(space: &BvhSpace, to_world: &Matrix4<f64>) -> Self {
         let linear = linear_part(to_world);
-        let (shift, room) = (to_world.column(3).xyz(), space.max_bounds());
+        let translation = to_world.column(3).xyz();
+        let max_bounds = space.max_bounds();
         Self {
-            origin: linear * space.center() + shift,
+            origin: linear * space.center() + translation,
             linear: linear * space.inv_scale,
-            margin: (linear.abs() * room.magnitudes() + shift.abs()) * ROUNDING,
+            margin: (linear.abs() * max_bounds.magnitudes() + translation.abs())
+                * TRANSFORM_PADDING,
             level: Level::new(),
         }
     }
 
-    /// An unused box is inside out, or NaN.
+    /// Transforms eight AABBs to world space and tests the shape against them. An AABB that is
+    /// inverted or NaN marks an unused lane, and is culled.
     #[inline]
     pub(crate) fn child_priorities(
         &self,
@@ -133,7 +145,8 @@ impl BvhToWorld {
         dispatch!(self.level, simd => self.child_priorities_simd(simd, planes, shape))
     }
 
-    /// All eight are tested with no branch, so that a simple test compiles to vectors.
+    /// Tests all eight lanes without branching, so that the compiler can vectorise a simple
+    /// [`Intersector::test_box`].
     #[inline(always)]
     fn child_priorities_simd<S: Simd>(
         &self,
@@ -141,31 +154,35 @@ impl BvhToWorld {
         planes: &Aabb8,
         shape: &(impl Intersector + ?Sized),
     ) -> ChildPriorities {
+        // Widen the planes to `f64`. The shape must only receive valid AABBs, so an unused lane
+        // becomes a point at the origin of BVH space.
         let used = f32x8::from_slice(simd, &planes[0][..NODE_WIDTH])
             .simd_le(f32x8::from_slice(simd, &planes[0][NODE_WIDTH..]));
         let mut sides = [[f64x8::splat(simd, 0.0); 2]; 3];
         for axis in 0..3 {
             for side in 0..2 {
-                // The shape must see only real boxes, so an unused one becomes the frame's centre.
                 let values =
                     f32x8::from_slice(simd, &planes[axis][side * NODE_WIDTH..][..NODE_WIDTH]);
                 let values = used.select(values, f32x8::splat(simd, 0.0));
                 sides[axis][side] = array::from_fn(|lane| f64::from(values[lane])).simd_into(simd);
             }
         }
+
+        // Transform the AABBs, and test each one.
         let [x, y, z] = [
-            self.along(0, &sides),
-            self.along(1, &sides),
-            self.along(2, &sides),
+            self.world_interval(0, &sides),
+            self.world_interval(1, &sides),
+            self.world_interval(2, &sides),
         ];
-        let (mut priorities, used) = ([0.0; NODE_WIDTH], used.to_bitmask());
+        let mut priorities = [0.0; NODE_WIDTH];
+        let used = used.to_bitmask();
         for lane in 0..NODE_WIDTH {
             let min = Point3::new(x[0][lane], y[0][lane], z[0][lane]);
             let max = Point3::new(x[1][lane], y[1][lane], z[1][lane]);
-            let rank = shape.test_box(&BoundingBox { min, max });
-            let rank = rank.map_or(f64::INFINITY, |rank| fast_min(rank, f64::MAX));
+            let priority = shape.test_box(&BoundingBox { min, max });
+            let priority = priority.map_or(f64::INFINITY, |priority| fast_min(priority, f64::MAX));
             priorities[lane] = if used >> lane & 1 == 1 {
-                rank
+                priority
             } else {
                 f64::INFINITY
             };
@@ -173,18 +190,26 @@ impl BvhToWorld {
         ChildPriorities(priorities)
     }
 
-    /// The least and the greatest values along one of the world's axes.
+    /// Returns the minima and the maxima of the eight transformed AABBs on one world axis.
     #[inline(always)]
-    fn along<S: Simd>(&self, axis: usize, sides: &[[f64x8<S>; 2]; 3]) -> [[f64; NODE_WIDTH]; 2] {
+    fn world_interval<S: Simd>(
+        &self,
+        axis: usize,
+        sides: &[[f64x8<S>; 2]; 3],
+    ) -> [[f64; NODE_WIDTH]; 2] {
         let origin = f64x8::splat(sides[0][0].simd, self.origin[axis]);
-        let (mut min, mut max) = (origin - self.margin[axis], origin + self.margin[axis]);
-        for (from, [low, high]) in sides.iter().enumerate() {
-            let factor = self.linear[(axis, from)];
-            // Most models are not turned, or only about z.
+        let mut min = origin - self.margin[axis];
+        let mut max = origin + self.margin[axis];
+        for (source_axis, [low, high]) in sides.iter().enumerate() {
+            let factor = self.linear[(axis, source_axis)];
+            // Zero factors are skipped. They are common, as most models are rotated about z at
+            // most.
             if factor > 0.0 {
-                (min, max) = (min + *low * factor, max + *high * factor);
+                min += *low * factor;
+                max += *high * factor;
             } else if factor < 0.0 {
-                (min, max) = (min + *high * factor, max + *low * factor);
+                min += *high * factor;
+                max += *low * factor;
             }
         }
         [*min, *max]

@@ -1,4 +1,6 @@
-//! The way down for a segment on its own. `interleaved.rs` comes to the same leaves in the same order.
+//! Depth-first, front-to-back traversal of a single ray, with an explicit stack.
+//!
+//! The [interleaved traversal](super::interleaved) visits the same leaves in the same order.
 
 use fearless_simd::prelude::*;
 use smallvec::SmallVec;
@@ -6,16 +8,18 @@ use smallvec::SmallVec;
 use crate::bvh::ray::{SortKey, max_sort_key};
 use crate::bvh::{Bvh, Bvh8Node, ChildRef, NODE_WIDTH, TraversalRay};
 
-/// With the nearest on top. A search of any ordinary tree allocates nothing.
+/// The children that remain to be visited, with the nearest sibling on top. The inline capacity is
+/// enough for any ordinary BVH, so traversal does not allocate.
 type Stack = SmallVec<[StackEntry; 96]>;
 
-/// A child still to be visited, under its key, so that one comparison orders two.
+/// A child in the low 32 bits and its sort key in the high 32, so that entries sort by distance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct StackEntry(u64);
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf that the ray meets by the ratio `t_max`, near ones first.
-    /// The visit may answer with a shorter reach, and a negative one ends the search.
+    /// Visits each leaf whose AABB the ray enters at or before `t_max`, nearest child first.
+    ///
+    /// `visit` may return a smaller `t_max`. A negative `t_max` ends the traversal.
     #[inline(always)]
     pub(crate) fn traverse<S: Simd>(
         &self,
@@ -24,31 +28,42 @@ impl<'a, L> Bvh<'a, L> {
         t_max: f64,
         mut visit: impl FnMut(&'a L) -> Option<f64>,
     ) {
-        // Left to itself, the compiler would unpack the ray into more registers than there are.
+        // `black_box` keeps the ray in memory. Otherwise the compiler would load its fields into
+        // more registers than exist, and spill them.
         let ray = std::hint::black_box(ray);
-        let (mut at, mut ray_t_max) = (self.root, ray.ray_t_at(t_max));
-        let mut pending = Stack::new();
+        let mut current = self.root;
+        let mut ray_t_max = ray.ray_t_at(t_max);
+        let mut stack = Stack::new();
         loop {
-            if at.is_node() {
-                let node = &self.nodes[at.0 as usize];
+            // Descend into the nearest child that the ray hits, or visit the leaf.
+            if current.is_node() {
+                let node = &self.nodes[current.0 as usize];
                 let node_hits = ray.intersect_node(simd, node, ray_t_max);
-                let lanes = node_hits.hit_mask();
-                if lanes != 0 {
-                    at = if lanes & (lanes - 1) == 0 {
-                        node.children[lanes.trailing_zeros() as usize % NODE_WIDTH]
+                let hit_mask = node_hits.hit_mask();
+                if hit_mask != 0 {
+                    let is_single_hit = hit_mask & (hit_mask - 1) == 0;
+                    current = if is_single_hit {
+                        node.children[hit_mask.trailing_zeros() as usize % NODE_WIDTH]
                     } else {
-                        self.take_nearest(node, lanes, &node_hits.sort_keys(), &mut pending)
+                        self.push_all_but_nearest(
+                            node,
+                            hit_mask,
+                            &node_hits.sort_keys(),
+                            &mut stack,
+                        )
                     };
                     continue;
                 }
-            } else if let Some(t_max) = visit(&self.leaves[at.index()]) {
+            } else if let Some(t_max) = visit(&self.leaves[current.index()]) {
                 if t_max < 0.0 {
                     return;
                 }
                 ray_t_max = ray.ray_t_at(t_max);
             }
-            at = loop {
-                match pending.pop() {
+
+            // Pop the next child, skipping any that start beyond `t_max`.
+            current = loop {
+                match stack.pop() {
                     Some(next) if next.key().cast_signed() <= max_sort_key(ray_t_max) => {
                         break next.child();
                     }
@@ -59,36 +74,44 @@ impl<'a, L> Bvh<'a, L> {
         }
     }
 
-    /// Returns the nearest of two or more children, and stacks the others.
+    /// Returns the nearest of the two or more children in `hit_mask`, and pushes the others in
+    /// order from far to near.
     #[inline(always)]
-    fn take_nearest(
+    fn push_all_but_nearest(
         &self,
         node: &Bvh8Node,
-        mut lanes: u64,
+        mut hit_mask: u64,
         keys: &[SortKey; NODE_WIDTH],
-        pending: &mut Stack,
+        stack: &mut Stack,
     ) -> ChildRef {
-        let mut next = || {
-            let lane = lanes.trailing_zeros() as usize % NODE_WIDTH;
-            lanes &= lanes - 1;
+        // Returns the entry for the next child that is hit, and whether it is the last one.
+        let mut next_hit = || {
+            let lane = hit_mask.trailing_zeros() as usize % NODE_WIDTH;
+            hit_mask &= hit_mask - 1;
             self.prefetch(node.children[lane]);
-            (StackEntry::new(keys[lane], node.children[lane]), lanes == 0)
+            (
+                StackEntry::new(keys[lane], node.children[lane]),
+                hit_mask == 0,
+            )
         };
-        let ((a, _), (b, mut is_last)) = (next(), next());
-        let (mut nearest, mut second) = (a.min(b), a.max(b));
-        // An insertion sort by minima and maxima, as its branches could not be predicted.
-        let bottom = pending.len();
+        let (a, _) = next_hit();
+        let (b, mut is_last) = next_hit();
+        let mut nearest = a.min(b);
+        let mut second = a.max(b);
+
+        // Insertion sort with `min` and `max`, because branches on distances are unpredictable.
+        let stack_base = stack.len();
         while !is_last {
             let mut other;
-            (other, is_last) = next();
+            (other, is_last) = next_hit();
             (nearest, other) = (nearest.min(other), nearest.max(other));
             (second, other) = (second.min(other), second.max(other));
-            for stacked in &mut pending[bottom..] {
+            for stacked in &mut stack[stack_base..] {
                 (other, *stacked) = (other.min(*stacked), other.max(*stacked));
             }
-            pending.push(other);
+            stack.push(other);
         }
-        pending.push(second);
+        stack.push(second);
         nearest.child()
     }
 }
