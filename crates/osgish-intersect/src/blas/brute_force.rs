@@ -1,4 +1,5 @@
-//! The plain version, with no tree and no SIMD. A test holds the search equal to it.
+//! The reference implementation, which runs the watertight test on every triangle without a BVH or
+//! SIMD. The TLAS tests check that traversal returns the same hits.
 
 use nalgebra::Matrix4;
 use osgish_core::Scene;
@@ -8,10 +9,9 @@ use super::local_space::LocalSpace;
 use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::triangle::TriangleHit;
 use crate::triangle::watertight::WatertightRay;
 
-/// All the hits on a scene of one drawable.
+/// Returns all hits of a segment on a scene whose root is a drawable.
 pub(crate) fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let geometry = scene.root_node().geometry().unwrap();
     let magnitudes = geometry.bounding_box().unwrap().magnitudes();
@@ -24,19 +24,15 @@ pub(crate) fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
     let path = PathKey::new(scene.root());
     let mut collector = HitCollector::new(scene, HitLimit::All, Faces::Both, 1.0);
     for primitive in 0..geometry.triangle_count() as u32 {
-        if let Some(corners) = geometry.corners_with_area(primitive)
-            && let Some(triangle_hit) = WatertightRay::new(&local).intersect(&corners, primitive)
-        {
-            let normal = local_space.normal_to_world(triangle_hit.normal);
-            collector.add(
-                TriangleHit {
-                    normal,
-                    ..triangle_hit
-                },
-                &path,
-            );
+        let Some(corners) = geometry.corners_with_area(primitive) else {
+            continue;
+        };
+        if let Some(mut hit) = WatertightRay::new(&local).intersect(&corners, primitive) {
+            hit.normal = local_space.normal_to_world(hit.normal);
+            collector.add(hit, &path);
         }
     }
+
     let mut hits = Vec::new();
     collector.drain_into(segment, &mut hits);
     hits

@@ -1,3 +1,6 @@
+//! BLAS construction: separates the outliers, pairs the triangles, builds the BVH and packs its
+//! leaves.
+
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;
 use osgish_core::{BoundingBox, Geometry};
@@ -10,7 +13,8 @@ use crate::bvh::{BuiltBvh, BvhSpace, OutlierBvh, PrimRef, centroid, is_near_clus
 use crate::parallel::{BuildPool, ITEMS_PER_TASK, task_chunks};
 use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, padded_triangle_aabb};
 
-/// A vertex is stray if it is more than this many radii from the centre of its mesh's cluster.
+/// A vertex is an outlier if it is more than this many cluster radii from the centre of the mesh's
+/// main cluster of vertices.
 const MAX_INLIER_RADII: f64 = 16_384.0;
 
 impl Blas {
@@ -21,27 +25,30 @@ impl Blas {
             let (space, has_exact_vertices) =
                 choose_space(geometry, inlier_aabb, cluster.as_ref(), pool);
             let (mut items, outliers) = gather_pairs(geometry, &space, inlier_aabb, pool);
+
             let BuiltBvh {
                 root,
                 nodes,
                 leaf_starts,
             } = BuiltBvh::build::<PAIRS_PER_LEAF>(&mut items, pool);
+
+            // Pack each leaf's triangle pairs.
+            let leaf_start = |index: usize| {
+                leaf_starts
+                    .get(index)
+                    .map_or(items.len(), |&start| start as usize)
+            };
             let mut leaves = AlignedBuffer::zeroed(leaf_starts.len());
-            pool.map(task_chunks(&mut leaves), |(first, part)| {
-                for (number, leaf) in (first..).zip(part) {
-                    let start = |number| {
-                        leaf_starts
-                            .get(number)
-                            .map_or(items.len(), |&at| at as usize)
-                    };
-                    let items = items[start(number)..start(number + 1)].iter();
-                    *leaf = TriangleLeaf::new(
-                        geometry,
-                        &space,
-                        items.map(|item| TrianglePair::from_bits(item.id())),
-                    );
+            pool.map(task_chunks(&mut leaves), |(first, chunk)| {
+                for (index, leaf) in (first..).zip(chunk) {
+                    let leaf_items = &items[leaf_start(index)..leaf_start(index + 1)];
+                    let pairs = leaf_items
+                        .iter()
+                        .map(|item| TrianglePair::from_bits(item.id()));
+                    *leaf = TriangleLeaf::new(geometry, &space, pairs);
                 }
             });
+
             Self {
                 space,
                 root,
@@ -56,6 +63,7 @@ impl Blas {
     }
 }
 
+/// Returns the AABB of the vertices that are not outliers, or `None` if there are none.
 fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<BoundingBox> {
     let bounds = geometry.bounding_box()?;
     match cluster.map(|cluster| cluster.cube(MAX_INLIER_RADII)) {
@@ -64,7 +72,7 @@ fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<Bo
     }
 }
 
-/// A frame for the inliers, and whether `f32` holds each of their vertices exactly in it.
+/// Returns a BVH space for the inliers, and whether every inlier vertex is an exact `f32` in it.
 fn choose_space(
     geometry: &Geometry,
     inlier_aabb: Option<BoundingBox>,
@@ -74,8 +82,10 @@ fn choose_space(
     let Some(bounds) = inlier_aabb else {
         return (BvhSpace::new(None, Default::default()), true);
     };
-    // The difference of two numbers within a factor of two is exact (Sterbenz).
-    let exact_shift = |min: f64, max: f64| {
+
+    // First try an origin that keeps the vertices exact. Subtracting two floats within a factor of
+    // two of each other is exact (Sterbenz's lemma), so translate only the axes where that holds.
+    let exact_origin = |min: f64, max: f64| {
         if max - min <= min.abs().min(max.abs()) {
             min
         } else {
@@ -85,52 +95,55 @@ fn choose_space(
     let origin = bounds
         .min
         .coords
-        .zip_map(&bounds.max.coords, exact_shift)
+        .zip_map(&bounds.max.coords, exact_origin)
         .into();
     let space = BvhSpace::new(Some(bounds), origin);
-    let are_kept = |first: usize| {
-        let mut vertices = (first..first + ITEMS_PER_TASK).map_while(|i| geometry.vertex(i as u32));
+    let is_chunk_exact = |first: usize| {
+        let mut vertices =
+            (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
         vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
     };
-    // A vertex that is far but not stray can keep the exact origin away from all the others.
+    // A distant vertex that is still an inlier can put this origin too far from the other vertices.
     let is_origin_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
-    let firsts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
-    if is_origin_near && !pool.map(firsts, are_kept).contains(&false) {
+    let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
+    if is_origin_near && !pool.map(chunk_starts, is_chunk_exact).contains(&false) {
         return (space, true);
     }
-    let middle = centroid(geometry.vertices());
-    let middle = match cluster {
-        Some(cluster) if !is_near_cluster(middle, cluster) => cluster.center,
-        _ => middle,
+
+    // Otherwise put the origin among the vertices, where `f32` is most precise.
+    let center = centroid(geometry.vertices());
+    let center = match cluster {
+        Some(cluster) if !is_near_cluster(center, cluster) => cluster.center,
+        _ => center,
     };
-    (
-        BvhSpace::new(Some(bounds), middle.sup(&bounds.min).inf(&bounds.max)),
-        false,
-    )
+    let origin = center.sup(&bounds.min).inf(&bounds.max);
+    (BvhSpace::new(Some(bounds), origin), false)
 }
 
-/// An item for each quad of inliers, and the box of each other triangle.
+/// Returns a build item for each pair of inlier triangles, and the index and AABB of each outlier.
 fn gather_pairs(
     geometry: &Geometry,
     space: &BvhSpace,
     inlier_aabb: Option<BoundingBox>,
     pool: BuildPool,
 ) -> (AlignedBuffer<PrimRef>, Vec<(u32, BoundingBox)>) {
-    let has_strays = inlier_aabb != geometry.bounding_box();
+    let has_outlier_vertices = inlier_aabb != geometry.bounding_box();
     let min_magnitude = inlier_aabb.map_or(0.0, |bounds| {
         bounds.magnitudes().max() / MAX_MESH_MAGNITUDE_RATIO
     });
-    // The first corner nearly always shows that a triangle is not too small.
+    // Without outlier vertices, the first corner is nearly always enough to identify an inlier.
     let is_inlier = |corners: [Point3<f64>; 3]| {
-        (!has_strays && corners[0].x.abs() + corners[0].y.abs() >= 2.0 * min_magnitude)
-            || fits(corners, inlier_aabb, min_magnitude)
+        (!has_outlier_vertices && corners[0].x.abs() + corners[0].y.abs() >= 2.0 * min_magnitude)
+            || is_inlier_triangle(corners, inlier_aabb, min_magnitude)
     };
-    // How many there are is known only afterwards.
-    let mut room = AlignedBuffer::zeroed(geometry.triangle_count());
-    let found = pool.map(task_chunks(&mut room), |(first, part)| {
+
+    // Pair the triangles chunk by chunk. The number of pairs is not known in advance, so the
+    // scratch buffer has one entry per triangle.
+    let mut scratch = AlignedBuffer::zeroed(geometry.triangle_count());
+    let chunks = pool.map(task_chunks(&mut scratch), |(first, chunk)| {
         let mut len = 0;
         let mut outliers = Vec::new();
-        let triangles = (first as u32..(first + part.len()) as u32).map(|primitive| {
+        let triangles = (first as u32..(first + chunk.len()) as u32).map(|primitive| {
             let corners = geometry.corners_with_area(primitive);
             if corners.is_some_and(|corners| !is_inlier(corners)) {
                 outliers.push(primitive);
@@ -138,35 +151,38 @@ fn gather_pairs(
             }
             (primitive, corners)
         });
-        TrianglePair::for_each(triangles, |pair, bounds| {
-            part[len] = PrimRef::new(space, &bounds, pair.to_bits());
+        TrianglePair::for_each_pair(triangles, |pair, bounds| {
+            chunk[len] = PrimRef::new(space, &bounds, pair.to_bits());
             len += 1;
         });
-        (&part[..len], outliers)
+        (&chunk[..len], outliers)
     });
-    let (found, outliers): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-    let mut items = AlignedBuffer::zeroed(found.iter().map(|part| part.len()).sum());
+
+    // Concatenate the chunks.
+    let (chunks, outliers): (Vec<_>, Vec<_>) = chunks.into_iter().unzip();
+    let mut items = AlignedBuffer::zeroed(chunks.iter().map(|chunk| chunk.len()).sum());
     let mut rest = &mut items[..];
-    let moves = found
+    let copies = chunks
         .into_iter()
-        .filter_map(|part| Some((rest.split_off_mut(..part.len())?, part)));
-    pool.map(moves, |(place, part)| place.copy_from_slice(part));
-    let with_box = |primitive| {
-        (
-            primitive,
-            padded_triangle_aabb(geometry.corners_of(primitive)),
-        )
-    };
-    (
-        items,
-        outliers.into_iter().flatten().map(with_box).collect(),
-    )
+        .filter_map(|chunk| Some((rest.split_off_mut(..chunk.len())?, chunk)));
+    pool.map(copies, |(target, chunk)| target.copy_from_slice(chunk));
+
+    let outliers = outliers.into_iter().flatten().map(|primitive| {
+        let bounds = padded_triangle_aabb(geometry.corners_of(primitive));
+        (primitive, bounds)
+    });
+    (items, outliers.collect())
 }
 
-/// Returns whether a triangle is within the inliers' box, and large enough for their tolerance.
+/// Returns whether a triangle lies inside the inliers' AABB, and has coordinates large enough for
+/// the inliers' error bound to be appropriate.
 #[cold]
-fn fits(corners: [Point3<f64>; 3], inlier_aabb: Option<BoundingBox>, min_magnitude: f64) -> bool {
-    let bounds = BoundingBox::around(corners).expect("there are three corners");
+fn is_inlier_triangle(
+    corners: [Point3<f64>; 3],
+    inlier_aabb: Option<BoundingBox>,
+    min_magnitude: f64,
+) -> bool {
+    let bounds = BoundingBox::around(corners).expect("a triangle has three corners");
     inlier_aabb.is_some_and(|inliers| inliers.contains_box(&bounds))
         && bounds.magnitudes().max() >= min_magnitude
 }

@@ -1,3 +1,5 @@
+//! A geometry placed in the world, which is where a segment query enters the BLAS.
+
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -11,7 +13,7 @@ use super::traverse::{BlasQuery, intersect_outlier_triangles};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
 
-/// A geometry at its place in the world. The walk and the index both end here.
+/// A geometry's BLAS together with the transform from world space to the geometry's local space.
 #[derive(Debug)]
 pub(crate) struct Instance {
     pub(crate) geometry: Geometry,
@@ -20,7 +22,8 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    /// `None` where nothing can be hit: for an empty geometry, or a matrix that cannot be inverted.
+    /// Creates an instance, building the BLAS if necessary. Returns `None` if nothing can be hit,
+    /// because the geometry has no usable triangles or the matrix is not invertible.
     #[inline]
     pub(crate) fn new(geometry: &Geometry, to_world: &Matrix4<f64>) -> Option<Self> {
         let to_local = InverseAffine::new(to_world)?;
@@ -33,7 +36,11 @@ impl Instance {
         })
     }
 
-    /// Adds all of the segment's crossings to `collector`, for callers outside the kernels.
+    /// Adds the segment's hits on both outliers and inliers to `collector`, labelled with `path`.
+    ///
+    /// This does its own SIMD dispatch. Code that is already inside a dispatch calls
+    /// [`intersect_outliers`](Self::intersect_outliers) and then
+    /// [`intersect_inliers`](Self::intersect_inliers).
     pub(crate) fn intersect<'a>(
         &self,
         path: &'a PathKey,
@@ -45,8 +52,8 @@ impl Instance {
         }
     }
 
-    /// Adds the segment's crossings of the mesh's outliers to `collector`. Returns whether the inliers
-    /// are left to [`intersect_inliers`](Self::intersect_inliers).
+    /// Adds the segment's hits on the outlier triangles to `collector`. Returns whether the caller
+    /// still needs to call [`intersect_inliers`](Self::intersect_inliers).
     #[inline(always)]
     pub(crate) fn intersect_outliers<'a>(
         &self,
@@ -61,7 +68,7 @@ impl Instance {
         self.blas.has_inliers() && collector.t_max >= 0.0
     }
 
-    /// Adds the segment's crossings of the inliers to `collector`, as being on `path`.
+    /// Adds the segment's hits on the inlier triangles to `collector`, labelled with `path`.
     #[inline(always)]
     pub(crate) fn intersect_inliers<'a, S: Simd>(
         &self,
@@ -73,7 +80,8 @@ impl Instance {
         let Some((blas_query, ray)) = BlasQuery::new(simd, self, segment) else {
             return;
         };
-        // As with the ray in `Bvh::traverse`, this keeps it in memory.
+        // `black_box` keeps the query in memory, which avoids register spills in the traversal
+        // loop.
         let blas_query = std::hint::black_box(&blas_query);
         blas_query.bvh().traverse(
             simd,

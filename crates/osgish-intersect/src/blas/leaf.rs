@@ -1,4 +1,4 @@
-//! A leaf's eight triangles, and the test in `f32` that throws most of them out at once.
+//! The BLAS leaf of eight triangles, and the `f32` SIMD test that rejects most of them at once.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, prelude::*};
@@ -8,27 +8,35 @@ use super::triangle_pair::TrianglePair;
 use crate::bvh::{Aabb8, BvhSpace, PaddedRay, RELATIVE_PADDING};
 use crate::simd::{fast_max, fast_min};
 
+/// The number of triangle pairs in a full leaf.
 pub(super) const PAIRS_PER_LEAF: usize = 4;
+
+/// The number of triangles in a full leaf. Pair `i` occupies the *partner lanes* `i` and `i + 4`.
 const LANES: usize = 2 * PAIRS_PER_LEAF;
 
-/// Four quads, stored by coordinate in the tree's frame: four cache lines.
+/// Up to four triangle pairs in BVH space, as a structure of arrays that fills four cache lines.
 ///
 /// ```text
-///              ● hinge i          The triangles of lanes i and i + 4 share an edge.
-///            ╱ │ ╲                Each runs from its own tip to its own hinge
-///     tip i ●  │  ● tip i + 4     and on to the other's.
-///            ╲ │ ╱
-///              ● hinge i + 4      An unused lane's tip is NaN.
+///               ● shared i
+///             ╱ │ ╲
+///     apex i ●  │  ● apex i + 4
+///             ╲ │ ╱
+///               ● shared i + 4
 /// ```
+///
+/// Each lane stores an apex and one end of the shared edge. The lane's triangle is its apex, its
+/// own shared vertex and its partner lane's shared vertex, in that order. The apex of an unused
+/// lane is NaN.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct TriangleLeaf {
-    /// For x, y and z: the eight tips, then the eight hinges.
+    /// For each axis, the eight apexes followed by the eight shared vertices.
     coordinates: [f32; 3 * 2 * LANES],
-    /// Each quad's first triangle.
+    /// The primitive index of each pair's first triangle.
     primitives: [u32; PAIRS_PER_LEAF],
-    /// Where each lane's three corners are among an axis's coordinates, in four bits each.
-    corners: [u16; LANES],
+    /// For each lane, the indices of the triangle's three corners among the 16 stored vertices, in
+    /// the geometry's corner order. Each index takes four bits.
+    corner_indices: [u16; LANES],
 }
 
 impl TriangleLeaf {
@@ -43,42 +51,45 @@ impl TriangleLeaf {
         };
         for (lane, pair) in (0..PAIRS_PER_LEAF).zip(pairs) {
             leaf.primitives[lane] = pair.primitive;
-            leaf.put(geometry, space, lane, pair.apex);
+            leaf.set_triangle(geometry, space, lane, pair.apex);
             if let Some(apex) = pair.second_apex {
-                leaf.put(geometry, space, lane + PAIRS_PER_LEAF, apex);
+                leaf.set_triangle(geometry, space, lane + PAIRS_PER_LEAF, apex);
             }
         }
         leaf
     }
 
-    /// Fills in a lane's triangle, given which of its corners the tip is.
+    /// Stores a lane's triangle. `apex` is the index of the corner opposite the shared edge.
     #[inline]
-    fn put(&mut self, geometry: &Geometry, space: &BvhSpace, lane: usize, apex: u8) {
-        let ring = [lane, LANES + lane, LANES + (lane ^ PAIRS_PER_LEAF)];
+    fn set_triangle(&mut self, geometry: &Geometry, space: &BvhSpace, lane: usize, apex: u8) {
+        let vertex_indices = [lane, LANES + lane, LANES + (lane ^ PAIRS_PER_LEAF)];
         let corners = geometry.corners_of(self.primitive(lane));
         for (corner, point) in corners.into_iter().enumerate() {
-            let place = ring[(corner + 3 - usize::from(apex)) % 3];
+            let index = vertex_indices[(corner + 3 - usize::from(apex)) % 3];
             let point = space.to_bvh_space(point);
-            (0..3).for_each(|axis| self.coordinates[axis * 2 * LANES + place] = point[axis] as f32);
-            self.corners[lane] |= (place << (4 * corner)) as u16;
+            for axis in 0..3 {
+                self.coordinates[axis * 2 * LANES + index] = point[axis] as f32;
+            }
+            self.corner_indices[lane] |= (index << (4 * corner)) as u16;
         }
     }
 
+    /// Returns the primitive index of a lane's triangle.
     #[inline(always)]
     pub(super) fn primitive(&self, lane: usize) -> u32 {
         self.primitives[lane % PAIRS_PER_LEAF] + (lane / PAIRS_PER_LEAF) as u32
     }
 
-    /// A corner of a lane's triangle, by that triangle's own numbering.
+    /// Returns a corner of a lane's triangle in BVH space. Corners are numbered as in the geometry.
     #[inline(always)]
     pub(super) fn corner(&self, lane: usize, corner: usize) -> [f32; 3] {
-        let place = usize::from(self.corners[lane % LANES] >> (4 * corner)) % (2 * LANES);
-        let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + place);
-        let all = &self.coordinates;
-        [all[x], all[y], all[z]]
+        let index = usize::from(self.corner_indices[lane % LANES] >> (4 * corner)) % (2 * LANES);
+        let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + index);
+        let coordinates = &self.coordinates;
+        [coordinates[x], coordinates[y], coordinates[z]]
     }
 
-    /// Each triangle's box, rounded outward. An unused lane's is NaN.
+    /// Returns each triangle's AABB, rounded outward. The AABB of an unused lane is NaN.
     #[inline]
     pub(super) fn aabbs(&self) -> Aabb8 {
         let mut planes = [[0.0; 2 * LANES]; 3];
@@ -87,22 +98,12 @@ impl TriangleLeaf {
             .zip(self.coordinates.as_chunks::<{ 2 * LANES }>().0)
         {
             for lane in 0..LANES {
-                let (apex, shared_vertices) = (values[lane], &values[LANES..]);
-                // These give their second number if either is NaN.
-                let min = fast_min(
-                    fast_min(
-                        shared_vertices[lane],
-                        shared_vertices[lane ^ PAIRS_PER_LEAF],
-                    ),
-                    apex,
-                );
-                let max = fast_max(
-                    fast_max(
-                        shared_vertices[lane],
-                        shared_vertices[lane ^ PAIRS_PER_LEAF],
-                    ),
-                    apex,
-                );
+                let apex = values[lane];
+                let shared = values[LANES + lane];
+                let partner = values[LANES + (lane ^ PAIRS_PER_LEAF)];
+                // The apex is the second argument, so that the NaN of an unused lane propagates.
+                let min = fast_min(fast_min(shared, partner), apex);
+                let max = fast_max(fast_max(shared, partner), apex);
                 planes[lane] = min - min.abs() * RELATIVE_PADDING;
                 planes[LANES + lane] = max + max.abs() * RELATIVE_PADDING;
             }
@@ -110,32 +111,36 @@ impl TriangleLeaf {
         planes
     }
 
-    /// A bit for each triangle that the ray's line may meet.
+    /// Returns a bit for each triangle that the ray's infinite line may hit.
     ///
-    /// This is the test of `watertight.rs`, with the rounding of `f32` for its slack.
+    /// This is the edge test of [`watertight`](crate::triangle::watertight), with an error bound
+    /// wide enough for `f32`. It can accept a miss, but never rejects a hit.
     #[inline(always)]
     pub(super) fn candidate_mask<S: Simd>(&self, simd: S, shear: &RayShear) -> u64 {
-        let (apex, shared) = (
-            self.project(simd, shear, 0),
-            self.project(simd, shear, LANES),
-        );
-        let other = Projected {
-            x: across(shared.x),
-            y: across(shared.y),
+        let apex = self.project(simd, shear, 0);
+        let shared = self.project(simd, shear, LANES);
+        let partner = Projected {
+            x: swap_partners(shared.x),
+            y: swap_partners(shared.y),
         };
-        let (a, b, c) = (apex.area(shared), shared.area(other), other.area(apex));
-        // An area is off by at most a corner's slack times the sizes of the others. The ray misses
-        // if it is surely left of one edge and right of another; NaN fails both comparisons.
-        let size = apex.size() + shared.size() + across(shared.size());
-        let error_bound = (size + 2.0 * shear.error_bound) * shear.error_bound;
+        let a = apex.edge_function(shared);
+        let b = shared.edge_function(partner);
+        let c = partner.edge_function(apex);
+
+        // The error of an edge function is at most one corner's error times the magnitudes of the
+        // others. The ray misses if it is certainly left of one edge and certainly right of
+        // another. The NaN of an unused lane fails both comparisons.
+        let magnitude = apex.l1_norm() + shared.l1_norm() + swap_partners(shared.l1_norm());
+        let error_bound = (magnitude + 2.0 * shear.error_bound) * shear.error_bound;
         (a.min(b).min(c).simd_ge(-error_bound) | a.max(b).max(c).simd_le(error_bound)).to_bitmask()
     }
 
-    /// The eight corners from a place on.
+    /// Projects eight vertices along the ray: the apexes if `offset` is 0, or the shared vertices
+    /// if `offset` is [`LANES`].
     #[inline(always)]
-    fn project<S: Simd>(&self, simd: S, shear: &RayShear, place: usize) -> Projected<S> {
+    fn project<S: Simd>(&self, simd: S, shear: &RayShear, offset: usize) -> Projected<S> {
         let values =
-            |axis: usize| &self.coordinates[shear.axes.starts[axis] as usize + place..][..LANES];
+            |axis: usize| &self.coordinates[shear.axes.order[axis] as usize + offset..][..LANES];
         let depth = f32x8::from_slice(simd, values(2)) - shear.origin[2];
         Projected {
             x: f32x8::from_slice(simd, values(0)) - shear.origin[0] - depth * shear.slope[0],
@@ -144,7 +149,7 @@ impl TriangleLeaf {
     }
 }
 
-/// Eight points as seen along a ray, which is at the origin.
+/// Eight points projected along a ray, onto a plane in which the ray is the origin.
 #[derive(Clone, Copy)]
 struct Projected<S: Simd> {
     x: f32x8<S>,
@@ -152,41 +157,46 @@ struct Projected<S: Simd> {
 }
 
 impl<S: Simd> Projected<S> {
+    /// Returns twice the signed area of the triangle formed by the origin, `self` and `to`.
     #[inline(always)]
-    fn area(self, to: Self) -> f32x8<S> {
+    fn edge_function(self, to: Self) -> f32x8<S> {
         self.x * to.y - self.y * to.x
     }
 
     #[inline(always)]
-    fn size(self) -> f32x8<S> {
+    fn l1_norm(self) -> f32x8<S> {
         self.x.abs() + self.y.abs()
     }
 }
 
-/// Gives each lane the value of its quad's other one.
+/// Swaps each lane's value with its partner lane's value.
 #[inline(always)]
-fn across<S: Simd>(values: f32x8<S>) -> f32x8<S> {
+fn swap_partners<S: Simd>(values: f32x8<S>) -> f32x8<S> {
     let (low, high) = values.split();
     high.combine(low)
 }
 
-/// The view along a line: the axis that it runs most along is the last.
+/// The shear that projects points along a ray. The axes are permuted so that the ray's dominant
+/// axis is last.
 #[derive(Clone, Debug)]
 pub(super) struct RayShear {
-    axes: &'static Axes,
+    axes: &'static AxisPermutation,
     origin: [f32; 4],
+    /// The direction divided by its dominant component.
     slope: [f32; 4],
+    /// An upper bound on the error of a projected coordinate.
     error_bound: f32,
 }
 
+/// A cyclic permutation of the three axes.
 #[derive(Clone, Copy, Debug)]
-struct Axes {
-    starts: [Axis; 3],
-    /// The order of the bytes that puts a vector's coordinates so.
+struct AxisPermutation {
+    order: [Axis; 3],
+    /// The byte shuffle that applies the permutation to an `f32x4`.
     shuffle: [u8; 16],
 }
 
-/// Where an axis's coordinates start in a leaf.
+/// An axis. The value is the offset of its coordinates in a leaf.
 #[derive(Clone, Copy, Debug)]
 enum Axis {
     X = 0,
@@ -194,18 +204,19 @@ enum Axis {
     Z = 4 * LANES as isize,
 }
 
-/// By the bits of the longest axes. A table, since a branch here could not be predicted.
-static AXES: [Axes; 8] = {
-    let x = Axes {
-        starts: [Axis::Y, Axis::Z, Axis::X],
+/// The axis permutations, indexed by a bit mask of the direction's longest components. A table
+/// lookup avoids an unpredictable branch.
+static AXIS_PERMUTATIONS: [AxisPermutation; 8] = {
+    let x = AxisPermutation {
+        order: [Axis::Y, Axis::Z, Axis::X],
         shuffle: [4, 5, 6, 7, 8, 9, 10, 11, 0, 1, 2, 3, 0, 1, 2, 3],
     };
-    let y = Axes {
-        starts: [Axis::Z, Axis::X, Axis::Y],
+    let y = AxisPermutation {
+        order: [Axis::Z, Axis::X, Axis::Y],
         shuffle: [8, 9, 10, 11, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7],
     };
-    let z = Axes {
-        starts: [Axis::X, Axis::Y, Axis::Z],
+    let z = AxisPermutation {
+        order: [Axis::X, Axis::Y, Axis::Z],
         shuffle: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 8, 9, 10, 11],
     };
     [x, x, y, y, z, z, z, z]
@@ -213,16 +224,17 @@ static AXES: [Axes; 8] = {
 
 impl RayShear {
     #[inline(always)]
-    pub(super) fn new<S: Simd>(line: &PaddedRay<S>) -> Self {
-        let lengths = line.direction.abs();
-        let axes = &AXES[lengths.simd_eq(lengths.reduce_max()).to_bitmask() as usize % 8];
-        let direction = line.direction.swizzle_dyn(axes.shuffle);
+    pub(super) fn new<S: Simd>(ray: &PaddedRay<S>) -> Self {
+        let lengths = ray.direction.abs();
+        let axes =
+            &AXIS_PERMUTATIONS[lengths.simd_eq(lengths.reduce_max()).to_bitmask() as usize % 8];
+        let direction = ray.direction.swizzle_dyn(axes.shuffle);
         Self {
             axes,
-            origin: *line.origin.swizzle_dyn(axes.shuffle),
+            origin: *ray.origin.swizzle_dyn(axes.shuffle),
             slope: *(direction / direction[2]),
-            // No corner's coordinate is over 2.
-            error_bound: line.padding.reduce_sum() + 2.0 * RELATIVE_PADDING,
+            // In BVH space, no coordinate of a corner exceeds 2.
+            error_bound: ray.padding.reduce_sum() + 2.0 * RELATIVE_PADDING,
         }
     }
 }

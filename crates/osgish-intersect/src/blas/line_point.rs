@@ -1,3 +1,6 @@
+//! BVHs over a geometry's lines and points. Only shape queries use them, as segments hit only
+//! triangles.
+
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
 
@@ -6,32 +9,34 @@ use crate::buffer::AlignedBuffer;
 use crate::bvh::{BuiltBvh, Bvh, Bvh8Node, ChildRef, OutlierBvh, PrimRef};
 use crate::parallel::BuildPool;
 
-/// A tree over a geometry's lines or its points, with one to a leaf.
+/// A BVH over either the lines or the points of a geometry, with one primitive per leaf.
 #[derive(Debug)]
 pub(super) struct LinePointBvh {
     root: ChildRef,
     nodes: AlignedBuffer<Bvh8Node>,
+    /// The primitive index of each leaf.
     primitives: Vec<u32>,
     pub(super) outliers: OutlierBvh,
 }
 
 impl LinePointBvh {
-    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, mesh: &Blas) -> Self {
+    pub(super) fn build(geometry: &Geometry, kind: PrimitiveKind, blas: &Blas) -> Self {
         let mut items = Vec::new();
         let mut outliers = Vec::new();
         let exists = |primitive: &u32| geometry.primitive(kind, *primitive as usize).is_some();
         for primitive in (0..=u32::MAX).take_while(exists) {
             let bounds = BoundingBox::around(corners(geometry, kind, primitive))
-                .expect("there are three corners");
-            if mesh
+                .expect("`corners` returns three points");
+            if blas
                 .inlier_aabb
                 .is_some_and(|inliers| inliers.contains_box(&bounds))
             {
-                items.push(PrimRef::new(&mesh.space, &bounds, primitive.into()));
+                items.push(PrimRef::new(&blas.space, &bounds, primitive.into()));
             } else {
                 outliers.push((primitive, bounds));
             }
         }
+
         BuildPool::install(items.len() + outliers.len(), |pool| {
             let built = BuiltBvh::build::<1>(&mut items, pool);
             Self {
@@ -52,7 +57,11 @@ impl LinePointBvh {
     }
 }
 
-/// The corners of one of a geometry's own lines or points, with the last repeated.
+/// Returns the vertices of a line or a point, padded to three by repeating the last vertex.
+///
+/// # Panics
+///
+/// Panics if the geometry has no such primitive.
 pub(super) fn corners(
     geometry: &Geometry,
     kind: PrimitiveKind,
@@ -62,9 +71,10 @@ pub(super) fn corners(
         .primitive(kind, primitive as usize)
         .into_iter()
         .flatten();
-    let (first, second) = (indices.next(), indices.next());
+    let first = indices.next();
+    let second = indices.next();
     let vertex = |index: Option<u32>| geometry.vertex(index?);
     let ends = vertex(first).zip(vertex(second.or(first)));
-    let (first, last) = ends.expect("it is the geometry's own");
+    let (first, last) = ends.expect("the primitive index comes from this geometry");
     [first, last, last]
 }

@@ -1,4 +1,4 @@
-//! A segment in a geometry's own frame, with the rounding error that it got on the way.
+//! Transforms between world space and a geometry's local space, with rounding error bounds.
 
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
@@ -9,11 +9,16 @@ use crate::segment::LineSegment;
 use crate::simd::{from_f64x4, sum_xyz, to_f64x4};
 use crate::triangle::{LocalSegment, RELATIVE_ERROR};
 
-/// The way from the world into a geometry's frame.
+/// The range in which a normal's largest component can be squared without underflow or overflow.
+const MIN_NORMAL_COMPONENT: f64 = 1e-150;
+const MAX_NORMAL_COMPONENT: f64 = 1e150;
+
+/// The transform from world space to a geometry's local space, with a bound on its rounding error.
 #[derive(Debug)]
 pub(crate) struct LocalSpace {
     to_local: InverseAffine,
-    /// No slack is over this much for each unit of a world segment's size, plus the least.
+    /// The error of a transformed point is at most this factor times the magnitude of its world
+    /// coordinates, plus `min_error_bound`.
     error_bound_per_unit: f64,
     min_error_bound: f64,
 }
@@ -21,15 +26,18 @@ pub(crate) struct LocalSpace {
 impl LocalSpace {
     #[inline]
     pub(crate) fn new(to_local: InverseAffine, mesh_magnitudes: Vector3<f64>) -> Self {
-        let stretch = to_local.linear.abs().sum();
-        let shift = stretch * to_local.world_origin.coords.abs().sum();
+        let linear_magnitude = to_local.linear.abs().sum();
+        let translation_magnitude = linear_magnitude * to_local.world_origin.coords.abs().sum();
         Self {
             to_local,
-            error_bound_per_unit: RELATIVE_ERROR * stretch,
-            min_error_bound: RELATIVE_ERROR * (shift + mesh_magnitudes.sum()),
+            error_bound_per_unit: RELATIVE_ERROR * linear_magnitude,
+            min_error_bound: RELATIVE_ERROR * (translation_magnitude + mesh_magnitudes.sum()),
         }
     }
 
+    /// Transforms a segment to local space, with an error bound for each endpoint and axis.
+    ///
+    /// `mesh_magnitude` is the largest coordinate of the triangles that the bounds must also cover.
     #[cold]
     pub(super) fn segment_to_local(
         &self,
@@ -40,8 +48,9 @@ impl LocalSpace {
             linear,
             world_origin,
         } = &self.to_local;
-        let size = |end: Point3<f64>| linear.abs() * (end.coords.abs() + world_origin.coords.abs());
-        let error_bound = |end| size(end).add_scalar(mesh_magnitude) * RELATIVE_ERROR;
+        let magnitude =
+            |end: Point3<f64>| linear.abs() * (end.coords.abs() + world_origin.coords.abs());
+        let error_bound = |end| magnitude(end).add_scalar(mesh_magnitude) * RELATIVE_ERROR;
         LocalSegment {
             segment: LineSegment::new(
                 self.to_local.point(world.start),
@@ -52,7 +61,8 @@ impl LocalSpace {
         }
     }
 
-    /// The same ends, and a bound on both their slacks together.
+    /// Returns the same endpoints as [`segment_to_local`](Self::segment_to_local), and a single
+    /// looser bound on the sum of both endpoints' errors.
     #[inline(always)]
     pub(super) fn segment_to_local_fast<S: Simd>(
         &self,
@@ -62,63 +72,70 @@ impl LocalSpace {
         let [x, y, z] = self.columns(simd);
         let origin = to_f64x4(simd, self.to_local.world_origin.coords);
         let [start, end] = world.simd_endpoints(simd);
-        let size = (start.abs() + end.abs()).reduce_max();
-        let (start, end) = (start - origin, end - origin);
+        let magnitude = (start.abs() + end.abs()).reduce_max();
+        let start = start - origin;
+        let end = end - origin;
         let ends = [
             x * start[0] + y * start[1] + z * start[2],
             x * end[0] + y * end[1] + z * end[2],
         ];
-        (ends, self.error_bound(size))
+        (ends, self.error_bound(magnitude))
     }
 
-    /// Likewise for a packet, none of whose segments has a greater `size`.
+    /// The packet version of [`segment_to_local_fast`](Self::segment_to_local_fast).
+    ///
+    /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
     #[inline(always)]
     pub(super) fn packet_to_local(
         &self,
         world: &[PacketPoints; 2],
-        size: f64,
+        magnitude: f64,
     ) -> ([PacketPoints; 2], f64) {
         let InverseAffine {
             linear,
             world_origin: origin,
         } = &self.to_local;
         let mut ends = [PacketPoints::default(); 2];
-        for (local, [x, y, z]) in ends.iter_mut().zip(world) {
-            for (axis, local) in local.iter_mut().enumerate() {
-                for (member, local) in local.iter_mut().enumerate() {
-                    *local = linear[(axis, 0)] * (x[member] - origin.x)
-                        + linear[(axis, 1)] * (y[member] - origin.y)
-                        + linear[(axis, 2)] * (z[member] - origin.z);
+        for (local_points, [x, y, z]) in ends.iter_mut().zip(world) {
+            for (axis, coordinates) in local_points.iter_mut().enumerate() {
+                for (ray_index, coordinate) in coordinates.iter_mut().enumerate() {
+                    *coordinate = linear[(axis, 0)] * (x[ray_index] - origin.x)
+                        + linear[(axis, 1)] * (y[ray_index] - origin.y)
+                        + linear[(axis, 2)] * (z[ray_index] - origin.z);
                 }
             }
         }
-        (ends, self.error_bound(size))
+        (ends, self.error_bound(magnitude))
     }
 
     #[inline(always)]
-    fn error_bound(&self, size: f64) -> f64 {
-        self.error_bound_per_unit * size + 2.0 * self.min_error_bound
+    fn error_bound(&self, magnitude: f64) -> f64 {
+        self.error_bound_per_unit * magnitude + 2.0 * self.min_error_bound
     }
 
-    /// A normal in the world, by the inverse transpose. It is not of unit length, but whatever
-    /// the scale, its length can be squared.
+    /// Transforms a normal to world space by the inverse transpose.
+    ///
+    /// The result's largest component is ±1, so its length can be computed under any scale.
     pub(super) fn normal_to_world(&self, local: Vector3<f64>) -> Vector3<f64> {
+        // With components of at most 1/4, the sum of three products cannot overflow.
         let world = self.to_local.linear.tr_mul(&(local / local.amax() / 4.0));
         world / world.amax()
     }
 
-    /// The same direction, unless the scale is extreme.
+    /// Transforms a normal to world space without rescaling it. Returns `None` if the squared
+    /// length of the result could overflow or underflow.
     #[inline(always)]
     pub(super) fn normal_to_world_fast<S: Simd>(
         &self,
         simd: S,
         local: Vector3<f64>,
     ) -> Option<Vector3<f64>> {
-        let ([x, y, z], normal) = (self.columns(simd), to_f64x4(simd, local));
+        let [x, y, z] = self.columns(simd);
+        let normal = to_f64x4(simd, local);
         let world = sum_xyz([x * normal, y * normal, z * normal, z * normal]);
-        let is_tame =
-            world.abs().simd_le(1e150).all_true() && world.abs().simd_ge(1e-150).any_true();
-        is_tame.then_some(from_f64x4(world))
+        let is_in_range = world.abs().simd_le(MAX_NORMAL_COMPONENT).all_true()
+            && world.abs().simd_ge(MIN_NORMAL_COMPONENT).any_true();
+        is_in_range.then_some(from_f64x4(world))
     }
 
     #[inline(always)]

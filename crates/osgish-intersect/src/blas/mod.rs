@@ -1,10 +1,22 @@
-//! One question against one geometry. `shape.rs` serves any shape; the rest is for a segment,
-//! in the geometry's own frame.
+//! The bottom-level acceleration structure (BLAS): the BVH over one geometry, and the queries on
+//! it.
 //!
-//! `watertight.rs` says what a hit is, and `brute_force.rs` applies that to every triangle. `traverse.rs`
-//! gets the same sooner: by the tree, then `leaf.rs` in `f32`, then `moller_trumbore.rs` in `f64`.
+//! The TLAS and the scene graph walk pass a segment to an [`Instance`], which is a BLAS with a
+//! transform. The segment finds its nearest hit in these steps:
 //!
-//! Triangles with a stray corner have a tree of their own, and the test of `plucker.rs`.
+//! 1. [`local_space`] transforms the segment to the geometry's space and bounds the rounding error.
+//! 2. [`Bvh::traverse`] visits the leaves front to back.
+//! 3. [`leaf`] tests a leaf's eight triangles at once in `f32`, and rejects the certain misses.
+//! 4. [`BlasQuery::intersect_leaf`] tests each remaining triangle in `f64`: with Möller–Trumbore,
+//!    and then with the watertight test if the result is uncertain.
+//! 5. Each hit goes to the `HitCollector`, which lowers `t_max` so that step 2 skips farther
+//!    leaves.
+//!
+//! Batched queries drive a [`BlasQuery`] directly, and other shapes enter through [`ShapeQuery`].
+//!
+//! A triangle is an *outlier* if a corner is extremely far from the rest of the mesh, or if its
+//! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the
+//! [Plücker test](crate::triangle::plucker). All other triangles are *inliers*.
 
 #[cfg(test)]
 pub(crate) mod brute_force;
@@ -33,29 +45,33 @@ pub(crate) use traverse::BlasQuery;
 use crate::buffer::AlignedBuffer;
 use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh};
 
-/// A tree over a geometry's triangles, less the degenerate ones.
+/// The BVH over a geometry's non-degenerate triangles, in the geometry's local space.
 #[derive(Debug)]
 pub(crate) struct Blas {
     space: BvhSpace,
     root: ChildRef,
     nodes: AlignedBuffer<Bvh8Node>,
     leaves: AlignedBuffer<TriangleLeaf>,
-    /// Whether the leaves have every digit of the corners, so that a hit need not fetch the mesh.
+    /// Whether the `f32` corners in the leaves convert back to the exact vertices. If they do, the
+    /// `f64` triangle test need not load the geometry's vertices from memory.
     has_exact_vertices: bool,
+    /// The outlier triangles, identified by primitive index.
     outliers: OutlierBvh,
-    /// The box around the vertices that are not stray, to which the frame is fitted.
+    /// The AABB of the inlier vertices, to which `space` is fitted.
     inlier_aabb: Option<BoundingBox>,
-    /// Over its lines and its points, in the same frame, once those are asked for.
+    /// The BVHs over the geometry's points and its lines, in that order. They share `space`, and
+    /// each is built on first use.
     line_point_bvhs: Box<[OnceLock<LinePointBvh>; 2]>,
 }
 
 impl Blas {
-    /// The geometry's tree, which is built on first use.
+    /// Returns the geometry's BLAS, which is built on first use and cached in the geometry.
     pub(crate) fn get_or_build(geometry: &Geometry) -> &Arc<Self> {
         let build = || Arc::new(Self::build(geometry));
         geometry.cache().get_or_build(build)
     }
 
+    /// Returns the memory used in bytes, not counting the BVHs over lines and points.
     pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>()
             + size_of_val(&*self.nodes)
@@ -73,7 +89,7 @@ impl Blas {
         !self.outliers.is_empty()
     }
 
-    /// Returns how far the inliers extend from the origin along each axis, which sets their tolerance.
+    /// Returns the inliers' largest absolute coordinate on each axis, which sets their error bound.
     #[inline]
     pub(crate) fn inlier_magnitudes(&self) -> Vector3<f64> {
         self.inlier_aabb
@@ -91,11 +107,11 @@ impl Blas {
     }
 
     fn line_point_bvh(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LinePointBvh {
-        let tree = &self.line_point_bvhs[usize::from(kind == PrimitiveKind::Line)];
-        tree.get_or_init(|| LinePointBvh::build(geometry, kind, self))
+        let cell = &self.line_point_bvhs[usize::from(kind == PrimitiveKind::Line)];
+        cell.get_or_init(|| LinePointBvh::build(geometry, kind, self))
     }
 
-    /// The corners of a leaf's triangle.
+    /// Returns the exact local corners of the triangle in a lane of a leaf.
     #[inline(always)]
     fn corners(&self, geometry: &Geometry, leaf: &TriangleLeaf, lane: usize) -> [Point3<f64>; 3] {
         if self.has_exact_vertices {

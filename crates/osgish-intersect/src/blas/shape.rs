@@ -1,4 +1,4 @@
-//! Showing an [`Intersector`] the primitives of one instance.
+//! BLAS traversal for an [`Intersector`], which receives one instance's primitives in world space.
 
 use std::ops::ControlFlow;
 
@@ -12,18 +12,19 @@ use crate::hit::Faces;
 use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::segment::padded_world_aabb;
 
-/// All that one instance's search depends on, but for the shape.
+/// One instance of a drawable, prepared for traversal by any [`Intersector`].
 pub(crate) struct ShapeQuery<'a> {
     instance: CandidateInstance<'a>,
     geometry: &'a Geometry,
     to_world: &'a Matrix4<f64>,
-    is_moved: bool,
+    /// Whether `to_world` differs from the identity.
+    is_transformed: bool,
     traversal: &'a Traversal,
     faces: Faces,
 }
 
 impl<'a> ShapeQuery<'a> {
-    /// `None` unless the node is a drawable under a matrix that can be inverted.
+    /// Returns `None` if the node has no geometry or `to_world` is not invertible.
     pub(crate) fn new(
         drawable: NodeRef<'a>,
         path: &'a PathKey,
@@ -31,8 +32,8 @@ impl<'a> ShapeQuery<'a> {
         traversal: &'a Traversal,
         faces: Faces,
     ) -> Option<Self> {
-        let is_moved = *to_world != Matrix4::identity();
-        if is_moved {
+        let is_transformed = *to_world != Matrix4::identity();
+        if is_transformed {
             InverseAffine::new(to_world)?;
         }
         let instance = CandidateInstance {
@@ -45,30 +46,34 @@ impl<'a> ShapeQuery<'a> {
             instance,
             geometry: drawable.geometry()?,
             to_world,
-            is_moved,
+            is_transformed,
             traversal,
             faces,
         })
     }
 
-    /// Breaks off if the shape says to stop.
+    /// Passes the shape each primitive whose AABB it accepts: triangles, then lines, then points.
+    ///
+    /// Returns `Break` if the shape returns [`Flow::Stop`]. [`Flow::Prune`] ends only this
+    /// instance.
     pub(crate) fn traverse(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
-        match self.show_all(shape) {
+        match self.test_all_primitives(shape) {
             ControlFlow::Break(Flow::Stop) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         }
     }
 
-    fn show_all(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
+    fn test_all_primitives(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
         let blas = Blas::get_or_build(self.geometry);
         let bvh_to_world = BvhToWorld::new(&blas.space, self.to_world);
+
         if shape.kinds().contains(&PrimitiveKind::Triangle) {
             blas.bvh()
                 .traverse_shape(&bvh_to_world, shape, |shape, leaf| {
                     let mut priorities = bvh_to_world.child_priorities(&leaf.aabbs(), shape);
                     while let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
                         let corners = blas.corners(self.geometry, leaf, lane);
-                        self.show(
+                        self.test_primitive(
                             shape,
                             PrimitiveKind::Triangle,
                             leaf.primitive(lane),
@@ -78,9 +83,10 @@ impl<'a> ShapeQuery<'a> {
                     ControlFlow::Continue(())
                 })?;
             if blas.has_outliers() {
-                self.show_outliers(shape, PrimitiveKind::Triangle, &blas.outliers)?;
+                self.test_outliers(shape, PrimitiveKind::Triangle, &blas.outliers)?;
             }
         }
+
         for kind in [PrimitiveKind::Line, PrimitiveKind::Point] {
             if shape.kinds().contains(&kind) {
                 let line_point_bvh = blas.line_point_bvh(self.geometry, kind);
@@ -89,17 +95,17 @@ impl<'a> ShapeQuery<'a> {
                     shape,
                     |shape, &primitive| {
                         let corners = line_point::corners(self.geometry, kind, primitive);
-                        self.show(shape, kind, primitive, corners)
+                        self.test_primitive(shape, kind, primitive, corners)
                     },
                 )?;
-                self.show_outliers(shape, kind, &line_point_bvh.outliers)?;
+                self.test_outliers(shape, kind, &line_point_bvh.outliers)?;
             }
         }
         ControlFlow::Continue(())
     }
 
     #[inline(never)]
-    fn show_outliers(
+    fn test_outliers(
         &self,
         shape: &mut (impl Intersector + ?Sized),
         kind: PrimitiveKind,
@@ -108,27 +114,29 @@ impl<'a> ShapeQuery<'a> {
         if outliers.is_empty() {
             return ControlFlow::Continue(());
         }
+
+        // Cull in local space first, because a huge AABB becomes far looser when it is rotated.
         let local_region = shape
             .query_bounds()
-            .filter(|_| self.is_moved)
+            .filter(|_| self.is_transformed)
             .and_then(|region| self.to_local(&region));
         let to_world = |local: &BoundingBox| {
-            if !self.is_moved {
+            if !self.is_transformed {
                 return Some(*local);
             }
-            let is_near = local_region.is_none_or(|region| region.intersects(local));
-            is_near.then(|| transform_outlier_aabb(local, self.to_world))
+            let overlaps_region = local_region.is_none_or(|region| region.intersects(local));
+            overlaps_region.then(|| transform_outlier_aabb(local, self.to_world))
         };
         outliers.traverse_shape(to_world, shape, |shape, primitive| {
             let corners = match kind {
                 PrimitiveKind::Triangle => self.geometry.corners_of(primitive),
                 _ => line_point::corners(self.geometry, kind, primitive),
             };
-            self.show(shape, kind, primitive, corners)
+            self.test_primitive(shape, kind, primitive, corners)
         })
     }
 
-    /// Returns a box in the geometry's frame around one in the world.
+    /// Returns a local-space AABB that encloses a world-space AABB.
     fn to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
         let InverseAffine {
             linear,
@@ -145,8 +153,10 @@ impl<'a> ShapeQuery<'a> {
         ))
     }
 
+    /// Transforms a primitive to world space and passes it to the shape, unless back-face culling
+    /// rejects it.
     #[inline(always)]
-    fn show(
+    fn test_primitive(
         &self,
         shape: &mut (impl Intersector + ?Sized),
         kind: PrimitiveKind,
@@ -157,7 +167,7 @@ impl<'a> ShapeQuery<'a> {
             instance: &self.instance,
             kind,
             primitive,
-            corners: if self.is_moved {
+            corners: if self.is_transformed {
                 local_corners.map(|corner| transform_point(self.to_world, corner))
             } else {
                 local_corners
@@ -173,10 +183,12 @@ impl<'a> ShapeQuery<'a> {
         }
     }
 
-    fn to_viewer(&self, asked_from: Option<Point3<f64>>, point: Point3<f64>) -> Vector3<f64> {
-        match (asked_from, self.traversal.camera()) {
+    /// Returns the direction from `point` to the viewer, for back-face culling. The viewer is the
+    /// shape's eye if it has one, otherwise the traversal's camera, otherwise the traversal's eye.
+    fn to_viewer(&self, shape_eye: Option<Point3<f64>>, point: Point3<f64>) -> Vector3<f64> {
+        match (shape_eye, self.traversal.camera()) {
             (None, Some(camera)) => *camera.toward_viewer(point),
-            _ => asked_from.unwrap_or(self.traversal.eye()) - point,
+            _ => shape_eye.unwrap_or(self.traversal.eye()) - point,
         }
     }
 }

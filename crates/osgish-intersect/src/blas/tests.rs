@@ -1,3 +1,5 @@
+//! Tests that the BLAS culls well when a mesh has outlier vertices.
+
 use fearless_simd::{Level, dispatch};
 use nalgebra::Matrix4;
 use osgish_core::HeightField;
@@ -6,10 +8,11 @@ use super::{BlasQuery, Instance};
 use crate::segment::LineSegment;
 use crate::triangle::plucker::PluckerRay;
 
-const SIDE: usize = 100;
+/// The number of rows and of columns in the height field.
+const GRID_SIZE: usize = 100;
 
-/// Returns the number of triangles that a segment puts to a test in `f64`.
-fn tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
+/// Returns the number of triangles that reach an `f64` test for this segment.
+fn count_tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
     let mut count = 0;
     dispatch!(Level::new(), simd => {
         let (blas_query, ray) = BlasQuery::new(simd, instance, segment).unwrap();
@@ -18,12 +21,13 @@ fn tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
             None
         });
     });
+
     let local = instance.local_space.segment_to_local(segment, 0.0);
-    let test = PluckerRay::new(&local, 0.0);
+    let plucker_ray = PluckerRay::new(&local, 0.0);
     instance
         .blas
         .outliers
-        .traverse(&test.slab_ray, 1.0, |_, _| {
+        .traverse(&plucker_ray.slab_ray, 1.0, |_, _| {
             count += 1;
             1.0
         });
@@ -31,30 +35,31 @@ fn tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
 }
 
 #[test]
-fn no_data_cells_leave_a_segment_only_the_triangles_near_it() {
+fn a_segment_tests_few_triangles_despite_extreme_no_data_heights() {
+    // The no-data cells are one cell, a border, most of the field, or scattered cells.
     let patterns: [fn(usize, usize) -> bool; 4] = [
         |x, y| (x, y) == (50, 50),
-        |x, y| x.min(y) < 2 || x.max(y) >= SIDE - 2,
-        |x, _| x > SIDE / 5,
+        |x, y| x.min(y) < 2 || x.max(y) >= GRID_SIZE - 2,
+        |x, _| x > GRID_SIZE / 5,
         |x, y| (7 * x + 3 * y) % 31 == 0,
     ];
     for (pattern, is_no_data) in patterns.into_iter().enumerate() {
         for exponent in 6..=38 {
             let height = |index: usize| {
-                if is_no_data(index % SIDE, index / SIDE) {
+                if is_no_data(index % GRID_SIZE, index / GRID_SIZE) {
                     -3.4 * 10_f64.powi(exponent)
                 } else {
                     0.1 * (index % 7) as f64
                 }
             };
-            let field = HeightField::new(SIDE, (0..SIDE * SIDE).map(height));
+            let field = HeightField::new(GRID_SIZE, (0..GRID_SIZE * GRID_SIZE).map(height));
             let instance = Instance::new(&field.build().unwrap(), &Matrix4::identity()).unwrap();
-            for y in (0..SIDE).map(|row| row as f64) {
+            for y in (0..GRID_SIZE).map(|row| row as f64) {
                 let segment = LineSegment::new([9.3, y + 0.2, 5.0], [9.6, y + 0.4, -5.0]);
-                let count = tested_triangles(&instance, &segment);
+                let count = count_tested_triangles(&instance, &segment);
                 assert!(
                     count <= 8,
-                    "{count} for pattern {pattern} at 3.4e{exponent}"
+                    "{count} triangles tested for pattern {pattern} with no-data height -3.4e{exponent}"
                 );
             }
         }

@@ -1,3 +1,5 @@
+//! Intersection of one segment with the triangles that BLAS traversal reaches.
+
 use fearless_simd::{f64x4, prelude::*};
 use osgish_core::internal::PathKey;
 
@@ -13,21 +15,24 @@ use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, PluckerRay};
 use crate::triangle::watertight::WatertightRay;
 use crate::triangle::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
-/// How many slacks from a triangle's box a segment may pass and still need the test.
+/// The padding of a ray in the BLAS, in error bounds. A triangle test can accept a segment that
+/// passes slightly outside the triangle's AABB, and traversal must not cull such a triangle.
 const MARGIN_ERROR_FACTOR: f64 = 4.0 * SEAM_ERROR_FACTOR;
 
-/// A segment on its way through an instance.
+/// A segment prepared for intersection with the inlier triangles of one instance.
 pub(crate) struct BlasQuery<'a> {
     instance: &'a Instance,
     world: &'a LineSegment,
+    /// The segment's start and end in the geometry's local space.
     local_ends: [[f64; 4]; 2],
-    /// No less than the rounding error of those.
+    /// An upper bound on the rounding error of `local_ends`.
     error_bound: f64,
     shear: RayShear,
 }
 
 impl<'a> BlasQuery<'a> {
-    /// `None` if the segment comes nowhere near.
+    /// Transforms a world-space segment into an instance, and returns the query and the ray with
+    /// which to traverse [`bvh`](Self::bvh). Returns `None` if the segment certainly misses.
     #[inline(always)]
     pub(crate) fn new<S: Simd>(
         simd: S,
@@ -36,39 +41,38 @@ impl<'a> BlasQuery<'a> {
     ) -> Option<(Self, TraversalRay)> {
         let space = &instance.blas.space;
         let (ends, error_bound) = instance.local_space.segment_to_local_fast(simd, world);
-        let line = match PaddedRay::try_new_fast(space, ends, MARGIN_ERROR_FACTOR * error_bound) {
-            Some(line) => line,
+        let ray = match PaddedRay::try_new_fast(space, ends, MARGIN_ERROR_FACTOR * error_bound) {
+            Some(ray) => ray,
             None => {
                 let local = local_segment(instance, world);
                 let margin = local.start_error_bound * MARGIN_ERROR_FACTOR;
                 PaddedRay::new_clipped(simd, space, &local.segment, margin)?
             }
         };
-        let search = Self {
+        let query = Self {
             instance,
             world,
             local_ends: [*ends[0], *ends[1]],
             error_bound,
-            shear: RayShear::new(&line),
+            shear: RayShear::new(&ray),
         };
-        Some((search, TraversalRay::new(&line)))
+        Some((query, TraversalRay::new(&ray)))
     }
 
-    /// The way in for a packet whose segments are no greater than `size`, unless one is not ordinary.
+    /// Transforms a world-space packet into an instance, and returns the BVH and the packet with
+    /// which to traverse it. Returns `None` if [`RayPacket::try_new`] rejects the packet.
+    ///
+    /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
     #[inline(always)]
     pub(crate) fn prepare_packet<S: Simd>(
         simd: S,
         instance: &'a Instance,
         world: &[PacketPoints; 2],
-        size: f64,
+        magnitude: f64,
     ) -> Option<(Bvh<'a, TriangleLeaf>, RayPacket<S>)> {
-        let (ends, error_bound) = instance.local_space.packet_to_local(world, size);
-        let packet = RayPacket::try_new(
-            simd,
-            &instance.blas.space,
-            &ends,
-            MARGIN_ERROR_FACTOR * error_bound,
-        )?;
+        let (ends, error_bound) = instance.local_space.packet_to_local(world, magnitude);
+        let margin = MARGIN_ERROR_FACTOR * error_bound;
+        let packet = RayPacket::try_new(simd, &instance.blas.space, &ends, margin)?;
         Some((instance.blas.bvh(), packet))
     }
 
@@ -77,13 +81,13 @@ impl<'a> BlasQuery<'a> {
         self.instance.blas.bvh()
     }
 
-    /// The lanes of a leaf that are worth a test in `f64`.
+    /// Returns a bit for each triangle of a leaf that passes the conservative `f32` test.
     #[inline(always)]
     pub(crate) fn candidate_mask<S: Simd>(&self, simd: S, leaf: &TriangleLeaf) -> u64 {
         leaf.candidate_mask(simd, &self.shear)
     }
 
-    /// Adds those that the segment crosses to `collector`.
+    /// Tests the triangles in the `candidates` mask in `f64`, and adds the hits to `collector`.
     #[inline(always)]
     pub(crate) fn intersect_leaf<'p, S: Simd>(
         &self,
@@ -94,29 +98,17 @@ impl<'a> BlasQuery<'a> {
         collector: &mut HitCollector<'p>,
     ) {
         for lane in set_bits(candidates) {
-            let (primitive, [start, end]) = (leaf.primitive(lane), self.local_ends);
+            let primitive = leaf.primitive(lane);
+            let [start, end] = self.local_ends;
             let ends = [start.simd_into(simd), end.simd_into(simd)];
-            match moller_trumbore::intersect(
-                ends,
-                self.error_bound,
-                self.corners(simd, leaf, lane),
-                primitive,
-            ) {
-                FastTest::Hit(triangle_hit) => {
-                    match self
-                        .instance
-                        .local_space
-                        .normal_to_world_fast(simd, triangle_hit.normal)
-                    {
-                        Some(normal) => keep(
-                            TriangleHit {
-                                normal,
-                                ..triangle_hit
-                            },
-                            self.world,
-                            path,
-                            collector,
-                        ),
+            let corners = self.corners(simd, leaf, lane);
+            match moller_trumbore::intersect(ends, self.error_bound, corners, primitive) {
+                FastTest::Hit(hit) => {
+                    let local_space = &self.instance.local_space;
+                    match local_space.normal_to_world_fast(simd, hit.normal) {
+                        Some(normal) => {
+                            add_hit(TriangleHit { normal, ..hit }, self.world, path, collector)
+                        }
                         None => self.intersect_watertight(primitive, path, collector),
                     }
                 }
@@ -126,6 +118,7 @@ impl<'a> BlasQuery<'a> {
         }
     }
 
+    /// The SIMD version of [`Blas::corners`](super::Blas::corners).
     #[inline(always)]
     fn corners<S: Simd>(&self, simd: S, leaf: &TriangleLeaf, lane: usize) -> [f64x4<S>; 3] {
         let Instance { blas, geometry, .. } = self.instance;
@@ -135,11 +128,14 @@ impl<'a> BlasQuery<'a> {
             let c = blas.space.to_source_space_simd(simd, leaf.corner(lane, 2));
             [a, b, c]
         } else {
-            let [a, b, c] = geometry.corners_of(leaf.primitive(lane)).map(|p| p.coords);
+            let [a, b, c] = geometry
+                .corners_of(leaf.primitive(lane))
+                .map(|corner| corner.coords);
             [to_f64x4(simd, a), to_f64x4(simd, b), to_f64x4(simd, c)]
         }
     }
 
+    /// Runs the slow, robust test on a triangle that the fast path could not resolve.
     #[cold]
     #[inline(never)]
     fn intersect_watertight<'p>(
@@ -153,32 +149,23 @@ impl<'a> BlasQuery<'a> {
         let LineSegment { start, end } = local.segment;
         let magnitude = start.coords.amax().max(end.coords.amax());
         let mesh_magnitude = self.instance.blas.inlier_magnitudes().max();
-        // Under a runaway scale, the mesh's tolerance can be longer than the whole segment.
-        let triangle_hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
+
+        // If the instance is scaled up enormously, the local segment can be shorter than the mesh's
+        // error bound. The Plücker test's error bound does not depend on the size of the mesh.
+        let hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
             let local = self.instance.local_space.segment_to_local(self.world, 0.0);
             PluckerRay::new(&local, 0.0).intersect(&corners, primitive)
         } else {
             WatertightRay::new(&local).intersect(&corners, primitive)
         };
-        if let Some(triangle_hit) = triangle_hit {
-            let normal = self
-                .instance
-                .local_space
-                .normal_to_world(triangle_hit.normal);
-            keep(
-                TriangleHit {
-                    normal,
-                    ..triangle_hit
-                },
-                self.world,
-                path,
-                collector,
-            );
+        if let Some(hit) = hit {
+            let normal = self.instance.local_space.normal_to_world(hit.normal);
+            add_hit(TriangleHit { normal, ..hit }, self.world, path, collector);
         }
     }
 }
 
-/// Adds a segment's crossings of an instance's outlying triangles to `collector`.
+/// Adds a segment's hits on an instance's outlier triangles to `collector`.
 #[inline(never)]
 pub(crate) fn intersect_outlier_triangles<'p>(
     instance: &Instance,
@@ -190,42 +177,33 @@ pub(crate) fn intersect_outlier_triangles<'p>(
     if !local.segment.can_hit() {
         return;
     }
-    let test = PluckerRay::new(&local, instance.blas.inlier_magnitudes().max());
-    instance
-        .blas
-        .outliers
-        .traverse(&test.slab_ray, collector.t_max, |primitive, _| {
-            if let Some(triangle_hit) =
-                test.intersect(&instance.geometry.corners_of(primitive), primitive)
-            {
-                let normal = instance.local_space.normal_to_world(triangle_hit.normal);
-                keep(
-                    TriangleHit {
-                        normal,
-                        ..triangle_hit
-                    },
-                    world,
-                    path,
-                    collector,
-                );
-            }
-            collector.t_max
-        });
+
+    let ray = PluckerRay::new(&local, instance.blas.inlier_magnitudes().max());
+    let outliers = &instance.blas.outliers;
+    outliers.traverse(&ray.slab_ray, collector.t_max, |primitive, _| {
+        let corners = instance.geometry.corners_of(primitive);
+        if let Some(hit) = ray.intersect(&corners, primitive) {
+            let normal = instance.local_space.normal_to_world(hit.normal);
+            add_hit(TriangleHit { normal, ..hit }, world, path, collector);
+        }
+        collector.t_max
+    });
 }
 
-/// Adds a crossing whose normal is in the world, if its face counts.
+/// Adds a hit to `collector`, unless back-face culling rejects it. The normal is in world space.
 #[inline(always)]
-fn keep<'p>(
-    triangle_hit: TriangleHit,
+fn add_hit<'p>(
+    hit: TriangleHit,
     world: &LineSegment,
     path: &'p PathKey,
     collector: &mut HitCollector<'p>,
 ) {
-    if collector.faces == Faces::Both || triangle_hit.normal.dot(&world.direction()) < 0.0 {
-        collector.add(triangle_hit, path);
+    if collector.faces == Faces::Both || hit.normal.dot(&world.direction()) < 0.0 {
+        collector.add(hit, path);
     }
 }
 
+/// Transforms a segment to an instance's local space, with the error bounds for its inliers.
 fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
     let mesh_magnitude = instance.blas.inlier_magnitudes().max();
     instance.local_space.segment_to_local(world, mesh_magnitude)

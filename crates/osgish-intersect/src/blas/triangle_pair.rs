@@ -1,21 +1,32 @@
+//! Pairing of adjacent triangles, so that a leaf stores their shared edge only once.
+//!
+//! A triangle's *apex* is the corner that is not on the shared edge.
+
 use nalgebra::Point3;
 use osgish_core::BoundingBox;
 
-/// A triangle and, if they share an edge, the next one. They need not lie in one plane.
+/// The encoding of a missing second apex in [`TrianglePair::to_bits`].
+const NO_APEX: u8 = 3;
+
+/// A triangle and, if the two share an edge, the next triangle. They need not be coplanar.
 ///
-/// Most meshes pair up so, which halves the tree and saves a third of the corners.
+/// Most meshes pair up in this way, which halves the size of the BVH and stores four corners in
+/// place of six.
 #[derive(Clone, Copy)]
 pub(super) struct TrianglePair {
+    /// The index of the first triangle.
     pub(super) primitive: u32,
-    /// Which corner of each is not on the shared edge.
+    /// The first triangle's apex, as a corner index from 0 to 2.
     pub(super) apex: u8,
+    /// The second triangle's apex, or `None` if the first triangle has no partner.
     pub(super) second_apex: Option<u8>,
 }
 
 impl TrianglePair {
-    /// Visits the quads that some triangles make, with their boxes. One without corners is in none.
+    /// Groups consecutive triangles into pairs, and visits each pair with its AABB. Triangles whose
+    /// corners are `None` are skipped.
     #[inline]
-    pub(super) fn for_each(
+    pub(super) fn for_each_pair(
         triangles: impl Iterator<Item = (u32, Option<[Point3<f64>; 3]>)>,
         mut visit: impl FnMut(Self, BoundingBox),
     ) {
@@ -24,51 +35,53 @@ impl TrianglePair {
             let Some(corners @ [a, b, c]) = corners else {
                 continue;
             };
-            let (mut pair, mut fourth) = (
-                Self {
-                    primitive,
-                    apex: 0,
-                    second_apex: None,
-                },
-                a,
-            );
+            let mut pair = Self {
+                primitive,
+                apex: 0,
+                second_apex: None,
+            };
+            let mut fourth_corner = a;
             if let Some((_, Some(next))) = triangles.peek()
                 && let Some([apex, second_apex]) = find_apexes(&corners, next)
             {
-                (pair.apex, pair.second_apex) = (apex, Some(second_apex));
-                fourth = next[usize::from(second_apex)];
+                pair.apex = apex;
+                pair.second_apex = Some(second_apex);
+                fourth_corner = next[usize::from(second_apex)];
                 triangles.next();
             }
-            visit(
-                pair,
-                BoundingBox::around([a, b, c, fourth]).expect("there are four"),
-            );
+            let bounds =
+                BoundingBox::around([a, b, c, fourth_corner]).expect("a pair has four corners");
+            visit(pair, bounds);
         }
     }
 
+    /// Packs the pair into a build item's ID: the primitive index, then two bits for each apex.
     pub(super) fn to_bits(self) -> u64 {
-        u64::from(self.primitive) << 4 | u64::from(self.apex << 2 | self.second_apex.unwrap_or(3))
+        u64::from(self.primitive) << 4
+            | u64::from(self.apex << 2 | self.second_apex.unwrap_or(NO_APEX))
     }
 
     pub(super) fn from_bits(bits: u64) -> Self {
         Self {
             primitive: (bits >> 4) as u32,
             apex: (bits >> 2) as u8 % 4,
-            second_apex: Some(bits as u8 % 4).filter(|&apex| apex < 3),
+            second_apex: Some(bits as u8 % 4).filter(|&apex| apex < NO_APEX),
         }
     }
 }
 
-/// The corners opposite an edge that two triangles run along in opposite ways.
-/// It goes by position, since many meshes repeat a vertex for each face.
+/// Returns the apexes of two triangles, if they share an edge that they wind in opposite
+/// directions.
+///
+/// Corners are compared by position and not by index, because many meshes duplicate their vertices.
 #[inline]
 fn find_apexes(first: &[Point3<f64>; 3], second: &[Point3<f64>; 3]) -> Option<[u8; 2]> {
-    for ours in 0..3 {
-        for theirs in 0..3 {
-            if first[(ours + 1) % 3] == second[(theirs + 2) % 3]
-                && first[(ours + 2) % 3] == second[(theirs + 1) % 3]
+    for first_apex in 0..3 {
+        for second_apex in 0..3 {
+            if first[(first_apex + 1) % 3] == second[(second_apex + 2) % 3]
+                && first[(first_apex + 2) % 3] == second[(second_apex + 1) % 3]
             {
-                return Some([ours as u8, theirs as u8]);
+                return Some([first_apex as u8, second_apex as u8]);
             }
         }
     }

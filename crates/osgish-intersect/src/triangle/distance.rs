@@ -1,4 +1,4 @@
-//! The shortest way from a triangle to a segment, which may be a point.
+//! Closest points between a triangle and a segment or a point.
 
 use std::hint::select_unpredictable;
 
@@ -7,58 +7,76 @@ use nalgebra::{Point3, Vector3};
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
+/// The closest pair of points between a triangle and a segment or a point.
 pub(crate) struct ClosestPoints {
     pub(crate) on_triangle: Point3<f64>,
+    /// The vector from `on_triangle` to the closest point of the segment.
     pub(crate) to_segment: Vector3<f64>,
 }
 
 impl ClosestPoints {
+    /// Returns the closest points of a triangle and a segment. The segment may have zero length.
     #[inline]
-    pub(crate) fn triangle_segment(corners: &[Point3<f64>; 3], axis: &LineSegment) -> Self {
-        let span = axis.direction();
-        if span == Vector3::zeros() {
-            return Self::triangle_point(corners, axis.start);
+    pub(crate) fn triangle_segment(corners: &[Point3<f64>; 3], segment: &LineSegment) -> Self {
+        let direction = segment.direction();
+        if direction == Vector3::zeros() {
+            return Self::triangle_point(corners, segment.start);
         }
-        // From the axis's start, so that no digits go on being far from the origin.
-        let [a, b, c] = corners.map(|corner| corner - axis.start);
+
+        // Work relative to the segment's start, to keep precision far from the world's origin.
+        let [a, b, c] = corners.map(|corner| corner - segment.start);
         let normal = (b - a).cross(&(c - a));
 
-        // If the axis is over the triangle where it comes nearest to the plane, that is the answer.
-        let (start_height, rise) = (-normal.dot(&a), normal.dot(&span));
-        let along = clamped_ratio(-start_height, rise);
-        let lowest = span * along;
-        let (on_triangle, to_segment) = if is_over([a - lowest, b - lowest, c - lowest], normal) {
-            let is_through = 0.0 < along && along < 1.0;
-            let height = if is_through {
+        // Find the segment's closest point to the triangle's plane. If that point projects into the
+        // triangle, the projection is the triangle's closest point. Otherwise, search the edges.
+        let start_height = -normal.dot(&a);
+        let height_change = normal.dot(&direction);
+        let t = clamped_ratio(-start_height, height_change);
+        let nearest_to_plane = direction * t;
+        let offsets = [
+            a - nearest_to_plane,
+            b - nearest_to_plane,
+            c - nearest_to_plane,
+        ];
+        let (on_triangle, to_segment) = if origin_projects_inside(offsets, normal) {
+            let crosses_plane = 0.0 < t && t < 1.0;
+            let height = if crosses_plane {
                 0.0
             } else {
-                start_height + rise * along
+                start_height + height_change * t
             };
             let to_segment = normal * (height / normal.norm_squared());
-            (lowest - to_segment, to_segment)
+            (nearest_to_plane - to_segment, to_segment)
         } else {
             let edges = [
-                from_edge(a, b, span),
-                from_edge(b, c, span),
-                from_edge(c, a, span),
+                closest_on_edge_to_segment(a, b, direction),
+                closest_on_edge_to_segment(b, c, direction),
+                closest_on_edge_to_segment(c, a, direction),
             ];
-            edges[shortest(edges.map(|(_, to_segment)| to_segment))]
+            edges[index_of_shortest(edges.map(|(_, to_segment)| to_segment))]
         };
         Self {
-            on_triangle: axis.start + on_triangle,
+            on_triangle: segment.start + on_triangle,
             to_segment,
         }
     }
 
+    /// Returns the closest point of a triangle to `point`.
     #[inline(always)]
     pub(crate) fn triangle_point([a, b, c]: &[Point3<f64>; 3], point: Point3<f64>) -> Self {
-        let (a, b, c) = (a - point, b - point, c - point);
+        let a = a - point;
+        let b = b - point;
+        let c = c - point;
         let normal = (b - a).cross(&(c - a));
-        let nearest = if is_over([a, b, c], normal) {
+        let nearest = if origin_projects_inside([a, b, c], normal) {
             normal * (normal.dot(&a) / normal.norm_squared())
         } else {
-            let edges = [on_edge(a, b - a), on_edge(b, c - b), on_edge(c, a - c)];
-            edges[shortest(edges)]
+            let edges = [
+                closest_on_edge(a, b - a),
+                closest_on_edge(b, c - b),
+                closest_on_edge(c, a - c),
+            ];
+            edges[index_of_shortest(edges)]
         };
         Self {
             on_triangle: point + nearest,
@@ -67,43 +85,53 @@ impl ClosestPoints {
     }
 }
 
-/// Whether the origin is straight over or under a triangle.
+/// Returns whether the origin, projected along the normal, lies strictly inside the triangle.
 #[inline(always)]
-fn is_over([a, b, c]: [Vector3<f64>; 3], normal: Vector3<f64>) -> bool {
+fn origin_projects_inside([a, b, c]: [Vector3<f64>; 3], normal: Vector3<f64>) -> bool {
     let is_inside =
         |from: Vector3<f64>, to: Vector3<f64>| from.cross(&(to - from)).dot(&normal) > 0.0;
     is_inside(a, b) & is_inside(b, c) & is_inside(c, a)
 }
 
+/// Returns the index of the shortest of three vectors.
 #[inline(always)]
-fn shortest([a, b, c]: [Vector3<f64>; 3]) -> usize {
-    let (a, b, c) = (a.norm_squared(), b.norm_squared(), c.norm_squared());
+fn index_of_shortest([a, b, c]: [Vector3<f64>; 3]) -> usize {
+    let a = a.norm_squared();
+    let b = b.norm_squared();
+    let c = c.norm_squared();
     select_unpredictable(c < fast_min(a, b), 2, usize::from(b < a))
 }
 
-/// The point of an edge that is nearest to the origin.
+/// Returns the closest point to the origin on the edge from `from` to `from + edge`.
 #[inline(always)]
-fn on_edge(from: Vector3<f64>, edge: Vector3<f64>) -> Vector3<f64> {
+fn closest_on_edge(from: Vector3<f64>, edge: Vector3<f64>) -> Vector3<f64> {
     from + edge * clamped_ratio(-edge.dot(&from), edge.norm_squared())
 }
 
-/// The point of an edge that is nearest to the segment from the origin to `span`, and the way there.
+/// Returns the closest point on an edge to the segment from the origin to `direction`, and the
+/// vector from that point to the segment.
 #[inline]
-fn from_edge(
+fn closest_on_edge_to_segment(
     from: Vector3<f64>,
     to: Vector3<f64>,
-    span: Vector3<f64>,
+    direction: Vector3<f64>,
 ) -> (Vector3<f64>, Vector3<f64>) {
-    // Start where the lines are nearest; then each in turn moves to suit the other's ends.
-    let (edge, across) = (to - from, span.cross(&(to - from)));
-    let first = span * clamped_ratio(from.cross(&edge).dot(&across), across.norm_squared());
-    let nearest = first + on_edge(from - first, edge);
-    let on_axis = span * clamped_ratio(span.dot(&nearest), span.norm_squared());
-    (nearest, on_axis - nearest)
+    // Start at the segment's closest point to the edge's infinite line. Project that point onto the
+    // edge, and project the result back onto the segment, clamping to the endpoints each time.
+    let edge = to - from;
+    let common_normal = direction.cross(&edge);
+    let initial = direction
+        * clamped_ratio(
+            from.cross(&edge).dot(&common_normal),
+            common_normal.norm_squared(),
+        );
+    let nearest = initial + closest_on_edge(from - initial, edge);
+    let on_segment = direction * clamped_ratio(direction.dot(&nearest), direction.norm_squared());
+    (nearest, on_segment - nearest)
 }
 
-/// A quotient held to 0…1, and 0 for 0/0.
+/// Returns the quotient clamped to the range 0 to 1, or 0 if the quotient is NaN.
 #[inline]
-pub(crate) fn clamped_ratio(part: f64, whole: f64) -> f64 {
-    fast_min(fast_max(part / whole, 0.0), 1.0)
+pub(crate) fn clamped_ratio(numerator: f64, denominator: f64) -> f64 {
+    fast_min(fast_max(numerator / denominator, 0.0), 1.0)
 }

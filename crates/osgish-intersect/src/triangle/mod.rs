@@ -1,4 +1,17 @@
-//! Tests against a single triangle: where a segment hits it, and how close a point or a segment comes.
+//! `f64` tests against a single triangle.
+//!
+//! There are three segment intersection tests, which the BLAS calls:
+//!
+//! - [`moller_trumbore`] is the fast test. It resolves every clear hit and clear miss.
+//! - [`watertight`] resolves the cases near an edge or an endpoint, and defines what counts as a
+//!   hit.
+//! - [`plucker`] replaces both for triangles that are out of scale with the rest of their mesh.
+//!
+//! Proximity queries call [`distance`] for the closest points to a point or a segment, and
+//! [`oversized`] to correct the result for a huge triangle.
+//!
+//! An *error bound* is an upper bound on a value's rounding error. A hit is on a *seam* if it is so
+//! close to an edge or a corner that a neighbouring triangle may report the same hit.
 
 pub(crate) mod distance;
 pub(crate) mod moller_trumbore;
@@ -10,25 +23,29 @@ use nalgebra::Vector3;
 
 use crate::segment::LineSegment;
 
-/// The rounding error of a local coordinate, for each unit of the numbers that went into it.
+/// The rounding error of a local coordinate, relative to the magnitudes of the terms that formed
+/// it.
 pub(crate) const RELATIVE_ERROR: f64 = 8.0 * f64::EPSILON;
 
-/// A crossing within this many slacks of an edge may be claimed by a neighbour too.
+/// A hit within this many error bounds of an edge is on a seam.
 pub(crate) const SEAM_ERROR_FACTOR: f64 = 4.0;
 
-/// Where a segment meets a triangle.
+/// The intersection of a segment with a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TriangleHit {
+    /// The position along the segment, from 0 at its start to 1 at its end.
     pub(crate) t: f64,
     pub(crate) primitive: u32,
+    /// The weight of each of the triangle's corners at the hit point.
     pub(crate) barycentric: [f64; 3],
-    /// Not of unit length.
+    /// The geometric normal, which is not normalised.
     pub(crate) normal: Vector3<f64>,
-    /// If it lies on an edge or a corner: how far off in ratio a neighbour may find the same point.
+    /// For a hit on a seam, the largest difference in `t` at which a neighbouring triangle may
+    /// report the same point. It is `None` for any other hit.
     pub(crate) seam_tolerance: Option<f64>,
 }
 
-/// The segment, and how far off each of its ends may be along each axis.
+/// A segment in a geometry's local space, with each endpoint's error bound on each axis.
 #[derive(Clone, Debug)]
 pub(crate) struct LocalSegment {
     pub(crate) segment: LineSegment,

@@ -1,22 +1,32 @@
-//! The short way to a verdict, for a segment that is clearly through a triangle or clearly not.
+//! Fast segment/triangle test (Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle
+//! Intersection", 1997).
 //!
-//! Nearly all are. Whatever comes near an edge or an end is left to `watertight.rs`.
+//! The original test is not watertight. This version returns [`FastTest::Uncertain`] when the hit
+//! is within rounding error of an edge or of the segment's endpoints, which is rare. The caller
+//! then runs the slower test in [`super::watertight`].
 
 use fearless_simd::{f64x4, prelude::*};
 
 use super::TriangleHit;
 use crate::simd::{fast_min, from_f64x4, sum_xyz};
 
-/// So many slacks from an edge, neither this test's rounding nor the other's can matter.
+/// The distance from an edge, in error bounds, beyond which rounding cannot affect the result of
+/// either this test or the watertight test.
 const EDGE_ERROR_FACTOR: f64 = 256.0;
 
+/// The distance between the triangle's plane and an endpoint of the segment, in error bounds,
+/// beyond which rounding cannot affect the result.
+const ENDPOINT_ERROR_FACTOR: f64 = 4.0;
+
+/// The result of the fast test.
 pub(crate) enum FastTest {
     Hit(TriangleHit),
     Miss,
     Uncertain,
 }
 
-/// By the volumes of Möller and Trumbore ("Fast, Minimum Storage Ray/Triangle Intersection", 1997).
+/// Tests a segment against either side of a triangle. `error_bound` covers the rounding error of
+/// both endpoints.
 #[inline(always)]
 pub(crate) fn intersect<S: Simd>(
     [start, end]: [f64x4<S>; 2],
@@ -24,48 +34,59 @@ pub(crate) fn intersect<S: Simd>(
     [a, b, c]: [f64x4<S>; 3],
     primitive: u32,
 ) -> FastTest {
-    let (ab, ac, direction, to_corner) = (b - a, c - a, end - start, a - start);
-    let normal = exact_cross(ab, ac);
-    let turn = roll(to_corner * roll(direction) - roll(to_corner) * direction);
-    let volumes = sum_xyz([
+    let ab = b - a;
+    let ac = c - a;
+    let direction = end - start;
+    let to_corner = a - start;
+
+    // Solve by Cramer's rule. The four triple products are the determinant and the numerators of
+    // `t` and of two barycentric coordinates.
+    let normal = precise_cross_simd(ab, ac);
+    let moment = yzx(to_corner * yzx(direction) - yzx(to_corner) * direction);
+    let triple_products = sum_xyz([
         normal * direction,
         normal * to_corner,
-        turn * ac,
-        -(turn * ab),
+        moment * ac,
+        -(moment * ab),
     ]);
-    let [_, t, at_b, at_c] = *(volumes / volumes[0]);
-    let (det, at_a) = (volumes[0].abs(), 1.0 - at_b - at_c);
+    let [_, t, weight_b, weight_c] = *(triple_products / triple_products[0]);
+    let det = triple_products[0].abs();
+    let weight_a = 1.0 - weight_b - weight_c;
 
-    // How far it is from the nearest edge and the nearer end, and what rounding can make of that.
-    let inside = fast_min(fast_min(at_a, at_b), at_c) * det;
-    let between = fast_min(t, 1.0 - t) * det;
-    let edge_doubt =
+    // Compare the distances to the nearest edge and to the nearer endpoint with their error bounds.
+    // Both distances are scaled by `det`, and are negative for a miss.
+    let edge_distance = fast_min(fast_min(weight_a, weight_b), weight_c) * det;
+    let endpoint_distance = fast_min(t, 1.0 - t) * det;
+    let edge_error =
         (ab.abs() + ac.abs()) * (EDGE_ERROR_FACTOR * error_bound * direction.abs().reduce_max());
-    let end_doubt = normal.abs() * (4.0 * error_bound);
-    if (edge_doubt.simd_lt(inside) & end_doubt.simd_lt(between)).all_true() {
+    let endpoint_error = normal.abs() * (ENDPOINT_ERROR_FACTOR * error_bound);
+    if (edge_error.simd_lt(edge_distance) & endpoint_error.simd_lt(endpoint_distance)).all_true() {
         FastTest::Hit(TriangleHit {
             t,
             primitive,
-            barycentric: [at_a, at_b, at_c],
+            barycentric: [weight_a, weight_b, weight_c],
             normal: from_f64x4(normal),
             seam_tolerance: None,
         })
-    } else if edge_doubt.simd_lt(-inside).all_true() || end_doubt.simd_lt(-between).all_true() {
+    } else if edge_error.simd_lt(-edge_distance).all_true()
+        || endpoint_error.simd_lt(-endpoint_distance).all_true()
+    {
         FastTest::Miss
     } else {
         FastTest::Uncertain
     }
 }
 
-/// The `precise_cross` of `watertight.rs`, in lanes.
+/// The SIMD version of [`precise_cross`](osgish_core::internal::precise_cross), which the
+/// watertight test uses.
 #[inline(always)]
-fn exact_cross<S: Simd>(u: f64x4<S>, v: f64x4<S>) -> f64x4<S> {
-    let product = roll(u) * v;
-    roll(u.mul_sub_precise(roll(v), product) - roll(u).mul_sub_precise(v, product))
+fn precise_cross_simd<S: Simd>(u: f64x4<S>, v: f64x4<S>) -> f64x4<S> {
+    let product = yzx(u) * v;
+    yzx(u.mul_sub_precise(yzx(v), product) - yzx(u).mul_sub_precise(v, product))
 }
 
-/// y, z and x.
+/// Rotates the lanes from `(x, y, z)` to `(y, z, x)`.
 #[inline(always)]
-fn roll<S: Simd>(v: f64x4<S>) -> f64x4<S> {
+fn yzx<S: Simd>(v: f64x4<S>) -> f64x4<S> {
     [v[1], v[2], v[0], v[0]].simd_into(v.simd)
 }

@@ -1,7 +1,9 @@
-//! Distances to a triangle that is vastly larger than the question, such as one with a stray corner.
+//! Closest points to an *oversized* triangle: one that is many orders of magnitude larger than the
+//! query shape, for example because it has an outlier corner.
 //!
-//! The rounding of its far corners would swamp the answer, so it is first clipped to a cube around
-//! the question (Sutherland and Hodgman, "Reentrant Polygon Clipping", 1974).
+//! The rounding error of the distant corners would exceed the distance being measured. The triangle
+//! is therefore first clipped to a cube around the query (Sutherland and Hodgman, "Reentrant
+//! Polygon Clipping", 1974).
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
@@ -12,119 +14,143 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// A triangle is vast if its corners are farther from a question than this many times the
-/// question's coordinates, plus [`MAX_SIZE_RATIO`] times its size.
+/// A triangle is oversized if a corner's distance from the query exceeds this multiple of the
+/// query's largest coordinate, plus [`MAX_SIZE_RATIO`] times the query's size.
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
+
+/// The multiple of the query's size in the limit that [`MAX_MAGNITUDE_RATIO`] describes.
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
-/// The rounding error of a sliver's plane grows with the square of its length. So one is vast if it
-/// is this many times as long as it is wide, and as the question's size.
+/// A sliver is oversized if its length exceeds this multiple of both its width and the query's
+/// size. The rounding error of a sliver's plane grows with the square of its length.
 const MAX_SLIVER_RATIO: f64 = 4096.0;
 
-/// The factor by which the search for the nearest point widens its cube.
+/// The factor by which the clipping cube grows in each round of the closest point search.
 const CUBE_GROWTH: f64 = 1024.0;
 
-/// The plain formulas take fourth powers of lengths, which overflow beyond this.
-const MAX_PLAIN_DISTANCE: f64 = 1e75;
+/// The largest distance that [`ClosestPoints`] can handle, since it takes fourth powers of lengths.
+const MAX_SAFE_DISTANCE: f64 = 1e75;
 
-/// A triangle that six planes have clipped.
+/// A triangle clipped by up to six planes, each of which can add one vertex.
 type Polygon = SmallVec<[Point3<f64>; 9]>;
 
-/// Returns the largest coordinate of a triangle.
+/// Returns the largest absolute coordinate of a triangle's corners.
 #[inline(always)]
 pub(crate) fn max_abs_coordinate([a, b, c]: &[Point3<f64>; 3]) -> f64 {
-    let on = |axis: usize| fast_max(fast_max(a[axis].abs(), b[axis].abs()), c[axis].abs());
-    fast_max(fast_max(on(0), on(1)), on(2))
+    let max_on_axis = |axis: usize| fast_max(fast_max(a[axis].abs(), b[axis].abs()), c[axis].abs());
+    fast_max(fast_max(max_on_axis(0), max_on_axis(1)), max_on_axis(2))
 }
 
-/// Returns whether a triangle is vast beside a question of some size at `center`.
+/// Returns whether a triangle is oversized for a query of the given `size` at `center`.
 #[inline(always)]
 pub(crate) fn is_oversized(corners: &[Point3<f64>; 3], center: Point3<f64>, size: f64) -> bool {
     let distance = max_abs_coordinate(&corners.map(|corner| corner - center.coords));
-    distance > MAX_SLIVER_RATIO * size && is_too_far(corners, distance, max_distance(center, size))
+    distance > MAX_SLIVER_RATIO * size
+        && is_distant_or_sliver(corners, distance, max_distance(center, size))
 }
 
-/// Returns how far the corners of a well-shaped triangle may be from a question.
+/// Returns the largest distance from a query at which a corner does not make a triangle oversized.
 #[inline(always)]
 fn max_distance(center: Point3<f64>, size: f64) -> f64 {
     MAX_MAGNITUDE_RATIO * center.coords.amax() + MAX_SIZE_RATIO * size
 }
 
 #[cold]
-fn is_too_far([a, b, c]: &[Point3<f64>; 3], distance: f64, max_distance: f64) -> bool {
+fn is_distant_or_sliver([a, b, c]: &[Point3<f64>; 3], distance: f64, max_distance: f64) -> bool {
     let length = (b - a).amax().max((c - a).amax());
     let width = (b - a).cross(&(c - a)).amax() / length;
     distance > max_distance || length > MAX_SLIVER_RATIO * width
 }
 
-/// Returns the gap between a segment and a triangle of any size, given the `rough` one from the
-/// plain formulas. It may be `None` if the gap is wider than `max_gap`.
+/// Returns the closest points of a segment and a triangle of any size.
+///
+/// `estimate` is the result of the ordinary [`ClosestPoints`] routines. It is returned unchanged
+/// unless the triangle is oversized. The result may be `None` if the distance exceeds
+/// `max_separation`.
 #[inline(always)]
 pub(crate) fn robust_closest_points(
-    rough: ClosestPoints,
+    estimate: ClosestPoints,
     corners: &[Point3<f64>; 3],
-    axis: &LineSegment,
-    max_gap: impl FnOnce() -> f64,
+    segment: &LineSegment,
+    max_separation: impl FnOnce() -> f64,
 ) -> Option<ClosestPoints> {
-    let [a, b, c] = corners.map(|corner| (corner - axis.start).norm_squared());
-    let farthest = fast_max(fast_max(a, b), c);
-    // The rough gap may be too wide, but the true one is no wider than that to a corner.
-    let gap = fast_min(fast_min(fast_min(a, b), c), rough.to_segment.norm_squared());
-    if farthest < MAX_SLIVER_RATIO.powi(2) * gap && farthest < MAX_PLAIN_DISTANCE.powi(2) {
-        return Some(rough);
+    let [a, b, c] = corners.map(|corner| (corner - segment.start).norm_squared());
+    let farthest_squared = fast_max(fast_max(a, b), c);
+    // The estimate may be too large, so cap it at the distance to the nearest corner.
+    let distance_squared = fast_min(
+        fast_min(fast_min(a, b), c),
+        estimate.to_segment.norm_squared(),
+    );
+    if farthest_squared < MAX_SLIVER_RATIO.powi(2) * distance_squared
+        && farthest_squared < MAX_SAFE_DISTANCE.powi(2)
+    {
+        return Some(estimate);
     }
-    clipped_closest_points(rough, gap.sqrt(), corners, axis, max_gap())
+    clipped_closest_points(
+        estimate,
+        distance_squared.sqrt(),
+        corners,
+        segment,
+        max_separation(),
+    )
 }
 
+/// Finds the closest points by clipping an oversized triangle to ever larger cubes.
 #[cold]
 fn clipped_closest_points(
-    rough: ClosestPoints,
-    estimate: f64,
+    estimate: ClosestPoints,
+    estimated_distance: f64,
     corners: &[Point3<f64>; 3],
-    axis: &LineSegment,
-    max_gap: f64,
+    segment: &LineSegment,
+    max_separation: f64,
 ) -> Option<ClosestPoints> {
-    let length = axis.direction().amax();
-    let size = if estimate < MAX_PLAIN_DISTANCE {
-        length + estimate
+    let length = segment.direction().amax();
+    let size = if estimated_distance < MAX_SAFE_DISTANCE {
+        length + estimated_distance
     } else {
         length
     };
-    if !is_oversized(corners, axis.start, size) {
-        return Some(rough);
+    if !is_oversized(corners, segment.start, size) {
+        return Some(estimate);
     }
-    let to_box = (BoundingBox::around(*corners)?.nearest_to(axis.start) - axis.start).amax();
-    let mut radius = (2.0 * to_box)
+
+    // Grow the cube until it holds a point of the triangle within `radius` of the segment.
+    let aabb_distance =
+        (BoundingBox::around(*corners)?.nearest_to(segment.start) - segment.start).amax();
+    let mut radius = (2.0 * aabb_distance)
         .max(length)
-        .max(axis.start.coords.amax() / MAX_SIZE_RATIO);
+        .max(segment.start.coords.amax() / MAX_SIZE_RATIO);
     if radius == 0.0 {
         radius = 1.0;
     }
-    while radius < MAX_PLAIN_DISTANCE {
-        let nearest = clip_to_cube(corners, axis.start, length + radius)
-            .map(|part| ClosestPoints::triangle_segment(&part, axis))
-            .filter(|gap| gap.to_segment.norm() <= radius)
+    while radius < MAX_SAFE_DISTANCE {
+        let nearest = clip_to_cube(corners, segment.start, length + radius)
+            .map(|clipped| ClosestPoints::triangle_segment(&clipped, segment))
+            .filter(|points| points.to_segment.norm() <= radius)
             .min_by(|a, b| a.to_segment.norm().total_cmp(&b.to_segment.norm()));
-        if nearest.is_some() || radius >= max_gap {
+        if nearest.is_some() || radius >= max_separation {
             return nearest;
         }
         radius *= CUBE_GROWTH;
     }
-    // This far off, the triangle's nearest corner has to stand for it.
-    let distance = |corner: &&Point3<f64>| (*corner - axis.start).amax();
+
+    // At a distance where the formulas would overflow, approximate the triangle by its nearest
+    // corner.
+    let distance = |corner: &&Point3<f64>| (*corner - segment.start).amax();
     let corner = corners
         .iter()
         .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    Some(ClosestPoints::triangle_segment(&[*corner; 3], axis))
+    Some(ClosestPoints::triangle_segment(&[*corner; 3], segment))
 }
 
-/// Returns triangles that cover the part of a triangle that is in a cube.
+/// Clips a triangle to an axis-aligned cube, and returns the remaining polygon as a triangle fan.
 pub(crate) fn clip_to_cube(
     corners: &[Point3<f64>; 3],
     center: Point3<f64>,
     half_size: f64,
 ) -> impl Iterator<Item = [Point3<f64>; 3]> {
-    // With the longest axis first, the other planes seldom meet a far corner.
+    // Clip the axis with the largest coordinates first, so that later planes rarely involve a
+    // distant corner.
     let extent = |axis: usize| {
         let coordinates = corners.iter().map(|corner| corner[axis].abs());
         coordinates.fold(0.0, f64::max)
@@ -150,11 +176,15 @@ pub(crate) fn clip_to_cube(
             polygon = kept;
         }
     }
+
     polygon.retain(|corner| corner.coords.sum().is_finite());
     (2..polygon.len()).map(move |last| [polygon[0], polygon[last - 1], polygon[last]])
 }
 
-/// Returns the point of an edge that has a given coordinate on an axis.
+/// Returns the point on an edge that has the given `coordinate` on `axis`.
+///
+/// The point is interpolated from an endpoint only if that endpoint is within `near_magnitude` of
+/// the origin.
 fn point_on_edge(
     mut ends: [Point3<f64>; 2],
     axis: usize,
@@ -168,7 +198,8 @@ fn point_on_edge(
     let mut point = if near.coords.amax() <= near_magnitude {
         near + slope * (coordinate - near[axis])
     } else {
-        // Both ends are far, but the edge's moment still says exactly where it passes the origin.
+        // Both endpoints are too distant to interpolate from. The edge's Plücker moment still gives
+        // an accurate position for the line near the origin.
         let moment = precise_cross(&near.coords, &far.coords);
         let intercept = Vector3::ith(axis, 1.0).cross(&moment) / direction[axis];
         Point3::from(intercept + slope * coordinate)

@@ -1,9 +1,10 @@
-//! The segment test for a mesh's outliers: triangles whose corners are out of scale with the rest.
+//! Segment/triangle test with Plücker coordinates, for triangles that are out of scale with the
+//! rest of their mesh.
 //!
-//! `watertight.rs` subtracts the segment's start from each corner, so its tolerance must grow with the
-//! largest coordinate. This test uses each edge's Plücker coordinates instead, and bounds the error
-//! of every term separately. The tolerance then depends on where the segment meets the triangle, and
-//! not on how far the triangle extends.
+//! The [watertight test](super::watertight) subtracts the segment's start from each corner, so its
+//! error bound grows with the largest coordinate. This test uses each edge's Plücker coordinates
+//! instead, and bounds the error of every term separately. The error bound then depends on where
+//! the segment hits the triangle, and not on how far the triangle extends.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
@@ -13,26 +14,27 @@ use super::watertight::{EdgeFunction, barycentric};
 use super::{LocalSegment, RELATIVE_ERROR, SEAM_ERROR_FACTOR, TriangleHit};
 use crate::segment::SlabRay;
 
-/// This test also serves a triangle or a segment if the coordinates of the mesh's inliers are more
-/// than this many times its own, because their tolerance would be too coarse for it.
+/// The Plücker test is also used for a triangle or a segment whose coordinates are smaller than the
+/// mesh's by more than this factor, because the mesh's error bound would be too coarse for it.
 pub(crate) const MAX_MESH_MAGNITUDE_RATIO: f64 = (1 << 20) as f64;
 
-/// An end's tolerance counts toward the margin of boxes up to this many times the start's. A farther
-/// end is covered by the padding of the boxes around it.
+/// The error bound of the segment's end adds to the AABB margin only up to this multiple of the
+/// start's error bound. The AABBs near a more distant end have enough padding of their own.
 const MAX_END_ERROR_RATIO: f64 = 1024.0;
 
-/// A segment that is ready for a mesh's outliers.
+/// A segment prepared for the Plücker test and for traversal of a mesh's outlier BVH.
 pub(crate) struct PluckerRay<'a> {
-    /// Its tolerances have no share of the mesh's coordinates.
+    /// The segment, with error bounds that do not include the magnitude of the mesh.
     local: &'a LocalSegment,
     pub(crate) slab_ray: SlabRay,
-    /// The largest coordinate of the mesh's inliers.
+    /// The largest absolute coordinate of the mesh's inliers.
     inlier_magnitude: f64,
 }
 
-/// Returns a triangle's box, with each plane moved outward by its own rounding error.
+/// Returns a triangle's AABB, with each plane moved outward by its own rounding error.
 pub(crate) fn padded_triangle_aabb(corners: [Point3<f64>; 3]) -> BoundingBox {
-    let BoundingBox { min, max } = BoundingBox::around(corners).expect("there are three corners");
+    let BoundingBox { min, max } =
+        BoundingBox::around(corners).expect("a triangle has three corners");
     BoundingBox {
         min: min - min.coords.abs() * (SEAM_ERROR_FACTOR * RELATIVE_ERROR),
         max: max + max.coords.abs() * (SEAM_ERROR_FACTOR * RELATIVE_ERROR),
@@ -52,6 +54,7 @@ impl<'a> PluckerRay<'a> {
         }
     }
 
+    /// Returns the segment's hit on either side of a triangle, in local space.
     pub(crate) fn intersect(
         &self,
         corners: &[Point3<f64>; 3],
@@ -62,29 +65,31 @@ impl<'a> PluckerRay<'a> {
             start_error_bound,
             end_error_bound,
         } = self.local;
-        let ends = |opposite: usize| [1, 2].map(|step| corners[(opposite + step) % 3]);
-        let edges = [0, 1, 2].map(|opposite| self.edge(ends(opposite), start_error_bound));
-        // A NaN, from a product that overflowed, fails both tests.
+
+        // The segment's line must pass on the same side of all three edges.
+        let edge_ends = |opposite: usize| [1, 2].map(|step| corners[(opposite + step) % 3]);
+        let edges = [0, 1, 2].map(|opposite| self.edge(edge_ends(opposite), start_error_bound));
+        // The NaN of an overflow fails both comparisons.
         let is_inside = edges.iter().all(|edge| edge.area <= edge.error_bound)
             || edges.iter().all(|edge| edge.area >= -edge.error_bound);
         if !is_inside {
             return None;
         }
-        let [enter, leave] = self
+        let [t_enter, t_exit] = self
             .slab_ray
             .clip_to_aabb(&padded_triangle_aabb(*corners))?;
 
-        // Intersect the plane, measuring from the corner that loses the fewest digits.
+        // Intersect the plane, measuring from the corner that gives the smallest rounding error.
         let normal = precise_normal(corners);
         let error_of =
             |corner: &Point3<f64>| RELATIVE_ERROR * normal.abs().dot(&corner.coords.abs());
-        let base = corners
+        let base_corner = corners
             .iter()
             .min_by(|a, b| error_of(a).total_cmp(&error_of(b)))?;
-        let start_error = normal.abs().dot(start_error_bound) + error_of(base);
-        let end_error = normal.abs().dot(end_error_bound) + error_of(base);
+        let start_error = normal.abs().dot(start_error_bound) + error_of(base_corner);
+        let end_error = normal.abs().dot(end_error_bound) + error_of(base_corner);
         let det = normal.dot(&segment.direction());
-        let t = normal.dot(&(base - segment.start)) / det;
+        let t = normal.dot(&(base_corner - segment.start)) / det;
         let is_hit = det.abs() > start_error + end_error
             && t >= -start_error / det.abs()
             && t <= 1.0 + end_error / det.abs();
@@ -92,20 +97,22 @@ impl<'a> PluckerRay<'a> {
             return None;
         }
 
-        // An inlier beside this triangle has a wider tolerance, within which it claims the same crossing.
+        // A neighbouring inlier has a wider error bound, within which it reports the same hit. The
+        // seam test must therefore use that wider bound.
         let own_magnitude = median(Vector3::from(corners.map(|corner| corner.coords.amax())));
-        let neighbour_error_bound = RELATIVE_ERROR
+        let neighbor_error_bound = RELATIVE_ERROR
             * self
                 .inlier_magnitude
                 .min(MAX_MESH_MAGNITUDE_RATIO * own_magnitude);
-        let seam_error_bound = start_error_bound.add_scalar(neighbour_error_bound);
+        let seam_error_bound = start_error_bound.add_scalar(neighbor_error_bound);
         let is_on_seam = (0..3).any(|opposite| {
-            let edge = self.edge(ends(opposite), &seam_error_bound);
+            let edge = self.edge(edge_ends(opposite), &seam_error_bound);
             edge.area.abs() <= SEAM_ERROR_FACTOR * edge.error_bound
         });
-        let seam_error = normal.abs().dot(&seam_error_bound) + error_of(base);
+        let seam_error = normal.abs().dot(&seam_error_bound) + error_of(base_corner);
         Some(TriangleHit {
-            t: t.clamp(enter, leave) + 0.0,
+            // Adding zero turns -0.0 into 0.0.
+            t: t.clamp(t_enter, t_exit) + 0.0,
             primitive,
             barycentric: barycentric(&edges),
             normal,
@@ -113,21 +120,22 @@ impl<'a> PluckerRay<'a> {
         })
     }
 
-    /// Returns the side of an edge on which the segment's line passes.
+    /// Returns the Plücker product of an edge and the segment's line, whose sign gives the side on
+    /// which the line passes.
     fn edge(&self, [from, to]: [Point3<f64>; 2], start_error_bound: &Vector3<f64>) -> EdgeFunction {
         let segment_direction = self.local.segment.direction();
         let direction = to - from;
         let moment = precise_cross(&from.coords, &to.coords)
             + direction.cross(&self.local.segment.start.coords);
-        let shift_error = segment_direction
+        let position_error = segment_direction
             .abs()
             .dot(&cross_magnitudes(&direction, start_error_bound));
-        let turn_error = moment
+        let direction_error = moment
             .abs()
             .dot(&(start_error_bound + self.local.end_error_bound));
         EdgeFunction {
             area: segment_direction.dot(&moment),
-            error_bound: shift_error + turn_error,
+            error_bound: position_error + direction_error,
         }
     }
 }

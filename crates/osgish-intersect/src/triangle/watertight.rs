@@ -1,12 +1,14 @@
-//! The test that says whether a segment meets a triangle.
+//! Watertight segment/triangle test (Woop, Benthin and Wald, "Watertight Ray/Triangle
+//! Intersection", 2013).
 //!
-//! It looks along the segment, so that the question becomes whether a flat triangle covers the
-//! origin (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013). Two triangles get
-//! exactly opposite values at the edge that they share, so nothing passes between them.
+//! The triangle is projected along the segment, which reduces the problem to whether a 2D triangle
+//! covers the origin. Two triangles compute exactly opposite edge functions for a shared edge, so
+//! no segment passes between them.
 //!
-//! That alone would still leak between instances, each of which rounds the segment in its own way,
-//! and would lose hits on an outer edge or at an end. So whatever lies within the rounding error
-//! of a triangle, its *slack*, touches it.
+//! Unlike in the paper, edge functions are compared with an error bound and not with zero, so a
+//! segment within rounding error of a triangle hits it. Exact comparisons would leak between
+//! instances, because each instance rounds the segment differently. They would also lose hits on a
+//! mesh's boundary and at the segment's endpoints.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
@@ -14,16 +16,17 @@ use osgish_core::internal::precise_cross;
 
 use super::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
-/// The view along a segment: x and y are across it, and z is the depth.
+/// A segment prepared for the watertight test, as a shear that maps its direction to the z axis.
 pub(crate) struct WatertightRay<'a> {
     local: &'a LocalSegment,
     direction: Vector3<f64>,
-    /// The axes that become x, y and z. The last is the one that the segment runs most along.
+    /// The local axes that become x, y and z. The last is the direction's dominant axis.
     axes: [usize; 3],
-    /// The rest is in that order too.
+    /// The segment's start, in the order of `axes`.
     start: [f64; 3],
-    /// How x and y grow along the last axis.
+    /// The segment's change in x and in y per unit of z.
     slope: [f64; 2],
+    /// The error bounds of a projected point's x and y.
     error_bound: [f64; 2],
 }
 
@@ -36,93 +39,109 @@ impl<'a> WatertightRay<'a> {
         let direction = local.segment.direction();
         let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][direction.iamax()];
         let slope = [direction[x] / direction[z], direction[y] / direction[z]];
-        let (start, error_bound) = (local.segment.start, local.start_error_bound);
-        let along = slope.map(|slope| slope.abs() * error_bound[z]);
+        let start = local.segment.start;
+        let error_bound = local.start_error_bound;
+        let depth_error = slope.map(|slope| slope.abs() * error_bound[z]);
         Self {
             local,
             direction,
             axes,
             start: [start[x], start[y], start[z]],
             slope,
-            error_bound: [error_bound[x] + along[0], error_bound[y] + along[1]],
+            error_bound: [
+                error_bound[x] + depth_error[0],
+                error_bound[y] + depth_error[1],
+            ],
         }
     }
 
+    /// Returns the segment's hit on either side of a triangle, in local space.
     #[inline(always)]
     pub(crate) fn intersect(
         &self,
         corners: &[Point3<f64>; 3],
         primitive: u32,
     ) -> Option<TriangleHit> {
-        let from_start = |axis: usize| each(|i| corners[i][self.axes[axis]] - self.start[axis]);
+        let from_start =
+            |axis: usize| per_corner(|corner| corners[corner][self.axes[axis]] - self.start[axis]);
         let depths = from_start(2);
-        // The triangle's box settles most cases. It is needed as well, because the slack of a
-        // sliver's edges reaches far past its tip.
-        let across = |axis: usize| {
-            let offsets = from_start(axis);
-            let seen = each(|i| offsets[i] - self.slope[axis] * depths[i]);
-            let error_bound = self.error_bound[axis];
-            let is_all_above =
-                (seen[0] > error_bound) & (seen[1] > error_bound) & (seen[2] > error_bound);
-            let is_all_below =
-                (seen[0] < -error_bound) & (seen[1] < -error_bound) & (seen[2] < -error_bound);
-            (!(is_all_above | is_all_below)).then_some(seen)
-        };
-        let (x, y) = (across(0)?, across(1)?);
 
-        let edges = each(|i| self.edge(&x, &y, (i + 1) % 3, (i + 2) % 3));
+        // Project the corners, and reject the triangle if its 2D AABB misses the origin. This is
+        // also needed for correctness: the error bounds of a sliver's edges extend far past its
+        // tip.
+        let project = |axis: usize| {
+            let offsets = from_start(axis);
+            let projected =
+                per_corner(|corner| offsets[corner] - self.slope[axis] * depths[corner]);
+            let error_bound = self.error_bound[axis];
+            let is_all_above = (projected[0] > error_bound)
+                & (projected[1] > error_bound)
+                & (projected[2] > error_bound);
+            let is_all_below = (projected[0] < -error_bound)
+                & (projected[1] < -error_bound)
+                & (projected[2] < -error_bound);
+            (!(is_all_above | is_all_below)).then_some(projected)
+        };
+        let x = project(0)?;
+        let y = project(1)?;
+
+        // The segment misses if it is certainly left of one edge and certainly right of another.
+        let edges = per_corner(|corner| self.edge(&x, &y, (corner + 1) % 3, (corner + 2) % 3));
         let is_left_of_one = edges.iter().any(|edge| edge.area > edge.error_bound);
         let is_right_of_one = edges.iter().any(|edge| edge.area < -edge.error_bound);
         if is_left_of_one && is_right_of_one {
             return None;
         }
-        self.locate(corners, &edges, primitive)
+        self.intersect_plane(corners, &edges, primitive)
     }
 
     #[inline(always)]
     fn edge(&self, x: &Coordinates, y: &Coordinates, from: usize, to: usize) -> EdgeFunction {
         EdgeFunction {
-            // Fusing a multiply here would break the symmetry between the edge's two sides.
+            // Do not use a fused multiply-add: reversing the edge must negate this value exactly.
             area: x[from] * y[to] - y[from] * x[to],
             error_bound: self.error_bound[0] * (y[to] - y[from]).abs()
                 + self.error_bound[1] * (x[to] - x[from]).abs(),
         }
     }
 
-    /// Finds where the segment's line meets the triangle, if that is between the ends.
-    fn locate(
+    /// Intersects the segment with the plane of a triangle that has passed the edge test. Returns
+    /// `None` if the segment is parallel to the plane or does not reach it.
+    fn intersect_plane(
         &self,
         corners: &[Point3<f64>; 3],
         edges: &[EdgeFunction; 3],
         primitive: u32,
     ) -> Option<TriangleHit> {
-        // A grazing segment's ratio is vague. Held to the triangle's box, it is one that a tree
-        // will always come to, so the answer does not depend on the order of the search.
+        // A grazing segment's `t` is imprecise, so it is clamped to the triangle's AABB. Traversal
+        // always reaches such a `t`, which makes the result independent of the traversal order.
         let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
-        let [enter, leave] = self
+        let [t_enter, t_exit] = self
             .local
             .segment
             .clip_to_aabb(&BoundingBox::around(*corners)?, margin)?;
 
         let [a, b, c] = corners;
-        // A plain product would put the plane of a sliver far more than a slack from its neighbours'.
+        // With an ordinary cross product, the error in a sliver's plane would far exceed the bound.
         let normal = precise_cross(&(b - a), &(c - a));
         let det = normal.dot(&self.direction);
         let start_error_bound = normal.abs().dot(&self.local.start_error_bound);
         let end_error_bound = normal.abs().dot(&self.local.end_error_bound);
-        // Otherwise the segment is parallel to the triangle, as far as its digits can tell.
-        let is_through_plane = det.abs() > start_error_bound + end_error_bound;
+        // A determinant within the error bounds means that the segment may be parallel to the
+        // plane.
+        let crosses_plane = det.abs() > start_error_bound + end_error_bound;
 
         let t = normal.dot(&(a - self.local.segment.start)) / det;
         let t_error_bound = start_error_bound / det.abs();
         let is_between_ends = -t_error_bound <= t && t <= 1.0 + end_error_bound / det.abs();
 
-        (is_through_plane && is_between_ends).then(|| {
+        (crosses_plane && is_between_ends).then(|| {
             let is_on_seam = edges
                 .iter()
                 .any(|edge| edge.area.abs() <= SEAM_ERROR_FACTOR * edge.error_bound);
             TriangleHit {
-                t: t.clamp(enter, leave) + 0.0,
+                // Adding zero turns -0.0 into 0.0.
+                t: t.clamp(t_enter, t_exit) + 0.0,
                 primitive,
                 barycentric: barycentric(edges),
                 normal,
@@ -132,23 +151,26 @@ impl<'a> WatertightRay<'a> {
     }
 }
 
-/// For each of the three corners, or the edges opposite them.
+/// Evaluates a function for the indices 0, 1 and 2 of the corners or of their opposite edges.
 #[inline(always)]
-fn each<T>(of: impl Fn(usize) -> T) -> [T; 3] {
-    [of(0), of(1), of(2)]
+fn per_corner<T>(value: impl Fn(usize) -> T) -> [T; 3] {
+    [value(0), value(1), value(2)]
 }
 
-/// An edge as seen along the segment.
+/// An edge function, whose sign gives the side of an edge on which the segment's line passes.
 pub(super) struct EdgeFunction {
-    /// Twice the signed area between the edge and the segment.
+    /// Twice the signed area between the projected edge and the projected segment.
     pub(super) area: f64,
-    /// What rounding can make of an area of zero.
+    /// The largest magnitude that rounding can give to an area that is really zero.
     pub(super) error_bound: f64,
 }
 
+/// Returns the barycentric coordinates from the functions of the edges opposite each corner.
+///
+/// An area with the wrong sign counts as zero. If every area is zero, the result is the centroid.
 pub(super) fn barycentric(edges: &[EdgeFunction; 3]) -> [f64; 3] {
-    let side = (edges[0].area + edges[1].area + edges[2].area).signum();
-    let areas = edges.each_ref().map(|edge| (edge.area * side).max(0.0));
+    let sign = (edges[0].area + edges[1].area + edges[2].area).signum();
+    let areas = edges.each_ref().map(|edge| (edge.area * sign).max(0.0));
     let total: f64 = areas.iter().sum();
     if total > 0.0 {
         areas.map(|area| area / total)
