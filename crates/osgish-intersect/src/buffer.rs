@@ -1,19 +1,23 @@
+//! Aligned storage for BVH nodes and leaves.
+
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
-/// An array, at first all zeros, that has huge pages of its own if it is large.
+/// A zero-initialised, fixed-length array. On Linux, a large array is mapped on huge pages.
 ///
-/// With small pages, most steps through a large tree would wait for the page table too.
-/// And when it is dropped the system has the memory back, which a heap does not promise.
+/// With small pages, most traversal steps in a large BVH would also miss the TLB. A separate
+/// mapping also goes back to the operating system when it is dropped, which heap memory may not.
 #[derive(Debug)]
 pub(crate) struct AlignedBuffer<T> {
     storage: Storage,
-    /// The first byte that is aligned. Asked to align it, glibc leaves holes that it never uses
-    /// again, and a pager's heap grows to three times its tiles.
+    /// The offset of the first aligned byte. The buffer aligns itself because glibc's aligned
+    /// allocation leaves holes that are never reused, which made a pager's heap grow to three times
+    /// the size of its tiles.
     start: u8,
-    /// With a narrow length, the compiler can see that the bytes make whole items.
+    /// The number of items. As a `u32`, it lets the compiler prove that the length in bytes is a
+    /// multiple of the item size.
     len: u32,
     items: PhantomData<T>,
 }
@@ -31,25 +35,25 @@ impl<T: Pod> AlignedBuffer<T> {
         Self {
             start: (storage.bytes().as_ptr().addr().wrapping_neg() % align_of::<T>()) as u8,
             storage,
-            len: len.try_into().expect("a tree numbers its items in 32 bits"),
+            len: len.try_into().expect("a BVH has fewer than 2^32 items"),
             items: PhantomData,
         }
     }
 
     #[inline(always)]
-    fn range(&self) -> Range<usize> {
+    fn byte_range(&self) -> Range<usize> {
         let start = usize::from(self.start);
         start..start + self.len as usize * size_of::<T>()
     }
 }
 
 impl Storage {
-    fn zeroed(bytes: usize) -> Self {
+    fn zeroed(byte_count: usize) -> Self {
         #[cfg(target_os = "linux")]
-        if let Some(pages) = huge_pages(bytes) {
+        if let Some(pages) = map_huge_pages(byte_count) {
             return Self::Pages(pages);
         }
-        Self::Heap(vec![0; bytes].into())
+        Self::Heap(vec![0; byte_count].into())
     }
 
     #[inline(always)]
@@ -62,14 +66,15 @@ impl Storage {
     }
 }
 
+/// Maps zeroed memory, or returns `None` if the size is less than one huge page or mapping fails.
 #[cfg(target_os = "linux")]
-fn huge_pages(bytes: usize) -> Option<memmap2::MmapMut> {
+fn map_huge_pages(byte_count: usize) -> Option<memmap2::MmapMut> {
     const HUGE_PAGE_BYTES: usize = 2 << 20;
-    if bytes < HUGE_PAGE_BYTES {
+    if byte_count < HUGE_PAGE_BYTES {
         return None;
     }
-    let pages = memmap2::MmapMut::map_anon(bytes).ok()?;
-    // If the system declines, small pages work as well.
+    let pages = memmap2::MmapMut::map_anon(byte_count).ok()?;
+    // The advice is optional: if the kernel refuses it, the mapping uses small pages.
     _ = pages.advise(memmap2::Advice::HugePage);
     Some(pages)
 }
@@ -79,13 +84,13 @@ impl<T: Pod> Deref for AlignedBuffer<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.storage.bytes()[self.range()])
+        bytemuck::cast_slice(&self.storage.bytes()[self.byte_range()])
     }
 }
 
 impl<T: Pod> DerefMut for AlignedBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        let range = self.range();
+        let range = self.byte_range();
         bytemuck::cast_slice_mut(match &mut self.storage {
             Storage::Heap(bytes) => &mut bytes[range],
             #[cfg(target_os = "linux")]

@@ -1,3 +1,8 @@
+//! The line segment, its `f64` slab test, and the margins that keep AABB tests conservative.
+//!
+//! The parameter `t` runs from 0 at a segment's start to 1 at its end. The public API calls it the
+//! ratio.
+
 use fearless_simd::{Simd, f64x4};
 use nalgebra::{Point2, Point3, Vector3};
 use osgish_core::internal::median;
@@ -5,27 +10,34 @@ use osgish_core::{BoundingBox, Camera};
 
 use crate::simd::to_f64x4;
 
-/// What world-space boxes grow by, for each unit of the coordinates in play. It is far more than
-/// the triangle test's own slack, which an unevenly scaled instance magnifies.
+/// The padding of world-space AABBs, relative to the magnitude of the coordinates involved. It is
+/// far larger than the triangle test's error bound, because non-uniform scale magnifies that bound.
 const WORLD_MARGIN: f64 = 1e-11;
 
-/// One coordinate counts toward the margin on the other axes up to this many times the second
-/// largest. A stray coordinate then widens a box only along its own axis.
+/// The limit on how much one axis can widen the margins of the other two.
+///
+/// All axes normally take their margin from the largest coordinate. For the other two axes, that
+/// coordinate is capped at this multiple of the second largest, so that one extreme coordinate
+/// widens an AABB only along its own axis.
 const MAX_AXIS_RATIO: f64 = (1 << 20) as f64;
 
-/// The straight way from one point to another, both included.
+/// The window depth that replaces 1 when a camera's far plane is at infinity.
+const ALMOST_FAR_DEPTH: f64 = 1.0 - 1e-9;
+
+/// A line segment between two points, including both endpoints.
 ///
-/// A segment hits nothing if it is not finite, or is no longer than the rounding of its ends.
+/// A segment hits nothing if it is not finite, or if its length is within the rounding error of
+/// its endpoints.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LineSegment {
-    /// The point at ratio 0.
+    /// The start point, at ratio 0.
     pub start: Point3<f64>,
-    /// The point at ratio 1.
+    /// The end point, at ratio 1.
     pub end: Point3<f64>,
 }
 
 impl LineSegment {
-    /// The segment between two points.
+    /// Creates the segment between two points.
     pub fn new(start: impl Into<Point3<f64>>, end: impl Into<Point3<f64>>) -> Self {
         Self {
             start: start.into(),
@@ -33,24 +45,26 @@ impl LineSegment {
         }
     }
 
-    /// What a camera sees at a pixel, from the near plane to the far one; `None` if it sees nothing.
-    /// With no far plane, it ends about a thousand million times as far off as it starts.
+    /// Returns the segment through a pixel, from the camera's near plane to its far plane, or
+    /// `None` if the camera cannot unproject the pixel.
+    ///
+    /// If the far plane is at infinity, the segment ends at about 10⁹ times the near distance.
     #[doc(alias = "WINDOW")]
     pub fn through_pixel(camera: &Camera, pixel: impl Into<Point2<f64>>) -> Option<Self> {
         let pixel = pixel.into();
         let at_depth = |depth| camera.unproject(Point3::new(pixel.x, pixel.y, depth));
-        Some(Self::new(
-            at_depth(0.0)?,
-            at_depth(1.0).or_else(|| at_depth(1.0 - 1e-9))?,
-        ))
+        let start = at_depth(0.0)?;
+        let end = at_depth(1.0).or_else(|| at_depth(ALMOST_FAR_DEPTH))?;
+        Some(Self::new(start, end))
     }
 
-    /// The point that far along. Ratios 0 and 1 give the ends exactly.
+    /// Returns the point at `ratio` along the segment. Ratios 0 and 1 give the endpoints exactly.
     #[inline]
     pub fn point_at(&self, ratio: f64) -> Point3<f64> {
-        let from_end = u8::from(ratio > 0.5);
-        [&self.start, &self.end][usize::from(from_end)]
-            + self.direction() * (ratio - f64::from(from_end))
+        // Measure from the nearer endpoint, which is selected by index to avoid a branch.
+        let nearer = u8::from(ratio > 0.5);
+        let endpoint = [&self.start, &self.end][usize::from(nearer)];
+        endpoint + self.direction() * (ratio - f64::from(nearer))
     }
 
     #[inline(always)]
@@ -61,17 +75,20 @@ impl LineSegment {
         ]
     }
 
+    /// Returns the vector from the start to the end, which is not normalised.
     #[inline]
     pub(crate) fn direction(&self) -> Vector3<f64> {
         self.end - self.start
     }
 
+    /// Returns whether the segment is finite and has a non-zero length.
     #[inline]
     pub(crate) fn can_hit(&self) -> bool {
         self.start != self.end && self.direction().iter().all(|x| x.is_finite())
     }
 
-    /// The ratios at which the segment enters and leaves a box that has grown by `margin`.
+    /// Returns the `t` at which the segment enters and exits an AABB that is padded by `margin`,
+    /// or `None` on a miss.
     #[inline]
     pub(crate) fn clip_to_aabb(
         &self,
@@ -82,7 +99,7 @@ impl LineSegment {
     }
 }
 
-/// A segment, made ready for boxes that have grown by a margin.
+/// A segment prepared for `f64` slab tests against AABBs, each of which is padded by a margin.
 pub(crate) struct SlabRay {
     start: Point3<f64>,
     inv_dir: Vector3<f64>,
@@ -100,39 +117,48 @@ impl SlabRay {
         }
     }
 
-    /// The ratios at which it enters and leaves a box.
+    /// Returns the `t` at which the segment enters and exits the padded AABB, or `None` on a miss.
     #[inline]
     pub(crate) fn clip_to_aabb(&self, bounds: &BoundingBox) -> Option<[f64; 2]> {
-        let (mut enter, mut leave) = (0.0, 1.0);
+        let mut t_enter = 0.0;
+        let mut t_exit = 1.0;
         for axis in 0..3 {
-            let (start, rate, margin) = (self.start[axis], self.inv_dir[axis], self.margin[axis]);
-            let low = (bounds.min[axis] - margin - start) * rate;
-            let high = (bounds.max[axis] + margin - start) * rate;
-            let (near, far) = if rate < 0.0 { (high, low) } else { (low, high) };
-            // In the plane of a face these are 0 × ∞, and a NaN rightly changes nothing.
-            enter = if near > enter { near } else { enter };
-            leave = if far < leave { far } else { leave };
+            let start = self.start[axis];
+            let inv_dir = self.inv_dir[axis];
+            let margin = self.margin[axis];
+            let t_low = (bounds.min[axis] - margin - start) * inv_dir;
+            let t_high = (bounds.max[axis] + margin - start) * inv_dir;
+            let (t_near, t_far) = if inv_dir < 0.0 {
+                (t_high, t_low)
+            } else {
+                (t_low, t_high)
+            };
+            // A segment that lies in the plane of a face gives 0 × ∞, which is NaN. These
+            // comparisons ignore a NaN, so that face does not clip the segment.
+            t_enter = if t_near > t_enter { t_near } else { t_enter };
+            t_exit = if t_far < t_exit { t_far } else { t_exit };
         }
-        (enter <= leave).then_some([enter, leave])
+        (t_enter <= t_exit).then_some([t_enter, t_exit])
     }
 }
 
-/// How near a segment must pass to a world-space box to be let in, given the largest coordinates
-/// of its start and of the box.
+/// Returns the margin by which to pad world-space AABBs for a segment, given the largest absolute
+/// coordinate of the segment's start and that of the AABBs.
 #[inline(always)]
-pub(crate) fn world_margin(start: f64, reach: f64) -> f64 {
-    WORLD_MARGIN * (start + reach)
+pub(crate) fn world_margin(start_magnitude: f64, aabb_magnitude: f64) -> f64 {
+    WORLD_MARGIN * (start_magnitude + aabb_magnitude)
 }
 
-/// Returns the share of that margin, on each axis, that is due to a point or a box with these
-/// magnitudes. They may differ vastly.
+/// Returns the margin on each axis for a point or an AABB with these absolute coordinates.
+///
+/// Unlike [`world_margin`], this suits coordinates that differ by many orders of magnitude.
 #[inline]
 pub(crate) fn axis_margins(magnitudes: Vector3<f64>) -> Vector3<f64> {
     let shared = magnitudes.max().min(MAX_AXIS_RATIO * median(magnitudes));
     magnitudes.map(|own| WORLD_MARGIN * own.max(shared))
 }
 
-/// Returns a world-space box grown by its [`axis_margins`].
+/// Returns a world-space AABB padded by its [`axis_margins`].
 pub(crate) fn padded_world_aabb(bounds: &BoundingBox) -> BoundingBox {
     let margins = axis_margins(bounds.magnitudes());
     BoundingBox {

@@ -1,15 +1,22 @@
-//! The little that the kernels need beyond `fearless_simd`.
+//! SIMD helpers that `fearless_simd` does not provide.
 //!
-//! They are written once, inlined into one `dispatch!` and so compiled for each instruction set.
-//! They use no operation whose rounding depends on the set, so all take the same steps and give the
-//! same bits. A closure is compiled for no particular set, so one with vectors in it must be inlined.
+//! Each kernel is written once and inlined into a `dispatch!`, which compiles it for every
+//! instruction set. Kernels avoid operations whose rounding depends on the instruction set, so the
+//! results are bit-identical on every processor.
+//!
+//! A closure that is not inlined is compiled for the baseline instruction set. Any closure that
+//! uses SIMD vectors must therefore be marked `#[inline(always)]`.
 
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::Vector3;
 
 const CACHE_LINE_BYTES: usize = 64;
 
-/// Three coordinates in one register. The spare lane repeats the last, so it never differs.
+/// The size of a BVH node or a triangle leaf, in cache lines.
+const PREFETCH_LINES: usize = 4;
+
+/// Loads x, y and z into one register. The fourth lane repeats z, so it cannot change the result of
+/// a minimum, a maximum or a comparison of all lanes.
 #[inline(always)]
 pub(crate) fn to_f64x4<S: Simd>(simd: S, v: Vector3<f64>) -> f64x4<S> {
     [v.x, v.y, v.z, v.z].simd_into(simd)
@@ -20,7 +27,7 @@ pub(crate) fn from_f64x4<S: Simd>(v: f64x4<S>) -> Vector3<f64> {
     Vector3::new(v[0], v[1], v[2])
 }
 
-/// The sum of each one's three coordinates.
+/// Returns `x + y + z` of each of four vectors, one sum per lane.
 #[inline(always)]
 pub(crate) fn sum_xyz<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
     let simd = a.simd;
@@ -30,26 +37,29 @@ pub(crate) fn sum_xyz<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
     x + y + z
 }
 
-/// Compiles a call to a kernel as a function of its own, for the same instruction set.
+/// Calls a kernel as a separate function that is compiled for the same instruction set.
 ///
-/// Inlined into a loop that mostly turns once, its constants would be hoisted and spilled for nothing.
+/// Use it in a loop that usually runs only once. If the kernel were inlined there, the compiler
+/// would hoist its constants out of the loop and spill them to the stack, for no gain.
 #[inline(never)]
 pub(crate) fn call_outlined<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     simd.vectorize(kernel)
 }
 
-/// A single instruction, where `f32::min` must look out for NaN.
+/// Returns the smaller value, or `b` if either is NaN. This compiles to one instruction, whereas
+/// `f32::min` needs extra instructions to handle NaN.
 #[inline(always)]
 pub(crate) fn fast_min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
+/// Returns the larger value, or `b` if either is NaN. See [`fast_min`].
 #[inline(always)]
 pub(crate) fn fast_max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
-/// The places of a mask's set bits, from the lowest.
+/// Returns the indices of a mask's set bits, in ascending order.
 #[inline(always)]
 pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -62,7 +72,7 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Starts to fetch four cache lines, a node's or a leaf's worth. Any address is harmless.
+/// Prefetches a BVH node or a triangle leaf on x86-64. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
@@ -74,13 +84,15 @@ pub(crate) fn prefetch(address: *const u8) {
                 _mm_prefetch::<_MM_HINT_T0>(address.cast());
             }
         );
-        (0..4).for_each(|line| fetch(sse2, address.wrapping_add(line * CACHE_LINE_BYTES)));
+        for line in 0..PREFETCH_LINES {
+            fetch(sse2, address.wrapping_add(line * CACHE_LINE_BYTES));
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (address, CACHE_LINE_BYTES);
+    let _ = (address, CACHE_LINE_BYTES, PREFETCH_LINES);
 }
 
-/// The portable fallback, and then every instruction set that this processor can run.
+/// Returns the portable fallback, followed by the instruction sets that this processor supports.
 #[cfg(test)]
 pub(crate) fn supported_levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;
