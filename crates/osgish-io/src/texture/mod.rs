@@ -81,9 +81,10 @@ fn of_texture<T>(texture: &Texture, result: Result<T>) -> Result<T, ReadError> {
 
 #[cfg(not(feature = "textures"))]
 mod codec {
-    use super::{Result, Texture};
+    use osgish_core::Texture;
+
     use crate::Place;
-    use crate::error::disabled_feature_message;
+    use crate::error::{Result, disabled_feature_message};
 
     pub(super) fn decode(_: &[u8]) -> Result<Texture> {
         Err(Place::File.unsupported(disabled_feature_message("textures")))
