@@ -1,4 +1,7 @@
-//! On a globe, up is away from the ellipsoid. A coordinate system node at the root tells the drive so.
+//! Drives over a tile of terrain on the Earth, and prints the camera's latitude, longitude and height.
+//!
+//! The scene's root is a coordinate system node with an ellipsoid. The drive therefore uses the
+//! ellipsoid's normal as its up direction, instead of +z.
 
 use std::error::Error;
 
@@ -8,7 +11,8 @@ use osgish::{
 };
 
 const EARTH: Ellipsoid = Ellipsoid::WGS84;
-const SAMPLES: usize = 101;
+/// The number of height samples along each side of the tile.
+const SAMPLES_PER_SIDE: usize = 101;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let site = Geodetic {
@@ -16,32 +20,37 @@ fn main() -> Result<(), Box<dyn Error>> {
         longitude: 18.4_f64.to_radians(),
         height: 200.0,
     };
-    let heights = (0..SAMPLES * SAMPLES).map(|at| 8.0 * ((at / SAMPLES) as f64 / 5.0).sin());
-    let tile = HeightField::new(SAMPLES, heights)
+
+    // Make one square kilometre of ridges that run from west to east.
+    let heights = (0..SAMPLES_PER_SIDE * SAMPLES_PER_SIDE).map(|index| {
+        let row = index / SAMPLES_PER_SIDE;
+        8.0 * (row as f64 / 5.0).sin()
+    });
+    let tile = HeightField::new(SAMPLES_PER_SIDE, heights)
         .with_spacing([10.0, 10.0])
         .with_pose([-500.0, -500.0, 0.0]);
 
-    // The tile's own x, y and z are east, north and up.
+    // Put the tile on the globe, with its x, y and z pointing east, north and up.
     let mut globe = Scene::with_root(CoordinateSystem::new().with_ellipsoid(EARTH));
-    let placed = globe.add(globe.root(), Transform::new(EARTH.frame_at(site)))?;
-    globe.add(placed, tile.build()?)?;
+    let site_frame = globe.add(globe.root(), Transform::new(EARTH.frame_at(site)))?;
+    globe.add(site_frame, tile.build()?)?;
 
-    let (mut drive, mut input) = (DriveManipulator::default(), Input::default());
+    // Hold the left button for a second and a half, at 60 frames per second.
+    let mut drive = DriveManipulator::default();
     drive.home(&globe);
+    let mut input = Input::default();
     input.set_buttons(Buttons::LEFT);
     for frame in 0..=90 {
-        drive.handle(
-            &input.event(f64::from(frame) / 60.0, EventKind::Frame),
-            &globe,
-        );
+        let time = f64::from(frame) / 60.0;
+        drive.handle(&input.event(time, EventKind::Frame), &globe);
+
         if frame % 15 == 0 {
-            let at = EARTH.place_of(drive.pose().translation.vector.into());
-            let [latitude, longitude] = [at.latitude, at.longitude].map(f64::to_degrees);
+            let position = EARTH.place_of(drive.eye());
+            let latitude = position.latitude.to_degrees();
+            let longitude = position.longitude.to_degrees();
+            let height = position.height;
             let contact = drive.last_step().contact();
-            println!(
-                "{latitude:.5}° {longitude:.5}°  {:.1} m  {contact:?}",
-                at.height
-            );
+            println!("{latitude:.5}° {longitude:.5}°  {height:.1} m  {contact:?}");
         }
     }
     Ok(())

@@ -1,18 +1,26 @@
-//! Draws the figures of `docs/drive.md` from real runs, into the folder that is given.
+//! Draws the figures of `docs/drive.md` from real runs of the drive.
+//!
+//! Usage: `cargo run --example drive_lesson [FOLDER]`. By default, the figures are written to
+//! `osgish-lesson` in the system's temporary folder.
 
 use std::env;
 use std::error::Error;
+use std::f64::consts::PI;
 use std::path::PathBuf;
 
+use osgish::DriveProfile::{Osg2, Osg3, Solid};
+use osgish::ProbeKind::{Fall, Forward, Ground};
 use osgish::render::{DrivePlot, Renderer, Track};
 use osgish::*;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// A world in which no probe finds anything, which comes to the same as having none.
-struct Unseen;
+const FRAME_RATE: f64 = 30.0;
 
-impl CollisionWorld for Unseen {
+/// A world in which every probe misses. Driving in it shows how a camera with no probes would move.
+struct EmptyWorld;
+
+impl CollisionWorld for EmptyWorld {
     fn cast(&self, _: LineSegment) -> Option<SurfacePoint> {
         None
     }
@@ -23,10 +31,10 @@ impl CollisionWorld for Unseen {
 }
 
 fn main() -> Result<()> {
-    use DriveProfile::{Osg2, Osg3, Solid};
-    use ProbeKind::{Fall, Forward, Ground};
-    let folder = (env::args_os().nth(1))
-        .map_or_else(|| env::temp_dir().join("osgish-lesson"), PathBuf::from);
+    let folder = match env::args_os().nth(1) {
+        Some(folder) => PathBuf::from(folder),
+        None => env::temp_dir().join("osgish-lesson"),
+    };
     std::fs::create_dir_all(&folder)?;
     let draw = |name: &str, scene: &Scene, plot: DrivePlot| {
         let file = folder.join(name);
@@ -34,120 +42,114 @@ fn main() -> Result<()> {
         Renderer::new(scene).plot(&plot.without_map(), file)
     };
 
-    let yard = course([
+    // The forward probe.
+    let yard = extrude_ground(&[
         [0.0, 0.0],
         [14.0, 0.0],
         [14.0, 3.5],
         [15.0, 3.5],
         [15.0, 0.0],
     ])?;
-    let track = run(
-        "Stopping before an obstacle",
-        Osg3,
-        frames(4.0, 30.0),
-        &yard,
-    )?;
-    draw(
-        "obstacle.png",
-        &yard,
-        DrivePlot::new(track).with_probes([Forward]),
-    )?;
+    let track = walk_north("Stopping before an obstacle", Osg3, 4.0, FRAME_RATE, &yard)?;
+    let plot = DrivePlot::new(track).with_probes([Forward]);
+    draw("obstacle.png", &yard, plot)?;
 
-    let (hill, valley) = (course(bump(4.0))?, course(bump(-4.0))?);
-    let track = run(
-        "With no probes, it sinks into a hill",
-        Osg3,
-        frames(9.5, 30.0),
-        &Unseen,
-    )?;
+    // Without probes.
+    let hill = extrude_ground(&hill_section(4.0))?;
+    let title = "With no probes, it sinks into a hill";
+    let track = walk_north(title, Osg3, 9.5, FRAME_RATE, &EmptyWorld)?;
     draw("sinking.png", &hill, DrivePlot::new(track).with_probes([]))?;
-    let track = run(
-        "With no probes, it hangs in the air",
-        Osg3,
-        frames(9.5, 30.0),
-        &Unseen,
-    )?;
-    draw(
-        "hanging.png",
-        &valley,
-        DrivePlot::new(track).with_probes([]),
-    )?;
-    let track = run("The ground probe", Osg3, frames(10.5, 30.0), &hill)?;
-    draw(
-        "ground.png",
-        &hill,
-        DrivePlot::new(track).with_probes([Ground]),
-    )?;
 
-    let cliff = course([[0.0, 0.0], [28.0, 0.0], [28.0, -11.0]])?;
-    let track = run("The fall probe", Osg3, frames(16.0, 1.0), &cliff)?;
-    draw(
-        "fall.png",
-        &cliff,
-        DrivePlot::new(track).with_probes([Ground, Fall]),
-    )?;
+    let valley = extrude_ground(&hill_section(-4.0))?;
+    let title = "With no probes, it hangs in the air";
+    let track = walk_north(title, Osg3, 9.5, FRAME_RATE, &EmptyWorld)?;
+    let plot = DrivePlot::new(track).with_probes([]);
+    draw("hanging.png", &valley, plot)?;
 
-    let ramp = [[2.0, 0.0], [10.0, 2.5], [12.0, 2.5], [12.0, 0.0]];
-    let stairs = (0..17).flat_map(|step| {
-        [0, 1].map(|top| {
-            [
-                21.0 + 0.28 * f64::from(step),
-                3.0 / 17.0 * f64::from(step + top),
-            ]
-        })
-    });
-    let rail = [[30.0, 3.0], [30.0, 4.0], [30.6, 4.0], [30.6, 3.0]];
-    let trial = course(ramp.into_iter().chain(stairs).chain(rail))?;
-    let [osg2, osg3, solid] =
-        [Osg2, Osg3, Solid].map(|it| run(it.label(), it, frames(8.0, 30.0), &trial));
-    let plot = DrivePlot::new(osg2?).with_track(osg3?).with_track(solid?);
-    Ok(draw("profiles.png", &trial, plot.with_probes([]))?)
+    // The ground probe.
+    let track = walk_north("The ground probe", Osg3, 10.5, FRAME_RATE, &hill)?;
+    let plot = DrivePlot::new(track).with_probes([Ground]);
+    draw("ground.png", &hill, plot)?;
+
+    // The fall probe, at one frame per second so that each step is visible.
+    let cliff = extrude_ground(&[[0.0, 0.0], [28.0, 0.0], [28.0, -11.0]])?;
+    let track = walk_north("The fall probe", Osg3, 16.0, 1.0, &cliff)?;
+    let plot = DrivePlot::new(track).with_probes([Ground, Fall]);
+    draw("fall.png", &cliff, plot)?;
+
+    // The three profiles on one course.
+    let course = extrude_ground(&obstacle_course_section())?;
+    let run =
+        |profile: DriveProfile| walk_north(profile.label(), profile, 8.0, FRAME_RATE, &course);
+    let plot = DrivePlot::new(run(Osg2)?)
+        .with_track(run(Osg3)?)
+        .with_track(run(Solid)?)
+        .with_probes([]);
+    draw("profiles.png", &course, plot)?;
+    Ok(())
 }
 
-/// Straight on to the north from the origin, at a brisk walk.
-fn run(
+/// Walks north from the origin at 4.5 units per second, and returns the recorded path.
+fn walk_north(
     title: &str,
     profile: DriveProfile,
-    times: Vec<f64>,
+    seconds: f64,
+    frame_rate: f64,
     world: &dyn CollisionWorld,
 ) -> Result<Track> {
-    let (mut drive, mut track) = (DriveManipulator::new(profile), Track::new(title));
-    drive.place(
-        &Placement::new([0.0, 0.0, 1.5], [0.0, 1.0, 1.5], Vector3::z())?,
-        world,
-    )?;
+    let start = Placement::new([0.0, 0.0, 1.5], [0.0, 1.0, 1.5], Vector3::z())?;
+    let mut drive = DriveManipulator::new(profile);
+    drive.place(&start, world)?;
     drive.set_walk([0.0, 1.0]);
-    for time in times {
+
+    let mut track = Track::new(title);
+    for frame in 0..=(seconds * frame_rate) as u32 {
+        let time = f64::from(frame) / frame_rate;
         drive.handle(&Input::default().event(time, EventKind::Frame), world);
         track.record(drive.pose(), Some(drive.last_step()));
     }
     Ok(track)
 }
 
-fn frames(seconds: f64, rate: f64) -> Vec<f64> {
-    Vec::from_iter((0..=(seconds * rate) as u32).map(|frame| f64::from(frame) / rate))
+/// Builds a strip of ground, 10 wide, from a cross-section of `[y, z]` points. The ground continues
+/// level before the first point and after the last.
+fn extrude_ground(section: &[[f64; 2]]) -> Result<Scene> {
+    let [_, first_z] = section[0];
+    let [_, last_z] = section[section.len() - 1];
+    let points = [&[[-20.0, first_z]], section, &[[100.0, last_z]]].concat();
+
+    let vertices = points
+        .iter()
+        .flat_map(|&[y, z]| [[-5.0, y, z], [5.0, y, z]]);
+    let strip = Geometry::builder(vertices)
+        .with_primitives(PrimitiveMode::TriangleStrip, 0..2 * points.len() as u32)
+        .build()?;
+    Ok(Scene::with_root(strip))
 }
 
-/// Ground that has these corners, as y and z, all the way across. It is level beyond them.
-fn course(corners: impl IntoIterator<Item = [f64; 2]>) -> Result<Scene> {
-    let mut corners = Vec::from_iter(corners);
-    corners.insert(0, [-20.0, corners[0][1]]);
-    corners.push([100.0, corners[corners.len() - 1][1]]);
-    let strip = Geometry::builder(
-        corners
-            .iter()
-            .flat_map(|&[y, z]| [[-5.0, y, z], [5.0, y, z]]),
-    );
-    let strip = strip.with_primitives(PrimitiveMode::TriangleStrip, 0..2 * corners.len() as u32);
-    Ok(Scene::with_root(strip.build()?))
+/// Returns the cross-section of a smooth hill, or of a valley if `height` is negative.
+fn hill_section(height: f64) -> Vec<[f64; 2]> {
+    (0..=64)
+        .map(|index| f64::from(index) / 64.0)
+        .map(|fraction| {
+            [
+                5.0 + 34.0 * fraction,
+                height * (fraction * PI).sin().powi(2),
+            ]
+        })
+        .collect()
 }
 
-fn bump(height: f64) -> impl Iterator<Item = [f64; 2]> {
-    (0..=64).map(move |step| {
-        let share = f64::from(step) / 64.0;
-        [
-            5.0 + 34.0 * share,
-            height * (share * std::f64::consts::PI).sin().powi(2),
-        ]
-    })
+/// Returns the cross-section of a ramp that ends in a drop, a flight of stairs, and a low rail.
+fn obstacle_course_section() -> Vec<[f64; 2]> {
+    const STAIR_DEPTH: f64 = 0.28;
+    const STAIR_RISE: f64 = 3.0 / 17.0;
+
+    let ramp = [[2.0, 0.0], [10.0, 2.5], [12.0, 2.5], [12.0, 0.0]];
+    let stairs = (0..17).map(f64::from).flat_map(|stair| {
+        let y = 21.0 + STAIR_DEPTH * stair;
+        [[y, STAIR_RISE * stair], [y, STAIR_RISE * (stair + 1.0)]]
+    });
+    let rail = [[30.0, 3.0], [30.0, 4.0], [30.6, 4.0], [30.6, 3.0]];
+    ramp.into_iter().chain(stairs).chain(rail).collect()
 }

@@ -1,4 +1,7 @@
-//! The drive needs no `Scene`: anything that can answer a segment is a world. This one is a formula.
+//! Drives over ground that is defined by a formula.
+//!
+//! The drive does not need a `Scene`. Any type that can intersect a line segment can implement
+//! `CollisionWorld`.
 
 use osgish::{
     BoundingSphere, Buttons, CollisionWorld, DriveManipulator, EventKind, Input, LineSegment,
@@ -12,34 +15,38 @@ impl Dunes {
     const HEIGHT: f64 = 3.0;
     const WIDTH: f64 = 12.0;
 
+    /// Returns the height of the ground at `y`.
     fn ground(y: f64) -> f64 {
         Self::HEIGHT * (y / Self::WIDTH).sin()
     }
 }
 
 impl CollisionWorld for Dunes {
-    // Marches to the first change of side, and then halves the step.
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
-        let is_above = |at: Point3<f64>| at.z > Self::ground(at.y);
+        let is_above = |point: Point3<f64>| point.z > Self::ground(point.y);
         let has_crossed = |ratio| is_above(segment.point_at(ratio)) != is_above(segment.start);
-        let mut after = (1..=64)
+
+        // March along the segment in 64 steps, to the first point on the other side of the ground.
+        let mut hit_ratio = (1..=64)
             .map(|step| f64::from(step) / 64.0)
-            .find(|&at| has_crossed(at))?;
-        for halvings in 7..53 {
-            let earlier = after - 0.5_f64.powi(halvings);
+            .find(|&ratio| has_crossed(ratio))?;
+
+        // Refine the hit by bisection, from half a step (2⁻⁷) down to the precision of an `f64`.
+        for exponent in 7..53 {
+            let earlier = hit_ratio - 0.5_f64.powi(exponent);
             if has_crossed(earlier) {
-                after = earlier;
+                hit_ratio = earlier;
             }
         }
-        let point = segment.point_at(after);
+
+        let point = segment.point_at(hit_ratio);
         let slope = Self::HEIGHT / Self::WIDTH * (point.y / Self::WIDTH).cos();
-        Some(SurfacePoint::new(
-            point,
-            Unit::new_normalize(Vector3::new(0.0, -slope, 1.0)),
-        ))
+        let normal = Unit::new_normalize(Vector3::new(0.0, -slope, 1.0));
+        Some(SurfacePoint::new(point, normal))
     }
 
-    // The drive starts under its centre, and takes its pace from its radius.
+    // The drive's home is below or above this sphere's centre, and the radius limits how far the
+    // camera can fall.
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
         Some(BoundingSphere {
             center: Point3::origin(),
@@ -49,14 +56,16 @@ impl CollisionWorld for Dunes {
 }
 
 fn main() {
-    let (mut drive, mut input) = (DriveManipulator::default(), Input::default());
+    let mut drive = DriveManipulator::default();
     drive.home(&Dunes);
+
+    // Hold the left button for four seconds, at 60 frames per second.
+    let mut input = Input::default();
     input.set_buttons(Buttons::LEFT);
     for frame in 0..=240 {
-        drive.handle(
-            &input.event(f64::from(frame) / 60.0, EventKind::Frame),
-            &Dunes,
-        );
+        let time = f64::from(frame) / 60.0;
+        drive.handle(&input.event(time, EventKind::Frame), &Dunes);
+
         if frame % 30 == 0 {
             let eye = drive.pose().translation;
             println!(

@@ -1,13 +1,18 @@
-//! The three probes of OSG's drive listing, written out with an `IntersectVisitor`.
+//! The three probes of OSG 2.4's drive manipulator, written out with an `IntersectVisitor`.
 //!
-//! A camera is dropped over the town's bridge and sent north until the house stops it.
+//! The camera starts high above the demo town's bridge, and moves north until the house stops it.
+//! `docs/drive.md` explains the probes.
 
 use osgish::{Hit, IntersectVisitor, LineSegment, Point3, Scene, Vector3, demo};
 
+/// The eye's height above the ground.
 const HEIGHT: f64 = 1.5;
+/// The gap that the camera keeps to obstacles.
 const BUFFER: f64 = 1.3 * HEIGHT;
-const STRIDE: f64 = 2.0;
+/// The distance that the camera tries to move in each step.
+const TRAVEL: f64 = 2.0;
 
+/// Returns the hit nearest to `start` on the segment to `end`.
 fn probe(scene: &Scene, start: Point3<f64>, end: Point3<f64>) -> Option<Hit> {
     let mut visitor = IntersectVisitor::new();
     let segment = visitor.add_segment(LineSegment::new(start, end));
@@ -15,6 +20,7 @@ fn probe(scene: &Scene, start: Point3<f64>, end: Point3<f64>) -> Option<Hit> {
     visitor.hits(segment).first().cloned()
 }
 
+/// Returns the name of the lowest named node on the path to a hit.
 fn name_of<'a>(scene: &'a Scene, hit: &Hit) -> &'a str {
     hit.path(scene)
         .and_then(|path| path.names(scene).last())
@@ -28,22 +34,32 @@ fn main() {
         .bounding_sphere()
         .map_or(1.0, |sphere| sphere.radius);
     let mut eye = Point3::new(2.0, 23.5, 30.0);
-    let (mut forward, mut up) = (Vector3::y(), Vector3::z());
+    let mut forward = Vector3::y();
+    let mut up = Vector3::z();
 
     for _ in 0..50 {
-        // 1. Is anything ahead?
-        let obstacle = probe(&town, eye, eye + forward * (STRIDE + BUFFER));
-        let room = |obstacle: &Hit| (obstacle.world_point() - eye).norm() - BUFFER;
-        let ahead = eye + forward * obstacle.as_ref().map_or(STRIDE, room);
+        // 1. Forward probe: if an obstacle is in the way, stop one buffer short of it.
+        let obstacle = probe(&town, eye, eye + forward * (TRAVEL + BUFFER));
+        let travel = match &obstacle {
+            Some(obstacle) => (obstacle.world_point() - eye).norm() - BUFFER,
+            None => TRAVEL,
+        };
+        let ahead = eye + forward * travel;
 
-        // 2. Is there ground under the new place? 3. If not, is there any to fall to?
+        // 2. Ground probe: look for ground under the new position.
         let below = ahead - up * 5.0 * HEIGHT;
-        let far_below = below - Vector3::z() * 2.0 * model_scale;
-        let ground = probe(&town, ahead, below).or_else(|| probe(&town, below, far_below));
+        let mut ground = probe(&town, ahead, below);
 
-        eye = ahead;
+        // 3. Fall probe: if there is no ground close below, look much farther down.
+        if ground.is_none() {
+            let far_below = below - Vector3::z() * 2.0 * model_scale;
+            ground = probe(&town, below, far_below);
+        }
+
+        // Land on the ground, or fly straight on if there is none.
         if let Some(ground) = ground {
-            let (right, normal) = (forward.cross(&up), *ground.world_normal());
+            let right = forward.cross(&up);
+            let normal = *ground.world_normal();
             up = if normal.dot(&up) > 0.0 {
                 normal
             } else {
@@ -51,15 +67,16 @@ fn main() {
             };
             forward = up.cross(&right).normalize();
             eye = ground.world_point() + up * HEIGHT;
-            println!(
-                "y {:5.2}  z {:4.2}  on the {}",
-                eye.y,
-                eye.z,
-                name_of(&town, &ground)
-            );
+
+            let name = name_of(&town, &ground);
+            println!("y {:5.2}  z {:4.2}  on the {name}", eye.y, eye.z);
+        } else {
+            eye = ahead;
         }
+
         if let Some(obstacle) = obstacle {
-            return println!("stopped by a {}", name_of(&town, &obstacle));
+            println!("stopped by a {}", name_of(&town, &obstacle));
+            break;
         }
     }
 }

@@ -1,12 +1,16 @@
+//! How the drive's OSG profiles respond to buttons, keys and the pointer.
+
 use osgish_manip::DriveProfile::{Osg2, Osg3};
 use osgish_manip::*;
 
 use crate::{Rig, assert_near, floor, scene_of};
 
 #[test]
-fn the_speed_goes_by_exactly_the_buttons_of_the_sample_before() {
+fn the_speed_depends_on_the_exact_buttons_of_the_previous_event() {
     let scene = scene_of([floor(0.0)]);
     let [left, middle, right] = [Buttons::LEFT, Buttons::MIDDLE, Buttons::RIGHT];
+    // The left button acts for 2/8 s, and then the case's buttons act for 1/8 s. Each number is the
+    // final speed, as the net time of acceleration in eighths of a second.
     let cases = [
         (left, 3.0),
         (right, 1.0),
@@ -33,16 +37,18 @@ fn the_speed_goes_by_exactly_the_buttons_of_the_sample_before() {
 }
 
 #[test]
-fn q_gives_the_speed_to_the_pointer_and_a_takes_it_back() {
+fn key_q_selects_pointer_speed_and_key_a_selects_button_speed() {
     let scene = scene_of([floor(0.0)]);
     for (profile, full_speed) in [(Osg3, 4.0), (Osg2, 10.0)] {
         let mut rig = Rig::at(profile, &scene, [0.0, 0.0, 1.5]);
         rig.drive.set_height(4.0).unwrap();
+        // After `a`, the pointer's new height must not change the speed.
         for (key, y) in [('q', -0.5), ('a', 1.0)] {
             rig.send(EventKind::KeyDown(Key::Char(key)));
             rig.input.set_pointer(0.0, y);
             rig.frame(0.1);
-            assert_eq!((rig.drive.speed(), rig.eye().z), (-0.5 * full_speed, 4.0));
+            assert_eq!(rig.drive.speed(), -0.5 * full_speed);
+            assert_eq!(rig.eye().z, 4.0);
         }
     }
 }
@@ -53,6 +59,7 @@ fn the_path_lags_the_turn_by_one_step() {
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 1.5]);
     rig.drive.set_speed_mode(SpeedMode::Pointer);
     rig.input.set_pointer(0.9, 1.0);
+    // This single step turns by 90°, but still moves along the old heading.
     rig.frame(2.0);
     assert_near(rig.eye(), [0.0, 3.0, 1.5]);
     assert_near(rig.forward(), [1.0, 0.0, 0.0]);
@@ -86,16 +93,17 @@ fn time_running_backward_makes_the_next_step_longer_and_a_nan_is_ignored() {
     rig.push(Buttons::LEFT);
     rig.frame(-0.25);
     assert_eq!(rig.drive.speed(), 0.0);
-    rig.drive
-        .handle(&rig.input.event(f64::NAN, EventKind::Frame), &scene);
+    let nan_frame = rig.input.event(f64::NAN, EventKind::Frame);
+    rig.drive.handle(&nan_frame, &scene);
     rig.frame(0.5);
     assert_near(rig.eye(), [0.0, 3.75, 1.5]);
 }
 
 #[test]
-fn a_response_says_what_was_used_and_a_consumed_event_is_ignored() {
+fn each_event_gets_the_right_response_and_a_consumed_event_is_ignored() {
     let scene = scene_of([floor(0.0)]);
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 1.5]);
+    // Each case expects the response's `handled`, `continuous_updates` and `center_pointer`.
     let cases = [
         (EventKind::Frame, (false, None, false)),
         (EventKind::Drag, (true, Some(true), false)),
@@ -120,8 +128,9 @@ fn a_response_says_what_was_used_and_a_consumed_event_is_ignored() {
             "{kind:?}"
         );
     }
-    let mut taken = rig.input.event(0.0, EventKind::KeyDown(Key::Char('q')));
-    taken.consume();
-    assert!(!rig.drive.handle(&taken, &scene).handled);
+
+    let mut consumed = rig.input.event(0.0, EventKind::KeyDown(Key::Char('q')));
+    consumed.consume();
+    assert!(!rig.drive.handle(&consumed, &scene).handled);
     assert_eq!(rig.drive.speed_mode(), SpeedMode::Buttons);
 }

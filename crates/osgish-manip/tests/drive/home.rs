@@ -1,3 +1,5 @@
+//! Where the drive's OSG profiles start: the home position, and `init` after a resize.
+
 use osgish_core::*;
 use osgish_intersect::{LocalUp, Query};
 use osgish_manip::DriveProfile::Osg3;
@@ -6,11 +8,11 @@ use osgish_manip::*;
 use crate::{Rig, assert_near, floor, quad, scene_of, slope, wall};
 
 #[test]
-fn home_is_on_the_ground_below_the_middle_or_else_above_it() {
-    assert_near(
-        Rig::at_home(Osg3, &scene_of([floor(0.0), floor(8.0)])).eye(),
-        [0.0, 0.0, 1.5],
-    );
+fn home_is_on_the_ground_below_or_else_above_the_centre() {
+    let two_floors = scene_of([floor(0.0), floor(8.0)]);
+    assert_near(Rig::at_home(Osg3, &two_floors).eye(), [0.0, 0.0, 1.5]);
+
+    // The search starts just below the centre, so it finds this slope by looking up.
     let scene = scene_of([slope()]);
     let rig = Rig::at_home(Osg3, &scene);
     assert_near(rig.eye(), [0.0, 0.0, 1.5]);
@@ -18,7 +20,7 @@ fn home_is_on_the_ground_below_the_middle_or_else_above_it() {
 }
 
 #[test]
-fn with_no_ground_home_looks_at_the_middle_from_the_south() {
+fn with_no_ground_home_looks_at_the_centre_from_the_south() {
     let scene = scene_of([wall(0.0)]);
     let rig = Rig::at_home(Osg3, &scene);
     assert_near(rig.eye(), [0.0, -2.0 * 9_f64.hypot(4.5), 4.5]);
@@ -27,34 +29,31 @@ fn with_no_ground_home_looks_at_the_middle_from_the_south() {
 }
 
 #[test]
-fn home_follows_the_world_unless_it_is_fixed_and_clears_speed_and_pitch() {
-    let (low, high) = (scene_of([floor(0.0)]), scene_of([floor(7.0)]));
+fn going_home_resets_speed_and_pitch_and_uses_a_fixed_home_if_one_is_set() {
+    let low = scene_of([floor(0.0)]);
+    let high = scene_of([floor(7.0)]);
     let mut rig = Rig::at(Osg3, &low, [0.0, 0.0, 1.5]);
     rig.send(EventKind::KeyDown(Key::Up));
     rig.travel(1.0);
+
     let home = Placement::new([1.0, 2.0, 3.0], [9.0, 2.0, 3.0], Vector3::z());
     rig.drive.set_home(home.ok());
     rig.drive.home(&high);
     assert_near(rig.eye(), [1.0, 2.0, 3.0]);
     assert_near(rig.forward(), [1.0, 0.0, 0.0]);
-    assert_eq!(
-        (rig.drive.speed(), rig.drive.last_step().contact()),
-        (0.0, Contact::Idle)
-    );
+    assert_eq!(rig.drive.speed(), 0.0);
+    assert_eq!(rig.drive.last_step().contact(), Contact::Idle);
+
     rig.drive.set_home(None);
     rig.drive.home(&high);
     assert_near(rig.eye(), [0.0, 0.0, 8.5]);
-    assert_near(
-        rig.drive
-            .view_matrix()
-            .transform_point(&[0.0, 4.0, 8.5].into())
-            .coords,
-        [0.0, 0.0, -4.0],
-    );
+    let ahead = Point3::new(0.0, 4.0, 8.5);
+    let ahead_in_view = rig.drive.view_matrix().transform_point(&ahead);
+    assert_near(ahead_in_view.coords, [0.0, 0.0, -4.0]);
 }
 
 #[test]
-fn a_resize_drops_or_lifts_the_camera_along_the_normal_if_there_is_ground() {
+fn a_resize_moves_the_camera_onto_any_ground_below_or_above() {
     let scene = scene_of([slope()]);
     let landed = [0.0, -0.9, 1.2];
     for (start, end) in [
@@ -69,7 +68,7 @@ fn a_resize_drops_or_lifts_the_camera_along_the_normal_if_there_is_ground() {
 }
 
 #[test]
-fn on_a_globe_up_is_the_ellipsoids_unless_the_query_says_otherwise() {
+fn on_a_globe_up_is_the_ellipsoid_normal_unless_the_query_overrides_it() {
     let x = Ellipsoid::WGS84.equator_radius();
     let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
     let patch = quad([
@@ -83,16 +82,16 @@ fn on_a_globe_up_is_the_ellipsoids_unless_the_query_says_otherwise() {
     rig.frame(0.0);
     rig.travel(2.0);
     assert_near(rig.up(), [1.0, 0.0, 0.0]);
-    assert_eq!(
-        (rig.eye().x, rig.drive.last_step().contact()),
-        (x + 1.5, Contact::Ground)
-    );
+    assert_eq!(rig.eye().x, x + 1.5);
+    assert_eq!(rig.drive.last_step().contact(), Contact::Ground);
+
+    // With +z as up, the patch is a wall, so the search for home finds no ground.
     let flat = Query::new(&scene).with_local_up(LocalUp::Z);
     assert_near(Rig::at_home(Osg3, &flat).eye(), [x, -100.0, 0.0]);
 }
 
 #[test]
-fn bad_settings_are_refused_and_change_nothing() {
+fn invalid_settings_are_rejected_and_change_nothing() {
     let mut drive = DriveManipulator::default();
     for height in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         assert!(matches!(
@@ -103,5 +102,6 @@ fn bad_settings_are_refused_and_change_nothing() {
     for center in [[0.0; 3], [0.0, 0.0, 9.0], [f64::NAN; 3]] {
         assert!(Placement::new([0.0; 3], center, Vector3::z()).is_err());
     }
-    assert_eq!((drive.height(), drive.pose()), (1.5, Isometry3::identity()));
+    assert_eq!(drive.height(), 1.5);
+    assert_eq!(drive.pose(), Isometry3::identity());
 }

@@ -1,4 +1,7 @@
-//! The manipulators, on small worlds whose answers can be worked out by hand.
+//! Tests of the manipulators, in small worlds whose results can be worked out by hand. This file
+//! holds the helpers that the tests share.
+//!
+//! North is +y and up is +z. The drive's solid profile is tested in `tests/solid`.
 
 mod controls;
 mod home;
@@ -17,7 +20,7 @@ fn quad(corners: [[f64; 3]; 4]) -> Geometry {
         .unwrap()
 }
 
-/// Level ground, 60 by 80, whose sphere has the radius 50.
+/// Returns level ground of 60 by 80. Its bounding sphere has a radius of 50.
 fn floor(z: f64) -> Geometry {
     quad([
         [-30.0, -40.0, z],
@@ -27,7 +30,7 @@ fn floor(z: f64) -> Geometry {
     ])
 }
 
-/// Ground that rises by 3 in 4 to the north, with the normal (0, −0.6, 0.8).
+/// Returns ground that rises northward with a gradient of 3/4. Its normal is (0, −0.6, 0.8).
 fn slope() -> Geometry {
     quad([
         [-30.0, -40.0, -30.0],
@@ -37,6 +40,7 @@ fn slope() -> Geometry {
     ])
 }
 
+/// Returns a wall, 18 wide and 9 high, that runs from west to east.
 fn wall(y: f64) -> Geometry {
     quad([[-9.0, y, 0.0], [9.0, y, 0.0], [9.0, y, 9.0], [-9.0, y, 9.0]])
 }
@@ -49,7 +53,7 @@ fn scene_of(nodes: impl IntoIterator<Item = impl Into<Node>>) -> Scene {
     scene
 }
 
-/// A manipulator with its world, its input and a clock.
+/// A drive manipulator with its world, its input state and a clock.
 struct Rig<'a> {
     drive: DriveManipulator,
     world: &'a dyn CollisionWorld,
@@ -69,25 +73,23 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Facing north, with one sample taken so that the next makes a step.
+    /// Creates a rig that faces north from `eye`. One frame has already been sent, so the next event
+    /// causes a step.
     fn at(profile: DriveProfile, world: &'a dyn CollisionWorld, eye: [f64; 3]) -> Self {
         let mut rig = Self::at_home(profile, world);
         let eye = Point3::from(eye);
-        rig.drive
-            .place(
-                &Placement::new(eye, eye + Vector3::y(), Vector3::z()).unwrap(),
-                world,
-            )
-            .unwrap();
+        let placement = Placement::new(eye, eye + Vector3::y(), Vector3::z()).unwrap();
+        rig.drive.place(&placement, world).unwrap();
         rig.frame(0.0);
         rig
     }
 
     fn send(&mut self, kind: EventKind) -> Response {
-        self.drive
-            .handle(&self.input.event(self.time, kind), self.world)
+        let event = self.input.event(self.time, kind);
+        self.drive.handle(&event, self.world)
     }
 
+    /// Advances the clock, and sends a frame event.
     fn frame(&mut self, seconds: f64) {
         self.time += seconds;
         self.send(EventKind::Frame);
@@ -98,7 +100,8 @@ impl<'a> Rig<'a> {
         self.send(EventKind::Push);
     }
 
-    /// One step that asks to go this far, with the pointer at the top or the bottom.
+    /// Runs one step that tries to travel `distance`. The speed is set in pointer mode, with the
+    /// pointer at the top of the window, or at the bottom for a negative distance.
     fn travel(&mut self, distance: f64) {
         self.drive.set_speed_mode(SpeedMode::Pointer);
         self.input.set_pointer(0.0, distance.signum());
@@ -120,9 +123,9 @@ impl<'a> Rig<'a> {
 }
 
 #[track_caller]
-fn assert_near(found: Vector3<f64>, expected: [f64; 3]) {
+fn assert_near(actual: Vector3<f64>, expected: [f64; 3]) {
     assert!(
-        (found - Vector3::from(expected)).norm() < 1e-8,
-        "{found:?} is not {expected:?}"
+        (actual - Vector3::from(expected)).norm() < 1e-8,
+        "expected {expected:?}, but got {actual:?}"
     );
 }

@@ -1,3 +1,5 @@
+//! The forward, ground and fall probes of the drive's OSG profiles.
+
 use osgish_core::*;
 use osgish_intersect::{LineSegment, Query};
 use osgish_manip::DriveProfile::{Osg2, Osg3};
@@ -5,25 +7,21 @@ use osgish_manip::*;
 
 use crate::{Rig, assert_near, floor, scene_of, slope, wall};
 
-fn outcome(rig: &Rig<'_>) -> (bool, Contact) {
-    (
-        rig.drive.last_step().is_blocked(),
-        rig.drive.last_step().contact(),
-    )
+/// Returns the label of the last step's outcome, such as `ground` or `blocked+air`.
+fn outcome(rig: &Rig<'_>) -> String {
+    rig.drive.last_step().label()
 }
 
 #[test]
-fn a_wall_stops_the_camera_a_buffer_short() {
+fn the_camera_stops_one_buffer_short_of_a_wall() {
     let scene = scene_of([floor(0.0), wall(10.0)]);
     for (profile, buffer) in [(Osg3, 3.75), (Osg2, 1.95)] {
         for start in [0.0, 9.0] {
             let mut rig = Rig::at(profile, &scene, [0.0, start, 1.5]);
             rig.travel(20.0);
             assert_near(rig.eye(), [0.0, 10.0 - buffer, 1.5]);
-            assert_eq!(
-                (rig.drive.speed(), outcome(&rig)),
-                (0.0, (true, Contact::Ground))
-            );
+            assert_eq!(rig.drive.speed(), 0.0);
+            assert_eq!(outcome(&rig), "blocked+ground");
         }
     }
 }
@@ -39,10 +37,10 @@ fn in_reverse_osg3_stops_short_of_a_wall_and_osg2_hops_away_from_it() {
 }
 
 #[test]
-fn the_body_stands_along_the_normal_of_the_ground_whichever_way_that_is_wound() {
+fn the_body_stands_along_the_ground_normal_for_either_winding_order() {
     for mirror in [1.0, -1.0] {
         let ground = slope()
-            .map_vertices(|v| Point3::new(mirror * v.x, v.y, v.z))
+            .map_vertices(|vertex| Point3::new(mirror * vertex.x, vertex.y, vertex.z))
             .unwrap();
         let scene = scene_of([ground]);
         let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 7.0]);
@@ -67,11 +65,14 @@ fn a_fall_takes_one_step_whose_three_probes_are_recorded() {
     let scene = scene_of([floor(0.0)]);
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 60.0]);
     rig.frame(1.0);
-    assert_eq!((rig.eye().z, outcome(&rig)), (60.0, (false, Contact::Idle)));
+    assert_eq!(rig.eye().z, 60.0);
+    assert_eq!(outcome(&rig), "idle");
 
     rig.travel(3.0);
     assert_near(rig.eye(), [0.0, 3.0, 1.5]);
-    assert_eq!(outcome(&rig), (false, Contact::Fall));
+    assert_eq!(outcome(&rig), "fall");
+
+    // Each entry is a probe's kind, start and end, and whether the probe hits.
     let expected = [
         (
             ProbeKind::Forward,
@@ -84,39 +85,40 @@ fn a_fall_takes_one_step_whose_three_probes_are_recorded() {
     ];
     assert_eq!(rig.drive.last_step().probes().len(), 3);
     for (probe, (kind, start, end, is_hit)) in rig.drive.last_step().probes().zip(expected) {
-        assert_eq!((probe.kind, probe.found.is_some()), (kind, is_hit));
+        assert_eq!(probe.kind, kind);
+        assert_eq!(probe.found.is_some(), is_hit);
         assert_near(probe.segment.start.coords, start);
         assert_near(probe.segment.end.coords, end);
     }
 }
 
 #[test]
-fn with_nothing_below_it_flies_on_and_if_blocked_does_not_move() {
+fn with_no_ground_the_camera_flies_straight_on_unless_it_is_blocked() {
     let scene = scene_of([wall(10.0)]);
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 1.5]);
     rig.travel(3.0);
-    assert_eq!(outcome(&rig), (false, Contact::Air));
+    assert_eq!(outcome(&rig), "air");
     rig.travel(5.0);
-    assert_eq!(outcome(&rig), (true, Contact::Air));
+    assert_eq!(outcome(&rig), "blocked+air");
     assert_near(rig.eye(), [0.0, 3.0, 1.5]);
 }
 
 #[test]
-fn every_probe_goes_by_the_querys_mask() {
+fn every_probe_uses_the_querys_mask() {
     let scene = scene_of(
         [(floor(0.0), 1), (floor(0.5), 2), (wall(5.0), 2)]
             .map(|(shape, mask)| Node::new(shape).with_mask(mask)),
     );
-    let solid = Query::new(&scene).with_mask(1);
-    assert_eq!(Rig::at_home(Osg3, &solid).eye().z, 1.5);
-    let mut rig = Rig::at(Osg3, &solid, [0.0, 0.0, 1.5]);
+    let masked = Query::new(&scene).with_mask(1);
+    assert_eq!(Rig::at_home(Osg3, &masked).eye().z, 1.5);
+    let mut rig = Rig::at(Osg3, &masked, [0.0, 0.0, 1.5]);
     rig.travel(9.0);
     assert_near(rig.eye(), [0.0, 9.0, 1.5]);
 }
 
 #[test]
-fn the_fall_goes_along_the_worlds_up() {
-    /// The plane x = 0, whose up is x.
+fn the_fall_probe_follows_the_worlds_vertical() {
+    /// A world whose ground is the plane x = 0, and whose up direction is +x.
     struct Sideways;
     impl CollisionWorld for Sideways {
         fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
@@ -135,13 +137,17 @@ fn the_fall_goes_along_the_worlds_up() {
             Vector3::x_axis()
         }
     }
-    // The ground's normal is along the camera's right, where OSG would lose its heading.
+
+    // From under the ground, the fall probe points away from it.
     let mut rig = Rig::at(Osg3, &Sideways, [-20.0, 0.0, 0.0]);
     rig.travel(1.0);
-    assert_eq!(outcome(&rig), (false, Contact::Air));
+    assert_eq!(outcome(&rig), "air");
+
+    // From above, the camera lands. The ground's normal is parallel to the camera's right axis. OSG
+    // loses the heading in that case, but the port must keep it.
     let mut rig = Rig::at(Osg3, &Sideways, [20.0, 0.0, 0.0]);
     rig.travel(1.0);
-    assert_eq!(outcome(&rig), (false, Contact::Fall));
+    assert_eq!(outcome(&rig), "fall");
     assert!((rig.eye().x.abs() - 1.5).abs() < 1e-9);
     assert_near(rig.forward(), [0.0, 1.0, 0.0]);
 }
@@ -149,9 +155,9 @@ fn the_fall_goes_along_the_worlds_up() {
 #[test]
 fn a_step_with_all_three_probes_allocates_nothing() {
     let scene = scene_of([floor(0.0), wall(30.0)]);
-    let mut rig = Rig::at(DriveProfile::Osg3, &scene, [0.0, 0.0, 20.0]);
-    osgish_intersect::Query::new(&scene).prepare();
-    let heap = allocation_counter::measure(|| rig.travel(1.0));
+    let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 20.0]);
+    Query::new(&scene).prepare();
+    let allocations = allocation_counter::measure(|| rig.travel(1.0));
     assert_eq!(rig.drive.last_step().probes().len(), 3);
-    assert_eq!(heap.count_total, 0);
+    assert_eq!(allocations.count_total, 0);
 }

@@ -1,48 +1,57 @@
-//! The orbits, the first person and the flight.
+//! The trackball, orbit, terrain, first-person and flight manipulators.
+//!
+//! Most tests use a floor whose bounding sphere has a radius of 50, so home is 175 from the centre.
 
 use std::f64::consts::FRAC_PI_2;
 
-use osgish_core::{Billboard, Geometry, Isometry3, Node, Point3, Scene, Switch, Vector3};
+use osgish_core::{Billboard, Geometry, Node, Point3, Scene, Switch, Vector3};
 use osgish_manip::EventKind::*;
 use osgish_manip::*;
 
 use crate::{assert_near, floor, scene_of, slope};
 
-type Row = (f64, EventKind, [f64; 2], Buttons);
+/// An event's time, kind, pointer position and held buttons.
+type EventRow = (f64, EventKind, [f64; 2], Buttons);
 
-const NONE: Buttons = Buttons::empty();
+const NO_BUTTONS: Buttons = Buttons::empty();
+/// The pointer position at the centre of the window.
+const CENTER: [f64; 2] = [0.0; 2];
 
-fn play(it: &mut dyn Manipulator, scene: &Scene, rows: &[Row]) {
-    for &(time, kind, [x, y], buttons) in rows {
+/// Sends a sequence of events to a manipulator.
+fn play(manipulator: &mut dyn Manipulator, scene: &Scene, events: &[EventRow]) {
+    for &(time, kind, [x, y], buttons) in events {
         let mut input = Input::default();
         input.set_pointer(x, y);
         input.set_buttons(buttons);
-        it.handle(&input.event(time, kind), scene);
+        manipulator.handle(&input.event(time, kind), scene);
     }
 }
 
-fn drag(it: &mut dyn Manipulator, scene: &Scene, buttons: Buttons, to: [f64; 2]) {
-    play(
-        it,
-        scene,
-        &[
-            (0.0, Push, [0.0; 2], buttons),
-            (0.1, Drag, to, buttons),
-            (1.0, Release, to, NONE),
-        ],
-    );
+fn press_key(manipulator: &mut dyn Manipulator, scene: &Scene, key: char) {
+    let event = (0.0, KeyDown(Key::Char(key)), CENTER, NO_BUTTONS);
+    play(manipulator, scene, &[event]);
 }
 
-fn at_home<T: Manipulator>(mut it: T, scene: &Scene) -> T {
-    it.home(scene);
-    it
+/// Drags from the centre of the window to `end`. The release comes too late to be a throw.
+fn drag(manipulator: &mut dyn Manipulator, scene: &Scene, buttons: Buttons, end: [f64; 2]) {
+    let events = [
+        (0.0, Push, CENTER, buttons),
+        (0.1, Drag, end, buttons),
+        (1.0, Release, end, NO_BUTTONS),
+    ];
+    play(manipulator, scene, &events);
 }
 
-fn eye(it: &dyn Manipulator) -> Vector3<f64> {
-    it.pose().translation.vector
+fn at_home<M: Manipulator>(mut manipulator: M, scene: &Scene) -> M {
+    manipulator.home(scene);
+    manipulator
 }
 
-fn all() -> [Box<dyn Manipulator>; 5] {
+fn eye(manipulator: &dyn Manipulator) -> Vector3<f64> {
+    manipulator.pose().translation.vector
+}
+
+fn standard_manipulators() -> [Box<dyn Manipulator>; 5] {
     [
         Box::new(OrbitManipulator::new(OrbitStyle::Trackball)),
         Box::new(OrbitManipulator::new(OrbitStyle::Level)),
@@ -55,21 +64,18 @@ fn all() -> [Box<dyn Manipulator>; 5] {
 #[test]
 fn home_is_three_and_a_half_radii_to_the_south_unless_it_is_fixed() {
     let scene = scene_of([floor(2.0)]);
-    for mut it in all() {
-        it.home(&scene);
-        assert_near(eye(&*it), [0.0, -175.0, 2.0]);
-        it.set_home(Placement::new([1.0, 2.0, 9.0], [1.0, 5.0, 2.0], Vector3::z()).ok());
-        play(
-            &mut *it,
-            &scene,
-            &[(0.0, KeyDown(Key::Char(' ')), [0.0; 2], NONE)],
-        );
-        assert_near(eye(&*it), [1.0, 2.0, 9.0]);
+    for mut manipulator in standard_manipulators() {
+        manipulator.home(&scene);
+        assert_near(eye(&*manipulator), [0.0, -175.0, 2.0]);
+
+        manipulator.set_home(Placement::new([1.0, 2.0, 9.0], [1.0, 5.0, 2.0], Vector3::z()).ok());
+        press_key(&mut *manipulator, &scene, ' ');
+        assert_near(eye(&*manipulator), [1.0, 2.0, 9.0]);
     }
 }
 
 #[test]
-fn a_flights_home_counts_what_is_switched_off_but_not_where_a_billboard_is() {
+fn the_flight_home_includes_switched_off_nodes_and_ignores_billboard_positions() {
     let mut scene = scene_of([floor(0.0)]);
     let switch = scene
         .add(scene.root(), Node::new(Switch::new([false])))
@@ -86,7 +92,7 @@ fn a_flights_home_counts_what_is_switched_off_but_not_where_a_billboard_is() {
 }
 
 #[test]
-fn an_orbit_turns_by_a_radian_for_half_a_window_and_never_goes_over_the_top() {
+fn an_orbit_rotates_one_radian_per_half_window_and_never_turns_upside_down() {
     let scene = scene_of([floor(0.0)]);
     let mut orbit = at_home(OrbitManipulator::new(OrbitStyle::Level), &scene);
     drag(&mut orbit, &scene, Buttons::LEFT, [FRAC_PI_2, 0.0]);
@@ -101,17 +107,17 @@ fn an_orbit_turns_by_a_radian_for_half_a_window_and_never_goes_over_the_top() {
 }
 
 #[test]
-fn a_trackball_turns_by_half_the_balls_chord() {
+fn a_trackball_rotates_by_half_the_arc_that_is_dragged() {
     let scene = scene_of([floor(0.0)]);
     let mut ball = at_home(OrbitManipulator::default(), &scene);
-    // That is 30° round a ball of 0.8.
+    // On a ball of radius 0.8, this drag covers an arc of 30°.
     drag(&mut ball, &scene, Buttons::LEFT, [0.4, 0.0]);
-    let (sine, cosine) = 15_f64.to_radians().sin_cos();
-    assert_near(eye(&ball), [-175.0 * sine, -175.0 * cosine, 0.0]);
+    let (sin, cos) = 15_f64.to_radians().sin_cos();
+    assert_near(eye(&ball), [-175.0 * sin, -175.0 * cos, 0.0]);
 }
 
 #[test]
-fn panning_moves_the_centre_and_zooming_pushes_it_on_at_the_limit() {
+fn panning_moves_the_centre_and_so_does_zooming_past_the_limit() {
     let scene = scene_of([floor(0.0)]);
     let mut ball = at_home(OrbitManipulator::default(), &scene);
     drag(
@@ -121,6 +127,8 @@ fn panning_moves_the_centre_and_zooming_pushes_it_on_at_the_limit() {
         [0.2, -0.4],
     );
     assert_near(ball.center().coords, [-10.5, 0.0, 21.0]);
+
+    // The smallest distance is 2.5, so the second zoom moves the centre instead.
     drag(&mut ball, &scene, Buttons::RIGHT, [0.0, -0.98]);
     assert!((ball.distance() - 3.5).abs() < 1e-9);
     drag(&mut ball, &scene, Buttons::RIGHT, [0.0, -0.5]);
@@ -129,34 +137,29 @@ fn panning_moves_the_centre_and_zooming_pushes_it_on_at_the_limit() {
 }
 
 #[test]
-fn a_throw_goes_on_by_the_frames_time_until_a_push() {
-    let (scene, right) = (scene_of([floor(0.0)]), Buttons::RIGHT);
-    let distance_after = |release: f64| {
+fn a_throw_continues_in_proportion_to_frame_time_until_a_button_is_pressed() {
+    let scene = scene_of([floor(0.0)]);
+    let zoom_factor = |release_time: f64| {
         let mut ball = at_home(OrbitManipulator::default(), &scene);
-        let (start, end) = ([0.0; 2], [0.0, 0.1]);
-        play(
-            &mut ball,
-            &scene,
-            &[
-                (0.0, Push, start, right),
-                (0.1, Drag, end, right),
-                (0.1, Frame, end, right),
-            ],
-        );
-        play(
-            &mut ball,
-            &scene,
-            &[(release, Release, end, NONE), (0.3, Frame, end, NONE)],
-        );
-        play(
-            &mut ball,
-            &scene,
-            &[(0.4, Push, end, right), (0.5, Frame, end, right)],
-        );
+        let end = [0.0, 0.1];
+        let events = [
+            (0.0, Push, CENTER, Buttons::RIGHT),
+            (0.1, Drag, end, Buttons::RIGHT),
+            (0.1, Frame, end, Buttons::RIGHT),
+            (release_time, Release, end, NO_BUTTONS),
+            (0.3, Frame, end, NO_BUTTONS),
+            (0.4, Push, end, Buttons::RIGHT),
+            (0.5, Frame, end, Buttons::RIGHT),
+        ];
+        play(&mut ball, &scene, &events);
         ball.distance() / 175.0
     };
-    assert!((distance_after(0.11) - 1.1 * 1.1 * 1.2).abs() < 1e-12);
-    assert!((distance_after(0.13) - 1.1).abs() < 1e-12);
+
+    // The drag zooms out by 10% in 0.1 s. A prompt release repeats that zoom, and the following
+    // frame of 0.2 s zooms out by 20%.
+    assert!((zoom_factor(0.11) - 1.1 * 1.1 * 1.2).abs() < 1e-12);
+    // A later release is not a throw.
+    assert!((zoom_factor(0.13) - 1.1).abs() < 1e-12);
 }
 
 #[test]
@@ -169,6 +172,7 @@ fn the_terrain_style_keeps_its_centre_on_the_ground() {
     drag(&mut terrain, &scene, Buttons::MIDDLE, [0.0, 1.0]);
     assert_near(terrain.center().coords, [0.0, -0.4, -0.3]);
 
+    // A view that misses the ground is turned to look straight down.
     let skyward = Placement::new([3.0, 4.0, 50.0], [3.0, 5.0, 60.0], Vector3::z());
     terrain.set_pose(skyward.unwrap().pose(), &scene);
     assert_near(terrain.center().coords, [3.0, 4.0, 3.0]);
@@ -176,7 +180,7 @@ fn the_terrain_style_keeps_its_centre_on_the_ground() {
 }
 
 #[test]
-fn the_first_person_turns_in_place_and_moves_when_told() {
+fn the_first_person_camera_turns_in_place_and_moves_in_its_own_frame() {
     let scene = scene_of([floor(0.0)]);
     let mut person = at_home(FirstPersonManipulator::default(), &scene);
     drag(&mut person, &scene, Buttons::LEFT, [FRAC_PI_2, 0.0]);
@@ -186,28 +190,23 @@ fn the_first_person_turns_in_place_and_moves_when_told() {
 }
 
 #[test]
-fn a_flight_speeds_up_by_its_speed_and_turns_as_it_banks() {
+fn a_flight_accelerates_exponentially_and_turns_when_banked() {
     let scene = scene_of([floor(0.0)]);
     let mut flight = at_home(FlightManipulator::default(), &scene);
-    play(
-        &mut flight,
-        &scene,
-        &[0.0, 1.0, 2.0].map(|time| (time, Frame, [0.0; 2], Buttons::LEFT)),
-    );
+    let accelerate = [0.0, 1.0, 2.0].map(|time| (time, Frame, CENTER, Buttons::LEFT));
+    play(&mut flight, &scene, &accelerate);
     assert_eq!(flight.speed(), 3.0);
     assert_near(eye(&flight), [0.0, -171.0, 0.0]);
+
+    // Bank by 30° in the first second, and hold that bank for another second.
+    let bank = [
+        (0.0, Frame, CENTER, NO_BUTTONS),
+        (1.0, Frame, [0.6, 0.0], NO_BUTTONS),
+        (2.0, Frame, CENTER, NO_BUTTONS),
+    ];
     for (key, heading) in [('a', 0.0), ('q', 30_f64.to_radians())] {
         let mut flight = at_home(FlightManipulator::default(), &scene);
-        let bank = [
-            (0.0, Frame, [0.0; 2], NONE),
-            (1.0, Frame, [0.6, 0.0], NONE),
-            (2.0, Frame, [0.0; 2], NONE),
-        ];
-        play(
-            &mut flight,
-            &scene,
-            &[(0.0, KeyDown(Key::Char(key)), [0.0; 2], NONE)],
-        );
+        press_key(&mut flight, &scene, key);
         play(&mut flight, &scene, &bank);
         assert_near(
             flight.pose() * -Vector3::z(),
@@ -217,9 +216,9 @@ fn a_flight_speeds_up_by_its_speed_and_turns_as_it_banks() {
 }
 
 #[test]
-fn no_input_and_no_world_spoils_a_pose() {
-    let dot = Geometry::new([Point3::origin(); 3], [[0, 1, 2]]).unwrap();
-    let scenes = [Scene::new(), scene_of([dot]), scene_of([slope()])];
+fn the_pose_stays_valid_for_any_input_in_any_world() {
+    let degenerate = Geometry::new([Point3::origin(); 3], [[0, 1, 2]]).unwrap();
+    let scenes = [Scene::new(), scene_of([degenerate]), scene_of([slope()])];
     let kinds = [
         Frame,
         Push,
@@ -230,27 +229,24 @@ fn no_input_and_no_world_spoils_a_pose() {
         Scroll(ScrollDirection::Up),
         Resize,
     ];
+    let numbers = [0.0, 0.01, -0.5, 1.0, 1e100, -1e300, f64::NAN];
     let mut random = fastrand::Rng::with_seed(8);
-    for (scene, mut it) in scenes.iter().flat_map(|scene| all().map(|it| (scene, it))) {
-        it.home(scene);
-        for _ in 0..3000 {
-            let mut number = || {
-                random
-                    .choice([0.0, 0.01, -0.5, 1.0, 1e100, -1e300, f64::NAN])
-                    .unwrap()
-            };
-            let (time, pointer) = (number(), [number(), number()]);
-            let buttons = Buttons::from_bits_truncate(random.u32(..));
-            play(
-                &mut *it,
-                scene,
-                &[(time, random.choice(kinds).unwrap(), pointer, buttons)],
-            );
-            let Isometry3 {
-                rotation,
-                translation,
-            } = it.pose();
-            assert!(translation.vector.sum().is_finite() && (rotation.norm() - 1.0).abs() < 1e-9);
+
+    for scene in &scenes {
+        for mut manipulator in standard_manipulators() {
+            manipulator.home(scene);
+            for _ in 0..3000 {
+                let mut number = || random.choice(numbers).unwrap();
+                let time = number();
+                let pointer = [number(), number()];
+                let buttons = Buttons::from_bits_truncate(random.u32(..));
+                let kind = random.choice(kinds).unwrap();
+                play(&mut *manipulator, scene, &[(time, kind, pointer, buttons)]);
+
+                let pose = manipulator.pose();
+                assert!(pose.translation.vector.sum().is_finite());
+                assert!((pose.rotation.norm() - 1.0).abs() < 1e-9);
+            }
         }
     }
 }

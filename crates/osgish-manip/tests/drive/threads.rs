@@ -1,29 +1,37 @@
+//! Sharing a scene and a query between threads.
+
 use osgish_intersect::{HitLimit, IntersectVisitor, LineSegment, Query};
 use osgish_manip::*;
 
 use crate::{floor, scene_of};
 
-fn shareable<T: Send + Sync>(value: T) -> T {
-    value
-}
+/// Compiles only if the value's type is `Send` and `Sync`.
+fn assert_send_and_sync<T: Send + Sync>(_: &T) {}
 
 #[test]
-fn threads_can_share_a_scene_whose_trees_are_yet_to_be_built() {
-    let scene = shareable(scene_of([floor(0.0), floor(8.0)]));
-    let query = shareable(Query::new(&scene));
+fn threads_can_share_a_scene_whose_bvhs_are_not_built_yet() {
+    let scene = scene_of([floor(0.0), floor(8.0)]);
+    let query = Query::new(&scene);
+    assert_send_and_sync(&scene);
+    assert_send_and_sync(&query);
+    assert_send_and_sync(&IntersectVisitor::new());
+
     let down = LineSegment::new([1.0, 2.0, 9.0], [1.0, 2.0, -9.0]);
-    let work = || {
-        let mut drive = shareable((DriveManipulator::default(), IntersectVisitor::new())).0;
+    let run_queries = || {
+        let mut drive = DriveManipulator::default();
+        assert_send_and_sync(&drive);
         drive.home(&query);
-        (
-            drive.pose().translation.z,
-            shareable(query.batch(&[down], HitLimit::All)).hits(0).len(),
-        )
+        assert_eq!(drive.pose().translation.z, 1.5);
+
+        let batch = query.batch(&[down], HitLimit::All);
+        assert_send_and_sync(&batch);
+        assert_eq!(batch.hits(0).len(), 2);
     };
-    let found = std::thread::scope(|scope| {
-        [(); 4]
-            .map(|()| scope.spawn(work))
-            .map(|t| t.join().unwrap())
+
+    // The scope joins every thread, and panics if any of them has panicked.
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(run_queries);
+        }
     });
-    assert_eq!(found, [(1.5, 2); 4]);
 }

@@ -1,24 +1,25 @@
-//! Steps and slopes, and the eye over them.
+//! Walking over steps and slopes, and the height of the eye while doing so.
 
 use std::f64::consts::FRAC_PI_4;
 
 use crate::*;
 
+/// Returns a scene with a flight of ordinary stairs, 3 m high.
 fn house_stairs() -> Scene {
     on_floor([stairs(17, 3.0 / 17.0, 0.28)])
 }
 
 #[test]
-fn it_goes_up_and_down_stairs_at_any_frame_rate_and_speed() {
+fn the_walker_goes_up_and_down_stairs_at_any_frame_rate_and_speed() {
     let scene = house_stairs();
     for rate in [1.0, 30.0, 60.0, 240.0, 1000.0] {
-        for speed in [PACE, 10.0] {
-            let (mut walker, seconds) = (walker_at([0.0, 0.0, 1.5], &scene), (10.0 / speed).ceil());
-            track(&mut walker, [0.0, speed], seconds, rate, &scene);
-            assert_near(
-                walk(&mut walker, [0.0; 2], 2.0, &scene),
-                [0.0, speed * seconds, 4.5],
-            );
+        for speed in [WALK_SPEED, 10.0] {
+            let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+            let seconds = (10.0 / speed).ceil();
+            trace_walk(&mut walker, [0.0, speed], seconds, rate, &scene);
+            assert_near(stand(&mut walker, 2.0, &scene), [0.0, speed * seconds, 4.5]);
+
+            // On the way down, the walker must never leave the ground.
             for _ in 0..(seconds * rate) as u32 {
                 walker.move_by([0.0, -speed / rate, 0.0], 1.0 / rate, &scene);
                 assert_eq!(
@@ -27,7 +28,7 @@ fn it_goes_up_and_down_stairs_at_any_frame_rate_and_speed() {
                     "{rate} {speed}"
                 );
             }
-            assert_near(walk(&mut walker, [0.0; 2], 2.0, &scene), [0.0, 0.0, 1.5]);
+            assert_near(stand(&mut walker, 2.0, &scene), [0.0, 0.0, 1.5]);
         }
     }
 }
@@ -36,10 +37,13 @@ fn it_goes_up_and_down_stairs_at_any_frame_rate_and_speed() {
 fn the_eye_does_not_jolt_on_stairs() {
     let scene = house_stairs();
     let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
-    for way in [1.0, -1.0] {
-        let eyes = track(&mut walker, [0.0, way * PACE], 6.0, 60.0, &scene);
-        let rises = Vec::from_iter(eyes.windows(2).map(|pair| (pair[1].z - pair[0].z) * way));
-        // The flight as a whole rises 0.015 in a frame, and one stair 0.176.
+    for sign in [1.0, -1.0] {
+        let eyes = trace_walk(&mut walker, [0.0, sign * WALK_SPEED], 6.0, 60.0, &scene);
+        let rises: Vec<f64> = eyes
+            .windows(2)
+            .map(|pair| (pair[1].z - pair[0].z) * sign)
+            .collect();
+        // A perfectly smooth climb would rise by 0.015 per frame. One stair is 0.176 high.
         assert!(
             rises.iter().all(|rise| (-1e-3..0.03).contains(rise)),
             "{rises:?}"
@@ -71,7 +75,7 @@ fn a_step_within_the_limit_is_climbed_and_a_higher_one_is_a_wall() {
 }
 
 #[test]
-fn a_step_is_climbed_at_a_crawl_and_at_a_slant() {
+fn a_step_is_climbed_at_a_very_low_speed_and_at_a_shallow_angle() {
     let scene = on_floor([stairs(1, 0.39, 0.0)]);
     for (velocity, seconds, rate) in [
         ([0.0, 0.2], 5.0, 1000.0),
@@ -79,9 +83,9 @@ fn a_step_is_climbed_at_a_crawl_and_at_a_slant() {
         ([20.0, 4.0], 0.25, 60.0),
     ] {
         let mut walker = walker_at([0.0, 1.5, 1.5], &scene);
-        track(&mut walker, velocity, seconds, rate, &scene);
+        trace_walk(&mut walker, velocity, seconds, rate, &scene);
         assert_near(
-            walk(&mut walker, [0.0; 2], 2.0, &scene),
+            stand(&mut walker, 2.0, &scene),
             [velocity[0] * seconds, 2.5, 1.89],
         );
     }
@@ -105,14 +109,15 @@ fn a_slope_within_the_limit_is_climbed_and_a_steeper_one_is_a_wall() {
 }
 
 #[test]
-fn the_eye_keeps_its_height_over_a_slope_up_and_down() {
-    let (scene, rise) = (on_floor([ramp(40.0, 60.0)]), 40_f64.to_radians().tan());
-    for speed in [PACE, 50.0] {
-        let mut walker = walker_at([0.0, 10.0, 8.0 * rise + 1.5], &scene);
-        walk(&mut walker, [0.0; 2], 0.1, &scene);
-        for way in [speed, -speed] {
-            for eye in track(&mut walker, [0.0, way], 1.0, 60.0, &scene) {
-                assert_within(eye, [0.0, eye.y, (eye.y - 2.0) * rise + 1.5], 1e-5);
+fn the_eye_keeps_its_height_going_up_and_down_a_slope() {
+    let scene = on_floor([ramp(40.0, 60.0)]);
+    let gradient = 40_f64.to_radians().tan();
+    for speed in [WALK_SPEED, 50.0] {
+        let mut walker = walker_at([0.0, 10.0, 8.0 * gradient + 1.5], &scene);
+        stand(&mut walker, 0.1, &scene);
+        for velocity in [speed, -speed] {
+            for eye in trace_walk(&mut walker, [0.0, velocity], 1.0, 60.0, &scene) {
+                assert_within(eye, [0.0, eye.y, (eye.y - 2.0) * gradient + 1.5], 1e-5);
             }
         }
         assert!((eye(&walker).y - 10.0).abs() < 1e-9);
@@ -120,23 +125,24 @@ fn the_eye_keeps_its_height_over_a_slope_up_and_down() {
 }
 
 #[test]
-fn low_things_with_no_tread_are_stepped_over() {
-    let bevel = profile(&[[2.0, 0.0], [2.15, 0.35], [3.0, 0.35], [3.15, 0.0]]);
-    let ridge = profile(&[[2.0, 0.0], [2.1, 0.3], [2.2, 0.0]]);
+fn low_obstacles_with_no_flat_top_are_stepped_over() {
+    let bevel = extrude(&[[2.0, 0.0], [2.15, 0.35], [3.0, 0.35], [3.15, 0.0]]);
+    let ridge = extrude(&[[2.0, 0.0], [2.1, 0.3], [2.2, 0.0]]);
     let sill = wall([-9.0, 2.0], [9.0, 2.0], 0.0..0.35);
-    for low in [bevel, ridge, sill] {
+    for obstacle in [bevel, ridge, sill] {
         assert_near(
-            end_of_walk(Body::default(), &on_floor([low])),
+            end_of_walk(Body::default(), &on_floor([obstacle])),
             [0.0, 8.4, 1.5],
         );
     }
 }
 
 #[test]
-fn a_threshold_needs_no_more_headroom_than_its_height() {
-    let square = profile(&[[2.0, 0.0], [2.0, 0.2], [2.5, 0.2], [2.5, 0.0]]);
-    let bevelled = profile(&[[1.9, 0.0], [2.0, 0.2], [2.5, 0.2], [2.6, 0.0]]);
+fn crossing_a_threshold_needs_no_extra_headroom() {
+    let square = extrude(&[[2.0, 0.0], [2.0, 0.2], [2.5, 0.2], [2.5, 0.0]]);
+    let bevelled = extrude(&[[1.9, 0.0], [2.0, 0.2], [2.5, 0.2], [2.6, 0.0]]);
     for threshold in [square, bevelled] {
+        // The body is 1.8 high and the threshold is 0.2 high, so the lintel must be above 2.
         let end = |lintel| {
             let parts = [threshold.clone(), block(-9.0..9.0, 2.0..2.5, lintel..3.0)];
             end_of_walk(Body::default(), &on_floor(parts))
@@ -147,13 +153,13 @@ fn a_threshold_needs_no_more_headroom_than_its_height() {
 }
 
 #[test]
-fn narrow_ledges_are_no_ladder() {
+fn narrow_ledges_cannot_be_climbed_like_a_ladder() {
     let end = end_of_walk(Body::default(), &on_floor([stairs(20, 0.3, 0.02)]));
     assert_near(end, [0.0, 1.7, 1.5]);
 }
 
 #[test]
-fn it_brushes_a_leaning_wall_or_a_bank_on_the_stairs() {
+fn the_walker_climbs_stairs_while_sliding_along_a_leaning_wall() {
     for lean in [-1e-6, 1e-6, -0.05, 0.05, 0.5] {
         let side = quads([
             [0.0, -9.0, 0.0],
@@ -163,9 +169,9 @@ fn it_brushes_a_leaning_wall_or_a_bank_on_the_stairs() {
         ]);
         let scene = on_floor([stairs(17, 3.0 / 17.0, 0.28), side]);
         let mut walker = walker_at([0.5, 0.0, 1.5], &scene);
-        let top = walk(&mut walker, [-0.5, PACE], 8.0, &scene);
+        let top = walk(&mut walker, [-0.5, WALK_SPEED], 8.0, &scene);
         assert!(top.y > 9.0 && (top.z - 4.5).abs() < 1e-3, "{lean} {top}");
-        let bottom = walk(&mut walker, [-0.5, -PACE], 11.0, &scene);
+        let bottom = walk(&mut walker, [-0.5, -WALK_SPEED], 11.0, &scene);
         assert!(
             bottom.y < 0.0 && (bottom.z - 1.5).abs() < 1e-3,
             "{lean} {bottom}"
@@ -174,25 +180,31 @@ fn it_brushes_a_leaning_wall_or_a_bank_on_the_stairs() {
 }
 
 #[test]
-fn it_bridges_a_crack_and_climbs_out_of_a_gap() {
-    let split = |gap| {
+fn the_walker_bridges_a_crack_and_climbs_out_of_a_gap() {
+    let floor_with_gap = |gap| {
         let halves = [-9.0..2.0, 2.0 + gap..19.0].map(|y| sheet(-9.0..9.0, y, 0.0));
         scene_of(halves)
     };
-    let mut walker = walker_at([0.0, 0.0, 1.5], &split(0.05));
-    let eyes = track(&mut walker, [0.0, PACE], 3.0, 60.0, &split(0.05));
+    let mut walker = walker_at([0.0, 0.0, 1.5], &floor_with_gap(0.05));
+    let eyes = trace_walk(
+        &mut walker,
+        [0.0, WALK_SPEED],
+        3.0,
+        60.0,
+        &floor_with_gap(0.05),
+    );
     assert!(eyes.iter().all(|eye| (eye.z - 1.5).abs() < 0.002));
 
-    let scene = split(0.55);
+    let scene = floor_with_gap(0.55);
     let mut walker = walker_at([0.0, 2.275, 1.5], &scene);
-    assert!(walk(&mut walker, [0.0; 2], 1.0, &scene).z < 1.4);
+    assert!(stand(&mut walker, 1.0, &scene).z < 1.4);
     assert_eq!(walker.last_step().contact(), Contact::Ground);
-    track(&mut walker, [0.0, 0.5], 2.0, 500.0, &scene);
+    trace_walk(&mut walker, [0.0, 0.5], 2.0, 500.0, &scene);
     assert_within(eye(&walker), [0.0, 3.275, 1.5], 1e-3);
 }
 
 #[test]
-fn it_stands_in_a_gully_with_steep_sides_and_walks_up_and_down_it() {
+fn the_walker_stands_and_walks_in_a_gully_with_steep_sides() {
     let side = |x: f64| {
         quads([
             [0.0, -9.0, -0.9],
@@ -202,97 +214,103 @@ fn it_stands_in_a_gully_with_steep_sides_and_walks_up_and_down_it() {
         ])
     };
     for angle in (0..10).map(|index| 0.37 * f64::from(index)) {
-        let turn = Matrix4::from_scaled_axis(Vector3::z() * angle);
-        let scene = scene_of([3.0, -2.0].map(|x| moved(&side(x), &turn)));
+        let rotation = rotation_about_z(angle);
+        let scene = scene_of([3.0, -2.0].map(|x| transformed(&side(x), &rotation)));
         let mut walker = walker_at([0.0, 0.0, 2.2], &scene);
-        let rest = walk(&mut walker, [0.0; 2], 2.0, &scene);
-        assert_near(walk(&mut walker, [0.0; 2], 1.0, &scene), rest.into());
+        let rest = stand(&mut walker, 2.0, &scene);
+        assert_near(stand(&mut walker, 1.0, &scene), rest.into());
 
-        let mut go = |x: f64, y: f64| {
-            walk(
-                &mut walker,
-                turn.transform_vector(&Vector3::new(x, y, 0.0)).xy().into(),
-                5.0,
-                &scene,
-            );
-            walk(&mut walker, [0.0; 2], 1.0, &scene)
+        // The velocity is in the gully's frame, where y points up the gully.
+        let mut walk_and_settle = |x: f64, y: f64| {
+            let velocity = rotation.transform_vector(&Vector3::new(x, y, 0.0));
+            walk(&mut walker, velocity.xy().into(), 5.0, &scene);
+            stand(&mut walker, 1.0, &scene)
         };
-        let up_the_gully = turn.transform_vector(&Vector3::new(0.0, 5.0, 0.5));
-        assert_within(go(0.3, 1.0), (rest + up_the_gully).into(), 0.01);
-        assert_within(go(0.0, -1.0), rest.into(), 0.01);
+        let up_the_gully = rotation.transform_vector(&Vector3::new(0.0, 5.0, 0.5));
+        assert_within(
+            walk_and_settle(0.3, 1.0),
+            (rest + up_the_gully).into(),
+            0.01,
+        );
+        assert_within(walk_and_settle(0.0, -1.0), rest.into(), 0.01);
     }
 }
 
 #[test]
-fn at_rest_on_an_edge_or_a_ramp_it_does_not_drift() {
+fn a_walker_at_rest_on_an_edge_or_a_ramp_does_not_drift() {
     let on_ramp = [0.0, 5.0, 3.0 * 20_f64.to_radians().tan() + 1.5];
     for (ground, start) in [
         (stairs(1, 0.2, 0.0), [0.0, 2.0, 1.7]),
         (ramp(20.0, 5.0), on_ramp),
     ] {
         let scene = on_floor([ground]);
-        let eyes = track(&mut walker_at(start, &scene), [0.0; 2], 10.0, 60.0, &scene);
-        eyes.into_iter().for_each(|eye| assert_near(eye, start));
+        let eyes = trace_walk(&mut walker_at(start, &scene), [0.0; 2], 10.0, 60.0, &scene);
+        for eye in eyes {
+            assert_near(eye, start);
+        }
     }
+
+    // Stop at twenty different points on the stairs. The eye settles, and then nothing moves.
     let scene = house_stairs();
     for seconds in (0..20).map(|frames| 2.0 + f64::from(frames) / 60.0) {
         let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
-        let stop = walk(&mut walker, [0.0, PACE], seconds, &scene);
-        let rest = walk(&mut walker, [0.0; 2], 2.0, &scene);
-        assert_eq!(
-            (rest.xy(), walk(&mut walker, [0.0; 2], 1.0, &scene)),
-            (stop.xy(), rest)
-        );
+        let stop = walk(&mut walker, [0.0, WALK_SPEED], seconds, &scene);
+        let rest = stand(&mut walker, 2.0, &scene);
+        assert_eq!(rest.xy(), stop.xy());
+        assert_eq!(stand(&mut walker, 1.0, &scene), rest);
     }
 }
 
-/// As in the corners of a dungeon, where the crease between two skirtings is gentle enough to climb.
+/// A skirting is a sloping face at the foot of a wall. Both skirtings here are too steep to walk on,
+/// but the crease in which they meet is walkable.
 #[test]
-fn it_backs_out_of_a_corner_with_steep_skirtings() {
+fn the_walker_backs_out_of_a_corner_with_steep_skirtings() {
     for angle in (0..20).map(|index| 0.37 * f64::from(index)) {
-        let turn = |angle: f64| Matrix4::from_scaled_axis(Vector3::z() * angle);
         let skirting = |degrees: f64| {
-            profile(&[
+            extrude(&[
                 [2.0, 0.0],
                 [2.0 + 0.4 / degrees.to_radians().tan(), 0.4],
                 [2.35, 3.0],
             ])
         };
         let sides = [(48.5, angle - FRAC_PI_4), (52.0, angle + FRAC_PI_4)];
-        let scene = on_floor(sides.map(|(degrees, angle)| moved(&skirting(degrees), &turn(angle))));
+        let scene = on_floor(
+            sides.map(|(degrees, angle)| transformed(&skirting(degrees), &rotation_about_z(angle))),
+        );
 
         let (sin, cos) = angle.sin_cos();
         let mut walker = walker_at([-2.8 * sin, 2.8 * cos, 1.7], &scene);
-        let corner = walk(&mut walker, [0.0; 2], 1.0, &scene);
+        let corner = stand(&mut walker, 1.0, &scene);
         assert!(corner.z > 1.51, "{angle} {corner}");
         let back = walk(&mut walker, [sin + 0.3 * cos, 0.3 * sin - cos], 2.0, &scene);
         assert!((back - corner).xy().norm() > 1.9, "{angle} {corner} {back}");
     }
 }
 
-/// As in a dungeon, where rubble leads up to a skirting.
+/// In this corner, a walkable heap of rubble leads up to the steep foot of a wall.
 #[test]
-fn it_does_not_climb_and_slip_back_in_a_rough_corner() {
+fn the_walker_does_not_climb_and_slip_back_in_a_rough_corner() {
     let mut random = fastrand::Rng::with_seed(1);
     for case in 0..60 {
-        let mut side = |degrees: f64, height: f64, beyond: [f64; 2], angle: f64| {
-            let top = 1.0 + height / (degrees + 10.0 * random.f64()).to_radians().tan();
-            let side = profile(&[
+        // Each side has a lower face with a random slope, and then an upper face.
+        let mut side = |min_degrees: f64, height: f64, upper_face: [f64; 2], min_angle: f64| {
+            let degrees = min_degrees + 10.0 * random.f64();
+            let top_y = 1.0 + height / degrees.to_radians().tan();
+            let [upper_run, upper_rise] = upper_face;
+            let mesh = extrude(&[
                 [1.0, 0.0],
-                [top, height],
-                [top + beyond[0], height + beyond[1]],
+                [top_y, height],
+                [top_y + upper_run, height + upper_rise],
             ]);
-            moved(
-                &side,
-                &Matrix4::from_scaled_axis(Vector3::z() * (angle + 0.8 * random.f64())),
-            )
+            transformed(&mesh, &rotation_about_z(min_angle + 0.8 * random.f64()))
         };
-        let scene = on_floor([
-            side(46.0, 0.5, [0.2, 3.0], -0.9),
-            side(35.0, 0.15, [3.0, 1.0], 0.3),
-        ]);
-        let (mut walker, speed) = (walker_at([0.0, 0.0, 1.5], &scene), [PACE, 8.0][case % 2]);
-        let eyes = track(&mut walker, [0.0, speed], 3.0, 60.0, &scene);
+        let skirting = side(46.0, 0.5, [0.2, 3.0], -0.9);
+        let rubble = side(35.0, 0.15, [3.0, 1.0], 0.3);
+        let scene = on_floor([skirting, rubble]);
+
+        let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+        let speed = [WALK_SPEED, 8.0][case % 2];
+        let eyes = trace_walk(&mut walker, [0.0, speed], 3.0, 60.0, &scene);
         let slips = eyes.windows(2).filter(|pair| pair[1].y < pair[0].y - 1e-6);
         assert_eq!(slips.count(), 0, "{case}");
     }

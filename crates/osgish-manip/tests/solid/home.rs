@@ -1,35 +1,30 @@
+//! The walker's search for a home position.
+
 use crate::*;
 
-/// Home, from which it must not move by itself.
+/// Returns the eye's home position, after checking that a walker can stand still there.
 fn home(scene: &Scene) -> Point3<f64> {
     let mut walker = Walker::default();
     walker.home(scene);
     let home = eye(&walker);
-    assert_near(walk(&mut walker, [0.0; 2], 1.0, scene), home.into());
+    assert_near(stand(&mut walker, 1.0, scene), home.into());
     assert_eq!(walker.last_step().contact(), Contact::Ground);
     home
 }
 
 #[test]
-fn home_is_on_the_ground_in_the_middle() {
-    assert_near(home(&on_floor([])), [0.0, 0.0, 1.5]);
-    assert_near(
-        home(&scene_of([profile(&[[-4.0, -3.0], [4.0, 3.0]])])),
-        [0.0, 0.0, 1.5],
-    );
-    assert_near(
-        home(&scene_of([block(-3.0..3.0, -3.0..3.0, 0.0..2.5)])),
-        [0.0, 0.0, 1.5],
-    );
-    assert_near(
-        home(&scene_of([block(-9.0..9.0, -9.0..9.0, -1.0..0.0)])),
-        [0.0, 0.0, 1.5],
-    );
+fn home_is_on_the_ground_at_the_centre() {
+    let slope = extrude(&[[-4.0, -3.0], [4.0, 3.0]]);
+    let room = block(-3.0..3.0, -3.0..3.0, 0.0..2.5);
+    let slab = block(-9.0..9.0, -9.0..9.0, -1.0..0.0);
+    for ground in [floor(), slope, room, slab] {
+        assert_near(home(&scene_of([ground])), [0.0, 0.0, 1.5]);
+    }
 }
 
 #[test]
 fn home_is_not_in_a_wall_in_a_tower_or_on_a_steep_roof() {
-    let roof = profile(&[[-2.0, 0.0], [0.1, 4.0], [0.1, 0.0], [2.0, 4.0]]);
+    let roof = extrude(&[[-2.0, 0.0], [0.1, 4.0], [0.1, 0.0], [2.0, 4.0]]);
     let tower = block(-5.0..5.0, -5.0..5.0, 0.0..30.0);
     for (obstacle, clearance) in [(wall_at(0.0), 0.3), (tower, 5.3), (roof, 2.0)] {
         let home = home(&on_floor([obstacle]));
@@ -41,7 +36,7 @@ fn home_is_not_in_a_wall_in_a_tower_or_on_a_steep_roof() {
 }
 
 #[test]
-fn home_is_on_top_of_what_is_too_low_to_stand_under() {
+fn home_is_on_top_of_a_ceiling_that_is_too_low_to_stand_under() {
     assert_near(
         home(&on_floor([sheet(-200.0..200.0, -200.0..200.0, 1.7)])),
         [0.0, 0.0, 3.2],
@@ -55,7 +50,7 @@ fn home_is_found_on_islands_that_are_far_apart() {
 }
 
 #[test]
-fn with_no_ground_home_is_the_middle() {
+fn with_no_ground_home_is_at_the_centre() {
     let mut walker = Walker::default();
     walker.home(&scene_of([wall_at(7.0)]));
     assert_near(eye(&walker), [0.0, 7.0, 4.5]);
@@ -63,9 +58,11 @@ fn with_no_ground_home_is_the_middle() {
     assert_near(eye(&walker), [0.0; 3]);
 }
 
-/// As in a dungeon, whose middle is above it.
+/// Two tall walls raise the scene's centre above the cellar, so the search meets the cellar's roof
+/// first. The roof's face points down, which shows that its top is outside the level.
 #[test]
-fn home_is_inside_a_level_whose_faces_look_inward() {
+fn home_is_inside_a_level_whose_faces_point_inward() {
+    // Reversing the x interval makes the faces point inward.
     let cellar = block(3.0..-3.0, -3.0..3.0, 0.0..2.5);
     let scene = scene_of([
         cellar,

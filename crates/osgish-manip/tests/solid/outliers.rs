@@ -1,27 +1,28 @@
-//! Worlds with a stray vertex or a runaway instance.
+//! Worlds with an outlier: one vertex or one instance that is extremely far from everything else.
 
 use osgish_core::HeightField;
 
 use crate::*;
 
-/// Calls `check` for a yard of 20 by 20 around the origin, with each kind and size of outlier.
+/// Calls `check` with many scenes. Each has a flat yard of 20 by 20 around the origin, and one
+/// outlier. The scenes cover both kinds of outlier, at various distances and in various directions.
 fn for_each_yard(check: impl Fn(&Scene)) {
     let yard = HeightField::new(11, [0.0; 121])
         .with_spacing([2.0, 2.0])
         .build()
         .unwrap();
-    let yard = moved(
+    let yard = transformed(
         &yard,
         &Matrix4::new_translation(&Vector3::new(-10.0, -10.0, 0.0)),
     );
-    let ways = [
+    let directions = [
         [0.0, 0.0, -1.0],
         [0.0, 0.0, 1.0],
         [1.0, 0.0, 0.0],
         [1.0, -1.0, -1.0],
     ]
     .map(Vector3::from);
-    for magnitude in [
+    let magnitudes = [
         1e6,
         1e9,
         1e13,
@@ -32,27 +33,32 @@ fn for_each_yard(check: impl Fn(&Scene)) {
         1e200,
         f64::MAX,
         f64::INFINITY,
-    ] {
-        for way in ways {
-            println!("{magnitude:e} toward {way:?}");
-            let far = Point3::new(10.0, -10.0, 0.0) + way * magnitude;
+    ];
+
+    for magnitude in magnitudes {
+        for direction in directions {
+            println!("{magnitude:e} toward {direction:?}");
+            let far = Point3::new(10.0, -10.0, 0.0) + direction * magnitude;
+
+            // Move a separate instance far away.
             let mut scene = scene_of([yard.clone()]);
-            let body = add_movable(&mut scene, [block(0.0..1.0, 0.0..1.0, 0.0..1.0)]);
-            move_to(&mut scene, body, far.into());
+            let instance = add_movable(&mut scene, [block(0.0..1.0, 0.0..1.0, 0.0..1.0)]);
+            move_to(&mut scene, instance, far.into());
             check(&scene);
 
+            // Move one corner of the yard far away, unless the geometry rejects that position.
             let is_corner = |vertex: Point3<f64>| vertex.x == 10.0 && vertex.y == -10.0;
-            if let Ok(torn) =
+            if let Ok(stretched) =
                 yard.map_vertices(|vertex| if is_corner(vertex) { far } else { vertex })
             {
-                check(&scene_of([torn]));
+                check(&scene_of([stretched]));
             }
         }
     }
 }
 
 #[test]
-fn home_is_on_the_ground_and_a_walk_goes_on_from_there() {
+fn the_walker_finds_its_home_and_walks_despite_an_outlier() {
     for_each_yard(|scene| {
         let mut walker = Walker::default();
         walker.home(scene);
@@ -62,21 +68,17 @@ fn home_is_on_the_ground_and_a_walk_goes_on_from_there() {
 }
 
 #[test]
-fn a_drop_ends_on_the_ground_and_a_fall_out_of_the_world_ends_too() {
+fn the_walker_lands_and_respawns_despite_an_outlier() {
     for_each_yard(|scene| {
         let mut walker = walker_at([3.0, 9.0, 4.0], scene);
-        assert_near(walk(&mut walker, [0.0; 2], 2.0, scene), [3.0, 9.0, 1.5]);
-        walk(&mut walker, [0.0, PACE], 1.5, scene);
-        assert_within(
-            walk(&mut walker, [0.0; 2], 3.0, scene),
-            [3.0, 10.0, 1.5],
-            0.1,
-        );
+        assert_near(stand(&mut walker, 2.0, scene), [3.0, 9.0, 1.5]);
+        walk(&mut walker, [0.0, WALK_SPEED], 1.5, scene);
+        assert_within(stand(&mut walker, 3.0, scene), [3.0, 10.0, 1.5], 0.1);
     });
 }
 
 #[test]
-fn the_sphere_that_gives_manipulators_their_home_and_scale_leaves_the_outlier_out() {
+fn the_worlds_bounding_sphere_excludes_an_outlier() {
     for_each_yard(|scene| {
         let sphere = CollisionWorld::bounding_sphere(scene).unwrap();
         assert_near(sphere.center, [0.0; 3]);
@@ -85,14 +87,10 @@ fn the_sphere_that_gives_manipulators_their_home_and_scale_leaves_the_outlier_ou
 }
 
 #[test]
-fn it_can_drop_to_ground_that_is_an_outlier_itself() {
+fn the_walker_can_land_on_ground_that_is_itself_an_outlier() {
     let mut scene = on_floor([]);
     let island = add_movable(&mut scene, [floor()]);
     move_to(&mut scene, island, [0.0, 0.0, -1e8]);
     let mut walker = walker_at([0.0, 0.0, 40.0 - 1e8], &scene);
-    assert_within(
-        walk(&mut walker, [0.0; 2], 4.0, &scene),
-        [0.0, 0.0, 1.5 - 1e8],
-        1e-3,
-    );
+    assert_within(stand(&mut walker, 4.0, &scene), [0.0, 0.0, 1.5 - 1e8], 1e-3);
 }

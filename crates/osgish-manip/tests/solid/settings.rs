@@ -1,10 +1,12 @@
+//! The settings of a `Body`, and the walker's handling of invalid or extreme numbers.
+
 use crate::*;
 
 type Setter = fn(Body, f64) -> Result<Body, SettingError>;
 
 #[test]
-fn the_defaults_scale_with_the_height_and_what_is_set_stays() {
-    let measures = |body: &Body| {
+fn defaults_scale_with_the_height_but_explicit_settings_do_not() {
+    let settings = |body: &Body| {
         [
             body.radius(),
             body.step_height(),
@@ -13,18 +15,18 @@ fn the_defaults_scale_with_the_height_and_what_is_set_stays() {
             body.max_speed(),
         ]
     };
-    assert_eq!(measures(&Body::default()), [0.3, 0.4, 45.0, 9.81, 50.0]);
+    assert_eq!(settings(&Body::default()), [0.3, 0.4, 45.0, 9.81, 50.0]);
 
     let mut drive = DriveManipulator::new(DriveProfile::Solid);
     drive.set_body(Body::default().with_step_height(0.1).unwrap());
     drive.set_height(3.0).unwrap();
-    assert_eq!(measures(drive.body()), [0.6, 0.1, 45.0, 19.62, 100.0]);
+    assert_eq!(settings(drive.body()), [0.6, 0.1, 45.0, 19.62, 100.0]);
     drive.home(&on_floor([]));
     assert_eq!(drive.pose().translation.z, 3.0);
 }
 
 #[test]
-fn a_bad_measure_is_refused_by_name() {
+fn an_invalid_setting_is_rejected_with_its_name_and_value() {
     let cases: [(_, Setter, _); 6] = [
         ("height", Body::with_height, 0.0),
         ("radius", Body::with_radius, 0.0),
@@ -33,8 +35,8 @@ fn a_bad_measure_is_refused_by_name() {
         ("gravity", Body::with_gravity, 0.0),
         ("top speed", Body::with_max_speed, 0.0),
     ];
-    for (name, set, bad) in cases {
-        for value in [bad, -1.0, f64::NAN, f64::INFINITY] {
+    for (name, set, out_of_range) in cases {
+        for value in [out_of_range, -1.0, f64::NAN, f64::INFINITY] {
             let message = set(Body::default(), value).unwrap_err().to_string();
             assert!(
                 message.contains(name) && message.contains(&format!("{value:?}")),
@@ -42,6 +44,7 @@ fn a_bad_measure_is_refused_by_name() {
             );
         }
     }
+
     let lowered = Body::default().with_radius(1.0).unwrap().with_height(0.5);
     let message = "a radius of 1.0 would reach above the eye, whose height is 0.5";
     assert_eq!(lowered.unwrap_err().to_string(), message);
@@ -65,11 +68,9 @@ fn numbers_that_are_not_finite_move_nothing() {
 }
 
 #[test]
-fn the_most_extreme_measures_leave_a_sound_pose() {
-    let (scene, mut random) = (
-        on_floor([stairs(5, 0.2, 0.3), wall_at(5.0)]),
-        fastrand::Rng::with_seed(5),
-    );
+fn extreme_settings_and_motions_leave_the_pose_finite() {
+    let scene = on_floor([stairs(5, 0.2, 0.3), wall_at(5.0)]);
+    let mut random = fastrand::Rng::with_seed(5);
     let setters: [Setter; 6] = [
         Body::with_height,
         Body::with_radius,
@@ -84,10 +85,16 @@ fn the_most_extreme_measures_leave_a_sound_pose() {
             .unwrap()
     };
     for _ in 0..30 {
-        let set = |body: Body, set: &Setter| set(body.clone(), extreme()).unwrap_or(body);
-        let mut walker = Walker::new(setters.iter().fold(Body::default(), set));
+        // Try an extreme value for each setting, and keep the values that are accepted.
+        let mut body = Body::default();
+        for set in setters {
+            body = set(body.clone(), extreme()).unwrap_or(body);
+        }
+
+        let mut walker = Walker::new(body);
         walker.home(&scene);
-        let (motion, seconds) = ([extreme(), extreme(), extreme()], extreme());
+        let motion = [extreme(), extreme(), extreme()];
+        let seconds = extreme();
         walker.move_by(motion, seconds, &scene);
         let sum = walker.pose().to_homogeneous().sum() + walker.speed();
         assert!(sum.is_finite(), "{:?} {motion:?} {seconds}", walker.body());

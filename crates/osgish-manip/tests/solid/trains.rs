@@ -1,4 +1,4 @@
-//! Carriages that each move under a transform of their own.
+//! Riding among several objects that move at once, such as carriages with separate transforms.
 
 use osgish_core::Isometry3;
 
@@ -6,8 +6,8 @@ use crate::*;
 
 const CARRIAGE_LENGTH: f64 = 8.0;
 
-/// Speeds and frame rates. The last ones cover several carriages in a frame.
-const PACES: [(f64, f64); 7] = [
+/// Pairs of a train speed and a frame rate. The last two move several carriage lengths per frame.
+const SPEEDS_AND_RATES: [(f64, f64); 7] = [
     (5.0, 60.0),
     (30.0, 60.0),
     (20.0, 30.0),
@@ -17,7 +17,7 @@ const PACES: [(f64, f64); 7] = [
     (-2000.0, 30.0),
 ];
 
-/// A line of carriages with a wall at each end, and a door in the middle of that.
+/// A line of 21 carriages. Each carriage has a wall at both ends, with a door in the wall's centre.
 struct Train {
     scene: Scene,
     carriages: Vec<NodeId>,
@@ -57,27 +57,32 @@ impl Train {
     fn run_to(&mut self, distance: f64) {
         for (index, &carriage) in (-10..).zip(&self.carriages) {
             let pose = (self.track)(distance + f64::from(index) * CARRIAGE_LENGTH);
-            *self
-                .scene
-                .node_mut(carriage)
-                .unwrap()
-                .transform_mut()
-                .unwrap() = Transform::new(pose.to_homogeneous());
+            let node = self.scene.node_mut(carriage).unwrap();
+            *node.transform_mut().unwrap() = Transform::new(pose.to_homogeneous());
         }
     }
 
+    /// Returns a walker that stands with its eye at `eye`, in the middle carriage's frame.
     fn board(&self, eye: [f64; 3]) -> Walker {
-        let mut walker = walker_at(((self.track)(0.0) * Point3::from(eye)).into(), &self.scene);
+        let world_eye = (self.track)(0.0) * Point3::from(eye);
+        let mut walker = walker_at(world_eye.into(), &self.scene);
         walker.move_by([0.0; 3], 0.01, &self.scene);
         walker
     }
 
-    /// Runs for a second, and returns where the eye ends up in the middle carriage's frame.
-    fn carry(&mut self, walker: &mut Walker, (speed, rate): (f64, f64), pace: f64) -> Point3<f64> {
+    /// Runs the train for one second while the walker walks along it at `walk_speed`. Returns the
+    /// eye's final position in the middle carriage's frame.
+    fn carry(
+        &mut self,
+        walker: &mut Walker,
+        speed: f64,
+        rate: f64,
+        walk_speed: f64,
+    ) -> Point3<f64> {
         for frame in 1..=rate as u32 {
             let distance = speed * f64::from(frame) / rate;
             self.run_to(distance);
-            let motion = (self.track)(distance) * Vector3::y() * pace / rate;
+            let motion = (self.track)(distance) * Vector3::y() * walk_speed / rate;
             walker.move_by(motion, 1.0 / rate, &self.scene);
         }
         (self.track)(speed).inverse() * eye(walker)
@@ -85,36 +90,36 @@ impl Train {
 }
 
 #[test]
-fn it_keeps_its_place_beside_the_next_carriage() {
+fn a_standing_walker_keeps_its_position_even_next_to_another_carriage() {
     for track in TRACKS {
-        for pace in PACES {
+        for (speed, rate) in SPEEDS_AND_RATES {
             for y in [-3.6, 0.0, 3.6] {
                 let mut train = Train::new(track);
                 let mut walker = train.board([1.0, y, 1.5]);
-                assert_near(train.carry(&mut walker, pace, 0.0), [1.0, y, 1.5]);
+                assert_near(train.carry(&mut walker, speed, rate, 0.0), [1.0, y, 1.5]);
             }
         }
     }
 }
 
 #[test]
-fn it_walks_through_a_door_to_the_next_carriage_and_not_through_a_wall() {
+fn the_walker_reaches_the_next_carriage_through_a_door_but_not_through_a_wall() {
     for track in TRACKS {
-        for pace in PACES {
-            for way in [-1.0, 1.0] {
+        for (speed, rate) in SPEEDS_AND_RATES {
+            for sign in [-1.0, 1.0] {
                 let mut train = Train::new(track);
-                let mut walker = train.board([0.0, 2.0 * way, 1.5]);
+                let mut walker = train.board([0.0, 2.0 * sign, 1.5]);
                 assert_within(
-                    train.carry(&mut walker, pace, 4.0 * way),
-                    [0.0, 6.0 * way, 1.5],
+                    train.carry(&mut walker, speed, rate, 4.0 * sign),
+                    [0.0, 6.0 * sign, 1.5],
                     0.01,
                 );
 
                 let mut train = Train::new(track);
-                let mut walker = train.board([1.0, 2.0 * way, 1.5]);
+                let mut walker = train.board([1.0, 2.0 * sign, 1.5]);
                 assert_near(
-                    train.carry(&mut walker, pace, 4.0 * way),
-                    [1.0, 3.6 * way, 1.5],
+                    train.carry(&mut walker, speed, rate, 4.0 * sign),
+                    [1.0, 3.6 * sign, 1.5],
                 );
             }
         }
@@ -122,11 +127,11 @@ fn it_walks_through_a_door_to_the_next_carriage_and_not_through_a_wall() {
 }
 
 #[test]
-fn walkers_that_step_at_different_rates_both_keep_their_places() {
+fn walkers_that_update_at_different_rates_both_keep_their_positions() {
     let mut train = Train::new(TRACKS[0]);
     let mut walkers = [1.0, -1.0].map(|x| train.board([x, -3.6, 1.5]));
     for frame in 1..=30 {
-        // The second edit of a frame must not hide the first.
+        // Edit each transform twice. The scene must still know its matrix from before both edits.
         train.run_to(-99.0);
         train.run_to(f64::from(frame));
         walkers[0].move_by([0.0; 3], 0.01, &train.scene);
@@ -139,26 +144,26 @@ fn walkers_that_step_at_different_rates_both_keep_their_places() {
 }
 
 #[test]
-fn it_stays_on_its_own_deck_of_a_lift() {
-    for rise in [-7.0, -0.5, 0.5, 7.0] {
+fn the_walker_stays_on_its_own_deck_of_a_lift_with_several_decks() {
+    for rise_per_frame in [-7.0, -0.5, 0.5, 7.0] {
         let mut scene = Scene::new();
         let decks = [-3.0, 0.0, 3.0]
             .map(|z| add_movable(&mut scene, [block(-2.0..2.0, -2.0..2.0, z - 0.2..z)]));
         let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
         for frame in (0..20).map(f64::from) {
             for deck in decks {
-                move_to(&mut scene, deck, [0.0, 0.0, rise * frame]);
+                move_to(&mut scene, deck, [0.0, 0.0, rise_per_frame * frame]);
             }
             assert_near(
-                walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene),
-                [0.0, 0.0, rise * frame + 1.5],
+                stand(&mut walker, FRAME_SECONDS, &scene),
+                [0.0, 0.0, rise_per_frame * frame + 1.5],
             );
         }
     }
 }
 
 #[test]
-fn a_belt_does_not_carry_it_through_a_wall_that_moves_more_slowly() {
+fn a_conveyor_belt_does_not_carry_the_walker_through_a_slower_wall() {
     for wall_speed in [-1.0, 0.0, 1e-3, 1.0, 3.0] {
         let mut scene = Scene::new();
         let barrier = add_movable(&mut scene, [wall_at(3.0)]);
@@ -167,14 +172,14 @@ fn a_belt_does_not_carry_it_through_a_wall_that_moves_more_slowly() {
         for frame in (0..=9).map(f64::from) {
             move_to(&mut scene, barrier, [0.0, wall_speed * frame, 0.0]);
             move_to(&mut scene, belt, [frame, 4.0 * frame, 0.0]);
-            walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
+            stand(&mut walker, FRAME_SECONDS, &scene);
         }
         assert_near(eye(&walker), [9.0, 2.7 + 9.0 * wall_speed, 1.5]);
     }
 }
 
 #[test]
-fn a_walker_that_steps_less_often_than_another_is_stopped_by_a_moving_wall_too() {
+fn walkers_that_update_at_different_rates_are_both_stopped_by_a_moving_wall() {
     let mut scene = Scene::new();
     let barrier = add_movable(&mut scene, [wall_at(3.0)]);
     let belt = add_movable(&mut scene, [floor()]);
@@ -182,9 +187,9 @@ fn a_walker_that_steps_less_often_than_another_is_stopped_by_a_moving_wall_too()
     for frame in 0..=9 {
         move_to(&mut scene, barrier, [0.0, 0.1 * f64::from(frame), 0.0]);
         move_to(&mut scene, belt, [0.0, 2.0 * f64::from(frame), 0.0]);
-        walk(&mut walkers[0], [0.0; 2], 1.0 / 60.0, &scene);
+        stand(&mut walkers[0], FRAME_SECONDS, &scene);
         if frame % 3 == 0 {
-            walk(&mut walkers[1], [0.0; 2], 3.0 / 60.0, &scene);
+            stand(&mut walkers[1], 3.0 / 60.0, &scene);
         }
     }
     assert_near(eye(&walkers[0]), [0.0, 3.6, 1.5]);
@@ -192,7 +197,7 @@ fn a_walker_that_steps_less_often_than_another_is_stopped_by_a_moving_wall_too()
 }
 
 #[test]
-fn a_belt_on_a_moving_ship_does_not_carry_it_through_the_ship() {
+fn a_conveyor_belt_on_a_moving_ship_does_not_carry_the_walker_through_the_ships_wall() {
     let mut scene = Scene::new();
     let ship = add_movable(&mut scene, [wall_at(3.0)]);
     let belt = scene.add(ship, Transform::default()).unwrap();
@@ -201,7 +206,7 @@ fn a_belt_on_a_moving_ship_does_not_carry_it_through_the_ship() {
     for frame in (0..=9).map(f64::from) {
         move_to(&mut scene, ship, [5.0 * frame, 2.0 * frame, 0.0]);
         move_to(&mut scene, belt, [0.0, frame, 0.0]);
-        walk(&mut walker, [0.0; 2], 1.0 / 60.0, &scene);
+        stand(&mut walker, FRAME_SECONDS, &scene);
     }
     assert_near(eye(&walker), [45.0, 20.7, 1.5]);
 }

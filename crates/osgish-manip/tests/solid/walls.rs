@@ -1,10 +1,15 @@
-//! Nothing is crossed, and what is met is slid along.
+//! The walker never passes through a wall, and slides along the walls that it hits.
 
 use crate::*;
 
 #[test]
-fn no_speed_or_frame_time_gets_through_a_wall_of_no_thickness_from_either_side() {
-    for (speed, seconds) in [(50.0, 1.0), (1e6, 1.0 / 60.0), (1e30, 1e30), (PACE, 1e9)] {
+fn a_thin_wall_stops_the_walker_from_either_side_at_any_speed_and_frame_time() {
+    for (speed, seconds) in [
+        (50.0, 1.0),
+        (1e6, FRAME_SECONDS),
+        (1e30, 1e30),
+        (WALK_SPEED, 1e9),
+    ] {
         for side in [1.0, -1.0] {
             let scene = on_floor([wall_at(10.0 * side)]);
             let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
@@ -16,17 +21,17 @@ fn no_speed_or_frame_time_gets_through_a_wall_of_no_thickness_from_either_side()
 }
 
 #[test]
-fn a_small_room_does_not_throw_it_out_backward() {
+fn a_close_wall_ahead_does_not_push_the_walker_backward() {
     let scene = on_floor([wall_at(0.0), wall_at(2.5)]);
     let mut walker = walker_at([0.0, 1.0, 1.5], &scene);
     assert_near(
-        walk(&mut walker, [0.0, PACE], 1.0 / 60.0, &scene),
-        [0.0, 1.0 + PACE / 60.0, 1.5],
+        walk(&mut walker, [0.0, WALK_SPEED], FRAME_SECONDS, &scene),
+        [0.0, 1.0 + WALK_SPEED / 60.0, 1.5],
     );
 }
 
 #[test]
-fn a_counter_and_a_rail_stop_it_though_they_are_below_the_eye() {
+fn a_counter_and_a_rail_stop_the_walker_although_they_are_below_the_eye() {
     let counter = on_floor([block(-9.0..9.0, 3.0..4.0, 0.0..1.1)]);
     let balcony = sheet(-9.0..9.0, -9.0..3.0, 0.0);
     let rail = block(-9.0..9.0, 3.0..3.04, 0.96..1.0);
@@ -35,26 +40,36 @@ fn a_counter_and_a_rail_stop_it_though_they_are_below_the_eye() {
         scene_of([balcony, rail, sheet(-9.0..9.0, -9.0..9.0, -3.0)]),
     ] {
         let mut walker = walker_at([0.0, 1.0, 1.5], &scene);
-        assert_near(walk(&mut walker, [0.0, PACE], 5.0, &scene), [0.0, 2.7, 1.5]);
+        assert_near(
+            walk(&mut walker, [0.0, WALK_SPEED], 5.0, &scene),
+            [0.0, 2.7, 1.5],
+        );
     }
 }
 
 #[test]
-fn it_slides_along_a_wall_with_no_loss() {
+fn the_walker_slides_along_a_wall_without_friction() {
     let scene = on_floor([wall([0.0, -9.0], [0.0, 9.0], 0.0..3.0)]);
     let (sin, cos) = 10_f64.to_radians().sin_cos();
     let mut walker = walker_at([0.5, 0.0, 1.5], &scene);
-    let eyes = track(&mut walker, [-PACE * sin, PACE * cos], 3.0, 60.0, &scene);
+    let eyes = trace_walk(
+        &mut walker,
+        [-WALK_SPEED * sin, WALK_SPEED * cos],
+        3.0,
+        60.0,
+        &scene,
+    );
     assert!(eyes.iter().all(|eye| eye.x >= 0.3));
-    assert_near(eye(&walker), [0.3, 3.0 * PACE * cos, 1.5]);
-    assert!((walker.speed() - PACE * cos).abs() < 1e-9);
+    assert_near(eye(&walker), [0.3, 3.0 * WALK_SPEED * cos, 1.5]);
+    assert!((walker.speed() - WALK_SPEED * cos).abs() < 1e-9);
 }
 
 #[test]
-fn the_seams_of_a_wall_and_a_floor_of_blocks_do_not_catch_it() {
-    let spans = || (0..20).map(|at| f64::from(at)..f64::from(at + 1));
-    let tiles = spans().map(|y| block(0.0..5.0, y, -1.0..0.0));
-    let scene = scene_of(tiles.chain(spans().map(|y| block(-1.0..0.0, y, 0.0..3.0))));
+fn seams_between_blocks_do_not_snag_the_walker() {
+    let rows = (0..20).map(|row| f64::from(row)..f64::from(row + 1));
+    let floor_blocks = rows.clone().map(|y| block(0.0..5.0, y, -1.0..0.0));
+    let wall_blocks = rows.map(|y| block(-1.0..0.0, y, 0.0..3.0));
+    let scene = scene_of(floor_blocks.chain(wall_blocks));
     let mut walker = walker_at([0.5, 1.0, 1.5], &scene);
     assert_within(
         walk(&mut walker, [-1.0, 1.0], 15.0, &scene),
@@ -64,13 +79,14 @@ fn the_seams_of_a_wall_and_a_floor_of_blocks_do_not_catch_it() {
 }
 
 #[test]
-fn it_comes_to_rest_in_a_corner_and_backs_out() {
+fn the_walker_comes_to_rest_in_a_corner_and_backs_out() {
     for degrees in [10.0_f64, 30.0, 90.0, 150.0] {
         let (sin, cos) = (degrees / 2.0).to_radians().sin_cos();
-        let side = |side: f64| wall([0.0, 6.0], [side * 30.0 * sin, 6.0 - 30.0 * cos], 0.0..3.0);
+        let side = |sign: f64| wall([0.0, 6.0], [sign * 30.0 * sin, 6.0 - 30.0 * cos], 0.0..3.0);
         let scene = on_floor([side(1.0), side(-1.0)]);
         let mut walker = walker_at([0.1, 1.0, 1.5], &scene);
-        let eyes = track(&mut walker, [0.0, PACE], 5.0, 60.0, &scene);
+        let eyes = trace_walk(&mut walker, [0.0, WALK_SPEED], 5.0, 60.0, &scene);
+        // The walker must not move at all in the last second.
         assert!(
             eyes[240..]
                 .iter()
@@ -88,36 +104,38 @@ fn it_comes_to_rest_in_a_corner_and_backs_out() {
 }
 
 #[test]
-fn it_fits_a_door_that_is_just_wide_and_high_enough() {
-    let gets_through = |width: f64, height: f64, off_centre: f64, speed: f64| {
-        let (left, right) = (off_centre - width / 2.0, off_centre + width / 2.0);
+fn the_walker_fits_through_a_door_that_is_just_wide_and_high_enough() {
+    let gets_through = |width: f64, height: f64, door_x: f64, speed: f64| {
+        let left = door_x - width / 2.0;
+        let right = door_x + width / 2.0;
         let parts = [(-9.0..left, 0.0), (right..9.0, 0.0), (left..right, height)];
         let scene = on_floor(parts.map(|(x, bottom)| block(x, 2.0..2.2, bottom..3.0)));
         let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
         walk(&mut walker, [0.0, speed], 6.0 / speed, &scene).y > 3.0
     };
-    for (off_centre, speed) in [(0.0, PACE), (0.1, PACE), (0.1, 40.0)] {
-        assert!(
-            gets_through(0.61, 1.801, off_centre, speed),
-            "{off_centre} {speed}"
-        );
-        assert!(!gets_through(0.599, 2.0, off_centre, speed));
-        assert!(!gets_through(1.0, 1.799, off_centre, speed));
+    // The body is 0.6 wide and 1.8 high.
+    for (door_x, speed) in [(0.0, WALK_SPEED), (0.1, WALK_SPEED), (0.1, 40.0)] {
+        assert!(gets_through(0.61, 1.801, door_x, speed), "{door_x} {speed}");
+        assert!(!gets_through(0.599, 2.0, door_x, speed));
+        assert!(!gets_through(1.0, 1.799, door_x, speed));
     }
 }
 
 #[test]
-fn the_record_says_why_it_stopped() {
+fn the_step_record_lists_the_probes_and_the_obstacle() {
     let scene = on_floor([wall_at(1.0)]);
     let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
-    walk(&mut walker, [0.0, PACE], 0.1, &scene);
-    let kinds = Vec::from_iter(walker.last_step().probes().map(|probe| probe.kind.label()));
+    walk(&mut walker, [0.0, WALK_SPEED], 0.1, &scene);
+    let probes = walker.last_step().probes();
+    let kinds: Vec<_> = probes.map(|probe| probe.kind.label()).collect();
     assert_eq!(kinds, ["forward", "ground", "step", "height"][..]);
     assert_eq!(walker.last_step().obstacle(), None);
 
     walker.move_by([0.0, 100.0, 0.0], 100.0, &scene);
-    let (step, obstacle) = (walker.last_step(), walker.last_step().obstacle().unwrap());
-    assert_eq!((step.contact(), step.is_blocked()), (Contact::Ground, true));
+    let step = walker.last_step();
+    let obstacle = step.obstacle().unwrap();
+    assert_eq!(step.contact(), Contact::Ground);
+    assert!(step.is_blocked());
     assert!((obstacle.point.y - 1.0).abs() < 1e-9 && obstacle.normal.y == -1.0);
     assert!((128..=256).contains(&step.probes().len()));
 }

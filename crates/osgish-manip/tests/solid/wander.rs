@@ -1,4 +1,6 @@
-//! Drives at random, and judges the path by rays. The soak benchmark uses this too.
+//! Drives the solid profile with random input, and checks its path with independent queries.
+//!
+//! The soak benchmark also uses this module.
 
 use std::cell::RefCell;
 use std::f64::consts::TAU;
@@ -8,28 +10,44 @@ use osgish_core::{BoundingBox, BoundingSphere, Point3, Scene, Vector3};
 use osgish_intersect::{Capsule, LineSegment, Query};
 use osgish_manip::*;
 
-/// It is stuck unless some way takes it this far.
-const LEAST_WAY_OUT: f64 = 0.5;
+/// A walker counts as stuck if it cannot walk this far in any direction.
+const MIN_ESCAPE_DISTANCE: f64 = 0.5;
+/// The number of evenly spaced directions that the test for being stuck tries.
+const ESCAPE_DIRECTIONS: u32 = 16;
+/// The average number of very long frames per second.
+const HITCHES_PER_SECOND: f64 = 0.1;
+const MAX_HITCH_SECONDS: f64 = 2.0;
+/// The longest time for which one random input is held.
+const MAX_INPUT_SECONDS: f64 = 3.0;
 
+/// The statistics and the failures of one or more random drives.
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
     pub(crate) frames: usize,
+    /// The number of frames in which the walker hit a wall.
     pub(crate) blocked: usize,
+    /// The number of frames that ended with the walker in the air.
     pub(crate) airborne: usize,
-    /// Out of the world.
+    /// The number of falls out of the world.
     pub(crate) falls: usize,
     pub(crate) distance: f64,
+    /// A description of each failed check.
     pub(crate) faults: Vec<String>,
 }
 
-/// A scene that notes where the body is at each sweep. A long frame's path is no straight line.
-struct Watched<'a> {
+/// A scene that records the capsule's position at each sweep.
+///
+/// The path within a long frame is not a straight line, so checking only its ends is not enough.
+struct RecordingWorld<'a> {
     scene: &'a Scene,
+    /// The body's radius, which distinguishes the body's sweeps from those of the small probes.
     radius: f64,
-    places: RefCell<Vec<LineSegment>>,
+    /// The capsule's axis at the start of each sweep in the current frame.
+    axes: RefCell<Vec<LineSegment>>,
 }
 
-/// Drives on for so many seconds at any speed and frame rate, with hitches of up to two seconds.
+/// Drives for at least `seconds` with random input and random frame rates, including some very long
+/// frames. Adds the results to `tally`, and stops at the first fault.
 pub(crate) fn wander(
     drive: &mut DriveManipulator,
     scene: &Scene,
@@ -38,113 +56,134 @@ pub(crate) fn wander(
     tally: &mut Tally,
 ) {
     let body = drive.body().clone();
-    let world = Watched {
+    let world = RecordingWorld {
         scene,
         radius: body.radius(),
-        places: RefCell::default(),
+        axes: RefCell::default(),
     };
-    let (mut input, mut time) = (Input::default(), 0.0);
     drive.init(&world);
-    while time < seconds {
-        let buttons = [
-            Buttons::LEFT,
-            Buttons::LEFT,
-            Buttons::RIGHT,
-            Buttons::MIDDLE,
-            Buttons::empty(),
-        ];
-        input.set_buttons(random.choice(buttons).unwrap());
-        input.set_pointer(
-            [0.0, -1.0, 1.0, random.f64() * 2.0 - 1.0][random.usize(..4)],
-            1.0,
-        );
-        drive.set_speed_mode([SpeedMode::Buttons, SpeedMode::Pointer][random.usize(..2)]);
 
-        let (rate, end) = (
-            [20.0, 60.0, 60.0, 240.0][random.usize(..4)],
-            time + 3.0 * random.f64(),
-        );
-        while time < end {
-            time += if random.f64() * rate < 0.1 {
-                2.0 * random.f64()
+    let mut time = 0.0;
+    while time < seconds {
+        // Choose the controls and the frame rate, and how long to hold them.
+        let input = random_input(random);
+        drive.set_speed_mode([SpeedMode::Buttons, SpeedMode::Pointer][random.usize(..2)]);
+        let frame_rate = [20.0, 60.0, 60.0, 240.0][random.usize(..4)];
+        let end_time = time + MAX_INPUT_SECONDS * random.f64();
+
+        while time < end_time {
+            let is_hitch = random.f64() * frame_rate < HITCHES_PER_SECOND;
+            time += if is_hitch {
+                MAX_HITCH_SECONDS * random.f64()
             } else {
-                1.0 / rate
+                1.0 / frame_rate
             };
-            let before = eye(drive);
+            let before = drive.eye();
             drive.handle(&input.event(time, EventKind::Frame), &world);
-            if let Err(fault) = world.judge(before, drive, tally) {
-                return tally
+            if let Err(fault) = world.check_frame(before, drive, tally) {
+                tally
                     .faults
                     .push(format!("{fault}, from {before} at {time}"));
+                return;
             }
         }
-        if is_stuck(eye(drive), &body, scene) {
-            return tally.faults.push(format!("stuck at {}", eye(drive)));
+
+        if is_stuck(drive.eye(), &body, scene) {
+            tally.faults.push(format!("stuck at {}", drive.eye()));
+            return;
         }
     }
 }
 
-fn eye(drive: &DriveManipulator) -> Point3<f64> {
-    drive.pose().translation.vector.into()
+/// Returns random buttons and steering. The pointer is always at the top of the window.
+fn random_input(random: &mut Rng) -> Input {
+    let buttons = [
+        Buttons::LEFT,
+        Buttons::LEFT,
+        Buttons::RIGHT,
+        Buttons::MIDDLE,
+        Buttons::empty(),
+    ];
+    let mut input = Input::default();
+    input.set_buttons(random.choice(buttons).unwrap());
+    let pointer_x = [0.0, -1.0, 1.0, random.f64() * 2.0 - 1.0][random.usize(..4)];
+    input.set_pointer(pointer_x, 1.0);
+    input
 }
 
+/// Returns whether a new walker with its eye at `eye` is unable to walk away.
 fn is_stuck(eye: Point3<f64>, body: &Body, scene: &Scene) -> bool {
-    let gets_away = |heading: u32| {
-        let (sin, cos) = (TAU * f64::from(heading) / 16.0).sin_cos();
+    let can_escape = |direction: u32| {
+        let (sin, cos) = (TAU * f64::from(direction) / f64::from(ESCAPE_DIRECTIONS)).sin_cos();
         let mut walker = Walker::new(body.clone());
         walker.place(eye, Vector3::y(), scene).unwrap();
         walker.move_by([0.0; 3], 0.1, scene);
+
         let start = walker.pose().translation.vector;
         walker.move_by([1.5 * cos, 1.5 * sin, 0.0], 1.0, scene);
-        (walker.pose().translation.vector - start).xy().norm() >= LEAST_WAY_OUT
+        (walker.pose().translation.vector - start).xy().norm() >= MIN_ESCAPE_DISTANCE
     };
-    !(0..16).any(gets_away)
+    !(0..ESCAPE_DIRECTIONS).any(can_escape)
 }
 
-impl Watched<'_> {
-    fn judge(
+impl RecordingWorld<'_> {
+    /// Checks the frame that has just run, and adds its statistics to `tally`. `before` is the eye's
+    /// position before that frame.
+    fn check_frame(
         &self,
         before: Point3<f64>,
         drive: &DriveManipulator,
         tally: &mut Tally,
     ) -> Result<(), String> {
-        let (places, after, step) = (self.places.take(), eye(drive), drive.last_step());
-        tally.frames += 1;
-        tally.blocked += usize::from(step.is_blocked());
-        tally.airborne += usize::from(step.contact() == Contact::Air);
+        let query = Query::new(self.scene);
+        let axes = self.axes.take();
+        let after = drive.eye();
+        let lowest_z = self.bounding_box().unwrap().min.z;
+        let has_respawned =
+            axes.iter().any(|axis| axis.end.z < lowest_z - 1.0) && after.z > lowest_z;
 
-        let (query, bounds) = (Query::new(self.scene), self.bounding_box().unwrap());
-        let has_fallen_out =
-            places.iter().any(|axis| axis.end.z < bounds.min.z - 1.0) && after.z > bounds.min.z;
-        tally.falls += usize::from(has_fallen_out);
-        let heads = [before]
-            .into_iter()
-            .chain(places.iter().map(|axis| axis.end));
-        let heads = Vec::from_iter(heads.chain((!has_fallen_out).then_some(after)));
-        let knees = Vec::from_iter(places.iter().map(|axis| axis.start));
-        for pair in heads.windows(2).chain(knees.windows(2)) {
+        tally.frames += 1;
+        tally.blocked += usize::from(drive.last_step().is_blocked());
+        tally.airborne += usize::from(drive.last_step().contact() == Contact::Air);
+        tally.falls += usize::from(has_respawned);
+
+        // Neither end of the capsule's axis may cross a triangle. The jump of a respawn is exempt.
+        let mut top_path = vec![before];
+        top_path.extend(axes.iter().map(|axis| axis.end));
+        if !has_respawned {
+            top_path.push(after);
+        }
+        let bottom_path: Vec<_> = axes.iter().map(|axis| axis.start).collect();
+        for pair in top_path.windows(2).chain(bottom_path.windows(2)) {
             if let Some(hit) = query.any_hit(LineSegment::new(pair[0], pair[1])) {
                 return Err(format!("crossed a triangle at {}", hit.world_point()));
             }
         }
-        if !has_fallen_out {
+        if !has_respawned {
             tally.distance += (after - before).norm();
         }
 
-        let squeezed = places.iter().map(|&axis| Capsule {
+        // A slightly thinner capsule must overlap nothing, and the eye must stay almost a quarter
+        // of a radius from every surface.
+        let thinner_capsules = axes.iter().map(|&axis| Capsule {
             axis,
             radius: 0.999 * self.radius,
         });
-        let mut rooms = squeezed.chain([Capsule::sphere(after, 0.24 * self.radius)]);
-        match rooms.find_map(|capsule| query.overlaps(capsule).pop()) {
-            Some(touch) => Err(format!("sank into {}", touch.hit().world_point())),
-            None if after.coords.sum().is_finite() => Ok(()),
-            None => Err("went to no number".into()),
+        let around_eye = Capsule::sphere(after, 0.24 * self.radius);
+        for capsule in thinner_capsules.chain([around_eye]) {
+            if let Some(touch) = query.overlaps(capsule).pop() {
+                return Err(format!("sank into {}", touch.hit().world_point()));
+            }
         }
+
+        if !after.coords.sum().is_finite() {
+            return Err("moved to a position that is not finite".into());
+        }
+        Ok(())
     }
 }
 
-impl CollisionWorld for Watched<'_> {
+impl CollisionWorld for RecordingWorld<'_> {
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
         self.scene.cast(segment)
     }
@@ -162,10 +201,10 @@ impl CollisionWorld for Watched<'_> {
     }
 }
 
-impl SolidWorld for Watched<'_> {
+impl SolidWorld for RecordingWorld<'_> {
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
         if capsule.radius == self.radius {
-            self.places.borrow_mut().push(capsule.axis);
+            self.axes.borrow_mut().push(capsule.axis);
         }
         self.scene.sweep(capsule, motion)
     }

@@ -1,4 +1,4 @@
-//! Transforms, globes, masks, and worlds that are no scene.
+//! Walking in unusual worlds: under transforms, on globes, with masks, and in custom worlds.
 
 use std::cell::Cell;
 
@@ -7,29 +7,31 @@ use osgish_intersect::{Capsule, LineSegment, Query};
 
 use crate::*;
 
-/// Up the stairs, along a wall and into a corner, in a house that `matrix` takes to the world.
-/// Its vertices have been moved by the inverse of `distortion`, and a transform undoes that.
+/// Walks up the stairs of a house, along a wall and into a corner, and checks the path.
+///
+/// `matrix` places the house in the world. The house's vertices are multiplied by the inverse of
+/// `distortion`, and its transform by `distortion`, so the distortion must not affect the walk.
 fn assert_walks_the_house(root: impl Into<Node>, matrix: Matrix4<f64>, distortion: Matrix4<f64>) {
     let mut scene = Scene::with_root(root);
-    let house = scene
-        .add(scene.root(), Transform::new(matrix * distortion))
-        .unwrap();
+    let transform = Transform::new(matrix * distortion);
+    let house = scene.add(scene.root(), transform).unwrap();
+    let inverse_distortion = distortion.try_inverse().unwrap();
     let side = wall([2.0, 0.0], [2.0, 30.0], 0.0..9.0);
     for part in [floor(), stairs(17, 3.0 / 17.0, 0.28), side, wall_at(12.0)] {
-        let undo = distortion.try_inverse().unwrap();
-        scene.add(house, moved(&part, &undo)).unwrap();
+        scene
+            .add(house, transformed(&part, &inverse_distortion))
+            .unwrap();
     }
+
+    let start = matrix.transform_point(&Point3::new(0.0, 0.0, 1.5));
+    let direction = matrix.transform_vector(&Vector3::new(0.6, 0.8, 0.0));
     let mut walker = Walker::default();
-    let way = matrix.transform_vector(&Vector3::new(0.6, 0.8, 0.0));
-    walker
-        .place(
-            matrix.transform_point(&Point3::new(0.0, 0.0, 1.5)),
-            way,
-            &scene,
-        )
-        .unwrap();
+    walker.place(start, direction, &scene).unwrap();
+
     let mut eye_after = |frames: u32| {
-        (0..frames).for_each(|_| walker.move_by(way * (2.0 / 60.0), 1.0 / 60.0, &scene));
+        for _ in 0..frames {
+            walker.move_by(direction * (2.0 / 60.0), FRAME_SECONDS, &scene);
+        }
         eye(&walker)
     };
     let local = |eye| matrix.try_inverse().unwrap().transform_point(&eye);
@@ -40,12 +42,12 @@ fn assert_walks_the_house(root: impl Into<Node>, matrix: Matrix4<f64>, distortio
 }
 
 #[test]
-fn it_walks_the_same_under_transforms_and_far_from_the_origin() {
+fn a_walk_is_the_same_under_transforms_and_far_from_the_origin() {
     let far = Matrix4::new_translation(&Vector3::new(500_000.1, 5_400_000.2, 300.3));
-    let turned = Matrix4::from_scaled_axis(Vector3::z() * 0.7);
+    let rotated = rotation_about_z(0.7);
     let mirrored = Matrix4::new_nonuniform_scaling(&Vector3::new(-50.0, 0.01, 3.0));
     let sheared = mirrored * Matrix4::from_scaled_axis(Vector3::new(0.3, 0.5, 0.7));
-    for matrix in [turned, far, far * turned] {
+    for matrix in [rotated, far, far * rotated] {
         for distortion in [Matrix4::identity(), mirrored, sheared] {
             assert_walks_the_house(osgish_core::Group::new(), matrix, distortion);
         }
@@ -53,7 +55,7 @@ fn it_walks_the_same_under_transforms_and_far_from_the_origin() {
 }
 
 #[test]
-fn it_walks_the_same_anywhere_on_the_earth() {
+fn a_walk_is_the_same_anywhere_on_the_earth() {
     for (latitude, longitude) in [
         (0.0, 0.0),
         (0.8, 2.0),
@@ -70,6 +72,7 @@ fn it_walks_the_same_anywhere_on_the_earth() {
     }
 }
 
+/// Returns a scene whose up direction points away from the origin, as on a planet of radius 50.
 fn planet(ground: Geometry) -> Scene {
     let ball = Ellipsoid::new(50.0, 50.0).unwrap();
     let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(ball));
@@ -78,14 +81,18 @@ fn planet(ground: Geometry) -> Scene {
 }
 
 #[test]
-fn it_walks_upright_round_a_small_planet() {
+fn the_walker_stays_upright_all_the_way_round_a_small_planet() {
     let scene = planet(Shape::sphere(50.0).with_detail(2.0).build().unwrap());
     let mut walker = Walker::default();
     walker.home(&scene);
-    let (home, mut farthest) = (eye(&walker), 0.0_f64);
+    let home = eye(&walker);
+    let mut farthest = 0.0_f64;
+
+    // The planet's circumference is 314, and each time step covers 1.
     for _ in 0..314 {
         walker.move_by(walker.pose() * -Vector3::z(), 0.2, &scene);
-        let (eye, up) = (eye(&walker).coords, walker.pose() * Vector3::y());
+        let eye = eye(&walker).coords;
+        let up = walker.pose() * Vector3::y();
         assert!(
             (eye.norm() - 51.45).abs() < 0.1 && up.angle(&eye) < 1e-6,
             "{eye}"
@@ -97,40 +104,39 @@ fn it_walks_upright_round_a_small_planet() {
 }
 
 #[test]
-fn a_fall_into_a_hollow_planet_ends() {
+fn a_fall_inside_a_hollow_planet_ends_with_a_respawn() {
     let scene = planet(Shape::sphere(50.0).build().unwrap());
     let mut walker = walker_at([45.0, 0.0, 0.0], &scene);
-    assert!(walk(&mut walker, [0.0; 2], 4.0, &scene).coords.norm() > 51.0);
+    assert!(stand(&mut walker, 4.0, &scene).coords.norm() > 51.0);
 }
 
 #[test]
-fn a_query_hides_what_its_mask_leaves_out() {
+fn the_walker_passes_through_nodes_that_the_querys_mask_excludes() {
     let scene = scene_of([Node::new(floor()), Node::new(wall_at(2.0)).with_mask(2)]);
     for (mask, y) in [(1, 4.0), (2, 1.7)] {
         let world = Query::new(&scene).with_mask(mask);
-        assert_near(
-            walk(
-                &mut walker_at([0.0, 0.0, 1.5], &world),
-                [0.0, 1.0],
-                4.0,
-                &world,
-            ),
-            [0.0, y, 1.5],
-        );
+        let mut walker = walker_at([0.0, 0.0, 1.5], &world);
+        assert_near(walk(&mut walker, [0.0, 1.0], 4.0, &world), [0.0, y, 1.5]);
     }
 }
 
-/// An endless level floor that can rise, and counts the sweeps.
+/// A custom world: an endless level floor that can move up and down.
 #[derive(Default)]
 struct Lift {
+    /// The floor's height.
     z: f64,
+    /// Whether `as_solid` returns this world. If not, the drive sees a world that only casts rays.
     is_solid: bool,
+    /// An error that is added to the ratio of every sweep.
     ratio_error: f64,
+    /// The number of sweeps so far.
     sweeps: Cell<usize>,
 }
 
 impl Lift {
-    fn under(&self, point: Point3<f64>) -> SurfacePoint {
+    const PLATFORM_ID: u64 = 7;
+
+    fn floor_at(&self, point: Point3<f64>) -> SurfacePoint {
         SurfacePoint::new(Point3::new(point.x, point.y, self.z), Vector3::z_axis())
     }
 
@@ -144,7 +150,7 @@ impl CollisionWorld for Lift {
         let ratio = (self.z - segment.start.z) / (segment.end.z - segment.start.z);
         (0.0..=1.0)
             .contains(&ratio)
-            .then(|| self.under(segment.point_at(ratio)))
+            .then(|| self.floor_at(segment.point_at(ratio)))
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
@@ -166,62 +172,64 @@ impl SolidWorld for Lift {
         let ratio = ((capsule.axis.start.z - capsule.radius - self.z) / -motion.z).max(0.0);
         let mut collision = Collision::new(
             ratio + self.ratio_error,
-            self.under(capsule.axis.start + motion * ratio),
+            self.floor_at(capsule.axis.start + motion * ratio),
         );
-        collision.platform = Some(Platform::new(7, self.matrix()));
+        collision.platform = Some(Platform::new(Self::PLATFORM_ID, self.matrix()));
         (motion.z < 0.0 && ratio <= 1.0).then_some(collision)
     }
 
     fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint> {
-        (capsule.axis.start.z - capsule.radius < self.z).then(|| self.under(capsule.axis.start))
+        (capsule.axis.start.z - capsule.radius < self.z).then(|| self.floor_at(capsule.axis.start))
     }
 
     fn platform_matrix(&self, platform: &Platform) -> Option<Matrix4<f64>> {
-        (platform.id() == Some(7)).then(|| self.matrix())
+        (platform.id() == Some(Self::PLATFORM_ID)).then(|| self.matrix())
     }
 }
 
 #[test]
-fn a_world_of_ones_own_can_be_walked_in_and_ridden() {
-    let (mut lift, mut walker) = (Lift::default(), Walker::default());
+fn the_walker_walks_and_rides_in_a_custom_world() {
+    let mut lift = Lift::default();
+    let mut walker = Walker::default();
     walker.home(&lift);
     for frame in (0..60).map(f64::from) {
         lift.z = -2.0 * frame;
         assert_near(
-            walk(&mut walker, [0.0, 6.0], 1.0 / 60.0, &lift),
+            walk(&mut walker, [0.0, 6.0], FRAME_SECONDS, &lift),
             [0.0, (frame + 1.0) / 10.0, lift.z + 1.5],
         );
     }
 }
 
 #[test]
-fn a_world_of_rays_alone_is_refused_plainly() {
-    let (mut drive, mut input) = (DriveManipulator::new(DriveProfile::Solid), Input::default());
-    let (rays, pose) = (Lift::default(), drive.pose());
-    let refusal = drive.place(
-        &Placement::new(Point3::origin(), Point3::new(0.0, 1.0, 0.0), Vector3::z()).unwrap(),
-        &rays,
-    );
-    assert!(refusal.unwrap_err().to_string().contains("only casts rays"));
+fn a_solid_drive_reports_an_error_in_a_world_without_sweeps() {
+    let mut drive = DriveManipulator::new(DriveProfile::Solid);
+    let mut input = Input::default();
+    let rays_only = Lift::default();
+    let pose = drive.pose();
+
+    let placement = Placement::new(Point3::origin(), [0.0, 1.0, 0.0], Vector3::z()).unwrap();
+    let error = drive.place(&placement, &rays_only).unwrap_err();
+    assert!(error.to_string().contains("only casts rays"));
+
     input.set_buttons(Buttons::LEFT);
     for time in [0.0, 1.0] {
-        drive.handle(&input.event(time, EventKind::Frame), &rays);
+        drive.handle(&input.event(time, EventKind::Frame), &rays_only);
     }
-    assert_eq!(
-        (drive.pose(), drive.last_step().contact()),
-        (pose, Contact::NoSweeps)
-    );
+    assert_eq!(drive.pose(), pose);
+    assert_eq!(drive.last_step().contact(), Contact::NoSweeps);
 }
 
 #[test]
 fn a_huge_frame_time_or_speed_costs_bounded_work() {
-    for (top_speed, seconds) in [(50.0, 1.6e9), (3e38, 10.0), (3e38, 1e308)] {
+    for (max_speed, seconds) in [(50.0, 1.6e9), (3e38, 10.0), (3e38, 1e308)] {
         let lift = Lift {
             is_solid: true,
             ..Lift::default()
         };
-        let (mut drive, mut input) = (DriveManipulator::new(DriveProfile::Solid), Input::default());
-        drive.set_body(Body::default().with_max_speed(top_speed).unwrap());
+        let mut drive = DriveManipulator::new(DriveProfile::Solid);
+        let mut input = Input::default();
+        drive.set_body(Body::default().with_max_speed(max_speed).unwrap());
         drive.set_speed_mode(SpeedMode::Pointer);
         drive.home(&lift);
         input.set_pointer(0.0, 1e300);
@@ -229,26 +237,25 @@ fn a_huge_frame_time_or_speed_costs_bounded_work() {
             drive.handle(&input.event(time, EventKind::Frame), &lift);
         }
         assert!(lift.sweeps.get() < 10_000);
-        assert_within(
-            drive.pose().translation.vector.into(),
-            [0.0, 2048.0 * 0.3, 1.5],
-            1e-3,
-        );
+        // One time step covers at most 2,048 body radii.
+        assert_within(drive.eye(), [0.0, 2048.0 * 0.3, 1.5], 1e-3);
     }
 }
 
 #[test]
-fn the_solid_profile_is_refused_in_a_world_of_rays_and_the_camera_stays() {
-    let (mut drive, rays) = (DriveManipulator::default(), Lift::default());
-    drive.home(&rays);
+fn switching_to_the_solid_profile_fails_in_a_world_without_sweeps_and_changes_nothing() {
+    let mut drive = DriveManipulator::default();
+    let rays_only = Lift::default();
+    drive.home(&rays_only);
     let pose = drive.pose();
-    let refusal = drive.set_profile(DriveProfile::Solid, &rays);
-    assert!(matches!(refusal, Err(SettingError::NoSweeps { .. })));
-    assert_eq!((drive.pose(), drive.profile()), (pose, DriveProfile::Osg3));
+    let result = drive.set_profile(DriveProfile::Solid, &rays_only);
+    assert!(matches!(result, Err(SettingError::NoSweeps { .. })));
+    assert_eq!(drive.pose(), pose);
+    assert_eq!(drive.profile(), DriveProfile::Osg3);
 }
 
 #[test]
-fn a_sweep_that_ends_at_no_number_moves_the_body_nowhere() {
+fn a_sweep_that_returns_a_nan_ratio_does_not_move_the_capsule() {
     let mut lift = Lift::default();
     let mut walker = walker_at([0.0, 0.0, 3.0], &lift);
     lift.ratio_error = f64::NAN;
