@@ -1,4 +1,5 @@
-//! Drives over a tile of terrain on the Earth, and prints the camera's latitude, longitude and height.
+//! Drives over a tile of terrain on the Earth, and prints the camera's latitude, longitude and
+//! height.
 //!
 //! The scene's root is a coordinate system node with an ellipsoid. The drive therefore uses the
 //! ellipsoid's normal as its up direction, instead of +z.

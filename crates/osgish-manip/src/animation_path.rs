@@ -16,8 +16,8 @@ const PLAYBACK_RATE_FACTOR: f64 = 1.1;
 /// Between keyframes, the position is interpolated linearly and the rotation follows the shortest
 /// arc (slerp).
 ///
-/// Create a path by collecting its keyframes, in any order. If several keyframes have the same time,
-/// the last is used. A keyframe whose time or pose is not finite is dropped.
+/// Create a path by collecting its keyframes, in any order. If several keyframes have the same
+/// time, the last is used. A keyframe whose time or pose is not finite is dropped.
 ///
 /// ```
 /// # use osgish_core::Isometry3;

@@ -111,8 +111,8 @@ impl Event {
         self.is_consumed
     }
 
-    /// Returns whether the time and the pointer's position are finite. Manipulators ignore other
-    /// events, because a single NaN would corrupt the pose permanently.
+    /// Returns whether the time and the pointer's position are finite. Manipulators ignore an
+    /// event that is not finite, because a single NaN would corrupt the pose permanently.
     pub(crate) fn is_finite(&self) -> bool {
         (self.time + self.pointer().coords.sum()).is_finite()
     }

@@ -1,10 +1,11 @@
 //! OpenSceneGraph's camera manipulators, and a character controller.
 //!
-//! A [`Manipulator`] converts input [`Event`]s into a camera pose.
+//! A [`Manipulator`] converts input [`Event`]s into a camera pose. Start with
+//! [`DriveManipulator`].
 //!
 //! | type | what it is |
 //! | --- | --- |
-//! | [`DriveManipulator`] | a camera that rides over the ground and stops at obstacles; start here |
+//! | [`DriveManipulator`] | a camera that rides over the ground and stops at obstacles |
 //! | [`OrbitManipulator`] | OSG's trackball, orbit and terrain manipulators |
 //! | [`FirstPersonManipulator`] | a camera that looks around from a fixed eye |
 //! | [`FlightManipulator`] | a camera that flies like an aeroplane |

@@ -1,6 +1,7 @@
 //! Builds camera poses from direction vectors.
 //!
-//! A *pose* is a camera-to-world transform. A camera looks along its own −z, with +y up and +x to the right.
+//! A *pose* is a camera-to-world transform. A camera looks along its own −z, with +y up and +x to
+//! the right.
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 

@@ -274,7 +274,8 @@ impl Manipulator for DriveManipulator {
     /// Goes to the home position and stops.
     ///
     /// Unless home has been fixed, the OSG profiles go to the ground below or above the centre of
-    /// the world's bounding sphere, and the solid profile uses [`Walker::home`](crate::Walker::home).
+    /// the world's bounding sphere, and the solid profile uses
+    /// [`Walker::home`](crate::Walker::home).
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         self.attach(world);
         self.controls.pitch = 0.0;
@@ -296,9 +297,9 @@ impl Manipulator for DriveManipulator {
 
     /// Moves the camera to a pose.
     ///
-    /// The OSG profiles set only the body's pose, as OSG does: the pitch and the speed are kept, and
-    /// no probe is cast. The solid profile stays upright, and takes its heading and its pitch from
-    /// the pose.
+    /// The OSG profiles set only the body's pose, as OSG does: the pitch and the speed are kept,
+    /// and no probe is cast. The solid profile stays upright, and takes its heading and its pitch
+    /// from the pose.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
         if !is_finite(&pose) {
             return;

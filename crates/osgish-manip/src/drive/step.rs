@@ -79,7 +79,7 @@ impl OsgMotion {
         self.turn(controls.yaw_during(dt, new));
         self.rotation.renormalize_fast();
 
-        // 5. Compute the distance to travel. A stationary camera casts no probes, so it never falls.
+        // 5. Compute the distance to travel. A still camera casts no probes, so it never falls.
         let mut travel = controls.speed * dt;
         if travel.abs() <= MIN_TRAVEL {
             return;

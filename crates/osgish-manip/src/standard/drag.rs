@@ -1,7 +1,7 @@
 //! Converts pointer events into drag motions, for the orbit and first-person manipulators.
 //!
-//! Releasing the button while the pointer is moving is a *throw*. After a throw, the last drag motion
-//! is repeated at every frame until a button is pressed.
+//! Releasing the button while the pointer is moving is a *throw*. After a throw, the last drag
+//! motion is repeated at every frame until a button is pressed.
 
 use nalgebra::{Point2, Vector2};
 
@@ -11,7 +11,8 @@ use crate::world::CollisionWorld;
 
 /// A release is a throw only if it follows the last drag event within this time.
 const MAX_THROW_DELAY_SECONDS: f64 = 0.02;
-/// A release is a throw only if the pointer was moving faster than this, in half windows per second.
+/// A release is a throw only if the pointer was moving faster than this, in half windows per
+/// second.
 const MIN_THROW_SPEED: f64 = 0.1;
 
 /// A manipulator that is controlled by dragging the pointer.
@@ -131,8 +132,8 @@ impl DragState {
             && distance > MIN_THROW_SPEED * seconds
     }
 
-    /// Returns the motion between the last two pointer events. Returns `None` if the pointer did not
-    /// move, or if the held buttons have no meaning.
+    /// Returns the motion between the last two pointer events. Returns `None` if the pointer did
+    /// not move, or if the held buttons have no meaning.
     fn latest_motion(&self) -> Option<DragMotion> {
         let latest = self.latest.as_ref()?;
         let previous = self.previous.as_ref()?;

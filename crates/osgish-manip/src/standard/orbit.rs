@@ -140,7 +140,8 @@ impl Draggable for OrbitManipulator {
         match (motion.button, self.style) {
             (DragButton::Left, OrbitStyle::Trackball) => orbit.rotate_trackball(motion.end, delta),
             (DragButton::Left, _) => {
-                // OSG omits the throw scale here, so the speed of a throw depends on the frame rate.
+                // OSG omits the throw scale here, so the speed of a throw depends on the frame
+                // rate.
                 let up = world.up_at(orbit.center);
                 orbit.rotation = rotate_yaw_pitch(orbit.rotation, motion.delta, up);
             }

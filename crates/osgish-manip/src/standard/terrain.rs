@@ -36,8 +36,8 @@ pub(super) fn ground_in_view(
 
 /// Returns the orbit around the surface point that the pose looks at.
 ///
-/// If the view misses the world, the orbit instead looks straight down at the ground on the vertical
-/// line through the eye.
+/// If the view misses the world, the orbit instead looks straight down at the ground on the
+/// vertical line through the eye.
 pub(super) fn orbit_from_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Orbit> {
     let eye = pose * Point3::origin();
     let sphere = world.bounding_sphere()?;

@@ -19,8 +19,8 @@ const DEFAULT_MAX_SPEED: f64 = 50.0;
 ///
 /// The body is an upright capsule with the eye at the centre of its upper cap, so its total height
 /// is [`height`](Self::height) plus [`radius`](Self::radius). Lengths are in world units, and times
-/// are in seconds. Until they are set, the radius, step height, gravity and maximum speed scale with
-/// the height.
+/// are in seconds. Until they are set, the radius, step height, gravity and maximum speed scale
+/// with the height.
 ///
 /// ```
 /// # use osgish_manip::Body;

@@ -1,7 +1,7 @@
 //! Classifies a contact as ground, a low obstacle or a wall.
 //!
-//! The capsule's rounded bottom hits a step on its edge, where the contact normal says nothing about
-//! the surface on top. So two small probes look just beyond the contact:
+//! The capsule's rounded bottom hits a step on its edge, where the contact normal says nothing
+//! about the surface on top. So two small probes look just beyond the contact:
 //!
 //! ```text
 //!    │     │
@@ -33,8 +33,8 @@ const MIN_TREAD_DEPTH_RADII: f64 = 1.0 / 3.0;
 pub(super) enum ContactKind {
     /// Walkable ground, or the edge of a step whose tread is walkable.
     Ground(GroundPlane),
-    /// An obstacle that is lower than the step height but has no walkable tread at the contact, such
-    /// as a bevel, a pipe or a sill with no thickness.
+    /// An obstacle that is lower than the step height but has no walkable tread at the contact,
+    /// such as a bevel, a pipe or a sill with no thickness.
     LowObstacle,
     /// Anything that the walker can neither stand on nor climb.
     Wall,
@@ -60,7 +60,8 @@ impl Walker {
             return ContactKind::Wall;
         }
 
-        // Look for a tread just beyond the contact. `inward` points from the capsule into the obstacle.
+        // Look for a tread just beyond the contact. `inward` points from the capsule into the
+        // obstacle.
         let horizontal_normal = horizontal(*contact.normal, self.up);
         let inward = -horizontal_normal
             .try_normalize(PARALLEL_EPSILON)
@@ -69,7 +70,8 @@ impl Walker {
         let tread = self.find_tread(contact.point + probe_offset, world);
 
         // A walkable contact is ground if it is low enough. A higher one is ground only if there is
-        // also ground just before it, which makes it part of a slope and not the edge of a high step.
+        // also ground just before it, which makes it part of a slope and not the edge of a high
+        // step.
         if is_walkable {
             let near_side = contact.point - probe_offset;
             if !is_low && self.find_tread(near_side, world).is_none() {

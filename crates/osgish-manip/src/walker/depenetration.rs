@@ -30,7 +30,8 @@ const HORIZONTAL_DIRECTIONS: u32 = 16;
 const MIN_HORIZONTAL_NORMAL_LENGTH: f64 = 0.1;
 
 impl Walker {
-    /// Moves the capsule out of anything that it overlaps. It stays in place if there is no way out.
+    /// Moves the capsule out of anything that it overlaps. It stays in place if there is no way
+    /// out.
     pub(super) fn depenetrate(&mut self, world: &dyn SolidWorld) {
         let start = self.feet;
         let Some(deepest) = self.penetration_at(start, world) else {
@@ -106,8 +107,8 @@ impl Walker {
     /// Returns the nearest position of the feet at which the capsule fits and which it can reach in
     /// a straight line.
     ///
-    /// The first pass may cross only surfaces that are already deep inside the capsule. If it fails,
-    /// a second pass may cross any surface that the capsule already overlaps.
+    /// The first pass may cross only surfaces that are already deep inside the capsule. If it
+    /// fails, a second pass may cross any surface that the capsule already overlaps.
     fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,
@@ -138,8 +139,8 @@ impl Walker {
 
     /// Returns the unit directions to search in: horizontal, diagonally upward and straight up.
     ///
-    /// The search never goes downward, because the world may end there. It does not go upward if the
-    /// deepest penetration is above the eye, because it would pass through a low ceiling.
+    /// The search never goes downward, because the world may end there. It does not go upward if
+    /// the deepest penetration is above the eye, because it would pass through a low ceiling.
     fn search_directions(
         &self,
         deepest: &SurfacePoint,

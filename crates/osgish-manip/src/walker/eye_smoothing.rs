@@ -39,8 +39,9 @@ impl Walker {
         let rise = displacement.dot(&self.up);
         let floor = self.sample_floor(world).unwrap_or_default();
 
-        // The jolt is the vertical motion to smooth. On the ground, it is whatever the floor's slope
-        // does not explain. In the air only a rise is smoothed, so the eye keeps up with a fall.
+        // The jolt is the vertical motion to smooth. On the ground, it is whatever the floor's
+        // slope does not explain. In the air only a rise is smoothed, so the eye keeps up with a
+        // fall.
         let jolt = if start_support.is_some() && self.support.is_some() {
             rise - floor.gradient.dot(&displacement)
         } else {
@@ -77,7 +78,8 @@ impl Walker {
         }
 
         Some(FloorSample {
-            // A larger gap than expected is a crack that the capsule bridges, and the eye ignores it.
+            // A larger gap than expected is a crack that the capsule bridges, and the eye ignores
+            // it.
             target_offset: -gap.min(expected_gap),
             gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
         })

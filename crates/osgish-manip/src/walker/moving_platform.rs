@@ -45,8 +45,8 @@ impl Walker {
         }
     }
 
-    /// Moves and turns the walker as its platform has moved since the last time step. Obstacles that
-    /// did not move with the platform still block the walker.
+    /// Moves and turns the walker as its platform has moved since the last time step. Obstacles
+    /// that did not move with the platform still block the walker.
     pub(super) fn ride_platform(&mut self, world: &dyn SolidWorld) {
         if self.fall_speed > self.body.gravity() * MAX_AIRBORNE_RIDE_SECONDS {
             self.platform = None;
@@ -89,8 +89,8 @@ impl Walker {
         self.platform = Some(new_platform);
     }
 
-    /// Pushes the capsule back from the moving obstacles that it has run into since its feet were at
-    /// `start`.
+    /// Pushes the capsule back from the moving obstacles that it has run into since its feet were
+    /// at `start`.
     fn resolve_moving_obstacles(&mut self, start: Point3<f64>, world: &dyn SolidWorld) {
         for _ in 0..MAX_PUSHES {
             let Some(platform) = &self.platform else {

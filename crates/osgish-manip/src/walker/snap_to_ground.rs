@@ -1,6 +1,7 @@
 //! Keeps a grounded walker on the ground after it has moved. Jolt calls this `StickToFloor`.
 //!
-//! The snap lowers the capsule after a step up, and carries it down stairs and slopes without a fall.
+//! The snap lowers the capsule after a step up, and carries it down stairs and slopes without a
+//! fall.
 
 use nalgebra::Point3;
 
@@ -10,7 +11,8 @@ use crate::record::ProbeKind;
 use crate::world::SolidWorld;
 
 impl Walker {
-    /// Sweeps the capsule down onto the ground, or clears the support if the ground is too far down.
+    /// Sweeps the capsule down onto the ground, or clears the support if the ground is too far
+    /// down.
     ///
     /// `start` is the position of the feet at the start of the substep. The ground may be one step
     /// lower than it was at `start`, plus the drop of a walkable slope over the distance moved.

@@ -79,14 +79,14 @@ impl Walker {
         }
 
         // Inside a whole globe, the walker never gets below the AABB, so the fall ends halfway to
-        // the centre instead. From there, a point half a radius lower is past the centre, and its up
-        // direction is reversed.
+        // the centre instead. From there, a point half a radius lower is past the centre, and its
+        // up direction is reversed.
         let half_radius_lower = self.feet - self.up * (half_size.min() / 2.0);
         world.up_at(half_radius_lower).dot(&self.up) < 0.0
     }
 
-    /// Returns whether there is ground under a walker that is below the world's AABB. Such ground is
-    /// an outlier that the AABB leaves out.
+    /// Returns whether there is ground under a walker that is below the world's AABB. Such ground
+    /// is an outlier that the AABB leaves out.
     fn is_above_outlier(&self, world: &dyn SolidWorld) -> bool {
         let start = self.feet + self.up * self.body.radius();
         let end = start - self.up * (MAX_OUTLIER_DROP_HEIGHTS * self.body.height());
@@ -149,8 +149,8 @@ impl Walker {
         first_position
     }
 
-    /// Returns the position of the feet when the walker stands at `floor`, or `None` if the floor is
-    /// too steep or the capsule does not fit. The test moves the walker to the floor.
+    /// Returns the position of the feet when the walker stands at `floor`, or `None` if the floor
+    /// is too steep or the capsule does not fit. The test moves the walker to the floor.
     fn standing_position(
         &mut self,
         floor: &SurfacePoint,
@@ -166,7 +166,8 @@ impl Walker {
             return Some(feet);
         }
 
-        // The overlap may be only a bump in rough ground. Try lowering the capsule from a step higher.
+        // The overlap may be only a bump in rough ground. Try lowering the capsule from a step
+        // higher.
         let lift = self.up * self.body.step_height();
         if self.penetration_at(feet + lift, world).is_some() {
             return None;

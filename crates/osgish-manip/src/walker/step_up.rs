@@ -51,7 +51,8 @@ impl Walker {
         };
 
         // Lift until the remaining motion clears the contact's tangent plane. Always lift by at
-        // least the tolerance, because the capsule grazes even an edge that is flush with the floor.
+        // least the tolerance, because the capsule grazes even an edge that is flush with the
+        // floor.
         let lift_to_clear = -remaining_motion.dot(&normal) / normal.dot(&up).abs();
         let lift = lift_to_clear.min(max_lift).max(self.tolerances.distance);
         self.sweep_and_slide(ProbeKind::Step, up * lift, world);

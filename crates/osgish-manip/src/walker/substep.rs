@@ -8,10 +8,12 @@ use super::move_and_slide::Blockers;
 use super::{Walker, horizontal};
 use crate::world::{SolidWorld, SurfacePoint};
 
-// Substeps are limited in length and in duration, so that the path hardly depends on the frame rate.
+// Substeps are limited in length and in duration, so that the path hardly depends on the frame
+// rate.
 const MAX_SUBSTEP_RADII: f64 = 0.5;
 const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
-/// The last substep may exceed the limits by this factor, so that rounding does not split it in two.
+/// The last substep may exceed the limits by this factor, so that rounding does not split it in
+/// two.
 const MAX_SUBSTEP_OVERRUN: f64 = 1.001;
 
 /// The motion that one substep should attempt.

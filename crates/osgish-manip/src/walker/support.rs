@@ -20,7 +20,8 @@ const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
 /// The contact that holds the walker up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
-    /// The last walkable ground that the walker stood on. Step heights are measured from this plane.
+    /// The last walkable ground that the walker stood on. Step heights are measured from this
+    /// plane.
     pub(super) ground: GroundPlane,
     /// The upward component of the unit direction in which the contact pushes the capsule.
     pub(super) normal_up: f64,
@@ -88,8 +89,8 @@ impl Walker {
 
     /// Returns whether there is a floor close below a walker that rests on the edge at `contact`.
     ///
-    /// One ray is cast under the feet. A second ray is cast farther from the edge, in case the first
-    /// went through a gap between open treads.
+    /// One ray is cast under the feet. A second ray is cast farther from the edge, in case the
+    /// first went through a gap between open treads.
     fn has_floor_beside(&mut self, contact: &SurfacePoint, world: &dyn SolidWorld) -> bool {
         let outward = horizontal(*contact.normal, self.up);
         [0.0, SECOND_FLOOR_RAY_RADII * self.body.radius()]
@@ -113,8 +114,8 @@ impl Walker {
         })
     }
 
-    /// Casts a ray down at a horizontal `offset` from the feet. Returns the surface that it hits, if
-    /// that surface is close enough to step down to.
+    /// Casts a ray down at a horizontal `offset` from the feet. Returns the surface that it hits,
+    /// if that surface is close enough to step down to.
     pub(super) fn find_floor(
         &mut self,
         offset: Vector3<f64>,

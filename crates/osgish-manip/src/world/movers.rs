@@ -1,8 +1,8 @@
 //! Collisions between a capsule that rides a platform and other moving objects, called *movers*.
 //!
-//! An ordinary sweep would report false hits. On a fast train, for example, the next carriage's wall
-//! may have moved onto the capsule's path although the two never met. So the capsule is swept against
-//! each mover separately, using only their relative motion.
+//! An ordinary sweep would report false hits. On a fast train, for example, the next carriage's
+//! wall may have moved onto the capsule's path although the two never met. So the capsule is swept
+//! against each mover separately, using only their relative motion.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};

@@ -4,8 +4,8 @@ use nalgebra::Matrix4;
 use osgish_core::internal::{Checkpoint, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
 
-/// The number of matrix hashes that a platform stores. Each of the lowest transforms on the path has
-/// its own hash, and any further transforms share the last hash.
+/// The number of matrix hashes that a platform stores. Each of the lowest transforms on the path
+/// has its own hash, and any further transforms share the last hash.
 const HASH_COUNT: usize = 8;
 
 /// A moving platform: a snapshot of an object that carries a walker who stands on it.

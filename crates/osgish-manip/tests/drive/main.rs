@@ -73,8 +73,8 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Creates a rig that faces north from `eye`. One frame has already been sent, so the next event
-    /// causes a step.
+    /// Creates a rig that faces north from `eye`. One frame has already been sent, so the next
+    /// event causes a step.
     fn at(profile: DriveProfile, world: &'a dyn CollisionWorld, eye: [f64; 3]) -> Self {
         let mut rig = Self::at_home(profile, world);
         let eye = Point3::from(eye);

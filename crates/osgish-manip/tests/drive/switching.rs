@@ -146,8 +146,8 @@ fn a_walking_terrain_camera_keeps_its_view_when_it_looks_past_the_ground() {
     assert!(pilot.pose().rotation.angle_to(&outward.pose().rotation) < 1e-7);
 }
 
-/// Returns a path from x = 0 at 10 s to x = 8 at 14 s. The keyframes are out of order, and include a
-/// duplicate time and a NaN.
+/// Returns a path from x = 0 at 10 s to x = 8 at 14 s. The keyframes are out of order, and include
+/// a duplicate time and a NaN.
 fn path() -> AnimationPath {
     let pose_at_x = |x| Isometry3::translation(x, 0.0, 0.0);
     AnimationPath::from_iter([

@@ -184,8 +184,8 @@ fn a_resize_stops_the_camera_in_place_and_space_goes_home() {
     assert_near(rig.coast(1.0), [0.0, 0.0, 1.5]);
 }
 
-/// Drives up the stairs, along a wall, off the landing and round a curve. Returns the eye's position
-/// after each of the four legs.
+/// Drives up the stairs, along a wall, off the landing and round a curve. Returns the eye's
+/// position after each of the four legs.
 fn drive_course(scene: &Scene, frame_rate: f64) -> Vec<Point3<f64>> {
     let mut rig = Rig::facing([0.2, 1.0, 0.0], scene);
     rig.frame_rate = frame_rate;

@@ -125,7 +125,7 @@ fn the_eye_keeps_its_height_going_up_and_down_a_slope() {
 }
 
 #[test]
-fn low_obstacles_with_no_flat_top_are_stepped_over() {
+fn a_low_bevel_a_ridge_and_a_thin_sill_are_stepped_over() {
     let bevel = extrude(&[[2.0, 0.0], [2.15, 0.35], [3.0, 0.35], [3.15, 0.0]]);
     let ridge = extrude(&[[2.0, 0.0], [2.1, 0.3], [2.2, 0.0]]);
     let sill = wall([-9.0, 2.0], [9.0, 2.0], 0.0..0.35);
@@ -185,14 +185,9 @@ fn the_walker_bridges_a_crack_and_climbs_out_of_a_gap() {
         let halves = [-9.0..2.0, 2.0 + gap..19.0].map(|y| sheet(-9.0..9.0, y, 0.0));
         scene_of(halves)
     };
-    let mut walker = walker_at([0.0, 0.0, 1.5], &floor_with_gap(0.05));
-    let eyes = trace_walk(
-        &mut walker,
-        [0.0, WALK_SPEED],
-        3.0,
-        60.0,
-        &floor_with_gap(0.05),
-    );
+    let scene = floor_with_gap(0.05);
+    let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+    let eyes = trace_walk(&mut walker, [0.0, WALK_SPEED], 3.0, 60.0, &scene);
     assert!(eyes.iter().all(|eye| (eye.z - 1.5).abs() < 0.002));
 
     let scene = floor_with_gap(0.55);
@@ -261,8 +256,8 @@ fn a_walker_at_rest_on_an_edge_or_a_ramp_does_not_drift() {
     }
 }
 
-/// A skirting is a sloping face at the foot of a wall. Both skirtings here are too steep to walk on,
-/// but the crease in which they meet is walkable.
+/// A skirting is a sloping face at the foot of a wall. Both skirtings here are too steep to walk
+/// on, but the crease in which they meet is walkable.
 #[test]
 fn the_walker_backs_out_of_a_corner_with_steep_skirtings() {
     for angle in (0..20).map(|index| 0.37 * f64::from(index)) {

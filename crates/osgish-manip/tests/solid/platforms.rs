@@ -65,8 +65,8 @@ fn a_deck_that_pitches_and_rolls_does_not_turn_or_displace_the_walker() {
     let mut walker = walker_at([1.0, 1.0, 1.5], &scene);
     for frame in (0..=1200).map(f64::from) {
         let swell = 0.25 * (frame / 1200.0 * std::f64::consts::PI).sin();
-        let (pitch, roll) = (frame / 40.0).sin_cos();
-        rotate_to(&mut scene, ship, Vector3::new(pitch, roll, 0.0) * swell);
+        let (sin, cos) = (frame / 40.0).sin_cos();
+        rotate_to(&mut scene, ship, Vector3::new(sin, cos, 0.0) * swell);
         stand(&mut walker, FRAME_SECONDS, &scene);
     }
     assert_within(eye(&walker), [1.0, 1.0, 1.5], 0.05);

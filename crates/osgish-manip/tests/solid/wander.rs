@@ -127,8 +127,8 @@ fn is_stuck(eye: Point3<f64>, body: &Body, scene: &Scene) -> bool {
 }
 
 impl RecordingWorld<'_> {
-    /// Checks the frame that has just run, and adds its statistics to `tally`. `before` is the eye's
-    /// position before that frame.
+    /// Checks the frame that has just run, and adds its statistics to `tally`. `before` is the
+    /// eye's position before that frame.
     fn check_frame(
         &self,
         before: Point3<f64>,
