@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::class::Class;
 use super::draft::Object;
 use super::field::{FLAG, Part, field};
-use super::layout::Choices;
+use super::layout::EnumTable;
 use super::reader::Reader;
 use super::stream::Scalar::{self, F32, F64, I8, I16, I32, U8, U16, U32};
 use super::stream::{Bracket, Id};
@@ -27,23 +27,23 @@ pub(super) struct Values {
 pub(super) enum Binding {
     Off,
     Overall,
-    PerSet,
+    PerPrimitiveSet,
     PerPrimitive,
     #[default]
     PerVertex,
 }
 
 /// The last names are those of `.osg`.
-pub(super) const BINDINGS: &Choices<Binding> = &[
+pub(super) const BINDINGS: &EnumTable<Binding> = &[
     ("BIND_PER_VERTEX", 4, Binding::PerVertex),
     ("BIND_UNDEFINED", -1, Binding::PerVertex),
     ("BIND_OFF", 0, Binding::Off),
     ("BIND_OVERALL", 1, Binding::Overall),
-    ("BIND_PER_PRIMITIVE_SET", 2, Binding::PerSet),
+    ("BIND_PER_PRIMITIVE_SET", 2, Binding::PerPrimitiveSet),
     ("BIND_PER_PRIMITIVE", 3, Binding::PerPrimitive),
     ("OFF", 0, Binding::Off),
     ("OVERALL", 1, Binding::Overall),
-    ("PER_PRIMITIVE_SET", 2, Binding::PerSet),
+    ("PER_PRIMITIVE_SET", 2, Binding::PerPrimitiveSet),
     ("PER_PRIMITIVE", 3, Binding::PerPrimitive),
     ("PER_VERTEX", 4, Binding::PerVertex),
 ];
@@ -53,7 +53,7 @@ pub(super) const BINDINGS: &Choices<Binding> = &[
 pub(super) struct ArrayType(Scalar, usize);
 
 /// Each type's name, and its value in the old layout, where three of the names have an `f`.
-const TYPES: &Choices<ArrayType> = &[
+const TYPES: &EnumTable<ArrayType> = &[
     ("Vec3Array", 16, ArrayType(F32, 3)),
     ("Vec2Array", 15, ArrayType(F32, 2)),
     ("Vec4Array", 17, ArrayType(F32, 4)),

@@ -27,7 +27,7 @@ impl BoundArray {
         match self.binding {
             Binding::Overall => Some(self.array.repeat_first(vertex_count)),
             Binding::PerVertex | Binding::Off => Some(self.array.clone()),
-            Binding::PerSet | Binding::PerPrimitive => None,
+            Binding::PerPrimitiveSet | Binding::PerPrimitive => None,
         }
     }
 
@@ -35,7 +35,7 @@ impl BoundArray {
         match self.binding {
             Binding::Overall => 0,
             Binding::PerVertex | Binding::Off => corner.vertex,
-            Binding::PerSet => corner.set,
+            Binding::PerPrimitiveSet => corner.set,
             Binding::PerPrimitive => corner.primitive,
         }
     }

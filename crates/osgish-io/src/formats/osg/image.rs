@@ -15,15 +15,15 @@ use crate::error::Result;
 use crate::texture::dds::{self, Layout};
 
 // Where the pixels are.
-pub(super) const RAW: i32 = 0;
-pub(super) const EMBEDDED: i32 = 1;
-pub(super) const NAMED: i32 = 2;
+pub(super) const IMAGE_INLINE_DATA: i32 = 0;
+pub(super) const IMAGE_INLINE_FILE: i32 = 1;
+pub(super) const IMAGE_EXTERNAL: i32 = 2;
 
 pub(super) const GL_UNSIGNED_BYTE: i32 = 0x1401;
 pub(super) const GL_RGBA: i32 = 0x1908;
 
 /// The numbers in front of raw pixels, and how many of them each word of text stands before.
-pub(super) const RAW_HEADER: [(&str, usize); 7] = [
+pub(super) const INLINE_DATA_HEADER: [(&str, usize); 7] = [
     ("Origin", 1),
     ("Size", 3),
     ("InternalTextureFormat", 1),
@@ -60,8 +60,10 @@ impl Reader<'_> {
         let [_, whereabouts] = self.named("WriteHint", I32)?;
         let is_text = self.stream.spelling() == Spelling::Text;
         Ok(match whereabouts as i32 {
-            RAW if !is_text || self.stream.peek()? == b"Origin" => self.raw_pixels()?,
-            EMBEDDED if !is_text && let bytes @ [_, ..] = &self.stream.string()?[..] => {
+            IMAGE_INLINE_DATA if !is_text || self.stream.peek()? == b"Origin" => {
+                self.raw_pixels()?
+            }
+            IMAGE_INLINE_FILE if !is_text && let bytes @ [_, ..] = &self.stream.string()?[..] => {
                 Some(Texture::from_bytes(bytes))
             }
             _ if name.is_empty() => None,
@@ -74,7 +76,7 @@ impl Reader<'_> {
 
     fn raw_pixels(&mut self) -> Result<Option<Texture>> {
         let mut header = Vec::new();
-        for (word, count) in RAW_HEADER {
+        for (word, count) in INLINE_DATA_HEADER {
             self.stream.keyword(word)?;
             (0..count).try_for_each(|_| self.stream.number(I32).map(|n| header.push(n as i32)))?;
         }

@@ -94,7 +94,7 @@ impl Reader<'_> {
     }
 
     /// Reads an enum that the layout of what follows depends on.
-    pub(super) fn choice<T: Copy>(&mut self, choices: &Choices<T>) -> Result<T> {
+    pub(super) fn choice<T: Copy>(&mut self, choices: &EnumTable<T>) -> Result<T> {
         let outcome = self.look_up(choices)?;
         outcome.map_err(|cause| self.stream.place().malformed(cause))
     }
@@ -102,7 +102,7 @@ impl Reader<'_> {
     /// Reads an enum and gives it to `set`. An unknown value leaves the default, with a warning.
     pub(super) fn setting<T: Copy>(
         &mut self,
-        choices: &Choices<T>,
+        choices: &EnumTable<T>,
         set: impl FnOnce(T),
     ) -> Result<()> {
         match self.look_up(choices)? {
@@ -113,7 +113,7 @@ impl Reader<'_> {
     }
 
     /// Returns the meaning of the next symbol, or why it has none.
-    pub(super) fn look_up<T: Copy>(&mut self, choices: &Choices<T>) -> Result<Result<T, String>> {
+    pub(super) fn look_up<T: Copy>(&mut self, choices: &EnumTable<T>) -> Result<Result<T, String>> {
         let symbol = self.stream.symbol()?;
         let found = match (choices.iter().find(|c| symbol.is(c.0, c.1)), symbol) {
             (Some(&(_, _, meaning)), _) => return Ok(Ok(meaning)),
@@ -128,4 +128,4 @@ impl Reader<'_> {
 }
 
 /// The names, values and meanings of an enum. The writer takes the first that has a meaning.
-pub(super) type Choices<T> = [(&'static str, i32, T)];
+pub(super) type EnumTable<T> = [(&'static str, i32, T)];

@@ -9,7 +9,7 @@ use osgish_core::internal::Indices;
 use super::class::Class;
 use super::draft::Object;
 use super::field::{Field, Part, field};
-use super::layout::Choices;
+use super::layout::EnumTable;
 use super::reader::Reader;
 use super::stream::{Bracket, Scalar};
 use crate::Place;
@@ -58,7 +58,7 @@ pub(super) const DRAW_ELEMENTS: Part = &[field("vector", |r, d| {
 })];
 
 /// The modes that only shaders can draw have no triangles, but their vertices count in bounds.
-pub(super) const MODES: &Choices<PrimitiveMode> = &[
+pub(super) const PRIMITIVE_MODES: &EnumTable<PrimitiveMode> = &[
     ("TRIANGLES", 4, PrimitiveMode::Triangles),
     ("TRIANGLE_STRIP", 5, PrimitiveMode::TriangleStrip),
     ("TRIANGLE_FAN", 6, PrimitiveMode::TriangleFan),
@@ -193,7 +193,7 @@ pub(super) fn old_primitive_set(reader: &mut Reader<'_>) -> Result<Object> {
 }
 
 fn mode(reader: &mut Reader<'_>) -> Result<Option<PrimitiveMode>> {
-    let mode = reader.look_up(MODES)?;
+    let mode = reader.look_up(PRIMITIVE_MODES)?;
     Ok(mode
         .map_err(|cause| reader.warn(format!("a primitive set is skipped: {cause}")))
         .ok())

@@ -1,3 +1,4 @@
+pub(super) use super::binary::HAS_BLOCK_SIZES;
 use super::field::Field;
 use crate::Place;
 use crate::error::Result;

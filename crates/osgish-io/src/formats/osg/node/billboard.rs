@@ -5,14 +5,14 @@ use osgish_core::{Billboard, BillboardMode};
 use super::Children;
 use crate::error::Result;
 use crate::formats::osg::field::{Part, field, optional};
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::Block;
 use crate::formats::osg::stream::Scalar::{F32, F64};
 
 pub(crate) const BILLBOARD: Part = &[
     field("Mode", |r, d| {
-        r.setting(MODES, |mode| d.node.billboard.mode = mode)
+        r.setting(BILLBOARD_MODES, |mode| d.node.billboard.mode = mode)
     }),
     field("Axis", |r, d| {
         unit(r).map(|axis| d.node.billboard.axis = axis)
@@ -26,7 +26,7 @@ pub(crate) const BILLBOARD: Part = &[
     }),
 ];
 
-pub(crate) const MODES: &Choices<BillboardMode> = &[
+pub(crate) const BILLBOARD_MODES: &EnumTable<BillboardMode> = &[
     ("AXIAL_ROT", 2, BillboardMode::Axial),
     ("POINT_ROT_EYE", 0, BillboardMode::PointEye),
     ("POINT_ROT_WORLD", 1, BillboardMode::PointWorld),

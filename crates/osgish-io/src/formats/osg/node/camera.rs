@@ -5,10 +5,10 @@ use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};
 
 use crate::formats::osg::draft::Object;
 use crate::formats::osg::field::{COLOR, DOUBLE, FLAG, Part, REFERENCE, SYMBOL, field, optional};
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::stream::Scalar::F64;
 
-pub(crate) const NESTINGS: &Choices<Nesting> = &[
+pub(crate) const TRANSFORM_ORDERS: &EnumTable<Nesting> = &[
     ("PRE_MULTIPLY", 0, Nesting::Inside),
     ("POST_MULTIPLY", 1, Nesting::Outside),
 ];
@@ -29,7 +29,7 @@ pub(crate) const CAMERA: Part = &[
         Ok(())
     }),
     field("TransformOrder", |r, d| {
-        r.setting(NESTINGS, |order| d.node.camera.nesting = order)
+        r.setting(TRANSFORM_ORDERS, |order| d.node.camera.nesting = order)
     }),
     field("ProjectionResizePolicy", SYMBOL),
     field("ProjectionMatrix", |r, d| {

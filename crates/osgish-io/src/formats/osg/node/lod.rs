@@ -10,14 +10,14 @@ use crate::Place;
 use crate::error::Result;
 use crate::formats::osg::class::{Class, NodeClass};
 use crate::formats::osg::field::{FLAG, Field, Part, ReadField, UNSIGNED, field, optional};
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::{Block, BlockUnlessEmpty};
 use crate::formats::osg::stream::Scalar::{F32, F64};
 use crate::import::Import;
 use crate::import::external_ref::{ExternalRef, LoadMode};
 
-pub(crate) const CENTER_MODES: &Choices<CenterMode> = &[
+pub(crate) const CENTER_MODES: &EnumTable<CenterMode> = &[
     ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
     ("USER_DEFINED_CENTER", 1, CenterMode::User),
     (
@@ -54,7 +54,7 @@ const FILES: ReadField = |r, d| {
 const STORED_CHILDREN: Field = optional("Children", |r, d| children(r, d, BlockUnlessEmpty));
 const FOLDER: ReadField = |r, d| r.string().map(|path| d.node.lod.folder = path);
 
-pub(crate) const RANGE_MODES: &Choices<RangeMode> = &[
+pub(crate) const RANGE_MODES: &EnumTable<RangeMode> = &[
     ("DISTANCE_FROM_EYE_POINT", 0, RangeMode::Distance),
     ("PIXEL_SIZE_ON_SCREEN", 1, RangeMode::PixelSize),
 ];
@@ -90,7 +90,7 @@ pub(crate) const PAGED_LOD: Part = &[
     STORED_CHILDREN,
 ];
 
-pub(crate) const LOAD_MODES: &Choices<LoadMode> = &[
+pub(crate) const LOAD_MODES: &EnumTable<LoadMode> = &[
     ("LOAD_IMMEDIATELY", 0, LoadMode::Immediate),
     ("DEFER_LOADING_TO_DATABASE_PAGER", 1, LoadMode::OnDemand),
     ("NO_AUTOMATIC_LOADING", 2, LoadMode::OnDemand),

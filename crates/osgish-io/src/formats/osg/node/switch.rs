@@ -5,7 +5,7 @@ use osgish_core::{LoopMode, Playback, Sequence, Switch, Timing};
 use super::Children;
 use crate::error::Result;
 use crate::formats::osg::field::{FLAG, Field, Part, field, optional};
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 use crate::formats::osg::stream::Scalar::{F32, F64, I32};
@@ -42,14 +42,14 @@ pub(crate) const MULTI_SWITCH: Part = &[
     .since(200),
 ];
 
-pub(crate) const PLAYBACKS: &Choices<Playback> = &[
+pub(crate) const SEQUENCE_MODES: &EnumTable<Playback> = &[
     ("START", 0, Playback::Playing),
     ("STOP", 1, Playback::Stopped),
     ("PAUSE", 2, Playback::Paused),
     ("RESUME", 3, Playback::Playing),
 ];
 
-pub(crate) const LOOP_MODES: &Choices<LoopMode> =
+pub(crate) const LOOP_MODES: &EnumTable<LoopMode> =
     &[("LOOP", 0, LoopMode::Loop), ("SWING", 1, LoopMode::Swing)];
 
 pub(crate) const SEQUENCE: Part = &[
@@ -86,7 +86,7 @@ pub(crate) const SEQUENCE: Part = &[
         Ok(())
     }),
     field("Mode", |r, d| {
-        r.setting(PLAYBACKS, |mode| d.node.switch.playback = mode)
+        r.setting(SEQUENCE_MODES, |mode| d.node.switch.playback = mode)
     }),
     field("Sync", FLAG),
     field("ClearOnStop", |r, d| {

@@ -6,7 +6,7 @@ use osgish_core::{
 use crate::error::Result;
 use crate::formats::osg::draft::Draft;
 use crate::formats::osg::field::{DOUBLE, FLOAT, Field, Part, ReadField, SYMBOL, field, optional};
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Scalar::{F32, F64};
 use crate::import::rotation_from_xyzw;
@@ -35,7 +35,7 @@ impl Form {
     }
 }
 
-pub(crate) const FRAMES: &Choices<ReferenceFrame> = &[
+pub(crate) const REFERENCE_FRAMES: &EnumTable<ReferenceFrame> = &[
     ("RELATIVE_RF", 0, ReferenceFrame::Relative),
     ("ABSOLUTE_RF", 1, ReferenceFrame::Absolute),
     ("ABSOLUTE_RF_INHERIT_VIEWPOINT", 2, ReferenceFrame::Absolute),
@@ -47,7 +47,7 @@ pub(crate) const FRAMES: &Choices<ReferenceFrame> = &[
 ];
 
 pub(crate) const TRANSFORM: Part = &[field("ReferenceFrame", |r, d| {
-    r.setting(FRAMES, |frame| d.node.transform.frame = frame)
+    r.setting(REFERENCE_FRAMES, |frame| d.node.transform.frame = frame)
 })];
 
 const MATRIX: Part = &[field("Matrix", |r, d| {
@@ -81,7 +81,7 @@ const CAMERA_VIEW: Part = &[
     field("FocalLength", DOUBLE),
 ];
 
-pub(crate) const ROTATIONS: &Choices<AutoRotation> = &[
+pub(crate) const AUTO_ROTATE_MODES: &EnumTable<AutoRotation> = &[
     ("NO_ROTATION", 0, AutoRotation::None),
     ("ROTATE_TO_SCREEN", 1, AutoRotation::ToScreen),
     ("ROTATE_TO_CAMERA", 2, AutoRotation::ToEye),
@@ -104,7 +104,7 @@ const AUTO: Part = &[
     PIVOT,
     field("AutoUpdateEyeMovementTolerance", FLOAT),
     field("AutoRotateMode", |r, d| {
-        r.setting(ROTATIONS, |mode| d.node.transform.rotation = mode)
+        r.setting(AUTO_ROTATE_MODES, |mode| d.node.transform.rotation = mode)
     }),
     field("AutoScaleToScreen", |r, d| {
         r.stream.boolean().map(|on| d.node.transform.scales = on)
@@ -121,7 +121,7 @@ const SCALES: usize = 6;
 /// The flag that limits each of the nine, from the top bit down. Heading comes after pitch and roll.
 pub(crate) const LIMIT_BITS: [u32; 9] = [0, 1, 2, 5, 3, 4, 6, 7, 8];
 
-pub(crate) const TURN_ORDERS: &Choices<TurnOrder> = &[
+pub(crate) const HPR_MULT_ORDERS: &EnumTable<TurnOrder> = &[
     ("PRH", 0, TurnOrder::Prh),
     ("PHR", 1, TurnOrder::Phr),
     ("HPR", 2, TurnOrder::Hpr),
@@ -169,7 +169,7 @@ const DOF: Part = &[
             .map(|on| d.node.transform.dof.is_animated = on)
     }),
     field("HPRMultOrder", |r, d| {
-        r.setting(TURN_ORDERS, |order| d.node.transform.dof.order = order)
+        r.setting(HPR_MULT_ORDERS, |order| d.node.transform.dof.order = order)
     }),
 ];
 

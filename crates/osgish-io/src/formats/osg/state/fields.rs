@@ -8,7 +8,7 @@ use crate::formats::osg::draft::{Draft, Object};
 use crate::formats::osg::field::{
     FLAG, FLOAT, FOUR_DOUBLES, Part, REFERENCE, SIGNED, STRING, SYMBOL, field, optional, pass,
 };
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::layout::EnumTable;
 use crate::formats::osg::reader::Reader;
 use crate::formats::osg::stream::Bracket::{Block, BlockUnlessEmpty, Braces};
 use crate::formats::osg::stream::Scalar::{F32, I32, U8, U32};
@@ -73,7 +73,7 @@ const STATE_SET: Part = &[
 pub(crate) const STATE_ATTRIBUTE: Part = &[field("UpdateCallback EventCallback", REFERENCE)];
 
 /// Only the diffuse colour is drawn, so colours that replace the emission are shown in its place.
-pub(crate) const COLOR_MODES: &Choices<ColorMode> = &[
+pub(crate) const COLOR_MODES: &EnumTable<ColorMode> = &[
     ("OFF", 0x1603, ColorMode::Off),
     ("AMBIENT_AND_DIFFUSE", 0x1602, ColorMode::Tracking),
     ("DIFFUSE", 0x1201, ColorMode::Tracking),
@@ -116,7 +116,7 @@ const TEX_GEN: Part = &[
     optional("PlaneS PlaneT PlaneR PlaneQ", FOUR_DOUBLES),
 ];
 
-pub(crate) const TEXTURE_MODES: &Choices<TextureMode> = &[
+pub(crate) const TEXTURE_MODES: &EnumTable<TextureMode> = &[
     ("MODULATE", 0x2100, TextureMode::Modulate),
     ("DECAL", 0x2101, TextureMode::Decal),
     ("REPLACE", 0x1E01, TextureMode::Replace),
@@ -133,7 +133,7 @@ const TEX_ENV: Part = &[
     }),
 ];
 
-pub(crate) const CULLED_FACES: &Choices<Culling> = &[
+pub(crate) const CULLED_FACES: &EnumTable<Culling> = &[
     ("BACK", 0x405, Culling::Back),
     ("FRONT", 0x404, Culling::Front),
     ("FRONT_AND_BACK", 0x408, Culling::Both),
@@ -143,7 +143,7 @@ const CULL_FACE: Part = &[field("Mode", |r, d| {
     r.setting(CULLED_FACES, |faces| d.attribute.culled_faces = Some(faces))
 })];
 
-pub(crate) const WINDINGS: &Choices<Winding> = &[
+pub(crate) const WINDINGS: &EnumTable<Winding> = &[
     ("COUNTER_CLOCKWISE", 0x901, Winding::CounterClockwise),
     ("CLOCKWISE", 0x900, Winding::Clockwise),
 ];
@@ -152,7 +152,7 @@ const FRONT_FACE: Part = &[field("Mode", |r, d| {
     r.setting(WINDINGS, |winding| d.attribute.front_face = Some(winding))
 })];
 
-pub(crate) const WRAPS: &Choices<Wrap> = &[
+pub(crate) const WRAP_MODES: &EnumTable<Wrap> = &[
     ("REPEAT", 0x2901, Wrap::Repeat),
     ("CLAMP_TO_EDGE", 0x812F, Wrap::Clamp),
     ("CLAMP", 0x2900, Wrap::Clamp),
@@ -163,10 +163,10 @@ pub(crate) const WRAPS: &Choices<Wrap> = &[
 
 const TEXTURE: Part = &[
     optional("WRAP_S", |r, d| {
-        r.setting(WRAPS, |wrap| d.attribute.wrap[0] = Some(wrap))
+        r.setting(WRAP_MODES, |wrap| d.attribute.wrap[0] = Some(wrap))
     }),
     optional("WRAP_T", |r, d| {
-        r.setting(WRAPS, |wrap| d.attribute.wrap[1] = Some(wrap))
+        r.setting(WRAP_MODES, |wrap| d.attribute.wrap[1] = Some(wrap))
     }),
     optional("WRAP_R MIN_FILTER MAG_FILTER", SYMBOL),
     field("MaxAnisotropy", FLOAT),
@@ -197,7 +197,7 @@ const TEXTURE: Part = &[
 
 /// The OpenGL switches that are kept.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
+pub(crate) enum GlMode {
     Lighting,
     Blend,
     AlphaTest,
@@ -207,14 +207,14 @@ pub(crate) enum Mode {
     GenerateT,
 }
 
-pub(crate) const GL_MODES: &Choices<Mode> = &[
-    ("GL_LIGHTING", 0x0B50, Mode::Lighting),
-    ("GL_BLEND", 0x0BE2, Mode::Blend),
-    ("GL_ALPHA_TEST", 0x0BC0, Mode::AlphaTest),
-    ("GL_CULL_FACE", 0x0B44, Mode::CullFace),
-    ("GL_TEXTURE_2D", 0x0DE1, Mode::Texture),
-    ("GL_TEXTURE_GEN_S", 0x0C60, Mode::GenerateS),
-    ("GL_TEXTURE_GEN_T", 0x0C61, Mode::GenerateT),
+pub(crate) const GL_MODES: &EnumTable<GlMode> = &[
+    ("GL_LIGHTING", 0x0B50, GlMode::Lighting),
+    ("GL_BLEND", 0x0BE2, GlMode::Blend),
+    ("GL_ALPHA_TEST", 0x0BC0, GlMode::AlphaTest),
+    ("GL_CULL_FACE", 0x0B44, GlMode::CullFace),
+    ("GL_TEXTURE_2D", 0x0DE1, GlMode::Texture),
+    ("GL_TEXTURE_GEN_S", 0x0C60, GlMode::GenerateS),
+    ("GL_TEXTURE_GEN_T", 0x0C61, GlMode::GenerateT),
 ];
 
 /// Reads a switch and its state into a state set.

@@ -13,8 +13,8 @@ use osgish_core::internal::{Color, ColorMode, CullTest, Priority, Setting, State
 use osgish_core::{Alpha, Culling, Lighting, Mapping, Texture, TextureMode, Wrap};
 
 pub(super) use fields::{
-    COLOR_MODES, CULLED_FACES, GL_MODES, Mode, STATE_ATTRIBUTE, StateClass, TEXTURE_MODES,
-    WINDINGS, WRAPS, mode, skip_shine,
+    COLOR_MODES, CULLED_FACES, GL_MODES, GlMode, STATE_ATTRIBUTE, StateClass, TEXTURE_MODES,
+    WINDINGS, WRAP_MODES, mode, skip_shine,
 };
 pub(super) use units::TextureUnits;
 
@@ -91,13 +91,13 @@ impl StateSetDraft {
         }
     }
 
-    fn set_mode(&mut self, mode: Mode, switch: Setting<bool>) {
+    fn set_mode(&mut self, mode: GlMode, switch: Setting<bool>) {
         let Setting {
             value: is_on,
             priority,
         } = switch;
         match mode {
-            Mode::Lighting => {
+            GlMode::Lighting => {
                 let lighting = if is_on {
                     Lighting::Lit
                 } else {
@@ -105,7 +105,7 @@ impl StateSetDraft {
                 };
                 self.set.state.lighting = Some(priority.setting(lighting));
             }
-            Mode::CullFace => {
+            GlMode::CullFace => {
                 let test = if is_on {
                     CullTest::ByWinding
                 } else {
@@ -113,11 +113,11 @@ impl StateSetDraft {
                 };
                 self.set.state.cull_test = Some(priority.setting(test));
             }
-            Mode::Blend => self.blend = Some(switch),
-            Mode::AlphaTest => self.alpha_test = Some(switch),
-            Mode::Texture => self.unit().texturing = Some(switch),
-            Mode::GenerateS | Mode::GenerateT if is_on => {}
-            Mode::GenerateS | Mode::GenerateT => {
+            GlMode::Blend => self.blend = Some(switch),
+            GlMode::AlphaTest => self.alpha_test = Some(switch),
+            GlMode::Texture => self.unit().texturing = Some(switch),
+            GlMode::GenerateS | GlMode::GenerateT if is_on => {}
+            GlMode::GenerateS | GlMode::GenerateT => {
                 self.unit().mapping = Some(priority.setting(Mapping::Uv))
             }
         }

@@ -6,8 +6,8 @@ use osgish_core::{BoundingBox, Geometry, NodeRef, PrimitiveMode, UserBound};
 use super::node::{Form, xyz};
 use super::pen::{Named, Put};
 use super::{Shared, Vertices, Writer};
-use crate::formats::osg::array::{BINDINGS, Binding};
-use crate::formats::osg::primitive::MODES;
+use crate::formats::osg::objects::array::{BINDINGS, Binding};
+use crate::formats::osg::objects::primitive_set::PRIMITIVE_MODES;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 
 /// What drawables that show the same geometry have in common.
@@ -99,7 +99,7 @@ impl Writer<'_> {
         };
         self.object(class, shared(Part::Set(mode)), |it| {
             (it.pen.absent("BufferObject").usual("NumInstances", 0))
-                .field("Mode", Named::of(MODES, mode))
+                .field("Mode", Named::of(PRIMITIVE_MODES, mode))
                 .field("vector", (N * primitives.len()) as u32)
                 .open(Braces);
             for indices in primitives {

@@ -11,9 +11,9 @@ use super::pen::{Named, Single};
 use super::state::state_of;
 use super::transform::transform_class;
 use crate::export::recentering_offset;
-use crate::formats::osg::node::billboard;
-use crate::formats::osg::node::lod::{CENTER_MODES, CenterMode, LOAD_MODES, RANGE_MODES};
-use crate::formats::osg::node::switch::{LOOP_MODES, PLAYBACKS};
+use crate::formats::osg::objects::node::billboard::BILLBOARD_MODES;
+use crate::formats::osg::objects::node::lod::{CENTER_MODES, CenterMode, LOAD_MODES, RANGE_MODES};
+use crate::formats::osg::objects::node::sequence::{LOOP_MODES, SEQUENCE_MODES};
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 use crate::import::external_ref::{ExternalRef, LoadMode};
 
@@ -171,7 +171,7 @@ impl Writer<'_> {
         let direction = |unit: &Vector3<f64>| <[f32; 3]>::from(unit.cast::<f32>());
         (self
             .pen
-            .field("Mode", Named::of(billboard::MODES, billboard.mode())))
+            .field("Mode", Named::of(BILLBOARD_MODES, billboard.mode())))
         .field("Axis", direction(&billboard.axis()))
         .field("Normal", direction(&billboard.normal()))
         .present("PositionList")
@@ -221,7 +221,7 @@ impl Writer<'_> {
             )
             .field("DefaultTime", timing.default_duration)
             .usual("LastFrameTime", 0.0_f64)
-            .field("Mode", Named::of(PLAYBACKS, sequence.playback()))
+            .field("Mode", Named::of(SEQUENCE_MODES, sequence.playback()))
             .usual("Sync", false)
             .field("ClearOnStop", timing.clears_on_stop);
     }

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use nalgebra::Matrix4;
 
 use crate::files::BUFFER_BYTES;
-use crate::formats::osg::binary::HAS_BLOCK_SIZES;
-use crate::formats::osg::layout::Choices;
+use crate::formats::osg::objects::EnumTable;
 use crate::formats::osg::stream::Bracket;
+use crate::formats::osg::stream::HAS_BLOCK_SIZES;
 use crate::formats::osg_signatures::OSGB_MAGIC;
 
 /// That of OSG 3.6.5.
@@ -210,7 +210,7 @@ impl Put for Single {
 pub(super) struct Named(pub(super) &'static str, pub(super) i32);
 
 impl Named {
-    pub(super) fn of<T: PartialEq>(choices: &Choices<T>, meaning: T) -> Self {
+    pub(super) fn of<T: PartialEq>(choices: &EnumTable<T>, meaning: T) -> Self {
         let choice = choices.iter().find(|choice| choice.2 == meaning);
         let &(name, value, _) = choice.expect("the readers' tables have every value");
         Self(name, value)

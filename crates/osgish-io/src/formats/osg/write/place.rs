@@ -4,7 +4,7 @@ use osgish_core::CoordinateSystem;
 
 use super::Writer;
 use super::pen::Put;
-use crate::formats::osg::place::{HEIGHT_UNIT_NAME, ORIGIN_NAME, SCALE_NAME};
+use crate::formats::osg::objects::user_data::{HEIGHT_UNIT_NAME, ORIGIN_NAME, SCALE_NAME};
 use crate::formats::osg::stream::Bracket::Block;
 
 impl Writer<'_> {

@@ -9,8 +9,8 @@ use osgish_core::{Alpha, Lighting, Mapping, NodeId, NodeRef, TextureMode};
 
 use super::pen::Named;
 use super::{Shared, Writer};
-use crate::formats::osg::state::{
-    COLOR_MODES, CULLED_FACES, GL_MODES, Mode, TEXTURE_MODES, WINDINGS,
+use crate::formats::osg::objects::state::{
+    COLOR_MODES, CULLED_FACES, GL_MODES, GlMode, TEXTURE_MODES, WINDINGS,
 };
 use crate::formats::osg::stream::Bracket::Block;
 
@@ -115,14 +115,14 @@ impl Writer<'_> {
             test => test != CullTest::Off,
         };
         let modes = [
-            mode(Mode::CullFace, state.cull_test, culls),
-            mode(Mode::Lighting, state.lighting, |lighting| {
+            mode(GlMode::CullFace, state.cull_test, culls),
+            mode(GlMode::Lighting, state.lighting, |lighting| {
                 lighting == Lighting::Lit
             }),
-            mode(Mode::AlphaTest, state.alpha, |alpha| {
+            mode(GlMode::AlphaTest, state.alpha, |alpha| {
                 matches!(alpha, Alpha::Cutout(_))
             }),
-            mode(Mode::Blend, state.alpha, |alpha| alpha == Alpha::Blend),
+            mode(GlMode::Blend, state.alpha, |alpha| alpha == Alpha::Blend),
         ];
         let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
         if modes.is_empty() {
@@ -232,9 +232,9 @@ impl Writer<'_> {
         }
         let is_sphere = |mapping| mapping == Mapping::Sphere;
         let modes = [
-            mode(Mode::GenerateS, state.mapping, is_sphere),
-            mode(Mode::GenerateT, state.mapping, is_sphere),
-            mode(Mode::Texture, texturing, |is_on| is_on),
+            mode(GlMode::GenerateS, state.mapping, is_sphere),
+            mode(GlMode::GenerateT, state.mapping, is_sphere),
+            mode(GlMode::Texture, texturing, |is_on| is_on),
         ];
         let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
         if modes.is_empty() {
@@ -296,7 +296,7 @@ impl Writer<'_> {
 
 /// Returns an OpenGL switch and its state, if the setting that decides it is there.
 fn mode<T>(
-    mode: Mode,
+    mode: GlMode,
     setting: Option<Setting<T>>,
     is_on: impl FnOnce(T) -> bool,
 ) -> Option<[Named; 2]> {

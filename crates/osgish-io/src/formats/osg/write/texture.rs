@@ -6,13 +6,16 @@ use osgish_core::Texture;
 
 use super::pen::Named;
 use super::{Shared, Writer};
-use crate::formats::osg::image::{EMBEDDED, GL_RGBA, GL_UNSIGNED_BYTE, NAMED, RAW, RAW_HEADER};
-use crate::formats::osg::state::WRAPS;
+use crate::formats::osg::objects::image::{GL_RGBA, GL_UNSIGNED_BYTE};
+use crate::formats::osg::objects::state::WRAP_MODES;
+use crate::formats::osg::serializer::image::{
+    IMAGE_EXTERNAL, IMAGE_INLINE_DATA, IMAGE_INLINE_FILE, INLINE_DATA_HEADER,
+};
 use crate::formats::osg::stream::Bracket::Block;
 
 impl Writer<'_> {
     pub(super) fn texture(&mut self, texture: &Texture) {
-        let [along_u, along_v] = texture.wrap().map(|wrap| Some(Named::of(WRAPS, wrap)));
+        let [along_u, along_v] = texture.wrap().map(|wrap| Some(Named::of(WRAP_MODES, wrap)));
         (self
             .pen
             .optional("WRAP_S", along_u)
@@ -57,7 +60,7 @@ impl Writer<'_> {
             // OSG picks its decoder by the name.
             self.image_start(
                 &format!("image{}.{}", self.last_id, image.kind.name()),
-                EMBEDDED,
+                IMAGE_INLINE_FILE,
             );
             self.pen.put(&*image.bytes);
         } else if !self.pen.is_binary
@@ -65,10 +68,10 @@ impl Writer<'_> {
             && let Some(decoded) = self.export.decoded_image(texture)
             && let Some((width, pixels)) = decoded.pixels()
         {
-            self.image_start("", RAW);
+            self.image_start("", IMAGE_INLINE_DATA);
             self.raw_pixels(width, pixels);
         } else {
-            self.image_start(&name.unwrap_or_default(), NAMED);
+            self.image_start(&name.unwrap_or_default(), IMAGE_EXTERNAL);
         }
         self.object_part(None, None);
     }
@@ -93,7 +96,7 @@ impl Writer<'_> {
             1,
         ]
         .into_iter();
-        for (word, count) in RAW_HEADER {
+        for (word, count) in INLINE_DATA_HEADER {
             self.pen.line().word(word);
             numbers
                 .by_ref()

@@ -8,8 +8,10 @@ use osgish_core::{
 use super::Writer;
 use super::node::xyz;
 use super::pen::{Named, Single};
-use crate::formats::osg::node::camera::NESTINGS;
-use crate::formats::osg::node::transform::{FRAMES, LIMIT_BITS, ROTATIONS, TURN_ORDERS};
+use crate::formats::osg::objects::node::camera::TRANSFORM_ORDERS;
+use crate::formats::osg::objects::node::transform::{
+    AUTO_ROTATE_MODES, HPR_MULT_ORDERS, LIMIT_BITS, REFERENCE_FRAMES,
+};
 
 /// The settings that a camera takes from the one around it.
 const ALL_BUT_THE_CLEAR_MASK: i32 = 0x7FFF_BFFF;
@@ -53,7 +55,8 @@ impl Writer<'_> {
     }
 
     fn frame(&mut self, frame: ReferenceFrame) {
-        let [frame, usual] = [frame, ReferenceFrame::Relative].map(|it| Named::of(FRAMES, it));
+        let [frame, usual] =
+            [frame, ReferenceFrame::Relative].map(|it| Named::of(REFERENCE_FRAMES, it));
         self.pen.unless("ReferenceFrame", frame, usual);
     }
 
@@ -65,7 +68,10 @@ impl Writer<'_> {
             .field("Scale", xyz(parts.scale.into()))
             .field("PivotPoint", xyz(parts.pivot))
             .usual("AutoUpdateEyeMovementTolerance", 0.0_f32)
-            .field("AutoRotateMode", Named::of(ROTATIONS, auto.rotation))
+            .field(
+                "AutoRotateMode",
+                Named::of(AUTO_ROTATE_MODES, auto.rotation),
+            )
             .field("AutoScaleToScreen", auto.scale.is_some())
             .field("Rotation", <[f64; 4]>::from(parts.attitude.coords))
             .usual("AutoScaleTransitionWidthRatio", 0.25_f32);
@@ -104,7 +110,7 @@ impl Writer<'_> {
         (self.pen.optional("PutMatrix", Some(dof.put)))
             .optional("LimitationFlags", Some(flags.sum::<u32>()))
             .field("AnimationOn", dof.is_animated)
-            .field("HPRMultOrder", Named::of(TURN_ORDERS, dof.order));
+            .field("HPRMultOrder", Named::of(HPR_MULT_ORDERS, dof.order));
     }
 
     /// It draws into the frame of the camera around it, and clears nothing.
@@ -135,7 +141,7 @@ impl Writer<'_> {
         });
         (self
             .pen
-            .field("TransformOrder", Named::of(NESTINGS, nesting)))
+            .field("TransformOrder", Named::of(TRANSFORM_ORDERS, nesting)))
         .usual("ProjectionResizePolicy", Named("HORIZONTAL", 1))
         .field("ProjectionMatrix", camera.projection())
         .field("ViewMatrix", camera.view())
