@@ -1,4 +1,7 @@
-//! What a search has found so far, and how that becomes hits.
+//! Collects one segment's triangle hits during traversal, and converts them to sorted [`Hit`]s.
+//!
+//! A *seam* is an edge or a corner that several triangles share. A segment through a seam hits all
+//! of those triangles, and the collector reports only one of the hits for each instance.
 
 use std::cmp::Ordering;
 
@@ -10,25 +13,28 @@ use super::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
 use crate::triangle::TriangleHit;
 
-/// Just under a kibibyte, which allocators serve most quickly.
-const FIRST_CAPACITY: usize = 1024 / size_of::<PendingHit<'_>>();
+/// The initial capacity of the list of all hits. It fits in 1 KiB, since allocators are fastest for
+/// blocks up to that size.
+const INITIAL_CAPACITY: usize = 1024 / size_of::<PendingHit<'_>>();
 
-/// Those crossings of one segment that a [`HitLimit`] wants.
+/// Collects one segment's hits during traversal: the closest, any one, or all of them.
 pub(crate) struct HitCollector<'a> {
     scene: &'a Scene,
     limit: HitLimit,
     pub(crate) faces: Faces,
-    /// The ratio up to which the search must go on; below 0 if it is done.
+    /// Traversal skips everything beyond this `t`. Negative once an any-hit query has a hit.
     pub(crate) t_max: f64,
-    /// For a limit of one.
+    /// The best hit so far, if the limit is [`HitLimit::Nearest`] or [`HitLimit::Any`].
     closest: Option<PendingHit<'a>>,
-    /// For no limit.
+    /// Every hit so far, unsorted, if the limit is [`HitLimit::All`].
     all: Vec<PendingHit<'a>>,
-    /// Whole hits, from a walk of what the index had no room for.
+    /// The finished hits from subgraphs that the TLAS did not flatten.
     graph_walk_hits: Vec<Hit>,
 }
 
-/// A crossing, whose normal is in the world, and the instance that it is on.
+/// A triangle hit with a world-space normal, and the path to its instance.
+///
+/// A full [`Hit`] costs more to create, so one is built only for the hits that are reported.
 #[derive(Clone, Copy)]
 struct PendingHit<'a> {
     triangle_hit: TriangleHit,
@@ -49,62 +55,66 @@ impl<'a> HitCollector<'a> {
         }
     }
 
+    /// Records a hit whose normal is in world space, and lowers `t_max` if the limit allows.
     #[inline(always)]
     pub(crate) fn add(&mut self, triangle_hit: TriangleHit, path: &'a PathKey) {
-        let new = PendingHit { triangle_hit, path };
+        let pending = PendingHit { triangle_hit, path };
         if self.limit == HitLimit::All {
             if self.all.capacity() == 0 {
-                self.all.reserve_exact(FIRST_CAPACITY);
+                self.all.reserve_exact(INITIAL_CAPACITY);
             }
-            self.all.push(new);
+            self.all.push(pending);
         } else if triangle_hit.t < self.t_max
             || (triangle_hit.t == self.t_max && self.wins_tie(path, triangle_hit.primitive))
         {
-            self.closest = Some(new);
+            self.closest = Some(pending);
             self.t_max = self.limit.t_max_after(triangle_hit.t);
         }
     }
 
+    /// Returns whether a new hit at exactly `t_max` should replace the closest hit.
     #[cold]
     fn wins_tie(&self, path: &PathKey, primitive: u32) -> bool {
         self.closest
             .is_none_or(|closest| closest.tie_order(path, primitive, self.scene).is_gt())
     }
 
+    /// Records a hit from a subgraph that the TLAS did not flatten.
     pub(crate) fn add_graph_walk_hit(&mut self, hit: Hit) {
         self.t_max = self.t_max.min(self.limit.t_max_after(hit.ratio));
         self.graph_walk_hits.push(hit);
     }
 
-    /// Takes the hit that a limit of one wants.
+    /// Removes and returns the result of a nearest-hit or any-hit query.
     #[inline(always)]
     pub(crate) fn take_closest(&mut self, segment: &LineSegment) -> Option<Hit> {
         if !self.graph_walk_hits.is_empty() {
-            return self.take_graph_walk_hits(segment).pop();
+            return self.take_merged_hits(segment).pop();
         }
-        let hit = self.closest.as_ref()?.hit(segment);
+        let hit = self.closest.as_ref()?.build_hit(segment);
         self.closest = None;
         Some(hit)
     }
 
-    /// Takes the hits, by rising ratio.
+    /// Removes the collected hits and appends them to `hits`, nearest first. Keeps `t_max`.
     #[inline(always)]
     pub(crate) fn drain_into(&mut self, segment: &LineSegment, hits: &mut Vec<Hit>) {
         if !self.graph_walk_hits.is_empty() {
-            hits.append(&mut self.take_graph_walk_hits(segment));
+            hits.append(&mut self.take_merged_hits(segment));
         } else if let Some(closest) = &self.closest {
-            // Unlike `push`, this makes room first, so the hit is made in its place.
-            hits.extend(std::iter::once(closest).map(|closest| closest.hit(segment)));
+            // Unlike `push`, `extend` reserves space first, so the hit is constructed in place.
+            hits.extend(std::iter::once(closest).map(|closest| closest.build_hit(segment)));
             self.closest = None;
         } else if !self.all.is_empty() {
             self.sort_and_dedup();
-            hits.extend(self.all.iter().map(|find| find.hit(segment)));
+            hits.extend(self.all.iter().map(|pending| pending.build_hit(segment)));
             self.all.clear();
         }
     }
 
+    /// Removes the graph walk's hits and the pending hits, merges them, and applies the limit.
     #[cold]
-    fn take_graph_walk_hits(&mut self, segment: &LineSegment) -> Vec<Hit> {
+    fn take_merged_hits(&mut self, segment: &LineSegment) -> Vec<Hit> {
         let mut hits = std::mem::take(&mut self.graph_walk_hits);
         self.drain_into(segment, &mut hits);
         Hit::sort_by(&mut hits, self.scene, |hit| (hit.ratio, hit));
@@ -114,45 +124,52 @@ impl<'a> HitCollector<'a> {
         hits
     }
 
-    /// Sorts them, and keeps only the first of those that are one point on an instance's seam.
+    /// Sorts the pending hits by `t`. Where several hits are the same point on a seam of one
+    /// instance, keeps only the first.
     fn sort_and_dedup(&mut self) {
         let scene = self.scene;
         self.all.sort_unstable_by(|a, b| {
-            let by_ratio = a.triangle_hit.t.total_cmp(&b.triangle_hit.t);
-            by_ratio.then_with(|| a.tie_order(b.path, b.triangle_hit.primitive, scene))
+            let by_t = a.triangle_hit.t.total_cmp(&b.triangle_hit.t);
+            by_t.then_with(|| a.tie_order(b.path, b.triangle_hit.primitive, scene))
         });
-        let widths = self
+
+        // Only a hit on an edge or a corner has a seam tolerance, and only such a hit can repeat.
+        let tolerances = self
             .all
             .iter()
-            .filter_map(|find| find.triangle_hit.seam_tolerance);
-        let Some(widest) = widths.reduce(f64::max) else {
+            .filter_map(|pending| pending.triangle_hit.seam_tolerance);
+        let Some(max_tolerance) = tolerances.reduce(f64::max) else {
             return;
         };
-        let mut on_seams: Vec<(PendingHit<'_>, f64)> = Vec::new();
-        self.all.retain(|this| {
-            let Some(width) = this.triangle_hit.seam_tolerance else {
+
+        // Compare each seam hit with the earlier seam hits that are close enough in `t` to match.
+        let mut seam_hits: Vec<(PendingHit<'_>, f64)> = Vec::new();
+        self.all.retain(|current| {
+            let Some(tolerance) = current.triangle_hit.seam_tolerance else {
                 return true;
             };
-            let gap = |earlier: &PendingHit<'_>| this.triangle_hit.t - earlier.triangle_hit.t;
-            let close =
-                (on_seams.iter().rev()).take_while(|(earlier, _)| gap(earlier) <= width + widest);
-            // A grazing crossing is vague, and must not swallow one on some other surface.
-            let is_repeat = close.filter(|(earlier, _)| earlier.path == this.path).any(
-                |(earlier, its_width)| {
-                    gap(earlier) <= 2.0 * width.min(*its_width)
-                        || (gap(earlier) <= width + its_width
-                            && this.shares_a_corner(earlier, scene))
-                },
-            );
-            on_seams.push((*this, width));
-            !is_repeat
+            let t_gap = |earlier: &PendingHit<'_>| current.triangle_hit.t - earlier.triangle_hit.t;
+            let is_duplicate = seam_hits
+                .iter()
+                .rev()
+                .take_while(|(earlier, _)| t_gap(earlier) <= tolerance + max_tolerance)
+                .filter(|(earlier, _)| earlier.path == current.path)
+                .any(|(earlier, earlier_tolerance)| {
+                    // A grazing hit has a large tolerance, and must not absorb a hit on another
+                    // surface. So the larger tolerance counts only if the triangles are adjacent.
+                    t_gap(earlier) <= 2.0 * tolerance.min(*earlier_tolerance)
+                        || (t_gap(earlier) <= tolerance + earlier_tolerance
+                            && current.shares_a_corner(earlier, scene))
+                });
+            seam_hits.push((*current, tolerance));
+            !is_duplicate
         });
     }
 }
 
 impl PendingHit<'_> {
     #[inline(always)]
-    fn hit(&self, segment: &LineSegment) -> Hit {
+    fn build_hit(&self, segment: &LineSegment) -> Hit {
         let TriangleHit {
             t,
             barycentric,
@@ -171,20 +188,28 @@ impl PendingHit<'_> {
         }
     }
 
+    /// Orders this hit against another hit at the same `t`: first by the scene graph's traversal
+    /// order, then by primitive index.
     #[cold]
     fn tie_order(&self, path: &PathKey, primitive: u32, scene: &Scene) -> Ordering {
-        (self.path.walk_order(path, scene)).then(self.triangle_hit.primitive.cmp(&primitive))
+        let by_path = self.path.walk_order(path, scene);
+        by_path.then(self.triangle_hit.primitive.cmp(&primitive))
     }
 
-    /// By position, since many meshes repeat a vertex for each face.
+    /// Returns whether the triangles of two hits have a corner in common. Compares positions and
+    /// not indices, because many meshes repeat a vertex for each face.
     fn shares_a_corner(&self, other: &Self, scene: &Scene) -> bool {
-        let corners = |find: &Self| {
-            let geometry = scene.node(find.path.bottom()).ok()?.geometry()?;
-            Some(geometry.corners_of(find.triangle_hit.primitive))
+        let corners = |pending: &Self| {
+            let geometry = scene
+                .node(pending.path.bottom())
+                .ok()
+                .and_then(|drawable| drawable.geometry())
+                .expect("a hit's path ends at a drawable in the scene");
+            geometry.corners_of(pending.triangle_hit.primitive)
         };
-        let (ours, theirs) = corners(self)
-            .zip(corners(other))
-            .expect("they were crossed");
-        ours.iter().any(|corner| theirs.contains(corner))
+        let other_corners = corners(other);
+        corners(self)
+            .iter()
+            .any(|corner| other_corners.contains(corner))
     }
 }

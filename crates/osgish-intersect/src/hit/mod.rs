@@ -1,3 +1,8 @@
+//! The [`Hit`] record, and the settings that decide which hits a query reports.
+//!
+//! `collector.rs` gathers a segment's hits during traversal. `blend.rs` interpolates vertex
+//! attributes at a hit.
+
 mod blend;
 pub(crate) mod collector;
 
@@ -5,8 +10,9 @@ use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::PathKey;
 use osgish_core::{NodeId, NodePath, PrimitiveKind, Scene};
 
-/// Where a segment meets a triangle, or the place on a primitive that another question found.
-/// It borrows nothing, so one can pick and then edit.
+/// A point on a primitive that a query found, such as the point where a segment meets a triangle.
+///
+/// A hit does not borrow the scene, so you can keep it while you edit the scene.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "Intersection")]
 pub struct Hit {
@@ -20,113 +26,130 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// How far along the segment: 0 at its start, 1 at its end. For a ray it is the distance.
-    #[doc(alias = "getRatio")]
+    /// Returns the hit's parameter `t` along the segment: 0 at the start and 1 at the end.
+    ///
+    /// For a ray, the ratio is the distance from the ray's start. For a sweep, it is the time of
+    /// impact as a fraction of the motion.
+    #[doc(alias = "getRatio", alias = "t", alias = "time_of_impact")]
     pub fn ratio(&self) -> f64 {
         self.ratio
     }
 
-    /// The point in the world, good to a few last places of the segment's own coordinates.
+    /// Returns the hit point in world space.
+    ///
+    /// The error is a few units in the last place of the segment's coordinates.
     #[doc(alias = "getWorldIntersectPoint")]
     pub fn world_point(&self) -> Point3<f64> {
         self.world_point
     }
 
-    /// The normal of the triangle's front, in the world. It is not turned toward the segment,
-    /// and a mirrored model's outside is still its outside. A line or a point faces the eye.
+    /// Returns the world-space normal of the triangle's front face.
+    ///
+    /// The normal is not flipped to face the segment. On a mirrored model, an outward normal still
+    /// points outwards. For a line or a point, the normal points towards the eye.
     #[doc(alias = "getWorldIntersectNormal")]
     pub fn world_normal(&self) -> Unit<Vector3<f64>> {
         self.world_normal
     }
 
-    /// What was hit: a triangle, unless lines or points were asked for.
+    /// Returns the kind of primitive that was hit. This is a triangle, unless the query included
+    /// lines or points.
     pub fn kind(&self) -> PrimitiveKind {
         self.kind
     }
 
-    /// Its index among those of its kind, for [`Geometry::primitive`](osgish_core::Geometry::primitive).
+    /// Returns the primitive's index among the geometry's primitives of the same kind, as used by
+    /// [`Geometry::primitive`](osgish_core::Geometry::primitive).
     #[doc(alias = "getPrimitiveIndex")]
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
 
-    /// The weights of the primitive's corners at the point. They add up to 1.
+    /// Returns the hit point's barycentric coordinates: the corners' weights, which sum to 1.
     #[doc(alias = "ratioList")]
     pub fn barycentric(&self) -> [f64; 3] {
         self.barycentric
     }
 
-    /// The drawable that the primitive belongs to. If it is shared, [`path`](Self::path) tells which
-    /// instance was hit.
+    /// Returns the drawable that contains the primitive. If the drawable is shared,
+    /// [`path`](Self::path) identifies the instance that was hit.
     #[doc(alias = "getDrawable")]
     pub fn drawable(&self) -> NodeId {
         self.path.bottom()
     }
 
-    /// The way down to the instance that was hit, or `None` once one of its links has been undone.
+    /// Returns the path to the instance that was hit, or `None` if a link on that path has since
+    /// been removed.
     #[doc(alias = "getNodePath")]
     pub fn path(&self, scene: &Scene) -> Option<NodePath> {
         self.path.resolve(scene)
     }
 
+    /// Returns the path to the instance that was hit, without resolving it against the scene.
     #[doc(hidden)]
     pub fn path_key(&self) -> &PathKey {
         &self.path
     }
 
-    /// Sorts things that have a measure and a hit. Ties go by the order of traversal.
-    pub(crate) fn sort_by<T>(all: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
-        if all.len() < 2 {
+    /// Sorts items by the number that `key` returns. Ties are broken by the hit that `key` returns:
+    /// first by the scene graph's traversal order, then by primitive.
+    pub(crate) fn sort_by<T>(items: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
+        if items.len() < 2 {
             return;
         }
-        let rank = PathKey::walk_ranks(&mut all.iter().map(|one| &key(one).1.path), scene);
-        all.sort_by(|a, b| {
-            let ((measure, a), (other_measure, b)) = (key(a), key(b));
-            (measure.total_cmp(&other_measure))
-                .then_with(|| rank(&a.path).cmp(&rank(&b.path)))
-                .then((a.kind, a.primitive).cmp(&(b.kind, b.primitive)))
+        let walk_rank = PathKey::walk_ranks(&mut items.iter().map(|item| &key(item).1.path), scene);
+        items.sort_by(|a, b| {
+            let (a_value, a_hit) = key(a);
+            let (b_value, b_hit) = key(b);
+            a_value
+                .total_cmp(&b_value)
+                .then_with(|| walk_rank(&a_hit.path).cmp(&walk_rank(&b_hit.path)))
+                .then((a_hit.kind, a_hit.primitive).cmp(&(b_hit.kind, b_hit.primitive)))
         });
     }
 }
 
-/// Which of a segment's hits are wanted.
+/// The choice of which hits to report for each segment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "IntersectionLimit")]
 #[non_exhaustive]
 pub enum HitLimit {
-    /// Every one, by rising ratio. Ties are in the order of traversal.
+    /// Every hit, nearest first. Hits with equal ratios are in the scene graph's traversal order.
     #[default]
     #[doc(alias = "NO_LIMIT")]
     All,
-    /// The first of those.
+    /// The hit closest to the segment's start. Ties are broken as for [`All`](Self::All).
     #[doc(alias = "LIMIT_NEAREST")]
     Nearest,
-    /// Whichever is found first, which is quickest.
+    /// Whichever hit is found first. This is the fastest choice.
     #[doc(alias = "LIMIT_ONE")]
     Any,
 }
 
 impl HitLimit {
-    /// The ratio up to which a search must go on after a hit; below 0 if it is done.
+    /// Returns the `t_max` with which traversal continues after a hit at `t`. A negative value ends
+    /// the traversal.
     #[inline(always)]
-    pub(crate) fn t_max_after(self, ratio: f64) -> f64 {
+    pub(crate) fn t_max_after(self, t: f64) -> f64 {
         match self {
             Self::All => 1.0,
-            Self::Nearest => ratio,
+            Self::Nearest => t,
             Self::Any => -1.0,
         }
     }
 }
 
-/// Which sides of a triangle count.
+/// The sides of a triangle that a query can hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "CullFace")]
 #[non_exhaustive]
 pub enum Faces {
-    /// Both.
+    /// Both the front and the back.
     #[default]
     Both,
-    /// Only the front: a triangle is skipped if the segment, the body or the eye is behind it.
-    /// A region or a plane has no eye, unless the query is given one.
+    /// Only the front. A triangle is skipped if the segment's start, the query point or the
+    /// capsule's centre is behind it.
+    ///
+    /// A polytope or plane query uses the eye instead. If no eye has been set, it hits both sides.
     Front,
 }
