@@ -1,7 +1,11 @@
+//! [`Query`], the entry point for every kind of query, with its settings and its segment queries.
+//!
+//! The methods for other shapes are in `queries/`.
+
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{Ellipsoid, LodSelection, NodeKind, NodeMask, NodeRef, Scene, Traversal};
+use osgish_core::{Ellipsoid, Geometry, LodSelection, NodeMask, NodeRef, Scene, Traversal};
 use rayon::prelude::*;
 
 use crate::batch::Batch;
@@ -11,18 +15,21 @@ use crate::intersector::Intersector;
 use crate::segment::LineSegment;
 use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Tlas};
 
-/// A view of a scene to put questions to. It costs nothing to make, and threads can share it.
+/// Ray casts, shape casts and proximity queries against a [`Scene`].
 ///
-/// | to find | ask |
+/// A `Query` only borrows the scene and holds settings, so it is cheap to create. It can be shared
+/// between threads.
+///
+/// | to find | call |
 /// | --- | --- |
-/// | what a segment or a ray meets | [`nearest_hit`](Self::nearest_hit), [`any_hit`](Self::any_hit), [`all_hits`](Self::all_hits), [`batch`](Self::batch), [`ray_hits`](Self::ray_hits), [`ground_below`](Self::ground_below) |
-/// | what is on the screen | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
-/// | what is in a region or a plane | [`select`](Self::select), [`cut`](Self::cut) |
-/// | what a body is near or would run into | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`deepest_overlap`](Self::deepest_overlap), [`sweep`](Self::sweep) |
+/// | the hits of a segment or a ray | [`nearest_hit`](Self::nearest_hit), [`any_hit`](Self::any_hit), [`all_hits`](Self::all_hits), [`batch`](Self::batch), [`ray_hits`](Self::ray_hits), [`ground_below`](Self::ground_below) |
+/// | the primitives at a pixel or in a screen rectangle | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
+/// | the primitives in a polytope, or a cross section | [`select`](Self::select), [`cut`](Self::cut) |
+/// | the triangles near a point or a capsule | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`deepest_overlap`](Self::deepest_overlap), [`sweep`](Self::sweep) |
 /// | heights, sight lines, a profile or a viewshed | [`terrain`](Self::terrain) |
-/// | anything else | [`intersect`](Self::intersect) |
+/// | the primitives that meet a shape of your own | [`intersect`](Self::intersect) |
 ///
-/// Questions and answers are in world space. One that is degenerate or not finite finds nothing.
+/// Inputs and results are in world space. An input that is degenerate or not finite finds nothing.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -44,20 +51,21 @@ pub struct Query<'a> {
     local_up: LocalUp,
 }
 
-/// Which way is up.
+/// The rule that defines the up direction at each point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "CoordinateFrameCallback")]
 #[non_exhaustive]
 pub enum LocalUp {
-    /// Away from the root's ellipsoid if it has one, and otherwise +z: OSG with a viewer.
+    /// Up is the ellipsoid's normal if the scene's root is a coordinate system with an ellipsoid,
+    /// and +z otherwise. OSG behaves this way with a viewer.
     #[default]
     Scene,
-    /// Always +z: OSG without a viewer.
+    /// Up is always +z. OSG behaves this way without a viewer.
     Z,
 }
 
 impl<'a> Query<'a> {
-    /// A view of all of `scene`, at the highest detail.
+    /// Creates a query that has every mask bit set and selects the highest level of detail.
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene,
@@ -66,17 +74,22 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// Skips, with all below it, a node whose mask shares no bit with this one.
+    /// Sets the traversal mask. A node whose mask shares no bit with `mask` is skipped, together
+    /// with its subgraph.
     #[doc(alias = "setTraversalMask", alias = "setIntersectTraversalMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
         self.options.traversal = self.options.traversal.with_mask(mask);
         self
     }
 
-    /// Skips, with all below it, a node that `keeps` says no to.
-    /// It replaces any earlier filter. It is asked about the whole path of each instance that a
-    /// question comes near, so a node may come up again.
-    /// The query borrows the closure, so give that a name, and its argument a type:
+    /// Sets the node filter, replacing any earlier filter. A node for which `keeps` returns `false`
+    /// is skipped, together with its subgraph.
+    ///
+    /// The filter is called for the nodes on the path to each instance that the query reaches, so
+    /// it may be called several times for one node.
+    ///
+    /// The query borrows the closure. Bind the closure to a variable, and annotate the type of its
+    /// argument:
     ///
     /// ```
     /// # use osgish_core::{NodeRef, Scene, Shape};
@@ -92,14 +105,16 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Says which sides of a triangle count.
+    /// Sets which sides of a triangle can be hit.
     pub fn with_faces(mut self, faces: Faces) -> Self {
         self.options.faces = faces;
         self
     }
 
-    /// Sets the world point that billboards face and LODs measure from. Otherwise that is each
-    /// segment's start or each body's centre, and for a region or a plane the origin.
+    /// Sets the world-space eye point, which billboards face and LODs measure their distance from.
+    ///
+    /// By default, the eye is at each segment's start or each capsule's centre. For a polytope or a
+    /// plane, the default eye is the world's origin.
     #[doc(alias = "setReferenceEyePoint")]
     pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
         self.options.traversal = self.options.traversal.with_eye(eye);
@@ -107,117 +122,172 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Sets how LODs pick their children.
+    /// Sets how LODs select their children.
     #[doc(alias = "setLODSelectionMode")]
     pub fn with_lod_selection(mut self, selection: LodSelection) -> Self {
         self.options.traversal = self.options.traversal.with_lod_selection(selection);
         self
     }
 
-    /// Says which way is up.
+    /// Sets the rule that defines the up direction.
     #[doc(alias = "setCoordinateFrameCallback")]
     pub fn with_local_up(self, local_up: LocalUp) -> Self {
         Self { local_up, ..self }
     }
 
-    /// The scene that it looks at.
+    /// Returns the scene that is being queried.
     pub fn scene(&self) -> &'a Scene {
         self.scene
     }
 
-    /// The hit nearest to the segment's start.
-    #[doc(alias = "getFirstIntersection")]
+    /// Returns the traversal mask.
+    #[doc(alias = "getTraversalMask")]
+    pub fn mask(&self) -> NodeMask {
+        self.options.traversal.mask()
+    }
+
+    /// Returns the node filter, if one has been set.
+    pub fn filter(&self) -> Option<&'a (dyn Fn(NodeRef<'_>) -> bool + Sync)> {
+        self.options.filter.map(|filter| filter.0)
+    }
+
+    /// Returns which sides of a triangle can be hit.
+    pub fn faces(&self) -> Faces {
+        self.options.faces
+    }
+
+    /// Returns the eye point, if [`with_eye`](Self::with_eye) has set one.
+    #[doc(alias = "getReferenceEyePoint")]
+    pub fn eye(&self) -> Option<Point3<f64>> {
+        match self.options.eye_source {
+            EyeSource::Traversal => Some(self.options.traversal.eye()),
+            EyeSource::QueryOrigin => None,
+        }
+    }
+
+    /// Returns how LODs select their children.
+    #[doc(alias = "getLODSelectionMode")]
+    pub fn lod_selection(&self) -> LodSelection {
+        self.options.traversal.lod_selection()
+    }
+
+    /// Returns the rule that defines the up direction.
+    pub fn local_up(&self) -> LocalUp {
+        self.local_up
+    }
+
+    /// Casts a segment and returns the closest hit to its start, or `None` if it hits nothing.
+    ///
+    /// The first query builds the BVHs. Call [`prepare`](Self::prepare) to do that ahead of time.
+    #[doc(
+        alias = "getFirstIntersection",
+        alias = "raycast",
+        alias = "closest_hit"
+    )]
     #[inline(always)]
     pub fn nearest_hit(&self, segment: LineSegment) -> Option<Hit> {
         self.context(HitLimit::Nearest).trace_single_hit(&segment)
     }
 
-    /// Whichever hit is found first: the quickest way to learn that there is one.
+    /// Returns whichever hit is found first, which is the fastest way to test whether a segment is
+    /// occluded.
+    #[doc(alias = "occluded")]
     pub fn any_hit(&self, segment: LineSegment) -> Option<Hit> {
         self.context(HitLimit::Any).trace_single_hit(&segment)
     }
 
-    /// Every hit, by rising ratio. Ties are in the order of traversal.
+    /// Returns all of a segment's hits, nearest first. Hits with equal ratios are in the scene
+    /// graph's traversal order.
     #[doc(alias = "getIntersections")]
     pub fn all_hits(&self, segment: LineSegment) -> Vec<Hit> {
         self.context(HitLimit::All).trace_hits(&segment)
     }
 
-    /// Answers many segments on the threads of the current rayon pool, by default one for each
-    /// core. The hits are those of one segment at a time, and come sooner on one thread too.
+    /// Casts many segments in parallel on the current rayon pool, which by default has one thread
+    /// for each core.
+    ///
+    /// The hits are the same as from casting each segment separately. A batch is faster than that
+    /// even on one thread.
     #[doc(alias = "IntersectorGroup")]
     pub fn batch(&self, segments: &[LineSegment], limit: HitLimit) -> Batch {
         Batch::new(&self.context(limit), segments)
     }
 
-    /// Answers segments from the first on, on this thread, and leaves out the rest once there
-    /// are more than `max_hits` hits.
+    /// Casts the segments in order on the current thread, and stops once they have more than
+    /// `max_hits` hits in total. The batch covers only the segments that were cast.
     #[doc(hidden)]
     pub fn batch_up_to(&self, segments: &[LineSegment], limit: HitLimit, max_hits: usize) -> Batch {
         Batch::from_buffer(self.context(limit).trace_batch_up_to(segments, max_hits))
     }
 
-    /// Takes a shape of your own through the scene's trees.
+    /// Traverses the scene's BVHs with a shape of your own. See [`Intersector`] for an example.
     #[doc(alias = "IntersectionVisitor")]
     pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {
-        let has_eye =
-            shape.eye().is_some() || matches!(self.options.eye_source, EyeSource::Traversal);
+        // Back faces can be culled only if there is a point to view them from.
+        let has_eye = shape.eye().is_some() || self.eye().is_some();
         let faces = if has_eye {
             self.options.faces
         } else {
             Faces::Both
         };
-        self.context(HitLimit::All)
-            .traverse_shape(shape, |shape, found| {
-                ShapeQuery::new(
-                    found.node,
-                    found.path_key,
-                    found.matrix,
-                    found.traversal,
-                    faces,
-                )
-                .map_or(ControlFlow::Continue(()), |instance| {
-                    instance.traverse(shape)
-                })
-            });
+
+        let context = self.context(HitLimit::All);
+        context.traverse_shape(shape, |shape, instance| {
+            let shape_query = ShapeQuery::new(
+                instance.node,
+                instance.path_key,
+                instance.world_matrix,
+                instance.traversal,
+                faces,
+            );
+            match shape_query {
+                Some(shape_query) => shape_query.traverse(shape),
+                None => ControlFlow::Continue(()),
+            }
+        });
     }
 
-    /// Builds now, on all cores, the trees that a first hit would otherwise have to wait for.
-    #[doc(alias = "KdTreeBuilder")]
+    /// Builds the BVHs in parallel ahead of time, so that later queries do not have to wait for
+    /// them.
+    #[doc(alias = "KdTreeBuilder", alias = "build_bvh")]
     pub fn prepare(&self) {
         let traversal = self.options.traversal.clone().once_per_node();
         let nodes = self.scene.root_node().instances(traversal);
-        let geometries = Vec::from_iter(nodes.filter_map(|(node, _)| node.geometry()));
-        geometries
-            .par_iter()
-            .for_each(|geometry| _ = Blas::get_or_build(geometry));
+        let geometries: Vec<&Geometry> = nodes.filter_map(|(node, _)| node.geometry()).collect();
+        geometries.par_iter().for_each(|geometry| {
+            Blas::get_or_build(geometry);
+        });
         Tlas::get_or_update(self.scene).prepare(self.scene);
     }
 
-    /// Which way is up at a world point.
+    /// Returns the up direction at a world-space point. See [`LocalUp`].
     #[doc(alias = "getUpVector", alias = "computeLocalUpVector")]
     pub fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
-        (self.ellipsoid()).map_or_else(Vector3::z_axis, |ellipsoid| ellipsoid.up_at(point))
+        match self.ellipsoid() {
+            Some(ellipsoid) => ellipsoid.up_at(point),
+            None => Vector3::z_axis(),
+        }
     }
 
-    /// Whether the mask and the filter let a node through.
+    /// Returns whether a node passes both the traversal mask and the filter.
     #[doc(hidden)]
     pub fn admits(&self, node: NodeRef<'_>) -> bool {
         self.options.accepts_node(node)
     }
 
     pub(crate) fn passes_filter(&self, node: NodeRef<'_>) -> bool {
-        self.options.filter.is_none_or(|filter| filter.0(node))
+        self.filter().is_none_or(|keeps| keeps(node))
     }
 
     pub(crate) fn traversal(&self) -> Traversal {
         self.options.traversal.clone()
     }
 
+    /// Returns the ellipsoid that defines the up direction, or `None` if up is +z.
     pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {
-        match (self.local_up, self.scene.root_node().kind()) {
-            (LocalUp::Scene, NodeKind::CoordinateSystem(system)) => system.ellipsoid(),
-            _ => None,
+        match self.local_up {
+            LocalUp::Scene => self.scene.root_node().coordinate_system()?.ellipsoid(),
+            LocalUp::Z => None,
         }
     }
 
@@ -225,8 +295,39 @@ impl<'a> Query<'a> {
         Self { options, ..*self }
     }
 
+    /// Returns a context for traversing the TLAS, first updating the TLAS if the scene has changed.
     #[inline(always)]
     pub(crate) fn context(&self, limit: HitLimit) -> QueryContext<'_> {
         QueryContext::new(self.scene, &self.options, limit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn getters_return_the_settings() {
+        let scene = Scene::new();
+        let query = Query::new(&scene);
+        assert_eq!(query.eye(), None);
+        assert!(query.filter().is_none());
+
+        let reject_all = |_: NodeRef<'_>| false;
+        let query = query
+            .with_mask(0b10)
+            .with_filter(&reject_all)
+            .with_faces(Faces::Front)
+            .with_eye([1.0, 2.0, 3.0])
+            .with_lod_selection(LodSelection::FromEye)
+            .with_local_up(LocalUp::Z);
+
+        assert_eq!(query.mask(), NodeMask::from(0b10));
+        let keeps_root = query.filter().map(|keeps| keeps(scene.root_node()));
+        assert_eq!(keeps_root, Some(false));
+        assert_eq!(query.faces(), Faces::Front);
+        assert_eq!(query.eye(), Some(Point3::new(1.0, 2.0, 3.0)));
+        assert_eq!(query.lod_selection(), LodSelection::FromEye);
+        assert_eq!(query.local_up(), LocalUp::Z);
     }
 }

@@ -1,3 +1,5 @@
+//! Finds the unloaded externals that a segment might hit if they were loaded.
+
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Vector3};
@@ -10,40 +12,44 @@ use crate::query::Query;
 use crate::segment::LineSegment;
 
 impl Query<'_> {
-    /// What a segment's hits may be missing: the [externals](osgish_core::External) that are wanted
-    /// and not loaded, and whose bounds it may pass through. They come in the order of traversal,
-    /// once for each instance.
+    /// Returns the active, unloaded [externals](osgish_core::External) that a segment may pass
+    /// through. Loading them could add hits to the segment.
+    ///
+    /// An external without a bound is always included. The externals are in the scene graph's
+    /// traversal order, and a shared external appears once for each instance.
     #[doc(alias = "setReadCallback")]
     pub fn unloaded(&self, segment: LineSegment) -> Vec<NodeId> {
         if !segment.can_hit() {
             return Vec::new();
         }
+
         let context = self.context(HitLimit::All);
         let mut paths = context.unbounded_externals(segment.start);
-        context.traverse_shape(&mut UnloadedQuery(segment), |passage, found| {
-            let is_met = || {
-                found
-                    .node
-                    .world_box(found.matrix)
-                    .and_then(|b| passage.test_box(&b))
-            };
-            if found.node.is_unloaded() && is_met().is_some() {
-                paths.push(found.path_key.clone());
+        context.traverse_shape(&mut UnloadedQuery { segment }, |query, instance| {
+            if instance.node.is_unloaded()
+                && let Some(bounds) = instance.node.world_box(instance.world_matrix)
+                && query.test_box(&bounds).is_some()
+            {
+                paths.push(instance.path_key.clone());
             }
             ControlFlow::Continue(())
         });
-        let rank = PathKey::walk_ranks(&mut paths.iter(), self.scene());
-        paths.sort_by_cached_key(rank);
+
+        let walk_rank = PathKey::walk_ranks(&mut paths.iter(), self.scene());
+        paths.sort_by_cached_key(walk_rank);
         paths.iter().map(|path| path.bottom()).collect()
     }
 }
 
-/// A segment that cares only for boxes.
-struct UnloadedQuery(LineSegment);
+/// An intersector that tests a segment against AABBs only, and ignores primitives.
+struct UnloadedQuery {
+    segment: LineSegment,
+}
 
 impl Intersector for UnloadedQuery {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.0.clip_to_aabb(bounds, Vector3::zeros()).map(|_| 0.0)
+        let t_range = self.segment.clip_to_aabb(bounds, Vector3::zeros());
+        t_range.is_some().then_some(0.0)
     }
 
     fn test_primitive(&mut self, _: &Candidate<'_>) -> Flow {
@@ -51,6 +57,6 @@ impl Intersector for UnloadedQuery {
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
-        Some(self.0.start)
+        Some(self.segment.start)
     }
 }

@@ -1,56 +1,65 @@
-//! A strand is a short run of only children, such as a transform, a geode and a drawable.
-//! Only its head may be a transform.
+//! Single-child chains, which let several nodes share one TLAS entry.
 //!
-//! The index has one path for all of it, so a typical instance is one record to move, add or drop.
+//! A *chain* is a short run of nodes in which each node is the only child of the node before. A
+//! typical chain is a transform, a geode and a drawable. Only the first node, the *head*, may have
+//! a matrix. A chain stops at a node that selects its children or gives them separate matrices.
+//!
+//! A chain that ends at a drawable gets a single entry. Moving, adding or removing a typical
+//! instance therefore touches one entry.
 
 use std::iter;
 
 use osgish_core::internal::Link;
-use osgish_core::{NodeId, NodeKind, NodeRef};
+use osgish_core::{NodeId, NodeRef};
 
 use super::ChildPolicy;
 
-/// In links. It bounds the climb from an edited node to the heads above it.
+/// The maximum number of links in a chain. It limits the climb from an edited node to the heads
+/// above that node.
 const MAX_CHAIN_LENGTH: usize = 3;
 
-/// The link to the next node of a strand, and that node.
+/// Returns the link to the next node of a chain, and that node. Returns `None` at the chain's end.
 #[inline(always)]
 fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
-    let link = node
-        .child_links()
-        .single()
-        .filter(|_| ChildPolicy::from_node(node) == ChildPolicy::All)?;
+    let link = node.child_links().single()?;
+    if ChildPolicy::from_node(node) != ChildPolicy::PLAIN {
+        return None;
+    }
     let child = node.scene().node(link.to).ok()?;
-    (!matches!(child.kind(), NodeKind::Transform(_))).then_some((link, child))
+    (!child.has_matrix()).then_some((link, child))
 }
 
-/// The links from the head on down, each with the node that it leads to.
+/// Returns a chain's links from the head downwards, each with the node that it leads to.
 #[inline]
 pub(super) fn links(head: NodeRef<'_>) -> impl Iterator<Item = (Link<NodeId>, NodeRef<'_>)> {
     iter::successors(next(head), |&(_, node)| next(node)).take(MAX_CHAIN_LENGTH)
 }
 
+/// Returns a chain's nodes, starting with the head.
 #[inline]
 pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
     iter::once(head).chain(links(head).map(|(_, node)| node))
 }
 
-/// Visits the node, and each one above it whose strand runs through it, until a visit fails.
-pub(super) fn try_for_each_head(
+/// Calls `visit` on `node` and on each ancestor whose chain includes `node`. Stops at the first
+/// error.
+pub(super) fn try_for_each_head<E>(
     node: NodeRef<'_>,
-    visit: &mut impl FnMut(NodeRef<'_>) -> Option<()>,
-) -> Option<()> {
+    visit: &mut impl FnMut(NodeRef<'_>) -> Result<(), E>,
+) -> Result<(), E> {
     climb(node, MAX_CHAIN_LENGTH, visit)
 }
 
-fn climb(
+fn climb<E>(
     node: NodeRef<'_>,
-    links: usize,
-    visit: &mut impl FnMut(NodeRef<'_>) -> Option<()>,
-) -> Option<()> {
+    links_left: usize,
+    visit: &mut impl FnMut(NodeRef<'_>) -> Result<(), E>,
+) -> Result<(), E> {
     visit(node)?;
-    let mut heads = node
-        .parents()
-        .filter(|&parent| links > 0 && next(parent).is_some());
-    heads.try_for_each(|head| climb(head, links - 1, visit))
+    for parent in node.parents() {
+        if links_left > 0 && next(parent).is_some() {
+            climb(parent, links_left - 1, visit)?;
+        }
+    }
+    Ok(())
 }

@@ -1,118 +1,140 @@
-//! Putting a path to the live scene: may this question come this way, and with what matrix?
+//! Evaluates the parts of a TLAS entry that depend on the query: whether the entry is active, which
+//! matrix it inherits, and which camera layer it belongs to.
+
+use std::iter;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{FnVisitor, PathKey, resume_walk};
-use osgish_core::{Camera, Flow, NodeKind, Traversal, Visit};
+use osgish_core::{Camera, Flow, Traversal, Visit};
 
 use super::{EntryId, EyeSource, QueryContext, QueryOptions, TlasEntry, chain};
 
 impl<'a> QueryContext<'a> {
-    /// Whether [`is_active`](Self::is_active) could say no.
+    /// Returns whether [`is_active`](Self::is_active) could return `false` for an entry.
     #[inline(always)]
     pub(super) fn is_conditional(&self, entry: &TlasEntry) -> bool {
         entry.nearest_condition.is_some() | self.options.has_filter_or_layer()
     }
 
+    /// Returns whether the query passes every condition on an entry's path, and the entry is in
+    /// the query's camera layer.
+    ///
+    /// The check climbs towards the root, skipping the entries that have no condition.
     pub(super) fn is_active(&self, entry: &'a TlasEntry, traversal: &Traversal) -> bool {
-        let (scene, options) = (self.scene, self.options);
-        // A filter makes a gate of every node.
+        let scene = self.scene;
+        let options = self.options;
+        // A node filter can reject any node, so with a filter no entry is skipped.
         let nearest_conditional_entry = |entry: &'a TlasEntry| match options.filter {
             Some(_) => Some(entry),
-            None => entry
-                .nearest_condition
-                .map(|nearest_condition| &self.tlas[nearest_condition]),
+            None => entry.nearest_condition.map(|id| &self.tlas[id]),
         };
-        let mut nearest_condition = nearest_conditional_entry(entry);
-        while let Some(entry) = nearest_condition {
+
+        let mut next = nearest_conditional_entry(entry);
+        while let Some(entry) = next {
             if !chain::nodes(entry.head(scene)).all(|node| options.accepts_node(node)) {
                 return false;
             }
-            let Some((parent, matrix, child)) = self.tlas.parent(scene, entry) else {
+            let Some((parent, parent_matrix, child_index)) = self.tlas.parent(scene, entry) else {
                 break;
             };
+            // `camera_layers` has already checked the path above the layer's camera node.
             if entry.parent.map(|link| link.to) == options.camera_layer {
                 return true;
             }
-            if !parent.head(scene).is_child_active(child, matrix, traversal) {
+            let parent_node = parent.head(scene);
+            if !parent_node.is_child_active(child_index, parent_matrix, traversal) {
                 return false;
             }
-            nearest_condition = nearest_conditional_entry(parent);
+            next = nearest_conditional_entry(parent);
         }
+        // The climb met no layer's camera node, so the entry belongs to the main scene.
         options.camera_layer.is_none()
     }
 
-    /// The matrix that the path's head inherits, with any billboard's turn.
+    /// Returns the matrix that an entry's head inherits, including a billboard's rotation.
     pub(super) fn inherited_matrix(
         &self,
         entry: &TlasEntry,
         traversal: &Traversal,
     ) -> Matrix4<f64> {
-        match self.tlas.parent(self.scene, entry) {
-            Some((parent, matrix, child)) => parent
-                .head(self.scene)
-                .child_matrix(child, matrix, traversal),
-            None => Matrix4::identity(),
-        }
+        let Some((parent, parent_matrix, child_index)) = self.tlas.parent(self.scene, entry) else {
+            return Matrix4::identity();
+        };
+        let parent_node = parent.head(self.scene);
+        parent_node.child_matrix(child_index, parent_matrix, traversal)
     }
 
-    /// Walks on from the end of a path, where the index had no more room.
+    /// Walks the subgraph at a leaf entry, and calls `enter` on each node that the query accepts.
     pub(super) fn walk_subgraph(
         &self,
         entry: &TlasEntry,
         traversal: &Traversal,
         mut enter: impl FnMut(&Visit<'_>) -> Flow,
     ) {
-        let filtered = |visit: &Visit<'_>| {
+        let enter_if_accepted = |visit: &Visit<'_>| {
             if self.options.accepts_node(visit.node()) {
                 enter(visit)
             } else {
                 Flow::Prune
             }
         };
-        let (inherited, mut walker) = (
-            self.inherited_matrix(entry, traversal),
-            FnVisitor(traversal.clone(), filtered),
-        );
-        resume_walk(self.scene, entry.path_key.clone(), inherited, &mut walker);
+        let inherited = self.inherited_matrix(entry, traversal);
+        let mut visitor = FnVisitor(traversal.clone(), enter_if_accepted);
+        resume_walk(self.scene, entry.path_key.clone(), inherited, &mut visitor);
     }
 
-    /// The scope of what a camera shows and of each layer over that, in the order of drawing.
+    /// Returns the query options for each layer that `camera` shows, in drawing order.
+    ///
+    /// The first layer is the main scene. Each active camera node that starts a layer adds another.
     pub(crate) fn camera_layers(&self, camera: &Camera) -> Vec<QueryOptions<'a>> {
-        let (scene, tlas) = (self.scene, self.tlas);
-        let scope_of = |camera_layer, camera: &Camera| QueryOptions {
+        let scene = self.scene;
+        let tlas = self.tlas;
+        let layer_options = |camera_layer, camera: &Camera| QueryOptions {
             traversal: self.options.traversal.clone().with_camera(camera),
             eye_source: EyeSource::Traversal,
             camera_layer,
             ..self.options.clone()
         };
-        let mut ids = Vec::from_iter(tlas.unbounded.iter().copied());
-        let rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &tlas[id].path_key), scene);
-        ids.sort_by_cached_key(|&id| rank(&tlas[id].path_key));
-        let mut layers = vec![scope_of(None, camera)];
-        // The layers that the last camera was in or began, among which the next one's must be.
-        let mut open = vec![0];
+
+        // Every camera node is in the unbounded set. Sort that set in traversal order.
+        let mut ids: Vec<EntryId> = tlas.unbounded.iter().copied().collect();
+        let walk_rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &tlas[id].path_key), scene);
+        ids.sort_by_cached_key(|&id| walk_rank(&tlas[id].path_key));
+
+        let mut layers = vec![layer_options(None, camera)];
+        // A stack of indices into `layers`: the layers that may enclose the next camera node.
+        let mut enclosing = vec![0];
         for id in ids {
-            let NodeKind::CameraNode(node) = tlas[id].head(scene).kind() else {
+            let entry = &tlas[id];
+            let Some(camera_node) = entry.head(scene).camera_node() else {
                 continue;
             };
-            while open
-                .pop_if(|&mut at| !self.is_within(id, layers[at].camera_layer))
-                .is_some()
-            {}
-            let options = &layers[open.last().copied().unwrap_or(0)];
-            let (outer, traversal) = (QueryContext { options, ..*self }, &options.traversal);
-            let inherited = outer.inherited_matrix(&tlas[id], traversal);
-            let inner = node.layer_camera(traversal.camera().unwrap_or(camera), &inherited);
-            if let Some(inner) = inner.filter(|_| outer.is_active(&tlas[id], traversal)) {
-                open.push(layers.len());
-                layers.push(scope_of(Some(id), &inner));
+            while let Some(&innermost) = enclosing.last()
+                && !self.is_within_layer(id, layers[innermost].camera_layer)
+            {
+                enclosing.pop();
+            }
+
+            // Evaluate the camera node as a member of the layer that encloses it.
+            let options = &layers[enclosing.last().copied().unwrap_or(0)];
+            let outer_context = QueryContext { options, ..*self };
+            let traversal = &options.traversal;
+            let outer_camera = traversal.camera().unwrap_or(camera);
+            let inherited = outer_context.inherited_matrix(entry, traversal);
+            if let Some(layer_camera) = camera_node.layer_camera(outer_camera, &inherited)
+                && outer_context.is_active(entry, traversal)
+            {
+                enclosing.push(layers.len());
+                layers.push(layer_options(Some(id), &layer_camera));
             }
         }
         layers
     }
 
-    fn is_within(&self, id: EntryId, camera_layer: Option<EntryId>) -> bool {
-        let mut above = std::iter::successors(Some(id), |&id| Some(self.tlas[id].parent?.to));
-        camera_layer.is_none_or(|camera_layer| above.any(|id| id == camera_layer))
+    /// Returns whether an entry is at or below a layer's camera node. A layer of `None` is the main
+    /// scene, which encloses every entry.
+    fn is_within_layer(&self, id: EntryId, camera_layer: Option<EntryId>) -> bool {
+        let mut path_to_root = iter::successors(Some(id), |&id| Some(self.tlas[id].parent?.to));
+        camera_layer.is_none_or(|camera_entry| path_to_root.any(|id| id == camera_entry))
     }
 }

@@ -1,32 +1,33 @@
-//! The hits of many segments, and which way of searching suits them.
+//! Traces a batch of segments on one thread, and stores their hits in a [`HitBuffer`].
+//!
+//! A batch is traced in ray packets for as long as its segments are coherent. The remaining
+//! segments use interleaved traversal, or are traced one at a time if there are only a few.
 
 use std::ops::Range;
-
-use fearless_simd::dispatch;
 
 use super::QueryContext;
 use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
 
-/// Fewer segments than this would not repay the setting up.
+/// With fewer segments than this, interleaved traversal does not repay its setup cost.
 const MIN_SEGMENTS_TO_INTERLEAVE: usize = 32;
 
-/// The hits of several segments in one list, so that a segment costs no allocation.
+/// The hits of several segments, stored in one list to avoid an allocation for each segment.
 #[derive(Clone, Debug)]
 pub(crate) struct HitBuffer {
     hits: Vec<Hit>,
-    /// Where each segment's are.
+    /// For each segment, the range of its hits in `hits`.
     ranges: Vec<Range<usize>>,
-    /// No further segment is started once there are more hits than this.
+    /// No further segment is started once the buffer has more hits than this.
     max_hits: usize,
 }
 
 impl HitBuffer {
-    pub(super) fn new(segments: usize, max_hits: usize) -> Self {
+    pub(super) fn new(segment_count: usize, max_hits: usize) -> Self {
         Self {
-            hits: Vec::with_capacity(segments),
-            ranges: vec![0..0; segments],
+            hits: Vec::with_capacity(segment_count),
+            ranges: vec![0..0; segment_count],
             max_hits,
         }
     }
@@ -40,50 +41,60 @@ impl HitBuffer {
         self.hits.len() > self.max_hits
     }
 
-    pub(crate) fn hits(&self, segment: usize) -> Option<&[Hit]> {
-        Some(&self.hits[self.ranges.get(segment)?.clone()])
+    /// Returns a segment's hits, nearest first, or `None` if the index is out of range.
+    pub(crate) fn hits(&self, segment_index: usize) -> Option<&[Hit]> {
+        let range = self.ranges.get(segment_index)?;
+        Some(&self.hits[range.clone()])
     }
 
+    /// Moves a segment's hits from `collector` into the buffer.
     #[inline(always)]
     pub(super) fn store_hits(
         &mut self,
-        number: usize,
+        segment_index: usize,
         segment: &LineSegment,
         collector: &mut HitCollector<'_>,
     ) {
-        let first = self.hits.len();
+        let first_hit = self.hits.len();
         collector.drain_into(segment, &mut self.hits);
-        self.ranges[number] = first..self.hits.len();
+        self.ranges[segment_index] = first_hit..self.hits.len();
     }
 }
 
 impl<'a> QueryContext<'a> {
+    /// Traces all the segments.
     pub(crate) fn trace_batch(&self, segments: &'a [LineSegment]) -> HitBuffer {
         self.trace_batch_up_to(segments, usize::MAX)
     }
 
-    /// Answers the segments from the first on, until they have more than `max_hits` hits.
+    /// Traces the segments in order, and stops once they have more than `max_hits` hits in total.
+    ///
+    /// The buffer covers only the segments that were traced, and has all the hits of each.
     pub(crate) fn trace_batch_up_to(
         &self,
         segments: &'a [LineSegment],
         max_hits: usize,
     ) -> HitBuffer {
         let mut buffer = HitBuffer::new(segments.len(), max_hits);
-        // Which hit is any depends on the order of the search, which a packet changes.
-        let mut answered = match self.limit {
+
+        // An any-hit result depends on the traversal order. Packets change that order, so they
+        // could report a different hit from a query with a single segment.
+        let mut traced_count = match self.limit {
             HitLimit::Any => 0,
-            _ => dispatch!(self.level, simd => self.trace_packets(simd, segments, &mut buffer)),
+            _ => self.trace_packets(segments, &mut buffer),
         };
-        if segments.len() - answered >= MIN_SEGMENTS_TO_INTERLEAVE {
-            answered = self.trace_interleaved(segments, answered, &mut buffer);
+        if segments.len() - traced_count >= MIN_SEGMENTS_TO_INTERLEAVE {
+            traced_count = self.trace_interleaved(segments, traced_count, &mut buffer);
         }
-        while answered < segments.len() && !buffer.is_full() {
+        while traced_count < segments.len() && !buffer.is_full() {
+            let segment = &segments[traced_count];
             let mut collector = self.new_collector();
-            self.trace(&segments[answered], &mut collector);
-            buffer.store_hits(answered, &segments[answered], &mut collector);
-            answered += 1;
+            self.trace(segment, &mut collector);
+            buffer.store_hits(traced_count, segment, &mut collector);
+            traced_count += 1;
         }
-        buffer.ranges.truncate(answered);
+
+        buffer.ranges.truncate(traced_count);
         buffer
     }
 }

@@ -1,8 +1,9 @@
-//! Asking the index about many segments, which take their steps in turn.
+//! Traces many incoherent segments at once, by interleaving the steps of their traversals.
 //!
-//! One search on its own mostly waits: for memory, for the last box test, for a mispredicted
-//! branch. Here those at the same stage go one after another through a short loop, so the processor
-//! overlaps them. Each finds just what `traverse.rs` would.
+//! A single traversal spends most of its time stalled on a cache miss, on the previous AABB test or
+//! on a mispredicted branch. Here each ray in flight occupies a *slot*, and all the slots that are
+//! at the same stage run through one short loop. The iterations are independent, so the processor
+//! overlaps them. Each segment gets exactly the same hits as in `traverse.rs`.
 
 use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
@@ -14,43 +15,52 @@ use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
 use crate::simd::set_bits;
 
-/// The segments that are under way, by track.
+/// The mask that includes every slot. A set of slots is a `u64` with one bit for each slot.
+const ALL_SLOTS: u64 = u64::MAX;
+
+/// The state of the rays in flight. Each array is indexed by slot.
 struct InFlightRays<'a> {
-    /// In the index's tree, and in a mesh's.
-    outer: InterleavedTraversal<'a, TlasEntry>,
-    inner: InterleavedTraversal<'a, TriangleLeaf>,
-    meshes: [Option<(BlasQuery<'a>, &'a PathKey)>; RAYS_IN_FLIGHT],
-    /// A leaf with lanes to be decided.
+    tlas_traversal: InterleavedTraversal<'a, TlasEntry>,
+    blas_traversal: InterleavedTraversal<'a, TriangleLeaf>,
+    /// The query for the instance that each ray is traversing, and the path to that instance.
+    blas_queries: [Option<(BlasQuery<'a>, &'a PathKey)>; RAYS_IN_FLIGHT],
+    /// Each ray's current BLAS leaf, and a mask of the leaf's triangles that need the `f64` test.
     candidates: [Option<(&'a TriangleLeaf, u64)>; RAYS_IN_FLIGHT],
     collectors: [HitCollector<'a>; RAYS_IN_FLIGHT],
-    numbers: [usize; RAYS_IN_FLIGHT],
+    /// Each ray's index in the batch.
+    segment_indices: [usize; RAYS_IN_FLIGHT],
 }
 
 impl<'a> QueryContext<'a> {
-    /// Answers the segments from `first` on, and returns the number of the first that is left.
+    /// Traces `segments[first..]`, stopping early if `buffer` fills up. Returns the index after the
+    /// last segment that was traced.
     pub(super) fn trace_interleaved(
         &self,
         segments: &'a [LineSegment],
         first: usize,
         buffer: &mut HitBuffer,
     ) -> usize {
-        dispatch!(self.level, simd => self.run(simd, segments, first, &mut self.new_in_flight_rays(), buffer))
+        dispatch!(self.level, simd => {
+            self.traverse_interleaved(simd, segments, first, &mut self.new_in_flight_rays(), buffer)
+        })
     }
 
     #[inline(never)]
     fn new_in_flight_rays(&self) -> InFlightRays<'a> {
         InFlightRays {
-            outer: InterleavedTraversal::new(),
-            inner: InterleavedTraversal::new(),
-            meshes: [const { None }; RAYS_IN_FLIGHT],
+            tlas_traversal: InterleavedTraversal::new(),
+            blas_traversal: InterleavedTraversal::new(),
+            blas_queries: [const { None }; RAYS_IN_FLIGHT],
             candidates: [None; RAYS_IN_FLIGHT],
             collectors: std::array::from_fn(|_| self.new_collector()),
-            numbers: [0; RAYS_IN_FLIGHT],
+            segment_indices: [0; RAYS_IN_FLIGHT],
         }
     }
 
+    /// The SIMD kernel of [`trace_interleaved`](Self::trace_interleaved). Each round of its loop
+    /// advances every slot by one stage.
     #[inline(always)]
-    fn run<S: Simd>(
+    fn traverse_interleaved<S: Simd>(
         &self,
         simd: S,
         segments: &'a [LineSegment],
@@ -59,87 +69,102 @@ impl<'a> QueryContext<'a> {
         buffer: &mut HitBuffer,
     ) -> usize {
         let InFlightRays {
-            outer,
-            inner,
-            meshes,
+            tlas_traversal,
+            blas_traversal,
+            blas_queries,
             candidates,
             collectors,
-            numbers,
+            segment_indices,
         } = in_flight;
-        let (mut idle, mut in_mesh) = (u64::MAX, 0);
+        let mut idle_slots = ALL_SLOTS;
+        let mut slots_in_blas = 0;
         let single_instance = self.single_instance();
         let mut waiting = first..segments.len();
-        while idle != u64::MAX || !waiting.is_empty() {
-            // Each round takes every track one stage on. First, idle ones get a segment.
-            let was_idle = idle;
-            for (slot, number) in set_bits(idle).zip(&mut waiting) {
-                let segment = &segments[number];
-                (numbers[slot], collectors[slot].t_max) = (number, 1.0);
+        while idle_slots != ALL_SLOTS || !waiting.is_empty() {
+            // Start a waiting segment in each idle slot.
+            let previously_idle = idle_slots;
+            for (slot, segment_index) in set_bits(idle_slots).zip(&mut waiting) {
+                let segment = &segments[segment_index];
+                segment_indices[slot] = segment_index;
+                collectors[slot].t_max = 1.0;
                 if single_instance.is_none()
                     && let Some((bvh, ray)) = self.prepare_ray(simd, segment)
                 {
-                    outer.start(slot, bvh, ray, 1.0);
+                    tlas_traversal.start(slot, bvh, ray, 1.0);
                 }
-                idle &= !(1 << slot);
+                idle_slots &= !(1 << slot);
             }
 
-            // In the index: test nodes, and enter the instances at leaves.
-            let above = if single_instance.is_some() {
-                let started = was_idle & !idle;
+            // Test one TLAS node for each ray. With a single instance, a new ray goes straight to
+            // the leaf.
+            let tlas_slots = if single_instance.is_some() {
+                let started = previously_idle & !idle_slots;
                 SlotMasks {
                     at_node: 0,
                     at_leaf: started,
                     finished: !started,
                 }
             } else {
-                let above = outer.pop_stacks(simd, !in_mesh, Prefetch::Disabled);
-                outer.prefetch(above.at_leaf);
-                outer.intersect_nodes(simd, above.at_node, Prefetch::Disabled);
-                above
+                let slots = tlas_traversal.pop_stacks(simd, !slots_in_blas, Prefetch::Disabled);
+                tlas_traversal.prefetch(slots.at_leaf);
+                tlas_traversal.intersect_nodes(simd, slots.at_node, Prefetch::Disabled);
+                slots
             };
-            for slot in set_bits(above.at_leaf) {
-                let entry = single_instance.unwrap_or_else(|| outer.take_leaf(slot));
-                let segment = &segments[numbers[slot]];
+
+            // Start a BLAS traversal for each ray that has reached a TLAS leaf.
+            for slot in set_bits(tlas_slots.at_leaf) {
+                let entry = single_instance.unwrap_or_else(|| tlas_traversal.take_leaf(slot));
+                let segment = &segments[segment_indices[slot]];
                 if let Some(instance) = self.resolve_instance(entry, segment, &mut collectors[slot])
                     && let Some((blas_query, ray)) = BlasQuery::new(simd, instance, segment)
                 {
-                    inner.start(slot, blas_query.bvh(), ray, collectors[slot].t_max);
-                    meshes[slot] = Some((blas_query, &entry.path_key));
+                    blas_traversal.start(slot, blas_query.bvh(), ray, collectors[slot].t_max);
+                    blas_queries[slot] = Some((blas_query, &entry.path_key));
                 } else {
-                    outer.set_t_max(slot, collectors[slot].t_max);
+                    tlas_traversal.set_t_max(slot, collectors[slot].t_max);
                 }
             }
-            in_mesh |= above.at_leaf;
+            slots_in_blas |= tlas_slots.at_leaf;
 
-            // In the meshes: test nodes, sift leaves, and decide on what is left of them.
-            let below = inner.pop_stacks(simd, in_mesh, Prefetch::Enabled);
-            inner.intersect_nodes(simd, below.at_node, Prefetch::Enabled);
-            let mut deciding = 0;
-            for slot in set_bits(below.at_leaf) {
-                let (blas_query, _) = meshes[slot].as_ref().expect("it is in a mesh");
-                let leaf = inner.take_leaf(slot);
-                let lanes = blas_query.candidate_mask(simd, leaf);
-                candidates[slot] = Some((leaf, lanes));
-                deciding |= u64::from(lanes != 0) << slot;
+            // Test one BLAS node for each ray.
+            let blas_slots = blas_traversal.pop_stacks(simd, slots_in_blas, Prefetch::Enabled);
+            blas_traversal.intersect_nodes(simd, blas_slots.at_node, Prefetch::Enabled);
+
+            // At each BLAS leaf, cull the triangles in `f32`.
+            let mut slots_with_candidates = 0;
+            for slot in set_bits(blas_slots.at_leaf) {
+                let (blas_query, _) = blas_queries[slot]
+                    .as_ref()
+                    .expect("a slot at a BLAS leaf has a BLAS query");
+                let leaf = blas_traversal.take_leaf(slot);
+                let candidate_mask = blas_query.candidate_mask(simd, leaf);
+                candidates[slot] = Some((leaf, candidate_mask));
+                slots_with_candidates |= u64::from(candidate_mask != 0) << slot;
             }
-            for slot in set_bits(deciding) {
-                let ((blas_query, path_key), (leaf, lanes)) = meshes[slot]
+
+            // Test the remaining triangles in `f64`.
+            for slot in set_bits(slots_with_candidates) {
+                let ((blas_query, path_key), (leaf, candidate_mask)) = blas_queries[slot]
                     .as_ref()
                     .zip(candidates[slot])
-                    .expect("it has candidates");
-                blas_query.intersect_leaf(simd, leaf, lanes, path_key, &mut collectors[slot]);
-                inner.set_t_max(slot, collectors[slot].t_max);
-                outer.set_t_max(slot, collectors[slot].t_max);
+                    .expect("the previous loop stored this slot's candidates");
+                let collector = &mut collectors[slot];
+                blas_query.intersect_leaf(simd, leaf, candidate_mask, path_key, collector);
+                blas_traversal.set_t_max(slot, collector.t_max);
+                tlas_traversal.set_t_max(slot, collector.t_max);
             }
-            in_mesh &= !below.finished;
+            slots_in_blas &= !blas_slots.finished;
 
-            let finishing = above.finished & !in_mesh & !idle;
-            for slot in set_bits(finishing) {
-                let segment = &segments[numbers[slot]];
+            // Store the hits of the rays that have finished both levels, and free their slots.
+            let finished_slots = tlas_slots.finished & !slots_in_blas & !idle_slots;
+            for slot in set_bits(finished_slots) {
+                let segment = &segments[segment_indices[slot]];
                 self.intersect_outliers(simd, segment, &mut collectors[slot]);
-                buffer.store_hits(numbers[slot], segment, &mut collectors[slot]);
+                buffer.store_hits(segment_indices[slot], segment, &mut collectors[slot]);
             }
-            idle |= finishing;
+            idle_slots |= finished_slots;
+
+            // Once the buffer is full, finish the rays in flight but start no more.
             if buffer.is_full() {
                 waiting.end = waiting.start;
             }

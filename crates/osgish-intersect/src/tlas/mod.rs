@@ -1,9 +1,43 @@
-//! The index over a scene's instances: every path from the root, flattened under one tree.
+//! The top-level acceleration structure (TLAS): one BVH over all of a scene's instances.
 //!
-//! A tree for each group would fail where groups are by type and not by place.
+//! The scene graph is flattened, so that a shared drawable gets one leaf for each path from the
+//! root. A BVH for each group would cull poorly in scenes that are grouped by type and not by
+//! position.
 //!
-//! The index only culls. It holds every child whatever its mask, switch or level, and a candidate
-//! with such a *gate* on its path is put to the live scene. One index thus serves all queries.
+//! The TLAS only culls. It includes every child, whatever the masks, switches and LODs select, and
+//! each query checks those against the live scene. One TLAS therefore serves all queries.
+//!
+//! # Terms
+//!
+//! - An *entry* ([`TlasEntry`]) stands for one path from the root to a node, the entry's *head*.
+//! - A *branch entry* has one child entry for each child of its head. Any other entry is a *leaf
+//!   entry*, and is an item of the BVH if it has an AABB.
+//! - A *chain* is a short run of single children that shares one entry. See [`chain`].
+//! - An *unflattened* entry is a leaf entry for a whole subgraph, which queries search by walking
+//!   the graph. It is used when the scene has too many paths to flatten.
+//! - A *condition* is a mask, switch, LOD or the like that can exclude a path from a query.
+//! - An *outlier* is an instance that is too far from the rest for the `f32` BVH. Outliers have a
+//!   separate `f64` BVH.
+//!
+//! # How a segment finds its nearest hit
+//!
+//! 1. [`QueryContext::new`] gets the up-to-date TLAS from [`Tlas::get_or_update`].
+//! 2. `traverse.rs` traverses the BVH, visiting the nearer children first.
+//! 3. At each leaf entry, `filter.rs` checks the conditions on the entry's path.
+//! 4. The entry's [`Instance`] transforms the segment to local space and traverses the BLAS.
+//! 5. Each triangle hit goes to a [`HitCollector`](crate::hit::collector::HitCollector), which
+//!    lowers `t_max` so that both levels skip whatever is farther away.
+//!
+//! For a batch of segments, `hit_buffer.rs` chooses between `packet.rs` and `interleaved.rs`. Other
+//! shapes use `shape.rs`.
+//!
+//! # How an edit reaches the TLAS
+//!
+//! 1. The scene appends the edit to a journal in its cache (`scene/cache.rs` in `osgish-core`).
+//! 2. On the next query, [`Tlas::get_or_update`] passes the journal to [`Tlas::apply_edits`].
+//! 3. `update.rs` adds and removes entries, and marks the affected entries dirty.
+//! 4. `refit.rs` recomputes the world matrices and AABBs of the dirty entries, then refits or
+//!    rebuilds the BVH.
 
 mod chain;
 mod filter;
@@ -25,7 +59,7 @@ use std::sync::OnceLock;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
-use osgish_core::{Geometry, NodeId, NodeKind, NodeRef, Scene};
+use osgish_core::{Geometry, NodeId, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -36,77 +70,88 @@ pub(crate) use traverse::QueryContext;
 use crate::blas::Instance;
 use crate::bvh::DynamicBvh;
 
+/// A flattened scene graph, and a BVH over its leaf entries.
 #[derive(Debug)]
 pub(crate) struct Tlas {
-    /// The tree's leaves are among these.
+    /// All entries, including the free ones. The BVH's items are indices into this list.
     entries: Vec<TlasEntry>,
+    /// The removed entries, which can be reused.
     free_list: Vec<EntryId>,
-    /// By their head.
+    /// For each node, the entries that have the node as their head.
     entries_by_head: SecondaryMap<DefaultKey, SmallVec<[EntryId; 2]>>,
     bvh: DynamicBvh,
-    /// The paths that were left to the walk because the scene has too many.
+    /// The leaf entries that stand for a whole subgraph.
     unflattened: Vec<EntryId>,
-    /// The paths that no box leads to: to cameras, and to unloaded externals that have no bound.
+    /// The entries that cannot be found by their AABB: camera nodes, and unloaded externals that
+    /// have no bound.
     unbounded: BTreeSet<EntryId>,
 }
 
+/// An index into [`Tlas::entries`], stored plus one so that `Option<EntryId>` takes no extra space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct EntryId(NonZeroU32);
 
-/// One way from the root to a node, its *head*, and on down the [`chain`] from there if that
-/// ends at a drawable. Four cache lines, of which a move touches the last two.
+/// One path from the root to a node, the entry's head.
+///
+/// If the [`chain`] that starts at the head ends at a drawable, the entry covers that chain too.
+/// An entry fills four cache lines. The fields are ordered so that moving an instance touches only
+/// the last two lines.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(crate) struct TlasEntry {
-    /// Worked out when a segment first comes near.
+    /// The BLAS and the inverse world matrix, computed when a segment first reaches this entry.
     instance: OnceLock<Option<Instance>>,
+    /// The path to the last node that this entry covers.
     path_key: PathKey,
-    /// The longest start of this path at which a traversal may be refused.
+    /// The nearest entry that has a condition, among this entry and its ancestors.
     nearest_condition: Option<EntryId>,
-    /// Where it is among the paths to its head.
+    /// This entry's index in its head's list in [`Tlas::entries_by_head`].
     index_in_head_list: u32,
-    /// `None` if the path goes no further.
+    /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
-    /// `None` for a billboard's drawable, which each query must place for its own eye,
-    /// for an unloaded external and for a subgraph.
+    /// The drawable's geometry, if its world matrix is the same for every query. This is `None` for
+    /// a billboard's drawable, an unloaded external and a subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
+    /// The parent entry, and the serial number of the link from its head to this entry's head.
     parent: Option<Link<EntryId>>,
-    /// Whether the rest is out of date: during a patch, or for good if the path is spare.
+    /// Whether the other fields are out of date. Between updates, only free entries are dirty.
     is_dirty: bool,
 }
 
 const _: () = assert!(size_of::<TlasEntry>() <= 256);
 
+/// The data that only a branch entry has.
 #[derive(Debug)]
 struct Branch {
     child_policy: ChildPolicy,
     children: Links<EntryId>,
-    /// From the node to the world, without the turn of a billboard.
-    matrix: Matrix4<f64>,
+    /// The head's world matrix. It excludes the rotation that a billboard gives each child.
+    world_matrix: Matrix4<f64>,
 }
 
-/// What a node does to its children that depends on the query.
+/// The ways in which a node's treatment of its children depends on the query.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum ChildPolicy {
-    All,
-    Selective,
-    Billboard,
+struct ChildPolicy {
+    /// Whether some children may be inactive, as under a switch or an LOD.
+    selects_children: bool,
+    /// Whether each child's matrix may depend on the eye, as under a billboard.
+    has_child_matrices: bool,
 }
 
 impl Tlas {
-    /// The scene's index, brought up to date.
+    /// Returns the scene's TLAS, first building it or applying the scene's edits if necessary.
     #[inline]
     pub(crate) fn get_or_update(scene: &Scene) -> &Self {
-        let budget = || update::entry_budget(scene);
+        let entry_budget = || update::entry_budget(scene);
         scene.cache().get_or_update(
-            || Self::build(scene, budget()),
-            |tlas, edits| tlas.apply_edits(scene, edits, budget()),
+            || Self::build(scene, entry_budget()),
+            |tlas, edits| tlas.apply_edits(scene, edits, entry_budget()),
         )
     }
 
-    /// The path's parent, its world matrix, and which of its children the head is
-    /// if it is of a kind that cares.
+    /// Returns an entry's parent entry, the parent's world matrix, and the index of the entry's
+    /// head among the parent's children. Returns `None` for the root.
     fn parent(
         &self,
         scene: &Scene,
@@ -114,8 +159,20 @@ impl Tlas {
     ) -> Option<(&TlasEntry, &Matrix4<f64>, usize)> {
         let link = entry.parent?;
         let parent = &self[link.to];
-        let child = parent.head(scene).child_links().index_of(link.serial)?;
-        Some((parent, &parent.branch.as_ref()?.matrix, child))
+        let child_index = parent.head(scene).child_links().index_of(link.serial)?;
+        Some((parent, &parent.branch.as_ref()?.world_matrix, child_index))
+    }
+
+    /// Returns the child policy of an entry's parent, or the plain policy for the root.
+    #[inline(always)]
+    fn parent_policy(&self, entry: &TlasEntry) -> ChildPolicy {
+        self.parent_branch(entry)
+            .map_or(ChildPolicy::PLAIN, |branch| branch.child_policy)
+    }
+
+    #[inline(always)]
+    fn parent_branch(&self, entry: &TlasEntry) -> Option<&Branch> {
+        self[entry.parent?.to].branch.as_deref()
     }
 }
 
@@ -136,7 +193,7 @@ impl ops::IndexMut<EntryId> for Tlas {
 }
 
 impl TlasEntry {
-    /// Returns whether it was fresh until now.
+    /// Marks the entry dirty and drops its cached instance. Returns `true` if it was clean before.
     #[inline]
     fn mark_dirty(&mut self) -> bool {
         if self.instance.get().is_some() {
@@ -147,8 +204,9 @@ impl TlasEntry {
 
     #[inline]
     fn head<'a>(&self, scene: &'a Scene) -> NodeRef<'a> {
-        let node = scene.node(self.head);
-        node.expect("a path goes when a link of it does")
+        scene
+            .node(self.head)
+            .expect("a TLAS entry is removed when a link on its path is removed")
     }
 }
 
@@ -164,12 +222,17 @@ impl EntryId {
 }
 
 impl ChildPolicy {
+    /// The policy of a plain group, whose children are the same for every query.
+    const PLAIN: Self = Self {
+        selects_children: false,
+        has_child_matrices: false,
+    };
+
     #[inline]
     fn from_node(node: NodeRef<'_>) -> Self {
-        match node.kind() {
-            NodeKind::Billboard(_) => Self::Billboard,
-            _ if node.selects_children() => Self::Selective,
-            _ => Self::All,
+        Self {
+            selects_children: node.selects_children(),
+            has_child_matrices: node.has_child_matrices(),
         }
     }
 }

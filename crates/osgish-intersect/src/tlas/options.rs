@@ -1,3 +1,5 @@
+//! [`QueryOptions`], the settings that decide which parts of a scene a query can hit.
+
 use std::fmt;
 
 use nalgebra::Point3;
@@ -6,42 +8,47 @@ use osgish_core::{NodeRef, Traversal};
 use super::EntryId;
 use crate::hit::Faces;
 
-/// What of a scene a question is about.
+/// The settings that decide which parts of a scene a query can hit.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct QueryOptions<'a> {
     pub(crate) traversal: Traversal,
     pub(crate) eye_source: EyeSource,
     pub(crate) faces: Faces,
     pub(crate) filter: Option<NodeFilter<'a>>,
-    /// The camera whose layer it is, unless it is the world.
+    /// The entry of the camera node whose layer is searched, or `None` to search the main scene.
     pub(crate) camera_layer: Option<EntryId>,
 }
 
-/// What billboards face and LODs measure from.
+/// The source of the eye point, which billboards face and LODs measure their distance from.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum EyeSource {
+    /// The eye is at each query's origin, such as a segment's start or a capsule's centre.
     #[default]
     QueryOrigin,
+    /// The eye is the one set in [`QueryOptions::traversal`].
     Traversal,
 }
 
+/// A user's predicate, which returns `false` to exclude a node and its subgraph.
 #[derive(Clone, Copy)]
 pub(crate) struct NodeFilter<'a>(pub(crate) &'a (dyn Fn(NodeRef<'_>) -> bool + Sync));
 
 impl QueryOptions<'_> {
-    /// The traversal for a question that is asked from a point.
-    pub(crate) fn traversal_with_default_eye(&self, point: Point3<f64>) -> Traversal {
+    /// Returns the traversal settings, with the eye at `query_origin` unless an eye has been set.
+    pub(crate) fn traversal_with_default_eye(&self, query_origin: Point3<f64>) -> Traversal {
         match self.eye_source {
             EyeSource::Traversal => self.traversal.clone(),
-            EyeSource::QueryOrigin => self.traversal.clone().with_eye(point),
+            EyeSource::QueryOrigin => self.traversal.clone().with_eye(query_origin),
         }
     }
 
+    /// Returns whether a node passes both the traversal mask and the filter.
     pub(crate) fn accepts_node(&self, node: NodeRef<'_>) -> bool {
         self.traversal.admits(node.mask()) && self.filter.is_none_or(|filter| filter.0(node))
     }
 
-    /// Whether it may refuse a path that has no mask, switch or level on it.
+    /// Returns whether there is a filter or a camera layer. Either can exclude even a path that has
+    /// no condition.
     #[inline(always)]
     pub(crate) fn has_filter_or_layer(&self) -> bool {
         self.filter.is_some() | self.camera_layer.is_some()

@@ -1,8 +1,9 @@
-//! Asking the index about segments in packets, for as long as those keep together.
+//! Traces coherent segments through the TLAS in ray packets.
 //!
-//! Only the way down is shared. A leaf is put to each member as in `traverse.rs`, so the hits are the same.
+//! The rays of a packet share only the BVH node tests. Each ray tests a leaf's triangles with the
+//! same code as in `traverse.rs`, so the hits are identical.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, prelude::*};
 
 use super::{HitBuffer, QueryContext, TlasEntry};
 use crate::blas::BlasQuery;
@@ -11,22 +12,40 @@ use crate::hit::collector::HitCollector;
 use crate::segment::{LineSegment, world_margin};
 use crate::simd::{call_outlined, fast_max, set_bits};
 
+/// The active mask that includes every ray of a packet.
 const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 
-/// So that a few packets that stray do not end the run, and many do.
+/// The cap on the running count of node tests that packets have saved.
+///
+/// Packet tracing stops when the count falls below zero. With this cap, the count survives a few
+/// incoherent packets but not a long run of them.
 const MAX_NODE_TESTS_SAVED: i64 = 1000;
 
+/// The world-space segments of one packet.
 struct PacketRays<'a> {
     segments: &'a [LineSegment; PACKET_SIZE],
-    ends: [PacketPoints; 2],
-    /// No coordinate of a start and of its end add up to more.
-    size: f64,
+    /// The start points and the end points, in structure-of-arrays layout.
+    endpoints: [PacketPoints; 2],
+    /// The maximum of `|start| + |end|` over all segments and axes. Error bounds scale with it.
+    magnitude: f64,
 }
 
 impl<'a> QueryContext<'a> {
-    /// Answers the first so many segments.
+    /// Traces the leading segments in packets, and returns how many segments were traced.
+    ///
+    /// Stops when the segments become incoherent or unsuitable for a packet, when too few remain to
+    /// fill a packet, or when `buffer` is full.
+    pub(super) fn trace_packets(
+        &self,
+        segments: &'a [LineSegment],
+        buffer: &mut HitBuffer,
+    ) -> usize {
+        dispatch!(self.level, simd => self.traverse_packets(simd, segments, buffer))
+    }
+
+    /// The SIMD kernel of [`trace_packets`](Self::trace_packets).
     #[inline(always)]
-    pub(super) fn trace_packets<S: Simd>(
+    fn traverse_packets<S: Simd>(
         &self,
         simd: S,
         segments: &'a [LineSegment],
@@ -34,10 +53,13 @@ impl<'a> QueryContext<'a> {
     ) -> usize {
         let mut collectors: [HitCollector<'a>; PACKET_SIZE] =
             std::array::from_fn(|_| self.new_collector());
-        let (mut answered, mut node_tests_saved) = (0, 0);
-        for segments in segments.as_chunks().0 {
-            let rays = PacketRays::new(segments);
-            let Some((bvh, packet)) = self.bvh().zip(self.packet(simd, &rays)) else {
+        let mut traced_count = 0;
+        let mut node_tests_saved = 0;
+        let (full_packets, _remainder) = segments.as_chunks();
+        for packet_segments in full_packets {
+            // Traverse the TLAS with the packet.
+            let rays = PacketRays::new(packet_segments);
+            let Some((bvh, packet)) = self.bvh().zip(self.prepare_packet(simd, &rays)) else {
                 break;
             };
             let mut state = PacketState {
@@ -67,30 +89,33 @@ impl<'a> QueryContext<'a> {
                     )
                 },
             );
-            for (segment, collector) in segments.iter().zip(&mut collectors) {
+
+            // Finish each segment, and reset its collector for the next packet.
+            for (segment, collector) in packet_segments.iter().zip(&mut collectors) {
                 self.intersect_outliers(simd, segment, collector);
-                buffer.store_hits(answered, segment, collector);
-                (answered, collector.t_max) = (answered + 1, 1.0);
+                buffer.store_hits(traced_count, segment, collector);
+                collector.t_max = 1.0;
+                traced_count += 1;
             }
+
             node_tests_saved = state.node_tests_saved.min(MAX_NODE_TESTS_SAVED);
             if node_tests_saved < 0 || buffer.is_full() {
                 break;
             }
         }
-        answered
+        traced_count
     }
 
+    /// Converts the segments to a packet in the TLAS's space. Returns `None` if any segment is
+    /// unsuitable for `f32` traversal without clipping.
     #[inline(always)]
-    fn packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
+    fn prepare_packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
         let (space, world_extent) = self.tlas.bvh.space();
-        RayPacket::try_new(
-            simd,
-            space,
-            &rays.ends,
-            world_margin(rays.size, world_extent),
-        )
+        let margin = world_margin(rays.magnitude, world_extent);
+        RayPacket::try_new(simd, space, &rays.endpoints, margin)
     }
 
+    /// Intersects the rays in `active_mask` with one leaf entry.
     #[inline(always)]
     fn intersect_entry_packet<S: Simd>(
         &self,
@@ -101,12 +126,13 @@ impl<'a> QueryContext<'a> {
         collectors: &mut [HitCollector<'a>; PACKET_SIZE],
         state: &mut PacketState,
     ) {
-        // A gate may be open to some and shut to others, since each has its own eye.
+        // In the common case, traverse the BLAS as a packet too. A conditional entry is excluded
+        // because each ray has its own eye, so the entry may be active for only some of the rays.
         if !self.is_conditional(entry)
             && let Some(instance) = self.tlas.instance(self.scene, entry)
             && !instance.blas.has_outliers()
             && let Some((bvh, packet)) =
-                BlasQuery::prepare_packet(simd, instance, &rays.ends, rays.size)
+                BlasQuery::prepare_packet(simd, instance, &rays.endpoints, rays.magnitude)
         {
             return bvh.traverse_packet(
                 simd,
@@ -115,24 +141,27 @@ impl<'a> QueryContext<'a> {
                 state,
                 #[inline(always)]
                 |leaf, active_mask, state| {
-                    // In two short loops, which the processor overlaps better than one long one.
-                    let (mut sifted, mut deciding) = ([const { None }; PACKET_SIZE], 0);
-                    for ray_index in set_bits(active_mask).map(|it| it % PACKET_SIZE) {
-                        if let Some((blas_query, _)) =
-                            BlasQuery::new(simd, instance, &rays.segments[ray_index])
-                        {
-                            let lanes = blas_query.candidate_mask(simd, leaf);
-                            sifted[ray_index] = Some((blas_query, lanes));
-                            deciding |= u64::from(lanes != 0) << ray_index;
+                    // The first loop culls the leaf's triangles in `f32`, and the second tests the
+                    // candidates in `f64`. The processor overlaps the iterations of two short loops
+                    // better than those of a long one. `% PACKET_SIZE` removes the bounds checks.
+                    let mut candidates = [const { None }; PACKET_SIZE];
+                    let mut rays_with_candidates = 0;
+                    for ray_index in set_bits(active_mask).map(|bit| bit % PACKET_SIZE) {
+                        let segment = &rays.segments[ray_index];
+                        if let Some((blas_query, _)) = BlasQuery::new(simd, instance, segment) {
+                            let candidate_mask = blas_query.candidate_mask(simd, leaf);
+                            candidates[ray_index] = Some((blas_query, candidate_mask));
+                            rays_with_candidates |= u64::from(candidate_mask != 0) << ray_index;
                         }
                     }
-                    for ray_index in set_bits(deciding).map(|it| it % PACKET_SIZE) {
-                        let (blas_query, lanes) =
-                            sifted[ray_index].as_ref().expect("it has candidates");
+                    for ray_index in set_bits(rays_with_candidates).map(|bit| bit % PACKET_SIZE) {
+                        let (blas_query, candidate_mask) = candidates[ray_index]
+                            .as_ref()
+                            .expect("the first loop stored this ray's candidates");
                         blas_query.intersect_leaf(
                             simd,
                             leaf,
-                            *lanes,
+                            *candidate_mask,
                             &entry.path_key,
                             &mut collectors[ray_index],
                         );
@@ -141,13 +170,11 @@ impl<'a> QueryContext<'a> {
                 },
             );
         }
+
+        // Otherwise, intersect the entry with one ray at a time.
         for ray_index in set_bits(active_mask) {
-            self.intersect_entry(
-                simd,
-                entry,
-                &rays.segments[ray_index],
-                &mut collectors[ray_index],
-            );
+            let segment = &rays.segments[ray_index];
+            self.intersect_entry(simd, entry, segment, &mut collectors[ray_index]);
             state.t_max[ray_index] = collectors[ray_index].t_max as f32;
         }
     }
@@ -156,20 +183,23 @@ impl<'a> QueryContext<'a> {
 impl<'a> PacketRays<'a> {
     #[inline(always)]
     fn new(segments: &'a [LineSegment; PACKET_SIZE]) -> Self {
-        let ([mut starts, mut ends], mut sizes) =
-            ([PacketPoints::default(); 2], [0.0; PACKET_SIZE]);
+        let mut starts = PacketPoints::default();
+        let mut ends = PacketPoints::default();
+        let mut magnitudes = [0.0; PACKET_SIZE];
         for axis in 0..3 {
             for (ray_index, segment) in segments.iter().enumerate() {
-                let (start, end) = (segment.start[axis], segment.end[axis]);
-                (starts[axis][ray_index], ends[axis][ray_index]) = (start, end);
-                sizes[ray_index] = fast_max(sizes[ray_index], start.abs() + end.abs());
+                let start = segment.start[axis];
+                let end = segment.end[axis];
+                starts[axis][ray_index] = start;
+                ends[axis][ray_index] = end;
+                magnitudes[ray_index] = fast_max(magnitudes[ray_index], start.abs() + end.abs());
             }
         }
-        let size = sizes.into_iter().fold(0.0, fast_max);
+        let magnitude = magnitudes.into_iter().fold(0.0, fast_max);
         Self {
             segments,
-            ends: [starts, ends],
-            size,
+            endpoints: [starts, ends],
+            magnitude,
         }
     }
 }

@@ -1,13 +1,17 @@
-//! Working out where paths lead in the world.
+//! Recomputes the world matrices and AABBs of dirty TLAS entries, then refits or rebuilds the BVH.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
-use osgish_core::{BoundingBox, NodeKind, NodeMask, Scene};
+use osgish_core::{BoundingBox, NodeMask, Scene};
 
-use super::{ChildPolicy, EntryId, Tlas, TlasEntry, chain};
+use super::{EntryId, Tlas, TlasEntry, chain};
 use crate::blas::Instance;
 use crate::bvh::DynamicBvh;
 
+/// The number of AABBs that a refit computes before it writes them to the BVH.
+const REFIT_CHUNK_LEN: usize = 32;
+
+/// The matrix that the root inherits. It is a static so that it can be returned by reference.
 #[rustfmt::skip]
 static IDENTITY: Matrix4<f64> = Matrix4::new(
     1.0, 0.0, 0.0, 0.0,
@@ -17,134 +21,174 @@ static IDENTITY: Matrix4<f64> = Matrix4::new(
 );
 
 impl Tlas {
-    /// Places the stale paths and all below them, each once and after its parent.
+    /// Brings the dirty entries, their descendants and the BVH up to date.
     pub(super) fn update_world_bounds(&mut self, scene: &Scene, dirty: &mut Vec<EntryId>) {
-        let mut branches: Vec<_> = dirty
+        self.update_branches(scene, dirty);
+        for &id in dirty.iter() {
+            self[id].is_dirty = false;
+        }
+
+        // If half of the entries or more have changed, a rebuild is faster than a refit and gives
+        // a better BVH.
+        if 2 * dirty.len() < self.entries.len() {
+            dispatch!(Level::new(), simd => self.refit(simd, scene, dirty));
+            let is_bvh_usable = self.bvh.commit();
+            if is_bvh_usable {
+                return;
+            }
+        }
+        self.rebuild_bvh(scene);
+    }
+
+    /// Recomputes the world matrix of each branch entry at or below a dirty one.
+    ///
+    /// Each branch is updated once, after its parent. Afterwards `dirty` lists only leaf entries,
+    /// including every leaf entry below an updated branch.
+    fn update_branches(&mut self, scene: &Scene, dirty: &mut Vec<EntryId>) {
+        let mut branches: Vec<EntryId> = dirty
             .extract_if(.., |id| self[*id].branch.is_some())
             .collect();
         branches.sort_by_key(|&id| self[id].path_key.depth());
-        let mut pending = Vec::new();
-        for id in branches {
-            pending.extend(self[id].is_dirty.then_some(id));
-            while let Some(id) = pending.pop() {
+
+        let mut stack = Vec::new();
+        for branch_id in branches {
+            // A branch is already clean if it was updated together with an ancestor.
+            if self[branch_id].is_dirty {
+                stack.push(branch_id);
+            }
+            while let Some(id) = stack.pop() {
                 self.refresh_entry(scene, id);
-                let matrix = self[id]
-                    .head(scene)
-                    .world_matrix(self.inherited_matrix(&self[id]));
+                let world_matrix = self.world_matrix(scene, &self[id]);
                 let entry = &mut self[id];
                 if let Some(branch) = &mut entry.branch {
-                    (branch.matrix, entry.is_dirty) = (matrix, false);
-                    pending.extend(branch.children.iter().map(|link| link.to));
+                    branch.world_matrix = world_matrix;
+                    entry.is_dirty = false;
+                    stack.extend(branch.children.iter().map(|link| link.to));
                 } else if entry.mark_dirty() {
                     dirty.push(id);
                 }
             }
         }
-        // When much has changed, a new tree is quicker and better.
-        let is_mending = 2 * dirty.len() < self.entries.len();
-        dirty.iter().for_each(|&id| self[id].is_dirty = false);
-        if is_mending {
-            dispatch!(Level::new(), simd => self.refit(simd, scene, dirty));
-        }
-        if !(is_mending && self.bvh.commit()) {
-            let boxes = self
-                .ends()
-                .filter_map(|(id, entry)| Some((id.index() as u32, self.world_box(scene, entry)?)));
-            self.bvh = DynamicBvh::build(&boxes.collect::<Vec<_>>());
-        }
     }
 
-    /// Notes all about a path that a mere move leaves alone.
+    /// Recomputes the fields that do not depend on an entry's position: its nearest condition and
+    /// its geometry.
     #[inline]
     pub(super) fn refresh_entry(&mut self, scene: &Scene, id: EntryId) {
-        let parent = self[id].parent.map(|link| &self[link.to]);
-        let child_policy = parent
-            .and_then(|parent| parent.branch.as_ref())
-            .map(|branch| branch.child_policy);
-        let inherited_condition = parent.and_then(|parent| parent.nearest_condition);
+        let parent_policy = self.parent_policy(&self[id]);
+        let parent_link = self[id].parent;
+        let inherited_condition = parent_link.and_then(|link| self[link.to].nearest_condition);
+
         let entry = &mut self[id];
-        let (mut is_condition, mut geometry) = (child_policy == Some(ChildPolicy::Selective), None);
+        let mut has_condition = parent_policy.selects_children;
+        let mut geometry = None;
         for node in chain::nodes(entry.head(scene)) {
-            is_condition |= node.mask() != NodeMask::ALL;
+            has_condition |= node.mask() != NodeMask::ALL;
             geometry = node.geometry();
         }
-        entry.nearest_condition = if is_condition {
+
+        entry.nearest_condition = if has_condition {
             Some(id)
         } else {
             inherited_condition
         };
-        let is_fixed = entry.branch.is_none() && child_policy != Some(ChildPolicy::Billboard);
-        entry.geometry = geometry.filter(|_| is_fixed).cloned();
+        let is_cacheable = entry.branch.is_none() && !parent_policy.has_child_matrices;
+        entry.geometry = geometry.filter(|_| is_cacheable).cloned();
     }
 
+    /// Writes the current AABBs of some leaf entries to the BVH.
     #[inline(always)]
-    fn refit<S: Simd>(&mut self, simd: S, scene: &Scene, ends: &[EntryId]) {
-        // In two short loops, which the processor overlaps better than one long one.
-        let mut boxes = [None; 32];
-        for part in ends.chunks(boxes.len()) {
-            for (&id, bounds) in part.iter().zip(&mut boxes) {
-                *bounds = self.world_box(scene, &self[id]);
+    fn refit<S: Simd>(&mut self, simd: S, scene: &Scene, leaves: &[EntryId]) {
+        // The processor overlaps the iterations of two short loops better than those of a long one.
+        let mut aabbs = [None; REFIT_CHUNK_LEN];
+        for chunk in leaves.chunks(REFIT_CHUNK_LEN) {
+            for (&id, aabb) in chunk.iter().zip(&mut aabbs) {
+                *aabb = self.world_aabb(scene, &self[id]);
             }
-            for (&id, bounds) in part.iter().zip(&boxes) {
-                match bounds {
-                    Some(bounds) => self.bvh.insert_or_update(simd, id.index(), bounds),
+            for (&id, aabb) in chunk.iter().zip(&aabbs) {
+                match aabb {
+                    Some(aabb) => self.bvh.insert_or_update(simd, id.index(), aabb),
                     None => self.bvh.remove(id.index()),
                 }
             }
         }
     }
 
-    /// Around all that can be hit at a path's end.
+    fn rebuild_bvh(&mut self, scene: &Scene) {
+        let items: Vec<(u32, BoundingBox)> = self
+            .leaf_entries()
+            .filter_map(|(id, entry)| Some((id.index() as u32, self.world_aabb(scene, entry)?)))
+            .collect();
+        self.bvh = DynamicBvh::build(&items);
+    }
+
+    /// Returns a world-space AABB of everything that a query can hit at a leaf entry.
     #[inline(always)]
-    fn world_box(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
+    fn world_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
         let Some(geometry) = &entry.geometry else {
-            return self.unfixed_box(scene, entry);
+            return self.uncached_world_aabb(scene, entry);
         };
         geometry
             .bounding_box()?
-            .transformed(&entry.head(scene).world_matrix(self.inherited_matrix(entry)))
+            .transformed(&self.world_matrix(scene, entry))
     }
 
+    /// Returns the world-space AABB of a billboard's drawable, an unloaded external or a subgraph.
     #[inline(never)]
-    fn unfixed_box(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
-        let (head, inherited) = (entry.head(scene), self.inherited_matrix(entry));
-        if let Some((parent, _, child)) = self.parent(scene, entry)
-            && let NodeKind::Billboard(billboard) = parent.head(scene).kind()
+    fn uncached_world_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
+        let head = entry.head(scene);
+        let parent_matrix = self.parent_world_matrix(entry);
+        if let Some((parent, _, child_index)) = self.parent(scene, entry)
+            && parent.head(scene).has_child_matrices()
         {
-            return billboard
-                .swept_box(child, &head.bounding_box()?)
-                .transformed(inherited);
+            // The AABB must contain the head for every position of the eye.
+            return parent
+                .head(scene)
+                .swept_child_box(child_index, &head.bounding_box()?)
+                .transformed(parent_matrix);
         }
-        head.world_box(inherited)
+        head.world_box(parent_matrix)
     }
 
-    /// The instance at a path's end, if it is the same for every query and can be hit.
+    /// Returns a leaf entry's cached instance, creating it on first use.
+    ///
+    /// Returns `None` if the entry has no [`geometry`](TlasEntry::geometry), or if the instance
+    /// cannot be hit.
     #[inline(always)]
     pub(super) fn instance<'a>(&self, scene: &Scene, entry: &'a TlasEntry) -> Option<&'a Instance> {
-        let matrix = || entry.head(scene).world_matrix(self.inherited_matrix(entry));
-        entry
-            .instance
-            .get_or_init(|| Instance::new(entry.geometry.as_ref()?, &matrix()))
-            .as_ref()
+        let create = || Instance::new(entry.geometry.as_ref()?, &self.world_matrix(scene, entry));
+        entry.instance.get_or_init(create).as_ref()
     }
 
-    /// Works out now the instances that would otherwise wait for a segment,
-    /// but for those that may never be asked for.
+    /// Creates the cached instances ahead of the first query. Skips the entries whose path has a
+    /// condition, since those may never be active.
     pub(crate) fn prepare(&self, scene: &Scene) {
-        let open = self
-            .ends()
-            .filter(|(_, entry)| entry.nearest_condition.is_none());
-        open.for_each(|(_, entry)| _ = self.instance(scene, entry));
+        for (_, entry) in self.leaf_entries() {
+            if entry.nearest_condition.is_none() {
+                self.instance(scene, entry);
+            }
+        }
     }
 
-    fn ends(&self) -> impl Iterator<Item = (EntryId, &TlasEntry)> {
-        let entries = (0..).map(EntryId::from_index).zip(&self.entries);
-        entries.filter(|(_, entry)| !entry.is_dirty && entry.branch.is_none())
+    /// Returns the leaf entries that are in use. Free entries are dirty, and so are left out.
+    fn leaf_entries(&self) -> impl Iterator<Item = (EntryId, &TlasEntry)> {
+        (0..)
+            .map(EntryId::from_index)
+            .zip(&self.entries)
+            .filter(|(_, entry)| !entry.is_dirty && entry.branch.is_none())
+    }
+
+    /// Returns the world matrix of an entry's head, without any billboard's rotation.
+    #[inline(always)]
+    fn world_matrix(&self, scene: &Scene, entry: &TlasEntry) -> Matrix4<f64> {
+        entry
+            .head(scene)
+            .world_matrix(self.parent_world_matrix(entry))
     }
 
     #[inline(always)]
-    fn inherited_matrix(&self, entry: &TlasEntry) -> &Matrix4<f64> {
-        let branch = entry.parent.and_then(|link| self[link.to].branch.as_ref());
-        branch.map_or(&IDENTITY, |branch| &branch.matrix)
+    fn parent_world_matrix(&self, entry: &TlasEntry) -> &Matrix4<f64> {
+        self.parent_branch(entry)
+            .map_or(&IDENTITY, |branch| &branch.world_matrix)
     }
 }

@@ -1,4 +1,4 @@
-//! Asking the index about any shape.
+//! Traverses the TLAS with an arbitrary shape, given as an [`Intersector`].
 
 use std::ops::ControlFlow;
 
@@ -6,20 +6,22 @@ use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeMask, NodeRef, Traversal};
 
-use super::{EntryId, QueryContext, TlasEntry};
+use super::{QueryContext, TlasEntry};
 use crate::bvh::BvhToWorld;
 use crate::intersector::Intersector;
 
-/// A drawable or an unloaded external, at its place in the world.
+/// One instance of a childless node, such as a drawable or an unloaded external.
 pub(crate) struct LeafInstance<'a> {
     pub(crate) node: NodeRef<'a>,
     pub(crate) path_key: &'a PathKey,
-    pub(crate) matrix: &'a Matrix4<f64>,
+    pub(crate) world_matrix: &'a Matrix4<f64>,
+    /// The query's traversal settings, including its eye.
     pub(crate) traversal: &'a Traversal,
 }
 
 impl<'a> QueryContext<'a> {
-    /// Visits what is active and has a box that passes, until a visit breaks off.
+    /// Calls `visit` on each active instance whose AABB the shape does not reject, until `visit`
+    /// breaks.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,
@@ -28,70 +30,75 @@ impl<'a> QueryContext<'a> {
         if !self.options.traversal.admits(NodeMask::ALL) {
             return;
         }
-        let traversal = self
-            .options
-            .traversal_with_default_eye(shape.eye().unwrap_or_default());
-        let mut enter = |shape: &mut I, entry: &'a TlasEntry| {
+        let query_origin = shape.eye().unwrap_or_default();
+        let traversal = self.options.traversal_with_default_eye(query_origin);
+
+        let mut visit_entry = |shape: &mut I, entry: &'a TlasEntry| {
             if self.is_conditional(entry) && !self.is_active(entry, &traversal) {
                 return ControlFlow::Continue(());
             }
             let node = self
                 .scene
                 .node(entry.path_key.bottom())
-                .expect("the path stands");
-            if node.child_links().is_empty() {
-                let matrix = entry
-                    .head(self.scene)
-                    .world_matrix(&self.inherited_matrix(entry, &traversal));
-                let (path_key, matrix, traversal) = (&entry.path_key, &matrix, &traversal);
-                let found = LeafInstance {
-                    node,
-                    path_key,
-                    matrix,
-                    traversal,
-                };
-                visit(shape, found)
-            } else {
-                self.traverse_shape_in_subgraph(entry, &traversal, shape, &mut visit)
+                .expect("every node on a TLAS entry's path is in the scene");
+            if !node.child_links().is_empty() {
+                return self.traverse_shape_in_subgraph(entry, &traversal, shape, &mut visit);
+            }
+            let inherited = self.inherited_matrix(entry, &traversal);
+            let instance = LeafInstance {
+                node,
+                path_key: &entry.path_key,
+                world_matrix: &entry.head(self.scene).world_matrix(&inherited),
+                traversal: &traversal,
+            };
+            visit(shape, instance)
+        };
+
+        // Traverse the main BVH.
+        let outcome = match self.single_instance() {
+            Some(entry) => visit_entry(shape, entry),
+            None => {
+                let (space, _) = self.tlas.bvh.space();
+                let bvh_to_world = BvhToWorld::new(space, &Matrix4::identity());
+                let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+                bvh.traverse_shape(&bvh_to_world, shape, &mut visit_entry)
             }
         };
-        let bvh_to_world = || BvhToWorld::new(self.tlas.bvh.space().0, &Matrix4::identity());
-        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
-        let outcome = match self.single_instance() {
-            Some(entry) => enter(shape, entry),
-            None => bvh.traverse_shape(&bvh_to_world(), shape, &mut enter),
-        };
+
+        // Traverse the outliers' BVH, whose AABBs are already in world space.
         let outliers = self.tlas.bvh.outliers();
         if !outliers.is_empty() && outcome.is_continue() {
-            let enter_outlier =
-                |shape: &mut I, entry: u32| enter(shape, &self.tlas.entries[entry as usize]);
-            _ = outliers.traverse_shape(|bounds| Some(*bounds), shape, enter_outlier);
+            let visit_outlier = |shape: &mut I, entry_index: u32| {
+                visit_entry(shape, &self.tlas.entries[entry_index as usize])
+            };
+            _ = outliers.traverse_shape(|bounds| Some(*bounds), shape, visit_outlier);
         }
     }
 
+    /// Does the work of [`traverse_shape`](Self::traverse_shape) in an unflattened subgraph, by
+    /// walking the graph.
     #[cold]
     fn traverse_shape_in_subgraph<I: Intersector + ?Sized>(
         &self,
         entry: &TlasEntry,
         traversal: &Traversal,
         shape: &mut I,
-        visit: &mut dyn FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
+        visit_instance: &mut dyn FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut outcome = ControlFlow::Continue(());
-        self.walk_subgraph(entry, traversal, |at| {
-            let rank = at.world_box().and_then(|bounds| shape.test_box(&bounds));
-            if !rank.is_some_and(|rank| rank <= shape.cutoff()) {
+        self.walk_subgraph(entry, traversal, |visit| {
+            let priority = visit.world_box().and_then(|bounds| shape.test_box(&bounds));
+            if !priority.is_some_and(|priority| priority <= shape.cutoff()) {
                 return Flow::Prune;
             }
-            if at.node().child_links().is_empty() {
-                let (node, path_key, matrix) = (at.node(), &at.path_key(), &at.matrix());
-                let found = LeafInstance {
-                    node,
-                    path_key,
-                    matrix,
+            if visit.node().child_links().is_empty() {
+                let instance = LeafInstance {
+                    node: visit.node(),
+                    path_key: &visit.path_key(),
+                    world_matrix: &visit.matrix(),
                     traversal,
                 };
-                outcome = visit(shape, found);
+                outcome = visit_instance(shape, instance);
             }
             if outcome.is_break() {
                 Flow::Stop
@@ -102,33 +109,38 @@ impl<'a> QueryContext<'a> {
         outcome
     }
 
-    /// The active externals that are not loaded and could be anywhere.
-    pub(crate) fn unbounded_externals(&self, eye: Point3<f64>) -> Vec<PathKey> {
-        let (tlas, traversal) = (self.tlas, self.options.traversal_with_default_eye(eye));
-        let is_missing = |id: &&EntryId| tlas[**id].head(self.scene).is_unloaded();
-        let entries = tlas
+    /// Returns the paths to the active externals that are unloaded and have no bound. Their content
+    /// could be anywhere.
+    pub(crate) fn unbounded_externals(&self, query_origin: Point3<f64>) -> Vec<PathKey> {
+        let tlas = self.tlas;
+        let traversal = self.options.traversal_with_default_eye(query_origin);
+
+        // Such an external either has its own entry, or is inside an unflattened subgraph.
+        let external_ids = tlas
             .unbounded
             .iter()
-            .filter(is_missing)
-            .chain(&tlas.unflattened);
-        let mut found = Vec::new();
-        for entry in entries
-            .map(|&id| &tlas[id])
-            .filter(|entry| self.is_active(entry, &traversal))
-        {
-            self.walk_subgraph(entry, &traversal, |at| {
-                if !at.node().holds_unbounded() {
+            .filter(|&&id| tlas[id].head(self.scene).is_unloaded());
+        let mut paths = Vec::new();
+        for &id in external_ids.chain(&tlas.unflattened) {
+            if !self.is_active(&tlas[id], &traversal) {
+                continue;
+            }
+            self.walk_subgraph(&tlas[id], &traversal, |visit| {
+                if !visit.node().holds_unbounded() {
                     return Flow::Prune;
                 }
-                found.extend(at.node().is_unloaded().then(|| at.path_key()));
+                if visit.node().is_unloaded() {
+                    paths.push(visit.path_key());
+                }
                 Flow::Continue
             });
         }
-        found
+        paths
     }
 
-    /// A box around every instance but the outliers.
+    /// Returns a world-space AABB that contains every instance except the outliers.
     pub(crate) fn max_bounds(&self) -> BoundingBox {
-        self.tlas.bvh.space().0.max_bounds()
+        let (space, _) = self.tlas.bvh.space();
+        space.max_bounds()
     }
 }

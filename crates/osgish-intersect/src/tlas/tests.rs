@@ -1,9 +1,9 @@
-//! The kernels against the plain version that says what they must find.
+//! Tests that every traversal method and instruction set gives the same hits, that those hits match
+//! a brute-force search, and that the TLAS's budgets do not change the results.
 
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
-use fearless_simd::dispatch;
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_core::internal::Edit;
 use osgish_core::{
@@ -19,48 +19,9 @@ use crate::intersector::{Candidate, Intersector};
 use crate::segment::LineSegment;
 use crate::simd::supported_levels;
 
-fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
-    QueryContext::new(scene, &QueryOptions::default(), HitLimit::All).trace_hits(segment)
-}
-
-fn nearest_hit(scene: &Scene, segment: &LineSegment) -> Option<Hit> {
-    QueryContext::new(scene, &QueryOptions::default(), HitLimit::Nearest).trace_single_hit(segment)
-}
-
-/// On a coarse lattice, so that segments often lie in the faces of boxes and meet edges.
-fn lattice_point(random: &mut Rng, reach: i32) -> Vector3<f64> {
-    Vector3::from_fn(|_, _| f64::from(random.i32(-reach..=reach)))
-}
-
-/// Lone triangles, and pairs that share an edge in every way.
-fn shards(random: &mut Rng, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Geometry {
-    let (mut corners, mut triangles) = (Vec::new(), Vec::new());
-    for first in (0..1600).step_by(4) {
-        let center = lattice_point(random, 6);
-        corners.extend([(); 4].map(|()| place(center + lattice_point(random, 2))));
-        for mut triangle in [[0, 1, 2], [2, 1, 3]].into_iter().take(random.usize(1..=2)) {
-            triangle.rotate_left(random.usize(..3));
-            triangles.push(triangle.map(|corner| first + corner));
-        }
-    }
-    Geometry::new(corners, triangles).unwrap()
-}
-
-fn segments(random: &mut Rng, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Vec<LineSegment> {
-    let segment = |_| {
-        let mut through = lattice_point(random, 6);
-        through.x += [0.0, 0.0, 1e-7, random.f64()][random.usize(..4)];
-        let (along, run_up) = (lattice_point(random, 2), [0.0, 3.0, 1e7][random.usize(..3)]);
-        LineSegment::new(
-            place(through - along * run_up),
-            place(through + along * 4.0),
-        )
-    };
-    (0..300).map(segment).collect()
-}
-
-/// Scales and shifts: of `f32` and `f64` vertices, near the origin and far from it.
-const PLACES: [(f64, f64); 6] = [
+/// Pairs of a scale and an offset for the test scenes. They cover vertices that fit in `f32` and
+/// vertices that need `f64`, both near the origin and far from it.
+const SCALES_AND_OFFSETS: [(f64, f64); 6] = [
     (1.0, 0.0),
     (0.5, 5.4e6),
     (0.1, 0.0),
@@ -69,126 +30,209 @@ const PLACES: [(f64, f64); 6] = [
     (1e20, 0.0),
 ];
 
-#[test]
-fn the_trees_and_the_short_test_find_what_a_plain_scan_finds() {
-    let mut count = 0;
-    for (seed, (scale, shift)) in (0..).zip(PLACES) {
-        let random = &mut Rng::with_seed(seed);
-        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let scene = Scene::with_root(shards(random, place));
-        for segment in segments(random, place) {
-            let (found, expected) = (
-                all_hits(&scene, &segment),
-                brute_force::all_hits(&scene, &segment),
-            );
-            // The two triangle tests round the weights and the normal differently.
-            let rest = |hit: &Hit| (hit.primitive, hit.ratio);
-            assert!(
-                found.iter().map(rest).eq(expected.iter().map(rest)),
-                "seed {seed}, {segment:?}"
-            );
-            for (found, expected) in found.iter().zip(&expected) {
-                let error = Vector3::from(found.barycentric) - Vector3::from(expected.barycentric);
-                assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
-                assert!((*found.world_normal - *expected.world_normal).amax() < 1e-15);
-            }
-            let nearest = nearest_hit(&scene, &segment);
-            assert_eq!(nearest.as_ref(), found.first(), "seed {seed}, {segment:?}");
-            count += found.len();
-        }
-    }
-    assert!(count > 5000, "only {count} hits were compared");
+fn all_hits(scene: &Scene, segment: &LineSegment) -> Vec<Hit> {
+    QueryContext::new(scene, &QueryOptions::default(), HitLimit::All).trace_hits(segment)
 }
 
-/// Twenty instances of one mesh, turned and not.
-fn heap(random: &mut Rng, scale: f64, place: impl Fn(Vector3<f64>) -> Point3<f64>) -> Scene {
+fn nearest_hit(scene: &Scene, segment: &LineSegment) -> Option<Hit> {
+    QueryContext::new(scene, &QueryOptions::default(), HitLimit::Nearest).trace_single_hit(segment)
+}
+
+/// Returns a random point with integer coordinates. On such a coarse lattice, segments often lie in
+/// the faces of AABBs and pass through the edges of triangles.
+fn lattice_point(rng: &mut Rng, max_coordinate: i32) -> Vector3<f64> {
+    Vector3::from_fn(|_, _| f64::from(rng.i32(-max_coordinate..=max_coordinate)))
+}
+
+/// Returns a mesh of single triangles and of pairs that share an edge. The corners of each triangle
+/// are rotated at random, so that any of its edges can be the shared edge.
+fn triangle_soup(rng: &mut Rng, to_world: impl Fn(Vector3<f64>) -> Point3<f64>) -> Geometry {
+    let mut vertices = Vec::new();
+    let mut triangles = Vec::new();
+    for first_vertex in (0..1600).step_by(4) {
+        let center = lattice_point(rng, 6);
+        for _ in 0..4 {
+            vertices.push(to_world(center + lattice_point(rng, 2)));
+        }
+        let triangle_count = rng.usize(1..=2);
+        for mut triangle in [[0, 1, 2], [2, 1, 3]].into_iter().take(triangle_count) {
+            triangle.rotate_left(rng.usize(..3));
+            triangles.push(triangle.map(|corner| first_vertex + corner));
+        }
+    }
+    Geometry::new(vertices, triangles).unwrap()
+}
+
+/// Returns 300 segments, most of which pass through or very near a lattice point. Some of the
+/// segments start very far from the lattice.
+fn random_segments(
+    rng: &mut Rng,
+    to_world: impl Fn(Vector3<f64>) -> Point3<f64>,
+) -> Vec<LineSegment> {
+    let random_segment = |_| {
+        let mut target = lattice_point(rng, 6);
+        target.x += [0.0, 0.0, 1e-7, rng.f64()][rng.usize(..4)];
+        let direction = lattice_point(rng, 2);
+        let steps_before_target = [0.0, 3.0, 1e7][rng.usize(..3)];
+        LineSegment::new(
+            to_world(target - direction * steps_before_target),
+            to_world(target + direction * 4.0),
+        )
+    };
+    (0..300).map(random_segment).collect()
+}
+
+/// Returns a scene with twenty overlapping instances of one mesh. About half of them are rotated.
+fn instanced_scene(
+    rng: &mut Rng,
+    scale: f64,
+    to_world: impl Fn(Vector3<f64>) -> Point3<f64>,
+) -> Scene {
     let mut scene = Scene::new();
-    let shards = scene.insert(shards(random, |point| Point3::from(point * scale * 0.5)));
+    let geometry = triangle_soup(rng, |point| Point3::from(point * scale * 0.5));
+    let mesh = scene.insert(geometry);
     for _ in 0..20 {
-        let turn = lattice_point(random, 1) * f64::from(random.u8(..2));
-        let pose = Isometry3::new(place(lattice_point(random, 5)).coords, turn);
-        let lot = scene.add(scene.root(), Transform::new(pose.to_homogeneous()));
-        scene.link(lot.unwrap(), shards).unwrap();
+        let axis_angle = lattice_point(rng, 1) * f64::from(rng.u8(..2));
+        let translation = to_world(lattice_point(rng, 5)).coords;
+        let matrix = Isometry3::new(translation, axis_angle).to_homogeneous();
+        let transform = scene.add(scene.root(), Transform::new(matrix)).unwrap();
+        scene.link(transform, mesh).unwrap();
     }
     scene
 }
 
+/// Returns a packet of segments that pass near one lattice point, all heading upwards.
+fn coherent_packet(
+    rng: &mut Rng,
+    to_world: impl Fn(Vector3<f64>) -> Point3<f64>,
+) -> [LineSegment; PACKET_SIZE] {
+    let center = lattice_point(rng, 5);
+    let spread = rng.i32(0..3);
+    std::array::from_fn(|_| {
+        let target = center + lattice_point(rng, spread) * 0.5;
+        let horizontal = lattice_point(rng, 2).xy();
+        let direction = horizontal.push(f64::from(rng.i32(1..3)));
+        let steps_before_target = f64::from(rng.i32(-1..2)) * 3.0;
+        LineSegment::new(
+            to_world(target - direction * steps_before_target),
+            to_world(target + direction),
+        )
+    })
+}
+
 #[test]
-fn every_instruction_set_gives_the_same_bits_alone_and_in_a_batch() {
-    for (seed, (scale, shift)) in (0..).zip(PLACES) {
-        let random = &mut Rng::with_seed(seed);
-        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let scene = heap(random, scale, place);
-        let (segments, options) = (segments(random, place), QueryOptions::default());
+fn bvh_traversal_finds_the_same_hits_as_brute_force() {
+    let mut hit_count = 0;
+    for (seed, (scale, offset)) in (0..).zip(SCALES_AND_OFFSETS) {
+        let rng = &mut Rng::with_seed(seed);
+        let to_world = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(offset));
+        let scene = Scene::with_root(triangle_soup(rng, to_world));
+        for segment in random_segments(rng, to_world) {
+            let hits = all_hits(&scene, &segment);
+            let expected_hits = brute_force::all_hits(&scene, &segment);
+
+            // The primitives and ratios must match exactly.
+            let exact_fields = |hit: &Hit| (hit.primitive, hit.ratio);
+            let expected_fields = expected_hits.iter().map(exact_fields);
+            assert!(
+                hits.iter().map(exact_fields).eq(expected_fields),
+                "seed {seed}, {segment:?}"
+            );
+
+            // The fast and watertight triangle tests round the other fields differently.
+            for (hit, expected) in hits.iter().zip(&expected_hits) {
+                let error = Vector3::from(hit.barycentric) - Vector3::from(expected.barycentric);
+                assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
+                assert!((*hit.world_normal - *expected.world_normal).amax() < 1e-15);
+            }
+
+            let nearest = nearest_hit(&scene, &segment);
+            assert_eq!(nearest.as_ref(), hits.first(), "seed {seed}, {segment:?}");
+            hit_count += hits.len();
+        }
+    }
+    assert!(hit_count > 5000, "only {hit_count} hits were compared");
+}
+
+#[test]
+fn every_instruction_set_gives_identical_hits_singly_and_in_a_batch() {
+    for (seed, (scale, offset)) in (0..).zip(SCALES_AND_OFFSETS) {
+        let rng = &mut Rng::with_seed(seed);
+        let to_world = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(offset));
+        let scene = instanced_scene(rng, scale, to_world);
+        let segments = random_segments(rng, to_world);
+        let options = QueryOptions::default();
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
-            let mut portable: Option<Vec<Vec<Hit>>> = None;
+            // The first level is the portable fallback, and its hits are the reference.
+            let mut fallback_hits: Option<Vec<Vec<Hit>>> = None;
             for level in supported_levels() {
                 let context = QueryContext {
                     level,
                     ..QueryContext::new(&scene, &options, limit)
                 };
-                let alone: Vec<_> = segments
+                let single_hits: Vec<Vec<Hit>> = segments
                     .iter()
                     .map(|segment| context.trace_hits(segment))
                     .collect();
                 let buffer = context.trace_batch(&segments);
-                let together: Vec<_> = (0..segments.len())
-                    .map(|i| buffer.hits(i).unwrap())
+                let batch_hits: Vec<&[Hit]> = (0..segments.len())
+                    .map(|index| buffer.hits(index).unwrap())
                     .collect();
-                assert!(alone.iter().filter(|hits| !hits.is_empty()).count() > 150);
-                assert!(alone == together, "seed {seed}, {limit:?}, {level:?}");
-                assert!(
-                    alone == *portable.get_or_insert(alone.clone()),
-                    "seed {seed}, {limit:?}, {level:?}"
-                );
+
+                let case = format!("seed {seed}, {limit:?}, {level:?}");
+                assert!(single_hits.iter().filter(|hits| !hits.is_empty()).count() > 150);
+                assert!(single_hits == batch_hits, "{case}");
+                let reference = fallback_hits.get_or_insert_with(|| single_hits.clone());
+                assert!(single_hits == *reference, "{case}");
             }
         }
     }
 }
 
 #[test]
-fn a_batch_with_a_limit_on_hits_answers_its_first_segments_in_full() {
-    let random = &mut Rng::with_seed(7);
-    let scene = heap(random, 1.0, Point3::from);
+fn a_batch_that_stops_early_has_all_the_hits_of_its_leading_segments() {
+    const MAX_HITS: usize = 5;
+    let rng = &mut Rng::with_seed(7);
+    let scene = instanced_scene(rng, 1.0, Point3::from);
     let options = QueryOptions::default();
     let context = QueryContext::new(&scene, &options, HitLimit::All);
-    let scattered = segments(random, Point3::from);
-    let hitting = scattered
+    let incoherent = random_segments(rng, Point3::from);
+    let segment_with_hits = incoherent
         .iter()
-        .find(|ray| !context.trace_hits(ray).is_empty());
-    let coherent = vec![*hitting.unwrap(); 500];
-    for segments in [&scattered[..], &coherent, &coherent[..10]] {
-        let buffer = context.trace_batch_up_to(segments, 5);
-        let answered = &segments[..buffer.segment_count()];
-        assert!(answered.len() < segments.len());
+        .find(|segment| !context.trace_hits(segment).is_empty())
+        .unwrap();
+    let coherent = vec![*segment_with_hits; 500];
+
+    // The three batches are meant for interleaved, packet and single traversal respectively.
+    for segments in [&incoherent[..], &coherent, &coherent[..10]] {
+        let buffer = context.trace_batch_up_to(segments, MAX_HITS);
+        let traced = &segments[..buffer.segment_count()];
+        assert!(traced.len() < segments.len());
+
         let mut hit_count = 0;
-        for (number, segment) in answered.iter().enumerate() {
-            assert_eq!(buffer.hits(number).unwrap(), context.trace_hits(segment));
-            hit_count += context.trace_hits(segment).len();
+        for (index, segment) in traced.iter().enumerate() {
+            let expected = context.trace_hits(segment);
+            assert_eq!(buffer.hits(index).unwrap(), expected);
+            hit_count += expected.len();
         }
-        assert!(hit_count > 5);
+        assert!(hit_count > MAX_HITS);
     }
 }
 
 #[test]
-fn a_packet_gives_the_same_bits_as_its_members_alone() {
-    // A scene that is far off for its size takes no packets.
-    let places = [(1.0, 0.0), (0.1, 0.0), (100.1, 5.4e6), (1e20, 0.0)];
-    for (seed, (scale, shift)) in (0..).zip(places) {
-        let random = &mut Rng::with_seed(seed);
-        let place = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(shift));
-        let (scene, options) = (heap(random, scale, place), QueryOptions::default());
-        let (mut hits, mut in_packets) = (0, 0);
+fn a_packet_gives_the_same_hits_as_its_segments_traced_singly() {
+    // Packets are not used in a scene that is very small for its distance from the origin, so the
+    // distant scene here is a large one.
+    let scales_and_offsets = [(1.0, 0.0), (0.1, 0.0), (100.1, 5.4e6), (1e20, 0.0)];
+    for (seed, (scale, offset)) in (0..).zip(scales_and_offsets) {
+        let rng = &mut Rng::with_seed(seed);
+        let to_world = |point: Vector3<f64>| Point3::from((point * scale).add_scalar(offset));
+        let scene = instanced_scene(rng, scale, to_world);
+        let options = QueryOptions::default();
+        let mut hit_count = 0;
+        let mut segment_count = 0;
         for _ in 0..40 {
-            let (middle, spread) = (lattice_point(random, 5), random.i32(0..3));
-            let segments = [(); PACKET_SIZE].map(|()| {
-                let through = middle + lattice_point(random, spread) * 0.5;
-                let along = lattice_point(random, 2)
-                    .xy()
-                    .push(f64::from(random.i32(1..3)));
-                let run_up = f64::from(random.i32(-1..2)) * 3.0;
-                LineSegment::new(place(through - along * run_up), place(through + along))
-            });
+            let segments = coherent_packet(rng, to_world);
             for limit in [HitLimit::All, HitLimit::Nearest] {
                 for level in supported_levels() {
                     let context = QueryContext {
@@ -196,29 +240,28 @@ fn a_packet_gives_the_same_bits_as_its_members_alone() {
                         ..QueryContext::new(&scene, &options, limit)
                     };
                     let mut buffer = HitBuffer::new(PACKET_SIZE, usize::MAX);
-                    let answered = dispatch!(level, simd => context.trace_packets(simd, &segments, &mut buffer));
-                    for (member, segment) in segments[..answered].iter().enumerate() {
-                        let alone = context.trace_hits(segment);
-                        assert_eq!(
-                            buffer.hits(member).unwrap(),
-                            alone,
-                            "{level:?}, {segment:?}"
-                        );
-                        (hits, in_packets) = (hits + alone.len(), in_packets + 1);
+                    let traced_count = context.trace_packets(&segments, &mut buffer);
+                    for (index, segment) in segments[..traced_count].iter().enumerate() {
+                        let expected = context.trace_hits(segment);
+                        let hits = buffer.hits(index).unwrap();
+                        assert_eq!(hits, expected, "{level:?}, {segment:?}");
+                        hit_count += expected.len();
+                        segment_count += 1;
                     }
                 }
             }
         }
         assert!(
-            in_packets > 1000 && hits > 2000,
-            "seed {seed}: {in_packets}, {hits}"
+            segment_count > 1000 && hit_count > 2000,
+            "seed {seed}: only {segment_count} segments and {hit_count} hits were compared"
         );
     }
 }
 
-struct Everywhere;
+/// An intersector that accepts every AABB.
+struct AcceptAll;
 
-impl Intersector for Everywhere {
+impl Intersector for AcceptAll {
     fn test_box(&self, _: &BoundingBox) -> Option<f64> {
         Some(0.0)
     }
@@ -229,127 +272,135 @@ impl Intersector for Everywhere {
 }
 
 #[test]
-fn any_path_budget_gives_the_same_hits_before_and_after_an_edit() {
+fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
+    // Each of four nested groups links to the level below both directly and through a transform,
+    // which makes 16 instances of one triangle.
     let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let mut scene = Scene::with_root(Geometry::new(corners, [[0, 1, 2]]).unwrap());
-    let (triangle, mut shifts) = (scene.root(), Vec::new());
+    let triangle = scene.root();
+    let mut transforms = Vec::new();
     for depth in [0.0, 0.25, 0.0, 0.5] {
-        let (below, group) = (scene.root(), scene.insert(Group::new()));
-        let shift = scene
-            .add(group, Transform::from_translation([0.0, 0.0, -depth]))
-            .unwrap();
-        scene.link(shift, below).unwrap();
-        scene.link(group, below).unwrap();
+        let level_below = scene.root();
+        let group = scene.insert(Group::new());
+        let translation = Transform::from_translation([0.0, 0.0, -depth]);
+        let transform = scene.add(group, translation).unwrap();
+        scene.link(transform, level_below).unwrap();
+        scene.link(group, level_below).unwrap();
         scene.set_root(group).unwrap();
-        shifts.push(shift);
+        transforms.push(transform);
     }
-    let mut moved = scene.clone();
-    let lift = Transform::from_translation([0.0, 0.0, 0.875]);
-    *moved.node_mut(shifts[0]).unwrap().transform_mut().unwrap() = lift;
-    let mut grown = moved.clone();
-    grown.link(shifts[1], triangle).unwrap();
-    let child = grown
-        .node(shifts[1])
-        .unwrap()
-        .child_links()
-        .iter()
-        .last()
-        .unwrap();
 
+    // The first edit moves the innermost transform.
+    let mut moved_scene = scene.clone();
+    let mut innermost = moved_scene.node_mut(transforms[0]).unwrap();
+    *innermost.transform_mut().unwrap() = Transform::from_translation([0.0, 0.0, 0.875]);
+    let move_edit = Edit::Moved(transforms[0]);
+
+    // The second edit adds a link to the triangle, which makes four more instances.
+    let mut linked_scene = moved_scene.clone();
+    let parent = transforms[1];
+    linked_scene.link(parent, triangle).unwrap();
+    let child_links = linked_scene.node(parent).unwrap().child_links();
+    let child = child_links.iter().last().unwrap();
+    let link_edit = Edit::Linked { parent, child };
+
+    // The segment passes through every instance.
     let segment = LineSegment::new([0.25, 0.25, 1.0], [0.25, 0.25, -1.0]);
-    let check = |tlas: &Tlas, scene: &Scene, all: usize| {
-        let (expected, options) = (all_hits(scene, &segment), QueryOptions::default());
-        assert_eq!(expected.len(), all);
-        let keeps = |node: NodeRef<'_>| node.id() != shifts[3];
-        for (filter, count) in [(None, all), (Some(NodeFilter(&keeps)), all / 2)] {
+    let check = |tlas: &Tlas, scene: &Scene, instance_count: usize| {
+        let expected = all_hits(scene, &segment);
+        assert_eq!(expected.len(), instance_count);
+
+        // Shape and segment queries must find every instance. Filtering out the outermost transform
+        // must hide half of the instances.
+        let skip_outermost = |node: NodeRef<'_>| node.id() != transforms[3];
+        for (filter, expected_count) in [
+            (None, instance_count),
+            (Some(NodeFilter(&skip_outermost)), instance_count / 2),
+        ] {
             let options = QueryOptions {
                 filter,
                 ..QueryOptions::default()
             };
-            let (context, mut found) = (
-                QueryContext {
-                    tlas,
-                    ..QueryContext::new(scene, &options, HitLimit::All)
-                },
-                0,
-            );
-            context.traverse_shape(&mut Everywhere, |_, _| {
-                found += 1;
+            let context = QueryContext {
+                tlas,
+                ..QueryContext::new(scene, &options, HitLimit::All)
+            };
+            let mut visited_count = 0;
+            context.traverse_shape(&mut AcceptAll, |_, _| {
+                visited_count += 1;
                 ControlFlow::Continue(())
             });
-            assert_eq!((found, context.trace_hits(&segment).len()), (count, count));
+            assert_eq!(visited_count, expected_count);
+            assert_eq!(context.trace_hits(&segment).len(), expected_count);
         }
-        for (limit, count) in [(HitLimit::All, all), (HitLimit::Nearest, 1)] {
+
+        // Single and batched segments must get the same hits as with the default budget.
+        let options = QueryOptions::default();
+        for (limit, hit_count) in [(HitLimit::All, instance_count), (HitLimit::Nearest, 1)] {
             let context = QueryContext {
                 tlas,
                 ..QueryContext::new(scene, &options, limit)
             };
-            assert_eq!(context.trace_hits(&segment), expected[..count]);
-            assert_eq!(
-                context.trace_batch(&[segment; 40]).hits(39).unwrap(),
-                &expected[..count]
-            );
+            assert_eq!(context.trace_hits(&segment), expected[..hit_count]);
+            let buffer = context.trace_batch(&[segment; 40]);
+            assert_eq!(buffer.hits(39).unwrap(), &expected[..hit_count]);
         }
     };
-    for budget in 1..50 {
-        let mut tlas = Tlas::build(&scene, budget);
+
+    for entry_budget in 1..50 {
+        let mut tlas = Tlas::build(&scene, entry_budget);
         check(&tlas, &scene, 16);
-        tlas.apply_edits(&moved, &[Edit::Moved(shifts[0])], budget);
-        check(&tlas, &moved, 16);
-        tlas.apply_edits(
-            &grown,
-            &[Edit::Linked {
-                parent: shifts[1],
-                child,
-            }],
-            budget,
-        );
-        check(&tlas, &grown, 20);
+        tlas.apply_edits(&moved_scene, &[move_edit], entry_budget);
+        check(&tlas, &moved_scene, 16);
+        tlas.apply_edits(&linked_scene, &[link_edit], entry_budget);
+        check(&tlas, &linked_scene, 20);
     }
 }
 
 #[test]
-fn many_edits_of_a_much_shared_node_are_not_replayed_one_by_one() {
+fn many_edits_of_a_widely_shared_node_exceed_the_work_budget() {
+    const ENTRY_BUDGET: usize = 1000;
     let mut scene = Scene::new();
     let shared = scene.insert(Group::new());
     for _ in 0..200 {
-        let lot = scene.add(scene.root(), Transform::default()).unwrap();
-        scene.link(lot, shared).unwrap();
+        let transform = scene.add(scene.root(), Transform::default()).unwrap();
+        scene.link(transform, shared).unwrap();
     }
-    for (edits, is_patched) in [(2, true), (200, false)] {
-        let edits = vec![Edit::Changed(shared); edits];
-        let patched = Tlas::build(&scene, 1000).try_apply_edits(&scene, &edits, 1000);
-        assert_eq!(patched.is_some(), is_patched);
+
+    for (edit_count, is_within_budget) in [(2, true), (200, false)] {
+        let edits = vec![Edit::Changed(shared); edit_count];
+        let mut tlas = Tlas::build(&scene, ENTRY_BUDGET);
+        let result = tlas.try_apply_edits(&scene, &edits, ENTRY_BUDGET);
+        assert_eq!(result.is_ok(), is_within_budget);
     }
 }
 
 #[test]
-fn what_has_no_box_is_found_past_the_path_budget() {
+fn unbounded_nodes_are_found_beyond_the_entry_budget() {
+    // The root has 100 empty groups, and 20 nested groups that lead to two unbounded nodes.
     let mut scene = Scene::new();
-    let mut bottom = scene.root();
+    let mut deepest = scene.root();
     for _ in 0..20 {
-        (0..5).for_each(|_| _ = scene.add(scene.root(), Group::new()));
-        bottom = scene.add(bottom, Group::new()).unwrap();
+        for _ in 0..5 {
+            scene.add(scene.root(), Group::new()).unwrap();
+        }
+        deepest = scene.add(deepest, Group::new()).unwrap();
     }
     let identity = Matrix4::identity();
-    scene
-        .add(
-            bottom,
-            CameraNode::new(Nesting::Absolute, identity, identity),
-        )
-        .unwrap();
-    scene.add(bottom, External::new("far.osgt")).unwrap();
-    let (camera, options) = (
-        Camera::new(Viewport::new(9.0, 9.0), identity),
-        QueryOptions::default(),
-    );
-    for (budget, layers) in [(105, 2), (9, 1)] {
-        let tlas = &Tlas::build(&scene, budget);
+    let camera_node = CameraNode::new(Nesting::Absolute, identity, identity);
+    scene.add(deepest, camera_node).unwrap();
+    scene.add(deepest, External::new("far.osgt")).unwrap();
+
+    // The external is found with any budget. The camera node's layer is found only if the path to
+    // the camera node fits in twice the budget.
+    let camera = Camera::new(Viewport::new(9.0, 9.0), identity);
+    let options = QueryOptions::default();
+    for (entry_budget, layer_count) in [(105, 2), (9, 1)] {
         let context = QueryContext {
-            tlas,
+            tlas: &Tlas::build(&scene, entry_budget),
             ..QueryContext::new(&scene, &options, HitLimit::All)
         };
         assert_eq!(context.unbounded_externals(Point3::origin()).len(), 1);
-        assert_eq!(context.camera_layers(&camera).len(), layers);
+        assert_eq!(context.camera_layers(&camera).len(), layer_count);
     }
 }

@@ -1,4 +1,6 @@
-//! Asking the index about one segment. It gives what the walk gives, bit for bit and in order.
+//! Traces one segment through the TLAS.
+//!
+//! The hits equal those of the graph walk in `graph_walk.rs`, bit for bit and in the same order.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector3;
@@ -13,17 +15,19 @@ use crate::hit::{Hit, HitLimit};
 use crate::segment::{LineSegment, SlabRay, axis_margins, world_margin};
 use crate::simd::call_outlined;
 
-/// All that a search depends on, but for the segment or the shape.
+/// Everything that a query needs apart from its segment or shape.
 #[derive(Clone, Copy)]
 pub(crate) struct QueryContext<'a> {
     pub(super) scene: &'a Scene,
     pub(super) tlas: &'a Tlas,
     pub(super) options: &'a QueryOptions<'a>,
     pub(super) limit: HitLimit,
+    /// The SIMD instruction set to use.
     pub(super) level: Level,
 }
 
 impl<'a> QueryContext<'a> {
+    /// Creates a context, first building or updating the scene's TLAS if necessary.
     #[inline(always)]
     pub(crate) fn new(scene: &'a Scene, options: &'a QueryOptions<'a>, limit: HitLimit) -> Self {
         Self {
@@ -35,7 +39,7 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    /// For a limit of one.
+    /// Returns a segment's hit. The limit must be [`HitLimit::Nearest`] or [`HitLimit::Any`].
     #[inline(always)]
     pub(crate) fn trace_single_hit(&self, segment: &LineSegment) -> Option<Hit> {
         let mut collector = self.new_collector();
@@ -43,9 +47,11 @@ impl<'a> QueryContext<'a> {
         collector.take_closest(segment)
     }
 
+    /// Returns the segment's hits that the limit keeps, nearest first.
     pub(crate) fn trace_hits(&self, segment: &LineSegment) -> Vec<Hit> {
-        let (mut collector, mut hits) = (self.new_collector(), Vec::new());
+        let mut collector = self.new_collector();
         self.trace(segment, &mut collector);
+        let mut hits = Vec::new();
         collector.drain_into(segment, &mut hits);
         hits
     }
@@ -55,10 +61,12 @@ impl<'a> QueryContext<'a> {
         HitCollector::new(self.scene, self.limit, self.options.faces, 1.0)
     }
 
+    /// Adds a segment's hits to `collector`.
     pub(super) fn trace(&self, segment: &LineSegment, collector: &mut HitCollector<'a>) {
         dispatch!(self.level, simd => self.traverse(simd, segment, collector));
     }
 
+    /// The SIMD kernel of [`trace`](Self::trace).
     #[inline(always)]
     fn traverse<S: Simd>(&self, simd: S, segment: &LineSegment, collector: &mut HitCollector<'a>) {
         if let Some(entry) = self.single_instance() {
@@ -78,7 +86,118 @@ impl<'a> QueryContext<'a> {
         self.intersect_outliers(simd, segment, collector);
     }
 
-    /// Searches the instances that are too far out for the tree. Every route does this last.
+    /// Returns the BVH, or `None` if it is empty or the traversal mask rejects every node.
+    #[inline(always)]
+    pub(super) fn bvh(&self) -> Option<Bvh<'a, TlasEntry>> {
+        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+        (bvh.root != ChildRef::NONE && self.options.traversal.admits(NodeMask::ALL)).then_some(bvh)
+    }
+
+    /// Returns the BVH's leaf entry if there is exactly one. A scene with a single mesh can then
+    /// skip the top-level traversal.
+    #[inline(always)]
+    pub(super) fn single_instance(&self) -> Option<&'a TlasEntry> {
+        let bvh = self.bvh().filter(|bvh| !bvh.root.is_node())?;
+        Some(&bvh.leaves[bvh.root.index()])
+    }
+
+    /// Returns the BVH, and the segment as a ray in the BVH's space. Returns `None` if the segment
+    /// cannot hit anything in the BVH.
+    #[inline(always)]
+    pub(super) fn prepare_ray<S: Simd>(
+        &self,
+        simd: S,
+        segment: &LineSegment,
+    ) -> Option<(Bvh<'a, TlasEntry>, TraversalRay)> {
+        let bvh = self.bvh()?;
+        let (space, world_extent) = self.tlas.bvh.space();
+        let endpoints = segment.simd_endpoints(simd);
+        let margin = world_margin(endpoints[0].abs().reduce_max(), world_extent);
+        let padded_ray = match PaddedRay::try_new_fast(space, endpoints, margin) {
+            Some(padded_ray) => padded_ray,
+            None => PaddedRay::new_clipped(simd, space, segment, Vector3::repeat(margin))?,
+        };
+        Some((bvh, TraversalRay::new(&padded_ray)))
+    }
+
+    /// Adds a segment's hits on one leaf entry to `collector`.
+    #[inline(always)]
+    pub(super) fn intersect_entry<S: Simd>(
+        &self,
+        simd: S,
+        entry: &'a TlasEntry,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) {
+        if let Some(instance) = self.resolve_instance(entry, segment, collector) {
+            call_outlined(
+                simd,
+                #[inline(always)]
+                || instance.intersect_inliers(simd, &entry.path_key, segment, collector),
+            );
+        }
+    }
+
+    /// Returns the instance whose BLAS the caller must traverse for a leaf entry. Returns `None` if
+    /// the entry is inactive or nothing remains to be tested.
+    ///
+    /// This function intersects the rare cases itself, and adds their hits to `collector`. They are
+    /// a billboard's drawable, an unflattened subgraph, and a mesh's outlier triangles.
+    #[inline(always)]
+    pub(super) fn resolve_instance(
+        &self,
+        entry: &'a TlasEntry,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) -> Option<&'a Instance> {
+        if self.is_conditional(entry) && !self.is_active_for_segment(entry, segment) {
+            return None;
+        }
+        let Some(instance) = self.tlas.instance(self.scene, entry) else {
+            if entry.geometry.is_none() {
+                self.intersect_uncached(entry, segment, collector);
+            }
+            return None;
+        };
+        let needs_traversal = instance.intersect_outliers(&entry.path_key, segment, collector);
+        needs_traversal.then_some(instance)
+    }
+
+    #[inline(never)]
+    fn is_active_for_segment(&self, entry: &'a TlasEntry, segment: &LineSegment) -> bool {
+        let traversal = self.options.traversal_with_default_eye(segment.start);
+        self.is_active(entry, &traversal)
+    }
+
+    /// Intersects a segment with a leaf entry that has no cached instance.
+    #[inline(never)]
+    fn intersect_uncached(
+        &self,
+        entry: &'a TlasEntry,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) {
+        let head = entry.head(self.scene);
+        let traversal = self.options.traversal_with_default_eye(segment.start);
+        if let Some(geometry) = head.geometry() {
+            // The head is a billboard's drawable, whose matrix depends on this query's eye.
+            let to_world = self.inherited_matrix(entry, &traversal);
+            if let Some(instance) = Instance::new(geometry, &to_world) {
+                instance.intersect(&entry.path_key, segment, collector);
+            }
+        } else if !head.is_unloaded() {
+            // The head is the root of an unflattened subgraph.
+            let mut walk = GraphWalk::new(self.limit, self.options.faces);
+            let segment_id = walk.add_segment(*segment);
+            self.walk_subgraph(entry, &traversal, |visit| visit.dispatch(&mut walk));
+            for hit in walk.hits(segment_id) {
+                collector.add_graph_walk_hit(hit.clone());
+            }
+        }
+    }
+
+    /// Adds a segment's hits on the outlier instances to `collector`. Single, packet and
+    /// interleaved traversal all call this after the main BVH.
     #[inline(always)]
     pub(super) fn intersect_outliers<S: Simd>(
         &self,
@@ -103,135 +222,34 @@ impl<'a> QueryContext<'a> {
         segment: &LineSegment,
         collector: &mut HitCollector<'a>,
     ) {
-        if !(segment.can_hit() && self.options.traversal.admits(NodeMask::ALL)) {
+        if !segment.can_hit() || !self.options.traversal.admits(NodeMask::ALL) {
             return;
         }
+        let ray = outlier_slab_ray(segment);
         let outliers = self.tlas.bvh.outliers();
-        outliers.traverse(&outlier_slab_ray(segment), collector.t_max, |entry, _| {
-            self.intersect_entry(simd, &self.tlas.entries[entry as usize], segment, collector);
+        outliers.traverse(&ray, collector.t_max, |entry_index, _| {
+            let entry = &self.tlas.entries[entry_index as usize];
+            self.intersect_entry(simd, entry, segment, collector);
             collector.t_max
         });
     }
 
-    /// Returns the ratio at which a segment has left the box of every outlier; 0 if it meets none.
+    /// Returns the `t` at which a segment leaves the last outlier AABB that it crosses, or 0 if it
+    /// crosses none.
     pub(crate) fn outlier_exit_t(&self, segment: &LineSegment) -> f64 {
-        let mut exit = 0.0;
+        let mut last_t_exit = 0.0;
         let outliers = self.tlas.bvh.outliers();
         if segment.can_hit() {
-            outliers.traverse(&outlier_slab_ray(segment), 1.0, |_, leave| {
-                exit = leave.max(exit);
+            outliers.traverse(&outlier_slab_ray(segment), 1.0, |_, t_exit| {
+                last_t_exit = t_exit.max(last_t_exit);
                 1.0
             });
         }
-        exit
-    }
-
-    #[inline(always)]
-    pub(super) fn intersect_entry<S: Simd>(
-        &self,
-        simd: S,
-        entry: &'a TlasEntry,
-        segment: &LineSegment,
-        collector: &mut HitCollector<'a>,
-    ) {
-        if let Some(instance) = self.resolve_instance(entry, segment, collector) {
-            call_outlined(
-                simd,
-                #[inline(always)]
-                || instance.intersect_inliers(simd, &entry.path_key, segment, collector),
-            );
-        }
-    }
-
-    /// The tree, unless nothing in it can be hit.
-    #[inline(always)]
-    pub(super) fn bvh(&self) -> Option<Bvh<'a, TlasEntry>> {
-        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
-        (bvh.root != ChildRef::NONE && self.options.traversal.admits(NodeMask::ALL)).then_some(bvh)
-    }
-
-    /// A scene of one mesh should not pay for a second tree.
-    #[inline(always)]
-    pub(super) fn single_instance(&self) -> Option<&'a TlasEntry> {
-        let bvh = self.bvh().filter(|bvh| !bvh.root.is_node())?;
-        Some(&bvh.leaves[bvh.root.index()])
-    }
-
-    /// `None` if the segment can hit nothing.
-    #[inline(always)]
-    pub(super) fn prepare_ray<S: Simd>(
-        &self,
-        simd: S,
-        segment: &LineSegment,
-    ) -> Option<(Bvh<'a, TlasEntry>, TraversalRay)> {
-        let (bvh, (space, world_extent), ends) = (
-            self.bvh()?,
-            self.tlas.bvh.space(),
-            segment.simd_endpoints(simd),
-        );
-        let margin = world_margin(ends[0].abs().reduce_max(), world_extent);
-        let line = match PaddedRay::try_new_fast(space, ends, margin) {
-            Some(line) => line,
-            None => PaddedRay::new_clipped(simd, space, segment, Vector3::repeat(margin))?,
-        };
-        Some((bvh, TraversalRay::new(&line)))
-    }
-
-    /// The instance to search, unless the path is shut or is of a rarer kind, which is done here.
-    #[inline(always)]
-    pub(super) fn resolve_instance(
-        &self,
-        entry: &'a TlasEntry,
-        segment: &LineSegment,
-        collector: &mut HitCollector<'a>,
-    ) -> Option<&'a Instance> {
-        if self.is_conditional(entry) && !self.is_active_for_segment(entry, segment) {
-            return None;
-        }
-        let instance = self.tlas.instance(self.scene, entry);
-        if instance.is_none() && entry.geometry.is_none() {
-            self.intersect_uncached(entry, segment, collector);
-        }
-        instance.filter(|instance| instance.intersect_outliers(&entry.path_key, segment, collector))
-    }
-
-    #[inline(never)]
-    fn is_active_for_segment(&self, entry: &'a TlasEntry, segment: &LineSegment) -> bool {
-        self.is_active(
-            entry,
-            &self.options.traversal_with_default_eye(segment.start),
-        )
-    }
-
-    #[inline(never)]
-    fn intersect_uncached(
-        &self,
-        entry: &'a TlasEntry,
-        segment: &LineSegment,
-        collector: &mut HitCollector<'a>,
-    ) {
-        let (head, traversal) = (
-            entry.head(self.scene),
-            self.options.traversal_with_default_eye(segment.start),
-        );
-        if let Some(geometry) = head.geometry() {
-            if let Some(instance) =
-                Instance::new(geometry, &self.inherited_matrix(entry, &traversal))
-            {
-                instance.intersect(&entry.path_key, segment, collector);
-            }
-        } else if !head.is_unloaded() {
-            let mut walker = GraphWalk::new(self.limit, self.options.faces);
-            let id = walker.add_segment(*segment);
-            self.walk_subgraph(entry, &traversal, |visit| visit.dispatch(&mut walker));
-            walker
-                .hits(id)
-                .iter()
-                .for_each(|hit| collector.add_graph_walk_hit(hit.clone()));
-        }
+        last_t_exit
     }
 }
 
+/// Prepares a segment for slab tests against the outliers' `f64` AABBs.
 fn outlier_slab_ray(segment: &LineSegment) -> SlabRay {
     let margin = axis_margins(segment.start.coords.abs());
     SlabRay::new(segment.start, segment.direction(), margin)

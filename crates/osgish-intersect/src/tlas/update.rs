@@ -1,41 +1,58 @@
-//! Which paths the index has: at first, and after edits.
+//! Flattens a scene graph into TLAS entries, and adds and removes entries after edits.
 
 use std::collections::BTreeSet;
 use std::mem;
 use std::sync::OnceLock;
 
 use osgish_core::internal::{Edit, Link, PathKey, Serial};
-use osgish_core::{NodeId, NodeKind, NodeRef, Scene};
+use osgish_core::{NodeId, NodeRef, Scene};
 use smallvec::SmallVec;
 
 use super::{Branch, ChildPolicy, EntryId, Tlas, TlasEntry, chain};
 use crate::bvh::DynamicBvh;
 
-/// Thirty doublings make a thousand million paths, so only this many are flattened:
-/// a million, and a few more for each node so that a scene with little sharing always fits.
+/// The number of entries that any scene may have.
+const BASE_ENTRY_BUDGET: usize = 1 << 20;
+
+/// The extra entries allowed for each node, so that a large scene with little sharing always fits.
+const ENTRY_BUDGET_PER_NODE: usize = 8;
+
+/// The steps that an incremental update may take, for each entry and for each edit.
+const WORK_BUDGET_PER_ITEM: usize = 16;
+
+/// Returns the number of entries at which flattening stops.
+///
+/// A limit is needed because shared nodes multiply paths. Thirty nested groups that each link twice
+/// to the next have over 10⁹ paths.
 pub(super) fn entry_budget(scene: &Scene) -> usize {
-    (1 << 20) + 8 * scene.node_count()
+    BASE_ENTRY_BUDGET + ENTRY_BUDGET_PER_NODE * scene.node_count()
 }
 
-/// The work of bringing the index up to date.
+/// The error when an incremental update needs too much work or too many entries. The TLAS is then
+/// inconsistent, and must be rebuilt.
+#[derive(Debug)]
+pub(super) struct OverBudget;
+
+/// The state of one incremental update.
 struct Patch {
-    /// The paths to be unfolded or placed. Each is marked stale, so that it is here once.
+    /// The entries to flatten or refit. Each entry's dirty flag keeps it from being listed twice.
     dirty: Vec<EntryId>,
-    /// How many more paths and parents may be looked at before a new index would be quicker.
-    /// Many edits of a much shared node would otherwise take quadratic time.
+    /// The number of entries and parent nodes that may still be visited before a rebuild would be
+    /// faster. Without this limit, many edits of a widely shared node would take quadratic time.
     work_budget: usize,
 }
 
 impl Patch {
     #[inline]
-    fn spend(&mut self, steps: usize) -> Option<()> {
-        self.work_budget = self.work_budget.checked_sub(steps)?;
-        Some(())
+    fn spend(&mut self, steps: usize) -> Result<(), OverBudget> {
+        self.work_budget = self.work_budget.checked_sub(steps).ok_or(OverBudget)?;
+        Ok(())
     }
 }
 
 impl Tlas {
-    pub(super) fn build(scene: &Scene, budget: usize) -> Self {
+    /// Builds a scene's TLAS from scratch.
+    pub(super) fn build(scene: &Scene, entry_budget: usize) -> Self {
         let mut tlas = Self {
             entries: Vec::new(),
             free_list: Vec::new(),
@@ -45,91 +62,112 @@ impl Tlas {
             unbounded: BTreeSet::new(),
         };
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
-        tlas.flatten(scene, &mut dirty, budget);
+        tlas.flatten(scene, &mut dirty, entry_budget);
         tlas.update_world_bounds(scene, &mut dirty);
         tlas
     }
 
-    pub(super) fn apply_edits(&mut self, scene: &Scene, edits: &[Edit], budget: usize) {
-        if self.try_apply_edits(scene, edits, budget).is_none() {
-            *self = Self::build(scene, budget);
+    /// Brings the TLAS up to date with a journal of edits. Rebuilds the TLAS if an incremental
+    /// update exceeds its budget.
+    pub(super) fn apply_edits(&mut self, scene: &Scene, edits: &[Edit], entry_budget: usize) {
+        if self.try_apply_edits(scene, edits, entry_budget).is_err() {
+            *self = Self::build(scene, entry_budget);
         }
     }
 
-    /// The scene is as the last edit left it, so the edits are taken by kind and not in their order.
+    /// Updates the TLAS incrementally.
+    ///
+    /// Only the scene's final state is available, so the edits cannot be replayed in order. They
+    /// are applied in phases instead: removals, then additions, then moves.
     pub(super) fn try_apply_edits(
         &mut self,
         scene: &Scene,
         edits: &[Edit],
-        budget: usize,
-    ) -> Option<()> {
+        entry_budget: usize,
+    ) -> Result<(), OverBudget> {
         let mut patch = Patch {
             dirty: Vec::with_capacity(edits.len()),
-            work_budget: 16 * (self.entries.len() + edits.len()),
+            work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
         };
-        // 1. Drop what is gone. Every path that is left can then be followed in the scene.
+
+        // 1. Remove the entries below removed links. Every remaining head is then in the scene.
         for edit in edits {
             if let Edit::Unlinked { parent, child } = *edit {
                 self.unlink(parent, child.serial, &mut patch)?;
             }
         }
-        // 2. Find the paths that may now end elsewhere. An edit in a subgraph has none of its own.
-        let unflattened = mem::take(&mut self.unflattened).into_iter();
-        patch
-            .dirty
-            .extend(unflattened.filter(|&id| self[id].mark_dirty()));
+
+        // 2. Add entries for new links, and flatten again each leaf entry whose subgraph may have
+        //    changed. An edit inside an unflattened subgraph matches no entry, so every unflattened
+        //    entry is assumed to have changed.
+        for id in mem::take(&mut self.unflattened) {
+            if self[id].mark_dirty() {
+                patch.dirty.push(id);
+            }
+        }
         for edit in edits {
             match *edit {
                 Edit::Moved(_) => {}
                 Edit::Changed(node) | Edit::Unlinked { parent: node, .. } => {
-                    self.mark_ends(scene, node, &mut patch)?
+                    self.mark_leaves_covering(scene, node, &mut patch)?;
                 }
                 Edit::Linked { parent, child } => {
-                    self.mark_ends(scene, parent, &mut patch)?;
+                    self.mark_leaves_covering(scene, parent, &mut patch)?;
                     self.link(scene, parent, child, &mut patch.dirty);
-                    (self.len() <= budget).then_some(())?;
+                    if self.entry_count() > entry_budget {
+                        return Err(OverBudget);
+                    }
                 }
             }
         }
-        self.flatten(scene, &mut patch.dirty, budget);
-        // 3. Place those, and all that has moved.
+        self.flatten(scene, &mut patch.dirty, entry_budget);
+
+        // 3. Recompute the world bounds of the entries from phase 2, and of the entries whose head
+        //    has moved or changed.
         for edit in edits {
             if let Edit::Moved(node) | Edit::Changed(node) = *edit {
-                self.mark(node, &mut patch, |_| true)?;
+                self.mark_entries(node, &mut patch, |_| true)?;
             }
         }
         self.update_world_bounds(scene, &mut patch.dirty);
-        Some(())
+        Ok(())
     }
 
-    fn len(&self) -> usize {
+    /// Returns the number of entries in use.
+    fn entry_count(&self) -> usize {
         self.entries.len() - self.free_list.len()
     }
 
-    /// Makes stale the paths whose strand may run through a node.
-    fn mark_ends(&mut self, scene: &Scene, node: NodeId, patch: &mut Patch) -> Option<()> {
+    /// Marks as dirty each leaf entry whose chain may include `node`.
+    fn mark_leaves_covering(
+        &mut self,
+        scene: &Scene,
+        node: NodeId,
+        patch: &mut Patch,
+    ) -> Result<(), OverBudget> {
         let Ok(node) = scene.node(node) else {
-            return Some(());
+            return Ok(());
         };
         chain::try_for_each_head(node, &mut |head| {
             patch.spend(head.parents().len())?;
-            self.mark(head.id(), patch, |entry| entry.branch.is_none())
+            self.mark_entries(head.id(), patch, |entry| entry.branch.is_none())
         })
     }
 
+    /// Marks as dirty each entry that has the given head and satisfies `is_affected`.
     #[inline(always)]
-    fn mark(
+    fn mark_entries(
         &mut self,
         head: NodeId,
         patch: &mut Patch,
         is_affected: impl Fn(&TlasEntry) -> bool,
-    ) -> Option<()> {
-        let ids = self
-            .entries_by_head
-            .get(head.key())
-            .map_or(&[][..], |ids| ids);
+    ) -> Result<(), OverBudget> {
+        let Some(ids) = self.entries_by_head.get(head.key()) else {
+            return Ok(());
+        };
         for &id in ids {
-            // For when it is placed. Asked for here, the cache misses of many edits overlap.
+            // The refit will need this BVH node. Prefetching it here overlaps the cache misses of
+            // many edits.
             self.bvh.prefetch(id.index());
             let entry = &mut self.entries[id.index()];
             if is_affected(entry) && entry.mark_dirty() {
@@ -139,41 +177,55 @@ impl Tlas {
         patch.spend(ids.len())
     }
 
-    fn unlink(&mut self, parent: NodeId, serial: Serial, patch: &mut Patch) -> Option<()> {
-        let mut doomed: SmallVec<[EntryId; 8]> = SmallVec::new();
+    /// Removes every entry whose path includes the link with the given parent and serial number.
+    fn unlink(
+        &mut self,
+        parent: NodeId,
+        serial: Serial,
+        patch: &mut Patch,
+    ) -> Result<(), OverBudget> {
+        // Detach the child entry from each of the parent's entries.
+        let mut to_remove: SmallVec<[EntryId; 8]> = SmallVec::new();
         for id in self.entries_by_head.get(parent.key()).into_iter().flatten() {
             patch.spend(1)?;
-            let branch = &mut self.entries[id.index()].branch;
-            if let Some(child) = branch
-                .as_mut()
-                .and_then(|branch| branch.children.remove(serial))
+            let parent_entry = &mut self.entries[id.index()];
+            if let Some(branch) = &mut parent_entry.branch
+                && let Some(child) = branch.children.remove(serial)
             {
-                doomed.push(child);
-                // It is unfolded anew, since an external without children is the end of a path.
-                branch.take_if(|branch| branch.children.is_empty());
+                to_remove.push(child);
+                // An external that loses its last child is unloaded, and needs a leaf entry. So an
+                // empty branch becomes a leaf entry, which the next phase flattens again.
+                if branch.children.is_empty() {
+                    parent_entry.branch = None;
+                }
             }
         }
-        while let Some(id) = doomed.pop() {
+
+        // Free the detached entries and their descendants.
+        while let Some(id) = to_remove.pop() {
             let entry = &mut self[id];
-            let (head, index_in_head_list) = (entry.head, entry.index_in_head_list);
+            let head = entry.head;
+            let index_in_head_list = entry.index_in_head_list;
             entry.mark_dirty();
             entry.geometry = None;
             match entry.branch.take() {
-                Some(branch) => doomed.extend(branch.children.iter().map(|link| link.to)),
+                Some(branch) => to_remove.extend(branch.children.iter().map(|link| link.to)),
                 None => self.bvh.remove(id.index()),
             }
-            let others = &mut self.entries_by_head[head.key()];
-            others.swap_remove(index_in_head_list as usize);
-            if let Some(&moved) = others.get(index_in_head_list as usize) {
-                self[moved].index_in_head_list = index_in_head_list;
+
+            let head_list = &mut self.entries_by_head[head.key()];
+            head_list.swap_remove(index_in_head_list as usize);
+            if let Some(&swapped) = head_list.get(index_in_head_list as usize) {
+                self[swapped].index_in_head_list = index_in_head_list;
             }
             self.unbounded.remove(&id);
             self.free_list.push(id);
         }
-        Some(())
+        Ok(())
     }
 
-    /// Lengthens each branch at the parent by a link, if that still stands.
+    /// Adds a child entry for a new link to each branch entry of `parent`, and appends the new
+    /// entries to `added`. Does nothing if a later edit has removed the link.
     fn link(
         &mut self,
         scene: &Scene,
@@ -181,15 +233,15 @@ impl Tlas {
         link: Link<NodeId>,
         added: &mut Vec<EntryId>,
     ) {
-        let child = scene.node(link.to);
-        if !child.is_ok_and(|child| child.parent_links().get(link.serial).is_some()) {
+        let link_exists = scene
+            .node(link.to)
+            .is_ok_and(|child| child.parent_links().get(link.serial).is_some());
+        if !link_exists {
             return;
         }
-        for index_in_head_list in 0..self
-            .entries_by_head
-            .get(parent.key())
-            .map_or(0, SmallVec::len)
-        {
+
+        let head_list = self.entries_by_head.get(parent.key());
+        for index_in_head_list in 0..head_list.map_or(0, SmallVec::len) {
             let id = self.entries_by_head[parent.key()][index_in_head_list];
             if self[id].branch.is_some() {
                 added.push(self.add_child(id, link));
@@ -197,74 +249,93 @@ impl Tlas {
         }
     }
 
-    /// Finds where each of these paths ends, and adds to them all that lies below, breadth first.
-    fn flatten(&mut self, scene: &Scene, entries: &mut Vec<EntryId>, budget: usize) {
+    /// Flattens the subgraph at each entry in `queue`, breadth first, and appends the new entries
+    /// to `queue`.
+    fn flatten(&mut self, scene: &Scene, queue: &mut Vec<EntryId>, entry_budget: usize) {
         let mut next = 0;
-        while let Some(&id) = entries.get(next) {
+        while let Some(&id) = queue.get(next) {
             next += 1;
             let head = self[id].head(scene);
-            let mut key = self[id]
-                .parent
-                .map_or(PathKey::new(head.id()), |Link { to, serial }| {
-                    let mut key = self[to].path_key.clone();
-                    key.push(
-                        scene,
-                        Link {
-                            to: head.id(),
-                            serial,
-                        },
-                    );
-                    key
-                });
-            if is_unbounded(head) {
+            let mut path_key = self.path_to_head(scene, &self[id]);
+            if head.may_be_unbounded() {
                 self.unbounded.insert(id);
             } else {
                 self.unbounded.remove(&id);
             }
+
             if head.is_unloaded() {
-                // The path ends here, with the bound of what is missing for its box.
+                // The entry stays a leaf, whose AABB is the bound of the missing content.
+            } else if self.parent_policy(&self[id]).has_child_matrices && head.geometry().is_none()
+            {
+                // The world matrices in this subgraph depend on the eye, so they cannot be stored.
+                self.unflattened.push(id);
             } else if chain::nodes(head).any(|node| node.geometry().is_some()) {
-                chain::links(head).for_each(|(link, _)| key.push(scene, link));
-            } else if self.has_room_for_children(head, budget) {
+                // The entry stays a leaf, and covers the chain down to the drawable.
+                for (link, _) in chain::links(head) {
+                    path_key.push(scene, link);
+                }
+            } else if self.has_room_for_children(head, entry_budget) {
+                // The entry becomes a branch. `update_world_bounds` fills in its matrix.
                 self.bvh.remove(id.index());
                 self[id].branch = Some(Box::new(Branch {
                     child_policy: ChildPolicy::from_node(head),
                     children: Default::default(),
-                    matrix: Default::default(),
+                    world_matrix: Default::default(),
                 }));
-                entries.extend(
-                    head.child_links()
-                        .iter()
-                        .map(|link| self.add_child(id, link)),
-                );
+                let links = head.child_links().iter();
+                queue.extend(links.map(|link| self.add_child(id, link)));
             } else {
                 self.unflattened.push(id);
             }
-            self[id].path_key = key;
+
+            self[id].path_key = path_key;
             self.refresh_entry(scene, id);
         }
     }
 
-    /// Only the index can find a camera's layer, so the ways to those get as much room again.
-    fn has_room_for_children(&self, node: NodeRef<'_>, budget: usize) -> bool {
-        let len = self.len() + node.children().len();
-        len <= budget || (len <= 2 * budget && node.holds_unbounded())
+    /// Returns the path from the root to an entry's head.
+    #[inline]
+    fn path_to_head(&self, scene: &Scene, entry: &TlasEntry) -> PathKey {
+        let Some(parent) = entry.parent else {
+            return PathKey::new(entry.head);
+        };
+        let link = Link {
+            to: entry.head,
+            serial: parent.serial,
+        };
+        let mut path_key = self[parent.to].path_key.clone();
+        path_key.push(scene, link);
+        path_key
     }
 
+    /// Returns whether the budget allows an entry for each of a node's children.
+    ///
+    /// A camera layer can be found only through its entry, so the budget is doubled for a subgraph
+    /// that has unbounded content.
+    fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
+        let new_count = self.entry_count() + node.children().len();
+        new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())
+    }
+
+    /// Adds an entry below a branch entry, for a link from the branch's head.
     fn add_child(&mut self, parent: EntryId, Link { to, serial }: Link<NodeId>) -> EntryId {
         let child = self.add_entry(to, Some(Link { to: parent, serial }));
         let branch = self[parent]
             .branch
             .as_mut()
-            .expect("only a branch is given children");
+            .expect("children are added only to branch entries");
         branch.children.push(child, serial);
         child
     }
 
+    /// Adds a dirty leaf entry, reusing a free entry if there is one.
     #[inline]
     fn add_entry(&mut self, head: NodeId, parent: Option<Link<EntryId>>) -> EntryId {
-        let others = self.entries_by_head.entry(head.key());
-        let others = others.expect("the node is in the scene").or_default();
+        let head_list = self
+            .entries_by_head
+            .entry(head.key())
+            .expect("a new entry's head is in the scene")
+            .or_default();
         let entry = TlasEntry {
             instance: OnceLock::new(),
             branch: None,
@@ -273,25 +344,19 @@ impl Tlas {
             nearest_condition: None,
             head,
             parent,
-            index_in_head_list: others.len() as u32,
+            index_in_head_list: head_list.len() as u32,
             is_dirty: true,
         };
+
         let id = self
             .free_list
             .pop()
             .unwrap_or(EntryId::from_index(self.entries.len()));
         match self.entries.get_mut(id.index()) {
-            Some(spare) => *spare = entry,
+            Some(free_entry) => *free_entry = entry,
             None => self.entries.push(entry),
         }
-        others.push(id);
+        head_list.push(id);
         id
-    }
-}
-
-fn is_unbounded(node: NodeRef<'_>) -> bool {
-    match node.kind() {
-        NodeKind::External(external) => node.is_unloaded() && external.bound().is_none(),
-        other => matches!(other, NodeKind::CameraNode(_)),
     }
 }
