@@ -1,27 +1,38 @@
+//! The [`Intersector`] trait for querying a scene with any shape, and the [`Candidate`] primitives
+//! that an intersector tests.
+
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::{PathKey, direction, precise_normal};
 use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
 
 use crate::hit::Hit;
 
-/// Beyond this ratio of two lengths, their difference has lost too many digits of the shorter one.
+/// When one length exceeds another by more than this factor, subtracting them loses too many digits
+/// of the shorter length.
 const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 
-/// A shape of your own, which [`Query::intersect`](crate::Query::intersect) takes through the
-/// scene's trees. Boxes and primitives come in world space, where a sphere is a sphere under any scale.
+/// A custom query shape, which [`Query::intersect`](crate::Query::intersect) tests against a
+/// scene's BVHs.
+///
+/// AABBs and primitives are given in world space, so a non-uniform scale in the scene never
+/// distorts the shape.
+///
+/// The intersector assigns each AABB a *priority*, such as its distance from the shape. AABBs with
+/// lower values are searched first, and those above the [`cutoff`](Self::cutoff) are skipped.
 ///
 /// ```
 /// # use osgish_core::{BoundingBox, Flow, Scene, Shape};
 /// # use osgish_intersect::{Candidate, Intersector, Query};
+/// /// Finds the greatest height in a scene.
 /// struct Summit(f64);
 ///
 /// impl Intersector for Summit {
 ///     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-///         Some(-bounds.max.z) // the highest first
+///         Some(-bounds.max.z) // Search the highest AABBs first.
 ///     }
 ///
 ///     fn cutoff(&self) -> f64 {
-///         -self.0 // and none that is lower than the best so far
+///         -self.0 // Skip the AABBs that are below the highest point so far.
 ///     }
 ///
 ///     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
@@ -36,64 +47,78 @@ const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
 pub trait Intersector {
-    /// `None` if nothing in the box can matter, and otherwise its rank. Among neighbours, a lower
-    /// rank is searched first. Boxes are a little larger than what they hold, never smaller.
-    /// They are tested eight at a time, so some may hold nothing.
+    /// Returns an AABB's priority, or `None` to skip everything in the AABB.
+    ///
+    /// Among the children of a BVH node, the lowest value is searched first. An AABB may be
+    /// slightly larger than its contents, but is never smaller. AABBs are tested eight at a time,
+    /// so some of them may be unused slots that contain nothing.
     #[doc(alias = "enter")]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64>;
 
-    /// Looks at a primitive whose boxes have passed. Each comes at most once for each instance, and
-    /// an instance's come together. [`Flow::Prune`] skips the rest of that instance.
+    /// Tests a primitive whose enclosing AABBs have all passed [`test_box`](Self::test_box).
+    ///
+    /// Each primitive of an instance is passed at most once, and the primitives of one instance are
+    /// passed consecutively. Return [`Flow::Prune`] to skip the rest of the instance, or
+    /// [`Flow::Stop`] to end the query.
     #[doc(alias = "intersect")]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow;
 
-    /// The highest rank that still matters. Lower it as better answers come, and the boxes that
-    /// are waiting beyond it are dropped.
+    /// Returns the largest priority value that is still worth searching, like a ray's `t_max`.
+    ///
+    /// Lower the cutoff as you find better results. Pending AABBs above the cutoff are then
+    /// skipped. The default is infinity.
+    #[doc(alias = "t_max")]
     fn cutoff(&self) -> f64 {
         f64::INFINITY
     }
 
-    /// The kinds of primitive that it wants; by default, triangles that are not degenerate.
+    /// Returns the kinds of primitive to test. The default is triangles only. Degenerate triangles
+    /// are left out.
     #[doc(alias = "setPrimitiveMask")]
     fn kinds(&self) -> &[PrimitiveKind] {
         &[PrimitiveKind::Triangle]
     }
 
-    /// Where the question is asked from, if anywhere: the eye, unless the query has its own.
+    /// Returns the query's origin, if it has one.
+    ///
+    /// The origin serves as the eye point, unless [`Query::with_eye`](crate::Query::with_eye) has
+    /// set another.
     fn eye(&self) -> Option<Point3<f64>> {
         None
     }
 
-    /// Returns a box in the world outside which nothing matters any more, if there is one. It culls
-    /// a mesh's outliers in their own frame, because their boxes in the world can be vastly looser.
+    /// Returns a world-space AABB that contains every result still of interest, if one is known.
+    ///
+    /// The AABB is used to cull a mesh's outlier triangles in local space, because their
+    /// world-space AABBs can be far looser.
     #[doc(hidden)]
     fn query_bounds(&self) -> Option<BoundingBox> {
         None
     }
 }
 
-/// A primitive of one instance, in the world, for an [`Intersector`] to look at.
+/// A primitive of one instance, in world space, for an [`Intersector`] to test.
 #[derive(Debug)]
 pub struct Candidate<'a> {
     pub(crate) instance: &'a CandidateInstance<'a>,
     pub(crate) kind: PrimitiveKind,
     pub(crate) primitive: u32,
-    /// A line or a point repeats its last.
+    /// A line or a point repeats its last corner to fill the array.
     pub(crate) corners: [Point3<f64>; 3],
 }
 
-/// What the candidates of an instance share.
+/// The data that all the candidates of one instance share.
 #[derive(Debug)]
 pub(crate) struct CandidateInstance<'a> {
     pub(crate) drawable: NodeRef<'a>,
     pub(crate) path: &'a PathKey,
-    /// −1 under a mirror, which turns the winding about; otherwise 1.
+    /// −1 if the world matrix is a reflection, which reverses the winding order, and otherwise 1.
     pub(crate) handedness: f64,
     pub(crate) eye: Point3<f64>,
 }
 
 impl<'a> Candidate<'a> {
-    /// Its three, two or one corners.
+    /// Returns the world-space corners: three for a triangle, two for a line and one for a point.
     #[inline]
     pub fn corners(&self) -> &[Point3<f64>] {
         match self.kind {
@@ -103,67 +128,75 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Its index among those of its kind, for [`Geometry::primitive`](osgish_core::Geometry::primitive).
+    /// Returns the primitive's index among the geometry's primitives of the same kind, as used by
+    /// [`Geometry::primitive`](osgish_core::Geometry::primitive).
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
 
-    /// Whether it is a triangle, a line or a point.
+    /// Returns whether the primitive is a triangle, a line or a point.
     pub fn kind(&self) -> PrimitiveKind {
         self.kind
     }
 
-    /// The drawable that it belongs to.
+    /// Returns the drawable that contains the primitive.
     pub fn drawable(&self) -> NodeRef<'a> {
         self.instance.drawable
     }
 
-    /// Returns the path to its instance.
+    /// Returns the path to the primitive's instance.
     #[doc(hidden)]
     pub fn path_key(&self) -> &'a PathKey {
         self.instance.path
     }
 
-    /// The normal that a [hit](Hit::world_normal) on it has.
+    /// Returns the primitive's world-space normal, as defined by [`Hit::world_normal`].
     #[inline]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
-        let to_eye = || direction(self.instance.eye - self.corners[0]);
-        let normal = direction(self.geometric_normal()).or_else(to_eye);
-        normal.unwrap_or(Vector3::z_axis())
+        direction(self.geometric_normal())
+            .or_else(|| direction(self.instance.eye - self.corners[0]))
+            .unwrap_or(Vector3::z_axis())
     }
 
-    /// A record to keep of one of its points, with a ratio that means what you like.
+    /// Creates a [`Hit`] for a point on the primitive.
+    ///
+    /// `ratio` is stored unchanged as [`Hit::ratio`], so it can mean whatever suits your query.
     #[doc(alias = "insertIntersection")]
     #[inline]
     pub fn hit(&self, ratio: f64, world_point: Point3<f64>) -> Hit {
         let normal = self.normal();
+
+        // A corner's weight is proportional to the length or area opposite that corner.
         let [a, b, c] = self.corners.map(|corner| corner - world_point);
-        let shares = match self.kind {
+        let weights = match self.kind {
             PrimitiveKind::Point => [1.0, 0.0, 0.0],
             PrimitiveKind::Line => [b.norm(), a.norm(), 0.0],
             _ => [b.cross(&c), c.cross(&a), a.cross(&b)].map(|area| area.dot(&normal).abs()),
         };
-        let total: f64 = shares.iter().sum();
+        let total: f64 = weights.iter().sum();
+        let barycentric = if total.is_normal() {
+            weights.map(|weight| weight / total)
+        } else {
+            [1.0, 0.0, 0.0]
+        };
+
         Hit {
             ratio,
             world_point,
             world_normal: normal,
-            barycentric: if total.is_normal() {
-                shares.map(|share| share / total)
-            } else {
-                [1.0, 0.0, 0.0]
-            },
+            barycentric,
             primitive: self.primitive,
             kind: self.kind,
             path: self.instance.path.clone(),
         }
     }
 
-    /// Out of a triangle's front, at any length. Zero for a line or a point.
+    /// Returns the normal of a triangle's front face, not normalised. Returns zero for a line or a
+    /// point.
     #[inline]
     pub(crate) fn geometric_normal(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
-        // If `a` is a stray corner, subtracting it rounds the other two together.
+        // If `a` is very far from `b` and `c`, then `b - a` and `c - a` round to nearly one vector.
         let is_needle = (b - a).norm_squared() > MAX_LENGTH_RATIO.powi(2) * (c - b).norm_squared();
         let normal = if is_needle && self.kind == PrimitiveKind::Triangle {
             precise_normal(&self.corners)
@@ -173,17 +206,18 @@ impl<'a> Candidate<'a> {
         normal * self.instance.handedness
     }
 
-    /// Returns a corner to measure from: the first, unless that is a stray one.
+    /// Returns a corner from which offsets can be measured precisely. This is the first corner,
+    /// unless another corner has far smaller coordinates.
     #[inline]
     pub(crate) fn reference_corner(&self) -> Point3<f64> {
-        let lesser = |least: Point3<f64>, other: Point3<f64>| {
-            if MAX_LENGTH_RATIO * other.coords.amax() < least.coords.amax() {
+        let replace_if_much_smaller = |current: Point3<f64>, other: Point3<f64>| {
+            if MAX_LENGTH_RATIO * other.coords.amax() < current.coords.amax() {
                 other
             } else {
-                least
+                current
             }
         };
         let [a, b, c] = self.corners;
-        lesser(lesser(a, b), c)
+        replace_if_much_smaller(replace_if_much_smaller(a, b), c)
     }
 }

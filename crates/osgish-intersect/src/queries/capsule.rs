@@ -1,3 +1,5 @@
+//! The [`Capsule`] shape, and the queries for the triangles that overlap a stationary capsule.
+
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
 
@@ -10,25 +12,26 @@ use crate::segment::{LineSegment, SlabRay};
 use crate::triangle::distance::ClosestPoints;
 use crate::triangle::oversized::robust_closest_points;
 
-/// All that is within a radius of a segment. A sphere is one whose ends are the same.
+/// A capsule: all the points within a radius of a line segment.
 ///
-/// It touches nothing if a number is not finite or the radius is negative.
+/// A sphere is a capsule whose endpoints coincide. A capsule touches nothing if its radius is
+/// negative or any of its values is not finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capsule {
-    /// Between the centres of its two round ends.
+    /// The segment between the centres of the two hemispherical caps.
     pub axis: LineSegment,
-    /// How far it reaches from there.
+    /// The distance from the axis to the surface.
     pub radius: f64,
 }
 
 impl Capsule {
-    /// The capsule whose round ends have these centres.
+    /// Creates a capsule whose hemispherical caps are centred at `start` and `end`.
     pub fn new(start: impl Into<Point3<f64>>, end: impl Into<Point3<f64>>, radius: f64) -> Self {
         let axis = LineSegment::new(start, end);
         Self { axis, radius }
     }
 
-    /// A sphere.
+    /// Creates a sphere, as a capsule whose axis has zero length.
     pub fn sphere(center: impl Into<Point3<f64>>, radius: f64) -> Self {
         let center = center.into();
         Self::new(center, center, radius)
@@ -39,12 +42,12 @@ impl Capsule {
         self.axis.point_at(0.5)
     }
 
-    /// Half the size of its box.
+    /// Returns half the size of the capsule's AABB.
     pub(super) fn half_size(&self) -> Vector3<f64> {
         (self.axis.direction().abs() / 2.0).add_scalar(self.radius)
     }
 
-    /// Returns its box, with a margin all around.
+    /// Returns the capsule's AABB, enlarged by `margin` on every side.
     pub(super) fn padded_aabb(&self, margin: f64) -> BoundingBox {
         let half_size = self.half_size().add_scalar(margin);
         BoundingBox {
@@ -53,86 +56,101 @@ impl Capsule {
         }
     }
 
-    /// Returns the gap from a triangle to its axis. It may be `None` if they are far from touching.
+    /// Returns the closest points of a triangle and the capsule's axis. May return `None` if they
+    /// are more than twice the radius apart.
     #[inline]
     pub(super) fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
-        let rough = ClosestPoints::triangle_segment(&candidate.corners, &self.axis);
-        robust_closest_points(rough, &candidate.corners, &self.axis, || 2.0 * self.radius)
+        let corners = &candidate.corners;
+        let estimate = ClosestPoints::triangle_segment(corners, &self.axis);
+        robust_closest_points(estimate, corners, &self.axis, || 2.0 * self.radius)
     }
 
-    fn touch(&self, candidate: &Candidate<'_>, gap: &ClosestPoints) -> Option<Touch> {
-        let outward = self.center() - gap.on_triangle;
-        Touch::new(candidate, 0.0, gap, self.radius, outward)
+    /// Returns the contact between the stationary capsule and a triangle.
+    fn contact(&self, candidate: &Candidate<'_>, closest: &ClosestPoints) -> Option<Touch> {
+        let outward = self.center() - closest.on_triangle;
+        Touch::new(candidate, 0.0, closest, self.radius, outward)
     }
 
+    /// Returns whether the capsule is finite and its radius is not negative.
     pub(super) fn is_valid(&self) -> bool {
         self.radius >= 0.0 && (self.center() + self.half_size()).coords.sum().is_finite()
     }
 }
 
 impl Query<'_> {
-    /// Every triangle that is in or on a capsule, the deepest first. Only surfaces count:
-    /// a capsule that is wholly inside a closed mesh overlaps nothing.
+    /// Returns a contact for every triangle that touches or penetrates a capsule, deepest first.
+    ///
+    /// Only surfaces count, so a capsule that is entirely inside a closed mesh overlaps nothing.
     pub fn overlaps(&self, capsule: Capsule) -> Vec<Touch> {
         let Capsule { axis, radius } = capsule;
-        let mut overlaps = Overlaps {
+        let mut query = OverlapQuery {
             capsule,
-            reach: SlabRay::new(axis.start, axis.direction(), Vector3::repeat(radius)),
+            axis_ray: SlabRay::new(axis.start, axis.direction(), Vector3::repeat(radius)),
             touches: Vec::new(),
         };
         if capsule.is_valid() {
-            self.intersect(&mut overlaps);
+            self.intersect(&mut query);
         }
-        let mut touches = overlaps.touches;
+
+        let mut touches = query.touches;
         Hit::sort_by(&mut touches, self.scene(), |touch| {
             (touch.distance, &touch.hit)
         });
         touches
     }
 
-    /// The deepest of the [`overlaps`](Self::overlaps), found without allocating.
+    /// Returns the contact with the deepest penetration among the [`overlaps`](Self::overlaps),
+    /// without allocating.
+    #[doc(alias = "penetration")]
     pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
-        Some(self.ranked_overlap(capsule)?.1)
+        let (_, touch) = self.ranked_overlap(capsule)?;
+        Some(touch)
     }
 
-    /// The same, with the measure by which it was the deepest.
+    /// Returns the [`deepest_overlap`](Self::deepest_overlap) and its squared distance from the
+    /// capsule's axis. That distance lets a caller compare the overlaps from several scenes.
     #[doc(hidden)]
     #[inline]
     pub fn ranked_overlap(&self, capsule: Capsule) -> Option<(f64, Touch)> {
         let Capsule { axis, radius } = capsule;
-        let mut deepest = Deepest {
+        let mut query = DeepestOverlapQuery {
             capsule,
-            around_axis: BoundingBox::around([axis.start, axis.end])?,
-            best: NearestTriangle::new(radius * radius),
+            axis_aabb: BoundingBox::around([axis.start, axis.end])?,
+            nearest: NearestTriangle::new(radius * radius),
         };
         if capsule.is_valid() {
-            self.intersect(&mut deepest);
+            self.intersect(&mut query);
         }
-        let touch = (deepest.best).map_candidate(self.scene(), capsule.center(), |candidate| {
-            capsule.touch(candidate, &capsule.closest_points(candidate)?)
-        });
-        Some((deepest.best.priority, touch?))
+
+        let nearest = query.nearest;
+        let touch = nearest.map_candidate(self.scene(), capsule.center(), |triangle| {
+            capsule.contact(triangle, &capsule.closest_points(triangle)?)
+        })?;
+        Some((nearest.priority, touch))
     }
 }
 
-struct Overlaps {
+/// The intersector for [`Query::overlaps`].
+struct OverlapQuery {
     capsule: Capsule,
-    reach: SlabRay,
+    /// The capsule's axis, with the radius as the margin for AABB tests.
+    axis_ray: SlabRay,
     touches: Vec<Touch>,
 }
 
-impl Intersector for Overlaps {
+impl Intersector for OverlapQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.reach.clip_to_aabb(bounds).map(|_| 0.0)
+        self.axis_ray.clip_to_aabb(bounds).map(|_| 0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         let capsule = self.capsule;
-        if let Some(gap) = capsule.closest_points(candidate)
-            && gap.to_segment.norm() <= capsule.radius
+        if let Some(closest) = capsule.closest_points(candidate)
+            && closest.to_segment.norm() <= capsule.radius
+            && let Some(touch) = capsule.contact(candidate, &closest)
         {
-            self.touches.extend(capsule.touch(candidate, &gap));
+            self.touches.push(touch);
         }
         Flow::Continue
     }
@@ -146,30 +164,34 @@ impl Intersector for Overlaps {
     }
 }
 
-struct Deepest {
+/// The intersector for [`Query::deepest_overlap`]. Its priorities are squared distances from the
+/// capsule's axis.
+struct DeepestOverlapQuery {
     capsule: Capsule,
-    around_axis: BoundingBox,
-    /// By the square of the distance to the axis.
-    best: NearestTriangle,
+    axis_aabb: BoundingBox,
+    nearest: NearestTriangle,
 }
 
-impl Intersector for Deepest {
+impl Intersector for DeepestOverlapQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        let nearest = bounds.nearest_to(self.around_axis.min);
-        Some((nearest - self.around_axis.nearest_to(nearest)).norm_squared())
+        // The distance between the two AABBs is a lower bound on the distance from the axis.
+        let in_bounds = bounds.nearest_to(self.axis_aabb.min);
+        let in_axis_aabb = self.axis_aabb.nearest_to(in_bounds);
+        Some((in_bounds - in_axis_aabb).norm_squared())
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some(gap) = self.capsule.closest_points(candidate) {
-            self.best.update(candidate, gap.to_segment.norm_squared());
+        if let Some(closest) = self.capsule.closest_points(candidate) {
+            let distance_squared = closest.to_segment.norm_squared();
+            self.nearest.update(candidate, distance_squared);
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.priority
+        self.nearest.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {

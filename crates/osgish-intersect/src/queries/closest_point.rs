@@ -1,3 +1,5 @@
+//! Finds the point on a scene's triangles that is closest to a given point, by branch and bound.
+
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Flow};
 
@@ -10,8 +12,16 @@ use crate::simd::fast_min;
 use crate::triangle::distance::ClosestPoints;
 use crate::triangle::oversized::robust_closest_points;
 
+/// Shrinks the squared distance to an AABB, so that rounding cannot cull a triangle that ties with
+/// the nearest triangle so far.
+const AABB_DISTANCE_SAFETY_FACTOR: f64 = 1.0 - 1e-14;
+
+/// Shrinks the lower bound on the squared distance to a triangle, to allow for rounding.
+const TRIANGLE_DISTANCE_SAFETY_FACTOR: f64 = 0.999_999;
+
 impl Query<'_> {
-    /// The nearest point of any triangle, if one is no farther than `within`, which may be infinite.
+    /// Returns the closest point on any triangle, or `None` if every triangle is farther away than
+    /// `within`. The distance `within` may be infinite.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};
@@ -22,68 +32,83 @@ impl Query<'_> {
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
     pub fn closest_point(&self, point: impl Into<Point3<f64>>, within: f64) -> Option<Touch> {
-        let (point, best) = (
-            point.into(),
-            NearestTriangle::new((within * within).min(f64::MAX)),
-        );
-        let mut closest = Closest { point, best };
+        let point = point.into();
+        let max_distance_squared = (within * within).min(f64::MAX);
+        let mut query = ClosestPointQuery {
+            point,
+            nearest: NearestTriangle::new(max_distance_squared),
+        };
         if within >= 0.0 && point.coords.sum().is_finite() {
-            self.intersect(&mut closest);
+            self.intersect(&mut query);
         }
-        closest.best.map_candidate(self.scene(), point, |nearest| {
-            let gap = closest.closest_points(nearest)?;
-            Touch::new(nearest, 0.0, &gap, 0.0, nearest.geometric_normal())
-        })
+
+        query
+            .nearest
+            .map_candidate(self.scene(), point, |triangle| {
+                let closest = query.closest_points(triangle)?;
+                Touch::new(triangle, 0.0, &closest, 0.0, triangle.geometric_normal())
+            })
     }
 }
 
-struct Closest {
+/// The intersector for [`Query::closest_point`]. Its priorities are squared distances.
+struct ClosestPointQuery {
     point: Point3<f64>,
-    /// By the square of the distance.
-    best: NearestTriangle,
+    nearest: NearestTriangle,
 }
 
-impl Closest {
+impl ClosestPointQuery {
+    /// Returns a triangle's closest point to the query point. May return `None` if the triangle is
+    /// much farther away than the nearest triangle so far.
     #[inline(always)]
     fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
-        let rough = ClosestPoints::triangle_point(&candidate.corners, self.point);
-        let axis = LineSegment::new(self.point, self.point);
-        robust_closest_points(rough, &candidate.corners, &axis, || {
-            2.0 * self.best.priority.sqrt()
-        })
+        let estimate = ClosestPoints::triangle_point(&candidate.corners, self.point);
+        let point_as_segment = LineSegment::new(self.point, self.point);
+        let max_distance = || 2.0 * self.nearest.priority.sqrt();
+        robust_closest_points(
+            estimate,
+            &candidate.corners,
+            &point_as_segment,
+            max_distance,
+        )
     }
 
-    /// Settles many triangles cheaply: none is nearer than its nearest corner lies along any one direction.
+    /// Returns `true` if a cheap test proves that a triangle is farther away than the nearest
+    /// triangle so far.
+    ///
+    /// This is a separating axis test along the direction to the triangle's centroid. The smallest
+    /// projection of a corner onto that axis is a lower bound on the triangle's distance.
     #[inline(always)]
-    fn is_beyond_best(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
-        let (a, b, c) = (a - self.point, b - self.point, c - self.point);
-        let toward = a + b + c;
-        let depth = fast_min(fast_min(a.dot(&toward), b.dot(&toward)), c.dot(&toward));
-        depth * depth.abs() * 0.999_999
-            > self.best.priority * (toward.norm_squared() + f64::MIN_POSITIVE)
+    fn can_reject(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
+        let [a, b, c] = [a - self.point, b - self.point, c - self.point];
+        let axis = a + b + c;
+        let min_projection = fast_min(fast_min(a.dot(&axis), b.dot(&axis)), c.dot(&axis));
+        min_projection * min_projection.abs() * TRIANGLE_DISTANCE_SAFETY_FACTOR
+            > self.nearest.priority * (axis.norm_squared() + f64::MIN_POSITIVE)
     }
 }
 
-impl Intersector for Closest {
+impl Intersector for ClosestPointQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        // A little short, so that rounding cannot hide a tie.
-        Some((bounds.nearest_to(self.point) - self.point).norm_squared() * (1.0 - 1e-14))
+        let distance_squared = (bounds.nearest_to(self.point) - self.point).norm_squared();
+        Some(distance_squared * AABB_DISTANCE_SAFETY_FACTOR)
     }
 
     #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if !self.is_beyond_best(&candidate.corners)
-            && let Some(gap) = self.closest_points(candidate)
+        if !self.can_reject(&candidate.corners)
+            && let Some(closest) = self.closest_points(candidate)
         {
-            self.best.update(candidate, gap.to_segment.norm_squared());
+            let distance_squared = closest.to_segment.norm_squared();
+            self.nearest.update(candidate, distance_squared);
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.priority
+        self.nearest.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
@@ -91,6 +116,7 @@ impl Intersector for Closest {
     }
 
     fn query_bounds(&self) -> Option<BoundingBox> {
-        Some(Capsule::sphere(self.point, self.best.priority.sqrt()).padded_aabb(0.0))
+        let search_sphere = Capsule::sphere(self.point, self.nearest.priority.sqrt());
+        Some(search_sphere.padded_aabb(0.0))
     }
 }

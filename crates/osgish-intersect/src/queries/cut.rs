@@ -1,3 +1,5 @@
+//! Cross sections: cuts a scene's triangles with a plane, and joins the cut edges into polylines.
+
 use std::collections::BTreeSet;
 
 use nalgebra::Point3;
@@ -8,7 +10,7 @@ use super::select::{ClippedPolygon, clip_to_polytope, edge_plane_intersection};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// An unbroken line in which a plane cuts one instance of a drawable.
+/// A connected line along which a plane cuts one instance of a drawable.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polyline {
     points: Vec<Point3<f64>>,
@@ -16,23 +18,25 @@ pub struct Polyline {
 }
 
 impl Polyline {
-    /// Two or more, in the world. A loop ends with its first point again.
+    /// Returns the points in world space. There are at least two, and a closed polyline repeats its
+    /// first point at the end.
     #[doc(alias = "polyline")]
     pub fn points(&self) -> &[Point3<f64>] {
         &self.points
     }
 
-    /// Whether it is a loop.
+    /// Returns whether the polyline is a closed loop.
     pub fn is_closed(&self) -> bool {
         self.points.first() == self.points.last()
     }
 
-    /// The drawable that was cut.
+    /// Returns the drawable that was cut.
     pub fn drawable(&self) -> NodeId {
         self.path.bottom()
     }
 
-    /// The way down to the instance, or `None` once one of its links has been undone.
+    /// Returns the path to the instance that was cut, or `None` if a link on that path has since
+    /// been removed.
     #[doc(alias = "nodePath")]
     pub fn path(&self, scene: &Scene) -> Option<NodePath> {
         self.path.resolve(scene)
@@ -40,134 +44,175 @@ impl Polyline {
 }
 
 impl Query<'_> {
-    /// The lines in which a plane meets the triangles within a region, in the order of traversal.
-    /// A triangle that lies in the plane adds nothing.
+    /// Returns the cross section of the scene's triangles with a plane, clipped to `region`.
+    ///
+    /// The polylines are in the scene graph's traversal order. A triangle that lies in the plane
+    /// contributes nothing.
     ///
     /// ```
     /// # use osgish_core::{Plane, Polytope, Scene, Shape};
     /// # use osgish_intersect::Query;
     /// let scene = Scene::with_root(Shape::sphere(1.0).build()?);
-    /// let level = Plane::new([0.0, 0.0, 0.5], [0.0, 0.0, 1.0]).expect("it has a normal");
+    /// let level = Plane::new([0.0, 0.0, 0.5], [0.0, 0.0, 1.0]).expect("the normal is not zero");
     /// let contours = Query::new(&scene).cut(level, &Polytope::default());
     /// assert!(contours.len() == 1 && contours[0].is_closed());
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
-    #[doc(alias = "PlaneIntersector")]
+    #[doc(alias = "PlaneIntersector", alias = "cross_section")]
     pub fn cut(&self, plane: Plane, region: &Polytope) -> Vec<Polyline> {
-        let mut cutter = Cutter {
+        let mut query = CutQuery {
             plane,
             region,
             instances: Vec::new(),
         };
-        self.intersect(&mut cutter);
-        let mut instances = cutter.instances;
-        let rank = PathKey::walk_ranks(&mut instances.iter().map(|(path, _)| path), self.scene());
-        instances.sort_by_cached_key(|(path, _)| rank(path));
-        let polylines = instances.into_iter().flat_map(|(path, pieces)| {
-            let polyline = move |points| Polyline {
-                points,
-                path: path.clone(),
-            };
-            pieces.join().into_iter().map(polyline)
-        });
-        polylines.collect()
+        self.intersect(&mut query);
+
+        let mut instances = query.instances;
+        let mut paths = instances.iter().map(|(path, _)| path);
+        let walk_rank = PathKey::walk_ranks(&mut paths, self.scene());
+        instances.sort_by_cached_key(|(path, _)| walk_rank(path));
+
+        let mut polylines = Vec::new();
+        for (path, edges) in instances {
+            for points in edges.into_polylines() {
+                let path = path.clone();
+                polylines.push(Polyline { points, path });
+            }
+        }
+        polylines
     }
 }
 
-struct Cutter<'a> {
+/// The intersector for [`Query::cut`].
+struct CutQuery<'a> {
     plane: Plane,
     region: &'a Polytope,
-    instances: Vec<(PathKey, Pieces)>,
+    /// The path and the cut edges of each instance that has been cut so far.
+    instances: Vec<(PathKey, CutEdges)>,
 }
 
-/// Whether a cut could find anything in a box.
+/// Returns whether an AABB meets the plane and may overlap the region.
 pub(crate) fn may_cut(plane: &Plane, region: &Polytope, bounds: &BoundingBox) -> bool {
-    let [least, greatest] = plane.distances(bounds);
-    least <= 0.0 && greatest >= 0.0 && region.may_touch(bounds)
+    let [min_distance, max_distance] = plane.distances(bounds);
+    min_distance <= 0.0 && max_distance >= 0.0 && region.may_touch(bounds)
 }
 
-impl Intersector for Cutter<'_> {
+impl Intersector for CutQuery<'_> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         may_cut(&self.plane, self.region, bounds).then_some(0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let sides = candidate
+        // Find the corners that lie in the plane, and the points where edges cross the plane.
+        let corners = candidate
             .corners
             .map(|corner| (corner, self.plane.distance(corner)));
-        let on_plane = sides.iter().filter(|side| side.1 == 0.0).map(|side| side.0);
+        let corners_in_plane = corners
+            .iter()
+            .filter(|&&(_, distance)| distance == 0.0)
+            .map(|&(corner, _)| corner);
         let crossings =
-            (0..3).filter_map(|i| edge_plane_intersection(sides[i], sides[(i + 1) % 3]));
-        let mut ends: ClippedPolygon = on_plane.chain(crossings).collect();
-        // So that an edge in the plane is clipped alike from both its triangles.
-        ends.sort_by_key(|&end| End::at(end));
-        if ends.len() == 2
-            && let [a, b] = clip_to_polytope(&ends, self.region)[..]
-        {
-            let path = candidate.instance.path;
-            if self.instances.last().is_none_or(|(last, _)| last != path) {
-                self.instances.push((path.clone(), Pieces::default()));
-            }
-            let (_, pieces) = self.instances.last_mut().expect("there is one by now");
-            pieces.add(End::at(a), End::at(b));
+            (0..3).filter_map(|i| edge_plane_intersection(corners[i], corners[(i + 1) % 3]));
+        let mut endpoints: ClippedPolygon = corners_in_plane.chain(crossings).collect();
+        if endpoints.len() != 2 {
+            return Flow::Continue;
         }
+
+        // A triangle edge that lies in the plane is found from both of its triangles. Sorting the
+        // endpoints makes both copies clip to the same points.
+        endpoints.sort_by_key(|&point| PointKey::new(point));
+        let [a, b] = clip_to_polytope(&endpoints, self.region)[..] else {
+            return Flow::Continue;
+        };
+
+        // An instance's triangles arrive consecutively, so only the last instance can match.
+        let path = candidate.instance.path;
+        if self.instances.last().is_none_or(|(last, _)| last != path) {
+            self.instances.push((path.clone(), CutEdges::default()));
+        }
+        let (_, edges) = self
+            .instances
+            .last_mut()
+            .expect("the current instance is in the list");
+        edges.add(PointKey::new(a), PointKey::new(b));
         Flow::Continue
     }
 }
 
-/// A point by its bits. Joining goes by position, since many meshes repeat a vertex for each face.
+/// The bit patterns of a point's coordinates, as a sortable key.
+///
+/// Edges are joined by position and not by vertex index, because many meshes repeat a vertex for
+/// each face.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct End([u64; 3]);
+struct PointKey([u64; 3]);
 
-/// Each piece from both its ends. One that two triangles have in common is here once.
-#[derive(Default)]
-struct Pieces(BTreeSet<(End, End)>);
+impl PointKey {
+    const MIN: Self = Self([0; 3]);
+    const MAX: Self = Self([u64::MAX; 3]);
 
-impl End {
-    fn at(point: Point3<f64>) -> Self {
-        // Adding 0 clears a minus zero.
-        Self(<[f64; 3]>::from(point).map(|x| (x + 0.0).to_bits()))
+    fn new(point: Point3<f64>) -> Self {
+        // Adding 0 turns −0 into +0, so that equal points have equal keys.
+        Self(<[f64; 3]>::from(point).map(|coordinate| (coordinate + 0.0).to_bits()))
+    }
+
+    fn point(self) -> Point3<f64> {
+        self.0.map(f64::from_bits).into()
     }
 }
 
-impl Pieces {
-    fn add(&mut self, a: End, b: End) {
+/// The edges of one instance's cross section, as an undirected graph.
+///
+/// Each edge is stored in both directions. The set merges an edge that two triangles share.
+#[derive(Default)]
+struct CutEdges(BTreeSet<(PointKey, PointKey)>);
+
+impl CutEdges {
+    /// Adds an edge, unless its length is zero.
+    fn add(&mut self, a: PointKey, b: PointKey) {
         if a != b {
             self.0.extend([(a, b), (b, a)]);
         }
     }
 
-    /// The other ends of the pieces at a point.
-    fn onward(&self, from: End) -> impl Iterator<Item = End> {
-        let pieces = self
-            .0
-            .range((from, End([0; 3]))..=(from, End([u64::MAX; 3])));
-        pieces.map(|&(_, to)| to)
+    /// Returns the points that share an edge with `point`.
+    fn neighbors(&self, point: PointKey) -> impl Iterator<Item = PointKey> {
+        self.0
+            .range((point, PointKey::MIN)..=(point, PointKey::MAX))
+            .map(|&(_, neighbor)| neighbor)
     }
 
-    /// The open lines, each from one of its ends, and then the loops that are left.
-    fn join(mut self) -> Vec<Vec<Point3<f64>>> {
-        let mut starts = Vec::from_iter(self.0.iter().map(|&(from, _)| from));
-        starts.dedup();
-        let mut lines = Vec::new();
-        for &start in &starts {
-            if self.onward(start).count() % 2 == 1 {
-                lines.push(self.take_line(start));
+    /// Joins the edges into polylines: first the open polylines, then the closed loops.
+    fn into_polylines(mut self) -> Vec<Vec<Point3<f64>>> {
+        let mut points: Vec<PointKey> = self.0.iter().map(|&(from, _)| from).collect();
+        points.dedup();
+
+        // An open polyline starts at a point that has an odd number of edges.
+        let mut polylines = Vec::new();
+        for point in points {
+            if self.neighbors(point).count() % 2 == 1 {
+                polylines.push(self.take_polyline(point));
             }
         }
+
+        // The remaining edges form closed loops.
         while let Some(&(start, _)) = self.0.first() {
-            lines.push(self.take_line(start));
+            polylines.push(self.take_polyline(start));
         }
-        lines
+        polylines
     }
 
-    fn take_line(&mut self, start: End) -> Vec<Point3<f64>> {
-        let ends = std::iter::successors(Some(start), |&from| {
-            let to = self.onward(from).next()?;
-            self.0.remove(&(from, to));
-            self.0.remove(&(to, from));
-            Some(to)
-        });
-        ends.map(|end| end.0.map(f64::from_bits).into()).collect()
+    /// Follows edges from `start` to a dead end, removes them, and returns the points passed.
+    fn take_polyline(&mut self, start: PointKey) -> Vec<Point3<f64>> {
+        let mut points = vec![start.point()];
+        let mut current = start;
+        loop {
+            let Some(next) = self.neighbors(current).next() else {
+                return points;
+            };
+            self.0.remove(&(current, next));
+            self.0.remove(&(next, current));
+            points.push(next.point());
+            current = next;
+        }
     }
 }

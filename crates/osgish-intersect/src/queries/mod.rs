@@ -1,6 +1,8 @@
-//! The questions other than segments. Most files have a method of [`Query`](crate::Query) and the
-//! [`Intersector`](crate::Intersector) behind it; `nearest_triangle.rs` and `touch.rs` have what
-//! those share.
+//! The queries other than plain segment casts.
+//!
+//! Most files here add methods to [`Query`](crate::Query), and define the
+//! [`Intersector`](crate::Intersector) that implements them. `nearest_triangle.rs` and `touch.rs`
+//! hold the types that the point and capsule queries share.
 
 mod capsule;
 mod closest_point;

@@ -1,16 +1,22 @@
+//! Tracks the best triangle during a query that returns a single result.
+
 use nalgebra::Point3;
 use osgish_core::internal::PathKey;
 use osgish_core::{PrimitiveKind, Scene};
 
 use crate::intersector::{Candidate, CandidateInstance};
 
-/// The triangle with the least measure so far. Only the last is worth making an answer of.
+/// The triangle with the lowest priority value so far, such as the smallest squared distance.
+///
+/// Keeping the triangle lets a query build its result once, after the traversal.
 pub(super) struct NearestTriangle {
+    /// The triangle's priority, or the initial limit if no triangle has been found.
     pub(super) priority: f64,
-    triangle: Option<Triangle>,
+    triangle: Option<StoredTriangle>,
 }
 
-struct Triangle {
+/// An owned copy of the data needed to recreate a [`Candidate`].
+struct StoredTriangle {
     path: PathKey,
     handedness: f64,
     primitive: u32,
@@ -18,30 +24,32 @@ struct Triangle {
 }
 
 impl NearestTriangle {
-    pub(super) fn new(priority: f64) -> Self {
+    /// Creates an empty tracker that ignores triangles with a priority above `max_priority`.
+    pub(super) fn new(max_priority: f64) -> Self {
         Self {
-            priority,
+            priority: max_priority,
             triangle: None,
         }
     }
 
-    /// Ties go by the order of traversal, so that no answer depends on the shape of a tree.
+    /// Stores `candidate` if its priority is the lowest so far.
+    ///
+    /// Ties are broken by the scene graph's traversal order and then by primitive index, so that
+    /// the result does not depend on the structure of the BVHs.
     #[inline]
     pub(super) fn update(&mut self, candidate: &Candidate<'_>, priority: f64) {
         let instance = candidate.instance;
-        let precedes = |best: &Triangle| {
-            let by_path = instance
-                .path
-                .walk_order(&best.path, instance.drawable.scene());
-            by_path
-                .then(candidate.primitive.cmp(&best.primitive))
-                .is_lt()
+        let wins_tie = |stored: &StoredTriangle| {
+            let scene = instance.drawable.scene();
+            let by_path = instance.path.walk_order(&stored.path, scene);
+            let by_primitive = candidate.primitive.cmp(&stored.primitive);
+            by_path.then(by_primitive).is_lt()
         };
         if priority < self.priority
-            || (priority == self.priority && self.triangle.as_ref().is_none_or(precedes))
+            || (priority == self.priority && self.triangle.as_ref().is_none_or(wins_tie))
         {
             self.priority = priority;
-            self.triangle = Some(Triangle {
+            self.triangle = Some(StoredTriangle {
                 path: instance.path.clone(),
                 handedness: instance.handedness,
                 primitive: candidate.primitive,
@@ -50,31 +58,26 @@ impl NearestTriangle {
         }
     }
 
-    /// What `answer` makes of the triangle, for a question from `eye`.
+    /// Recreates the stored triangle as a [`Candidate`] seen from `eye`, and passes it to
+    /// `make_result`. Returns `None` if no triangle was found.
     pub(super) fn map_candidate<T>(
         &self,
         scene: &Scene,
         eye: Point3<f64>,
-        answer: impl FnOnce(&Candidate<'_>) -> Option<T>,
+        make_result: impl FnOnce(&Candidate<'_>) -> Option<T>,
     ) -> Option<T> {
-        let Triangle {
-            ref path,
-            handedness,
-            primitive,
-            corners,
-        } = *self.triangle.as_ref()?;
-        let drawable = scene.node(path.bottom()).ok()?;
-        let instance = &CandidateInstance {
-            drawable,
-            path,
-            handedness,
+        let triangle = self.triangle.as_ref()?;
+        let instance = CandidateInstance {
+            drawable: scene.node(triangle.path.bottom()).ok()?,
+            path: &triangle.path,
+            handedness: triangle.handedness,
             eye,
         };
-        answer(&Candidate {
-            instance,
+        make_result(&Candidate {
+            instance: &instance,
             kind: PrimitiveKind::Triangle,
-            primitive,
-            corners,
+            primitive: triangle.primitive,
+            corners: triangle.corners,
         })
     }
 }

@@ -1,3 +1,5 @@
+//! Screen-space picking: finds the primitives that a camera shows at a pixel or in a rectangle.
+
 use nalgebra::{Point2, Point3, Vector2};
 use osgish_core::{Camera, PrimitiveKind};
 
@@ -8,12 +10,17 @@ use crate::segment::LineSegment;
 use crate::triangle::distance::clamped_ratio;
 
 impl Query<'_> {
-    /// What a camera shows at a pixel, the frontmost first: the triangles that are right there,
-    /// and the lines and points within `tolerance` pixels, if that is over 0.
+    /// Returns the primitives that a camera shows at a pixel, from front to back.
     ///
-    /// Levels of detail and billboards are as a [`Cull`](osgish_core::Cull) has them. Hits in a
-    /// [camera's layer](osgish_core::CameraNode) come before the world's, in that layer's
-    /// coordinates. Ratios run from the near plane to the far one or, with none, to beyond the scene.
+    /// Triangles must cover the pixel position exactly. If `tolerance` is positive, the lines and
+    /// points within that many pixels are included too.
+    ///
+    /// LODs and billboards behave as they do in a [`Cull`](osgish_core::Cull) with the same camera.
+    /// Hits in a [camera node's layer](osgish_core::CameraNode) come before the hits in the main
+    /// scene, and are in that layer's coordinates.
+    ///
+    /// A hit's ratio is 0 at the near plane and 1 at the far plane. If the camera has no far plane,
+    /// ratio 1 is a point beyond the scene.
     ///
     /// ```
     /// # use osgish_core::{Camera, Scene, Shape, Viewport};
@@ -28,26 +35,29 @@ impl Query<'_> {
     #[doc(alias = "PickVisitor", alias = "computeIntersections")]
     pub fn pick(&self, camera: &Camera, pixel: impl Into<Point2<f64>>, tolerance: f64) -> Vec<Hit> {
         let pixel = pixel.into();
-        self.in_each_layer(camera, [pixel, pixel], |layer, camera, _| {
+        self.query_each_layer(camera, [pixel, pixel], |layer, camera, _| {
             let mut segment = LineSegment::through_pixel(camera, pixel)?;
-            if camera
-                .unproject(Point3::new(pixel.x, pixel.y, 1.0))
-                .is_none()
-            {
-                let unit = segment.direction().normalize();
-                segment.end = segment.start + unit * self.ray_exit_distance(segment.start, unit);
+            let far_point = camera.unproject(Point3::new(pixel.x, pixel.y, 1.0));
+            if far_point.is_none() {
+                // The camera has no far plane, so end the segment beyond the scene.
+                let unit_dir = segment.direction().normalize();
+                let length = self.ray_exit_distance(segment.start, unit_dir);
+                segment.end = segment.start + unit_dir * length;
             }
+
             let mut hits = layer.all_hits(segment);
             if tolerance > 0.0 {
-                layer.add_near_pixel(camera, pixel, tolerance, &segment, &mut hits);
+                layer.add_lines_and_points(camera, pixel, tolerance, &segment, &mut hits);
                 Hit::sort_by(&mut hits, self.scene(), |hit| (hit.ratio, hit));
             }
             Some(hits)
         })
     }
 
-    /// [Selects](Self::select) what a camera shows in the rectangle between two pixels, hidden or
-    /// not. Layers, levels and billboards are as for [`pick`](Self::pick).
+    /// [Selects](Self::select) the primitives in a screen rectangle, including occluded primitives.
+    ///
+    /// `corners` are two opposite corners of the rectangle, in pixels. Layers, LODs and billboards
+    /// behave as they do in [`pick`](Self::pick).
     #[doc(alias = "PolytopeIntersector")]
     pub fn select_rectangle(
         &self,
@@ -55,35 +65,44 @@ impl Query<'_> {
         corners: [impl Into<Point2<f64>>; 2],
         kinds: &[PrimitiveKind],
     ) -> Vec<Selection> {
-        self.in_each_layer(
-            camera,
-            corners.map(Into::into),
-            |layer, camera, [low, high]| {
-                Some(layer.select(&camera.frustum_between(low, high)?, kinds))
-            },
-        )
+        let corners = corners.map(Into::into);
+        self.query_each_layer(camera, corners, |layer, camera, [min, max]| {
+            let frustum = camera.frustum_between(min, max)?;
+            Some(layer.select(&frustum, kinds))
+        })
     }
 
-    /// Asks each layer, from the top one down, about what its viewport has of a rectangle.
-    fn in_each_layer<T>(
+    /// Calls `query_layer` for each camera layer from the topmost down, and concatenates the
+    /// results.
+    ///
+    /// The closure receives the layer's query, the layer's camera, and the rectangle from `a` to
+    /// `b` clipped to the layer's viewport. A layer is skipped if the clipped rectangle is
+    /// empty.
+    fn query_each_layer<T>(
         &self,
         camera: &Camera,
         [a, b]: [Point2<f64>; 2],
-        ask: impl Fn(&Query<'_>, &Camera, [Point2<f64>; 2]) -> Option<Vec<T>>,
+        query_layer: impl Fn(&Query<'_>, &Camera, [Point2<f64>; 2]) -> Option<Vec<T>>,
     ) -> Vec<T> {
+        let has_nan = (a + b.coords).coords.sum().is_nan();
         let layers = self.context(HitLimit::All).camera_layers(camera);
-        let buffer = layers.into_iter().rev().filter_map(|options| {
-            let camera = options.traversal.camera()?.clone();
-            let viewport = camera.viewport();
-            let low = a.inf(&b).sup(&viewport.corner);
-            let high = a.sup(&b).inf(&(viewport.corner + viewport.size));
-            let is_shown = low <= high && !(a + b.coords).coords.sum().is_nan();
-            is_shown.then(|| ask(&self.with_options(options), &camera, [low, high]))?
+        let results = layers.into_iter().rev().filter_map(|options| {
+            let layer_camera = options.traversal.camera()?.clone();
+            let viewport = layer_camera.viewport();
+            let min = a.inf(&b).sup(&viewport.corner);
+            let max = a.sup(&b).inf(&(viewport.corner + viewport.size));
+            if min <= max && !has_nan {
+                query_layer(&self.with_options(options), &layer_camera, [min, max])
+            } else {
+                None
+            }
         });
-        buffer.flatten().collect()
+        results.flatten().collect()
     }
 
-    fn add_near_pixel(
+    /// Appends a hit for each line and point within `tolerance` pixels of `pixel`. The ratios are
+    /// measured along `segment`.
+    fn add_lines_and_points(
         &self,
         camera: &Camera,
         pixel: Point2<f64>,
@@ -91,35 +110,44 @@ impl Query<'_> {
         segment: &LineSegment,
         hits: &mut Vec<Hit>,
     ) {
-        let reach = Vector2::repeat(tolerance.min(camera.viewport().size.sum()));
-        let Some(region) = camera.frustum_between(pixel - reach, pixel + reach) else {
+        let half_size = Vector2::repeat(tolerance.min(camera.viewport().size.sum()));
+        let Some(frustum) = camera.frustum_between(pixel - half_size, pixel + half_size) else {
             return;
         };
+
         let kinds = [PrimitiveKind::Line, PrimitiveKind::Point];
-        self.for_each_clipped(&region, &kinds, |candidate, ends| {
-            let ends = [ends[0], ends[ends.len() - 1]];
-            if let Some((point, miss)) = nearest_on_screen(camera, ends, pixel)
-                && miss <= tolerance
+        self.for_each_clipped(&frustum, &kinds, |candidate, clipped| {
+            // A point is treated as a line whose ends coincide.
+            let ends = [clipped[0], clipped[clipped.len() - 1]];
+            if let Some((point, pixel_distance)) = nearest_on_screen(camera, ends, pixel)
+                && pixel_distance <= tolerance
             {
-                let span = segment.direction();
-                let ratio = clamped_ratio(span.dot(&(point - segment.start)), span.norm_squared());
+                let direction = segment.direction();
+                let projection = direction.dot(&(point - segment.start));
+                let ratio = clamped_ratio(projection, direction.norm_squared());
                 hits.push(candidate.hit(ratio, point));
             }
         });
     }
 }
 
-/// The point of a line that appears nearest to a pixel, and how many pixels off that is.
+/// Returns the point on the line from `a` to `b` that appears nearest to `pixel`, and that point's
+/// distance from `pixel` on the screen.
 fn nearest_on_screen(
     camera: &Camera,
     [a, b]: [Point3<f64>; 2],
     pixel: Point2<f64>,
 ) -> Option<(Point3<f64>, f64)> {
-    let (from, to) = (camera.project(a)?.xy(), camera.project(b)?.xy());
-    let on_screen = clamped_ratio((to - from).dot(&(pixel - from)), (to - from).norm_squared());
-    // In perspective, the nearer end takes up more of the screen.
-    let weight_of_a = (1.0 - on_screen) * camera.pixels_per_unit(a);
-    let weight_of_b = on_screen * camera.pixels_per_unit(b);
-    let point = a + (b - a) * clamped_ratio(weight_of_b, weight_of_a + weight_of_b);
-    Some((point, (from.lerp(&to, on_screen) - pixel).norm()))
+    let screen_a = camera.project(a)?.xy();
+    let screen_b = camera.project(b)?.xy();
+    let screen_edge = screen_b - screen_a;
+    let projection = screen_edge.dot(&(pixel - screen_a));
+    let screen_t = clamped_ratio(projection, screen_edge.norm_squared());
+    let pixel_distance = (screen_a.lerp(&screen_b, screen_t) - pixel).norm();
+
+    // Interpolate with perspective correction, since the nearer end covers more of the screen.
+    let weight_a = (1.0 - screen_t) * camera.pixels_per_unit(a);
+    let weight_b = screen_t * camera.pixels_per_unit(b);
+    let point = a + (b - a) * clamped_ratio(weight_b, weight_a + weight_b);
+    Some((point, pixel_distance))
 }

@@ -1,3 +1,5 @@
+//! Casts infinite rays, by turning each ray into a segment that ends beyond the scene.
+
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
 
@@ -6,11 +8,19 @@ use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tlas::QueryContext;
 
-/// A ray is followed this far toward an outlier. The triangle tests overflow on a longer segment.
+/// The farthest that a ray is followed in search of outliers. The triangle tests would overflow on
+/// a much longer segment.
 pub(crate) const MAX_RAY_LENGTH: f64 = 1e150;
 
+/// The minimum length of a ray's segment, as a fraction of its start's largest coordinate. A much
+/// shorter segment would be lost in the rounding of its endpoints.
+const MIN_RELATIVE_RAY_LENGTH: f64 = 1e-9;
+
 impl Query<'_> {
-    /// The hits of a ray, which has no end. Each one's ratio is its distance, in the world's units.
+    /// Casts an infinite ray from `start` in the direction `toward`, and returns its hits, nearest
+    /// first.
+    ///
+    /// Each hit's ratio is its distance from `start`, in world units.
     #[doc(alias = "RayIntersector")]
     pub fn ray_hits(
         &self,
@@ -18,62 +28,75 @@ impl Query<'_> {
         toward: impl Into<Vector3<f64>>,
         limit: HitLimit,
     ) -> Vec<Hit> {
-        self.hits_within(start.into(), toward.into(), f64::INFINITY, limit)
+        self.cast_ray(start.into(), toward.into(), f64::INFINITY, limit)
     }
 
-    /// The first surface at or below a point, with its distance for the ratio. Where there is no
-    /// ground this is `None`, not height 0. On a globe it looks no further than the centre.
+    /// Returns the first surface at or below a point. The hit's ratio is its distance from the
+    /// point.
+    ///
+    /// If there is no surface, the result is `None` and not a hit at height 0. On a globe, the
+    /// search stops at the depth of the globe's centre.
     #[doc(alias = "HeightAboveTerrain", alias = "computeHeightAboveTerrain")]
     pub fn ground_below(&self, point: impl Into<Point3<f64>>) -> Option<Hit> {
         let point = point.into();
-        let depth = self
-            .ellipsoid()
-            .map_or(f64::INFINITY, |_| point.coords.norm());
-        self.hits_within(point, -*self.up_at(point), depth, HitLimit::Nearest)
+        let max_depth = match self.ellipsoid() {
+            Some(_) => point.coords.norm(),
+            None => f64::INFINITY,
+        };
+        let down = -*self.up_at(point);
+        self.cast_ray(point, down, max_depth, HitLimit::Nearest)
             .pop()
     }
 
-    /// Returns a length at which a ray has passed everything in its way, outliers included.
-    pub(super) fn ray_exit_distance(&self, start: Point3<f64>, unit: Vector3<f64>) -> f64 {
-        let longest = LineSegment::new(start, start + unit * MAX_RAY_LENGTH);
+    /// Returns a distance at which a ray has passed every instance in its way, including outliers.
+    pub(super) fn ray_exit_distance(&self, start: Point3<f64>, unit_dir: Vector3<f64>) -> f64 {
+        let longest_segment = LineSegment::new(start, start + unit_dir * MAX_RAY_LENGTH);
         let context = self.context(HitLimit::All);
-        let exit = context.outlier_exit_t(&longest) * MAX_RAY_LENGTH;
-        inlier_exit_distance(&context, start).max(2.0 * exit)
+        let outlier_exit_distance = context.outlier_exit_t(&longest_segment) * MAX_RAY_LENGTH;
+        inlier_exit_distance(&context, start).max(2.0 * outlier_exit_distance)
     }
 
-    fn hits_within(
+    /// Returns a ray's hits up to `max_distance`. Each hit's ratio is its distance.
+    fn cast_ray(
         &self,
         start: Point3<f64>,
         toward: Vector3<f64>,
-        farthest: f64,
+        max_distance: f64,
         limit: HitLimit,
     ) -> Vec<Hit> {
-        let unit = direction(toward).map_or(Vector3::zeros(), |unit| *unit);
+        let unit_dir = direction(toward).map_or(Vector3::zeros(), |unit| *unit);
         let context = self.context(limit);
-        let cast = |length: f64| {
-            let segment = LineSegment::new(start, start + unit * length);
+        let cast_segment = |length: f64| {
+            let segment = LineSegment::new(start, start + unit_dir * length);
             let mut hits = context.trace_hits(&segment);
             for hit in &mut hits {
                 hit.ratio *= length;
             }
             hits
         };
-        // A segment that reaches an outlier is slow to test, so a short one goes first.
-        let short = inlier_exit_distance(&context, start).min(farthest);
-        let hits = cast(short);
+
+        // A segment long enough to reach an outlier is slow to test, so try a short segment first.
+        let short_length = inlier_exit_distance(&context, start).min(max_distance);
+        let hits = cast_segment(short_length);
         if !context.has_outliers() || (limit != HitLimit::All && !hits.is_empty()) {
             return hits;
         }
-        let long = self.ray_exit_distance(start, unit).min(farthest);
-        if long > short { cast(long) } else { hits }
+
+        let long_length = self.ray_exit_distance(start, unit_dir).min(max_distance);
+        if long_length > short_length {
+            cast_segment(long_length)
+        } else {
+            hits
+        }
     }
 }
 
-/// Returns twice the distance to any corner of the scene's inliers, so that a segment outgrows the
-/// rounding of its ends too.
+/// Returns a distance at which any ray from `start` has passed every instance except the outliers.
+///
+/// The result is at least twice the distance to the farthest corner of those instances' AABB.
 #[inline]
 fn inlier_exit_distance(context: &QueryContext<'_>, start: Point3<f64>) -> f64 {
-    let room = context.max_bounds();
-    let to_far_corner = (room.center() - start).abs() + room.half_size();
-    2.0 * to_far_corner.sum() + 1e-9 * start.coords.amax()
+    let bounds = context.max_bounds();
+    let to_far_corner = (bounds.center() - start).abs() + bounds.half_size();
+    2.0 * to_far_corner.sum() + MIN_RELATIVE_RAY_LENGTH * start.coords.amax()
 }

@@ -1,3 +1,5 @@
+//! Selects the primitives in a convex polytope, by clipping each primitive to the polytope.
+
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow, Polytope, PrimitiveKind};
 use smallvec::SmallVec;
@@ -6,15 +8,17 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// An edge is measured from its other end if one is more than this many times as far off.
-const MAX_END_RATIO: f64 = 1024.0;
+/// An edge's endpoint is too distant to interpolate from if it is this many times farther than the
+/// other endpoint, both from the clipping plane and from the origin.
+const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
-/// A convex outline, a line's two ends, a point, or nothing.
+/// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.
 pub(super) type ClippedPolygon = SmallVec<[Point3<f64>; 4]>;
 
-/// The part of a primitive that is in a [`Polytope`].
+/// The part of a primitive that lies inside a [`Polytope`].
 ///
-/// Distances are from the polytope's last plane, which for a camera is the near one.
+/// Distances are measured from the polytope's last plane. For a camera's frustum, that is the near
+/// plane.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     hit: Hit,
@@ -24,24 +28,26 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The primitive, at the mean of the corners. Its ratio is 0.
+    /// Returns a hit on the primitive, at the mean of the [`corners`](Self::corners). The hit's
+    /// ratio is 0.
     #[doc(alias = "localIntersectionPoint")]
     pub fn hit(&self) -> &Hit {
         &self.hit
     }
 
-    /// The corners of the part, in the world and in the primitive's order.
+    /// Returns the corners of the clipped primitive, in world space and in the primitive's winding
+    /// order.
     #[doc(alias = "intersectionPoints")]
     pub fn corners(&self) -> &[Point3<f64>] {
         &self.corners
     }
 
-    /// The distance of their mean.
+    /// Returns the distance from the polytope's last plane to the mean of the corners.
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// The distance of the farthest.
+    /// Returns the distance from the polytope's last plane to the farthest corner.
     #[doc(alias = "maxDistance")]
     pub fn max_distance(&self) -> f64 {
         self.max_distance
@@ -49,7 +55,8 @@ impl Selection {
 }
 
 impl Query<'_> {
-    /// Each primitive of these kinds that has a part in a region, by rising distance.
+    /// Returns each primitive of the given kinds that is at least partly inside `region`, sorted by
+    /// increasing [distance](Selection::distance).
     ///
     /// ```
     /// # use osgish_core::{Plane, Polytope, PrimitiveKind, Scene, Shape};
@@ -61,35 +68,37 @@ impl Query<'_> {
     /// ```
     #[doc(alias = "PolytopeIntersector")]
     pub fn select(&self, region: &Polytope, kinds: &[PrimitiveKind]) -> Vec<Selection> {
-        let mut found = Vec::new();
+        let last_plane = region.planes().next_back();
+        let distance = |point| last_plane.map_or(0.0, |plane| plane.distance(point));
+
+        let mut selections = Vec::new();
         self.for_each_clipped(region, kinds, |candidate, corners| {
-            let distance = |point| {
-                region
-                    .planes()
-                    .last()
-                    .map_or(0.0, |last| last.distance(point))
-            };
-            let offsets: Vector3<f64> = corners.iter().map(|corner| corner - corners[0]).sum();
-            let mean = corners[0] + offsets / corners.len() as f64;
-            found.push(Selection {
+            // Averaging offsets from one corner keeps the mean precise far from the origin.
+            let offset_sum: Vector3<f64> = corners.iter().map(|corner| corner - corners[0]).sum();
+            let mean = corners[0] + offset_sum / corners.len() as f64;
+            selections.push(Selection {
                 hit: candidate.hit(0.0, mean),
                 distance: distance(mean),
                 max_distance: corners.iter().copied().map(distance).fold(0.0, f64::max),
                 corners,
             });
         });
-        Hit::sort_by(&mut found, self.scene(), |one| (one.distance, &one.hit));
-        found
+
+        Hit::sort_by(&mut selections, self.scene(), |selection| {
+            (selection.distance, &selection.hit)
+        });
+        selections
     }
 
-    /// Visits each primitive that has a part in a region, with that part.
+    /// Calls `visit` with each primitive that is at least partly inside `region`, and with the
+    /// corners of the part that is inside.
     pub(super) fn for_each_clipped(
         &self,
         region: &Polytope,
         kinds: &[PrimitiveKind],
         visit: impl FnMut(&Candidate<'_>, ClippedPolygon),
     ) {
-        self.intersect(&mut Clipper {
+        self.intersect(&mut PolytopeQuery {
             region,
             kinds,
             visit,
@@ -97,13 +106,14 @@ impl Query<'_> {
     }
 }
 
-struct Clipper<'a, F> {
+/// The intersector for [`Query::for_each_clipped`].
+struct PolytopeQuery<'a, F> {
     region: &'a Polytope,
     kinds: &'a [PrimitiveKind],
     visit: F,
 }
 
-impl<F: FnMut(&Candidate<'_>, ClippedPolygon)> Intersector for Clipper<'_, F> {
+impl<F: FnMut(&Candidate<'_>, ClippedPolygon)> Intersector for PolytopeQuery<'_, F> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         self.region.may_touch(bounds).then_some(0.0)
     }
@@ -121,47 +131,63 @@ impl<F: FnMut(&Candidate<'_>, ClippedPolygon)> Intersector for Clipper<'_, F> {
     }
 }
 
-/// By the method of Sutherland and Hodgman ("Reentrant Polygon Clipping", 1974).
+/// Clips a convex polygon, a line or a point to a polytope (Sutherland and Hodgman, "Reentrant
+/// Polygon Clipping", 1974).
 pub(super) fn clip_to_polytope(corners: &[Point3<f64>], region: &Polytope) -> ClippedPolygon {
     let mut corners = ClippedPolygon::from_slice(corners);
     for plane in region.planes() {
-        let sides = corners
+        let with_distances = corners
             .iter()
             .map(|&corner| (corner, plane.distance(corner)));
-        if sides.clone().all(|(_, distance)| distance >= 0.0) {
+        if with_distances.clone().all(|(_, distance)| distance >= 0.0) {
             continue;
         }
-        let mut kept = ClippedPolygon::new();
-        for (from, to) in sides.clone().zip(sides.cycle().skip(1)) {
-            kept.extend((from.1 >= 0.0).then_some(from.0));
-            kept.extend(edge_plane_intersection(from, to));
+
+        let mut clipped = ClippedPolygon::new();
+        let edges = with_distances.clone().zip(with_distances.cycle().skip(1));
+        for (from, to) in edges {
+            let (corner, distance) = from;
+            if distance >= 0.0 {
+                clipped.push(corner);
+            }
+            if let Some(crossing) = edge_plane_intersection(from, to) {
+                clipped.push(crossing);
+            }
         }
-        // A line is gone along twice, there and back.
-        kept.dedup();
-        if kept.len() > 1 && kept.first() == kept.last() {
-            kept.pop();
+
+        // A line is treated as a polygon with two opposite edges, so its crossing appears twice.
+        clipped.dedup();
+        if clipped.len() > 1 && clipped.first() == clipped.last() {
+            clipped.pop();
         }
-        corners = kept;
+        corners = clipped;
     }
     corners.retain(|corner| corner.coords.sum().is_finite());
     corners
 }
 
-/// Where a plane passes between two points, given with their distances from it. It is the same
-/// to the bit whichever comes first, so the triangles on both sides of an edge agree.
+/// Returns the point where an edge crosses a plane, or `None` unless the endpoints are strictly on
+/// opposite sides. Each endpoint is given with its signed distance from the plane.
+///
+/// Swapping the endpoints does not change any bit of the result, so the two triangles that share an
+/// edge get the same point.
 pub(super) fn edge_plane_intersection(
     a: (Point3<f64>, f64),
     b: (Point3<f64>, f64),
 ) -> Option<Point3<f64>> {
-    let ((behind, depth), (ahead, height)) = if a.1 < b.1 { (a, b) } else { (b, a) };
-    (depth < 0.0 && height > 0.0).then(|| {
-        // Interpolating from a stray corner would round the near one away.
-        let is_stray = -depth > MAX_END_RATIO * height
-            && behind.coords.amax() > MAX_END_RATIO * ahead.coords.amax();
-        if is_stray {
-            ahead + (behind - ahead) * (height / (height - depth))
-        } else {
-            behind + (ahead - behind) * (depth / (depth - height))
-        }
-    })
+    let [(back, back_distance), (front, front_distance)] = if a.1 < b.1 { [a, b] } else { [b, a] };
+    let crosses_plane = back_distance < 0.0 && front_distance > 0.0;
+    if !crosses_plane {
+        return None;
+    }
+
+    // Interpolating from a very distant endpoint would lose the digits of the near endpoint.
+    let is_back_distant = -back_distance > MAX_ENDPOINT_DISTANCE_RATIO * front_distance
+        && back.coords.amax() > MAX_ENDPOINT_DISTANCE_RATIO * front.coords.amax();
+    let crossing = if is_back_distant {
+        front + (back - front) * (front_distance / (front_distance - back_distance))
+    } else {
+        back + (front - back) * (back_distance / (back_distance - front_distance))
+    };
+    Some(crossing)
 }

@@ -1,8 +1,9 @@
-//! A moving capsule, by conservative advancement (Mirtich, "Impulse-based Dynamic Simulation of
-//! Rigid Body Systems", 1996).
+//! Capsule casts by conservative advancement (Mirtich, "Impulse-based Dynamic Simulation of Rigid
+//! Body Systems", 1996).
 //!
-//! The distance between convex things is a convex function of how far one has moved. Newton's
-//! method therefore comes to the first contact from the near side, and never steps past it.
+//! When one convex shape translates relative to another, their distance is a convex function of the
+//! time `t`. Newton's method therefore approaches the first contact from below, and never steps
+//! past it.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
@@ -17,18 +18,23 @@ use crate::triangle::oversized::{
     clip_to_cube, is_oversized, max_abs_coordinate, robust_closest_points,
 };
 
-/// A gap counts as contact below this, for each unit of the coordinates in play.
-const SLACK: f64 = 64.0 * f64::EPSILON;
+/// The gap below which two shapes are in contact, relative to the magnitude of their coordinates.
+const RELATIVE_CONTACT_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
-/// A face takes one step and an edge about five. A graze, the slowest, halves its way each time.
+/// The step limit for one triangle. Contact with a face takes one step, and contact with an edge
+/// about five. A grazing contact is slowest, since each step only halves the remaining motion.
 const MAX_ADVANCEMENT_STEPS: usize = 64;
 
 impl Query<'_> {
-    /// The first triangle that a capsule would run into if it were moved by `motion`.
+    /// Performs a shape cast: returns the first triangle that a capsule would hit if it were
+    /// translated by `motion`.
     ///
-    /// It can be moved by the hit's ratio of that, and is then short of the triangle by about 1e-14
-    /// of the coordinates. A triangle that it already touches stops it, at ratio 0, only if it would
-    /// go further in or the triangle meets its axis; so it can slide along a floor or back out.
+    /// The capsule can move freely by the hit's ratio times `motion`. It then stops short of the
+    /// triangle by about 1e-14 times the magnitude of the coordinates.
+    ///
+    /// A triangle that the capsule already touches is a hit at ratio 0 only if the motion would
+    /// deepen the contact, or if the triangle meets the capsule's axis. A capsule can therefore
+    /// slide along a floor or back out of a wall.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};
@@ -39,73 +45,66 @@ impl Query<'_> {
     /// assert!(landing.is_some_and(|touch| (touch.hit().ratio() - 0.5).abs() < 1e-12));
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
+    #[doc(alias = "shape_cast")]
     pub fn sweep(&self, capsule: Capsule, motion: impl Into<Vector3<f64>>) -> Option<Touch> {
-        let (motion, center) = (motion.into(), capsule.center());
-        let size = center.coords.amax() + capsule.half_size().max() + motion.amax();
-        let margin = capsule.half_size().add_scalar(world_margin(size, 0.0));
-        let extent = capsule.half_size().max() + motion.amax();
-        let mut sweep = Sweep {
-            capsule,
-            motion,
-            size,
-            extent,
-            center,
-            track: SlabRay::new(center, motion, margin),
-            best: NearestTriangle::new(1.0),
-        };
+        let motion = motion.into();
+        let mut query = SweepQuery::new(capsule, motion);
         if capsule.is_valid() && motion.sum().is_finite() {
-            self.intersect(&mut sweep);
+            self.intersect(&mut query);
         }
-        sweep.best.map_candidate(self.scene(), center, |first| {
-            let ratio = sweep.best.priority;
-            let axis = sweep.axis_at(ratio);
-            let rough = ClosestPoints::triangle_segment(&first.corners, &axis);
-            Touch::new(
-                first,
-                ratio,
-                &robust_closest_points(rough, &first.corners, &axis, || f64::INFINITY)?,
-                capsule.radius,
-                -motion,
-            )
+
+        // Compute the contact with the first triangle, at the time of impact.
+        let first = &query.first;
+        first.map_candidate(self.scene(), query.center, |triangle| {
+            let t = first.priority;
+            let axis = query.axis_at(t);
+            let corners = &triangle.corners;
+            let estimate = ClosestPoints::triangle_segment(corners, &axis);
+            let closest = robust_closest_points(estimate, corners, &axis, || f64::INFINITY)?;
+            Touch::new(triangle, t, &closest, capsule.radius, -motion)
         })
     }
 }
 
-struct Sweep {
+/// The intersector for [`Query::sweep`]. Its priorities are times `t`, from 0 at the start of the
+/// motion to 1 at the end.
+struct SweepQuery {
     capsule: Capsule,
     motion: Vector3<f64>,
-    /// Of the largest coordinates that the capsule has on its way.
-    size: f64,
-    /// The capsule's centre at the start.
+    /// An upper bound on the capsule's absolute coordinates during the motion.
+    magnitude: f64,
+    /// The capsule's centre at the start of the motion.
     center: Point3<f64>,
-    /// How far the capsule reaches from there on its way.
+    /// The half size of a cube around `center` that contains the capsule throughout the motion.
     extent: f64,
-    track: SlabRay,
-    /// By the ratio.
-    best: NearestTriangle,
+    /// The path of the centre, with the capsule's half size as the margin for AABB tests.
+    center_ray: SlabRay,
+    /// The triangle with the earliest contact so far.
+    first: NearestTriangle,
 }
 
-impl Intersector for Sweep {
+impl Intersector for SweepQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        self.track.clip_to_aabb(bounds).map(|[enter, _]| enter)
+        let [t_enter, _] = self.center_ray.clip_to_aabb(bounds)?;
+        Some(t_enter)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let contact = if is_oversized(&candidate.corners, self.center, self.extent) {
-            self.first_contact_with_oversized(&candidate.corners)
+        let time_of_impact = if is_oversized(&candidate.corners, self.center, self.extent) {
+            self.time_of_impact_oversized(&candidate.corners)
         } else {
-            self.first_contact(&candidate.corners)
+            self.time_of_impact(&candidate.corners)
         };
-        if let Some(ratio) = contact {
-            self.best.update(candidate, ratio);
+        if let Some(t) = time_of_impact {
+            self.first.update(candidate, t);
         }
         Flow::Continue
     }
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.best.priority
+        self.first.priority
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
@@ -113,74 +112,105 @@ impl Intersector for Sweep {
     }
 
     fn query_bounds(&self) -> Option<BoundingBox> {
-        let moved = Capsule {
-            axis: self.axis_at(self.best.priority),
+        let moved_capsule = Capsule {
+            axis: self.axis_at(self.first.priority),
             ..self.capsule
         };
-        let margin = world_margin(self.size, 0.0);
-        Some(
-            self.capsule
-                .padded_aabb(margin)
-                .union(moved.padded_aabb(margin)),
-        )
+        let margin = world_margin(self.magnitude, 0.0);
+        let start_bounds = self.capsule.padded_aabb(margin);
+        Some(start_bounds.union(moved_capsule.padded_aabb(margin)))
     }
 }
 
-impl Sweep {
-    fn axis_at(&self, ratio: f64) -> LineSegment {
-        let axis = self.capsule.axis;
-        let shift = self.motion * ratio;
-        LineSegment::new(axis.start + shift, axis.end + shift)
+impl SweepQuery {
+    #[inline]
+    fn new(capsule: Capsule, motion: Vector3<f64>) -> Self {
+        let center = capsule.center();
+        let half_size = capsule.half_size();
+        let magnitude = center.coords.amax() + half_size.max() + motion.amax();
+        let margin = half_size.add_scalar(world_margin(magnitude, 0.0));
+        Self {
+            capsule,
+            motion,
+            magnitude,
+            center,
+            extent: half_size.max() + motion.amax(),
+            center_ray: SlabRay::new(center, motion, margin),
+            first: NearestTriangle::new(1.0),
+        }
     }
 
+    /// Returns the capsule's axis at time `t`.
+    fn axis_at(&self, t: f64) -> LineSegment {
+        let axis = self.capsule.axis;
+        let translation = self.motion * t;
+        LineSegment::new(axis.start + translation, axis.end + translation)
+    }
+
+    /// Returns the time of impact with a triangle that is far larger than the sweep. The triangle
+    /// is first clipped to a cube around the sweep, to avoid the rounding error of distant corners.
     #[cold]
-    fn first_contact_with_oversized(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
+    fn time_of_impact_oversized(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         clip_to_cube(corners, self.center, 2.0 * self.extent)
-            .filter_map(|part| self.first_contact(&part))
+            .filter_map(|clipped_triangle| self.time_of_impact(&clipped_triangle))
             .reduce(f64::min)
     }
 
-    /// The ratio at which it is stopped.
+    /// Returns the time at which a triangle stops the capsule. Returns `None` if the triangle does
+    /// not stop the capsule, or does so after the earliest contact so far.
     #[inline(always)]
-    fn first_contact(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
+    fn time_of_impact(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         let radius = self.capsule.radius;
-        let slack = SLACK * (self.size + max_abs_coordinate(corners));
-        let mut ratio = self.reaches_plane(corners, slack)?;
+        let tolerance = RELATIVE_CONTACT_TOLERANCE * (self.magnitude + max_abs_coordinate(corners));
+        let mut t = self.time_to_reach_plane(corners, tolerance)?;
         for step in 1.. {
-            if ratio > self.best.priority {
+            if t > self.first.priority {
                 break;
             }
-            let gap = ClosestPoints::triangle_segment(corners, &self.axis_at(ratio));
-            let distance = gap.to_segment.norm();
-            let approach = -self.motion.dot(&gap.to_segment) / distance;
-            let is_on_axis = distance <= slack / 8.0;
-            if !(is_on_axis || approach > slack / 8.0) {
+            let closest = ClosestPoints::triangle_segment(corners, &self.axis_at(t));
+            let distance = closest.to_segment.norm();
+            let closing_speed = -self.motion.dot(&closest.to_segment) / distance;
+
+            // The distance is convex in `t`, so once it stops shrinking there can be no contact.
+            let meets_axis = distance <= tolerance / 8.0;
+            let is_closing = closing_speed > tolerance / 8.0;
+            if !meets_axis && !is_closing {
                 break;
             }
-            if distance <= radius + slack || step == MAX_ADVANCEMENT_STEPS {
-                return Some(ratio);
+            if distance <= radius + tolerance || step == MAX_ADVANCEMENT_STEPS {
+                return Some(t);
             }
-            ratio += (distance - radius - slack / 2.0) / approach;
+
+            // Take a Newton step that aims for a gap of half the tolerance.
+            t += (distance - radius - tolerance / 2.0) / closing_speed;
         }
         None
     }
 
-    /// The ratio at which it comes to the triangle's plane, if it goes in. That settles most
-    /// triangles, and keeps a capsule that slides along a floor from catching on the floor's seams.
+    /// Returns the time at which the capsule reaches a triangle's plane, or `None` if the motion
+    /// does not take the capsule into the plane.
+    ///
+    /// This test rejects most triangles. It also keeps a capsule that slides along a floor from
+    /// catching on the edges between the floor's triangles.
     #[inline(always)]
-    fn reaches_plane(&self, [a, b, c]: &[Point3<f64>; 3], slack: f64) -> Option<f64> {
+    fn time_to_reach_plane(&self, [a, b, c]: &[Point3<f64>; 3], tolerance: f64) -> Option<f64> {
         let Capsule { axis, radius } = self.capsule;
         let normal = (b - a).cross(&(c - a));
-        let height = |end: Point3<f64>| normal.dot(&(end - a));
-        let (start, end, length) = (height(axis.start), height(axis.end), normal.norm());
-        let side = start.signum();
-        let clearance = (start * side).min(end * side) / length - radius;
-        let approach = -side * normal.dot(&self.motion) / length;
-        // A sliver has no plane to speak of, and then these are NaN.
-        if !(clearance > -slack / 4.0 && radius + clearance > slack / 8.0) {
+        let normal_length = normal.norm();
+        let start_height = normal.dot(&(axis.start - a));
+        let end_height = normal.dot(&(axis.end - a));
+        let side = start_height.signum();
+        let clearance = (start_height * side).min(end_height * side) / normal_length - radius;
+        let closing_speed = -side * normal.dot(&self.motion) / normal_length;
+
+        // If the capsule already penetrates the plane, advancement starts at time 0. The same goes
+        // for a sliver with no usable plane, whose clearance is NaN.
+        let starts_clear = clearance > -tolerance / 4.0 && radius + clearance > tolerance / 8.0;
+        if !starts_clear {
             return Some(0.0);
         }
-        let goes_in = approach > slack / 8.0 && approach >= clearance - slack / 2.0;
-        goes_in.then(|| ((clearance - slack / 2.0) / approach).max(0.0))
+        let distance_to_contact = clearance - tolerance / 2.0;
+        let reaches_plane = closing_speed > tolerance / 8.0 && closing_speed >= distance_to_contact;
+        reaches_plane.then(|| (distance_to_contact / closing_speed).max(0.0))
     }
 }

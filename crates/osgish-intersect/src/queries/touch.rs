@@ -1,3 +1,5 @@
+//! [`Touch`], the contact that the closest-point, overlap and sweep queries return.
+
 use nalgebra::{Unit, Vector3};
 use osgish_core::internal::direction;
 
@@ -5,8 +7,9 @@ use crate::hit::Hit;
 use crate::intersector::Candidate;
 use crate::triangle::distance::ClosestPoints;
 
-/// Where a triangle comes nearest to a point or a [`Capsule`](crate::Capsule).
+/// A contact: the place where a triangle comes closest to a point or a [`Capsule`](crate::Capsule).
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "Contact")]
 pub struct Touch {
     pub(super) hit: Hit,
     pub(super) normal: Unit<Vector3<f64>>,
@@ -14,47 +17,55 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// The place on the triangle. Its ratio is how much of a sweep's motion came first, or else 0.
+    /// Returns the contact point on the triangle.
+    ///
+    /// For a sweep, the hit's ratio is the fraction of the motion before the contact. For the other
+    /// queries it is 0.
     pub fn hit(&self) -> &Hit {
         &self.hit
     }
 
-    /// The way from there to the point or the capsule's axis, which is the way out.
-    /// At an edge or a corner it is not the triangle's own normal.
+    /// Returns the contact normal, which points from the triangle to the query point or the
+    /// capsule's axis.
+    ///
+    /// Moving in this direction separates the shape from the triangle. At an edge or a corner, the
+    /// contact normal differs from the triangle's normal.
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
 
-    /// How far apart they are. It is negative where the triangle is inside the capsule,
-    /// down to minus the radius where it meets the axis.
+    /// Returns the signed distance from the triangle to the query point or the capsule's surface.
+    ///
+    /// The distance is negative if the triangle penetrates the capsule. Its minimum is minus the
+    /// radius, when the triangle meets the capsule's axis.
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// If there is no gap to give the normal, it is the triangle's, on the side of `outward`.
-    /// `None` if the numbers were too large to square.
+    /// Creates a contact from the closest points of a triangle and a capsule's axis.
+    ///
+    /// If those points coincide, the contact normal is the triangle's normal, flipped if necessary
+    /// to agree with `outward`. Returns `None` if the computation overflowed.
     #[inline]
     pub(super) fn new(
         candidate: &Candidate<'_>,
         ratio: f64,
-        gap: &ClosestPoints,
+        closest: &ClosestPoints,
         radius: f64,
         outward: Vector3<f64>,
     ) -> Option<Self> {
-        let hit = candidate.hit(ratio, gap.on_triangle);
-        let front = hit.world_normal;
-        let of_triangle = if front.dot(&outward) < 0.0 {
-            -front
+        let hit = candidate.hit(ratio, closest.on_triangle);
+        let fallback_normal = if hit.world_normal.dot(&outward) < 0.0 {
+            -hit.world_normal
         } else {
-            front
+            hit.world_normal
         };
-        let distance = gap.to_segment.norm() - radius;
-        (distance + gap.on_triangle.coords.sum())
-            .is_finite()
-            .then(|| Self {
-                hit,
-                normal: direction(gap.to_segment).unwrap_or(of_triangle),
-                distance,
-            })
+        let distance = closest.to_segment.norm() - radius;
+        let is_finite = (distance + closest.on_triangle.coords.sum()).is_finite();
+        is_finite.then(|| Self {
+            hit,
+            normal: direction(closest.to_segment).unwrap_or(fallback_normal),
+            distance,
+        })
     }
 }
