@@ -1,36 +1,71 @@
+//! [`Batch`], the hits of many segments, and the division of those segments among threads.
+
+use std::iter::FusedIterator;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::hit::Hit;
 use crate::segment::LineSegment;
 use crate::tlas::{HitBuffer, QueryContext};
 
-/// A thread is given this many segments at a time: enough to be worth it, and few enough
-/// that the threads finish together.
+/// The smallest number of segments that is worth handing to a thread.
 const MIN_SEGMENTS_PER_CHUNK: usize = 1024;
+
+/// The largest number of segments in a chunk. Small chunks let the threads finish together.
 const MAX_SEGMENTS_PER_CHUNK: usize = 4096;
 
-/// The hits of many segments, from [`Query::batch`](crate::Query::batch).
+/// The number of chunks to aim for on each thread, within the limits on a chunk's length.
+const CHUNKS_PER_THREAD: usize = 16;
+
+/// The hits of many segments, returned by [`Query::batch`](crate::Query::batch).
+///
+/// ```
+/// # use osgish_core::{Scene, Shape};
+/// # use osgish_intersect::{HitLimit, LineSegment, Query};
+/// let scene = Scene::with_root(Shape::cuboid([1.0, 1.0, 1.0]).build()?);
+/// let segments = [0.5, 3.0].map(|x| LineSegment::new([x, 0.0, 5.0], [x, 0.0, -5.0]));
+/// let batch = Query::new(&scene).batch(&segments, HitLimit::All);
+/// assert_eq!(batch.len(), 2);
+/// assert!(!batch.is_empty());
+///
+/// let mut hit_counts = Vec::new();
+/// for hits in &batch {
+///     hit_counts.push(hits.len());
+/// }
+/// assert_eq!(hit_counts, [2, 0]);
+/// # Ok::<(), osgish_core::GeometryError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Batch {
     chunks: Vec<HitBuffer>,
+    /// The number of segments in each chunk but the last. `usize::MAX` if the batch was not split.
     chunk_len: usize,
+    /// The total number of segments.
     len: usize,
 }
 
+/// An iterator over the hits of each segment in a [`Batch`].
+#[derive(Clone, Debug)]
+pub struct BatchIter<'a> {
+    batch: &'a Batch,
+    segment_indices: Range<usize>,
+}
+
 impl Batch {
+    /// Traces the segments, in parallel if there are enough of them.
     pub(crate) fn new(context: &QueryContext<'_>, segments: &[LineSegment]) -> Self {
-        let chunk_len = parallel_chunk_len(segments.len());
-        let answer = |chunk| context.trace_batch(chunk);
+        let Some(chunk_len) = parallel_chunk_len(segments.len()) else {
+            return Self::from_buffer(context.trace_batch(segments));
+        };
+        let chunks = segments
+            .par_chunks(chunk_len)
+            .with_max_len(1)
+            .map(|chunk| context.trace_batch(chunk))
+            .collect();
         Self {
-            chunks: match chunk_len {
-                Some(len) => segments
-                    .par_chunks(len)
-                    .with_max_len(1)
-                    .map(answer)
-                    .collect(),
-                None => vec![answer(segments)],
-            },
-            chunk_len: chunk_len.unwrap_or(usize::MAX),
+            chunks,
+            chunk_len,
             len: segments.len(),
         }
     }
@@ -43,26 +78,72 @@ impl Batch {
         }
     }
 
-    /// The hits of the segment at that index, by rising ratio. Past the last there are none.
-    #[doc(alias = "getHitList")]
-    pub fn hits(&self, segment: usize) -> &[Hit] {
-        let chunk = self.chunks.get(segment / self.chunk_len);
-        let hits = chunk.and_then(|chunk| chunk.hits(segment % self.chunk_len));
-        hits.unwrap_or_default()
+    /// Returns the number of segments, including those that hit nothing.
+    pub fn len(&self) -> usize {
+        self.len
     }
 
-    /// The hits of each segment, in the order in which the segments were given.
+    /// Returns whether the batch has no segments.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Returns the hits of the segment with the given index, nearest first. The slice is empty if
+    /// the index is out of range.
+    #[doc(alias = "getHitList")]
+    pub fn hits(&self, segment: usize) -> &[Hit] {
+        self.chunks
+            .get(segment / self.chunk_len)
+            .and_then(|chunk| chunk.hits(segment % self.chunk_len))
+            .unwrap_or_default()
+    }
+
+    /// Returns an iterator over the hits of each segment, in the order the segments were given.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Hit]> {
-        (0..self.len).map(|segment| self.hits(segment))
+        self.into_iter()
     }
 }
 
-/// How to share so many segments among threads; `None` if they are too few to share.
-pub(crate) fn parallel_chunk_len(segments: usize) -> Option<usize> {
-    let even_share = || match rayon::current_num_threads() {
-        1 => segments,
-        threads => segments / (16 * threads),
+impl<'a> IntoIterator for &'a Batch {
+    type Item = &'a [Hit];
+    type IntoIter = BatchIter<'a>;
+
+    fn into_iter(self) -> BatchIter<'a> {
+        BatchIter {
+            batch: self,
+            segment_indices: 0..self.len,
+        }
+    }
+}
+
+impl<'a> Iterator for BatchIter<'a> {
+    type Item = &'a [Hit];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [Hit]> {
+        let segment_index = self.segment_indices.next()?;
+        Some(self.batch.hits(segment_index))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.segment_indices.size_hint()
+    }
+}
+
+impl ExactSizeIterator for BatchIter<'_> {}
+
+impl FusedIterator for BatchIter<'_> {}
+
+/// Returns the number of segments for each parallel task, or `None` if there are too few segments
+/// to split.
+pub(crate) fn parallel_chunk_len(segment_count: usize) -> Option<usize> {
+    if segment_count <= MIN_SEGMENTS_PER_CHUNK {
+        return None;
+    }
+    let ideal_len = match rayon::current_num_threads() {
+        1 => segment_count,
+        thread_count => segment_count / (CHUNKS_PER_THREAD * thread_count),
     };
-    (segments > MIN_SEGMENTS_PER_CHUNK)
-        .then(|| even_share().clamp(MIN_SEGMENTS_PER_CHUNK, MAX_SEGMENTS_PER_CHUNK))
+    Some(ideal_len.clamp(MIN_SEGMENTS_PER_CHUNK, MAX_SEGMENTS_PER_CHUNK))
 }

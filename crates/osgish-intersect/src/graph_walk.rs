@@ -1,7 +1,7 @@
 //! Intersects segments by walking the scene graph, without the TLAS.
 //!
-//! `IntersectVisitor` walks when it starts below the root or is wrapped in another visitor. The TLAS
-//! walks the subgraphs that it had no room to flatten.
+//! `IntersectVisitor` uses this walk when it starts below the root or is wrapped in another
+//! visitor. The TLAS uses it for the subgraphs that have too many paths to flatten.
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,7 +13,7 @@ use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::{LineSegment, axis_margins};
 
-/// The visitor hooks that collect each segment's hits. The caller drives the walk.
+/// A visitor that collects the hits of each of its segments. The caller drives the walk.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GraphWalk {
     pub(crate) limit: HitLimit,
@@ -22,10 +22,13 @@ pub(crate) struct GraphWalk {
     pub(crate) lists: Vec<HitList>,
 }
 
-/// Names a segment in an [`IntersectVisitor`](crate::IntersectVisitor), until that is reset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The id of a segment in an [`IntersectVisitor`](crate::IntersectVisitor).
+///
+/// An id is valid until its visitor is reset. Ids are ordered by when their segments were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SegmentId(u64);
 
+/// A segment and the hits found for it so far, nearest first.
 #[derive(Clone, Debug)]
 pub(crate) struct HitList {
     id: SegmentId,
@@ -42,10 +45,11 @@ impl GraphWalk {
         }
     }
 
-    /// Adds a world-space segment. A segment that can hit nothing gets an id but no list.
+    /// Adds a world-space segment. A degenerate or non-finite segment gets an id but no list.
     pub(crate) fn add_segment(&mut self, segment: LineSegment) -> SegmentId {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let id = SegmentId(NEXT.fetch_add(1, Ordering::Relaxed));
+        // The counter is global so that an id from one visitor never matches a segment of another.
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = SegmentId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
         if segment.can_hit() {
             self.lists.push(HitList {
                 id,
@@ -58,10 +62,10 @@ impl GraphWalk {
 
     /// Returns a segment's hits, nearest first. An unknown id has no hits.
     pub(crate) fn hits(&self, segment: SegmentId) -> &[Hit] {
-        let found = self
-            .lists
-            .binary_search_by_key(&segment.0, |list| list.id.0);
-        found.map_or(&[], |index| &self.lists[index].hits)
+        match self.lists.binary_search_by_key(&segment, |list| list.id) {
+            Ok(index) => &self.lists[index].hits,
+            Err(_) => &[],
+        }
     }
 }
 
@@ -70,8 +74,8 @@ impl Visitor for GraphWalk {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        let may_gain = |list: &HitList| list.t_max_within(self.limit, &bounds).is_some();
-        if self.lists.iter().any(may_gain) {
+        let reaches_bounds = |list: &HitList| list.t_max_for_aabb(self.limit, &bounds).is_some();
+        if self.lists.iter().any(reaches_bounds) {
             Flow::Continue
         } else {
             Flow::Prune
@@ -82,18 +86,22 @@ impl Visitor for GraphWalk {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        // A drawable that no segment comes near gets no tree.
+        // The instance is created lazily, so that no BLAS is built unless a segment reaches it.
         let instance = LazyCell::new(|| Instance::new(drawable.geometry(), &visit.matrix()));
-        let (path, mut hits) = (LazyCell::new(|| visit.path_key()), Vec::new());
+        let path = LazyCell::new(|| visit.path_key());
+
+        let mut hits = Vec::new();
         for list in &mut self.lists {
-            if let Some(t_max) = list.t_max_within(self.limit, &bounds)
+            if let Some(t_max) = list.t_max_for_aabb(self.limit, &bounds)
                 && let Some(instance) = &*instance
             {
-                let mut collector =
-                    HitCollector::new(visit.node().scene(), self.limit, self.faces, t_max);
+                let scene = visit.node().scene();
+                let mut collector = HitCollector::new(scene, self.limit, self.faces, t_max);
                 instance.intersect(&path, &list.segment, &mut collector);
                 collector.drain_into(&list.segment, &mut hits);
-                hits.drain(..).for_each(|hit| list.add(hit, self.limit));
+                for hit in hits.drain(..) {
+                    list.add(hit, self.limit);
+                }
             }
         }
         Flow::Continue
@@ -101,19 +109,21 @@ impl Visitor for GraphWalk {
 }
 
 impl HitList {
-    /// The ratio up to which hits are still wanted, if the things in a world-space box may have any.
-    fn t_max_within(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
+    /// Returns the segment's current `t_max`, or `None` if the segment does not enter a world-space
+    /// AABB by that `t`.
+    fn t_max_for_aabb(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
         let t_max = self
             .hits
             .first()
-            .map_or(1.0, |best| limit.t_max_after(best.ratio));
+            .map_or(1.0, |nearest| limit.t_max_after(nearest.ratio));
         let margin =
             axis_margins(self.segment.start.coords.abs()) + axis_margins(bounds.magnitudes());
-        let [enter, _] = self.segment.clip_to_aabb(bounds, margin)?;
-        (enter <= t_max).then_some(t_max)
+        let [t_enter, _] = self.segment.clip_to_aabb(bounds, margin)?;
+        (t_enter <= t_max).then_some(t_max)
     }
 
-    /// A hit goes after those with the same ratio, which were found earlier.
+    /// Inserts a hit in sorted order, after any earlier hits with the same ratio. Keeps only the
+    /// first hit unless the limit is [`HitLimit::All`].
     pub(crate) fn add(&mut self, hit: Hit, limit: HitLimit) {
         let index = self
             .hits

@@ -1,3 +1,5 @@
+//! [`IntersectVisitor`], OSG's visitor interface for intersecting line segments with a scene.
+
 use nalgebra::{Matrix4, Point3};
 use osgish_core::internal::{PathKey, resume_walk};
 use osgish_core::{Drawable, Flow, LodSelection, NodeMask, NodeRef, Traversal, Visit, Visitor};
@@ -10,12 +12,14 @@ use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
 use crate::tlas::{EyeSource, QueryContext, QueryOptions};
 
-/// OSG's way to ask: add segments, let a scene accept the visitor, then read each one's hits.
+/// A visitor that intersects line segments with a scene, like `osgUtil::IntersectVisitor`.
 ///
-/// Hits add up over visits until [`reset`](Self::reset), and one eye serves all the segments.
-/// From a scene's root it answers them as a [batch](crate::Query::batch), on all cores.
-/// From any other node, or wrapped in a visitor of your own that calls [`Visit::dispatch`],
-/// it walks the graph and finds the same.
+/// Add segments, pass the visitor to `accept`, then read each segment's hits. Hits accumulate over
+/// visits until you call [`reset`](Self::reset). All the segments share one eye point.
+///
+/// When it starts at the scene's root, the visitor traces its segments as a parallel
+/// [batch](crate::Query::batch). It walks the graph instead when it starts at any other node, or
+/// when a visitor of your own calls it through [`Visit::dispatch`]. The hits are the same.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -36,12 +40,14 @@ pub struct IntersectVisitor {
 }
 
 impl IntersectVisitor {
-    /// A visitor with no segments that finds all hits, under every mask bit, at the highest detail.
+    /// Creates a visitor with no segments. It keeps all hits, has every mask bit set, and selects
+    /// the highest level of detail.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Skips, with all below it, a node whose mask shares no bit with this one.
+    /// Sets the traversal mask. A node whose mask shares no bit with `mask` is skipped, together
+    /// with its subgraph.
     #[doc(alias = "setTraversalMask")]
     #[must_use]
     pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
@@ -51,7 +57,7 @@ impl IntersectVisitor {
         }
     }
 
-    /// Says which hits to keep.
+    /// Sets which of each segment's hits are kept.
     #[doc(alias = "setIntersectionLimit")]
     #[must_use]
     pub fn with_limit(mut self, limit: HitLimit) -> Self {
@@ -59,14 +65,14 @@ impl IntersectVisitor {
         self
     }
 
-    /// Says which sides of a triangle count.
+    /// Sets which sides of a triangle can be hit.
     #[must_use]
     pub fn with_faces(mut self, faces: Faces) -> Self {
         self.walk.faces = faces;
         self
     }
 
-    /// Sets how LODs pick their children.
+    /// Sets how LODs select their children.
     #[doc(alias = "setLODSelectionMode")]
     #[must_use]
     pub fn with_lod_selection(self, selection: LodSelection) -> Self {
@@ -76,7 +82,39 @@ impl IntersectVisitor {
         }
     }
 
-    /// Adds a world-space segment, and moves the eye to its start. There can be any number.
+    /// Returns the traversal mask.
+    #[doc(alias = "getTraversalMask")]
+    pub fn mask(&self) -> NodeMask {
+        self.traversal.mask()
+    }
+
+    /// Returns which of each segment's hits are kept.
+    #[doc(alias = "getIntersectionLimit")]
+    pub fn limit(&self) -> HitLimit {
+        self.walk.limit
+    }
+
+    /// Returns which sides of a triangle can be hit.
+    pub fn faces(&self) -> Faces {
+        self.walk.faces
+    }
+
+    /// Returns how LODs select their children.
+    #[doc(alias = "getLODSelectionMode")]
+    pub fn lod_selection(&self) -> LodSelection {
+        self.traversal.lod_selection()
+    }
+
+    /// Returns the eye point in world space.
+    #[doc(alias = "getEyePoint")]
+    pub fn eye(&self) -> Point3<f64> {
+        self.traversal.eye()
+    }
+
+    /// Adds a world-space segment, and moves the eye to the segment's start.
+    ///
+    /// There is no limit on the number of segments. A segment that is degenerate or not finite hits
+    /// nothing and does not move the eye.
     #[doc(alias = "addLineSegment")]
     pub fn add_segment(&mut self, segment: LineSegment) -> SegmentId {
         if segment.can_hit() {
@@ -85,26 +123,31 @@ impl IntersectVisitor {
         self.walk.add_segment(segment)
     }
 
-    /// Sets the world point that billboards face and LODs measure from, until a segment is added.
+    /// Sets the world-space eye point, which billboards face and LODs measure their distance from.
+    ///
+    /// Call this after adding the segments, because [`add_segment`](Self::add_segment) moves the
+    /// eye.
     #[doc(alias = "setEyePoint")]
     pub fn set_eye(&mut self, eye: impl Into<Point3<f64>>) {
         let eye = eye.into();
         self.traversal = self.traversal.clone().with_eye(eye);
     }
 
-    /// A segment's hits by rising ratio. An id from before a reset, or of another visitor, has none.
+    /// Returns a segment's hits, nearest first.
+    ///
+    /// The slice is empty if the id belongs to another visitor or dates from before a reset.
     #[doc(alias = "getHitList", alias = "getIntersections")]
     pub fn hits(&self, segment: SegmentId) -> &[Hit] {
         self.walk.hits(segment)
     }
 
-    /// Whether any segment has a hit.
+    /// Returns whether any segment has a hit.
     #[doc(alias = "containsIntersections")]
     pub fn has_hits(&self) -> bool {
         self.walk.lists.iter().any(|list| !list.hits.is_empty())
     }
 
-    /// Drops the segments and their hits, and keeps the settings.
+    /// Removes the segments and their hits, and keeps the settings.
     pub fn reset(&mut self) {
         self.walk.lists.clear();
     }
@@ -124,10 +167,12 @@ impl Visitor for IntersectVisitor {
     }
 
     fn traverse(&mut self, start: NodeRef<'_>) {
+        // The TLAS holds only paths from the root, so any other start needs a graph walk.
         let scene = start.scene();
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);
         }
+
         let options = QueryOptions {
             traversal: self.traversal.clone(),
             eye_source: EyeSource::Traversal,
@@ -136,18 +181,52 @@ impl Visitor for IntersectVisitor {
         };
         let limit = self.walk.limit;
         let context = QueryContext::new(scene, &options, limit);
-        let answer = |lists: &mut [HitList]| {
+        let trace_chunk = |lists: &mut [HitList]| {
             let segments: SmallVec<[_; 4]> = lists.iter().map(|list| list.segment).collect();
             let buffer = context.trace_batch(&segments);
             for (index, list) in lists.iter_mut().enumerate() {
                 let hits = buffer.hits(index).unwrap_or_default();
                 list.hits.reserve_exact(hits.len());
-                hits.iter().for_each(|hit| list.add(hit.clone(), limit));
+                for hit in hits {
+                    list.add(hit.clone(), limit);
+                }
             }
         };
-        match parallel_chunk_len(self.walk.lists.len()) {
-            Some(len) => self.walk.lists.par_chunks_mut(len).for_each(answer),
-            None => answer(&mut self.walk.lists),
+
+        let lists = &mut self.walk.lists;
+        match parallel_chunk_len(lists.len()) {
+            Some(chunk_len) => lists.par_chunks_mut(chunk_len).for_each(trace_chunk),
+            None => trace_chunk(lists),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn getters_return_the_settings() {
+        let mut visitor = IntersectVisitor::new()
+            .with_mask(0b10)
+            .with_limit(HitLimit::Any)
+            .with_faces(Faces::Front)
+            .with_lod_selection(LodSelection::FromEye);
+        visitor.set_eye([1.0, 2.0, 3.0]);
+
+        assert_eq!(visitor.mask(), NodeMask::from(0b10));
+        assert_eq!(visitor.limit(), HitLimit::Any);
+        assert_eq!(visitor.faces(), Faces::Front);
+        assert_eq!(visitor.lod_selection(), LodSelection::FromEye);
+        assert_eq!(visitor.eye(), Point3::new(1.0, 2.0, 3.0));
+    }
+
+    #[test]
+    fn segment_ids_are_ordered_by_when_they_were_added() {
+        let mut visitor = IntersectVisitor::new();
+        let segment = LineSegment::new([0.0; 3], [1.0; 3]);
+        let first = visitor.add_segment(segment);
+        let second = visitor.add_segment(segment);
+        assert!(first < second);
     }
 }

@@ -1,14 +1,56 @@
-//! Questions about a scene. [`Query`] asks them; [`IntersectVisitor`] is OSG's way, for segments.
+//! Ray casts, shape casts, picking and terrain queries against an osgish scene.
 //!
-//! Both sides of a triangle count, as do its edges and corners and both ends of the segment.
-//! No segment slips between triangles that meet, and a crossing on their seam is reported once
-//! for each drawable. Search trees are built when first needed and follow every edit.
+//! Start with [`Query`]. [`IntersectVisitor`] offers OSG's visitor interface for line segments, and
+//! [`Intersector`] lets you query with a shape of your own. The [`terrain`] module adds heights,
+//! sight lines, elevation profiles and viewsheds.
 //!
-//! Inside, the rule is to cull in `f32` with SIMD, generously, and to decide in `f64`:
-//! `tlas` finds the instances that a segment may meet and `blas` the triangles, both with a `bvh`,
-//! and `hit` makes the hits. Every other shape, in `queries`, is an [`Intersector`] that goes
-//! through the same trees by their `shape.rs`. [`terrain`] builds heights, sight lines, slices and
-//! viewsheds on those, for a scene or for a world that comes in `tiles`.
+//! Segment tests are inclusive: a triangle's edges and corners count, and so do both ends of the
+//! segment. By default, both sides of a triangle count. The tests are also watertight, so no
+//! segment slips between adjacent triangles. A hit on a shared edge is reported once for each
+//! drawable.
+//!
+//! The acceleration structures are built on first use, and follow the scene's edits automatically.
+//!
+//! # Algorithms
+//!
+//! - **Two-level BVH.** Each geometry has a bottom-level acceleration structure (BLAS) over its
+//!   triangles. Each scene has one top-level structure (TLAS) over all its instances.
+//! - **8-wide nodes**, collapsed from a binary BVH that is built with the binned surface area
+//!   heuristic (SAH; Wald, 2007).
+//! - **Mixed precision.** Traversal culls conservatively in `f32` with SIMD, and every hit is then
+//!   computed in `f64`. The instruction set is chosen at run time, and does not affect the results.
+//!   Triangles and instances that are too far away for `f32`, the *outliers*, get a separate BVH.
+//! - **Triangle tests.** A fast test (Möller and Trumbore, 1997) decides the clear cases. A
+//!   watertight test (Woop, Benthin and Wald, 2013) decides the cases near an edge or an endpoint.
+//! - **Incremental updates.** Edits refit the TLAS or reinsert its leaves. The TLAS is rebuilt when
+//!   its surface area has grown too much, or when most of the scene has changed.
+//! - **Batches** use 16-ray packets while the segments are coherent, and otherwise interleave many
+//!   traversals to hide memory latency. Large batches run in parallel.
+//! - **Shape queries.** Capsule casts use conservative advancement (Mirtich, 1996). Polytope
+//!   selection uses polygon clipping (Sutherland and Hodgman, 1974).
+//!
+//! # Reading the source
+//!
+//! Begin with `tlas/mod.rs`, which outlines how a segment finds its nearest hit and how an edit
+//! reaches the TLAS. Each module below imports only from the modules after it.
+//!
+//! | module | contents |
+//! | --- | --- |
+//! | `terrain/` | heights, sight lines, elevation profiles and viewsheds |
+//! | `crs/` | coordinate reference systems and map projections |
+//! | `tiles/` | batched queries against a world that is loaded in tiles |
+//! | `queries/` | rays, picking, polytopes, plane cuts, closest points and capsules |
+//! | `query.rs`, `intersect_visitor.rs` | the public entry points |
+//! | `batch.rs` | the division of a batch among threads |
+//! | `tlas/` | the flattened scene graph, its updates and its traversal |
+//! | `graph_walk.rs` | segment intersection by walking the graph, without the TLAS |
+//! | `blas/` | the BVH over one geometry, and the transform of a segment to local space |
+//! | `bvh/` | the node layout, builders and traversal loops that both levels share |
+//! | `intersector.rs` | the trait for shapes other than segments |
+//! | `hit/` | the hit record, and the collector that sorts hits and removes duplicates |
+//! | `triangle/` | intersection and distance tests against one triangle |
+//! | `segment.rs` | line segments and the `f64` slab test |
+//! | `simd.rs`, `parallel.rs`, `buffer.rs` | SIMD helpers, build threads and aligned storage |
 
 mod batch;
 mod blas;
@@ -33,7 +75,7 @@ mod tiles;
 mod tlas;
 mod triangle;
 
-pub use batch::Batch;
+pub use batch::{Batch, BatchIter};
 pub use graph_walk::SegmentId;
 pub use hit::{Faces, Hit, HitLimit};
 pub use intersect_visitor::IntersectVisitor;
