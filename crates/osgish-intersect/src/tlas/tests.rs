@@ -292,7 +292,7 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
 
     // The first edit moves the innermost transform.
     let mut moved_scene = scene.clone();
-    let mut innermost = moved_scene.node_mut(transforms[0]).unwrap();
+    let innermost = moved_scene.node_mut(transforms[0]).unwrap();
     *innermost.transform_mut().unwrap() = Transform::from_translation([0.0, 0.0, 0.875]);
     let move_edit = Edit::Moved(transforms[0]);
 
