@@ -1,43 +1,48 @@
+//! The renderer's error type.
+
 use osgish_io::WriteError;
 use thiserror::Error;
 
-use crate::lens::LONGEST_SIDE;
-use crate::shading::MAX_INSTANCES;
+use crate::limits::{MAX_FOV_DEGREES, MAX_INSTANCES, MAX_SIDE_PIXELS, MIN_FOV_DEGREES};
 
-/// Why there is no picture.
+/// An error from rendering an image or saving it.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum RenderError {
-    /// It would have no pixels, or too many.
-    #[error("a picture must be 1 to {LONGEST_SIDE} pixels each way, not {width} by {height}")]
+    /// The image's width or height is outside the range of 1 to 16,384 pixels.
+    #[error("a picture must be 1 to {MAX_SIDE_PIXELS} pixels each way, not {width} by {height}")]
     #[non_exhaustive]
     Size {
-        /// The width that was asked for.
+        /// The requested width, in pixels.
         width: f64,
-        /// The height.
+        /// The requested height, in pixels.
         height: f64,
     },
-    /// The process cannot get the memory for a picture of that size.
+    /// The process cannot allocate enough memory for an image of the requested size.
     #[error("there is not enough memory for a picture of {width} by {height} pixels")]
     #[non_exhaustive]
     OutOfMemory {
-        /// The width that was asked for.
+        /// The requested width, in pixels.
         width: u32,
-        /// The height.
+        /// The requested height, in pixels.
         height: u32,
     },
-    /// No camera has such a field of view.
-    #[error("the field of view must be from 0.001 to 179 degrees, not {degrees:?}")]
+    /// The field of view is outside the range of 0.001 to 179 degrees.
+    #[error(
+        "the field of view must be from {MIN_FOV_DEGREES} to {MAX_FOV_DEGREES} degrees, not {degrees:?}"
+    )]
     #[non_exhaustive]
     FieldOfView {
-        /// What was asked for.
+        /// The requested field of view.
         degrees: f64,
     },
-    /// Sharing lets a small scene have more instances than can be drawn.
+    /// The scene has more than two million instances to draw.
+    ///
+    /// Even a small scene can reach this limit, because shared nodes multiply the instances.
     #[error("there are more instances to draw than the limit of {MAX_INSTANCES}")]
     #[non_exhaustive]
     TooManyInstances,
-    /// Its file could not be written. One that was there is left as it was.
+    /// The output file could not be written. An existing file at that path is left unchanged.
     #[error(transparent)]
     Write(#[from] WriteError),
 }

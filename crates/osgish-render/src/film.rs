@@ -1,3 +1,5 @@
+//! Renders a camera path as an animated GIF.
+
 use std::io::{self, BufWriter};
 use std::path::Path;
 
@@ -6,28 +8,36 @@ use osgish_io::WriteError;
 use osgish_io::internal::AtomicFile;
 use osgish_manip::AnimationPath;
 
-use crate::image::{has_extension, unsupported};
-use crate::raycast::Style;
-use crate::{Lens, RenderError, Renderer};
+use crate::error::RenderError;
+use crate::lens::Lens;
+use crate::output::{has_extension, unsupported};
+use crate::raycast::RenderSettings;
+use crate::renderer::Renderer;
 
 const FRAMES_PER_SECOND: u16 = 10;
-const MOST_FRAMES: f64 = 300.0;
-/// A frame's palette is chosen from one pixel in so many.
-const PALETTE_SPACING: i32 = 20;
-const STYLE: Style = Style {
-    first_samples: 2,
-    most_samples: 4,
-    ..Style::DEFAULT
+const MAX_FRAMES: f64 = 300.0;
+/// GIF measures a frame's duration in hundredths of a second.
+const FRAME_CENTISECONDS: u16 = 100 / FRAMES_PER_SECOND;
+/// The colour quantiser builds each frame's palette from one pixel in this many.
+const PALETTE_SAMPLE_STRIDE: i32 = 20;
+/// A film has many frames, so it takes fewer samples per pixel than a still image.
+const FILM_SETTINGS: RenderSettings = RenderSettings {
+    min_samples: 2,
+    max_samples: 4,
+    ..RenderSettings::DEFAULT
 };
 
 impl Renderer<'_> {
-    /// Writes what a camera sees along a path as a looping `.gif`, at ten frames a second.
-    /// A path of more than 30 seconds is sped up to that. After each frame, `progress` is given
-    /// the share of the work that it was.
+    /// Renders an animation along a camera path, and writes it as a looping `.gif` file.
+    ///
+    /// The film has ten frames a second. A path that lasts longer than 30 seconds is sped up to fit
+    /// 30 seconds. After each frame, `progress` is called with the fraction of the film that the
+    /// frame represents, so the values add up to 1.
     ///
     /// # Errors
-    /// As [`render`](Self::render); or if the path has no key, the extension is another or the file
-    /// cannot be written.
+    /// Fails if the extension is not `.gif`, the path has no keyframes or the file cannot be
+    /// written, and in the same cases as [`render`](Self::render).
+    #[doc(alias = "animation")]
     pub fn film(
         &mut self,
         path: &AnimationPath,
@@ -36,33 +46,46 @@ impl Renderer<'_> {
         mut progress: impl FnMut(f64),
     ) -> Result<(), RenderError> {
         let file = file.as_ref();
-        let failed = |error: io::Error| WriteError::new(file, error);
-        let of_gif = |error| failed(io::Error::other(error));
-        let ((start, _), (end, _)) = match path.keys().next().zip(path.keys().next_back()) {
-            _ if !has_extension(file, "gif") => unsupported("a film is written only as .gif"),
-            Some(ends) => Ok(ends),
-            None => unsupported("there is no frame to film"),
+        let write_error = |error: io::Error| WriteError::new(file, error);
+        let gif_error = |error| write_error(io::Error::other(error));
+
+        // Check the arguments before creating the file.
+        if !has_extension(file, "gif") {
+            return Err(write_error(unsupported("a film is written only as .gif")).into());
         }
-        .map_err(failed)?;
+        let key_times = || path.keys().map(|(time, _)| time);
+        let (Some(start), Some(end)) = (key_times().next(), key_times().next_back()) else {
+            return Err(write_error(unsupported("there is no frame to film")).into());
+        };
 
         let [width, height] = lens.size().map(|side| side as u16);
-        let sink = BufWriter::new(AtomicFile::create(file).map_err(failed)?);
-        let mut encoder = Encoder::new(sink, width, height, &[]).map_err(of_gif)?;
-        encoder.set_repeat(Repeat::Infinite).map_err(of_gif)?;
+        let output = BufWriter::new(AtomicFile::create(file).map_err(write_error)?);
+        let mut encoder = Encoder::new(output, width, height, &[]).map_err(gif_error)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+
+        // Space the frames evenly, with one at each end of the path.
         let path = path.clone().with_loop_mode(None);
-        let gaps = ((end - start) * f64::from(FRAMES_PER_SECOND)).round();
-        let gaps = gaps.min(MOST_FRAMES - 1.0);
-        let times =
-            (0..=gaps as u32).map(|it| start + (end - start) * f64::from(it) / gaps.max(1.0));
-        for pose in times.filter_map(|time| path.pose_at(time)) {
-            let image = self.render_in(&STYLE, &lens.camera(pose, &self.query()))?;
-            let mut frame = Frame::from_rgb_speed(width, height, &image.colors, PALETTE_SPACING);
-            frame.delay = 100 / FRAMES_PER_SECOND;
-            encoder.write_frame(&frame).map_err(of_gif)?;
-            progress(1.0 / (gaps + 1.0));
+        let interval_count = ((end - start) * f64::from(FRAMES_PER_SECOND))
+            .round()
+            .min(MAX_FRAMES - 1.0);
+        for index in 0..=interval_count as u32 {
+            let time = start + (end - start) * f64::from(index) / interval_count.max(1.0);
+            let Some(pose) = path.pose_at(time) else {
+                continue;
+            };
+            let camera = lens.camera(pose, &self.query());
+            let image = self.render_with(&FILM_SETTINGS, &camera)?;
+            let mut frame =
+                Frame::from_rgb_speed(width, height, &image.buffer, PALETTE_SAMPLE_STRIDE);
+            frame.delay = FRAME_CENTISECONDS;
+            encoder.write_frame(&frame).map_err(gif_error)?;
+            progress(1.0 / (interval_count + 1.0));
         }
-        let sink = encoder.into_inner().map_err(of_gif)?;
-        let output = sink.into_inner().map_err(|error| failed(error.into()))?;
-        Ok(output.finish().map_err(failed)?)
+
+        let buffered = encoder.into_inner().map_err(gif_error)?;
+        let output = buffered
+            .into_inner()
+            .map_err(|error| write_error(error.into()))?;
+        Ok(output.finish().map_err(write_error)?)
     }
 }

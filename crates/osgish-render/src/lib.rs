@@ -1,22 +1,28 @@
-//! Pictures with no GPU.
+//! Software rendering and plots, which need no GPU.
 //!
-//! A [`Renderer`] casts rays for an [`Image`] of a scene, a film of a camera's path or a
-//! [`DrivePlot`]. [`plot_slice`] draws a terrain's profile, and [`plot_viewshed`] a map of what is seen.
+//! A [`Renderer`] ray casts a scene to make an [`Image`], an animated GIF of a camera path or a
+//! [`DrivePlot`]. [`plot_slice`] draws a terrain's elevation profile, and [`plot_viewshed`] draws
+//! a map of the ground that an observer can see.
 //!
-//! The rays are in `raycast/`, and all that has axes is in `plot/`. The font is built in, so a PNG
-//! file needs nothing of the system's.
+//! In the source, `raycast/` holds the ray caster and `plot/` holds every picture that has axes.
+//! The font is built in, so writing a PNG file needs no system fonts.
 
+mod draw_list;
+mod enu;
 mod error;
 mod film;
 mod image;
 #[doc(hidden)]
 pub mod internal;
 mod lens;
+mod limits;
+mod memory;
+mod number;
+mod output;
 mod overview;
 mod plot;
 mod raycast;
 mod renderer;
-#[doc(hidden)]
 mod shading;
 
 pub use error::RenderError;

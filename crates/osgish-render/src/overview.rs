@@ -1,131 +1,240 @@
-//! Framing a scene.
+//! Finds a camera placement that frames a whole scene.
+//!
+//! The view direction is fixed. The frustum is fitted to a sample of the scene's vertices, which
+//! frames the scene more tightly than its bounding box would.
 
-use nalgebra::{Point3, Vector3};
-use osgish_core::{BoundingBox, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
+use nalgebra::{Matrix4, Point3, Vector3};
+use osgish_core::{BoundingBox, Flow, Geometry, NodeMask, NodeRef, Scene, Traversal};
 use osgish_intersect::Query;
 use osgish_io::Pager;
 use osgish_manip::{CollisionWorld, Placement};
 
-use crate::Lens;
-use crate::shading::enu_frame;
+use crate::enu::enu_frame;
+use crate::lens::Lens;
 
-/// From the centre to the eye: east, north and up.
-const TO_THE_EYE: Vector3<f64> = Vector3::new(0.42, -0.76, 0.5);
-/// The share of the picture that the scene may fill.
-const FILL: f64 = 0.9;
-/// About so many points stand for a scene…
-const POINTS: usize = 200_000;
-/// …unless it has more instances than this, and its box has to do.
-const MOST_INSTANCES: usize = 50_000;
-const BISECTIONS: usize = 12;
+/// The direction from the scene's centre to the eye, in the east-north-up frame.
+const EYE_DIRECTION: Vector3<f64> = Vector3::new(0.42, -0.76, 0.5);
+/// The largest fraction of the image's width or height that the scene fills.
+const MAX_FILL_FRACTION: f64 = 0.9;
+/// The approximate number of vertices to sample from a large scene.
+const TARGET_SAMPLE_COUNT: usize = 200_000;
+/// A scene with more instances than this is framed by its bounding box instead of by samples.
+const MAX_SAMPLED_INSTANCES: usize = 50_000;
+/// The limit on the number of unloaded files, counted as eight bounding box corners for each file.
+const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
+/// The number of bisection steps that centre the scene in the image.
+const BISECTION_STEPS: i32 = 12;
 
-/// Of what is switched on, at its finest loaded level. A file that is not loaded counts by its bound,
-/// unless a coarser level stands for it.
+/// Returns a placement that frames a scene's active nodes, at their finest loaded level of detail.
+///
+/// An unloaded file is represented by its declared bounds, unless another level of its LOD is
+/// loaded.
 pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
-    let bounds = || query.bounding_box().into_iter().flat_map(corners).collect();
-    let of_nothing = || Placement::new(TO_THE_EYE, Point3::origin(), Vector3::z()).ok();
-    let fitted = fitting(lens, &outline(query).unwrap_or_else(bounds), query);
-    fitted.or_else(of_nothing).expect("that is a pose")
+    let points = sample_points(query)
+        .unwrap_or_else(|| query.bounding_box().into_iter().flat_map(corners).collect());
+    fit_frustum(lens, &points, query).unwrap_or_else(|| {
+        Placement::new(EYE_DIRECTION, Point3::origin(), Vector3::z())
+            .expect("the default view direction is neither zero nor vertical")
+    })
 }
 
-/// Declared bounds are loose, so this looks again at what a first look has loaded.
+/// Returns a placement that frames a paged scene, and loads files into the scene to find it.
+///
+/// The declared bounds of unloaded files are loose. This function therefore frames them, loads the
+/// files that this first view needs, and then frames the scene again.
 pub fn paged_overview(lens: &Lens, scene: &mut Scene, mask: NodeMask, pager: &Pager) -> Placement {
-    let first = overview(lens, &Query::new(scene).with_mask(mask));
-    while pager.follow(scene, &lens.camera(first.pose(), pager)) {}
+    let first_view = overview(lens, &Query::new(scene).with_mask(mask));
+    while pager.follow(scene, &lens.camera(first_view.pose(), pager)) {}
     overview(lens, &Query::new(scene).with_mask(mask))
 }
 
-fn fitting(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Placement> {
+/// Returns the closest placement from which all the points are in view, centred in the image.
+///
+/// Returns `None` if there are no points, or if they give no valid placement.
+fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Placement> {
+    // Choose the camera's axes. Points that surround the origin may be a whole globe, and up is not
+    // defined at a globe's centre.
     let bounds = BoundingBox::around(points.iter().copied())?;
-    let middle = bounds.center();
-    // The middle of a whole globe has no up.
-    let up = match middle.coords.norm() > bounds.half_size().norm() {
-        true => query.up_at(middle),
-        false => Vector3::z_axis(),
+    let center = bounds.center();
+    let up = if center.coords.norm() > bounds.half_size().norm() {
+        query.up_at(center)
+    } else {
+        Vector3::z_axis()
     };
-    let back = enu_frame(up) * TO_THE_EYE.normalize();
+    let back = enu_frame(up) * EYE_DIRECTION.normalize();
     let right = up.cross(&back).normalize();
+    let camera_up = back.cross(&right);
 
-    // Where two opposite sides of a frustum meet, if both touch: along the axis, and back.
-    let apex = |axis: Vector3<f64>, slope: f64| {
-        let [high, low] = [axis, -axis].map(|side| {
-            let backs = points
-                .iter()
-                .map(|it| (it - middle).dot(&(back + side / slope)));
-            backs.fold(f64::MIN, f64::max)
-        });
-        (axis * (slope * (high - low) / 2.0), high.midpoint(low))
+    // The frustum is the intersection of a horizontal wedge and a vertical wedge. The eye must be
+    // as far back as the farther of their two apexes.
+    let fitter = WedgeFitter {
+        points,
+        center,
+        back,
     };
-    let ([width, height], tall) = (lens.size().map(f64::from), FILL * lens.half_slope());
-    let sides = [(right, tall * width / height), (back.cross(&right), tall)];
-    let [first, second] = sides.map(|(axis, slope)| apex(axis, slope).1);
-    let distance = Some(first.max(second))
-        .filter(|it| it.is_normal())
-        .unwrap_or(1.0);
-    // To centre it the other way too, that pair closes in until it touches from as far back.
-    let [across, upward] = sides.map(|(axis, slope)| {
-        let halves = (1..=BISECTIONS).map(|it| slope / 2_f64.powi(it as i32));
-        let closed = halves.fold(slope, |slope, less| {
-            match apex(axis, slope - less).1 <= distance {
-                true => slope - less,
-                false => slope,
-            }
-        });
-        apex(axis, closed).0
-    });
-    let center = middle + across + upward;
-    Placement::new(center + back * distance, center, *up).ok()
+    let [width, height] = lens.size().map(f64::from);
+    let vertical_slope = MAX_FILL_FRACTION * lens.tan_half_fov();
+    let horizontal_slope = vertical_slope * width / height;
+    let horizontal_apex = fitter.apex(right, horizontal_slope);
+    let vertical_apex = fitter.apex(camera_up, vertical_slope);
+    let distance = horizontal_apex.distance.max(vertical_apex.distance);
+    let distance = if distance.is_normal() { distance } else { 1.0 };
+
+    let target = center
+        + fitter.centering_offset(right, horizontal_slope, distance)
+        + fitter.centering_offset(camera_up, vertical_slope, distance);
+    Placement::new(target + back * distance, target, *up).ok()
 }
 
-fn outline(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
-    let (mut instances, mut points) = (Vec::new(), Vec::new());
-    (query.scene()).visit(Traversal::default(), |visit| {
-        let node = visit.node();
-        let own_box = || node.bounding_box()?.transformed(&visit.inherited_matrix());
-        match node.kind() {
-            _ if instances.len() > MOST_INSTANCES || points.len() > 8 * MOST_INSTANCES => {
-                return Flow::Stop;
-            }
-            _ if !query.admits(node) => return Flow::Prune,
-            // What is in a layer has no place in the world.
-            NodeKind::CameraNode(_) if own_box().is_none() => return Flow::Prune,
-            _ if node.is_unloaded() && !node.parents().any(has_loaded_level) => {
-                points.extend(own_box().into_iter().flat_map(corners));
-            }
-            _ => instances.extend(node.geometry().map(|it| (it.clone(), visit.matrix()))),
+/// Fits a wedge, which is a pair of opposite side planes of a frustum, tightly around some points.
+///
+/// A wedge is given by the camera axis along which it opens, and by its slope, which is the tangent
+/// of half its angle.
+struct WedgeFitter<'a> {
+    points: &'a [Point3<f64>],
+    /// The centre of the points' bounding box.
+    center: Point3<f64>,
+    /// The unit vector from the scene towards the eye.
+    back: Vector3<f64>,
+}
+
+/// The position where a wedge's two planes meet, relative to the centre of the points.
+struct Apex {
+    /// The sideways offset, along the wedge's axis.
+    offset: Vector3<f64>,
+    /// The distance towards the eye.
+    distance: f64,
+}
+
+impl WedgeFitter<'_> {
+    /// Returns the apex of the wedge whose planes both touch the points.
+    fn apex(&self, axis: Vector3<f64>, slope: f64) -> Apex {
+        // Find where each plane crosses the view axis, as a distance from the centre towards the
+        // eye.
+        let [positive, negative] = [axis, -axis].map(|side| {
+            let plane_normal = self.back + side / slope;
+            self.points
+                .iter()
+                .map(|point| (point - self.center).dot(&plane_normal))
+                .fold(f64::MIN, f64::max)
+        });
+        Apex {
+            offset: axis * (slope * (positive - negative) / 2.0),
+            distance: positive.midpoint(negative),
         }
-        Flow::Continue
-    });
-    let is_whole = instances.len() <= MOST_INSTANCES && points.len() <= 8 * MOST_INSTANCES;
-    let total: usize = instances.iter().map(|it| primitives(&it.0)).sum();
-    let spacing = 3 * total / POINTS + 1;
-    for (geometry, matrix) in instances.iter().filter(|_| is_whole) {
-        let triangles = (0..geometry.triangle_count())
-            .step_by(spacing)
-            .filter_map(|it| geometry.triangle(it));
-        let loose =
-            (geometry.lines().step_by(spacing).flatten()).chain(geometry.points().step_by(spacing));
-        let vertices = triangles
-            .flatten()
-            .chain(loose)
-            .filter_map(|it| geometry.vertex(it));
-        points.extend(vertices.map(|it| matrix.transform_point(&it)));
     }
+
+    /// Returns the offset along `axis` that centres the points for an eye at `distance`.
+    ///
+    /// The wedge is narrowed by bisection until its apex is as far back as the eye. Its two planes
+    /// then touch the points at equal angles from the view axis.
+    fn centering_offset(&self, axis: Vector3<f64>, max_slope: f64, distance: f64) -> Vector3<f64> {
+        let mut slope = max_slope;
+        for step in 1..=BISECTION_STEPS {
+            let narrower = slope - max_slope / 2_f64.powi(step);
+            if self.apex(axis, narrower).distance <= distance {
+                slope = narrower;
+            }
+        }
+        self.apex(axis, slope).offset
+    }
+}
+
+/// Returns a sample of the scene's vertices in world space, without outliers.
+///
+/// Returns `None` if the scene is empty or has too many instances to sample.
+fn sample_points(query: &Query<'_>) -> Option<Vec<Point3<f64>>> {
+    let SceneContents {
+        instances,
+        unloaded_corners: mut points,
+    } = SceneContents::collect(query)?;
+
+    let total_primitives: usize = instances
+        .iter()
+        .map(|(geometry, _)| primitive_count(geometry))
+        .sum();
+    // Each sampled primitive gives up to three vertices.
+    let stride = 3 * total_primitives / TARGET_SAMPLE_COUNT + 1;
+    for (geometry, matrix) in &instances {
+        let triangle_indices = (0..geometry.triangle_count())
+            .step_by(stride)
+            .filter_map(|triangle| geometry.triangle(triangle))
+            .flatten();
+        let line_indices = geometry.lines().step_by(stride).flatten();
+        let point_indices = geometry.points().step_by(stride);
+        let vertices = triangle_indices
+            .chain(line_indices)
+            .chain(point_indices)
+            .filter_map(|index| geometry.vertex(index));
+        points.extend(vertices.map(|vertex| matrix.transform_point(&vertex)));
+    }
+
     points.retain(|point| point.coords.norm().is_finite());
     if let Some(inliers) = query.scene().root_node().inlier_box() {
         points.retain(|&point| inliers.contains(point));
     }
-    (is_whole && !points.is_empty()).then_some(points)
+    (!points.is_empty()).then_some(points)
 }
 
-fn has_loaded_level(node: NodeRef<'_>) -> bool {
-    matches!(node.kind(), NodeKind::Lod(_)) && !node.children().all(NodeRef::is_unloaded)
+/// The parts of a scene that an overview must show.
+#[derive(Default)]
+struct SceneContents {
+    /// The geometry and world matrix of each instance.
+    instances: Vec<(Geometry, Matrix4<f64>)>,
+    /// The world-space corners of the bounding boxes of unloaded files.
+    unloaded_corners: Vec<Point3<f64>>,
 }
 
-fn primitives(geometry: &Geometry) -> usize {
+impl SceneContents {
+    /// Traverses the scene. Returns `None` if it has too many instances or unloaded files.
+    fn collect(query: &Query<'_>) -> Option<Self> {
+        let mut contents = Self::default();
+        query.scene().visit(Traversal::default(), |visit| {
+            if contents.is_over_limit() {
+                return Flow::Stop;
+            }
+            let node = visit.node();
+            if !query.admits(node) {
+                return Flow::Prune;
+            }
+            let world_box = || node.bounding_box()?.transformed(&visit.inherited_matrix());
+            // Skip content that has no known position in the world: a camera node's separate layer,
+            // or an unloaded file that declares no bounds.
+            if node.may_be_unbounded() && world_box().is_none() {
+                return Flow::Prune;
+            }
+
+            if node.is_unloaded() && !node.parents().any(is_lod_with_loaded_level) {
+                if let Some(bounds) = world_box() {
+                    contents.unloaded_corners.extend(corners(bounds));
+                }
+            } else if let Some(geometry) = node.geometry() {
+                contents.instances.push((geometry.clone(), visit.matrix()));
+            }
+            Flow::Continue
+        });
+        (!contents.is_over_limit()).then_some(contents)
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.instances.len() > MAX_SAMPLED_INSTANCES
+            || self.unloaded_corners.len() > MAX_UNLOADED_CORNERS
+    }
+}
+
+fn is_lod_with_loaded_level(node: NodeRef<'_>) -> bool {
+    node.lod().is_some() && !node.children().all(NodeRef::is_unloaded)
+}
+
+fn primitive_count(geometry: &Geometry) -> usize {
     geometry.triangle_count() + geometry.lines().len() + geometry.points().len()
 }
 
+/// Returns the eight corners of a box.
 fn corners(BoundingBox { min, max }: BoundingBox) -> impl Iterator<Item = Point3<f64>> {
-    (0..8).map(move |bits| Vector3::from_fn(|axis, _| [min, max][bits >> axis & 1][axis]).into())
+    (0..8).map(move |corner| {
+        // Each bit of the corner's index chooses the minimum or the maximum on one axis.
+        let coordinate = |axis: usize| [min, max][(corner >> axis) & 1][axis];
+        Point3::new(coordinate(0), coordinate(1), coordinate(2))
+    })
 }

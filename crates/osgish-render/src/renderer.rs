@@ -1,3 +1,5 @@
+//! The software renderer's entry point, which prepares a scene and hands it to the ray caster.
+
 use std::borrow::Cow;
 
 use osgish_core::{Camera, Cull, NodeId, NodeMask, Playback, Scene};
@@ -7,15 +9,18 @@ use osgish_io::internal::can_allocate;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::Placement;
 
-use crate::lens::checked_size;
+use crate::draw_list::cull_scene;
+use crate::error::RenderError;
+use crate::image::Image;
+use crate::lens::{Lens, checked_size};
+use crate::memory::check_memory;
 use crate::overview::{overview, paged_overview};
-use crate::raycast::{self, Style, Textures};
-use crate::shading::{check_memory, cull_scene};
-use crate::{Image, Lens, RenderError};
+use crate::raycast::{self, RenderSettings, TextureCache};
 
-/// Draws a scene by casting rays at it, on every core: with textures, a sun that throws shadows,
-/// and smooth edges. It shows what a [`Cull`] lists, as the viewer does. A playing sequence that no
-/// update has reached yet shows its first frame.
+/// A multithreaded ray caster that renders a scene with textures, sun shadows and antialiasing.
+///
+/// Like the viewer, it draws the instances that a [`Cull`] lists. A sequence that is playing but
+/// has never been updated shows its first frame.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -25,30 +30,33 @@ use crate::{Image, Lens, RenderError};
 /// let mut renderer = Renderer::new(&scene);
 /// let camera = lens.camera(renderer.overview(&lens).pose(), &scene);
 /// let image = renderer.render(&camera)?;
-/// assert_eq!(image.size(), [64, 48]); // and then image.save("ball.png")?
+/// assert_eq!(image.size(), [64, 48]); // `image.save("ball.png")?` would write it to a file.
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Renderer<'a> {
+    /// The caller's scene. It is cloned the first time that paging or a sequence must change it.
     scene: Cow<'a, Scene>,
     pager: Option<&'a Pager>,
     mask: NodeMask,
-    textures: Textures,
+    textures: TextureCache,
 }
 
 impl<'a> Renderer<'a> {
-    /// One for what is loaded of a scene.
+    /// Creates a renderer for the parts of a scene that are already loaded.
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene: Cow::Borrowed(scene),
             pager: None,
             mask: NodeMask::ALL,
-            textures: Textures::default(),
+            textures: TextureCache::default(),
         }
     }
 
-    /// One that first loads the files that each camera wants. It starts with the pager's mask.
+    /// Creates a renderer for a pager's scene, which loads the files that each camera needs.
+    ///
+    /// The renderer's mask starts as the pager's mask.
     pub fn paged(pager: &'a Pager) -> Self {
         Self {
             pager: Some(pager),
@@ -57,15 +65,19 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Skips, with all below it, a node whose mask shares no bit with this one.
-    /// A pager still loads files, and cuts a plot's side view, by its own.
+    /// Sets the cull mask. A node whose mask shares no bit with it is skipped, with its subgraph.
+    ///
+    /// A pager keeps its own mask. That mask decides which files are loaded, and which surfaces
+    /// appear in the side view of a [`DrivePlot`](crate::DrivePlot).
     #[doc(alias = "setCullMask")]
-    pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
-        let mask = mask.into();
-        Self { mask, ..self }
+    pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
+        self.mask = mask.into();
+        self
     }
 
-    /// From where the whole scene fills a picture: from above, and a little east of south.
+    /// Returns a camera placement from which the whole scene fills the image.
+    ///
+    /// The camera is above the scene, and a little east of due south of it.
     #[doc(alias = "computeHomePosition")]
     pub fn overview(&mut self, lens: &Lens) -> Placement {
         start_sequences(&mut self.scene);
@@ -75,61 +87,68 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// What a camera sees, at the size of its viewport.
+    /// Renders the scene from a camera. The image has the size of the camera's viewport.
     ///
     /// # Errors
-    /// If the viewport is no [`Lens`]'s size or is too large for memory, or there are over two
-    /// million instances.
+    /// Fails if the viewport's width or height is not from 1 to 16,384 pixels, if the image does
+    /// not fit in memory, or if there are more than two million instances to draw.
     pub fn render(&mut self, camera: &Camera) -> Result<Image, RenderError> {
-        self.render_in(&Style::DEFAULT, camera)
+        self.render_with(&RenderSettings::DEFAULT, camera)
     }
 
-    /// Why textures were left out since the last call. Each is told of once.
+    /// Returns the errors of the textures that have failed to load since the last call.
+    ///
+    /// Surfaces are drawn without these textures. Each texture is reported only once.
     pub fn take_texture_errors(&mut self) -> Vec<ReadError> {
-        std::mem::take(&mut self.textures.failures)
+        self.textures.take_errors()
     }
 
-    pub(crate) fn render_in(
+    /// Renders like [`render`](Self::render), but with the given sun direction and sample counts.
+    pub(crate) fn render_with(
         &mut self,
-        style: &Style,
+        settings: &RenderSettings,
         camera: &Camera,
     ) -> Result<Image, RenderError> {
         let size = checked_size(camera.viewport().size)?;
+
         start_sequences(&mut self.scene);
         if let Some(pager) = self.pager {
             while pager.follow(self.scene.to_mut(), camera) {
                 start_sequences(&mut self.scene);
             }
         }
+
+        // There is no frustum culling, because objects outside the view can cast shadows into it.
         let cull = Cull::new(camera).with_mask(self.mask).without_frustum();
         let cull = cull_scene(&self.scene, cull)?;
+        let draws = cull.draws();
         let up = self.query().up_at(camera.eye());
-        self.textures.decode(cull.draws());
+        self.textures.update(draws);
+
         check_memory(size, can_allocate)?;
-        Ok(raycast::picture(
-            cull.draws(),
-            camera,
-            size,
-            up,
-            style,
-            &self.textures,
-        ))
+        let image = raycast::render(draws, camera, size, up, settings, &self.textures);
+        Ok(image)
     }
 
+    /// Returns a query on the loaded parts of the scene, with the renderer's mask.
     pub(crate) fn query(&self) -> Query<'_> {
         Query::new(&self.scene).with_mask(self.mask)
     }
 
-    /// At the finest level, as a driver meets it.
+    /// Returns the terrain at its finest level of detail, which is the level that a driver hits.
     pub(crate) fn terrain(&self) -> Terrain<'_> {
-        (self.pager).map_or_else(|| self.query().terrain(), Pager::terrain)
+        match self.pager {
+            Some(pager) => pager.terrain(),
+            None => self.query().terrain(),
+        }
     }
 }
 
-/// Gives each playing sequence that has no current child its first, as a viewer's first update would.
+/// Moves every playing sequence that has not started to its first frame, as a first update would.
 fn start_sequences(scene: &mut Cow<'_, Scene>) {
-    let nodes = scene.root_node().descendants();
-    let unstarted: Vec<(NodeId, usize)> = nodes
+    let unstarted: Vec<(NodeId, usize)> = scene
+        .root_node()
+        .descendants()
         .filter(|node| {
             node.sequence().is_some_and(|sequence| {
                 sequence.playback() == Playback::Playing && sequence.current().is_none()
@@ -137,13 +156,12 @@ fn start_sequences(scene: &mut Cow<'_, Scene>) {
         })
         .map(|node| (node.id(), node.children().len()))
         .collect();
-    for (id, children) in unstarted {
-        let sequence = scene
+    for (id, child_count) in unstarted {
+        scene
             .to_mut()
             .node_mut(id)
-            .and_then(|node| node.sequence_mut());
-        sequence
-            .expect("the node was found as a sequence")
-            .advance(0.0, children);
+            .and_then(|node| node.sequence_mut())
+            .expect("only sequence nodes were collected")
+            .advance(0.0, child_count);
     }
 }

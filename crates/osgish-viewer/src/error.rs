@@ -1,38 +1,42 @@
+//! The viewer's error type.
+
 use osgish_manip::SettingError;
 use osgish_render::RenderError;
 use thiserror::Error;
 
-/// Why a window did not open, or had to close. The texts are for people, and may be reworded.
+/// An error that prevented the window from opening, or forced it to close.
+///
+/// The messages are meant for people to read, and may be reworded in any release.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum ViewerError {
-    /// There is no screen to open it on.
+    /// There is no display on which to open a window.
     #[error("there is no display to open a window on: {cause}")]
     #[non_exhaustive]
     NoDisplay {
-        /// What is wrong, in words.
+        /// A description of the underlying problem.
         cause: String,
     },
-    /// Nothing can draw in it.
+    /// No graphics adapter can draw in the window.
     #[error("there is no graphics adapter with Vulkan, Metal or DirectX 12: {cause}")]
     #[non_exhaustive]
     NoAdapter {
-        /// What is wrong, in words.
+        /// A description of the underlying problem.
         cause: String,
     },
-    /// The adapter has failed, or the scene is too much for it.
+    /// The graphics adapter failed, or the scene exceeds one of the adapter's limits.
     #[error("the graphics adapter cannot draw this: {cause}")]
     #[non_exhaustive]
     Graphics {
-        /// What is wrong, in words.
+        /// A description of the underlying problem.
         cause: String,
     },
-    /// The scene is past a limit.
+    /// The scene exceeds one of osgish's rendering limits, such as the number of instances.
     #[error(transparent)]
     Render(#[from] RenderError),
-    /// A command was refused.
+    /// The pilot rejected a command.
     #[error(transparent)]
     Setting(#[from] SettingError),
 }
 
-pub(crate) type Result<T = (), E = ViewerError> = std::result::Result<T, E>;
+pub(crate) type Result<T> = std::result::Result<T, ViewerError>;

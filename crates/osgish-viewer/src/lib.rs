@@ -1,13 +1,16 @@
-//! A window on a scene, to drive through it and pick in it. Start at [`Viewer`].
+//! An interactive window for driving through a scene and picking its objects. Start with
+//! [`Viewer`].
 //!
-//! `window.rs` has winit's loop. `controls/` turns what the user does into events, which
-//! `session.rs` plays on the [`View`]. `screen.rs` culls the scene, and two more from `markers.rs`
-//! and `overlay.rs`. `gpu/` draws those lists, and is the only part that knows wgpu.
+//! In the source, `window.rs` runs winit's event loop. `controls/` translates keyboard and mouse
+//! input into events, and `session.rs` plays those events on the [`View`]. For each frame,
+//! `screen.rs` culls the scene and the two small scenes that `overlay/` builds. `gpu/` renders the
+//! resulting draw lists, and is the only module that uses wgpu.
 
 mod controls;
 mod error;
 mod gpu;
 mod overlay;
+mod pick;
 mod screen;
 mod session;
 mod spawn;

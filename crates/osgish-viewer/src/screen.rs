@@ -1,154 +1,174 @@
-//! What the window shows, and what a click on it finds.
+//! Builds the draw lists for each frame, and handles clicks on the picture.
 
-use osgish_core::internal::escape_control;
-use osgish_core::{Camera, Cull, Isometry3, Point3, Scene, Unit, Vector3};
-use osgish_intersect::{Hit, LineSegment};
-use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement, SurfacePoint};
+use osgish_core::{Camera, Cull, Isometry3, Point2, Point3, Unit, Vector3};
+use osgish_intersect::LineSegment;
+use osgish_manip::{CollisionWorld, Command, ManipulatorKind, Placement};
 use osgish_render::internal::cull_scene;
 
-use crate::controls::{Click, Showing};
+use crate::controls::{Click, DisplayOptions};
 use crate::error::Result;
-use crate::overlay::hud::{self, Overlay};
-use crate::overlay::markers::{Markers, Probes};
+use crate::overlay::{Hud, Markers, RecentProbes, status_lines};
+use crate::pick::Pick;
 use crate::session::Session;
-use crate::{View, spawn};
+use crate::spawn;
+use crate::view::View;
 
-/// How near a click must be to a line or a point.
-const PICK_PIXELS: f64 = 3.0;
-/// From the driver's eye to the camera outside, and to what that looks at: right, up and back, in eye heights.
-const OUTSIDE_EYE: Vector3<f64> = Vector3::new(5.0, 2.0, 5.0);
-const OUTSIDE_CENTER: Vector3<f64> = Vector3::new(0.0, -0.8, -0.7);
-/// It stays this share of the way short of whatever would hide the driver.
-const OUTSIDE_GAP: f64 = 0.1;
+/// A click picks a line or a point that is within this distance of the pointer.
+const PICK_RADIUS_PIXELS: f64 = 3.0;
 
+/// The chase camera's offset from the driver's eye: right, up and back, measured in eye heights.
+const CHASE_EYE_OFFSET: Vector3<f64> = Vector3::new(5.0, 2.0, 5.0);
+/// The offset of the point that the chase camera looks at, in the same frame and unit.
+const CHASE_TARGET_OFFSET: Vector3<f64> = Vector3::new(0.0, -0.8, -0.7);
+/// The gap between the chase camera and an obstacle, as a fraction of the obstacle's distance from
+/// the driver.
+const CHASE_GAP_FRACTION: f64 = 0.1;
+
+/// The display state that lasts from one frame to the next.
 pub(crate) struct Screen {
     markers: Markers,
-    overlay: Overlay,
-    probes: Probes,
+    hud: Hud,
+    probes: RecentProbes,
     pick: Option<Pick>,
-    /// That of the latest picture.
+    /// The camera of the most recent frame, through which clicks are cast.
     camera: Option<Camera>,
 }
 
-pub(crate) struct Pick {
-    pub(crate) path: String,
-    pub(crate) surface: SurfacePoint,
-}
-
-pub(crate) struct Picture {
+/// Everything that the GPU needs to render one frame.
+pub(crate) struct FrameContents {
     pub(crate) camera: Camera,
+    /// The world's up vector at the camera.
     pub(crate) up: Unit<Vector3<f64>>,
-    /// Each is drawn over those before it.
-    pub(crate) lists: Vec<Cull>,
+    /// The draw lists. Each list is drawn over the lists before it.
+    pub(crate) draw_lists: Vec<Cull>,
 }
 
 impl Screen {
     pub(crate) fn new() -> Self {
         Self {
             markers: Markers::new(),
-            overlay: Overlay::new(),
-            probes: Probes::default(),
+            hud: Hud::new(),
+            probes: RecentProbes::default(),
             pick: None,
             camera: None,
         }
     }
 
-    pub(crate) fn click(&mut self, click: Click, session: &mut Session<'_>) -> Result {
-        let view = &mut session.view;
-        match (click, &self.camera, &self.pick) {
-            (Click::Single(pixel), Some(camera), _) => {
-                let hits = view
-                    .pilot()
-                    .query(view.scene())
-                    .pick(camera, pixel, PICK_PIXELS);
-                view.clicked = hits.into_iter().next();
-                self.pick = view.clicked().map(|hit| Pick::of(hit, view.scene()));
+    /// Picks a point on a single click, and starts driving from that point on a double click.
+    pub(crate) fn handle_click(&mut self, click: Click, session: &mut Session<'_>) -> Result<()> {
+        match click {
+            Click::Single(pixel) => {
+                self.pick_at(pixel, &mut session.view);
+                Ok(())
             }
-            (Click::Double, _, Some(Pick { surface, .. })) => {
-                let (pose, height) = (view.pilot().pose(), view.pilot().drive().height());
-                if let Some(spot) =
-                    view.in_world(|it| spawn::standing_at(surface, pose, height, it))
-                {
-                    session.command(Command::Manipulator(ManipulatorKind::Drive))?;
-                    session.command(Command::Place(spot))?;
-                }
-            }
-            _ => {}
+            Click::Double => self.drive_from_pick(session),
+        }
+    }
+
+    fn pick_at(&mut self, pixel: Point2<f64>, view: &mut View<'_>) {
+        let Some(camera) = &self.camera else {
+            return;
+        };
+        let query = view.pilot().query(view.scene());
+        let hits = query.pick(camera, pixel, PICK_RADIUS_PIXELS);
+        view.clicked = hits.into_iter().next();
+        self.pick = view.clicked().map(|hit| Pick::from_hit(hit, view.scene()));
+    }
+
+    fn drive_from_pick(&self, session: &mut Session<'_>) -> Result<()> {
+        let Some(pick) = &self.pick else {
+            return Ok(());
+        };
+        let pose = session.view.pilot().pose();
+        let eye_height = session.view.pilot().drive().height();
+        let placement = session
+            .view
+            .with_world(|world| spawn::stand_at(&pick.surface, pose, eye_height, world));
+        if let Some(placement) = placement {
+            session.command(Command::Manipulator(ManipulatorKind::Drive))?;
+            session.command(Command::Place(placement))?;
         }
         Ok(())
     }
 
-    pub(crate) fn picture(
+    /// Chooses the next frame's camera, pages in files for it, and culls the scene and the
+    /// overlays.
+    ///
+    /// `scale_factor` is the number of physical pixels in one logical pixel.
+    pub(crate) fn build_frame(
         &mut self,
         view: &mut View<'_>,
-        showing: Showing,
-        scale: f64,
-    ) -> Result<Picture> {
+        options: DisplayOptions,
+        scale_factor: f64,
+    ) -> Result<FrameContents> {
         self.probes
             .update(view.pilot().last_step(), view.event().time());
-        let is_outside = showing.is_outside && view.pilot().kind() == ManipulatorKind::Drive;
-        let (camera, up) = view.in_world(|world| {
-            let (pose, height) = (view.pilot().pose(), view.pilot().drive().height());
-            let outside = is_outside.then(|| outside(pose, height, world)).flatten();
-            let camera = view.lens.camera(outside.unwrap_or(pose), world);
+
+        // Choose the camera.
+        let is_chasing = options.uses_chase_camera && view.pilot().kind() == ManipulatorKind::Drive;
+        let (camera, up) = view.with_world(|world| {
+            let mut pose = view.pilot().pose();
+            if is_chasing {
+                let eye_height = view.pilot().drive().height();
+                pose = chase_pose(pose, eye_height, world).unwrap_or(pose);
+            }
+            let camera = view.lens.camera(pose, world);
             let up = world.up_at(camera.eye());
             (camera, up)
         });
-        view.page(&camera);
+        view.page_in(&camera);
         self.camera = Some(camera.clone());
 
-        let (pilot, probes) = (view.pilot(), is_outside.then_some(&self.probes));
-        let pick = self.pick.as_ref().filter(|_| !showing.is_bare);
-        let markers = self.markers.scene(pilot, probes, pick, &camera, scale);
-        let mut lists = vec![
+        // Cull the scene, and then the markers that are drawn over it.
+        let pilot = view.pilot();
+        let probes = is_chasing.then_some(&self.probes);
+        let pick = self.pick.as_ref().filter(|_| !options.hides_overlay);
+        let markers = self
+            .markers
+            .build_scene(pilot, probes, pick, &camera, scale_factor);
+        let mut draw_lists = vec![
             cull_scene(view.scene(), Cull::new(&camera).with_mask(pilot.mask()))?,
             cull_scene(&markers, Cull::new(&camera))?,
         ];
-        if !showing.is_bare {
-            let (panels, flat) = (self.overlay).scene(
-                pilot.kind(),
-                hud::news(pilot, probes, pick, &lists[0]),
-                camera.viewport(),
-                scale,
-            );
-            lists.push(cull_scene(&panels, Cull::new(&flat))?);
+
+        // Add the HUD, which has a camera of its own.
+        if !options.hides_overlay {
+            let status = status_lines(pilot, probes, pick, &draw_lists[0]);
+            let (hud, hud_camera) =
+                self.hud
+                    .build_scene(pilot.kind(), status, camera.viewport(), scale_factor);
+            draw_lists.push(cull_scene(&hud, Cull::new(&hud_camera))?);
         }
-        Ok(Picture { camera, up, lists })
+        Ok(FrameContents {
+            camera,
+            up,
+            draw_lists,
+        })
     }
 }
 
-impl Pick {
-    fn of(hit: &Hit, scene: &Scene) -> Self {
-        let names = hit.path(scene).map(|it| it.display(scene).to_string());
-        Self {
-            path: escape_control(&names.unwrap_or_default()).to_string(),
-            surface: SurfacePoint::new(hit.world_point(), hit.world_normal()),
-        }
-    }
-}
-
-/// Over the driver's right shoulder, and level.
-fn outside(
-    pose: Isometry3<f64>,
-    height: f64,
+/// Returns the pose of the chase camera, which looks at the driver from over its right shoulder.
+///
+/// The camera ignores the driver's pitch. It moves closer if an obstacle would hide the driver.
+fn chase_pose(
+    driver_pose: Isometry3<f64>,
+    eye_height: f64,
     world: &dyn CollisionWorld,
 ) -> Option<Isometry3<f64>> {
-    let driver = pose * Point3::origin();
+    let driver = driver_pose * Point3::origin();
     let up = *world.up_at(driver);
-    let level = Placement::new(
-        driver,
-        driver + up.cross(&(pose * Vector3::x())) * height,
-        up,
-    );
-    let level = level.ok()?.pose();
-    let [eye, center] = [OUTSIDE_EYE, OUTSIDE_CENTER].map(|it| level * (it * height));
-    let wall = world.cast(LineSegment::new(driver, driver + eye));
-    let share = wall.map_or(1.0, |it| {
-        (1.0 - OUTSIDE_GAP) * (it.point - driver).norm() / eye.norm()
+    let heading = up.cross(&(driver_pose * Vector3::x()));
+    let level_pose = Placement::new(driver, driver + heading * eye_height, up)
+        .ok()?
+        .pose();
+    let to_eye = level_pose * (CHASE_EYE_OFFSET * eye_height);
+    let to_target = level_pose * (CHASE_TARGET_OFFSET * eye_height);
+
+    let obstacle = world.cast(LineSegment::new(driver, driver + to_eye));
+    let fraction = obstacle.map_or(1.0, |hit| {
+        (1.0 - CHASE_GAP_FRACTION) * (hit.point - driver).norm() / to_eye.norm()
     });
-    Some(
-        Placement::new(driver + eye * share, driver + center * share, up)
-            .ok()?
-            .pose(),
-    )
+    let eye = driver + to_eye * fraction;
+    let target = driver + to_target * fraction;
+    Some(Placement::new(eye, target, up).ok()?.pose())
 }

@@ -1,4 +1,7 @@
-//! The one way to the pilot: all that moves the camera is an event, so a recording misses nothing.
+//! Delivers live and replayed events to the pilot, and then to the application's handler.
+//!
+//! Everything that moves the camera passes through here as an event, so a recording of the events
+//! reproduces the session exactly.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -7,129 +10,158 @@ use osgish_core::Vector2;
 use osgish_intersect::LocalUp;
 use osgish_manip::{Command, Event, EventKind, Input, Key, ManipulatorKind, Placement, Setting};
 
-use crate::View;
 use crate::error::Result;
+use crate::view::View;
 
-pub(crate) type Handler<'a> = Box<dyn FnMut(&mut View<'_>) + 'a>;
+/// The application's callback, which runs after each event.
+pub(crate) type EventHandler<'a> = Box<dyn FnMut(&mut View<'_>) + 'a>;
 
+/// A running viewer's view, input state and clock.
 pub(crate) struct Session<'a> {
     pub(crate) view: View<'a>,
     pub(crate) input: Input,
-    handler: Handler<'a>,
+    handler: EventHandler<'a>,
+    /// The home position that the application chose, if any.
     home: Option<Placement>,
-    /// While any is left, the user moves nothing.
+    /// The events that remain to be replayed. Live input is ignored until this queue is empty.
     replay: VecDeque<Event>,
-    /// The time when the window opened.
-    start: f64,
+    /// The event time at which the window opened. A replay starts at the time of its first event.
+    start_time: f64,
+    /// The current event time, in seconds.
     time: f64,
-    /// Whether a manipulator has asked for that since it was last done.
+    /// Whether a manipulator's request to centre the pointer is still pending.
     pub(crate) should_center_pointer: bool,
 }
 
 impl<'a> Session<'a> {
+    /// Creates a session, runs the initial commands and moves the camera to its home position.
     pub(crate) fn start(
         mut view: View<'a>,
-        handler: Handler<'a>,
+        handler: EventHandler<'a>,
         commands: Vec<Command>,
         replay: Option<Vec<Event>>,
     ) -> Result<Self> {
-        let chosen = commands.iter().rev().find_map(|command| match command {
+        let is_replay = replay.is_some();
+        let replay = VecDeque::from(replay.unwrap_or_default());
+        let chosen_manipulator = commands.iter().rev().find_map(|command| match command {
             &Command::Manipulator(kind) => Some(kind),
             _ => None,
         });
-        // A replay starts so. Only a driver could tell, and it may load a pager's finest level.
-        if replay.is_some() || chosen == Some(ManipulatorKind::Drive) {
+
+        // Every replay starts with the default pilot at its home position, so a live drive must
+        // start there too. The other manipulators are not affected by this step, and they skip it
+        // because it can load a pager's finest level of detail.
+        if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }
-        let start = replay.iter().flatten().next().map_or(0.0, Event::time);
+        let start_time = replay.front().map_or(0.0, Event::time);
         let mut session = Self {
             view,
             input: Input::default(),
             handler,
             home: None,
             replay: VecDeque::new(),
-            start,
-            time: start,
+            start_time,
+            time: start_time,
             should_center_pointer: false,
         };
-        let usual = [
-            Some(Command::Set(Setting::LocalUp(LocalUp::Scene))),
-            chosen
-                .is_none()
-                .then_some(Command::Manipulator(ManipulatorKind::Trackball)),
-        ];
-        for command in usual
-            .into_iter()
-            .flatten()
-            .filter(|_| replay.is_none())
-            .chain(commands)
-        {
+
+        // Apply the viewer's defaults, unless there is a recording, which has its own settings.
+        if !is_replay {
+            session.command(Command::Set(Setting::LocalUp(LocalUp::Scene)))?;
+            if chosen_manipulator.is_none() {
+                session.command(Command::Manipulator(ManipulatorKind::Trackball))?;
+            }
+        }
+        for command in commands {
             match command {
                 Command::Place(home) => session.home = Some(home),
                 command => session.command(command)?,
             }
         }
-        match (&replay, session.home.is_some()) {
-            (Some(_), false) => session.send(EventKind::KeyDown(Key::Char(' ')))?,
-            _ => session.go_home()?,
+        if is_replay && session.home.is_none() {
+            session.send_home_key()?;
+        } else {
+            session.go_home()?;
         }
-        session.replay = replay.unwrap_or_default().into();
+
+        // Queue the replay last, because the session would otherwise ignore the events above.
+        session.replay = replay;
         Ok(session)
     }
 
-    pub(crate) fn set_seconds_open(&mut self, seconds: f64) {
-        self.time = self.start + seconds;
+    /// Sets the clock from the time that has passed since the window opened.
+    pub(crate) fn set_elapsed_seconds(&mut self, seconds: f64) {
+        self.time = self.start_time + seconds;
     }
 
+    /// Returns the current event time, in seconds.
     pub(crate) fn time(&self) -> f64 {
         self.time
     }
 
-    pub(crate) fn send(&mut self, kind: EventKind) -> Result {
+    /// Sends an input event with the current time, pointer position and buttons.
+    pub(crate) fn send(&mut self, kind: EventKind) -> Result<()> {
         self.play_live(self.input.event(self.time, kind))
     }
 
-    /// For the handler alone.
-    pub(crate) fn mention(&mut self, kind: EventKind) -> Result {
+    /// Sends an event that is already consumed, so that only the application's handler acts on it.
+    pub(crate) fn send_consumed(&mut self, kind: EventKind) -> Result<()> {
         let mut event = self.input.event(self.time, kind);
         event.consume();
         self.play_live(event)
     }
 
-    pub(crate) fn command(&mut self, command: Command) -> Result {
+    /// Sends a command to the pilot, as an event.
+    pub(crate) fn command(&mut self, command: Command) -> Result<()> {
         self.play_live(self.input.command(self.time, command))
     }
 
-    /// The driver has a home of its own. The others' would not fit the scene to the window.
-    pub(crate) fn go_home(&mut self) -> Result {
-        self.send(EventKind::KeyDown(Key::Char(' ')))?;
-        let is_driving = self.view.pilot().kind() == ManipulatorKind::Drive;
-        let home = (self.home.clone()).or_else(|| (!is_driving).then(|| self.view.overview()));
-        home.map_or(Ok(()), |home| self.command(Command::Place(home)))
+    /// Sends a press of the space bar, which moves any manipulator to its own home position.
+    pub(crate) fn send_home_key(&mut self) -> Result<()> {
+        self.send(EventKind::KeyDown(Key::Char(' ')))
     }
 
-    pub(crate) fn frame(&mut self) -> Result {
-        for command in mem::take(&mut self.view.commands) {
+    /// Moves the camera to the application's home position, or to a default if there is none.
+    ///
+    /// The default for the drive manipulator is its own home position. The other manipulators get
+    /// an overview instead, because their own home positions do not fit the scene to the window.
+    pub(crate) fn go_home(&mut self) -> Result<()> {
+        self.send_home_key()?;
+        let home = match &self.home {
+            Some(home) => home.clone(),
+            None if self.view.pilot().kind() == ManipulatorKind::Drive => return Ok(()),
+            None => self.view.overview(),
+        };
+        self.command(Command::Place(home))
+    }
+
+    /// Plays the queued commands, then the replayed events that are due, and then a frame event.
+    pub(crate) fn advance_frame(&mut self) -> Result<()> {
+        for command in mem::take(&mut self.view.queued_commands) {
             self.command(command)?;
         }
-        while let Some(event) = self.replay.pop_front_if(|it| it.time() <= self.time) {
+        while let Some(event) = self.replay.pop_front_if(|event| event.time() <= self.time) {
             self.play(event)?;
             if self.replay.is_empty() {
+                // The recording may have ended while a movement key was held.
                 self.command(Command::Walk(Vector2::zeros()))?;
             }
         }
         self.send(EventKind::Frame)
     }
 
-    fn play_live(&mut self, event: Event) -> Result {
-        match self.replay.is_empty() {
-            true => self.play(event),
-            false => Ok(()),
+    /// Plays an event, unless a replay is in progress.
+    fn play_live(&mut self, event: Event) -> Result<()> {
+        if self.replay.is_empty() {
+            self.play(event)?;
         }
+        Ok(())
     }
 
-    fn play(&mut self, event: Event) -> Result {
-        self.should_center_pointer |= self.view.play(event)?.center_pointer;
+    fn play(&mut self, event: Event) -> Result<()> {
+        let response = self.view.play(event)?;
+        self.should_center_pointer |= response.center_pointer;
         (self.handler)(&mut self.view);
         Ok(())
     }

@@ -1,72 +1,94 @@
-//! Good places for a camera that has just been handed over.
+//! Finds a starting placement for a manipulator that takes over the camera.
+//!
+//! In each function, `pose` is the camera's pose before the change. The result is `None` if the
+//! world has no suitable surface.
 
 use osgish_core::{Isometry3, Point3, Vector3};
 use osgish_intersect::LineSegment;
 use osgish_manip::{CollisionWorld, Placement, SurfacePoint};
 
-/// A surface whose normal rises less than this is a wall…
-const LEAST_GROUND_RISE: f64 = 0.5;
-/// …which the driver is put so many eye heights before.
-const WALL_HEIGHTS: f64 = 3.0;
+/// A surface counts as a wall if the upward component of its normal is less than this. The value
+/// corresponds to a slope of 60°.
+const MIN_GROUND_NORMAL_UP: f64 = 0.5;
+/// The distance at which the driver is placed in front of a wall, measured in eye heights.
+const WALL_DISTANCE_EYE_HEIGHTS: f64 = 3.0;
 
-/// Standing on a surface or, if it is a wall, at its foot.
-pub(crate) fn standing_at(
+/// Returns a placement that stands on a surface or, if the surface is a wall, in front of it.
+pub(crate) fn stand_at(
     surface: &SurfacePoint,
     pose: Isometry3<f64>,
-    height: f64,
+    eye_height: f64,
     world: &dyn CollisionWorld,
 ) -> Option<Placement> {
-    let (point, up) = (surface.point, *world.up_at(surface.point));
-    let toward_eye = surface.normal.dot(&(pose * Point3::origin() - point));
-    let normal = *surface.normal * toward_eye.signum();
-    let away = match normal.dot(&up) < LEAST_GROUND_RISE {
-        true => normal * (WALL_HEIGHTS * height),
-        false => up * (height / 2.0),
+    let up = *world.up_at(surface.point);
+    let to_eye = pose * Point3::origin() - surface.point;
+    let normal_toward_eye = *surface.normal * surface.normal.dot(&to_eye).signum();
+    let is_wall = normal_toward_eye.dot(&up) < MIN_GROUND_NORMAL_UP;
+    let offset = if is_wall {
+        normal_toward_eye * (WALL_DISTANCE_EYE_HEIGHTS * eye_height)
+    } else {
+        up * (eye_height / 2.0)
     };
-    // What was drawn may be a coarser level, and lie under the finest.
-    let ground = cast(point + away, -up, world).or_else(|| cast(point + away, up, world))?;
-    standing_on(ground.point, pose, height, world)
+
+    // Search upwards too. The picked surface may belong to a coarse level of detail that lies below
+    // the finest level, on which the driver stands.
+    let start = surface.point + offset;
+    let ground = cast_ray(start, -up, world).or_else(|| cast_ray(start, up, world))?;
+    stand_on(ground.point, pose, eye_height, world)
 }
 
-/// Standing under the camera or, with no ground there, on what it looks at.
-pub(crate) fn standing_near(
+/// Returns a placement that stands on the ground below the camera.
+///
+/// If there is no ground below, the placement stands at the surface in the centre of the view.
+pub(crate) fn stand_near_camera(
     pose: Isometry3<f64>,
-    height: f64,
+    eye_height: f64,
     world: &dyn CollisionWorld,
 ) -> Option<Placement> {
     let eye = pose * Point3::origin();
-    match cast(eye, -*world.up_at(eye), world) {
-        Some(ground) => standing_on(ground.point, pose, height, world),
-        None => standing_at(
-            &cast(eye, pose * -Vector3::z(), world)?,
-            pose,
-            height,
-            world,
-        ),
+    if let Some(ground) = cast_ray(eye, -*world.up_at(eye), world) {
+        return stand_on(ground.point, pose, eye_height, world);
     }
+    let target = cast_ray(eye, pose * -Vector3::z(), world)?;
+    stand_at(&target, pose, eye_height, world)
 }
 
-/// The same pose, with what it looks at for a centre.
-pub(crate) fn circling(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Placement> {
+/// Returns a placement that keeps the camera's pose, and orbits the surface in the centre of the
+/// view.
+pub(crate) fn orbit_view_target(
+    pose: Isometry3<f64>,
+    world: &dyn CollisionWorld,
+) -> Option<Placement> {
     let eye = pose * Point3::origin();
-    let seen = cast(eye, pose * -Vector3::z(), world)?;
-    Placement::new(eye, seen.point, pose * Vector3::y()).ok()
+    let target = cast_ray(eye, pose * -Vector3::z(), world)?;
+    Placement::new(eye, target.point, pose * Vector3::y()).ok()
 }
 
-fn standing_on(
+/// Returns a placement at eye height above a point on the ground, with the camera's heading.
+fn stand_on(
     ground: Point3<f64>,
     pose: Isometry3<f64>,
-    height: f64,
+    eye_height: f64,
     world: &dyn CollisionWorld,
 ) -> Option<Placement> {
     let up = *world.up_at(ground);
-    let eye = ground + up * height;
-    let mut headings = [up.cross(&(pose * Vector3::x())), pose * -Vector3::z()].into_iter();
-    headings.find_map(|heading| Placement::new(eye, eye + heading * height, up).ok())
+    let eye = ground + up * eye_height;
+    let look_along = |heading: Vector3<f64>| Placement::new(eye, eye + heading * eye_height, up);
+
+    // A heading from the camera's right vector works even if the camera looks straight down. It
+    // fails if the camera is rolled on to its side, and the view direction is used instead.
+    look_along(up.cross(&(pose * Vector3::x())))
+        .or_else(|_| look_along(pose * -Vector3::z()))
+        .ok()
 }
 
-fn cast(start: Point3<f64>, way: Vector3<f64>, world: &dyn CollisionWorld) -> Option<SurfacePoint> {
+/// Returns the first hit of a ray that is long enough to cross the whole world.
+fn cast_ray(
+    start: Point3<f64>,
+    unit_direction: Vector3<f64>,
+    world: &dyn CollisionWorld,
+) -> Option<SurfacePoint> {
     let sphere = world.bounding_sphere()?;
-    let reach = (sphere.center - start).norm() + sphere.radius;
-    world.cast(LineSegment::new(start, start + way * reach))
+    let length = (sphere.center - start).norm() + sphere.radius;
+    world.cast(LineSegment::new(start, start + unit_direction * length))
 }

@@ -1,21 +1,27 @@
+//! The state that a viewer shares with the application's callbacks.
+
 use osgish_core::{Camera, Scene};
 use osgish_intersect::Hit;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::{CollisionWorld, Command, Event, EventKind, Input, Pilot, Placement, Response};
-use osgish_render::{Lens, internal};
+use osgish_render::Lens;
+use osgish_render::internal::{overview, paged_overview};
 
 use crate::error::Result;
 
-/// What a [`Viewer`](crate::Viewer) lends to its callbacks.
+/// The scene, camera and latest event of a running [`Viewer`](crate::Viewer), which is passed to
+/// the viewer's callbacks.
 #[derive(Debug)]
 pub struct View<'a> {
     scene: &'a mut Scene,
     pub(crate) pager: Option<&'a mut Pager>,
     pilot: Pilot,
     event: Event,
+    /// The projection. Its size follows the window's size.
     pub(crate) lens: Lens,
     pub(crate) clicked: Option<Hit>,
-    pub(crate) commands: Vec<Command>,
+    /// The commands to send to the pilot before the next frame.
+    pub(crate) queued_commands: Vec<Command>,
     pub(crate) texture_errors: Vec<ReadError>,
     pub(crate) is_closing: bool,
 }
@@ -29,60 +35,65 @@ impl<'a> View<'a> {
             event: Input::default().event(0.0, EventKind::Frame),
             lens: Lens::default(),
             clicked: None,
-            commands: Vec::new(),
+            queued_commands: Vec::new(),
             texture_errors: Vec::new(),
             is_closing: false,
         }
     }
 
-    /// The scene that is drawn.
+    /// Returns the scene that is drawn.
     #[doc(alias = "getSceneData")]
     pub fn scene(&self) -> &Scene {
         self.scene
     }
 
-    /// The same, to be edited. The next picture and the next step see the change.
+    /// Returns the scene for editing. An edit affects the next frame and the driver's next step.
     pub fn scene_mut(&mut self) -> &mut Scene {
         self.scene
     }
 
-    /// The pager, if one was given.
+    /// Returns the pager, if the viewer has one.
     #[doc(alias = "getDatabasePager")]
     pub fn pager(&self) -> Option<&Pager> {
         self.pager.as_deref()
     }
 
-    /// What moves the camera.
+    /// Returns the pilot, which controls the camera.
     #[doc(alias = "getCameraManipulator")]
     pub fn pilot(&self) -> &Pilot {
         &self.pilot
     }
 
-    /// The pilot's camera.
+    /// Returns a camera at the pilot's pose, with the window's size and field of view.
     #[doc(alias = "getCamera")]
     pub fn camera(&self) -> Camera {
-        self.in_world(|world| self.lens.camera(self.pilot.pose(), world))
+        self.with_world(|world| self.lens.camera(self.pilot.pose(), world))
     }
 
-    /// The event that the pilot has just had: before a picture, its frame. A key that the viewer
-    /// has no use for comes as one that is [consumed](Event::is_consumed).
+    /// Returns the event that the pilot received last. In the frame callback, this is normally the
+    /// frame event.
+    ///
+    /// A character key that the viewer does not use arrives as an event that is already
+    /// [consumed](Event::is_consumed), so the pilot ignores it.
     #[doc(alias = "getFrameStamp")]
     pub fn event(&self) -> &Event {
         &self.event
     }
 
-    /// What the user has clicked on since the last picture.
+    /// Returns the hit under the user's click, if the user has clicked since the previous frame.
     #[doc(alias = "computeIntersections")]
     pub fn clicked(&self) -> Option<&Hit> {
         self.clicked.as_ref()
     }
 
-    /// Tells the pilot something, before the next frame.
+    /// Queues a command, which the pilot receives before the next frame.
     pub fn command(&mut self, command: Command) {
-        self.commands.push(command);
+        self.queued_commands.push(command);
     }
 
-    /// Why textures were left out since the last call. Each is told of once.
+    /// Returns the errors of the textures that have failed to load since the last call.
+    ///
+    /// Surfaces are drawn without these textures. Each texture is reported only once.
     pub fn take_texture_errors(&mut self) -> Vec<ReadError> {
         std::mem::take(&mut self.texture_errors)
     }
@@ -93,47 +104,51 @@ impl<'a> View<'a> {
         self.is_closing = true;
     }
 
-    pub(crate) fn in_world<T>(&self, ask: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
+    /// Calls `action` with the collision world, which is the pager if there is one, or else the
+    /// scene.
+    pub(crate) fn with_world<T>(&self, action: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
         match self.pager() {
-            Some(pager) => ask(pager),
-            None => ask(&self.pilot.query(self.scene)),
+            Some(pager) => action(pager),
+            None => action(&self.pilot.query(self.scene)),
         }
     }
 
+    /// Moves the pilot to its home position directly, without an event.
     pub(crate) fn home(&mut self) {
-        self.steer(Pilot::home);
+        self.update_pilot(Pilot::home);
     }
 
+    /// Plays an event on the pilot, and stores it as the latest event.
     pub(crate) fn play(&mut self, event: Event) -> Result<Response> {
-        let response = self.steer(|pilot, world| pilot.play(&event, world));
+        let response = self.update_pilot(|pilot, world| pilot.play(&event, world));
         self.event = event;
         Ok(response?)
     }
 
+    /// Returns a placement from which the whole scene fills the window.
     pub(crate) fn overview(&mut self) -> Placement {
         match &self.pager {
-            Some(pager) => {
-                internal::paged_overview(&self.lens, self.scene, self.pilot.mask(), pager)
-            }
-            None => internal::overview(&self.lens, &self.pilot.query(self.scene)),
+            Some(pager) => paged_overview(&self.lens, self.scene, self.pilot.mask(), pager),
+            None => overview(&self.lens, &self.pilot.query(self.scene)),
         }
     }
 
-    /// Loads some of the files that a camera wants.
-    pub(crate) fn page(&mut self, camera: &Camera) {
+    /// Loads the next few files that a camera needs, if there is a pager.
+    pub(crate) fn page_in(&mut self, camera: &Camera) {
         if let Some(pager) = &self.pager {
             pager.follow(self.scene, camera);
         }
     }
 
-    fn steer<T>(&mut self, act: impl FnOnce(&mut Pilot, &dyn CollisionWorld) -> T) -> T {
+    /// Calls `action` with the pilot and a collision world that uses the pilot's current settings.
+    fn update_pilot<T>(&mut self, action: impl FnOnce(&mut Pilot, &dyn CollisionWorld) -> T) -> T {
         let query = self.pilot.query(self.scene);
         match &mut self.pager {
             Some(pager) => {
                 pager.obey(&self.pilot);
-                act(&mut self.pilot, *pager)
+                action(&mut self.pilot, *pager)
             }
-            None => act(&mut self.pilot, &query),
+            None => action(&mut self.pilot, &query),
         }
     }
 }

@@ -1,3 +1,5 @@
+//! The builder that configures a viewer and opens its window.
+
 use std::fmt;
 
 use osgish_core::Scene;
@@ -5,10 +7,14 @@ use osgish_io::Pager;
 use osgish_manip::{Command, Event};
 use osgish_render::Lens;
 
-use crate::session::{Handler, Session};
-use crate::{View, ViewerError, window};
+use crate::error::ViewerError;
+use crate::session::{EventHandler, Session};
+use crate::view::View;
+use crate::window;
 
-/// A window on a scene. It starts with a trackball that frames the scene, and shows its keys.
+/// An interactive window that shows a scene, like OSG's `osgViewer::Viewer`.
+///
+/// By default it starts with a trackball that frames the whole scene. An overlay lists the keys.
 ///
 /// ```no_run
 /// # use osgish_core::Update;
@@ -19,7 +25,7 @@ use crate::{View, ViewerError, window};
 ///         println!("{}", hit.world_point());
 ///     }
 ///     let mut update = Update::new(view.event().time());
-///     view.scene_mut().accept_mut(&mut update).expect("an update edits no links");
+///     view.scene_mut().accept_mut(&mut update).expect("an update never edits links");
 /// })?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -30,11 +36,11 @@ pub struct Viewer<'a> {
     title: String,
     commands: Vec<Command>,
     replay: Option<Vec<Event>>,
-    handler: Handler<'a>,
+    handler: EventHandler<'a>,
 }
 
 impl<'a> Viewer<'a> {
-    /// One that draws a scene, and drives through it.
+    /// Creates a viewer for a scene. The window does not open until [`run`](Self::run) is called.
     #[doc(alias = "setSceneData")]
     pub fn new(scene: &'a mut Scene) -> Self {
         Self {
@@ -52,52 +58,63 @@ impl<'a> Viewer<'a> {
         self
     }
 
-    /// Sets the window's first size, and the field of view.
+    /// Sets the window's initial size and the field of view.
     #[doc(alias = "setUpViewInWindow")]
     pub fn with_lens(mut self, lens: Lens) -> Self {
         self.view.lens = lens;
         self
     }
 
-    /// Has a pager [follow](Pager::follow) the camera in the scene, which should be a clone of [`Pager::scene`].
-    /// The driver then meets the pager's finest level whatever is drawn, and not the scene's edits.
+    /// Sets a pager, which [follows](Pager::follow) the camera and loads the files that it needs.
+    ///
+    /// The viewer's scene should be a clone of [`Pager::scene`]. The driver then collides with the
+    /// pager's finest level of detail, whichever level is drawn. Edits to the viewer's scene do not
+    /// affect those collisions.
     #[doc(alias = "setDatabasePager")]
     pub fn with_pager(mut self, pager: &'a mut Pager) -> Self {
         self.view.pager = Some(pager);
         self
     }
 
-    /// Starts with a command, after those that were given before. A [`Command::Place`] also sets home.
+    /// Adds a command to run at start-up. Commands run in the order in which they were added.
+    ///
+    /// A [`Command::Place`] runs after all the others, and also sets the home position.
     #[doc(alias = "setCameraManipulator")]
     pub fn with_command(mut self, command: Command) -> Self {
         self.commands.push(command);
         self
     }
 
-    /// Plays events at their own pace before the user takes over. The viewer then starts with a default
-    /// [`Pilot`](osgish_manip::Pilot) in place of its usual trackball, since a recording holds its own settings.
+    /// Sets recorded events to replay in real time. The user takes control when the replay ends.
+    ///
+    /// A replay starts with a default [`Pilot`](osgish_manip::Pilot) instead of the usual
+    /// trackball, because a recording contains its own settings.
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self
     }
 
-    /// Has `handler` called after each [event](View::event): to record them, or for keys of your own.
-    /// Handlers are called in the order in which they were given.
+    /// Adds a handler that is called after each [event](View::event).
+    ///
+    /// Use a handler to record the events, or to respond to keys of your own. Handlers are called
+    /// in the order in which they were added.
     #[doc(alias = "addEventHandler", alias = "GUIEventHandler")]
     pub fn with_handler(mut self, mut handler: impl FnMut(&mut View<'_>) + 'a) -> Self {
-        let mut earlier = self.handler;
+        let mut earlier_handlers = self.handler;
         self.handler = Box::new(move |view| {
-            earlier(view);
+            earlier_handlers(view);
             handler(view);
         });
         self
     }
 
-    /// Opens the window, and calls `frame` before each picture until it is closed.
-    /// A program can do this once, on its main thread.
+    /// Opens the window and runs until it closes. `frame` is called before each frame is drawn.
+    ///
+    /// A program can run a viewer only once, and must do so on its main thread.
     ///
     /// # Errors
-    /// If there is no display or no adapter, a command is refused, or the scene cannot be drawn.
+    /// Fails if there is no display or no graphics adapter, if the pilot rejects a command, or if
+    /// the scene cannot be drawn.
     #[doc(alias = "frame")]
     pub fn run(self, mut frame: impl FnMut(&mut View<'_>)) -> Result<(), ViewerError> {
         let session = Session::start(self.view, self.handler, self.commands, self.replay)?;
@@ -107,7 +124,8 @@ impl<'a> Viewer<'a> {
 
 impl fmt::Debug for Viewer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut viewer = f.debug_struct("Viewer");
-        viewer.field("title", &self.title).finish_non_exhaustive()
+        f.debug_struct("Viewer")
+            .field("title", &self.title)
+            .finish_non_exhaustive()
     }
 }

@@ -1,5 +1,6 @@
-//! winit's loop.
+//! Opens the window and runs winit's event loop.
 
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,35 +13,23 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::controls::{Keys, Pointer};
-use crate::error::Result;
+use crate::error::{Result, ViewerError};
 use crate::gpu::Gpu;
 use crate::screen::Screen;
 use crate::session::Session;
-use crate::{View, ViewerError};
+use crate::view::View;
 
-/// Where no display sets the pace, this does.
-const SHORTEST_FRAME: Duration = Duration::from_millis(4);
+/// The shortest time between frames. It limits the frame rate on a display that has no vsync.
+const MIN_FRAME_INTERVAL: Duration = Duration::from_millis(4);
 
 type FrameCallback<'a> = dyn FnMut(&mut View<'_>) + 'a;
 
-struct Application<'a, 'b> {
-    title: &'b str,
-    session: Session<'a>,
-    on_frame: &'b mut FrameCallback<'b>,
-    keys: Keys,
-    pointer: Pointer,
-    screen: Screen,
-    open: Option<(Arc<Window>, Gpu)>,
-    opened: Instant,
-    next_frame: Instant,
-    outcome: Result,
-}
-
-pub(crate) fn run<'b>(
-    title: &'b str,
+/// Opens a window, and runs the event loop until the window closes or an error occurs.
+pub(crate) fn run<'run>(
+    title: &'run str,
     session: Session<'_>,
-    on_frame: &'b mut FrameCallback<'b>,
-) -> Result {
+    on_frame: &'run mut FrameCallback<'run>,
+) -> Result<()> {
     let mut application = Application {
         title,
         session,
@@ -48,125 +37,181 @@ pub(crate) fn run<'b>(
         keys: Keys::default(),
         pointer: Pointer::default(),
         screen: Screen::new(),
-        open: None,
-        opened: Instant::now(),
-        next_frame: Instant::now(),
-        outcome: Ok(()),
+        window_and_gpu: None,
+        opened_at: Instant::now(),
+        next_frame_at: Instant::now(),
+        result: Ok(()),
     };
     let event_loop = EventLoop::new().map_err(no_display)?;
-    let ending = event_loop.run_app(&mut application);
-    application.outcome.and(ending.map_err(no_display))
+    let loop_result = event_loop.run_app(&mut application);
+    application.result?;
+    loop_result.map_err(no_display)
+}
+
+/// The state of the event loop.
+struct Application<'scene, 'run> {
+    title: &'run str,
+    session: Session<'scene>,
+    on_frame: &'run mut FrameCallback<'run>,
+    keys: Keys,
+    pointer: Pointer,
+    screen: Screen,
+    /// The window and its renderer, or `None` while the window is not open.
+    window_and_gpu: Option<(Arc<Window>, Gpu)>,
+    opened_at: Instant,
+    /// The earliest time at which the next frame may start.
+    next_frame_at: Instant,
+    /// The error that ends the loop. It is stored here because winit's callbacks cannot return it.
+    result: Result<()>,
 }
 
 impl ApplicationHandler for Application<'_, '_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.open.is_none() {
-            self.outcome = self.open(event_loop);
+        if self.window_and_gpu.is_none() {
+            self.result = self.open_window(event_loop);
         }
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if self.outcome.is_ok() && !self.session.view.is_closing {
-            (self.session).set_seconds_open(self.opened.elapsed().as_secs_f64());
-            self.outcome = self.take(event);
+        if self.should_exit() {
+            return;
         }
+        let elapsed = self.opened_at.elapsed();
+        self.session.set_elapsed_seconds(elapsed.as_secs_f64());
+        self.result = self.handle_event(event);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match &self.open {
-            _ if self.outcome.is_err() || self.session.view.is_closing => event_loop.exit(),
-            Some((window, _)) if self.next_frame <= Instant::now() => {
-                event_loop.set_control_flow(ControlFlow::Wait);
-                window.request_redraw();
-            }
-            _ => event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame)),
+        if self.should_exit() {
+            event_loop.exit();
+        } else if let Some((window, _)) = &self.window_and_gpu
+            && self.next_frame_at <= Instant::now()
+        {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            window.request_redraw();
+        } else {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame_at));
         }
     }
 
-    /// The surface must go while the display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        // The GPU surface must be dropped before the connection to the display closes.
+        self.window_and_gpu = None;
     }
 }
 
 impl Application<'_, '_> {
-    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result {
-        let size = PhysicalSize::<u32>::from(self.session.view.lens.size());
-        let attributes = Window::default_attributes().with_title(self.title);
-        let window = event_loop.create_window(attributes.with_inner_size(size));
-        let window = Arc::new(window.map_err(no_display)?);
-        let size = window.inner_size();
-        self.open = Some((window.clone(), Gpu::new(window)?));
-        self.opened = Instant::now();
-        self.resize(size)
+    fn should_exit(&self) -> bool {
+        self.result.is_err() || self.session.view.is_closing
     }
 
-    fn take(&mut self, event: WindowEvent) -> Result {
+    fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let requested_size = PhysicalSize::<u32>::from(self.session.view.lens.size());
+        let attributes = Window::default_attributes()
+            .with_title(self.title)
+            .with_inner_size(requested_size);
+        let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
+        let actual_size = window.inner_size();
+        let gpu = Gpu::new(Arc::clone(&window))?;
+        self.window_and_gpu = Some((window, gpu));
+        self.opened_at = Instant::now();
+        self.resize(actual_size)
+    }
+
+    fn handle_event(&mut self, event: WindowEvent) -> Result<()> {
         let session = &mut self.session;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => session.view.close(),
             WindowEvent::Resized(size) => self.resize(size)?,
-            WindowEvent::RedrawRequested => self.frame()?,
-            // Keys that are held when the focus comes were meant for another window.
+            WindowEvent::RedrawRequested => self.run_frame()?,
             WindowEvent::KeyboardInput {
                 event,
                 is_synthetic,
                 ..
-            } if !(is_synthetic && event.state.is_pressed()) => self.keys.take(&event, session)?,
-            WindowEvent::CursorMoved { position, .. } => {
-                let size = Vector2::from(session.view.lens.size()).cast::<f64>();
-                (self.pointer).move_to(Point2::new(position.x, size.y - position.y), size);
+            } => {
+                // When the window gains the focus, winit synthesises a press for each key that is
+                // already held. Those presses were meant for another window.
+                let is_stale_press = is_synthetic && event.state.is_pressed();
+                if !is_stale_press {
+                    self.keys.handle_key(&event, session)?;
+                }
             }
-            WindowEvent::CursorLeft { .. } => self.pointer.leave(),
-            WindowEvent::MouseWheel { delta, .. } => self.pointer.wheel(delta, session)?,
+            WindowEvent::CursorMoved { position, .. } => {
+                // winit measures y down from the top, and osgish measures it up from the bottom.
+                let size = Vector2::from(session.view.lens.size()).cast::<f64>();
+                let pixel = Point2::new(position.x, size.y - position.y);
+                self.pointer.move_to(pixel, size);
+            }
+            WindowEvent::CursorLeft { .. } => self.pointer.leave_window(),
+            WindowEvent::MouseWheel { delta, .. } => self.pointer.handle_wheel(delta, session)?,
             WindowEvent::MouseInput { button, state, .. } => {
-                let click = self.pointer.button((button, state), &self.keys, session)?;
-                click.map_or(Ok(()), |click| self.screen.click(click, session))?;
+                let click = self
+                    .pointer
+                    .handle_button(button, state, &self.keys, session)?;
+                if let Some(click) = click {
+                    self.screen.handle_click(click, session)?;
+                }
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// A minimised window has no size, and keeps the last.
-    fn resize(&mut self, size: PhysicalSize<u32>) -> Result {
-        let old = &mut self.session.view.lens;
-        match old.clone().with_size(size.into()) {
-            Ok(lens) if lens != *old => *old = lens,
-            _ => return Ok(()),
+    /// Gives the lens the window's size, and sends a resize event if the size has changed.
+    fn resize(&mut self, size: PhysicalSize<u32>) -> Result<()> {
+        let lens = &mut self.session.view.lens;
+        // A minimised window has a size of zero, which the lens rejects. The last size is kept.
+        let Ok(resized) = lens.clone().with_size(size.into()) else {
+            return Ok(());
+        };
+        if resized == *lens {
+            return Ok(());
         }
+        *lens = resized;
         self.session.send(EventKind::Resize)
     }
 
-    fn frame(&mut self) -> Result {
-        let Some((window, gpu)) = &mut self.open else {
+    /// Advances the session by one frame, and draws the frame.
+    fn run_frame(&mut self) -> Result<()> {
+        let Some((window, gpu)) = &mut self.window_and_gpu else {
             return Ok(());
         };
-        self.next_frame = Instant::now() + SHORTEST_FRAME;
-        if std::mem::take(&mut self.session.should_center_pointer) {
-            let [x, y] = self.session.view.lens.size().map(|side| side / 2);
-            if self.pointer.rest() && window.has_focus() {
-                // Wayland refuses, and no harm is done.
+        self.next_frame_at = Instant::now() + MIN_FRAME_INTERVAL;
+
+        // Centre the pointer, if a manipulator has requested that.
+        if mem::take(&mut self.session.should_center_pointer) {
+            self.pointer.suspend_steering();
+            if self.pointer.is_in_window() && window.has_focus() {
+                let [x, y] = self.session.view.lens.size().map(|side| side / 2);
+                // This fails on Wayland. That is harmless, since steering is suspended anyway.
                 _ = window.set_cursor_position(PhysicalPosition::new(x, y));
             }
         }
-        self.pointer.frame(&self.keys, &mut self.session)?;
-        self.session.frame()?;
+
+        // Move the camera, and then run the application's callback.
+        self.pointer.advance_frame(&self.keys, &mut self.session)?;
+        self.session.advance_frame()?;
         let view = &mut self.session.view;
         (self.on_frame)(view);
         view.clicked = None;
-        let picture = (self.screen).picture(view, self.keys.showing, window.scale_factor())?;
-        gpu.draw(&picture, &mut view.texture_errors)
+
+        let options = self.keys.display_options;
+        let contents = self
+            .screen
+            .build_frame(view, options, window.scale_factor())?;
+        gpu.render(&contents, &mut view.texture_errors)
     }
 }
 
-/// winit puts the place in its own source before the cause.
+/// Converts a winit error to [`ViewerError::NoDisplay`].
 fn no_display(error: impl ToString) -> ViewerError {
-    let text = error.to_string();
-    let cause = text
+    // Remove the location in winit's own source code, which winit puts before the cause.
+    let message = error.to_string();
+    let cause = message
         .strip_prefix("os error at ")
-        .and_then(|it| it.split_once(": "));
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(message.as_str(), |(_location, cause)| cause);
     ViewerError::NoDisplay {
-        cause: cause.map_or(&*text, |it| it.1).trim_end_matches('.').into(),
+        cause: cause.trim_end_matches('.').into(),
     }
 }

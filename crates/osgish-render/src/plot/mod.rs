@@ -1,10 +1,13 @@
-//! Pictures with axes. What each has around it is in `figure.rs`, and `page.rs` makes files of them.
+//! Plots with axes, drawn with the plotters crate: elevation profiles, viewsheds and drives.
+//!
+//! `figure.rs` draws the title, axes and legend around each chart, and `page.rs` stacks the charts
+//! and encodes them as PNG or SVG.
 
 mod axis;
 mod drive;
 mod figure;
+mod hillshade;
 mod page;
-mod relief;
 mod slice;
 mod viewshed;
 

@@ -1,27 +1,38 @@
+//! Plots a terrain's elevation profile.
+
 use std::path::Path;
 
 use osgish_intersect::terrain::{Corner, Slice};
 use osgish_io::WriteError;
 use plotters::prelude::*;
 
-use super::axis::Axis;
-use super::figure::{Drawn, Figure, GROUND, Picture, Plot, SURFACE, Symbol, ZOOM};
+use super::axis::{Axis, value_range};
+use super::figure::{
+    Chart, DrawResult, Figure, GROUND_COLOR, PlotArea, SUPERSAMPLING, SURFACE_COLOR, Symbol,
+};
 use super::page;
-use crate::image::{has_extension, save, unsupported};
+use crate::output::{has_extension, save_encoded, unsupported};
 
-const WIDTH: i32 = 900 * ZOOM;
-const HEIGHT: i32 = 380 * ZOOM;
+const PLOT_WIDTH: i32 = 900 * SUPERSAMPLING;
+const PLOT_HEIGHT: i32 = 380 * SUPERSAMPLING;
+const MIN_X_TICK_SPACING: i32 = 90 * SUPERSAMPLING;
+const MIN_Y_TICK_SPACING: i32 = 40 * SUPERSAMPLING;
+/// The height of the solid band at the bottom of the plot that marks a missing tile.
+const MISSING_BAND_HEIGHT: i32 = PLOT_HEIGHT / 25;
 
-/// The room above and below the profile, as a share of its relief.
-const HEADROOM: f64 = 0.1;
-/// Level ground is drawn as if its relief were this share of its length.
-const LEAST_RELIEF: f64 = 1e-4;
+/// The space above and below the profile, as a fraction of its range of heights.
+const PADDING_FRACTION: f64 = 0.1;
+/// The smallest range of heights from which the padding is computed, as a fraction of the
+/// profile's length. It gives level ground a usable height axis.
+const MIN_RELIEF_FRACTION: f64 = 1e-4;
 
-const GAP: RGBColor = RGBColor(205, 218, 232);
-const MISSING: RGBColor = RGBColor(204, 121, 167);
+const GAP_COLOR: RGBColor = RGBColor(205, 218, 232);
+const MISSING_COLOR: RGBColor = RGBColor(204, 121, 167);
 
-/// Draws a profile as `.png` or `.svg`, with its scale and vertical exaggeration.
-/// Its gaps are marked, and so are the stretches that a missing file could change.
+/// Plots an elevation profile to a `.png` or `.svg` file.
+///
+/// The plot shows its scale and its vertical exaggeration. It marks the stretches that have no
+/// ground, and the stretches that a missing tile could change.
 ///
 /// ```no_run
 /// # use osgish_intersect::Query;
@@ -33,106 +44,146 @@ const MISSING: RGBColor = RGBColor(204, 121, 167);
 /// ```
 ///
 /// # Errors
-/// If the extension is another or the file cannot be written. One that was there is then left as it was.
+/// Fails if the extension is neither `.png` nor `.svg`, or if the file cannot be written. An
+/// existing file is then left unchanged.
 pub fn plot_slice(slice: &Slice, path: impl AsRef<Path>) -> Result<(), WriteError> {
-    let bytes = match path.as_ref() {
-        path if has_extension(path, "png") => page::png(&[Profile::new(slice)]),
-        path if has_extension(path, "svg") => page::svg(&[Profile::new(slice)]),
-        _ => unsupported("a slice is drawn only as .png or .svg"),
+    let path = path.as_ref();
+    let encoded = if has_extension(path, "png") {
+        page::to_png(&[ProfileChart::new(slice)])
+    } else if has_extension(path, "svg") {
+        page::to_svg(&[ProfileChart::new(slice)])
+    } else {
+        Err(unsupported("a slice is drawn only as .png or .svg"))
     };
-    save(path.as_ref(), bytes)
+    save_encoded(path, encoded)
 }
 
-struct Profile {
+/// A chart of ground height against distance.
+struct ProfileChart {
     figure: Figure,
-    /// The distances and heights of each unbroken stretch.
-    grounds: Vec<Vec<(f64, f64)>>,
-    gaps: Vec<[f64; 2]>,
-    missing: Vec<[f64; 2]>,
+    /// The `(distance, height)` points of each unbroken stretch of ground.
+    ground_stretches: Vec<Vec<(f64, f64)>>,
+    /// The start and end distances of each stretch that has no ground.
+    gap_spans: Vec<[f64; 2]>,
+    /// The start and end distances of each stretch that a missing tile could change.
+    missing_spans: Vec<[f64; 2]>,
 }
 
-impl Profile {
+impl ProfileChart {
     fn new(slice: &Slice) -> Self {
-        let corners = Vec::from_iter(slice.corners());
-        let stretches = corners.split(|corner| corner.point().is_none());
-        let drawn = |corner: &&Corner| Some((corner.distance(), corner.point()?.z));
-        let grounds = stretches.map(|stretch| Vec::from_iter(stretch.iter().filter_map(drawn)));
-        let grounds = Vec::from_iter(grounds.filter(|ground| !ground.is_empty()));
-        let gaps = spans(&corners, slice.length(), |it| it.point().is_none());
-        let missing = spans(&corners, slice.length(), |it| it.missing().is_some());
+        // Divide the profile into stretches.
+        let corners: Vec<&Corner> = slice.corners().collect();
+        let is_gap = |corner: &Corner| corner.point().is_none();
+        let ground_stretches: Vec<Vec<(f64, f64)>> = corners
+            .split(|corner| is_gap(corner))
+            .filter(|stretch| !stretch.is_empty())
+            .map(|stretch| {
+                stretch
+                    .iter()
+                    .filter_map(|corner| Some((corner.distance(), corner.point()?.z)))
+                    .collect()
+            })
+            .collect();
+        let length = slice.length();
+        let gap_spans = marked_spans(&corners, length, is_gap);
+        let missing_spans = marked_spans(&corners, length, |corner| corner.missing().is_some());
 
-        let heights = grounds.iter().flatten().map(|&(_, height)| height);
-        let [low, high] = [f64::min, f64::max].map(|end| heights.clone().reduce(end));
-        let [low, high] = [low, high].map(Option::unwrap_or_default);
-        let room = HEADROOM * (high - low).max(LEAST_RELIEF * slice.length());
-        let x = Axis::new("distance", 0.0..slice.length(), WIDTH, 90 * ZOOM);
-        let y = Axis::new("height", low - room..high + room, HEIGHT, 40 * ZOOM);
+        // Fit the axes to the ground.
+        let heights = value_range(ground_stretches.iter().flatten().map(|&(_, height)| height));
+        let relief = (heights.end - heights.start).max(MIN_RELIEF_FRACTION * length);
+        let padding = PADDING_FRACTION * relief;
+        let heights = heights.start - padding..heights.end + padding;
+        let x = Axis::new("distance", 0.0..length, PLOT_WIDTH, MIN_X_TICK_SPACING);
+        let y = Axis::new("height", heights, PLOT_HEIGHT, MIN_Y_TICK_SPACING);
 
-        let kinds = [
-            (GROUND, "ground", grounds.len()),
-            (GAP, "no ground", gaps.len()),
-            (MISSING, "missing tile", missing.len()),
-        ];
-        let legend = (kinds.into_iter().filter(|&(.., count)| count > 0))
-            .map(|(color, meaning, _)| (Symbol::Patch(color), meaning.into()));
-        let figure = Figure::of_heights(
-            "Profile".into(),
-            x,
-            y,
-            slice.height_unit(),
-            legend.collect(),
-        );
+        // The legend lists only the colours that appear.
+        let mut legend = Vec::new();
+        for (color, label, count) in [
+            (GROUND_COLOR, "ground", ground_stretches.len()),
+            (GAP_COLOR, "no ground", gap_spans.len()),
+            (MISSING_COLOR, "missing tile", missing_spans.len()),
+        ] {
+            if count > 0 {
+                legend.push((Symbol::Patch(color), label.into()));
+            }
+        }
+
         Self {
-            figure,
-            grounds,
-            gaps,
-            missing,
+            figure: Figure::cross_section("Profile".into(), x, y, slice.height_unit(), legend),
+            ground_stretches,
+            gap_spans,
+            missing_spans,
         }
     }
 }
 
-/// The distances around each run of marked corners, from the corner before it to the one after.
-fn spans(corners: &[&Corner], length: f64, is_marked: impl Fn(&Corner) -> bool) -> Vec<[f64; 2]> {
-    let (mut spans, mut before, mut is_open) = (Vec::<[f64; 2]>::new(), 0.0, false);
+/// Returns the start and end distances of each run of marked corners.
+///
+/// A span starts at the unmarked corner before its run and ends at the unmarked corner after it.
+/// Where there is no such corner, the span reaches the end of the profile.
+fn marked_spans(
+    corners: &[&Corner],
+    profile_length: f64,
+    is_marked: impl Fn(&Corner) -> bool,
+) -> Vec<[f64; 2]> {
+    let mut spans = Vec::new();
+    let mut last_unmarked_distance = 0.0;
+    let mut is_in_run = false;
     for corner in corners {
-        if !is_marked(corner) {
-            before = corner.distance();
-            if let Some([_, end]) = spans.last_mut().filter(|_| is_open) {
-                *end = before;
-            }
-        } else if !is_open {
-            spans.push([before, length]);
+        if is_marked(corner) {
+            is_in_run = true;
+            continue;
         }
-        is_open = is_marked(corner);
+        if is_in_run {
+            spans.push([last_unmarked_distance, corner.distance()]);
+            is_in_run = false;
+        }
+        last_unmarked_distance = corner.distance();
+    }
+    if is_in_run {
+        spans.push([last_unmarked_distance, profile_length]);
     }
     spans
 }
 
-impl Picture for Profile {
+impl Chart for ProfileChart {
     fn figure(&self) -> &Figure {
         &self.figure
     }
 
-    fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
-        let y = self.figure.y;
-        let [bottom, band, top] = [0, HEIGHT / 25, HEIGHT].map(|pixel| y.at(pixel.into()));
-        for &[from, to] in &self.gaps {
-            plot.draw(&Rectangle::new([(from, bottom), (to, top)], GAP.filled()))?;
+    fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
+        let bottom = self.figure.y.value_at(0.0);
+        let top = self.figure.y.value_at(PLOT_HEIGHT.into());
+        let band_top = self.figure.y.value_at(MISSING_BAND_HEIGHT.into());
+
+        for &[start, end] in &self.gap_spans {
+            let corners = [(start, bottom), (end, top)];
+            plot.draw(&Rectangle::new(corners, GAP_COLOR.filled()))?;
         }
-        for ground in &self.grounds {
-            let mut ground = ground.clone();
-            ground.dedup_by_key(|corner| plot.map_coordinate(corner));
-            let feet = [ground[ground.len() - 1], ground[0]].map(|(at, _)| (at, bottom));
-            plot.draw(&Polygon::new([&ground[..], &feet].concat(), GROUND))?;
-            // Piece by piece, since plotters puts spikes on a thick line's sharp corners.
-            for &piece in ground.array_windows::<2>() {
-                plot.draw(&PathElement::new(piece, SURFACE.stroke_width(3)))?;
+
+        for stretch in &self.ground_stretches {
+            let mut outline = stretch.clone();
+            outline.dedup_by_key(|point| plot.map_coordinate(point));
+
+            // Close the outline along the bottom of the plot, and fill it.
+            let (start, _) = outline[0];
+            let (end, _) = outline[outline.len() - 1];
+            let mut polygon = outline.clone();
+            polygon.extend([(end, bottom), (start, bottom)]);
+            plot.draw(&Polygon::new(polygon, GROUND_COLOR))?;
+
+            // Draw each segment separately, because plotters puts spikes on a thick line's sharp
+            // corners.
+            for &segment in outline.array_windows::<2>() {
+                plot.draw(&PathElement::new(segment, SURFACE_COLOR.stroke_width(3)))?;
             }
         }
-        for &[from, to] in &self.missing {
-            let up_to = |height| [(from, bottom), (to, height)];
-            plot.draw(&Rectangle::new(up_to(top), MISSING.mix(0.25).filled()))?;
-            plot.draw(&Rectangle::new(up_to(band), MISSING.filled()))?;
+
+        for &[start, end] in &self.missing_spans {
+            let column = [(start, bottom), (end, top)];
+            plot.draw(&Rectangle::new(column, MISSING_COLOR.mix(0.25).filled()))?;
+            let band = [(start, bottom), (end, band_top)];
+            plot.draw(&Rectangle::new(band, MISSING_COLOR.filled()))?;
         }
         Ok(())
     }

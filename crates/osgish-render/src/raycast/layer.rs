@@ -1,184 +1,202 @@
-//! One camera's draws as a scene of their own, in which levels are chosen and billboards turned.
+//! Traces primary rays and shadow rays through one layer, which is the draws of one camera.
+//!
+//! The cull has already chosen the levels of detail and rotated the billboards. The draws are
+//! copied into a flat scene, so that an ordinary [`Query`] hits exactly what the camera shows.
 
-use nalgebra::{Matrix4, Point2, Point3, Vector3, Vector4};
+use nalgebra::{Matrix4, Point2, Point3, Vector3};
 use osgish_core::internal::InverseAffine;
-use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform, Viewport};
+use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform};
 use osgish_intersect::{Hit, LineSegment, Query};
 
-use super::surface::{Shading, Surface};
-use super::{Daylight, Textures};
+use super::camera_rays::CameraRays;
+use super::daylight::Daylight;
+use super::surface::{Surface, SurfaceColor};
+use super::textures::TextureCache;
 use crate::shading::Rgb;
 
-/// Of what throws no shadow. Its other bits are clear.
-const SHADOWLESS: NodeMask = NodeMask::from_bits_retain(1);
+/// The mask of a drawable that casts no shadow. Shadow rays use the complement of this mask.
+const NO_SHADOW_MASK: NodeMask = NodeMask::from_bits_retain(1);
 
-/// A shadow's ray starts off the surface by this share of the distance from the eye…
-const CLEARANCE: f64 = 1e-5;
-/// …and by this of the coordinates, for their rounding.
-const ROUNDING: f64 = 1e-13;
+/// How far a shadow ray starts from its surface, as a fraction of the distance to the eye.
+const SHADOW_BIAS: f64 = 1e-5;
+/// A further bias that covers rounding error, as a fraction of the point's largest coordinate.
+const SHADOW_ROUNDING_BIAS: f64 = 1e-13;
 
-/// A runaway instance can make the scene's box infinite, but a ray's length must be safe to square.
+/// A cap that keeps a ray's squared length finite, even if a distant instance makes the scene's
+/// bounding box infinite.
 const MAX_RAY_LENGTH: f64 = 1e150;
 
+/// A sample takes its depth from the hit at which the ray's transmittance falls below this value.
+const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
+
+/// One camera's draws, prepared for ray casting.
 pub(super) struct Layer<'a> {
-    /// Each drawable's user data is its index among the surfaces.
+    /// The flat scene. Each drawable's user data is its index in `surfaces`.
     scene: Scene,
     surfaces: Vec<Surface<'a>>,
     camera: &'a Camera,
-    rays: Rays,
+    camera_rays: CameraRays,
     daylight: &'a Daylight,
-    /// No ray from the eye or from a surface needs to be longer.
-    reach: f64,
+    /// A length that takes a ray out of the scene, whether it starts at the eye or on a surface.
+    ray_length: f64,
 }
 
 impl<'a> Layer<'a> {
-    pub(super) fn new(draws: &'a [Draw], daylight: &'a Daylight, textures: &'a Textures) -> Self {
-        let surfaces = Vec::from_iter(draws.iter().map(|draw| Surface::new(draw, textures)));
+    /// Builds the flat scene and its BVHs. `draws` must not be empty, and must share one camera.
+    pub(super) fn new(
+        draws: &'a [Draw],
+        daylight: &'a Daylight,
+        textures: &'a TextureCache,
+    ) -> Self {
+        let surfaces: Vec<Surface<'_>> = draws
+            .iter()
+            .map(|draw| Surface::new(draw, textures))
+            .collect();
+
         let mut scene = Scene::new();
         for (index, (draw, surface)) in draws.iter().zip(&surfaces).enumerate() {
-            // A painted sky must not put out the sun.
-            let is_backdrop = surface.paint.lighting == Lighting::Unlit && surface.is_opaque();
+            // Unlit opaque surfaces cast no shadow, because a sky dome would otherwise block the
+            // sun.
+            let is_backdrop = surface.material.lighting == Lighting::Unlit && surface.is_opaque();
             let mask = if is_backdrop {
-                SHADOWLESS
+                NO_SHADOW_MASK
             } else {
                 NodeMask::ALL
             };
-            let (geometry, matrix) = hittable(draw);
-            let drawable = Node::new(geometry).with_mask(mask);
-            (scene.add(scene.root(), Transform::new(matrix)))
-                .and_then(|place| scene.add(place, drawable.with_data(index)))
-                .expect("a group holds anything");
+            let (geometry, matrix) = bake_singular_matrix(draw);
+            let drawable = Node::new(geometry).with_mask(mask).with_data(index);
+            scene
+                .add(scene.root(), Transform::new(matrix))
+                .and_then(|transform| scene.add(transform, drawable))
+                .expect("groups and transforms accept any child");
         }
         Query::new(&scene).prepare();
+
         let camera = draws[0].camera();
-        let reach = scene.root_node().bounding_box().map_or(0.0, |bounds| {
+        let ray_length = scene.root_node().bounding_box().map_or(0.0, |bounds| {
             (bounds.center() - camera.eye()).norm() + 3.0 * bounds.half_size().norm()
         });
-        let reach = reach.min(MAX_RAY_LENGTH);
         Self {
             scene,
             surfaces,
             camera,
-            rays: Rays::new(camera),
+            camera_rays: CameraRays::new(camera),
             daylight,
-            reach,
+            ray_length: ray_length.min(MAX_RAY_LENGTH),
         }
     }
 
-    /// The colour at a place in the window, and the nearness of what hides most that is behind it.
-    pub(super) fn sample(&self, pixel: Point2<f64>, behind: Rgb) -> (Rgb, f64) {
-        let Some(ray) = self.rays.through(pixel, self.reach) else {
-            return (behind, 0.0);
+    /// Traces the ray through a window position, and returns its colour and its reversed depth.
+    ///
+    /// The hits are composited front to back, over `background`. The depth is 0 if more than half
+    /// of the background shows through.
+    pub(super) fn sample(&self, position: Point2<f64>, background: Rgb) -> (Rgb, f64) {
+        let Some(ray) = self.camera_rays.through(position, self.ray_length) else {
+            return (background, 0.0);
         };
-        let (query, to_eye) = (Query::new(&self.scene), (ray.start - ray.end).normalize());
-        let (mut color, mut clear, mut screen) = (Rgb::zeros(), 1.0, None);
+        let query = Query::new(&self.scene);
+        let to_eye = (ray.start - ray.end).normalize();
         let is_culled = |hit: &Hit| self.surface(hit).is_culled(hit, to_eye);
-        let hides_the_rest = |hit: &Hit| self.surface(hit).is_opaque() && !is_culled(hit);
-        let hits = hits(query.nearest_hit(ray), hides_the_rest, || {
-            query.all_hits(ray)
-        });
+        let blocks_ray = |hit: &Hit| self.surface(hit).is_opaque() && !is_culled(hit);
+        let hits = hits_to_composite(query.nearest_hit(ray), blocks_ray, || query.all_hits(ray));
+
+        let mut color = Rgb::zeros();
+        let mut transmittance = 1.0;
+        let mut depth_point = None;
         for hit in hits.filter(|hit| !is_culled(hit)) {
-            let (own, opacity) = self.shade(&hit, to_eye);
-            color += own * (clear * opacity);
-            clear *= 1.0 - opacity;
-            screen = screen.or((clear < 0.5).then(|| hit.world_point()));
-            if clear == 0.0 {
+            let (hit_color, opacity) = self.shade(&hit, to_eye);
+            color += hit_color * (transmittance * opacity);
+            transmittance *= 1.0 - opacity;
+            if depth_point.is_none() && transmittance < DEPTH_TRANSMITTANCE_THRESHOLD {
+                depth_point = Some(hit.world_point());
+            }
+            if transmittance == 0.0 {
                 break;
             }
         }
-        let window = screen.and_then(|it| self.camera.project(it));
-        (color + behind * clear, window.map_or(0.0, |it| 1.0 - it.z))
+
+        let reversed_depth = depth_point
+            .and_then(|point| self.camera.project(point))
+            .map_or(0.0, |window_point| 1.0 - window_point.z);
+        (color + background * transmittance, reversed_depth)
     }
 
+    /// Returns the lit colour and the opacity of a hit.
     fn shade(&self, hit: &Hit, to_eye: Vector3<f64>) -> (Rgb, f64) {
         let surface = self.surface(hit);
-        let (normal, raised) = surface.shape(hit, to_eye);
-        let Shading {
+        let (normal, shadow_origin) = surface.normal_and_shadow_origin(hit, to_eye);
+        let SurfaceColor {
             diffuse,
-            unlit,
+            emissive,
             opacity,
-        } = surface.shading(hit, normal, to_eye);
-        if surface.paint.lighting == Lighting::Unlit || opacity == 0.0 {
-            return ((diffuse + unlit).inf(&Rgb::repeat(1.0)), opacity);
+        } = surface.color(hit, normal, to_eye);
+        if surface.material.lighting == Lighting::Unlit || opacity == 0.0 {
+            return ((diffuse + emissive).inf(&Rgb::repeat(1.0)), opacity);
         }
-        let sun = match normal.dot(&self.daylight.to_sun) > 0.0 {
-            true => self.sunshine(raised, normal),
-            false => 0.0,
+
+        let faces_sun = normal.dot(&self.daylight.to_sun) > 0.0;
+        let sun_visibility = if faces_sun {
+            self.sun_visibility(shadow_origin, normal)
+        } else {
+            0.0
         };
-        let lit = diffuse.component_mul(&self.daylight.light(normal, to_eye, sun)) + unlit;
+        let light = self.daylight.light(normal, to_eye, sun_visibility);
+        let lit = diffuse.component_mul(&light) + emissive;
         (lit.inf(&Rgb::repeat(1.0)), opacity)
     }
 
-    /// The share of the sun that reaches a point.
-    fn sunshine(&self, point: Point3<f64>, normal: Vector3<f64>) -> f64 {
-        let gap = CLEARANCE * (point - self.camera.eye()).norm() + ROUNDING * point.coords.amax();
-        let (start, to_sun) = (point + normal * gap, self.daylight.to_sun);
-        let ray = LineSegment::new(start, start + to_sun * self.reach);
-        let query = Query::new(&self.scene).with_mask(!SHADOWLESS);
+    /// Casts a shadow ray, and returns the fraction of the sunlight that reaches a point.
+    fn sun_visibility(&self, point: Point3<f64>, normal: Vector3<f64>) -> f64 {
+        let bias = SHADOW_BIAS * (point - self.camera.eye()).norm()
+            + SHADOW_ROUNDING_BIAS * point.coords.amax();
+        let start = point + normal * bias;
+        let to_sun = self.daylight.to_sun;
+        let ray = LineSegment::new(start, start + to_sun * self.ray_length);
+
+        let query = Query::new(&self.scene).with_mask(!NO_SHADOW_MASK);
         let is_opaque = |hit: &Hit| self.surface(hit).is_opaque();
-        hits(query.any_hit(ray), is_opaque, || query.all_hits(ray))
-            .map(|hit| 1.0 - self.surface(&hit).shading(&hit, -to_sun, -to_sun).opacity)
+        hits_to_composite(query.any_hit(ray), is_opaque, || query.all_hits(ray))
+            .map(|hit| 1.0 - self.surface(&hit).color(&hit, -to_sun, -to_sun).opacity)
             .product()
     }
 
     fn surface(&self, hit: &Hit) -> &Surface<'a> {
-        let node = self.scene.node(hit.drawable()).ok();
-        &self.surfaces[*node
-            .and_then(|it| it.data::<usize>())
-            .expect("each has its index")]
+        let index = self
+            .scene
+            .node(hit.drawable())
+            .ok()
+            .and_then(|node| node.data::<usize>())
+            .expect("every drawable in a layer stores the index of its surface");
+        &self.surfaces[*index]
     }
 }
 
-/// Returns the first hit alone, unless something may show through it.
-fn hits(
-    first: Option<Hit>,
-    hides_the_rest: impl Fn(&Hit) -> bool,
-    all: impl Fn() -> Vec<Hit>,
+/// Returns the hits that can affect a ray's colour.
+///
+/// If `first_hit` blocks the ray, no other hit matters, and the slower `all_hits` is not called.
+fn hits_to_composite(
+    first_hit: Option<Hit>,
+    blocks_ray: impl Fn(&Hit) -> bool,
+    all_hits: impl Fn() -> Vec<Hit>,
 ) -> impl Iterator<Item = Hit> {
-    let (first, all) = match first {
-        Some(first) if !hides_the_rest(&first) => (None, all()),
-        first => (first, Vec::new()),
+    let (single_hit, many_hits) = match first_hit {
+        Some(hit) if !blocks_ray(&hit) => (None, all_hits()),
+        blocking_hit => (blocking_hit, Vec::new()),
     };
-    first.into_iter().chain(all)
+    single_hit.into_iter().chain(many_hits)
 }
 
-/// Nothing is hit under a matrix that flattens it, so that one is applied beforehand.
-fn hittable(draw: &Draw) -> (Geometry, Matrix4<f64>) {
-    let (geometry, matrix) = (draw.geometry(), draw.matrix());
-    let flattened = (InverseAffine::new(&matrix).is_none())
-        .then(|| geometry.map_vertices(|it| matrix.transform_point(&it)));
-    match flattened {
-        Some(Ok(flattened)) => (flattened, Matrix4::identity()),
-        _ => (geometry.clone(), matrix),
+/// Returns a draw's geometry and world matrix, with the matrix baked into the vertices if it is
+/// singular.
+///
+/// A query hits nothing under a singular matrix, but flattened geometry must still be drawn.
+fn bake_singular_matrix(draw: &Draw) -> (Geometry, Matrix4<f64>) {
+    let geometry = draw.geometry();
+    let matrix = draw.matrix();
+    if InverseAffine::new(&matrix).is_none()
+        && let Ok(baked) = geometry.map_vertices(|vertex| matrix.transform_point(&vertex))
+    {
+        return (baked, Matrix4::identity());
     }
-}
-
-/// [`Camera::unproject`] with its matrices inverted beforehand.
-pub(super) struct Rays {
-    viewport: Viewport,
-    from_clip: Matrix4<f64>,
-    to_world: Matrix4<f64>,
-}
-
-impl Rays {
-    pub(super) fn new(camera: &Camera) -> Self {
-        Self {
-            viewport: camera.viewport(),
-            from_clip: camera.projection().try_inverse().unwrap_or_default(),
-            to_world: camera.view().try_inverse().unwrap_or_default(),
-        }
-    }
-
-    /// From the near plane to the far one or, if that is farther, at least to a length from the eye.
-    pub(super) fn through(&self, pixel: Point2<f64>, length: f64) -> Option<LineSegment> {
-        let share = (pixel - self.viewport.corner).component_div(&self.viewport.size);
-        let clip = |depth| Vector4::new(2.0 * share.x - 1.0, 2.0 * share.y - 1.0, depth, 1.0);
-        let [near, far] = [-1.0, 1.0].map(|depth| self.from_clip * clip(depth));
-        // The far one may be at infinity, where its last number is 0.
-        let toward = (self.to_world).transform_vector(&(far.xyz() - near.xyz() * (far.w / near.w)));
-        let start = self.to_world.transform_point(&(near.xyz() / near.w).into());
-        let length = length + (near.xyz() / near.w).norm();
-        let span = toward * (length / toward.norm()).min(far.w.abs().recip());
-        (share.min() >= 0.0 && share.max() <= 1.0).then(|| LineSegment::new(start, start + span))
-    }
+    (geometry.clone(), matrix)
 }

@@ -1,6 +1,10 @@
-//! The ray caster. This file spreads samples over the pixels, `layer.rs` follows one through what
-//! was culled, `surface.rs` says what it finds, and `strokes.rs` adds the lines and points that no ray hits.
+//! The ray caster. This file runs the loop over the pixels, with adaptive supersampling.
+//!
+//! `camera_rays.rs` generates the ray for a sample, and `layer.rs` traces it. `surface.rs`
+//! evaluates the material at a hit, and `daylight.rs` lights it. Rays cannot hit lines and points,
+//! so `strokes.rs` rasterises them afterwards.
 
+mod camera_rays;
 mod daylight;
 mod layer;
 mod strokes;
@@ -8,125 +12,193 @@ mod surface;
 mod textures;
 
 use image::RgbImage;
-use nalgebra::{Point2, Unit, Vector2, Vector3};
+use nalgebra::{Point2, Point3, Unit, Vector2, Vector3};
 use osgish_core::{Camera, Draw};
 use rayon::prelude::*;
 
+use camera_rays::CameraRays;
 use daylight::Daylight;
-use layer::{Layer, Rays};
-pub(crate) use textures::Textures;
+use layer::Layer;
+pub(crate) use textures::TextureCache;
 
-use crate::Image;
-use crate::shading::{Rgb, TO_THE_SUN, split_layers};
+use crate::draw_list::split_layers;
+use crate::image::Image;
+use crate::shading::{Rgb, SUN_DIRECTION};
 
-/// Where in a pixel, in sixteenths. No two share a row or a column, and the first two and four are spread out too.
+/// The sample positions within a pixel, as cells of a 16 by 16 grid.
+///
+/// This is an N-rooks pattern: no two samples share a row or a column. The first two samples, and
+/// the first four, are also spread evenly over the pixel, so that sampling can stop early.
 #[rustfmt::skip]
-const SAMPLES: [[u8; 2]; 16] = [
+const SAMPLE_POSITIONS: [[u8; 2]; 16] = [
     [6, 2], [10, 14], [14, 6], [2, 10],
-    [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9], [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
+    [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9],
+    [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
 ];
-/// If the first samples differ by more than this, the rest are taken too.
-const CONTRAST: f64 = 0.06;
+/// A pixel takes the maximum number of samples if its first samples differ this much in any
+/// channel.
+const CONTRAST_THRESHOLD: f64 = 0.06;
 
-/// How a picture is made.
-pub(crate) struct Style {
-    /// East, north and up.
-    pub(crate) to_sun: Vector3<f64>,
-    pub(crate) first_samples: usize,
-    pub(crate) most_samples: usize,
+/// The sun direction and the sample counts for one image.
+pub(crate) struct RenderSettings {
+    /// The direction towards the sun, in the east-north-up frame.
+    pub(crate) sun_direction: Vector3<f64>,
+    /// The number of samples that every pixel takes.
+    pub(crate) min_samples: usize,
+    /// The number of samples that a pixel with high contrast takes.
+    pub(crate) max_samples: usize,
 }
 
-impl Style {
+impl RenderSettings {
     pub(crate) const DEFAULT: Self = Self {
-        to_sun: TO_THE_SUN,
-        first_samples: 4,
-        most_samples: SAMPLES.len(),
+        sun_direction: SUN_DIRECTION,
+        min_samples: 4,
+        max_samples: SAMPLE_POSITIONS.len(),
     };
 }
 
+/// One pixel of the colour and depth buffer.
 #[derive(Clone, Copy)]
 struct Pixel {
     color: [u8; 3],
-    /// Of the farthest surface in it: from 1 at the near plane to 0 at the far one.
-    nearness: f32,
+    /// The depth of the pixel's farthest sample, from 1 at the near plane to 0 at the far plane.
+    reversed_depth: f32,
 }
 
-pub(crate) fn picture(
+/// Converts between window coordinates, whose y points up, and indices into a pixel buffer, whose
+/// first row is the top one.
+struct PixelGrid {
+    /// The window coordinates of the image's lower left corner.
+    origin: Point2<f64>,
+    width: u32,
+    height: u32,
+}
+
+impl PixelGrid {
+    /// Returns the window coordinates of a pixel's lower left corner.
+    fn corner(&self, index: usize) -> Point2<f64> {
+        let column = index as u32 % self.width;
+        let row = index as u32 / self.width;
+        self.origin + Vector2::new(column, self.height - 1 - row).cast()
+    }
+
+    /// Returns the index of the pixel that contains a position, or `None` if it is outside the
+    /// image.
+    fn index_at(&self, position: Point2<f64>) -> Option<usize> {
+        let offset = (position - self.origin).map(f64::floor);
+        let size = Vector2::new(self.width, self.height).cast();
+        let is_inside = offset >= Vector2::zeros() && offset < size;
+        is_inside.then(|| {
+            let row = self.height - 1 - offset.y as u32;
+            (row * self.width + offset.x as u32) as usize
+        })
+    }
+}
+
+/// Renders a list of draws over the sky. `up` is the world's up vector at the camera.
+pub(crate) fn render(
     draws: &[Draw],
     camera: &Camera,
     [width, height]: [u32; 2],
     up: Unit<Vector3<f64>>,
-    style: &Style,
-    textures: &Textures,
+    settings: &RenderSettings,
+    textures: &TextureCache,
 ) -> Image {
-    let (corner, daylight) = (camera.viewport().corner, &Daylight::new(up, style.to_sun));
-    let corner_of = |index: usize| {
-        let (column, row) = (index as u32 % width, index as u32 / width);
-        corner + Vector2::new(column, height - 1 - row).cast()
+    let daylight = Daylight::new(up, settings.sun_direction);
+    let grid = PixelGrid {
+        origin: camera.viewport().corner,
+        width,
+        height,
     };
-    let rays = Rays::new(camera);
-    let sky = |index| {
-        let ray = rays.through(
-            corner_of(index) + Vector2::repeat(0.5),
-            camera.eye().coords.amax() + 1.0,
-        );
-        let toward = ray.map_or(Vector2::x().push(0.0), |ray| ray.end - ray.start);
-        let color = bytes(daylight.sky(toward));
-        let nearness = 0.0;
-        Pixel { color, nearness }
-    };
-    let count = width as usize * height as usize;
-    let mut pixels: Vec<_> = (0..count).into_par_iter().map(sky).collect();
-    // Reserved before the BVHs are built, while the memory is known to be there.
-    let mut colors = Vec::with_capacity(3 * count);
 
-    for draws in split_layers(draws) {
-        let layer = Layer::new(draws, daylight, textures);
-        (pixels.par_iter_mut().enumerate()).for_each(|(index, pixel)| {
-            *pixel = painted_over(*pixel, corner_of(index), &layer, style)
-        });
-        strokes::draw(draws, |place, color, opacity| {
-            let at = (place.xy() - corner).map(f64::floor);
-            if at >= Vector2::zeros() && at < Vector2::new(width, height).cast() {
-                let pixel =
-                    &mut pixels[((height - 1 - at.y as u32) * width + at.x as u32) as usize];
-                let nearness = (1.0 - place.z) as f32;
-                if nearness >= pixel.nearness {
-                    let color = bytes(fractions(pixel.color).lerp(&color, opacity));
-                    *pixel = Pixel { color, nearness };
-                }
+    // Fill the image with the sky.
+    let camera_rays = CameraRays::new(camera);
+    let sky_pixel = |index| {
+        let center = grid.corner(index) + Vector2::repeat(0.5);
+        // The ray is long enough that its direction survives rounding, even far from the origin.
+        let ray = camera_rays.through(center, camera.eye().coords.amax() + 1.0);
+        let direction = ray.map_or(Vector3::x(), |ray| ray.end - ray.start);
+        Pixel {
+            color: to_bytes(daylight.sky_color(direction)),
+            reversed_depth: 0.0,
+        }
+    };
+    let pixel_count = width as usize * height as usize;
+    let mut pixels: Vec<Pixel> = (0..pixel_count).into_par_iter().map(sky_pixel).collect();
+    // Reserve the output now, because the BVHs could use up the memory that was checked for it.
+    let mut rgb_bytes = Vec::with_capacity(3 * pixel_count);
+
+    // Draw each layer over the layers before it.
+    for layer_draws in split_layers(draws) {
+        let layer = Layer::new(layer_draws, &daylight, textures);
+        pixels
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, pixel)| {
+                *pixel = sample_pixel(*pixel, grid.corner(index), &layer, settings);
+            });
+        strokes::rasterize(layer_draws, |position, color, opacity| {
+            if let Some(index) = grid.index_at(position.xy()) {
+                blend_fragment(&mut pixels[index], position, color, opacity);
             }
         });
     }
-    let is_blank = (pixels.iter().enumerate()).all(|(index, it)| it.color == sky(index).color);
-    colors.extend(pixels.iter().flat_map(|pixel| pixel.color));
-    let colors = RgbImage::from_vec(width, height, colors).expect("there is one for each");
-    Image { colors, is_blank }
+
+    let is_blank = pixels
+        .iter()
+        .enumerate()
+        .all(|(index, pixel)| pixel.color == sky_pixel(index).color);
+    rgb_bytes.extend(pixels.iter().flat_map(|pixel| pixel.color));
+    let buffer = RgbImage::from_vec(width, height, rgb_bytes).expect("every pixel has three bytes");
+    Image { buffer, is_blank }
 }
 
-fn painted_over(behind: Pixel, corner: Point2<f64>, layer: &Layer<'_>, style: &Style) -> Pixel {
-    let behind = fractions(behind.color);
-    let (mut sum, mut count, mut nearness) = (Rgb::zeros(), 0, 1.0_f64);
-    let (mut darkest, mut lightest) = (Rgb::repeat(f64::MAX), Rgb::zeros());
-    for &offset in &SAMPLES[..style.most_samples] {
-        let offset = Vector2::from(offset).cast::<f64>().add_scalar(0.5) / 16.0;
-        let (color, own_nearness) = layer.sample(corner + offset, behind);
-        (sum, count, nearness) = (sum + color, count + 1, nearness.min(own_nearness));
-        (darkest, lightest) = (darkest.inf(&color), lightest.sup(&color));
-        if count == style.first_samples && (lightest - darkest).max() < CONTRAST {
+/// Samples a layer within one pixel, and returns the mean colour, composited over `background`.
+fn sample_pixel(
+    background: Pixel,
+    corner: Point2<f64>,
+    layer: &Layer<'_>,
+    settings: &RenderSettings,
+) -> Pixel {
+    let background = from_bytes(background.color);
+    let mut sum = Rgb::zeros();
+    let mut count = 0;
+    let mut reversed_depth = 1.0_f64;
+    let mut darkest = Rgb::repeat(f64::MAX);
+    let mut lightest = Rgb::zeros();
+    for &cell in &SAMPLE_POSITIONS[..settings.max_samples] {
+        let offset = Vector2::from(cell).cast::<f64>().add_scalar(0.5) / 16.0;
+        let (color, sample_depth) = layer.sample(corner + offset, background);
+        sum += color;
+        count += 1;
+        reversed_depth = reversed_depth.min(sample_depth);
+        darkest = darkest.inf(&color);
+        lightest = lightest.sup(&color);
+        if count == settings.min_samples && (lightest - darkest).max() < CONTRAST_THRESHOLD {
             break;
         }
     }
     Pixel {
-        color: bytes(sum / count as f64),
-        nearness: nearness as f32,
+        color: to_bytes(sum / count as f64),
+        reversed_depth: reversed_depth as f32,
     }
 }
 
-fn fractions(color: [u8; 3]) -> Rgb {
+/// Blends a fragment of a line or a point into a pixel, if the fragment passes the depth test.
+fn blend_fragment(pixel: &mut Pixel, window_position: Point3<f64>, color: Rgb, opacity: f64) {
+    let reversed_depth = (1.0 - window_position.z) as f32;
+    if reversed_depth >= pixel.reversed_depth {
+        *pixel = Pixel {
+            color: to_bytes(from_bytes(pixel.color).lerp(&color, opacity)),
+            reversed_depth,
+        };
+    }
+}
+
+fn from_bytes(color: [u8; 3]) -> Rgb {
     Rgb::from(color.map(f64::from)) / 255.0
 }
 
-fn bytes(color: Rgb) -> [u8; 3] {
-    color.map(|part| (part * 255.0 + 0.5) as u8).into()
+fn to_bytes(color: Rgb) -> [u8; 3] {
+    color.map(|channel| (channel * 255.0 + 0.5) as u8).into()
 }

@@ -1,60 +1,104 @@
-//! Lines and points, one pixel thick and unlit.
+//! Rasterises lines and points, one pixel wide and unlit.
 
 use nalgebra::{Point3, Vector4};
-use osgish_core::{Draw, Polytope};
+use osgish_core::{Camera, Draw, Polytope};
 
 use crate::shading::{ResolvedMaterial, Rgb};
 
-/// A line is drawn from its second end if the first has coordinates this many times as large.
-const MAX_END_RATIO: f64 = 1e9;
+/// A line is reversed if its start has coordinates more than this many times as large as its end's.
+/// Interpolating from such a distant vertex would lose the other end to rounding.
+const MAX_END_MAGNITUDE_RATIO: f64 = 1e9;
 
-/// Gives `plot` each one's pixels, as places in the window with their depths, and
-/// their colours and opacities.
-pub(super) fn draw(draws: &[Draw], mut plot: impl FnMut(Point3<f64>, Rgb, f64)) {
+/// Calls `emit` for each fragment of the lines and points in one layer's draws.
+///
+/// `emit` receives the fragment's window position, with its depth in z, its colour and its opacity.
+pub(super) fn rasterize(draws: &[Draw], mut emit: impl FnMut(Point3<f64>, Rgb, f64)) {
     let camera = draws[0].camera();
     let Some(frustum) = camera.frustum() else {
         return;
     };
     for draw in draws {
-        let (geometry, paint) = (draw.geometry(), ResolvedMaterial::from_draw(draw));
-        let mut stroke = |mut ends: [u32; 2]| {
-            // Interpolating from a stray vertex would round the other end away.
-            let [first, second] = ends.map(|end| Some(geometry.vertex(end)?.coords.amax()));
-            if first? > MAX_END_RATIO * second?.max(1.0) {
-                ends.reverse();
+        let geometry = draw.geometry();
+        let material = ResolvedMaterial::from_draw(draw);
+        let points_as_lines = geometry.points().map(|vertex| [vertex; 2]);
+        for vertices in geometry.lines().chain(points_as_lines) {
+            let Some(line) = ClippedLine::new(draw, vertices, camera, &frustum) else {
+                continue;
+            };
+            let [start_color, end_color] = line.vertices.map(|vertex| {
+                Vector4::from(material.vertex_color(geometry, vertex).unwrap_or([1.0; 4]))
+            });
+
+            // Step one pixel at a time along the line's longer axis (a DDA).
+            let [from, to] = line.window_ends;
+            let [t_min, t_max] = line.t_range;
+            let step_count = (to - from).xy().amax().ceil().min(u16::MAX.into());
+            for step in 0..=step_count as u32 {
+                let fraction = f64::from(step) / step_count.max(1.0);
+                let color = start_color
+                    .lerp(&end_color, t_min + (t_max - t_min) * fraction)
+                    .component_mul(&Vector4::from(material.color));
+                let position = from.lerp(&to, fraction);
+                emit(position, color.xyz(), material.opacity(color.w));
             }
-            let [a, b] = ends.map(|it| Some(draw.matrix().transform_point(&geometry.vertex(it)?)));
-            let (a, b) = (a?, b?);
-            let shares = within(&frustum, a, b)?;
-            let [from, to] = shares.map(|share| camera.project(a.lerp(&b, share)));
-            let (from, to) = (from?, to?);
-            let [start, end] =
-                ends.map(|it| Vector4::from(paint.vertex_color(geometry, it).unwrap_or([1.0; 4])));
-            let steps = (to - from).xy().amax().ceil().min(u16::MAX.into());
-            for along in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
-                let color = start.lerp(&end, shares[0] + (shares[1] - shares[0]) * along);
-                let color = color.component_mul(&Vector4::from(paint.color));
-                plot(from.lerp(&to, along), color.xyz(), paint.opacity(color.w));
-            }
-            Some(())
-        };
-        (geometry.lines().chain(geometry.points().map(|it| [it; 2]))).for_each(|it| _ = stroke(it));
+        }
     }
 }
 
-/// From what share of a line to what share it is inside.
-fn within(region: &Polytope, a: Point3<f64>, b: Point3<f64>) -> Option<[f64; 2]> {
-    region
-        .planes()
-        .try_fold([0.0_f64, 1.0], |[from, to], plane| {
-            let (start, end) = (plane.distance(a), plane.distance(b));
-            let crossing = start / (start - end);
-            let shares = match (start >= 0.0, end >= 0.0) {
-                (true, true) => [from, to],
-                (true, false) => [from, to.min(crossing)],
-                (false, true) => [from.max(crossing), to],
-                (false, false) => return None,
-            };
-            (shares[0] <= shares[1]).then_some(shares)
+/// The part of a line that lies inside the frustum.
+struct ClippedLine {
+    /// The vertex indices of the whole line, in the order in which it is drawn.
+    vertices: [u32; 2],
+    /// The start and end of the visible part, as fractions of the whole line.
+    t_range: [f64; 2],
+    /// The start and end of the visible part, in window coordinates.
+    window_ends: [Point3<f64>; 2],
+}
+
+impl ClippedLine {
+    /// Clips and projects the line between two vertices. Returns `None` if no part of it is
+    /// visible.
+    fn new(
+        draw: &Draw,
+        mut vertices: [u32; 2],
+        camera: &Camera,
+        frustum: &Polytope,
+    ) -> Option<Self> {
+        let mut local_start = draw.geometry().vertex(vertices[0])?;
+        let mut local_end = draw.geometry().vertex(vertices[1])?;
+        if local_start.coords.amax() > MAX_END_MAGNITUDE_RATIO * local_end.coords.amax().max(1.0) {
+            vertices.reverse();
+            std::mem::swap(&mut local_start, &mut local_end);
+        }
+
+        let start = draw.matrix().transform_point(&local_start);
+        let end = draw.matrix().transform_point(&local_end);
+        let t_range = clip_segment(frustum, start, end)?;
+        let [from, to] = t_range.map(|t| camera.project(start.lerp(&end, t)));
+        Some(Self {
+            vertices,
+            t_range,
+            window_ends: [from?, to?],
         })
+    }
+}
+
+/// Clips a segment to a convex region (the Cyrus-Beck algorithm).
+///
+/// Returns the range of `t` that is inside the region, or `None` if the whole segment is outside.
+fn clip_segment(region: &Polytope, start: Point3<f64>, end: Point3<f64>) -> Option<[f64; 2]> {
+    let mut t_min = 0.0_f64;
+    let mut t_max = 1.0_f64;
+    for plane in region.planes() {
+        let start_distance = plane.distance(start);
+        let end_distance = plane.distance(end);
+        let t_crossing = start_distance / (start_distance - end_distance);
+        match (start_distance >= 0.0, end_distance >= 0.0) {
+            (true, true) => {}
+            (true, false) => t_max = t_max.min(t_crossing),
+            (false, true) => t_min = t_min.max(t_crossing),
+            (false, false) => return None,
+        }
+    }
+    (t_min <= t_max).then_some([t_min, t_max])
 }

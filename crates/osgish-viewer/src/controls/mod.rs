@@ -1,7 +1,7 @@
-//! From what the user does to events: `keys.rs` and `pointer.rs`.
+//! Translates keyboard and mouse input into events and commands for the pilot.
 
 mod keys;
 mod pointer;
 
-pub(crate) use keys::{Keys, Showing};
+pub(crate) use keys::{DisplayOptions, Keys};
 pub(crate) use pointer::{Click, Pointer};

@@ -1,188 +1,282 @@
-//! The mouse. A click must not also drive, so the left button is held back until it is clearly none.
+//! The mouse bindings.
+//!
+//! The left button has two uses: a click picks a point, and a hold or a drag controls the
+//! manipulator. A click must not also move the camera, so a left press stays *pending*, and is not
+//! sent to the pilot, until it has lasted too long or moved too far to be a click.
 
 use osgish_core::{Point2, Vector2};
 use osgish_manip::{Buttons, EventKind, ManipulatorKind, ScrollDirection};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta};
 
-use super::Keys;
+use super::keys::Keys;
 use crate::error::Result;
 use crate::session::Session;
 
-/// A press that lasts longer, or goes farther, is no click.
-const CLICK_SECONDS: f64 = 0.25;
-const CLICK_PIXELS: f64 = 5.0;
-const DOUBLE_CLICK_SECONDS: f64 = 0.5;
-/// So much of the middle of the window steers straight on.
+/// The longest press that counts as a click.
+const MAX_CLICK_SECONDS: f64 = 0.25;
+/// The farthest that the pointer may move during a click, or between the clicks of a double click.
+const MAX_CLICK_PIXELS: f64 = 5.0;
+/// The longest time between the clicks of a double click.
+const MAX_DOUBLE_CLICK_SECONDS: f64 = 0.5;
+/// The size of the central region in which the pointer does not steer, as a fraction of the window.
 const DEAD_ZONE: f64 = 0.06;
+/// The scroll distance on a touchpad that equals one notch of a mouse wheel.
 const PIXELS_PER_NOTCH: f64 = 40.0;
 
+/// The state of the mouse.
 #[derive(Default)]
 pub(crate) struct Pointer {
-    /// From the window's lower left corner, while it is in the window.
+    /// The position in pixels from the window's lower left corner. It is `None` if the pointer is
+    /// outside the window, except during a drag.
     pixel: Option<Point2<f64>>,
-    /// A pointer that only happens to lie there steers nothing.
-    has_moved: bool,
+    /// Whether the pointer may steer. Steering starts only when the user moves the pointer, so that
+    /// a pointer that happens to lie over the window does not turn the camera.
+    is_steering: bool,
+    /// The held buttons, as they were reported to the pilot.
     buttons: Buttons,
-    /// What the pilot has last been told.
-    sent: Point2<f64>,
-    undecided: Option<Press>,
+    /// The normalised position that was last sent to the pilot.
+    sent_position: Point2<f64>,
+    /// A left press that may still become a click.
+    pending_press: Option<Press>,
+    /// A recent click that may still become a double click.
     last_click: Option<Press>,
-    notches: f64,
+    /// The fraction of a wheel notch that has not been sent yet.
+    unsent_notches: f64,
 }
 
+/// The time and position of a button press or a click.
 #[derive(Clone, Copy)]
 struct Press {
     time: f64,
     pixel: Point2<f64>,
 }
 
+/// A completed click of the left button.
 pub(crate) enum Click {
+    /// A first click, with its position in pixels.
     Single(Point2<f64>),
+    /// The second click of a double click.
     Double,
 }
 
 impl Pointer {
-    pub(crate) fn move_to(&mut self, pixel: Point2<f64>, window: Vector2<f64>) {
-        // A window that gets the focus is told where the pointer is, even if that is elsewhere.
-        if self.buttons.is_empty()
-            && self.undecided.is_none()
-            && !(pixel >= Point2::origin() && pixel.coords <= window)
-        {
-            return self.leave();
+    /// Records the pointer's position. The pilot receives it with the next frame or button event.
+    pub(crate) fn move_to(&mut self, pixel: Point2<f64>, window_size: Vector2<f64>) {
+        // A window that gains the focus receives the pointer's position even if that is outside it.
+        let is_inside = pixel >= Point2::origin() && pixel.coords <= window_size;
+        if !is_inside && !self.is_any_button_held() {
+            self.leave_window();
+            return;
         }
-        self.has_moved |= self.pixel.replace(pixel).is_some_and(|last| last != pixel);
+        if self.pixel.is_some_and(|previous| previous != pixel) {
+            self.is_steering = true;
+        }
+        self.pixel = Some(pixel);
     }
 
-    /// Has it steer nothing until it is next moved, and says whether it is in the window.
-    pub(crate) fn rest(&mut self) -> bool {
-        self.has_moved = false;
+    /// Forgets the pointer's position, unless a drag is in progress.
+    pub(crate) fn leave_window(&mut self) {
+        if !self.is_any_button_held() {
+            self.pixel = None;
+            self.is_steering = false;
+        }
+    }
+
+    /// Stops the pointer from steering until it next moves.
+    pub(crate) fn suspend_steering(&mut self) {
+        self.is_steering = false;
+    }
+
+    /// Returns whether the pointer is inside the window, or is in a drag that started there.
+    pub(crate) fn is_in_window(&self) -> bool {
         self.pixel.is_some()
     }
 
-    pub(crate) fn leave(&mut self) {
-        self.pixel = self
-            .pixel
-            .filter(|_| !self.buttons.is_empty() || self.undecided.is_some());
-        self.has_moved &= self.pixel.is_some();
-    }
-
-    /// Clicks run out of time only here, when no event is waiting: a slow picture delays them all.
-    pub(crate) fn frame(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
+    /// Applies the time limits for clicks, and sends the pointer's position to the pilot.
+    ///
+    /// The limits are checked only here, after all the queued input has been handled. A slow frame
+    /// delays that input, so a check on each event would mistake a click for a long press.
+    pub(crate) fn advance_frame(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let now = session.time();
-        (self.last_click).take_if(|it| now - it.time > DOUBLE_CLICK_SECONDS);
-        if (self.undecided)
-            .is_some_and(|it| now - it.time > CLICK_SECONDS || !it.is_near(self.pixel))
+        if let Some(click) = self.last_click
+            && now - click.time > MAX_DOUBLE_CLICK_SECONDS
         {
-            self.decide(keys, session)?;
+            self.last_click = None;
         }
-        self.flush(keys, session)
+        if let Some(press) = self.pending_press
+            && (now - press.time > MAX_CLICK_SECONDS || !press.is_near(self.pixel))
+        {
+            self.send_pending_press(keys, session)?;
+        }
+        self.send_motion(keys, session)
     }
 
-    /// Sends where it is now. Once a frame is enough, and gives a throw a true speed.
-    fn flush(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
-        match self.place(self.pixel, keys, session) {
-            place if place == self.sent => Ok(()),
-            place if self.buttons.is_empty() => self.send(EventKind::Move, place, session),
-            place => self.send(EventKind::Drag, place, session),
-        }
-    }
-
-    pub(crate) fn button(
+    /// Handles the press or release of a button, and returns the click that it completes, if any.
+    pub(crate) fn handle_button(
         &mut self,
-        (button, state): (MouseButton, ElementState),
+        button: MouseButton,
+        state: ElementState,
         keys: &Keys,
         session: &mut Session<'_>,
     ) -> Result<Option<Click>> {
-        let is_down = state.is_pressed();
-        if let Some(Press { pixel, .. }) =
-            (self.undecided).take_if(|it| button == MouseButton::Left && it.is_near(self.pixel))
+        // Releasing a pending press where it started completes a click.
+        if button == MouseButton::Left
+            && let Some(press) = self.pending_press
+            && press.is_near(self.pixel)
         {
-            return Ok(Some(self.click(pixel, session.time())));
+            self.pending_press = None;
+            return Ok(Some(self.complete_click(press.pixel, session.time())));
         }
-        self.decide(keys, session)?;
-        self.flush(keys, session)?;
-        let (time, alone) = (session.time(), self.buttons.is_empty());
-        let changed = match (button, self.pixel) {
-            (MouseButton::Left, Some(pixel)) if is_down && alone => {
-                self.undecided = Some(Press { time, pixel });
-                return Ok(None);
-            }
-            (MouseButton::Left, _) => Buttons::LEFT,
-            (MouseButton::Middle, _) => Buttons::MIDDLE,
-            (MouseButton::Right, _) if is_down && keys.has_control() => Buttons::MIDDLE,
-            (MouseButton::Right, _) if !is_down && !self.buttons.contains(Buttons::RIGHT) => {
-                Buttons::MIDDLE
-            }
-            (MouseButton::Right, _) => Buttons::RIGHT,
-            _ => return Ok(None),
+        self.send_pending_press(keys, session)?;
+        self.send_motion(keys, session)?;
+
+        // A left press may start a click, if no other button is held.
+        if button == MouseButton::Left
+            && state.is_pressed()
+            && self.buttons.is_empty()
+            && let Some(pixel) = self.pixel
+        {
+            let time = session.time();
+            self.pending_press = Some(Press { time, pixel });
+            return Ok(None);
+        }
+
+        // Every other change goes straight to the pilot.
+        let Some(changed) = self.map_button(button, state, keys) else {
+            return Ok(None);
         };
-        self.buttons.set(changed, is_down);
-        let kind = if is_down {
-            EventKind::Push
-        } else {
-            EventKind::Release
+        self.buttons.set(changed, state.is_pressed());
+        let kind = match state {
+            ElementState::Pressed => EventKind::Push,
+            ElementState::Released => EventKind::Release,
         };
-        self.send(kind, self.sent, session)?;
-        // A drag may have ended outside.
-        let size = Vector2::from(session.view.lens.size()).cast();
-        self.pixel.into_iter().for_each(|it| self.move_to(it, size));
+        self.send(kind, self.sent_position, session)?;
+
+        // Check the position again, because a drag may have just ended outside the window.
+        if let Some(pixel) = self.pixel {
+            self.move_to(pixel, window_size(session));
+        }
         Ok(None)
     }
 
-    pub(crate) fn wheel(&mut self, turn: MouseScrollDelta, session: &mut Session<'_>) -> Result {
-        self.notches += match turn {
+    /// Sends a scroll event for each whole notch that the wheel has turned.
+    pub(crate) fn handle_wheel(
+        &mut self,
+        delta: MouseScrollDelta,
+        session: &mut Session<'_>,
+    ) -> Result<()> {
+        self.unsent_notches += match delta {
             MouseScrollDelta::LineDelta(_, lines) => lines.into(),
             MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
         };
-        let whole = self.notches.trunc();
-        self.notches -= whole;
-        let direction = if whole > 0.0 {
+        let whole_notches = self.unsent_notches.trunc();
+        self.unsent_notches -= whole_notches;
+
+        let direction = if whole_notches > 0.0 {
             ScrollDirection::Up
         } else {
             ScrollDirection::Down
         };
-        (0..whole.abs() as u8).try_for_each(|_| session.send(EventKind::Scroll(direction)))
+        for _ in 0..whole_notches.abs() as u8 {
+            session.send(EventKind::Scroll(direction))?;
+        }
+        Ok(())
     }
 
-    /// Sends the press that was held back, if there is one.
-    fn decide(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result {
-        let Some(press) = self.undecided.take() else {
-            return Ok(());
+    fn is_any_button_held(&self) -> bool {
+        !self.buttons.is_empty() || self.pending_press.is_some()
+    }
+
+    /// Returns the pilot's button for a mouse button. Ctrl turns the right button into the middle.
+    fn map_button(&self, button: MouseButton, state: ElementState, keys: &Keys) -> Option<Buttons> {
+        // A release must match its press, even if Ctrl has changed in between.
+        let right_acts_as_middle = match state {
+            ElementState::Pressed => keys.is_control_held(),
+            ElementState::Released => !self.buttons.contains(Buttons::RIGHT),
         };
-        self.buttons |= Buttons::LEFT;
-        let place = self.place(Some(press.pixel), keys, session);
-        self.send(EventKind::Push, place, session)
+        match button {
+            MouseButton::Left => Some(Buttons::LEFT),
+            MouseButton::Middle => Some(Buttons::MIDDLE),
+            MouseButton::Right if right_acts_as_middle => Some(Buttons::MIDDLE),
+            MouseButton::Right => Some(Buttons::RIGHT),
+            _ => None,
+        }
     }
 
-    fn click(&mut self, pixel: Point2<f64>, time: f64) -> Click {
-        if (self.last_click.take()).is_some_and(|it| it.is_near(Some(pixel))) {
+    /// Classifies a click as single or double.
+    fn complete_click(&mut self, pixel: Point2<f64>, time: f64) -> Click {
+        let previous_click = self.last_click.take();
+        if previous_click.is_some_and(|click| click.is_near(Some(pixel))) {
             return Click::Double;
         }
         self.last_click = Some(Press { time, pixel });
         Click::Single(pixel)
     }
 
-    /// From −1 to 1 across the window. Where the pointer steers, the arrows can do so in its place.
-    fn place(&self, pixel: Option<Point2<f64>>, keys: &Keys, session: &Session<'_>) -> Point2<f64> {
-        let size = Vector2::from(session.view.lens.size()).cast::<f64>();
-        let place = pixel.map(|it| it.coords.component_div(&size).map(|it| 2.0 * it - 1.0));
-        let kind = session.view.pilot().kind();
-        if !matches!(kind, ManipulatorKind::Drive | ManipulatorKind::Flight) {
-            return place.unwrap_or_default().into();
-        }
-        let place = place.filter(|_| self.has_moved).unwrap_or_default();
-        let stick = place.map(|it| {
-            ((it - it.clamp(-DEAD_ZONE, DEAD_ZONE)) / (1.0 - DEAD_ZONE)).clamp(-1.0, 1.0)
-        });
-        Point2::new(
-            Some(keys.turn()).filter(|&it| it != 0.0).unwrap_or(stick.x),
-            stick.y,
-        )
+    /// Sends the pending press to the pilot, if there is one. It can then no longer become a click.
+    fn send_pending_press(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
+        let Some(press) = self.pending_press.take() else {
+            return Ok(());
+        };
+        self.buttons |= Buttons::LEFT;
+        let position = self.normalized_position(Some(press.pixel), keys, session);
+        self.send(EventKind::Push, position, session)
     }
 
-    fn send(&mut self, kind: EventKind, place: Point2<f64>, session: &mut Session<'_>) -> Result {
-        self.sent = place;
-        session.input.set_pointer(place.x, place.y);
+    /// Sends a move or drag event, if the position has changed.
+    ///
+    /// Motion is sent once a frame rather than for every mouse event. The times between the events
+    /// are then long enough to give an accurate speed when the user throws a trackball.
+    fn send_motion(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
+        let position = self.normalized_position(self.pixel, keys, session);
+        if position == self.sent_position {
+            return Ok(());
+        }
+        let kind = if self.buttons.is_empty() {
+            EventKind::Move
+        } else {
+            EventKind::Drag
+        };
+        self.send(kind, position, session)
+    }
+
+    /// Converts a pixel position to the pilot's coordinates, which span −1 to 1 across the window.
+    ///
+    /// The drive and flight manipulators use the pointer as a joystick. For them the result has a
+    /// dead zone, and the left and right arrow keys override its x coordinate.
+    fn normalized_position(
+        &self,
+        pixel: Option<Point2<f64>>,
+        keys: &Keys,
+        session: &Session<'_>,
+    ) -> Point2<f64> {
+        let position = pixel.map_or(Vector2::zeros(), |pixel| {
+            let fractions = pixel.coords.component_div(&window_size(session));
+            fractions.map(|fraction| 2.0 * fraction - 1.0)
+        });
+        let kind = session.view.pilot().kind();
+        if !matches!(kind, ManipulatorKind::Drive | ManipulatorKind::Flight) {
+            return position.into();
+        }
+
+        let mut stick = Point2::origin();
+        if self.is_steering {
+            stick.coords = position.map(apply_dead_zone);
+        }
+        if keys.steering() != 0.0 {
+            stick.x = keys.steering();
+        }
+        stick
+    }
+
+    fn send(
+        &mut self,
+        kind: EventKind,
+        position: Point2<f64>,
+        session: &mut Session<'_>,
+    ) -> Result<()> {
+        self.sent_position = position;
+        session.input.set_pointer(position.x, position.y);
         session.input.set_buttons(self.buttons);
         session.send(kind)
     }
@@ -190,52 +284,74 @@ impl Pointer {
 
 impl Press {
     fn is_near(&self, pixel: Option<Point2<f64>>) -> bool {
-        pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= CLICK_PIXELS)
+        pixel.is_some_and(|pixel| (pixel - self.pixel).norm() <= MAX_CLICK_PIXELS)
     }
+}
+
+fn window_size(session: &Session<'_>) -> Vector2<f64> {
+    Vector2::from(session.view.lens.size()).cast()
+}
+
+/// Maps the dead zone to 0, and stretches the rest of the range so that it still ends at ±1.
+fn apply_dead_zone(value: f64) -> f64 {
+    let excess = value - value.clamp(-DEAD_ZONE, DEAD_ZONE);
+    (excess / (1.0 - DEAD_ZONE)).clamp(-1.0, 1.0)
 }
 
 #[cfg(test)]
 mod tests {
     use osgish_core::Scene;
+    use winit::event::ElementState::{Pressed, Released};
 
     use super::*;
-    use crate::View;
+    use crate::view::View;
 
-    /// Each turn of the loop takes what is waiting, `v` for down and `^` for up, and starts a picture.
-    fn clicks(turns: &[(f64, &str)]) -> Vec<Click> {
-        let (mut scene, keys, mut pointer) = (Scene::new(), Keys::default(), Pointer::default());
-        let mut session =
-            Session::start(View::new(&mut scene), Box::new(|_| {}), Vec::new(), None).unwrap();
+    /// Simulates the event loop, and returns the clicks that it detects.
+    ///
+    /// Each frame is given as its time and the left button's events that are queued before it.
+    fn detect_clicks(frames: &[(f64, &[ElementState])]) -> Vec<Click> {
+        let mut scene = Scene::new();
+        let view = View::new(&mut scene);
+        let mut session = Session::start(view, Box::new(|_| {}), Vec::new(), None).unwrap();
+        let keys = Keys::default();
+        let mut pointer = Pointer::default();
         pointer.move_to(Point2::new(5.0, 5.0), Vector2::repeat(10.0));
+
         let mut clicks = Vec::new();
-        for &(time, waiting) in turns {
-            session.set_seconds_open(time);
-            for sign in waiting.chars() {
-                let state = match sign {
-                    'v' => ElementState::Pressed,
-                    _ => ElementState::Released,
-                };
-                clicks.extend(
-                    pointer
-                        .button((MouseButton::Left, state), &keys, &mut session)
-                        .unwrap(),
-                );
+        for &(time, queued_states) in frames {
+            session.set_elapsed_seconds(time);
+            for &state in queued_states {
+                let click = pointer.handle_button(MouseButton::Left, state, &keys, &mut session);
+                clicks.extend(click.unwrap());
             }
-            pointer.frame(&keys, &mut session).unwrap();
+            pointer.advance_frame(&keys, &mut session).unwrap();
         }
         clicks
     }
 
     #[test]
-    fn a_slow_picture_spoils_no_click() {
-        let found = clicks(&[(0.0, "v"), (2.0, "^"), (4.0, "v^")]);
-        assert!(matches!(found[..], [Click::Single(_), Click::Double]));
+    fn clicks_are_detected_even_when_frames_are_slow() {
+        let clicks = detect_clicks(&[
+            (0.0, &[Pressed]),
+            (2.0, &[Released]),
+            (4.0, &[Pressed, Released]),
+        ]);
+        assert!(matches!(clicks[..], [Click::Single(_), Click::Double]));
     }
 
     #[test]
-    fn a_pause_parts_two_clicks_and_a_long_press_is_none() {
-        let found = clicks(&[(0.0, "v^"), (0.6, ""), (0.7, "v^")]);
-        assert!(matches!(found[..], [Click::Single(_), Click::Single(_)]));
-        assert!(clicks(&[(0.0, "v"), (0.3, ""), (0.4, "^")]).is_empty());
+    fn two_clicks_with_a_pause_between_them_are_not_a_double_click() {
+        let clicks = detect_clicks(&[
+            (0.0, &[Pressed, Released]),
+            (0.6, &[]),
+            (0.7, &[Pressed, Released]),
+        ]);
+        assert!(matches!(clicks[..], [Click::Single(_), Click::Single(_)]));
+    }
+
+    #[test]
+    fn a_long_press_is_not_a_click() {
+        let clicks = detect_clicks(&[(0.0, &[Pressed]), (0.3, &[]), (0.4, &[Released])]);
+        assert!(clicks.is_empty());
     }
 }

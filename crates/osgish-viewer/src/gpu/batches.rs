@@ -1,196 +1,196 @@
-//! One camera's draws, with the instances of each mesh brought together.
+//! Sorts a layer's draws into batches, and records them in a render pass.
+//!
+//! A layer is the draws of one camera. A batch is a run of instances that share a mesh and a
+//! texture, and so need only one instanced draw call.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::ptr;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
-use osgish_core::{
-    Camera, Draw, Lighting, Mapping, Matrix4, Point3, TextureMode, Unit, Vector2, Vector3, Viewport,
-};
-use osgish_render::internal::{ResolvedMaterial, TO_THE_SUN, enu_frame};
-use wgpu::*;
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use osgish_core::{Camera, Draw, Matrix4, Unit, Vector2, Vector3, Viewport};
+use osgish_render::internal::{ResolvedMaterial, SUN_DIRECTION, enu_frame};
+use wgpu::{BindGroup, BufferUsages, RenderPass};
 
+use super::instance::InstanceData;
 use super::mesh::Mesh;
-use super::pipelines::{Pipelines, bind};
+use super::pipelines::{Pipelines, create_bind_group};
 use super::resources::GpuResources;
 
-const OPAQUE: f64 = 0.99;
+/// The alpha from which a fragment of a blended material is treated as opaque.
+const MIN_OPAQUE_ALPHA: f64 = 0.99;
 
-pub(super) struct Layer<'a> {
-    /// The projection's columns, up, and the way to the sun.
-    uniforms: [[f32; 4]; 6],
-    /// Left, top, width and height.
-    scissors: [u32; 4],
-    kinds: Vec<(&'a Mesh, &'a BindGroup)>,
-    /// In the order of drawing, each with its index among the kinds.
-    instances: Vec<(usize, Instance)>,
+/// One layer, sorted and ready to draw.
+pub(super) struct BatchedLayer<'a> {
+    uniforms: LayerUniforms,
+    /// The camera's viewport within the window, as left, top, width and height.
+    scissor_rect: [u32; 4],
+    /// Each distinct pair of a mesh and a texture in the layer.
+    bindings: Vec<(&'a Mesh, &'a BindGroup)>,
+    /// The instances, in drawing order.
+    instances: Vec<LayerInstance>,
 }
 
+/// The contents of the uniform buffer, which must match `Layer` in `shader.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Instance {
-    to_camera: [[f32; 3]; 4],
-    color: [f32; 4],
-    paint: [f32; 4],
-    faces: [f32; 3],
-    texturing: [f32; 4],
+struct LayerUniforms {
+    projection: [[f32; 4]; 4],
+    /// The world's up vector, in the camera's frame.
+    up: [f32; 4],
+    /// The direction towards the sun, in the camera's frame.
+    to_sun: [f32; 4],
 }
 
-impl<'a> Layer<'a> {
+struct LayerInstance {
+    /// The index of the instance's mesh and texture in [`BatchedLayer::bindings`].
+    binding_index: usize,
+    data: InstanceData,
+}
+
+impl<'a> BatchedLayer<'a> {
+    /// Sorts a layer's draws. Their meshes and textures must already be in `resources`.
     pub(super) fn new(
         draws: &[Draw],
         camera: &Camera,
         up: Unit<Vector3<f64>>,
-        window: Vector2<f64>,
-        store: &'a GpuResources,
+        window_size: Vector2<f64>,
+        resources: &'a GpuResources,
     ) -> Self {
-        let (mut kinds, mut indices) = (Vec::new(), HashMap::new());
-        let mut instances = Vec::from_iter(draws.iter().flat_map(|draw| {
-            let (mesh, paint) = (
-                store.mesh(draw.geometry()),
-                ResolvedMaterial::from_draw(draw),
-            );
-            let texture = store.texture(paint.texture.as_ref());
-            let key = (std::ptr::from_ref(mesh), std::ptr::from_ref(texture));
-            let kind = *indices.entry(key).or_insert_with(|| {
-                kinds.push((mesh, texture));
-                kinds.len() - 1
+        let mut bindings = Vec::new();
+        let mut binding_indices = HashMap::new();
+        let mut instances = Vec::with_capacity(draws.len());
+        for draw in draws {
+            let material = ResolvedMaterial::from_draw(draw);
+            let mesh = resources.mesh(draw.geometry());
+            let texture = resources.texture(material.texture.as_ref());
+            let key = (ptr::from_ref(mesh), ptr::from_ref(texture));
+            let binding_index = *binding_indices.entry(key).or_insert_with(|| {
+                bindings.push((mesh, texture));
+                bindings.len() - 1
             });
-            // The opaque parts of what blends are drawn first, so that they hide each other properly.
-            let opaque_part =
-                (paint.blends && paint.color[3] >= OPAQUE).then(|| ResolvedMaterial {
-                    cutoff: OPAQUE,
-                    blends: false,
-                    ..paint.clone()
-                });
-            (opaque_part.into_iter().chain([paint]))
-                .map(move |it| (kind, Instance::new(draw, mesh.center, &it)))
-        }));
-        // What blends comes last, from back to front.
-        instances.sort_by(|a, b| match (a.1.blended_depth(), b.1.blended_depth()) {
-            (Some(a), Some(b)) => b.total_cmp(&a),
-            (first, second) => (first.is_some(), a.0).cmp(&(second.is_some(), b.0)),
-        });
+            let instance = |material: &ResolvedMaterial| LayerInstance {
+                binding_index,
+                data: InstanceData::new(draw, mesh.center, material),
+            };
 
-        let [up, to_sun] = [*up, enu_frame(up) * TO_THE_SUN].map(|it| {
-            camera
-                .view()
-                .transform_vector(&it)
-                .normalize()
-                .push(0.0)
-                .cast()
-                .into()
-        });
-        let [x, y, z, w] = (to_window(camera.viewport(), window) * camera.projection())
-            .cast()
-            .into();
-        let Viewport { corner, size } = camera.viewport();
-        let [low, high] =
-            [corner, corner + size].map(|it| it.coords.inf(&window).map(|it| it as u32));
-        let high = high.sup(&low);
+            // A blended material may have opaque parts. An extra, unblended instance draws those
+            // parts first and writes their depth, so that they hide each other correctly.
+            let [.., alpha] = material.color;
+            if material.is_blended && alpha >= MIN_OPAQUE_ALPHA {
+                instances.push(instance(&ResolvedMaterial {
+                    alpha_cutoff: MIN_OPAQUE_ALPHA,
+                    is_blended: false,
+                    ..material.clone()
+                }));
+            }
+            instances.push(instance(&material));
+        }
+        instances.sort_by(LayerInstance::cmp_draw_order);
+
         Self {
-            uniforms: [x, y, z, w, up, to_sun],
-            scissors: [
-                low.x,
-                window.y as u32 - high.y,
-                high.x - low.x,
-                high.y - low.y,
-            ],
-            kinds,
+            uniforms: LayerUniforms::new(camera, up, window_size),
+            scissor_rect: scissor_rect(camera.viewport(), window_size),
+            bindings,
             instances,
         }
     }
 
-    /// With no draws, it draws the sky.
+    /// Records the layer's draw calls. A layer with no draws fills the window with the sky instead.
     pub(super) fn draw(
         &self,
         pass: &mut RenderPass<'_>,
         pipelines: &Pipelines,
-        store: &GpuResources,
+        resources: &GpuResources,
     ) {
-        let uniforms = store.buffer(cast_slice(&self.uniforms), BufferUsages::UNIFORM);
-        let group = bind(
-            &store.device,
-            &pipelines.layer_layout,
+        let uniforms = resources.create_buffer(bytes_of(&self.uniforms), BufferUsages::UNIFORM);
+        let uniform_group = create_bind_group(
+            &resources.device,
+            &pipelines.uniform_layout,
             [uniforms.as_entire_binding()],
         );
-        pass.set_bind_group(0, &group, &[]);
+        pass.set_bind_group(0, &uniform_group, &[]);
+
         if self.instances.is_empty() {
+            // The sky is one triangle that covers the whole window.
             pass.set_pipeline(&pipelines.sky);
-            return pass.draw(0..3, 0..1);
+            pass.draw(0..3, 0..1);
+            return;
         }
-        let [left, top, width, height] = self.scissors;
+
+        let [left, top, width, height] = self.scissor_rect;
         pass.set_scissor_rect(left, top, width, height);
-        let instances = Vec::from_iter(self.instances.iter().map(|it| it.1));
-        pass.set_vertex_buffer(
-            1,
-            store
-                .buffer(cast_slice(&instances), BufferUsages::VERTEX)
-                .slice(..),
-        );
+        let instances = self.instances.iter();
+        let data: Vec<InstanceData> = instances.map(|instance| instance.data).collect();
+        let instance_buffer = resources.create_buffer(cast_slice(&data), BufferUsages::VERTEX);
+        pass.set_vertex_buffer(1, instance_buffer.slice(..));
+
         let mut start = 0;
-        let key = |it: &(usize, Instance)| (it.0, it.1.blended_depth().is_some());
-        for batch in self.instances.chunk_by(|a, b| key(a) == key(b)) {
-            let ((mesh, texture), end) = (self.kinds[batch[0].0], start + batch.len() as u32);
-            pass.set_bind_group(1, texture, &[]);
-            let pipelines = if key(&batch[0]).1 {
-                &pipelines.sheer
+        for batch in self.instances.chunk_by(LayerInstance::can_batch_with) {
+            let (mesh, texture) = self.bindings[batch[0].binding_index];
+            let mesh_pipelines = if batch[0].data.is_blended() {
+                &pipelines.blended
             } else {
-                &pipelines.solid
+                &pipelines.opaque
             };
-            mesh.draw(pass, pipelines, start..end);
+            let end = start + batch.len() as u32;
+            pass.set_bind_group(1, texture, &[]);
+            mesh.draw(pass, mesh_pipelines, start..end);
             start = end;
         }
     }
 }
 
-impl Instance {
-    pub(super) const LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![
-            4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Float32x4, 9 => Float32x4,
-            10 => Float32x3, 11 => Float32x4
-        ],
-    };
-
-    /// The large numbers cancel in `f64`, so nothing jitters far from the origin.
-    fn new(draw: &Draw, center: Point3<f64>, paint: &ResolvedMaterial) -> Self {
-        let to_camera = draw.camera().view() * draw.matrix().prepend_translation(&center.coords);
-        let switches = [
-            paint.blends,
-            paint.lighting == Lighting::Lit,
-            paint.mapping == Mapping::Sphere,
-        ];
-        let [blends, is_lit, mirrors] = switches.map(f32::from);
-        let mut culled_windings = [paint.culls_front(), paint.culls_back()];
-        if to_camera.fixed_view::<3, 3>(0, 0).determinant() < 0.0 {
-            culled_windings.reverse();
-        }
-        let [counter_clockwise, clockwise] = culled_windings;
-        let texturing = match paint.texture_mode {
-            TextureMode::Replace => [0.0, 0.0, 0.0, 1.0],
-            TextureMode::Decal => [0.0, 0.0, 0.0, 2.0],
-            TextureMode::Blend([red, green, blue]) => [red, green, blue, 3.0],
-            TextureMode::Add => [0.0, 0.0, 0.0, 4.0],
-            _ => [0.0; 4],
-        };
-        Self {
-            faces: [counter_clockwise, clockwise, paint.uses_vertex_colors].map(f32::from),
-            texturing: texturing.map(|part| part as f32),
-            to_camera: to_camera.fixed_rows::<3>(0).into_owned().cast().into(),
-            color: paint.color.map(|part| part as f32),
-            paint: [paint.cutoff as f32, blends, is_lit, mirrors],
+impl LayerInstance {
+    /// Orders opaque instances first, grouped by their mesh and texture. Blended instances follow,
+    /// from back to front.
+    fn cmp_draw_order(&self, other: &Self) -> Ordering {
+        match (self.data.is_blended(), other.data.is_blended()) {
+            (false, false) => self.binding_index.cmp(&other.binding_index),
+            (false, true) => Ordering::Less,
+            (true, false) => Ordering::Greater,
+            (true, true) => other.data.view_depth().total_cmp(&self.data.view_depth()),
         }
     }
 
-    fn blended_depth(&self) -> Option<f32> {
-        (self.paint[1] > 0.0).then(|| -self.to_camera[3][2])
+    fn can_batch_with(&self, other: &Self) -> bool {
+        self.binding_index == other.binding_index
+            && self.data.is_blended() == other.data.is_blended()
     }
 }
 
-/// From OpenGL's clip space for a viewport to wgpu's for the whole window, with its depths reversed.
-fn to_window(Viewport { corner, size }: Viewport, window: Vector2<f64>) -> Matrix4<f64> {
-    let middle = (corner.coords * 2.0 + size - window).component_div(&window);
-    Matrix4::new_nonuniform_scaling(&size.component_div(&window).push(-0.5))
-        .append_translation(&middle.push(0.5))
+impl LayerUniforms {
+    fn new(camera: &Camera, up: Unit<Vector3<f64>>, window_size: Vector2<f64>) -> Self {
+        let to_camera_frame = |world_direction: Vector3<f64>| {
+            let direction = camera.view().transform_vector(&world_direction).normalize();
+            direction.push(0.0).cast().into()
+        };
+        let projection =
+            clip_space_correction(camera.viewport(), window_size) * camera.projection();
+        Self {
+            projection: projection.cast().into(),
+            up: to_camera_frame(*up),
+            to_sun: to_camera_frame(enu_frame(up) * SUN_DIRECTION),
+        }
+    }
+}
+
+/// Returns the matrix from a viewport's OpenGL clip space to the whole window's wgpu clip space.
+///
+/// The matrix also reverses depth, so that the near plane is at 1 and the far plane is at 0.
+fn clip_space_correction(viewport: Viewport, window_size: Vector2<f64>) -> Matrix4<f64> {
+    let Viewport { corner, size } = viewport;
+    let scale = size.component_div(&window_size);
+    let center = (corner.coords * 2.0 + size - window_size).component_div(&window_size);
+    Matrix4::new_nonuniform_scaling(&scale.push(-0.5)).append_translation(&center.push(0.5))
+}
+
+/// Clamps a viewport to the window, and returns its left, top, width and height in pixels.
+fn scissor_rect(Viewport { corner, size }: Viewport, window_size: Vector2<f64>) -> [u32; 4] {
+    // The cast to `u32` clamps negative coordinates to 0.
+    let clamp = |point: Vector2<f64>| point.inf(&window_size).map(|coordinate| coordinate as u32);
+    let min = clamp(corner.coords);
+    let max = clamp(corner.coords + size).sup(&min);
+    let top = window_size.y as u32 - max.y;
+    [min.x, top, max.x - min.x, max.y - min.y]
 }

@@ -1,23 +1,27 @@
+//! Uploads a geometry to vertex and index buffers, and draws it.
+
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use osgish_core::{Geometry, Point3};
 use wgpu::*;
 
+use super::pipelines::MeshPipelines;
 use super::resources::GpuResources;
-use crate::ViewerError;
-use crate::error::Result;
+use crate::error::{Result, ViewerError};
 
-/// A geometry on the adapter.
+/// A geometry's buffers on the GPU.
 pub(super) struct Mesh {
-    /// What its vertices count from, so that `f32` is enough for them.
+    /// The point to which the stored vertex positions are relative. Subtracting it keeps the
+    /// positions small, so that `f32` is precise enough.
     pub(super) center: Point3<f64>,
-    vertices: Buffer,
-    indices: Buffer,
-    /// Where the indices of its triangles, lines and points start, and where they end.
-    bounds: [u32; 4],
+    vertex_buffer: Buffer,
+    index_buffer: Buffer,
+    /// The parts of the index buffer that hold the triangles, the lines and the points.
+    index_ranges: [Range<u32>; 3],
 }
 
+/// One element of a vertex buffer. The layout must match `Vertex` in `shader.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Vertex {
@@ -31,61 +35,81 @@ impl Vertex {
     pub(super) const LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4],
+        attributes: &vertex_attr_array![
+            0 => Float32x3,
+            1 => Float32x3,
+            2 => Float32x2,
+            3 => Unorm8x4,
+        ],
     };
 }
 
 impl Mesh {
-    pub(super) fn new(geometry: &Geometry, store: &GpuResources) -> Result<Self> {
-        let triangles = 3 * geometry.triangle_count();
-        let lines = triangles + 2 * geometry.lines().len();
-        let bounds = [0, triangles, lines, lines + geometry.points().len()];
-        let bytes =
-            (geometry.vertices().len() * size_of::<Vertex>()).max(bounds[3] * size_of::<u32>());
-        let most = store.device.limits().max_buffer_size.min(u32::MAX.into());
-        if bytes as u64 > most {
-            let cause = format!("one mesh takes {bytes} bytes, and its limit is {most}");
+    /// Uploads a geometry. Fails if its vertices or its indices do not fit in a single buffer.
+    pub(super) fn upload(geometry: &Geometry, resources: &GpuResources) -> Result<Self> {
+        // Check the size before converting anything.
+        let triangles_end = 3 * geometry.triangle_count();
+        let lines_end = triangles_end + 2 * geometry.lines().len();
+        let index_count = lines_end + geometry.points().len();
+        let vertex_bytes = geometry.vertices().len() * size_of::<Vertex>();
+        let bytes = vertex_bytes.max(index_count * size_of::<u32>());
+        let max_buffer_size = resources.device.limits().max_buffer_size;
+        let max_bytes = max_buffer_size.min(u32::MAX.into());
+        if bytes as u64 > max_bytes {
+            let cause = format!("one mesh takes {bytes} bytes, and its limit is {max_bytes}");
             return Err(ViewerError::Graphics { cause });
         }
 
+        // Ignore outliers when choosing the centre, since one stray vertex could move it far away.
         let center = geometry
             .inlier_box()
-            .map(|it| it.center())
+            .map(|bounds| bounds.center())
             .unwrap_or_default();
-        let vertices = (0..)
+        let vertices: Vec<Vertex> = (0..)
             .zip(geometry.vertices())
-            .map(|(index, position)| Vertex {
-                position: (position - center).cast().into(),
-                normal: geometry.normal(index).unwrap_or_default().cast().into(),
-                uv: geometry.uv(index).unwrap_or_default().cast().into(),
-                color: (geometry.color(index).unwrap_or([1.0; 4]))
-                    .map(|it| (it * 255.0 + 0.5) as u8),
-            });
-        let indices = geometry
+            .map(|(index, position)| {
+                let color = geometry.color(index).unwrap_or([1.0; 4]);
+                Vertex {
+                    position: (position - center).cast().into(),
+                    normal: geometry.normal(index).unwrap_or_default().cast().into(),
+                    uv: geometry.uv(index).unwrap_or_default().cast().into(),
+                    color: color.map(|channel| (channel * 255.0 + 0.5) as u8),
+                }
+            })
+            .collect();
+        let indices: Vec<u32> = geometry
             .triangles()
             .flatten()
-            .chain(geometry.lines().flatten());
-        let indices = Vec::from_iter(indices.chain(geometry.points()));
+            .chain(geometry.lines().flatten())
+            .chain(geometry.points())
+            .collect();
+
+        let index_ranges = [
+            0..triangles_end,
+            triangles_end..lines_end,
+            lines_end..index_count,
+        ];
         Ok(Self {
             center,
-            vertices: store.buffer(cast_slice(&Vec::from_iter(vertices)), BufferUsages::VERTEX),
-            indices: store.buffer(cast_slice(&indices), BufferUsages::INDEX),
-            bounds: bounds.map(|it| it as u32),
+            vertex_buffer: resources.create_buffer(cast_slice(&vertices), BufferUsages::VERTEX),
+            index_buffer: resources.create_buffer(cast_slice(&indices), BufferUsages::INDEX),
+            index_ranges: index_ranges.map(|range| range.start as u32..range.end as u32),
         })
     }
 
+    /// Records one instanced draw call for each type of primitive that the mesh has.
     pub(super) fn draw(
         &self,
         pass: &mut RenderPass<'_>,
-        pipelines: &[RenderPipeline; 3],
+        pipelines: &MeshPipelines,
         instances: Range<u32>,
     ) {
-        for (pipeline, &[start, end]) in pipelines.iter().zip(self.bounds.array_windows()) {
-            if start < end {
+        for (pipeline, indices) in pipelines.iter().zip(&self.index_ranges) {
+            if !indices.is_empty() {
                 pass.set_pipeline(pipeline);
-                pass.set_vertex_buffer(0, self.vertices.slice(..));
-                pass.set_index_buffer(self.indices.slice(..), IndexFormat::Uint32);
-                pass.draw_indexed(start..end, 0, instances.clone());
+                pass.set_vertex_buffer(0, self.vertex_buffer.slice(..));
+                pass.set_index_buffer(self.index_buffer.slice(..), IndexFormat::Uint32);
+                pass.draw_indexed(indices.clone(), 0, instances.clone());
             }
         }
     }

@@ -1,161 +1,208 @@
-use osgish_render::internal;
+//! Compiles `shader.wgsl`, and creates the render pipelines and their bind group layouts.
+
+use osgish_render::internal::{
+    FILL_LIGHT, GAMMA, GROUND_AMBIENT, HEADLIGHT, HORIZON_COLOR, NADIR_COLOR, Rgb, SKY_AMBIENT,
+    SUNLIGHT, ZENITH_COLOR,
+};
 use wgpu::*;
 
-use super::batches::Instance;
+use super::instance::InstanceData;
 use super::mesh::Vertex;
 
-pub(super) const SAMPLES: u32 = 4;
-/// From 1 at the near plane to 0 far away, which in floating point is fine at every distance.
-pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+/// The number of samples per pixel for multisample antialiasing. `shader.wgsl` assumes this value.
+pub(super) const MSAA_SAMPLE_COUNT: u32 = 4;
+/// The depth buffer's format. Depth is reversed, from 1 at the near plane to 0 at infinity. With a
+/// floating-point format, that gives good precision at every distance.
+pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
+/// The pipelines for a mesh's triangles, lines and points, in that order.
+pub(super) type MeshPipelines = [RenderPipeline; 3];
+
+/// All the viewer's render pipelines.
 pub(super) struct Pipelines {
-    pub(super) layer_layout: BindGroupLayout,
+    /// The layout of bind group 0, which holds a layer's uniforms.
+    pub(super) uniform_layout: BindGroupLayout,
+    /// The layout of bind group 1, which holds a texture and its sampler.
     pub(super) texture_layout: BindGroupLayout,
     pub(super) sky: RenderPipeline,
-    /// For triangles, lines and points.
-    pub(super) solid: [RenderPipeline; 3],
-    /// The same, leaving the depths as they are.
-    pub(super) sheer: [RenderPipeline; 3],
+    /// The pipelines for opaque instances, which write to the depth buffer.
+    pub(super) opaque: MeshPipelines,
+    /// The pipelines for blended instances, which test the depth buffer but do not write to it.
+    pub(super) blended: MeshPipelines,
+}
+
+/// The settings in which the pipelines differ.
+struct PipelineSettings<'a> {
+    vertex_entry: &'a str,
+    fragment_entry: &'a str,
+    topology: PrimitiveTopology,
+    writes_depth: bool,
+    bind_group_layouts: &'a [Option<&'a BindGroupLayout>],
+    vertex_buffers: &'a [Option<VertexBufferLayout<'a>>],
 }
 
 impl Pipelines {
-    pub(super) fn new(device: &Device, format: TextureFormat) -> Self {
-        let module = &device.create_shader_module(ShaderModuleDescriptor {
+    pub(super) fn new(device: &Device, color_format: TextureFormat) -> Self {
+        let module = device.create_shader_module(ShaderModuleDescriptor {
             label: None,
-            source: ShaderSource::Wgsl(shader().into()),
+            source: ShaderSource::Wgsl(shader_source().into()),
         });
-        let layer_layout = layout(
-            device,
-            [BindingType::Buffer {
-                ty: BufferBindingType::Uniform,
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            }],
-        );
-        let image = BindingType::Texture {
+
+        // Create the bind group layouts.
+        let uniform_binding = BindingType::Buffer {
+            ty: BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture_binding = BindingType::Texture {
             sample_type: TextureSampleType::default(),
             view_dimension: TextureViewDimension::D2,
             multisampled: false,
         };
-        let texture_layout = layout(
-            device,
-            [image, BindingType::Sampler(SamplerBindingType::Filtering)],
-        );
+        let sampler_binding = BindingType::Sampler(SamplerBindingType::Filtering);
+        let uniform_layout = create_bind_group_layout(device, [uniform_binding]);
+        let texture_layout = create_bind_group_layout(device, [texture_binding, sampler_binding]);
 
-        let pipeline =
-            |[vertex, fragment]: [&str; 2], topology, hides, groups: &[_], buffers: &[_]| {
-                let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
-                    bind_group_layouts: groups,
-                    ..Default::default()
-                });
-                device.create_render_pipeline(&RenderPipelineDescriptor {
-                    label: None,
-                    layout: Some(&layout),
-                    vertex: VertexState {
-                        module,
-                        entry_point: Some(vertex),
-                        compilation_options: Default::default(),
-                        buffers,
-                    },
-                    primitive: PrimitiveState {
-                        topology,
-                        ..Default::default()
-                    },
-                    depth_stencil: Some(DepthStencilState {
-                        format: DEPTH,
-                        depth_write_enabled: Some(hides),
-                        depth_compare: Some(CompareFunction::Greater),
-                        stencil: Default::default(),
-                        bias: Default::default(),
-                    }),
-                    multisample: MultisampleState {
-                        count: SAMPLES,
-                        ..Default::default()
-                    },
-                    fragment: Some(FragmentState {
-                        module,
-                        entry_point: Some(fragment),
-                        compilation_options: Default::default(),
-                        targets: &[Some(ColorTargetState {
-                            blend: Some(BlendState::ALPHA_BLENDING),
-                            ..format.into()
-                        })],
-                    }),
-                    multiview_mask: None,
-                    cache: None,
-                })
-            };
-        let groups = [Some(&layer_layout), Some(&texture_layout)];
-        let buffers = [Some(Vertex::LAYOUT), Some(Instance::LAYOUT)];
-        let primitives = [
-            ("surface", PrimitiveTopology::TriangleList),
-            ("stroke", PrimitiveTopology::LineList),
-            ("stroke", PrimitiveTopology::PointList),
+        // Create the pipelines.
+        let create = |settings: PipelineSettings<'_>| {
+            create_pipeline(device, &module, color_format, &settings)
+        };
+        let primitive_types = [
+            (PrimitiveTopology::TriangleList, "fs_triangle"),
+            (PrimitiveTopology::LineList, "fs_line_or_point"),
+            (PrimitiveTopology::PointList, "fs_line_or_point"),
         ];
-        let [solid, sheer] = [true, false].map(|hides| {
-            primitives.map(|(name, kind)| pipeline(["place", name], kind, hides, &groups, &buffers))
+        let [opaque, blended] = [true, false].map(|writes_depth| {
+            primitive_types.map(|(topology, fragment_entry)| {
+                create(PipelineSettings {
+                    vertex_entry: "vs_mesh",
+                    fragment_entry,
+                    topology,
+                    writes_depth,
+                    bind_group_layouts: &[Some(&uniform_layout), Some(&texture_layout)],
+                    vertex_buffers: &[Some(Vertex::LAYOUT), Some(InstanceData::LAYOUT)],
+                })
+            })
         });
+        let sky = create(PipelineSettings {
+            vertex_entry: "vs_sky",
+            fragment_entry: "fs_sky",
+            topology: PrimitiveTopology::TriangleList,
+            writes_depth: false,
+            bind_group_layouts: &[Some(&uniform_layout)],
+            vertex_buffers: &[],
+        });
+
         Self {
-            sky: pipeline(
-                ["whole_window", "sky"],
-                PrimitiveTopology::TriangleList,
-                false,
-                &groups[..1],
-                &[],
-            ),
-            solid,
-            sheer,
-            layer_layout,
+            uniform_layout,
             texture_layout,
+            sky,
+            opaque,
+            blended,
         }
     }
 }
 
-fn layout<const N: usize>(device: &Device, kinds: [BindingType; N]) -> BindGroupLayout {
-    let entries = (0..).zip(kinds).map(|(binding, ty)| BindGroupLayoutEntry {
-        binding,
-        visibility: ShaderStages::VERTEX_FRAGMENT,
-        ty,
-        count: None,
+fn create_pipeline(
+    device: &Device,
+    module: &ShaderModule,
+    color_format: TextureFormat,
+    settings: &PipelineSettings<'_>,
+) -> RenderPipeline {
+    let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
+        bind_group_layouts: settings.bind_group_layouts,
+        ..Default::default()
     });
-    device.create_bind_group_layout(&BindGroupLayoutDescriptor {
+    device.create_render_pipeline(&RenderPipelineDescriptor {
         label: None,
-        entries: &Vec::from_iter(entries),
+        layout: Some(&layout),
+        vertex: VertexState {
+            module,
+            entry_point: Some(settings.vertex_entry),
+            compilation_options: Default::default(),
+            buffers: settings.vertex_buffers,
+        },
+        // Face culling is left off. The shader culls instead, so that each instance can differ.
+        primitive: PrimitiveState {
+            topology: settings.topology,
+            ..Default::default()
+        },
+        depth_stencil: Some(DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(settings.writes_depth),
+            depth_compare: Some(CompareFunction::Greater),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: MultisampleState {
+            count: MSAA_SAMPLE_COUNT,
+            ..Default::default()
+        },
+        fragment: Some(FragmentState {
+            module,
+            entry_point: Some(settings.fragment_entry),
+            compilation_options: Default::default(),
+            targets: &[Some(ColorTargetState {
+                blend: Some(BlendState::ALPHA_BLENDING),
+                ..color_format.into()
+            })],
+        }),
+        multiview_mask: None,
+        cache: None,
     })
 }
 
-pub(super) fn bind<const N: usize>(
+/// Creates a bind group layout whose bindings are numbered from 0.
+fn create_bind_group_layout<const N: usize>(
+    device: &Device,
+    binding_types: [BindingType; N],
+) -> BindGroupLayout {
+    let entries: Vec<BindGroupLayoutEntry> = (0..)
+        .zip(binding_types)
+        .map(|(binding, ty)| BindGroupLayoutEntry {
+            binding,
+            visibility: ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        })
+        .collect();
+    device.create_bind_group_layout(&BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    })
+}
+
+/// Creates a bind group whose bindings are numbered from 0.
+pub(super) fn create_bind_group<const N: usize>(
     device: &Device,
     layout: &BindGroupLayout,
     resources: [BindingResource<'_>; N],
 ) -> BindGroup {
-    let entries = (0..)
+    let entries: Vec<BindGroupEntry<'_>> = (0..)
         .zip(resources)
-        .map(|(binding, resource)| BindGroupEntry { binding, resource });
+        .map(|(binding, resource)| BindGroupEntry { binding, resource })
+        .collect();
     device.create_bind_group(&BindGroupDescriptor {
         label: None,
         layout,
-        entries: &Vec::from_iter(entries),
+        entries: &entries,
     })
 }
 
-/// With the ray caster's own colours.
-fn shader() -> String {
-    let colors = [
-        ("ZENITH", internal::ZENITH),
-        ("HORIZON", internal::HORIZON),
-        ("NADIR", internal::NADIR),
-        ("SUNLIGHT", internal::SUNLIGHT),
-        ("LIGHT_FROM_ABOVE", internal::LIGHT_FROM_ABOVE),
-        ("LIGHT_FROM_BELOW", internal::LIGHT_FROM_BELOW),
-        ("LIGHT_FROM_THE_EYE", internal::LIGHT_FROM_THE_EYE),
-        (
-            "LIGHT_FROM_THE_SUNS_SIDE",
-            internal::LIGHT_FROM_THE_SUNS_SIDE,
-        ),
-        ("GAMMA", internal::Rgb::repeat(internal::GAMMA)),
+/// Returns the shader's source, preceded by the lighting constants of the software renderer.
+fn shader_source() -> String {
+    let constants = [
+        ("ZENITH_COLOR", ZENITH_COLOR),
+        ("HORIZON_COLOR", HORIZON_COLOR),
+        ("NADIR_COLOR", NADIR_COLOR),
+        ("SUNLIGHT", SUNLIGHT),
+        ("SKY_AMBIENT", SKY_AMBIENT),
+        ("GROUND_AMBIENT", GROUND_AMBIENT),
+        ("HEADLIGHT", HEADLIGHT),
+        ("FILL_LIGHT", FILL_LIGHT),
+        ("GAMMA", Rgb::repeat(GAMMA)),
     ];
-    let constants =
-        colors.map(|(name, it)| format!("const {name} = vec3f({}, {}, {});\n", it.x, it.y, it.z));
-    constants.concat() + include_str!("shader.wgsl")
+    let declarations = constants
+        .map(|(name, rgb)| format!("const {name} = vec3f({}, {}, {});\n", rgb.x, rgb.y, rgb.z));
+    declarations.concat() + include_str!("shader.wgsl")
 }

@@ -1,116 +1,146 @@
-//! What is on the adapter. It stays there for as long as anyone else holds what it was made from.
+//! Caches meshes and textures on the GPU.
+//!
+//! An entry stays in the cache for as long as any other handle to its geometry or texture exists.
 
 use std::collections::HashMap;
 
 use osgish_core::{Draw, Geometry, Texture, Wrap};
 use osgish_io::{ReadError, decode_texture};
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, Device, Queue};
-use wgpu::{BufferDescriptor, Sampler, TextureView};
+use wgpu::{
+    BindGroup, BindGroupLayout, BindingResource, Buffer, BufferDescriptor, BufferUsages, Device,
+    Queue, Sampler, TextureView,
+};
 
 use super::mesh::Mesh;
-use super::pipelines::bind;
-use super::texture::{MipChain, sampler};
+use super::pipelines::create_bind_group;
+use super::texture::{MipChain, create_sampler};
 use crate::error::Result;
 
+/// The device, and the meshes and textures that have been uploaded to it.
 pub(super) struct GpuResources {
     pub(super) device: Device,
     pub(super) queue: Queue,
-    layout: BindGroupLayout,
+    texture_layout: BindGroupLayout,
     meshes: HashMap<Geometry, Mesh>,
-    /// Whatever their wrap. `None` stands for no texture.
-    images: HashMap<Option<Texture>, Image>,
+    /// The uploaded images, by their [`image_key`]. The key `None` is a white image, which
+    /// untextured draws use.
+    images: HashMap<Option<Texture>, GpuImage>,
     samplers: HashMap<[Wrap; 2], Sampler>,
 }
 
-struct Image {
+/// An uploaded image, with a bind group for each pair of wrap modes that it is sampled with.
+struct GpuImage {
     view: TextureView,
-    groups: HashMap<[Wrap; 2], BindGroup>,
+    bind_groups: HashMap<[Wrap; 2], BindGroup>,
 }
 
 impl GpuResources {
-    pub(super) fn new(device: Device, queue: Queue, layout: BindGroupLayout) -> Self {
-        let mut store = Self {
+    pub(super) fn new(device: Device, queue: Queue, texture_layout: BindGroupLayout) -> Self {
+        let mut resources = Self {
             device,
             queue,
-            layout,
+            texture_layout,
             meshes: HashMap::new(),
             images: HashMap::new(),
             samplers: HashMap::new(),
         };
-        store.load_texture(None, &mut Vec::new());
-        store
+        resources.upload_texture(None, &mut Vec::new());
+        resources
     }
 
-    pub(super) fn load(&mut self, draws: &[Draw], texture_errors: &mut Vec<ReadError>) -> Result {
+    /// Uploads the meshes and textures that the draws use, unless they are already cached.
+    ///
+    /// A texture that fails to decode is replaced by white, and its error is appended to
+    /// `texture_errors`.
+    pub(super) fn upload(
+        &mut self,
+        draws: &[Draw],
+        texture_errors: &mut Vec<ReadError>,
+    ) -> Result<()> {
         for draw in draws {
             let geometry = draw.geometry();
             if !self.meshes.contains_key(geometry) {
-                let mesh = Mesh::new(geometry, self)?;
+                let mesh = Mesh::upload(geometry, self)?;
                 self.meshes.insert(geometry.clone(), mesh);
             }
-            if let texture @ Some(_) = draw.material().texture() {
-                self.load_texture(texture, texture_errors);
+            if let Some(texture) = draw.material().texture() {
+                self.upload_texture(Some(texture), texture_errors);
             }
         }
         Ok(())
     }
 
-    /// Of a draw that has been loaded.
+    /// Returns a geometry's mesh. Panics if the geometry has not been uploaded.
     pub(super) fn mesh(&self, geometry: &Geometry) -> &Mesh {
         &self.meshes[geometry]
     }
 
-    /// Likewise. One that is none, or has failed, is white.
+    /// Returns a texture's bind group, or the white image's bind group for `None`. Panics if the
+    /// texture has not been uploaded.
     pub(super) fn texture(&self, texture: Option<&Texture>) -> &BindGroup {
-        let (key, wrap) = key(texture);
-        &self.images[&key].groups[&wrap]
+        &self.images[&image_key(texture)].bind_groups[&wrap_modes(texture)]
     }
 
-    pub(super) fn drop_unused(&mut self) {
-        self.meshes.retain(|it, _| !it.is_last_handle());
-        (self.images).retain(|key, _| !key.as_ref().is_some_and(Texture::is_last_handle));
+    /// Removes each entry that holds the last handle to its geometry or texture.
+    pub(super) fn evict_unused(&mut self) {
+        self.meshes.retain(|geometry, _| !geometry.is_last_handle());
+        self.images
+            .retain(|texture, _| !texture.as_ref().is_some_and(Texture::is_last_handle));
     }
 
-    pub(super) fn buffer(&self, bytes: &[u8], usage: BufferUsages) -> Buffer {
+    /// Creates a buffer, and queues a write of its contents.
+    pub(super) fn create_buffer(&self, contents: &[u8], usage: BufferUsages) -> Buffer {
         let buffer = self.device.create_buffer(&BufferDescriptor {
             label: None,
-            size: bytes.len() as u64,
+            size: contents.len() as u64,
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        self.queue.write_buffer(&buffer, 0, bytes);
+        self.queue.write_buffer(&buffer, 0, contents);
         buffer
     }
 
-    fn load_texture(&mut self, texture: Option<&Texture>, texture_errors: &mut Vec<ReadError>) {
-        let (key, wrap) = key(texture);
-        let view = (!self.images.contains_key(&key)).then(|| {
-            let decoded = texture.and_then(|it| {
-                decode_texture(it)
-                    .map_err(|error| texture_errors.push(error))
-                    .ok()
-            });
-            let longest_side = self.device.limits().max_texture_dimension_2d;
-            let levels = decoded.and_then(|it| MipChain::new(&it, longest_side));
-            levels.unwrap_or_else(MipChain::white).upload(self)
+    /// Creates a texture's image, sampler and bind group, where they do not exist yet.
+    fn upload_texture(&mut self, texture: Option<&Texture>, texture_errors: &mut Vec<ReadError>) {
+        let image = self.images.entry(image_key(texture)).or_insert_with(|| {
+            let mip_chain = match texture.map(decode_texture) {
+                Some(Ok(decoded)) => {
+                    MipChain::build(&decoded, self.device.limits().max_texture_dimension_2d)
+                }
+                Some(Err(error)) => {
+                    texture_errors.push(error);
+                    None
+                }
+                None => None,
+            };
+            let mip_chain = mip_chain.unwrap_or_else(MipChain::white);
+            GpuImage {
+                view: mip_chain.upload(&self.device, &self.queue),
+                bind_groups: HashMap::new(),
+            }
         });
-        let Image { view, groups } = self.images.entry(key).or_insert_with(|| Image {
-            view: view.expect("it was not there"),
-            groups: HashMap::new(),
-        });
-        groups.entry(wrap).or_insert_with(|| {
-            let sampler =
-                (self.samplers.entry(wrap)).or_insert_with(|| sampler(&self.device, wrap));
-            let resources = [
-                BindingResource::TextureView(view),
+
+        let wrap = wrap_modes(texture);
+        image.bind_groups.entry(wrap).or_insert_with(|| {
+            let sampler = self
+                .samplers
+                .entry(wrap)
+                .or_insert_with(|| create_sampler(&self.device, wrap));
+            let bindings = [
+                BindingResource::TextureView(&image.view),
                 BindingResource::Sampler(sampler),
             ];
-            bind(&self.device, &self.layout, resources)
+            create_bind_group(&self.device, &self.texture_layout, bindings)
         });
     }
 }
 
-fn key(texture: Option<&Texture>) -> (Option<Texture>, [Wrap; 2]) {
-    let plain = texture.map(|it| it.clone().with_wrap(Default::default()));
-    (plain, texture.map(Texture::wrap).unwrap_or_default())
+/// Returns the texture with default wrap modes, so that textures that differ only in their wrap
+/// modes share one image.
+fn image_key(texture: Option<&Texture>) -> Option<Texture> {
+    texture.map(|texture| texture.clone().with_wrap(Default::default()))
+}
+
+fn wrap_modes(texture: Option<&Texture>) -> [Wrap; 2] {
+    texture.map(Texture::wrap).unwrap_or_default()
 }

@@ -1,4 +1,7 @@
-// Everything is in the camera's frame. The sums are those of the ray caster's `daylight.rs`.
+// The viewer's shaders, for meshes and for the sky. All shading is done in the camera's frame.
+//
+// The lighting formulas are the same as in osgish-render's `raycast/daylight.rs`. `pipelines.rs`
+// prepends that crate's constants, such as SUNLIGHT and GAMMA, to this file.
 
 struct Layer {
     projection: mat4x4f,
@@ -7,131 +10,176 @@ struct Layer {
 }
 
 @group(0) @binding(0) var<uniform> layer: Layer;
-@group(1) @binding(0) var image: texture_2d<f32>;
-@group(1) @binding(1) var filtering: sampler;
+@group(1) @binding(0) var color_texture: texture_2d<f32>;
+@group(1) @binding(1) var color_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec3f,
-    // Zero if the geometry has none.
+    // The normal is zero if the geometry has no normals.
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
 }
 
+// The layout must match `InstanceData` in `instance.rs`. Each flag is 0 or 1.
 struct Instance {
-    @location(4) x: vec3f,
-    @location(5) y: vec3f,
-    @location(6) z: vec3f,
+    // The four columns of the affine matrix from the mesh's frame to the camera's frame.
+    @location(4) x_axis: vec3f,
+    @location(5) y_axis: vec3f,
+    @location(6) z_axis: vec3f,
     @location(7) origin: vec3f,
     @location(8) color: vec4f,
-    // The cutoff; and 1 or 0 for whether it blends, is lit, and has a sphere map.
-    @location(9) paint: vec4f,
-    // 1 or 0 for whether counter-clockwise faces are culled, clockwise ones are, and vertex colours show.
-    @location(10) faces: vec3f,
-    // The colour for BLEND, and the texture mode.
-    @location(11) texturing: vec4f,
+    // x: the alpha cutoff. y: is blended. z: is lit. w: is sphere-mapped.
+    @location(9) material: vec4f,
+    // x: culls counter-clockwise faces. y: culls clockwise faces. z: uses vertex colours.
+    @location(10) flags: vec3f,
+    // xyz: the colour for MODE_BLEND. w: the texture mode.
+    @location(11) texture_env: vec4f,
 }
 
-struct Point {
-    @builtin(position) @invariant clip: vec4f,
+struct MeshFragment {
+    @builtin(position) @invariant clip_position: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
-    @location(4) @interpolate(flat) paint: vec4f,
-    @location(5) @interpolate(flat) culled: vec2f,
-    @location(6) @interpolate(flat) texturing: vec4f,
+    // The remaining fields are copied from the instance.
+    @location(4) @interpolate(flat) material: vec4f,
+    @location(5) @interpolate(flat) cull_flags: vec2f,
+    @location(6) @interpolate(flat) texture_env: vec4f,
 }
 
-struct Painted {
+struct FragmentOutput {
     @location(0) color: vec4f,
-    @builtin(sample_mask) samples: u32,
+    @builtin(sample_mask) sample_mask: u32,
 }
 
-// Where a pixel's four samples are, in sixteenths.
-const SAMPLES = array(vec2f(-2, -6), vec2f(6, -2), vec2f(-6, 2), vec2f(2, 6));
+// The standard 4x MSAA sample positions, in sixteenths of a pixel from the pixel's centre.
+const SAMPLE_OFFSETS = array(vec2f(-2, -6), vec2f(6, -2), vec2f(-6, 2), vec2f(2, 6));
+const ALL_SAMPLES = 15u;
+const NO_SAMPLES = 0u;
 
-// The texture modes, of which 0 is to modulate.
-const REPLACE = 1u;
-const DECAL = 2u;
-const BLEND = 3u;
-const ADD = 4u;
+// The texture modes. Mode 0, which multiplies the colour by the texture, is the default.
+const MODE_REPLACE = 1u;
+const MODE_DECAL = 2u;
+const MODE_BLEND = 3u;
+const MODE_ADD = 4u;
 
-fn textured(color: vec3f, texel: vec4f, texturing: vec4f) -> vec3f {
-    switch u32(texturing.w) {
-        case REPLACE: { return texel.rgb; }
-        case DECAL: { return mix(color, texel.rgb, texel.a); }
-        case BLEND: { return mix(color, texturing.rgb, texel.rgb); }
-        case ADD: { return color + texel.rgb; }
+// Combines a lit colour with a texel, as OpenGL's texture environment does.
+fn apply_texture(color: vec3f, texel: vec4f, texture_env: vec4f) -> vec3f {
+    switch u32(texture_env.w) {
+        case MODE_REPLACE: { return texel.rgb; }
+        case MODE_DECAL: { return mix(color, texel.rgb, texel.a); }
+        case MODE_BLEND: { return mix(color, texture_env.rgb, texel.rgb); }
+        case MODE_ADD: { return color + texel.rgb; }
         default: { return color * texel.rgb; }
     }
 }
 
-fn direction(vector: vec3f, otherwise: vec3f) -> vec3f {
-    let size = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
-    return select(otherwise, normalize(vector / size), size > 0.0);
+// Normalises a vector, or returns `fallback` if the vector is zero. Dividing by the largest
+// component first prevents the squared length from overflowing or underflowing.
+fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    let largest = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
+    return select(fallback, normalize(vector / largest), largest > 0.0);
 }
 
 @vertex
-fn place(vertex: Vertex, it: Instance) -> Point {
-    let position = mat3x3f(it.x, it.y, it.z) * vertex.position + it.origin;
-    let cofactors = mat3x3f(cross(it.y, it.z), cross(it.z, it.x), cross(it.x, it.y));
-    let normal = direction(cofactors * vertex.normal, vec3f());
-    let clip = layer.projection * vec4f(position, 1.0);
-    let color = select(it.color, vertex.color * it.color, it.faces.z > 0.0);
-    return Point(clip, position, normal, vertex.uv, color, it.paint, it.faces.xy, it.texturing);
+fn vs_mesh(vertex: Vertex, instance: Instance) -> MeshFragment {
+    let x = instance.x_axis;
+    let y = instance.y_axis;
+    let z = instance.z_axis;
+    let position = mat3x3f(x, y, z) * vertex.position + instance.origin;
+    // The cofactor matrix is the inverse transpose up to a scale, and it exists even if the matrix
+    // is singular.
+    let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    let uses_vertex_colors = instance.flags.z > 0.0;
+    return MeshFragment(
+        layer.projection * vec4f(position, 1.0),
+        position,
+        normalize_or(cofactors * vertex.normal, vec3f()),
+        vertex.uv,
+        select(instance.color, vertex.color * instance.color, uses_vertex_colors),
+        instance.material,
+        instance.flags.xy,
+        instance.texture_env,
+    );
 }
 
 @fragment
-fn surface(point: Point, @builtin(front_facing) is_counter_clockwise: bool) -> Painted {
-    let to_eye = direction(-point.position, vec3f(0.0, 0.0, 1.0));
-    // The window's y runs down, so this faces the eye.
-    let face = direction(cross(dpdy(point.position), dpdx(point.position)), to_eye);
-    let normal = direction(point.normal * sign(dot(point.normal, face)), face);
-    let mirrored = normalize(reflect(-to_eye, normal) + vec3f(0.0, 0.0, 1.0)).xy * 0.5 + 0.5;
-    let uv = select(point.uv, mirrored, point.paint.w > 0.0);
-    let color = saturate(point.color);
-    let texel = textureSample(image, filtering, uv);
-    let is_decal = u32(point.texturing.w) == DECAL;
+fn fs_triangle(
+    in: MeshFragment,
+    @builtin(front_facing) is_counter_clockwise: bool,
+) -> FragmentOutput {
+    let alpha_cutoff = in.material.x;
+    let is_blended = in.material.y > 0.0;
+    let is_lit = in.material.z > 0.0;
+    let is_sphere_mapped = in.material.w > 0.0;
+    let is_decal = u32(in.texture_env.w) == MODE_DECAL;
+
+    // Find the normal on the eye's side of the surface. The window's y axis points down, so this
+    // order of the cross product gives a face normal that points towards the eye.
+    let to_eye = normalize_or(-in.position, vec3f(0.0, 0.0, 1.0));
+    let face_normal = normalize_or(cross(dpdy(in.position), dpdx(in.position)), to_eye);
+    let normal = normalize_or(in.normal * sign(dot(in.normal, face_normal)), face_normal);
+
+    // Sample the texture.
+    let sphere_uv = normalize(reflect(-to_eye, normal) + vec3f(0.0, 0.0, 1.0)).xy * 0.5 + 0.5;
+    let uv = select(in.uv, sphere_uv, is_sphere_mapped);
+    let texel = textureSample(color_texture, color_sampler, uv);
+    let color = saturate(in.color);
     let alpha = color.a * select(texel.a, 1.0, is_decal);
-    let per_pixel = mat2x2f(dpdx(uv), dpdy(uv));
-    var samples = 15u;
-    // Each sample asks the full texture, since a cut-out would grow or shrink in a smaller one.
-    for (var sample = 0u; sample < 4u && point.paint.x > 0.0; sample++) {
-        let texel = textureSampleLevel(image, filtering, uv + per_pixel * SAMPLES[sample] / 16.0, 0.0);
-        samples ^= u32(color.a * select(texel.a, 1.0, is_decal) < point.paint.x) << sample;
+
+    // Run the alpha test for each MSAA sample. The test reads mip level 0, because a cut-out would
+    // grow or shrink in the smaller levels.
+    let uv_per_pixel = mat2x2f(dpdx(uv), dpdy(uv));
+    var sample_mask = ALL_SAMPLES;
+    for (var index = 0u; index < 4u && alpha_cutoff > 0.0; index++) {
+        let sample_uv = uv + uv_per_pixel * SAMPLE_OFFSETS[index] / 16.0;
+        let sample_texel = textureSampleLevel(color_texture, color_sampler, sample_uv, 0.0);
+        let sample_alpha = color.a * select(sample_texel.a, 1.0, is_decal);
+        sample_mask ^= u32(sample_alpha < alpha_cutoff) << index;
     }
-    if select(point.culled.y, point.culled.x, is_counter_clockwise) > 0.0 {
-        samples = 0u;
+
+    let is_culled = select(in.cull_flags.y, in.cull_flags.x, is_counter_clockwise) > 0.0;
+    if is_culled {
+        sample_mask = NO_SAMPLES;
     }
-    let light = mix(LIGHT_FROM_BELOW, LIGHT_FROM_ABOVE, 0.5 + 0.5 * dot(normal, layer.up.xyz))
-        + LIGHT_FROM_THE_EYE * max(dot(normal, to_eye), 0.0)
-        + LIGHT_FROM_THE_SUNS_SIDE * (0.5 + 0.5 * dot(normal, layer.to_sun.xyz))
+
+    // Light the surface, and then apply the texture.
+    let light = mix(GROUND_AMBIENT, SKY_AMBIENT, 0.5 + 0.5 * dot(normal, layer.up.xyz))
+        + HEADLIGHT * max(dot(normal, to_eye), 0.0)
+        + FILL_LIGHT * (0.5 + 0.5 * dot(normal, layer.to_sun.xyz))
         + SUNLIGHT * max(dot(normal, layer.to_sun.xyz), 0.0);
-    let lit = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), point.paint.z > 0.0);
-    return Painted(vec4f(textured(lit, texel, point.texturing), select(1.0, alpha, point.paint.y > 0.0)), samples);
+    let lit_color = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), is_lit);
+    let textured_color = apply_texture(lit_color, texel, in.texture_env);
+    return FragmentOutput(vec4f(textured_color, select(1.0, alpha, is_blended)), sample_mask);
 }
 
+// Lines and points are unlit and untextured.
 @fragment
-fn stroke(point: Point) -> Painted {
-    let color = vec4f(point.color.rgb, select(1.0, point.color.a, point.paint.y > 0.0));
-    return Painted(color, select(15u, 0u, point.color.a < point.paint.x));
+fn fs_line_or_point(in: MeshFragment) -> FragmentOutput {
+    let alpha_cutoff = in.material.x;
+    let is_blended = in.material.y > 0.0;
+    let color = vec4f(in.color.rgb, select(1.0, in.color.a, is_blended));
+    return FragmentOutput(color, select(ALL_SAMPLES, NO_SAMPLES, in.color.a < alpha_cutoff));
 }
 
-struct Sight {
-    @builtin(position) clip: vec4f,
-    @location(0) toward: vec3f,
+struct SkyFragment {
+    @builtin(position) clip_position: vec4f,
+    @location(0) view_direction: vec3f,
 }
 
+// Generates one triangle that covers the whole window.
 @vertex
-fn whole_window(@builtin(vertex_index) corner: u32) -> Sight {
-    let place = vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0;
-    let zoom = vec2f(layer.projection[0].x, layer.projection[1].y);
-    return Sight(vec4f(place, 0.5, 1.0), vec3f(place / zoom, -1.0));
+fn vs_sky(@builtin(vertex_index) index: u32) -> SkyFragment {
+    let clip_xy = vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0;
+    let focal_lengths = vec2f(layer.projection[0].x, layer.projection[1].y);
+    return SkyFragment(vec4f(clip_xy, 0.5, 1.0), vec3f(clip_xy / focal_lengths, -1.0));
 }
 
 @fragment
-fn sky(sight: Sight) -> @location(0) vec4f {
-    let rise = dot(normalize(sight.toward), layer.up.xyz);
-    return vec4f(mix(HORIZON, select(NADIR, ZENITH, rise > 0.0), sqrt(abs(rise))), 1.0);
+fn fs_sky(in: SkyFragment) -> @location(0) vec4f {
+    let sin_elevation = dot(normalize(in.view_direction), layer.up.xyz);
+    let pole_color = select(NADIR_COLOR, ZENITH_COLOR, sin_elevation > 0.0);
+    return vec4f(mix(HORIZON_COLOR, pole_color, sqrt(abs(sin_elevation))), 1.0);
 }

@@ -1,3 +1,5 @@
+//! Builds mipmaps, and creates GPU textures and samplers.
+
 use std::iter::successors;
 
 use image::{RgbaImage, imageops};
@@ -5,44 +7,61 @@ use osgish_core::{Texture, Wrap};
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::*;
 
-use super::resources::GpuResources;
+const MAX_ANISOTROPY: u16 = 8;
 
-const ANISOTROPY: u16 = 8;
-
-/// An image and each half of it, down to one pixel, without those that are too large.
-pub(super) struct MipChain(Vec<RgbaImage>);
+/// An image's mipmap levels, from the largest down to a single pixel.
+pub(super) struct MipChain {
+    levels: Vec<RgbaImage>,
+}
 
 impl MipChain {
-    pub(super) fn new(decoded: &Texture, longest_side: u32) -> Option<Self> {
+    /// Builds the mipmaps of a texture, leaving out the levels that are wider or taller than
+    /// `max_side`. Returns `None` if the texture has not been decoded.
+    pub(super) fn build(decoded: &Texture, max_side: u32) -> Option<Self> {
         let (width, pixels) = decoded.pixels()?;
-        let (width, height) = (width as u32, (pixels.len() / width) as u32);
-        let first = RgbaImage::from_vec(width, height, pixels.as_flattened().into());
-        let levels = successors(first, |last| {
-            let [width, height] = [last.width(), last.height()].map(|side| (side / 2).max(1));
-            (last.dimensions() != (1, 1)).then(|| imageops::thumbnail(last, width, height))
-        });
-        let fits = |level: &RgbaImage| level.width().max(level.height()) <= longest_side;
-        Some(Self(levels.filter(fits).collect()))
+        let height = pixels.len() / width;
+        let full_size =
+            RgbaImage::from_vec(width as u32, height as u32, pixels.as_flattened().into());
+        let levels = successors(full_size, next_level)
+            .filter(|level| level.width().max(level.height()) <= max_side)
+            .collect();
+        Some(Self { levels })
     }
 
+    /// Returns a single opaque white pixel.
     pub(super) fn white() -> Self {
-        Self(vec![RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into())])
+        Self {
+            levels: vec![RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into())],
+        }
     }
 
-    pub(super) fn upload(&self, store: &GpuResources) -> TextureView {
+    pub(super) fn upload(&self, device: &Device, queue: &Queue) -> TextureView {
+        let size = self.levels[0].dimensions().into();
         let descriptor = TextureDescriptor {
-            mip_level_count: self.0.len() as u32,
-            ..descriptor(self.0[0].dimensions().into(), TextureFormat::Rgba8Unorm)
+            mip_level_count: self.levels.len() as u32,
+            ..descriptor_2d(size, TextureFormat::Rgba8Unorm)
         };
-        let bytes = Vec::from_iter(self.0.iter().map(|level| &level.as_raw()[..])).concat();
+        let levels = self.levels.iter();
+        let level_bytes: Vec<&[u8]> = levels.map(|level| level.as_raw().as_slice()).collect();
         let order = TextureDataOrder::default();
-        let texture =
-            (store.device).create_texture_with_data(&store.queue, &descriptor, order, &bytes);
-        texture.create_view(&Default::default())
+        device
+            .create_texture_with_data(queue, &descriptor, order, &level_bytes.concat())
+            .create_view(&Default::default())
     }
 }
 
-pub(super) fn descriptor(
+/// Returns an image at half its size, or `None` if it is already a single pixel.
+fn next_level(level: &RgbaImage) -> Option<RgbaImage> {
+    if level.dimensions() == (1, 1) {
+        return None;
+    }
+    let width = (level.width() / 2).max(1);
+    let height = (level.height() / 2).max(1);
+    Some(imageops::thumbnail(level, width, height))
+}
+
+/// Returns the descriptor of a 2D texture that shaders can sample, with no mipmaps.
+pub(super) fn descriptor_2d(
     [width, height]: [u32; 2],
     format: TextureFormat,
 ) -> TextureDescriptor<'static> {
@@ -62,13 +81,14 @@ pub(super) fn descriptor(
     }
 }
 
-pub(super) fn sampler(device: &Device, wrap: [Wrap; 2]) -> Sampler {
-    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+/// Creates a trilinear sampler with the given wrap modes for u and v.
+pub(super) fn create_sampler(device: &Device, wrap_modes: [Wrap; 2]) -> Sampler {
+    let [address_mode_u, address_mode_v] = wrap_modes.map(|wrap| match wrap {
         Wrap::Clamp => AddressMode::ClampToEdge,
         Wrap::Mirror => AddressMode::MirrorRepeat,
         _ => AddressMode::Repeat,
     });
-    // In software it costs more than all the rest.
+    // On a software adapter, anisotropic filtering would cost more than the rest of the frame.
     let is_software = device.adapter_info().device_type == DeviceType::Cpu;
     device.create_sampler(&SamplerDescriptor {
         address_mode_u,
@@ -76,7 +96,7 @@ pub(super) fn sampler(device: &Device, wrap: [Wrap; 2]) -> Sampler {
         mag_filter: FilterMode::Linear,
         min_filter: FilterMode::Linear,
         mipmap_filter: MipmapFilterMode::Linear,
-        anisotropy_clamp: if is_software { 1 } else { ANISOTROPY },
+        anisotropy_clamp: if is_software { 1 } else { MAX_ANISOTROPY },
         ..Default::default()
     })
 }

@@ -1,152 +1,192 @@
-//! The words over the picture, as a scene of two textured panels.
+//! The head-up display (HUD): a status panel at the top left, and a help panel at the bottom left.
 
 use osgish_core::{
-    Alpha, Camera, Cull, Geometry, Lighting, Material, Matrix4, Node, PrimitiveMode, Scene,
-    Texture, Transform, Vector2, Vector3, Viewport,
+    Alpha, Camera, Cull, Geometry, Lighting, Material, Matrix4, PrimitiveMode, Scene, Texture,
+    Vector2, Vector3, Viewport,
 };
-use osgish_manip::{ManipulatorKind, Pilot};
+use osgish_manip::{ManipulatorKind, Pilot, Probe, ProbeKind};
 
-use crate::overlay::markers::{Color, PICKED, PROBES, Probes, WHITE};
-use crate::overlay::text::{Line, Panel};
-use crate::screen::Pick;
+use super::add_instance;
+use super::palette::{Color, PICK_COLOR};
+use super::probes::RecentProbes;
+use super::text::{TextLine, TextPanel};
+use crate::pick::Pick;
 
-const MARGIN: f64 = 10.0;
-/// In a narrower window the text is smaller, down to half.
-const WIDTH: f64 = 600.0;
-const GREY: Color = [0.82; 3];
+/// The gap between a panel and the window's edge, in logical pixels.
+const MARGIN_PIXELS: f64 = 10.0;
+/// In a window narrower than this many logical pixels, the text shrinks, down to half its size.
+const FULL_SIZE_WIDTH_PIXELS: f64 = 600.0;
 
-pub(crate) struct Overlay {
-    square: Geometry,
-    /// The upper one and the lower, each with what it was drawn from.
-    panels: [Option<(Panel, Texture)>; 2],
+const STATUS_COLOR: Color = [1.0; 3];
+const HELP_COLOR: Color = [0.82; 3];
+
+/// The HUD's quad and textures, which are kept from frame to frame.
+pub(crate) struct Hud {
+    unit_quad: Geometry,
+    status_cache: PanelCache,
+    help_cache: PanelCache,
 }
 
-impl Overlay {
+/// A panel's texture, which is rasterised again only when the panel changes.
+#[derive(Default)]
+struct PanelCache {
+    entry: Option<(TextPanel, Texture)>,
+}
+
+impl Hud {
     pub(crate) fn new() -> Self {
         let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
-        let square = Geometry::builder(corners.map(|[x, y]| [x, y, 0.0])).with_uvs(corners);
-        let square = square.with_primitives(PrimitiveMode::Quads, 0..4).build();
+        let unit_quad = Geometry::builder(corners.map(|[x, y]| [x, y, 0.0]))
+            .with_uvs(corners)
+            .with_primitives(PrimitiveMode::Quads, 0..4)
+            .build()
+            .expect("a unit quad is a valid geometry");
         Self {
-            square: square.expect("it is sound"),
-            panels: [None, None],
+            unit_quad,
+            status_cache: PanelCache::default(),
+            help_cache: PanelCache::default(),
         }
     }
 
-    /// The panels, in pixels, and the camera that shows them so.
-    pub(crate) fn scene(
+    /// Returns a scene of the two panels, and the orthographic camera that shows it.
+    ///
+    /// The scene's unit is one physical pixel, and its origin is the centre of the viewport.
+    pub(crate) fn build_scene(
         &mut self,
-        kind: ManipulatorKind,
-        news: Vec<Line>,
+        manipulator: ManipulatorKind,
+        status_lines: Vec<TextLine>,
         viewport: Viewport,
-        scale: f64,
+        scale_factor: f64,
     ) -> (Scene, Camera) {
-        let scale = (viewport.size.x / WIDTH).clamp(scale / 2.0, scale);
-        let (mut scene, margin) = (Scene::new(), (MARGIN * scale).round());
-        let keys = keys(kind).map(|line| (line.into(), GREY)).into();
-        for (at, (panel, lines)) in self.panels.iter_mut().zip([news, keys]).enumerate() {
-            let room = viewport.size.x - 2.0 * margin;
-            let wanted = Panel { lines, scale, room };
-            panel.take_if(|(drawn, _)| *drawn != wanted);
-            let (_, texture) = panel.get_or_insert_with(|| {
-                let texture = wanted.texture();
-                (wanted, texture)
-            });
-            let (width, pixels) = texture.pixels().expect("it was made of pixels");
-            let size = Vector3::new(width, pixels.len() / width, 1).cast::<f64>();
-            let corner = Vector2::new(margin, [viewport.size.y - margin - size.y, margin][at]);
-            let corner = (corner - viewport.size / 2.0).push(0.0);
-            let matrix = Matrix4::new_nonuniform_scaling(&size).append_translation(&corner);
+        let scale =
+            (viewport.size.x / FULL_SIZE_WIDTH_PIXELS).clamp(scale_factor / 2.0, scale_factor);
+        let margin = (MARGIN_PIXELS * scale).round();
+        let panel = |lines| TextPanel {
+            lines,
+            scale,
+            max_width: viewport.size.x - 2.0 * margin,
+        };
+        let status = self.status_cache.texture(panel(status_lines));
+        let help = self.help_cache.texture(panel(help_lines(manipulator)));
+
+        let mut scene = Scene::new();
+        let status_bottom = viewport.size.y - margin - texture_size(status).y;
+        for (texture, bottom) in [(status, status_bottom), (help, margin)] {
+            let lower_left = Vector2::new(margin, bottom) - viewport.size / 2.0;
+            let matrix = Matrix4::new_nonuniform_scaling(&texture_size(texture).push(1.0))
+                .append_translation(&lower_left.push(0.0));
             let material = Material::new()
                 .with_texture(texture.clone())
-                .with_alpha(Alpha::Blend);
-            let place = Node::new(Transform::new(matrix));
-            (scene.add(
-                scene.root(),
-                place.with_material(material.with_lighting(Lighting::Unlit)),
-            ))
-            .and_then(|place| scene.add(place, self.square.clone()))
-            .expect("a group holds anything");
+                .with_alpha(Alpha::Blend)
+                .with_lighting(Lighting::Unlit);
+            add_instance(&mut scene, &self.unit_quad, matrix, material);
         }
-        (
-            scene,
-            Camera::orthographic(viewport, viewport.size.y, -1.0..1.0),
-        )
+        let camera = Camera::orthographic(viewport, viewport.size.y, -1.0..1.0);
+        (scene, camera)
     }
 }
 
-/// The upper panel's lines.
-pub(crate) fn news(
+impl PanelCache {
+    fn texture(&mut self, panel: TextPanel) -> &Texture {
+        self.entry.take_if(|(cached, _)| *cached != panel);
+        let (_, texture) = self.entry.get_or_insert_with(|| {
+            let texture = panel.rasterize();
+            (panel, texture)
+        });
+        texture
+    }
+}
+
+fn texture_size(texture: &Texture) -> Vector2<f64> {
+    let (width, pixels) = texture
+        .pixels()
+        .expect("a panel's texture is created from pixels");
+    Vector2::new(width, pixels.len() / width).cast()
+}
+
+/// Returns the text of the status panel. `scene_cull` holds the draws of the main scene.
+pub(crate) fn status_lines(
     pilot: &Pilot,
-    probes: Option<&Probes>,
+    probes: Option<&RecentProbes>,
     pick: Option<&Pick>,
-    seen: &Cull,
-) -> Vec<Line> {
-    let mut lines = vec![status(pilot)];
-    lines.extend(
-        seen.draws()
-            .is_empty()
-            .then(|| ("nothing is in view".into(), WHITE)),
-    );
-    lines.extend(probes.into_iter().flat_map(probe_lines));
-    lines.extend(pick.into_iter().flat_map(pick_lines));
+    scene_cull: &Cull,
+) -> Vec<TextLine> {
+    let mut lines = vec![TextLine::new(describe_pilot(pilot), STATUS_COLOR)];
+    if scene_cull.draws().is_empty() {
+        lines.push(TextLine::new("nothing is in view", STATUS_COLOR));
+    }
+    if let Some(probes) = probes {
+        for (kind, color, probe) in probes.iter() {
+            lines.push(TextLine::new(describe_probe(kind, probe), color));
+        }
+    }
+    if let Some(pick) = pick {
+        lines.extend(describe_pick(pick).map(|text| TextLine::new(text, PICK_COLOR)));
+    }
     lines
 }
 
-fn status(pilot: &Pilot) -> Line {
-    let (name, speed) = (pilot.kind().label(), pilot.speed());
-    let text = match pilot.last_step() {
+fn describe_pilot(pilot: &Pilot) -> String {
+    let name = pilot.kind().label();
+    let speed = pilot.speed();
+    match pilot.last_step() {
         Some(step) => {
-            let (profile, contact) = (pilot.drive().profile().label(), step.label());
+            let profile = pilot.drive().profile().label();
+            let contact = step.label();
             format!("{name} {profile}   speed {speed:.1}   {contact}")
         }
         None if pilot.kind() == ManipulatorKind::Flight => format!("{name}   speed {speed:.1}"),
         None => name.into(),
+    }
+}
+
+fn describe_probe(kind: ProbeKind, probe: Option<&Probe>) -> String {
+    let outcome = match probe {
+        None => "not cast".into(),
+        Some(probe) => match &probe.found {
+            Some(hit) => format!("hit at {:.2}", (hit.point - probe.segment.start).norm()),
+            None => "no hit".into(),
+        },
     };
-    (text, WHITE)
+    format!("{:7} probe  {outcome}", kind.label())
 }
 
-fn probe_lines(Probes(probes): &Probes) -> impl Iterator<Item = Line> {
-    probes.iter().zip(PROBES).map(|(latest, (kind, color))| {
-        let outcome = latest
-            .as_ref()
-            .map_or("not cast".into(), |(probe, _)| match &probe.found {
-                Some(found) => format!("hit at {:.2}", (found.point - probe.segment.start).norm()),
-                None => "no hit".into(),
-            });
-        (format!("{:7} probe  {outcome}", kind.label()), color)
-    })
-}
-
-fn pick_lines(Pick { path, surface }: &Pick) -> [Line; 3] {
-    let written =
-        |it: Vector3<f64>| format!("{:.3}, {:.3}, {:.3}", it.x + 0.0, it.y + 0.0, it.z + 0.0);
+fn describe_pick(Pick { path, surface }: &Pick) -> [String; 3] {
     let path = if path.is_empty() {
         "(no node on it has a name)"
     } else {
         path
     };
-    let lines = [
+    [
         format!("path    {path}"),
-        format!("point   {}", written(surface.point.coords)),
-        format!("normal  {}", written(*surface.normal)),
-    ];
-    lines.map(|line| (line, PICKED))
+        format!("point   {}", format_vector(surface.point.coords)),
+        format!("normal  {}", format_vector(*surface.normal)),
+    ]
 }
 
-fn keys(kind: ManipulatorKind) -> [&'static str; 4] {
-    [
-        match kind {
-            ManipulatorKind::Drive => {
-                "pointer, ←→ steer   ↑↓ look   hold left faster, right slower, middle stop"
-            }
-            ManipulatorKind::Flight => {
-                "pointer banks and dives   hold left faster, right slower, middle stop"
-            }
-            ManipulatorKind::FirstPerson => "drag left to look about",
-            _ => "drag left to turn, middle to pan, right or wheel to zoom",
-        },
+fn format_vector(vector: Vector3<f64>) -> String {
+    // Adding 0.0 turns -0.0 into 0.0.
+    let [x, y, z] = vector.add_scalar(0.0).into();
+    format!("{x:.3}, {y:.3}, {z:.3}")
+}
+
+/// Returns the text of the help panel, whose first line depends on the manipulator.
+fn help_lines(manipulator: ManipulatorKind) -> Vec<TextLine> {
+    let manipulator_help = match manipulator {
+        ManipulatorKind::Drive => {
+            "pointer, ←→ steer   ↑↓ look   hold left faster, right slower, middle stop"
+        }
+        ManipulatorKind::Flight => {
+            "pointer banks and dives   hold left faster, right slower, middle stop"
+        }
+        ManipulatorKind::FirstPerson => "drag left to look about",
+        _ => "drag left to turn, middle to pan, right or wheel to zoom",
+    };
+    let texts = [
+        manipulator_help,
         "WASD move   Shift run   Space home   click pick   double click drive there",
         "1 trackball  2 flight  3 drive  4 terrain  5 orbit  6 first person",
         "P next profile   O outside, with probes   H hide this   Esc quit",
-    ]
+    ];
+    texts.map(|text| TextLine::new(text, HELP_COLOR)).into()
 }

@@ -1,147 +1,179 @@
-//! The driver, its probes and the picked point, as a scene to draw over the other.
+//! Builds the 3D markers: the picked point, and the driver's figure with its probes.
 
 use osgish_core::{
-    Alpha, Camera, Geometry, Lighting, Material, Matrix4, Node, Point3, Scene, Shape, Transform,
-    Unit, Vector3,
+    Alpha, Camera, Geometry, Lighting, Material, Matrix4, Point3, Scene, Shape, Unit, Vector3,
 };
-use osgish_manip::{Pilot, Probe, ProbeKind, StepRecord, SurfacePoint};
+use osgish_manip::{Pilot, Probe, SurfacePoint};
 use osgish_render::internal::enu_frame;
 
-use crate::screen::Pick;
+use super::add_instance;
+use super::palette::{Color, PICK_COLOR};
+use super::probes::RecentProbes;
+use crate::pick::Pick;
 
-pub(crate) type Color = [f64; 3];
+// Markers keep a constant size on screen. These sizes are in logical pixels.
+const LINE_RADIUS_PIXELS: f64 = 1.8;
+const HIT_RADIUS_PIXELS: f64 = 5.0;
+const NORMAL_LENGTH_PIXELS: f64 = 45.0;
 
-pub(crate) const WHITE: Color = [1.0; 3];
-pub(crate) const PICKED: Color = [1.0, 0.9, 0.2];
-const BODY: Color = [0.15, 0.45, 0.95];
-pub(crate) const PROBES: [(ProbeKind, Color); 3] = [
-    (ProbeKind::Forward, [1.0, 0.6, 0.1]),
-    (ProbeKind::Ground, [0.1, 0.9, 0.55]),
-    (ProbeKind::Fall, [0.85, 0.5, 1.0]),
-];
+/// The opacity of the part of a probe that lies beyond its hit.
+const BEYOND_HIT_OPACITY: f64 = 0.35;
 
-/// A fall takes one step, so its probe stays for this long to be seen.
-const LINGER_SECONDS: f64 = 1.5;
-const ROD_PIXELS: f64 = 1.8;
-const HIT_PIXELS: f64 = 5.0;
-const NORMAL_PIXELS: f64 = 45.0;
-/// Of a probe beyond its hit.
-const FAINT: f64 = 0.35;
+const DRIVER_COLOR: [f64; 4] = [0.15, 0.45, 0.95, 1.0];
 
-/// The latest probe of each of the three kinds, with its time. A driver that stands still keeps them.
-#[derive(Default)]
-pub(crate) struct Probes(pub(crate) [Option<(Probe, f64)>; 3]);
+// The proportions of the driver's figure, as fractions of the eye height.
+const HEAD_RADIUS: f64 = 0.11;
+const BODY_RADIUS: f64 = 0.14;
+const EYE_TO_BODY_TOP: f64 = 0.27;
+const EYE_TO_BODY_BOTTOM: f64 = 0.86;
 
-impl Probes {
-    pub(crate) fn update(&mut self, step: Option<&StepRecord>, time: f64) {
-        let Some(step) = step else {
-            return *self = Self::default();
-        };
-        for (latest, (kind, _)) in self.0.iter_mut().zip(PROBES) {
-            latest.take_if(|(_, then)| step.probes().len() > 0 && time - *then > LINGER_SECONDS);
-            if let Some(probe) = step.probes().rfind(|probe| probe.kind == kind) {
-                *latest = Some((probe.clone(), time));
-            }
-        }
-    }
-}
-
+/// The two unit shapes from which all the markers are made. They last from frame to frame, so they
+/// are uploaded to the GPU only once.
 pub(crate) struct Markers {
-    ball: Geometry,
-    rod: Geometry,
+    sphere: Geometry,
+    cylinder: Geometry,
 }
 
 impl Markers {
     pub(crate) fn new() -> Self {
-        let shapes = [Shape::sphere(1.0), Shape::cylinder(1.0, 1.0)];
-        let [ball, rod] = shapes.map(|shape| shape.build().expect("it is sound"));
-        Self { ball, rod }
+        let build = |shape: Shape| shape.build().expect("a shape of unit size is valid");
+        Self {
+            sphere: build(Shape::sphere(1.0)),
+            cylinder: build(Shape::cylinder(1.0, 1.0)),
+        }
     }
 
-    pub(crate) fn scene(
+    /// Builds one frame's markers, in world space. The driver is shown only if `probes` is given.
+    pub(crate) fn build_scene(
         &self,
         pilot: &Pilot,
-        probes: Option<&Probes>,
+        probes: Option<&RecentProbes>,
         pick: Option<&Pick>,
         camera: &Camera,
-        scale: f64,
+        scale_factor: f64,
     ) -> Scene {
-        let mut scene = Scene::new();
-        let mut add = |(shape, matrix): (&Geometry, _), material: &Material| {
-            let place = Node::new(Transform::new(matrix)).with_material(material.clone());
-            (scene.add(scene.root(), place))
-                .and_then(|place| scene.add(place, shape.clone()))
-                .expect("a group holds anything");
+        let mut builder = MarkerSceneBuilder {
+            scene: Scene::new(),
+            shapes: self,
+            camera,
+            scale_factor,
         };
-        let pixel_at = |point| scale / camera.pixels_per_unit(point);
-
-        if let Some(Pick { surface, .. }) = pick {
-            let (point, pixel) = (surface.point, pixel_at(surface.point));
-            let tip = point + *surface.normal * (NORMAL_PIXELS * pixel);
-            add(self.ball(point, HIT_PIXELS * pixel), &flat(PICKED, 1.0));
-            add(self.rod(point, tip, ROD_PIXELS * pixel), &flat(PICKED, 1.0));
+        if let Some(pick) = pick {
+            builder.add_pick(&pick.surface);
         }
-        let Some(Probes(probes)) = probes else {
-            return scene;
-        };
-        let (eye, height) = (pilot.pose() * Point3::origin(), pilot.drive().height());
-        let (down, paint) = (pilot.pose() * -Vector3::y() * height, Material::new());
-        let paint = paint.with_color([BODY[0], BODY[1], BODY[2], 1.0]);
-        add(self.ball(eye, 0.11 * height), &paint);
-        add(self.ball(eye + down * 0.27, 0.14 * height), &paint);
-        add(
-            self.rod(eye + down * 0.27, eye + down * 0.86, 0.14 * height),
-            &paint,
-        );
-
-        let pixel = pixel_at(eye);
-        for (probe, (_, color)) in probes.iter().zip(PROBES) {
-            let Some((probe, _)) = probe else {
-                continue;
-            };
-            let (segment, radius) = (probe.segment, ROD_PIXELS * pixel);
-            add(
-                self.rod(segment.start, probe.stop_point(), radius),
-                &flat(color, 1.0),
-            );
-            if let Some(SurfacePoint { point, .. }) = probe.found {
-                add(
-                    self.ball(point, HIT_PIXELS * pixel_at(point)),
-                    &flat(color, 1.0),
-                );
-                add(
-                    self.rod(probe.stop_point(), segment.end, radius),
-                    &flat(color, FAINT),
-                );
+        if let Some(probes) = probes {
+            builder.add_driver(pilot);
+            let eye = pilot.pose() * Point3::origin();
+            let line_radius = LINE_RADIUS_PIXELS * builder.pixel_size_at(eye);
+            for (_, color, probe) in probes.iter() {
+                if let Some(probe) = probe {
+                    builder.add_probe(probe, color, line_radius);
+                }
             }
         }
-        scene
-    }
-
-    fn ball(&self, center: Point3<f64>, radius: f64) -> (&Geometry, Matrix4<f64>) {
-        (
-            &self.ball,
-            Matrix4::new_scaling(radius).append_translation(&center.coords),
-        )
-    }
-
-    fn rod(&self, from: Point3<f64>, to: Point3<f64>, radius: f64) -> (&Geometry, Matrix4<f64>) {
-        let (along, length) =
-            Unit::try_new_and_get(to - from, 0.0).unwrap_or((Vector3::z_axis(), 0.0));
-        let size = Vector3::new(radius, radius, length);
-        let matrix = enu_frame(along)
-            .to_homogeneous()
-            .prepend_nonuniform_scaling(&size);
-        (
-            &self.rod,
-            matrix.append_translation(&from.lerp(&to, 0.5).coords),
-        )
+        builder.scene
     }
 }
 
-fn flat([red, green, blue]: Color, opacity: f64) -> Material {
-    let material = Material::new().with_color([red, green, blue, opacity]);
-    material
+/// A marker scene under construction.
+struct MarkerSceneBuilder<'a> {
+    scene: Scene,
+    shapes: &'a Markers,
+    camera: &'a Camera,
+    /// The number of physical pixels in one logical pixel.
+    scale_factor: f64,
+}
+
+impl MarkerSceneBuilder<'_> {
+    /// Adds a dot at the picked point, and a line along its normal.
+    fn add_pick(&mut self, surface: &SurfacePoint) {
+        let point = surface.point;
+        let pixel_size = self.pixel_size_at(point);
+        let normal_tip = point + *surface.normal * (NORMAL_LENGTH_PIXELS * pixel_size);
+        let material = unlit(PICK_COLOR, 1.0);
+        self.add_sphere(point, HIT_RADIUS_PIXELS * pixel_size, &material);
+        self.add_cylinder(
+            point,
+            normal_tip,
+            LINE_RADIUS_PIXELS * pixel_size,
+            &material,
+        );
+    }
+
+    /// Adds a simple figure: a head at the driver's eye, and a body with rounded shoulders.
+    fn add_driver(&mut self, pilot: &Pilot) {
+        let eye = pilot.pose() * Point3::origin();
+        let eye_height = pilot.drive().height();
+        let eye_to_feet = pilot.pose() * -Vector3::y() * eye_height;
+        let body_top = eye + eye_to_feet * EYE_TO_BODY_TOP;
+        let body_bottom = eye + eye_to_feet * EYE_TO_BODY_BOTTOM;
+
+        let material = Material::new().with_color(DRIVER_COLOR);
+        self.add_sphere(eye, HEAD_RADIUS * eye_height, &material);
+        self.add_sphere(body_top, BODY_RADIUS * eye_height, &material);
+        self.add_cylinder(body_top, body_bottom, BODY_RADIUS * eye_height, &material);
+    }
+
+    /// Adds a probe as a line. If the probe hit something, a dot marks the hit, and the rest of the
+    /// line is faint.
+    fn add_probe(&mut self, probe: &Probe, color: Color, line_radius: f64) {
+        let opaque = unlit(color, 1.0);
+        self.add_cylinder(
+            probe.segment.start,
+            probe.stop_point(),
+            line_radius,
+            &opaque,
+        );
+        if let Some(hit) = &probe.found {
+            let hit_radius = HIT_RADIUS_PIXELS * self.pixel_size_at(hit.point);
+            self.add_sphere(hit.point, hit_radius, &opaque);
+            let faint = unlit(color, BEYOND_HIT_OPACITY);
+            self.add_cylinder(probe.stop_point(), probe.segment.end, line_radius, &faint);
+        }
+    }
+
+    /// Returns the length in the world that one logical pixel covers at a point.
+    fn pixel_size_at(&self, point: Point3<f64>) -> f64 {
+        self.scale_factor / self.camera.pixels_per_unit(point)
+    }
+
+    fn add_sphere(&mut self, center: Point3<f64>, radius: f64, material: &Material) {
+        let matrix = Matrix4::new_scaling(radius).append_translation(&center.coords);
+        add_instance(
+            &mut self.scene,
+            &self.shapes.sphere,
+            matrix,
+            material.clone(),
+        );
+    }
+
+    fn add_cylinder(
+        &mut self,
+        start: Point3<f64>,
+        end: Point3<f64>,
+        radius: f64,
+        material: &Material,
+    ) {
+        let (axis, length) =
+            Unit::try_new_and_get(end - start, 0.0).unwrap_or((Vector3::z_axis(), 0.0));
+        // Any rotation that takes z to the axis will do, and the east-north-up frame provides one.
+        let matrix = enu_frame(axis)
+            .to_homogeneous()
+            .prepend_nonuniform_scaling(&Vector3::new(radius, radius, length))
+            .append_translation(&start.lerp(&end, 0.5).coords);
+        add_instance(
+            &mut self.scene,
+            &self.shapes.cylinder,
+            matrix,
+            material.clone(),
+        );
+    }
+}
+
+/// Returns an unlit, alpha-blended material.
+fn unlit([red, green, blue]: Color, opacity: f64) -> Material {
+    Material::new()
+        .with_color([red, green, blue, opacity])
         .with_alpha(Alpha::Blend)
         .with_lighting(Lighting::Unlit)
 }

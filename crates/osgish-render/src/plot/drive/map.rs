@@ -1,91 +1,149 @@
+//! The map of a drive plot, which shows the tracks over a rendering of the scene from above.
+
 use image::RgbImage;
 use nalgebra::{Point3, Vector2, Vector3};
 use osgish_core::{BoundingBox, Camera, Viewport};
 use osgish_manip::CollisionWorld;
 use plotters::prelude::*;
 
-use super::WIDTH;
-use super::track::{Line, Track};
+use super::PLOT_WIDTH;
+use super::path_line::PathLine;
+use super::track::Track;
+use crate::enu::enu_frame;
+use crate::error::RenderError;
 use crate::plot::axis::Axis;
-use crate::plot::figure::{Drawn, Figure, Plot, ZOOM};
-use crate::raycast::Style;
-use crate::shading::enu_frame;
-use crate::{RenderError, Renderer};
+use crate::plot::figure::{Chart, DrawResult, Figure, PlotArea, SUPERSAMPLING};
+use crate::raycast::RenderSettings;
+use crate::renderer::Renderer;
 
-const HEIGHT: i32 = 520 * ZOOM;
-/// How many times as large as the paths it is.
-const ROOM: f64 = 1.3;
-/// It is at least so many of the world's radii high, so that a short path has its surroundings.
-const LEAST_RADII: f64 = 0.05;
-/// The sun is high, and in the north-west as on a printed map.
-const STYLE: Style = Style {
-    to_sun: Vector3::new(-0.4, 0.4, 0.8),
-    ..Style::DEFAULT
+const PLOT_HEIGHT: i32 = 520 * SUPERSAMPLING;
+const MIN_X_TICK_SPACING: i32 = 120 * SUPERSAMPLING;
+const MIN_Y_TICK_SPACING: i32 = 70 * SUPERSAMPLING;
+
+/// The size of the map, as a multiple of the size of the tracks' bounding box.
+const PADDING_FACTOR: f64 = 1.3;
+/// The map of a short track is zoomed out to show its surroundings, until it covers this fraction
+/// of the world's bounding radius from bottom to top.
+const MIN_WORLD_RADIUS_FRACTION: f64 = 0.05;
+/// The largest factor by which the map of a short track is zoomed out.
+const MAX_ZOOM_OUT: f64 = 10.0;
+
+/// The map's sun is high in the north-west, as on a printed map.
+const MAP_SETTINGS: RenderSettings = RenderSettings {
+    sun_direction: Vector3::new(-0.4, 0.4, 0.8),
+    ..RenderSettings::DEFAULT
 };
 
-pub(super) struct Map {
-    pub(super) figure: Figure,
-    pub(super) ground: RgbImage,
-    lines: Vec<Line>,
+/// A chart of the tracks from above.
+pub(super) struct MapChart {
+    figure: Figure,
+    /// An orthographic rendering of the scene.
+    backdrop: RgbImage,
+    lines: Vec<PathLine>,
 }
 
-impl Map {
+impl MapChart {
     pub(super) fn new(tracks: &[Track], renderer: &mut Renderer<'_>) -> Result<Self, RenderError> {
-        let eyes = || tracks.iter().flat_map(|it| &it.stops).map(|stop| stop.eye);
-        let (world, start) = (renderer.query(), eyes().next().unwrap_or_default());
-        let up = world.up_at(start);
-        // On a globe it is the plane that touches at the start.
-        let (origin, names) = match up == Vector3::z_axis() {
-            true => (Point3::origin(), ["x", "y"]),
-            false => (start, ["east of the start", "north of the start"]),
+        let world = renderer.query();
+        let eyes = || {
+            let samples = tracks.iter().flat_map(|track| &track.samples);
+            samples.map(|sample| sample.eye)
         };
-        let axes = enu_frame(up);
-        let on_map = |point: Point3<f64>| Point3::from(axes.tr_mul(&(point - origin)));
-        let paths = BoundingBox::around(eyes().chain([start]).map(on_map)).expect("there is one");
 
-        let radius = world.bounding_sphere().map_or(0.0, |sphere| sphere.radius);
-        let pixels = Vector2::new(WIDTH, HEIGHT).cast::<f64>();
-        let per_pixel = (paths.half_size().xy() * (2.0 * ROOM))
-            .component_div(&pixels)
-            .max();
-        let per_pixel = per_pixel.max((LEAST_RADII * radius / pixels.y).min(per_pixel * 10.0));
-        let per_pixel = Some(per_pixel).filter(|it| it.is_normal());
-        let half = pixels * per_pixel.unwrap_or(radius.max(1.0) / pixels.y) / 2.0;
-        let middle = paths.center();
-        let [x, y] = [0, 1].map(|at| {
-            let range = middle[at] - half[at]..middle[at] + half[at];
-            Axis::new(names[at], range, pixels[at] as i32, [120, 70][at] * ZOOM)
-        });
+        // Choose the map's frame. On a globe, the map is the tangent plane at the first position.
+        let start = eyes().next().unwrap_or_default();
+        let up = world.up_at(start);
+        let (origin, [x_name, y_name]) = if up == Vector3::z_axis() {
+            (Point3::origin(), ["x", "y"])
+        } else {
+            (start, ["east of the start", "north of the start"])
+        };
+        let frame = enu_frame(up);
+        let world_to_map = |point: Point3<f64>| Point3::from(frame.tr_mul(&(point - origin)));
 
-        // The eye is low, since levels of detail go by its distance, and it sees behind itself too.
-        let below = origin + axes * middle.coords;
-        let viewport = Viewport::new(pixels.x / f64::from(ZOOM), pixels.y / f64::from(ZOOM));
-        let depth = 2.0 * radius + half.norm() + paths.half_size().z;
-        let camera = Camera::orthographic(viewport, y.span, -depth..depth);
-        let camera = camera.looking_at(below + *up * half.y, below, axes.column(1));
-        let ground = renderer.render_in(&STYLE, &camera)?.colors;
+        // Fit the axes around the tracks.
+        let bounds = BoundingBox::around(eyes().chain([start]).map(world_to_map))
+            .expect("the points include the start");
+        let center = bounds.center();
+        let world_radius = world.bounding_sphere().map_or(0.0, |sphere| sphere.radius);
+        let half_size = half_map_size(&bounds, world_radius);
+        let range = |axis: usize| center[axis] - half_size[axis]..center[axis] + half_size[axis];
+        let x = Axis::new(x_name, range(0), PLOT_WIDTH, MIN_X_TICK_SPACING);
+        let y = Axis::new(y_name, range(1), PLOT_HEIGHT, MIN_Y_TICK_SPACING);
 
-        let lines = Vec::from_iter(tracks.iter().map(|track| {
-            let places = track.stops.iter().map(|it| (on_map(it.eye), it.state));
-            Line(places.map(|(at, state)| ((at.x, at.y), state)).collect())
-        }));
+        // Render the backdrop. The eye stays close to the tracks, because its distance selects the
+        // levels of detail. The near plane is behind the eye, so that taller objects are not
+        // clipped.
+        let target = origin + frame * center.coords;
+        let eye = target + *up * half_size.y;
+        let viewport = Viewport::new(
+            f64::from(PLOT_WIDTH / SUPERSAMPLING),
+            f64::from(PLOT_HEIGHT / SUPERSAMPLING),
+        );
+        let depth = 2.0 * world_radius + half_size.norm() + bounds.half_size().z;
+        let north = frame.column(1);
+        let camera =
+            Camera::orthographic(viewport, y.span, -depth..depth).looking_at(eye, target, north);
+        let backdrop = renderer.render_with(&MAP_SETTINGS, &camera)?.buffer;
+
+        let lines: Vec<PathLine> = tracks
+            .iter()
+            .map(|track| {
+                let points = track.samples.iter().map(|sample| {
+                    let position = world_to_map(sample.eye);
+                    ((position.x, position.y), sample.outcome)
+                });
+                PathLine {
+                    points: points.collect(),
+                }
+            })
+            .collect();
         let figure = Figure {
             title: "From above".into(),
             x,
             y,
-            legend: Line::legend(&lines),
-            unit_length: 1.0,
-            unit: "scene units",
+            legend: PathLine::legend(&lines),
+            x_unit_length: 1.0,
+            unit_name: "scene units",
             notes: Vec::new(),
         };
         Ok(Self {
             figure,
-            ground,
+            backdrop,
             lines,
         })
     }
+}
 
-    pub(super) fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
-        self.lines.iter().try_for_each(|line| line.paint(plot))
+/// Returns half the width and half the height of the map, in scene units.
+fn half_map_size(track_bounds: &BoundingBox, world_radius: f64) -> Vector2<f64> {
+    // Each scale is in scene units per canvas pixel.
+    let pixels = Vector2::new(PLOT_WIDTH, PLOT_HEIGHT).cast::<f64>();
+    let track_scale = (track_bounds.half_size().xy() * (2.0 * PADDING_FACTOR))
+        .component_div(&pixels)
+        .max();
+    let surroundings_scale = MIN_WORLD_RADIUS_FRACTION * world_radius / pixels.y;
+    let mut scale = track_scale.max(surroundings_scale.min(track_scale * MAX_ZOOM_OUT));
+    if !scale.is_normal() {
+        // The camera did not move, so only the world can suggest a scale.
+        scale = world_radius.max(1.0) / pixels.y;
+    }
+    pixels * scale / 2.0
+}
+
+impl Chart for MapChart {
+    fn figure(&self) -> &Figure {
+        &self.figure
+    }
+
+    fn backdrop(&self) -> Option<&RgbImage> {
+        Some(&self.backdrop)
+    }
+
+    fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
+        for line in &self.lines {
+            line.draw(plot)?;
+        }
+        Ok(())
     }
 }

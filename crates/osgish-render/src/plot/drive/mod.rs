@@ -1,6 +1,10 @@
-//! The plot of a drive: `map.rs` above, and under it a `side.rs` for each `track.rs`.
+//! Plots drives: a map of all the tracks, with a side view of each track below it.
+//!
+//! `track.rs` records a drive. `map.rs` and `side_view.rs` are the two kinds of chart, and both
+//! draw the path with `path_line.rs`. `section.rs` finds the cross section that a side view shows.
 
 mod map;
+mod path_line;
 mod section;
 mod side_view;
 mod track;
@@ -11,27 +15,33 @@ use image::RgbImage;
 use osgish_manip::ProbeKind;
 use plotters::prelude::*;
 
-use map::Map;
-use side_view::Side;
+use map::MapChart;
+use side_view::SideViewChart;
 pub use track::Track;
 
-use super::figure::{Drawn, Figure, Picture, Plot, ZOOM};
+use super::figure::{Chart, DrawResult, Figure, PlotArea, SUPERSAMPLING};
 use super::page;
-use crate::image::{has_extension, save, unsupported};
-use crate::{RenderError, Renderer};
+use crate::error::RenderError;
+use crate::output::{has_extension, save_encoded, unsupported};
+use crate::renderer::Renderer;
 
-const WIDTH: i32 = 860 * ZOOM;
+/// The width of the plot area, in both the map and the side views.
+const PLOT_WIDTH: i32 = 860 * SUPERSAMPLING;
 
-/// What to show of some drives: their paths on a shaded map, coloured by contact, and under that
-/// each from the side, with its probes.
+/// A description of a plot of one or more drives, which [`Renderer::plot`] draws.
+///
+/// The plot has a shaded map of the paths, coloured by their contact with the world. Below the map
+/// is a side view of each drive, with its probes.
 ///
 /// ```no_run
 /// # use osgish_manip::*;
 /// # use osgish_render::{DrivePlot, Renderer, Track};
 /// let scene = osgish_io::read("lz.osgt")?.scene;
-/// let (mut drive, mut track) = (DriveManipulator::default(), Track::new("Due north"));
+/// let mut drive = DriveManipulator::default();
 /// drive.home(&scene);
 /// drive.set_walk([0.0, 1.0]);
+///
+/// let mut track = Track::new("Due north");
 /// for frame in 0..600 {
 ///     drive.handle(&Input::default().event(f64::from(frame) / 60.0, EventKind::Frame), &scene);
 ///     track.record(drive.pose(), Some(drive.last_step()));
@@ -43,87 +53,93 @@ const WIDTH: i32 = 860 * ZOOM;
 #[must_use]
 pub struct DrivePlot {
     tracks: Vec<Track>,
-    probes: Vec<ProbeKind>,
+    probe_kinds: Vec<ProbeKind>,
     has_map: bool,
 }
 
 impl DrivePlot {
-    /// Of one drive, with the forward, ground and fall probes.
+    /// Creates a plot of one drive, which shows the map and the forward, ground and fall probes.
     pub fn new(track: Track) -> Self {
         Self {
             tracks: vec![track],
-            probes: vec![ProbeKind::Forward, ProbeKind::Ground, ProbeKind::Fall],
+            probe_kinds: vec![ProbeKind::Forward, ProbeKind::Ground, ProbeKind::Fall],
             has_map: true,
         }
     }
 
-    /// Adds a drive, to be shown to the same scale.
+    /// Adds another drive. All the drives are drawn to the same scale.
     pub fn with_track(mut self, track: Track) -> Self {
         self.tracks.push(track);
         self
     }
 
-    /// Shows only these probes.
-    pub fn with_probes(self, kinds: impl IntoIterator<Item = ProbeKind>) -> Self {
-        let probes = kinds.into_iter().collect();
-        Self { probes, ..self }
+    /// Sets the kinds of probe that the side views show.
+    pub fn with_probes(mut self, kinds: impl IntoIterator<Item = ProbeKind>) -> Self {
+        self.probe_kinds = kinds.into_iter().collect();
+        self
     }
 
-    /// Leaves only the side views.
-    pub fn without_map(self) -> Self {
-        let has_map = false;
-        Self { has_map, ..self }
+    /// Removes the map, which leaves only the side views.
+    pub fn without_map(mut self) -> Self {
+        self.has_map = false;
+        self
     }
 }
 
 impl Renderer<'_> {
-    /// Draws drives through its scene as `.png` or `.svg`.
+    /// Plots drives through the renderer's scene to a `.png` or `.svg` file.
     ///
-    /// A side view unrolls its path, and shows the surfaces above and below it.
-    /// Where probes would crowd, it leaves some out.
+    /// A side view unrolls its path into a straight line, and shows the surfaces above and below
+    /// the path. Where the probes would be crowded, only some of them are drawn.
     ///
     /// # Errors
-    /// As [`render`](Self::render); or if the extension is another or the file cannot be written.
+    /// Fails if the extension is neither `.png` nor `.svg` or the file cannot be written, and in
+    /// the same cases as [`render`](Self::render).
     pub fn plot(&mut self, plot: &DrivePlot, path: impl AsRef<Path>) -> Result<(), RenderError> {
-        let map = plot
-            .has_map
-            .then(|| Map::new(&plot.tracks, self))
-            .transpose()?;
-        let sides = Side::all(plot, self).into_iter().map(Panel::Side);
-        let panels = Vec::from_iter(map.map(Panel::Map).into_iter().chain(sides));
-        let bytes = match path.as_ref() {
-            path if has_extension(path, "png") => page::png(&panels),
-            path if has_extension(path, "svg") => page::svg(&panels),
-            _ => unsupported("a drive is drawn only as .png or .svg"),
+        let mut charts = Vec::new();
+        if plot.has_map {
+            charts.push(DriveChart::Map(MapChart::new(&plot.tracks, self)?));
+        }
+        let side_views = SideViewChart::build_all(&plot.tracks, &plot.probe_kinds, self);
+        charts.extend(side_views.into_iter().map(DriveChart::SideView));
+
+        let path = path.as_ref();
+        let encoded = if has_extension(path, "png") {
+            page::to_png(&charts)
+        } else if has_extension(path, "svg") {
+            page::to_svg(&charts)
+        } else {
+            Err(unsupported("a drive is drawn only as .png or .svg"))
         };
-        Ok(save(path.as_ref(), bytes)?)
+        Ok(save_encoded(path, encoded)?)
     }
 }
 
-enum Panel {
-    Map(Map),
-    Side(Side),
+/// Either kind of chart, so that one page can hold both kinds.
+enum DriveChart {
+    Map(MapChart),
+    SideView(SideViewChart),
 }
 
-impl Picture for Panel {
+impl Chart for DriveChart {
     fn figure(&self) -> &Figure {
         match self {
-            Self::Map(map) => &map.figure,
-            Self::Side(side) => &side.figure,
+            Self::Map(map) => map.figure(),
+            Self::SideView(side_view) => side_view.figure(),
         }
     }
 
     fn backdrop(&self) -> Option<&RgbImage> {
         match self {
-            Self::Map(map) => Some(&map.ground),
-            Self::Side(_) => None,
+            Self::Map(map) => map.backdrop(),
+            Self::SideView(side_view) => side_view.backdrop(),
         }
     }
 
-    fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
+    fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
         match self {
-            Self::Map(map) => map.paint(plot),
-            Self::Side(side) => side.paint(plot),
+            Self::Map(map) => map.draw_data(plot),
+            Self::SideView(side_view) => side_view.draw_data(plot),
         }
     }
 }

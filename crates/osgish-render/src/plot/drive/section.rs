@@ -1,133 +1,204 @@
-//! A track laid out straight, and the world cut along it.
+//! Unrolls a track into a straight line, and finds the scene's vertical cross section along it.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::terrain::Answer;
 use osgish_intersect::{HitLimit, LineSegment};
 use osgish_manip::{CollisionWorld, ProbeKind};
 
-use super::track::{Stop, Track};
-use crate::Renderer;
+use super::track::{Track, TrackSample};
+use crate::renderer::Renderer;
 
-const ROUNDING: f64 = 1e-9;
+/// How far a downward face is raised, as a fraction of its distance along the vertical ray.
+///
+/// Where an object stands on the ground, its underside coincides with the ground's surface. The
+/// bias makes the underside sort above the ground, whatever the rounding error.
+const UNDERSIDE_BIAS: f64 = 1e-9;
 
-/// A stop, as the origin of a flat picture.
-pub(super) struct Station<'a> {
-    pub(super) stop: &'a Stop,
-    /// Its level distance from the start, and its height. On a globe, that is from the start too.
-    pub(super) place: (f64, f64),
-    /// Level, and the way in which the camera came.
-    along: Vector3<f64>,
+/// A direction has no usable heading if its horizontal part is less than this fraction of its
+/// length.
+const MIN_HORIZONTAL_FRACTION: f64 = 1e-6;
+
+/// A track sample, with its position and its local axes in the side view.
+pub(super) struct UnrolledSample<'a> {
+    pub(super) sample: &'a TrackSample,
+    /// The horizontal distance along the track from its start.
+    pub(super) distance: f64,
+    /// The eye's z coordinate or, on a globe, its height relative to the start of the track.
+    pub(super) height: f64,
+    /// The horizontal direction in which the camera was travelling.
+    heading: Vector3<f64>,
     up: Vector3<f64>,
 }
 
-/// What is over and under a place on the track.
+/// The surfaces above and below one position on a track.
 pub(super) struct Column {
     pub(super) eye_height: f64,
-    /// From the top down: each one's height, and whether what is under it is solid.
-    pub(super) surfaces: Vec<(f64, bool)>,
+    /// The surfaces, from the highest to the lowest.
+    pub(super) surfaces: Vec<ColumnSurface>,
 }
 
-impl Station<'_> {
-    pub(super) fn place_of(&self, point: Point3<f64>) -> (f64, f64) {
-        let (offset, (distance, height)) = (point - self.stop.eye, self.place);
+/// A surface that crosses a [`Column`].
+pub(super) struct ColumnSurface {
+    pub(super) height: f64,
+    /// Whether the space between this surface and the next one down is solid.
+    pub(super) is_solid_below: bool,
+}
+
+/// A face that a column's vertical ray hits.
+struct Face {
+    height: f64,
+    faces_up: bool,
+}
+
+impl UnrolledSample<'_> {
+    /// Returns the eye's `(distance, height)` position in the side view.
+    pub(super) fn position(&self) -> (f64, f64) {
+        (self.distance, self.height)
+    }
+
+    /// Projects a world point near this sample to a `(distance, height)` position in the side view.
+    pub(super) fn project(&self, point: Point3<f64>) -> (f64, f64) {
+        let offset = point - self.sample.eye;
         (
-            distance + offset.dot(&self.along),
-            height + offset.dot(&self.up),
+            self.distance + offset.dot(&self.heading),
+            self.height + offset.dot(&self.up),
         )
     }
 }
 
-pub(super) fn unrolled<'a>(track: &'a Track, world: &dyn CollisionWorld) -> Vec<Station<'a>> {
-    let mut stations = Vec::<Station<'_>>::new();
-    for stop in &track.stops {
-        let up = *world.up_at(stop.eye);
-        let level = |way: Vector3<f64>| (way - up * way.dot(&up)).try_normalize(1e-6 * way.norm());
-        let (along, place) = match stations.last() {
-            Some(last) => {
-                let way = stop.eye - last.stop.eye;
-                // To be pushed back, or to lean back on a slope, is not to turn round.
-                let probe = stop.probes.iter().rfind(|it| it.kind == ProbeKind::Forward);
-                let wish = probe.map_or(way, |it| it.segment.end - it.segment.start);
-                let along = level(wish).unwrap_or(last.along);
-                let rise = way.dot(&(up + last.up).normalize());
-                (along, (last.place.0 + way.dot(&along), last.place.1 + rise))
-            }
-            None => {
-                let height = if up == Vector3::z() { stop.eye.z } else { 0.0 };
-                (level(stop.forward).unwrap_or_default(), (0.0, height))
-            }
+/// Unrolls a track, by giving each sample a distance along the track and a height.
+pub(super) fn unroll<'a>(track: &'a Track, world: &dyn CollisionWorld) -> Vec<UnrolledSample<'a>> {
+    let mut unrolled: Vec<UnrolledSample<'_>> = Vec::new();
+    for sample in &track.samples {
+        let up = *world.up_at(sample.eye);
+        let Some(previous) = unrolled.last() else {
+            let is_flat_world = up == Vector3::z();
+            unrolled.push(UnrolledSample {
+                sample,
+                distance: 0.0,
+                height: if is_flat_world { sample.eye.z } else { 0.0 },
+                heading: horizontal_direction(sample.forward, up).unwrap_or_default(),
+                up,
+            });
+            continue;
         };
-        stations.push(Station {
-            stop,
-            place,
-            along,
+
+        // Take the heading from the forward probe, if there is one. The eye moves backwards when a
+        // wall pushes it back or it leans back on a slope, and neither should look like a U-turn.
+        let movement = sample.eye - previous.sample.eye;
+        let intended_direction = sample
+            .probes
+            .iter()
+            .rfind(|probe| probe.kind == ProbeKind::Forward)
+            .map_or(movement, |probe| probe.segment.end - probe.segment.start);
+        let heading = horizontal_direction(intended_direction, up).unwrap_or(previous.heading);
+        let climb = movement.dot(&(up + previous.up).normalize());
+        unrolled.push(UnrolledSample {
+            sample,
+            distance: previous.distance + movement.dot(&heading),
+            height: previous.height + climb,
+            heading,
             up,
         });
     }
-    stations
+    unrolled
 }
 
-/// The columns at some distances. Beyond its ends, a track goes straight on.
-pub(super) fn columns(
-    stations: &[Station<'_>],
+/// Returns the normalised horizontal part of a direction, or `None` if it is vertical or zero.
+fn horizontal_direction(direction: Vector3<f64>, up: Vector3<f64>) -> Option<Vector3<f64>> {
+    let horizontal = direction - up * direction.dot(&up);
+    horizontal.try_normalize(MIN_HORIZONTAL_FRACTION * direction.norm())
+}
+
+/// Casts a vertical ray at each of the given distances along a track, and returns the surfaces hit.
+///
+/// Beyond its two ends, the track is extended in a straight line. An empty track has no columns.
+pub(super) fn cast_columns(
+    track: &[UnrolledSample<'_>],
     distances: impl Iterator<Item = f64>,
     renderer: &Renderer<'_>,
 ) -> Vec<Column> {
-    let sphere = renderer.query().bounding_sphere();
-    let lines = distances.filter_map(|distance| {
-        let next = stations.partition_point(|it| it.place.0 < distance);
-        let station = stations.get(next).or(stations.last())?;
-        let eye = station.stop.eye + station.along * (distance - station.place.0);
-        let reach = sphere.map_or(0.0, |it| (it.center - eye).norm() + it.radius);
-        // Not through a globe's middle.
-        let depth = if station.up == Vector3::z() {
-            reach
-        } else {
-            reach.min(eye.coords.norm())
-        };
-        let line = LineSegment::new(eye + station.up * reach, eye - station.up * depth);
-        Some((station, line))
-    });
-    let (stations, lines): (Vec<_>, Vec<_>) = lines.unzip();
-    let answers = renderer.terrain().hits(&lines, HitLimit::All);
-    let column = |(station, answer): (&Station<'_>, Answer)| {
-        let faces = answer.surfaces().map(|surface| {
-            let faces_up = surface.normal().dot(&station.up) > 0.0;
-            // Where one thing stands on another, rounding must not put its bottom second.
-            let lift = if faces_up {
-                0.0
-            } else {
-                ROUNDING * surface.distance()
-            };
-            (station.place_of(surface.point()).1 + lift, faces_up)
-        });
-        Column {
-            eye_height: station.place.1,
-            surfaces: with_solids(faces.collect()),
-        }
+    let Some(last_sample) = track.last() else {
+        return Vec::new();
     };
-    stations.into_iter().zip(answers).map(column).collect()
+    let world_sphere = renderer.query().bounding_sphere();
+    let mut samples = Vec::new();
+    let mut rays = Vec::new();
+    for distance in distances {
+        let next_index = track.partition_point(|sample| sample.distance < distance);
+        let nearby = track.get(next_index).unwrap_or(last_sample);
+        let eye = nearby.sample.eye + nearby.heading * (distance - nearby.distance);
+
+        let length_above =
+            world_sphere.map_or(0.0, |sphere| (sphere.center - eye).norm() + sphere.radius);
+        // On a globe the ray stops at the centre, so that it does not hit the far side.
+        let length_below = if nearby.up == Vector3::z() {
+            length_above
+        } else {
+            length_above.min(eye.coords.norm())
+        };
+        samples.push(nearby);
+        rays.push(LineSegment::new(
+            eye + nearby.up * length_above,
+            eye - nearby.up * length_below,
+        ));
+    }
+
+    let results = renderer.terrain().hits(&rays, HitLimit::All);
+    samples
+        .into_iter()
+        .zip(results)
+        .map(|(sample, hits)| Column::from_hits(sample, &hits))
+        .collect()
 }
 
-/// What lies between a face that looks up and one that looks down is solid, and so is all under the lowest.
-fn with_solids(mut faces: Vec<(f64, bool)>) -> Vec<(f64, bool)> {
-    faces.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let last_bottom = faces.iter().rposition(|&(_, faces_up)| !faces_up);
-    let (count, mut depth) = (faces.len(), 0_usize);
-    let solids = faces
-        .into_iter()
-        .enumerate()
-        .map(|(index, (height, faces_up))| {
-            let is_ground = index + 1 == count && (faces_up || depth == 0);
-            depth = if faces_up {
-                depth + 1
+impl Column {
+    /// Builds a column from the hits of a vertical ray near `sample`.
+    fn from_hits(sample: &UnrolledSample<'_>, hits: &Answer) -> Self {
+        let faces = hits.surfaces().map(|surface| {
+            let faces_up = surface.normal().dot(&sample.up) > 0.0;
+            let bias = if faces_up {
+                0.0
             } else {
-                depth.saturating_sub(1)
+                UNDERSIDE_BIAS * surface.distance()
             };
-            (
-                height,
-                is_ground || (depth > 0 && Some(index) < last_bottom),
-            )
+            let (_, height) = sample.project(surface.point());
+            Face {
+                height: height + bias,
+                faces_up,
+            }
         });
-    solids.collect()
+        Self {
+            eye_height: sample.height,
+            surfaces: classify_solids(faces.collect()),
+        }
+    }
+}
+
+/// Sorts a column's faces from the top down, and decides which gaps between them are solid.
+///
+/// Going down, an upward face enters a solid and a downward face leaves it. Upward faces that have
+/// no downward face anywhere below them are thin sheets. The lowest face is the ground, with solid
+/// earth below it, unless it is the underside of a solid.
+fn classify_solids(mut faces: Vec<Face>) -> Vec<ColumnSurface> {
+    faces.sort_by(|a, b| b.height.total_cmp(&a.height));
+    let lowest_underside = faces.iter().rposition(|face| !face.faces_up);
+
+    let mut surfaces = Vec::with_capacity(faces.len());
+    let mut open_solid_count = 0_usize;
+    for (index, face) in faces.iter().enumerate() {
+        let is_lowest = index + 1 == faces.len();
+        let is_ground = is_lowest && (face.faces_up || open_solid_count == 0);
+        if face.faces_up {
+            open_solid_count += 1;
+        } else {
+            open_solid_count = open_solid_count.saturating_sub(1);
+        }
+        let has_underside_below = lowest_underside.is_some_and(|underside| index < underside);
+        surfaces.push(ColumnSurface {
+            height: face.height,
+            is_solid_below: is_ground || (open_solid_count > 0 && has_underside_below),
+        });
+    }
+    surfaces
 }

@@ -1,177 +1,234 @@
+//! The side view of a drive plot, which shows one unrolled track and its probes over a cross
+//! section.
+
 use std::ops::Range;
+use std::slice;
 
 use osgish_manip::ProbeKind;
 use plotters::prelude::*;
 
-use super::section::{Column, Station, columns, unrolled};
-use super::track::{Line, State};
-use super::{DrivePlot, WIDTH};
-use crate::Renderer;
-use crate::plot::axis::Axis;
-use crate::plot::figure::{Drawn, Figure, GROUND, INK, Plot, SURFACE, Symbol, ZOOM};
+use super::PLOT_WIDTH;
+use super::path_line::PathLine;
+use super::section::{Column, UnrolledSample, cast_columns, unroll};
+use super::track::{StepOutcome, Track};
+use crate::plot::axis::{Axis, value_range};
+use crate::plot::figure::{
+    Chart, DrawResult, Figure, GROUND_COLOR, INK_COLOR, PlotArea, SUPERSAMPLING, SURFACE_COLOR,
+    Symbol,
+};
+use crate::renderer::Renderer;
 
-const HEIGHT: i32 = 250 * ZOOM;
-/// The room around all that it shows, as a share of that.
-const ROOM: f64 = 0.08;
-/// Heights are to the scale of distances if they then fill at least this share of it.
-const LEAST_FILL: f64 = 0.25;
-/// Between the steps whose probes are shown, unless they differ in contact.
-const PROBE_SPACING: i32 = 36 * ZOOM;
+const PLOT_HEIGHT: i32 = 250 * SUPERSAMPLING;
+const MIN_X_TICK_SPACING: i32 = 90 * SUPERSAMPLING;
+const MIN_Y_TICK_SPACING: i32 = 40 * SUPERSAMPLING;
+const HIT_DOT_RADIUS: i32 = 3 * SUPERSAMPLING;
 
-type Place = (f64, f64);
+/// The space on each side of the data, as a fraction of the data's range.
+const PADDING_FRACTION: f64 = 0.08;
+/// Heights are exaggerated if, at true scale, they would fill less than this fraction of the plot.
+const MIN_FILL_FRACTION: f64 = 0.25;
+/// The least distance, in canvas pixels, between two steps whose probes are both drawn. It does not
+/// apply to a step whose outcome has changed.
+const MIN_PROBE_SPACING: i32 = 36 * SUPERSAMPLING;
 
-pub(super) struct Side {
-    pub(super) figure: Figure,
-    line: Line,
-    /// One for each pixel.
+/// A `(distance, height)` position in the side view.
+type Position = (f64, f64);
+
+/// A chart of one track from the side.
+pub(super) struct SideViewChart {
+    figure: Figure,
+    path: PathLine,
+    /// The cross section, with one column for each canvas pixel along the x axis.
     columns: Vec<Column>,
-    rays: Vec<Ray>,
+    probes: Vec<ProjectedProbe>,
 }
 
-/// A probe as it is drawn.
-struct Ray {
+/// A probe, projected into the side view.
+struct ProjectedProbe {
     kind: ProbeKind,
-    ends: [Place; 2],
-    reach: Place,
-    hit: Option<Place>,
+    start: Position,
+    end: Position,
+    /// The point of the segment at which the probe stopped, which is its end if it hit nothing.
+    stop: Position,
+    /// The point that the probe hit. For a shape cast, it may lie off the segment.
+    hit: Option<Position>,
 }
 
-impl Side {
-    /// One for each track, all with the same axes.
-    pub(super) fn all(plot: &DrivePlot, renderer: &Renderer<'_>) -> Vec<Self> {
-        let tracks = Vec::from_iter(plot.tracks.iter().map(|it| unrolled(it, &renderer.query())));
-        let stations = || tracks.iter().flatten();
-        // A fall probe is as long as the world.
-        let rays = stations().flat_map(|it| rays(it, &plot.probes));
-        let ends = rays.flat_map(|it| {
-            (it.kind != ProbeKind::Fall)
-                .then_some(it.ends[1])
-                .or(it.hit)
-        });
-        let places = Vec::from_iter(stations().map(|it| it.place).chain(ends));
-        let x = Axis::new(
-            "distance",
-            around(places.iter().map(|it| it.0)),
-            WIDTH,
-            90 * ZOOM,
-        );
+impl SideViewChart {
+    /// Builds a side view for each track. All the views have the same axes.
+    pub(super) fn build_all(
+        tracks: &[Track],
+        probe_kinds: &[ProbeKind],
+        renderer: &Renderer<'_>,
+    ) -> Vec<Self> {
+        let unrolled_tracks: Vec<Vec<UnrolledSample<'_>>> = tracks
+            .iter()
+            .map(|track| unroll(track, &renderer.query()))
+            .collect();
 
-        let distances = (0..WIDTH).map(|pixel| x.at(f64::from(pixel) + 0.5));
-        let cuts = Vec::from_iter(
-            tracks
+        // Fit the distance axis to the paths and the probes.
+        let samples = || unrolled_tracks.iter().flatten();
+        let probe_ends = samples()
+            .flat_map(|sample| project_probes(sample, probe_kinds))
+            .filter_map(|probe| probe.end_to_show());
+        let positions: Vec<Position> = samples()
+            .map(UnrolledSample::position)
+            .chain(probe_ends)
+            .collect();
+        let distance_range = padded_range(positions.iter().map(|&(distance, _)| distance));
+        let x = Axis::new("distance", distance_range, PLOT_WIDTH, MIN_X_TICK_SPACING);
+
+        // Cut the scene along each track. The height axis must also show the ground.
+        let pixel_distances = (0..PLOT_WIDTH).map(|pixel| x.value_at(f64::from(pixel) + 0.5));
+        let sections: Vec<Vec<Column>> = unrolled_tracks
+            .iter()
+            .map(|track| cast_columns(track, pixel_distances.clone(), renderer))
+            .collect();
+        let ground_heights = sections.iter().flatten().filter_map(ground_height);
+        let heights = positions.iter().map(|&(_, height)| height);
+        let y = height_axis(padded_range(heights.chain(ground_heights)), x);
+
+        let mut charts = Vec::new();
+        for ((track, samples), columns) in tracks.iter().zip(&unrolled_tracks).zip(sections) {
+            let points = samples
                 .iter()
-                .map(|it| columns(it, distances.clone(), renderer)),
-        );
-        let grounds = cuts.iter().flatten().filter_map(|column| {
-            let heights = column.surfaces.iter().map(|it| it.0);
-            let lowest = heights.clone().next_back();
-            heights
-                .into_iter()
-                .find(|&it| it <= column.eye_height)
-                .or(lowest)
-        });
-        let y = height_axis(around(places.iter().map(|it| it.1).chain(grounds)), x);
-
-        let sides = plot.tracks.iter().zip(&tracks).zip(cuts);
-        let side = |((track, stations), columns): ((&super::Track, &Vec<Station<'_>>), _)| {
-            let line = [Line(
-                stations
-                    .iter()
-                    .map(|it| (it.place, it.stop.state))
-                    .collect(),
-            )];
-            let rays = spread_rays(stations, &plot.probes, x);
-            let mut figure =
-                Figure::of_heights(track.title.clone(), x, y, 1.0, Line::legend(&line));
-            figure.legend.extend(legend(&plot.probes, &rays));
-            let [line] = line;
-            Self {
-                figure,
-                line,
+                .map(|unrolled| (unrolled.position(), unrolled.sample.outcome))
+                .collect();
+            let path = PathLine { points };
+            let probes = select_probes(samples, probe_kinds, x);
+            let mut legend = PathLine::legend(slice::from_ref(&path));
+            legend.extend(probe_legend(probe_kinds, &probes));
+            charts.push(Self {
+                figure: Figure::cross_section(track.title.clone(), x, y, 1.0, legend),
+                path,
                 columns,
-                rays,
-            }
-        };
-        sides.map(side).collect()
+                probes,
+            });
+        }
+        charts
     }
 
-    pub(super) fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
+    /// Draws the cross section, one column of pixels at a time.
+    fn draw_section<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
         let Figure { x, y, .. } = self.figure;
-        let (shown, edge) = (y.at(0.0)..y.at(HEIGHT.into()), y.span / f64::from(HEIGHT));
+        let plot_bottom = y.value_at(0.0);
+        let plot_top = y.value_at(PLOT_HEIGHT.into());
+        let half_outline = y.units_per_pixel();
+
         for (pixel, column) in (0..).zip(&self.columns) {
-            let [left, right] = [pixel, pixel + 1].map(|it| x.at(it.into()));
-            let band = |top: f64, bottom: f64, color: RGBColor| match top > shown.start
-                && bottom < shown.end
-            {
-                true => plot.draw(&Rectangle::new(
-                    [(left, top), (right, bottom)],
-                    color.filled(),
-                )),
-                false => Ok(()),
-            };
-            for (index, &(top, is_solid)) in column.surfaces.iter().enumerate() {
-                let next = column
-                    .surfaces
-                    .get(index + 1)
-                    .map_or(shown.start, |it| it.0);
-                if is_solid {
-                    band(top, next, GROUND)?;
+            let left = x.value_at(f64::from(pixel));
+            let right = x.value_at(f64::from(pixel + 1));
+            let fill = |top: f64, bottom: f64, color: RGBColor| -> DrawResult<B> {
+                if top > plot_bottom && bottom < plot_top {
+                    let corners = [(left, top), (right, bottom)];
+                    plot.draw(&Rectangle::new(corners, color.filled()))?;
                 }
-                band(top + edge, top - edge, SURFACE)?;
+                Ok(())
+            };
+            for (index, surface) in column.surfaces.iter().enumerate() {
+                let height = surface.height;
+                if surface.is_solid_below {
+                    let next_surface = column.surfaces.get(index + 1);
+                    let bottom = next_surface.map_or(plot_bottom, |next| next.height);
+                    fill(height, bottom, GROUND_COLOR)?;
+                }
+                fill(height + half_outline, height - half_outline, SURFACE_COLOR)?;
             }
         }
-        // A forward probe that misses lies along the path, and would hide its colour.
-        let is_under = |ray: &&Ray| ray.kind == ProbeKind::Forward && ray.hit.is_none();
-        let (under, over): (Vec<_>, Vec<_>) = self.rays.iter().partition(is_under);
-        under.iter().try_for_each(|ray| ray.paint(plot))?;
-        self.line.paint(plot)?;
-        over.iter().try_for_each(|ray| ray.paint(plot))?;
-        let mut hits = self.rays.iter().filter_map(|ray| ray.hit);
-        hits.try_for_each(|hit| plot.draw(&Circle::new(hit, 3 * ZOOM, INK.filled())))
+        Ok(())
     }
 }
 
-impl Ray {
-    /// It is faint beyond its hit.
-    fn paint<B: DrawingBackend>(&self, plot: &Plot<B>) -> Drawn<B> {
-        let color = color(self.kind);
-        plot.draw(&PathElement::new(
-            self.ends,
-            color.mix(0.45).stroke_width(ZOOM as u32),
-        ))?;
-        let seen = [self.ends[0], self.reach];
-        plot.draw(&PathElement::new(seen, color.stroke_width(2 * ZOOM as u32)))
+impl Chart for SideViewChart {
+    fn figure(&self) -> &Figure {
+        &self.figure
     }
-}
 
-fn rays(station: &Station<'_>, kinds: &[ProbeKind]) -> impl Iterator<Item = Ray> {
-    let probes = station
-        .stop
-        .probes
-        .iter()
-        .filter(|it| kinds.contains(&it.kind));
-    probes.map(|probe| Ray {
-        kind: probe.kind,
-        ends: [probe.segment.start, probe.segment.end].map(|it| station.place_of(it)),
-        reach: station.place_of(probe.stop_point()),
-        hit: probe.found.as_ref().map(|it| station.place_of(it.point)),
-    })
-}
+    fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
+        self.draw_section(plot)?;
 
-fn spread_rays(stations: &[Station<'_>], kinds: &[ProbeKind], x: Axis) -> Vec<Ray> {
-    let spacing = x.span * f64::from(PROBE_SPACING) / f64::from(WIDTH);
-    let (mut distance, mut state) = (f64::MIN, State::Other);
-    let shown = stations.iter().filter(|it| {
-        let is_shown = it.place.0 >= distance + spacing || it.stop.state.is_new_after(state);
-        if is_shown {
-            (distance, state) = (it.place.0, it.stop.state);
+        // A forward probe that misses lies along the path. It is drawn under the path, so that the
+        // path's colour stays visible.
+        let (under_path, over_path): (Vec<_>, Vec<_>) = self
+            .probes
+            .iter()
+            .partition(|probe| probe.kind == ProbeKind::Forward && probe.hit.is_none());
+        for probe in under_path {
+            probe.draw(plot)?;
         }
-        is_shown
-    });
-    shown.flat_map(|station| rays(station, kinds)).collect()
+        self.path.draw(plot)?;
+        for probe in over_path {
+            probe.draw(plot)?;
+        }
+
+        for hit in self.probes.iter().filter_map(|probe| probe.hit) {
+            plot.draw(&Circle::new(hit, HIT_DOT_RADIUS, INK_COLOR.filled()))?;
+        }
+        Ok(())
+    }
 }
 
-fn color(kind: ProbeKind) -> RGBColor {
+impl ProjectedProbe {
+    /// Returns the farthest point of the probe that the axes must cover.
+    ///
+    /// A fall probe is long enough to cross the whole world, so the axes cover only its hit.
+    fn end_to_show(&self) -> Option<Position> {
+        match self.kind {
+            ProbeKind::Fall => self.hit,
+            _ => Some(self.end),
+        }
+    }
+
+    /// Draws the probe as a line that is bold up to its hit and faint beyond it.
+    fn draw<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
+        let color = probe_color(self.kind);
+        let faint = color.mix(0.45).stroke_width(SUPERSAMPLING as u32);
+        plot.draw(&PathElement::new([self.start, self.end], faint))?;
+        let bold = color.stroke_width(2 * SUPERSAMPLING as u32);
+        plot.draw(&PathElement::new([self.start, self.stop], bold))
+    }
+}
+
+/// Projects the probes of one sample into the side view, keeping only the given kinds.
+fn project_probes(
+    unrolled: &UnrolledSample<'_>,
+    kinds: &[ProbeKind],
+) -> impl Iterator<Item = ProjectedProbe> {
+    let probes = unrolled.sample.probes.iter();
+    probes
+        .filter(|probe| kinds.contains(&probe.kind))
+        .map(|probe| ProjectedProbe {
+            kind: probe.kind,
+            start: unrolled.project(probe.segment.start),
+            end: unrolled.project(probe.segment.end),
+            stop: unrolled.project(probe.stop_point()),
+            hit: probe.found.as_ref().map(|hit| unrolled.project(hit.point)),
+        })
+}
+
+/// Returns the probes to draw. They come from well-spaced steps, and from each change of outcome.
+fn select_probes(
+    track: &[UnrolledSample<'_>],
+    kinds: &[ProbeKind],
+    x: Axis,
+) -> Vec<ProjectedProbe> {
+    let min_spacing = x.span * f64::from(MIN_PROBE_SPACING) / f64::from(PLOT_WIDTH);
+    let mut probes = Vec::new();
+    let mut last_distance = f64::MIN;
+    let mut last_outcome = StepOutcome::NotDriven;
+    for unrolled in track {
+        let outcome = unrolled.sample.outcome;
+        if unrolled.distance >= last_distance + min_spacing || outcome.is_change_from(last_outcome)
+        {
+            probes.extend(project_probes(unrolled, kinds));
+            last_distance = unrolled.distance;
+            last_outcome = outcome;
+        }
+    }
+    probes
+}
+
+fn probe_color(kind: ProbeKind) -> RGBColor {
     match kind {
         ProbeKind::Forward => RGBColor(230, 140, 0),
         ProbeKind::Ground => RGBColor(0, 140, 100),
@@ -180,31 +237,53 @@ fn color(kind: ProbeKind) -> RGBColor {
     }
 }
 
-fn legend(kinds: &[ProbeKind], rays: &[Ray]) -> impl Iterator<Item = (Symbol, String)> {
-    let shown = kinds
+/// Returns the legend's entries for the kinds of probe that are drawn, and for their hits.
+fn probe_legend(kinds: &[ProbeKind], probes: &[ProjectedProbe]) -> Vec<(Symbol, String)> {
+    let mut legend = Vec::new();
+    for &kind in kinds {
+        if probes.iter().any(|probe| probe.kind == kind) {
+            let label = format!("{} probe", kind.label());
+            legend.push((Symbol::Line(probe_color(kind), 2), label));
+        }
+    }
+    if probes.iter().any(|probe| probe.hit.is_some()) {
+        legend.push((Symbol::Dot, "hit".into()));
+    }
+    legend
+}
+
+/// Returns the height of the first surface below the eye or, if there is none, of the lowest
+/// surface.
+fn ground_height(column: &Column) -> Option<f64> {
+    column
+        .surfaces
         .iter()
-        .filter(|&&kind| rays.iter().any(|it| it.kind == kind));
-    let shown = shown.map(|&it| (Symbol::Line(color(it), 2), format!("{} probe", it.label())));
-    let has_hit = rays.iter().any(|ray| ray.hit.is_some());
-    shown.chain(has_hit.then(|| (Symbol::Dot, "hit".into())))
+        .find(|surface| surface.height <= column.eye_height)
+        .or(column.surfaces.last())
+        .map(|surface| surface.height)
 }
 
-fn around(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
-    let [low, high] =
-        [f64::min, f64::max].map(|end| values.clone().reduce(end).unwrap_or_default());
-    low - ROOM * (high - low)..high + ROOM * (high - low)
+/// Returns the range of the values, with padding at both ends.
+fn padded_range(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
+    let Range { start, end } = value_range(values);
+    let padding = PADDING_FRACTION * (end - start);
+    start - padding..end + padding
 }
 
+/// Returns a height axis that covers `range`, at the same scale as `x` if the heights then fit.
+///
+/// The scale differs if the heights would overflow the plot, or would fill too little of it.
 fn height_axis(range: Range<f64>, x: Axis) -> Axis {
-    let (wanted, true_span) = (
-        range.end - range.start,
-        x.span * f64::from(HEIGHT) / f64::from(WIDTH),
-    );
-    let span = match wanted / true_span {
-        LEAST_FILL..=1.0 | 0.0 => true_span,
-        _ => wanted * (1.0 + 2.0 * ROOM),
+    let data_span = range.end - range.start;
+    let true_scale_span = x.span * f64::from(PLOT_HEIGHT) / f64::from(PLOT_WIDTH);
+    let fill_fraction = data_span / true_scale_span;
+    let span = if fill_fraction == 0.0 || (MIN_FILL_FRACTION..=1.0).contains(&fill_fraction) {
+        true_scale_span
+    } else {
+        data_span * (1.0 + 2.0 * PADDING_FRACTION)
     };
-    // Most of the spare room goes to the sky.
-    let bottom = range.start - (span - wanted) / 4.0;
-    Axis::new("height", bottom..bottom + span, HEIGHT, 40 * ZOOM)
+    // A quarter of the spare height goes below the data, and the rest goes to the sky.
+    let bottom = range.start - (span - data_span) / 4.0;
+    let range = bottom..bottom + span;
+    Axis::new("height", range, PLOT_HEIGHT, MIN_Y_TICK_SPACING)
 }
