@@ -1,4 +1,4 @@
-//! What the pictures show, pixel by pixel.
+//! Tests that render images and plots, and check their pixels.
 
 mod drives;
 mod outliers;

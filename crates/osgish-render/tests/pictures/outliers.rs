@@ -1,57 +1,70 @@
-//! Pictures of scenes with a stray vertex or a runaway instance.
+//! Tests of scenes in which one vertex or one instance is extremely far from the rest.
 
 use osgish_core::*;
 use osgish_render::{Image, Lens, Renderer};
 
-/// Returns a cube that throws its shadow on a floor, which also has a triangle out to `corner`.
-fn yard(corner: Point3<f64>) -> Scene {
-    let floor = [
+fn add_cube(scene: &mut Scene, parent: NodeId) {
+    let cube = Shape::cuboid([1.0; 3]).build().unwrap();
+    scene.add(parent, cube).unwrap();
+}
+
+/// Returns a cube that casts a shadow on a floor.
+///
+/// The floor's mesh has an extra triangle hidden below it, with one vertex at `hidden_vertex_z`.
+fn cube_on_floor(hidden_vertex_z: f64) -> Scene {
+    let floor_vertices = [
         [-9.0, -9.0, -1.0],
         [9.0, -9.0, -1.0],
         [9.0, 9.0, -1.0],
         [-9.0, 9.0, -1.0],
     ];
-    let under_floor = [[0.0, 0.0, -2.0], [1.0, 0.0, -2.0], corner.into()];
-    let vertices = floor.into_iter().chain(under_floor);
+    let hidden_vertices = [
+        [0.0, 0.0, -2.0],
+        [1.0, 0.0, -2.0],
+        [0.0, 1.0, hidden_vertex_z],
+    ];
+    let vertices = floor_vertices.into_iter().chain(hidden_vertices);
     let floor = Geometry::new(vertices, [[0, 1, 2], [0, 2, 3], [4, 5, 6]]).unwrap();
+
     let mut scene = Scene::new();
-    scene.add(scene.root(), floor).unwrap();
-    scene
-        .add(scene.root(), Shape::cuboid([1.0; 3]).build().unwrap())
-        .unwrap();
+    let root = scene.root();
+    scene.add(root, floor).unwrap();
+    add_cube(&mut scene, root);
     scene
 }
 
-fn picture(scene: &Scene) -> Image {
-    let pose = Isometry3::translation(1.1, 0.7, 12.0);
+fn render_from_above(scene: &Scene) -> Image {
     let lens = Lens::default().with_size([32, 32]).unwrap();
-    Renderer::new(scene)
-        .render(&lens.camera(pose, scene))
-        .unwrap()
+    let camera = lens.camera(Isometry3::translation(1.1, 0.7, 12.0), scene);
+    Renderer::new(scene).render(&camera).unwrap()
+}
+
+fn overview_eye(scene: &Scene) -> Vector3<f64> {
+    let placement = Renderer::new(scene).overview(&Lens::default());
+    placement.pose().translation.vector
 }
 
 #[test]
-fn an_outlier_out_of_sight_changes_neither_the_picture_nor_the_overview() {
-    let plain = yard(Point3::new(0.0, 1.0, -2.0));
-    let expected = picture(&plain);
-    let eye = |scene: &Scene| {
-        Renderer::new(scene)
-            .overview(&Lens::default())
-            .pose()
-            .translation
-            .vector
-    };
+fn a_hidden_outlier_changes_neither_the_image_nor_the_overview() {
+    let reference = cube_on_floor(-2.0);
+    let expected_image = render_from_above(&reference);
+    let expected_eye = overview_eye(&reference);
+
     for depth in [1e6, 1e12, 1e17, 3.4e38, 1e100, 1e200, f64::MAX] {
-        let mut runaway = plain.clone();
-        let far = Transform::from_translation([0.0, 0.0, -depth]);
-        let body = runaway.add(runaway.root(), far).unwrap();
-        runaway
-            .add(body, Shape::cuboid([1.0; 3]).build().unwrap())
+        let mut with_far_instance = reference.clone();
+        let translation = Transform::from_translation([0.0, 0.0, -depth]);
+        let far_transform = with_far_instance
+            .add(with_far_instance.root(), translation)
             .unwrap();
-        let stray = yard(Point3::new(0.0, 1.0, -depth.min(3.4e38)));
-        for scene in [runaway, stray] {
-            assert!(picture(&scene).pixels() == expected.pixels(), "{depth:e}");
-            assert!((eye(&scene) - eye(&plain)).norm() < 1.0, "{depth:e}");
+        add_cube(&mut with_far_instance, far_transform);
+        // The vertex stays within the range of `f32`.
+        let with_far_vertex = cube_on_floor(-depth.min(3.4e38));
+
+        for scene in [with_far_instance, with_far_vertex] {
+            let image = render_from_above(&scene);
+            assert!(image.pixels() == expected_image.pixels(), "{depth:e}");
+            let eye_error = (overview_eye(&scene) - expected_eye).norm();
+            assert!(eye_error < 1.0, "{depth:e}");
         }
     }
 }
