@@ -1,6 +1,7 @@
-//! Scenes made in code, in metres, and a script that drives round any scene.
+//! Procedural demo scenes, and a scripted [`Tour`] that drives round any scene.
 //!
-//! They are for trying things out, and their details may change from one version to the next.
+//! The scenes are measured in metres, with z up. They are meant for trying osgish out, and their
+//! details may change in any release.
 
 mod hills;
 mod materials;

@@ -1,23 +1,43 @@
+//! A script of input events that drives one lap of any scene.
+
 use crate::{
     Buttons, CollisionWorld, DriveProfile, Event, EventKind, Input, ManipulatorKind, Pilot,
 };
 
 const FRAMES_PER_SECOND: u32 = 60;
+/// The duration of each U-turn.
 const TURN_SECONDS: u32 = 6;
-/// The pointer that makes half a turn to the left in that time, at 50° a second for −1.
-const TURN_POINTER: f64 = -0.6;
+/// The pointer's x coordinate during a U-turn. A pointer at −1 turns left at 50° a second, so this
+/// value turns 180° in [`TURN_SECONDS`].
+const TURN_POINTER_X: f64 = -0.6;
 
-/// A driver who does one lap, of a size to suit the world: straight on, half a turn to the left,
-/// and the same again.
+/// The straights for OSG's two drive profiles.
+const OSG_STRAIGHT: Straight = Straight {
+    seconds: 12,
+    length_in_radii: 0.42,
+};
+/// The straights for the solid profile. They are longer, because that profile can go indoors.
+const SOLID_STRAIGHT: Straight = Straight {
+    seconds: 24,
+    length_in_radii: 0.6,
+};
+
+/// A scripted driver, which generates the events for one lap that is scaled to fit the world.
 ///
-/// That takes 36 seconds. The solid profile, which can go indoors, takes 60: it goes farther,
-/// and stops to turn. A flight keeps straight on, and any other manipulator is dragged to the right.
+/// A lap is a straight and a U-turn to the left, twice over. It takes 36 seconds with OSG's drive
+/// profiles. With the solid profile it takes 60 seconds: the straights are longer, and the driver
+/// stops to turn.
+///
+/// The flight manipulator flies straight on. Any other manipulator receives a slow drag from left
+/// to right.
 ///
 /// ```
 /// # use osgish::{Pilot, demo};
 /// let hills = demo::hills();
-/// let (mut pilot, mut tour) = (Pilot::default(), demo::Tour::new(&hills));
+/// let mut pilot = Pilot::default();
 /// pilot.home(&hills);
+///
+/// let mut tour = demo::Tour::new(&hills);
 /// while let Some(event) = tour.next_event(&pilot) {
 ///     pilot.play(&event, &hills)?;
 /// }
@@ -26,13 +46,28 @@ const TURN_POINTER: f64 = -0.6;
 #[derive(Clone, Debug)]
 pub struct Tour {
     world_radius: f64,
+    /// The index of the next frame.
     frame: u32,
-    /// Whether the pointer has been moved for that frame.
+    /// Whether the drag event that precedes the next frame has been returned.
     has_dragged: bool,
 }
 
+/// The duration and length of each of a lap's two straight stretches.
+struct Straight {
+    seconds: u32,
+    /// The length, as a fraction of the world's bounding radius.
+    length_in_radii: f64,
+}
+
+impl Straight {
+    /// Returns the number of frames in the straight and the U-turn that follows it.
+    fn half_lap_frames(&self) -> u32 {
+        (self.seconds + TURN_SECONDS) * FRAMES_PER_SECOND
+    }
+}
+
 impl Tour {
-    /// A lap that has yet to start.
+    /// Creates a tour of a world, at the start of its lap.
     pub fn new(world: &dyn CollisionWorld) -> Self {
         Self {
             world_radius: world.bounding_sphere().map_or(1.0, |sphere| sphere.radius),
@@ -41,52 +76,71 @@ impl Tour {
         }
     }
 
-    /// The next event: for a driver a frame, with the left button held whenever it is too slow.
+    /// Returns the next event to play on the pilot, or `None` when the lap is over.
+    ///
+    /// For the drive and flight manipulators, every event is a frame. The left button is held to
+    /// accelerate whenever the pilot is below the tour's cruising speed.
     pub fn next_event(&mut self, pilot: &Pilot) -> Option<Event> {
-        let (drive, time) = (
-            pilot.drive(),
-            f64::from(self.frame) / f64::from(FRAMES_PER_SECOND),
-        );
-        let is_solid = drive.profile() == DriveProfile::Solid;
-        let (straight_seconds, straight_radii) = if is_solid { (24, 0.6) } else { (12, 0.42) };
-        let half_lap_frames = (straight_seconds + TURN_SECONDS) * FRAMES_PER_SECOND;
-        if self.frame > 2 * half_lap_frames {
+        let straight = match pilot.drive().profile() {
+            DriveProfile::Solid => &SOLID_STRAIGHT,
+            _ => &OSG_STRAIGHT,
+        };
+        if self.frame > 2 * straight.half_lap_frames() {
             return None;
         }
-        let mut input = Input::default();
-        if !matches!(
-            pilot.kind(),
-            ManipulatorKind::Drive | ManipulatorKind::Flight
-        ) {
-            input.set_pointer(
-                f64::from(self.frame) / f64::from(half_lap_frames) - 1.0,
-                0.0,
-            );
-            input.set_buttons(Buttons::LEFT);
-            self.has_dragged ^= true;
-            self.frame += u32::from(!self.has_dragged);
-            let kind = if self.has_dragged {
-                EventKind::Drag
-            } else {
-                EventKind::Frame
-            };
-            return Some(input.event(time, kind));
-        }
-        let cruising_speed = straight_radii * self.world_radius / f64::from(straight_seconds);
-        let is_turning = pilot.kind() == ManipulatorKind::Drive
-            && self.frame % half_lap_frames >= straight_seconds * FRAMES_PER_SECOND;
-        // Along a wall it is slower than it was told to be, and more of the button would not help.
-        let is_sliding = is_solid && drive.last_step().is_blocked();
+        Some(match pilot.kind() {
+            ManipulatorKind::Drive | ManipulatorKind::Flight => {
+                self.next_steering_event(pilot, straight)
+            }
+            _ => self.next_drag_event(straight.half_lap_frames()),
+        })
+    }
 
+    /// Returns a frame event with the pointer and buttons that keep the pilot on the lap.
+    fn next_steering_event(&mut self, pilot: &Pilot, straight: &Straight) -> Event {
+        let cruising_speed =
+            straight.length_in_radii * self.world_radius / f64::from(straight.seconds);
+        let is_solid = pilot.drive().profile() == DriveProfile::Solid;
+        let is_turning = pilot.kind() == ManipulatorKind::Drive
+            && self.frame % straight.half_lap_frames() >= straight.seconds * FRAMES_PER_SECOND;
+        // A driver that slides along a wall loses speed, and accelerating further would not help.
+        let is_sliding = is_solid && pilot.drive().last_step().is_blocked();
+
+        let mut input = Input::default();
         if is_turning {
-            input.set_pointer(TURN_POINTER, 0.0);
+            input.set_pointer(TURN_POINTER_X, 0.0);
         }
         if is_solid && is_turning {
+            // The middle button stops the driver.
             input.set_buttons(Buttons::MIDDLE);
         } else if pilot.speed() < cruising_speed && !is_sliding {
             input.set_buttons(Buttons::LEFT);
         }
+
+        let event = input.event(self.time(), EventKind::Frame);
         self.frame += 1;
-        Some(input.event(time, EventKind::Frame))
+        event
+    }
+
+    /// Returns drag events and frame events in turn. The drag crosses the window once in a lap.
+    fn next_drag_event(&mut self, half_lap_frames: u32) -> Event {
+        let pointer_x = f64::from(self.frame) / f64::from(half_lap_frames) - 1.0;
+        let mut input = Input::default();
+        input.set_pointer(pointer_x, 0.0);
+        input.set_buttons(Buttons::LEFT);
+
+        if !self.has_dragged {
+            self.has_dragged = true;
+            return input.event(self.time(), EventKind::Drag);
+        }
+        let event = input.event(self.time(), EventKind::Frame);
+        self.has_dragged = false;
+        self.frame += 1;
+        event
+    }
+
+    /// Returns the time of the next frame, in seconds.
+    fn time(&self) -> f64 {
+        f64::from(self.frame) / f64::from(FRAMES_PER_SECOND)
     }
 }
