@@ -1,22 +1,26 @@
-//! A window on a scene of your own, with a callback for each frame: drive up to a turning crate.
+//! Opens a viewer window on a scene, and animates the scene from the frame callback.
+//!
+//! The scene is the demo town with a spinning cube above the first ramp. Drive towards it.
 
 use osgish::viewer::Viewer;
 use osgish::{Command, ManipulatorKind, Matrix4, Shape, Transform, Vector3, demo};
 
+const CUBE_POSITION: Vector3<f64> = Vector3::new(0.0, 14.0, 4.0);
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut town = demo::town();
-    let stand = town.add(town.root(), Transform::from_translation([0.0; 3]))?;
-    town.add(stand, Shape::cuboid([1.0; 3]).build()?)?;
+    let spinner = town.add(town.root(), Transform::from_translation([0.0; 3]))?;
+    town.add(spinner, Shape::cuboid([1.0; 3]).build()?)?;
 
-    let viewer = Viewer::new(&mut town).with_command(Command::Manipulator(ManipulatorKind::Drive));
-    Ok(viewer.run(|view| {
-        let turn = Matrix4::new_rotation(Vector3::z() * view.event().time());
-        if let Ok(stand) = view
-            .scene_mut()
-            .node_mut(stand)
-            .and_then(|it| it.transform_mut())
-        {
-            stand.set_matrix(turn.append_translation(&Vector3::new(0.0, 14.0, 4.0)));
-        }
-    })?)
+    Viewer::new(&mut town)
+        .with_command(Command::Manipulator(ManipulatorKind::Drive))
+        .run(|view| {
+            // Rotate about the z axis at one radian a second.
+            let rotation = Matrix4::new_rotation(Vector3::z() * view.event().time());
+            let node = view.scene_mut().node_mut(spinner);
+            if let Ok(transform) = node.and_then(|node| node.transform_mut()) {
+                transform.set_matrix(rotation.append_translation(&CUBE_POSITION));
+            }
+        })?;
+    Ok(())
 }
