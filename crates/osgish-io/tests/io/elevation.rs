@@ -12,7 +12,7 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use osgish_core::{CoordinateSystem, NodeKind, Scene, Statistics};
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 /// Three by two cells, of which the north-eastern has no data.
 const ASCII: &str = "ncols 3\nnrows 2\nxllcorner 1000\nyllcorner 2000\ncellsize 10\nNODATA_value -1\n5 6 -1\n1 2 3\n";
@@ -88,8 +88,8 @@ fn vertices_are_at_the_centres_of_cells_and_no_data_makes_holes() {
         bounds(&file.scene),
         [[1005.0, 2005.0, 1.0], [1015.0, 2015.0, 6.0]]
     );
-    assert_eq!(surfaces(&file.scene, 1007.0, 2010.0), ["@3.2"]);
-    assert_eq!((triangles(&file.scene), file.warnings.len()), (2, 0));
+    assert_eq!(surfaces_at(&file.scene, 1007.0, 2010.0), ["@3.2"]);
+    assert_eq!((count_triangles(&file.scene), file.warnings.len()), (2, 0));
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn a_damaged_ascii_grid_is_refused_at_its_line() {
         ),
         ("1000", "nan", " the cells have no area, or no finite place"),
     ] {
-        let message = refusal("a.asc", ASCII.replace(sound, damaged));
+        let message = read_error("a.asc", ASCII.replace(sound, damaged));
         assert!(message.starts_with(&format!("a.asc:{cause}")), "{message}");
     }
 }
@@ -188,20 +188,20 @@ fn a_damaged_ascii_grid_is_refused_at_its_line() {
 fn an_srtm_tile_is_placed_by_its_name() {
     let scene = load("s01w072.SRTMGL1.HGT", hgt()).scene;
     assert_eq!(extent(&scene), [[-72.0, -1.0], [-71.0, 0.0]]);
-    assert_eq!((triangles(&scene), bounds(&scene)[0][2]), (6, -2.0));
+    assert_eq!((count_triangles(&scene), bounds(&scene)[0][2]), (6, -2.0));
     assert_eq!(
         (system(&scene).format(), system(&scene).definition()),
         ("EPSG", "EPSG:4326")
     );
     for name in ["tile.hgt", "N90E000.hgt"] {
-        assert!(refusal(name, hgt()).contains("position is in its name"));
+        assert!(read_error(name, hgt()).contains("position is in its name"));
     }
 }
 
 #[test]
 fn an_srtm_tile_that_is_cut_short_is_refused() {
     for length in [0, 17, 2 * 1200 * 1200] {
-        let message = refusal("N00E000.hgt", vec![0; length]);
+        let message = read_error("N00E000.hgt", vec![0; length]);
         assert!(
             message.contains(&format!("byte {length}: the file ends here")),
             "{message}"
@@ -212,7 +212,7 @@ fn an_srtm_tile_that_is_cut_short_is_refused() {
 #[test]
 fn a_height_map_has_its_top_in_the_north_and_holes_where_it_is_clear() {
     assert_eq!(
-        surfaces(&load("a.png", deep_png()).scene, 0.5, 0.001),
+        surfaces_at(&load("a.png", deep_png()).scene, 0.5, 0.001),
         ["@60"]
     );
     let holed = load("a.png", holed_png()).scene;
@@ -222,12 +222,12 @@ fn a_height_map_has_its_top_in_the_north_and_holes_where_it_is_clear() {
 #[test]
 fn a_coloured_or_cut_picture_is_refused() {
     let pixels = [[0; 3], [0; 3], [0; 3], [0, 0, 1]];
-    let message = refusal(
+    let message = read_error(
         "a.png",
         png(2, ExtendedColorType::Rgb8, pixels.as_flattened()),
     );
     assert!(message.ends_with("must be grey, and the pixel at 1,1 has a colour"));
-    assert!(refusal("a.png", &deep_png()[..45]).contains("the PNG is not read"));
+    assert!(read_error("a.png", &deep_png()[..45]).contains("the PNG is not read"));
 }
 
 #[test]

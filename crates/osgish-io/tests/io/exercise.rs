@@ -45,14 +45,14 @@ fn scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
         let hits = Query::new(&read.scene).all_hits(down);
         assert!(hits.iter().all(|hit| !hit.world_point().z.is_nan()));
         if read.scene.root_node().coordinate_system().is_some() {
-            ask_terrain(&read.scene);
+            query_terrain(&read.scene);
         }
     }
     Ok(())
 }
 
 /// Asks from corner to corner of a scene, in its own coordinates and in degrees.
-pub(crate) fn ask_terrain(scene: &Scene) {
+pub(crate) fn query_terrain(scene: &Scene) {
     let terrain = || Query::new(scene).terrain();
     for terrain in [Ok(terrain()), terrain().with_lonlat()] {
         let Ok(terrain) = terrain.inspect_err(assert_printable) else {

@@ -10,7 +10,7 @@ use base64::prelude::*;
 use osgish_core::{Geometry, NodeRef, Scene};
 use serde_json::{Value, json};
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 /// Small sound files that between them use every feature.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
@@ -177,10 +177,13 @@ fn a_buffer_may_be_in_the_json_in_a_chunk_or_in_a_file_beside_it() {
         osgish_io::read(&path).unwrap(),
     ] {
         assert_eq!(
-            surfaces(&read.scene, 0.3, 0.4),
+            surfaces_at(&read.scene, 0.3, 0.4),
             ["top/parts/mesh@5", "top/matrix/mesh@1"]
         );
-        assert_eq!((triangles(&read.scene), read.scene.node_count()), (2, 7));
+        assert_eq!(
+            (count_triangles(&read.scene), read.scene.node_count()),
+            (2, 7)
+        );
         assert_eq!(warnings(&read), [""; 0]);
     }
 }
@@ -220,18 +223,18 @@ fn damage_and_what_is_not_read_are_errors_that_name_the_item() {
         ),
     ];
     for (sound, damaged, cause) in cases {
-        let message = refusal("a.gltf", embedded().replace(sound, damaged));
+        let message = read_error("a.gltf", embedded().replace(sound, damaged));
         assert!(
             message.starts_with(&format!("a.gltf: {cause}")),
             "{message}"
         );
     }
     assert!(
-        refusal("a.gltf", embedded().replace("\"mesh\": 0", "\"mesh\": -1"))
+        read_error("a.gltf", embedded().replace("\"mesh\": 0", "\"mesh\": -1"))
             .starts_with("a.gltf: not sound glTF 2: nodes[1].mesh: ")
     );
     assert_eq!(
-        refusal("a.glb", &glb()[..100]),
+        read_error("a.glb", &glb()[..100]),
         "a.glb: byte 100: the file ends before its last chunk does"
     );
 }
@@ -245,7 +248,7 @@ fn a_buffer_named_on_windows_is_found() {
     fs::write(folder.path().join("beside.bin"), buffer()).unwrap();
     for uri in [r"Data\\MESH.bin", r"C:\\models\\beside.bin"] {
         fs::write(&path, json(Some(uri))).unwrap();
-        assert_eq!(triangles(&osgish_io::read(&path).unwrap().scene), 2);
+        assert_eq!(count_triangles(&osgish_io::read(&path).unwrap().scene), 2);
     }
     fs::write(&path, json(Some("data"))).unwrap();
     let error = osgish_io::read(&path).unwrap_err().to_string();
@@ -261,7 +264,7 @@ fn names_that_are_not_utf8_are_read_with_a_warning() {
         [before.as_bytes(), b"b\xE2timent ferm\xE9", after.as_bytes()].concat(),
     );
     assert_eq!(
-        surfaces(&file.scene, 0.3, 0.4)[0],
+        surfaces_at(&file.scene, 0.3, 0.4)[0],
         "bâtiment fermé/parts/mesh@5"
     );
     assert!(warnings(&file)[0].contains("not UTF-8"));
@@ -271,14 +274,14 @@ fn names_that_are_not_utf8_are_read_with_a_warning() {
 fn every_specimen_is_read_without_a_warning() {
     for (name, bytes) in specimens() {
         let file = load(name, bytes);
-        assert!(triangles(&file.scene) > 0, "{name}");
+        assert!(count_triangles(&file.scene) > 0, "{name}");
         assert_eq!(warnings(&file), [""; 0]);
     }
 }
 
 #[test]
 fn json_that_the_specification_allows_gives_the_same_scene() {
-    let expected = surfaces(&load("a", embedded()).scene, 0.25, 0.25);
+    let expected = surfaces_at(&load("a", embedded()).scene, 0.25, 0.25);
     for (plain, other) in [
         (r#""count": 3,"#, r#""count": 3.0,"#),
         ("5126", "5.126e3"),
@@ -292,11 +295,11 @@ fn json_that_the_specification_allows_gives_the_same_scene() {
     ] {
         assert!(embedded().contains(plain), "{plain}");
         let scene = load("a", embedded().replace(plain, other)).scene;
-        assert_eq!(surfaces(&scene, 0.25, 0.25), expected, "{other}");
+        assert_eq!(surfaces_at(&scene, 0.25, 0.25), expected, "{other}");
     }
     let fraction = embedded().replace(r#""count": 3,"#, r#""count": 3.5,"#);
-    assert!(refusal("a", fraction).contains("accessors[0].count"));
-    assert!(refusal("a", embedded().replace("[1, 2]", "[1 2]")).starts_with("a:3: "));
+    assert!(read_error("a", fraction).contains("accessors[0].count"));
+    assert!(read_error("a", embedded().replace("[1, 2]", "[1 2]")).starts_with("a:3: "));
 }
 
 #[test]
@@ -305,7 +308,8 @@ fn an_invisible_node_is_masked_off_and_a_cesium_centre_is_added_with_z_up() {
     add_floats(&mut document, &CORNERS);
     document["extensions"] = json!({ "CESIUM_RTC": { "center": [100, 200, 30] } });
     document["extensionsRequired"] = json!(["CESIUM_RTC", "KHR_node_visibility"]);
-    let hits = |document: &Value| surfaces(&load("a", document.to_string()).scene, 100.25, 200.25);
+    let hits =
+        |document: &Value| surfaces_at(&load("a", document.to_string()).scene, 100.25, 200.25);
     assert_eq!(hits(&document), ["@30"]);
     document["nodes"][0]["extensions"] = json!({ "KHR_node_visibility": { "visible": false } });
     assert_eq!(hits(&document), [""; 0]);
@@ -331,7 +335,7 @@ fn a_flattened_mesh_is_written_where_it_is_drawn_and_a_collapsed_one_is_not() {
         let written = osgish_io::read(file).unwrap().scene;
         assert_eq!(drawables(&written).len(), 1, "{name}");
         assert!(
-            matches!(&surfaces(&written, 0.9, 0.9)[..], [hit] if hit.ends_with("@4")),
+            matches!(&surfaces_at(&written, 0.9, 0.9)[..], [hit] if hit.ends_with("@4")),
             "{name}"
         );
     }

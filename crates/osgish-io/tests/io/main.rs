@@ -1,20 +1,20 @@
 //! The readers, on small files that are written out here.
 
-mod damage;
+mod damaged_files;
 mod elevation;
+mod encodings;
 mod exercise;
-mod flaws;
 mod gltf;
+mod lenient_reading;
 mod obj;
 mod osg;
-mod outside;
+mod outside_files;
+mod overwriting;
 mod pager;
 mod ply;
 mod polygons;
 mod recordings;
 mod released;
-mod replacing;
-mod saved;
 mod stl;
 mod tables;
 mod terrain;
@@ -48,7 +48,7 @@ fn load(name: &str, bytes: impl AsRef<[u8]>) -> SceneFile {
 }
 
 #[track_caller]
-fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
+fn read_error(name: &str, bytes: impl AsRef<[u8]>) -> String {
     read_from(bytes.as_ref(), name)
         .expect_err("it was read")
         .to_string()
@@ -58,14 +58,14 @@ fn warnings(file: &SceneFile) -> Vec<String> {
     file.warnings.iter().map(ToString::to_string).collect()
 }
 
-fn triangles(scene: &Scene) -> u64 {
+fn count_triangles(scene: &Scene) -> u64 {
     let mut statistics = Statistics::default();
     scene.accept(&mut statistics);
     statistics.triangles()
 }
 
 /// `path@height` for each surface at a place, from the top down.
-fn surfaces(scene: &Scene, x: f64, y: f64) -> Vec<String> {
+fn surfaces_at(scene: &Scene, x: f64, y: f64) -> Vec<String> {
     let hits = Query::new(scene).all_hits(LineSegment::new([x, y, 64.0], [x, y, -64.0]));
     let describe = |hit: &osgish_intersect::Hit| {
         let path = hit.path(scene).unwrap().display(scene).to_string();

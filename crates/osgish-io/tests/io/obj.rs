@@ -5,7 +5,7 @@ use osgish_core::{Geometry, NodeRef, Scene, Vector3};
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{ReadOptions, UpAxis};
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(crate) const TWO_FLOORS: &str = "# y is up
 mtllib house.mtl
@@ -65,10 +65,10 @@ fn objects_and_groups_are_named_and_turned_to_z_up_with_any_line_ending() {
             mark.to_owned() + &TWO_FLOORS.replace('\n', newline),
         );
         assert_eq!(
-            surfaces(&read.scene, 0.25, 0.5),
+            surfaces_at(&read.scene, 0.25, 0.5),
             ["roof:house@3", "ground floor:house@0"]
         );
-        assert_eq!(triangles(&read.scene), 3);
+        assert_eq!(count_triangles(&read.scene), 3);
         let [material, uvs] = &warnings(&read)[..] else {
             panic!("{:?}", read.warnings);
         };
@@ -97,7 +97,7 @@ fn tabs_a_bare_continuation_and_a_name_like_a_comment_are_read() {
     let text =
         "# from C:\\models\\\nv\t0\t0\t0\nv\t1\t0\t0\nv\t0\t0\t-1\ng #12 # a part\nf 1 2\\\n3";
     assert_eq!(
-        surfaces(&load("no extension", text).scene, 0.25, 0.25),
+        surfaces_at(&load("no extension", text).scene, 0.25, 0.25),
         ["#12@0"]
     );
 }
@@ -153,7 +153,7 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
     ];
     for (line, message) in cases {
         assert_eq!(
-            refusal("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{line}\n")),
+            read_error("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{line}\n")),
             message
         );
     }
@@ -206,7 +206,7 @@ fn each_group_of_a_long_file_has_only_its_own_vertices_and_lines_are_counted() {
         let scene = load("a.obj", &text).scene;
         let counts = Vec::from_iter(geometries(&scene).iter().map(|it| it.vertices().len()));
         assert_eq!(counts, [3; 1500]);
-        assert!(refusal("a.obj", text + "v").starts_with("a.obj:9001: "));
+        assert!(read_error("a.obj", text + "v").starts_with("a.obj:9001: "));
     }
 }
 
@@ -215,7 +215,7 @@ fn a_concave_face_that_would_take_too_long_is_refused() {
     let comb = String::from_iter((0..50_000).map(|x| format!("v {x} {} 0\n", x % 2)));
     let face = String::from_iter((1..=50_000).rev().map(|corner| format!(" {corner}")));
     assert!(
-        refusal("a.obj", comb + "v 0 -9 0\nf -1" + &face)
+        read_error("a.obj", comb + "v 0 -9 0\nf -1" + &face)
             .contains(":50002: concave faces have too many")
     );
 }
@@ -223,5 +223,5 @@ fn a_concave_face_that_would_take_too_long_is_refused() {
 #[test]
 fn the_specimens_are_sound() {
     let models = specimens().into_iter().filter(|(name, _)| *name != "a.mtl");
-    models.for_each(|(name, bytes)| assert!(triangles(&load(name, bytes).scene) > 0));
+    models.for_each(|(name, bytes)| assert!(count_triangles(&load(name, bytes).scene) > 0));
 }

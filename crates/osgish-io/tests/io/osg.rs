@@ -1,13 +1,13 @@
 //! OSG's three formats.
 
 mod binary;
-pub(crate) mod legacy;
-pub(crate) mod linked;
-mod looks;
+pub(crate) mod dotosg;
+pub(crate) mod linked_files;
+mod materials;
 mod nodes;
+mod photogrammetry;
 mod skipped;
 mod state;
-mod survey;
 mod terrain;
 pub(crate) mod text;
 mod write;
@@ -17,7 +17,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         text::OLD.into(),
         text::every_kind(),
         nodes::special_kinds(),
-        looks::painted(),
+        materials::painted(),
         terrain::terrain(),
         skipped::nested(),
     ];
@@ -29,9 +29,9 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ));
         all.push(("a.osgt", text.into()));
     }
-    all.push(("a.osg", legacy::EVERY_KIND.into()));
+    all.push(("a.osg", dotosg::EVERY_KIND.into()));
     all.push(("a.osg", terrain::LEGACY_TILE.into()));
     all.push(("a.osg", skipped::LEGACY.into()));
-    all.push(("metadata.xml", survey::METADATA.into()));
+    all.push(("metadata.xml", photogrammetry::METADATA.into()));
     all
 }

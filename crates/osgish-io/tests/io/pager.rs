@@ -1,8 +1,8 @@
 //! Worlds that are read a few files at a time.
 
-mod faults;
+mod bad_files;
 mod follow;
-mod sameness;
+mod full_load;
 
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};

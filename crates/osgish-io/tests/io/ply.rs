@@ -3,7 +3,7 @@
 use osgish_core::Vector3;
 
 use crate::obj::geometries;
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(crate) const ARROW: &str = "ply
 format ascii 1.0
@@ -95,12 +95,12 @@ fn binary_numbers_of_any_type_and_order_keep_their_digits() {
             geometries(&scene)[0].vertex(0),
             Some([-2.0, 0.0, 0.1].into())
         );
-        assert_eq!(surfaces(&scene, 0.0, 1.0), ["@0.1"]);
+        assert_eq!(surfaces_at(&scene, 0.0, 1.0), ["@0.1"]);
         let place = format!(
             "byte {}: expected a number, but the file ends",
             bytes.len() - 4
         );
-        assert!(refusal(name, &bytes[..bytes.len() - 1]).contains(&place));
+        assert!(read_error(name, &bytes[..bytes.len() - 1]).contains(&place));
     }
 }
 
@@ -113,8 +113,8 @@ fn a_concave_face_covers_only_itself_with_any_line_ending_and_comment() {
             [b"ply\ncomment caf\xe9", &text.as_bytes()[3..]].concat(),
         )
         .scene;
-        assert_eq!(surfaces(&scene, 3.5, 1.0), ["@0.5"]);
-        assert!(surfaces(&scene, 2.0, 1.5).is_empty());
+        assert_eq!(surfaces_at(&scene, 3.5, 1.0), ["@0.5"]);
+        assert!(surfaces_at(&scene, 2.0, 1.5).is_empty());
     }
 }
 
@@ -156,7 +156,7 @@ fn vertices_with_no_faces_are_points_and_rows_that_are_not_counted_are_a_warning
 #[test]
 fn rows_with_nothing_in_them_take_no_time() {
     let text = ARROW.replace("end_", "element void 18446744073709551615\nend_");
-    assert_eq!(triangles(&load("a.ply", text).scene), 2);
+    assert_eq!(count_triangles(&load("a.ply", text).scene), 2);
 }
 
 #[test]
@@ -186,9 +186,9 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
         ("2 3\n", "2 2.5\n", "14: expected a vertex index, found 2.5"),
         ("4 0 1", "-4 0 1", "14: expected the length of a list"),
     ] {
-        let error = refusal("a.ply", ARROW.replace(from, to));
+        let error = read_error("a.ply", ARROW.replace(from, to));
         assert!(error.starts_with(&format!("a.ply:{message}")), "{error}");
     }
-    let error = refusal("a.ply", TEXTURED.replace("6 0 0", "4"));
+    let error = read_error("a.ply", TEXTURED.replace("6 0 0", "4"));
     assert_eq!(error, "a.ply:27: expected 6 numbers in texcoord, found 4");
 }

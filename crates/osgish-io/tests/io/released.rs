@@ -10,7 +10,7 @@ use osgish_intersect::{LocalUp, Query};
 use osgish_io::*;
 use osgish_manip::*;
 
-use crate::{load, surfaces};
+use crate::{load, surfaces_at};
 
 const PIXELS: [[u8; 4]; 2] = [[255, 0, 0, 255], [0, 128, 255, 255]];
 const TEAL: [f64; 4] = [0.0, 1.0, 1.0, 1.0];
@@ -160,7 +160,7 @@ fn osg_files_keep_every_node() {
 #[test]
 fn every_scene_keeps_its_surfaces_and_its_paint() {
     let places = || (-1..10).map(|it| f64::from(it) * 10.0 + 1.0);
-    let all = |scene: &Scene| Vec::from_iter(places().flat_map(|x| surfaces(scene, x, 1.0)));
+    let all = |scene: &Scene| Vec::from_iter(places().flat_map(|x| surfaces_at(scene, x, 1.0)));
     assert_eq!(
         all(&scene())[..4],
         ["painted@1", "geode@1", "lifted@3", "lod@1"]
@@ -211,7 +211,7 @@ fn a_viewshed_keeps_its_cells_in_their_places() {
     assert_eq!(viewshed().0.count(Visibility::Hidden), 2);
     for name in ["seen.tif", "seen.asc"] {
         let grid = open(name);
-        let cell = |x| surfaces(&grid, 500_000.0 + x, 5_000_015.0).concat();
+        let cell = |x| surfaces_at(&grid, 500_000.0 + x, 5_000_015.0).concat();
         let values = [5.0, 15.0, 25.0, 35.0].map(|x| cell(x).pop());
         assert_eq!(values, ['1', '1', '1', '0'].map(Some), "{name}");
     }

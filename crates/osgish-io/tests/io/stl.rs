@@ -1,7 +1,7 @@
 //! STL.
 
 use crate::obj::geometries;
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(crate) const TWO_SOLIDS: &str = "solid\tground floor
 facet normal 0 0 1
@@ -44,7 +44,10 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
 #[test]
 fn each_solid_is_a_named_node_with_every_digit() {
     let scene = load("a", TWO_SOLIDS).scene;
-    assert_eq!(surfaces(&scene, 0.25, 0.25), ["roof@3", "ground floor@0.1"]);
+    assert_eq!(
+        surfaces_at(&scene, 0.25, 0.25),
+        ["roof@3", "ground floor@0.1"]
+    );
     assert_eq!(geometries(&scene)[0].vertex(0).unwrap().z, 0.1);
 }
 
@@ -54,7 +57,7 @@ fn binary_facets_have_colours_in_either_convention() {
         .map(|[r, g, b]| Some([r, g, b, 1].map(f64::from)));
     for ((name, bytes), colors) in specimens()[1..].iter().zip([[white, blue], [green, red]]) {
         let scene = load(name, bytes).scene;
-        assert_eq!(surfaces(&scene, 0.25, 0.25), ["@1", "@0"]);
+        assert_eq!(surfaces_at(&scene, 0.25, 0.25), ["@1", "@0"]);
         assert_eq!([0, 3].map(|at| geometries(&scene)[0].color(at)), colors);
     }
     let plain = load("a.stl", binary(b"", &[0])).scene;
@@ -86,7 +89,7 @@ fn damage_is_an_error_that_names_the_place() {
         ),
         (text("0.1", "0,1"), r#":4: expected a number, found "0,1""#),
     ] {
-        assert_eq!(refusal("a.stl", bytes), format!("a.stl{message}"));
+        assert_eq!(read_error("a.stl", bytes), format!("a.stl{message}"));
     }
 }
 
@@ -95,7 +98,7 @@ fn facets_that_are_not_counted_are_a_warning() {
     let mut bytes = binary(b"", &[0, 0]);
     bytes[80] = 1;
     let read = load("a.stl", bytes);
-    assert_eq!(triangles(&read.scene), 1);
+    assert_eq!(count_triangles(&read.scene), 1);
     assert!(warnings(&read)[0].starts_with("a.stl: byte 134: what follows"));
 }
 
@@ -105,8 +108,8 @@ fn ends_may_be_two_words_and_a_facet_may_be_a_polygon() {
         .replace("end", "end ")
         .replace("1 0 0.1", "1 0 0.1 vertex 1 1 0.1");
     let read = load("a.stl", text);
-    assert_eq!((triangles(&read.scene), warnings(&read)), (3, vec![]));
-    assert_eq!(surfaces(&read.scene, 0.9, 0.8), ["ground floor@0.1"]);
+    assert_eq!((count_triangles(&read.scene), warnings(&read)), (3, vec![]));
+    assert_eq!(surfaces_at(&read.scene, 0.9, 0.8), ["ground floor@0.1"]);
 }
 
 #[test]
@@ -114,6 +117,6 @@ fn a_corner_that_is_not_finite_costs_only_its_facet() {
     let mut bytes = binary(b"", &[0, 0]);
     bytes[96..100].fill(0xFF);
     let read = load("a.stl", bytes);
-    assert_eq!(triangles(&read.scene), 1);
+    assert_eq!(count_triangles(&read.scene), 1);
     assert!(warnings(&read)[0].contains("not a finite number"));
 }

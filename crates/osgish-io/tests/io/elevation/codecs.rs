@@ -1,7 +1,7 @@
 //! GeoTIFFs that GDAL wrote. `tests/data/grids/README.md` says how.
 
 use super::side_files::heights;
-use crate::{load, refusal};
+use crate::{load, read_error};
 
 macro_rules! grids {
     ($($name:literal),*) => {
@@ -39,5 +39,5 @@ fn every_codec_gives_the_same_heights_at_full_size() {
 #[test]
 fn lerc_with_swapped_bytes_is_refused() {
     let (name, bytes) = grids!["lerc-big-endian.tif"].remove(0);
-    assert!(refusal(name, bytes).contains("LERC in a big-endian TIFF"));
+    assert!(read_error(name, bytes).contains("LERC in a big-endian TIFF"));
 }

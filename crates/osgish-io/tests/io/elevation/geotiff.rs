@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 
 use super::{bounds, extent, system};
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(super) const COLUMNS: u16 = 256;
 const ROWS: u16 = 257;
@@ -174,10 +174,10 @@ fn a_matrix_places_points_in_degrees() {
 #[test]
 fn tiles_are_put_together_and_a_missing_one_is_no_data_or_else_zero() {
     let at_sea = load("a.tif", tiled().bytes());
-    assert_eq!(surfaces(&at_sea.scene, 5.0, 0.25), ["@0"]);
+    assert_eq!(surfaces_at(&at_sea.scene, 5.0, 0.25), ["@0"]);
     let file = load("a.tif", tiled().text(NO_DATA, "255").bytes());
     assert_eq!(bounds(&file.scene), [[16.0, 0.0, 1.0], [33.0, 1.0, 9.0]]);
-    assert_eq!(surfaces(&file.scene, 31.5, 0.25), ["@5"]);
+    assert_eq!(surfaces_at(&file.scene, 31.5, 0.25), ["@5"]);
     assert!(warnings(&file)[0].contains("no georeference"));
 }
 
@@ -188,14 +188,14 @@ fn a_packed_tile_is_read_whatever_its_padding() {
         let right = f64::from(columns - 1);
         let expected = [[0.0; 3], [right, 15.0, 3.0 * right + 105.0]];
         assert_eq!(bounds(&scene), expected);
-        assert_eq!(surfaces(&scene, 0.5, 14.25), ["@6.75"]);
+        assert_eq!(surfaces_at(&scene, 0.5, 14.25), ["@6.75"]);
     }
 }
 
 #[test]
 fn only_the_first_band_is_read() {
     let file = load("a.tif", two_bands().bytes());
-    assert_eq!(surfaces(&file.scene, 0.5, 0.25), ["@3"]);
+    assert_eq!(surfaces_at(&file.scene, 0.5, 0.25), ["@3"]);
     assert!(warnings(&file)[1].contains("all bands but the first"));
 }
 
@@ -205,7 +205,7 @@ fn nan_is_a_hole() {
         "a.tif",
         Tiff::new(3, &[1.0, 2.0, 3.0, f64::NAN].map(f64::to_le_bytes)).bytes(),
     );
-    assert_eq!(triangles(&file.scene), 0);
+    assert_eq!(count_triangles(&file.scene), 0);
     assert!(warnings(&file)[1].ends_with("there is no surface"));
 }
 
@@ -229,7 +229,7 @@ fn what_would_be_misread_or_too_large_is_refused() {
             "not in degrees",
         ),
     ] {
-        let message = refusal("a.tif", tiff.bytes());
+        let message = read_error("a.tif", tiff.bytes());
         assert!(message.contains(cause), "{cause}: {message}");
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{
     CORNERS, add_accessor, add_floats, add_view, assert_near, first_geometry, floats, push, sketch,
 };
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 /// Zeros, of which the second and third are replaced.
 pub(super) fn sparse() -> Value {
@@ -144,7 +144,7 @@ fn every_mode_makes_its_primitives() {
 fn sparse_values_replace_zeros_or_what_is_in_the_view() {
     let mut document = sparse();
     assert_eq!(
-        surfaces(&load("a.gltf", document.to_string()).scene, 0.3, 0.4),
+        surfaces_at(&load("a.gltf", document.to_string()).scene, 0.3, 0.4),
         ["@0"]
     );
     document["accessors"][0]["bufferView"] = add_view(&mut document, &floats(&[5.0; 9])).into();
@@ -165,7 +165,7 @@ fn quantised_numbers_are_scaled_only_if_they_are_normalised() {
 #[test]
 fn instances_are_transforms_over_one_geode() {
     let scene = load("a.gltf", instanced().to_string()).scene;
-    assert_eq!(surfaces(&scene, 0.3, 0.4), ["@12", "@11"]);
+    assert_eq!(surfaces_at(&scene, 0.3, 0.4), ["@12", "@11"]);
     // The turn, the scene, the node, two instances, a geode and a drawable.
     assert_eq!(scene.node_count(), 7);
 }
@@ -194,7 +194,7 @@ fn what_is_skipped_is_warned_of() {
     document["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] = json!(0);
     document["animations"] = json!([{}]);
     let file = load("a.gltf", document.to_string());
-    assert_eq!(triangles(&file.scene), 1);
+    assert_eq!(count_triangles(&file.scene), 1);
     let expected = [
         "a.gltf: animations are skipped",
         r#"a.gltf: meshes[0]: the attribute "TANGENT" is skipped"#,
@@ -274,7 +274,7 @@ fn damage_and_mere_counts_are_refused_at_their_item() {
         ),
     ] {
         *document.pointer_mut(pointer).unwrap() = value.into();
-        let message = refusal("a.gltf", document.to_string());
+        let message = read_error("a.gltf", document.to_string());
         assert!(message.contains(cause), "{message}");
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{
     CORNERS, add_floats, add_view, assert_near, data_uri, drawables, first_geometry, sketch,
 };
-use crate::{load, triangles, warnings};
+use crate::{count_triangles, load, warnings};
 
 /// Images are not decoded, so a PNG's mark will do.
 pub(super) const IMAGE: &[u8] = b"\x89PNG";
@@ -119,7 +119,7 @@ fn an_unusable_texture_is_only_a_warning() {
         let mut document = painted();
         document["images"][0] = image;
         let file = load("a.gltf", document.to_string());
-        assert_eq!(triangles(&file.scene), 3);
+        assert_eq!(count_triangles(&file.scene), 3);
         let warnings = warnings(&file);
         assert!(
             matches!(&warnings[..], [only] if only.contains(cause)),

@@ -10,7 +10,7 @@ use osgish_core::{
 use osgish_io::WriteErrorKind;
 
 use super::{assert_near, drawables, embedded, looks};
-use crate::{load, surfaces, triangles};
+use crate::{count_triangles, load, surfaces_at};
 
 struct Written {
     file: Gltf,
@@ -56,7 +56,7 @@ fn names_masks_and_shared_meshes_survive() {
     }
     let out = written(&scene);
     assert_eq!(
-        surfaces(&out.scene, 0.3, 0.4),
+        surfaces_at(&out.scene, 0.3, 0.4),
         ["high/floor@2", "low/floor@0.1"]
     );
     assert_eq!((out.file.meshes().len(), &*out.warnings), (1, ""));
@@ -72,7 +72,10 @@ fn converting_again_adds_no_nodes() {
         (out.file.nodes().len(), out.scene.node_count()),
         (3, scene.node_count())
     );
-    assert_eq!(surfaces(&out.scene, 0.3, 0.4), surfaces(&scene, 0.3, 0.4));
+    assert_eq!(
+        surfaces_at(&out.scene, 0.3, 0.4),
+        surfaces_at(&scene, 0.3, 0.4)
+    );
 }
 
 #[test]
@@ -88,7 +91,7 @@ fn a_shear_becomes_two_nodes_with_square_axes() {
         ],
     );
     let out = written(&scene);
-    assert_eq!(surfaces(&out.scene, 0.3, 0.4), ["slope@4"]);
+    assert_eq!(surfaces_at(&out.scene, 0.3, 0.4), ["slope@4"]);
     for node in out.file.nodes() {
         let matrix = Matrix4::from(node.transform().matrix()).cast::<f64>();
         let products = matrix.tr_mul(&matrix);
@@ -114,7 +117,7 @@ fn only_an_absolute_transform_escapes_a_matrix_with_no_inverse() {
             .unwrap();
         scene.add(absolute, floor(0.0)).unwrap();
         let out = written(&scene);
-        assert_eq!(surfaces(&out.scene, 0.3, 0.4), expected);
+        assert_eq!(surfaces_at(&out.scene, 0.3, 0.4), expected);
         assert_eq!(out.warnings.contains("no inverse"), expected.len() == 1);
     }
 }
@@ -130,7 +133,7 @@ fn a_billboard_keeps_its_positions() {
         ],
     );
     let out = written(&scene);
-    assert_eq!(surfaces(&out.scene, 0.3, 5.4), ["@7"]);
+    assert_eq!(surfaces_at(&out.scene, 0.3, 5.4), ["@7"]);
     assert!(out.warnings.contains("billboards"));
 }
 
@@ -153,7 +156,7 @@ fn what_no_query_reaches_is_left_out_with_a_warning() {
     }
     let out = written(&scene);
     assert_eq!(
-        (surfaces(&out.scene, 0.3, 0.4), out.file.meshes().len()),
+        (surfaces_at(&out.scene, 0.3, 0.4), out.file.meshes().len()),
         (vec!["@2".into()], 1)
     );
     assert!(out.warnings.contains("switched off"));
@@ -218,7 +221,7 @@ fn empty_scenes_are_valid() {
         nothing.into(),
         Node::new(floor(0.0)).with_mask(0),
     ] {
-        assert_eq!(triangles(&written(&Scene::with_root(root)).scene), 0);
+        assert_eq!(count_triangles(&written(&Scene::with_root(root)).scene), 0);
     }
 }
 
@@ -227,7 +230,7 @@ fn no_graph_is_too_deep() {
     let mut scene = Scene::new();
     let groups = (0..30_000).map(|_| Group::new().into());
     chain(&mut scene, groups.chain([floor(0.0).into()]));
-    assert_eq!(triangles(&written(&scene).scene), 1);
+    assert_eq!(count_triangles(&written(&scene).scene), 1);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use osgish_intersect::{LineSegment, Query};
 use tempfile::TempDir;
 
 use super::geometries;
-use crate::{surfaces, triangles};
+use crate::{count_triangles, surfaces_at};
 
 const CORNERS: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
@@ -69,7 +69,7 @@ fn each_instance_is_a_group_with_a_safe_name_of_its_own() {
     let nodes = [raised(3.0).with_name("a b\n#\\"), raised(2.0), raised(1.0)];
     let (back, ..) = round_trip(&under(nodes, triangle()));
     assert_eq!(
-        surfaces(&back, 0.25, 0.25),
+        surfaces_at(&back, 0.25, 0.25),
         ["a_b___@3", "unnamed@2", "unnamed#2@1"]
     );
 }
@@ -136,7 +136,7 @@ fn only_what_a_query_reaches_is_written_and_each_loss_is_named() {
     let switch = scene.add(scene.root(), Switch::new([false])).unwrap();
     scene.add(switch, triangle()).unwrap();
     let (back, losses, _) = round_trip(&scene);
-    assert_eq!(triangles(&back), 2);
+    assert_eq!(count_triangles(&back), 2);
     let causes = [
         "hierarchy",
         "masks are lost",

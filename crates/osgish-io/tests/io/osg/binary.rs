@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use osgish_io::{ReadErrorKind, decode_texture, read_from};
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 /// A layout from before version 112, whose arrays are not objects.
 #[derive(Clone, Copy)]
@@ -156,7 +156,7 @@ impl Dialect {
         self.ints(&[0x6C91_0EA1, 0x1AFB_4545, 1, self.version, attributes])
     }
 
-    fn file(self, root: Bytes) -> Bytes {
+    fn osgt_file(self, root: Bytes) -> Bytes {
         [self.header(0), self.string("0"), root].concat()
     }
 
@@ -256,7 +256,7 @@ fn every_dialect_gives_the_same_scene() {
     for bytes in dialects() {
         let read = load("a.osgb", bytes);
         assert_eq!((warnings(&read), read.scene.node_count()), (vec![], 3));
-        assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["a@5", "b@5", "a@5"]);
+        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["a@5", "b@5", "a@5"]);
         let material = read.scene.root_node().child(0).unwrap().material().unwrap();
         let texture = material.texture().unwrap();
         assert_eq!(texture.pixels(), None, "it waits to be asked for");
@@ -291,7 +291,7 @@ fn an_unknown_class_is_skipped_by_its_size_but_what_it_defines_can_be_used_later
     for dialect in [SIZED, BIG] {
         let read = load("a.osgb", with_unknown_class(dialect));
         let expected = ["other@3", "sound@2", "borrower@1", "inner@1"];
-        assert_eq!(surfaces(&read.scene, 0.25, 0.25), expected);
+        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), expected);
         let material = read.scene.root_node().child(0).unwrap().material().unwrap();
         assert_eq!(material.texture().unwrap().bytes(), Some(&b"pixels"[..]));
         let causes = [
@@ -311,7 +311,7 @@ fn an_unknown_class_is_skipped_by_its_size_but_what_it_defines_can_be_used_later
 #[test]
 fn with_no_sizes_an_unknown_class_is_named_with_its_place_and_the_remedy() {
     let thing = SURVEY.object("my::Thing", 2, "", &[]);
-    let error = refusal(
+    let error = read_error(
         "a.osgb",
         SURVEY.file(SURVEY.group("osg::Group", 1, &[thing], vec![])),
     );
@@ -320,7 +320,7 @@ fn with_no_sizes_an_unknown_class_is_named_with_its_place_and_the_remedy() {
         "{error}"
     );
     assert!(error.contains("osgconv"));
-    assert!(refusal("a", with_unknown_class(SURVEY)).contains("osgFX::Scribe"));
+    assert!(read_error("a", with_unknown_class(SURVEY)).contains("osgFX::Scribe"));
 }
 
 /// Pitfall 29.
@@ -330,21 +330,25 @@ fn an_unknown_version_is_named_when_the_file_cannot_be_read() {
         version: 999,
         ..SIZED
     };
-    assert!(refusal("a.osgb", future.file(SIZED.floors())).contains("version 999"));
+    assert!(read_error("a.osgb", future.file(SIZED.floors())).contains("version 999"));
 }
 
 #[test]
 fn a_count_sizes_nothing_and_a_wrong_sum_is_noticed() {
     let endless = |it: Dialect| it.file(it.triangle(1, "", None, it.ints(&[1, 16, u32::MAX, 4])));
-    assert!(refusal("a", endless(SURVEY)).contains("cut short, or a count before here is wrong"));
-    assert!(refusal("a", endless(SIZED)).contains("51539607540 more bytes are called for"));
+    assert!(
+        read_error("a", endless(SURVEY)).contains("cut short, or a count before here is wrong")
+    );
+    assert!(read_error("a", endless(SIZED)).contains("51539607540 more bytes are called for"));
 
     let mut damaged = SURVEY.compressed(gzip(&SURVEY.floors()));
     let sum = damaged.len() - 8;
     damaged[sum] ^= 1;
-    assert!(refusal("a", damaged).contains("the compressed data is damaged"));
+    assert!(read_error("a", damaged).contains("the compressed data is damaged"));
     let padded = load("a", [SURVEY.file(SURVEY.floors()), vec![0]].concat());
-    assert!(triangles(&padded.scene) == 3 && warnings(&padded)[0].contains("after the scene"));
+    assert!(
+        count_triangles(&padded.scene) == 3 && warnings(&padded)[0].contains("after the scene")
+    );
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use osgish_core::*;
 
-use super::text::file;
-use crate::{load, refusal, surfaces, triangles, warnings};
+use super::text::osgt_file;
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(crate) fn special_kinds() -> String {
-    file(
+    osgt_file(
         r#"osg::MatrixTransform { UniqueID 1 InitialBound { Center 0 0 0 Radius 99 } Children 7 {
   osg::AutoTransform { UniqueID 2 Name auto Children 1 { @ } ReferenceFrame ABSOLUTE_RF
     MinimumScale 2 Position 0 0 9 AutoRotateMode ROTATE_TO_CAMERA AutoScaleToScreen TRUE }
@@ -30,7 +30,7 @@ fn the_special_nodes_are_read_whole() -> Result<(), SceneError> {
     let mut read = load("a.osgt", special_kinds());
     assert_eq!(warnings(&read), [""; 0]);
     let expected = ["auto@9", "dof@8", "camera@4", "multi/second@1", "field@-3"];
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), expected);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), expected);
     read.scene.accept_mut(&mut Update::new(0.6))?;
     let expected = [
         "auto@9",
@@ -41,7 +41,7 @@ fn the_special_nodes_are_read_whole() -> Result<(), SceneError> {
         "film/second@1",
         "field@-3",
     ];
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), expected);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), expected);
 
     let node = |name| read.scene.root_node().find_by_name(name).next().unwrap();
     let (NodeKind::Transform(auto), NodeKind::Transform(dof), NodeKind::CameraNode(display)) = (
@@ -68,7 +68,7 @@ fn the_special_nodes_are_read_whole() -> Result<(), SceneError> {
 fn drawable(shape: &str, hints: &str) -> String {
     let hints =
         format!("TessellationHints TRUE {{ osg::TessellationHints {{ UniqueID 99 {hints} }} }}");
-    file(&format!(
+    osgt_file(&format!(
         "osg::ShapeDrawable {{ UniqueID 98 Shape TRUE {{ {shape} }} {hints} }}"
     ))
 }
@@ -83,8 +83,8 @@ fn a_composite_shape_is_one_drawable_that_heeds_its_hints() {
         drawable(shapes, "DetailRatio 0.5 CreateTop FALSE"),
     )
     .scene;
-    assert_eq!((scene.node_count(), triangles(&scene)), (1, 10 + 60));
-    assert_eq!(surfaces(&scene, 0.25, 0.5), ["@7", "@-2"]);
+    assert_eq!((scene.node_count(), count_triangles(&scene)), (1, 10 + 60));
+    assert_eq!(surfaces_at(&scene, 0.25, 0.5), ["@7", "@-2"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_small_file_cannot_ask_for_a_huge_shape() {
     ];
     for (shape, hints, cause) in cases {
         assert!(
-            refusal("a.osgt", drawable(shape, hints)).contains(cause),
+            read_error("a.osgt", drawable(shape, hints)).contains(cause),
             "{cause}"
         );
     }
@@ -129,16 +129,16 @@ fn the_children_of_every_class_of_group_are_hit() {
     ] {
         let scene = load(
             "a.osgt",
-            file(&format!("{class} {{ UniqueID 1 Children 1 {{ @ }} }}")),
+            osgt_file(&format!("{class} {{ UniqueID 1 Children 1 {{ @ }} }}")),
         )
         .scene;
-        assert_eq!(surfaces(&scene, 0.25, 0.25), ["@0"], "{class}");
+        assert_eq!(surfaces_at(&scene, 0.25, 0.25), ["@0"], "{class}");
     }
 }
 
 #[test]
 fn each_run_of_multi_draw_arrays_starts_at_its_own_vertex() {
-    let text = file(
+    let text = osgt_file(
         "osg::Geometry { UniqueID 1
            PrimitiveSetList 1 { osg::MultiDrawArrays { UniqueID 2 Mode TRIANGLES Firsts 2 { 1 0 } Counts 2 { 3 3 } } }
            VertexArray TRUE { osg::Vec3Array { UniqueID 3 vector 4 { 0 0 0  1 0 0  0 1 0  1 1 0 } } } }",

@@ -1,11 +1,11 @@
 //! Objects that are first defined inside a skipped class, in the text formats.
 
-use super::text::file;
-use crate::{load, refusal, surfaces, warnings};
+use super::text::osgt_file;
+use crate::{load, read_error, surfaces_at, warnings};
 
 /// The innermost definitions are used first, and the group that holds them last.
 pub(super) fn nested() -> String {
-    file(
+    osgt_file(
         r#"osg::Group { UniqueID 1 Children 4 {
   my::Thing { UniqueID 2 Inner TRUE { osg::PositionAttitudeTransform { UniqueID 3 Name "up {" Children 1 {
     osg::Geode { UniqueID 4 Name inner Drawables 1 { @ } } } Position 0 0 2 } }
@@ -29,7 +29,7 @@ pub(super) const LEGACY: &str = "Group {
 fn a_definition_in_a_skipped_class_serves_its_later_uses_and_stays_shared() {
     let read = load("a.osgt", nested());
     assert_eq!(
-        surfaces(&read.scene, 0.25, 0.25),
+        surfaces_at(&read.scene, 0.25, 0.25),
         ["up {/inner@2", "painted@0", "inner@0"]
     );
     assert_eq!(warnings(&read).len(), 1, "{:?}", read.warnings);
@@ -38,7 +38,10 @@ fn a_definition_in_a_skipped_class_serves_its_later_uses_and_stays_shared() {
     assert!(painted.material().unwrap().texture().is_some());
 
     let read = load("a.osg", LEGACY);
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["borrower@1", "inner@1"]);
+    assert_eq!(
+        surfaces_at(&read.scene, 0.25, 0.25),
+        ["borrower@1", "inner@1"]
+    );
     assert_eq!(warnings(&read).len(), 1, "{:?}", read.warnings);
 }
 
@@ -49,7 +52,10 @@ fn a_skipped_definition_that_is_damaged_or_holds_itself_costs_only_its_uses() {
         "Children 1 { osg::PositionAttitudeTransform { UniqueID 3 } }",
     ] {
         let read = load("a.osgt", nested().replace("Position 0 0 2", damage));
-        assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["painted@0", "inner@0"]);
+        assert_eq!(
+            surfaces_at(&read.scene, 0.25, 0.25),
+            ["painted@0", "inner@0"]
+        );
         assert!(warnings(&read)[1].contains("definition cannot be found or read"));
     }
     let read = load(
@@ -70,5 +76,5 @@ fn nested_definitions_cannot_be_replayed_without_end() {
         "Group {{ my::Thing {{ {opening} {filler} {} }} {uses} }}",
         "} ".repeat(3000)
     );
-    assert!(refusal("a.osg", text).contains("for a file of this size"));
+    assert!(read_error("a.osg", text).contains("for a file of this size"));
 }

@@ -3,8 +3,8 @@
 
 use osgish_core::*;
 
-use super::legacy::triangle;
-use super::text::file;
+use super::dotosg::triangle;
+use super::text::osgt_file;
 use super::write::written;
 use crate::load;
 
@@ -118,7 +118,7 @@ fn an_override_beats_what_is_below_it_unless_that_is_protected() {
         ("ON|OVERRIDE", "ON", RED),
         ("OVERRIDE", "PROTECTED", GREEN),
     ] {
-        let text = file(&format!(
+        let text = osgt_file(&format!(
             "osg::Group {{ {} Children 1 {{ osg::Geode {{ {} Drawables 1 {{ @ }} }} }} }}",
             painted(1, "1 0 0 1", above),
             painted(2, "0 1 0 1", below),

@@ -2,9 +2,9 @@
 
 use osgish_io::Externals;
 
-use super::linked::read;
-use super::text::file;
-use crate::{load, surfaces, triangles, warnings};
+use super::linked_files::read;
+use super::text::osgt_file;
+use crate::{count_triangles, load, surfaces_at, warnings};
 
 /// Three by two samples over 20 by 10, of which the last is -9.
 fn tile(locator: &str, layer: &str, skirt: u32) -> String {
@@ -28,18 +28,18 @@ fn scaled(child: &str) -> String {
 }
 
 pub(super) fn terrain() -> String {
-    file(&scaled(&tile(FLAT, NO_DATA, 2)))
+    osgt_file(&scaled(&tile(FLAT, NO_DATA, 2)))
 }
 
 #[test]
 fn a_tile_is_scaled_has_a_skirt_and_keeps_half_of_a_cell_with_a_corner_missing() {
     let read = load("a.osgt", terrain());
     assert_eq!(
-        (warnings(&read), triangles(&read.scene)),
+        (warnings(&read), count_triangles(&read.scene)),
         (vec![], 3 + 2 * 4)
     );
-    assert_eq!(surfaces(&read.scene, 112.0, 2.0), ["tile@3"]);
-    assert_eq!(surfaces(&read.scene, 118.0, 8.0), [""; 0]);
+    assert_eq!(surfaces_at(&read.scene, 112.0, 2.0), ["tile@3"]);
+    assert_eq!(surfaces_at(&read.scene, 118.0, 8.0), [""; 0]);
     assert_eq!(
         read.scene.root_node().exact_bounds().unwrap().min,
         [100.0, 0.0, 1.0].into()
@@ -59,16 +59,20 @@ fn a_tile_is_scaled_has_a_skirt_and_keeps_half_of_a_cell_with_a_corner_missing()
 
 #[test]
 fn a_mirrored_tile_faces_up_and_a_geocentric_one_lies_on_its_ellipsoid() {
-    let mirrored = load("a", file(&tile(&FLAT.replace("0 10 0", "0 -10 0"), "", 0))).scene;
+    let mirrored = load(
+        "a",
+        osgt_file(&tile(&FLAT.replace("0 10 0", "0 -10 0"), "", 0)),
+    )
+    .scene;
     let down = osgish_intersect::LineSegment::new([101.0, -2.0, 9.0], [101.0, -2.0, -9.0]);
     let hit = osgish_intersect::Query::new(&mirrored)
         .nearest_hit(down)
         .unwrap();
-    assert_eq!((triangles(&mirrored), hit.world_normal().z), (4, 1.0));
+    assert_eq!((count_triangles(&mirrored), hit.world_normal().z), (4, 1.0));
 
     let round =
         "CoordinateSystemType GEOCENTRIC Transform { 0.001 0 0 0  0 0.001 0 0  0 0 1 0  0 0 0 1 }";
-    let globe = load("a", file(&tile(round, "", 0))).scene;
+    let globe = load("a", osgt_file(&tile(round, "", 0))).scene;
     assert!((globe.root_node().exact_bounds().unwrap().max.x - 6_378_138.0).abs() < 1e-6);
 }
 
@@ -81,7 +85,7 @@ fn a_terrains_scale_holds_in_the_files_that_it_pages() {
         ("tile.osgt", tile(FLAT, NO_DATA, 0)),
     ];
     assert_eq!(
-        surfaces(&read(&files, Externals::All).scene, 101.0, 2.0),
+        surfaces_at(&read(&files, Externals::All).scene, 101.0, 2.0),
         ["tile@3"]
     );
 }
@@ -98,7 +102,7 @@ pub(super) const LEGACY_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgT
 #[test]
 fn a_tile_in_the_old_syntax_is_ground_and_hides_its_children() {
     let scene = load("a.osg", LEGACY_TILE).scene;
-    assert_eq!(surfaces(&scene, 1.0, 2.5), ["@4"]);
+    assert_eq!(surfaces_at(&scene, 1.0, 2.5), ["@4"]);
     let geometry = scene
         .root_node()
         .descendants()
@@ -110,11 +114,14 @@ fn a_tile_in_the_old_syntax_is_ground_and_hides_its_children() {
 #[test]
 fn imagery_places_a_tile_whose_heights_have_no_locator_or_that_has_none() {
     let unplaced = LEGACY_TILE.replace("Use place", "");
-    assert_eq!(surfaces(&load("a.osg", &unplaced).scene, 6.0, 2.5), ["@8"]);
+    assert_eq!(
+        surfaces_at(&load("a.osg", &unplaced).scene, 6.0, 2.5),
+        ["@8"]
+    );
     let level = unplaced.replace("ElevationLayer", "Unknown");
-    assert_eq!(surfaces(&load("a.osg", level).scene, 6.1, 2.5), ["@0"]);
+    assert_eq!(surfaces_at(&load("a.osg", level).scene, 6.1, 2.5), ["@0"]);
     let unreadable = unplaced.replace("osgTerrain::HeightFieldLayer", "my::Layer");
-    assert_eq!(triangles(&load("a.osg", unreadable).scene), 0);
+    assert_eq!(count_triangles(&load("a.osg", unreadable).scene), 0);
 }
 
 #[test]
@@ -129,8 +136,8 @@ fn a_sample_ratio_thins_a_tile_but_not_below_16_samples() {
     for (ratio, cells) in [(1.0, 40), (0.25, 19), (0.01, 15)] {
         let text = large.replace("VerticalScale 2", &format!("SampleRatio {ratio}"));
         let scene = load("a.osg", text).scene;
-        assert_eq!(triangles(&scene), 2 * cells * cells);
-        let height: f64 = surfaces(&scene, 1.03, 2.5)[0][1..].parse().unwrap();
+        assert_eq!(count_triangles(&scene), 2 * cells * cells);
+        let height: f64 = surfaces_at(&scene, 1.03, 2.5)[0][1..].parse().unwrap();
         assert!((height - 10.3).abs() < 1e-5, "{height}");
     }
 }

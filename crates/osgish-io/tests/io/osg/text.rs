@@ -1,6 +1,6 @@
 use osgish_core::*;
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 /// The layout before version 112: primitive sets without ids, and arrays with their own.
 pub(crate) const OLD: &str = r#"#Ascii Scene
@@ -49,7 +49,7 @@ const TRIANGLE: &str = "osg::Geometry { UniqueID 90
     Binding BIND_PER_VERTEX vector 3 { 0 0 0  1 0 0  0 1 0 } } } }";
 
 /// A file in which the first `@` is that triangle, and each later one the same again.
-pub(crate) fn file(nodes: &str) -> String {
+pub(crate) fn osgt_file(nodes: &str) -> String {
     HEADER.to_owned()
         + &nodes
             .replacen('@', TRIANGLE, 1)
@@ -57,7 +57,7 @@ pub(crate) fn file(nodes: &str) -> String {
 }
 
 pub(crate) fn every_kind() -> String {
-    file(
+    osgt_file(
         r#"osg::CoordinateSystemNode { UniqueID 1 Children 5 {
   osg::MatrixTransform { UniqueID 2 Name "matrix" NodeMask 0x80000001 Children 1 { @ }
     Matrix { 2 0 0 0  0 2 0 0  0 0 2 0  0 0 9 1 } }
@@ -78,11 +78,11 @@ pub(crate) fn every_kind() -> String {
 fn the_old_layout_is_read_with_its_shared_and_indexed_arrays() {
     let read = load("old.osgt", OLD);
     assert_eq!(
-        surfaces(&read.scene, 0.25, 0.25),
+        surfaces_at(&read.scene, 0.25, 0.25),
         [r#"a "geode" {/plain@0"#]
     );
     assert_eq!(
-        surfaces(&read.scene, 0.75, 0.75),
+        surfaces_at(&read.scene, 0.75, 0.75),
         [r#"a "geode" {/plain@0"#, r#"a "geode" {/indexed@0"#]
     );
     assert_eq!(warnings(&read), [""; 0]);
@@ -99,7 +99,7 @@ fn from_version_97_an_old_primitive_set_has_a_count_of_instances() {
     ] {
         text = text.replace(mode, &format!("{mode} 0"));
     }
-    assert_eq!(triangles(&load("a.osgt", text).scene), 3);
+    assert_eq!(count_triangles(&load("a.osgt", text).scene), 3);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn every_kind_of_node_is_read_and_sharing_is_kept() {
     let read = load("a.osgt", every_kind());
     assert_eq!((warnings(&read), read.scene.node_count()), (vec![], 9));
     assert_eq!(
-        surfaces(&read.scene, 0.3, 0.4),
+        surfaces_at(&read.scene, 0.3, 0.4),
         ["matrix@9", "parts@5", "switch/on@0", "lod/off@0"]
     );
 
@@ -131,12 +131,12 @@ fn every_kind_of_node_is_read_and_sharing_is_kept() {
 
 #[test]
 fn a_skipped_child_takes_its_flag_with_it() {
-    let read = load("a.osgt", file(
+    let read = load("a.osgt", osgt_file(
         "osg::Switch { UniqueID 1 Children 3 {
            my::Thing { UniqueID 2 Inner TRUE { osg::Geode { UniqueID 3 } } } osg::Geode { UniqueID 3 } @
          } ValueList 3 { FALSE FALSE TRUE } }",
     ));
-    assert_eq!(triangles(&read.scene), 1);
+    assert_eq!(count_triangles(&read.scene), 1);
     let expected = [r#"a.osgt:5: an object of class "my::Thing" is skipped, with all in it"#];
     assert_eq!(warnings(&read), expected);
 }
@@ -145,9 +145,9 @@ fn a_skipped_child_takes_its_flag_with_it() {
 fn a_field_out_of_order_is_read_and_an_unknown_one_is_warned_of() {
     let read = load(
         "a.osgt",
-        file("osg::Group { UniqueID 1 Colour 1 { Name x } 2 Children 1 { @ } Name late }"),
+        osgt_file("osg::Group { UniqueID 1 Colour 1 { Name x } 2 Children 1 { @ } Name late }"),
     );
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["late@0"]);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["late@0"]);
     assert_eq!(
         warnings(&read),
         [r#"a.osgt:4: the field "Colour" is skipped"#]
@@ -159,15 +159,18 @@ fn noise_in_a_matrixs_last_row_is_cleared_and_a_singular_matrix_is_warned_of() {
     let under = |numbers| {
         load(
             "a.osgt",
-            file(&format!(
+            osgt_file(&format!(
                 "osg::MatrixTransform {{ UniqueID 1 Children 1 {{ @ }} Matrix {{ {numbers} }} }}"
             )),
         )
     };
     let noisy = under("1 0 0 1e-9  0 1 0 0  0 0 1 0  0 0 0 0.99999994");
-    assert_eq!((triangles(&noisy.scene), noisy.warnings.len()), (1, 0));
+    assert_eq!(
+        (count_triangles(&noisy.scene), noisy.warnings.len()),
+        (1, 0)
+    );
     let flat = under("1 0 0 0  0 0 0 0  0 0 1 0  0 0 0 1");
-    assert!(triangles(&flat.scene) == 0 && warnings(&flat)[0].contains("invertible"));
+    assert!(count_triangles(&flat.scene) == 0 && warnings(&flat)[0].contains("invertible"));
 }
 
 #[test]
@@ -175,13 +178,13 @@ fn indices_of_every_width_give_the_same_triangles_and_none_wraps_round() {
     for (width, most) in [("UByte", 255), ("UShort", 65_535), ("UInt", u32::MAX)] {
         let with = |last: u64| {
             let indices = format!("vector 6 {{ 2 1 0  0 1 {last} }}");
-            (file("@").replace("UShort", width)).replace("vector 3 { 0 1 2 }", &indices)
+            (osgt_file("@").replace("UShort", width)).replace("vector 3 { 0 1 2 }", &indices)
         };
         let scene = load("a.osgt", with(2)).scene;
         let geometry = scene.root_node().geometry().unwrap();
         let corners = |at| Vec::from_iter(geometry.primitive(PrimitiveKind::Triangle, at).unwrap());
         assert_eq!([0, 1].map(corners), [[2, 1, 0], [0, 1, 2]], "{width}");
-        let message = refusal("a.osgt", with(u64::from(most) + 3));
+        let message = read_error("a.osgt", with(u64::from(most) + 3));
         assert!(
             message.starts_with("a.osgt:5: expected a whole number"),
             "{message}"
@@ -225,7 +228,7 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
     ];
     for (sound, damaged, message) in cases {
         assert_eq!(
-            refusal("a.osgt", file("@").replace(sound, damaged)),
+            read_error("a.osgt", osgt_file("@").replace(sound, damaged)),
             message
         );
     }
@@ -237,11 +240,11 @@ fn nesting_is_read_up_to_its_limit_and_refused_beyond() {
         let groups: String = (0..depth)
             .map(|id| format!("osg::Group {{ UniqueID {id} Children 1 {{\n"))
             .collect();
-        file(&(groups + "NULL" + &" } }".repeat(depth)))
+        osgt_file(&(groups + "NULL" + &" } }".repeat(depth)))
     };
     assert_eq!(load("a.osgt", nested(10_000)).scene.node_count(), 10_000);
     assert_eq!(
-        refusal("a.osgt", nested(10_001)),
+        read_error("a.osgt", nested(10_001)),
         "a.osgt:10004: objects are nested more than 10000 deep"
     );
 }
@@ -251,10 +254,10 @@ fn a_small_file_cannot_unfold_into_a_huge_scene() {
     let doubled = (100..140).fold("osg::Group { UniqueID 99 Children 1 { @ } }".to_owned(), |inner, id| {
         format!("osg::Group {{ UniqueID {id} Children 2 {{ {inner} osg::Group {{ UniqueID {} }} }} }}", id - 1)
     });
-    assert!(refusal("a.osgt", file(&doubled)).contains("too many instances"));
+    assert!(read_error("a.osgt", osgt_file(&doubled)).contains("too many instances"));
     let switched_off =
         format!("osg::Switch {{ UniqueID 1 Children 1 {{ {doubled} }} ValueList 1 {{ FALSE }} }}");
-    assert!(refusal("a.osgt", file(&switched_off)).contains("too many instances"));
+    assert!(read_error("a.osgt", osgt_file(&switched_off)).contains("too many instances"));
     let endless = OLD.replace("GL_TRIANGLES 0 3", "GL_TRIANGLES 0 2000000000");
     assert!(warnings(&load("a.osgt", endless))[0].contains("past the last vertex"));
     let runs = "DrawArrays TRIANGLES 0 9000 ".repeat(9000);
@@ -262,18 +265,18 @@ fn a_small_file_cannot_unfold_into_a_huge_scene() {
         "Geometry {{ PrimitiveSets {{ {runs} }} VertexArray {{ {} }} }}",
         "0 0 0 ".repeat(9000)
     );
-    assert!(refusal("a.osg", repeated).contains("too many vertices"));
+    assert!(read_error("a.osg", repeated).contains("too many vertices"));
 }
 
 #[test]
 fn what_people_and_windows_write_is_read() {
     let normals = "NormalArray TRUE { osg::Vec3Array { UniqueID 9 vector 3 { -1.#IND 1.#QNAN -nan(ind) 0 0 1 0 0 1 } } }";
-    let text = file("osg::Projection { UniqueID 1 NodeMask -1 Children 1 { @ } }").replace(
+    let text = osgt_file("osg::Projection { UniqueID 1 NodeMask -1 Children 1 { @ } }").replace(
         "osg::Geometry { UniqueID 90",
         &format!("osgAnimation::MorphGeometry {{ UniqueID 90 NodeMask 0XF {normals}"),
     );
     let read = load("a.osgt", text);
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["@0"]);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["@0"]);
     assert!(warnings(&read)[0].contains("normals that are too few or not finite"));
 }
 
@@ -291,7 +294,7 @@ fn a_long_array_is_read_whole_and_its_lines_are_counted() {
     let words = Vec::from_iter(numbers.into_iter().cycle().take(30_000));
     for end in ["\n", "\r\n", "\r"] {
         let array = format!("vector 10000 {{ {} }}", words.join(&format!(" \t{end}")));
-        let text = file("@")
+        let text = osgt_file("@")
             .replace("vector 3 { 0 0 0  1 0 0  0 1 0 }", &array)
             .replace(
                 "UShort { UniqueID 91 Mode TRIANGLES vector 3 { 0 1 2 }",
@@ -311,7 +314,7 @@ fn a_long_array_is_read_whole_and_its_lines_are_counted() {
                 .map(|word| f64::from(word.parse::<f32>().unwrap())))
         );
         assert!(
-            refusal("a", text + " }").starts_with("a:30007: "),
+            read_error("a", text + " }").starts_with("a:30007: "),
             "{end:?}"
         );
     }

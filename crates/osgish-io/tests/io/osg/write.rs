@@ -5,8 +5,8 @@ use std::fs;
 use osgish_core::*;
 use osgish_io::{Externals, ReadOptions, WriteErrorKind, decode_texture, write};
 
-use super::{linked, looks, nodes, text};
-use crate::{load, surfaces};
+use super::{linked_files, materials, nodes, text};
+use crate::{load, surfaces_at};
 
 const BOTH: [&str; 2] = ["a.osgt", "a.osgb"];
 
@@ -93,7 +93,7 @@ fn vertices_that_still_round_are_warned_of_and_near_ones_get_no_transform() {
 
 #[test]
 fn materials_attributes_and_images_come_back() {
-    let mut scene = load("a", looks::painted()).scene;
+    let mut scene = load("a", materials::painted()).scene;
     let white = scene
         .root_node()
         .material()
@@ -142,8 +142,12 @@ fn drawables_that_show_one_geometry_still_do() {
 fn loaded_files_are_written_in_and_the_others_stay_linked_from_any_folder() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    fs::write(path("top.osgt"), text::file(&linked::paged("fine.osgt", 0))).unwrap();
-    fs::write(path("fine.osgt"), text::file(&linked::floor(5))).unwrap();
+    fs::write(
+        path("top.osgt"),
+        text::osgt_file(&linked_files::paged("fine.osgt", 0)),
+    )
+    .unwrap();
+    fs::write(path("fine.osgt"), text::osgt_file(&linked_files::floor(5))).unwrap();
     fs::create_dir(path("out")).unwrap();
     let read = |externals, name| {
         ReadOptions::new()
@@ -155,8 +159,11 @@ fn loaded_files_are_written_in_and_the_others_stay_linked_from_any_folder() {
     for name in ["out/a.osgt", "out/a.osgb"] {
         for (externals, alone) in [(Externals::All, "@5"), (Externals::None, "@0")] {
             write(&read(externals, "top.osgt"), path(name)).unwrap();
-            assert_eq!(surfaces(&read(Externals::None, name), 0.25, 0.25), [alone]);
-            assert_eq!(surfaces(&read(Externals::All, name), 0.25, 0.25), ["@5"]);
+            assert_eq!(
+                surfaces_at(&read(Externals::None, name), 0.25, 0.25),
+                [alone]
+            );
+            assert_eq!(surfaces_at(&read(Externals::All, name), 0.25, 0.25), ["@5"]);
         }
     }
 }

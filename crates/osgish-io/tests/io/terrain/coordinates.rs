@@ -303,7 +303,7 @@ fn a_damaged_definition_gives_answers_or_a_printable_error() {
             bytes.splice(start..start + digits, random.choice(WORDS).unwrap().bytes());
         }
         let definition = String::from_utf8_lossy(&bytes);
-        let ask = || crate::exercise::ask_terrain(&survey(&definition, [4e5, 3e5], 0));
+        let ask = || crate::exercise::query_terrain(&survey(&definition, [4e5, 3e5], 0));
         assert!(
             std::panic::catch_unwind(ask).is_ok(),
             "seed {seed}: {definition:?}"

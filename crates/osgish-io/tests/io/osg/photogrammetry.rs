@@ -4,8 +4,8 @@ use std::fs;
 
 use osgish_core::{Lighting, NodeKind};
 
-use super::text::file;
-use crate::{refusal, surfaces, warnings};
+use super::text::osgt_file;
+use crate::{read_error, surfaces_at, warnings};
 
 pub(super) const METADATA: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <ModelMetadata version="1">
@@ -23,7 +23,11 @@ fn a_folder_is_one_scene_that_knows_where_it_lies() {
         ("Tile_+002", "other"),
     ] {
         fs::create_dir_all(folder.path().join("data").join(tile)).unwrap();
-        fs::write(folder.path().join("data").join(tile).join(name), file("@")).unwrap();
+        fs::write(
+            folder.path().join("data").join(tile).join(name),
+            osgt_file("@"),
+        )
+        .unwrap();
     }
     let bare = osgish_io::read(folder.path()).unwrap();
     assert!(warnings(&bare)[0].contains("there is no metadata.xml"));
@@ -33,7 +37,7 @@ fn a_folder_is_one_scene_that_knows_where_it_lies() {
     for path in [folder.path(), &metadata] {
         let read = osgish_io::read(path).unwrap();
         assert_eq!(
-            surfaces(&read.scene, 0.25, 0.25),
+            surfaces_at(&read.scene, 0.25, 0.25),
             ["Tile_+000@0", "Tile_+001@0"]
         );
         assert!(matches!(&warnings(&read)[..], [it] if it.contains("Tile_+002.osgb")));
@@ -58,7 +62,7 @@ fn a_fault_in_the_metadata_is_named() {
         (METADATA.into(), "a.xml: there is no tile"),
     ];
     for (xml, cause) in cases {
-        assert!(refusal("a.xml", xml).starts_with(cause), "{cause}");
+        assert!(read_error("a.xml", xml).starts_with(cause), "{cause}");
     }
 }
 
@@ -68,7 +72,7 @@ fn survey(tiles: &[&str], metadata: &[(&str, &str, &str)]) -> tempfile::TempDir 
     for tile in tiles {
         let path = folder.path().join(tile);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, file("@")).unwrap();
+        fs::write(path, osgt_file("@")).unwrap();
     }
     for (place, system, origin) in metadata {
         let xml = format!(
@@ -94,7 +98,7 @@ fn tiles_are_read_in_the_folder_and_one_level_down_and_nothing_beside_them() {
     let folder = survey(&tiles, &[("", "EPSG:32633", "1,2,3")]);
     let read = osgish_io::read(folder.path()).unwrap();
     assert_eq!(
-        surfaces(&read.scene, 0.25, 0.25),
+        surfaces_at(&read.scene, 0.25, 0.25),
         ["BlockA@0", "T1@0", "T2@0"]
     );
     assert_eq!(read.warnings, []);
@@ -120,8 +124,8 @@ fn a_folder_with_its_own_metadata_is_moved_or_left_out() {
     ];
     let folder = survey(&tiles, &metadata);
     let read = osgish_io::read(folder.path()).unwrap();
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["A@0"]);
-    assert_eq!(surfaces(&read.scene, 40.25, 0.25), ["B@3"]);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["A@0"]);
+    assert_eq!(surfaces_at(&read.scene, 40.25, 0.25), ["B@3"]);
     assert!(matches!(&warnings(&read)[..], [warning] if warning.contains("\"Other\" is left out")));
 }
 

@@ -6,9 +6,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use osgish_io::{ReadErrorKind, read_from};
 
-use crate::osg::legacy::triangle;
-use crate::osg::text::file;
-use crate::{elevation, gltf, load, obj, osg, ply, refusal, stl, surfaces, triangles, warnings};
+use crate::osg::dotosg::triangle;
+use crate::osg::text::osgt_file;
+use crate::{
+    count_triangles, elevation, gltf, load, obj, osg, ply, read_error, stl, surfaces_at, warnings,
+};
 
 const OBJ_TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 0 -1\nf 1 2 3\n";
 
@@ -21,7 +23,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 #[track_caller]
 fn assert_only_warned(name: &str, text: &str, triangle_count: u64, cause: &str) {
     let read = load(name, text);
-    assert_eq!(triangles(&read.scene), triangle_count, "{text}");
+    assert_eq!(count_triangles(&read.scene), triangle_count, "{text}");
     assert!(
         matches!(&warnings(&read)[..], [only] if only.contains(cause)),
         "{:?}",
@@ -68,7 +70,7 @@ fn a_bad_element_of_an_osg_file_costs_a_warning_and_only_itself() {
             "a.osg",
             format!("Group {{ {} {sound} }}", sound.replace(from, to)),
         );
-        assert_eq!(triangles(&read.scene), triangle_count, "{to}");
+        assert_eq!(count_triangles(&read.scene), triangle_count, "{to}");
         assert!(
             warnings(&read).last().unwrap().contains(cause),
             "{:?}",
@@ -77,18 +79,18 @@ fn a_bad_element_of_an_osg_file_costs_a_warning_and_only_itself() {
     }
     assert_only_warned(
         "a.osgt",
-        &file("@").replace("{ 0 1 2 }", "{ 0 1 7 }"),
+        &osgt_file("@").replace("{ 0 1 2 }", "{ 0 1 7 }"),
         0,
         "past the last vertex",
     );
     let stray_state =
-        file("osg::Group { UniqueID 1 Children 2 { osg::StateSet { UniqueID 2 } @ } }");
+        osgt_file("osg::Group { UniqueID 1 Children 2 { osg::StateSet { UniqueID 2 } @ } }");
     assert_only_warned("a.osgt", &stray_state, 1, "not a node");
 
     let uvs = triangle(0, "TexCoordArray 0 UniqueID uv Vec2Array 3 { 0 0 1 0 0 1 }");
     let no_unit = format!("Group {{ {uvs} {} }}", triangle(1, "TexCoordArray Use uv"));
     assert_eq!(
-        surfaces(&load("a.osg", no_unit).scene, 0.25, 0.25),
+        surfaces_at(&load("a.osg", no_unit).scene, 0.25, 0.25),
         ["@1", "@0"]
     );
 }
@@ -104,7 +106,7 @@ fn a_bad_element_of_a_mesh_costs_a_warning_and_only_itself() {
         ("v 1e39 0 0\nf 1 4 2 4 3", "not a finite number"),
     ] {
         let read = load("a.obj", format!("{OBJ_TRIANGLE}{lines}"));
-        assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["@0"], "{lines}");
+        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["@0"], "{lines}");
         assert!(
             matches!(&warnings(&read)[..], [only] if only.contains(cause)),
             "{lines}"
@@ -137,7 +139,7 @@ fn an_obj_vertex_keeps_its_number_if_it_is_nan_or_comes_after_its_face() {
         "a.obj",
         "v nan nan nan\nf 2 3 4\nv 0 0 0\nv 1 0 0\nv 0 0 -1",
     );
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["@0"]);
+    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["@0"]);
     assert_eq!(warnings(&read), [""; 0]);
 }
 
@@ -164,7 +166,11 @@ fn a_zero_byte_after_a_text_file_changes_nothing() {
             format!("{text}\0\n"),
         ] {
             let read = load(name, terminated);
-            assert_eq!(triangles(&read.scene), triangles(&clean.scene), "{name}");
+            assert_eq!(
+                count_triangles(&read.scene),
+                count_triangles(&clean.scene),
+                "{name}"
+            );
             assert_eq!(read.warnings, clean.warnings, "{name}");
         }
     }
@@ -190,7 +196,11 @@ fn a_gzipped_file_of_any_format_is_its_content() {
         if let Ok(plain) = read_from(&bytes[..], name) {
             let (first, second) = bytes.split_at(bytes.len() / 2);
             let packed = load(&format!("{name}.gz"), [gzip(first), gzip(second)].concat());
-            assert_eq!(triangles(&packed.scene), triangles(&plain.scene), "{name}");
+            assert_eq!(
+                count_triangles(&packed.scene),
+                count_triangles(&plain.scene),
+                "{name}"
+            );
         }
     }
 }
@@ -206,14 +216,14 @@ fn a_gzipped_file_that_is_cut_short_or_is_an_archive_is_refused_as_such() {
         );
     }
     let tar = [&[0; 257][..], b"ustar\x0000", &[0; 300]].concat();
-    assert!(refusal("a.osgtgz", gzip(&tar)).contains("archive"));
-    assert!(refusal("a.zip", b"PK\x03\x04\x14\0\0\0").contains("archive"));
+    assert!(read_error("a.osgtgz", gzip(&tar)).contains("archive"));
+    assert!(read_error("a.zip", b"PK\x03\x04\x14\0\0\0").contains("archive"));
 }
 
 #[test]
 #[cfg(unix)]
 fn a_gzipped_grid_keeps_the_side_files_of_its_unpacked_name() {
-    let disk = crate::outside::Disk::new();
+    let disk = crate::outside_files::Disk::new();
     disk.write("a.prj", r#"LOCAL_CS["site",UNIT["metre",1]]"#);
     disk.write(
         "a.asc.aux.xml",

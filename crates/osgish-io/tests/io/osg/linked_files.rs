@@ -7,15 +7,15 @@ use osgish_intersect::{LineSegment, Query};
 use osgish_io::{Externals, ReadOptions, SceneFile};
 use tempfile::TempDir;
 
-use super::text::file;
-use crate::{surfaces, warnings};
+use super::text::osgt_file;
+use crate::{surfaces_at, warnings};
 
 pub(crate) fn folder_of(files: &[(impl AsRef<Path>, String)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, nodes) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, file(nodes)).unwrap();
+        fs::write(path, osgt_file(nodes)).unwrap();
     }
     folder
 }
@@ -65,7 +65,7 @@ fn paged_files_are_followed_to_the_finest_or_the_caller_is_told() {
     ];
     for (present, externals, surface, unloaded, warned) in cases {
         let read = read(&files[..present], externals);
-        assert_eq!(surfaces(&read.scene, 0.25, 0.25), [surface]);
+        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), [surface]);
         let probe = LineSegment::new([0.25, 0.25, 10.0], [0.25, 0.25, -10.0]);
         assert_eq!(
             (
@@ -94,7 +94,7 @@ fn a_proxy_is_loaded_unless_it_is_deferred_and_a_file_is_read_once() {
     ];
     for (externals, expected, nodes) in cases {
         let scene = read(&files, externals).scene;
-        assert_eq!(surfaces(&scene, 0.25, 0.25), expected);
+        assert_eq!(surfaces_at(&scene, 0.25, 0.25), expected);
         assert_eq!(scene.node_count(), nodes);
     }
 }
@@ -115,7 +115,10 @@ fn a_linked_file_that_is_no_good_is_a_warning_and_leaves_nothing_behind() {
     ];
     let read = read(&files, Externals::All);
     assert_eq!(
-        (surfaces(&read.scene, 0.25, 0.25), read.scene.node_count()),
+        (
+            surfaces_at(&read.scene, 0.25, 0.25),
+            read.scene.node_count()
+        ),
         (vec!["@1".into()], 9)
     );
     let causes = [
@@ -136,6 +139,6 @@ fn a_linked_file_that_is_no_good_is_a_warning_and_leaves_nothing_behind() {
 
 #[test]
 fn too_many_linked_files_are_refused_before_any_is_looked_for() {
-    let error = crate::refusal("a", file(&proxy(&vec!["a"; 1_000_001], "")));
+    let error = crate::read_error("a", osgt_file(&proxy(&vec!["a"; 1_000_001], "")));
     assert_eq!(error, "a:4: more than 1000000 files are linked");
 }

@@ -5,14 +5,14 @@ use std::{env, fs, panic, path::PathBuf};
 use osgish_io::{Place, ReadErrorKind, read_from};
 
 use crate::exercise::exercise;
-use crate::{gltf, load, obj, osg, refusal, specimens, triangles};
+use crate::{count_triangles, gltf, load, obj, osg, read_error, specimens};
 
 #[test]
 fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
-    assert_eq!(triangles(&load("a.obj", osg::text::OLD).scene), 3);
-    assert_eq!(triangles(&load("a.model", obj::TWO_FLOORS).scene), 3);
+    assert_eq!(count_triangles(&load("a.obj", osg::text::OLD).scene), 3);
+    assert_eq!(count_triangles(&load("a.model", obj::TWO_FLOORS).scene), 3);
     assert_eq!(
-        triangles(&load("a", format!("g {{\n{}", obj::TWO_FLOORS)).scene),
+        count_triangles(&load("a", format!("g {{\n{}", obj::TWO_FLOORS)).scene),
         3
     );
     let cases: [(_, &[u8], _); 5] = [
@@ -23,7 +23,7 @@ fn the_content_decides_the_format_and_an_unknown_one_is_named_as_such() {
         ("a.IVE", b"\x04\x03\x02\x01", "osgconv"),
     ];
     for (name, bytes, cause) in cases {
-        assert!(refusal(name, bytes).contains(cause), "{cause}");
+        assert!(read_error(name, bytes).contains(cause), "{cause}");
     }
     let endless = read_from(std::io::repeat(0), "a.obj").unwrap_err();
     assert!(matches!(endless.kind(), ReadErrorKind::Unsupported { .. }));

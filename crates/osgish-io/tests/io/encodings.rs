@@ -4,8 +4,8 @@ use std::fs;
 
 use osgish_io::{ReadOptions, UpAxis};
 
-use crate::osg::text::file;
-use crate::{load, specimens, surfaces, triangles, warnings};
+use crate::osg::text::osgt_file;
+use crate::{count_triangles, load, specimens, surfaces_at, warnings};
 
 #[test]
 fn marks_utf_16_and_line_ends_change_nothing() {
@@ -96,7 +96,7 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
     ] {
         fs::write(
             folder.path().join(std::ffi::OsStr::from_bytes(name)),
-            file("@"),
+            osgt_file("@"),
         )
         .unwrap();
     }
@@ -111,13 +111,13 @@ fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() 
         ("/dev/zero", 0),
     ];
     for (name, count) in names {
-        let proxy = file(&format!(
+        let proxy = osgt_file(&format!(
             "osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{name}\" }} }}"
         ));
         let read =
             osgish_io::read_from(&*encoding_rs::GBK.encode(&proxy).0, folder.path().join("a"));
         let read = read.unwrap();
-        assert_eq!(triangles(&read.scene), count, "{name}");
+        assert_eq!(count_triangles(&read.scene), count, "{name}");
         assert_eq!(
             warnings(&read).concat().contains("left out"),
             count == 0,
@@ -138,14 +138,14 @@ fn a_linked_file_with_the_same_bytes_in_its_name_is_found_even_if_the_encoding_i
             let (path_bytes, ..) = encoding_rs::GBK.encode(&relative_path);
             let path = folder.path().join(std::ffi::OsStr::from_bytes(&path_bytes));
             fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, file("@")).unwrap();
+            fs::write(path, osgt_file("@")).unwrap();
 
-            let proxy = file(&format!(
+            let proxy = osgt_file(&format!(
                 "osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{relative_path}\" }} }}"
             ));
             let (proxy_bytes, ..) = encoding_rs::GBK.encode(&proxy);
             let read = osgish_io::read_from(&*proxy_bytes, folder.path().join("a")).unwrap();
-            assert_eq!(triangles(&read.scene), 1, "{relative_path}");
+            assert_eq!(count_triangles(&read.scene), 1, "{relative_path}");
         }
     }
 }
@@ -160,8 +160,8 @@ fn the_up_axis_can_be_overridden_both_ways() {
             .scene
     };
     let obj = read("v 0 0 3\nv 1 0 3\nv 0 1 3\nf 1 2 3", UpAxis::Z);
-    assert_eq!(surfaces(&obj, 0.25, 0.25), ["@3"]);
-    let stood_up = read(&file("@"), UpAxis::Y)
+    assert_eq!(surfaces_at(&obj, 0.25, 0.25), ["@3"]);
+    let stood_up = read(&osgt_file("@"), UpAxis::Y)
         .root_node()
         .exact_bounds()
         .unwrap();

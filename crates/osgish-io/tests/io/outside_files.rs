@@ -11,7 +11,7 @@ use osgish_intersect::terrain::{Lookout, Position};
 use osgish_io::{Pager, ReadOptions, WriteError, WriteErrorKind, decode_texture, read, read_from};
 use tempfile::TempDir;
 
-use crate::{surfaces, triangles};
+use crate::{count_triangles, surfaces_at};
 
 const SECRET: &str = "SECRET";
 /// A PNG is embedded as it is, so its signature is enough.
@@ -244,7 +244,7 @@ fn an_outside_model_stays_a_link_or_is_refused_at_any_depth() {
     disk.write("model/parts/part.osg", proxy("../../home/design.obj"));
     let model = disk.write("model/a.osg", proxy("parts/part.osg"));
     let scene = read(&model).unwrap().scene;
-    assert_eq!(surfaces(&scene, 0.25, 0.25), ["SECRET@0"]);
+    assert_eq!(surfaces_at(&scene, 0.25, 0.25), ["SECRET@0"]);
     for extension in ["osgb", "osgt"] {
         disk.convert(&scene, extension)
             .unwrap()
@@ -252,7 +252,7 @@ fn an_outside_model_stays_a_link_or_is_refused_at_any_depth() {
         let converted = read(disk.path(&format!("out/new.{extension}")))
             .unwrap()
             .scene;
-        assert_eq!(surfaces(&converted, 0.25, 0.25), ["SECRET@0"]);
+        assert_eq!(surfaces_at(&converted, 0.25, 0.25), ["SECRET@0"]);
     }
     for extension in ["glb", "obj"] {
         disk.assert_refused(&scene, extension, "design.obj");
@@ -268,7 +268,7 @@ fn an_outside_buffer_is_read_only_under_gltfs_own_extensions_and_never_copied() 
     for name in ["a.bin", "a.GLBIN", "a.glbuf"] {
         disk.write(&format!("home/{name}"), gltf("").1);
         let scene = read(model(&format!("../home/{name}"))).unwrap().scene;
-        assert_eq!(triangles(&scene), 1);
+        assert_eq!(count_triangles(&scene), 1);
         FORMATS
             .iter()
             .for_each(|extension| disk.assert_refused(&scene, extension, name));

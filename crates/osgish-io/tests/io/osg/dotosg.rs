@@ -3,7 +3,7 @@
 use osgish_core::*;
 use osgish_io::{Place, read_from};
 
-use crate::{load, refusal, surfaces, triangles, warnings};
+use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
 pub(super) const EVERY_KIND: &str = r#"Group{name 'root' nodeMask 0xff description "name" cullingActive TRUE num_children 1
   DCS { name "matrix" referenceFrame RELATIVE_TO_PARENTS
@@ -47,7 +47,7 @@ fn every_kind_of_node_is_read_and_shared() {
         "shapes@-8",
     ];
     assert_eq!(
-        Vec::from_iter(surfaces(&scene, 0.25, 0.5).iter().map(below_root)),
+        Vec::from_iter(surfaces_at(&scene, 0.25, 0.5).iter().map(below_root)),
         expected
     );
 
@@ -94,8 +94,8 @@ fn several_nodes_at_the_top_get_a_group_and_what_is_skipped_is_warned_of() {
         "a:1: an object is left out, since its definition cannot be found or read",
     ];
     assert_eq!(warnings(&read), expected);
-    assert!(refusal("a.osg", "Fog { }").contains("no node"));
-    assert!(refusal("a", "Group {".repeat(10_001)).contains("nested more than 10000"));
+    assert!(read_error("a.osg", "Fog { }").contains("no node"));
+    assert!(read_error("a", "Group {".repeat(10_001)).contains("nested more than 10000"));
 }
 
 /// Pitfall 28.
@@ -104,7 +104,7 @@ fn the_first_half_of_a_file_is_an_error_and_not_half_a_scene() {
     let leaf = "Geode { Geometry {\n PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 0 1 0 0 0 1 0 } } }\n";
     let whole = format!("Group {{\n{}}}\n", leaf.repeat(14));
     let scene = load("a.osg", &whole).scene;
-    assert_eq!((scene.node_count(), triangles(&scene)), (29, 14));
+    assert_eq!((scene.node_count(), count_triangles(&scene)), (29, 14));
     let error = read_from(&whole.as_bytes()[..whole.len() / 2], "a.osg").unwrap_err();
     assert_eq!(error.place(), &Place::Line(15));
     assert!(
@@ -131,7 +131,7 @@ fn the_children_of_special_groups_are_hit_but_an_overlays_subgraph_is_not() {
         triangle(2, ""),
     );
     let scene = load("a.osg", text).scene;
-    assert_eq!(surfaces(&scene, 0.25, 0.25), ["@3", "@2", "@1"]);
+    assert_eq!(surfaces_at(&scene, 0.25, 0.25), ["@3", "@2", "@1"]);
     assert_eq!(scene.node_count(), scene.root_node().descendants().count());
 }
 

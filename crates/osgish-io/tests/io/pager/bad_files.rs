@@ -8,7 +8,7 @@ use osgish_manip::CollisionWorld;
 use tempfile::TempDir;
 
 use super::{MEMORIES, ground_at};
-use crate::osg::linked::{floor, folder_of, paged, proxy};
+use crate::osg::linked_files::{floor, folder_of, paged, proxy};
 
 const PLACE: [f64; 2] = [0.25, 0.25];
 

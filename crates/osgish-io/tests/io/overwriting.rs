@@ -9,7 +9,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use osgish_io::internal::{AtomicFile, LinkedFiles};
 use osgish_io::{Externals, ReadOptions, read, write};
 
-use crate::outside::{Disk, TRIANGLE, gltf, proxy};
+use crate::outside_files::{Disk, TRIANGLE, gltf, proxy};
 
 const MATERIALS: &str = "newmtl paint\nKd 1 0 0\nmap_Kd wall.png\nmap_Bump -bm 2 bumps.png\n";
 

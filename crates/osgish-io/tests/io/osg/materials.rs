@@ -3,8 +3,8 @@
 use osgish_core::*;
 use osgish_io::decode_texture;
 
-use super::text::file;
-use crate::{load, surfaces, warnings};
+use super::text::osgt_file;
+use crate::{load, surfaces_at, warnings};
 
 fn state(id: u32, fields: &str) -> String {
     format!("StateSet TRUE {{ osg::StateSet {{ UniqueID {id} {fields} }} }}")
@@ -61,7 +61,7 @@ pub(super) fn painted() -> String {
         uvs,
         normals,
     ];
-    file(&drawable(10, &fields.join(" ")))
+    osgt_file(&drawable(10, &fields.join(" ")))
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn one_colour_for_a_drawable_is_its_materials_unless_osg_would_show_another() {
     let color = |state: &str| {
         let scene = load(
             "a",
-            file(&drawable(
+            osgt_file(&drawable(
                 10,
                 &format!("{state} {}", colors("BIND_OVERALL")),
             )),
@@ -129,7 +129,12 @@ fn raw_pixels_of_every_kind_are_decoded() {
         (0x83F2, "iIiIiIiIiIjgBwAAAAAAAA==", [0, 255, 0, 136]),
         (0x83F3, "QAAAAAAAAAAfAAAAAAAAAA==", [0, 0, 255, 64]),
     ];
-    let read = |image: String| load("a", file(&drawable(10, &state(30, &texture(31, &image)))));
+    let read = |image: String| {
+        load(
+            "a",
+            osgt_file(&drawable(10, &state(30, &texture(31, &image)))),
+        )
+    };
     for (format, base64, pixel) in cases {
         let scene = read(raw("1 1", format, base64)).scene;
         let texture = decode_texture(scene.root_node().material().unwrap().texture().unwrap());
@@ -173,11 +178,14 @@ fn two_drawables_that_share_a_missing_texture_are_both_hit() {
     );
     let read = load(
         "a.osgt",
-        file(&format!(
+        osgt_file(&format!(
             "osg::Geode {{ UniqueID 1 Drawables 2 {{ {first} {second} }} }}"
         )),
     );
-    assert_eq!(surfaces(&read.scene, 0.25, 0.25), ["@1", "@1", "@0", "@0"]);
+    assert_eq!(
+        surfaces_at(&read.scene, 0.25, 0.25),
+        ["@1", "@1", "@0", "@0"]
+    );
     assert!(
         matches!(&warnings(&read)[..], [it] if it.ends_with(r#"the texture "gone.png" is missing"#))
     );
@@ -211,7 +219,7 @@ fn a_sphere_map_is_kept_if_it_is_the_first_textures_and_is_written_back() {
     .map(|units| {
         load(
             "a.osgt",
-            file(&drawable(
+            osgt_file(&drawable(
                 10,
                 &state(30, &format!("TextureAttributeList {units}")),
             )),
