@@ -1,31 +1,39 @@
-//! Numbers with a decimal point or a decimal comma. Either mark is also used between thousands.
+//! Parses numbers that have a decimal point or a decimal comma.
+//!
+//! Both characters are also used as thousands separators, so a cell such as `1,234` is ambiguous.
 
-/// The mark that a table's numbers have before their fractions.
+/// The character between the whole part and the fraction in a table's numbers.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(super) enum DecimalSeparator {
     Point,
     Comma,
 }
 
-impl Mark {
-    /// What the cells show. Only a table between semicolons is taken to have commas without proof.
-    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, separator: u8) -> Self {
-        let (mut has_commas, mut has_points) = (false, false);
-        for cell in cells.filter(|cell| number(cell).is_some()) {
+impl DecimalSeparator {
+    /// Detects the decimal separator from a sample of a table's cells.
+    ///
+    /// One unambiguous cell, such as `0,5`, selects the comma. Ambiguous cells select the comma only
+    /// if the delimiter is a semicolon and no number contains a point.
+    pub(super) fn detect<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
+        let mut has_commas = false;
+        let mut has_points = false;
+        for cell in cells.filter(|cell| parse(cell).is_some()) {
             if cell.contains(&b',') && !may_be_thousands(cell, b',') {
                 return Self::Comma;
             }
             has_commas |= cell.contains(&b',');
             has_points |= cell.contains(&b'.');
         }
-        match separator {
-            b';' if has_commas && !has_points => Self::Comma,
-            _ => Self::Point,
+        if delimiter == b';' && has_commas && !has_points {
+            Self::Comma
+        } else {
+            Self::Point
         }
     }
 
-    /// Whether the cell has the other mark just where it would part thousands.
-    pub(super) fn finds_ambiguous(self, cell: &[u8]) -> bool {
+    /// Returns whether a cell is ambiguous in a table that uses this decimal separator. For
+    /// example, `1,234` is ambiguous among decimal points, and `1.234` among decimal commas.
+    pub(super) fn is_ambiguous(self, cell: &[u8]) -> bool {
         match self {
             Self::Point => may_be_thousands(cell, b','),
             Self::Comma => may_be_thousands(cell, b'.'),
@@ -33,25 +41,33 @@ impl Mark {
     }
 }
 
-/// With either mark, and with the minus sign of typeset text too.
-pub(super) fn number(cell: &[u8]) -> Option<f64> {
+/// Parses a number with either decimal separator. The Unicode minus sign (U+2212) is accepted.
+pub(super) fn parse(cell: &[u8]) -> Option<f64> {
     let text = str::from_utf8(cell).ok()?;
-    let plain = text.replace(',', ".").replace('−', "-");
-    plain.parse().ok().filter(|_| !text.ends_with(','))
+    if text.ends_with(',') {
+        return None;
+    }
+    text.replace(',', ".").replace('−', "-").parse().ok()
 }
 
-/// Whether a cell that is no number would be one without its marks and spaces, as `1.234,5`.
-pub(super) fn is_grouped(cell: &[u8]) -> bool {
-    let is_mark = |c: char| c.is_whitespace() || ".,'".contains(c);
-    let bare = String::from_utf8_lossy(cell).replace(is_mark, "");
-    number(bare.as_bytes()).is_some()
+/// Returns whether a cell becomes a number once its points, commas, apostrophes and spaces are
+/// removed. This identifies a number with thousands separators, such as `1.234,5`.
+pub(super) fn parses_without_separators(cell: &[u8]) -> bool {
+    let is_separator = |character: char| character.is_whitespace() || ".,'".contains(character);
+    let digits = String::from_utf8_lossy(cell).replace(is_separator, "");
+    parse(digits.as_bytes()).is_some()
 }
 
-fn may_be_thousands(cell: &[u8], mark: u8) -> bool {
-    let sign = cell
+/// Returns whether `separator` could be a thousands separator in a cell: it has one to three digits
+/// before it, with no leading zero, and exactly three digits after it.
+fn may_be_thousands(cell: &[u8], separator: u8) -> bool {
+    let sign_length = cell
         .iter()
-        .take_while(|byte| "+-−".as_bytes().contains(byte));
-    let unsigned = &cell[sign.count()..];
-    matches!(unsigned, [b'1'..=b'9', more @ .., found, a, b, c]
-        if *found == mark && more.len() < 3 && more.iter().chain([a, b, c]).all(u8::is_ascii_digit))
+        .take_while(|byte| "+-−".as_bytes().contains(byte))
+        .count();
+    let [b'1'..=b'9', thousands @ .., found, hundreds, tens, ones] = &cell[sign_length..] else {
+        return false;
+    };
+    let mut digits = thousands.iter().chain([hundreds, tens, ones]);
+    *found == separator && thousands.len() < 3 && digits.all(u8::is_ascii_digit)
 }

@@ -1,146 +1,163 @@
-//! How a table was saved, as its first lines show: separator, titles, header and decimal mark.
+//! Detects a table's layout from its first chunk: the delimiter, any title lines, the header row,
+//! the order of the columns and the decimal separator.
 
 use csv::ByteRecord;
 use osgish_intersect::terrain::Coordinates;
 
-use super::columns::{self, Columns, Further};
-use super::decimal::Mark;
-use super::headerless::{self, WITHOUT_Z, is_meant_as_number};
-use super::line::{Line, filled_width, is_total, reader};
-use super::quotes::{self, count_line_feeds};
+use super::cells::{csv_reader, is_total_row, used_width};
+use super::decimal::DecimalSeparator;
+use super::headerless;
+use super::leading_line::LeadingLine;
+use super::quotes::{count_line_feeds, row_spans};
+use super::schema::{ExtraColumns, Schema, guess_axes, is_kept_z_name};
+use crate::Place;
 use crate::error::Result;
-use crate::{Place, limits};
+use crate::limits::MAX_EXTRA_COLUMNS;
 
-/// Of two that fit a line equally well, the later is taken.
-const SEPARATORS: [u8; 3] = *b",\t;";
+/// The delimiters that are detected. If two fit a line equally well, the later one is used.
+const DELIMITERS: [u8; 3] = *b",\t;";
 
-/// How many filled lines are searched for a header.
-const MOST_TITLES: usize = 50;
+/// The number of non-blank lines that are searched for a header row.
+const MAX_LEADING_LINES: usize = 50;
 
+/// The cell indices of `x0,y0,z0,x1,y1,z1` in a table whose rows are `x0,y0,x1,y1`.
+const CELL_INDICES_WITHOUT_Z: [Option<usize>; 6] = [Some(0), Some(1), None, Some(2), Some(3), None];
+
+const UTF8_BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// The CSV dialect of one table, and the mapping from a [`Schema`]'s columns to the table's cells.
 #[derive(Clone)]
 pub(super) struct Layout {
-    pub(super) columns: &'static Columns,
-    /// Where the table has each column.
-    pub(super) positions: Vec<Option<usize>>,
-    /// Each column's name in the header, or else its default name.
+    pub(super) schema: &'static Schema,
+    /// For each column of the schema, the index of its cell in a row. `None` if the table omits
+    /// the column.
+    pub(super) cell_indices: Vec<Option<usize>>,
+    /// For each column of the schema, its name in the header, or else its default name.
     pub(super) names: Vec<String>,
-    /// The coordinate frame that the header's names imply.
+    /// The coordinates that the header's names imply.
     pub(super) coordinates: Coordinates,
-    /// The index and the raw name of each further column that is kept.
-    pub(super) further: Vec<(usize, Vec<u8>)>,
+    pub(super) extra_columns: Vec<ExtraColumn>,
+    /// The number of cells that a row may use. Any cells beyond this must be empty.
     pub(super) width: usize,
-    pub(super) separator: u8,
-    pub(super) mark: Mark,
-    /// Whether the first row, which may be a header, has gone by.
-    pub(super) is_settled: bool,
+    pub(super) delimiter: u8,
+    pub(super) decimal_separator: DecimalSeparator,
+    /// Whether [`detect`](Self::detect) has found a non-blank line. Until then, the other fields
+    /// hold defaults.
+    pub(super) is_detected: bool,
+}
+
+/// A column whose cells are returned unparsed with each row.
+#[derive(Clone)]
+pub(super) struct ExtraColumn {
+    pub(super) cell_index: usize,
+    /// The column's name, in the table's own encoding.
+    pub(super) name: Vec<u8>,
 }
 
 impl Layout {
-    pub(super) fn new(columns: &'static Columns) -> Self {
+    /// Returns the default layout: the schema's columns in order, with commas and decimal points.
+    pub(super) fn new(schema: &'static Schema) -> Self {
         Self {
-            columns,
-            positions: (0..columns.names.len()).map(Some).collect(),
-            names: columns.names.iter().map(|&name| name.into()).collect(),
+            schema,
+            cell_indices: (0..schema.names.len()).map(Some).collect(),
+            names: schema.names.iter().map(|&name| name.into()).collect(),
             coordinates: Coordinates::Scene,
-            further: Vec::new(),
-            width: columns.names.len(),
-            separator: b',',
-            mark: Mark::Point,
-            is_settled: false,
+            extra_columns: Vec::new(),
+            width: schema.names.len(),
+            delimiter: b',',
+            decimal_separator: DecimalSeparator::Point,
+            is_detected: false,
         }
     }
 
-    /// Returns the separator, or those that it may turn out to be.
-    pub(super) fn separators(&self) -> &[u8] {
-        if self.is_settled {
-            std::slice::from_ref(&self.separator)
+    /// Returns the table's delimiter, or every candidate if the layout has not been detected yet.
+    pub(super) fn possible_delimiters(&self) -> &[u8] {
+        if self.is_detected {
+            std::slice::from_ref(&self.delimiter)
         } else {
-            &SEPARATORS
+            &DELIMITERS
         }
     }
 
-    /// Learns from the start of the table, and returns it with the lines above the data blank.
-    pub(super) fn settle(&mut self, mut text: &[u8]) -> Result<Vec<u8>> {
-        // Some programs add a mark at each save, and `csv` would take a lone one for the end.
-        while let Some(rest) = text.strip_prefix("\u{feff}".as_bytes()) {
+    /// Detects the layout from the table's first chunk, and returns the chunk's data rows.
+    ///
+    /// The lines above the data are returned as empty lines, which preserves the line numbers. If
+    /// the chunk is entirely blank, the layout stays undetected.
+    pub(super) fn detect(&mut self, mut text: &[u8]) -> Result<Vec<u8>> {
+        // Some programs add another BOM each time they save. Remove them all, because the `csv`
+        // crate treats input that holds only a BOM as the end of the file.
+        while let Some(rest) = text.strip_prefix(UTF8_BOM) {
             text = rest;
         }
-        let rows = quotes::rows(text, &SEPARATORS);
-        let lines: Vec<&[u8]> = rows.map(|row| &text[row.bytes]).collect();
-        let first = lines.iter().position(|line| !line.trim_ascii().is_empty());
-        let stated = first.and_then(|index| Some((index, stated_separator(lines[index])?)));
-        let start = stated.map_or(0, |(index, _)| index + 1);
-        let separators = stated.map_or(SEPARATORS.into(), |(_, separator)| vec![separator]);
+        let lines: Vec<&[u8]> = row_spans(text, &DELIMITERS)
+            .map(|row| &text[row.bytes])
+            .collect();
+        let line_feeds_before = |index: usize| {
+            let inside_cells = lines[..index].iter().map(|line| count_line_feeds(line));
+            index + inside_cells.sum::<usize>()
+        };
+        let place_of = |index| Place::Line(line_feeds_before(index) as u64 + 1);
 
-        let filled = (start..lines.len())
-            .filter(|&index| !lines[index].iter().all(|byte| b" \t,;\"".contains(byte)))
-            .map(|index| Line::new(index, lines[index], &separators, self.columns));
-        let mut leading = Vec::new();
-        for line in filled.take(MOST_TITLES) {
-            let is_last = line.is_data(self.columns) || line.has_required(self.columns);
-            leading.push(line);
-            if is_last {
-                break;
-            }
-        }
-        let Some(first) = leading.first() else {
+        // Find the header row and the delimiter.
+        let leading_lines = split_leading_lines(&lines, self.schema);
+        let Some(first_line) = leading_lines.first() else {
             return Ok(vec![b'\n'; count_line_feeds(text)]);
         };
-        // Only what is above a header is a title, so that a damaged first row is never dropped.
-        let named = leading.iter().find(|line| line.has_required(self.columns));
-        let header = named.or_else(|| leading.iter().find(|line| line.is_header(self.columns)));
-        (self.separator, self.is_settled) = (header.unwrap_or(first).separator, true);
-        let data_start = header.map_or(first.index, |header| header.index + 1);
-        let breaks_before = |index: usize| {
-            let within: usize = lines[..index]
-                .iter()
-                .map(|line| count_line_feeds(line))
-                .sum();
-            index + within
-        };
-        let place_of = |index| Place::Line(breaks_before(index) as u64 + 1);
+        let header = find_header(&leading_lines, self.schema);
+        self.delimiter = header.unwrap_or(first_line).delimiter;
+        self.is_detected = true;
         if let Some(header) = header {
-            self.take_header(header, &place_of(header.index))?;
+            self.apply_header(header, &place_of(header.index))?;
         }
 
-        let mut data = vec![b'\n'; breaks_before(data_start).min(count_line_feeds(text))];
+        // Blank out the lines above the data. Title lines are skipped only above a header, so that
+        // a damaged first row is never mistaken for a title.
+        let data_start = header.map_or(first_line.index, |header| header.index + 1);
+        let mut data = vec![b'\n'; line_feeds_before(data_start).min(count_line_feeds(text))];
         data.extend(lines[data_start..].join(&b'\n'));
-        if self.columns.further == Further::Kept {
-            let rows = self.rows_in(&data);
+
+        // Infer the rest of the layout from the data.
+        if self.schema.extra_columns == ExtraColumns::Keep {
+            let rows = self.sample_rows(&data);
             if header.is_none() {
-                self.infer_columns(&rows, &place_of(data_start))?;
+                self.infer_z_columns(&rows, &place_of(data_start))?;
             }
-            self.find_further(header, &rows)?;
+            self.find_extra_columns(header, &rows)?;
         }
-        self.mark = self.mark_in(&data);
+        self.decimal_separator = self.detect_decimal_separator(&data);
         Ok(data)
     }
 
-    /// Maps a header's columns. Recognised names may come in any order, among others.
-    fn take_header(&mut self, header: &Line, place: &Place) -> Result<()> {
-        let naming = header.naming(self.columns);
-        let found: Vec<Option<&String>> = naming
+    /// Maps the schema's columns to a header's cells. Columns with standard names may be in any
+    /// order, and among other columns.
+    fn apply_header(&mut self, header: &LeadingLine, place: &Place) -> Result<()> {
+        let name_set = header.name_set(self.schema);
+        let found_names: Vec<Option<&String>> = name_set
             .names
             .iter()
-            .map(|names| header.first_of(names))
+            .map(|names| header.find_name(names))
             .collect();
-        if found.iter().all(Option::is_none) {
-            self.take_foreign_header(header, place)?;
+
+        if found_names.iter().all(Option::is_none) {
+            self.apply_nonstandard_header(header, place)?;
         } else {
-            for (column, found) in found.into_iter().enumerate() {
-                let name = found.unwrap_or(&naming.names[column][0]);
-                let count = header.positions_of(name).count();
-                if count > 1 || (count == 0 && !self.columns.optional.contains(&column)) {
+            for (column, found_name) in found_names.into_iter().enumerate() {
+                let name = found_name.unwrap_or(&name_set.names[column][0]);
+                let count = header.indices_of(name).count();
+                if count > 1 || (count == 0 && !self.schema.optional.contains(&column)) {
                     let cause = format!("the header must have one column named {name}");
                     return Err(place.malformed(cause));
                 }
-                self.positions[column] = header.positions_of(name).next();
+                self.cell_indices[column] = header.indices_of(name).next();
                 self.names[column].clone_from(name);
             }
-            self.coordinates = naming.coordinates;
+            self.coordinates = name_set.coordinates;
             self.width = header.record.len();
         }
-        if self.coordinates == Coordinates::LonLat && self.columns.further == Further::Skipped {
+
+        // Of the tables that hold coordinates, only a table of segments skips extra columns.
+        let holds_segments = self.schema.extra_columns == ExtraColumns::Skip;
+        if holds_segments && self.coordinates == Coordinates::LonLat {
             let cause =
                 "segments are in the scene's own coordinates, and not in longitude and latitude";
             return Err(place.unsupported(cause));
@@ -148,111 +165,161 @@ impl Layout {
         Ok(())
     }
 
-    /// The columns under a header of other words go by position, but for a pair such as `lat_dd,lon_dd`.
-    fn take_foreign_header(&mut self, header: &Line, place: &Place) -> Result<()> {
-        if self.columns.has_two_points() && filled_width(&header.record) == 4 {
-            self.positions = WITHOUT_Z.into();
+    /// Maps the columns of a header that has no standard names.
+    ///
+    /// The columns are taken in the default order. Keywords in names such as `lat_dd,lon_dd` can
+    /// swap x with y and select the coordinates.
+    fn apply_nonstandard_header(&mut self, header: &LeadingLine, place: &Place) -> Result<()> {
+        if self.schema.has_two_points() && used_width(&header.record) == 4 {
+            self.cell_indices = CELL_INDICES_WITHOUT_Z.into();
         }
-        for point in self
-            .positions
-            .chunks_mut(3)
-            .take(self.columns.suffixes.len())
-        {
-            let heading = |column: usize| header.record.get(point[column]?);
-            let Some(guess) =
-                columns::guess([0, 1, 2].map(|column| heading(column).unwrap_or_default()))
-            else {
+        let point_count = self.schema.point_suffixes.len();
+        for xyz_indices in self.cell_indices.chunks_mut(3).take(point_count) {
+            let names = [0, 1, 2].map(|axis| {
+                xyz_indices[axis]
+                    .and_then(|index| header.record.get(index))
+                    .unwrap_or_default()
+            });
+            let Some(guess) = guess_axes(names) else {
                 continue;
             };
-            if guess.is_z_doubtful {
-                let names = self.columns.names.join(",");
+            if guess.is_third_horizontal {
+                let default_order = self.schema.names.join(",");
                 return Err(place.malformed(format!(
-                    "the header's columns are not in the order {names}; name them so, or as in lon0,lat0,lon1,lat1"
+                    "the header's columns are not in the order {default_order}; use those names, \
+                     or names such as lon0,lat0,lon1,lat1"
                 )));
             }
             self.coordinates = guess.coordinates;
             if guess.is_y_first {
-                point.swap(0, 1);
+                xyz_indices.swap(0, 1);
             }
         }
         Ok(())
     }
 
-    /// Finds from the rows alone whether they have a z.
-    fn infer_columns(&mut self, rows: &[ByteRecord], first_line: &Place) -> Result<()> {
-        if self.columns.has_two_points() {
-            headerless::refuse_numbered_lines(rows, first_line)?;
+    /// Infers whether a table with no header has z columns.
+    fn infer_z_columns(&mut self, rows: &[ByteRecord], first_line: &Place) -> Result<()> {
+        if self.schema.has_two_points() {
+            headerless::reject_numbered_lines(rows, first_line)?;
             if headerless::sight_lines_lack_z(rows, first_line)? {
-                self.positions = WITHOUT_Z.into();
+                self.cell_indices = CELL_INDICES_WITHOUT_Z.into();
                 self.width = 4;
             }
-            return Ok(());
-        }
-        headerless::refuse_numbered_points(rows, first_line)?;
-        // A third column that starts with a word is not z.
-        let mut cells = rows
-            .iter()
-            .filter_map(|row| row.get(2))
-            .map(<[u8]>::trim_ascii);
-        if cells
-            .find(|cell| !cell.is_empty())
-            .is_some_and(|cell| !is_meant_as_number(cell))
-        {
-            self.positions[2] = None;
+        } else {
+            headerless::reject_numbered_points(rows, first_line)?;
+            if headerless::points_lack_z(rows) {
+                self.cell_indices[2] = None;
+            }
         }
         Ok(())
     }
 
-    /// The first rows say how many there are, where no header does.
-    fn find_further(&mut self, header: Option<&Line>, rows: &[ByteRecord]) -> Result<()> {
-        let widest = rows.iter().map(filled_width).max().unwrap_or(0);
+    /// Sets the table's width from the header and the sample rows, and lists the extra columns.
+    fn find_extra_columns(
+        &mut self,
+        header: Option<&LeadingLine>,
+        rows: &[ByteRecord],
+    ) -> Result<()> {
+        let header = header.map(|line| &line.record);
+        let widest_row = rows.iter().map(used_width).max().unwrap_or(0);
         self.width = match header {
-            Some(Line { record, .. }) => widest.clamp(filled_width(record), record.len()),
-            None => self.width.max(widest),
+            // An empty cell at the end of the header is a column only if it has data below it.
+            Some(header) => widest_row.clamp(used_width(header), header.len()),
+            None => self.width.max(widest_row),
         };
-        if self.width > self.columns.names.len() + limits::MAX_EXTRA_COLUMNS {
-            let cause = format!("more than {} further columns", limits::MAX_EXTRA_COLUMNS);
+        if self.width > self.schema.names.len() + MAX_EXTRA_COLUMNS {
+            let cause = format!("more than {MAX_EXTRA_COLUMNS} further columns");
             return Err(Place::File.too_large(cause));
         }
-        let named = |at: usize| match header.map(|header| header.record[at].trim_ascii()) {
-            None | Some([]) => (at, format!("column{}", at + 1).into_bytes()),
-            Some(name) => (at, name.to_vec()),
-        };
-        let is_further = |&at: &usize| {
-            let column = self
-                .positions
-                .iter()
-                .position(|&position| position == Some(at));
-            column.is_none_or(|column| columns::is_copied(&self.names[column]))
-        };
-        self.further = (0..self.width).filter(is_further).map(named).collect();
+
+        self.extra_columns = (0..self.width)
+            .filter(|&cell_index| self.is_extra_column(cell_index))
+            .map(|cell_index| {
+                let name = match header.map(|header| header[cell_index].trim_ascii()) {
+                    None | Some([]) => format!("column{}", cell_index + 1).into_bytes(),
+                    Some(name) => name.to_vec(),
+                };
+                ExtraColumn { cell_index, name }
+            })
+            .collect();
         Ok(())
     }
 
-    /// Returns the rows that say something about the columns: neither blank ones nor totals.
-    fn rows_in(&self, data: &[u8]) -> Vec<ByteRecord> {
-        let rows = reader(data, self.separator).into_byte_records().flatten();
-        let mut rows: Vec<ByteRecord> = rows.filter(|row| filled_width(row) > 0).collect();
-        rows.pop_if(|row| is_total(row));
-        rows
+    fn is_extra_column(&self, cell_index: usize) -> bool {
+        let schema_column = self
+            .cell_indices
+            .iter()
+            .position(|&index| index == Some(cell_index));
+        schema_column.is_none_or(|column| is_kept_z_name(&self.names[column]))
     }
 
-    fn mark_in(&self, data: &[u8]) -> Mark {
-        if self.separator == b',' && !data.contains(&b'"') {
-            return Mark::Point;
+    fn detect_decimal_separator(&self, data: &[u8]) -> DecimalSeparator {
+        // In a comma-delimited table, a decimal comma can only appear inside quotes.
+        if self.delimiter == b',' && !data.contains(&b'"') {
+            return DecimalSeparator::Point;
         }
-        let rows = self.rows_in(data);
-        let cells = rows.iter().flat_map(|row| {
-            (self.positions.iter()).filter_map(|&at| Some(row.get(at?)?.trim_ascii()))
+        let rows = self.sample_rows(data);
+        let schema_cells = rows.iter().flat_map(|row| {
+            self.cell_indices
+                .iter()
+                .flatten()
+                .filter_map(|&index| row.get(index))
         });
-        Mark::of(cells, self.separator)
+        DecimalSeparator::detect(schema_cells.map(<[u8]>::trim_ascii), self.delimiter)
+    }
+
+    /// Returns the rows that the layout is inferred from. Blank rows and a final row of totals are
+    /// left out.
+    fn sample_rows(&self, data: &[u8]) -> Vec<ByteRecord> {
+        let mut rows: Vec<ByteRecord> = csv_reader(data, self.delimiter)
+            .into_byte_records()
+            .flatten()
+            .filter(|row| used_width(row) > 0)
+            .collect();
+        rows.pop_if(|row| is_total_row(row));
+        rows
     }
 }
 
-/// Returns the separator that a line such as `sep=;` declares to a spreadsheet.
-fn stated_separator(line: &[u8]) -> Option<u8> {
+/// Splits the first non-blank lines into cells. Stops after the first line that is data or that
+/// names all the required columns.
+fn split_leading_lines(lines: &[&[u8]], schema: &Schema) -> Vec<LeadingLine> {
+    let mut start = 0;
+    let mut delimiters = DELIMITERS.to_vec();
+    if let Some(index) = lines.iter().position(|line| !line.trim_ascii().is_empty())
+        && let Some(delimiter) = declared_delimiter(lines[index])
+    {
+        start = index + 1;
+        delimiters = vec![delimiter];
+    }
+
+    let is_blank = |line: &[u8]| line.iter().all(|byte| b" \t,;\"".contains(byte));
+    let non_blank_indices = (start..lines.len()).filter(|&index| !is_blank(lines[index]));
+    let mut leading_lines = Vec::new();
+    for index in non_blank_indices.take(MAX_LEADING_LINES) {
+        let line = LeadingLine::new(index, lines[index], &delimiters, schema);
+        let is_last = line.is_data(schema) || line.names_required_columns(schema);
+        leading_lines.push(line);
+        if is_last {
+            break;
+        }
+    }
+    leading_lines
+}
+
+/// Returns the delimiter that a line such as `sep=;` declares, by Excel's convention.
+fn declared_delimiter(line: &[u8]) -> Option<u8> {
     match line.strip_prefix(b"\"").unwrap_or(line) {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] => Some(*separator),
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, ..] => Some(*delimiter),
         _ => None,
     }
+}
+
+/// Returns the line that names all the required columns, or else the first that looks like a header.
+fn find_header<'a>(lines: &'a [LeadingLine], schema: &Schema) -> Option<&'a LeadingLine> {
+    lines
+        .iter()
+        .find(|line| line.names_required_columns(schema))
+        .or_else(|| lines.iter().find(|line| line.looks_like_header(schema)))
 }

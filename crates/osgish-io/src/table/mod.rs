@@ -1,16 +1,24 @@
-//! Points, segments and events from CSV. `pieces.rs` cuts the text up, `layout.rs` finds from its
-//! first lines how it was saved, `rows.rs` reads each piece, and `stream.rs` joins what they give.
+//! Reads points, segments and input events from CSV tables.
+//!
+//! A table is read in four steps:
+//!
+//! 1. `chunks.rs` splits the text into *chunks*: runs of whole rows that can be parsed separately.
+//! 2. `layout.rs` detects the delimiter, header row and decimal separator from the first chunk.
+//! 3. `parse.rs` turns each chunk into values.
+//! 4. `stream.rs` joins the chunks' values into one iterator.
 
-mod columns;
+mod cells;
+mod chunks;
 mod decimal;
 mod events;
 mod headerless;
 mod layout;
-mod line;
-mod pieces;
+mod leading_line;
+mod parse;
 mod quotes;
 mod records;
-mod rows;
+mod row;
+mod schema;
 mod segments;
 mod stream;
 

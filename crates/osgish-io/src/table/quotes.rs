@@ -1,32 +1,37 @@
-//! Finds where the rows of CSV end, given that a cell between quotes may hold line breaks (RFC 4180).
+//! Finds where CSV rows end. Not every line break ends a row, because a quoted cell may contain
+//! line breaks (RFC 4180).
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// One row of a text.
+/// The position of one row in a text.
 pub(super) struct RowSpan {
-    /// Its bytes, without the line break that ends it.
+    /// The row's bytes, without the line break that ends the row. If a quote is not closed, the
+    /// row ends at the first line break after that quote.
     pub(super) bytes: Range<usize>,
-    pub(super) quotes: Quotes,
+    pub(super) quotes: QuoteState,
 }
 
-/// The state of a row's quotes. A row with an unclosed quote ends at the line break after it.
+/// Whether a row's quoted cells are properly closed.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Quotes {
+pub(super) enum QuoteState {
     Closed,
-    /// The text ends within a quoted cell.
+    /// The text ends inside a quoted cell.
     Open,
-    /// A cell runs into later lines, up to a quote that is not at the end of a cell. Its opening
-    /// quote was a stray one, and would take in the rows after it.
+    /// A cell starts with a quote, and the next quote is on a later line and does not end a cell.
+    /// The opening quote is treated as a mistake, because the cell would swallow the rows between.
     Stray,
 }
 
-/// Returns the rows of a text whose cells are parted by any of the `separators`.
-pub(super) fn rows<'a>(text: &'a [u8], separators: &'a [u8]) -> impl Iterator<Item = RowSpan> + 'a {
-    let mut next = Some(0);
+/// Returns the rows of a text whose cells are separated by any of the `delimiters`.
+pub(super) fn row_spans<'a>(
+    text: &'a [u8],
+    delimiters: &'a [u8],
+) -> impl Iterator<Item = RowSpan> + 'a {
+    let mut next_start = Some(0);
     std::iter::from_fn(move || {
-        let row = row_at(text, next?, separators);
-        next = match text[row.bytes.end..] {
+        let row = scan_row(text, next_start?, delimiters);
+        next_start = match text[row.bytes.end..] {
             [] => None,
             [b'\r', b'\n', ..] => Some(row.bytes.end + 2),
             _ => Some(row.bytes.end + 1),
@@ -35,76 +40,85 @@ pub(super) fn rows<'a>(text: &'a [u8], separators: &'a [u8]) -> impl Iterator<It
     })
 }
 
-fn row_at(text: &[u8], start: usize, separators: &[u8]) -> RowSpan {
-    let find = |from: usize, is_wanted: &dyn Fn(&u8) -> bool| {
-        text[from..]
-            .iter()
-            .position(is_wanted)
-            .map_or(text.len(), |offset| from + offset)
-    };
-    let row = |end, quotes| RowSpan {
+/// Returns the row that begins at the offset `start`.
+fn scan_row(text: &[u8], start: usize, delimiters: &[u8]) -> RowSpan {
+    let row_ending_at = |end, quotes| RowSpan {
         bytes: start..end,
         quotes,
     };
-    let mut at = start;
+    let mut cursor = start;
     loop {
-        at += text[at..]
-            .iter()
-            .take_while(|&&byte| !matches!(byte, b'"' | b'\r' | b'\n'))
-            .count();
-        if text.get(at) != Some(&b'"') {
-            return row(at, Quotes::Closed);
+        // Advance to the next quote, or to the end of the row.
+        cursor = find_from(text, cursor, |byte| matches!(byte, b'"' | b'\r' | b'\n'));
+        if text.get(cursor) != Some(&b'"') {
+            return row_ending_at(cursor, QuoteState::Closed);
         }
-        // Within a cell, a quote is a plain character, such as the mark for inches.
-        if at > start && !separators.contains(&text[at - 1]) {
-            at += 1;
+
+        // A quote in the middle of a cell is an ordinary character, such as the sign for inches.
+        if cursor > start && !delimiters.contains(&text[cursor - 1]) {
+            cursor += 1;
             continue;
         }
-        let mut close = find(at + 1, &|&byte| byte == b'"');
-        while text.get(close + 1) == Some(&b'"') {
-            close = find(close + 2, &|&byte| byte == b'"');
+
+        // Find the closing quote. Two quotes in a row are an escaped quote.
+        let mut closing_quote = find_from(text, cursor + 1, |byte| byte == b'"');
+        while text.get(closing_quote + 1) == Some(&b'"') {
+            closing_quote = find_from(text, closing_quote + 2, |byte| byte == b'"');
         }
-        let first_break = text[at..close]
+        let first_break = text[cursor..closing_quote]
             .iter()
-            .position(is_break)
-            .map(|offset| at + offset);
-        if close == text.len() {
-            return row(first_break.unwrap_or(close), Quotes::Open);
+            .position(is_line_break)
+            .map(|offset| cursor + offset);
+        if closing_quote == text.len() {
+            return row_ending_at(first_break.unwrap_or(text.len()), QuoteState::Open);
         }
-        let after = text.get(find(close + 1, &|&byte| byte != b' '));
-        let ends_cell = after.is_none_or(|byte| is_break(byte) || separators.contains(byte));
-        if let Some(first_break) = first_break.filter(|_| !ends_cell) {
-            return row(first_break, Quotes::Stray);
+
+        // A cell may span several lines only if its closing quote is at the end of the cell.
+        let next_byte = text.get(find_from(text, closing_quote + 1, |byte| byte != b' '));
+        let ends_cell =
+            next_byte.is_none_or(|byte| is_line_break(byte) || delimiters.contains(byte));
+        if let Some(first_break) = first_break
+            && !ends_cell
+        {
+            return row_ending_at(first_break, QuoteState::Stray);
         }
-        at = close + 1;
+        cursor = closing_quote + 1;
     }
 }
 
-pub(super) fn is_break(byte: &u8) -> bool {
+/// Returns the offset of the first matching byte at or after `start`, or else the text's length.
+fn find_from(text: &[u8], start: usize, is_match: impl Fn(u8) -> bool) -> usize {
+    text[start..]
+        .iter()
+        .position(|&byte| is_match(byte))
+        .map_or(text.len(), |offset| start + offset)
+}
+
+pub(super) fn is_line_break(byte: &u8) -> bool {
     matches!(byte, b'\r' | b'\n')
 }
 
-/// Ends each row with a line feed, since only then does the CSV reader count lines rightly. The
-/// line breaks within cells stay as they are.
-pub(super) fn with_line_feeds<'a>(text: &'a [u8], separators: &[u8]) -> Cow<'a, [u8]> {
+/// Replaces each CR or CRLF between rows by LF, because the `csv` crate's line numbers are only
+/// correct for LF. Line breaks inside quoted cells are not changed.
+pub(super) fn normalize_line_endings<'a>(text: &'a [u8], delimiters: &[u8]) -> Cow<'a, [u8]> {
     if !text.contains(&b'\r') {
         return text.into();
     }
-    let mut plain = Vec::with_capacity(text.len() + 1);
-    for row in rows(text, separators) {
-        plain.extend_from_slice(&text[row.bytes]);
-        plain.push(b'\n');
+    let mut normalized = Vec::with_capacity(text.len() + 1);
+    for row in row_spans(text, delimiters) {
+        normalized.extend_from_slice(&text[row.bytes]);
+        normalized.push(b'\n');
     }
-    plain.pop();
-    plain.into()
+    normalized.pop();
+    normalized.into()
 }
 
-/// Returns the first row whose quotes are not closed.
-pub(super) fn first_unclosed(text: &[u8], separator: u8) -> Option<Range<usize>> {
+/// Returns the byte range of the first row that has an unclosed or stray quote.
+pub(super) fn first_unclosed_row(text: &[u8], delimiter: u8) -> Option<Range<usize>> {
     if !text.contains(&b'"') {
         return None;
     }
-    let row = rows(text, &[separator]).find(|row| row.quotes != Quotes::Closed)?;
+    let row = row_spans(text, &[delimiter]).find(|row| row.quotes != QuoteState::Closed)?;
     Some(row.bytes)
 }
 

@@ -1,4 +1,4 @@
-//! Tables whose further columns, such as an id or a name, are kept.
+//! Reads tables of points and sight lines, and keeps their extra columns, such as an id or a name.
 
 use std::fmt;
 use std::io::Read;
@@ -7,55 +7,60 @@ use std::path::{Path, PathBuf};
 use osgish_intersect::LineSegment;
 use osgish_intersect::terrain::{Coordinates, Position};
 
-use super::columns::{Columns, Further};
-use super::rows::Row;
-use super::segments;
-use super::stream::{TableRows, parse_apart};
+use super::row::Row;
+use super::schema::{ExtraColumns, Schema};
+use super::segments::SEGMENT_SCHEMA;
+use super::stream::{TableRows, parse_parallel};
 use crate::error::Result;
 use crate::{ReadError, Warning};
 
-const POINTS: Columns = Columns {
+const POINT_SCHEMA: Schema = Schema {
     names: &["x", "y", "z"],
     optional: &[2],
-    suffixes: &[""],
-    further: Further::Kept,
+    point_suffixes: &[""],
+    extra_columns: ExtraColumns::Keep,
 };
 
-const SIGHT_LINES: Columns = Columns {
+const SIGHT_LINE_SCHEMA: Schema = Schema {
     optional: &[2, 5],
-    further: Further::Kept,
-    ..segments::COLUMNS
+    extra_columns: ExtraColumns::Keep,
+    ..SEGMENT_SCHEMA
 };
 
-type BoxedRows<'a, T> = Box<dyn Iterator<Item = Result<Record<T>, ReadError>> + 'a>;
-
-/// The rows of a table, read as they are asked for. The first error ends them.
+/// An iterator over the rows of a CSV table of points or sight lines. It reads the table on demand,
+/// and ends after the first error.
+///
+/// [`read_points`] and [`read_sight_lines`] return this type. The methods named `further*` give
+/// access to the table's extra columns, such as an id or a name.
 pub struct Records<'a, T> {
     coordinates: Coordinates,
-    further_names: Vec<String>,
-    further_name_bytes: Vec<Vec<u8>>,
+    extra_names: Vec<String>,
+    extra_name_bytes: Vec<Vec<u8>>,
     rows: TableRows<BoxedRows<'a, T>>,
 }
 
-/// One row of [`Records`].
+type BoxedRows<'a, T> = Box<dyn Iterator<Item = Result<Record<T>, ReadError>> + 'a>;
+
+/// One row of [`Records`]: a point or a sight line, and the cells of the row's extra columns.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record<T> {
     value: T,
-    further: Box<[Cell]>,
+    extra_cells: Box<[ExtraCell]>,
 }
 
+/// A cell of an extra column.
 #[derive(Clone, Debug, PartialEq)]
-struct Cell {
+struct ExtraCell {
     text: Box<str>,
-    /// The cell's bytes, if they are not those of the text.
-    other_bytes: Option<Box<[u8]>>,
+    /// The cell's original bytes. They are stored only if they are not valid UTF-8.
+    non_utf8_bytes: Option<Box<[u8]>>,
 }
 
-/// Reads rows of `x,y` or `x,y,z`, with or without a header, and keeps their further columns.
-/// Errors call the source `name`.
+/// Reads points from CSV rows of `x,y` or `x,y,z`, and keeps any extra columns.
 ///
-/// A header may call the columns `lon,lat` or `easting,northing` too. Give the terrain
-/// [the coordinates](Records::coordinates) that it names.
+/// The header row is optional. It may also name the columns `lon,lat` or `easting,northing`, so
+/// pass [`Records::coordinates`] to the terrain that you query. Errors and warnings use `name` as
+/// the file's name.
 ///
 /// ```
 /// # use osgish_intersect::terrain::Coordinates;
@@ -63,88 +68,105 @@ struct Cell {
 /// let mut points = osgish_io::read_points(text.as_bytes(), "peaks.csv");
 /// assert_eq!(points.further_names(), ["name"]);
 /// assert_eq!(points.coordinates(), Coordinates::LonLat);
-/// let peak = points.next().expect("there is a row")?;
+///
+/// let peak = points.next().expect("the table has one row")?;
 /// assert_eq!(*peak.value(), [10.54, 46.51].into());
 /// assert!(peak.further().eq(["Ortler"]));
 /// # Ok::<(), osgish_io::ReadError>(())
 /// ```
 pub fn read_points<'a>(source: impl Read + 'a, name: impl AsRef<Path>) -> Records<'a, Position> {
-    Records::read(source, name.as_ref().into(), &POINTS, |row| {
-        position(row, 0)
+    Records::read(source, name.as_ref().into(), &POINT_SCHEMA, |row| {
+        parse_position(row, 0)
     })
 }
 
-/// Reads rows of `x0,y0,z0,x1,y1,z1` or `x0,y0,x1,y1`, and keeps their further columns. A header
-/// may use the names that [`read_points`] takes, each with a 0 or a 1 after it.
+/// Reads sight lines from CSV rows of `x0,y0,z0,x1,y1,z1` or `x0,y0,x1,y1`, and keeps any extra
+/// columns.
 ///
-/// An end with no z is made of a [`Position`] with none, which
-/// [`Terrain::sights`](osgish_intersect::terrain::Terrain::sights) stands on the highest surface.
+/// The header row is optional. It may use any of the names that [`read_points`] accepts, followed
+/// by 0 for the observer and 1 for the target. Errors and warnings use `name` as the file's name.
+///
+/// If a row has no z for an end, that end is built from a [`Position`] with no z.
+/// [`Terrain::sights`](osgish_intersect::terrain::Terrain::sights) takes the height of such an end
+/// from the highest surface at its x and y.
 pub fn read_sight_lines<'a>(
     source: impl Read + 'a,
     name: impl AsRef<Path>,
 ) -> Records<'a, LineSegment> {
-    Records::read(source, name.as_ref().into(), &SIGHT_LINES, |row| {
-        Ok(LineSegment::new(position(row, 0)?, position(row, 3)?))
+    Records::read(source, name.as_ref().into(), &SIGHT_LINE_SCHEMA, |row| {
+        let observer = parse_position(row, 0)?;
+        let target = parse_position(row, 3)?;
+        Ok(LineSegment::new(observer, target))
     })
 }
 
-/// Reads the x, the y and any z that start at a column.
-fn position(row: &Row, first: usize) -> Result<Position> {
-    let x = row.number(first)?;
-    let y = row.number(first + 1)?;
-    Ok(match row.text(first + 2) {
-        [] => [x, y].into(),
-        _ => [x, y, row.number(first + 2)?].into(),
-    })
+/// Parses x, y and an optional z from the three columns that start at `x_column`.
+fn parse_position(row: &Row, x_column: usize) -> Result<Position> {
+    let x = row.number(x_column)?;
+    let y = row.number(x_column + 1)?;
+    let z_column = x_column + 2;
+    if row.text(z_column).is_empty() {
+        return Ok([x, y].into());
+    }
+    Ok([x, y, row.number(z_column)?].into())
 }
 
 impl<'a, T: Send + 'a> Records<'a, T> {
     fn read(
         source: impl Read + 'a,
-        name: PathBuf,
-        columns: &'static Columns,
-        parse: fn(&Row) -> Result<T>,
+        file: PathBuf,
+        schema: &'static Schema,
+        parse_value: fn(&Row) -> Result<T>,
     ) -> Self {
-        let (layout, rows) = parse_apart(source, name, columns, move |row| {
+        let (layout, table) = parse_parallel(source, file, schema, move |row| {
             Ok(Record {
-                value: parse(row)?,
-                further: row.further().map(Cell::new).collect(),
+                value: parse_value(row)?,
+                extra_cells: row.extra_cells().map(ExtraCell::new).collect(),
             })
         });
-        let names: Vec<Vec<u8>> = layout.further.into_iter().map(|(_, name)| name).collect();
+        let extra_name_bytes: Vec<Vec<u8>> = layout
+            .extra_columns
+            .into_iter()
+            .map(|column| column.name)
+            .collect();
+        let extra_names = extra_name_bytes
+            .iter()
+            .map(|name| String::from_utf8_lossy(name).into_owned())
+            .collect();
         Self {
             coordinates: layout.coordinates,
-            further_names: names
-                .iter()
-                .map(|name| Cell::new(name).text.into())
-                .collect(),
-            further_name_bytes: names,
+            extra_names,
+            extra_name_bytes,
             rows: TableRows {
-                rows: Box::new(rows.rows),
-                warnings: rows.warnings,
+                rows: Box::new(table.rows),
+                warnings: table.warnings,
             },
         }
     }
 }
 
 impl<T> Records<'_, T> {
-    /// Returns the coordinate frame that the header's names imply, for
+    /// Returns the coordinates that the header's names imply. Pass them to
     /// [`Terrain::with_coordinates`](osgish_intersect::terrain::Terrain::with_coordinates).
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
 
-    /// Returns the further columns' names as UTF-8. An unnamed one is `column` and its number, from 1.
+    /// Returns the names of the extra columns, as UTF-8.
+    ///
+    /// A column with no name is named after its position in the row, from 1, as in `column4`.
+    #[doc(alias = "extra_column_names")]
     pub fn further_names(&self) -> &[String] {
-        &self.further_names
+        &self.extra_names
     }
 
-    /// Returns the [further names](Self::further_names) byte for byte, in the table's own encoding.
+    /// Returns the [names of the extra columns](Self::further_names) as bytes, in the table's own
+    /// encoding. A table in UTF-16 is converted to UTF-8.
     pub fn further_name_bytes(&self) -> impl Iterator<Item = &[u8]> {
-        self.further_name_bytes.iter().map(Vec::as_slice)
+        self.extra_name_bytes.iter().map(Vec::as_slice)
     }
 
-    /// Returns the warnings since the last call, such as one for a skipped row of totals.
+    /// Returns the warnings since the last call, such as a warning that a row of totals was skipped.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         self.rows.take_warnings()
     }
@@ -160,37 +182,46 @@ impl<T> Iterator for Records<'_, T> {
 
 impl<T> fmt::Debug for Records<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut records = f.debug_struct("Records");
-        (records.field("further_names", &self.further_names)).finish_non_exhaustive()
+        f.debug_struct("Records")
+            .field("further_names", &self.extra_names)
+            .finish_non_exhaustive()
     }
 }
 
 impl<T> Record<T> {
-    /// What the table's own columns say.
+    /// Returns the row's point or sight line.
     pub fn value(&self) -> &T {
         &self.value
     }
 
-    /// Returns a cell for each of the [further names](Records::further_names), as UTF-8. No other
-    /// encoding is guessed: a byte that is not UTF-8 becomes U+FFFD.
+    /// Returns the row's cells in the extra columns, in the order of [`Records::further_names`].
+    ///
+    /// The cells are decoded as UTF-8, and invalid bytes become U+FFFD. For a table in another
+    /// encoding, use [`further_bytes`](Self::further_bytes).
+    #[doc(alias = "extra_columns")]
     pub fn further(&self) -> impl Iterator<Item = &str> {
-        self.further.iter().map(|cell| &*cell.text)
+        self.extra_cells.iter().map(|cell| &*cell.text)
     }
 
-    /// Returns the [further cells](Self::further) byte for byte, in the table's own encoding. Those
-    /// of a table in UTF-16 are UTF-8.
+    /// Returns the row's [cells in the extra columns](Self::further) as bytes, in the table's own
+    /// encoding. A table in UTF-16 is converted to UTF-8.
     pub fn further_bytes(&self) -> impl Iterator<Item = &[u8]> {
-        let cells = self.further.iter();
-        cells.map(|cell| cell.other_bytes.as_deref().unwrap_or(cell.text.as_bytes()))
+        self.extra_cells.iter().map(ExtraCell::bytes)
     }
 }
 
-impl Cell {
+impl ExtraCell {
     fn new(bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes);
         Self {
-            other_bytes: (text.as_bytes() != bytes).then(|| bytes.into()),
+            non_utf8_bytes: (text.as_bytes() != bytes).then(|| bytes.into()),
             text: text.into(),
         }
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.non_utf8_bytes
+            .as_deref()
+            .unwrap_or(self.text.as_bytes())
     }
 }

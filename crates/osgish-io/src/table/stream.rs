@@ -1,38 +1,41 @@
-//! From a source of any length to a value for each row, in order and in bounded memory.
+//! Streams a table of any length as one value per row, in order and in bounded memory.
 
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::{fmt, iter};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::{fmt, iter, mem};
 
 use rayon::prelude::*;
 
-use super::columns::Columns;
+use super::chunks::Chunks;
 use super::layout::Layout;
-use super::pieces::Pieces;
-use super::rows::{Parsed, Row};
+use super::parse::{ParsedChunk, TotalRow};
+use super::row::Row;
+use super::schema::Schema;
 use crate::error::Result;
 use crate::text::decode_bom;
+use crate::warning::add_message;
 use crate::{Place, ReadError, Warning};
 
-/// How many pieces are read ahead for each thread.
-const PIECES_PER_THREAD: usize = 4;
+/// The number of chunks that are read ahead for each thread.
+const CHUNKS_PER_THREAD: usize = 4;
 
-/// An iterator over the rows of a table, which reads them as they are asked for. The first error
-/// ends them.
+/// An iterator over the rows of a CSV table. It reads the table on demand, and ends after the first
+/// error.
 pub struct TableRows<I> {
     pub(super) rows: I,
-    pub(super) warnings: Warnings,
+    pub(super) warnings: SharedWarnings,
 }
+
+/// A list of warnings that the row iterator adds to, and that [`TableRows`] drains.
+pub(super) type SharedWarnings = Arc<Mutex<Vec<Warning>>>;
 
 impl<I> TableRows<I> {
-    /// Returns what has been passed over since the last call, such as a last row of totals.
+    /// Returns the warnings since the last call, such as a warning that a row of totals was skipped.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
-        std::mem::take(&mut self.warnings.lock().expect("no thread has panicked"))
+        mem::take(&mut lock(&self.warnings))
     }
 }
-
-pub(super) type Warnings = Arc<Mutex<Vec<Warning>>>;
 
 impl<I: Iterator> Iterator for TableRows<I> {
     type Item = I::Item;
@@ -49,99 +52,123 @@ impl<I> fmt::Debug for TableRows<I> {
     }
 }
 
-/// What `parse` makes of each row of data, up to and including the first error.
-pub(super) fn parse_in_turn<T>(
+/// Parses a table's rows in order on the calling thread, so `parse_row` may keep state between rows.
+pub(super) fn parse_sequential<T>(
     source: impl Read,
-    name: PathBuf,
-    columns: &'static Columns,
-    mut parse: impl FnMut(&Row) -> Result<T>,
+    file: PathBuf,
+    schema: &'static Schema,
+    mut parse_row: impl FnMut(&Row) -> Result<T>,
 ) -> TableRows<impl Iterator<Item = Result<T, ReadError>>> {
-    let mut layout = Layout::new(columns);
-    let mut pieces = Pieces::new(decode_bom(source));
-    let next = move || {
-        let piece = pieces.next(layout.separators())?;
-        Some(layout.parse(piece, &mut parse))
-    };
-    join(iter::from_fn(next), name)
+    let mut layout = Layout::new(schema);
+    let mut chunks = Chunks::new(decode_bom(source));
+    let parsed_chunks = iter::from_fn(move || {
+        let chunk = chunks.next(layout.possible_delimiters())?;
+        Some(ParsedChunk::parse(chunk, &mut layout, &mut parse_row))
+    });
+    join_chunks(parsed_chunks, file)
 }
 
-/// The same on all cores, for rows that do not depend on each other. It reads as far as the header
-/// at once, since that says how to read the rest.
-pub(super) fn parse_apart<T: Send>(
+/// Parses a table's chunks in parallel on the current rayon pool. Returns the table's layout and
+/// its rows, in order.
+///
+/// The first non-blank chunk is parsed before this function returns, because the other chunks need
+/// the layout that is detected from it.
+pub(super) fn parse_parallel<T: Send>(
     source: impl Read,
-    name: PathBuf,
-    columns: &'static Columns,
-    parse: impl Fn(&Row) -> Result<T> + Sync,
+    file: PathBuf,
+    schema: &'static Schema,
+    parse_row: impl Fn(&Row) -> Result<T> + Sync,
 ) -> (
     Layout,
     TableRows<impl Iterator<Item = Result<T, ReadError>>>,
 ) {
-    let mut layout = Layout::new(columns);
-    let mut pieces = Pieces::new(decode_bom(source));
-    let mut start = None;
+    let mut layout = Layout::new(schema);
+    let mut chunks = Chunks::new(decode_bom(source));
+
+    // Detect the layout, skipping any chunks that are entirely blank.
+    let mut first_chunk = None;
     let mut blank_lines = 0;
-    while let Some(piece) = pieces.next(layout.separators()) {
-        let parsed = start.insert(layout.parse(piece, &parse).offset_by_lines(blank_lines));
-        match parsed.breaks {
-            Ok(lines) if !layout.is_settled => blank_lines = lines,
+    while let Some(chunk) = chunks.next(layout.possible_delimiters()) {
+        let parsed = ParsedChunk::parse(chunk, &mut layout, &parse_row);
+        let parsed = first_chunk.insert(parsed.offset_by_lines(blank_lines));
+        match parsed.line_breaks {
+            Ok(count) if !layout.is_detected => blank_lines = count,
             _ => break,
         }
     }
-    let settled = layout.clone();
-    let next = move || {
-        let count = PIECES_PER_THREAD * rayon::current_num_threads();
-        let ahead = iter::from_fn(|| pieces.next(layout.separators())).take(count);
-        let ahead: Vec<io::Result<_>> = ahead.collect();
-        let parsed: Vec<Parsed<T>> = ahead
+    let detected_layout = layout.clone();
+
+    // Parse the remaining chunks on demand, one batch at a time.
+    let batches = iter::from_fn(move || {
+        let batch_size = CHUNKS_PER_THREAD * rayon::current_num_threads();
+        let batch: Vec<io::Result<_>> = iter::from_fn(|| chunks.next(layout.possible_delimiters()))
+            .take(batch_size)
+            .collect();
+        let parsed: Vec<ParsedChunk<T>> = batch
             .into_par_iter()
-            .map(|piece| layout.clone().parse(piece, &parse))
+            .map(|chunk| ParsedChunk::parse(chunk, &mut layout.clone(), &parse_row))
             .collect();
         (!parsed.is_empty()).then_some(parsed)
-    };
-    let parsed = start.into_iter().chain(iter::from_fn(next).flatten());
-    (settled, join(parsed, name))
+    });
+    let parsed_chunks = first_chunk.into_iter().chain(batches.flatten());
+    (detected_layout, join_chunks(parsed_chunks, file))
 }
 
-/// Strings the pieces' values together. A row of totals is held back until it shows whether it is the last.
-fn join<T>(
-    mut pieces: impl Iterator<Item = Parsed<T>>,
-    name: PathBuf,
+/// Joins the chunks' values into one iterator, and makes their line numbers relative to the file.
+///
+/// A total row at the end of a chunk is held back. It is read as data if another row follows, and
+/// is skipped if the table ends.
+fn join_chunks<T>(
+    mut chunks: impl Iterator<Item = ParsedChunk<T>>,
+    file: PathBuf,
 ) -> TableRows<impl Iterator<Item = Result<T, ReadError>>> {
-    let warnings = Warnings::default();
-    let shared = warnings.clone();
-    // How many lines have gone by; `None` after an error.
-    let mut lines_before = Some(0);
-    let mut held = None;
-    let next = move || {
+    let warnings = SharedWarnings::default();
+    let shared_warnings = warnings.clone();
+    // The number of line breaks in the chunks so far, or `None` after an error.
+    let mut line_offset = Some(0);
+    let mut held_total: Option<TotalRow<T>> = None;
+
+    let rows_by_chunk = iter::from_fn(move || {
         let warn = |line, message| {
-            let mut warnings = shared.lock().expect("no thread has panicked");
-            crate::warning::add_message(&mut warnings, &name, Place::Line(line), message);
+            add_message(
+                &mut lock(&shared_warnings),
+                &file,
+                Place::Line(line),
+                message,
+            );
         };
-        let before = lines_before?;
-        let Some(piece) = pieces.next() else {
-            let (line, _) = held.take()?;
-            warn(line, "the last row is a total, and is passed over");
+        let offset = line_offset?;
+        let Some(chunk) = chunks.next() else {
+            if let Some(total) = held_total.take() {
+                warn(total.line, "the last row is a total, and is skipped");
+            }
             return None;
         };
-        let mut piece = piece.offset_by_lines(before);
-        if piece.has_rows()
-            && let Some((line, value)) = held.take()
+
+        let mut chunk = chunk.offset_by_lines(offset);
+        if chunk.has_rows()
+            && let Some(total) = held_total.take()
         {
-            piece.put_total_first(line, value);
+            chunk.prepend_total(total);
         }
-        for &line in &piece.inner_totals {
-            warn(
-                line,
-                "a row that starts with Total is read as data, since it is not the last",
-            );
+        for &line in &chunk.inner_total_lines {
+            let message = "a row that starts with Total is read as data, since it is not the last";
+            warn(line, message);
         }
-        held = piece.last_total.or(held.take());
-        lines_before = piece.breaks.as_ref().ok().copied();
-        let error = piece.breaks.err().map(|fault| fault.in_file(&name));
-        Some(piece.values.into_iter().map(Ok).chain(error.map(Err)))
-    };
+        held_total = chunk.trailing_total.or(held_total.take());
+
+        line_offset = chunk.line_breaks.as_ref().ok().copied();
+        let error = chunk.line_breaks.err().map(|error| error.in_file(&file));
+        Some(chunk.values.into_iter().map(Ok).chain(error.map(Err)))
+    });
     TableRows {
-        rows: iter::from_fn(next).flatten(),
+        rows: rows_by_chunk.flatten(),
         warnings,
     }
+}
+
+fn lock(warnings: &SharedWarnings) -> MutexGuard<'_, Vec<Warning>> {
+    warnings
+        .lock()
+        .expect("nothing panics while the warnings are locked")
 }

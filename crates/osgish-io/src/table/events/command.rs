@@ -1,64 +1,84 @@
-//! The viewer's own commands, whose arguments are in the column `key`.
+//! Parses the arguments of command rows, which are in the `key` column.
 
 use osgish_manip::{DriveProfile, ManipulatorKind, Placement, Setting};
 
-use super::KEY;
-use super::names::{MEASURES, MODES, named};
+use super::KEY_COLUMN;
+use super::names::{MODE_SETTINGS, NUMERIC_SETTINGS, find_value};
 use crate::error::Result;
-use crate::limits;
+use crate::limits::MAX_TABLE_MAGNITUDE;
 use crate::table::decimal;
-use crate::table::rows::Row;
+use crate::table::row::Row;
 
-pub(super) fn placement(row: &Row) -> Result<Placement> {
-    const WANTED: &str = "nine numbers between spaces that make a pose: eye, point looked at, up";
-    let placement = || {
-        let numbers: Vec<_> = words(row).map(number).collect::<Option<_>>()?;
-        let (&[eye, center, up], []) = numbers.as_chunks::<3>() else {
-            return None;
-        };
-        Placement::new(eye, center, up).ok()
+/// Parses the argument of `place`: the eye, the point to look at and the up vector.
+pub(super) fn parse_placement(row: &Row) -> Result<Placement> {
+    const EXPECTED: &str = "nine numbers between spaces that make a pose: eye, point looked at, up";
+    placement_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
+}
+
+fn placement_from_words(words: &[&[u8]]) -> Option<Placement> {
+    let numbers: Vec<f64> = words
+        .iter()
+        .map(|word| parse_number(word))
+        .collect::<Option<_>>()?;
+    let (&[eye, center, up], []) = numbers.as_chunks::<3>() else {
+        return None;
     };
-    placement().ok_or_else(|| row.expected(KEY, WANTED))
+    Placement::new(eye, center, up).ok()
 }
 
-pub(super) fn profile(row: &Row) -> Result<DriveProfile> {
-    one_of(DriveProfile::ALL, DriveProfile::label, row)
+/// Parses the argument of `set`: a setting's name and its value, such as `height 1.8`.
+pub(super) fn parse_setting(row: &Row) -> Result<Setting> {
+    const EXPECTED: &str = "height, radius, step, slope, gravity, max-speed, pitch, local-up or \
+        mask, then a space and a value that the flag of that name takes";
+    setting_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 
-pub(super) fn manipulator(row: &Row) -> Result<ManipulatorKind> {
-    one_of(ManipulatorKind::ALL, ManipulatorKind::label, row)
-}
-
-pub(super) fn setting(row: &Row) -> Result<Setting> {
-    const WANTED: &str = "height, radius, step, slope, gravity, max-speed, pitch, local-up or mask, \
-        then a space and a value that the flag of that name takes";
-    let setting = || {
-        let [name, value] = Vec::from_iter(words(row)).try_into().ok()?;
-        let name = name.strip_prefix(b"--").unwrap_or(name);
-        match named(MEASURES, name) {
-            Some(measure) => number(value).map(measure),
-            None if name.eq_ignore_ascii_case(b"mask") => {
-                str::from_utf8(value).ok()?.parse().ok().map(Setting::Mask)
-            }
-            None => named(MODES, &[name, value].join(&b' ')),
-        }
+fn setting_from_words(words: &[&[u8]]) -> Option<Setting> {
+    let &[name, value] = words else {
+        return None;
     };
-    setting().ok_or_else(|| row.expected(KEY, WANTED))
+    // The name may be written like the command-line flag, as in `--height`.
+    let name = name.strip_prefix(b"--").unwrap_or(name);
+    if let Some(make_setting) = find_value(NUMERIC_SETTINGS, name) {
+        return parse_number(value).map(make_setting);
+    }
+    if name.eq_ignore_ascii_case(b"mask") {
+        return str::from_utf8(value).ok()?.parse().ok().map(Setting::Mask);
+    }
+    find_value(MODE_SETTINGS, &[name, value].join(&b' '))
 }
 
-fn one_of<T: Copy>(all: &[T], label: fn(T) -> &'static str, row: &Row) -> Result<T> {
-    let names = Vec::from_iter(all.iter().map(|&it| (label(it), it)));
-    named(&names, row.text(KEY)).ok_or_else(|| {
-        let labels = Vec::from_iter(names.iter().map(|it| it.0));
-        row.expected(KEY, &format!("one of {}", labels.join(", ")))
+pub(super) fn parse_profile(row: &Row) -> Result<DriveProfile> {
+    parse_choice(DriveProfile::ALL, DriveProfile::label, row)
+}
+
+pub(super) fn parse_manipulator(row: &Row) -> Result<ManipulatorKind> {
+    parse_choice(ManipulatorKind::ALL, ManipulatorKind::label, row)
+}
+
+/// Returns the choice whose label is in the `key` column.
+fn parse_choice<T: Copy>(choices: &[T], label: fn(T) -> &'static str, row: &Row) -> Result<T> {
+    let names: Vec<(&str, T)> = choices
+        .iter()
+        .map(|&choice| (label(choice), choice))
+        .collect();
+    find_value(&names, row.text(KEY_COLUMN)).ok_or_else(|| {
+        let labels: Vec<&str> = choices.iter().copied().map(label).collect();
+        row.cell_error(KEY_COLUMN, &format!("one of {}", labels.join(", ")))
     })
 }
 
-fn words(row: &Row) -> impl Iterator<Item = &[u8]> {
-    (row.text(KEY).split(u8::is_ascii_whitespace)).filter(|word| !word.is_empty())
+fn argument_words(row: &Row) -> Vec<&[u8]> {
+    row.text(KEY_COLUMN)
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
-fn number(word: &[u8]) -> Option<f64> {
-    let is_plain = !word.contains(&b',');
-    decimal::number(word).filter(|number| is_plain && number.abs() <= limits::MAX_TABLE_MAGNITUDE)
+/// Parses a finite number. A command's argument may not use a decimal comma.
+fn parse_number(word: &[u8]) -> Option<f64> {
+    if word.contains(&b',') {
+        return None;
+    }
+    decimal::parse(word).filter(|number| number.abs() <= MAX_TABLE_MAGNITUDE)
 }

@@ -1,12 +1,14 @@
-//! The words of an events file, for its reader and its writer alike.
+//! Maps the names in a table of events to values and back. The reader and the writer both use these
+//! lists.
 
 use osgish_intersect::LocalUp;
 use osgish_manip::{Buttons, EventKind, Key, PitchMode, ScrollDirection, Setting};
 
+/// A list of names, each paired with the value that it stands for.
 pub(super) type Names<T> = [(&'static str, T)];
 
-/// Those that have nothing in the column `key`.
-pub(super) const PLAIN_KINDS: &Names<EventKind> = &[
+/// The kinds of event whose `key` column is empty.
+pub(super) const KINDS_WITHOUT_KEY: &Names<EventKind> = &[
     ("frame", EventKind::Frame),
     ("move", EventKind::Move),
     ("drag", EventKind::Drag),
@@ -21,6 +23,7 @@ pub(super) const BUTTONS: &Names<Buttons> = &[
     ("R", Buttons::RIGHT),
 ];
 
+/// The keys that have a name. Any other key is written as its character.
 pub(super) const KEYS: &Names<Key> = &[
     ("space", Key::Char(' ')),
     ("up", Key::Up),
@@ -29,10 +32,11 @@ pub(super) const KEYS: &Names<Key> = &[
     ("right", Key::Right),
 ];
 
-pub(super) const SCROLLS: &Names<ScrollDirection> =
+pub(super) const SCROLL_DIRECTIONS: &Names<ScrollDirection> =
     &[("up", ScrollDirection::Up), ("down", ScrollDirection::Down)];
 
-pub(super) const MEASURES: &Names<fn(f64) -> Setting> = &[
+/// The settings that take a number, each with its constructor.
+pub(super) const NUMERIC_SETTINGS: &Names<fn(f64) -> Setting> = &[
     ("height", Setting::Height),
     ("radius", Setting::Radius),
     ("step", Setting::StepHeight),
@@ -41,7 +45,8 @@ pub(super) const MEASURES: &Names<fn(f64) -> Setting> = &[
     ("max-speed", Setting::MaxSpeed),
 ];
 
-pub(super) const MODES: &Names<Setting> = &[
+/// The settings that select a mode. Each entry is the setting's name, a space and the mode's name.
+pub(super) const MODE_SETTINGS: &Names<Setting> = &[
     ("pitch keyboard", Setting::Pitch(PitchMode::Keyboard)),
     ("pitch absolute", Setting::Pitch(PitchMode::Absolute)),
     ("pitch incremental", Setting::Pitch(PitchMode::Incremental)),
@@ -49,11 +54,18 @@ pub(super) const MODES: &Names<Setting> = &[
     ("local-up scene", Setting::LocalUp(LocalUp::Scene)),
 ];
 
-pub(super) fn named<T: Clone>(names: &Names<T>, word: &[u8]) -> Option<T> {
-    let found = (names.iter()).find(|it| word.eq_ignore_ascii_case(it.0.as_bytes()));
-    found.map(|it| it.1.clone())
+/// Returns the value that has a name, ignoring letter case.
+pub(super) fn find_value<T: Clone>(names: &Names<T>, name: &[u8]) -> Option<T> {
+    names
+        .iter()
+        .find(|(candidate, _)| name.eq_ignore_ascii_case(candidate.as_bytes()))
+        .map(|(_, value)| value.clone())
 }
 
-pub(super) fn name_of<T: PartialEq>(names: &Names<T>, value: &T) -> Option<String> {
-    names.iter().find(|it| it.1 == *value).map(|it| it.0.into())
+/// Returns the name of a value.
+pub(super) fn find_name<T: PartialEq>(names: &Names<T>, value: &T) -> Option<&'static str> {
+    names
+        .iter()
+        .find(|(_, candidate)| candidate == value)
+        .map(|&(name, _)| name)
 }

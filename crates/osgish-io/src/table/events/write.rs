@@ -1,11 +1,16 @@
+//! Records input events as CSV rows.
+
 use std::io::{self, Write};
 
-use osgish_manip::{Command, Event, EventKind, Key, Setting};
+use osgish_manip::{Buttons, Command, Event, EventKind, Key, Placement, Setting};
 
-use super::COLUMNS;
-use super::names::{BUTTONS, KEYS, MEASURES, MODES, PLAIN_KINDS, SCROLLS, name_of};
+use super::EVENT_SCHEMA;
+use super::names::{self, find_name};
 
-/// Writes events as rows that [`read_events`](crate::read_events) gives back, to the last digit.
+/// A writer that records input events as CSV rows.
+///
+/// Numbers are written at full precision, so [`read_events`](crate::read_events) reads back exactly
+/// the same events.
 ///
 /// ```
 /// # use osgish_manip::{EventKind, Input};
@@ -19,82 +24,126 @@ use super::names::{BUTTONS, KEYS, MEASURES, MODES, PLAIN_KINDS, SCROLLS, name_of
 pub struct EventWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> EventWriter<W> {
-    /// Starts with the header. It keeps a buffer of its own.
+    /// Creates a writer and writes the header row. The writer buffers its output, so `sink` does
+    /// not need to be buffered.
     ///
     /// # Errors
-    /// If `sink` fails.
+    /// Fails if writing to `sink` fails.
     pub fn new(sink: W) -> io::Result<Self> {
-        let mut rows = csv::Writer::from_writer(sink);
-        rows.write_record(COLUMNS.names)?;
-        Ok(Self(rows))
+        let mut writer = csv::Writer::from_writer(sink);
+        writer.write_record(EVENT_SCHEMA.names)?;
+        Ok(Self(writer))
     }
 
-    /// Adds a row, unless the event is one that manipulators ignore because it was consumed.
+    /// Writes one event as a row.
+    ///
+    /// A consumed event is skipped, because manipulators ignore it. Frames, resizes and commands
+    /// are written even if they are consumed.
     ///
     /// # Errors
-    /// If the sink fails, or a row cannot say it, as with the tab key.
+    /// Fails if writing to the sink fails, or if the format cannot represent the event. For
+    /// example, the format has no name for the tab key.
     pub fn write(&mut self, event: &Event) -> io::Result<()> {
-        use EventKind::{Command as Told, Frame, Resize};
-        if event.is_consumed() && !matches!(event.kind(), Frame | Resize | Told) {
+        let is_always_written = matches!(
+            event.kind(),
+            EventKind::Frame | EventKind::Resize | EventKind::Command
+        );
+        if event.is_consumed() && !is_always_written {
             return Ok(());
         }
-        let refusal = || io::Error::other(format!("no row can say {:?}", event.kind()));
-        let (name, key) = words(event).ok_or_else(refusal)?;
-        let place = match event.command() {
-            Some(&Command::Walk(wish)) => wish,
+
+        let Some((name, key)) = event_and_key_cells(event) else {
+            let cause = format!("{:?} cannot be written as a row", event.kind());
+            return Err(io::Error::other(cause));
+        };
+        let xy = match event.command() {
+            Some(&Command::Walk(velocity)) => velocity,
             _ => event.pointer().coords,
         };
-        let held = BUTTONS.iter().filter(|it| event.buttons().contains(it.1));
-        let held = Some(String::from_iter(held.map(|it| it.0))).filter(|it| !it.is_empty());
-        let [time, x, y] = [event.time(), place.x, place.y].map(|number| format!("{number:?}"));
-        Ok((self.0).write_record([time, name, x, y, held.unwrap_or("-".into()), key])?)
+        let [time, x, y] = [event.time(), xy.x, xy.y].map(|number| format!("{number:?}"));
+        let buttons = format_buttons(event.buttons());
+        self.0
+            .write_record([time, name.into(), x, y, buttons, key])?;
+        Ok(())
     }
 
-    /// Writes out what is left, and gives the sink back.
+    /// Flushes the buffered rows, and returns the sink.
     ///
     /// # Errors
-    /// If the sink fails.
+    /// Fails if writing to the sink fails.
     pub fn finish(self) -> io::Result<W> {
         self.0.into_inner().map_err(|error| error.into_error())
     }
 }
 
-/// The columns `event` and `key`.
-fn words(event: &Event) -> Option<(String, String)> {
-    let (name, key) = match (event.kind(), event.command()) {
-        (EventKind::KeyDown(key), _) => ("keydown", key_name(key)?),
-        (EventKind::KeyUp(key), _) => ("keyup", key_name(key)?),
-        (EventKind::Scroll(direction), _) => ("scroll", name_of(SCROLLS, &direction)?),
-        (_, Some(Command::Place(at))) => {
-            let numbers = [at.eye().coords, at.center().coords, at.up()];
-            let numbers = numbers.iter().flatten().map(|it| format!("{it:?}"));
-            ("place", Vec::from_iter(numbers).join(" "))
+/// Returns the text of the `event` and `key` columns, or `None` if the format cannot represent the
+/// event.
+fn event_and_key_cells(event: &Event) -> Option<(&'static str, String)> {
+    Some(match (event.kind(), event.command()) {
+        (EventKind::KeyDown(key), _) => ("keydown", format_key(key)?),
+        (EventKind::KeyUp(key), _) => ("keyup", format_key(key)?),
+        (EventKind::Scroll(direction), _) => {
+            let direction_name = find_name(names::SCROLL_DIRECTIONS, &direction)?;
+            ("scroll", direction_name.into())
         }
+        (_, Some(Command::Place(placement))) => ("place", format_placement(placement)),
         (_, Some(Command::Manipulator(kind))) => ("manipulator", kind.label().into()),
         (_, Some(Command::Profile(profile))) => ("profile", profile.label().into()),
-        (_, Some(Command::Set(it))) => ("set", setting(it)?),
+        (_, Some(Command::Set(setting))) => ("set", format_setting(setting)?),
         (_, Some(Command::Walk(_))) => ("walk", String::new()),
-        (kind, _) => return Some((name_of(PLAIN_KINDS, &kind)?, String::new())),
-    };
-    Some((name.into(), key))
+        (kind, _) => (find_name(names::KINDS_WITHOUT_KEY, &kind)?, String::new()),
+    })
 }
 
-fn key_name(key: Key) -> Option<String> {
-    match key {
-        Key::Char(character) if !character.is_ascii_whitespace() => Some(character.into()),
-        _ => name_of(KEYS, &key),
+/// Returns one letter for each pressed button, or `-` if no button is pressed.
+fn format_buttons(pressed: Buttons) -> String {
+    let letters: String = names::BUTTONS
+        .iter()
+        .filter(|&&(_, button)| pressed.contains(button))
+        .map(|&(letter, _)| letter)
+        .collect();
+    if letters.is_empty() {
+        "-".into()
+    } else {
+        letters
     }
 }
 
-fn setting(setting: &Setting) -> Option<String> {
-    use Setting::{Gravity, Height, Mask, MaxSpeed, Radius, SlopeDegrees, StepHeight};
+fn format_key(key: Key) -> Option<String> {
+    match key {
+        Key::Char(character) if !character.is_ascii_whitespace() => Some(character.into()),
+        _ => find_name(names::KEYS, &key).map(String::from),
+    }
+}
+
+fn format_placement(placement: &Placement) -> String {
+    let vectors = [
+        placement.eye().coords,
+        placement.center().coords,
+        placement.up(),
+    ];
+    let numbers: Vec<String> = vectors
+        .iter()
+        .flatten()
+        .map(|number| format!("{number:?}"))
+        .collect();
+    numbers.join(" ")
+}
+
+fn format_setting(setting: &Setting) -> Option<String> {
     match *setting {
-        Height(it) | Radius(it) | StepHeight(it) | SlopeDegrees(it) | Gravity(it)
-        | MaxSpeed(it) => {
-            let (name, _) = MEASURES.iter().find(|measure| measure.1(it) == *setting)?;
-            Some(format!("{name} {it:?}"))
+        Setting::Height(value)
+        | Setting::Radius(value)
+        | Setting::StepHeight(value)
+        | Setting::SlopeDegrees(value)
+        | Setting::Gravity(value)
+        | Setting::MaxSpeed(value) => {
+            let (name, _) = names::NUMERIC_SETTINGS
+                .iter()
+                .find(|(_, make_setting)| make_setting(value) == *setting)?;
+            Some(format!("{name} {value:?}"))
         }
-        Mask(mask) => Some(format!("mask {:#x}", mask.bits())),
-        _ => name_of(MODES, setting),
+        Setting::Mask(mask) => Some(format!("mask {:#x}", mask.bits())),
+        _ => find_name(names::MODE_SETTINGS, setting).map(String::from),
     }
 }
