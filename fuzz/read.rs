@@ -1,4 +1,7 @@
-//! Feeds the reader that `FUZZ_READER` names. `run` sets that, and makes the seeds.
+//! A libFuzzer target that feeds arbitrary bytes to one reader.
+//!
+//! The environment variable `FUZZ_READER` selects the reader by its file extension. The script
+//! `fuzz/run` sets the variable and generates the seed corpus.
 
 #![no_main]
 
@@ -7,14 +10,16 @@ mod exercise;
 
 use std::sync::LazyLock;
 
-static NAME: LazyLock<String> =
-    LazyLock::new(
-        || match &*std::env::var("FUZZ_READER").expect("FUZZ_READER") {
-            "hgt" => "N00E000.hgt".into(),
-            extension => format!("a.{extension}"),
-        },
-    );
+/// The file name that the bytes are read under.
+static FILE_NAME: LazyLock<String> = LazyLock::new(|| {
+    let extension = std::env::var("FUZZ_READER").expect("FUZZ_READER is set to a file extension");
+    match extension.as_str() {
+        // The name of an SRTM tile gives its latitude and longitude.
+        "hgt" => "N00E000.hgt".into(),
+        _ => format!("a.{extension}"),
+    }
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    exercise::exercise(&NAME, bytes);
+    exercise::exercise(&FILE_NAME, bytes);
 });

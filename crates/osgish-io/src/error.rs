@@ -1,9 +1,13 @@
+//! The errors of reading a file, and the locations that errors and warnings refer to.
+
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use thiserror::Error;
 
-/// Why a file could not be read: `town.osgt:412: expected a number, found "}"`.
+/// An error from reading a file, with the file's name, the location in the file and the cause.
+///
+/// It displays as, for example, `town.osgt:412: expected a number, found "}"`.
 #[derive(Debug, Error)]
 #[error("{}{}: {kind}", file.display(), place.message_suffix())]
 pub struct ReadError {
@@ -13,68 +17,69 @@ pub struct ReadError {
 }
 
 impl ReadError {
-    /// The file.
+    /// Returns the path of the file that could not be read.
     pub fn file(&self) -> &Path {
         &self.file
     }
 
-    /// Where in it.
+    /// Returns the location of the error in the file.
     pub fn place(&self) -> &Place {
         &self.place
     }
 
-    /// What was wrong.
+    /// Returns the cause of the error.
     pub fn kind(&self) -> &ReadErrorKind {
         &self.kind
     }
 }
 
-/// The causes of a [`ReadError`]. The texts are for people, and may be reworded.
+/// The cause of a [`ReadError`]. The messages are meant for people, and may change in any release.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum ReadErrorKind {
-    /// The system could not deliver the bytes.
+    /// The file could not be opened, or reading its bytes failed.
     #[error(transparent)]
     Io(io::Error),
     /// The file is damaged.
     #[error("{cause}")]
     #[non_exhaustive]
     Malformed {
-        /// What is wrong, in words.
+        /// A description of the damage.
         cause: String,
     },
-    /// The file may be sound, but its format or something that it needs is not read.
+    /// The file may be valid, but its format, or a feature that it requires, is not supported.
     #[error("{cause}")]
     #[non_exhaustive]
     Unsupported {
-        /// What is wrong, in words.
+        /// A description of the unsupported format or feature.
         cause: String,
     },
-    /// The file is past one of the readers' limits.
+    /// The file exceeds one of the readers' size limits.
     #[error("{cause}")]
     #[non_exhaustive]
     TooLarge {
-        /// What is wrong, in words.
+        /// A description of the limit.
         cause: String,
     },
 }
 
-/// Where in a file.
+/// A location in a file.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "Location")]
 #[non_exhaustive]
 pub enum Place {
     /// The file as a whole.
     File,
     /// A line of text, counted from 1.
     Line(u64),
-    /// An offset in binary data, counted from 0.
+    /// A byte offset in binary data, counted from 0.
     Byte(u64),
-    /// An item of one of a glTF file's lists, such as `accessors` 3.
+    /// An item of a glTF file, given by its array's name and its index, as in `accessors[3]`.
     Item(&'static str, usize),
 }
 
 impl Place {
-    /// What follows the file's name in a message.
+    /// Returns the text that follows the file's name in a message, such as `:412`.
     pub(crate) fn message_suffix(&self) -> String {
         match self {
             Self::File => String::new(),
@@ -84,7 +89,7 @@ impl Place {
         }
     }
 
-    /// What places of one kind are sorted by.
+    /// Returns the line number, byte offset or index, as a sort key for locations of one kind.
     pub(crate) fn offset(&self) -> u64 {
         match *self {
             Self::File => 0,
@@ -93,18 +98,21 @@ impl Place {
         }
     }
 
+    /// Returns a [`ReadErrorKind::Malformed`] error at this location.
     pub(crate) fn malformed(&self, cause: impl fmt::Display) -> ParseError {
         self.error(ReadErrorKind::Malformed {
             cause: cause.to_string(),
         })
     }
 
+    /// Returns a [`ReadErrorKind::Unsupported`] error at this location.
     pub(crate) fn unsupported(&self, cause: impl fmt::Display) -> ParseError {
         self.error(ReadErrorKind::Unsupported {
             cause: cause.to_string(),
         })
     }
 
+    /// Returns a [`ReadErrorKind::TooLarge`] error at this location.
     pub(crate) fn too_large(&self, cause: impl fmt::Display) -> ParseError {
         self.error(ReadErrorKind::TooLarge {
             cause: cause.to_string(),
@@ -116,7 +124,9 @@ impl Place {
     }
 }
 
-/// A [`ReadError`] that has yet to be told its file. Boxed, as every word read returns one.
+/// A [`ReadError`] without the file's name, which [`in_file`](Self::in_file) adds.
+///
+/// The content is boxed to keep `Result` small, since parsers return a `Result` for every token.
 #[derive(Debug)]
 pub(crate) struct ParseError(Box<(Place, ReadErrorKind)>);
 
@@ -131,7 +141,7 @@ impl ParseError {
         &self.0.1
     }
 
-    /// For a fault in a piece of text that so many lines come before.
+    /// Adds `lines` to the line number, for an error in a chunk of text that starts mid-file.
     pub(crate) fn offset_by_lines(mut self, lines: u64) -> Self {
         if let (Place::Line(line), _) = &mut *self.0 {
             *line += lines;
@@ -139,15 +149,19 @@ impl ParseError {
         self
     }
 
-    /// For damage that may be none, since the file is not of a kind that we know.
-    pub(crate) fn with_possible_cause(self, doubt: &str) -> Self {
+    /// Changes the error to `Unsupported` and appends a possible cause. I/O errors are unchanged.
+    ///
+    /// Use this when a file that looks damaged may be a valid file of an unknown variant.
+    pub(crate) fn with_possible_cause(self, cause: &str) -> Self {
         match &*self.0 {
             (_, ReadErrorKind::Io(_)) => self,
-            (place, kind) => place.unsupported(format!("{kind} ({doubt})")),
+            (place, kind) => place.unsupported(format!("{kind} ({cause})")),
         }
     }
 
-    /// Names the side file or tag that the fault is in, in front of the cause.
+    /// Prefixes the message with the name of the side file or tag that contains the error.
+    ///
+    /// The location refers to that side file or tag, so it moves into the message too.
     pub(crate) fn in_part(self, part: &str) -> Self {
         let (place, kind) = *self.0;
         let cause = format!("{part}{}: {kind}", place.message_suffix());
@@ -161,6 +175,7 @@ impl ParseError {
         }
     }
 
+    /// Adds the file's name, which makes the public error.
     pub(crate) fn in_file(self, file: &Path) -> ReadError {
         let (place, kind) = *self.0;
         ReadError {
@@ -181,17 +196,16 @@ impl From<io::Error> for ParseError {
     }
 }
 
-/// Text from a file, made fit for a message: short, in quotes, and with no control characters.
+/// Formats text from a file for a message: truncated, quoted, and with control characters escaped.
 pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
-    const LONGEST: usize = 80;
+    const MAX_QUOTED_BYTES: usize = 80;
     let text = text.as_ref();
-    let more = if text.len() > LONGEST { "…" } else { "" };
-    format!(
-        "{:?}{more}",
-        String::from_utf8_lossy(&text[..text.len().min(LONGEST)])
-    )
+    let shown = &text[..text.len().min(MAX_QUOTED_BYTES)];
+    let ellipsis = if shown.len() < text.len() { "…" } else { "" };
+    format!("{:?}{ellipsis}", String::from_utf8_lossy(shown))
 }
 
+/// Returns the message for a format whose cargo feature is disabled.
 pub(crate) fn disabled_feature_message(feature: &str) -> String {
     format!("this format needs osgish's cargo feature `{feature}`, which is off")
 }

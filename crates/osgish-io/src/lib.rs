@@ -1,22 +1,19 @@
 //! Reads and writes scenes, camera paths and tables.
 //!
-//! Start at [`read()`] and [`write()`]. Whatever is passed over comes back as a [`Warning`];
-//! a damaged file is a [`ReadError`] that names the place. A [`Pager`] opens a world that is larger
-//! than memory.
+//! [`read()`] loads a scene from a file, and [`write()`] saves one. Content that is skipped is
+//! reported as a [`Warning`]. A damaged file gives a [`ReadError`] with the location of the damage.
+//! A [`Pager`] opens a scene that is larger than memory.
 //!
-//! | feature | reads | writes |
-//! | --- | --- | --- |
-//! | `osg` | `.osgb`, `.osgt`, `.osg`, survey folders | `.osgb`, `.osgt` |
-//! | `gltf` | glTF, GLB | GLB |
-//! | `obj` | OBJ | OBJ |
-//! | `stl`, `ply` | STL, PLY | |
-//! | `elevation` | GeoTIFF, ESRI ASCII, SRTM `.hgt`, height-map PNG | a viewshed, as GeoTIFF or ESRI ASCII |
-//! | `textures` | images, for [`decode_texture`] | |
-//! | `csv` | points, segments and events | events |
+//! # Formats and features
 //!
-//! All are on by default. A format whose feature is off is refused by name.
+//! `docs/formats.md` in the repository describes the scene formats. In the source, each is a
+//! `Format` in the table in `formats/mod.rs`, which also explains how to add a format.
+//!
+//! Each scene format has a cargo feature. The feature `textures` enables [`decode_texture`], and
+//! `csv` enables the tables of points, segments and events. All features are on by default. Reading
+//! or writing a disabled format gives an error that names the feature.
 
-// With only some formats, some of what they share goes unused.
+// When some formats are disabled, some of the code that the formats share is unused.
 #![cfg_attr(not(feature = "default"), allow(unused))]
 
 mod camera_path;

@@ -1,51 +1,60 @@
-//! Every limit of the readers and writers. `docs/formats.md` repeats them for users.
+//! The size limits of the readers and writers. `docs/formats.md` repeats them for users.
 
-/// The bytes of one file.
+/// The maximum size of one file.
 pub(crate) const MAX_FILE_BYTES: u64 = 8 << 30;
 
-/// What compressed data may unpack to: this many bytes, and some more for each of its own.
+/// The size that any compressed data may inflate to, however small the data is.
 const MAX_INFLATED_BASE_BYTES: u64 = 256 << 20;
+
+/// The number of further inflated bytes that each compressed byte allows.
 const MAX_INFLATION_RATIO: u64 = 100;
 
-pub(crate) fn max_inflated_bytes(compressed: u64) -> u64 {
-    (compressed.saturating_mul(MAX_INFLATION_RATIO)).min(MAX_FILE_BYTES - MAX_INFLATED_BASE_BYTES)
-        + MAX_INFLATED_BASE_BYTES
+/// Returns the maximum size that compressed data may inflate to. This stops decompression bombs.
+pub(crate) fn max_inflated_bytes(compressed_bytes: u64) -> u64 {
+    let allowance = compressed_bytes.saturating_mul(MAX_INFLATION_RATIO);
+    MAX_INFLATED_BASE_BYTES + allowance.min(MAX_FILE_BYTES - MAX_INFLATED_BASE_BYTES)
 }
 
-/// The bytes of one word, string or line of a scene. An image in an `.osgt` file is one string.
+/// The maximum length of one token, string or line of a scene file. It is large because an `.osgt`
+/// file stores a whole image as one string.
 pub(crate) const MAX_TOKEN_BYTES: usize = 512 << 20;
 
-/// How deep objects may lie within each other in an OSG file.
+/// The maximum nesting depth of the objects in an OSG file.
 pub(crate) const MAX_OBJECT_DEPTH: usize = 10_000;
 
-/// The paths from the root to all nodes. Sharing lets a small file have more than can be walked.
+/// The maximum number of paths from the root to the nodes of a scene. With shared nodes, a small
+/// file can have more paths than a traversal could ever visit.
 pub(crate) const MAX_NODE_PATHS: u64 = 100_000_000;
 
-/// The paths of a scene that is written as GLB or OBJ. More make gigabytes that no program would open.
+/// The maximum number of nodes in a scene that is written as GLB or OBJ, where a shared node counts
+/// once for each instance. A larger scene would make gigabytes that no program could open.
 pub(crate) const MAX_UNSHARED_NODES: u64 = 10_000_000;
 
-/// The vertices and indices that a file may unfold into by using its arrays again and again:
-/// this many, and some more for each of its bytes.
+/// The number of vertices and indices that any file may expand to, however small the file is. A
+/// file expands when it uses the same array many times.
 pub(crate) const MAX_BASE_ELEMENTS: u64 = 1 << 24;
+
+/// The number of further vertices and indices that each byte of a file allows.
 pub(crate) const MAX_ELEMENTS_PER_BYTE: u64 = 16;
 
-/// The paged and proxy files that a scene names, with those that they name in turn.
+/// The maximum number of paged and proxy files that a scene links to, directly or indirectly.
 pub(crate) const MAX_LINKED_FILES: usize = 1_000_000;
 
-/// How deep files may lie within each other in a pager.
+/// The maximum length of a chain of linked files in a pager.
 pub(crate) const MAX_FILE_DEPTH: usize = 100;
 
-/// In how many places a pager puts each file, on average.
+/// The maximum number of instances of a linked file in a pager, averaged over all files.
 pub(crate) const MAX_INSTANCES_PER_FILE: usize = 1000;
 
-/// The pixels of a texture, and the cells of an elevation grid.
+/// The maximum number of pixels in a texture, or of cells in an elevation grid.
 pub(crate) const MAX_PIXELS: u64 = 1 << 28;
 
-/// The bytes of one row of a table.
+/// The maximum length of one row of a table.
 pub(crate) const MAX_ROW_BYTES: usize = 1 << 20;
 
-/// The columns of a table that are copied to each row of its answers.
+/// The maximum number of extra columns in a table. They are copied to each row of the results.
 pub(crate) const MAX_EXTRA_COLUMNS: usize = 1000;
 
-/// The size of a number in a table, so that products of a few of them stay finite.
+/// The maximum magnitude of a number in a table or a camera path. The product of a few such numbers
+/// is still finite.
 pub(crate) const MAX_TABLE_MAGNITUDE: f64 = 1e100;

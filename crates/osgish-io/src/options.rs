@@ -4,39 +4,42 @@ use osgish_core::Scene;
 
 use crate::Warning;
 
-/// A scene, and what its reader passed over.
+/// The result of reading a file: the scene, and warnings about the content that was skipped.
 #[derive(Clone, Debug)]
 #[doc(alias = "ReadResult")]
 #[non_exhaustive]
 pub struct SceneFile {
-    /// The scene, with z up. Its root is the file's top node, which may well be a transform: to put
-    /// something beside it, [graft](Scene::graft) both into a new scene.
+    /// The scene, with z up.
+    ///
+    /// The root is the file's top node, which is often a transform. To add other nodes that this
+    /// transform does not affect, [graft](Scene::graft) the root into a new scene.
     pub scene: Scene,
-    /// What is in the file and not in the scene.
+    /// The warnings about content of the file that the scene lacks.
     pub warnings: Vec<Warning>,
 }
 
-/// The axis that points up in a file. In the scene that is read, z does.
+/// The axis that points up in a file. The scene that is read always has z up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UpAxis {
-    /// As is usual in glTF and OBJ. `(x, y, z)` becomes `(x, −z, y)`.
+    /// Y is up, the default for glTF and OBJ. Reading maps `(x, y, z)` to `(x, −z, y)`.
     Y,
-    /// As is usual in every other format. Nothing is turned.
+    /// Z is up, the default for the other formats. Reading applies no rotation.
     #[doc(alias = "noRotation")]
     Z,
 }
 
-/// Which [`External`](osgish_core::External) nodes are loaded with the scene.
-/// One whose file is missing or damaged stays unloaded, with a warning.
+/// The choice of [`External`](osgish_core::External) nodes that are loaded with the scene.
+///
+/// If an external node's file is missing or damaged, the node stays unloaded and a warning says so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Externals {
-    /// All, down to the finest level, so that no answer depends on a camera.
+    /// Loads every external node, down to the finest level, so that no query depends on a camera.
     #[default]
     All,
-    /// Those that OSG loads at once: no paged levels, and no deferred proxies.
+    /// Loads the files that OSG loads immediately. Paged levels and deferred proxies stay unloaded.
     Immediate,
-    /// None.
+    /// Loads no external node.
     None,
 }

@@ -1,41 +1,45 @@
-//! Sharing lets a small scene have more paths than can be walked.
+//! Counts the paths from a scene's root to its nodes.
+//!
+//! With shared nodes, the number of paths can be exponential in the size of the scene. The count is
+//! therefore memoised, and visits each node once.
 
 use std::collections::HashMap;
 
 use nalgebra::Matrix4;
 use osgish_core::{NodeId, Scene, Traversal, TraversalMode, Visit, Visitor};
 
-/// How many paths `traversal` would take, found without taking them.
+/// Returns the number of node paths that `traversal` would visit, saturating at `u64::MAX`.
 pub(crate) fn count_paths(scene: &Scene, traversal: Traversal) -> u64 {
-    let mut counter = Counter {
+    let mut counter = PathCounter {
         traversal,
-        from_node: HashMap::new(),
+        counts: HashMap::new(),
     };
     scene.accept(&mut counter);
-    counter.from_node.remove(&scene.root()).unwrap_or(0)
+    counter.counts.remove(&scene.root()).unwrap_or(0)
 }
 
-struct Counter {
+struct PathCounter {
     traversal: Traversal,
-    from_node: HashMap<NodeId, u64>,
+    /// The number of paths that start at each visited node, including the path of the node alone.
+    counts: HashMap<NodeId, u64>,
 }
 
-impl Visitor for Counter {
+impl Visitor for PathCounter {
     fn traversal(&self) -> Traversal {
         self.traversal.clone().once_per_node()
     }
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
-        let (node, takes_all) = (
-            visit.node(),
-            self.traversal.mode() == TraversalMode::AllChildren,
-        );
-        let paths = (node.children().enumerate())
-            .filter(|(index, _)| {
-                takes_all || node.is_child_active(*index, &Matrix4::identity(), &self.traversal)
-            })
-            .filter_map(|(_, child)| self.from_node.get(&child.id()).copied())
-            .fold(1, u64::saturating_add);
-        self.from_node.insert(node.id(), paths);
+        let node = visit.node();
+        let visits_all_children = self.traversal.mode() == TraversalMode::AllChildren;
+        let mut path_count: u64 = 1;
+        for (index, child) in node.children().enumerate() {
+            let is_visited = visits_all_children
+                || node.is_child_active(index, &Matrix4::identity(), &self.traversal);
+            if is_visited && let Some(&child_count) = self.counts.get(&child.id()) {
+                path_count = path_count.saturating_add(child_count);
+            }
+        }
+        self.counts.insert(node.id(), path_count);
     }
 }

@@ -22,7 +22,7 @@ use crate::import::locate::FileLocator;
 use crate::text::decode_bom;
 use crate::{Externals, ReadError, SceneFile, UpAxis, warning};
 
-/// How to read a file. [`read()`] and [`read_from`] use the default.
+/// Options for reading a scene. [`read()`] and [`read_from`] use the default options.
 ///
 /// ```no_run
 /// use osgish_io::{Externals, ReadOptions};
@@ -30,7 +30,7 @@ use crate::{Externals, ReadError, SceneFile, UpAxis, warning};
 /// let coarse = ReadOptions::new().with_externals(Externals::Immediate).read("city.osgt")?;
 /// # Ok::<(), osgish_io::ReadError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[doc(alias = "Options")]
 #[must_use]
 pub struct ReadOptions {
@@ -41,35 +41,36 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The default.
+    /// Returns the default options.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Says which external nodes are loaded.
+    /// Sets which external nodes are loaded. The default is [`Externals::All`].
     pub fn with_externals(mut self, externals: Externals) -> Self {
         self.externals = externals;
         self
     }
 
-    /// Says which axis is up in the file, where that is not the usual one of its format.
-    /// The files that it links to keep theirs.
+    /// Sets the axis that points up in the file, overriding the format's default.
+    ///
+    /// Linked files are not affected: each uses the default of its own format.
     pub fn with_up_axis(mut self, up_axis: UpAxis) -> Self {
         self.up_axis = Some(up_axis);
         self
     }
 
-    /// Colours an elevation grid by height, as on a physical map, with a texture and UVs.
+    /// Colours an elevation grid by height, as on a physical map, by adding a texture and UVs.
     pub fn with_height_tints(mut self) -> Self {
         self.has_height_tints = true;
         self
     }
 
-    /// Counts a folder, with all below it, as part of the scene's own. Call it once for each folder.
+    /// Allows writers to copy files from a folder and its subfolders. Call it once for each folder.
     ///
-    /// A scene can name any file on the disk. It is drawn and queried with all of them, but
-    /// [`write`](crate::write()) copies only those whose real path is in the folder of the file that
-    /// was read, or in an allowed one. This is the command's `--allow-folder`.
+    /// A scene can refer to any file on the disk, and rendering and queries use all such files. But
+    /// [`write`](crate::write()) copies a file only if its real path is in the scene file's own
+    /// folder or in an allowed folder. The command's option for this is `--allow-folder`.
     ///
     /// ```no_run
     /// let options = osgish_io::ReadOptions::new().with_allowed_folder("art/textures");
@@ -83,93 +84,120 @@ impl ReadOptions {
         self
     }
 
-    /// As [`read()`].
+    /// Returns which external nodes are loaded.
+    pub fn externals(&self) -> Externals {
+        self.externals
+    }
+
+    /// Returns the file's up axis, or `None` if the format's default is used.
+    pub fn up_axis(&self) -> Option<UpAxis> {
+        self.up_axis
+    }
+
+    /// Returns whether an elevation grid is coloured by height.
+    pub fn has_height_tints(&self) -> bool {
+        self.has_height_tints
+    }
+
+    /// Returns the folders that were passed to [`with_allowed_folder`](Self::with_allowed_folder).
+    pub fn allowed_folders(&self) -> &[PathBuf] {
+        &self.allowed_folders
+    }
+
+    /// Reads a scene from a file as [`read()`] does, with these options.
     ///
     /// # Errors
-    /// As [`read()`], or if an allowed folder does not exist.
+    /// In the same cases as [`read()`], or if an allowed folder does not exist.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
         let path = path.as_ref();
         if path.is_dir() {
-            let file = FileLocator::default().locate(
-                &path.join(PHOTOGRAMMETRY_METADATA_FILE),
-                &[PHOTOGRAMMETRY_METADATA_FILE],
-            );
-            if !file.exists() {
-                return self.import(path, |import| {
-                    let root = read_photogrammetry_folder(import)?;
-                    import.finish_file(root);
-                    Ok(root)
-                });
-            }
-            let source =
-                open_regular_file(&file).map_err(|error| ParseError::from(error).in_file(&file))?;
-            return self.import(&file, |import| {
-                // The folder was asked for, and this file could be a link that leads out of it.
-                let outside = import.record_geometry_source(&file);
-                import.redact_if_outside(outside.as_ref(), |import| {
-                    read_root(source, self.up_axis, import)
-                })
-            });
+            return self.read_folder(path);
         }
-        let open = || -> Result<File> {
-            let file = File::open(path)?;
-            check_file_size(file.metadata()?.len())?;
-            Ok(file)
-        };
-        self.read_from(open().map_err(|error| error.in_file(path))?, path)
+        let file = open_root_file(path).map_err(|error| error.in_file(path))?;
+        self.read_from(file, path)
     }
 
-    /// As [`read_from`].
+    /// Reads a scene from a byte source as [`read_from`] does, with these options.
     ///
     /// # Errors
-    /// As [`read()`].
+    /// In the same cases as [`read()`], or if an allowed folder does not exist.
     pub fn read_from(
         &self,
         source: impl Read,
         name: impl AsRef<Path>,
     ) -> Result<SceneFile, ReadError> {
         self.import(name.as_ref(), |import| {
-            read_root(source, self.up_axis, import)
+            read_one_file(source, self.up_axis, import)
         })
     }
 
+    /// Reads a folder as a photogrammetry survey, using its metadata file if it has one.
+    fn read_folder(&self, folder: &Path) -> Result<SceneFile, ReadError> {
+        let metadata_file = FileLocator::default().locate(
+            &folder.join(PHOTOGRAMMETRY_METADATA_FILE),
+            &[PHOTOGRAMMETRY_METADATA_FILE],
+        );
+        if !metadata_file.exists() {
+            return self.import(folder, |import| {
+                let root = read_photogrammetry_folder(import)?;
+                import.finish_file(root);
+                Ok(root)
+            });
+        }
+
+        let source = open_regular_file(&metadata_file)
+            .map_err(|error| ParseError::from(error).in_file(&metadata_file))?;
+        self.import(&metadata_file, |import| {
+            // The user named only the folder. The metadata file could be a symbolic link to a file
+            // outside that folder.
+            let outside = import.record_geometry_source(&metadata_file);
+            import.redact_if_outside(outside.as_ref(), |import| {
+                read_one_file(source, self.up_axis, import)
+            })
+        })
+    }
+
+    /// Runs a whole import: calls `read_root` for the top file, then loads the linked files.
     fn import(
         &self,
         name: &Path,
-        read: impl FnOnce(&mut Import) -> Result<NodeId>,
+        read_root: impl FnOnce(&mut Import) -> Result<NodeId>,
     ) -> Result<SceneFile, ReadError> {
         let mut folders = AllowedFolders::from_scene(name);
         for folder in &self.allowed_folders {
-            let real = fs::canonicalize(folder);
-            folders.add(real.map_err(|error| ParseError::from(error).in_file(folder))?);
+            let real_folder = fs::canonicalize(folder)
+                .map_err(|error| ParseError::from(error).in_file(folder))?;
+            folders.add(real_folder);
         }
+
         let mut import = Import::new(name, folders);
         import.has_height_tints = self.has_height_tints;
-        let scene = read(&mut import).and_then(|root| {
-            import.load_externals(root, self.externals);
-            import.finish(root)
-        });
-        scene.map_err(|error| error.in_file(name))
+        let root = read_root(&mut import).map_err(|error| error.in_file(name))?;
+        import.load_externals(root, self.externals);
+        import.finish(root).map_err(|error| error.in_file(name))
     }
 }
 
-/// Reads a scene in any of [the formats](crate), which it tells apart by their content,
-/// and the files that its paged and proxy nodes name. A folder is read as a survey, and a gzipped
-/// file as its content.
+/// Reads a scene from a file, together with the files that its paged and proxy nodes link to.
 ///
-/// OBJ and glTF are turned from [y up](UpAxis) to z up. Textures are not
-/// [decoded](crate::decode_texture).
+/// The [format](crate#formats-and-features) is detected from the file's content. A gzipped file is
+/// decompressed first. A folder is read as a photogrammetry survey.
+///
+/// OBJ and glTF scenes are rotated from [y up](UpAxis) to z up. Textures are not decoded; use
+/// [`decode_texture`](crate::decode_texture) for that.
 ///
 /// # Errors
-/// If the file cannot be opened, is damaged, is of another format or is past a limit.
+/// If the file cannot be opened, is damaged, has an unsupported format or exceeds a size limit.
 #[doc(alias = "readNodeFile", alias = "readRefNodeFile")]
 pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
     ReadOptions::new().read(path)
 }
 
-/// As [`read()`], from bytes or any other source. Messages call it `name`, and files that it links
-/// to are looked for beside that. Binary STL and `.hgt` are known only by its extension.
-/// If `name` has no directory and is no file, the scene has no
+/// Reads a scene as [`read()`] does, but from a byte slice or any other source.
+///
+/// `name` acts as the source's path. Messages show it, linked files are looked for in its folder,
+/// and its extension identifies the formats that have no magic number, such as binary STL and
+/// `.hgt`. If `name` is a bare file name and no such file exists, the scene has no
 /// [folder of its own](ReadOptions::with_allowed_folder).
 ///
 /// ```
@@ -180,24 +208,41 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 /// ```
 ///
 /// # Errors
-/// As [`read()`].
+/// In the same cases as [`read()`].
 #[doc(alias = "readNode")]
 pub fn read_from(source: impl Read, name: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
     ReadOptions::new().read_from(source, name)
 }
 
-fn read_root(source: impl Read, up: Option<UpAxis>, import: &mut Import) -> Result<NodeId> {
+/// Opens the file that the user named. Unlike a linked file, this file may be a pipe or a device.
+fn open_root_file(path: &Path) -> Result<File> {
+    let file = File::open(path)?;
+    check_file_size(file.metadata()?.len())?;
+    Ok(file)
+}
+
+/// Reads one file into the import's scene, without its linked files, and returns its root node.
+fn read_one_file(
+    source: impl Read,
+    up_axis: Option<UpAxis>,
+    import: &mut Import,
+) -> Result<NodeId> {
+    // Undo any compression and UTF-16 encoding.
     import.byte_counter.start_file();
-    let source = decompressed(import.byte_counter.wrap(source), &import.byte_counter)?;
+    let source = gunzip_if_compressed(import.byte_counter.wrap(source), &import.byte_counter)?;
     // A headerless file starts with a sample, which can look like a byte-order mark.
     let mut source: Box<dyn Read> = if is_headerless(&import.file) {
         Box::new(source)
     } else {
         Box::new(decode_bom(source))
     };
+
+    // Detect the format.
     let head = read_all(source.by_ref().take(HEAD_BYTES))?;
     let format = detect(&head, &import.file)?;
-    import.up = up.unwrap_or(format.up_axis);
+    import.up = up_axis.unwrap_or(format.up_axis);
+
+    // Run the format's reader on the whole file, including the bytes that detection consumed.
     let mut source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(head).chain(source));
     let root = format.read(&mut source, import)?;
     let root = import.convert_to_z_up(root);
@@ -205,116 +250,132 @@ fn read_root(source: impl Read, up: Option<UpAxis>, import: &mut Import) -> Resu
     Ok(root)
 }
 
-/// Returns the content of a gzipped source, and any other source as it is.
-fn decompressed<'a>(
+/// Returns a reader that decompresses a gzipped source, and passes any other source through.
+fn gunzip_if_compressed<'a>(
     mut source: impl Read + 'a,
     byte_counter: &ByteCounter,
 ) -> Result<Box<dyn Read + 'a>> {
     let magic = read_all(source.by_ref().take(GZIP_MAGIC.len() as u64))?;
     let is_gzip = magic == GZIP_MAGIC;
     let source = Cursor::new(magic).chain(source);
-    if is_gzip {
-        return Ok(Box::new(gunzip(
-            BufReader::with_capacity(BUFFER_BYTES, source),
-            byte_counter,
-        )));
+    if !is_gzip {
+        return Ok(Box::new(source));
     }
-    Ok(Box::new(source))
+    let source = BufReader::with_capacity(BUFFER_BYTES, source);
+    Ok(Box::new(gunzip(source, byte_counter)))
 }
 
 impl Import {
-    /// Loads the external nodes that are wanted, and theirs in turn. A file that is named
-    /// several times is read once, and shared.
-    pub(crate) fn load_externals(&mut self, root: NodeId, wanted: Externals) {
-        let mut roots =
-            HashMap::<_, _>::from_iter(fs::canonicalize(&self.file).map(|file| (file, Ok(root))));
+    /// Loads the external nodes that `externals` selects, breadth first and to any depth.
+    ///
+    /// A file that is linked several times is read once, and its nodes are shared.
+    pub(crate) fn load_externals(&mut self, root: NodeId, externals: Externals) {
+        // This maps each file's real path to its root node, or to the error from reading it.
+        let mut file_roots: HashMap<PathBuf, Result<NodeId, String>> = HashMap::new();
+        if let Ok(real_path) = fs::canonicalize(&self.file) {
+            file_roots.insert(real_path, Ok(root));
+        }
+
         let mut queue = VecDeque::from(mem::take(&mut self.external_refs));
-        while let Some((external, link)) = queue.pop_front() {
-            match (wanted, link.load_mode) {
-                (Externals::All, _) | (Externals::Immediate, LoadMode::Immediate) => {}
-                _ => continue,
+        while let Some((external, reference)) = queue.pop_front() {
+            let is_selected = match externals {
+                Externals::All => true,
+                Externals::Immediate => reference.load_mode == LoadMode::Immediate,
+                Externals::None => false,
+            };
+            if !is_selected {
+                continue;
             }
-            let identity = fs::canonicalize(&link.file).unwrap_or_else(|_| link.file.clone());
-            let outcome = match roots.entry(identity) {
-                Entry::Occupied(known) => known.get().clone().and_then(|root| {
-                    let cycle = |_| format!("{}: {CYCLE_MESSAGE}", link.file.display());
-                    self.scene.link(external, root).map_err(cycle)
+
+            let file = &reference.file;
+            let real_path = fs::canonicalize(file).unwrap_or_else(|_| file.clone());
+            let outcome = match file_roots.entry(real_path) {
+                Entry::Occupied(entry) => entry.get().clone().and_then(|file_root| {
+                    self.scene
+                        .link(external, file_root)
+                        .map_err(|_| format!("{}: {CYCLE_MESSAGE}", file.display()))
                 }),
-                Entry::Vacant(new) => {
-                    let root = self.load(external, &link, &mut queue);
-                    let root = root.map_err(|error| error.in_file(&link.file).to_string());
-                    new.insert(root).clone().map(drop)
+                Entry::Vacant(entry) => {
+                    let file_root = self
+                        .load_external(external, &reference, &mut queue)
+                        .map_err(|error| error.in_file(file).to_string());
+                    entry.insert(file_root).clone().map(drop)
                 }
             };
             if let Err(cause) = outcome {
-                warning::add(&mut self.warnings, link.skipped_warning(cause));
+                warning::add(&mut self.warnings, reference.skipped_warning(cause));
             }
         }
     }
 
-    fn read_linked(&mut self, link: &ExternalRef) -> Result<NodeId> {
-        let source = open_regular_file(&link.file)?;
-        self.start_linked_file(link);
-        self.redact_if_outside(link.outside.as_ref(), |import| {
-            read_root(source, None, import)
-        })
-    }
-
-    /// Reads into a scene apart, so that a damaged file leaves nothing behind.
-    fn load(
+    /// Loads one external node, adds its file's external nodes to `queue`, and returns the file's
+    /// root node.
+    fn load_external(
         &mut self,
         external: NodeId,
-        link: &ExternalRef,
+        reference: &ExternalRef,
         queue: &mut VecDeque<(NodeId, ExternalRef)>,
     ) -> Result<NodeId> {
-        let whole = mem::take(&mut self.scene);
-        let root = self.read_linked(link);
-        let (part, links) = (
-            mem::replace(&mut self.scene, whole),
-            mem::take(&mut self.external_refs),
-        );
-        let copies = part
-            .node(root?)
-            .and_then(|root| self.scene.graft(external, root));
-        let copies = copies.expect("an external node can hold any other");
-        queue.extend(
-            links
-                .into_iter()
-                .filter_map(|(node, link)| Some((copies.of(node)?, link))),
-        );
+        // Read into a temporary scene, so that a damaged file leaves no nodes in the main scene.
+        let main_scene = mem::take(&mut self.scene);
+        let file_root = self.read_linked_file(reference);
+        let file_scene = mem::replace(&mut self.scene, main_scene);
+        let nested_refs = mem::take(&mut self.external_refs);
+
+        let copies = file_scene
+            .node(file_root?)
+            .and_then(|file_root| self.scene.graft(external, file_root))
+            .expect("an external node accepts any child");
+        for (node, nested_ref) in nested_refs {
+            if let Some(copy) = copies.of(node) {
+                queue.push_back((copy, nested_ref));
+            }
+        }
         Ok(copies.top())
+    }
+
+    fn read_linked_file(&mut self, reference: &ExternalRef) -> Result<NodeId> {
+        let source = open_regular_file(&reference.file)?;
+        self.start_linked_file(reference);
+        self.redact_if_outside(reference.outside.as_ref(), |import| {
+            read_one_file(source, None, import)
+        })
     }
 }
 
 impl ExternalRef {
-    /// Reads the file as a scene of its own, with none of its links loaded.
+    /// Reads the linked file as a separate scene, and leaves that scene's external nodes unloaded.
     pub(crate) fn read_as_scene(&self) -> Result<SceneFile> {
         let mut import = Import::new(&self.file, self.folders.clone());
-        let root = import.read_linked(self)?;
+        let root = import.read_linked_file(self)?;
         import.finish(root)
     }
 }
 
 impl LinkedFiles {
-    /// Returns whether a file that the scene has not loaded names `path`, at any depth.
-    /// This reads all those files, one at a time.
+    /// Returns whether any of a scene's unloaded files refers to `path`, directly or indirectly.
+    ///
+    /// This may read all the unloaded files, but holds only one in memory at a time.
     pub fn is_named_by_unloaded(scene: &Scene, path: &Path) -> bool {
         let mut pending: Vec<ExternalRef> = ExternalRef::unloaded_in(scene)
-            .map(|(_, link)| link)
+            .map(|(_, reference)| reference)
             .collect();
-        let mut seen = HashSet::new();
-        while let Some(link) = pending.pop() {
-            if !fs::canonicalize(&link.file).is_ok_and(|real| seen.insert(real)) {
+        let mut visited = HashSet::new();
+        while let Some(reference) = pending.pop() {
+            let Ok(real_path) = fs::canonicalize(&reference.file) else {
+                continue;
+            };
+            if !visited.insert(real_path) {
                 continue;
             }
-            // A damaged file is reported by whoever needs its content.
-            let Ok(file) = link.read_as_scene() else {
+            // A damaged file is skipped silently. The code that needs its content reports it.
+            let Ok(file) = reference.read_as_scene() else {
                 continue;
             };
             if Self::new(&file.scene).contains(path) {
                 return true;
             }
-            pending.extend(ExternalRef::unloaded_in(&file.scene).map(|(_, link)| link));
+            pending.extend(ExternalRef::unloaded_in(&file.scene).map(|(_, nested)| nested));
         }
         false
     }

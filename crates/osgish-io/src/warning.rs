@@ -1,19 +1,25 @@
+//! Warnings, and the functions that collect them without duplicates.
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::Place;
 
-/// Beyond this many different warnings, a file's others are only counted.
+/// The maximum number of distinct messages in a list. Further warnings are counted under one
+/// general message.
 const MAX_DISTINCT_WARNINGS: usize = 100;
 
-/// Something that a reader or a writer passed over. Like ones are one warning, at the place of the first.
+/// A report of content that a reader or a writer skipped.
+///
+/// Warnings with the same message are merged into one, which has the first occurrence's location.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warning {
     file: PathBuf,
     place: Place,
     message: String,
     count: usize,
+    /// Whether the occurrences are in more than one file.
     spans_files: bool,
 }
 
@@ -28,29 +34,35 @@ impl Warning {
         }
     }
 
-    /// The file.
+    /// Returns the path of the file with the first occurrence.
     pub fn file(&self) -> &Path {
         &self.file
     }
 
-    /// Where in it, the first time.
+    /// Returns the location of the first occurrence.
     pub fn place(&self) -> &Place {
         &self.place
     }
 
-    /// What was passed over. It is for people, and may be reworded.
+    /// Returns the message. It is meant for people, and may change in any release.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    /// How many like ones it stands for, itself included. They may be in other files.
+    /// Returns the number of occurrences, which is at least 1. Some may be in other files.
     pub fn count(&self) -> usize {
         self.count
     }
 
-    /// One that does not depend on which thread read a file first.
+    /// Compares by file, location and message. This order does not depend on thread timing.
     pub(crate) fn cmp_by_location(&self, other: &Self) -> Ordering {
-        let key = |it: &Self| (it.file.clone(), it.place.offset(), it.message.clone());
+        let key = |warning: &Self| {
+            (
+                warning.file.clone(),
+                warning.place.offset(),
+                warning.message.clone(),
+            )
+        };
         key(self).cmp(&key(other))
     }
 }
@@ -72,35 +84,43 @@ impl fmt::Display for Warning {
     }
 }
 
-/// Adds a warning to a list, or counts it with its like.
+/// Adds a message to a list as [`add`] does. A message that repeats in one file allocates nothing.
 pub(crate) fn add_message(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
-    match warnings.iter_mut().find(|it| it.message == message) {
-        // The usual case, which needs no copy of the texts.
-        Some(like) if like.file == file => like.count += 1,
+    match find_by_message(warnings, message) {
+        Some(existing) if existing.file == file => existing.count += 1,
         _ => add(warnings, Warning::new(file, place, message)),
     }
 }
 
+/// Adds a warning to a list. If the list already has its message, increases that warning's count.
 pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
-    let like = |all: &[Warning], new: &Warning| all.iter().position(|it| it.message == new.message);
-    if warnings.len() >= MAX_DISTINCT_WARNINGS && like(warnings, &new).is_none() {
+    if warnings.len() >= MAX_DISTINCT_WARNINGS && find_by_message(warnings, &new.message).is_none()
+    {
         new.message = "other things are skipped too".into();
     }
-    match like(warnings, &new) {
-        Some(like) => {
-            let like = &mut warnings[like];
-            like.count += new.count;
-            like.spans_files |= new.spans_files || like.file != new.file;
+    match find_by_message(warnings, &new.message) {
+        Some(existing) => {
+            existing.count += new.count;
+            existing.spans_files |= new.spans_files || existing.file != new.file;
         }
         None => warnings.push(new),
     }
 }
 
-/// The same for warnings that come in any order: like ones are at the first place by [`Warning::cmp_by_location`].
+/// Adds a warning as [`add`] does, for warnings that arrive in no fixed order.
+///
+/// The merged warning keeps the location that is first by [`Warning::cmp_by_location`].
 pub(crate) fn merge(warnings: &mut Vec<Warning>, mut new: Warning) {
-    let like = warnings.iter_mut().find(|it| it.message == new.message);
-    if let Some(like) = like.filter(|like| new.cmp_by_location(like).is_lt()) {
-        std::mem::swap(like, &mut new);
+    if let Some(existing) = find_by_message(warnings, &new.message)
+        && new.cmp_by_location(existing).is_lt()
+    {
+        std::mem::swap(existing, &mut new);
     }
     add(warnings, new);
+}
+
+fn find_by_message<'a>(warnings: &'a mut [Warning], message: &str) -> Option<&'a mut Warning> {
+    warnings
+        .iter_mut()
+        .find(|warning| warning.message == message)
 }

@@ -1,4 +1,4 @@
-//! Writing a scene. What the formats' writers have in common is in `export/`.
+//! Writes a scene by calling its format's writer. The code that all writers share is in `export/`.
 
 use std::path::Path;
 
@@ -9,15 +9,17 @@ use crate::files::lowercase_extension;
 use crate::formats::find_writer;
 use crate::{Warning, WriteError};
 
-/// Writes `.osgb`, `.osgt`, `.glb` or `.obj`, as the extension says, and returns what the format
-/// could not hold. An OBJ file's materials and images are written beside it.
+/// Writes a scene to a file, and returns warnings about the content that the format cannot store.
 ///
-/// Loaded [external](osgish_core::External) nodes are written with all that is in them.
-/// GLB and OBJ are turned to y up, so that [`read`](crate::read()) gives the same scene back.
+/// The extension selects the format: `.osgb`, `.osgt`, `.glb` or `.obj`. An OBJ file's materials
+/// and images are written to separate files beside it.
 ///
-/// Nothing is copied that a scene's file took from
-/// [outside its folder](crate::ReadOptions::with_allowed_folder). It stays a link where the format
-/// has links, and is otherwise left out, with a warning either way.
+/// Loaded [external](osgish_core::External) nodes are written with all their content. GLB and OBJ
+/// files are rotated to y up, so that [`read`](crate::read()) restores the original orientation.
+///
+/// Content that was read from [outside the scene's folder](crate::ReadOptions::with_allowed_folder)
+/// is never copied. It is written as a link if the format has links, and is otherwise left out.
+/// Both cases give a warning.
 ///
 /// ```no_run
 /// let scene = osgish_io::read("city.osgb")?.scene;
@@ -28,8 +30,13 @@ use crate::{Warning, WriteError};
 /// ```
 ///
 /// # Errors
-/// If the extension is another, the scene is too large for the format or links to that very file,
-/// its geometry would be copied from outside its folder, or the file cannot be written. A file that was there is then left as it was.
+/// - The extension is not that of a writable format.
+/// - The scene is too large for the format.
+/// - The scene links to the file that would be replaced.
+/// - Geometry would have to be copied from outside the scene's folder.
+/// - The file cannot be written.
+///
+/// After an error, an existing file is left unchanged.
 #[doc(alias = "writeNodeFile")]
 pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();

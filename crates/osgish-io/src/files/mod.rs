@@ -1,4 +1,4 @@
-//! Where a reader's bytes come from.
+//! Opens files for the readers, counts the bytes that are read, and enforces the file size limit.
 
 pub(crate) mod inflate;
 pub(crate) mod outside;
@@ -12,60 +12,72 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::limits;
 
-/// The bytes of a file, as they come. Large files are never held whole unless their format needs it.
+/// A buffered stream of a file's bytes. Readers stream a file unless its format needs random access.
 pub(crate) type Source<'a> = dyn BufRead + 'a;
 
+/// The size of a read buffer.
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 
-/// Counts the bytes that have really been read, on which the limits depend.
+/// A count of the bytes that an import has read, which several size limits scale with.
+///
+/// Clones share the count.
 #[derive(Clone, Default)]
 pub(crate) struct ByteCounter(Arc<Counts>);
 
 #[derive(Default)]
 struct Counts {
+    /// The number of bytes that were read from files.
     stored: AtomicU64,
     /// The value of `stored` when the current scene file began.
     stored_before_file: AtomicU64,
+    /// The number of bytes that decompression produced.
     inflated: AtomicU64,
 }
 
+/// A reader that adds the bytes it reads to a [`ByteCounter`].
 pub(crate) struct CountingReader<R> {
     source: R,
-    own_bytes: u64,
+    /// The number of bytes that were read from this source alone.
+    source_bytes: u64,
     byte_counter: ByteCounter,
 }
 
 impl ByteCounter {
-    /// Returns the bytes that were read from files, and those that were decompressed from them.
+    /// Returns the number of bytes that were read from files, plus the number that were inflated.
     pub(crate) fn bytes(&self) -> u64 {
         self.stored_bytes() + self.0.inflated.load(Ordering::Relaxed)
     }
 
-    /// Returns the bytes that were read from files.
+    /// Returns the number of bytes that were read from files.
     pub(crate) fn stored_bytes(&self) -> u64 {
         self.0.stored.load(Ordering::Relaxed)
     }
 
-    /// Returns the bytes that were read since [`start_file`](Self::start_file).
+    /// Returns the number of bytes that were read since [`start_file`](Self::start_file).
     pub(crate) fn current_file_bytes(&self) -> u64 {
         self.stored_bytes() - self.0.stored_before_file.load(Ordering::Relaxed)
     }
 
+    /// Marks the start of a new scene file.
     pub(crate) fn start_file(&self) {
         self.0
             .stored_before_file
             .store(self.stored_bytes(), Ordering::Relaxed);
     }
 
+    fn add_stored(&self, bytes: usize) {
+        self.0.stored.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+
     pub(crate) fn add_inflated(&self, bytes: usize) {
         self.0.inflated.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
-    /// Counts what is read from `source`, and fails once that is more than a file may be.
+    /// Returns a reader that counts the bytes of `source`, and fails at the file size limit.
     pub(crate) fn wrap<R: Read>(&self, source: R) -> CountingReader<R> {
         CountingReader {
             source,
-            own_bytes: 0,
+            source_bytes: 0,
             byte_counter: self.clone(),
         }
     }
@@ -74,16 +86,17 @@ impl ByteCounter {
 impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.byte_counter
-            .0
-            .stored
-            .fetch_add(count as u64, Ordering::Relaxed);
-        self.own_bytes += count as u64;
-        check_file_size(self.own_bytes).map(|()| count)
+        self.byte_counter.add_stored(count);
+        self.source_bytes += count as u64;
+        check_file_size(self.source_bytes)?;
+        Ok(count)
     }
 }
 
-/// A name from a file must not make us wait on a pipe, or read a device without end.
+/// Opens a regular file, and limits reading to its present length.
+///
+/// Use this for every path that comes from a scene file. Reading a pipe could block for ever, and
+/// reading a device might never end.
 pub(crate) fn open_regular_file(path: &Path) -> io::Result<io::Take<File>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -93,6 +106,7 @@ pub(crate) fn open_regular_file(path: &Path) -> io::Result<io::Take<File>> {
     Ok(File::open(path)?.take(metadata.len()))
 }
 
+/// Returns an error if `bytes` exceeds [`limits::MAX_FILE_BYTES`].
 pub(crate) fn check_file_size(bytes: u64) -> io::Result<()> {
     if bytes > limits::MAX_FILE_BYTES {
         let limit = limits::MAX_FILE_BYTES >> 30;
@@ -103,7 +117,7 @@ pub(crate) fn check_file_size(bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
-/// For a limit that is met where only an [`io::Error`] can be returned.
+/// Returns the error for an exceeded limit, for code that can return only an [`io::Error`].
 pub(crate) fn too_large_io_error(cause: String) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, cause)
 }
@@ -114,7 +128,7 @@ pub(crate) fn read_all(mut source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// In lower case.
+/// Returns a file's extension in lower case, or an empty string if the file has none.
 pub(crate) fn lowercase_extension(file: &Path) -> String {
     let extension = file.extension().unwrap_or_default();
     extension.to_string_lossy().to_lowercase()

@@ -1,13 +1,14 @@
-//! Resolves symbolic links, also in paths that lead to no file yet.
+//! Resolves symbolic links, even in the path of a file that does not exist yet.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io, iter};
 
-/// Linux gives up after as many, and takes them for a loop.
+/// The maximum length of a chain of symbolic links. Linux treats a longer chain as a loop.
 const MAX_SYMLINKS: usize = 40;
 
-/// Returns the absolute path that `path` leads to, through every symbolic link. The file need not
-/// exist, but its folder must.
+/// Returns the absolute form of `path`, with every symbolic link resolved.
+///
+/// The file need not exist, but its folder must.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     match fs::canonicalize(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -19,12 +20,13 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// Returns the real path of the folder that holds `path`, which may itself be a link.
+/// Returns the real path of the folder that contains `path`. If the last component of `path` is a
+/// symbolic link, that link is not followed.
 pub(crate) fn real_folder(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(Path::new(".").join(path.parent().unwrap_or(path)))
 }
 
-/// Returns `path` and, for as long as that is a symbolic link, its target.
+/// Returns `path`, followed by the target of each symbolic link in the chain that starts there.
 pub(crate) fn symlink_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
     let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     iter::successors(Some(path.to_owned()), target).take(MAX_SYMLINKS + 1)

@@ -1,4 +1,4 @@
-//! Detects a file's format from its first bytes and, where those do not decide, its extension.
+//! Detects a file's format from its first bytes or, if they are ambiguous, from its extension.
 
 use std::path::Path;
 
@@ -16,15 +16,15 @@ pub(crate) const HEAD_BYTES: u64 = 1 << 16;
 pub(super) enum Sniffer {
     /// Tests the file's first bytes for a magic number.
     Magic(fn(&[u8]) -> bool),
-    /// Goes by the extension, for raw samples. Such a file may start with any bytes, including
-    /// bytes that look like white space or a byte-order mark.
+    /// Matches the extension, for a file of raw samples. Such a file may start with any bytes,
+    /// including bytes that look like white space or a byte-order mark.
     Headerless,
-    /// Goes by the extension, for a format that has a header but no magic number.
+    /// Matches the extension, for a format that has a header but no magic number.
     Extension,
     /// Tests how a text file starts. The text has no leading white space.
     TextStart(fn(&[u8]) -> bool),
-    /// Tests the same text for a pattern that other formats can contain too. Some of the format's
-    /// files lack the pattern, so as a last resort a text file is recognised by its extension.
+    /// Tests a text file for a pattern that other formats can contain too. Some of the format's
+    /// files lack the pattern, so the extension is matched as a last resort.
     TextHeuristic(fn(&[u8]) -> bool),
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn detect(head: &[u8], file: &Path) -> Result<&'static Format> {
         return Ok(format);
     }
 
-    // Refuse the files that the user can convert.
+    // Refuse with advice if the user can convert the file to a supported format.
     if extension == "ive" || extension == "osgx" {
         return Err(Place::File.unsupported(
             "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`",
@@ -80,7 +80,7 @@ pub(crate) fn detect(head: &[u8], file: &Path) -> Result<&'static Format> {
     }
 }
 
-/// Returns whether a file's extension says that it holds raw samples, and so has no byte-order mark.
+/// Returns whether a file has the extension of a [headerless](Sniffer::Headerless) format.
 pub(crate) fn is_headerless(file: &Path) -> bool {
     let extension = lowercase_extension(&strip_gz_extension(file));
     find_by_extension(&extension)

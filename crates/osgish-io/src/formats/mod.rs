@@ -1,8 +1,22 @@
-//! The scene formats, and the one table that lists them.
+//! The scene formats, and the table that lists them.
 //!
-//! To add a format, write its module in this folder, declare the module below, and add a row to
-//! [`FORMATS`]. Then add its cargo feature to the manifests of this crate and of `osgish`.
-//! Detection, dispatch, error messages and the command all take their lists from the table.
+//! Format detection, reading, writing, error messages and the command all use [`FORMATS`].
+//!
+//! # Adding a format
+//!
+//! 1. Write a module in this folder with a [`ReadFn`]. The function parses the bytes, adds nodes to
+//!    `import.scene`, and returns the top node. [`Import`] provides warnings, size limits and file
+//!    lookup, and [`Mesh`](crate::import::mesh::Mesh) validates arrays and builds a geometry. The
+//!    caller handles gzip, byte-order marks, the up axis and linked files. `stl.rs` is a short
+//!    example.
+//! 2. If the format is also written, add a [`WriteFn`]. [`Export`] provides warnings, images and
+//!    side files. Add the extension to the documentation of [`write`](crate::write()).
+//! 3. Declare the module below, behind its cargo feature, and add a [`Format`] to [`FORMATS`]. Its
+//!    [`Sniffer`] says how the format's files are recognised.
+//! 4. Declare the feature in this crate's `Cargo.toml`, and list it under `default`. Forward it in
+//!    the top-level `Cargo.toml`, and list it there under `io`.
+//! 5. Describe the format in `docs/formats.md`, and test it in `tests/io/`. A specimen file in the
+//!    mutation test also becomes a seed for the fuzzer.
 
 mod detect;
 #[cfg(feature = "elevation")]
@@ -43,11 +57,12 @@ pub(crate) struct Format {
     extensions: &'static [&'static str],
     /// The axis that points up in the format's files, unless the user says otherwise.
     pub(crate) up_axis: UpAxis,
-    /// Sniffers are always compiled, so that a disabled format is refused by its feature's name.
+    /// The test that recognises the format. It is compiled even if the feature is off, so that the
+    /// error can name the feature to enable.
     sniffer: Sniffer,
-    /// `None` if the feature is off.
+    /// The read function, or `None` if the feature is off.
     reader: Option<ReadFn>,
-    /// `None` if the format is only read.
+    /// The writer, or `None` if the format is read-only.
     writer: Option<Writer>,
 }
 
@@ -59,7 +74,7 @@ type WriteFn = fn(&Scene, &mut dyn Write, &mut Export) -> io::Result<()>;
 
 /// A format's write function, and the part of a scene that the format can hold.
 struct Writer {
-    /// `None` if the feature is off.
+    /// The write function, or `None` if the feature is off.
     write: Option<WriteFn>,
     coverage: Coverage,
 }
@@ -296,8 +311,9 @@ pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
 /// Returns the extensions of all formats that have a writer, including the disabled formats.
 pub fn writable_extensions() -> &'static [&'static str] {
     static EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        let writable = FORMATS.iter().filter(|format| format.writer.is_some());
-        writable
+        FORMATS
+            .iter()
+            .filter(|format| format.writer.is_some())
             .flat_map(|format| format.extensions)
             .copied()
             .collect()

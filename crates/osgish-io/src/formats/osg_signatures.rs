@@ -2,8 +2,8 @@
 //!
 //! They are outside `osg/` because format detection needs them when the feature `osg` is off.
 
-/// The file that says where a survey is.
+/// The name of the file that gives a photogrammetry survey's coordinate system and origin.
 pub(crate) const PHOTOGRAMMETRY_METADATA_FILE: &str = "metadata.xml";
 
-/// Two numbers, in the byte order of the file.
+/// The two magic numbers that start an `.osgb` file. They are stored in the file's own byte order.
 pub(crate) const OSGB_MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];

@@ -1,8 +1,10 @@
-//! Coordinate system nodes for the definitions that files give as text.
+//! Builds a coordinate system node from a textual definition.
 
 use osgish_core::CoordinateSystem;
 
-/// Returns a node with a definition, and with the name of the format that the definition has.
+/// Returns a coordinate system with this definition.
+///
+/// The definition's format is inferred from its text: WKT, PROJ4, or an authority such as EPSG.
 pub(crate) fn from_definition(definition: &str) -> CoordinateSystem {
     let format = match definition.split_once(':') {
         _ if definition.contains('[') => "WKT",

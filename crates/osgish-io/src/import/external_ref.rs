@@ -1,4 +1,7 @@
-//! The files that a file names.
+//! References from a scene file to other files.
+//!
+//! A *linked file* is a scene file that an external node refers to, such as a level of a `PagedLOD`
+//! or the child of a `ProxyNode`. The *referrer* is the file that contains the reference.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -11,21 +14,24 @@ use crate::import::Import;
 use crate::import::locate::{file_name_of, is_absolute};
 use crate::{Place, Warning};
 
+/// The reason for skipping a file that links to itself, directly or indirectly.
 pub(crate) const CYCLE_MESSAGE: &str = "it would contain itself";
 
-/// When OSG would read a file.
+/// The time at which OSG would load a linked file.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum LoadMode {
     #[default]
+    /// The file is loaded together with its referrer.
     Immediate,
+    /// The file is loaded later, by the database pager.
     OnDemand,
 }
 
-/// The settings of an `osgTerrain::Terrain`, which hold for the tiles in its linked files too.
+/// The settings of an `osgTerrain::Terrain`, which also apply to the tiles in its linked files.
 #[derive(Clone, Copy)]
 pub(crate) struct TerrainSettings {
     pub(crate) vertical_scale: f64,
-    /// The share of a tile's samples that become vertices.
+    /// The fraction of a tile's samples that become vertices.
     pub(crate) sample_ratio: f64,
 }
 
@@ -38,25 +44,33 @@ impl Default for TerrainSettings {
     }
 }
 
-/// Node data for a file's root: the images, buffers, material files and side files that it names.
+/// The images, buffers, material files and side files that a scene file refers to.
+///
+/// This is stored as user data on the scene file's root node.
 #[derive(Clone)]
 pub(crate) struct ReferencedFiles(pub(crate) Arc<[PathBuf]>);
 
-/// Node data for an external: all that a pager or a writer must know of its file.
+/// A reference to a linked file, with everything that is needed to load the file later.
+///
+/// This is stored as user data on the external node, where the pager and the writers find it.
 #[derive(Clone)]
 pub(crate) struct ExternalRef {
     pub(crate) file: PathBuf,
     pub(crate) terrain: TerrainSettings,
     pub(crate) load_mode: LoadMode,
-    /// The folders of the scene that was asked for, which hold for its linked files too.
+    /// The allowed folders of the top-level scene, which also apply to its linked files.
     pub(crate) folders: AllowedFolders,
-    /// Set if the file is in none of those.
+    /// The file's real path, if the file is outside all the allowed folders.
     pub(crate) outside: Option<OutsideFile>,
+    /// The referrer, and the location of the reference in it.
     referenced_from: (PathBuf, Place),
 }
 
 impl ExternalRef {
-    /// A stored `folder` is often that of another machine, so the naming file's own comes first.
+    /// Locates a linked file from the folder and the name that the current file stores.
+    ///
+    /// The stored `folder` is often a path on another machine, so the referrer's own folder is
+    /// searched first.
     pub(crate) fn from_name(
         import: &mut Import,
         folder: &str,
@@ -64,15 +78,16 @@ impl ExternalRef {
         load_mode: LoadMode,
         place: Place,
     ) -> Self {
-        let other = match folder {
+        let fallback = match folder {
             _ if is_absolute(name) => file_name_of(name).into(),
             "" => name.into(),
             folder => format!("{folder}/{name}"),
         };
-        let file = import.locator.locate(&import.file, &[name, &other]);
+        let file = import.locator.locate(&import.file, &[name, &fallback]);
         Self::from_path(file, load_mode, place, import)
     }
 
+    /// Returns a reference from the current file to a file that has already been located.
     pub(crate) fn from_path(
         file: PathBuf,
         load_mode: LoadMode,
@@ -89,7 +104,9 @@ impl ExternalRef {
         }
     }
 
-    /// That of an external, whether a file or a program made it.
+    /// Returns an external node's reference, or `None` for any other kind of node.
+    ///
+    /// An external node that a program created has no stored reference, and gets default settings.
     pub(crate) fn from_node(node: NodeRef<'_>) -> Option<Self> {
         let NodeKind::External(external) = node.kind() else {
             return None;
@@ -98,24 +115,28 @@ impl ExternalRef {
             file: external.file().into(),
             terrain: TerrainSettings::default(),
             load_mode: LoadMode::OnDemand,
-            // The program has asked for this file itself.
+            // The program named this file itself, so the file's folder is allowed.
             folders: AllowedFolders::from_scene(external.file()),
             outside: None,
             referenced_from: ("the scene".into(), Place::File),
         }))
     }
 
-    /// Those of the externals that are not loaded.
+    /// Returns a scene's unloaded external nodes, each with its reference.
     pub(crate) fn unloaded_in(scene: &Scene) -> impl Iterator<Item = (NodeRef<'_>, Self)> {
-        let unloaded = (scene.root_node().descendants()).filter(|node| node.is_unloaded());
-        unloaded.filter_map(|node| Some((node, Self::from_node(node)?)))
+        scene
+            .root_node()
+            .descendants()
+            .filter(|node| node.is_unloaded())
+            .filter_map(|node| Some((node, Self::from_node(node)?)))
     }
 
-    /// The file that it is in.
+    /// Returns the path of the file that contains the reference.
     pub(crate) fn referrer(&self) -> &Path {
         &self.referenced_from.0
     }
 
+    /// Returns a warning, located at the reference, that the linked file was not loaded.
     pub(crate) fn skipped_warning(&self, cause: impl Display) -> Warning {
         let (file, place) = &self.referenced_from;
         let message = format!("a linked file is left out: {cause}");

@@ -1,4 +1,8 @@
-//! From a name in a file to a path on this machine.
+//! Resolves a file name that is stored in a scene file to a path on this machine.
+//!
+//! The name may have been written on another system, so it can differ from the name on the disk in
+//! its slashes, its letter case and its text encoding. The exact path is tried first. If that path
+//! does not exist, each missing component is looked up in a cached listing of its folder.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -24,8 +28,8 @@ pub(crate) struct FileLocator {
 impl FileLocator {
     /// Decodes a name as [`decode_name`] does, and remembers the encoding that was guessed.
     ///
-    /// Folders are then also listed in that encoding. So a file whose name has the same bytes on
-    /// the disk is found even if the guess is wrong.
+    /// Later lookups also decode the names on the disk with that encoding. Equal bytes then give
+    /// equal text, so the file is found even if the guess is wrong.
     pub(crate) fn decode_name(&mut self, name: &[u8]) -> (String, Option<&'static Encoding>) {
         let (text, guess) = decode_name(name);
         if let Some(encoding) = guess
@@ -36,29 +40,33 @@ impl FileLocator {
         (text, guess)
     }
 
-    /// The first of `names` that is there, seen from the folder of the file `naming`.
-    /// If none is, it is where the first would be.
-    pub(crate) fn locate(&mut self, naming: &Path, names: &[&str]) -> PathBuf {
-        let folder = naming.parent().unwrap_or(naming);
-        let paths = names.iter().map(|name| folder.join(local(name)));
-        let found = paths.clone().find_map(|path| self.existing(&path));
-        let path = found.or(paths.clone().next()).unwrap_or_default();
+    /// Returns the path of the first of `names` that exists, relative to the folder of `referrer`.
+    ///
+    /// If none exists, returns the path that the first name would have.
+    pub(crate) fn locate(&mut self, referrer: &Path, names: &[&str]) -> PathBuf {
+        let folder = referrer.parent().unwrap_or(referrer);
+        let mut candidates = names.iter().map(|name| folder.join(to_local_path(name)));
+        let found = candidates.clone().find_map(|path| self.find_on_disk(&path));
+        let path = found.or_else(|| candidates.next()).unwrap_or_default();
+        // Collecting the components removes repeated slashes and inner `.` components.
         path.components().collect()
     }
 
-    /// The path as it is spelt on the disk, where letter case and encoding may differ.
-    fn existing(&mut self, path: &Path) -> Option<PathBuf> {
+    /// Returns a path as it is spelt on the disk, where its letter case and encoding may differ.
+    fn find_on_disk(&mut self, path: &Path) -> Option<PathBuf> {
         if path.exists() {
             return Some(path.into());
         }
         let mut found = PathBuf::new();
-        for part in path.components() {
-            found = match (part, found.join(part)) {
-                (Component::Normal(name), next) if !next.exists() => {
-                    found.join(self.find_entry(&found, name)?)
-                }
-                (_, next) => next,
-            };
+        for component in path.components() {
+            if let Component::Normal(name) = component
+                && !found.join(name).exists()
+            {
+                let entry = self.find_entry(&found, name)?;
+                found.push(entry);
+            } else {
+                found.push(component);
+            }
         }
         Some(found)
     }
@@ -77,18 +85,18 @@ impl FileLocator {
     }
 }
 
-/// What follows the last slash of either kind.
+/// Returns the text after the last slash or backslash.
 pub(crate) fn file_name_of(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// Whether a name starts from a root, a drive or a host.
+/// Returns whether a name starts with a root folder, a drive letter or a host.
 pub(crate) fn is_absolute(name: &str) -> bool {
     name.starts_with(['/', '\\']) || name.contains(':')
 }
 
-/// With our slashes. Of a name that leads to another host, only its last part is left.
-fn local(name: &str) -> String {
+/// Replaces backslashes with slashes, and reduces a URL or a UNC path to its file name.
+fn to_local_path(name: &str) -> String {
     let name = name.replace('\\', "/");
     if name.starts_with("//") || name.contains("://") {
         file_name_of(&name).into()
@@ -97,7 +105,7 @@ fn local(name: &str) -> String {
     }
 }
 
-/// Lists a folder. The entries' names are decoded with `encoding`, or by [`decode_name`] if it is `None`.
+/// Lists a folder, with a key from [`listing_key`] for each entry. An unreadable folder is empty.
 fn list_folder(folder: &Path, encoding: Option<&'static Encoding>) -> Listing {
     let entries = fs::read_dir(Path::new(".").join(folder))
         .into_iter()
@@ -113,7 +121,7 @@ fn list_folder(folder: &Path, encoding: Option<&'static Encoding>) -> Listing {
     listing
 }
 
-/// Returns a name as lower-case text.
+/// Decodes a name with `encoding`, or else with [`decode_name`], and returns it in lower case.
 fn listing_key(name: &OsStr, encoding: Option<&'static Encoding>) -> String {
     let bytes = name.as_encoded_bytes();
     match encoding {

@@ -1,4 +1,7 @@
-//! What every scene reader does in the same way: warnings, limits, names and matrices.
+//! The state and helpers that all scene readers share: warnings, size limits, file lookup, textures
+//! and the up axis.
+//!
+//! An *outside file* is a file that is not in an allowed folder; see [`crate::files::outside`].
 
 pub(crate) mod coordinate_system;
 pub(crate) mod external_ref;
@@ -18,7 +21,7 @@ use osgish_core::{
     BoundingSphere, External, NodeId, NodeKind, Scene, Texture, Transform, Traversal,
 };
 
-use crate::error::{Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::outside::{AllowedFolders, OutsideFile, OutsideGeometry};
 use crate::files::{ByteCounter, open_regular_file};
 use crate::import::external_ref::{ExternalRef, ReferencedFiles, TerrainSettings};
@@ -28,9 +31,11 @@ use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
 pub(crate) const SPECULAR_SKIPPED_WARNING: &str = "the shine and glow of materials are skipped";
 
+/// The end of a message about an outside file, in place of the details.
 const DETAILS_WITHHELD: &str =
     "the file is outside the scene's folder, so details need --allow-folder DIR";
 
+/// The rotation that maps `(x, y, z)` to `(x, −z, y)`.
 #[rustfmt::skip]
 pub(crate) const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
     1.0, 0.0,  0.0, 0.0,
@@ -39,29 +44,34 @@ pub(crate) const Y_UP_TO_Z_UP: Matrix4<f64> = Matrix4::new(
     0.0, 0.0,  0.0, 1.0,
 );
 
-/// A scene on its way out of a file.
+/// The state of reading one scene, which may consist of many files.
 pub(crate) struct Import {
-    /// The one that is being read.
+    /// The current file, which is the scene file that is being read.
     pub(crate) file: PathBuf,
-    /// That of the file. A reader that turns its vertices itself leaves [`UpAxis::Z`] here.
+    /// The current file's up axis. A reader that rotates its vertices itself must set this to
+    /// [`UpAxis::Z`], so that they are not rotated twice.
     pub(crate) up: UpAxis,
-    /// Those of the terrain whose tiles the file holds.
+    /// The settings of the terrain that the current file's tiles belong to.
     pub(crate) terrain: TerrainSettings,
+    /// Whether elevation grids are coloured by height.
     pub(crate) has_height_tints: bool,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
-    /// The external nodes of that file.
+    /// The current file's external nodes, each with its reference.
     pub(crate) external_refs: Vec<(NodeId, ExternalRef)>,
     pub(crate) byte_counter: ByteCounter,
     pub(crate) locator: FileLocator,
     pub(crate) folders: AllowedFolders,
-    /// The images, buffers, material files and side files that the current file names.
+    /// The images, buffers, material files and side files that the current file refers to.
     referenced_files: HashSet<PathBuf>,
-    /// An outside file that the current file's geometry depends on.
+    /// The first outside file that the current file's geometry depends on.
     outside_geometry: Option<OutsideFile>,
+    /// The texture of each image file, so that all uses of an image share one texture.
     textures: HashMap<PathBuf, Texture>,
-    elements: u64,
-    link_count: usize,
+    /// The total that has been passed to [`Self::charge_elements`].
+    element_count: u64,
+    /// The total that has been passed to [`Self::charge_linked_files`].
+    linked_file_count: usize,
 }
 
 impl Import {
@@ -80,27 +90,31 @@ impl Import {
             referenced_files: HashSet::new(),
             outside_geometry: None,
             textures: HashMap::new(),
-            elements: 0,
-            link_count: 0,
+            element_count: 0,
+            linked_file_count: 0,
         }
     }
 
+    /// Adds a warning about the current file.
     pub(crate) fn warn(&mut self, place: Place, message: impl AsRef<str>) {
         warning::add_message(&mut self.warnings, &self.file, place, message.as_ref());
     }
 
-    /// To be called before making vertices or indices from a mere count.
-    pub(crate) fn charge_elements(&mut self, place: &Place, elements: usize) -> Result<()> {
-        self.elements = self.elements.saturating_add(elements as u64);
-        if self.elements
-            > limits::MAX_BASE_ELEMENTS + limits::MAX_ELEMENTS_PER_BYTE * self.byte_counter.bytes()
-        {
+    /// Counts vertices or indices against a budget that grows with the number of bytes read.
+    ///
+    /// Call this before allocating for a count that the file merely states, so that a small file
+    /// cannot exhaust the memory.
+    pub(crate) fn charge_elements(&mut self, place: &Place, count: usize) -> Result<()> {
+        self.element_count = self.element_count.saturating_add(count as u64);
+        let budget =
+            limits::MAX_BASE_ELEMENTS + limits::MAX_ELEMENTS_PER_BYTE * self.byte_counter.bytes();
+        if self.element_count > budget {
             return Err(place.too_large("too many vertices and indices for a file of this size"));
         }
         Ok(())
     }
 
-    /// A name from the file, whose encoding no format states.
+    /// Decodes a name from the file. If the name is not UTF-8, guesses its encoding and warns.
     pub(crate) fn decode_name(&mut self, place: Place, name: &[u8]) -> String {
         let (name, guess) = self.locator.decode_name(name);
         if let Some(encoding) = guess.map(|encoding| encoding.name()) {
@@ -110,21 +124,24 @@ impl Import {
         name
     }
 
-    /// Where an image, a buffer or a material file is: as named, or else beside this file.
+    /// Returns the path of an image, a buffer or a material file, and records the reference.
+    ///
+    /// If nothing exists under the full name, the file is looked for beside the current file.
     pub(crate) fn locate(&mut self, name: &str) -> PathBuf {
         let path = self.locator.locate(&self.file, &[name, file_name_of(name)]);
         self.referenced_files.insert(path.clone());
         path
     }
 
-    /// Records a file that is named but not read, so that no output replaces it.
+    /// Records a file that is referred to but not read, so that no writer overwrites it.
     pub(crate) fn record_unused_file(&mut self, name: &[u8]) {
         let (name, _) = self.locator.decode_name(name);
         self.locate(&name);
     }
 
-    /// Records a further file that shapes or places the current file's geometry.
-    /// Returns it if it is outside.
+    /// Records a file that determines the shape or position of the current file's geometry.
+    ///
+    /// Returns `Some` if the recorded file is an outside file.
     pub(crate) fn record_geometry_source(&mut self, path: &Path) -> Option<OutsideFile> {
         self.referenced_files.insert(path.into());
         let file = self.folders.outside_file(path)?;
@@ -137,41 +154,43 @@ impl Import {
         self.outside_geometry.get_or_insert(file);
     }
 
-    /// Ends the current file. Its nodes take what a pager and a writer must know of the files that it names.
+    /// Ends the current file, and stores its references to other files as user data on its nodes.
+    ///
+    /// The pager and the writers read that user data.
     pub(crate) fn finish_file(&mut self, root: NodeId) {
         const IN_SCENE: &str = "the reader has put the node in the scene";
         if let Some(file) = self.outside_geometry.take() {
             let descendants = self.scene.node(root).expect(IN_SCENE).descendants();
-            let nodes: Vec<NodeId> = descendants.map(|node| node.id()).collect();
-            for node in nodes {
-                let mut node = self.scene.node_mut(node).expect(IN_SCENE);
+            let ids: Vec<NodeId> = descendants.map(|node| node.id()).collect();
+            for id in ids {
+                let mut node = self.scene.node_mut(id).expect(IN_SCENE);
                 node.set_data(OutsideGeometry(file.clone()));
             }
         }
-        for (external, link) in &self.external_refs {
-            self.scene
-                .node_mut(*external)
-                .expect(IN_SCENE)
-                .set_data(link.clone());
+        for (external, reference) in &self.external_refs {
+            let mut node = self.scene.node_mut(*external).expect(IN_SCENE);
+            node.set_data(reference.clone());
         }
         if !self.referenced_files.is_empty() {
-            let files =
-                ReferencedFiles(mem::take(&mut self.referenced_files).into_iter().collect());
-            self.scene.node_mut(root).expect(IN_SCENE).set_data(files);
+            let paths = mem::take(&mut self.referenced_files);
+            let mut node = self.scene.node_mut(root).expect(IN_SCENE);
+            node.set_data(ReferencedFiles(paths.into_iter().collect()));
         }
     }
 
-    /// Turns to a linked file. Nothing carries over from a file that failed halfway.
-    pub(crate) fn start_linked_file(&mut self, link: &ExternalRef) {
-        self.file = link.file.clone();
-        self.terrain = link.terrain;
-        self.folders = link.folders.clone();
+    /// Makes a linked file the current file, and clears the state that a failed file may have left.
+    pub(crate) fn start_linked_file(&mut self, reference: &ExternalRef) {
+        self.file = reference.file.clone();
+        self.terrain = reference.terrain;
+        self.folders = reference.folders.clone();
         self.referenced_files.clear();
         self.outside_geometry = None;
     }
 
-    /// Calls `read`, which parses a further file. Messages can quote what they are about, so if
-    /// that file is `outside`, its warnings and its error are replaced by ones that quote nothing.
+    /// Calls `read` to parse another file, and redacts the messages if `outside` is `Some`.
+    ///
+    /// Warnings and errors can quote a file's content, which must not leak from an outside file.
+    /// They are replaced by general messages that quote nothing.
     pub(crate) fn redact_if_outside<T>(
         &mut self,
         outside: Option<&OutsideFile>,
@@ -180,32 +199,24 @@ impl Import {
         let Some(OutsideFile(path)) = outside else {
             return read(self);
         };
-        let earlier = mem::take(&mut self.warnings);
+        let earlier_warnings = mem::take(&mut self.warnings);
         let result = read(self);
-        if let Some(first) = mem::replace(&mut self.warnings, earlier).first() {
+        let new_warnings = mem::replace(&mut self.warnings, earlier_warnings);
+        if let Some(first) = new_warnings.first() {
             let message = format!("something is skipped; {DETAILS_WITHHELD}");
             warning::add_message(&mut self.warnings, path, first.place().clone(), &message);
         }
-        result.map_err(|error| match error.kind() {
-            ReadErrorKind::Io(_) => error,
-            ReadErrorKind::Malformed { .. } => error
-                .place()
-                .malformed(format!("it is damaged; {DETAILS_WITHHELD}")),
-            ReadErrorKind::Unsupported { .. } => error
-                .place()
-                .unsupported(format!("its format is not read; {DETAILS_WITHHELD}")),
-            ReadErrorKind::TooLarge { .. } => error
-                .place()
-                .too_large(format!("it is past a limit; {DETAILS_WITHHELD}")),
-        })
+        result.map_err(redact_error)
     }
 
-    /// Opens a file that this one needs.
+    /// Opens a file that the current file depends on. Its bytes count towards the size limits.
     pub(crate) fn open(&self, path: &Path) -> io::Result<impl Read + use<>> {
         Ok(self.byte_counter.wrap(open_regular_file(path)?))
     }
 
-    /// The texture in a named file, which is not opened. One that is not there is warned of.
+    /// Locates an image file and returns its texture, without opening the file.
+    ///
+    /// Warns if the file is missing.
     pub(crate) fn named_texture(&mut self, place: Place, name: &str) -> Texture {
         let path = self.locate(name);
         if !path.is_file() {
@@ -214,7 +225,7 @@ impl Import {
         self.texture_at(path)
     }
 
-    /// Returns the texture of an image file that has been located.
+    /// Returns the texture of an image file that has already been located.
     pub(crate) fn texture_at(&mut self, path: PathBuf) -> Texture {
         let texture = self.textures.entry(path).or_insert_with_key(|path| {
             let outside = self.folders.outside_file(path);
@@ -223,32 +234,32 @@ impl Import {
         texture.clone()
     }
 
-    /// To be called before looking for linked files.
+    /// Counts linked files against the limit. Call this before looking for them on the disk.
     pub(crate) fn charge_linked_files(&mut self, place: &Place, count: usize) -> Result<()> {
-        self.link_count += count;
-        if self.link_count > limits::MAX_LINKED_FILES {
+        self.linked_file_count += count;
+        if self.linked_file_count > limits::MAX_LINKED_FILES {
             let cause = format!("more than {} files are linked", limits::MAX_LINKED_FILES);
             return Err(place.too_large(cause));
         }
         Ok(())
     }
 
-    /// A node for a linked file, which is read once this one has been.
+    /// Inserts an unloaded external node. Its file can be loaded after the current file has ended.
     pub(crate) fn insert_external(
         &mut self,
-        link: ExternalRef,
+        reference: ExternalRef,
         bound: Option<BoundingSphere>,
     ) -> NodeId {
-        let mut external = External::new(&link.file);
+        let mut external = External::new(&reference.file);
         if let Some(bound) = bound {
             external = external.with_bound(bound);
         }
         let node = self.scene.insert(external);
-        self.external_refs.push((node, link));
+        self.external_refs.push((node, reference));
         node
     }
 
-    /// Warns of a transform that will hide its children.
+    /// Warns if a node is a transform with no affine inverse, since queries skip its children.
     pub(crate) fn warn_if_singular(&mut self, place: &Place, kind: &NodeKind) {
         if let NodeKind::Transform(transform) = kind
             && InverseAffine::new(&transform.matrix()).is_none()
@@ -259,30 +270,36 @@ impl Import {
         }
     }
 
-    /// The root of the file, or a transform above it that brings its up axis to z.
+    /// Puts a rotation to z up above a y-up file's root, and returns the resulting top node.
     pub(crate) fn convert_to_z_up(&mut self, root: NodeId) -> NodeId {
         if self.up == UpAxis::Z {
             return root;
         }
-        let turn = self.scene.insert(Transform::new(Y_UP_TO_Z_UP));
-        let linked = self.scene.link(turn, root);
-        linked.expect("a transform can hold any node");
-        turn
+        let rotation = self.scene.insert(Transform::new(Y_UP_TO_Z_UP));
+        self.scene
+            .link(rotation, root)
+            .expect("a transform accepts any child");
+        rotation
     }
 
+    /// Ends the import, and returns the scene with `root` as its root.
+    ///
+    /// # Errors
+    /// If the scene has more than [`limits::MAX_NODE_PATHS`] node paths.
     pub(crate) fn finish(self, root: NodeId) -> Result<SceneFile> {
         let Self {
             mut scene,
             warnings,
             ..
         } = self;
-        let placeholder = scene.root();
+        let default_root = scene.root();
         scene
             .set_root(root)
-            .and_then(|()| scene.remove(placeholder))
-            .expect("both are in the scene");
-        if count_paths(&scene, Traversal::every_node()) > limits::MAX_NODE_PATHS {
-            let limit = limits::MAX_NODE_PATHS;
+            .and_then(|()| scene.remove(default_root))
+            .expect("the old and the new root are in the scene");
+
+        let limit = limits::MAX_NODE_PATHS;
+        if count_paths(&scene, Traversal::every_node()) > limit {
             let cause = format!("too many instances: shared nodes make more than {limit} paths");
             return Err(Place::File.too_large(cause));
         }
@@ -290,7 +307,24 @@ impl Import {
     }
 }
 
-/// The turn that a file's quaternion stands for, though rounding has left it off unit length.
+/// Returns an error of the same kind and location, with a message that does not quote the file.
+fn redact_error(error: ParseError) -> ParseError {
+    let place = error.place();
+    match error.kind() {
+        ReadErrorKind::Io(_) => error,
+        ReadErrorKind::Malformed { .. } => {
+            place.malformed(format!("it is damaged; {DETAILS_WITHHELD}"))
+        }
+        ReadErrorKind::Unsupported { .. } => {
+            place.unsupported(format!("its format is not read; {DETAILS_WITHHELD}"))
+        }
+        ReadErrorKind::TooLarge { .. } => {
+            place.too_large(format!("it is past a limit; {DETAILS_WITHHELD}"))
+        }
+    }
+}
+
+/// Returns the rotation of a stored quaternion, normalised to undo the file's rounding.
 pub(crate) fn rotation_from_xyzw(xyzw: [f64; 4]) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(Quaternion::from(xyzw))
 }

@@ -1,4 +1,7 @@
-//! Faces of any outline, as triangles.
+//! Triangulates polygons, which may be concave, non-planar or self-intersecting.
+//!
+//! A polygon becomes a triangle fan if the fan does not fold over. Otherwise the polygon is
+//! projected to a plane and triangulated by ear clipping, with the `earcut` crate.
 
 use std::collections::BTreeMap;
 
@@ -10,75 +13,92 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// Cutting a concave face can take a step for each pair of corners. So many count as one element.
+/// The number of ear-clipping steps that cost one element of [`Import::charge_elements`]'s budget.
+/// In the worst case, ear clipping takes a step for each pair of corners.
 const STEPS_PER_ELEMENT: usize = 16;
 
-/// Keeps its memory from one face to the next.
+/// A polygon triangulator that reuses its buffers from one polygon to the next.
 #[derive(Default)]
 pub(crate) struct Triangulator {
-    /// From the first corner to each.
-    spokes: Vec<[f64; 3]>,
-    flat: Vec<[f64; 2]>,
+    /// The position of each corner, relative to the first corner.
+    offsets: Vec<[f64; 3]>,
+    /// The corners, projected to the polygon's plane.
+    projected: Vec<[f64; 2]>,
     earcut: Earcut<f64>,
-    corners: Vec<u32>,
+    /// The result, with three corner indices for each triangle.
+    indices: Vec<u32>,
 }
 
 impl Triangulator {
-    /// Triangles that cover an outline and face its way, as numbers of its corners.
-    /// They are a fan from the first corner, unless that would spill out. However the outline is
-    /// twisted, their boundary is exactly its edges, so a closed mesh stays closed.
+    /// Returns triangles that cover a polygon and have its winding, as indices into `corners`.
+    ///
+    /// The boundary of the triangles is exactly the polygon's edges, however twisted the polygon
+    /// is. A closed mesh therefore stays watertight.
     #[inline]
     pub(crate) fn triangulate(
         &mut self,
-        outline: impl ExactSizeIterator<Item = [f64; 3]>,
+        corners: impl ExactSizeIterator<Item = [f64; 3]>,
         place: &Place,
         import: &mut Import,
     ) -> Result<&[u32]> {
-        let count = outline.len();
+        let count = corners.len();
         if count == 3 {
             return Ok(&[0, 1, 2]);
         }
+
         let mut first = None;
-        let spoke = |corner| Vector3::from(corner) - Vector3::from(*first.get_or_insert(corner));
-        self.spokes.clear();
-        (self.spokes).extend(outline.map(spoke).map(<[f64; 3]>::from));
-        self.corners.clear();
-        if !self.fan_spills() || !self.flatten() {
-            (self.corners).extend((2..count as u32).flat_map(|last| [0, last - 1, last]));
-            return Ok(&self.corners);
+        let offset = |corner| Vector3::from(corner) - Vector3::from(*first.get_or_insert(corner));
+        self.offsets.clear();
+        self.offsets
+            .extend(corners.map(offset).map(<[f64; 3]>::from));
+        self.indices.clear();
+
+        // Use a fan from the first corner if the fan is valid, or if the polygon has no plane.
+        if !self.fan_folds_over() || !self.project_to_plane() {
+            let fan = (2..count as u32).flat_map(|last| [0, last - 1, last]);
+            self.indices.extend(fan);
+            return Ok(&self.indices);
         }
-        let spent = import.charge_elements(place, count.saturating_mul(count) / STEPS_PER_ELEMENT);
-        spent.map_err(|_| {
+
+        // Otherwise use ear clipping.
+        let cost = count.saturating_mul(count) / STEPS_PER_ELEMENT;
+        import.charge_elements(place, cost).map_err(|_| {
             place.too_large("concave faces have too many corners for a file of this size")
         })?;
-        (self.earcut).earcut(self.flat.iter().copied(), &[], &mut self.corners);
-        fill_gaps(count as u32, &mut self.corners);
-        Ok(&self.corners)
+        self.earcut
+            .earcut(self.projected.iter().copied(), &[], &mut self.indices);
+        fill_gaps(count as u32, &mut self.indices);
+        Ok(&self.indices)
     }
 
-    fn fan_spills(&self) -> bool {
-        let blade = |&[a, b]: &[[f64; 3]; 2]| Vector3::from(a).cross(&Vector3::from(b));
-        let mut blades = self.spokes.array_windows().map(blade);
-        let normal: Vector3<f64> = blades.clone().sum();
-        blades.any(|blade| blade.dot(&normal) < 0.0)
+    /// Returns whether any triangle of the fan faces away from the polygon's normal.
+    fn fan_folds_over(&self) -> bool {
+        let cross = |&[a, b]: &[[f64; 3]; 2]| Vector3::from(a).cross(&Vector3::from(b));
+        let mut triangle_normals = self.offsets.array_windows().map(cross);
+        let polygon_normal: Vector3<f64> = triangle_normals.clone().sum();
+        triangle_normals.any(|normal| normal.dot(&polygon_normal) < 0.0)
     }
 
-    /// Whether the outline has a plane.
-    fn flatten(&mut self) -> bool {
-        // At unit size, since the projection takes a small outline for no outline.
-        let numbers = self.spokes.as_flattened_mut();
-        let size = numbers.iter().fold(0.0, |size, x| x.abs().max(size));
-        numbers.iter_mut().for_each(|x| *x /= size);
-        self.flat.clear();
-        project3d_to_2d(&self.spokes, self.spokes.len(), &mut self.flat)
+    /// Fills `projected`. Returns `false` if the polygon is too degenerate to have a plane.
+    fn project_to_plane(&mut self) -> bool {
+        // Scale to unit size, because `project3d_to_2d` treats a small polygon as degenerate.
+        let coordinates = self.offsets.as_flattened_mut();
+        let size = coordinates.iter().fold(0.0, |size, x| x.abs().max(size));
+        for coordinate in coordinates {
+            *coordinate /= size;
+        }
+        self.projected.clear();
+        project3d_to_2d(&self.offsets, self.offsets.len(), &mut self.projected)
     }
 }
 
-/// Adds the triangles that ear clipping has left out. It drops corners that coincide or line up in
-/// the projection, and gives up where the projected outline crosses itself.
+/// Adds the triangles that ear clipping has left out.
+///
+/// Ear clipping drops corners that are coincident or collinear in the projection, and gives up
+/// where the projected polygon crosses itself.
 fn fill_gaps(corner_count: u32, triangles: &mut Vec<u32>) {
-    // The outline minus the triangles' edges is the boundary of the gaps. An edge is stored once,
-    // from its lower corner, and counts negative the other way.
+    // Find the boundary of the gaps: the polygon's edges minus the triangles' edges. An edge's key
+    // has the lower corner index first. The edge counts +1 in that direction, and -1 in reverse.
     let mut edges: BTreeMap<(u32, u32), i32> = BTreeMap::new();
     let mut add_edge = |from: u32, to: u32| {
         *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
@@ -97,21 +117,21 @@ fn fill_gaps(corner_count: u32, triangles: &mut Vec<u32>) {
         successors[from as usize].extend((0..count.abs()).map(|_| to));
     }
 
-    // As many edges leave each corner as arrive, so a walk along them falls into loops. Each loop
-    // is filled with a fan as soon as it closes.
+    // Every corner has as many outgoing as incoming edges, so the boundary splits into cycles.
+    // Walk along the edges, and fill each cycle with a fan as soon as the walk closes it.
     let mut walk: Vec<u32> = Vec::new();
-    let mut place_in_walk = vec![None; corner_count as usize];
+    let mut index_in_walk = vec![None; corner_count as usize];
     for start in 0..corner_count {
         let mut corner = start;
         while let Some(next) = successors[corner as usize].pop() {
-            place_in_walk[corner as usize] = Some(walk.len());
+            index_in_walk[corner as usize] = Some(walk.len());
             walk.push(corner);
-            if let Some(first) = place_in_walk[next as usize] {
+            if let Some(first) = index_in_walk[next as usize] {
                 for &[b, c] in walk[first + 1..].array_windows() {
                     triangles.extend([next, b, c]);
                 }
                 for closed in walk.drain(first..) {
-                    place_in_walk[closed as usize] = None;
+                    index_in_walk[closed as usize] = None;
                 }
             }
             corner = next;

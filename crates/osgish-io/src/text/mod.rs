@@ -1,4 +1,4 @@
-//! Bytes into text, and text into numbers.
+//! Decodes text and parses numbers, for all the text formats.
 
 pub(crate) mod fast_number;
 pub(crate) mod tokenizer;
@@ -12,47 +12,58 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// UTF-8 without its byte-order mark, from that or from UTF-16. Bytes with no mark pass unchanged.
+/// Returns a reader that removes a byte-order mark (BOM) and, if the BOM is that of UTF-16,
+/// transcodes the text to UTF-8. A source with no BOM passes through unchanged.
 pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
-/// Returns a file's text without the zero bytes that end it, as they do if it was saved from a C string.
+/// Removes the NUL bytes that end a text that was saved from a C string.
+///
+/// White space before the first of these NULs is kept, and white space after it is removed.
 pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
-    let last = text
+    let content_length = text
         .iter()
-        .rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace());
-    let tail = last.map_or(0, |last| last + 1);
-    let zero = text[tail..].iter().position(|&byte| byte == 0);
-    zero.map_or(text, |zero| &text[..tail + zero])
+        .rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace())
+        .map_or(0, |last| last + 1);
+    match text[content_length..].iter().position(|&byte| byte == 0) {
+        Some(nul_offset) => &text[..content_length + nul_offset],
+        None => text,
+    }
 }
 
-/// Returns a name as text. If the name is not UTF-8, also returns the encoding that chardetng guessed.
+/// Decodes a name. If the name is not UTF-8, also returns the encoding that chardetng guessed.
 pub(crate) fn decode_name(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {
         return (name.into(), None);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(name, true);
-    // No country hint is given. The hint "cn" corrects short GBK names, but it also makes GBK of
-    // most Latin-1 names.
+    // No country hint is given. The hint "cn" corrects short GBK names, but then most Latin-1 names
+    // are misread as GBK.
     let encoding = detector.guess(None, Utf8Detection::Deny);
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))
 }
 
-/// What a word of a file spells, if it is text and spells a `T`.
-pub(crate) fn parse_token<T: FromStr>(word: &[u8]) -> Option<T> {
-    str::from_utf8(word).ok()?.parse().ok()
+/// Parses a token with [`FromStr`]. Returns `None` if the token is not UTF-8 or not a valid `T`.
+pub(crate) fn parse_token<T: FromStr>(token: &[u8]) -> Option<T> {
+    str::from_utf8(token).ok()?.parse().ok()
 }
 
-/// The same for a real number, and faster. Windows' `-1.#IND`, `1.#INF` and `nan(ind)` are NaN.
+/// Parses a floating-point token, faster than [`parse_token`] does.
+///
+/// The spellings of Microsoft's C runtime, such as `-1.#IND`, `1.#INF` and `nan(ind)`, give NaN.
 #[inline]
-pub(crate) fn parse_float<T: fast_float2::FastFloat>(word: &[u8]) -> Option<T> {
-    let is_nan = || {
-        let size = word.strip_prefix(b"-").unwrap_or(word);
-        size.starts_with(b"1.#") || size.starts_with(b"nan(")
-    };
-    (fast_float2::parse(word).ok()).or_else(|| fast_float2::parse("nan").ok().filter(|_| is_nan()))
+pub(crate) fn parse_float<T: fast_float2::FastFloat>(token: &[u8]) -> Option<T> {
+    if let Ok(number) = fast_float2::parse(token) {
+        return Some(number);
+    }
+    let unsigned = token.strip_prefix(b"-").unwrap_or(token);
+    if unsigned.starts_with(b"1.#") || unsigned.starts_with(b"nan(") {
+        // `FastFloat` has no public NaN constant, so the NaN is parsed.
+        return fast_float2::parse("nan").ok();
+    }
+    None
 }

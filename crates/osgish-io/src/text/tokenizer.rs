@@ -1,4 +1,4 @@
-//! Text as words between white space, read a buffer at a time.
+//! Splits a text stream into tokens that are separated by white space, and counts its lines.
 
 use std::io::Read;
 use std::mem;
@@ -8,224 +8,257 @@ use crate::files::{BUFFER_BYTES, Source};
 use crate::text::trim_trailing_nuls;
 use crate::{Place, limits};
 
-/// The length of the word that some text starts with. It takes all of one that is cut short.
+/// A function that returns the length of the token at the start of a text.
+///
+/// If the text ends before the token does, the function must return the length of the whole text.
 pub(crate) type TokenLengthFn = fn(&[u8]) -> usize;
 
+/// A streaming tokenizer, which holds only one buffer of the text in memory.
 pub(crate) struct Tokenizer<'a> {
     source: &'a mut Source<'a>,
     buffer: Vec<u8>,
-    /// Where in the buffer the words that have not been taken start.
-    start: usize,
-    has_ended: bool,
-    word_length: TokenLengthFn,
-    /// The line that `start` is on, and that of the last word taken.
-    next_line: u64,
-    line: u64,
+    /// The offset of the first unconsumed byte in `buffer`.
+    cursor: usize,
+    /// Whether `buffer` holds all the remaining text.
+    is_source_exhausted: bool,
+    token_length: TokenLengthFn,
+    /// The line number at `cursor`.
+    cursor_line: u64,
+    /// The line number of the last consumed token.
+    token_line: u64,
 }
 
-/// The state of [`Tokenizer`] while they are diverted to another text.
+/// The saved state of a [`Tokenizer`] during a [replay](Tokenizer::begin_replay).
 pub(crate) struct TokenizerState {
     buffer: Vec<u8>,
-    start: usize,
-    has_ended: bool,
-    next_line: u64,
-    line: u64,
+    cursor: usize,
+    is_source_exhausted: bool,
+    cursor_line: u64,
+    token_line: u64,
 }
 
-/// The usual [`TokenLengthFn`].
+/// Returns the length of a token that ends at white space. Most formats use this [`TokenLengthFn`].
 #[inline]
 pub(crate) fn length_to_whitespace(text: &[u8]) -> usize {
-    (text.iter().position(u8::is_ascii_whitespace)).unwrap_or(text.len())
+    text.iter()
+        .position(u8::is_ascii_whitespace)
+        .unwrap_or(text.len())
 }
 
 impl<'a> Tokenizer<'a> {
     pub(crate) fn new(
         source: &'a mut Source<'a>,
         first_line: u64,
-        word_length: TokenLengthFn,
+        token_length: TokenLengthFn,
     ) -> Self {
         Self {
             source,
             buffer: Vec::new(),
-            start: 0,
-            has_ended: false,
-            word_length,
-            next_line: first_line,
-            line: first_line,
+            cursor: 0,
+            is_source_exhausted: false,
+            token_length,
+            cursor_line: first_line,
+            token_line: first_line,
         }
     }
 
-    /// Of the last word taken.
+    /// Returns the line of the last consumed token.
     pub(crate) fn place(&self) -> Place {
-        Place::Line(self.line)
+        Place::Line(self.token_line)
     }
 
-    /// The next word, which is empty at the end.
+    /// Returns the next token without consuming it. The token is empty at the end of the text.
     pub(crate) fn peek(&mut self) -> Result<&[u8]> {
-        let length = self.find(self.word_length)?;
-        Ok(&self.buffer[self.start..][..length])
+        let length = self.seek_token()?;
+        Ok(&self.buffer[self.cursor..][..length])
     }
 
-    /// The next word. `wanted` says what is missing if there is none.
-    pub(crate) fn take(&mut self, wanted: &str) -> Result<&[u8]> {
-        let length = self.find(self.word_length)?;
+    /// Consumes and returns the next token.
+    ///
+    /// # Errors
+    /// At the end of the text. The message uses `expected` to describe the missing token.
+    pub(crate) fn take(&mut self, expected: &str) -> Result<&[u8]> {
+        let length = self.seek_token()?;
         if length == 0 {
-            let cause = format!("expected {wanted}, but the file ends here");
+            let cause = format!("expected {expected}, but the file ends here");
             return Err(self.place().malformed(cause));
         }
-        Ok(self.pass(length))
+        Ok(self.consume(length))
     }
 
-    /// Takes the next word, if `parse` makes something of it.
+    /// Consumes the next token and converts it with `parse`.
+    ///
+    /// # Errors
+    /// At the end of the text, or if `parse` returns `None`. The token then stays unconsumed.
     #[inline]
     pub(crate) fn parse<T>(
         &mut self,
-        wanted: &str,
+        expected: &str,
         parse: impl FnOnce(&[u8]) -> Option<T>,
     ) -> Result<T> {
-        let word = self.take(wanted)?;
-        let length = word.len();
-        parse(word).ok_or_else(|| self.put_back(length, wanted))
+        let token = self.take(expected)?;
+        let length = token.len();
+        parse(token).ok_or_else(|| self.reject_token(length, expected))
     }
 
-    /// Undoes the taking of a word that is not what was wanted, and returns the error.
+    /// Moves the cursor back before the last token, and returns an error that quotes the token.
     #[cold]
-    fn put_back(&mut self, length: usize, wanted: &str) -> ParseError {
-        self.start -= length;
-        self.next_line = self.line;
-        let found = quoted(&self.buffer[self.start..][..length]);
+    fn reject_token(&mut self, length: usize, expected: &str) -> ParseError {
+        self.cursor -= length;
+        self.cursor_line = self.token_line;
+        let found = quoted(&self.buffer[self.cursor..][..length]);
         self.place()
-            .malformed(format!("expected {wanted}, found {found}"))
+            .malformed(format!("expected {expected}, found {found}"))
     }
 
-    /// Goes on with the words of `text` alone, until the returned position is
-    /// [restored](Self::end_replay).
+    /// Starts a replay, during which tokens come from `text` instead of the source.
+    ///
+    /// `text` starts at line number `line`. Pass the returned state to
+    /// [`end_replay`](Self::end_replay) to resume reading from the source.
     pub(crate) fn begin_replay(&mut self, text: Vec<u8>, line: u64) -> TokenizerState {
-        let mut position = TokenizerState {
+        let mut state = TokenizerState {
             buffer: text,
-            start: 0,
-            has_ended: true,
-            next_line: line,
-            line,
+            cursor: 0,
+            is_source_exhausted: true,
+            cursor_line: line,
+            token_line: line,
         };
-        self.swap(&mut position);
-        position
+        self.swap_state(&mut state);
+        state
     }
 
-    pub(crate) fn end_replay(&mut self, mut position: TokenizerState) {
-        self.swap(&mut position);
+    /// Ends a replay, and restores the state from before the replay.
+    pub(crate) fn end_replay(&mut self, mut saved: TokenizerState) {
+        self.swap_state(&mut saved);
     }
 
-    /// Returns how many bytes of a [diverted](Self::begin_replay) text have been taken.
+    /// Returns the number of bytes of the replayed text that have been consumed.
     pub(crate) fn replay_offset(&self) -> usize {
-        self.start
+        self.cursor
     }
 
-    fn swap(&mut self, other: &mut TokenizerState) {
+    fn swap_state(&mut self, other: &mut TokenizerState) {
         mem::swap(&mut self.buffer, &mut other.buffer);
-        mem::swap(&mut self.start, &mut other.start);
-        mem::swap(&mut self.has_ended, &mut other.has_ended);
-        mem::swap(&mut self.next_line, &mut other.next_line);
-        mem::swap(&mut self.line, &mut other.line);
+        mem::swap(&mut self.cursor, &mut other.cursor);
+        mem::swap(
+            &mut self.is_source_exhausted,
+            &mut other.is_source_exhausted,
+        );
+        mem::swap(&mut self.cursor_line, &mut other.cursor_line);
+        mem::swap(&mut self.token_line, &mut other.token_line);
     }
 
-    /// Adds up to `most` words to a list, and returns how many. `start_of` gives the value that some
-    /// text starts with, and its length. This is a short cut for [`Self::parse`]: it stops before
-    /// any word that is not plainly such a value, or that the buffer does not hold.
+    /// Parses up to `max_count` tokens, appends their values to `values`, and returns their number.
+    ///
+    /// This is the fast path for long arrays. `parse_prefix` returns the value at the start of a
+    /// text, and its length. The loop stops at a token that `parse_prefix` does not parse in full,
+    /// or that is not completely in the buffer. The caller reads that token with [`Self::parse`].
     #[inline]
     pub(crate) fn parse_many<T>(
         &mut self,
-        most: usize,
-        list: &mut Vec<T>,
-        start_of: impl Fn(&[u8]) -> Option<(T, usize)>,
+        max_count: usize,
+        values: &mut Vec<T>,
+        parse_prefix: impl Fn(&[u8]) -> Option<(T, usize)>,
     ) -> usize {
-        let (text, before) = (&self.buffer[self.start..], list.len());
+        let text = &self.buffer[self.cursor..];
+        let initial_count = values.len();
         let mut rest = text;
-        while list.len() - before < most
-            && let word = rest.trim_ascii_start()
-            && let Some((value, length)) = start_of(word)
-            && word.get(length).is_some_and(u8::is_ascii_whitespace)
+        while values.len() - initial_count < max_count
+            && let trimmed = rest.trim_ascii_start()
+            && let Some((value, length)) = parse_prefix(trimmed)
+            && trimmed.get(length).is_some_and(u8::is_ascii_whitespace)
         {
-            list.push(value);
-            rest = &word[length..];
+            values.push(value);
+            rest = &trimmed[length..];
         }
-        self.pass(text.len() - rest.len());
-        self.line = self.next_line;
-        list.len() - before
+        self.consume(text.len() - rest.len());
+        self.token_line = self.cursor_line;
+        values.len() - initial_count
     }
 
-    /// What is left of the line of the last word taken.
+    /// Consumes the rest of the last token's line, and returns it without surrounding white space.
     pub(crate) fn rest_of_line(&mut self) -> Result<&[u8]> {
-        let is_break = |byte: &u8| b"\r\n".contains(byte);
+        if self.cursor_line > self.token_line {
+            // A call to `peek` has already skipped the end of the line.
+            return Ok(&[]);
+        }
         loop {
-            let rest = &self.buffer[self.start..];
-            match rest.iter().position(is_break) {
-                _ if self.next_line > self.line => return Ok(&[]),
-                Some(length) => return Ok(self.pass(length).trim_ascii()),
-                None if self.has_ended => return Ok(self.pass(rest.len()).trim_ascii()),
+            let rest = &self.buffer[self.cursor..];
+            match rest.iter().position(|byte| b"\r\n".contains(byte)) {
+                Some(length) => return Ok(self.consume(length).trim_ascii()),
+                None if self.is_source_exhausted => {
+                    return Ok(self.consume(rest.len()).trim_ascii());
+                }
                 None => self.refill()?,
             }
         }
     }
 
-    /// Moves to the next word, has all of it in the buffer, and returns its length.
+    /// Skips white space, loads the whole next token into the buffer, and returns its length.
     #[inline]
-    fn find(&mut self, word_length: TokenLengthFn) -> Result<usize> {
+    fn seek_token(&mut self) -> Result<usize> {
         loop {
-            let rest = &self.buffer[self.start..];
-            let space = rest.len() - rest.trim_ascii_start().len();
-            let length = word_length(&rest[space..]);
-            let is_whole = space + length < rest.len() || self.has_ended;
-            // The end of a line may be two bytes, which must be counted together.
-            let space = space - usize::from(!is_whole && rest[..space].ends_with(b"\r"));
-            (self.start, self.next_line) = (
-                self.start + space,
-                self.next_line + line_breaks(&rest[..space]),
-            );
-            if is_whole {
+            let rest = &self.buffer[self.cursor..];
+            let space_length = rest.len() - rest.trim_ascii_start().len();
+            let length = (self.token_length)(&rest[space_length..]);
+            let is_complete = space_length + length < rest.len() || self.is_source_exhausted;
+            // Keep a final CR until after the refill, so that a CR LF counts as one line break.
+            let keeps_cr = !is_complete && rest[..space_length].ends_with(b"\r");
+            let skipped = space_length - usize::from(keeps_cr);
+            self.cursor += skipped;
+            self.cursor_line += count_line_breaks(&rest[..skipped]);
+            if is_complete {
                 return Ok(length);
             }
             self.refill()?;
         }
     }
 
-    /// Takes some text from the start of the buffer. A string can run over lines.
+    /// Consumes and returns `length` bytes. They may contain line breaks, as a quoted string can.
     #[inline]
-    fn pass(&mut self, length: usize) -> &[u8] {
-        let text = &self.buffer[self.start..][..length];
-        (self.start, self.line) = (self.start + length, self.next_line);
-        self.next_line += line_breaks(text);
+    fn consume(&mut self, length: usize) -> &[u8] {
+        let text = &self.buffer[self.cursor..][..length];
+        self.cursor += length;
+        self.token_line = self.cursor_line;
+        self.cursor_line += count_line_breaks(text);
         text
     }
 
+    /// Discards the consumed bytes, and appends more text from the source.
     #[cold]
     fn refill(&mut self) -> Result<()> {
-        self.buffer.drain(..self.start);
-        self.start = 0;
+        self.buffer.drain(..self.cursor);
+        self.cursor = 0;
         if self.buffer.len() >= limits::MAX_TOKEN_BYTES {
             let limit = limits::MAX_TOKEN_BYTES >> 20;
             let cause = format!("a word is longer than the limit of {limit} MiB");
-            return Err(Place::Line(self.next_line).too_large(cause));
+            return Err(Place::Line(self.cursor_line).too_large(cause));
         }
-        // Doubling keeps a long word from being scanned again and again.
-        let wanted = self.buffer.len().max(BUFFER_BYTES);
-        let mut more = (&mut *self.source).take(wanted as u64);
-        self.has_ended = more.read_to_end(&mut self.buffer)? < wanted;
-        if self.has_ended {
+
+        // A long token is scanned again after each refill. Doubling the buffer keeps that linear.
+        let requested = self.buffer.len().max(BUFFER_BYTES);
+        let mut chunk = (&mut *self.source).take(requested as u64);
+        self.is_source_exhausted = chunk.read_to_end(&mut self.buffer)? < requested;
+        if self.is_source_exhausted {
             self.buffer.truncate(trim_trailing_nuls(&self.buffer).len());
         }
         Ok(())
     }
 }
 
-/// Lines may end in either byte, or in both.
+/// Returns the number of line breaks in a text whose lines end in LF, CR or CR LF.
 #[inline]
-fn line_breaks(text: &[u8]) -> u64 {
-    // Sums that fit a byte are made many at a time.
-    let count = |end| {
-        let sum = |piece: &[u8]| piece.iter().map(|&byte| u8::from(byte == end)).sum::<u8>();
+fn count_line_breaks(text: &[u8]) -> u64 {
+    // The count in a chunk of 255 bytes fits in a `u8`, which lets the compiler vectorise the sum.
+    let count = |target| {
+        let count_in = |chunk: &[u8]| {
+            chunk
+                .iter()
+                .map(|&byte| u8::from(byte == target))
+                .sum::<u8>()
+        };
         text.chunks(u8::MAX.into())
-            .map(|piece| u64::from(sum(piece)))
+            .map(|chunk| u64::from(count_in(chunk)))
             .sum::<u64>()
     };
     count(b'\n').max(count(b'\r'))

@@ -1,4 +1,4 @@
-//! Images, which are decoded only when asked for.
+//! Decodes and converts texture images. Scene readers leave images encoded until they are needed.
 
 #[cfg(feature = "textures")]
 mod codec;
@@ -10,32 +10,39 @@ use std::path::Path;
 use osgish_core::Texture;
 
 use crate::ReadError;
-use crate::error::Result;
+use crate::error::{ParseError, Result};
 use crate::files::{open_regular_file, read_all};
 
-/// The same texture as [pixels](Texture::pixels), from PNG, JPEG, SGI, DDS, BMP or TGA.
+const PNG_MAGIC: &[u8] = b"\x89PNG";
+const JPEG_MAGIC: &[u8] = b"\xFF\xD8";
+
+/// Decodes a texture's image to [pixels](Texture::pixels), and returns the result as a new texture.
 ///
-/// Readers leave images as they find them, so call this once for each texture that is drawn.
+/// The image may be PNG, JPEG, SGI, DDS, BMP or TGA. Scene readers do not decode images, so call
+/// this once for each texture that you draw.
 ///
 /// # Errors
-/// If its file cannot be opened, or the image is damaged, of another format or past a limit.
+/// If the image file cannot be opened, is damaged, has an unsupported format or exceeds a size
+/// limit.
 #[doc(alias = "readImageFile")]
 pub fn decode_texture(texture: &Texture) -> Result<Texture, ReadError> {
-    let decoded = || match image_bytes(texture)? {
-        Some(bytes) => Ok(codec::decode(&bytes)?
-            .with_wrap(texture.wrap())
-            .with_outside_file(texture.outside_file().cloned())),
-        None => Ok(texture.clone()),
+    let to_read_error = |error: ParseError| error.in_file(image_name(texture));
+    let Some(bytes) = encoded_bytes(texture).map_err(to_read_error)? else {
+        return Ok(texture.clone());
     };
-    of_texture(texture, decoded())
+    let decoded = codec::decode(&bytes).map_err(to_read_error)?;
+    Ok(decoded
+        .with_wrap(texture.wrap())
+        .with_outside_file(texture.outside_file().cloned()))
 }
 
-/// The whole of an image file that every program can open.
+/// The content of a PNG or JPEG file. Nearly every program can open these two formats.
 pub(crate) struct ImageFile<'a> {
     pub(crate) kind: ImageKind,
     pub(crate) bytes: Cow<'a, [u8]>,
 }
 
+/// The format of an [`ImageFile`].
 #[derive(Clone, Copy)]
 pub(crate) enum ImageKind {
     Png,
@@ -43,7 +50,7 @@ pub(crate) enum ImageKind {
 }
 
 impl ImageKind {
-    /// Both a file's extension and the end of its media type.
+    /// Returns the file extension, which is also the subtype of the media type (`image/png`).
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Png => "png",
@@ -52,33 +59,37 @@ impl ImageKind {
     }
 }
 
-/// A PNG or JPEG as it is, and any other image as a PNG.
+/// Returns a texture's image unchanged if it is PNG or JPEG, and otherwise converts it to PNG.
 pub(crate) fn to_png_or_jpeg(texture: &Texture) -> Result<ImageFile<'_>, ReadError> {
-    let image = || {
-        let (kind, bytes) = match image_bytes(texture)? {
-            Some(bytes) if bytes.starts_with(b"\x89PNG") => (ImageKind::Png, bytes),
-            Some(bytes) if bytes.starts_with(b"\xFF\xD8") => (ImageKind::Jpeg, bytes),
-            Some(bytes) => (ImageKind::Png, codec::png(&codec::decode(&bytes)?)?.into()),
-            None => (ImageKind::Png, codec::png(texture)?.into()),
+    let convert = || -> Result<ImageFile<'_>> {
+        let (kind, bytes) = match encoded_bytes(texture)? {
+            Some(bytes) if bytes.starts_with(PNG_MAGIC) => (ImageKind::Png, bytes),
+            Some(bytes) if bytes.starts_with(JPEG_MAGIC) => (ImageKind::Jpeg, bytes),
+            Some(bytes) => {
+                let decoded = codec::decode(&bytes)?;
+                (ImageKind::Png, codec::encode_png(&decoded)?.into())
+            }
+            None => (ImageKind::Png, codec::encode_png(texture)?.into()),
         };
         Ok(ImageFile { kind, bytes })
     };
-    of_texture(texture, image())
+    convert().map_err(|error| error.in_file(image_name(texture)))
 }
 
-/// `None` for a texture that is pixels.
-fn image_bytes(texture: &Texture) -> Result<Option<Cow<'_, [u8]>>> {
+/// Returns the bytes of a texture's image file, or `None` if the texture is already decoded.
+fn encoded_bytes(texture: &Texture) -> Result<Option<Cow<'_, [u8]>>> {
     Ok(match texture.file() {
         Some(file) => Some(read_all(open_regular_file(file)?)?.into()),
         None => texture.bytes().map(Cow::Borrowed),
     })
 }
 
-fn of_texture<T>(texture: &Texture, result: Result<T>) -> Result<T, ReadError> {
-    let file = texture.file().unwrap_or(Path::new("an embedded image"));
-    result.map_err(|error| error.in_file(file))
+/// Returns the name that error messages use for a texture's image.
+fn image_name(texture: &Texture) -> &Path {
+    texture.file().unwrap_or(Path::new("an embedded image"))
 }
 
+/// A stub codec, which reports that the feature `textures` is off.
 #[cfg(not(feature = "textures"))]
 mod codec {
     use osgish_core::Texture;
@@ -90,7 +101,7 @@ mod codec {
         Err(Place::File.unsupported(disabled_feature_message("textures")))
     }
 
-    pub(super) fn png(_: &Texture) -> Result<Vec<u8>> {
+    pub(super) fn encode_png(_: &Texture) -> Result<Vec<u8>> {
         Err(Place::File.unsupported(disabled_feature_message("textures")))
     }
 }

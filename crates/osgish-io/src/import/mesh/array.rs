@@ -1,144 +1,167 @@
-//! An array of vertex data, as a file has it.
+//! An array of vertex data, in the precision and width that the file uses.
 
 use std::sync::Arc;
 
 use nalgebra::Point3;
 use osgish_core::GeometryBuilder;
 
-/// Elements of a few numbers each. Clones, and the geometries made of it, share its memory.
+/// An array of elements, such as positions or colours, that each have `width` components.
+///
+/// Clones share the array's memory. So do geometries that can use the array without conversion.
 #[derive(Clone)]
 pub(crate) struct Array {
     width: usize,
-    numbers: Numbers,
-    /// Set if the first element stands for this many, which then take no memory.
-    repeats: Option<usize>,
+    storage: Storage,
+    /// If this is set, the array consists of this many copies of the first stored element.
+    repeat_count: Option<usize>,
 }
 
 #[derive(Clone)]
-enum Numbers {
-    Single(Arc<Vec<f32>>),
-    Double(Arc<Vec<f64>>),
+enum Storage {
+    F32(Arc<Vec<f32>>),
+    F64(Arc<Vec<f64>>),
 }
 
 impl Array {
-    pub(crate) fn from_f32(width: usize, mut numbers: Vec<f32>) -> Self {
-        numbers.shrink_to_fit();
-        let numbers = Numbers::Single(numbers.into());
+    pub(crate) fn from_f32(width: usize, mut values: Vec<f32>) -> Self {
+        values.shrink_to_fit();
         Self {
             width,
-            numbers,
-            repeats: None,
+            storage: Storage::F32(values.into()),
+            repeat_count: None,
         }
     }
 
-    pub(crate) fn from_f64(width: usize, mut numbers: Vec<f64>) -> Self {
-        numbers.shrink_to_fit();
-        let numbers = Numbers::Double(numbers.into());
+    pub(crate) fn from_f64(width: usize, mut values: Vec<f64>) -> Self {
+        values.shrink_to_fit();
         Self {
             width,
-            numbers,
-            repeats: None,
+            storage: Storage::F64(values.into()),
+            repeat_count: None,
         }
     }
 
-    /// Returns an array that has this one's first element `count` times.
+    /// Returns an array that repeats this array's first element `count` times, without allocating.
     pub(crate) fn repeat_first(&self, count: usize) -> Self {
         Self {
-            repeats: Some(count),
+            repeat_count: Some(count),
             ..self.clone()
         }
     }
 
-    /// How many elements it has.
+    /// Returns the number of elements.
     pub(crate) fn len(&self) -> usize {
-        match &self.numbers {
-            _ if let Some(count) = self.repeats => count,
-            Numbers::Single(numbers) => numbers.len() / self.width,
-            Numbers::Double(numbers) => numbers.len() / self.width,
+        if let Some(count) = self.repeat_count {
+            return count;
+        }
+        match &self.storage {
+            Storage::F32(values) => values.len() / self.width,
+            Storage::F64(values) => values.len() / self.width,
         }
     }
 
-    /// The same for all its clones.
+    /// Returns the address of the storage, which identifies the array and all its clones.
     pub(crate) fn address(&self) -> usize {
-        match &self.numbers {
-            Numbers::Single(numbers) => Arc::as_ptr(numbers).addr(),
-            Numbers::Double(numbers) => Arc::as_ptr(numbers).addr(),
+        match &self.storage {
+            Storage::F32(values) => Arc::as_ptr(values).addr(),
+            Storage::F64(values) => Arc::as_ptr(values).addr(),
         }
     }
 
-    /// One number of an element that it has, unless its elements are too narrow.
-    pub(crate) fn get(&self, element: usize, part: usize) -> Option<f64> {
-        let start = if self.repeats.is_some() {
-            0
-        } else {
-            element * self.width
+    /// Returns one component of an element, or `None` if elements have no such component.
+    ///
+    /// `element` must be less than [`len`](Self::len).
+    pub(crate) fn get(&self, element: usize, component: usize) -> Option<f64> {
+        if component >= self.width {
+            return None;
+        }
+        let index = match self.repeat_count {
+            Some(_) => component,
+            None => element * self.width + component,
         };
-        let at = start + part;
-        (part < self.width).then(|| match &self.numbers {
-            Numbers::Single(numbers) => numbers[at].into(),
-            Numbers::Double(numbers) => numbers[at],
+        Some(match &self.storage {
+            Storage::F32(values) => values[index].into(),
+            Storage::F64(values) => values[index],
         })
     }
 
-    /// A missing coordinate is 0, and a fourth divides the others.
+    /// Returns an element as a point. A missing coordinate is 0, and a fourth component is the
+    /// homogeneous `w`, which divides the other three.
     pub(crate) fn point(&self, element: usize) -> Point3<f64> {
         let point = Point3::from([0, 1, 2].map(|axis| self.get(element, axis).unwrap_or(0.0)));
-        self.get(element, 3).map_or(point, |weight| point / weight)
+        self.get(element, 3).map_or(point, |w| point / w)
     }
 
-    /// Returns these of its elements, with NaNs for any that is not there.
+    /// Returns an `f64` array of the elements at these indices. An index that is out of range gives
+    /// an element of NaNs.
     pub(crate) fn select(&self, elements: impl Iterator<Item = usize>) -> Self {
         let count = self.len();
-        let numbers = elements.flat_map(|element| {
-            let number = move |part| (element < count).then(|| self.get(element, part)).flatten();
-            (0..self.width).map(move |part| number(part).unwrap_or(f64::NAN))
-        });
-        Self::from_f64(self.width, numbers.collect())
+        let mut values = Vec::new();
+        for element in elements {
+            if element < count {
+                values.extend((0..self.width).filter_map(|component| self.get(element, component)));
+            } else {
+                values.resize(values.len() + self.width, f64::NAN);
+            }
+        }
+        Self::from_f64(self.width, values)
     }
 
+    /// Returns an `f32` array in which every component is divided by `divisor`.
     pub(crate) fn divided_by(&self, divisor: f64) -> Self {
-        let all = (0..self.len() * self.width)
-            .filter_map(|at| self.get(at / self.width, at % self.width));
-        Self::from_f32(
-            self.width,
-            all.map(|number| (number / divisor) as f32).collect(),
-        )
+        let values = (0..self.len() * self.width)
+            .filter_map(|index| self.get(index / self.width, index % self.width))
+            .map(|value| (value / divisor) as f32)
+            .collect();
+        Self::from_f32(self.width, values)
     }
 
-    /// These elements, each cut or filled up to the width of `blank`. `None` if one is not there.
+    /// Copies the elements at these indices as `f32`. Returns `None` if an index is out of range.
+    ///
+    /// Each element is truncated or padded to the length of `defaults`, which supplies the padding.
     pub(crate) fn gather_f32(
         &self,
         elements: impl Iterator<Item = usize>,
-        blank: &[f32],
+        defaults: &[f32],
     ) -> Option<Arc<Vec<f32>>> {
-        let (mut numbers, count) = (Vec::new(), self.len());
+        let count = self.len();
+        let mut values = Vec::new();
         for element in elements {
-            let number = |(part, &blank)| self.get(element, part).map_or(blank, |x| x as f32);
-            (element < count).then(|| numbers.extend(blank.iter().enumerate().map(number)))?;
+            if element >= count {
+                return None;
+            }
+            values.extend(defaults.iter().enumerate().map(|(component, &default)| {
+                self.get(element, component)
+                    .map_or(default, |value| value as f32)
+            }));
         }
-        numbers.shrink_to_fit();
-        Some(numbers.into())
+        values.shrink_to_fit();
+        Some(values.into())
     }
 
-    /// Returns its own memory, if that holds just its elements as `width` singles each.
-    pub(super) fn shared(&self, width: usize) -> Option<Arc<Vec<f32>>> {
-        match &self.numbers {
-            Numbers::Single(numbers) if self.width == width && self.repeats.is_none() => {
-                Some(numbers.clone())
+    /// Returns the storage without copying it, if it stores every element as `width` `f32` values.
+    pub(super) fn shared_f32(&self, width: usize) -> Option<Arc<Vec<f32>>> {
+        match &self.storage {
+            Storage::F32(values) if self.width == width && self.repeat_count.is_none() => {
+                Some(values.clone())
             }
             _ => None,
         }
     }
 
-    /// Starts a geometry on its own memory, if that holds only sound positions of three numbers.
+    /// Returns a geometry builder that uses the storage as its positions, without copying it.
+    ///
+    /// Returns `None` unless every element is stored as three valid coordinates.
     pub(super) fn shared_positions(&self) -> Option<GeometryBuilder> {
-        match &self.numbers {
-            _ if self.width != 3 || self.repeats.is_some() => None,
-            Numbers::Single(numbers) if numbers.iter().all(|x| x.is_finite()) => {
-                Some(GeometryBuilder::from_shared(numbers.clone()))
+        if self.width != 3 || self.repeat_count.is_some() {
+            return None;
+        }
+        match &self.storage {
+            Storage::F32(values) if values.iter().all(|value| value.is_finite()) => {
+                Some(GeometryBuilder::from_shared(values.clone()))
             }
-            Numbers::Double(numbers) if numbers.iter().all(is_valid_coordinate) => {
-                Some(GeometryBuilder::from_shared_doubles(numbers.clone()))
+            Storage::F64(values) if values.iter().all(is_valid_coordinate) => {
+                Some(GeometryBuilder::from_shared_doubles(values.clone()))
             }
             _ => None,
         }
@@ -151,7 +174,7 @@ impl Default for Array {
     }
 }
 
-/// Returns whether a number can be a vertex's coordinate.
+/// Returns whether a number is a valid vertex coordinate: finite, and within the range of `f32`.
 pub(crate) fn is_valid_coordinate(coordinate: &f64) -> bool {
     coordinate.abs() <= f32::MAX.into()
 }

@@ -1,10 +1,10 @@
-//! Arrays as files have them, and the geometry that they make.
+//! Validates the vertex arrays and indices that a reader has parsed, and builds a geometry.
 
 mod array;
 mod primitives;
 
 use nalgebra::Point3;
-use osgish_core::Geometry;
+use osgish_core::{Geometry, GeometryBuilder};
 
 pub(crate) use array::{Array, is_valid_coordinate};
 pub(crate) use primitives::Primitives;
@@ -13,7 +13,7 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// The makings of one geometry. Normals, UVs and colours are one for each vertex.
+/// The unvalidated data of one geometry. Normals, UVs and colours are per vertex.
 #[derive(Default)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Array,
@@ -24,51 +24,91 @@ pub(crate) struct Mesh {
 }
 
 impl Mesh {
-    /// Builds the geometry. A bad index or vertex costs a warning, and only the primitives that use it.
+    /// Builds the geometry.
+    ///
+    /// Primitives that use an invalid index or vertex are skipped with a warning. So is an
+    /// attribute array that is too short or has a value that is not finite.
     pub(crate) fn build(mut self, place: &Place, import: &mut Import) -> Result<Geometry> {
-        let used = self.primitives.renumber_if_sparse(self.vertices.len());
-        let count = used.as_ref().map_or(self.vertices.len(), Vec::len);
-        let kept = (0..count).map(|at| used.as_ref().map_or(at, |used| used[at] as usize));
-        let is_whole = |array: &&Array| used.is_none() && array.len() == count;
+        // Choose the vertices to keep: all of them, unless the primitives use only a few.
+        let subset = self.primitives.renumber_if_sparse(self.vertices.len());
+        let vertex_count = subset.as_ref().map_or(self.vertices.len(), Vec::len);
+        let kept_vertices = (0..vertex_count).map(|index| match &subset {
+            Some(original_indices) => original_indices[index] as usize,
+            None => index,
+        });
 
-        if !self.primitives.are_within(count) {
+        // Validate the indices.
+        if !self.primitives.are_within(vertex_count) {
             let message = "primitives with an index past the last vertex are skipped";
             import.warn(place.clone(), message);
-            self.primitives = self.primitives.retain(count, |_| true);
+            self.primitives = self.primitives.filtered(vertex_count, |_| true);
         }
-        let shared = self.vertices.shared_positions().filter(|_| used.is_none());
-        let builder = shared.unwrap_or_else(|| {
-            let points = kept.clone().map(|at| self.vertices.point(at));
-            let is_valid: Vec<bool> = points.clone().map(|point| point.iter().all(is_valid_coordinate)).collect();
-            if self.primitives.indices().any(|at| !is_valid[at as usize]) {
-                let message = "primitives with a vertex that is not a finite number within ±3.4e38 are skipped";
-                import.warn(place.clone(), message);
-                self.primitives = self.primitives.retain(count, |at| is_valid[at]);
-            }
-            // An unsound vertex keeps its place in the numbering, though nothing uses it.
-            let points = points.zip(is_valid);
-            Geometry::builder(points.map(|(point, is_valid)| if is_valid { point } else { Point3::origin() }))
-        });
+
+        // Share the positions if possible, and otherwise copy them.
+        let builder = if subset.is_none()
+            && let Some(builder) = self.vertices.shared_positions()
+        {
+            builder
+        } else {
+            self.copy_positions(kept_vertices.clone(), place, import)
+        };
+
+        // Share or copy each attribute array. The defaults fill in missing components.
         let attributes = [
             ("normals", &self.normals, &[0.0; 3][..]),
             ("texture coordinates", &self.uvs, &[0.0; 2]),
             ("colours", &self.colors, &[0.0, 0.0, 0.0, 1.0]),
         ];
-        let attributes = attributes.map(|(what, array, blank)| {
+        let attributes = attributes.map(|(name, array, defaults)| {
             let array = array.as_ref()?;
-            let whole = Some(array)
-                .filter(is_whole)
-                .and_then(|a| a.shared(blank.len()));
-            let numbers = whole.or_else(|| array.gather_f32(kept.clone(), blank));
-            let numbers = numbers.filter(|numbers| numbers.iter().all(|x| x.is_finite()));
-            if numbers.is_none() {
-                let message = format!("{what} that are too few or not finite are skipped");
+            let is_fully_used = subset.is_none() && array.len() == vertex_count;
+            let values = array
+                .shared_f32(defaults.len())
+                .filter(|_| is_fully_used)
+                .or_else(|| array.gather_f32(kept_vertices.clone(), defaults))
+                .filter(|values| values.iter().all(|value| value.is_finite()));
+            if values.is_none() {
+                let message = format!("{name} that are too few or not finite are skipped");
                 import.warn(place.clone(), message);
             }
-            numbers
+            values
         });
+
         let builder = builder.with_shared_attributes(attributes);
         let geometry = self.primitives.add_to(builder).build();
         geometry.map_err(|error| place.malformed(error))
+    }
+
+    /// Returns a geometry builder with a copy of the kept vertices' positions, and removes the
+    /// primitives that use an invalid position.
+    fn copy_positions(
+        &mut self,
+        kept_vertices: impl Iterator<Item = usize> + Clone,
+        place: &Place,
+        import: &mut Import,
+    ) -> GeometryBuilder {
+        let points = kept_vertices.map(|index| self.vertices.point(index));
+        let is_valid: Vec<bool> = points
+            .clone()
+            .map(|point| point.iter().all(is_valid_coordinate))
+            .collect();
+        if self
+            .primitives
+            .indices()
+            .any(|index| !is_valid[index as usize])
+        {
+            let message =
+                "primitives with a vertex that is not a finite number within ±3.4e38 are skipped";
+            import.warn(place.clone(), message);
+            self.primitives = self
+                .primitives
+                .filtered(is_valid.len(), |index| is_valid[index]);
+        }
+
+        // An invalid vertex is replaced by the origin, so that the other vertices keep their indices.
+        let points = points
+            .zip(is_valid)
+            .map(|(point, is_valid)| if is_valid { point } else { Point3::origin() });
+        Geometry::builder(points)
     }
 }

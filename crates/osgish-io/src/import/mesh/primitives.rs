@@ -1,4 +1,4 @@
-//! The vertex indices of a mesh, as a file has them.
+//! The vertex indices of a mesh, before they have been validated.
 
 use std::iter;
 use std::ops::Range;
@@ -6,26 +6,28 @@ use std::ops::Range;
 use osgish_core::internal::Indices;
 use osgish_core::{Geometry, GeometryBuilder, PrimitiveMode};
 
-/// Runs of vertex indices, each with its mode.
+/// A mesh's index buffer, divided into runs that each have a primitive mode.
 #[derive(Default)]
 pub(crate) struct Primitives {
     indices: Indices,
+    /// The mode and the range of each run. The ranges are consecutive, and cover `indices`.
     runs: Vec<(PrimitiveMode, Range<usize>)>,
 }
 
 impl Primitives {
-    /// One run, which is not copied.
+    /// Returns primitives with a single run, without copying the indices.
     pub(crate) fn from_indices(mode: PrimitiveMode, indices: impl Into<Indices>) -> Self {
         let indices = indices.into();
         let runs = vec![(mode, 0..indices.count())];
         Self { indices, runs }
     }
 
+    /// Appends a run of indices.
     pub(crate) fn push(&mut self, mode: PrimitiveMode, run: impl IntoIterator<Item = u32>) {
         let start = self.indices.count();
         self.indices.to_mut().extend(run);
         match self.runs.last_mut() {
-            // Whole triangles can go on in one run, which saves much in an OBJ file.
+            // Merge consecutive triangle lists. An OBJ file would otherwise have a run for each face.
             Some((PrimitiveMode::Triangles, last))
                 if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
             {
@@ -35,26 +37,31 @@ impl Primitives {
         }
     }
 
-    /// Many small geometries may share one large array, and must not each go through all of it.
-    /// If these primitives use little of theirs, numbers those vertices afresh and lists them.
+    /// Compacts the vertex numbering if the primitives use only a small part of the vertex array.
+    ///
+    /// Returns the original index of each new vertex, or `None` if nothing was renumbered. Many
+    /// small geometries may share one large array, and processing the whole array for each of them
+    /// would take quadratic time.
     pub(super) fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {
-        (self.indices.count() < vertex_count / 2).then(|| {
-            let mut used = self.indices.to_mut().clone();
-            // An index that is out of range stays so.
-            used.retain(|&at| (at as usize) < vertex_count);
-            used.sort_unstable();
-            used.dedup();
-            for index in self.indices.to_mut() {
-                *index = used.partition_point(|other| other < index) as u32;
-            }
-            used
-        })
+        if self.indices.count() >= vertex_count / 2 {
+            return None;
+        }
+        let mut used = self.indices.to_mut().clone();
+        used.retain(|&index| (index as usize) < vertex_count);
+        used.sort_unstable();
+        used.dedup();
+        // An index that was out of range becomes `used.len()`, which is still out of range.
+        for index in self.indices.to_mut() {
+            *index = used.partition_point(|other| other < index) as u32;
+        }
+        Some(used)
     }
 
     pub(super) fn indices(&self) -> impl Iterator<Item = u32> {
         self.indices.iter()
     }
 
+    /// Returns whether every index is less than `vertex_count`.
     pub(super) fn are_within(&self, vertex_count: usize) -> bool {
         let highest = match &self.indices {
             Indices::Short(list) => list.iter().copied().max().map(u32::from),
@@ -64,54 +71,51 @@ impl Primitives {
     }
 
     /// Returns the triangles, lines and points whose vertices all exist and pass `is_valid`.
-    pub(super) fn retain(&self, vertex_count: usize, is_valid: impl Fn(usize) -> bool) -> Self {
-        // A geometry of placeholder vertices splits the strips and fans. Its last vertex stands
-        // for all that are out of range.
-        let clamped = self.indices.iter().map(|at| at.min(vertex_count as u32));
-        let whole = Self {
-            indices: clamped.collect::<Vec<u32>>().into(),
+    pub(super) fn filtered(&self, vertex_count: usize, is_valid: impl Fn(usize) -> bool) -> Self {
+        // Build a geometry of placeholder vertices, which splits strips and fans into single
+        // primitives. All indices that are out of range point to one extra vertex at its end.
+        let clamped_indices: Vec<u32> = self
+            .indices
+            .iter()
+            .map(|index| index.min(vertex_count as u32))
+            .collect();
+        let clamped = Self {
+            indices: clamped_indices.into(),
             runs: self.runs.clone(),
         };
         let placeholders = Geometry::builder(iter::repeat_n([0.0; 3], vertex_count + 1));
-        let split = whole
+        let geometry = clamped
             .add_to(placeholders)
             .build()
-            .expect("every index is in range");
+            .expect("every clamped index is in range");
 
-        let is_kept = |corners: &[u32]| {
-            corners
+        // Keep the valid primitives.
+        let are_valid = |indices: &[u32]| {
+            indices
                 .iter()
-                .all(|&at| (at as usize) < vertex_count && is_valid(at as usize))
+                .all(|&index| (index as usize) < vertex_count && is_valid(index as usize))
         };
+        let triangles = geometry.triangles().filter(|corners| are_valid(corners));
+        let lines = geometry.lines().filter(|ends| are_valid(ends));
+        let points = geometry.points().filter(|&point| are_valid(&[point]));
         let mut kept = Self::default();
-        kept.push(
-            PrimitiveMode::Triangles,
-            split
-                .triangles()
-                .filter(|corners| is_kept(corners))
-                .flatten(),
-        );
-        kept.push(
-            PrimitiveMode::Lines,
-            split.lines().filter(|ends| is_kept(ends)).flatten(),
-        );
-        kept.push(
-            PrimitiveMode::Points,
-            split.points().filter(|&point| is_kept(&[point])),
-        );
+        kept.push(PrimitiveMode::Triangles, triangles.flatten());
+        kept.push(PrimitiveMode::Lines, lines.flatten());
+        kept.push(PrimitiveMode::Points, points);
         kept
     }
 
-    pub(super) fn add_to(self, builder: GeometryBuilder) -> GeometryBuilder {
+    /// Adds the primitives to a geometry builder. A single triangle list is not copied.
+    pub(super) fn add_to(self, mut builder: GeometryBuilder) -> GeometryBuilder {
         if let [(PrimitiveMode::Triangles, run)] = &self.runs[..]
             && run.len() % 3 == 0
         {
             return builder.with_shared_triangles(self.indices);
         }
-        // The runs follow one another.
         let mut indices = self.indices.iter();
-        self.runs.iter().fold(builder, |builder, (mode, run)| {
-            builder.with_primitives(*mode, indices.by_ref().take(run.len()))
-        })
+        for (mode, run) in &self.runs {
+            builder = builder.with_primitives(*mode, indices.by_ref().take(run.len()));
+        }
+        builder
     }
 }
