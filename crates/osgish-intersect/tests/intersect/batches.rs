@@ -1,13 +1,12 @@
-//! Large work: on several threads, and without the heap.
+//! Tests that batches give the same hits as single segments, and that queries do not allocate.
 
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
-use rayon::ThreadPoolBuilder;
 
-use crate::jitter;
+use crate::{random_vector, thread_pool};
 
-/// Enough triangles for its tree to be built on several threads.
+/// Returns a grid of hills with enough triangles for its BVH to be built on several threads.
 fn hills() -> Geometry {
     const SIDE: u32 = 200;
     let vertices = (0..SIDE * SIDE).map(|i| {
@@ -19,60 +18,47 @@ fn hills() -> Geometry {
     Geometry::new(vertices, triangles).unwrap()
 }
 
-fn segments(count: usize) -> Vec<LineSegment> {
-    let random = &mut Rng::with_seed(1);
+fn random_segments(count: usize) -> Vec<LineSegment> {
+    let rng = &mut Rng::with_seed(1);
     (0..count)
-        .map(|_| LineSegment::new(jitter(random), jitter(random)))
+        .map(|_| LineSegment::new(random_vector(rng), random_vector(rng)))
         .collect()
 }
 
+/// Returns each segment's hits, found by a separate query for each segment.
+fn cast_singly(query: &Query<'_>, segments: &[LineSegment], limit: HitLimit) -> Vec<Vec<Hit>> {
+    let cast = |&segment: &LineSegment| match limit {
+        HitLimit::Nearest => query.nearest_hit(segment).into_iter().collect(),
+        HitLimit::Any => query.any_hit(segment).into_iter().collect(),
+        _ => query.all_hits(segment),
+    };
+    segments.iter().map(cast).collect()
+}
+
 #[test]
-fn any_number_of_threads_gives_the_hits_of_one_segment_at_a_time() {
-    let segments = segments(5000);
+fn batches_and_visitors_match_single_segments_on_any_number_of_threads() {
+    let segments = random_segments(5000);
     let mut scene = Scene::with_root(hills());
-    let drawable = scene.root();
-    let query = Query::new(&scene);
-    let expected = [
-        (
-            HitLimit::All,
-            segments
-                .iter()
-                .map(|&s| query.all_hits(s))
-                .collect::<Vec<_>>(),
-        ),
-        (
-            HitLimit::Nearest,
-            segments
-                .iter()
-                .map(|&s| Vec::from_iter(query.nearest_hit(s)))
-                .collect(),
-        ),
-        (
-            HitLimit::Any,
-            segments
-                .iter()
-                .map(|&s| Vec::from_iter(query.any_hit(s)))
-                .collect(),
-        ),
-    ];
-    assert!(expected[0].1.iter().filter(|hits| hits.len() > 1).count() > 100);
+    let limits = [HitLimit::All, HitLimit::Nearest, HitLimit::Any];
+    let expected = limits.map(|limit| cast_singly(&Query::new(&scene), &segments, limit));
+    let with_several_hits = expected[0].iter().filter(|hits| hits.len() > 1).count();
+    assert!(with_several_hits > 100);
+
     for threads in [1, 2, 7] {
-        // A new geometry, so that all the threads come upon a tree that is still to be built.
-        scene
-            .node_mut(drawable)
-            .unwrap()
-            .set_geometry(hills())
-            .unwrap();
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
-        for (limit, expected) in &expected {
-            let batch = pool.install(|| Query::new(&scene).batch(&segments, *limit));
+        // Replace the geometry, so that the threads start with a BVH that is not built yet.
+        let mut drawable = scene.node_mut(scene.root()).unwrap();
+        drawable.set_geometry(hills()).unwrap();
+        let pool = thread_pool(threads);
+
+        for (limit, expected) in limits.into_iter().zip(&expected) {
+            let batch = pool.install(|| Query::new(&scene).batch(&segments, limit));
             assert!(batch.iter().eq(expected), "{threads} threads, {limit:?}");
 
-            let mut visitor = IntersectVisitor::new().with_limit(*limit);
-            let ids: Vec<_> = segments.iter().map(|&s| visitor.add_segment(s)).collect();
+            let mut visitor = IntersectVisitor::new().with_limit(limit);
+            let ids: Vec<SegmentId> = segments
+                .iter()
+                .map(|&segment| visitor.add_segment(segment))
+                .collect();
             pool.install(|| scene.accept(&mut visitor));
             assert!(ids.iter().map(|&id| visitor.hits(id)).eq(expected));
         }
@@ -80,57 +66,64 @@ fn any_number_of_threads_gives_the_hits_of_one_segment_at_a_time() {
 }
 
 #[test]
-fn probes_along_a_path_get_their_own_hits_across_gates_and_beside_bad_segments() {
+fn a_coherent_batch_matches_single_segments_across_lod_ranges_and_beside_a_bad_segment() {
     let mut scene = Scene::with_root(Group::new());
-    let lod = scene
-        .add(scene.root(), Lod::new([0.0..0.8, 0.8..9.0]))
-        .unwrap();
+    let lod = Lod::new([0.0..0.8, 0.8..9.0]);
+    let lod = scene.add(scene.root(), lod).unwrap();
     let hills = scene.add(scene.root(), hills()).unwrap();
     for height in [0.25, 0.3] {
-        let lifted = scene.add(lod, Transform::from_translation([0.0, 0.0, height]));
-        scene.link(lifted.unwrap(), hills).unwrap();
+        let level = Transform::from_translation([0.0, 0.0, height]);
+        let level = scene.add(lod, level).unwrap();
+        scene.link(level, hills).unwrap();
     }
-    // Down the grid's lines, and through its vertices.
-    let mut probes: Vec<_> = (-300..300)
+    // These vertical segments follow a grid line, so they hit the grid's edges and vertices.
+    let mut segments: Vec<LineSegment> = (-300..300)
         .map(|step| f64::from(step) / 300.0)
         .map(|x| LineSegment::new([x, 0.0, 0.9], [x, 0.0, -1.0]))
         .collect();
-    let good = probes[500];
-    for odd in [
-        good.end,
-        good.start,
+    // One segment is in turn unchanged, of zero length, not finite, and extremely long.
+    let original = segments[500];
+    let ends = [
+        original.end,
+        original.start,
         [f64::NAN; 3].into(),
         [0.0, 0.0, -1e12].into(),
-    ] {
-        probes[500].end = odd;
+    ];
+
+    for end in ends {
+        segments[500].end = end;
         let query = Query::new(&scene).with_lod_selection(LodSelection::FromEye);
-        let all = probes.iter().map(|&probe| query.all_hits(probe));
-        assert!(query.batch(&probes, HitLimit::All).iter().eq(all));
-        let nearest = (probes.iter()).map(|&probe| Vec::from_iter(query.nearest_hit(probe)));
-        assert!(query.batch(&probes, HitLimit::Nearest).iter().eq(nearest));
+        for limit in [HitLimit::All, HitLimit::Nearest] {
+            let expected = cast_singly(&query, &segments, limit);
+            assert!(query.batch(&segments, limit).iter().eq(expected));
+        }
     }
 }
 
 #[test]
-fn nearest_and_any_allocate_nothing_even_with_ties_gates_and_deep_sharing() {
+fn nearest_hit_and_any_hit_do_not_allocate_even_with_ties_switches_and_shared_nodes() {
+    // Each switch links its child three times, so coincident instances tie for every hit.
     let mut scene = Scene::with_root(hills());
     for _ in 0..5 {
-        let (below, switch) = (scene.root(), scene.insert(Switch::new([false])));
-        (0..3).for_each(|_| scene.link(switch, below).unwrap());
+        let child = scene.root();
+        let switch = scene.insert(Switch::new([false]));
+        for _ in 0..3 {
+            scene.link(switch, child).unwrap();
+        }
         scene.set_root(switch).unwrap();
     }
-    let (query, segments) = (Query::new(&scene), segments(300));
+    let segments = random_segments(300);
+    let query = Query::new(&scene);
     query.prepare();
-    let mut hits = 0;
-    let heap = allocation_counter::measure(|| {
+
+    let mut hit_count = 0;
+    let allocations = allocation_counter::measure(|| {
         for &segment in &segments {
-            hits += query
-                .nearest_hit(segment)
-                .into_iter()
-                .chain(query.any_hit(segment))
-                .count();
+            hit_count += usize::from(query.nearest_hit(segment).is_some());
+            hit_count += usize::from(query.any_hit(segment).is_some());
         }
     });
-    assert!(hits > 200, "only {hits} hits");
-    assert_eq!(heap.count_total, 0);
+
+    assert!(hit_count > 200, "only {hit_count} hits");
+    assert_eq!(allocations.count_total, 0);
 }

@@ -1,4 +1,4 @@
-//! Intersection, through the public API.
+//! Tests of intersection queries through the public API, and the helpers that they share.
 
 mod batches;
 mod brute_force;
@@ -15,23 +15,27 @@ mod terrain;
 mod tlas_vs_graph_walk;
 mod watertightness;
 
+use fastrand::Rng;
 use osgish_core::{Flow, Geometry, Matrix4, Scene, Transform, Traversal, Vector3, Visit, Visitor};
 use osgish_intersect::{Hit, IntersectVisitor, LineSegment, Query};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The triangle (0,0,0) (1,0,0) (0,1,0).
-fn triangle() -> Geometry {
-    triangle_of([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
+/// Returns the triangle with the vertices (0, 0, 0), (1, 0, 0) and (0, 1, 0).
+fn unit_triangle() -> Geometry {
+    triangle([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 }
 
-fn triangle_of(corners: [[f64; 3]; 3]) -> Geometry {
-    Geometry::new(corners, [[0, 1, 2]]).unwrap()
+fn triangle(vertices: [[f64; 3]; 3]) -> Geometry {
+    Geometry::new(vertices, [[0, 1, 2]]).unwrap()
 }
 
-fn down(x: f64, y: f64) -> LineSegment {
+/// Returns a vertical segment from z = 1 to z = −1.
+fn downward_segment(x: f64, y: f64) -> LineSegment {
     LineSegment::new([x, y, 1.0], [x, y, -1.0])
 }
 
-fn under(matrix: Matrix4<f64>, geometry: Geometry) -> Scene {
+/// Returns a scene whose root is a transform, with the geometry as its only child.
+fn transformed_scene(matrix: Matrix4<f64>, geometry: Geometry) -> Scene {
     let mut scene = Scene::with_root(Transform::new(matrix));
     scene.add(scene.root(), geometry).unwrap();
     scene
@@ -41,15 +45,26 @@ fn scaling(x: f64, y: f64, z: f64) -> Matrix4<f64> {
     Matrix4::new_nonuniform_scaling(&Vector3::new(x, y, z))
 }
 
-/// A vector within ±1 along each axis.
-fn jitter(random: &mut fastrand::Rng) -> Vector3<f64> {
-    Vector3::from_fn(|_, _| 2.0 * random.f64() - 1.0)
+fn translation(x: f64, y: f64, z: f64) -> Matrix4<f64> {
+    Matrix4::new_translation(&Vector3::new(x, y, z))
 }
 
-/// An intersect visitor that is walked to every active node: no index, and no culling of groups.
-struct PlainWalk(IntersectVisitor);
+/// Returns a vector whose components are uniformly distributed between −1 and 1.
+fn random_vector(rng: &mut Rng) -> Vector3<f64> {
+    Vector3::from_fn(|_, _| 2.0 * rng.f64() - 1.0)
+}
 
-impl Visitor for PlainWalk {
+fn thread_pool(threads: usize) -> ThreadPool {
+    let builder = ThreadPoolBuilder::new().num_threads(threads);
+    builder.build().unwrap()
+}
+
+/// A reference visitor that applies an intersect visitor to every active node.
+///
+/// It does not use the TLAS, and does not cull groups by their bounds.
+struct UnculledWalk(IntersectVisitor);
+
+impl Visitor for UnculledWalk {
     fn traversal(&self) -> Traversal {
         self.0.traversal()
     }
@@ -60,30 +75,41 @@ impl Visitor for PlainWalk {
     }
 }
 
-/// All the hits, having checked that every way of asking agrees.
+/// Returns all of a segment's hits.
+///
+/// Also asserts that `nearest_hit`, `any_hit` and an [`UnculledWalk`] agree with those hits.
 #[track_caller]
-fn hits(scene: &Scene, segment: LineSegment) -> Vec<Hit> {
+fn checked_hits(scene: &Scene, segment: LineSegment) -> Vec<Hit> {
     let query = Query::new(scene);
-    let all = query.all_hits(segment);
-    assert_eq!(query.nearest_hit(segment).as_ref(), all.first());
-    assert_eq!(query.any_hit(segment).is_some(), !all.is_empty());
-    let mut walk = PlainWalk(IntersectVisitor::new());
+    let hits = query.all_hits(segment);
+    assert_eq!(query.nearest_hit(segment).as_ref(), hits.first());
+    assert_eq!(query.any_hit(segment).is_some(), !hits.is_empty());
+
+    let mut walk = UnculledWalk(IntersectVisitor::new());
     let id = walk.0.add_segment(segment);
     scene.accept(&mut walk);
-    assert_eq!(walk.0.hits(id), all);
-    all
+    assert_eq!(walk.0.hits(id), hits);
+    hits
+}
+
+/// Returns the ratio of each hit from [`checked_hits`].
+#[track_caller]
+fn hit_ratios(scene: &Scene, segment: LineSegment) -> Vec<f64> {
+    let hits = checked_hits(scene, segment);
+    hits.iter().map(Hit::ratio).collect()
 }
 
 #[track_caller]
-fn ratios(scene: &Scene, segment: LineSegment) -> Vec<f64> {
-    hits(scene, segment).iter().map(Hit::ratio).collect()
+fn assert_no_hits(scene: &Scene, segment: LineSegment) {
+    let hits = checked_hits(scene, segment);
+    assert!(hits.is_empty(), "{segment:?} has the hits {hits:?}");
 }
 
+/// Asserts that two lists of numbers differ only by rounding error.
 #[track_caller]
-fn assert_close(found: &[f64], expected: &[f64]) {
-    let is_close = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-14;
-    assert!(
-        found.len() == expected.len() && found.iter().zip(expected).all(is_close),
-        "{found:?}"
-    );
+fn assert_all_near(actual: &[f64], expected: &[f64]) {
+    assert_eq!(actual.len(), expected.len(), "{actual:?}");
+    for (a, b) in actual.iter().zip(expected) {
+        assert!((a - b).abs() < 1e-14, "{actual:?} is not {expected:?}");
+    }
 }

@@ -1,122 +1,96 @@
-//! Selection by a polytope, and cuts by a plane.
+//! Tests of selecting primitives with a polytope, and of cutting cross-sections with a plane.
 
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
 use crate::brute_force::*;
-use crate::{jitter, scaling, under};
+use crate::{random_vector, scaling, transformed_scene};
 
-fn region(random: &mut Rng) -> Polytope {
-    let (center, planes) = (anywhere(random) / 2.0, random.u8(..8));
-    Polytope::new((0..planes).filter_map(|_| {
-        let inward = jitter(random);
-        Plane::new(center - inward * 2.0, inward)
+/// Returns a polytope of up to seven planes around a random point. It may be unbounded.
+fn random_polytope(rng: &mut Rng) -> Polytope {
+    let center = random_point(rng) / 2.0;
+    let plane_count = rng.u8(..8);
+    Polytope::new((0..plane_count).filter_map(|_| {
+        let inward_normal = random_vector(rng);
+        Plane::new(center - inward_normal * 2.0, inward_normal)
     }))
 }
 
-fn depth_in(region: &Polytope, point: Point) -> f64 {
-    region
-        .planes()
-        .map(|plane| plane.distance(point))
-        .fold(1.0, f64::min)
-}
-
-/// The corners of a primitive's part in a region. Each is one of its own, or on an edge and a plane,
-/// or on its face and two planes.
-pub(crate) fn corners_within(primitive: &Primitive, region: &Polytope) -> Vec<Point> {
-    let (own, planes) = (&primitive.corners, region.planes());
-    let crossings = |plane: &Plane, ends: &[Point]| {
-        let pairs = (0..ends.len()).flat_map(|i| (0..i).map(move |j| (ends[i], ends[j])));
-        let cut = pairs.filter(|&(a, b)| plane.distance(a) * plane.distance(b) < 0.0);
-        Vec::from_iter(cut.map(|(a, b)| {
-            a.lerp(
-                &b,
-                plane.distance(a) / (plane.distance(a) - plane.distance(b)),
-            )
-        }))
+/// Returns whether each expected point is within [`TOLERANCE`] of one of `points`.
+fn contains_all(points: &[Point], expected: &[Point]) -> bool {
+    let contains = |expected: &Point| {
+        points
+            .iter()
+            .any(|point| (point - expected).norm() < TOLERANCE)
     };
-    let mut corners = own.clone();
-    for (index, plane) in planes.clone().enumerate() {
-        let chord = crossings(plane, own);
-        corners.extend(
-            planes
-                .clone()
-                .take(index)
-                .flat_map(|other| crossings(other, &chord)),
-        );
-        corners.extend(chord);
-    }
-    corners.retain(|&corner| depth_in(region, corner) > -1e-12);
-    corners
+    expected.iter().all(contains)
 }
 
 #[test]
-fn a_polytope_selects_the_part_of_each_primitive_that_is_in_it() {
-    let mut clipped = 0;
-    for_each_scene(|scene, all, random| {
+fn a_polytope_selects_each_primitive_inside_it_and_clips_the_primitive() {
+    let mut clipped_count = 0;
+    for_each_scene(|scene, primitives, rng| {
         for _ in 0..8 {
-            let region = region(random);
-            let found = Query::new(scene).select(&region, PrimitiveKind::ALL);
-            let parts = all.iter().map(|one| (one, corners_within(one, &region)));
-            let expected = Vec::from_iter(parts.filter(|(_, corners)| !corners.is_empty()));
-            assert!(found.len() == expected.len() && found.is_sorted_by_key(Selection::distance));
+            let polytope = random_polytope(rng);
+            let expected: Vec<(&Primitive, Vec<Point>)> = primitives
+                .iter()
+                .map(|primitive| (primitive, clip(&primitive.vertices, &polytope)))
+                .filter(|(_, corners)| !corners.is_empty())
+                .collect();
+
+            let selections = Query::new(scene).select(&polytope, PrimitiveKind::ALL);
+
+            assert_eq!(selections.len(), expected.len());
+            assert!(selections.is_sorted_by_key(Selection::distance));
             for (primitive, corners) in expected {
-                let part = found
+                let selection = selections
                     .iter()
-                    .find(|part| primitive.is(part.hit(), scene))
+                    .find(|selection| primitive.matches(selection.hit(), scene))
                     .unwrap();
-                let is_found = |corner: &Point| {
-                    part.corners()
-                        .iter()
-                        .any(|own| (own - corner).norm() < NEAR)
-                };
-                assert!(part.corners().len() == corners.len() && corners.iter().all(is_found));
-                clipped += usize::from(corners != primitive.corners);
+                assert_eq!(selection.corners().len(), corners.len());
+                assert!(contains_all(selection.corners(), &corners));
+                clipped_count += usize::from(corners != primitive.vertices);
             }
         }
     });
-    assert!(clipped > 1000, "{clipped}");
+    assert!(clipped_count > 1000, "{clipped_count}");
 }
 
 #[test]
-fn a_cut_is_every_triangles_chord_within_the_region() {
-    let mut compared = 0;
-    for_each_scene(|scene, all, random| {
+fn a_cut_has_one_line_for_each_triangle_that_crosses_the_plane_inside_the_polytope() {
+    let mut line_count = 0;
+    for_each_scene(|scene, primitives, rng| {
         for _ in 0..8 {
-            let (through, normal, region) =
-                (anywhere(random) / 2.0, jitter(random), region(random));
-            let plane = Plane::new(through, normal).unwrap();
-            let half = Polytope::new(region.planes().copied().chain([plane]));
-            let chords = all
+            let plane = Plane::new(random_point(rng) / 2.0, random_vector(rng)).unwrap();
+            let polytope = random_polytope(rng);
+            // Clip each triangle to one side of the plane, and keep the vertices on the plane.
+            let half_polytope = Polytope::new(polytope.planes().copied().chain([plane]));
+            let expected: Vec<(&Primitive, Vec<Point>)> = primitives
                 .iter()
-                .filter(|one| one.triangle().is_some())
-                .map(|one| {
-                    let mut ends = corners_within(one, &half);
+                .filter_map(|primitive| {
+                    let mut ends = clip(&primitive.triangle()?, &half_polytope);
                     ends.retain(|&end| plane.distance(end).abs() < 1e-12);
-                    (one, ends)
-                });
-            let expected = Vec::from_iter(chords.filter(|(_, ends)| !ends.is_empty()));
-            let lines = Query::new(scene).cut(plane, &region);
+                    (!ends.is_empty()).then_some((primitive, ends))
+                })
+                .collect();
+
+            let lines = Query::new(scene).cut(plane, &polytope);
+
             assert_eq!(lines.len(), expected.len());
             for (primitive, ends) in expected {
-                let has = |line: &Polyline, end: &Point| {
-                    line.points().iter().any(|own| (own - end).norm() < NEAR)
-                };
-                let line = lines
-                    .iter()
-                    .find(|line| ends.iter().all(|end| has(line, end)));
+                let line = lines.iter().find(|line| contains_all(line.points(), &ends));
                 assert_eq!(line.unwrap().path(scene).as_ref(), Some(&primitive.path));
-                compared += 1;
+                line_count += 1;
             }
         }
     });
-    assert!(compared > 1000, "{compared}");
+    assert!(line_count > 1000, "{line_count}");
 }
 
 #[test]
-fn a_closed_convex_shape_is_cut_in_one_loop() {
-    let random = &mut Rng::with_seed(1);
+fn a_cut_through_a_closed_convex_shape_is_one_closed_loop() {
+    let rng = &mut Rng::with_seed(1);
     let shapes = [
         Shape::sphere(1.0),
         Shape::cone(1.0, 3.0),
@@ -125,18 +99,16 @@ fn a_closed_convex_shape_is_cut_in_one_loop() {
         Shape::cuboid([1.0; 3]),
     ];
     for shape in shapes {
-        let scene = under(scaling(-2.0, 1.0, 3.0), shape.build().unwrap());
-        // The first two pass through vertices and along edges.
-        for normal in [Vector3::x(), Vector3::z()]
-            .into_iter()
-            .chain([(); 20].map(|()| jitter(random)))
-        {
+        let scene = transformed_scene(scaling(-2.0, 1.0, 3.0), shape.build().unwrap());
+        // The two axis-aligned planes pass exactly through vertices and along edges.
+        let mut normals = vec![Vector3::x(), Vector3::z()];
+        normals.extend((0..20).map(|_| random_vector(rng)));
+
+        for normal in normals {
             let plane = Plane::new([0.0; 3], normal).unwrap();
             let lines = Query::new(&scene).cut(plane, &Polytope::default());
-            assert!(
-                lines.len() == 1 && lines[0].is_closed(),
-                "{shape:?} by {normal}"
-            );
+            assert_eq!(lines.len(), 1, "{shape:?} by {normal}");
+            assert!(lines[0].is_closed(), "{shape:?} by {normal}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The terrain answers: the scenes that their tests share, and what holds for all four.
+//! Tests that apply to all terrain queries, and the scenes that the terrain tests share.
 
 mod elevation_profiles;
 mod heights;
@@ -12,38 +12,50 @@ use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::terrain::*;
 use osgish_intersect::*;
-use rayon::ThreadPoolBuilder;
 
+use crate::thread_pool;
+
+/// The number of vertices along each side of a test grid.
 const SIDE: usize = 24;
 
-/// Random heights, row by row.
-fn hills(random: &mut Rng) -> Vec<f64> {
-    let height = |at: usize| {
-        let [x, y] = [at % SIDE, at / SIDE].map(|it| it as f64);
-        3.0 * (x / 3.0).sin() * (y / 4.0).cos() + random.f64()
+/// The heights of a level grid.
+const FLAT: [f64; SIDE * SIDE] = [0.0; SIDE * SIDE];
+
+/// A position whose coordinates are as large as those of UTM, and are not exact in `f32`.
+const UTM_ORIGIN: Point2<f64> = Point2::new(500_000.1, 5_000_000.7);
+
+/// Returns the heights of a grid of rough hills, row by row.
+fn hill_heights(rng: &mut Rng) -> Vec<f64> {
+    let height = |index: usize| {
+        let x = (index % SIDE) as f64;
+        let y = (index / SIDE) as f64;
+        3.0 * (x / 3.0).sin() * (y / 4.0).cos() + rng.f64()
     };
     (0..SIDE * SIDE).map(height).collect()
 }
 
-/// Its squares are cut along x = y. `place` is given a column, a row and a height.
-fn mesh(heights: &[f64], place: impl Fn(f64, f64, f64) -> Point3<f64>) -> Geometry {
-    let vertex = |at: usize| place((at % SIDE) as f64, (at / SIDE) as f64, heights[at]);
+/// Returns a grid mesh in which each cell is split along the diagonal that is parallel to x = y.
+///
+/// `position` maps a column, a row and a height to a vertex.
+fn grid_mesh(heights: &[f64], position: impl Fn(f64, f64, f64) -> Point3<f64>) -> Geometry {
+    let vertex = |i: usize| position((i % SIDE) as f64, (i / SIDE) as f64, heights[i]);
     let side = SIDE as u32;
-    let squares = (0..side * (side - 1)).filter(|at| at % side < side - 1);
-    let halves = |at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]];
-    Geometry::new((0..heights.len()).map(vertex), squares.flat_map(halves)).unwrap()
+    let cells = (0..side * (side - 1)).filter(|i| i % side < side - 1);
+    let triangles = cells.flat_map(|i| [[i, i + 1, i + side + 1], [i, i + side + 1, i + side]]);
+    Geometry::new((0..heights.len()).map(vertex), triangles).unwrap()
 }
 
-/// Its cells are 1 apart, from `first`.
-fn grid(heights: &[f64], first: Point2<f64>) -> Scene {
-    let raster = Raster::new(first, nalgebra::Matrix2::identity(), [SIDE; 2]);
-    let place = |x, y, z| raster.place(x, y).coords.push(z).into();
-    let mut scene = Scene::with_root(mesh(heights, place));
+/// Returns a grid with a `Raster`. Its vertices are one unit apart, and the first is at `origin`.
+fn grid_scene(heights: &[f64], origin: Point2<f64>) -> Scene {
+    let raster = Raster::new(origin, nalgebra::Matrix2::identity(), [SIDE; 2]);
+    let position = |column, row, z| raster.place(column, row).coords.push(z).into();
+    let mut scene = Scene::with_root(grid_mesh(heights, position));
     scene.node_mut(scene.root()).unwrap().set_data(raster);
     scene
 }
 
-fn on_earth(longitude: f64, latitude: f64, height: f64) -> Point3<f64> {
+/// Converts a longitude and latitude in degrees, and a height, to ECEF coordinates on WGS 84.
+fn ecef(longitude: f64, latitude: f64, height: f64) -> Point3<f64> {
     Ellipsoid::WGS84.point_at(Geodetic {
         latitude: latitude.to_radians(),
         longitude: longitude.to_radians(),
@@ -51,160 +63,204 @@ fn on_earth(longitude: f64, latitude: f64, height: f64) -> Point3<f64> {
     })
 }
 
-/// Its vertices are `step` degrees apart, from `first`.
-fn globe(heights: &[f64], first: [f64; 2], step: f64) -> Scene {
+/// Returns a grid on the WGS 84 ellipsoid, in ECEF coordinates.
+///
+/// Its vertices are `step` degrees apart, and the first is at the longitude and latitude `origin`.
+fn globe_scene(heights: &[f64], origin: [f64; 2], step: f64) -> Scene {
     let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
-    let place = |x, y, z| on_earth(first[0] + x * step, first[1] + y * step, z);
-    scene.add(scene.root(), mesh(heights, place)).unwrap();
+    let position = |column, row, z| ecef(origin[0] + column * step, origin[1] + row * step, z);
+    scene
+        .add(scene.root(), grid_mesh(heights, position))
+        .unwrap();
     scene
 }
 
-fn add_box(scene: &mut Scene, min: [f64; 3], max: [f64; 3]) {
-    let half = (Point3::from(max) - Point3::from(min)) / 2.0;
-    let cuboid = Shape::cuboid(half).with_pose(Isometry3::from(Point3::from(min) + half));
+fn add_cuboid(scene: &mut Scene, min: [f64; 3], max: [f64; 3]) {
+    let half_size = (Point3::from(max) - Point3::from(min)) / 2.0;
+    let center = Point3::from(min) + half_size;
+    let cuboid = Shape::cuboid(half_size).with_pose(Isometry3::from(center));
     scene.add(scene.root(), cuboid.build().unwrap()).unwrap();
 }
 
-fn add_missing(scene: &mut Scene, center: [f64; 3], radius: f64) {
+/// Adds an external that has a bounding sphere, but whose file is not loaded.
+fn add_missing_tile(scene: &mut Scene, center: [f64; 3], radius: f64) {
     let center = center.into();
     let tile = External::new("gone.osgb").with_bound(BoundingSphere { center, radius });
     scene.add(scene.root(), tile).unwrap();
 }
 
-fn terrain(scene: &Scene) -> Terrain<'_> {
+/// Returns the scene's terrain, for queries in world coordinates.
+fn world_terrain(scene: &Scene) -> Terrain<'_> {
     Query::new(scene).terrain()
 }
 
-fn in_lonlat(scene: &Scene) -> Terrain<'_> {
-    terrain(scene).with_lonlat().unwrap()
+/// Returns the scene's terrain, for queries in longitude and latitude.
+fn lonlat_terrain(scene: &Scene) -> Terrain<'_> {
+    world_terrain(scene).with_lonlat().unwrap()
 }
 
-fn ground(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<Surface> {
+fn ground_at(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<Surface> {
     terrain.heights(&[position.into()])[0].surface().cloned()
 }
 
-fn height(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<f64> {
-    Some(ground(terrain, position)?.point().z)
+fn height_at(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<f64> {
+    Some(ground_at(terrain, position)?.point().z)
 }
 
 #[track_caller]
-fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    let is_near = (found - expected).abs() <= tolerance;
-    assert!(is_near, "{found} is not {expected}");
+fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    let error = (actual - expected).abs();
+    assert!(error <= tolerance, "{actual} is not {expected}");
 }
 
 #[test]
-fn what_cannot_be_asked_is_refused_with_its_cause() {
-    use TerrainError::*;
-    let level = [0.0; SIDE * SIDE];
-    let (flat, round) = (grid(&level, Point2::origin()), globe(&level, [0.0; 2], 1.0));
-    assert!(matches!(terrain(&flat).with_lonlat(), Err(NoLonLat { .. })));
-    let (flat, geocentric, geodetic) = (terrain(&flat), terrain(&round), in_lonlat(&round));
-    let mast = || Lookout::new([1.0, 1.0]);
+fn coordinates_that_do_not_suit_the_scene_are_rejected() {
+    let grid = grid_scene(&FLAT, Point2::origin());
+    let result = world_terrain(&grid).with_lonlat();
+    assert!(matches!(result, Err(TerrainError::NoLonLat { .. })));
 
-    let slice = geocentric.slice([1.0, 1.0], [2.0, 2.0]).err();
-    for error in [
+    // On a globe, an x and a y without a z define a position only as longitude and latitude.
+    let globe = globe_scene(&FLAT, [0.0; 2], 1.0);
+    let geocentric = world_terrain(&globe);
+    let errors = [
         geocentric.check([1.0, 1.0]).err(),
-        slice,
-        geocentric.viewshed(&mast()).err(),
-    ] {
-        assert!(matches!(error, Some(NeedsLonLat { .. })));
+        geocentric.slice([1.0, 1.0], [2.0, 2.0]).err(),
+        geocentric.viewshed(&Lookout::new([1.0, 1.0])).err(),
+    ];
+    for error in errors {
+        assert!(matches!(error, Some(TerrainError::NeedsLonLat { .. })));
     }
-    assert!(matches!(geodetic.check([1.0, 91.0]), Err(Latitude { .. })));
-    assert_eq!(height(&geodetic, [181.0, 179.0]), None);
 
-    for (terrain, to) in [
-        (&flat, [1.0, 1.0]),
-        (&flat, [f64::NAN, 1.0]),
-        (&geodetic, [-179.0, -1.0]),
-    ] {
-        assert!(matches!(
-            terrain.slice([1.0, 1.0], to),
-            Err(NoDirection { .. })
-        ));
-    }
-    for place in [[-1.0, 1.0], [f64::NAN, 1.0], [f64::INFINITY, 1.0]] {
-        assert!(matches!(
-            flat.viewshed(&Lookout::new(place)),
-            Err(NoGround { .. })
-        ));
-    }
-    for lookout in [
-        mast().with_height(-1.0),
-        mast().with_target_height(f64::NAN),
-        mast().with_radius(0.0),
-        mast().with_cell_size(f64::INFINITY),
-    ] {
-        assert!(matches!(flat.viewshed(&lookout), Err(OutOfRange { .. })));
-    }
-    for cell in [1e-4, 1e-320] {
-        assert!(matches!(
-            flat.viewshed(&mast().with_cell_size(cell)),
-            Err(TooManyCells { .. })
-        ));
+    let geodetic = lonlat_terrain(&globe);
+    assert!(matches!(
+        geodetic.check([1.0, 91.0]),
+        Err(TerrainError::Latitude { .. })
+    ));
+    assert_eq!(height_at(&geodetic, [181.0, 179.0]), None);
+}
+
+#[test]
+fn a_profile_between_equal_non_finite_or_antipodal_points_is_rejected() {
+    let grid = grid_scene(&FLAT, Point2::origin());
+    let globe = globe_scene(&FLAT, [0.0; 2], 1.0);
+    let cases = [
+        (world_terrain(&grid), [1.0, 1.0]),
+        (world_terrain(&grid), [f64::NAN, 1.0]),
+        (lonlat_terrain(&globe), [-179.0, -1.0]),
+    ];
+
+    for (terrain, end) in cases {
+        let result = terrain.slice([1.0, 1.0], end);
+        assert!(matches!(result, Err(TerrainError::NoDirection { .. })));
     }
 }
 
 #[test]
-fn the_shares_of_every_call_add_up_to_one() {
-    let scene = grid(&hills(&mut Rng::with_seed(1)), Point2::origin());
-    let done = Mutex::new(0.0);
-    let advance = |share| *done.lock().unwrap() += share;
-    let terrain = terrain(&scene).with_progress(&advance);
-    let check = || assert_near(std::mem::take(&mut *done.lock().unwrap()), 1.0, 1e-12);
+fn an_invalid_lookout_is_rejected_with_its_cause() {
+    let scene = grid_scene(&FLAT, Point2::origin());
+    let terrain = world_terrain(&scene);
+    let valid = || Lookout::new([1.0, 1.0]);
+
+    for position in [[-1.0, 1.0], [f64::NAN, 1.0], [f64::INFINITY, 1.0]] {
+        let result = terrain.viewshed(&Lookout::new(position));
+        assert!(matches!(result, Err(TerrainError::NoGround { .. })));
+    }
+
+    let out_of_range = [
+        valid().with_height(-1.0),
+        valid().with_target_height(f64::NAN),
+        valid().with_radius(0.0),
+        valid().with_cell_size(f64::INFINITY),
+    ];
+    for lookout in out_of_range {
+        let result = terrain.viewshed(&lookout);
+        assert!(matches!(result, Err(TerrainError::OutOfRange { .. })));
+    }
+
+    for cell_size in [1e-4, 1e-320] {
+        let result = terrain.viewshed(&valid().with_cell_size(cell_size));
+        assert!(matches!(result, Err(TerrainError::TooManyCells { .. })));
+    }
+}
+
+#[test]
+fn the_progress_increments_of_each_query_add_up_to_one() {
+    let scene = grid_scene(&hill_heights(&mut Rng::with_seed(1)), Point2::origin());
+    let progress = Mutex::new(0.0);
+    let add_progress = |increment| *progress.lock().unwrap() += increment;
+    let take_progress = || std::mem::take(&mut *progress.lock().unwrap());
+    let terrain = world_terrain(&scene).with_progress(&add_progress);
+
     terrain.heights(&[]);
-    check();
+    assert_near(take_progress(), 1.0, 1e-12);
+
     terrain.sights(&[LineSegment::new([0.0; 3], [9.0; 3])]);
-    check();
+    assert_near(take_progress(), 1.0, 1e-12);
+
     terrain.slice([0.0, 0.0], [9.0, 7.0]).unwrap();
-    check();
-    let mast = || Lookout::new([5.5, 5.5]);
-    // All the cells, a few, none, and several batches.
-    for lookout in [
-        mast(),
-        mast().with_radius(3.0),
-        mast().with_radius(0.1),
-        mast().with_cell_size(0.1),
-    ] {
+    assert_near(take_progress(), 1.0, 1e-12);
+
+    // These viewsheds have all of the grid's cells, a few cells, none, and several batches of cells.
+    let lookout = || Lookout::new([5.5, 5.5]);
+    let lookouts = [
+        lookout(),
+        lookout().with_radius(3.0),
+        lookout().with_radius(0.1),
+        lookout().with_cell_size(0.1),
+    ];
+    for lookout in lookouts {
         terrain.viewshed(&lookout).unwrap();
-        check();
+        assert_near(take_progress(), 1.0, 1e-12);
     }
 }
 
 #[test]
-fn the_number_of_threads_changes_no_answer() {
-    let answers = |threads| {
-        let random = &mut Rng::with_seed(2);
+fn results_do_not_depend_on_the_number_of_threads() {
+    let results_on = |threads| {
+        let rng = &mut Rng::with_seed(2);
+        // The scene has two copies of the same ground, so that every hit is a tie.
+        let ground = grid_mesh(&hill_heights(rng), Point3::new);
         let mut scene = Scene::new();
-        // The same twice, so that every hit is a tie.
-        let ground = mesh(&hills(random), Point3::new);
         for name in ["a", "b"] {
-            (scene.add(scene.root(), Node::new(ground.clone()).with_name(name))).unwrap();
+            let copy = Node::new(ground.clone()).with_name(name);
+            scene.add(scene.root(), copy).unwrap();
         }
-        let mut point = || Point3::from([23.0, 23.0, 5.0].map(|size| size * random.f64()));
-        let lines = Vec::from_iter((0..5000).map(|_| LineSegment::new(point(), point())));
-        let positions = Vec::from_iter(lines.iter().map(|line| line.start.into()));
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.unwrap().install(|| {
-            let terrain = terrain(&scene);
-            let viewshed = terrain.viewshed(&Lookout::new([9.0, 9.0]).with_cell_size(0.15));
-            let slice = terrain.slice([-1.0, 2.0], [25.0, 17.0]);
-            let (heights, sights) = (terrain.heights(&positions), terrain.sights(&lines));
-            (heights, sights, slice.unwrap(), viewshed.unwrap())
+        let mut random_point = || Point3::from([23.0, 23.0, 5.0].map(|size| size * rng.f64()));
+        let lines: Vec<LineSegment> = (0..5000)
+            .map(|_| LineSegment::new(random_point(), random_point()))
+            .collect();
+        let positions: Vec<Position> = lines.iter().map(|line| line.start.into()).collect();
+        let lookout = Lookout::new([9.0, 9.0]).with_cell_size(0.15);
+
+        thread_pool(threads).install(|| {
+            let terrain = world_terrain(&scene);
+            let viewshed = terrain.viewshed(&lookout).unwrap();
+            let profile = terrain.slice([-1.0, 2.0], [25.0, 17.0]).unwrap();
+            (
+                viewshed,
+                profile,
+                terrain.heights(&positions),
+                terrain.sights(&lines),
+            )
         })
     };
-    assert!(answers(1) == answers(4));
+
+    // `assert_eq!` would print thousands of results.
+    assert!(results_on(1) == results_on(4));
 }
 
 #[test]
-fn degrees_find_a_globe_under_groups_but_not_under_a_transform() {
-    let round = globe(&[7.0; SIDE * SIDE], [0.0; 2], 1e-4);
-    let under = |mut scene: Scene| {
-        scene.graft(scene.root(), round.root_node()).unwrap();
+fn longitude_and_latitude_work_for_a_globe_under_a_group_but_not_under_a_transform() {
+    let globe = globe_scene(&[7.0; SIDE * SIDE], [0.0; 2], 1e-4);
+    let with_globe = |mut scene: Scene| {
+        scene.graft(scene.root(), globe.root_node()).unwrap();
         scene
     };
-    let found = height(&in_lonlat(&under(Scene::new())), [2e-4, 3e-4]);
-    assert_near(found.unwrap(), 7.0, 1e-6);
-    let moved = under(Scene::with_root(Transform::from_translation([1.0; 3])));
-    assert!(terrain(&moved).with_lonlat().is_err());
+
+    let under_group = with_globe(Scene::new());
+    let height = height_at(&lonlat_terrain(&under_group), [2e-4, 3e-4]);
+    assert_near(height.unwrap(), 7.0, 1e-6);
+
+    let under_transform = with_globe(Scene::with_root(Transform::from_translation([1.0; 3])));
+    assert!(world_terrain(&under_transform).with_lonlat().is_err());
 }

@@ -1,131 +1,56 @@
-//! The index must give what a plain walk gives, to the bit, over random graphs, masks and edits.
+//! A randomised test that queries through the TLAS match a walk of the scene graph bit for bit.
+//!
+//! The test builds random graphs from many kinds of node, and repeats the comparison as it edits
+//! each graph at random.
+
+use std::ops::Range;
 
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::{PlainWalk, jitter, scaling};
+use crate::{UnculledWalk, random_vector, scaling};
 
-/// Whole numbers, so that surfaces often coincide and ties must be settled.
-fn lattice(random: &mut Rng, reach: i32) -> Vector3<f64> {
-    Vector3::from_fn(|_, _| f64::from(random.i32(-reach..=reach)))
-}
+#[test]
+fn the_tlas_matches_a_graph_walk_through_random_edits() {
+    let mut coverage = Coverage::default();
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut scene, mut nodes) = random_scene(rng);
 
-fn geometry(random: &mut Rng) -> Geometry {
-    let count = 3 * random.u32(0..14);
-    let corners: Vec<Point3<f64>> = (0..count).map(|_| lattice(random, 3).into()).collect();
-    Geometry::builder(corners)
-        .with_primitives(PrimitiveMode::Triangles, 0..count)
-        .build()
-        .unwrap()
-}
+        for _ in 0..40 {
+            compare_segment_hits(&scene, rng, seed, &mut coverage);
+            compare_all_triangles(&scene, rng, seed);
+            compare_unloaded(&scene, &mut rng.clone(), seed, &mut coverage);
 
-fn transform(random: &mut Rng) -> Transform {
-    let turn = Isometry3::new(jitter(random), jitter(random) * 3.0).to_homogeneous();
-    match random.u8(..13) {
-        12 => Transform::new(turn).with_frame(ReferenceFrame::Absolute),
-        0 => Transform::new(scaling(1.0, 0.0, 1.0)),
-        1 => Transform::from_translation(lattice(random, 40)),
-        2..5 => Transform::new(turn * scaling(-1.5, 0.5, 1.0)),
-        _ => Transform::from_translation(lattice(random, 1)),
+            let edit_limit = [4, 4, 4, 40][rng.usize(..4)];
+            for _ in 0..rng.u8(..edit_limit) {
+                // Many random edits are invalid. A rejected edit must also leave the TLAS correct.
+                _ = random_edit(&mut scene, &mut nodes, rng);
+            }
+        }
     }
+    assert!(coverage.hits > 100_000, "{coverage:?}");
+    assert!(coverage.ties > 1000, "{coverage:?}");
+    assert!(coverage.unloaded > 1000, "{coverage:?}");
 }
 
-fn mask(random: &mut Rng) -> u32 {
-    if random.u8(..4) == 0 {
-        random.u32(..8)
-    } else {
-        !0
-    }
+/// Counts of the results that were compared, which show that the random scenes are not trivial.
+#[derive(Debug, Default)]
+struct Coverage {
+    hits: usize,
+    /// The number of consecutive hits that have the same ratio but are on different instances.
+    ties: usize,
+    /// The number of unloaded externals.
+    unloaded: usize,
 }
 
-fn range(random: &mut Rng) -> std::ops::Range<f64> {
-    f64::from(4 * random.u8(..2))..f64::from(random.u8(3..14))
-}
+/// A visitor that walks the graph, and skips the subgraphs that its intersect visitor culls.
+///
+/// A user who wraps an intersect visitor would write this.
+struct CulledWalk(IntersectVisitor);
 
-fn billboard(random: &mut Rng) -> Billboard {
-    let modes = [
-        BillboardMode::Axial,
-        BillboardMode::PointEye,
-        BillboardMode::PointWorld,
-    ];
-    Billboard::new([(); 2].map(|()| lattice(random, 2).into())).with_mode(modes[random.usize(..3)])
-}
-
-fn camera(random: &mut Rng) -> CameraNode {
-    let nesting = [Nesting::Inside, Nesting::Inside, Nesting::Absolute][random.usize(..3)];
-    CameraNode::new(nesting, transform(random).matrix(), Matrix4::identity())
-}
-
-fn node(random: &mut Rng) -> Node {
-    let kind: NodeKind = match random.u8(..22) {
-        14 => Switch::from_sets([(); 2].map(|()| [(); 3].map(|()| random.bool()))).into(),
-        15 => Sequence::new([0.5, 2.0]).into(),
-        16 => Lod::paged([(); 4].map(|()| range(random))).into(),
-        17 => External::new("far.osgt").into(),
-        18 => camera(random).into(),
-        0 => Group::new().into(),
-        1 => Geode::new().into(),
-        2 => Switch::new([(); 3].map(|()| random.bool())).into(),
-        3 => Lod::new([(); 4].map(|()| range(random))).into(),
-        4 => billboard(random).into(),
-        5..9 => transform(random).into(),
-        _ => geometry(random).into(),
-    };
-    Node::new(kind).with_mask(mask(random))
-}
-
-/// Many of these are refused, which must change nothing either.
-fn edit(scene: &mut Scene, nodes: &mut Vec<NodeId>, random: &mut Rng) -> Result<(), SceneError> {
-    let [a, b] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
-    let child = random.usize(..3);
-    match (random.u8(..40), scene.node(a)?.kind()) {
-        (0..3, _) => nodes.push(scene.add(a, node(random))?),
-        (3..6, _) => scene.link(a, b)?,
-        (6, _) => scene.remove(a)?,
-        (7, _) => {
-            let parent = scene.node(a)?.parents().last().map_or(b, NodeRef::id);
-            scene.unlink(parent, a)?;
-        }
-        (8, _) if random.u8(..8) == 0 => scene.set_root(a)?,
-        (9, _) => *scene = scene.clone(),
-        (24, _) if random.u8(..4) == 0 => scene.remove_children(a)?,
-        (25, _) => scene.replace(a, b)?,
-        (27, _) => {
-            let parent = scene.node(a)?.parents().last().map_or(b, NodeRef::id);
-            scene.replace_child(parent, a, b)?;
-        }
-        (26, _) => nodes.push(scene.insert_above(a, node(random))?),
-        (16, _) => scene.accept_mut(&mut Update::new(random.f64()))?,
-        (17..24, NodeKind::Switch(_)) => scene.node_mut(a)?.switch_mut()?.set_active_set(child),
-        (_, NodeKind::CameraNode(_)) if random.bool() => {
-            *scene.node_mut(a)?.camera_node_mut()? = camera(random)
-        }
-        (10..16, _) => scene.node_mut(a)?.set_mask(mask(random)),
-        (_, NodeKind::Transform(_)) => *scene.node_mut(a)?.transform_mut()? = transform(random),
-        (_, NodeKind::Switch(_)) => scene
-            .node_mut(a)?
-            .switch_mut()?
-            .set_on(child, random.bool()),
-        (_, NodeKind::Lod(_)) => scene
-            .node_mut(a)?
-            .lod_mut()?
-            .set_range(child, range(random)),
-        (_, NodeKind::Billboard(_)) => {
-            scene
-                .node_mut(a)?
-                .billboard_mut()?
-                .set_position(child, lattice(random, 3));
-        }
-        _ => scene.node_mut(a)?.set_geometry(geometry(random))?,
-    }
-    Ok(())
-}
-
-/// The wrapper that a user would write, which heeds the inner visitor's culling.
-struct Wrapped(IntersectVisitor);
-
-impl Visitor for Wrapped {
+impl Visitor for CulledWalk {
     fn traversal(&self) -> Traversal {
         self.0.traversal()
     }
@@ -135,125 +60,252 @@ impl Visitor for Wrapped {
     }
 }
 
-/// Returns how many hits were compared, and how many of those were ties between instances.
-fn compare_routes(scene: &Scene, random: &mut Rng, seed: u64) -> [usize; 2] {
-    let limit = [
+/// Asserts that the TLAS, a culled walk and an unculled walk give the same hits.
+fn compare_segment_hits(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
+    // Set up three visitors with the same options and segments.
+    let limits = [
         HitLimit::All,
         HitLimit::All,
         HitLimit::Nearest,
         HitLimit::Any,
-    ][random.usize(..4)];
-    let selection = [LodSelection::HighestDetail, LodSelection::FromEye][random.usize(..2)];
-    let mut indexed = IntersectVisitor::new()
-        .with_mask(mask(random))
+    ];
+    let limit = limits[rng.usize(..4)];
+    let lod_selection = [LodSelection::HighestDetail, LodSelection::FromEye][rng.usize(..2)];
+    let mut tlas_visitor = IntersectVisitor::new()
+        .with_mask(random_mask(rng))
         .with_limit(limit)
-        .with_lod_selection(selection);
-    // Many are answered in another way than a few.
-    let count = if random.u8(..16) == 0 { 70 } else { 4 };
-    let ids = Vec::from_iter((0..count).map(|_| {
-        let (through, along) = (lattice(random, 4) / 2.0, lattice(random, 2));
-        indexed.add_segment(LineSegment::new(
-            through - along * 3.0,
-            through + along * 3.0,
-        ))
-    }));
-    let (mut plain, mut wrapped) = (PlainWalk(indexed.clone()), Wrapped(indexed.clone()));
-    let visits = random.usize(1..=2);
-    for _ in 0..visits {
-        scene.accept(&mut indexed);
-        scene.accept(&mut plain);
-        scene.accept(&mut wrapped);
+        .with_lod_selection(lod_selection);
+    // With 70 segments the visitor uses batched traversal, and with 4 it casts each one singly.
+    let segment_count = if rng.u8(..16) == 0 { 70 } else { 4 };
+    let ids: Vec<SegmentId> = (0..segment_count)
+        .map(|_| tlas_visitor.add_segment(random_segment(rng)))
+        .collect();
+    let mut unculled_walk = UnculledWalk(tlas_visitor.clone());
+    let mut culled_walk = CulledWalk(tlas_visitor.clone());
+
+    // A second traversal adds to the hit lists of the first.
+    for _ in 0..rng.usize(1..=2) {
+        scene.accept(&mut tlas_visitor);
+        scene.accept(&mut unculled_walk);
+        scene.accept(&mut culled_walk);
     }
-    let mut counts = [0; 2];
+
     for id in ids {
-        let expected = plain.0.hits(id);
-        for found in [indexed.hits(id), wrapped.0.hits(id)] {
-            assert_eq!(found.len(), expected.len(), "seed {seed}");
-            assert!(limit == HitLimit::Any || found == expected, "seed {seed}");
+        let expected = unculled_walk.0.hits(id);
+        for actual in [tlas_visitor.hits(id), culled_walk.0.hits(id)] {
+            assert_eq!(actual.len(), expected.len(), "seed {seed}");
+            // An any-hit query may return a different hit in each traversal order.
+            if limit != HitLimit::Any {
+                assert_eq!(actual, expected, "seed {seed}");
+            }
         }
-        let paths: Vec<_> = expected
+
+        let paths: Vec<NodePath> = expected
             .iter()
-            .map(|hit| (hit.ratio(), hit.path(scene).unwrap()))
+            .map(|hit| hit.path(scene).unwrap())
             .collect();
-        counts[0] += expected.len();
-        counts[1] += paths
-            .array_windows()
-            .filter(|[a, b]| a.0 == b.0 && a.1 != b.1)
-            .count();
+        let is_tie =
+            |&i: &usize| expected[i - 1].ratio() == expected[i].ratio() && paths[i - 1] != paths[i];
+        coverage.hits += expected.len();
+        coverage.ties += (1..expected.len()).filter(is_tie).count();
     }
-    counts
 }
 
-/// An intersector that passes every box must be shown just what a walk comes to.
-fn compare_all_primitives(scene: &Scene, random: &mut Rng, seed: u64) {
-    let (mask, eye) = (mask(random), Point3::from(lattice(random, 5)));
-    let traversal = Traversal::default()
-        .with_mask(mask)
-        .with_eye(eye)
-        .with_lod_selection(LodSelection::FromEye);
-    let mut statistics = Statistics::new(traversal);
+/// Asserts that an unbounded polytope selects the same triangles as a walk visits.
+fn compare_all_triangles(scene: &Scene, rng: &mut Rng, seed: u64) {
+    let mask = random_mask(rng);
+    let eye = Point3::from(integer_vector(rng, 5));
+    let mut statistics = Statistics::new(traversal_from_eye(mask, eye));
     scene.accept(&mut statistics);
+
     let query = Query::new(scene)
         .with_mask(mask)
         .with_eye(eye)
         .with_lod_selection(LodSelection::FromEye);
-    let all = query.select(&Polytope::default(), &[PrimitiveKind::Triangle]);
-    assert_eq!(all.len() as u64, statistics.triangles(), "seed {seed}");
-    let bounds = BoundingBox::around(all.iter().flat_map(|one| one.corners().iter().copied()));
+    let selections = query.select(&Polytope::default(), &[PrimitiveKind::Triangle]);
+
+    assert_eq!(
+        selections.len() as u64,
+        statistics.triangles(),
+        "seed {seed}"
+    );
+    let bounds = BoundingBox::around(selections.iter().flat_map(Selection::corners).copied());
     assert_eq!(bounds, statistics.triangle_bounds(), "seed {seed}");
 }
 
-/// Returns how many externals a walk finds unloaded. These have no bounds, so every segment misses them.
-fn compare_unloaded(scene: &Scene, random: &mut Rng, seed: u64) -> usize {
-    let (mask, eye) = (mask(random), Point3::from(lattice(random, 5)));
-    let traversal = Traversal::default().with_mask(mask).with_eye(eye);
-    let nodes = scene
+/// Asserts that a query reports the same unloaded externals as a walk visits.
+///
+/// These externals have no bounds, so a query must report all of them for any segment.
+fn compare_unloaded(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
+    let mask = random_mask(rng);
+    let eye = Point3::from(integer_vector(rng, 5));
+    let expected: Vec<NodeId> = scene
         .root_node()
-        .instances(traversal.with_lod_selection(LodSelection::FromEye));
-    let expected = Vec::from_iter(
-        nodes
-            .filter(|(node, _)| node.is_unloaded())
-            .map(|(node, _)| node.id()),
-    );
+        .instances(traversal_from_eye(mask, eye))
+        .filter(|(node, _)| node.is_unloaded())
+        .map(|(node, _)| node.id())
+        .collect();
+
     let query = Query::new(scene)
         .with_mask(mask)
         .with_lod_selection(LodSelection::FromEye);
-    assert_eq!(
-        query.unloaded(LineSegment::new(eye, eye + Vector3::x())),
-        expected,
-        "seed {seed}"
-    );
-    expected.len()
+    let unloaded = query.unloaded(LineSegment::new(eye, eye + Vector3::x()));
+
+    assert_eq!(unloaded, expected, "seed {seed}");
+    coverage.unloaded += expected.len();
 }
 
-#[test]
-fn the_index_gives_what_a_plain_walk_gives() {
-    let (mut hits, mut ties, mut unloaded) = (0, 0, 0);
-    for seed in 0..300 {
-        let random = &mut Rng::with_seed(seed);
-        let mut scene = Scene::new();
-        let mut nodes = vec![scene.root()];
-        for _ in 0..100 {
-            let [parent, other] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
-            nodes.extend(scene.add(parent, node(random)));
-            if random.u8(..4) == 0 {
-                _ = scene.link(parent, other);
-            }
+fn traversal_from_eye(mask: u32, eye: Point3<f64>) -> Traversal {
+    Traversal::default()
+        .with_mask(mask)
+        .with_eye(eye)
+        .with_lod_selection(LodSelection::FromEye)
+}
+
+/// Returns a random graph in which some nodes have several parents, and the ids of its nodes.
+fn random_scene(rng: &mut Rng) -> (Scene, Vec<NodeId>) {
+    let mut scene = Scene::new();
+    let mut nodes = vec![scene.root()];
+    for _ in 0..100 {
+        let parent = nodes[rng.usize(..nodes.len())];
+        let shared_child = nodes[rng.usize(..nodes.len())];
+        // The scene rejects an invalid child or a cycle, and such an attempt is skipped.
+        if let Ok(child) = scene.add(parent, random_node(rng)) {
+            nodes.push(child);
         }
-        for _ in 0..40 {
-            let counts = compare_routes(&scene, random, seed);
-            compare_all_primitives(&scene, random, seed);
-            unloaded += compare_unloaded(&scene, &mut random.clone(), seed);
-            (hits, ties) = (hits + counts[0], ties + counts[1]);
-            let most_edits = [4, 4, 4, 40][random.usize(..4)];
-            for _ in 0..random.u8(..most_edits) {
-                _ = edit(&mut scene, &mut nodes, random);
-            }
+        if rng.u8(..4) == 0 {
+            _ = scene.link(parent, shared_child);
         }
     }
-    assert!(
-        hits > 100_000 && ties > 1000,
-        "too little was compared: {hits} hits, {ties} ties"
-    );
-    assert!(unloaded > 1000, "too few were unloaded: {unloaded}");
+    (scene, nodes)
+}
+
+/// Attempts one random edit, and appends any new node to `nodes`.
+fn random_edit(
+    scene: &mut Scene,
+    nodes: &mut Vec<NodeId>,
+    rng: &mut Rng,
+) -> Result<(), SceneError> {
+    let id = nodes[rng.usize(..nodes.len())];
+    let other = nodes[rng.usize(..nodes.len())];
+    let index = rng.usize(..3);
+    let choice = rng.u8(..40);
+    let parent = scene.node(id)?.parents().last().map_or(other, NodeRef::id);
+
+    match (choice, scene.node(id)?.kind()) {
+        // These edits change the graph's structure, or affect the whole scene.
+        (0..3, _) => nodes.push(scene.add(id, random_node(rng))?),
+        (3..6, _) => scene.link(id, other)?,
+        (6, _) => scene.remove(id)?,
+        (7, _) => {
+            scene.unlink(parent, id)?;
+        }
+        (8, _) if rng.u8(..8) == 0 => scene.set_root(id)?,
+        (9, _) => *scene = scene.clone(),
+        (16, _) => scene.accept_mut(&mut Update::new(rng.f64()))?,
+        (24, _) if rng.u8(..4) == 0 => scene.remove_children(id)?,
+        (25, _) => scene.replace(id, other)?,
+        (26, _) => nodes.push(scene.insert_above(id, random_node(rng))?),
+        (27, _) => {
+            scene.replace_child(parent, id, other)?;
+        }
+
+        // These edits change one node.
+        (17..24, NodeKind::Switch(_)) => scene.node_mut(id)?.switch_mut()?.set_active_set(index),
+        (_, NodeKind::CameraNode(_)) if rng.bool() => {
+            *scene.node_mut(id)?.camera_node_mut()? = random_camera_node(rng);
+        }
+        (10..16, _) => scene.node_mut(id)?.set_mask(random_mask(rng)),
+        (_, NodeKind::Transform(_)) => {
+            *scene.node_mut(id)?.transform_mut()? = random_transform(rng)
+        }
+        (_, NodeKind::Switch(_)) => scene.node_mut(id)?.switch_mut()?.set_on(index, rng.bool()),
+        (_, NodeKind::Lod(_)) => {
+            let lod = scene.node_mut(id)?.lod_mut()?;
+            lod.set_range(index, random_lod_range(rng));
+        }
+        (_, NodeKind::Billboard(_)) => {
+            let billboard = scene.node_mut(id)?.billboard_mut()?;
+            billboard.set_position(index, integer_vector(rng, 3));
+        }
+        _ => scene.node_mut(id)?.set_geometry(random_geometry(rng))?,
+    }
+    Ok(())
+}
+
+fn random_node(rng: &mut Rng) -> Node {
+    let kind: NodeKind = match rng.u8(..22) {
+        0 => Group::new().into(),
+        1 => Geode::new().into(),
+        2 => Switch::new([(); 3].map(|()| rng.bool())).into(),
+        3 => Lod::new([(); 4].map(|()| random_lod_range(rng))).into(),
+        4 => random_billboard(rng).into(),
+        5..9 => random_transform(rng).into(),
+        14 => Switch::from_sets([(); 2].map(|()| [(); 3].map(|()| rng.bool()))).into(),
+        15 => Sequence::new([0.5, 2.0]).into(),
+        16 => Lod::paged([(); 4].map(|()| random_lod_range(rng))).into(),
+        17 => External::new("far.osgt").into(),
+        18 => random_camera_node(rng).into(),
+        _ => random_geometry(rng).into(),
+    };
+    Node::new(kind).with_mask(random_mask(rng))
+}
+
+/// Returns a random vector of integers from `-max` to `max`.
+///
+/// Integer coordinates make surfaces coincide often, which exercises the ordering of tied hits.
+fn integer_vector(rng: &mut Rng, max: i32) -> Vector3<f64> {
+    Vector3::from_fn(|_, _| f64::from(rng.i32(-max..=max)))
+}
+
+fn random_segment(rng: &mut Rng) -> LineSegment {
+    let midpoint = integer_vector(rng, 4) / 2.0;
+    let direction = integer_vector(rng, 2);
+    LineSegment::new(midpoint - direction * 3.0, midpoint + direction * 3.0)
+}
+
+fn random_geometry(rng: &mut Rng) -> Geometry {
+    let vertex_count = 3 * rng.u32(0..14);
+    let vertices: Vec<Point3<f64>> = (0..vertex_count)
+        .map(|_| integer_vector(rng, 3).into())
+        .collect();
+    Geometry::builder(vertices)
+        .with_primitives(PrimitiveMode::Triangles, 0..vertex_count)
+        .build()
+        .unwrap()
+}
+
+fn random_transform(rng: &mut Rng) -> Transform {
+    let pose = Isometry3::new(random_vector(rng), random_vector(rng) * 3.0).to_homogeneous();
+    match rng.u8(..13) {
+        0 => Transform::new(scaling(1.0, 0.0, 1.0)),
+        1 => Transform::from_translation(integer_vector(rng, 40)),
+        2..5 => Transform::new(pose * scaling(-1.5, 0.5, 1.0)),
+        5..12 => Transform::from_translation(integer_vector(rng, 1)),
+        _ => Transform::new(pose).with_frame(ReferenceFrame::Absolute),
+    }
+}
+
+/// Returns a mask with all bits set, or a random 3-bit mask one time in four.
+fn random_mask(rng: &mut Rng) -> u32 {
+    if rng.u8(..4) == 0 { rng.u32(..8) } else { !0 }
+}
+
+fn random_lod_range(rng: &mut Rng) -> Range<f64> {
+    f64::from(4 * rng.u8(..2))..f64::from(rng.u8(3..14))
+}
+
+fn random_billboard(rng: &mut Rng) -> Billboard {
+    let modes = [
+        BillboardMode::Axial,
+        BillboardMode::PointEye,
+        BillboardMode::PointWorld,
+    ];
+    let positions = [(); 2].map(|()| integer_vector(rng, 2).into());
+    Billboard::new(positions).with_mode(modes[rng.usize(..3)])
+}
+
+fn random_camera_node(rng: &mut Rng) -> CameraNode {
+    let nesting = [Nesting::Inside, Nesting::Inside, Nesting::Absolute][rng.usize(..3)];
+    CameraNode::new(nesting, random_transform(rng).matrix(), Matrix4::identity())
 }

@@ -1,14 +1,22 @@
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+//! Tests with an outlier instance, whose matrix has a huge or non-finite translation or scale.
+//!
+//! A physics simulation that diverges produces such matrices.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::terrain::Position;
 use osgish_intersect::*;
 
-use super::{Counter, Part, check_against_brute_force};
+use super::{CountingIntersector, ReferenceTriangle, check_against_brute_force};
 use crate::brute_force::Point;
-use crate::{assert_close, hits, jitter, ratios, scaling, under};
+use crate::{
+    assert_all_near, checked_hits, hit_ratios, random_vector, scaling, transformed_scene,
+    translation,
+};
 
+/// The sizes of an outlier's translation or scale.
 const MAGNITUDES: [f64; 17] = [
     1e6,
     1e8,
@@ -29,270 +37,289 @@ const MAGNITUDES: [f64; 17] = [
     f64::NAN,
 ];
 
-/// A floor, and rows of cubes that stand over it three units apart.
-struct Yard {
+/// A scene with a floor at z = −1, and a square grid of unit cubes three units apart at z = 0.
+struct CubeGrid {
     scene: Scene,
-    group: NodeId,
+    /// The transform that is the parent of the floor and of all cube instances.
+    parent: NodeId,
+    /// The drawable that all cube instances share.
     cube: NodeId,
-    parts: Vec<Part>,
+    /// The triangles of the floor and the grid, without the cubes from `add_cube`.
+    triangles: Vec<ReferenceTriangle>,
 }
 
-impl Yard {
-    fn new(side: u32, matrix: Matrix4<f64>) -> Self {
+impl CubeGrid {
+    fn new(cubes_per_side: u32) -> Self {
+        Self::transformed(cubes_per_side, Matrix4::identity())
+    }
+
+    fn transformed(cubes_per_side: u32, matrix: Matrix4<f64>) -> Self {
         let mut scene = Scene::new();
-        let group = scene.add(scene.root(), Transform::new(matrix)).unwrap();
+        let parent = scene.add(scene.root(), Transform::new(matrix)).unwrap();
         let cube = scene.insert(Shape::cuboid([0.5; 3]).build().unwrap());
         let floor = HeightField::new(2, [-1.0; 4]).with_spacing([9.0, 9.0]);
-        scene.add(group, floor.build().unwrap()).unwrap();
-        for index in 0..side * side {
-            let place = Point3::new(index % side, index / side, 0).cast::<f64>() * 3.0;
-            let lot = scene
-                .add(group, Transform::from_translation(place.coords))
-                .unwrap();
-            scene.link(lot, cube).unwrap();
-        }
-        let mut parts = Vec::new();
-        scene.visit(Traversal::default(), |visit| {
-            if let Some(geometry) = visit.node().geometry() {
-                let in_world = |vertex| {
-                    visit
-                        .matrix()
-                        .transform_point(&geometry.vertex(vertex).unwrap())
-                };
-                parts.extend(
-                    geometry
-                        .triangles()
-                        .map(|triangle| triangle.map(in_world))
-                        .enumerate(),
-                );
+        scene.add(parent, floor.build().unwrap()).unwrap();
+        for row in 0..cubes_per_side {
+            for column in 0..cubes_per_side {
+                let position = Vector3::new(column, row, 0).cast::<f64>() * 3.0;
+                let instance = Transform::from_translation(position);
+                let instance = scene.add(parent, instance).unwrap();
+                scene.link(instance, cube).unwrap();
             }
-            Flow::Continue
-        });
+        }
         Self {
+            triangles: world_triangles(&scene),
             scene,
-            group,
+            parent,
             cube,
-            parts,
         }
     }
 
+    /// Adds another instance of the cube, and returns the id of its transform.
     fn add_cube(&mut self, matrix: Matrix4<f64>) -> NodeId {
-        let body = self.scene.add(self.group, Transform::new(matrix)).unwrap();
-        self.scene.link(body, self.cube).unwrap();
-        body
+        let instance = self.scene.add(self.parent, Transform::new(matrix)).unwrap();
+        self.scene.link(instance, self.cube).unwrap();
+        instance
     }
 
-    fn set_matrix(&mut self, body: NodeId, matrix: Matrix4<f64>) {
-        *self.scene.node_mut(body).unwrap().transform_mut().unwrap() = Transform::new(matrix);
+    fn set_matrix(&mut self, instance: NodeId, matrix: Matrix4<f64>) {
+        let node = self.scene.node_mut(instance).unwrap();
+        *node.transform_mut().unwrap() = Transform::new(matrix);
     }
 
-    fn check(&self, random: &mut Rng) {
+    /// Checks random queries near the grid against brute force.
+    fn check_queries(&self, rng: &mut Rng) {
+        let center = Point::new(2.0, 2.0, 1.0);
         for _ in 0..3 {
-            check_against_brute_force(&self.scene, &self.parts, Point::new(2.0, 2.0, 1.0), random);
+            check_against_brute_force(&self.scene, &self.triangles, center, rng);
         }
     }
 }
 
-/// Returns the matrices of a tumbling body that has been flung or blown up.
-fn runaways(magnitude: f64, random: &mut Rng) -> [Matrix4<f64>; 3] {
-    let turn = Matrix4::from_scaled_axis(jitter(random));
-    let mut on_axis = Vector3::new(50.0, 50.0, 0.0);
-    on_axis[random.usize(..3)] = if random.bool() { magnitude } else { -magnitude };
+fn world_triangles(scene: &Scene) -> Vec<ReferenceTriangle> {
+    let mut triangles = Vec::new();
+    scene.visit(Traversal::default(), |visit| {
+        let Some(geometry) = visit.node().geometry() else {
+            return Flow::Continue;
+        };
+        for (primitive, indices) in geometry.triangles().enumerate() {
+            let vertices = indices
+                .map(|index| geometry.vertex(index).unwrap())
+                .map(|vertex| visit.matrix().transform_point(&vertex));
+            triangles.push(ReferenceTriangle {
+                primitive,
+                vertices,
+            });
+        }
+        Flow::Continue
+    });
+    triangles
+}
+
+/// Returns three matrices that share a random rotation.
+///
+/// The first translates by `magnitude` along an axis, the second translates that far in a random
+/// direction, and the third scales by `magnitude`.
+fn outlier_matrices(magnitude: f64, rng: &mut Rng) -> [Matrix4<f64>; 3] {
+    let rotation = Matrix4::from_scaled_axis(random_vector(rng));
+    let signed_magnitude = if rng.bool() { magnitude } else { -magnitude };
+    let mut along_axis = Vector3::new(50.0, 50.0, 0.0);
+    along_axis[rng.usize(..3)] = signed_magnitude;
     [
-        turn.append_translation(&on_axis),
-        turn.append_translation(&(jitter(random) * magnitude)),
-        turn * scaling(magnitude, magnitude, magnitude),
+        rotation.append_translation(&along_axis),
+        rotation.append_translation(&(random_vector(rng) * magnitude)),
+        rotation * scaling(magnitude, magnitude, magnitude),
     ]
 }
 
 #[test]
-fn a_runaway_instance_changes_no_answer_while_it_is_away_or_afterwards() {
+fn adding_moving_and_removing_an_outlier_changes_no_nearby_result() {
+    // This position is ordinary, but is out of the queries' range.
+    let ordinary = translation(99.0, 99.0, 99.0);
     for (seed, magnitude) in (0..).zip(MAGNITUDES) {
-        let random = &mut Rng::with_seed(seed);
-        let tilt = Matrix4::from_scaled_axis(jitter(random) * 0.3) * scaling(1.2, 1.2, 1.2);
-        for matrix in runaways(magnitude, random) {
-            println!("seed {seed}: {matrix:?}");
-            let mut yard = Yard::new(
-                random.u32(0..4),
-                if random.bool() {
-                    tilt
-                } else {
-                    Matrix4::identity()
-                },
-            );
-            let parked = Matrix4::new_translation(&Vector3::new(99.0, 99.0, 99.0));
-            let body = yard.add_cube(if random.bool() { matrix } else { parked });
-            for matrix in [None, Some(matrix), Some(parked), Some(matrix)] {
-                if let Some(matrix) = matrix {
-                    yard.set_matrix(body, matrix);
-                }
-                yard.check(random);
+        let rng = &mut Rng::with_seed(seed);
+        let tilt = Matrix4::from_scaled_axis(random_vector(rng) * 0.3) * scaling(1.2, 1.2, 1.2);
+        for outlier in outlier_matrices(magnitude, rng) {
+            println!("seed {seed}: {outlier:?}");
+            let cubes_per_side = rng.u32(0..4);
+            let grid_matrix = if rng.bool() {
+                tilt
+            } else {
+                Matrix4::identity()
+            };
+            let mut grid = CubeGrid::transformed(cubes_per_side, grid_matrix);
+
+            let instance = grid.add_cube(if rng.bool() { outlier } else { ordinary });
+            grid.check_queries(rng);
+
+            for matrix in [outlier, ordinary, outlier] {
+                grid.set_matrix(instance, matrix);
+                grid.check_queries(rng);
             }
-            yard.scene.remove(body).unwrap();
-            yard.check(random);
+
+            grid.scene.remove(instance).unwrap();
+            grid.check_queries(rng);
         }
     }
 }
 
-#[test]
-fn runaway_instances_leave_the_others_culled() {
-    let mut yard = Yard::new(40, Matrix4::identity());
-    let random = &mut Rng::with_seed(1);
-    let check = |scene: &Scene| {
-        let calls = AtomicUsize::new(0);
-        let count = |_: NodeRef<'_>| calls.fetch_add(1, Relaxed) < usize::MAX;
-        let query = Query::new(scene).with_filter(&count);
-        assert_eq!(
-            query
-                .ground_below([60.0, 60.0, 3.5])
-                .map(|hit| hit.ratio().round()),
-            Some(3.0)
-        );
-        assert_eq!(
-            query
-                .all_hits(LineSegment::new([60.1, 60.2, 3.0], [60.1, 60.2, -3.0]))
-                .len(),
-            2
-        );
-        assert!(calls.into_inner() < 50);
-        let counter = Counter::count(scene, Point::new(60.0, 60.0, 0.0));
-        assert!(counter.boxes.get() < 300, "{:?}", counter.boxes);
+/// Asserts that queries at one cube of a large grid are correct, and test few other instances.
+fn assert_culls_well(scene: &Scene) {
+    let filter_calls = AtomicUsize::new(0);
+    let counting_filter = |_: NodeRef<'_>| {
+        filter_calls.fetch_add(1, Ordering::Relaxed);
+        true
     };
-    let mut bodies = Vec::new();
+    let query = Query::new(scene).with_filter(&counting_filter);
+
+    let ground = query.ground_below([60.0, 60.0, 3.5]);
+    assert_eq!(ground.map(|hit| hit.ratio().round()), Some(3.0));
+    let through_cube = LineSegment::new([60.1, 60.2, 3.0], [60.1, 60.2, -3.0]);
+    assert_eq!(query.all_hits(through_cube).len(), 2);
+    assert!(filter_calls.into_inner() < 50);
+
+    let counts = CountingIntersector::run(scene, Point::new(60.0, 60.0, 0.0));
+    assert!(counts.aabb_tests.get() < 300, "{:?}", counts.aabb_tests);
+}
+
+#[test]
+fn outliers_do_not_stop_the_tlas_from_culling_other_instances() {
+    let mut grid = CubeGrid::new(40);
+    let rng = &mut Rng::with_seed(1);
+
+    let mut outliers = Vec::new();
     for magnitude in MAGNITUDES.repeat(8) {
-        bodies.push(yard.add_cube(runaways(magnitude, random)[random.usize(..2)]));
-        check(&yard.scene);
-        if bodies.len() % 10 == 1 {
-            check(&yard.scene.clone());
+        let matrix = outlier_matrices(magnitude, rng)[rng.usize(..2)];
+        outliers.push(grid.add_cube(matrix));
+        assert_culls_well(&grid.scene);
+        // A cloned scene builds its TLAS from scratch.
+        if outliers.len() % 10 == 1 {
+            assert_culls_well(&grid.scene.clone());
         }
     }
-    for body in bodies {
-        yard.scene.remove(body).unwrap();
-        check(&yard.scene);
+
+    for outlier in outliers {
+        grid.scene.remove(outlier).unwrap();
+        assert_culls_well(&grid.scene);
     }
 }
 
 #[test]
-fn a_runaway_instance_is_found_where_it_is_and_nowhere_else() {
+fn a_distant_instance_is_hit_at_its_own_position_and_nowhere_else() {
     for height in [1e6, -1e6, 1e9, -1e9, 1e12, -1e12, 1e14, -1e14] {
-        let mut yard = Yard::new(3, Matrix4::identity());
-        yard.add_cube(Matrix4::new_translation(&Vector3::new(-20.0, 0.0, height)));
-        let query = Query::new(&yard.scene);
-        let at = |z: f64| Point::new(-20.1, 0.2, z);
-        let is_near = |found: f64, expected: f64| (found - expected).abs() <= 1e-14 * height.abs();
+        let mut grid = CubeGrid::new(3);
+        grid.add_cube(translation(-20.0, 0.0, height));
+        let query = Query::new(&grid.scene);
+        let point_at = |z: f64| Point::new(-20.1, 0.2, z);
+        let is_near =
+            |actual: f64, expected: f64| (actual - expected).abs() <= 1e-14 * height.abs();
 
-        assert_eq!(
-            hits(&yard.scene, LineSegment::new(at(height + 99.0), at(height))).len(),
-            1
-        );
-        let ray = query.ray_hits(at(0.0), [0.0, 0.0, height], HitLimit::Nearest);
-        assert!(is_near(ray[0].ratio(), height.abs() - 0.5));
-        let nearest = query
-            .closest_point(at(height + 8.5), f64::INFINITY)
-            .unwrap();
-        assert!(is_near(nearest.distance(), 8.0));
+        let into_cube = LineSegment::new(point_at(height + 99.0), point_at(height));
+        assert_eq!(checked_hits(&grid.scene, into_cube).len(), 1);
+
+        let ray_hits = query.ray_hits(point_at(0.0), [0.0, 0.0, height], HitLimit::Nearest);
+        assert!(is_near(ray_hits[0].ratio(), height.abs() - 0.5));
+
+        let closest = query.closest_point(point_at(height + 8.5), f64::INFINITY);
+        assert!(is_near(closest.unwrap().distance(), 8.0));
 
         let positions = [[-20.1, 0.2], [-30.0, 0.0], [1.5, 1.4]].map(Position::from);
-        let answers = query.terrain().heights(&positions);
-        let [roof, nothing, floor] =
-            [0, 1, 2].map(|index| answers[index].surface().map(|ground| ground.point().z));
+        let results = query.terrain().heights(&positions);
+        let [on_cube, beside_cube, on_floor] =
+            [0, 1, 2].map(|index| results[index].surface().map(|ground| ground.point().z));
         assert!(
-            is_near(roof.unwrap(), height + 0.5),
-            "{roof:?} for {height:e}"
+            is_near(on_cube.unwrap(), height + 0.5),
+            "{on_cube:?} for {height:e}"
         );
-        assert_eq!([nothing, floor], [None, Some(-1.0)]);
+        assert_eq!(beside_cube, None);
+        assert_eq!(on_floor, Some(-1.0));
     }
 }
 
 #[test]
-fn a_body_that_has_fallen_out_of_the_world_is_no_ground_beside_it() {
+fn an_instance_far_above_or_below_is_not_ground_for_points_beside_it() {
     for (seed, magnitude) in (0..).zip(MAGNITUDES) {
-        for sign in [-1.0, 1.0] {
-            let mut yard = Yard::new(2, Matrix4::identity());
-            let turn = Matrix4::from_scaled_axis(jitter(&mut Rng::with_seed(seed)));
-            yard.add_cube(turn.append_translation(&Vector3::new(-20.0, 0.0, sign * magnitude)));
-            let query = Query::new(&yard.scene);
-            assert_eq!(query.ground_below([-30.0, 0.0, 5.0]), None, "{magnitude:e}");
-            let answers = query
-                .terrain()
-                .heights(&[[-30.0, 0.0].into(), [1.5, 1.4].into()]);
-            assert_eq!(answers[0].surface(), None, "{magnitude:e}");
-            assert_eq!(
-                answers[1].surface().map(|ground| ground.point().z),
-                Some(-1.0),
-                "{magnitude:e}"
-            );
+        for height in [-magnitude, magnitude] {
+            let mut grid = CubeGrid::new(2);
+            let rotation = Matrix4::from_scaled_axis(random_vector(&mut Rng::with_seed(seed)));
+            grid.add_cube(rotation.append_translation(&Vector3::new(-20.0, 0.0, height)));
+            let query = Query::new(&grid.scene);
+
+            assert_eq!(query.ground_below([-30.0, 0.0, 5.0]), None, "{height:e}");
+
+            let positions = [[-30.0, 0.0], [1.5, 1.4]].map(Position::from);
+            let results = query.terrain().heights(&positions);
+            assert_eq!(results[0].surface(), None, "{height:e}");
+            let floor_height = results[1].surface().map(|ground| ground.point().z);
+            assert_eq!(floor_height, Some(-1.0), "{height:e}");
         }
     }
 }
 
 #[test]
-fn an_instance_stretched_through_the_scene_is_as_thin_as_it_was() {
+fn an_instance_stretched_along_one_axis_keeps_its_thickness_along_the_others() {
     for magnitude in MAGNITUDES
         .into_iter()
         .filter(|&magnitude| magnitude < 1e301)
     {
-        let mut yard = Yard::new(2, Matrix4::identity());
-        yard.add_cube(
-            scaling(magnitude, 1.0, 1.0).append_translation(&Vector3::new(0.0, 20.0, 0.0)),
-        );
-        let query = Query::new(&yard.scene);
+        let mut grid = CubeGrid::new(2);
+        let stretch = scaling(magnitude, 1.0, 1.0);
+        grid.add_cube(stretch.append_translation(&Vector3::new(0.0, 20.0, 0.0)));
+        let query = Query::new(&grid.scene);
+        // This point is two units above the stretched cube.
         let point = Point::new(3.0, 20.2, 2.5);
-        let nearest = query
-            .closest_point(point, 9.0)
-            .map(|touch| touch.distance());
+        let sphere = Capsule::sphere(point, 1.0);
+
+        let closest = query.closest_point(point, 9.0);
+        let distance = closest.map(|touch| touch.distance());
         assert!(
-            nearest.is_some_and(|distance| (distance - 2.0).abs() < 1e-9),
-            "{nearest:?} at {magnitude:e}"
+            distance.is_some_and(|distance| (distance - 2.0).abs() < 1e-9),
+            "{distance:?} at {magnitude:e}"
         );
-        let landing = query
-            .sweep(Capsule::sphere(point, 1.0), [0.0, 0.0, -2.0])
-            .map(|touch| touch.hit().ratio());
+
+        let landing = query.sweep(sphere, [0.0, 0.0, -2.0]);
+        let ratio = landing.map(|touch| touch.hit().ratio());
         assert!(
-            landing.is_some_and(|ratio| (ratio - 0.5).abs() < 1e-6),
-            "{landing:?} at {magnitude:e}"
+            ratio.is_some_and(|ratio| (ratio - 0.5).abs() < 1e-6),
+            "{ratio:?} at {magnitude:e}"
         );
-        assert_eq!(
-            query.sweep(Capsule::sphere(point, 1.0), [0.0, 4.0, -0.9]),
-            None
-        );
+
+        assert_eq!(query.sweep(sphere, [0.0, 4.0, -0.9]), None);
     }
 }
 
 #[test]
-fn a_pick_with_no_far_plane_is_not_blinded() {
-    let camera = Camera::perspective(Viewport::new(9.0, 9.0), 1.0, 0.1..f64::INFINITY).looking_at(
-        [1.5, 1.4, 9.0],
-        [1.5, 1.4, 0.0],
-        [0.0, 1.0, 0.0],
-    );
+fn a_pick_with_no_far_plane_finds_the_floor_despite_an_outlier() {
+    let camera = Camera::perspective(Viewport::new(9.0, 9.0), 1.0, 0.1..f64::INFINITY);
+    let camera = camera.looking_at([1.5, 1.4, 9.0], [1.5, 1.4, 0.0], [0.0, 1.0, 0.0]);
     for (seed, magnitude) in (0..).zip(MAGNITUDES) {
-        for matrix in runaways(magnitude, &mut Rng::with_seed(seed)) {
-            let mut yard = Yard::new(2, Matrix4::identity());
-            yard.add_cube(matrix);
-            let found = Query::new(&yard.scene).pick(&camera, [4.5, 4.5], 1.0);
-            assert!(
-                (found[0].world_point() - Point::new(1.5, 1.4, -1.0)).norm() < 1e-9,
-                "{matrix:?}"
-            );
+        for matrix in outlier_matrices(magnitude, &mut Rng::with_seed(seed)) {
+            let mut grid = CubeGrid::new(2);
+            grid.add_cube(matrix);
+
+            let hits = Query::new(&grid.scene).pick(&camera, [4.5, 4.5], 1.0);
+
+            let error = (hits[0].world_point() - Point::new(1.5, 1.4, -1.0)).norm();
+            assert!(error < 1e-9, "{matrix:?}");
         }
     }
 }
 
 #[test]
-fn the_base_of_a_blown_up_instance_is_hit_only_where_it_is() {
+fn a_face_of_a_hugely_scaled_instance_is_hit_only_by_segments_that_reach_it() {
+    // The cube's bottom face is in the plane z = 0, and so stays there at any scale.
     let cube = Shape::cuboid([0.5; 3]).build().unwrap();
-    let standing = cube
-        .map_vertices(|vertex| vertex + Vector3::new(0.1, 0.2, 0.5))
-        .unwrap();
+    let offset = Vector3::new(0.1, 0.2, 0.5);
+    let cube = cube.map_vertices(|vertex| vertex + offset).unwrap();
+    let segment_down_to = |z: f64| LineSegment::new([1.0, 2.0, 8.0], [2.0, 1.0, z]);
+
     for magnitude in MAGNITUDES
         .into_iter()
         .filter(|&magnitude| magnitude <= 1e100)
     {
-        let scene = under(Matrix4::new_scaling(magnitude), standing.clone());
-        let ratios_down_to =
-            |z: f64| ratios(&scene, LineSegment::new([1.0, 2.0, 8.0], [2.0, 1.0, z]));
-        assert_close(&ratios_down_to(-8.0), &[0.5]);
-        assert_eq!(ratios_down_to(1e-6), [0.0; 0], "{magnitude:e}");
+        let scene = transformed_scene(Matrix4::new_scaling(magnitude), cube.clone());
+        assert_all_near(&hit_ratios(&scene, segment_down_to(-8.0)), &[0.5]);
+        let hits = checked_hits(&scene, segment_down_to(1e-6));
+        assert!(hits.is_empty(), "{magnitude:e}");
     }
 }

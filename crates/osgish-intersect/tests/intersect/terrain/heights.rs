@@ -1,25 +1,35 @@
+//! Tests of `Terrain::heights`, which finds the ground at a position.
+
 use super::*;
-use crate::triangle;
+use crate::unit_triangle;
 
 #[test]
-fn no_ground_is_not_height_zero() {
-    let scene = Scene::with_root(triangle());
-    assert_eq!(height(&terrain(&scene), [5.0, 5.0, 100.0]), None);
-    assert_eq!(height(&terrain(&scene), [5.0, 5.0]), None);
-    assert_eq!(height(&terrain(&Scene::new()), [0.0, 0.0]), None);
-    let below = ground(&terrain(&scene), [0.25, 0.25, 100.0]).unwrap();
-    assert_eq!((below.point().z, below.distance()), (0.0, 100.0));
+fn missing_ground_is_distinguished_from_height_zero() {
+    let scene = Scene::with_root(unit_triangle());
+    let terrain = world_terrain(&scene);
+
+    assert_eq!(height_at(&terrain, [5.0, 5.0, 100.0]), None);
+    assert_eq!(height_at(&terrain, [5.0, 5.0]), None);
+    assert_eq!(height_at(&world_terrain(&Scene::new()), [0.0, 0.0]), None);
+
+    let ground = ground_at(&terrain, [0.25, 0.25, 100.0]).unwrap();
+    assert_eq!(ground.point().z, 0.0);
+    assert_eq!(ground.distance(), 100.0);
 }
 
 #[test]
-fn under_an_overhang_the_ground_is_the_first_surface_at_or_below() {
+fn the_z_of_a_position_selects_the_surface_under_an_overhang() {
     let mut scene = Scene::new();
-    add_box(&mut scene, [0.0, 0.0, -1.0], [8.0, 8.0, 0.0]);
-    add_box(&mut scene, [0.0, 0.0, 3.0], [4.0, 8.0, 4.0]);
-    let terrain = terrain(&scene);
-    assert_eq!(height(&terrain, [2.0, 3.0]), Some(4.0));
-    assert_eq!(height(&terrain, [6.0, 3.0]), Some(0.0));
-    let expected = [
+    add_cuboid(&mut scene, [0.0, 0.0, -1.0], [8.0, 8.0, 0.0]);
+    add_cuboid(&mut scene, [0.0, 0.0, 3.0], [4.0, 8.0, 4.0]);
+    let terrain = world_terrain(&scene);
+
+    // Without a z, the ground is the top surface.
+    assert_eq!(height_at(&terrain, [2.0, 3.0]), Some(4.0));
+    assert_eq!(height_at(&terrain, [6.0, 3.0]), Some(0.0));
+
+    // With a z, the ground is the first surface at or below that z, or else the lowest surface.
+    let cases = [
         (1e300, 4.0),
         (4.0, 4.0),
         (3.5, 3.0),
@@ -28,71 +38,95 @@ fn under_an_overhang_the_ground_is_the_first_surface_at_or_below() {
         (-1.5, -1.0),
         (-1e300, -1.0),
     ];
-    for (z, ground) in expected {
-        assert_eq!(height(&terrain, [2.0, 3.0, z]), Some(ground), "{z}");
+    for (z, expected) in cases {
+        assert_eq!(height_at(&terrain, [2.0, 3.0, z]), Some(expected), "{z}");
     }
     for z in [f64::NEG_INFINITY, f64::NAN] {
-        assert_eq!(height(&terrain, [2.0, 3.0, z]), None, "{z}");
+        assert_eq!(height_at(&terrain, [2.0, 3.0, z]), None, "{z}");
     }
 }
 
 #[test]
-fn a_point_of_the_ground_stands_on_it() {
-    let random = &mut Rng::with_seed(3);
-    let heights = hills(random);
-    let first = [500_000.1, 5_000_000.7];
-    let [near, far] = [[0.0; 2], first].map(|first| grid(&heights, first.into()));
-    let round = globe(&heights, [10.0, 45.0], 1e-4);
-    for (terrain, first, step) in [
-        (terrain(&near), [0.0; 2], 1.0),
-        (terrain(&far), first, 1.0),
-        (in_lonlat(&round), [10.0, 45.0], 1e-4),
-    ] {
+fn a_query_at_a_returned_ground_point_finds_the_same_point() {
+    let rng = &mut Rng::with_seed(3);
+    let heights = hill_heights(rng);
+    let near_grid = grid_scene(&heights, Point2::origin());
+    let far_grid = grid_scene(&heights, UTM_ORIGIN);
+    let globe = globe_scene(&heights, [10.0, 45.0], 1e-4);
+    let cases = [
+        (world_terrain(&near_grid), [0.0; 2], 1.0),
+        (world_terrain(&far_grid), UTM_ORIGIN.into(), 1.0),
+        (lonlat_terrain(&globe), [10.0, 45.0], 1e-4),
+    ];
+
+    for (terrain, origin, step) in cases {
         for _ in 0..200 {
-            let place = first.map(|first| first + step * (1.0 + 20.0 * random.f64()));
-            let point = ground(&terrain, place).unwrap().point();
-            let again = ground(&terrain, point).expect("it is at the point");
-            assert_near(again.point().z, point.z, 1e-8);
-            assert_near(again.distance(), 0.0, 1e-8);
+            let position = origin.map(|start| start + step * (1.0 + 20.0 * rng.f64()));
+            let point = ground_at(&terrain, position).unwrap().point();
+
+            let ground = ground_at(&terrain, point).unwrap();
+
+            assert_near(ground.point().z, point.z, 1e-8);
+            assert_near(ground.distance(), 0.0, 1e-8);
         }
     }
 }
 
 #[test]
-fn on_a_globe_down_is_the_ellipsoid_s() {
-    let heights = Vec::from_iter(hills(&mut Rng::with_seed(4)).iter().map(|it| 100.0 * it));
-    for first in [[10.0, 45.0], [179.9, -0.1], [-70.0, -89.9]] {
-        let scene = globe(&heights, first, 0.01);
-        let (geocentric, geodetic) = (terrain(&scene), in_lonlat(&scene));
-        for (x, y) in (1..SIDE - 1).zip((1..SIDE - 1).rev()) {
-            let expected = heights[y * SIDE + x];
-            let [x, y] = [first[0] + 0.01 * x as f64, first[1] + 0.01 * y as f64];
-            let found = ground(&geodetic, [x, y]).unwrap().point();
-            assert_eq!(found.xy(), Point2::new(x, y));
-            assert_near(found.z, expected, 1e-6);
-            let above = ground(&geodetic, [x, y, expected - 1.0]).unwrap();
-            assert_near(above.distance(), -1.0, 1e-6);
-            let above = ground(&geocentric, on_earth(x, y, expected - 1.0)).unwrap();
-            assert_near(above.distance(), -1.0, 1e-6);
-            assert_eq!(height(&geodetic, [x + 180.0, -y]), None, "the far side");
+fn on_a_globe_heights_are_measured_along_the_ellipsoids_normal() {
+    let hills = hill_heights(&mut Rng::with_seed(4));
+    let heights: Vec<f64> = hills.iter().map(|height| 100.0 * height).collect();
+    // The second grid crosses the antimeridian and the equator, and the third is near a pole.
+    for origin in [[10.0, 45.0], [179.9, -0.1], [-70.0, -89.9]] {
+        let scene = globe_scene(&heights, origin, 0.01);
+        let geocentric = world_terrain(&scene);
+        let geodetic = lonlat_terrain(&scene);
 
-            let below = ground(&geocentric, on_earth(x, y, 9000.0)).unwrap();
-            assert_near((below.point() - on_earth(x, y, expected)).norm(), 0.0, 1e-6);
-            assert_near(below.distance(), 9000.0 - expected, 1e-6);
-            let far_side = on_earth(x + 180.0, -y, 9000.0);
-            assert_eq!(ground(&geocentric, far_side), None);
+        for column in 1..SIDE - 1 {
+            let row = SIDE - 1 - column;
+            let lon = origin[0] + 0.01 * column as f64;
+            let lat = origin[1] + 0.01 * row as f64;
+            let height = heights[row * SIDE + column];
+
+            // Query without a height.
+            let point = ground_at(&geodetic, [lon, lat]).unwrap().point();
+            assert_eq!(point.xy(), Point2::new(lon, lat));
+            assert_near(point.z, height, 1e-6);
+
+            // Query from one metre under the ground.
+            let ground = ground_at(&geodetic, [lon, lat, height - 1.0]).unwrap();
+            assert_near(ground.distance(), -1.0, 1e-6);
+            let ground = ground_at(&geocentric, ecef(lon, lat, height - 1.0)).unwrap();
+            assert_near(ground.distance(), -1.0, 1e-6);
+
+            // Query from high above the ground.
+            let ground = ground_at(&geocentric, ecef(lon, lat, 9000.0)).unwrap();
+            assert_near((ground.point() - ecef(lon, lat, height)).norm(), 0.0, 1e-6);
+            assert_near(ground.distance(), 9000.0 - height, 1e-6);
+
+            // A query at the antipode must not find this ground through the planet.
+            assert_eq!(height_at(&geodetic, [lon + 180.0, -lat]), None);
+            assert_eq!(
+                ground_at(&geocentric, ecef(lon + 180.0, -lat, 9000.0)),
+                None
+            );
         }
     }
 }
 
 #[test]
-fn a_flat_grid_in_degrees_is_asked_in_them() {
-    let system = CoordinateSystem::new().with_origin(Point3::new(179.0, 40.0, 0.0));
-    let mut scene = Scene::with_root(system.with_scale(Vector3::new(0.25, 0.125, 1.0)));
-    let heights = hills(&mut Rng::with_seed(5));
-    (scene.add(scene.root(), mesh(&heights, Point3::new))).unwrap();
+fn a_planar_grid_in_degrees_accepts_either_longitude_across_the_antimeridian() {
+    let system = CoordinateSystem::new()
+        .with_origin(Point3::new(179.0, 40.0, 0.0))
+        .with_scale(Vector3::new(0.25, 0.125, 1.0));
+    let mut scene = Scene::with_root(system);
+    let heights = hill_heights(&mut Rng::with_seed(5));
+    scene
+        .add(scene.root(), grid_mesh(&heights, Point3::new))
+        .unwrap();
+
     for longitude in [181.0, -179.0] {
-        let found = height(&in_lonlat(&scene), [longitude, 41.0]);
-        assert_eq!(found, Some(heights[8 * SIDE + 8]));
+        let height = height_at(&lonlat_terrain(&scene), [longitude, 41.0]);
+        assert_eq!(height, Some(heights[8 * SIDE + 8]));
     }
 }

@@ -1,10 +1,13 @@
-//! Meshes as solid ground, under which there can still be bridges and tunnels.
+//! Tests that sight lines treat the space under the ground as solid, and the space under a bridge
+//! as open.
+//!
+//! Most scenes are polylines in the xz plane, extruded along y. Points in that plane are `[x, z]`.
 
 use super::*;
 
-const GROUND: &[[f64; 2]] = &[[0.0, 0.0], [200.0, 0.0]];
+const LEVEL_GROUND: &[[f64; 2]] = &[[0.0, 0.0], [200.0, 0.0]];
 const HILL: &[[f64; 2]] = &[[0.0, 0.0], [80.0, 40.0], [200.0, 10.0]];
-const DECK: &[[f64; 2]] = &[
+const BRIDGE_DECK: &[[f64; 2]] = &[
     [90.0, 8.0],
     [120.0, 8.0],
     [120.0, 7.0],
@@ -12,165 +15,186 @@ const DECK: &[[f64; 2]] = &[
     [90.0, 8.0],
 ];
 
-/// Draws profiles of x and z out from y = 0 to 30. Each faces up where it runs east.
-fn extruded(profiles: &[&[[f64; 2]]]) -> Scene {
+/// Returns a scene with each polyline extruded from y = 0 to y = 30.
+///
+/// The triangles face up wherever the polyline runs toward +x.
+fn extrude(polylines: &[&[[f64; 2]]]) -> Scene {
     let mut scene = Scene::new();
-    for profile in profiles {
-        let vertices = profile
+    for polyline in polylines {
+        let vertices = polyline
             .iter()
             .flat_map(|&[x, z]| [[x, 0.0, z], [x, 30.0, z]]);
-        let firsts = (0..2 * profile.len() as u32 - 2).step_by(2);
-        let triangles = firsts.flat_map(|at| [[at, at + 2, at + 3], [at, at + 3, at + 1]]);
-        scene
-            .add(scene.root(), Geometry::new(vertices, triangles).unwrap())
-            .unwrap();
+        let quad_starts = (0..2 * polyline.len() as u32 - 2).step_by(2);
+        let triangles = quad_starts.flat_map(|i| [[i, i + 2, i + 3], [i, i + 3, i + 1]]);
+        let mesh = Geometry::new(vertices, triangles).unwrap();
+        scene.add(scene.root(), mesh).unwrap();
     }
     scene
 }
 
-/// Returns the x and z of the obstacle, for a line at y = 10 between two ends of x and z.
-fn obstacle(scene: &Scene, [x0, z0]: [f64; 2], [x1, z1]: [f64; 2]) -> Option<[f64; 2]> {
-    let answers = terrain(scene).sights(&[LineSegment::new([x0, 10.0, z0], [x1, 10.0, z1])]);
-    let point = answers[0].surface()?.point();
-    Some([point.x, point.z].map(|at| (at * 1e5).round() / 1e5))
+/// Returns the first obstacle on a sight line in the plane y = 10, rounded to five decimals.
+fn obstacle_xz(scene: &Scene, [x0, z0]: [f64; 2], [x1, z1]: [f64; 2]) -> Option<[f64; 2]> {
+    let line = LineSegment::new([x0, 10.0, z0], [x1, 10.0, z1]);
+    let point = world_terrain(scene).sights(&[line])[0].surface()?.point();
+    Some([point.x, point.z].map(|value| (value * 1e5).round() / 1e5))
 }
 
 #[test]
-fn a_line_that_leaves_the_ground_into_its_underside_is_hidden_at_once() {
+fn a_line_that_starts_on_the_ground_and_goes_under_it_is_blocked_at_its_start() {
+    let hill = extrude(&[HILL]);
     assert_eq!(
-        obstacle(&extruded(&[HILL]), [40.0, 20.0], [160.0, 20.0]),
+        obstacle_xz(&hill, [40.0, 20.0], [160.0, 20.0]),
         Some([40.0, 20.0])
     );
-    // It is under the ground by 0.2 mm at most.
-    let shallow = extruded(&[&[[0.0, 0.0], [100.0, 2e-4], [200.0, 0.0]]]);
-    assert!(obstacle(&shallow, [10.0, 2e-5], [190.0, 2e-5]).is_some());
+
+    // This line is never more than 0.2 mm under the ground.
+    let low_hill = extrude(&[&[[0.0, 0.0], [100.0, 2e-4], [200.0, 0.0]]]);
+    assert!(obstacle_xz(&low_hill, [10.0, 2e-5], [190.0, 2e-5]).is_some());
 }
 
 #[test]
-fn a_buried_observer_has_the_surface_over_it_as_its_obstacle() {
-    let scene = extruded(&[HILL]);
+fn the_obstacle_for_a_buried_observer_is_the_surface_directly_above() {
+    let scene = extrude(&[HILL]);
+    let buried = [40.0, 5.0];
+
     assert_eq!(
-        obstacle(&scene, [40.0, 5.0], [160.0, 3.0]),
+        obstacle_xz(&scene, buried, [160.0, 3.0]),
         Some([40.0, 20.0])
     );
     assert_eq!(
-        obstacle(&scene, [40.0, 5.0], [40.0, 90.0]),
+        obstacle_xz(&scene, buried, [40.0, 90.0]),
         Some([40.0, 20.0])
     );
 }
 
 #[test]
-fn a_line_to_a_buried_target_is_hidden_from_where_it_passes_under_the_edge() {
+fn a_line_that_passes_under_the_edge_of_the_terrain_is_blocked_by_that_edge() {
+    let scene = extrude(&[HILL]);
+
     assert_eq!(
-        obstacle(&extruded(&[HILL]), [260.0, 4.0], [100.0, 4.0]),
+        obstacle_xz(&scene, [260.0, 4.0], [100.0, 4.0]),
         Some([200.0, 10.0])
     );
 }
 
 #[test]
-fn the_side_with_the_sky_over_it_is_the_outside_however_the_ground_is_wound() {
-    let scene = extruded(&[&[GROUND[1], GROUND[0]]]);
-    assert_eq!(obstacle(&scene, [10.0, 0.0], [150.0, 3.0]), None);
-    assert_eq!(obstacle(&scene, [10.0, 0.0], [150.0, 0.0]), None);
-    assert!(obstacle(&scene, [10.0, 0.0], [150.0, -3.0]).is_some());
+fn the_space_above_the_ground_is_open_even_if_the_triangles_face_down() {
+    let scene = extrude(&[&[LEVEL_GROUND[1], LEVEL_GROUND[0]]]);
+
+    assert_eq!(obstacle_xz(&scene, [10.0, 0.0], [150.0, 3.0]), None);
+    assert_eq!(obstacle_xz(&scene, [10.0, 0.0], [150.0, 0.0]), None);
+    assert!(obstacle_xz(&scene, [10.0, 0.0], [150.0, -3.0]).is_some());
 }
 
 #[test]
-fn the_air_under_a_bridge_is_open_and_its_deck_is_not() {
-    let scene = extruded(&[GROUND, DECK]);
-    for (from, to, is_seen) in [
+fn the_space_under_a_bridge_is_open_and_the_inside_of_its_deck_is_solid() {
+    let scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
+    let cases = [
         ([100.0, 0.0], [110.0, 0.0], true),
         ([100.0, 0.0], [180.0, 4.0], true),
         ([100.0, 7.0], [110.0, 0.0], true),
         ([90.0, 8.0], [70.0, 0.0], true),
-        // Within the deck, from its top to its bottom and from one side to the other.
+        // These two lines are inside the deck: from top to bottom, and from end to end.
         ([100.0, 8.0], [110.0, 7.0], false),
         ([90.0, 7.5], [120.0, 7.5], false),
-    ] {
-        assert_eq!(
-            obstacle(&scene, from, to).is_none(),
-            is_seen,
-            "{from:?} {to:?}"
-        );
-        assert_eq!(
-            obstacle(&scene, to, from).is_none(),
-            is_seen,
-            "{to:?} {from:?}"
-        );
-    }
-}
+    ];
 
-#[test]
-fn the_edge_of_a_table_under_a_roof_hides_nothing() {
-    let mut scene = extruded(&[GROUND, DECK]);
-    add_box(&mut scene, [100.0, 5.0, 0.0], [104.0, 15.0, 1.0]);
-    assert_eq!(obstacle(&scene, [104.0, 1.0], [110.0, 0.0]), None);
-    assert_eq!(obstacle(&scene, [104.0, 1.0], [102.0, 1.0]), None);
-    assert!(obstacle(&scene, [104.0, 1.0], [100.0, 0.5]).is_some());
-}
-
-#[test]
-fn a_line_that_is_seen_is_nowhere_under_the_ground() {
-    let random = &mut Rng::with_seed(19);
-    let scene = grid(&hills(random), Point2::origin());
-    let terrain = terrain(&scene);
-    let mut end = || {
-        let place = [random.f64() * 23.0, random.f64() * 23.0];
-        ground(&terrain, place).unwrap().point()
-            + Vector3::z() * [0.0, 0.0, 2.0, -0.5][random.usize(..4)]
-    };
-    let lines: Vec<LineSegment> = (0..1500).map(|_| LineSegment::new(end(), end())).collect();
-    let mut seen = 0;
-    for (line, answer) in lines.iter().zip(terrain.sights(&lines)) {
-        if answer.visibility() == Some(Visibility::Seen) {
-            seen += 1;
-            let points: Vec<Position> = (0..=200)
-                .map(|step| line.point_at(f64::from(step) / 200.0).into())
-                .collect();
-            let is_clear = |answer: &Answer| answer.surface().unwrap().distance() > -1e-6;
-            assert!(terrain.heights(&points).iter().all(is_clear), "{line:?}");
+    for (a, b, is_visible) in cases {
+        for (from, to) in [(a, b), (b, a)] {
+            let obstacle = obstacle_xz(&scene, from, to);
+            assert_eq!(obstacle.is_none(), is_visible, "{from:?} to {to:?}");
         }
     }
-    assert!(seen > 50, "{seen}");
 }
 
 #[test]
-fn an_end_stands_on_the_surface_that_its_z_picks() {
-    let scene = extruded(&[GROUND, DECK]);
-    let terrain = terrain(&scene);
-    let road = Position::from([115.0, 10.0, 0.0]);
-    let visibility = |start: Position, options| {
-        terrain
-            .sights_with(&[LineSegment::new(start, road)], options)
-            .unwrap()[0]
-            .visibility()
+fn from_the_edge_of_a_block_under_a_bridge_only_lines_into_the_block_are_blocked() {
+    let mut scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
+    add_cuboid(&mut scene, [100.0, 5.0, 0.0], [104.0, 15.0, 1.0]);
+    let edge = [104.0, 1.0];
+
+    assert_eq!(obstacle_xz(&scene, edge, [110.0, 0.0]), None);
+    assert_eq!(obstacle_xz(&scene, edge, [102.0, 1.0]), None);
+    assert!(obstacle_xz(&scene, edge, [100.0, 0.5]).is_some());
+}
+
+#[test]
+fn a_clear_sight_line_never_passes_under_the_ground() {
+    let rng = &mut Rng::with_seed(19);
+    let scene = grid_scene(&hill_heights(rng), Point2::origin());
+    let terrain = world_terrain(&scene);
+    // Each end is on, above or under the ground.
+    let mut random_end = || {
+        let position = [rng.f64() * 23.0, rng.f64() * 23.0];
+        let height = [0.0, 0.0, 2.0, -0.5][rng.usize(..4)];
+        ground_at(&terrain, position).unwrap().point() + Vector3::z() * height
     };
+    let lines: Vec<LineSegment> = (0..1500)
+        .map(|_| LineSegment::new(random_end(), random_end()))
+        .collect();
+
+    let results = terrain.sights(&lines);
+
+    let mut visible_count = 0;
+    for (line, result) in lines.iter().zip(results) {
+        if result.visibility() != Some(Visibility::Seen) {
+            continue;
+        }
+        let samples: Vec<Position> = (0..=200)
+            .map(|step| line.point_at(f64::from(step) / 200.0).into())
+            .collect();
+        for ground in terrain.heights(&samples) {
+            assert!(ground.surface().unwrap().distance() > -1e-6, "{line:?}");
+        }
+        visible_count += 1;
+    }
+    assert!(visible_count > 50, "{visible_count}");
+}
+
+#[test]
+fn the_z_of_a_sight_lines_start_selects_the_surface_that_the_observer_stands_on() {
+    let scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
+    let terrain = world_terrain(&scene);
+    let target_under_bridge = Position::from([115.0, 10.0, 0.0]);
+    let visibility = |start: Position, options| {
+        let line = LineSegment::new(start, target_under_bridge);
+        terrain.sights_with(&[line], options).unwrap()[0].visibility()
+    };
+    let no_height = SightOptions::new();
     let standing = SightOptions::new().with_observer_height(1.5);
+
+    // Without a z, the observer is on top of the deck.
+    let on_deck = Position::from([100.0, 10.0]);
+    assert_eq!(visibility(on_deck, no_height), Some(Visibility::Hidden));
+
+    // With a z just under the deck, the observer stands on the ground under the bridge.
+    let under_deck = Position::from([100.0, 10.0, 6.9]);
+    assert_eq!(visibility(under_deck, standing), Some(Visibility::Seen));
+
+    // Beyond the terrain, an absolute z works but a height above the ground gives no result.
+    let beyond_terrain = Position::from([300.0, 10.0, 6.9]);
     assert_eq!(
-        visibility([100.0, 10.0].into(), SightOptions::new()),
-        Some(Visibility::Hidden)
-    );
-    assert_eq!(
-        visibility([100.0, 10.0, 6.9].into(), standing),
+        visibility(beyond_terrain, no_height),
         Some(Visibility::Seen)
     );
-    assert_eq!(
-        visibility([300.0, 10.0, 6.9].into(), SightOptions::new()),
-        Some(Visibility::Seen)
-    );
-    assert_eq!(visibility([300.0, 10.0, 6.9].into(), standing), None);
+    assert_eq!(visibility(beyond_terrain, standing), None);
+
     assert!(
         terrain
             .sights_with(&[], standing.with_target_height(-1.0))
             .is_err()
     );
+}
 
-    let mast = || Lookout::new([100.0, 10.0]).with_cell_size(5.0);
+#[test]
+fn the_z_of_a_lookout_selects_the_surface_that_the_observer_stands_on() {
+    let scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
+    let terrain = world_terrain(&scene);
+    let lookout_at = |x: f64| Lookout::new([x, 10.0]).with_cell_size(5.0).with_z(6.0);
     let eye_height = |lookout| terrain.viewshed(&lookout).unwrap().eye_height();
-    assert_eq!(eye_height(mast().with_z(6.0)), Some(6.0));
-    assert_eq!(eye_height(mast().with_z(6.0).with_height(1.0)), Some(1.0));
-    assert_eq!(
-        eye_height(Lookout::new([300.0, 10.0]).with_z(6.0).with_cell_size(5.0)),
-        None
-    );
+
+    assert_eq!(eye_height(lookout_at(100.0)), Some(6.0));
+    assert_eq!(eye_height(lookout_at(100.0).with_height(1.0)), Some(1.0));
+    // There is no ground at x = 300.
+    assert_eq!(eye_height(lookout_at(300.0)), None);
 }

@@ -1,149 +1,190 @@
+//! Tests of `Terrain::viewshed`, which finds the cells of a raster that an observer can see.
+
+use std::f64::consts::PI;
+
 use super::*;
 
-/// At a column and a row, which need not be whole.
-fn blended(heights: &[f64], place: Point2<f64>) -> f64 {
-    let corner = place.map(|at| at.floor().clamp(0.0, SIDE as f64 - 2.0));
-    let at = |x, y| heights[(corner.y as usize + y) * SIDE + corner.x as usize + x];
-    let within = place - corner;
-    let turn = if within.x > within.y {
-        at(1, 0)
+/// The x and y of a grid's last vertex, relative to its first vertex.
+const GRID_EXTENT: f64 = SIDE as f64 - 1.0;
+
+/// Returns the height of a grid's triangles at a fractional column and row.
+fn interpolate_height(heights: &[f64], position: Point2<f64>) -> f64 {
+    let cell = position.map(|value| value.floor().clamp(0.0, GRID_EXTENT - 1.0));
+    let height = |dx, dy| heights[(cell.y as usize + dy) * SIDE + cell.x as usize + dx];
+    let fraction = position - cell;
+    // Both triangles of the cell have the vertices (0, 0) and (1, 1), and differ in the third.
+    let third = if fraction.x > fraction.y {
+        height(1, 0)
     } else {
-        at(0, 1)
+        height(0, 1)
     };
-    at(0, 0) + within.max() * (turn - at(0, 0)) + within.min() * (at(1, 1) - turn)
+    height(0, 0) + fraction.max() * (third - height(0, 0)) + fraction.min() * (height(1, 1) - third)
 }
 
-/// The ground is straight between the edges that the line crosses, so it is compared with those.
-fn by_hand(heights: &[f64], eye: Point3<f64>, target: Point3<f64>) -> Visibility {
-    let edges = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, -1.0, 0.0]].map(Vector3::from);
+/// Computes a target's visibility over a grid by brute force.
+///
+/// The ground is planar between the mesh's edges, so it is enough to compare the sight line with
+/// the ground wherever the line crosses a column, a row or a diagonal.
+fn reference_visibility(heights: &[f64], eye: Point3<f64>, target: Point3<f64>) -> Visibility {
     let side = SIDE as i32;
-    let mut ratios = edges.iter().flat_map(|across| {
-        let [from, to] = [eye, target].map(|end| end.coords.dot(across));
-        (-side..side).map(move |edge| (f64::from(edge) - from) / (to - from))
-    });
-    let is_under = |point: Point3<f64>| point.z < blended(heights, point.xy());
-    if ratios.any(|ratio| (1e-7..1.0 - 1e-7).contains(&ratio) && is_under(eye.lerp(&target, ratio)))
-    {
-        Visibility::Hidden
-    } else {
-        Visibility::Seen
+    // Each edge lies where x, y or x − y is an integer.
+    for normal in [Vector3::x(), Vector3::y(), Vector3::new(1.0, -1.0, 0.0)] {
+        let [from, to] = [eye, target].map(|end| end.coords.dot(&normal));
+        for edge in -side..side {
+            let t = (f64::from(edge) - from) / (to - from);
+            if !(1e-7..1.0 - 1e-7).contains(&t) {
+                continue;
+            }
+            let point = eye.lerp(&target, t);
+            if point.z < interpolate_height(heights, point.xy()) {
+                return Visibility::Hidden;
+            }
+        }
     }
+    Visibility::Seen
 }
 
+/// Returns the column, the row and the position of each cell of a viewshed.
 fn cells(viewshed: &Viewshed) -> impl Iterator<Item = (usize, usize, Point2<f64>)> {
     let [columns, rows] = viewshed.raster().size();
-    let cell = |column, row| {
+    (0..columns * rows).map(move |index| {
+        let column = index % columns;
+        let row = index / columns;
         (
             column,
             row,
             viewshed.raster().place(column as f64, row as f64),
         )
-    };
-    (0..columns * rows).map(move |at| cell(at % columns, at / columns))
+    })
 }
 
 #[test]
-fn every_cell_agrees_with_a_sight_line_worked_out_by_hand() {
-    let (mut counts, last) = ([0; 2], SIDE as f64 - 1.0);
+fn every_cell_matches_a_brute_force_sight_line() {
+    let mut visible_count = 0;
+    let mut hidden_count = 0;
     for seed in 0..96 {
-        let random = &mut Rng::with_seed(seed);
-        let heights = hills(random);
-        let first = Vector2::from([[0.0, 0.0], [500_000.1, 5_000_000.7]][random.usize(..2)]);
-        let stand = match seed % 4 {
-            0 => [random.f64() * last, random.f64() * last],
-            1 => [random.usize(..SIDE) as f64, last],
-            2 => [0.0, random.usize(..SIDE) as f64],
-            _ => [(); 2].map(|()| random.usize(..SIDE) as f64),
-        };
-        let stand = Point2::from(stand);
-        let (above, lift) = (0.1 + 3.0 * random.f64(), [0.0, 0.7][random.usize(..2)]);
-        let above = if seed % 5 == 0 { 0.0 } else { above };
-        let radius = [99.0, 7.3][random.usize(..2)];
-        let mut lookout = Lookout::new(stand + first)
-            .with_height(above)
-            .with_target_height(lift);
+        let rng = &mut Rng::with_seed(seed);
+        let heights = hill_heights(rng);
+        let offset = [Vector2::zeros(), UTM_ORIGIN.coords][rng.usize(..2)];
+        let scene = grid_scene(&heights, offset.into());
+
+        // The observer is inside a cell, on one of two borders, or at any vertex.
+        let observer = Point2::from(match seed % 4 {
+            0 => [rng.f64() * GRID_EXTENT, rng.f64() * GRID_EXTENT],
+            1 => [rng.usize(..SIDE) as f64, GRID_EXTENT],
+            2 => [0.0, rng.usize(..SIDE) as f64],
+            _ => [rng.usize(..SIDE) as f64, rng.usize(..SIDE) as f64],
+        });
+        let random_height = 0.1 + 3.0 * rng.f64();
+        let eye_height = if seed % 5 == 0 { 0.0 } else { random_height };
+        let target_height = [0.0, 0.7][rng.usize(..2)];
+        let radius = [99.0, 7.3][rng.usize(..2)];
+        let mut lookout = Lookout::new(observer + offset)
+            .with_height(eye_height)
+            .with_target_height(target_height)
+            .with_radius(radius);
         if seed % 3 == 0 {
             lookout = lookout.with_cell_size(0.77);
         }
-        let scene = grid(&heights, first.into());
-        let viewshed = terrain(&scene)
-            .viewshed(&lookout.with_radius(radius))
-            .unwrap();
-        let over = |at: Point2<f64>, lift| at.coords.push(blended(&heights, at) + lift).into();
-        for (column, row, place) in cells(&viewshed) {
-            let place = place - first;
-            let is_in = place.iter().all(|at| (0.0..=last).contains(at))
-                && (place - stand).norm() <= radius;
-            let expected = is_in.then(|| by_hand(&heights, over(stand, above), over(place, lift)));
-            assert_eq!(
-                viewshed.visibility(column, row),
-                expected,
-                "seed {seed}, {place}"
-            );
-            if let Some(visibility) = expected {
-                counts[usize::from(visibility == Visibility::Seen)] += 1;
-                assert_near(
-                    viewshed.height(column, row).unwrap(),
-                    over(place, 0.0).z,
-                    1e-6,
-                );
+
+        let viewshed = world_terrain(&scene).viewshed(&lookout).unwrap();
+
+        let above_ground = |position: Point2<f64>, height: f64| -> Point3<f64> {
+            let z = interpolate_height(&heights, position) + height;
+            position.coords.push(z).into()
+        };
+        let eye = above_ground(observer, eye_height);
+        for (column, row, world_position) in cells(&viewshed) {
+            let position = world_position - offset;
+            let actual = viewshed.visibility(column, row);
+            let is_on_grid = position
+                .iter()
+                .all(|value| (0.0..=GRID_EXTENT).contains(value));
+            if !is_on_grid || (position - observer).norm() > radius {
+                assert_eq!(actual, None, "seed {seed}, {position}");
+                continue;
+            }
+
+            let expected =
+                reference_visibility(&heights, eye, above_ground(position, target_height));
+            assert_eq!(actual, Some(expected), "seed {seed}, {position}");
+            let height = viewshed.height(column, row).unwrap();
+            assert_near(height, interpolate_height(&heights, position), 1e-6);
+            if expected == Visibility::Seen {
+                visible_count += 1;
+            } else {
+                hidden_count += 1;
             }
         }
     }
-    assert!(counts.iter().all(|&count| count > 5000), "{counts:?}");
+    assert!(visible_count > 5000, "{visible_count} visible cells");
+    assert!(hidden_count > 5000, "{hidden_count} hidden cells");
 }
 
 #[test]
-fn cells_of_a_given_size_cover_just_the_ground_within_the_radius() {
-    let scene = grid(&[0.0; SIDE * SIDE], Point2::origin());
+fn a_raster_with_a_given_cell_size_covers_only_the_ground_within_the_radius() {
+    let scene = grid_scene(&FLAT, Point2::origin());
     let lookout = Lookout::new([2.0, 10.0])
         .with_cell_size(2.0)
         .with_radius(6.0);
-    let viewshed = terrain(&scene).viewshed(&lookout).unwrap();
-    let raster = viewshed.raster();
-    assert_eq!(
-        (raster.size(), raster.place(0.0, 0.0)),
-        ([4, 6], [1.0, 15.0].into())
-    );
+
+    let viewshed = world_terrain(&scene).viewshed(&lookout).unwrap();
+
+    assert_eq!(viewshed.raster().size(), [4, 6]);
+    assert_eq!(viewshed.raster().place(0.0, 0.0), Point2::new(1.0, 15.0));
     assert_eq!(viewshed.visibility(0, 0), Some(Visibility::Seen));
-    assert_eq!(
-        [viewshed.visibility(3, 0), viewshed.visibility(4, 2)],
-        [None; 2]
-    );
+    assert_eq!(viewshed.visibility(3, 0), None, "beyond the radius");
+    assert_eq!(viewshed.visibility(4, 2), None, "outside the raster");
 }
 
 #[test]
-fn on_a_globe_the_sea_is_seen_as_far_as_the_horizon() {
-    for first in [[10.0, 45.0], [179.9, -0.1]] {
-        let scene = globe(&[0.0; SIDE * SIDE], first, 0.01);
-        let [x, y] = first.map(|it| it + 0.12);
-        // From 2 m the horizon is 5 km off, give or take a triangle.
-        let lookout = Lookout::new([x, y])
-            .with_cell_size(400.0)
-            .with_radius(8000.0);
-        let viewshed = in_lonlat(&scene).viewshed(&lookout).unwrap();
+fn on_a_globe_the_sea_is_visible_as_far_as_the_horizon() {
+    const CELL_SIZE: f64 = 400.0;
+    const RADIUS: f64 = 8000.0;
+    for origin in [[10.0, 45.0], [179.9, -0.1]] {
+        let scene = globe_scene(&FLAT, origin, 0.01);
+        let [lon, lat] = origin.map(|degrees| degrees + 0.12);
+        let lookout = Lookout::new([lon, lat])
+            .with_cell_size(CELL_SIZE)
+            .with_radius(RADIUS);
+
+        let viewshed = lonlat_terrain(&scene).viewshed(&lookout).unwrap();
+
         let mut area = 0.0;
-        for (column, row, place) in cells(&viewshed) {
-            let found = viewshed.visibility(column, row);
-            area += found.map_or(0.0, |_| 400.0 * 400.0);
-            match (on_earth(place.x, place.y, 0.0) - on_earth(x, y, 0.0)).norm() {
-                ..4000.0 => assert_eq!(found, Some(Visibility::Seen)),
-                6200.0..7999.0 => assert_eq!(found, Some(Visibility::Hidden)),
-                8001.0.. => assert_eq!(found, None),
+        for (column, row, position) in cells(&viewshed) {
+            let visibility = viewshed.visibility(column, row);
+            // From the default eye height of 2 m the horizon is 5 km away. The mesh's triangles are
+            // about 1 km wide, so cells within that distance of the horizon are not checked.
+            let distance = (ecef(position.x, position.y, 0.0) - ecef(lon, lat, 0.0)).norm();
+            match distance {
+                ..4000.0 => assert_eq!(visibility, Some(Visibility::Seen)),
+                6200.0..7999.0 => assert_eq!(visibility, Some(Visibility::Hidden)),
+                8001.0.. => assert_eq!(visibility, None),
                 _ => {}
             }
+            if visibility.is_some() {
+                area += CELL_SIZE * CELL_SIZE;
+            }
         }
-        assert_near(area / 8000.0 / 8000.0, std::f64::consts::PI, 0.05);
+        // The cells that have a result cover a disc.
+        assert_near(area / RADIUS / RADIUS, PI, 0.05);
     }
 }
 
 #[test]
-fn a_missing_tile_casts_doubt_on_itself_and_on_what_is_behind_it() {
+fn the_cells_in_and_behind_a_missing_tile_are_marked_as_doubtful() {
     let mut scene = Scene::new();
-    add_box(&mut scene, [0.0, 0.0, -1.0], [20.0, 1.0, 0.0]);
-    add_missing(&mut scene, [10.0, 0.5, 0.0], 2.0);
-    let viewshed = terrain(&scene).viewshed(&Lookout::new([0.5, 0.5]).with_cell_size(1.0));
-    let viewshed = viewshed.unwrap();
-    let doubtful = (0..20).filter(|&column| viewshed.is_doubtful(column, 0));
-    assert_eq!(Vec::from_iter(doubtful), Vec::from_iter(8..20));
+    add_cuboid(&mut scene, [0.0, 0.0, -1.0], [20.0, 1.0, 0.0]);
+    add_missing_tile(&mut scene, [10.0, 0.5, 0.0], 2.0);
+    let lookout = Lookout::new([0.5, 0.5]).with_cell_size(1.0);
+
+    let viewshed = world_terrain(&scene).viewshed(&lookout).unwrap();
+
+    for column in 0..20 {
+        assert_eq!(
+            viewshed.is_doubtful(column, 0),
+            column >= 8,
+            "column {column}"
+        );
+    }
 }
