@@ -8,7 +8,7 @@ use crate::{random_vector, scaling};
 
 pub(crate) type Point = Point3<f64>;
 
-/// The largest difference allowed between a query and its reference, in scenes about ten units wide.
+/// The largest difference allowed between a query and brute force, in a scene about 10 units wide.
 pub(crate) const TOLERANCE: f64 = 1e-9;
 
 /// A triangle, line or point of one instance of a drawable.

@@ -200,7 +200,7 @@ fn the_progress_increments_of_each_query_add_up_to_one() {
     terrain.slice([0.0, 0.0], [9.0, 7.0]).unwrap();
     assert_near(take_progress(), 1.0, 1e-12);
 
-    // These viewsheds have all of the grid's cells, a few cells, none, and several batches of cells.
+    // These viewsheds have the whole grid, a few cells, no cells, and several batches of cells.
     let lookout = || Lookout::new([5.5, 5.5]);
     let lookouts = [
         lookout(),
