@@ -1,10 +1,16 @@
-//! The program that the speed kit measures beside Embree and parry: one segment at a time.
+//! Casts one segment at a time with the library, for the comparison with Embree and other peers.
 //!
-//!     peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
+//! `benches/peers/run.py --library` runs this program, with these arguments:
 //!
-//! It builds the scene once, and prints a `timing` line on standard error for each job.
-//! `linking` is ours alone: `moving`, but with links undone and made in place of the moves.
-//! With no jobs, as under `cargo bench`, it does nothing.
+//! ```text
+//! peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
+//! ```
+//!
+//! The program builds the scene once. Then it runs each job, and prints a `timing` line for the job
+//! on standard error. `benches/peers/README.md` describes the modes and the `.scene` format.
+//!
+//! The mode `linking` exists only here. It is like `moving`, but unlinks and relinks instances
+//! instead of moving them. Without arguments, as under `cargo bench`, the program does nothing.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -15,67 +21,46 @@ use osgish::{
     Geode, Geometry, Group, Hit, LineSegment, Matrix4, NodeId, Query, Scene, Transform, Vector3,
 };
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
-/// A `.scene` file.
-struct Workload {
-    meshes: Vec<Mesh>,
-    nodes: Vec<Placement>,
-}
-
-/// Vertices and triangles.
-type Mesh = (Vec<[f32; 3]>, Vec<[u32; 3]>);
-
-/// A node's parent, mesh and matrix.
-type Placement = (Option<usize>, Option<usize>, Option<Matrix4<f64>>);
-
-/// The transforms that have a mesh.
-#[derive(Default)]
-struct Lots {
-    ids: Vec<NodeId>,
-    parents: Vec<NodeId>,
-    matrices: Vec<Matrix4<f64>>,
-}
-
-/// The sums by which the kit checks the answers.
-#[derive(Default)]
-struct Totals {
-    hits: usize,
-    ratio: f64,
-    point: f64,
-    normal: f64,
-}
+const SEGMENTS_PER_FRAME: usize = 3;
+/// The step from one edited instance to the next. A prime scatters the edits over the whole scene.
+const EDIT_STRIDE: usize = 7919;
 
 fn main() -> Result<()> {
-    let arguments: Vec<_> = std::env::args().collect();
-    let [_, _, path, jobs @ ..] = &arguments[..] else {
+    let arguments: Vec<String> = std::env::args().collect();
+    let [_program, _name, scene_path, jobs @ ..] = &arguments[..] else {
         return Ok(());
     };
     rayon::ThreadPoolBuilder::new()
         .num_threads(1)
         .use_current_thread()
         .build_global()?;
-    let (workload, load_s, _) = timed(|| {
-        Workload::read(&fs::read(path)?).ok_or(Box::<dyn Error>::from("not a whole .scene file"))
-    });
-    let workload = workload.map_err(|error| format!("{path}: {error}"))?;
-    let before = resident_bytes();
-    let (built, build_s, build_cpu_s) = timed(|| workload.build());
-    let (mut scene, lots) = built?;
-    let bytes = resident_bytes().saturating_sub(before);
 
-    for [job, count, path] in jobs.as_chunks().0 {
-        let rows = osgish::io::read_segments(File::open(path)?, path).take(count.parse()?);
-        let segments = rows.collect::<std::result::Result<Vec<_>, _>>()?;
-        let (totals, query_s, query_cpu_s) = timed(|| run(job, &mut scene, &lots, &segments));
-        let Totals {
+    // Load the file, and build the scene.
+    let (file, load_s, _) = timed(|| SceneFile::read(scene_path));
+    let file = file.map_err(|error| format!("{scene_path}: {error}"))?;
+    let bytes_before = resident_bytes();
+    let (built, build_s, build_cpu_s) = timed(|| file.build());
+    let (mut scene, instances) = built?;
+    let bytes = resident_bytes().saturating_sub(bytes_before);
+
+    // Run the jobs.
+    for [mode, count, path] in jobs.as_chunks().0 {
+        let segments: Vec<LineSegment> = osgish::io::read_segments(File::open(path)?, path)
+            .take(count.parse()?)
+            .collect::<Result<_, _>>()?;
+        let (sums, query_s, query_cpu_s) =
+            timed(|| run_job(mode, &mut scene, &instances, &segments));
+        let Checksums {
             hits,
             ratio,
             point,
             normal,
-        } = totals?;
+        } = sums?;
         eprintln!(
-            "timing load_s={load_s:.6} build_s={build_s:.6} query_s={query_s:.9} segments={} hits={hits} \
+            "timing load_s={load_s:.6} build_s={build_s:.6} query_s={query_s:.9} \
+             segments={} hits={hits} \
              build_cpu_s={build_cpu_s:.6} query_cpu_s={query_cpu_s:.9} bytes={bytes} \
              ratio_sum={ratio} point_sum={point} normal_sum={normal}",
             segments.len()
@@ -84,137 +69,235 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn run(job: &str, scene: &mut Scene, lots: &Lots, segments: &[LineSegment]) -> Result<Totals> {
-    let (query, mut totals) = (Query::new(scene), Totals::default());
-    match job {
-        "nearest" => segments
-            .iter()
-            .for_each(|&segment| totals.add(query.nearest_hit(segment).as_slice())),
-        "any" => segments
-            .iter()
-            .for_each(|&segment| totals.add(query.any_hit(segment).as_slice())),
-        "all" => segments
-            .iter()
-            .for_each(|&segment| totals.add(&query.all_hits(segment))),
-        "moving" | "linking" => return animate(job == "linking", scene, lots, segments),
-        _ => return Err(format!("unknown job {job}").into()),
-    }
-    Ok(totals)
-}
-
-/// Each frame, one lot in a hundred shifts along x, or is unlinked while the last frame's are linked.
-/// Then come three nearest-hit queries.
-fn animate(
-    relink: bool,
+fn run_job(
+    mode: &str,
     scene: &mut Scene,
-    lots: &Lots,
+    instances: &Instances,
     segments: &[LineSegment],
-) -> Result<Totals> {
-    let mut totals = Totals::default();
-    let lots_of = |frame: usize| {
-        let turns = frame * (lots.ids.len() / 100)..(frame + 1) * (lots.ids.len() / 100);
-        turns.map(|turn| turn * 7919 % lots.ids.len())
-    };
-    let frames = segments.chunks_exact(3);
-    let last = frames.len().saturating_sub(1);
-    for (frame, probes) in frames.enumerate() {
-        if relink {
-            for lot in frame.checked_sub(1).into_iter().flat_map(lots_of) {
-                scene.link(lots.parents[lot], lots.ids[lot])?;
-            }
-            for lot in lots_of(frame).filter(|_| frame < last) {
-                scene.unlink(lots.parents[lot], lots.ids[lot])?;
-            }
-        } else {
-            for lot in lots_of(frame) {
-                let mut matrix = lots.matrices[lot];
-                matrix.m14 += 0.25 * (1 + frame % 7) as f64;
-                scene
-                    .node_mut(lots.ids[lot])?
-                    .transform_mut()?
-                    .set_matrix(matrix);
+) -> Result<Checksums> {
+    let query = Query::new(scene);
+    let mut sums = Checksums::default();
+    match mode {
+        "nearest" => {
+            for &segment in segments {
+                sums.add(query.nearest_hit(segment).as_slice());
             }
         }
-        let query = Query::new(scene);
-        probes
-            .iter()
-            .for_each(|&probe| totals.add(query.nearest_hit(probe).as_slice()));
+        "any" => {
+            for &segment in segments {
+                sums.add(query.any_hit(segment).as_slice());
+            }
+        }
+        "all" => {
+            for &segment in segments {
+                sums.add(&query.all_hits(segment));
+            }
+        }
+        "moving" => return run_frames(Edit::Move, scene, instances, segments),
+        "linking" => return run_frames(Edit::Relink, scene, instances, segments),
+        _ => return Err(format!("unknown job {mode}").into()),
     }
-    Ok(totals)
+    Ok(sums)
 }
 
-impl Workload {
-    fn read(bytes: &[u8]) -> Option<Self> {
-        let mut rest = bytes.strip_prefix(b"PEERSCN1")?;
-        let mut words = |count: usize| {
-            let words = rest.split_off(..4 * count)?.as_chunks().0;
-            Some(
-                words
-                    .iter()
-                    .map(|&word| u32::from_le_bytes(word))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let counts = words(2)?;
-        let mesh = |_| {
-            let sizes = words(2)?;
-            let vertices = words(3 * sizes[0] as usize)?;
-            let vertices = vertices.as_chunks().0.iter().map(|v| v.map(f32::from_bits));
-            Some((
-                vertices.collect(),
-                words(3 * sizes[1] as usize)?.as_chunks().0.to_vec(),
-            ))
-        };
-        let meshes = (0..counts[0]).map(mesh).collect::<Option<_>>()?;
-        let node = |_| {
-            let (head, rows) = (words(3)?, words(24)?);
-            let index = |word: u32| usize::try_from(word.cast_signed()).ok();
-            let numbers = rows.as_chunks().0.iter();
-            let numbers =
-                numbers.map(|&[low, high]| f64::from_bits(u64::from(high) << 32 | u64::from(low)));
-            let matrix = Matrix4::from_row_iterator(numbers.chain([0.0, 0.0, 0.0, 1.0]));
-            Some((
-                index(head[0]),
-                index(head[1]),
-                (head[2] != 0).then_some(matrix),
-            ))
-        };
-        let nodes = (0..counts[1]).map(node).collect::<Option<_>>()?;
+/// The edit that each frame applies to one instance in a hundred.
+#[derive(Clone, Copy)]
+enum Edit {
+    /// Translates the instances along x.
+    Move,
+    /// Unlinks the instances, and links those that the previous frame unlinked.
+    Relink,
+}
+
+/// Simulates frames, each of which edits the scene and then runs three nearest-hit queries.
+fn run_frames(
+    edit: Edit,
+    scene: &mut Scene,
+    instances: &Instances,
+    segments: &[LineSegment],
+) -> Result<Checksums> {
+    let instance_count = instances.ids.len();
+    let edits_per_frame = instance_count / 100;
+    let edited_in = |frame: usize| {
+        let edits = frame * edits_per_frame..(frame + 1) * edits_per_frame;
+        edits.map(|number| number * EDIT_STRIDE % instance_count)
+    };
+    let frames = segments.chunks_exact(SEGMENTS_PER_FRAME);
+    let frame_count = frames.len();
+
+    let mut sums = Checksums::default();
+    for (frame, frame_segments) in frames.enumerate() {
+        match edit {
+            Edit::Move => {
+                for index in edited_in(frame) {
+                    let mut matrix = instances.matrices[index];
+                    matrix.m14 += 0.25 * (1 + frame % 7) as f64;
+                    let transform = scene.node_mut(instances.ids[index])?.transform_mut()?;
+                    transform.set_matrix(matrix);
+                }
+            }
+            Edit::Relink => {
+                if frame > 0 {
+                    for index in edited_in(frame - 1) {
+                        scene.link(instances.parents[index], instances.ids[index])?;
+                    }
+                }
+                // The last frame unlinks nothing, so that the next job has the whole scene.
+                if frame + 1 < frame_count {
+                    for index in edited_in(frame) {
+                        scene.unlink(instances.parents[index], instances.ids[index])?;
+                    }
+                }
+            }
+        }
+
+        let query = Query::new(scene);
+        for &segment in frame_segments {
+            sums.add(query.nearest_hit(segment).as_slice());
+        }
+    }
+    Ok(sums)
+}
+
+/// The contents of a `.scene` file.
+struct SceneFile {
+    meshes: Vec<MeshRecord>,
+    nodes: Vec<NodeRecord>,
+}
+
+struct MeshRecord {
+    vertices: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+}
+
+struct NodeRecord {
+    /// The index of an earlier node, or `None` for a child of the root.
+    parent: Option<usize>,
+    mesh: Option<usize>,
+    matrix: Option<Matrix4<f64>>,
+}
+
+/// The transforms that have a mesh as their child. The three lists are parallel.
+#[derive(Default)]
+struct Instances {
+    ids: Vec<NodeId>,
+    parents: Vec<NodeId>,
+    /// The matrices from the file, before any move.
+    matrices: Vec<Matrix4<f64>>,
+}
+
+impl SceneFile {
+    fn read(path: &str) -> Result<Self> {
+        Ok(Self::parse(&fs::read(path)?).ok_or("not a whole .scene file")?)
+    }
+
+    /// Returns `None` if the magic number is wrong or the file is truncated.
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let input = &mut bytes.strip_prefix(b"PEERSCN1")?;
+        let [mesh_count, node_count] = read_u32s(input, 2)?.try_into().ok()?;
+        let meshes = (0..mesh_count)
+            .map(|_| MeshRecord::parse(input))
+            .collect::<Option<_>>()?;
+        let nodes = (0..node_count)
+            .map(|_| NodeRecord::parse(input))
+            .collect::<Option<_>>()?;
         Some(Self { meshes, nodes })
     }
 
-    /// The scene as OSG would have it, with a shared geode for each mesh, and all its trees.
-    fn build(&self) -> Result<(Scene, Lots)> {
-        let (mut scene, mut geodes, mut ids, mut lots) =
-            (Scene::new(), vec![], vec![], Lots::default());
-        for (vertices, triangles) in &self.meshes {
-            let vertices = vertices.iter().map(|vertex| vertex.map(f64::from));
+    /// Builds the scene and all its BVHs. As in OSG, the instances of a mesh share one geode.
+    fn build(&self) -> Result<(Scene, Instances)> {
+        let mut scene = Scene::new();
+        let mut geodes = Vec::new();
+        for mesh in &self.meshes {
+            let vertices = mesh.vertices.iter().map(|vertex| vertex.map(f64::from));
             let geode = scene.insert(Geode::new());
-            scene.add(geode, Geometry::new(vertices, triangles.iter().copied())?)?;
+            scene.add(
+                geode,
+                Geometry::new(vertices, mesh.triangles.iter().copied())?,
+            )?;
             geodes.push(geode);
         }
-        for &(parent, mesh, matrix) in &self.nodes {
-            let parent = parent.map_or(scene.root(), |parent| ids[parent]);
-            let id = match matrix {
+
+        let mut ids = Vec::new();
+        let mut instances = Instances::default();
+        for node in &self.nodes {
+            let parent = node.parent.map_or(scene.root(), |index| ids[index]);
+            let id = match node.matrix {
                 Some(matrix) => scene.add(parent, Transform::new(matrix))?,
                 None => scene.add(parent, Group::new())?,
             };
             ids.push(id);
-            if let Some(mesh) = mesh {
-                scene.link(id, geodes[mesh])?;
-                if let Some(matrix) = matrix {
-                    lots.ids.push(id);
-                    lots.parents.push(parent);
-                    lots.matrices.push(matrix);
-                }
+
+            let Some(mesh) = node.mesh else { continue };
+            scene.link(id, geodes[mesh])?;
+            if let Some(matrix) = node.matrix {
+                instances.ids.push(id);
+                instances.parents.push(parent);
+                instances.matrices.push(matrix);
             }
         }
+
         Query::new(&scene).prepare();
-        Ok((scene, lots))
+        Ok((scene, instances))
     }
 }
 
-impl Totals {
+impl MeshRecord {
+    fn parse(input: &mut &[u8]) -> Option<Self> {
+        let [vertex_count, triangle_count] = read_u32s(input, 2)?.try_into().ok()?;
+        let coordinate_bits = read_u32s(input, 3 * vertex_count as usize)?;
+        let (vertex_bits, _) = coordinate_bits.as_chunks();
+        let vertices = vertex_bits
+            .iter()
+            .map(|bits| bits.map(f32::from_bits))
+            .collect();
+        let indices = read_u32s(input, 3 * triangle_count as usize)?;
+        let triangles = indices.as_chunks().0.to_vec();
+        Some(Self {
+            vertices,
+            triangles,
+        })
+    }
+}
+
+impl NodeRecord {
+    fn parse(input: &mut &[u8]) -> Option<Self> {
+        let [parent, mesh, has_matrix] = read_u32s(input, 3)?.try_into().ok()?;
+        // The matrix's top three rows are stored even if the node has no matrix.
+        let (elements, _) = input.split_off(..12 * size_of::<f64>())?.as_chunks();
+        let top_rows = elements.iter().map(|&bytes| f64::from_le_bytes(bytes));
+        let matrix = Matrix4::from_row_iterator(top_rows.chain([0.0, 0.0, 0.0, 1.0]));
+        // The file stores −1 for "none".
+        let optional_index = |value: u32| usize::try_from(value.cast_signed()).ok();
+        Some(Self {
+            parent: optional_index(parent),
+            mesh: optional_index(mesh),
+            matrix: (has_matrix != 0).then_some(matrix),
+        })
+    }
+}
+
+/// Reads `count` little-endian integers, and advances `input` past them.
+fn read_u32s(input: &mut &[u8], count: usize) -> Option<Vec<u32>> {
+    let (words, _) = input.split_off(..count * size_of::<u32>())?.as_chunks();
+    Some(
+        words
+            .iter()
+            .map(|&bytes| u32::from_le_bytes(bytes))
+            .collect(),
+    )
+}
+
+/// Sums over all of a job's hits. The harness compares them with the reference peer's sums.
+#[derive(Default)]
+struct Checksums {
+    hits: usize,
+    ratio: f64,
+    point: f64,
+    normal: f64,
+}
+
+impl Checksums {
     fn add(&mut self, hits: &[Hit]) {
         for hit in hits {
             self.hits += 1;
@@ -225,14 +308,15 @@ impl Totals {
     }
 }
 
-/// The result of `work`, with the wall and processor seconds that it took.
+/// Runs `work`, and returns its result, its wall-clock seconds and its CPU seconds.
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64, f64) {
-    let (wall, processor) = (Instant::now(), ProcessTime::now());
+    let wall_start = Instant::now();
+    let cpu_start = ProcessTime::now();
     let result = work();
     (
         result,
-        wall.elapsed().as_secs_f64(),
-        processor.elapsed().as_secs_f64(),
+        wall_start.elapsed().as_secs_f64(),
+        cpu_start.elapsed().as_secs_f64(),
     )
 }
 

@@ -1,6 +1,7 @@
-//! An hour of random driving with the solid profile in each scene, or in the demo town. It fails if
-//! the body ever crosses a triangle, sinks into one or gets stuck.
-//! Run with `cargo bench --bench soak -- [SEED] [SCENE…]`.
+//! A soak test that drives at random with the solid profile, for a simulated hour in each scene.
+//!
+//! It fails if the body ever passes through a triangle, penetrates a triangle or gets stuck.
+//! Run it with `cargo bench --bench soak -- [SEED] [SCENE…]`. The default scene is the demo town.
 
 #[path = "../crates/osgish-manip/tests/solid/wander.rs"]
 mod wander;
@@ -15,30 +16,41 @@ use osgish::{
 
 use wander::{Tally, wander};
 
-/// Each starts at a new place, so that all of a level is seen.
+const DEFAULT_SEED: u64 = 1;
+/// The simulated time per scene. Each minute starts at a new position, to cover the whole scene.
 const MINUTES: u32 = 60;
+const MAX_SPAWN_ATTEMPTS: u32 = 1000;
 
 fn main() -> ExitCode {
-    let mut names = Vec::from_iter(std::env::args().skip(1).filter(|name| name != "--bench"));
-    let seed = names.first().and_then(|first| first.parse().ok());
-    names.drain(..usize::from(seed.is_some()));
-    let read = |name: String| (osgish::io::read(&name).unwrap().scene, name);
-    let mut scenes = Vec::from_iter(names.into_iter().map(read));
+    // `cargo bench` adds the flag `--bench`.
+    let mut arguments = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .peekable();
+    let seed = arguments.peek().and_then(|first| first.parse().ok());
+    if seed.is_some() {
+        arguments.next();
+    }
+    let mut scenes: Vec<(Scene, String)> = arguments
+        .map(|path| (osgish::io::read(&path).unwrap().scene, path))
+        .collect();
     if scenes.is_empty() {
         scenes.push((osgish::demo::town(), "demo:town".into()));
     }
 
     let mut status = ExitCode::SUCCESS;
     for (scene, name) in &scenes {
-        let (mut random, mut tally) = (Rng::with_seed(seed.unwrap_or(1)), Tally::default());
+        let mut rng = Rng::with_seed(seed.unwrap_or(DEFAULT_SEED));
+        let mut tally = Tally::default();
         let mut drive = DriveManipulator::new(DriveProfile::Solid);
         drive.home(scene);
         for _ in 0..MINUTES {
-            wander(&mut drive, scene, 60.0, &mut random, &mut tally);
-            if let Some(walker) = (0..1000).find_map(|_| place_to_stand(scene, &mut random)) {
+            wander(&mut drive, scene, 60.0, &mut rng, &mut tally);
+            if let Some(walker) = (0..MAX_SPAWN_ATTEMPTS).find_map(|_| try_spawn(scene, &mut rng)) {
                 drive.set_pose(walker.pose(), scene);
             }
         }
+
         println!("{name}: {tally:#?}");
         if !tally.faults.is_empty() {
             status = ExitCode::FAILURE;
@@ -47,16 +59,20 @@ fn main() -> ExitCode {
     status
 }
 
-/// On the front of any floor, but with room to walk away: a random place may be inside a pillar.
-fn place_to_stand(scene: &Scene, random: &mut Rng) -> Option<Walker> {
-    let (query, bounds) = (Query::new(scene), scene.root_node().bounding_box()?);
-    let shares = Vector3::new(random.f64(), random.f64(), 1.0);
-    let top = bounds.min + (bounds.max - bounds.min).component_mul(&shares);
-    let mut floors = query.ray_hits(top, -Vector3::z(), HitLimit::All);
-    floors.retain(|floor| floor.world_normal().z > 0.0);
-    let floor = random.choice(floors)?;
+/// Tries to stand a walker on a random surface that faces up.
+///
+/// Returns `None` unless the walker has room to move, since the position may be inside a pillar.
+fn try_spawn(scene: &Scene, rng: &mut Rng) -> Option<Walker> {
+    // Choose among the floors below a random point on the top of the scene's AABB.
+    let bounds = scene.root_node().bounding_box()?;
+    let fractions = Vector3::new(rng.f64(), rng.f64(), 1.0);
+    let top = bounds.min + (bounds.max - bounds.min).component_mul(&fractions);
+    let mut floors = Query::new(scene).ray_hits(top, -Vector3::z(), HitLimit::All);
+    floors.retain(|hit| hit.world_normal().z > 0.0);
+    let floor = rng.choice(floors)?;
     let eye: Point3<f64> = floor.world_point() + Vector3::z() * 1.5;
 
+    // Let the walker settle for a second, and then move it by a metre.
     let mut walker = Walker::default();
     walker.place(eye, Vector3::y(), scene).ok()?;
     walker.move_by([0.0; 3], 1.0, scene);

@@ -1,97 +1,188 @@
-//! Closest points and sweeps beside parry's, in `f32` and `f64`, on the same meshes and taking turns.
-//! Run with `cargo run --release --package osgish-parry`; scene files after that are raced too.
+//! Times closest-point queries and sweeps in osgish and in parry's `f32` and `f64` builds.
+//!
+//! Run it with `cargo run --release --package osgish-parry`. Any further arguments are scene files,
+//! which are timed after the built-in meshes.
 
-#[allow(dead_code, reason = "the city is for the other benchmarks")]
+#[allow(dead_code, reason = "only the `speed` benchmark uses the city")]
 #[path = "../speed/scenes.rs"]
 mod scenes;
 
 use cpu_time::ThreadTime;
 use osgish::{Capsule, LineSegment, Query, Scene, Shape, Vector3};
 
-const QUESTIONS: usize = 4000;
+const QUERY_COUNT: usize = 4000;
 const ROUNDS: usize = 7;
+/// Two results count as a mismatch if they differ by more than this.
+const TOLERANCE: f64 = 1e-3;
+/// The least distance from a query's start to the mesh. It exceeds the size of every swept shape.
+const MIN_START_CLEARANCE: f64 = 0.95;
+
+const QUERIES: [(&str, QueryKind); 3] = [
+    ("closest point", QueryKind::ClosestPoint),
+    (
+        "sphere sweep",
+        QueryKind::Sweep {
+            radius: 0.5,
+            axis_length: 0.0,
+        },
+    ),
+    (
+        "capsule sweep",
+        QueryKind::Sweep {
+            radius: 0.4,
+            axis_length: 0.5,
+        },
+    ),
+];
 
 #[derive(Clone, Copy)]
-enum Question {
-    Closest,
-    /// A capsule of this radius and upright length, from the line's start to its end.
-    Sweep(f64, f64),
+enum QueryKind {
+    /// A search for the point that is closest to a segment's start.
+    ClosestPoint,
+    /// A sweep of an upright capsule from a segment's start to its end.
+    Sweep { radius: f64, axis_length: f64 },
 }
 
-/// Gives the distance or the ratio.
-type Runner<'a> = Box<dyn Fn(Question, LineSegment) -> Option<f64> + 'a>;
+/// One library's queries on one mesh. It returns a closest point's distance, or a sweep's ratio.
+type Runner<'a> = Box<dyn Fn(QueryKind, LineSegment) -> Option<f64> + 'a>;
 
-fn ours(scene: &Scene) -> Runner<'_> {
+fn osgish_runner(scene: &Scene) -> Runner<'_> {
     let query = Query::new(scene);
     query.prepare();
-    Box::new(move |question, LineSegment { start, end }| match question {
-        Question::Closest => Some(query.closest_point(start, f64::INFINITY)?.distance()),
-        Question::Sweep(radius, length) => {
-            let capsule = Capsule::new(start, start + Vector3::z() * length, radius);
+    Box::new(move |kind, LineSegment { start, end }| match kind {
+        QueryKind::ClosestPoint => Some(query.closest_point(start, f64::INFINITY)?.distance()),
+        QueryKind::Sweep {
+            radius,
+            axis_length,
+        } => {
+            let capsule = Capsule::new(start, start + Vector3::z() * axis_length, radius);
             Some(query.sweep(capsule, end - start)?.hit().ratio())
         }
     })
 }
 
-macro_rules! parry {
+/// Makes a [`Runner`] for parry. This is a macro because each float type has its own crate.
+macro_rules! parry_runner {
     ($parry:ident, $real:ty, $geometry:expr) => {{
         use $parry::math::{Pose, Vector};
         use $parry::query::{PointQuery, ShapeCastOptions, cast_shapes};
         use $parry::shape::{Ball, Capsule, Shape, TriMesh};
 
-        let vector =
-            |at: osgish::Point3<f64>| Vector::new(at.x as $real, at.y as $real, at.z as $real);
-        let mesh = TriMesh::new(
-            $geometry.vertices().map(vector).collect(),
-            $geometry.triangles().collect(),
-        )
-        .unwrap();
-        Box::new(move |question, line: LineSegment| {
-            let (start, end) = (vector(line.start), vector(line.end));
-            let Question::Sweep(radius, length) = question else {
-                return Some(
-                    (mesh.project_local_point(start, false).point - start)
-                        .length()
-                        .into(),
-                );
+        let to_parry = |point: osgish::Point3<f64>| {
+            Vector::new(point.x as $real, point.y as $real, point.z as $real)
+        };
+        let vertices = $geometry.vertices().map(to_parry).collect();
+        let mesh = TriMesh::new(vertices, $geometry.triangles().collect()).unwrap();
+
+        Box::new(move |kind, segment: LineSegment| {
+            let start = to_parry(segment.start);
+            let end = to_parry(segment.end);
+            let QueryKind::Sweep {
+                radius,
+                axis_length,
+            } = kind
+            else {
+                let closest = mesh.project_local_point(start, false).point;
+                return Some((closest - start).length().into());
             };
-            let (ball, capsule) = (
-                Ball::new(radius as $real),
-                Capsule::new(Vector::ZERO, Vector::Z * length as $real, radius as $real),
-            );
-            let body: &dyn Shape = if length == 0.0 { &ball } else { &capsule };
-            let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+
+            let ball = Ball::new(radius as $real);
+            let axis = Vector::Z * axis_length as $real;
+            let capsule = Capsule::new(Vector::ZERO, axis, radius as $real);
+            let shape: &dyn Shape = if axis_length == 0.0 { &ball } else { &capsule };
             let hit = cast_shapes(
                 &Pose::IDENTITY,
                 Vector::ZERO,
                 &mesh,
                 &Pose::from_translation(start),
                 end - start,
-                body,
-                options,
+                shape,
+                ShapeCastOptions::with_max_time_of_impact(1.0),
             );
             Some(hit.unwrap()?.time_of_impact.into())
         })
     }};
 }
 
-/// The least time of each runner in microseconds a question, and how many of ours the `f64` parry disputes.
-fn race(runners: &[Runner<'_>; 3], question: Question, lines: &[LineSegment]) -> ([f64; 3], usize) {
-    let (mut times, mut answers) = ([f64::INFINITY; 3], [(); 3].map(|()| Vec::new()));
-    for turn in (0..3).cycle().take(3 * ROUNDS) {
-        let start = ThreadTime::now();
-        answers[turn] = lines
-            .iter()
-            .map(|&line| runners[turn](question, line))
-            .collect();
-        times[turn] = times[turn].min(start.elapsed().as_secs_f64() * 1e6 / lines.len() as f64);
+/// Times osgish, parry's `f32` build and parry's `f64` build, which alternate for several rounds.
+///
+/// Returns each runner's best time in microseconds per query, and the number of queries for which
+/// osgish and the `f64` build disagree.
+fn measure(
+    runners: &[Runner<'_>; 3],
+    kind: QueryKind,
+    segments: &[LineSegment],
+) -> ([f64; 3], usize) {
+    let mut best_times = [f64::INFINITY; 3];
+    let mut results: [Vec<Option<f64>>; 3] = Default::default();
+    for _ in 0..ROUNDS {
+        for (index, runner) in runners.iter().enumerate() {
+            let start = ThreadTime::now();
+            results[index] = segments
+                .iter()
+                .map(|&segment| runner(kind, segment))
+                .collect();
+            let microseconds = start.elapsed().as_secs_f64() * 1e6 / segments.len() as f64;
+            best_times[index] = best_times[index].min(microseconds);
+        }
     }
-    let differ =
-        |(a, b): &(&Option<f64>, &Option<f64>)| (a.unwrap_or(2.0) - b.unwrap_or(2.0)).abs() > 1e-3;
-    (
-        times,
-        answers[0].iter().zip(&answers[2]).filter(differ).count(),
-    )
+
+    // A sweep that hits nothing counts as a ratio of 2, which differs from the ratio of any hit.
+    let [osgish, _, parry_f64] = results;
+    let mismatches = osgish
+        .iter()
+        .zip(&parry_f64)
+        .filter(|(a, b)| (a.unwrap_or(2.0) - b.unwrap_or(2.0)).abs() > TOLERANCE)
+        .count();
+    (best_times, mismatches)
+}
+
+/// Derives a short segment from a long one, to imitate the queries of a character controller.
+///
+/// The short segment starts 1 m from the surface, and is 2 m long.
+fn near_segment(query: &Query<'_>, far: LineSegment) -> Option<LineSegment> {
+    let touch = query.closest_point(far.start, f64::INFINITY)?;
+    let start = touch.hit().world_point() + *touch.normal();
+    Some(LineSegment::new(
+        start,
+        start + (far.end - start).normalize() * 2.0,
+    ))
+}
+
+/// Prints the table's rows for one mesh.
+fn benchmark_mesh(mesh_name: &str, scene: &Scene) {
+    let geometry = scene.root_node().geometry().unwrap();
+    let runners = [
+        osgish_runner(scene),
+        parry_runner!(parry3d, f32, geometry),
+        parry_runner!(parry3d_f64, f64, geometry),
+    ];
+
+    let query = Query::new(scene);
+    let mut far = scenes::random_segments(scene, QUERY_COUNT);
+    let mut near: Vec<LineSegment> = far
+        .iter()
+        .filter_map(|&segment| near_segment(&query, segment))
+        .collect();
+    // The libraries differ by design for a shape that starts in contact, so skip those starts.
+    for segments in [&mut far, &mut near] {
+        segments.retain(|segment| {
+            query
+                .closest_point(segment.start, MIN_START_CLEARANCE)
+                .is_none()
+        });
+    }
+
+    for (query_name, kind) in QUERIES {
+        for (range, segments) in [("far", &far), ("near", &near)] {
+            let ([osgish, parry_f32, parry_f64], mismatches) = measure(&runners, kind, segments);
+            let ratio = osgish / parry_f32.min(parry_f64);
+            println!(
+                "| {mesh_name} | {query_name}, {range} | {osgish:.2} | {parry_f32:.2} \
+                 | {parry_f64:.2} | {ratio:.2} | {mismatches} |"
+            );
+        }
+    }
 }
 
 fn main() {
@@ -99,51 +190,19 @@ fn main() {
     let mut meshes = vec![
         ("terrain".into(), scenes::terrain()),
         ("ball".into(), Scene::with_root(ball)),
-        ("town".into(), scenes::as_one_mesh(&osgish::demo::town())),
+        ("town".into(), scenes::merge_meshes(&osgish::demo::town())),
     ];
-    for file in std::env::args().skip(1) {
-        let mesh = scenes::as_one_mesh(&osgish::io::read(&file).unwrap().scene);
-        meshes.push((file, mesh));
+    for path in std::env::args().skip(1) {
+        let mesh = scenes::merge_meshes(&osgish::io::read(&path).unwrap().scene);
+        meshes.push((path, mesh));
     }
+
     println!(
-        "| mesh | question | osgish, µs | parry f32 | parry f64 | ratio to the faster | answers that differ |"
+        "| mesh | question | osgish, µs | parry f32 | parry f64 | ratio to the faster \
+         | answers that differ |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
-    for (mesh, scene) in &meshes {
-        let geometry = scene.root_node().geometry().unwrap();
-        let runners = [
-            ours(scene),
-            parry!(parry3d, f32, geometry),
-            parry!(parry3d_f64, f64, geometry),
-        ];
-        let far = scenes::sight_lines(scene, QUESTIONS);
-        // As a walker asks: from a metre off the surface, a stride of two.
-        let near = Vec::from_iter(far.iter().filter_map(|line| {
-            let touch = Query::new(scene).closest_point(line.start, f64::INFINITY)?;
-            let start = touch.hit().world_point() + *touch.normal();
-            Some(LineSegment::new(
-                start,
-                start + (line.end - start).normalize() * 2.0,
-            ))
-        }));
-        let questions = [
-            ("closest point", Question::Closest),
-            ("sphere sweep", Question::Sweep(0.5, 0.0)),
-            ("capsule sweep", Question::Sweep(0.4, 0.5)),
-        ];
-        for (name, question) in questions {
-            for (reach, lines) in [("far", &far), ("near", &near)] {
-                // The two differ on purpose about a body that starts in contact.
-                let is_clear = |line: &&LineSegment| {
-                    Query::new(scene).closest_point(line.start, 0.95).is_none()
-                };
-                let lines = Vec::from_iter(lines.iter().filter(is_clear).copied());
-                let ([own, single, double], disputed) = race(&runners, question, &lines);
-                let ratio = own / single.min(double);
-                println!(
-                    "| {mesh} | {name}, {reach} | {own:.2} | {single:.2} | {double:.2} | {ratio:.2} | {disputed} |"
-                );
-            }
-        }
+    for (name, scene) in &meshes {
+        benchmark_mesh(name, scene);
     }
 }

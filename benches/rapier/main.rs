@@ -1,8 +1,10 @@
-//! The same walk by our `Walker` and by rapier's kinematic character controller, in `f32` and `f64`,
-//! with the same body on the same mesh and taking turns.
-//! Run with `cargo run --release --package osgish-rapier`; scene files after that are raced too.
+//! Times osgish's `Walker` against rapier's kinematic character controller, in `f32` and `f64`.
+//!
+//! All three move the same capsule along the same walk on the same mesh.
+//! Run it with `cargo run --release --package osgish-rapier`. Any further arguments are scene
+//! files, which are timed after the built-in meshes.
 
-#[allow(dead_code, reason = "the city is for the other benchmarks")]
+#[allow(dead_code, reason = "only the `speed` benchmark uses the city")]
 #[path = "../speed/scenes.rs"]
 mod scenes;
 
@@ -14,152 +16,188 @@ use osgish::{Body, Contact, Point3, Scene, Vector3, Walker, demo};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 const ROUNDS: usize = 7;
-const LEGS: usize = 100;
-const LEG_FRAMES: u32 = 120;
+const LEG_COUNT: usize = 100;
+const FRAMES_PER_LEG: u32 = 120;
+/// A leg with more airborne frames than this is discarded, because falling is cheap to simulate.
+const MAX_AIRBORNE_FRAMES: u32 = 30;
 
-/// Two seconds at one velocity. Each starts where our walker was, so that the runners cannot stray
-/// into different parts of the scene.
+/// Two seconds of walking at a constant velocity.
+///
+/// Every controller restarts each leg from the same position, so that the controllers cannot drift
+/// into different regions of the scene.
 struct Leg {
-    eye: Point3<f64>,
+    start_eye: Point3<f64>,
     velocity: Vector3<f64>,
 }
 
-/// Gives the eye at the leg's end.
+/// One library's controller on one mesh. It walks a leg, and returns the eye's final position.
 type Runner<'a> = Box<dyn Fn(&Leg) -> Point3<f64> + 'a>;
 
-fn ours(scene: &Scene) -> Runner<'_> {
+fn eye_position(walker: &Walker) -> Point3<f64> {
+    walker.pose().translation.vector.into()
+}
+
+fn osgish_runner(scene: &Scene) -> Runner<'_> {
     Box::new(move |leg| {
         let mut walker = Walker::default();
-        walker.place(leg.eye, Vector3::y(), scene).unwrap();
-        for _ in 0..LEG_FRAMES {
+        walker.place(leg.start_eye, Vector3::y(), scene).unwrap();
+        for _ in 0..FRAMES_PER_LEG {
             walker.move_by(leg.velocity * FRAME_SECONDS, FRAME_SECONDS, scene);
         }
-        walker.pose().translation.vector.into()
+        eye_position(&walker)
     })
 }
 
-macro_rules! rapier {
+/// Makes a [`Runner`] for rapier. This is a macro because each float type has its own crate.
+macro_rules! rapier_runner {
     ($rapier:ident, $real:ty, $geometry:expr) => {{
         use $rapier::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
         use $rapier::prelude::{Capsule, ColliderBuilder, PhysicsWorld, Pose, Vector};
 
-        let vector = |at: Vector3<f64>| Vector::new(at.x as $real, at.y as $real, at.z as $real);
-        let vertices = $geometry.vertices().map(|at| vector(at.coords)).collect();
+        // Build a world that holds only the mesh.
+        let to_rapier = |vector: Vector3<f64>| {
+            Vector::new(vector.x as $real, vector.y as $real, vector.z as $real)
+        };
+        let vertices = $geometry
+            .vertices()
+            .map(|vertex| to_rapier(vertex.coords))
+            .collect();
         let mesh = ColliderBuilder::trimesh(vertices, $geometry.triangles().collect()).unwrap();
         let mut world = PhysicsWorld::new();
         world.insert_collider(mesh, None);
         world.step();
 
+        // Configure the controller to match osgish's default body.
         let body = Body::default();
-        let [height, radius, step, slope, gravity, seconds] = [
-            body.height(),
-            body.radius(),
-            body.step_height(),
-            body.slope_degrees().to_radians(),
-            body.gravity(),
-            FRAME_SECONDS,
-        ]
-        .map(|measure| measure as $real);
+        let height = body.height() as $real;
+        let radius = body.radius() as $real;
+        let step_height = body.step_height() as $real;
+        let max_slope = body.slope_degrees().to_radians() as $real;
+        let gravity = body.gravity() as $real;
+        let dt = FRAME_SECONDS as $real;
         let capsule = Capsule::new_z((height - radius) / 2.0, radius);
-        // It keeps a gap of its own to every surface.
-        let (gap, to_eye) = (0.01, Vector::Z * (height - radius) / 2.0);
+        let center_to_eye = Vector::Z * (height - radius) / 2.0;
+        // rapier keeps this gap between the capsule and every surface.
+        let skin_width = 0.01;
         let controller = KinematicCharacterController {
             up: Vector::Z,
-            offset: CharacterLength::Absolute(gap),
+            offset: CharacterLength::Absolute(skin_width),
             autostep: Some(CharacterAutostep {
-                max_height: CharacterLength::Absolute(step),
+                max_height: CharacterLength::Absolute(step_height),
                 min_width: CharacterLength::Absolute(radius / 3.0),
                 include_dynamic_bodies: false,
             }),
-            max_slope_climb_angle: slope,
-            min_slope_slide_angle: slope,
-            snap_to_ground: Some(CharacterLength::Absolute(step)),
+            max_slope_climb_angle: max_slope,
+            min_slope_slide_angle: max_slope,
+            snap_to_ground: Some(CharacterLength::Absolute(step_height)),
             ..Default::default()
         };
+
         Box::new(move |leg: &Leg| {
-            let mut center = vector(leg.eye.coords) - to_eye + Vector::Z * gap;
-            let (queries, mut fall_speed) = (world.query_pipeline(), 0.0);
-            for _ in 0..LEG_FRAMES {
-                let wish = (vector(leg.velocity) - Vector::Z * fall_speed) * seconds;
+            let queries = world.query_pipeline();
+            let mut center =
+                to_rapier(leg.start_eye.coords) - center_to_eye + Vector::Z * skin_width;
+            let mut fall_speed = 0.0;
+            for _ in 0..FRAMES_PER_LEG {
+                let desired = (to_rapier(leg.velocity) - Vector::Z * fall_speed) * dt;
                 let pose = Pose::from_translation(center);
-                let moved = controller.move_shape(seconds, &queries, &capsule, &pose, wish, drop);
-                center += moved.translation;
-                // Gravity only in the air spares it a collision with the floor at every step.
-                fall_speed = if moved.grounded {
+                let movement = controller.move_shape(dt, &queries, &capsule, &pose, desired, drop);
+                center += movement.translation;
+                // Gravity acts only in the air, which saves rapier a floor collision in each frame.
+                fall_speed = if movement.grounded {
                     0.0
                 } else {
-                    fall_speed + gravity * seconds
+                    fall_speed + gravity * dt
                 };
             }
-            Point3::from((center + to_eye).to_array().map(f64::from))
+            Point3::from((center + center_to_eye).to_array().map(f64::from))
         })
     }};
 }
 
-/// A random walk from home. It keeps away from long falls, in which there is little to do.
-fn legs(scene: &Scene, speed: f64) -> Vec<Leg> {
-    let (mut walker, mut random) = (Walker::default(), Rng::with_seed(1));
+/// Returns the legs of a random walk by osgish's walker, starting at the scene's home position.
+fn random_walk(scene: &Scene, speed: f64) -> Vec<Leg> {
+    let mut rng = Rng::with_seed(1);
+    let mut walker = Walker::default();
     walker.home(scene);
-    let try_leg = |_| {
-        let (sin, cos) = (TAU * random.f64()).sin_cos();
-        let (velocity, mut trial) = (Vector3::new(cos, sin, 0.0) * speed, walker.clone());
-        let is_airborne = |_: &u32| {
+
+    let mut legs = Vec::new();
+    for _ in 0..100 * LEG_COUNT {
+        // Try a random heading with a copy of the walker.
+        let (sin, cos) = (TAU * rng.f64()).sin_cos();
+        let velocity = Vector3::new(cos, sin, 0.0) * speed;
+        let mut trial = walker.clone();
+        let mut airborne_frames = 0;
+        for _ in 0..FRAMES_PER_LEG {
             trial.move_by(velocity * FRAME_SECONDS, FRAME_SECONDS, scene);
-            trial.last_step().contact() == Contact::Air
-        };
-        if (0..LEG_FRAMES).filter(is_airborne).count() > 30
-            || trial.last_step().contact() == Contact::Air
-        {
-            return None;
+            airborne_frames += u32::from(trial.last_step().contact() == Contact::Air);
         }
-        let eye = std::mem::replace(&mut walker, trial)
-            .pose()
-            .translation
-            .vector
-            .into();
-        Some(Leg { eye, velocity })
-    };
-    (0..100 * LEGS).filter_map(try_leg).take(LEGS).collect()
+        if airborne_frames > MAX_AIRBORNE_FRAMES || trial.last_step().contact() == Contact::Air {
+            continue;
+        }
+
+        let start_eye = eye_position(&walker);
+        legs.push(Leg {
+            start_eye,
+            velocity,
+        });
+        walker = trial;
+        if legs.len() == LEG_COUNT {
+            break;
+        }
+    }
+    legs
 }
 
-/// The least time of each runner in microseconds a step, and the level way that it covered.
-fn race(runners: &[Runner<'_>; 3], legs: &[Leg]) -> ([f64; 3], [f64; 3]) {
-    let (mut times, mut ways) = ([f64::INFINITY; 3], [0.0; 3]);
-    for turn in (0..3).cycle().take(3 * ROUNDS) {
-        let start = ThreadTime::now();
-        let way = |leg: &Leg| (runners[turn](leg) - leg.eye).xy().norm();
-        ways[turn] = legs.iter().map(way).sum();
-        let steps = legs.len() as f64 * f64::from(LEG_FRAMES);
-        times[turn] = times[turn].min(start.elapsed().as_secs_f64() * 1e6 / steps);
+/// Times the runners, which alternate for several rounds.
+///
+/// Returns each runner's best time in microseconds per frame, and the horizontal distance that each
+/// runner covered.
+fn measure(runners: &[Runner<'_>; 3], legs: &[Leg]) -> ([f64; 3], [f64; 3]) {
+    let frame_count = legs.len() as f64 * f64::from(FRAMES_PER_LEG);
+    let mut best_times = [f64::INFINITY; 3];
+    let mut distances = [0.0; 3];
+    for _ in 0..ROUNDS {
+        for (index, runner) in runners.iter().enumerate() {
+            let start = ThreadTime::now();
+            let leg_distance = |leg: &Leg| (runner(leg) - leg.start_eye).xy().norm();
+            distances[index] = legs.iter().map(leg_distance).sum();
+            let microseconds = start.elapsed().as_secs_f64() * 1e6 / frame_count;
+            best_times[index] = best_times[index].min(microseconds);
+        }
     }
-    (times, ways)
+    (best_times, distances)
 }
 
 fn main() {
     let mut meshes = vec![
         ("terrain".into(), scenes::terrain()),
-        ("town".into(), scenes::as_one_mesh(&demo::town())),
+        ("town".into(), scenes::merge_meshes(&demo::town())),
     ];
-    for file in std::env::args().skip(1) {
-        let mesh = scenes::as_one_mesh(&osgish::io::read(&file).unwrap().scene);
-        meshes.push((file, mesh));
+    for path in std::env::args().skip(1) {
+        let mesh = scenes::merge_meshes(&osgish::io::read(&path).unwrap().scene);
+        meshes.push((path, mesh));
     }
+
     println!(
-        "| mesh | m/s | osgish, µs | rapier f32 | f64 | times as fast as the faster | metres covered by each |"
+        "| mesh | m/s | osgish, µs | rapier f32 | f64 | times as fast as the faster \
+         | metres covered by each |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
-    for (mesh, scene) in &meshes {
+    for (name, scene) in &meshes {
         let geometry = scene.root_node().geometry().unwrap();
         let runners = [
-            ours(scene),
-            rapier!(rapier3d, f32, geometry),
-            rapier!(rapier3d_f64, f64, geometry),
+            osgish_runner(scene),
+            rapier_runner!(rapier3d, f32, geometry),
+            rapier_runner!(rapier3d_f64, f64, geometry),
         ];
         for speed in [1.4, 5.0, 20.0, 50.0] {
-            let ([own, single, double], ways) = race(&runners, &legs(scene, speed));
-            let ratio = single.min(double) / own;
+            let legs = random_walk(scene, speed);
+            let ([osgish, rapier_f32, rapier_f64], distances) = measure(&runners, &legs);
+            let speedup = rapier_f32.min(rapier_f64) / osgish;
             println!(
-                "| {mesh} | {speed} | {own:.2} | {single:.2} | {double:.2} | {ratio:.1} | {ways:.0?} |"
+                "| {name} | {speed} | {osgish:.2} | {rapier_f32:.2} | {rapier_f64:.2} \
+                 | {speedup:.1} | {distances:.0?} |"
             );
         }
     }

@@ -1,5 +1,7 @@
-//! Building, querying, editing and driving, on scenes made in code. Run with `cargo bench`.
-#![allow(missing_docs, reason = "criterion's macros make public functions")]
+//! Criterion benchmarks of queries, BVH builds, scene edits and driving, on generated scenes.
+//!
+//! Run them with `cargo bench`.
+#![allow(missing_docs, reason = "criterion's macros define public functions")]
 
 mod scenes;
 mod shapes;
@@ -8,61 +10,65 @@ use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use osgish::demo::Tour;
-use osgish::{DriveManipulator, Event, HitLimit, Manipulator, Pilot, Query, Scene};
+use osgish::{DriveManipulator, Event, HitLimit, LineSegment, Manipulator, Pilot, Query, Scene};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use scenes::{City, sight_lines, terrain};
+use scenes::{City, random_segments, terrain};
 
-fn pools() -> [(&'static str, ThreadPool); 2] {
-    let pool = |threads| {
-        ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-    };
-    [("one thread", pool(1)), ("two threads", pool(2))]
+const EDITS_PER_FRAME: usize = 100;
+
+fn thread_pools() -> [(&'static str, ThreadPool); 2] {
+    [("one thread", 1), ("two threads", 2)].map(|(name, threads)| {
+        let builder = ThreadPoolBuilder::new().num_threads(threads);
+        (name, builder.build().unwrap())
+    })
 }
 
-fn queries(criterion: &mut Criterion) {
-    for (name, scene) in [("terrain", terrain()), ("city", City::new().scene)] {
-        let (query, segments) = (Query::new(&scene), sight_lines(&scene, 1 << 15));
-        let mut group = criterion.benchmark_group(name);
+/// Times segment queries, singly and in batches.
+fn segment_queries(criterion: &mut Criterion) {
+    for (scene_name, scene) in [("terrain", terrain()), ("city", City::new().scene)] {
+        let query = Query::new(&scene);
+        let segments = random_segments(&scene, 1 << 15);
+        let mut group = criterion.benchmark_group(scene_name);
         group.throughput(Throughput::Elements(segments.len() as u64));
-        let each = || segments.iter().copied();
-        group.bench_function("nearest", |b| {
-            b.iter(|| each().filter_map(|s| query.nearest_hit(s)).count())
+
+        group.bench_function("nearest", |bencher| {
+            let cast = |&segment| query.nearest_hit(segment);
+            bencher.iter(|| segments.iter().filter_map(cast).count());
         });
-        group.bench_function("any", |b| {
-            b.iter(|| each().filter_map(|s| query.any_hit(s)).count())
+        group.bench_function("any", |bencher| {
+            let cast = |&segment| query.any_hit(segment);
+            bencher.iter(|| segments.iter().filter_map(cast).count());
         });
-        group.bench_function("all", |b| {
-            b.iter(|| each().map(|s| query.all_hits(s).len()).sum::<usize>())
+        group.bench_function("all", |bencher| {
+            let count_hits = |&segment| query.all_hits(segment).len();
+            bencher.iter(|| segments.iter().map(count_hits).sum::<usize>());
         });
-        for (threads, pool) in pools() {
-            let batch = || query.batch(&segments, HitLimit::Nearest);
-            group.bench_function(format!("batch on {threads}"), |b| {
-                b.iter(|| pool.install(batch))
+        for (pool_name, pool) in thread_pools() {
+            group.bench_function(format!("batch on {pool_name}"), |bencher| {
+                bencher.iter(|| pool.install(|| query.batch(&segments, HitLimit::Nearest)));
             });
         }
     }
 }
 
-fn building(criterion: &mut Criterion) {
+/// Times building all the BVHs of a new scene.
+fn bvh_builds(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("build");
     group.sample_size(10);
-    for (threads, pool) in pools() {
+    for (pool_name, pool) in thread_pools() {
         let prepare = |scene: &mut Scene| pool.install(|| Query::new(scene).prepare());
-        group.bench_function(format!("terrain on {threads}"), |b| {
-            b.iter_batched_ref(terrain, prepare, BatchSize::PerIteration)
+        group.bench_function(format!("terrain on {pool_name}"), |bencher| {
+            bencher.iter_batched_ref(terrain, prepare, BatchSize::PerIteration);
         });
-        group.bench_function(format!("city on {threads}"), |b| {
-            b.iter_batched_ref(|| City::new().scene, prepare, BatchSize::PerIteration)
+        group.bench_function(format!("city on {pool_name}"), |bencher| {
+            bencher.iter_batched_ref(|| City::new().scene, prepare, BatchSize::PerIteration);
         });
     }
 }
 
-/// Each frame is a hundred edits and a query.
-fn editing(criterion: &mut Criterion) {
+/// Times frames that edit the city and then run one query, which has to update the TLAS.
+fn scene_edits(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("frame");
     let edits: [(_, fn(&mut City)); 3] = [
         ("wander", City::wander),
@@ -71,54 +77,70 @@ fn editing(criterion: &mut Criterion) {
     ];
     for (name, edit) in edits {
         let mut city = City::new();
-        let segment = sight_lines(&city.scene, 1)[0];
-        group.bench_function(name, |b| {
-            b.iter(|| {
-                (0..100).for_each(|_| edit(&mut city));
+        let segment = random_segments(&city.scene, 1)[0];
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| {
+                for _ in 0..EDITS_PER_FRAME {
+                    edit(&mut city);
+                }
                 Query::new(&city.scene).nearest_hit(segment)
             });
         });
     }
 }
 
-/// A lap's steps, and their probes alone.
+/// Drives the demo tour, and returns its events and all the segments that the manipulator cast.
+fn record_lap(scene: &Scene) -> (Vec<Event>, Vec<LineSegment>) {
+    let mut tour = Tour::new(scene);
+    let mut pilot = Pilot::default();
+    pilot.home(scene);
+
+    let mut events = Vec::new();
+    let mut probes = Vec::new();
+    while let Some(event) = tour.next_event(&pilot) {
+        pilot.play(&event, scene).unwrap();
+        events.push(event);
+        let step = pilot.drive().last_step();
+        probes.extend(step.probes().map(|probe| probe.segment));
+    }
+    (events, probes)
+}
+
+/// Times the drive manipulator over one lap, and then times only that lap's segment queries.
 fn driving(criterion: &mut Criterion) {
     let scene = terrain();
-    let (mut at_home, mut tour) = (DriveManipulator::default(), Tour::new(&scene));
-    at_home.home(&scene);
-    let (mut pilot, mut frames, mut probes) = (Pilot::default(), Vec::<Event>::new(), Vec::new());
-    pilot.home(&scene);
-    while let Some(frame) = tour.next_event(&pilot) {
-        pilot.play(&frame, &scene).unwrap();
-        frames.push(frame);
-        probes.extend(
-            pilot
-                .drive()
-                .last_step()
-                .probes()
-                .map(|probe| probe.segment),
-        );
-    }
+    let mut drive_at_home = DriveManipulator::default();
+    drive_at_home.home(&scene);
+    let (events, probes) = record_lap(&scene);
     let mut group = criterion.benchmark_group("lap");
-    group.throughput(Throughput::Elements(frames.len() as u64));
-    group.bench_function("steps", |b| {
-        b.iter(|| {
-            let mut drive = at_home.clone();
-            frames
-                .iter()
-                .for_each(|frame| _ = drive.handle(frame, &scene));
+    group.throughput(Throughput::Elements(events.len() as u64));
+
+    group.bench_function("steps", |bencher| {
+        bencher.iter(|| {
+            let mut drive = drive_at_home.clone();
+            for event in &events {
+                _ = drive.handle(event, &scene);
+            }
             drive.pose()
         });
     });
+
     let query = Query::new(&scene);
-    group.bench_function("probes", |b| {
-        b.iter(|| {
-            probes
-                .iter()
-                .for_each(|&probe| _ = black_box(query.nearest_hit(probe)))
-        })
+    group.bench_function("probes", |bencher| {
+        bencher.iter(|| {
+            for &probe in &probes {
+                black_box(query.nearest_hit(probe));
+            }
+        });
     });
 }
 
-criterion_group!(benches, queries, shapes::shapes, building, editing, driving);
+criterion_group!(
+    benches,
+    segment_queries,
+    shapes::shape_queries,
+    bvh_builds,
+    scene_edits,
+    driving
+);
 criterion_main!(benches);

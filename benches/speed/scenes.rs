@@ -1,9 +1,14 @@
+//! The generated scenes and segments that the `speed`, parry and rapier benchmarks share.
+
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use osgish::{Geometry, LineSegment, NodeId, Scene, Transform, Vector3, demo};
+use osgish::{Geometry, LineSegment, NodeId, Scene, Transform, Traversal, Vector3, demo};
 
-/// One mesh of 2,000,000 triangles, 2 km square.
+/// The number of towers that [`City::relink`] keeps out of the graph.
+const MAX_UNLINKED_TOWERS: usize = 100;
+
+/// Returns a terrain that is one mesh of 2,000,000 triangles, 2 km along each side.
 pub(crate) fn terrain() -> Scene {
     const SIDE: u32 = 1001;
     let vertices = (0..SIDE * SIDE).map(|i| {
@@ -17,102 +22,107 @@ pub(crate) fn terrain() -> Scene {
     Scene::with_root(Geometry::new(vertices, triangles).unwrap())
 }
 
-/// Segments between random points of the scene's box.
-pub(crate) fn sight_lines(scene: &Scene, count: usize) -> Vec<LineSegment> {
+/// Returns segments between random points in the scene's AABB.
+pub(crate) fn random_segments(scene: &Scene, count: usize) -> Vec<LineSegment> {
     let bounds = scene.root_node().bounding_box().unwrap();
-    let mut random = Rng::with_seed(1);
-    let mut point = || bounds.min + (bounds.max - bounds.min).map(|size| size * random.f64());
+    let mut rng = Rng::with_seed(1);
+    let mut random_point = || bounds.min + (bounds.max - bounds.min).map(|size| size * rng.f64());
     (0..count)
-        .map(|_| LineSegment::new(point(), point()))
+        .map(|_| LineSegment::new(random_point(), random_point()))
         .collect()
 }
 
-/// Ten thousand instances of one tower, 20 m apart in one group.
+/// A scene with 10,000 instances of one tower, 20 m apart and all in one group.
 pub(crate) struct City {
     pub(crate) scene: Scene,
-    lots: Vec<NodeId>,
+    /// The transforms of the towers that are in the graph.
+    linked: Vec<NodeId>,
+    /// The transforms of the other towers, with the most recently unlinked at the front.
     unlinked: VecDeque<NodeId>,
-    random: Rng,
+    rng: Rng,
 }
 
 impl City {
     pub(crate) fn new() -> Self {
         let town = demo::town();
-        let mut drawables = town
+        let town_tower = town
             .root_node()
             .children()
-            .flat_map(|block| block.children());
-        let tower = drawables.find(|node| node.name() == Some("tower")).unwrap();
+            .flat_map(|block| block.children())
+            .find(|node| node.name() == Some("tower"))
+            .unwrap();
+
         let mut scene = Scene::new();
-        let tower = scene.insert(tower.geometry().unwrap().clone());
-        let lots = (0..10_000).map(|lot| {
-            let place = [lot % 100, lot / 100, 0].map(|step| 20.0 * f64::from(step));
-            let lot = scene
-                .add(scene.root(), Transform::from_translation(place))
-                .unwrap();
-            scene.link(lot, tower).unwrap();
-            lot
-        });
-        let lots = lots.collect();
+        let tower = scene.insert(town_tower.geometry().unwrap().clone());
+        let mut linked = Vec::new();
+        for index in 0..10_000 {
+            let position = [index % 100, index / 100, 0].map(|step| 20.0 * f64::from(step));
+            let transform = Transform::from_translation(position);
+            let transform = scene.add(scene.root(), transform).unwrap();
+            scene.link(transform, tower).unwrap();
+            linked.push(transform);
+        }
         Self {
             scene,
-            lots,
+            linked,
             unlinked: VecDeque::new(),
-            random: Rng::with_seed(2),
+            rng: Rng::with_seed(2),
         }
     }
 
-    /// Moves a tower by up to 2 m each way.
+    /// Moves a random tower by up to 2 m along x and along y.
     pub(crate) fn wander(&mut self) {
-        let step = self.anywhere(4.0) - Vector3::new(2.0, 2.0, 0.0);
-        let transform = self.any_transform();
-        transform.set_matrix(transform.matrix().append_translation(&step));
+        let offset = self.random_in_square(4.0) - Vector3::new(2.0, 2.0, 0.0);
+        let transform = self.random_transform();
+        transform.set_matrix(transform.matrix().append_translation(&offset));
     }
 
-    /// Moves a tower to anywhere in the city.
+    /// Moves a random tower to a random position in the city.
     pub(crate) fn teleport(&mut self) {
-        let place = self.anywhere(2000.0);
-        *self.any_transform() = Transform::from_translation(place);
+        let position = self.random_in_square(2000.0);
+        *self.random_transform() = Transform::from_translation(position);
     }
 
-    /// Unlinks a tower, and links the one that was unlinked a hundred turns ago.
+    /// Unlinks a random tower, and links the tower that was unlinked 100 calls ago.
     pub(crate) fn relink(&mut self) {
-        let (root, lot) = (
-            self.scene.root(),
-            self.lots.swap_remove(self.random.usize(..self.lots.len())),
-        );
-        self.scene.unlink(root, lot).unwrap();
-        self.unlinked.push_front(lot);
-        if self.unlinked.len() > 100 {
-            let lot = self.unlinked.pop_back().unwrap();
-            self.scene.link(root, lot).unwrap();
-            self.lots.push(lot);
+        let root = self.scene.root();
+        let index = self.rng.usize(..self.linked.len());
+        let tower = self.linked.swap_remove(index);
+        self.scene.unlink(root, tower).unwrap();
+        self.unlinked.push_front(tower);
+
+        if self.unlinked.len() > MAX_UNLINKED_TOWERS {
+            let oldest = self.unlinked.pop_back().unwrap();
+            self.scene.link(root, oldest).unwrap();
+            self.linked.push(oldest);
         }
     }
 
-    fn anywhere(&mut self, side: f64) -> Vector3<f64> {
-        Vector3::new(self.random.f64(), self.random.f64(), 0.0) * side
+    /// Returns a horizontal vector whose x and y are between 0 and `side`.
+    fn random_in_square(&mut self, side: f64) -> Vector3<f64> {
+        Vector3::new(self.rng.f64(), self.rng.f64(), 0.0) * side
     }
 
-    fn any_transform(&mut self) -> &mut Transform {
-        let lot = self.lots[self.random.usize(..self.lots.len())];
-        self.scene.node_mut(lot).unwrap().transform_mut().unwrap()
+    fn random_transform(&mut self) -> &mut Transform {
+        let id = self.linked[self.rng.usize(..self.linked.len())];
+        self.scene.node_mut(id).unwrap().transform_mut().unwrap()
     }
 }
 
-/// What a peer with no scene graph is given.
-#[allow(dead_code, reason = "it is for the races")]
-pub(crate) fn as_one_mesh(scene: &Scene) -> Scene {
-    let mut corners = Vec::new();
-    for (node, matrix) in scene.root_node().instances(Default::default()) {
-        let own = node
-            .geometry()
-            .into_iter()
-            .flat_map(|mesh| mesh.triangles().flatten().filter_map(|at| mesh.vertex(at)));
-        corners.extend(own.map(|corner| matrix.transform_point(&corner)));
+/// Merges a scene's triangles into one world-space mesh, for a library that has no scene graph.
+#[allow(dead_code, reason = "only the parry and rapier benchmarks use this")]
+pub(crate) fn merge_meshes(scene: &Scene) -> Scene {
+    let mut vertices = Vec::new();
+    for (node, matrix) in scene.root_node().instances(Traversal::default()) {
+        let Some(mesh) = node.geometry() else {
+            continue;
+        };
+        for index in mesh.triangles().flatten() {
+            vertices.push(matrix.transform_point(&mesh.vertex(index).unwrap()));
+        }
     }
-    let triangles = (0..corners.len() as u32)
+    let triangles = (0..vertices.len() as u32)
         .step_by(3)
-        .map(|at| [at, at + 1, at + 2]);
-    Scene::with_root(Geometry::new(corners, triangles).unwrap())
+        .map(|i| [i, i + 1, i + 2]);
+    Scene::with_root(Geometry::new(vertices, triangles).unwrap())
 }

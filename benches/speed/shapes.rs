@@ -1,4 +1,4 @@
-//! Every question that is not a segment.
+//! Benchmarks of rays, shape casts, overlaps, selections, query options and frustum culling.
 
 use std::hint::black_box;
 
@@ -8,127 +8,119 @@ use osgish::{
     PrimitiveKind, Query, Vector3, Viewport,
 };
 
-use crate::scenes::{City, sight_lines, terrain};
+use crate::scenes::{City, random_segments, terrain};
 
-type Question = fn(&Query<'_>, LineSegment) -> usize;
+/// A function that runs one query and returns the number of results.
+///
+/// The query takes its position from the segment's start, and its direction from the segment.
+type QueryFn = fn(&Query<'_>, LineSegment) -> usize;
 
-/// Each is asked at the start of a sight line, and along it.
-const QUESTIONS: [(&str, Question); 17] = [
-    ("ray", |query, line| {
-        query
-            .ray_hits(line.start, way(line), HitLimit::Nearest)
-            .len()
+const QUERIES: [(&str, QueryFn); 17] = [
+    ("ray", |query, segment| {
+        let hits = query.ray_hits(segment.start, direction(segment), HitLimit::Nearest);
+        hits.len()
     }),
-    ("ground", |query, line| {
-        query.ground_below(line.start).iter().len()
+    ("ground", |query, segment| {
+        count(query.ground_below(segment.start))
     }),
-    ("closest point", |query, line| {
-        query.closest_point(line.start, f64::INFINITY).iter().len()
+    ("closest point", |query, segment| {
+        count(query.closest_point(segment.start, f64::INFINITY))
     }),
-    ("sphere overlap", |query, line| {
-        query.overlaps(Capsule::sphere(line.start, 5.0)).len()
+    ("sphere overlap", |query, segment| {
+        query.overlaps(Capsule::sphere(segment.start, 5.0)).len()
     }),
-    ("capsule overlap", |query, line| {
-        query.overlaps(walker(line)).len()
+    ("capsule overlap", |query, segment| {
+        query.overlaps(upright_capsule(segment)).len()
     }),
-    ("deepest overlap", |query, line| {
-        query.deepest_overlap(walker(line)).iter().len()
+    ("deepest overlap", |query, segment| {
+        count(query.deepest_overlap(upright_capsule(segment)))
     }),
-    ("sphere sweep", |query, line| {
-        query
-            .sweep(Capsule::sphere(line.start, 0.5), way(line))
-            .iter()
-            .len()
+    ("sphere sweep", |query, segment| {
+        count(query.sweep(Capsule::sphere(segment.start, 0.5), direction(segment)))
     }),
-    ("capsule sweep", |query, line| {
-        query.sweep(walker(line), way(line)).iter().len()
+    ("capsule sweep", |query, segment| {
+        count(query.sweep(upright_capsule(segment), direction(segment)))
     }),
-    ("pick", |query, line| {
-        query.pick(&camera(line), [400.0, 300.0], 3.0).len()
+    ("pick", |query, segment| {
+        query.pick(&camera(segment), [400.0, 300.0], 3.0).len()
     }),
-    ("rectangle", |query, line| {
+    ("rectangle", |query, segment| {
         let corners = [[390.0, 290.0], [410.0, 310.0]];
-        query
-            .select_rectangle(&camera(line), corners, PrimitiveKind::ALL)
-            .len()
+        let selections = query.select_rectangle(&camera(segment), corners, PrimitiveKind::ALL);
+        selections.len()
     }),
-    ("polytope", |query, line| {
-        query.select(&room(line), PrimitiveKind::ALL).len()
+    ("polytope", |query, segment| {
+        query.select(&cube(segment), PrimitiveKind::ALL).len()
     }),
-    ("cut", |query, line| {
-        Plane::new(line.start, way(line)).map_or(0, |plane| query.cut(plane, &room(line)).len())
+    ("cut", |query, segment| {
+        let plane = Plane::new(segment.start, direction(segment));
+        plane.map_or(0, |plane| query.cut(plane, &cube(segment)).len())
     }),
-    ("filter", |query, line| {
-        let is_other = |node: NodeRef<'_>| node.name() != Some("my car");
-        query
-            .clone()
-            .with_filter(&is_other)
-            .nearest_hit(line)
-            .iter()
-            .len()
+    ("filter", |query, segment| {
+        let filter = |node: NodeRef<'_>| node.name() != Some("my car");
+        count(query.clone().with_filter(&filter).nearest_hit(segment))
     }),
-    ("front faces", |query, line| {
-        query
-            .clone()
-            .with_faces(Faces::Front)
-            .nearest_hit(line)
-            .iter()
-            .len()
+    ("front faces", |query, segment| {
+        count(query.clone().with_faces(Faces::Front).nearest_hit(segment))
     }),
-    // Normals, UVs and colours are blended as this is.
-    ("blend", |query, line| {
-        query
-            .nearest_hit(line)
-            .and_then(|hit| black_box(hit.local_point(query.scene())))
-            .iter()
-            .len()
+    // Normals, UVs and colours are interpolated like `local_point`, so they are not timed too.
+    ("blend", |query, segment| {
+        let hit = query.nearest_hit(segment);
+        count(hit.and_then(|hit| black_box(hit.local_point(query.scene()))))
     }),
-    ("unloaded", |query, line| query.unloaded(line).len()),
-    ("cull", |query, line| {
-        let mut cull = Cull::new(&camera(line));
+    ("unloaded", |query, segment| query.unloaded(segment).len()),
+    ("cull", |query, segment| {
+        let mut cull = Cull::new(&camera(segment));
         query.scene().accept(&mut cull);
         cull.draws().len()
     }),
 ];
 
-fn way(line: LineSegment) -> Vector3<f64> {
-    line.end - line.start
-}
-
-fn walker(line: LineSegment) -> Capsule {
-    Capsule::new(line.start, line.start + Vector3::z(), 0.4)
-}
-
-fn camera(line: LineSegment) -> Camera {
-    Camera::perspective(Viewport::new(800.0, 600.0), 1.0, 1.0..500.0).looking_at(
-        line.start,
-        line.end,
-        Vector3::z(),
-    )
-}
-
-/// A cube of 40 m.
-fn room(line: LineSegment) -> Polytope {
-    let [min, max] = [-20.0, 20.0].map(|reach| line.start + Vector3::repeat(reach));
-    Polytope::from_box(&BoundingBox { min, max })
-}
-
-pub(crate) fn shapes(criterion: &mut Criterion) {
-    for (name, scene) in [("terrain", terrain()), ("city", City::new().scene)] {
-        let (query, lines) = (Query::new(&scene), sight_lines(&scene, 1 << 10));
+pub(crate) fn shape_queries(criterion: &mut Criterion) {
+    for (scene_name, scene) in [("terrain", terrain()), ("city", City::new().scene)] {
+        let segments = random_segments(&scene, 1 << 10);
+        let query = Query::new(&scene);
         query.prepare();
-        let mut group = criterion.benchmark_group(format!("{name} shapes"));
-        group
-            .throughput(Throughput::Elements(lines.len() as u64))
-            .sample_size(10);
-        for (name, ask) in QUESTIONS {
-            group.bench_function(name, |b| {
-                b.iter(|| {
-                    lines
-                        .iter()
-                        .for_each(|&line| _ = black_box(ask(&query, line)))
+        let mut group = criterion.benchmark_group(format!("{scene_name} shapes"));
+        group.throughput(Throughput::Elements(segments.len() as u64));
+        group.sample_size(10);
+
+        for (query_name, run_query) in QUERIES {
+            group.bench_function(query_name, |bencher| {
+                bencher.iter(|| {
+                    for &segment in &segments {
+                        black_box(run_query(&query, segment));
+                    }
                 });
             });
         }
     }
+}
+
+fn count<T>(result: Option<T>) -> usize {
+    usize::from(result.is_some())
+}
+
+fn direction(segment: LineSegment) -> Vector3<f64> {
+    segment.end - segment.start
+}
+
+/// Returns a capsule as large as a person, at the segment's start.
+fn upright_capsule(segment: LineSegment) -> Capsule {
+    Capsule::new(segment.start, segment.start + Vector3::z(), 0.4)
+}
+
+/// Returns a camera that looks along the segment from its start.
+fn camera(segment: LineSegment) -> Camera {
+    let camera = Camera::perspective(Viewport::new(800.0, 600.0), 1.0, 1.0..500.0);
+    camera.looking_at(segment.start, segment.end, Vector3::z())
+}
+
+/// Returns a cube with sides of 40 m, centred on the segment's start.
+fn cube(segment: LineSegment) -> Polytope {
+    let half_size = Vector3::repeat(20.0);
+    Polytope::from_box(&BoundingBox {
+        min: segment.start - half_size,
+        max: segment.start + half_size,
+    })
 }
