@@ -2,12 +2,17 @@
 
 /// Coordinate reference systems.
 pub mod crs {
-    pub use crate::crs::*;
+    #[cfg(feature = "crs")]
+    pub use crate::crs::registry;
+    pub use crate::crs::{Crs, CrsKind, is_earth};
 }
 
 /// Batched queries against a scene that is split into tiles.
 pub mod tiles {
-    pub use crate::tiles::*;
+    pub use crate::tiles::{
+        BYTES_PER_QUERY, Inliers, MissingTile, QueryBatch, Schedule, TileBvh, TilePath, TileRef,
+        TileScan, TileSource, UNBOUNDED, aabb_entry_ratio, blas_bytes, padded_aabb,
+    };
 }
 
 pub use crate::terrain::grid::GridSurface;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use nalgebra::{Point3, Unit, Vector3};
 use smallvec::SmallVec;
 
-use crate::tiles::{Label, Missing};
+use crate::tiles::{MissingTile, TilePath};
 
 /// What one question to a [`Terrain`](crate::terrain::Terrain) found, and whether that can be trusted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub(super) surfaces: SmallVec<[Surface; 1]>,
-    pub(super) missing: Option<Missing>,
+    pub(super) missing: Option<MissingTile>,
     pub(super) visibility: Option<Visibility>,
     pub(super) meets_hole: bool,
 }
@@ -37,7 +37,7 @@ pub struct Surface {
     pub(super) point: Point3<f64>,
     pub(super) normal: Unit<Vector3<f64>>,
     pub(super) primitive: u32,
-    pub(super) label: Arc<Label>,
+    pub(super) label: Arc<TilePath>,
 }
 
 impl Answer {

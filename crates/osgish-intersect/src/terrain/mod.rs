@@ -39,7 +39,7 @@ pub use warning::TerrainWarning;
 use crate::hit::HitLimit;
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::tiles::{BYTES_PER_QUESTION, Whole, World};
+use crate::tiles::{BYTES_PER_QUERY, InMemory, TileSource};
 use chart::Chart;
 use georeference::Georeference;
 use grid::Grids;
@@ -86,7 +86,7 @@ const BATCH_SHARE: f64 = 0.75;
 #[doc(alias = "osgSim")]
 #[must_use]
 pub struct Terrain<'a> {
-    world: Box<dyn World + 'a>,
+    world: Box<dyn TileSource + 'a>,
     grids: Grids,
     /// Around the triangles that are not outliers, and around the cells of grids.
     bounds: Option<BoundingBox>,
@@ -104,20 +104,20 @@ type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 impl<'a> Query<'a> {
     /// The terrain answers for what this query sees. It looks at every node once, so keep it.
     pub fn terrain(&self) -> Terrain<'a> {
-        Terrain::of(Whole::new(self.clone()))
+        Terrain::from_source(InMemory::new(self.clone()))
     }
 }
 
 impl<'a> Terrain<'a> {
     #[doc(hidden)]
-    pub fn of(world: impl World + 'a) -> Self {
-        let top = world.top();
+    pub fn from_source(world: impl TileSource + 'a) -> Self {
+        let top = world.root_tile();
         let grids = Grids::find(&top);
         let bounds = grids.widen(
             world
                 .inliers()
                 .map(|inliers| inliers.bounds)
-                .or(world.bounds()),
+                .or(world.bounding_box()),
         );
         let georeference = Georeference::new(&top, bounds);
         let mut terrain = Self {
@@ -144,7 +144,7 @@ impl<'a> Terrain<'a> {
     /// For [`Coordinates::LonLat`], if the scene has no georeference or its projection is not
     /// supported. For [`Coordinates::Map`], if it is a globe.
     pub fn with_coordinates(mut self, coordinates: Coordinates) -> Result<Self, TerrainError> {
-        let top = self.world.top();
+        let top = self.world.root_tile();
         let bounds = self.bounds;
         self.grids = Grids::find(&top);
         self.georeference = match coordinates {
@@ -250,14 +250,14 @@ impl<'a> Terrain<'a> {
     /// as its memory holds.
     pub fn batch_len(&self) -> usize {
         let enough = QUESTIONS_PER_THREAD * rayon::current_num_threads();
-        let fitting = |bytes| (bytes as f64 * BATCH_SHARE) as usize / BYTES_PER_QUESTION;
-        let len = self.world.memory().map_or(enough, fitting);
+        let fitting = |bytes| (bytes as f64 * BATCH_SHARE) as usize / BYTES_PER_QUERY;
+        let len = self.world.memory_budget().map_or(enough, fitting);
         len.clamp(QUESTIONS_PER_THREAD, u32::MAX as usize)
     }
 
     /// Returns how many sight lines to ask at once. Each takes more memory than another question.
     pub fn sight_batch_len(&self) -> usize {
-        match self.world.memory() {
+        match self.world.memory_budget() {
             Some(_) => self.batch_len() / QUESTIONS_PER_SIGHT,
             None => self.batch_len(),
         }
@@ -320,7 +320,7 @@ impl<'a> Terrain<'a> {
         self.world
             .inliers()
             .map(|inliers| inliers.sphere)
-            .or(self.world.sphere())
+            .or(self.world.bounding_sphere())
     }
 
     /// How far a world point could be from the origin, whatever is loaded.

@@ -42,7 +42,7 @@ impl Raster {
 
     /// The same cells where a point is at `origin + scale * point`.
     #[doc(hidden)]
-    pub fn mapped(&self, origin: Point2<f64>, scale: Vector2<f64>) -> Self {
+    pub fn transformed(&self, origin: Point2<f64>, scale: Vector2<f64>) -> Self {
         Self {
             anchor: origin + self.anchor.coords.component_mul(&scale),
             steps: Matrix2::from_diagonal(&scale) * self.steps,

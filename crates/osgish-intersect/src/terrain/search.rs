@@ -14,7 +14,7 @@ use super::{Answer, Progress, Surface, Terrain};
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::tiles::{Label, Questions, Slot, entry};
+use crate::tiles::{QueryBatch, TilePath, TileRef, aabb_entry_ratio};
 
 /// So many are put to a part by one thread at a time.
 const SEGMENTS_PER_TASK: usize = 1024;
@@ -125,7 +125,7 @@ impl Terrain<'_> {
             max_hits,
             hits: AtomicUsize::new(0),
         };
-        self.world.ask(&search);
+        self.world.run(&search);
         if search.has_too_many_hits() {
             return None;
         }
@@ -167,13 +167,13 @@ impl<L: Lines> Search<'_, L> {
             .whole_ratio(surface.ratio)
     }
 
-    fn find(&self, which: &[u32], part: &Query<'_>, label: &Label) -> Vec<(usize, Surface)> {
+    fn find(&self, which: &[u32], part: &Query<'_>, label: &TilePath) -> Vec<(usize, Surface)> {
         let scene = part.scene();
         let mut part = part.clone();
         if L::SEES_BOTH_FACES {
             part = part.with_faces(Faces::Both);
         }
-        let mut instances = HashMap::<_, (Arc<Label>, Matrix4<f64>)>::new();
+        let mut instances = HashMap::<_, (Arc<TilePath>, Matrix4<f64>)>::new();
         let mut surface = |question, index: usize, piece: &Piece, hit: &Hit| {
             let (label, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
                 let matrix = hit.path(scene).and_then(|path| path.matrix(scene).ok());
@@ -243,29 +243,29 @@ impl<L: Lines> Search<'_, L> {
     }
 }
 
-impl<L: Lines> Questions for Search<'_, L> {
-    fn count(&self) -> u32 {
+impl<L: Lines> QueryBatch for Search<'_, L> {
+    fn query_count(&self) -> u32 {
         self.count
     }
 
-    fn eye(&self) -> Point3<f64> {
+    fn origin(&self) -> Point3<f64> {
         self.lines.segment(0).start
     }
 
-    fn touches(&self, question: u32, bounds: &BoundingBox) -> bool {
+    fn may_touch(&self, question: u32, bounds: &BoundingBox) -> bool {
         let segment = self.lines.segment(question as usize);
-        let ratio = entry(&segment, self.lines.max_offset(question as usize), bounds);
+        let ratio = aabb_entry_ratio(&segment, self.lines.max_offset(question as usize), bounds);
         ratio.is_some_and(|ratio| ratio <= self.reach(question)) && !self.has_too_many_hits()
     }
 
-    fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label) {
+    fn run_on_tile(&self, which: &[u32], part: &Query<'_>, label: &TilePath) {
         let tasks = which
             .par_chunks(SEGMENTS_PER_TASK)
             .filter(|_| !self.has_too_many_hits());
         tasks.for_each(|which| self.keep(self.find(which, part, label)));
     }
 
-    fn note_missing(&self, which: &[u32], slot: &Slot) {
+    fn record_missing(&self, which: &[u32], slot: &TileRef) {
         let mut answers = self.answers();
         for question in which.iter().map(|&it| it as usize) {
             let mut pieces = (0..).map_while(|index| self.lines.piece(question, index));
@@ -275,12 +275,12 @@ impl<L: Lines> Questions for Search<'_, L> {
                 Some(missing)
             });
             if let Some(missing) = first {
-                missing.offer(&mut answers[question].missing);
+                missing.keep_if_nearer(&mut answers[question].missing);
             }
         }
     }
 
-    fn advance(&self, share: f64) {
+    fn report_progress(&self, share: f64) {
         (self.progress)(share * self.share);
     }
 }

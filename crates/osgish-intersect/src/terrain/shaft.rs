@@ -30,7 +30,7 @@ pub(super) struct Shaft {
 impl Terrain<'_> {
     pub(super) fn shaft(&self) -> Shaft {
         let round_up = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
-        let root = self.world.top().scene().root_node();
+        let root = self.world.root_tile().scene().root_node();
         let known = root.inlier_box().or(root.bounding_box());
         let known = known.map(|bounds| bounds.magnitudes()).unwrap_or_default();
         let outer_box = root.inlier_box().and(root.bounding_box());

@@ -4,10 +4,10 @@
 //! The questions go to the parts, and not the parts to the questions. Each part is shown all that
 //! may touch it, so it is read once for a batch, and each question keeps the best of its answers.
 
-mod label;
-mod slot;
-mod slot_tree;
-mod survey;
+mod scan;
+mod tile_bvh;
+mod tile_path;
+mod tile_ref;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,10 +15,10 @@ use std::sync::Arc;
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, BoundingSphere, Geometry, NodeRef};
 
-pub use label::Label;
-pub use slot::{EVERYWHERE, Missing, Slot, expected_box};
-pub use slot_tree::{Pace, SlotTree};
-pub use survey::Survey;
+pub use scan::TileScan;
+pub use tile_bvh::{Schedule, TileBvh};
+pub use tile_path::TilePath;
+pub use tile_ref::{MissingTile, TileRef, UNBOUNDED, padded_aabb};
 
 use crate::blas::Blas;
 use crate::query::Query;
@@ -41,67 +41,67 @@ impl Inliers {
     }
 }
 
-pub trait World: Send + Sync {
+pub trait TileSource: Send + Sync {
     /// The part that has the root.
-    fn top(&self) -> Query<'_>;
+    fn root_tile(&self) -> Query<'_>;
 
     /// The root's, as if all were loaded.
-    fn sphere(&self) -> Option<BoundingSphere>;
+    fn bounding_sphere(&self) -> Option<BoundingSphere>;
 
     /// Around all that can be hit.
-    fn bounds(&self) -> Option<BoundingBox>;
+    fn bounding_box(&self) -> Option<BoundingBox>;
 
     /// Returns the bounds without the outliers, or `None` if there are none.
     fn inliers(&self) -> Option<Inliers>;
 
     /// The bytes that it and a batch may take together, if that is limited.
-    fn memory(&self) -> Option<usize>;
+    fn memory_budget(&self) -> Option<usize>;
 
-    fn ask(&self, questions: &dyn Questions);
+    fn run(&self, questions: &dyn QueryBatch);
 }
 
 /// A batch, whose questions go by their numbers. Its methods are called from many threads at once.
-pub trait Questions: Sync {
-    fn count(&self) -> u32;
+pub trait QueryBatch: Sync {
+    fn query_count(&self) -> u32;
 
     /// What is near this point is asked first.
-    fn eye(&self) -> Point3<f64>;
+    fn origin(&self) -> Point3<f64>;
 
     /// Whether anything in the box could change the answer so far.
-    fn touches(&self, question: u32, bounds: &BoundingBox) -> bool;
+    fn may_touch(&self, question: u32, bounds: &BoundingBox) -> bool;
 
     /// Puts some of them to a part, whose root hangs at `label`.
-    fn answer(&self, which: &[u32], part: &Query<'_>, label: &Label);
+    fn run_on_tile(&self, which: &[u32], part: &Query<'_>, label: &TilePath);
 
     /// Tells some of them that a slot has no part.
-    fn note_missing(&self, which: &[u32], slot: &Slot);
+    fn record_missing(&self, which: &[u32], slot: &TileRef);
 
     /// Notes that a further share of the work is done.
-    fn advance(&self, _share: f64) {}
+    fn report_progress(&self, _share: f64) {}
 
     /// Long lists leave holes in the heap, so one is copied only if it changes, and to its size.
-    fn touching<'a>(&self, among: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
-        let touches = |&it: &u32| self.touches(it, bounds);
-        let Some(first_miss) = among.iter().position(|it| !touches(it)) else {
+    fn select_touching<'a>(&self, among: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
+        let may_touch = |&it: &u32| self.may_touch(it, bounds);
+        let Some(first_miss) = among.iter().position(|it| !may_touch(it)) else {
             return among.into();
         };
         let mut which = among[..first_miss].to_vec();
-        which.extend(among[first_miss + 1..].iter().copied().filter(touches));
+        which.extend(among[first_miss + 1..].iter().copied().filter(may_touch));
         which.shrink_to_fit();
         which.into()
     }
 }
 
 /// About what a question, its answer and its places in the lists take.
-pub const BYTES_PER_QUESTION: usize = 152;
+pub const BYTES_PER_QUERY: usize = 152;
 
 /// What a mesh's tree takes, if it has been built.
-pub fn tree_bytes(geometry: &Geometry) -> Option<usize> {
+pub fn blas_bytes(geometry: &Geometry) -> Option<usize> {
     Some(geometry.cache().get::<Arc<Blas>>()?.bytes())
 }
 
 /// The ratio at which a segment comes within `reach` of a box, or a little before.
-pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
+pub fn aabb_entry_ratio(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
     let size = segment.start.coords.abs().sup(&segment.end.coords.abs());
     let margin = axis_margins(size) + axis_margins(bounds.magnitudes());
     let [enter, _] = segment.clip_to_aabb(bounds, margin.add_scalar(reach))?;
@@ -109,29 +109,29 @@ pub fn entry(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<
 }
 
 /// A scene as it is. What it has not loaded is missing.
-pub(crate) struct Whole<'a> {
+pub(crate) struct InMemory<'a> {
     query: Query<'a>,
-    unloaded: SlotTree,
+    unloaded: TileBvh,
 }
 
-impl<'a> Whole<'a> {
+impl<'a> InMemory<'a> {
     pub(crate) fn new(query: Query<'a>) -> Self {
-        let survey = Survey::of(&query, query.traversal(), &Label::default(), |_| false);
-        let unloaded = SlotTree::new(survey.slots);
+        let survey = TileScan::new(&query, query.traversal(), &TilePath::default(), |_| false);
+        let unloaded = TileBvh::new(survey.tile_refs);
         Self { query, unloaded }
     }
 }
 
-impl World for Whole<'_> {
-    fn top(&self) -> Query<'_> {
+impl TileSource for InMemory<'_> {
+    fn root_tile(&self) -> Query<'_> {
         self.query.clone()
     }
 
-    fn sphere(&self) -> Option<BoundingSphere> {
+    fn bounding_sphere(&self) -> Option<BoundingSphere> {
         self.query.scene().root_node().bounding_sphere()
     }
 
-    fn bounds(&self) -> Option<BoundingBox> {
+    fn bounding_box(&self) -> Option<BoundingBox> {
         self.query.scene().root_node().bounding_box()
     }
 
@@ -139,15 +139,15 @@ impl World for Whole<'_> {
         Inliers::from_node(self.query.scene().root_node())
     }
 
-    fn memory(&self) -> Option<usize> {
+    fn memory_budget(&self) -> Option<usize> {
         None
     }
 
-    fn ask(&self, questions: &dyn Questions) {
-        let all = Vec::from_iter(0..questions.count());
-        questions.answer(&all, &self.query, &Label::default());
-        let missing = |slot: &Slot, which: &[u32], _| questions.note_missing(which, slot);
-        (self.unloaded).visit(questions, &all, 0.0, &|| Pace::Together, &missing);
-        questions.advance(1.0);
+    fn run(&self, questions: &dyn QueryBatch) {
+        let all = Vec::from_iter(0..questions.query_count());
+        questions.run_on_tile(&all, &self.query, &TilePath::default());
+        let missing = |slot: &TileRef, which: &[u32], _| questions.record_missing(which, slot);
+        (self.unloaded).traverse(questions, &all, 0.0, &|| Schedule::Parallel, &missing);
+        questions.report_progress(1.0);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use lru::LruCache;
-use osgish_intersect::internal::tiles::Label;
+use osgish_intersect::internal::tiles::TilePath;
 
 use super::tile::Tile;
 use super::{lock, size};
@@ -12,7 +12,7 @@ pub(super) struct Cache(Mutex<Shelf>);
 
 struct Shelf {
     /// Each with its bytes.
-    tiles: LruCache<Label, (Arc<Tile>, usize)>,
+    tiles: LruCache<TilePath, (Arc<Tile>, usize)>,
     memory: usize,
     /// By the tiles, and by the batches that are being asked.
     taken: usize,
@@ -41,7 +41,7 @@ impl Cache {
         self.change(|shelf| shelf.taken > shelf.memory)
     }
 
-    pub(super) fn get(&self, label: &Label) -> Option<Arc<Tile>> {
+    pub(super) fn get(&self, label: &TilePath) -> Option<Arc<Tile>> {
         Some(lock(&self.0).tiles.get(label)?.0.clone())
     }
 
@@ -92,7 +92,7 @@ impl Shelf {
         dropped
     }
 
-    fn take(&mut self, label: &Label) -> Option<Arc<Tile>> {
+    fn take(&mut self, label: &TilePath) -> Option<Arc<Tile>> {
         let (tile, bytes) = self.tiles.pop(label)?;
         self.taken -= bytes;
         Some(tile)

@@ -9,7 +9,7 @@ use nalgebra::Point3;
 use osgish_core::internal::{TreeLine, write_tree};
 use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene, Statistics, Traversal};
 use osgish_intersect::Query;
-use osgish_intersect::internal::tiles::{Label, Pace, Questions, Slot};
+use osgish_intersect::internal::tiles::{QueryBatch, Schedule, TilePath, TileRef};
 use rayon::prelude::*;
 
 use super::files::{FileId, Lineage};
@@ -38,7 +38,7 @@ impl Pager {
             census: Mutex::default(),
             advance: &advance,
         };
-        self.ask(&count, Pace::Together);
+        self.ask(&count, Schedule::Parallel);
         let nodes = self.nodes(&self.scene, &Lineage::default(), &Mutex::default());
         Census {
             nodes,
@@ -107,20 +107,20 @@ struct Count<'a> {
     advance: &'a (dyn Fn(f64) + Sync),
 }
 
-impl Questions for Count<'_> {
-    fn count(&self) -> u32 {
+impl QueryBatch for Count<'_> {
+    fn query_count(&self) -> u32 {
         1
     }
 
-    fn eye(&self) -> Point3<f64> {
+    fn origin(&self) -> Point3<f64> {
         Point3::origin()
     }
 
-    fn touches(&self, _: u32, _: &BoundingBox) -> bool {
+    fn may_touch(&self, _: u32, _: &BoundingBox) -> bool {
         true
     }
 
-    fn answer(&self, _: &[u32], part: &Query<'_>, _: &Label) {
+    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, _: &TilePath) {
         let mut statistics = Statistics::new(self.traversal.clone());
         part.scene().accept(&mut statistics);
         let mut census = lock(&self.census);
@@ -129,9 +129,9 @@ impl Questions for Count<'_> {
         census.triangles += statistics.triangles();
     }
 
-    fn note_missing(&self, _: &[u32], _: &Slot) {}
+    fn record_missing(&self, _: &[u32], _: &TileRef) {}
 
-    fn advance(&self, share: f64) {
+    fn report_progress(&self, share: f64) {
         (self.advance)(share);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
 use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{
-    BYTES_PER_QUESTION, Inliers, Label, Pace, Questions, Slot, World,
+    BYTES_PER_QUERY, Inliers, QueryBatch, Schedule, TilePath, TileRef, TileSource,
 };
 
 use super::tile::{Tile, View};
@@ -18,16 +18,16 @@ use crate::import::external_ref::ExternalRef;
 /// Keeps the trait off the public type.
 pub(super) struct Paged<'a>(pub(super) &'a Pager);
 
-impl World for Paged<'_> {
-    fn top(&self) -> Query<'_> {
+impl TileSource for Paged<'_> {
+    fn root_tile(&self) -> Query<'_> {
         self.0.query(&self.0.scene)
     }
 
-    fn sphere(&self) -> Option<BoundingSphere> {
+    fn bounding_sphere(&self) -> Option<BoundingSphere> {
         self.0.sphere
     }
 
-    fn bounds(&self) -> Option<BoundingBox> {
+    fn bounding_box(&self) -> Option<BoundingBox> {
         self.0.bounds
     }
 
@@ -35,20 +35,20 @@ impl World for Paged<'_> {
         self.0.inliers
     }
 
-    fn memory(&self) -> Option<usize> {
+    fn memory_budget(&self) -> Option<usize> {
         Some(self.0.cache.memory())
     }
 
-    fn ask(&self, questions: &dyn Questions) {
-        self.0.ask(questions, Pace::Together);
+    fn run(&self, questions: &dyn QueryBatch) {
+        self.0.ask(questions, Schedule::Parallel);
     }
 }
 
 struct Sweep<'a> {
     pager: &'a Pager,
-    questions: &'a dyn Questions,
+    questions: &'a dyn QueryBatch,
     /// While there is memory for it.
-    pace: Pace,
+    pace: Schedule,
     /// The bytes of the tiles that it has had to read.
     read: AtomicUsize,
     /// Past so many, it drops each tile that it has read as soon as it is done with it.
@@ -56,9 +56,9 @@ struct Sweep<'a> {
 }
 
 impl Pager {
-    pub(super) fn ask(&self, questions: &dyn Questions, pace: Pace) {
-        let (count, memory) = (questions.count(), self.cache.memory());
-        let bytes = count as usize * BYTES_PER_QUESTION;
+    pub(super) fn ask(&self, questions: &dyn QueryBatch, pace: Schedule) {
+        let (count, memory) = (questions.query_count(), self.cache.memory());
+        let bytes = count as usize * BYTES_PER_QUERY;
         let mut most_kept = usize::MAX;
         if bytes > memory / 2 {
             // Its tiles would only push each other out, and the heap would grow with each batch.
@@ -89,17 +89,17 @@ impl Sweep<'_> {
         };
         let mut failed = self.slots(tile, &view, &done, which, below_share);
         while !failed.is_empty() {
-            done.extend(view.slots.iter().map(|slot| slot.label.clone()));
+            done.extend(view.slots.iter().map(|slot| slot.path.clone()));
             view = tile.give_up(&view, &failed);
             failed = self.slots(tile, &view, &done, which, 0.0);
         }
         if let Some(own_box) = &view.own_box {
-            let which = self.questions.touching(which, own_box);
+            let which = self.questions.select_touching(which, own_box);
             if !which.is_empty() {
-                (self.questions).answer(&which, &self.pager.query(&view.scene), &tile.label);
+                (self.questions).run_on_tile(&which, &self.pager.query(&view.scene), &tile.label);
             }
         }
-        self.questions.advance(share - below_share);
+        self.questions.report_progress(share - below_share);
     }
 
     fn new_tile(&self, tile: &Arc<Tile>, which: &[u32], share: f64) {
@@ -119,24 +119,24 @@ impl Sweep<'_> {
         &self,
         tile: &Tile,
         view: &View,
-        done: &HashSet<Label>,
+        done: &HashSet<TilePath>,
         which: &[u32],
         share: f64,
     ) -> Vec<NodeId> {
         let Pager { files, cache, .. } = self.pager;
         let failed = Mutex::new(Vec::new());
         let pace = || match self.pace {
-            Pace::Together if !cache.is_overfull() => Pace::Together,
-            _ => Pace::InTurn,
+            Schedule::Parallel if !cache.is_overfull() => Schedule::Parallel,
+            _ => Schedule::Sequential,
         };
-        let visit = |slot: &Slot, which: &[u32], share| {
+        let visit = |slot: &TileRef, which: &[u32], share| {
             let is_admitted = (slot.masks.iter()).all(|mask| mask.intersects(self.pager.mask));
-            if !is_admitted || done.contains(&slot.label) {
-                return self.questions.advance(share);
+            if !is_admitted || done.contains(&slot.path) {
+                return self.questions.report_progress(share);
             }
             let node = view.scene.node(slot.node).expect("it was found there");
             if !node.is_unloaded() {
-                if let Some(below) = cache.get(&slot.label) {
+                if let Some(below) = cache.get(&slot.path) {
                     return self.tile(&below, which, share);
                 }
                 let below =
@@ -146,10 +146,10 @@ impl Sweep<'_> {
                 }
                 lock(&failed).push(slot.node);
             }
-            self.questions.note_missing(which, slot);
-            self.questions.advance(share);
+            self.questions.record_missing(which, slot);
+            self.questions.report_progress(share);
         };
-        (view.slots).visit(self.questions, which, share, &pace, &visit);
+        (view.slots).traverse(self.questions, which, share, &pace, &visit);
         std::mem::take(&mut lock(&failed))
     }
 }

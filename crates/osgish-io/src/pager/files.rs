@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::{fs, iter};
 
 use osgish_core::Scene;
-use osgish_intersect::internal::tiles::Label;
+use osgish_intersect::internal::tiles::TilePath;
 
 use super::lock;
 use super::outline::Outline;
@@ -74,7 +74,7 @@ impl Files {
     }
 
     /// Counts a place for a file. A few files that name each other twice make more than can be read.
-    pub(super) fn place(&self, link: &ExternalRef, label: &Label) -> Option<()> {
+    pub(super) fn place(&self, link: &ExternalRef, label: &TilePath) -> Option<()> {
         let most = limits::MAX_INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
         let (mut instances, instance) = (lock(&self.instances), hash(label));
         if instances.len() >= most && !instances.contains(&instance) {

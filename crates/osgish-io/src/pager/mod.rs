@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
-use osgish_intersect::internal::tiles::{Inliers, Missing};
+use osgish_intersect::internal::tiles::{Inliers, MissingTile};
 use osgish_intersect::terrain::Terrain;
 use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;
@@ -62,7 +62,7 @@ pub struct Pager {
     files: Files,
     cache: Cache,
     /// What probes have met since it was last taken.
-    missing: Mutex<Option<Missing>>,
+    missing: Mutex<Option<MissingTile>>,
     /// How often it has followed a camera.
     frames: AtomicU64,
 }
@@ -137,7 +137,7 @@ impl Pager {
 
     /// Heights, sight lines, profiles, viewsheds and the hits of segments.
     pub fn terrain(&self) -> Terrain<'_> {
-        Terrain::of(descent::Paged(self))
+        Terrain::from_source(descent::Paged(self))
     }
 
     /// A file that was [missing](osgish_intersect::terrain::Answer::missing) where a manipulator has probed

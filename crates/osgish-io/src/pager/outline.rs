@@ -5,7 +5,7 @@ use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
     UserBound,
 };
-use osgish_intersect::internal::tiles::{Inliers, expected_box};
+use osgish_intersect::internal::tiles::{Inliers, padded_aabb};
 use rayon::prelude::*;
 
 use super::files::{FileId, Files, Lineage};
@@ -37,7 +37,7 @@ pub(super) fn add_outlines(scene: &mut Scene, lineage: &Lineage, files: &Files) 
         let outline = match node.kind() {
             NodeKind::External(external) if let Some(sphere) = external.bound() => Outline {
                 sphere: Some(sphere),
-                bounds: Some(expected_box(sphere)),
+                bounds: Some(padded_aabb(sphere)),
                 inliers: None,
             },
             _ => Outline::of_file(link, lineage, files)?,

@@ -4,7 +4,9 @@ use std::sync::Mutex;
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere};
-use osgish_intersect::internal::tiles::{Label, Missing, Pace, Questions, Slot, entry};
+use osgish_intersect::internal::tiles::{
+    MissingTile, QueryBatch, Schedule, TilePath, TileRef, aabb_entry_ratio,
+};
 use osgish_intersect::{Capsule, Hit, LineSegment, Query};
 use osgish_manip::{Collision, CollisionWorld, SolidWorld, SurfacePoint};
 
@@ -73,12 +75,12 @@ struct Probe<'a> {
     reach: f64,
     ask: &'a Ask<'a>,
     best: Mutex<Option<Found>>,
-    missing: Mutex<Option<Missing>>,
+    missing: Mutex<Option<MissingTile>>,
 }
 
 struct Found {
     /// Ties go by the order of traversal, as in one scene.
-    rank: (f64, Label),
+    rank: (f64, TilePath),
     ratio: f64,
     surface: SurfacePoint,
 }
@@ -93,7 +95,7 @@ impl Pager {
             missing: Mutex::default(),
         };
         // The first tile nearly always spares the next.
-        self.ask(&probe, Pace::InTurn);
+        self.ask(&probe, Schedule::Sequential);
         if let Some(missing) = lock(&probe.missing).take_if(|missing| missing.ratio <= probe.end())
         {
             lock(&self.missing).get_or_insert(missing);
@@ -109,20 +111,20 @@ impl Probe<'_> {
     }
 }
 
-impl Questions for Probe<'_> {
-    fn count(&self) -> u32 {
+impl QueryBatch for Probe<'_> {
+    fn query_count(&self) -> u32 {
         1
     }
 
-    fn eye(&self) -> Point3<f64> {
+    fn origin(&self) -> Point3<f64> {
         self.track.start
     }
 
-    fn touches(&self, _: u32, bounds: &BoundingBox) -> bool {
-        entry(&self.track, self.reach, bounds).is_some_and(|ratio| ratio <= self.end())
+    fn may_touch(&self, _: u32, bounds: &BoundingBox) -> bool {
+        aabb_entry_ratio(&self.track, self.reach, bounds).is_some_and(|ratio| ratio <= self.end())
     }
 
-    fn answer(&self, _: &[u32], part: &Query<'_>, label: &Label) {
+    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, label: &TilePath) {
         let Some((measure, normal, hit)) = (self.ask)(part) else {
             return;
         };
@@ -137,9 +139,9 @@ impl Questions for Probe<'_> {
         }
     }
 
-    fn note_missing(&self, _: &[u32], slot: &Slot) {
+    fn record_missing(&self, _: &[u32], slot: &TileRef) {
         if let Some(missing) = slot.missing_along(&self.track, self.reach) {
-            missing.offer(&mut lock(&self.missing));
+            missing.keep_if_nearer(&mut lock(&self.missing));
         }
     }
 }

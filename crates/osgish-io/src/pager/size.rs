@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use osgish_core::{Flow, NodeRef, Scene, Traversal};
-use osgish_intersect::internal::tiles::tree_bytes;
+use osgish_intersect::internal::tiles::blas_bytes;
 
 /// With its name, its bounds, and its entries in the scene's index.
 const BYTES_PER_NODE: usize = 1024;
@@ -25,7 +25,7 @@ pub(super) fn of(scene: &Scene) -> usize {
     let own = |node: NodeRef<'_>| {
         let mesh = node.geometry().map(|mesh| {
             let to_come = usize::from(active.contains(&node.id())) * mesh.triangle_count();
-            mesh.bytes() + tree_bytes(mesh).unwrap_or(TREE_BYTES_PER_TRIANGLE * to_come)
+            mesh.bytes() + blas_bytes(mesh).unwrap_or(TREE_BYTES_PER_TRIANGLE * to_come)
         });
         let texture = node
             .material()

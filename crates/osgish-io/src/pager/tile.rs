@@ -8,7 +8,7 @@ use osgish_core::{
     BoundingBox, NodeId, NodeKind, NodeRef, ReferenceFrame, Scene, Statistics, Transform, Traversal,
 };
 use osgish_intersect::Query;
-use osgish_intersect::internal::tiles::{EVERYWHERE, Label, Slot, SlotTree, Survey};
+use osgish_intersect::internal::tiles::{TileBvh, TilePath, TileRef, TileScan, UNBOUNDED};
 
 use super::files::{Files, Lineage};
 use super::lock;
@@ -22,7 +22,7 @@ use crate::{Externals, Place, Warning, limits};
 const MOST_PAGED_INSTANCES: usize = 16;
 
 pub(super) struct Tile {
-    pub(super) label: Label,
+    pub(super) label: TilePath,
     lineage: Lineage,
     /// A question that does not touch this may never get here.
     region: BoundingBox,
@@ -32,21 +32,21 @@ pub(super) struct Tile {
 
 pub(super) struct View {
     pub(super) scene: Scene,
-    pub(super) slots: SlotTree,
+    pub(super) slots: TileBvh,
     /// Around what is not in a slot.
     pub(super) own_box: Option<BoundingBox>,
 }
 
 impl Tile {
     pub(super) fn top(scene: Scene, files: &Files) -> Self {
-        let (label, lineage) = (Label::default(), Lineage::default());
-        Self::new(scene, label, lineage, EVERYWHERE, files)
+        let (label, lineage) = (TilePath::default(), Lineage::default());
+        Self::new(scene, label, lineage, UNBOUNDED, files)
     }
 
     /// Reads what belongs in one of its slots.
-    pub(super) fn load(&self, slot: &Slot, link: &ExternalRef, files: &Files) -> Option<Self> {
+    pub(super) fn load(&self, slot: &TileRef, link: &ExternalRef, files: &Files) -> Option<Self> {
         let lineage = files.descend(&self.lineage, link)?;
-        files.place(link, &slot.label)?;
+        files.place(link, &slot.path)?;
         let mut scene = files.read(link)?;
         let place = Transform::new(slot.matrix).with_frame(ReferenceFrame::Absolute);
         let (root, place) = (scene.root(), scene.insert(place));
@@ -56,7 +56,7 @@ impl Tile {
             min: self.region.min.sup(&slot.region.min),
             max: self.region.max.inf(&slot.region.max),
         };
-        let tile = Self::new(scene, slot.label.clone(), lineage, region, files);
+        let tile = Self::new(scene, slot.path.clone(), lineage, region, files);
         if tile.sticks_out() {
             let message =
                 "it reaches out of the bound that is declared for it, and may be missed there";
@@ -80,7 +80,7 @@ impl Tile {
 
     fn new(
         mut scene: Scene,
-        label: Label,
+        label: TilePath,
         lineage: Lineage,
         region: BoundingBox,
         files: &Files,
@@ -113,13 +113,15 @@ impl Tile {
 }
 
 impl View {
-    fn of(scene: Scene, label: &Label) -> Self {
+    fn of(scene: Scene, label: &TilePath) -> Self {
         let query = Query::new(&scene);
-        let Survey { slots, own_box } =
-            Survey::of(&query, Traversal::default(), label, is_outlined);
+        let TileScan {
+            tile_refs: slots,
+            own_bounds: own_box,
+        } = TileScan::new(&query, Traversal::default(), label, is_outlined);
         Self {
             scene,
-            slots: SlotTree::new(slots),
+            slots: TileBvh::new(slots),
             own_box,
         }
     }

@@ -13,7 +13,7 @@ use super::walk::{Block, GridLine, GroundVisitor, Span};
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::terrain::Surface;
-use crate::tiles::Label;
+use crate::tiles::TilePath;
 
 /// A place is on a row, a column or a cell's border if it is within this share of its coordinates.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -34,7 +34,7 @@ pub(in crate::terrain) struct PlacedGrid {
     /// From the world's x and y to grid space.
     to_grid: Matrix2<f64>,
     z_scale: f64,
-    label: Arc<Label>,
+    label: Arc<TilePath>,
 }
 
 impl Grids {
@@ -119,7 +119,7 @@ impl PlacedGrid {
         }
         let first = surface.0.geometry.vertex(0)?;
         let steps = matrix.fixed_view::<2, 2>(0, 0) * surface.0.steps;
-        let label = Label::default().join(&visit.path_key(), visit.node().scene());
+        let label = TilePath::default().join(&visit.path_key(), visit.node().scene());
         Some(Self {
             surface: surface.clone(),
             origin: matrix.transform_point(&Point3::new(first.x, first.y, 0.0)),

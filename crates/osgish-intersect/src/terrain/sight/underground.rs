@@ -19,7 +19,7 @@ use crate::terrain::search::Lines;
 use crate::terrain::shaft::Shaft;
 use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
-use crate::tiles::Missing;
+use crate::tiles::MissingTile;
 
 /// The distance from a line's end to its probe, in tolerances. That is 1e-5 of the line's length.
 const PROBE_OFFSET: f64 = 1e3;
@@ -111,7 +111,7 @@ impl Terrain<'_> {
         &self,
         count: usize,
         probe: &(dyn Fn(usize) -> Probe + Sync),
-        missing: &mut Vec<(usize, Missing)>,
+        missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<Enclosure> {
         let cast = |count, probe: &(dyn Fn(usize) -> Probe + Sync), is_upward| {
             let rays = VerticalRays {
@@ -152,7 +152,7 @@ impl Terrain<'_> {
         &self,
         mut enclosures: Vec<Enclosure>,
         probe: &(dyn Fn(usize) -> Probe + Sync),
-        missing: &mut Vec<(usize, Missing)>,
+        missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<(usize, Surface)> {
         // A line that lies on its floor would graze the side faces at the floor's edge.
         enclosures.retain(|enclosure| {

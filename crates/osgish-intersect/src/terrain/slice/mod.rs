@@ -14,7 +14,7 @@ use super::{Progress, Terrain, TerrainError};
 use crate::queries::may_cut;
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::tiles::{Label, Missing, Questions, Slot};
+use crate::tiles::{MissingTile, QueryBatch, TilePath, TileRef};
 use ruler::Ruler;
 use section::Section;
 use skyline::{Mark, skyline};
@@ -36,7 +36,7 @@ pub struct Slice {
 pub struct Corner {
     distance: f64,
     point: Option<Point3<f64>>,
-    missing: Option<Missing>,
+    missing: Option<MissingTile>,
 }
 
 impl Slice {
@@ -110,7 +110,7 @@ impl Terrain<'_> {
             progress: self.progress,
         };
         if self.grids.has_meshes {
-            self.world.ask(&cutting);
+            self.world.run(&cutting);
         } else {
             (self.progress)(1.0);
         }
@@ -137,7 +137,7 @@ impl Terrain<'_> {
             let all = unloaded
                 .iter()
                 .filter_map(|it| it.missing_along(&line, 0.0));
-            all.for_each(|missing| missing.offer(&mut first));
+            all.for_each(|missing| missing.keep_if_nearer(&mut first));
             first
         };
         let is_doubtful = |point| !unloaded.is_empty() && missing_at(point).is_some();
@@ -185,35 +185,35 @@ struct Cutting<'a> {
 #[derive(Default)]
 struct Found {
     pieces: Vec<[Point3<f64>; 2]>,
-    unloaded: Vec<Slot>,
+    unloaded: Vec<TileRef>,
 }
 
-impl Questions for Cutting<'_> {
-    fn count(&self) -> u32 {
+impl QueryBatch for Cutting<'_> {
+    fn query_count(&self) -> u32 {
         1
     }
 
-    fn eye(&self) -> Point3<f64> {
+    fn origin(&self) -> Point3<f64> {
         self.eye
     }
 
-    fn touches(&self, _: u32, bounds: &BoundingBox) -> bool {
+    fn may_touch(&self, _: u32, bounds: &BoundingBox) -> bool {
         may_cut(&self.section.plane, &self.section.region, bounds)
     }
 
-    fn answer(&self, _: &[u32], part: &Query<'_>, _: &Label) {
+    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, _: &TilePath) {
         let lines = part.cut(self.section.plane, &self.section.region);
         let pieces = lines.iter().flat_map(|line| line.points().array_windows());
         let mut found = self.found.lock().expect("no thread has panicked");
         found.pieces.extend(pieces);
     }
 
-    fn note_missing(&self, _: &[u32], slot: &Slot) {
+    fn record_missing(&self, _: &[u32], slot: &TileRef) {
         let mut found = self.found.lock().expect("no thread has panicked");
         found.unloaded.push(slot.clone());
     }
 
-    fn advance(&self, share: f64) {
+    fn report_progress(&self, share: f64) {
         (self.progress)(share);
     }
 }

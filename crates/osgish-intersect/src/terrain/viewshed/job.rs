@@ -55,7 +55,7 @@ impl Terrain<'_> {
                 chart.plumb_through(eye.point),
             ),
         };
-        let root = self.world.top().scene().root_node();
+        let root = self.world.root_tile().scene().root_node();
         let own_cells = root
             .data::<Raster>()
             .filter(|_| lookout.cell_size().is_none() && !chart.is_lonlat());
@@ -89,7 +89,9 @@ impl Terrain<'_> {
             cells,
         };
         if let Some(frame) = self.chart.map_frame() {
-            viewshed.raster = viewshed.raster.mapped(frame.origin.xy(), frame.scale.xy());
+            viewshed.raster = viewshed
+                .raster
+                .transformed(frame.origin.xy(), frame.scale.xy());
             viewshed.observer = frame.to_map(job.eye.point).xy();
             viewshed
                 .unit_lengths

@@ -113,7 +113,7 @@ impl<'a> Layer<'a> {
         let node = if let [node] = nodes[..] { node } else { &blank };
         let mut raster = viewshed.raster().clone();
         if viewshed.coordinates() == Coordinates::Scene {
-            raster = raster.mapped(node.origin().xy(), node.scale().xy());
+            raster = raster.transformed(node.origin().xy(), node.scale().xy());
         }
         Self {
             viewshed,

@@ -2,42 +2,42 @@ use std::ops::Range;
 
 use osgish_core::BoundingBox;
 
-use super::{Questions, Slot};
+use super::{QueryBatch, TileRef};
 
 /// A part's slots, halved again and again by place, to share questions out among them.
 #[derive(Debug, Default)]
-pub struct SlotTree {
-    slots: Vec<Slot>,
+pub struct TileBvh {
+    slots: Vec<TileRef>,
     /// Around each range that is halved, by where that is done.
     boxes: Vec<Option<BoundingBox>>,
 }
 
 /// How two halves are visited.
 #[derive(Clone, Copy, Debug)]
-pub enum Pace {
-    Together,
-    InTurn,
+pub enum Schedule {
+    Parallel,
+    Sequential,
 }
 
 /// Takes a slot, the questions that touch it, and its share of the work.
-type Visit<'a> = dyn Fn(&Slot, &[u32], f64) + Sync + 'a;
+type Visit<'a> = dyn Fn(&TileRef, &[u32], f64) + Sync + 'a;
 
 struct Round<'a> {
-    slots: &'a SlotTree,
-    questions: &'a dyn Questions,
-    pace: &'a (dyn Fn() -> Pace + Sync),
+    slots: &'a TileBvh,
+    questions: &'a dyn QueryBatch,
+    pace: &'a (dyn Fn() -> Schedule + Sync),
     visit: &'a Visit<'a>,
 }
 
-impl SlotTree {
-    pub fn new(slots: Vec<Slot>) -> Self {
+impl TileBvh {
+    pub fn new(slots: Vec<TileRef>) -> Self {
         let (boxes, all) = (vec![None; slots.len()], 0..slots.len());
         let mut sorted = Self { slots, boxes };
         sorted.sort(all);
         sorted
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Slot> {
+    pub fn iter(&self) -> impl Iterator<Item = &TileRef> {
         self.slots.iter()
     }
 
@@ -46,12 +46,12 @@ impl SlotTree {
     }
 
     /// Visits each slot that some of the questions touch. The shares that it is not given are done.
-    pub fn visit(
+    pub fn traverse(
         &self,
-        questions: &dyn Questions,
+        questions: &dyn QueryBatch,
         among: &[u32],
         share: f64,
-        pace: &(dyn Fn() -> Pace + Sync),
+        pace: &(dyn Fn() -> Schedule + Sync),
         visit: &Visit<'_>,
     ) {
         let round = Round {
@@ -70,7 +70,7 @@ impl SlotTree {
         else {
             return;
         };
-        let along = |slot: &Slot| slot.region.center()[axis];
+        let along = |slot: &TileRef| slot.region.center()[axis];
         slots.select_nth_unstable_by(first.len(), |a, b| along(a).total_cmp(&along(b)));
         let regions = slots.iter().map(|slot| slot.region);
         self.boxes[second.start] = regions.reduce(BoundingBox::union);
@@ -93,16 +93,18 @@ impl Round<'_> {
             slots, questions, ..
         } = self;
         let bounds = slots.bounds_of(&range);
-        let which = (bounds.map(|bounds| questions.touching(among, &bounds))).unwrap_or_default();
+        let which =
+            (bounds.map(|bounds| questions.select_touching(among, &bounds))).unwrap_or_default();
         if which.is_empty() {
-            return questions.advance(share);
+            return questions.report_progress(share);
         }
         if range.len() == 1 {
             return (self.visit)(&slots.slots[range.start], &which, share);
         }
-        let eye = questions.eye();
+        let eye = questions.origin();
         let distance = |half: &Range<usize>| {
-            let is_touched = |it: &BoundingBox| which.iter().any(|&one| questions.touches(one, it));
+            let is_touched =
+                |it: &BoundingBox| which.iter().any(|&one| questions.may_touch(one, it));
             let bounds = slots.bounds_of(half).filter(is_touched)?;
             Some((bounds.nearest_to(eye) - eye).norm())
         };
@@ -116,8 +118,8 @@ impl Round<'_> {
         };
         let descend = |half| self.descend(half, &which, share / 2.0);
         match (self.pace)() {
-            Pace::Together => rayon::join(|| descend(near), || descend(far)),
-            Pace::InTurn => (descend(near), descend(far)),
+            Schedule::Parallel => rayon::join(|| descend(near), || descend(far)),
+            Schedule::Sequential => (descend(near), descend(far)),
         };
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use nalgebra::{Matrix4, Point3};
 use osgish_core::{BoundingBox, BoundingSphere, External, NodeId, NodeKind, NodeMask, Visit};
 
-use super::{Label, entry};
+use super::{TilePath, aabb_entry_ratio};
 use crate::segment::LineSegment;
 
 /// Not infinite, so that sums and products with it stay numbers.
-pub const EVERYWHERE: BoundingBox = BoundingBox {
+pub const UNBOUNDED: BoundingBox = BoundingBox {
     min: Point3::new(-1e100, -1e100, -1e100),
     max: Point3::new(1e100, 1e100, 1e100),
 };
@@ -18,9 +18,9 @@ const SPHERE_GROWTH: f64 = 1.0625;
 
 /// One instance of an external node: a place for a part.
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub struct TileRef {
     pub node: NodeId,
-    pub label: Label,
+    pub path: TilePath,
     pub matrix: Matrix4<f64>,
     /// Around all that the part is expected to hold.
     pub region: BoundingBox,
@@ -35,13 +35,13 @@ pub struct Slot {
 
 /// A missing part, and the ratio at which a question may have met it. The earlier is the lesser.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
-pub struct Missing {
+pub struct MissingTile {
     pub ratio: f64,
     pub file: Arc<PathBuf>,
 }
 
-impl Slot {
-    pub(super) fn new(visit: &Visit<'_>, external: &External, label: &Label) -> Self {
+impl TileRef {
+    pub(super) fn new(visit: &Visit<'_>, external: &External, label: &TilePath) -> Self {
         let (scene, matrix) = (visit.node().scene(), visit.matrix());
         let path = Vec::from_iter(visit.path().nodes().filter_map(|id| scene.node(id).ok()));
         let lod = (path.iter().nth_back(1)).filter(|it| matches!(it.kind(), NodeKind::Lod(_)));
@@ -53,15 +53,15 @@ impl Slot {
         let declared = external.bound().and_then(|it| it.transformed(&matrix));
         let sphere = declared.or(stand_in.filter(|_| is_missing).map(|it| it.sphere()));
         // One that is paged may have been measured.
-        let own = (sphere.map(expected_box)).or_else(|| visit.world_box().filter(|_| !is_missing));
-        let region = own.map_or(EVERYWHERE, |own| {
+        let own = (sphere.map(padded_aabb)).or_else(|| visit.world_box().filter(|_| !is_missing));
+        let region = own.map_or(UNBOUNDED, |own| {
             stand_in.into_iter().fold(own, BoundingBox::union)
         });
         let mut masks = Vec::from_iter(path.iter().map(|node| node.mask()));
         masks.dedup();
         Self {
             node: visit.node().id(),
-            label: label.join(&visit.path_key(), scene),
+            path: label.join(&visit.path_key(), scene),
             matrix,
             region,
             masks,
@@ -72,23 +72,25 @@ impl Slot {
     }
 
     /// Where a segment first comes within `reach` of what would be here.
-    pub fn missing_along(&self, segment: &LineSegment, reach: f64) -> Option<Missing> {
-        let in_region = entry(segment, reach, &self.region)?;
+    pub fn missing_along(&self, segment: &LineSegment, reach: f64) -> Option<MissingTile> {
+        let in_region = aabb_entry_ratio(segment, reach, &self.region)?;
         let in_sphere = self.sphere.map_or(Some(0.0), |it| {
             sphere_entry(segment, it.center, it.radius + reach)
         });
-        let in_stand_in = self.stand_in.and_then(|it| entry(segment, reach, &it));
+        let in_stand_in = self
+            .stand_in
+            .and_then(|it| aabb_entry_ratio(segment, reach, &it));
         let ratio = in_sphere.into_iter().chain(in_stand_in).reduce(f64::min)?;
-        Some(Missing {
+        Some(MissingTile {
             ratio: ratio.max(in_region),
             file: self.file.clone(),
         })
     }
 }
 
-impl Missing {
+impl MissingTile {
     /// Keeps the earlier, so that no answer depends on which part was asked first.
-    pub fn offer(self, first: &mut Option<Self>) {
+    pub fn keep_if_nearer(self, first: &mut Option<Self>) {
         if first.as_ref().is_none_or(|first| self < *first) {
             *first = Some(self);
         }
@@ -96,7 +98,7 @@ impl Missing {
 }
 
 /// Around what a file with this declared sphere is expected to hold.
-pub fn expected_box(BoundingSphere { center, radius }: BoundingSphere) -> BoundingBox {
+pub fn padded_aabb(BoundingSphere { center, radius }: BoundingSphere) -> BoundingBox {
     let radius = radius * SPHERE_GROWTH;
     BoundingSphere { center, radius }.cube()
 }

@@ -4,14 +4,14 @@ use osgish_core::internal::PathKey;
 /// A path from the root of a whole world, which outlasts the parts that it leads through.
 /// Labels sort in the order of traversal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Label {
+pub struct TilePath {
     /// Which child is taken at each step.
     turns: Vec<u32>,
     /// Each with a slash in front.
     names: String,
 }
 
-impl Label {
+impl TilePath {
     /// Goes on by a path in the part that hangs here.
     pub fn join(&self, path: &PathKey, scene: &Scene) -> Self {
         let node = |id| scene.node(id).expect("the path stands");

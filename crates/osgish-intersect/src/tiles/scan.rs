@@ -1,7 +1,7 @@
 use osgish_core::internal::with_ancestors;
 use osgish_core::{BoundingBox, External, Flow, NodeKind, NodeRef, Traversal};
 
-use super::{Label, Slot};
+use super::{TilePath, TileRef};
 use crate::query::Query;
 
 /// Sharing can give a missing file countless instances. The last that is listed stands for the rest.
@@ -9,18 +9,18 @@ const MOST_UNLOADED: usize = 100_000;
 
 /// What a traversal finds in one part.
 #[derive(Debug, Default)]
-pub struct Survey {
-    pub slots: Vec<Slot>,
+pub struct TileScan {
+    pub tile_refs: Vec<TileRef>,
     /// Around the rest, unless there are no slots.
-    pub own_box: Option<BoundingBox>,
+    pub own_bounds: Option<BoundingBox>,
 }
 
-impl Survey {
+impl TileScan {
     /// The slots are the externals that are unloaded or `is_paged`.
-    pub fn of(
+    pub fn new(
         part: &Query<'_>,
         traversal: Traversal,
-        label: &Label,
+        label: &TilePath,
         is_paged: impl Fn(NodeRef<'_>) -> bool,
     ) -> Self {
         let is_slot = |node: &NodeRef<'_>| node.is_unloaded() || is_paged(*node);
@@ -29,18 +29,18 @@ impl Survey {
         part.scene().visit(traversal, |visit| match visit.node() {
             node if !part.passes_filter(node) => Flow::Prune,
             node if !on_the_way.contains(&node.id()) => {
-                let boxes = survey.own_box.into_iter().chain(visit.world_box());
-                survey.own_box = boxes.reduce(BoundingBox::union);
+                let boxes = survey.own_bounds.into_iter().chain(visit.world_box());
+                survey.own_bounds = boxes.reduce(BoundingBox::union);
                 Flow::Prune
             }
             node => match node.kind() {
                 NodeKind::External(external) if is_slot(&node) => {
                     unloaded += usize::from(node.is_unloaded());
                     if !node.is_unloaded() || unloaded < MOST_UNLOADED {
-                        survey.slots.push(Slot::new(visit, external, label));
+                        survey.tile_refs.push(TileRef::new(visit, external, label));
                     } else if unloaded == MOST_UNLOADED {
                         let anywhere = External::new(external.file());
-                        survey.slots.push(Slot::new(visit, &anywhere, label));
+                        survey.tile_refs.push(TileRef::new(visit, &anywhere, label));
                     }
                     Flow::Prune
                 }
