@@ -12,7 +12,7 @@ use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{QueryBatch, Schedule, TilePath, TileRef};
 use rayon::prelude::*;
 
-use super::files::{FileId, Lineage};
+use super::loader::{FileId, Lineage};
 use super::{Pager, lock};
 use crate::import::external_ref::ExternalRef;
 

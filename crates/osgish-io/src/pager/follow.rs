@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use osgish_core::{Camera, Flow, NodeId, NodeKind, NodeRef, RangeMode, Scene, Traversal, Visit};
 use rayon::prelude::*;
 
-use super::files::Lineage;
+use super::loader::Lineage;
 use super::{Pager, size};
 use crate::import::external_ref::ExternalRef;
 

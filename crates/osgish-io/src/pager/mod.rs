@@ -6,13 +6,13 @@
 
 mod cache;
 mod census;
-mod descent;
-mod files;
 mod follow;
-mod outline;
+mod loader;
+mod placeholder;
 mod probe;
 mod size;
 mod tile;
+mod traversal;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -26,11 +26,11 @@ use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;
 
 pub use census::Census;
-pub use files::Reads;
+pub use loader::Reads;
 
 use crate::{Externals, ReadError, ReadOptions, Warning};
 use cache::Cache;
-use files::Files;
+use loader::Files;
 use tile::Tile;
 
 /// A scene whose [linked files](osgish_core::External) are read only when a question touches them,
@@ -91,7 +91,7 @@ impl Pager {
             top: top.into(),
             sphere: view.scene.root_node().bounding_sphere(),
             bounds: view.scene.root_node().bounding_box(),
-            inliers: outline::inliers(view.scene.root_node()),
+            inliers: placeholder::inliers(view.scene.root_node()),
             mask: NodeMask::ALL,
             local_up: LocalUp::default(),
             files,
@@ -137,7 +137,7 @@ impl Pager {
 
     /// Heights, sight lines, profiles, viewsheds and the hits of segments.
     pub fn terrain(&self) -> Terrain<'_> {
-        Terrain::from_source(descent::Paged(self))
+        Terrain::from_source(traversal::Paged(self))
     }
 
     /// A file that was [missing](osgish_intersect::terrain::Answer::missing) where a manipulator has probed

@@ -10,9 +10,9 @@ use osgish_core::{
 use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{TileBvh, TilePath, TileRef, TileScan, UNBOUNDED};
 
-use super::files::{Files, Lineage};
+use super::loader::{Files, Lineage};
 use super::lock;
-use super::outline::{add_outlines, is_outlined, remove_outline};
+use super::placeholder::{add_outlines, is_outlined, remove_outline};
 use crate::import::Import;
 use crate::import::external_ref::ExternalRef;
 use crate::path_count::count_paths;

@@ -8,7 +8,7 @@ use osgish_core::{
 use osgish_intersect::internal::tiles::{Inliers, padded_aabb};
 use rayon::prelude::*;
 
-use super::files::{FileId, Files, Lineage};
+use super::loader::{FileId, Files, Lineage};
 use super::lock;
 use crate::import::external_ref::ExternalRef;
 

@@ -10,7 +10,7 @@ use osgish_core::Scene;
 use osgish_intersect::internal::tiles::TilePath;
 
 use super::lock;
-use super::outline::Outline;
+use super::placeholder::Outline;
 use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef};
 use crate::{SceneFile, Warning, limits, warning};
 
