@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::limits;
 
-/// A buffered stream of a file's bytes. Readers stream a file unless its format needs random access.
+/// A buffered stream of a file's bytes. Readers hold a whole file only if its format needs that.
 pub(crate) type Source<'a> = dyn BufRead + 'a;
 
 /// The size of a read buffer.

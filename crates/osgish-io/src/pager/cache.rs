@@ -1,100 +1,116 @@
-//! The tiles that are in memory.
+//! An LRU (least recently used) cache of tiles, with a budget in bytes.
 
 use std::sync::{Arc, Mutex};
 
 use lru::LruCache;
 use osgish_intersect::internal::tiles::TilePath;
 
+use super::lock;
+use super::size::estimate_bytes;
 use super::tile::Tile;
-use super::{lock, size};
 
-pub(super) struct Cache(Mutex<Shelf>);
+/// A thread-safe tile cache. A tile is never evicted while a traversal holds a reference to it.
+pub(super) struct TileCache(Mutex<CacheState>);
 
-struct Shelf {
-    /// Each with its bytes.
-    tiles: LruCache<TilePath, (Arc<Tile>, usize)>,
-    memory: usize,
-    /// By the tiles, and by the batches that are being asked.
-    taken: usize,
+struct CacheState {
+    entries: LruCache<TilePath, CacheEntry>,
+    budget_bytes: usize,
+    /// The size of the cached tiles, plus the bytes that are reserved for running batches.
+    used_bytes: usize,
 }
 
-impl Cache {
-    pub(super) fn new(memory: usize) -> Self {
-        let tiles = LruCache::unbounded();
-        Self(Mutex::new(Shelf {
-            tiles,
-            memory,
-            taken: 0,
+struct CacheEntry {
+    tile: Arc<Tile>,
+    bytes: usize,
+}
+
+impl TileCache {
+    pub(super) fn new(budget_bytes: usize) -> Self {
+        Self(Mutex::new(CacheState {
+            entries: LruCache::unbounded(),
+            budget_bytes,
+            used_bytes: 0,
         }))
     }
 
-    pub(super) fn memory(&self) -> usize {
-        lock(&self.0).memory
+    /// Returns the memory budget in bytes.
+    pub(super) fn budget(&self) -> usize {
+        lock(&self.0).budget_bytes
     }
 
-    pub(super) fn set_memory(&self, memory: usize) {
-        self.change(|shelf| shelf.memory = memory);
+    pub(super) fn set_budget(&self, budget_bytes: usize) {
+        self.update(|state| state.budget_bytes = budget_bytes);
     }
 
-    /// Whether what is in use is more than fits.
-    pub(super) fn is_overfull(&self) -> bool {
-        self.change(|shelf| shelf.taken > shelf.memory)
+    /// Returns whether the budget is still exceeded after every idle tile has been evicted.
+    pub(super) fn is_over_budget(&self) -> bool {
+        self.update(|state| state.used_bytes > state.budget_bytes)
     }
 
-    pub(super) fn get(&self, label: &TilePath) -> Option<Arc<Tile>> {
-        Some(lock(&self.0).tiles.get(label)?.0.clone())
+    /// Returns a cached tile, and marks it as the most recently used.
+    pub(super) fn get(&self, path: &TilePath) -> Option<Arc<Tile>> {
+        Some(lock(&self.0).entries.get(path)?.tile.clone())
     }
 
-    /// Takes a tile in, or weighs it again. Returns its bytes.
-    pub(super) fn keep(&self, tile: &Arc<Tile>) -> usize {
-        let bytes = size::of(&tile.view().scene);
-        self.change(|shelf| {
-            let old = shelf.tiles.put(tile.label.clone(), (tile.clone(), bytes));
-            shelf.taken = shelf.taken + bytes - old.map_or(0, |(_, bytes)| bytes);
+    /// Inserts a tile, or updates its size if it is already cached. Returns its size in bytes.
+    pub(super) fn insert(&self, tile: &Arc<Tile>) -> usize {
+        let bytes = estimate_bytes(&tile.content().scene);
+        self.update(|state| {
+            let entry = CacheEntry {
+                tile: tile.clone(),
+                bytes,
+            };
+            state.used_bytes += bytes;
+            if let Some(replaced) = state.entries.put(tile.path.clone(), entry) {
+                state.used_bytes -= replaced.bytes;
+            }
         });
         bytes
     }
 
-    pub(super) fn forget(&self, tile: &Tile) {
-        self.change(|shelf| shelf.take(&tile.label));
+    pub(super) fn remove(&self, tile: &Tile) {
+        self.update(|state| state.remove(&tile.path));
     }
 
-    /// Keeps so many bytes free of tiles during some work.
-    pub(super) fn sparing(&self, bytes: usize, work: impl FnOnce()) {
-        self.change(|shelf| shelf.taken += bytes);
+    /// Reserves `bytes` of the budget while `work` runs, and evicts tiles to make room for them.
+    pub(super) fn with_reservation(&self, bytes: usize, work: impl FnOnce()) {
+        self.update(|state| state.used_bytes += bytes);
         work();
-        lock(&self.0).taken -= bytes;
+        lock(&self.0).used_bytes -= bytes;
     }
 
-    fn change<T>(&self, change: impl FnOnce(&mut Shelf) -> T) -> T {
-        let mut shelf = lock(&self.0);
-        let mut dropped = shelf.trim();
-        let result = change(&mut shelf);
-        dropped.append(&mut shelf.trim());
-        // Freeing them takes a while, and the other threads need not wait.
-        drop(shelf);
+    /// Calls `change` under the lock, and evicts tiles both before and after the call.
+    fn update<T>(&self, change: impl FnOnce(&mut CacheState) -> T) -> T {
+        let mut state = lock(&self.0);
+        let mut evicted = state.evict();
+        let result = change(&mut state);
+        evicted.append(&mut state.evict());
+        // Freeing the evicted tiles is slow, so unlock first to let the other threads continue.
+        drop(state);
         result
     }
 }
 
-impl Shelf {
-    /// Takes out the least recently used of the idle tiles until the rest fit.
-    fn trim(&mut self) -> Vec<Arc<Tile>> {
-        let mut dropped = Vec::new();
-        while self.taken > self.memory {
-            let mut oldest_first = self.tiles.iter().rev();
-            let idle = oldest_first.find(|(_, (tile, _))| Arc::strong_count(tile) == 1);
-            let Some(label) = idle.map(|(label, _)| label.clone()) else {
+impl CacheState {
+    /// Removes and returns idle tiles, least recently used first, until the budget is met.
+    ///
+    /// A tile is idle if the cache holds the only reference to it.
+    fn evict(&mut self) -> Vec<Arc<Tile>> {
+        let mut evicted = Vec::new();
+        while self.used_bytes > self.budget_bytes {
+            let mut oldest_first = self.entries.iter().rev();
+            let idle = oldest_first.find(|(_, entry)| Arc::strong_count(&entry.tile) == 1);
+            let Some(path) = idle.map(|(path, _)| path.clone()) else {
                 break;
             };
-            dropped.extend(self.take(&label));
+            evicted.extend(self.remove(&path));
         }
-        dropped
+        evicted
     }
 
-    fn take(&mut self, label: &TilePath) -> Option<Arc<Tile>> {
-        let (tile, bytes) = self.tiles.pop(label)?;
-        self.taken -= bytes;
-        Some(tile)
+    fn remove(&mut self, path: &TilePath) -> Option<Arc<Tile>> {
+        let entry = self.entries.pop(path)?;
+        self.used_bytes -= entry.bytes;
+        Some(entry.tile)
     }
 }

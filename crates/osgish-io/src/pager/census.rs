@@ -1,4 +1,4 @@
-//! What there is in all the files.
+//! Statistics and a node listing for a whole paged scene, with only a few files in memory at once.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -12,102 +12,128 @@ use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{QueryBatch, Schedule, TilePath, TileRef};
 use rayon::prelude::*;
 
-use super::loader::{FileId, Lineage};
+use super::loader::{Ancestors, FileId};
 use super::{Pager, lock};
 use crate::import::external_ref::ExternalRef;
 
-/// The totals of a paged world, as a full load would give them.
+/// Statistics of a paged scene, with the same values as for the fully loaded scene.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(alias = "PagedStatistics")]
 #[non_exhaustive]
 pub struct Census {
-    /// As [`Scene::node_count`].
+    /// The number of nodes, as [`Scene::node_count`] counts them.
     pub nodes: usize,
-    /// As [`Statistics::triangles`].
+    /// The number of triangles, as [`Statistics::triangles`] counts them.
     pub triangles: u64,
-    /// As [`Statistics::triangle_bounds`].
+    /// The world AABB of the triangles, as [`Statistics::triangle_bounds`] computes it.
     pub triangle_bounds: Option<BoundingBox>,
     /// The root's [bounding sphere](NodeRef::bounding_sphere).
     pub bounding_sphere: Option<BoundingSphere>,
 }
 
 impl Pager {
-    /// Counts the whole world, a few files at a time. It tells `advance` of each further share that is done.
+    /// Computes the statistics of the whole scene. This reads every file, a few at a time.
+    ///
+    /// `advance` reports progress. Each call passes a further fraction of the work that has been
+    /// completed, and the fractions add up to 1.
     pub fn census(&self, advance: impl Fn(f64) + Sync) -> Census {
-        let count = Count {
+        let counter = TriangleCounter {
             traversal: Traversal::default().with_mask(self.mask),
-            census: Mutex::default(),
+            totals: Mutex::default(),
             advance: &advance,
         };
-        self.ask(&count, Schedule::Parallel);
-        let nodes = self.nodes(&self.scene, &Lineage::default(), &Mutex::default());
+        self.run_batch(&counter, Schedule::Parallel);
+        let nodes = self.count_nodes(&self.scene, &Ancestors::default(), &Mutex::default());
         Census {
             nodes,
             bounding_sphere: self.sphere,
-            ..lock(&count.census).clone()
+            ..lock(&counter.totals).clone()
         }
     }
 
-    /// As [`NodeRef::tree`] of a full load. The files are read as it is written.
+    /// Returns the listing that [`NodeRef::tree`] gives for the fully loaded scene.
+    ///
+    /// The files are read while the listing is being formatted.
     pub fn tree(&self) -> impl Display {
         fmt::from_fn(|out| {
-            let (lineage, mut roots) = (Lineage::default(), HashMap::new());
-            self.write_tree(self.scene.root_node(), 0, &lineage, &mut roots, out)
+            let root = self.scene.root_node();
+            self.write_tree(root, 0, &Ancestors::default(), &mut HashMap::new(), out)
         })
     }
 
-    /// Levels that are not active have nodes too, and a file counts once.
-    fn nodes(&self, scene: &Scene, above: &Lineage, seen: &Mutex<HashSet<FileId>>) -> usize {
-        let links = Vec::from_iter(ExternalRef::unloaded_in(scene).map(|(_, link)| link));
-        let below = links.par_iter().filter_map(|link| {
-            let (id, lineage) = (FileId::of(&link.file), self.files.descend(above, link)?);
-            let is_new = lock(seen).insert(id);
-            let read = || Some(self.nodes(&self.files.read(link)?, &lineage, seen));
-            is_new.then(|| self.files.leaf_nodes(id).or_else(read))?
+    /// Counts the nodes of a scene and of its linked files. Each file is counted once.
+    ///
+    /// This cannot use the tile traversal, because inactive levels of detail must be counted too.
+    fn count_nodes(
+        &self,
+        scene: &Scene,
+        ancestors: &Ancestors,
+        counted_files: &Mutex<HashSet<FileId>>,
+    ) -> usize {
+        let references: Vec<ExternalRef> = ExternalRef::unloaded_in(scene)
+            .map(|(_, reference)| reference)
+            .collect();
+        let linked_counts = references.par_iter().filter_map(|reference| {
+            let id = FileId::from_path(&reference.file);
+            let file_ancestors = self.loader.checked_ancestors(ancestors, reference)?;
+            if !lock(counted_files).insert(id) {
+                return None;
+            }
+            if let Some(count) = self.loader.leaf_node_count(id) {
+                return Some(count);
+            }
+            let file_scene = self.loader.read(reference)?;
+            Some(self.count_nodes(&file_scene, &file_ancestors, counted_files))
         });
-        scene.node_count() + below.sum::<usize>()
+        scene.node_count() + linked_counts.sum::<usize>()
     }
 
-    /// `roots` has the first line of each file so far.
+    /// Writes the listing of a subgraph, and expands each unloaded external node from its file.
+    ///
+    /// `listed_files` holds the root line of each file that has been listed. A later link to the
+    /// same file shows only that line.
     fn write_tree(
         &self,
-        top: NodeRef<'_>,
+        root: NodeRef<'_>,
         depth: usize,
-        above: &Lineage,
-        roots: &mut HashMap<FileId, TreeLine>,
+        ancestors: &Ancestors,
+        listed_files: &mut HashMap<FileId, TreeLine>,
         out: &mut dyn fmt::Write,
     ) -> fmt::Result {
-        write_tree(top, depth, out, &mut |external, depth, out| {
-            let link = ExternalRef::from_node(external).expect("it is an external");
-            let Some(lineage) = self.files.descend(above, &link) else {
+        write_tree(root, depth, out, &mut |external, depth, out| {
+            let reference =
+                ExternalRef::from_node(external).expect("the callback gets only external nodes");
+            let Some(file_ancestors) = self.loader.checked_ancestors(ancestors, &reference) else {
                 return TreeLine::of(external).write(depth, out);
             };
-            let line = TreeLine::as_loaded(external);
-            match roots.entry(FileId::of(&link.file)) {
-                Entry::Occupied(root) => {
-                    line.write(depth, out)?;
-                    root.get().write(depth + 1, out)
+            let loaded_line = TreeLine::as_loaded(external);
+            match listed_files.entry(FileId::from_path(&reference.file)) {
+                Entry::Occupied(entry) => {
+                    loaded_line.write(depth, out)?;
+                    entry.get().write(depth + 1, out)
                 }
-                Entry::Vacant(new) => {
-                    let Some(scene) = self.files.read(&link) else {
+                Entry::Vacant(entry) => {
+                    let Some(file_scene) = self.loader.read(&reference) else {
                         return TreeLine::of(external).write(depth, out);
                     };
-                    new.insert(TreeLine::of(scene.root_node()).again());
-                    line.write(depth, out)?;
-                    self.write_tree(scene.root_node(), depth + 1, &lineage, roots, out)
+                    let file_root = file_scene.root_node();
+                    entry.insert(TreeLine::of(file_root).again());
+                    loaded_line.write(depth, out)?;
+                    self.write_tree(file_root, depth + 1, &file_ancestors, listed_files, out)
                 }
             }
         })
     }
 }
 
-/// The one question that touches everything.
-struct Count<'a> {
+/// A batch of one query that touches every tile, and adds up the tiles' triangles and bounds.
+struct TriangleCounter<'a> {
     traversal: Traversal,
-    census: Mutex<Census>,
+    totals: Mutex<Census>,
     advance: &'a (dyn Fn(f64) + Sync),
 }
 
-impl QueryBatch for Count<'_> {
+impl QueryBatch for TriangleCounter<'_> {
     fn query_count(&self) -> u32 {
         1
     }
@@ -120,18 +146,19 @@ impl QueryBatch for Count<'_> {
         true
     }
 
-    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, _: &TilePath) {
+    fn run_on_tile(&self, _: &[u32], tile: &Query<'_>, _: &TilePath) {
         let mut statistics = Statistics::new(self.traversal.clone());
-        part.scene().accept(&mut statistics);
-        let mut census = lock(&self.census);
-        let boxes = [census.triangle_bounds, statistics.triangle_bounds()];
-        census.triangle_bounds = boxes.into_iter().flatten().reduce(BoundingBox::union);
-        census.triangles += statistics.triangles();
+        tile.scene().accept(&mut statistics);
+
+        let mut totals = lock(&self.totals);
+        let bounds = [totals.triangle_bounds, statistics.triangle_bounds()];
+        totals.triangle_bounds = bounds.into_iter().flatten().reduce(BoundingBox::union);
+        totals.triangles += statistics.triangles();
     }
 
     fn record_missing(&self, _: &[u32], _: &TileRef) {}
 
-    fn report_progress(&self, share: f64) {
-        (self.advance)(share);
+    fn report_progress(&self, fraction: f64) {
+        (self.advance)(fraction);
     }
 }

@@ -1,156 +1,224 @@
-//! Paging by the distance from a camera, for drawing.
+//! View-dependent paging for rendering: loads the files that a camera's levels of detail select.
+//!
+//! A file is *active* in a frame if the traversal with that frame's camera reaches its external
+//! node. Inactive files stay loaded while they fit in the budget, and are evicted in LRU order.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use osgish_core::{Camera, Flow, NodeId, NodeKind, NodeRef, RangeMode, Scene, Traversal, Visit};
 use rayon::prelude::*;
 
-use super::loader::Lineage;
-use super::{Pager, size};
+use super::Pager;
+use super::loader::Ancestors;
+use super::size::estimate_bytes;
 use crate::import::external_ref::ExternalRef;
 
-/// The user data of an external that has been followed into.
+/// User data for an external node whose file [`Pager::follow`] has tried to load.
 #[derive(Clone)]
-enum State {
+enum PagingState {
     Loaded {
         bytes: usize,
-        /// The last in which it was wanted.
-        frame: u64,
-        lineage: Lineage,
+        last_active_frame: u64,
+        ancestors: Ancestors,
     },
-    /// Its size is known, so it is not read again until it fits.
+    /// The file was evicted or did not fit. It is not read again until `bytes` fit in the budget.
     Unloaded {
         bytes: usize,
     },
     Failed,
 }
 
-struct Wish {
+/// An active file that is not loaded.
+struct LoadRequest {
     external: NodeId,
-    link: ExternalRef,
-    above: Lineage,
+    reference: ExternalRef,
+    referrer_ancestors: Ancestors,
+    /// The distance from the camera to the external node's world AABB.
     distance: f64,
-    /// 0 if it has never been read.
+    /// The file's size in memory, or 0 if the file has never been read.
     bytes: usize,
 }
 
 impl Pager {
-    /// Loads into `scene` the nearest of the files that a camera's levels of detail want, one for
-    /// each thread, and unloads the longest unwanted to keep them within the memory. Returns whether
-    /// more may follow: call it in each frame, or until it says no.
+    /// Loads into `scene` the next files that a camera's levels of detail select, for rendering.
     ///
-    /// `scene` is yours, and is usually a clone of [`scene`](Self::scene). Queries on it see what is
-    /// loaded; those on the pager still see the finest level. Each of the two has the whole memory
-    /// to itself, so together they can take twice as much.
+    /// Each call loads at most one file per thread, nearest first. To stay within the memory
+    /// budget, it unloads the least recently selected files. It returns `true` if another call may
+    /// load more. Call it once per frame, or repeatedly until it returns `false`.
+    ///
+    /// `scene` belongs to the caller, and is usually a clone of [`scene`](Self::scene). Queries on
+    /// `scene` see only the files that are loaded in it, while queries on the pager still see the
+    /// finest level. `scene` and the pager's own cache each get the whole budget, so together they
+    /// can use twice the budget.
     #[doc(alias = "updateSceneGraph")]
     pub fn follow(&self, scene: &mut Scene, camera: &Camera) -> bool {
-        let now = self.frames.fetch_add(1, Relaxed);
-        let (wanted, mut wishes) = self.look(scene, camera);
-        let mut room = self.cache.memory();
-        for external in wanted {
-            let state = scene.node_mut(external).ok().and_then(|it| it.data_mut());
-            if let Some(State::Loaded { bytes, frame, .. }) = state
-                && *frame != now
+        let frame = self.frame_count.fetch_add(1, Relaxed);
+        let (loaded_externals, mut requests) = self.find_active_externals(scene, camera);
+
+        // The active files that are already loaded are charged to the budget first.
+        let mut free_bytes = self.cache.budget();
+        for external in loaded_externals {
+            let state = scene
+                .node_mut(external)
+                .ok()
+                .and_then(|node| node.data_mut());
+            if let Some(PagingState::Loaded {
+                bytes,
+                last_active_frame,
+                ..
+            }) = state
+                && *last_active_frame != frame
             {
-                (*frame, room) = (now, room.saturating_sub(*bytes));
+                *last_active_frame = frame;
+                free_bytes = free_bytes.saturating_sub(*bytes);
             }
         }
-        wishes.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        let fitting = wishes.iter().take_while(|wish| wish.bytes <= room);
-        let wishes = Vec::from_iter(fitting.take(rayon::current_num_threads()));
-        let read = |wish: &&Wish| {
-            let lineage = self.files.descend(&wish.above, &wish.link)?;
-            Some((self.files.read(&wish.link)?, lineage))
-        };
-        let files: Vec<_> = wishes.par_iter().map(read).collect();
 
-        for (wish, file) in wishes.iter().zip(files) {
-            // It is wished for once for each instance.
-            if !scene.node(wish.external).is_ok_and(NodeRef::is_unloaded) {
+        // Read the nearest requested files in parallel.
+        requests.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let requests: Vec<LoadRequest> = requests
+            .into_iter()
+            .take_while(|request| request.bytes <= free_bytes)
+            .take(rayon::current_num_threads())
+            .collect();
+        let files: Vec<Option<(Scene, Ancestors)>> = requests
+            .par_iter()
+            .map(|request| self.read_requested_file(request))
+            .collect();
+
+        // Graft the files that fit into the scene.
+        for (request, file) in requests.iter().zip(files) {
+            // A shared external node has one request per instance, so it may be loaded already.
+            if !scene.node(request.external).is_ok_and(NodeRef::is_unloaded) {
                 continue;
             }
-            let state = file.map_or(State::Failed, |(file, lineage)| {
-                let (bytes, frame) = (size::of(&file), now);
-                if bytes > room {
-                    return State::Unloaded { bytes };
+            let state = match file {
+                None => PagingState::Failed,
+                Some((file_scene, ancestors)) => {
+                    let bytes = estimate_bytes(&file_scene);
+                    if bytes > free_bytes {
+                        PagingState::Unloaded { bytes }
+                    } else {
+                        free_bytes -= bytes;
+                        scene
+                            .graft(request.external, file_scene.root_node())
+                            .expect("an external node accepts any child");
+                        PagingState::Loaded {
+                            bytes,
+                            last_active_frame: frame,
+                            ancestors,
+                        }
+                    }
                 }
-                room -= bytes;
-                let grafted = scene.graft(wish.external, file.root_node());
-                grafted.expect("an external can hold any node");
-                State::Loaded {
-                    bytes,
-                    frame,
-                    lineage,
-                }
-            });
-            (scene.node_mut(wish.external).expect("it was found there")).set_data(state);
+            };
+            let mut node = scene
+                .node_mut(request.external)
+                .expect("the node was checked above");
+            node.set_data(state);
         }
-        unload(scene, now, room);
-        !wishes.is_empty()
+
+        evict_inactive_files(scene, frame, free_bytes);
+        !requests.is_empty()
     }
 
-    /// The externals that the camera wants: those that are loaded, and those that are not.
-    fn look(&self, scene: &Scene, camera: &Camera) -> (Vec<NodeId>, Vec<Wish>) {
-        let (mut wanted, mut wishes, frustum) = (Vec::new(), Vec::new(), camera.frustum());
-        let traversal = Traversal::default().with_mask(self.mask);
-        scene.visit(traversal.with_camera(camera), |visit| {
+    /// Returns the active external nodes that are loaded, and a request for each unloaded one.
+    fn find_active_externals(
+        &self,
+        scene: &Scene,
+        camera: &Camera,
+    ) -> (Vec<NodeId>, Vec<LoadRequest>) {
+        let mut loaded = Vec::new();
+        let mut requests = Vec::new();
+        let frustum = camera.frustum();
+        let traversal = Traversal::default()
+            .with_mask(self.mask)
+            .with_camera(camera);
+        scene.visit(traversal, |visit| {
             let node = visit.node();
-            let is_unseen = || {
-                let view = frustum.as_ref().zip(visit.world_box());
-                view.is_some_and(|(frustum, bounds)| !frustum.may_touch(&bounds))
-            };
-            match node.kind() {
-                // What is off the screen has no size on it.
-                NodeKind::Lod(lod) if lod.range_mode() == RangeMode::PixelSize && is_unseen() => {
-                    return Flow::Prune;
-                }
-                _ if node.is_unloaded() => wishes.extend(Wish::at(visit, camera)),
-                NodeKind::External(_) => wanted.push(node.id()),
-                _ => {}
+            // An LOD that selects by its size in pixels has no size when it is off the screen.
+            if let NodeKind::Lod(lod) = node.kind()
+                && lod.range_mode() == RangeMode::PixelSize
+                && let Some(frustum) = &frustum
+                && visit
+                    .world_box()
+                    .is_some_and(|bounds| !frustum.may_touch(&bounds))
+            {
+                return Flow::Prune;
+            }
+            if node.is_unloaded() {
+                requests.extend(LoadRequest::from_visit(visit, camera));
+            } else if matches!(node.kind(), NodeKind::External(_)) {
+                loaded.push(node.id());
             }
             Flow::Continue
         });
-        (wanted, wishes)
+        (loaded, requests)
+    }
+
+    fn read_requested_file(&self, request: &LoadRequest) -> Option<(Scene, Ancestors)> {
+        let ancestors = self
+            .loader
+            .checked_ancestors(&request.referrer_ancestors, &request.reference)?;
+        let scene = self.loader.read(&request.reference)?;
+        Some((scene, ancestors))
     }
 }
 
-impl Wish {
-    fn at(visit: &Visit<'_>, camera: &Camera) -> Option<Self> {
-        let (node, eye) = (visit.node(), camera.eye());
+impl LoadRequest {
+    /// Returns the request for an unloaded external node, or `None` if its file has failed before.
+    fn from_visit(visit: &Visit<'_>, camera: &Camera) -> Option<Self> {
+        let node = visit.node();
         let bytes = match node.data() {
-            Some(State::Failed) => return None,
-            Some(&State::Unloaded { bytes }) => bytes,
+            Some(PagingState::Failed) => return None,
+            Some(&PagingState::Unloaded { bytes }) => bytes,
             _ => 0,
         };
-        let above = node.ancestors().find_map(|it| match it.data()? {
-            State::Loaded { lineage, .. } => Some(lineage.clone()),
-            _ => None,
-        });
+        let referrer_ancestors = node
+            .ancestors()
+            .find_map(|ancestor| match ancestor.data()? {
+                PagingState::Loaded { ancestors, .. } => Some(ancestors.clone()),
+                _ => None,
+            });
+        let eye = camera.eye();
+        let distance = visit
+            .world_box()
+            .map_or(0.0, |bounds| (bounds.nearest_to(eye) - eye).norm());
         Some(Self {
             external: node.id(),
-            link: ExternalRef::from_node(node)?,
-            above: above.unwrap_or_default(),
-            distance: (visit.world_box()).map_or(0.0, |it| (it.nearest_to(eye) - eye).norm()),
+            reference: ExternalRef::from_node(node)?,
+            referrer_ancestors: referrer_ancestors.unwrap_or_default(),
+            distance,
             bytes,
         })
     }
 }
 
-/// Keeps the most recently wanted of the rest, as far as there is room.
-fn unload(scene: &mut Scene, now: u64, mut room: usize) {
-    let states = scene.root_node().find_by_data();
-    let mut idle = Vec::from_iter(states.filter_map(|(node, state)| match *state {
-        State::Loaded { bytes, frame, .. } if frame != now => Some((frame, node.id(), bytes)),
-        _ => None,
-    }));
-    // Stable, so that a file comes before those within it.
-    idle.sort_by_key(|&(frame, ..)| now.wrapping_sub(frame));
-    for (_, external, bytes) in idle {
-        if bytes <= room && scene.node(external).is_ok() {
-            room -= bytes;
-        } else if let Ok(mut node) = (scene.remove_children(external)).and(scene.node_mut(external))
+/// Keeps the most recently used inactive files that fit in `free_bytes`, and unloads the others.
+fn evict_inactive_files(scene: &mut Scene, frame: u64, mut free_bytes: usize) {
+    let mut inactive = Vec::new();
+    for (node, state) in scene.root_node().find_by_data() {
+        if let PagingState::Loaded {
+            bytes,
+            last_active_frame,
+            ..
+        } = *state
+            && last_active_frame != frame
         {
-            node.set_data(State::Unloaded { bytes });
+            let age = frame.wrapping_sub(last_active_frame);
+            inactive.push((age, node.id(), bytes));
+        }
+    }
+    // The sort must be stable, so that a file comes before the files that it links to.
+    inactive.sort_by_key(|&(age, ..)| age);
+
+    for (_, external, bytes) in inactive {
+        // The node is gone if the file that contained it has just been unloaded.
+        if bytes <= free_bytes && scene.node(external).is_ok() {
+            free_bytes -= bytes;
+        } else if scene.remove_children(external).is_ok()
+            && let Ok(mut node) = scene.node_mut(external)
+        {
+            node.set_data(PagingState::Unloaded { bytes });
         }
     }
 }

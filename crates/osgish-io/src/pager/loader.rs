@@ -1,126 +1,148 @@
-//! Reads linked files, and remembers what came of each.
+//! Reads a pager's linked files, guards against cycles, and records the outcome of each read.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 use std::sync::Mutex;
-use std::{fs, iter};
 
-use osgish_core::Scene;
+use osgish_core::{NodeRef, Scene};
 use osgish_intersect::internal::tiles::TilePath;
 
 use super::lock;
-use super::placeholder::Outline;
+use super::placeholder::Placeholder;
 use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef};
 use crate::{SceneFile, Warning, limits, warning};
 
-/// How much a [`Pager`](super::Pager) has read, apart from its root.
+/// Statistics on the linked files that a [`Pager`](super::Pager) has read.
+///
+/// The root file is not counted.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "PagerStatistics")]
 #[non_exhaustive]
 pub struct Reads {
-    /// How many different files.
+    /// The number of distinct files that were read.
     pub files: usize,
-    /// How many times a file was read.
+    /// The total number of reads. A file that is evicted and read again counts again.
     pub total: usize,
-    /// The most times that any one was.
+    /// The highest number of reads of any one file.
     pub most: usize,
 }
 
-/// The same by whatever name a file is reached, and far smaller than any of them.
+/// A hash of a file's real path. It is the same for all the file's names, and cheap to store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FileId(u64);
 
-/// The files above one.
+/// The chain of files that leads to a linked file, from the root file to the file's referrer.
 #[derive(Clone, Default)]
-pub(super) struct Lineage(Vec<FileId>);
+pub(super) struct Ancestors(Vec<FileId>);
 
+/// A thread-safe reader of linked files. Its records stay in memory when tiles are evicted.
 #[derive(Default)]
-pub(super) struct Files {
-    records: Mutex<HashMap<FileId, Record>>,
-    /// The hashes of the places that files have been put in.
+pub(super) struct FileLoader {
+    records: Mutex<HashMap<FileId, FileRecord>>,
+    /// The hashed path of every tile that has been loaded.
     instances: Mutex<HashSet<u64>>,
-    /// The hashes of the warnings so far, since a tile that is read again gives them again.
-    said: Mutex<HashSet<u64>>,
+    /// The hash of every warning so far. A file that is read again would repeat its warnings.
+    reported_warnings: Mutex<HashSet<u64>>,
+    /// The warnings that the user has not taken yet.
     pub(super) warnings: Mutex<Vec<Warning>>,
-    pub(super) outlines: Mutex<HashMap<FileId, Outline>>,
+    /// The computed bounds of the files that have no declared bound.
+    pub(super) placeholders: Mutex<HashMap<FileId, Placeholder>>,
 }
 
+/// The outcome of the reads of one file.
 #[derive(Clone, Copy, Default)]
-struct Record {
-    reads: usize,
+struct FileRecord {
+    read_count: usize,
     has_failed: bool,
-    /// How many nodes it has, if it names no other file.
-    leaf_nodes: Option<usize>,
+    /// The file's number of nodes, if it is a leaf file: a file that links to no other scene file.
+    leaf_node_count: Option<usize>,
 }
 
 impl FileId {
-    pub(super) fn of(file: &Path) -> Self {
+    pub(super) fn from_path(file: &Path) -> Self {
         Self(hash(fs::canonicalize(file).as_deref().unwrap_or(file)))
     }
 }
 
-impl Files {
-    /// The lineage of what a link leads to, unless that would go on for ever.
-    pub(super) fn descend(&self, above: &Lineage, link: &ExternalRef) -> Option<Lineage> {
-        let files = Vec::from_iter(above.0.iter().copied().chain([FileId::of(link.referrer())]));
-        let cause = if files.contains(&FileId::of(&link.file)) {
-            CYCLE_MESSAGE.into()
-        } else if files.len() > limits::MAX_FILE_DEPTH {
-            format!("it is more than {} files deep", limits::MAX_FILE_DEPTH)
-        } else {
-            return Some(Lineage(files));
-        };
-        self.refuse(link, &cause)
+impl FileLoader {
+    /// Returns the ancestors of a linked file, given the ancestors of its referrer.
+    ///
+    /// Warns and returns `None` if the file is its own ancestor, or is nested too deeply.
+    pub(super) fn checked_ancestors(
+        &self,
+        referrer_ancestors: &Ancestors,
+        reference: &ExternalRef,
+    ) -> Option<Ancestors> {
+        let referrer = FileId::from_path(reference.referrer());
+        let ancestors: Vec<FileId> = referrer_ancestors
+            .0
+            .iter()
+            .copied()
+            .chain([referrer])
+            .collect();
+        if ancestors.contains(&FileId::from_path(&reference.file)) {
+            self.warn_skipped(reference, CYCLE_MESSAGE);
+            return None;
+        }
+        if ancestors.len() > limits::MAX_FILE_DEPTH {
+            let cause = format!("it is more than {} files deep", limits::MAX_FILE_DEPTH);
+            self.warn_skipped(reference, &cause);
+            return None;
+        }
+        Some(Ancestors(ancestors))
     }
 
-    /// Counts a place for a file. A few files that name each other twice make more than can be read.
-    pub(super) fn place(&self, link: &ExternalRef, label: &TilePath) -> Option<()> {
-        let most = limits::MAX_INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
-        let (mut instances, instance) = (lock(&self.instances), hash(label));
-        if instances.len() >= most && !instances.contains(&instance) {
-            return self.refuse(link, "there are too many instances of the linked files");
+    /// Counts an instance of a file. Warns and returns `false` if there are too many instances.
+    ///
+    /// If each file in a chain links to the next file twice, the instances grow exponentially.
+    pub(super) fn try_add_instance(&self, reference: &ExternalRef, path: &TilePath) -> bool {
+        let max_instances = limits::MAX_INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
+        let instance = hash(path);
+        let mut instances = lock(&self.instances);
+        if instances.len() >= max_instances && !instances.contains(&instance) {
+            self.warn_skipped(
+                reference,
+                "there are too many instances of the linked files",
+            );
+            return false;
         }
         instances.insert(instance);
-        Some(())
+        true
     }
 
-    /// The file's own scene. One that fails is warned of, and not tried again.
-    pub(super) fn read(&self, link: &ExternalRef) -> Option<Scene> {
-        let id = FileId::of(&link.file);
+    /// Reads a linked file, and leaves its external nodes unloaded.
+    ///
+    /// Warns and returns `None` if the read fails. A file that has failed is never read again.
+    pub(super) fn read(&self, reference: &ExternalRef) -> Option<Scene> {
+        let id = FileId::from_path(&reference.file);
         if self.record(id).has_failed {
             return None;
         }
-        let read = link.read_as_scene();
-        let is_leaf = |scene: &&Scene| !scene.root_node().descendants().any(|it| it.is_unloaded());
-        let leaf = read.as_ref().ok().map(|it| &it.scene).filter(is_leaf);
-        let leaf_nodes = leaf.map(Scene::node_count);
-        let mut records = lock(&self.records);
-        let record = records.entry(id).or_default();
-        *record = Record {
-            reads: record.reads + 1,
-            has_failed: read.is_err(),
-            leaf_nodes,
-        };
-        drop(records);
-        match read {
+        match reference.read_as_scene() {
             Ok(SceneFile { scene, warnings }) => {
+                self.record_read(id, Some(&scene));
                 self.warn(warnings);
                 Some(scene)
             }
-            Err(fault) => {
-                self.warn([link.skipped_warning(fault.in_file(&link.file))]);
+            Err(error) => {
+                self.record_read(id, None);
+                self.warn([reference.skipped_warning(error.in_file(&reference.file))]);
                 None
             }
         }
     }
 
-    pub(super) fn leaf_nodes(&self, id: FileId) -> Option<usize> {
-        self.record(id).leaf_nodes
+    /// Returns a file's node count, if the file has been read and links to no other scene file.
+    pub(super) fn leaf_node_count(&self, id: FileId) -> Option<usize> {
+        self.record(id).leaf_node_count
     }
 
+    /// Adds the warnings that have not been reported before.
     pub(super) fn warn(&self, warnings: impl IntoIterator<Item = Warning>) {
         for warning in warnings {
-            if lock(&self.said).insert(hash(warning.to_string())) {
+            if lock(&self.reported_warnings).insert(hash(warning.to_string())) {
                 warning::merge(&mut lock(&self.warnings), warning);
             }
         }
@@ -128,22 +150,33 @@ impl Files {
 
     pub(super) fn reads(&self) -> Reads {
         let records = lock(&self.records);
-        let reads = records.values().map(|record| record.reads);
+        let read_counts = records.values().map(|record| record.read_count);
         Reads {
             files: records.len(),
-            total: reads.clone().sum(),
-            most: reads.max().unwrap_or(0),
+            total: read_counts.clone().sum(),
+            most: read_counts.max().unwrap_or(0),
         }
     }
 
-    fn record(&self, id: FileId) -> Record {
+    fn record(&self, id: FileId) -> FileRecord {
         lock(&self.records).get(&id).copied().unwrap_or_default()
     }
 
-    fn refuse<T>(&self, link: &ExternalRef, cause: &str) -> Option<T> {
-        let cause = format_args!("{}: {cause}", link.file.display());
-        self.warn(iter::once(link.skipped_warning(cause)));
-        None
+    /// Records one read of a file. `scene` is `None` if the read failed.
+    fn record_read(&self, id: FileId, scene: Option<&Scene>) {
+        let is_leaf = |scene: &Scene| !scene.root_node().descendants().any(NodeRef::is_unloaded);
+        let leaf_node_count = scene.filter(|scene| is_leaf(scene)).map(Scene::node_count);
+
+        let mut records = lock(&self.records);
+        let record = records.entry(id).or_default();
+        record.read_count += 1;
+        record.has_failed = scene.is_none();
+        record.leaf_node_count = leaf_node_count;
+    }
+
+    fn warn_skipped(&self, reference: &ExternalRef, cause: &str) {
+        let cause = format!("{}: {cause}", reference.file.display());
+        self.warn([reference.skipped_warning(cause)]);
     }
 }
 

@@ -1,8 +1,14 @@
-//! A world larger than memory.
+//! Out-of-core paging: queries on a scene whose linked files do not all fit in memory.
 //!
-//! `files.rs` reads a file, `tile.rs` puts it in its place, `outline.rs` fills in for the files that
-//! it names, and `cache.rs` keeps it. `descent.rs` takes a batch of questions down through the tiles.
-//! The rest are those who ask.
+//! A *tile* is one instance of a linked file, loaded as a separate scene in world coordinates. The
+//! tiles form a tree, whose root is the scene that the pager was given.
+//!
+//! - `loader.rs` reads files, and `tile.rs` turns a file into a tile.
+//! - `placeholder.rs` gives a tile stand-in bounds for its own linked files.
+//! - `cache.rs` keeps the tiles in an LRU cache, using the size estimates of `size.rs`.
+//! - `traversal.rs` runs a batch of queries through the tree of tiles. Terrain queries,
+//!   `probe.rs` (collisions) and `census.rs` (statistics) all use this traversal.
+//! - `follow.rs` pages for rendering. It loads files into the caller's scene and uses no tiles.
 
 mod cache;
 mod census;
@@ -29,16 +35,22 @@ pub use census::Census;
 pub use loader::Reads;
 
 use crate::{Externals, ReadError, ReadOptions, Warning};
-use cache::Cache;
-use loader::Files;
+use cache::TileCache;
+use loader::FileLoader;
 use tile::Tile;
+use traversal::PagedTiles;
 
-/// A scene whose [linked files](osgish_core::External) are read only when a question touches them,
-/// and dropped, the least recently used first, when they outgrow its memory.
+/// A scene that loads its [linked files](osgish_core::External) on demand, within a memory budget.
 ///
-/// It answers from the finest level, whatever was asked before, with the bits that a full load
-/// would give. Ask its [`terrain`](Self::terrain), or drive through it: it is a
-/// [`SolidWorld`](osgish_manip::SolidWorld). To draw it, have it [`follow`](Self::follow) a camera.
+/// A file is read when a query first touches its bounds. When the loaded files exceed the budget,
+/// the least recently used files are evicted (LRU).
+///
+/// Queries always use the finest level of detail. Their results do not depend on earlier queries,
+/// and are bit for bit the same as on the fully loaded scene.
+///
+/// Use [`terrain`](Self::terrain) for queries. A pager is also a
+/// [`SolidWorld`](osgish_manip::SolidWorld), so a manipulator can drive through it. To render the
+/// scene, use [`follow`](Self::follow).
 ///
 /// ```no_run
 /// use osgish_intersect::terrain::Position;
@@ -46,130 +58,155 @@ use tile::Tile;
 /// let city = osgish_io::Pager::open("city/root.osgb", 200 << 20)?;
 /// for answer in city.terrain().heights(&[Position::from([310.0, -75.5])]) {
 ///     let height = answer.surface().map(|ground| ground.point().z);
-///     println!("{height:?}, in doubt for want of {:?}", answer.missing());
+///     println!("height: {height:?}, missing file: {:?}", answer.missing());
 /// }
 /// # Ok::<(), osgish_io::ReadError>(())
 /// ```
 #[doc(alias = "DatabasePager", alias = "DatabaseCacheReadCallback")]
 pub struct Pager {
     scene: Scene,
-    top: Arc<Tile>,
+    root_tile: Arc<Tile>,
+    /// The bounding sphere of the whole scene, including the linked files.
     sphere: Option<BoundingSphere>,
+    /// The AABB of the whole scene, including the linked files.
     bounds: Option<BoundingBox>,
+    /// The bounds without outliers, or `None` if the scene has no outliers.
     inliers: Option<Inliers>,
     mask: NodeMask,
     local_up: LocalUp,
-    files: Files,
-    cache: Cache,
-    /// What probes have met since it was last taken.
+    loader: FileLoader,
+    cache: TileCache,
+    /// The first missing file that a probe has touched since the last [`Self::take_missing`].
     missing: Mutex<Option<MissingTile>>,
-    /// How often it has followed a camera.
-    frames: AtomicU64,
+    /// The number of calls to [`Self::follow`] so far.
+    frame_count: AtomicU64,
 }
 
 impl Pager {
-    /// Reads the root file, and pages the rest within `memory` bytes.
+    /// Reads a scene's root file, and returns a pager with a budget of `memory` bytes.
     ///
     /// # Errors
-    /// As [`read`](crate::read()).
+    /// In the same cases as [`read`](crate::read()).
     pub fn open(path: impl AsRef<Path>, memory: usize) -> Result<Self, ReadError> {
-        let root = (ReadOptions::new().with_externals(Externals::None)).read(path)?;
-        let pager = Self::new(root.scene, memory);
-        lock(&pager.files.warnings).splice(..0, root.warnings);
+        let options = ReadOptions::new().with_externals(Externals::None);
+        let root_file = options.read(path)?;
+        let pager = Self::new(root_file.scene, memory);
+        lock(&pager.loader.warnings).splice(..0, root_file.warnings);
         Ok(pager)
     }
 
-    /// Pages the externals of a scene that are not loaded. The scene itself is not counted in `memory`.
+    /// Returns a pager for a scene's unloaded external nodes, with a budget of `memory` bytes.
     ///
-    /// A file that has no declared bound is read now, to learn where it is.
+    /// The scene itself does not count towards the budget. A linked file that has no declared bound
+    /// is read immediately, to compute its bounds.
     pub fn new(scene: Scene, memory: usize) -> Self {
-        let files = Files::default();
-        let top = Tile::top(scene.clone(), &files);
-        let view = top.view();
+        let loader = FileLoader::default();
+        let root_tile = Tile::from_root_scene(scene.clone(), &loader);
+        let content = root_tile.content();
+        let root = content.scene.root_node();
         Self {
             scene,
-            top: top.into(),
-            sphere: view.scene.root_node().bounding_sphere(),
-            bounds: view.scene.root_node().bounding_box(),
-            inliers: placeholder::inliers(view.scene.root_node()),
+            root_tile: root_tile.into(),
+            sphere: root.bounding_sphere(),
+            bounds: root.bounding_box(),
+            inliers: placeholder::inliers(root),
             mask: NodeMask::ALL,
             local_up: LocalUp::default(),
-            files,
-            cache: Cache::new(memory),
+            loader,
+            cache: TileCache::new(memory),
             missing: Mutex::default(),
-            frames: AtomicU64::default(),
+            frame_count: AtomicU64::default(),
         }
     }
 
-    /// As [`Query::with_mask`]. A file that is masked off is not read.
+    /// Sets the traversal mask, as [`Query::with_mask`] does. Queries do not read masked-out files.
     #[must_use]
     pub fn with_mask(self, mask: impl Into<NodeMask>) -> Self {
         let mask = mask.into();
         Self { mask, ..self }
     }
 
-    /// As [`Query::with_local_up`].
+    /// Sets how the up direction is determined, as [`Query::with_local_up`] does.
     #[must_use]
     pub fn with_local_up(self, local_up: LocalUp) -> Self {
         Self { local_up, ..self }
     }
 
-    /// Takes a pilot's mask and local up, so as to be the world for its next event.
+    /// Syncs the pager's traversal mask and local up with a pilot's settings.
+    ///
+    /// Call this before passing the pager to the pilot as the world for an event.
+    #[doc(alias = "sync_with")]
     pub fn obey(&mut self, pilot: &Pilot) {
-        (self.mask, self.local_up) = (pilot.mask(), pilot.local_up());
+        self.mask = pilot.mask();
+        self.local_up = pilot.local_up();
     }
 
-    /// Changes the bytes that the tiles and a batch may take together. The tiles that are being
-    /// asked stay, however little that is.
+    /// Sets the memory budget in bytes, which covers the loaded files and the running queries.
+    ///
+    /// A file that a query is using is never evicted, however small the budget is.
     pub fn set_memory(&self, memory: usize) {
-        self.cache.set_memory(memory);
+        self.cache.set_budget(memory);
     }
 
-    /// The scene as it was given, with no file loaded.
+    /// Returns the scene that the pager was created with. The pager loads no files into it.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// The traversal mask.
+    /// Returns the traversal mask.
     pub fn mask(&self) -> NodeMask {
         self.mask
     }
 
-    /// Heights, sight lines, profiles, viewsheds and the hits of segments.
+    /// Returns how the up direction is determined.
+    pub fn local_up(&self) -> LocalUp {
+        self.local_up
+    }
+
+    /// Returns the terrain queries: heights, sight lines, profiles, viewsheds and segment hits.
     pub fn terrain(&self) -> Terrain<'_> {
-        Terrain::from_source(traversal::Paged(self))
+        Terrain::from_source(PagedTiles(self))
     }
 
-    /// A file that was [missing](osgish_intersect::terrain::Answer::missing) where a manipulator has probed
-    /// since the last call.
+    /// Returns the first [missing](osgish_intersect::terrain::Answer::missing) file that a
+    /// manipulator's collision queries have touched since the last call.
     pub fn take_missing(&self) -> Option<PathBuf> {
-        Some(lock(&self.missing).take()?.file.to_path_buf())
+        let missing = lock(&self.missing).take()?;
+        Some(missing.file.to_path_buf())
     }
 
-    /// What was wrong with the files that it has read since the last call. Each file is told of once.
+    /// Returns the warnings from the files that were read since the last call.
+    ///
+    /// Each warning is reported once, even if its file is evicted and read again.
     pub fn take_warnings(&self) -> Vec<Warning> {
-        let mut warnings = std::mem::take(&mut *lock(&self.files.warnings));
+        let mut warnings = std::mem::take(&mut *lock(&self.loader.warnings));
         warnings.sort_by(Warning::cmp_by_location);
         warnings
     }
 
-    /// How much it has read so far.
+    /// Returns statistics on the files that the pager has read so far.
     pub fn reads(&self) -> Reads {
-        self.files.reads()
+        self.loader.reads()
     }
 
+    /// Returns a query on `scene` with the pager's mask and local up.
     fn query<'a>(&self, scene: &'a Scene) -> Query<'a> {
-        (Query::new(scene).with_mask(self.mask)).with_local_up(self.local_up)
+        Query::new(scene)
+            .with_mask(self.mask)
+            .with_local_up(self.local_up)
     }
 }
 
 impl fmt::Debug for Pager {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut pager = f.debug_struct("Pager");
-        pager.field("reads", &self.reads()).finish_non_exhaustive()
+        f.debug_struct("Pager")
+            .field("reads", &self.reads())
+            .finish_non_exhaustive()
     }
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("no thread has panicked")
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .expect("no thread has panicked while holding one of the pager's locks")
 }

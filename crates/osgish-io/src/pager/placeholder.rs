@@ -1,5 +1,9 @@
-//! What takes a file's place in the tile that names it. With that child its node counts as loaded,
-//! so no LOD selects a coarser level, and the bounds above it hold what the file will bring.
+//! Placeholders, which represent the linked files inside a tile's scene.
+//!
+//! A placeholder is a child of an external node that has the linked file's bounds, but nothing that
+//! a query can hit. With this child, the external node counts as loaded. An LOD therefore selects
+//! the external node instead of a coarser level, and the bounds of the parent nodes
+//! include the file.
 
 use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
@@ -8,109 +12,136 @@ use osgish_core::{
 use osgish_intersect::internal::tiles::{Inliers, padded_aabb};
 use rayon::prelude::*;
 
-use super::loader::{FileId, Files, Lineage};
+use super::loader::{Ancestors, FileId, FileLoader};
 use super::lock;
 use crate::import::external_ref::ExternalRef;
 
-/// Where a file's content is, in the frame of the node that names it.
+/// The bounds of a linked file's content, in the coordinate frame of its external node.
 #[derive(Clone, Copy)]
-pub(super) struct Outline {
+pub(super) struct Placeholder {
     sphere: Option<BoundingSphere>,
-    /// `None` if it could be anywhere.
+    /// The AABB, or `None` if the content could be anywhere.
     bounds: Option<BoundingBox>,
-    /// Set if the file has outliers.
+    /// The bounds without outliers, or `None` if the file has no outliers.
     inliers: Option<Inliers>,
 }
 
-/// The user data of an external whose child is an outline.
+/// User data that marks an external node whose child is a placeholder.
 #[derive(Clone)]
-struct Outlined(Option<Inliers>);
-
-pub(super) fn is_outlined(node: NodeRef<'_>) -> bool {
-    node.data::<Outlined>().is_some()
+struct PlaceholderMark {
+    inliers: Option<Inliers>,
 }
 
-/// Gives an outline to each unloaded external, but for those that turn out to have no file.
-pub(super) fn add_outlines(scene: &mut Scene, lineage: &Lineage, files: &Files) {
-    let externals = Vec::from_iter(ExternalRef::unloaded_in(scene));
-    let outline = |(node, link): &(NodeRef<'_>, ExternalRef)| {
-        let outline = match node.kind() {
-            NodeKind::External(external) if let Some(sphere) = external.bound() => Outline {
-                sphere: Some(sphere),
-                bounds: Some(padded_aabb(sphere)),
-                inliers: None,
-            },
-            _ => Outline::of_file(link, lineage, files)?,
-        };
-        Some((node.id(), outline))
-    };
-    let outlines: Vec<_> = externals.par_iter().filter_map(outline).collect();
-    for (external, outline) in outlines {
-        outline.put_under(external, scene);
-    }
+pub(super) fn has_placeholder(node: NodeRef<'_>) -> bool {
+    node.data::<PlaceholderMark>().is_some()
 }
 
-/// Lets the coarser level stand in, as for any file that is not loaded.
-pub(super) fn remove_outline(scene: &mut Scene, external: NodeId) {
-    let node = (scene.remove_children(external)).and_then(|()| scene.node_mut(external));
-    node.expect("it is in the scene").remove_data::<Outlined>();
-}
-
-/// Returns the bounds of a subgraph without the outliers in it and in its outlined files, or
-/// `None` if there are none.
-pub(super) fn inliers(top: NodeRef<'_>) -> Option<Inliers> {
-    let outlined = top.find_by_data::<Outlined>();
-    let shrunk: Vec<(NodeId, Inliers)> = outlined
-        .filter_map(|(node, outlined)| Some((node.id(), outlined.0?)))
+/// Adds a placeholder to each unloaded external node of a scene.
+///
+/// If a node has no declared bound, its file is read to compute the bounds. If that read fails, the
+/// node gets no placeholder.
+pub(super) fn add_placeholders(scene: &mut Scene, ancestors: &Ancestors, loader: &FileLoader) {
+    let externals: Vec<(NodeRef<'_>, ExternalRef)> = ExternalRef::unloaded_in(scene).collect();
+    let placeholders: Vec<(NodeId, Placeholder)> = externals
+        .par_iter()
+        .filter_map(|(node, reference)| {
+            let placeholder = if let NodeKind::External(external) = node.kind()
+                && let Some(sphere) = external.bound()
+            {
+                Placeholder::new(sphere, padded_aabb(sphere))
+            } else {
+                Placeholder::from_file(reference, ancestors, loader)?
+            };
+            Some((node.id(), placeholder))
+        })
         .collect();
-    if shrunk.is_empty() {
-        return Inliers::from_node(top);
+    for (external, placeholder) in placeholders {
+        placeholder.attach_to(external, scene);
     }
-    let mut scene = top.scene().clone();
-    for (external, Inliers { bounds, sphere }) in shrunk {
-        remove_outline(&mut scene, external);
-        let outline = Outline {
-            sphere: Some(sphere),
-            bounds: Some(bounds),
-            inliers: None,
-        };
-        outline.put_under(external, &mut scene);
+}
+
+/// Removes an external node's placeholder, so that the node counts as unloaded again.
+pub(super) fn remove_placeholder(scene: &mut Scene, external: NodeId) {
+    const IN_SCENE: &str = "the external node is in the scene";
+    scene.remove_children(external).expect(IN_SCENE);
+    let mut node = scene.node_mut(external).expect(IN_SCENE);
+    node.remove_data::<PlaceholderMark>();
+}
+
+/// Returns the bounds of a subgraph without the outliers in it or in its linked files.
+///
+/// Returns `None` if there are no outliers.
+pub(super) fn inliers(root: NodeRef<'_>) -> Option<Inliers> {
+    let files_with_outliers: Vec<(NodeId, Inliers)> = root
+        .find_by_data::<PlaceholderMark>()
+        .filter_map(|(node, mark)| Some((node.id(), mark.inliers?)))
+        .collect();
+    if files_with_outliers.is_empty() {
+        return Inliers::from_node(root);
     }
-    let top = scene.node(top.id()).expect("a clone has the same nodes");
+
+    // In a copy of the scene, shrink the placeholders of these files to exclude the outliers.
+    let mut scene = root.scene().clone();
+    for (external, Inliers { bounds, sphere }) in files_with_outliers {
+        remove_placeholder(&mut scene, external);
+        Placeholder::new(sphere, bounds).attach_to(external, &mut scene);
+    }
+    let root = scene
+        .node(root.id())
+        .expect("a cloned scene has the same node ids");
     Some(Inliers {
-        bounds: top.inlier_box().or(top.bounding_box())?,
-        sphere: top.inlier_sphere()?,
+        bounds: root.inlier_box().or(root.bounding_box())?,
+        sphere: root.inlier_sphere()?,
     })
 }
 
-impl Outline {
-    /// Reads the file, and those below it that have no declared bound either.
-    fn of_file(link: &ExternalRef, above: &Lineage, files: &Files) -> Option<Self> {
-        let (id, lineage) = (FileId::of(&link.file), files.descend(above, link)?);
-        if let Some(&known) = lock(&files.outlines).get(&id) {
-            return Some(known);
+impl Placeholder {
+    fn new(sphere: BoundingSphere, bounds: BoundingBox) -> Self {
+        Self {
+            sphere: Some(sphere),
+            bounds: Some(bounds),
+            inliers: None,
         }
-        let mut scene = files.read(link)?;
-        add_outlines(&mut scene, &lineage, files);
-        // A group works its sphere out as the external would.
-        let (root, group) = (scene.root(), scene.insert(Group::new()));
-        let top = scene.link(group, root).and_then(|()| scene.node(group));
-        let top = top.expect("a group can hold any node");
-        let is_anywhere = |node: NodeRef<'_>| {
-            node.is_absolute() || (is_outlined(node) && node.bounding_box().is_none())
-        };
-        let is_bounded = !top.holds_unbounded() && !top.descendants().any(is_anywhere);
-        let outline = Self {
-            sphere: top.bounding_sphere(),
-            bounds: top.bounding_box().filter(|_| is_bounded),
-            inliers: inliers(top),
-        };
-        lock(&files.outlines).insert(id, outline);
-        Some(outline)
     }
 
-    fn put_under(self, external: NodeId, scene: &mut Scene) {
-        // Nothing hits a point.
+    /// Computes a file's bounds by reading it, and caches the result.
+    ///
+    /// This recursively reads the file's own linked files, if they have no declared bound either.
+    fn from_file(
+        reference: &ExternalRef,
+        referrer_ancestors: &Ancestors,
+        loader: &FileLoader,
+    ) -> Option<Self> {
+        let id = FileId::from_path(&reference.file);
+        let ancestors = loader.checked_ancestors(referrer_ancestors, reference)?;
+        if let Some(&cached) = lock(&loader.placeholders).get(&id) {
+            return Some(cached);
+        }
+        let mut scene = loader.read(reference)?;
+        add_placeholders(&mut scene, &ancestors, loader);
+
+        // Measure a group above the root. A group computes its sphere as a loaded external does.
+        let file_root = scene.root();
+        let group = scene.insert(Group::new());
+        let group = scene
+            .link(group, file_root)
+            .and_then(|()| scene.node(group))
+            .expect("a group accepts any child");
+        let could_be_anywhere = |node: NodeRef<'_>| {
+            node.is_absolute() || (has_placeholder(node) && node.bounding_box().is_none())
+        };
+        let is_bounded = !group.holds_unbounded() && !group.descendants().any(could_be_anywhere);
+        let placeholder = Self {
+            sphere: group.bounding_sphere(),
+            bounds: group.bounding_box().filter(|_| is_bounded),
+            inliers: inliers(group),
+        };
+        lock(&loader.placeholders).insert(id, placeholder);
+        Some(placeholder)
+    }
+
+    fn attach_to(self, external: NodeId, scene: &mut Scene) {
+        // Two point primitives at opposite corners give the right AABB, and no query hits a point.
         let corners = self.bounds.and_then(|BoundingBox { min, max }| {
             let points = Geometry::builder([min, max]).with_primitives(PrimitiveMode::Points, 0..2);
             points.build().ok()
@@ -119,9 +150,12 @@ impl Outline {
             Some(corners) => scene.add(external, corners),
             None => scene.add(external, Group::new()),
         };
-        let node = child.and_then(|_| scene.node_mut(external));
-        let mut node = node.expect("an external can hold any node");
+        let mut node = child
+            .and_then(|_| scene.node_mut(external))
+            .expect("an external node accepts any child");
         node.set_user_bound(self.sphere.map(UserBound::Exactly));
-        node.set_data(Outlined(self.inliers));
+        node.set_data(PlaceholderMark {
+            inliers: self.inliers,
+        });
     }
 }

@@ -1,4 +1,6 @@
-//! A manipulator's probes, one at a time.
+//! A manipulator's collision queries on a pager: ray casts, capsule casts and overlap tests.
+//!
+//! Each collision query runs as a *probe*, which is a batch of one query.
 
 use std::sync::Mutex;
 
@@ -14,18 +16,23 @@ use super::{Pager, lock};
 
 impl CollisionWorld for Pager {
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
-        let found = self.probe(segment, 0.0, &|part| {
-            let hit = part.nearest_hit(segment)?;
-            Some((hit.ratio(), hit.world_normal(), hit))
-        });
-        Some(found?.surface)
+        let best = self.probe(segment, 0.0, &|tile| {
+            let hit = tile.nearest_hit(segment)?;
+            Some(TileHit {
+                sort_key: hit.ratio(),
+                normal: hit.world_normal(),
+                hit,
+            })
+        })?;
+        Some(best.surface)
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
         self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
     }
 
-    /// Around the bounds that the files declare, so it is larger than that of a full load.
+    /// Returns an AABB around the linked files' declared bounds, which is larger than the AABB of
+    /// the fully loaded scene.
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
     }
@@ -41,62 +48,92 @@ impl CollisionWorld for Pager {
 
 impl SolidWorld for Pager {
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
-        let (center, reach) = ball_around(capsule);
-        let found = self.probe(LineSegment::new(center, center + motion), reach, &|part| {
-            let touch = part.sweep(capsule, motion)?;
-            Some((touch.hit().ratio(), touch.normal(), touch.hit().clone()))
-        });
-        found.map(|found| Collision::new(found.ratio, found.surface))
+        let BoundingSphere { center, radius } = sphere_around(capsule);
+        let best = self.probe(LineSegment::new(center, center + motion), radius, &|tile| {
+            let touch = tile.sweep(capsule, motion)?;
+            Some(TileHit {
+                sort_key: touch.hit().ratio(),
+                normal: touch.normal(),
+                hit: touch.hit().clone(),
+            })
+        })?;
+        Some(Collision::new(best.t, best.surface))
     }
 
     fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint> {
-        let (center, reach) = ball_around(capsule);
-        let found = self.probe(LineSegment::new(center, center), reach, &|part| {
-            let (measure, touch) = part.ranked_overlap(capsule)?;
-            Some((measure, touch.normal(), touch.hit().clone()))
-        });
-        Some(found?.surface)
+        let BoundingSphere { center, radius } = sphere_around(capsule);
+        let best = self.probe(LineSegment::new(center, center), radius, &|tile| {
+            let (squared_distance, touch) = tile.ranked_overlap(capsule)?;
+            Some(TileHit {
+                sort_key: squared_distance,
+                normal: touch.normal(),
+                hit: touch.hit().clone(),
+            })
+        })?;
+        Some(best.surface)
     }
 }
 
-fn ball_around(Capsule { axis, radius }: Capsule) -> (Point3<f64>, f64) {
-    (
-        axis.point_at(0.5),
-        (axis.end - axis.start).norm() / 2.0 + radius,
-    )
+fn sphere_around(Capsule { axis, radius }: Capsule) -> BoundingSphere {
+    BoundingSphere {
+        center: axis.point_at(0.5),
+        radius: (axis.end - axis.start).norm() / 2.0 + radius,
+    }
 }
 
-/// Gives a part's best hit, with the measure that made it so and the normal that is wanted.
-type Ask<'a> = dyn Fn(&Query<'_>) -> Option<(f64, Unit<Vector3<f64>>, Hit)> + Sync + 'a;
+/// A function that runs the exact collision query on one tile.
+type TileQueryFn<'a> = dyn Fn(&Query<'_>) -> Option<TileHit> + Sync + 'a;
 
-/// A ball that goes along a track.
-struct Probe<'a> {
-    track: LineSegment,
-    reach: f64,
-    ask: &'a Ask<'a>,
-    best: Mutex<Option<Found>>,
-    missing: Mutex<Option<MissingTile>>,
+/// The best hit within one tile.
+struct TileHit {
+    /// The value by which hits in different tiles are compared. The lowest value wins.
+    sort_key: f64,
+    /// The normal to report, in world space.
+    normal: Unit<Vector3<f64>>,
+    hit: Hit,
 }
 
-struct Found {
-    /// Ties go by the order of traversal, as in one scene.
+/// The best hit in all the tiles that a probe has visited.
+struct BestHit {
+    /// The hit's sort key and node path. The path breaks ties in traversal order, which gives the
+    /// same result as on the fully loaded scene.
     rank: (f64, TilePath),
-    ratio: f64,
+    /// The hit's parameter along the probe's segment, from 0 to 1.
+    t: f64,
     surface: SurfacePoint,
 }
 
+/// One collision query. Tiles are culled against a sphere of `radius` that moves along `segment`.
+struct Probe<'a> {
+    segment: LineSegment,
+    radius: f64,
+    query_tile: &'a TileQueryFn<'a>,
+    best: Mutex<Option<BestHit>>,
+    /// The first missing file along the segment.
+    missing: Mutex<Option<MissingTile>>,
+}
+
 impl Pager {
-    fn probe(&self, track: LineSegment, reach: f64, ask: &Ask<'_>) -> Option<Found> {
+    /// Calls `query_tile` on the tiles within `radius` of `segment`, and returns the best hit.
+    fn probe(
+        &self,
+        segment: LineSegment,
+        radius: f64,
+        query_tile: &TileQueryFn<'_>,
+    ) -> Option<BestHit> {
         let probe = Probe {
-            track,
-            reach,
-            ask,
+            segment,
+            radius,
+            query_tile,
             best: Mutex::default(),
             missing: Mutex::default(),
         };
-        // The first tile nearly always spares the next.
-        self.ask(&probe, Schedule::Sequential);
-        if let Some(missing) = lock(&probe.missing).take_if(|missing| missing.ratio <= probe.end())
+        // Visit the tiles sequentially, since a hit in the nearest tile usually culls the others.
+        self.run_batch(&probe, Schedule::Sequential);
+
+        // A missing file beyond the hit could not have changed the result, and is not reported.
+        if let Some(missing) = lock(&probe.missing).take()
+            && missing.ratio <= probe.t_max()
         {
             lock(&self.missing).get_or_insert(missing);
         }
@@ -105,9 +142,9 @@ impl Pager {
 }
 
 impl Probe<'_> {
-    /// The ratio beyond which nothing matters.
-    fn end(&self) -> f64 {
-        lock(&self.best).as_ref().map_or(1.0, |best| best.ratio)
+    /// Returns the parameter along the segment beyond which no tile can improve the result.
+    fn t_max(&self) -> f64 {
+        lock(&self.best).as_ref().map_or(1.0, |best| best.t)
     }
 }
 
@@ -117,30 +154,36 @@ impl QueryBatch for Probe<'_> {
     }
 
     fn origin(&self) -> Point3<f64> {
-        self.track.start
+        self.segment.start
     }
 
     fn may_touch(&self, _: u32, bounds: &BoundingBox) -> bool {
-        aabb_entry_ratio(&self.track, self.reach, bounds).is_some_and(|ratio| ratio <= self.end())
+        aabb_entry_ratio(&self.segment, self.radius, bounds)
+            .is_some_and(|t_enter| t_enter <= self.t_max())
     }
 
-    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, label: &TilePath) {
-        let Some((measure, normal, hit)) = (self.ask)(part) else {
+    fn run_on_tile(&self, _: &[u32], tile: &Query<'_>, tile_path: &TilePath) {
+        let Some(TileHit {
+            sort_key,
+            normal,
+            hit,
+        }) = (self.query_tile)(tile)
+        else {
             return;
         };
-        let found = Found {
-            rank: (measure, label.join(hit.path_key(), part.scene())),
-            ratio: hit.ratio(),
+        let candidate = BestHit {
+            rank: (sort_key, tile_path.join(hit.path_key(), tile.scene())),
+            t: hit.ratio(),
             surface: SurfacePoint::new(hit.world_point(), normal),
         };
         let mut best = lock(&self.best);
-        if best.as_ref().is_none_or(|best| found.rank < best.rank) {
-            *best = Some(found);
+        if best.as_ref().is_none_or(|best| candidate.rank < best.rank) {
+            *best = Some(candidate);
         }
     }
 
-    fn record_missing(&self, _: &[u32], slot: &TileRef) {
-        if let Some(missing) = slot.missing_along(&self.track, self.reach) {
+    fn record_missing(&self, _: &[u32], tile_ref: &TileRef) {
+        if let Some(missing) = tile_ref.missing_along(&self.segment, self.radius) {
             missing.keep_if_nearer(&mut lock(&self.missing));
         }
     }

@@ -1,42 +1,61 @@
-//! What a tile takes of the memory, as near as can be told without asking the allocator.
+//! Estimates the memory that a scene uses, without any help from the allocator.
 
 use std::collections::HashSet;
 
-use osgish_core::{Flow, NodeRef, Scene, Traversal};
+use osgish_core::{Flow, NodeId, NodeRef, Scene, Traversal};
 use osgish_intersect::internal::tiles::blas_bytes;
 
-/// With its name, its bounds, and its entries in the scene's index.
+/// The approximate size of a node, including its name, its bounds and its TLAS entries.
 const BYTES_PER_NODE: usize = 1024;
 
-/// Kept free for a mesh's tree until that is built, at the first hit. A grid needs about half.
-const TREE_BYTES_PER_TRIANGLE: usize = 64;
+/// The size that is reserved for a BLAS that has not been built yet. The first query that reaches a
+/// mesh builds its BLAS. A regular grid needs about half of this size.
+const BLAS_BYTES_PER_TRIANGLE: usize = 64;
 
-/// Tiles that come and go leave holes in the heap.
-const HEAP_GROWTH: f64 = 1.2;
+/// A factor that allows for the heap fragmentation from loading and evicting tiles.
+const FRAGMENTATION_FACTOR: f64 = 1.2;
 
-pub(super) fn of(scene: &Scene) -> usize {
-    let (mut active, mut textures) = (HashSet::new(), HashSet::new());
+/// Returns the approximate size of a scene's nodes, meshes, BVHs and images.
+pub(super) fn estimate_bytes(scene: &Scene) -> usize {
+    let active_nodes = active_nodes(scene);
+    let mut counted_images = HashSet::new();
+    let mut bytes = 0;
+    for node in scene.root_node().descendants() {
+        bytes += BYTES_PER_NODE;
+        if let Some(mesh) = node.geometry() {
+            bytes += mesh.bytes();
+            if let Some(built_bytes) = blas_bytes(mesh) {
+                bytes += built_bytes;
+            } else if active_nodes.contains(&node.id()) {
+                bytes += BLAS_BYTES_PER_TRIANGLE * mesh.triangle_count();
+            }
+        }
+        if let Some(image) = image_data(node)
+            && counted_images.insert(image.as_ptr())
+        {
+            bytes += image.len();
+        }
+    }
+    (bytes as f64 * FRAGMENTATION_FACTOR) as usize
+}
+
+/// Returns the nodes that a query can reach. The other nodes never get a BLAS.
+fn active_nodes(scene: &Scene) -> HashSet<NodeId> {
+    let mut active = HashSet::new();
     scene.visit(Traversal::default(), |visit| {
-        match active.insert(visit.node().id()) {
-            true => Flow::Continue,
-            false => Flow::Prune,
+        let is_first_visit = active.insert(visit.node().id());
+        if is_first_visit {
+            Flow::Continue
+        } else {
+            Flow::Prune
         }
     });
-    let own = |node: NodeRef<'_>| {
-        let mesh = node.geometry().map(|mesh| {
-            let to_come = usize::from(active.contains(&node.id())) * mesh.triangle_count();
-            mesh.bytes() + blas_bytes(mesh).unwrap_or(TREE_BYTES_PER_TRIANGLE * to_come)
-        });
-        let texture = node
-            .material()
-            .and_then(|material| Some(&material.state().texture.as_ref()?.value));
-        let image = texture.and_then(|it| {
-            it.bytes()
-                .or(it.pixels().map(|(_, all)| all.as_flattened()))
-        });
-        let image = image.filter(|bytes| textures.insert(bytes.as_ptr()));
-        BYTES_PER_NODE + mesh.unwrap_or(0) + image.map_or(0, <[u8]>::len)
-    };
-    let bytes: usize = scene.root_node().descendants().map(own).sum();
-    (bytes as f64 * HEAP_GROWTH) as usize
+    active
+}
+
+/// Returns the encoded or decoded image of a node's texture, if the image is held in memory.
+fn image_data(node: NodeRef<'_>) -> Option<&[u8]> {
+    let texture = &node.material()?.state().texture.as_ref()?.value;
+    let pixels = texture.pixels().map(|(_, pixels)| pixels.as_flattened());
+    texture.bytes().or(pixels)
 }

@@ -1,7 +1,8 @@
-//! One instance of a file, in its place in the world.
+//! Builds tiles. A tile is one instance of a linked file, as a separate scene in world coordinates.
 
 use std::collections::HashMap;
 use std::mem;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use osgish_core::{
@@ -10,151 +11,211 @@ use osgish_core::{
 use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{TileBvh, TilePath, TileRef, TileScan, UNBOUNDED};
 
-use super::loader::{Files, Lineage};
+use super::loader::{Ancestors, FileLoader};
 use super::lock;
-use super::placeholder::{add_outlines, is_outlined, remove_outline};
+use super::placeholder::{add_placeholders, has_placeholder, remove_placeholder};
 use crate::import::Import;
 use crate::import::external_ref::ExternalRef;
 use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
-/// A file that one tile names more often than this is a model, and is loaded with it, once.
-const MOST_PAGED_INSTANCES: usize = 16;
+/// The maximum number of times that one tile can link to a file and still have that file paged.
+///
+/// A file with more instances is probably a repeated model, such as a tree. It is loaded once, into
+/// the tile's own scene, and its instances share the nodes.
+const MAX_PAGED_INSTANCES: usize = 16;
 
+/// One loaded instance of a file.
 pub(super) struct Tile {
-    pub(super) label: TilePath,
-    lineage: Lineage,
-    /// A question that does not touch this may never get here.
+    /// The path from the root of the whole scene to this tile, which is also the tile's cache key.
+    pub(super) path: TilePath,
+    ancestors: Ancestors,
+    /// The intersection of the expected world AABBs of this tile and its ancestors. A query that
+    /// misses this AABB may never reach the tile.
     region: BoundingBox,
-    /// Replaced when a file below fails.
-    view: Mutex<Arc<View>>,
+    /// The content, which is replaced when a child tile fails to load.
+    content: Mutex<Arc<TileContent>>,
 }
 
-pub(super) struct View {
+/// An immutable snapshot of a tile's scene, which many threads can query at once.
+pub(super) struct TileContent {
     pub(super) scene: Scene,
-    pub(super) slots: TileBvh,
-    /// Around what is not in a slot.
-    pub(super) own_box: Option<BoundingBox>,
+    /// A BVH over the references to the child tiles.
+    pub(super) children: TileBvh,
+    /// The world AABB of the tile's own geometry, without the child tiles.
+    pub(super) own_bounds: Option<BoundingBox>,
 }
 
 impl Tile {
-    pub(super) fn top(scene: Scene, files: &Files) -> Self {
-        let (label, lineage) = (TilePath::default(), Lineage::default());
-        Self::new(scene, label, lineage, UNBOUNDED, files)
+    /// Returns the root of the tree of tiles.
+    pub(super) fn from_root_scene(scene: Scene, loader: &FileLoader) -> Self {
+        Self::new(
+            scene,
+            TilePath::default(),
+            Ancestors::default(),
+            UNBOUNDED,
+            loader,
+        )
     }
 
-    /// Reads what belongs in one of its slots.
-    pub(super) fn load(&self, slot: &TileRef, link: &ExternalRef, files: &Files) -> Option<Self> {
-        let lineage = files.descend(&self.lineage, link)?;
-        files.place(link, &slot.path)?;
-        let mut scene = files.read(link)?;
-        let place = Transform::new(slot.matrix).with_frame(ReferenceFrame::Absolute);
-        let (root, place) = (scene.root(), scene.insert(place));
-        (scene.link(place, root).and_then(|()| scene.set_root(place)))
-            .expect("a transform can hold any node");
+    /// Loads one of this tile's children. Returns `None`, after a warning, if that fails.
+    pub(super) fn load_child(
+        &self,
+        tile_ref: &TileRef,
+        reference: &ExternalRef,
+        loader: &FileLoader,
+    ) -> Option<Self> {
+        let ancestors = loader.checked_ancestors(&self.ancestors, reference)?;
+        if !loader.try_add_instance(reference, &tile_ref.path) {
+            return None;
+        }
+        let mut scene = loader.read(reference)?;
+
+        // Put the instance's world matrix above the file's root.
+        let file_root = scene.root();
+        let to_world = Transform::new(tile_ref.matrix).with_frame(ReferenceFrame::Absolute);
+        let new_root = scene.insert(to_world);
+        scene
+            .link(new_root, file_root)
+            .and_then(|()| scene.set_root(new_root))
+            .expect("a transform accepts any child");
+
         let region = BoundingBox {
-            min: self.region.min.sup(&slot.region.min),
-            max: self.region.max.inf(&slot.region.max),
+            min: self.region.min.sup(&tile_ref.region.min),
+            max: self.region.max.inf(&tile_ref.region.max),
         };
-        let tile = Self::new(scene, slot.path.clone(), lineage, region, files);
-        if tile.sticks_out() {
+        let child = Self::new(scene, tile_ref.path.clone(), ancestors, region, loader);
+        if child.exceeds_region() {
             let message =
                 "it reaches out of the bound that is declared for it, and may be missed there";
-            files.warn([Warning::new(&link.file, Place::File, message)]);
+            loader.warn([Warning::new(&reference.file, Place::File, message)]);
         }
-        Some(tile)
+        Some(child)
     }
 
-    pub(super) fn view(&self) -> Arc<View> {
-        lock(&self.view).clone()
+    pub(super) fn content(&self) -> Arc<TileContent> {
+        lock(&self.content).clone()
     }
 
-    /// Has the coarser levels stand in for some externals of a view.
-    pub(super) fn give_up(&self, view: &View, externals: &[NodeId]) -> Arc<View> {
-        let mut scene = view.scene.clone();
-        (externals.iter()).for_each(|&external| remove_outline(&mut scene, external));
-        let view = Arc::new(View::of(scene, &self.label));
-        *lock(&self.view) = view.clone();
-        view
+    /// Marks external nodes whose files have failed as unloaded, and returns the new content.
+    ///
+    /// The LODs above those nodes then select a coarser level.
+    pub(super) fn fall_back_to_coarser_levels(
+        &self,
+        content: &TileContent,
+        failed_externals: &[NodeId],
+    ) -> Arc<TileContent> {
+        let mut scene = content.scene.clone();
+        for &external in failed_externals {
+            remove_placeholder(&mut scene, external);
+        }
+        let new_content = Arc::new(TileContent::new(scene, &self.path));
+        *lock(&self.content) = new_content.clone();
+        new_content
     }
 
     fn new(
         mut scene: Scene,
-        label: TilePath,
-        lineage: Lineage,
+        path: TilePath,
+        ancestors: Ancestors,
         region: BoundingBox,
-        files: &Files,
+        loader: &FileLoader,
     ) -> Self {
-        load_models(&mut scene, files);
-        add_outlines(&mut scene, &lineage, files);
-        // No question needs a texture, and they are most of a survey.
-        let nodes = scene.root_node().descendants();
-        for node in Vec::from_iter(nodes.filter_map(|it| it.material().and(Some(it.id())))) {
-            (scene.node_mut(node).expect("it was found there")).set_material(None);
-        }
+        load_unpaged_files(&mut scene, loader);
+        add_placeholders(&mut scene, &ancestors, loader);
+        remove_materials(&mut scene);
         Self {
-            view: Mutex::new(View::of(scene, &label).into()),
-            label,
-            lineage,
+            content: Mutex::new(TileContent::new(scene, &path).into()),
+            path,
+            ancestors,
             region,
         }
     }
 
-    fn sticks_out(&self) -> bool {
-        let (view, region) = (self.view(), self.region);
-        let is_out = |it: BoundingBox| !(region.min <= it.min && it.max <= region.max);
-        view.own_box.is_some_and(is_out) && {
-            // The box of a turned mesh is loose.
-            let mut statistics = Statistics::new(Traversal::default());
-            view.scene.accept(&mut statistics);
-            statistics.triangle_bounds().is_some_and(is_out)
+    /// Returns whether any of the tile's triangles extends outside `region`.
+    fn exceeds_region(&self) -> bool {
+        let is_outside =
+            |bounds: BoundingBox| !(self.region.min <= bounds.min && bounds.max <= self.region.max);
+        let content = self.content();
+        if !content.own_bounds.is_some_and(is_outside) {
+            return false;
         }
+        // The world AABB of a rotated mesh is too large, so check the triangles' exact bounds.
+        let mut statistics = Statistics::new(Traversal::default());
+        content.scene.accept(&mut statistics);
+        statistics.triangle_bounds().is_some_and(is_outside)
     }
 }
 
-impl View {
-    fn of(scene: Scene, label: &TilePath) -> Self {
-        let query = Query::new(&scene);
-        let TileScan {
-            tile_refs: slots,
-            own_bounds: own_box,
-        } = TileScan::new(&query, Traversal::default(), label, is_outlined);
+impl TileContent {
+    fn new(scene: Scene, path: &TilePath) -> Self {
+        let scan = TileScan::new(
+            &Query::new(&scene),
+            Traversal::default(),
+            path,
+            has_placeholder,
+        );
         Self {
             scene,
-            slots: TileBvh::new(slots),
-            own_box,
+            children: TileBvh::new(scan.tile_refs),
+            own_bounds: scan.own_bounds,
         }
     }
 }
 
-/// Loads the files that have many instances, and those whose place depends on the eye.
-fn load_models(scene: &mut Scene, files: &Files) {
-    let is_auto = |node: NodeRef<'_>| match node.kind() {
-        NodeKind::Transform(transform) => transform.auto().is_some(),
-        _ => false,
-    };
-    let (mut links, mut instances) = (
-        Vec::from_iter(ExternalRef::unloaded_in(scene)),
-        HashMap::new(),
-    );
-    for (node, link) in &links {
-        let count = match node.ancestors().any(is_auto) {
-            true => MOST_PAGED_INSTANCES + 1,
-            false => node.paths().take(MOST_PAGED_INSTANCES + 1).count(),
+/// Loads into `scene` the linked files that are not paged as tiles.
+///
+/// These are the files with more than [`MAX_PAGED_INSTANCES`] instances, and the files below an
+/// auto-transform, whose world matrix depends on the camera.
+fn load_unpaged_files(scene: &mut Scene, loader: &FileLoader) {
+    // Count each file's instances. A file below an auto-transform counts as over the limit.
+    let mut externals: Vec<(NodeRef<'_>, ExternalRef)> = ExternalRef::unloaded_in(scene).collect();
+    let mut instance_counts: HashMap<PathBuf, usize> = HashMap::new();
+    for (node, reference) in &externals {
+        let count = if node.ancestors().any(is_auto_transform) {
+            MAX_PAGED_INSTANCES + 1
+        } else {
+            node.paths().take(MAX_PAGED_INSTANCES + 1).count()
         };
-        *instances.entry(link.file.clone()).or_insert(0) += count;
+        *instance_counts.entry(reference.file.clone()).or_default() += count;
     }
-    links.retain(|(_, link)| instances[&link.file] > MOST_PAGED_INSTANCES);
-    let Some((_, first)) = links.first() else {
+    externals.retain(|(_, reference)| instance_counts[&reference.file] > MAX_PAGED_INSTANCES);
+    let Some((_, first)) = externals.first() else {
         return;
     };
+
+    // Load the files into a copy of the scene.
     let mut import = Import::new(first.referrer(), first.folders.clone());
-    import.external_refs = Vec::from_iter(links.into_iter().map(|(node, link)| (node.id(), link)));
+    import.external_refs = externals
+        .into_iter()
+        .map(|(node, reference)| (node.id(), reference))
+        .collect();
     import.scene = scene.clone();
     import.load_externals(scene.root(), Externals::All);
-    files.warn(mem::take(&mut import.warnings));
-    // Past that, their instances are counted as they are paged.
+    loader.warn(mem::take(&mut import.warnings));
+
+    // If the copy has too many paths, page the files after all. Paging has its own instance limit.
     if count_paths(&import.scene, Traversal::every_node()) <= limits::MAX_NODE_PATHS {
         *scene = import.scene;
+    }
+}
+
+fn is_auto_transform(node: NodeRef<'_>) -> bool {
+    matches!(node.kind(), NodeKind::Transform(transform) if transform.auto().is_some())
+}
+
+/// Removes every material. Queries need no textures, which make up most of a photogrammetry survey.
+fn remove_materials(scene: &mut Scene) {
+    let ids: Vec<NodeId> = scene
+        .root_node()
+        .descendants()
+        .filter(|node| node.material().is_some())
+        .map(|node| node.id())
+        .collect();
+    for id in ids {
+        let mut node = scene
+            .node_mut(id)
+            .expect("the node was just found in this scene");
+        node.set_material(None);
     }
 }

@@ -1,4 +1,7 @@
-//! Takes a batch of questions down through the tiles that they touch, each tile once.
+//! Runs a batch of queries through the tree of tiles, and loads the tiles that they touch.
+//!
+//! Each tile is visited once, with all the queries that touch its bounds. A batch therefore reads
+//! each tile at most once, however small the cache is.
 
 use std::collections::HashSet;
 use std::hint::black_box;
@@ -11,14 +14,14 @@ use osgish_intersect::internal::tiles::{
     BYTES_PER_QUERY, Inliers, QueryBatch, Schedule, TilePath, TileRef, TileSource,
 };
 
-use super::tile::{Tile, View};
+use super::tile::{Tile, TileContent};
 use super::{Pager, lock};
 use crate::import::external_ref::ExternalRef;
 
-/// Keeps the trait off the public type.
-pub(super) struct Paged<'a>(pub(super) &'a Pager);
+/// A private wrapper that implements [`TileSource`], which keeps that trait out of the public API.
+pub(super) struct PagedTiles<'a>(pub(super) &'a Pager);
 
-impl TileSource for Paged<'_> {
+impl TileSource for PagedTiles<'_> {
     fn root_tile(&self) -> Query<'_> {
         self.0.query(&self.0.scene)
     }
@@ -36,120 +39,157 @@ impl TileSource for Paged<'_> {
     }
 
     fn memory_budget(&self) -> Option<usize> {
-        Some(self.0.cache.memory())
+        Some(self.0.cache.budget())
     }
 
-    fn run(&self, questions: &dyn QueryBatch) {
-        self.0.ask(questions, Schedule::Parallel);
+    fn run(&self, batch: &dyn QueryBatch) {
+        self.0.run_batch(batch, Schedule::Parallel);
     }
 }
 
-struct Sweep<'a> {
+/// The state of one batch's traversal.
+///
+/// In its methods, `queries` holds the indices of the queries that reach a tile. `progress` is the
+/// fraction of the batch's work to report as complete once the tile has been visited.
+struct TileTraversal<'a> {
     pager: &'a Pager,
-    questions: &'a dyn QueryBatch,
-    /// While there is memory for it.
-    pace: Schedule,
-    /// The bytes of the tiles that it has had to read.
-    read: AtomicUsize,
-    /// Past so many, it drops each tile that it has read as soon as it is done with it.
-    most_kept: usize,
+    batch: &'a dyn QueryBatch,
+    /// The requested schedule. The traversal is sequential while the cache is over its budget.
+    schedule: Schedule,
+    /// The total size of the tiles that this batch has loaded.
+    loaded_bytes: AtomicUsize,
+    /// Once `loaded_bytes` exceeds this limit, each further tile is evicted right after its visit.
+    max_cached_bytes: usize,
 }
 
 impl Pager {
-    pub(super) fn ask(&self, questions: &dyn QueryBatch, pace: Schedule) {
-        let (count, memory) = (questions.query_count(), self.cache.memory());
-        let bytes = count as usize * BYTES_PER_QUERY;
-        let mut most_kept = usize::MAX;
-        if bytes > memory / 2 {
-            // Its tiles would only push each other out, and the heap would grow with each batch.
-            most_kept = memory;
+    /// Runs every query of a batch against all the tiles that the query touches.
+    pub(super) fn run_batch(&self, batch: &dyn QueryBatch, schedule: Schedule) {
+        let query_count = batch.query_count();
+        let budget = self.cache.budget();
+        let batch_bytes = query_count as usize * BYTES_PER_QUERY;
+        let mut max_cached_bytes = usize::MAX;
+        if batch_bytes > budget / 2 {
+            // The tiles of so large a batch would only evict each other from the cache, and the
+            // heap would grow with each batch.
+            max_cached_bytes = budget;
             hold_heap();
         }
-        let sweep = Sweep {
+
+        let traversal = TileTraversal {
             pager: self,
-            questions,
-            pace,
-            read: AtomicUsize::default(),
-            most_kept,
+            batch,
+            schedule,
+            loaded_bytes: AtomicUsize::default(),
+            max_cached_bytes,
         };
-        self.cache.sparing(bytes, || {
-            sweep.tile(&self.top, &Vec::from_iter(0..count), 1.0);
+        self.cache.with_reservation(batch_bytes, || {
+            let all_queries: Vec<u32> = (0..query_count).collect();
+            traversal.visit_tile(&self.root_tile, &all_queries, 1.0);
         });
     }
 }
 
-impl Sweep<'_> {
-    /// The files below come first, since one that fails leaves its questions to this tile.
-    fn tile(&self, tile: &Tile, which: &[u32], share: f64) {
-        let (mut view, mut done) = (tile.view(), HashSet::new());
-        let below_share = if view.slots.bounds().is_some() {
-            share
-        } else {
-            0.0
-        };
-        let mut failed = self.slots(tile, &view, &done, which, below_share);
+impl TileTraversal<'_> {
+    /// Runs queries against a tile's children, and then against the tile's own geometry.
+    ///
+    /// The children come first because a child that fails to load is replaced by a coarser level,
+    /// which changes the tile's own geometry.
+    fn visit_tile(&self, tile: &Tile, queries: &[u32], progress: f64) {
+        let mut content = tile.content();
+        let has_children = content.children.bounds().is_some();
+        let child_progress = if has_children { progress } else { 0.0 };
+
+        // Visit the children. A coarser level can be a linked file too, so repeat until none fails.
+        let mut visited = HashSet::new();
+        let mut failed = self.visit_children(tile, &content, &visited, queries, child_progress);
         while !failed.is_empty() {
-            done.extend(view.slots.iter().map(|slot| slot.path.clone()));
-            view = tile.give_up(&view, &failed);
-            failed = self.slots(tile, &view, &done, which, 0.0);
+            visited.extend(content.children.iter().map(|child| child.path.clone()));
+            content = tile.fall_back_to_coarser_levels(&content, &failed);
+            failed = self.visit_children(tile, &content, &visited, queries, 0.0);
         }
-        if let Some(own_box) = &view.own_box {
-            let which = self.questions.select_touching(which, own_box);
-            if !which.is_empty() {
-                (self.questions).run_on_tile(&which, &self.pager.query(&view.scene), &tile.label);
+
+        // Query the tile's own geometry.
+        if let Some(own_bounds) = &content.own_bounds {
+            let queries = self.batch.select_touching(queries, own_bounds);
+            if !queries.is_empty() {
+                let scene_query = self.pager.query(&content.scene);
+                self.batch.run_on_tile(&queries, &scene_query, &tile.path);
             }
         }
-        self.questions.report_progress(share - below_share);
+        self.batch.report_progress(progress - child_progress);
     }
 
-    fn new_tile(&self, tile: &Arc<Tile>, which: &[u32], share: f64) {
+    /// Caches and visits a tile that has just been loaded.
+    fn visit_new_tile(&self, tile: &Arc<Tile>, queries: &[u32], progress: f64) {
         let cache = &self.pager.cache;
-        let read_before = self.read.fetch_add(cache.keep(tile), Relaxed);
-        self.tile(tile, which, share);
-        if read_before > self.most_kept {
-            cache.forget(tile);
+        let previously_loaded_bytes = self.loaded_bytes.fetch_add(cache.insert(tile), Relaxed);
+        self.visit_tile(tile, queries, progress);
+        if previously_loaded_bytes > self.max_cached_bytes {
+            cache.remove(tile);
         } else {
-            // Now it has trees, whose size was a guess.
-            cache.keep(tile);
+            // The queries have built BVHs, so replace their estimated size with their real size.
+            cache.insert(tile);
         }
     }
 
-    /// Returns the externals whose files have failed.
-    fn slots(
+    /// Visits each child tile that a query touches, unless its path is in `visited`.
+    ///
+    /// Returns the external nodes whose files failed to load.
+    fn visit_children(
         &self,
         tile: &Tile,
-        view: &View,
-        done: &HashSet<TilePath>,
-        which: &[u32],
-        share: f64,
+        content: &TileContent,
+        visited: &HashSet<TilePath>,
+        queries: &[u32],
+        progress: f64,
     ) -> Vec<NodeId> {
-        let Pager { files, cache, .. } = self.pager;
+        let Pager { loader, cache, .. } = self.pager;
         let failed = Mutex::new(Vec::new());
-        let pace = || match self.pace {
-            Schedule::Parallel if !cache.is_overfull() => Schedule::Parallel,
+        let current_schedule = || match self.schedule {
+            Schedule::Parallel if !cache.is_over_budget() => Schedule::Parallel,
             _ => Schedule::Sequential,
         };
-        let visit = |slot: &TileRef, which: &[u32], share| {
-            let is_admitted = (slot.masks.iter()).all(|mask| mask.intersects(self.pager.mask));
-            if !is_admitted || done.contains(&slot.path) {
-                return self.questions.report_progress(share);
+
+        let visit_child = |tile_ref: &TileRef, queries: &[u32], progress| {
+            let passes_masks = tile_ref
+                .masks
+                .iter()
+                .all(|mask| mask.intersects(self.pager.mask));
+            if !passes_masks || visited.contains(&tile_ref.path) {
+                self.batch.report_progress(progress);
+                return;
             }
-            let node = view.scene.node(slot.node).expect("it was found there");
-            if !node.is_unloaded() {
-                if let Some(below) = cache.get(&slot.path) {
-                    return self.tile(&below, which, share);
+
+            // An external node with no placeholder has already failed to load.
+            let external = content
+                .scene
+                .node(tile_ref.node)
+                .expect("the scan found this node");
+            if !external.is_unloaded() {
+                if let Some(child) = cache.get(&tile_ref.path) {
+                    self.visit_tile(&child, queries, progress);
+                    return;
                 }
-                let below =
-                    ExternalRef::from_node(node).and_then(|link| tile.load(slot, &link, files));
-                if let Some(below) = below {
-                    return self.new_tile(&below.into(), which, share);
+                let child = ExternalRef::from_node(external)
+                    .and_then(|reference| tile.load_child(tile_ref, &reference, loader));
+                if let Some(child) = child {
+                    self.visit_new_tile(&child.into(), queries, progress);
+                    return;
                 }
-                lock(&failed).push(slot.node);
+                lock(&failed).push(tile_ref.node);
             }
-            self.questions.record_missing(which, slot);
-            self.questions.report_progress(share);
+            self.batch.record_missing(queries, tile_ref);
+            self.batch.report_progress(progress);
         };
-        (view.slots).traverse(self.questions, which, share, &pace, &visit);
+
+        content.children.traverse(
+            self.batch,
+            queries,
+            progress,
+            &current_schedule,
+            &visit_child,
+        );
         std::mem::take(&mut lock(&failed))
     }
 }

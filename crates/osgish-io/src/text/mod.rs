@@ -12,8 +12,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Returns a reader that removes a byte-order mark (BOM) and, if the BOM is that of UTF-16,
-/// transcodes the text to UTF-8. A source with no BOM passes through unchanged.
+/// Returns a reader that removes a byte-order mark (BOM), and transcodes UTF-16 text to
+/// UTF-8. A source with no BOM passes through unchanged.
 pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.utf8_passthru(true).strip_bom(true).build(source)

@@ -1,7 +1,7 @@
 //! Parses and writes the header of a DDS (DirectDraw Surface) image.
 //!
 //! DDS can describe every supported layout of the raw pixels in OSG's files. The OSG readers
-//! therefore put a DDS header in front of such pixels, which are later decoded like any other image.
+//! therefore put a DDS header in front of such pixels, and decode them later like any other image.
 
 use crate::Place;
 use crate::error::Result;

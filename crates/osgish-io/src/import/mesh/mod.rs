@@ -105,7 +105,7 @@ impl Mesh {
                 .filtered(is_valid.len(), |index| is_valid[index]);
         }
 
-        // An invalid vertex is replaced by the origin, so that the other vertices keep their indices.
+        // Replace each invalid vertex by the origin, so that the other vertices keep their indices.
         let points = points
             .zip(is_valid)
             .map(|(point, is_valid)| if is_valid { point } else { Point3::origin() });

@@ -27,7 +27,7 @@ impl Primitives {
         let start = self.indices.count();
         self.indices.to_mut().extend(run);
         match self.runs.last_mut() {
-            // Merge consecutive triangle lists. An OBJ file would otherwise have a run for each face.
+            // Merge consecutive triangle lists. Otherwise each face of an OBJ file is a run.
             Some((PrimitiveMode::Triangles, last))
                 if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
             {
