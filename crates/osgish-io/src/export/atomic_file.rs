@@ -12,29 +12,33 @@ use tempfile::TempPath;
 use super::descriptor;
 use crate::files::real_path::real_path;
 
-/// The temporary files of the whole process, for [`AtomicFile::cancel_all`].
+/// Every temporary file that this process has open, so that [`AtomicFile::cancel_all`] can delete
+/// them.
 static TEMPORARY_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Once this flag is set, no temporary file is created or renamed.
 static IS_CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// An output that takes the place of the old file only once it is whole and on the disk.
+/// An output file that replaces the old file only after all its bytes have reached the disk.
 ///
-/// A pipe, a device and a name for an open file are written to directly.
+/// Pipes, devices and descriptor paths such as `/dev/stdout` are written to directly instead.
 #[derive(Debug)]
 pub struct AtomicFile {
     file: File,
     rename: PendingRename,
 }
 
-/// A temporary file and the file that it is to become, if there is any. Dropping this deletes the
-/// temporary file.
+/// A temporary file and the path that it will be renamed to, or `None` for a direct output.
+///
+/// Dropping a `PendingRename` deletes the temporary file.
 #[derive(Debug)]
 pub(crate) struct PendingRename(Option<(TempPath, PathBuf)>);
 
 impl AtomicFile {
-    /// Starts an output, in the folder of the file that it replaces.
+    /// Opens an output for `path`. The temporary file is created in the same folder as the target.
     ///
     /// # Errors
-    /// If that file is read-only, or its folder cannot be written.
+    /// If the existing file is read-only, or its folder is not writable.
     pub fn create(path: &Path) -> io::Result<Self> {
         let direct = |file| Self {
             file,
@@ -43,14 +47,16 @@ impl AtomicFile {
         if let Some(file) = descriptor::open(path) {
             return file.map(direct);
         }
+
         let old = fs::metadata(path).ok();
         if let Some(old) = &old {
-            // A rename asks only the folder's permission, so this asks the file's own.
+            // A rename needs only the folder's permission. Opening the file checks the file's own.
             let file = File::options().write(true).open(path)?;
             if !old.is_file() {
                 return Ok(direct(file));
             }
         }
+
         let target = Self::target(path)?;
         let (file, temporary) = create_temporary(target.parent().unwrap_or(&target))?;
         let rename = PendingRename(Some((temporary, target)));
@@ -60,24 +66,25 @@ impl AtomicFile {
         Ok(Self { file, rename })
     }
 
-    /// Returns the file that an output to `path` replaces. A symbolic link stays, and its target
-    /// is replaced or created.
+    /// Returns the file that an output to `path` replaces or creates. If `path` is a symbolic
+    /// link, this is the link's target, and the link itself is kept.
     ///
     /// # Errors
-    /// If its folder does not exist.
+    /// If the file's folder does not exist.
     pub fn target(path: &Path) -> io::Result<PathBuf> {
         real_path(path)
     }
 
-    /// Flushes the output to the disk, and puts it in the old file's place.
+    /// Flushes the output to the disk, and renames it over the old file.
     ///
     /// # Errors
-    /// If either fails. The old file is then as it was.
+    /// If the flush or the rename fails. The old file is then unchanged.
     pub fn finish(self) -> io::Result<()> {
         self.close()?.commit()
     }
 
-    /// Flushes the output to the disk, where a full or failing one may first report an error.
+    /// Flushes the output to the disk without renaming it. A full or failing disk may report no
+    /// error until this flush.
     pub(crate) fn close(self) -> io::Result<PendingRename> {
         use io::ErrorKind::{InvalidInput, Unsupported};
 
@@ -85,13 +92,13 @@ impl AtomicFile {
             return Ok(self.rename);
         }
         match self.file.sync_all() {
-            // These two come from file systems that have no flush.
+            // A file system that cannot flush reports `InvalidInput` or `Unsupported`.
             Err(error) if !matches!(error.kind(), InvalidInput | Unsupported) => Err(error),
             _ => Ok(self.rename),
         }
     }
 
-    /// Returns a flag for a signal handler to set. From then on, no output replaces a file.
+    /// Returns a flag for a signal handler to set. Once it is set, no output replaces a file.
     pub fn cancel_flag() -> Arc<AtomicBool> {
         IS_CANCELLED.clone()
     }
@@ -101,7 +108,7 @@ impl AtomicFile {
     pub fn cancel_all() {
         IS_CANCELLED.store(true, Ordering::SeqCst);
         for file in temporary_files().iter() {
-            // The process is ending, and has no one to tell.
+            // The process is about to exit, so a failure cannot be reported.
             _ = fs::remove_file(file);
         }
     }
@@ -118,6 +125,7 @@ impl Write for AtomicFile {
 }
 
 impl PendingRename {
+    /// Renames the temporary file over the target, unless outputs have been cancelled.
     pub(crate) fn commit(mut self) -> io::Result<()> {
         let Some((temporary, target)) = self.0.take() else {
             return Ok(());
@@ -125,7 +133,7 @@ impl PendingRename {
         let mut files = temporary_files();
         files.remove(&*temporary);
         let outcome = match check_not_cancelled() {
-            Ok(()) => temporary.persist(target).map_err(|refusal| refusal.error),
+            Ok(()) => temporary.persist(target).map_err(|failure| failure.error),
             Err(error) => temporary.close().and(Err(error)),
         };
         // The lock is held until the temporary file is gone, so that `cancel_all` cannot miss it.
@@ -144,10 +152,12 @@ impl Drop for PendingRename {
     }
 }
 
+/// Creates a temporary file in `folder`, and adds it to [`TEMPORARY_FILES`].
 fn create_temporary(folder: &Path) -> io::Result<(File, TempPath)> {
     let mut files = temporary_files();
     check_not_cancelled()?;
-    // It gets the usual permissions. Those of tempfile's own would let only the owner read it.
+    // `File::create_new` gives the default permissions, whereas the `tempfile` crate would make
+    // the file readable only by its owner.
     let temporary = tempfile::Builder::new()
         .prefix("osgish-")
         .suffix(".partial")
@@ -156,13 +166,13 @@ fn create_temporary(folder: &Path) -> io::Result<(File, TempPath)> {
     Ok(temporary.into_parts())
 }
 
-/// Gives the new file the old one's permissions and, as far as the user may, its owner and group.
+/// Copies the old file's permissions to the new file, and also its owner and group if allowed.
 fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
 
-        // Only root may give a file away, and others may set only their own groups.
+        // Only root can change the owner. Other users can set the group to one that they belong to.
         _ = fchown(new, Some(old.uid()), Some(old.gid()))
             .or_else(|_| fchown(new, None, Some(old.gid())));
     }

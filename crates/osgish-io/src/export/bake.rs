@@ -1,4 +1,7 @@
-//! Bakes a texture mode into a texture, for the formats in which a texture can only multiply.
+//! Bakes OSG's decal, add and blend texture modes into a new texture.
+//!
+//! glTF and OBJ can only multiply a texture by the surface colour. To keep the appearance of
+//! another mode, the writer combines each texel with the surface colour ahead of time.
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
@@ -8,75 +11,94 @@ use osgish_core::{Texture, TextureMode};
 use super::Export;
 use crate::limits;
 
-/// The textures that have been baked for one output.
+/// A cache of the textures that have been baked for one output.
 #[derive(Default)]
 pub(super) struct BakedTextures {
-    textures: HashMap<Recipe, Texture>,
-    pixels: u64,
+    textures: HashMap<BakeKey, Texture>,
+    /// The total number of pixels baked so far.
+    pixel_count: u64,
 }
 
-/// The original texture, the kind of mode, and the bits of the surface's and the mode's colours.
-type Recipe = (Texture, Discriminant<TextureMode>, [[u64; 3]; 2]);
+/// The inputs that determine a baked texture. Colours are stored as bits so that they can be
+/// hashed.
+#[derive(PartialEq, Eq, Hash)]
+struct BakeKey {
+    texture: Texture,
+    mode: Discriminant<TextureMode>,
+    surface_color: [u64; 3],
+    blend_color: [u64; 3],
+}
 
 impl Export {
-    /// Returns a texture that shows by itself what `texture` shows in this mode over a surface of
-    /// one colour. If that cannot be made, it returns the texture as it is, with a warning.
-    pub(super) fn baked(
+    /// Returns a texture whose texels are those of `texture` combined with `surface_color` in the
+    /// given mode. If baking fails, this warns and returns the original texture.
+    pub(super) fn baked_texture(
         &mut self,
         texture: &Texture,
         mode: TextureMode,
-        color: [f64; 3],
+        surface_color: [f64; 3],
     ) -> Texture {
         let blend_color = match mode {
             TextureMode::Blend(blend_color) => blend_color,
             _ => [0.0; 3],
         };
-        let color_bits = [color, blend_color].map(|color| color.map(f64::to_bits));
-        let key = (texture.clone(), discriminant(&mode), color_bits);
+        let key = BakeKey {
+            texture: texture.clone(),
+            mode: discriminant(&mode),
+            surface_color: surface_color.map(f64::to_bits),
+            blend_color: blend_color.map(f64::to_bits),
+        };
         if let Some(baked) = self.baked.textures.get(&key) {
             return baked.clone();
         }
-        let baked = self.bake(texture, |[texel @ .., alpha]| {
-            let [red, green, blue] = [0, 1, 2].map(|part| match mode {
-                TextureMode::Decal => color[part] + (texel[part] - color[part]) * alpha,
-                TextureMode::Add => color[part] + texel[part],
-                _ => color[part] + (blend_color[part] - color[part]) * texel[part],
+
+        // These are the texture functions of OpenGL's `glTexEnv`.
+        let combine = |[texel @ .., texel_alpha]: [f64; 4]| {
+            let [red, green, blue] = [0, 1, 2].map(|channel| {
+                let surface = surface_color[channel];
+                match mode {
+                    TextureMode::Decal => surface + (texel[channel] - surface) * texel_alpha,
+                    TextureMode::Add => surface + texel[channel],
+                    _ => surface + (blend_color[channel] - surface) * texel[channel],
+                }
             });
-            [
-                red,
-                green,
-                blue,
-                if mode == TextureMode::Decal {
-                    1.0
-                } else {
-                    alpha
-                },
-            ]
-        });
-        let baked = baked.unwrap_or_else(|| texture.clone());
+            let alpha = if mode == TextureMode::Decal {
+                1.0
+            } else {
+                texel_alpha
+            };
+            [red, green, blue, alpha]
+        };
+        let baked = self
+            .map_texels(texture, combine)
+            .unwrap_or_else(|| texture.clone());
         self.baked.textures.insert(key, baked.clone());
         baked
     }
 
-    /// Returns `None` if the texture cannot be read, or would not change.
-    fn bake(
+    /// Returns a copy of `texture` with `combine` applied to each RGBA texel.
+    ///
+    /// Returns `None` if the pixel limit has been reached, the texture cannot be decoded, or no
+    /// texel would change.
+    fn map_texels(
         &mut self,
         texture: &Texture,
         combine: impl Fn([f64; 4]) -> [f64; 4],
     ) -> Option<Texture> {
-        // One large texture over many colours would otherwise make an output without bound.
-        if self.baked.pixels > limits::MAX_PIXELS {
+        // A texture is baked once for each surface colour, so the output's size needs a limit.
+        if self.baked.pixel_count > limits::MAX_PIXELS {
             self.warn(
                 "too many textures are blended, added or decals; the rest replace their colour",
             );
             return None;
         }
+
         let decoded = self.decoded_image(texture)?;
         let (width, pixels) = decoded.pixels()?;
-        self.baked.pixels += pixels.len() as u64;
+        self.baked.pixel_count += pixels.len() as u64;
         let baked = pixels.iter().map(|pixel| {
-            combine(pixel.map(|part| f64::from(part) / 255.0))
-                .map(|part| (part * 255.0).round() as u8)
+            let texel = pixel.map(|channel| f64::from(channel) / 255.0);
+            combine(texel).map(|channel| (channel * 255.0).round() as u8)
         });
         if baked.clone().eq(pixels.iter().copied()) {
             return None;

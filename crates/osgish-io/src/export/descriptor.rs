@@ -1,4 +1,4 @@
-//! Opens names such as `/dev/stdout` and `/dev/fd/3`, which stand for a file that is already open.
+//! Opens descriptor paths, such as `/dev/stdout` and `/dev/fd/3`, which name an already open file.
 
 use std::fs::File;
 use std::io;
@@ -6,15 +6,15 @@ use std::path::Path;
 
 use crate::files::real_path::{real_folder, symlink_chain};
 
-/// Returns the open file that `path` stands for, or `None` if it is an ordinary name.
+/// Opens the file that a descriptor path names. Returns `None` if `path` is an ordinary path.
 ///
-/// Whoever opened that file goes on writing to it, so it must be neither replaced nor truncated.
+/// The process that opened the file may keep writing to it, so the file must not be replaced or
+/// truncated.
 pub(super) fn open(path: &Path) -> Option<io::Result<File>> {
     let descriptor = symlink_chain(path).find(|step| is_descriptor(step))?;
-    Some(
-        duplicate_standard_stream(&descriptor)
-            .unwrap_or_else(|| File::options().append(true).open(&descriptor)),
-    )
+    let file = duplicate_standard_stream(&descriptor)
+        .unwrap_or_else(|| File::options().append(true).open(&descriptor));
+    Some(file)
 }
 
 fn is_descriptor(path: &Path) -> bool {
@@ -23,12 +23,14 @@ fn is_descriptor(path: &Path) -> bool {
     })
 }
 
-/// A duplicate shares the stream's offset, which a file that is opened again would not.
+/// Duplicates descriptor 0, 1 or 2 of this process. Returns `None` for any other descriptor.
+///
+/// A duplicate shares the stream's file offset, whereas a reopened file would have its own.
 #[cfg(unix)]
 fn duplicate_standard_stream(descriptor: &Path) -> Option<io::Result<File>> {
     use std::os::fd::AsFd;
 
-    // On Linux, the folder could be that of another process.
+    // On Linux, the path could be `/proc/PID/fd/1` of another process.
     if real_folder(descriptor).ok()? != std::fs::canonicalize("/dev/fd").ok()? {
         return None;
     }

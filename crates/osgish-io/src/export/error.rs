@@ -7,7 +7,7 @@ use thiserror::Error;
 
 use crate::files::outside::OutsideFile;
 
-/// Why a file could not be written.
+/// An error from writing a file: the path and the cause.
 #[derive(Debug, Error)]
 #[error("{}: {kind}", file.display())]
 pub struct WriteError {
@@ -16,6 +16,7 @@ pub struct WriteError {
 }
 
 impl WriteError {
+    /// Classifies an I/O error from a writer as a [`WriteErrorKind`].
     #[doc(hidden)]
     pub fn new(file: &Path, error: io::Error) -> Self {
         let outside = error.get_ref().and_then(|inner| inner.downcast_ref());
@@ -23,6 +24,7 @@ impl WriteError {
             _ if let Some(OutsideFile(file)) = outside => WriteErrorKind::OutsideFolder {
                 file: file.to_path_buf(),
             },
+            // The two kinds below are classified only if a writer raised them, and not the system.
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
             io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
                 cause: error.to_string(),
@@ -32,48 +34,50 @@ impl WriteError {
             },
             _ => WriteErrorKind::Io(error),
         };
-        let file = file.into();
-        Self { file, kind }
+        Self {
+            file: file.into(),
+            kind,
+        }
     }
 
-    /// The file.
+    /// Returns the path of the file that could not be written.
     pub fn file(&self) -> &Path {
         &self.file
     }
 
-    /// What was wrong.
+    /// Returns the cause of the error.
     pub fn kind(&self) -> &WriteErrorKind {
         &self.kind
     }
 }
 
-/// The causes of a [`WriteError`]. The texts are for people, and may be reworded.
+/// The cause of a [`WriteError`]. The messages are meant for people, and may be reworded.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum WriteErrorKind {
-    /// The system could not take the bytes.
+    /// The file could not be created, written or replaced.
     #[error(transparent)]
     Io(io::Error),
-    /// The format is not written.
+    /// The format has no writer, or cannot represent this scene.
     #[error("{cause}")]
     #[non_exhaustive]
     Unsupported {
-        /// What is wrong, in words.
+        /// A description of the problem.
         cause: String,
     },
     /// The scene's geometry would be copied from a file
-    /// [outside its folder](crate::ReadOptions::with_allowed_folder).
+    /// [outside the scene's folder](crate::ReadOptions::with_allowed_folder).
     #[error("{}", OutsideFile(file.clone().into()))]
     #[non_exhaustive]
     OutsideFolder {
-        /// The real path of that file.
+        /// The path of the outside file, with symbolic links resolved.
         file: PathBuf,
     },
-    /// The scene is more than the format can hold.
+    /// The scene is too large for the format.
     #[error("{cause}")]
     #[non_exhaustive]
     TooLarge {
-        /// What is wrong, in words.
+        /// A description of the problem.
         cause: String,
     },
 }

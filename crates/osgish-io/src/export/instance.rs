@@ -1,4 +1,7 @@
-//! Prepares one instance of a drawable for GLB and OBJ, which inherit no state and know none of OSG's.
+//! Prepares one instance of a drawable for GLB and OBJ.
+//!
+//! These formats have no state inheritance and none of OSG's texture modes, so each instance needs
+//! a self-contained material.
 
 use nalgebra::Matrix4;
 use osgish_core::internal::linear_part;
@@ -6,61 +9,68 @@ use osgish_core::{Geometry, Lighting, Material, PrimitiveMode, TextureMode};
 
 use super::Export;
 
-/// The warning for an instance that cannot be [`apply_singular_matrix`].
+/// The warning for an instance that is dropped because [`apply_singular_matrix`] returned `None`.
 pub(crate) const SINGULAR_MATRIX_WARNING: &str =
     "what is below a matrix with no inverse is left out, unless it is only flattened";
 
-/// An instance's look as one product of colour, vertex colours and texture.
+/// An instance's material, in a form where the final colour is the product of the material's
+/// colour, the vertex colour and the texture.
 pub(crate) struct ExportedMaterial {
     pub(crate) material: Material,
+    /// Whether the geometry's vertex colours should be written.
     pub(crate) uses_vertex_colors: bool,
 }
 
 impl ExportedMaterial {
-    /// Resolves an inherited material for an instance with this world matrix.
+    /// Converts the material that an instance inherits. `to_world` is the instance's world matrix.
     pub(crate) fn new(
         inherited: &Material,
         geometry: &Geometry,
         to_world: &Matrix4<f64>,
         export: &mut Export,
     ) -> Self {
-        let mut look = Self {
-            material: inherited.clone(),
-            uses_vertex_colors: inherited.uses_vertex_colors(),
-        };
-        if let Some(culling) = inherited
-            .state()
-            .culling(linear_part(to_world).determinant())
-        {
-            look.material = look.material.with_culling(culling);
+        // The culled side can depend on whether the matrix mirrors the geometry.
+        let mut material = inherited.clone();
+        let determinant = linear_part(to_world).determinant();
+        if let Some(culling) = inherited.state().culling(determinant) {
+            material = material.with_culling(culling);
         }
+
+        let uses_vertex_colors = inherited.uses_vertex_colors();
         let mode = inherited.texture_mode().unwrap_or_default();
-        let Some(texture) = inherited
-            .texture()
-            .filter(|_| mode != TextureMode::Modulate && geometry.uv(0).is_some())
-        else {
-            return look;
+        let needs_conversion = mode != TextureMode::Modulate && geometry.uv(0).is_some();
+        let Some(texture) = inherited.texture().filter(|_| needs_conversion) else {
+            return Self {
+                material,
+                uses_vertex_colors,
+            };
         };
-        // The texture takes over the colour, so that multiplying by white shows it as it should be.
+
+        // In the other modes the texture alone supplies the colour, so the material becomes white.
         let [color @ .., alpha] = inherited.color().unwrap_or([1.0; 4]);
-        look.material = look.material.with_color([1.0, 1.0, 1.0, alpha]);
+        material = material.with_color([1.0, 1.0, 1.0, alpha]);
         if mode == TextureMode::Replace {
-            look.material = look.material.with_lighting(Lighting::Unlit);
+            material = material.with_lighting(Lighting::Unlit);
         } else {
-            look.material = look
-                .material
-                .with_texture(export.baked(texture, mode, color));
-            if look.uses_vertex_colors && geometry.color(0).is_some() {
-                export.warn("vertex colours under a decal, or a texture that is blended or added, are left out");
+            material = material.with_texture(export.baked_texture(texture, mode, color));
+            if uses_vertex_colors && geometry.color(0).is_some() {
+                export.warn(
+                    "vertex colours under a decal, or a texture that is blended or added, \
+                     are left out",
+                );
             }
         }
-        look.uses_vertex_colors = false;
-        look
+        Self {
+            material,
+            uses_vertex_colors: false,
+        }
     }
 }
 
-/// Applies a matrix that has no inverse to a geometry's vertices. A scale of 0 on one axis leaves a
-/// flat mesh, which is drawn. Its normals are dropped, since they cannot be transformed.
+/// Returns a copy of `geometry` with a singular matrix applied to its vertices.
+///
+/// A scale of 0 along one axis flattens a mesh, but the mesh is still visible. The copy has no
+/// normals, because transforming a normal needs the matrix's inverse.
 ///
 /// Returns `None` if the matrix collapses the geometry to a line or a point, or is not finite.
 pub(crate) fn apply_singular_matrix(
@@ -81,10 +91,12 @@ pub(crate) fn apply_singular_matrix(
     if geometry.color(0).is_some() {
         builder = builder.with_colors(vertices.filter_map(|vertex| geometry.color(vertex)));
     }
+
+    // The matrix has a rank of at least 2 if any two of its columns are not parallel.
     let linear = linear_part(matrix);
-    let keeps_an_area = (0..3).any(|axis| {
+    let preserves_a_plane = (0..3).any(|axis| {
         let normal = linear.column(axis).cross(&linear.column((axis + 1) % 3));
         normal.amax() > 0.0
     });
-    builder.build().ok().filter(|_| keeps_an_area)
+    builder.build().ok().filter(|_| preserves_a_plane)
 }

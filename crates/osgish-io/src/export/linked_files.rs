@@ -1,4 +1,4 @@
-//! Finds the files that a scene depends on, so that no output replaces one.
+//! Finds the files that a scene depends on, so that a writer never overwrites them.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -9,38 +9,41 @@ use osgish_core::{External, Scene};
 
 use crate::import::external_ref::ReferencedFiles;
 
-/// The files that a scene names: linked scenes, images, buffers, material files and side files.
+/// The files that a scene refers to: linked scenes, images, buffers, material files and side files.
 #[derive(Debug)]
 pub struct LinkedFiles {
-    names: HashSet<PathBuf>,
-    /// Resolved only when an output turns out to exist.
+    paths: HashSet<PathBuf>,
+    /// `paths` in canonical form. They are resolved lazily, since a new output needs no check.
     real_paths: OnceCell<HashSet<PathBuf>>,
 }
 
 impl LinkedFiles {
-    /// Lists the files that the loaded part of a scene names.
+    /// Lists the files that the loaded nodes of a scene refer to.
     pub fn new(scene: &Scene) -> Self {
-        let mut names: HashSet<&Path> = HashSet::new();
+        let mut paths: HashSet<&Path> = HashSet::new();
         for node in scene.root_node().descendants() {
-            names.extend(node.external().map(External::file));
+            paths.extend(node.external().map(External::file));
             let texture = node
                 .material()
                 .and_then(|material| material.state().texture.as_ref());
-            names.extend(texture.and_then(|texture| texture.value.file()));
+            paths.extend(texture.and_then(|texture| texture.value.file()));
             if let Some(ReferencedFiles(files)) = node.data() {
-                names.extend(files.iter().map(PathBuf::as_path));
+                paths.extend(files.iter().map(PathBuf::as_path));
             }
         }
         Self {
-            names: names.into_iter().map(PathBuf::from).collect(),
+            paths: paths.into_iter().map(PathBuf::from).collect(),
             real_paths: OnceCell::new(),
         }
     }
 
-    /// Returns whether `path` leads to one of the files.
+    /// Returns whether `path` resolves to one of the listed files.
     pub fn contains(&self, path: &Path) -> bool {
-        let resolve = || self.names.iter().flat_map(fs::canonicalize).collect();
-        fs::canonicalize(path)
-            .is_ok_and(|real| self.real_paths.get_or_init(resolve).contains(&real))
+        let Ok(real_path) = fs::canonicalize(path) else {
+            return false;
+        };
+        self.real_paths
+            .get_or_init(|| self.paths.iter().flat_map(fs::canonicalize).collect())
+            .contains(&real_path)
     }
 }

@@ -1,4 +1,7 @@
-//! What every writer does in the same way: warnings, vertices, images and the files beside its own.
+//! The code that all writers share: warnings, vertex rounding, images and file handling.
+//!
+//! A side file is an extra file that is written next to the main output, such as an OBJ file's
+//! material library.
 
 mod atomic_file;
 mod bake;
@@ -7,15 +10,12 @@ mod error;
 mod instance;
 mod linked_files;
 mod outside;
+mod vertices;
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use nalgebra::Vector3;
-use osgish_core::{
-    BoundingBox, CoordinateSystem, Geometry, Mapping, Material, Scene, Texture, Traversal,
-};
+use osgish_core::{CoordinateSystem, Mapping, Material, NodeKind, Scene, Texture, Traversal};
 
 pub use atomic_file::AtomicFile;
 use atomic_file::PendingRename;
@@ -24,6 +24,7 @@ pub use error::{WriteError, WriteErrorKind};
 pub(crate) use instance::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 pub use linked_files::LinkedFiles;
 pub(crate) use outside::{Coverage, outside_source, without_outside_content};
+pub(crate) use vertices::recentering_offset;
 
 use crate::files::outside::OutsideFile;
 use crate::files::real_path::real_folder;
@@ -33,22 +34,35 @@ use crate::text::decode_name;
 use crate::texture::{ImageFile, to_png_or_jpeg};
 use crate::{Place, ReadError, Warning, decode_texture, limits, warning};
 
-/// A scene on its way into a file.
+/// The state of one write operation, which is passed to the format's writer.
 pub(crate) struct Export {
+    /// The path of the main output.
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
+    /// The side files that have been written but not renamed yet.
     side_files: Vec<PendingRename>,
+    /// The files that the scene refers to, which must not be overwritten.
     linked: LinkedFiles,
     baked: BakedTextures,
-    /// The farthest that a coordinate has been moved to fit an `f32`.
-    worst_rounding: f64,
+    /// The largest change to any vertex coordinate from rounding it to `f32`.
+    max_rounding_error: f64,
 }
 
-/// A geometry's vertices for a format that takes only `f32`.
-pub(crate) struct F32Vertices {
-    /// What a transform above them must add, if anything.
-    pub(crate) offset: Option<Vector3<f64>>,
-    pub(crate) vertices: Vec<[f32; 3]>,
+/// Calls `write` to fill `file`, and returns the warnings.
+///
+/// An existing file is replaced only if the whole write succeeds.
+pub(crate) fn export_file(
+    scene: &Scene,
+    file: &Path,
+    write: impl FnOnce(&mut dyn Write, &mut Export) -> io::Result<()>,
+) -> Result<Vec<Warning>, WriteError> {
+    let try_export = || {
+        let mut export = Export::new(scene, file)?;
+        let mut sink = BufWriter::with_capacity(BUFFER_BYTES, AtomicFile::create(file)?);
+        write(&mut sink, &mut export)?;
+        export.finish(sink.into_inner()?)
+    };
+    try_export().map_err(|error| WriteError::new(file, error))
 }
 
 impl Export {
@@ -59,7 +73,7 @@ impl Export {
             side_files: Vec::new(),
             linked: LinkedFiles::new(scene),
             baked: BakedTextures::default(),
-            worst_rounding: 0.0,
+            max_rounding_error: 0.0,
         };
         if export.linked.contains(file) {
             let cause = "the scene links to this file, which would be overwritten";
@@ -68,6 +82,7 @@ impl Export {
         Ok(export)
     }
 
+    /// Adds a warning about the output file.
     pub(crate) fn warn(&mut self, message: impl AsRef<str>) {
         warning::add_message(
             &mut self.warnings,
@@ -77,7 +92,19 @@ impl Export {
         );
     }
 
-    /// For a format that has no coordinate systems.
+    /// Warns that the writer has no code for a node kind.
+    ///
+    /// `NodeKind` is non-exhaustive, so the compiler cannot report a kind that a writer has missed.
+    /// Each writer calls this method from the last arm of its `match` instead.
+    pub(crate) fn warn_of_unsupported_kind(&mut self, kind: &NodeKind) {
+        let label = kind.label();
+        self.warn(format!(
+            "{label} nodes are not supported in this format, so their settings are lost"
+        ));
+    }
+
+    /// Warns about each coordinate system in the scene. Formats that cannot store coordinate
+    /// systems call this method.
     pub(crate) fn warn_of_lost_coordinate_systems(&mut self, scene: &Scene) {
         let systems = scene
             .root_node()
@@ -88,46 +115,29 @@ impl Export {
         }
     }
 
-    /// For a format that has only UVs.
+    /// Warns if the material uses sphere mapping. Formats that map textures only by UVs call this
+    /// method.
     pub(crate) fn warn_of_sphere_map(&mut self, material: &Material) {
         if material.mapping() == Some(Mapping::Sphere) {
             self.warn("a sphere map becomes a plain texture");
         }
     }
 
-    /// The vertices, less the geometry's [`recentering_offset`].
-    pub(crate) fn f32_vertices(&mut self, geometry: &Geometry) -> F32Vertices {
-        let offset = recentering_offset(geometry);
-        let vertices = self.round_to_f32(geometry, offset.unwrap_or_default());
-        F32Vertices { offset, vertices }
-    }
-
-    pub(crate) fn round_to_f32(
-        &mut self,
-        geometry: &Geometry,
-        offset: Vector3<f64>,
-    ) -> Vec<[f32; 3]> {
-        let rounded = geometry.vertices().map(|vertex| {
-            let single = (vertex - offset).cast::<f32>();
-            let error = (single.cast() + offset - vertex).amax();
-            self.worst_rounding = self.worst_rounding.max(error);
-            single.into()
-        });
-        rounded.collect()
-    }
-
-    /// A texture as a PNG or JPEG file, or a warning.
+    /// Returns a texture's image encoded as PNG or JPEG, or warns and returns `None`.
     pub(crate) fn encoded_image<'a>(&mut self, texture: &'a Texture) -> Option<ImageFile<'a>> {
-        self.copy_image(texture, to_png_or_jpeg)
+        self.read_image(texture, to_png_or_jpeg)
     }
 
-    /// Returns a texture as pixels, or warns.
+    /// Returns a texture with its image decoded to pixels, or warns and returns `None`.
     pub(crate) fn decoded_image(&mut self, texture: &Texture) -> Option<Texture> {
-        self.copy_image(texture, decode_texture)
+        self.read_image(texture, decode_texture)
     }
 
-    /// Every image goes into an output through here, so that none from outside does.
-    fn copy_image<'a, T>(
+    /// Calls `read` on a texture, unless its image comes from outside the scene's folder.
+    ///
+    /// Writers must read every image through this method, so that no outside image is copied into
+    /// an output.
+    fn read_image<'a, T>(
         &mut self,
         texture: &'a Texture,
         read: impl FnOnce(&'a Texture) -> Result<T, ReadError>,
@@ -146,30 +156,24 @@ impl Export {
         None
     }
 
-    /// How the file being written should name another.
-    pub(crate) fn relative_name(&mut self, other: &Path) -> String {
-        let folder_of = |file: &Path| {
-            let folder = real_folder(file);
-            folder
-                .or_else(|_| std::path::absolute(file.with_file_name(".")))
-                .ok()
-        };
-        let relative = || {
-            let way = pathdiff::diff_paths(folder_of(other)?, folder_of(&self.file)?)?;
-            Some(way.join(other.file_name()?))
-        };
-        let path = relative().map_or(Cow::Borrowed(other), Cow::Owned);
-        let (name, guess) = decode_name(path.as_os_str().as_encoded_bytes());
-        if guess.is_some() {
+    /// Returns the path of `target` relative to the output's folder, with forward slashes.
+    ///
+    /// If there is no relative path, the path is returned as it was given.
+    pub(crate) fn relative_name(&mut self, target: &Path) -> String {
+        let relative = relative_path(target, &self.file);
+        let path = relative.as_deref().unwrap_or(target);
+        let (name, guessed_encoding) = decode_name(path.as_os_str().as_encoded_bytes());
+        if guessed_encoding.is_some() {
             self.warn("a linked file's name is written in UTF-8, which it is not on the disk");
         }
         name.replace('\\', "/")
     }
 
-    /// Writes a file beside this one, with `ending` in place of its extension, and returns its name.
+    /// Writes a side file, and returns its name: the output's stem followed by `ending`.
     ///
-    /// A file of that name is replaced, once all is written, only if `belongs_to_old_output` says
-    /// so and the scene does not name it. Otherwise the new one gets a number.
+    /// An existing file of that name is replaced only if `belongs_to_old_output` returns `true` for
+    /// it and the scene does not refer to it. Otherwise a number is added to the new file's name.
+    /// The side file gets its final name only when the whole write has succeeded.
     pub(crate) fn write_side_file(
         &mut self,
         ending: &str,
@@ -177,30 +181,35 @@ impl Export {
         belongs_to_old_output: impl Fn(&str) -> bool,
     ) -> io::Result<String> {
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        let is_free = |name: &String| {
+        let is_available = |name: &String| {
             let path = self.file.with_file_name(name);
             path.symlink_metadata().is_err()
                 || (belongs_to_old_output(name) && !self.linked.contains(&path))
         };
-        let mut names = (1..).map(|turn| match turn {
-            1 => format!("{stem}{ending}"),
-            _ => format!("{stem}_{turn}{ending}"),
-        });
-        let name = names.find(is_free).expect("there is no end of them");
+        let name = (1..)
+            .map(|number| match number {
+                1 => format!("{stem}{ending}"),
+                _ => format!("{stem}_{number}{ending}"),
+            })
+            .find(is_available)
+            .expect("the sequence of candidate names is endless");
+
         let mut file = AtomicFile::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
         self.side_files.push(file.close()?);
         Ok(name)
     }
 
+    /// Renames the side files and the main output to their final names, and returns the warnings.
     fn finish(mut self, file: AtomicFile) -> io::Result<Vec<Warning>> {
-        if self.worst_rounding > 0.0 {
-            let worst = self.worst_rounding;
+        if self.max_rounding_error > 0.0 {
+            let error = self.max_rounding_error;
             self.warn(format!(
-                "the format has only 32-bit vertices, so some are rounded, by at most {worst:.1e}"
+                "the format has only 32-bit vertices, so some are rounded, by at most {error:.1e}"
             ));
         }
-        // All the files are on the disk before the first is renamed.
+
+        // Flush every file before renaming any, so that a full disk leaves the old files unchanged.
         let file = file.close()?;
         for rename in self.side_files.into_iter().chain([file]) {
             rename.commit()?;
@@ -209,70 +218,45 @@ impl Export {
     }
 }
 
-/// Has `write` fill the file, which takes the old one's place only if all goes well.
-pub(crate) fn export_file(
-    scene: &Scene,
-    file: &Path,
-    write: impl FnOnce(&mut dyn Write, &mut Export) -> io::Result<()>,
-) -> Result<Vec<Warning>, WriteError> {
-    let write = || {
-        let mut export = Export::new(scene, file)?;
-        let mut sink = BufWriter::with_capacity(BUFFER_BYTES, AtomicFile::create(file)?);
-        write(&mut sink, &mut export)?;
-        export.finish(sink.into_inner()?)
-    };
-    write().map_err(|error| WriteError::new(file, error))
-}
-
-/// For a format that cannot share nodes, and has each again for every path to it.
+/// Checks that the scene is small enough for a format that cannot share nodes. Such a format
+/// stores a separate copy of a node for each path that leads to the node.
 pub(crate) fn check_unshared_node_count(scene: &Scene) -> io::Result<()> {
-    if count_paths(scene, Traversal::default()) > limits::MAX_UNSHARED_NODES {
-        let most = limits::MAX_UNSHARED_NODES;
+    let limit = limits::MAX_UNSHARED_NODES;
+    if count_paths(scene, Traversal::default()) > limit {
         let cause =
-            format!("the format cannot share nodes, and the scene unfolds into more than {most}");
+            format!("the format cannot share nodes, and the scene unfolds into more than {limit}");
         return Err(too_large_io_error(cause));
     }
     Ok(())
 }
 
-/// What to take from vertices that do not fit an `f32`: their centre, if that makes them fit or
-/// saves digits. It is a round number in binary, and so adds no digits of its own.
-pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
-    /// Within so many times its size of the origin, a geometry would gain a few bits at most.
-    /// It is then rounded where it lies, as its neighbours are, and no crack opens between them.
-    const NEAR: f64 = 8.0;
-    let fits = |offset: Vector3<f64>| {
-        let mut vertices = geometry.vertices();
-        vertices.all(|vertex| (vertex - offset).cast::<f32>().cast() + offset == vertex)
+/// Returns the path of `target` relative to the folder that contains `referrer`.
+fn relative_path(target: &Path, referrer: &Path) -> Option<PathBuf> {
+    let folder_of = |file: &Path| {
+        real_folder(file)
+            .or_else(|_| std::path::absolute(file.with_file_name(".")))
+            .ok()
     };
-    let BoundingBox { min, max } = geometry
-        .bounding_box()
-        .filter(|_| !fits(Vector3::zeros()))?;
-    let round = |center: f64, size: f64| {
-        let step = size.log2().floor().exp2() / 2.0;
-        Some((center / step).round() * step)
-            .filter(|it| it.is_finite())
-            .unwrap_or(center)
-    };
-    let center = (min.coords.lerp(&max.coords, 0.5)).zip_map(&(max - min), round);
-    (center.amax() > NEAR * (max - min).amax() || fits(center)).then_some(center)
+    let folder = pathdiff::diff_paths(folder_of(target)?, folder_of(referrer)?)?;
+    Some(folder.join(target.file_name()?))
 }
 
-/// Returns the warning for a format that cannot hold a node's place, if the node has one.
+/// Returns the warning for a coordinate system that is not written, or `None` if the system has
+/// only default settings.
 fn lost_coordinate_system_warning(system: &CoordinateSystem) -> Option<String> {
-    let blank = CoordinateSystem::new();
+    let default = CoordinateSystem::new();
     let [x, y, z] = system.origin().into();
-    if system.scale() != blank.scale() {
+    if system.scale() != default.scale() {
         let [east, north, _] = system.scale().into();
         Some(format!(
             "the coordinate system is left out: the scene's origin was at {x},{y},{z}, \
              and its units of x and y were {east} and {north} degrees"
         ))
-    } else if system.origin() != blank.origin() {
+    } else if system.origin() != default.origin() {
         Some(format!(
             "the coordinate system is left out: the scene's origin was at {x},{y},{z}"
         ))
     } else {
-        (*system != blank).then(|| "the coordinate system is left out".into())
+        (*system != default).then(|| "the coordinate system is left out".into())
     }
 }

@@ -1,5 +1,7 @@
-//! Takes what came from [outside the scene's folder](crate::files::outside) out of a scene before it is
-//! written. Textures are checked later, as each is about to be embedded.
+//! Removes outside content from a scene before the scene is written.
+//!
+//! Outside content was read from a file [outside the scene's folder](crate::files::outside).
+//! Textures are not handled here: each is checked just before it is embedded.
 
 use std::borrow::Cow;
 use std::io;
@@ -10,19 +12,19 @@ use super::Export;
 use crate::files::outside::{OutsideFile, OutsideGeometry, OutsideMaterial};
 use crate::import::external_ref::ExternalRef;
 
-/// The part of a scene that a format holds.
+/// The part of a scene that a format can store.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Coverage {
-    /// Every node, and links to other scenes.
+    /// Every node, including references to other scene files.
     WholeGraph,
-    /// Only what a query reaches, and no links to other scenes.
+    /// Only the nodes that a default query reaches, and no references to other scene files.
     ActiveNodes,
 }
 
 /// Returns the scene with its outside files unloaded and its outside materials removed.
 ///
 /// # Errors
-/// If the format would have to hold geometry from outside.
+/// If the output would have to contain geometry from an outside file.
 pub(crate) fn without_outside_content<'a>(
     scene: &'a Scene,
     coverage: Coverage,
@@ -32,63 +34,74 @@ pub(crate) fn without_outside_content<'a>(
         Coverage::WholeGraph => Traversal::every_node(),
         Coverage::ActiveNodes => Traversal::default().once_per_node(),
     };
-    let mut refusal = None;
-    let mut externals = Vec::new();
-    let mut painted_nodes = Vec::new();
+
+    // Find the outside content.
+    let mut forbidden_file = None;
+    let mut outside_externals = Vec::new();
+    let mut nodes_with_outside_material = Vec::new();
     scene.visit(traversal, |visit| {
         let node = visit.node();
         let linked_file = outside_linked_file(node);
-        refusal = match coverage {
+        forbidden_file = match coverage {
             Coverage::WholeGraph => outside_geometry(node),
             Coverage::ActiveNodes => outside_geometry(node).or(linked_file),
         }
         .cloned();
-        if refusal.is_some() {
+        if forbidden_file.is_some() {
             return Flow::Stop;
         }
         if let Some(outside) = node.data::<OutsideMaterial>()
             && node.material() == Some(&outside.material)
         {
             export.warn(outside.file.to_string());
-            painted_nodes.push(node.id());
+            nodes_with_outside_material.push(node.id());
         }
         let Some(file) = linked_file else {
             return Flow::Continue;
         };
         export.warn(file.to_string());
-        externals.push(node.id());
+        outside_externals.push(node.id());
         Flow::Prune
     });
-    if let Some(file) = refusal {
+    if let Some(file) = forbidden_file {
         return Err(io::Error::other(file));
     }
 
-    const REACHABLE: &str = "the node was reached through no outside file";
+    // Remove it from a copy of the scene. The copy is made only if there is something to remove.
+    const STILL_IN_SCENE: &str =
+        "the walk collected no node below an external that is unloaded here";
     let mut scene = Cow::Borrowed(scene);
-    for node in painted_nodes {
+    for node in nodes_with_outside_material {
         scene
             .to_mut()
             .node_mut(node)
-            .expect(REACHABLE)
+            .expect(STILL_IN_SCENE)
             .set_material(None);
     }
-    for external in externals {
-        scene.to_mut().remove_children(external).expect(REACHABLE);
+    for external in outside_externals {
+        scene
+            .to_mut()
+            .remove_children(external)
+            .expect(STILL_IN_SCENE);
     }
     Ok(scene)
 }
 
-/// Returns the outside file that a node came from, whether through a link or a side file.
+/// Returns the outside file that a node came from, either as a linked scene or as a side file.
 pub(crate) fn outside_source(node: NodeRef<'_>) -> Option<&OutsideFile> {
     outside_geometry(node).or_else(|| node.ancestors().find_map(outside_linked_file))
 }
 
+/// Returns the outside side file, such as a glTF buffer, that a node's geometry depends on.
 fn outside_geometry(node: NodeRef<'_>) -> Option<&OutsideFile> {
     node.data().map(|OutsideGeometry(file)| file)
 }
 
-/// Returns the outside file that an external has loaded.
+/// Returns the outside file that an external node has loaded.
 fn outside_linked_file(node: NodeRef<'_>) -> Option<&OutsideFile> {
-    let link: &ExternalRef = node.data()?;
-    link.outside.as_ref().filter(|_| !node.is_unloaded())
+    let external_ref: &ExternalRef = node.data()?;
+    external_ref
+        .outside
+        .as_ref()
+        .filter(|_| !node.is_unloaded())
 }
