@@ -1,17 +1,24 @@
-//! Wavefront OBJ. This file takes the statements, `vertices.rs` keeps what the faces refer to,
-//! and `parts.rs` sorts the faces into geodes.
+//! Reads and writes Wavefront OBJ.
+//!
+//! OBJ calls a face, a line or a set of points an element. Each corner of an element is a
+//! reference such as `7/2/5`, which names a position and optionally a UV and a normal.
+//!
+//! - `statements.rs` splits the text into statements, and this file interprets them.
+//! - `vertices.rs` stores the positions, UVs and normals.
+//! - `face_groups.rs` sorts the elements into geodes.
+//! - `mtl.rs` reads material libraries.
 
+mod face_groups;
 mod mtl;
-mod parts;
 mod statements;
 mod vertices;
 mod write;
 
 use osgish_core::NodeId;
 
-use self::mtl::Library;
-use self::parts::Parts;
-use self::statements::Statement;
+use self::face_groups::FaceGroups;
+use self::mtl::MaterialLibrary;
+use self::statements::{Statement, for_each_statement};
 use self::vertices::{Corner, Vertices};
 pub(crate) use self::write::write;
 use crate::error::{Result, quoted};
@@ -21,66 +28,83 @@ use crate::import::triangulate::Triangulator;
 use crate::text::parse_token;
 use crate::{Place, UpAxis};
 
-/// The alpha below which `map_d` cuts a surface out.
+/// The alpha-test threshold of a material with a `map_d` texture. MTL cannot specify a threshold.
 const CUTOUT_ALPHA: f64 = 0.5;
 
+/// Reads an OBJ file into the import's scene, and returns the file's root node.
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let mut reader = Reader::default();
+    // The reader rotates the vertices to z up itself, so the import must not add a transform.
     let up = std::mem::replace(&mut import.up, UpAxis::Z);
-    statements::for_each(source, |statement| reader.take(statement, up, import))?;
+
+    let mut reader = Reader::default();
+    for_each_statement(source, |statement| {
+        reader.read_statement(statement, up, import)
+    })?;
     if reader.vertices.is_empty() {
         return Err(Place::File.malformed("there are no vertices, so this is not an OBJ model"));
     }
-    reader.add_deferred(import)?;
-    (reader.parts).into_geodes(reader.vertices, &reader.library, import)
+    reader.add_deferred_elements(import)?;
+    reader
+        .groups
+        .into_geodes(reader.vertices, &reader.materials, import)
 }
 
+/// The state of the parser.
 #[derive(Default)]
 struct Reader {
     vertices: Vertices,
-    parts: Parts,
-    library: Library,
+    groups: FaceGroups,
+    materials: MaterialLibrary,
     triangulator: Triangulator,
-    /// The corners of the face, line or points at hand, and the vertex of each.
+    /// The corners of the current element.
     corners: Vec<Corner>,
-    outline: Vec<u32>,
-    deferred: Vec<Deferred>,
+    /// The [vertex index](Vertices::vertex_index) of each entry of `corners`.
+    corner_vertices: Vec<u32>,
+    deferred: Vec<DeferredElement>,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ElementKind {
     Face,
     Line,
     Points,
 }
 
-/// A primitive that names a vertex which has not been read yet.
-struct Deferred {
-    kind: Kind,
-    part: usize,
+/// An element that refers to a position that has not been read yet.
+struct DeferredElement {
+    kind: ElementKind,
+    /// The index of the element's face group.
+    group: usize,
     place: Place,
     corners: Vec<Corner>,
 }
 
 impl Reader {
-    fn take(&mut self, statement: &Statement, up: UpAxis, import: &mut Import) -> Result<()> {
+    fn read_statement(
+        &mut self,
+        statement: &Statement,
+        up: UpAxis,
+        import: &mut Import,
+    ) -> Result<()> {
         match statement.keyword {
             b"v" => self.vertices.add_position(statement, up)?,
             b"vt" => self.vertices.add_uv(statement),
             b"vn" => self.vertices.add_normal(statement, up),
-            b"f" | b"l" | b"p" => self.primitive(statement, import)?,
-            b"o" => self.parts.state().object = statement.name(import),
-            b"g" => self.parts.state().group = statement.name(import),
+            b"f" => self.read_element(ElementKind::Face, statement, import)?,
+            b"l" => self.read_element(ElementKind::Line, statement, import)?,
+            b"p" => self.read_element(ElementKind::Points, statement, import)?,
+            b"o" => self.groups.state_mut().object = statement.name(import),
+            b"g" => self.groups.state_mut().group = statement.name(import),
             b"s" => {
-                let number = statement.words().next().and_then(parse_token);
-                self.parts.state().smoothing_group = number.unwrap_or(0);
+                let number = statement.arguments().next().and_then(parse_token);
+                self.groups.state_mut().smoothing_group = number.unwrap_or(0);
             }
             b"usemtl" => {
                 let name = statement.name(import);
-                self.library.note_use(&name, &statement.place);
-                self.parts.state().material = name;
+                self.materials.record_use(&name, &statement.place);
+                self.groups.state_mut().material = name;
             }
-            b"mtllib" => self.library.load_all(statement, import),
+            b"mtllib" => self.materials.load_files(statement, import),
             keyword => {
                 let message = format!("the statement {} is skipped", quoted(keyword));
                 import.warn(statement.place.clone(), message);
@@ -89,91 +113,106 @@ impl Reader {
         Ok(())
     }
 
-    fn primitive(&mut self, statement: &Statement, import: &mut Import) -> Result<()> {
+    /// Parses an `f`, `l` or `p` statement, and either adds the element or defers it.
+    fn read_element(
+        &mut self,
+        kind: ElementKind,
+        statement: &Statement,
+        import: &mut Import,
+    ) -> Result<()> {
         let place = &statement.place;
         self.corners.clear();
-        for word in statement.words() {
-            self.corners.push(self.vertices.corner(word, statement)?);
+        for token in statement.arguments() {
+            self.corners
+                .push(self.vertices.parse_corner(token, statement)?);
         }
-        let (kind, min_corners, too_few) = match statement.keyword {
-            b"f" => (
-                Kind::Face,
-                3,
-                "a face with fewer than three corners is skipped",
-            ),
-            b"l" => (
-                Kind::Line,
-                2,
-                "a line with fewer than two vertices is skipped",
-            ),
-            _ => (Kind::Points, 1, "a point with no vertex is skipped"),
+
+        let (min_corners, too_few_warning) = match kind {
+            ElementKind::Face => (3, "a face with fewer than three corners is skipped"),
+            ElementKind::Line => (2, "a line with fewer than two vertices is skipped"),
+            ElementKind::Points => (1, "a point with no vertex is skipped"),
         };
         if self.corners.len() < min_corners {
-            import.warn(place.clone(), too_few);
+            import.warn(place.clone(), too_few_warning);
             return Ok(());
         }
-        let part = self
-            .parts
-            .current(self.corners[0].attributes(), place, import)?;
-        if self.has_positions() {
-            return self.add(kind, part, place, import);
+
+        let attributes = self.corners[0].attributes();
+        let group = self.groups.current_index(attributes, place, import)?;
+        if self.has_all_positions() {
+            return self.add_element(kind, group, place, import);
         }
-        self.deferred.push(Deferred {
+        self.deferred.push(DeferredElement {
             kind,
-            part,
+            group,
             place: place.clone(),
             corners: self.corners.clone(),
         });
         Ok(())
     }
 
-    /// Adds the primitives that came before their vertices, and skips those whose vertices never came.
-    fn add_deferred(&mut self, import: &mut Import) -> Result<()> {
+    /// Adds the elements that came before their positions in the file. An element whose positions
+    /// are still missing is skipped with a warning.
+    ///
+    /// # Errors
+    /// If elements were skipped and no element is left.
+    fn add_deferred_elements(&mut self, import: &mut Import) -> Result<()> {
         let mut first_skipped = None;
-        for primitive in std::mem::take(&mut self.deferred) {
-            self.corners = primitive.corners;
-            if self.has_positions() {
-                self.add(primitive.kind, primitive.part, &primitive.place, import)?;
+        for element in std::mem::take(&mut self.deferred) {
+            self.corners = element.corners;
+            if self.has_all_positions() {
+                self.add_element(element.kind, element.group, &element.place, import)?;
             } else {
                 let message = "a face, line or point with a vertex index out of range is skipped";
-                import.warn(primitive.place.clone(), message);
-                first_skipped.get_or_insert(primitive.place);
+                import.warn(element.place.clone(), message);
+                first_skipped.get_or_insert(element.place);
             }
         }
         match first_skipped {
-            Some(place) if self.parts.are_empty() => {
+            Some(place) if self.groups.are_all_empty() => {
                 Err(place.malformed("every face, line and point has a vertex index out of range"))
             }
             _ => Ok(()),
         }
     }
 
-    fn has_positions(&self) -> bool {
+    /// Returns whether every position that the current element refers to has been read.
+    fn has_all_positions(&self) -> bool {
         self.corners
             .iter()
             .all(|&corner| self.vertices.has_position(corner))
     }
 
-    /// Adds the corners at hand to a part.
+    /// Adds the current element to a face group. A face is triangulated first.
     #[inline]
-    fn add(&mut self, kind: Kind, part: usize, place: &Place, import: &mut Import) -> Result<()> {
+    fn add_element(
+        &mut self,
+        kind: ElementKind,
+        group: usize,
+        place: &Place,
+        import: &mut Import,
+    ) -> Result<()> {
         let attributes = self.corners[0].attributes();
-        let vertex = |&corner| self.vertices.index(corner, attributes);
-        self.outline.clear();
-        self.outline.extend(self.corners.iter().map(vertex));
+        let vertex_index = |&corner| self.vertices.vertex_index(corner, attributes);
+        self.corner_vertices.clear();
+        self.corner_vertices
+            .extend(self.corners.iter().map(vertex_index));
 
-        let part = self.parts.get_mut(part);
+        let vertices = &self.corner_vertices;
+        let group = self.groups.get_mut(group);
         match kind {
-            Kind::Face => {
-                let positions = self.corners.iter().map(|&at| self.vertices.position(at));
-                let corners = self.triangulator.triangulate(positions, place, import)?;
-                part.triangles
-                    .extend(corners.iter().map(|&at| self.outline[at as usize]));
+            ElementKind::Face => {
+                let outline = self
+                    .corners
+                    .iter()
+                    .map(|&corner| self.vertices.position(corner));
+                let corners = self.triangulator.triangulate(outline, place, import)?;
+                group
+                    .triangles
+                    .extend(corners.iter().map(|&corner| vertices[corner as usize]));
             }
-            Kind::Line => part
-                .lines
-                .extend(self.outline.array_windows::<2>().flatten()),
-            Kind::Points => part.points.extend(&self.outline),
+            ElementKind::Line => group.lines.extend(vertices.array_windows::<2>().flatten()),
+            ElementKind::Points => group.points.extend(vertices),
         }
         Ok(())
     }

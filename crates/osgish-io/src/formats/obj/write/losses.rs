@@ -1,4 +1,4 @@
-//! What a scene has and a flat list of groups has not.
+//! Warns about the features of a scene graph that OBJ cannot store.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,17 +6,28 @@ use osgish_core::{Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal}
 
 use crate::export::{Export, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 
-pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
-    let (mut reached, mut losses) = (HashSet::new(), BTreeSet::new());
+/// Adds one warning for each feature of the scene that the OBJ file will lose.
+pub(super) fn warn_of_losses(scene: &Scene, export: &mut Export) {
+    let mut losses = BTreeSet::new();
+
+    // Check the nodes that are written.
+    let mut visited = HashSet::new();
     scene.visit(Traversal::default(), |visit| {
         let node = visit.node();
-        if reached.insert(node.id()) {
-            losses.extend(of_node(node));
+        if visited.insert(node.id()) {
+            losses.extend(kind_loss(node, export));
+            if node.mask() != NodeMask::ALL {
+                losses.insert("node masks are lost");
+            }
+            if node.user_bound().is_some() {
+                losses.insert("bounds that were set by hand are lost");
+            }
         } else {
             losses.insert("shared nodes are written once for each use");
         }
-        let is_leaf = matches!(node.kind(), NodeKind::Geode(_) | NodeKind::Drawable(_));
-        if visit.depth() > 0 && !is_leaf {
+        let is_geode_or_drawable =
+            matches!(node.kind(), NodeKind::Geode(_) | NodeKind::Drawable(_));
+        if visit.depth() > 0 && !is_geode_or_drawable {
             losses.insert("the hierarchy is flattened into groups, named by their paths");
         }
         if let Some(geometry) = node.geometry()
@@ -27,19 +38,29 @@ pub(super) fn warn_of(scene: &Scene, export: &mut Export) {
         }
         Flow::Continue
     });
-    let parents = reached.iter().filter_map(|&id| scene.node(id).ok());
+
+    // Check for children that the traversal skipped.
+    let parents = visited.iter().filter_map(|&id| scene.node(id).ok());
     for child in parents.flat_map(NodeRef::children) {
         if child.mask().is_empty() {
             losses.insert("nodes whose mask is 0 are left out");
-        } else if !reached.contains(&child.id()) {
+        } else if !visited.contains(&child.id()) {
             losses.insert("inactive children, such as coarser levels of detail, are left out");
         }
     }
-    losses.into_iter().for_each(|loss| export.warn(loss));
+
+    for loss in losses {
+        export.warn(loss);
+    }
 }
 
-fn of_node(node: NodeRef<'_>) -> impl Iterator<Item = &'static str> {
-    let of_kind = match node.kind() {
+/// Returns the warning for whatever a node loses because of its kind.
+///
+/// For a kind that this writer does not know, the warning goes directly to `export`. The geometry
+/// below such a node is still written correctly, because the traversal supplies the node's matrix
+/// and its active children.
+fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
+    match node.kind() {
         NodeKind::Billboard(_) => Some("billboards no longer turn: they face the origin"),
         NodeKind::Transform(transform) if transform.auto().is_some() => {
             Some("transforms no longer follow the eye")
@@ -47,17 +68,25 @@ fn of_node(node: NodeRef<'_>) -> impl Iterator<Item = &'static str> {
         NodeKind::Transform(_) => Some("transforms are applied to the vertices"),
         NodeKind::Sequence(_) => Some("sequences no longer play"),
         NodeKind::CameraNode(_) => Some("cameras are left out"),
-        _ if node.is_unloaded() => Some("files that are not loaded are left out"),
-        _ => (node.geometry().is_some_and(has_vertex_alpha)).then_some("vertex colours lose alpha"),
-    };
-    let mask = (node.mask() != NodeMask::ALL).then_some("node masks are lost");
-    let bound = node
-        .user_bound()
-        .map(|_| "bounds that were set by hand are lost");
-    [of_kind, mask, bound].into_iter().flatten()
+        NodeKind::External(_) => node
+            .is_unloaded()
+            .then_some("files that are not loaded are left out"),
+        NodeKind::Drawable(_) => node
+            .geometry()
+            .is_some_and(has_vertex_alpha)
+            .then_some("vertex colours lose alpha"),
+        NodeKind::Group(_) | NodeKind::Geode(_) => None,
+        // Inactive children and coordinate systems have separate warnings.
+        NodeKind::Switch(_) | NodeKind::Lod(_) | NodeKind::CoordinateSystem(_) => None,
+        kind => {
+            export.warn_of_unsupported_kind(kind);
+            None
+        }
+    }
 }
 
 fn has_vertex_alpha(geometry: &Geometry) -> bool {
-    let mut colors = (0..).map_while(|vertex| geometry.color(vertex));
-    colors.any(|[.., alpha]| alpha < 1.0)
+    (0..)
+        .map_while(|vertex| geometry.color(vertex))
+        .any(|[.., alpha]| alpha < 1.0)
 }

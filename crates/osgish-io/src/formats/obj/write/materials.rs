@@ -1,4 +1,4 @@
-//! The material file and the images that go beside an OBJ file.
+//! Writes the MTL file and the images that accompany an OBJ file.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
@@ -10,90 +10,101 @@ use crate::export::Export;
 use crate::files::outside::{OutsideFile, OutsideMaterial};
 use crate::formats::obj::CUTOUT_ALPHA;
 
-pub(super) struct Materials {
-    names: HashMap<Look, String>,
-    /// The materials of outside MTL files, which are named and not copied, each with its file.
-    linked: BTreeMap<String, OutsideFile>,
-    /// The number in the last name that was tried for a material of our own.
+/// Collects the distinct materials of a scene, and writes them as an MTL file.
+pub(super) struct MtlWriter {
+    /// The generated name of each material that has been added.
+    names: HashMap<MtlMaterial, String>,
+    /// The MTL file of each material that came from outside the scene's folder, by material name.
+    /// The output refers to these materials instead of copying them.
+    outside_materials: BTreeMap<String, OutsideFile>,
+    /// The number in the most recently generated material name.
     last_number: usize,
-    /// `None` for one that could not be written.
-    images: HashMap<Texture, Option<String>>,
-    /// The names of the files that belong to the OBJ file that is being replaced.
-    old_files: HashSet<String>,
+    /// The file name of each texture's image, or `None` if the image could not be written.
+    image_names: HashMap<Texture, Option<String>>,
+    /// The side files of the OBJ file that is being replaced. These files may be overwritten.
+    old_side_files: HashSet<String>,
+    /// The content of the MTL file so far.
     text: Vec<u8>,
 }
 
-/// As much of a material as MTL holds.
+/// The properties of a material that MTL can store.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Look {
+struct MtlMaterial {
+    /// The RGBA colour, as bits so that it can be hashed.
     color_bits: Option<[u64; 4]>,
     texture: Option<Texture>,
-    is_cut_out: bool,
+    /// Whether the texture is also written as `map_d`.
+    is_cutout: bool,
 }
 
-impl Look {
-    fn of(material: &Material) -> Self {
-        let alpha = material.alpha().unwrap_or_default();
-        let color = material.color().map(|[red, green, blue, opacity]| {
-            [
-                red,
-                green,
-                blue,
-                if alpha == Alpha::Blend { opacity } else { 1.0 },
-            ]
+impl MtlMaterial {
+    fn from_material(material: &Material) -> Self {
+        let alpha_mode = material.alpha().unwrap_or_default();
+        let color_bits = material.color().map(|[red, green, blue, alpha]| {
+            let opacity = if alpha_mode == Alpha::Blend {
+                alpha
+            } else {
+                1.0
+            };
+            [red, green, blue, opacity].map(f64::to_bits)
         });
         Self {
-            color_bits: color.map(|color| color.map(f64::to_bits)),
+            color_bits,
             texture: material.texture().cloned(),
-            is_cut_out: matches!(alpha, Alpha::Cutout(_)) && material.texture().is_some(),
+            is_cutout: matches!(alpha_mode, Alpha::Cutout(_)) && material.texture().is_some(),
         }
     }
 }
 
-impl Materials {
+impl MtlWriter {
     pub(super) fn new(scene: &Scene, export: &Export) -> Self {
-        let mut linked = BTreeMap::new();
+        let mut outside_materials = BTreeMap::new();
         for (_, outside) in scene.root_node().find_by_data::<OutsideMaterial>() {
-            linked
+            outside_materials
                 .entry(outside.name.clone())
                 .or_insert_with(|| outside.file.clone());
         }
         Self {
             names: HashMap::new(),
-            linked,
+            outside_materials,
             last_number: 0,
-            images: HashMap::new(),
-            old_files: old_files::names(&export.file),
+            image_names: HashMap::new(),
+            old_side_files: old_files::side_file_names(&export.file),
             text: Vec::new(),
         }
     }
 
+    /// Returns whether no material has been added.
     pub(super) fn is_empty(&self) -> bool {
         self.names.is_empty()
     }
 
-    /// Even one that sets nothing is added, as nothing else ends the one before it.
+    /// Adds a `newmtl` block for a material, unless an equal material has been added.
+    ///
+    /// An empty material gets a block too, because a `usemtl` stays in effect until the next one.
     pub(super) fn add(&mut self, material: &Material, export: &mut Export) -> io::Result<()> {
-        warn_of_losses(material, export);
-        let look = Look::of(material);
-        if self.names.contains_key(&look) {
+        warn_of_material_losses(material, export);
+        let material = MtlMaterial::from_material(material);
+        if self.names.contains_key(&material) {
             return Ok(());
         }
-        let name = self.unused_name();
+
+        let name = self.generate_name();
         writeln!(self.text, "newmtl {name}")?;
-        self.names.insert(look.clone(), name);
-        if let Some([color @ .., opacity]) = look.color_bits.map(|it| it.map(f64::from_bits)) {
-            write_numbers(&mut self.text, "Kd", color)?;
+        self.names.insert(material.clone(), name);
+        if let Some(color_bits) = material.color_bits {
+            let [diffuse @ .., opacity] = color_bits.map(f64::from_bits);
+            write_numbers(&mut self.text, "Kd", diffuse)?;
             write_numbers(&mut self.text, "\nd", [opacity])?;
             writeln!(self.text)?;
         }
-        if let Some(texture) = &look.texture
-            && let Some(image) = self.image(texture, export)?
+        if let Some(texture) = &material.texture
+            && let Some(image) = self.image_name(texture, export)?
         {
             let is_clamped = texture.wrap() == [Wrap::Clamp; 2];
             let options = if is_clamped { "-clamp on " } else { "" };
             writeln!(self.text, "map_Kd {options}{image}")?;
-            if look.is_cut_out {
+            if material.is_cutout {
                 writeln!(self.text, "map_d {options}{image}")?;
             }
         }
@@ -102,66 +113,93 @@ impl Materials {
 
     /// Returns the name of a material that has been added.
     pub(super) fn name(&self, material: &Material) -> &str {
-        &self.names[&Look::of(material)]
+        &self.names[&MtlMaterial::from_material(material)]
     }
 
-    /// Returns the name of the outside material that was taken off a node on the path. Where two
-    /// outside files use one name, only the first keeps it.
-    pub(super) fn linked_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
-        let mut nodes = path.nodes().rev().flat_map(|id| scene.node(id));
-        let node = nodes
+    /// Returns the name of the outside material that applies at the end of `path`, if there is one.
+    ///
+    /// An outside material has already been removed from its node, which keeps only the
+    /// [`OutsideMaterial`] record. If two outside files define the same name, only the first file's
+    /// material can be referred to.
+    pub(super) fn outside_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
+        let node = path
+            .nodes()
+            .rev()
+            .flat_map(|id| scene.node(id))
             .find(|node| node.material().is_some() || node.data::<OutsideMaterial>().is_some())?;
-        let outside: &OutsideMaterial = node.data().filter(|_| node.material().is_none())?;
-        (self.linked.get(&outside.name)?.0 == outside.file.0).then_some(&outside.name)
+        if node.material().is_some() {
+            return None;
+        }
+        let outside: &OutsideMaterial = node.data()?;
+        let first_file = self.outside_materials.get(&outside.name)?;
+        (first_file.0 == outside.file.0).then_some(&outside.name)
     }
 
-    /// Writes the material file, unless no material is needed, and returns the names for `mtllib`.
-    /// Our own file comes last, so that its definitions win over any namesakes.
+    /// Writes the MTL file if the OBJ file needs one, and returns the file names for `mtllib`.
+    ///
+    /// The new MTL file is listed after any outside files, so that its definitions override
+    /// materials of the same name in those files.
     pub(super) fn write(&self, export: &mut Export) -> io::Result<Vec<String>> {
-        let linked: BTreeSet<_> = self.linked.values().map(|file| &file.0).collect();
-        let mut libraries: Vec<String> = linked
+        let outside_files: BTreeSet<_> = self
+            .outside_materials
+            .values()
+            .map(|file| &file.0)
+            .collect();
+        let mut libraries: Vec<String> = outside_files
             .iter()
             .map(|file| export.relative_name(file))
             .collect();
-        if !libraries.is_empty() || self.names.keys().any(|look| *look != Look::default()) {
-            libraries.push(
-                export.write_side_file(".mtl", &self.text, |name| self.old_files.contains(name))?,
-            );
+        let has_content = self
+            .names
+            .keys()
+            .any(|material| *material != MtlMaterial::default());
+        if has_content || !libraries.is_empty() {
+            libraries.push(self.write_side_file(".mtl", &self.text, export)?);
         }
         Ok(libraries)
     }
 
-    fn unused_name(&mut self) -> String {
+    /// Returns a new material name that no outside material uses.
+    fn generate_name(&mut self) -> String {
         loop {
             self.last_number += 1;
             let name = format!("material{}", self.last_number);
-            if !self.linked.contains_key(&name) {
+            if !self.outside_materials.contains_key(&name) {
                 return name;
             }
         }
     }
 
-    fn image(&mut self, texture: &Texture, export: &mut Export) -> io::Result<Option<String>> {
-        if let Some(name) = self.images.get(texture) {
+    /// Returns the file name of a texture's image, or `None` if the image cannot be read. An image
+    /// that is not already a file on disk is written as a side file.
+    fn image_name(&mut self, texture: &Texture, export: &mut Export) -> io::Result<Option<String>> {
+        if let Some(name) = self.image_names.get(texture) {
             return Ok(name.clone());
         }
         let name = if let Some(file) = texture.file().filter(|file| file.is_file()) {
             Some(export.relative_name(file))
         } else if let Some(image) = export.encoded_image(texture) {
-            let ending = format!("-{}.{}", self.images.len() + 1, image.kind.name());
-            Some(
-                export
-                    .write_side_file(&ending, &image.bytes, |name| self.old_files.contains(name))?,
-            )
+            let ending = format!("-{}.{}", self.image_names.len() + 1, image.kind.name());
+            Some(self.write_side_file(&ending, &image.bytes, export)?)
         } else {
             None
         };
-        self.images.insert(texture.clone(), name.clone());
+        self.image_names.insert(texture.clone(), name.clone());
         Ok(name)
+    }
+
+    fn write_side_file(
+        &self,
+        ending: &str,
+        bytes: &[u8],
+        export: &mut Export,
+    ) -> io::Result<String> {
+        export.write_side_file(ending, bytes, |name| self.old_side_files.contains(name))
     }
 }
 
-fn warn_of_losses(material: &Material, export: &mut Export) {
+/// Warns about the properties of a material that MTL cannot store.
+fn warn_of_material_losses(material: &Material, export: &mut Export) {
     export.warn_of_sphere_map(material);
     if material.culling().unwrap_or_default() != Culling::None {
         export.warn("face culling is lost");
@@ -169,6 +207,7 @@ fn warn_of_losses(material: &Material, export: &mut Export) {
     if material.lighting() == Some(Lighting::Unlit) {
         export.warn("unlit materials become lit");
     }
+
     let Some(texture) = material.texture() else {
         return;
     };
@@ -176,10 +215,10 @@ fn warn_of_losses(material: &Material, export: &mut Export) {
         export.warn("textures that are mirrored, or clamped one way only, repeat instead");
     }
     match material.alpha() {
-        Some(Alpha::Blend) if material.color().is_none_or(|color| color[3] >= 1.0) => {
+        Some(Alpha::Blend) if material.color().is_none_or(|[.., alpha]| alpha >= 1.0) => {
             export.warn("blending by a texture's alpha is lost");
         }
-        Some(Alpha::Cutout(alpha)) if alpha != CUTOUT_ALPHA => {
+        Some(Alpha::Cutout(threshold)) if threshold != CUTOUT_ALPHA => {
             export.warn(format!(
                 "textures are cut out at an alpha of {CUTOUT_ALPHA}"
             ));

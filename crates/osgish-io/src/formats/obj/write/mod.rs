@@ -1,4 +1,5 @@
-//! Writes each instance of a drawable as a group, in world space and with y up.
+//! Writes OBJ. Each active instance of a drawable becomes one group (`g`), with its vertices in
+//! world space and y up.
 
 mod losses;
 mod materials;
@@ -11,18 +12,23 @@ use nalgebra::{Matrix4, Vector3};
 use osgish_core::internal::InverseAffine;
 use osgish_core::{Flow, Geometry, NodePath, Scene, Traversal, Visit};
 
-use self::materials::Materials;
+use self::losses::warn_of_losses;
+use self::materials::MtlWriter;
 use crate::export::{Export, ExportedMaterial, apply_singular_matrix, check_unshared_node_count};
 use crate::files::too_large_io_error;
 
+/// Writes a scene to `sink` as OBJ, and writes its materials and images as side files.
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
     check_unshared_node_count(scene)?;
-    losses::warn_of(scene, export);
+    warn_of_losses(scene, export);
     export.warn_of_lost_coordinate_systems(scene);
-    let mut materials = Materials::new(scene, export);
+
+    // Write the materials first, because the OBJ file starts with the name of the MTL file.
+    let mut materials = MtlWriter::new(scene, export);
     for_each_instance(scene, export, |instance, export| {
-        materials.add(&instance.look.material, export)
+        materials.add(&instance.appearance.material, export)
     })?;
+    // Every instance adds a material, so there are no materials only if there are no instances.
     if materials.is_empty() {
         let cause = "the scene has no triangle, line or point that a query reaches";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
@@ -31,70 +37,93 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     for name in &libraries {
         writeln!(sink, "mtllib {name}")?;
     }
-    let (mut names, mut written) = (HashMap::new(), Counts::default());
+
+    // Write the geometry.
+    let mut name_counts = HashMap::new();
+    let mut written = VertexCounts::default();
     for_each_instance(scene, export, |instance, _| {
-        writeln!(sink, "g {}", group_name(&instance.path, scene, &mut names))?;
+        writeln!(
+            sink,
+            "g {}",
+            unique_group_name(&instance.path, scene, &mut name_counts)
+        )?;
         if !libraries.is_empty() {
-            let linked_name = materials.linked_name(&instance.path, scene);
-            let name = linked_name.unwrap_or_else(|| materials.name(&instance.look.material));
+            let name = materials
+                .outside_name(&instance.path, scene)
+                .unwrap_or_else(|| materials.name(&instance.appearance.material));
             writeln!(sink, "usemtl {name}")?;
         }
         instance.write_vertices(sink)?;
-        instance.write_primitives(&mut written, sink)
+        instance.write_elements(&mut written, sink)
     })
 }
 
+/// A drawable, together with one path that leads to it.
 struct Instance {
     geometry: Geometry,
     path: NodePath,
-    look: ExportedMaterial,
+    appearance: ExportedMaterial,
     to_world: Matrix4<f64>,
     to_local: InverseAffine,
 }
 
-/// How many of each kind are in the file so far.
+/// The numbers of `v`, `vt` and `vn` statements written so far. OBJ indices count from the start
+/// of the file, so each instance's indices are offset by these numbers.
 #[derive(Default)]
-struct Counts {
+struct VertexCounts {
     positions: u64,
     uvs: u64,
     normals: u64,
 }
 
-/// Gives `take` each active instance, up to the first error.
+/// Calls `handle` for each active instance, and stops at the first error.
 fn for_each_instance(
     scene: &Scene,
     export: &mut Export,
-    mut take: impl FnMut(&Instance, &mut Export) -> io::Result<()>,
+    mut handle: impl FnMut(&Instance, &mut Export) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut result = Ok(());
     scene.visit(Traversal::default(), |visit| {
         if let Some(instance) = Instance::new(visit, scene, export) {
-            result = take(&instance, export);
+            result = handle(&instance, export);
         }
-        result.as_ref().map_or(Flow::Stop, |()| Flow::Continue)
+        if result.is_ok() {
+            Flow::Continue
+        } else {
+            Flow::Stop
+        }
     });
     result
 }
 
-/// One word. Groups of one name are one group, so `uses` counts repeats to number them.
-fn group_name(path: &NodePath, scene: &Scene, uses: &mut HashMap<String, u64>) -> String {
-    let is_syntax = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '#' | '\\');
-    let name = match path.display(scene).to_string() {
-        name if name.is_empty() => "unnamed".into(),
-        name => name.replace(is_syntax, "_"),
+/// Returns a node path as a group name that is a single token.
+///
+/// Readers merge groups that have the same name, so a repeated name gets a suffix such as `#2`.
+/// `name_counts` records how often each name has been used.
+fn unique_group_name(
+    path: &NodePath,
+    scene: &Scene,
+    name_counts: &mut HashMap<String, u64>,
+) -> String {
+    let is_reserved = |character: char| {
+        character.is_whitespace() || character.is_control() || matches!(character, '#' | '\\')
     };
-    match uses
-        .entry(name.clone())
-        .and_modify(|n| *n += 1)
-        .or_insert(1)
-    {
-        1 => name,
-        count => format!("{name}#{count}"),
+    let mut name = path.display(scene).to_string().replace(is_reserved, "_");
+    if name.is_empty() {
+        name = "unnamed".into();
+    }
+
+    let count = name_counts.entry(name.clone()).or_default();
+    *count += 1;
+    if *count == 1 {
+        name
+    } else {
+        format!("{name}#{count}")
     }
 }
 
 impl Instance {
-    /// Returns `None` for a node that has nothing to write.
+    /// Returns the instance at the visited node, or `None` if the node has nothing to write.
     fn new(visit: &Visit<'_>, scene: &Scene, export: &mut Export) -> Option<Self> {
         let geometry = visit.node().geometry()?;
         if geometry.triangle_count() + geometry.lines().len() + geometry.points().len() == 0 {
@@ -108,9 +137,11 @@ impl Instance {
             ),
         };
         let path = visit.path();
-        let material = path.material(scene).expect("the path is in the scene");
+        let material = path
+            .material(scene)
+            .expect("a visited path is in the scene");
         Some(Self {
-            look: ExportedMaterial::new(&material, &geometry, &to_world, export),
+            appearance: ExportedMaterial::new(&material, &geometry, &to_world, export),
             geometry,
             path,
             to_world,
@@ -118,87 +149,96 @@ impl Instance {
         })
     }
 
+    /// Writes the `v`, `vt` and `vn` statements.
     fn write_vertices(&self, sink: &mut dyn Write) -> io::Result<()> {
         let geometry = &self.geometry;
-        let to_world_normal = self.to_local.linear.transpose();
+        let normal_matrix = self.to_local.linear.transpose();
         for (index, vertex) in (0..).zip(geometry.vertices()) {
-            let position = y_up(self.to_world.transform_point(&vertex).coords);
-            if !position.iter().all(|x| x.abs() <= f32::MAX.into()) {
+            let position = to_y_up(self.to_world.transform_point(&vertex).coords);
+            if !position.iter().all(|value| value.abs() <= f32::MAX.into()) {
                 return Err(too_large_io_error("a vertex lies beyond ±3.4e38".into()));
             }
             write_numbers(sink, "v", position)?;
-            if self.look.uses_vertex_colors
-                && let Some([red, green, blue, _]) = geometry.color(index)
+
+            // A vertex colour goes on the same line as its position.
+            if self.appearance.uses_vertex_colors
+                && let Some([rgb @ .., _]) = geometry.color(index)
             {
-                write_numbers(
-                    sink,
-                    "",
-                    [red, green, blue].map(|x| x.clamp(0.0, 1.0) as f32),
-                )?;
+                write_numbers(sink, "", rgb.map(|channel| channel.clamp(0.0, 1.0) as f32))?;
             }
             if let Some(uv) = geometry.uv(index) {
                 write_numbers(sink, "\nvt", [uv.x as f32, uv.y as f32])?;
             }
-            if let Some(normal) = geometry.normal(index) {
-                let normal = (to_world_normal * normal).try_normalize(0.0);
-                write_numbers(
-                    sink,
-                    "\nvn",
-                    y_up(normal.unwrap_or_default()).map(|x| x as f32),
-                )?;
+            if let Some(local_normal) = geometry.normal(index) {
+                let world_normal = (normal_matrix * local_normal).try_normalize(0.0);
+                let normal = to_y_up(world_normal.unwrap_or_default());
+                write_numbers(sink, "\nvn", normal.map(|value| value as f32))?;
             }
             sink.write_all(b"\n")?;
         }
         Ok(())
     }
 
-    fn write_primitives(&self, before: &mut Counts, sink: &mut dyn Write) -> io::Result<()> {
+    /// Writes the `f`, `l` and `p` statements, and adds this instance's vertices to `written`.
+    fn write_elements(&self, written: &mut VertexCounts, sink: &mut dyn Write) -> io::Result<()> {
         let geometry = &self.geometry;
-        let (has_uvs, has_normals) = (geometry.uv(0).is_some(), geometry.normal(0).is_some());
-        // A mirror turns the corners' order round, but not the side that a query calls the front.
+        let has_uvs = geometry.uv(0).is_some();
+        let has_normals = geometry.normal(0).is_some();
+
+        // A mirroring matrix reverses a triangle's winding in world space. Swapping two corners
+        // keeps the front face on the side that queries report as the front.
         let is_mirrored = self.to_local.linear.determinant() < 0.0;
         for [a, b, c] in geometry.triangles() {
             sink.write_all(b"f")?;
-            for corner in if is_mirrored { [a, c, b] } else { [a, b, c] } {
-                let [v, vt, vn] = [before.positions, before.uvs, before.normals]
+            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
+            for corner in corners {
+                let [v, vt, vn] = [written.positions, written.uvs, written.normals]
                     .map(|count| count + 1 + u64::from(corner));
                 match (has_uvs, has_normals) {
-                    (false, false) => write!(sink, " {v}"),
-                    (true, false) => write!(sink, " {v}/{vt}"),
-                    (false, true) => write!(sink, " {v}//{vn}"),
-                    (true, true) => write!(sink, " {v}/{vt}/{vn}"),
-                }?;
+                    (false, false) => write!(sink, " {v}")?,
+                    (true, false) => write!(sink, " {v}/{vt}")?,
+                    (false, true) => write!(sink, " {v}//{vn}")?,
+                    (true, true) => write!(sink, " {v}/{vt}/{vn}")?,
+                }
             }
             sink.write_all(b"\n")?;
         }
-        let number = |vertex| before.positions + 1 + u64::from(vertex);
-        for [a, b] in geometry.lines() {
-            writeln!(sink, "l {} {}", number(a), number(b))?;
+
+        let obj_index = |vertex| written.positions + 1 + u64::from(vertex);
+        for [start, end] in geometry.lines() {
+            writeln!(sink, "l {} {}", obj_index(start), obj_index(end))?;
         }
         for point in geometry.points() {
-            writeln!(sink, "p {}", number(point))?;
+            writeln!(sink, "p {}", obj_index(point))?;
         }
-        let count = geometry.vertices().len() as u64;
-        before.positions += count;
-        before.uvs += count * u64::from(has_uvs);
-        before.normals += count * u64::from(has_normals);
+
+        let vertex_count = geometry.vertices().len() as u64;
+        written.positions += vertex_count;
+        if has_uvs {
+            written.uvs += vertex_count;
+        }
+        if has_normals {
+            written.normals += vertex_count;
+        }
         Ok(())
     }
 }
 
-fn y_up(z_up: Vector3<f64>) -> [f64; 3] {
+fn to_y_up(z_up: Vector3<f64>) -> [f64; 3] {
+    // Unlike `-y`, `0.0 - y` does not turn 0 into -0.
     [z_up.x, z_up.z, 0.0 - z_up.y]
 }
 
-/// With the fewest digits that read back the same.
+/// Writes `prefix` and then each number after a space, with the fewest digits that round-trip.
 fn write_numbers<const N: usize>(
     sink: &mut dyn Write,
-    keyword: &str,
+    prefix: &str,
     numbers: [impl zmij::Float; N],
 ) -> io::Result<()> {
-    sink.write_all(keyword.as_bytes())?;
-    numbers.into_iter().try_for_each(|number| {
+    sink.write_all(prefix.as_bytes())?;
+    for number in numbers {
         sink.write_all(b" ")?;
-        sink.write_all(zmij::Buffer::new().format(number).as_bytes())
-    })
+        sink.write_all(zmij::Buffer::new().format(number).as_bytes())?;
+    }
+    Ok(())
 }

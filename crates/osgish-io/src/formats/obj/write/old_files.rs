@@ -1,4 +1,6 @@
-//! Finds the material files and images of the OBJ file that an output replaces.
+//! Finds the MTL files and images of an existing OBJ file that is about to be replaced.
+//!
+//! The writer may overwrite these side files, but no other files in the folder.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
@@ -7,31 +9,36 @@ use std::path::Path;
 use crate::files::open_regular_file;
 use crate::text::decode_name;
 
-/// The statements that name files are searched for this far into a file. A file that is named only
-/// later is taken for someone else's, and is kept.
+/// The number of bytes at the start of a file that are searched for file names. A side file that
+/// is named only after this point is treated as unrelated, and is not overwritten.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 
-/// Returns the names of the old OBJ file's material files, and of their images.
-pub(super) fn names(obj: &Path) -> HashSet<String> {
-    let libraries = arguments(obj, &["mtllib "]);
+/// Returns the names of an OBJ file's MTL files and their images. The set is empty if the OBJ file
+/// cannot be opened.
+pub(super) fn side_file_names(obj_file: &Path) -> HashSet<String> {
+    let libraries = find_arguments(obj_file, &["mtllib "]);
     let images = libraries.iter().flat_map(|library| {
         let prefixes = ["map_Kd -clamp on ", "map_Kd "];
-        arguments(&obj.with_file_name(library), &prefixes)
+        find_arguments(&obj_file.with_file_name(library), &prefixes)
     });
     images.chain(libraries.iter().cloned()).collect()
 }
 
-/// Returns the rest of each line that starts with one of the prefixes.
-fn arguments(file: &Path, prefixes: &[&str]) -> HashSet<String> {
+/// Returns the rest of each line of `file` that starts with one of the prefixes.
+fn find_arguments(file: &Path, prefixes: &[&str]) -> HashSet<String> {
     let Ok(source) = open_regular_file(file) else {
         return HashSet::new();
     };
-    let lines = BufReader::new(source.take(MAX_SEARCHED_BYTES)).split(b'\n');
-    let argument = |line: Vec<u8>| {
+    let argument_of = |line: Vec<u8>| {
         let rest = prefixes
             .iter()
             .find_map(|prefix| line.strip_prefix(prefix.as_bytes()))?;
-        Some(decode_name(rest.trim_ascii()).0)
+        let (name, _) = decode_name(rest.trim_ascii());
+        Some(name)
     };
-    lines.map_while(Result::ok).filter_map(argument).collect()
+    BufReader::new(source.take(MAX_SEARCHED_BYTES))
+        .split(b'\n')
+        .map_while(Result::ok)
+        .filter_map(argument_of)
+        .collect()
 }
