@@ -1,14 +1,16 @@
-//! Numbers out of buffer views. Every offset is checked before the first is read.
+//! Reads accessors, which are typed arrays stored in buffer views.
+//!
+//! An accessor's whole byte range is checked before any of its elements is read.
 
 use super::Reader;
-use super::buffer::{Bytes, PAST_THE_END};
-use super::document::{Accessor, Shape, Sparse, SparsePart, item};
+use super::buffer::{OUT_OF_BOUNDS_MESSAGE, SharedBytes, ViewData};
+use super::document::{Accessor, AccessorType, Sparse, SparseArray, get_item};
 use crate::Place;
 use crate::error::Result;
 
-/// Each has its number in the file.
+/// The type of one component of an element. The discriminant is glTF's `componentType` code.
 #[derive(Clone, Copy)]
-pub(super) enum Component {
+pub(super) enum ComponentType {
     I8 = 5120,
     U8 = 5121,
     I16 = 5122,
@@ -17,186 +19,233 @@ pub(super) enum Component {
     F32 = 5126,
 }
 
-/// How an accessor's elements are made up.
-pub(super) struct Layout {
-    component: Component,
-    pub(super) width: usize,
+/// The format of one element of an accessor.
+pub(super) struct ElementFormat {
+    component_type: ComponentType,
+    pub(super) component_count: usize,
+    /// Whether integer components are scaled to the range from 0 to 1, or from −1 to 1 if signed.
     is_normalized: bool,
 }
 
-/// Elements that are known to lie within their bytes.
+/// A strided array of elements whose bounds have been checked.
 struct Elements<'a> {
-    bytes: Bytes,
+    bytes: SharedBytes,
     stride: usize,
-    layout: &'a Layout,
+    format: &'a ElementFormat,
 }
 
 impl Reader<'_> {
-    /// All the numbers of an accessor of one of these shapes, and how many make an element.
-    pub(super) fn reals(&mut self, index: usize, shapes: &[Shape]) -> Result<(usize, Vec<f32>)> {
-        let (accessor, place) = item(&self.document.accessors, "accessors", index)?;
-        let layout = Layout::of(accessor, shapes, &place)?;
-        let numbers = self.numbers(accessor, &layout, &place, |x| x as f32)?;
-        Ok((layout.width, numbers))
+    /// Reads an accessor as floats. Returns the number of components in each element, and the
+    /// components of all the elements.
+    pub(super) fn read_floats(
+        &mut self,
+        index: usize,
+        allowed_types: &[AccessorType],
+    ) -> Result<(usize, Vec<f32>)> {
+        let (accessor, place) = get_item(&self.document.accessors, "accessors", index)?;
+        let format = ElementFormat::from_accessor(accessor, allowed_types, &place)?;
+        let values = self.read_components(accessor, &format, &place, |value| value as f32)?;
+        Ok((format.component_count, values))
     }
 
-    pub(super) fn integers(&mut self, index: usize) -> Result<Vec<u32>> {
-        let (accessor, place) = item(&self.document.accessors, "accessors", index)?;
-        let layout = Layout::of(accessor, &[Shape::Scalar], &place)?;
-        self.numbers(accessor, &layout, &place, |x| x as u32)
+    /// Reads an accessor of unsigned integer scalars.
+    pub(super) fn read_integers(&mut self, index: usize) -> Result<Vec<u32>> {
+        let (accessor, place) = get_item(&self.document.accessors, "accessors", index)?;
+        let format = ElementFormat::from_accessor(accessor, &[AccessorType::Scalar], &place)?;
+        self.read_components(accessor, &format, &place, |value| value as u32)
     }
 
-    fn numbers<T: Copy>(
+    /// Returns every component of an accessor, converted by `convert`.
+    fn read_components<T: Copy>(
         &mut self,
         accessor: &Accessor,
-        layout: &Layout,
+        format: &ElementFormat,
         place: &Place,
-        narrow: impl Fn(f64) -> T,
+        convert: impl Fn(f64) -> T,
     ) -> Result<Vec<T>> {
-        let (offset, count) = (accessor.byte_offset, accessor.count);
-        let dense = accessor.buffer_view;
-        let dense = dense.map(|view| Elements::new(self.view(view)?, offset, count, layout, place));
-        let dense = dense.transpose()?;
+        let count = accessor.count;
+        let mut dense = None;
+        if let Some(view) = accessor.buffer_view {
+            let view = self.read_geometry_view(view)?;
+            dense = Some(Elements::new(
+                view,
+                accessor.byte_offset,
+                count,
+                format,
+                place,
+            )?);
+        }
         self.import.charge_elements(place, count)?;
-        let mut numbers = vec![narrow(0.0); count * layout.width];
-        let mut copy = |elements: &Elements<'_>, from: usize, to: usize| {
-            let element = &mut numbers[to * layout.width..][..layout.width];
-            for (part, number) in element.iter_mut().enumerate() {
-                *number = narrow(elements.get(from, part));
+
+        // An accessor with no buffer view starts as all zeros.
+        let width = format.component_count;
+        let mut output = vec![convert(0.0); count * width];
+        let mut copy_element = |source: &Elements<'_>, source_index: usize, output_index: usize| {
+            let element = &mut output[output_index * width..][..width];
+            for (component, value) in element.iter_mut().enumerate() {
+                *value = convert(source.get(source_index, component));
             }
         };
         if let Some(dense) = dense {
-            (0..count).for_each(|at| copy(&dense, at, at));
-        }
-        if let Some(sparse) = &accessor.sparse {
-            let values = self.sparse_part(sparse, &sparse.values, layout, place)?;
-            for (from, to) in self
-                .sparse_targets(sparse, count, place)?
-                .into_iter()
-                .enumerate()
-            {
-                copy(&values, from, to);
+            for index in 0..count {
+                copy_element(&dense, index, index);
             }
         }
-        Ok(numbers)
+        if let Some(sparse) = &accessor.sparse {
+            let values = self.read_sparse_array(sparse, &sparse.values, format, place)?;
+            let indices = self.read_sparse_indices(sparse, count, place)?;
+            for (value_index, output_index) in indices.into_iter().enumerate() {
+                copy_element(&values, value_index, output_index);
+            }
+        }
+        Ok(output)
     }
 
-    /// Which of `count` elements are replaced.
-    fn sparse_targets(
+    /// Returns the indices of the elements that a sparse accessor overrides. Each index must be
+    /// less than `count`.
+    fn read_sparse_indices(
         &mut self,
         sparse: &Sparse,
         count: usize,
         place: &Place,
     ) -> Result<Vec<usize>> {
-        let layout = Layout::new(sparse.indices.component_type, Shape::Scalar, place)?;
-        let indices = self.sparse_part(sparse, &sparse.indices, &layout, place)?;
+        let format =
+            ElementFormat::new(sparse.indices.component_type, AccessorType::Scalar, place)?;
+        let elements = self.read_sparse_array(sparse, &sparse.indices, &format, place)?;
         self.import.charge_elements(place, sparse.count)?;
-        let targets = Vec::from_iter((0..sparse.count).map(|at| indices.get(at, 0) as usize));
-        match targets.iter().find(|&&target| target >= count) {
-            Some(target) => Err(place.malformed(format!(
-                "sparse index {target} is past the last of {count} elements"
-            ))),
-            None => Ok(targets),
+
+        let indices: Vec<usize> = (0..sparse.count)
+            .map(|element| elements.get(element, 0) as usize)
+            .collect();
+        if let Some(index) = indices.iter().find(|&&index| index >= count) {
+            let cause = format!("sparse index {index} is past the last of {count} elements");
+            return Err(place.malformed(cause));
         }
+        Ok(indices)
     }
 
-    fn sparse_part<'a>(
+    fn read_sparse_array<'a>(
         &mut self,
         sparse: &Sparse,
-        part: &SparsePart,
-        layout: &'a Layout,
+        array: &SparseArray,
+        format: &'a ElementFormat,
         place: &Place,
     ) -> Result<Elements<'a>> {
-        let view = self.view(part.buffer_view)?;
-        Elements::new(view, part.byte_offset, sparse.count, layout, place)
+        let view = self.read_geometry_view(array.buffer_view)?;
+        Elements::new(view, array.byte_offset, sparse.count, format, place)
     }
 }
 
-impl Layout {
-    pub(super) fn of(accessor: &Accessor, shapes: &[Shape], place: &Place) -> Result<Self> {
-        if !shapes.contains(&accessor.shape) {
-            return Err(place.malformed(format!("expected the type {:?}", shapes[0])));
+impl ElementFormat {
+    /// Returns the format of an accessor, whose type must be one of `allowed_types`.
+    pub(super) fn from_accessor(
+        accessor: &Accessor,
+        allowed_types: &[AccessorType],
+        place: &Place,
+    ) -> Result<Self> {
+        if !allowed_types.contains(&accessor.accessor_type) {
+            return Err(place.malformed(format!("expected the type {:?}", allowed_types[0])));
         }
         Ok(Self {
-            is_normalized: accessor.normalized && accessor.shape != Shape::Scalar,
-            ..Self::new(accessor.component_type, accessor.shape, place)?
+            is_normalized: accessor.normalized && accessor.accessor_type != AccessorType::Scalar,
+            ..Self::new(accessor.component_type, accessor.accessor_type, place)?
         })
     }
 
-    /// The only scalars that are read are indices.
-    fn new(code: u32, shape: Shape, place: &Place) -> Result<Self> {
-        use Component::{F32, I8, I16, U8, U16, U32};
-        let allowed: &[_] = match shape {
-            Shape::Scalar => &[U8, U16, U32],
+    /// Returns the unnormalised format for a `componentType` code.
+    ///
+    /// Scalars must be unsigned integers, because the reader uses scalars only as indices.
+    fn new(code: u32, accessor_type: AccessorType, place: &Place) -> Result<Self> {
+        use ComponentType::{F32, I8, I16, U8, U16, U32};
+
+        let allowed: &[_] = match accessor_type {
+            AccessorType::Scalar => &[U8, U16, U32],
             _ => &[I8, U8, I16, U16, F32],
         };
-        let Some(&component) = allowed.iter().find(|&&it| it as u32 == code) else {
+        let Some(&component_type) = allowed.iter().find(|&&candidate| candidate as u32 == code)
+        else {
             return Err(place.malformed(format!("component type {code} is not allowed here")));
         };
         Ok(Self {
-            component,
-            width: shape as usize,
+            component_type,
+            component_count: accessor_type as usize,
             is_normalized: false,
         })
     }
 
-    /// What a stored number stands for.
-    pub(super) fn meaning(&self, stored: f64) -> f64 {
-        let full: f64 = match self.component {
-            _ if !self.is_normalized => return stored,
-            Component::I8 => i8::MAX.into(),
-            Component::U8 => u8::MAX.into(),
-            Component::I16 => i16::MAX.into(),
-            Component::U16 => u16::MAX.into(),
-            Component::U32 | Component::F32 => return stored,
+    /// Converts a stored component to its value. Only normalised integers are changed.
+    pub(super) fn dequantize(&self, stored: f64) -> f64 {
+        if !self.is_normalized {
+            return stored;
+        }
+        let max: f64 = match self.component_type {
+            ComponentType::I8 => i8::MAX.into(),
+            ComponentType::U8 => u8::MAX.into(),
+            ComponentType::I16 => i16::MAX.into(),
+            ComponentType::U16 => u16::MAX.into(),
+            ComponentType::U32 | ComponentType::F32 => return stored,
         };
-        (stored / full).max(-1.0)
+        (stored / max).max(-1.0)
     }
 
-    fn element_bytes(&self) -> usize {
-        match self.component {
-            Component::I8 | Component::U8 => self.width,
-            Component::I16 | Component::U16 => 2 * self.width,
-            Component::U32 | Component::F32 => 4 * self.width,
-        }
+    /// Returns the size of one element in bytes.
+    fn size(&self) -> usize {
+        let component_size = match self.component_type {
+            ComponentType::I8 | ComponentType::U8 => 1,
+            ComponentType::I16 | ComponentType::U16 => 2,
+            ComponentType::U32 | ComponentType::F32 => 4,
+        };
+        component_size * self.component_count
     }
 }
 
 impl<'a> Elements<'a> {
+    /// Checks that a buffer view holds `count` elements from byte `offset` onwards.
     fn new(
-        (view, stride): (Bytes, usize),
+        view: ViewData,
         offset: usize,
         count: usize,
-        layout: &'a Layout,
+        format: &'a ElementFormat,
         place: &Place,
     ) -> Result<Self> {
-        let size = layout.element_bytes();
-        let stride = if stride == 0 { size } else { stride };
+        let size = format.size();
+        let stride = if view.stride == 0 { size } else { view.stride };
         if stride < size {
             return Err(place.malformed("its elements are longer than its buffer view's stride"));
         }
-        let end = |last: usize| last.saturating_mul(stride).saturating_add(size);
-        let bytes = view.part(offset, count.checked_sub(1).map_or(0, end));
+
+        // The last element needs only its own size, and not a whole stride.
+        let length = match count.checked_sub(1) {
+            Some(last) => last.saturating_mul(stride).saturating_add(size),
+            None => 0,
+        };
+        let Some(bytes) = view.bytes.slice(offset, length) else {
+            return Err(place.malformed(OUT_OF_BOUNDS_MESSAGE));
+        };
         Ok(Self {
-            bytes: bytes.ok_or_else(|| place.malformed(PAST_THE_END))?,
+            bytes,
             stride,
-            layout,
+            format,
         })
     }
 
-    /// One number of one element.
-    fn get(&self, element: usize, part: usize) -> f64 {
-        fn at<const N: usize>(bytes: &[u8], part: usize) -> [u8; N] {
-            bytes.as_chunks().0[part]
-        }
+    /// Returns the value of one component of one element.
+    fn get(&self, element: usize, component: usize) -> f64 {
         let bytes = &self.bytes[element * self.stride..];
-        self.layout.meaning(match self.layout.component {
-            Component::I8 => i8::from_le_bytes(at(bytes, part)).into(),
-            Component::U8 => u8::from_le_bytes(at(bytes, part)).into(),
-            Component::I16 => i16::from_le_bytes(at(bytes, part)).into(),
-            Component::U16 => u16::from_le_bytes(at(bytes, part)).into(),
-            Component::U32 => u32::from_le_bytes(at(bytes, part)).into(),
-            Component::F32 => f32::from_le_bytes(at(bytes, part)).into(),
-        })
+        let stored = match self.format.component_type {
+            ComponentType::I8 => i8::from_le_bytes(nth_chunk(bytes, component)).into(),
+            ComponentType::U8 => u8::from_le_bytes(nth_chunk(bytes, component)).into(),
+            ComponentType::I16 => i16::from_le_bytes(nth_chunk(bytes, component)).into(),
+            ComponentType::U16 => u16::from_le_bytes(nth_chunk(bytes, component)).into(),
+            ComponentType::U32 => u32::from_le_bytes(nth_chunk(bytes, component)).into(),
+            ComponentType::F32 => f32::from_le_bytes(nth_chunk(bytes, component)).into(),
+        };
+        self.format.dequantize(stored)
     }
+}
+
+/// Returns the group of `N` bytes at `index`, counting in groups.
+fn nth_chunk<const N: usize>(bytes: &[u8], index: usize) -> [u8; N] {
+    let (chunks, _) = bytes.as_chunks();
+    chunks[index]
 }

@@ -1,4 +1,4 @@
-//! Where a glTF file's bytes are: in the chunk of a GLB, in its JSON, or in files beside it.
+//! Loads buffers and buffer views. A buffer is a GLB's BIN chunk, a data URI or a separate file.
 
 use std::io::{self, Read};
 use std::ops::{Deref, Range};
@@ -10,180 +10,225 @@ use osgish_core::Texture;
 use percent_encoding::percent_decode_str;
 
 use super::Reader;
-use super::document::item;
+use super::document::get_item;
 use crate::error::{Result, quoted};
 use crate::files::outside::OutsideFile;
 use crate::files::{check_file_size, lowercase_extension, read_all};
 use crate::import::locate::FileLocator;
 use crate::{Place, ReadErrorKind, limits};
 
-pub(super) const PAST_THE_END: &str = "it runs past the end of its buffer";
+/// The error message for an accessor or a buffer view that does not fit in its data.
+pub(super) const OUT_OF_BOUNDS_MESSAGE: &str = "it runs past the end of its buffer";
 
-const DATA_SCHEME: &str = "data:";
+const DATA_URI_PREFIX: &str = "data:";
 
-/// A buffer has no signature, so any file would pass for one, and show in bounds and hits.
-/// Outside the scene's folder, only glTF's own extensions are trusted.
-const BUFFER_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
+/// The file extensions that a buffer may have if it is outside the scene's folder.
+///
+/// A buffer has no magic number. Without this restriction, a glTF file could name any file as its
+/// buffer, and leak that file's content through bounds and hits.
+const BUFFER_FILE_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
-/// A part of a buffer, which it shares.
+/// A range of a reference-counted buffer. Cloning and slicing do not copy the bytes.
 #[derive(Clone)]
-pub(super) struct Bytes(Rc<Vec<u8>>, Range<usize>);
+pub(super) struct SharedBytes {
+    buffer: Rc<Vec<u8>>,
+    range: Range<usize>,
+}
 
-/// What a URI stands for.
+/// The uncompressed content of a buffer view.
+pub(super) struct ViewData {
+    pub(super) bytes: SharedBytes,
+    /// The distance between elements in bytes, or 0 if they are tightly packed.
+    pub(super) stride: usize,
+}
+
+/// The target of a URI.
 pub(super) enum Resource {
+    /// The decoded content of a data URI.
     Data(Vec<u8>),
+    /// The name of a local file.
     File(String),
 }
 
 impl Reader<'_> {
-    /// Records the files of all buffers and images, used or not, so that no output replaces one.
-    pub(super) fn note_named_files(&mut self) {
-        let buffers = self.document.buffers.iter().map(|buffer| &buffer.uri);
-        let images = self.document.images.iter().map(|image| &image.uri);
-        for uri in buffers.chain(images).flatten() {
-            if !uri.starts_with(DATA_SCHEME) {
+    /// Records the file of every buffer and image, even an unused one, so that a writer never
+    /// overwrites these files.
+    pub(super) fn record_referenced_files(&mut self) {
+        let buffer_uris = self.document.buffers.iter().map(|buffer| &buffer.uri);
+        let image_uris = self.document.images.iter().map(|image| &image.uri);
+        for uri in buffer_uris.chain(image_uris).flatten() {
+            if !uri.starts_with(DATA_URI_PREFIX) {
                 let name: Vec<u8> = percent_decode_str(uri).collect();
                 self.import.record_unused_file(&name);
             }
         }
     }
 
-    /// Returns the bytes of a buffer view that holds geometry, and its stride or 0.
-    pub(super) fn view(&mut self, index: usize) -> Result<(Bytes, usize)> {
-        let bytes_and_stride = self.unpacked_view(index)?;
+    /// Reads a buffer view that holds geometry. If the view's buffer is outside the scene's folder,
+    /// the import records that its geometry depends on an outside file.
+    pub(super) fn read_geometry_view(&mut self, index: usize) -> Result<ViewData> {
+        let view = self.read_view(index)?;
         if let Some(file) = self.outside_file(index) {
             self.import.record_outside_geometry(file);
         }
-        Ok(bytes_and_stride)
+        Ok(view)
     }
 
-    /// Returns the image in a buffer view.
-    pub(super) fn embedded_image(&mut self, view: usize, place: &Place) -> Result<Texture> {
-        let (bytes, _) = self.unpacked_view(view)?;
-        self.inflate(place, bytes.len())?;
+    /// Returns a texture with a copy of the image in a buffer view.
+    pub(super) fn read_embedded_image(&mut self, view: usize, place: &Place) -> Result<Texture> {
+        let bytes = self.read_view(view)?.bytes;
+        self.charge_inflated_bytes(place, bytes.len())?;
         let outside = self.outside_file(view).map(|file| file.0);
         Ok(Texture::from_bytes(&*bytes).with_outside_file(outside))
     }
 
-    /// Returns the file behind a view that has been read, if it is outside the scene's folder.
+    /// Returns the file of a buffer view's buffer, if that file is outside the scene's folder. The
+    /// view must already have been read.
     fn outside_file(&self, view: usize) -> Option<OutsideFile> {
         let view = &self.document.buffer_views[view];
-        let packed = view.extensions.meshopt.as_ref();
-        let buffer = packed.map_or(view.buffer, |stream| stream.buffer);
-        self.made.outside_buffers.get(&buffer).cloned()
+        let buffer = match &view.extensions.meshopt {
+            Some(meshopt) => meshopt.buffer,
+            None => view.buffer,
+        };
+        self.cache.outside_buffers.get(&buffer).cloned()
     }
 
-    fn unpacked_view(&mut self, index: usize) -> Result<(Bytes, usize)> {
-        let (view, place) = item(&self.document.buffer_views, "bufferViews", index)?;
-        let mut part = |buffer, offset, length| {
-            let part = self.buffer(buffer)?.part(offset, length);
-            part.ok_or_else(|| place.malformed(PAST_THE_END))
+    /// Reads a buffer view, and decodes it if it uses meshopt compression.
+    fn read_view(&mut self, index: usize) -> Result<ViewData> {
+        let (view, place) = get_item(&self.document.buffer_views, "bufferViews", index)?;
+        let stride = view.byte_stride;
+        let mut slice_buffer = |buffer, offset, length| {
+            self.read_buffer(buffer)?
+                .slice(offset, length)
+                .ok_or_else(|| place.malformed(OUT_OF_BOUNDS_MESSAGE))
         };
-        let Some(stream) = &view.extensions.meshopt else {
-            let bytes = part(view.buffer, view.byte_offset, view.byte_length)?;
-            return Ok((bytes, view.byte_stride));
+        let Some(meshopt) = &view.extensions.meshopt else {
+            let bytes = slice_buffer(view.buffer, view.byte_offset, view.byte_length)?;
+            return Ok(ViewData { bytes, stride });
         };
-        let packed = part(stream.buffer, stream.byte_offset, stream.byte_length)?;
-        if !self.made.unpacked_views.contains_key(&index) {
-            self.inflate(&place, stream.unpacked_bytes())?;
-            let damaged = |error| place.malformed(format!("its meshopt data is damaged: {error}"));
-            let bytes = stream.unpack(&packed).map_err(damaged)?;
-            self.made.unpacked_views.insert(index, bytes.into());
+
+        let compressed = slice_buffer(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
+        if !self.cache.decoded_views.contains_key(&index) {
+            self.charge_inflated_bytes(&place, meshopt.decoded_size())?;
+            let decoded = meshopt.decode(&compressed).map_err(|error| {
+                place.malformed(format!("its meshopt data is damaged: {error}"))
+            })?;
+            self.cache.decoded_views.insert(index, decoded.into());
         }
-        Ok((self.made.unpacked_views[&index].clone(), view.byte_stride))
+        let bytes = self.cache.decoded_views[&index].clone();
+        Ok(ViewData { bytes, stride })
     }
 
-    /// To be called before making bytes out of a buffer.
-    pub(super) fn inflate(&mut self, place: &Place, bytes: usize) -> Result<()> {
-        let most = limits::max_inflated_bytes(self.import.byte_counter.stored_bytes());
-        if bytes as u64 > most - self.inflated {
-            return Err(place.too_large(format!("the file unpacks to more than {most} bytes")));
+    /// Counts bytes that are decompressed or copied out of a buffer, so that a small file cannot
+    /// exhaust memory.
+    ///
+    /// # Errors
+    /// If the total exceeds the limit for a file of this size.
+    pub(super) fn charge_inflated_bytes(&mut self, place: &Place, bytes: usize) -> Result<()> {
+        let limit = limits::max_inflated_bytes(self.import.byte_counter.stored_bytes());
+        if bytes as u64 > limit - self.inflated_bytes {
+            return Err(place.too_large(format!("the file unpacks to more than {limit} bytes")));
         }
-        self.inflated += bytes as u64;
+        self.inflated_bytes += bytes as u64;
         Ok(())
     }
 
-    fn buffer(&mut self, index: usize) -> Result<Bytes> {
-        if let Some(bytes) = self.made.buffers.get(&index) {
+    fn read_buffer(&mut self, index: usize) -> Result<SharedBytes> {
+        if let Some(bytes) = self.cache.buffers.get(&index) {
             return Ok(bytes.clone());
         }
-        let (buffer, place) = item(&self.document.buffers, "buffers", index)?;
+        let (buffer, place) = get_item(&self.document.buffers, "buffers", index)?;
         let Some(uri) = &buffer.uri else {
-            let missing = || place.malformed("it has no uri, and is not the file's binary chunk");
-            let chunk = self.binary_chunk.clone().filter(|_| index == 0);
-            return chunk.ok_or_else(missing);
+            // Only the first buffer may refer to the BIN chunk.
+            return match &self.binary_chunk {
+                Some(chunk) if index == 0 => Ok(chunk.clone()),
+                _ => Err(place.malformed("it has no uri, and is not the file's binary chunk")),
+            };
         };
-        let bytes = Bytes::from(
-            match Resource::new(uri, &place, &mut self.import.locator)? {
-                Resource::Data(bytes) => bytes,
-                Resource::File(name) => {
-                    check_file_size(buffer.byte_length)?;
-                    self.linked(index, &name, buffer.byte_length)
-                        .map_err(|error| {
-                            let cause = format!("cannot open {}: {error}", quoted(uri));
-                            place.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
-                        })?
-                }
-            },
-        );
-        self.made.buffers.insert(index, bytes.clone());
+
+        let bytes = match Resource::from_uri(uri, &place, &mut self.import.locator)? {
+            Resource::Data(bytes) => bytes,
+            Resource::File(name) => {
+                check_file_size(buffer.byte_length)?;
+                self.read_buffer_file(index, &name, buffer.byte_length)
+                    .map_err(|error| {
+                        let cause = format!("cannot open {}: {error}", quoted(uri));
+                        place.error(ReadErrorKind::Io(io::Error::new(error.kind(), cause)))
+                    })?
+            }
+        };
+        let bytes = SharedBytes::from(bytes);
+        self.cache.buffers.insert(index, bytes.clone());
         Ok(bytes)
     }
 
-    fn linked(&mut self, index: usize, name: &str, length: u64) -> io::Result<Vec<u8>> {
+    /// Reads up to `length` bytes from the file of the buffer at `index`.
+    fn read_buffer_file(&mut self, index: usize, name: &str, length: u64) -> io::Result<Vec<u8>> {
         let path = self.import.locate(name);
         let source = self.import.open(&path)?;
         if let Some(file) = self.import.folders.outside_file(&path) {
-            if !BUFFER_EXTENSIONS.contains(&lowercase_extension(&file.0).as_str()) {
+            if !BUFFER_FILE_EXTENSIONS.contains(&lowercase_extension(&file.0).as_str()) {
                 let cause = format!(
-                    "{:?} is outside the scene's folder, and does not end in .bin, .glbin or .glbuf; \
-                     --allow-folder DIR permits it",
+                    "{:?} is outside the scene's folder, and does not end in .bin, .glbin or \
+                     .glbuf; --allow-folder DIR permits it",
                     file.0
                 );
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
             }
-            self.made.outside_buffers.insert(index, file);
+            self.cache.outside_buffers.insert(index, file);
         }
         read_all(source.take(length))
     }
 }
 
 impl Resource {
-    pub(super) fn new(uri: &str, place: &Place, locator: &mut FileLocator) -> Result<Self> {
-        let data = uri.strip_prefix(DATA_SCHEME);
-        if let Some((_, data)) = data.and_then(|rest| rest.split_once(";base64,")) {
-            let bytes = STANDARD_PAD_INDIFFERENT.decode(data).map(Self::Data);
-            return bytes.map_err(|error| place.malformed(format!("bad Base64: {error}")));
+    /// Parses a Base64 data URI or a percent-encoded file path. Other URIs are rejected.
+    pub(super) fn from_uri(uri: &str, place: &Place, locator: &mut FileLocator) -> Result<Self> {
+        if let Some(data_uri) = uri.strip_prefix(DATA_URI_PREFIX)
+            && let Some((_, base64)) = data_uri.split_once(";base64,")
+        {
+            return STANDARD_PAD_INDIFFERENT
+                .decode(base64)
+                .map(Self::Data)
+                .map_err(|error| place.malformed(format!("bad Base64: {error}")));
         }
-        // One letter before the colon is a Windows drive, and more are a URL's scheme.
+        // A single letter before a colon is a Windows drive. Anything else is a URL scheme.
         if uri.find(':').is_some_and(|colon| colon != 1) {
             return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
         }
-        let (name, _) = locator.decode_name(&Vec::from_iter(percent_decode_str(uri)));
+        let name: Vec<u8> = percent_decode_str(uri).collect();
+        let (name, _) = locator.decode_name(&name);
         Ok(Self::File(name))
     }
 }
 
-impl Bytes {
-    /// `None` if it would run past the end.
-    pub(super) fn part(&self, offset: usize, length: usize) -> Option<Self> {
-        self.get(offset..)?.get(..length)?;
-        let start = self.1.start + offset;
-        Some(Self(self.0.clone(), start..start + length))
+impl SharedBytes {
+    /// Returns `length` bytes from `offset` onwards, or `None` if that range is out of bounds.
+    pub(super) fn slice(&self, offset: usize, length: usize) -> Option<Self> {
+        if length > self.len().checked_sub(offset)? {
+            return None;
+        }
+        let start = self.range.start + offset;
+        Some(Self {
+            buffer: self.buffer.clone(),
+            range: start..start + length,
+        })
     }
 }
 
-impl From<Vec<u8>> for Bytes {
+impl From<Vec<u8>> for SharedBytes {
     fn from(bytes: Vec<u8>) -> Self {
-        let all = 0..bytes.len();
-        Self(bytes.into(), all)
+        Self {
+            range: 0..bytes.len(),
+            buffer: bytes.into(),
+        }
     }
 }
 
-impl Deref for Bytes {
+impl Deref for SharedBytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.0[self.1.clone()]
+        &self.buffer[self.range.clone()]
     }
 }

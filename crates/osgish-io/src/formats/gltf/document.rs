@@ -1,4 +1,8 @@
-//! The parts of a glTF file's JSON that are read.
+//! The glTF JSON schema, reduced to the properties that the reader uses.
+//!
+//! Types and fields have the names that the glTF 2.0 specification gives them. A field of type
+//! `IgnoredAny` is only checked for presence, so that the reader can warn that it is skipped. The
+//! schema of materials is in `material.rs`.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +14,12 @@ use super::{material, meshopt};
 use crate::Place;
 use crate::error::Result;
 
+/// The root object of the JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Document {
     pub(super) asset: Asset,
+    /// The index of the default scene.
     pub(super) scene: Option<usize>,
     #[serde(default)]
     pub(super) scenes: Vec<Scene>,
@@ -32,7 +38,7 @@ pub(super) struct Document {
     #[serde(default)]
     pub(super) extensions_required: Vec<String>,
     #[serde(default)]
-    pub(super) materials: Vec<material::Description>,
+    pub(super) materials: Vec<material::GltfMaterial>,
     #[serde(default)]
     pub(super) textures: Vec<Texture>,
     #[serde(default)]
@@ -52,6 +58,7 @@ pub(super) struct DocumentExtensions {
     pub(super) relative_to_center: Option<RelativeToCenter>,
 }
 
+/// The `CESIUM_RTC` extension, which makes all positions relative to a centre point.
 #[derive(Deserialize)]
 pub(super) struct RelativeToCenter {
     pub(super) center: [f64; 3],
@@ -96,8 +103,10 @@ pub(super) struct Visibility {
     pub(super) visible: Option<bool>,
 }
 
+/// The `EXT_mesh_gpu_instancing` extension of a node.
 #[derive(Deserialize)]
 pub(super) struct Instancing {
+    /// The accessor of each per-instance attribute, by name.
     pub(super) attributes: BTreeMap<String, usize>,
 }
 
@@ -110,10 +119,12 @@ pub(super) struct Mesh {
 
 #[derive(Deserialize)]
 pub(super) struct Primitive {
+    /// The accessor of each vertex attribute, by name.
     pub(super) attributes: BTreeMap<String, usize>,
     pub(super) indices: Option<usize>,
     pub(super) mode: Option<usize>,
     pub(super) material: Option<usize>,
+    /// The morph targets.
     pub(super) targets: Option<IgnoredAny>,
     #[serde(default)]
     pub(super) extensions: PrimitiveExtensions,
@@ -125,11 +136,12 @@ pub(super) struct PrimitiveExtensions {
     pub(super) draco: Option<Draco>,
 }
 
+/// The `KHR_draco_mesh_compression` extension of a primitive.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Draco {
     pub(super) buffer_view: usize,
-    /// The ids that the attributes have in the stream.
+    /// The unique id of each attribute in the Draco data, by name.
     pub(super) attributes: BTreeMap<String, u32>,
 }
 
@@ -144,36 +156,39 @@ pub(super) struct Accessor {
     pub(super) normalized: bool,
     pub(super) count: usize,
     #[serde(rename = "type")]
-    pub(super) shape: Shape,
+    pub(super) accessor_type: AccessorType,
     pub(super) sparse: Option<Sparse>,
 }
 
+/// The elements of an accessor that override the values in its buffer view.
 #[derive(Deserialize)]
 pub(super) struct Sparse {
     pub(super) count: usize,
-    pub(super) indices: SparsePart,
-    pub(super) values: SparsePart,
+    pub(super) indices: SparseArray,
+    pub(super) values: SparseArray,
 }
 
+/// The location of a sparse accessor's indices or values.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct SparsePart {
+pub(super) struct SparseArray {
     pub(super) buffer_view: usize,
     #[serde(default)]
     pub(super) byte_offset: usize,
-    /// Only the indices have one of their own.
+    /// The component type of the indices. The values use the accessor's component type instead.
     #[serde(default)]
     pub(super) component_type: u32,
 }
 
-/// As a number, it is how many components an element has.
+/// The type of an accessor's elements. The discriminant is the number of components.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) enum Shape {
+pub(super) enum AccessorType {
     Scalar = 1,
     Vec2,
     Vec3,
     Vec4,
+    /// A matrix type or an unknown type, which the reader never accepts.
     #[serde(other)]
     Other,
 }
@@ -185,16 +200,17 @@ pub(super) struct BufferView {
     #[serde(default)]
     pub(super) byte_offset: usize,
     pub(super) byte_length: usize,
+    /// The distance between elements in bytes, or 0 if they are tightly packed.
     #[serde(default)]
     pub(super) byte_stride: usize,
     #[serde(default)]
-    pub(super) extensions: ViewExtensions,
+    pub(super) extensions: BufferViewExtensions,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct ViewExtensions {
+pub(super) struct BufferViewExtensions {
     #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
-    pub(super) meshopt: Option<meshopt::Stream>,
+    pub(super) meshopt: Option<meshopt::Compression>,
 }
 
 #[derive(Deserialize)]
@@ -224,18 +240,21 @@ pub(super) struct Sampler {
     pub(super) wrap_t: Option<u32>,
 }
 
-/// An item that something refers to, and its place.
-pub(super) fn item<'a, T>(
-    list: &'a [T],
-    name: &'static str,
+/// Returns an item of one of the document's arrays, and the item's location for messages.
+///
+/// # Errors
+/// If `index` is out of range.
+pub(super) fn get_item<'a, T>(
+    items: &'a [T],
+    array_name: &'static str,
     index: usize,
 ) -> Result<(&'a T, Place)> {
-    let place = Place::Item(name, index);
-    match list.get(index) {
+    let place = Place::Item(array_name, index);
+    match items.get(index) {
         Some(item) => Ok((item, place)),
         None => Err(place.malformed(format!(
             "it is referred to, but there are only {}",
-            list.len()
+            items.len()
         ))),
     }
 }

@@ -1,35 +1,41 @@
-//! Primitives that are packed by `KHR_draco_mesh_compression`.
+//! Decodes primitives that are compressed with `KHR_draco_mesh_compression`.
 
 use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder};
 
 use super::Reader;
-use super::accessor::Layout;
-use super::document::{Draco, item};
-use super::primitive::Role;
+use super::accessor::ElementFormat;
+use super::document::{Draco, get_item};
+use super::primitive::AttributeKind;
 use crate::error::Result;
 use crate::import::mesh::Array;
 use crate::{Place, limits};
 
-/// About what the decoder's tables take for each face or point.
+/// The approximate memory that the decoder's tables use for each face or point.
 const BYTES_PER_ELEMENT: u64 = 32;
 
-/// Its own counts hold, since those of the accessors are often a little off.
-pub(super) struct Unpacked<'a> {
-    draco: &'a Draco,
+/// A decoded Draco primitive.
+///
+/// The vertex and index counts come from the Draco data, because the counts in the primitive's
+/// accessors are often slightly wrong.
+pub(super) struct DracoMesh<'a> {
+    extension: &'a Draco,
     mesh: Mesh,
 }
 
 impl Reader<'_> {
-    pub(super) fn unpack_draco<'a>(&mut self, draco: &'a Draco) -> Result<Unpacked<'a>> {
-        let place = Place::Item("bufferViews", draco.buffer_view);
-        let (packed, _) = self.view(draco.buffer_view)?;
-        let most = limits::max_inflated_bytes(packed.len() as u64);
+    /// Decodes the buffer view that a primitive's Draco extension refers to.
+    pub(super) fn decode_draco<'a>(&mut self, extension: &'a Draco) -> Result<DracoMesh<'a>> {
+        let place = Place::Item("bufferViews", extension.buffer_view);
+        let compressed = self.read_geometry_view(extension.buffer_view)?.bytes;
+        let max_bytes = limits::max_inflated_bytes(compressed.len() as u64);
         let limits = DecodeLimits::default()
-            .with_max_decoded_bytes(most)
-            .with_max_faces(most / BYTES_PER_ELEMENT)
-            .with_max_points(most / BYTES_PER_ELEMENT);
-        let (mut stream, mut mesh) = (DecoderBuffer::new(&packed).with_limits(limits), Mesh::new());
-        if let Err(error) = MeshDecoder::new().decode(&mut stream, &mut mesh) {
+            .with_max_decoded_bytes(max_bytes)
+            .with_max_faces(max_bytes / BYTES_PER_ELEMENT)
+            .with_max_points(max_bytes / BYTES_PER_ELEMENT);
+
+        let mut buffer = DecoderBuffer::new(&compressed).with_limits(limits);
+        let mut mesh = Mesh::new();
+        if let Err(error) = MeshDecoder::new().decode(&mut buffer, &mut mesh) {
             let cause = format!(
                 "its Draco data is not read: {}",
                 error.to_string().escape_debug()
@@ -39,41 +45,55 @@ impl Reader<'_> {
                 _ => place.malformed(cause),
             });
         }
-        // Attributes that are never used have been unpacked too.
-        let sizes = (0..mesh.num_attributes()).map(|at| mesh.attribute(at).buffer().data_size());
-        self.inflate(&place, sizes.sum())?;
+
+        // The decoder has decoded every attribute, so unused attributes count towards the limit.
+        let decoded_bytes = (0..mesh.num_attributes())
+            .map(|index| mesh.attribute(index).buffer().data_size())
+            .sum();
+        self.charge_inflated_bytes(&place, decoded_bytes)?;
         self.import.charge_elements(&place, mesh.num_points())?;
-        Ok(Unpacked { draco, mesh })
+        Ok(DracoMesh { extension, mesh })
     }
 
-    /// An attribute that [is in](Unpacked::holds) the stream. Its accessor says what it means.
-    pub(super) fn draco_array(
+    /// Reads a vertex attribute for which [`DracoMesh::has_attribute`] returns `true`.
+    ///
+    /// The values come from the Draco data. The accessor only gives their type and normalisation.
+    pub(super) fn read_draco_attribute(
         &self,
-        Unpacked { draco, mesh }: &Unpacked<'_>,
+        draco: &DracoMesh<'_>,
         name: &str,
         accessor: usize,
-        role: Role,
+        kind: AttributeKind,
     ) -> Result<Array> {
-        let (accessor, place) = item(&self.document.accessors, "accessors", accessor)?;
-        let layout = Layout::of(accessor, role.shapes(), &place)?;
-        let attribute = (mesh.attribute_by_unique_id(draco.attributes[name]))
-            .filter(|attribute| usize::from(attribute.num_components()) == layout.width)
+        let (accessor, place) = get_item(&self.document.accessors, "accessors", accessor)?;
+        let format = ElementFormat::from_accessor(accessor, kind.accessor_types(), &place)?;
+        let attribute = draco
+            .mesh
+            .attribute_by_unique_id(draco.extension.attributes[name])
+            .filter(|attribute| usize::from(attribute.num_components()) == format.component_count)
             .ok_or_else(|| place.malformed("the Draco data has no attribute to match it"))?;
-        let mut numbers = attribute.read_f32s(mesh.num_points(), layout.width);
-        for number in &mut numbers {
-            *number = layout.meaning((*number).into()) as f32;
+
+        let mut values = attribute.read_f32s(draco.mesh.num_points(), format.component_count);
+        for value in &mut values {
+            *value = format.dequantize(f64::from(*value)) as f32;
         }
-        Ok(role.array(layout.width, numbers))
+        Ok(kind.convert(format.component_count, values))
     }
 }
 
-impl Unpacked<'_> {
-    pub(super) fn holds(&self, attribute: &str) -> bool {
-        self.draco.attributes.contains_key(attribute)
+impl DracoMesh<'_> {
+    /// Returns whether the named attribute is stored in the Draco data.
+    pub(super) fn has_attribute(&self, name: &str) -> bool {
+        self.extension.attributes.contains_key(name)
     }
 
-    pub(super) fn corners(&self) -> Vec<u32> {
-        let corners = self.mesh.faces().as_flattened();
-        corners.iter().map(|point| point.0).collect()
+    /// Returns three vertex indices for each triangle.
+    pub(super) fn triangle_indices(&self) -> Vec<u32> {
+        self.mesh
+            .faces()
+            .as_flattened()
+            .iter()
+            .map(|point| point.0)
+            .collect()
     }
 }

@@ -8,6 +8,7 @@ use crate::error::{ParseError, Result};
 use crate::import::Import;
 use crate::text::trim_trailing_nuls;
 
+/// Parses the JSON. It should be UTF-8, but if it is not, its encoding is guessed.
 pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
     let json = trim_trailing_nuls(json);
     match str::from_utf8(json) {
@@ -16,41 +17,51 @@ pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
     }
 }
 
-/// glTF allows two things that serde's derived structs refuse: integers such as `3.0` or `3e0`, and
-/// repeated keys, of which the last counts. A tree of values takes both, but is several times larger
-/// and slower, so it is built only for a file that needs it.
+/// Parses JSON text directly if possible, and otherwise through a [`Value`] tree.
+///
+/// glTF allows two things that serde's derived structs reject: integers written as `3.0` or `3e0`,
+/// and duplicate keys, where the last value wins. A `Value` tree accepts both, but it is several
+/// times larger and slower, so it is only a fallback.
 fn parse_text(json: &str) -> Result<Document> {
     if let Ok(document) = serde_json::from_str(json) {
         return Ok(document);
     }
     let mut tree: Value = serde_json::from_str(json)
-        .map_err(|error| unsound(Place::Line(error.line() as u64), &error))?;
+        .map_err(|error| invalid_json(Place::Line(error.line() as u64), &error))?;
     normalize(&mut tree);
-    serde_path_to_error::deserialize(tree).map_err(|error| unsound(Place::File, &error))
+    serde_path_to_error::deserialize(tree).map_err(|error| invalid_json(Place::File, &error))
 }
 
-/// Makes integers of whole numbers, and drops the members that are `null`.
-/// The recursion is as deep as the JSON, which serde_json limits to 128 levels.
+/// Converts non-negative whole numbers to integers, and removes object members that are `null`.
+///
+/// The recursion cannot overflow the stack, because serde_json limits nesting to 128 levels.
 fn normalize(value: &mut Value) {
-    /// Above this, an `f64` no longer says which integer was written.
+    /// An `f64` represents every integer up to this value exactly.
     const MAX_EXACT_INTEGER: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
     match value {
         Value::Number(number) => {
-            let real = number.as_f64().unwrap_or(f64::NAN);
-            if real.fract() == 0.0 && (0.0..=MAX_EXACT_INTEGER).contains(&real) {
-                *number = (real as u64).into();
+            let float = number.as_f64().unwrap_or(f64::NAN);
+            if float.fract() == 0.0 && (0.0..=MAX_EXACT_INTEGER).contains(&float) {
+                *number = (float as u64).into();
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(normalize),
+        Value::Array(items) => {
+            for item in items {
+                normalize(item);
+            }
+        }
         Value::Object(members) => {
             members.retain(|_, member| !member.is_null());
-            members.values_mut().for_each(normalize);
+            for member in members.values_mut() {
+                normalize(member);
+            }
         }
         _ => {}
     }
 }
 
-fn unsound(place: Place, error: &impl ToString) -> ParseError {
+fn invalid_json(place: Place, error: &impl ToString) -> ParseError {
     place.malformed(format!(
         "not sound glTF 2: {}",
         error.to_string().escape_debug()

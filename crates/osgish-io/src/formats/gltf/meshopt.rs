@@ -1,11 +1,12 @@
-//! Buffer views that are packed by `EXT_meshopt_compression` or `KHR_meshopt_compression`.
+//! Decodes buffer views compressed with `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
 use meshoptimizer_rs::{Error, Limits, Workspace, codec};
 use serde::Deserialize;
 
+/// The extension object of a buffer view: the location and encoding of its compressed data.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Stream {
+pub(super) struct Compression {
     pub(super) buffer: usize,
     #[serde(default)]
     pub(super) byte_offset: usize,
@@ -34,13 +35,17 @@ enum Filter {
     Color,
 }
 
-impl Stream {
-    pub(super) fn unpacked_bytes(&self) -> usize {
+impl Compression {
+    /// Returns the size of the decoded data in bytes.
+    pub(super) fn decoded_size(&self) -> usize {
         self.count.saturating_mul(self.byte_stride)
     }
 
-    /// The caller has held the size against our own limit.
-    pub(super) fn unpack(&self, packed: &[u8]) -> Result<Vec<u8>, Error> {
+    /// Decodes the compressed data.
+    ///
+    /// The decoder's limits are disabled, so the caller must first check
+    /// [`decoded_size`](Self::decoded_size) against this crate's limit.
+    pub(super) fn decode(&self, compressed: &[u8]) -> Result<Vec<u8>, Error> {
         let workspace = &mut Workspace::new(Limits {
             max_bytes: usize::MAX,
             max_work: u64::MAX,
@@ -50,7 +55,8 @@ impl Stream {
             Mode::Triangles => codec::decode_index_buffer,
             Mode::Indices => codec::decode_index_sequence,
         };
-        let mut bytes = decode(self.count, self.byte_stride, packed, workspace)?;
+        let mut bytes = decode(self.count, self.byte_stride, compressed, workspace)?;
+
         let filter = match self.filter {
             None | Some(Filter::None) => return Ok(bytes),
             Some(Filter::Octahedral) => codec::decode_filter_oct,

@@ -1,13 +1,17 @@
-//! glTF 2 and GLB. Each node becomes a transform or a group, and each mesh one shared geode.
+//! Reads glTF 2.0 and its binary container GLB, and writes GLB.
 //!
-//! Read from `nodes.rs` down: `primitive.rs`, `material.rs`, `accessor.rs` and `buffer.rs`.
+//! Each glTF node becomes a transform or a group. Each mesh becomes one geode, which is shared by
+//! all the nodes that use the mesh.
+//!
+//! The reader starts in `nodes.rs`, and follows the document's references through `primitive.rs`,
+//! `material.rs`, `accessor.rs` and `buffer.rs`.
 
 mod accessor;
 mod buffer;
 mod color;
-mod container;
 mod document;
 mod draco;
+mod glb;
 mod json;
 mod material;
 mod meshopt;
@@ -26,98 +30,121 @@ use crate::files::outside::OutsideFile;
 use crate::files::{Source, read_all};
 use crate::import::Import;
 use crate::import::mesh::Array;
-use buffer::Bytes;
+use buffer::SharedBytes;
 use document::Document;
-use primitive::Role;
+use primitive::AttributeKind;
 pub(crate) use write::write;
 
-/// The key of a node's mask in its `extras`.
+/// The key in a node's `extras` under which osgish stores the node mask.
 const MASK_KEY: &str = "nodeMask";
 
-const WRAPS: [(u32, Wrap); 3] = [
+/// The code of each sampler wrap mode. The first entry is glTF's default.
+const WRAP_MODES: [(u32, Wrap); 3] = [
     (10497, Wrap::Repeat),
     (33071, Wrap::Clamp),
     (33648, Wrap::Mirror),
 ];
 
-const UNLIT: &str = "KHR_materials_unlit";
-const EXTENSIONS: [&str; 10] = [
+const UNLIT_EXTENSION: &str = "KHR_materials_unlit";
+
+const SUPPORTED_EXTENSIONS: [&str; 10] = [
     "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",
     "KHR_materials_pbrSpecularGlossiness",
-    UNLIT,
+    UNLIT_EXTENSION,
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 
-/// An extension with one of these in its name changes only how things look.
-const ONLY_LOOKS: [&str; 3] = ["_materials_", "_texture_", "_lights_"];
+/// An extension whose name contains one of these strings affects only appearance. The geometry can
+/// be read without such an extension, even if the file requires it.
+const APPEARANCE_EXTENSION_INFIXES: [&str; 3] = ["_materials_", "_texture_", "_lights_"];
 
+/// The state of reading one glTF document.
 struct Reader<'a> {
     document: &'a Document,
-    binary_chunk: Option<Bytes>,
+    /// The BIN chunk, if the file is a GLB that has one.
+    binary_chunk: Option<SharedBytes>,
     import: &'a mut Import,
-    made: Made,
-    /// The bytes that have been unpacked or copied out of buffers.
-    inflated: u64,
+    cache: ItemCache,
+    /// The number of bytes that have been decompressed or copied out of buffers so far.
+    inflated_bytes: u64,
 }
 
-/// What the file's items have become, by their indices. Each is made when it is first needed.
+/// The items that have been converted so far, keyed by their indices in the document. Each item is
+/// converted when it is first needed.
 #[derive(Default)]
-struct Made {
-    buffers: HashMap<usize, Bytes>,
-    /// The files of the buffers that are outside the scene's folder.
+struct ItemCache {
+    buffers: HashMap<usize, SharedBytes>,
+    /// The file of each buffer that is outside the scene's folder.
     outside_buffers: HashMap<usize, OutsideFile>,
-    unpacked_views: HashMap<usize, Bytes>,
-    arrays: HashMap<(usize, Role), Array>,
+    /// The decoded content of each buffer view that uses meshopt compression.
+    decoded_views: HashMap<usize, SharedBytes>,
+    /// The accessors that have been read as vertex attributes.
+    attributes: HashMap<(usize, AttributeKind), Array>,
+    /// The accessors that have been read as indices.
     indices: HashMap<usize, Indices>,
+    /// The texture of each image, or `None` if the image failed to load.
     images: HashMap<usize, Option<Texture>>,
+    /// The geode of each mesh.
     geodes: HashMap<usize, NodeId>,
 }
 
+/// Reads a glTF or GLB file into the import's scene, and returns the file's root node.
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let (json, binary_chunk) = container::split(read_all(source)?.into())?;
+    let (json, binary_chunk) = glb::split_chunks(read_all(source)?.into())?;
     let document = &json::parse(&json, import)?;
+    // Free the JSON text, which can be large if it contains data URIs.
     drop(json);
     check_features(document, import)?;
+
     let mut reader = Reader {
         document,
         binary_chunk,
         import,
-        made: Made::default(),
-        inflated: 0,
+        cache: ItemCache::default(),
+        inflated_bytes: 0,
     };
-    reader.note_named_files();
-    reader.scene()
+    reader.record_referenced_files();
+    reader.read_scene()
 }
 
+/// Rejects a document whose geometry cannot be read, and warns about features that are skipped.
 fn check_features(document: &Document, import: &mut Import) -> Result<()> {
     if !document.asset.version.starts_with("2.") {
         let version = quoted(&document.asset.version);
         return Err(Place::File.unsupported(format!("this is glTF {version}, and only 2 is read")));
     }
-    let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
-    let mut needed = document.extensions_required.iter().filter(is_unknown);
-    if let Some(name) = needed.find(|name| !ONLY_LOOKS.iter().any(|part| name.contains(part))) {
-        let cause = format!("it needs the extension {}, which is not read", quoted(name));
-        return Err(Place::File.unsupported(cause));
+
+    let is_unsupported = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
+    for name in document.extensions_required.iter().filter(is_unsupported) {
+        if !APPEARANCE_EXTENSION_INFIXES
+            .iter()
+            .any(|infix| name.contains(infix))
+        {
+            let cause = format!("it needs the extension {}, which is not read", quoted(name));
+            return Err(Place::File.unsupported(cause));
+        }
     }
-    for name in document.extensions_used.iter().filter(is_unknown) {
+    for name in document.extensions_used.iter().filter(is_unsupported) {
         let message = format!("the extension {} is skipped", quoted(name));
         import.warn(Place::File, message);
     }
-    let skipped = [
+
+    let skipped_features = [
         ("animations", document.animations.is_some()),
         ("skins", document.skins.is_some()),
         ("cameras", document.cameras.is_some()),
         ("all scenes but the default one", document.scenes.len() > 1),
     ];
-    for (what, _) in skipped.iter().filter(|(_, is_there)| *is_there) {
-        import.warn(Place::File, format!("{what} are skipped"));
+    for (feature, is_present) in skipped_features {
+        if is_present {
+            import.warn(Place::File, format!("{feature} are skipped"));
+        }
     }
     Ok(())
 }

@@ -1,17 +1,17 @@
-//! A mesh's primitives, each of which becomes a drawable.
+//! Reads meshes. A mesh becomes a geode, and each of its primitives becomes a drawable.
 
 use osgish_core::internal::Indices;
 use osgish_core::{Geode, Geometry, Node, NodeId, PrimitiveMode};
 
-use super::document::{Primitive, Shape, item};
-use super::material::Mapping;
+use super::document::{AccessorType, Primitive, get_item};
+use super::material::UvMapping;
 use super::{Reader, color};
 use crate::Place;
 use crate::error::{Result, quoted};
 use crate::import::mesh::{Array, Mesh, Primitives};
 
-/// By their number in the file.
-const MODES: [PrimitiveMode; 7] = [
+/// The primitive modes, indexed by glTF's `mode` code.
+const PRIMITIVE_MODES: [PrimitiveMode; 7] = [
     PrimitiveMode::Points,
     PrimitiveMode::Lines,
     PrimitiveMode::LineLoop,
@@ -21,73 +21,86 @@ const MODES: [PrimitiveMode; 7] = [
     PrimitiveMode::TriangleFan,
 ];
 
-/// What an accessor is read as.
+/// The kind of a vertex attribute, which decides its allowed types and how it is converted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Role {
-    Vectors,
-    Uvs(Mapping),
-    Colors,
+pub(super) enum AttributeKind {
+    /// A position or a normal.
+    Vector,
+    Uv(UvMapping),
+    Color,
 }
 
 impl Reader<'_> {
-    pub(super) fn geode(&mut self, index: usize) -> Result<NodeId> {
-        if let Some(&geode) = self.made.geodes.get(&index) {
+    /// Returns the geode for a mesh. The geode is created on first use, and has no parent then.
+    pub(super) fn read_mesh(&mut self, index: usize) -> Result<NodeId> {
+        if let Some(&geode) = self.cache.geodes.get(&index) {
             return Ok(geode);
         }
-        let (mesh, place) = item(&self.document.meshes, "meshes", index)?;
+        let (mesh, place) = get_item(&self.document.meshes, "meshes", index)?;
         let geode = Node::new(Geode::new()).with_name(&mesh.name);
         let geode = self.import.scene.insert(geode);
         for primitive in &mesh.primitives {
-            let (material, mapping) = self.material(primitive.material)?;
-            let mut drawable = Node::new(self.geometry(primitive, mapping, &place)?);
+            let (material, uv_mapping) = self.read_material(primitive.material)?;
+            let mut drawable = Node::new(self.read_primitive(primitive, uv_mapping, &place)?);
             if let Some(material) = material {
                 drawable = drawable.with_material(material);
             }
-            let added = self.import.scene.add(geode, drawable);
-            added.expect("a geode holds drawables");
+            self.import
+                .scene
+                .add(geode, drawable)
+                .expect("a geode can hold a drawable");
         }
-        self.made.geodes.insert(index, geode);
+        self.cache.geodes.insert(index, geode);
         Ok(geode)
     }
 
-    fn geometry(
+    fn read_primitive(
         &mut self,
         primitive: &Primitive,
-        mapping: Mapping,
+        uv_mapping: UvMapping,
         place: &Place,
     ) -> Result<Geometry> {
-        let uv_name = format!("TEXCOORD_{}", mapping.set);
-        let wanted = [
-            ("POSITION", Role::Vectors),
-            ("NORMAL", Role::Vectors),
-            (&uv_name, Role::Uvs(mapping)),
-            ("COLOR_0", Role::Colors),
+        let uv_name = format!("TEXCOORD_{}", uv_mapping.uv_set);
+        let used_attributes = [
+            ("POSITION", AttributeKind::Vector),
+            ("NORMAL", AttributeKind::Vector),
+            (&uv_name, AttributeKind::Uv(uv_mapping)),
+            ("COLOR_0", AttributeKind::Color),
         ];
-        self.warn_of_the_rest(primitive, &wanted.map(|(name, _)| name), place);
-        let draco = primitive.extensions.draco.as_ref();
-        let draco = draco.map(|draco| self.unpack_draco(draco)).transpose()?;
-        let [vertices, normals, uvs, colors] = wanted.map(|(name, role)| {
+        self.warn_of_skipped_data(primitive, &used_attributes.map(|(name, _)| name), place);
+
+        // Read the attributes. A Draco primitive may still keep some of them uncompressed.
+        let draco = match &primitive.extensions.draco {
+            Some(extension) => Some(self.decode_draco(extension)?),
+            None => None,
+        };
+        let [positions, normals, uvs, colors] = used_attributes.map(|(name, kind)| {
             let &accessor = primitive.attributes.get(name)?;
             Some(match &draco {
-                Some(draco) if draco.holds(name) => self.draco_array(draco, name, accessor, role),
-                _ => self.array(accessor, role),
+                Some(draco) if draco.has_attribute(name) => {
+                    self.read_draco_attribute(draco, name, accessor, kind)
+                }
+                _ => self.read_attribute(accessor, kind),
             })
         });
-        let Some(vertices) = vertices.transpose()? else {
+        let Some(positions) = positions.transpose()? else {
             let message = "a primitive with no positions is left empty";
             self.import.warn(place.clone(), message);
             return Mesh::default().build(place, self.import);
         };
+
+        // Read the indices.
         let (mode, indices) = match draco {
-            Some(draco) => (PrimitiveMode::Triangles, draco.corners().into()),
+            Some(draco) => (PrimitiveMode::Triangles, draco.triangle_indices().into()),
             None => (
-                mode(primitive, place)?,
-                self.indices(primitive.indices, vertices.len())?,
+                primitive_mode(primitive, place)?,
+                self.read_indices(primitive.indices, positions.len())?,
             ),
         };
         self.import.charge_elements(place, indices.count())?;
+
         let mesh = Mesh {
-            vertices,
+            vertices: positions,
             normals: normals.transpose()?,
             uvs: uvs.transpose()?,
             colors: colors.transpose()?,
@@ -96,69 +109,89 @@ impl Reader<'_> {
         mesh.build(place, self.import)
     }
 
-    fn warn_of_the_rest(&mut self, primitive: &Primitive, read: &[&str], place: &Place) {
-        let names = primitive.attributes.keys();
-        for name in names.filter(|name| !read.contains(&name.as_str())) {
-            let message = format!("the attribute {} is skipped", quoted(name));
-            self.import.warn(place.clone(), message);
+    /// Warns about morph targets, and about each attribute that is not in `used_names`.
+    fn warn_of_skipped_data(&mut self, primitive: &Primitive, used_names: &[&str], place: &Place) {
+        for name in primitive.attributes.keys() {
+            if !used_names.contains(&name.as_str()) {
+                let message = format!("the attribute {} is skipped", quoted(name));
+                self.import.warn(place.clone(), message);
+            }
         }
         if primitive.targets.is_some() {
             self.import.warn(place.clone(), "morph targets are skipped");
         }
     }
 
-    fn array(&mut self, accessor: usize, role: Role) -> Result<Array> {
-        if !self.made.arrays.contains_key(&(accessor, role)) {
-            let (width, numbers) = self.reals(accessor, role.shapes())?;
-            let array = role.array(width, numbers);
-            self.made.arrays.insert((accessor, role), array);
+    fn read_attribute(&mut self, accessor: usize, kind: AttributeKind) -> Result<Array> {
+        let key = (accessor, kind);
+        if !self.cache.attributes.contains_key(&key) {
+            let (component_count, values) = self.read_floats(accessor, kind.accessor_types())?;
+            self.cache
+                .attributes
+                .insert(key, kind.convert(component_count, values));
         }
-        Ok(self.made.arrays[&(accessor, role)].clone())
+        Ok(self.cache.attributes[&key].clone())
     }
 
-    fn indices(&mut self, accessor: Option<usize>, vertex_count: usize) -> Result<Indices> {
+    /// Reads a primitive's indices. A primitive with no index accessor uses its vertices in order.
+    fn read_indices(&mut self, accessor: Option<usize>, vertex_count: usize) -> Result<Indices> {
         let Some(accessor) = accessor else {
-            return Ok(Vec::from_iter((0..vertex_count).map(|at| at as u32)).into());
+            let indices: Vec<u32> = (0..vertex_count).map(|index| index as u32).collect();
+            return Ok(indices.into());
         };
-        if !self.made.indices.contains_key(&accessor) {
-            let indices = self.integers(accessor)?;
-            self.made.indices.insert(accessor, indices.into());
+        if !self.cache.indices.contains_key(&accessor) {
+            let indices = self.read_integers(accessor)?;
+            self.cache.indices.insert(accessor, indices.into());
         }
-        Ok(self.made.indices[&accessor].clone())
+        Ok(self.cache.indices[&accessor].clone())
     }
 }
 
-fn mode(primitive: &Primitive, place: &Place) -> Result<PrimitiveMode> {
-    let known = |mode| MODES.get(mode).copied();
-    let mode = primitive.mode.map_or(Some(PrimitiveMode::Triangles), known);
-    mode.ok_or_else(|| place.malformed("a primitive's mode is not one of 0 to 6"))
+fn primitive_mode(primitive: &Primitive, place: &Place) -> Result<PrimitiveMode> {
+    let Some(code) = primitive.mode else {
+        return Ok(PrimitiveMode::Triangles);
+    };
+    PRIMITIVE_MODES
+        .get(code)
+        .copied()
+        .ok_or_else(|| place.malformed("a primitive's mode is not one of 0 to 6"))
 }
 
-impl Role {
-    pub(super) fn shapes(self) -> &'static [Shape] {
+impl AttributeKind {
+    /// Returns the accessor types that an attribute of this kind may have.
+    pub(super) fn accessor_types(self) -> &'static [AccessorType] {
         match self {
-            Self::Vectors => &[Shape::Vec3],
-            Self::Uvs(_) => &[Shape::Vec2],
-            Self::Colors => &[Shape::Vec4, Shape::Vec3],
+            Self::Vector => &[AccessorType::Vec3],
+            Self::Uv(_) => &[AccessorType::Vec2],
+            Self::Color => &[AccessorType::Vec4, AccessorType::Vec3],
         }
     }
 
-    /// Brings the file's numbers to our conventions.
-    pub(super) fn array(self, width: usize, mut numbers: Vec<f32>) -> Array {
+    /// Converts an attribute's values to osgish's conventions: UVs go through their mapping, and
+    /// colours become sRGB with alpha.
+    pub(super) fn convert(self, component_count: usize, mut values: Vec<f32>) -> Array {
         match self {
-            Self::Vectors => Array::from_f32(width, numbers),
-            Self::Uvs(mapping) => {
-                let (uvs, _) = numbers.as_chunks_mut();
-                uvs.iter_mut().for_each(|uv| *uv = mapping.apply(*uv));
-                Array::from_f32(width, numbers)
+            Self::Vector => Array::from_f32(component_count, values),
+            Self::Uv(mapping) => {
+                let (uvs, _) = values.as_chunks_mut();
+                for uv in uvs {
+                    *uv = mapping.apply(*uv);
+                }
+                Array::from_f32(component_count, values)
             }
-            Self::Colors => {
-                let colors = numbers.chunks(width).map(|color| {
-                    let linear = [0, 1, 2, 3].map(|at| color.get(at).map_or(1.0, |&x| x.into()));
-                    color::to_display(linear).map(|x| x as f32)
-                });
-                Array::from_f32(4, Vec::from_iter(colors).into_flattened())
+            Self::Color => {
+                let colors: Vec<[f32; 4]> = values
+                    .chunks(component_count)
+                    .map(to_srgb_with_alpha)
+                    .collect();
+                Array::from_f32(4, colors.into_flattened())
             }
         }
     }
+}
+
+/// Converts a linear RGB or RGBA colour to sRGB. A missing alpha is 1.
+fn to_srgb_with_alpha(linear: &[f32]) -> [f32; 4] {
+    let rgba = [0, 1, 2, 3].map(|channel| linear.get(channel).map_or(1.0, |&value| value.into()));
+    color::linear_to_srgb(rgba).map(|value| value as f32)
 }

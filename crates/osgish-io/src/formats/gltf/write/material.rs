@@ -1,16 +1,19 @@
-//! Materials and their images.
+//! Writes materials, textures, samplers and images.
 
 use std::io;
 
-use osgish_core::{Alpha, Culling, Geometry, Lighting, Material, Texture};
+use osgish_core::{Alpha, Culling, Geometry, Lighting, Material, Texture, Wrap};
 use serde_json::json;
 
 use super::Writer;
-use crate::formats::gltf::{UNLIT, WRAPS, color};
+use crate::formats::gltf::{UNLIT_EXTENSION, WRAP_MODES, color};
 
 impl Writer<'_> {
-    /// Adds a material, even for a drawable that has none: glTF's default is metal, and one-sided.
-    pub(super) fn material(
+    /// Adds a material, and returns its index.
+    ///
+    /// Even an empty material must be written, because glTF's default material is metallic and
+    /// single-sided.
+    pub(super) fn add_material(
         &mut self,
         material: &Material,
         geometry: &Geometry,
@@ -20,17 +23,19 @@ impl Writer<'_> {
             self.export
                 .warn("front faces that are culled are drawn all the same");
         }
-        let mut surface = json!({ "metallicFactor": 0 });
-        let mut item = json!({ "doubleSided": culling != Culling::Back });
-        if let Some(display) = material.color() {
-            surface["baseColorFactor"] = json!(color::to_linear(display));
+
+        let mut pbr = json!({ "metallicFactor": 0 });
+        if let Some(srgb) = material.color() {
+            pbr["baseColorFactor"] = json!(color::srgb_to_linear(srgb));
         }
         if let Some(texture) = material.texture()
-            && let Some(index) = self.texture(texture, geometry)?
+            && let Some(index) = self.add_texture(texture, geometry)?
         {
-            surface["baseColorTexture"] = json!({ "index": index });
+            pbr["baseColorTexture"] = json!({ "index": index });
         }
         self.export.warn_of_sphere_map(material);
+
+        let mut item = json!({ "doubleSided": culling != Culling::Back });
         match material.alpha() {
             Some(Alpha::Blend) => item["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutout(cutoff)) => {
@@ -40,44 +45,58 @@ impl Writer<'_> {
             _ => {}
         }
         if material.lighting() == Some(Lighting::Unlit) {
-            item["extensions"] = json!({ UNLIT: {} });
-            self.output.extensions.insert(UNLIT);
+            item["extensions"] = json!({ UNLIT_EXTENSION: {} });
+            self.output.extensions_used.insert(UNLIT_EXTENSION);
         }
-        item["pbrMetallicRoughness"] = surface;
-        self.output.share("materials", &item)
+        item["pbrMetallicRoughness"] = pbr;
+        self.output.push_unique("materials", &item)
     }
 
-    fn texture(&mut self, texture: &Texture, geometry: &Geometry) -> io::Result<Option<usize>> {
+    /// Adds a texture with its sampler and image, and returns the texture's index. Warns and
+    /// returns `None` if the geometry has no UVs or the image cannot be read.
+    fn add_texture(&mut self, texture: &Texture, geometry: &Geometry) -> io::Result<Option<usize>> {
         if geometry.uv(0).is_none() {
             let message = "a texture is left out where there are no texture coordinates";
             self.export.warn(message);
             return Ok(None);
         }
-        let Some(image) = self.image(texture)? else {
+        let Some(image) = self.add_image(texture)? else {
             return Ok(None);
         };
-        let known = |wrap| WRAPS.into_iter().find(|(_, known)| *known == wrap);
-        let [s, t] = texture.wrap().map(|wrap| known(wrap).unwrap_or(WRAPS[0]).0);
-        let sampler = json!({ "wrapS": s, "wrapT": t });
-        let sampler = self.output.share("samplers", &sampler)?;
+
+        let [wrap_s, wrap_t] = texture.wrap().map(wrap_code);
+        let sampler = json!({ "wrapS": wrap_s, "wrapT": wrap_t });
+        let sampler = self.output.push_unique("samplers", &sampler)?;
         let item = json!({ "source": image, "sampler": sampler });
-        self.output.share("textures", &item).map(Some)
+        self.output.push_unique("textures", &item).map(Some)
     }
 
-    fn image(&mut self, texture: &Texture) -> io::Result<Option<usize>> {
-        let whatever_its_wrap = texture.clone().with_wrap(Default::default());
-        if let Some(&known) = self.images.get(&whatever_its_wrap) {
-            return Ok(known);
+    /// Embeds a texture's image, and returns the image's index, or `None` if it cannot be read.
+    fn add_image(&mut self, texture: &Texture) -> io::Result<Option<usize>> {
+        // Textures that differ only in their wrap modes share one image.
+        let key = texture.clone().with_wrap(Default::default());
+        if let Some(&index) = self.images.get(&key) {
+            return Ok(index);
         }
-        let index = self.export.encoded_image(texture).map(|file| {
-            let bytes = file.bytes.iter().copied();
-            let view = self.output.view(bytes.len(), bytes, None)?;
-            let media_type = format!("image/{}", file.kind.name());
+
+        let mut index = None;
+        if let Some(image) = self.export.encoded_image(texture) {
+            let bytes = image.bytes.iter().copied();
+            let view = self.output.push_buffer_view(bytes.len(), bytes, None)?;
+            let media_type = format!("image/{}", image.kind.name());
             let item = json!({ "bufferView": view, "mimeType": media_type });
-            self.output.push("images", &item)
-        });
-        let index = index.transpose()?;
-        self.images.insert(whatever_its_wrap, index);
+            index = Some(self.output.push("images", &item)?);
+        }
+        self.images.insert(key, index);
         Ok(index)
     }
+}
+
+/// Returns the sampler code for a wrap mode, or glTF's default code if the mode has none.
+fn wrap_code(wrap: Wrap) -> u32 {
+    let (code, _) = WRAP_MODES
+        .into_iter()
+        .find(|&(_, mode)| mode == wrap)
+        .unwrap_or(WRAP_MODES[0]);
+    code
 }

@@ -1,4 +1,7 @@
-//! Geometries, each stored once however many drawables and materials it has.
+//! Writes meshes and their accessors.
+//!
+//! A geometry's vertices and indices are stored once, even if several drawables use the geometry
+//! with different materials.
 
 use std::io;
 
@@ -7,47 +10,51 @@ use osgish_core::Geometry;
 use serde_json::{Value, json};
 
 use super::Writer;
-use super::output::Target;
+use super::output::BufferTarget;
 use crate::export::ExportedMaterial;
-use crate::formats::gltf::accessor::Component;
+use crate::formats::gltf::accessor::ComponentType;
 use crate::formats::gltf::color;
 
+// The codes of glTF's primitive modes.
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
 
-/// A geometry in the file.
+/// A geometry whose accessors have been written.
 #[derive(Clone, Default)]
-pub(super) struct Stored {
-    /// What a node must add to its vertices.
+pub(super) struct WrittenGeometry {
+    /// The translation that the geometry's node must apply, if the vertices were recentred.
     pub(super) offset: Option<Vector3<f64>>,
+    /// The JSON of up to three primitives: the geometry's triangles, lines and points.
     pub(super) primitives: Vec<Value>,
 }
 
 impl Writer<'_> {
-    pub(super) fn drawable(
+    /// Adds a drawable's geometry and material, and returns primitives that refer to both.
+    pub(super) fn add_drawable(
         &mut self,
         geometry: &Geometry,
-        look: &ExportedMaterial,
-    ) -> io::Result<Stored> {
+        appearance: &ExportedMaterial,
+    ) -> io::Result<WrittenGeometry> {
         if !self.geometries.contains_key(geometry) {
-            let stored = self.geometry(geometry)?;
-            self.geometries.insert(geometry.clone(), stored);
+            let written = self.add_geometry(geometry)?;
+            self.geometries.insert(geometry.clone(), written);
         }
-        let mut stored = self.geometries[geometry].clone();
-        for primitive in &mut stored.primitives {
-            primitive["material"] = json!(self.material(&look.material, geometry)?);
-            if !look.uses_vertex_colors
+        let mut written = self.geometries[geometry].clone();
+        for primitive in &mut written.primitives {
+            primitive["material"] = json!(self.add_material(&appearance.material, geometry)?);
+            if !appearance.uses_vertex_colors
                 && let Some(attributes) = primitive["attributes"].as_object_mut()
             {
                 attributes.remove("COLOR_0");
             }
         }
-        Ok(stored)
+        Ok(written)
     }
 
-    /// `None` if there are no primitives, as a mesh must have some.
-    pub(super) fn mesh(
+    /// Adds a mesh, and returns its index. Returns `None` if `primitives` is empty, because glTF
+    /// forbids an empty mesh.
+    pub(super) fn add_mesh(
         &mut self,
         name: Option<&str>,
         primitives: Vec<Value>,
@@ -55,95 +62,121 @@ impl Writer<'_> {
         if primitives.is_empty() {
             return Ok(None);
         }
-        let mut mesh = Value::from_iter([("primitives", primitives)]);
+        let mut mesh = json!({});
+        mesh["primitives"] = Value::Array(primitives);
         if let Some(name) = name {
             mesh["name"] = json!(name);
         }
-        self.output.share("meshes", &mesh).map(Some)
+        self.output.push_unique("meshes", &mesh).map(Some)
     }
 
-    fn geometry(&mut self, geometry: &Geometry) -> io::Result<Stored> {
-        let mut runs = vec![
-            (
-                TRIANGLES,
-                Vec::from_iter(geometry.triangles()).into_flattened(),
-            ),
-            (LINES, Vec::from_iter(geometry.lines()).into_flattened()),
-            (POINTS, Vec::from_iter(geometry.points())),
+    /// Adds a geometry's accessors, and returns its primitives without materials.
+    fn add_geometry(&mut self, geometry: &Geometry) -> io::Result<WrittenGeometry> {
+        let triangles: Vec<[u32; 3]> = geometry.triangles().collect();
+        let lines: Vec<[u32; 2]> = geometry.lines().collect();
+        let mut index_lists = vec![
+            (TRIANGLES, triangles.into_flattened()),
+            (LINES, lines.into_flattened()),
+            (POINTS, geometry.points().collect()),
         ];
-        runs.retain(|(_, indices)| !indices.is_empty());
-        if runs.is_empty() {
-            return Ok(Stored::default());
+        index_lists.retain(|(_, indices)| !indices.is_empty());
+        if index_lists.is_empty() {
+            return Ok(WrittenGeometry::default());
         }
-        let singles = self.export.f32_vertices(geometry);
-        let attributes = self.attributes(geometry, &singles.vertices)?;
-        let primitives = runs.iter().map(|(mode, indices)| {
-            let indices = self.indices(indices)?;
-            Ok(json!({ "attributes": attributes, "indices": indices, "mode": mode }))
-        });
-        Ok(Stored {
-            offset: singles.offset,
-            primitives: primitives.collect::<io::Result<_>>()?,
+
+        let positions = self.export.f32_vertices(geometry);
+        let attributes = self.add_attributes(geometry, &positions.vertices)?;
+        let mut primitives = Vec::new();
+        for (mode, indices) in index_lists {
+            let indices = self.add_index_accessor(&indices)?;
+            primitives.push(json!({ "attributes": attributes, "indices": indices, "mode": mode }));
+        }
+        Ok(WrittenGeometry {
+            offset: positions.offset,
+            primitives,
         })
     }
 
-    fn attributes(&mut self, geometry: &Geometry, vertices: &[[f32; 3]]) -> io::Result<Value> {
-        // As f64, since the digits that single out an f32 need not be its value.
-        let extreme = |pick: fn(f64, f64) -> f64| {
-            [0, 1, 2].map(|axis| vertices.iter().map(|it| it[axis].into()).reduce(pick))
+    /// Adds an accessor for each vertex attribute, and returns a primitive's `attributes` object.
+    fn add_attributes(&mut self, geometry: &Geometry, positions: &[[f32; 3]]) -> io::Result<Value> {
+        // The bounds must match the positions exactly, so they are written as `f64`. The shortest
+        // decimal form of an `f32` would be slightly off if a reader parsed it as an `f64`.
+        let reduce_axes = |pick: fn(f64, f64) -> f64| {
+            [0, 1, 2].map(|axis| {
+                positions
+                    .iter()
+                    .map(|position| position[axis].into())
+                    .reduce(pick)
+            })
         };
-        let bounds = json!({ "min": extreme(f64::min), "max": extreme(f64::max) });
-        let mut attributes = json!({ "POSITION": self.reals(vertices, bounds)? });
+        let bounds = json!({ "min": reduce_axes(f64::min), "max": reduce_axes(f64::max) });
+        let mut attributes = json!({ "POSITION": self.add_float_accessor(positions, bounds)? });
 
-        let normals = each_vertex(|at| Some(self.unit(geometry.normal(at)?).into()));
-        let uvs = each_vertex(|at| geometry.uv(at).map(|uv| [uv.x, 1.0 - uv.y]));
-        let colors = each_vertex(|at| geometry.color(at).map(color::to_linear));
+        let normals: Vec<[f32; 3]> =
+            collect_attribute(|vertex| Some(self.unit_normal(geometry.normal(vertex)?).into()));
+        // glTF has v = 0 at the top of an image.
+        let uvs = collect_attribute(|vertex| geometry.uv(vertex).map(|uv| [uv.x, 1.0 - uv.y]));
+        let colors = collect_attribute(|vertex| geometry.color(vertex).map(color::srgb_to_linear));
         if !normals.is_empty() {
-            attributes["NORMAL"] = self.reals::<3>(&normals, json!({}))?.into();
+            attributes["NORMAL"] = self.add_float_accessor(&normals, json!({}))?.into();
         }
         if !uvs.is_empty() {
-            attributes["TEXCOORD_0"] = self.reals(&uvs, json!({}))?.into();
+            attributes["TEXCOORD_0"] = self.add_float_accessor(&uvs, json!({}))?.into();
         }
         if !colors.is_empty() {
-            attributes["COLOR_0"] = self.reals(&colors, json!({}))?.into();
+            attributes["COLOR_0"] = self.add_float_accessor(&colors, json!({}))?.into();
         }
         Ok(attributes)
     }
 
-    fn unit(&mut self, normal: Vector3<f64>) -> Vector3<f64> {
+    /// Scales a normal to unit length, as glTF requires.
+    fn unit_normal(&mut self, normal: Vector3<f64>) -> Vector3<f64> {
         normal.try_normalize(0.0).unwrap_or_else(|| {
             self.export.warn("a normal of no length is written as +z");
             Vector3::z()
         })
     }
 
-    /// Completes an accessor, and adds it.
-    fn reals<const N: usize>(
+    /// Adds an accessor of float vectors, and returns its index. `accessor` holds any extra
+    /// properties, such as `min` and `max`.
+    fn add_float_accessor<const N: usize>(
         &mut self,
         elements: &[[f32; N]],
         mut accessor: Value,
     ) -> io::Result<usize> {
-        let bytes = elements.as_flattened().iter().flat_map(|x| x.to_le_bytes());
-        let view = (self.output).view(size_of_val(elements), bytes, Some(Target::Vertices))?;
+        let bytes = elements
+            .as_flattened()
+            .iter()
+            .flat_map(|value| value.to_le_bytes());
+        let target = Some(BufferTarget::ArrayBuffer);
+        let view = self
+            .output
+            .push_buffer_view(size_of_val(elements), bytes, target)?;
         accessor["bufferView"] = json!(view);
-        accessor["componentType"] = json!(Component::F32 as u32);
+        accessor["componentType"] = json!(ComponentType::F32 as u32);
         accessor["count"] = json!(elements.len());
         accessor["type"] = json!(format!("VEC{N}"));
         self.output.push("accessors", &accessor)
     }
 
-    fn indices(&mut self, indices: &[u32]) -> io::Result<usize> {
-        // The largest number of a type is forbidden, as it would restart a strip.
-        let (component, size) = if indices.iter().all(|&index| index < u16::MAX.into()) {
-            (Component::U16, size_of::<u16>())
+    /// Adds an accessor of indices, as `u16` if they fit, and returns the accessor's index.
+    fn add_index_accessor(&mut self, indices: &[u32]) -> io::Result<usize> {
+        // glTF forbids the index `u16::MAX`, because graphics APIs use it for primitive restart.
+        let (component_type, size) = if indices.iter().all(|&index| index < u16::MAX.into()) {
+            (ComponentType::U16, size_of::<u16>())
         } else {
-            (Component::U32, size_of::<u32>())
+            (ComponentType::U32, size_of::<u32>())
         };
-        let bytes = (indices.iter()).flat_map(|index| index.to_le_bytes().into_iter().take(size));
-        let view = (self.output).view(indices.len() * size, bytes, Some(Target::Indices))?;
+        let bytes = indices
+            .iter()
+            .flat_map(|index| index.to_le_bytes().into_iter().take(size));
+        let target = Some(BufferTarget::ElementArrayBuffer);
+        let view = self
+            .output
+            .push_buffer_view(indices.len() * size, bytes, target)?;
         let accessor = json!({
             "bufferView": view,
-            "componentType": component as u32,
+            "componentType": component_type as u32,
             "count": indices.len(),
             "type": "SCALAR",
         });
@@ -151,8 +184,13 @@ impl Writer<'_> {
     }
 }
 
-/// An attribute for all the vertices, or for none.
-fn each_vertex<const N: usize>(get: impl FnMut(u32) -> Option<[f64; N]>) -> Vec<[f32; N]> {
-    let elements = (0..u32::MAX).map_while(get);
-    elements.map(|element| element.map(|x| x as f32)).collect()
+/// Calls `value_at` for each vertex until it returns `None`, and returns the values as `f32`. The
+/// result is empty if the geometry lacks the attribute.
+fn collect_attribute<const N: usize>(
+    value_at: impl FnMut(u32) -> Option<[f64; N]>,
+) -> Vec<[f32; N]> {
+    (0..u32::MAX)
+        .map_while(value_at)
+        .map(|element| element.map(|component| component as f32))
+        .collect()
 }

@@ -1,4 +1,6 @@
-//! The tree of nodes. Each is written on the way back up, when its children's indices are known.
+//! Writes the node hierarchy.
+//!
+//! A glTF node lists the indices of its children, so the nodes are written in post-order.
 
 use std::io;
 
@@ -8,63 +10,78 @@ use osgish_core::{Flow, Material, NodeKind, NodeMask, NodeRef, Scene, Visit, Vis
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Writer, shear};
-use crate::export::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
+use super::Writer;
+use super::shear::factor_shear;
+use crate::export::{Export, ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 use crate::formats::gltf::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
 
-const INACTIVE: &str =
+const INACTIVE_NODES_WARNING: &str =
     "what is switched off, masked out, coarser or in a camera's layer is left out";
 
-/// Returns the nodes at the top.
-pub(super) fn write(scene: &Scene, writer: &mut Writer<'_>) -> io::Result<Vec<usize>> {
-    let mut tree = Tree {
+/// The number of levels that the reader adds above a file's root nodes: a rotation from y up to
+/// z up, and a group for the glTF scene.
+const READER_ROOT_LEVELS: usize = 2;
+
+/// Writes the scene's active nodes, and returns the indices of the glTF scene's root nodes.
+pub(super) fn write_nodes(scene: &Scene, writer: &mut Writer<'_>) -> io::Result<Vec<usize>> {
+    let mut visitor = NodeWriter {
         writer,
-        path: vec![Open::new(Material::new(), Matrix4::identity())],
-        outcome: Ok(()),
+        stack: vec![OpenNode::new(Material::new(), Matrix4::identity())],
+        result: Ok(()),
     };
-    scene.accept(&mut tree);
-    tree.outcome?;
-    let tops = tree.path.remove(0).node.children;
-    if tops.is_empty() {
-        writer.export.warn(INACTIVE);
-        // Not every reader takes a scene without nodes.
-        return Ok(vec![writer.output.push("nodes", &Node::default())?]);
+    scene.accept(&mut visitor);
+    visitor.result?;
+
+    let root_nodes = visitor.stack.remove(0).json.children;
+    if root_nodes.is_empty() {
+        writer.export.warn(INACTIVE_NODES_WARNING);
+        // Some readers reject a scene with no nodes, so write one empty node.
+        return Ok(vec![writer.output.push("nodes", &NodeJson::default())?]);
     }
-    Ok(tops)
+    Ok(root_nodes)
 }
 
-struct Tree<'a, 'b> {
+/// The visitor that writes the nodes.
+struct NodeWriter<'a, 'b> {
     writer: &'a mut Writer<'b>,
-    /// It starts with one that stands for the file's scene.
-    path: Vec<Open>,
-    outcome: io::Result<()>,
+    /// The nodes on the current path, after a first entry that represents the glTF scene. The
+    /// parent of a node at depth `d` is therefore `stack[d]`.
+    stack: Vec<OpenNode>,
+    /// The first error, which stops the traversal.
+    result: io::Result<()>,
 }
 
-/// A node that has been entered and not left.
-struct Open {
-    node: Node,
+/// A node that the traversal has entered but not yet left.
+struct OpenNode {
+    json: NodeJson,
+    /// The node's material, combined with the materials that it inherits.
     material: Material,
-    /// What the matrices that are written come to, with z up.
+    /// The product of the matrices that are written for this node and its ancestors, with z up.
     world: Matrix4<f64>,
-    role: Role,
-    /// Those of the drawables that need no node of their own.
+    child_rule: ChildRule,
+    /// The primitives for this node's mesh, from its own geometry or from merged drawables.
     primitives: Vec<Value>,
-    children_entered: usize,
+    /// The number of children that the traversal has entered.
+    active_child_count: usize,
 }
 
-/// What a node means to its children.
+/// The way in which a node's children are written.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Group,
-    Geode,
-    Billboard,
-    /// Its matrix has no inverse, so it is not written but applied to the vertices below it.
-    Collapsed,
+enum ChildRule {
+    /// Each child becomes a glTF node with the child's own local matrix.
+    Plain,
+    /// The node is a geode. Drawables with no name, mask or offset are merged into one mesh.
+    MergeDrawables,
+    /// Each child's local matrix is derived from its world matrix. This is needed if the node gives
+    /// each child a separate matrix, as a billboard does, or if the node's own matrix is singular
+    /// and so was not written.
+    DeriveMatrices,
 }
 
+/// An item of the document's `nodes` array.
 #[derive(Default, Serialize)]
-struct Node {
+struct NodeJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,172 +94,221 @@ struct Node {
     children: Vec<usize>,
 }
 
-impl Visitor for Tree<'_, '_> {
+impl Visitor for NodeWriter<'_, '_> {
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
-        self.outcome = self.enter(visit);
-        match self.outcome {
+        self.result = self.open_node(visit);
+        match self.result {
             Ok(()) => Flow::Continue,
             Err(_) => Flow::Stop,
         }
     }
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
-        if self.outcome.is_ok() {
-            self.outcome = self.leave(visit);
+        if self.result.is_ok() {
+            self.result = self.close_node(visit);
         }
     }
 }
 
-impl Tree<'_, '_> {
-    fn enter(&mut self, visit: &Visit<'_>) -> io::Result<()> {
-        let (node, parent) = (visit.node(), &mut self.path[visit.depth()]);
-        parent.children_entered += 1;
-        if let Some(message) = what_is_lost(node) {
-            self.writer.export.warn(message);
-        }
-        let material = node.material().unwrap_or(&parent.material);
-        let mut open = Open::new(material.inheriting(&parent.material), parent.world);
-        open.node.name = node.name().map(String::from);
-        let mask = Some(node.mask()).filter(|mask| *mask != NodeMask::ALL);
-        open.node.extras = mask.map(|mask| json!({ MASK_KEY: mask.bits() }));
+impl NodeWriter<'_, '_> {
+    /// Pushes the visited node onto the stack, and writes its geometry if it has any.
+    fn open_node(&mut self, visit: &Visit<'_>) -> io::Result<()> {
+        let node = visit.node();
+        let parent = &mut self.stack[visit.depth()];
+        parent.active_child_count += 1;
+        warn_of_kind_losses(node, self.writer.export);
 
+        let material = node.material().unwrap_or(&parent.material);
+        let mut open = OpenNode::new(material.inheriting(&parent.material), parent.world);
+        open.json.name = node.name().map(String::from);
+        if node.mask() != NodeMask::ALL {
+            open.json.extras = Some(json!({ MASK_KEY: node.mask().bits() }));
+        }
+
+        // Find the node's matrix. A singular matrix is applied to the vertices instead.
         let mut matrix = Matrix4::identity();
         let mut geometry = node.geometry().cloned();
         if let Some(local) = local_matrix(visit, parent) {
-            (matrix, open.world, open.role) = (local, visit.matrix(), Role::of(node));
+            matrix = local;
+            open.world = visit.matrix();
+            open.child_rule = ChildRule::from_node(node);
         } else {
-            open.role = Role::Collapsed;
-            let to_parent = parent.world.try_inverse();
-            geometry = geometry.and_then(|geometry| {
-                apply_singular_matrix(&geometry, &(to_parent? * visit.matrix()))
-            });
-            if node.geometry().is_some() && geometry.is_none() {
-                self.writer.export.warn(SINGULAR_MATRIX_WARNING);
+            open.child_rule = ChildRule::DeriveMatrices;
+            if let Some(original) = node.geometry() {
+                geometry = parent.world.try_inverse().and_then(|world_to_parent| {
+                    apply_singular_matrix(original, &(world_to_parent * visit.matrix()))
+                });
+                if geometry.is_none() {
+                    self.writer.export.warn(SINGULAR_MATRIX_WARNING);
+                }
             }
         }
+
+        // Write the geometry.
         if let Some(geometry) = &geometry {
-            let look = ExportedMaterial::new(
+            let appearance = ExportedMaterial::new(
                 &open.material,
                 geometry,
                 &visit.matrix(),
                 self.writer.export,
             );
-            let stored = self.writer.drawable(geometry, &look)?;
-            matrix.prepend_translation_mut(&stored.offset.unwrap_or_default());
-            open.primitives = stored.primitives;
+            let written = self.writer.add_drawable(geometry, &appearance)?;
+            matrix.prepend_translation_mut(&written.offset.unwrap_or_default());
+            open.primitives = written.primitives;
         }
+
+        // The root's matrix also rotates the scene to y up.
         if visit.depth() == 0 {
             matrix = Y_UP_TO_Z_UP.transpose() * matrix;
         }
-        open.node.matrix = (matrix != Matrix4::identity()).then(|| columns(&matrix));
-        self.path.push(open);
+        open.json.matrix = (matrix != Matrix4::identity()).then(|| to_column_major(&matrix));
+        self.stack.push(open);
         Ok(())
     }
 
-    /// Leaves out the nodes that the reader makes by itself, or each conversion would add more.
-    fn leave(&mut self, visit: &Visit<'_>) -> io::Result<()> {
-        let mut open = self.path.pop().expect("it has been entered");
-        let (node, parent) = (&mut open.node, &mut self.path[visit.depth()]);
-        if open.children_entered < visit.node().children().len() {
-            self.writer.export.warn(INACTIVE);
+    /// Pops the visited node, and either writes it or merges it into its parent.
+    ///
+    /// The merged nodes are those that the reader creates by itself. If they were written, every
+    /// round trip would make the hierarchy deeper.
+    fn close_node(&mut self, visit: &Visit<'_>) -> io::Result<()> {
+        let mut open = self
+            .stack
+            .pop()
+            .expect("a node is entered before it is left");
+        let json = &mut open.json;
+        let parent = &mut self.stack[visit.depth()];
+        if open.active_child_count < visit.node().children().len() {
+            self.writer.export.warn(INACTIVE_NODES_WARNING);
         }
-        if parent.role == Role::Geode && node.is_blank() {
+
+        // A plain drawable adds its primitives to its geode's mesh.
+        if parent.child_rule == ChildRule::MergeDrawables && json.is_plain_group() {
             parent.primitives.append(&mut open.primitives);
             return Ok(());
         }
-        let is_only_a_mesh = open.role == Role::Geode
-            && (node.children.is_empty() && node.extras.is_none() && node.matrix.is_none());
-        if is_only_a_mesh && !open.primitives.is_empty() && parent.node.mesh.is_none() {
-            parent.node.mesh = self.writer.mesh(node.name.as_deref(), open.primitives)?;
+
+        // A geode that has only a mesh gives the mesh to its parent, if the parent has none yet.
+        let is_plain_geode = open.child_rule == ChildRule::MergeDrawables
+            && json.children.is_empty()
+            && json.extras.is_none()
+            && json.matrix.is_none();
+        if is_plain_geode && !open.primitives.is_empty() && parent.json.mesh.is_none() {
+            parent.json.mesh = self
+                .writer
+                .add_mesh(json.name.as_deref(), open.primitives)?;
             return Ok(());
         }
-        node.mesh = node.mesh.or(self.writer.mesh(None, open.primitives)?);
-        let is_above_the_file = visit.depth() < 2 && parent.node.is_blank() && node.is_blank();
-        if is_above_the_file && !node.children.is_empty() {
-            parent.node.children.append(&mut node.children);
-        } else {
-            parent.node.children.push(open.node.write(self.writer)?);
+
+        // A plain group at the top of the scene is replaced by its children.
+        json.mesh = json.mesh.or(self.writer.add_mesh(None, open.primitives)?);
+        let is_redundant_root = visit.depth() < READER_ROOT_LEVELS
+            && parent.json.is_plain_group()
+            && json.is_plain_group();
+        if is_redundant_root && !json.children.is_empty() {
+            parent.json.children.append(&mut json.children);
+            return Ok(());
         }
+
+        parent.json.children.push(open.json.write(self.writer)?);
         Ok(())
     }
 }
 
-impl Open {
+impl OpenNode {
     fn new(material: Material, world: Matrix4<f64>) -> Self {
         Self {
-            node: Node::default(),
+            json: NodeJson::default(),
             material,
             world,
-            role: Role::Group,
+            child_rule: ChildRule::Plain,
             primitives: Vec::new(),
-            children_entered: 0,
+            active_child_count: 0,
         }
     }
 }
 
-impl Role {
-    fn of(node: NodeRef<'_>) -> Self {
-        match node.kind() {
-            NodeKind::Geode(_) => Self::Geode,
-            NodeKind::Billboard(_) => Self::Billboard,
-            _ => Self::Group,
+impl ChildRule {
+    fn from_node(node: NodeRef<'_>) -> Self {
+        if node.has_child_matrices() {
+            Self::DeriveMatrices
+        } else if matches!(node.kind(), NodeKind::Geode(_)) {
+            Self::MergeDrawables
+        } else {
+            Self::Plain
         }
     }
 }
 
-impl Node {
-    /// Whether it has nothing, or only children.
-    fn is_blank(&self) -> bool {
+impl NodeJson {
+    /// Returns whether the node has no properties other than its children.
+    fn is_plain_group(&self) -> bool {
         self.name.is_none() && self.extras.is_none() && self.matrix.is_none() && self.mesh.is_none()
     }
 
+    /// Adds the node to the output, and returns its index. A node whose matrix has shear is written
+    /// as two nested nodes.
     fn write(mut self, writer: &mut Writer<'_>) -> io::Result<usize> {
-        let matrix = self.matrix.map(|it| Matrix4::from_column_slice(&it));
-        if let Some((outer, turn)) = matrix.as_ref().and_then(shear::factors) {
+        if let Some(matrix) = &self.matrix
+            && let Some((outer, rotation)) = factor_shear(&Matrix4::from_column_slice(matrix))
+        {
             let inner = Self {
-                matrix: Some(columns(&turn)),
+                matrix: Some(to_column_major(&rotation)),
                 mesh: self.mesh.take(),
                 children: self.children,
                 ..Self::default()
             };
-            self.matrix = Some(columns(&outer));
+            self.matrix = Some(to_column_major(&outer));
             self.children = vec![writer.output.push("nodes", &inner)?];
         }
         writer.output.push("nodes", &self)
     }
 }
 
-/// What takes a node to its parent as that is written. `None` if nothing here can be hit.
-fn local_matrix(visit: &Visit<'_>, parent: &Open) -> Option<Matrix4<f64>> {
-    let (node, world) = (visit.node(), visit.matrix());
-    let origin = InverseAffine::new(&world)?.world_origin;
-    if matches!(parent.role, Role::Group | Role::Geode) && !node.is_absolute() {
+/// Returns the matrix from the visited node's frame to the frame that was written for its parent.
+/// Returns `None` if that matrix or the node's world matrix is singular.
+fn local_matrix(visit: &Visit<'_>, parent: &OpenNode) -> Option<Matrix4<f64>> {
+    let node = visit.node();
+    let world = visit.matrix();
+    let world_origin = InverseAffine::new(&world)?.world_origin;
+    if parent.child_rule != ChildRule::DeriveMatrices && !node.is_absolute() {
         return Some(node.world_matrix(&Matrix4::identity()));
     }
-    let to_parent = InverseAffine::new(&parent.world)?;
-    let linear = to_parent.linear * world.fixed_view::<3, 3>(0, 0);
-    let local = (linear.to_homogeneous()).append_translation(&to_parent.point(origin).coords);
-    InverseAffine::new(&local).map(|_| local)
+
+    let world_to_parent = InverseAffine::new(&parent.world)?;
+    let linear = world_to_parent.linear * world.fixed_view::<3, 3>(0, 0);
+    let translation = world_to_parent.point(world_origin).coords;
+    let local = linear.to_homogeneous().append_translation(&translation);
+    InverseAffine::new(&local).is_some().then_some(local)
 }
 
-fn columns(matrix: &Matrix4<f64>) -> [f64; 16] {
-    std::array::from_fn(|at| matrix[at])
+fn to_column_major(matrix: &Matrix4<f64>) -> [f64; 16] {
+    std::array::from_fn(|index| matrix[index])
 }
 
-fn what_is_lost(node: NodeRef<'_>) -> Option<&'static str> {
-    Some(match node.kind() {
+/// Warns if a node's kind has behaviour that a static glTF node cannot keep.
+fn warn_of_kind_losses(node: NodeRef<'_>, export: &mut Export) {
+    match node.kind() {
         NodeKind::Switch(_) | NodeKind::Sequence(_) | NodeKind::Lod(_) => {
-            "switches, sequences and LODs are written as plain nodes"
+            export.warn("switches, sequences and LODs are written as plain nodes");
         }
-        NodeKind::Transform(it) if it.auto().is_some() || it.dof().is_some() => {
-            "joints and transforms that follow the camera are written as they stand"
+        NodeKind::Transform(transform) => {
+            if transform.auto().is_some() || transform.dof().is_some() {
+                export
+                    .warn("joints and transforms that follow the camera are written as they stand");
+            } else if node.is_absolute() {
+                export.warn("absolute transforms are written as relative ones");
+            }
         }
-        NodeKind::Transform(_) if node.is_absolute() => {
-            "absolute transforms are written as relative ones"
+        NodeKind::Billboard(_) => export.warn("billboards are written as they face the origin"),
+        NodeKind::CameraNode(_) => export.warn("cameras are written as plain nodes"),
+        NodeKind::External(_) => {
+            if node.is_unloaded() {
+                export.warn("files that are not loaded are left out");
+            }
         }
-        NodeKind::Billboard(_) => "billboards are written as they face the origin",
-        NodeKind::CameraNode(_) => "cameras are written as plain nodes",
-        NodeKind::External(_) if node.is_unloaded() => "files that are not loaded are left out",
-        _ => return None,
-    })
+        NodeKind::Group(_) | NodeKind::Geode(_) | NodeKind::Drawable(_) => {}
+        // `Export::warn_of_lost_coordinate_systems` covers this kind.
+        NodeKind::CoordinateSystem(_) => {}
+        kind => export.warn_of_unsupported_kind(kind),
+    }
 }

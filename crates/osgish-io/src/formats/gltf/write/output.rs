@@ -1,4 +1,4 @@
-//! The JSON and the binary chunk, as they grow.
+//! Accumulates the JSON and the BIN chunk of a GLB file in memory.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
@@ -6,92 +6,116 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::formats::gltf::container::{self, ALIGNMENT, size_field};
+use crate::formats::gltf::glb;
 
+/// A GLB file under construction.
 #[derive(Default)]
 pub(super) struct Output {
-    /// Those with no items are absent, as glTF demands.
-    lists: BTreeMap<&'static str, List>,
-    known: HashMap<(&'static str, String), usize>,
+    /// The document's top-level arrays, by name. glTF forbids empty arrays, so each array is
+    /// created with its first item.
+    arrays: BTreeMap<&'static str, JsonArray>,
+    /// The index of each item added by [`Self::push_unique`], keyed by array name and item text.
+    unique_items: HashMap<(&'static str, String), usize>,
+    /// The content of the BIN chunk.
     binary: Vec<u8>,
-    pub(super) extensions: BTreeSet<&'static str>,
+    pub(super) extensions_used: BTreeSet<&'static str>,
 }
 
-/// Items as text, which takes far less memory than a tree of values.
+/// A JSON array whose items are stored as text, which takes far less memory than [`Value`]s.
 #[derive(Default)]
-struct List {
-    json: Vec<u8>,
+struct JsonArray {
+    /// The items, separated by commas and without the enclosing brackets.
+    text: Vec<u8>,
     count: usize,
 }
 
-/// What a buffer view holds, with its number in the file.
+/// The intended GPU use of a buffer view. The discriminant is glTF's `target` code.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
-    Vertices = 34962,
-    Indices = 34963,
+pub(super) enum BufferTarget {
+    /// Vertex attributes.
+    ArrayBuffer = 34962,
+    /// Vertex indices.
+    ElementArrayBuffer = 34963,
 }
 
 impl Output {
-    /// Adds an item to one of the file's lists, and returns its index.
-    pub(super) fn push(&mut self, list: &'static str, item: &impl Serialize) -> io::Result<usize> {
-        self.check_room(0)?;
-        let list = self.lists.entry(list).or_default();
-        list.json.extend((list.count > 0).then_some(b','));
-        serde_json::to_writer(&mut list.json, item)?;
-        list.count += 1;
-        Ok(list.count - 1)
+    /// Appends an item to one of the document's arrays, and returns the item's index.
+    pub(super) fn push(
+        &mut self,
+        array_name: &'static str,
+        item: &impl Serialize,
+    ) -> io::Result<usize> {
+        self.check_size(0)?;
+        let array = self.arrays.entry(array_name).or_default();
+        if array.count > 0 {
+            array.text.push(b',');
+        }
+        serde_json::to_writer(&mut array.text, item)?;
+        array.count += 1;
+        Ok(array.count - 1)
     }
 
-    /// The same, unless the list has its like.
-    pub(super) fn share(&mut self, list: &'static str, item: &Value) -> io::Result<usize> {
-        let key = (list, item.to_string());
-        if let Some(&index) = self.known.get(&key) {
+    /// Appends an item unless an equal item was added by this method, and returns the item's index.
+    pub(super) fn push_unique(
+        &mut self,
+        array_name: &'static str,
+        item: &Value,
+    ) -> io::Result<usize> {
+        let key = (array_name, item.to_string());
+        if let Some(&index) = self.unique_items.get(&key) {
             return Ok(index);
         }
-        let index = self.push(list, item)?;
-        self.known.insert(key, index);
+        let index = self.push(array_name, item)?;
+        self.unique_items.insert(key, index);
         Ok(index)
     }
 
-    /// Adds a buffer view of the `length` bytes that `bytes` yields.
-    pub(super) fn view(
+    /// Appends `bytes` to the BIN chunk as a new buffer view, and returns the view's index.
+    /// `length` must be the number of bytes that the iterator yields.
+    pub(super) fn push_buffer_view(
         &mut self,
         length: usize,
         bytes: impl Iterator<Item = u8>,
-        target: Option<Target>,
+        target: Option<BufferTarget>,
     ) -> io::Result<usize> {
-        self.check_room(length)?;
+        self.check_size(length)?;
         let mut view =
             json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": length });
         if let Some(target) = target {
             view["target"] = json!(target as u32);
         }
+
         self.binary.extend(bytes);
-        let aligned = self.binary.len().next_multiple_of(ALIGNMENT);
-        self.binary.resize(aligned, 0);
+        let padded_length = self.binary.len().next_multiple_of(glb::ALIGNMENT);
+        self.binary.resize(padded_length, 0);
         self.push("bufferViews", &view)
     }
 
-    pub(super) fn finish(mut self, tops: &[usize], sink: &mut dyn Write) -> io::Result<()> {
-        self.push("scenes", &json!({ "nodes": tops }))?;
+    /// Completes the document with a scene that has the given root nodes, and writes the file.
+    pub(super) fn finish(mut self, root_nodes: &[usize], sink: &mut dyn Write) -> io::Result<()> {
+        self.push("scenes", &json!({ "nodes": root_nodes }))?;
         if !self.binary.is_empty() {
             self.push("buffers", &json!({ "byteLength": self.binary.len() }))?;
         }
-        for name in self.extensions.clone() {
+        for name in self.extensions_used.clone() {
             self.push("extensionsUsed", &name)?;
         }
+
         let mut json = Vec::from(r#"{"asset":{"version":"2.0","generator":"osgish"},"scene":0"#);
-        for (name, list) in self.lists {
+        for (name, array) in self.arrays {
             write!(json, r#","{name}":["#)?;
-            json.extend(list.json);
+            json.extend(array.text);
             json.push(b']');
         }
         json.push(b'}');
-        container::join(json, &self.binary, sink)
+        glb::write(json, &self.binary, sink)
     }
 
-    fn check_room(&self, more: usize) -> io::Result<()> {
-        let json: usize = self.lists.values().map(|list| list.json.len()).sum();
-        size_field(json + self.binary.len() + more).map(drop)
+    /// Checks that the output would still fit in a GLB file with `extra_bytes` more. This stops an
+    /// oversized scene early, before it uses more memory.
+    fn check_size(&self, extra_bytes: usize) -> io::Result<()> {
+        let json_bytes: usize = self.arrays.values().map(|array| array.text.len()).sum();
+        glb::encode_u32(json_bytes + self.binary.len() + extra_bytes)?;
+        Ok(())
     }
 }

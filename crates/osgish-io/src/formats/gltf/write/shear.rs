@@ -1,40 +1,56 @@
-//! A glTF node can scale, turn and shift, but not shear. Two nodes can.
+//! Factors a matrix with shear into two matrices without shear.
+//!
+//! A glTF node's matrix must decompose into translation, rotation and scale, so a sheared transform
+//! needs two nested nodes. The singular value decomposition `M = U S Vᵀ` gives their matrices: `U S`
+//! for the outer node and `Vᵀ` for the inner node. `V` is found by the one-sided Jacobi method.
 
 use nalgebra::{Matrix3, Matrix4};
 
-/// Axes with a smaller cosine between them are square but for the rounding of an `f32`.
-const SQUARE: f64 = 1e-6;
+/// Two axes count as orthogonal if the cosine of their angle is smaller than this. The tolerance
+/// allows for a matrix that was once rounded to `f32`.
+const MAX_ORTHOGONAL_COSINE: f64 = 1e-6;
 
-/// Jacobi's method converges quadratically, and needs about four.
-const SWEEPS: usize = 12;
+/// The number of Jacobi sweeps. The method converges quadratically, and needs about four.
+const SWEEP_COUNT: usize = 12;
 
-const PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
+const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 
-/// If `matrix` shears: one with square axes, and a turn, whose product it is.
-pub(super) fn factors(matrix: &Matrix4<f64>) -> Option<(Matrix4<f64>, Matrix4<f64>)> {
+/// Returns `(outer, rotation)` such that `matrix = outer * rotation` and `outer` has orthogonal
+/// axes. Returns `None` if `matrix` has no shear.
+pub(super) fn factor_shear(matrix: &Matrix4<f64>) -> Option<(Matrix4<f64>, Matrix4<f64>)> {
+    // Scale the entries to at most 1, so that their squares cannot overflow.
     let linear: Matrix3<f64> = matrix.fixed_view::<3, 3>(0, 0).into();
     let linear = linear / linear.amax();
-    let axis = |at| linear.column(at).normalize();
-    if PAIRS
-        .iter()
-        .all(|&(a, b)| axis(a).dot(&axis(b)).abs() < SQUARE)
-    {
+
+    let unit_axis = |index| linear.column(index).normalize();
+    let is_orthogonal = |(a, b)| unit_axis(a).dot(&unit_axis(b)).abs() < MAX_ORTHOGONAL_COSINE;
+    if AXIS_PAIRS.into_iter().all(is_orthogonal) {
         return None;
     }
-    let mut turn = Matrix3::identity();
-    for &(a, b) in PAIRS.iter().cycle().take(SWEEPS * PAIRS.len()) {
-        turn *= squaring_turn(&(linear * turn), a, b);
+
+    let mut v = Matrix3::identity();
+    for _ in 0..SWEEP_COUNT {
+        for (a, b) in AXIS_PAIRS {
+            v *= jacobi_rotation(&(linear * v), a, b);
+        }
     }
-    let turn = turn.to_homogeneous();
-    Some((matrix * turn, turn.transpose()))
+    let v = v.to_homogeneous();
+    Some((matrix * v, v.transpose()))
 }
 
-/// The turn in the plane of two axes that makes their columns square to each other.
-fn squaring_turn(matrix: &Matrix3<f64>, a: usize, b: usize) -> Matrix3<f64> {
-    let (first, second) = (matrix.column(a), matrix.column(b));
-    let difference = first.norm_squared() - second.norm_squared();
-    let (sin, cos) = ((2.0 * first.dot(&second)).atan2(difference) / 2.0).sin_cos();
-    let mut turn = Matrix3::identity();
-    [turn[(a, a)], turn[(a, b)], turn[(b, a)], turn[(b, b)]] = [cos, -sin, sin, cos];
-    turn
+/// Returns the rotation `R` in the plane of axes `a` and `b` for which columns `a` and `b` of
+/// `matrix * R` are orthogonal.
+fn jacobi_rotation(matrix: &Matrix3<f64>, a: usize, b: usize) -> Matrix3<f64> {
+    let column_a = matrix.column(a);
+    let column_b = matrix.column(b);
+    let difference = column_a.norm_squared() - column_b.norm_squared();
+    let angle = (2.0 * column_a.dot(&column_b)).atan2(difference) / 2.0;
+    let (sin, cos) = angle.sin_cos();
+
+    let mut rotation = Matrix3::identity();
+    rotation[(a, a)] = cos;
+    rotation[(a, b)] = -sin;
+    rotation[(b, a)] = sin;
+    rotation[(b, b)] = cos;
+    rotation
 }
