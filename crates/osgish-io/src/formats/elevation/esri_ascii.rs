@@ -1,21 +1,24 @@
-//! ESRI ASCII grids.
+//! Reads ESRI ASCII grids (`.asc`): a header of keywords and numbers, followed by the samples in
+//! rows from north to south.
 
 use std::collections::HashMap;
 
 use nalgebra::Vector2;
 use osgish_core::NodeId;
 
+use super::crs::GridCrs;
+use super::geotransform::GeoTransform;
 use super::grid::Grid;
-use super::layout::{HOLE, Placement, Size};
-use super::{prj, side_files};
+use super::size::GridSize;
+use super::{NO_DATA, pam, prj};
 use crate::Place;
-use crate::error::{Result, quoted};
+use crate::error::{ParseError, Result, quoted};
 use crate::files::Source;
 use crate::import::Import;
 use crate::text::parse_float;
 use crate::text::tokenizer::{Tokenizer, length_to_whitespace};
 
-const KEYS: [&str; 11] = [
+const HEADER_KEYWORDS: [&str; 11] = [
     "ncols",
     "nrows",
     "xllcorner",
@@ -29,117 +32,149 @@ const KEYS: [&str; 11] = [
     "nodata",
 ];
 
-/// As ESRI defines it.
-const DEFAULT_NO_DATA: f64 = -9999.0;
-
-struct Header {
-    values: HashMap<&'static str, f64>,
-    /// Its last line.
-    place: Place,
-}
+/// The no-data value that ESRI specifies for a header that states none.
+const DEFAULT_NO_DATA_VALUE: f64 = -9999.0;
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let mut words = Tokenizer::new(source, 1, length_to_whitespace);
-    let header = Header::read(&mut words)?;
-    let size = Size::new(
-        header.count("ncols")?,
-        header.count("nrows")?,
-        &header.place,
-    )?;
-    let spacing = Vector2::new(header.spacing("dx")?, header.spacing("dy")?);
-    let south_west = Vector2::new(
-        header.center("xll", spacing.x)?,
-        header.center("yll", spacing.y)?,
-    );
-    let placement = Placement::north_up(south_west, spacing, size);
-    let no_data = header.get("nodata_value").or(header.get("nodata"));
-    let heights = heights(&mut words, size, no_data.unwrap_or(DEFAULT_NO_DATA))?;
-    let system = prj::read(import)?
-        .or_else(|| placement.guess_system(size, "no .prj file names its system", import));
+    let mut tokens = Tokenizer::new(source, 1, length_to_whitespace);
+    let header = Header::read(&mut tokens)?;
+    let size = header.size()?;
+    let geotransform = header.geotransform(size)?;
+    let samples = read_samples(&mut tokens, size, header.no_data_value())?;
+
+    let crs = prj::read(import)?
+        .or_else(|| GridCrs::guess(geotransform, size, "no .prj file names its system", import))
+        .unwrap_or_default();
     let grid = Grid {
         size,
-        heights,
-        scaling: side_files::auxiliary_metadata(import)?.scaling,
-        placement,
-        system: system.unwrap_or_default(),
+        values: samples,
+        scaling: pam::read(import)?.scaling,
+        geotransform,
+        crs,
     };
     grid.into_scene(import)
 }
 
+struct Header {
+    values: HashMap<&'static str, f64>,
+    /// The position of the header's end, where errors about its values are reported.
+    end: Place,
+}
+
 impl Header {
-    fn read(words: &mut Tokenizer<'_>) -> Result<Self> {
+    /// Reads keywords and their numbers, up to the first token that is not a keyword.
+    fn read(tokens: &mut Tokenizer<'_>) -> Result<Self> {
         let mut values = HashMap::new();
-        let key_of = |word: &[u8]| {
-            KEYS.into_iter()
-                .find(|key| word.eq_ignore_ascii_case(key.as_bytes()))
-        };
-        while let Some(key) = key_of(words.peek()?) {
-            words.take(key)?;
-            if values
-                .insert(key, words.parse("a number", number)?)
-                .is_some()
-            {
-                return Err(words.place().malformed(format!("{key} is given twice")));
+        while let Some(keyword) = find_keyword(tokens.peek()?) {
+            tokens.take(keyword)?;
+            let value = tokens.parse("a number", parse_number)?;
+            if values.insert(keyword, value).is_some() {
+                return Err(tokens
+                    .place()
+                    .malformed(format!("{keyword} is given twice")));
             }
         }
-        let place = words.place();
-        Ok(Self { values, place })
+        let end = tokens.place();
+        Ok(Self { values, end })
     }
 
-    fn get(&self, key: &str) -> Option<f64> {
-        self.values.get(key).copied()
+    fn size(&self) -> Result<GridSize> {
+        GridSize::new(self.count("ncols")?, self.count("nrows")?, &self.end)
     }
 
-    fn need<T>(&self, value: Option<T>, wanted: &str) -> Result<T> {
-        value.ok_or_else(|| self.place.malformed(format!("the header needs {wanted}")))
-    }
-
-    fn count(&self, key: &str) -> Result<u64> {
-        let count = self
-            .get(key)
-            .filter(|&count| count >= 0.0 && count.fract() == 0.0);
-        Ok(self.need(count, &format!("a whole number for {key}"))? as u64)
-    }
-
-    fn spacing(&self, key: &str) -> Result<f64> {
-        let spacing = self.get(key).or(self.get("cellsize"));
-        self.need(
-            spacing.filter(|&it| it > 0.0),
-            &format!("a positive cellsize or {key}"),
-        )
-    }
-
-    /// One coordinate of the south-western cell's centre.
-    fn center(&self, prefix: &str, spacing: f64) -> Result<f64> {
-        let [corner, center] = ["corner", "center"].map(|end| format!("{prefix}{end}"));
-        let from_corner = self.get(&corner).map(|corner| corner + spacing / 2.0);
-        self.need(
-            from_corner.xor(self.get(&center)),
-            &format!("either {corner} or {center}"),
-        )
-    }
-}
-
-/// In some countries ArcGIS writes a decimal comma.
-fn number(word: &[u8]) -> Option<f64> {
-    let with_point = |&byte| if byte == b',' { b'.' } else { byte };
-    parse_float(word).or_else(|| parse_float(&Vec::from_iter(word.iter().map(with_point))))
-}
-
-fn heights(words: &mut Tokenizer<'_>, size: Size, no_data: f64) -> Result<Vec<f64>> {
-    let all = format!("the {} by {} heights", size.columns, size.rows);
-    let wanted = format!("one of {all}");
-    let mut heights = Vec::new();
-    for _ in 0..size.cells() {
-        let height = words.parse(&wanted, number)?;
-        heights.push(if height == no_data { HOLE } else { height });
-    }
-    if !words.peek()?.is_empty() {
-        let cause = format!(
-            "expected the end after {all}, found {}",
-            quoted(words.take("")?)
+    fn geotransform(&self, size: GridSize) -> Result<GeoTransform> {
+        let cell_size = Vector2::new(self.cell_size("dx")?, self.cell_size("dy")?);
+        let south_west_center = Vector2::new(
+            self.lower_left_center("x", cell_size.x)?,
+            self.lower_left_center("y", cell_size.y)?,
         );
-        return Err(words.place().malformed(cause));
+        Ok(GeoTransform::north_up(south_west_center, cell_size, size))
     }
-    Ok(heights)
+
+    fn no_data_value(&self) -> f64 {
+        self.get("nodata_value")
+            .or(self.get("nodata"))
+            .unwrap_or(DEFAULT_NO_DATA_VALUE)
+    }
+
+    fn count(&self, keyword: &str) -> Result<u64> {
+        self.get(keyword)
+            .filter(|&count| count >= 0.0 && count.fract() == 0.0)
+            .map(|count| count as u64)
+            .ok_or_else(|| self.missing(&format!("a whole number for {keyword}")))
+    }
+
+    /// Returns the cell size along one axis. `keyword` is `dx` or `dy`, and overrides `cellsize`.
+    fn cell_size(&self, keyword: &str) -> Result<f64> {
+        self.get(keyword)
+            .or(self.get("cellsize"))
+            .filter(|&size| size > 0.0)
+            .ok_or_else(|| self.missing(&format!("a positive cellsize or {keyword}")))
+    }
+
+    /// Returns one coordinate of the lower-left cell's centre. The header must give either that
+    /// cell's corner or its centre, but not both.
+    fn lower_left_center(&self, axis: &str, cell_size: f64) -> Result<f64> {
+        let corner_keyword = format!("{axis}llcorner");
+        let center_keyword = format!("{axis}llcenter");
+        self.get(&corner_keyword)
+            .map(|corner| corner + cell_size / 2.0)
+            .xor(self.get(&center_keyword))
+            .ok_or_else(|| self.missing(&format!("either {corner_keyword} or {center_keyword}")))
+    }
+
+    fn get(&self, keyword: &str) -> Option<f64> {
+        self.values.get(keyword).copied()
+    }
+
+    /// Returns the error for a header that lacks a valid value.
+    fn missing(&self, expected: &str) -> ParseError {
+        self.end.malformed(format!("the header needs {expected}"))
+    }
+}
+
+fn find_keyword(token: &[u8]) -> Option<&'static str> {
+    HEADER_KEYWORDS
+        .into_iter()
+        .find(|keyword| token.eq_ignore_ascii_case(keyword.as_bytes()))
+}
+
+/// Reads one sample for each cell, and checks that the file ends after the last sample.
+fn read_samples(
+    tokens: &mut Tokenizer<'_>,
+    size: GridSize,
+    no_data_value: f64,
+) -> Result<Vec<f64>> {
+    let all_heights = format!("the {} by {} heights", size.columns, size.rows);
+    let expected = format!("one of {all_heights}");
+
+    // The vector is not preallocated, because a damaged header could claim a huge size.
+    let mut samples = Vec::new();
+    for _ in 0..size.cell_count() {
+        let sample = tokens.parse(&expected, parse_number)?;
+        samples.push(if sample == no_data_value {
+            NO_DATA
+        } else {
+            sample
+        });
+    }
+
+    if !tokens.peek()?.is_empty() {
+        let found = quoted(tokens.take("")?);
+        let cause = format!("expected the end after {all_heights}, found {found}");
+        return Err(tokens.place().malformed(cause));
+    }
+    Ok(samples)
+}
+
+/// Parses a number with a decimal point, or with the decimal comma that ArcGIS writes in some
+/// locales.
+fn parse_number(token: &[u8]) -> Option<f64> {
+    parse_float(token).or_else(|| {
+        let with_point: Vec<u8> = token
+            .iter()
+            .map(|&byte| if byte == b',' { b'.' } else { byte })
+            .collect();
+        parse_float(&with_point)
+    })
 }

@@ -1,82 +1,97 @@
-//! Heights in rows, and the triangles that they make.
+//! Turns an elevation grid into a scene: a triangle mesh with one vertex at the centre of each cell.
 
 use nalgebra::{Matrix2, Point2, Vector2};
-use osgish_core::{Geode, Geometry, Node, NodeId, Transform};
+use osgish_core::{CoordinateSystem, Geode, Geometry, Node, NodeId, Transform};
 use osgish_intersect::internal::GridSurface;
 use osgish_intersect::terrain::Raster;
 
-use super::layout::{HOLE, Placement, Size};
+use super::crs::{GridCrs, HorizontalUnits};
+use super::geotransform::GeoTransform;
 use super::metadata::Scaling;
-use super::system::{System, Units};
-use super::{side_files, tint};
+use super::size::GridSize;
+use super::{NO_DATA, sidecar, tint};
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// Beyond this a height is no data too: the least `f32` is a usual mark, and often rounded.
-const GREATEST_HEIGHT: f64 = 1e30;
+/// A sample or height of at least this magnitude is treated as no data.
+///
+/// Many files use `f32::MIN` as their no-data value, but state a rounded number that does not
+/// match the samples exactly.
+const MAX_HEIGHT_MAGNITUDE: f64 = 1e30;
 
+/// An elevation grid as it was read from a file.
 pub(super) struct Grid {
-    pub(super) size: Size,
-    /// The stored numbers, row by row in the order of the file.
-    pub(super) heights: Vec<f64>,
+    pub(super) size: GridSize,
+    /// One value for each cell, row by row in the file's order, with [`NO_DATA`] for missing cells.
+    /// A reader stores samples here, and [`into_scene`](Self::into_scene) scales them to heights.
+    pub(super) values: Vec<f64>,
     pub(super) scaling: Scaling,
-    pub(super) placement: Placement,
-    pub(super) system: System,
+    pub(super) geotransform: GeoTransform,
+    pub(super) crs: GridCrs,
 }
 
 impl Grid {
+    /// Adds the grid to the import's scene, and returns its root. The nodes form a chain:
+    /// `CoordinateSystem`, `Transform`, `Geode`, drawable.
     pub(super) fn into_scene(mut self, import: &mut Import) -> Result<NodeId> {
-        let Placement { first, steps } = self.placement;
-        if !(steps.determinant().is_normal() && first.sum().is_finite()) {
+        let determinant = self.geotransform.steps.determinant();
+        if !(determinant.is_normal() && self.geotransform.first_center.sum().is_finite()) {
             return Err(Place::File.malformed("the cells have no area, or no finite place"));
         }
-        side_files::apply_mask_file(self.size, &mut self.heights, import)?;
+        sidecar::apply_mask_file(self.size, &mut self.values, import)?;
         self.apply_scaling()?;
+        let (coordinate_system, raster) = self.scene_coordinates()?;
 
-        let size = [self.size.columns, self.size.rows];
-        let (root, raster) = match self.system.units {
-            Units::Lengths => (self.system.node(), self.placement.raster(self.size)),
-            Units::Degrees => {
-                let middle = self.size.last() / 2.0;
-                let (root, metres) = self.system.flattened(self.placement.at(middle))?;
-                let steps = Matrix2::from_diagonal(&metres) * steps;
-                let from_middle = Raster::new(Point2::origin(), steps, size);
-                (root, from_middle.window(-middle, size))
-            }
-        };
-        // Rows that go down the map are taken from the last, so that the triangles face up.
-        let (mut first_row, mut way) = (0.0, 1.0);
-        if steps.determinant() < 0.0 {
+        // A north-up grid has a negative determinant, which would make its triangles face down.
+        // Reversing the rows makes them face up.
+        let mut first_row = 0.0;
+        let mut row_direction = 1.0;
+        if determinant < 0.0 {
             self.reverse_rows();
-            (first_row, way) = (self.size.last().y, -1.0);
+            first_row = self.size.last_cell().y;
+            row_direction = -1.0;
         }
-        let place = |cell: Vector2<f64>| raster.place(cell.x, first_row + way * cell.y).coords;
-        let shift = match self.system.units {
-            Units::Lengths => place(Vector2::zeros()),
-            Units::Degrees => Vector2::zeros(),
+        let scene_xy = |cell: Vector2<f64>| {
+            let file_row = first_row + row_direction * cell.y;
+            raster.place(cell.x, file_row).coords
         };
-        // A query subtracts in just this way, so it meets even a vertex at the very edge.
-        let geometry = self.geometry(|cell| place(cell) - shift, import)?;
+
+        // Map coordinates can be large, so the vertices are stored relative to the first vertex.
+        // A query subtracts the translation with exactly the same arithmetic, so it can hit even a
+        // vertex on the grid's edge.
+        let translation = match self.crs.horizontal_units {
+            HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
+            HorizontalUnits::Degrees => Vector2::zeros(),
+        };
+        let geometry = self.build_geometry(|cell| scene_xy(cell) - translation, import)?;
         if geometry.triangle_count() == 0 {
             let message = "no four neighbouring cells have data, so there is no surface";
             import.warn(Place::File, message);
         }
-        let vertex_steps = raster.steps() * Matrix2::new(1.0, 0.0, 0.0, way);
-        let surface = GridSurface::new(geometry.clone(), vertex_steps, size, self.heights);
+        let vertex_steps = raster.steps() * Matrix2::new(1.0, 0.0, 0.0, row_direction);
+        let surface = GridSurface::new(
+            geometry.clone(),
+            vertex_steps,
+            self.size.to_array(),
+            self.values,
+        );
+
+        // Build the chain of nodes.
         let scene = &mut import.scene;
-        let root = scene.insert(root);
-        (scene.add(root, Transform::from_translation(shift.push(0.0))))
-            .and_then(|shifted| scene.add(shifted, Geode::new()))
+        let root = scene.insert(coordinate_system);
+        scene
+            .add(root, Transform::from_translation(translation.push(0.0)))
+            .and_then(|transform| scene.add(transform, Geode::new()))
             .and_then(|geode| scene.add(geode, Node::new(geometry).with_data(surface)))
-            .expect("each can hold the next");
-        let mut node = scene.node_mut(root).expect("it is in the scene");
-        node.set_material(import.has_height_tints.then(tint::material));
-        node.set_data(raster);
+            .expect("each node in the chain accepts the next as a child");
+        let mut root_node = scene.node_mut(root).expect("the root was just inserted");
+        root_node.set_material(import.has_height_tints.then(tint::material));
+        root_node.set_data(raster);
         Ok(root)
     }
 
-    /// Turns the stored numbers into heights.
+    /// Converts the samples to heights.
     fn apply_scaling(&mut self) -> Result<()> {
         let scale = self.scaling.scale.unwrap_or(1.0);
         let offset = self.scaling.offset.unwrap_or(0.0);
@@ -85,52 +100,80 @@ impl Grid {
                 format!("the heights have a scale of {scale:?} and an offset of {offset:?}");
             return Err(Place::File.malformed(cause));
         }
-        for height in &mut self.heights {
-            let scaled = *height * scale + offset;
-            let is_valid = height.abs() < GREATEST_HEIGHT && scaled.abs() < GREATEST_HEIGHT;
-            *height = if is_valid { scaled } else { HOLE };
+        for value in &mut self.values {
+            let height = *value * scale + offset;
+            let is_valid =
+                value.abs() < MAX_HEIGHT_MAGNITUDE && height.abs() < MAX_HEIGHT_MAGNITUDE;
+            *value = if is_valid { height } else { NO_DATA };
         }
-        self.system.height_unit = self.scaling.unit.or(self.system.height_unit);
+        self.crs.height_unit = self.scaling.unit.or(self.crs.height_unit);
         Ok(())
     }
 
-    fn reverse_rows(&mut self) {
-        self.heights.reverse();
-        (self.heights.chunks_mut(self.size.columns)).for_each(<[_]>::reverse);
+    /// Returns the scene's root node, and the positions of the cells in scene coordinates.
+    ///
+    /// A grid in linear units keeps its map coordinates. A grid in degrees is projected to metres
+    /// from its centre.
+    fn scene_coordinates(&self) -> Result<(CoordinateSystem, Raster)> {
+        if self.crs.horizontal_units == HorizontalUnits::Linear {
+            return Ok((self.crs.to_node(), self.geotransform.to_raster(self.size)));
+        }
+        let center_cell = self.size.last_cell() / 2.0;
+        let center = self.geotransform.apply(center_cell);
+        let (node, meters_per_degree) = self.crs.to_equirectangular_node(center)?;
+        let steps = Matrix2::from_diagonal(&meters_per_degree) * self.geotransform.steps;
+        let size = self.size.to_array();
+        let raster = Raster::new(Point2::origin(), steps, size).window(-center_cell, size);
+        Ok((node, raster))
     }
 
-    /// `place` gives x and y for a column and a row.
-    fn geometry(
+    /// Reverses the order of the rows, and keeps the order of the cells within each row.
+    fn reverse_rows(&mut self) {
+        self.values.reverse();
+        for row in self.values.chunks_mut(self.size.columns) {
+            row.reverse();
+        }
+    }
+
+    /// Builds the mesh. `vertex_xy` returns the x and y of the vertex at a column and row.
+    fn build_geometry(
         &self,
-        place: impl Fn(Vector2<f64>) -> Vector2<f64>,
+        vertex_xy: impl Fn(Vector2<f64>) -> Vector2<f64>,
         import: &Import,
     ) -> Result<Geometry> {
         let columns = self.size.columns;
-        let height = |at: usize| Some(self.heights[at]).filter(|z| !z.is_nan());
-        let vertices = (0..self.size.cells()).map(|at| {
-            let cell = Vector2::new((at % columns) as f64, (at / columns) as f64);
-            place(cell).push(height(at).unwrap_or(0.0))
+        let cell_count = self.size.cell_count();
+        let height = |index: usize| Some(self.values[index]).filter(|z| !z.is_nan());
+
+        // A cell with no data still gets a vertex, so that vertex indices equal cell indices.
+        let vertices = (0..cell_count).map(|index| {
+            let cell = Vector2::new((index % columns) as f64, (index / columns) as f64);
+            vertex_xy(cell).push(height(index).unwrap_or(0.0))
         });
-        // Cut as a `HeightField` is.
-        let squares = (0..self.size.cells() - columns)
-            .filter(|at| at % columns < columns - 1)
-            .map(|at| {
+
+        // Each square of four vertices with data becomes two triangles, split along the same
+        // diagonal as in a `HeightField`.
+        let squares = (0..cell_count - columns)
+            .filter(|index| index % columns < columns - 1)
+            .map(|first| {
+                let next_row = first + columns;
                 [
-                    at + columns,
-                    at,
-                    at + columns + 1,
-                    at,
-                    at + 1,
-                    at + columns + 1,
+                    next_row,
+                    first,
+                    next_row + 1,
+                    first,
+                    first + 1,
+                    next_row + 1,
                 ]
             })
-            .filter(|corners| corners.iter().all(|&at| height(at).is_some()));
-        let mut corners = Vec::with_capacity(squares.clone().count());
-        corners.extend(squares.map(|corners| corners.map(|at| at as u32)));
+            .filter(|corners| corners.iter().all(|&index| height(index).is_some()));
+        let mut indices = Vec::with_capacity(squares.clone().count());
+        indices.extend(squares.map(|corners| corners.map(|index| index as u32)));
+
         let mut builder =
-            Geometry::builder(vertices).with_shared_triangles(corners.into_flattened().into());
+            Geometry::builder(vertices).with_shared_triangles(indices.into_flattened().into());
         if import.has_height_tints {
-            builder = builder.with_uvs(tint::uvs((0..self.size.cells()).map(height)));
+            builder = builder.with_uvs(tint::uvs((0..cell_count).map(height)));
         }
         builder
             .build()

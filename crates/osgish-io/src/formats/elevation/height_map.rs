@@ -1,4 +1,4 @@
-//! PNG pictures whose grey levels are heights.
+//! Reads PNG height maps, in which each pixel's grey level is a sample.
 
 use std::io::Cursor;
 
@@ -6,81 +6,104 @@ use image::codecs::png::PngDecoder;
 use image::{ColorType, ImageDecoder, ImageError, Limits};
 use osgish_core::NodeId;
 
+use super::crs::GridCrs;
+use super::geotransform::GeoTransform;
 use super::grid::Grid;
-use super::layout::{HOLE, Placement, Size};
-use super::side_files;
+use super::size::GridSize;
+use super::{NO_DATA, pam, sidecar};
+use crate::Place;
 use crate::error::{ParseError, Result};
 use crate::files::{Source, read_all};
 use crate::import::Import;
-use crate::{Place, limits};
+use crate::limits::max_inflated_bytes;
 
-/// Where the bit depth is in the file. The colour type follows it.
-const DEPTH_OFFSET: usize = 24;
-const GREY: u8 = 0;
+/// The offset of the bit depth in a PNG file. The next byte is the colour type.
+const BIT_DEPTH_OFFSET: usize = 24;
+const COLOR_TYPE_GRAYSCALE: u8 = 0;
+
+const WORLD_FILE_EXTENSIONS: [&str; 3] = ["pgw", "pngw", "wld"];
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let file = read_all(source)?;
-    let mut limits = Limits::no_limits();
-    limits.max_alloc = Some(limits::max_inflated_bytes(file.len() as u64));
-    let decoder = PngDecoder::with_limits(Cursor::new(&file), limits).map_err(fault)?;
-    // The decoder would stretch such levels to 8 bits.
-    if let Some([depth @ ..8, GREY, ..]) = file.get(DEPTH_OFFSET..) {
-        let cause = format!("a height map must have 8 or 16 bits, and this has {depth}");
-        return Err(Place::Byte(DEPTH_OFFSET as u64).unsupported(cause));
-    }
-    let ((columns, rows), color) = (decoder.dimensions(), decoder.color_type());
-    let size = Size::new(columns.into(), rows.into(), &Place::File)?;
-    size.check_unpacking(decoder.total_bytes(), import)?;
-    let mut pixels = vec![0; decoder.total_bytes() as usize];
-    decoder.read_image(&mut pixels).map_err(fault)?;
-    let mut heights = heights(pixels, color, size)?;
+    let (size, mut samples) = decode(&read_all(source)?, import)?;
 
-    let metadata = side_files::auxiliary_metadata(import)?;
-    for height in &mut heights {
-        if Some(*height) == metadata.no_data {
-            *height = HOLE;
+    // A PNG has no georeference of its own, so all its metadata comes from sidecar files.
+    let metadata = pam::read(import)?;
+    for sample in &mut samples {
+        if Some(*sample) == metadata.no_data {
+            *sample = NO_DATA;
         }
     }
-    let placement = match metadata.placement {
-        Some(placement) => Some(placement),
-        None => side_files::world_file(&["pgw", "pngw", "wld"], import)?,
+    let geotransform = match metadata.geotransform {
+        Some(geotransform) => Some(geotransform),
+        None => sidecar::read_world_file(&WORLD_FILE_EXTENSIONS, import)?,
     };
-    let system = placement.and_then(|placement| {
-        let guess = || placement.guess_system(size, "it names no coordinate system", import);
-        metadata.system.or_else(guess)
+    // A CRS is meaningless without a geotransform.
+    let crs = geotransform.and_then(|geotransform| {
+        let cause = "it names no coordinate system";
+        metadata
+            .crs
+            .or_else(|| GridCrs::guess(geotransform, size, cause, import))
     });
+
     let grid = Grid {
         size,
-        heights,
+        values: samples,
         scaling: metadata.scaling,
-        placement: placement.unwrap_or(Placement::of_pixels(size)),
-        system: system.unwrap_or_default(),
+        geotransform: geotransform.unwrap_or(GeoTransform::unit_pixels(size)),
+        crs: crs.unwrap_or_default(),
     };
     grid.into_scene(import)
 }
 
-fn heights(pixels: Vec<u8>, color: ColorType, size: Size) -> Result<Vec<f64>> {
-    let channels = usize::from(color.channel_count());
-    let height = |(at, pixel): (usize, &[u8])| {
-        let level = |channel: usize| match pixel.len() / channels {
+/// Decodes a PNG file, and returns its size and its samples.
+fn decode(file: &[u8], import: &mut Import) -> Result<(GridSize, Vec<f64>)> {
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(max_inflated_bytes(file.len() as u64));
+    let decoder = PngDecoder::with_limits(Cursor::new(file), limits).map_err(png_error)?;
+
+    // The decoder would rescale grey levels of fewer than 8 bits, and so change the heights.
+    if let Some([bit_depth @ ..8, COLOR_TYPE_GRAYSCALE, ..]) = file.get(BIT_DEPTH_OFFSET..) {
+        let cause = format!("a height map must have 8 or 16 bits, and this has {bit_depth}");
+        return Err(Place::Byte(BIT_DEPTH_OFFSET as u64).unsupported(cause));
+    }
+    let (columns, rows) = decoder.dimensions();
+    let size = GridSize::new(columns.into(), rows.into(), &Place::File)?;
+    size.check_decoding_limits(decoder.total_bytes(), import)?;
+
+    let color_type = decoder.color_type();
+    let mut pixels = vec![0; decoder.total_bytes() as usize];
+    decoder.read_image(&mut pixels).map_err(png_error)?;
+    Ok((size, gray_levels(&pixels, color_type, size)?))
+}
+
+/// Returns each pixel's grey level, or [`NO_DATA`] if the pixel is fully transparent. Fails if any
+/// other pixel is not grey.
+fn gray_levels(pixels: &[u8], color_type: ColorType, size: GridSize) -> Result<Vec<f64>> {
+    let channel_count = usize::from(color_type.channel_count());
+    let gray_level = |(index, pixel): (usize, &[u8])| {
+        let level = |channel: usize| match pixel.len() / channel_count {
             1 => pixel[channel].into(),
             _ => u16::from_ne_bytes(pixel.as_chunks().0[channel]),
         };
-        if color.has_alpha() && level(channels - 1) == 0 {
-            return Ok(HOLE);
+        if color_type.has_alpha() && level(channel_count - 1) == 0 {
+            return Ok(NO_DATA);
         }
-        if color.has_color() && [level(1), level(2)] != [level(0); 2] {
-            let (x, y) = (at % size.columns, at / size.columns);
+        if color_type.has_color() && (level(1) != level(0) || level(2) != level(0)) {
+            let x = index % size.columns;
+            let y = index / size.columns;
             let cause = format!("a height map must be grey, and the pixel at {x},{y} has a colour");
             return Err(Place::File.unsupported(cause));
         }
         Ok(level(0).into())
     };
-    let pixels = pixels.chunks(color.bytes_per_pixel().into());
-    pixels.enumerate().map(height).collect()
+    pixels
+        .chunks(color_type.bytes_per_pixel().into())
+        .enumerate()
+        .map(gray_level)
+        .collect()
 }
 
-fn fault(error: ImageError) -> ParseError {
+fn png_error(error: ImageError) -> ParseError {
     let cause = format!("the PNG is not read: {}", error.to_string().escape_debug());
     match error {
         ImageError::Limits(_) => Place::File.too_large(cause),

@@ -1,51 +1,64 @@
-//! A grid's metadata, from its own file or from a side file.
+//! Holds a grid's metadata, and merges the metadata from a grid's file and from its sidecar files.
 
-use super::layout::Placement;
-use super::system::System;
+use super::crs::GridCrs;
+use super::geotransform::GeoTransform;
+use crate::Place;
+use crate::error::{Result, quoted};
+use crate::text::parse_float;
 
-/// Each field is `None` unless it is stated.
+/// The metadata from one file. A field is `None` if the file does not state it.
 #[derive(Default)]
 pub(super) struct Metadata {
-    pub(super) placement: Option<Placement>,
-    pub(super) system: Option<System>,
-    /// A stored number, before the scale and the offset.
+    pub(super) geotransform: Option<GeoTransform>,
+    pub(super) crs: Option<GridCrs>,
+    /// The no-data value. It is compared with the samples before they are scaled.
     pub(super) no_data: Option<f64>,
     pub(super) scaling: Scaling,
 }
 
-/// The conversion of stored samples to heights, `stored * scale + offset`, and their unit in metres.
+/// The conversion from samples to heights: `height = sample * scale + offset`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Scaling {
     pub(super) scale: Option<f64>,
     pub(super) offset: Option<f64>,
+    /// The length of one unit of height, in metres.
     pub(super) unit: Option<f64>,
 }
 
 impl Metadata {
-    /// Takes from `other` whatever this does not state.
-    pub(super) fn or(self, other: Self) -> Self {
+    /// Fills in the missing fields from `fallback`.
+    pub(super) fn or(self, fallback: Self) -> Self {
         Self {
-            placement: self.placement.or(other.placement),
-            system: self.system.or(other.system),
-            no_data: self.no_data.or(other.no_data),
-            scaling: self.scaling.or(other.scaling),
+            geotransform: self.geotransform.or(fallback.geotransform),
+            crs: self.crs.or(fallback.crs),
+            no_data: self.no_data.or(fallback.no_data),
+            scaling: self.scaling.or(fallback.scaling),
         }
     }
 }
 
 impl Scaling {
-    /// Returns whether both turn stored numbers into heights, and not in the same way.
-    pub(super) fn contradicts(self, other: Self) -> bool {
-        let merged = self.or(other);
-        other.scale.or(other.offset).is_some()
-            && (merged.scale, merged.offset) != (other.scale, other.offset)
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
+    /// Fills in the missing fields from `fallback`.
+    pub(super) fn or(self, fallback: Self) -> Self {
         Self {
-            scale: self.scale.or(other.scale),
-            offset: self.offset.or(other.offset),
-            unit: self.unit.or(other.unit),
+            scale: self.scale.or(fallback.scale),
+            offset: self.offset.or(fallback.offset),
+            unit: self.unit.or(fallback.unit),
         }
     }
+
+    /// Returns whether `other` states a scale or an offset, and `self` changes either of the two
+    /// when it takes precedence.
+    pub(super) fn conflicts_with(self, other: Self) -> bool {
+        let merged = self.or(other);
+        let is_stated = other.scale.is_some() || other.offset.is_some();
+        is_stated && (merged.scale != other.scale || merged.offset != other.offset)
+    }
+}
+
+/// Parses a metadata value that is stored as text. `name` identifies the value in the error.
+pub(super) fn parse_number(text: &str, name: &str) -> Result<f64> {
+    parse_float(text.trim().as_bytes()).ok_or_else(|| {
+        Place::File.malformed(format!("the {name} {} is not a number", quoted(text)))
+    })
 }

@@ -1,17 +1,21 @@
-//! The `.prj` file beside an ESRI grid, in WKT or in ArcInfo's older form.
+//! Reads the `.prj` sidecar file that holds an ESRI grid's CRS.
+//!
+//! The file may contain WKT, a PROJ string, an EPSG code, or ArcInfo's older keyword format.
+
+use std::ops::RangeInclusive;
 
 use osgish_intersect::internal::crs::registry;
 
-use super::side_files::SideFile;
-use super::system::{self, System, Units};
+use super::crs::{GridCrs, HorizontalUnits, NOT_DEGREES_MESSAGE};
+use super::sidecar::SidecarFile;
 use super::units;
-use super::wkt::{self, Projection};
+use super::wkt::{self, Hemisphere, Projection, Spheroid};
 use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// The datums that ArcInfo's form names, and the EPSG codes of their geographic systems.
-const DATUMS: [(&str, u16); 6] = [
+/// ArcInfo's names for datums, each with the EPSG code of the geographic CRS on that datum.
+const ARC_INFO_DATUMS: [(&str, u16); 6] = [
     ("WGS84", 4326),
     ("WGS72", 4322),
     ("NAD83", 4269),
@@ -20,78 +24,115 @@ const DATUMS: [(&str, u16); 6] = [
     ("GDA94", 4283),
 ];
 
-/// Returns the system in the `.prj` file, if there is one that can be understood.
-pub(super) fn read(import: &mut Import) -> Result<Option<System>> {
-    let Some(file) = SideFile::with_extension("prj", import) else {
+const UTM_ZONES: RangeInclusive<f64> = 1.0..=60.0;
+
+/// Returns the CRS in the grid's `.prj` file, or `None` if there is no such file. A file in an
+/// unknown format gives `None` and a warning.
+pub(super) fn read(import: &mut Import) -> Result<Option<GridCrs>> {
+    let Some(file) = SidecarFile::find_by_extension("prj", import) else {
         return Ok(None);
     };
-    let text = file.text(import)?;
-    let upper = text.to_ascii_uppercase();
-    if upper.starts_with("PROJECTION") {
-        return file.parse(import, |_| from_arc_info(&upper)).map(Some);
+    let text = file.read_text(import)?;
+    let uppercase = text.to_ascii_uppercase();
+    if uppercase.starts_with("PROJECTION") {
+        return file
+            .parse(import, |_| ArcInfoPrj(&uppercase).to_crs())
+            .map(Some);
     }
-    if text.contains('[') || text.starts_with('+') || upper.starts_with("EPSG:") {
-        return file.parse(import, |_| System::new(text)).map(Some);
+    if text.contains('[') || text.starts_with('+') || uppercase.starts_with("EPSG:") {
+        return file
+            .parse(import, |_| GridCrs::from_definition(text))
+            .map(Some);
     }
-    import.warn(Place::File, format!("{} is not understood", file.name()));
+    import.warn(
+        Place::File,
+        format!("{} is not understood", file.quoted_name()),
+    );
     Ok(None)
 }
 
-/// Reads lines such as `PROJECTION UTM` and `ZONE 32`. Of the projections, only UTM is known.
-fn from_arc_info(text: &str) -> Result<System> {
-    let value = |key: &str| {
-        let mut pairs = text
-            .lines()
-            .filter_map(|line| line.trim().split_once(char::is_whitespace));
-        pairs
-            .find(|&(own_key, _)| own_key == key)
-            .map(|(_, value)| value.trim())
-    };
-    // ArcInfo's feet are US survey feet, and a number is how many units make a metre.
-    let unit_named = |name: &str| match name {
-        "FEET" => Some(units::US_SURVEY_FOOT),
-        _ => units::by_name(name).or_else(|| {
-            name.parse()
-                .ok()
-                .map(f64::recip)
-                .filter(|unit| unit.is_normal())
-        }),
-    };
-    let datum = value("DATUM").or(value("SPHEROID")).unwrap_or("WGS84");
-    let code = DATUMS.iter().find(|(name, _)| *name == datum);
-    let geographic = match code.and_then(|&(_, code)| registry::wkt1(code)) {
-        Some(wkt) => wkt.to_owned(),
-        None => wkt::geographic(datum, wkt::WGS84, &[], 0.0),
-    };
+/// The upper-case text of a file in ArcInfo's format. Each line has a keyword and a value, such as
+/// `PROJECTION UTM` or `ZONE 32`.
+struct ArcInfoPrj<'a>(&'a str);
 
-    let name = value("PROJECTION").unwrap_or_default();
-    let mut system = if name == "GEOGRAPHIC" {
-        if value("UNITS").is_some_and(|unit| unit != "DD" && !unit.starts_with("DEG")) {
-            return Err(Place::File.unsupported(system::NOT_DEGREES));
-        }
-        System {
-            definition: geographic,
-            ..System::unnamed(Units::Degrees)
-        }
-    } else {
-        let unit = value("UNITS").and_then(unit_named).unwrap_or(1.0);
-        let number = |key| {
-            value(key)
-                .and_then(|text| text.parse::<f64>().ok())
-                .unwrap_or(0.0)
-        };
-        let zone = number("ZONE");
-        let projection = if name == "UTM" && (1.0..=60.0).contains(&zone.abs()) {
-            Projection::utm(
-                zone.abs() as u16,
-                zone < 0.0 || number("YSHIFT") != 0.0,
-                unit,
-            )
+impl ArcInfoPrj<'_> {
+    fn to_crs(&self) -> Result<GridCrs> {
+        let geographic_wkt = self.geographic_wkt();
+        let projection_name = self.value("PROJECTION").unwrap_or_default();
+        let mut crs = if projection_name == "GEOGRAPHIC" {
+            let is_degrees = |unit: &str| unit == "DD" || unit.starts_with("DEG");
+            if !self.value("UNITS").is_none_or(is_degrees) {
+                return Err(Place::File.unsupported(NOT_DEGREES_MESSAGE));
+            }
+            GridCrs {
+                definition: geographic_wkt,
+                ..GridCrs::from_units(HorizontalUnits::Degrees)
+            }
         } else {
-            Projection::unsupported(format!("ArcInfo {name}"))
+            let meters_per_unit = self.value("UNITS").and_then(parse_unit).unwrap_or(1.0);
+            let projection = self.projection(projection_name, meters_per_unit);
+            GridCrs::from_definition(wkt::projected(
+                &geographic_wkt,
+                &projection,
+                meters_per_unit,
+            ))?
         };
-        System::new(wkt::projected(&geographic, &projection, unit))?
-    };
-    system.height_unit = value("ZUNITS").and_then(unit_named);
-    Ok(system)
+        crs.height_unit = self.value("ZUNITS").and_then(parse_unit);
+        Ok(crs)
+    }
+
+    /// Returns the WKT of the geographic CRS. An unknown datum gets the WGS84 ellipsoid.
+    fn geographic_wkt(&self) -> String {
+        let datum = self
+            .value("DATUM")
+            .or(self.value("SPHEROID"))
+            .unwrap_or("WGS84");
+        let known_datum = ARC_INFO_DATUMS.iter().find(|(name, _)| *name == datum);
+        match known_datum.and_then(|&(_, code)| registry::wkt1(code)) {
+            Some(wkt) => wkt.to_owned(),
+            None => wkt::geographic(datum, Spheroid::WGS84, &[], 0.0),
+        }
+    }
+
+    /// Returns the named projection. Only UTM is supported.
+    fn projection(&self, name: &str, meters_per_unit: f64) -> Projection {
+        let zone = self.number_or_zero("ZONE");
+        if name != "UTM" || !UTM_ZONES.contains(&zone.abs()) {
+            return Projection::unsupported(format!("ArcInfo {name}"));
+        }
+        // A southern zone is marked by a negative number, or by a false northing in `YSHIFT`.
+        let hemisphere = if zone < 0.0 || self.number_or_zero("YSHIFT") != 0.0 {
+            Hemisphere::South
+        } else {
+            Hemisphere::North
+        };
+        Projection::utm(zone.abs() as u16, hemisphere, meters_per_unit)
+    }
+
+    fn value(&self, keyword: &str) -> Option<&str> {
+        self.0
+            .lines()
+            .filter_map(|line| line.trim().split_once(char::is_whitespace))
+            .find(|&(line_keyword, _)| line_keyword == keyword)
+            .map(|(_, value)| value.trim())
+    }
+
+    fn number_or_zero(&self, keyword: &str) -> f64 {
+        self.value(keyword)
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(0.0)
+    }
+}
+
+/// Returns the length in metres of an ArcInfo unit, which is a name or a number of units per metre.
+fn parse_unit(text: &str) -> Option<f64> {
+    // ArcInfo's feet are US survey feet.
+    if text == "FEET" {
+        return Some(units::US_SURVEY_FOOT);
+    }
+    units::meters_by_name(text).or_else(|| {
+        let units_per_meter: f64 = text.parse().ok()?;
+        let meters = units_per_meter.recip();
+        meters.is_normal().then_some(meters)
+    })
 }

@@ -1,77 +1,102 @@
-//! SRTM `.hgt` tiles: a square degree of big-endian heights, which only the file's name places.
+//! Reads SRTM `.hgt` tiles.
+//!
+//! A tile covers one degree of longitude by one of latitude, with big-endian 16-bit heights in
+//! metres. It has no header: the file's name gives its position, and the file's length its size.
+
+use std::ops::Range;
 
 use nalgebra::Vector2;
 use osgish_core::NodeId;
 
+use super::crs::GridCrs;
+use super::geotransform::GeoTransform;
 use super::grid::Grid;
-use super::layout::{HOLE, Placement, Size};
-use super::side_files;
-use super::system::System;
+use super::size::GridSize;
+use super::{NO_DATA, pam};
 use crate::Place;
 use crate::error::Result;
 use crate::files::{Source, read_all};
 use crate::import::Import;
 
+/// SRTM's no-data value.
 const VOID: i16 = i16::MIN;
-const USUAL_SIDES: [u64; 2] = [1201, 3601];
-const SECONDS_PER_DEGREE: u64 = 3600;
+
+/// The number of samples along each side of a standard tile, at 3 and at 1 arc-second.
+const STANDARD_SIDE_LENGTHS: [u64; 2] = [1201, 3601];
+
+const ARC_SECONDS_PER_DEGREE: u64 = 3600;
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    let name = import
+    let file_name = import
         .file
         .file_name()
         .unwrap_or_default()
         .to_ascii_uppercase();
-    let Some(south_west) = name.as_encoded_bytes().array_windows().find_map(position) else {
+    let mut name_windows = file_name.as_encoded_bytes().array_windows();
+    let Some(south_west) = name_windows.find_map(parse_tile_name) else {
         let cause = "an SRTM tile's position is in its name, which must be like N44W072.hgt";
         return Err(Place::File.unsupported(cause));
     };
+
     let bytes = read_all(source)?;
-    let size = size(bytes.len() as u64, import)?;
-    let height = |&pair| match i16::from_be_bytes(pair) {
-        VOID => HOLE,
-        metres => metres.into(),
+    let size = size_from_length(bytes.len() as u64, import)?;
+    let (samples, _) = bytes.as_chunks();
+    let decode = |&sample| match i16::from_be_bytes(sample) {
+        VOID => NO_DATA,
+        meters => meters.into(),
     };
+    let cell_size = size.last_cell().map(f64::recip);
     let grid = Grid {
         size,
-        heights: bytes.as_chunks().0.iter().map(height).collect(),
-        scaling: side_files::auxiliary_metadata(import)?.scaling,
-        placement: Placement::north_up(south_west, size.last().map(f64::recip), size),
-        system: System::wgs84(),
+        values: samples.iter().map(decode).collect(),
+        scaling: pam::read(import)?.scaling,
+        geotransform: GeoTransform::north_up(south_west, cell_size, size),
+        crs: GridCrs::wgs84(),
     };
+
+    // Free the file's bytes before the mesh is allocated.
     drop(bytes);
     grid.into_scene(import)
 }
 
-/// The longitude and latitude in a name such as `N44W072`.
-fn position(name: &[u8; 7]) -> Option<Vector2<f64>> {
-    let angle = |text: &[u8], [plus, minus]: [u8; 2], range: std::ops::Range<i32>| {
-        let push = |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)? as i32);
-        let degrees = text[1..].iter().try_fold(0, push)?;
-        let signed = match text[0] {
-            side if side == plus => degrees,
-            side if side == minus => -degrees,
-            _ => return None,
-        };
-        range.contains(&signed).then_some(f64::from(signed))
-    };
+/// Returns the longitude and latitude of a tile's south-west sample, from a name such as `N44W072`.
+fn parse_tile_name(name: &[u8; 7]) -> Option<Vector2<f64>> {
     let (latitude, longitude) = name.split_at(3);
     Some(Vector2::new(
-        angle(longitude, *b"EW", -180..180)?,
-        angle(latitude, *b"NS", -90..90)?,
+        parse_angle(longitude, *b"EW", -180..180)?,
+        parse_angle(latitude, *b"NS", -90..90)?,
     ))
 }
 
-/// With no header, only its length can show that a tile is cut short.
-fn size(bytes: u64, import: &mut Import) -> Result<Size> {
-    let side = (bytes / 2).isqrt();
-    if side < 2 || 2 * side * side != bytes || !SECONDS_PER_DEGREE.is_multiple_of(side - 1) {
-        let cause = "the file ends here, which is not after 1201 by 1201 or 3601 by 3601 heights";
-        return Err(Place::Byte(bytes).malformed(cause));
+/// Parses a hemisphere's letter followed by whole degrees, such as `W072`.
+fn parse_angle(text: &[u8], [positive, negative]: [u8; 2], range: Range<i32>) -> Option<f64> {
+    let (&hemisphere, digits) = text.split_first()?;
+    let mut degrees = 0;
+    for &digit in digits {
+        degrees = degrees * 10 + char::from(digit).to_digit(10)? as i32;
     }
-    if !USUAL_SIDES.contains(&side) {
+    if hemisphere == negative {
+        degrees = -degrees;
+    } else if hemisphere != positive {
+        return None;
+    }
+    range.contains(&degrees).then_some(f64::from(degrees))
+}
+
+/// Returns the size of a tile, given the length of its file.
+///
+/// The length is the only way to detect a truncated file. It must fit a square grid whose samples
+/// are a whole number of arc-seconds apart.
+fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
+    let side = (byte_count / 2).isqrt();
+    let is_square = 2 * side * side == byte_count;
+    if side < 2 || !is_square || !ARC_SECONDS_PER_DEGREE.is_multiple_of(side - 1) {
+        let cause = "the file ends here, which is not after 1201 by 1201 or 3601 by 3601 heights";
+        return Err(Place::Byte(byte_count).malformed(cause));
+    }
+    if !STANDARD_SIDE_LENGTHS.contains(&side) {
         let message = format!("{side} by {side} heights are unusual; is the file cut short?");
         import.warn(Place::File, message);
     }
-    Size::new(side, side, &Place::File)
+    GridSize::new(side, side, &Place::File)
 }

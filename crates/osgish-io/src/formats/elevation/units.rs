@@ -1,29 +1,40 @@
-//! Units of length, as grids name them.
+//! Looks up a unit of length by its EPSG code or its name.
 
 use crate::Place;
 use crate::error::quoted;
 use crate::import::Import;
 
+/// The length of the US survey foot, in metres.
 pub(super) const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 
-/// Each unit's EPSG code, its length in metres, and its names in lower case with only their letters.
-const UNITS: &[(u16, f64, &[&str])] = &[
-    (9001, 1.0, &["m", "metre", "metres", "meter", "meters"]),
-    (
-        9002,
-        0.3048,
-        &[
+struct LengthUnit {
+    epsg_code: Option<u16>,
+    meters: f64,
+    /// The unit's names, in lower case and with everything but letters removed.
+    names: &'static [&'static str],
+}
+
+const UNITS: &[LengthUnit] = &[
+    LengthUnit {
+        epsg_code: Some(9001),
+        meters: 1.0,
+        names: &["m", "metre", "metres", "meter", "meters"],
+    },
+    LengthUnit {
+        epsg_code: Some(9002),
+        meters: 0.3048,
+        names: &[
             "ft",
             "foot",
             "feet",
             "internationalfoot",
             "internationalfeet",
         ],
-    ),
-    (
-        9003,
-        US_SURVEY_FOOT,
-        &[
+    },
+    LengthUnit {
+        epsg_code: Some(9003),
+        meters: US_SURVEY_FOOT,
+        names: &[
             "ussurveyfoot",
             "ussurveyfeet",
             "usft",
@@ -31,69 +42,81 @@ const UNITS: &[(u16, f64, &[&str])] = &[
             "footus",
             "usfeet",
         ],
-    ),
-    (9005, 0.304_797_265_4, &["clarkesfoot"]),
-    (9014, 1.8288, &["fathom", "fathoms"]),
-    (
-        9036,
-        1000.0,
-        &["km", "kilometre", "kilometres", "kilometer", "kilometers"],
-    ),
-    (9096, 0.9144, &["yd", "yard", "yards"]),
-    (
-        0,
-        0.1,
-        &["dm", "decimetre", "decimetres", "decimeter", "decimeters"],
-    ),
-    (
-        1033,
-        0.01,
-        &[
+    },
+    LengthUnit {
+        epsg_code: Some(9005),
+        meters: 0.304_797_265_4,
+        names: &["clarkesfoot"],
+    },
+    LengthUnit {
+        epsg_code: Some(9014),
+        meters: 1.8288,
+        names: &["fathom", "fathoms"],
+    },
+    LengthUnit {
+        epsg_code: Some(9036),
+        meters: 1000.0,
+        names: &["km", "kilometre", "kilometres", "kilometer", "kilometers"],
+    },
+    LengthUnit {
+        epsg_code: Some(9096),
+        meters: 0.9144,
+        names: &["yd", "yard", "yards"],
+    },
+    LengthUnit {
+        epsg_code: None,
+        meters: 0.1,
+        names: &["dm", "decimetre", "decimetres", "decimeter", "decimeters"],
+    },
+    LengthUnit {
+        epsg_code: Some(1033),
+        meters: 0.01,
+        names: &[
             "cm",
             "centimetre",
             "centimetres",
             "centimeter",
             "centimeters",
         ],
-    ),
-    (
-        1025,
-        0.001,
-        &[
+    },
+    LengthUnit {
+        epsg_code: Some(1025),
+        meters: 0.001,
+        names: &[
             "mm",
             "millimetre",
             "millimetres",
             "millimeter",
             "millimeters",
         ],
-    ),
+    },
 ];
 
-/// Returns the length in metres of the unit with an EPSG code.
-pub(super) fn by_code(code: u16) -> Option<f64> {
-    let unit = UNITS.iter().find(|unit| unit.0 == code && code != 0)?;
-    Some(unit.1)
+/// Returns the length in metres of the unit that has an EPSG code.
+pub(super) fn meters_by_code(code: u16) -> Option<f64> {
+    let unit = UNITS.iter().find(|unit| unit.epsg_code == Some(code))?;
+    Some(unit.meters)
 }
 
-/// Returns the length in metres of the unit with a name.
-pub(super) fn by_name(name: &str) -> Option<f64> {
-    let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "");
-    let letters = letters.to_ascii_lowercase();
+/// Returns the length in metres of a named unit. Letter case, spaces and punctuation are ignored.
+pub(super) fn meters_by_name(name: &str) -> Option<f64> {
+    let letters = name
+        .replace(|character: char| !character.is_ascii_alphabetic(), "")
+        .to_ascii_lowercase();
     let unit = UNITS
         .iter()
-        .find(|unit| unit.2.contains(&letters.as_str()))?;
-    Some(unit.1)
+        .find(|unit| unit.names.contains(&letters.as_str()))?;
+    Some(unit.meters)
 }
 
-/// Returns the length in metres of the unit that a file gives for its heights, or warns of it.
-pub(super) fn height_unit(name: &str, import: &mut Import) -> Option<f64> {
-    let metres = by_name(name);
-    if metres.is_none() && !name.trim().is_empty() {
-        let message = format!(
-            "the unit {} of the heights is not known, and is ignored",
-            quoted(name)
-        );
+/// Returns the length in metres of a band's unit of height. Warns if the name is unknown, unless
+/// it is blank.
+pub(super) fn parse_height_unit(name: &str, import: &mut Import) -> Option<f64> {
+    let meters = meters_by_name(name);
+    if meters.is_none() && !name.trim().is_empty() {
+        let name = quoted(name);
+        let message = format!("the unit {name} of the heights is not known, and is ignored");
         import.warn(Place::File, message);
     }
-    metres
+    meters
 }

@@ -1,161 +1,197 @@
-//! GeoTIFF, as GDAL reads it: the first band of the first image, with its mask and its side files.
+//! Reads GeoTIFF files as GDAL does: the first band of the first image, with its masks and its
+//! sidecar files.
 
-mod definition;
-mod keys;
+mod crs;
+mod geokeys;
+mod projection;
 mod tags;
 
 use osgish_core::NodeId;
 use tiff_reader::{ExtraSample, Ifd, TiffFile};
 
-pub(super) use keys::Keys;
+pub(super) use geokeys::GeoKeys;
 
+use super::crs::GridCrs;
+use super::geotransform::GeoTransform;
 use super::grid::Grid;
-use super::layout::{HOLE, Placement, Size};
+use super::size::GridSize;
 use super::tiff_band::{self, SampleType};
-use super::{side_files, system::System};
+use super::{NO_DATA, pam, sidecar};
 use crate::Place;
 use crate::error::Result;
 use crate::files::{Source, read_all};
 use crate::import::Import;
 
-const NEW_SUBFILE_TYPE: u16 = 254;
-/// The subfile type of a mask at full size. An overview's mask has the bit 1 too.
-const FULL_SIZE_MASK: u32 = 4;
+const NEW_SUBFILE_TYPE_TAG: u16 = 254;
+
+/// The `NewSubfileType` of a full-resolution mask. The mask of an overview has the type 5.
+const SUBFILE_TYPE_MASK: u32 = 4;
+
+const WORLD_FILE_EXTENSIONS: [&str; 4] = ["tfw", "tifw", "tiffw", "wld"];
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     let tiff = tiff_band::open(read_all(source)?)?;
     let image = tiff.ifd(0)?;
-    let size = Size::new(image.width().into(), image.height().into(), &Place::File)?;
-    size.check_unpacking(tiff_band::unpacked_bytes(image)?, import)?;
+    let size = GridSize::new(image.width().into(), image.height().into(), &Place::File)?;
+    size.check_decoding_limits(tiff_band::decoded_image_bytes(image)?, import)?;
 
-    // `FILE.aux.xml` overrides the tags, and a world file only stands in for them.
-    let auxiliary = side_files::auxiliary_metadata(import)?;
-    let keys = Keys::read(image);
-    let mut own = tags::read(image, &keys, import)?;
-    let has_own_system = auxiliary.system.is_none();
-    if has_own_system {
-        own.system = definition::system(&keys)?;
+    // Collect the metadata. The `.aux.xml` file overrides the TIFF's tags, and a world file is used
+    // only if neither has a geotransform.
+    let pam_metadata = pam::read(import)?;
+    let geokeys = GeoKeys::read(image);
+    let mut tiff_metadata = tags::read(image, &geokeys, import)?;
+    let is_crs_from_geokeys = pam_metadata.crs.is_none();
+    if is_crs_from_geokeys {
+        tiff_metadata.crs = crs::from_geokeys(&geokeys)?;
     }
-    if auxiliary.scaling.contradicts(own.scaling) {
+    if pam_metadata.scaling.conflicts_with(tiff_metadata.scaling) {
         let message =
             "the scale or offset in its .aux.xml overrides its own, which GDAL 3.6 would keep";
         import.warn(Place::File, message);
     }
-    let sparse_value = own.no_data;
-    let mut metadata = auxiliary.or(own);
-    if metadata.placement.is_none() {
-        metadata.placement = side_files::world_file(&["tfw", "tifw", "tiffw", "wld"], import)?;
+    let has_no_data_tag = tiff_metadata.no_data.is_some();
+    let mut metadata = pam_metadata.or(tiff_metadata);
+    if metadata.geotransform.is_none() {
+        metadata.geotransform = sidecar::read_world_file(&WORLD_FILE_EXTENSIONS, import)?;
     }
-    let is_placed = metadata.placement.is_some();
-    let (placement, system) = match (metadata.placement, metadata.system) {
-        (Some(placement), Some(system)) => (placement, system),
-        (Some(placement), None) => {
-            let cause = "it names no coordinate system";
-            (
-                placement,
-                placement
-                    .guess_system(size, cause, import)
-                    .unwrap_or_else(|| {
-                        import.warn(
-                            Place::File,
-                            format!("{cause}, and is taken to be in metres"),
-                        );
-                        System::default()
-                    }),
-            )
-        }
-        (None, _) => {
-            import.warn(
-                Place::File,
-                "it has no georeference, so its cells are put 1 apart",
-            );
-            (Placement::of_pixels(size), System::default())
-        }
-    };
-    let is_as_keyed = has_own_system && keys.is_whole() && is_placed && keys.has_model();
+    let geokeys_describe_scene = is_crs_from_geokeys
+        && metadata.geotransform.is_some()
+        && geokeys.is_complete()
+        && geokeys.has_model_type();
+    let (geotransform, crs) =
+        complete_georeference(metadata.geotransform, metadata.crs, size, import);
 
-    let mut heights = samples(&tiff, image, size, sparse_value, metadata.no_data)?;
-    apply_masks(&tiff, image, size, &mut heights, import)?;
+    // Read the samples, and mark the cells that have no data.
+    let mut samples = tiff_band::read(&tiff, image, 0)?;
+    if let Some(no_data) = metadata.no_data {
+        apply_no_data_value(image, no_data, &mut samples)?;
+    }
+    if has_no_data_tag {
+        mask_sparse_blocks(image, size, &mut samples);
+    }
+    apply_masks(&tiff, image, size, &mut samples, import)?;
+
+    // Free the file's bytes before the mesh is allocated.
     drop(tiff);
     let grid = Grid {
         size,
-        heights,
+        values: samples,
         scaling: metadata.scaling,
-        placement,
-        system,
+        geotransform,
+        crs,
     };
     let root = grid.into_scene(import)?;
-    if is_as_keyed {
-        let mut node = import.scene.node_mut(root).expect("it is in the scene");
-        node.set_data(keys);
+
+    // Keep the GeoKeys on the root, so that `write_viewshed` can copy them to its output.
+    if geokeys_describe_scene {
+        let mut root_node = import
+            .scene
+            .node_mut(root)
+            .expect("the root was just inserted");
+        root_node.set_data(geokeys);
     }
     Ok(root)
 }
 
-/// Returns the stored numbers of the first band, with holes for the no-data value.
-fn samples(
-    tiff: &TiffFile,
-    image: &Ifd,
-    size: Size,
-    sparse_value: Option<f64>,
-    no_data: Option<f64>,
-) -> Result<Vec<f64>> {
-    let mut samples = tiff_band::read(tiff, image, 0)?;
-    if let Some(no_data) = no_data {
-        let sample_type = SampleType::from_ifd(image)?;
-        for sample in &mut samples {
-            if sample_type.matches(*sample, no_data) {
-                *sample = HOLE;
-            }
-        }
+/// Replaces a missing geotransform or CRS by a default, with a warning. If the geotransform is
+/// missing, any CRS is ignored.
+fn complete_georeference(
+    geotransform: Option<GeoTransform>,
+    crs: Option<GridCrs>,
+    size: GridSize,
+    import: &mut Import,
+) -> (GeoTransform, GridCrs) {
+    let Some(geotransform) = geotransform else {
+        let message = "it has no georeference, so its cells are put 1 apart";
+        import.warn(Place::File, message);
+        return (GeoTransform::unit_pixels(size), GridCrs::default());
+    };
+    let cause = "it names no coordinate system";
+    let crs = crs.or_else(|| GridCrs::guess(geotransform, size, cause, import));
+    if crs.is_none() {
+        import.warn(
+            Place::File,
+            format!("{cause}, and is taken to be in metres"),
+        );
     }
-    if sparse_value.is_some() {
-        let [columns, rows] = tiff_band::block_size(image);
-        for ([left, top], _) in tiff_band::blocks(image).filter(|(_, is_stored)| !is_stored) {
-            for row in samples.chunks_mut(size.columns).skip(top).take(rows) {
-                row[left..size.columns.min(left + columns)].fill(HOLE);
-            }
-        }
-    }
-    Ok(samples)
+    (geotransform, crs.unwrap_or_default())
 }
 
-/// Makes a hole of each cell that is 0 in an alpha band or in the file's internal mask.
+fn apply_no_data_value(image: &Ifd, no_data: f64, samples: &mut [f64]) -> Result<()> {
+    let sample_type = SampleType::from_ifd(image)?;
+    for sample in samples {
+        if sample_type.is_no_data(*sample, no_data) {
+            *sample = NO_DATA;
+        }
+    }
+    Ok(())
+}
+
+/// Marks every cell of a sparse strip or tile as having no data.
+fn mask_sparse_blocks(image: &Ifd, size: GridSize, samples: &mut [f64]) {
+    let [block_columns, block_rows] = tiff_band::block_size(image);
+    for block in tiff_band::blocks(image).filter(|block| block.is_sparse) {
+        let right = size.columns.min(block.left + block_columns);
+        for row in samples
+            .chunks_mut(size.columns)
+            .skip(block.top)
+            .take(block_rows)
+        {
+            row[block.left..right].fill(NO_DATA);
+        }
+    }
+}
+
+/// Marks a cell as having no data if it is 0 in the alpha band or in the file's internal mask. Also
+/// warns if the image has bands that are not used.
 fn apply_masks(
     tiff: &TiffFile,
     image: &Ifd,
-    size: Size,
-    heights: &mut [f64],
+    size: GridSize,
+    samples: &mut [f64],
     import: &mut Import,
 ) -> Result<()> {
-    let bands = usize::from(image.samples_per_pixel());
-    let extras = image.extra_samples()?;
+    let alpha_band = find_alpha_band(image)?;
+    let used_band_count = 1 + usize::from(alpha_band.is_some());
+    if usize::from(image.samples_per_pixel()) > used_band_count {
+        import.warn(Place::File, "all bands but the first are skipped");
+    }
+    if let Some(band) = alpha_band {
+        tiff_band::apply_mask(tiff, image, band, size, samples)?;
+    }
+    if let Some(mask) = find_internal_mask(tiff, image) {
+        tiff_band::apply_mask(tiff, mask, 0, size, samples)?;
+    }
+    Ok(())
+}
+
+/// Returns the index of the image's alpha band. Band 0 is never used as alpha, because it holds
+/// the heights.
+fn find_alpha_band(image: &Ifd) -> Result<Option<usize>> {
+    let band_count = usize::from(image.samples_per_pixel());
+    let extra_samples = image.extra_samples()?;
     let is_alpha = |extra: &ExtraSample| {
         matches!(
             extra,
             ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha
         )
     };
-    // The extra samples are the last of each pixel.
-    let alpha = extras.iter().position(is_alpha);
-    let alpha = alpha.and_then(|index| (bands + index).checked_sub(extras.len()));
-    let alpha = alpha.filter(|&band| band > 0);
-    if bands > 1 + usize::from(alpha.is_some()) {
-        import.warn(Place::File, "all bands but the first are skipped");
-    }
-    if let Some(band) = alpha {
-        tiff_band::for_each_masked(tiff, image, band, size, |cell| heights[cell] = HOLE)?;
-    }
+    // The `ExtraSamples` tag describes the last bands of the image.
+    Ok(extra_samples
+        .iter()
+        .position(is_alpha)
+        .and_then(|index| (band_count + index).checked_sub(extra_samples.len()))
+        .filter(|&band| band > 0))
+}
 
-    let is_mask = |other: &&Ifd| {
-        let subfile_type = other
-            .tag(NEW_SUBFILE_TYPE)
+/// Returns the file's internal mask: a later image that is marked as a mask and has the same size.
+fn find_internal_mask<'a>(tiff: &'a TiffFile, image: &Ifd) -> Option<&'a Ifd> {
+    tiff.ifds().iter().skip(1).find(|candidate| {
+        let subfile_type = candidate
+            .tag(NEW_SUBFILE_TYPE_TAG)
             .and_then(|tag| tag.value.as_u32());
-        subfile_type == Some(FULL_SIZE_MASK)
-            && [other.width(), other.height()] == [image.width(), image.height()]
-    };
-    if let Some(mask) = tiff.ifds().iter().skip(1).find(is_mask) {
-        tiff_band::for_each_masked(tiff, mask, 0, size, |cell| heights[cell] = HOLE)?;
-    }
-    Ok(())
+        subfile_type == Some(SUBFILE_TYPE_MASK)
+            && candidate.width() == image.width()
+            && candidate.height() == image.height()
+    })
 }

@@ -1,126 +1,141 @@
-//! The tags that put a GeoTIFF on its map, and those in which GDAL describes a band.
+//! Reads a GeoTIFF's geotransform, no-data value and height scaling from its TIFF tags.
 
 use nalgebra::{Matrix2, Vector2};
 use tiff_reader::Ifd;
 
-use super::keys::{Key, Keys};
+use super::geokeys::{GeoKey, GeoKeys};
 use crate::Place;
 use crate::error::Result;
-use crate::formats::elevation::layout::Placement;
-use crate::formats::elevation::metadata::{Metadata, Scaling};
-use crate::formats::elevation::side_files::parse_number;
+use crate::formats::elevation::geotransform::GeoTransform;
+use crate::formats::elevation::metadata::{Metadata, Scaling, parse_number};
 use crate::formats::elevation::units;
 use crate::import::Import;
+use crate::text::xml;
 
-const MODEL_PIXEL_SCALE: u16 = 33550;
-const MODEL_TIEPOINT: u16 = 33922;
-const MODEL_TRANSFORMATION: u16 = 34264;
-const GDAL_METADATA: u16 = 42112;
-const GDAL_NODATA: u16 = 42113;
+const MODEL_PIXEL_SCALE_TAG: u16 = 33550;
+const MODEL_TIEPOINT_TAG: u16 = 33922;
+const MODEL_TRANSFORMATION_TAG: u16 = 34264;
+const GDAL_METADATA_TAG: u16 = 42112;
+const GDAL_NODATA_TAG: u16 = 42113;
 
-/// Reads all but the coordinate system.
-pub(super) fn read(image: &Ifd, keys: &Keys, import: &mut Import) -> Result<Metadata> {
-    let no_data = text(image, GDAL_NODATA).filter(|text| !text.trim().is_empty());
-    let mut scaling = band_scaling(image, import)?;
+/// Returns all of an image's metadata except its CRS.
+pub(super) fn read(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Result<Metadata> {
+    let mut scaling = read_gdal_scaling(image, import)?;
     if scaling.scale.is_none() && scaling.offset.is_none() {
-        scaling = scaling.or(vertical_scaling(image, keys, import));
+        scaling = scaling.or(read_tiepoint_scaling(image, geokeys, import));
     }
+    let geotransform = read_geotransform(image, geokeys, import);
+    let no_data = tag_text(image, GDAL_NODATA_TAG)
+        .filter(|text| !text.trim().is_empty())
+        .map(|text| parse_number(text, "no-data value"))
+        .transpose()?;
     Ok(Metadata {
-        placement: placement(image, keys, import),
-        system: None,
-        no_data: no_data
-            .map(|text| parse_number(text, "no-data value"))
-            .transpose()?,
+        geotransform,
+        crs: None,
+        no_data,
         scaling,
     })
 }
 
-fn numbers(image: &Ifd, tag: u16) -> Vec<f64> {
-    let numbers = image.tag(tag).and_then(|tag| tag.value.as_f64_vec());
-    numbers.unwrap_or_default()
-}
+/// Reads the geotransform from the first tiepoint and the pixel scale, or else from the 4 by 4
+/// transformation matrix.
+fn read_geotransform(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Option<GeoTransform> {
+    let tiepoints = tag_numbers(image, MODEL_TIEPOINT_TAG);
+    let pixel_scale = tag_numbers(image, MODEL_PIXEL_SCALE_TAG);
+    let matrix = tag_numbers(image, MODEL_TRANSFORMATION_TAG);
 
-fn text(image: &Ifd, tag: u16) -> Option<&str> {
-    image.tag(tag)?.value.as_str()
-}
-
-fn placement(image: &Ifd, keys: &Keys, import: &mut Import) -> Option<Placement> {
-    let tiepoints = numbers(image, MODEL_TIEPOINT);
-    let scale = numbers(image, MODEL_PIXEL_SCALE);
-    let (first, steps) = match (
-        &tiepoints[..],
-        &scale[..],
-        &numbers(image, MODEL_TRANSFORMATION)[..],
-    ) {
-        (&[column, row, _, x, y, ..], &[width, height, ..], _) => {
-            if height < 0.0 {
-                let message =
-                    "its pixel height is negative; as in GDAL, its top is taken to be north";
-                import.warn(Place::File, message);
-            }
-            let steps = Matrix2::new(width, 0.0, 0.0, -height.abs());
-            (
-                Vector2::new(x, y) - steps * Vector2::new(column, row),
-                steps,
-            )
+    let (origin, steps) = if let [column, row, _, x, y, ..] = tiepoints[..]
+        && let [width, height, ..] = pixel_scale[..]
+    {
+        if height < 0.0 {
+            let message = "its pixel height is negative; as in GDAL, its top is taken to be north";
+            import.warn(Place::File, message);
         }
-        (_, _, &[a, b, _, x, c, d, _, y, ..]) => (Vector2::new(x, y), Matrix2::new(a, b, c, d)),
-        _ => return None,
-    };
-    Some(if keys.is_of_points() {
-        Placement { first, steps }
+        let steps = Matrix2::new(width, 0.0, 0.0, -height.abs());
+        let origin = Vector2::new(x, y) - steps * Vector2::new(column, row);
+        (origin, steps)
+    } else if let [m11, m12, _, x, m21, m22, _, y, ..] = matrix[..] {
+        (Vector2::new(x, y), Matrix2::new(m11, m12, m21, m22))
     } else {
-        Placement::from_corner(first, steps)
+        return None;
+    };
+
+    Some(if geokeys.refers_to_cell_centers() {
+        GeoTransform {
+            first_center: origin,
+            steps,
+        }
+    } else {
+        GeoTransform::from_corner(origin, steps)
     })
 }
 
-/// Reads the items of `GDAL_METADATA` that have a role in the first band.
-fn band_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
-    let Some(xml) = text(image, GDAL_METADATA).filter(|xml| xml.contains("role")) else {
+/// Reads the first band's scale, offset and unit from the XML in the `GDAL_METADATA` tag.
+fn read_gdal_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
+    // Only items with a `role` attribute matter, so XML with no such item is not even parsed.
+    let Some(text) = tag_text(image, GDAL_METADATA_TAG).filter(|text| text.contains("role")) else {
         return Ok(Scaling::default());
     };
-    let document =
-        crate::text::xml::parse(xml).map_err(|fault| fault.in_part("the tag GDAL_METADATA"))?;
-    let item = |role: &str| {
-        let mut items = document.root_element().children();
-        let item = items.find(|item| {
+    let document = xml::parse(text).map_err(|error| error.in_part("the tag GDAL_METADATA"))?;
+    let item_text = |role: &str| {
+        let item = document.root_element().children().find(|item| {
             item.attribute("sample") == Some("0")
                 && item
                     .attribute("role")
-                    .is_some_and(|own| own.eq_ignore_ascii_case(role))
-        });
-        item?.text()
+                    .is_some_and(|item_role| item_role.eq_ignore_ascii_case(role))
+        })?;
+        item.text()
     };
-    let number = |role| item(role).map(|text| parse_number(text, role)).transpose();
+    let item_number = |role| {
+        item_text(role)
+            .map(|text| parse_number(text, role))
+            .transpose()
+    };
     Ok(Scaling {
-        scale: number("scale")?,
-        offset: number("offset")?,
-        unit: item("unittype").and_then(|name| units::height_unit(name, import)),
+        scale: item_number("scale")?,
+        offset: item_number("offset")?,
+        unit: item_text("unittype").and_then(|name| units::parse_height_unit(name, import)),
     })
 }
 
-/// Reads the z of the pixel scale and the tiepoint. Many files that have no vertical system put
-/// anything there, so it counts only in those that have one.
-fn vertical_scaling(image: &Ifd, keys: &Keys, import: &mut Import) -> Scaling {
-    let scale = numbers(image, MODEL_PIXEL_SCALE).get(2).copied();
-    match (scale, &numbers(image, MODEL_TIEPOINT)[..]) {
-        (Some(scale), &[_, _, stored, _, _, height, ..])
-            if scale != 0.0 && keys.short(Key::VerticalSystem).is_some() =>
-        {
-            let offset = height - stored * scale;
-            if keys.is_version_1_0() && (scale != 1.0 || offset != 0.0) {
-                let message = format!(
-                    "its tags scale the heights by {scale} and offset them by {offset}, \
-                     which GDAL ignores in a GeoTIFF of version 1.0"
-                );
-                import.warn(Place::File, message);
-            }
-            Scaling {
-                scale: Some(scale),
-                offset: Some(offset),
-                unit: None,
-            }
-        }
-        _ => Scaling::default(),
+/// Reads a scale and an offset from the z components of the pixel scale and the tiepoint.
+///
+/// They are used only if the file has a vertical CRS, because many other files store arbitrary
+/// numbers there.
+fn read_tiepoint_scaling(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Scaling {
+    let [_, _, scale, ..] = tag_numbers(image, MODEL_PIXEL_SCALE_TAG)[..] else {
+        return Scaling::default();
+    };
+    let [_, _, sample, _, _, height, ..] = tag_numbers(image, MODEL_TIEPOINT_TAG)[..] else {
+        return Scaling::default();
+    };
+    if scale == 0.0 || !geokeys.has(GeoKey::VerticalCrs) {
+        return Scaling::default();
     }
+
+    let offset = height - sample * scale;
+    if geokeys.is_version_1_0() && (scale != 1.0 || offset != 0.0) {
+        let message = format!(
+            "its tags scale the heights by {scale} and offset them by {offset}, \
+             which GDAL ignores in a GeoTIFF of version 1.0"
+        );
+        import.warn(Place::File, message);
+    }
+    Scaling {
+        scale: Some(scale),
+        offset: Some(offset),
+        unit: None,
+    }
+}
+
+/// Returns a tag's numbers, or an empty list if the tag is missing.
+fn tag_numbers(image: &Ifd, tag: u16) -> Vec<f64> {
+    image
+        .tag(tag)
+        .and_then(|tag| tag.value.as_f64_vec())
+        .unwrap_or_default()
+}
+
+fn tag_text(image: &Ifd, tag: u16) -> Option<&str> {
+    image.tag(tag)?.value.as_str()
 }

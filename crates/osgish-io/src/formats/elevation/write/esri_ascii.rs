@@ -1,59 +1,96 @@
+//! Writes a viewshed as an ESRI ASCII grid, with its CRS in a `.prj` sidecar file.
+
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Layer, MapSystem, NO_DATA};
+use osgish_intersect::terrain::Raster;
+
+use super::layer::{NO_DATA_VALUE, OutputCrs, ViewshedLayer};
+use super::stale_sidecars;
 use crate::error::quoted;
 use crate::export::Export;
 
+/// The largest relative difference between a cell's width and height for which the cell is square.
+const SQUARE_CELL_TOLERANCE: f64 = 4.0 * f64::EPSILON;
+
 pub(super) fn write(
-    layer: &Layer<'_>,
+    layer: &ViewshedLayer<'_>,
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    if layer.is_turned() {
+    if layer.is_rotated() {
         let cause = "the cells are turned, which .tif can hold and .asc cannot";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
     }
-    let ([columns, rows], steps) = (layer.raster.size(), layer.raster.steps());
-    let far = layer.raster.place(columns as f64 - 0.5, rows as f64 - 0.5);
-    let corner = layer.raster.place(-0.5, -0.5).inf(&far);
-    writeln!(sink, "ncols {columns}\nnrows {rows}")?;
-    writeln!(sink, "xllcorner {}\nyllcorner {}", corner.x, corner.y)?;
-    let [width, height] = [steps.m11, steps.m22].map(f64::abs);
-    // Fewer programs read dx and dy, so a difference that rounding has made is passed over.
-    if (width - height).abs() <= 4.0 * f64::EPSILON * width {
-        writeln!(sink, "cellsize {width}")?;
-    } else {
-        writeln!(sink, "dx {width}\ndy {height}")?;
-    }
-    writeln!(sink, "NODATA_value {NO_DATA}")?;
-
-    // The format starts in the north-west, wherever the raster does.
-    let order = |count: usize, is_forward: bool| {
-        (0..count).map(move |at| if is_forward { at } else { count - 1 - at })
-    };
-    for row in order(rows, steps.m22 < 0.0) {
-        for (at, column) in order(columns, steps.m11 > 0.0).enumerate() {
-            let end = if at + 1 < columns { ' ' } else { '\n' };
-            write!(sink, "{}{end}", layer.value(column, row))?;
-        }
-    }
+    write_header(&layer.raster, sink)?;
+    write_cells(layer, sink)?;
     write_prj(layer, export)
 }
 
-fn write_prj(layer: &Layer<'_>, export: &mut Export) -> io::Result<()> {
-    let Some(wkt) = layer.system.as_ref().and_then(MapSystem::wkt) else {
+fn write_header(raster: &Raster, sink: &mut dyn Write) -> io::Result<()> {
+    let [columns, rows] = raster.size();
+    writeln!(sink, "ncols {columns}")?;
+    writeln!(sink, "nrows {rows}")?;
+
+    let first_corner = raster.place(-0.5, -0.5);
+    let last_corner = raster.place(columns as f64 - 0.5, rows as f64 - 0.5);
+    let lower_left = first_corner.inf(&last_corner);
+    writeln!(sink, "xllcorner {}", lower_left.x)?;
+    writeln!(sink, "yllcorner {}", lower_left.y)?;
+
+    // Not every program reads `dx` and `dy`, so `cellsize` is used if the width and the height
+    // differ only by rounding error.
+    let width = raster.steps().m11.abs();
+    let height = raster.steps().m22.abs();
+    if (width - height).abs() <= SQUARE_CELL_TOLERANCE * width {
+        writeln!(sink, "cellsize {width}")?;
+    } else {
+        writeln!(sink, "dx {width}")?;
+        writeln!(sink, "dy {height}")?;
+    }
+    writeln!(sink, "NODATA_value {NO_DATA_VALUE}")
+}
+
+/// Writes the rows from north to south, and each row from west to east, as the format requires.
+fn write_cells(layer: &ViewshedLayer<'_>, sink: &mut dyn Write) -> io::Result<()> {
+    let [columns, rows] = layer.raster.size();
+    let steps = layer.raster.steps();
+    let starts_in_north = steps.m22 < 0.0;
+    let starts_in_west = steps.m11 > 0.0;
+    for file_row in 0..rows {
+        let row = if starts_in_north {
+            file_row
+        } else {
+            rows - 1 - file_row
+        };
+        for file_column in 0..columns {
+            let column = if starts_in_west {
+                file_column
+            } else {
+                columns - 1 - file_column
+            };
+            let separator = if file_column + 1 < columns { ' ' } else { '\n' };
+            write!(sink, "{}{separator}", layer.value(column, row))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_prj(layer: &ViewshedLayer<'_>, export: &mut Export) -> io::Result<()> {
+    let Some(wkt) = layer.crs.as_ref().and_then(OutputCrs::to_wkt) else {
         export.warn("no .prj file is written, since the scene's coordinate system has no WKT");
-        super::stale::warn_of_prj(export);
+        stale_sidecars::warn_if_prj_exists(export);
         return Ok(());
     };
-    // Beside a new grid, a `.prj` belongs to another file with the same stem.
-    let replaces_a_grid = export.file.exists();
-    let name = export.write_side_file(".prj", wkt.as_bytes(), |_| replaces_a_grid)?;
-    if Path::new(&name).file_stem() != export.file.file_stem() {
-        let name = quoted(name);
+
+    // An existing `.prj` is overwritten only if the grid is being overwritten too. Otherwise that
+    // `.prj` belongs to another file with the same stem, and the new `.prj` gets a different name.
+    let is_replacing_grid = export.file.exists();
+    let prj_name = export.write_side_file(".prj", wkt.as_bytes(), |_| is_replacing_grid)?;
+    if Path::new(&prj_name).file_stem() != export.file.file_stem() {
+        let prj_name = quoted(prj_name);
         export.warn(format!(
-            "another .prj file has its name, so its own is {name}"
+            "another .prj file has its name, so its own is {prj_name}"
         ));
     }
     Ok(())

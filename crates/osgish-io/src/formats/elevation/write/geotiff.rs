@@ -1,3 +1,5 @@
+//! Writes a viewshed as a GeoTIFF with one 8-bit band and deflate compression.
+
 use std::io::{self, Cursor, Write};
 
 use nalgebra::Matrix4;
@@ -6,67 +8,83 @@ use tiff::encoder::colortype::Gray8;
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
 use tiff::tags::Tag;
 
-use super::{Layer, NO_DATA};
+use super::layer::{NO_DATA_VALUE, ViewshedLayer};
 use crate::export::Export;
-use crate::formats::elevation::geotiff::Keys;
+use crate::formats::elevation::geotiff::GeoKeys;
 
 pub(super) fn write(
-    layer: &Layer<'_>,
+    layer: &ViewshedLayer<'_>,
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    let keys = layer
-        .source_keys
+    let geokeys = layer
+        .source_geokeys
         .cloned()
-        .or_else(|| layer.system.as_ref()?.keys());
-    if keys.is_none() {
+        .or_else(|| layer.crs.as_ref()?.to_geokeys());
+    if geokeys.is_none() {
         export.warn("no coordinate system is stated, since the scene has no EPSG code or WKT");
     }
-    sink.write_all(&encoded(layer, keys).map_err(io::Error::other)?)
+    let bytes = encode(layer, geokeys.as_ref()).map_err(io::Error::other)?;
+    sink.write_all(&bytes)
 }
 
-/// In memory, since the encoder must seek.
-fn encoded(layer: &Layer<'_>, keys: Option<Keys>) -> TiffResult<Vec<u8>> {
+/// Encodes the whole file in memory, because the TIFF encoder needs to seek and the sink cannot.
+fn encode(layer: &ViewshedLayer<'_>, geokeys: Option<&GeoKeys>) -> TiffResult<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     let compression = Compression::Deflate(DeflateLevel::Balanced);
     let mut encoder = TiffEncoder::new(&mut file)?.with_compression(compression);
     let [columns, rows] = layer.raster.size();
     let mut image = encoder.new_image::<Gray8>(columns as u32, rows as u32)?;
-
     let tags = image.encoder();
-    let is_of_points = keys.as_ref().is_some_and(Keys::is_of_points);
-    let start = if is_of_points { 0.0 } else { -0.5 };
-    let (origin, steps) = (layer.raster.place(start, start), layer.raster.steps());
-    if layer.is_turned() || steps.m11 < 0.0 || steps.m22 > 0.0 {
+
+    // Write the geotransform. Its origin is the first cell's outer corner, unless GeoKeys copied
+    // from the source file say that it is the cell's centre.
+    let refers_to_cell_centers = geokeys.is_some_and(GeoKeys::refers_to_cell_centers);
+    let origin_offset = if refers_to_cell_centers { 0.0 } else { -0.5 };
+    let origin = layer.raster.place(origin_offset, origin_offset);
+    let steps = layer.raster.steps();
+    // A tiepoint and a pixel scale can only describe a north-up raster.
+    let needs_matrix = layer.is_rotated() || steps.m11 < 0.0 || steps.m22 > 0.0;
+    if needs_matrix {
         let mut matrix = Matrix4::new_translation(&origin.coords.push(0.0));
         matrix.fixed_view_mut::<2, 2>(0, 0).copy_from(&steps);
         tags.write_tag(Tag::ModelTransformationTag, matrix.transpose().as_slice())?;
     } else {
         let tiepoint = [0.0, 0.0, 0.0, origin.x, origin.y, 0.0];
-        tags.write_tag(Tag::ModelTiepointTag, &tiepoint[..])?;
-        tags.write_tag(Tag::ModelPixelScaleTag, &[steps.m11, -steps.m22, 0.0][..])?;
+        let pixel_scale = [steps.m11, -steps.m22, 0.0];
+        tags.write_tag(Tag::ModelTiepointTag, tiepoint.as_slice())?;
+        tags.write_tag(Tag::ModelPixelScaleTag, pixel_scale.as_slice())?;
     }
-    if let Some(keys) = keys {
-        tags.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory[..])?;
-        if !keys.doubles.is_empty() {
-            tags.write_tag(Tag::GeoDoubleParamsTag, &keys.doubles[..])?;
-        }
-        if !keys.text.is_empty() {
-            tags.write_tag(Tag::GeoAsciiParamsTag, &*in_ascii(&keys.text))?;
-        }
-    }
-    tags.write_tag(Tag::GdalNodata, &*NO_DATA.to_string())?;
 
-    let values = (0..columns * rows).map(|at| layer.value(at % columns, at / columns));
-    image.write_data(&Vec::from_iter(values))?;
+    // Write the CRS and the no-data value.
+    if let Some(geokeys) = geokeys {
+        tags.write_tag(Tag::GeoKeyDirectoryTag, geokeys.directory.as_slice())?;
+        if !geokeys.double_params.is_empty() {
+            tags.write_tag(Tag::GeoDoubleParamsTag, geokeys.double_params.as_slice())?;
+        }
+        if !geokeys.ascii_params.is_empty() {
+            tags.write_tag(
+                Tag::GeoAsciiParamsTag,
+                to_ascii(&geokeys.ascii_params).as_str(),
+            )?;
+        }
+    }
+    tags.write_tag(Tag::GdalNodata, NO_DATA_VALUE.to_string().as_str())?;
+
+    let values: Vec<u8> = (0..columns * rows)
+        .map(|index| layer.value(index % columns, index / columns))
+        .collect();
+    image.write_data(&values)?;
     Ok(file.into_inner())
 }
 
-/// Byte for byte, since the keys point into it.
-fn in_ascii(text: &str) -> String {
-    let letter = |byte| match byte {
-        1..128 => char::from(byte),
-        _ => '?',
-    };
-    text.bytes().map(letter).collect()
+/// Replaces each NUL or non-ASCII byte by `?`. The length must not change, because GeoKeys refer to
+/// the text by byte offsets.
+fn to_ascii(text: &str) -> String {
+    text.bytes()
+        .map(|byte| match byte {
+            1..128 => char::from(byte),
+            _ => '?',
+        })
+        .collect()
 }

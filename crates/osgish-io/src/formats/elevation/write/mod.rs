@@ -1,59 +1,42 @@
-//! A viewshed as a grid that lies on its source in a GIS.
+//! Writes a viewshed as a georeferenced raster, so that a GIS can overlay it on the terrain.
 
 mod esri_ascii;
 mod geotiff;
-mod stale;
+mod layer;
+mod stale_sidecars;
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::ptr;
 
+use osgish_core::Scene;
 use osgish_core::internal::top_coordinate_systems;
-use osgish_core::{CoordinateSystem, Scene};
-use osgish_intersect::internal::crs::{Crs, CrsKind, is_earth, registry};
-use osgish_intersect::terrain::{Coordinates, Raster, Viewshed, Visibility};
+use osgish_intersect::terrain::Viewshed;
 
-use super::geotiff::Keys;
-use super::wkt::{self, WGS84_CODE};
+use layer::ViewshedLayer;
+
 use crate::export::{Export, export_file, outside_source};
 use crate::files::lowercase_extension;
 use crate::files::outside::OutsideFile;
 use crate::{Warning, WriteError};
 
-const HIDDEN: u8 = 0;
-const SEEN: u8 = 1;
-const NO_DATA: u8 = 255;
+type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result<()>;
 
-/// A viewshed on the map.
-struct Layer<'a> {
-    viewshed: &'a Viewshed,
-    /// In the map's coordinates.
-    raster: Raster,
-    system: Option<MapSystem>,
-    /// The keys of the GeoTIFF that the scene was read from.
-    source_keys: Option<&'a Keys>,
-}
-
-/// A coordinate system, in a form that other programs read.
-enum MapSystem {
-    Geographic(u16),
-    Projected(u16),
-    Wkt(String),
-}
-
-/// Writes a viewshed of `scene` as a GeoTIFF (`.tif`, `.tiff`) or an ESRI grid (`.asc`, with a `.prj`
-/// beside it), and returns what the format could not hold. A cell has 1 if it is seen, 0 if it is
-/// hidden, and else the no-data value 255.
+/// Writes a viewshed of `scene` as a georeferenced raster, and returns any warnings.
 ///
-/// The grid is in the coordinate system of the scene's root, so that it lies on the scene's own
-/// file in a GIS. On a globe it is in degrees.
+/// The extension of `path` selects the format: `.tif` or `.tiff` for GeoTIFF, and `.asc` for an
+/// ESRI ASCII grid with a `.prj` file beside it. A cell is 1 if it is visible and 0 if it is hidden.
+/// A cell that has no ground, or is beyond the viewshed's radius, has the no-data value 255.
 ///
-/// An `.aux.xml`, `.ovr` or `.msk` that an older grid of that name has left is renamed to end in `.old`,
-/// since a GIS would apply it to the new one.
+/// The raster uses the coordinate system of the scene's root, so it lines up with the scene's source
+/// file in a GIS. The viewshed of a globe is written in degrees.
+///
+/// If an older grid of the same name has left an `.aux.xml`, `.ovr` or `.msk` file, `.old` is added
+/// to that file's name. A GIS would otherwise apply the old file to the new grid.
 ///
 /// ```no_run
-/// # use osgish_intersect::terrain::{Lookout};
-/// # use osgish_intersect::{Query};
+/// # use osgish_intersect::terrain::Lookout;
+/// # use osgish_intersect::Query;
 /// let scene = osgish_io::read("valley.tif")?.scene;
 /// let mast = Lookout::new([630_000.0, 5_170_000.0]).with_height(30.0);
 /// let viewshed = Query::new(&scene).terrain().viewshed(&mast)?;
@@ -62,16 +45,15 @@ enum MapSystem {
 /// ```
 ///
 /// # Errors
-/// If the extension is another, an ESRI grid's cells would be turned, or the file cannot be written.
-/// A file that was there is then left as it was.
+/// Fails if the extension is not supported, if a rotated raster is written as `.asc`, or if the
+/// file cannot be written. An existing file at `path` is then left unchanged.
 pub fn write_viewshed(
     viewshed: &Viewshed,
     scene: &Scene,
     path: impl AsRef<Path>,
 ) -> Result<Vec<Warning>, WriteError> {
     let file = path.as_ref();
-    let write: fn(&Layer<'_>, &mut dyn Write, &mut Export) -> _ = match &*lowercase_extension(file)
-    {
+    let write: WriteFn = match &*lowercase_extension(file) {
         "tif" | "tiff" => geotiff::write,
         "asc" => esri_ascii::write,
         _ => {
@@ -80,110 +62,30 @@ pub fn write_viewshed(
             return Err(WriteError::new(file, error));
         }
     };
+
     let mut warnings = export_file(scene, file, |sink, export| {
-        let mut layer = Layer::new(viewshed, scene);
-        if let Some(outside) = outside_system(scene) {
-            export.warn(outside.to_string());
-            layer.system = None;
-            layer.source_keys = None;
+        let mut layer = ViewshedLayer::new(viewshed, scene);
+        // Text from a file outside the scene's folder must not be copied into the output.
+        if let Some(outside_file) = outside_crs_source(scene) {
+            export.warn(outside_file.to_string());
+            layer.crs = None;
+            layer.source_geokeys = None;
         }
         write(&layer, sink, export)
     })?;
-    warnings.extend(stale::set_side_files_aside(file));
+    warnings.extend(stale_sidecars::rename_to_backups(file));
     Ok(warnings)
 }
 
-/// Returns the file outside the scene's folder that its coordinate system may have come from.
-fn outside_system(scene: &Scene) -> Option<&OutsideFile> {
-    let [top] = top_coordinate_systems(scene)[..] else {
+/// Returns the file that the scene's CRS may have come from, if that file is outside the scene's
+/// folder.
+fn outside_crs_source(scene: &Scene) -> Option<&OutsideFile> {
+    let [top_system] = top_coordinate_systems(scene)[..] else {
         return None;
     };
-    let mut nodes = scene.root_node().descendants();
-    let node = nodes.find(|node| {
+    let node = scene.root_node().descendants().find(|node| {
         node.coordinate_system()
-            .is_some_and(|own| ptr::eq(own, top))
+            .is_some_and(|system| ptr::eq(system, top_system))
     })?;
     outside_source(node)
-}
-
-impl<'a> Layer<'a> {
-    fn new(viewshed: &'a Viewshed, scene: &'a Scene) -> Self {
-        let blank = CoordinateSystem::new();
-        let nodes = top_coordinate_systems(scene);
-        let node = if let [node] = nodes[..] { node } else { &blank };
-        let mut raster = viewshed.raster().clone();
-        if viewshed.coordinates() == Coordinates::Scene {
-            raster = raster.transformed(node.origin().xy(), node.scale().xy());
-        }
-        Self {
-            viewshed,
-            raster,
-            system: MapSystem::new(node, viewshed),
-            source_keys: scene.root_node().data(),
-        }
-    }
-
-    fn value(&self, column: usize, row: usize) -> u8 {
-        match self.viewshed.visibility(column, row) {
-            Some(Visibility::Seen) => SEEN,
-            Some(_) => HIDDEN,
-            None => NO_DATA,
-        }
-    }
-
-    /// Whether its rows do not run along x, or its columns along y.
-    fn is_turned(&self) -> bool {
-        let steps = self.raster.steps();
-        steps.m12 != 0.0 || steps.m21 != 0.0
-    }
-}
-
-impl MapSystem {
-    fn new(node: &CoordinateSystem, viewshed: &Viewshed) -> Option<Self> {
-        let crs = Crs::from_node(node);
-        let is_globe = matches!(crs.kind, CrsKind::Topocentric(_) | CrsKind::Geocentric);
-        let globe = node.ellipsoid().or(is_globe.then_some(crs.ellipsoid));
-        if let Some(globe) = globe.filter(|_| viewshed.is_lonlat()) {
-            let radius = globe.equator_radius();
-            if is_earth(radius) {
-                return Some(Self::Geographic(WGS84_CODE));
-            }
-            let inverse_flattening = Some(radius / (radius - globe.polar_radius()));
-            let inverse_flattening = inverse_flattening.filter(|inverse| inverse.is_finite());
-            let spheroid = [radius, inverse_flattening.unwrap_or(0.0)];
-            return Some(Self::Wkt(wkt::geographic("unknown", spheroid, &[], 0.0)));
-        }
-        let definition = node.definition().trim();
-        let written_code = || {
-            definition
-                .strip_prefix("EPSG:")?
-                .split('+')
-                .next()?
-                .parse()
-                .ok()
-        };
-        match (crs.epsg_code.or_else(written_code), crs.kind) {
-            (Some(code), CrsKind::Geographic) => Some(Self::Geographic(code)),
-            (Some(code), _) => Some(Self::Projected(code)),
-            // Never by the code at its end, which surveys keep when they move the meridian.
-            _ => definition
-                .contains('[')
-                .then(|| Self::Wkt(definition.into())),
-        }
-    }
-
-    fn wkt(&self) -> Option<&str> {
-        match self {
-            Self::Geographic(code) | Self::Projected(code) => registry::wkt1(*code),
-            Self::Wkt(text) => Some(text),
-        }
-    }
-
-    fn keys(&self) -> Option<Keys> {
-        match self {
-            Self::Geographic(code) => Some(Keys::from_geographic_code(*code)),
-            Self::Projected(code) => Some(Keys::from_projected_code(*code)),
-            Self::Wkt(text) => Keys::from_wkt(text),
-        }
-    }
 }
