@@ -12,8 +12,8 @@ pub(super) enum DecimalSeparator {
 impl DecimalSeparator {
     /// Detects the decimal separator from a sample of a table's cells.
     ///
-    /// One unambiguous cell, such as `0,5`, selects the comma. Ambiguous cells select the comma only
-    /// if the delimiter is a semicolon and no number contains a point.
+    /// One unambiguous cell, such as `0,5`, selects the comma. Ambiguous cells select the comma
+    /// only if the delimiter is a semicolon and no number contains a point.
     pub(super) fn detect<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
         let mut has_commas = false;
         let mut has_points = false;

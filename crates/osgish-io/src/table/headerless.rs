@@ -56,8 +56,8 @@ pub(super) fn reject_numbered_points(rows: &[ByteRecord], first_line: &Place) ->
 
     let counts_up = !increments.is_empty() && (is_rising || is_mostly_consecutive);
     if counts_up && rows.iter().any(|row| count_leading_numbers(row) >= 4) {
-        let cause = "the first column counts up as point numbers do, so the order of the rest is not \
-                     known; add a header, such as point,northing,easting,elevation or x,y,z";
+        let cause = "the first column counts up as point numbers do, so the order of the rest is \
+                     not known; add a header, such as point,northing,easting,elevation or x,y,z";
         return Err(first_line.malformed(cause));
     }
     Ok(())

@@ -316,7 +316,8 @@ fn declared_delimiter(line: &[u8]) -> Option<u8> {
     }
 }
 
-/// Returns the line that names all the required columns, or else the first that looks like a header.
+/// Returns the line that names all the required columns, or else the first line that looks like a
+/// header.
 fn find_header<'a>(lines: &'a [LeadingLine], schema: &Schema) -> Option<&'a LeadingLine> {
     lines
         .iter()

@@ -166,7 +166,7 @@ impl<T> Records<'_, T> {
         self.extra_name_bytes.iter().map(Vec::as_slice)
     }
 
-    /// Returns the warnings since the last call, such as a warning that a row of totals was skipped.
+    /// Returns the warnings since the last call, such as a warning about a skipped row of totals.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         self.rows.take_warnings()
     }

@@ -31,7 +31,7 @@ pub struct TableRows<I> {
 pub(super) type SharedWarnings = Arc<Mutex<Vec<Warning>>>;
 
 impl<I> TableRows<I> {
-    /// Returns the warnings since the last call, such as a warning that a row of totals was skipped.
+    /// Returns the warnings since the last call, such as a warning about a skipped row of totals.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         mem::take(&mut lock(&self.warnings))
     }
@@ -52,7 +52,8 @@ impl<I> fmt::Debug for TableRows<I> {
     }
 }
 
-/// Parses a table's rows in order on the calling thread, so `parse_row` may keep state between rows.
+/// Parses a table's rows in order on the calling thread, so `parse_row` may keep state between
+/// rows.
 pub(super) fn parse_sequential<T>(
     source: impl Read,
     file: PathBuf,

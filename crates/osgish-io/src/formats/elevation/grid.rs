@@ -1,4 +1,4 @@
-//! Turns an elevation grid into a scene: a triangle mesh with one vertex at the centre of each cell.
+//! Turns an elevation grid into a triangle mesh, with one vertex at the centre of each cell.
 
 use nalgebra::{Matrix2, Point2, Vector2};
 use osgish_core::{CoordinateSystem, Geode, Geometry, Node, NodeId, Transform};

@@ -13,7 +13,7 @@ use crate::error::{Result, quoted};
 use crate::import::Import;
 use crate::text::{parse_float, xml};
 
-/// Returns the metadata in the grid's `.aux.xml` file. A missing or blank file gives empty metadata.
+/// Returns the metadata in the grid's `.aux.xml` file. A missing or blank file gives no metadata.
 pub(super) fn read(import: &mut Import) -> Result<Metadata> {
     let Some(file) = SidecarFile::find_by_suffix(".aux.xml", import) else {
         return Ok(Metadata::default());

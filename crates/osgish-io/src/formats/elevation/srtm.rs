@@ -91,7 +91,7 @@ fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
     let side = (byte_count / 2).isqrt();
     let is_square = 2 * side * side == byte_count;
     if side < 2 || !is_square || !ARC_SECONDS_PER_DEGREE.is_multiple_of(side - 1) {
-        let cause = "the file ends here, which is not after 1201 by 1201 or 3601 by 3601 heights";
+        let cause = "the file ends here, but a tile has 1201 by 1201 or 3601 by 3601 heights";
         return Err(Place::Byte(byte_count).malformed(cause));
     }
     if !STANDARD_SIDE_LENGTHS.contains(&side) {

@@ -196,7 +196,8 @@ pub(super) fn apply_mask(
     if [mask.width() as usize, mask.height() as usize] != grid_size.to_array() {
         return Err(Place::File.malformed("the mask has another size than the grid"));
     }
-    // A mask compresses extremely well, so two bytes per cell are allowed however small its file is.
+    // A mask compresses extremely well, so two bytes per cell are allowed however small its file
+    // is.
     let max_bytes = max_inflated_bytes(tiff.source().len()).max(2 * grid_size.cell_count() as u64);
     if decoded_image_bytes(mask)? > max_bytes {
         return Err(Place::File.too_large("the mask unpacks to far more than the grid"));

@@ -89,7 +89,8 @@ pub(super) fn geographic(
     };
     format!(
         "GEOGCS[\"{datum}\",\
-         DATUM[\"{datum}\",SPHEROID[\"unknown\",{semi_major_axis},{inverse_flattening}]{datum_shift}],\
+         DATUM[\"{datum}\",\
+         SPHEROID[\"unknown\",{semi_major_axis},{inverse_flattening}]{datum_shift}],\
          PRIMEM[\"{meridian_name}\",{prime_meridian}],\
          UNIT[\"degree\",0.0174532925199433]]"
     )

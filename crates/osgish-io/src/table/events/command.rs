@@ -11,7 +11,8 @@ use crate::table::row::Row;
 
 /// Parses the argument of `place`: the eye, the point to look at and the up vector.
 pub(super) fn parse_placement(row: &Row) -> Result<Placement> {
-    const EXPECTED: &str = "nine numbers between spaces that make a pose: eye, point looked at, up";
+    const EXPECTED: &str =
+        "nine numbers separated by spaces: the eye, the point to look at, and up";
     placement_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 

@@ -44,7 +44,8 @@ const KEY_COLUMN: usize = 5;
 /// ```
 /// # use osgish_manip::{Buttons, EventKind};
 /// let text = "0,push,0.5,0,L,\n0.1,frame,,,,\n";
-/// let events: Vec<_> = osgish_io::read_events(text.as_bytes(), "lap.csv").collect::<Result<_, _>>()?;
+/// let rows = osgish_io::read_events(text.as_bytes(), "lap.csv");
+/// let events: Vec<_> = rows.collect::<Result<_, _>>()?;
 /// assert_eq!(events[1].kind(), EventKind::Frame);
 /// assert_eq!(events[1].buttons(), Buttons::LEFT);
 /// # Ok::<(), osgish_io::ReadError>(())

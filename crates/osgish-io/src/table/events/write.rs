@@ -9,8 +9,8 @@ use super::names::{self, find_name};
 
 /// A writer that records input events as CSV rows.
 ///
-/// Numbers are written at full precision, so [`read_events`](crate::read_events) reads back exactly
-/// the same events.
+/// Numbers are written at full precision, so [`read_events`](crate::read_events) reads them back
+/// exactly.
 ///
 /// ```
 /// # use osgish_manip::{EventKind, Input};

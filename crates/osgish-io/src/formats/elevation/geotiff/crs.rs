@@ -1,4 +1,4 @@
-//! Converts a GeoTIFF's GeoKeys to a CRS definition: an EPSG code where possible, and otherwise WKT.
+//! Converts a GeoTIFF's GeoKeys to a CRS definition: an EPSG code where possible, or else WKT.
 
 use osgish_intersect::internal::crs::{Crs, CrsKind, registry};
 
@@ -18,8 +18,8 @@ use crate::formats::elevation::wkt::{self, Projection, Spheroid, WGS84_CODE};
 /// example, datum 6326 belongs to EPSG:4326.
 const DATUM_CODE_OFFSET: u16 = 2000;
 
-/// The EPSG code of an ellipsoid, minus this offset, is the code of a geographic CRS with an unknown
-/// datum on that ellipsoid. For example, ellipsoid 7004 belongs to EPSG:4004.
+/// The EPSG code of an ellipsoid, minus this offset, is the code of a geographic CRS with an
+/// unknown datum on that ellipsoid. For example, ellipsoid 7004 belongs to EPSG:4004.
 const ELLIPSOID_CODE_OFFSET: u16 = 3000;
 
 /// Returns the CRS that the GeoKeys describe, or `None` if they do not describe a CRS.

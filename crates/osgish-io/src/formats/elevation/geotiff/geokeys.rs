@@ -1,8 +1,8 @@
 //! Reads and builds the GeoKey directory, in which a GeoTIFF describes its CRS.
 //!
 //! The directory is a list of `u16`: a header of four numbers, and then four numbers for each key.
-//! A key's entry is `[key id, location, count, offset]`. The location is the TIFF tag that holds the
-//! key's values. If the location is 0, the entry's last number is the value itself.
+//! A key's entry is `[key id, location, count, offset]`. The location is the TIFF tag that holds
+//! the key's values. If the location is 0, the entry's last number is the value itself.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -45,8 +45,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
         tiff_metadata.crs = crs::from_geokeys(&geokeys)?;
     }
     if pam_metadata.scaling.conflicts_with(tiff_metadata.scaling) {
-        let message =
-            "the scale or offset in its .aux.xml overrides its own, which GDAL 3.6 would keep";
+        let message = "the scale or offset in the .aux.xml file overrides the TIFF's own; \
+                       GDAL 3.6 would use the TIFF's";
         import.warn(Place::File, message);
     }
     let has_no_data_tag = tiff_metadata.no_data.is_some();

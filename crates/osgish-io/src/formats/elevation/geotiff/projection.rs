@@ -37,7 +37,7 @@ fn from_code(code: u16, meters_per_unit: f64) -> Projection {
     }
 }
 
-/// Returns the projection for one of GeoTIFF's coordinate transformation codes, with its parameters.
+/// Returns the projection, with its parameters, for a GeoTIFF coordinate transformation code.
 fn from_method(method: u16, keys: &GeoKeys) -> Projection {
     let longitude = first_value(
         keys,

@@ -19,7 +19,7 @@ pub(super) fn write(
     export: &mut Export,
 ) -> io::Result<()> {
     if layer.is_rotated() {
-        let cause = "the cells are turned, which .tif can hold and .asc cannot";
+        let cause = "an .asc file cannot hold a rotated grid; write a .tif instead";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
     }
     write_header(&layer.raster, sink)?;
@@ -90,7 +90,7 @@ fn write_prj(layer: &ViewshedLayer<'_>, export: &mut Export) -> io::Result<()> {
     if Path::new(&prj_name).file_stem() != export.file.file_stem() {
         let prj_name = quoted(prj_name);
         export.warn(format!(
-            "another .prj file has its name, so its own is {prj_name}"
+            "another .prj file already exists, so this grid's .prj is written as {prj_name}"
         ));
     }
     Ok(())

@@ -25,11 +25,12 @@ type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result
 /// Writes a viewshed of `scene` as a georeferenced raster, and returns any warnings.
 ///
 /// The extension of `path` selects the format: `.tif` or `.tiff` for GeoTIFF, and `.asc` for an
-/// ESRI ASCII grid with a `.prj` file beside it. A cell is 1 if it is visible and 0 if it is hidden.
-/// A cell that has no ground, or is beyond the viewshed's radius, has the no-data value 255.
+/// ESRI ASCII grid with a `.prj` file beside it. A cell is 1 if it is visible and 0 if it is
+/// hidden. A cell that has no ground, or is beyond the viewshed's radius, has the no-data value
+/// 255.
 ///
-/// The raster uses the coordinate system of the scene's root, so it lines up with the scene's source
-/// file in a GIS. The viewshed of a globe is written in degrees.
+/// The raster uses the coordinate system of the scene's root, so it lines up with the scene's
+/// source file in a GIS. The viewshed of a globe is written in degrees.
 ///
 /// If an older grid of the same name has left an `.aux.xml`, `.ovr` or `.msk` file, `.old` is added
 /// to that file's name. A GIS would otherwise apply the old file to the new grid.
