@@ -12,7 +12,7 @@ use crate::table::row::Row;
 /// Parses the argument of `place`: the eye, the point to look at and the up vector.
 pub(super) fn parse_placement(row: &Row) -> Result<Placement> {
     const EXPECTED: &str =
-        "nine numbers separated by spaces: the eye, the point to look at, and up";
+        "nine numbers that make a pose (eye, point looked at, up), between spaces";
     placement_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 
