@@ -1,47 +1,13 @@
-//! Scenes as people really save them.
+//! Tests of the conventions that vary with the program and the system that saved a file: text
+//! encodings, line endings, the spelling of paths, and the up axis.
 
-use std::fs;
-
-use osgish_io::{ReadOptions, UpAxis};
+use osgish_core::Scene;
+use osgish_io::{ReadOptions, UpAxis, read_from};
 
 use crate::osg::text::osgt_file;
-use crate::{count_triangles, load, specimens, surfaces_at, warnings};
+use crate::{load, specimens, surfaces_at, warnings};
 
-#[test]
-fn marks_utf_16_and_line_ends_change_nothing() {
-    let texts = specimens().into_iter().filter_map(|(name, bytes)| {
-        let text = String::from_utf8(bytes)
-            .ok()
-            .filter(|text| !text.contains('\0'))?;
-        Some((
-            name,
-            osgish_io::read_from(text.as_bytes(), name).ok()?.scene,
-            text,
-        ))
-    });
-    let mut count = 0;
-    for (name, clean, text) in texts {
-        let marked = format!(
-            "\u{FEFF}{}",
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        );
-        let utf_16 =
-            |bytes: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(bytes));
-        for bytes in [
-            marked.clone().into(),
-            utf_16(u16::to_le_bytes),
-            utf_16(u16::to_be_bytes),
-        ] {
-            let scene = load(&name.to_uppercase(), bytes).scene;
-            let [found, expected] = [&scene, &clean].map(|it| it.root_node().tree().to_string());
-            assert_eq!(found, expected, "{name}");
-        }
-        count += 1;
-    }
-    assert!(count >= 15, "{count}");
-}
-
-const GBK: [&str; 7] = [
+const GBK_NAMES: [&str; 7] = [
     "地面",
     "道路",
     "建筑物",
@@ -50,9 +16,7 @@ const GBK: [&str; 7] = [
     "墙体_A",
     "倾斜摄影",
 ];
-/// Names that are too short for chardetng to recognise as GBK.
-const MISDETECTED_GBK: [&str; 5] = ["模型", "树", "桥", "A区", "纹理.jpg"];
-const LATIN_1: [&str; 10] = [
+const LATIN_1_NAMES: [&str; 10] = [
     "Küche",
     "Größe",
     "café",
@@ -66,104 +30,150 @@ const LATIN_1: [&str; 10] = [
 ];
 
 #[test]
-fn names_in_gbk_and_latin_1_are_read_with_a_warning() {
-    let gbk = GBK.map(|name| (name, encoding_rs::GBK));
-    for (name, encoding) in gbk
-        .into_iter()
-        .chain(LATIN_1.map(|name| (name, encoding_rs::WINDOWS_1252)))
-    {
-        let (bytes, ..) = encoding.encode(name);
-        let read = load("a.osg", [&b"Group { name \""[..], &bytes, b"\" }"].concat());
-        assert_eq!(read.scene.root_node().name(), Some(name));
-        assert!(warnings(&read)[0].ends_with(encoding.name()), "{name}");
+fn a_bom_utf_16_and_crlf_line_endings_do_not_change_the_scene() {
+    let mut tested_count = 0;
+    for (name, bytes) in specimens() {
+        // Only the specimens that are scenes in a text format take part.
+        let text = match String::from_utf8(bytes) {
+            Ok(text) if !text.contains('\0') => text,
+            _ => continue,
+        };
+        let Ok(original) = read_from(text.as_bytes(), name) else {
+            continue;
+        };
+        let expected_tree = original.scene.root_node().tree().to_string();
+
+        let with_crlf = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        let with_bom = format!("\u{FEFF}{with_crlf}");
+        let utf_16_le = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf_16_be = with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect();
+
+        for encoded in [with_bom.into_bytes(), utf_16_le, utf_16_be] {
+            let scene = load(&name.to_uppercase(), encoded).scene;
+            assert_eq!(
+                scene.root_node().tree().to_string(),
+                expected_tree,
+                "{name}"
+            );
+        }
+        tested_count += 1;
     }
+    assert!(tested_count >= 15, "{tested_count}");
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_linked_file_is_found_whatever_its_slashes_case_or_encoding_and_only_here() {
-    use std::os::unix::ffi::OsStrExt;
-
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("Parts")).unwrap();
-    let gbk = encoding_rs::GBK.encode("Parts/道路.osgt").0;
-    for name in [
-        &b"Parts/Wall.OSGT"[..],
-        "Parts/地面.osgt".as_bytes(),
-        &gbk,
-        "tile东.osgt".as_bytes(),
-        b"beside.osgt",
-    ] {
-        fs::write(
-            folder.path().join(std::ffi::OsStr::from_bytes(name)),
-            osgt_file("@"),
-        )
-        .unwrap();
-    }
-    let names = [
-        (r"parts\\wall.osgt", 1),
-        ("Parts/地面.osgt", 1),
-        ("parts/道路.osgt", 1),
-        ("tile东.osgt", 1),
-        (r"D:\\work\\beside.osgt", 1),
-        ("elsewhere/beside.osgt", 0),
-        ("https://example.invalid/tile.osgt", 0),
-        ("/dev/zero", 0),
+fn names_in_gbk_and_latin_1_are_decoded_with_a_warning() {
+    let cases = [
+        (encoding_rs::GBK, &GBK_NAMES[..]),
+        (encoding_rs::WINDOWS_1252, &LATIN_1_NAMES[..]),
     ];
-    for (name, count) in names {
-        let proxy = osgt_file(&format!(
-            "osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{name}\" }} }}"
-        ));
-        let read =
-            osgish_io::read_from(&*encoding_rs::GBK.encode(&proxy).0, folder.path().join("a"));
-        let read = read.unwrap();
-        assert_eq!(count_triangles(&read.scene), count, "{name}");
-        assert_eq!(
-            warnings(&read).concat().contains("left out"),
-            count == 0,
-            "{name}"
-        );
-    }
-}
+    for (encoding, names) in cases {
+        for &name in names {
+            let (encoded_name, ..) = encoding.encode(name);
+            let bytes = [&b"Group { name \""[..], &encoded_name, b"\" }"].concat();
 
-#[test]
-#[cfg(target_os = "linux")]
-fn a_linked_file_with_the_same_bytes_in_its_name_is_found_even_if_the_encoding_is_misdetected() {
-    use std::os::unix::ffi::OsStrExt;
+            let file = load("a.osg", bytes);
 
-    for name in MISDETECTED_GBK.into_iter().chain(["水"]) {
-        // The whole path and its parts can be detected as different encodings.
-        for relative_path in [format!("{name}.osgt"), format!("倾斜摄影/{name}.osgt")] {
-            let folder = tempfile::tempdir().unwrap();
-            let (path_bytes, ..) = encoding_rs::GBK.encode(&relative_path);
-            let path = folder.path().join(std::ffi::OsStr::from_bytes(&path_bytes));
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, osgt_file("@")).unwrap();
-
-            let proxy = osgt_file(&format!(
-                "osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{relative_path}\" }} }}"
-            ));
-            let (proxy_bytes, ..) = encoding_rs::GBK.encode(&proxy);
-            let read = osgish_io::read_from(&*proxy_bytes, folder.path().join("a")).unwrap();
-            assert_eq!(count_triangles(&read.scene), 1, "{relative_path}");
+            assert_eq!(file.scene.root_node().name(), Some(name));
+            assert!(warnings(&file)[0].ends_with(encoding.name()), "{name}");
         }
     }
 }
 
 #[test]
-fn the_up_axis_can_be_overridden_both_ways() {
-    let read = |text: &str, up| {
-        ReadOptions::new()
-            .with_up_axis(up)
-            .read_from(text.as_bytes(), "a")
-            .unwrap()
-            .scene
+fn the_up_axis_can_be_overridden_in_both_directions() {
+    let read_with = |text: &str, up_axis| -> Scene {
+        let options = ReadOptions::new().with_up_axis(up_axis);
+        options.read_from(text.as_bytes(), "a").unwrap().scene
     };
-    let obj = read("v 0 0 3\nv 1 0 3\nv 0 1 3\nf 1 2 3", UpAxis::Z);
-    assert_eq!(surfaces_at(&obj, 0.25, 0.25), ["@3"]);
-    let stood_up = read(&osgt_file("@"), UpAxis::Y)
-        .root_node()
-        .exact_bounds()
-        .unwrap();
-    assert_eq!(stood_up.max, [1.0, 0.0, 1.0].into());
+
+    let z_up_obj = read_with("v 0 0 3\nv 1 0 3\nv 0 1 3\nf 1 2 3", UpAxis::Z);
+    assert_eq!(surfaces_at(&z_up_obj, 0.25, 0.25), ["@3"]);
+
+    let y_up_osgt = read_with(&osgt_file("@"), UpAxis::Y);
+    let bounds = y_up_osgt.root_node().exact_bounds().unwrap();
+    assert_eq!(bounds.max, [1.0, 0.0, 1.0].into());
+}
+
+/// These tests need a case-sensitive file system that allows any bytes in a name.
+#[cfg(target_os = "linux")]
+mod linked_file_names {
+    use std::ffi::OsStr;
+    use std::fs;
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::Path;
+
+    use osgish_io::{SceneFile, read_from};
+
+    use crate::osg::text::osgt_file;
+    use crate::{count_triangles, warnings};
+
+    /// Names that are too short for chardetng to recognise as GBK.
+    const MISDETECTED_GBK_NAMES: [&str; 5] = ["模型", "树", "桥", "A区", "纹理.jpg"];
+
+    fn gbk(text: &str) -> Vec<u8> {
+        let (bytes, ..) = encoding_rs::GBK.encode(text);
+        bytes.into_owned()
+    }
+
+    /// Writes a scene with one triangle, under a relative path in any encoding.
+    fn write_triangle(folder: &Path, relative_path: &[u8]) {
+        let path = folder.join(OsStr::from_bytes(relative_path));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, osgt_file("@")).unwrap();
+    }
+
+    /// Reads a GBK-encoded proxy node that links to `name`, as if from a file in `folder`.
+    fn read_gbk_proxy(folder: &Path, name: &str) -> SceneFile {
+        let proxy = format!("osg::ProxyNode {{ UniqueID 1 FileNames 1 {{ \"{name}\" }} }}");
+        read_from(&gbk(&osgt_file(&proxy))[..], folder.join("a")).unwrap()
+    }
+
+    #[test]
+    fn a_local_file_is_found_despite_different_slashes_case_or_encoding() {
+        let folder = tempfile::tempdir().unwrap();
+        let names_on_disk = [
+            &b"Parts/Wall.OSGT"[..],
+            "Parts/地面.osgt".as_bytes(),
+            &gbk("Parts/道路.osgt"),
+            "tile东.osgt".as_bytes(),
+            b"beside.osgt",
+        ];
+        for name in names_on_disk {
+            write_triangle(folder.path(), name);
+        }
+        let cases = [
+            (r"parts\\wall.osgt", true),
+            ("Parts/地面.osgt", true),
+            ("parts/道路.osgt", true),
+            ("tile东.osgt", true),
+            (r"D:\\work\\beside.osgt", true),
+            ("elsewhere/beside.osgt", false),
+            ("https://example.invalid/tile.osgt", false),
+            ("/dev/zero", false),
+        ];
+
+        for (name, is_found) in cases {
+            let file = read_gbk_proxy(folder.path(), name);
+
+            let is_left_out = warnings(&file).concat().contains("left out");
+            assert_eq!(count_triangles(&file.scene), u64::from(is_found), "{name}");
+            assert_eq!(is_left_out, !is_found, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_file_whose_name_has_the_same_bytes_is_found_even_if_the_encoding_is_misdetected() {
+        for name in MISDETECTED_GBK_NAMES.into_iter().chain(["水"]) {
+            // A whole path and its components can be detected as different encodings.
+            for relative_path in [format!("{name}.osgt"), format!("倾斜摄影/{name}.osgt")] {
+                let folder = tempfile::tempdir().unwrap();
+                write_triangle(folder.path(), &gbk(&relative_path));
+
+                let file = read_gbk_proxy(folder.path(), &relative_path);
+
+                assert_eq!(count_triangles(&file.scene), 1, "{relative_path}");
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! OSG's three formats.
+//! Tests of OSG's three formats: `.osgt`, `.osgb` and the older `.osg` (dotosg).
 
 mod binary;
 pub(crate) mod dotosg;
@@ -12,26 +12,27 @@ mod terrain;
 pub(crate) mod text;
 mod write;
 
+use crate::load;
+
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
-    let texts = [
-        text::OLD.into(),
-        text::every_kind(),
-        nodes::special_kinds(),
-        materials::painted(),
-        terrain::terrain(),
-        skipped::nested(),
+    let osgt_texts = [
+        text::VERSION_78.into(),
+        text::common_nodes(),
+        nodes::special_nodes(),
+        materials::textured_drawable(),
+        terrain::scaled_terrain(),
+        skipped::osgt_with_unknown_class(),
     ];
-    let mut all = binary::specimens();
-    for text in texts {
-        all.push((
-            "a.osgb",
-            write::written(&crate::load("a", &text).scene, "a.osgb").0,
-        ));
-        all.push(("a.osgt", text.into()));
+
+    let mut specimens = binary::specimens();
+    for text in osgt_texts {
+        let (osgb, _) = write::write_to_bytes(&load("a", &text).scene, "a.osgb");
+        specimens.push(("a.osgb", osgb));
+        specimens.push(("a.osgt", text.into()));
     }
-    all.push(("a.osg", dotosg::EVERY_KIND.into()));
-    all.push(("a.osg", terrain::LEGACY_TILE.into()));
-    all.push(("a.osg", skipped::LEGACY.into()));
-    all.push(("metadata.xml", photogrammetry::METADATA.into()));
-    all
+    specimens.push(("a.osg", dotosg::EVERY_KIND.into()));
+    specimens.push(("a.osg", terrain::DOTOSG_TILE.into()));
+    specimens.push(("a.osg", skipped::DOTOSG_WITH_UNKNOWN_CLASS.into()));
+    specimens.push(("metadata.xml", photogrammetry::METADATA.into()));
+    specimens
 }

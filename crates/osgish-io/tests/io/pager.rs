@@ -1,4 +1,4 @@
-//! Worlds that are read a few files at a time.
+//! Tests of the pager, which loads a large scene a few files at a time.
 
 mod bad_files;
 mod follow;
@@ -7,174 +7,231 @@ mod full_load;
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::{fs, mem};
 
 use fastrand::Rng;
 use osgish_core::{
-    BoundingSphere, External, Group, HeightField, Lod, LodCenter, Node, NodeId, Scene, Shape,
-    Transform,
+    BoundingSphere, External, Group, HeightField, Isometry3, Lod, LodCenter, Node, NodeId, Scene,
+    Shape, Transform,
 };
-use osgish_intersect::terrain::Position;
+use osgish_intersect::terrain::{Lookout, Position};
 use osgish_io::Pager;
 use tempfile::TempDir;
 
-/// Half the side of a [`Land`].
-const REACH: f64 = 32.0;
+/// Half the side length of a [`TiledTerrain`], which is a square centred on the origin.
+const HALF_EXTENT: f64 = 32.0;
 
-/// Room for every tile of a [`Land`], and for none.
-const MEMORIES: [usize; 2] = [1 << 30, 0];
+/// A memory budget, in bytes, that holds every tile of a [`TiledTerrain`].
+const LARGE_BUDGET: usize = 1 << 30;
 
-/// The mask of what is not ground.
-const ROOFS: u32 = 2;
+/// The two extremes: a budget that holds every tile, and a budget that holds none.
+const BUDGETS: [usize; 2] = [LARGE_BUDGET, 0];
 
-/// Rough ground with roofs over it: a root, 4 middle files and 16 fine ones, each in its own frame.
-struct Land(TempDir);
+/// The node mask of the roofs.
+const ROOF_MASK: u32 = 2;
 
-impl Land {
+/// A quadtree of files that contain rough ground with roofs above it.
+///
+/// The root file is `t`, the 4 middle tiles are `t0` to `t3`, and the 16 finest tiles are `t00` to
+/// `t33`. Each tile has its own translated and randomly rotated coordinate frame.
+struct TiledTerrain(TempDir);
+
+impl TiledTerrain {
     fn new(seed: u64) -> Self {
-        let land = Self(tempfile::tempdir().unwrap());
-        land.write("t", REACH, &mut Rng::with_seed(seed));
-        land
+        let terrain = Self(tempfile::tempdir().unwrap());
+        terrain.write_tile("t", HALF_EXTENT, &mut Rng::with_seed(seed));
+        terrain
     }
 
-    fn file(&self, name: &str) -> PathBuf {
+    fn tile_path(&self, name: &str) -> PathBuf {
         self.0.path().join(name).with_extension("osgb")
     }
 
-    fn pager(&self, memory: usize) -> Pager {
-        Pager::open(self.file("t"), memory).unwrap()
+    fn open_pager(&self, budget: usize) -> Pager {
+        Pager::open(self.tile_path("t"), budget).unwrap()
     }
 
-    fn whole(&self) -> Scene {
-        osgish_io::read(self.file("t")).unwrap().scene
+    /// Reads all the files into one scene, without a pager.
+    fn load_fully(&self) -> Scene {
+        osgish_io::read(self.tile_path("t")).unwrap().scene
     }
 
-    fn write(&self, name: &str, reach: f64, rng: &mut Rng) {
+    /// Writes the tile `name` and all the tiles below it.
+    fn write_tile(&self, name: &str, half_extent: f64, rng: &mut Rng) {
+        const QUADRANTS: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
+
+        let is_finest = name.len() == "t00".len();
+        let child_half_extent = half_extent / 2.0;
         let mut scene = Scene::with_root(Node::new(Group::new()).with_name(name));
-        let half = reach / 2.0;
-        for (quarter, [x, y]) in [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
-            .into_iter()
-            .enumerate()
-        {
-            let place = [x * half, y * half, 0.0].into();
-            let turn = [0.0, 0.0, FRAC_PI_2 * f64::from(rng.u8(..4))].into();
-            let place = Transform::new(nalgebra::Isometry3::new(place, turn).to_matrix());
-            let place = scene.add(scene.root(), place).unwrap();
-            if name.len() == 3 {
-                add_ground(&mut scene, place, half, rng);
+
+        for (index, [x, y]) in QUADRANTS.into_iter().enumerate() {
+            let translation = [x * child_half_extent, y * child_half_extent, 0.0].into();
+            let rotation = [0.0, 0.0, FRAC_PI_2 * f64::from(rng.u8(..4))].into();
+            let transform = Transform::new(Isometry3::new(translation, rotation).to_matrix());
+            let quadrant = scene.add(scene.root(), transform).unwrap();
+            if is_finest {
+                add_ground_and_roof(&mut scene, quadrant, child_half_extent, rng);
                 continue;
             }
-            let (center, radius) = ([0.0; 3].into(), 1.5 * half + 4.0);
-            let bound = BoundingSphere { center, radius };
-            let lod = Lod::paged([2.0 * reach..1e9, 0.0..2.0 * reach]);
-            let lod = scene.add(place, lod.with_center(LodCenter::Sphere(bound)));
-            let (lod, finer) = (lod.unwrap(), format!("{name}{quarter}"));
-            add_ground(&mut scene, lod, half, rng);
-            let external = External::new(self.file(&finer)).with_bound(bound);
+
+            // A paged LOD, whose coarse level is in this file and whose fine level is a child tile.
+            let bound = BoundingSphere {
+                center: [0.0; 3].into(),
+                radius: 1.5 * child_half_extent + 4.0,
+            };
+            let switch_distance = 2.0 * half_extent;
+            let lod = Lod::paged([switch_distance..1e9, 0.0..switch_distance])
+                .with_center(LodCenter::Sphere(bound));
+            let lod = scene.add(quadrant, lod).unwrap();
+            add_ground_and_roof(&mut scene, lod, child_half_extent, rng);
+
+            let child_name = format!("{name}{index}");
+            let external = External::new(self.tile_path(&child_name)).with_bound(bound);
             scene.add(lod, external).unwrap();
-            self.write(&finer, half, rng);
+            self.write_tile(&child_name, child_half_extent, rng);
         }
-        osgish_io::write(&scene, self.file(name)).unwrap();
+        osgish_io::write(&scene, self.tile_path(name)).unwrap();
     }
 }
 
-fn add_ground(scene: &mut Scene, parent: NodeId, reach: f64, rng: &mut Rng) {
-    let parent = scene.add(parent, Group::new()).unwrap();
-    // Level at the edges, so that neighbours tie there.
-    let height = |at: usize| match [at % 5, at / 5] {
+fn add_ground_and_roof(scene: &mut Scene, parent: NodeId, half_extent: f64, rng: &mut Rng) {
+    let group = scene.add(parent, Group::new()).unwrap();
+
+    // The border is at height 0, so a ray through a seam hits both tiles at the same distance.
+    let heights = (0..25_usize).map(|index| match [index % 5, index / 5] {
         [1..4, 1..4] => 0.4 * rng.f64(),
         _ => 0.0,
-    };
-    let ground = HeightField::new(5, (0..25).map(height)).with_spacing([reach / 2.0; 2]);
-    let ground = ground.with_pose([-reach, -reach, 0.0]).build().unwrap();
-    (scene.add(parent, Node::new(ground).with_name("ground"))).unwrap();
-    let place = Transform::from_translation([rng.f64(), rng.f64(), 3.0 * rng.f64()]);
-    let place = scene.add(parent, place).unwrap();
-    let roof = Node::new(Shape::cuboid([1.5, 1.0, 0.3]).build().unwrap());
-    (scene.add(place, roof.with_name("roof").with_mask(ROOFS))).unwrap();
+    });
+    let ground = HeightField::new(5, heights)
+        .with_spacing([half_extent / 2.0; 2])
+        .with_pose([-half_extent, -half_extent, 0.0])
+        .build()
+        .unwrap();
+    scene
+        .add(group, Node::new(ground).with_name("ground"))
+        .unwrap();
+
+    let translation = Transform::from_translation([rng.f64(), rng.f64(), 3.0 * rng.f64()]);
+    let roof_parent = scene.add(group, translation).unwrap();
+    let roof = Node::new(Shape::cuboid([1.5, 1.0, 0.3]).build().unwrap())
+        .with_name("roof")
+        .with_mask(ROOF_MASK);
+    scene.add(roof_parent, roof).unwrap();
 }
 
-/// Over a [`Land`] or a little beside it. Half are on a grid, and so often on an edge of a tile.
+/// Returns a point within a [`TiledTerrain`] or slightly beyond its edge. Half of the points are
+/// snapped to a grid, so many lie exactly on a seam between tiles.
 fn random_point(rng: &mut Rng) -> [f64; 3] {
-    let is_on_grid = rng.bool();
-    let mut across = || match 1.1 * REACH * (2.0 * rng.f64() - 1.0) {
-        free if is_on_grid => (free / 4.0).round() * 4.0,
-        free => free,
+    let is_snapped = rng.bool();
+    let mut random_coordinate = || {
+        let coordinate = 1.1 * HALF_EXTENT * (2.0 * rng.f64() - 1.0);
+        if is_snapped {
+            (coordinate / 4.0).round() * 4.0
+        } else {
+            coordinate
+        }
     };
-    [across(), across(), 5.0 * rng.f64() - 1.0]
+    let x = random_coordinate();
+    let y = random_coordinate();
+    [x, y, 5.0 * rng.f64() - 1.0]
 }
 
+/// Returns random positions, of which about half have no height.
 fn random_positions(count: usize, rng: &mut Rng) -> Vec<Position> {
-    let position = |_| match random_point(rng) {
-        [x, y, _] if rng.bool() => [x, y].into(),
-        point => point.into(),
+    let random_position = |_| {
+        let [x, y, z] = random_point(rng);
+        if rng.bool() {
+            [x, y].into()
+        } else {
+            [x, y, z].into()
+        }
     };
-    (0..count).map(position).collect()
+    (0..count).map(random_position).collect()
 }
 
-/// The height of the ground at a place, and the name of a file that was missing there.
-fn ground_at(pager: &Pager, place: [f64; 2]) -> (Option<f64>, Option<String>) {
-    let answer = pager.terrain().heights(&[place.into()]).remove(0);
-    let name = |file: &Path| file.file_name().unwrap().to_str().unwrap().into();
-    let height = answer.surface().map(|ground| ground.point().z);
-    (height, answer.missing().map(name))
+/// Returns the ground's height at `position`, and the name of any missing file that the query
+/// needed.
+fn ground_at(pager: &Pager, position: [f64; 2]) -> (Option<f64>, Option<String>) {
+    let result = pager.terrain().heights(&[position.into()]).remove(0);
+    let height = result.surface().map(|ground| ground.point().z);
+    let file_name = |path: &Path| path.file_name().unwrap().to_str().unwrap().into();
+    (height, result.missing().map(file_name))
 }
 
 #[test]
-fn only_the_files_that_a_question_touches_are_read() {
-    let land = Land::new(1);
-    let pager = land.pager(MEMORIES[0]);
+fn only_the_files_that_a_query_touches_are_read() {
+    let terrain = TiledTerrain::new(1);
+    let pager = terrain.open_pager(LARGE_BUDGET);
     assert_eq!(pager.reads().files, 0);
+
     assert_eq!(ground_at(&pager, [500.0, 0.0]), (None, None));
     assert_eq!(pager.reads().files, 0);
-    assert_eq!(ground_at(&pager, [-REACH; 2]), (Some(0.0), None));
+
+    assert_eq!(ground_at(&pager, [-HALF_EXTENT; 2]), (Some(0.0), None));
     assert_eq!(pager.reads().files, 2);
 }
 
 #[test]
-fn a_batch_reads_each_file_once_and_keeps_those_that_fit() {
-    let (land, positions) = (Land::new(2), random_positions(3000, &mut Rng::with_seed(2)));
-    for (memory, most_reads) in MEMORIES.into_iter().zip([1, 2]) {
-        let pager = land.pager(memory);
-        let first = pager.terrain().heights(&positions);
-        assert_eq!((pager.reads().files, pager.reads().total), (20, 20));
-        assert_eq!(pager.terrain().heights(&positions), first);
-        assert_eq!(pager.reads().most, most_reads);
+fn a_batch_reads_each_file_once_and_caches_the_files_that_fit_the_budget() {
+    let terrain = TiledTerrain::new(2);
+    let positions = random_positions(3000, &mut Rng::with_seed(2));
+
+    for (budget, max_reads_per_file) in [(LARGE_BUDGET, 1), (0, 2)] {
+        let pager = terrain.open_pager(budget);
+
+        let first_heights = pager.terrain().heights(&positions);
+        assert_eq!(pager.reads().files, 20);
+        assert_eq!(pager.reads().total, 20);
+
+        assert_eq!(pager.terrain().heights(&positions), first_heights);
+        assert_eq!(pager.reads().most, max_reads_per_file);
     }
 }
 
 #[test]
-fn the_least_recently_used_file_is_dropped_first() {
-    let land = Land::new(3);
-    let [a, b, c] = [[-REACH, -REACH], [REACH, -REACH], [REACH, REACH]];
-    let reads_for = |memory, places: &[[f64; 2]]| {
-        let pager = land.pager(memory);
-        places.iter().for_each(|&it| _ = ground_at(&pager, it));
+fn the_least_recently_used_file_is_evicted_first() {
+    let terrain = TiledTerrain::new(3);
+    // Three corners of the terrain. Each needs two files: a middle tile and a finest tile.
+    let a = [-HALF_EXTENT, -HALF_EXTENT];
+    let b = [HALF_EXTENT, -HALF_EXTENT];
+    let c = [HALF_EXTENT, HALF_EXTENT];
+    let count_reads = |budget, positions: &[[f64; 2]]| {
+        let pager = terrain.open_pager(budget);
+        for &position in positions {
+            ground_at(&pager, position);
+        }
         pager.reads().total
     };
-    let mut memories = (1..).map(|step| step * 20_000);
-    let for_two = memories.find(|&it| reads_for(it, &[a, b, a, b]) == 4);
-    // Each corner needs two files.
-    assert_eq!(reads_for(for_two.unwrap(), &[a, b, a, c, a]), 6);
-    assert_eq!(reads_for(for_two.unwrap(), &[a, b, a, c, b]), 8);
+    let budget_for_two_corners = (1..)
+        .map(|step| step * 20_000)
+        .find(|&budget| count_reads(budget, &[a, b, a, b]) == 4)
+        .unwrap();
+
+    // Loading c evicts b, because a was used more recently.
+    assert_eq!(count_reads(budget_for_two_corners, &[a, b, a, c, a]), 6);
+    assert_eq!(count_reads(budget_for_two_corners, &[a, b, a, c, b]), 8);
 }
 
 #[test]
-fn progress_adds_up_to_one() {
-    let (land, done) = (Land::new(4), Mutex::new(0.0));
-    std::fs::remove_file(land.file("t21")).unwrap();
-    let (pager, advance) = (land.pager(0), |share| *done.lock().unwrap() += share);
-    let terrain = pager.terrain().with_progress(&advance);
-    let lookout = osgish_intersect::terrain::Lookout::new([0.0; 2]).with_cell_size(4.0);
-    let calls: [&dyn Fn(); 5] = [
+fn the_progress_of_each_query_adds_up_to_one() {
+    let tiles = TiledTerrain::new(4);
+    fs::remove_file(tiles.tile_path("t21")).unwrap();
+    let pager = tiles.open_pager(0);
+    let progress = Mutex::new(0.0);
+    let add_progress = |fraction| *progress.lock().unwrap() += fraction;
+    let terrain = pager.terrain().with_progress(&add_progress);
+    let lookout = Lookout::new([0.0; 2]).with_cell_size(4.0);
+    let queries: [&dyn Fn(); 5] = [
         &|| _ = terrain.heights(&[]),
         &|| _ = terrain.heights(&random_positions(200, &mut Rng::with_seed(4))),
         &|| _ = terrain.slice([-40.0, 9.0], [40.0, 20.0]),
         &|| _ = terrain.viewshed(&lookout),
-        &|| _ = pager.census(advance),
+        &|| _ = pager.census(add_progress),
     ];
-    for call in calls {
-        call();
-        let sum: f64 = std::mem::take(&mut *done.lock().unwrap());
-        assert!((sum - 1.0).abs() < 1e-9, "{sum}");
+
+    for query in queries {
+        query();
+        let total: f64 = mem::take(&mut *progress.lock().unwrap());
+        assert!((total - 1.0).abs() < 1e-9, "{total}");
     }
 }

@@ -1,4 +1,6 @@
-//! `.osgb`, spelt out here byte by byte.
+//! Tests of reading `.osgb`, on files that are built byte by byte.
+
+mod encoder;
 
 use std::io::Write;
 
@@ -6,301 +8,157 @@ use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use osgish_io::{ReadErrorKind, decode_texture, read_from};
 
-use crate::{count_triangles, load, read_error, surfaces_at, warnings};
+use self::encoder::{Bytes, Encoder, HAS_DOMAINS, HAS_SCHEMA, VEC3_ARRAY};
+use crate::{count_triangles, gzip, load, read_error, surfaces_at, warnings};
 
-/// A layout from before version 112, whose arrays are not objects.
-#[derive(Clone, Copy)]
-struct Dialect {
-    version: u32,
-    has_sizes: bool,
-    is_big_endian: bool,
-}
-
-const SURVEY: Dialect = Dialect {
+/// The variant that photogrammetry software writes. Its blocks have no sizes.
+const UNSIZED: Encoder = Encoder {
     version: 80,
-    has_sizes: false,
+    has_block_sizes: false,
     is_big_endian: false,
 };
-const SIZED: Dialect = Dialect {
+const SIZED: Encoder = Encoder {
     version: 100,
-    has_sizes: true,
-    ..SURVEY
+    has_block_sizes: true,
+    is_big_endian: false,
 };
-const BIG: Dialect = Dialect {
+const BIG_ENDIAN: Encoder = Encoder {
     is_big_endian: true,
     ..SIZED
 };
 
-type Bytes = Vec<u8>;
+/// Returns a geode with the drawables `a`, `b` and `a` again, which share one vertex array. The
+/// texture of `a` is a red pixel above a blue pixel.
+fn sample_geode(encoder: Encoder) -> Bytes {
+    const GL_RGB: u32 = 0x1907;
+    const GL_UNSIGNED_BYTE: u32 = 0x1401;
 
-impl Dialect {
-    fn ints(self, numbers: &[u32]) -> Bytes {
-        let bytes = if self.is_big_endian {
-            u32::to_be_bytes
-        } else {
-            u32::to_le_bytes
-        };
-        numbers.iter().copied().flat_map(bytes).collect()
-    }
-
-    fn reals(self, numbers: &[f32]) -> Bytes {
-        self.ints(&Vec::from_iter(numbers.iter().map(|it| it.to_bits())))
-    }
-
-    fn string(self, text: impl AsRef<[u8]>) -> Bytes {
-        [&self.ints(&[text.as_ref().len() as u32]), text.as_ref()].concat()
-    }
-
-    fn block(self, parts: &[Bytes]) -> Bytes {
-        let content = parts.concat();
-        let size = self
-            .has_sizes
-            .then(|| self.ints(&[content.len() as u32 + 4]));
-        [size.unwrap_or_default(), content].concat()
-    }
-
-    fn list(self, items: &[Bytes]) -> Bytes {
-        [self.ints(&[items.len() as u32]), self.block(items)].concat()
-    }
-
-    fn object(self, class: &str, id: u32, name: &str, fields: &[Bytes]) -> Bytes {
-        let object_part = [
-            self.ints(&[id]),
-            self.string(name),
-            self.ints(&[2]),
-            vec![0],
-        ];
-        [
-            self.string(class),
-            self.block(&[&object_part, fields].concat()),
-        ]
-        .concat()
-    }
-
-    fn again(self, class: &str, id: u32) -> Bytes {
-        [self.string(class), self.block(&[self.ints(&[id])])].concat()
-    }
-
-    /// A group or a geode, with `more` after its children.
-    fn group(self, class: &str, id: u32, children: &[Bytes], more: Bytes) -> Bytes {
-        let node_part = [vec![0, 0, 0, 0, 0, 1], self.ints(&[u32::MAX]), vec![0]].concat();
-        self.object(
-            class,
-            id,
-            "",
-            &[node_part, vec![1], self.list(children), more],
-        )
-    }
-
-    /// The corners of a triangle at this height, as an array with this id.
-    fn corners(self, id: u32, z: f32) -> Bytes {
-        let corners = [[0.0, 0.0, z], [1.0, 0.0, z], [0.0, 1.0, z]].map(|it| self.reals(&it));
-        [self.ints(&[id, 16]), self.list(&corners)].concat()
-    }
-
-    fn triangle(self, id: u32, name: &str, state: Option<Bytes>, array: Bytes) -> Bytes {
-        let state = state.map_or(vec![0], |state| [vec![1], state].concat());
-        let instances = if self.version >= 97 {
-            self.ints(&[0])
-        } else {
-            vec![]
-        };
-        let indices = self.list(&[vec![0], vec![1], vec![2]]);
-        let set = [self.ints(&[1, 52, 4]), instances, indices].concat();
-        let slot = self.block(&[vec![1], array, vec![0], self.ints(&[4, 0])]);
-        let fields = [
-            state,
-            vec![0, 0, 0, 1, 1, 0, 0, 0, 0, 0],
-            set,
-            vec![1],
-            slot,
-            vec![0; 7],
-        ];
-        self.object("osg::Geometry", id, name, &fields)
-    }
-
-    /// A state set, texture and image with three ids from `id` on.
-    fn textured(self, id: u32, image: Bytes) -> Bytes {
-        let later = vec![0; usize::from(self.version >= 95) + usize::from(self.version >= 98)];
-        let class = if self.version >= 95 {
-            self.string("osg::Image")
-        } else {
-            vec![]
-        };
-        let hints = vec![0; 2 + 5 + 4 + 4 + 32 + 8 + 3 + 1 + 12];
-        let image = [
-            vec![1],
-            class,
-            self.ints(&[id + 2]),
-            image,
-            self.ints(&[0, 2]),
-            vec![0],
-        ];
-        let texture = self.object(
-            "osg::Texture2D",
-            id + 1,
-            "",
-            &[hints, later, image.concat(), vec![0; 8]],
-        );
-        let unit = self.list(&[[texture, self.ints(&[1])].concat()]);
-        self.object(
-            "osg::StateSet",
-            id,
-            "",
-            &[vec![0, 0, 0, 1], self.list(&[unit]), vec![0; 20]],
-        )
-    }
-
-    fn header(self, attributes: u32) -> Bytes {
-        let attributes = attributes | (4 * u32::from(self.has_sizes));
-        self.ints(&[0x6C91_0EA1, 0x1AFB_4545, 1, self.version, attributes])
-    }
-
-    fn osgt_file(self, root: Bytes) -> Bytes {
-        [self.header(0), self.string("0"), root].concat()
-    }
-
-    /// Two drawables on one array, the first of them twice, and with one red pixel over a blue one.
-    fn floors(self) -> Bytes {
-        let size = self.ints(&[0, 0, 0, 1, 2, 1, 0x1907, 0x1907, 0x1401, 4, 1]);
-        let image = [
-            self.string(""),
-            size,
-            self.string([0, 0, 255, 9, 255, 0, 0, 9]),
-            self.ints(&[0]),
-        ];
-        let drawables = [
-            self.triangle(
-                2,
-                "a",
-                Some(self.textured(3, image.concat())),
-                self.corners(1, 5.0),
-            ),
-            self.triangle(6, "b", None, self.ints(&[1])),
-            self.again("osg::Geometry", 2),
-        ];
-        self.group("osg::Geode", 1, &drawables, vec![])
-    }
-
-    fn compressed(self, stream: Bytes) -> Bytes {
-        [self.header(0), self.string("zlib"), stream].concat()
-    }
+    let image = [
+        encoder.string(""),          // File name.
+        encoder.u32s(&[0, 0]),       // Write hint, and the code for raw pixels.
+        encoder.u32s(&[0, 1, 2, 1]), // Origin, width, height and depth.
+        encoder.u32s(&[GL_RGB, GL_RGB, GL_UNSIGNED_BYTE]),
+        encoder.u32s(&[4, 1]), // Row alignment and allocation mode.
+        encoder.byte_string(&[0, 0, 255, 9, 255, 0, 0, 9]), // Each row ends with a padding byte.
+        encoder.u32s(&[0]),    // No mipmaps.
+    ];
+    let state_set = encoder.textured_state_set(3, image.concat());
+    let drawables = [
+        encoder.triangle(2, "a", Some(state_set), encoder.vertex_array(1, 5.0)),
+        encoder.triangle(6, "b", None, encoder.array_reference(1)),
+        encoder.object_reference("osg::Geometry", 2),
+    ];
+    encoder.group("osg::Geode", 1, &drawables, vec![])
 }
 
-fn gzip(bytes: &[u8]) -> Bytes {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder
-        .write_all(bytes)
-        .and_then(|()| encoder.finish())
-        .unwrap()
-}
-
-fn dialects() -> Vec<Bytes> {
+/// Returns the sample geode in a file of each variant of the format.
+fn sample_in_every_variant() -> Vec<Bytes> {
     let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
-    zlib.write_all(&SIZED.floors()).unwrap();
-    let domains = [SIZED.ints(&[1]), SIZED.string("mine"), SIZED.ints(&[3])].concat();
-    let stored = [
+    zlib.write_all(&sample_geode(SIZED)).unwrap();
+
+    let with_every_header_section = [
+        SIZED.header(HAS_DOMAINS | HAS_SCHEMA),
+        // One custom domain, with its name and version.
+        SIZED.u32s(&[1]),
+        SIZED.string("mine"),
+        SIZED.u32s(&[3]),
+        // The compressor that leaves the data uncompressed, and its size field.
         SIZED.string("null"),
-        SIZED.ints(&[0]),
+        SIZED.u32s(&[0]),
+        // The schema.
         SIZED.string("a=b:1"),
+        sample_geode(SIZED),
+    ];
+
+    vec![
+        UNSIZED.file(sample_geode(UNSIZED)),
+        SIZED.file(sample_geode(SIZED)),
+        BIG_ENDIAN.file(sample_geode(BIG_ENDIAN)),
+        UNSIZED.compressed_file(gzip(&sample_geode(UNSIZED))),
+        SIZED.compressed_file(zlib.finish().unwrap()),
+        with_every_header_section.concat(),
     ]
-    .concat();
-    let mut all = Vec::from([SURVEY, SIZED, BIG].map(|it| it.file(it.floors())));
-    all.push(SURVEY.compressed(gzip(&SURVEY.floors())));
-    all.push(SIZED.compressed(zlib.finish().unwrap()));
-    all.push([SIZED.header(3), domains, stored, SIZED.floors()].concat());
-    all
 }
 
-/// An unknown class defines drawables, arrays and an image, which are then used again.
-fn with_unknown_class(it: Dialect) -> Bytes {
-    let image = [it.string("a.jpg"), it.ints(&[1, 1]), it.string("pixels")].concat();
-    let hidden = [
-        it.triangle(3, "inner", None, it.corners(1, 1.0)),
-        it.triangle(
-            6,
-            "unused",
-            Some(it.textured(10, image)),
-            it.corners(3, 3.0),
-        ),
+/// Returns a file in which an object of an unknown class defines drawables, arrays and a texture.
+/// Later objects refer to those definitions, and to the id 99, which is never defined.
+fn file_with_unknown_class(encoder: Encoder) -> Bytes {
+    let state_set = encoder.textured_state_set(10, encoder.embedded_image("pixels"));
+    let definitions = [
+        encoder.triangle(3, "inner", None, encoder.vertex_array(1, 1.0)),
+        encoder.triangle(6, "unused", Some(state_set), encoder.vertex_array(3, 3.0)),
     ];
-    let same_texture = it.object(
-        "osg::StateSet",
-        20,
-        "",
-        &[
-            vec![0, 0, 0, 1],
-            it.list(&[it.list(&[[it.again("osg::Texture2D", 11), it.ints(&[1])].concat()])]),
-            vec![0; 20],
-        ],
-    );
+    let same_texture = encoder.state_set(20, encoder.object_reference("osg::Texture2D", 11));
     let children = [
-        it.object("my::Thing", 2, "", &hidden),
-        it.triangle(4, "borrower", Some(same_texture), it.ints(&[1])),
-        it.again("osg::Geometry", 3),
-        it.triangle(7, "other", None, it.ints(&[3])),
-        it.again("osg::Geometry", 99),
-        it.triangle(8, "orphan", None, it.ints(&[99])),
-        it.triangle(5, "sound", None, it.corners(2, 2.0)),
+        encoder.object("my::Thing", 2, "", &definitions),
+        encoder.triangle(
+            4,
+            "borrower",
+            Some(same_texture),
+            encoder.array_reference(1),
+        ),
+        encoder.object_reference("osg::Geometry", 3),
+        encoder.triangle(7, "other", None, encoder.array_reference(3)),
+        encoder.object_reference("osg::Geometry", 99),
+        encoder.triangle(8, "orphan", None, encoder.array_reference(99)),
+        encoder.triangle(5, "intact", None, encoder.vertex_array(2, 2.0)),
     ];
-    it.file(it.group("osgFX::Scribe", 1, &children, vec![7; 9]))
+    encoder.file(encoder.group("osgFX::Scribe", 1, &children, vec![7; 9]))
 }
 
 pub(super) fn specimens() -> Vec<(&'static str, Bytes)> {
-    let all = dialects().into_iter().chain([with_unknown_class(SIZED)]);
-    all.map(|bytes| ("a.osgb", bytes)).collect()
+    let mut files = sample_in_every_variant();
+    files.push(file_with_unknown_class(SIZED));
+    files.into_iter().map(|bytes| ("a.osgb", bytes)).collect()
 }
 
 #[test]
-fn every_dialect_gives_the_same_scene() {
-    for bytes in dialects() {
-        let read = load("a.osgb", bytes);
-        assert_eq!((warnings(&read), read.scene.node_count()), (vec![], 3));
-        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["a@5", "b@5", "a@5"]);
-        let material = read.scene.root_node().child(0).unwrap().material().unwrap();
+fn every_variant_of_the_format_gives_the_same_scene() {
+    for bytes in sample_in_every_variant() {
+        let file = load("a.osgb", bytes);
+
+        assert_eq!(file.warnings, []);
+        assert_eq!(file.scene.node_count(), 3);
+        assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), ["a@5", "b@5", "a@5"]);
+
+        let material = file.scene.root_node().child(0).unwrap().material().unwrap();
         let texture = material.texture().unwrap();
-        assert_eq!(texture.pixels(), None, "it waits to be asked for");
-        let pixels = [[0, 0, 255, 255], [255, 0, 0, 255]];
-        assert_eq!(
-            decode_texture(texture).unwrap().pixels(),
-            Some((1, &pixels[..]))
-        );
+        assert_eq!(texture.pixels(), None, "textures are decoded on demand");
+        let decoded = decode_texture(texture).unwrap();
+        let blue_then_red = [[0, 0, 255, 255], [255, 0, 0, 255]];
+        assert_eq!(decoded.pixels(), Some((1, &blue_then_red[..])));
     }
 }
 
 #[test]
-fn an_embedded_image_file_is_kept_as_it_is() {
-    let image = [
-        SURVEY.string("a.jpg"),
-        SURVEY.ints(&[1, 1]),
-        SURVEY.string("not decoded"),
-    ];
-    let state = SURVEY.textured(2, image.concat());
-    let scene = load(
-        "a",
-        SURVEY.file(SURVEY.triangle(1, "", Some(state), SURVEY.corners(1, 0.0))),
-    )
-    .scene;
+fn an_embedded_image_file_is_kept_without_being_decoded() {
+    let state_set = UNSIZED.textured_state_set(2, UNSIZED.embedded_image("not decoded"));
+    let root = UNSIZED.triangle(1, "", Some(state_set), UNSIZED.vertex_array(1, 0.0));
+
+    let scene = load("a", UNSIZED.file(root)).scene;
+
     let texture = scene.root_node().material().unwrap().texture().unwrap();
     assert_eq!(texture.bytes(), Some(&b"not decoded"[..]));
     assert!(decode_texture(texture).is_err());
 }
 
 #[test]
-fn an_unknown_class_is_skipped_by_its_size_but_what_it_defines_can_be_used_later() {
-    for dialect in [SIZED, BIG] {
-        let read = load("a.osgb", with_unknown_class(dialect));
-        let expected = ["other@3", "sound@2", "borrower@1", "inner@1"];
-        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), expected);
-        let material = read.scene.root_node().child(0).unwrap().material().unwrap();
+fn an_unknown_class_is_skipped_by_its_block_size_and_its_definitions_stay_usable() {
+    for encoder in [SIZED, BIG_ENDIAN] {
+        let file = load("a.osgb", file_with_unknown_class(encoder));
+
+        let expected = ["other@3", "intact@2", "borrower@1", "inner@1"];
+        assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), expected);
+        let material = file.scene.root_node().child(0).unwrap().material().unwrap();
         assert_eq!(material.texture().unwrap().bytes(), Some(&b"pixels"[..]));
+
         let causes = [
             r#""my::Thing" is skipped"#,
             "definition cannot be found",
             "uses an array",
             "plain group",
         ];
-        let warnings = warnings(&read);
+        let warnings = warnings(&file);
         assert_eq!(warnings.len(), causes.len(), "{warnings:?}");
         for (warning, cause) in warnings.iter().zip(causes) {
             assert!(warning.contains(cause), "{warnings:?}");
@@ -309,66 +167,84 @@ fn an_unknown_class_is_skipped_by_its_size_but_what_it_defines_can_be_used_later
 }
 
 #[test]
-fn with_no_sizes_an_unknown_class_is_named_with_its_place_and_the_remedy() {
-    let thing = SURVEY.object("my::Thing", 2, "", &[]);
-    let error = read_error(
-        "a.osgb",
-        SURVEY.file(SURVEY.group("osg::Group", 1, &[thing], vec![])),
-    );
-    assert!(
-        error.starts_with(r#"a.osgb: byte 81: the class "my::Thing" is not read"#),
-        "{error}"
-    );
-    assert!(error.contains("osgconv"));
-    assert!(read_error("a", with_unknown_class(SURVEY)).contains("osgFX::Scribe"));
+fn without_block_sizes_an_unknown_class_is_an_error_that_gives_the_offset_and_a_remedy() {
+    let unknown = UNSIZED.object("my::Thing", 2, "", &[]);
+    let root = UNSIZED.group("osg::Group", 1, &[unknown], vec![]);
+
+    let message = read_error("a.osgb", UNSIZED.file(root));
+
+    let expected = r#"a.osgb: byte 81: the class "my::Thing" is not read"#;
+    assert!(message.starts_with(expected), "{message}");
+    assert!(message.contains("osgconv"));
+    assert!(read_error("a", file_with_unknown_class(UNSIZED)).contains("osgFX::Scribe"));
 }
 
-/// Pitfall 29.
 #[test]
-fn an_unknown_version_is_named_when_the_file_cannot_be_read() {
-    let future = Dialect {
+fn the_error_for_an_unreadable_file_of_an_unknown_version_gives_the_version() {
+    let future = Encoder {
         version: 999,
         ..SIZED
     };
-    assert!(read_error("a.osgb", future.file(SIZED.floors())).contains("version 999"));
+
+    let message = read_error("a.osgb", future.file(sample_geode(SIZED)));
+
+    assert!(message.contains("version 999"));
 }
 
 #[test]
-fn a_count_sizes_nothing_and_a_wrong_sum_is_noticed() {
-    let endless = |it: Dialect| it.file(it.triangle(1, "", None, it.ints(&[1, 16, u32::MAX, 4])));
-    assert!(
-        read_error("a", endless(SURVEY)).contains("cut short, or a count before here is wrong")
-    );
-    assert!(read_error("a", endless(SIZED)).contains("51539607540 more bytes are called for"));
-
-    let mut damaged = SURVEY.compressed(gzip(&SURVEY.floors()));
-    let sum = damaged.len() - 8;
-    damaged[sum] ^= 1;
-    assert!(read_error("a", damaged).contains("the compressed data is damaged"));
-    let padded = load("a", [SURVEY.file(SURVEY.floors()), vec![0]].concat());
-    assert!(
-        count_triangles(&padded.scene) == 3 && warnings(&padded)[0].contains("after the scene")
-    );
-}
-
-#[test]
-fn a_small_file_cannot_unpack_without_end() {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder
-        .write_all(&[SIZED.string("my::Thing"), SIZED.ints(&[u32::MAX])].concat())
-        .unwrap();
-    // After a flush, the same bytes say "a mebibyte of zeros" again and again.
-    let mut mebibyte = || {
-        let start = encoder.get_ref().len();
-        encoder
-            .write_all(&vec![0; 1 << 20])
-            .and_then(|()| encoder.flush())
-            .unwrap();
-        encoder.get_ref()[start..].to_vec()
+fn a_huge_array_length_is_an_error_and_is_not_allocated() {
+    let error_with = |encoder: Encoder| {
+        // The array's id, type and length, followed by only four more bytes.
+        let huge_array = encoder.u32s(&[1, VEC3_ARRAY, u32::MAX, 4]);
+        read_error("a", encoder.file(encoder.triangle(1, "", None, huge_array)))
     };
-    let (_, zeros) = (mebibyte(), mebibyte());
-    let bomb = SIZED.compressed([encoder.get_ref().clone(), zeros.repeat(2000)].concat());
+
+    assert!(error_with(UNSIZED).contains("cut short, or a count before here is wrong"));
+    assert!(error_with(SIZED).contains("51539607540 more bytes are called for"));
+}
+
+#[test]
+fn a_wrong_gzip_checksum_is_an_error() {
+    let mut bytes = UNSIZED.compressed_file(gzip(&sample_geode(UNSIZED)));
+    let checksum_offset = bytes.len() - 8;
+    bytes[checksum_offset] ^= 1;
+
+    assert!(read_error("a", bytes).contains("the compressed data is damaged"));
+}
+
+#[test]
+fn bytes_after_the_scene_give_a_warning() {
+    let mut bytes = UNSIZED.file(sample_geode(UNSIZED));
+    bytes.push(0);
+
+    let file = load("a", bytes);
+
+    assert_eq!(count_triangles(&file.scene), 3);
+    assert!(warnings(&file)[0].contains("after the scene"));
+}
+
+#[test]
+fn a_decompression_bomb_is_rejected() {
+    // An object of an unknown class, whose block claims to be 4 GiB long.
+    let mut compressor = GzEncoder::new(Vec::new(), Compression::default());
+    compressor
+        .write_all(&[SIZED.string("my::Thing"), SIZED.u32s(&[u32::MAX])].concat())
+        .unwrap();
+
+    // The second mebibyte of zeros refers only to earlier zeros and ends with a flush. Its
+    // compressed bytes can therefore be repeated, which is quicker than compressing 2 GB.
+    let mut compress_mebibyte_of_zeros = || {
+        let start = compressor.get_ref().len();
+        compressor.write_all(&vec![0; 1 << 20]).unwrap();
+        compressor.flush().unwrap();
+        compressor.get_ref()[start..].to_vec()
+    };
+    compress_mebibyte_of_zeros();
+    let zeros = compress_mebibyte_of_zeros();
+    let bomb = SIZED.compressed_file([compressor.get_ref().clone(), zeros.repeat(2000)].concat());
+
     let error = read_from(&bomb[..], "a").unwrap_err();
+
     assert!(
         matches!(error.kind(), ReadErrorKind::TooLarge { .. }),
         "{error}"

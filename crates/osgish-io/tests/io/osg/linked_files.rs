@@ -1,16 +1,17 @@
-//! Files that name other files.
+//! Tests of the nodes that link to other files: `ProxyNode` and `PagedLOD`.
 
 use std::fs;
-use std::path::Path;
 
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{Externals, ReadOptions, SceneFile};
 use tempfile::TempDir;
 
 use super::text::osgt_file;
-use crate::{surfaces_at, warnings};
+use crate::{read_error, surfaces_at, warnings};
 
-pub(crate) fn folder_of(files: &[(impl AsRef<Path>, String)]) -> TempDir {
+/// Writes `.osgt` files into a new temporary folder. Each entry has a relative path, and the nodes
+/// to pass to [`osgt_file`].
+pub(crate) fn write_osgt_files(files: &[(&str, String)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, nodes) in files {
         let path = folder.path().join(name);
@@ -20,65 +21,61 @@ pub(crate) fn folder_of(files: &[(impl AsRef<Path>, String)]) -> TempDir {
     folder
 }
 
-/// Writes the files, and reads the first.
-pub(super) fn read(files: &[(&str, String)], externals: Externals) -> SceneFile {
-    ReadOptions::new()
-        .with_externals(externals)
-        .read(folder_of(files).path().join(files[0].0))
-        .unwrap()
+/// Writes all the files, and reads the first file as the root.
+pub(super) fn write_and_read(files: &[(&str, String)], externals: Externals) -> SceneFile {
+    let folder = write_osgt_files(files);
+    let (root_name, _) = files[0];
+    let options = ReadOptions::new().with_externals(externals);
+    options.read(folder.path().join(root_name)).unwrap()
 }
 
+/// Returns a transform that raises the test triangle of [`osgt_file`] to `height`.
 pub(crate) fn floor(height: u32) -> String {
     format!(
         "osg::PositionAttitudeTransform {{ UniqueID 7 Children 1 {{ @ }} Position 0 0 {height} }}"
     )
 }
 
-pub(crate) fn proxy(names: &[&str], more: &str) -> String {
-    format!(
-        "osg::ProxyNode {{ UniqueID 1 FileNames {} {{ {} }} {more} }}",
-        names.len(),
-        names.join(" ")
-    )
+pub(crate) fn proxy(file_names: &[&str], extra_fields: &str) -> String {
+    let count = file_names.len();
+    let names = file_names.join(" ");
+    format!("osg::ProxyNode {{ UniqueID 1 FileNames {count} {{ {names} }} {extra_fields} }}")
 }
 
-pub(crate) fn paged(finer: &str, height: u32) -> String {
+/// Returns a paged LOD whose coarse level is a floor, and whose fine level is in `fine_file`. Its
+/// database path does not exist, as if the files had been moved from another computer.
+pub(crate) fn paged_lod(fine_file: &str, coarse_height: u32) -> String {
+    let coarse_level = floor(coarse_height);
     format!(
         r#"osg::PagedLOD {{ UniqueID 1 UserCenter 0 0 0 9 RangeList 2 {{ 50 1e9 0 50 }} DatabasePath TRUE "C:/stale/"
-           RangeDataList 2 {{ "" "{finer}" }} PriorityList 2 {{ 0 1 0 1 }} Children 1 {{ {} }} }}"#,
-        floor(height)
+           RangeDataList 2 {{ "" "{fine_file}" }} PriorityList 2 {{ 0 1 0 1 }} Children 1 {{ {coarse_level} }} }}"#
     )
 }
 
-/// Pitfall 15.
 #[test]
-fn paged_files_are_followed_to_the_finest_or_the_caller_is_told() {
+fn a_query_hits_the_finest_loaded_level_and_reports_an_unloaded_finer_level() {
     let files = [
-        ("top.osgt", paged(r".\\tiles\\middle.osgt", 0)),
-        ("tiles/middle.osgt", paged("fine.osgt", 2)),
+        ("top.osgt", paged_lod(r".\\tiles\\middle.osgt", 0)),
+        ("tiles/middle.osgt", paged_lod("fine.osgt", 2)),
         ("tiles/fine.osgt", floor(5)),
     ];
+    let ray = LineSegment::new([0.25, 0.25, 10.0], [0.25, 0.25, -10.0]);
     let cases = [
         (3, Externals::All, "@5", 0, 0),
         (2, Externals::All, "@2", 1, 1),
         (3, Externals::Immediate, "@0", 1, 0),
     ];
-    for (present, externals, surface, unloaded, warned) in cases {
-        let read = read(&files[..present], externals);
-        assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), [surface]);
-        let probe = LineSegment::new([0.25, 0.25, 10.0], [0.25, 0.25, -10.0]);
-        assert_eq!(
-            (
-                Query::new(&read.scene).unloaded(probe).len(),
-                read.warnings.len()
-            ),
-            (unloaded, warned)
-        );
+    for (file_count, externals, surface, unloaded_count, warning_count) in cases {
+        let file = write_and_read(&files[..file_count], externals);
+
+        assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), [surface]);
+        assert_eq!(Query::new(&file.scene).unloaded(ray).len(), unloaded_count);
+        assert_eq!(file.warnings.len(), warning_count);
     }
 }
 
 #[test]
-fn a_proxy_is_loaded_unless_it_is_deferred_and_a_file_is_read_once() {
+fn the_externals_option_selects_the_proxies_to_load_and_a_repeated_file_is_shared() {
     let deferred =
         "LoadingExternalReferenceMode DEFER_LOADING_TO_DATABASE_PAGER DatabasePath parts";
     let files = [
@@ -92,53 +89,45 @@ fn a_proxy_is_loaded_unless_it_is_deferred_and_a_file_is_read_once() {
         (Externals::Immediate, &["@1", "@1"], 8),
         (Externals::None, &[], 4),
     ];
-    for (externals, expected, nodes) in cases {
-        let scene = read(&files, externals).scene;
-        assert_eq!(surfaces_at(&scene, 0.25, 0.25), expected);
-        assert_eq!(scene.node_count(), nodes);
+    for (externals, surfaces, node_count) in cases {
+        let scene = write_and_read(&files, externals).scene;
+
+        assert_eq!(surfaces_at(&scene, 0.25, 0.25), surfaces);
+        assert_eq!(scene.node_count(), node_count);
     }
 }
 
 #[test]
-fn a_linked_file_that_is_no_good_is_a_warning_and_leaves_nothing_behind() {
+fn a_linked_file_that_cannot_be_loaded_gives_a_warning_and_adds_no_nodes() {
+    let links = ["valid.osgt", "cut.osgt", "folder", "folder/cycle.osgt"];
     let files = [
-        (
-            "top.osgt",
-            proxy(
-                &["sound.osgt", "cut.osgt", "folder", "folder/ring.osgt"],
-                "",
-            ),
-        ),
-        ("sound.osgt", floor(1)),
+        ("top.osgt", proxy(&links, "")),
+        ("valid.osgt", floor(1)),
         ("cut.osgt", "osg::Group { UniqueID 1 Children 2 { @".into()),
-        ("folder/ring.osgt", proxy(&["../top.osgt"], "")),
+        ("folder/cycle.osgt", proxy(&["../top.osgt"], "")),
     ];
-    let read = read(&files, Externals::All);
-    assert_eq!(
-        (
-            surfaces_at(&read.scene, 0.25, 0.25),
-            read.scene.node_count()
-        ),
-        (vec!["@1".into()], 9)
-    );
+
+    let file = write_and_read(&files, Externals::All);
+
+    assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), ["@1"]);
+    assert_eq!(file.scene.node_count(), 9);
     let causes = [
         "cut.osgt:8: expected",
         "folder: not a regular file",
         "top.osgt: it would contain itself",
     ];
-    let warnings = warnings(&read);
-    assert!(
-        warnings.len() == 3
-            && warnings
-                .iter()
-                .zip(causes)
-                .all(|(w, cause)| w.contains(cause)),
-        "{warnings:?}"
-    );
+    let warnings = warnings(&file);
+    assert_eq!(warnings.len(), causes.len(), "{warnings:?}");
+    for (warning, cause) in warnings.iter().zip(causes) {
+        assert!(warning.contains(cause), "{warnings:?}");
+    }
 }
 
 #[test]
-fn too_many_linked_files_are_refused_before_any_is_looked_for() {
-    let error = crate::read_error("a", osgt_file(&proxy(&vec!["a"; 1_000_001], "")));
-    assert_eq!(error, "a:4: more than 1000000 files are linked");
+fn too_many_linked_files_are_rejected_before_any_is_searched_for() {
+    let text = osgt_file(&proxy(&vec!["a"; 1_000_001], ""));
+
+    let message = read_error("a", text);
+
+    assert_eq!(message, "a:4: more than 1000000 files are linked");
 }

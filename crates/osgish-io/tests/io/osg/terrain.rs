@@ -1,97 +1,21 @@
-//! Terrain tiles.
+//! Tests of reading osgTerrain's `Terrain` and `TerrainTile` nodes.
 
+use osgish_intersect::{LineSegment, Query};
 use osgish_io::Externals;
 
-use super::linked_files::read;
+use super::linked_files::write_and_read;
 use super::text::osgt_file;
-use crate::{count_triangles, load, surfaces_at, warnings};
+use crate::{count_triangles, load, surfaces_at};
 
-/// Three by two samples over 20 by 10, of which the last is -9.
-fn tile(locator: &str, layer: &str, skirt: u32) -> String {
-    format!(
-        "osgTerrain::TerrainTile {{ UniqueID 20 Name tile TileID 0 0 0
-           ElevationLayer TRUE {{ osgTerrain::HeightFieldLayer {{ UniqueID 21
-             Locator TRUE {{ osgTerrain::Locator {{ UniqueID 22 {locator} }} }} {layer}
-             HeightField TRUE {{ osg::HeightField {{ UniqueID 23 Area 3 2 SkirtHeight {skirt}
-               Heights ArrayID 1 FloatArray 6 {{ 1 1 1  1 1 -9 }} }} }} }} }}
-           ColorLayers 1 {{ Layer 0 osgTerrain::ImageLayer {{ UniqueID 24 Image {{ ClassName osg::Image UniqueID 25
-             FileName \"\" WriteHint 0 0 Origin 0 Size 1 1 1 InternalTextureFormat 0 PixelFormat 6409
-             DataType 5121 Packing 1 AllocationMode 1 Data 1 {{ \"gA==\" }} }} }} }} }}"
-    )
-}
-
-const FLAT: &str = "Transform { 20 0 0 0  0 10 0 0  0 0 1 0  100 0 0 1 }";
+/// The fields of a locator that places a tile at x = 100 to 120 and y = 0 to 10.
+const FLAT_LOCATOR: &str = "Transform { 20 0 0 0  0 10 0 0  0 0 1 0  100 0 0 1 }";
+/// The field of a layer that makes -9 the no-data value.
 const NO_DATA: &str = "ValidDataOperator 1 -9";
 
-fn scaled(child: &str) -> String {
-    format!("osgTerrain::Terrain {{ UniqueID 1 Children 1 {{ {child} }} VerticalScale 3 }}")
-}
-
-pub(super) fn terrain() -> String {
-    osgt_file(&scaled(&tile(FLAT, NO_DATA, 2)))
-}
-
-#[test]
-fn a_tile_is_scaled_has_a_skirt_and_keeps_half_of_a_cell_with_a_corner_missing() {
-    let read = load("a.osgt", terrain());
-    assert_eq!(
-        (warnings(&read), count_triangles(&read.scene)),
-        (vec![], 3 + 2 * 4)
-    );
-    assert_eq!(surfaces_at(&read.scene, 112.0, 2.0), ["tile@3"]);
-    assert_eq!(surfaces_at(&read.scene, 118.0, 8.0), [""; 0]);
-    assert_eq!(
-        read.scene.root_node().exact_bounds().unwrap().min,
-        [100.0, 0.0, 1.0].into()
-    );
-    let sphere = read
-        .scene
-        .root_node()
-        .child(0)
-        .unwrap()
-        .bounding_sphere()
-        .unwrap();
-    assert_eq!(sphere.center, [110.0, 5.0, 1.0].into());
-    let drawable = read.scene.root_node().descendants().last().unwrap();
-    assert_eq!(drawable.geometry().unwrap().uv(4), Some([0.5, 1.0].into()));
-    assert!(drawable.material().unwrap().texture().is_some());
-}
-
-#[test]
-fn a_mirrored_tile_faces_up_and_a_geocentric_one_lies_on_its_ellipsoid() {
-    let mirrored = load(
-        "a",
-        osgt_file(&tile(&FLAT.replace("0 10 0", "0 -10 0"), "", 0)),
-    )
-    .scene;
-    let down = osgish_intersect::LineSegment::new([101.0, -2.0, 9.0], [101.0, -2.0, -9.0]);
-    let hit = osgish_intersect::Query::new(&mirrored)
-        .nearest_hit(down)
-        .unwrap();
-    assert_eq!((count_triangles(&mirrored), hit.world_normal().z), (4, 1.0));
-
-    let round =
-        "CoordinateSystemType GEOCENTRIC Transform { 0.001 0 0 0  0 0.001 0 0  0 0 1 0  0 0 0 1 }";
-    let globe = load("a", osgt_file(&tile(round, "", 0))).scene;
-    assert!((globe.root_node().exact_bounds().unwrap().max.x - 6_378_138.0).abs() < 1e-6);
-}
-
-#[test]
-fn a_terrains_scale_holds_in_the_files_that_it_pages() {
-    let proxy = |name| format!("osg::ProxyNode {{ UniqueID 2 FileNames 1 {{ {name} }} }}");
-    let files = [
-        ("top.osgt", scaled(&proxy("middle.osgt"))),
-        ("middle.osgt", proxy("tile.osgt")),
-        ("tile.osgt", tile(FLAT, NO_DATA, 0)),
-    ];
-    assert_eq!(
-        surfaces_at(&read(&files, Externals::All).scene, 101.0, 2.0),
-        ["tile@3"]
-    );
-}
-
-/// Heights of x + 1 over 4 by 4, under the western half of its imagery.
-pub(super) const LEGACY_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgTerrain::TerrainTile {
+/// An `.osg` terrain with a vertical scale of 2, and one tile that covers x and y from 0 to 4. The
+/// unscaled height is x + 1. The image layer is twice as wide as the tile, and extends to x = 8.
+/// The tile also has a child: a triangle at height 50.
+pub(super) const DOTOSG_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgTerrain::TerrainTile {
   osgTerrain::Locator { UniqueID place CoordinateSystemType PROJECTED Transform { 4 0 0 0  0 4 0 0  0 0 1 0  0 0 0 1 } }
   ElevationLayer { osgTerrain::HeightFieldLayer { Use place MinFilter LINEAR
     HeightField { NumColumnsAndRows 3 2 Heights { 1 3 5  1 3 5 } } } }
@@ -99,9 +23,92 @@ pub(super) const LEGACY_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgT
   Geode { Geometry { PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 50  9 0 50  0 9 50 } } }
   osgTerrain::GeometryTechnique { } } }";
 
+/// Returns a textured `.osgt` tile with 3 by 2 heights. The last is -9, and the rest are 1.
+fn tile(locator_fields: &str, layer_fields: &str, skirt_height: u32) -> String {
+    format!(
+        "osgTerrain::TerrainTile {{ UniqueID 20 Name tile TileID 0 0 0
+           ElevationLayer TRUE {{ osgTerrain::HeightFieldLayer {{ UniqueID 21
+             Locator TRUE {{ osgTerrain::Locator {{ UniqueID 22 {locator_fields} }} }} {layer_fields}
+             HeightField TRUE {{ osg::HeightField {{ UniqueID 23 Area 3 2 SkirtHeight {skirt_height}
+               Heights ArrayID 1 FloatArray 6 {{ 1 1 1  1 1 -9 }} }} }} }} }}
+           ColorLayers 1 {{ Layer 0 osgTerrain::ImageLayer {{ UniqueID 24 Image {{ ClassName osg::Image UniqueID 25
+             FileName \"\" WriteHint 0 0 Origin 0 Size 1 1 1 InternalTextureFormat 0 PixelFormat 6409
+             DataType 5121 Packing 1 AllocationMode 1 Data 1 {{ \"gA==\" }} }} }} }} }}"
+    )
+}
+
+/// Returns a terrain node with a vertical scale of 3.
+fn terrain_around(child: &str) -> String {
+    format!("osgTerrain::Terrain {{ UniqueID 1 Children 1 {{ {child} }} VerticalScale 3 }}")
+}
+
+/// Returns a file with a scaled terrain, whose one tile has a skirt and a no-data corner.
+pub(super) fn scaled_terrain() -> String {
+    osgt_file(&terrain_around(&tile(FLAT_LOCATOR, NO_DATA, 2)))
+}
+
 #[test]
-fn a_tile_in_the_old_syntax_is_ground_and_hides_its_children() {
-    let scene = load("a.osg", LEGACY_TILE).scene;
+fn a_tile_is_scaled_gets_a_skirt_and_loses_one_triangle_at_a_no_data_corner() {
+    let file = load("a.osgt", scaled_terrain());
+
+    assert_eq!(file.warnings, []);
+    // The surface has three triangles, and the skirt has two on each of four edges.
+    assert_eq!(count_triangles(&file.scene), 3 + 2 * 4);
+    assert_eq!(surfaces_at(&file.scene, 112.0, 2.0), ["tile@3"]);
+    assert!(surfaces_at(&file.scene, 118.0, 8.0).is_empty());
+
+    let root = file.scene.root_node();
+    assert_eq!(root.exact_bounds().unwrap().min, [100.0, 0.0, 1.0].into());
+    let tile_sphere = root.child(0).unwrap().bounding_sphere().unwrap();
+    assert_eq!(tile_sphere.center, [110.0, 5.0, 1.0].into());
+
+    let drawable = root.descendants().last().unwrap();
+    assert_eq!(drawable.geometry().unwrap().uv(4), Some([0.5, 1.0].into()));
+    assert!(drawable.material().unwrap().texture().is_some());
+}
+
+#[test]
+fn a_mirrored_tile_faces_up() {
+    let mirroring_locator = FLAT_LOCATOR.replace("0 10 0", "0 -10 0");
+
+    let scene = load("a", osgt_file(&tile(&mirroring_locator, "", 0))).scene;
+
+    let ray = LineSegment::new([101.0, -2.0, 9.0], [101.0, -2.0, -9.0]);
+    let hit = Query::new(&scene).nearest_hit(ray).unwrap();
+    assert_eq!(count_triangles(&scene), 4);
+    assert_eq!(hit.world_normal().z, 1.0);
+}
+
+#[test]
+fn a_geocentric_tile_lies_on_the_ellipsoid() {
+    let locator =
+        "CoordinateSystemType GEOCENTRIC Transform { 0.001 0 0 0  0 0.001 0 0  0 0 1 0  0 0 0 1 }";
+
+    let scene = load("a", osgt_file(&tile(locator, "", 0))).scene;
+
+    // The tile is one metre above the equator, whose radius in WGS 84 is 6,378,137 m.
+    let max_x = scene.root_node().exact_bounds().unwrap().max.x;
+    assert!((max_x - 6_378_138.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_terrains_vertical_scale_applies_to_tiles_in_linked_files() {
+    let proxy = |name| format!("osg::ProxyNode {{ UniqueID 2 FileNames 1 {{ {name} }} }}");
+    let files = [
+        ("top.osgt", terrain_around(&proxy("middle.osgt"))),
+        ("middle.osgt", proxy("tile.osgt")),
+        ("tile.osgt", tile(FLAT_LOCATOR, NO_DATA, 0)),
+    ];
+
+    let scene = write_and_read(&files, Externals::All).scene;
+
+    assert_eq!(surfaces_at(&scene, 101.0, 2.0), ["tile@3"]);
+}
+
+#[test]
+fn a_dotosg_tile_is_hit_and_its_children_are_not() {
+    let scene = load("a.osg", DOTOSG_TILE).scene;
+
     assert_eq!(surfaces_at(&scene, 1.0, 2.5), ["@4"]);
     let geometry = scene
         .root_node()
@@ -112,32 +119,41 @@ fn a_tile_in_the_old_syntax_is_ground_and_hides_its_children() {
 }
 
 #[test]
-fn imagery_places_a_tile_whose_heights_have_no_locator_or_that_has_none() {
-    let unplaced = LEGACY_TILE.replace("Use place", "");
-    assert_eq!(
-        surfaces_at(&load("a.osg", &unplaced).scene, 6.0, 2.5),
-        ["@8"]
-    );
-    let level = unplaced.replace("ElevationLayer", "Unknown");
-    assert_eq!(surfaces_at(&load("a.osg", level).scene, 6.1, 2.5), ["@0"]);
-    let unreadable = unplaced.replace("osgTerrain::HeightFieldLayer", "my::Layer");
-    assert_eq!(count_triangles(&load("a.osg", unreadable).scene), 0);
+fn a_tile_without_a_locator_for_its_heights_uses_the_locator_of_its_image_layer() {
+    let without_locator = DOTOSG_TILE.replace("Use place", "");
+    let scene = load("a.osg", &without_locator).scene;
+    assert_eq!(surfaces_at(&scene, 6.0, 2.5), ["@8"]);
+
+    // A tile without an elevation layer is flat.
+    let without_elevation = without_locator.replace("ElevationLayer", "Unknown");
+    let scene = load("a.osg", without_elevation).scene;
+    assert_eq!(surfaces_at(&scene, 6.1, 2.5), ["@0"]);
+
+    // A tile whose elevation layer cannot be read has no surface.
+    let unknown_layer = without_locator.replace("osgTerrain::HeightFieldLayer", "my::Layer");
+    let scene = load("a.osg", unknown_layer).scene;
+    assert_eq!(count_triangles(&scene), 0);
 }
 
 #[test]
-fn a_sample_ratio_thins_a_tile_but_not_below_16_samples() {
+fn a_sample_ratio_downsamples_a_tile_to_no_fewer_than_16_samples_per_side() {
+    // A ramp that rises from 0 to 40 as x goes from 0 to 4.
     let heights: String = (0..41 * 41)
-        .map(|sample| format!("{} ", sample % 41))
+        .map(|index| format!("{} ", index % 41))
         .collect();
-    let large = LEGACY_TILE.replace(
+    let large_tile = DOTOSG_TILE.replace(
         "3 2 Heights { 1 3 5  1 3 5 }",
         &format!("41 41 Heights {{ {heights} }}"),
     );
-    for (ratio, cells) in [(1.0, 40), (0.25, 19), (0.01, 15)] {
-        let text = large.replace("VerticalScale 2", &format!("SampleRatio {ratio}"));
+
+    for (ratio, cells_per_side) in [(1.0, 40), (0.25, 19), (0.01, 15)] {
+        let text = large_tile.replace("VerticalScale 2", &format!("SampleRatio {ratio}"));
+
         let scene = load("a.osg", text).scene;
-        assert_eq!(count_triangles(&scene), 2 * cells * cells);
-        let height: f64 = surfaces_at(&scene, 1.03, 2.5)[0][1..].parse().unwrap();
+
+        assert_eq!(count_triangles(&scene), 2 * cells_per_side * cells_per_side);
+        let surfaces = surfaces_at(&scene, 1.03, 2.5);
+        let height: f64 = surfaces[0].strip_prefix('@').unwrap().parse().unwrap();
         assert!((height - 10.3).abs() < 1e-5, "{height}");
     }
 }

@@ -1,9 +1,12 @@
+//! Tests of reading `.osgt`, OSG's current text format.
+
 use osgish_core::*;
 
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
-/// The layout before version 112: primitive sets without ids, and arrays with their own.
-pub(crate) const OLD: &str = r#"#Ascii Scene
+/// A file with the layout from before version 112, in which primitive sets have no ids and arrays
+/// have a separate `ArrayID`.
+pub(crate) const VERSION_78: &str = r#"#Ascii Scene
 #Version 78
 #Generator Some Exporter 1.0
 
@@ -39,24 +42,29 @@ osg::Geode {
 }
 "#;
 
+/// The header of a current file. It takes lines 1 to 3.
 const HEADER: &str = "#Ascii Scene\n#Version 161\n#Generator OpenSceneGraph 3.6.5\n";
 
-/// The triangle (0,0,0) (1,0,0) (0,1,0), with the id 90. It takes lines 1 to 5.
+/// The test triangle, with the corners (0, 0, 0), (1, 0, 0) and (0, 1, 0). It uses the ids 90 to 93
+/// and spans five lines.
 const TRIANGLE: &str = "osg::Geometry { UniqueID 90
   PrimitiveSetList 1 { osg::DrawElementsUShort { UniqueID 91 Mode TRIANGLES vector 3 { 0 1 2 } } }
   VertexArray TRUE { osg::Vec3Array { UniqueID 92
     BufferObject TRUE { osg::VertexBufferObject { UniqueID 93 } }
     Binding BIND_PER_VERTEX vector 3 { 0 0 0  1 0 0  0 1 0 } } } }";
 
-/// A file in which the first `@` is that triangle, and each later one the same again.
+/// Returns an `.osgt` file that contains `nodes`. The first `@` in `nodes` is replaced by the test
+/// triangle, and each later `@` by a reference to that triangle.
 pub(crate) fn osgt_file(nodes: &str) -> String {
-    HEADER.to_owned()
-        + &nodes
-            .replacen('@', TRIANGLE, 1)
-            .replace('@', "osg::Geometry { UniqueID 90 }")
+    let body = nodes
+        .replacen('@', TRIANGLE, 1)
+        .replace('@', "osg::Geometry { UniqueID 90 }");
+    format!("{HEADER}{body}")
 }
 
-pub(crate) fn every_kind() -> String {
+/// Returns a file with a coordinate system, two transforms, a switch, a LOD and a billboard, which
+/// all share the test triangle.
+pub(super) fn common_nodes() -> String {
     osgt_file(
         r#"osg::CoordinateSystemNode { UniqueID 1 Children 5 {
   osg::MatrixTransform { UniqueID 2 Name "matrix" NodeMask 0x80000001 Children 1 { @ }
@@ -74,23 +82,27 @@ pub(crate) fn every_kind() -> String {
     )
 }
 
-#[test]
-fn the_old_layout_is_read_with_its_shared_and_indexed_arrays() {
-    let read = load("old.osgt", OLD);
-    assert_eq!(
-        surfaces_at(&read.scene, 0.25, 0.25),
-        [r#"a "geode" {/plain@0"#]
-    );
-    assert_eq!(
-        surfaces_at(&read.scene, 0.75, 0.75),
-        [r#"a "geode" {/plain@0"#, r#"a "geode" {/indexed@0"#]
-    );
-    assert_eq!(warnings(&read), [""; 0]);
+/// Returns a file with the test triangle below a transform, whose matrix has the 16 `elements`.
+fn transformed_triangle(elements: &str) -> String {
+    osgt_file(&format!(
+        "osg::MatrixTransform {{ UniqueID 1 Children 1 {{ @ }} Matrix {{ {elements} }} }}"
+    ))
 }
 
 #[test]
-fn from_version_97_an_old_primitive_set_has_a_count_of_instances() {
-    let mut text = OLD.replace("#Version 78", "#Version 100");
+fn the_old_layout_is_read_with_its_shared_and_indexed_arrays() {
+    let file = load("old.osgt", VERSION_78);
+
+    let plain = r#"a "geode" {/plain@0"#;
+    let indexed = r#"a "geode" {/indexed@0"#;
+    assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), [plain]);
+    assert_eq!(surfaces_at(&file.scene, 0.75, 0.75), [plain, indexed]);
+    assert_eq!(file.warnings, []);
+}
+
+#[test]
+fn from_version_97_a_primitive_set_in_the_old_layout_has_an_instance_count() {
+    let mut text = VERSION_78.replace("#Version 78", "#Version 100");
     for mode in [
         "GL_TRIANGLES",
         "GL_TRIANGLE_STRIP",
@@ -99,92 +111,110 @@ fn from_version_97_an_old_primitive_set_has_a_count_of_instances() {
     ] {
         text = text.replace(mode, &format!("{mode} 0"));
     }
-    assert_eq!(count_triangles(&load("a.osgt", text).scene), 3);
+
+    let scene = load("a.osgt", text).scene;
+
+    assert_eq!(count_triangles(&scene), 3);
 }
 
 #[test]
-fn every_kind_of_node_is_read_and_sharing_is_kept() {
-    let read = load("a.osgt", every_kind());
-    assert_eq!((warnings(&read), read.scene.node_count()), (vec![], 9));
-    assert_eq!(
-        surfaces_at(&read.scene, 0.3, 0.4),
-        ["matrix@9", "parts@5", "switch/on@0", "lod/off@0"]
-    );
+fn the_common_nodes_are_read_and_shared_nodes_stay_shared() {
+    let file = load("a.osgt", common_nodes());
 
-    let root = read.scene.root_node();
-    let nodes: Vec<_> = root.children().collect();
-    assert_eq!(nodes[0].mask().bits(), 0x8000_0001);
-    assert_eq!(
-        nodes[3].bounding_sphere(),
-        Some(BoundingSphere {
-            center: Point3::new(1.0, 2.0, 3.0),
-            radius: 4.0
-        })
-    );
-    assert!(
-        matches!(nodes[4].kind(), NodeKind::Billboard(b) if b.position(0).x == 30.0 && b.axis().z == 1.0)
-    );
-    assert!(
-        matches!(root.kind(), NodeKind::CoordinateSystem(s) if s.ellipsoid() == Ellipsoid::new(6_378_137.0, 6e6))
-    );
+    assert_eq!(file.warnings, []);
+    assert_eq!(file.scene.node_count(), 9);
+    let expected = ["matrix@9", "parts@5", "switch/on@0", "lod/off@0"];
+    assert_eq!(surfaces_at(&file.scene, 0.3, 0.4), expected);
+
+    let root = file.scene.root_node();
+    let ellipsoid = root.coordinate_system().unwrap().ellipsoid();
+    assert_eq!(ellipsoid, Ellipsoid::new(6_378_137.0, 6e6));
+
+    let matrix_transform = root.child(0).unwrap();
+    assert_eq!(matrix_transform.mask().bits(), 0x8000_0001);
+
+    let lod_sphere = root.child(3).unwrap().bounding_sphere().unwrap();
+    assert_eq!(lod_sphere.center, Point3::new(1.0, 2.0, 3.0));
+    assert_eq!(lod_sphere.radius, 4.0);
+
+    let NodeKind::Billboard(billboard) = root.child(4).unwrap().kind() else {
+        panic!("{}", root.tree());
+    };
+    assert_eq!(billboard.position(0).x, 30.0);
+    assert_eq!(billboard.axis().z, 1.0);
 }
 
 #[test]
-fn a_skipped_child_takes_its_flag_with_it() {
-    let read = load("a.osgt", osgt_file(
+fn skipping_a_child_of_a_switch_also_drops_the_childs_switch_value() {
+    let text = osgt_file(
         "osg::Switch { UniqueID 1 Children 3 {
            my::Thing { UniqueID 2 Inner TRUE { osg::Geode { UniqueID 3 } } } osg::Geode { UniqueID 3 } @
          } ValueList 3 { FALSE FALSE TRUE } }",
-    ));
-    assert_eq!(count_triangles(&read.scene), 1);
+    );
+
+    let file = load("a.osgt", text);
+
+    assert_eq!(count_triangles(&file.scene), 1);
     let expected = [r#"a.osgt:5: an object of class "my::Thing" is skipped, with all in it"#];
-    assert_eq!(warnings(&read), expected);
+    assert_eq!(warnings(&file), expected);
 }
 
 #[test]
-fn a_field_out_of_order_is_read_and_an_unknown_one_is_warned_of() {
-    let read = load(
-        "a.osgt",
-        osgt_file("osg::Group { UniqueID 1 Colour 1 { Name x } 2 Children 1 { @ } Name late }"),
-    );
-    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["late@0"]);
+fn a_field_out_of_order_is_read_and_an_unknown_field_gives_a_warning() {
+    let group = "osg::Group { UniqueID 1 Colour 1 { Name x } 2 Children 1 { @ } Name late }";
+
+    let file = load("a.osgt", osgt_file(group));
+
+    assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), ["late@0"]);
     assert_eq!(
-        warnings(&read),
+        warnings(&file),
         [r#"a.osgt:4: the field "Colour" is skipped"#]
     );
 }
 
 #[test]
-fn noise_in_a_matrixs_last_row_is_cleared_and_a_singular_matrix_is_warned_of() {
-    let under = |numbers| {
-        load(
-            "a.osgt",
-            osgt_file(&format!(
-                "osg::MatrixTransform {{ UniqueID 1 Children 1 {{ @ }} Matrix {{ {numbers} }} }}"
-            )),
-        )
-    };
-    let noisy = under("1 0 0 1e-9  0 1 0 0  0 0 1 0  0 0 0 0.99999994");
-    assert_eq!(
-        (count_triangles(&noisy.scene), noisy.warnings.len()),
-        (1, 0)
-    );
-    let flat = under("1 0 0 0  0 0 0 0  0 0 1 0  0 0 0 1");
-    assert!(count_triangles(&flat.scene) == 0 && warnings(&flat)[0].contains("invertible"));
+fn rounding_errors_in_the_projective_part_of_a_matrix_are_ignored() {
+    let text = transformed_triangle("1 0 0 1e-9  0 1 0 0  0 0 1 0  0 0 0 0.99999994");
+
+    let file = load("a.osgt", text);
+
+    assert_eq!(count_triangles(&file.scene), 1);
+    assert_eq!(file.warnings, []);
 }
 
 #[test]
-fn indices_of_every_width_give_the_same_triangles_and_none_wraps_round() {
-    for (width, most) in [("UByte", 255), ("UShort", 65_535), ("UInt", u32::MAX)] {
-        let with = |last: u64| {
-            let indices = format!("vector 6 {{ 2 1 0  0 1 {last} }}");
-            (osgt_file("@").replace("UShort", width)).replace("vector 3 { 0 1 2 }", &indices)
+fn a_singular_matrix_hides_its_children_and_gives_a_warning() {
+    let text = transformed_triangle("1 0 0 0  0 0 0 0  0 0 1 0  0 0 0 1");
+
+    let file = load("a.osgt", text);
+
+    assert_eq!(count_triangles(&file.scene), 0);
+    assert!(warnings(&file)[0].contains("invertible"));
+}
+
+#[test]
+fn indices_of_every_type_give_the_same_triangles_and_overflow_is_an_error() {
+    for (index_type, max_index) in [("UByte", 255), ("UShort", 65_535), ("UInt", u32::MAX)] {
+        let with_last_index = |last_index: u64| {
+            let indices = format!("vector 6 {{ 2 1 0  0 1 {last_index} }}");
+            osgt_file("@")
+                .replace("UShort", index_type)
+                .replace("vector 3 { 0 1 2 }", &indices)
         };
-        let scene = load("a.osgt", with(2)).scene;
+
+        let scene = load("a.osgt", with_last_index(2)).scene;
         let geometry = scene.root_node().geometry().unwrap();
-        let corners = |at| Vec::from_iter(geometry.primitive(PrimitiveKind::Triangle, at).unwrap());
-        assert_eq!([0, 1].map(corners), [[2, 1, 0], [0, 1, 2]], "{width}");
-        let message = read_error("a.osgt", with(u64::from(most) + 3));
+        let corners = |triangle| -> Vec<_> {
+            geometry
+                .primitive(PrimitiveKind::Triangle, triangle)
+                .unwrap()
+                .collect()
+        };
+        assert_eq!(corners(0), [2, 1, 0], "{index_type}");
+        assert_eq!(corners(1), [0, 1, 2], "{index_type}");
+
+        // If this index wrapped around, it would become the valid index 2.
+        let message = read_error("a.osgt", with_last_index(u64::from(max_index) + 3));
         assert!(
             message.starts_with("a.osgt:5: expected a whole number"),
             "{message}"
@@ -193,7 +223,7 @@ fn indices_of_every_width_give_the_same_triangles_and_none_wraps_round() {
 }
 
 #[test]
-fn damage_is_an_error_that_names_the_line_and_the_cause() {
+fn a_syntax_error_gives_the_line_and_the_cause() {
     let cases = [
         (
             "{ 0 1 2 }",
@@ -226,62 +256,83 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
             "a.osgt:8: expected a field or a closing brace, but the file ends here",
         ),
     ];
-    for (sound, damaged, message) in cases {
-        assert_eq!(
-            read_error("a.osgt", osgt_file("@").replace(sound, damaged)),
-            message
-        );
+    for (original, replacement, expected) in cases {
+        let text = osgt_file("@").replace(original, replacement);
+        assert_eq!(read_error("a.osgt", text), expected);
     }
 }
 
 #[test]
-fn nesting_is_read_up_to_its_limit_and_refused_beyond() {
-    let nested = |depth: usize| {
-        let groups: String = (0..depth)
+fn nesting_is_read_up_to_the_limit_and_rejected_beyond_it() {
+    let nested_groups = |depth: usize| {
+        let openings: String = (0..depth)
             .map(|id| format!("osg::Group {{ UniqueID {id} Children 1 {{\n"))
             .collect();
-        osgt_file(&(groups + "NULL" + &" } }".repeat(depth)))
+        let closings = " } }".repeat(depth);
+        osgt_file(&format!("{openings}NULL{closings}"))
     };
-    assert_eq!(load("a.osgt", nested(10_000)).scene.node_count(), 10_000);
+
     assert_eq!(
-        read_error("a.osgt", nested(10_001)),
+        load("a.osgt", nested_groups(10_000)).scene.node_count(),
+        10_000
+    );
+    assert_eq!(
+        read_error("a.osgt", nested_groups(10_001)),
         "a.osgt:10004: objects are nested more than 10000 deep"
     );
 }
 
 #[test]
-fn a_small_file_cannot_unfold_into_a_huge_scene() {
-    let doubled = (100..140).fold("osg::Group { UniqueID 99 Children 1 { @ } }".to_owned(), |inner, id| {
-        format!("osg::Group {{ UniqueID {id} Children 2 {{ {inner} osg::Group {{ UniqueID {} }} }} }}", id - 1)
-    });
-    assert!(read_error("a.osgt", osgt_file(&doubled)).contains("too many instances"));
+fn a_graph_that_doubles_at_each_level_is_rejected_even_if_switched_off() {
+    let mut graph = "osg::Group { UniqueID 99 Children 1 { @ } }".to_owned();
+    for id in 100..140 {
+        let reference = format!("osg::Group {{ UniqueID {} }}", id - 1);
+        graph = format!("osg::Group {{ UniqueID {id} Children 2 {{ {graph} {reference} }} }}");
+    }
     let switched_off =
-        format!("osg::Switch {{ UniqueID 1 Children 1 {{ {doubled} }} ValueList 1 {{ FALSE }} }}");
-    assert!(read_error("a.osgt", osgt_file(&switched_off)).contains("too many instances"));
-    let endless = OLD.replace("GL_TRIANGLES 0 3", "GL_TRIANGLES 0 2000000000");
-    assert!(warnings(&load("a.osgt", endless))[0].contains("past the last vertex"));
-    let runs = "DrawArrays TRIANGLES 0 9000 ".repeat(9000);
-    let repeated = format!(
-        "Geometry {{ PrimitiveSets {{ {runs} }} VertexArray {{ {} }} }}",
-        "0 0 0 ".repeat(9000)
-    );
-    assert!(read_error("a.osg", repeated).contains("too many vertices"));
+        format!("osg::Switch {{ UniqueID 1 Children 1 {{ {graph} }} ValueList 1 {{ FALSE }} }}");
+
+    for root in [graph, switched_off] {
+        assert!(read_error("a.osgt", osgt_file(&root)).contains("too many instances"));
+    }
 }
 
 #[test]
-fn what_people_and_windows_write_is_read() {
-    let normals = "NormalArray TRUE { osg::Vec3Array { UniqueID 9 vector 3 { -1.#IND 1.#QNAN -nan(ind) 0 0 1 0 0 1 } } }";
+fn a_huge_vertex_count_in_draw_arrays_gives_a_warning() {
+    let text = VERSION_78.replace("GL_TRIANGLES 0 3", "GL_TRIANGLES 0 2000000000");
+
+    let file = load("a.osgt", text);
+
+    assert!(warnings(&file)[0].contains("past the last vertex"));
+}
+
+#[test]
+fn a_geometry_that_draws_a_long_array_thousands_of_times_is_rejected() {
+    let primitive_sets = "DrawArrays TRIANGLES 0 9000 ".repeat(9000);
+    let vertices = "0 0 0 ".repeat(9000);
+    let text =
+        format!("Geometry {{ PrimitiveSets {{ {primitive_sets} }} VertexArray {{ {vertices} }} }}");
+
+    assert!(read_error("a.osg", text).contains("too many vertices"));
+}
+
+#[test]
+fn hand_written_node_masks_and_windows_spellings_of_nan_are_accepted() {
+    let normals = "NormalArray TRUE { osg::Vec3Array { UniqueID 9 \
+                   vector 3 { -1.#IND 1.#QNAN -nan(ind) 0 0 1 0 0 1 } } }";
     let text = osgt_file("osg::Projection { UniqueID 1 NodeMask -1 Children 1 { @ } }").replace(
         "osg::Geometry { UniqueID 90",
         &format!("osgAnimation::MorphGeometry {{ UniqueID 90 NodeMask 0XF {normals}"),
     );
-    let read = load("a.osgt", text);
-    assert_eq!(surfaces_at(&read.scene, 0.25, 0.25), ["@0"]);
-    assert!(warnings(&read)[0].contains("normals that are too few or not finite"));
+
+    let file = load("a.osgt", text);
+
+    assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), ["@0"]);
+    assert!(warnings(&file)[0].contains("normals that are too few or not finite"));
 }
 
 #[test]
-fn a_long_array_is_read_whole_and_its_lines_are_counted() {
+fn a_long_array_is_read_exactly_and_its_lines_are_counted_with_any_line_ending() {
     let numbers = [
         "0.1",
         "-12345.678",
@@ -291,9 +342,16 @@ fn a_long_array_is_read_whole_and_its_lines_are_counted() {
         "0.10000000149011612",
         "16777217",
     ];
-    let words = Vec::from_iter(numbers.into_iter().cycle().take(30_000));
-    for end in ["\n", "\r\n", "\r"] {
-        let array = format!("vector 10000 {{ {} }}", words.join(&format!(" \t{end}")));
+    let tokens: Vec<&str> = numbers.into_iter().cycle().take(30_000).collect();
+    let expected: Vec<f64> = tokens
+        .iter()
+        .map(|token| f64::from(token.parse::<f32>().unwrap()))
+        .collect();
+
+    for line_ending in ["\n", "\r\n", "\r"] {
+        // Give the test geometry 10,000 vertices, and a second primitive set that draws them all.
+        let separator = format!(" \t{line_ending}");
+        let array = format!("vector 10000 {{ {} }}", tokens.join(&separator));
         let text = osgt_file("@")
             .replace("vector 3 { 0 0 0  1 0 0  0 1 0 }", &array)
             .replace(
@@ -301,21 +359,14 @@ fn a_long_array_is_read_whole_and_its_lines_are_counted() {
                 "UShort { UniqueID 91 }  osg::DrawArrays { UniqueID 1 Count 10000",
             )
             .replace("PrimitiveSetList 1", "PrimitiveSetList 2");
+
         let scene = load("a", &text).scene;
-        let read = scene
-            .root_node()
-            .geometry()
-            .unwrap()
-            .vertices()
-            .flat_map(<[f64; 3]>::from);
-        assert!(
-            read.eq(words
-                .iter()
-                .map(|word| f64::from(word.parse::<f32>().unwrap())))
-        );
-        assert!(
-            read_error("a", text + " }").starts_with("a:30007: "),
-            "{end:?}"
-        );
+        let geometry = scene.root_node().geometry().unwrap();
+        let coordinates = geometry.vertices().flat_map(<[f64; 3]>::from);
+        assert!(coordinates.eq(expected.iter().copied()));
+
+        // The error for an extra brace at the end shows the number of the last line.
+        let message = read_error("a", text + " }");
+        assert!(message.starts_with("a:30007: "), "{line_ending:?}");
     }
 }

@@ -1,4 +1,5 @@
-//! Files that are missing, damaged, misplaced or without end.
+//! Tests of paging when files are missing, damaged, larger than their declared bounds, or linked in
+//! a cycle.
 
 use std::fs;
 
@@ -7,172 +8,211 @@ use osgish_io::Pager;
 use osgish_manip::CollisionWorld;
 use tempfile::TempDir;
 
-use super::{MEMORIES, ground_at};
-use crate::osg::linked_files::{floor, folder_of, paged, proxy};
+use super::{BUDGETS, ground_at};
+use crate::osg::linked_files::{floor, paged_lod, proxy, write_osgt_files};
 
-const PLACE: [f64; 2] = [0.25, 0.25];
+/// A position on the triangle of every [`floor`].
+const ON_FLOOR: [f64; 2] = [0.25, 0.25];
+/// A position outside every floor and every declared bound.
+const FAR_AWAY: [f64; 2] = [90.0, 0.0];
+/// The field of a proxy node or paged LOD that declares a bounding sphere of radius 9.
+const DECLARED_BOUND: &str = "UserCenter 0 0 0 9";
 
-fn open(folder: &TempDir, memory: usize) -> Pager {
-    Pager::open(folder.path().join("top.osgt"), memory).unwrap()
+fn open_pager(folder: &TempDir, budget: usize) -> Pager {
+    Pager::open(folder.path().join("top.osgt"), budget).unwrap()
 }
 
-fn down() -> LineSegment {
+fn downward_ray() -> LineSegment {
     LineSegment::new([0.25, 0.25, 10.0], [0.25, 0.25, -10.0])
+}
+
+/// Writes a paged LOD whose coarse floor is at height 0, and whose fine floor is in `fine.osgt`.
+fn write_two_levels(fine_height: u32) -> TempDir {
+    write_osgt_files(&[
+        ("top.osgt", paged_lod("fine.osgt", 0)),
+        ("fine.osgt", floor(fine_height)),
+    ])
+}
+
+/// Writes a chain of `length` links, from `top.osgt` through `1.osgt`, `2.osgt` and so on. The last
+/// file contains a floor. `link_to` returns the content of a file that links to the given name.
+fn write_chain(length: usize, link_to: fn(&str) -> String) -> TempDir {
+    let mut names = vec!["top.osgt".to_owned()];
+    names.extend((1..=length).map(|depth| format!("{depth}.osgt")));
+
+    let mut files: Vec<(&str, String)> = names
+        .windows(2)
+        .map(|pair| (pair[0].as_str(), link_to(&pair[1])))
+        .collect();
+    files.push((&names[length], floor(5)));
+    write_osgt_files(&files)
 }
 
 #[track_caller]
 fn assert_warned_once(pager: &Pager, cause: &str) {
-    let warnings = Vec::from_iter(pager.take_warnings().iter().map(ToString::to_string));
-    assert!(
-        warnings.len() == 1 && warnings[0].contains(cause),
-        "{warnings:?}"
-    );
+    let warnings = pager.take_warnings();
+    assert_eq!(warnings.len(), 1, "{warnings:?}");
+    assert!(warnings[0].to_string().contains(cause), "{warnings:?}");
 }
 
-/// Pitfall 15.
 #[test]
-fn the_finest_level_answers_whatever_was_asked_before() {
-    let folder = folder_of(&[("top.osgt", paged("fine.osgt", 0)), ("fine.osgt", floor(5))]);
-    for memory in MEMORIES {
-        let pager = open(&folder, memory);
+fn queries_hit_the_finest_level_regardless_of_earlier_queries() {
+    let folder = write_two_levels(5);
+    for budget in BUDGETS {
+        let pager = open_pager(&folder, budget);
+
         for _ in 0..2 {
-            assert_eq!(pager.cast(down()).unwrap().point.z, 5.0);
-            assert_eq!(ground_at(&pager, [90.0, 0.0]), (None, None));
-            assert_eq!(ground_at(&pager, PLACE), (Some(5.0), None));
-            let hits = pager.terrain().hits(&[down()], HitLimit::All);
-            assert!(hits[0].surfaces().map(|it| it.point().z).eq([5.0]));
+            assert_eq!(pager.cast(downward_ray()).unwrap().point.z, 5.0);
+            assert_eq!(ground_at(&pager, FAR_AWAY), (None, None));
+            assert_eq!(ground_at(&pager, ON_FLOOR), (Some(5.0), None));
+            let hits = pager.terrain().hits(&[downward_ray()], HitLimit::All);
+            let heights: Vec<f64> = hits[0].surfaces().map(|hit| hit.point().z).collect();
+            assert_eq!(heights, [5.0]);
         }
-        assert_eq!(
-            (pager.take_missing(), pager.take_warnings()),
-            (None, vec![])
-        );
+
+        assert_eq!(pager.take_missing(), None);
+        assert_eq!(pager.take_warnings(), []);
     }
 }
 
-/// Pitfall 15.
 #[test]
-fn a_coarser_level_answers_for_a_file_that_is_no_good_and_says_so() {
+fn queries_fall_back_to_a_coarser_level_and_report_the_missing_or_damaged_file() {
     let files = [
-        ("top.osgt", paged("middle.osgt", 0)),
-        ("middle.osgt", paged("fine.osgt", 2)),
+        ("top.osgt", paged_lod("middle.osgt", 0)),
+        ("middle.osgt", paged_lod("fine.osgt", 2)),
         ("fine.osgt", "osg::Group { UniqueID 1 Children 2 { @".into()),
     ];
-    for (present, cause) in [(2, "fine.osgt: "), (3, "fine.osgt:8: expected")] {
-        for memory in MEMORIES {
-            let folder = folder_of(&files[..present]);
-            let pager = open(&folder, memory);
+    // The finest file is missing in the first case, and truncated in the second.
+    for (file_count, cause) in [(2, "fine.osgt: "), (3, "fine.osgt:8: expected")] {
+        for budget in BUDGETS {
+            let folder = write_osgt_files(&files[..file_count]);
+            let pager = open_pager(&folder, budget);
+
             for _ in 0..2 {
                 assert_eq!(
-                    ground_at(&pager, PLACE),
+                    ground_at(&pager, ON_FLOOR),
                     (Some(2.0), Some("fine.osgt".into()))
                 );
-                assert_eq!(ground_at(&pager, [90.0, 0.0]), (None, None));
-                assert_eq!(pager.cast(down()).unwrap().point.z, 2.0);
+                assert_eq!(ground_at(&pager, FAR_AWAY), (None, None));
+                assert_eq!(pager.cast(downward_ray()).unwrap().point.z, 2.0);
                 assert!(pager.take_missing().unwrap().ends_with("fine.osgt"));
                 assert_eq!(pager.take_missing(), None);
             }
+
             assert_warned_once(&pager, cause);
         }
     }
 }
 
 #[test]
-fn a_file_that_goes_while_it_is_not_in_memory_is_missing_from_then_on() {
-    let folder = folder_of(&[("top.osgt", paged("fine.osgt", 0)), ("fine.osgt", floor(5))]);
-    let pager = open(&folder, 0);
-    assert_eq!(ground_at(&pager, PLACE), (Some(5.0), None));
+fn a_file_deleted_after_its_eviction_is_reported_as_missing() {
+    let folder = write_two_levels(5);
+    let pager = open_pager(&folder, 0);
+    assert_eq!(ground_at(&pager, ON_FLOOR), (Some(5.0), None));
+
     fs::remove_file(folder.path().join("fine.osgt")).unwrap();
+
     assert_eq!(
-        ground_at(&pager, PLACE),
+        ground_at(&pager, ON_FLOOR),
         (Some(0.0), Some("fine.osgt".into()))
     );
 }
 
 #[test]
-fn a_file_with_no_declared_bound_is_measured_and_if_missing_is_anywhere_or_at_its_stand_in() {
-    let files = [
+fn a_file_without_a_declared_bound_is_read_to_find_its_bound() {
+    let folder = write_osgt_files(&[
         ("top.osgt", proxy(&["a.osgt", "b.osgt"], "")),
         ("a.osgt", floor(700)),
         ("b.osgt", floor(1)),
-    ];
-    let folder = folder_of(&files);
-    let pager = open(&folder, 0);
-    assert_eq!(ground_at(&pager, [90.0, 0.0]), (None, None));
+    ]);
+    let pager = open_pager(&folder, 0);
+
+    assert_eq!(ground_at(&pager, FAR_AWAY), (None, None));
     assert_eq!(pager.reads().most, 1);
-    assert_eq!(ground_at(&pager, PLACE), (Some(700.0), None));
-
-    let folder = folder_of(&files[..2]);
-    let far_off = ground_at(&open(&folder, 0), [90.0, 0.0]);
-    assert_eq!(far_off, (None, Some("b.osgt".into())));
-
-    let with_stand_in = paged("b.osgt", 0).replace("UserCenter 0 0 0 9", "");
-    let pager = open(&folder_of(&[("top.osgt", with_stand_in)]), 0);
-    assert_eq!(ground_at(&pager, PLACE), (Some(0.0), Some("b.osgt".into())));
-    assert_eq!(ground_at(&pager, [90.0, 0.0]), (None, None));
+    assert_eq!(ground_at(&pager, ON_FLOOR), (Some(700.0), None));
 }
 
 #[test]
-fn a_file_that_reaches_out_of_its_bound_is_warned_of() {
-    let folder = folder_of(&[
-        ("top.osgt", paged("fine.osgt", 0)),
-        ("fine.osgt", floor(50)),
+fn a_missing_file_without_a_declared_bound_is_reported_at_any_position() {
+    let folder = write_osgt_files(&[
+        ("top.osgt", proxy(&["a.osgt", "b.osgt"], "")),
+        ("a.osgt", floor(700)),
     ]);
-    let pager = open(&folder, 0);
-    assert_eq!(ground_at(&pager, PLACE), (Some(50.0), None));
+    let pager = open_pager(&folder, 0);
+
+    assert_eq!(ground_at(&pager, FAR_AWAY), (None, Some("b.osgt".into())));
+}
+
+#[test]
+fn a_missing_lod_level_without_a_declared_bound_is_reported_only_near_the_coarser_level() {
+    let unbounded_lod = paged_lod("b.osgt", 0).replace(DECLARED_BOUND, "");
+    let folder = write_osgt_files(&[("top.osgt", unbounded_lod)]);
+    let pager = open_pager(&folder, 0);
+
+    assert_eq!(
+        ground_at(&pager, ON_FLOOR),
+        (Some(0.0), Some("b.osgt".into()))
+    );
+    assert_eq!(ground_at(&pager, FAR_AWAY), (None, None));
+}
+
+#[test]
+fn a_file_that_extends_beyond_its_declared_bound_gives_a_warning() {
+    let folder = write_two_levels(50);
+    let pager = open_pager(&folder, 0);
+
+    assert_eq!(ground_at(&pager, ON_FLOOR), (Some(50.0), None));
     assert_warned_once(&pager, "fine.osgt: it reaches out of the bound");
 }
 
 #[test]
-fn files_that_name_each_other_come_to_an_end() {
-    let ring = folder_of(&[
-        ("top.osgt", paged("a.osgt", 0)),
-        ("a.osgt", paged("top.osgt", 1)),
+fn a_cycle_of_files_is_broken_with_a_warning() {
+    let folder = write_osgt_files(&[
+        ("top.osgt", paged_lod("a.osgt", 0)),
+        ("a.osgt", paged_lod("top.osgt", 1)),
     ]);
-    let pager = open(&ring, 0);
+    let pager = open_pager(&folder, 0);
+
     assert_eq!(
-        ground_at(&pager, PLACE),
+        ground_at(&pager, ON_FLOOR),
         (Some(1.0), Some("top.osgt".into()))
     );
     assert_eq!(pager.census(|_| {}).triangles, 1);
     assert_warned_once(&pager, "it would contain itself");
-
-    let chain = |link: &dyn Fn(&str) -> String, len: usize| {
-        let name = |at| {
-            format!(
-                "{}.osgt",
-                if at == 0 {
-                    "top".into()
-                } else {
-                    format!("{at}")
-                }
-            )
-        };
-        let files = (0..len).map(|at| (name(at), link(&name(at + 1))));
-        folder_of(&Vec::from_iter(files.chain([(name(len), floor(5))])))
-    };
-    let deep = chain(&|next| paged(next, 1), 120);
-    let pager = open(&deep, 0);
-    assert_eq!(
-        ground_at(&pager, PLACE),
-        (Some(1.0), Some("101.osgt".into()))
-    );
-    assert_warned_once(&pager, "more than 100 files deep");
-
-    let doubling = chain(&|next| proxy(&[next, next], "UserCenter 0 0 0 9"), 18);
-    let pager = open(&doubling, 0);
-    assert!(ground_at(&pager, PLACE).1.is_some());
-    assert!(
-        pager.take_warnings()[0]
-            .to_string()
-            .contains("too many instances")
-    );
 }
 
 #[test]
-fn a_model_with_many_instances_is_read_once() {
-    let trees = proxy(&["tree.osgt"; 40], "UserCenter 0 0 0 9");
-    let folder = folder_of(&[("top.osgt", trees), ("tree.osgt", floor(3))]);
-    let pager = open(&folder, 0);
-    let hits = pager.terrain().hits(&[down()], HitLimit::All);
-    assert_eq!((hits[0].surfaces().len(), pager.reads().total), (40, 0));
+fn a_long_chain_of_files_stops_at_the_depth_limit() {
+    let folder = write_chain(120, |next| paged_lod(next, 1));
+    let pager = open_pager(&folder, 0);
+
+    assert_eq!(
+        ground_at(&pager, ON_FLOOR),
+        (Some(1.0), Some("101.osgt".into()))
+    );
+    assert_warned_once(&pager, "more than 100 files deep");
+}
+
+#[test]
+fn a_chain_of_files_that_doubles_at_each_link_stops_at_the_instance_limit() {
+    let folder = write_chain(18, |next| proxy(&[next, next], DECLARED_BOUND));
+    let pager = open_pager(&folder, 0);
+
+    let (_, missing_file) = ground_at(&pager, ON_FLOOR);
+
+    assert!(missing_file.is_some());
+    let warning = pager.take_warnings()[0].to_string();
+    assert!(warning.contains("too many instances"));
+}
+
+#[test]
+fn a_model_with_many_instances_is_loaded_with_the_root_and_not_paged() {
+    let trees = proxy(&["tree.osgt"; 40], DECLARED_BOUND);
+    let folder = write_osgt_files(&[("top.osgt", trees), ("tree.osgt", floor(3))]);
+    let pager = open_pager(&folder, 0);
+
+    let hits = pager.terrain().hits(&[downward_ray()], HitLimit::All);
+
+    assert_eq!(hits[0].surfaces().len(), 40);
+    assert_eq!(pager.reads().total, 0);
 }

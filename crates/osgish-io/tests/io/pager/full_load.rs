@@ -1,163 +1,206 @@
-//! A pager gives the bits of a full load.
+//! Tests that a pager's results equal, bit for bit, the results for the fully loaded scene.
 
 use std::fs;
 
 use fastrand::Rng;
-use osgish_core::Statistics;
-use osgish_intersect::terrain::Lookout;
+use osgish_core::{Isometry3, Statistics};
+use osgish_intersect::terrain::{Lookout, Position};
 use osgish_intersect::{HitLimit, LineSegment, Query};
+use osgish_io::Pager;
 use osgish_manip::{
     Buttons, CollisionWorld, DriveManipulator, DriveProfile, EventKind, Input, Manipulator,
 };
 
-use super::{Land, MEMORIES, REACH, ROOFS, random_point, random_positions};
+use super::{
+    BUDGETS, HALF_EXTENT, LARGE_BUDGET, ROOF_MASK, TiledTerrain, ground_at, random_point,
+    random_positions,
+};
 
-/// Whole lands, and those with a middle file and a fine one missing.
-fn lands() -> impl Iterator<Item = (Land, Rng)> {
+/// Returns four terrains, each with a seeded generator for its queries. The second and the fourth
+/// terrain each lack one middle tile and one finest tile.
+fn terrains() -> impl Iterator<Item = (TiledTerrain, Rng)> {
     (0..4).map(|seed| {
-        let land = Land::new(seed);
-        for name in ["t1", "t23"].iter().filter(|_| seed % 2 == 1) {
-            fs::remove_file(land.file(name)).unwrap();
+        let terrain = TiledTerrain::new(seed);
+        if seed % 2 == 1 {
+            fs::remove_file(terrain.tile_path("t1")).unwrap();
+            fs::remove_file(terrain.tile_path("t23")).unwrap();
         }
-        (land, Rng::with_seed(seed))
+        (terrain, Rng::with_seed(seed))
     })
 }
 
-#[test]
-fn terrain_answers_are_those_of_a_full_load() {
-    for ((land, mut rng), mask) in lands().zip([!0, !0, !ROOFS, ROOFS]) {
-        let whole = land.whole();
-        let whole = Query::new(&whole).with_mask(mask).terrain();
-        for memory in MEMORIES {
-            let pager = land.pager(memory).with_mask(mask);
-            let (paged, positions) = (pager.terrain(), random_positions(500, &mut rng));
-            let segment = |_| LineSegment::new(random_point(&mut rng), random_point(&mut rng));
-            let segments = Vec::from_iter((0..500).map(segment));
-
-            let heights = whole.heights(&positions);
-            assert!(heights.iter().any(|it| it.surface().is_some()));
-            assert_eq!(paged.heights(&positions), heights);
-            assert_eq!(paged.sights(&segments), whole.sights(&segments));
-            for limit in [HitLimit::Nearest, HitLimit::All] {
-                assert_eq!(paged.hits(&segments, limit), whole.hits(&segments, limit));
-            }
-            for [from, to] in segments[..10].iter().map(|it| [it.start.xy(), it.end.xy()]) {
-                assert_eq!(paged.slice(from, to), whole.slice(from, to));
-            }
-            let stand = heights.iter().find_map(|it| it.surface()).unwrap().point();
-            let lookout = Lookout::new(stand.xy()).with_cell_size(2.0);
-            assert_eq!(paged.viewshed(&lookout), whole.viewshed(&lookout));
-        }
-    }
+fn random_segments(count: usize, rng: &mut Rng) -> Vec<LineSegment> {
+    (0..count)
+        .map(|_| LineSegment::new(random_point(rng), random_point(rng)))
+        .collect()
 }
 
-#[test]
-fn hits_are_those_of_a_plain_query() {
-    for (land, mut rng) in lands() {
-        let (whole, pager) = (land.whole(), land.pager(0));
-        let segment = |_| LineSegment::new(random_point(&mut rng), random_point(&mut rng));
-        let segments = Vec::from_iter((0..500).map(segment));
-        for (answer, segment) in
-            (pager.terrain().hits(&segments, HitLimit::All).iter()).zip(segments)
-        {
-            let found = answer
-                .surfaces()
-                .map(|it| (it.ratio(), it.point(), it.normal(), it.primitive()));
-            let hits = Query::new(&whole).all_hits(segment);
-            let expected = hits.iter().map(|it| {
-                (
-                    it.ratio(),
-                    it.world_point(),
-                    it.world_normal(),
-                    it.primitive(),
-                )
-            });
-            assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
-        }
-    }
-}
+/// Drives for 200 frames with random steering, and returns the pose after each frame.
+fn drive_randomly(
+    profile: DriveProfile,
+    world: &dyn CollisionWorld,
+    seed: u64,
+) -> Vec<Isometry3<f64>> {
+    let mut rng = Rng::with_seed(seed);
+    let mut input = Input::default();
+    let mut drive = DriveManipulator::new(profile);
+    drive.home(world);
 
-#[test]
-fn a_drive_takes_the_path_that_it_takes_after_a_full_load() {
-    let path = |profile, world: &dyn CollisionWorld, seed| {
-        let (mut drive, mut input) = (DriveManipulator::new(profile), Input::default());
-        let mut rng = Rng::with_seed(seed);
-        drive.home(world);
-        let frame = |frame: u32| {
-            if frame.is_multiple_of(20) {
-                input.set_pointer(rng.f64() - 0.5, 0.0);
-                input.set_buttons([Buttons::LEFT, Buttons::empty()][rng.usize(..2)]);
-            }
-            drive.handle(
-                &input.event(f64::from(frame) / 30.0, EventKind::Frame),
-                world,
-            );
-            drive.pose()
-        };
-        // A fall out of the world ends below the bounds, which a pager knows only as declared.
-        let poses = (0..200).map(frame);
-        Vec::from_iter(poses.take_while(|pose| pose.translation.z > -10.0))
+    let step = |frame: u32| {
+        if frame.is_multiple_of(20) {
+            input.set_pointer(rng.f64() - 0.5, 0.0);
+            input.set_buttons([Buttons::LEFT, Buttons::empty()][rng.usize(..2)]);
+        }
+        let event = input.event(f64::from(frame) / 30.0, EventKind::Frame);
+        drive.handle(&event, world);
+        drive.pose()
     };
-    let mut far_drives = 0;
-    for (land, mut rng) in lands() {
-        let (whole, seed) = (land.whole(), rng.u64(..));
-        for profile in [DriveProfile::Osg2, DriveProfile::Osg3, DriveProfile::Solid] {
-            let expected = path(profile, &whole, seed);
-            let reaches = expected.iter().map(|it| it.translation.vector.xy().norm());
-            far_drives += usize::from(reaches.fold(0.0, f64::max) > REACH / 2.0);
-            assert_eq!(path(profile, &land.pager(300_000), seed), expected);
-        }
-    }
-    assert!(far_drives >= 6, "{far_drives}");
+    // Stop early after a fall off the terrain. The depth at which a fall ends depends on the
+    // world's bounds, and a pager uses the declared bounds instead of the exact ones.
+    (0..200)
+        .map(step)
+        .take_while(|pose| pose.translation.z > -10.0)
+        .collect()
 }
 
 #[test]
-fn the_totals_and_the_tree_are_those_of_a_full_load() {
-    for (land, _) in lands() {
-        let (whole, pager, mut statistics) = (land.whole(), land.pager(0), Statistics::default());
-        whole.accept(&mut statistics);
+fn terrain_queries_match_a_full_load() {
+    for ((terrain, mut rng), mask) in terrains().zip([!0, !0, !ROOF_MASK, ROOF_MASK]) {
+        let scene = terrain.load_fully();
+        let full = Query::new(&scene).with_mask(mask).terrain();
+
+        for budget in BUDGETS {
+            let pager = terrain.open_pager(budget).with_mask(mask);
+            let paged = pager.terrain();
+            let positions = random_positions(500, &mut rng);
+            let segments = random_segments(500, &mut rng);
+
+            let heights = full.heights(&positions);
+            assert!(heights.iter().any(|result| result.surface().is_some()));
+            assert_eq!(paged.heights(&positions), heights);
+
+            assert_eq!(paged.sights(&segments), full.sights(&segments));
+            for limit in [HitLimit::Nearest, HitLimit::All] {
+                assert_eq!(paged.hits(&segments, limit), full.hits(&segments, limit));
+            }
+
+            for segment in &segments[..10] {
+                let start = segment.start.xy();
+                let end = segment.end.xy();
+                assert_eq!(paged.slice(start, end), full.slice(start, end));
+            }
+
+            let ground = heights.iter().find_map(|result| result.surface()).unwrap();
+            let lookout = Lookout::new(ground.point().xy()).with_cell_size(2.0);
+            assert_eq!(paged.viewshed(&lookout), full.viewshed(&lookout));
+        }
+    }
+}
+
+#[test]
+fn paged_hits_match_all_hits_on_a_full_load() {
+    for (terrain, mut rng) in terrains() {
+        let scene = terrain.load_fully();
+        let pager = terrain.open_pager(0);
+        let segments = random_segments(500, &mut rng);
+
+        let results = pager.terrain().hits(&segments, HitLimit::All);
+
+        for (result, segment) in results.iter().zip(segments) {
+            let actual: Vec<_> = result
+                .surfaces()
+                .map(|hit| (hit.ratio(), hit.point(), hit.normal(), hit.primitive()))
+                .collect();
+            let expected: Vec<_> = Query::new(&scene)
+                .all_hits(segment)
+                .iter()
+                .map(|hit| {
+                    (
+                        hit.ratio(),
+                        hit.world_point(),
+                        hit.world_normal(),
+                        hit.primitive(),
+                    )
+                })
+                .collect();
+            assert_eq!(actual, expected);
+        }
+    }
+}
+
+#[test]
+fn a_drive_follows_the_same_path_as_on_a_full_load() {
+    let mut long_drive_count = 0;
+    for (terrain, mut rng) in terrains() {
+        let scene = terrain.load_fully();
+        let seed = rng.u64(..);
+
+        for profile in [DriveProfile::Osg2, DriveProfile::Osg3, DriveProfile::Solid] {
+            let expected = drive_randomly(profile, &scene, seed);
+            let actual = drive_randomly(profile, &terrain.open_pager(300_000), seed);
+            assert_eq!(actual, expected);
+
+            let is_long = expected
+                .iter()
+                .any(|pose| pose.translation.vector.xy().norm() > HALF_EXTENT / 2.0);
+            long_drive_count += usize::from(is_long);
+        }
+    }
+    // Enough of the drives must go far enough from the centre to enter other tiles.
+    assert!(long_drive_count >= 6, "{long_drive_count}");
+}
+
+#[test]
+fn the_statistics_and_the_printed_tree_match_a_full_load() {
+    for (terrain, _) in terrains() {
+        let scene = terrain.load_fully();
+        let mut statistics = Statistics::default();
+        scene.accept(&mut statistics);
+        let pager = terrain.open_pager(0);
+
         let census = pager.census(|_| {});
-        assert_eq!(census.nodes, whole.node_count());
+
+        assert_eq!(census.nodes, scene.node_count());
         assert_eq!(census.triangles, statistics.triangles());
         assert_eq!(census.triangle_bounds, statistics.triangle_bounds());
-        assert_eq!(pager.bounding_sphere(), whole.bounding_sphere());
+        assert_eq!(pager.bounding_sphere(), scene.bounding_sphere());
         assert_eq!(
             pager.tree().to_string(),
-            whole.root_node().tree().to_string()
+            scene.root_node().tree().to_string()
         );
     }
 }
 
 #[test]
 fn a_file_that_is_masked_off_is_not_read() {
-    let land = Land::new(0);
-    let pager = land.pager(0).with_mask(0);
-    assert_eq!(super::ground_at(&pager, [0.0; 2]), (None, None));
+    let terrain = TiledTerrain::new(0);
+    let pager = terrain.open_pager(0).with_mask(0);
+
+    assert_eq!(ground_at(&pager, [0.0; 2]), (None, None));
     assert_eq!(pager.reads().files, 0);
 }
 
 #[test]
-fn a_stray_vertex_in_a_linked_file_moves_neither_the_home_nor_the_ground() {
-    use osgish_intersect::terrain::Position;
-    use osgish_manip::CollisionWorld;
-
+fn an_outlier_vertex_in_a_linked_file_affects_neither_the_home_sphere_nor_the_ground() {
     let folder = tempfile::tempdir().unwrap();
-    let cell = |x: u32| format!("v {x} 1 0\nv {} 1 0\nv {x} 1 -1\nf -3 -2 -1\n", x + 1);
-    let ground: String = (0..20).map(cell).collect();
-    let spike = "v 0 1 -2\nv 1 1 -2\nv 0 -3.4e38 -3\nf -3 -2 -1";
-    std::fs::write(folder.path().join("ground.obj"), ground + spike).unwrap();
+    let triangle = |x: u32| format!("v {x} 1 0\nv {} 1 0\nv {x} 1 -1\nf -3 -2 -1\n", x + 1);
+    let ground: String = (0..20).map(triangle).collect();
+    let outlier = "v 0 1 -2\nv 1 1 -2\nv 0 -3.4e38 -3\nf -3 -2 -1";
+    fs::write(folder.path().join("ground.obj"), ground + outlier).unwrap();
     let root = folder.path().join("root.osg");
-    std::fs::write(&root, "ProxyNode { FileNameList 1 { ground.obj } }").unwrap();
+    fs::write(&root, "ProxyNode { FileNameList 1 { ground.obj } }").unwrap();
 
-    let pager = osgish_io::Pager::open(&root, 1 << 30).unwrap();
-    let loaded = osgish_io::read(&root).unwrap().scene;
-    let sphere = pager.bounding_sphere().unwrap();
-    assert!(sphere.radius < 20.0, "{sphere:?}");
-    assert_eq!(Some(sphere), loaded.bounding_sphere());
-    assert_eq!(
-        pager.census(|_| {}).bounding_sphere,
-        loaded.root_node().bounding_sphere()
-    );
-    let answers = pager.terrain().heights(&[Position::from([5.25, 0.25])]);
-    assert_eq!(answers[0].surface().unwrap().point().z, 1.0);
+    let pager = Pager::open(&root, LARGE_BUDGET).unwrap();
+    let scene = osgish_io::read(&root).unwrap().scene;
+
+    // Manipulators compute their home position from this sphere.
+    let home_sphere = pager.bounding_sphere().unwrap();
+    assert!(home_sphere.radius < 20.0, "{home_sphere:?}");
+    assert_eq!(Some(home_sphere), scene.bounding_sphere());
+
+    let census = pager.census(|_| {});
+    assert_eq!(census.bounding_sphere, scene.root_node().bounding_sphere());
+
+    let heights = pager.terrain().heights(&[Position::from([5.25, 0.25])]);
+    assert_eq!(heights[0].surface().unwrap().point().z, 1.0);
 }
