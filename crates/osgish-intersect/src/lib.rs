@@ -56,7 +56,6 @@ mod batch;
 mod blas;
 mod buffer;
 mod bvh;
-#[doc(hidden)]
 mod crs;
 mod graph_walk;
 mod hit;
@@ -70,7 +69,6 @@ mod query;
 mod segment;
 mod simd;
 pub mod terrain;
-#[doc(hidden)]
 mod tiles;
 mod tlas;
 mod triangle;

@@ -8,10 +8,17 @@ use super::wkt::WktNode;
 /// A datum whose centre is within this many metres of WGS84's needs no shift.
 const MAX_NEGLIGIBLE_SHIFT_METRES: f64 = 2.0;
 
-/// The classic geographic systems, among which a datum with no code is looked up by its name.
+/// A datum that is rotated by at most this angle needs no shift. The angle moves a point on the
+/// Earth's surface by 3 m.
+const MAX_NEGLIGIBLE_ROTATION_ARCSECONDS: f64 = 0.1;
+
+const GRS80_SEMI_MAJOR_AXIS: f64 = 6_378_137.0;
+
+/// The EPSG codes of the classic geographic systems. A datum without a code is looked up by name
+/// among these systems.
 const GEOGRAPHIC_CODES: Range<u16> = 4000..5000;
 
-/// Parts of the [`normalized`] names of datums that agree with WGS84 to 2 m.
+/// Substrings of the [`normalized`] names of the datums that agree with WGS84 to within 2 m.
 const NAMES_NEAR_WGS84: &[&str] = &[
     "wgs84",
     "wgs1984",
@@ -39,6 +46,7 @@ const NAMES_NEAR_WGS84: &[&str] = &[
     "basedongrs1980",
 ];
 
+// The keywords of each kind of WKT node, in all dialects.
 pub(super) const GEOGRAPHIC: &[&str] = &[
     "GEOGCS",
     "GEOGCRS",
@@ -53,15 +61,17 @@ const DATUM: &[&str] = &["DATUM", "GEODETICDATUM", "ENSEMBLE", "TRF"];
 
 /// The transformation between a datum and WGS84.
 pub(super) enum DatumShift {
-    /// They agree to 2 m.
+    /// The datum agrees with WGS84 to within 2 m.
     Negligible,
     /// The three or seven parameters of PROJ's `+towgs84`.
     Helmert(Vec<f64>),
+    /// No transformation is known.
     Unknown,
 }
 
 impl DatumShift {
-    /// Takes the system's own `TOWGS84`, or else the registry's for its datum.
+    /// Returns the shift in the system's `TOWGS84` node, or else the registry's shift for its
+    /// datum.
     pub(super) fn from_wkt(horizontal: &WktNode) -> Self {
         if let Some(parameters) = helmert_parameters(horizontal) {
             return Self::from_parameters(parameters);
@@ -74,25 +84,32 @@ impl DatumShift {
             Some(code) => registry::wkt1(code).and_then(WktNode::parse),
             None => find_by_name(datum_name(horizontal)),
         };
-        // Files keep a code or a name when they change the ellipsoid.
-        let registered = registered.filter(|known| radius(known) == radius(horizontal));
+        // Some files change the ellipsoid but keep the code or the name, so check that the
+        // registry's ellipsoid matches.
+        let registered =
+            registered.filter(|system| semi_major_axis(system) == semi_major_axis(horizontal));
         match registered.as_ref().and_then(helmert_parameters) {
             Some(parameters) => Self::from_parameters(parameters),
-            // The registry gives a shift for the few datums on GRS80 that are not geocentric.
-            None if code.is_some() && radius(horizontal) == Some(6_378_137.0) => Self::Negligible,
+            // Most datums on GRS80 are geocentric, and the registry has a shift for the others.
+            None if code.is_some()
+                && semi_major_axis(horizontal) == Some(GRS80_SEMI_MAJOR_AXIS) =>
+            {
+                Self::Negligible
+            }
             None => Self::Unknown,
         }
     }
 
+    /// Classifies Helmert parameters: three translations in metres, optionally followed by three
+    /// rotations in arc-seconds and a scale.
     pub(super) fn from_parameters(parameters: Vec<f64>) -> Self {
         let squares = parameters.iter().take(3).map(|metres| metres * metres);
         let translation = squares.sum::<f64>().sqrt();
-        // A tenth of an arc-second turns the surface by 3 m.
         let is_rotated = parameters
             .iter()
             .skip(3)
             .take(3)
-            .any(|turn| turn.abs() > 0.1);
+            .any(|angle| angle.abs() > MAX_NEGLIGIBLE_ROTATION_ARCSECONDS);
         match parameters.len() {
             3 | 7 if translation > MAX_NEGLIGIBLE_SHIFT_METRES || is_rotated => {
                 Self::Helmert(parameters)
@@ -108,12 +125,15 @@ pub(super) fn datum_name(horizontal: &WktNode) -> &str {
 }
 
 pub(super) fn is_near_wgs84(datum_name: &str) -> bool {
-    // PROJ names a datum of its own "Unknown based on … ellipsoid using towgs84=…".
+    // PROJ calls a custom datum "Unknown based on … ellipsoid using towgs84=…". Such a name may
+    // mention WGS84 even though the datum is shifted.
     let name = normalized(datum_name);
     if name.contains("towgs84") {
         return false;
     }
-    NAMES_NEAR_WGS84.iter().any(|part| name.contains(part))
+    NAMES_NEAR_WGS84
+        .iter()
+        .any(|substring| name.contains(substring))
 }
 
 fn helmert_parameters(system: &WktNode) -> Option<Vec<f64>> {
@@ -121,11 +141,12 @@ fn helmert_parameters(system: &WktNode) -> Option<Vec<f64>> {
     Some((0..).map_while(|index| node.number(index)).collect())
 }
 
-/// Returns the semi-major axis, to the metre.
-fn radius(system: &WktNode) -> Option<f64> {
+/// Returns the semi-major axis, rounded to whole metres.
+fn semi_major_axis(system: &WktNode) -> Option<f64> {
     Some(system.find(ELLIPSOID)?.number(1)?.round())
 }
 
+/// Returns the registry's geographic system for the datum with this name.
 fn find_by_name(name: &str) -> Option<WktNode> {
     let wanted = normalized(name);
     GEOGRAPHIC_CODES
@@ -133,7 +154,7 @@ fn find_by_name(name: &str) -> Option<WktNode> {
         .filter(|wkt| wkt.starts_with("GEOGCS"))
         .filter_map(WktNode::parse)
         .find(|root| {
-            // ESRI calls some datums as EPSG calls their geographic systems.
+            // For some datums, ESRI uses the name that EPSG gives to the geographic system.
             let system_name = root.find(GEOGRAPHIC).map_or("", WktNode::name);
             [datum_name(root), system_name]
                 .map(normalized)
@@ -141,7 +162,7 @@ fn find_by_name(name: &str) -> Option<WktNode> {
         })
 }
 
-/// Makes ESRI's `D_European_1950` and EPSG's `European Datum 1950` the same.
+/// Normalises a datum's name, so that ESRI's `D_European_1950` equals EPSG's `European Datum 1950`.
 fn normalized(name: &str) -> String {
     let name = name.strip_prefix("D_").unwrap_or(name);
     let is_dropped = |letter: char| !letter.is_ascii_alphanumeric() && letter != '+';

@@ -1,8 +1,9 @@
-//! Coordinate reference systems (CRS): what the definition of a [`CoordinateSystem`] node means.
+//! Coordinate reference systems (CRS): interprets the definition in a [`CoordinateSystem`] node.
 //!
-//! This module is shared with `osgish-io`, and is no part of the public API. With the feature `crs`
-//! it reads EPSG codes, WKT and PROJ strings, and proj4rs does the projecting. Without the feature
-//! it knows only local systems and ContextCapture's `ENU:`, and says so of any other.
+//! This module is shared with the other osgish crates, and is not public API. With the feature
+//! `crs`, it reads EPSG codes, well-known text (WKT) and PROJ strings, and projects with proj4rs.
+//! Without the feature, it reads only local systems and ContextCapture's `ENU:`, and reports a
+//! problem for any other definition.
 
 #[cfg(feature = "crs")]
 mod datum;
@@ -21,13 +22,18 @@ use std::sync::Arc;
 use nalgebra::{Point2, Vector3};
 use osgish_core::{CoordinateSystem, Ellipsoid, Geodetic};
 
-/// A planet whose radius is within this fraction of WGS84's is the Earth.
+#[cfg(feature = "crs")]
+use parse::parse;
+
+/// A planet counts as the Earth if its radius differs from WGS84's by at most this fraction.
 const EARTH_RADIUS_TOLERANCE: f64 = 0.05;
 
-/// A coordinate reference system, as far as terrain queries need it.
+/// The properties of a coordinate reference system that terrain queries need.
 #[derive(Clone, Debug)]
 pub struct Crs {
+    /// The meaning of x and y.
     pub kind: CrsKind,
+    /// The ellipsoid of the system's datum. It is WGS84 if the definition gives no ellipsoid.
     pub ellipsoid: Ellipsoid,
     /// The length in metres of a unit of x and y. It is 1 in a geographic system.
     pub linear_unit: f64,
@@ -35,10 +41,10 @@ pub struct Crs {
     pub height_unit: Option<f64>,
     /// The EPSG code of the horizontal system, if the definition is a code.
     pub epsg_code: Option<u16>,
-    /// A message that names a fault in the definition and the assumption made in its place.
+    /// A message that describes a fault in the definition, and the assumption made instead.
     pub problem: Option<String>,
-    /// The projection from WGS84's longitude and latitude to x and y: `None` if they are the same, and
-    /// the reason if there is none.
+    /// The projection from WGS84 longitude and latitude to x and y. It is `Ok(None)` if no
+    /// projection is needed, and an error message if the projection is not supported.
     pub(crate) projection: Result<Option<Arc<dyn Projection>>, String>,
     /// The datum, unless it is known to be within 2 m of WGS84.
     pub(crate) foreign_datum: Option<ForeignDatum>,
@@ -47,7 +53,7 @@ pub struct Crs {
 /// The kind of a [`Crs`], which gives its x and y their meaning.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CrsKind {
-    /// Lengths on a plane that has no place on a planet.
+    /// Cartesian coordinates that are not tied to a planet.
     Local,
     /// Longitude and latitude, in degrees.
     Geographic,
@@ -55,13 +61,13 @@ pub enum CrsKind {
     GeographicInOtherUnit,
     /// Easting and northing on a map.
     Projected,
-    /// East, north and up (ENU) on the plane that touches the ellipsoid at a place.
+    /// East, north and up (ENU), in the ellipsoid's tangent plane at a geodetic position.
     Topocentric(Geodetic),
     /// Earth-centred, Earth-fixed (ECEF).
     Geocentric,
 }
 
-/// A datum on which the same longitude and latitude are another place than on WGS84.
+/// A datum that differs from WGS84, so that a longitude and latitude name a different point.
 #[derive(Clone, Debug)]
 pub(crate) struct ForeignDatum {
     pub(crate) name: String,
@@ -69,20 +75,21 @@ pub(crate) struct ForeignDatum {
     pub(crate) is_shifted: bool,
 }
 
-/// Converts between degrees and a system's x and y. A place that is off the map gives NaN.
+/// A map projection between degrees and a system's x and y. Points off the map give NaN.
 pub(crate) trait Projection: Debug + Send + Sync {
-    /// Returns the x and y of a longitude and latitude on WGS84.
+    /// Converts a WGS84 longitude and latitude to x and y.
     fn project(&self, lonlat: Point2<f64>) -> Point2<f64>;
 
-    /// Returns the longitude and latitude on WGS84 of an x and y.
-    fn unproject(&self, place: Point2<f64>) -> Point2<f64>;
+    /// Converts x and y to a WGS84 longitude and latitude.
+    fn unproject(&self, xy: Point2<f64>) -> Point2<f64>;
 
-    /// Returns the longitude and latitude on the system's own datum and ellipsoid.
-    fn unproject_on_own_datum(&self, place: Point2<f64>) -> Point2<f64>;
+    /// Converts x and y to a longitude and latitude on the system's own datum and ellipsoid.
+    fn unproject_on_own_datum(&self, xy: Point2<f64>) -> Point2<f64>;
 }
 
 impl Crs {
-    /// Returns the CRS of a node. A node that has a scale is in degrees, whatever its definition.
+    /// Returns the CRS of a node. A node whose scale is not 1 is geographic, whatever its
+    /// definition says.
     pub fn from_node(node: &CoordinateSystem) -> Self {
         let crs = Self::new(node.definition());
         if node.scale() == Vector3::repeat(1.0) || crs.kind == CrsKind::Geographic {
@@ -90,26 +97,28 @@ impl Crs {
         }
         Self {
             problem: crs.problem,
-            ..Self::plain(CrsKind::Geographic)
+            ..Self::from_kind(CrsKind::Geographic)
         }
     }
 
-    /// Reads a definition. One that is not understood gives a guess, and a [`problem`](Self::problem).
+    /// Parses a definition. If parsing fails, the result is a guess, and [`problem`](Self::problem)
+    /// says why.
     pub fn new(definition: &str) -> Self {
         let definition = definition.trim();
-        let upper = definition.to_ascii_uppercase();
-        let crs = if upper.is_empty() || upper == "LOCAL" || upper.starts_with("LOCAL:") {
-            Ok(Self::plain(CrsKind::Local))
-        } else if let Some(place) = upper.strip_prefix("ENU:") {
-            topocentric(place)
+        let uppercase = definition.to_ascii_uppercase();
+        let crs = if uppercase.is_empty() || uppercase == "LOCAL" || uppercase.starts_with("LOCAL:")
+        {
+            Ok(Self::from_kind(CrsKind::Local))
+        } else if let Some(origin) = uppercase.strip_prefix("ENU:") {
+            parse_enu(origin)
         } else {
             parse(definition)
         };
-        crs.unwrap_or_else(|cause| Self::guess(&upper, cause))
+        crs.unwrap_or_else(|cause| Self::guess(&uppercase, cause))
     }
 
     /// Returns a system in metres on WGS84 that needs no projection.
-    pub(crate) fn plain(kind: CrsKind) -> Self {
+    pub(crate) fn from_kind(kind: CrsKind) -> Self {
         Self {
             kind,
             ellipsoid: Ellipsoid::WGS84,
@@ -122,13 +131,13 @@ impl Crs {
         }
     }
 
-    /// Goes by the first word of a definition that could not be read.
+    /// Guesses the system from the first word of a definition that could not be parsed.
     fn guess(definition: &str, cause: String) -> Self {
         let starts_with = |words: &[&str]| words.iter().any(|word| definition.starts_with(word));
         if definition == "EPSG:4326" || starts_with(&["GEOG", "+PROJ=LONGLAT", "+PROJ=LATLONG"]) {
             return Self {
                 problem: Some(format!("{cause}, so it is taken to be degrees on WGS84")),
-                ..Self::plain(CrsKind::Geographic)
+                ..Self::from_kind(CrsKind::Geographic)
             };
         }
         let (kind, assumption) = if starts_with(&["PROJ", "COMP", "EPSG", "ESRI", "+PROJ"]) {
@@ -139,7 +148,7 @@ impl Crs {
         Self {
             problem: Some(format!("{cause}, so it is taken to be {assumption}")),
             projection: Err(cause),
-            ..Self::plain(kind)
+            ..Self::from_kind(kind)
         }
     }
 }
@@ -149,12 +158,12 @@ pub fn is_earth(radius: f64) -> bool {
     (radius / Ellipsoid::WGS84.equator_radius() - 1.0).abs() <= EARTH_RADIUS_TOLERANCE
 }
 
-/// Reads the `latitude,longitude` that follows `ENU:`.
-fn topocentric(place: &str) -> Result<Crs, String> {
-    let numbers: Result<Vec<f64>, _> = place.split(',').map(|text| text.trim().parse()).collect();
+/// Parses the `latitude,longitude` that follows `ENU:`.
+fn parse_enu(origin: &str) -> Result<Crs, String> {
+    let numbers: Result<Vec<f64>, _> = origin.split(',').map(|text| text.trim().parse()).collect();
     match numbers.as_deref() {
         Ok(&[latitude, longitude]) if latitude.abs() <= 90.0 && longitude.abs() <= 360.0 => {
-            Ok(Crs::plain(CrsKind::Topocentric(Geodetic {
+            Ok(Crs::from_kind(CrsKind::Topocentric(Geodetic {
                 latitude: latitude.to_radians(),
                 longitude: longitude.to_radians(),
                 height: 0.0,
@@ -163,9 +172,6 @@ fn topocentric(place: &str) -> Result<Crs, String> {
         _ => Err("the coordinate system is not of the form ENU:latitude,longitude".into()),
     }
 }
-
-#[cfg(feature = "crs")]
-use parse::parse;
 
 #[cfg(not(feature = "crs"))]
 fn parse(_definition: &str) -> Result<Crs, String> {

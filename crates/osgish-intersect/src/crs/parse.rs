@@ -1,4 +1,4 @@
-//! Makes a [`Crs`] of an EPSG code, WKT or a PROJ string.
+//! Parses an EPSG code, WKT or a PROJ string into a [`Crs`].
 
 use osgish_core::Ellipsoid;
 
@@ -7,9 +7,10 @@ use super::proj::{ProjString, projection};
 use super::wkt::WktNode;
 use super::{Crs, CrsKind, ForeignDatum, is_earth, registry};
 
-/// Real definitions have up to about 4,000 bytes.
+/// The maximum length of a definition. Real definitions have up to about 4,000 bytes.
 const MAX_DEFINITION_BYTES: usize = 1 << 16;
 
+// The keywords of each kind of WKT node, in all dialects.
 const PROJECTED: &[&str] = &["PROJCS", "PROJCRS", "PROJECTEDCRS"];
 const LOCAL: &[&str] = &["LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"];
 const VERTICAL: &[&str] = &["VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"];
@@ -17,8 +18,8 @@ const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
 
 const NOT_UNDERSTOOD: &str = "the coordinate system is not understood";
 
-/// The datums that a PROJ string can name and that are far from WGS84, with the EPSG code of the
-/// geographic system and PROJ's name for the ellipsoid.
+/// The datums that a PROJ string can name and that differ significantly from WGS84. Each entry has
+/// the datum's name, the EPSG code of its geographic system, and PROJ's name for its ellipsoid.
 const NAMED_DATUMS: [(&str, u32, &str); 8] = [
     ("NAD27", 4267, "clrk66"),
     ("GGRS87", 4121, "GRS80"),
@@ -30,13 +31,13 @@ const NAMED_DATUMS: [(&str, u32, &str); 8] = [
     ("OSGB36", 4277, "airy"),
 ];
 
-/// Reads a definition, or says why it cannot be read.
+/// Parses a definition. The error is a message for the user.
 pub(super) fn parse(definition: &str) -> Result<Crs, String> {
     if definition.len() > MAX_DEFINITION_BYTES {
         return Err(NOT_UNDERSTOOD.into());
     }
-    let upper = definition.to_ascii_uppercase();
-    if let Some(codes) = upper.trim_start_matches("+INIT=").strip_prefix("EPSG:") {
+    let uppercase = definition.to_ascii_uppercase();
+    if let Some(codes) = uppercase.trim_start_matches("+INIT=").strip_prefix("EPSG:") {
         return from_codes(codes);
     }
     if definition.starts_with('+') {
@@ -46,7 +47,7 @@ pub(super) fn parse(definition: &str) -> Result<Crs, String> {
     crs.ok_or_else(|| NOT_UNDERSTOOD.into())
 }
 
-/// Reads `32632`, or `32632+5773` with a vertical system.
+/// Parses an EPSG code such as `32632`, or a horizontal and a vertical code such as `32632+5773`.
 fn from_codes(codes: &str) -> Result<Crs, String> {
     let mut systems = codes.split('+').map(|code| {
         let code = code.trim().trim_start_matches("EPSG:");
@@ -74,12 +75,12 @@ fn horizontal_system(root: &WktNode) -> Option<&WktNode> {
     root.find(&[PROJECTED, GEOGRAPHIC, LOCAL, &["GEOCCS"]].concat())
 }
 
-/// Goes by the parameters alone. Surveys keep a code at the end of their WKT when they move the
-/// central meridian, so that code is never used.
+/// Builds a CRS from the WKT's parameters, and ignores the EPSG code at its end. Surveys often move
+/// the central meridian but keep the original code.
 fn from_wkt(root: &WktNode) -> Option<Crs> {
     let horizontal = horizontal_system(root)?;
     let kind = kind_of(horizontal);
-    let mut crs = Crs::plain(kind);
+    let mut crs = Crs::from_kind(kind);
     if matches!(kind, CrsKind::Local | CrsKind::Projected) {
         crs.linear_unit = unit_of(horizontal).unwrap_or(1.0);
     }
@@ -117,7 +118,7 @@ fn kind_of(horizontal: &WktNode) -> CrsKind {
     }
 }
 
-/// Returns the size of a node's unit, in metres or radians. WKT 2 may put it in the axes.
+/// Returns the size of a node's unit, in metres or radians. WKT 2 may give the unit inside an axis.
 fn unit_of(node: &WktNode) -> Option<f64> {
     let in_axis = || node.child(&["AXIS"])?.child(UNIT);
     let size = node.child(UNIT).or_else(in_axis)?.number(1)?;
@@ -135,6 +136,7 @@ fn ellipsoid_of(horizontal: &WktNode) -> Option<Ellipsoid> {
     Ellipsoid::new(semi_major, semi_major * (1.0 - flattening))
 }
 
+/// Sets the CRS's height unit from the vertical system in a WKT tree, if the tree has one.
 fn add_vertical(crs: &mut Crs, root: &WktNode) {
     let Some(vertical) = root.find(VERTICAL) else {
         return;
@@ -148,10 +150,11 @@ fn add_vertical(crs: &mut Crs, root: &WktNode) {
 
 fn has_axis(system: &WktNode, direction: &str) -> bool {
     let mut directions = system.children(&["AXIS"]).filter_map(|axis| axis.text(1));
-    directions.any(|own| own.eq_ignore_ascii_case(direction))
+    directions.any(|axis_direction| axis_direction.eq_ignore_ascii_case(direction))
 }
 
-/// Returns `None` if proj4wkt does not know the projection, or would get it wrong.
+/// Converts a WKT system to a PROJ string. Returns `None` if proj4wkt does not support the
+/// projection, or would convert it incorrectly.
 fn proj_string_of(horizontal: &WktNode) -> Option<ProjString> {
     // GDAL's WKT 1 describes Web Mercator as plain Mercator, and corrects that in an extension.
     let mut extensions = horizontal.children(&["EXTENSION"]);
@@ -160,11 +163,11 @@ fn proj_string_of(horizontal: &WktNode) -> Option<ProjString> {
     }
     let text = proj4wkt::wkt_to_projstring(&horizontal.to_string()).ok()?;
     let proj_string = ProjString::new(&text);
-    let drops_axes = has_axis(horizontal, "west") && proj_string.get("axis").is_none();
+    let loses_axis_direction = has_axis(horizontal, "west") && proj_string.get("axis").is_none();
     let method = horizontal.find(&["METHOD"]).map_or("", WktNode::name);
-    let drops_sphere =
+    let loses_sphere =
         method == "Lambert Azimuthal Equal Area (Spherical)" && proj_string.get("R").is_none();
-    (!drops_axes && !drops_sphere).then_some(proj_string)
+    (!loses_axis_direction && !loses_sphere).then_some(proj_string)
 }
 
 fn from_proj_string(definition: &str) -> Option<Crs> {
@@ -172,35 +175,36 @@ fn from_proj_string(definition: &str) -> Option<Crs> {
     let datum_name = proj_string.get("datum").or(proj_string.get("ellps"));
     let datum_name = datum_name.unwrap_or("unnamed").to_owned();
     let mut named_datums = NAMED_DATUMS.iter();
-    let named = named_datums.find(|(name, ..)| name.eq_ignore_ascii_case(&datum_name));
-    if let Some((.., ellipsoid)) = named {
+    let named_datum = named_datums.find(|(name, ..)| name.eq_ignore_ascii_case(&datum_name));
+    if let Some((.., ellipsoid)) = named_datum {
         proj_string.push("ellps", ellipsoid);
     }
 
+    // Read the kind, the ellipsoid and the units.
     let system = proj_string.build(&DatumShift::Negligible)?;
     let (semi_major, semi_minor) = system.ellipse_parameters();
-    let mut crs = Crs::plain(match system {
-        _ if system.is_latlong() => CrsKind::Geographic,
-        _ if system.is_geocent() => CrsKind::Geocentric,
-        _ => CrsKind::Projected,
-    });
+    let kind = if system.is_latlong() {
+        CrsKind::Geographic
+    } else if system.is_geocent() {
+        CrsKind::Geocentric
+    } else {
+        CrsKind::Projected
+    };
+    let mut crs = Crs::from_kind(kind);
     let is_web_mercator = proj_string.get("nadgrids") == Some("@null");
     if !is_web_mercator {
         crs.ellipsoid = Ellipsoid::new(semi_major, semi_minor)?;
     }
     crs.linear_unit = Some(system.to_meter()).filter(|unit| *unit > 0.0 && unit.is_finite())?;
-    if proj_string
-        .get("vunits")
-        .or(proj_string.get("vto_meter"))
-        .is_some()
-    {
+    if proj_string.get("vunits").is_some() || proj_string.get("vto_meter").is_some() {
         crs.height_unit = Some(system.vto_meter());
     }
 
+    // Find the datum shift.
     let shift = if let Some(parameters) = proj_string.get("towgs84") {
         let numbers = parameters.split(',').map_while(|text| text.parse().ok());
         DatumShift::from_parameters(numbers.collect())
-    } else if let Some(&(_, code, _)) = named {
+    } else if let Some(&(_, code, _)) = named_datum {
         DatumShift::from_wkt(&look_up(code)?)
     } else if is_web_mercator || datum_name == "GRS80" || datum::is_near_wgs84(&datum_name) {
         DatumShift::Negligible
@@ -212,6 +216,7 @@ fn from_proj_string(definition: &str) -> Option<Crs> {
     Some(crs)
 }
 
+/// Sets the CRS's projection and datum. `method` is the projection's name, for the error message.
 fn add_projection(
     crs: &mut Crs,
     proj_string: Option<&ProjString>,
@@ -219,7 +224,7 @@ fn add_projection(
     datum_name: &str,
     mut shift: DatumShift,
 ) {
-    // Longitude and latitude on another planet are that planet's own.
+    // WGS84 does not apply to other planets, so their coordinates need no datum shift.
     if !is_earth(crs.ellipsoid.equator_radius()) {
         shift = DatumShift::Negligible;
     }
@@ -228,8 +233,9 @@ fn add_projection(
         let name = datum_name.escape_debug().to_string();
         crs.foreign_datum = Some(ForeignDatum { name, is_shifted });
     }
+
     let is_sphere = crs.ellipsoid.equator_radius() == crs.ellipsoid.polar_radius();
-    let proj_string = proj_string.filter(|text| is_sphere || !text.has_disputed_sphere());
+    let proj_string = proj_string.filter(|text| is_sphere || !text.has_ambiguous_sphere());
     crs.projection = match proj_string.and_then(|text| text.build(&shift)) {
         Some(system) if system.is_latlong() && system.from_greenwich() == 0.0 && !is_shifted => {
             Ok(None)

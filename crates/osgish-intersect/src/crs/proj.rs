@@ -1,4 +1,4 @@
-//! PROJ strings, and the projections that proj4rs makes of them.
+//! Parses PROJ strings, and builds projections from them with proj4rs.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use proj4rs::transform::transform;
 use super::Projection;
 use super::datum::DatumShift;
 
-/// The parameters that tie a system to WGS84. They are taken out, and put back as a [`DatumShift`].
-/// That also keeps proj4rs from opening any grid file that a definition names.
+/// The parameters that relate a system to WGS84. [`ProjString::build`] replaces them with a
+/// [`DatumShift`], which also keeps proj4rs from opening any grid file that a definition names.
 const DATUM_KEYS: [&str; 4] = ["datum", "towgs84", "nadgrids", "geoidgrids"];
 
 /// A list of `+key=value` parameters.
@@ -27,23 +27,23 @@ impl ProjString {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&str> {
-        let (_, value) = self.0.iter().find(|(own_key, _)| own_key == key)?;
+        let (_, value) = self.0.iter().find(|(candidate, _)| candidate == key)?;
         Some(value)
     }
 
-    /// Adds a parameter, which counts only if the string lacks it.
+    /// Appends a parameter. An earlier parameter with the same key takes precedence.
     pub(super) fn push(&mut self, key: &str, value: &str) {
         self.0.push((key.into(), value.into()));
     }
 
-    /// Builds the system, with `shift` in place of its own datum.
+    /// Builds the proj4rs system, with `shift` in place of the string's datum parameters.
     pub(super) fn build(&self, shift: &DatumShift) -> Option<Proj> {
         let mut words = Vec::new();
         for (key, value) in &self.0 {
             if DATUM_KEYS.iter().any(|datum_key| key.contains(datum_key)) {
                 continue;
             }
-            // Quotes could make proj4rs split the words in another way than `new` did.
+            // With quotes, proj4rs could split the string into different words than `new` did.
             if key.contains('"') || value.contains('"') {
                 return None;
             }
@@ -52,7 +52,8 @@ impl ProjString {
                 _ => format!("+{key}={value}"),
             });
         }
-        // The null grid is PROJ's way to say that a sphere stands in for WGS84, as in Web Mercator.
+        // `+nadgrids=@null` tells PROJ to use WGS84 coordinates unchanged on a sphere, as Web
+        // Mercator does.
         if let DatumShift::Helmert(parameters) = shift
             && self.get("nadgrids") != Some("@null")
         {
@@ -62,13 +63,15 @@ impl ProjString {
         Proj::from_proj_string(&words.join(" ")).ok()
     }
 
-    /// Returns whether proj4rs and GDAL take different spheres for a projection of an ellipsoid.
-    pub(super) fn has_disputed_sphere(&self) -> bool {
+    /// Returns whether the projection replaces an ellipsoid with a sphere whose radius proj4rs and
+    /// GDAL choose differently.
+    pub(super) fn has_ambiguous_sphere(&self) -> bool {
         matches!(self.get("proj"), Some("gnom" | "mill")) || self.get("R_A").is_some()
     }
 }
 
-/// Returns the projection into a system, or `None` if proj4rs cannot go both ways.
+/// Returns the projection from WGS84 to a system, or `None` if proj4rs lacks the forward or the
+/// inverse projection.
 pub(super) fn projection(system: Proj) -> Option<Arc<dyn Projection>> {
     if !system.has_forward() || !system.has_inverse() {
         return None;
@@ -84,7 +87,7 @@ pub(super) fn projection(system: Proj) -> Option<Arc<dyn Projection>> {
 struct Proj4Projection {
     system: Proj,
     wgs84: Proj,
-    /// proj4rs leaves out the datum shift if either side has no datum.
+    /// A geographic system without a datum. proj4rs skips the datum shift when converting to it.
     no_datum: Proj,
 }
 
@@ -93,32 +96,32 @@ impl Projection for Proj4Projection {
         convert(&self.wgs84, &self.system, lonlat)
     }
 
-    /// A Helmert transformation of a place at height 0 is its own inverse only to a few
-    /// millimetres, so one Newton step makes the round trip close.
-    fn unproject(&self, place: Point2<f64>) -> Point2<f64> {
-        let lonlat = convert(&self.system, &self.wgs84, place);
-        let overshoot = self.project(lonlat) - place;
-        convert(&self.system, &self.wgs84, place - overshoot)
+    /// A round trip through a Helmert transformation at height 0 is off by a few millimetres. One
+    /// Newton step removes that error.
+    fn unproject(&self, xy: Point2<f64>) -> Point2<f64> {
+        let lonlat = convert(&self.system, &self.wgs84, xy);
+        let error = self.project(lonlat) - xy;
+        convert(&self.system, &self.wgs84, xy - error)
     }
 
-    fn unproject_on_own_datum(&self, place: Point2<f64>) -> Point2<f64> {
-        convert(&self.system, &self.no_datum, place)
+    fn unproject_on_own_datum(&self, xy: Point2<f64>) -> Point2<f64> {
+        convert(&self.system, &self.no_datum, xy)
     }
 }
 
-/// Converts a place. Angles are in degrees here, and in radians in proj4rs.
-fn convert(from: &Proj, to: &Proj, mut place: Point2<f64>) -> Point2<f64> {
+/// Converts a point between two systems. Angles are in degrees here, but in radians in proj4rs.
+fn convert(from: &Proj, to: &Proj, mut xy: Point2<f64>) -> Point2<f64> {
     if from.is_latlong() {
-        place = place.map(f64::to_radians);
+        xy = xy.map(f64::to_radians);
     }
-    let mut point = (place.x, place.y, 0.0);
-    if !place.coords.sum().is_finite() || transform(from, to, &mut point).is_err() {
+    let mut point = (xy.x, xy.y, 0.0);
+    if !xy.coords.sum().is_finite() || transform(from, to, &mut point).is_err() {
         return Point2::new(f64::NAN, f64::NAN);
     }
-    let place = Point2::new(point.0, point.1);
+    let xy = Point2::new(point.0, point.1);
     if to.is_latlong() {
-        place.map(f64::to_degrees)
+        xy.map(f64::to_degrees)
     } else {
-        place
+        xy
     }
 }

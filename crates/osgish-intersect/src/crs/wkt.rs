@@ -4,13 +4,14 @@ use std::fmt;
 
 use proj4wkt::parser::{Attribute, Processor};
 
-/// The parser recurses, so deeper text is refused before it starts. Real systems nest about 8 deep.
+/// The maximum nesting depth. The parser is recursive, so deeper text is rejected before parsing.
+/// Real definitions nest about 8 deep.
 const MAX_DEPTH: usize = 32;
 
-/// A keyword and what stands in its brackets, such as `UNIT["metre",1]`.
+/// A keyword and its bracketed arguments, such as `UNIT["metre",1]`.
 #[derive(Clone, Debug)]
 pub(super) struct WktNode {
-    /// In upper case.
+    /// The keyword, in upper case.
     pub(super) keyword: String,
     /// The strings, numbers and bare words as they were written, with their quotes.
     values: Vec<String>,
@@ -18,10 +19,11 @@ pub(super) struct WktNode {
 }
 
 impl WktNode {
-    /// Parses a definition into an unnamed node above it. ESRI writes a horizontal and a vertical
-    /// system side by side, which gives that node two children.
+    /// Parses a definition, and returns an artificial root node that contains it.
+    ///
+    /// ESRI writes a horizontal and a vertical system side by side. The root then has two children.
     pub(super) fn parse(text: &str) -> Option<Self> {
-        if depth(text) > MAX_DEPTH {
+        if nesting_depth(text) > MAX_DEPTH {
             return None;
         }
         proj4wkt::parser::parse(&format!("ROOT[{text}]"), &TreeBuilder).ok()
@@ -56,7 +58,8 @@ impl WktNode {
             .retain(|child| !keywords.contains(&child.keyword.as_str()));
     }
 
-    /// Returns the first node, depth first and starting with this one, that has one of the keywords.
+    /// Returns the first node that has one of the keywords. The search is depth first, and includes
+    /// this node.
     pub(super) fn find(&self, keywords: &[&str]) -> Option<&Self> {
         if keywords.contains(&self.keyword.as_str()) {
             return Some(self);
@@ -64,7 +67,7 @@ impl WktNode {
         self.children.iter().find_map(|child| child.find(keywords))
     }
 
-    /// Returns the EPSG code that the node claims for itself.
+    /// Returns the EPSG code in the node's own `AUTHORITY` or `ID`.
     pub(super) fn epsg_code(&self) -> Option<u16> {
         let authority = self.child(&["AUTHORITY", "ID"])?;
         let is_epsg = authority.name().eq_ignore_ascii_case("EPSG");
@@ -80,21 +83,22 @@ impl fmt::Display for WktNode {
     }
 }
 
-/// Returns how deep the brackets outside quotes nest.
-fn depth(text: &str) -> usize {
+/// Returns the maximum nesting depth of the brackets that are outside quotes.
+fn nesting_depth(text: &str) -> usize {
     let mut depth = 0_usize;
-    let mut deepest = 0;
+    let mut max_depth = 0;
     for byte in text.split('"').step_by(2).flat_map(str::bytes) {
         match byte {
             b'[' => depth += 1,
             b']' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        deepest = deepest.max(depth);
+        max_depth = max_depth.max(depth);
     }
-    deepest
+    max_depth
 }
 
+/// The callback through which proj4wkt's parser builds [`WktNode`]s.
 struct TreeBuilder;
 
 impl<'a> Processor<'a> for TreeBuilder {

@@ -76,13 +76,13 @@ impl Georeference {
     }
 
     fn from_globe(ellipsoid: Ellipsoid) -> Self {
-        let mut crs = Crs::plain(CrsKind::Geocentric);
+        let mut crs = Crs::from_kind(CrsKind::Geocentric);
         crs.ellipsoid = ellipsoid;
         Self::from_node(crs, &CoordinateSystem::new(), None)
     }
 
     fn local(problem: Option<&str>) -> Self {
-        let mut crs = Crs::plain(CrsKind::Local);
+        let mut crs = Crs::from_kind(CrsKind::Local);
         crs.problem = problem.map(|cause| format!("{cause}, so it is taken to be flat"));
         Self::from_node(crs, &CoordinateSystem::new(), None)
     }
@@ -102,7 +102,7 @@ impl Georeference {
             {
                 Self {
                     are_degrees_assumed: true,
-                    ..Self::from_node(Crs::plain(CrsKind::Geographic), node, bounds)
+                    ..Self::from_node(Crs::from_kind(CrsKind::Geographic), node, bounds)
                 }
             }
             _ => self,
@@ -183,7 +183,8 @@ impl Georeference {
 
 const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
 
-/// Returns the length of the equator on a cylindrical map, on which a degree of longitude is as long
+/// Returns the length of the equator on a cylindrical map, on which a degree of longitude is as
+/// long
 /// everywhere. Of three places far apart, only one can be at the map's seam.
 fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
     let mut lengths = [[-120.0, 5.0], [0.0, 30.0], [120.0, 60.0]].map(|[longitude, latitude]| {

@@ -1,8 +1,10 @@
-//! A world that is asked one part at a time, so that it need not all be in memory. It is no part of
-//! the public API: `osgish-io`'s pager is such a world, and so is any [`Query`], in one part.
+//! Batched queries against a scene that is split into tiles, so that it need not fit in memory.
 //!
-//! The questions go to the parts, and not the parts to the questions. Each part is shown all that
-//! may touch it, so it is read once for a batch, and each question keeps the best of its answers.
+//! A *tile* is the part of a scene that one file holds. The pager of `osgish-io` is a
+//! [`TileSource`], and so is any [`Query`], as a single tile. This module is not public API.
+//!
+//! A batch runs tile by tile rather than query by query. Each tile receives all the queries that
+//! may touch it, so it is read once for the batch. Each query keeps its best result over all tiles.
 
 mod scan;
 mod tile_bvh;
@@ -24,15 +26,79 @@ use crate::blas::Blas;
 use crate::query::Query;
 use crate::segment::{LineSegment, axis_margins};
 
-/// The bounds of a subgraph without its stray vertices and runaway instances.
+/// The approximate memory that one query needs, with its result and its entries in index lists.
+pub const BYTES_PER_QUERY: usize = 152;
+
+/// A scene made of tiles, which can run a [`QueryBatch`].
+pub trait TileSource: Send + Sync {
+    /// Returns a query on the tile that contains the scene's root.
+    fn root_tile(&self) -> Query<'_>;
+
+    /// Returns the bounding sphere that the root would have if every tile were loaded.
+    fn bounding_sphere(&self) -> Option<BoundingSphere>;
+
+    /// Returns an AABB of everything that a query can hit.
+    fn bounding_box(&self) -> Option<BoundingBox>;
+
+    /// Returns the scene's bounds without its outliers, or `None` if it has no outliers.
+    fn inliers(&self) -> Option<Inliers>;
+
+    /// Returns the number of bytes that the tiles and a batch may use together, if there is a
+    /// limit.
+    fn memory_budget(&self) -> Option<usize>;
+
+    /// Runs a batch on every tile that its queries may touch.
+    fn run(&self, batch: &dyn QueryBatch);
+}
+
+/// A batch of queries, each identified by its index. Many threads call its methods at once.
+pub trait QueryBatch: Sync {
+    /// Returns the number of queries in the batch.
+    fn query_count(&self) -> u32;
+
+    /// Returns the point where the queries start. Tiles near this point are visited first.
+    fn origin(&self) -> Point3<f64>;
+
+    /// Returns whether anything inside an AABB could change a query's current result.
+    fn may_touch(&self, query: u32, bounds: &BoundingBox) -> bool;
+
+    /// Runs some of the queries on one tile. `path` leads from the scene's root to that tile.
+    fn run_on_tile(&self, queries: &[u32], tile: &Query<'_>, path: &TilePath);
+
+    /// Records that some of the queries reached a tile that is not available.
+    fn record_missing(&self, queries: &[u32], tile_ref: &TileRef);
+
+    /// Reports that another fraction of the work is done. The fractions add up to 1.
+    fn report_progress(&self, _fraction: f64) {}
+
+    /// Returns the `candidates` that [may touch](Self::may_touch) an AABB.
+    ///
+    /// Long lists fragment the heap. So the list is copied only if a query drops out of it, and the
+    /// copy has no spare capacity.
+    fn select_touching<'a>(&self, candidates: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
+        let touches = |&query: &u32| self.may_touch(query, bounds);
+        let Some(first_miss) = candidates.iter().position(|query| !touches(query)) else {
+            return candidates.into();
+        };
+        let mut selected = candidates[..first_miss].to_vec();
+        selected.extend(candidates[first_miss + 1..].iter().copied().filter(touches));
+        selected.shrink_to_fit();
+        selected.into()
+    }
+}
+
+/// The bounds of a subgraph without its *outliers*: the vertices and instances that lie very far
+/// from the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Inliers {
+    /// The AABB of the inliers.
     pub bounds: BoundingBox,
+    /// The bounding sphere of the inliers.
     pub sphere: BoundingSphere,
 }
 
 impl Inliers {
-    /// Returns `None` if the node has no outliers.
+    /// Returns the bounds of a node's inliers, or `None` if the node has no outliers.
     pub fn from_node(node: NodeRef<'_>) -> Option<Self> {
         Some(Self {
             bounds: node.inlier_box()?,
@@ -41,74 +107,22 @@ impl Inliers {
     }
 }
 
-pub trait TileSource: Send + Sync {
-    /// The part that has the root.
-    fn root_tile(&self) -> Query<'_>;
-
-    /// The root's, as if all were loaded.
-    fn bounding_sphere(&self) -> Option<BoundingSphere>;
-
-    /// Around all that can be hit.
-    fn bounding_box(&self) -> Option<BoundingBox>;
-
-    /// Returns the bounds without the outliers, or `None` if there are none.
-    fn inliers(&self) -> Option<Inliers>;
-
-    /// The bytes that it and a batch may take together, if that is limited.
-    fn memory_budget(&self) -> Option<usize>;
-
-    fn run(&self, questions: &dyn QueryBatch);
-}
-
-/// A batch, whose questions go by their numbers. Its methods are called from many threads at once.
-pub trait QueryBatch: Sync {
-    fn query_count(&self) -> u32;
-
-    /// What is near this point is asked first.
-    fn origin(&self) -> Point3<f64>;
-
-    /// Whether anything in the box could change the answer so far.
-    fn may_touch(&self, question: u32, bounds: &BoundingBox) -> bool;
-
-    /// Puts some of them to a part, whose root hangs at `label`.
-    fn run_on_tile(&self, which: &[u32], part: &Query<'_>, label: &TilePath);
-
-    /// Tells some of them that a slot has no part.
-    fn record_missing(&self, which: &[u32], slot: &TileRef);
-
-    /// Notes that a further share of the work is done.
-    fn report_progress(&self, _share: f64) {}
-
-    /// Long lists leave holes in the heap, so one is copied only if it changes, and to its size.
-    fn select_touching<'a>(&self, among: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
-        let may_touch = |&it: &u32| self.may_touch(it, bounds);
-        let Some(first_miss) = among.iter().position(|it| !may_touch(it)) else {
-            return among.into();
-        };
-        let mut which = among[..first_miss].to_vec();
-        which.extend(among[first_miss + 1..].iter().copied().filter(may_touch));
-        which.shrink_to_fit();
-        which.into()
-    }
-}
-
-/// About what a question, its answer and its places in the lists take.
-pub const BYTES_PER_QUERY: usize = 152;
-
-/// What a mesh's tree takes, if it has been built.
+/// Returns the size in bytes of a geometry's BLAS, or `None` if the BLAS has not been built.
 pub fn blas_bytes(geometry: &Geometry) -> Option<usize> {
     Some(geometry.cache().get::<Arc<Blas>>()?.bytes())
 }
 
-/// The ratio at which a segment comes within `reach` of a box, or a little before.
-pub fn aabb_entry_ratio(segment: &LineSegment, reach: f64, bounds: &BoundingBox) -> Option<f64> {
-    let size = segment.start.coords.abs().sup(&segment.end.coords.abs());
-    let margin = axis_margins(size) + axis_margins(bounds.magnitudes());
-    let [enter, _] = segment.clip_to_aabb(bounds, margin.add_scalar(reach))?;
+/// Returns the ratio along a segment at which it enters an AABB that is padded by `radius`.
+///
+/// The result is conservative: it can be slightly too small, but never too large.
+pub fn aabb_entry_ratio(segment: &LineSegment, radius: f64, bounds: &BoundingBox) -> Option<f64> {
+    let magnitudes = segment.start.coords.abs().sup(&segment.end.coords.abs());
+    let margin = axis_margins(magnitudes) + axis_margins(bounds.magnitudes());
+    let [enter, _] = segment.clip_to_aabb(bounds, margin.add_scalar(radius))?;
     segment.direction().sum().is_finite().then_some(enter)
 }
 
-/// A scene as it is. What it has not loaded is missing.
+/// An ordinary scene as a single tile. Its unloaded external nodes count as missing tiles.
 pub(crate) struct InMemory<'a> {
     query: Query<'a>,
     unloaded: TileBvh,
@@ -116,8 +130,8 @@ pub(crate) struct InMemory<'a> {
 
 impl<'a> InMemory<'a> {
     pub(crate) fn new(query: Query<'a>) -> Self {
-        let survey = TileScan::new(&query, query.traversal(), &TilePath::default(), |_| false);
-        let unloaded = TileBvh::new(survey.tile_refs);
+        let scan = TileScan::new(&query, query.traversal(), &TilePath::default(), |_| false);
+        let unloaded = TileBvh::new(scan.tile_refs);
         Self { query, unloaded }
     }
 }
@@ -143,11 +157,15 @@ impl TileSource for InMemory<'_> {
         None
     }
 
-    fn run(&self, questions: &dyn QueryBatch) {
-        let all = Vec::from_iter(0..questions.query_count());
-        questions.run_on_tile(&all, &self.query, &TilePath::default());
-        let missing = |slot: &TileRef, which: &[u32], _| questions.record_missing(which, slot);
-        (self.unloaded).traverse(questions, &all, 0.0, &|| Schedule::Parallel, &missing);
-        questions.report_progress(1.0);
+    fn run(&self, batch: &dyn QueryBatch) {
+        let all_queries: Vec<u32> = (0..batch.query_count()).collect();
+        batch.run_on_tile(&all_queries, &self.query, &TilePath::default());
+
+        let record_missing =
+            |tile_ref: &TileRef, queries: &[u32], _| batch.record_missing(queries, tile_ref);
+        let schedule = || Schedule::Parallel;
+        self.unloaded
+            .traverse(batch, &all_queries, 0.0, &schedule, &record_missing);
+        batch.report_progress(1.0);
     }
 }

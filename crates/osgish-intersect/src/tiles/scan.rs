@@ -1,52 +1,66 @@
+//! Scans a tile for its references to other tiles.
+
 use osgish_core::internal::with_ancestors;
 use osgish_core::{BoundingBox, External, Flow, NodeKind, NodeRef, Traversal};
 
 use super::{TilePath, TileRef};
 use crate::query::Query;
 
-/// Sharing can give a missing file countless instances. The last that is listed stands for the rest.
-const MOST_UNLOADED: usize = 100_000;
+/// The maximum number of references to unloaded files that one scan lists.
+///
+/// Shared subgraphs can give a missing file a huge number of instances. The last listed reference
+/// ignores its declared bound, so that it represents all the remaining instances.
+const MAX_UNLOADED_REFS: usize = 100_000;
 
-/// What a traversal finds in one part.
+/// The references in one tile, and the bounds of the tile's own content.
 #[derive(Debug, Default)]
 pub struct TileScan {
+    /// The references to other tiles, in traversal order.
     pub tile_refs: Vec<TileRef>,
-    /// Around the rest, unless there are no slots.
+    /// The world-space AABB of everything in the tile except those references.
     pub own_bounds: Option<BoundingBox>,
 }
 
 impl TileScan {
-    /// The slots are the externals that are unloaded or `is_paged`.
+    /// Scans the tile that `path` leads to.
+    ///
+    /// An external node counts as a tile reference if it is unloaded, or if `is_paged` accepts it.
     pub fn new(
-        part: &Query<'_>,
+        tile: &Query<'_>,
         traversal: Traversal,
-        label: &TilePath,
+        path: &TilePath,
         is_paged: impl Fn(NodeRef<'_>) -> bool,
     ) -> Self {
-        let is_slot = |node: &NodeRef<'_>| node.is_unloaded() || is_paged(*node);
-        let on_the_way = with_ancestors(part.scene().root_node().descendants().filter(is_slot));
-        let (mut survey, mut unloaded) = (Self::default(), 0);
-        part.scene().visit(traversal, |visit| match visit.node() {
-            node if !part.passes_filter(node) => Flow::Prune,
-            node if !on_the_way.contains(&node.id()) => {
-                let boxes = survey.own_bounds.into_iter().chain(visit.world_box());
-                survey.own_bounds = boxes.reduce(BoundingBox::union);
-                Flow::Prune
+        let is_tile_ref = |node: &NodeRef<'_>| node.is_unloaded() || is_paged(*node);
+        let nodes = tile.scene().root_node().descendants();
+        let refs_and_ancestors = with_ancestors(nodes.filter(is_tile_ref));
+
+        let mut scan = Self::default();
+        let mut unloaded_count = 0;
+        tile.scene().visit(traversal, |visit| {
+            let node = visit.node();
+            if !tile.passes_filter(node) {
+                return Flow::Prune;
             }
-            node => match node.kind() {
-                NodeKind::External(external) if is_slot(&node) => {
-                    unloaded += usize::from(node.is_unloaded());
-                    if !node.is_unloaded() || unloaded < MOST_UNLOADED {
-                        survey.tile_refs.push(TileRef::new(visit, external, label));
-                    } else if unloaded == MOST_UNLOADED {
-                        let anywhere = External::new(external.file());
-                        survey.tile_refs.push(TileRef::new(visit, &anywhere, label));
-                    }
-                    Flow::Prune
-                }
-                _ => Flow::Continue,
-            },
+            if !refs_and_ancestors.contains(&node.id()) {
+                let bounds = scan.own_bounds.into_iter().chain(visit.world_box());
+                scan.own_bounds = bounds.reduce(BoundingBox::union);
+                return Flow::Prune;
+            }
+            let external = match node.kind() {
+                NodeKind::External(external) if is_tile_ref(&node) => external,
+                _ => return Flow::Continue,
+            };
+
+            unloaded_count += usize::from(node.is_unloaded());
+            if !node.is_unloaded() || unloaded_count < MAX_UNLOADED_REFS {
+                scan.tile_refs.push(TileRef::new(visit, external, path));
+            } else if unloaded_count == MAX_UNLOADED_REFS {
+                let unbounded = External::new(external.file());
+                scan.tile_refs.push(TileRef::new(visit, &unbounded, path));
+            }
+            Flow::Prune
         });
-        survey
+        scan
     }
 }

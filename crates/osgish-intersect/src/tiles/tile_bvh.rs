@@ -1,126 +1,155 @@
+//! A BVH over tile references, which distributes a batch's queries among the tiles.
+
 use std::ops::Range;
 
 use osgish_core::BoundingBox;
 
 use super::{QueryBatch, TileRef};
 
-/// A part's slots, halved again and again by place, to share questions out among them.
+/// A binary BVH over the references in one tile, split at the median along the longest axis.
+///
+/// The nodes are implicit: each node is a range of `tile_refs`, and its children are the two halves
+/// of that range.
 #[derive(Debug, Default)]
 pub struct TileBvh {
-    slots: Vec<TileRef>,
-    /// Around each range that is halved, by where that is done.
-    boxes: Vec<Option<BoundingBox>>,
+    tile_refs: Vec<TileRef>,
+    /// The AABB of each inner node, stored at the index where the node's second half starts.
+    node_bounds: Vec<Option<BoundingBox>>,
 }
 
-/// How two halves are visited.
+/// The way in which a traversal visits the two children of a [`TileBvh`] node.
 #[derive(Clone, Copy, Debug)]
 pub enum Schedule {
+    /// Both children at once, if a thread is free.
     Parallel,
+    /// The nearer child, and then the farther child.
     Sequential,
 }
 
-/// Takes a slot, the questions that touch it, and its share of the work.
-type Visit<'a> = dyn Fn(&TileRef, &[u32], f64) + Sync + 'a;
-
-struct Round<'a> {
-    slots: &'a TileBvh,
-    questions: &'a dyn QueryBatch,
-    pace: &'a (dyn Fn() -> Schedule + Sync),
-    visit: &'a Visit<'a>,
-}
+/// A callback that receives a tile reference, the queries that may touch the tile, and the tile's
+/// fraction of the total work.
+type VisitTile<'a> = dyn Fn(&TileRef, &[u32], f64) + Sync + 'a;
 
 impl TileBvh {
-    pub fn new(slots: Vec<TileRef>) -> Self {
-        let (boxes, all) = (vec![None; slots.len()], 0..slots.len());
-        let mut sorted = Self { slots, boxes };
-        sorted.sort(all);
-        sorted
+    /// Builds the BVH over some tile references.
+    pub fn new(tile_refs: Vec<TileRef>) -> Self {
+        let count = tile_refs.len();
+        let mut bvh = Self {
+            tile_refs,
+            node_bounds: vec![None; count],
+        };
+        bvh.build_node(0..count);
+        bvh
     }
 
+    /// Returns the tile references, in the order of the BVH's leaves.
     pub fn iter(&self) -> impl Iterator<Item = &TileRef> {
-        self.slots.iter()
+        self.tile_refs.iter()
     }
 
+    /// Returns the AABB of all the tiles, or `None` if there are no tiles.
     pub fn bounds(&self) -> Option<BoundingBox> {
-        self.bounds_of(&(0..self.slots.len()))
+        self.bounds_of(&(0..self.tile_refs.len()))
     }
 
-    /// Visits each slot that some of the questions touch. The shares that it is not given are done.
+    /// Calls `visit` for each tile that any of the `candidates` may touch.
+    ///
+    /// `progress_share` is this traversal's fraction of the batch's work. The traversal reports the
+    /// progress for the tiles that it skips, and `visit` must report the fraction that it receives.
     pub fn traverse(
         &self,
-        questions: &dyn QueryBatch,
-        among: &[u32],
-        share: f64,
-        pace: &(dyn Fn() -> Schedule + Sync),
-        visit: &Visit<'_>,
+        batch: &dyn QueryBatch,
+        candidates: &[u32],
+        progress_share: f64,
+        schedule: &(dyn Fn() -> Schedule + Sync),
+        visit: &VisitTile<'_>,
     ) {
-        let round = Round {
-            slots: self,
-            questions,
-            pace,
+        let traversal = BatchTraversal {
+            bvh: self,
+            batch,
+            schedule,
             visit,
         };
-        round.descend(0..self.slots.len(), among, share);
+        traversal.descend(0..self.tile_refs.len(), candidates, progress_share);
     }
 
-    fn sort(&mut self, range: Range<usize>) {
-        let (slots, [first, second]) = (&mut self.slots[range.clone()], halves(&range));
-        let centers = BoundingBox::around(slots.iter().map(|slot| slot.region.center()));
-        let Some(axis) = (centers.filter(|_| slots.len() > 1)).map(|it| it.half_size().imax())
-        else {
+    fn build_node(&mut self, range: Range<usize>) {
+        if range.len() <= 1 {
+            return;
+        }
+        let tile_refs = &mut self.tile_refs[range.clone()];
+        let centers = tile_refs.iter().map(|tile_ref| tile_ref.region.center());
+        let Some(center_bounds) = BoundingBox::around(centers) else {
             return;
         };
-        let along = |slot: &TileRef| slot.region.center()[axis];
-        slots.select_nth_unstable_by(first.len(), |a, b| along(a).total_cmp(&along(b)));
-        let regions = slots.iter().map(|slot| slot.region);
-        self.boxes[second.start] = regions.reduce(BoundingBox::union);
-        self.sort(first);
-        self.sort(second);
+
+        let axis = center_bounds.half_size().imax();
+        let key = |tile_ref: &TileRef| tile_ref.region.center()[axis];
+        let [first, second] = halves(&range);
+        tile_refs.select_nth_unstable_by(first.len(), |a, b| key(a).total_cmp(&key(b)));
+
+        let regions = tile_refs.iter().map(|tile_ref| tile_ref.region);
+        self.node_bounds[second.start] = regions.reduce(BoundingBox::union);
+        self.build_node(first);
+        self.build_node(second);
     }
 
     fn bounds_of(&self, range: &Range<usize>) -> Option<BoundingBox> {
         match range.len() {
             0 => None,
-            1 => Some(self.slots[range.start].region),
-            _ => self.boxes[halves(range)[1].start],
+            1 => Some(self.tile_refs[range.start].region),
+            _ => self.node_bounds[halves(range)[1].start],
         }
     }
 }
 
-impl Round<'_> {
-    fn descend(&self, range: Range<usize>, among: &[u32], share: f64) {
-        let Self {
-            slots, questions, ..
-        } = self;
-        let bounds = slots.bounds_of(&range);
-        let which =
-            (bounds.map(|bounds| questions.select_touching(among, &bounds))).unwrap_or_default();
-        if which.is_empty() {
-            return questions.report_progress(share);
+/// The arguments that stay the same throughout one call of [`TileBvh::traverse`].
+struct BatchTraversal<'a> {
+    bvh: &'a TileBvh,
+    batch: &'a dyn QueryBatch,
+    schedule: &'a (dyn Fn() -> Schedule + Sync),
+    visit: &'a VisitTile<'a>,
+}
+
+impl BatchTraversal<'_> {
+    fn descend(&self, range: Range<usize>, candidates: &[u32], progress_share: f64) {
+        let Self { bvh, batch, .. } = self;
+        let queries = bvh
+            .bounds_of(&range)
+            .map(|bounds| batch.select_touching(candidates, &bounds))
+            .unwrap_or_default();
+        if queries.is_empty() {
+            return batch.report_progress(progress_share);
         }
         if range.len() == 1 {
-            return (self.visit)(&slots.slots[range.start], &which, share);
+            return (self.visit)(&bvh.tile_refs[range.start], &queries, progress_share);
         }
-        let eye = questions.origin();
-        let distance = |half: &Range<usize>| {
-            let is_touched =
-                |it: &BoundingBox| which.iter().any(|&one| questions.may_touch(one, it));
-            let bounds = slots.bounds_of(half).filter(is_touched)?;
-            Some((bounds.nearest_to(eye) - eye).norm())
+
+        // Visit the nearer child first, because its hits may let the queries skip the other child.
+        let origin = batch.origin();
+        let distance_if_touched = |child: &Range<usize>| {
+            let bounds = bvh.bounds_of(child)?;
+            let is_touched = queries.iter().any(|&query| batch.may_touch(query, &bounds));
+            is_touched.then(|| (bounds.nearest_to(origin) - origin).norm())
         };
         let [first, second] = halves(&range);
-        // The nearer first, since what it finds may spare the other.
-        let [near, far] = match [&first, &second].map(distance) {
-            [_, None] => return self.descend(first, &which, share),
-            [None, _] => return self.descend(second, &which, share),
-            [a, b] if a <= b => [first, second],
+        let [near, far] = match [&first, &second].map(distance_if_touched) {
+            [_, None] => return self.descend(first, &queries, progress_share),
+            [None, _] => return self.descend(second, &queries, progress_share),
+            [to_first, to_second] if to_first <= to_second => [first, second],
             _ => [second, first],
         };
-        let descend = |half| self.descend(half, &which, share / 2.0);
-        match (self.pace)() {
-            Schedule::Parallel => rayon::join(|| descend(near), || descend(far)),
-            Schedule::Sequential => (descend(near), descend(far)),
-        };
+
+        let descend = |child| self.descend(child, &queries, progress_share / 2.0);
+        match (self.schedule)() {
+            Schedule::Parallel => {
+                rayon::join(|| descend(near), || descend(far));
+            }
+            Schedule::Sequential => {
+                descend(near);
+                descend(far);
+            }
+        }
     }
 }
 

@@ -1,30 +1,44 @@
+//! Node paths that cross tile boundaries.
+
 use osgish_core::Scene;
 use osgish_core::internal::PathKey;
 
-/// A path from the root of a whole world, which outlasts the parts that it leads through.
-/// Labels sort in the order of traversal.
+/// A node path from the root of a tiled scene.
+///
+/// The path holds no node ids, so it stays valid after its tiles are evicted. Paths sort in
+/// traversal order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TilePath {
-    /// Which child is taken at each step.
-    turns: Vec<u32>,
-    /// Each with a slash in front.
+    /// The index of the child that the path follows at each node.
+    child_indices: Vec<u32>,
+    /// The names of the named nodes on the path, each preceded by a slash.
     names: String,
 }
 
 impl TilePath {
-    /// Goes on by a path in the part that hangs here.
+    /// Returns this path followed by `path`, which lies inside the tile that this path leads to.
     pub fn join(&self, path: &PathKey, scene: &Scene) -> Self {
-        let node = |id| scene.node(id).expect("the path stands");
-        let links = Vec::from_iter(path.links_up(scene));
-        let mut label = self.clone();
-        let turns = (links.iter().rev()).map(|up| node(up.to).child_links().index_of(up.serial));
-        (label.turns).extend(turns.map(|turn| turn.expect("a link has two ends") as u32));
-        let nodes = links.iter().rev().map(|up| up.to).chain([path.bottom()]);
-        let names = nodes.filter_map(|id| node(id).name());
-        label.names.extend(names.flat_map(|name| ["/", name]));
-        label
+        let node = |id| scene.node(id).expect("the path's nodes are in the scene");
+        let links: Vec<_> = path.links_up(scene).collect();
+        let mut joined = self.clone();
+
+        let child_indices = links.iter().rev().map(|link| {
+            let index = node(link.to).child_links().index_of(link.serial);
+            index.expect("a parent lists each link to its children") as u32
+        });
+        joined.child_indices.extend(child_indices);
+
+        let ids = links
+            .iter()
+            .rev()
+            .map(|link| link.to)
+            .chain([path.bottom()]);
+        let names = ids.filter_map(|id| node(id).name());
+        joined.names.extend(names.flat_map(|name| ["/", name]));
+        joined
     }
 
+    /// Returns the names of the named nodes on the path, joined by slashes.
     pub(crate) fn names(&self) -> &str {
         self.names.get(1..).unwrap_or_default()
     }

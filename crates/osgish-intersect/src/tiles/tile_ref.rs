@@ -1,3 +1,5 @@
+//! References from one tile to another, and the record of a tile that is missing.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,106 +9,144 @@ use osgish_core::{BoundingBox, BoundingSphere, External, NodeId, NodeKind, NodeM
 use super::{TilePath, aabb_entry_ratio};
 use crate::segment::LineSegment;
 
-/// Not infinite, so that sums and products with it stay numbers.
+/// An AABB that contains everything. It is finite, so that arithmetic on it never gives NaN.
 pub const UNBOUNDED: BoundingBox = BoundingBox {
     min: Point3::new(-1e100, -1e100, -1e100),
     max: Point3::new(1e100, 1e100, 1e100),
 };
 
-/// A file's sphere is often that of its coarser level, which the finer one overtops a little.
-const SPHERE_GROWTH: f64 = 1.0625;
+/// The factor by which a declared bounding sphere is enlarged. Files often declare the sphere of a
+/// coarser level of detail, and the finer level extends slightly beyond that sphere.
+const SPHERE_PADDING_FACTOR: f64 = 1.0625;
 
-/// One instance of an external node: a place for a part.
+/// A reference to a tile: one instance of an external node.
 #[derive(Clone, Debug)]
 pub struct TileRef {
+    /// The external node, in the scene of the referring tile.
     pub node: NodeId,
+    /// The path from the root of the whole scene to the external node.
     pub path: TilePath,
+    /// The external node's world matrix.
     pub matrix: Matrix4<f64>,
-    /// Around all that the part is expected to hold.
+    /// A world-space AABB of everything that the tile is expected to contain.
     pub region: BoundingBox,
-    /// The masks of the nodes on the way to it, less repeats.
+    /// The masks of the nodes from the referring tile's root to the external node, without
+    /// consecutive duplicates.
     pub masks: Vec<NodeMask>,
     file: Arc<PathBuf>,
-    /// The declared one, in the world. A missing file with none is taken to be where its stand-in is.
+    /// The tile's declared bounding sphere, in world space. For a missing file without a declared
+    /// sphere, this is the sphere around `fallback_bounds`.
     sphere: Option<BoundingSphere>,
-    /// Around the other levels of its LOD.
-    stand_in: Option<BoundingBox>,
-}
-
-/// A missing part, and the ratio at which a question may have met it. The earlier is the lesser.
-#[derive(Clone, Debug, PartialEq, PartialOrd)]
-pub struct MissingTile {
-    pub ratio: f64,
-    pub file: Arc<PathBuf>,
+    /// If the external node is a level of an LOD, the AABB of the levels that are not external.
+    fallback_bounds: Option<BoundingBox>,
 }
 
 impl TileRef {
-    pub(super) fn new(visit: &Visit<'_>, external: &External, label: &TilePath) -> Self {
-        let (scene, matrix) = (visit.node().scene(), visit.matrix());
-        let path = Vec::from_iter(visit.path().nodes().filter_map(|id| scene.node(id).ok()));
-        let lod = (path.iter().nth_back(1)).filter(|it| matches!(it.kind(), NodeKind::Lod(_)));
-        let stand_in = (lod.into_iter().flat_map(|lod| lod.children()))
+    /// Describes the external node of a visit. `tile_path` leads to the tile that is being visited.
+    pub(super) fn new(visit: &Visit<'_>, external: &External, tile_path: &TilePath) -> Self {
+        let scene = visit.node().scene();
+        let matrix = visit.matrix();
+        let nodes: Vec<_> = visit
+            .path()
+            .nodes()
+            .filter_map(|id| scene.node(id).ok())
+            .collect();
+
+        // Bound the levels of detail that replace the tile if it is missing.
+        let parent = nodes.iter().nth_back(1);
+        let parent_lod = parent.filter(|parent| matches!(parent.kind(), NodeKind::Lod(_)));
+        let fallback_bounds = parent_lod
+            .into_iter()
+            .flat_map(|lod| lod.children())
             .filter(|level| !matches!(level.kind(), NodeKind::External(_)))
             .filter_map(|level| level.world_box(&matrix))
             .reduce(BoundingBox::union);
+
+        // Bound the tile itself. If it has no declared sphere, the pager may have measured it.
         let is_missing = visit.node().is_unloaded();
-        let declared = external.bound().and_then(|it| it.transformed(&matrix));
-        let sphere = declared.or(stand_in.filter(|_| is_missing).map(|it| it.sphere()));
-        // One that is paged may have been measured.
-        let own = (sphere.map(padded_aabb)).or_else(|| visit.world_box().filter(|_| !is_missing));
-        let region = own.map_or(UNBOUNDED, |own| {
-            stand_in.into_iter().fold(own, BoundingBox::union)
-        });
-        let mut masks = Vec::from_iter(path.iter().map(|node| node.mask()));
+        let declared_sphere = external
+            .bound()
+            .and_then(|sphere| sphere.transformed(&matrix));
+        let fallback_sphere = fallback_bounds
+            .filter(|_| is_missing)
+            .map(|bounds| bounds.sphere());
+        let sphere = declared_sphere.or(fallback_sphere);
+        let measured_bounds = || visit.world_box().filter(|_| !is_missing);
+        let region = match sphere.map(padded_aabb).or_else(measured_bounds) {
+            Some(bounds) => fallback_bounds.into_iter().fold(bounds, BoundingBox::union),
+            None => UNBOUNDED,
+        };
+
+        let mut masks: Vec<NodeMask> = nodes.iter().map(|node| node.mask()).collect();
         masks.dedup();
         Self {
             node: visit.node().id(),
-            path: label.join(&visit.path_key(), scene),
+            path: tile_path.join(&visit.path_key(), scene),
             matrix,
             region,
             masks,
             file: Arc::new(external.file().into()),
             sphere,
-            stand_in,
+            fallback_bounds,
         }
     }
 
-    /// Where a segment first comes within `reach` of what would be here.
-    pub fn missing_along(&self, segment: &LineSegment, reach: f64) -> Option<MissingTile> {
-        let in_region = aabb_entry_ratio(segment, reach, &self.region)?;
-        let in_sphere = self.sphere.map_or(Some(0.0), |it| {
-            sphere_entry(segment, it.center, it.radius + reach)
+    /// Describes this tile as missing, if a segment comes within `radius` of the tile's bounds.
+    pub fn missing_along(&self, segment: &LineSegment, radius: f64) -> Option<MissingTile> {
+        let region_entry = aabb_entry_ratio(segment, radius, &self.region)?;
+        let sphere_entry = self.sphere.map_or(Some(0.0), |sphere| {
+            sphere_entry_ratio(segment, sphere.center, sphere.radius + radius)
         });
-        let in_stand_in = self
-            .stand_in
-            .and_then(|it| aabb_entry_ratio(segment, reach, &it));
-        let ratio = in_sphere.into_iter().chain(in_stand_in).reduce(f64::min)?;
+        let fallback_entry = self
+            .fallback_bounds
+            .and_then(|bounds| aabb_entry_ratio(segment, radius, &bounds));
+        let ratio = sphere_entry
+            .into_iter()
+            .chain(fallback_entry)
+            .reduce(f64::min)?;
         Some(MissingTile {
-            ratio: ratio.max(in_region),
+            ratio: ratio.max(region_entry),
             file: self.file.clone(),
         })
     }
 }
 
+/// A missing tile that a query may have passed through. Values sort by ratio, and then by file.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub struct MissingTile {
+    /// The ratio along the query's segment at which the segment enters the tile's bounds.
+    pub ratio: f64,
+    /// The tile's file.
+    pub file: Arc<PathBuf>,
+}
+
 impl MissingTile {
-    /// Keeps the earlier, so that no answer depends on which part was asked first.
-    pub fn keep_if_nearer(self, first: &mut Option<Self>) {
-        if first.as_ref().is_none_or(|first| self < *first) {
-            *first = Some(self);
+    /// Stores this tile in `nearest`, unless `nearest` already holds a nearer tile.
+    ///
+    /// Keeping the nearest tile makes a result independent of the order in which tiles are visited.
+    pub fn keep_if_nearer(self, nearest: &mut Option<Self>) {
+        if nearest.as_ref().is_none_or(|nearest| self < *nearest) {
+            *nearest = Some(self);
         }
     }
 }
 
-/// Around what a file with this declared sphere is expected to hold.
+/// Returns an AABB of everything that a file with this declared sphere is expected to contain.
 pub fn padded_aabb(BoundingSphere { center, radius }: BoundingSphere) -> BoundingBox {
-    let radius = radius * SPHERE_GROWTH;
+    let radius = radius * SPHERE_PADDING_FACTOR;
     BoundingSphere { center, radius }.cube()
 }
 
-fn sphere_entry(segment: &LineSegment, center: Point3<f64>, radius: f64) -> Option<f64> {
+/// Returns the ratio along a segment at which it enters a sphere, or 0 if it starts inside.
+fn sphere_entry_ratio(segment: &LineSegment, center: Point3<f64>, radius: f64) -> Option<f64> {
     let length = segment.direction().norm().max(f64::MIN_POSITIVE);
-    let nearest = (center - segment.start).dot(&segment.direction()) / length / length;
-    let gap = |ratio: f64| (segment.point_at(ratio) - center).norm();
-    let half_chord = || (radius * radius - gap(nearest).powi(2)).max(0.0).sqrt();
-    (gap(nearest.clamp(0.0, 1.0)) <= radius).then(|| (nearest - half_chord() / length).max(0.0))
+    let closest_ratio = (center - segment.start).dot(&segment.direction()) / length / length;
+    let distance_at = |ratio: f64| (segment.point_at(ratio) - center).norm();
+    let hits_sphere = distance_at(closest_ratio.clamp(0.0, 1.0)) <= radius;
+    hits_sphere.then(|| {
+        let half_chord = (radius * radius - distance_at(closest_ratio).powi(2))
+            .max(0.0)
+            .sqrt();
+        (closest_ratio - half_chord / length).max(0.0)
+    })
 }
