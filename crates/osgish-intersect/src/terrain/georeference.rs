@@ -4,7 +4,7 @@ use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};
 use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
 
-use super::chart::{Chart, Globe, MapFrame, Wrap};
+use super::coordinates::{Chart, Globe, MapFrame, Wrap};
 use super::{Coordinates, Raster, TerrainError, TerrainWarning};
 use crate::crs::{Crs, CrsKind, Projection};
 use crate::query::Query;

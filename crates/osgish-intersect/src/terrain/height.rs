@@ -3,9 +3,9 @@
 use nalgebra::{Point2, Point3};
 use rayon::prelude::*;
 
-use super::chart::{Chart, Plumb};
-use super::search::Lines;
-use super::shaft::{MAX_PIECE_RATIO, Shaft};
+use super::coordinates::{Chart, Plumb};
+use super::height_range::{MAX_PIECE_RATIO, Shaft};
+use super::segment_query::Lines;
 use super::sight_line::Piece;
 use super::{Answer, Surface, Terrain};
 use crate::hit::HitLimit;

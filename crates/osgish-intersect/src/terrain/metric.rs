@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nalgebra::{Matrix2, Matrix3x2, Point2, Unit, Vector2, Vector3};
 use osgish_core::{BoundingBox, Geodetic};
 
-use super::chart::{Globe, MapFrame, Plumb};
+use super::coordinates::{Globe, MapFrame, Plumb};
 use super::georeference::Georeference;
 use crate::crs::{CrsKind, Projection, is_earth};
 

@@ -5,18 +5,18 @@
 // the scene is, `chart` converts coordinates, and `metric` measures true lengths.
 
 mod answer;
-mod chart;
+mod coordinates;
 mod error;
 mod georeference;
 pub(crate) mod grid;
 mod height;
+mod height_range;
+mod line_of_sight;
 mod metric;
+mod profile;
 mod raster;
-mod search;
-mod shaft;
-mod sight;
+mod segment_query;
 mod sight_line;
-mod slice;
 mod viewshed;
 mod warning;
 
@@ -27,12 +27,12 @@ use osgish_core::{BoundingBox, BoundingSphere};
 use rayon::prelude::*;
 
 pub use answer::{Answer, Surface, Visibility};
-pub use chart::Coordinates;
+pub use coordinates::Coordinates;
 pub use error::TerrainError;
 pub use height::Position;
+pub use line_of_sight::SightOptions;
+pub use profile::{Corner, Slice};
 pub use raster::Raster;
-pub use sight::SightOptions;
-pub use slice::{Corner, Slice};
 pub use viewshed::{Lookout, Viewshed};
 pub use warning::TerrainWarning;
 
@@ -40,7 +40,7 @@ use crate::hit::HitLimit;
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tiles::{BYTES_PER_QUERY, InMemory, TileSource};
-use chart::Chart;
+use coordinates::Chart;
 use georeference::Georeference;
 use grid::Grids;
 use metric::Metric;
@@ -273,7 +273,7 @@ impl<'a> Terrain<'a> {
 
     /// The hits of each segment, as [`Query::batch`] finds them. [`HitLimit::Any`] gives the nearest.
     pub fn hits(&self, segments: &[LineSegment], limit: HitLimit) -> Vec<Answer> {
-        let lines = search::Plain(&self.chart.segments_in_world(segments));
+        let lines = segment_query::Plain(&self.chart.segments_in_world(segments));
         self.in_chart(self.search(&lines, segments.len(), limit, 1.0))
     }
 

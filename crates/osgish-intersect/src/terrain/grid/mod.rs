@@ -8,9 +8,9 @@
 //! cell. A *square* lies between four vertices.
 
 mod facet;
+mod instance;
 mod obstacle;
-mod placed;
-mod walk;
+mod traverse;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 use nalgebra::Matrix2;
 use osgish_core::Geometry;
 
-pub(super) use placed::Grids;
+pub(super) use instance::Grids;
 
 /// The heights of an elevation grid. As the user data of its drawable, it makes the grid solid.
 #[derive(Clone)]
@@ -34,7 +34,7 @@ struct Heights {
     /// Row by row, with NaN for no data.
     values: Vec<f64>,
     has_holes: bool,
-    pyramid: OnceLock<walk::Pyramid>,
+    pyramid: OnceLock<traverse::Pyramid>,
 }
 
 impl GridSurface {

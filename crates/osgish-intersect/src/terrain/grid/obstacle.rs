@@ -4,8 +4,8 @@
 use std::ops::ControlFlow;
 
 use super::facet::Facet;
-use super::placed::PlacedGrid;
-use super::walk::{Block, GridLine, GroundVisitor, Span};
+use super::instance::PlacedGrid;
+use super::traverse::{Block, GridLine, GroundVisitor, Span};
 use crate::terrain::Surface;
 use crate::terrain::sight_line::SightLine;
 

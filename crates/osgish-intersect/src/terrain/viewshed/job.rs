@@ -2,11 +2,11 @@
 
 use nalgebra::Point3;
 
-use super::squares::{cell_count, trim};
+use super::layout::{cell_count, trim};
 use super::{Cell, Lookout, Viewshed};
 use crate::segment::LineSegment;
-use crate::terrain::chart::{Chart, Plumb};
-use crate::terrain::sight::Detail;
+use crate::terrain::coordinates::{Chart, Plumb};
+use crate::terrain::line_of_sight::Detail;
 use crate::terrain::{Coordinates, Position, Raster, Terrain, TerrainError, Visibility};
 
 /// The approximate share of a viewshed's time that goes to finding the ground.

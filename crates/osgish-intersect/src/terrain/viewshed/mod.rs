@@ -1,12 +1,12 @@
 //! What is seen from a mast: a true sight line to the ground in each cell.
 
 mod job;
-mod lookout;
-mod squares;
+mod layout;
+mod observer;
 
 use nalgebra::{Point2, Vector2};
 
-pub use lookout::Lookout;
+pub use observer::Lookout;
 
 use super::{Coordinates, Raster, Visibility};
 

@@ -1,8 +1,8 @@
 //! The profile between two places: cut with an upright plane, and keep what is on top.
 
-mod ruler;
+mod distance;
 mod section;
-mod skyline;
+mod upper_envelope;
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -15,9 +15,9 @@ use crate::queries::may_cut;
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tiles::{MissingTile, QueryBatch, TilePath, TileRef};
-use ruler::Ruler;
+use distance::Ruler;
 use section::Section;
-use skyline::{Mark, skyline};
+use upper_envelope::{Mark, skyline};
 
 /// Places are one if they are within this share of the coordinates in play.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -5,7 +5,7 @@ use std::iter::successors;
 use smallvec::SmallVec;
 
 use super::Terrain;
-use super::chart::{Globe, Plumb};
+use super::coordinates::{Globe, Plumb};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 

@@ -9,7 +9,7 @@ use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
 
 use super::GridSurface;
 use super::facet::Facet;
-use super::walk::{Block, GridLine, GroundVisitor, Span};
+use super::traverse::{Block, GridLine, GroundVisitor, Span};
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::terrain::Surface;

@@ -4,7 +4,7 @@ use nalgebra::Point3;
 
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::terrain::search::Lines;
+use crate::terrain::segment_query::Lines;
 use crate::terrain::sight_line::{NEARNESS, Piece, SightLine};
 use crate::terrain::{Answer, Terrain};
 

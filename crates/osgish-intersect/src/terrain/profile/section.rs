@@ -3,7 +3,7 @@ use osgish_core::internal::direction;
 use osgish_core::{BoundingBox, Plane, Polytope};
 
 use crate::segment::LineSegment;
-use crate::terrain::chart::Plumb;
+use crate::terrain::coordinates::Plumb;
 
 /// Ends whose ups have a lesser cosine, about 1° from opposite, are taken to be that.
 const OPPOSITE: f64 = -0.9998;

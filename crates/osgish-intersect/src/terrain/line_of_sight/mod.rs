@@ -4,7 +4,7 @@
 //! triangle that a line passes through, and `underground.rs` the lines that are under the ground
 //! without passing through one.
 
-mod crossing;
+mod mesh_hits;
 mod options;
 mod underground;
 

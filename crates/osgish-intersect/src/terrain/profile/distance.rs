@@ -1,6 +1,6 @@
 //! Distances along a slice.
 
-use crate::terrain::chart::Plumb;
+use crate::terrain::coordinates::Plumb;
 use crate::terrain::metric::Metric;
 
 /// A straight line on a map strays from the shortest way on the globe. Up to this length in metres,

@@ -3,7 +3,7 @@
 use nalgebra::{Matrix2, Point2, Vector2};
 
 use super::Lookout;
-use crate::terrain::chart::Plumb;
+use crate::terrain::coordinates::Plumb;
 use crate::terrain::{Raster, Terrain, TerrainError};
 
 const MAX_CELLS: usize = 1 << 28;
