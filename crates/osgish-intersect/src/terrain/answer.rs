@@ -1,3 +1,5 @@
+//! The results of terrain queries.
+
 use std::cmp::Ordering;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,8 +9,13 @@ use smallvec::SmallVec;
 
 use crate::tiles::{MissingTile, TilePath};
 
-/// What one question to a [`Terrain`](crate::terrain::Terrain) found, and whether that can be trusted.
+/// The query result for one height, sight line or segment of a
+/// [`Terrain`](crate::terrain::Terrain).
+///
+/// It holds the surfaces that were found, and reports any missing file or no-data cell that makes
+/// the result unreliable.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(alias = "QueryResult")]
 pub struct Answer {
     pub(super) surfaces: SmallVec<[Surface; 1]>,
     pub(super) missing: Option<MissingTile>,
@@ -16,61 +23,68 @@ pub struct Answer {
     pub(super) meets_hole: bool,
 }
 
-/// Whether a target can be seen.
+/// The visibility of a target from an observer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Visibility {
-    /// Nothing is in the way.
+    /// The target is visible.
     Seen,
-    /// Something is.
+    /// An obstacle hides the target.
     Hidden,
 }
 
-/// A place on a triangle. Unlike a [`Hit`](crate::Hit), it needs no scene, so it outlasts its tile.
+/// A point on a triangle. Unlike a [`Hit`](crate::Hit), it does not refer to a scene, so it stays
+/// valid after its tile is evicted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
-    /// During a search, the index of the straight piece that `ratio` is along. Afterwards it is 0,
-    /// and `ratio` is along the whole line.
+    /// While a batch runs, this is the index of the piece that `ratio` is measured along. In a
+    /// finished answer it is 0, and `ratio` is measured along the whole line.
     pub(super) piece: u16,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,
     pub(super) normal: Unit<Vector3<f64>>,
     pub(super) primitive: u32,
-    pub(super) label: Arc<TilePath>,
+    pub(super) path: Arc<TilePath>,
 }
 
 impl Answer {
-    /// The ground, the first obstacle or the nearest hit.
+    /// Returns the ground of a height query, the first obstacle of a sight line, or the nearest hit
+    /// of a segment.
     pub fn surface(&self) -> Option<&Surface> {
         self.surfaces.first()
     }
 
-    /// Every hit, by rising ratio, if all were asked for.
+    /// Returns all the surfaces, in order of increasing ratio. Only an all-hits query has more than
+    /// one.
     pub fn surfaces(&self) -> impl ExactSizeIterator<Item = &Surface> {
         self.surfaces.iter()
     }
 
-    /// A file that is missing, damaged or not loaded, and whose bound the question passes through.
-    /// The answer is then that of the coarser level, or of whatever else is there.
+    /// Returns a file that is missing, damaged or not loaded, if the query passes through its
+    /// bound.
+    ///
+    /// The answer then comes from a coarser level of detail, or from the rest of the scene.
     pub fn missing(&self) -> Option<&Path> {
         Some(&self.missing.as_ref()?.file)
     }
 
-    /// Returns whether a sight line's target is seen. It is `None` if an end needs ground and has
-    /// none, or is no place at all, and for any other kind of query.
+    /// Returns the visibility of a sight line's target.
+    ///
+    /// Returns `None` if an endpoint is invalid, or should stand on the ground where there is no
+    /// ground. Other kinds of query always return `None`.
     pub fn visibility(&self) -> Option<Visibility> {
         self.visibility
     }
 
-    /// Returns whether a position is in a grid's cell that has no data, or a sight line passes over
-    /// one before any obstacle. The line is judged by the ground that is known.
+    /// Returns whether a position lies in a no-data cell of a grid, or a sight line passes over
+    /// such a cell before any obstacle. Only the known ground decides that line's visibility.
     #[doc(alias = "nodata")]
     pub fn meets_hole(&self) -> bool {
         self.meets_hole
     }
 
-    /// Keeps the earlier of its surface and another.
+    /// Stores a surface, unless the answer already has a nearer surface.
     pub(super) fn keep_nearest(&mut self, surface: Surface) {
         match self.surfaces.first_mut() {
             Some(nearest) if surface.order(nearest).is_lt() => *nearest = surface,
@@ -81,45 +95,51 @@ impl Answer {
 }
 
 impl Surface {
-    /// Where it is, in the terrain's coordinates.
+    /// Returns the point, in the terrain's coordinates.
     pub fn point(&self) -> Point3<f64> {
         self.point
     }
 
-    /// The normal of the triangle's front, along the world's axes.
+    /// Returns the normal of the triangle's front face, in the world's axes.
     ///
-    /// For a height or an obstacle it gives the true slope, even where z has another unit than x
-    /// and y, or the map is not to scale.
+    /// For a height query or a sight line, the normal gives the true slope, even if z has a
+    /// different unit from x and y, or the map is not true to scale.
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
 
-    /// From where the question starts. For a height that is how far the position is above it:
-    /// negative if the position is under it, and infinite if the position has no z.
+    /// Returns the distance from the start of the query to this point.
+    ///
+    /// For a height query, this is the position's height above the surface. It is negative if the
+    /// position is below the surface, and infinite if the position has no z.
     #[doc(alias = "getHeightAboveTerrain")]
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// How far along a segment: 0 at its start, 1 at its end. For a height it is 0.
+    /// Returns the fraction of the way along the segment: 0 at its start, and 1 at its end. For a
+    /// height query it is 0.
     pub fn ratio(&self) -> f64 {
         self.ratio
     }
 
-    /// The triangle's index in its drawable. The half cell along a grid's edge or a hole has no
-    /// triangle, and gives the next one.
+    /// Returns the triangle's index in its drawable.
+    ///
+    /// The half cell beside a grid's edge or hole has no triangle. A point there gets the index of
+    /// the grid's next triangle.
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
 
-    /// The names of the named nodes from the root to the drawable, joined by `/`.
+    /// Returns the names of the named nodes from the root to the drawable, joined by `/`.
     pub fn path_names(&self) -> &str {
-        self.label.names()
+        self.path.names()
     }
 
-    /// As hits are sorted in one scene.
+    /// Compares two surfaces in the order in which a single scene sorts its hits: along the line,
+    /// then by path, then by triangle.
     pub(super) fn order(&self, other: &Self) -> Ordering {
-        let by_path = || (&self.label, self.primitive).cmp(&(&other.label, other.primitive));
+        let by_path = || (&self.path, self.primitive).cmp(&(&other.path, other.primitive));
         self.piece
             .cmp(&other.piece)
             .then(self.ratio.total_cmp(&other.ratio))

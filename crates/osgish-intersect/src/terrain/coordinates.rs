@@ -1,4 +1,4 @@
-//! Converts between the coordinates that queries are asked in and world space.
+//! Converts between query coordinates and world space.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -10,75 +10,81 @@ use super::{Position, TerrainError};
 use crate::crs::Projection;
 use crate::segment::LineSegment;
 
-const POLE: f64 = 90.0;
+const MAX_LATITUDE_DEGREES: f64 = 90.0;
 
 /// The coordinate frame of a [`Terrain`](super::Terrain)'s queries and answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Coordinates {
-    /// The scene's own world coordinates: a projected grid's map, or a survey's local metres.
+    /// The scene's world coordinates, such as the map coordinates of a projected grid or the local
+    /// metres of a survey.
     #[default]
     Scene,
-    /// Map coordinates in the scene's system, such as easting, northing and elevation. They differ
-    /// from the scene's own by the [origin](osgish_core::CoordinateSystem::origin) and the scale.
+    /// Map coordinates in the scene's coordinate system, such as easting, northing and elevation.
+    /// They differ from world coordinates by the system's
+    /// [origin](osgish_core::CoordinateSystem::origin) and scale.
     Map,
-    /// Longitude and latitude in degrees, on WGS84 if the planet is the Earth, and the height in the
-    /// scene's coordinate system.
+    /// Longitude and latitude in degrees, and the height in the scene's coordinate system. On the
+    /// Earth, the datum is WGS84.
     LonLat,
 }
 
-/// One kind of [`Coordinates`], bound to a scene.
+/// The conversion between a choice of [`Coordinates`] and one scene's world space.
+///
+/// A scene is either a *flat world*, in which up is +z everywhere, or a globe.
 #[derive(Clone, Debug)]
-pub(super) enum Chart {
-    /// World coordinates, with z up.
+pub(super) enum CoordinateMode {
+    /// World coordinates of a flat world.
     Flat,
     /// Map coordinates of a flat world. They may be degrees.
     Map(MapFrame),
-    /// Degrees, which a projection takes to the map coordinates of a flat world.
+    /// Longitude and latitude, projected to the map coordinates of a flat world.
     Projected(MapFrame, Arc<dyn Projection>),
-    /// World coordinates, on a globe.
+    /// World coordinates of a globe.
     Geocentric(Globe),
-    /// Degrees, on a globe.
+    /// Longitude and latitude on a globe.
     Geodetic(Globe),
 }
 
-/// Puts a world point at `origin + scale * point` on a map.
+/// The transform from world space to map coordinates: `origin + scale * point`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MapFrame {
     pub(super) origin: Point3<f64>,
     pub(super) scale: Vector3<f64>,
     pub(super) is_in_degrees: bool,
-    pub(super) wrap: Option<Wrap>,
+    pub(super) wrap: Option<Wraparound>,
 }
 
 /// The wraparound of a map's x, which is periodic in degrees and in a cylindrical projection.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wrap {
+pub(super) struct Wraparound {
     /// The length of the equator, in map units.
     pub(super) period: f64,
-    /// The x of the scene's middle. Any other is brought to within half a period of it.
-    pub(super) middle: f64,
+    /// The x of the scene's centre, in map units. Every x is wrapped to within half a period of
+    /// this value.
+    pub(super) center_x: f64,
 }
 
-/// An ellipsoid, and where it is in the world.
+/// An ellipsoid and its placement in world space.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Globe {
     pub(super) ellipsoid: Ellipsoid,
-    /// From the world to Earth-centred, Earth-fixed coordinates.
+    /// The transform from world space to Earth-centred, Earth-fixed (ECEF) coordinates.
     pub(super) to_ecef: Isometry3<f64>,
 }
 
-/// A vertical line in world space.
+/// The vertical line through a position, in world space.
 #[derive(Clone, Copy)]
-pub(super) struct Plumb {
-    /// Its point at height 0, or on a geocentric chart the position itself.
+pub(super) struct VerticalLine {
+    /// The line's point at height 0. For a position in [`CoordinateMode::Geocentric`], the foot is
+    /// the position itself.
     pub(super) foot: Point3<f64>,
     pub(super) up: Vector3<f64>,
-    /// The height of the position over the foot.
+    /// The height of the position above the foot.
     pub(super) height: f64,
 }
 
-impl Chart {
+impl CoordinateMode {
     pub(super) fn is_lonlat(&self) -> bool {
         match self {
             Self::Flat | Self::Geocentric(_) => false,
@@ -94,68 +100,77 @@ impl Chart {
         }
     }
 
-    pub(super) fn check(&self, Position(at): Position) -> Result<(), TerrainError> {
+    pub(super) fn check(&self, Position(point): Position) -> Result<(), TerrainError> {
         match self {
-            Self::Geocentric(_) if at.z == f64::INFINITY => Err(TerrainError::NeedsLonLat),
-            _ if self.is_lonlat() && at.y.abs() > POLE => {
-                Err(TerrainError::Latitude { degrees: at.y })
+            Self::Geocentric(_) if point.z == f64::INFINITY => Err(TerrainError::NeedsLonLat),
+            _ if self.is_lonlat() && point.y.abs() > MAX_LATITUDE_DEGREES => {
+                Err(TerrainError::Latitude { degrees: point.y })
             }
             _ => Ok(()),
         }
     }
 
-    /// Returns the vertical line through a position. Its numbers are NaN if the position is refused.
+    /// Returns the vertical line through a position in query coordinates. The line is NaN if
+    /// [`check`](Self::check) rejects the position.
     #[inline]
-    pub(super) fn plumb(&self, position: Position) -> Plumb {
+    pub(super) fn vertical_line(&self, position: Position) -> VerticalLine {
         if self.check(position).is_err() {
-            return Plumb::flat(Point3::from([f64::NAN; 3]));
+            return VerticalLine::flat(Point3::from([f64::NAN; 3]));
         }
-        let Position(at) = position;
+        let Position(point) = position;
         match self {
-            Self::Flat => Plumb::flat(at),
-            Self::Map(frame) => Plumb::flat(frame.to_world(at)),
+            Self::Flat => VerticalLine::flat(point),
+            Self::Map(frame) => VerticalLine::flat(frame.to_world(point)),
             Self::Projected(frame, projection) => {
-                let on_map = projection.project(at.xy()).coords.push(at.z);
-                Plumb::flat(frame.to_world(on_map.into()))
+                let on_map = projection.project(point.xy()).coords.push(point.z);
+                VerticalLine::flat(frame.to_world(on_map.into()))
             }
-            Self::Geocentric(globe) => Plumb {
-                foot: at,
-                up: globe.plumb(globe.place_of(at)).up,
+            Self::Geocentric(globe) => VerticalLine {
+                foot: point,
+                up: globe.vertical_line(globe.geodetic_at(point)).up,
                 height: 0.0,
             },
-            Self::Geodetic(globe) => globe.plumb(Geodetic {
-                latitude: at.y.to_radians(),
-                longitude: at.x.to_radians(),
-                height: at.z,
+            Self::Geodetic(globe) => globe.vertical_line(Geodetic {
+                latitude: point.y.to_radians(),
+                longitude: point.x.to_radians(),
+                height: point.z,
             }),
         }
     }
 
-    pub(super) fn plumb_at(&self, place: Point2<f64>) -> Plumb {
-        self.plumb(place.into())
+    /// Returns the vertical line through an x and y in query coordinates.
+    pub(super) fn vertical_line_at(&self, xy: Point2<f64>) -> VerticalLine {
+        self.vertical_line(xy.into())
     }
 
     /// Returns the vertical line through a world point, with its foot at height 0.
     #[inline]
-    pub(super) fn plumb_through(&self, world: Point3<f64>) -> Plumb {
+    pub(super) fn vertical_line_through(&self, world: Point3<f64>) -> VerticalLine {
         match self {
-            Self::Geocentric(globe) | Self::Geodetic(globe) => globe.plumb(globe.place_of(world)),
-            Self::Flat | Self::Map(_) | Self::Projected(..) => Plumb::flat(world),
+            Self::Geocentric(globe) | Self::Geodetic(globe) => {
+                globe.vertical_line(globe.geodetic_at(world))
+            }
+            Self::Flat | Self::Map(_) | Self::Projected(..) => VerticalLine::flat(world),
         }
     }
 
-    pub(super) fn segments_in_world<'a>(&self, all: &'a [LineSegment]) -> Cow<'a, [LineSegment]> {
+    /// Converts the endpoints of segments from query coordinates to world space.
+    pub(super) fn segments_in_world<'a>(
+        &self,
+        segments: &'a [LineSegment],
+    ) -> Cow<'a, [LineSegment]> {
         if matches!(self, Self::Flat | Self::Geocentric(_)) {
-            return all.into();
+            return segments.into();
         }
-        let in_world = |end: Point3<f64>| self.plumb(end.into()).raised(0.0);
-        all.iter()
-            .map(|segment| LineSegment::new(in_world(segment.start), in_world(segment.end)))
+        let to_world = |end: Point3<f64>| self.vertical_line(end.into()).raised(0.0);
+        segments
+            .iter()
+            .map(|segment| LineSegment::new(to_world(segment.start), to_world(segment.end)))
             .collect()
     }
 
-    /// Returns the coordinates of a world point.
-    pub(super) fn position_of(&self, world: Point3<f64>) -> Point3<f64> {
+    /// Converts a world point to query coordinates.
+    pub(super) fn world_to_query(&self, world: Point3<f64>) -> Point3<f64> {
         match self {
             Self::Flat | Self::Geocentric(_) => world,
             Self::Map(frame) => frame.to_map(world),
@@ -165,14 +180,14 @@ impl Chart {
                 Point3::new(lonlat.x, lonlat.y, on_map.z)
             }
             Self::Geodetic(globe) => {
-                let place = globe.place_of(world);
-                let longitude = place.longitude.to_degrees();
-                Point3::new(longitude, place.latitude.to_degrees(), place.height)
+                let geodetic = globe.geodetic_at(world);
+                let longitude = geodetic.longitude.to_degrees();
+                Point3::new(longitude, geodetic.latitude.to_degrees(), geodetic.height)
             }
         }
     }
 
-    /// Returns the map under a chart of a flat world that is not in world coordinates.
+    /// Returns the map frame, if this mode converts through map coordinates.
     pub(super) fn map_frame(&self) -> Option<MapFrame> {
         match *self {
             Self::Map(frame) | Self::Projected(frame, _) => Some(frame),
@@ -191,7 +206,7 @@ impl MapFrame {
         Some(self.wrap?.period / self.scale.x.abs())
     }
 
-    /// Moves a world point by whole periods, so that the way to it from `start` is the short one.
+    /// Moves a world point along x by whole periods, to the copy that is nearest to `start`.
     pub(super) fn nearest_copy(self, mut point: Point3<f64>, start: Point3<f64>) -> Point3<f64> {
         if let Some(period) = self.world_period() {
             point.x -= ((point.x - start.x) / period).round_ties_even() * period;
@@ -200,11 +215,12 @@ impl MapFrame {
     }
 
     fn to_world(self, mut on_map: Point3<f64>) -> Point3<f64> {
-        if let Some(Wrap { period, middle }) = self.wrap {
-            let turns = (on_map.x - middle) / period;
-            // Both edges of a grid that goes all around the planet stay where they are.
-            if turns.abs() > 0.5 {
-                on_map.x -= turns.round() * period;
+        if let Some(Wraparound { period, center_x }) = self.wrap {
+            let periods = (on_map.x - center_x) / period;
+            // An offset of exactly half a period is not wrapped, so that both edges of a global
+            // grid keep their x.
+            if periods.abs() > 0.5 {
+                on_map.x -= periods.round() * period;
             }
         }
         (on_map - self.origin).component_div(&self.scale).into()
@@ -220,24 +236,24 @@ impl Globe {
         }
     }
 
-    fn place_of(&self, world: Point3<f64>) -> Geodetic {
+    fn geodetic_at(&self, world: Point3<f64>) -> Geodetic {
         self.ellipsoid.place_of(self.to_ecef * world)
     }
 
-    pub(super) fn plumb(&self, place: Geodetic) -> Plumb {
+    pub(super) fn vertical_line(&self, geodetic: Geodetic) -> VerticalLine {
         let foot = self.ellipsoid.point_at(Geodetic {
             height: 0.0,
-            ..place
+            ..geodetic
         });
-        Plumb {
+        VerticalLine {
             foot: self.to_ecef.inverse_transform_point(&foot),
-            up: self.to_ecef.inverse_transform_vector(&place.up()),
-            height: place.height,
+            up: self.to_ecef.inverse_transform_vector(&geodetic.up()),
+            height: geodetic.height,
         }
     }
 }
 
-impl Plumb {
+impl VerticalLine {
     #[inline]
     fn flat(world: Point3<f64>) -> Self {
         Self {
@@ -247,6 +263,7 @@ impl Plumb {
         }
     }
 
+    /// Returns the world point that is `height` above the foot.
     #[inline]
     pub(super) fn at(&self, height: f64) -> Point3<f64> {
         self.foot + self.up * height
@@ -258,14 +275,18 @@ impl Plumb {
         self.at(self.height + lift)
     }
 
-    /// Returns the distance between two feet: straight, or on a globe the arc that turns as up does.
+    /// Returns the distance between the feet of two lines.
+    ///
+    /// If the lines are parallel, this is the straight distance. Otherwise it is the length of the
+    /// circular arc whose central angle is the angle between the lines.
     pub(super) fn distance_to(&self, other: &Self) -> f64 {
         let chord = (other.foot - self.foot).norm();
         if self.up == other.up {
             return chord;
         }
-        let sine = (self.up - other.up).norm();
-        let half_angle = sine.atan2((self.up + other.up).norm());
+        let difference = (self.up - other.up).norm();
+        let sum = (self.up + other.up).norm();
+        let half_angle = difference.atan2(sum);
         if half_angle > 0.0 {
             chord * half_angle / half_angle.sin()
         } else {

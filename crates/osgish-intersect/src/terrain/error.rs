@@ -1,57 +1,59 @@
+//! The errors of terrain queries.
+
 use thiserror::Error;
 
-/// Why a [`Terrain`](crate::terrain::Terrain) cannot be asked something.
+/// An error in a [`Terrain`](crate::terrain::Terrain) query or setting.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum TerrainError {
-    /// Longitude and latitude were asked of a scene that has none.
-    #[error("the scene has no georeference, so longitude and latitude are nowhere in it")]
+    /// Longitude and latitude were requested, but the scene has no georeference.
+    #[error("the scene has no georeference, so longitude and latitude cannot be used")]
     #[non_exhaustive]
     NoLonLat,
-    /// Longitude and latitude were asked of a scene whose projection cannot be computed.
+    /// Longitude and latitude were requested, but the scene's projection is not supported.
     #[error("longitude and latitude cannot be put on the scene's map: {cause}")]
     #[non_exhaustive]
     Projection {
         /// A description of the unsupported feature.
         cause: String,
     },
-    /// A globe was given a world x and y alone.
-    #[error("on a globe, x and y alone are no place unless they are longitude and latitude")]
+    /// The scene is a globe, and was queried in map coordinates or with a world x and y but no z.
+    #[error("on a globe, x and y without z must be longitude and latitude")]
     #[non_exhaustive]
     NeedsLonLat,
-    /// A latitude is past a pole.
+    /// A latitude is beyond a pole.
     #[error("the latitude {degrees:?} is past a pole; longitude comes first")]
     #[non_exhaustive]
     Latitude {
-        /// What was asked for.
+        /// The latitude that was given.
         degrees: f64,
     },
-    /// A slice's ends give it no direction.
+    /// The endpoints of an elevation profile coincide, or are antipodal on a globe.
     #[error("a slice needs two different ends, which are not opposite on a globe")]
     #[non_exhaustive]
     NoDirection,
-    /// A viewshed's observer has nothing to stand on.
+    /// There is no ground under a viewshed's observer.
     #[error("there is no ground for the observer to stand on")]
     #[non_exhaustive]
     NoGround,
-    /// A height, a length or the refraction is out of range.
+    /// A height, a length or the refraction coefficient is out of range.
     #[error("{setting} must be {range}, not {value:?}")]
     #[non_exhaustive]
     OutOfRange {
-        /// Which.
+        /// The name of the setting.
         setting: &'static str,
-        /// What it may be.
+        /// A description of the valid range.
         range: &'static str,
-        /// What was asked for.
+        /// The value that was given.
         value: f64,
     },
     /// A viewshed would have too many cells.
     #[error(
-        "the viewshed would have more than {limit} cells; take larger ones, or a smaller radius"
+        "the viewshed would have more than {limit} cells; use larger cells or a smaller radius"
     )]
     #[non_exhaustive]
     TooManyCells {
-        /// The most that it may have.
+        /// The maximum number of cells.
         limit: usize,
     },
 }

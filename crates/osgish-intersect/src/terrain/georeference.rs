@@ -1,32 +1,36 @@
-//! A scene's georeference: its place on the planet, and the coordinates that queries can use.
+//! A scene's georeference: its location on the planet, and the coordinates that queries can use.
 
 use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};
 use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
 
-use super::coordinates::{Chart, Globe, MapFrame, Wrap};
+use super::coordinates::{CoordinateMode, Globe, MapFrame, Wraparound};
 use super::{Coordinates, Raster, TerrainError, TerrainWarning};
 use crate::crs::{Crs, CrsKind, Projection};
 use crate::query::Query;
 
-const FULL_TURN: f64 = 360.0;
+pub(super) const FULL_CIRCLE_DEGREES: f64 = 360.0;
 
-/// The largest absolute longitude and latitude of a scene, with room for cells centred on the edge.
+const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
+
+/// The largest absolute longitude and latitude in a scene, with a margin for cells that are centred
+/// on the map's edge.
 const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
 
-/// A scene's coordinate reference system, and its place in that system.
+/// A scene's coordinate reference system, and the scene's origin and scale in that system.
 #[derive(Clone, Debug)]
 pub(super) struct Georeference {
     pub(super) crs: Crs,
     pub(super) frame: MapFrame,
     /// The length in metres of a unit of z.
     pub(super) height_unit: f64,
-    /// Whether a grid that names no system is taken to be in degrees.
+    /// Whether the scene is a grid without a coordinate system that is assumed to be in degrees.
     are_degrees_assumed: bool,
 }
 
 impl Georeference {
-    /// Reads the scene's coordinate system node. `bounds` are those of the whole world.
+    /// Reads the scene's coordinate system node. `bounds` covers the whole scene, including the
+    /// tiles that are not loaded.
     pub(super) fn new(query: &Query<'_>, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = query.ellipsoid() {
             return Self::from_globe(ellipsoid);
@@ -34,11 +38,12 @@ impl Georeference {
         let scene = query.scene();
         let nodes = top_coordinate_systems(scene);
         match nodes[..] {
-            // A globe that is not the root, or that the query ignores, counts only for degrees.
+            // A globe that is not the root, or that the query ignores, is used only by
+            // `for_lonlat`.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::from_node(node) {
-                crs if crs.kind == CrsKind::Geographic && has_lost_its_place(scene, node) => {
+                crs if crs.kind == CrsKind::Geographic && lacks_origin_and_scale(scene, node) => {
                     Self::local(Some(
                         "the coordinate system is in degrees, but the scene is not",
                     ))
@@ -57,14 +62,14 @@ impl Georeference {
             wrap: None,
         };
         let period = match (crs.kind, &crs.projection) {
-            (CrsKind::Geographic, _) => Some(FULL_TURN),
+            (CrsKind::Geographic, _) => Some(FULL_CIRCLE_DEGREES),
             (CrsKind::Projected, Ok(Some(projection))) => cylinder_period(&**projection),
             _ => None,
         };
-        let middle = frame
-            .to_map(bounds.map_or(Point3::origin(), |bounds| bounds.center()))
-            .x;
-        frame.wrap = period.map(|period| Wrap { period, middle });
+        let center = bounds.map_or(Point3::origin(), |bounds| bounds.center());
+        let center_x = frame.to_map(center).x;
+        frame.wrap = period.map(|period| Wraparound { period, center_x });
+
         let height_unit = node.height_unit().or(crs.height_unit);
         let height_unit = height_unit.filter(|metres| *metres > 0.0 && metres.is_finite());
         Self {
@@ -87,8 +92,11 @@ impl Georeference {
         Self::from_node(crs, &CoordinateSystem::new(), None)
     }
 
-    /// Returns the georeference for a query in degrees, which is evidence of its own: it finds a
-    /// globe under plain groups, and settles a grid that could be in degrees or in lengths.
+    /// Returns the georeference to use for queries in longitude and latitude.
+    ///
+    /// Such queries suggest that the scene is georeferenced. So this method also accepts a globe
+    /// below plain groups, and assumes degrees for a grid without a coordinate system if degrees
+    /// are plausible.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = root_ellipsoid(scene) {
             return Self::from_globe(ellipsoid);
@@ -109,19 +117,22 @@ impl Georeference {
         }
     }
 
-    /// Returns the chart of the scene's own coordinates.
-    pub(super) fn scene_chart(&self) -> Chart {
+    /// Returns the mode for queries in the scene's world coordinates.
+    pub(super) fn scene_mode(&self) -> CoordinateMode {
         match self.crs.kind {
-            CrsKind::Geocentric => Chart::Geocentric(self.globe(Isometry3::identity())),
-            _ => Chart::Flat,
+            CrsKind::Geocentric => CoordinateMode::Geocentric(self.globe(Isometry3::identity())),
+            _ => CoordinateMode::Flat,
         }
     }
 
-    pub(super) fn chart(&self, coordinates: Coordinates) -> Result<Chart, TerrainError> {
+    pub(super) fn coordinate_mode(
+        &self,
+        coordinates: Coordinates,
+    ) -> Result<CoordinateMode, TerrainError> {
         match (coordinates, self.crs.kind) {
-            (Coordinates::Scene, _) => Ok(self.scene_chart()),
+            (Coordinates::Scene, _) => Ok(self.scene_mode()),
             (Coordinates::Map, CrsKind::Geocentric) => Err(TerrainError::NeedsLonLat),
-            (Coordinates::Map, _) => Ok(Chart::Map(self.frame)),
+            (Coordinates::Map, _) => Ok(CoordinateMode::Map(self.frame)),
             (Coordinates::LonLat, CrsKind::Local) => Err(TerrainError::NoLonLat),
             (Coordinates::LonLat, CrsKind::GeographicInOtherUnit) => {
                 Err(TerrainError::Projection {
@@ -129,15 +140,15 @@ impl Georeference {
                 })
             }
             (Coordinates::LonLat, CrsKind::Geocentric) => {
-                Ok(Chart::Geodetic(self.globe(Isometry3::identity())))
+                Ok(CoordinateMode::Geodetic(self.globe(Isometry3::identity())))
             }
-            (Coordinates::LonLat, CrsKind::Topocentric(place)) => {
-                Ok(Chart::Geodetic(self.globe(self.enu_frame(place))))
+            (Coordinates::LonLat, CrsKind::Topocentric(origin)) => {
+                Ok(CoordinateMode::Geodetic(self.globe(self.enu_frame(origin))))
             }
             (Coordinates::LonLat, CrsKind::Geographic | CrsKind::Projected) => {
                 match self.crs.projection.clone() {
-                    Ok(Some(projection)) => Ok(Chart::Projected(self.frame, projection)),
-                    Ok(None) => Ok(Chart::Map(self.frame)),
+                    Ok(Some(projection)) => Ok(CoordinateMode::Projected(self.frame, projection)),
+                    Ok(None) => Ok(CoordinateMode::Map(self.frame)),
                     Err(cause) => Err(TerrainError::Projection { cause }),
                 }
             }
@@ -151,8 +162,9 @@ impl Georeference {
         }
     }
 
-    fn enu_frame(&self, place: Geodetic) -> Isometry3<f64> {
-        nalgebra::convert_unchecked(self.crs.ellipsoid.frame_at(place))
+    /// Returns the transform from the east-north-up frame at `origin` to ECEF coordinates.
+    fn enu_frame(&self, origin: Geodetic) -> Isometry3<f64> {
+        nalgebra::convert_unchecked(self.crs.ellipsoid.frame_at(origin))
     }
 
     pub(super) fn warnings(&self, coordinates: Coordinates) -> Vec<TerrainWarning> {
@@ -165,7 +177,9 @@ impl Georeference {
             _ => None,
         };
         let mut warnings = Vec::new();
-        warnings.extend(problem.map(|cause| TerrainWarning::CoordinateSystem { cause }));
+        if let Some(cause) = problem {
+            warnings.push(TerrainWarning::CoordinateSystem { cause });
+        }
         if self.are_degrees_assumed {
             warnings.push(TerrainWarning::AssumedDegrees);
         }
@@ -181,25 +195,30 @@ impl Georeference {
     }
 }
 
-const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
-
-/// Returns the length of the equator on a cylindrical map, on which a degree of longitude is as
-/// long
-/// everywhere. Of three places far apart, only one can be at the map's seam.
+/// Returns the length of the equator on the map, or `None` if the projection is not cylindrical.
+///
+/// On a cylindrical map, a degree of longitude has the same length everywhere. This function
+/// compares three distant samples. Only two need to agree, because one sample may straddle the
+/// map's seam.
 fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
+    const TOLERANCE: f64 = 1e-9;
+
     let mut lengths = [[-120.0, 5.0], [0.0, 30.0], [120.0, 60.0]].map(|[longitude, latitude]| {
         let x_at = |longitude| projection.project(Point2::new(longitude, latitude)).x;
         (x_at(longitude + 1.0) - x_at(longitude)).abs()
     });
     lengths.sort_by(f64::total_cmp);
-    let is_alike = |other: f64| (other / lengths[1] - 1.0).abs() < 1e-9;
-    (is_alike(lengths[0]) || is_alike(lengths[2])).then_some(lengths[1] * FULL_TURN)
+    let matches_median = |other: f64| (other / lengths[1] - 1.0).abs() < TOLERANCE;
+    (matches_median(lengths[0]) || matches_median(lengths[2]))
+        .then_some(lengths[1] * FULL_CIRCLE_DEGREES)
 }
 
-/// Detects a grid in degrees that was saved without its origin and scale, and so is in metres.
-fn has_lost_its_place(scene: &Scene, node: &CoordinateSystem) -> bool {
+/// Returns whether the scene is a geographic grid that was saved without its origin and scale. The
+/// vertices of such a grid are in metres, although its CRS is in degrees.
+fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
-    // The declared sphere of a paged tile mixes degrees with heights, and so proves nothing.
+    // A paged tile's declared sphere mixes degrees with heights, so the bounds of a paged scene
+    // prove nothing.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))
@@ -208,10 +227,6 @@ fn has_lost_its_place(scene: &Scene, node: &CoordinateSystem) -> bool {
         let extent = bounds.magnitudes();
         extent.x > MAX_DEGREES[0] || extent.y > MAX_DEGREES[1]
     };
-    node.scale() == Vector3::repeat(1.0)
-        && root
-            .inlier_box()
-            .or(root.bounding_box())
-            .is_some_and(is_too_wide)
-        && !is_paged()
+    let bounds = || root.inlier_box().or(root.bounding_box());
+    node.scale() == Vector3::repeat(1.0) && bounds().is_some_and(is_too_wide) && !is_paged()
 }

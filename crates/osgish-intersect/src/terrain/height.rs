@@ -1,40 +1,43 @@
-//! The height of the ground at a position.
+//! Height queries: the ground at a position.
 
 use nalgebra::{Point2, Point3};
 use rayon::prelude::*;
 
-use super::coordinates::{Chart, Plumb};
-use super::height_range::{MAX_PIECE_RATIO, Shaft};
-use super::segment_query::Lines;
+use super::coordinates::{CoordinateMode, VerticalLine};
+use super::height_range::{HeightRange, MAX_PIECE_RATIO};
+use super::segment_query::SegmentQuery;
 use super::sight_line::Piece;
 use super::{Answer, Surface, Terrain};
 use crate::hit::HitLimit;
 use crate::segment::LineSegment;
 
-/// What the first hit of a plumb line may be off by, for each unit of its length.
-const ROUGHNESS: f64 = 1e-12;
+/// The maximum error in the height of a vertical ray's hit, as a fraction of the ray's length.
+const MAX_RELATIVE_HIT_ERROR: f64 = 1e-12;
 
-/// The ratio at which a height query turns from looking down to looking up.
-const TURN: f64 = 0.5;
+/// The ratio at which a height query's downward ray ends and its upward ray begins. The two rays
+/// count as one line, whose ratios run from 0 to 1.
+const DOWNWARD_END_RATIO: f64 = 0.5;
 
-/// Where a height is asked for: `[x, y]` for the highest surface, or `[x, y, z]` for the first at or
-/// below that point. It is an end of a [sight line](Terrain::sights) too.
+/// The position of a height query, with or without a z.
+///
+/// `[x, y]` selects the highest surface there, and `[x, y, z]` selects the first surface at or
+/// below that point. A position can also be an endpoint of a [sight line](Terrain::sights).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub(super) Point3<f64>);
 
 impl Position {
-    /// Returns its x and y.
+    /// Returns the position's x and y.
     pub fn place(&self) -> Point2<f64> {
         self.0.xy()
     }
 
-    /// Returns its z, or `None` if it asks for the highest surface.
+    /// Returns the position's z, or `None` if the position selects the highest surface.
     pub fn z(&self) -> Option<f64> {
         Some(self.0.z).filter(|&z| z != f64::INFINITY)
     }
 }
 
-/// A position with no z is infinitely high.
+/// A position without a z becomes a point whose z is infinity.
 impl From<Position> for Point3<f64> {
     fn from(position: Position) -> Self {
         position.0
@@ -48,8 +51,8 @@ impl From<Point3<f64>> for Position {
 }
 
 impl From<Point2<f64>> for Position {
-    fn from(place: Point2<f64>) -> Self {
-        Self(place.coords.push(f64::INFINITY).into())
+    fn from(xy: Point2<f64>) -> Self {
+        Self(xy.coords.push(f64::INFINITY).into())
     }
 }
 
@@ -60,108 +63,124 @@ impl From<[f64; 3]> for Position {
 }
 
 impl From<[f64; 2]> for Position {
-    fn from(place: [f64; 2]) -> Self {
-        Point2::from(place).into()
+    fn from(xy: [f64; 2]) -> Self {
+        Point2::from(xy).into()
     }
 }
 
-/// A ray down from each position, and then a ray up. The first has the ratios up to [`TURN`], so any
-/// surface that it hits comes before those of the second.
-struct Heights<'a> {
+/// Height queries against meshes. Each casts a ray down from its position, and then a ray up.
+///
+/// The downward ray takes the ratios up to [`DOWNWARD_END_RATIO`], so its hits sort before those of
+/// the upward ray.
+struct HeightQueries<'a> {
     positions: &'a [Position],
-    chart: &'a Chart,
-    shaft: Shaft,
+    mode: &'a CoordinateMode,
+    height_range: HeightRange,
 }
 
 impl Terrain<'_> {
-    /// Returns the ground at each position. Where there is none the answer has no surface, and not
-    /// height 0.
+    /// Returns the ground at each position. Where there is no ground, the answer has no surface,
+    /// rather than a height of 0.
     ///
-    /// A position with no surface at or below it gets the nearest one above, at a negative
-    /// [distance](Surface::distance). On a grid, every place within a cell that has data has ground.
+    /// If there is no surface at or below a position, the answer is the nearest surface above it,
+    /// at a negative [distance](Surface::distance). An elevation grid has ground throughout every
+    /// cell that has data.
     #[doc(alias = "HeightAboveTerrain")]
     pub fn heights(&self, positions: &[Position]) -> Vec<Answer> {
-        self.grounds(&self.chart, positions, 1.0)
+        self.ground_heights(&self.mode, positions, 1.0)
     }
 
-    /// Returns the ground at positions that are in a chart's coordinates, as the answers are.
-    pub(super) fn grounds(&self, chart: &Chart, positions: &[Position], share: f64) -> Vec<Answer> {
-        let Some(frame) = chart.map_frame() else {
-            return self.with_true_normals(self.find_grounds(chart, positions, share));
+    /// Returns the ground at each position. The positions and the answers are in the coordinates of
+    /// `mode`.
+    pub(super) fn ground_heights(
+        &self,
+        mode: &CoordinateMode,
+        positions: &[Position],
+        progress_share: f64,
+    ) -> Vec<Answer> {
+        let Some(frame) = mode.map_frame() else {
+            let answers = self.raw_ground_heights(mode, positions, progress_share);
+            return self.with_true_normals(answers);
         };
-        // Each position is projected once, however many tiles look at it.
-        let in_world = |&position| {
-            let plumb = chart.plumb(position);
-            Position::from([plumb.foot.x, plumb.foot.y, plumb.height])
+
+        // Convert each position to world space once, rather than once for each tile that tests it.
+        let to_world = |&position| {
+            let vertical = mode.vertical_line(position);
+            Position::from([vertical.foot.x, vertical.foot.y, vertical.height])
         };
-        let world_positions: Vec<Position> = positions.par_iter().map(in_world).collect();
-        let mut answers = self.grounds(&Chart::Flat, &world_positions, share);
-        for (answer, Position(asked)) in answers.iter_mut().zip(positions) {
+        let world_positions: Vec<Position> = positions.par_iter().map(to_world).collect();
+        let mut answers =
+            self.ground_heights(&CoordinateMode::Flat, &world_positions, progress_share);
+        for (answer, Position(requested)) in answers.iter_mut().zip(positions) {
             if let Some(ground) = answer.surfaces.first_mut() {
-                ground.point = Point3::new(asked.x, asked.y, frame.to_map(ground.point).z);
+                ground.point = Point3::new(requested.x, requested.y, frame.to_map(ground.point).z);
             }
         }
         answers
     }
 
-    /// Does the work of [`grounds`](Self::grounds), for a chart that has no map.
-    pub(super) fn find_grounds(
+    /// Returns the ground at each position, without correcting the normals. `mode` must not have a
+    /// [map frame](CoordinateMode::map_frame).
+    pub(super) fn raw_ground_heights(
         &self,
-        chart: &Chart,
+        mode: &CoordinateMode,
         positions: &[Position],
-        share: f64,
+        progress_share: f64,
     ) -> Vec<Answer> {
         let mut answers;
         if self.grids.has_meshes {
-            answers = self.cast_vertically(chart, positions, share);
+            answers = self.cast_vertically(mode, positions, progress_share);
         } else {
             answers = vec![Answer::default(); positions.len()];
-            (self.progress)(share);
+            (self.progress)(progress_share);
         }
         if !self.grids.is_empty() {
             let pairs = answers.par_iter_mut().zip(positions);
-            pairs.for_each(|(answer, &position)| self.offer_grids(position, answer));
+            pairs.for_each(|(answer, &position)| self.merge_grid_heights(position, answer));
         }
         answers
     }
 
-    fn cast_vertically(&self, chart: &Chart, positions: &[Position], share: f64) -> Vec<Answer> {
-        let heights = Heights {
+    fn cast_vertically(
+        &self,
+        mode: &CoordinateMode,
+        positions: &[Position],
+        progress_share: f64,
+    ) -> Vec<Answer> {
+        let queries = HeightQueries {
             positions,
-            chart,
-            shaft: self.shaft(),
+            mode,
+            height_range: self.height_range(),
         };
-        let mut answers = self.search(&heights, positions.len(), HitLimit::Nearest, share);
+        let mut answers =
+            self.cast_segments(&queries, positions.len(), HitLimit::Nearest, progress_share);
         for answer in &mut answers {
             if let Some(ground) = answer.surfaces.first_mut() {
-                // What is missing above a position does not matter once there is ground below it.
-                answer
-                    .missing
-                    .take_if(|missing| ground.ratio <= TURN && missing.ratio > TURN);
+                // A missing tile above the position cannot change the answer if there is ground
+                // below the position.
+                answer.missing.take_if(|missing| {
+                    ground.ratio <= DOWNWARD_END_RATIO && missing.ratio > DOWNWARD_END_RATIO
+                });
                 ground.ratio = 0.0;
             }
         }
         answers
     }
 
-    /// Lets each grid's ground replace what has been found for a world position, if it is nearer.
-    fn offer_grids(&self, Position(asked): Position, answer: &mut Answer) {
-        // Any surface at or below the position comes before those above it.
+    /// Replaces an answer's surface with a grid's ground at a world position, if that ground is a
+    /// better match.
+    fn merge_grid_heights(&self, Position(requested): Position, answer: &mut Answer) {
+        // Surfaces at or below the position rank before surfaces above it. Within each group, the
+        // nearest surface ranks first.
         let rank = |ground: &Surface| {
             let is_above = ground.distance < 0.0;
-            (
-                is_above,
-                if is_above {
-                    ground.point.z
-                } else {
-                    -ground.point.z
-                },
-            )
+            let z = ground.point.z;
+            (is_above, if is_above { z } else { -z })
         };
-        let is_a_height = asked.z > f64::NEG_INFINITY;
-        for grid in self.grids.iter().filter(|_| is_a_height) {
-            if let Some(mut ground) = grid.ground_at(asked.xy()) {
-                ground.distance = asked.z - ground.point.z;
+        let has_valid_z = requested.z > f64::NEG_INFINITY;
+        for grid in self.grids.iter().filter(|_| has_valid_z) {
+            if let Some(mut ground) = grid.ground_at(requested.xy()) {
+                ground.distance = requested.z - ground.point.z;
                 if answer
                     .surface()
                     .is_none_or(|found| rank(&ground) < rank(found))
@@ -171,98 +190,109 @@ impl Terrain<'_> {
             }
         }
         answer.meets_hole = answer.surface().is_none()
-            && self.grids.iter().any(|grid| grid.has_hole_at(asked.xy()));
+            && self
+                .grids
+                .iter()
+                .any(|grid| grid.has_hole_at(requested.xy()));
     }
 }
 
-impl Heights<'_> {
-    /// Returns one of the pieces of the ray down from a position, and their number.
+impl HeightQueries<'_> {
+    /// Returns a piece of the downward ray from a position, and the number of pieces in that ray.
     #[inline]
-    fn down(&self, plumb: &Plumb, index: usize) -> (LineSegment, usize) {
-        match self.chart {
-            // Its foot is the position, however high that is.
-            Chart::Geocentric(globe) => {
-                let to_center = (globe.to_ecef * plumb.foot).coords.norm();
-                (LineSegment::new(plumb.foot, plumb.at(-to_center)), 1)
+    fn downward_piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {
+        match self.mode {
+            // In this mode the line's foot is the position itself, at any height.
+            CoordinateMode::Geocentric(globe) => {
+                let to_center = (globe.to_ecef * vertical.foot).coords.norm();
+                (LineSegment::new(vertical.foot, vertical.at(-to_center)), 1)
             }
-            _ => self.shaft.piece(plumb, index),
+            _ => self.height_range.piece(vertical, index),
         }
     }
 
-    /// Returns the end of the ray up, if the position has a z.
+    /// Returns the end of the upward ray, or `None` if the position has no z.
     #[inline]
-    fn top(&self, position: Position, plumb: &Plumb) -> Option<Point3<f64>> {
-        position
-            .0
-            .z
-            .is_finite()
-            .then(|| plumb.at(self.shaft.outer_top))
+    fn upward_end(&self, position: Position, vertical: &VerticalLine) -> Option<Point3<f64>> {
+        let has_z = position.0.z.is_finite();
+        has_z.then(|| vertical.at(self.height_range.outer_top))
     }
 }
 
-impl Lines for Heights<'_> {
-    const IS_PLUMB: bool = true;
+impl SegmentQuery for HeightQueries<'_> {
+    const IS_VERTICAL: bool = true;
 
     #[inline]
-    fn segment(&self, question: usize) -> LineSegment {
-        let position = self.positions[question];
-        let plumb = self.chart.plumb(position);
-        let (first, count) = self.down(&plumb, 0);
-        let (last, _) = self.down(&plumb, count - 1);
-        LineSegment::new(self.top(position, &plumb).unwrap_or(first.start), last.end)
+    fn segment(&self, query: usize) -> LineSegment {
+        let position = self.positions[query];
+        let vertical = self.mode.vertical_line(position);
+        let (first, count) = self.downward_piece(&vertical, 0);
+        let (last, _) = self.downward_piece(&vertical, count - 1);
+        LineSegment::new(
+            self.upward_end(position, &vertical).unwrap_or(first.start),
+            last.end,
+        )
     }
 
     #[inline]
-    fn piece(&self, question: usize, index: usize) -> Option<Piece> {
-        let position = self.positions[question];
-        let plumb = self.chart.plumb(position);
-        let (segment, count) = self.down(&plumb, index);
+    fn piece(&self, query: usize, index: usize) -> Option<Piece> {
+        let position = self.positions[query];
+        let vertical = self.mode.vertical_line(position);
+        let (segment, count) = self.downward_piece(&vertical, index);
         if index < count {
-            let step = TURN / f64::from(count as u32);
+            let step = DOWNWARD_END_RATIO / f64::from(count as u32);
             let start = step * f64::from(index as u32);
-            let span = [
-                start,
-                if index + 1 == count {
-                    TURN
-                } else {
-                    start + step
-                },
-            ];
-            return Some(Piece { segment, span });
+            let end = if index + 1 == count {
+                DOWNWARD_END_RATIO
+            } else {
+                start + step
+            };
+            return Some(Piece {
+                segment,
+                span: [start, end],
+            });
         }
-        let top = self.top(position, &plumb).filter(|_| index == count)?;
+
+        // The upward ray is a single piece, after all the downward pieces.
+        let top = self
+            .upward_end(position, &vertical)
+            .filter(|_| index == count)?;
         Some(Piece {
-            segment: LineSegment::new(self.down(&plumb, 0).0.start, top),
-            span: [TURN.next_up(), 1.0],
+            segment: LineSegment::new(self.downward_piece(&vertical, 0).0.start, top),
+            span: [DOWNWARD_END_RATIO.next_up(), 1.0],
         })
     }
 
-    /// A long line leaves few digits, so the height is taken again from the triangle's plane.
-    /// That is exact at a vertex and on a level floor.
-    fn settle(&self, question: usize, surface: &mut Surface, corner: Point3<f64>) {
-        let position @ Position(asked) = self.positions[question];
-        let plumb @ Plumb { foot, up, .. } = self.chart.plumb(position);
-        let rough = (surface.point - foot).dot(&up);
-        let level = (corner - foot).dot(&up);
-        let aside = corner - plumb.at(level);
-        let fine = level + surface.normal.dot(&aside) / surface.normal.dot(&up);
-        let piece_length = if rough.abs() <= self.shaft.top {
-            self.shaft.top
+    /// Recomputes the height from the triangle's plane, because a hit on a long ray is imprecise.
+    /// The new height is exact at a vertex and on a horizontal triangle.
+    fn refine_surface(&self, query: usize, surface: &mut Surface, corner: Point3<f64>) {
+        let position @ Position(requested) = self.positions[query];
+        let vertical @ VerticalLine { foot, up, .. } = self.mode.vertical_line(position);
+        let hit_height = (surface.point - foot).dot(&up);
+        let corner_height = (corner - foot).dot(&up);
+        let corner_offset = corner - vertical.at(corner_height);
+        let plane_height =
+            corner_height + surface.normal.dot(&corner_offset) / surface.normal.dot(&up);
+
+        let piece_length = if hit_height.abs() <= self.height_range.top {
+            self.height_range.top
         } else {
-            MAX_PIECE_RATIO * rough.abs()
+            MAX_PIECE_RATIO * hit_height.abs()
         };
-        // A billboard's corner is not where its path says.
-        let is_valid = (fine - rough).abs() <= ROUGHNESS * piece_length;
-        let height = if is_valid { fine } else { rough };
-        let is_on_ray_up =
-            surface.piece > 0 && usize::from(surface.piece) == self.down(&plumb, 0).1;
-        surface.distance = match plumb.height - height {
-            above if is_on_ray_up => above.min(0.0),
-            above => above.max(0.0),
+        // Keep the hit's height if the plane's height is too different. That happens on a
+        // billboard, because `corner` does not include the billboard's rotation.
+        let is_valid = (plane_height - hit_height).abs() <= MAX_RELATIVE_HIT_ERROR * piece_length;
+        let height = if is_valid { plane_height } else { hit_height };
+
+        let is_on_upward_ray =
+            surface.piece > 0 && usize::from(surface.piece) == self.downward_piece(&vertical, 0).1;
+        surface.distance = match vertical.height - height {
+            clearance if is_on_upward_ray => clearance.min(0.0),
+            clearance => clearance.max(0.0),
         };
-        surface.point = match self.chart {
-            Chart::Geocentric(_) => plumb.at(height),
-            _ => Point3::new(asked.x, asked.y, height),
+        surface.point = match self.mode {
+            CoordinateMode::Geocentric(_) => vertical.at(height),
+            _ => Point3::new(requested.x, requested.y, height),
         };
     }
 }

@@ -1,86 +1,108 @@
-//! The heights between which vertical lines are cast.
+//! The range of heights over which vertical rays are cast.
+//!
+//! *Outliers* are vertices and instances that lie very far from the rest of the scene, and
+//! *inliers* are all the others. A ray is extended beyond the inliers only if the scene has
+//! outliers.
 
 use std::iter::successors;
 
 use smallvec::SmallVec;
 
 use super::Terrain;
-use super::coordinates::{Globe, Plumb};
+use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// A flat world's plumb lines reach this many times as far as its sphere, which may be too small.
-const HEADROOM: f64 = 256.0;
+/// In a flat world, vertical rays reach this many times as high as the scene's bounding sphere,
+/// because a declared sphere may be too small.
+const HEADROOM_FACTOR: f64 = 256.0;
 
-/// A segment's hits are only as exact as its start. Above the inliers, a line down is therefore cast
-/// in pieces that each start at most this many times as high as they end.
+/// The maximum ratio between the start and end heights of a piece of a downward ray.
+///
+/// A hit is only as precise as its segment's start. So above the inliers, a downward ray is split
+/// into shorter segments, called *pieces*.
 pub(super) const MAX_PIECE_RATIO: f64 = (1 << 24) as f64;
 
-/// The heights between which plumb lines run. They must not depend on what is loaded.
+/// The heights between which vertical rays run. They must not depend on which tiles are loaded.
 #[derive(Clone, Copy)]
-pub(super) struct Shaft {
-    /// Above and below the scene's inliers.
+pub(super) struct HeightRange {
+    /// A height above all of the scene's inliers.
     pub(super) top: f64,
+    /// A height below all of the scene's inliers.
     pub(super) bottom: f64,
-    /// Above and below its outliers too.
+    /// A height above the outliers too.
     pub(super) outer_top: f64,
+    /// A height below the outliers too.
     pub(super) outer_bottom: f64,
 }
 
 impl Terrain<'_> {
-    pub(super) fn shaft(&self) -> Shaft {
-        let round_up = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
-        let root = self.world.root_tile().scene().root_node();
-        let known = root.inlier_box().or(root.bounding_box());
-        let known = known.map(|bounds| bounds.magnitudes()).unwrap_or_default();
+    /// Returns the range of heights that contains the scene.
+    pub(super) fn height_range(&self) -> HeightRange {
+        let next_power_of_two = |length: f64| length.max(f64::MIN_POSITIVE).log2().ceil().exp2();
+        let root = self.source.root_tile().scene().root_node();
+        let inlier_box = root.inlier_box().or(root.bounding_box());
+        let magnitudes = inlier_box
+            .map(|bounds| bounds.magnitudes())
+            .unwrap_or_default();
+        // This is `None` unless the scene has outliers.
         let outer_box = root.inlier_box().and(root.bounding_box());
-        let beyond = |length: f64| (2.0 * length).min(MAX_RAY_LENGTH);
+        let with_margin = |length: f64| (2.0 * length).min(MAX_RAY_LENGTH);
 
-        if let Some(Globe { ellipsoid, .. }) = self.chart.globe() {
-            let least = ellipsoid.equator_radius().min(ellipsoid.polar_radius());
-            let most = ellipsoid.equator_radius().max(ellipsoid.polar_radius());
-            let top = round_up(self.size().max(most)).max(round_up(known.max() - least));
-            // Here the first of the normals cross.
-            let bottom = -least * least / most;
-            return Shaft {
+        if let Some(Globe { ellipsoid, .. }) = self.mode.globe() {
+            let min_radius = ellipsoid.equator_radius().min(ellipsoid.polar_radius());
+            let max_radius = ellipsoid.equator_radius().max(ellipsoid.polar_radius());
+            let top = next_power_of_two(self.max_distance_from_origin().max(max_radius))
+                .max(next_power_of_two(magnitudes.max() - min_radius));
+            // The ellipsoid's normals start to cross at this depth, which is its smallest radius of
+            // curvature.
+            let bottom = -min_radius * min_radius / max_radius;
+            return HeightRange {
                 top,
                 bottom,
-                outer_top: outer_box.map_or(top, |all| beyond(all.magnitudes().max()).max(top)),
+                outer_top: outer_box.map_or(top, |bounds| {
+                    with_margin(bounds.magnitudes().max()).max(top)
+                }),
                 outer_bottom: bottom,
             };
         }
+
         let height = self
-            .sphere()
+            .inlier_sphere()
             .map(|sphere| sphere.center.z.abs() + sphere.radius);
         let height = height.filter(|&height| height > 0.0).unwrap_or(1.0);
-        let top = round_up(HEADROOM * height).max(round_up(2.0 * known.z));
-        Shaft {
+        let top =
+            next_power_of_two(HEADROOM_FACTOR * height).max(next_power_of_two(2.0 * magnitudes.z));
+        HeightRange {
             top,
             bottom: -top,
-            outer_top: outer_box.map_or(top, |all| beyond(all.max.z).max(top)),
-            outer_bottom: -outer_box.map_or(top, |all| beyond(-all.min.z).max(top)),
+            outer_top: outer_box.map_or(top, |bounds| with_margin(bounds.max.z).max(top)),
+            outer_bottom: -outer_box.map_or(top, |bounds| with_margin(-bounds.min.z).max(top)),
         }
     }
 }
 
-impl Shaft {
-    /// Returns a vertical line from the top to the bottom.
-    pub(super) fn whole(&self, plumb: &Plumb) -> LineSegment {
-        LineSegment::new(plumb.at(self.top), plumb.at(self.bottom))
+impl HeightRange {
+    /// Returns the segment of a vertical line from `top` to `bottom`.
+    pub(super) fn full_segment(&self, vertical: &VerticalLine) -> LineSegment {
+        LineSegment::new(vertical.at(self.top), vertical.at(self.bottom))
     }
 
-    /// Returns a piece of the line down from a position, counted from the top, and their number.
+    /// Returns a piece of the downward ray from a position, and the number of pieces in that ray.
+    /// The pieces are numbered from the top.
     #[inline]
-    pub(super) fn piece(&self, plumb: &Plumb, index: usize) -> (LineSegment, usize) {
-        let start = plumb.height.clamp(self.outer_bottom, self.outer_top);
+    pub(super) fn piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {
+        let start = vertical.height.clamp(self.outer_bottom, self.outer_top);
         let ([from, to], count) = if start <= self.top && self.outer_bottom == self.bottom {
             ([start, self.bottom], 1)
         } else {
             self.piece_among_outliers(start, index)
         };
-        (LineSegment::new(plumb.at(from), plumb.at(to)), count)
+        (LineSegment::new(vertical.at(from), vertical.at(to)), count)
     }
 
+    /// Returns the start and end heights of a piece, and the number of pieces, for a ray that
+    /// extends beyond the inliers.
     #[cold]
     fn piece_among_outliers(&self, start: f64, index: usize) -> ([f64; 2], usize) {
         let upper_joints = successors(Some(self.top), |joint| Some(joint * MAX_PIECE_RATIO));

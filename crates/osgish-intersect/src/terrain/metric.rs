@@ -1,42 +1,47 @@
-//! True lengths on the ground, in a world whose x and y may be stretched and whose z may have
-//! another unit.
+//! Measures true lengths on the ground. The map may distort x and y, and z may have a different
+//! unit.
 
 use std::sync::Arc;
 
 use nalgebra::{Matrix2, Matrix3x2, Point2, Unit, Vector2, Vector3};
 use osgish_core::{BoundingBox, Geodetic};
 
-use super::coordinates::{Globe, MapFrame, Plumb};
+use super::coordinates::{Globe, MapFrame, VerticalLine};
 use super::georeference::Georeference;
 use crate::crs::{CrsKind, Projection, is_earth};
 
-/// A map whose scale is true to within this fraction, such as UTM, is measured as it is.
+/// The largest relative scale error that is ignored. Maps within this limit, such as UTM, are
+/// treated as true to scale.
 const MAX_SCALE_ERROR: f64 = 0.01;
 
-/// The coefficient of refraction for light in the Earth's air, as in `gdal_viewshed`.
+/// The refraction coefficient of visible light in the Earth's atmosphere, as in `gdal_viewshed`.
 const DEFAULT_REFRACTION: f64 = 1.0 / 7.0;
 
-/// The steps of the central differences that give a map's scale, each about 100 m.
+/// The step of the central differences that estimate a projected map's scale.
 const STEP_METRES: f64 = 100.0;
+/// The same step for a map in degrees. It is about 100 m.
 const STEP_DEGREES: f64 = 1e-3;
 
-/// Measures a world. Level distances are in *ground units*: the unit of x and y, or metres for degrees.
+/// Converts lengths in world space to lengths on the ground.
+///
+/// Horizontal distances are in *ground units*: the unit of x and y, or metres if x and y are
+/// degrees.
 #[derive(Clone, Debug)]
-pub(super) struct Metric {
+pub(super) struct GroundMetric {
     /// The length in metres of a ground unit.
     linear_unit: f64,
     /// The length in metres of a unit of z.
     pub(super) height_unit: f64,
-    /// `None` if the world's x and y are true lengths.
+    /// The map's distortion, or `None` if the world's x and y are true lengths.
     distortion: Option<Distortion>,
     planet: Option<Planet>,
 }
 
-/// The mapping from a flat world that is not true to scale back to its ellipsoid.
+/// The inverse projection of a map that is not true to scale: from world space to the ellipsoid.
 #[derive(Clone, Debug)]
 struct Distortion {
     frame: MapFrame,
-    /// `None` if the map is in degrees.
+    /// The projection, or `None` if the map is in degrees.
     projection: Option<Arc<dyn Projection>>,
     globe: Globe,
     /// The step of a central difference, in map units.
@@ -47,11 +52,11 @@ struct Distortion {
 struct Planet {
     /// The semi-major axis, in metres.
     radius: f64,
-    /// Whether the scene's triangles leave out the planet's curvature, as those of a map do.
+    /// Whether the scene's geometry omits the planet's curvature, as a map does.
     is_flattened: bool,
 }
 
-impl Metric {
+impl GroundMetric {
     pub(super) fn new(georeference: &Georeference, bounds: Option<BoundingBox>) -> Self {
         let Georeference { crs, frame, .. } = georeference;
         let distortion = |projection, step| Distortion {
@@ -88,13 +93,14 @@ impl Metric {
         metric
     }
 
-    /// Looks at the centre, the corners and the middles of the sides.
+    /// Returns whether the scale error is negligible at nine points of an AABB: its centre, its
+    /// corners and the midpoints of its sides.
     fn is_true_to_scale(&self, bounds: &BoundingBox) -> bool {
         let sides = [-1.0, 0.0, 1.0];
         let offsets = sides.map(|x| sides.map(|y| Vector2::new(x, y)));
         offsets.as_flattened().iter().all(|offset| {
-            let place = bounds.center().xy() + bounds.half_size().xy().component_mul(offset);
-            let scales = self.stretch(place).symmetric_eigenvalues();
+            let xy = bounds.center().xy() + bounds.half_size().xy().component_mul(offset);
+            let scales = self.local_scale(xy).symmetric_eigenvalues();
             scales.add_scalar(-1.0).amax() <= MAX_SCALE_ERROR
         })
     }
@@ -103,10 +109,10 @@ impl Metric {
         self.distortion.is_some()
     }
 
-    /// Returns the level distance between two vertical lines, in ground units. On a distorted map it
-    /// is the distance on the ellipsoid.
+    /// Returns the horizontal distance between two vertical lines, in ground units. On a distorted
+    /// map, the distance is measured on the ellipsoid.
     #[inline]
-    pub(super) fn distance(&self, from: &Plumb, to: &Plumb) -> f64 {
+    pub(super) fn distance(&self, from: &VerticalLine, to: &VerticalLine) -> f64 {
         let Some(distortion) = &self.distortion else {
             return from.distance_to(to);
         };
@@ -115,46 +121,53 @@ impl Metric {
         if metres.is_finite() {
             metres / self.linear_unit
         } else {
-            // A place beyond the edge of the projection has only its distance on the map.
+            // A point outside the projection's domain is not on the ellipsoid, so use the distance
+            // on the map.
             from.distance_to(to)
         }
     }
 
-    /// Returns the symmetric matrix that takes a short step in the world's x and y to its size on
-    /// the ground. It is the square root of the map's metric tensor, and so turns nothing.
-    pub(super) fn stretch(&self, place: Point2<f64>) -> Matrix2<f64> {
+    /// Returns the map's local scale: a matrix that converts a short step in the world's x and y to
+    /// a step on the ground.
+    ///
+    /// The matrix is the symmetric square root of the map's metric tensor, so it contains no
+    /// rotation.
+    pub(super) fn local_scale(&self, xy: Point2<f64>) -> Matrix2<f64> {
         let Some(distortion) = &self.distortion else {
             return Matrix2::identity();
         };
         let derivative = |axis: usize| {
             let step = distortion.step / distortion.frame.scale[axis];
             let offset = Vector2::ith(axis, step);
-            let ahead = distortion.on_globe(place + offset).foot;
-            let behind = distortion.on_globe(place - offset).foot;
+            let ahead = distortion.on_globe(xy + offset).foot;
+            let behind = distortion.on_globe(xy - offset).foot;
             (ahead - behind) / (2.0 * step * self.linear_unit)
         };
         let jacobian = Matrix3x2::from_columns(&[derivative(0), derivative(1)]);
         let tensor = jacobian.tr_mul(&jacobian);
         let area = tensor.determinant().sqrt();
-        // A pole, and a place that is off the map, have no scale.
+        // The scale is undefined at a pole, and at a point that is off the map.
         if !area.is_normal() {
             return Matrix2::identity();
         }
+        // This is the closed form of the square root of a 2×2 matrix.
         (tensor + Matrix2::identity() * area) / (tensor.trace() + 2.0 * area).sqrt()
     }
 
-    /// Returns the normal that a surface would have if all its lengths were true and in one unit.
+    /// Returns the normal that a surface would have if the map were true to scale, and x, y and z
+    /// had the same unit.
     pub(super) fn true_normal(
         &self,
-        place: Point2<f64>,
+        xy: Point2<f64>,
         world_normal: Unit<Vector3<f64>>,
     ) -> Unit<Vector3<f64>> {
         if !self.is_distorted() && self.linear_unit == self.height_unit {
             return world_normal;
         }
-        let inverse = self.stretch(place).try_inverse().unwrap_or_default();
-        let level = inverse * world_normal.xy() / self.linear_unit;
-        Unit::try_new(level.push(world_normal.z / self.height_unit), 0.0).unwrap_or(world_normal)
+        let inverse = self.local_scale(xy).try_inverse().unwrap_or_default();
+        let horizontal = inverse * world_normal.xy() / self.linear_unit;
+        Unit::try_new(horizontal.push(world_normal.z / self.height_unit), 0.0)
+            .unwrap_or(world_normal)
     }
 
     /// Converts ground units to metres.
@@ -162,36 +175,40 @@ impl Metric {
         distance * self.linear_unit
     }
 
-    /// Returns the planet's usual coefficient of refraction, or `None` if the scene is on no planet.
+    /// Returns the planet's default refraction coefficient, or `None` if the scene is not on a
+    /// planet.
     pub(super) fn default_refraction(&self) -> Option<f64> {
-        let has_air = is_earth(self.planet?.radius);
-        Some(if has_air { DEFAULT_REFRACTION } else { 0.0 })
+        let is_on_earth = is_earth(self.planet?.radius);
+        Some(if is_on_earth { DEFAULT_REFRACTION } else { 0.0 })
     }
 
-    /// Returns how far the middle of a sight line lies below the straight line between its ends, in
-    /// units of z. `distance` is the level distance between the ends.
+    /// Returns how far the midpoint of a sight line lies below the chord between its endpoints, in
+    /// the unit of z. `distance` is the horizontal distance between the endpoints.
     ///
-    /// Ground at a distance `d` from the eye is `(1 - K) d² / 2R` lower than on the map. Lowering
-    /// the line by as much instead turns it into a parabola, and leaves the scene as it is.
+    /// Curvature and refraction lower the ground at a distance `d` from the observer by
+    /// `(1 - K) d² / 2R`. Bending the sight line into a parabola has the same effect, and leaves
+    /// the scene unchanged.
     pub(super) fn sag(&self, distance: f64, refraction: f64) -> f64 {
         let Some(planet) = self.planet else {
             return 0.0;
         };
-        let coefficient = f64::from(u8::from(planet.is_flattened)) - refraction;
+        let curvature = if planet.is_flattened { 1.0 } else { 0.0 };
+        let coefficient = curvature - refraction;
         let metres = self.to_metres(distance);
         coefficient * metres * metres / (8.0 * planet.radius) / self.height_unit
     }
 }
 
 impl Distortion {
-    fn on_globe(&self, world: Point2<f64>) -> Plumb {
-        let mut place = self.frame.to_map(world.coords.push(0.0).into()).xy();
+    /// Returns the vertical line on the ellipsoid that corresponds to a world x and y.
+    fn on_globe(&self, world: Point2<f64>) -> VerticalLine {
+        let mut xy = self.frame.to_map(world.coords.push(0.0).into()).xy();
         if let Some(projection) = &self.projection {
-            place = projection.unproject_on_own_datum(place);
+            xy = projection.unproject_on_own_datum(xy);
         }
-        self.globe.plumb(Geodetic {
-            latitude: place.y.to_radians(),
-            longitude: place.x.to_radians(),
+        self.globe.vertical_line(Geodetic {
+            latitude: xy.y.to_radians(),
+            longitude: xy.x.to_radians(),
             height: 0.0,
         })
     }

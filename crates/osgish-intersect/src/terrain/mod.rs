@@ -1,8 +1,12 @@
-//! Heights, sight lines, profiles and viewsheds. Start at [`Terrain`].
+//! Terrain analysis: ground heights, lines of sight, elevation profiles and viewsheds.
+//!
+//! Start with [`Terrain`].
 
-// `height`, `sight`, `slice` and `viewshed` each answer one kind of query. They read elevation grids
-// through `grid`, and cast segments at everything else through `search`. `georeference` says where
-// the scene is, `chart` converts coordinates, and `metric` measures true lengths.
+// `height`, `line_of_sight`, `profile` and `viewshed` each implement one kind of query. They read
+// elevation grids through `grid`. For meshes, `profile` cuts the triangles with a plane, and the
+// other three cast segments through `segment_query`. `georeference` locates the scene on its
+// planet, `coordinates` converts between query coordinates and world space, and `metric` measures
+// true lengths on the ground.
 
 mod answer;
 mod coordinates;
@@ -40,37 +44,45 @@ use crate::hit::HitLimit;
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tiles::{BYTES_PER_QUERY, InMemory, TileSource};
-use coordinates::Chart;
+use coordinates::CoordinateMode;
 use georeference::Georeference;
 use grid::Grids;
-use metric::Metric;
+use metric::GroundMetric;
+use segment_query::StraightSegments;
 
-/// An observer whose height is not given has the eye this far above the ground.
-const DEFAULT_EYE_METRES: f64 = 2.0;
+/// The default height of an observer above the ground.
+const DEFAULT_OBSERVER_HEIGHT_METRES: f64 = 2.0;
 
-/// No air bends light by more than this many times the planet's curvature.
+/// The largest magnitude that is accepted for the refraction coefficient. Real values are far
+/// smaller.
 const MAX_REFRACTION: f64 = 100.0;
 
-/// A sight line takes the memory of this many plain questions, since each of its ends has one too.
-const QUESTIONS_PER_SIGHT: usize = 3;
+/// A sight line needs the memory of this many simple queries: one for the line, and a height query
+/// for each endpoint.
+const QUERIES_PER_SIGHT_LINE: usize = 3;
 
-/// A batch of this size keeps a thread busy, and takes little memory.
-const QUESTIONS_PER_THREAD: usize = 1 << 13;
+/// The number of queries that keeps one thread busy while using little memory.
+const QUERIES_PER_THREAD: usize = 1 << 13;
 
-/// What a batch may take of a limited memory. The parts are needed only a few at a time.
-const BATCH_SHARE: f64 = 0.75;
+/// The fraction of the memory budget that a batch may use. The rest is enough for the tiles,
+/// because only a few tiles are needed at a time.
+const BATCH_MEMORY_FRACTION: f64 = 0.75;
 
-/// How high the ground is, what can be seen, and the profile between two places: of a scene, from
-/// [`Query::terrain`], or of a world larger than memory, from `io::Pager::terrain`. Both give the same bits.
+/// Height, line-of-sight, elevation profile and viewshed queries against a scene.
 ///
-/// Up is +z, or the ellipsoid's on a globe. The scene's [`CoordinateSystem`](osgish_core::CoordinateSystem)
-/// gives the units, the projection and the planet's curvature; check the [`warnings`](Self::warnings)
-/// for what had to be assumed. Every answer uses all the threads of the current rayon
-/// pool, and says if a file that it needed is missing.
+/// Call [`Query::terrain`] for a scene in memory, or `io::Pager::terrain` for a paged scene. Both
+/// give bit-identical results.
+///
+/// Up is +z, except on a globe, where it is the normal of the ellipsoid. The scene's
+/// [`CoordinateSystem`](osgish_core::CoordinateSystem) determines the units, the projection and the
+/// planet's curvature. [`warnings`](Self::warnings) lists any assumptions that were needed.
+///
+/// Queries use all the threads of the current rayon pool. Each result reports whether a file that
+/// the query needed is missing.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
-/// # use osgish_intersect::terrain::{Position};
+/// # use osgish_intersect::terrain::Position;
 /// # use osgish_intersect::{LineSegment, Query};
 /// let scene = Scene::with_root(Shape::cuboid([5.0, 5.0, 2.0]).build()?);
 /// let terrain = Query::new(&scene).terrain();
@@ -80,103 +92,109 @@ const BATCH_SHARE: f64 = 0.75;
 /// assert_eq!((roof.z, answers[1].surface()), (2.0, None));
 ///
 /// let obstacles = terrain.sights(&[LineSegment::new([9.0, 9.0, 3.0], roof)]);
-/// assert_eq!(obstacles[0].surface(), None); // the roof does not hide a point of its own
+/// assert_eq!(obstacles[0].surface(), None); // The roof does not hide a point that lies on it.
 /// # Ok::<(), osgish_core::GeometryError>(())
 /// ```
 #[doc(alias = "osgSim")]
 #[must_use]
 pub struct Terrain<'a> {
-    world: Box<dyn TileSource + 'a>,
+    source: Box<dyn TileSource + 'a>,
     grids: Grids,
-    /// Around the triangles that are not outliers, and around the cells of grids.
+    /// The world-space AABB of the triangles and the grids' cells, without outliers.
     bounds: Option<BoundingBox>,
     georeference: Georeference,
-    metric: Metric,
+    metric: GroundMetric,
     coordinates: Coordinates,
-    chart: Chart,
-    /// `None` for the planet's usual coefficient.
+    mode: CoordinateMode,
+    /// The refraction coefficient, or `None` to use the planet's default.
     refraction: Option<f64>,
-    progress: Progress<'a>,
+    progress: ProgressCallback<'a>,
 }
 
-type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+/// A callback that receives each newly completed fraction of a call's work.
+///
+/// A function with a `progress_share` parameter reports fractions that add up to that share.
+type ProgressCallback<'a> = &'a (dyn Fn(f64) + Sync);
 
 impl<'a> Query<'a> {
-    /// The terrain answers for what this query sees. It looks at every node once, so keep it.
+    /// Returns a [`Terrain`] for the part of the scene that this query can hit.
+    ///
+    /// This call visits every node, so reuse the result for many queries.
     pub fn terrain(&self) -> Terrain<'a> {
         Terrain::from_source(InMemory::new(self.clone()))
     }
 }
 
 impl<'a> Terrain<'a> {
+    /// Creates a terrain for a scene that is split into tiles.
     #[doc(hidden)]
-    pub fn from_source(world: impl TileSource + 'a) -> Self {
-        let top = world.root_tile();
-        let grids = Grids::find(&top);
-        let bounds = grids.widen(
-            world
-                .inliers()
-                .map(|inliers| inliers.bounds)
-                .or(world.bounding_box()),
-        );
-        let georeference = Georeference::new(&top, bounds);
+    pub fn from_source(source: impl TileSource + 'a) -> Self {
+        let root_tile = source.root_tile();
+        let grids = Grids::find(&root_tile);
+        let inlier_bounds = source.inliers().map(|inliers| inliers.bounds);
+        let bounds = grids.extend_bounds(inlier_bounds.or(source.bounding_box()));
+        let georeference = Georeference::new(&root_tile, bounds);
         let mut terrain = Self {
             grids,
             bounds,
-            metric: Metric::new(&georeference, bounds),
+            metric: GroundMetric::new(&georeference, bounds),
             coordinates: Coordinates::Scene,
-            chart: georeference.scene_chart(),
+            mode: georeference.scene_mode(),
             georeference,
             refraction: None,
-            world: Box::new(world),
+            source: Box::new(source),
             progress: &|_| {},
         };
-        terrain.close_seam();
+        terrain.wrap_grids_around_seam();
         terrain
     }
 
-    /// Sets what x, y and z are in every question and answer.
+    /// Sets the coordinates that all queries and results use.
     ///
-    /// Heights above the ground stay in the unit of z. Level distances stay lengths on the ground,
-    /// in the unit of the scene's x and y, or in metres if those are degrees.
+    /// Heights above the ground stay in the unit of z. Horizontal distances stay lengths on the
+    /// ground, in the unit of the scene's x and y, or in metres if x and y are degrees.
     ///
     /// # Errors
-    /// For [`Coordinates::LonLat`], if the scene has no georeference or its projection is not
-    /// supported. For [`Coordinates::Map`], if it is a globe.
+    /// [`Coordinates::LonLat`] fails if the scene has no georeference, or if its projection is not
+    /// supported. [`Coordinates::Map`] fails if the scene is a globe.
     pub fn with_coordinates(mut self, coordinates: Coordinates) -> Result<Self, TerrainError> {
-        let top = self.world.root_tile();
+        let root_tile = self.source.root_tile();
         let bounds = self.bounds;
-        self.grids = Grids::find(&top);
+        self.grids = Grids::find(&root_tile);
         self.georeference = match coordinates {
-            Coordinates::LonLat => self.georeference.for_lonlat(top.scene(), bounds),
-            _ => Georeference::new(&top, bounds),
+            Coordinates::LonLat => self.georeference.for_lonlat(root_tile.scene(), bounds),
+            _ => Georeference::new(&root_tile, bounds),
         };
-        self.metric = Metric::new(&self.georeference, bounds);
-        self.chart = self.georeference.chart(coordinates)?;
+        self.metric = GroundMetric::new(&self.georeference, bounds);
+        self.mode = self.georeference.coordinate_mode(coordinates)?;
         self.coordinates = coordinates;
-        self.close_seam();
+        self.wrap_grids_around_seam();
         Ok(self)
     }
 
-    /// Makes x and y longitude and latitude in degrees, and z the height, in every question and
-    /// answer. It is short for [`with_coordinates`](Self::with_coordinates).
+    /// Makes all queries and results use longitude and latitude in degrees as x and y, and height
+    /// as z.
+    ///
+    /// This is shorthand for [`with_coordinates`](Self::with_coordinates) with
+    /// [`Coordinates::LonLat`]. Unlike [`LocalUp::Scene`](crate::LocalUp::Scene), it also finds a
+    /// globe that is not the root but has only plain groups above it.
     ///
     /// # Errors
-    /// If the scene has no georeference, or its projection is not supported. Unlike
-    /// [`LocalUp::Scene`](crate::LocalUp::Scene), this also finds a globe that is not the root but
-    /// has only plain groups above it.
+    /// Fails if the scene has no georeference, or if its projection is not supported.
     pub fn with_lonlat(self) -> Result<Self, TerrainError> {
         self.with_coordinates(Coordinates::LonLat)
     }
 
-    /// Sets the coefficient of refraction `K` for sight lines and viewsheds.
+    /// Sets the refraction coefficient `K` for sight lines and viewsheds.
     ///
-    /// On a map, ground at a distance `d` from the eye counts as `(1 − K) d² / 2R` lower, where `R`
-    /// is the ellipsoid's semi-major axis. So 1 makes the planet flat. A globe curves by itself, and
-    /// gets only the refraction. The default is 1/7 on the Earth, and 0 on any other planet.
+    /// On a map, ground at a distance `d` from the observer is treated as `(1 − K) d² / 2R` lower
+    /// than it is, where `R` is the ellipsoid's semi-major axis. So `K = 1` cancels the curvature.
+    /// A globe's geometry is already curved, so only refraction applies there.
+    ///
+    /// The default is 1/7 on the Earth, and 0 on any other planet.
     ///
     /// # Errors
-    /// Unless it is between −100 and 100.
+    /// Fails unless the coefficient is between −100 and 100.
     #[doc(alias = "curvature")]
     pub fn with_refraction(mut self, coefficient: f64) -> Result<Self, TerrainError> {
         if !(-MAX_REFRACTION..=MAX_REFRACTION).contains(&coefficient) {
@@ -190,31 +208,33 @@ impl<'a> Terrain<'a> {
         Ok(self)
     }
 
-    /// Has `advance` told of each further share of a call that is done. They add up to 1.
-    pub fn with_progress(self, advance: &'a (impl Fn(f64) + Sync)) -> Self {
+    /// Sets a callback that receives each newly completed fraction of a call's work. The fractions
+    /// of one call add up to 1.
+    pub fn with_progress(self, callback: &'a (impl Fn(f64) + Sync)) -> Self {
         Self {
-            progress: advance,
+            progress: callback,
             ..self
         }
     }
 
-    /// Returns what x, y and z are.
+    /// Returns the coordinates that queries and results use.
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
 
-    /// Returns the coefficient of refraction, or `None` if the scene is on no planet and so is flat.
+    /// Returns the refraction coefficient, or `None` if the scene is not on a planet and so has no
+    /// curvature.
     pub fn refraction(&self) -> Option<f64> {
         let default = self.metric.default_refraction()?;
         Some(self.refraction.unwrap_or(default))
     }
 
-    /// Returns what had to be assumed about the scene's coordinate system.
+    /// Returns the assumptions that were made about the scene's coordinate system.
     pub fn warnings(&self) -> Vec<TerrainWarning> {
         let mut warnings = self.georeference.warnings(self.coordinates);
         if self.grids.has_meshes && self.seam_period().is_some() {
             let cause = "the scene goes over half way around the planet, and a line that crosses \
-                         the seam of its map does not meet the meshes beyond that";
+                         the seam of its map misses the meshes beyond the seam";
             warnings.push(TerrainWarning::CoordinateSystem {
                 cause: cause.into(),
             });
@@ -222,84 +242,100 @@ impl<'a> Terrain<'a> {
         warnings
     }
 
-    /// Returns whether the scene has a grid with cells of no data, which an answer can
-    /// [meet](Answer::meets_hole).
+    /// Returns whether any grid in the scene has no-data cells. See [`Answer::meets_hole`].
     pub fn has_holes(&self) -> bool {
         self.grids.has_holes()
     }
 
-    /// Returns the box around the corners of the scene's bounding box, in the terrain's coordinates.
+    /// Returns the scene's extent in the terrain's coordinates. Only the eight corners of the
+    /// world-space AABB are converted, so the extent is approximate on a globe or through a
+    /// projection.
     pub fn extent(&self) -> Option<BoundingBox> {
         let BoundingBox { min, max } = self.bounds?;
+        // Each bit of the index selects the minimum or the maximum along one axis.
         let corner =
             |index: usize| Point3::from([0, 1, 2].map(|axis| [min, max][index >> axis & 1][axis]));
-        BoundingBox::around((0..8).map(|index| self.chart.position_of(corner(index))))
+        BoundingBox::around((0..8).map(|index| self.mode.world_to_query(corner(index))))
     }
 
-    /// Returns whether a place in the scene's own metres would be within a grid in degrees as a
-    /// longitude and latitude too. Its asker has then probably meant those.
-    pub fn is_likely_lonlat(&self, place: Point2<f64>) -> bool {
+    /// Returns whether a position that was given in scene coordinates was probably meant as a
+    /// longitude and latitude.
+    ///
+    /// This is the case if the scene is a grid in degrees whose world coordinates are metres, and
+    /// the position lies on the grid when it is read as degrees.
+    pub fn is_likely_lonlat(&self, xy: Point2<f64>) -> bool {
         let frame = self.georeference.frame;
         let is_in_metres = frame.is_in_degrees && frame.scale.x != 1.0;
-        let foot = Chart::Map(frame).plumb_at(place).foot.xy();
+        let foot = CoordinateMode::Map(frame).vertical_line_at(xy).foot.xy();
         let is_within = |bounds: BoundingBox| bounds.min.xy() <= foot && foot <= bounds.max.xy();
         self.coordinates == Coordinates::Scene && is_in_metres && self.bounds.is_some_and(is_within)
     }
 
-    /// How many questions to ask at once. A pager reads a tile once for each call, so that is as many
-    /// as its memory holds.
+    /// Returns the recommended number of queries for one call.
+    ///
+    /// A pager may read every tile again in each call. So for a pager, this is as many queries as
+    /// fit in its memory budget.
     pub fn batch_len(&self) -> usize {
-        let enough = QUESTIONS_PER_THREAD * rayon::current_num_threads();
-        let fitting = |bytes| (bytes as f64 * BATCH_SHARE) as usize / BYTES_PER_QUERY;
-        let len = self.world.memory_budget().map_or(enough, fitting);
-        len.clamp(QUESTIONS_PER_THREAD, u32::MAX as usize)
+        let len_for_threads = QUERIES_PER_THREAD * rayon::current_num_threads();
+        let len_for_budget =
+            |bytes| (bytes as f64 * BATCH_MEMORY_FRACTION) as usize / BYTES_PER_QUERY;
+        let len = self
+            .source
+            .memory_budget()
+            .map_or(len_for_threads, len_for_budget);
+        len.clamp(QUERIES_PER_THREAD, u32::MAX as usize)
     }
 
-    /// Returns how many sight lines to ask at once. Each takes more memory than another question.
+    /// Returns the recommended number of sight lines for one call. A sight line needs more memory
+    /// than other queries.
     pub fn sight_batch_len(&self) -> usize {
-        match self.world.memory_budget() {
-            Some(_) => self.batch_len() / QUESTIONS_PER_SIGHT,
+        match self.source.memory_budget() {
+            Some(_) => self.batch_len() / QUERIES_PER_SIGHT_LINE,
             None => self.batch_len(),
         }
     }
 
-    /// Says why a position cannot be asked about. A question at such a position finds nothing.
+    /// Checks that a position is valid. A query at an invalid position finds nothing.
     ///
     /// # Errors
-    /// If its latitude is past a pole, or it has no z on a globe whose x and y are the world's.
+    /// Fails if the latitude is beyond a pole, or if the position has no z and the terrain is a
+    /// globe in [`Coordinates::Scene`].
     pub fn check(&self, position: impl Into<Position>) -> Result<(), TerrainError> {
-        self.chart.check(position.into())
+        self.mode.check(position.into())
     }
 
-    /// The hits of each segment, as [`Query::batch`] finds them. [`HitLimit::Any`] gives the nearest.
+    /// Returns the hits of each segment, as [`Query::batch`] does. [`HitLimit::Any`] gives the
+    /// nearest hit.
     pub fn hits(&self, segments: &[LineSegment], limit: HitLimit) -> Vec<Answer> {
-        let lines = segment_query::Plain(&self.chart.segments_in_world(segments));
-        self.in_chart(self.search(&lines, segments.len(), limit, 1.0))
+        let queries = StraightSegments(&self.mode.segments_in_world(segments));
+        self.to_query_coordinates(self.cast_segments(&queries, segments.len(), limit, 1.0))
     }
 
-    /// Returns the period of x in world units, if the scene is so wide that the
-    /// short way between two of its places can cross the seam.
+    /// Returns the period of x in world units, if the map wraps around and the scene covers more
+    /// than half of the period. The shortest path between two points of such a scene can cross the
+    /// map's seam.
     fn seam_period(&self) -> Option<f64> {
         let period = self.georeference.frame.world_period()?;
         (4.0 * self.bounds?.half_size().x > period).then_some(period)
     }
 
-    fn close_seam(&mut self) {
+    /// Repeats the grids on both sides of the map's seam, if a line can cross the seam.
+    fn wrap_grids_around_seam(&mut self) {
         if let Some(period) = self.seam_period() {
-            self.grids.repeat(period);
+            self.grids.add_wrapped_copies(period);
         }
     }
 
     /// Converts the surfaces' points from world space to the terrain's coordinates.
-    fn in_chart(&self, mut answers: Vec<Answer>) -> Vec<Answer> {
+    fn to_query_coordinates(&self, mut answers: Vec<Answer>) -> Vec<Answer> {
         let surfaces = answers
             .par_iter_mut()
             .flat_map_iter(|answer| &mut answer.surfaces);
-        surfaces.for_each(|surface| surface.point = self.chart.position_of(surface.point));
+        surfaces.for_each(|surface| surface.point = self.mode.world_to_query(surface.point));
         answers
     }
 
-    /// Corrects the normals of surfaces that are in world space for the map's scale and units.
+    /// Corrects the normals of world-space surfaces for the map's scale and units.
     fn with_true_normals(&self, mut answers: Vec<Answer>) -> Vec<Answer> {
         let surfaces = answers
             .par_iter_mut()
@@ -310,29 +346,30 @@ impl<'a> Terrain<'a> {
         answers
     }
 
-    /// Returns the height of an observer's eye where none is given, in units of z.
-    fn eye_height(&self) -> f64 {
-        DEFAULT_EYE_METRES / self.metric.height_unit
+    /// Returns the default height of an observer above the ground, in the unit of z.
+    fn default_observer_height(&self) -> f64 {
+        DEFAULT_OBSERVER_HEIGHT_METRES / self.metric.height_unit
     }
 
-    /// Returns the world's bounding sphere, without outliers.
-    fn sphere(&self) -> Option<BoundingSphere> {
-        self.world
+    /// Returns the scene's bounding sphere, without outliers.
+    fn inlier_sphere(&self) -> Option<BoundingSphere> {
+        self.source
             .inliers()
             .map(|inliers| inliers.sphere)
-            .or(self.world.bounding_sphere())
+            .or(self.source.bounding_sphere())
     }
 
-    /// How far a world point could be from the origin, whatever is loaded.
-    fn size(&self) -> f64 {
-        let reach = |center: Point3<f64>, radius| center.coords.norm() + radius;
-        self.sphere().map_or(0.0, |it| reach(it.center, it.radius))
+    /// Returns an upper bound on the distance of any inlier from the world's origin. The bound does
+    /// not depend on which tiles are loaded.
+    fn max_distance_from_origin(&self) -> f64 {
+        self.inlier_sphere()
+            .map_or(0.0, |sphere| sphere.center.coords.norm() + sphere.radius)
     }
 }
 
 impl fmt::Debug for Terrain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut terrain = f.debug_struct("Terrain");
-        terrain.field("chart", &self.chart).finish_non_exhaustive()
+        terrain.field("mode", &self.mode).finish_non_exhaustive()
     }
 }

@@ -1,11 +1,16 @@
+//! The size and geotransform of a grid of cells.
+
 use nalgebra::{Matrix2, Point2, Vector2};
 
-/// Where the cells of a grid lie. That of an elevation grid is the user data of its scene's root.
+/// The size and geotransform of a grid: the affine map from columns and rows to x and y.
+///
+/// A scene that was read from an elevation grid has its raster as the root's user data.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "GeoTransform")]
 pub struct Raster {
     anchor: Point2<f64>,
-    /// From there to the first cell, in columns and rows. A window of the raster changes only this,
-    /// so its cells keep their places to the bit.
+    /// The offset from `anchor` to the first cell, in columns and rows. A window of the raster
+    /// keeps the anchor and changes this offset, so its cells keep bit-identical positions.
     offset: Vector2<f64>,
     steps: Matrix2<f64>,
     columns: usize,
@@ -13,8 +18,10 @@ pub struct Raster {
 }
 
 impl Raster {
-    /// So many columns and rows, from the centre of the first cell. The columns of `steps` are the
-    /// ways to the next column and to the next row.
+    /// Creates a raster whose first cell is centred on `first`.
+    ///
+    /// The first column of `steps` is the vector to the next column of cells, and the second is the
+    /// vector to the next row.
     pub fn new(first: Point2<f64>, steps: Matrix2<f64>, [columns, rows]: [usize; 2]) -> Self {
         Self {
             anchor: first,
@@ -25,22 +32,23 @@ impl Raster {
         }
     }
 
-    /// How many columns and rows there are.
+    /// Returns the number of columns and the number of rows.
     pub fn size(&self) -> [usize; 2] {
         [self.columns, self.rows]
     }
 
-    /// The ways to the next column and to the next row, as its columns.
+    /// Returns a matrix whose two columns are the vectors to the next column and to the next row of
+    /// cells.
     pub fn steps(&self) -> Matrix2<f64> {
         self.steps
     }
 
-    /// The place of a column and a row. Whole numbers give the centres of cells.
+    /// Returns the position of a column and a row. Whole numbers give the centres of cells.
     pub fn place(&self, column: f64, row: f64) -> Point2<f64> {
         self.anchor + self.steps * (self.offset + Vector2::new(column, row))
     }
 
-    /// The same cells where a point is at `origin + scale * point`.
+    /// Returns the raster with each point moved to `origin + scale * point`.
     #[doc(hidden)]
     pub fn transformed(&self, origin: Point2<f64>, scale: Vector2<f64>) -> Self {
         Self {
@@ -50,7 +58,7 @@ impl Raster {
         }
     }
 
-    /// So many cells from another column and row.
+    /// Returns a window of this raster, whose first cell is at the column and row `first`.
     #[doc(hidden)]
     pub fn window(&self, first: Vector2<f64>, [columns, rows]: [usize; 2]) -> Self {
         Self {
@@ -61,16 +69,18 @@ impl Raster {
         }
     }
 
-    /// Returns whether the cells are small enough, and near enough to 0, to be in degrees.
+    /// Returns whether the raster could be in degrees, judging by the size and the position of its
+    /// cells.
     #[doc(hidden)]
     pub fn may_be_in_degrees(&self) -> bool {
         const MAX_CELL_DEGREES: f64 = 0.1;
         let last = self.place(self.columns as f64 - 1.0, self.rows as f64 - 1.0);
-        let is_on_globe = |at: &Point2<f64>| (-180.0..=360.0).contains(&at.x) && at.y.abs() <= 90.0;
+        let is_on_globe =
+            |point: &Point2<f64>| (-180.0..=360.0).contains(&point.x) && point.y.abs() <= 90.0;
         self.steps.amax() < MAX_CELL_DEGREES && [self.place(0.0, 0.0), last].iter().all(is_on_globe)
     }
 
-    /// The centre of a cell, counted row by row.
+    /// Returns the centre of the cell with a row-major index.
     pub(super) fn center(&self, cell: usize) -> Point2<f64> {
         self.place((cell % self.columns) as f64, (cell / self.columns) as f64)
     }

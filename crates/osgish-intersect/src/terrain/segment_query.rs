@@ -1,4 +1,4 @@
-//! Many segments against a world in parts.
+//! Casts a batch of segment queries against a tiled scene, and collects the surfaces that they hit.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -10,175 +10,202 @@ use osgish_core::internal::transform_point;
 use rayon::prelude::*;
 
 use super::sight_line::Piece;
-use super::{Answer, Progress, Surface, Terrain};
+use super::{Answer, ProgressCallback, Surface, Terrain};
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tiles::{QueryBatch, TilePath, TileRef, aabb_entry_ratio};
 
-/// So many are put to a part by one thread at a time.
+/// The number of segments that one parallel task casts against a tile.
 const SEGMENTS_PER_TASK: usize = 1024;
 
-/// A kind of question that is a segment.
-pub(super) trait Lines: Sync {
-    /// Whether it is a plumb line. Files are often wrong about how high their parts reach, so that
-    /// goes through all of them, whatever it has found.
-    const IS_PLUMB: bool = false;
+/// A set of queries that each cast a line, identified by their indices.
+///
+/// A line consists of one or more straight *pieces*, which are cast in order until a piece hits.
+pub(super) trait SegmentQuery: Sync {
+    /// Whether the lines are vertical. Files often declare the heights of their tiles incorrectly,
+    /// so a vertical line visits every tile along it, even after it has found a hit.
+    const IS_VERTICAL: bool = false;
 
-    /// Whether it ignores a query's choice of front or back faces.
-    const SEES_BOTH_FACES: bool = false;
+    /// Whether the lines hit both faces of a triangle, whatever the [`Query`]'s [`Faces`] setting.
+    const HITS_BOTH_FACES: bool = false;
 
-    /// Returns the segment from the question's start to its end.
-    fn segment(&self, question: usize) -> LineSegment;
+    /// Returns a segment that spans a query's whole line. It is used to cull tiles.
+    fn segment(&self, query: usize) -> LineSegment;
 
-    /// Returns how far the question's pieces can be from that segment.
-    fn max_offset(&self, _question: usize) -> f64 {
+    /// Returns the maximum distance of a query's pieces from its [`segment`](Self::segment).
+    fn max_offset(&self, _query: usize) -> f64 {
         0.0
     }
 
-    /// Returns one of the straight pieces that are cast in turn, until one of them hits.
+    /// Returns a piece of a query's line, or `None` if `index` is past the last piece.
     #[inline]
-    fn piece(&self, question: usize, index: usize) -> Option<Piece> {
+    fn piece(&self, query: usize, index: usize) -> Option<Piece> {
         (index == 0).then(|| Piece {
-            segment: self.segment(question),
+            segment: self.segment(query),
             span: [0.0, 1.0],
         })
     }
 
-    fn counts(&self, _question: usize, _piece: usize, _hit: &Hit) -> bool {
+    /// Returns whether a hit on a piece counts as a result of the query.
+    fn accepts_hit(&self, _query: usize, _piece: usize, _hit: &Hit) -> bool {
         true
     }
 
-    /// Makes a surface ready to be an answer, given the nearest corner of its triangle.
-    fn settle(&self, _question: usize, _surface: &mut Surface, _corner: Point3<f64>) {}
+    /// Adjusts a surface before it is stored. `corner` is the triangle's corner with the largest
+    /// barycentric coordinate, in world space.
+    fn refine_surface(&self, _query: usize, _surface: &mut Surface, _corner: Point3<f64>) {}
 }
 
-pub(super) struct Plain<'a>(pub(super) &'a [LineSegment]);
+/// Queries that each cast one straight segment.
+pub(super) struct StraightSegments<'a>(pub(super) &'a [LineSegment]);
 
-impl Lines for Plain<'_> {
-    fn segment(&self, question: usize) -> LineSegment {
-        self.0[question]
+impl SegmentQuery for StraightSegments<'_> {
+    fn segment(&self, query: usize) -> LineSegment {
+        self.0[query]
     }
-}
-
-struct Search<'a, L> {
-    lines: &'a L,
-    count: u32,
-    limit: HitLimit,
-    answers: Mutex<Vec<Answer>>,
-    /// The bits of the ratio beyond which nothing matters to each; empty if all does.
-    reaches: Vec<AtomicU64>,
-    progress: Progress<'a>,
-    /// Of the whole call.
-    share: f64,
-    /// The search gives up once it has found more hits than this.
-    max_hits: usize,
-    hits: AtomicUsize,
 }
 
 impl Terrain<'_> {
-    /// Returns every hit of each segment, as [`hits`](Self::hits) does, or `None` as soon as there
-    /// are more than `max_hits` in all.
+    /// Returns every hit of each segment, as [`hits`](Self::hits) does. Stops early and returns
+    /// `None` if the segments have more than `max_hits` hits in total.
     #[doc(hidden)]
     pub fn all_hits_up_to(&self, segments: &[LineSegment], max_hits: usize) -> Option<Vec<Answer>> {
-        let lines = Plain(&self.chart.segments_in_world(segments));
-        let answers = self.search_up_to(&lines, segments.len(), HitLimit::All, 1.0, max_hits)?;
-        Some(self.in_chart(answers))
+        let queries = StraightSegments(&self.mode.segments_in_world(segments));
+        let answers =
+            self.cast_segments_up_to(&queries, segments.len(), HitLimit::All, 1.0, max_hits)?;
+        Some(self.to_query_coordinates(answers))
     }
 
-    pub(super) fn search<L: Lines>(
+    /// Runs the queries with indices `0..count`, and returns their answers in world space.
+    pub(super) fn cast_segments<Q: SegmentQuery>(
         &self,
-        lines: &L,
+        queries: &Q,
         count: usize,
         limit: HitLimit,
-        share: f64,
+        progress_share: f64,
     ) -> Vec<Answer> {
-        let answers = self.search_up_to(lines, count, limit, share, usize::MAX);
-        answers.expect("no count of hits exceeds the largest number")
+        self.cast_segments_up_to(queries, count, limit, progress_share, usize::MAX)
+            .expect("the number of hits cannot exceed `usize::MAX`")
     }
 
-    fn search_up_to<L: Lines>(
+    fn cast_segments_up_to<Q: SegmentQuery>(
         &self,
-        lines: &L,
+        queries: &Q,
         count: usize,
         limit: HitLimit,
-        share: f64,
+        progress_share: f64,
         max_hits: usize,
     ) -> Option<Vec<Answer>> {
         if count == 0 {
-            (self.progress)(share);
+            (self.progress)(progress_share);
             return Some(Vec::new());
         }
-        let is_pruned = limit != HitLimit::All && !L::IS_PLUMB;
-        let whole = |_| AtomicU64::new(1.0_f64.to_bits());
-        let search = Search {
-            lines,
-            count: count.try_into().expect("so many do not fit in memory"),
+
+        // Run the batch on the tiles.
+        let culls_beyond_hits = limit != HitLimit::All && !Q::IS_VERTICAL;
+        let t_max_count = if culls_beyond_hits { count } else { 0 };
+        let batch = SegmentBatch {
+            queries,
+            count: count
+                .try_into()
+                .expect("a batch has fewer than 2³² queries"),
             limit: match limit {
                 HitLimit::All => HitLimit::All,
                 _ => HitLimit::Nearest,
             },
             answers: Mutex::new(vec![Answer::default(); count]),
-            reaches: (0..if is_pruned { count } else { 0 }).map(whole).collect(),
+            t_max_bits: (0..t_max_count)
+                .map(|_| AtomicU64::new(1.0_f64.to_bits()))
+                .collect(),
             progress: self.progress,
-            share,
+            progress_share,
             max_hits,
-            hits: AtomicUsize::new(0),
+            hit_count: AtomicUsize::new(0),
         };
-        self.world.run(&search);
-        if search.has_too_many_hits() {
+        self.source.run(&batch);
+        if batch.has_too_many_hits() {
             return None;
         }
-        let mut answers = std::mem::take(&mut *search.answers());
-        for (question, answer) in (0..).zip(&mut answers) {
+
+        // Sort the surfaces before converting their ratios, because two different ratios along a
+        // piece can round to the same ratio along the whole line.
+        let mut answers = std::mem::take(&mut *batch.answers());
+        for (query, answer) in (0..).zip(&mut answers) {
             answer.surfaces.sort_by(Surface::order);
-            // Only now, since two ratios along one piece can round to the same one along the line.
             for surface in &mut answer.surfaces {
-                surface.ratio = search.whole_ratio(question as usize, surface);
+                surface.ratio = batch.line_ratio(query as usize, surface);
                 surface.piece = 0;
             }
+            // A missing tile beyond the nearest hit cannot change the answer.
             answer
                 .missing
-                .take_if(|it| it.ratio > search.reach(question));
+                .take_if(|missing| missing.ratio > batch.t_max(query));
         }
         Some(answers)
     }
 }
 
-impl<L: Lines> Search<'_, L> {
+/// The state of a batch of segment queries while it runs on the tiles.
+struct SegmentBatch<'a, Q> {
+    queries: &'a Q,
+    count: u32,
+    limit: HitLimit,
+    answers: Mutex<Vec<Answer>>,
+    /// For each query, the ratio of its nearest hit so far, as the bits of an `f64`. The vector is
+    /// empty if the queries must visit the tiles beyond their hits too.
+    t_max_bits: Vec<AtomicU64>,
+    progress: ProgressCallback<'a>,
+    /// This batch's fraction of the work of the whole call.
+    progress_share: f64,
+    /// An all-hits batch stops once it has found more hits than this.
+    max_hits: usize,
+    hit_count: AtomicUsize,
+}
+
+impl<Q: SegmentQuery> SegmentBatch<'_, Q> {
     fn has_too_many_hits(&self) -> bool {
-        self.limit == HitLimit::All && self.hits.load(Relaxed) > self.max_hits
+        self.limit == HitLimit::All && self.hit_count.load(Relaxed) > self.max_hits
     }
 
     fn answers(&self) -> MutexGuard<'_, Vec<Answer>> {
         self.answers.lock().expect("no thread has panicked")
     }
 
-    fn reach(&self, question: u32) -> f64 {
-        let bits = self.reaches.get(question as usize);
+    /// Returns the ratio along a query's line beyond which nothing can change its answer.
+    fn t_max(&self, query: u32) -> f64 {
+        let bits = self.t_max_bits.get(query as usize);
         bits.map_or(1.0, |bits| f64::from_bits(bits.load(Relaxed)))
     }
 
-    /// Converts a surface's ratio along its piece to one along the whole line.
-    fn whole_ratio(&self, question: usize, surface: &Surface) -> f64 {
-        let piece = self.lines.piece(question, surface.piece.into());
+    /// Converts a surface's ratio along its piece to a ratio along the whole line.
+    fn line_ratio(&self, query: usize, surface: &Surface) -> f64 {
+        let piece = self.queries.piece(query, surface.piece.into());
         piece
-            .expect("the piece was cast")
-            .whole_ratio(surface.ratio)
+            .expect("a piece that has a hit exists")
+            .line_ratio(surface.ratio)
     }
 
-    fn find(&self, which: &[u32], part: &Query<'_>, label: &TilePath) -> Vec<(usize, Surface)> {
-        let scene = part.scene();
-        let mut part = part.clone();
-        if L::SEES_BOTH_FACES {
-            part = part.with_faces(Faces::Both);
+    /// Casts some of the queries against one tile. Returns each surface with its query's index.
+    fn find_surfaces(
+        &self,
+        queries: &[u32],
+        tile: &Query<'_>,
+        tile_path: &TilePath,
+    ) -> Vec<(usize, Surface)> {
+        let scene = tile.scene();
+        let mut tile = tile.clone();
+        if Q::HITS_BOTH_FACES {
+            tile = tile.with_faces(Faces::Both);
         }
+
+        // Many hits are on the same instance, so cache each instance's path and world matrix.
         let mut instances = HashMap::<_, (Arc<TilePath>, Matrix4<f64>)>::new();
-        let mut surface = |question, index: usize, piece: &Piece, hit: &Hit| {
-            let (label, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
+        let mut to_surface = |query, index: usize, piece: &Piece, hit: &Hit| {
+            let (path, matrix) = instances.entry(hit.path.clone()).or_insert_with(|| {
                 let matrix = hit.path(scene).and_then(|path| path.matrix(scene).ok());
-                let label = label.join(&hit.path, scene).into();
-                (label, matrix.expect("the path stands"))
+                let path = tile_path.join(&hit.path, scene).into();
+                (path, matrix.expect("a hit's path is valid in its scene"))
             });
             let mut surface = Surface {
                 ratio: hit.ratio,
@@ -187,100 +214,111 @@ impl<L: Lines> Search<'_, L> {
                 point: hit.world_point,
                 normal: hit.world_normal,
                 primitive: hit.primitive,
-                label: label.clone(),
+                path: path.clone(),
             };
-            let geometry = scene.node(hit.drawable()).ok().and_then(|it| it.geometry());
-            let corners = geometry.expect("it was hit").corners_of(hit.primitive);
-            let nearest = corners[Point3::from(hit.barycentric).coords.imax()];
-            (self.lines).settle(question, &mut surface, transform_point(matrix, nearest));
-            (question, surface)
+            let geometry = scene
+                .node(hit.drawable())
+                .ok()
+                .and_then(|node| node.geometry());
+            let corners = geometry
+                .expect("a drawable that was hit has a geometry")
+                .corners_of(hit.primitive);
+            let corner = corners[Point3::from(hit.barycentric).coords.imax()];
+            self.queries
+                .refine_surface(query, &mut surface, transform_point(matrix, corner));
+            (query, surface)
         };
 
+        // Each round casts the next piece of every query that has not hit anything in this tile.
         let mut found = Vec::new();
-        let mut open: Vec<usize> = which.iter().map(|&question| question as usize).collect();
+        let mut pending: Vec<usize> = queries.iter().map(|&query| query as usize).collect();
         for index in 0.. {
-            let pieces: Vec<(usize, Piece)> = open
+            let pieces: Vec<(usize, Piece)> = pending
                 .drain(..)
-                .filter_map(|question| Some((question, self.lines.piece(question, index)?)))
-                .filter(|(question, piece)| piece.span[0] <= self.reach(*question as u32))
+                .filter_map(|query| Some((query, self.queries.piece(query, index)?)))
+                .filter(|(query, piece)| piece.span[0] <= self.t_max(*query as u32))
                 .collect();
             if pieces.is_empty() {
                 break;
             }
+
+            // If this call stops early, the whole batch has too many hits and will be discarded.
             let segments: Vec<LineSegment> =
                 pieces.iter().map(|(_, piece)| piece.segment).collect();
-            // A batch that is cut short has too many hits, so the whole search gives up.
-            let batch = part.batch_up_to(&segments, self.limit, self.max_hits);
-            for (&(question, ref piece), hits) in pieces.iter().zip(batch.iter()) {
-                let counts = |hit: &&Hit| self.lines.counts(question, index, hit);
+            let results = tile.batch_up_to(&segments, self.limit, self.max_hits);
+            for (&(query, ref piece), hits) in pieces.iter().zip(results.iter()) {
+                let is_accepted = |hit: &&Hit| self.queries.accepts_hit(query, index, hit);
                 if hits.is_empty() {
-                    open.push(question);
-                } else if hits.iter().all(|hit| counts(&hit)) {
-                    found.extend(hits.iter().map(|hit| surface(question, index, piece, hit)));
-                } else if let Some(hit) = part.all_hits(piece.segment).iter().find(counts) {
-                    found.push(surface(question, index, piece, hit));
+                    pending.push(query);
+                } else if hits.iter().all(|hit| is_accepted(&hit)) {
+                    found.extend(hits.iter().map(|hit| to_surface(query, index, piece, hit)));
+                } else if let Some(hit) = tile.all_hits(piece.segment).iter().find(is_accepted) {
+                    // The nearest hit was rejected, so take the nearest hit that is accepted.
+                    found.push(to_surface(query, index, piece, hit));
                 } else {
-                    open.push(question);
+                    pending.push(query);
                 }
             }
         }
         found
     }
 
-    fn keep(&self, found: Vec<(usize, Surface)>) {
-        self.hits.fetch_add(found.len(), Relaxed);
+    /// Merges surfaces into the answers of their queries.
+    fn record_surfaces(&self, found: Vec<(usize, Surface)>) {
+        self.hit_count.fetch_add(found.len(), Relaxed);
         let mut answers = self.answers();
-        for (question, surface) in found {
-            if let Some(reach) = self.reaches.get(question) {
-                // Ratios are never negative, so their bits are in their order.
-                reach.fetch_min(self.whole_ratio(question, &surface).to_bits(), Relaxed);
+        for (query, surface) in found {
+            if let Some(t_max_bits) = self.t_max_bits.get(query) {
+                // Ratios are never negative, so their bit patterns sort in numerical order.
+                t_max_bits.fetch_min(self.line_ratio(query, &surface).to_bits(), Relaxed);
             }
             match self.limit {
-                HitLimit::All => answers[question].surfaces.push(surface),
-                _ => answers[question].keep_nearest(surface),
+                HitLimit::All => answers[query].surfaces.push(surface),
+                _ => answers[query].keep_nearest(surface),
             }
         }
     }
 }
 
-impl<L: Lines> QueryBatch for Search<'_, L> {
+impl<Q: SegmentQuery> QueryBatch for SegmentBatch<'_, Q> {
     fn query_count(&self) -> u32 {
         self.count
     }
 
     fn origin(&self) -> Point3<f64> {
-        self.lines.segment(0).start
+        self.queries.segment(0).start
     }
 
-    fn may_touch(&self, question: u32, bounds: &BoundingBox) -> bool {
-        let segment = self.lines.segment(question as usize);
-        let ratio = aabb_entry_ratio(&segment, self.lines.max_offset(question as usize), bounds);
-        ratio.is_some_and(|ratio| ratio <= self.reach(question)) && !self.has_too_many_hits()
+    fn may_touch(&self, query: u32, bounds: &BoundingBox) -> bool {
+        let segment = self.queries.segment(query as usize);
+        let ratio = aabb_entry_ratio(&segment, self.queries.max_offset(query as usize), bounds);
+        ratio.is_some_and(|ratio| ratio <= self.t_max(query)) && !self.has_too_many_hits()
     }
 
-    fn run_on_tile(&self, which: &[u32], part: &Query<'_>, label: &TilePath) {
-        let tasks = which
+    fn run_on_tile(&self, queries: &[u32], tile: &Query<'_>, path: &TilePath) {
+        queries
             .par_chunks(SEGMENTS_PER_TASK)
-            .filter(|_| !self.has_too_many_hits());
-        tasks.for_each(|which| self.keep(self.find(which, part, label)));
+            .filter(|_| !self.has_too_many_hits())
+            .for_each(|chunk| self.record_surfaces(self.find_surfaces(chunk, tile, path)));
     }
 
-    fn record_missing(&self, which: &[u32], slot: &TileRef) {
+    fn record_missing(&self, queries: &[u32], tile_ref: &TileRef) {
         let mut answers = self.answers();
-        for question in which.iter().map(|&it| it as usize) {
-            let mut pieces = (0..).map_while(|index| self.lines.piece(question, index));
-            let first = pieces.find_map(|piece| {
-                let mut missing = slot.missing_along(&piece.segment, 0.0)?;
-                missing.ratio = piece.whole_ratio(missing.ratio);
+        for &query in queries {
+            let query = query as usize;
+            let mut pieces = (0..).map_while(|index| self.queries.piece(query, index));
+            let first_entry = pieces.find_map(|piece| {
+                let mut missing = tile_ref.missing_along(&piece.segment, 0.0)?;
+                missing.ratio = piece.line_ratio(missing.ratio);
                 Some(missing)
             });
-            if let Some(missing) = first {
-                missing.keep_if_nearer(&mut answers[question].missing);
+            if let Some(missing) = first_entry {
+                missing.keep_if_nearer(&mut answers[query].missing);
             }
         }
     }
 
-    fn report_progress(&self, share: f64) {
-        (self.progress)(share * self.share);
+    fn report_progress(&self, fraction: f64) {
+        (self.progress)(fraction * self.progress_share);
     }
 }

@@ -4,61 +4,69 @@ use nalgebra::{Point3, Vector3};
 
 use crate::segment::LineSegment;
 
-/// An end lies on a surface if it is within this share of the line's length from it…
-pub(super) const NEARNESS: f64 = 1e-8;
-/// …and this share of its own coordinates.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
+/// The part of a line's [tolerance](SightLine::tolerance) that grows with its length, as a fraction
+/// of that length.
+pub(super) const RELATIVE_TOLERANCE: f64 = 1e-8;
 
-/// The most pieces that stand in for one parabola, less one.
-const MAX_TANGENTS: f64 = 1024.0;
+/// The part of the tolerance that allows for rounding, as a fraction of the endpoints' largest
+/// coordinate.
+const ROUNDING_TOLERANCE: f64 = 64.0 * f64::EPSILON;
+
+/// The maximum value of [`Polyline::divisions`].
+const MAX_DIVISIONS: f64 = 1024.0;
 
 /// The curve `chord(t) + 4 t (1 - t) bulge`, from the observer at `t = 0` to the target at `t = 1`.
 #[derive(Clone, Copy)]
 pub(super) struct SightLine {
     pub(super) chord: LineSegment,
-    /// From the middle of the chord to the middle of the curve. On a map it points down.
+    /// The vector from the midpoint of the chord to the midpoint of the curve. On a map it normally
+    /// points down.
     pub(super) bulge: Vector3<f64>,
     /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,
 }
 
-/// A straight stretch of a line, and the values of `t` at its ends.
+/// A straight piece of a line.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub(super) segment: LineSegment,
+    /// The values of the line's `t` at the start and the end of the piece.
     pub(super) span: [f64; 2],
 }
 
-/// The straight pieces that stand in for a [`SightLine`] among triangles.
+/// The straight pieces that approximate a [`SightLine`] when it is cast against meshes.
 ///
-/// They are tangents of the parabola, not chords. So they leave each end in its true direction, and
-/// on a map they err on the side of the ground.
+/// The pieces are tangents of the parabola, not chords. So they leave each endpoint in the curve's
+/// true direction, and on a map they lie below the curve rather than above it.
 #[derive(Clone, Copy)]
 pub(super) struct Polyline<'a> {
     line: &'a SightLine,
-    /// The parabola has a tangent at each multiple of one over this. With 0 it is straight.
+    /// The pieces touch the parabola at each multiple of `1 / divisions`, so there are
+    /// `divisions + 1` pieces. With 0, the only piece is the chord.
     divisions: usize,
 }
 
 impl Piece {
     /// Converts a ratio along the piece to the line's `t`.
-    pub(super) fn whole_ratio(&self, ratio: f64) -> f64 {
+    pub(super) fn line_ratio(&self, ratio: f64) -> f64 {
         self.span[0] + ratio * (self.span[1] - self.span[0])
     }
 }
 
 impl SightLine {
-    /// `level_length` is the distance on the ground between the ends, in units of z.
-    pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, level_length: f64) -> Self {
-        let size = chord.start.coords.amax().max(chord.end.coords.amax());
+    /// Creates a sight line. The tolerance is based on the chord's length or on `ground_length`,
+    /// whichever is greater. `ground_length` is in the unit of z.
+    pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, ground_length: f64) -> Self {
+        let magnitude = chord.start.coords.amax().max(chord.end.coords.amax());
         Self {
             chord,
             bulge,
-            tolerance: NEARNESS * chord.direction().norm().max(level_length) + ROUNDING * size,
+            tolerance: RELATIVE_TOLERANCE * chord.direction().norm().max(ground_length)
+                + ROUNDING_TOLERANCE * magnitude,
         }
     }
 
-    /// Returns whether both ends are real places.
+    /// Returns whether the endpoints and the bulge are finite.
     pub(super) fn is_finite(&self) -> bool {
         (self.chord.direction() + self.bulge).sum().is_finite()
     }
@@ -73,13 +81,14 @@ impl SightLine {
         self.chord.start.z * rest + self.chord.end.z * t + self.bulge.z * (4.0 * t * rest)
     }
 
-    /// Returns pieces that stay within `max_error` of the curve, if [`MAX_TANGENTS`] are enough.
+    /// Returns a polyline that stays within `max_error` of the curve, unless that would need more
+    /// than [`MAX_DIVISIONS`].
     #[inline]
     pub(super) fn polyline(&self, max_error: f64) -> Polyline<'_> {
-        // The corners of `n` divisions are `bulge / n²` off the curve.
-        let errors = self.bulge.norm() / max_error;
-        let divisions = if errors > 1.0 {
-            errors.sqrt().ceil().min(MAX_TANGENTS) as usize
+        // With `n` divisions, the corners are `bulge / n²` away from the curve.
+        let relative_bulge = self.bulge.norm() / max_error;
+        let divisions = if relative_bulge > 1.0 {
+            relative_bulge.sqrt().ceil().min(MAX_DIVISIONS) as usize
         } else {
             0
         };
@@ -95,7 +104,7 @@ impl Polyline<'_> {
         self.divisions
     }
 
-    /// Returns how far the pieces can be from the chord.
+    /// Returns the maximum distance of the pieces from the chord.
     pub(super) fn max_offset(&self) -> f64 {
         match self.divisions {
             0 => 0.0,
@@ -115,7 +124,8 @@ impl Polyline<'_> {
         })
     }
 
-    /// Returns an end of the line, or the point where two neighbouring tangents meet.
+    /// Returns the `t` and the position of a corner: an endpoint of the line, or the point where
+    /// two consecutive tangents meet.
     #[inline]
     pub(super) fn corner(&self, index: usize) -> (f64, Point3<f64>) {
         let chord = &self.line.chord;
@@ -128,9 +138,7 @@ impl Polyline<'_> {
         let before = (index - 1) as f64 / self.divisions as f64;
         let after = index as f64 / self.divisions as f64;
         let t = before.midpoint(after);
-        (
-            t,
-            chord.point_at(t) + self.line.bulge * (4.0 * (t - before * after)),
-        )
+        let offset = self.line.bulge * (4.0 * (t - before * after));
+        (t, chord.point_at(t) + offset)
     }
 }

@@ -1,25 +1,30 @@
+//! Warnings about the assumptions behind terrain results.
+
 use std::fmt;
 
-/// An assumption behind a [`Terrain`](super::Terrain)'s answers that its user should know of.
+/// An assumption that affects the results of a [`Terrain`](super::Terrain).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TerrainWarning {
-    /// The scene's coordinate system could be used only in part, or not at all.
+    /// The scene's coordinate system was partly or wholly unusable.
     #[non_exhaustive]
     CoordinateSystem {
-        /// A description of the fault, and of the assumption made in its place.
+        /// A description of the fault, and of the assumption that was made instead.
         cause: String,
     },
-    /// A grid that names no coordinate system was asked in degrees, and is taken to be in them.
+    /// A grid without a coordinate system was queried in longitude and latitude, so the grid is
+    /// assumed to be in degrees.
     #[non_exhaustive]
     AssumedDegrees,
-    /// Degrees are shifted from WGS84 to the scene's datum, but only by a Helmert transformation.
+    /// Longitude and latitude are converted from WGS84 to the scene's datum by a Helmert
+    /// transformation, which is only approximate.
     #[non_exhaustive]
     DatumShifted {
         /// The datum's name.
         datum: String,
     },
-    /// No shift from WGS84 to the scene's datum is known, so degrees are taken to be on that datum.
+    /// No transformation from WGS84 to the scene's datum is known, so longitude and latitude are
+    /// assumed to be on the scene's datum.
     #[non_exhaustive]
     DatumNotShifted {
         /// The datum's name.
@@ -33,7 +38,7 @@ impl fmt::Display for TerrainWarning {
             Self::CoordinateSystem { cause } => f.write_str(cause),
             Self::AssumedDegrees => f.write_str(
                 "the grid names no coordinate system, and is taken to be in degrees on WGS84 \
-                 since it is asked in longitude and latitude",
+                 since it is queried in longitude and latitude",
             ),
             Self::DatumShifted { datum } => write!(
                 f,

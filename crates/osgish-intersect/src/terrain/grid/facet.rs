@@ -1,58 +1,65 @@
-//! The plane that the ground has at each place of a grid.
+//! Computes the plane of the ground at any position on a grid.
 //!
-//! A square with four heights has the grid's two triangles. In any other square, each vertex that
-//! has a height covers its own quarter with two triangles, which run to the middles of the sides and
-//! to the square's centre. Toward a missing vertex the ground goes on at the slope that it has on the
-//! other side. So it is continuous, a plane stays a plane, and it ends where the cells with data end.
+//! A *complete* square has heights at all four vertices, and consists of the grid's two triangles.
+//! In an incomplete square, each vertex that has a height covers its own quarter with two
+//! triangles. These triangles connect the vertex to the square's centre and to the midpoints of the
+//! two adjacent sides.
+//!
+//! Towards a missing vertex, the ground is extrapolated with the slope on the opposite side. So the
+//! surface is continuous, a planar grid stays planar, and the ground ends exactly where the cells
+//! with data end.
 
 use nalgebra::{Point2, Vector2};
 
 use super::Heights;
 
-/// The square whose first vertex has this column and row. Those around the edge start at -1.
+/// A square, identified by the column and row of its first vertex. The indices start at -1, because
+/// the cells extend beyond the outermost vertices.
 pub(super) type Square = [isize; 2];
 
-/// The heights of a square's vertices, by row and then by column. A missing one is NaN.
+/// The heights of a square's vertices, indexed by row and then by column. A missing height is NaN.
 pub(super) type Corners = [[f64; 2]; 2];
 
 /// A flat piece of ground, in grid space.
 #[derive(Clone, Copy)]
 pub(super) struct Facet {
-    /// The nearest vertex. Heights are measured from there, so that one at a vertex is exact.
+    /// The nearest vertex. Heights are computed relative to it, so the height at a vertex is exact.
     vertex: Point2<f64>,
+    /// The height at `vertex`.
     height: f64,
-    /// The rise for each column and for each row.
+    /// The change in height per column and per row.
     pub(super) gradient: Vector2<f64>,
     square: Square,
-    /// Whether it is on the side of the diagonal that has the square's second triangle.
-    is_second: bool,
+    /// Whether the facet is on the same side of the diagonal as the square's second triangle.
+    is_second_triangle: bool,
 }
 
 impl Facet {
     #[inline]
-    pub(super) fn height_at(&self, place: Point2<f64>) -> f64 {
-        self.height + self.gradient.dot(&(place - self.vertex))
+    pub(super) fn height_at(&self, position: Point2<f64>) -> f64 {
+        self.height + self.gradient.dot(&(position - self.vertex))
     }
 
-    /// Returns the facet at a place in a square, or `None` in a cell that has no data.
+    /// Returns the facet at a position inside a square, or `None` if the position is in a no-data
+    /// cell.
     #[inline]
     pub(super) fn new(
         heights: &Heights,
         square: Square,
         corners: &Corners,
-        place: Point2<f64>,
+        position: Point2<f64>,
     ) -> Option<Self> {
         let first = Point2::new(square[0] as f64, square[1] as f64);
-        let within = place - first;
-        // On the border between two cells, either one will do.
+        let local = position - first;
+        // A position on the border between two cells can use either cell.
         let cells = |offset: f64| usize::from(offset > 0.5)..=usize::from(offset >= 0.5);
-        let [column, row] = cells(within.y)
-            .flat_map(|row| cells(within.x).map(move |column| [column, row]))
+        let [column, row] = cells(local.y)
+            .flat_map(|row| cells(local.x).map(move |column| [column, row]))
             .find(|&[column, row]| !corners[row][column].is_nan())?;
-        let is_second = within.x > within.y;
+        let is_second_triangle = local.x > local.y;
         let gradient = if !is_complete(corners) {
-            heights.quarter_gradient(square, corners, [column, row], within)
-        } else if is_second {
+            heights.quarter_gradient(square, corners, [column, row], local)
+        } else if is_second_triangle {
             Vector2::new(corners[0][1] - corners[0][0], corners[1][1] - corners[0][1])
         } else {
             Vector2::new(corners[1][1] - corners[1][0], corners[1][0] - corners[0][0])
@@ -62,7 +69,7 @@ impl Facet {
             height: corners[row][column],
             gradient,
             square,
-            is_second,
+            is_second_triangle,
         })
     }
 }
@@ -73,15 +80,17 @@ pub(super) fn is_complete(corners: &Corners) -> bool {
 }
 
 impl Heights {
-    /// Returns the gradient at `within`, in the quarter of an incomplete square that belongs to a vertex.
+    /// Returns the gradient in the quarter of an incomplete square that belongs to the corner
+    /// `[column, row]`. `local` is the position relative to the square's first vertex.
     fn quarter_gradient(
         &self,
         square: Square,
         corners: &Corners,
         [column, row]: [usize; 2],
-        within: Vector2<f64>,
+        local: Vector2<f64>,
     ) -> Vector2<f64> {
-        // The steps from a corner into the square, and the slopes along them.
+        // Each corner has two slopes: along its row and along its column, both pointing into the
+        // square.
         let inward = |side: usize| 1 - 2 * side as isize;
         let slopes = |[column, row]: [usize; 2]| {
             let vertex = [square[0] + column as isize, square[1] + row as isize];
@@ -90,18 +99,20 @@ impl Heights {
                 self.slope(vertex, [0, inward(row)]),
             )
         };
-        // The centre has the mean of the heights that the vertices' slopes lead to.
-        let own = corners[row][column];
+
+        // Extrapolate each known corner to the square's centre, and average the results.
+        let own_height = corners[row][column];
         let known = [[0, 0], [1, 0], [0, 1], [1, 1]]
             .into_iter()
             .filter(|&[column, row]| !corners[row][column].is_nan());
-        let rises = known
-            .clone()
-            .map(|corner @ [column, row]| corners[row][column] - own + slopes(corner).sum() / 2.0);
+        let rises = known.clone().map(|corner @ [column, row]| {
+            corners[row][column] - own_height + slopes(corner).sum() / 2.0
+        });
         let rise_to_center = rises.sum::<f64>() / known.count() as f64;
 
+        // Choose between the quarter's two triangles.
         let slope = slopes([column, row]);
-        let offset = (within - Vector2::new(column as f64, row as f64)).abs();
+        let offset = (local - Vector2::new(column as f64, row as f64)).abs();
         let gradient = if offset.x > offset.y {
             Vector2::new(slope.x, 2.0 * rise_to_center - slope.x)
         } else {
@@ -110,29 +121,31 @@ impl Heights {
         gradient.component_mul(&Vector2::new(inward(column) as f64, inward(row) as f64))
     }
 
-    /// Returns the rise from a vertex to the next in a direction.
+    /// Returns the change in height from a vertex to its neighbour in the direction `step`.
     ///
-    /// If the next has no height, it is the gentler of the two slopes that lead up to the vertex, or 0
-    /// if they disagree. That is the minmod limiter, and it keeps a cliff from being continued.
+    /// If the neighbour has no height, the slope is extrapolated with the minmod limiter: it is the
+    /// gentler of the two slopes that lead to the vertex, or 0 if their signs differ. The limiter
+    /// prevents a cliff from being extrapolated.
     fn slope(&self, [column, row]: [isize; 2], step: [isize; 2]) -> f64 {
-        let [ahead, own, behind, far_behind] = [1, 0, -1, -2].map(|steps| {
+        let [ahead, own_height, behind, far_behind] = [1, 0, -1, -2].map(|steps| {
             let height = self.value(column + steps * step[0], row + steps * step[1]);
             height.unwrap_or(f64::NAN)
         });
-        let last = own - behind;
-        let earlier = behind - far_behind;
+        let last_slope = own_height - behind;
+        let earlier_slope = behind - far_behind;
         if !ahead.is_nan() {
-            ahead - own
-        } else if last.is_nan() || last * earlier <= 0.0 {
+            ahead - own_height
+        } else if last_slope.is_nan() || last_slope * earlier_slope <= 0.0 {
             0.0
-        } else if earlier.abs() < last.abs() {
-            earlier
+        } else if earlier_slope.abs() < last_slope.abs() {
+            earlier_slope
         } else {
-            last
+            last_slope
         }
     }
 
-    /// Returns the most that continuing the surface from a vertex can add to the heights around it.
+    /// Returns an upper bound on how far the ground that is extrapolated from a vertex rises above
+    /// that vertex.
     pub(super) fn overshoot(&self, vertex @ [column, row]: [isize; 2]) -> f64 {
         let is_missing =
             |[right, up]: [isize; 2]| self.value(column + right, row + up).is_none_or(f64::is_nan);
@@ -143,7 +156,7 @@ impl Heights {
             .sum()
     }
 
-    /// Returns `None` beyond the edge, and NaN in a hole.
+    /// Returns the height at a vertex. The result is NaN in a hole, and `None` outside the grid.
     #[inline]
     pub(super) fn value(&self, column: isize, row: isize) -> Option<f64> {
         let [columns, rows] = self.size;
@@ -163,46 +176,55 @@ impl Heights {
         ]
     }
 
-    /// Returns whether a place is within a cell, with or without data.
-    pub(super) fn covers(&self, place: Point2<f64>) -> bool {
-        (0..2).all(|axis| (-0.5..=self.size[axis] as f64 - 0.5).contains(&place[axis]))
+    /// Returns whether a position is inside any cell, with or without data.
+    pub(super) fn covers(&self, position: Point2<f64>) -> bool {
+        (0..2).all(|axis| (-0.5..=self.size[axis] as f64 - 0.5).contains(&position[axis]))
     }
 
-    /// Returns the facet at a place. On an edge or a vertex it is the first of the grid's triangles
-    /// there, as a ray would find it.
-    pub(super) fn facet_at(&self, place: Point2<f64>) -> Option<Facet> {
-        if !self.covers(place) {
+    /// Returns the facet at a position. On a shared edge or vertex, it is the triangle with the
+    /// lowest index, which is also the triangle that a ray cast would report.
+    pub(super) fn facet_at(&self, position: Point2<f64>) -> Option<Facet> {
+        if !self.covers(position) {
             return None;
         }
-        let squares = |at: f64| at.ceil() as isize - 1..=at.floor() as isize;
-        let complete = squares(place.y)
-            .flat_map(|row| squares(place.x).map(move |column| [column, row]))
+        let squares =
+            |coordinate: f64| coordinate.ceil() as isize - 1..=coordinate.floor() as isize;
+        let complete = squares(position.y)
+            .flat_map(|row| squares(position.x).map(move |column| [column, row]))
             .find(|&square| is_complete(&self.corners(square)));
-        let square = complete.unwrap_or([place.x.floor() as isize, place.y.floor() as isize]);
-        Facet::new(self, square, &self.corners(square), place)
+        let square = complete.unwrap_or([position.x.floor() as isize, position.y.floor() as isize]);
+        Facet::new(self, square, &self.corners(square), position)
     }
 
-    /// Returns the index of a facet's triangle, or of the next one if its square has none.
+    /// Returns the index of a facet's triangle. If the facet's square has no triangles, returns the
+    /// index of a triangle in the next complete square.
     pub(super) fn primitive(&self, facet: &Facet) -> u32 {
         let [column, row] = facet.square.map(|index| index.max(0) as usize);
         let columns = self.size[0];
-        let count = self.geometry.triangle_count();
-        let mut low = 0;
-        if self.has_holes {
-            // A binary search, since each square's triangles start at a later vertex than the last's.
-            let mut high = count / 2;
-            while low < high {
-                let middle = low.midpoint(high);
-                let vertices = self.geometry.triangle(2 * middle).into_iter().flatten();
-                if vertices.min() < Some((row * columns + column) as u32) {
-                    low = middle + 1;
-                } else {
-                    high = middle;
-                }
-            }
+        let squares_before = if self.has_holes {
+            self.complete_squares_before((row * columns + column) as u32)
         } else {
-            low = row * (columns - 1) + column.min(columns - 2);
+            row * (columns - 1) + column.min(columns - 2)
+        };
+        let last_triangle = self.geometry.triangle_count().saturating_sub(1);
+        (2 * squares_before + usize::from(facet.is_second_triangle)).min(last_triangle) as u32
+    }
+
+    /// Returns the number of complete squares whose first vertex has an index below `vertex`.
+    ///
+    /// The geometry's triangles are sorted by that index, so a binary search finds the number.
+    fn complete_squares_before(&self, vertex: u32) -> usize {
+        let mut low = 0;
+        let mut high = self.geometry.triangle_count() / 2;
+        while low < high {
+            let middle = low.midpoint(high);
+            let vertices = self.geometry.triangle(2 * middle).into_iter().flatten();
+            if vertices.min() < Some(vertex) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
-        (2 * low + usize::from(facet.is_second)).min(count.saturating_sub(1)) as u32
+        low
     }
 }

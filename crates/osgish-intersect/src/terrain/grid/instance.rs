@@ -1,4 +1,4 @@
-//! The grids of a scene, in world space.
+//! The instances of elevation grids in a scene, in world space.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,57 +9,61 @@ use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
 
 use super::GridSurface;
 use super::facet::Facet;
-use super::traverse::{Block, GridLine, GroundVisitor, Span};
+use super::max_mipmap::Block;
+use super::traverse::{GridLine, GroundVisitor, Span};
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::terrain::Surface;
 use crate::tiles::TilePath;
 
-/// A place is on a row, a column or a cell's border if it is within this share of its coordinates.
-const ROUNDING: f64 = 16.0 * f64::EPSILON;
+/// The distance within which a position snaps to a cell's centre line or border, as a fraction of
+/// the position's coordinates.
+const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
 
-/// The grids that a query sees, apart from any in linked files.
+/// The grid instances that a query can hit, except those in linked files.
 pub(in crate::terrain) struct Grids {
-    placed: Vec<PlacedGrid>,
-    /// Whether the scene has anything else that can be hit.
+    instances: Vec<GridInstance>,
+    /// Whether the scene may contain anything besides these grids that can be hit.
     pub(in crate::terrain) has_meshes: bool,
 }
 
 /// One instance of a grid.
 #[derive(Clone)]
-pub(in crate::terrain) struct PlacedGrid {
+pub(in crate::terrain) struct GridInstance {
     pub(super) surface: GridSurface,
     /// The world position of the first vertex, at height 0.
     origin: Point3<f64>,
-    /// From the world's x and y to grid space.
+    /// The matrix that converts an x and y offset from `origin` to grid space.
     to_grid: Matrix2<f64>,
     z_scale: f64,
-    label: Arc<TilePath>,
+    path: Arc<TilePath>,
 }
 
 impl Grids {
+    /// Collects the grid instances in a query's scene.
     pub(in crate::terrain) fn find(query: &Query<'_>) -> Self {
         let scene = query.scene();
-        let drawables = scene.root_node().descendants();
-        let on_the_way = with_ancestors(drawables.filter(|&node| surface_of(node).is_some()));
+        let nodes = scene.root_node().descendants();
+        let grids_and_ancestors = with_ancestors(nodes.filter(|&node| surface_of(node).is_some()));
         let mut grids = Self {
-            placed: Vec::new(),
+            instances: Vec::new(),
             has_meshes: false,
         };
         scene.visit(query.traversal(), |visit| {
             let node = visit.node();
-            // A pager sees a linked file only as triangles, and a full load must agree with it.
+            // A pager treats a grid in a linked file as a mesh. A fully loaded scene must do the
+            // same, so that both give the same results.
             let is_linked = matches!(node.kind(), NodeKind::External(_));
             if !query.passes_filter(node) {
                 return Flow::Prune;
             }
-            if is_linked || !on_the_way.contains(&node.id()) {
+            if is_linked || !grids_and_ancestors.contains(&node.id()) {
                 grids.has_meshes = true;
                 return Flow::Prune;
             }
             if let Some(surface) = surface_of(node) {
-                match PlacedGrid::new(surface, visit) {
-                    Some(grid) => grids.placed.push(grid),
+                match GridInstance::new(surface, visit) {
+                    Some(grid) => grids.instances.push(grid),
                     None => grids.has_meshes = true,
                 }
             }
@@ -68,35 +72,38 @@ impl Grids {
         grids
     }
 
-    /// Returns a box around `triangles` and around all the cells of the grids.
-    pub(in crate::terrain) fn widen(&self, triangles: Option<BoundingBox>) -> Option<BoundingBox> {
-        let z = triangles.map_or(0.0, |bounds| bounds.center().z);
+    /// Returns an AABB that contains `triangle_bounds` and all the cells of the grids.
+    pub(in crate::terrain) fn extend_bounds(
+        &self,
+        triangle_bounds: Option<BoundingBox>,
+    ) -> Option<BoundingBox> {
+        let z = triangle_bounds.map_or(0.0, |bounds| bounds.center().z);
         let cells = self.iter().filter_map(|grid| grid.footprint(z));
-        triangles
+        triangle_bounds
             .into_iter()
             .chain(cells)
             .reduce(BoundingBox::union)
     }
 
-    /// Repeats each grid to the east and to the west, for a map whose x wraps around after `period`.
-    /// A line that crosses the seam then finds the ground on its other side.
-    pub(in crate::terrain) fn repeat(&mut self, period: f64) {
-        for grid in self.placed.clone() {
-            for shift in [-period, period] {
-                self.placed.push(PlacedGrid {
-                    origin: grid.origin + Vector3::x() * shift,
+    /// Adds a copy of each grid to the east and to the west, for a map whose x wraps around after
+    /// `period`. A line that crosses the map's seam then finds the ground on the other side.
+    pub(in crate::terrain) fn add_wrapped_copies(&mut self, period: f64) {
+        for grid in self.instances.clone() {
+            for offset in [-period, period] {
+                self.instances.push(GridInstance {
+                    origin: grid.origin + Vector3::x() * offset,
                     ..grid.clone()
                 });
             }
         }
     }
 
-    pub(in crate::terrain) fn iter(&self) -> impl Iterator<Item = &PlacedGrid> {
-        self.placed.iter()
+    pub(in crate::terrain) fn iter(&self) -> impl Iterator<Item = &GridInstance> {
+        self.instances.iter()
     }
 
     pub(in crate::terrain) fn is_empty(&self) -> bool {
-        self.placed.is_empty()
+        self.instances.is_empty()
     }
 
     pub(in crate::terrain) fn has_holes(&self) -> bool {
@@ -104,13 +111,15 @@ impl Grids {
     }
 }
 
+/// Returns a node's grid surface, unless the node's geometry has been replaced.
 fn surface_of(node: NodeRef<'_>) -> Option<&GridSurface> {
     let surface = node.data::<GridSurface>()?;
     (node.geometry() == Some(&surface.0.geometry)).then_some(surface)
 }
 
-impl PlacedGrid {
-    /// Returns `None` if the grid is tilted, since it then has no single height at each place.
+impl GridInstance {
+    /// Returns `None` if the grid is tilted, upside down or degenerate, because it is then not a
+    /// height field in world space.
     fn new(surface: &GridSurface, visit: &Visit<'_>) -> Option<Self> {
         let matrix = visit.matrix();
         let tilts = [matrix.m13, matrix.m23, matrix.m31, matrix.m32];
@@ -119,41 +128,42 @@ impl PlacedGrid {
         }
         let first = surface.0.geometry.vertex(0)?;
         let steps = matrix.fixed_view::<2, 2>(0, 0) * surface.0.steps;
-        let label = TilePath::default().join(&visit.path_key(), visit.node().scene());
+        let path = TilePath::default().join(&visit.path_key(), visit.node().scene());
         Some(Self {
             surface: surface.clone(),
             origin: matrix.transform_point(&Point3::new(first.x, first.y, 0.0)),
             to_grid: steps.try_inverse()?,
             z_scale: matrix.m33,
-            label: label.into(),
+            path: path.into(),
         })
     }
 
-    /// Returns the box around the outer corners of its cells, at a height.
+    /// Returns a flat AABB at height `z` that contains all the grid's cells.
     fn footprint(&self, z: f64) -> Option<BoundingBox> {
         let steps = self.to_grid.try_inverse()?;
         let [right, top] = self.surface.0.size.map(|count| count as f64 - 0.5);
         let corners = [[-0.5, -0.5], [right, -0.5], [-0.5, top], [right, top]];
         BoundingBox::around(corners.map(|corner| {
-            let place = self.origin.xy() + steps * Vector2::from(corner);
-            Point3::new(place.x, place.y, z)
+            let xy = self.origin.xy() + steps * Vector2::from(corner);
+            Point3::new(xy.x, xy.y, z)
         }))
     }
 
-    /// Converts a world place to grid space. One that only rounding has moved off a cell's centre
-    /// or border is put back on it.
-    pub(super) fn locate(&self, place: Point2<f64>) -> Point2<f64> {
-        let exact = self.to_grid * (place - self.origin.xy());
-        let errors = self.to_grid.abs() * (place.coords.abs() + self.origin.xy().coords.abs());
-        let snap = |at: f64, error: f64| {
-            let nearest = (2.0 * at).round() / 2.0;
-            let is_near = (at - nearest).abs() <= ROUNDING * error;
-            if is_near { nearest } else { at }
+    /// Converts a world x and y to grid space. A coordinate that is within rounding error of a
+    /// cell's centre or border snaps to it.
+    pub(super) fn locate(&self, xy: Point2<f64>) -> Point2<f64> {
+        let unsnapped = self.to_grid * (xy - self.origin.xy());
+        let magnitudes = self.to_grid.abs() * (xy.coords.abs() + self.origin.xy().coords.abs());
+        let snap = |value: f64, magnitude: f64| {
+            let nearest = (2.0 * value).round() / 2.0;
+            let is_near = (value - nearest).abs() <= ROUNDING_TOLERANCE * magnitude;
+            if is_near { nearest } else { value }
         };
-        exact.zip_map(&errors, snap).into()
+        unsnapped.zip_map(&magnitudes, snap).into()
     }
 
-    pub(super) fn line(&self, segment: &LineSegment) -> GridLine {
+    /// Converts a world segment to grid space.
+    pub(super) fn grid_line(&self, segment: &LineSegment) -> GridLine {
         let start = self.locate(segment.start.xy());
         GridLine {
             start,
@@ -166,69 +176,73 @@ impl PlacedGrid {
         self.origin.z + self.z_scale * height
     }
 
-    /// Returns the ground at a world place, with a `ratio` and a `distance` of 0.
-    pub(in crate::terrain) fn ground_at(&self, place: Point2<f64>) -> Option<Surface> {
-        let in_grid = self.locate(place);
+    /// Returns the ground at a world x and y. The surface's `ratio` and `distance` are 0.
+    pub(in crate::terrain) fn ground_at(&self, xy: Point2<f64>) -> Option<Surface> {
+        let in_grid = self.locate(xy);
         let facet = self.surface.0.facet_at(in_grid)?;
-        Some(self.surface_on(&facet, in_grid, place))
+        Some(self.surface_on(&facet, in_grid, xy))
     }
 
-    pub(in crate::terrain) fn has_hole_at(&self, place: Point2<f64>) -> bool {
-        let in_grid = self.locate(place);
+    pub(in crate::terrain) fn has_hole_at(&self, xy: Point2<f64>) -> bool {
+        let in_grid = self.locate(xy);
         self.surface.0.covers(in_grid) && self.surface.0.facet_at(in_grid).is_none()
     }
 
+    /// Returns the point on a facet at a position, which is given both in grid space and in world
+    /// space.
     pub(super) fn surface_on(
         &self,
         facet: &Facet,
         in_grid: Point2<f64>,
-        place: Point2<f64>,
+        xy: Point2<f64>,
     ) -> Surface {
         let slope = self.to_grid.tr_mul(&facet.gradient) * self.z_scale;
         Surface {
             ratio: 0.0,
             piece: 0,
             distance: 0.0,
-            point: Point3::new(place.x, place.y, self.world_z(facet.height_at(in_grid))),
+            point: Point3::new(xy.x, xy.y, self.world_z(facet.height_at(in_grid))),
             normal: Unit::new_normalize((-slope).push(1.0)),
             primitive: self.surface.0.primitive(facet),
-            label: self.label.clone(),
+            path: self.path.clone(),
         }
     }
 
-    /// Returns the straight pieces of ground under or over a segment.
+    /// Returns the ground's profile directly below or above a segment, as one straight piece for
+    /// each facet.
     pub(in crate::terrain) fn profile(&self, segment: &LineSegment) -> Vec<[Point3<f64>; 2]> {
-        let mut profile = Profile {
+        let mut profile = ProfileCollector {
             grid: self,
             segment,
-            line: self.line(segment),
+            line: self.grid_line(segment),
             pieces: Vec::new(),
         };
-        self.surface.0.walk(profile.line, &mut profile);
+        self.surface.0.traverse(profile.line, &mut profile);
         profile.pieces
     }
 }
 
-struct Profile<'a> {
-    grid: &'a PlacedGrid,
+/// A visitor that collects the pieces of a profile.
+struct ProfileCollector<'a> {
+    grid: &'a GridInstance,
     segment: &'a LineSegment,
     line: GridLine,
     pieces: Vec<[Point3<f64>; 2]>,
 }
 
-impl GroundVisitor for Profile<'_> {
+impl GroundVisitor for ProfileCollector<'_> {
     type Found = ();
 
-    fn enters(&self, _: Span, _: Block) -> bool {
+    fn should_enter(&self, _: Span, _: Block) -> bool {
         true
     }
 
     fn visit(&mut self, span: Span, facet: Option<Facet>) -> ControlFlow<()> {
         if let Some(facet) = facet {
             self.pieces.push(span.map(|t| {
-                let place = self.segment.point_at(t);
+                let xy = self.segment.point_at(t);
                 let height = facet.height_at(self.line.at(t));
-                Point3::new(place.x, place.y, self.grid.world_z(height))
+                Point3::new(xy.x, xy.y, self.grid.world_z(height))
             }));
         }
         ControlFlow::Continue(())

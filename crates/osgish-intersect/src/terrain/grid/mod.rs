@@ -1,14 +1,17 @@
 //! Elevation grids as solid ground.
 //!
-//! A grid is more than its triangles: everything under it is rock, its cells reach half a cell
-//! beyond the outermost vertices, and a hole is ground that is not known. So terrain queries read a
-//! grid's heights directly, and leave only the scene's other meshes to the BVHs.
+//! A grid's triangles do not describe it fully. Everything below the grid is solid, its cells
+//! extend half a cell beyond the outermost vertices, and a *hole* (a no-data cell) is unknown
+//! ground rather than empty space. So terrain queries read a grid's heights directly, and use the
+//! BVHs only for the scene's other meshes.
 //!
-//! *Grid space* has the vertex of column `i` and row `j` at `(i, j)`, which is the centre of that
-//! cell. A *square* lies between four vertices.
+//! In *grid space*, the vertex in column `i` and row `j` is at `(i, j)`, which is the centre of
+//! that cell. A *square* is the area between four neighbouring vertices. A *facet* is a planar
+//! piece of the ground.
 
 mod facet;
 mod instance;
+mod max_mipmap;
 mod obstacle;
 mod traverse;
 
@@ -19,30 +22,37 @@ use nalgebra::Matrix2;
 use osgish_core::Geometry;
 
 pub(super) use instance::Grids;
+use max_mipmap::MaxMipmap;
 
-/// The heights of an elevation grid. As the user data of its drawable, it makes the grid solid.
+/// The heights of an elevation grid. Attach it to the grid's drawable as user data, and terrain
+/// queries treat the grid as solid ground.
 #[derive(Clone)]
 pub struct GridSurface(Arc<Heights>);
 
 struct Heights {
-    /// The triangles that were made of the heights. Once the drawable has others, it is a mesh.
+    /// The triangles that were built from the heights. If the drawable's geometry is replaced, the
+    /// drawable counts as an ordinary mesh.
     geometry: Geometry,
-    /// The steps to the next column and to the next row, in the drawable's space.
+    /// The vectors to the next column and to the next row, in the drawable's local space.
     steps: Matrix2<f64>,
     /// The numbers of columns and of rows.
     size: [usize; 2],
-    /// Row by row, with NaN for no data.
+    /// The heights in row-major order, with NaN for no data.
     values: Vec<f64>,
     has_holes: bool,
-    pyramid: OnceLock<traverse::Pyramid>,
+    /// The acceleration structure, which is built on first use.
+    mipmap: OnceLock<MaxMipmap>,
 }
 
 impl GridSurface {
-    /// Describes a geometry that has a vertex for each of `values`, and two triangles for each square
-    /// with no NaN, in the same order. The diagonal starts at a square's first vertex.
+    /// Creates the surface for a grid's geometry.
+    ///
+    /// The geometry must have one vertex for each of `values`, and two triangles for each square
+    /// that has no NaN, both in row-major order. Each square's diagonal must start at the square's
+    /// first vertex.
     ///
     /// # Panics
-    /// If there is not one value for each cell.
+    /// Panics unless there is exactly one value for each cell.
     pub fn new(
         geometry: Geometry,
         steps: Matrix2<f64>,
@@ -56,7 +66,7 @@ impl GridSurface {
             size,
             has_holes: values.iter().any(|height| height.is_nan()),
             values,
-            pyramid: OnceLock::new(),
+            mipmap: OnceLock::new(),
         }))
     }
 }

@@ -1,54 +1,61 @@
-//! Finds where a sight line first goes under a grid. The line is a parabola and each facet a plane,
-//! so the answer is the root of a quadratic.
+//! Finds the point where a sight line first goes below a grid.
+//!
+//! The line is a parabola and each facet is a plane, so the point is a root of a quadratic.
 
 use std::ops::ControlFlow;
 
 use super::facet::Facet;
-use super::instance::PlacedGrid;
-use super::traverse::{Block, GridLine, GroundVisitor, Span};
+use super::instance::GridInstance;
+use super::max_mipmap::Block;
+use super::traverse::{GridLine, GroundVisitor, Span};
 use crate::terrain::Surface;
 use crate::terrain::sight_line::SightLine;
 
-/// A line that is over a hole for less than this many cells only touches its corner.
-const MIN_HOLE_CROSSING: f64 = 1e-6;
+/// The minimum distance, in cells, that a line must pass over a hole. A shorter crossing only
+/// touches the hole's corner, and is ignored.
+const MIN_HOLE_CROSSING_CELLS: f64 = 1e-6;
 
 /// The result of testing a sight line against one grid.
-pub(in crate::terrain) struct GridSight {
-    /// The ground over the first point of the line that is under it.
+pub(in crate::terrain) struct GridSightResult {
+    /// The ground directly above the line's first underground point.
     pub(in crate::terrain) obstacle: Option<Surface>,
-    /// The `t` at which the line is first over a cell with no data, if that is before the obstacle.
+    /// The `t` at which the line first passes over a no-data cell, if that happens before the
+    /// obstacle.
     pub(in crate::terrain) first_hole: Option<f64>,
 }
 
-impl PlacedGrid {
-    pub(in crate::terrain) fn look_along(&self, sight: &SightLine) -> GridSight {
-        let mut search = ObstacleSearch {
+impl GridInstance {
+    /// Tests a sight line against this grid.
+    pub(in crate::terrain) fn test_sight_line(&self, sight: &SightLine) -> GridSightResult {
+        let mut finder = ObstacleFinder {
             grid: self,
             sight,
-            line: self.line(&sight.chord),
+            line: self.grid_line(&sight.chord),
             first_hole: None,
         };
-        let found = self.surface.0.walk(search.line, &mut search);
+        let found = self.surface.0.traverse(finder.line, &mut finder);
         let obstacle = found.map(|(t, facet)| Surface {
             ratio: t,
-            ..self.surface_on(&facet, search.line.at(t), sight.chord.point_at(t).xy())
+            ..self.surface_on(&facet, finder.line.at(t), sight.chord.point_at(t).xy())
         });
-        GridSight {
+        GridSightResult {
             obstacle,
-            first_hole: search.first_hole,
+            first_hole: finder.first_hole,
         }
     }
 }
 
-struct ObstacleSearch<'a> {
-    grid: &'a PlacedGrid,
+/// A visitor that stops at the first facet that is above the sight line.
+struct ObstacleFinder<'a> {
+    grid: &'a GridInstance,
     sight: &'a SightLine,
     line: GridLine,
     first_hole: Option<f64>,
 }
 
-impl ObstacleSearch<'_> {
-    /// Returns the line's z over a span, less the ground's at the span's two ends.
+impl ObstacleFinder<'_> {
+    /// Returns the line's height above the ground along a span. `ground` holds the ground's z at
+    /// the two ends of the span.
     #[inline]
     fn clearance(&self, span: Span, ground: [f64; 2]) -> Parabola {
         let length = span[1] - span[0];
@@ -60,31 +67,32 @@ impl ObstacleSearch<'_> {
     }
 }
 
-impl GroundVisitor for ObstacleSearch<'_> {
+impl GroundVisitor for ObstacleFinder<'_> {
     type Found = (f64, Facet);
 
     #[inline]
-    fn enters(&self, span: Span, block: Block) -> bool {
+    fn should_enter(&self, span: Span, block: Block) -> bool {
+        // A line over a hole must be reported however high the line is.
         if block.has_hole && self.first_hole.is_none() {
             return true;
         }
         let top = self.grid.world_z(block.max_height.into());
-        self.clearance(span, [0.0; 2]).least() - top < -self.sight.tolerance
+        self.clearance(span, [0.0; 2]).minimum() - top < -self.sight.tolerance
     }
 
     #[inline]
     fn visit(&mut self, span: Span, facet: Option<Facet>) -> ControlFlow<Self::Found> {
         let length = span[1] - span[0];
         let Some(facet) = facet else {
-            if length == 1.0 || length * self.line.direction.amax() > MIN_HOLE_CROSSING {
+            if length == 1.0 || length * self.line.direction.amax() > MIN_HOLE_CROSSING_CELLS {
                 self.first_hole.get_or_insert(span[0]);
             }
             return ControlFlow::Continue(());
         };
         let ground = span.map(|t| self.grid.world_z(facet.height_at(self.line.at(t))));
         let clearance = self.clearance(span, ground);
-        if clearance.least() < -self.sight.tolerance {
-            return ControlFlow::Break((span[0] + length * clearance.first_descent(), facet));
+        if clearance.minimum() < -self.sight.tolerance {
+            return ControlFlow::Break((span[0] + length * clearance.first_root(), facet));
         }
         ControlFlow::Continue(())
     }
@@ -103,8 +111,9 @@ impl Parabola {
         self.end - self.start - self.bend
     }
 
+    /// Returns the function's minimum.
     #[inline]
-    fn least(&self) -> f64 {
+    fn minimum(&self) -> f64 {
         let slope = self.initial_slope();
         if slope < 0.0 && -slope < 2.0 * self.bend {
             self.start - slope * slope / (4.0 * self.bend)
@@ -113,12 +122,12 @@ impl Parabola {
         }
     }
 
-    /// Returns the first `s` at which it is not positive, given that there is one.
-    fn first_descent(&self) -> f64 {
+    /// Returns the first `s` at which the function is zero or negative. Such an `s` must exist.
+    fn first_root(&self) -> f64 {
         if self.start <= 0.0 {
             return 0.0;
         }
-        // This form of the quadratic formula holds for a straight line too.
+        // This form of the quadratic formula also works when `bend` is 0.
         let slope = self.initial_slope();
         let discriminant = (slope * slope - 4.0 * self.bend * self.start).max(0.0);
         (2.0 * self.start / (discriminant.sqrt() - slope)).clamp(0.0, 1.0)

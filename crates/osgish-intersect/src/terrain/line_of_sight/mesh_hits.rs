@@ -4,63 +4,71 @@ use nalgebra::Point3;
 
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::terrain::segment_query::Lines;
-use crate::terrain::sight_line::{NEARNESS, Piece, SightLine};
+use crate::terrain::segment_query::SegmentQuery;
+use crate::terrain::sight_line::{Piece, RELATIVE_TOLERANCE, SightLine};
 use crate::terrain::{Answer, Terrain};
 
 impl Terrain<'_> {
-    pub(super) fn first_crossings(
+    /// Returns the first triangle that each line hits. `max_error` limits the distance between a
+    /// curved line and the polyline that is cast for it.
+    pub(super) fn first_mesh_hits(
         &self,
         lines: &[SightLine],
         max_error: f64,
-        share: f64,
+        progress_share: f64,
     ) -> Vec<Answer> {
-        let crossings = Crossings { lines, max_error };
-        self.search(&crossings, lines.len(), HitLimit::Nearest, share)
+        let queries = SightLineQueries { lines, max_error };
+        self.cast_segments(&queries, lines.len(), HitLimit::Nearest, progress_share)
     }
 }
 
-struct Crossings<'a> {
+struct SightLineQueries<'a> {
     lines: &'a [SightLine],
     max_error: f64,
 }
 
-impl Lines for Crossings<'_> {
+impl SegmentQuery for SightLineQueries<'_> {
     #[inline]
-    fn segment(&self, question: usize) -> LineSegment {
-        self.lines[question].chord
+    fn segment(&self, query: usize) -> LineSegment {
+        self.lines[query].chord
     }
 
-    fn max_offset(&self, question: usize) -> f64 {
-        self.lines[question].polyline(self.max_error).max_offset()
+    fn max_offset(&self, query: usize) -> f64 {
+        self.lines[query].polyline(self.max_error).max_offset()
     }
 
-    /// Leaves out the line's very ends, which spares most lines a second look in [`Self::counts`].
+    /// Trims a tolerance from both ends of the line. Most lines then have no hit at an endpoint, so
+    /// [`Self::accepts_hit`] rarely rejects a hit and causes a second cast.
     #[inline]
-    fn piece(&self, question: usize, index: usize) -> Option<Piece> {
-        let polyline = self.lines[question].polyline(self.max_error);
-        let whole = polyline.piece(index)?;
-        let length = whole.span[1] - whole.span[0];
-        let mut piece = whole;
+    fn piece(&self, query: usize, index: usize) -> Option<Piece> {
+        let polyline = self.lines[query].polyline(self.max_error);
+        let untrimmed = polyline.piece(index)?;
+        let length = untrimmed.span[1] - untrimmed.span[0];
+        let mut piece = untrimmed;
         if index == 0 {
-            piece.segment.start = whole.segment.point_at(NEARNESS / length);
-            piece.span[0] = NEARNESS;
+            piece.segment.start = untrimmed.segment.point_at(RELATIVE_TOLERANCE / length);
+            piece.span[0] = RELATIVE_TOLERANCE;
         }
         if index == polyline.last_index() {
-            piece.segment.end = whole.segment.point_at(1.0 - NEARNESS / length);
-            piece.span[1] = 1.0 - NEARNESS;
+            piece.segment.end = untrimmed
+                .segment
+                .point_at(1.0 - RELATIVE_TOLERANCE / length);
+            piece.span[1] = 1.0 - RELATIVE_TOLERANCE;
         }
         Some(piece)
     }
 
-    /// A straight piece meets a plane once. If that is at an end of the line, no triangle in the
-    /// plane is in the way, however far along a grazing line rounding has put the hit.
-    fn counts(&self, question: usize, index: usize, hit: &Hit) -> bool {
-        let line = &self.lines[question];
-        let holds = |end: Point3<f64>| {
+    /// Rejects a hit on a triangle whose plane contains the endpoint that the piece touches.
+    ///
+    /// A straight piece meets a plane only once. If that happens at the endpoint, the triangle is
+    /// not an obstacle, even if rounding has moved the hit far along a grazing line.
+    fn accepts_hit(&self, query: usize, index: usize, hit: &Hit) -> bool {
+        let line = &self.lines[query];
+        let plane_contains = |end: Point3<f64>| {
             hit.world_normal.dot(&(end - hit.world_point)).abs() <= line.tolerance
         };
         let is_last = index == line.polyline(self.max_error).last_index();
-        !(index == 0 && holds(line.chord.start) || is_last && holds(line.chord.end))
+        !(index == 0 && plane_contains(line.chord.start)
+            || is_last && plane_contains(line.chord.end))
     }
 }

@@ -1,8 +1,8 @@
 //! Lines of sight over solid ground.
 //!
-//! A grid answers for itself, in `grid/obstacle.rs`. Among meshes, `crossing.rs` finds the first
-//! triangle that a line passes through, and `underground.rs` the lines that are under the ground
-//! without passing through one.
+//! Elevation grids are tested in `grid/obstacle.rs`. For meshes, `mesh_hits.rs` finds the first
+//! triangle that a line hits, and `underground.rs` finds the lines that are underground without
+//! hitting any triangle.
 
 mod mesh_hits;
 mod options;
@@ -17,32 +17,36 @@ use super::sight_line::SightLine;
 use super::{Answer, Position, Terrain, TerrainError, Visibility};
 use crate::segment::LineSegment;
 
-/// Among meshes, a curved line is followed to within this distance.
+/// The maximum distance between a curved sight line and the polyline that is cast against meshes.
 const MAX_CURVE_ERROR_METRES: f64 = 1e-3;
 
-/// The level of detail that a caller needs about a hidden line.
+/// The obstacle that a caller needs for a hidden line.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
-    /// Only that it is hidden.
+pub(super) enum ObstacleMode {
+    /// Any obstacle, because only the visibility matters.
     AnyObstacle,
+    /// The obstacle that is nearest to the observer.
     FirstObstacle,
 }
 
 impl Terrain<'_> {
-    /// Returns whether each segment's end is [visible](Answer::visibility) from its start, and if
-    /// not, the first obstacle.
+    /// Tests lines of sight. Each answer says whether the segment's end is
+    /// [visible](Answer::visibility) from its start, and gives the first obstacle if it is not.
     ///
-    /// The ground is solid, and the planet [curves](Self::with_refraction). The surface that an end
-    /// lies on is no obstacle, to within 1e-8 of the line's length, unless the line goes under it.
+    /// The ground is solid, and the planet is [curved](Self::with_refraction). A surface that an
+    /// endpoint lies on is not an obstacle, unless the line passes below that surface. An endpoint
+    /// lies on a surface if their distance is at most 1e-8 of the line's length.
     ///
-    /// An end that is made of a [`Position`] with no z stands on the highest surface there: the
-    /// observer 2 m above it, and the target on it. [`sights_with`](Self::sights_with) takes other heights.
+    /// An endpoint that comes from a [`Position`] without a z stands on the highest surface there.
+    /// The observer is 2 m above that surface, and the target is on it. Use
+    /// [`sights_with`](Self::sights_with) for other heights.
     #[doc(alias = "LineOfSight")]
     pub fn sights(&self, segments: &[LineSegment]) -> Vec<Answer> {
         self.sights_from_ground(segments, SightOptions::new())
     }
 
-    /// Returns the same as [`sights`](Self::sights), with the ends at given heights above the ground.
+    /// Tests lines of sight as [`sights`](Self::sights) does, with the endpoints at given heights
+    /// above the ground.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};
@@ -54,12 +58,12 @@ impl Terrain<'_> {
     ///
     /// let answers = Query::new(&scene).terrain().sights_with(&[line(4.0), line(9.0)], mast)?;
     /// assert_eq!(answers[0].visibility(), Some(Visibility::Seen));
-    /// assert_eq!(answers[1].visibility(), None); // there is no ground at x = 9
+    /// assert_eq!(answers[1].visibility(), None); // There is no ground at x = 9.
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors
-    /// If a height is negative or not finite.
+    /// Fails if a height is negative or not finite.
     pub fn sights_with(
         &self,
         segments: &[LineSegment],
@@ -70,73 +74,94 @@ impl Terrain<'_> {
     }
 
     fn sights_from_ground(&self, segments: &[LineSegment], options: SightOptions) -> Vec<Answer> {
-        // Find the ground under the ends that stand on it, all in one batch.
-        let lifts = |segment: &LineSegment| {
-            let observer = lift(segment.start, options.observer_height(), self.eye_height());
-            [observer, lift(segment.end, options.target_height(), 0.0)]
+        // Find the ground under all the endpoints that stand on it, in one batch.
+        let endpoint_heights = |segment: &LineSegment| {
+            let observer = height_above_ground(
+                segment.start,
+                options.observer_height(),
+                self.default_observer_height(),
+            );
+            let target = height_above_ground(segment.end, options.target_height(), 0.0);
+            [observer, target]
         };
         let standing: Vec<Position> = segments
             .iter()
-            .flat_map(|segment| [segment.start, segment.end].into_iter().zip(lifts(segment)))
-            .filter_map(|(end, lift)| lift.and(Some(end.into())))
+            .flat_map(|segment| {
+                [segment.start, segment.end]
+                    .into_iter()
+                    .zip(endpoint_heights(segment))
+            })
+            .filter_map(|(endpoint, height)| height.and(Some(endpoint.into())))
             .collect();
-        let mut grounds = self.grounds(&self.chart, &standing, 0.0).into_iter();
+        let mut grounds = self.ground_heights(&self.mode, &standing, 0.0).into_iter();
         drop(standing);
 
-        // Put the ends in the world. One that has no ground is NaN.
-        let mut doubts = Vec::new();
+        // Convert the endpoints to world space. An endpoint that finds no ground becomes NaN.
+        let mut incomplete_grounds = Vec::new();
         let mut chords = Vec::with_capacity(segments.len());
         for (index, segment) in segments.iter().enumerate() {
-            let mut place = |end: Point3<f64>, lift: Option<f64>| {
-                let Some(lift) = lift else {
-                    return self.chart.plumb(end.into()).raised(0.0);
+            let mut to_world = |endpoint: Point3<f64>, height: Option<f64>| {
+                let Some(height) = height else {
+                    return self.mode.vertical_line(endpoint.into()).raised(0.0);
                 };
-                let ground = grounds.next().expect("each standing end has an answer");
+                let ground = grounds
+                    .next()
+                    .expect("each standing endpoint has an answer");
                 let point = ground.surface().map(|surface| surface.point);
                 if ground.missing.is_some() || ground.meets_hole {
-                    doubts.push((index, ground));
+                    incomplete_grounds.push((index, ground));
                 }
                 point.map_or(Point3::from([f64::NAN; 3]), |point| {
-                    self.chart.plumb(point.into()).raised(lift)
+                    self.mode.vertical_line(point.into()).raised(height)
                 })
             };
-            let [observer, target] = lifts(segment);
-            chords.push(LineSegment::new(
-                place(segment.start, observer),
-                place(segment.end, target),
-            ));
+            let [observer_height, target_height] = endpoint_heights(segment);
+            let observer = to_world(segment.start, observer_height);
+            let target = to_world(segment.end, target_height);
+            chords.push(LineSegment::new(observer, target));
         }
         drop(grounds);
 
-        let mut answers = self.look(chords, Detail::FirstObstacle, 1.0);
-        for (index, ground) in doubts {
+        // Trace the lines, and add the holes and missing files that were found under the endpoints.
+        let mut answers = self.trace_sight_lines(chords, ObstacleMode::FirstObstacle, 1.0);
+        for (index, ground) in incomplete_grounds {
             let answer = &mut answers[index];
             answer.meets_hole |= ground.meets_hole;
             answer.missing = answer.missing.take().or(ground.missing);
         }
-        self.in_chart(self.with_true_normals(answers))
+        self.to_query_coordinates(self.with_true_normals(answers))
     }
 
-    /// Answers the lines between pairs of world points, in world space.
-    pub(super) fn look(&self, chords: Vec<LineSegment>, detail: Detail, share: f64) -> Vec<Answer> {
+    /// Traces a sight line between the endpoints of each chord. The chords and the answers are in
+    /// world space.
+    pub(super) fn trace_sight_lines(
+        &self,
+        chords: Vec<LineSegment>,
+        obstacle_mode: ObstacleMode,
+        progress_share: f64,
+    ) -> Vec<Answer> {
         let lines: Vec<SightLine> = chords
             .into_par_iter()
-            .map(|chord| self.bend(chord))
+            .map(|chord| self.curved_sight_line(chord))
             .collect();
         let max_error = MAX_CURVE_ERROR_METRES / self.metric.height_unit;
+
+        // Test the meshes.
         let mut answers;
         if self.grids.has_meshes {
-            answers = self.first_crossings(&lines, max_error, share);
-            self.hide_underground_lines(&lines, max_error, detail, &mut answers);
+            answers = self.first_mesh_hits(&lines, max_error, progress_share);
+            self.hide_underground_lines(&lines, max_error, obstacle_mode, &mut answers);
         } else {
             answers = vec![Answer::default(); lines.len()];
-            (self.progress)(share);
+            (self.progress)(progress_share);
         }
+
+        // Test the grids, and complete the answers.
         answers
             .par_iter_mut()
             .zip(&lines)
             .for_each(|(answer, line)| {
-                self.look_over_grids(line, answer);
+                self.test_against_grids(line, answer);
                 if let Some(obstacle) = answer.surfaces.first_mut() {
                     obstacle.distance = (obstacle.point - line.chord.start).norm();
                 }
@@ -148,30 +173,34 @@ impl Terrain<'_> {
         answers
     }
 
-    fn bend(&self, mut chord: LineSegment) -> SightLine {
+    /// Returns the sight line between a chord's endpoints, bent by curvature and refraction. The
+    /// line takes the shorter way around the planet.
+    fn curved_sight_line(&self, mut chord: LineSegment) -> SightLine {
         chord.end = self.georeference.frame.nearest_copy(chord.end, chord.start);
-        let start = self.chart.plumb_through(chord.start);
-        let end = self.chart.plumb_through(chord.end);
+        let start = self.mode.vertical_line_through(chord.start);
+        let end = self.mode.vertical_line_through(chord.end);
         let distance = self.metric.distance(&start, &end);
         let sag = self.metric.sag(distance, self.refraction().unwrap_or(0.0));
         let up = (start.up + end.up)
             .try_normalize(0.0)
             .unwrap_or(Vector3::zeros());
-        // Among meshes the tolerance is a length in the world, however little that is like the ground.
-        let level_length = if self.grids.has_meshes {
+        // Meshes are tested in world space, so their tolerance depends only on the length in world
+        // space, even if the length on the ground is very different.
+        let ground_length = if self.grids.has_meshes {
             0.0
         } else {
             self.metric.to_metres(distance) / self.metric.height_unit
         };
-        SightLine::new(chord, up * -sag, level_length)
+        SightLine::new(chord, up * -sag, ground_length)
     }
 
-    fn look_over_grids(&self, line: &SightLine, answer: &mut Answer) {
+    /// Updates an answer with the obstacles and holes that a line meets on the grids.
+    fn test_against_grids(&self, line: &SightLine, answer: &mut Answer) {
         let mut first_hole = f64::INFINITY;
         for grid in self.grids.iter().filter(|_| line.is_finite()) {
-            let sight = grid.look_along(line);
-            first_hole = first_hole.min(sight.first_hole.unwrap_or(f64::INFINITY));
-            if let Some(obstacle) = sight.obstacle {
+            let result = grid.test_sight_line(line);
+            first_hole = first_hole.min(result.first_hole.unwrap_or(f64::INFINITY));
+            if let Some(obstacle) = result.obstacle {
                 answer.keep_nearest(obstacle);
             }
         }
@@ -179,7 +208,12 @@ impl Terrain<'_> {
     }
 }
 
-/// Returns how far above the ground an end is, or `None` if it is at its own z.
-fn lift(end: Point3<f64>, given: Option<f64>, default: f64) -> Option<f64> {
-    given.or(Position::from(end).z().is_none().then_some(default))
+/// Returns an endpoint's height above the ground, or `None` if the endpoint stays at its own z.
+fn height_above_ground(endpoint: Point3<f64>, height: Option<f64>, default: f64) -> Option<f64> {
+    let has_z = Position::from(endpoint).z().is_some();
+    if has_z {
+        height
+    } else {
+        height.or(Some(default))
+    }
 }

@@ -1,10 +1,13 @@
+//! The heights of a sight line's observer and target.
+
 use crate::terrain::TerrainError;
 
-/// The heights above the ground of the observer and the target, for
-/// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). They are in the unit of z.
+/// The heights of the observer and the target above the ground, for
+/// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). Both are in the unit of z.
 ///
-/// An end whose height is set stands on the ground that [`heights`](crate::terrain::Terrain::heights)
-/// gives for it. Its z then only picks the surface, such as the road under a bridge.
+/// If an endpoint's height is set, the endpoint stands on the ground that
+/// [`heights`](crate::terrain::Terrain::heights) finds for it. The endpoint's z then only selects
+/// the surface, such as the road under a bridge.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct SightOptions {
@@ -13,7 +16,7 @@ pub struct SightOptions {
 }
 
 impl SightOptions {
-    /// Returns options that leave each end that has a z where it is.
+    /// Returns options with neither height set, so that an endpoint with a z stays at that z.
     pub fn new() -> Self {
         Self::default()
     }

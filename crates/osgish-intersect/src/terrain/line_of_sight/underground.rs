@@ -1,199 +1,236 @@
-//! Finds the sight lines that are under a mesh without passing through it.
+//! Finds the sight lines that are under a mesh without hitting it.
 //!
-//! Such a line has an end that is buried, or that lies on a surface and leaves into its underside.
-//! A *probe* is the point of the line just off an end, and what is around it tells which:
+//! Such a line has an endpoint that is buried, or an endpoint that lies on a surface and from which
+//! the line runs below that surface. To detect both cases, rays are cast from a *probe*: a point on
+//! the line that is very close to an endpoint. The first surface above the probe is its *roof*, and
+//! the first surface at or below the probe is its *floor*.
 //!
-//! | above the probe | at or below it | the line is |
+//! | roof | floor | the probe is |
 //! | --- | --- | --- |
-//! | nothing | | in the open, however the ground is wound |
-//! | a surface | nothing | underground |
-//! | a surface | a surface | under a bridge or in a tunnel, unless it leaves into the back of a triangle |
+//! | no | either | above ground, whichever way the triangles are wound |
+//! | yes | no | buried |
+//! | yes | yes | under a bridge or in a tunnel, unless the line leaves from a back face |
 
 use nalgebra::{Point3, Unit, Vector3};
 
-use super::Detail;
+use super::ObstacleMode;
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
-use crate::terrain::coordinates::Chart;
-use crate::terrain::height_range::Shaft;
-use crate::terrain::segment_query::Lines;
+use crate::terrain::coordinates::CoordinateMode;
+use crate::terrain::height_range::HeightRange;
+use crate::terrain::segment_query::SegmentQuery;
 use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
 use crate::tiles::MissingTile;
 
-/// The distance from a line's end to its probe, in tolerances. That is 1e-5 of the line's length.
+/// The distance from a line's endpoint to its probe, as a multiple of the line's tolerance. This
+/// comes to 1e-5 of the line's length.
 const PROBE_OFFSET: f64 = 1e3;
 
-/// A ray starts this many tolerances behind its probe, so that it meets a surface that holds the probe.
-const RAY_BACKSET: f64 = 4.0;
+/// The distance by which a ray starts behind its probe, as a multiple of the line's tolerance. The
+/// ray then also hits a surface that the probe lies on.
+const RAY_START_OFFSET: f64 = 4.0;
 
-/// The halvings that find where a line goes under a mesh's edge, to 1e-9 of its length.
-const BISECTIONS: usize = 30;
+/// The number of bisection steps that locate the point where a line passes under a mesh's edge. The
+/// result is accurate to 1e-9 of the line's length.
+const BISECTION_STEPS: usize = 30;
 
-/// A point of a line, and the direction in which the line leaves it.
+/// An endpoint of a line, and the line's direction there. [`point`](Self::point) returns the
+/// probe's position.
 #[derive(Clone, Copy)]
 struct Probe {
-    end: Point3<f64>,
-    /// The other end of the straight piece that starts there.
+    endpoint: Point3<f64>,
+    /// The other end of the straight piece that starts at `endpoint`.
     toward: Point3<f64>,
     tolerance: f64,
 }
 
-/// The surfaces around a [`Probe`] that has one above it.
+/// The roof and the floor of a [`Probe`] that has a roof.
 struct Enclosure {
-    /// The probe's index.
-    probe: usize,
+    probe_index: usize,
     roof: Surface,
     floor: Option<Surface>,
 }
 
-/// A line's index, and the `t` of one of its ends.
-type End = (usize, f64);
+/// A function that returns the probe with a given index.
+type ProbeFn<'a> = dyn Fn(usize) -> Probe + Sync + 'a;
 
 impl Terrain<'_> {
-    /// Gives each line that is underground at an end an obstacle, unless it has an earlier one.
+    /// Adds an obstacle to each line that is underground at an endpoint, unless the line already
+    /// has an earlier obstacle.
     pub(super) fn hide_underground_lines(
         &self,
         lines: &[SightLine],
         max_error: f64,
-        detail: Detail,
+        obstacle_mode: ObstacleMode,
         answers: &mut [Answer],
     ) {
-        let mut ends: Vec<End> = Vec::new();
-        for (index, answer) in answers.iter().enumerate() {
+        // List the endpoints that could change an answer, each as a line's index and a `t`.
+        let mut endpoints: Vec<(usize, f64)> = Vec::new();
+        for (line, answer) in answers.iter().enumerate() {
             let is_clear = answer.surface().is_none();
-            if lines[index].is_finite() && (is_clear || detail == Detail::FirstObstacle) {
-                ends.push((index, 0.0));
-                ends.extend(is_clear.then_some((index, 1.0)));
+            if lines[line].is_finite() && (is_clear || obstacle_mode == ObstacleMode::FirstObstacle)
+            {
+                endpoints.push((line, 0.0));
+                if is_clear {
+                    endpoints.push((line, 1.0));
+                }
             }
         }
+
+        // Find the roof and the floor of each endpoint's probe.
         let probe = |index: usize| {
-            let (line, t) = ends[index];
-            Probe::at_end(&lines[line], t, max_error)
+            let (line, t) = endpoints[index];
+            Probe::at_endpoint(&lines[line], t, max_error)
         };
         let mut missing = Vec::new();
-        let enclosures = self.enclosures(ends.len(), &probe, &mut missing);
-        let (buried, sheltered): (Vec<_>, Vec<_>) = enclosures
+        let enclosures = self.find_enclosures(endpoints.len(), &probe, &mut missing);
+        let (buried, with_floor): (Vec<_>, Vec<_>) = enclosures
             .into_iter()
             .partition(|enclosure| enclosure.floor.is_none());
 
-        for (index, back) in self.backs_entered(sheltered, &probe, &mut missing) {
-            let (line, ratio) = ends[index];
-            let point = probe(index).end;
+        // Hide the lines that leave from a back face, and the lines with a buried endpoint.
+        for (index, back_face) in self.find_back_faces(with_floor, &probe, &mut missing) {
+            let (line, ratio) = endpoints[index];
+            let point = probe(index).endpoint;
             answers[line].keep_nearest(Surface {
                 ratio,
                 point,
-                ..back
+                ..back_face
             });
         }
-        for Enclosure {
-            probe: index, roof, ..
-        } in &buried
-        {
-            let (line, ratio) = ends[*index];
-            answers[line].keep_nearest(self.over(probe(*index).end, roof, ratio));
+        for enclosure in &buried {
+            let (line, ratio) = endpoints[enclosure.probe_index];
+            let point = probe(enclosure.probe_index).endpoint;
+            answers[line].keep_nearest(self.roof_above(point, &enclosure.roof, ratio));
         }
-        if detail == Detail::FirstObstacle {
-            let entering = buried
+
+        // If only the target is buried, the first obstacle is where the line goes underground.
+        if obstacle_mode == ObstacleMode::FirstObstacle {
+            let entering: Vec<usize> = buried
                 .iter()
-                .map(|enclosure| ends[enclosure.probe].0)
-                .filter(|&line| answers[line].surfaces[0].ratio == 1.0);
-            self.find_entries(lines, &entering.collect::<Vec<_>>(), answers);
+                .map(|enclosure| endpoints[enclosure.probe_index].0)
+                .filter(|&line| answers[line].surfaces[0].ratio == 1.0)
+                .collect();
+            self.find_entry_points(lines, &entering, answers);
         }
-        for (index, file) in missing {
-            answers[ends[index].0].missing.get_or_insert(file);
+
+        for (index, tile) in missing {
+            let (line, _) = endpoints[index];
+            answers[line].missing.get_or_insert(tile);
         }
     }
 
-    /// Returns the surfaces above and below those of the probes that have one above. Adds the
-    /// missing files that could change that to `missing`, each with its probe's index.
-    fn enclosures(
+    /// Returns the enclosure of each probe that has a roof.
+    ///
+    /// Missing tiles that could change the result are appended to `missing`, each with its probe's
+    /// index.
+    fn find_enclosures(
         &self,
-        count: usize,
-        probe: &(dyn Fn(usize) -> Probe + Sync),
+        probe_count: usize,
+        probe: &ProbeFn<'_>,
         missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<Enclosure> {
-        let cast = |count, probe: &(dyn Fn(usize) -> Probe + Sync), is_upward| {
+        let cast = |count, probe: &ProbeFn<'_>, direction| {
             let rays = VerticalRays {
                 probe,
-                is_upward,
-                chart: &self.chart,
-                shaft: self.shaft(),
+                direction,
+                mode: &self.mode,
+                height_range: self.height_range(),
             };
-            self.search(&rays, count, HitLimit::Nearest, 0.0)
+            self.cast_segments(&rays, count, HitLimit::Nearest, 0.0)
         };
+
         let mut enclosures = Vec::new();
-        for (probe, mut answer) in cast(count, probe, true).into_iter().enumerate() {
-            missing.extend(answer.missing.map(|file| (probe, file)));
-            enclosures.extend(answer.surfaces.pop().map(|roof| Enclosure {
-                probe,
-                roof,
-                floor: None,
-            }));
+        let roofs = cast(probe_count, probe, Direction::Up);
+        for (probe_index, mut answer) in roofs.into_iter().enumerate() {
+            if let Some(tile) = answer.missing {
+                missing.push((probe_index, tile));
+            }
+            if let Some(roof) = answer.surfaces.pop() {
+                enclosures.push(Enclosure {
+                    probe_index,
+                    roof,
+                    floor: None,
+                });
+            }
         }
-        let floors = cast(
-            enclosures.len(),
-            &|index| probe(enclosures[index].probe),
-            false,
-        );
+
+        let enclosed_probe = |index: usize| probe(enclosures[index].probe_index);
+        let floors = cast(enclosures.len(), &enclosed_probe, Direction::Down);
         for (enclosure, mut answer) in enclosures.iter_mut().zip(floors) {
-            missing.extend(answer.missing.map(|file| (enclosure.probe, file)));
+            if let Some(tile) = answer.missing {
+                missing.push((enclosure.probe_index, tile));
+            }
             enclosure.floor = answer.surfaces.pop();
         }
         enclosures
     }
 
-    /// Returns the probes whose end is on a triangle that the line leaves into the back of, each
-    /// with that triangle.
+    /// Finds the probes whose line leaves its endpoint from the back face of a triangle. Returns
+    /// the index of each such probe, with that triangle.
     ///
-    /// Short rays along the six axes find the triangles that face the probe. On a convex edge the
-    /// line may be behind the plane of another, which rightly does not count.
-    fn backs_entered(
+    /// Short rays along the six axis directions find the triangles that are visible from the probe.
+    /// At a convex edge, the line may also be behind the plane of a triangle that these rays do not
+    /// reach. Such a triangle is not an obstacle.
+    fn find_back_faces(
         &self,
         mut enclosures: Vec<Enclosure>,
-        probe: &(dyn Fn(usize) -> Probe + Sync),
+        probe: &ProbeFn<'_>,
         missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<(usize, Surface)> {
-        // A line that lies on its floor would graze the side faces at the floor's edge.
+        // Skip a line that lies on its floor, because its rays would graze the side faces at the
+        // floor's edge.
         enclosures.retain(|enclosure| {
             let floor = enclosure.floor.as_ref();
-            !floor.is_some_and(|floor| probe(enclosure.probe).lies_along(floor))
+            !floor.is_some_and(|floor| probe(enclosure.probe_index).lies_along(floor))
         });
-        let mut backs = Vec::new();
+
+        let mut back_faces = Vec::new();
         for batch in enclosures.chunks(self.batch_len() / AXES.len()) {
-            let rays = AxisRays(&|index| probe(batch[index].probe));
-            let answers = self.search(&rays, batch.len() * AXES.len(), HitLimit::Nearest, 0.0);
-            for (enclosure, around) in batch.iter().zip(answers.chunks(AXES.len())) {
-                let index = enclosure.probe;
-                let mut surfaces = around.iter().filter_map(Answer::surface);
-                let back = surfaces.find(|surface| probe(index).enters_back_of(surface));
-                backs.extend(back.map(|back| (index, back.clone())));
-                let file = around.iter().find_map(|answer| answer.missing.clone());
-                missing.extend(file.map(|file| (index, file)));
+            let rays = AxisRays(&|index| probe(batch[index].probe_index));
+            let answers =
+                self.cast_segments(&rays, batch.len() * AXES.len(), HitLimit::Nearest, 0.0);
+            for (enclosure, axis_answers) in batch.iter().zip(answers.chunks(AXES.len())) {
+                let index = enclosure.probe_index;
+                let mut surfaces = axis_answers.iter().filter_map(Answer::surface);
+                if let Some(face) = surfaces.find(|surface| probe(index).leaves_back_of(surface)) {
+                    back_faces.push((index, face.clone()));
+                }
+                if let Some(tile) = axis_answers
+                    .iter()
+                    .find_map(|answer| answer.missing.clone())
+                {
+                    missing.push((index, tile));
+                }
             }
         }
-        backs
+        back_faces
     }
 
-    /// Moves the obstacle of each line that comes from the open to a buried target, and crosses
-    /// nothing, to where it passes under the mesh's edge.
-    fn find_entries(&self, lines: &[SightLine], entering: &[usize], answers: &mut [Answer]) {
-        let mut last_open = vec![0.0; entering.len()];
+    /// Moves the obstacle of each `entering` line to the point where the line passes under the
+    /// mesh's edge. The point is found by bisection.
+    ///
+    /// `entering` holds the indices of the lines that run from above ground to a buried target
+    /// without hitting a triangle.
+    fn find_entry_points(&self, lines: &[SightLine], entering: &[usize], answers: &mut [Answer]) {
+        // For each line, this is the largest `t` that is known to be above ground.
+        let mut t_clear = vec![0.0; entering.len()];
         let mut step = 1.0;
-        for _ in 0..BISECTIONS {
+        for _ in 0..BISECTION_STEPS {
             step /= 2.0;
-            let probe = |index: usize| Probe::at(&lines[entering[index]], last_open[index] + step);
+            let probe = |index: usize| Probe::at(&lines[entering[index]], t_clear[index] + step);
             let mut is_buried = vec![false; entering.len()];
-            for enclosure in self.enclosures(entering.len(), &probe, &mut Vec::new()) {
-                let index = enclosure.probe;
+            for enclosure in self.find_enclosures(entering.len(), &probe, &mut Vec::new()) {
+                let index = enclosure.probe_index;
                 if enclosure.floor.is_none() {
                     is_buried[index] = true;
-                    let obstacle =
-                        self.over(probe(index).end, &enclosure.roof, last_open[index] + step);
+                    let t = t_clear[index] + step;
+                    let obstacle = self.roof_above(probe(index).endpoint, &enclosure.roof, t);
                     answers[entering[index]].keep_nearest(obstacle);
                 }
             }
-            for (t, is_buried) in last_open.iter_mut().zip(is_buried) {
+            for (t, is_buried) in t_clear.iter_mut().zip(is_buried) {
                 if !is_buried {
                     *t += step;
                 }
@@ -201,72 +238,81 @@ impl Terrain<'_> {
         }
     }
 
-    /// Returns the point of a roof's plane that is over a point of a line, and not over its probe.
-    fn over(&self, point: Point3<f64>, roof: &Surface, ratio: f64) -> Surface {
-        let up = self.chart.plumb_through(point).up;
+    /// Returns the obstacle for a buried point of a line: the point of the roof's plane directly
+    /// above it. `roof` itself is above the probe, which is slightly to one side.
+    fn roof_above(&self, point: Point3<f64>, roof: &Surface, ratio: f64) -> Surface {
+        let up = self.mode.vertical_line_through(point).up;
         let depth = roof.normal.dot(&(roof.point - point)) / roof.normal.dot(&up);
-        let greatest_depth = 2.0 * (roof.point - point).norm();
+        // A nearly vertical plane gives a meaningless depth. In that case, keep the roof's point.
+        let max_depth = 2.0 * (roof.point - point).norm();
+        let point = if depth.abs() <= max_depth {
+            point + up * depth
+        } else {
+            roof.point
+        };
         Surface {
             ratio,
-            // The plane of a wall says nothing about the depth.
-            point: if depth.abs() <= greatest_depth {
-                point + up * depth
-            } else {
-                roof.point
-            },
+            point,
             ..roof.clone()
         }
     }
 }
 
 impl Probe {
-    fn at_end(line: &SightLine, t: f64, max_error: f64) -> Self {
+    /// Returns the probe for a line's start if `t` is 0, and otherwise the probe for its end.
+    fn at_endpoint(line: &SightLine, t: f64, max_error: f64) -> Self {
         let polyline = line.polyline(max_error);
-        let (end, next_corner) = if t == 0.0 {
+        let (endpoint, next_corner) = if t == 0.0 {
             (line.chord.start, 1)
         } else {
             (line.chord.end, polyline.last_index())
         };
         Self {
-            end,
+            endpoint,
             toward: polyline.corner(next_corner).1,
             tolerance: line.tolerance,
         }
     }
 
-    /// Returns a probe that is at a point of a line itself, and has no direction.
+    /// Returns a probe that lies exactly at a point of a line, and has no direction.
     fn at(line: &SightLine, t: f64) -> Self {
         Self {
-            end: line.point_at(t),
+            endpoint: line.point_at(t),
             toward: line.point_at(t),
             tolerance: line.tolerance,
         }
     }
 
+    /// Returns the probe's position, a short way from the endpoint along the line.
     fn point(&self) -> Point3<f64> {
-        let direction = self.toward - self.end;
-        self.end + direction * (PROBE_OFFSET * self.tolerance / direction.norm()).min(0.5)
+        let direction = self.toward - self.endpoint;
+        self.endpoint + direction * (PROBE_OFFSET * self.tolerance / direction.norm()).min(0.5)
     }
 
-    /// Returns how far in front of a plane the line is, at its end and at the other end of its piece.
+    /// Returns the signed distances of `endpoint` and `toward` from a plane.
     fn distances(&self, normal: &Unit<Vector3<f64>>, on_plane: Point3<f64>) -> [f64; 2] {
-        [self.end, self.toward].map(|point| normal.dot(&(point - on_plane)))
+        [self.endpoint, self.toward].map(|point| normal.dot(&(point - on_plane)))
     }
 
-    /// Returns whether the probe is behind a plane. For a plane that holds the end, the line's
-    /// direction decides, since rounding could put the probe of a grazing line on either side.
+    /// Returns whether the probe is behind a plane.
+    ///
+    /// If the plane contains the endpoint, the line's direction decides, because rounding could put
+    /// the probe of a grazing line on either side.
     fn is_behind(&self, normal: &Unit<Vector3<f64>>, on_plane: Point3<f64>) -> bool {
         match self.distances(normal, on_plane) {
-            [at_end, ahead] if at_end.abs() <= self.tolerance => ahead < -self.tolerance,
+            [at_endpoint, ahead] if at_endpoint.abs() <= self.tolerance => ahead < -self.tolerance,
             _ => normal.dot(&(self.point() - on_plane)) < 0.0,
         }
     }
 
-    fn enters_back_of(&self, surface: &Surface) -> bool {
-        let [at_end, ahead] = self.distances(&surface.normal, surface.point);
-        at_end.abs() <= self.tolerance && ahead < -self.tolerance
+    /// Returns whether the endpoint lies in a surface's plane, and the line continues behind that
+    /// plane.
+    fn leaves_back_of(&self, surface: &Surface) -> bool {
+        let [at_endpoint, ahead] = self.distances(&surface.normal, surface.point);
+        at_endpoint.abs() <= self.tolerance && ahead < -self.tolerance
     }
 
+    /// Returns whether the line's piece at this endpoint lies in a surface's plane.
     fn lies_along(&self, surface: &Surface) -> bool {
         let distances = self.distances(&surface.normal, surface.point);
         distances
@@ -275,49 +321,57 @@ impl Probe {
     }
 }
 
-/// A ray straight up or straight down from each probe.
-struct VerticalRays<'a> {
-    probe: &'a (dyn Fn(usize) -> Probe + Sync),
-    is_upward: bool,
-    chart: &'a Chart,
-    shaft: Shaft,
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Up,
+    Down,
 }
 
-impl Lines for VerticalRays<'_> {
-    const IS_PLUMB: bool = true;
-    const SEES_BOTH_FACES: bool = true;
+/// Queries that cast a ray straight up or straight down from each probe.
+struct VerticalRays<'a> {
+    probe: &'a ProbeFn<'a>,
+    direction: Direction,
+    mode: &'a CoordinateMode,
+    height_range: HeightRange,
+}
 
-    fn segment(&self, question: usize) -> LineSegment {
-        let probe = (self.probe)(question);
+impl SegmentQuery for VerticalRays<'_> {
+    const IS_VERTICAL: bool = true;
+    const HITS_BOTH_FACES: bool = true;
+
+    fn segment(&self, query: usize) -> LineSegment {
+        let probe = (self.probe)(query);
         let point = probe.point();
-        let plumb = self.chart.plumb_through(point);
-        let backset = plumb.up * (RAY_BACKSET * probe.tolerance);
-        if self.is_upward {
-            LineSegment::new(
-                point - backset,
-                plumb.at(self.shaft.outer_top.max(plumb.height)),
-            )
-        } else {
-            LineSegment::new(
-                point + backset,
-                plumb.at(self.shaft.outer_bottom.min(plumb.height)),
-            )
+        let vertical = self.mode.vertical_line_through(point);
+        let start_offset = vertical.up * (RAY_START_OFFSET * probe.tolerance);
+        match self.direction {
+            Direction::Up => {
+                let top = self.height_range.outer_top.max(vertical.height);
+                LineSegment::new(point - start_offset, vertical.at(top))
+            }
+            Direction::Down => {
+                let bottom = self.height_range.outer_bottom.min(vertical.height);
+                LineSegment::new(point + start_offset, vertical.at(bottom))
+            }
         }
     }
 
-    fn counts(&self, question: usize, _: usize, hit: &Hit) -> bool {
-        let probe = (self.probe)(question);
-        let up = self.chart.plumb_through(probe.end).up;
+    /// Accepts a surface above the probe for an upward ray, and a surface at or below the probe for
+    /// a downward ray. The rays start behind the probe, so they can hit surfaces on the wrong side.
+    fn accepts_hit(&self, query: usize, _: usize, hit: &Hit) -> bool {
+        let probe = (self.probe)(query);
+        let up = self.mode.vertical_line_through(probe.endpoint).up;
         let faces_up = hit.world_normal.dot(&up) >= 0.0;
-        let upper_side = if faces_up {
+        let upward_normal = if faces_up {
             hit.world_normal
         } else {
             -hit.world_normal
         };
-        probe.is_behind(&upper_side, hit.world_point) == self.is_upward
+        probe.is_behind(&upward_normal, hit.world_point) == (self.direction == Direction::Up)
     }
 }
 
+/// The six axis directions.
 const AXES: [[f64; 3]; 6] = [
     [0.0, 0.0, 1.0],
     [0.0, 0.0, -1.0],
@@ -327,18 +381,19 @@ const AXES: [[f64; 3]; 6] = [
     [0.0, -1.0, 0.0],
 ];
 
-/// A ray from each probe along each of the [`AXES`]. One of them reaches any plane through the end.
-struct AxisRays<'a>(&'a (dyn Fn(usize) -> Probe + Sync));
+/// Queries that cast a short ray from each probe along each of the [`AXES`]. At least one of these
+/// rays reaches any plane through the probe's endpoint.
+struct AxisRays<'a>(&'a ProbeFn<'a>);
 
-impl Lines for AxisRays<'_> {
-    const SEES_BOTH_FACES: bool = true;
+impl SegmentQuery for AxisRays<'_> {
+    const HITS_BOTH_FACES: bool = true;
 
-    fn segment(&self, question: usize) -> LineSegment {
-        let probe = self.0(question / AXES.len());
-        let step = Vector3::from(AXES[question % AXES.len()]) * probe.tolerance;
+    fn segment(&self, query: usize) -> LineSegment {
+        let probe = self.0(query / AXES.len());
+        let step = Vector3::from(AXES[query % AXES.len()]) * probe.tolerance;
         let point = probe.point();
         LineSegment::new(
-            point - step * RAY_BACKSET,
+            point - step * RAY_START_OFFSET,
             point + step * (2.0 * PROBE_OFFSET),
         )
     }

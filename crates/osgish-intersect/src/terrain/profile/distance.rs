@@ -1,40 +1,44 @@
-//! Distances along a slice.
+//! Measures distances on the ground along an elevation profile.
 
-use crate::terrain::coordinates::Plumb;
-use crate::terrain::metric::Metric;
+use crate::terrain::coordinates::VerticalLine;
+use crate::terrain::metric::GroundMetric;
 
-/// A straight line on a map strays from the shortest way on the globe. Up to this length in metres,
-/// the difference hardly shows.
+/// The maximum length that is measured as one geodesic. A straight line on a map departs from the
+/// geodesic, but up to this length the two are almost equally long.
 const MAX_LEG_METRES: f64 = 2e6;
 
-/// A line is cut into this many parts to estimate its length, which may be the whole equator's.
-const SAMPLES: usize = 32;
+/// The number of parts into which a profile is divided to estimate its length. Its endpoints alone
+/// are not enough, because a profile can follow the whole equator.
+const SAMPLE_COUNT: usize = 32;
 
-/// Measures from a slice's start. A very long slice on a distorted map is measured leg by leg.
-pub(super) struct Ruler<'a> {
-    metric: &'a Metric,
-    /// The start of each leg, and its distance.
-    legs: Vec<(Plumb, f64)>,
-    /// The distance between the slice's ends in world space.
+/// Measures distances from a profile's start. A very long profile on a distorted map is divided
+/// into equal *legs*, whose lengths are added up.
+pub(super) struct ProfileDistances<'a> {
+    metric: &'a GroundMetric,
+    /// The start of each leg, and its distance from the profile's start.
+    legs: Vec<(VerticalLine, f64)>,
+    /// The distance between the profile's endpoints in world space.
     world_length: f64,
 }
 
-impl<'a> Ruler<'a> {
-    pub(super) fn new(metric: &'a Metric, start: Plumb, end: Plumb) -> Self {
+impl<'a> ProfileDistances<'a> {
+    pub(super) fn new(metric: &'a GroundMetric, start: VerticalLine, end: VerticalLine) -> Self {
+        // Divides the profile into `count` legs, and returns their endpoints with their distances.
         let divide = |count: usize| {
-            let mut marks = vec![(start, 0.0)];
+            let mut joints = vec![(start, 0.0)];
             for index in 1..=count {
                 let foot = start.foot.lerp(&end.foot, index as f64 / count as f64);
-                let mark = Plumb { foot, ..start };
-                let (previous, distance) = marks[index - 1];
-                marks.push((mark, distance + metric.distance(&previous, &mark)));
+                let joint = VerticalLine { foot, ..start };
+                let (previous, distance) = joints[index - 1];
+                joints.push((joint, distance + metric.distance(&previous, &joint)));
             }
-            marks
+            joints
         };
+
         let mut count = 1;
         if metric.is_distorted() {
-            let metres = metric.to_metres(divide(SAMPLES)[SAMPLES].1);
-            count = ((metres / MAX_LEG_METRES).ceil() as usize).clamp(1, SAMPLES);
+            let metres = metric.to_metres(divide(SAMPLE_COUNT)[SAMPLE_COUNT].1);
+            count = ((metres / MAX_LEG_METRES).ceil() as usize).clamp(1, SAMPLE_COUNT);
         }
         let mut legs = divide(count);
         legs.pop();
@@ -45,11 +49,11 @@ impl<'a> Ruler<'a> {
         }
     }
 
-    /// Returns the distance to a place on the slice, in ground units.
-    pub(super) fn distance(&self, place: &Plumb) -> f64 {
-        let share = (place.foot - self.legs[0].0.foot).norm() / self.world_length;
-        let index = (share * self.legs.len() as f64) as usize;
+    /// Returns the distance from the profile's start to a point on the profile, in ground units.
+    pub(super) fn distance_to(&self, point: &VerticalLine) -> f64 {
+        let fraction = (point.foot - self.legs[0].0.foot).norm() / self.world_length;
+        let index = (fraction * self.legs.len() as f64) as usize;
         let (start, distance) = &self.legs[index.min(self.legs.len() - 1)];
-        distance + self.metric.distance(start, place)
+        distance + self.metric.distance(start, point)
     }
 }

@@ -1,4 +1,5 @@
-//! The profile between two places: cut with an upright plane, and keep what is on top.
+//! Elevation profiles. The scene is cut with a vertical plane, and the profile is the upper
+//! envelope of the cut.
 
 mod distance;
 mod section;
@@ -10,29 +11,34 @@ use std::sync::Mutex;
 use nalgebra::{Point2, Point3};
 use osgish_core::BoundingBox;
 
-use super::{Progress, Terrain, TerrainError};
+use super::coordinates::VerticalLine;
+use super::georeference::FULL_CIRCLE_DEGREES;
+use super::{ProgressCallback, Terrain, TerrainError};
 use crate::queries::may_cut;
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::tiles::{MissingTile, QueryBatch, TilePath, TileRef};
-use distance::Ruler;
+use distance::ProfileDistances;
 use section::Section;
-use upper_envelope::{Mark, skyline};
+use upper_envelope::{EnvelopePoint, upper_envelope};
 
-/// Places are one if they are within this share of the coordinates in play.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
+/// The distance within which two points are merged, as a fraction of the largest coordinate
+/// involved.
+const ROUNDING_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
-/// The topmost profile between two places, from [`Terrain::slice`].
+/// An elevation profile of the topmost surface between two positions, from [`Terrain::slice`].
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "ElevationSlice")]
+#[doc(alias = "ElevationProfile")]
 pub struct Slice {
     length: f64,
     height_unit: f64,
     corners: Vec<Corner>,
 }
 
-/// Where a [`Slice`] turns, or a gap in it.
+/// A profile point of a [`Slice`]: a vertex of the profile, or a marker for a gap in the ground.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "ProfilePoint")]
 pub struct Corner {
     distance: f64,
     point: Option<Point3<f64>>,
@@ -40,20 +46,25 @@ pub struct Corner {
 }
 
 impl Slice {
-    /// The level distance between its ends on the ground, in the unit of the scene's x and y, or in
-    /// metres if those are degrees. On a globe it is measured along the ellipsoid.
+    /// Returns the horizontal distance on the ground between the profile's endpoints.
+    ///
+    /// The unit is that of the scene's x and y, or metres if x and y are degrees. On a globe, the
+    /// distance is measured along the ellipsoid.
     pub fn length(&self) -> f64 {
         self.length
     }
 
-    /// Returns the length of a unit of z in the unit of the distances. It is 1 unless a grid mixes
-    /// feet and metres.
+    /// Returns the length of one unit of z, in the unit of the distances. It is 1 unless the scene
+    /// mixes units, such as feet and metres.
     pub fn height_unit(&self) -> f64 {
         self.height_unit
     }
 
-    /// By rising distance, with straight ground between them. A wall has two at one distance.
-    /// Over a missing file there is always one that says so.
+    /// Returns the profile's points in order of increasing distance. The ground is straight between
+    /// consecutive points.
+    ///
+    /// A vertical wall gives two points at the same distance. If the profile crosses a missing
+    /// file, at least one point [names the file](Corner::missing).
     #[doc(alias = "getDistanceHeightIntersections")]
     pub fn corners(&self) -> impl ExactSizeIterator<Item = &Corner> + Clone {
         self.corners.iter()
@@ -61,159 +72,205 @@ impl Slice {
 }
 
 impl Corner {
-    /// From the start, as the slice's length is measured.
+    /// Returns the horizontal distance from the profile's start, measured as for [`Slice::length`].
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// In the terrain's coordinates; `None` if there is no ground between its neighbours.
+    /// Returns the point in the terrain's coordinates, or `None` if there is no ground between the
+    /// previous point and the next.
     pub fn point(&self) -> Option<Point3<f64>> {
         self.point
     }
 
-    /// As [`Answer::missing`](crate::terrain::Answer::missing).
+    /// Returns a missing file that could change this point. See
+    /// [`Answer::missing`](crate::terrain::Answer::missing).
     pub fn missing(&self) -> Option<&Path> {
         Some(&self.missing.as_ref()?.file)
     }
 }
 
 impl Terrain<'_> {
-    /// The exact corners of the topmost profile from one place to another.
+    /// Returns the exact elevation profile of the topmost surface between two positions.
     ///
-    /// No plane holds two plumb lines of an ellipsoid. On a globe the profile therefore passes `to`
-    /// at height 0, and higher ground ends a little to the side of it.
+    /// On an ellipsoid, two vertical lines generally do not lie in one plane. So on a globe, the
+    /// profile's plane passes through `to` at height 0, and on higher ground the profile ends
+    /// slightly to one side of `to`.
     ///
     /// # Errors
-    /// If [`check`](Self::check) refuses an end, or the ends are the same or opposite on a globe.
+    /// Fails if [`check`](Self::check) rejects an endpoint, if the endpoints coincide, or if they
+    /// are antipodal on a globe.
     pub fn slice(
         &self,
         from: impl Into<Point2<f64>>,
         to: impl Into<Point2<f64>>,
     ) -> Result<Slice, TerrainError> {
-        let places = [from.into(), to.into()];
-        places.iter().try_for_each(|&place| self.check(place))?;
-        let [start, mut end] = places.map(|place| self.chart.plumb_at(place));
-        // In degrees it takes the short way round, unless it is asked to go all the way.
-        let frame = self.georeference.frame;
-        if let Some(period) = frame.world_period().filter(|_| self.chart.is_lonlat()) {
-            let turns = (places[1].x - places[0].x) / 360.0;
-            if turns.abs() == 1.0 {
-                end.foot.x = start.foot.x + turns * period;
-            } else {
-                end.foot = frame.nearest_copy(end.foot, start.foot);
-            }
+        let endpoints = [from.into(), to.into()];
+        for endpoint in endpoints {
+            self.check(endpoint)?;
         }
-        let cutting = Cutting {
+        let [start, end] = self.profile_verticals(endpoints);
+
+        // Cut the meshes and the grids.
+        let batch = SectionCut {
             section: Section::new(&start, &end).ok_or(TerrainError::NoDirection)?,
-            eye: start.foot,
-            found: Mutex::default(),
+            origin: start.foot,
+            result: Mutex::default(),
             progress: self.progress,
         };
         if self.grids.has_meshes {
-            self.world.run(&cutting);
+            self.source.run(&batch);
         } else {
             (self.progress)(1.0);
         }
-        let Found {
+        let section = batch.section;
+        let CutResult {
             mut pieces,
-            unloaded,
-        } = cutting.found.into_inner().expect("no thread has panicked");
+            missing_tiles,
+        } = batch.result.into_inner().expect("no thread has panicked");
         let track = LineSegment::new(start.foot, end.foot);
         pieces.extend(self.grids.iter().flat_map(|grid| grid.profile(&track)));
 
-        // On a globe, places are rounded as their distance from its centre is.
-        let radius = self
-            .chart
-            .globe()
-            .map_or(0.0, |globe| globe.ellipsoid.equator_radius());
-        let sizes = [start.foot.coords.amax(), end.foot.coords.amax(), radius];
-        let tolerance = ROUNDING * sizes.into_iter().fold(self.size(), f64::max);
-        let ruler = Ruler::new(&self.metric, start, end);
-        let length = ruler.distance(&end);
-        let shaft = self.shaft();
-        let plumb_at = |point| self.chart.plumb_through(point);
+        // Find the upper envelope, and keep its points over missing tiles.
+        let tolerance = self.profile_tolerance(&start, &end);
+        let height_range = self.height_range();
         let missing_at = |point| {
-            let (line, mut first) = (shaft.whole(&plumb_at(point)), None);
-            let all = unloaded
-                .iter()
-                .filter_map(|it| it.missing_along(&line, 0.0));
-            all.for_each(|missing| missing.keep_if_nearer(&mut first));
-            first
-        };
-        let is_doubtful = |point| !unloaded.is_empty() && missing_at(point).is_some();
-        let stops = unloaded
-            .iter()
-            .flat_map(|it| cutting.section.across(&it.region));
-        let marks = skyline(pieces, stops, &cutting.section, tolerance, is_doubtful);
-
-        let (last, mut so_far) = (marks.len() - 1, 0.0);
-        let corners = marks.iter().enumerate().map(|(index, mark)| {
-            let (Mark::Ground(world) | Mark::Gap(world)) = *mark;
-            let mut point = self.chart.position_of(world);
-            let plumb = plumb_at(world);
-            let mut distance = ruler.distance(&plumb);
-            let is_gap = matches!(mark, Mark::Gap(_));
-            let ends = [(places[1], end, length, last), (places[0], start, 0.0, 0)];
-            for (place, end, at, outermost) in ends {
-                if plumb.distance_to(&end) <= 2.0 * tolerance || (is_gap && index == outermost) {
-                    (point.x, point.y, distance) = (place.x, place.y, at);
+            let segment = height_range.full_segment(&self.mode.vertical_line_through(point));
+            let mut nearest = None;
+            for tile_ref in &missing_tiles {
+                if let Some(missing) = tile_ref.missing_along(&segment, 0.0) {
+                    missing.keep_if_nearer(&mut nearest);
                 }
             }
-            so_far = distance.clamp(so_far, length);
-            Corner {
-                distance: so_far,
+            nearest
+        };
+        let is_over_missing_tile = |point| !missing_tiles.is_empty() && missing_at(point).is_some();
+        let extra_stations = missing_tiles
+            .iter()
+            .flat_map(|tile_ref| section.sample_xs(&tile_ref.region));
+        let envelope = upper_envelope(
+            pieces,
+            extra_stations,
+            &section,
+            tolerance,
+            is_over_missing_tile,
+        );
+
+        // Convert the points to query coordinates, and measure their distances.
+        let distances = ProfileDistances::new(&self.metric, start, end);
+        let length = distances.distance_to(&end);
+        let last_index = envelope.len() - 1;
+        let mut previous_distance = 0.0;
+        let mut corners = Vec::with_capacity(envelope.len());
+        for (index, &envelope_point) in envelope.iter().enumerate() {
+            let (EnvelopePoint::Ground(world) | EnvelopePoint::Gap(world)) = envelope_point;
+            let is_gap = matches!(envelope_point, EnvelopePoint::Gap(_));
+            let vertical = self.mode.vertical_line_through(world);
+            let mut point = self.mode.world_to_query(world);
+            let mut distance = distances.distance_to(&vertical);
+
+            // Snap to an endpoint any point that is very near it, and any gap at that end of the
+            // profile. The start takes precedence.
+            let snaps_to = |endpoint: &VerticalLine, endpoint_index: usize| {
+                vertical.distance_to(endpoint) <= 2.0 * tolerance
+                    || (is_gap && index == endpoint_index)
+            };
+            if snaps_to(&start, 0) {
+                point = endpoints[0].coords.push(point.z).into();
+                distance = 0.0;
+            } else if snaps_to(&end, last_index) {
+                point = endpoints[1].coords.push(point.z).into();
+                distance = length;
+            }
+
+            // Rounding must not make the distances decrease.
+            let distance = distance.clamp(previous_distance, length);
+            previous_distance = distance;
+            corners.push(Corner {
+                distance,
                 point: (!is_gap).then_some(point),
                 missing: missing_at(world),
-            }
-        });
-        let corners = corners.collect();
+            });
+        }
         Ok(Slice {
             length,
             height_unit: self.metric.height_unit / self.metric.to_metres(1.0),
             corners,
         })
     }
+
+    /// Returns the vertical lines through a profile's endpoints.
+    ///
+    /// In longitude and latitude, the profile takes the shorter way around the planet, unless the
+    /// longitudes are exactly 360° apart.
+    fn profile_verticals(&self, endpoints: [Point2<f64>; 2]) -> [VerticalLine; 2] {
+        let [start, mut end] = endpoints.map(|xy| self.mode.vertical_line_at(xy));
+        let frame = self.georeference.frame;
+        if let Some(period) = frame.world_period().filter(|_| self.mode.is_lonlat()) {
+            let periods = (endpoints[1].x - endpoints[0].x) / FULL_CIRCLE_DEGREES;
+            if periods.abs() == 1.0 {
+                end.foot.x = start.foot.x + periods * period;
+            } else {
+                end.foot = frame.nearest_copy(end.foot, start.foot);
+            }
+        }
+        [start, end]
+    }
+
+    /// Returns the distance within which two points of a profile are merged.
+    fn profile_tolerance(&self, start: &VerticalLine, end: &VerticalLine) -> f64 {
+        // On a globe, rounding errors grow with the distance from the globe's centre.
+        let globe = self.mode.globe();
+        let radius = globe.map_or(0.0, |globe| globe.ellipsoid.equator_radius());
+        let magnitudes = [start.foot.coords.amax(), end.foot.coords.amax(), radius];
+        ROUNDING_TOLERANCE
+            * magnitudes
+                .into_iter()
+                .fold(self.max_distance_from_origin(), f64::max)
+    }
 }
 
-struct Cutting<'a> {
+/// A batch with one query, which cuts each tile with a profile's plane.
+struct SectionCut<'a> {
     section: Section,
-    eye: Point3<f64>,
-    found: Mutex<Found>,
-    progress: Progress<'a>,
+    origin: Point3<f64>,
+    result: Mutex<CutResult>,
+    progress: ProgressCallback<'a>,
 }
 
 #[derive(Default)]
-struct Found {
+struct CutResult {
+    /// The segments in which the plane cuts the scene, in world space and in no particular order.
     pieces: Vec<[Point3<f64>; 2]>,
-    unloaded: Vec<TileRef>,
+    missing_tiles: Vec<TileRef>,
 }
 
-impl QueryBatch for Cutting<'_> {
+impl QueryBatch for SectionCut<'_> {
     fn query_count(&self) -> u32 {
         1
     }
 
     fn origin(&self) -> Point3<f64> {
-        self.eye
+        self.origin
     }
 
     fn may_touch(&self, _: u32, bounds: &BoundingBox) -> bool {
         may_cut(&self.section.plane, &self.section.region, bounds)
     }
 
-    fn run_on_tile(&self, _: &[u32], part: &Query<'_>, _: &TilePath) {
-        let lines = part.cut(self.section.plane, &self.section.region);
+    fn run_on_tile(&self, _: &[u32], tile: &Query<'_>, _: &TilePath) {
+        let lines = tile.cut(self.section.plane, &self.section.region);
         let pieces = lines.iter().flat_map(|line| line.points().array_windows());
-        let mut found = self.found.lock().expect("no thread has panicked");
-        found.pieces.extend(pieces);
+        let mut result = self.result.lock().expect("no thread has panicked");
+        result.pieces.extend(pieces);
     }
 
-    fn record_missing(&self, _: &[u32], slot: &TileRef) {
-        let mut found = self.found.lock().expect("no thread has panicked");
-        found.unloaded.push(slot.clone());
+    fn record_missing(&self, _: &[u32], tile_ref: &TileRef) {
+        let mut result = self.result.lock().expect("no thread has panicked");
+        result.missing_tiles.push(tile_ref.clone());
     }
 
-    fn report_progress(&self, share: f64) {
-        (self.progress)(share);
+    fn report_progress(&self, fraction: f64) {
+        (self.progress)(fraction);
     }
 }

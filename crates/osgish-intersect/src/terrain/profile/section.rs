@@ -1,45 +1,57 @@
+//! The vertical plane of an elevation profile, and 2D coordinates in that plane.
+
 use nalgebra::{Point2, Point3, Vector3};
 use osgish_core::internal::direction;
 use osgish_core::{BoundingBox, Plane, Polytope};
 
 use crate::segment::LineSegment;
-use crate::terrain::coordinates::Plumb;
+use crate::terrain::coordinates::VerticalLine;
 
-/// Ends whose ups have a lesser cosine, about 1° from opposite, are taken to be that.
-const OPPOSITE: f64 = -0.9998;
+/// The minimum cosine between the up vectors of the endpoints. Endpoints that are within about 1°
+/// of opposite count as antipodal.
+const MIN_UP_COSINE: f64 = -0.9998;
 
-/// The upright plane between two plumb lines, and a drawing of it in which up is the same everywhere.
+/// The vertical plane between two vertical lines, with 2D *section coordinates*: x runs along the
+/// profile, and y is up everywhere.
 ///
-/// On a globe the drawing is in perspective, with the point where the two lines meet sent to
-/// infinity. That keeps what is straight straight.
+/// On a globe, the vertical lines converge. Section coordinates are then a perspective projection
+/// that sends the point of convergence to infinity. The projection makes the vertical lines
+/// parallel, and keeps straight lines straight.
 pub(super) struct Section {
     pub(super) plane: Plane,
+    /// The region between the two vertical lines.
     pub(super) region: Polytope,
-    /// The x of the ends in the drawing.
+    /// The x of the start and the end, in section coordinates.
     pub(super) ends: [f64; 2],
     origin: Point3<f64>,
     along: Vector3<f64>,
     up: Vector3<f64>,
-    /// One over the depth at which the lines meet.
+    /// The reciprocal of the depth at which the vertical lines converge. It is 0 in a flat world.
     curvature: f64,
 }
 
 impl Section {
-    pub(super) fn new(start: &Plumb, end: &Plumb) -> Option<Self> {
+    /// Returns `None` if the two lines coincide or are antipodal.
+    pub(super) fn new(start: &VerticalLine, end: &VerticalLine) -> Option<Self> {
         let chord = end.foot - start.foot;
-        let along = *direction(chord).filter(|_| start.up.dot(&end.up) > OPPOSITE)?;
+        let along = *direction(chord).filter(|_| start.up.dot(&end.up) > MIN_UP_COSINE)?;
         let plane = Plane::new(start.foot, along.cross(&start.up))?;
         let up = plane.normal().cross(&along).normalize();
-        let [back, forth] = [start, end].map(|it| it.up.dot(&along) / it.up.dot(&up));
-        let curvature = (forth - back) / chord.norm();
+
+        // The tilt of a line is the distance that it moves along the profile for each unit of
+        // height.
+        let [start_tilt, end_tilt] =
+            [start, end].map(|line| line.up.dot(&along) / line.up.dot(&up));
+        let curvature = (end_tilt - start_tilt) / chord.norm();
         let to_origin = if curvature > 0.0 {
-            -back / curvature
+            -start_tilt / curvature
         } else {
             0.0
         };
+
         let sides = [
-            Plane::new(start.foot, along - up * back)?,
-            Plane::new(end.foot, up * forth - along)?,
+            Plane::new(start.foot, along - up * start_tilt)?,
+            Plane::new(end.foot, up * end_tilt - along)?,
         ];
         Some(Self {
             plane,
@@ -52,35 +64,43 @@ impl Section {
         })
     }
 
-    pub(super) fn drawn(&self, point: Point3<f64>) -> Point2<f64> {
+    /// Converts a world point to section coordinates.
+    pub(super) fn project(&self, point: Point3<f64>) -> Point2<f64> {
         let offset = point - self.origin;
-        Point2::new(offset.dot(&self.along), offset.dot(&self.up)) / self.depth(point)
+        Point2::new(offset.dot(&self.along), offset.dot(&self.up)) / self.divisor(point)
     }
 
-    /// Returns whether a point has a place in the drawing. Where the plumb lines meet, it has none.
-    pub(super) fn can_draw(&self, point: Point3<f64>) -> bool {
-        let depth = self.depth(point);
-        depth > 0.0 && depth.is_finite() && self.drawn(point).iter().all(|x| x.is_finite())
+    /// Returns whether a point has section coordinates. A point at or below the point of
+    /// convergence does not.
+    pub(super) fn can_project(&self, point: Point3<f64>) -> bool {
+        let w = self.divisor(point);
+        w > 0.0 && w.is_finite() && self.project(point).iter().all(|x| x.is_finite())
     }
 
-    /// The point that is drawn so far from one to another.
-    pub(super) fn between(&self, [a, b]: [Point3<f64>; 2], share: f64) -> Point3<f64> {
-        let weights = [(1.0 - share) * self.depth(b), share * self.depth(a)];
+    /// Returns the world point that lies `fraction` of the way from `a` to `b` in section
+    /// coordinates. This is perspective-correct interpolation.
+    pub(super) fn interpolate(&self, [a, b]: [Point3<f64>; 2], fraction: f64) -> Point3<f64> {
+        let weights = [
+            (1.0 - fraction) * self.divisor(b),
+            fraction * self.divisor(a),
+        ];
         LineSegment::new(a, b).point_at(weights[1] / (weights[0] + weights[1]))
     }
 
-    /// A point that is drawn at `x`.
-    pub(super) fn at(&self, x: f64) -> Point3<f64> {
+    /// Returns the world point whose section coordinates are `(x, 0)`.
+    pub(super) fn point_at_x(&self, x: f64) -> Point3<f64> {
         self.origin + self.along * x
     }
 
-    /// The x of the middle of a box in the drawing, and about those of its sides.
-    pub(super) fn across(&self, bounds: &BoundingBox) -> [f64; 3] {
-        let reach = self.along * self.along.abs().dot(&bounds.half_size());
-        [-1.0, 0.0, 1.0].map(|way| self.drawn(bounds.center() + reach * way).x)
+    /// Returns three x values in section coordinates: approximately the near side, the centre and
+    /// the far side of an AABB.
+    pub(super) fn sample_xs(&self, bounds: &BoundingBox) -> [f64; 3] {
+        let half_extent = self.along * self.along.abs().dot(&bounds.half_size());
+        [-1.0, 0.0, 1.0].map(|side| self.project(bounds.center() + half_extent * side).x)
     }
 
-    fn depth(&self, point: Point3<f64>) -> f64 {
+    /// Returns the perspective divisor: the homogeneous coordinate w of a point.
+    fn divisor(&self, point: Point3<f64>) -> f64 {
         1.0 + self.curvature * (point - self.origin).dot(&self.up)
     }
 }

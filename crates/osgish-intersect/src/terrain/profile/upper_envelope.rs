@@ -1,159 +1,216 @@
-//! The upper envelope of straight pieces, by a sweep over the *stations* at which any of them ends.
+//! The upper envelope of a set of segments, computed by a plane sweep.
+//!
+//! The sweep stops at each *station*: an x in section coordinates at which any segment starts or
+//! ends. Between two stations, each segment is either absent or spans the whole interval.
 
 use nalgebra::Point3;
 
 use super::section::Section;
 
+/// A point of the envelope, in world space.
 #[derive(Clone, Copy)]
-pub(super) enum Mark {
+pub(super) enum EnvelopePoint {
+    /// A vertex on the ground.
     Ground(Point3<f64>),
-    /// With a point within it: if it can be, one that must stay.
+    /// An interval without ground, represented by a point inside it. A point that `must_keep`
+    /// accepts is preferred.
     Gap(Point3<f64>),
 }
 
+/// A segment whose ends are in order of increasing x.
 struct Piece {
     ends: [Point3<f64>; 2],
-    /// Those of its ends, which are the same for a wall.
+    /// The indices of the stations at the two ends. They are equal for a vertical wall.
     stations: [usize; 2],
 }
 
+/// Collects the envelope's points from left to right, and drops the redundant points.
 struct Sweep<'a, F> {
     section: &'a Section,
     tolerance: f64,
-    must_stay: F,
-    marks: Vec<Mark>,
+    must_keep: F,
+    points: Vec<EnvelopePoint>,
 }
 
-/// At least one mark. Whatever is within `tolerance` is one, and a point on a straight stretch is
-/// left out unless it or a neighbour `must_stay`, which is asked at the `stops` too. The order of the
-/// pieces makes no difference.
-pub(super) fn skyline(
+/// Returns the upper envelope of `pieces`. The result has at least one point, and does not depend
+/// on the order of the pieces.
+///
+/// Points within `tolerance` of each other are merged. A point between two collinear neighbours is
+/// dropped, unless `must_keep` accepts any of the three. The sweep also stops at `extra_stations`,
+/// so that `must_keep` is tested there.
+pub(super) fn upper_envelope(
     mut pieces: Vec<[Point3<f64>; 2]>,
-    stops: impl Iterator<Item = f64>,
+    extra_stations: impl Iterator<Item = f64>,
     section: &Section,
     tolerance: f64,
-    must_stay: impl Fn(Point3<f64>) -> bool,
-) -> Vec<Mark> {
+    must_keep: impl Fn(Point3<f64>) -> bool,
+) -> Vec<EnvelopePoint> {
     let [start, end] = section.ends;
-    let x = |point: &Point3<f64>| section.drawn(*point).x.clamp(start, end);
-    pieces.retain(|ends| ends.iter().all(|&point| section.can_draw(point)));
-    let mut stations = Vec::from_iter(pieces.as_flattened().iter().map(x).chain([start, end]));
-    stations.extend(stops.filter(|stop| (start..end).contains(stop)));
+    let x_of = |point: &Point3<f64>| section.project(*point).x.clamp(start, end);
+    pieces.retain(|ends| ends.iter().all(|&point| section.can_project(point)));
+
+    // List the stations in order.
+    let mut stations: Vec<f64> = pieces
+        .as_flattened()
+        .iter()
+        .map(x_of)
+        .chain([start, end])
+        .collect();
+    stations.extend(extra_stations.filter(|x| (start..end).contains(x)));
     stations.sort_by(f64::total_cmp);
     stations.dedup_by(|later, kept| *later - *kept <= tolerance);
-    let station = |point: Point3<f64>| stations.partition_point(|&at| at <= x(&point)) - 1;
-    let mut pieces = Vec::from_iter(pieces.into_iter().map(|mut ends| {
-        ends.sort_by_key(|&point| station(point));
-        let stations = ends.map(station);
-        Piece { ends, stations }
-    }));
+
+    // Sort the pieces by station. Their coordinates break ties, so the input order does not matter.
+    let station_of = |point: Point3<f64>| stations.partition_point(|&x| x <= x_of(&point)) - 1;
+    let mut pieces: Vec<Piece> = pieces
+        .into_iter()
+        .map(|mut ends| {
+            ends.sort_by_key(|&point| station_of(point));
+            let stations = ends.map(station_of);
+            Piece { ends, stations }
+        })
+        .collect();
     let bits = |point: Point3<f64>| <[f64; 3]>::from(point).map(f64::to_bits);
     pieces.sort_by_key(|piece| (piece.stations, piece.ends.map(bits)));
 
+    // Sweep from left to right.
     let mut sweep = Sweep {
         section,
         tolerance,
-        must_stay,
-        marks: Vec::new(),
+        must_keep,
+        points: Vec::new(),
     };
-    let (mut waiting, mut open) = (pieces.iter().peekable(), Vec::new());
+    let mut upcoming = pieces.iter().peekable();
+    let mut active = Vec::new();
     for (index, &left) in stations.iter().enumerate() {
-        let mut walls = Vec::new();
-        while let Some(piece) = waiting.next_if(|piece| piece.stations[0] == index) {
+        let mut wall_ends = Vec::new();
+        while let Some(piece) = upcoming.next_if(|piece| piece.stations[0] == index) {
             if piece.stations[1] == index {
-                walls.extend(piece.ends);
+                wall_ends.extend(piece.ends);
             }
-            open.push(piece);
+            active.push(piece);
         }
-        open.retain(|piece| piece.stations[1] > index);
-        let stretches = Vec::from_iter(open.iter().map(|piece| {
-            let [from, to] = piece.stations.map(|station| stations[station]);
-            let point = |x: f64| section.between(piece.ends, (x - from) / (to - from));
-            [point(left), point(stations[index + 1])]
-        }));
-        sweep.climb(&walls, &stretches);
+        active.retain(|piece| piece.stations[1] > index);
+
+        // Clip the active pieces to the interval between this station and the next.
+        let clipped: Vec<[Point3<f64>; 2]> = active
+            .iter()
+            .map(|piece| {
+                let [from, to] = piece.stations.map(|station| stations[station]);
+                let point_at = |x: f64| section.interpolate(piece.ends, (x - from) / (to - from));
+                [point_at(left), point_at(stations[index + 1])]
+            })
+            .collect();
+
+        sweep.add_wall_top(&wall_ends, &clipped);
         match stations.get(index + 1) {
-            Some(right) if open.is_empty() => {
-                let places = [left.midpoint(*right), left].map(|x| section.at(x));
-                let place = places.into_iter().find(|&it| (sweep.must_stay)(it));
-                sweep.push(Mark::Gap(place.unwrap_or(places[0])));
+            Some(right) if active.is_empty() => {
+                let candidates = [left.midpoint(*right), left].map(|x| section.point_at_x(x));
+                let required = candidates
+                    .into_iter()
+                    .find(|&point| (sweep.must_keep)(point));
+                sweep.push(EnvelopePoint::Gap(required.unwrap_or(candidates[0])));
             }
-            _ => sweep.follow(&stretches),
+            _ => sweep.add_interval(&clipped),
         }
     }
-    if sweep.marks.is_empty() {
-        sweep.push(Mark::Gap(section.at(start)));
+    if sweep.points.is_empty() {
+        sweep.push(EnvelopePoint::Gap(section.point_at_x(start)));
     }
-    sweep.marks
+    sweep.points
 }
 
 impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
     fn height(&self, point: Point3<f64>) -> f64 {
-        self.section.drawn(point).y
+        self.section.project(point).y
     }
 
-    /// Goes to the top of a wall that is higher than the ground on both its sides.
-    fn climb(&mut self, walls: &[Point3<f64>], stretches: &[[Point3<f64>; 2]]) {
-        let behind = match self.marks.last() {
-            Some(&Mark::Ground(point)) => Some(point),
+    /// Adds the top of the walls at a station, if that top is higher than the ground on both sides.
+    /// `clipped` holds the pieces to the right of the station.
+    fn add_wall_top(&mut self, wall_ends: &[Point3<f64>], clipped: &[[Point3<f64>; 2]]) {
+        let left_ground = match self.points.last() {
+            Some(&EnvelopePoint::Ground(point)) => Some(point),
             _ => None,
         };
-        let ground = stretches.iter().map(|ends| ends[0]).chain(behind);
-        let ground = ground.fold(f64::MIN, |top, point| top.max(self.height(point)));
-        let top = (walls.iter()).max_by(|a, b| self.height(**a).total_cmp(&self.height(**b)));
-        if let Some(&top) = top.filter(|&&top| self.height(top) > ground + self.tolerance) {
-            self.push(Mark::Ground(top));
+        let ground_height = clipped
+            .iter()
+            .map(|ends| ends[0])
+            .chain(left_ground)
+            .fold(f64::MIN, |highest, point| highest.max(self.height(point)));
+        let top = wall_ends
+            .iter()
+            .max_by(|a, b| self.height(**a).total_cmp(&self.height(**b)));
+        if let Some(&top) = top
+            && self.height(top) > ground_height + self.tolerance
+        {
+            self.push(EnvelopePoint::Ground(top));
         }
     }
 
-    /// Goes along the highest of what runs from one station to the next, changing where they cross.
-    fn follow(&mut self, stretches: &[[Point3<f64>; 2]]) {
-        let (section, tolerance) = (self.section, self.tolerance);
-        let heights = |ends: &[Point3<f64>; 2]| ends.map(|point| section.drawn(point).y);
-        let highest = (stretches.iter()).max_by(|a, b| heights(a)[0].total_cmp(&heights(b)[0]));
+    /// Adds the envelope between two stations. It follows the highest of the `clipped` pieces, and
+    /// switches to another piece wherever that piece rises above the current one.
+    fn add_interval(&mut self, clipped: &[[Point3<f64>; 2]]) {
+        let section = self.section;
+        let tolerance = self.tolerance;
+        let heights = |ends: &[Point3<f64>; 2]| ends.map(|point| section.project(point).y);
+        let highest = clipped
+            .iter()
+            .max_by(|a, b| heights(a)[0].total_cmp(&heights(b)[0]));
         let Some(mut top) = highest else { return };
-        self.push(Mark::Ground(top[0]));
+        self.push(EnvelopePoint::Ground(top[0]));
         loop {
             let [left, right] = heights(top);
-            let crossings = stretches.iter().filter_map(|other| {
-                let [behind, ahead] = [
-                    (left - heights(other)[0]).max(0.0),
-                    heights(other)[1] - right,
-                ];
-                (ahead > tolerance).then_some((behind / (behind + ahead), other))
+            let crossings = clipped.iter().filter_map(|other| {
+                let [other_left, other_right] = heights(other);
+                let below_at_left = (left - other_left).max(0.0);
+                let above_at_right = other_right - right;
+                let fraction = below_at_left / (below_at_left + above_at_right);
+                (above_at_right > tolerance).then_some((fraction, other))
             });
-            let Some((share, next)) = crossings.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                return self.push(Mark::Ground(top[1]));
+            let Some((fraction, next)) = crossings.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return self.push(EnvelopePoint::Ground(top[1]));
             };
-            self.push(Mark::Ground(section.between(*top, share)));
+            self.push(EnvelopePoint::Ground(section.interpolate(*top, fraction)));
             top = next;
         }
     }
 
-    fn push(&mut self, mark: Mark) {
-        let drawn = |point| self.section.drawn(point);
-        match (&self.marks[..], mark) {
-            (&[.., Mark::Gap(last)], Mark::Gap(new)) => {
-                if (self.must_stay)(last) || !(self.must_stay)(new) {
+    /// Appends a point, and merges it with the previous points where possible.
+    fn push(&mut self, point: EnvelopePoint) {
+        let project = |point| self.section.project(point);
+        match (&self.points[..], point) {
+            // Two consecutive gaps become one.
+            (&[.., EnvelopePoint::Gap(last)], EnvelopePoint::Gap(new)) => {
+                if (self.must_keep)(last) || !(self.must_keep)(new) {
                     return;
                 }
-                self.marks.pop();
+                self.points.pop();
             }
-            ([.., Mark::Ground(last)], Mark::Ground(new))
-                if (drawn(new) - drawn(*last)).amax() <= 2.0 * self.tolerance =>
+            // The new point duplicates the last point.
+            ([.., EnvelopePoint::Ground(last)], EnvelopePoint::Ground(new))
+                if (project(new) - project(*last)).amax() <= 2.0 * self.tolerance =>
             {
                 return;
             }
-            (&[.., Mark::Ground(before), Mark::Ground(last)], Mark::Ground(new)) => {
-                let (first, second) = (drawn(last) - drawn(before), drawn(new) - drawn(last));
+            // The last point is redundant if it lies on a straight line between its neighbours.
+            (
+                &[
+                    ..,
+                    EnvelopePoint::Ground(before),
+                    EnvelopePoint::Ground(last),
+                ],
+                EnvelopePoint::Ground(new),
+            ) => {
+                let first = project(last) - project(before);
+                let second = project(new) - project(last);
                 let is_straight = first.dot(&second) > 0.0
                     && first.perp(&second).abs() <= self.tolerance * (first + second).norm();
-                if is_straight && ![before, last, new].into_iter().any(&self.must_stay) {
-                    self.marks.pop();
+                if is_straight && ![before, last, new].into_iter().any(&self.must_keep) {
+                    self.points.pop();
                 }
             }
             _ => {}
         }
-        self.marks.push(mark);
+        self.points.push(point);
     }
 }

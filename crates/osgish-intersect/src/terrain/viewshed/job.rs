@@ -1,94 +1,110 @@
-//! Computes a viewshed, a batch of cells at a time.
+//! Computes a viewshed, one batch of cells at a time.
 
 use nalgebra::Point3;
 
-use super::layout::{cell_count, trim};
+use super::layout::{checked_cell_count, trim_empty_border};
 use super::{Cell, Lookout, Viewshed};
 use crate::segment::LineSegment;
-use crate::terrain::coordinates::{Chart, Plumb};
-use crate::terrain::line_of_sight::Detail;
+use crate::terrain::coordinates::{CoordinateMode, VerticalLine};
+use crate::terrain::line_of_sight::ObstacleMode;
 use crate::terrain::{Coordinates, Position, Raster, Terrain, TerrainError, Visibility};
 
-/// The approximate share of a viewshed's time that goes to finding the ground.
-const GROUND_SHARE: f64 = 0.2;
+/// The approximate fraction of a viewshed's time that is spent finding the ground. It is used for
+/// progress reports.
+const GROUND_PROGRESS_SHARE: f64 = 0.2;
 
-/// The observer's eye.
+/// The point from which all of a viewshed's sight lines start.
 struct Eye {
-    /// In world space.
+    /// The position in world space.
     point: Point3<f64>,
-    /// Above the ground, if there is any.
+    /// The height above the ground, or `None` if there is no ground.
     height: Option<f64>,
-    /// Whether a missing file could move it.
-    is_doubtful: bool,
+    /// Whether a missing file could change the position.
+    is_incomplete: bool,
 }
 
+/// The inputs that all the batches of one viewshed share.
 struct ViewshedJob<'a> {
     terrain: &'a Terrain<'a>,
     lookout: &'a Lookout,
-    /// The raster's coordinates: the world's, or on a globe degrees.
-    chart: Chart,
+    /// The raster's coordinates: world coordinates, or longitude and latitude on a globe.
+    mode: CoordinateMode,
     raster: Raster,
     eye: Eye,
     /// The vertical line through the eye.
-    stand: Plumb,
+    eye_vertical: VerticalLine,
 }
 
 impl Terrain<'_> {
-    /// Casts a [sight line](Self::sights) to the highest ground at the centre of each cell.
+    /// Computes a viewshed, by testing a [sight line](Self::sights) to the highest ground at the
+    /// centre of each cell.
     ///
-    /// The cells are those of the [`Raster`] that is the root's user data, as in an elevation grid.
-    /// With none, or with a size of the lookout's own, they are squares over all the ground within
-    /// its radius, from the north-west. The answer takes 8 bytes for each.
+    /// If the root's user data has a [`Raster`], as an elevation grid's root does, the viewshed
+    /// uses that raster's cells. Otherwise, or if `lookout` has a cell size, the viewshed uses
+    /// square cells that cover all the ground within the radius, starting in the north-west.
+    ///
+    /// The result needs 8 bytes for each cell.
     ///
     /// # Errors
-    /// If [`check`](Self::check) refuses the place, the observer needs ground and has none, a measure
-    /// is out of range, or there would be more than 2²⁸ cells.
+    /// Fails if [`check`](Self::check) rejects the observer's position, if the observer has no
+    /// ground to stand on, if a setting is out of range, or if there would be more than 2²⁸ cells.
     pub fn viewshed(&self, lookout: &Lookout) -> Result<Viewshed, TerrainError> {
         lookout.check()?;
         self.check(lookout.position())?;
-        let eye = self.eye(lookout)?;
-        let chart = self.chart.globe().map_or(Chart::Flat, Chart::Geodetic);
-        let (place, stand) = match self.chart {
-            Chart::Geodetic(_) => (lookout.place(), chart.plumb_at(lookout.place())),
+        let eye = self.locate_eye(lookout)?;
+
+        // Locate the observer in the raster's coordinates.
+        let mode = self
+            .mode
+            .globe()
+            .map_or(CoordinateMode::Flat, CoordinateMode::Geodetic);
+        let (observer, eye_vertical) = match self.mode {
+            CoordinateMode::Geodetic(_) => {
+                (lookout.place(), mode.vertical_line_at(lookout.place()))
+            }
             _ => (
-                chart.position_of(eye.point).xy(),
-                chart.plumb_through(eye.point),
+                mode.world_to_query(eye.point).xy(),
+                mode.vertical_line_through(eye.point),
             ),
         };
-        let root = self.world.root_tile().scene().root_node();
-        let own_cells = root
+
+        // Choose the cells, and compute them.
+        let root = self.source.root_tile().scene().root_node();
+        let scene_raster = root
             .data::<Raster>()
-            .filter(|_| lookout.cell_size().is_none() && !chart.is_lonlat());
+            .filter(|_| lookout.cell_size().is_none() && !mode.is_lonlat());
         let job = ViewshedJob {
             terrain: self,
             lookout,
-            chart,
-            raster: match own_cells {
+            mode,
+            raster: match scene_raster {
                 Some(raster) => raster.clone(),
-                None => self.squares(lookout, place, &stand)?,
+                None => self.square_cells(lookout, observer, &eye_vertical)?,
             },
             eye,
-            stand,
+            eye_vertical,
         };
-        let mut cells = job.cells()?;
+        let mut cells = job.compute_cells()?;
 
         let mut viewshed = Viewshed {
             lookout: lookout.clone(),
-            raster: match own_cells {
+            raster: match scene_raster {
                 Some(_) => job.raster,
-                None => trim(&job.raster, &mut cells),
+                None => trim_empty_border(&job.raster, &mut cells),
             },
-            coordinates: if job.chart.is_lonlat() {
+            coordinates: if job.mode.is_lonlat() {
                 Coordinates::LonLat
             } else {
                 Coordinates::Scene
             },
-            observer: place,
+            observer,
             eye_height: job.eye.height,
-            unit_lengths: self.unit_lengths(place),
+            unit_lengths: self.unit_lengths(observer),
             cells,
         };
-        if let Some(frame) = self.chart.map_frame() {
+
+        // Convert the raster from world coordinates to map coordinates, if the terrain uses a map.
+        if let Some(frame) = self.mode.map_frame() {
             viewshed.raster = viewshed
                 .raster
                 .transformed(frame.origin.xy(), frame.scale.xy());
@@ -105,66 +121,83 @@ impl Terrain<'_> {
         Ok(viewshed)
     }
 
-    fn eye(&self, lookout: &Lookout) -> Result<Eye, TerrainError> {
-        let answer = &self.grounds(&self.chart, &[lookout.position()], 0.0)[0];
+    /// Positions the observer's eye, either at a given z or above the ground.
+    fn locate_eye(&self, lookout: &Lookout) -> Result<Eye, TerrainError> {
+        let answer = &self.ground_heights(&self.mode, &[lookout.position()], 0.0)[0];
         let ground = answer.surface();
         if lookout.z().is_some() && lookout.height.is_none() {
-            let point = self.chart.plumb(lookout.position()).raised(0.0);
+            let point = self.mode.vertical_line(lookout.position()).raised(0.0);
             if !point.coords.sum().is_finite() {
                 return Err(TerrainError::NoGround);
             }
             return Ok(Eye {
                 point,
                 height: ground.map(|ground| ground.distance),
-                is_doubtful: false,
+                is_incomplete: false,
             });
         }
+
         let ground = ground.ok_or(TerrainError::NoGround)?;
-        let height = lookout.height.unwrap_or(self.eye_height());
+        let height = lookout.height.unwrap_or(self.default_observer_height());
         Ok(Eye {
-            point: self.chart.plumb(ground.point.into()).raised(height),
+            point: self.mode.vertical_line(ground.point.into()).raised(height),
             height: Some(height),
-            is_doubtful: answer.missing().is_some(),
+            is_incomplete: answer.missing().is_some(),
         })
     }
 }
 
 impl ViewshedJob<'_> {
-    fn cells(&self) -> Result<Vec<Option<Cell>>, TerrainError> {
+    /// Computes all the cells, in row-major order.
+    fn compute_cells(&self) -> Result<Vec<Option<Cell>>, TerrainError> {
         let [columns, rows] = self.raster.size().map(|count| count as f64);
-        let count = cell_count(columns, rows)?;
+        let count = checked_cell_count(columns, rows)?;
         let mut cells = vec![None; count];
-        let is_near = |&cell: &usize| {
-            let distance = || self.terrain.metric.distance(&self.stand, &self.plumb(cell));
+        let is_in_radius = |&cell: &usize| {
+            let metric = &self.terrain.metric;
+            let distance = || metric.distance(&self.eye_vertical, &self.cell_vertical(cell));
             self.lookout
                 .radius()
                 .is_none_or(|radius| distance() <= radius)
         };
-        let mut near = (0..count).filter(is_near).peekable();
+
+        let mut cells_in_radius = (0..count).filter(is_in_radius).peekable();
         let mut done = 0;
         while done < count {
-            let batch: Vec<usize> = near.by_ref().take(self.terrain.sight_batch_len()).collect();
-            let end = near.peek().copied().unwrap_or(count);
-            self.fill(&mut cells, batch, (end - done) as f64 / count as f64);
+            let batch: Vec<usize> = cells_in_radius
+                .by_ref()
+                .take(self.terrain.sight_batch_len())
+                .collect();
+            let end = cells_in_radius.peek().copied().unwrap_or(count);
+            self.compute_batch(&mut cells, batch, (end - done) as f64 / count as f64);
             done = end;
         }
         Ok(cells)
     }
 
-    fn plumb(&self, cell: usize) -> Plumb {
-        self.chart.plumb_at(self.raster.center(cell))
+    /// Returns the vertical line through a cell's centre.
+    fn cell_vertical(&self, cell: usize) -> VerticalLine {
+        self.mode.vertical_line_at(self.raster.center(cell))
     }
 
-    fn fill(&self, cells: &mut [Option<Cell>], batch: Vec<usize>, share: f64) {
+    /// Computes the cells whose indices are in `batch`.
+    fn compute_batch(&self, cells: &mut [Option<Cell>], batch: Vec<usize>, progress_share: f64) {
         let terrain = self.terrain;
+
+        // Find the ground at the centre of each cell.
         let centers: Vec<Position> = batch
             .iter()
             .map(|&cell| self.raster.center(cell).into())
             .collect();
-        let grounds = terrain.find_grounds(&self.chart, &centers, share * GROUND_SHARE);
+        let grounds = terrain.raw_ground_heights(
+            &self.mode,
+            &centers,
+            progress_share * GROUND_PROGRESS_SHARE,
+        );
         drop(centers);
 
-        let frame = terrain.chart.map_frame();
+        // Set up a sight line to each cell that has ground.
+        let frame = terrain.mode.map_frame();
         let mut targets = Vec::with_capacity(batch.len());
         let mut chords = Vec::with_capacity(batch.len());
         for (cell, answer) in batch.into_iter().zip(grounds) {
@@ -174,17 +207,24 @@ impl ViewshedJob<'_> {
             cells[cell] = Some(Cell {
                 height: frame.map_or(ground, |frame| frame.to_map(ground)).z as f32,
                 visibility: Visibility::Seen,
-                is_doubtful: self.eye.is_doubtful || answer.missing().is_some(),
+                is_incomplete: self.eye.is_incomplete || answer.missing().is_some(),
             });
-            let target = self.plumb(cell).at(ground.z + self.lookout.target_height());
+            let target = self
+                .cell_vertical(cell)
+                .at(ground.z + self.lookout.target_height());
             targets.push(cell);
             chords.push(LineSegment::new(self.eye.point, target));
         }
 
-        let answers = terrain.look(chords, Detail::AnyObstacle, share * (1.0 - GROUND_SHARE));
+        // Trace the sight lines.
+        let answers = terrain.trace_sight_lines(
+            chords,
+            ObstacleMode::AnyObstacle,
+            progress_share * (1.0 - GROUND_PROGRESS_SHARE),
+        );
         for (cell, answer) in targets.into_iter().zip(answers) {
             let cell = cells[cell].as_mut().expect("each target's cell has ground");
-            cell.is_doubtful |= answer.missing().is_some();
+            cell.is_incomplete |= answer.missing().is_some();
             cell.visibility = answer.visibility().unwrap_or(Visibility::Hidden);
         }
     }

@@ -1,4 +1,4 @@
-//! What is seen from a mast: a true sight line to the ground in each cell.
+//! Viewsheds: the cells that are visible from an observer. Each cell gets its own sight line.
 
 mod job;
 mod layout;
@@ -20,7 +20,7 @@ pub struct Viewshed {
     observer: Point2<f64>,
     eye_height: Option<f64>,
     unit_lengths: Vector2<f64>,
-    /// Row by row.
+    /// The cells in row-major order. A cell is `None` if it has no ground or is beyond the radius.
     cells: Vec<Option<Cell>>,
 }
 
@@ -28,11 +28,11 @@ pub struct Viewshed {
 struct Cell {
     height: f32,
     visibility: Visibility,
-    is_doubtful: bool,
+    is_incomplete: bool,
 }
 
 impl Viewshed {
-    /// What was asked.
+    /// Returns the observer and the settings that the viewshed was computed for.
     pub fn lookout(&self) -> &Lookout {
         &self.lookout
     }
@@ -42,13 +42,17 @@ impl Viewshed {
         &self.raster
     }
 
-    /// Returns what the raster's x and y are. They are the terrain's coordinates, except that a
-    /// projected scene has its cells on its map, and a globe in degrees, however it was asked.
+    /// Returns the coordinates of the raster.
+    ///
+    /// The raster normally has the terrain's coordinates. But on a globe it is always in longitude
+    /// and latitude. And if the terrain uses [`Coordinates::Map`] or [`Coordinates::LonLat`], the
+    /// raster is in the scene's own coordinate system: map coordinates for a projected scene, and
+    /// longitude and latitude for a geographic scene.
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
 
-    /// Whether those are longitude and latitude.
+    /// Returns whether the raster's x and y are longitude and latitude.
     pub fn is_lonlat(&self) -> bool {
         self.coordinates == Coordinates::LonLat
     }
@@ -58,49 +62,60 @@ impl Viewshed {
         self.observer
     }
 
-    /// Returns the eye's height above the ground, in the unit of z. It is negative for an eye that
-    /// was put under the ground, and `None` for one that was put where there is none.
+    /// Returns the observer's height above the ground, in the unit of z.
+    ///
+    /// The height is negative if the observer is underground, and `None` if there is no ground at
+    /// the observer's position.
     pub fn eye_height(&self) -> Option<f64> {
         self.eye_height
     }
 
-    /// Returns the ground lengths of one unit of the raster's x and y, at the observer.
+    /// Returns the lengths on the ground of one unit of the raster's x and y, at the observer's
+    /// position.
     pub fn unit_lengths(&self) -> Vector2<f64> {
         self.unit_lengths
     }
 
-    /// `None` if the cell has no ground, is beyond the radius or is not in the raster.
+    /// Returns a cell's visibility, or `None` if the cell has no ground, is beyond the radius or is
+    /// outside the raster.
     pub fn visibility(&self, column: usize, row: usize) -> Option<Visibility> {
         Some(self.cell(column, row)?.visibility)
     }
 
-    /// The height of the ground in a cell that has a visibility, to seven digits.
+    /// Returns the height of the ground in a cell, with `f32` precision. Returns `None` if the cell
+    /// has no [visibility](Self::visibility).
     pub fn height(&self, column: usize, row: usize) -> Option<f64> {
         Some(self.cell(column, row)?.height.into())
     }
 
-    /// Whether a [missing](super::Answer::missing) file could change a cell's visibility.
+    /// Returns whether a cell's result is incomplete, because a [missing](super::Answer::missing)
+    /// file could change its visibility.
+    #[doc(alias = "is_incomplete")]
     pub fn is_doubtful(&self, column: usize, row: usize) -> bool {
-        self.cell(column, row).is_some_and(|cell| cell.is_doubtful)
+        self.cell(column, row)
+            .is_some_and(|cell| cell.is_incomplete)
     }
 
-    /// How many cells have a visibility.
+    /// Returns the number of cells with the given visibility.
     pub fn count(&self, visibility: Visibility) -> usize {
         let cells = self.cells.iter().flatten();
-        cells.filter(|it| it.visibility == visibility).count()
+        cells.filter(|cell| cell.visibility == visibility).count()
     }
 
-    /// How many cells are [doubtful](Self::is_doubtful).
+    /// Returns the number of cells whose result is [incomplete](Self::is_doubtful).
     pub fn doubtful_count(&self) -> usize {
         self.cells
             .iter()
             .flatten()
-            .filter(|it| it.is_doubtful)
+            .filter(|cell| cell.is_incomplete)
             .count()
     }
 
     fn cell(&self, column: usize, row: usize) -> Option<Cell> {
         let [columns, rows] = self.raster.size();
-        (column < columns && row < rows).then(|| self.cells[row * columns + column])?
+        if column >= columns || row >= rows {
+            return None;
+        }
+        self.cells[row * columns + column]
     }
 }

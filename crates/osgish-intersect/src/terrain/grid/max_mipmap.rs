@@ -1,0 +1,126 @@
+//! A maximum mipmap: a quadtree of a grid's maximum heights, which lets a traversal skip the ground
+//! that is too low to matter (Tevs, Ihrke and Seidel, "Maximum Mipmaps for Fast, Accurate, and
+//! Scalable Dynamic Height Field Rendering", 2008).
+
+use super::Heights;
+
+/// The levels of the quadtree, from the finest to the root.
+///
+/// A block of `levels[k]` is `2 << k` squares wide. The first block starts at the square
+/// `[-1, -1]`.
+pub(super) struct MaxMipmap {
+    levels: Vec<Level>,
+}
+
+struct Level {
+    size: [usize; 2],
+    blocks: Vec<Block>,
+}
+
+/// A quadtree node, which summarises a block of the grid's squares.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    /// An upper bound on the height of the ground in the block.
+    pub(super) max_height: f32,
+    pub(super) has_hole: bool,
+}
+
+impl MaxMipmap {
+    pub(super) fn build(heights: &Heights) -> Self {
+        let squares = heights.size.map(|vertices| vertices + 1);
+        let mut levels = vec![Level::build(squares, |index| {
+            Block::from_squares(heights, index)
+        })];
+        while let Some(below) = levels.last().filter(|level| level.size != [1, 1]) {
+            let level = Level::build(below.size, |[column, row]| {
+                [[0, 0], [1, 0], [0, 1], [1, 1]]
+                    .map(|[right, up]| below.get([2 * column + right, 2 * row + up]))
+                    .into_iter()
+                    .fold(Block::EMPTY, Block::union)
+            });
+            levels.push(level);
+        }
+        Self { levels }
+    }
+
+    /// Returns the index of the coarsest level, which has a single block.
+    pub(super) fn root_level(&self) -> usize {
+        self.levels.len() - 1
+    }
+
+    /// Returns the block at a column and row of a level. Blocks outside the grid are empty.
+    #[inline]
+    pub(super) fn block(&self, level: usize, index: [usize; 2]) -> Block {
+        self.levels[level].get(index)
+    }
+}
+
+impl Level {
+    /// Builds a level with half the resolution of `size_below`. `block` computes each of its
+    /// blocks.
+    fn build(size_below: [usize; 2], block: impl Fn([usize; 2]) -> Block) -> Self {
+        let size @ [columns, rows] = size_below.map(|count| count.div_ceil(2));
+        let indices = (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row]));
+        let mut blocks = Vec::with_capacity(columns * rows);
+        blocks.extend(indices.map(block));
+        Self { size, blocks }
+    }
+
+    #[inline]
+    fn get(&self, [column, row]: [usize; 2]) -> Block {
+        if column < self.size[0] && row < self.size[1] {
+            self.blocks[row * self.size[0] + column]
+        } else {
+            Block::EMPTY
+        }
+    }
+}
+
+impl Block {
+    const EMPTY: Self = Self {
+        max_height: f32::NEG_INFINITY,
+        has_hole: false,
+    };
+
+    /// Returns a block of the finest level, which covers 2×2 squares and so 3×3 vertices.
+    fn from_squares(heights: &Heights, index: [usize; 2]) -> Self {
+        let [columns, rows] = index.map(|index| 2 * index as isize - 1..=2 * index as isize + 1);
+        let vertices = rows.flat_map(|row| columns.clone().map(move |column| [column, row]));
+        let mut highest = f64::NEG_INFINITY;
+        let mut has_hole = false;
+        let mut has_edge = false;
+        for [column, row] in vertices.clone() {
+            match heights.value(column, row) {
+                None => has_edge = true,
+                Some(height) if height.is_nan() => has_hole = true,
+                Some(height) => highest = highest.max(height),
+            }
+        }
+
+        // Extrapolated ground can be higher than any vertex.
+        if has_hole || has_edge {
+            highest += vertices
+                .map(|vertex| heights.overshoot(vertex))
+                .fold(0.0, f64::max);
+        }
+
+        // Round up, so that the bound stays conservative in `f32`.
+        let rounded = highest as f32;
+        let max_height = if f64::from(rounded) < highest {
+            rounded.next_up()
+        } else {
+            rounded
+        };
+        Self {
+            max_height,
+            has_hole,
+        }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self {
+            max_height: self.max_height.max(other.max_height),
+            has_hole: self.has_hole || other.has_hole,
+        }
+    }
+}
