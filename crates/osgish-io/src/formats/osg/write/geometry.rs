@@ -1,199 +1,260 @@
-//! Drawables, with their primitive sets and arrays.
+//! Writes a drawable as an `osg::Geometry`, with its primitive sets and arrays.
 
-use nalgebra::Vector3;
-use osgish_core::{BoundingBox, Geometry, NodeRef, PrimitiveMode, UserBound};
+use nalgebra::{Matrix4, Vector3};
+use osgish_core::{BoundingBox, Geometry, NodeRef, PrimitiveMode, ReferenceFrame, UserBound};
 
-use super::node::{Form, xyz};
-use super::pen::{Named, Put};
-use super::{Shared, Vertices, Writer};
+use super::class::OsgClass;
+use super::node::xyz;
+use super::output_stream::{EnumValue, Serialize};
+use super::transform::TransformClass;
+use super::{ObjectKey, Writer};
 use crate::formats::osg::objects::array::{BINDINGS, Binding};
 use crate::formats::osg::objects::primitive_set::PRIMITIVE_MODES;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 
-/// What drawables that show the same geometry have in common.
+/// The origin of a drawable's written vertices. A drawable may be written both ways in one file,
+/// because its vertices are not recentred under a billboard.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    Set(PrimitiveMode),
+pub(super) enum VertexOrigin {
+    Unchanged,
+    Recentered,
+}
+
+/// One array or primitive set of a geometry. Drawables with the same geometry share these objects.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum BufferKind {
+    PrimitiveSet(PrimitiveMode),
     Positions,
     Normals,
     Colors,
     Uvs,
 }
 
+/// A geometry, and the offset to subtract from its vertices if it is recentred.
+#[derive(Clone, Copy)]
+struct OffsetGeometry<'a> {
+    geometry: &'a Geometry,
+    offset: Option<Vector3<f64>>,
+}
+
+impl OffsetGeometry<'_> {
+    fn origin(self) -> VertexOrigin {
+        match self.offset {
+            Some(_) => VertexOrigin::Recentered,
+            None => VertexOrigin::Unchanged,
+        }
+    }
+
+    fn buffer_key(self, kind: BufferKind) -> ObjectKey {
+        ObjectKey::Buffer(self.geometry.clone(), self.origin(), kind)
+    }
+}
+
 impl Writer<'_> {
-    /// With an `offset`, the caller has written a transform that adds it.
-    pub(super) fn drawable(&mut self, node: NodeRef<'_>, offset: Option<Vector3<f64>>) {
-        let geometry = node.geometry().expect("it is a drawable");
-        let vertices = offset.map_or(Vertices::AsTheyAre, |_| Vertices::AboutTheirCenter);
-        let shared = Shared::Node(node.id(), vertices);
-        if !self.open_object(Form::Drawable.class(), Some(shared), node.name()) {
+    /// Writes a drawable with `offset` subtracted from its vertices, under a new transform that
+    /// adds the offset back.
+    pub(super) fn write_recentered_drawable(&mut self, node: NodeRef<'_>, offset: Vector3<f64>) {
+        let key = ObjectKey::RecenteringTransform(node.id());
+        if !self.begin_object(TransformClass::Matrix.name(), Some(key)) {
             return;
         }
-        self.node_part(node, &Form::Drawable);
-        let offset = offset.unwrap_or_default();
+        self.write_object_fields(None, None);
+        self.write_default_node_fields();
+
+        self.stream
+            .begin_optional("Children")
+            .write(1_u32)
+            .open(Block);
+        self.write_drawable(node, Some(offset));
+        self.stream.close();
+
+        self.write_matrix_transform(ReferenceFrame::Relative, Matrix4::new_translation(&offset));
+        self.stream.close();
+    }
+
+    /// Writes a drawable, with any `offset` subtracted from its vertices.
+    pub(super) fn write_drawable(&mut self, node: NodeRef<'_>, offset: Option<Vector3<f64>>) {
+        let geometry = node.geometry().expect("the node is a drawable");
+        let source = OffsetGeometry { geometry, offset };
+        let key = ObjectKey::Drawable(node.id(), source.origin());
+        if !self.begin_object(OsgClass::Geometry.name(), Some(key)) {
+            return;
+        }
+        self.write_object_fields(node.name(), None);
+        self.write_node_fields(node, OsgClass::Geometry);
+
+        // Write the fields of `osg::Drawable`.
         if let Some(UserBound::AtLeastBox(BoundingBox { min, max })) = node.user_bound() {
-            (self.pen.present("InitialBound").open(Block))
+            let offset = offset.unwrap_or_default();
+            self.stream
+                .begin_optional("InitialBound")
+                .open(Block)
                 .field("Minimum", xyz(min - offset))
                 .field("Maximum", xyz(max - offset))
                 .close();
         } else {
-            self.pen.absent("InitialBound");
+            self.stream.absent_fields("InitialBound");
         }
-        (self.pen.absent("ComputeBoundingBoxCallback Shape"))
-            .usual("SupportsDisplayList UseDisplayList", true)
-            .usual("UseVertexBufferObjects", false)
-            .usual("NodeMask", node.mask().bits())
-            .usual("CullingActive", true);
-        let shared = |part| Some(Shared::Part(geometry.clone(), vertices, part));
-        self.primitive_sets(geometry, shared);
-        let array_color = node
+        self.stream
+            .absent_fields("ComputeBoundingBoxCallback Shape")
+            .default_fields("SupportsDisplayList UseDisplayList", true)
+            .default_fields("UseVertexBufferObjects", false)
+            // Binary repeats the node's mask here. Text has it only among the node's fields.
+            .default_fields("NodeMask", node.mask().bits())
+            .default_fields("CullingActive", true);
+
+        // Write the fields of `osg::Geometry`.
+        let overall_color = node
             .material()
             .and_then(|material| material.state().array_color);
-        self.arrays(geometry, array_color, offset, shared);
-        self.pen.close();
+        self.write_primitive_sets(source);
+        self.write_positions(source);
+        self.write_normals(source);
+        self.write_colors(source, overall_color);
+        self.stream
+            .absent_fields("SecondaryColorArray FogCoordArray");
+        self.write_uvs(source);
+        self.stream
+            .default_fields("VertexAttribArrayList", 0_u32)
+            .close();
     }
 
-    fn primitive_sets(
-        &mut self,
-        geometry: &Geometry,
-        shared: impl Fn(Part) -> Option<Shared> + Copy,
-    ) {
-        let counts = [
+    /// Writes up to three primitive sets: the triangles, the lines and the points.
+    fn write_primitive_sets(&mut self, source: OffsetGeometry<'_>) {
+        let geometry = source.geometry;
+        let primitive_counts = [
             geometry.triangle_count(),
             geometry.lines().len(),
             geometry.points().len(),
         ];
-        let sets = counts.iter().filter(|&&count| count > 0).count() as u32;
-        self.pen.unless("PrimitiveSetList", sets, 0);
-        if sets > 0 {
-            self.pen.open(Braces);
-            self.set(
-                geometry,
-                PrimitiveMode::Triangles,
-                geometry.triangles(),
-                shared,
-            );
-            self.set(geometry, PrimitiveMode::Lines, geometry.lines(), shared);
-            self.set(
-                geometry,
-                PrimitiveMode::Points,
-                geometry.points().map(|it| [it]),
-                shared,
-            );
-            self.pen.close();
+        let set_count = primitive_counts.iter().filter(|&&count| count > 0).count() as u32;
+        self.stream
+            .field_unless_default("PrimitiveSetList", set_count, 0);
+        if set_count == 0 {
+            return;
         }
+
+        let points = geometry.points().map(|index| [index]);
+        self.stream.open(Braces);
+        self.write_primitive_set(source, PrimitiveMode::Triangles, geometry.triangles());
+        self.write_primitive_set(source, PrimitiveMode::Lines, geometry.lines());
+        self.write_primitive_set(source, PrimitiveMode::Points, points);
+        self.stream.close();
     }
 
-    fn set<const N: usize>(
+    /// Writes one primitive set, with 16-bit indices if they fit. An empty set is not written.
+    fn write_primitive_set<const N: usize>(
         &mut self,
-        geometry: &Geometry,
+        source: OffsetGeometry<'_>,
         mode: PrimitiveMode,
         primitives: impl ExactSizeIterator<Item = [u32; N]>,
-        shared: impl Fn(Part) -> Option<Shared>,
     ) {
-        let is_short = geometry.vertices().len() <= 1 << u16::BITS;
-        let class = match primitives.len() {
-            0 => return,
-            _ if is_short => "osg::DrawElementsUShort",
-            _ => "osg::DrawElementsUInt",
+        if primitives.len() == 0 {
+            return;
+        }
+        let fits_u16 = source.geometry.vertices().len() <= 1 << u16::BITS;
+        let class = if fits_u16 {
+            "osg::DrawElementsUShort"
+        } else {
+            "osg::DrawElementsUInt"
         };
-        self.object(class, shared(Part::Set(mode)), |it| {
-            (it.pen.absent("BufferObject").usual("NumInstances", 0))
-                .field("Mode", Named::of(PRIMITIVE_MODES, mode))
+        let key = source.buffer_key(BufferKind::PrimitiveSet(mode));
+        self.write_object(class, Some(key), |writer| {
+            let stream = &mut writer.stream;
+            stream
+                .absent_fields("BufferObject")
+                .default_fields("NumInstances", 0)
+                .field("Mode", EnumValue::from_table(PRIMITIVE_MODES, mode))
                 .field("vector", (N * primitives.len()) as u32)
                 .open(Braces);
             for indices in primitives {
-                if is_short {
-                    it.pen.line().put(indices.map(|index| index as u16));
+                if fits_u16 {
+                    stream.new_line().write(indices.map(|index| index as u16));
                 } else {
-                    it.pen.line().put(indices);
+                    stream.new_line().write(indices);
                 }
             }
-            it.pen.close();
+            stream.close();
         });
     }
 
-    fn arrays(
-        &mut self,
-        geometry: &Geometry,
-        array_color: Option<[f64; 4]>,
-        offset: Vector3<f64>,
-        shared: impl Fn(Part) -> Option<Shared>,
-    ) {
-        let all = 0..geometry.vertices().len() as u32;
-        self.reference("VertexArray", geometry.vertex(0), |it, _| {
-            it.array("osg::Vec3Array", shared(Part::Positions), |it| {
-                it.export.round_to_f32(geometry, offset).into_iter()
+    fn write_positions(&mut self, source: OffsetGeometry<'_>) {
+        let OffsetGeometry { geometry, offset } = source;
+        self.write_object_field("VertexArray", geometry.vertex(0), |writer, _| {
+            let key = source.buffer_key(BufferKind::Positions);
+            writer.write_object("osg::Vec3Array", Some(key), |writer| {
+                let positions = writer
+                    .export
+                    .round_to_f32(geometry, offset.unwrap_or_default());
+                writer.write_array_fields(Binding::PerVertex, positions.into_iter());
             });
         });
-        let normal = |at| geometry.normal(at).unwrap_or_default().cast::<f32>().data.0;
-        self.reference("NormalArray", geometry.normal(0), |it, _| {
-            it.array("osg::Vec3Array", shared(Part::Normals), |_| {
-                all.clone().map(normal)
-            });
+    }
+
+    fn write_normals(&mut self, source: OffsetGeometry<'_>) {
+        let geometry = source.geometry;
+        self.write_object_field("NormalArray", geometry.normal(0), |writer, _| {
+            let normal_at = |vertex| <[f64; 3]>::from(geometry.normal(vertex).unwrap_or_default());
+            writer.write_vertex_array("osg::Vec3Array", source, BufferKind::Normals, normal_at);
         });
-        let color = |at| {
-            geometry
-                .color(at)
-                .unwrap_or_default()
-                .map(|part| part as f32)
-        };
-        self.reference(
-            "ColorArray",
-            geometry.color(0).or(array_color),
-            |writer, first| {
-                if geometry.color(0).is_some() {
-                    writer.array("osg::Vec4Array", shared(Part::Colors), |_| {
-                        all.clone().map(color)
-                    });
-                } else {
-                    writer.object("osg::Vec4Array", None, |writer| {
-                        writer.array_fields(
-                            Binding::Overall,
-                            [first.map(|part| part as f32)].into_iter(),
-                        );
-                    });
-                }
-            },
-        );
-        self.pen.absent("SecondaryColorArray FogCoordArray");
-        let units = u32::from(geometry.uv(0).is_some());
-        self.pen.unless("TexCoordArrayList", units, 0);
-        if units > 0 {
-            let uv = |at| {
-                geometry
-                    .uv(at)
-                    .unwrap_or_default()
-                    .coords
-                    .cast::<f32>()
-                    .data
-                    .0
-            };
-            self.pen.open(Braces);
-            self.array("osg::Vec2Array", shared(Part::Uvs), |_| all.map(uv));
-            self.pen.close();
+    }
+
+    /// Writes the vertex colours if there are any, and otherwise the drawable's `overall_color`.
+    fn write_colors(&mut self, source: OffsetGeometry<'_>, overall_color: Option<[f64; 4]>) {
+        let geometry = source.geometry;
+        let first_color = geometry.color(0).or(overall_color);
+        self.write_object_field("ColorArray", first_color, |writer, first_color| {
+            if geometry.color(0).is_some() {
+                let color_at = |vertex| geometry.color(vertex).unwrap_or_default();
+                writer.write_vertex_array("osg::Vec4Array", source, BufferKind::Colors, color_at);
+            } else {
+                writer.write_object("osg::Vec4Array", None, |writer| {
+                    let color = first_color.map(|channel| channel as f32);
+                    writer.write_array_fields(Binding::Overall, [color].into_iter());
+                });
+            }
+        });
+    }
+
+    /// Writes the UVs, if there are any, as the array of texture unit 0.
+    fn write_uvs(&mut self, source: OffsetGeometry<'_>) {
+        let geometry = source.geometry;
+        let has_uvs = geometry.uv(0).is_some();
+        self.stream
+            .field_unless_default("TexCoordArrayList", u32::from(has_uvs), 0);
+        if has_uvs {
+            let uv_at = |vertex| <[f64; 2]>::from(geometry.uv(vertex).unwrap_or_default());
+            self.stream.open(Braces);
+            self.write_vertex_array("osg::Vec2Array", source, BufferKind::Uvs, uv_at);
+            self.stream.close();
         }
-        self.pen.usual("VertexAttribArrayList", 0_u32);
     }
 
-    fn array<I: ExactSizeIterator<Item: Put>>(
+    /// Writes a shared array of `f32` vectors, with the value of `value_at` for each vertex.
+    fn write_vertex_array<const N: usize>(
         &mut self,
         class: &str,
-        shared: Option<Shared>,
-        elements: impl FnOnce(&mut Self) -> I,
+        source: OffsetGeometry<'_>,
+        kind: BufferKind,
+        value_at: impl Fn(u32) -> [f64; N],
     ) {
-        self.object(class, shared, |it| {
-            let elements = elements(it);
-            it.array_fields(Binding::PerVertex, elements);
+        let vertices = 0..source.geometry.vertices().len() as u32;
+        let elements = vertices.map(|vertex| value_at(vertex).map(|component| component as f32));
+        self.write_object(class, Some(source.buffer_key(kind)), |writer| {
+            writer.write_array_fields(Binding::PerVertex, elements);
         });
     }
 
-    fn array_fields(&mut self, binding: Binding, elements: impl ExactSizeIterator<Item: Put>) {
-        (self.pen.absent("BufferObject"))
-            .field("Binding", Named::of(BINDINGS, binding))
-            .usual("Normalize PreserveDataType", false)
-            .line()
-            .word("vector")
+    fn write_array_fields(
+        &mut self,
+        binding: Binding,
+        elements: impl ExactSizeIterator<Item: Serialize>,
+    ) {
+        self.stream
+            .absent_fields("BufferObject")
+            .field("Binding", EnumValue::from_table(BINDINGS, binding))
+            .default_fields("Normalize PreserveDataType", false)
+            .begin_field("vector")
             .list(Braces, elements);
     }
 }

@@ -1,99 +1,121 @@
-//! Writes `.osgt` and `.osgb` as OSG 3.6 does. Each class has its fields in the order in which the
-//! readers' tables list them, and `pen.rs` spells them.
+//! Writes `.osgt` and `.osgb` files in the format of OSG 3.6.
+//!
+//! A binary file has no field names, so every field of a class must be written, in the order of
+//! OSG's serializers. The reader's field tables list the same order. [`OutputStream`] hides the
+//! differences between the text and binary syntax.
 
+mod class;
 mod geometry;
+mod groups;
 mod node;
-mod pen;
-mod place;
+mod output_stream;
 mod state;
 mod texture;
 mod transform;
+mod user_data;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use nalgebra::Vector3;
-use osgish_core::{CoordinateSystem, Geometry, NodeId, NodeKind, NodeRef, Scene, Texture};
+use osgish_core::{
+    CoordinateSystem, Geometry, NodeId, NodeKind, NodeMask, NodeRef, Scene, Texture,
+};
 
 use super::stream::Bracket::{Block, Braces};
 use crate::export::{Export, recentering_offset};
 use crate::files::too_large_io_error;
 use crate::limits;
-use node::Form;
-use pen::Pen;
+use class::OsgClass;
+use geometry::{BufferKind, VertexOrigin};
+use output_stream::OutputStream;
 use state::StateContext;
 
+/// The value of `osg::Object::UNSPECIFIED`, the default data variance.
 const UNSPECIFIED_VARIANCE: i32 = 2;
-/// A drawable's state has a texture, and that an image.
-const LEVELS_BELOW_A_NODE: usize = 4;
 
+/// The number of nesting levels to reserve for the objects inside a node, such as a drawable's
+/// state set, the state set's texture and the texture's image.
+const RESERVED_OBJECT_DEPTH: usize = 4;
+
+/// Writes a scene to `sink` as `.osgt`.
 pub(crate) fn write_text(
     scene: &Scene,
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    Writer::new(Pen::text(sink), export).scene(scene)
+    Writer::new(scene, OutputStream::text(sink), export).write_scene(scene)
 }
 
+/// Writes a scene to `sink` as `.osgb`.
 pub(crate) fn write_binary(
     scene: &Scene,
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    Writer::new(Pen::binary(sink), export).scene(scene)
+    Writer::new(scene, OutputStream::binary(sink), export).write_scene(scene)
 }
 
+/// The state of writing one file.
 struct Writer<'a> {
-    pen: Pen<'a>,
+    stream: OutputStream<'a>,
     export: &'a mut Export,
-    ids: HashMap<Shared, u32>,
+    /// The `UniqueID` of each shareable object that has been written.
+    ids: HashMap<ObjectKey, u32>,
+    /// The highest `UniqueID` so far.
     last_id: u32,
-    context: StateContext,
+    state_context: StateContext,
 }
 
-/// What may be written more than once, and is then only its id.
+/// The identity of an object that may be shared.
+///
+/// The first occurrence of a shared object is written in full. Later occurrences have only the
+/// object's class and `UniqueID`.
 #[derive(PartialEq, Eq, Hash)]
-enum Shared {
-    Node(NodeId, Vertices),
-    /// The transform above a drawable.
-    Offset(NodeId),
-    /// A geometry, and which of its arrays or primitive sets.
-    Part(Geometry, Vertices, geometry::Part),
+enum ObjectKey {
+    /// A node that has no geometry.
+    Group(NodeId),
+    Drawable(NodeId, VertexOrigin),
+    /// The transform that is inserted above a recentred drawable.
+    RecenteringTransform(NodeId),
+    /// One array or primitive set of a geometry.
+    Buffer(Geometry, VertexOrigin, BufferKind),
     Texture(Texture),
+    /// A texture's image. The key's wrap modes are reset to their defaults.
     Image(Texture),
 }
 
-/// How a drawable's are written.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Vertices {
-    AsTheyAre,
-    AboutTheirCenter,
-}
-
-/// The graph may be deep, so what is left to do is on the heap.
+/// A pending step of the traversal. The steps are kept on an explicit stack, because a deep graph
+/// would overflow the call stack.
 enum Step<'a> {
+    /// Writes a drawable, or writes a group up to its first child.
     Enter(NodeRef<'a>),
-    /// A child of a billboard, which has no room for a transform.
-    EnterInPlace(NodeRef<'a>),
-    Leave(NodeRef<'a>, Form<'a>),
+    /// Writes a billboard's drawable. It is never recentred, because an `osg::Billboard` cannot
+    /// hold a transform.
+    BillboardChild(NodeRef<'a>),
+    /// Writes the fields that follow a group's children.
+    Leave {
+        node: NodeRef<'a>,
+        class: OsgClass<'a>,
+        child_count: usize,
+    },
 }
 
 impl<'a> Writer<'a> {
-    fn new(pen: Pen<'a>, export: &'a mut Export) -> Self {
+    fn new(scene: &Scene, stream: OutputStream<'a>, export: &'a mut Export) -> Self {
         Self {
-            pen,
+            stream,
             export,
             ids: HashMap::new(),
             last_id: 0,
-            context: StateContext::default(),
+            state_context: StateContext::new(scene.root_node()),
         }
     }
 
-    fn scene(mut self, scene: &Scene) -> io::Result<()> {
-        self.context = StateContext::new(scene.root_node());
-        let mut steps = vec![(Step::Enter(scene.root_node()), 0)];
-        while let Some((step, depth)) = steps.pop() {
-            if depth + LEVELS_BELOW_A_NODE >= limits::MAX_OBJECT_DEPTH {
+    fn write_scene(mut self, scene: &Scene) -> io::Result<()> {
+        let mut stack = vec![(Step::Enter(scene.root_node()), 0)];
+        while let Some((step, depth)) = stack.pop() {
+            // Refuse to write a file that the reader would reject.
+            if depth + RESERVED_OBJECT_DEPTH >= limits::MAX_OBJECT_DEPTH {
                 let cause = format!(
                     "objects would be nested more than {} deep",
                     limits::MAX_OBJECT_DEPTH
@@ -102,130 +124,137 @@ impl<'a> Writer<'a> {
             }
             match step {
                 Step::Enter(node) => match node.geometry().map(recentering_offset) {
-                    Some(Some(offset)) => self.offset_drawable(node, offset),
-                    Some(None) => self.drawable(node, None),
+                    Some(Some(offset)) => self.write_recentered_drawable(node, offset),
+                    Some(None) => self.write_drawable(node, None),
                     None => {
-                        steps.extend(self.enter(node).into_iter().map(|step| (step, depth + 1)))
+                        let steps = self.enter_group(node);
+                        stack.extend(steps.into_iter().rev().map(|step| (step, depth + 1)));
                     }
                 },
-                Step::EnterInPlace(node) => self.drawable(node, None),
-                Step::Leave(node, form) => self.leave(node, &form),
+                Step::BillboardChild(node) => self.write_drawable(node, None),
+                Step::Leave {
+                    node,
+                    class,
+                    child_count,
+                } => self.end_group(node, class, child_count),
             }
         }
-        if self.pen.has_rounded {
+
+        if self.stream.has_rounded() {
             self.export
                 .warn("ranges, joints and other settings are rounded to 32 bits");
         }
-        self.pen.finish()
+        self.stream.finish()
     }
 
-    /// Writes a group up to its children, and returns what follows, the last step first.
-    fn enter<'s>(&mut self, node: NodeRef<'s>) -> Vec<Step<'s>> {
-        if let Some(content) = mere_content(node) {
+    /// Writes a group up to its first child, and returns the steps that complete the group.
+    fn enter_group<'s>(&mut self, node: NodeRef<'s>) -> Vec<Step<'s>> {
+        if let Some(content) = sole_content_of_plain_external(node) {
             return vec![Step::Enter(content)];
         }
-        let form = Form::of(node);
-        let shared = Shared::Node(node.id(), Vertices::AsTheyAre);
-        if !self.open_placed(
-            form.class(),
-            Some(shared),
-            node.name(),
-            node.coordinate_system(),
-        ) {
+
+        let class = OsgClass::from_node(node);
+        if matches!(class, OsgClass::Substitute) {
+            self.export.warn_of_unsupported_kind(node.kind());
+        }
+        if !self.begin_object(class.name(), Some(ObjectKey::Group(node.id()))) {
             return Vec::new();
         }
-        self.node_part(node, &form);
-        let stored = self.before_children(node, &form);
-        let enter = match form {
-            Form::Billboard(_) => Step::EnterInPlace,
+        self.write_object_fields(node.name(), node.coordinate_system());
+        self.write_node_fields(node, class);
+
+        let enter_child = match class {
+            OsgClass::Billboard(_) => Step::BillboardChild,
             _ => Step::Enter,
         };
-        let children = node.children().take(stored).rev().map(enter);
-        [Step::Leave(node, form)]
-            .into_iter()
-            .chain(children)
-            .collect()
+        let mut steps: Vec<Step<'s>> = class.stored_children(node).map(enter_child).collect();
+        let child_count = steps.len();
+        self.begin_children(node, class, child_count);
+        steps.push(Step::Leave {
+            node,
+            class,
+            child_count,
+        });
+        steps
     }
 
-    fn offset_drawable(&mut self, node: NodeRef<'_>, offset: Vector3<f64>) {
-        if self.open_object(
-            "osg::MatrixTransform",
-            Some(Shared::Offset(node.id())),
-            None,
-        ) {
-            self.plain_node_part();
-            self.pen.present("Children").put(1_u32).open(Block);
-            self.drawable(node, Some(offset));
-            self.pen.close();
-            self.translation(offset);
-            self.pen.close();
-        }
-    }
-
-    /// Starts an object, and says whether it is new. If it is not, it is finished.
-    fn open_object(&mut self, class: &str, shared: Option<Shared>, name: Option<&str>) -> bool {
-        self.open_placed(class, shared, name, None)
-    }
-
-    /// The same, for an object that may be a coordinate system.
-    fn open_placed(
-        &mut self,
-        class: &str,
-        shared: Option<Shared>,
-        name: Option<&str>,
-        system: Option<&CoordinateSystem>,
-    ) -> bool {
-        self.pen.line().usual(class, class).word(class).open(Block);
-        let is_new = self.id(shared);
-        if is_new {
-            self.object_part(name, system);
-        } else {
-            self.pen.close();
+    /// Writes an object's class and `UniqueID`, and returns whether the object is new.
+    ///
+    /// For a new object, the caller must write the fields and close the block. For an object that
+    /// has been written before, the block is already closed. An object with no `key` is always new.
+    fn begin_object(&mut self, class: &str, key: Option<ObjectKey>) -> bool {
+        self.stream.new_line().class_name(class).open(Block);
+        let is_new = self.write_unique_id(key);
+        if !is_new {
+            self.stream.close();
         }
         is_new
     }
 
-    /// Writes an id, and says whether it is new.
-    fn id(&mut self, shared: Option<Shared>) -> bool {
-        let new = self.last_id + 1;
-        let id = shared.map_or(new, |shared| *self.ids.entry(shared).or_insert(new));
+    /// Writes the field `UniqueID`, and returns whether the id is new.
+    fn write_unique_id(&mut self, key: Option<ObjectKey>) -> bool {
+        let new_id = self.last_id + 1;
+        let id = match key {
+            Some(key) => *self.ids.entry(key).or_insert(new_id),
+            None => new_id,
+        };
         self.last_id = self.last_id.max(id);
-        self.pen.field("UniqueID", id);
-        id == new
+        self.stream.field("UniqueID", id);
+        id == new_id
     }
 
-    fn object_part(&mut self, name: Option<&str>, system: Option<&CoordinateSystem>) {
-        (self.pen.unless("Name", name.unwrap_or_default(), ""))
-            .usual("DataVariance", UNSPECIFIED_VARIANCE);
-        self.user_data(system);
+    /// Writes the fields of `osg::Object`. Only a coordinate system node passes a `system`.
+    fn write_object_fields(&mut self, name: Option<&str>, system: Option<&CoordinateSystem>) {
+        self.stream
+            .field_unless_default("Name", name.unwrap_or_default(), "")
+            .default_fields("DataVariance", UNSPECIFIED_VARIANCE);
+        self.write_user_data(system);
     }
 
-    /// An object that is not a node, with the fields that `write` gives it if it is new.
-    fn object(&mut self, class: &str, shared: Option<Shared>, write: impl FnOnce(&mut Self)) {
-        if self.open_object(class, shared, None) {
-            write(self);
-            self.pen.close();
+    /// Writes an object that has no name. If the object is new, `write_fields` is called to write
+    /// the fields that follow those of `osg::Object`.
+    fn write_object(
+        &mut self,
+        class: &str,
+        key: Option<ObjectKey>,
+        write_fields: impl FnOnce(&mut Self),
+    ) {
+        if self.begin_object(class, key) {
+            self.write_object_fields(None, None);
+            write_fields(self);
+            self.stream.close();
         }
     }
 
-    /// A field that may hold one object.
-    fn reference<T>(&mut self, name: &str, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
-        self.pen.unless(name, value.is_some(), false);
+    /// Writes a field that holds an optional object. If there is a value, `write` is called to
+    /// write it as the object.
+    fn write_object_field<T>(
+        &mut self,
+        name: &str,
+        value: Option<T>,
+        write: impl FnOnce(&mut Self, T),
+    ) {
+        self.stream
+            .field_unless_default(name, value.is_some(), false);
         if let Some(value) = value {
-            self.pen.open(Braces);
+            self.stream.open(Braces);
             write(self, value);
-            self.pen.close();
+            self.stream.close();
         }
     }
 }
 
-/// The root of a loaded file, if the node that stood for it adds nothing.
-fn mere_content(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
-    let is_plain = node.name().is_none()
-        && node.mask() == Default::default()
+/// Returns the only child of an external node that has no name, mask, material or user bound. The
+/// child is written in place of such a node.
+fn sole_content_of_plain_external(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
+    let is_plain_external = matches!(node.kind(), NodeKind::External(_))
+        && node.name().is_none()
+        && node.mask() == NodeMask::default()
         && node.material().is_none()
         && node.user_bound().is_none();
-    let is_mere = matches!(node.kind(), NodeKind::External(_)) && is_plain;
-    node.child(0)
-        .filter(|_| is_mere && node.children().len() == 1)
+    if is_plain_external && node.children().len() == 1 {
+        node.child(0)
+    } else {
+        None
+    }
 }

@@ -1,4 +1,7 @@
-//! Writes a material as a state set.
+//! Writes a material as an `osg::StateSet`.
+//!
+//! A state set holds modes, which are OpenGL's on/off switches, and attributes, which are objects
+//! such as `osg::Material`. It has separate lists of both for each texture unit.
 
 use std::collections::HashSet;
 
@@ -7,19 +10,22 @@ use osgish_core::internal::{
 };
 use osgish_core::{Alpha, Lighting, Mapping, NodeId, NodeRef, TextureMode};
 
-use super::pen::Named;
-use super::{Shared, Writer};
+use super::output_stream::EnumValue;
+use super::{ObjectKey, Writer};
 use crate::formats::osg::objects::state::{
     COLOR_MODES, CULLED_FACES, GL_MODES, GlMode, TEXTURE_MODES, WINDINGS,
 };
 use crate::formats::osg::stream::Bracket::Block;
 
-const CALLBACKS: &str = "UpdateCallback EventCallback";
+const CALLBACK_FIELDS: &str = "UpdateCallback EventCallback";
 const WHITE: [f64; 4] = [1.0; 4];
 const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
-/// The text for each combination of the bits `ON` (1), `OVERRIDE` (2) and `PROTECTED` (4).
-const STATE_BITS: [&str; 8] = [
+/// The number of texture units that are written. A material has at most one texture.
+const TEXTURE_UNIT_COUNT: u32 = 1;
+
+/// The text for each combination of the flags `ON` (1), `OVERRIDE` (2) and `PROTECTED` (4).
+const MODE_VALUE_NAMES: [&str; 8] = [
     "OFF",
     "ON",
     "OVERRIDE",
@@ -30,54 +36,89 @@ const STATE_BITS: [&str; 8] = [
     "ON|OVERRIDE|PROTECTED",
 ];
 
-/// The facts about a whole scene that decide how one of its materials is said in OSG's terms.
-#[derive(Default)]
+/// The fields of a state set that decide when its geometry is drawn.
+struct RenderBin {
+    rendering_hint: i32,
+    mode: i32,
+    number: i32,
+    name: &'static str,
+}
+
+/// OSG's defaults, which inherit the parent's render bin.
+const INHERITED_BIN: RenderBin = RenderBin {
+    rendering_hint: 0,
+    mode: 0,
+    number: 0,
+    name: "",
+};
+
+/// The settings of OSG's `TRANSPARENT_BIN`, which is drawn last and from back to front.
+const TRANSPARENT_BIN: RenderBin = RenderBin {
+    rendering_hint: 2,
+    mode: 1,
+    number: 10,
+    name: "DepthSortedBin",
+};
+
+/// The properties of a whole scene that affect how each of its materials is written.
 pub(super) struct StateContext {
-    /// The drawables that have colours of their own, and all the nodes above them.
-    above_colors: HashSet<NodeId>,
-    /// The nodes that have a mirroring transform above or below them.
-    near_mirrors: HashSet<NodeId>,
-    switches_textures_off: bool,
+    /// The drawables that have a colour array, and all their ancestors.
+    nodes_with_colors: HashSet<NodeId>,
+    /// The mirroring transforms, their descendants, and the ancestors of both.
+    nodes_with_mirroring: HashSet<NodeId>,
+    /// Whether any material explicitly turns texturing off.
+    disables_texturing: bool,
 }
 
 impl StateContext {
     pub(super) fn new(root: NodeRef<'_>) -> Self {
-        let has_colors = |node: &NodeRef<'_>| {
-            let array_color = node
-                .material()
-                .and_then(|material| material.state().array_color);
-            array_color.is_some_and(|color| color != WHITE)
-                || node
-                    .geometry()
-                    .is_some_and(|geometry| geometry.color(0).is_some())
-        };
-        let is_mirror = |node: &NodeRef<'_>| {
-            node.transform()
-                .is_some_and(|transform| linear_part(&transform.matrix()).determinant() < 0.0)
-        };
-        let mut mirrored: Vec<NodeRef<'_>> = Vec::new();
-        let mut seen = HashSet::new();
-        let mut pending: Vec<NodeRef<'_>> = root.descendants().filter(is_mirror).collect();
-        while let Some(node) = pending.pop() {
-            if seen.insert(node.id()) {
-                mirrored.push(node);
-                pending.extend(node.children());
-            }
-        }
-        let mut switches = root
+        let disables_texturing = root
             .descendants()
-            .filter_map(|node| node.material()?.state().texturing);
+            .filter_map(|node| node.material()?.state().texturing)
+            .any(|texturing| !texturing.value);
         Self {
-            above_colors: with_ancestors(root.descendants().filter(has_colors)),
-            near_mirrors: with_ancestors(mirrored),
-            switches_textures_off: switches.any(|texturing| !texturing.value),
+            nodes_with_colors: with_ancestors(
+                root.descendants().filter(|&node| has_color_array(node)),
+            ),
+            nodes_with_mirroring: with_ancestors(mirrored_nodes(root)),
+            disables_texturing,
         }
     }
 }
 
-/// Returns the state that a node's state set holds, if it needs one. A drawable's single colour
-/// is written as its colour array.
-pub(super) fn state_of(node: NodeRef<'_>) -> Option<State> {
+/// Returns whether a node has vertex colours, or an overall colour other than white.
+fn has_color_array(node: NodeRef<'_>) -> bool {
+    let overall_color = node
+        .material()
+        .and_then(|material| material.state().array_color);
+    overall_color.is_some_and(|color| color != WHITE)
+        || node
+            .geometry()
+            .is_some_and(|geometry| geometry.color(0).is_some())
+}
+
+/// Returns the transforms that have a negative determinant, and all their descendants.
+fn mirrored_nodes(root: NodeRef<'_>) -> Vec<NodeRef<'_>> {
+    let is_mirror = |node: &NodeRef<'_>| {
+        node.transform()
+            .is_some_and(|transform| linear_part(&transform.matrix()).determinant() < 0.0)
+    };
+    let mut mirrored = Vec::new();
+    let mut visited = HashSet::new();
+    let mut stack: Vec<NodeRef<'_>> = root.descendants().filter(is_mirror).collect();
+    while let Some(node) = stack.pop() {
+        if visited.insert(node.id()) {
+            mirrored.push(node);
+            stack.extend(node.children());
+        }
+    }
+    mirrored
+}
+
+/// Returns the content of a node's state set, or `None` if the node needs no state set.
+///
+/// A drawable's overall colour is excluded, because it is written as the drawable's colour array.
+pub(super) fn state_set_of(node: NodeRef<'_>) -> Option<State> {
     let state = State {
         array_color: None,
         ..node.material()?.state().clone()
@@ -86,28 +127,41 @@ pub(super) fn state_of(node: NodeRef<'_>) -> Option<State> {
 }
 
 impl Writer<'_> {
-    pub(super) fn state_set(&mut self, state: &State, node: NodeId) {
-        self.object("osg::StateSet", None, |writer| {
-            writer.modes(state, node);
-            writer.attributes(state, node);
-            writer.texture_unit(state);
-            let blends = state.alpha.is_some_and(|alpha| alpha.value == Alpha::Blend);
-            // What lets light through is drawn last, from back to front.
-            (writer.pen.absent("UniformList"))
-                .unless("RenderingHint", 2 * i32::from(blends), 0)
-                .usual("RenderBinMode", i32::from(blends))
-                .usual("BinNumber", 10 * i32::from(blends))
-                .usual("BinName", if blends { "DepthSortedBin" } else { "" })
-                .usual("NestRenderBins", true)
-                .absent(CALLBACKS)
-                .absent("DefineList");
+    /// Writes the state set of `node`.
+    pub(super) fn write_state_set(&mut self, state: &State, node: NodeId) {
+        let is_blended = state.alpha.is_some_and(|alpha| alpha.value == Alpha::Blend);
+        let bin = if is_blended {
+            TRANSPARENT_BIN
+        } else {
+            INHERITED_BIN
+        };
+        self.write_object("osg::StateSet", None, |writer| {
+            writer.write_modes(state, node);
+            writer.write_attributes(state, node);
+            writer.write_texture_modes(state);
+            writer.write_texture_attributes(state);
+            // Text omits the three bin fields, because OSG derives them from the rendering hint.
+            writer
+                .stream
+                .absent_fields("UniformList")
+                .field_unless_default(
+                    "RenderingHint",
+                    bin.rendering_hint,
+                    INHERITED_BIN.rendering_hint,
+                )
+                .default_fields("RenderBinMode", bin.mode)
+                .default_fields("BinNumber", bin.number)
+                .default_fields("BinName", bin.name)
+                .default_fields("NestRenderBins", true)
+                .absent_fields(CALLBACK_FIELDS)
+                .absent_fields("DefineList");
         });
     }
 
-    fn modes(&mut self, state: &State, node: NodeId) {
-        let culls = |test| match test {
-            // OSG would cull the wrong side of a mirrored instance.
-            CullTest::BySide if self.context.near_mirrors.contains(&node) => {
+    fn write_modes(&mut self, state: &State, node: NodeId) {
+        let is_culling_on = |test| match test {
+            // OSG culls by winding, so it would cull the wrong side of a mirrored instance.
+            CullTest::BySide if self.state_context.nodes_with_mirroring.contains(&node) => {
                 self.export
                     .warn("face culling is switched off where a transform mirrors");
                 false
@@ -115,89 +169,70 @@ impl Writer<'_> {
             test => test != CullTest::Off,
         };
         let modes = [
-            mode(GlMode::CullFace, state.cull_test, culls),
-            mode(GlMode::Lighting, state.lighting, |lighting| {
+            mode_entry(GlMode::CullFace, state.cull_test, is_culling_on),
+            mode_entry(GlMode::Lighting, state.lighting, |lighting| {
                 lighting == Lighting::Lit
             }),
-            mode(GlMode::AlphaTest, state.alpha, |alpha| {
+            mode_entry(GlMode::AlphaTest, state.alpha, |alpha| {
                 matches!(alpha, Alpha::Cutout(_))
             }),
-            mode(GlMode::Blend, state.alpha, |alpha| alpha == Alpha::Blend),
+            mode_entry(GlMode::Blend, state.alpha, |alpha| alpha == Alpha::Blend),
         ];
-        let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
+        let modes: Vec<[EnumValue; 2]> = modes.into_iter().flatten().collect();
         if modes.is_empty() {
-            self.pen.absent("ModeList");
+            self.stream.absent_fields("ModeList");
         } else {
-            self.pen.present("ModeList").list(Block, modes.into_iter());
+            self.stream.begin_optional("ModeList").list(Block, modes);
         }
     }
 
-    fn attributes(&mut self, state: &State, node: NodeId) {
-        let cutoff = state.alpha.and_then(|alpha| match alpha.value {
+    fn write_attributes(&mut self, state: &State, node: NodeId) {
+        let alpha_cutoff = state.alpha.and_then(|alpha| match alpha.value {
             Alpha::Cutout(cutoff) => Some(alpha.priority.setting(cutoff)),
             _ => None,
         });
         let count = count_true([
             state.color.is_some(),
-            cutoff.is_some(),
+            alpha_cutoff.is_some(),
             state.culled_faces.is_some(),
             state.front_face.is_some(),
         ]);
         if count == 0 {
-            self.pen.absent("AttributeList");
+            self.stream.absent_fields("AttributeList");
             return;
         }
-        self.pen.present("AttributeList").put(count).open(Block);
-        self.attribute("osg::Material", state.color, |writer, color| {
-            writer.color(color, node)
+
+        self.stream
+            .begin_optional("AttributeList")
+            .write(count)
+            .open(Block);
+        self.write_attribute_if_set("osg::Material", state.color, |writer, color| {
+            writer.write_material(color, node);
         });
-        self.attribute("osg::AlphaFunc", cutoff, |writer, cutoff| {
+        self.write_attribute_if_set("osg::AlphaFunc", alpha_cutoff, |writer, cutoff| {
             writer
-                .pen
-                .field("Function", Named("GEQUAL", 0x206))
+                .stream
+                .field("Function", EnumValue::new("GEQUAL", 0x206))
                 .field("ReferenceValue", cutoff as f32);
         });
-        self.attribute("osg::CullFace", state.culled_faces, |writer, faces| {
-            writer.pen.field("Mode", Named::of(CULLED_FACES, faces));
+        self.write_attribute_if_set("osg::CullFace", state.culled_faces, |writer, faces| {
+            writer
+                .stream
+                .field("Mode", EnumValue::from_table(CULLED_FACES, faces));
         });
-        self.attribute("osg::FrontFace", state.front_face, |writer, winding| {
-            writer.pen.field("Mode", Named::of(WINDINGS, winding));
+        self.write_attribute_if_set("osg::FrontFace", state.front_face, |writer, winding| {
+            writer
+                .stream
+                .field("Mode", EnumValue::from_table(WINDINGS, winding));
         });
-        self.pen.close();
+        self.stream.close();
     }
 
-    /// Writes an attribute, if it is set.
-    fn attribute<T>(
-        &mut self,
-        class: &str,
-        setting: Option<Setting<T>>,
-        write: impl FnOnce(&mut Self, T),
-    ) {
-        if let Some(setting) = setting {
-            self.shared_attribute(class, None, setting.priority, |writer| {
-                write(writer, setting.value)
-            });
-        }
-    }
-
-    fn shared_attribute(
-        &mut self,
-        class: &str,
-        shared: Option<Shared>,
-        priority: Priority,
-        write: impl FnOnce(&mut Self),
-    ) {
-        self.object(class, shared, |writer| {
-            writer.pen.absent(CALLBACKS);
-            write(writer);
-        });
-        self.pen.field("Value", state_bits(priority.setting(false)));
-    }
-
-    /// OSG shows either a material's colour or those of the vertices, and not their product.
-    fn color(&mut self, color: Color, node: NodeId) {
+    /// Writes the fields of `osg::Material`.
+    fn write_material(&mut self, color: Color, node: NodeId) {
+        // OSG shows either the material's colour or the vertex colours, and cannot multiply them.
         let mode = match color.mode {
-            ColorMode::Multiply if self.context.above_colors.contains(&node) => {
+            ColorMode::Multiply if self.state_context.nodes_with_colors.contains(&node) => {
                 if color.rgba != WHITE {
                     self.export
                         .warn("the colours of vertices hide that of their material");
@@ -207,116 +242,158 @@ impl Writer<'_> {
             ColorMode::Multiply => ColorMode::Off,
             mode => mode,
         };
-        self.pen.field("ColorMode", Named::of(COLOR_MODES, mode));
-        let color = color.rgba.map(|part| part as f32);
-        for (name, color) in [
-            ("Ambient", color),
-            ("Diffuse", color),
+        self.stream
+            .field("ColorMode", EnumValue::from_table(COLOR_MODES, mode));
+
+        let rgba = color.rgba.map(|channel| channel as f32);
+        let is_same_on_both_sides = true;
+        for (name, rgba) in [
+            ("Ambient", rgba),
+            ("Diffuse", rgba),
             ("Specular", BLACK),
             ("Emission", BLACK),
         ] {
-            (self.pen.present(name).put(true))
-                .word("Front")
-                .put(color)
-                .word("Back")
-                .put(color);
+            self.stream
+                .begin_optional(name)
+                .write(is_same_on_both_sides)
+                .keyword("Front")
+                .write(rgba)
+                .keyword("Back")
+                .write(rgba);
         }
-        self.pen.absent("Shininess");
+        self.stream.absent_fields("Shininess");
     }
 
-    fn texture_unit(&mut self, state: &State) {
+    /// Writes the modes of texture unit 0.
+    fn write_texture_modes(&mut self, state: &State) {
+        // A source file may have a texture but no texturing mode, because its shaders sample the
+        // texture. Shaders are not written, so the mode is turned on instead. That is skipped if
+        // the scene turns texturing off anywhere, since this node may inherit that setting.
         let mut texturing = state.texturing;
-        // A file that left the mode out relied on shaders, which are not written.
-        if state.texture.is_some() && !self.context.switches_textures_off {
+        if state.texture.is_some() && !self.state_context.disables_texturing {
             texturing.get_or_insert(Setting::new(true));
         }
-        let is_sphere = |mapping| mapping == Mapping::Sphere;
-        let modes = [
-            mode(GlMode::GenerateS, state.mapping, is_sphere),
-            mode(GlMode::GenerateT, state.mapping, is_sphere),
-            mode(GlMode::Texture, texturing, |is_on| is_on),
-        ];
-        let modes: Vec<[Named; 2]> = modes.into_iter().flatten().collect();
-        if modes.is_empty() {
-            self.pen.absent("TextureModeList");
-        } else {
-            self.pen.present("TextureModeList").put(1_u32).open(Block);
-            self.pen
-                .line()
-                .word("Data")
-                .list(Block, modes.into_iter())
-                .close();
-        }
 
-        let sphere_map = state.mapping.filter(|mapping| is_sphere(mapping.value));
+        let is_sphere_map = |mapping| mapping == Mapping::Sphere;
+        let modes = [
+            mode_entry(GlMode::GenerateS, state.mapping, is_sphere_map),
+            mode_entry(GlMode::GenerateT, state.mapping, is_sphere_map),
+            mode_entry(GlMode::Texture, texturing, |is_on| is_on),
+        ];
+        let modes: Vec<[EnumValue; 2]> = modes.into_iter().flatten().collect();
+        if modes.is_empty() {
+            self.stream.absent_fields("TextureModeList");
+            return;
+        }
+        self.stream
+            .begin_optional("TextureModeList")
+            .write(TEXTURE_UNIT_COUNT)
+            .open(Block)
+            .begin_field("Data")
+            .list(Block, modes)
+            .close();
+    }
+
+    /// Writes the attributes of texture unit 0.
+    fn write_texture_attributes(&mut self, state: &State) {
+        let sphere_map = state
+            .mapping
+            .filter(|mapping| mapping.value == Mapping::Sphere);
         let count = count_true([
             state.texture.is_some(),
             state.texture_mode.is_some(),
             sphere_map.is_some(),
         ]);
         if count == 0 {
-            self.pen.absent("TextureAttributeList");
+            self.stream.absent_fields("TextureAttributeList");
             return;
         }
-        self.pen
-            .present("TextureAttributeList")
-            .put(1_u32)
+
+        self.stream
+            .begin_optional("TextureAttributeList")
+            .write(TEXTURE_UNIT_COUNT)
+            .open(Block)
+            .field("Data", count)
             .open(Block);
-        self.pen.field("Data", count).open(Block);
-        if let Some(Setting {
-            value: texture,
-            priority,
-        }) = &state.texture
-        {
-            let shared = Some(Shared::Texture(texture.clone()));
-            self.shared_attribute("osg::Texture2D", shared, *priority, |writer| {
-                writer.texture(texture)
+        if let Some(texture) = &state.texture {
+            let key = ObjectKey::Texture(texture.value.clone());
+            self.write_attribute("osg::Texture2D", Some(key), texture.priority, |writer| {
+                writer.write_texture(&texture.value);
             });
         }
-        self.attribute("osg::TexEnv", state.texture_mode, |writer, mode| {
-            let (mode, [red, green, blue]) = match mode {
-                TextureMode::Blend(color) => (TextureMode::Blend([0.0; 3]), color),
-                mode => (mode, [0.0; 3]),
-            };
-            let color = [red, green, blue, 0.0].map(|part| part as f32);
+        self.write_attribute_if_set("osg::TexEnv", state.texture_mode, Self::write_tex_env);
+        self.write_attribute_if_set("osg::TexGen", sphere_map, |writer, _| {
             writer
-                .pen
-                .field("Mode", Named::of(TEXTURE_MODES, mode))
-                .field("Color", color);
+                .stream
+                .field("Mode", EnumValue::new("SPHERE_MAP", 0x2402))
+                .absent_fields("PlaneS PlaneT PlaneR PlaneQ");
         });
-        self.attribute("osg::TexGen", sphere_map, |writer, _| {
-            writer
-                .pen
-                .field("Mode", Named("SPHERE_MAP", 0x2402))
-                .absent("PlaneS PlaneT PlaneR PlaneQ");
+        self.stream.close().close();
+    }
+
+    /// Writes the fields of `osg::TexEnv`.
+    fn write_tex_env(&mut self, mode: TextureMode) {
+        // The enum table lists the blend mode with a black colour, and the colour is its own field.
+        let (table_mode, [red, green, blue]) = match mode {
+            TextureMode::Blend(color) => (TextureMode::Blend([0.0; 3]), color),
+            mode => (mode, [0.0; 3]),
+        };
+        self.stream
+            .field("Mode", EnumValue::from_table(TEXTURE_MODES, table_mode))
+            .field(
+                "Color",
+                [red, green, blue, 0.0].map(|channel| channel as f32),
+            );
+    }
+
+    /// Writes an unshared attribute for `setting`, or nothing if `setting` is `None`.
+    fn write_attribute_if_set<T>(
+        &mut self,
+        class: &str,
+        setting: Option<Setting<T>>,
+        write_fields: impl FnOnce(&mut Self, T),
+    ) {
+        if let Some(Setting { value, priority }) = setting {
+            self.write_attribute(class, None, priority, |writer| write_fields(writer, value));
+        }
+    }
+
+    /// Writes an attribute object, followed by its `OVERRIDE` and `PROTECTED` flags.
+    fn write_attribute(
+        &mut self,
+        class: &str,
+        key: Option<ObjectKey>,
+        priority: Priority,
+        write_fields: impl FnOnce(&mut Self),
+    ) {
+        self.write_object(class, key, |writer| {
+            writer.stream.absent_fields(CALLBACK_FIELDS);
+            write_fields(writer);
         });
-        self.pen.close().close();
+        self.stream
+            .field("Value", mode_value(priority.setting(false)));
     }
 }
 
-/// Returns an OpenGL switch and its state, if the setting that decides it is there.
-fn mode<T>(
+/// Returns an entry for a mode list: the mode and its value. Returns `None` if `setting` is `None`.
+fn mode_entry<T>(
     mode: GlMode,
     setting: Option<Setting<T>>,
     is_on: impl FnOnce(T) -> bool,
-) -> Option<[Named; 2]> {
+) -> Option<[EnumValue; 2]> {
     let Setting { value, priority } = setting?;
     Some([
-        Named::of(GL_MODES, mode),
-        state_bits(priority.setting(is_on(value))),
+        EnumValue::from_table(GL_MODES, mode),
+        mode_value(priority.setting(is_on(value))),
     ])
 }
 
-fn state_bits(
-    Setting {
-        value: is_on,
-        priority,
-    }: Setting<bool>,
-) -> Named {
-    let bits = i32::from(is_on)
-        | i32::from(priority.overrides) << 1
-        | i32::from(priority.is_protected) << 2;
-    Named(STATE_BITS[bits as usize], bits)
+/// Encodes an on/off setting and its priority as the flags `ON`, `OVERRIDE` and `PROTECTED`.
+fn mode_value(setting: Setting<bool>) -> EnumValue {
+    let flags = i32::from(setting.value)
+        | i32::from(setting.priority.overrides) << 1
+        | i32::from(setting.priority.is_protected) << 2;
+    EnumValue::new(MODE_VALUE_NAMES[flags as usize], flags)
 }
 
 fn count_true<const N: usize>(flags: [bool; N]) -> u32 {

@@ -1,11 +1,11 @@
-//! Writes a texture and its image.
+//! Writes an `osg::Texture2D` and its image.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use osgish_core::Texture;
 
-use super::pen::Named;
-use super::{Shared, Writer};
+use super::output_stream::EnumValue;
+use super::{ObjectKey, Writer};
 use crate::formats::osg::objects::image::{GL_RGBA, GL_UNSIGNED_BYTE};
 use crate::formats::osg::objects::state::WRAP_MODES;
 use crate::formats::osg::serializer::image::{
@@ -13,100 +13,103 @@ use crate::formats::osg::serializer::image::{
 };
 use crate::formats::osg::stream::Bracket::Block;
 
+/// The value of `osg::Image::NO_PREFERENCE`, the default write hint.
+const NO_WRITE_HINT: i32 = 0;
+
 impl Writer<'_> {
-    pub(super) fn texture(&mut self, texture: &Texture) {
-        let [along_u, along_v] = texture.wrap().map(|wrap| Some(Named::of(WRAP_MODES, wrap)));
-        (self
-            .pen
-            .optional("WRAP_S", along_u)
-            .optional("WRAP_T", along_v))
-        .absent("WRAP_R MIN_FILTER MAG_FILTER")
-        .usual("MaxAnisotropy", 1.0_f32)
-        .usual("UseHardwareMipMapGeneration", true)
-        .usual("UnRefImageDataAfterApply ClientStorageHint", false)
-        .usual("ResizeNonPowerOfTwoHint", true)
-        .usual("BorderColor", [0.0_f64; 4])
-        .usual("BorderWidth InternalFormatMode", 0)
-        .absent("InternalFormat SourceFormat SourceType")
-        .usual("ShadowComparison", false)
-        .usual("ShadowCompareFunc", Named("LEQUAL", 0x203))
-        .usual("ShadowTextureMode", Named("LUMINANCE", 0x1909))
-        .usual("ShadowAmbient", 0.0_f32)
-        .absent("Swizzle")
-        .usual("MinLOD", 0.0_f32)
-        .usual("MaxLOD", -1.0_f32)
-        .usual("LODBias", 0.0_f32);
-        self.reference("Image", Some(texture), Self::image);
-        self.pen.usual("TextureWidth TextureHeight", 0);
+    /// Writes the fields of `osg::Texture` and `osg::Texture2D`.
+    pub(super) fn write_texture(&mut self, texture: &Texture) {
+        let [wrap_s, wrap_t] = texture
+            .wrap()
+            .map(|wrap| EnumValue::from_table(WRAP_MODES, wrap));
+        self.stream
+            .optional_field("WRAP_S", Some(wrap_s))
+            .optional_field("WRAP_T", Some(wrap_t))
+            .absent_fields("WRAP_R MIN_FILTER MAG_FILTER")
+            .default_fields("MaxAnisotropy", 1.0_f32)
+            .default_fields("UseHardwareMipMapGeneration", true)
+            .default_fields("UnRefImageDataAfterApply ClientStorageHint", false)
+            .default_fields("ResizeNonPowerOfTwoHint", true)
+            .default_fields("BorderColor", [0.0_f64; 4])
+            .default_fields("BorderWidth InternalFormatMode", 0)
+            .absent_fields("InternalFormat SourceFormat SourceType")
+            .default_fields("ShadowComparison", false)
+            .default_fields("ShadowCompareFunc", EnumValue::new("LEQUAL", 0x203))
+            .default_fields("ShadowTextureMode", EnumValue::new("LUMINANCE", 0x1909))
+            .default_fields("ShadowAmbient", 0.0_f32)
+            .absent_fields("Swizzle")
+            .default_fields("MinLOD", 0.0_f32)
+            .default_fields("MaxLOD", -1.0_f32)
+            .default_fields("LODBias", 0.0_f32);
+        self.write_object_field("Image", Some(texture), Self::write_image);
+        self.stream.default_fields("TextureWidth TextureHeight", 0);
     }
 
-    /// Binary holds an image as a file. Text names its file or, if it has none, holds its pixels.
-    fn image(&mut self, texture: &Texture) {
-        let class = "osg::Image";
-        self.pen
-            .line()
-            .word("ClassName")
-            .usual(class, class)
-            .word(class);
-        if !self.id(Some(Shared::Image(
-            texture.clone().with_wrap(Default::default()),
-        ))) {
+    /// Writes a texture's image.
+    ///
+    /// A binary file embeds the image as PNG or JPEG. A text file refers to the image's file, or
+    /// embeds the raw pixels if the image has no file. An image that cannot be embedded is written
+    /// as a reference to its file.
+    fn write_image(&mut self, texture: &Texture) {
+        self.stream
+            .begin_field("ClassName")
+            .class_name("osg::Image");
+        let key = ObjectKey::Image(texture.clone().with_wrap(Default::default()));
+        if !self.write_unique_id(Some(key)) {
             return;
         }
-        let name = texture.file().map(|file| self.export.relative_name(file));
-        if self.pen.is_binary
+
+        let file_name = texture.file().map(|file| self.export.relative_name(file));
+        if self.stream.is_binary()
             && let Some(image) = self.export.encoded_image(texture)
         {
-            // OSG picks its decoder by the name.
-            self.image_start(
-                &format!("image{}.{}", self.last_id, image.kind.name()),
-                IMAGE_INLINE_FILE,
-            );
-            self.pen.put(&*image.bytes);
-        } else if !self.pen.is_binary
-            && name.is_none()
+            // OSG chooses the decoder from the extension of the file name.
+            let name = format!("image{}.{}", self.last_id, image.kind.name());
+            self.write_image_header(&name, IMAGE_INLINE_FILE);
+            self.stream.write(&*image.bytes);
+        } else if !self.stream.is_binary()
+            && file_name.is_none()
             && let Some(decoded) = self.export.decoded_image(texture)
             && let Some((width, pixels)) = decoded.pixels()
         {
-            self.image_start("", IMAGE_INLINE_DATA);
-            self.raw_pixels(width, pixels);
+            self.write_image_header("", IMAGE_INLINE_DATA);
+            self.write_raw_pixels(width, pixels);
         } else {
-            self.image_start(&name.unwrap_or_default(), IMAGE_EXTERNAL);
+            self.write_image_header(&file_name.unwrap_or_default(), IMAGE_EXTERNAL);
         }
-        self.object_part(None, None);
+        self.write_object_fields(None, None);
     }
 
-    fn image_start(&mut self, name: &str, whereabouts: i32) {
-        self.pen
-            .field("FileName", name)
-            .field("WriteHint", [0, whereabouts]);
+    /// Writes an image's file name, and the `IMAGE_*` code that says how the image is stored.
+    fn write_image_header(&mut self, file_name: &str, storage: i32) {
+        self.stream
+            .field("FileName", file_name)
+            .field("WriteHint", [NO_WRITE_HINT, storage]);
     }
 
-    fn raw_pixels(&mut self, width: usize, pixels: &[[u8; 4]]) {
-        let (width, height) = (width as i32, (pixels.len() / width) as i32);
-        let mut numbers = [
-            0,
-            width,
-            height,
-            1,
+    /// Writes RGBA pixels as Base64, after their size and format. Only text files use this form.
+    fn write_raw_pixels(&mut self, width: usize, pixels: &[[u8; 4]]) {
+        let height = pixels.len() / width;
+        let header_values = [
+            0, // The origin is at the bottom left.
+            width as i32,
+            height as i32,
+            1, // The depth.
             GL_RGBA,
             GL_RGBA,
             GL_UNSIGNED_BYTE,
-            1,
-            1,
-        ]
-        .into_iter();
-        for (word, count) in INLINE_DATA_HEADER {
-            self.pen.line().word(word);
-            numbers
-                .by_ref()
-                .take(count)
-                .for_each(|number| _ = self.pen.put(number));
+            1, // Rows are aligned to single bytes.
+            1, // The allocation mode is `USE_NEW_DELETE`.
+        ];
+        let mut header_values = header_values.into_iter();
+        for (name, value_count) in INLINE_DATA_HEADER {
+            self.stream.begin_field(name);
+            for value in header_values.by_ref().take(value_count) {
+                self.stream.write(value);
+            }
         }
+
         let data = STANDARD.encode(pixels.as_flattened());
-        self.pen
-            .line()
-            .word("Data")
-            .list(Block, [&*data].into_iter());
+        self.stream.begin_field("Data").list(Block, [data.as_str()]);
     }
 }

@@ -1,0 +1,371 @@
+//! The text and binary syntax of OSG's serializer format, like `osgDB::OutputStream`.
+//!
+//! Text has field names and braces, and omits fields that have their default values. Binary has no
+//! names, stores every field, and starts each block with the block's size. The writer makes the
+//! same calls for both, and each syntax ignores the parts that it does not need.
+
+use std::io::{self, Write};
+
+use nalgebra::Matrix4;
+
+use crate::files::BUFFER_BYTES;
+use crate::formats::osg::objects::EnumTable;
+use crate::formats::osg::stream::{Bracket, HAS_BLOCK_SIZES};
+use crate::formats::osg_signatures::OSGB_MAGIC;
+
+/// The file version that OSG 3.6.5 writes.
+const VERSION: u32 = 161;
+/// The file type of a scene, as opposed to an image or another object.
+const SCENE_FILE: u32 = 1;
+/// The compressor name of an uncompressed file.
+const NO_COMPRESSOR: &str = "0";
+
+const INDENT_WIDTH: usize = 2;
+/// The deepest indentation of text. Without a limit, a deep graph's file would be mostly spaces.
+const MAX_INDENT_LEVELS: usize = 40;
+
+/// A stream of fields and values, in text or binary syntax.
+///
+/// The methods return `&mut Self` so that calls can be chained. An I/O error is reported only by
+/// [`finish`](Self::finish).
+pub(super) struct OutputStream<'a> {
+    is_binary: bool,
+    has_rounded: bool,
+    /// The bytes that have not been passed to `sink` yet. A binary file stays here until it is
+    /// complete, because each block's size is filled in when the block closes.
+    buffer: Vec<u8>,
+    sink: &'a mut dyn Write,
+    /// The first error from `sink`.
+    result: io::Result<()>,
+    /// For each open bracket, the offset of its size field in `buffer`, if it has one.
+    open_brackets: Vec<Option<usize>>,
+}
+
+impl<'a> OutputStream<'a> {
+    /// Creates a text stream, and writes the file's header.
+    pub(super) fn text(sink: &'a mut dyn Write) -> Self {
+        let generator = concat!("osgish ", env!("CARGO_PKG_VERSION"));
+        let header = format!("#Ascii Scene\n#Version {VERSION}\n#Generator {generator}\n");
+        Self {
+            buffer: header.into(),
+            ..Self::empty(sink)
+        }
+    }
+
+    /// Creates a binary stream, and writes the file's header.
+    pub(super) fn binary(sink: &'a mut dyn Write) -> Self {
+        let mut stream = Self {
+            is_binary: true,
+            ..Self::empty(sink)
+        };
+        stream
+            .write(OSGB_MAGIC)
+            .write([SCENE_FILE, VERSION, HAS_BLOCK_SIZES])
+            .write(NO_COMPRESSOR);
+        stream
+    }
+
+    fn empty(sink: &'a mut dyn Write) -> Self {
+        Self {
+            is_binary: false,
+            has_rounded: false,
+            buffer: Vec::new(),
+            sink,
+            result: Ok(()),
+            open_brackets: Vec::new(),
+        }
+    }
+
+    pub(super) fn is_binary(&self) -> bool {
+        self.is_binary
+    }
+
+    /// Returns whether any [`AsF32`] value has lost precision.
+    pub(super) fn has_rounded(&self) -> bool {
+        self.has_rounded
+    }
+
+    /// Writes the remaining bytes to the sink, and returns the first I/O error.
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.new_line();
+        self.result?;
+        self.sink.write_all(&self.buffer)
+    }
+
+    /// Writes a value with no field name.
+    pub(super) fn write(&mut self, value: impl Serialize) -> &mut Self {
+        value.serialize(self);
+        self
+    }
+
+    /// Writes an unquoted word in text, and nothing in binary.
+    pub(super) fn keyword(&mut self, keyword: &str) -> &mut Self {
+        if !self.is_binary {
+            self.push_token(keyword.as_bytes());
+        }
+        self
+    }
+
+    /// Writes a class name, which is an unquoted word in text and a string in binary.
+    pub(super) fn class_name(&mut self, class: &str) -> &mut Self {
+        if self.is_binary {
+            self.write(class)
+        } else {
+            self.keyword(class)
+        }
+    }
+
+    /// Starts a new, indented line in text, and does nothing in binary.
+    pub(super) fn new_line(&mut self) -> &mut Self {
+        if self.is_binary {
+            return self;
+        }
+        if self.buffer.len() > BUFFER_BYTES {
+            if self.result.is_ok() {
+                self.result = self.sink.write_all(&self.buffer);
+            }
+            self.buffer.clear();
+        }
+        self.buffer.push(b'\n');
+        let indent = INDENT_WIDTH * self.open_brackets.len().min(MAX_INDENT_LEVELS);
+        self.buffer.resize(self.buffer.len() + indent, b' ');
+        self
+    }
+
+    /// Writes a field's name. The caller then writes the value.
+    pub(super) fn begin_field(&mut self, name: &str) -> &mut Self {
+        self.new_line().keyword(name)
+    }
+
+    /// Writes a field's name and value.
+    pub(super) fn field(&mut self, name: &str, value: impl Serialize) -> &mut Self {
+        self.begin_field(name).write(value)
+    }
+
+    /// Writes a field, but omits it from text if `value` equals OSG's `default`.
+    pub(super) fn field_unless_default<T: Serialize + PartialEq>(
+        &mut self,
+        name: &str,
+        value: T,
+        default: T,
+    ) -> &mut Self {
+        if self.is_binary || value != default {
+            self.field(name, value);
+        }
+        self
+    }
+
+    /// Writes `default` in binary once for each of the space-separated field names. Text omits
+    /// these fields.
+    pub(super) fn default_fields(
+        &mut self,
+        names: &str,
+        default: impl Serialize + Copy,
+    ) -> &mut Self {
+        if self.is_binary {
+            for _ in names.split(' ') {
+                default.serialize(self);
+            }
+        }
+        self
+    }
+
+    /// Writes optional fields that have no value. The names are separated by spaces.
+    ///
+    /// In binary, each optional field starts with a flag that says whether a value follows.
+    pub(super) fn absent_fields(&mut self, names: &str) -> &mut Self {
+        self.default_fields(names, false)
+    }
+
+    /// Starts an optional field that has a value. The caller then writes the value.
+    pub(super) fn begin_optional(&mut self, name: &str) -> &mut Self {
+        if self.is_binary {
+            self.write(true)
+        } else {
+            self.begin_field(name)
+        }
+    }
+
+    /// Writes an optional field, with or without a value.
+    pub(super) fn optional_field(
+        &mut self,
+        name: &str,
+        value: Option<impl Serialize>,
+    ) -> &mut Self {
+        match value {
+            Some(value) => self.begin_optional(name).write(value),
+            None => self.absent_fields(name),
+        }
+    }
+
+    /// Opens a bracket. A binary block gets a placeholder for its size.
+    pub(super) fn open(&mut self, bracket: Bracket) -> &mut Self {
+        if self.is_binary && bracket != Bracket::Braces {
+            self.open_brackets.push(Some(self.buffer.len()));
+            self.buffer.extend(0_u64.to_le_bytes());
+        } else {
+            self.open_brackets.push(None);
+        }
+        self.keyword("{")
+    }
+
+    /// Closes the innermost bracket, and fills in its size if it has one. The size includes the
+    /// size field itself.
+    pub(super) fn close(&mut self) -> &mut Self {
+        if let Some(start) = self.open_brackets.pop().flatten() {
+            let size = ((self.buffer.len() - start) as u64).to_le_bytes();
+            self.buffer[start..][..size.len()].copy_from_slice(&size);
+        }
+        self.new_line().keyword("}")
+    }
+
+    /// Writes the number of items, and then the items inside a bracket, one on each line.
+    ///
+    /// An empty list omits its bracket, unless the bracket is a [`Bracket::Block`].
+    pub(super) fn list(
+        &mut self,
+        bracket: Bracket,
+        items: impl IntoIterator<Item: Serialize, IntoIter: ExactSizeIterator>,
+    ) -> &mut Self {
+        let items = items.into_iter();
+        self.write(items.len() as u32);
+        if items.len() > 0 || bracket == Bracket::Block {
+            self.open(bracket);
+            for item in items {
+                self.new_line().write(item);
+            }
+            self.close();
+        }
+        self
+    }
+
+    /// Appends a text token, after a space if one is needed.
+    fn push_token(&mut self, token: &[u8]) {
+        if !self.buffer.last().is_some_and(u8::is_ascii_whitespace) {
+            self.buffer.push(b' ');
+        }
+        self.buffer.extend(token);
+    }
+}
+
+/// A value that can be written in both the text and the binary syntax.
+pub(super) trait Serialize {
+    fn serialize(self, stream: &mut OutputStream<'_>);
+}
+
+/// Implements [`Serialize`] for number types, using the crate `$formatter` for text.
+macro_rules! serialize_numbers {
+    ($formatter:ident: $($number:ty),*) => {$(
+        impl Serialize for $number {
+            fn serialize(self, stream: &mut OutputStream<'_>) {
+                if stream.is_binary {
+                    stream.buffer.extend(self.to_le_bytes());
+                } else {
+                    stream.push_token($formatter::Buffer::new().format(self).as_bytes());
+                }
+            }
+        }
+    )*};
+}
+
+serialize_numbers!(itoa: u16, i32, u32);
+serialize_numbers!(zmij: f32, f64);
+
+/// An `f64` that the format stores as an `f32`. The stream records any loss of precision.
+#[derive(Clone, Copy)]
+pub(super) struct AsF32(pub(super) f64);
+
+impl Serialize for AsF32 {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        // Infinities are clamped, because OSG reads the text "inf" as 0.
+        let value = self.0.clamp(f32::MIN.into(), f32::MAX.into());
+        stream.has_rounded |= f64::from(value as f32) != value;
+        stream.write(value as f32);
+    }
+}
+
+/// A value of an OSG enum, which is written as its name in text and as its code in binary.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct EnumValue {
+    name: &'static str,
+    code: i32,
+}
+
+impl EnumValue {
+    pub(super) const fn new(name: &'static str, code: i32) -> Self {
+        Self { name, code }
+    }
+
+    /// Returns the first entry of one of the reader's enum tables that maps to `value`.
+    pub(super) fn from_table<T: PartialEq>(table: &EnumTable<T>, value: T) -> Self {
+        let &(name, code, _) = table
+            .iter()
+            .find(|(_, _, entry)| *entry == value)
+            .expect("an enum table has an entry for every value");
+        Self { name, code }
+    }
+}
+
+impl Serialize for EnumValue {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        if stream.is_binary {
+            stream.write(self.code);
+        } else {
+            stream.keyword(self.name);
+        }
+    }
+}
+
+impl Serialize for bool {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        if stream.is_binary {
+            stream.buffer.push(u8::from(self));
+        } else {
+            stream.keyword(if self { "TRUE" } else { "FALSE" });
+        }
+    }
+}
+
+/// A string has a length prefix in binary, and is quoted in text.
+impl Serialize for &[u8] {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        if stream.is_binary {
+            stream.write(self.len() as u32);
+            stream.buffer.extend(self);
+            return;
+        }
+        stream.push_token(b"\"");
+        for &byte in self {
+            if matches!(byte, b'"' | b'\\') {
+                stream.buffer.push(b'\\');
+            }
+            stream.buffer.push(byte);
+        }
+        stream.buffer.push(b'"');
+    }
+}
+
+impl Serialize for &str {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        stream.write(self.as_bytes());
+    }
+}
+
+impl<T: Serialize, const N: usize> Serialize for [T; N] {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        for item in self {
+            item.serialize(stream);
+        }
+    }
+}
+
+/// OSG uses row vectors, so each column of the matrix becomes a row in the file.
+impl Serialize for Matrix4<f64> {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        stream.open(Bracket::Block);
+        for column in <[[f64; 4]; 4]>::from(self) {
+            stream.new_line().write(column);
+        }
+        stream.close();
+    }
+}
