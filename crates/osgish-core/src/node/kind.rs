@@ -31,6 +31,11 @@ macro_rules! declare_node_kind {
         }
 
         impl NodeKind {
+            /// The [label](Self::label) of every kind, so that a test can check that it covers them
+            /// all.
+            #[doc(hidden)]
+            pub const LABELS: &[&str] = &[$(super::$kind::LABEL,)*];
+
             /// Returns the name of the variant, for use in messages.
             #[doc(alias = "className")]
             pub fn label(&self) -> &'static str {
