@@ -115,7 +115,7 @@ impl Reader<'_> {
         Ok((Some(material), mapping))
     }
 
-    /// Returns a texture, or `None` if its image failed to load. Each such image causes one warning.
+    /// Returns a texture, or `None` if its image failed to load. Each failed image warns once.
     fn read_texture(&mut self, index: usize) -> Result<Option<Texture>> {
         let (texture, place) = get_item(&self.document.textures, "textures", index)?;
         let Some(source) = texture.source else {

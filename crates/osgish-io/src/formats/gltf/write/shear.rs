@@ -1,8 +1,8 @@
 //! Factors a matrix with shear into two matrices without shear.
 //!
 //! A glTF node's matrix must decompose into translation, rotation and scale, so a sheared transform
-//! needs two nested nodes. The singular value decomposition `M = U S Vᵀ` gives their matrices: `U S`
-//! for the outer node and `Vᵀ` for the inner node. `V` is found by the one-sided Jacobi method.
+//! needs two nested nodes. The singular value decomposition `M = U S Vᵀ` gives their matrices:
+//! `U S` for the outer node and `Vᵀ` for the inner node. The one-sided Jacobi method finds `V`.
 
 use nalgebra::{Matrix3, Matrix4};
 
