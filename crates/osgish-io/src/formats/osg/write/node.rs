@@ -29,9 +29,9 @@ impl Writer<'_> {
             .absent_fields(CALLBACK_FIELDS)
             .default_fields("CullingActive", true);
 
-        // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. In text, OSG would
-        // mistake the drawable's field for the node's unless another field came first. A node with
-        // a user bound therefore always writes its mask.
+        // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. In text, OSG
+        // would mistake the drawable's field for the node's unless another field came first. The
+        // mask is therefore always written for a node that has a user bound.
         let mask = node.mask().bits();
         if node.user_bound().is_some() {
             self.stream.field("NodeMask", mask);
