@@ -1,10 +1,11 @@
-//! PLY.
+//! Tests of the PLY reader.
 
 use osgish_core::Vector3;
 
 use crate::obj::geometries;
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
+/// An ASCII file with one concave face, shaped like an arrowhead, at height 0.5.
 pub(crate) const ARROW: &str = "ply
 format ascii 1.0
 element vertex 4
@@ -21,6 +22,9 @@ end_header
 4 0 1 2 3
 ";
 
+/// An ASCII file with faces, triangle strips, an edge, vertex attributes and a missing texture.
+///
+/// The reader does not support its `weights` property or its `camera` element.
 const TEXTURED: &str = "ply
 format ascii 1.0
 comment TextureFile oak leaf.png
@@ -56,112 +60,142 @@ end_header
 2
 ";
 
-/// `order` turns little-endian bytes into those of the file.
-fn binary(format: &str, newline: &str, order: fn(&mut [u8])) -> Vec<u8> {
+#[derive(Clone, Copy)]
+enum ByteOrder {
+    Little,
+    Big,
+}
+
+/// Returns a binary file with one triangle at height 0.1. Each coordinate has a different type.
+fn binary_triangle(byte_order: ByteOrder, newline: &str) -> Vec<u8> {
+    let order_name = match byte_order {
+        ByteOrder::Little => "little",
+        ByteOrder::Big => "big",
+    };
     let header = format!(
-        "ply\nformat binary_{format}_endian 1.0\nelement vertex 3\nproperty double z\n\
+        "ply\nformat binary_{order_name}_endian 1.0\nelement vertex 3\nproperty double z\n\
          property short x\nproperty float y\nelement face 1\n\
          property list ushort uint vertex_indices\nend_header\n"
     );
     let mut bytes = header.replace('\n', newline).into_bytes();
-    let mut put = |number: &mut [u8]| {
-        order(number);
-        bytes.extend(&*number);
+
+    let mut push_number = |little_endian: &[u8]| match byte_order {
+        ByteOrder::Little => bytes.extend(little_endian),
+        ByteOrder::Big => bytes.extend(little_endian.iter().rev()),
     };
     for (x, y) in [(-2_i16, 0_f32), (2, 0.0), (0, 2.0)] {
-        put(&mut 0.1_f64.to_le_bytes());
-        put(&mut x.to_le_bytes());
-        put(&mut y.to_le_bytes());
+        push_number(&0.1_f64.to_le_bytes());
+        push_number(&x.to_le_bytes());
+        push_number(&y.to_le_bytes());
     }
-    put(&mut 3_u16.to_le_bytes());
-    (0..3_u32).for_each(|corner| put(&mut corner.to_le_bytes()));
+    push_number(&3_u16.to_le_bytes());
+    for index in 0..3_u32 {
+        push_number(&index.to_le_bytes());
+    }
     bytes
 }
 
-pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+fn binary_specimens() -> Vec<(&'static str, Vec<u8>)> {
     vec![
-        ("little.ply", binary("little", "\n", |_| ())),
-        ("big.ply", binary("big", "\r\n", <[u8]>::reverse)),
-        ("arrow.ply", ARROW.into()),
-        ("textured.ply", TEXTURED.into()),
+        ("little.ply", binary_triangle(ByteOrder::Little, "\n")),
+        ("big.ply", binary_triangle(ByteOrder::Big, "\r\n")),
     ]
 }
 
+/// Returns small valid PLY files, with their names.
+pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
+    let mut specimens = binary_specimens();
+    specimens.push(("arrow.ply", ARROW.into()));
+    specimens.push(("textured.ply", TEXTURED.into()));
+    specimens
+}
+
 #[test]
-fn binary_numbers_of_any_type_and_order_keep_their_digits() {
-    for (name, bytes) in &specimens()[..2] {
+fn binary_numbers_of_any_type_and_byte_order_are_read_exactly() {
+    for (name, bytes) in binary_specimens() {
         let scene = load(name, bytes).scene;
+
         assert_eq!(
             geometries(&scene)[0].vertex(0),
             Some([-2.0, 0.0, 0.1].into())
         );
         assert_eq!(surfaces_at(&scene, 0.0, 1.0), ["@0.1"]);
-        let place = format!(
-            "byte {}: expected a number, but the file ends",
-            bytes.len() - 4
-        );
-        assert!(read_error(name, &bytes[..bytes.len() - 1]).contains(&place));
     }
 }
 
 #[test]
-fn a_concave_face_covers_only_itself_with_any_line_ending_and_comment() {
+fn a_truncated_binary_file_is_an_error_that_gives_the_byte_offset() {
+    for (name, bytes) in binary_specimens() {
+        let message = read_error(name, &bytes[..bytes.len() - 1]);
+
+        let last_number = bytes.len() - 4;
+        let expected = format!("byte {last_number}: expected a number, but the file ends");
+        assert!(message.contains(&expected));
+    }
+}
+
+#[test]
+fn a_concave_face_is_read_with_any_line_ending_and_a_non_utf8_comment() {
     for newline in ["\n", "\r\n", "\r"] {
         let text = ARROW.replace('\n', newline);
-        let scene = load(
-            "a",
-            [b"ply\ncomment caf\xe9", &text.as_bytes()[3..]].concat(),
-        )
-        .scene;
+        let after_magic = text.strip_prefix("ply").unwrap();
+        let bytes = [b"ply\ncomment caf\xe9", after_magic.as_bytes()].concat();
+
+        let scene = load("a", bytes).scene;
+
+        // The first point is inside the arrowhead, and the second is in its notch.
         assert_eq!(surfaces_at(&scene, 3.5, 1.0), ["@0.5"]);
         assert!(surfaces_at(&scene, 2.0, 1.5).is_empty());
     }
 }
 
 #[test]
-fn attributes_strips_and_edges_are_read_and_the_rest_is_warned_of() {
-    let read = load("a.ply", TEXTURED);
-    let [faces, others] = geometries(&read.scene)[..] else {
-        panic!("there are two");
+fn attributes_strips_and_edges_are_read_and_unsupported_data_gives_warnings() {
+    let file = load("a.ply", TEXTURED);
+
+    let [faces, strips_and_edges] = geometries(&file.scene)[..] else {
+        panic!("expected two geometries");
     };
     assert_eq!(faces.uv(4), Some([0.25, 0.75].into()));
     assert_eq!(faces.color(4), Some([0.0, 1.0, 0.0, 1.0]));
     assert_eq!(faces.normal(4), Some(Vector3::z()));
-    assert_eq!(others.uv(1), Some([0.5, 1.0].into()));
-    assert!(others.triangles().eq([[0, 1, 2], [1, 0, 2], [2, 1, 0]]));
-    assert!(others.lines().eq([[0, 2]]));
+    assert_eq!(strips_and_edges.uv(1), Some([0.5, 1.0].into()));
     assert!(
-        read.scene
-            .root_node()
-            .material()
-            .unwrap()
-            .texture()
-            .is_some()
+        strips_and_edges
+            .triangles()
+            .eq([[0, 1, 2], [1, 0, 2], [2, 1, 0]])
     );
+    assert!(strips_and_edges.lines().eq([[0, 2]]));
+
+    let material = file.scene.root_node().material().unwrap();
+    assert!(material.texture().is_some());
+
     let expected = [
         r#"a.ply:22: the property "weights" of "vertex" is skipped"#,
         r#"a.ply:23: the element "camera" is skipped"#,
         r#"a.ply:3: the texture "oak leaf.png" is missing"#,
     ];
-    assert_eq!(warnings(&read), expected);
+    assert_eq!(warnings(&file), expected);
 }
 
 #[test]
-fn vertices_with_no_faces_are_points_and_rows_that_are_not_counted_are_a_warning() {
-    let read = load("a.ply", ARROW.replace("face 1", "face 0"));
-    assert_eq!(geometries(&read.scene)[0].points().len(), 4);
-    assert!(warnings(&read)[0].starts_with("a.ply:14: what follows"));
+fn vertices_without_faces_become_points_and_undeclared_rows_give_a_warning() {
+    let file = load("a.ply", ARROW.replace("face 1", "face 0"));
+
+    assert_eq!(geometries(&file.scene)[0].points().len(), 4);
+    assert!(warnings(&file)[0].starts_with("a.ply:14: what follows"));
 }
 
 #[test]
-fn rows_with_nothing_in_them_take_no_time() {
+fn a_huge_count_of_elements_without_properties_does_not_hang_the_reader() {
     let text = ARROW.replace("end_", "element void 18446744073709551615\nend_");
+
     assert_eq!(count_triangles(&load("a.ply", text).scene), 2);
 }
 
 #[test]
-fn damage_is_an_error_that_names_the_line_and_the_cause() {
-    for (from, to, message) in [
+fn a_damaged_file_is_an_error_that_names_the_line_and_the_cause() {
+    for (valid, damaged, cause) in [
         ("ascii", "morse", "2: expected ascii, binary"),
         ("format ascii 1.0", "", "9: the header names no format"),
         ("vertex 4", "vertex -4", "3: expected a whole number"),
@@ -186,9 +220,14 @@ fn damage_is_an_error_that_names_the_line_and_the_cause() {
         ("2 3\n", "2 2.5\n", "14: expected a vertex index, found 2.5"),
         ("4 0 1", "-4 0 1", "14: expected the length of a list"),
     ] {
-        let error = read_error("a.ply", ARROW.replace(from, to));
-        assert!(error.starts_with(&format!("a.ply:{message}")), "{error}");
+        let message = read_error("a.ply", ARROW.replace(valid, damaged));
+        assert!(message.starts_with(&format!("a.ply:{cause}")), "{message}");
     }
-    let error = read_error("a.ply", TEXTURED.replace("6 0 0", "4"));
-    assert_eq!(error, "a.ply:27: expected 6 numbers in texcoord, found 4");
+}
+
+#[test]
+fn a_face_with_too_few_texture_coordinates_is_an_error() {
+    let message = read_error("a.ply", TEXTURED.replace("6 0 0", "4"));
+
+    assert_eq!(message, "a.ply:27: expected 6 numbers in texcoord, found 4");
 }

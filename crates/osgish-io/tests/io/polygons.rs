@@ -1,69 +1,69 @@
-//! Faces of many corners, which must leave no hole however they are bent.
+//! Tests of polygon triangulation, which must leave no gaps even in a non-planar polygon.
 
 use std::collections::HashMap;
 
 use crate::load;
 use crate::obj::geometries;
 
-fn face(corners: &[[i32; 3]], order: impl Iterator<Item = usize>) -> String {
-    let vertices: String = corners
+/// Returns an OBJ file with one face. The indices in `outline` start at 0.
+fn obj_with_face(vertices: &[[i32; 3]], outline: &[u32]) -> String {
+    let vertex_lines: String = vertices
         .iter()
         .map(|[x, y, z]| format!("v {x} {y} {z}\n"))
         .collect();
-    let indices: String = order.map(|corner| format!(" {}", corner + 1)).collect();
-    format!("{vertices}f{indices}\n")
+    let indices: String = outline
+        .iter()
+        .map(|index| format!(" {}", index + 1))
+        .collect();
+    format!("{vertex_lines}f{indices}\n")
 }
 
-/// Small whole coordinates make corners coincide, line up and cross in the projection.
 #[test]
-fn the_triangles_of_any_face_are_bounded_by_exactly_its_outline() {
+fn the_boundary_of_the_triangles_is_exactly_the_outline_of_the_polygon() {
     for seed in 0..3000 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let count = random.usize(4..12);
-        let corners: Vec<[i32; 3]> = (0..count)
-            .map(|_| [(); 3].map(|()| random.i32(0..4)))
+        // Small integer coordinates often give coincident or collinear vertices, and edges that
+        // cross when the polygon is projected onto a plane.
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let count = rng.usize(4..12) as u32;
+        let vertices: Vec<[i32; 3]> = (0..count)
+            .map(|_| [rng.i32(0..4), rng.i32(0..4), rng.i32(0..4)])
             .collect();
-        let scene = load("a.obj", face(&corners, 0..count)).scene;
+        let outline: Vec<u32> = (0..count).collect();
 
-        let mut edges: HashMap<[u32; 2], i32> = HashMap::new();
-        let mut add = |from: u32, to: u32| {
-            *edges.entry([from.min(to), from.max(to)]).or_default() +=
-                if from < to { 1 } else { -1 };
+        let scene = load("a.obj", obj_with_face(&vertices, &outline)).scene;
+
+        // Count each edge as +1 in one direction and -1 in the other. Interior edges cancel in
+        // pairs, and the reversed outline cancels the boundary edges.
+        let mut edge_sums: HashMap<[u32; 2], i32> = HashMap::new();
+        let mut add_edge = |from: u32, to: u32| {
+            let sign = if from < to { 1 } else { -1 };
+            *edge_sums.entry([from.min(to), from.max(to)]).or_default() += sign;
         };
         for [a, b, c] in geometries(&scene)[0].triangles() {
-            add(a, b);
-            add(b, c);
-            add(c, a);
+            add_edge(a, b);
+            add_edge(b, c);
+            add_edge(c, a);
         }
-        for corner in 0..count as u32 {
-            add((corner + 1) % count as u32, corner);
+        for index in outline {
+            add_edge((index + 1) % count, index);
         }
-        assert!(edges.values().all(|&balance| balance == 0), "seed {seed}");
+        assert!(edge_sums.values().all(|&sum| sum == 0), "seed {seed}");
     }
 }
 
 #[test]
-fn a_face_with_a_bridged_hole_and_corners_in_a_row_covers_its_area_once() {
-    let corners = [
-        [0, 0],
-        [3, 0],
-        [6, 0],
-        [6, 6],
-        [0, 6],
-        [2, 2],
-        [2, 4],
-        [4, 4],
-        [4, 2],
-    ]
-    .map(|[x, z]| [x, 0, z]);
-    let scene = load(
-        "a.obj",
-        face(&corners, [0, 1, 2, 3, 4, 0, 5, 6, 7, 8, 5].into_iter()),
-    )
-    .scene;
+fn a_polygon_with_a_bridged_hole_and_collinear_vertices_is_covered_exactly_once() {
+    // A 6 by 6 square has a 2 by 2 hole. The edge from vertex 0 to vertex 5 joins their outlines.
+    let outer = [[0, 0, 0], [3, 0, 0], [6, 0, 0], [6, 0, 6], [0, 0, 6]];
+    let hole = [[2, 0, 2], [2, 0, 4], [4, 0, 4], [4, 0, 2]];
+    let vertices = [&outer[..], &hole].concat();
+    let outline = [0, 1, 2, 3, 4, 0, 5, 6, 7, 8, 5];
+
+    let scene = load("a.obj", obj_with_face(&vertices, &outline)).scene;
+
     let mesh = geometries(&scene)[0];
-    let area = |corners: [u32; 3]| {
-        let [a, b, c] = corners.map(|corner| mesh.vertex(corner).unwrap());
+    let area = |triangle: [u32; 3]| {
+        let [a, b, c] = triangle.map(|index| mesh.vertex(index).unwrap());
         (b - a).cross(&(c - a)).norm() / 2.0
     };
     assert_eq!(mesh.triangles().map(area).sum::<f64>(), 32.0);

@@ -1,35 +1,34 @@
-//! Terrain answers on scenes that are read from files, and so have coordinate systems.
+//! Tests of terrain queries on georeferenced scenes: heights, sight lines, slices and viewsheds.
+//!
+//! A *slice* is an elevation profile between two positions. This file holds the shared helpers.
 
-mod converting;
 mod coordinates;
 mod curvature;
 mod grids;
+mod round_trip;
 
 use std::fs;
 
-use osgish_core::{CoordinateSystem, Geometry, Point2, Point3, Scene};
-use osgish_intersect::terrain::*;
+use osgish_core::{CoordinateSystem, Geometry, Scene};
+use osgish_intersect::terrain::{Answer, Position, Surface, Terrain, Visibility};
 use osgish_intersect::{LineSegment, Query};
 
-const HOLE: f64 = -9999.0;
-
-/// Reads an ESRI grid with this `.prj`. `first` is the south-western cell's centre, and the rows
-/// run from there to the north.
-fn grid(prj: &str, first: [f64; 2], cell: f64, rows: &[&[f64]]) -> Scene {
+/// Writes an ESRI ASCII grid and its `.prj` file, and reads them as a scene.
+///
+/// No `.prj` file is written if `prj` is empty. `south_west` is the centre of the south-western
+/// cell, and `rows` are ordered from south to north.
+fn grid_scene(prj: &str, south_west: [f64; 2], cell_size: f64, rows: &[&[f64]]) -> Scene {
+    let [x, y] = south_west;
     let mut text = format!(
-        "ncols {}\nnrows {}\nxllcenter {}\nyllcenter {}\ncellsize {cell}\n",
+        "ncols {}\nnrows {}\nxllcenter {x}\nyllcenter {y}\ncellsize {cell_size}\n",
         rows[0].len(),
         rows.len(),
-        first[0],
-        first[1]
     );
-    text.extend(
-        rows.iter()
-            .rev()
-            .copied()
-            .flatten()
-            .map(|height| format!("{height} ")),
-    );
+    // The file lists its rows from north to south.
+    for row in rows.iter().rev() {
+        text.extend(row.iter().map(|height| format!("{height} ")));
+    }
+
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("g.asc"), text).unwrap();
     if !prj.is_empty() {
@@ -38,44 +37,59 @@ fn grid(prj: &str, first: [f64; 2], cell: f64, rows: &[&[f64]]) -> Scene {
     osgish_io::read(folder.path().join("g.asc")).unwrap().scene
 }
 
-/// Returns a level square mesh at a height, which reaches this far from the origin.
-fn plain(system: CoordinateSystem, reach: f64, height: f64) -> Scene {
-    let mut scene = Scene::with_root(system);
+/// Returns a scene with a level square mesh, centred on the local origin.
+fn level_mesh_scene(system: CoordinateSystem, half_width: f64, height: f64) -> Scene {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
-    let vertices = corners.map(|[x, y]| [x * reach, y * reach, height]);
+    let vertices = corners.map(|[x, y]| [x * half_width, y * half_width, height]);
     let square = Geometry::new(vertices, [[0, 1, 2], [0, 2, 3]]).unwrap();
+
+    let mut scene = Scene::with_root(system);
     scene.add(scene.root(), square).unwrap();
     scene
 }
 
-fn system(definition: &str) -> CoordinateSystem {
+fn coordinate_system(definition: &str) -> CoordinateSystem {
     CoordinateSystem::new().with_definition("", definition)
 }
 
-fn terrain(scene: &Scene) -> Terrain<'_> {
+/// Returns terrain queries that take positions in scene coordinates.
+fn scene_terrain(scene: &Scene) -> Terrain<'_> {
     Query::new(scene).terrain()
 }
 
-fn ground(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<Surface> {
+/// Returns terrain queries that take positions as longitude and latitude.
+#[track_caller]
+fn lonlat_terrain(scene: &Scene) -> Terrain<'_> {
+    scene_terrain(scene).with_lonlat().unwrap()
+}
+
+fn ground_at(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<Surface> {
     terrain.heights(&[position.into()])[0].surface().cloned()
 }
 
-fn height(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<f64> {
-    Some(ground(terrain, position)?.point().z)
+fn height_at(terrain: &Terrain<'_>, position: impl Into<Position>) -> Option<f64> {
+    ground_at(terrain, position).map(|ground| ground.point().z)
 }
 
+/// Returns the result of one line-of-sight query.
 fn sight(terrain: &Terrain<'_>, from: [f64; 3], to: [f64; 3]) -> Answer {
     terrain.sights(&[LineSegment::new(from, to)]).remove(0)
 }
 
-fn sees(terrain: &Terrain<'_>, from: [f64; 3], to: [f64; 3]) -> bool {
+fn is_visible(terrain: &Terrain<'_>, from: [f64; 3], to: [f64; 3]) -> bool {
     sight(terrain, from, to).visibility().unwrap() == Visibility::Seen
 }
 
+/// Returns the horizontal distance between two positions, measured along their slice.
 #[track_caller]
-fn assert_near(found: f64, expected: f64, tolerance: f64) {
+fn slice_length(terrain: &Terrain<'_>, from: [f64; 2], to: [f64; 2]) -> f64 {
+    terrain.slice(from, to).unwrap().length()
+}
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, tolerance: f64) {
     assert!(
-        (found - expected).abs() <= tolerance,
-        "{found} is not {expected}"
+        (actual - expected).abs() <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
     );
 }

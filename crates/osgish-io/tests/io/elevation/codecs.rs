@@ -1,43 +1,51 @@
-//! GeoTIFFs that GDAL wrote. `tests/data/grids/README.md` says how.
+//! Tests of TIFF compression, on files that GDAL wrote.
+//!
+//! `tests/data/grids/README.md` lists the GDAL options for each file.
 
-use super::side_files::heights;
+use super::cell_heights;
 use crate::{load, read_error};
 
-macro_rules! grids {
-    ($($name:literal),*) => {
-        vec![$(($name, include_bytes!(concat!("../../data/grids/", $name)).to_vec())),*]
+/// Expands to the name and the contents of a file in `tests/data/grids/`.
+macro_rules! grid_file {
+    ($name:literal) => {
+        (
+            $name,
+            include_bytes!(concat!("../../data/grids/", $name)).to_vec(),
+        )
     };
 }
 
+/// Returns one grid in each supported encoding. The height of a cell is its index in file order.
 pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
-    grids![
-        "zstd.tif",
-        "lerc.tif",
-        "lerc-deflate.tif",
-        "lerc-zstd.tif",
-        "half.tif",
-        "masked-cog.tif"
+    vec![
+        grid_file!("zstd.tif"),
+        grid_file!("lerc.tif"),
+        grid_file!("lerc-deflate.tif"),
+        grid_file!("lerc-zstd.tif"),
+        grid_file!("half.tif"),
+        grid_file!("masked-cog.tif"),
     ]
 }
 
 #[test]
-fn every_codec_gives_the_same_heights_at_full_size() {
+fn every_codec_gives_the_same_heights_at_full_resolution() {
     for (name, bytes) in specimens() {
-        let file = load(name, bytes);
         let mut expected: Vec<Option<f64>> = (0..360).map(|cell| Some(f64::from(cell))).collect();
         if name == "masked-cog.tif" {
+            // This file's mask hides the first cell.
             expected[0] = None;
         }
-        assert_eq!(
-            (heights(&file.scene), file.warnings),
-            (expected, vec![]),
-            "{name}"
-        );
+
+        let file = load(name, bytes);
+
+        assert_eq!(cell_heights(&file.scene), expected, "{name}");
+        assert_eq!(file.warnings, [], "{name}");
     }
 }
 
 #[test]
-fn lerc_with_swapped_bytes_is_refused() {
-    let (name, bytes) = grids!["lerc-big-endian.tif"].remove(0);
+fn lerc_in_a_big_endian_tiff_is_rejected() {
+    let (name, bytes) = grid_file!("lerc-big-endian.tif");
+
     assert!(read_error(name, bytes).contains("LERC in a big-endian TIFF"));
 }

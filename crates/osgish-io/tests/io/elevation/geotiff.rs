@@ -1,117 +1,43 @@
-//! GeoTIFF files, put together tag by tag.
-
-use std::collections::BTreeMap;
+//! Tests of GeoTIFF layouts and georeferencing, on files that are built tag by tag.
 
 use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 
-use super::{bounds, extent, system};
+use super::tiff_builder::{
+    GEOGRAPHIC, PIXEL_IS_POINT, PROJECTED, SAMPLES_OFFSET, SampleFormat, Tiff, key, tag,
+};
+use super::{bounds, coordinate_system, geo_keys, map_extent};
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
-pub(super) const COLUMNS: u16 = 256;
-const ROWS: u16 = 257;
-const BITS: u16 = 258;
-const COMPRESSION: u16 = 259;
-const PHOTOMETRIC: u16 = 262;
-const STRIP_OFFSETS: u16 = 273;
-pub(super) const BANDS: u16 = 277;
-const STRIP_ROWS: u16 = 278;
-const STRIP_LENGTHS: u16 = 279;
-const TILE_COLUMNS: u16 = 322;
-const TILE_ROWS: u16 = 323;
-const TILE_OFFSETS: u16 = 324;
-const TILE_LENGTHS: u16 = 325;
-const SAMPLE_FORMAT: u16 = 339;
-pub(super) const SCALE: u16 = 33550;
-pub(super) const TIEPOINT: u16 = 33922;
-pub(super) const MATRIX: u16 = 34264;
-pub(super) const KEYS: u16 = 34735;
-pub(super) const NO_DATA: u16 = 42113;
+// Values of `tag::COMPRESSION`.
+const LZW: u16 = 5;
+const JPEG_2000: u16 = 34712;
 
-/// The samples follow the header at once.
-const START: u16 = 8;
-
-pub(super) struct Tiff {
-    samples: Vec<u8>,
-    /// Each tag's type, count and bytes.
-    tags: BTreeMap<u16, (u16, usize, Vec<u8>)>,
-}
-
-impl Tiff {
-    /// Two rows in one strip. The format is 1 for unsigned, 2 for signed and 3 for real samples.
-    pub(super) fn new<const N: usize>(format: u16, samples: &[[u8; N]]) -> Self {
-        let count = samples.len() as u16;
-        let (samples, tags) = (samples.concat(), BTreeMap::new());
-        (Self { samples, tags }.shorts(COLUMNS, &[count / 2]))
-            .shorts(ROWS, &[2])
-            .shorts(BITS, &[8 * N as u16])
-            .shorts(PHOTOMETRIC, &[1])
-            .shorts(SAMPLE_FORMAT, &[format])
-            .shorts(STRIP_OFFSETS, &[START])
-            .shorts(STRIP_LENGTHS, &[count * N as u16])
-    }
-
-    pub(super) fn shorts(mut self, tag: u16, values: &[u16]) -> Self {
-        let bytes = values.iter().flat_map(|it| it.to_le_bytes()).collect();
-        self.tags.insert(tag, (3, values.len(), bytes));
-        self
-    }
-
-    pub(super) fn doubles(mut self, tag: u16, values: &[f64]) -> Self {
-        let bytes = values.iter().flat_map(|it| it.to_le_bytes()).collect();
-        self.tags.insert(tag, (12, values.len(), bytes));
-        self
-    }
-
-    pub(super) fn text(mut self, tag: u16, text: &str) -> Self {
-        self.tags
-            .insert(tag, (2, text.len() + 1, format!("{text}\0").into()));
-        self
-    }
-
-    pub(super) fn keys(self, keys: &[[u16; 2]]) -> Self {
-        let entries = keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]);
-        let header = [1, 1, 0, keys.len() as u16];
-        self.shorts(KEYS, &Vec::from_iter(header.into_iter().chain(entries)))
-    }
-
-    pub(super) fn bytes(self) -> Vec<u8> {
-        let offset = |body: &[u8]| (body.len() as u32 + u32::from(START)).to_le_bytes();
-        let mut body = self.samples;
-        let mut directory = Vec::from((self.tags.len() as u16).to_le_bytes());
-        for (tag, (kind, count, mut bytes)) in self.tags {
-            directory.extend([tag, kind, count as u16, 0].map(u16::to_le_bytes).concat());
-            if bytes.len() > 4 {
-                directory.extend(offset(&body));
-                body.extend(bytes);
-            } else {
-                bytes.resize(4, 0);
-                directory.extend(bytes);
-            }
-        }
-        [b"II*\0", &offset(&body)[..], &body, &directory, &[0; 4]].concat()
-    }
-}
+/// The EPSG code of the grad, a unit of angle.
+const GRAD: u16 = 9105;
 
 pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     vec![
-        ("projected.tif", projected().bytes()),
-        ("degrees.tif", in_degrees().bytes()),
-        ("tiled.tif", tiled().bytes()),
-        ("lzw.tif", packed_tile(9).bytes()),
-        ("bands.tif", two_bands().bytes()),
-        ("keys.tif", super::keys::specimen().bytes()),
+        ("projected.tif", projected().build()),
+        ("degrees.tif", in_degrees().build()),
+        ("tiled.tif", tiled().build()),
+        ("lzw.tif", lzw_tile(9).build()),
+        ("bands.tif", two_bands().build()),
+        ("keys.tif", geo_keys::lambert_conformal_conic().build()),
     ]
 }
 
+/// Returns a grid of 3 by 2 cells in UTM zone 32N. The north-eastern cell has no data.
 pub(super) fn projected() -> Tiff {
-    Tiff::new(3, &[5.0, 6.0, -99.9, 1.0, 2.0, 3.0].map(f32::to_le_bytes))
-        .text(NO_DATA, "-99.9")
-        .doubles(SCALE, &[10.0, 20.0, 0.0])
-        .doubles(TIEPOINT, &[1.0, 0.0, 0.0, 500_010.0, 4_000_000.0, 0.0])
-        .keys(&[[1024, 1], [3072, 32632]])
+    let samples = [5.0, 6.0, -99.9, 1.0, 2.0, 3.0].map(f32::to_le_bytes);
+    Tiff::new(SampleFormat::Float, &samples)
+        .with_text(tag::GDAL_NO_DATA, "-99.9")
+        .with_doubles(tag::PIXEL_SCALE, &[10.0, 20.0, 0.0])
+        .with_doubles(tag::TIEPOINT, &[1.0, 0.0, 0.0, 500_010.0, 4_000_000.0, 0.0])
+        .with_geo_keys(&[[key::MODEL_TYPE, PROJECTED], [key::PROJECTED_CRS, 32632]])
 }
 
-/// Its rows run north, and follow each other eastward.
+/// Returns a transposed grid in degrees: the column index increases northwards, and the row index
+/// increases eastwards.
 fn in_degrees() -> Tiff {
     let matrix = [
         [0.0, 0.5, 0.0, 10.0],
@@ -119,74 +45,111 @@ fn in_degrees() -> Tiff {
         [0.0; 4],
         [0.0, 0.0, 0.0, 1.0],
     ];
-    Tiff::new(2, &[-1, 2, 3, 4].map(i16::to_le_bytes))
-        .doubles(MATRIX, matrix.as_flattened())
-        .keys(&[[1024, 2], [1025, 2], [2048, 4326]])
+    Tiff::new(SampleFormat::Signed, &[-1, 2, 3, 4].map(i16::to_le_bytes))
+        .with_doubles(tag::TRANSFORMATION, matrix.as_flattened())
+        .with_geo_keys(&[
+            [key::MODEL_TYPE, GEOGRAPHIC],
+            [key::RASTER_TYPE, PIXEL_IS_POINT],
+            [key::GEOGRAPHIC_CRS, 4326],
+        ])
 }
 
-/// Three tiles across, of which the first is left out and the last is mostly padding.
+/// Returns a grid that is three tiles wide.
+///
+/// The first tile is missing from the file, the second has height 1, and the third has height 9
+/// and is mostly padding.
 fn tiled() -> Tiff {
-    let mut tiff = Tiff::new(1, &[[[1]; 256], [[9]; 256]].concat());
-    tiff.tags
-        .retain(|tag, _| ![STRIP_OFFSETS, STRIP_LENGTHS].contains(tag));
-    (tiff.shorts(COLUMNS, &[34]).shorts(TILE_COLUMNS, &[16]))
-        .shorts(TILE_ROWS, &[16])
-        .shorts(TILE_OFFSETS, &[0, START, START + 256])
-        .shorts(TILE_LENGTHS, &[0, 256, 256])
+    Tiff::new(SampleFormat::Unsigned, &[[[1]; 256], [[9]; 256]].concat())
+        .without(tag::STRIP_OFFSETS)
+        .without(tag::STRIP_BYTE_COUNTS)
+        .with_shorts(tag::IMAGE_WIDTH, &[34])
+        .with_shorts(tag::TILE_WIDTH, &[16])
+        .with_shorts(tag::TILE_LENGTH, &[16])
+        .with_shorts(
+            tag::TILE_OFFSETS,
+            &[0, SAMPLES_OFFSET, SAMPLES_OFFSET + 256],
+        )
+        .with_shorts(tag::TILE_BYTE_COUNTS, &[0, 256, 256])
 }
 
-/// One LZW tile of 16 by 16 that is wider than its grid. The heights count up by 3 across and 7 down.
-fn packed_tile(columns: u8) -> Tiff {
-    let height = |x, y| if x < columns { 3 * x + 7 * y } else { 0 };
-    let heights = Vec::from_iter((0..=255).map(|at| height(at % 16, at / 16)));
-    let mut tiff = tiled();
-    tiff.samples.clear();
-    let length = Lzw.write_to(&mut tiff.samples, &heights).unwrap();
-    (tiff.shorts(COLUMNS, &[columns.into()]).shorts(ROWS, &[16]))
-        .shorts(COMPRESSION, &[5])
-        .shorts(TILE_OFFSETS, &[START])
-        .shorts(TILE_LENGTHS, &[length as u16])
+/// Returns a grid of `columns` by 16 cells, padded to one LZW-compressed tile of 16 by 16.
+///
+/// The height of a cell is `3 * column + 7 * row`.
+fn lzw_tile(columns: u8) -> Tiff {
+    let height = |column, row| {
+        if column < columns {
+            3 * column + 7 * row
+        } else {
+            0
+        }
+    };
+    let heights: Vec<u8> = (0..=255).map(|cell| height(cell % 16, cell / 16)).collect();
+    let mut compressed = Vec::new();
+    let byte_count = Lzw.write_to(&mut compressed, &heights).unwrap();
+
+    tiled()
+        .with_samples(compressed)
+        .with_shorts(tag::IMAGE_WIDTH, &[columns.into()])
+        .with_shorts(tag::IMAGE_LENGTH, &[16])
+        .with_shorts(tag::COMPRESSION, &[LZW])
+        .with_shorts(tag::TILE_OFFSETS, &[SAMPLES_OFFSET])
+        .with_shorts(tag::TILE_BYTE_COUNTS, &[byte_count as u16])
 }
 
+/// Returns a grid of 2 by 2 cells with two interleaved bands. The second band is 50 everywhere.
 fn two_bands() -> Tiff {
-    (Tiff::new(1, &[[1], [50], [2], [50], [3], [50], [4], [50]]).shorts(COLUMNS, &[2]))
-        .shorts(BANDS, &[2])
-        .shorts(STRIP_ROWS, &[1])
-        .shorts(STRIP_OFFSETS, &[START, START + 4])
-        .shorts(STRIP_LENGTHS, &[4, 4])
+    let samples = [[1], [50], [2], [50], [3], [50], [4], [50]];
+    Tiff::new(SampleFormat::Unsigned, &samples)
+        .with_shorts(tag::IMAGE_WIDTH, &[2])
+        .with_shorts(tag::SAMPLES_PER_PIXEL, &[2])
+        .with_shorts(tag::ROWS_PER_STRIP, &[1])
+        .with_shorts(tag::STRIP_OFFSETS, &[SAMPLES_OFFSET, SAMPLES_OFFSET + 4])
+        .with_shorts(tag::STRIP_BYTE_COUNTS, &[4, 4])
 }
 
 #[test]
-fn a_projected_grid_keeps_its_coordinates_and_no_data_is_rounded_as_its_samples() {
-    let file = load("a.tif", projected().bytes());
+fn a_projected_grid_keeps_its_coordinates_and_matches_no_data_at_sample_precision() {
+    let file = load("a.tif", projected().build());
+
+    // The no-data value, -99.9, matches its sample only after rounding to `f32`.
     let expected = [[500_005.0, 3_999_970.0, 1.0], [500_015.0, 3_999_990.0, 6.0]];
-    assert_eq!((bounds(&file.scene), file.warnings.len()), (expected, 0));
-    assert_eq!(system(&file.scene).definition(), "EPSG:32632");
+    assert_eq!(bounds(&file.scene), expected);
+    assert_eq!(file.warnings, []);
+    assert_eq!(coordinate_system(&file.scene).definition(), "EPSG:32632");
 }
 
 #[test]
-fn a_matrix_places_points_in_degrees() {
-    let scene = load("a.tif", in_degrees().bytes()).scene;
-    assert_eq!(extent(&scene), [[10.0, 60.0], [10.5, 60.25]]);
-    assert_eq!(bounds(&scene)[0][2], -1.0);
+fn a_transformation_matrix_georeferences_a_grid_in_degrees() {
+    let scene = load("a.tif", in_degrees().build()).scene;
+
+    assert_eq!(map_extent(&scene), [[10.0, 60.0], [10.5, 60.25]]);
+    let [[_, _, min_height], _] = bounds(&scene);
+    assert_eq!(min_height, -1.0);
 }
 
 #[test]
-fn tiles_are_put_together_and_a_missing_one_is_no_data_or_else_zero() {
-    let at_sea = load("a.tif", tiled().bytes());
-    assert_eq!(surfaces_at(&at_sea.scene, 5.0, 0.25), ["@0"]);
-    let file = load("a.tif", tiled().text(NO_DATA, "255").bytes());
+fn a_missing_tile_has_height_zero_if_the_file_lacks_a_no_data_value() {
+    let scene = load("a.tif", tiled().build()).scene;
+
+    assert_eq!(surfaces_at(&scene, 5.0, 0.25), ["@0"]);
+}
+
+#[test]
+fn tiles_are_joined_and_a_missing_tile_takes_the_no_data_value() {
+    let file = load("a.tif", tiled().with_text(tag::GDAL_NO_DATA, "255").build());
+
     assert_eq!(bounds(&file.scene), [[16.0, 0.0, 1.0], [33.0, 1.0, 9.0]]);
     assert_eq!(surfaces_at(&file.scene, 31.5, 0.25), ["@5"]);
     assert!(warnings(&file)[0].contains("no georeference"));
 }
 
 #[test]
-fn a_packed_tile_is_read_whatever_its_padding() {
+fn a_compressed_tile_is_read_with_any_amount_of_padding() {
     for columns in 2..=16 {
-        let scene = load("a.tif", packed_tile(columns).bytes()).scene;
-        let right = f64::from(columns - 1);
-        let expected = [[0.0; 3], [right, 15.0, 3.0 * right + 105.0]];
+        let scene = load("a.tif", lzw_tile(columns).build()).scene;
+
+        let max_x = f64::from(columns - 1);
+        let expected = [[0.0; 3], [max_x, 15.0, 3.0 * max_x + 105.0]];
         assert_eq!(bounds(&scene), expected);
         assert_eq!(surfaces_at(&scene, 0.5, 14.25), ["@6.75"]);
     }
@@ -194,42 +157,58 @@ fn a_packed_tile_is_read_whatever_its_padding() {
 
 #[test]
 fn only_the_first_band_is_read() {
-    let file = load("a.tif", two_bands().bytes());
+    let file = load("a.tif", two_bands().build());
+
     assert_eq!(surfaces_at(&file.scene, 0.5, 0.25), ["@3"]);
     assert!(warnings(&file)[1].contains("all bands but the first"));
 }
 
 #[test]
-fn nan_is_a_hole() {
-    let file = load(
-        "a.tif",
-        Tiff::new(3, &[1.0, 2.0, 3.0, f64::NAN].map(f64::to_le_bytes)).bytes(),
-    );
+fn a_nan_sample_is_a_hole() {
+    let samples = [1.0, 2.0, 3.0, f64::NAN].map(f64::to_le_bytes);
+
+    let file = load("a.tif", Tiff::new(SampleFormat::Float, &samples).build());
+
     assert_eq!(count_triangles(&file.scene), 0);
     assert!(warnings(&file)[1].ends_with("there is no surface"));
 }
 
 #[test]
-fn what_would_be_misread_or_too_large_is_refused() {
-    let square = |side| projected().shorts(COLUMNS, &[side]).shorts(ROWS, &[side]);
+fn oversized_damaged_and_unsupported_files_are_rejected() {
+    let with_size = |side| {
+        projected()
+            .with_shorts(tag::IMAGE_WIDTH, &[side])
+            .with_shorts(tag::IMAGE_LENGTH, &[side])
+    };
+    let geographic = [key::MODEL_TYPE, GEOGRAPHIC];
+
     for (tiff, cause) in [
-        (square(60_000), "exceed the limit"),
-        (square(16_000), "unpacks to more than"),
-        (square(100), "damaged or cut short"),
-        (projected().shorts(BITS, &[24]), "bits"),
+        (with_size(60_000), "exceed the limit"),
+        (with_size(16_000), "unpacks to more than"),
+        (with_size(100), "damaged or cut short"),
+        (projected().with_shorts(tag::BITS_PER_SAMPLE, &[24]), "bits"),
         (
-            projected().shorts(COMPRESSION, &[34712]),
+            projected().with_shorts(tag::COMPRESSION, &[JPEG_2000]),
             "this kind of TIFF is not read",
         ),
-        (projected().text(NO_DATA, "nothing"), "is not a number"),
-        (projected().doubles(SCALE, &[0.0; 3]), "no area"),
-        (projected().keys(&[[1024, 2]]), "its centre is at latitude"),
         (
-            in_degrees().keys(&[[1024, 2], [2054, 9105]]),
+            projected().with_text(tag::GDAL_NO_DATA, "nothing"),
+            "is not a number",
+        ),
+        (
+            projected().with_doubles(tag::PIXEL_SCALE, &[0.0; 3]),
+            "no area",
+        ),
+        (
+            projected().with_geo_keys(&[geographic]),
+            "its centre is at latitude",
+        ),
+        (
+            in_degrees().with_geo_keys(&[geographic, [key::ANGULAR_UNITS, GRAD]]),
             "not in degrees",
         ),
     ] {
-        let message = read_error("a.tif", tiff.bytes());
+        let message = read_error("a.tif", tiff.build());
         assert!(message.contains(cause), "{cause}: {message}");
     }
 }
