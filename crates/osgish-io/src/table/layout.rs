@@ -229,7 +229,7 @@ impl Layout {
             None => self.width.max(widest_row),
         };
         if self.width > self.schema.names.len() + MAX_EXTRA_COLUMNS {
-            let cause = format!("more than {MAX_EXTRA_COLUMNS} further columns");
+            let cause = format!("more than {MAX_EXTRA_COLUMNS} extra columns");
             return Err(Place::File.too_large(cause));
         }
 

@@ -101,9 +101,11 @@ impl Row {
         let expected = match decimal::parse(text) {
             Some(number) if !is_in_range(&number) => FINITE_NUMBER,
             Some(number) if !separator.is_ambiguous(text) => return Ok(number),
-            Some(_) => "a number whose mark cannot be one between thousands (drop it, or add a 0)",
+            Some(_) => {
+                "an unambiguous number (remove a thousands separator, or add a 0 to a fraction)"
+            }
             None if decimal::parses_without_separators(text) => {
-                "a number with no marks between its thousands"
+                "a number with no thousands separators"
             }
             None if is_error_value(text) => "a number, and not a spreadsheet's error value",
             None => FINITE_NUMBER,

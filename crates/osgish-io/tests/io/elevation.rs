@@ -222,7 +222,11 @@ fn a_damaged_ascii_grid_is_an_error_that_names_the_line_and_the_cause() {
             "",
             "6: the header needs either xllcorner or xllcenter",
         ),
-        ("1000", "nan", " the cells have no area, or no finite place"),
+        (
+            "1000",
+            "nan",
+            " the cells have no area, or no finite position",
+        ),
     ] {
         let message = read_error("a.asc", ASCII_GRID.replace(valid, damaged));
         assert!(message.starts_with(&format!("a.asc:{cause}")), "{message}");

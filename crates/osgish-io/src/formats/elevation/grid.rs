@@ -37,7 +37,7 @@ impl Grid {
     pub(super) fn into_scene(mut self, import: &mut Import) -> Result<NodeId> {
         let determinant = self.geotransform.steps.determinant();
         if !(determinant.is_normal() && self.geotransform.first_center.sum().is_finite()) {
-            return Err(Place::File.malformed("the cells have no area, or no finite place"));
+            return Err(Place::File.malformed("the cells have no area, or no finite position"));
         }
         sidecar::apply_mask_file(self.size, &mut self.values, import)?;
         self.apply_scaling()?;

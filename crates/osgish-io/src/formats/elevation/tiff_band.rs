@@ -194,7 +194,7 @@ pub(super) fn apply_mask(
     grid_samples: &mut [f64],
 ) -> Result<()> {
     if [mask.width() as usize, mask.height() as usize] != grid_size.to_array() {
-        return Err(Place::File.malformed("the mask has another size than the grid"));
+        return Err(Place::File.malformed("the mask and the grid differ in size"));
     }
     // A mask compresses extremely well, so two bytes per cell are allowed however small its file
     // is.

@@ -172,7 +172,7 @@ fn a_damaged_side_file_is_an_error_that_names_the_side_file() {
             "the Scale \"x\" is not a number",
         ),
         ("a.tif.msk", b"II", "damaged"),
-        ("a.tif.msk", &too_wide_mask, "another size"),
+        ("a.tif.msk", &too_wide_mask, "differ in size"),
     ] {
         let result = read_with_side_file("a.tif", &plain_tiff().build(), name, side_file);
 

@@ -50,7 +50,7 @@ fn an_invalid_coordinate_is_an_error_rather_than_an_extra_cell() {
         ("1,2,3\n1,2,3m", "p.csv:2: column z: "),
         ("1,2,nan", "p.csv:1: column z: "),
         ("x,y\n1,2,3", "p.csv:2: "),
-        (&too_many_columns, "p.csv: more than 1000 further columns"),
+        (&too_many_columns, "p.csv: more than 1000 extra columns"),
     ];
     for (text, expected_start) in cases {
         let message = parse_points(text).unwrap_err();

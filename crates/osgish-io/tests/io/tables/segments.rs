@@ -53,11 +53,11 @@ fn an_invalid_row_is_an_error_that_names_the_line_and_the_cause() {
         ),
         (
             "\"1,234\",2,3,4,5,6",
-            r#"column x0: expected a number whose mark cannot be one between thousands (drop it, or add a 0), found "1,234""#,
+            r#"column x0: expected an unambiguous number (remove a thousands separator, or add a 0 to a fraction), found "1,234""#,
         ),
         (
             "\"1.234,5\",2,3,4,5,6",
-            r#"column x0: expected a number with no marks between its thousands, found "1.234,5""#,
+            r#"column x0: expected a number with no thousands separators, found "1.234,5""#,
         ),
         (
             "1,2,3,4,5,\"6\n1,2,3,4,5,6",
