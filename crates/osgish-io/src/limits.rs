@@ -22,6 +22,10 @@ pub(crate) const MAX_TOKEN_BYTES: usize = 512 << 20;
 /// The maximum nesting depth of the objects in an OSG file.
 pub(crate) const MAX_OBJECT_DEPTH: usize = 10_000;
 
+/// The maximum nesting depth of the objects in an OSG file, not counting child nodes. These objects
+/// are read by recursion, and this depth fits a 2 MiB stack even without optimisation.
+pub(crate) const MAX_FIELD_DEPTH: usize = 100;
+
 /// The maximum number of paths from the root to the nodes of a scene. With shared nodes, a small
 /// file can have more paths than a traversal could ever visit.
 pub(crate) const MAX_NODE_PATHS: u64 = 100_000_000;

@@ -4,6 +4,7 @@ mod binary;
 pub(crate) mod dotosg;
 pub(crate) mod linked_files;
 mod materials;
+mod nesting;
 mod nodes;
 mod photogrammetry;
 mod skipped;

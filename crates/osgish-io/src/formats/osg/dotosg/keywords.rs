@@ -1,236 +1,284 @@
-//! The keywords of the old `.osg` syntax. Most are laid out as some field of `.osgt` is.
+//! Reads the values of `.osg` keywords.
+//!
+//! Most keywords have the same layout as a field of `.osgt`, and use that field's serializer. The
+//! others have their own tables, here and in `geometry.rs`. Keywords are matched ignoring case.
 
+use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
 
-use crate::error::Result;
-use crate::formats::osg::array::{ArrayType, BINDINGS, Values};
-use crate::formats::osg::attribute::Slot;
-use crate::formats::osg::class::{Class, NodeClass};
-use crate::formats::osg::draft::{Draft, Object};
-use crate::formats::osg::field::{Field, Part, field};
-use crate::formats::osg::geometry::{sets, skip};
-use crate::formats::osg::node::{lod, switch};
-use crate::formats::osg::primitive::old_primitive_set;
-use crate::formats::osg::reader::Reader;
-use crate::formats::osg::shape::ShapeClass;
-use crate::formats::osg::state::{StateClass, skip_shine};
+use super::geometry::{GEOMETRY, read_optional_index};
+use super::read_object;
+use crate::ReadErrorKind;
+use crate::error::{Result, quoted};
+use crate::formats::osg::objects::array::ArrayType;
+use crate::formats::osg::objects::array::Scalar::F64;
+use crate::formats::osg::objects::node::NodeClass;
+use crate::formats::osg::objects::node::lod::CenterMode;
+use crate::formats::osg::objects::shape::ShapeClass;
+use crate::formats::osg::objects::state::StateAttributeClass;
+use crate::formats::osg::objects::terrain::TerrainClass;
+use crate::formats::osg::serializer::field::{Field, FieldList, Serializer, field, store};
+use crate::formats::osg::serializer::node::lod::read_finite;
+use crate::formats::osg::serializer::state::warn_unless_black;
+use crate::formats::osg::serializer::{Class, ObjectBuilder, Reader, Wrapper};
 use crate::formats::osg::stream::Bracket::Block;
-use crate::formats::osg::stream::Scalar::{F32, F64};
+use crate::formats::osg::stream::Symbol;
 
-/// The fields that have the same name, but for its case, and the same layout.
-const SAME: &str = "Name NodeMask ReferenceFrame Matrix Position Attitude Rotation Scale PivotPoint \
-    AutoRotateMode AutoScaleToScreen MinimumScale MaximumScale PutMatrix LimitationFlags AnimationOn \
-    MinHPR MaxHPR CurrentHPR IncrementHPR MinTranslate MaxTranslate CurrentTranslate IncrementTranslate \
-    MinScale MaxScale CurrentScale IncrementScale TransformOrder ProjectionMatrix ViewMatrix \
-    NewChildDefaultValue ActiveSwitchSet RangeMode RangeList DefaultTime LastFrameTime Mode ClearOnStop \
-    Axis Normal Format CoordinateSystem RadiusEquator RadiusPolar Color DetailRatio Center Radius Height \
-    HalfLengths Origin XInterval YInterval SkirtHeight ColorMode ReferenceValue WRAP_S WRAP_T \
-    SampleRatio VerticalScale CoordinateSystemType Transform";
-
-/// Keywords that stand for one or more fields of other names.
-const RENAMED: &[(&str, &str)] = &[
-    ("multOrder", "HPRMultOrder"),
-    ("frameTime", "TimeList"),
-    ("interval", "LoopMode Begin End"),
-    ("duration", "Speed NumRepeats"),
-    ("Positions", "PositionList"),
-    ("ExtRefMode", "LoadingExternalReferenceMode"),
-    ("NumColumnsAndRows", "Area"),
-    ("createFaces", "CreateFrontFace CreateBackFace"),
-    ("createParts", "CreateTop CreateBody CreateBottom"),
-    ("comparisonFunc", "Function"),
+/// The `.osgt` fields for which `.osg` has a keyword with the same name and the same layout.
+#[rustfmt::skip]
+const SHARED_FIELDS: &[&str] = &[
+    "Name", "NodeMask", "Mode",
+    // Transforms and cameras.
+    "ReferenceFrame", "Matrix", "Position", "Attitude", "Rotation", "Scale", "PivotPoint",
+    "AutoRotateMode", "AutoScaleToScreen", "MinimumScale", "MaximumScale",
+    "PutMatrix", "LimitationFlags", "AnimationOn",
+    "MinHPR", "MaxHPR", "CurrentHPR", "IncrementHPR",
+    "MinTranslate", "MaxTranslate", "CurrentTranslate", "IncrementTranslate",
+    "MinScale", "MaxScale", "CurrentScale", "IncrementScale",
+    "TransformOrder", "ProjectionMatrix", "ViewMatrix",
+    // Switches, LODs, sequences and billboards.
+    "NewChildDefaultValue", "ActiveSwitchSet", "RangeMode", "RangeList",
+    "DefaultTime", "LastFrameTime", "ClearOnStop", "Axis", "Normal",
+    // Coordinate systems and terrain.
+    "Format", "CoordinateSystem", "RadiusEquator", "RadiusPolar",
+    "SampleRatio", "VerticalScale", "CoordinateSystemType", "Transform",
+    // Shapes.
+    "Color", "DetailRatio", "Center", "Radius", "Height", "HalfLengths",
+    "Origin", "XInterval", "YInterval", "SkirtHeight",
+    // StateAttributes.
+    "ColorMode", "ReferenceValue", "WRAP_S", "WRAP_T",
 ];
 
-/// Reads the values of a keyword, if the draft's class has one by that name.
+/// The keywords whose values are those of one or more `.osgt` fields with other names.
+const RENAMED_FIELDS: &[(&str, &[&str])] = &[
+    ("multOrder", &["HPRMultOrder"]),
+    ("frameTime", &["TimeList"]),
+    ("interval", &["LoopMode", "Begin", "End"]),
+    ("duration", &["Speed", "NumRepeats"]),
+    ("Positions", &["PositionList"]),
+    ("ExtRefMode", &["LoadingExternalReferenceMode"]),
+    ("NumColumnsAndRows", &["Area"]),
+    ("createFaces", &["CreateFrontFace", "CreateBackFace"]),
+    ("createParts", &["CreateTop", "CreateBody", "CreateBottom"]),
+    ("comparisonFunc", &["Function"]),
+];
+
+/// Reads the values after `token` if the token is a keyword of the object's class, and returns
+/// whether it is.
+///
+/// As in OSG, a malformed value only causes its keyword to be skipped. A malformed value inside a
+/// list, or at the end of the file, is an error.
 pub(super) fn read(
-    word: &[u8],
+    token: &[u8],
     reader: &mut Reader<'_>,
-    draft: &mut Draft,
-    fields: &[Field],
+    builder: &mut ObjectBuilder,
+    wrapper: &Wrapper,
 ) -> Result<bool> {
-    let is_word = |name: &str| name.as_bytes().eq_ignore_ascii_case(word);
-    let mut own = own_keywords(draft.class).iter().copied().flatten();
-    if let Some(keyword) = own.find(|keyword| keyword.name.split(' ').any(is_word)) {
-        return (keyword.read)(reader, draft).map(|()| true);
+    let open_braces = reader.stream.open_braces();
+    match read_values(token, reader, builder, wrapper) {
+        Err(error)
+            if matches!(error.kind(), ReadErrorKind::Malformed { .. })
+                && reader.stream.open_braces() == open_braces
+                && !reader.stream.peek()?.is_empty() =>
+        {
+            reader.warn(format!("{} is skipped: {}", quoted(token), error.kind()));
+            Ok(true)
+        }
+        result => result,
     }
-    let same = fields
-        .iter()
-        .map(|field| field.name)
-        .find(|name| is_word(name));
-    let same = same.filter(|&name| SAME.split(' ').any(|same| same == name));
-    let renamed = RENAMED
-        .iter()
-        .find(|pair| is_word(pair.0))
-        .map(|pair| pair.1);
-    let names = same
-        .or(renamed)
-        .filter(|_| !matches!(draft.class, Class::Passed(_)));
-    let names = names.into_iter().flat_map(|names| names.split(' '));
-    let mut is_known = false;
-    for field in names.filter_map(|name| fields.iter().find(|field| field.name == name)) {
-        (field.read)(reader, draft)?;
-        is_known = true;
-    }
-    Ok(is_known)
 }
 
-/// Those that have a layout of their own.
-fn own_keywords(class: Class) -> &'static [Part] {
-    match class {
-        Class::Node(NodeClass::Lod | NodeClass::PagedLod | NodeClass::Proxy) => {
-            &[NODE, lod::LEGACY]
+/// Does the work of [`read`], without recovering from errors.
+fn read_values(
+    token: &[u8],
+    reader: &mut Reader<'_>,
+    builder: &mut ObjectBuilder,
+    wrapper: &Wrapper,
+) -> Result<bool> {
+    if matches!(builder.class, Class::Ignored { .. }) {
+        return Ok(false);
+    }
+    let is_token = |name: &str| name.as_bytes().eq_ignore_ascii_case(token);
+
+    // Try the keywords that have their own layout.
+    let mut keywords = own_keywords(builder.class).iter().copied().flatten();
+    if let Some(keyword) = keywords.find(|keyword| keyword.name.split(' ').any(is_token)) {
+        return read_field(keyword, reader, builder);
+    }
+
+    // Try the fields that have the same name in `.osgt`.
+    if let Some(field) = wrapper.fields.iter().find(|field| is_token(field.name))
+        && SHARED_FIELDS.contains(&field.name)
+    {
+        return read_field(field, reader, builder);
+    }
+
+    // Try the fields that have other names in `.osgt`.
+    let Some(&(_, names)) = RENAMED_FIELDS.iter().find(|(keyword, _)| is_token(keyword)) else {
+        return Ok(false);
+    };
+    let mut is_keyword = false;
+    for &name in names {
+        if let Some(field) = wrapper.fields.iter().find(|field| field.name == name) {
+            is_keyword |= read_field(field, reader, builder)?;
         }
-        Class::Node(NodeClass::Switch | NodeClass::MultiSwitch) => &[NODE, switch::LEGACY],
+    }
+    Ok(is_keyword)
+}
+
+/// Reads a field's value. Returns false for a list of children, for which `.osg` has no keyword.
+fn read_field(field: &Field, reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<bool> {
+    let Serializer::Value(read_value) = field.serializer else {
+        return Ok(false);
+    };
+    read_value(reader, builder)?;
+    Ok(true)
+}
+
+/// Returns a class's keywords that have no `.osgt` field with the same layout.
+fn own_keywords(class: Class) -> &'static [FieldList] {
+    match class {
+        Class::Node(NodeClass::Lod | NodeClass::PagedLod | NodeClass::Proxy) => &[NODE, LOD],
+        Class::Node(NodeClass::Switch | NodeClass::MultiSwitch) => &[NODE, SWITCH],
         Class::Node(NodeClass::TerrainTile) => &[NODE, TERRAIN_TILE],
         Class::Node(_) => &[NODE],
-        Class::Terrain(class) => class.legacy_parts(),
         Class::Geometry => &[DRAWABLE, GEOMETRY],
         Class::ShapeDrawable => &[DRAWABLE],
         Class::Shape(ShapeClass::HeightField) => &[HEIGHT_FIELD],
-        Class::State(StateClass::Material) => &[MATERIAL],
-        Class::State(StateClass::Texture) => &[TEXTURE],
+        Class::StateAttribute(StateAttributeClass::Material) => &[MATERIAL],
+        Class::StateAttribute(StateAttributeClass::Texture) => &[TEXTURE],
+        Class::Terrain(TerrainClass::Locator) => &[LOCATOR],
+        Class::Terrain(TerrainClass::ImageLayer) => &[IMAGE_LAYER],
         Class::Viewport => &[VIEWPORT],
         _ => &[],
     }
 }
 
-const NODE: Part = &[field("initialBound", |r, d| {
-    let (center, [radius]) = (r.numbers(F64)?.into(), r.numbers(F64)?);
-    d.node.bound = Some(UserBound::AtLeast(BoundingSphere { center, radius }));
+// In the tables below, several names separated by spaces are alternative keywords.
+
+const NODE: FieldList = &[field("initialBound", |reader, builder| {
+    let center = reader.read_vec3d()?.into();
+    let radius = reader.read_f64()?;
+    builder.node.initial_bound = Some(UserBound::AtLeast(BoundingSphere { center, radius }));
     Ok(())
 })];
 
-const DRAWABLE: Part = &[field("initialBound", |r, d| {
-    let (min, max) = (r.numbers(F64)?.into(), r.numbers(F64)?.into());
-    d.node.bound = Some(UserBound::AtLeastBox(BoundingBox { min, max }));
+const DRAWABLE: FieldList = &[field("initialBound", |reader, builder| {
+    let min = reader.read_vec3d()?.into();
+    let max = reader.read_vec3d()?.into();
+    builder.node.initial_bound = Some(UserBound::AtLeastBox(BoundingBox { min, max }));
+    Ok(())
+})];
+
+/// The keywords of a `LOD`, a `PagedLOD` or a `ProxyNode`.
+#[rustfmt::skip]
+const LOD: FieldList = &[
+    field("Center", |reader, builder| {
+        builder.node.lod.center = read_finite(reader)?.map(Point3::from);
+        Ok(())
+    }),
+    field("Radius", |reader, builder| {
+        // In `.osg`, a ProxyNode's radius has an effect only if the node also has a `Center`.
+        if let Class::Node(NodeClass::Proxy) = builder.class {
+            builder.node.lod.center_mode = Some(CenterMode::Children);
+        }
+        builder.node.lod.radius = read_finite(reader)?.map(|[radius]| radius);
+        Ok(())
+    }),
+    // Early files list the boundaries between consecutive ranges.
+    field("Ranges", |reader, builder| {
+        let boundaries = reader.read_list(Block, Reader::read_f32)?;
+        builder.node.lod.ranges = boundaries.array_windows().map(|&[min, max]| min..max).collect();
+        Ok(())
+    }),
+    field("DatabasePath", store!(node.lod.database_path, Reader::read_string)),
+    field("FileNameList", store!(node.lod.file_names, Reader::read_strings)),
+];
+
+/// The keywords of a `Switch` or a `MultiSwitch`.
+const SWITCH: FieldList = &[
+    field("ValueList", |reader, builder| {
+        let values = reader.read_list(Block, Reader::read_bool)?;
+        builder.node.switch.sets.push(values);
+        Ok(())
+    }),
+    field("value", |reader, builder| {
+        builder.node.switch.single_child_on = match reader.stream.read_symbol()? {
+            Symbol::Number(-1) | Symbol::Name(b"ALL_CHILDREN_ON") => None,
+            Symbol::Number(child) => Some(child as usize),
+            // Any other name, such as `ALL_CHILDREN_OFF`, selects no child.
+            Symbol::Name(_) => Some(usize::MAX),
+        };
+        Ok(())
+    }),
+];
+
+const VIEWPORT: FieldList = &[field("x", |reader, builder| {
+    let x = reader.read_f64()?;
+    let [y] = reader.read_numbers_after("y", F64)?;
+    let [width] = reader.read_numbers_after("width", F64)?;
+    let [height] = reader.read_numbers_after("height", F64)?;
+    builder.viewport = Some(Viewport {
+        corner: [x, y].into(),
+        size: [width, height].into(),
+    });
+    Ok(())
+})];
+
+const HEIGHT_FIELD: FieldList = &[field("Heights", |reader, builder| {
+    builder.shape.heights = reader.read_elements(ArrayType::FLOAT, Block)?;
+    Ok(())
+})];
+
+const MATERIAL: FieldList = &[
+    field("diffuseColor", |reader, builder| {
+        if let Some(color) = read_front_color(reader)? {
+            builder.attribute.diffuse = Some(color);
+        }
+        Ok(())
+    }),
+    field("specularColor emissionColor", |reader, _| {
+        if let Some(color) = read_front_color(reader)? {
+            warn_unless_black(reader, color);
+        }
+        Ok(())
+    }),
+];
+
+#[rustfmt::skip]
+const TEXTURE: FieldList = &[field("file", store!(attribute.texture, Reader::read_texture_file))];
+
+const TERRAIN_TILE: FieldList = &[
+    field("ElevationLayer", |reader, builder| {
+        builder.terrain.has_elevation_layer = true;
+        read_layer(reader, builder)
+    }),
+    field("ColorLayer", read_layer),
+];
+
+const LOCATOR: FieldList = &[field("Extents", |reader, builder| {
+    let [west, south, east, north] = reader.read_numbers(F64)?;
+    let size = Vector3::new(east - west, north - south, 1.0);
+    builder.terrain.matrix =
+        Matrix4::new_nonuniform_scaling(&size).append_translation(&Vector3::new(west, south, 0.0));
     Ok(())
 })];
 
 #[rustfmt::skip]
-const GEOMETRY: Part = &[
-    field("PrimitiveSets Primitives", |r, d| sets(r, d, old_primitive_set)),
-    field("VertexArray", |r, d| array(r).map(|it| d.geometry.vertices.array = it)),
-    field("VertexIndices", |r, d| array(r).map(|it| d.geometry.vertices.indices = it)),
-    field("NormalArray", |r, d| array(r).map(|it| d.geometry.normals.array = it)),
-    field("NormalIndices", |r, d| array(r).map(|it| d.geometry.normals.indices = it)),
-    field("NormalBinding", |r, d| r.setting(BINDINGS, |it| d.geometry.normals.binding = Some(it))),
-    field("ColorArray", |r, d| array(r).map(|it| d.geometry.colors.array = it)),
-    field("ColorIndices", |r, d| array(r).map(|it| d.geometry.colors.indices = it)),
-    field("ColorBinding", |r, d| r.setting(BINDINGS, |it| d.geometry.colors.binding = Some(it))),
-    field("TexCoordArray", uvs),
-    field("TexCoordIndices", uv_indices),
-    field("VertexAttribArray VertexAttribIndices", |r, _| number_if_any(r).and_then(|_| slot(r)).map(|it| skip(r, [it]))),
-    field("SecondaryColorArray SecondaryColorIndices FogCoordArray FogCoordIndices", |r, _| slot(r).map(|it| skip(r, [it]))),
-];
+const IMAGE_LAYER: FieldList = &[field("file", store!(terrain.texture, Reader::read_texture_file))];
 
-const TERRAIN_TILE: Part = &[
-    field("ElevationLayer", |r, d| {
-        d.terrain.has_elevation_layer = true;
-        layer(r, d)
-    }),
-    field("ColorLayer", layer),
-];
+/// Reads a colour after an optional `FRONT` or `BACK`. Returns `None` for a back face's colour.
+fn read_front_color(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
+    let is_back = !reader.accept_keyword("FRONT")? && reader.accept_keyword("BACK")?;
+    let color = reader.read_vec4f()?;
+    Ok((!is_back).then_some(color))
+}
 
-const HEIGHT_FIELD: Part = &[field("Heights", |r, d| {
-    r.elements(ArrayType::HEIGHTS, Block)
-        .map(|heights| d.shape.heights = heights)
-})];
-
-const MATERIAL: Part = &[
-    field("diffuseColor", |r, d| {
-        front(r).map(|color| d.attribute.diffuse = color.or(d.attribute.diffuse))
-    }),
-    field("specularColor emissionColor", |r, _| {
-        front(r).map(|color| skip_shine(r, color.unwrap_or_default()))
-    }),
-];
-
-const TEXTURE: Part = &[field("file", |r, d| {
-    let name = r.string()?;
-    d.attribute.texture = Some(r.import.named_texture(r.stream.place(), &name));
+/// Reads an optional layer number, and the braces that hold a tile's layer and perhaps its locator.
+fn read_layer(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
+    read_optional_index(reader)?;
+    builder
+        .terrain
+        .add_nested(read_object(reader, b"osgTerrain::Layer")?);
     Ok(())
-})];
-
-const VIEWPORT: Part = &[field("x", |r, d| {
-    let ([x], [y]) = (r.numbers(F64)?, r.named("y", F64)?);
-    let ([width], [height]) = (r.named("width", F64)?, r.named("height", F64)?);
-    let (corner, size) = ([x, y].into(), [width, height].into());
-    d.node.camera.viewport = Some(Viewport { corner, size });
-    Ok(())
-})];
-
-/// A colour, unless it is only that of the back.
-fn front(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
-    let is_back = !reader.accept("FRONT")? && reader.accept("BACK")?;
-    reader.numbers(F32).map(|color| (!is_back).then_some(color))
-}
-
-/// Reads the number of a texture unit or a layer, which may be left out.
-fn number_if_any(reader: &mut Reader<'_>) -> Result<Option<u32>> {
-    let is_number = reader
-        .stream
-        .peek()?
-        .first()
-        .is_some_and(u8::is_ascii_digit);
-    is_number.then(|| reader.unsigned()).transpose()
-}
-
-fn uvs(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
-    let unit = number_if_any(reader)?.unwrap_or(0);
-    let slot = slot(reader)?;
-    if slot.has_elements() {
-        draft.geometry.uvs.insert(unit, slot);
-    }
-    Ok(())
-}
-
-fn uv_indices(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
-    let unit = number_if_any(reader)?.unwrap_or(0);
-    let indices = array(reader)?;
-    draft
-        .geometry
-        .uvs
-        .entry(unit)
-        .and_modify(|uvs| uvs.indices = indices);
-    Ok(())
-}
-
-/// Reads the braces that hold a tile's layer, and perhaps a locator for it.
-fn layer(reader: &mut Reader<'_>, draft: &mut Draft) -> Result<()> {
-    number_if_any(reader)?;
-    if let Some(layer) = reader.legacy_object(b"osgTerrain::Layer")? {
-        draft.terrain.adopt(layer);
-    }
-    Ok(())
-}
-
-fn array(reader: &mut Reader<'_>) -> Result<Option<Values>> {
-    slot(reader).map(|slot| slot.array)
-}
-
-fn slot(reader: &mut Reader<'_>) -> Result<Slot> {
-    if reader.accept("Use")? {
-        return reader.used(array_definition).map(Slot::of);
-    }
-    array_definition(reader).map(Slot::of)
-}
-
-fn array_definition(reader: &mut Reader<'_>) -> Result<Object> {
-    let label = reader.accept("UniqueID")?.then(|| reader.stream.string());
-    let label = label.transpose()?;
-    // The earliest files name no type.
-    let kind = match reader.stream.peek()? {
-        [b'0'..=b'9' | b'{', ..] => ArrayType::VERTICES,
-        name if ArrayType::of_class(&String::from_utf8_lossy(name)).is_some() => {
-            reader.array_type()?
-        }
-        // For a type that the syntax lacks, OSG writes nothing.
-        _ => {
-            reader.warn("an array of no known type is skipped");
-            return Ok(Object::Nothing);
-        }
-    };
-    let array = Object::Array(Values::per_vertex(kind, reader.elements(kind, Block)?));
-    reader.define(label, &array);
-    Ok(array)
 }

@@ -1,6 +1,12 @@
-//! The objects of the old `.osg` syntax. In one, keywords and nested objects come in any order,
-//! and a nested object's class says what it is for.
+//! Reads the old `.osg` format, which OSG calls *dotosg*.
+//!
+//! An object is a class name followed by braces. Inside the braces, keywords and nested objects
+//! come in any order, and a nested object's class decides its role: a node is a child, a StateSet
+//! is the object's StateSet, and so on. `UniqueID` labels an object, and `Use` refers to a label.
+//!
+//! This file reads that structure. `keywords.rs` and `geometry.rs` read the values of keywords.
 
+mod geometry;
 mod keywords;
 
 use std::rc::Rc;
@@ -8,222 +14,281 @@ use std::rc::Rc;
 use osgish_core::internal::Priority;
 use osgish_core::{Group, Node, NodeId};
 
-use super::class::{Class, NodeClass};
-use super::draft::{Draft, Object};
-use super::field::Field;
-use super::reader::{LOST, Reader};
-use super::state::{self, StateClass};
+use super::objects::Object;
+use super::objects::node::NodeClass;
+use super::serializer::nesting::{OpenObject, Started};
+use super::serializer::sharing::{Definition, Lookup};
+use super::serializer::state::read_mode;
+use super::serializer::{Class, ObjectBuilder, Reader, Wrapper};
 use super::stream::Bracket::Block;
-use super::stream::Id;
-use crate::ReadErrorKind;
+use super::stream::UniqueId;
 use crate::error::{Result, quoted};
 
-impl Reader<'_> {
-    pub(super) fn legacy_scene(mut self) -> Result<NodeId> {
-        let mut tops = Vec::new();
-        while !self.stream.peek()?.is_empty() {
-            let name = self.stream.string()?;
-            // Words between objects, such as a comment, are passed over.
-            if self.stream.peek()? == b"{"
-                && let Some(Object::Node(node)) = self.legacy_object(&name)?
-            {
-                tops.push(node);
-            }
+/// Reads a whole file, and returns its root. Several top-level nodes are put in a new group.
+pub(super) fn read_scene(reader: &mut Reader<'_>) -> Result<NodeId> {
+    let mut top_nodes = Vec::new();
+    while !reader.stream.peek()?.is_empty() {
+        let token = reader.stream.read_bytes()?;
+        // Tokens between objects, such as the words of a comment, are ignored.
+        if reader.stream.peek()? == b"{"
+            && let Object::Node(node) = read_object(reader, &token)?
+        {
+            top_nodes.push(node);
         }
-        let scene = &mut self.import.scene;
-        let root = match tops[..] {
-            [] => {
-                return Err(self
-                    .stream
-                    .place()
-                    .malformed("there is no node of a class that is read"));
-            }
-            [root] => root,
-            _ => {
-                let root = scene.insert(Node::new(Group::new()).with_name("import group"));
-                let linked = tops.into_iter().try_for_each(|top| scene.link(root, top));
-                linked.expect("a group can hold any node");
-                root
-            }
-        };
-        self.finish(root)
     }
 
-    /// The braces after `name`. `None` if that is not a class that is read.
-    fn legacy_object(&mut self, name: &[u8]) -> Result<Option<Object>> {
-        let Some((class, fields)) = self.legacy_class(name)? else {
-            self.warn(format!("{} is skipped, with all in it", quoted(name)));
-            self.stream.open(Block)?;
-            return self.stream.skip_block().map(|()| None);
-        };
-        let mut draft = Draft::boxed(class, self);
-        let label = self.body(&mut draft, &fields)?;
-        let object = draft.finish(self)?;
-        self.define(label, &object);
-        Ok(Some(object))
-    }
+    let scene = &mut reader.graph.import.scene;
+    let root = match top_nodes[..] {
+        [] => {
+            let cause = "there is no node of a class that is read";
+            return Err(reader.stream.place().malformed(cause));
+        }
+        [root] => root,
+        _ => {
+            let root = scene.insert(Node::new(Group::new()).with_name("import group"));
+            for node in top_nodes {
+                scene.link(root, node).expect("a group can hold any node");
+            }
+            root
+        }
+    };
+    reader.graph.finish(root)?;
+    Ok(root)
+}
 
-    fn legacy_class(&mut self, name: &[u8]) -> Result<Option<(Class, Rc<[Field]>)>> {
-        let name: &[u8] = match name.strip_prefix(b"osg::").unwrap_or(name) {
-            b"DCS" => b"MatrixTransform",
-            b"Grid" => b"HeightField",
-            b"Texture" => b"Texture2D",
-            b"CameraNode" => b"Camera",
-            b"EarthSky" => b"ClearNode",
-            name => name,
-        };
-        for library in ["osg::", "", "osgSim::"] {
-            if let Some(class) = self.class(&[library.as_bytes(), name].concat())? {
-                return Ok(Some(class));
+/// Reads the braces after a class name. An unknown class is skipped, and gives [`Object::Null`].
+fn read_object(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Object> {
+    let started = start_object(reader, class_name)?;
+    reader.read_to_end(started)
+}
+
+/// Reads the opening brace after a class name, or skips the whole object if the class is unknown.
+fn start_object(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Started<DotOsgObject>> {
+    let Some(wrapper) = find_wrapper(reader, class_name)? else {
+        reader.warn(format!("{} is skipped, with all in it", quoted(class_name)));
+        skip_braces(reader)?;
+        return Ok(Started::Complete(Object::Null));
+    };
+    let builder = ObjectBuilder::boxed(wrapper.class, reader);
+    reader.stream.open(Block)?;
+    Ok(Started::Open(DotOsgObject {
+        wrapper,
+        builder,
+        label: None,
+        replay: None,
+    }))
+}
+
+/// Starts the object that comes next. If no object comes next, the result is [`Object::Null`].
+fn start_next_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
+    if reader.stream.peek()? == b"}" {
+        return Ok(Started::Complete(Object::Null));
+    }
+    let class_name = reader.stream.read_bytes()?;
+    if reader.stream.peek()? != b"{" {
+        return Ok(Started::Complete(Object::Null));
+    }
+    start_object(reader, &class_name)
+}
+
+/// Reads the label after `Use`. If the label's definition was skipped, starts to replay it.
+fn start_used_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
+    let label = read_label(reader)?;
+    let definition = match reader.look_up_reference(label)? {
+        Lookup::Found(object) => return Ok(Started::Complete(object)),
+        Lookup::Unread(definition) => definition,
+    };
+    let result = match start_next_object(reader) {
+        Ok(Started::Open(mut object)) => {
+            object.replay = Some(definition);
+            return Ok(Started::Open(object));
+        }
+        Ok(Started::Complete(object)) => Ok(object),
+        Err(error) => Err(error),
+    };
+    reader
+        .end_definition(definition, result)
+        .map(Started::Complete)
+}
+
+/// Looks up a class name, which may lack its library's prefix or be an obsolete name.
+fn find_wrapper(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
+    let current_name: &[u8] = match class_name.strip_prefix(b"osg::").unwrap_or(class_name) {
+        b"DCS" => b"MatrixTransform",
+        b"Grid" => b"HeightField",
+        b"Texture" => b"Texture2D",
+        b"CameraNode" => b"Camera",
+        b"EarthSky" => b"ClearNode",
+        name => name,
+    };
+    for prefix in ["osg::", "", "osgSim::"] {
+        if let Some(wrapper) = reader.find_wrapper(&[prefix.as_bytes(), current_name].concat())? {
+            return Ok(Some(wrapper));
+        }
+    }
+    Ok(None)
+}
+
+fn read_label(reader: &mut Reader<'_>) -> Result<UniqueId> {
+    reader.stream.read_bytes().map(UniqueId::Label)
+}
+
+/// Skips a pair of braces and their contents.
+fn skip_braces(reader: &mut Reader<'_>) -> Result<()> {
+    reader.stream.open(Block)?;
+    reader.stream.skip_block()
+}
+
+/// An object whose opening brace has been read.
+struct DotOsgObject {
+    wrapper: Rc<Wrapper>,
+    builder: Box<ObjectBuilder>,
+    /// The object's `UniqueID`, once it has been read.
+    label: Option<UniqueId>,
+    /// The replay that ends with this object, if the object's definition was skipped earlier.
+    replay: Option<Definition>,
+}
+
+impl OpenObject for DotOsgObject {
+    fn read_until_child(&mut self, reader: &mut Reader<'_>) -> Result<Option<Self>> {
+        while !reader.accept_keyword("}")? {
+            match self.read_entry(reader)? {
+                Some(Started::Open(nested)) => return Ok(Some(nested)),
+                Some(Started::Complete(nested)) => self.add_child(reader, nested)?,
+                None => {}
             }
         }
         Ok(None)
     }
 
-    /// Reads from brace to brace, and returns the object's label if it has one.
-    fn body(&mut self, draft: &mut Draft, fields: &[Field]) -> Result<Option<Vec<u8>>> {
-        let mut label = None;
-        self.stream.open(Block)?;
-        self.nested(|reader| {
-            while !reader.accept("}")? {
-                if reader.accept("UniqueID")? {
-                    label = Some(reader.stream.string()?);
-                } else {
-                    reader.entry(draft, fields)?;
-                }
+    /// Gives a nested object of any class the role that its class implies.
+    fn add_child(&mut self, reader: &mut Reader<'_>, nested: Object) -> Result<()> {
+        let builder = &mut *self.builder;
+        let is_terrain = matches!(
+            builder.class,
+            Class::Terrain(_) | Class::Node(NodeClass::TerrainTile)
+        );
+        match nested {
+            Object::Node(child) => builder.node.children.push(child),
+            Object::StateSet(set) => builder.node.state_set = Some(set),
+            Object::StateAttribute(attribute) => {
+                builder
+                    .state_set
+                    .add_attribute(attribute, Priority::default());
             }
-            Ok(())
-        })?;
-        Ok(label)
-    }
-
-    /// A keyword with its values, a nested object, or a word that is passed over.
-    fn entry(&mut self, draft: &mut Draft, fields: &[Field]) -> Result<()> {
-        let is_state = matches!(draft.class, Class::State(StateClass::StateSet));
-        match self.stream.peek()? {
-            [b'G', b'L', b'_', ..] | [b'0', b'x', ..] if is_state => {
-                return state::mode(self, draft);
-            }
-            // Its text may look like a keyword.
-            [b'"' | b'\'', ..] => return self.stream.string().map(drop),
-            b"{" => return self.skip_group(draft),
-            _ => {}
-        }
-        let word = self.stream.string()?;
-        match &word[..] {
-            b"Use" => {
-                let object = self.used(Self::next_object)?;
-                self.adopt(draft, object)
-            }
-            b"textureUnit" => {
-                draft.state.unit = self.unsigned()?;
-                self.body(draft, fields)?;
-                draft.state.unit = 0;
-                Ok(())
-            }
-            // An overlay node only projects this on its children. It is read for its labels.
-            b"subgraph" if matches!(draft.class, Class::Node(NodeClass::Effect)) => {
-                if let Object::Node(subgraph) = self.next_object()? {
-                    self.unused.push(subgraph);
-                }
-                Ok(())
-            }
-            _ if self.keyword(&word, draft, fields)? => Ok(()),
-            [first, ..] if first.is_ascii_alphabetic() && self.stream.peek()? == b"{" => {
-                let object = self.legacy_object(&word)?;
-                // What has a library in its name is a class, and so one of the children.
-                if object.is_none() && word.contains(&b':') {
-                    draft.node.add_child(None);
-                }
-                self.adopt(draft, object.unwrap_or(Object::Nothing))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Reads a keyword's values, if the draft's class has that keyword. As in OSG, a single value
-    /// that makes no sense is passed over. Damage within a list is an error.
-    fn keyword(&mut self, word: &[u8], draft: &mut Draft, fields: &[Field]) -> Result<bool> {
-        let open_braces = self.stream.open_braces();
-        match keywords::read(word, self, draft, fields) {
-            Err(fault)
-                if matches!(fault.kind(), ReadErrorKind::Malformed { .. })
-                    && self.stream.open_braces() == open_braces
-                    && !self.stream.peek()?.is_empty() =>
-            {
-                self.warn(format!("{} is skipped: {}", quoted(word), fault.kind()));
-                Ok(true)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Reads an object, or a reference to one, if that comes next.
-    fn next_object(&mut self) -> Result<Object> {
-        if self.stream.peek()? == b"}" {
-            return Ok(Object::Nothing);
-        }
-        let name = self.stream.string()?;
-        if name == b"Use" {
-            return self.used(Self::next_object);
-        }
-        if self.stream.peek()? != b"{" {
-            return Ok(Object::Nothing);
-        }
-        Ok(self.legacy_object(&name)?.unwrap_or(Object::Nothing))
-    }
-
-    fn skip_group(&mut self, draft: &Draft) -> Result<()> {
-        if !matches!(draft.class, Class::Passed(_)) {
-            self.warn("a list that is not understood is skipped");
-        }
-        self.stream.open(Block)?;
-        self.stream.skip_block()
-    }
-
-    fn define(&mut self, label: Option<Vec<u8>>, object: &Object) {
-        if let Some(label) = label {
-            self.known.insert(Id::Label(label), Some(object.clone()));
-        }
-    }
-
-    /// Returns the object that the label after `Use` stands for. If its definition was skipped,
-    /// `read` reads that now.
-    fn used(&mut self, read: fn(&mut Self) -> Result<Object>) -> Result<Object> {
-        let id = Id::Label(self.stream.string()?);
-        match self.known.get(&id) {
-            Some(Some(object)) => return Ok(object.clone()),
-            None if let Some(bytes) = self.stream.start_replay(&id) => {
-                return self.replay(id, bytes, |reader| {
-                    let mut object = Object::Nothing;
-                    reader.nested(|reader| read(reader).map(|read| object = read))?;
-                    Ok(object)
-                });
-            }
-            _ => self.warn(LOST),
-        }
-        Ok(Object::Nothing)
-    }
-
-    fn adopt(&mut self, draft: &mut Draft, object: Object) -> Result<()> {
-        match object {
-            Object::Node(child) => draft.node.add_child(Some(child)),
-            Object::State(set) => draft.node.state_set = Some(set),
-            Object::Attribute(attribute) => draft.state.add(attribute, Priority::default()),
-            _ if matches!(
-                draft.class,
-                Class::Terrain(_) | Class::Node(NodeClass::TerrainTile)
-            ) =>
-            {
-                draft.terrain.adopt(object);
-            }
+            _ if is_terrain => builder.terrain.add_nested(nested),
             Object::Ellipsoid(ellipsoid) => {
-                draft.node.coordinate_system.ellipsoid = Some(ellipsoid)
+                builder.node.coordinate_system.ellipsoid = Some(ellipsoid)
             }
-            Object::Viewport(viewport) => draft.node.camera.viewport = Some(viewport),
-            Object::Hints(hints) => draft.shape.hints = hints,
-            shape => return super::shape::add_members(self, draft, shape),
+            Object::Viewport(viewport) => builder.node.camera.viewport = Some(viewport),
+            Object::TessellationHints(hints) => builder.shape.hints = hints,
+            _ => builder
+                .shape
+                .add_member(nested, &builder.place, reader.graph.import)?,
         }
         Ok(())
     }
+
+    fn finish(self, reader: &mut Reader<'_>, outcome: Result<()>) -> Result<Object> {
+        let result = outcome.and_then(|()| self.builder.finish(reader));
+        if let (Some(label), Ok(object)) = (self.label, &result) {
+            reader.define(label, object);
+        }
+        match self.replay {
+            Some(definition) => reader.end_definition(definition, result),
+            None => result,
+        }
+    }
+}
+
+impl DotOsgObject {
+    /// Reads one entry: a keyword with its values, a token to ignore, or the start of a nested
+    /// object, which is returned.
+    fn read_entry(&mut self, reader: &mut Reader<'_>) -> Result<Option<Started<Self>>> {
+        if self.read_special_entry(reader)? {
+            return Ok(None);
+        }
+
+        let token = reader.stream.read_bytes()?;
+        let is_effect = matches!(self.builder.class, Class::Node(NodeClass::Effect));
+        match &token[..] {
+            b"Use" => return start_used_object(reader).map(Some),
+            b"textureUnit" => self.read_texture_unit(reader)?,
+            b"subgraph" if is_effect => read_overlay_subgraph(reader)?,
+            _ if keywords::read(&token, reader, &mut self.builder, &self.wrapper)? => {}
+            [first, ..] if first.is_ascii_alphabetic() && reader.stream.peek()? == b"{" => {
+                let started = start_object(reader, &token)?;
+                // An unknown name with a library prefix is assumed to be a child node's class. An
+                // unknown name without a prefix is probably a keyword.
+                if matches!(started, Started::Complete(_)) && token.contains(&b':') {
+                    self.builder.node.children.push_skipped();
+                }
+                return Ok(Some(started));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// Reads the next entry if it is a label, an OpenGL mode, a stray string or a stray list.
+    /// Returns whether it was one of those.
+    fn read_special_entry(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
+        let class = self.builder.class;
+        match reader.stream.peek()? {
+            b"UniqueID" => {
+                reader.stream.expect_keyword("UniqueID")?;
+                self.label = Some(read_label(reader)?);
+            }
+            [b'G', b'L', b'_', ..] | [b'0', b'x', ..] if matches!(class, Class::StateSet) => {
+                read_mode(reader, &mut self.builder)?;
+            }
+            // Discard a quoted string here, since its contents could be mistaken for a keyword.
+            [b'"' | b'\'', ..] => {
+                reader.stream.read_bytes()?;
+            }
+            b"{" => {
+                if !matches!(class, Class::Ignored { .. }) {
+                    reader.warn("a list that is not understood is skipped");
+                }
+                skip_braces(reader)?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Reads the number and the braces after `textureUnit`. The entries in the braces belong to
+    /// this StateSet, and apply to that unit.
+    fn read_texture_unit(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        self.builder.state_set.current_unit = reader.read_u32()?;
+        reader.stream.open(Block)?;
+
+        // A `UniqueID` inside these braces does not label the StateSet.
+        let label = self.label.take();
+        reader.nested(|reader| {
+            while let Some(nested) = self.read_until_child(reader)? {
+                let nested = reader.read_to_end(Started::Open(nested))?;
+                self.add_child(reader, nested)?;
+            }
+            Ok(())
+        })?;
+        self.label = label;
+
+        self.builder.state_set.current_unit = 0;
+        Ok(())
+    }
+}
+
+/// Reads the subgraph that an `OverlayNode` projects onto its children as a texture. The subgraph
+/// is not part of the scene, but it may define objects that the scene uses.
+fn read_overlay_subgraph(reader: &mut Reader<'_>) -> Result<()> {
+    let started = if reader.accept_keyword("Use")? {
+        start_used_object(reader)?
+    } else {
+        start_next_object(reader)?
+    };
+    if let Object::Node(subgraph) = reader.read_to_end(started)? {
+        reader.graph.possible_orphans.push(subgraph);
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! A survey's `metadata.xml`.
+//! Parses a survey's `metadata.xml`.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::CoordinateSystem;
@@ -6,63 +6,67 @@ use osgish_intersect::internal::crs::{Crs, CrsKind};
 
 use crate::Place;
 use crate::error::{Result, quoted};
-use crate::import::Import;
-use crate::text::{decode_name, parse_token};
+use crate::import::{Import, coordinate_system};
+use crate::text::{decode_name, parse_token, xml};
 
-/// The spatial reference system (SRS) of a survey, and the place in it of the tiles' origin.
+/// The georeferencing of a survey.
 #[derive(Clone, Default)]
 pub(super) struct Metadata {
-    definition: String,
+    /// The definition of the spatial reference system (SRS), such as `EPSG:32633`.
+    srs: String,
+    /// The origin of the tiles' coordinates, in that system.
     origin: Point3<f64>,
 }
 
 impl Metadata {
-    pub(super) fn parse(xml: &[u8], import: &mut Import) -> Result<Self> {
-        let text = decode_name(xml).0;
-        let document = crate::text::xml::parse(&text)?;
-        let mut element = |name| {
-            let found = document.descendants().find(|node| node.has_tag_name(name));
-            if found.is_none() {
-                import.warn(Place::File, format!("there is no {name}"));
-            }
-            found.map(|node| (node.text().unwrap_or_default().trim(), node.range().start))
+    /// Parses the elements `SRS` and `SRSOrigin`. A missing element causes a warning.
+    pub(super) fn parse(bytes: &[u8], import: &mut Import) -> Result<Self> {
+        let (text, _) = decode_name(bytes);
+        let document = xml::parse(&text)?;
+        // Returns an element's text, and the element's offset in the document.
+        let mut element = |tag| {
+            let Some(node) = document.descendants().find(|node| node.has_tag_name(tag)) else {
+                import.warn(Place::File, format!("there is no {tag}"));
+                return None;
+            };
+            Some((node.text().unwrap_or_default().trim(), node.range().start))
         };
-        let definition = element("SRS").unwrap_or_default().0.to_owned();
-        let (origin, offset) = element("SRSOrigin").unwrap_or(("0,0,0", 0));
-        let finite =
-            |number: &str| parse_token(number.trim().as_bytes()).filter(|x: &f64| x.is_finite());
-        let numbers: Option<Vec<f64>> = origin.split(',').map(finite).collect();
-        let Some(&[x, y, z]) = numbers.as_deref() else {
-            let line = Place::Line(document.text_pos_at(offset).row.into());
+        let (srs, _) = element("SRS").unwrap_or_default();
+        let (origin, origin_offset) = element("SRSOrigin").unwrap_or(("0,0,0", 0));
+
+        let coordinates: Option<Vec<f64>> = origin.split(',').map(parse_finite).collect();
+        let Some(&[x, y, z]) = coordinates.as_deref() else {
+            let line = Place::Line(document.text_pos_at(origin_offset).row.into());
             let cause = format!("expected x,y,z as the SRSOrigin, found {}", quoted(origin));
             return Err(line.malformed(cause));
         };
         Ok(Self {
-            definition,
+            srs: srs.to_owned(),
             origin: Point3::new(x, y, z),
         })
     }
 
-    /// Returns where the origin of another survey's tiles is among these, if it has the same system.
+    /// Returns the origin of another survey's tiles, in the coordinates of this survey's tiles.
+    ///
+    /// Returns `None` if the surveys have different systems, or different origins in degrees.
     pub(super) fn offset_of(&self, other: &Self) -> Option<Vector3<f64>> {
-        let without_spaces =
-            |text: &str| text.split_whitespace().collect::<String>().to_uppercase();
+        let normalized = |srs: &str| srs.split_whitespace().collect::<String>().to_uppercase();
         let offset = other.origin - self.origin;
-        let is_linear = offset == Vector3::zeros() || !self.is_in_degrees();
-        (without_spaces(&self.definition) == without_spaces(&other.definition) && is_linear)
-            .then_some(offset)
+        let is_translation = offset == Vector3::zeros() || !self.is_in_degrees();
+        (normalized(&self.srs) == normalized(&other.srs) && is_translation).then_some(offset)
     }
 
     fn is_in_degrees(&self) -> bool {
-        Crs::new(&self.definition).kind == CrsKind::Geographic
+        Crs::new(&self.srs).kind == CrsKind::Geographic
     }
 
-    pub(super) fn node(&self, import: &mut Import) -> CoordinateSystem {
+    /// Returns the coordinate system of the tiles.
+    pub(super) fn coordinate_system(&self, import: &mut Import) -> CoordinateSystem {
         if !self.is_in_degrees() {
-            return crate::import::coordinate_system::from_definition(&self.definition)
-                .with_origin(self.origin);
+            return coordinate_system::from_definition(&self.srs).with_origin(self.origin);
         }
-        // Tiles are always in metres, so degrees can only be those of their origin.
+
+        // Tiles are always in metres, so a system in degrees can only describe their origin.
         let [longitude, latitude, height] = self.origin.into();
         let definition = format!("ENU:{latitude},{longitude}");
         let message = format!(
@@ -70,7 +74,10 @@ impl Metadata {
              of the SRSOrigin, as in {definition}"
         );
         import.warn(Place::File, message);
-        crate::import::coordinate_system::from_definition(&definition)
-            .with_origin([0.0, 0.0, height])
+        coordinate_system::from_definition(&definition).with_origin([0.0, 0.0, height])
     }
+}
+
+fn parse_finite(text: &str) -> Option<f64> {
+    parse_token(text.trim().as_bytes()).filter(|number: &f64| number.is_finite())
 }

@@ -1,5 +1,7 @@
-//! A photogrammetry survey, as ContextCapture and DJI Terra save one: a folder of tiles, and a
-//! `metadata.xml` that says where they are. Its tiles are loaded as any linked files are.
+//! Reads a photogrammetry *survey*, as ContextCapture and DJI Terra export it: a folder of `.osgb`
+//! tiles, and a `metadata.xml` that gives their coordinate system.
+//!
+//! Each tile becomes an external node, which is loaded like any other linked file.
 
 mod metadata;
 mod tiles;
@@ -15,9 +17,10 @@ use crate::import::external_ref::{ExternalRef, LoadMode};
 use metadata::Metadata;
 use tiles::TileSearch;
 
-const NO_TILE: &str = "a folder NAME that holds NAME.osgb";
+/// The definition of a tile, for error messages.
+const TILE_DESCRIPTION: &str = "a folder NAME that holds NAME.osgb";
 
-/// Reads the survey whose `metadata.xml` is the source.
+/// Reads a survey, given its `metadata.xml` as the source.
 pub(crate) fn read_photogrammetry<'a>(
     source: &'a mut Source<'a>,
     import: &mut Import,
@@ -26,48 +29,60 @@ pub(crate) fn read_photogrammetry<'a>(
     let folder = import.file.parent().unwrap_or(&import.file).to_owned();
     let search = TileSearch::run(&folder, Some(metadata), import)?;
     if search.tiles.is_empty() {
-        let cause = format!("there is no tile beside it or one level down: {NO_TILE}");
+        let cause = format!("there is no tile beside it or one level down: {TILE_DESCRIPTION}");
         return Err(Place::File.malformed(cause));
     }
-    build(search, import)
+    Ok(build_scene(search, import))
 }
 
-/// Reads the folder that is being imported, which has no `metadata.xml`.
+/// Reads the folder `import.file` as a survey. The folder has no `metadata.xml` of its own.
 pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> {
     let search = TileSearch::run(&import.file.clone(), None, import)?;
     if search.tiles.is_empty() {
         return Err(Place::File.unsupported(format!(
-            "a directory is read as a survey, but this has no metadata.xml and no tile: {NO_TILE}"
+            "a directory is read as a survey, but this has no metadata.xml and no tile: \
+             {TILE_DESCRIPTION}"
         )));
     }
     if search.metadata.is_none() {
         let message = "there is no metadata.xml, so the survey is in local coordinates";
         import.warn(Place::File, message);
     }
-    build(search, import)
+    Ok(build_scene(search, import))
 }
 
-fn build(search: TileSearch, import: &mut Import) -> Result<NodeId> {
-    let system = search.metadata.unwrap_or_default().node(import);
-    // The textures are photographs, with their own light and shade.
+/// Adds a coordinate system node with one external node for each tile, and returns the former.
+fn build_scene(search: TileSearch, import: &mut Import) -> NodeId {
+    let system = search
+        .metadata
+        .unwrap_or_default()
+        .coordinate_system(import);
+    // The textures are photographs, so they already include lighting.
     let unlit = Material::new().with_lighting(Lighting::Unlit);
     let root = import.scene.insert(Node::new(system).with_material(unlit));
+
     for tile in search.tiles {
-        let mut parent = root;
-        if tile.offset != Vector3::zeros() {
-            let moved = import
+        let parent = if tile.offset == Vector3::zeros() {
+            root
+        } else {
+            let translation = Transform::from_translation(tile.offset);
+            import
                 .scene
-                .add(root, Transform::from_translation(tile.offset));
-            parent = moved.expect("the root is a group");
-        }
-        let link = ExternalRef::from_path(tile.file, LoadMode::Immediate, Place::File, import);
-        let external = import.insert_external(link, None);
+                .add(root, translation)
+                .expect("the root can hold any node")
+        };
+        let external_ref =
+            ExternalRef::from_path(tile.file, LoadMode::Immediate, Place::File, import);
+        let external = import.insert_external(external_ref, None);
+
         let scene = &mut import.scene;
-        scene.link(parent, external).expect("the parent is a group");
+        scene
+            .link(parent, external)
+            .expect("the parent can hold any node");
         scene
             .node_mut(external)
-            .expect("it was just inserted")
+            .expect("the external node has just been inserted")
             .set_name(tile.name);
     }
-    Ok(root)
+    root
 }

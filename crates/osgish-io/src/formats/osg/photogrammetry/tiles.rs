@@ -1,8 +1,11 @@
-//! Finds a survey's tiles. A tile is a folder `NAME` that holds `NAME.osgb`, right in the survey's
-//! folder or one level down.
+//! Finds the tiles of a survey.
+//!
+//! A tile is a folder `NAME` that contains its *root file*, `NAME.osgb`, which is the tile's coarsest
+//! level of detail. Tiles are directly in the survey's folder, or one level further down.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fs, io, mem};
 
 use nalgebra::Vector3;
 
@@ -15,28 +18,36 @@ use crate::import::Import;
 use crate::text::{decode_bom, decode_name};
 
 /// The number of folder levels below a `metadata.xml` that are searched for tiles.
-const TILE_LEVELS: usize = 2;
+const MAX_SEARCH_LEVELS: usize = 2;
 
 pub(super) struct Tile {
     pub(super) name: String,
-    /// Its coarsest file, which may be missing.
+    /// The tile's root file, which may not exist.
     pub(super) file: PathBuf,
     /// The tile's origin, in the survey's coordinates.
     pub(super) offset: Vector3<f64>,
 }
 
+/// The state and the result of a search for tiles.
 pub(super) struct TileSearch {
-    /// The survey's own, or with none the first that a folder within it has.
+    /// The survey's own metadata or, failing that, the metadata of the first nested survey.
     pub(super) metadata: Option<Metadata>,
-    /// In the order of their paths.
+    /// The survey's own tiles, sorted by path, followed by the tiles of nested surveys.
     pub(super) tiles: Vec<Tile>,
-    /// The real paths of the folders that have been seen, so that a link repeats no tile.
-    seen: std::collections::HashSet<PathBuf>,
-    /// The folders that have a `metadata.xml` of their own, which is read once the rest is known.
-    nested: Vec<(PathBuf, PathBuf)>,
+    /// The canonical paths of the visited folders, so that a symbolic link cannot repeat a tile.
+    visited: HashSet<PathBuf>,
+    /// The nested surveys that have been found but not searched yet.
+    nested_surveys: Vec<NestedSurvey>,
+}
+
+/// A subfolder that has a `metadata.xml` of its own.
+struct NestedSurvey {
+    folder: PathBuf,
+    metadata_file: PathBuf,
 }
 
 impl TileSearch {
+    /// Searches a survey's folder. `metadata` is the contents of that folder's `metadata.xml`.
     pub(super) fn run(
         folder: &Path,
         metadata: Option<Metadata>,
@@ -45,26 +56,33 @@ impl TileSearch {
         let mut search = Self {
             metadata,
             tiles: Vec::new(),
-            seen: fs::canonicalize(Path::new(".").join(folder))
+            visited: fs::canonicalize(Path::new(".").join(folder))
                 .into_iter()
                 .collect(),
-            nested: Vec::new(),
+            nested_surveys: Vec::new(),
         };
-        let folders = subfolders(&entries(folder)?);
-        search.look_among(folders, TILE_LEVELS, Vector3::zeros(), import)?;
-        for (folder, file) in std::mem::take(&mut search.nested) {
-            match search.place_nested(&file, import) {
-                Ok(offset) => search.look_at(&folder, TILE_LEVELS + 1, offset, import)?,
-                Err(cause) => leave_out(&folder, &cause, import),
+        let folders = subfolders(&list_folder(folder)?);
+        search.search_folders(folders, MAX_SEARCH_LEVELS, Vector3::zeros(), import)?;
+
+        // Nested surveys come last, since their offsets depend on whether there are other tiles.
+        for nested in mem::take(&mut search.nested_surveys) {
+            match search.nested_survey_offset(&nested.metadata_file, import) {
+                Ok(offset) => {
+                    search.search_folder(&nested.folder, MAX_SEARCH_LEVELS + 1, offset, import)?
+                }
+                Err(cause) => warn_of_skipped_survey(&nested.folder, &cause, import),
             }
         }
-        for (folder, _) in std::mem::take(&mut search.nested) {
-            leave_out(&folder, "is within another that has one", import);
+
+        // Surveys inside nested surveys are not read.
+        for nested in mem::take(&mut search.nested_surveys) {
+            warn_of_skipped_survey(&nested.folder, "is within another that has one", import);
         }
         Ok(search)
     }
 
-    fn look_among(
+    /// Searches each folder that has not been visited yet, and sets nested surveys aside.
+    fn search_folders(
         &mut self,
         folders: Vec<PathBuf>,
         levels: usize,
@@ -72,21 +90,25 @@ impl TileSearch {
         import: &mut Import,
     ) -> Result<()> {
         for folder in folders {
-            if !fs::canonicalize(&folder).is_ok_and(|real| self.seen.insert(real)) {
+            let is_new = fs::canonicalize(&folder).is_ok_and(|path| self.visited.insert(path));
+            if !is_new {
                 continue;
             }
-            let metadata = file_in(&folder, PHOTOGRAMMETRY_METADATA_FILE, import);
-            if metadata.is_file() {
-                self.nested.push((folder, metadata));
+            let metadata_file = locate_in(&folder, PHOTOGRAMMETRY_METADATA_FILE, import);
+            if metadata_file.is_file() {
+                self.nested_surveys.push(NestedSurvey {
+                    folder,
+                    metadata_file,
+                });
             } else {
-                self.look_at(&folder, levels, offset, import)?;
+                self.search_folder(&folder, levels, offset, import)?;
             }
         }
         Ok(())
     }
 
-    /// Adds a folder as a tile, or else looks for tiles within it if `levels` allows that.
-    fn look_at(
+    /// Adds `folder` if it is a tile. Otherwise searches its subfolders, if `levels` is above 1.
+    fn search_folder(
         &mut self,
         folder: &Path,
         levels: usize,
@@ -94,112 +116,127 @@ impl TileSearch {
         import: &mut Import,
     ) -> Result<()> {
         let is_data = is_data_folder(folder);
-        let has_top_file = top_file(folder, import).is_file();
-        if has_top_file && !is_data {
-            return self.add(folder, offset, import);
+        let has_root_file = root_file(folder, import).is_file();
+        if has_root_file && !is_data {
+            return self.add_tile(folder, offset, import);
         }
-        let name = quoted(name_of(folder));
-        let entries = match entries(folder) {
+
+        let name = quoted(file_name(folder));
+        let entries = match list_folder(folder) {
             Ok(entries) => entries,
             Err(error) if is_data => return Err(ParseError::from(error).in_part(&name)),
-            // It may be no part of the survey, as `lost+found` is not.
+            // Any other folder may be unrelated to the survey, like `lost+found`.
             Err(error) => {
                 let message = format!("the folder {name} is not searched for tiles: {error}");
                 import.warn(Place::File, message);
                 Vec::new()
             }
         };
+
+        // A `Data` folder with subfolders is not a tile, even if it contains a `Data.osgb`. Users
+        // often put a merged model of that name beside the tiles.
         let folders = subfolders(&entries);
-        // People put a merged `Data.osgb` beside the tiles.
-        let holds_tiles = is_data && !folders.is_empty();
-        if !holds_tiles && (has_top_file || has_lost_its_file(folder, &entries)) {
-            self.add(folder, offset, import)
+        let contains_tiles = is_data && !folders.is_empty();
+        if !contains_tiles && (has_root_file || looks_like_tile(folder, &entries)) {
+            self.add_tile(folder, offset, import)
         } else if levels > 1 {
-            self.look_among(folders, levels - 1, offset, import)
+            self.search_folders(folders, levels - 1, offset, import)
         } else {
             Ok(())
         }
     }
 
-    fn add(&mut self, folder: &Path, offset: Vector3<f64>, import: &mut Import) -> Result<()> {
+    fn add_tile(&mut self, folder: &Path, offset: Vector3<f64>, import: &mut Import) -> Result<()> {
         import.charge_linked_files(&Place::File, 1)?;
         self.tiles.push(Tile {
-            name: name_of(folder),
-            file: top_file(folder, import),
+            name: file_name(folder),
+            file: root_file(folder, import),
             offset,
         });
         Ok(())
     }
 
-    /// Returns the offset that a nested `metadata.xml` gives its tiles, or why they have none.
-    fn place_nested(&mut self, file: &Path, import: &mut Import) -> Result<Vector3<f64>, String> {
-        let outside = import.record_geometry_source(file);
-        let own = import.redact_if_outside(outside.as_ref(), |import| {
-            Metadata::parse(&read_all(decode_bom(import.open(file)?))?, import)
-        });
-        let own = own.map_err(|fault| format!("is not read: {}", fault.in_file(file)))?;
+    /// Reads a nested survey's metadata, and returns the offset of that survey's tiles. An error
+    /// is the end of a sentence about the metadata file, for [`warn_of_skipped_survey`].
+    fn nested_survey_offset(
+        &mut self,
+        metadata_file: &Path,
+        import: &mut Import,
+    ) -> Result<Vector3<f64>, String> {
+        let outside_file = import.record_geometry_source(metadata_file);
+        let nested = import
+            .redact_if_outside(outside_file.as_ref(), |import| {
+                Metadata::parse(&read_all(decode_bom(import.open(metadata_file)?))?, import)
+            })
+            .map_err(|error| format!("is not read: {}", error.in_file(metadata_file)))?;
+
         if self.metadata.is_none() && self.tiles.is_empty() {
-            self.metadata = Some(own.clone());
+            self.metadata = Some(nested.clone());
         }
-        let offset = self
-            .metadata
+        self.metadata
             .as_ref()
-            .and_then(|survey| survey.offset_of(&own));
-        offset.ok_or_else(|| "has another coordinate system than the survey".into())
+            .and_then(|metadata| metadata.offset_of(&nested))
+            .ok_or_else(|| "has another coordinate system than the survey".into())
     }
 }
 
-fn leave_out(folder: &Path, cause: &str, import: &mut Import) {
-    let folder = quoted(name_of(folder));
-    import.warn(
-        Place::File,
-        format!(
-            "the folder {folder} is left out, since its {PHOTOGRAMMETRY_METADATA_FILE} {cause}"
-        ),
+fn warn_of_skipped_survey(folder: &Path, cause: &str, import: &mut Import) {
+    let folder = quoted(file_name(folder));
+    let message = format!(
+        "the folder {folder} is left out, since its {PHOTOGRAMMETRY_METADATA_FILE} {cause}"
     );
+    import.warn(Place::File, message);
 }
 
-fn name_of(path: &Path) -> String {
-    decode_name(path.file_name().unwrap_or_default().as_encoded_bytes()).0
+/// Returns the last component of a path as text.
+fn file_name(path: &Path) -> String {
+    let (name, _) = decode_name(path.file_name().unwrap_or_default().as_encoded_bytes());
+    name
 }
 
-/// Returns whether a folder is named as ContextCapture's `Data` is, or as a further one like it.
+/// Returns whether a folder has ContextCapture's name `Data`, or a variant such as `data_2`.
 fn is_data_folder(folder: &Path) -> bool {
-    let name = name_of(folder).to_lowercase();
-    let rest = name.strip_prefix("data");
-    rest.is_some_and(|rest| !rest.contains(char::is_alphabetic))
+    file_name(folder)
+        .to_lowercase()
+        .strip_prefix("data")
+        .is_some_and(|suffix| !suffix.contains(char::is_alphabetic))
 }
 
-fn file_in(folder: &Path, name: &str, import: &mut Import) -> PathBuf {
+/// Returns the path of the file `name` in `folder`, which may not exist.
+fn locate_in(folder: &Path, name: &str, import: &mut Import) -> PathBuf {
     import.locator.locate(&folder.join(name), &[name])
 }
 
-fn top_file(folder: &Path, import: &mut Import) -> PathBuf {
+fn root_file(folder: &Path, import: &mut Import) -> PathBuf {
     let name = folder.file_name().unwrap_or_default();
     let (name, _) = import.locator.decode_name(name.as_encoded_bytes());
-    file_in(folder, &format!("{name}.osgb"), import)
+    locate_in(folder, &format!("{name}.osgb"), import)
 }
 
-/// Returns whether a folder with no top file is a tile all the same, so that the gap is reported.
-/// It is if it has finer files such as `NAME_L16_0.osgb`, or is named as `Tile_+000_+001` is.
-fn has_lost_its_file(folder: &Path, entries: &[PathBuf]) -> bool {
-    let prefix = format!("{}_", name_of(folder));
-    let is_finer =
-        |file: &PathBuf| lowercase_extension(file) == "osgb" && name_of(file).starts_with(&prefix);
-    prefix.starts_with("Tile_") && prefix != "Tile_" || entries.iter().any(is_finer)
+/// Returns whether a folder has a name like `Tile_+000_+001`, or has finer levels of detail like
+/// `NAME_L16_0.osgb`. Such a folder counts as a tile, so that its missing root file is reported.
+fn looks_like_tile(folder: &Path, entries: &[PathBuf]) -> bool {
+    let prefix = format!("{}_", file_name(folder));
+    let has_tile_name = prefix.starts_with("Tile_") && prefix != "Tile_";
+    let is_finer_level = |file: &PathBuf| {
+        lowercase_extension(file) == "osgb" && file_name(file).starts_with(&prefix)
+    };
+    has_tile_name || entries.iter().any(is_finer_level)
 }
 
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+/// Returns the paths of a folder's entries. An empty path means the current directory.
+fn list_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
     fs::read_dir(Path::new(".").join(folder))?
         .map(|entry| Ok(folder.join(entry?.file_name())))
         .collect()
 }
 
-/// Returns the folders among a folder's entries, sorted. Hidden ones belong to other programs.
+/// Returns the folders among `entries`, sorted. Hidden folders belong to other programs, and are
+/// left out.
 fn subfolders(entries: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders: Vec<PathBuf> = entries
         .iter()
-        .filter(|path| path.is_dir() && !name_of(path).starts_with('.'))
+        .filter(|path| path.is_dir() && !file_name(path).starts_with('.'))
         .cloned()
         .collect();
     folders.sort();
@@ -210,19 +247,22 @@ fn subfolders(entries: &[PathBuf]) -> Vec<PathBuf> {
 mod tests {
     use super::*;
 
-    /// Permissions do not stop root, so the folders here cannot be listed because they are gone.
+    /// The folders here cannot be listed because they do not exist. Removing their permissions
+    /// would not work when the tests run as root.
     #[test]
-    fn a_folder_that_cannot_be_listed_is_never_passed_over_in_silence() {
+    fn a_folder_that_cannot_be_listed_causes_an_error_or_a_warning() {
         let survey = tempfile::tempdir().unwrap();
         let mut import = Import::new(survey.path(), Default::default());
         let mut search = TileSearch::run(survey.path(), None, &mut import).unwrap();
-        let mut look_at = |name: &str| {
+        let mut search_folder = |name: &str| {
             let folder = survey.path().join(name);
-            search.look_at(&folder, TILE_LEVELS, Vector3::zeros(), &mut import)
+            search.search_folder(&folder, MAX_SEARCH_LEVELS, Vector3::zeros(), &mut import)
         };
-        let error = look_at("Data2").unwrap_err().in_file(survey.path());
+
+        let error = search_folder("Data2").unwrap_err().in_file(survey.path());
         assert!(error.to_string().contains("Data2"), "{error}");
-        assert!(look_at("lost+found").is_ok());
+
+        assert!(search_folder("lost+found").is_ok());
         assert!(import.warnings[0].to_string().contains("lost+found"));
     }
 }

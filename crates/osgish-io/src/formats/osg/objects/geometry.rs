@@ -1,0 +1,142 @@
+//! Builds a drawable from the arrays and PrimitiveSets of an `osg::Geometry`.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use osgish_core::{Geometry, NodeId};
+
+use super::GraphBuilder;
+use super::array::Binding;
+use super::binding::{BoundArray, with_attributes};
+use super::node::NodeBuilder;
+use super::primitive_set::{self, PrimitiveSet};
+use super::vertex_attribute::VertexAttribute;
+use crate::Place;
+use crate::error::Result;
+use crate::import::Import;
+use crate::import::mesh::Mesh;
+
+pub(crate) const ARRAYS_SKIPPED_WARNING: &str =
+    "arrays for shaders, fog and further textures are skipped";
+
+/// The addresses of a geometry's PrimitiveSets and arrays. Drawables with equal keys share one
+/// [`Geometry`], and therefore one BVH.
+pub(super) type GeometryKey = Vec<Option<usize>>;
+
+/// The fields of an `osg::Geometry`.
+#[derive(Default)]
+pub(crate) struct GeometryBuilder {
+    pub(crate) primitive_sets: Vec<Rc<PrimitiveSet>>,
+    pub(crate) vertices: VertexAttribute,
+    pub(crate) normals: VertexAttribute,
+    pub(crate) colors: VertexAttribute,
+    /// The UVs of each texture unit that has any.
+    pub(crate) uvs: BTreeMap<u32, VertexAttribute>,
+}
+
+impl GeometryBuilder {
+    /// Adds the drawable to the scene, with the UVs of the lowest texture unit that has any.
+    pub(crate) fn finish(
+        self,
+        mut node: NodeBuilder,
+        place: &Place,
+        graph: &mut GraphBuilder<'_>,
+    ) -> Result<NodeId> {
+        node.array_color = self.array_color(place, graph.import)?;
+        if self.uvs.len() > 1 {
+            graph.import.warn(place.clone(), ARRAYS_SKIPPED_WARNING);
+        }
+        let geometry = self.build(self.uvs.values().next(), place, graph)?;
+        let drawable = node.insert(geometry, place, graph);
+        graph.texture_units.add_geometry(drawable, self, place);
+        Ok(drawable)
+    }
+
+    /// Returns the drawable's overall colour, white if its colours vary, or `None` if it has no
+    /// colour array.
+    fn array_color(&self, place: &Place, import: &mut Import) -> Result<Option<[f64; 4]>> {
+        let Some(BoundArray { array, binding }) = self.colors.bound_array(place, import)? else {
+            return Ok(None);
+        };
+        let color = match binding {
+            Binding::Overall => [0, 1, 2, 3].map(|channel| array.get(0, channel).unwrap_or(1.0)),
+            _ => [1.0; 4],
+        };
+        Ok(color
+            .iter()
+            .all(|channel| channel.is_finite())
+            .then_some(color))
+    }
+
+    /// Builds the geometry with the given UVs, or returns an identical geometry built earlier.
+    pub(super) fn build(
+        &self,
+        uvs: Option<&VertexAttribute>,
+        place: &Place,
+        graph: &mut GraphBuilder<'_>,
+    ) -> Result<Geometry> {
+        let import = &mut *graph.import;
+        let Some(vertices) = self.vertices.elements(place, import)? else {
+            if !self.primitive_sets.is_empty() {
+                import.warn(
+                    place.clone(),
+                    "a geometry with no vertex array is left empty",
+                );
+            }
+            return Mesh::default().build(place, import);
+        };
+        let normals = self.normals.bound_array(place, import)?;
+        // An overall colour goes in the material, so that drawables that differ only in colour can
+        // share a geometry.
+        let colors = self
+            .colors
+            .bound_array(place, import)?
+            .filter(|colors| colors.binding != Binding::Overall);
+
+        let key = self.key(uvs, [&normals, &colors]);
+        if let Some(shared) = key.as_ref().and_then(|key| graph.geometries.get(key)) {
+            return Ok(shared.clone());
+        }
+
+        let sets = &self.primitive_sets;
+        let mesh = Mesh {
+            primitives: primitive_set::concatenate(sets, vertices.len(), place, import)?,
+            uvs: uvs.map_or(Ok(None), |uvs| uvs.elements(place, import))?,
+            vertices,
+            ..Mesh::default()
+        };
+        let geometry = with_attributes(mesh, sets, [normals, colors]).build(place, import)?;
+        if let Some(key) = key {
+            graph.geometries.insert(key, geometry.clone());
+        }
+        Ok(geometry)
+    }
+
+    /// Returns the geometry's key, or `None` if no other drawable can have the same PrimitiveSets.
+    ///
+    /// Only PrimitiveSets with a UniqueID can be shared. The reader keeps every such object until
+    /// the end of the file, so a set that has no other owner is not shareable, and the address of
+    /// a shareable set is never reused.
+    fn key(
+        &self,
+        uvs: Option<&VertexAttribute>,
+        normals_and_colors: [&Option<BoundArray>; 2],
+    ) -> Option<GeometryKey> {
+        if Rc::strong_count(self.primitive_sets.first()?) == 1 {
+            return None;
+        }
+        let sets = self
+            .primitive_sets
+            .iter()
+            .map(|set| Some(Rc::as_ptr(set).addr()));
+        let vertices_and_uvs = [Some(&self.vertices), uvs]
+            .map(|attribute| Some(attribute?.array.as_ref()?.elements.address()));
+        let normals_and_colors =
+            normals_and_colors.map(|attribute| Some(attribute.as_ref()?.array.address()));
+        Some(
+            sets.chain(vertices_and_uvs)
+                .chain(normals_and_colors)
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,67 @@
+//! The state that all the objects of one file share while the scene graph is built.
+
+use std::collections::HashMap;
+use std::mem;
+
+use osgish_core::{Geometry, NodeId};
+
+use super::geometry::GeometryKey;
+use super::state::TextureUnits;
+use super::terrain::TerrainTile;
+use crate::error::Result;
+use crate::import::Import;
+use crate::import::external_ref::TerrainSettings;
+
+/// An [`Import`], and the work that has to wait until more of the file has been read.
+pub(crate) struct GraphBuilder<'a> {
+    pub(crate) import: &'a mut Import,
+    /// Terrain tiles that have no mesh yet. A terrain's settings come after its tiles in the file.
+    pub(crate) pending_tiles: Vec<TerrainTile>,
+    /// Nodes that [`finish`](Self::finish) removes from the scene unless they have a parent.
+    pub(crate) possible_orphans: Vec<NodeId>,
+    /// The geometries that later drawables may share.
+    pub(super) geometries: HashMap<GeometryKey, Geometry>,
+    pub(super) texture_units: TextureUnits,
+}
+
+impl<'a> GraphBuilder<'a> {
+    pub(crate) fn new(import: &'a mut Import) -> Self {
+        Self {
+            import,
+            pending_tiles: Vec::new(),
+            possible_orphans: Vec::new(),
+            geometries: HashMap::new(),
+            texture_units: TextureUnits::default(),
+        }
+    }
+
+    /// Completes the graph below `root`. Call this once, after the last object.
+    pub(crate) fn finish(&mut self, root: NodeId) -> Result<()> {
+        self.build_tiles(0, self.import.terrain)?;
+        mem::take(&mut self.texture_units).resolve(root, self)?;
+        self.remove_orphans(root);
+        Ok(())
+    }
+
+    /// Builds the meshes of the pending tiles from index `first` on.
+    pub(super) fn build_tiles(&mut self, first: usize, settings: TerrainSettings) -> Result<()> {
+        for tile in self.pending_tiles.drain(first..) {
+            tile.build(settings, self.import)?;
+        }
+        Ok(())
+    }
+
+    fn remove_orphans(&mut self, root: NodeId) {
+        let scene = &mut self.import.scene;
+        for id in self.possible_orphans.drain(..) {
+            if id != root && scene.node(id).is_ok_and(|node| node.parents().len() == 0) {
+                scene
+                    .remove(id)
+                    .expect("the node is in the scene, and is not the root");
+            }
+        }
+        self.import
+            .external_refs
+            .retain(|&(external, _)| scene.node(external).is_ok());
+    }
+}

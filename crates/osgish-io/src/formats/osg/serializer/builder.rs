@@ -1,0 +1,147 @@
+//! Gathers the builders of all classes in one type, so that all serializers have one signature.
+
+use std::rc::Rc;
+
+use osgish_core::{NodeId, Viewport};
+
+use super::Reader;
+use crate::Place;
+use crate::error::Result;
+use crate::formats::osg::objects::Object;
+use crate::formats::osg::objects::array::{ArrayBuilder, ArrayType};
+use crate::formats::osg::objects::geometry::GeometryBuilder;
+use crate::formats::osg::objects::node::coordinate_system::EllipsoidBuilder;
+use crate::formats::osg::objects::node::{NodeBuilder, NodeClass};
+use crate::formats::osg::objects::primitive_set::PrimitiveSet;
+use crate::formats::osg::objects::shape::{ShapeBuilder, ShapeClass};
+use crate::formats::osg::objects::state::{
+    StateAttributeBuilder, StateAttributeClass, StateSetBuilder,
+};
+use crate::formats::osg::objects::terrain::{TerrainBuilder, TerrainClass};
+use crate::formats::osg::objects::user_data::{Georeference, USER_DATA_SKIPPED_WARNING};
+
+/// What an OSG class is built as. Several OSG classes can have the same `Class`.
+#[derive(Clone, Copy)]
+pub(crate) enum Class {
+    Node(NodeClass),
+    Geometry,
+    ShapeDrawable,
+    Shape(ShapeClass),
+    TessellationHints,
+    PrimitiveSet,
+    Array(ArrayType),
+    StateSet,
+    StateAttribute(StateAttributeClass),
+    Terrain(TerrainClass),
+    EllipsoidModel,
+    Viewport,
+    UserDataContainer,
+    /// A named user value of a type that can hold part of a [`Georeference`].
+    UserValue,
+    /// A class whose fields are read and discarded.
+    Ignored {
+        warning: Option<&'static str>,
+    },
+}
+
+/// The fields of an object of any class. Each class uses only some of the nested builders.
+pub(crate) struct ObjectBuilder {
+    pub(crate) class: Class,
+    /// Where the object starts in the file.
+    pub(crate) place: Place,
+    /// The fields of a node or a drawable. This also holds the name of any other object.
+    pub(crate) node: NodeBuilder,
+    pub(crate) geometry: GeometryBuilder,
+    pub(crate) primitive_set: PrimitiveSet,
+    pub(crate) array: ArrayBuilder,
+    pub(crate) shape: ShapeBuilder,
+    pub(crate) state_set: StateSetBuilder,
+    pub(crate) attribute: StateAttributeBuilder,
+    pub(crate) terrain: TerrainBuilder,
+    pub(crate) ellipsoid: EllipsoidBuilder,
+    pub(crate) viewport: Option<Viewport>,
+    pub(crate) georeference: Georeference,
+}
+
+// An `ObjectBuilder` takes several kilobytes. `boxed` and `finish` are never inlined, so that no
+// copy of it ends up in the stack frames of the reader's recursive functions.
+impl ObjectBuilder {
+    /// Starts an object at the stream's current location.
+    #[inline(never)]
+    pub(crate) fn boxed(class: Class, reader: &Reader<'_>) -> Box<Self> {
+        Box::new(Self {
+            class,
+            place: reader.stream.place(),
+            node: NodeBuilder::default(),
+            geometry: GeometryBuilder::default(),
+            primitive_set: PrimitiveSet::default(),
+            array: ArrayBuilder::default(),
+            shape: ShapeBuilder::default(),
+            state_set: StateSetBuilder::default(),
+            attribute: StateAttributeBuilder::default(),
+            terrain: TerrainBuilder::new(&reader.graph),
+            ellipsoid: EllipsoidBuilder::default(),
+            viewport: None,
+            georeference: Georeference::default(),
+        })
+    }
+
+    /// Finishes the nested builder that the object's class uses.
+    #[inline(never)]
+    pub(crate) fn finish(self: Box<Self>, reader: &mut Reader<'_>) -> Result<Object> {
+        let place = &self.place;
+        let graph = &mut reader.graph;
+        Ok(match self.class {
+            Class::Node(class) => {
+                let node = self.node.finish(class, place, graph)?;
+                match class {
+                    NodeClass::Terrain => self.terrain.finish_terrain(graph)?,
+                    NodeClass::TerrainTile => queue_tile(self.terrain, node, place, reader),
+                    _ => {}
+                }
+                Object::Node(node)
+            }
+            Class::Geometry => Object::Node(self.geometry.finish(self.node, place, graph)?),
+            Class::ShapeDrawable => {
+                Object::Node(self.shape.finish_drawable(self.node, place, graph)?)
+            }
+            Class::Shape(class) => Object::Shapes(self.shape.finish(class, place, graph.import)),
+            Class::TessellationHints => Object::TessellationHints(self.shape.hints),
+            Class::PrimitiveSet => Object::PrimitiveSet(Rc::new(self.primitive_set)),
+            Class::Array(array_type) => Object::Array(self.array.finish(array_type)),
+            Class::StateSet => {
+                Object::StateSet(Rc::new(self.state_set.finish(place, graph.import)))
+            }
+            Class::StateAttribute(class) => self
+                .attribute
+                .finish(class, place, graph.import)
+                .map_or(Object::Null, Object::StateAttribute),
+            Class::Terrain(class) => self.terrain.finish(class),
+            Class::EllipsoidModel => Object::Ellipsoid(self.ellipsoid.finish(place)?),
+            Class::Viewport => self.viewport.map_or(Object::Null, Object::Viewport),
+            Class::UserDataContainer | Class::UserValue if self.georeference.is_usable() => {
+                Object::Georeference(Rc::new(self.georeference))
+            }
+            // Each skipped item of the container has already caused a warning.
+            Class::UserDataContainer => Object::Null,
+            Class::UserValue => {
+                graph.import.warn(place.clone(), USER_DATA_SKIPPED_WARNING);
+                Object::Null
+            }
+            Class::Ignored { warning } => {
+                if let Some(warning) = warning {
+                    graph.import.warn(place.clone(), warning);
+                }
+                Object::Null
+            }
+        })
+    }
+}
+
+/// Queues a terrain tile for triangulation, or warns that the tile is incomplete.
+fn queue_tile(builder: TerrainBuilder, node: NodeId, place: &Place, reader: &mut Reader<'_>) {
+    match builder.finish_tile(node, place) {
+        Some(tile) => reader.graph.pending_tiles.push(tile),
+        None => reader.warn("a terrain tile with no heights or no locator is left empty"),
+    }
+}
