@@ -56,8 +56,8 @@ pub use osgish_core::{
 };
 #[doc(no_inline)]
 pub use osgish_intersect::{
-    Batch, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector, LineSegment,
-    LocalUp, Polyline, Query, SegmentId, Selection, Touch, terrain,
+    Batch, BatchIter, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector,
+    LineSegment, LocalUp, Polyline, Query, SegmentId, Selection, Touch, terrain,
 };
 #[doc(no_inline)]
 pub use osgish_manip::{
