@@ -7,7 +7,7 @@
 //! 1. Write a module in this folder with a [`ReadFn`]. The function parses the bytes, adds nodes to
 //!    `import.scene`, and returns the top node. [`Import`] provides warnings, size limits and file
 //!    lookup, and [`Mesh`](crate::import::mesh::Mesh) validates arrays and builds a geometry. The
-//!    caller handles gzip, byte-order marks, the up axis and linked files. `stl.rs` is a short
+//!    caller handles gzip, byte-order marks, the up axis and linked files. `stl/` is a short
 //!    example.
 //! 2. If the format is also written, add a [`WriteFn`]. [`Export`] provides warnings, images and
 //!    side files. Add the extension to the documentation of [`write`](crate::write()).
