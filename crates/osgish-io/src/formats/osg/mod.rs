@@ -3,7 +3,7 @@
 //! `.osgt` and `.osgb` encode the same sequence of objects and fields. `.osg` has its own
 //! structure, although many of its values have the same layout as in `.osgt`.
 //!
-//! Each module imports only modules that come later in this list:
+//! A module may import the modules after it in this list, but not those before it:
 //!
 //! - `photogrammetry/` reads a folder of `.osgb` tiles as one scene.
 //! - `write/` writes `.osgt` and `.osgb`.

@@ -51,7 +51,7 @@ pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> 
     Ok(build_scene(search, import))
 }
 
-/// Adds a coordinate system node with one external node for each tile, and returns the former.
+/// Returns a new coordinate system node that holds one external node for each tile.
 fn build_scene(search: TileSearch, import: &mut Import) -> NodeId {
     let system = search
         .metadata

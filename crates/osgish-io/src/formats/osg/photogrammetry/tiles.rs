@@ -1,7 +1,7 @@
 //! Finds the tiles of a survey.
 //!
-//! A tile is a folder `NAME` that contains its *root file*, `NAME.osgb`, which is the tile's coarsest
-//! level of detail. Tiles are directly in the survey's folder, or one level further down.
+//! A tile is a folder `NAME` that contains its *root file*, `NAME.osgb`, which is the tile's
+//! coarsest level of detail. Tiles are directly in the survey's folder, or one level further down.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

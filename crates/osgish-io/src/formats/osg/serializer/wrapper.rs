@@ -177,7 +177,9 @@ impl Wrapper {
             "osg::PositionAttitudeTransform" => {
                 transform(TransformClass::PositionAttitude, transform::POSITION_ATTITUDE)
             }
-            "osg::CameraView" => transform(TransformClass::PositionAttitude, transform::CAMERA_VIEW),
+            "osg::CameraView" => {
+                transform(TransformClass::PositionAttitude, transform::CAMERA_VIEW)
+            }
             "osg::AutoTransform" => transform(TransformClass::Auto, transform::AUTO_TRANSFORM),
             "osgSim::DOFTransform" => transform(TransformClass::Dof, transform::DOF_TRANSFORM),
             "osg::Camera" => {
