@@ -4,7 +4,6 @@
 //! each tile at most once, however small the cache is.
 
 use std::collections::HashSet;
-use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -73,7 +72,6 @@ impl Pager {
             // The tiles of so large a batch would only evict each other from the cache, and the
             // heap would grow with each batch.
             max_cached_bytes = budget;
-            hold_heap();
         }
 
         let traversal = TileTraversal {
@@ -192,10 +190,4 @@ impl TileTraversal<'_> {
         );
         std::mem::take(&mut lock(&failed))
     }
-}
-
-/// Spares each tile the page faults of memory that the last one has just given back, a tenth of the
-/// time. glibc holds on to twice the largest block that it has seen freed. This one is never touched.
-fn hold_heap() {
-    drop(black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
