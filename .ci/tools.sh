@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/target/tools
 export PATH=$PATH:$tools/bin
-# Incremental compilation only slows down a cold build.
-export CARGO_INCREMENTAL=0
+# The dev profile leaves out debug assertions to compile sooner, but CI checks them.
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=true
 
 step() {
   printf '\n== %s\n' "$*"
