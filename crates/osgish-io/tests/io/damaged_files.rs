@@ -97,15 +97,16 @@ fn random_corruption_gives_a_scene_that_can_be_queried_or_a_printable_error() {
         accepted_count += u32::from(is_accepted);
     }
 
-    // Both outcomes must be common, or the test covers little.
+    // Accepted and rejected files must both be common, or the test covers little.
     assert!(
         (2000..18_000).contains(&accepted_count),
         "{accepted_count} files were accepted"
     );
 }
 
-/// If `FUZZ_SEEDS` names a folder, this test also writes the specimens there, in one subfolder for
-/// each reader. `fuzz/run` builds its corpus this way.
+/// The specimens are the small valid files that the other test modules provide. If the environment
+/// variable `FUZZ_SEEDS` names a folder, this test also writes the specimens there, in one
+/// subfolder for each reader. `fuzz/run` builds its corpus this way.
 #[test]
 fn every_specimen_is_valid() {
     let seed_folder = env::var_os("FUZZ_SEEDS").map(PathBuf::from);

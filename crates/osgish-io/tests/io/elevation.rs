@@ -1,6 +1,6 @@
 //! Tests of elevation grids: ESRI ASCII grids, SRTM tiles and PNG height maps.
 //!
-//! The submodules test GeoTIFF, side files and viewshed output.
+//! The submodules test GeoTIFF, the metadata files that lie beside a grid, and viewshed output.
 
 mod codecs;
 mod geo_keys;
@@ -64,7 +64,7 @@ fn encode_png(columns: u32, color_type: ExtendedColorType, pixels: &[u8]) -> Vec
     file
 }
 
-/// Returns a 16-bit grey PNG whose top row is 60,000 and whose bottom row is 0.
+/// Returns a 16-bit grey PNG with the value 60,000 in its top row and 0 in its bottom row.
 fn png_16_bit() -> Vec<u8> {
     let pixels = [60_000, 60_000, 0, 0].map(u16::to_ne_bytes).concat();
     encode_png(2, ExtendedColorType::L16, &pixels)
@@ -299,7 +299,8 @@ fn height_tints_run_from_the_lowest_cell_to_the_highest() {
     let tinted = options.read_from(text.as_bytes(), "a.asc").unwrap().scene;
     let untinted = load("a.asc", text).scene;
 
-    // The tint is a texture, and a vertex's u coordinate is its relative height.
+    // The tint is a texture, and a vertex's u coordinate is its height, scaled to the range from 0
+    // to 1.
     let geometry = first_geometry(&tinted);
     let relative_heights = [0, 1, 3, 4].map(|index| geometry.uv(index).unwrap().x);
     assert_eq!(relative_heights, [0.0, 0.25, 0.5, 1.0]);

@@ -33,7 +33,7 @@ const LATIN_1_NAMES: [&str; 10] = [
 fn a_bom_utf_16_and_crlf_line_endings_do_not_change_the_scene() {
     let mut tested_count = 0;
     for (name, bytes) in specimens() {
-        // Only the specimens that are scenes in a text format take part.
+        // Of the sample files, only the scenes in a text format are tested.
         let text = match String::from_utf8(bytes) {
             Ok(text) if !text.contains('\0') => text,
             _ => continue,
@@ -108,7 +108,7 @@ mod linked_file_names {
     use crate::osg::text::osgt_file;
     use crate::{count_triangles, warnings};
 
-    /// Names that are too short for chardetng to recognise as GBK.
+    /// Names that are too short for the encoding detector, chardetng, to recognise as GBK.
     const MISDETECTED_GBK_NAMES: [&str; 5] = ["模型", "树", "桥", "A区", "纹理.jpg"];
 
     fn gbk(text: &str) -> Vec<u8> {
@@ -165,7 +165,7 @@ mod linked_file_names {
     #[test]
     fn a_file_whose_name_has_the_same_bytes_is_found_even_if_the_encoding_is_misdetected() {
         for name in MISDETECTED_GBK_NAMES.into_iter().chain(["水"]) {
-            // A whole path and its components can be detected as different encodings.
+            // The detector may guess one encoding for a whole path and another for its components.
             for relative_path in [format!("{name}.osgt"), format!("倾斜摄影/{name}.osgt")] {
                 let folder = tempfile::tempdir().unwrap();
                 write_triangle(folder.path(), &gbk(&relative_path));

@@ -74,8 +74,9 @@ fn exercise_scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
     Ok(())
 }
 
-/// Queries the height at the scene's centre, and a line of sight and an elevation profile along its
-/// diagonal. Each query runs in the scene's own coordinates, and again in longitude and latitude.
+/// Runs three queries: the height at the scene's centre, a line of sight along the scene's
+/// diagonal, and an elevation profile along that diagonal. Each query runs in the scene's own
+/// coordinates, and again in longitude and latitude.
 pub(crate) fn query_terrain(scene: &Scene) {
     let in_own_coordinates = Ok(Query::new(scene).terrain());
     let in_lonlat = Query::new(scene).terrain().with_lonlat();

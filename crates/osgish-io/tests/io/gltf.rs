@@ -1,4 +1,4 @@
-//! Tests of glTF containers, JSON and nodes.
+//! Tests of reading `.gltf` and `.glb` files: their buffers, JSON and nodes.
 //!
 //! The submodules test vertex data, materials and the GLB writer.
 
@@ -181,7 +181,7 @@ fn damaged_or_unsupported_content_is_an_error_that_names_the_item() {
         (
             "\"mesh\": 0",
             "\"mesh\": -1",
-            "not sound glTF 2: nodes[1].mesh: ",
+            "not valid glTF 2: nodes[1].mesh: ",
         ),
     ];
     for (valid, damaged, cause) in cases {

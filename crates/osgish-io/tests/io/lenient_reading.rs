@@ -178,7 +178,7 @@ fn a_gzipped_file_of_any_format_reads_like_the_uncompressed_file() {
         elevation::specimens(),
     ];
     for (name, bytes) in specimens.concat() {
-        // Some specimens, such as a material library, are not scenes.
+        // Some of the sample files, such as a material library, are not scenes.
         let Ok(expected) = read_from(&bytes[..], name) else {
             continue;
         };

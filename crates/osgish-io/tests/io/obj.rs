@@ -107,7 +107,8 @@ fn faces_are_grouped_into_geodes_as_in_osg_so_the_bounding_sphere_matches() {
     // Faces with different vertex attributes go into separate geodes.
     assert!((radius("f 1 2 3\nf 4//1 5//1 6//1") - TWO_GEODE_RADIUS).abs() < 1e-6);
 
-    // A reopened group continues its geode, so the radius is half the diagonal of one AABB.
+    // Returning to group `a` adds to its existing geode, so both faces share one AABB. The radius
+    // is half of that AABB's diagonal.
     let half_diagonal = 46_f64.sqrt() / 2.0;
     assert!((radius("g a\nf 1 2 3\ng b\ng a\nf 4 5 6") - half_diagonal).abs() < 1e-12);
 }
@@ -230,7 +231,7 @@ fn a_long_file_keeps_its_groups_separate_and_its_line_numbers_correct() {
         .map(|n| format!("g {n}\r\nv {n} 0 0\r\nv {n} 1 0\r\nv 0 0 1\r\nf -1 \\\r\n-2 -3\r\n"))
         .collect();
 
-    // The padding moves the boundaries of the read buffer through every byte of a group.
+    // Varying the padding makes the read buffer end at every possible byte of a group.
     for padding in 0..64 {
         let text = " ".repeat(padding) + &groups;
 

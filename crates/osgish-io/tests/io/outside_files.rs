@@ -406,8 +406,8 @@ fn messages_quote_an_outside_file_only_if_its_folder_is_allowed() {
     let obj = format!("mtllib ../home/file\n{OBJ_TRIANGLE}");
     let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n";
     let metadata = "<PAMDataset><GeoTransform>SECRET</GeoTransform></PAMDataset>";
-    // The model's name, the model's text, the name of a side file that is a symlink to the outside
-    // file, and the outside file's text.
+    // Each case is the model's name, the model's text, an optional file beside the model, and the
+    // outside file's text. The file beside the model is a symlink to the outside file.
     let cases = [
         ("a.osg", proxy.as_str(), None, "v 0 0 0\nv 1 SECRET 0\n"),
         ("a.osg", &proxy, None, "Group { num_children 1 SECRET { } }"),

@@ -31,8 +31,8 @@ fn an_mtl_file_is_overwritten_only_if_the_replaced_obj_names_it_and_it_is_not_an
     write(&read(copy).unwrap().scene, &output).unwrap();
     assert!(folder.path("house_2.mtl").exists());
 
-    // house.obj names house_2.mtl at this point, so the writer reuses that name. house.mtl is not
-    // an input of the second scene, but must still be left alone.
+    // The existing house.obj now refers to house_2.mtl, so the writer reuses that name. house.mtl
+    // is not an input of the second scene, but must still be left alone.
     folder.write("other.mtl", MATERIAL_LIBRARY);
     let other = folder.write("other.obj", obj_using("other.mtl"));
     write(&read(other).unwrap().scene, &output).unwrap();
@@ -115,7 +115,7 @@ fn a_read_only_file_is_refused_unless_the_user_can_open_it_for_writing() {
 
     assert_eq!(AtomicFile::create(&path).is_ok(), is_writable);
 
-    // The unfinished output leaves the old content, and no temporary file.
+    // The output was never finished, so the old content remains and there is no temporary file.
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path(".")).unwrap().count(), 1);
 }

@@ -136,7 +136,7 @@ fn random_point(rng: &mut Rng) -> [f64; 3] {
     [x, y, 5.0 * rng.f64() - 1.0]
 }
 
-/// Returns random positions, of which about half have no height.
+/// Returns random positions, of which about half have no z coordinate.
 fn random_positions(count: usize, rng: &mut Rng) -> Vec<Position> {
     let random_position = |_| {
         let [x, y, z] = random_point(rng);

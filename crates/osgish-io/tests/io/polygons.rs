@@ -53,7 +53,8 @@ fn the_boundary_of_the_triangles_is_exactly_the_outline_of_the_polygon() {
 
 #[test]
 fn a_polygon_with_a_bridged_hole_and_collinear_vertices_is_covered_exactly_once() {
-    // A 6 by 6 square has a 2 by 2 hole. The edge from vertex 0 to vertex 5 joins their outlines.
+    // The polygon is a 6 by 6 square with a 2 by 2 hole. The edge from vertex 0 to vertex 5 joins
+    // their outlines.
     let outer = [[0, 0, 0], [3, 0, 0], [6, 0, 0], [6, 0, 6], [0, 0, 6]];
     let hole = [[2, 0, 2], [2, 0, 4], [4, 0, 4], [4, 0, 2]];
     let vertices = [&outer[..], &hole].concat();

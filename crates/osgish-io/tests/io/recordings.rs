@@ -98,7 +98,7 @@ fn a_walk_row_does_not_move_the_pointer_and_a_setting_may_be_spelt_like_its_flag
     let events = parse_events(text.as_bytes());
 
     let set_local_up = Command::Set(Setting::LocalUp(LocalUp::Z));
-    // The empty x of the second walk row repeats the x of the first.
+    // The second `walk` row has an empty x cell, so it keeps the x of the first `walk` row.
     assert_eq!(events[2].command(), Some(&Command::Walk(Vector2::x())));
     assert_eq!(events[3].command(), Some(&set_local_up));
     assert_eq!(events[4].pointer().coords, Vector2::new(0.5, 0.0));

@@ -139,7 +139,7 @@ fn sample_camera_path() -> AnimationPath {
     keys.into_iter().collect()
 }
 
-/// Returns the viewshed of an observer who stands west of a ridge, and the terrain.
+/// Returns a viewshed and its terrain. The observer stands west of a ridge.
 fn sample_viewshed() -> (Viewshed, Scene) {
     let grid =
         "ncols 4\nnrows 2\nxllcorner 500000\nyllcorner 5000000\ncellsize 10\n0 0 9 0\n0 0 9 0\n";
@@ -242,7 +242,7 @@ fn a_viewshed_keeps_the_value_and_position_of_its_cells() {
     assert_eq!(viewshed.count(Visibility::Hidden), 2);
 
     for name in VIEWSHED_FILES {
-        // A viewshed file reads as terrain whose height is 1 where visible and 0 where hidden.
+        // A viewshed file is read as terrain, with height 1 in visible cells and 0 in hidden cells.
         let grid = read_released_scene(name);
         let height_digit = |x: f64| {
             surfaces_at(&grid, 500_000.0 + x, 5_000_015.0)

@@ -21,7 +21,7 @@ ENDSOLID
 /// The size of a binary file's header, which is followed by the facet count.
 const HEADER_BYTES: usize = 80;
 
-/// Returns a binary file with one facet for each 16-bit colour, at heights 0, 1 and so on.
+/// Returns a binary file with one facet for each entry of `colors`, at heights 0, 1 and so on.
 fn binary_stl(header: &[u8], colors: &[u16]) -> Vec<u8> {
     let mut bytes = header.to_vec();
     bytes.resize(HEADER_BYTES, b' ');

@@ -52,12 +52,12 @@ fn coordinate_system(definition: &str) -> CoordinateSystem {
     CoordinateSystem::new().with_definition("", definition)
 }
 
-/// Returns terrain queries that take positions in scene coordinates.
+/// Returns a `Terrain` whose queries take positions in scene coordinates.
 fn scene_terrain(scene: &Scene) -> Terrain<'_> {
     Query::new(scene).terrain()
 }
 
-/// Returns terrain queries that take positions as longitude and latitude.
+/// Returns a `Terrain` whose queries take positions as longitude and latitude.
 #[track_caller]
 fn lonlat_terrain(scene: &Scene) -> Terrain<'_> {
     scene_terrain(scene).with_lonlat().unwrap()

@@ -173,7 +173,8 @@ impl ElementFormat {
         })
     }
 
-    /// Converts a stored component to its value. Only normalised integers are changed.
+    /// Scales a normalised integer to the range from 0 to 1, or from −1 to 1 if it is signed. Any
+    /// other component is returned unchanged.
     pub(super) fn dequantize(&self, stored: f64) -> f64 {
         if !self.is_normalized {
             return stored;
@@ -214,7 +215,7 @@ impl<'a> Elements<'a> {
             return Err(place.malformed("its elements are longer than its buffer view's stride"));
         }
 
-        // The last element needs only its own size, and not a whole stride.
+        // The view may end right after the last element, without padding it to a whole stride.
         let length = match count.checked_sub(1) {
             Some(last) => last.saturating_mul(stride).saturating_add(size),
             None => 0,
@@ -244,7 +245,7 @@ impl<'a> Elements<'a> {
     }
 }
 
-/// Returns the group of `N` bytes at `index`, counting in groups.
+/// Splits `bytes` into chunks of `N` bytes, and returns the chunk at `index`.
 fn nth_chunk<const N: usize>(bytes: &[u8], index: usize) -> [u8; N] {
     let (chunks, _) = bytes.as_chunks();
     chunks[index]

@@ -25,7 +25,7 @@ const DATA_URI_PREFIX: &str = "data:";
 /// The file extensions that a buffer may have if it is outside the scene's folder.
 ///
 /// A buffer has no magic number. Without this restriction, a glTF file could name any file as its
-/// buffer, and leak that file's content through bounds and hits.
+/// buffer, and that file's bytes would leak as vertex coordinates in query results.
 const BUFFER_FILE_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
 /// A range of a reference-counted buffer. Cloning and slicing do not copy the bytes.
@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 
     /// Reads a buffer view that holds geometry. If the view's buffer is outside the scene's folder,
-    /// the import records that its geometry depends on an outside file.
+    /// the geometry is marked, so that no writer copies it.
     pub(super) fn read_geometry_view(&mut self, index: usize) -> Result<ViewData> {
         let view = self.read_view(index)?;
         if let Some(file) = self.outside_file(index) {
@@ -82,8 +82,8 @@ impl Reader<'_> {
         Ok(Texture::from_bytes(&*bytes).with_outside_file(outside))
     }
 
-    /// Returns the file of a buffer view's buffer, if that file is outside the scene's folder. The
-    /// view must already have been read.
+    /// Returns the file that holds a buffer view's data, if that file is outside the scene's
+    /// folder. The view must already have been read.
     fn outside_file(&self, view: usize) -> Option<OutsideFile> {
         let view = &self.document.buffer_views[view];
         let buffer = match &view.extensions.meshopt {
@@ -119,8 +119,8 @@ impl Reader<'_> {
         Ok(ViewData { bytes, stride })
     }
 
-    /// Counts bytes that are decompressed or copied out of a buffer, so that a small file cannot
-    /// exhaust memory.
+    /// Adds `bytes` to the total that has been decompressed or copied out of buffers. The total is
+    /// limited, so that a small file cannot exhaust memory.
     ///
     /// # Errors
     /// If the total exceeds the limit for a file of this size.
@@ -192,7 +192,8 @@ impl Resource {
                 .map(Self::Data)
                 .map_err(|error| place.malformed(format!("bad Base64: {error}")));
         }
-        // A single letter before a colon is a Windows drive. Anything else is a URL scheme.
+        // A single letter before a colon is a Windows drive. Any other text before a colon is a URL
+        // scheme.
         if uri.find(':').is_some_and(|colon| colon != 1) {
             return Err(place.unsupported(format!("{} is not a local file", quoted(uri))));
         }

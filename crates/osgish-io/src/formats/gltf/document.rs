@@ -1,8 +1,8 @@
 //! The glTF JSON schema, reduced to the properties that the reader uses.
 //!
 //! Types and fields have the names that the glTF 2.0 specification gives them. A field of type
-//! `IgnoredAny` is only checked for presence, so that the reader can warn that it is skipped. The
-//! schema of materials is in `material.rs`.
+//! `IgnoredAny` is only checked for presence, so that the reader can warn that the property is
+//! skipped. The schema of materials is in `material.rs`.
 
 use std::collections::BTreeMap;
 
@@ -160,7 +160,7 @@ pub(super) struct Accessor {
     pub(super) sparse: Option<Sparse>,
 }
 
-/// The elements of an accessor that override the values in its buffer view.
+/// The sparse part of an accessor: values that replace some of the elements in its buffer view.
 #[derive(Deserialize)]
 pub(super) struct Sparse {
     pub(super) count: usize,

@@ -46,7 +46,8 @@ impl Reader<'_> {
             });
         }
 
-        // The decoder has decoded every attribute, so unused attributes count towards the limit.
+        // Every attribute is now in memory, so even the unused ones count towards the limit on
+        // decompressed bytes.
         let decoded_bytes = (0..mesh.num_attributes())
             .map(|index| mesh.attribute(index).buffer().data_size())
             .sum();

@@ -8,7 +8,7 @@ use crate::error::{ParseError, Result};
 use crate::import::Import;
 use crate::text::trim_trailing_nuls;
 
-/// Parses the JSON. It should be UTF-8, but if it is not, its encoding is guessed.
+/// Parses the JSON. If the text is not UTF-8, as glTF requires, its encoding is guessed.
 pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
     let json = trim_trailing_nuls(json);
     match str::from_utf8(json) {
@@ -20,8 +20,8 @@ pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
 /// Parses JSON text directly if possible, and otherwise through a [`Value`] tree.
 ///
 /// glTF allows two things that serde's derived structs reject: integers written as `3.0` or `3e0`,
-/// and duplicate keys, where the last value wins. A `Value` tree accepts both, but it is several
-/// times larger and slower, so it is only a fallback.
+/// and duplicate keys (the last value wins). A `Value` tree accepts both, but it is several times
+/// larger and slower, so it is only a fallback.
 fn parse_text(json: &str) -> Result<Document> {
     if let Ok(document) = serde_json::from_str(json) {
         return Ok(document);
@@ -63,7 +63,7 @@ fn normalize(value: &mut Value) {
 
 fn invalid_json(place: Place, error: &impl ToString) -> ParseError {
     place.malformed(format!(
-        "not sound glTF 2: {}",
+        "not valid glTF 2: {}",
         error.to_string().escape_debug()
     ))
 }

@@ -36,8 +36,8 @@ struct MaterialExtensions {
     specular_glossiness: Option<PbrParameters>,
 }
 
-/// The parameters of the metallic-roughness model or of the specular-glossiness model. The aliases
-/// are the specular-glossiness names.
+/// The parameters of the metallic-roughness model or of the specular-glossiness model. The serde
+/// aliases are the names that the specular-glossiness model uses.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct PbrParameters {
@@ -115,7 +115,8 @@ impl Reader<'_> {
         Ok((Some(material), mapping))
     }
 
-    /// Returns a texture, or `None` if its image failed to load. Each failed image warns once.
+    /// Returns a texture, or `None` if its image failed to load. There is one warning for each such
+    /// image.
     fn read_texture(&mut self, index: usize) -> Result<Option<Texture>> {
         let (texture, place) = get_item(&self.document.textures, "textures", index)?;
         let Some(source) = texture.source else {

@@ -44,7 +44,7 @@ impl Compression {
     /// Decodes the compressed data.
     ///
     /// The decoder's limits are disabled, so the caller must first check
-    /// [`decoded_size`](Self::decoded_size) against this crate's limit.
+    /// [`decoded_size`](Self::decoded_size) against this crate's limit on decompressed bytes.
     pub(super) fn decode(&self, compressed: &[u8]) -> Result<Vec<u8>, Error> {
         let workspace = &mut Workspace::new(Limits {
             max_bytes: usize::MAX,

@@ -75,8 +75,8 @@ struct Reader<'a> {
     inflated_bytes: u64,
 }
 
-/// The items that have been converted so far, keyed by their indices in the document. Each item is
-/// converted when it is first needed.
+/// The buffers, accessors, images and meshes that have been converted so far, keyed by their
+/// indices in the document. Each item is converted when it is first needed.
 #[derive(Default)]
 struct ItemCache {
     buffers: HashMap<usize, SharedBytes>,

@@ -11,8 +11,8 @@ use crate::error::{Result, quoted};
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
 
-/// The cost of one instance against the import's element limit. A node takes about as much memory
-/// as this many vertices.
+/// The number of vertices that take about as much memory as one node. Each instance adds this much
+/// to the import's count of vertices and indices, which is limited.
 const ELEMENTS_PER_NODE: usize = 64;
 
 /// The instance attributes that are supported, with their accessor types.
@@ -29,7 +29,8 @@ impl<'a> Reader<'a> {
         let root = Node::new(self.root_kind()).with_name(name);
         let root = self.import.scene.insert(root);
 
-        // Walk depth first with an explicit stack, so that a deep hierarchy cannot overflow.
+        // Walk depth first with an explicit stack, so that a deep hierarchy cannot overflow the
+        // call stack.
         let mut id_by_index = HashMap::new();
         let mut stack: Vec<_> = root_indices
             .into_iter()
@@ -59,8 +60,8 @@ impl<'a> Reader<'a> {
         let Some(extension) = &self.document.extensions.relative_to_center else {
             return Group::new().into();
         };
-        // The centre is given with z up. The import will put a rotation from y up to z up above the
-        // root, so the centre needs the inverse of that rotation.
+        // The centre is already z-up. A y-up file later gets a rotation to z-up above its root, so
+        // that rotation is cancelled here for the centre.
         let center = Vector3::from(extension.center);
         let translation = match self.import.up {
             UpAxis::Y => Y_UP_TO_Z_UP.transpose().transform_vector(&center),
@@ -158,7 +159,7 @@ impl<'a> Reader<'a> {
         Ok(transforms)
     }
 
-    /// Returns the number of instances, on which all the instance attributes must agree. Warns
+    /// Returns the number of instances. Every instance attribute must have that many values. Warns
     /// about unsupported attributes.
     fn instance_count(&mut self, instancing: &Instancing, place: &Place) -> Result<usize> {
         let mut count = None;

@@ -31,7 +31,7 @@ pub(super) enum AttributeKind {
 }
 
 impl Reader<'_> {
-    /// Returns the geode for a mesh. The geode is created on first use, and has no parent then.
+    /// Returns the geode for a mesh. The first call for a mesh creates the geode, without a parent.
     pub(super) fn read_mesh(&mut self, index: usize) -> Result<NodeId> {
         if let Some(&geode) = self.cache.geodes.get(&index) {
             return Ok(geode);
@@ -167,8 +167,8 @@ impl AttributeKind {
         }
     }
 
-    /// Converts an attribute's values to osgish's conventions: UVs go through their mapping, and
-    /// colours become sRGB with alpha.
+    /// Converts an attribute's values to osgish's conventions: UVs are transformed by their
+    /// [`UvMapping`], and colours become sRGB with alpha.
     pub(super) fn convert(self, component_count: usize, mut values: Vec<f32>) -> Array {
         match self {
             Self::Vector => Array::from_f32(component_count, values),

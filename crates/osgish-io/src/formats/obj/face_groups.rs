@@ -1,8 +1,9 @@
-//! Sorts an OBJ file's elements into face groups, each of which becomes one geode.
+//! Sorts an OBJ file's elements (faces, lines and points) into face groups, each of which becomes
+//! one geode.
 //!
-//! A face group holds all the faces, lines and points that have the same [`ElementState`]. The
-//! grouping must match OSG's, because it affects the scene's bounding sphere and therefore the
-//! drive manipulator's home position.
+//! A face group holds all the elements that have the same [`ElementState`]. The grouping must match
+//! OSG's, because it affects the scene's bounding sphere, from which the drive manipulator computes
+//! its starting position.
 
 use std::collections::BTreeMap;
 
@@ -47,7 +48,7 @@ pub(super) struct FaceGroup {
     pub(super) triangles: Vec<u32>,
     pub(super) lines: Vec<u32>,
     pub(super) points: Vec<u32>,
-    /// The line of the group's first element, for messages.
+    /// The line number of the group's first element, for messages.
     place: Place,
 }
 
@@ -88,8 +89,9 @@ impl FaceGroups {
     }
 
     fn find_or_insert(&mut self, place: &Place, import: &mut Import) -> Result<usize> {
-        // A file could give one very long name and then force a lookup for every face. Charging
-        // for the names limits the time spent comparing and copying them.
+        // A file could give one very long name and then force a lookup for every face. To limit the
+        // time spent comparing and copying names, their bytes count towards the import's size
+        // limit.
         let state = &self.state;
         let name_bytes = state.material.len() + state.object.len() + state.group.len();
         import.charge_elements(place, name_bytes)?;
@@ -128,7 +130,8 @@ impl FaceGroups {
         for (number, (state, index)) in (1..).zip(self.index_by_state) {
             let group = &mut self.groups[index];
             let mut mesh = if group_count == 1 && state.attributes.is_empty() {
-                // The only group indexes the positions directly, so they need not be copied.
+                // There is one group, and its indices are position indices, so the positions need
+                // not be copied.
                 vertices.take_positions()
             } else {
                 remap.resize(vertex_count, NO_INDEX);
@@ -136,7 +139,8 @@ impl FaceGroups {
                 vertices.gather(&used_vertices, state.attributes, &group.place, import)
             };
             if number == group_count {
-                // `Mesh::build` may copy the positions. Free these first, to lower peak memory.
+                // `Mesh::build` may copy the positions. Free the shared tables first, to lower peak
+                // memory.
                 vertices = Vertices::default();
                 remap = Vec::new();
             }

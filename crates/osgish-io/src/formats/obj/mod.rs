@@ -1,6 +1,6 @@
 //! Reads and writes Wavefront OBJ.
 //!
-//! OBJ calls a face, a line or a set of points an element. Each corner of an element is a
+//! In OBJ, an *element* is a face, a line or a set of points. Each corner of an element is a
 //! reference such as `7/2/5`, which names a position and optionally a UV and a normal.
 //!
 //! - `statements.rs` splits the text into statements, and this file interprets them.
@@ -154,8 +154,7 @@ impl Reader {
     /// Adds the elements that came before their positions in the file. An element whose positions
     /// are still missing is skipped with a warning.
     ///
-    /// # Errors
-    /// If elements were skipped and no element is left.
+    /// # Errors If some elements were skipped and the file has no others.
     fn add_deferred_elements(&mut self, import: &mut Import) -> Result<()> {
         let mut first_skipped = None;
         for element in std::mem::take(&mut self.deferred) {

@@ -21,7 +21,7 @@ use crate::text::{decode_bom, parse_float};
 /// The materials from all the MTL files that an OBJ file names.
 #[derive(Default)]
 pub(super) struct MaterialLibrary {
-    /// The MTL files that have been tried, so that none is read twice.
+    /// Every MTL file that has been named so far, so that none is read twice.
     files: HashSet<PathBuf>,
     definitions: HashMap<String, Definition>,
     /// The first `usemtl` line for each material. It may come before the material's `mtllib` line.
@@ -199,8 +199,8 @@ impl Definition {
 
     fn to_material(&self) -> Material {
         // Programs disagree on whether `Tr` means transparency or opacity, so `d` takes precedence.
-        // `Tr 1` is ignored: some programs write it for opaque, and an invisible material is
-        // unlikely to be intended.
+        // `Tr 1` is ignored: some programs write it for an opaque material, and an invisible
+        // material is unlikely to be intended.
         let transparency = self.transparency.filter(|&transparency| transparency < 1.0);
         let opacity = self.opacity.unwrap_or(1.0 - transparency.unwrap_or(0.0));
 
@@ -247,7 +247,8 @@ fn read_texture(statement: &Statement, obj_file: &Path, import: &mut Import) -> 
         import.warn(place.clone(), "a texture's scale and offset are skipped");
     }
 
-    // An image's path should be relative to the MTL file, but some are relative to the OBJ file.
+    // An image's path should be relative to the MTL file, but some programs make it relative to the
+    // OBJ file.
     let name = import.decode_name(place.clone(), map.file_name);
     let path_from_obj = import.locator.locate(obj_file, &[&name]);
     let texture = if !import.locate(&name).is_file() && path_from_obj.is_file() {

@@ -32,7 +32,8 @@ pub(super) fn for_each_statement(
     };
 
     // Most statements are parsed in the source's buffer. A statement that spans two buffers or
-    // several lines is collected in `pending`, where its current line begins at `line_start`.
+    // several lines is collected in `pending`. `line_start` is the offset in `pending` of the
+    // statement's current line.
     let mut pending = Vec::new();
     let mut line_start = 0;
     let mut line_number = 1;

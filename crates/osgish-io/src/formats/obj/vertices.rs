@@ -1,7 +1,8 @@
 //! Stores an OBJ file's vertex data, and merges its three index spaces into one.
 //!
-//! OBJ keeps separate lists of positions, UVs and normals, and a corner has an index into each
-//! list. A geometry uses one index for all attributes, so each distinct corner becomes a vertex.
+//! OBJ keeps separate lists of positions, UVs and normals, and each corner of a face, line or point
+//! has an index into each list. An osgish geometry uses one index for all attributes, so each
+//! distinct corner becomes a vertex.
 
 use super::statements::Statement;
 use crate::error::Result;
@@ -15,13 +16,14 @@ pub(super) const NO_INDEX: u32 = u32::MAX;
 /// The value of an index that is present but cannot be valid. It is past the end of every list.
 const OUT_OF_RANGE_INDEX: usize = NO_INDEX as usize - 1;
 
-/// The largest number of corners at one position that are searched for a duplicate. Missing a
-/// duplicate only adds a redundant vertex.
+/// A new corner is compared with at most this many earlier corners at the same position. If that
+/// misses a duplicate, the only cost is a redundant vertex.
 const MAX_SEARCHED_CORNERS: usize = 16;
 
 const WHITE: [f32; 4] = [1.0; 4];
 
-/// The zero-based indices of one corner of an element. `uv` and `normal` may be [`NO_INDEX`].
+/// The zero-based indices of one corner of a face, line or point. `uv` and `normal` may be
+/// [`NO_INDEX`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Corner {
     position: u32,
@@ -175,8 +177,8 @@ impl Vertices {
         *head
     }
 
-    /// Frees the lookup table and normalises the colours, once the whole file has been read.
-    /// Returns an exclusive upper bound on the [vertex indices](Self::vertex_index).
+    /// Frees `list_heads` and scales the colours to the range from 0 to 1, once the whole file has
+    /// been read. Returns an exclusive upper bound on the [vertex indices](Self::vertex_index).
     pub(super) fn finish(&mut self) -> usize {
         self.list_heads = Vec::new();
 

@@ -1,4 +1,4 @@
-//! Reads the numbers in the body of a PLY file, in any of the three encodings.
+//! Reads the numbers in the body of a PLY file, in ASCII or in binary of either byte order.
 
 use std::io;
 
@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Returns the position of the number that was read last.
+    /// Returns the file position of the number that was read last.
     pub(super) fn place(&self) -> Place {
         match self {
             Self::Ascii(tokens) => tokens.place(),
@@ -53,7 +53,7 @@ impl<'a> Body<'a> {
     }
 
     /// Returns how many values a property has in the current row. For a list property this reads
-    /// the list's length, and for a scalar property the answer is 1.
+    /// the list's length, and for a scalar property it returns 1.
     pub(super) fn read_value_count(&mut self, property: &Property) -> Result<u32> {
         let Some(length_type) = property.length_type else {
             return Ok(1);

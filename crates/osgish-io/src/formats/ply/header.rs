@@ -14,7 +14,7 @@ pub(super) struct Header {
     /// The body's encoding, or `None` if the header has no `format` line.
     pub(super) encoding: Option<Encoding>,
     pub(super) elements: Vec<Element>,
-    /// The position and file name of each `comment TextureFile` line, which MeshLab writes.
+    /// The line number and file name of each `comment TextureFile` line, which MeshLab writes.
     pub(super) texture_names: Vec<(Place, Vec<u8>)>,
     /// The header's length in lines.
     pub(super) line_count: u64,

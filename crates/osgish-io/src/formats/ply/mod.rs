@@ -1,7 +1,8 @@
 //! Reads PLY, in its ASCII and binary encodings.
 //!
 //! A PLY header declares elements, such as `vertex` and `face`, and the properties of each element.
-//! The body then stores each element as a table. This module calls one entry of a table a row.
+//! The body then stores each element as a table. One entry of a table, such as one vertex, is a
+//! *row*.
 //!
 //! - `header.rs` parses the declarations.
 //! - `semantic.rs` decides what each property means.

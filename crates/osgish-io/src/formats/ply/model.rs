@@ -1,4 +1,5 @@
-//! Collects the rows of a PLY file, and converts them to meshes.
+//! Collects the rows of a PLY file, and converts them to meshes. A row is one vertex, face, edge or
+//! list of triangle strips.
 //!
 //! A file may store its faces before its vertices, so no face is triangulated until every row has
 //! been read.
@@ -57,7 +58,7 @@ impl Model {
         let first_corner = self.corners.len();
         let first_uv = self.corner_uvs.len();
 
-        // Each of these vectors stays `None` unless the row has one of its components.
+        // Each of these vectors stays `None` until one of its components is read.
         let mut position = None;
         let mut normal = None;
         let mut uv = None;
@@ -121,8 +122,8 @@ impl Model {
         Ok(to_exact_u32(number).unwrap_or(self.vertex_count))
     }
 
-    /// Keeps `corner_uvs` parallel to `corners` after a row has been appended to both, by inserting
-    /// zeros for any earlier faces that had no UVs.
+    /// Keeps `corner_uvs` parallel to `corners` after a row has been appended to both. Earlier
+    /// faces that had no UVs are given zeros.
     ///
     /// `first_corner` and `first_uv` are the lengths of the two lists before the row.
     fn align_corner_uvs(

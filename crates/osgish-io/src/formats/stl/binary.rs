@@ -26,7 +26,7 @@ const FACET_BYTES: usize = 50;
 /// The offset of the first facet, which follows the header and the facet count.
 pub(super) const FIRST_FACET_OFFSET: usize = HEADER_BYTES + size_of::<u32>();
 
-/// Reads a whole binary file, which always holds exactly one solid.
+/// Reads a whole binary file, which always holds exactly one solid (STL's term for a mesh).
 pub(super) fn read_solid(source: &mut Source<'_>, import: &mut Import) -> Result<Solid> {
     // Read the header and the facet count.
     let [header @ .., count0, count1, count2, count3]: [u8; FIRST_FACET_OFFSET] =
@@ -34,7 +34,7 @@ pub(super) fn read_solid(source: &mut Source<'_>, import: &mut Import) -> Result
     let facet_count = u32::from_le_bytes([count0, count1, count2, count3]);
     let convention = ColorConvention::from_header(&header);
 
-    // Read the facets. Nothing is reserved from the count, because a damaged file may overstate it.
+    // Read the facets. No memory is reserved ahead, because a damaged file may overstate the count.
     let mut coordinates = Vec::new();
     let mut colors = Vec::new();
     for index in 0..facet_count {

@@ -1,6 +1,6 @@
 //! Reads STL, in its ASCII and binary encodings.
 //!
-//! An STL file is a list of triangles, called facets, that share no vertices. An ASCII file may
+//! An STL file is a list of triangles, called facets, which share no vertices. An ASCII file may
 //! divide its facets into several named solids. Each solid becomes a geode with one drawable, under
 //! one root group. Facet normals are ignored, because a facet's winding already gives its front.
 //!
@@ -50,11 +50,11 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 
 /// Returns whether a file that starts with `head` is binary.
 ///
-/// The keyword `solid` proves nothing, because a binary header may start with it too. The test is
-/// for NUL bytes instead, which an ASCII file has only as padding at its end.
+/// The keyword `solid` proves nothing, because a binary header may start with it too. This function
+/// looks for NUL bytes instead, because an ASCII file has those only as padding at its end.
 fn is_binary(head: &[u8]) -> bool {
     let unpadded = trim_trailing_nuls(head);
-    // A binary file with no facets ends in its zero facet count, which looks like padding.
+    // A binary file with no facets ends with a facet count of 0, whose bytes look like padding.
     let is_bare_header = unpadded.len() < head.len() && head.len() <= binary::FIRST_FACET_OFFSET;
     unpadded.contains(&0) || is_bare_header
 }

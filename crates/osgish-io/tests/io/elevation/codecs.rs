@@ -15,7 +15,8 @@ macro_rules! grid_file {
     };
 }
 
-/// Returns one grid in each supported encoding. The height of a cell is its index in file order.
+/// Returns the same grid in each supported encoding. The height of a cell is its index in file
+/// order.
 pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         grid_file!("zstd.tif"),

@@ -1,4 +1,5 @@
-//! Tests of GeoTIFFs whose GeoKeys define a coordinate system by its parameters.
+//! Tests of GeoTIFFs whose GeoKeys (GeoTIFF's georeferencing fields) define a coordinate system by
+//! its parameters, rather than by an EPSG code.
 //!
 //! The expected map positions were computed with `gdaltransform` 3.6.2.
 
@@ -26,16 +27,16 @@ const FOOT: u16 = 9002;
 
 /// Returns a grid of 2 by 2 cells with the given GeoKeys, centred on a map position.
 ///
-/// The height is 0 at the centre, and rises by 1 for each unit of x or y. A height query at the
-/// centre therefore reveals a projection error.
+/// The height is 0 at the centre, and rises by 1 for each unit of x or y. If the centre's longitude
+/// and latitude are projected wrongly, a height query there does not return 0.
 fn sloping_grid(
     short_keys: &[[u16; 2]],
     double_keys: &[(u16, f64)],
     center: [f64; 2],
     half_cell_size: f64,
 ) -> Tiff {
-    // A short value is stored in its directory entry. A double is stored in a separate tag, and
-    // its entry holds an index into that tag.
+    // A `u16` value is stored in the key's directory entry. An `f64` is stored in a separate tag,
+    // and the entry holds an index into that tag.
     let mut directory = vec![[1, 1, 0, (short_keys.len() + double_keys.len()) as u16]];
     let mut doubles = Vec::new();
     for &[key, value] in short_keys {
@@ -214,8 +215,8 @@ fn a_vertical_key_extends_the_definition_or_sets_the_height_unit() {
     for (vertical_key, definition, height_unit) in [
         ([key::VERTICAL_CRS, 6360], "EPSG:32633+6360", None),
         ([key::VERTICAL_UNITS, FOOT], "EPSG:32633", Some(0.3048)),
-        // Old files use 5105 for a vertical datum. It is ignored, because EPSG's coordinate system
-        // 5105 is a projected one.
+        // Old files use the code 5105 for a vertical datum. The reader ignores that code, because
+        // EPSG:5105 is a projected coordinate system.
         ([key::VERTICAL_CRS, 5105], "EPSG:32633", None),
     ] {
         let keys = [

@@ -56,8 +56,8 @@ fn in_degrees() -> Tiff {
 
 /// Returns a grid that is three tiles wide.
 ///
-/// The first tile is missing from the file, the second has height 1, and the third has height 9
-/// and is mostly padding.
+/// The first tile is missing from the file. Every sample is 1 in the second tile and 9 in the
+/// third, which is mostly padding.
 fn tiled() -> Tiff {
     Tiff::new(SampleFormat::Unsigned, &[[[1]; 256], [[9]; 256]].concat())
         .without(tag::STRIP_OFFSETS)

@@ -169,7 +169,8 @@ impl Tiff {
         self
     }
 
-    /// Returns the file: the header, the samples, the long tag values, and the tag directory.
+    /// Returns the file: the header, the samples, the tag values of more than four bytes, and the
+    /// tag directory.
     pub(super) fn build(self) -> Vec<u8> {
         let offset_after =
             |body: &[u8]| (body.len() as u32 + u32::from(SAMPLES_OFFSET)).to_le_bytes();

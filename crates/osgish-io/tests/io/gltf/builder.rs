@@ -37,7 +37,8 @@ pub(super) fn push(document: &mut Value, array_name: &str, item: Value) -> usize
     array.len() - 1
 }
 
-/// Adds a buffer and a view of the whole buffer, and returns the index that both have.
+/// Adds a buffer and a view of the whole buffer, and returns the view's index, which is also the
+/// buffer's.
 pub(super) fn add_view(document: &mut Value, bytes: &[u8]) -> usize {
     let buffer = json!({ "uri": data_uri(bytes), "byteLength": bytes.len() });
     let buffer_index = push(document, "buffers", buffer);

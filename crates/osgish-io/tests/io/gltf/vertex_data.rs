@@ -66,7 +66,8 @@ pub(super) fn meshopt(extension: &str) -> Value {
         let stride = bytes.len() / 3;
         codec::encode_vertex_buffer(bytes, 3, stride, encoding, &mut Workspace::default())
     };
-    // The exponential filter stores a 24-bit mantissa below an 8-bit exponent, which is 1 here.
+    // The exponential filter has a mantissa in the low 24 bits, and an exponent in the high 8 bits.
+    // The exponent is 1 here.
     let filtered_positions: Vec<u8> = TRIANGLE
         .as_flattened()
         .iter()

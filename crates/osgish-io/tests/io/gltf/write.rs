@@ -48,7 +48,8 @@ fn floor(z: f64) -> Geometry {
     Geometry::new([[0.0, 0.0, z], [1.0, 0.0, z], [0.0, 1.0, z]], [[0, 1, 2]]).unwrap()
 }
 
-/// Adds the first node to the root and each later node to the one before. Returns the last node.
+/// Adds the nodes as a chain below the root, each as a child of the one before. Returns the last
+/// node.
 fn add_chain(scene: &mut Scene, nodes: Vec<Node>) -> NodeId {
     let mut parent = scene.root();
     for node in nodes {
@@ -273,7 +274,7 @@ fn a_very_deep_graph_does_not_overflow_the_stack() {
 
 #[test]
 fn a_graph_with_exponentially_many_paths_is_rejected() {
-    // Each group is linked to its parent twice, so the last group has 2^80 paths.
+    // Each group is linked to its parent twice, so 2^80 paths lead to the last group.
     let mut scene = Scene::new();
     let mut parent = scene.root();
     for _ in 0..80 {

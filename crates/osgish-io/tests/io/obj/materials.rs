@@ -20,7 +20,8 @@ map_Kd -s 1 1 1 -o 0 0 -bm 0.5 -clamp on C:\\art\\Oak Leaf.PNG
 map_d oak leaf.png
 ";
 
-/// Reads a model that loads `libraries` from `folder`, and has one point for each material name.
+/// Reads a model whose material `libraries` are in `folder`. The model has one point for each
+/// material name.
 fn read_model(folder: &Path, libraries: &str, material_names: &[&[u8]]) -> SceneFile {
     let mut text = format!("mtllib {libraries}\nv 0 0 0\n").into_bytes();
     for name in material_names {

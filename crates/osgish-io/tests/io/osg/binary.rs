@@ -11,7 +11,8 @@ use osgish_io::{ReadErrorKind, decode_texture, read_from};
 use self::encoder::{Bytes, Encoder, HAS_DOMAINS, HAS_SCHEMA, VEC3_ARRAY};
 use crate::{count_triangles, gzip, load, read_error, surfaces_at, warnings};
 
-/// The variant that photogrammetry software writes. Its blocks have no sizes.
+/// The variant of the format that photogrammetry software writes. Its blocks do not start with
+/// their sizes, so a reader cannot skip them.
 const UNSIZED: Encoder = Encoder {
     version: 80,
     has_block_sizes: false,
@@ -27,8 +28,8 @@ const BIG_ENDIAN: Encoder = Encoder {
     ..SIZED
 };
 
-/// Returns a geode with the drawables `a`, `b` and `a` again, which share one vertex array. The
-/// texture of `a` is a red pixel above a blue pixel.
+/// Returns a geode whose children are the drawables `a`, `b` and `a` again. Both drawables use one
+/// vertex array. The texture of `a` is a red pixel above a blue pixel.
 fn sample_geode(encoder: Encoder) -> Bytes {
     const GL_RGB: u32 = 0x1907;
     const GL_UNSIGNED_BYTE: u32 = 0x1401;
@@ -62,7 +63,7 @@ fn sample_in_every_variant() -> Vec<Bytes> {
         SIZED.u32s(&[1]),
         SIZED.string("mine"),
         SIZED.u32s(&[3]),
-        // The compressor that leaves the data uncompressed, and its size field.
+        // The `null` compressor, which leaves the data uncompressed, and its size field.
         SIZED.string("null"),
         SIZED.u32s(&[0]),
         // The schema.
@@ -231,8 +232,9 @@ fn a_decompression_bomb_is_rejected() {
         .write_all(&[SIZED.string("my::Thing"), SIZED.u32s(&[u32::MAX])].concat())
         .unwrap();
 
-    // The second mebibyte of zeros refers only to earlier zeros and ends with a flush. Its
-    // compressed bytes can therefore be repeated, which is quicker than compressing 2 GB.
+    // Compressing 2 GB of zeros would be slow, so compress 2 MiB and repeat the output for the
+    // second mebibyte. That output can be repeated because it refers only to earlier zeros and ends
+    // with a flush.
     let mut compress_mebibyte_of_zeros = || {
         let start = compressor.get_ref().len();
         compressor.write_all(&vec![0; 1 << 20]).unwrap();

@@ -9,8 +9,8 @@ use tempfile::TempDir;
 use super::text::osgt_file;
 use crate::{read_error, surfaces_at, warnings};
 
-/// Writes `.osgt` files into a new temporary folder. Each entry has a relative path, and the nodes
-/// to pass to [`osgt_file`].
+/// Writes `.osgt` files into a new temporary folder. Each entry is a relative path and the text of
+/// the file's nodes. In that text, `@` stands for a test triangle (see [`osgt_file`]).
 pub(crate) fn write_osgt_files(files: &[(&str, String)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, nodes) in files {
@@ -42,8 +42,9 @@ pub(crate) fn proxy(file_names: &[&str], extra_fields: &str) -> String {
     format!("osg::ProxyNode {{ UniqueID 1 FileNames {count} {{ {names} }} {extra_fields} }}")
 }
 
-/// Returns a paged LOD whose coarse level is a floor, and whose fine level is in `fine_file`. Its
-/// database path does not exist, as if the files had been moved from another computer.
+/// Returns a paged LOD whose coarse level is a [`floor`], and whose fine level is in `fine_file`.
+/// Its `DatabasePath` names a folder that does not exist, as if the files had been moved from
+/// another computer.
 pub(crate) fn paged_lod(fine_file: &str, coarse_height: u32) -> String {
     let coarse_level = floor(coarse_height);
     format!(

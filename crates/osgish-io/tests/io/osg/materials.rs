@@ -25,7 +25,8 @@ fn state_set(id: u32, fields: &str) -> String {
     format!("StateSet TRUE {{ osg::StateSet {{ UniqueID {id} {fields} }} }}")
 }
 
-/// Returns a `TextureAttributeList` field with one texture. The texture's image has the next id.
+/// Returns a `TextureAttributeList` field with one texture. The texture's `UniqueID` is `id`, and
+/// its image's is `id + 1`.
 fn texture_list(id: u32, image_fields: &str) -> String {
     let image_id = id + 1;
     format!(
@@ -95,7 +96,8 @@ fn load_with_image(image_fields: &str) -> SceneFile {
     load_drawable(&state_set(30, &texture_list(31, image_fields)))
 }
 
-/// Reads a drawable that has `unit_count` textures, and a sphere map on the last of their units.
+/// Reads a drawable with `unit_count` texture units, each of which has a texture. The last unit
+/// also has a sphere map.
 fn load_with_sphere_map(unit_count: u32) -> Scene {
     let image = two_pixel_image();
     let texture = |id: u32| {

@@ -4,12 +4,14 @@ use std::thread;
 
 use crate::{load, read_error};
 
-/// The documented limit on the nesting of all objects.
+/// The documented limit on how deeply objects of any kind can be nested.
 const MAX_OBJECT_DEPTH: usize = 10_000;
-/// The documented limit on the nesting of objects other than child nodes.
+/// The documented limit on how deeply objects can be nested in fields other than a node's children,
+/// such as callbacks.
 const MAX_FIELD_DEPTH: usize = 100;
 
-/// A stack that would overflow if each level of children took even 64 bytes.
+/// A stack size that is too small for recursion: `MAX_OBJECT_DEPTH` stack frames of only 64 bytes
+/// each would overflow it.
 const SMALL_STACK_BYTES: usize = 512 << 10;
 /// Rust's default stack size for a new thread.
 const DEFAULT_STACK_BYTES: usize = 2 << 20;

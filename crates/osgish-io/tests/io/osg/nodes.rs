@@ -6,8 +6,8 @@ use super::text::osgt_file;
 use super::write::write_to_bytes;
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
-/// Returns a file with an auto transform, a DOF transform, a multi-switch, a sequence, two cameras
-/// and a height field.
+/// Returns a file with an auto transform, a DOF (degrees of freedom) transform, a multi-switch, a
+/// sequence, two cameras and a height field.
 pub(super) fn special_nodes() -> String {
     osgt_file(
         r#"osg::MatrixTransform { UniqueID 1 InitialBound { Center 0 0 0 Radius 99 } Children 7 {

@@ -7,7 +7,8 @@ use super::text::osgt_file;
 use crate::{load, read_error, surfaces_at, warnings};
 
 /// Returns a file in which `my::Thing` defines a transform, a geode, a triangle and an image. The
-/// references to the inner definitions come before the reference to the transform around them.
+/// transform contains the geode and the triangle. The file refers to those two first, and to the
+/// transform last.
 pub(super) fn osgt_with_unknown_class() -> String {
     osgt_file(
         r#"osg::Group { UniqueID 1 Children 4 {
@@ -83,7 +84,8 @@ fn a_cyclic_skipped_dotosg_definition_is_read_only_once() {
 fn a_file_whose_skipped_definitions_would_take_quadratic_time_is_rejected() {
     const DEPTH: usize = 3000;
 
-    // The references go from the innermost group outwards, so each covers the long filler again.
+    // The references go from the innermost group outwards, so each one makes the reader scan the
+    // long filler again.
     let openings: String = (0..DEPTH)
         .map(|id| format!("Group {{ UniqueID g{id} "))
         .collect();

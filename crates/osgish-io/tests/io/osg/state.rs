@@ -40,7 +40,8 @@ fn texture_unit(unit: u32, name: &str, extra_state: &str) -> String {
     )
 }
 
-/// Culls the scene without a frustum, and returns the first draw.
+/// Runs the cull traversal without a frustum, and returns the first `Draw`: a geometry with its
+/// inherited material.
 fn first_draw(scene: &Scene) -> Draw {
     let camera = Camera::perspective(Viewport::new(9.0, 9.0), 1.0, 1.0..99.0);
     let mut cull = Cull::new(&camera).without_frustum();
@@ -263,8 +264,8 @@ fn back_face_culling_below_a_mirror_is_not_written_and_gives_a_warning() {
     assert!(warnings[0].contains("mirrors"));
 }
 
-/// Returns the axis of the normal (0, 1 or 2) at each corner of each triangle. Asserts that the
-/// corner's colour is 1 in the channel with the same index.
+/// Returns the axis (0, 1 or 2) along which the normal points, for each corner of each triangle.
+/// Asserts that the corner's colour matches that axis: red for x, green for y and blue for z.
 fn corner_axes(draw: &Draw) -> Vec<[usize; 3]> {
     let geometry = draw.geometry();
     let axis_at = |vertex| {
@@ -281,7 +282,8 @@ fn corner_axes(draw: &Draw) -> Vec<[usize; 3]> {
 
 #[test]
 fn normals_and_colours_of_every_binding_are_assigned_to_the_right_triangles() {
-    // There are four triangles: two separate ones, then a strip of two, which is one primitive.
+    // There are four triangles: two separate ones, then a strip of two. The strip counts as one
+    // primitive.
     let cases = [
         ("OVERALL", [0, 0, 0, 0]),
         ("PER_PRIMITIVE_SET", [0, 0, 1, 1]),
@@ -328,7 +330,8 @@ fn glb_and_obj_files_get_the_texture_mode_baked_into_the_texture() {
                 Some((1, &[baked_pixel][..])),
                 "{mode:?} in {name}"
             );
-            // The grey is part of the baked texture, so the material is white.
+            // The material's grey colour is baked into the texture, so the written material is
+            // white.
             for channel in &effective_color(&draw)[..3] {
                 assert!((channel - 1.0).abs() < 1e-6);
             }

@@ -7,9 +7,9 @@ use super::linked_files::write_and_read;
 use super::text::osgt_file;
 use crate::{count_triangles, load, surfaces_at};
 
-/// The fields of a locator that places a tile at x = 100 to 120 and y = 0 to 10.
+/// The fields of an `osgTerrain::Locator` that places a tile at x = 100 to 120 and y = 0 to 10.
 const FLAT_LOCATOR: &str = "Transform { 20 0 0 0  0 10 0 0  0 0 1 0  100 0 0 1 }";
-/// The field of a layer that makes -9 the no-data value.
+/// A field for an elevation layer, which marks the height -9 as no data.
 const NO_DATA: &str = "ValidDataOperator 1 -9";
 
 /// An `.osg` terrain with a vertical scale of 2, and one tile that covers x and y from 0 to 4. The
@@ -23,7 +23,8 @@ pub(super) const DOTOSG_TILE: &str = "osgTerrain::Terrain { VerticalScale 2 osgT
   Geode { Geometry { PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 50  9 0 50  0 9 50 } } }
   osgTerrain::GeometryTechnique { } } }";
 
-/// Returns a textured `.osgt` tile with 3 by 2 heights. The last is -9, and the rest are 1.
+/// Returns a textured `.osgt` tile with a grid of 3 by 2 heights. The last height is -9, and the
+/// rest are 1.
 fn tile(locator_fields: &str, layer_fields: &str, skirt_height: u32) -> String {
     format!(
         "osgTerrain::TerrainTile {{ UniqueID 20 Name tile TileID 0 0 0
@@ -86,7 +87,8 @@ fn a_geocentric_tile_lies_on_the_ellipsoid() {
 
     let scene = load("a", osgt_file(&tile(locator, "", 0))).scene;
 
-    // The tile is one metre above the equator, whose radius in WGS 84 is 6,378,137 m.
+    // The tile is at the equator, 1 m above the ellipsoid.
+    // WGS 84's equatorial radius is 6,378,137 m.
     let max_x = scene.root_node().exact_bounds().unwrap().max.x;
     assert!((max_x - 6_378_138.0).abs() < 1e-6);
 }

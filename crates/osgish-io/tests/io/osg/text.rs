@@ -42,7 +42,7 @@ osg::Geode {
 }
 "#;
 
-/// The header of a current file. It takes lines 1 to 3.
+/// The header that OSG 3.6.5 writes. It takes lines 1 to 3.
 const HEADER: &str = "#Ascii Scene\n#Version 161\n#Generator OpenSceneGraph 3.6.5\n";
 
 /// The test triangle, with the corners (0, 0, 0), (1, 0, 0) and (0, 1, 0). It uses the ids 90 to 93
@@ -82,7 +82,8 @@ pub(super) fn common_nodes() -> String {
     )
 }
 
-/// Returns a file with the test triangle below a transform, whose matrix has the 16 `elements`.
+/// Returns a file with the test triangle below a transform. `elements` lists the 16 numbers of the
+/// transform's matrix.
 fn transformed_triangle(elements: &str) -> String {
     osgt_file(&format!(
         "osg::MatrixTransform {{ UniqueID 1 Children 1 {{ @ }} Matrix {{ {elements} }} }}"

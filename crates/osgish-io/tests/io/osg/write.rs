@@ -158,7 +158,8 @@ fn a_geometry_shared_by_many_drawables_stays_shared() {
     let (bytes, _) = write_to_bytes(&scene, "a.osgb");
 
     assert!(bytes.len() < 2_000_000);
-    // If the reader built 1,000 separate spheres, it would exceed its limit for a file this small.
+    // If the reader built 1,000 separate spheres, it would exceed its vertex limit for a file this
+    // small.
     assert_eq!(load("a", bytes).scene.node_count(), 1001);
 }
 
@@ -237,7 +238,7 @@ fn linked_files_and_unrelated_side_files_are_not_overwritten() {
     let error = write(&scene, path("fine.osgt")).unwrap_err();
     assert!(error.to_string().contains("links to this file"));
 
-    // The OBJ writer picks unused names for its side files.
+    // The OBJ writer picks unused names for its MTL file and images.
     write(&scene, path("a.obj")).unwrap();
     let material_library = fs::read_to_string(path("a_2.mtl")).unwrap();
     assert!(material_library.contains("map_Kd a_2-2.png"));

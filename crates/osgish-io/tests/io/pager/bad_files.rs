@@ -1,5 +1,5 @@
-//! Tests of paging when files are missing, damaged, larger than their declared bounds, or linked in
-//! a cycle.
+//! Tests of paging when files are missing, damaged, larger than the bounds that their parent files
+//! declare, or linked in a cycle.
 
 use std::fs;
 

@@ -11,8 +11,8 @@ use super::{HALF_EXTENT, LARGE_BUDGET, TiledTerrain};
 const SOUTH_WEST: [f64; 3] = [-HALF_EXTENT - 15.0, -HALF_EXTENT - 15.0, 1.0];
 const NORTH_EAST: [f64; 3] = [HALF_EXTENT + 10.0, HALF_EXTENT + 10.0, 1.0];
 
-/// Follows a camera at `eye` until loading is finished. Returns the names of the tiles that are
-/// then in `scene`, separated by spaces.
+/// Calls `Pager::follow` with a camera at `eye` until loading is finished. Returns the names of the
+/// tiles that are then in `scene`, separated by spaces.
 fn tiles_loaded_at(eye: [f64; 3], pager: &Pager, scene: &mut Scene) -> String {
     let camera = Camera::perspective(Viewport::new(640.0, 480.0), 1.0, 0.1..1e4);
     let camera = camera.looking_at(eye, [0.0; 3], [0.0, 0.0, 1.0]);

@@ -56,7 +56,7 @@ fn drive_randomly(
         drive.pose()
     };
     // Stop early after a fall off the terrain. The depth at which a fall ends depends on the
-    // world's bounds, and a pager uses the declared bounds instead of the exact ones.
+    // world's bounds, and a pager uses the bounds that the files declare instead of the exact ones.
     (0..200)
         .map(step)
         .take_while(|pose| pose.translation.z > -10.0)
@@ -193,7 +193,7 @@ fn an_outlier_vertex_in_a_linked_file_affects_neither_the_home_sphere_nor_the_gr
     let pager = Pager::open(&root, LARGE_BUDGET).unwrap();
     let scene = osgish_io::read(&root).unwrap().scene;
 
-    // Manipulators compute their home position from this sphere.
+    // Manipulators compute their home (starting) position from this sphere.
     let home_sphere = pager.bounding_sphere().unwrap();
     assert!(home_sphere.radius < 20.0, "{home_sphere:?}");
     assert_eq!(Some(home_sphere), scene.bounding_sphere());

@@ -95,8 +95,8 @@ fn an_endless_row_is_rejected() {
 #[test]
 fn a_long_table_keeps_its_row_order_header_and_line_numbers() {
     for (newline, lines_per_row) in [("\n", 1), ("\r\n", 1), ("\r", 1), ("\n\r\n", 2)] {
-        // The reader splits a long table into chunks. The padding moves the chunk boundaries
-        // through every byte of a row, including its line ending.
+        // The reader splits a long table into chunks. Varying the padding makes a chunk end at
+        // every possible byte of a row, including its line ending.
         for padding in 0..32 {
             let mut text = format!("z1,y1,x1,z0,y0,x0{}{newline}", " ".repeat(padding));
             text.extend((10_000..24_000).map(|x| format!("0,0,0,0,0,{x}.000000000000{newline}")));
@@ -139,7 +139,8 @@ fn a_row_is_limited_to_one_mebibyte() {
 fn a_separator_before_three_digits_is_rejected_if_it_could_be_a_thousands_separator() {
     let first_number = |text| parse_segments(text).map(|rows| rows[0].start.x);
 
-    // With semicolons as delimiters and no other fraction in the table, the separator is decimal.
+    // The comma or point is read as a decimal separator here, because the delimiter is a semicolon
+    // and the table has no other fraction.
     assert_eq!(first_number("1,234;2;3;4;5;6"), Ok(1.234));
     assert_eq!(first_number("1.234;2;3;4;5;6"), Ok(1.234));
 

@@ -7,8 +7,8 @@ use super::parse_points;
 #[test]
 fn a_quoted_cell_keeps_its_line_breaks_across_chunk_boundaries() {
     for newline in ["\n", "\r\n", "\r"] {
-        // The lines inside the first row's cell look like rows. The second row's cell is not
-        // quoted, but contains a quotation mark.
+        // The first row ends with a quoted cell whose lines look like rows. The second row ends
+        // with an unquoted cell that contains a quotation mark.
         let cell = format!("3,4,\"a\"{newline}{newline}5,6,b");
         let escaped_cell = cell.replace('"', "\"\"");
         let two_rows = format!("1,2,\"{escaped_cell}\"{newline}7,8,12\" pipe{newline}");

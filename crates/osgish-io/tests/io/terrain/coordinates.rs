@@ -1,4 +1,5 @@
-//! Tests of terrain queries in longitude and latitude, and in map coordinates.
+//! Tests of terrain queries in longitude and latitude, and in map coordinates (a projection's
+//! eastings and northings).
 //!
 //! The expected map positions were computed with `gdaltransform` 3.6.2.
 
@@ -58,7 +59,8 @@ fn slope(definition: &str, origin: [f64; 2], uphill: Axis) -> Scene {
     scene
 }
 
-/// Returns the warnings for longitude and latitude queries on a scene with this definition.
+/// Returns the warnings for queries in longitude and latitude, on a scene whose coordinate system
+/// is `definition`.
 fn lonlat_warnings(definition: &str) -> Vec<TerrainWarning> {
     lonlat_terrain(&slope(definition, [5e5, 4e6], Axis::X)).warnings()
 }
@@ -187,7 +189,8 @@ fn a_datum_far_from_wgs84_is_shifted_with_a_warning() {
     }
 }
 
-/// osgish never opens a file that a definition names, such as a datum shift grid.
+/// A coordinate system's definition can name a file, such as a grid of datum shifts. osgish never
+/// opens such a file.
 #[test]
 fn a_datum_that_needs_a_grid_file_is_not_shifted_and_gives_a_warning() {
     for definition in [

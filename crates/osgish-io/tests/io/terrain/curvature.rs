@@ -73,8 +73,9 @@ fn a_sight_line_is_blocked_where_it_first_dips_below_sea_level() {
             [0.0, 30e3, 25.0],
         );
 
-        // At position y, the line is (1 - refraction) * ((30 km)² - y²) / 2R below its ends.
-        // That drop reaches 25 m where y² = (30 km)² - horizon².
+        // The line is 25 m above the sea at both ends, and lower in between because the Earth is
+        // curved. At position y it has dropped by (1 - refraction) * ((30 km)² - y²) / 2R, where R
+        // is the Earth's radius. It meets the sea where y² = (30 km)² - horizon².
         let horizon = horizon_distance(25.0, EARTH_RADIUS, DEFAULT_REFRACTION);
         let obstacle = answer.surface().unwrap().point();
         assert_near(obstacle.y, -(9e8 - horizon.powi(2)).sqrt(), 0.5);
@@ -142,7 +143,8 @@ fn normals_are_correct_when_heights_and_distances_have_different_units() {
         PROJECTION["Transverse_Mercator"],UNIT["Meter",1]],VERTCS["d",UNIT["Foot",0.3048]]"#;
     let arc_info = "Projection UTM\nZone 10\nDatum NAD83\nZunits FEET\nUnits METERS";
 
-    // In each case, `rise` is the cell size in height units, so the ground slopes at 45°.
+    // In each case, `rise` is the cell size converted to the unit of the heights, so the ground
+    // slopes at 45°.
     for (prj, [x, y], rise) in [
         ("EPSG:2227+5703", [6e6, 2e6], 10.0 * US_FOOT),
         ("EPSG:26910+6360", [5e5, 4e6], 10.0 / US_FOOT),
@@ -161,7 +163,8 @@ fn normals_are_correct_when_heights_and_distances_have_different_units() {
 
 #[test]
 fn web_mercator_distances_are_converted_to_ground_distances() {
-    // At latitude φ = 60.2°, one map metre eastwards is cos φ / sqrt(1 - e² sin² φ) ground metres.
+    // One metre eastwards on the map is `scale` metres on the ground. The scale is cos φ / sqrt(1 -
+    // e² sin² φ), for the latitude φ = 60.2° and the ellipsoid's eccentricity e.
     let [x, y] = [2_771_855.32, 8_444_400.93];
     let scale = 0.498_231_4;
     let ramp: Vec<f64> = (0..21)
@@ -199,8 +202,9 @@ fn lonlat_distances_are_accurate_across_a_large_grid() {
         assert_near(slice_length(&terrain, from, to), meters, 1e-5 * meters);
     }
 
-    // A cell is 55.8 km wide at the northern edge, and 64.0 km wide at the centre. A radius of
-    // 57 km therefore reaches the next cell only if the query uses the local scale.
+    // A cell is 55.8 km wide at the grid's northern edge, where the observer stands, and 64.0 km
+    // wide at the grid's centre. A radius of 57 km therefore reaches the neighbouring cell only if
+    // the query uses the scale at the observer.
     let lookout = Lookout::new([5.0, 60.0]).with_radius(57e3);
     let viewshed = terrain.viewshed(&lookout).unwrap();
     assert!(viewshed.visibility(1, 0).is_some());

@@ -177,7 +177,7 @@ fn heights_agree_with_ray_casts_and_with_slices() {
         }
     }
 
-    // Compare heights with the midpoint of each segment of a slice.
+    // Compare heights with the midpoint of each segment of a slice (an elevation profile).
     for _ in 0..50 {
         let start = random_position(&mut rng);
         let end = random_position(&mut rng);
@@ -213,7 +213,8 @@ fn sight_lines_agree_with_densely_sampled_heights_on_a_curved_earth() {
 
             let answer = terrain.sights(&[line]).remove(0);
 
-            // The line is above the ground until the obstacle, unless it starts underground.
+            // Up to the obstacle, the line must be above the ground. A line that starts underground
+            // is exempt.
             let clear_until = answer.surface().map_or(1.0, Surface::ratio);
             let is_above_ground = (0..300)
                 .map(|step| clear_until * f64::from(step) / 300.0)
@@ -260,7 +261,7 @@ fn each_viewshed_cell_agrees_with_a_sight_line_to_that_cell() {
 
 #[test]
 fn a_translated_grid_stays_solid_and_combines_with_meshes_and_masks() {
-    // The scene is a level grid at height 100, with a tower that is 8 high.
+    // The scene is a level grid at height 100, with a tower that is 8 units tall.
     let mut scene = Scene::new();
     let grid_transform = Transform::from_translation([-500.0, -700.0, 100.0]);
     let grid = scene.add(scene.root(), grid_transform).unwrap();

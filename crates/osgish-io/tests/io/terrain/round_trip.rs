@@ -18,7 +18,7 @@ fn round_trip(scene: &Scene, name: &str) -> (Scene, Vec<String>) {
     (file.scene, warnings.map(ToString::to_string).collect())
 }
 
-/// Returns a level mesh in UTM zone 33N, at 14.2° E, 53.1° N. Its height is 42 feet.
+/// Returns a level mesh in UTM zone 33N, at 14.2° E, 53.1° N. Its elevation is 42 feet.
 fn utm_mesh() -> Scene {
     let system = coordinate_system("EPSG:32633")
         .with_origin([446_436.315_631, 5_883_693.843_78, 40.0])

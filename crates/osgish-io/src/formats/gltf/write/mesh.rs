@@ -99,8 +99,9 @@ impl Writer<'_> {
 
     /// Adds an accessor for each vertex attribute, and returns a primitive's `attributes` object.
     fn add_attributes(&mut self, geometry: &Geometry, positions: &[[f32; 3]]) -> io::Result<Value> {
-        // The bounds must match the positions exactly, so they are written as `f64`. The shortest
-        // decimal form of an `f32` would be slightly off if a reader parsed it as an `f64`.
+        // The bounds are written as `f64`, because they must match the positions exactly. The
+        // shortest decimal form of an `f32` would be slightly off if a reader parsed it as an
+        // `f64`.
         let reduce_axes = |pick: fn(f64, f64) -> f64| {
             [0, 1, 2].map(|axis| {
                 positions

@@ -19,11 +19,12 @@ use crate::import::Y_UP_TO_Z_UP;
 const INACTIVE_NODES_WARNING: &str =
     "what is switched off, masked out, coarser or in a camera's layer is left out";
 
-/// The number of levels that the reader adds above a file's root nodes: a rotation from y up to
-/// z up, and a group for the glTF scene.
+/// The number of levels that osgish's glTF reader adds above a file's root nodes: a rotation from
+/// y-up to z-up, and a group for the glTF scene.
 const READER_ROOT_LEVELS: usize = 2;
 
-/// Writes the scene's active nodes, and returns the indices of the glTF scene's root nodes.
+/// Writes the nodes that a default traversal reaches, and returns the indices of the glTF scene's
+/// root nodes.
 pub(super) fn write_nodes(scene: &Scene, writer: &mut Writer<'_>) -> io::Result<Vec<usize>> {
     let mut visitor = NodeWriter {
         writer,
@@ -45,8 +46,8 @@ pub(super) fn write_nodes(scene: &Scene, writer: &mut Writer<'_>) -> io::Result<
 /// The visitor that writes the nodes.
 struct NodeWriter<'a, 'b> {
     writer: &'a mut Writer<'b>,
-    /// The nodes on the current path, after a first entry that represents the glTF scene. The
-    /// parent of a node at depth `d` is therefore `stack[d]`.
+    /// An entry for the glTF scene, followed by the nodes on the current path. The parent of a node
+    /// at depth `d` is therefore `stack[d]`.
     stack: Vec<OpenNode>,
     /// The first error, which stops the traversal.
     result: io::Result<()>,
@@ -57,10 +58,12 @@ struct OpenNode {
     json: NodeJson,
     /// The node's material, combined with the materials that it inherits.
     material: Material,
-    /// The product of the matrices that are written for this node and its ancestors, with z up.
+    /// The world matrix of the node as written, before the rotation to y-up. It leaves out any
+    /// singular matrix on the path, because those are not written.
     world: Matrix4<f64>,
     child_rule: ChildRule,
-    /// The primitives for this node's mesh, from its own geometry or from merged drawables.
+    /// The primitives for this node's mesh, from its own geometry or, for a geode, from its
+    /// drawables.
     primitives: Vec<Value>,
     /// The number of children that the traversal has entered.
     active_child_count: usize,
@@ -71,11 +74,12 @@ struct OpenNode {
 enum ChildRule {
     /// Each child becomes a glTF node with the child's own local matrix.
     Plain,
-    /// The node is a geode. Drawables with no name, mask or offset are merged into one mesh.
+    /// The node is a geode. Its drawables are merged into one mesh, except those that need their
+    /// own node for a name, a mask or a translation.
     MergeDrawables,
-    /// Each child's local matrix is derived from its world matrix. This is needed if the node gives
-    /// each child a separate matrix, as a billboard does, or if the node's own matrix is singular
-    /// and so was not written.
+    /// Each child's local matrix is derived from its world matrix. Two kinds of node need this: a
+    /// node that gives each child a separate matrix, such as a billboard, and a node whose own
+    /// matrix was not written because it is singular.
     DeriveMatrices,
 }
 
@@ -157,7 +161,7 @@ impl NodeWriter<'_, '_> {
             open.primitives = written.primitives;
         }
 
-        // The root's matrix also rotates the scene to y up.
+        // The root's matrix also rotates the scene to y-up.
         if visit.depth() == 0 {
             matrix = Y_UP_TO_Z_UP.transpose() * matrix;
         }
@@ -168,8 +172,8 @@ impl NodeWriter<'_, '_> {
 
     /// Pops the visited node, and either writes it or merges it into its parent.
     ///
-    /// The merged nodes are those that the reader creates by itself. If they were written, every
-    /// round trip would make the hierarchy deeper.
+    /// Merging removes the geodes, drawables and root groups that osgish's glTF reader adds. If
+    /// those were written as nodes, every round trip would make the hierarchy deeper.
     fn close_node(&mut self, visit: &Visit<'_>) -> io::Result<()> {
         let mut open = self
             .stack
@@ -181,13 +185,14 @@ impl NodeWriter<'_, '_> {
             self.writer.export.warn(INACTIVE_NODES_WARNING);
         }
 
-        // A plain drawable adds its primitives to its geode's mesh.
+        // A drawable with no name, mask or matrix adds its primitives to its geode's mesh.
         if parent.child_rule == ChildRule::MergeDrawables && json.is_plain_group() {
             parent.primitives.append(&mut open.primitives);
             return Ok(());
         }
 
-        // A geode that has only a mesh gives the mesh to its parent, if the parent has none yet.
+        // If a geode has nothing but a mesh, the mesh moves to the parent, unless the parent
+        // already has one.
         let is_plain_geode = open.child_rule == ChildRule::MergeDrawables
             && json.children.is_empty()
             && json.extras.is_none()
@@ -199,7 +204,8 @@ impl NodeWriter<'_, '_> {
             return Ok(());
         }
 
-        // A plain group at the top of the scene is replaced by its children.
+        // A group at the top of the scene that has nothing but children is replaced by those
+        // children.
         json.mesh = json.mesh.or(self.writer.add_mesh(None, open.primitives)?);
         let is_redundant_root = visit.depth() < READER_ROOT_LEVELS
             && parent.json.is_plain_group()

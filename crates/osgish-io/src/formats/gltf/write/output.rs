@@ -55,7 +55,8 @@ impl Output {
         Ok(array.count - 1)
     }
 
-    /// Appends an item unless an equal item was added by this method, and returns the item's index.
+    /// Appends an item and returns its index. If this method has already added an equal item,
+    /// returns that item's index instead.
     pub(super) fn push_unique(
         &mut self,
         array_name: &'static str,

@@ -56,9 +56,9 @@ pub(super) fn warn_of_losses(scene: &Scene, export: &mut Export) {
 
 /// Returns the warning for whatever a node loses because of its kind.
 ///
-/// For a kind that this writer does not know, the warning goes directly to `export`. The geometry
-/// below such a node is still written correctly, because the traversal supplies the node's matrix
-/// and its active children.
+/// If this writer does not know the kind, the warning is added to `export` instead of being
+/// returned. The geometry below such a node is still written correctly, because the traversal
+/// supplies the node's matrix and its active children.
 fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
     match node.kind() {
         NodeKind::Billboard(_) => Some("billboards no longer turn: they face the origin"),

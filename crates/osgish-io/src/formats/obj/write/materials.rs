@@ -1,4 +1,4 @@
-//! Writes the MTL file and the images that accompany an OBJ file.
+//! Writes an OBJ file's side files: the MTL file and the images that accompany it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
@@ -14,8 +14,8 @@ use crate::formats::obj::CUTOUT_ALPHA;
 pub(super) struct MtlWriter {
     /// The generated name of each material that has been added.
     names: HashMap<MtlMaterial, String>,
-    /// The MTL file of each material that came from outside the scene's folder, by material name.
-    /// The output refers to these materials instead of copying them.
+    /// The MTL file of each outside material, by material name. An outside material is defined in a
+    /// file outside the scene's folder, so the output refers to it instead of copying it.
     outside_materials: BTreeMap<String, OutsideFile>,
     /// The number in the most recently generated material name.
     last_number: usize,
@@ -116,11 +116,12 @@ impl MtlWriter {
         &self.names[&MtlMaterial::from_material(material)]
     }
 
-    /// Returns the name of the outside material that applies at the end of `path`, if there is one.
+    /// Returns the name of the outside material that applies to the last node of `path`, if there
+    /// is one.
     ///
-    /// An outside material has already been removed from its node, which keeps only the
-    /// [`OutsideMaterial`] record. If two outside files define the same name, only the first file's
-    /// material can be referred to.
+    /// Outside materials are removed from their nodes before writing starts, so such a node has
+    /// only an [`OutsideMaterial`] record. If two outside files define the same name, the output
+    /// can refer only to the first file's material.
     pub(super) fn outside_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
         let node = path
             .nodes()

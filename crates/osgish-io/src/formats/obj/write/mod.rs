@@ -1,5 +1,5 @@
-//! Writes OBJ. Each active instance of a drawable becomes one group (`g`), with its vertices in
-//! world space and y up.
+//! Writes OBJ. Each instance of a drawable that a default traversal reaches becomes one group
+//! (`g`). Its vertices are written in world space, with y up.
 
 mod losses;
 mod materials;
@@ -17,7 +17,8 @@ use self::materials::MtlWriter;
 use crate::export::{Export, ExportedMaterial, apply_singular_matrix, check_unshared_node_count};
 use crate::files::too_large_io_error;
 
-/// Writes a scene to `sink` as OBJ, and writes its materials and images as side files.
+/// Writes a scene to `sink` as OBJ, and writes its materials and images as separate files beside
+/// the OBJ file.
 pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) -> io::Result<()> {
     check_unshared_node_count(scene)?;
     warn_of_losses(scene, export);
@@ -28,7 +29,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     for_each_instance(scene, export, |instance, export| {
         materials.add(&instance.appearance.material, export)
     })?;
-    // Every instance adds a material, so there are no materials only if there are no instances.
+    // Every instance adds a material, so having no materials means that there is nothing to write.
     if materials.is_empty() {
         let cause = "the scene has no triangle, line or point that a query reaches";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
@@ -76,7 +77,7 @@ struct VertexCounts {
     normals: u64,
 }
 
-/// Calls `handle` for each active instance, and stops at the first error.
+/// Calls `handle` for each instance that a default traversal reaches, and stops at the first error.
 fn for_each_instance(
     scene: &Scene,
     export: &mut Export,
@@ -96,7 +97,7 @@ fn for_each_instance(
     result
 }
 
-/// Returns a node path as a group name that is a single token.
+/// Converts a node path to a group name without whitespace.
 ///
 /// Readers merge groups that have the same name, so a repeated name gets a suffix such as `#2`.
 /// `name_counts` records how often each name has been used.
@@ -229,7 +230,8 @@ fn to_y_up(z_up: Vector3<f64>) -> [f64; 3] {
     [z_up.x, z_up.z, 0.0 - z_up.y]
 }
 
-/// Writes `prefix` and then each number after a space, with the fewest digits that round-trip.
+/// Writes `prefix` and then each number after a space, using the fewest digits that parse back to
+/// the same value.
 fn write_numbers<const N: usize>(
     sink: &mut dyn Write,
     prefix: &str,

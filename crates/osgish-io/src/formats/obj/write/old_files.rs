@@ -1,6 +1,7 @@
 //! Finds the MTL files and images of an existing OBJ file that is about to be replaced.
 //!
-//! The writer may overwrite these side files, but no other files in the folder.
+//! These are the OBJ file's *side files*. The writer may overwrite them, but no other files in the
+//! folder.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};

@@ -1,7 +1,8 @@
 //! A minimal `.osgb` encoder for the tests, independent of the crate's own writer.
 //!
-//! It writes the layout from before version 112, in which arrays are not objects. A Boolean takes
-//! one byte, and an optional field that is absent is a single zero byte.
+//! It writes the layout from before version 112 of the format, in which arrays are not stored as
+//! `osg::Object`s. A Boolean takes one byte, and an optional field that is absent is a single zero
+//! byte.
 
 pub(super) type Bytes = Vec<u8>;
 
@@ -136,11 +137,11 @@ impl Encoder {
         self.u32s(&[id])
     }
 
-    /// Encodes a state set that has `texture` on unit 0.
+    /// Encodes a state set that has `texture` on texture unit 0.
     pub(super) fn state_set(self, id: u32, texture: Bytes) -> Bytes {
         let unit = self.list(&[[texture, self.u32s(&[STATE_ON])].concat()]);
         let fields = [
-            vec![0, 0, 0, 1], // Of the first four lists, only the texture attributes are present.
+            vec![0, 0, 0, 1], // Only the fourth list, of texture attributes, is present.
             self.list(&[unit]),
             vec![0; 20], // The other fields of `osg::StateSet`.
         ];
