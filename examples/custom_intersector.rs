@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use osgish::{BoundingBox, Candidate, Flow, Intersector, Point3, Query, Unit, Vector3, demo};
 
-/// A cone of light that counts the triangles it shines on.
+/// A cone of light that counts the triangles that it shines on.
 ///
 /// A triangle is lit if it faces the light and has a corner inside the cone.
 struct Spotlight {

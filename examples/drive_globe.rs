@@ -1,8 +1,8 @@
 //! Drives over a tile of terrain on the Earth, and prints the camera's latitude, longitude and
 //! height.
 //!
-//! The scene's root is a coordinate system node with an ellipsoid. The drive therefore uses the
-//! ellipsoid's normal as its up direction, instead of +z.
+//! The scene's root is a coordinate system node with an ellipsoid. The drive manipulator therefore
+//! uses the ellipsoid's normal as its up direction, instead of +z.
 
 use std::error::Error;
 

@@ -1,4 +1,6 @@
-//! Draws the figures of `docs/drive.md` from real runs of the drive.
+//! Draws the figures of `docs/drive.md` from real runs of the drive manipulator.
+//!
+//! The manipulator detects its surroundings with line segments called *probes*.
 //!
 //! Usage: `cargo run --example drive_lesson [FOLDER]`. By default, the figures are written to
 //! `osgish-lesson` in the system's temporary folder.
@@ -77,7 +79,7 @@ fn main() -> Result<()> {
     let plot = DrivePlot::new(track).with_probes([Ground, Fall]);
     draw("fall.png", &cliff, plot)?;
 
-    // The three profiles on one course.
+    // The three drive profiles (OSG 2.4's rules, OSG 3.6's rules and a solid body) on one course.
     let course = extrude_ground(&obstacle_course_section())?;
     let run =
         |profile: DriveProfile| walk_north(profile.label(), profile, 8.0, FRAME_RATE, &course);
@@ -111,8 +113,8 @@ fn walk_north(
     Ok(track)
 }
 
-/// Builds a strip of ground, 10 wide, from a cross-section of `[y, z]` points. The ground continues
-/// level before the first point and after the last.
+/// Builds a strip of ground, 10 units wide, from a cross-section of `[y, z]` points. The ground
+/// continues level before the first point and after the last.
 fn extrude_ground(section: &[[f64; 2]]) -> Result<Scene> {
     let [_, first_z] = section[0];
     let [_, last_z] = section[section.len() - 1];
@@ -140,7 +142,8 @@ fn hill_section(height: f64) -> Vec<[f64; 2]> {
         .collect()
 }
 
-/// Returns the cross-section of a ramp that ends in a drop, a flight of stairs, and a low rail.
+/// Returns the cross-section of three obstacles: a ramp that ends in a drop, then a flight of
+/// stairs, then a low rail.
 fn obstacle_course_section() -> Vec<[f64; 2]> {
     const STAIR_DEPTH: f64 = 0.28;
     const STAIR_RISE: f64 = 3.0 / 17.0;

@@ -1,7 +1,7 @@
 //! Drives over ground that is defined by a formula.
 //!
-//! The drive does not need a `Scene`. Any type that can intersect a line segment can implement
-//! `CollisionWorld`.
+//! The drive manipulator does not need a `Scene`. Any type that can intersect a line segment can
+//! implement `CollisionWorld`.
 
 use osgish::{
     BoundingSphere, Buttons, CollisionWorld, DriveManipulator, EventKind, Input, LineSegment,
@@ -45,8 +45,8 @@ impl CollisionWorld for Dunes {
         Some(SurfacePoint::new(point, normal))
     }
 
-    // The drive's home is below or above this sphere's centre, and the radius limits how far the
-    // camera can fall.
+    // `home` starts the camera on the ground directly below or above this sphere's centre. The
+    // radius limits how far the camera can fall.
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
         Some(BoundingSphere {
             center: Point3::origin(),

@@ -27,10 +27,11 @@ const MEMORY_BUDGET_BYTES: usize = 50 << 20;
 /// The number of cells along each side of a mesh. At the finest level, a cell is 1 m wide.
 const CELLS_PER_SIDE: u32 = 128;
 
-/// The centres of a square's four quadrants, as fractions of half its side from its centre.
+/// The offsets from a square's centre to the centres of its four quadrants, in quadrant widths.
 const QUADRANT_OFFSETS: [[f64; 2]; 4] = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
 
-/// An LOD switches to its finer tile when the eye is within this many bounding radii.
+/// An LOD switches to its finer tile when the eye is within this many radii of the centre of its
+/// bounding sphere.
 const LOD_SWITCH_RADII: f64 = 3.0;
 
 /// The far end of a coarse mesh's LOD range. It is so far that the mesh never disappears.
@@ -144,7 +145,8 @@ fn write_tile(file: &Path, center: Point2<f64>, size: f64) -> Result<()> {
         .try_for_each(|(file, center)| write_tile(file, *center, quadrant_size))
 }
 
-/// Returns a sphere that contains the terrain over a square of side `size`, at every level of detail.
+/// Returns a sphere that contains the terrain over a square of side `size`, at every level of
+/// detail.
 fn bounding_sphere(center: Point2<f64>, size: f64) -> BoundingSphere {
     let max_height: f64 = WAVES.iter().map(|wave| wave.amplitude).sum();
     BoundingSphere {

@@ -1,13 +1,14 @@
 //! The three probes of OSG 2.4's drive manipulator, written out with an `IntersectVisitor`.
 //!
-//! The camera starts high above the demo town's bridge, and moves north until the house stops it.
-//! `docs/drive.md` explains the probes.
+//! The camera starts high above the demo town's bridge, and moves north until the house stops it. A
+//! *probe* is a line segment that looks for an obstacle or the ground. `docs/drive.md` explains all
+//! three.
 
 use osgish::{Hit, IntersectVisitor, LineSegment, Point3, Scene, Vector3, demo};
 
 /// The eye's height above the ground.
 const HEIGHT: f64 = 1.5;
-/// The gap that the camera keeps to obstacles.
+/// The gap that the camera keeps between itself and an obstacle.
 const BUFFER: f64 = 1.3 * HEIGHT;
 /// The distance that the camera tries to move in each step.
 const TRAVEL: f64 = 2.0;
@@ -20,7 +21,7 @@ fn probe(scene: &Scene, start: Point3<f64>, end: Point3<f64>) -> Option<Hit> {
     visitor.hits(segment).first().cloned()
 }
 
-/// Returns the name of the lowest named node on the path to a hit.
+/// Returns the last name on the path from the root to a hit.
 fn name_of<'a>(scene: &'a Scene, hit: &Hit) -> &'a str {
     hit.path(scene)
         .and_then(|path| path.names(scene).last())
@@ -38,7 +39,7 @@ fn main() {
     let mut up = Vector3::z();
 
     for _ in 0..50 {
-        // 1. Forward probe: if an obstacle is in the way, stop one buffer short of it.
+        // 1. Forward probe: if an obstacle is in the way, stop `BUFFER` short of it.
         let obstacle = probe(&town, eye, eye + forward * (TRAVEL + BUFFER));
         let travel = match &obstacle {
             Some(obstacle) => (obstacle.world_point() - eye).norm() - BUFFER,

@@ -25,8 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         *scene.node_mut(lift)?.transform_mut()? =
             Transform::from_translation([0.0, 3.0, lift_height]);
 
-        // The walker stands still while the lift moves. It still needs a call of `move_by` in every
-        // frame, because that call is what makes it follow the lift.
+        // The walker stands still while the lift moves. `move_by` must still be called in every
+        // frame, because that call carries the walker with the lift.
         let speed = if (2.0..4.0).contains(&time) { 0.0 } else { 1.5 };
         let forward = walker.pose() * -Vector3::z();
         walker.move_by(forward * speed * FRAME_SECONDS, FRAME_SECONDS, &scene);

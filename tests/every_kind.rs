@@ -1,7 +1,8 @@
-//! Takes a sample of every node kind through both query routes and through every scene writer.
+//! Tests a sample of every node kind with every scene writer, and with both ways of running a
+//! query: through the scene's BVH (the TLAS), and by walking the graph.
 //!
-//! `NodeKind` is non-exhaustive, so the compiler cannot tell when code outside osgish-core misses a
-//! new kind. This test fails instead, until the kind has an entry in [`samples`].
+//! `NodeKind` is non-exhaustive, so the compiler gives no error when code outside osgish-core
+//! overlooks a new kind. This test fails instead, until the kind has an entry in [`samples`].
 
 use osgish::io::internal::writable_extensions;
 use osgish::{
@@ -10,7 +11,8 @@ use osgish::{
     Switch, Transform, Traversal, Vector3, Visit, Visitor,
 };
 
-/// The eye of every query. Formats without billboards store them as they face the origin.
+/// The eye of every query. It is the origin, because a format without billboards stores their
+/// drawables rotated to face the origin.
 const EYE: [f64; 3] = [0.0; 3];
 
 /// The largest distance between two hit points that count as equal. It allows for `f32` vertices.
@@ -76,7 +78,7 @@ fn tlas_hits(scene: &Scene) -> HitPoints {
         .collect()
 }
 
-/// A visitor that wraps an [`IntersectVisitor`], which forces a graph walk in place of the TLAS.
+/// A wrapper that makes an [`IntersectVisitor`] walk the graph instead of using the TLAS.
 struct GraphWalk(IntersectVisitor);
 
 impl Visitor for GraphWalk {

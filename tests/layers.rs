@@ -1,4 +1,5 @@
-//! Checks that imports run one way, in the order that `docs/architecture.md` lists the modules.
+//! Checks that imports run one way. `docs/architecture.md` lists each folder's modules as *layers*,
+//! and no module may import one that is listed before it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -95,7 +96,7 @@ fn imports(code: &str, module: &ModulePath) -> Vec<ModulePath> {
         .collect()
 }
 
-/// Returns the imports in a folder that lead to a module listed earlier than the importer.
+/// Returns the imports in a folder that break the rule, by leading to an earlier layer.
 fn upward_imports(folder: &Path, layers: &[&str]) -> Vec<String> {
     let modules: Vec<ModulePath> = layers
         .iter()
@@ -105,7 +106,8 @@ fn upward_imports(folder: &Path, layers: &[&str]) -> Vec<String> {
         let enclosing = (0..layers.len()).filter(|&layer| path.starts_with(&modules[layer]));
         enclosing.max_by_key(|&layer| modules[layer].len())
     };
-    // The top layer is the folder's root file. A name that it re-exports counts as that name's module.
+    // The top layer is the folder's root file. If that file re-exports a name, an import of the
+    // name counts as an import of the module that defines it.
     let root = &modules[0];
     let reexports = imports(&code_of(&folder.join(layers[0])), root);
 

@@ -4,8 +4,8 @@ const LESSON: &str = include_str!("../docs/drive.md");
 const STEP_SOURCE: &str = include_str!("../crates/osgish-manip/src/drive/step.rs");
 const FIGURES_SOURCE: &str = include_str!("../examples/drive_lesson.rs");
 
-/// Trims every line, and puts a newline before and after it. One such text then contains another
-/// only if whole lines match.
+/// Trims every line, and puts a newline at each end of the text. This makes `contains` match only
+/// whole lines.
 fn trim_lines(text: &str) -> String {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     format!("\n{}\n", lines.join("\n"))

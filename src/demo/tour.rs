@@ -7,29 +7,31 @@ use crate::{
 const FRAMES_PER_SECOND: u32 = 60;
 /// The duration of each U-turn.
 const TURN_SECONDS: u32 = 6;
-/// The pointer's x coordinate during a U-turn. A pointer at −1 turns left at 50° a second, so this
-/// value turns 180° in [`TURN_SECONDS`].
+/// The pointer's x coordinate during a U-turn. At −1, the driver would turn left at 50° a second.
+/// This value gives 30° a second, which makes 180° in [`TURN_SECONDS`].
 const TURN_POINTER_X: f64 = -0.6;
 
-/// The straights for OSG's two drive profiles.
+/// The lap's straight stretches, for the two [`DriveProfile`]s that reproduce OSG.
 const OSG_STRAIGHT: Straight = Straight {
     seconds: 12,
     length_in_radii: 0.42,
 };
-/// The straights for the solid profile. They are longer, because that profile can go indoors.
+/// The lap's straight stretches, for [`DriveProfile::Solid`]. They are longer, because that profile
+/// can go indoors.
 const SOLID_STRAIGHT: Straight = Straight {
     seconds: 24,
     length_in_radii: 0.6,
 };
 
-/// A scripted driver, which generates the events for one lap that is scaled to fit the world.
+/// A scripted driver, which generates the input events for one lap. The lap is scaled to fit the
+/// world.
 ///
-/// A lap is a straight and a U-turn to the left, twice over. It takes 36 seconds with OSG's drive
-/// profiles. With the solid profile it takes 60 seconds: the straights are longer, and the driver
-/// stops to turn.
+/// A lap has two straight stretches, each followed by a U-turn to the left. It takes 36 seconds
+/// with the [`DriveProfile`]s that reproduce OSG. With [`DriveProfile::Solid`] it takes 60 seconds:
+/// the straights are longer, and the driver stops to turn.
 ///
-/// The flight manipulator flies straight on. Any other manipulator receives a slow drag from left
-/// to right.
+/// Only the drive manipulator follows the lap. The flight manipulator flies straight on, and the
+/// others receive a slow drag from left to right.
 ///
 /// ```
 /// # use osgish::{Pilot, demo};
@@ -48,7 +50,7 @@ pub struct Tour {
     world_radius: f64,
     /// The index of the next frame.
     frame: u32,
-    /// Whether the drag event that precedes the next frame has been returned.
+    /// Whether this frame's drag event has been returned, so that its frame event comes next.
     has_dragged: bool,
 }
 
@@ -76,10 +78,10 @@ impl Tour {
         }
     }
 
-    /// Returns the next event to play on the pilot, or `None` when the lap is over.
+    /// Returns the next event to pass to [`Pilot::play`], or `None` when the lap is over.
     ///
-    /// For the drive and flight manipulators, every event is a frame. The left button is held to
-    /// accelerate whenever the pilot is below the tour's cruising speed.
+    /// For the drive and flight manipulators, every event is an [`EventKind::Frame`]. The left
+    /// button is held to accelerate whenever the pilot is below the tour's cruising speed.
     pub fn next_event(&mut self, pilot: &Pilot) -> Option<Event> {
         let straight = match pilot.drive().profile() {
             DriveProfile::Solid => &SOLID_STRAIGHT,

@@ -106,7 +106,8 @@ fn add_blocks(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
 /// Adds the bridge on the main street, with a ramp at each end.
 fn add_bridge(scene: &mut Scene, town: NodeId) -> Result<(), SceneError> {
     let deck = BRIDGE_HEIGHT;
-    // Each piece has a name, a y extent, the height of its bottom, and the heights of its top.
+    // Each piece has a name, a y extent, the height of its bottom, and the heights of its top at
+    // the south and north ends.
     let pieces = [
         ("ramp", 6.0..22.0, 0.0, [0.0, deck]),
         ("bridge", 22.0..32.0, deck - 0.5, [deck, deck]),
@@ -184,7 +185,8 @@ fn prism(
     top_heights: [f64; 2],
     caps: Caps,
 ) -> Result<Geometry, SceneError> {
-    // The corners of each face. In a corner's number, bit 0 means east, bit 1 north and bit 2 top.
+    // The corners of each face. In a corner's number, bit 0 means east, bit 1 means north and bit 2
+    // means top.
     const FACES: [[usize; 4]; 6] = [
         [0, 2, 3, 1], // bottom
         [4, 5, 7, 6], // top

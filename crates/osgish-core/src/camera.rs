@@ -217,8 +217,8 @@ impl Camera {
         Some(Polytope::new(plane(w - z).into_iter().chain(sides)))
     }
 
-    /// Returns the length in pixels of one world unit that lies at the point `world`, perpendicular
-    /// to the view direction.
+    /// Returns the number of pixels that one world unit covers at the point `world`. The unit is
+    /// measured perpendicular to the view direction.
     #[doc(alias = "pixelSize")]
     pub fn pixels_per_unit(&self, world: Point3<f64>) -> f64 {
         let pixel_scale = |axis: usize| {

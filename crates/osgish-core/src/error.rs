@@ -90,8 +90,8 @@ pub enum GeometryError {
     BadAttribute {
         /// The name of the array: `normals`, `UVs` or `colours`.
         attribute: &'static str,
-        /// The index of the first value that is not finite, is missing or is surplus, counted from
-        /// 0.
+        /// The index of the first bad value, counted from 0. That value is not finite, is missing,
+        /// or has no vertex.
         index: usize,
     },
     /// The heights of a height field do not form whole rows of a grid of at least 2 by 2.
@@ -103,7 +103,8 @@ pub enum GeometryError {
         /// The number of heights that were given.
         count: usize,
     },
-    /// A shape's detail is above 100, which would produce too many triangles.
+    /// A shape's [detail](crate::Shape::with_detail) is above 100, which would produce too many
+    /// triangles.
     #[error("a shape's detail is at most 100")]
     #[non_exhaustive]
     TooMuchDetail,

@@ -9,8 +9,8 @@ use slotmap::{DefaultKey, Key};
 /// A handle to a node of a [`Scene`](crate::Scene).
 ///
 /// The id is also valid in clones of the scene that are made after the node was added. Using the id
-/// of a removed node, or an id from an unrelated scene, gives an error and never another node. Ids
-/// sort in the order in which their nodes were created.
+/// of a removed node, or an id from an unrelated scene, gives an error. It never finds some other
+/// node by mistake. Ids sort in the order in which their nodes were created.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[doc(alias = "ref_ptr", alias = "observer_ptr")]
 pub struct NodeId {
@@ -46,7 +46,8 @@ impl fmt::Debug for NodeId {
 
 #[doc(hidden)]
 impl NodeId {
-    /// Returns the slot map key, for use in a secondary map with data about the scene's nodes.
+    /// Returns the slot map key, so that other crates can store data for each node in a
+    /// `SecondaryMap`.
     #[inline]
     pub fn key(self) -> DefaultKey {
         self.key

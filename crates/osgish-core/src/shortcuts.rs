@@ -66,7 +66,7 @@ impl Scene {
         Ok(copy)
     }
 
-    /// Copies a node and all its descendants. The top copy has no parent.
+    /// Copies a node and all its descendants. The copy of the given node has no parent.
     ///
     /// A node that has several parents within the subgraph is copied once, and its copy is shared
     /// in the same way. Geometries are immutable, so the copies share them with the originals.

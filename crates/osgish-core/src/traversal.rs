@@ -52,7 +52,8 @@ pub enum TraversalMode {
     #[doc(alias = "TRAVERSE_ALL_CHILDREN")]
     AllChildren,
     /// Goes down to the children that switches, LODs and sequences select. Skips the children of a
-    /// [`CameraNode`](crate::CameraNode) that starts a layer.
+    /// [`CameraNode`](crate::CameraNode) that starts a layer (a separate view, such as a head-up
+    /// display).
     #[default]
     #[doc(alias = "TRAVERSE_ACTIVE_CHILDREN")]
     ActiveChildren,
@@ -126,7 +127,7 @@ impl Traversal {
         Self { eye, ..self }
     }
 
-    /// Sets the camera that billboards face and that LODs select their children for.
+    /// Sets the camera. Billboards face it, and LODs use it to select their children.
     ///
     /// This also moves the eye to the camera's position, and selects [`LodSelection::FromEye`].
     pub fn with_camera(self, camera: &Camera) -> Self {
@@ -205,7 +206,7 @@ impl Traversal {
         self.lod_selection
     }
 
-    /// Returns whether the traversal accepts a node's mask, and so may enter the node.
+    /// Returns whether the traversal may enter a node that has the given mask.
     #[doc(alias = "validNodeMask", alias = "accepts_mask")]
     #[inline]
     pub fn admits(&self, node_mask: NodeMask) -> bool {

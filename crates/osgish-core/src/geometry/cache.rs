@@ -1,4 +1,4 @@
-//! A geometry's cache, which holds its BLAS.
+//! A geometry's cache, which holds its BLAS (the BVH over its primitives).
 //!
 //! The BLAS is defined in `osgish-intersect`, so the cache stores it as `dyn Any`.
 

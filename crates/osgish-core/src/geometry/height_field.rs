@@ -45,7 +45,8 @@ impl HeightField {
 
     /// Sets the distance between columns (x) and between rows (y).
     ///
-    /// As in OSG, one negative distance mirrors the grid, so that its triangles face down.
+    /// As in OSG, if exactly one of the distances is negative, the grid is mirrored and its
+    /// triangles face down.
     #[doc(alias = "setXInterval", alias = "setYInterval")]
     pub fn with_spacing(mut self, spacing: impl Into<Vector2<f64>>) -> Self {
         self.spacing = spacing.into();
@@ -131,7 +132,8 @@ impl HeightField {
         });
         let indices = grid_indices.chain(skirt_indices).map(|index| index as u32);
 
-        // Each vertex is a sample and a depth below that sample.
+        // Describe each vertex as a sample and a depth below it. The depth is 0 except at the
+        // bottom of the skirt.
         let tops = (0..count).map(|sample| (sample, 0.0));
         let samples = tops.chain(border.iter().map(|&sample| (sample, self.skirt)));
         let last = self.grid_position(count - 1);

@@ -174,8 +174,8 @@ impl Geometry {
         Some(indices.into_iter().take(count))
     }
 
-    /// Returns the AABB of the vertices that the primitive sets refer to, including those of points
-    /// and lines. Returns `None` if there are no such vertices.
+    /// Returns the AABB of the vertices that are in use, or `None` if there are none. A vertex is
+    /// in use if any primitive set has its index, including a set of points or lines.
     #[doc(alias = "getBoundingBox")]
     pub fn bounding_box(&self) -> Option<BoundingBox> {
         self.0.bounding_box
@@ -277,7 +277,7 @@ impl Geometry {
         Arc::strong_count(&self.0) == 1
     }
 
-    /// Returns the cache that holds the geometry's BLAS.
+    /// Returns the cache that holds the geometry's BLAS (the BVH over its primitives).
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache

@@ -1,6 +1,6 @@
 //! Detection of a geometry's outliers: stray vertices far from the rest of the mesh.
 //!
-//! See `math/cluster.rs` for the meaning of *inlier* and *outlier*.
+//! The other vertices are *inliers*. A [`Cluster`] estimates where they lie.
 
 use nalgebra::{Point3, Vector3};
 
@@ -21,7 +21,8 @@ impl Geometry {
     pub fn cluster(&self) -> Option<Cluster> {
         let bounds = self.bounding_box()?;
         let count = self.primitive_count();
-        // `count` can be 0 here, because leftover indices give a geometry an AABB but no primitive.
+        // `count` can be 0 here, because indices that complete no primitive still count in the
+        // AABB.
         let stride = count.div_ceil(QUICK_SAMPLES).max(1);
         let is_compact = (0..count)
             .step_by(stride)
@@ -51,8 +52,9 @@ impl Geometry {
             return Some(bounds);
         };
 
-        // A triangle that extends beyond the region is still an inlier if it is wide as well as
-        // long, like a ground plane. A triangle with a stray corner is long but thin.
+        // The region is the space around the cluster in which everything is an inlier. A triangle
+        // that extends beyond it is still an inlier if it is wide as well as long, like a ground
+        // plane. A triangle with a stray corner is long but thin.
         let region = cluster.region_for(0.0);
         let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
             let corners = self.corners_of(index);
@@ -73,7 +75,8 @@ impl Geometry {
         self.triangle_count() + self.lines().len() + self.points().len()
     }
 
-    /// Samples a primitive. `index` counts the triangles first, then the lines, then the points.
+    /// Returns a primitive's position and size. `index` counts the triangles first, then the lines,
+    /// then the points.
     fn sample(&self, index: usize) -> Option<Sample> {
         let Some(index) = index.checked_sub(self.triangle_count()) else {
             return self

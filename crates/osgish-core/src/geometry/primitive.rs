@@ -57,8 +57,8 @@ pub(super) struct Primitives {
     pub(super) corners: Indices,
     pub(super) lines: Vec<[u32; 2]>,
     pub(super) points: Vec<u32>,
-    /// Indices at the ends of primitive sets that complete no primitive. Their vertices still count
-    /// in the geometry's AABB.
+    /// The indices that are left over at the end of a primitive set, too few to make a primitive.
+    /// Their vertices still count in the geometry's AABB.
     leftover: Vec<u32>,
 }
 

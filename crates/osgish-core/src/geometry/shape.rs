@@ -1,4 +1,5 @@
-//! Tessellation of boxes, spheres, cylinders, cones and capsules, with the same facets as in OSG.
+//! Tessellation of boxes, spheres, cylinders, cones and capsules, with the same facets as in OSG. A
+//! shape's *detail* is a factor that multiplies its number of facets.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -120,7 +121,8 @@ impl Shape {
         }
     }
 
-    /// Sets the factor on a round shape's number of facets, both around and along its axis.
+    /// Sets the detail, which multiplies a round shape's number of facets both around and along its
+    /// axis.
     ///
     /// The default, 1, gives 40 facets around the axis. There are always at least 5 facets around
     /// the axis, and at least 3 rows on a sphere, cone or capsule. [`build`](Self::build) fails if
@@ -141,7 +143,7 @@ impl Shape {
         self.pose
     }
 
-    /// Returns the factor on the number of facets.
+    /// Returns the detail, which multiplies the number of facets.
     #[doc(alias = "getDetailRatio")]
     pub fn detail(&self) -> f64 {
         self.detail
@@ -219,7 +221,8 @@ impl Shape {
             ShapeKind::Cuboid(_) => Vec::new(),
             ShapeKind::Sphere { radius } => {
                 let rings = (0..=sphere_rows).map(|row| sphere_ring(radius, 0.0, row, sphere_rows));
-                // Every set of parts contains the empty set, so a sphere is always built.
+                // A sphere is built whichever parts are requested, because `contains` is always
+                // true for the empty set.
                 vec![(ShapeParts::empty(), rings.collect())]
             }
             ShapeKind::Capsule { radius, height } => {

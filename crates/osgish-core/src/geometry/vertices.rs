@@ -30,7 +30,7 @@ impl Vertices {
         Self::F32(narrow_points.into_flattened().into())
     }
 
-    /// Shares `numbers`, unless they can be stored as `f32` without loss.
+    /// Makes an `f32` copy of `numbers` if that loses nothing. Otherwise shares the `f64` array.
     pub(super) fn from_shared_f64(numbers: Arc<Vec<f64>>) -> Self {
         if numbers
             .iter()

@@ -56,7 +56,8 @@ pub enum TextureMode {
     Replace,
     /// The texel is blended over the colour by the texel's alpha.
     Decal,
-    /// Each RGB channel of the texel interpolates from the surface's colour to the given colour.
+    /// The texel is a blend weight for each RGB channel: 0 gives the surface's colour, and 1 gives
+    /// the colour in this variant.
     Blend([f64; 3]),
     /// The texel is added to the colour.
     Add,
@@ -171,7 +172,8 @@ impl Material {
 
     /// Returns whether a geometry's vertex colours are multiplied by the [colour](Self::color).
     ///
-    /// This is `false` only for a lit material from an OSG file whose colour mode is `OFF`.
+    /// This is `false` only if the material is lit and an OSG file has set its colour mode to
+    /// `OFF`.
     #[doc(alias = "getColorMode")]
     pub fn uses_vertex_colors(&self) -> bool {
         self.0.uses_vertex_colors()

@@ -13,8 +13,8 @@ const WHITE: [f64; 4] = [1.0; 4];
 pub struct State {
     /// `osg::Material`.
     pub color: Option<Setting<Color>>,
-    /// The single colour in an OSG drawable's colour array, or white if the array has a colour for
-    /// each vertex.
+    /// An OSG drawable's overall colour, from a colour array with one entry. It is white if the
+    /// array has a colour for each vertex.
     pub array_color: Option<[f64; 4]>,
     /// `osg::Texture2D`.
     pub texture: Option<Setting<Texture>>,
@@ -76,7 +76,7 @@ pub enum ColorMode {
     Off,
 }
 
-/// The rule that tells a triangle's front from its back for face culling.
+/// The rule by which face culling decides which side of a triangle is the front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CullTest {
     /// Nothing is culled.
@@ -123,7 +123,7 @@ impl State {
         Some(&self.texture.as_ref().filter(|_| is_on)?.value)
     }
 
-    /// Returns the colour to draw with: the material's colour or the drawable's single colour,
+    /// Returns the colour to draw with: the material's colour or the drawable's overall colour,
     /// depending on the [`ColorMode`].
     pub(super) fn shown_color(&self) -> Option<[f64; 4]> {
         let Some(Setting { value: color, .. }) = self.color else {

@@ -118,8 +118,8 @@ impl Texture {
         Arc::strong_count(&self.source) == 1
     }
 
-    /// Records that the image comes from a file outside the scene's folder. Writers must not copy
-    /// such an image.
+    /// Records that the image comes from a file outside the scene's folder. Scene writers must not
+    /// copy such an image into their output.
     #[doc(hidden)]
     #[must_use]
     pub fn with_outside_file(mut self, file: Option<Arc<PathBuf>>) -> Self {

@@ -2,12 +2,12 @@
 
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
-/// A matrix counts as singular if its determinant is at most this fraction of the sum of the
-/// absolute values of the determinant's terms. Such a determinant is only rounding error.
+/// The threshold for a singular matrix, whose determinant is only rounding error. The determinant
+/// is a sum of six terms, and the threshold is a fraction of their total magnitude.
 const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
-/// The largest error that `f32` arithmetic is expected to leave in the zeros of a matrix's last
-/// row, relative to the last element.
+/// The tolerance for the zeros in an affine matrix's last row, `0 0 0 w`, as a fraction of `w`. It
+/// allows for the rounding error of `f32` arithmetic.
 const MAX_LAST_ROW_NOISE: f64 = 1e-6;
 
 /// The inverse of a local-to-world matrix.
@@ -68,8 +68,9 @@ fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
     a.x * (b.y * c.z + b.z * c.y) + a.y * (b.z * c.x + b.x * c.z) + a.z * (b.x * c.y + b.y * c.x)
 }
 
-/// Makes a matrix exactly affine if its last row is `0 0 0 w` apart from rounding error, as it
-/// often is after an inversion. The matrix is divided by `w`.
+/// Makes a nearly affine matrix exactly affine. If the last row is `0 0 0 w` apart from rounding
+/// error, the zeros are made exact and the matrix is divided by `w`. An inversion often leaves such
+/// error.
 #[inline]
 pub(crate) fn snap_to_affine(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
     let last_element = matrix.m44;

@@ -4,8 +4,8 @@ use nalgebra::{Matrix4, Point3, Vector3};
 
 use super::{BoundingSphere, mul_vector};
 
-/// The padding of a transformed AABB, relative to the magnitude of the terms in the transformation.
-/// It covers the rounding error.
+/// The padding that covers rounding error in a transformed AABB. It is a fraction of the magnitude
+/// of the terms that add up to each coordinate.
 const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// An axis-aligned bounding box (AABB). Points on its faces count as inside.
@@ -116,7 +116,7 @@ impl BoundingBox {
     /// Returns the [transformed](Self::transformed) AABB, or all of space if a finite matrix makes
     /// it overflow.
     ///
-    /// This lets a group keep an AABB when just one of its children is out of range.
+    /// With `None` instead, one very distant child would leave its whole group without an AABB.
     #[inline]
     pub(crate) fn saturating_transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         self.transformed(matrix).or_else(|| {

@@ -42,8 +42,8 @@ impl BoundingSphere {
 
     /// Returns the transformed sphere, or `None` if the result is not finite.
     ///
-    /// As in OSG, the radius is scaled by the longest transformed axis, which is too small under
-    /// shear.
+    /// As in OSG, the radius is multiplied by the length of the longest transformed axis. Under
+    /// shear, the resulting sphere can be too small.
     #[doc(hidden)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         let moved = Self {

@@ -1,5 +1,5 @@
-//! A median-based estimate of where most of a set of items lie. An item is a primitive of a
-//! geometry or a child of a group.
+//! An estimate, from medians, of the *cluster*: the place where most of the items in a set lie. An
+//! item is a primitive of a geometry or a child of a group.
 //!
 //! An *outlier* is an item far beyond the rest, such as a vertex at a raster's no-data value, or an
 //! instance that a faulty simulation has moved far away. The other items are *inliers*, and the
@@ -18,20 +18,21 @@ const MAX_SAMPLES: usize = 256;
 /// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The items nearest to the origin are taken as the real model, even if only one item in this many
-/// is among them.
+/// The real model is still found if as few as one item in this many belongs to it. The items
+/// nearest to the origin are assumed to be the real ones.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
-/// An item is an outlier if it extends more than this many cluster radii from the cluster's centre.
+/// The distance from the cluster's centre, in cluster radii, beyond which a small item counts as an
+/// outlier.
 const MAX_INLIER_RADII: f64 = 4096.0;
 
-/// Everything within this distance of the cluster's centre counts as an inlier. A long strip of
-/// road cannot be told from a triangle with a stray corner, and an outlier this close does little
-/// harm.
+/// Everything within this distance of the cluster's centre counts as an inlier. This protects a
+/// long strip of road, which looks just like a triangle with a stray corner. A real outlier that is
+/// this close does little harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// The limit on an item's size, in cluster radii, when its allowed region is computed. The region
-/// grows with the item's size, so that a large item such as the ground counts as an inlier.
+/// A large item, such as the ground, may extend farther than a small one and still be an inlier.
+/// That allowance stops growing when the item's size reaches this many cluster radii.
 const MAX_SIZE_RATIO: f64 = 16_384.0;
 
 /// The centre and the radius of the majority of a set of items, estimated from medians.
@@ -45,8 +46,7 @@ pub struct Cluster {
     pub item_size: f64,
 }
 
-/// The position and the size of one item, both measured so that one stray corner does not affect
-/// them.
+/// The position and the size of one item. Neither is affected by a single stray corner.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     /// A point of the item.
@@ -78,9 +78,10 @@ impl Cluster {
             };
         }
 
-        // No-data values can outnumber real values, which would defeat the medians. So first
-        // discard the samples whose magnitude is far above the low end. The low end is at least one
-        // unit, so that tiny items at the origin are not mistaken for the whole model.
+        // No-data values can outnumber real values, which would defeat the medians. So first take a
+        // low percentile of the samples' magnitudes, and discard the samples far above it. That
+        // percentile is raised to at least 1, so that tiny items at the origin are not mistaken for
+        // the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);
@@ -151,7 +152,7 @@ impl Sample {
         }
     }
 
-    /// Returns whether `bounds` is so small, compared with this item, that it cannot contain an
+    /// Returns whether `bounds` is close enough to this item's size that it cannot contain an
     /// outlier.
     pub(crate) fn is_in_scale_with(&self, bounds: &BoundingBox) -> bool {
         self.has_enough_precision()

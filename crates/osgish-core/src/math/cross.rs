@@ -15,8 +15,8 @@ pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
 }
 
-/// Returns, for each component of `u × v`, the sum of the absolute values of its two products. The
-/// component's rounding error is proportional to that sum.
+/// Returns the scale of the rounding error in each component of `u × v`. A component is a
+/// difference of two products, and its scale is the sum of their absolute values.
 pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let terms = |i: usize, j: usize| (u[i] * v[j]).abs() + (u[j] * v[i]).abs();
     Vector3::new(terms(1, 2), terms(2, 0), terms(0, 1))

@@ -58,8 +58,8 @@ impl Ellipsoid {
     pub fn point_at(&self, place: Geodetic) -> Point3<f64> {
         let up = place.up();
 
-        // The distances along the normal from the surface to the polar axis and to the plane of the
-        // equator.
+        // Follow the normal inward from the surface. These are the distances at which it meets the
+        // polar axis and the plane of the equator.
         let to_axis = self.prime_vertical_radius(place.latitude);
         let to_equator = to_axis * (self.polar_radius / self.equator_radius).powi(2);
         let lengths = Vector3::new(to_axis, to_axis, to_equator).add_scalar(place.height);
@@ -89,7 +89,8 @@ impl Ellipsoid {
             (rise.atan2(run), point.y.atan2(point.x))
         };
 
-        // OSG divides by the cosine of the latitude. This formula stays accurate near the poles.
+        // OSG's formula for the height divides by the cosine of the latitude. The formula below
+        // does not, so it stays accurate near the poles.
         let along_up = from_axis * latitude.cos() + point.z * latitude.sin();
         Geodetic {
             latitude,

@@ -6,7 +6,8 @@ use crate::math::BoundingBox;
 
 /// The AABBs of a subgraph.
 ///
-/// There are two, because content below an absolute transform does not move with its ancestors.
+/// There are two, because an absolute transform ignores its ancestors' matrices, so the content
+/// below it does not move with them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Aabbs {
     /// Bounds the content that moves with the subgraph's parent, in the parent's frame.

@@ -15,8 +15,8 @@ use crate::math::{
 ///
 /// Start from the default, which does nothing, and pass the result to
 /// [`Transform::from_auto`](crate::Transform::from_auto). An [`Update`](crate::Update) with a
-/// camera then overwrites the transform's attitude and scale. Culling, queries and bounds all use
-/// the stored values, so picking agrees with drawing.
+/// camera then overwrites the transform's attitude (rotation) and scale. Culling, queries and
+/// bounds all use the stored values, so picking agrees with drawing.
 ///
 /// ```
 /// # use osgish_core::{Auto, AutoRotation, PositionAttitude, Transform};
@@ -32,8 +32,8 @@ pub struct Auto {
     /// How the transform rotates.
     #[doc(alias = "setAutoRotateMode")]
     pub rotation: AutoRotation,
-    /// If set, the transform is scaled so that one unit of its children covers one pixel. The scale
-    /// is clamped to this range.
+    /// If set, the transform is scaled so that one unit of length in its children's frame covers
+    /// one pixel. The scale is clamped to this range.
     #[doc(alias = "setAutoScaleToScreen", alias = "setMinimumScale")]
     pub scale: Option<RangeInclusive<f64>>,
 }

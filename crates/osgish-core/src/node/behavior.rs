@@ -84,14 +84,15 @@ pub(crate) trait NodeBehavior {
         content
     }
 
-    /// Returns an AABB in the node's frame that contains a child's AABB under every matrix that
-    /// [`child_matrix`](Self::child_matrix) can give that child.
+    /// Returns an AABB in the node's frame that contains `child_box` wherever
+    /// [`child_matrix`](Self::child_matrix) puts the child, such as at any rotation of a billboard.
     #[inline]
     fn swept_child_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         *child_box
     }
 
-    /// Returns whether the node has content that its AABBs do not cover.
+    /// Returns whether the node has content that its AABBs do not cover, such as an unloaded file
+    /// of unknown size.
     #[inline]
     fn is_unbounded(&self, node: impl SceneNode) -> bool {
         false

@@ -11,7 +11,8 @@ use crate::math::{
 };
 use crate::traversal::Traversal;
 
-/// A geode that puts each drawable at its own position and rotates it to face the eye.
+/// A [geode](crate::Geode) that puts each drawable at its own position and rotates it to face the
+/// eye.
 ///
 /// Positions are stored by child index. Removing a child also removes its position, so the other
 /// children keep theirs. A child without a position is at the origin.
@@ -42,8 +43,8 @@ pub enum BillboardMode {
     #[default]
     #[doc(alias = "AXIAL_ROT")]
     Axial,
-    /// Points the billboard's normal at the eye. With the default axis and normal, z stays upright.
-    /// Otherwise the shortest rotation is used.
+    /// Points the billboard's normal at the eye. With the default axis and normal, the drawable's z
+    /// axis stays upright. With any others, the drawable turns through the smallest possible angle.
     #[doc(alias = "POINT_ROT_WORLD")]
     PointWorld,
     /// Points the billboard's normal at the eye, and keeps the drawable upright on the screen.
@@ -132,7 +133,7 @@ impl Billboard {
 
     /// Returns the rotation that makes a child face the eye.
     ///
-    /// `to_eye` points from the child to the eye. Both vectors are in the billboard's frame.
+    /// `to_eye` points from the child to the eye. It and `screen_up` are in the billboard's frame.
     fn rotation(&self, to_eye: Vector3<f64>, screen_up: Vector3<f64>) -> Rotation3<f64> {
         let Some(eye_direction) = direction(to_eye) else {
             return Rotation3::identity();

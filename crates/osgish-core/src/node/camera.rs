@@ -10,10 +10,12 @@ use crate::traversal::Traversal;
 
 /// A camera inside a scene, such as the camera of a head-up display.
 ///
-/// The *outer camera* is the camera through which the node's parent is seen. A camera node with
-/// [`Nesting::Inside`], an identity projection and no viewport acts as a plain transform by its
-/// view matrix. Every other camera node starts a *layer*: its children are in a separate world
-/// space. Culling and picking include layers, and other queries ignore them.
+/// The *outer camera* is the camera through which the node's parent is seen. Most camera nodes
+/// start a *layer*: their children are in a separate world space. Culling and picking include
+/// layers, and other queries ignore them.
+///
+/// The exception is a node with [`Nesting::Inside`], an identity projection and no viewport. It
+/// starts no layer, and only transforms its children by its view matrix.
 ///
 /// ```
 /// # use osgish_core::{CameraNode, Matrix4, Nesting, Scene, Shape};

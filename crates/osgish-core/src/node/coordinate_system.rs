@@ -8,8 +8,8 @@ use crate::math::Ellipsoid;
 /// A group that georeferences its children without transforming them.
 ///
 /// The node can hold an ellipsoid and a coordinate reference system (CRS). If the node is the
-/// scene's root, its ellipsoid defines the up direction. A point below the node has the CRS
-/// coordinates `origin + scale * point`, computed for each axis separately.
+/// scene's root, its ellipsoid defines the up direction. To convert a point from the children's
+/// coordinates to CRS coordinates, compute `origin + scale * point` for each axis.
 ///
 /// ```
 /// # use osgish_core::{CoordinateSystem, Scene};
@@ -65,8 +65,8 @@ impl CoordinateSystem {
 
     /// Sets the coordinate reference system, in a format such as `WKT`, `PROJ4` or `EPSG`.
     ///
-    /// Terrain queries get the map projection, the units and the planet's curvature from this
-    /// definition.
+    /// Terrain queries read this definition to find the map projection, the units of measurement
+    /// and the planet's curvature.
     #[doc(alias = "setFormat", alias = "setCoordinateSystem")]
     #[must_use]
     pub fn with_definition(self, format: impl Into<String>, definition: impl Into<String>) -> Self {
@@ -88,7 +88,8 @@ impl CoordinateSystem {
     /// Sets the number of degrees of longitude (x) and latitude (y) in one unit of the children's
     /// coordinates.
     ///
-    /// A scale other than 1 marks the CRS as geographic. Other kinds of CRS have no scale.
+    /// A scale other than 1 makes the CRS geographic (longitude and latitude), whatever its
+    /// definition says. For any other kind of CRS, leave the scale at 1.
     #[must_use]
     pub fn with_scale(mut self, scale: impl Into<Vector3<f64>>) -> Self {
         self.placement.scale = scale.into();

@@ -64,8 +64,8 @@ pub struct Freedom {
 
 /// The Euler order of a [`Dof`]'s rotations.
 ///
-/// Each variant lists the matrices of heading, pitch and roll as they are multiplied from left to
-/// right, so the last rotation in the name is applied first.
+/// A variant's name lists the rotation matrices from left to right. For example, `Hpr` means
+/// `heading * pitch * roll`, which applies the roll first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(alias = "MultOrder", alias = "EulerOrder")]
 #[non_exhaustive]

@@ -44,8 +44,8 @@ impl External {
 
     /// Sets a sphere around the file's content. An invalid sphere counts as no bound.
     ///
-    /// While the external is unloaded, this sphere is its bounding sphere. Only queries and cameras
-    /// that come near the sphere then report the file as missing.
+    /// While the external is unloaded, this sphere is its bounding sphere. A query or a camera then
+    /// reports the file as unloaded only if it comes near the sphere.
     #[doc(alias = "setCenter", alias = "setRadius")]
     #[must_use]
     pub fn with_bound(self, bound: BoundingSphere) -> Self {

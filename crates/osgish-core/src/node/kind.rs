@@ -69,8 +69,9 @@ macro_rules! declare_node_kind {
 
         /// Evaluates an expression on the struct inside a [`NodeKind`], with one arm for each kind.
         ///
-        /// The second form is for hot paths. Its guard is a constant for each kind, so the kinds
-        /// that fail the guard share one arm, and the match compiles to a few comparisons.
+        /// The second form is for hot paths. Its `if` guard must be a constant for each kind. All
+        /// the kinds that fail the guard then share the `else` arm, so the match compiles to a few
+        /// comparisons.
         macro_rules! dispatch {
             ($value:expr, $inner:ident => $call:expr) => {
                 match $value {
@@ -89,7 +90,8 @@ macro_rules! declare_node_kind {
 
 node_kinds!(declare_node_kind);
 
-// A method left out here would silently treat every kind as a group.
+// Without this lint, a forgotten method would silently use its default, which treats every kind as
+// a group.
 #[deny(clippy::missing_trait_methods)]
 impl NodeBehavior for NodeKind {
     #[inline(always)]

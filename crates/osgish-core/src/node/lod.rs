@@ -12,15 +12,15 @@ use crate::traversal::{LodSelection, Traversal};
 
 /// The limit on an LOD's size on screen, in pixels.
 ///
-/// An LOD in the plane of the eye has an infinite size, which no range contains. The limit keeps
-/// such an LOD within its finest range, which usually ends at 1e30.
+/// An LOD at zero depth from the eye has an infinite size on screen, which no range contains. The
+/// limit keeps such an LOD within its finest range, which usually ends at 1e30.
 const MAX_PIXEL_SIZE: f64 = 1e20;
 
 /// A level-of-detail (LOD) group, which has a range of distances or pixel sizes for each child.
 ///
-/// *Every* child whose range contains the current value is active. A child without a range is never
-/// selected. If a selected child is an unloaded [`External`](crate::External), the last loaded
-/// child before it is active as a substitute.
+/// *Every* child whose range contains the current distance or size is active. A child without a
+/// range is never selected. If a selected child is an unloaded [`External`](crate::External), the
+/// nearest earlier child that is loaded becomes active as a substitute.
 ///
 /// Ranges are stored by child index. Removing a child also removes its range, so the other children
 /// keep theirs.
@@ -51,7 +51,7 @@ pub struct Lod {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RangeMode {
-    /// The distance from the eye to the centre, in the LOD's own units.
+    /// The distance from the eye to the centre, measured in the LOD's local frame.
     #[default]
     #[doc(alias = "DISTANCE_FROM_EYE_POINT")]
     Distance,
@@ -94,9 +94,9 @@ impl Lod {
 
     /// Creates an LOD for children that are loaded on demand.
     ///
-    /// A paged LOD differs only in which children count as the highest detail. With distance
-    /// ranges, these are the children whose ranges have the smallest start, even if that start is
-    /// above 0. With pixel size ranges, they are the children whose ranges have the largest start.
+    /// A paged LOD differs from a plain LOD only in which children count as the highest detail.
+    /// With distance ranges, it selects the ranges that start lowest, even if none starts at 0.
+    /// With pixel size ranges, it selects only the ranges that start highest.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
@@ -166,8 +166,8 @@ impl Lod {
         (0..self.ranges.len()).filter(|&child| self.is_selected(child, None))
     }
 
-    /// Returns whether a child's range selects it at a distance or pixel size, or at the highest
-    /// detail if `value` is `None`.
+    /// Returns whether a child is selected at `value`, which is a distance or a pixel size. `None`
+    /// means the highest detail.
     fn is_selected(&self, child: usize, value: Option<f64>) -> bool {
         let Some(range) = self.ranges.get(child) else {
             return false;

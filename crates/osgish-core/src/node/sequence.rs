@@ -1,8 +1,9 @@
 //! The sequence node, which shows its children one after another as a flip-book animation.
 //!
 //! A *pass* shows the children from [`Timing::first`] to [`Timing::last`], or back again. A *cycle*
-//! is the part of the animation that repeats: one pass when looping, and two passes when swinging.
-//! A *step* is the showing of one child, numbered from the start of the cycle.
+//! is the part of the animation that repeats: one pass when looping, and two passes when swinging
+//! back and forth. A *step* is the part of a cycle that shows one child. Steps are numbered from
+//! the start of the cycle.
 
 use nalgebra::Matrix4;
 
@@ -12,7 +13,7 @@ use crate::traversal::Traversal;
 
 /// A group that shows one child at a time, like the frames of a film.
 ///
-/// As in OSG, no child is shown until the sequence is first advanced while playing. The
+/// As in OSG, a new sequence shows no child until it has been [advanced](Self::advance). The
 /// [`Update`](crate::Update) visitor advances every sequence in a scene.
 ///
 /// Durations are stored by child index. Removing a child also removes its duration, so the other
@@ -95,9 +96,9 @@ pub enum Playback {
     #[default]
     #[doc(alias = "START", alias = "RESUME")]
     Playing,
-    /// The sequence does not advance. Playing resumes at the current position.
+    /// The sequence does not advance. When played again, it resumes at the current position.
     Paused,
-    /// The sequence does not advance. Playing restarts from the beginning.
+    /// The sequence does not advance. When played again, it restarts from the beginning.
     Stopped,
 }
 
@@ -267,7 +268,7 @@ impl Cycle<'_> {
         }
     }
 
-    /// Returns the step that shows `child`, or shows the nearest child within the pass.
+    /// Returns the step that shows `child`. A child outside the pass is clamped to the nearer end.
     fn step_of(&self, child: usize, is_returning: bool) -> usize {
         let child = child.clamp(self.first.min(self.last), self.first.max(self.last));
         let offset = child.abs_diff(self.first);

@@ -1,7 +1,7 @@
 //! The rules for OSG's bounding spheres that several node kinds share.
 //!
-//! The spheres are loose, but they must equal OSG's, because a manipulator's home position depends
-//! on them.
+//! The spheres are loose, but they must equal OSG's, because they determine where a camera
+//! manipulator starts (its home position).
 
 use super::{Drawable, KindVariant, NodeBehavior, SceneNode, UserBound};
 use crate::math::{BoundingBox, BoundingSphere};

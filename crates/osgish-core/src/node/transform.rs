@@ -99,7 +99,8 @@ impl Transform {
         self.frame
     }
 
-    /// Returns the local matrix. It is available however the transform was created.
+    /// Returns the local matrix. Every transform has one, even if it was created from other
+    /// settings.
     #[doc(alias = "getMatrix")]
     #[inline]
     pub fn matrix(&self) -> Matrix4<f64> {

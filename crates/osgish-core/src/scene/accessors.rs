@@ -1,4 +1,4 @@
-//! The accessors that return a node's settings as one kind, such as [`NodeRef::lod`] and
+//! The accessors for the settings of each node kind, such as [`NodeRef::lod`] and
 //! [`NodeMut::lod_mut`]. They are generated from the `node_kinds!` table in `node/mod.rs`.
 
 use super::{NodeMut, NodeRef};

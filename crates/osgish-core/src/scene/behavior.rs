@@ -1,7 +1,8 @@
 //! Methods that describe how a node of any kind behaves: the matrix that it contributes and the
 //! children that it selects. Most forward to the kind's [`NodeBehavior`].
 //!
-//! Both the graph walk and the TLAS call these methods, so their results agree to the last bit.
+//! A query either walks the graph or uses the TLAS (the BVH over the scene's instances). Both
+//! routes call these methods, so their results agree to the last bit.
 
 use nalgebra::Matrix4;
 
@@ -51,8 +52,8 @@ impl NodeRef<'_> {
         self.kind().child_matrix(child, world, traversal)
     }
 
-    /// Returns an AABB in this node's frame that contains a child's AABB under every matrix that
-    /// [`child_matrix`](Self::child_matrix) can give that child.
+    /// Returns an AABB in this node's frame that contains `child_box` wherever
+    /// [`child_matrix`](Self::child_matrix) puts the child, such as at any rotation of a billboard.
     pub fn swept_child_box(self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         self.kind().swept_child_box(child, child_box)
     }
@@ -75,8 +76,9 @@ impl NodeRef<'_> {
 
     /// Returns whether the node itself may have content outside its AABB.
     ///
-    /// This is true of an unloaded external without a bound, and of every camera node, since an
-    /// edit can make a camera node start a layer.
+    /// This is true of an unloaded [`External`](crate::External) without a bound. It is also true
+    /// of every [`CameraNode`](crate::CameraNode), because an edit can make the node start a layer,
+    /// whose content is in a separate world space.
     #[inline]
     pub fn may_be_unbounded(self) -> bool {
         self.kind().may_be_unbounded(self)

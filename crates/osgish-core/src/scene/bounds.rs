@@ -1,7 +1,10 @@
 //! Each node's cached bounds: its bounding sphere and its AABBs.
 //!
 //! Bounds are computed on first use. An edit clears the bounds of the edited node and its
-//! ancestors. See `math/cluster.rs` for the meaning of *inlier* and *outlier*.
+//! ancestors.
+//!
+//! An *outlier* is a vertex or a child that lies far beyond the rest, and the others are *inliers*
+//! (see `math/cluster.rs`).
 
 use smallvec::{SmallVec, smallvec};
 
@@ -124,8 +127,8 @@ impl Bounds {
         };
         let inlier_sphere = inlier_box.sphere();
 
-        // Outliers in the AABB need not inflate the sphere: the sphere omits children that are
-        // switched off, and the application may have set it.
+        // Keep the ordinary sphere if it is still small. It can be small despite the outliers,
+        // because it omits children that are switched off, and the application can override it.
         let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
         self.sphere
             .filter(|sphere| sphere.radius <= max_radius)

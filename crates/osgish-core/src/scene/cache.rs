@@ -1,7 +1,7 @@
 //! The scene's cache, which holds the TLAS, and the journal of edits that keeps the TLAS current.
 //!
-//! The TLAS is defined in `osgish-intersect`, so the cache stores it as `dyn Any`. An edit reaches
-//! the TLAS in three steps:
+//! The TLAS is the BVH over the scene's instances. It is defined in `osgish-intersect`, so the
+//! cache stores it as `dyn Any`. An edit reaches the TLAS in three steps:
 //!
 //! 1. The editing method, in `edit.rs` or `node_mut.rs`, passes an [`Edit`] to
 //!    [`Scene::record_edit`].
@@ -23,7 +23,7 @@ use crate::id::NodeId;
 
 type Value = Box<dyn Any + Send + Sync>;
 
-/// The number of edits that the journal can hold, on top of two edits for each node.
+/// The journal's capacity is this many edits, plus two for each node in the scene.
 const MIN_JOURNAL_EDITS: usize = 64;
 
 const SINGLE_TYPE_INVARIANT: &str = "every caller uses the same type for the cached value";
@@ -87,9 +87,9 @@ impl Scene {
 impl SceneCache {
     /// Returns the up-to-date value.
     ///
-    /// Calls `build` if the cache is empty, or `patch` with the journal if the scene has been
-    /// edited. Neither closure may wait on a work-stealing thread pool: the waiting thread could
-    /// pick up another query, call this method again and deadlock.
+    /// If the cache is empty, this calls `build`. If the scene has been edited, it passes the old
+    /// value and the journal to `patch`. Neither closure may wait on a work-stealing thread pool:
+    /// the waiting thread could pick up another query, call this method again and deadlock.
     #[inline]
     pub fn get_or_update<T: Any + Send + Sync>(
         &self,

@@ -1,7 +1,8 @@
 //! Edits to the structure of the graph: adding, linking, replacing and removing nodes.
 //!
 //! A failed edit leaves the scene unchanged. An edit that changes a node's children clears the
-//! node's cached bounds (see `bounds.rs`) and updates the TLAS's journal (see `cache.rs`).
+//! node's cached bounds (see `bounds.rs`) and invalidates the TLAS, which is the BVH over the
+//! scene's instances (see `cache.rs`).
 
 use std::{iter, mem};
 
@@ -11,8 +12,8 @@ use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
-/// The most links that the cycle check follows up a chain of single parents before it falls back on
-/// a full search.
+/// The cycle check first climbs through nodes that have only one parent. After this many links, it
+/// falls back on a full search.
 const MAX_CLIMB_LINKS: usize = 16;
 
 impl Scene {
@@ -89,9 +90,9 @@ impl Scene {
     /// `new` takes the same child index, so it also takes the switch flag or LOD range. `old` keeps
     /// its name, mask and children, and stays in the scene until it is [removed](Self::remove).
     ///
-    /// The next query rebuilds the TLAS, and earlier hits below either node may no longer return
-    /// their paths. A visitor that has already entered `old` continues with the children of `old`,
-    /// and does not enter `new`.
+    /// The next query rebuilds the whole TLAS (the BVH over the scene's instances). A stored hit
+    /// below either node may no longer be able to return its path. A visitor that has already
+    /// entered `old` continues with the children of `old`, and does not enter `new`.
     ///
     /// # Errors
     /// Fails if either node is not in the scene, if a parent cannot have `new` as a child, or if
@@ -105,8 +106,11 @@ impl Scene {
         Ok(())
     }
 
-    /// Replaces `old` with `new` in the first link from `parent` only. Use this to replace one
-    /// instance of a shared node.
+    /// Replaces `old` with `new` under `parent` only. Use this to replace one instance of a shared
+    /// node.
+    ///
+    /// If `parent` has several links to `old`, only the first is changed. The next query rebuilds
+    /// the whole TLAS, as it does after [`replace`](Self::replace).
     ///
     /// # Errors
     /// Fails for the same reasons as [`replace`](Self::replace), or if `old` is not a child of
@@ -124,7 +128,8 @@ impl Scene {
 
     /// Inserts a new node between `child` and all its parents, and returns the new node.
     ///
-    /// The new node [replaces](Self::replace) `child`, and `child` becomes its only child.
+    /// The new node [replaces](Self::replace) `child`, and `child` becomes its only child. As after
+    /// any replacement, the next query rebuilds the whole TLAS.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape, Transform};
@@ -206,6 +211,8 @@ impl Scene {
 
     /// Makes another node the root. The old root stays in the scene.
     ///
+    /// The next query rebuilds the whole TLAS (the BVH over the scene's instances).
+    ///
     /// # Errors
     /// Fails if the node is not in the scene.
     #[doc(alias = "setSceneData")]
@@ -215,7 +222,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Returns the serial of the oldest link from `parent` to `child`.
+    /// Returns the serial number of the oldest link from `parent` to `child`.
     fn first_link(&self, parent: NodeId, child: NodeId) -> Result<Serial, SceneError> {
         let child_links = self.node(parent)?.child_links();
         let parent_links = self.node(child)?.parent_links();
@@ -308,8 +315,8 @@ impl Scene {
             }
         }
 
-        // Search up from `lower` and down from `upper` in step. Either search alone gives the
-        // answer, so stop as soon as one of them ends.
+        // Search up from `lower` and down from `upper` at the same time. Either search alone gives
+        // the answer, so stop as soon as one of them ends.
         let ancestors = self.expect_node(lower).ancestors();
         let descendants = self.expect_node(upper).descendants();
         ancestors

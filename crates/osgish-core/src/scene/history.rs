@@ -35,8 +35,8 @@ pub(super) struct History {
     records: SecondaryMap<DefaultKey, SmallVec<[MatrixRecord; 1]>>,
 }
 
-/// A node's past matrix. It applies from the `until` epoch of the node's previous record up to, but
-/// not including, this record's `until` epoch.
+/// A matrix that a node had during a range of epochs. The range ends just before `until`, and
+/// starts where the node's previous record ends.
 #[derive(Clone, Debug)]
 struct MatrixRecord {
     matrix: Matrix4<f64>,

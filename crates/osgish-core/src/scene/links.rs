@@ -11,7 +11,7 @@ use crate::id::Serial;
 pub struct Link<T> {
     /// The node at the other end.
     pub to: T,
-    /// The link's identity, which is the same at both ends.
+    /// The serial number that identifies the link. It is the same at both ends.
     pub serial: Serial,
 }
 

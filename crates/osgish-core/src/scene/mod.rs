@@ -5,9 +5,10 @@
 //! calls whichever of these methods apply:
 //!
 //! - [`Scene::dirty_bounds`] clears the cached bounds of the node and its ancestors (`bounds.rs`).
-//! - [`Scene::record_edit`] adds the edit to a journal, from which the next query patches the TLAS
-//!   (`cache.rs`).
-//! - [`Scene::record_matrix`] saves a transform's old matrix for moving platforms (`history.rs`).
+//! - [`Scene::record_edit`] adds the edit to a journal, from which the next query patches the TLAS,
+//!   the BVH over the scene's instances (`cache.rs`).
+//! - [`Scene::record_matrix`] saves a transform's old matrix, so that a character on a moving
+//!   platform can find what has moved (`history.rs`).
 
 mod accessors;
 mod behavior;
@@ -39,8 +40,13 @@ use crate::node::{Group, Node};
 ///
 /// A node may have several parents. Each path from the root to a node is an *instance* of that
 /// node. Bounds and BVHs are updated automatically after every edit, so there is no `dirtyBound` to
-/// call. After an edit, the next query takes extra time in proportion to the number of instances
-/// that the edit affected.
+/// call.
+///
+/// After most edits, the next query takes extra time in proportion to the number of instances that
+/// the edit affected. The exceptions are [`replace`](Self::replace),
+/// [`replace_child`](Self::replace_child), [`insert_above`](Self::insert_above) and
+/// [`set_root`](Self::set_root). After these, the next query rebuilds the whole TLAS (the BVH over
+/// all the instances).
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Transform};
@@ -71,7 +77,8 @@ pub struct Scene {
 #[repr(C)]
 struct Slot {
     parents: Links<NodeId>,
-    /// Kept free of holes if the node stores a value for each child, so that indices match.
+    /// Removing a link normally leaves a hole in the list. If the node stores a value for each
+    /// child, holes are closed at once, so that a link and its value have the same index.
     children: Links<NodeId>,
     node: Node,
     id: NodeId,

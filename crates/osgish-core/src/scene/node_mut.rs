@@ -14,7 +14,7 @@ use crate::node::{Drawable, KindVariant, Node, UserBound};
 /// A mutable reference to a node in a [`Scene`].
 ///
 /// Accessors such as [`transform_mut`](Self::transform_mut) invalidate the dependent bounds and
-/// BVHs when they are called, even if nothing is then changed. To only read a node, use
+/// BVHs when they are called, even if nothing is then changed. If you only need to read a node, use
 /// [`NodeRef`](crate::NodeRef).
 ///
 /// ```

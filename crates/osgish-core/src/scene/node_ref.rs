@@ -115,8 +115,8 @@ impl<'a> NodeRef<'a> {
         self.reachable(Self::child_links)
     }
 
-    /// Returns this node and then each of its ancestors once. The search is depth first, so a chain
-    /// of single parents comes nearest first.
+    /// Returns this node and then each of its ancestors once. The search is depth first, so if no
+    /// node is shared, the order is parent, grandparent and so on.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         self.reachable(Self::parent_links)
     }
@@ -132,9 +132,9 @@ impl<'a> NodeRef<'a> {
 
     /// Returns the bounding sphere that OSG would compute for the node, in the parent's frame.
     ///
-    /// Manipulators derive their home position and scale from this sphere, unless a stray vertex or
-    /// a very distant instance has inflated it. The sphere is usually loose, but it can be too
-    /// small under shear or around billboards. For culling, use
+    /// Camera manipulators derive their starting position and the scene's size from this sphere,
+    /// unless a stray vertex or a very distant instance has inflated it. The sphere is usually
+    /// loose, but it can be too small under shear or around billboards. For culling, use
     /// [`bounding_box`](Self::bounding_box).
     #[doc(alias = "getBound")]
     pub fn bounding_sphere(self) -> Option<BoundingSphere> {

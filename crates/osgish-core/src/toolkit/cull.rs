@@ -19,7 +19,8 @@ use crate::visit::{Flow, Visit, Visitor};
 ///
 /// It lists the active drawables whose AABBs may intersect the camera's frustum, with LODs selected
 /// and billboards rotated for that camera. The main scene comes first, in traversal order, followed
-/// by the layer of each [`CameraNode`]. Each traversal replaces the previous results.
+/// by the *layers*. A layer is content that a [`CameraNode`] shows through its own camera, such as
+/// a head-up display. Each traversal replaces the previous results.
 ///
 /// ```
 /// # use osgish_core::{Camera, Cull, Scene, Shape, Viewport};
@@ -100,7 +101,8 @@ impl Cull {
         &self.world.draws
     }
 
-    /// Returns the externals that would be drawn if they were loaded, once for each instance.
+    /// Returns the [`External`] nodes that would be drawn if they were loaded, once for each
+    /// instance.
     #[doc(alias = "requestNodeFile")]
     pub fn unloaded(&self) -> &[NodeId] {
         &self.world.unloaded
@@ -151,8 +153,9 @@ impl Visitor for Cull {
         }
     }
 
-    // No hook is called if the start node is masked off, so the hooks alone would keep the previous
-    // results. The hooks are still needed when another visitor wraps this one.
+    // This override clears the old results even if the start node is masked off, when `enter_node`
+    // is never called. `enter_node` and `leave_node` are still needed, because a visitor that wraps
+    // this one calls them directly.
     fn traverse(&mut self, start: NodeRef<'_>) {
         self.clear();
         start.accept(&mut self.world);
@@ -212,8 +215,8 @@ struct CullPass {
     /// `None` if the camera sees nothing.
     frustum: Option<Polytope>,
     mask: NodeMask,
-    /// A stack of inherited materials. The first entry applies above the start node and has no
-    /// depth. Each later entry holds the depth of a node on the current path that has a material.
+    /// A stack of inherited materials, each with the depth of the node that pushed it. The first
+    /// entry is the material that the start node inherits, so its depth is `None`.
     materials: Vec<(Option<usize>, Material)>,
     draws: Vec<Draw>,
     unloaded: Vec<NodeId>,

@@ -18,7 +18,8 @@ const NOT_LOADED: &str = "not loaded";
 #[derive(Debug)]
 pub struct TreeLine(Vec<String>);
 
-/// A callback that writes the lines for an unloaded external, given the node and its depth.
+/// A callback that writes the lines for an unloaded [`External`](crate::External), given the node
+/// and its depth.
 type WriteUnloaded<'a> = dyn FnMut(NodeRef<'_>, usize, &mut dyn Write) -> fmt::Result + 'a;
 
 impl TreeLine {

@@ -129,7 +129,7 @@ impl Visitor for Statistics {
     }
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
-        // The drawables' geometries may be replaced before the next traversal.
+        // Forget the summaries, because a geometry may be replaced before the next traversal.
         if visit.depth() == 0 {
             self.summaries.clear();
         }

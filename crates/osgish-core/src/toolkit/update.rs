@@ -26,8 +26,8 @@ use crate::visit::{Flow, VisitMut, VisitorMut};
 #[doc(alias = "UpdateVisitor")]
 pub struct Update {
     seconds: f64,
-    /// A stack of cameras. The first entry is the user's camera and has no depth. Each later entry
-    /// is the camera of a layer on the current path, with the depth of its camera node.
+    /// A stack of cameras, each with the depth in the graph of the camera node that pushed it. The
+    /// first entry is the user's camera, so its depth is `None`.
     cameras: Vec<(Option<usize>, Camera)>,
 }
 
@@ -68,8 +68,8 @@ impl VisitorMut for Update {
         Ok(Flow::Continue)
     }
 
-    // Borrowing a transform mutably makes the next query refit the TLAS. So read the transform
-    // first, and borrow it mutably only if it is animated or follows the camera.
+    // Borrowing a transform mutably makes the next query refit the scene's BVH. So read the
+    // transform first, and borrow it mutably only if it is animated or follows the camera.
     fn enter_transform(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         let Some(transform) = visit.node()?.transform() else {
             return Ok(Flow::Continue);

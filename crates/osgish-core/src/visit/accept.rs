@@ -108,7 +108,7 @@ impl<'a> NodeRef<'a> {
 }
 
 /// Runs the default walk from the last node of the path `start`. `matrix` is the world matrix that
-/// this node inherits.
+/// the last node inherits.
 pub fn resume_walk(
     scene: &Scene,
     start: PathKey,

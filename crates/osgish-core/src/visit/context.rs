@@ -12,7 +12,7 @@ use crate::scene::{NodeMut, NodeRef, Scene};
 /// The current position of a [`Visitor`](crate::Visitor): the node, the path to it and the path's
 /// matrices.
 ///
-/// World space is the parent frame of the path's top node.
+/// World space is the frame above the path's top node, before that node's own transform.
 #[derive(Debug)]
 pub struct Visit<'a> {
     pub(super) node: NodeRef<'a>,
@@ -70,8 +70,8 @@ impl<'a> Visit<'a> {
 
 /// The current position of a [`VisitorMut`](crate::VisitorMut), with mutable access to the scene.
 ///
-/// The path and the inherited matrix are those by which the traversal arrived. They do not include
-/// a node that has since been inserted above the current node.
+/// The path and the inherited matrix describe the route that the traversal took to the node. They
+/// do not include a node that has since been inserted above the current node.
 #[derive(Debug)]
 pub struct VisitMut<'a> {
     pub(super) scene: &'a mut Scene,

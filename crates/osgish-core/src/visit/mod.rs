@@ -1,7 +1,8 @@
 //! Graph traversal with visitors.
 //!
 //! `visitor.rs` defines the two visitor traits. `walk.rs` is the depth-first walk, and `accept.rs`
-//! connects the walk to a visitor. `context.rs` defines the argument that each hook receives.
+//! connects the walk to a visitor. `context.rs` defines the argument that a visitor's methods (its
+//! *hooks*) receive.
 
 mod accept;
 mod context;

@@ -20,10 +20,11 @@ pub struct PathKey {
     bottom: NodeId,
     /// The number of links in the path.
     depth: usize,
-    /// A hash of all the links' serials. If a link is removed, the climb follows other links and
-    /// the hash differs, so a broken path is not mistaken for another path.
+    /// A hash of the serial numbers of all the path's links. It detects a broken path: if a link is
+    /// removed, the climb follows other links, which give a different hash.
     checksum: u64,
-    /// The serials of the two lowest detours, lowest first. An unused entry is `Serial::default()`.
+    /// The serials of the two detours nearest to the bottom node, lowest first. An unused entry is
+    /// `Serial::default()`.
     detours: [Serial; 2],
     /// The serials of any further detours, highest first.
     higher_detours: Option<Arc<Vec<Serial>>>,
@@ -90,7 +91,8 @@ impl PathKey {
             return Ordering::Equal;
         }
 
-        // The highest link at which the paths differ decides, and older siblings come first.
+        // Find the highest link at which the paths differ. The path with the older link comes
+        // first.
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));

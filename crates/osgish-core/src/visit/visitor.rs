@@ -84,12 +84,13 @@ pub trait Visitor {
         self.enter_group(visit)
     }
 
-    /// Called for an external, whether or not it is loaded.
+    /// Called for an [`External`], whether or not it is loaded.
     fn enter_external(&mut self, visit: &Visit<'_>, external: &External) -> Flow {
         self.enter_group(visit)
     }
 
-    /// Called for a camera node. If the node starts a layer, its children are not active.
+    /// Called for a camera node. If the node starts a layer (see [`CameraNode`]), its children are
+    /// not active.
     fn enter_camera_node(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }
@@ -157,8 +158,8 @@ impl Visit<'_> {
 
 /// A visitor that can edit the scene. Its hooks have the same defaults as the hooks of [`Visitor`].
 ///
-/// A hook may make any edit. The walk visits the children that a node has when the node's hook
-/// returns, and skips any child that is removed before the walk reaches it. To
+/// A hook may make any edit. When a hook returns, the walk visits the children that the node has at
+/// that moment. It skips any child that is removed before its turn. To
 /// [replace](crate::Scene::replace) a node, do so in [`leave_node`](Self::leave_node), so that its
 /// descendants are edited first.
 ///
@@ -224,7 +225,7 @@ pub trait VisitorMut {
         self.enter_group(visit)
     }
 
-    /// Called for an external, whether or not it is loaded.
+    /// Called for an [`External`], whether or not it is loaded.
     fn enter_external(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         self.enter_group(visit)
     }
@@ -255,7 +256,7 @@ pub trait VisitorMut {
     }
 
     /// Called after a node's children have been visited. Every node that was entered is also left,
-    /// even if it has since been removed.
+    /// even if it has since been removed, unless an error ends the traversal.
     fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
         Ok(())
     }

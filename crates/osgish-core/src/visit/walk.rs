@@ -1,6 +1,7 @@
 //! The depth-first walk, as a state machine with its stack on the heap.
 //!
-//! The walk does not borrow the scene, so a visitor may edit the scene between events.
+//! The walk does not borrow the scene, so a visitor may edit the scene between events. An *event*
+//! is the entering or leaving of a node.
 
 use std::collections::HashSet;
 use std::mem;
@@ -12,7 +13,7 @@ use crate::id::{NodeId, Serial};
 use crate::scene::{Link, Links, NodeRef, Scene};
 use crate::traversal::{Traversal, TraversalMode};
 
-/// A hook's decision on how the traversal continues from the current node.
+/// A visitor's decision on how the traversal continues from the current node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Flow {
@@ -34,7 +35,7 @@ pub(super) struct Walk {
     start: PathKey,
     /// The first node, until it has been entered.
     first: Option<StackFrame>,
-    /// One frame for each node from the first node to the current node.
+    /// One entry for each node from the first node to the current node.
     stack: Vec<StackFrame>,
     /// The nodes entered so far, if the traversal is once per node.
     seen: HashSet<NodeId>,
@@ -57,10 +58,11 @@ struct StackFrame {
     inherited: Matrix4<f64>,
     /// Whether an upward walk has passed an absolute transform. Higher transforms are then ignored.
     has_passed_absolute: bool,
-    /// The serial of the last link that the walk has followed from this node. Unlike an index, a
-    /// serial stays valid when a visitor adds or removes siblings.
+    /// The serial number of the link that the walk most recently followed from this node. Unlike an
+    /// index, a serial stays valid when a visitor adds or removes siblings.
     last_followed: Serial,
-    /// The serial of the last link to follow from this node. Links added later are not followed.
+    /// The serial number of the final link that the walk will follow from this node. Links added
+    /// later are not followed.
     last_to_follow: Serial,
 }
 
@@ -77,8 +79,8 @@ impl StackFrame {
 }
 
 impl Walk {
-    /// Creates a walk from the last node of the path `start`. `matrix` is the world matrix that
-    /// this node inherits.
+    /// Creates a walk from the last node of the path `start`. `matrix` is the world matrix that the
+    /// last node inherits.
     pub(super) fn new(
         scene: &Scene,
         start: PathKey,
@@ -138,8 +140,8 @@ impl Walk {
         }
     }
 
-    /// Follows the current node's next link that the traversal allows, and returns the frame for
-    /// the linked node. Returns `None` if no such link remains.
+    /// Follows the next allowed link from the current node, and returns the stack frame for the
+    /// linked node. Returns `None` if no such link remains.
     fn next_frame(&mut self, scene: &Scene) -> Option<StackFrame> {
         let &StackFrame {
             last_followed,
@@ -189,7 +191,7 @@ impl Walk {
         self.traversal.mode() == TraversalMode::Parents
     }
 
-    /// Returns the current node's frame.
+    /// Returns the current node's stack frame.
     fn frame(&self) -> &StackFrame {
         self.stack.last().expect("a hook is only called at a node")
     }

@@ -82,7 +82,8 @@ fn every_edit_updates_the_bounds_of_all_ancestors() -> TestResult {
     let transform = scene.add(switch, Transform::default())?;
     let drawable = scene.add(transform, triangle())?;
 
-    // Checks the height of the sphere's centre and of the AABB's top, at the root and both parents.
+    // Checks the z of the sphere's centre and the z of the AABB's top, for the root and both
+    // parents.
     let assert_heights = |scene: &Scene, sphere_z: Option<f64>, box_z: Option<f64>| {
         for id in [root, parents[0], parents[1]] {
             let node = scene.node(id).unwrap();

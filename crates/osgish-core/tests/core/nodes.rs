@@ -22,9 +22,9 @@ fn to_world(scene: &Scene, traversal: Traversal, point: [f64; 3]) -> Point3<f64>
     matrix.transform_point(&point.into())
 }
 
-/// Plays a sequence of three children for eight seconds, with the default timing altered by
-/// `change`. Returns the name of the child shown in the middle of each second, or `-` if none is
-/// shown.
+/// Plays a sequence of three children for eight seconds, after `change` has edited the default
+/// timing. Returns one character for each second: the name of the child shown halfway through that
+/// second, or `-` if none is shown.
 fn shown_children(change: impl FnOnce(&mut Timing)) -> String {
     let mut timing = Timing::default();
     change(&mut timing);
@@ -232,7 +232,8 @@ fn an_auto_transform_faces_the_screen_and_scales_one_unit_to_one_pixel() -> Test
             < 99.0
     );
 
-    // At any distance, the point (30, 20) appears 30 and 20 pixels from the window's centre.
+    // At any distance, the point (30, 20) appears 30 pixels right of the window's centre, and 20
+    // pixels above it.
     for camera in [5.0, 50.0].map(camera) {
         scene.accept_mut(&mut Update::new(0.0).with_camera(&camera))?;
         let world = to_world(&scene, Traversal::default(), [30.0, 20.0, 0.0]);

@@ -15,7 +15,7 @@ fn corners(geometry: &Geometry) -> impl Iterator<Item = [Point3<f64>; 3]> {
 
 /// Counts the edges that lack a matching edge in the opposite direction. A closed mesh has none.
 fn open_edge_count(geometry: &Geometry) -> i32 {
-    // An edge adds 1 to its entry in one direction, and −1 in the other direction.
+    // An edge counts as +1 in one direction and −1 in the other, so matching edges cancel.
     let mut balance = HashMap::<_, i32>::new();
     for triangle in corners(geometry) {
         // Compare corners by their bits. Adding 0 turns −0 into +0.

@@ -254,7 +254,7 @@ fn removing_while_visiting_misses_no_sibling() {
 
     let mut children_visited = 0;
     edit_each_node(&mut scene, |visit| {
-        // The root has the depth 0, and each child has the depth 1.
+        // Adding the depth counts only the children: the root's depth is 0, and each child's is 1.
         children_visited += visit.depth();
         remove_if_junk(visit)
     });
