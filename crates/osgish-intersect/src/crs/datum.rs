@@ -1,4 +1,5 @@
-//! Finds the Helmert transformation from a definition's datum to WGS84.
+//! Finds the *shift* of a coordinate system's datum: the Helmert transformation from that datum to
+//! WGS84.
 
 use std::ops::Range;
 
@@ -14,11 +15,12 @@ const MAX_NEGLIGIBLE_ROTATION_ARCSECONDS: f64 = 0.1;
 
 const GRS80_SEMI_MAJOR_AXIS: f64 = 6_378_137.0;
 
-/// The EPSG codes of the classic geographic systems. A datum without a code is looked up by name
-/// among these systems.
+/// The range of EPSG codes that holds the older geographic systems. A datum without a code is
+/// looked up by name among these systems.
 const GEOGRAPHIC_CODES: Range<u16> = 4000..5000;
 
-/// Substrings of the [`normalized`] names of the datums that agree with WGS84 to within 2 m.
+/// A datum agrees with WGS84 to within 2 m if its [`normalized`] name contains one of these
+/// strings.
 const NAMES_NEAR_WGS84: &[&str] = &[
     "wgs84",
     "wgs1984",
@@ -70,8 +72,8 @@ pub(super) enum DatumShift {
 }
 
 impl DatumShift {
-    /// Returns the shift in the system's `TOWGS84` node, or else the registry's shift for its
-    /// datum.
+    /// Returns the shift in the system's `TOWGS84` node, or else the shift that the EPSG registry
+    /// has for the system's datum.
     pub(super) fn from_wkt(horizontal: &WktNode) -> Self {
         if let Some(parameters) = helmert_parameters(horizontal) {
             return Self::from_parameters(parameters);
@@ -90,7 +92,8 @@ impl DatumShift {
             registered.filter(|system| semi_major_axis(system) == semi_major_axis(horizontal));
         match registered.as_ref().and_then(helmert_parameters) {
             Some(parameters) => Self::from_parameters(parameters),
-            // Most datums on GRS80 are geocentric, and the registry has a shift for the others.
+            // Most datums on the GRS80 ellipsoid are geocentric, like WGS84. The registry has a
+            // shift for those that are not, so this datum needs none.
             None if code.is_some()
                 && semi_major_axis(horizontal) == Some(GRS80_SEMI_MAJOR_AXIS) =>
             {

@@ -2,8 +2,8 @@
 //!
 //! This module is shared with the other osgish crates, and is not public API. With the feature
 //! `crs`, it reads EPSG codes, well-known text (WKT) and PROJ strings, and projects with proj4rs.
-//! Without the feature, it reads only local systems and ContextCapture's `ENU:`, and reports a
-//! problem for any other definition.
+//! Without the feature, it reads only local systems and the `ENU:latitude,longitude` form that
+//! ContextCapture writes, and reports a problem for any other definition.
 
 #[cfg(feature = "crs")]
 mod datum;
@@ -37,7 +37,8 @@ pub struct Crs {
     pub ellipsoid: Ellipsoid,
     /// The length in metres of a unit of x and y. It is 1 in a geographic system.
     pub linear_unit: f64,
-    /// The length in metres of a unit of z, if there is a vertical system.
+    /// The length in metres of a unit of z, if the definition includes a vertical coordinate
+    /// system.
     pub height_unit: Option<f64>,
     /// The EPSG code of the horizontal system, if the definition is a code.
     pub epsg_code: Option<u16>,
@@ -67,7 +68,8 @@ pub enum CrsKind {
     Geocentric,
 }
 
-/// A datum that differs from WGS84, so that a longitude and latitude name a different point.
+/// A datum that differs from WGS84, so that the same longitude and latitude refer to a different
+/// point.
 #[derive(Clone, Debug)]
 pub(crate) struct ForeignDatum {
     pub(crate) name: String,
@@ -88,8 +90,8 @@ pub(crate) trait Projection: Debug + Send + Sync {
 }
 
 impl Crs {
-    /// Returns the CRS of a node. A node whose scale is not 1 is geographic, whatever its
-    /// definition says.
+    /// Returns the CRS of a node. The node's scale exists to convert metres to degrees, so a node
+    /// whose scale is not 1 is geographic, whatever its definition says.
     pub fn from_node(node: &CoordinateSystem) -> Self {
         let crs = Self::new(node.definition());
         if node.scale() == Vector3::repeat(1.0) || crs.kind == CrsKind::Geographic {

@@ -1,4 +1,4 @@
-//! Parses an EPSG code, WKT or a PROJ string into a [`Crs`].
+//! Parses an EPSG code, well-known text (WKT) or a PROJ string into a [`Crs`].
 
 use osgish_core::Ellipsoid;
 
@@ -75,8 +75,8 @@ fn horizontal_system(root: &WktNode) -> Option<&WktNode> {
     root.find(&[PROJECTED, GEOGRAPHIC, LOCAL, &["GEOCCS"]].concat())
 }
 
-/// Builds a CRS from the WKT's parameters, and ignores the EPSG code at its end. Surveys often move
-/// the central meridian but keep the original code.
+/// Builds a CRS from the WKT's parameters, and ignores the EPSG code at its end. That code can be
+/// wrong, because surveyors often move the central meridian but keep the original code.
 fn from_wkt(root: &WktNode) -> Option<Crs> {
     let horizontal = horizontal_system(root)?;
     let kind = kind_of(horizontal);
@@ -156,7 +156,8 @@ fn has_axis(system: &WktNode, direction: &str) -> bool {
 /// Converts a WKT system to a PROJ string. Returns `None` if proj4wkt does not support the
 /// projection, or would convert it incorrectly.
 fn proj_string_of(horizontal: &WktNode) -> Option<ProjString> {
-    // GDAL's WKT 1 describes Web Mercator as plain Mercator, and corrects that in an extension.
+    // GDAL's WKT 1 describes Web Mercator as plain Mercator, and gives the correct PROJ string in
+    // an `EXTENSION` node.
     let mut extensions = horizontal.children(&["EXTENSION"]);
     if let Some(extension) = extensions.find(|extension| extension.name() == "PROJ4") {
         return Some(ProjString::new(extension.text(1)?));

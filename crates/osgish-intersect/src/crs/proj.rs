@@ -10,7 +10,8 @@ use super::Projection;
 use super::datum::DatumShift;
 
 /// The parameters that relate a system to WGS84. [`ProjString::build`] replaces them with a
-/// [`DatumShift`], which also keeps proj4rs from opening any grid file that a definition names.
+/// [`DatumShift`]. Removing them also keeps proj4rs from opening any grid file that a definition
+/// names.
 const DATUM_KEYS: [&str; 4] = ["datum", "towgs84", "nadgrids", "geoidgrids"];
 
 /// A list of `+key=value` parameters.
@@ -43,7 +44,8 @@ impl ProjString {
             if DATUM_KEYS.iter().any(|datum_key| key.contains(datum_key)) {
                 continue;
             }
-            // With quotes, proj4rs could split the string into different words than `new` did.
+            // Reject quotes, because they could make proj4rs split the string differently from
+            // `new`.
             if key.contains('"') || value.contains('"') {
                 return None;
             }
@@ -63,8 +65,8 @@ impl ProjString {
         Proj::from_proj_string(&words.join(" ")).ok()
     }
 
-    /// Returns whether the projection replaces an ellipsoid with a sphere whose radius proj4rs and
-    /// GDAL choose differently.
+    /// Returns whether proj4rs and GDAL would disagree about this projection. Some projections
+    /// replace the ellipsoid with a sphere, and the two libraries choose different radii for it.
     pub(super) fn has_ambiguous_sphere(&self) -> bool {
         matches!(self.get("proj"), Some("gnom" | "mill")) || self.get("R_A").is_some()
     }
@@ -96,8 +98,8 @@ impl Projection for Proj4Projection {
         convert(&self.wgs84, &self.system, lonlat)
     }
 
-    /// A round trip through a Helmert transformation at height 0 is off by a few millimetres. One
-    /// Newton step removes that error.
+    /// Inverts `project`. A Helmert datum shift applied at height 0 leaves a round-trip error of a
+    /// few millimetres, so one Newton step follows to remove it.
     fn unproject(&self, xy: Point2<f64>) -> Point2<f64> {
         let lonlat = convert(&self.system, &self.wgs84, xy);
         let error = self.project(lonlat) - xy;

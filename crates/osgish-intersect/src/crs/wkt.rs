@@ -13,7 +13,8 @@ const MAX_DEPTH: usize = 32;
 pub(super) struct WktNode {
     /// The keyword, in upper case.
     pub(super) keyword: String,
-    /// The strings, numbers and bare words as they were written, with their quotes.
+    /// The arguments that are not nodes: strings, numbers and bare words. Strings keep their
+    /// quotes.
     values: Vec<String>,
     children: Vec<WktNode>,
 }

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use crate::tiles::{MissingTile, TilePath};
 
-/// The query result for one height, sight line or segment of a
-/// [`Terrain`](crate::terrain::Terrain).
+/// The result of one [`Terrain`](crate::terrain::Terrain) query: a height query, a sight line or a
+/// segment cast.
 ///
 /// It holds the surfaces that were found, and reports any missing file or no-data cell that makes
 /// the result unreliable.
@@ -34,12 +34,13 @@ pub enum Visibility {
 }
 
 /// A point on a triangle. Unlike a [`Hit`](crate::Hit), it does not refer to a scene, so it stays
-/// valid after its tile is evicted.
+/// valid after a pager evicts the tile that holds the triangle.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
-    /// While a batch runs, this is the index of the piece that `ratio` is measured along. In a
-    /// finished answer it is 0, and `ratio` is measured along the whole line.
+    /// A line may be cast as several straight pieces. While a query runs, `ratio` is measured along
+    /// the piece with this index. In a finished answer the index is 0, and `ratio` is measured
+    /// along the whole line.
     pub(super) piece: u16,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,
@@ -55,14 +56,14 @@ impl Answer {
         self.surfaces.first()
     }
 
-    /// Returns all the surfaces, in order of increasing ratio. Only an all-hits query has more than
-    /// one.
+    /// Returns all the surfaces, in order along the segment. Only a query for all hits can have
+    /// more than one.
     pub fn surfaces(&self) -> impl ExactSizeIterator<Item = &Surface> {
         self.surfaces.iter()
     }
 
-    /// Returns a file that is missing, damaged or not loaded, if the query passes through its
-    /// bound.
+    /// Returns the path of a linked file that the query needed, but that is missing, damaged or not
+    /// loaded. A query needs a file if it passes through that file's bounding volume.
     ///
     /// The answer then comes from a coarser level of detail, or from the rest of the scene.
     pub fn missing(&self) -> Option<&Path> {
@@ -71,14 +72,17 @@ impl Answer {
 
     /// Returns the visibility of a sight line's target.
     ///
-    /// Returns `None` if an endpoint is invalid, or should stand on the ground where there is no
-    /// ground. Other kinds of query always return `None`.
+    /// Returns `None` if an endpoint is invalid. The same happens if an endpoint is placed relative
+    /// to the ground, and there is no ground there. Other kinds of query always return `None`.
     pub fn visibility(&self) -> Option<Visibility> {
         self.visibility
     }
 
-    /// Returns whether a position lies in a no-data cell of a grid, or a sight line passes over
-    /// such a cell before any obstacle. Only the known ground decides that line's visibility.
+    /// Returns whether the query met a *hole*: a no-data cell of an elevation grid.
+    ///
+    /// A height query meets a hole if its position lies in one. A sight line meets a hole if it
+    /// passes over one before any obstacle. The line's visibility then depends only on the cells
+    /// that have data.
     #[doc(alias = "nodata")]
     pub fn meets_hole(&self) -> bool {
         self.meets_hole
@@ -125,8 +129,9 @@ impl Surface {
 
     /// Returns the triangle's index in its drawable.
     ///
-    /// The half cell beside a grid's edge or hole has no triangle. A point there gets the index of
-    /// the grid's next triangle.
+    /// An elevation grid's ground extends half a cell beyond its triangles, at the grid's edges and
+    /// around its holes. A point there gets the index of the grid's next triangle in row-major
+    /// order.
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
@@ -136,8 +141,8 @@ impl Surface {
         self.path.names()
     }
 
-    /// Compares two surfaces in the order in which a single scene sorts its hits: along the line,
-    /// then by path, then by triangle.
+    /// Compares two surfaces in the order that a fully loaded scene uses for its hits: along the
+    /// line, then by path, then by triangle.
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let by_path = || (&self.path, self.primitive).cmp(&(&other.path, other.primitive));
         self.piece

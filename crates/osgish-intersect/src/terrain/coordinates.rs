@@ -1,4 +1,5 @@
-//! Converts between query coordinates and world space.
+//! Converts between world space and *query coordinates*: the [`Coordinates`] in which the caller
+//! gives positions and receives results.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ const MAX_LATITUDE_DEGREES: f64 = 90.0;
 #[non_exhaustive]
 pub enum Coordinates {
     /// The scene's world coordinates, such as the map coordinates of a projected grid or the local
-    /// metres of a survey.
+    /// coordinates of a photogrammetric survey.
     #[default]
     Scene,
     /// Map coordinates in the scene's coordinate system, such as easting, northing and elevation.
@@ -55,7 +56,8 @@ pub(super) struct MapFrame {
     pub(super) wrap: Option<Wraparound>,
 }
 
-/// The wraparound of a map's x, which is periodic in degrees and in a cylindrical projection.
+/// Describes how a map's x wraps around the planet. It wraps if the map is in degrees or uses a
+/// cylindrical projection.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wraparound {
     /// The length of the equator, in map units.
@@ -110,8 +112,8 @@ impl CoordinateMode {
         }
     }
 
-    /// Returns the vertical line through a position in query coordinates. The line is NaN if
-    /// [`check`](Self::check) rejects the position.
+    /// Returns the vertical line through a position in query coordinates. The line's position is
+    /// NaN if [`check`](Self::check) rejects the position.
     #[inline]
     pub(super) fn vertical_line(&self, position: Position) -> VerticalLine {
         if self.check(position).is_err() {

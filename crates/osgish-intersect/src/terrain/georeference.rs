@@ -13,8 +13,8 @@ pub(super) const FULL_CIRCLE_DEGREES: f64 = 360.0;
 
 const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
 
-/// The largest absolute longitude and latitude in a scene, with a margin for cells that are centred
-/// on the map's edge.
+/// The largest magnitudes that a longitude and a latitude can plausibly have. They include a margin
+/// for cells that are centred on the map's edge.
 const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
 
 /// A scene's coordinate reference system, and the scene's origin and scale in that system.
@@ -24,7 +24,8 @@ pub(super) struct Georeference {
     pub(super) frame: MapFrame,
     /// The length in metres of a unit of z.
     pub(super) height_unit: f64,
-    /// Whether the scene is a grid without a coordinate system that is assumed to be in degrees.
+    /// Whether the scene is a grid that is assumed to be in degrees, although it names no
+    /// coordinate system.
     are_degrees_assumed: bool,
 }
 
@@ -38,8 +39,8 @@ impl Georeference {
         let scene = query.scene();
         let nodes = top_coordinate_systems(scene);
         match nodes[..] {
-            // A globe that is not the root, or that the query ignores, is used only by
-            // `for_lonlat`.
+            // The query does not use this globe, for example because the globe is not the root.
+            // Only `for_lonlat` accepts such a globe.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::from_node(node) {
@@ -95,8 +96,8 @@ impl Georeference {
     /// Returns the georeference to use for queries in longitude and latitude.
     ///
     /// Such queries suggest that the scene is georeferenced. So this method also accepts a globe
-    /// below plain groups, and assumes degrees for a grid without a coordinate system if degrees
-    /// are plausible.
+    /// whose node has only plain groups above it. And if a grid names no coordinate system but
+    /// could be in degrees, this method assumes that it is.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = root_ellipsoid(scene) {
             return Self::from_globe(ellipsoid);
@@ -198,8 +199,8 @@ impl Georeference {
 /// Returns the length of the equator on the map, or `None` if the projection is not cylindrical.
 ///
 /// On a cylindrical map, a degree of longitude has the same length everywhere. This function
-/// compares three distant samples. Only two need to agree, because one sample may straddle the
-/// map's seam.
+/// measures that length at three widely separated points. Only two of the lengths need to agree,
+/// because one measurement may straddle the map's seam.
 fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
     const TOLERANCE: f64 = 1e-9;
 
@@ -217,8 +218,8 @@ fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
 /// vertices of such a grid are in metres, although its CRS is in degrees.
 fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
-    // A paged tile's declared sphere mixes degrees with heights, so the bounds of a paged scene
-    // prove nothing.
+    // Paged scenes are exempt. A tile's declared bounding sphere has one radius for both degrees
+    // and heights, so a valid paged scene can seem too wide to be in degrees.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))

@@ -14,8 +14,8 @@ use crate::segment::LineSegment;
 /// The maximum error in the height of a vertical ray's hit, as a fraction of the ray's length.
 const MAX_RELATIVE_HIT_ERROR: f64 = 1e-12;
 
-/// The ratio at which a height query's downward ray ends and its upward ray begins. The two rays
-/// count as one line, whose ratios run from 0 to 1.
+/// A height query casts a ray down and then a ray up. The two rays share one range of hit ratios,
+/// from 0 to 1. The downward ray ends at this ratio, and the upward ray begins there.
 const DOWNWARD_END_RATIO: f64 = 0.5;
 
 /// The position of a height query, with or without a z.
@@ -70,7 +70,7 @@ impl From<[f64; 2]> for Position {
 
 /// Height queries against meshes. Each casts a ray down from its position, and then a ray up.
 ///
-/// The downward ray takes the ratios up to [`DOWNWARD_END_RATIO`], so its hits sort before those of
+/// Hits on the downward ray have ratios up to [`DOWNWARD_END_RATIO`], so they sort before hits on
 /// the upward ray.
 struct HeightQueries<'a> {
     positions: &'a [Position],
@@ -119,8 +119,8 @@ impl Terrain<'_> {
         answers
     }
 
-    /// Returns the ground at each position, without correcting the normals. `mode` must not have a
-    /// [map frame](CoordinateMode::map_frame).
+    /// Returns the ground at each position, without correcting the normals for the map's scale and
+    /// units. `mode` must not have a [map frame](CoordinateMode::map_frame).
     pub(super) fn raw_ground_heights(
         &self,
         mode: &CoordinateMode,
@@ -167,8 +167,8 @@ impl Terrain<'_> {
         answers
     }
 
-    /// Replaces an answer's surface with a grid's ground at a world position, if that ground is a
-    /// better match.
+    /// Looks up a world position on each elevation grid. A grid's ground replaces the answer's
+    /// surface if it is a better match for the position's z.
     fn merge_grid_heights(&self, Position(requested): Position, answer: &mut Answer) {
         // Surfaces at or below the position rank before surfaces above it. Within each group, the
         // nearest surface ranks first.
@@ -198,11 +198,13 @@ impl Terrain<'_> {
 }
 
 impl HeightQueries<'_> {
-    /// Returns a piece of the downward ray from a position, and the number of pieces in that ray.
+    /// Returns one piece of the downward ray from a position, and the number of pieces in that ray.
+    /// A very long ray is cast as several shorter *pieces*, for precision.
     #[inline]
     fn downward_piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {
         match self.mode {
-            // In this mode the line's foot is the position itself, at any height.
+            // In this mode `foot` is the position itself, rather than the point below it at height
+            // 0.
             CoordinateMode::Geocentric(globe) => {
                 let to_center = (globe.to_ecef * vertical.foot).coords.norm();
                 (LineSegment::new(vertical.foot, vertical.at(-to_center)), 1)
@@ -264,7 +266,8 @@ impl SegmentQuery for HeightQueries<'_> {
     }
 
     /// Recomputes the height from the triangle's plane, because a hit on a long ray is imprecise.
-    /// The new height is exact at a vertex and on a horizontal triangle.
+    /// `corner` is one of the triangle's vertices. The new height is exact at a vertex and on a
+    /// horizontal triangle.
     fn refine_surface(&self, query: usize, surface: &mut Surface, corner: Point3<f64>) {
         let position @ Position(requested) = self.positions[query];
         let vertical @ VerticalLine { foot, up, .. } = self.mode.vertical_line(position);

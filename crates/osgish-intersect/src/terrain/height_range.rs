@@ -13,17 +13,19 @@ use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// In a flat world, vertical rays reach this many times as high as the scene's bounding sphere,
-/// because a declared sphere may be too small.
+/// Except on a globe, vertical rays reach this many times as high as the scene's bounding sphere.
+/// The margin is large because the sphere that a file declares may be too small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
-/// The maximum ratio between the start and end heights of a piece of a downward ray.
+/// The limit on the length of each piece of a downward ray: its start is at most this many times as
+/// high as its end.
 ///
-/// A hit is only as precise as its segment's start. So above the inliers, a downward ray is split
-/// into shorter segments, called *pieces*.
+/// A hit's rounding error grows with the coordinates of its segment's start. So above the inliers,
+/// a downward ray is split into shorter segments, called *pieces*.
 pub(super) const MAX_PIECE_RATIO: f64 = (1 << 24) as f64;
 
-/// The heights between which vertical rays run. They must not depend on which tiles are loaded.
+/// The heights between which vertical rays run. These heights must not depend on which tiles are
+/// loaded.
 #[derive(Clone, Copy)]
 pub(super) struct HeightRange {
     /// A height above all of the scene's inliers.

@@ -1,5 +1,5 @@
-//! Measures true lengths on the ground. The map may distort x and y, and z may have a different
-//! unit.
+//! Measures true lengths on the ground. They can differ from lengths in world space, because the
+//! map may distort x and y, and z may have a unit of its own.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ const MAX_SCALE_ERROR: f64 = 0.01;
 /// The refraction coefficient of visible light in the Earth's atmosphere, as in `gdal_viewshed`.
 const DEFAULT_REFRACTION: f64 = 1.0 / 7.0;
 
-/// The step of the central differences that estimate a projected map's scale.
+/// The step size for estimating a projected map's scale by central differences.
 const STEP_METRES: f64 = 100.0;
 /// The same step for a map in degrees. It is about 100 m.
 const STEP_DEGREES: f64 = 1e-3;
@@ -183,11 +183,12 @@ impl GroundMetric {
     }
 
     /// Returns how far the midpoint of a sight line lies below the chord between its endpoints, in
-    /// the unit of z. `distance` is the horizontal distance between the endpoints.
+    /// the unit of z. `distance` is the horizontal distance between the endpoints, and `refraction`
+    /// is the coefficient `K`.
     ///
     /// Curvature and refraction lower the ground at a distance `d` from the observer by
-    /// `(1 - K) d² / 2R`. Bending the sight line into a parabola has the same effect, and leaves
-    /// the scene unchanged.
+    /// `(1 - K) d² / 2R`, where `R` is the planet's radius. Bending the sight line into a parabola
+    /// has the same effect, and leaves the scene unchanged.
     pub(super) fn sag(&self, distance: f64, refraction: f64) -> f64 {
         let Some(planet) = self.planet else {
             return 0.0;

@@ -5,8 +5,8 @@
 // `height`, `line_of_sight`, `profile` and `viewshed` each implement one kind of query. They read
 // elevation grids through `grid`. For meshes, `profile` cuts the triangles with a plane, and the
 // other three cast segments through `segment_query`. `georeference` locates the scene on its
-// planet, `coordinates` converts between query coordinates and world space, and `metric` measures
-// true lengths on the ground.
+// planet, `coordinates` converts between the caller's coordinates and world space, and `metric`
+// measures true lengths on the ground.
 
 mod answer;
 mod coordinates;
@@ -61,11 +61,12 @@ const MAX_REFRACTION: f64 = 100.0;
 /// for each endpoint.
 const QUERIES_PER_SIGHT_LINE: usize = 3;
 
-/// The number of queries that keeps one thread busy while using little memory.
+/// The batch size for each thread: enough queries to keep it busy, but few enough to use little
+/// memory.
 const QUERIES_PER_THREAD: usize = 1 << 13;
 
-/// The fraction of the memory budget that a batch may use. The rest is enough for the tiles,
-/// because only a few tiles are needed at a time.
+/// The fraction of a pager's memory budget that a batch of queries may use. The rest is enough for
+/// the tiles, because only a few tiles are needed at a time.
 const BATCH_MEMORY_FRACTION: f64 = 0.75;
 
 /// Height, line-of-sight, elevation profile and viewshed queries against a scene.
@@ -100,7 +101,8 @@ const BATCH_MEMORY_FRACTION: f64 = 0.75;
 pub struct Terrain<'a> {
     source: Box<dyn TileSource + 'a>,
     grids: Grids,
-    /// The world-space AABB of the triangles and the grids' cells, without outliers.
+    /// The world-space AABB of the triangles and the elevation grids' cells. It excludes
+    /// *outliers*: vertices and instances that lie very far from the rest.
     bounds: Option<BoundingBox>,
     georeference: Georeference,
     metric: GroundMetric,
@@ -111,9 +113,10 @@ pub struct Terrain<'a> {
     progress: ProgressCallback<'a>,
 }
 
-/// A callback that receives each newly completed fraction of a call's work.
+/// A callback that receives progress increments, each as a fraction of one call's work.
 ///
-/// A function with a `progress_share` parameter reports fractions that add up to that share.
+/// A function with a `progress_share` parameter does only that fraction of the call's work, so its
+/// increments add up to `progress_share`.
 type ProgressCallback<'a> = &'a (dyn Fn(f64) + Sync);
 
 impl<'a> Query<'a> {
@@ -151,8 +154,9 @@ impl<'a> Terrain<'a> {
 
     /// Sets the coordinates that all queries and results use.
     ///
-    /// Heights above the ground stay in the unit of z. Horizontal distances stay lengths on the
-    /// ground, in the unit of the scene's x and y, or in metres if x and y are degrees.
+    /// Lengths are not affected. Heights above the ground are always in the unit of z. Horizontal
+    /// distances are always measured on the ground, in the unit of the scene's x and y, or in
+    /// metres if x and y are degrees.
     ///
     /// # Errors
     /// [`Coordinates::LonLat`] fails if the scene has no georeference, or if its projection is not
@@ -176,8 +180,8 @@ impl<'a> Terrain<'a> {
     /// as z.
     ///
     /// This is shorthand for [`with_coordinates`](Self::with_coordinates) with
-    /// [`Coordinates::LonLat`]. Unlike [`LocalUp::Scene`](crate::LocalUp::Scene), it also finds a
-    /// globe that is not the root but has only plain groups above it.
+    /// [`Coordinates::LonLat`]. A globe's node may be the root, or have only plain groups above it.
+    /// By contrast, [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
     ///
     /// # Errors
     /// Fails if the scene has no georeference, or if its projection is not supported.
@@ -208,8 +212,8 @@ impl<'a> Terrain<'a> {
         Ok(self)
     }
 
-    /// Sets a callback that receives each newly completed fraction of a call's work. The fractions
-    /// of one call add up to 1.
+    /// Sets a callback that receives progress increments. The increments of one call, such as a
+    /// call to [`viewshed`](Self::viewshed), add up to 1.
     pub fn with_progress(self, callback: &'a (impl Fn(f64) + Sync)) -> Self {
         Self {
             progress: callback,
@@ -261,8 +265,8 @@ impl<'a> Terrain<'a> {
     /// Returns whether a position that was given in scene coordinates was probably meant as a
     /// longitude and latitude.
     ///
-    /// This is the case if the scene is a grid in degrees whose world coordinates are metres, and
-    /// the position lies on the grid when it is read as degrees.
+    /// An elevation grid in degrees has world coordinates in metres, which makes this mistake easy.
+    /// The result is true if the scene is such a grid, and `xy` taken as degrees lies on the grid.
     pub fn is_likely_lonlat(&self, xy: Point2<f64>) -> bool {
         let frame = self.georeference.frame;
         let is_in_metres = frame.is_in_degrees && frame.scale.x != 1.0;
@@ -311,9 +315,9 @@ impl<'a> Terrain<'a> {
         self.to_query_coordinates(self.cast_segments(&queries, segments.len(), limit, 1.0))
     }
 
-    /// Returns the period of x in world units, if the map wraps around and the scene covers more
-    /// than half of the period. The shortest path between two points of such a scene can cross the
-    /// map's seam.
+    /// Returns the distance in world units after which the map's x wraps around, if the scene
+    /// covers more than half that distance. The shortest path between two points of such a scene
+    /// can cross the *seam*, where the map's east and west edges meet.
     fn seam_period(&self) -> Option<f64> {
         let period = self.georeference.frame.world_period()?;
         (4.0 * self.bounds?.half_size().x > period).then_some(period)
@@ -359,8 +363,8 @@ impl<'a> Terrain<'a> {
             .or(self.source.bounding_sphere())
     }
 
-    /// Returns an upper bound on the distance of any inlier from the world's origin. The bound does
-    /// not depend on which tiles are loaded.
+    /// Returns an upper bound on how far the scene extends from the world's origin, ignoring
+    /// outliers. The bound does not depend on which tiles are loaded.
     fn max_distance_from_origin(&self) -> f64 {
         self.inlier_sphere()
             .map_or(0.0, |sphere| sphere.center.coords.norm() + sphere.radius)

@@ -2,9 +2,11 @@
 
 use nalgebra::{Matrix2, Point2, Vector2};
 
-/// The size and geotransform of a grid: the affine map from columns and rows to x and y.
+/// The size of a grid and its *geotransform*, which is the affine map from columns and rows to x
+/// and y.
 ///
-/// A scene that was read from an elevation grid has its raster as the root's user data.
+/// A scene that was read from an elevation grid stores the grid's raster in its root node's user
+/// data.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "GeoTransform")]
 pub struct Raster {
@@ -20,8 +22,8 @@ pub struct Raster {
 impl Raster {
     /// Creates a raster whose first cell is centred on `first`.
     ///
-    /// The first column of `steps` is the vector to the next column of cells, and the second is the
-    /// vector to the next row.
+    /// The matrix `steps` holds two column vectors. The first leads from a cell to the next cell in
+    /// its row, and the second leads to the next row.
     pub fn new(first: Point2<f64>, steps: Matrix2<f64>, [columns, rows]: [usize; 2]) -> Self {
         Self {
             anchor: first,
@@ -37,13 +39,14 @@ impl Raster {
         [self.columns, self.rows]
     }
 
-    /// Returns a matrix whose two columns are the vectors to the next column and to the next row of
-    /// cells.
+    /// Returns a matrix of two column vectors. The first leads from a cell to the next cell in its
+    /// row, and the second leads to the next row.
     pub fn steps(&self) -> Matrix2<f64> {
         self.steps
     }
 
-    /// Returns the position of a column and a row. Whole numbers give the centres of cells.
+    /// Returns the x and y at a column and row, which may be fractional. Whole numbers give the
+    /// centres of cells.
     pub fn place(&self, column: f64, row: f64) -> Point2<f64> {
         self.anchor + self.steps * (self.offset + Vector2::new(column, row))
     }
@@ -58,7 +61,8 @@ impl Raster {
         }
     }
 
-    /// Returns a window of this raster, whose first cell is at the column and row `first`.
+    /// Returns a rectangular part of this raster. `first` is the column and row at which that part
+    /// starts.
     #[doc(hidden)]
     pub fn window(&self, first: Vector2<f64>, [columns, rows]: [usize; 2]) -> Self {
         Self {
@@ -80,7 +84,7 @@ impl Raster {
         self.steps.amax() < MAX_CELL_DEGREES && [self.place(0.0, 0.0), last].iter().all(is_on_globe)
     }
 
-    /// Returns the centre of the cell with a row-major index.
+    /// Returns the centre of a cell, given its row-major index.
     pub(super) fn center(&self, cell: usize) -> Point2<f64> {
         self.place((cell % self.columns) as f64, (cell / self.columns) as f64)
     }

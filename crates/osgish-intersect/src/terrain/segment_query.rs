@@ -19,12 +19,12 @@ use crate::tiles::{QueryBatch, TilePath, TileRef, aabb_entry_ratio};
 /// The number of segments that one parallel task casts against a tile.
 const SEGMENTS_PER_TASK: usize = 1024;
 
-/// A set of queries that each cast a line, identified by their indices.
+/// A set of queries, each of which casts one line. A query is identified by its index.
 ///
 /// A line consists of one or more straight *pieces*, which are cast in order until a piece hits.
 pub(super) trait SegmentQuery: Sync {
-    /// Whether the lines are vertical. Files often declare the heights of their tiles incorrectly,
-    /// so a vertical line visits every tile along it, even after it has found a hit.
+    /// Whether the lines are vertical. A vertical line visits every tile along its length, even
+    /// after it has found a hit, because files often declare their tiles at the wrong height.
     const IS_VERTICAL: bool = false;
 
     /// Whether the lines hit both faces of a triangle, whatever the [`Query`]'s [`Faces`] setting.
@@ -78,6 +78,7 @@ impl Terrain<'_> {
     }
 
     /// Runs the queries with indices `0..count`, and returns their answers in world space.
+    /// `progress_share` is the fraction of the caller's work that these queries make up.
     pub(super) fn cast_segments<Q: SegmentQuery>(
         &self,
         queries: &Q,
@@ -182,7 +183,7 @@ impl<Q: SegmentQuery> SegmentBatch<'_, Q> {
     fn line_ratio(&self, query: usize, surface: &Surface) -> f64 {
         let piece = self.queries.piece(query, surface.piece.into());
         piece
-            .expect("a piece that has a hit exists")
+            .expect("a surface's piece index is valid for its query")
             .line_ratio(surface.ratio)
     }
 
@@ -242,7 +243,8 @@ impl<Q: SegmentQuery> SegmentBatch<'_, Q> {
                 break;
             }
 
-            // If this call stops early, the whole batch has too many hits and will be discarded.
+            // If `batch_up_to` stops early, the whole batch has too many hits and will be
+            // discarded.
             let segments: Vec<LineSegment> =
                 pieces.iter().map(|(_, piece)| piece.segment).collect();
             let results = tile.batch_up_to(&segments, self.limit, self.max_hits);

@@ -4,12 +4,11 @@ use nalgebra::{Point3, Vector3};
 
 use crate::segment::LineSegment;
 
-/// The part of a line's [tolerance](SightLine::tolerance) that grows with its length, as a fraction
-/// of that length.
+/// A line's [tolerance](SightLine::tolerance) has two terms. The first is this fraction of the
+/// line's length.
 pub(super) const RELATIVE_TOLERANCE: f64 = 1e-8;
 
-/// The part of the tolerance that allows for rounding, as a fraction of the endpoints' largest
-/// coordinate.
+/// The second term allows for rounding. It is this fraction of the endpoints' largest coordinate.
 const ROUNDING_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
 /// The maximum value of [`Polyline::divisions`].
@@ -36,13 +35,13 @@ pub(super) struct Piece {
 
 /// The straight pieces that approximate a [`SightLine`] when it is cast against meshes.
 ///
-/// The pieces are tangents of the parabola, not chords. So they leave each endpoint in the curve's
-/// true direction, and on a map they lie below the curve rather than above it.
+/// The pieces are tangents of the parabola, not chords. So the polyline leaves each endpoint in the
+/// curve's true direction. On a map, it also lies below the curve rather than above it.
 #[derive(Clone, Copy)]
 pub(super) struct Polyline<'a> {
     line: &'a SightLine,
-    /// The pieces touch the parabola at each multiple of `1 / divisions`, so there are
-    /// `divisions + 1` pieces. With 0, the only piece is the chord.
+    /// One piece touches the parabola wherever `t` is a multiple of `1 / divisions`, so there are
+    /// `divisions + 1` pieces. If `divisions` is 0, the only piece is the chord.
     divisions: usize,
 }
 
@@ -55,7 +54,8 @@ impl Piece {
 
 impl SightLine {
     /// Creates a sight line. The tolerance is based on the chord's length or on `ground_length`,
-    /// whichever is greater. `ground_length` is in the unit of z.
+    /// whichever is greater. `ground_length` is the line's horizontal length on the ground, in the
+    /// unit of z.
     pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, ground_length: f64) -> Self {
         let magnitude = chord.start.coords.amax().max(chord.end.coords.amax());
         Self {

@@ -1,10 +1,12 @@
 //! Batched queries against a scene that is split into tiles, so that it need not fit in memory.
 //!
 //! A *tile* is the part of a scene that one file holds. The pager of `osgish-io` is a
-//! [`TileSource`], and so is any [`Query`], as a single tile. This module is not public API.
+//! [`TileSource`]. A scene in memory can also be wrapped as a source with a single tile. This
+//! module is not public API.
 //!
 //! A batch runs tile by tile rather than query by query. Each tile receives all the queries that
-//! may touch it, so it is read once for the batch. Each query keeps its best result over all tiles.
+//! may touch it, so the tile is read only once per batch. Each query keeps its best result over all
+//! tiles.
 
 mod scan;
 mod tile_bvh;
@@ -26,7 +28,8 @@ use crate::blas::Blas;
 use crate::query::Query;
 use crate::segment::{LineSegment, axis_margins};
 
-/// The approximate memory that one query needs, with its result and its entries in index lists.
+/// The approximate memory that one query needs, including its result and its entries in the lists
+/// of queries for each tile.
 pub const BYTES_PER_QUERY: usize = 152;
 
 /// A scene made of tiles, which can run a [`QueryBatch`].
@@ -40,7 +43,7 @@ pub trait TileSource: Send + Sync {
     /// Returns an AABB of everything that a query can hit.
     fn bounding_box(&self) -> Option<BoundingBox>;
 
-    /// Returns the scene's bounds without its outliers, or `None` if it has no outliers.
+    /// Returns the scene's bounds without its [outliers](Inliers), or `None` if it has no outliers.
     fn inliers(&self) -> Option<Inliers>;
 
     /// Returns the number of bytes that the tiles and a batch may use together, if there is a
@@ -73,8 +76,8 @@ pub trait QueryBatch: Sync {
 
     /// Returns the `candidates` that [may touch](Self::may_touch) an AABB.
     ///
-    /// Long lists fragment the heap. So the list is copied only if a query drops out of it, and the
-    /// copy has no spare capacity.
+    /// The list is copied only if some candidate misses the AABB, and the copy has no spare
+    /// capacity. This matters because allocating many long lists fragments the heap.
     fn select_touching<'a>(&self, candidates: &'a [u32], bounds: &BoundingBox) -> Cow<'a, [u32]> {
         let touches = |&query: &u32| self.may_touch(query, bounds);
         let Some(first_miss) = candidates.iter().position(|query| !touches(query)) else {
@@ -87,8 +90,8 @@ pub trait QueryBatch: Sync {
     }
 }
 
-/// The bounds of a subgraph without its *outliers*: the vertices and instances that lie very far
-/// from the rest.
+/// The bounds of a subgraph's *inliers*, which are everything except its outliers. *Outliers* are
+/// the vertices and instances that lie very far from the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Inliers {
     /// The AABB of the inliers.

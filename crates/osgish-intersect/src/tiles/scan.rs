@@ -1,4 +1,4 @@
-//! Scans a tile for its references to other tiles.
+//! Scans a tile (the part of a scene that one file holds) for its references to other tiles.
 
 use osgish_core::internal::with_ancestors;
 use osgish_core::{BoundingBox, External, Flow, NodeKind, NodeRef, Traversal};
@@ -8,8 +8,8 @@ use crate::query::Query;
 
 /// The maximum number of references to unloaded files that one scan lists.
 ///
-/// Shared subgraphs can give a missing file a huge number of instances. The last listed reference
-/// ignores its declared bound, so that it represents all the remaining instances.
+/// Shared subgraphs can give a missing file a huge number of instances. The last reference that is
+/// listed is treated as unbounded, so that it stands in for all the instances that are left out.
 const MAX_UNLOADED_REFS: usize = 100_000;
 
 /// The references in one tile, and the bounds of the tile's own content.
@@ -22,9 +22,10 @@ pub struct TileScan {
 }
 
 impl TileScan {
-    /// Scans the tile that `path` leads to.
+    /// Scans a tile. `path` leads from the root of the whole scene to that tile.
     ///
-    /// An external node counts as a tile reference if it is unloaded, or if `is_paged` accepts it.
+    /// An external node counts as a tile reference if it is unloaded, or if `is_paged` returns true
+    /// for it.
     pub fn new(
         tile: &Query<'_>,
         traversal: Traversal,

@@ -6,7 +6,8 @@ use osgish_core::BoundingBox;
 
 use super::{QueryBatch, TileRef};
 
-/// A binary BVH over the references in one tile, split at the median along the longest axis.
+/// A binary BVH over one tile's references to other tiles. Each node is split at the median along
+/// the longest axis.
 ///
 /// The nodes are implicit: each node is a range of `tile_refs`, and its children are the two halves
 /// of that range.
@@ -52,10 +53,12 @@ impl TileBvh {
         self.bounds_of(&(0..self.tile_refs.len()))
     }
 
-    /// Calls `visit` for each tile that any of the `candidates` may touch.
+    /// Calls `visit` for each tile that any of the `candidates` may touch. The candidates are
+    /// indices of queries in `batch`.
     ///
-    /// `progress_share` is this traversal's fraction of the batch's work. The traversal reports the
-    /// progress for the tiles that it skips, and `visit` must report the fraction that it receives.
+    /// `progress_share` is this traversal's fraction of the batch's work. It is divided among the
+    /// tiles. The traversal reports the shares of skipped tiles as done. `visit` receives its own
+    /// tile's share, and must report that share itself.
     pub fn traverse(
         &self,
         batch: &dyn QueryBatch,

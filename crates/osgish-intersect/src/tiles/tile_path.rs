@@ -16,7 +16,8 @@ pub struct TilePath {
 }
 
 impl TilePath {
-    /// Returns this path followed by `path`, which lies inside the tile that this path leads to.
+    /// Returns `self` followed by `path`. `self` must lead to a tile, and `path` must lie inside
+    /// that tile, whose scene is `scene`.
     pub fn join(&self, path: &PathKey, scene: &Scene) -> Self {
         let node = |id| scene.node(id).expect("the path's nodes are in the scene");
         let links: Vec<_> = path.links_up(scene).collect();

@@ -1,4 +1,5 @@
-//! References from one tile to another, and the record of a tile that is missing.
+//! References from one tile to another, and the record of a tile that is missing. A *tile* is the
+//! part of a scene that one file holds.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,8 +16,9 @@ pub const UNBOUNDED: BoundingBox = BoundingBox {
     max: Point3::new(1e100, 1e100, 1e100),
 };
 
-/// The factor by which a declared bounding sphere is enlarged. Files often declare the sphere of a
-/// coarser level of detail, and the finer level extends slightly beyond that sphere.
+/// A file can declare a bounding sphere for each tile that it refers to. That sphere is enlarged by
+/// this factor. Files often declare the sphere of a coarser level of detail, and the finer level
+/// extends slightly beyond that sphere.
 const SPHERE_PADDING_FACTOR: f64 = 1.0625;
 
 /// A reference to a tile: one instance of an external node.
@@ -42,7 +44,8 @@ pub struct TileRef {
 }
 
 impl TileRef {
-    /// Describes the external node of a visit. `tile_path` leads to the tile that is being visited.
+    /// Creates a reference for the external node that `visit` is at. `tile_path` leads to the tile
+    /// that contains that node.
     pub(super) fn new(visit: &Visit<'_>, external: &External, tile_path: &TilePath) -> Self {
         let scene = visit.node().scene();
         let matrix = visit.matrix();
@@ -52,7 +55,7 @@ impl TileRef {
             .filter_map(|id| scene.node(id).ok())
             .collect();
 
-        // Bound the levels of detail that replace the tile if it is missing.
+        // Find the bounds of the levels of detail that replace the tile if it is missing.
         let parent = nodes.iter().nth_back(1);
         let parent_lod = parent.filter(|parent| matches!(parent.kind(), NodeKind::Lod(_)));
         let fallback_bounds = parent_lod
@@ -62,7 +65,8 @@ impl TileRef {
             .filter_map(|level| level.world_box(&matrix))
             .reduce(BoundingBox::union);
 
-        // Bound the tile itself. If it has no declared sphere, the pager may have measured it.
+        // Find the bounds of the tile itself. If it has no declared sphere, the pager may have read
+        // it and measured its bounds.
         let is_missing = visit.node().is_unloaded();
         let declared_sphere = external
             .bound()
@@ -91,7 +95,8 @@ impl TileRef {
         }
     }
 
-    /// Describes this tile as missing, if a segment comes within `radius` of the tile's bounds.
+    /// Returns a [`MissingTile`] for this tile if a segment comes within `radius` of the tile's
+    /// bounds.
     pub fn missing_along(&self, segment: &LineSegment, radius: f64) -> Option<MissingTile> {
         let region_entry = aabb_entry_ratio(segment, radius, &self.region)?;
         let sphere_entry = self.sphere.map_or(Some(0.0), |sphere| {
@@ -131,7 +136,7 @@ impl MissingTile {
     }
 }
 
-/// Returns an AABB of everything that a file with this declared sphere is expected to contain.
+/// Returns an AABB of everything that a tile is expected to contain, given its declared sphere.
 pub fn padded_aabb(BoundingSphere { center, radius }: BoundingSphere) -> BoundingBox {
     let radius = radius * SPHERE_PADDING_FACTOR;
     BoundingSphere { center, radius }.cube()

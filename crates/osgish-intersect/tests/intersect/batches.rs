@@ -81,7 +81,7 @@ fn a_coherent_batch_matches_single_segments_across_lod_ranges_and_beside_a_bad_s
         .map(|step| f64::from(step) / 300.0)
         .map(|x| LineSegment::new([x, 0.0, 0.9], [x, 0.0, -1.0]))
         .collect();
-    // One segment is in turn unchanged, of zero length, not finite, and extremely long.
+    // Try four versions of one segment: unchanged, of zero length, not finite, and extremely long.
     let original = segments[500];
     let ends = [
         original.end,

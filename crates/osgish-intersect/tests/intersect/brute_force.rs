@@ -159,7 +159,8 @@ pub(crate) fn segment_triangle_distance([a, b]: [Point; 2], triangle: [Point; 3]
     convex_minimum(|t| point_triangle_distance(a.lerp(&b, t), triangle))
 }
 
-/// Clips a triangle, line or point to a polytope, and returns the remaining vertices in no order.
+/// Clips a triangle, line or point to a polytope, and returns the remaining vertices in no
+/// particular order.
 ///
 /// The candidates are the primitive's own vertices, the points where an edge crosses a plane, and
 /// the points where the face crosses two planes. The candidates inside the polytope are kept.

@@ -110,8 +110,8 @@ fn check_segment(scene: &Scene, triangles: &[ReferenceTriangle], segment: LineSe
     let expected = reference_hits(triangles, segment.start, segment.end - segment.start);
     assert_same_hits(&hits, &expected, HitLimit::All, 1.0);
 
-    // These batches are long enough for ray packets, which have 16 rays, and for interleaved
-    // traversal, which needs at least 32.
+    // These batches are long enough to use both batch algorithms: packets of 16 rays, and
+    // interleaved traversal of at least 32 rays.
     let query = Query::new(scene);
     let all = query.batch(&[segment; 56], HitLimit::All);
     assert!(all.iter().all(|list| list == hits));
@@ -248,7 +248,8 @@ fn check_selection_and_cut(
     }
 }
 
-/// An intersector for a small cube that counts its tests, to show how well the BVHs cull.
+/// An intersector that queries a small cube and counts its own tests, to show how well the BVHs
+/// cull.
 struct CountingIntersector {
     cube: BoundingBox,
     aabb_tests: Cell<usize>,

@@ -12,7 +12,7 @@ const VIEWPORT: Viewport = Viewport {
     size: Vector2::new(400.0, 300.0),
 };
 
-/// The centre pixel of [`overhead_camera`].
+/// The pixel at the centre of the [`overhead_camera`]'s viewport.
 const CENTER_PIXEL: [f64; 2] = [50.0, 50.0];
 
 /// Returns a camera that has the whole of a random scene between its near and far planes.

@@ -177,7 +177,7 @@ fn a_query_hits_the_finest_loaded_level_and_reports_a_finer_unloaded_one() -> Re
         assert_eq!(hit_height(&scene), 0.0);
         assert_eq!(Query::new(&scene).unloaded(segment), [fine_level]);
 
-        // An external without a bound could be anywhere, so it is reported for every segment.
+        // An external node without a bound could be anywhere, so it is reported for every segment.
         let is_reported = !Query::new(&scene).unloaded(distant_segment).is_empty();
         assert_eq!(is_reported, external.bound().is_none());
 

@@ -8,9 +8,9 @@ use crate::{
     transformed_scene, translation, triangle, unit_triangle,
 };
 
-/// An x coordinate inside the instance `a` of [`two_instances`].
+/// An x coordinate inside the triangle under transform `a` in [`two_instances`].
 const X_IN_A: f64 = -4.75;
-/// An x coordinate inside the instance `b` of [`two_instances`].
+/// An x coordinate inside the triangle under transform `b` in [`two_instances`].
 const X_IN_B: f64 = 5.25;
 
 /// Returns a scene with one triangle under two transforms: `a` at x = −5, and `b` at x = 5.
@@ -223,8 +223,8 @@ fn a_mesh_under_a_matrix_and_its_computed_inverse_is_hit_despite_rounding() {
 
 #[test]
 fn a_graph_with_a_trillion_instances_is_queried_without_listing_them() {
-    // Each level holds the previous level twice, once translated. The result is a grid of 2⁴⁰
-    // triangles, four units apart.
+    // Each level holds the previous level twice: once directly, and once under a translation. The
+    // result is a grid of 2⁴⁰ triangles, four units apart.
     let mut scene = Scene::with_root(unit_triangle());
     for level in 0..40 {
         let previous = scene.root();

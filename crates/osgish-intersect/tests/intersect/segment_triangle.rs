@@ -83,7 +83,8 @@ fn a_segment_in_the_triangles_plane_hits_nothing_under_any_pose() {
 #[test]
 fn a_grazing_hit_lies_inside_its_triangles_aabb() {
     let rng = &mut Rng::with_seed(2);
-    // This mapping rounds each point, which tilts a coplanar segment slightly out of the plane.
+    // Adding a large offset rounds each point, which tilts a coplanar segment slightly out of the
+    // plane.
     let to_world = |point: Vector3<f64>| Point3::from((point * 0.1).add_scalar(5.4e6));
     let mut hit_count = 0;
     for _ in 0..20_000 {

@@ -155,7 +155,8 @@ fn the_closest_point_matches_brute_force() {
 
             assert_near(touch.distance(), distance);
 
-            // The barycentric coordinates and the normal lead back to the query point.
+            // The query point can be reconstructed from the barycentric coordinates, the normal and
+            // the distance.
             let (_, vertices) = triangles(primitives)
                 .find(|(primitive, _)| primitive.matches(touch.hit(), scene))
                 .unwrap();
@@ -242,7 +243,7 @@ fn a_sweep_stops_at_the_first_contact_and_penetrates_nothing() {
                 continue;
             };
 
-            // The normal points at the capsule's axis, and the capsule can leave along the normal.
+            // The normal points at the capsule's axis, and the capsule can move away along it.
             let [start, end] =
                 [capsule.axis.start, capsule.axis.end].map(|point| point + displacement);
             let on_axis = touch.hit().world_point() + *touch.normal() * capsule.radius;

@@ -82,7 +82,7 @@ fn add_cuboid(scene: &mut Scene, min: [f64; 3], max: [f64; 3]) {
     scene.add(scene.root(), cuboid.build().unwrap()).unwrap();
 }
 
-/// Adds an external that has a bounding sphere, but whose file is not loaded.
+/// Adds an external node that has a bounding sphere, but whose file is not loaded.
 fn add_missing_tile(scene: &mut Scene, center: [f64; 3], radius: f64) {
     let center = center.into();
     let tile = External::new("gone.osgb").with_bound(BoundingSphere { center, radius });
@@ -200,7 +200,8 @@ fn the_progress_increments_of_each_query_add_up_to_one() {
     terrain.slice([0.0, 0.0], [9.0, 7.0]).unwrap();
     assert_near(take_progress(), 1.0, 1e-12);
 
-    // These viewsheds have the whole grid, a few cells, no cells, and several batches of cells.
+    // In order, these viewsheds cover the whole grid, a few cells, no cells, and enough cells for
+    // several batches.
     let lookout = || Lookout::new([5.5, 5.5]);
     let lookouts = [
         lookout(),

@@ -1,4 +1,5 @@
-//! A randomised test that queries through the TLAS match a walk of the scene graph bit for bit.
+//! A randomised test that compares two ways to run a query: through the TLAS, and by walking the
+//! scene graph. Their results must match bit for bit.
 //!
 //! The test builds random graphs from many kinds of node, and repeats the comparison as it edits
 //! each graph at random.
@@ -41,7 +42,7 @@ struct Coverage {
     hits: usize,
     /// The number of consecutive hits that have the same ratio but are on different instances.
     ties: usize,
-    /// The number of unloaded externals.
+    /// The number of external nodes whose files are not loaded.
     unloaded: usize,
 }
 
@@ -133,9 +134,9 @@ fn compare_all_triangles(scene: &Scene, rng: &mut Rng, seed: u64) {
     assert_eq!(bounds, statistics.triangle_bounds(), "seed {seed}");
 }
 
-/// Asserts that a query reports the same unloaded externals as a walk visits.
+/// Asserts that a query reports the same unloaded external nodes as a walk visits.
 ///
-/// These externals have no bounds, so a query must report all of them for any segment.
+/// These external nodes have no bounds, so a query must report all of them for any segment.
 fn compare_unloaded(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
     let mask = random_mask(rng);
     let eye = Point3::from(integer_vector(rng, 5));

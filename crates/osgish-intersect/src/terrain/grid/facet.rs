@@ -1,13 +1,14 @@
 //! Computes the plane of the ground at any position on a grid.
 //!
-//! A *complete* square has heights at all four vertices, and consists of the grid's two triangles.
-//! In an incomplete square, each vertex that has a height covers its own quarter with two
-//! triangles. These triangles connect the vertex to the square's centre and to the midpoints of the
-//! two adjacent sides.
+//! Each vertex is the centre of a cell, and a *square* is the area between four neighbouring
+//! vertices. A *complete* square has heights at all four vertices, and consists of two of the
+//! grid's triangles. In an incomplete square, each vertex that has a height gets two triangles that
+//! cover its quarter of the square. These triangles connect the vertex to the square's centre and
+//! to the midpoints of the two adjacent sides.
 //!
-//! Towards a missing vertex, the ground is extrapolated with the slope on the opposite side. So the
-//! surface is continuous, a planar grid stays planar, and the ground ends exactly where the cells
-//! with data end.
+//! Where a vertex's neighbour has no height, the ground is extrapolated towards that neighbour,
+//! using the slope on the vertex's other side. So the surface is continuous, a planar grid stays
+//! planar, and the ground ends exactly where the cells with data end.
 
 use nalgebra::{Point2, Vector2};
 
@@ -20,7 +21,7 @@ pub(super) type Square = [isize; 2];
 /// The heights of a square's vertices, indexed by row and then by column. A missing height is NaN.
 pub(super) type Corners = [[f64; 2]; 2];
 
-/// A flat piece of ground, in grid space.
+/// A planar piece of ground in *grid space*, where x is the column and y is the row.
 #[derive(Clone, Copy)]
 pub(super) struct Facet {
     /// The nearest vertex. Heights are computed relative to it, so the height at a vertex is exact.
@@ -123,9 +124,9 @@ impl Heights {
 
     /// Returns the change in height from a vertex to its neighbour in the direction `step`.
     ///
-    /// If the neighbour has no height, the slope is extrapolated with the minmod limiter: it is the
-    /// gentler of the two slopes that lead to the vertex, or 0 if their signs differ. The limiter
-    /// prevents a cliff from being extrapolated.
+    /// If the neighbour has no height, the slope is extrapolated from the two intervals behind the
+    /// vertex. The result is the gentler of their slopes, or 0 if their signs differ. This rule,
+    /// the minmod limiter, prevents a cliff from being extrapolated.
     fn slope(&self, [column, row]: [isize; 2], step: [isize; 2]) -> f64 {
         let [ahead, own_height, behind, far_behind] = [1, 0, -1, -2].map(|steps| {
             let height = self.value(column + steps * step[0], row + steps * step[1]);
@@ -144,8 +145,8 @@ impl Heights {
         }
     }
 
-    /// Returns an upper bound on how far the ground that is extrapolated from a vertex rises above
-    /// that vertex.
+    /// Returns an upper bound on how far the extrapolated ground around a vertex rises above that
+    /// vertex.
     pub(super) fn overshoot(&self, vertex @ [column, row]: [isize; 2]) -> f64 {
         let is_missing =
             |[right, up]: [isize; 2]| self.value(column + right, row + up).is_none_or(f64::is_nan);
@@ -156,7 +157,8 @@ impl Heights {
             .sum()
     }
 
-    /// Returns the height at a vertex. The result is NaN in a hole, and `None` outside the grid.
+    /// Returns the height at a vertex. The result is NaN in a no-data cell, and `None` outside the
+    /// grid.
     #[inline]
     pub(super) fn value(&self, column: isize, row: isize) -> Option<f64> {
         let [columns, rows] = self.size;

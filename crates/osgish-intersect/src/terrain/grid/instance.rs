@@ -17,13 +17,13 @@ use crate::terrain::Surface;
 use crate::tiles::TilePath;
 
 /// The distance within which a position snaps to a cell's centre line or border, as a fraction of
-/// the position's coordinates.
+/// the magnitude of the position's coordinates.
 const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
 
 /// The grid instances that a query can hit, except those in linked files.
 pub(in crate::terrain) struct Grids {
     instances: Vec<GridInstance>,
-    /// Whether the scene may contain anything besides these grids that can be hit.
+    /// Whether a query might hit something other than these grids.
     pub(in crate::terrain) has_meshes: bool,
 }
 
@@ -33,7 +33,8 @@ pub(in crate::terrain) struct GridInstance {
     pub(super) surface: GridSurface,
     /// The world position of the first vertex, at height 0.
     origin: Point3<f64>,
-    /// The matrix that converts an x and y offset from `origin` to grid space.
+    /// The matrix that converts an x and y offset from `origin` to *grid space*, where x is the
+    /// column and y is the row.
     to_grid: Matrix2<f64>,
     z_scale: f64,
     path: Arc<TilePath>,
@@ -188,8 +189,8 @@ impl GridInstance {
         self.surface.0.covers(in_grid) && self.surface.0.facet_at(in_grid).is_none()
     }
 
-    /// Returns the point on a facet at a position, which is given both in grid space and in world
-    /// space.
+    /// Returns the point on a facet (a planar piece of the ground) at a position. `in_grid` is that
+    /// position in grid space, and `xy` is the same position in world space.
     pub(super) fn surface_on(
         &self,
         facet: &Facet,

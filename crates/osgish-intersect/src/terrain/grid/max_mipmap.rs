@@ -6,8 +6,9 @@ use super::Heights;
 
 /// The levels of the quadtree, from the finest to the root.
 ///
-/// A block of `levels[k]` is `2 << k` squares wide. The first block starts at the square
-/// `[-1, -1]`.
+/// A *square* is the area between four neighbouring vertices of the grid. A block of `levels[k]` is
+/// `2 << k` squares wide. The first block starts at the square `[-1, -1]`, because the ground
+/// extends half a cell beyond the outermost vertices.
 pub(super) struct MaxMipmap {
     levels: Vec<Level>,
 }
@@ -97,7 +98,8 @@ impl Block {
             }
         }
 
-        // Extrapolated ground can be higher than any vertex.
+        // Beside a no-data cell or the grid's edge, the ground is extrapolated, so it can be higher
+        // than any vertex.
         if has_hole || has_edge {
             highest += vertices
                 .map(|vertex| heights.overshoot(vertex))

@@ -1,9 +1,9 @@
 //! Elevation grids as solid ground.
 //!
-//! A grid's triangles do not describe it fully. Everything below the grid is solid, its cells
-//! extend half a cell beyond the outermost vertices, and a *hole* (a no-data cell) is unknown
-//! ground rather than empty space. So terrain queries read a grid's heights directly, and use the
-//! BVHs only for the scene's other meshes.
+//! A grid's triangles do not describe it fully. Everything below the grid is solid. The ground
+//! extends half a cell beyond the outermost vertices. A *hole* (a no-data cell) is unknown ground
+//! rather than empty space. So terrain queries read a grid's heights directly, and use the BVHs
+//! only for the scene's other meshes.
 //!
 //! In *grid space*, the vertex in column `i` and row `j` is at `(i, j)`, which is the centre of
 //! that cell. A *square* is the area between four neighbouring vertices. A *facet* is a planar
@@ -47,9 +47,12 @@ struct Heights {
 impl GridSurface {
     /// Creates the surface for a grid's geometry.
     ///
-    /// The geometry must have one vertex for each of `values`, and two triangles for each square
-    /// that has no NaN, both in row-major order. Each square's diagonal must start at the square's
-    /// first vertex.
+    /// `values` holds the heights in row-major order, with NaN for no data. `size` is the number of
+    /// columns and rows, and `steps` holds the vectors to the next column and to the next row.
+    ///
+    /// The geometry must have one vertex for each value, in the same order. Each square of four
+    /// neighbouring vertices must have two triangles, unless one of its heights is NaN. The squares
+    /// must also be in row-major order, and each diagonal must start at its square's first vertex.
     ///
     /// # Panics
     /// Panics unless there is exactly one value for each cell.

@@ -1,6 +1,7 @@
 //! Finds the point where a sight line first goes below a grid.
 //!
-//! The line is a parabola and each facet is a plane, so the point is a root of a quadratic.
+//! The line is a parabola in its parameter `t`, and the ground consists of planar *facets*. So the
+//! point is a root of a quadratic.
 
 use std::ops::ControlFlow;
 
@@ -11,8 +12,8 @@ use super::traverse::{GridLine, GroundVisitor, Span};
 use crate::terrain::Surface;
 use crate::terrain::sight_line::SightLine;
 
-/// The minimum distance, in cells, that a line must pass over a hole. A shorter crossing only
-/// touches the hole's corner, and is ignored.
+/// A line counts as crossing a *hole* (a no-data cell) only if it travels more than this distance
+/// over the hole, in cells. A shorter crossing only touches the hole's corner.
 const MIN_HOLE_CROSSING_CELLS: f64 = 1e-6;
 
 /// The result of testing a sight line against one grid.
@@ -72,7 +73,7 @@ impl GroundVisitor for ObstacleFinder<'_> {
 
     #[inline]
     fn should_enter(&self, span: Span, block: Block) -> bool {
-        // A line over a hole must be reported however high the line is.
+        // A line over a hole must be reported, no matter how high the line is.
         if block.has_hole && self.first_hole.is_none() {
             return true;
         }

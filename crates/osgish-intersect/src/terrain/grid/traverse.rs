@@ -1,5 +1,5 @@
-//! Traverses the facets along a line over a grid, in order. The grid's [`MaxMipmap`] lets the
-//! traversal skip whole blocks.
+//! Traverses the *facets* (the planar pieces of a grid's ground) that lie under a line, in order.
+//! The grid's [`MaxMipmap`] lets the traversal skip whole blocks.
 
 use std::ops::ControlFlow;
 
@@ -20,11 +20,11 @@ pub(super) trait GroundVisitor {
     /// that is over the block.
     fn should_enter(&self, span: Span, block: Block) -> bool;
 
-    /// Visits a span that lies over a single facet. `facet` is `None` over a hole.
+    /// Visits a span that lies over a single facet. `facet` is `None` over a no-data cell.
     fn visit(&mut self, span: Span, facet: Option<Facet>) -> ControlFlow<Self::Found>;
 }
 
-/// A line in grid space, from `t = 0` to `t = 1`.
+/// A line from `t = 0` to `t = 1` in *grid space*, where x is the column and y is the row.
 #[derive(Clone, Copy)]
 pub(super) struct GridLine {
     pub(super) start: Point2<f64>,

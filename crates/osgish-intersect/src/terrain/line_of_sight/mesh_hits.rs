@@ -37,8 +37,9 @@ impl SegmentQuery for SightLineQueries<'_> {
         self.lines[query].polyline(self.max_error).max_offset()
     }
 
-    /// Trims a tolerance from both ends of the line. Most lines then have no hit at an endpoint, so
-    /// [`Self::accepts_hit`] rarely rejects a hit and causes a second cast.
+    /// Returns one straight piece of the line's polyline. The line is shortened very slightly at
+    /// both ends, so that it rarely hits a surface that an endpoint lies on. [`Self::accepts_hit`]
+    /// would reject such a hit, and each rejection costs a second cast.
     #[inline]
     fn piece(&self, query: usize, index: usize) -> Option<Piece> {
         let polyline = self.lines[query].polyline(self.max_error);
@@ -58,7 +59,8 @@ impl SegmentQuery for SightLineQueries<'_> {
         Some(piece)
     }
 
-    /// Rejects a hit on a triangle whose plane contains the endpoint that the piece touches.
+    /// Rejects a hit on the first piece if the triangle's plane contains the line's start. The same
+    /// goes for the last piece and the line's end.
     ///
     /// A straight piece meets a plane only once. If that happens at the endpoint, the triangle is
     /// not an obstacle, even if rounding has moved the hit far along a grazing line.

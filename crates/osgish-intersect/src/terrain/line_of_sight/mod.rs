@@ -20,7 +20,7 @@ use crate::segment::LineSegment;
 /// The maximum distance between a curved sight line and the polyline that is cast against meshes.
 const MAX_CURVE_ERROR_METRES: f64 = 1e-3;
 
-/// The obstacle that a caller needs for a hidden line.
+/// Which obstacle to report when a line is blocked.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ObstacleMode {
     /// Any obstacle, because only the visibility matters.
@@ -35,11 +35,11 @@ impl Terrain<'_> {
     ///
     /// The ground is solid, and the planet is [curved](Self::with_refraction). A surface that an
     /// endpoint lies on is not an obstacle, unless the line passes below that surface. An endpoint
-    /// lies on a surface if their distance is at most 1e-8 of the line's length.
+    /// lies on a surface if its distance from the surface is at most 1e-8 of the line's length.
     ///
-    /// An endpoint that comes from a [`Position`] without a z stands on the highest surface there.
-    /// The observer is 2 m above that surface, and the target is on it. Use
-    /// [`sights_with`](Self::sights_with) for other heights.
+    /// If an endpoint is a [`Position`] without a z, it is placed relative to the highest surface
+    /// there. The observer (the segment's start) is 2 m above that surface, and the target (the
+    /// segment's end) is on it. Use [`sights_with`](Self::sights_with) for other heights.
     #[doc(alias = "LineOfSight")]
     pub fn sights(&self, segments: &[LineSegment]) -> Vec<Answer> {
         self.sights_from_ground(segments, SightOptions::new())
@@ -74,7 +74,7 @@ impl Terrain<'_> {
     }
 
     fn sights_from_ground(&self, segments: &[LineSegment], options: SightOptions) -> Vec<Answer> {
-        // Find the ground under all the endpoints that stand on it, in one batch.
+        // Some endpoints are placed relative to the ground. Find the ground for them in one batch.
         let endpoint_heights = |segment: &LineSegment| {
             let observer = height_above_ground(
                 segment.start,
@@ -96,7 +96,8 @@ impl Terrain<'_> {
         let mut grounds = self.ground_heights(&self.mode, &standing, 0.0).into_iter();
         drop(standing);
 
-        // Convert the endpoints to world space. An endpoint that finds no ground becomes NaN.
+        // Convert the endpoints to world space. An endpoint becomes NaN if it needs ground and
+        // there is none.
         let mut incomplete_grounds = Vec::new();
         let mut chords = Vec::with_capacity(segments.len());
         for (index, segment) in segments.iter().enumerate() {
@@ -122,7 +123,8 @@ impl Terrain<'_> {
         }
         drop(grounds);
 
-        // Trace the lines, and add the holes and missing files that were found under the endpoints.
+        // Trace the lines, and add the no-data cells and missing files that were found under the
+        // endpoints.
         let mut answers = self.trace_sight_lines(chords, ObstacleMode::FirstObstacle, 1.0);
         for (index, ground) in incomplete_grounds {
             let answer = &mut answers[index];
@@ -184,8 +186,9 @@ impl Terrain<'_> {
         let up = (start.up + end.up)
             .try_normalize(0.0)
             .unwrap_or(Vector3::zeros());
-        // Meshes are tested in world space, so their tolerance depends only on the length in world
-        // space, even if the length on the ground is very different.
+        // Meshes are tested in world space. So in a scene with meshes, the line's tolerance must
+        // depend only on its length in world space, even if its length on the ground is very
+        // different.
         let ground_length = if self.grids.has_meshes {
             0.0
         } else {

@@ -5,9 +5,9 @@ use crate::terrain::TerrainError;
 /// The heights of the observer and the target above the ground, for
 /// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). Both are in the unit of z.
 ///
-/// If an endpoint's height is set, the endpoint stands on the ground that
-/// [`heights`](crate::terrain::Terrain::heights) finds for it. The endpoint's z then only selects
-/// the surface, such as the road under a bridge.
+/// If an endpoint's height is set, it is measured from the ground that
+/// [`heights`](crate::terrain::Terrain::heights) finds for that endpoint. The endpoint's z then
+/// only selects the surface, such as the road under a bridge.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct SightOptions {

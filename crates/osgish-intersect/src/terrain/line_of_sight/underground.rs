@@ -1,7 +1,7 @@
 //! Finds the sight lines that are under a mesh without hitting it.
 //!
-//! Such a line has an endpoint that is buried, or an endpoint that lies on a surface and from which
-//! the line runs below that surface. To detect both cases, rays are cast from a *probe*: a point on
+//! This can happen in two ways. An endpoint may be buried, or it may lie on a surface and the line
+//! may leave it on the underside. To detect both cases, rays are cast from a *probe*: a point on
 //! the line that is very close to an endpoint. The first surface above the probe is its *roof*, and
 //! the first surface at or below the probe is its *floor*.
 //!
@@ -23,8 +23,8 @@ use crate::terrain::sight_line::SightLine;
 use crate::terrain::{Answer, Surface, Terrain};
 use crate::tiles::MissingTile;
 
-/// The distance from a line's endpoint to its probe, as a multiple of the line's tolerance. This
-/// comes to 1e-5 of the line's length.
+/// The distance from a line's endpoint to its probe, as a multiple of the line's
+/// [tolerance](SightLine::tolerance). The distance comes to about 1e-5 of the line's length.
 const PROBE_OFFSET: f64 = 1e3;
 
 /// The distance by which a ray starts behind its probe, as a multiple of the line's tolerance. The
@@ -58,6 +58,9 @@ type ProbeFn<'a> = dyn Fn(usize) -> Probe + Sync + 'a;
 impl Terrain<'_> {
     /// Adds an obstacle to each line that is underground at an endpoint, unless the line already
     /// has an earlier obstacle.
+    ///
+    /// A curved line is cast as a polyline of straight pieces, which stays within `max_error` of
+    /// the curve.
     pub(super) fn hide_underground_lines(
         &self,
         lines: &[SightLine],
@@ -65,7 +68,8 @@ impl Terrain<'_> {
         obstacle_mode: ObstacleMode,
         answers: &mut [Answer],
     ) {
-        // List the endpoints that could change an answer, each as a line's index and a `t`.
+        // List the endpoints that could change an answer, each as a line's index and a parameter
+        // `t`. The observer is at `t = 0`, and the target is at `t = 1`.
         let mut endpoints: Vec<(usize, f64)> = Vec::new();
         for (line, answer) in answers.iter().enumerate() {
             let is_clear = answer.surface().is_none();
@@ -89,7 +93,7 @@ impl Terrain<'_> {
             .into_iter()
             .partition(|enclosure| enclosure.floor.is_none());
 
-        // Hide the lines that leave from a back face, and the lines with a buried endpoint.
+        // Add an obstacle to each line that leaves from a back face or has a buried endpoint.
         for (index, back_face) in self.find_back_faces(with_floor, &probe, &mut missing) {
             let (line, ratio) = endpoints[index];
             let point = probe(index).endpoint;
@@ -171,16 +175,16 @@ impl Terrain<'_> {
     /// the index of each such probe, with that triangle.
     ///
     /// Short rays along the six axis directions find the triangles that are visible from the probe.
-    /// At a convex edge, the line may also be behind the plane of a triangle that these rays do not
-    /// reach. Such a triangle is not an obstacle.
+    /// Only those triangles count. At a convex edge, the line can be behind another triangle's
+    /// plane and still be in the open.
     fn find_back_faces(
         &self,
         mut enclosures: Vec<Enclosure>,
         probe: &ProbeFn<'_>,
         missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<(usize, Surface)> {
-        // Skip a line that lies on its floor, because its rays would graze the side faces at the
-        // floor's edge.
+        // Skip a line that runs along its floor. If the probe were at the floor's edge, its rays
+        // would graze the side faces below that edge.
         enclosures.retain(|enclosure| {
             let floor = enclosure.floor.as_ref();
             !floor.is_some_and(|floor| probe(enclosure.probe_index).lies_along(floor))
@@ -238,8 +242,9 @@ impl Terrain<'_> {
         }
     }
 
-    /// Returns the obstacle for a buried point of a line: the point of the roof's plane directly
-    /// above it. `roof` itself is above the probe, which is slightly to one side.
+    /// Returns the obstacle for a buried `point` of a line. The obstacle is on the roof's plane,
+    /// directly above `point`. It differs from `roof.point`, which is above the probe and so
+    /// slightly to one side.
     fn roof_above(&self, point: Point3<f64>, roof: &Surface, ratio: f64) -> Surface {
         let up = self.mode.vertical_line_through(point).up;
         let depth = roof.normal.dot(&(roof.point - point)) / roof.normal.dot(&up);

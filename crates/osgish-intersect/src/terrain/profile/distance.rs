@@ -3,12 +3,13 @@
 use crate::terrain::coordinates::VerticalLine;
 use crate::terrain::metric::GroundMetric;
 
-/// The maximum length that is measured as one geodesic. A straight line on a map departs from the
-/// geodesic, but up to this length the two are almost equally long.
+/// The longest stretch of a profile that is measured as one geodesic. A profile runs straight
+/// across the map and so departs from the geodesic, but over this distance their lengths are almost
+/// equal.
 const MAX_LEG_METRES: f64 = 2e6;
 
-/// The number of parts into which a profile is divided to estimate its length. Its endpoints alone
-/// are not enough, because a profile can follow the whole equator.
+/// The number of parts into which a profile is divided to estimate its length. The distance between
+/// its endpoints is not enough, because a profile that circles the equator ends where it starts.
 const SAMPLE_COUNT: usize = 32;
 
 /// Measures distances from a profile's start. A very long profile on a distorted map is divided
@@ -49,7 +50,8 @@ impl<'a> ProfileDistances<'a> {
         }
     }
 
-    /// Returns the distance from the profile's start to a point on the profile, in ground units.
+    /// Returns the distance from the profile's start to a point on the profile. The unit is that of
+    /// the scene's x and y, or metres if x and y are degrees.
     pub(super) fn distance_to(&self, point: &VerticalLine) -> f64 {
         let fraction = (point.foot - self.legs[0].0.foot).norm() / self.world_length;
         let index = (fraction * self.legs.len() as f64) as usize;

@@ -22,8 +22,8 @@ use distance::ProfileDistances;
 use section::Section;
 use upper_envelope::{EnvelopePoint, upper_envelope};
 
-/// The distance within which two points are merged, as a fraction of the largest coordinate
-/// involved.
+/// The rounding error that is allowed in a profile's points, as a fraction of the largest
+/// coordinate involved.
 const ROUNDING_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
 /// An elevation profile of the topmost surface between two positions, from [`Terrain::slice`].
@@ -36,7 +36,7 @@ pub struct Slice {
     corners: Vec<Corner>,
 }
 
-/// A profile point of a [`Slice`]: a vertex of the profile, or a marker for a gap in the ground.
+/// A point of a [`Slice`]: either a vertex of the profile, or a marker for a gap in the ground.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "ProfilePoint")]
 pub struct Corner {
@@ -54,8 +54,8 @@ impl Slice {
         self.length
     }
 
-    /// Returns the length of one unit of z, in the unit of the distances. It is 1 unless the scene
-    /// mixes units, such as feet and metres.
+    /// Returns the factor that converts a height to the unit of [`length`](Self::length). It is 1
+    /// unless the scene mixes units, such as feet and metres.
     pub fn height_unit(&self) -> f64 {
         self.height_unit
     }
@@ -63,8 +63,8 @@ impl Slice {
     /// Returns the profile's points in order of increasing distance. The ground is straight between
     /// consecutive points.
     ///
-    /// A vertical wall gives two points at the same distance. If the profile crosses a missing
-    /// file, at least one point [names the file](Corner::missing).
+    /// A vertical wall gives two points at the same distance. If the profile crosses the area of a
+    /// linked file that is missing, at least one point [names the file](Corner::missing).
     #[doc(alias = "getDistanceHeightIntersections")]
     pub fn corners(&self) -> impl ExactSizeIterator<Item = &Corner> + Clone {
         self.corners.iter()
@@ -83,7 +83,7 @@ impl Corner {
         self.point
     }
 
-    /// Returns a missing file that could change this point. See
+    /// Returns the path of a missing file whose contents could change this point. See
     /// [`Answer::missing`](crate::terrain::Answer::missing).
     pub fn missing(&self) -> Option<&Path> {
         Some(&self.missing.as_ref()?.file)
@@ -93,9 +93,9 @@ impl Corner {
 impl Terrain<'_> {
     /// Returns the exact elevation profile of the topmost surface between two positions.
     ///
-    /// On an ellipsoid, two vertical lines generally do not lie in one plane. So on a globe, the
-    /// profile's plane passes through `to` at height 0, and on higher ground the profile ends
-    /// slightly to one side of `to`.
+    /// On a globe, the profile can end slightly to one side of `to`, because the vertical lines
+    /// through `from` and `to` generally do not lie in one plane. The profile's plane meets `to`
+    /// exactly only at height 0.
     ///
     /// # Errors
     /// Fails if [`check`](Self::check) rejects an endpoint, if the endpoints coincide, or if they
@@ -131,7 +131,8 @@ impl Terrain<'_> {
         let track = LineSegment::new(start.foot, end.foot);
         pieces.extend(self.grids.iter().flat_map(|grid| grid.profile(&track)));
 
-        // Find the upper envelope, and keep its points over missing tiles.
+        // Find the upper envelope. Keep any point that lies over a missing tile, so that the
+        // profile can report that tile.
         let tolerance = self.profile_tolerance(&start, &end);
         let height_range = self.height_range();
         let missing_at = |point| {
@@ -156,7 +157,7 @@ impl Terrain<'_> {
             is_over_missing_tile,
         );
 
-        // Convert the points to query coordinates, and measure their distances.
+        // Convert the points to the terrain's coordinates, and measure their distances.
         let distances = ProfileDistances::new(&self.metric, start, end);
         let length = distances.distance_to(&end);
         let last_index = envelope.len() - 1;
@@ -169,8 +170,8 @@ impl Terrain<'_> {
             let mut point = self.mode.world_to_query(world);
             let mut distance = distances.distance_to(&vertical);
 
-            // Snap to an endpoint any point that is very near it, and any gap at that end of the
-            // profile. The start takes precedence.
+            // A point snaps to an endpoint if it is very near that endpoint. A gap also snaps if it
+            // is the profile's first or last point. If both endpoints qualify, the start is used.
             let snaps_to = |endpoint: &VerticalLine, endpoint_index: usize| {
                 vertical.distance_to(endpoint) <= 2.0 * tolerance
                     || (is_gap && index == endpoint_index)
@@ -217,7 +218,8 @@ impl Terrain<'_> {
         [start, end]
     }
 
-    /// Returns the distance within which two points of a profile are merged.
+    /// Returns the rounding error that is allowed in a profile's points, as a distance in world
+    /// space.
     fn profile_tolerance(&self, start: &VerticalLine, end: &VerticalLine) -> f64 {
         // On a globe, rounding errors grow with the distance from the globe's centre.
         let globe = self.mode.globe();

@@ -7,12 +7,12 @@ use osgish_core::{BoundingBox, Plane, Polytope};
 use crate::segment::LineSegment;
 use crate::terrain::coordinates::VerticalLine;
 
-/// The minimum cosine between the up vectors of the endpoints. Endpoints that are within about 1°
-/// of opposite count as antipodal.
+/// The minimum cosine of the angle between the up vectors at a profile's two ends. The ends count
+/// as antipodal if that angle is more than about 179°.
 const MIN_UP_COSINE: f64 = -0.9998;
 
-/// The vertical plane between two vertical lines, with 2D *section coordinates*: x runs along the
-/// profile, and y is up everywhere.
+/// The plane through the vertical lines at a profile's two ends, with 2D *section coordinates*: x
+/// runs along the profile, and y is up everywhere.
 ///
 /// On a globe, the vertical lines converge. Section coordinates are then a perspective projection
 /// that sends the point of convergence to infinity. The projection makes the vertical lines
@@ -21,7 +21,7 @@ pub(super) struct Section {
     pub(super) plane: Plane,
     /// The region between the two vertical lines.
     pub(super) region: Polytope,
-    /// The x of the start and the end, in section coordinates.
+    /// The x of the profile's start and end, in section coordinates.
     pub(super) ends: [f64; 2],
     origin: Point3<f64>,
     along: Vector3<f64>,
@@ -92,8 +92,8 @@ impl Section {
         self.origin + self.along * x
     }
 
-    /// Returns three x values in section coordinates: approximately the near side, the centre and
-    /// the far side of an AABB.
+    /// Returns three x values in section coordinates: roughly where an AABB starts along the
+    /// profile, where its centre is, and where it ends.
     pub(super) fn sample_xs(&self, bounds: &BoundingBox) -> [f64; 3] {
         let half_extent = self.along * self.along.abs().dot(&bounds.half_size());
         [-1.0, 0.0, 1.0].map(|side| self.project(bounds.center() + half_extent * side).x)

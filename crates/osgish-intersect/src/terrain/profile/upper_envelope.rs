@@ -1,7 +1,10 @@
-//! The upper envelope of a set of segments, computed by a plane sweep.
+//! The upper envelope of a set of segments, which is their skyline. It is computed by a
+//! left-to-right sweep.
 //!
-//! The sweep stops at each *station*: an x in section coordinates at which any segment starts or
-//! ends. Between two stations, each segment is either absent or spans the whole interval.
+//! The segments lie in the vertical plane of a [`Section`], where x runs along the profile and y is
+//! up. A *station* is an x at which a segment starts or ends. The sweep visits the stations in
+//! order. Between two consecutive stations, each segment is either absent or spans the whole
+//! interval.
 
 use nalgebra::Point3;
 
@@ -12,12 +15,11 @@ use super::section::Section;
 pub(super) enum EnvelopePoint {
     /// A vertex on the ground.
     Ground(Point3<f64>),
-    /// An interval without ground, represented by a point inside it. A point that `must_keep`
-    /// accepts is preferred.
+    /// An interval without ground, represented by one point in that interval.
     Gap(Point3<f64>),
 }
 
-/// A segment whose ends are in order of increasing x.
+/// One of the input segments, with its ends in order of increasing x.
 struct Piece {
     ends: [Point3<f64>; 2],
     /// The indices of the stations at the two ends. They are equal for a vertical wall.
@@ -35,9 +37,13 @@ struct Sweep<'a, F> {
 /// Returns the upper envelope of `pieces`. The result has at least one point, and does not depend
 /// on the order of the pieces.
 ///
-/// Points within `tolerance` of each other are merged. A point between two collinear neighbours is
-/// dropped, unless `must_keep` accepts any of the three. The sweep also stops at `extra_stations`,
-/// so that `must_keep` is tested there.
+/// Stations within `tolerance` of each other are merged, and so are consecutive points within twice
+/// that distance. If three consecutive points are collinear, the middle one is dropped.
+///
+/// `must_keep` returns true where the caller needs a point, such as over a missing tile. Such a
+/// point and its two neighbours are not dropped for being collinear. `extra_stations` lists more x
+/// values for the sweep to visit, so that a missing tile gets a point even if no segment ends over
+/// it.
 pub(super) fn upper_envelope(
     mut pieces: Vec<[Point3<f64>; 2]>,
     extra_stations: impl Iterator<Item = f64>,
@@ -125,8 +131,8 @@ impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
         self.section.project(point).y
     }
 
-    /// Adds the top of the walls at a station, if that top is higher than the ground on both sides.
-    /// `clipped` holds the pieces to the right of the station.
+    /// Adds the highest point of the vertical walls at a station, if that point is higher than the
+    /// ground on both sides. `clipped` holds the pieces to the right of the station.
     fn add_wall_top(&mut self, wall_ends: &[Point3<f64>], clipped: &[[Point3<f64>; 2]]) {
         let left_ground = match self.points.last() {
             Some(&EnvelopePoint::Ground(point)) => Some(point),
@@ -179,7 +185,8 @@ impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
     fn push(&mut self, point: EnvelopePoint) {
         let project = |point| self.section.project(point);
         match (&self.points[..], point) {
-            // Two consecutive gaps become one.
+            // Two consecutive gaps become one. The earlier point represents it, unless `must_keep`
+            // is true only for the new point.
             (&[.., EnvelopePoint::Gap(last)], EnvelopePoint::Gap(new)) => {
                 if (self.must_keep)(last) || !(self.must_keep)(new) {
                     return;

@@ -19,7 +19,7 @@ struct Eye {
     point: Point3<f64>,
     /// The height above the ground, or `None` if there is no ground.
     height: Option<f64>,
-    /// Whether a missing file could change the position.
+    /// Whether the position depends on ground in a file that is missing.
     is_incomplete: bool,
 }
 
@@ -39,9 +39,10 @@ impl Terrain<'_> {
     /// Computes a viewshed, by testing a [sight line](Self::sights) to the highest ground at the
     /// centre of each cell.
     ///
-    /// If the root's user data has a [`Raster`], as an elevation grid's root does, the viewshed
-    /// uses that raster's cells. Otherwise, or if `lookout` has a cell size, the viewshed uses
-    /// square cells that cover all the ground within the radius, starting in the north-west.
+    /// A viewshed of an elevation grid uses the grid's own cells, which it finds as a [`Raster`] in
+    /// the root node's user data. If there is no such raster, or if `lookout` sets a cell size, the
+    /// viewshed uses square cells instead. They cover all the ground within the lookout's radius,
+    /// and the first cell is in the north-west.
     ///
     /// The result needs 8 bytes for each cell.
     ///
@@ -103,7 +104,7 @@ impl Terrain<'_> {
             cells,
         };
 
-        // Convert the raster from world coordinates to map coordinates, if the terrain uses a map.
+        // If queries go through map coordinates, convert the raster from world to map coordinates.
         if let Some(frame) = self.mode.map_frame() {
             viewshed.raster = viewshed
                 .raster

@@ -11,15 +11,15 @@ const MAX_CELLS: usize = 1 << 28;
 /// The maximum number of cells across a viewshed whose cell size is chosen automatically.
 const DEFAULT_CELLS_ACROSS: f64 = 1000.0;
 
-/// The factor by which the radius is enlarged on a map whose scale varies.
+/// A safety factor on the viewshed's radius, for a map whose scale varies from place to place.
 const SCALE_MARGIN: f64 = 1.25;
 
-/// The factor by which the angular radius is enlarged on a globe. It allows for the ellipsoid's
-/// flattening, and for ground below the ellipsoid.
+/// A safety factor on the angle that the viewshed's radius subtends at a globe's centre. It allows
+/// for the ellipsoid's flattening, and for ground below the ellipsoid.
 const ANGLE_MARGIN: f64 = 1.01;
 
-/// The highest latitude at which a degree is measured. At a pole, a degree of longitude has no
-/// length.
+/// Latitudes are clamped to this value when the length of a degree is computed, because a degree of
+/// longitude has zero length at a pole.
 const MAX_SCALE_LATITUDE_DEGREES: f64 = 89.0;
 
 impl Terrain<'_> {
@@ -41,8 +41,8 @@ impl Terrain<'_> {
         }
     }
 
-    /// Returns a raster of square cells that covers everything within the radius. The cells' edges
-    /// lie at multiples of the cell size.
+    /// Returns a raster of square cells that covers everything within the lookout's radius. The
+    /// cells' edges lie at multiples of the cell size.
     ///
     /// `xy` is the observer's position in the raster's coordinates, and `eye_vertical` is the
     /// vertical line through the observer in world space.
@@ -67,7 +67,7 @@ impl Terrain<'_> {
         let ground_size = lookout.cell_size().unwrap_or_else(default_size);
         let size = Vector2::repeat(ground_size).component_div(&unit_lengths);
 
-        // Find the area to cover, which both the radius and the scene's bounds limit.
+        // Find the area to cover. It is limited by the radius and by the scene's bounds.
         let [min, max] = if let Some(globe) = self.mode.globe() {
             let max_chord =
                 ((bounds.center() - eye_vertical.foot).abs() + bounds.half_size()).norm();
@@ -94,7 +94,8 @@ impl Terrain<'_> {
         Ok(Raster::new(Point2::origin(), steps, counts).window(north_west, counts))
     }
 
-    /// Returns the largest extent in the world's x and y of a radius on the ground.
+    /// Returns how far a circle on the ground can extend from its centre `xy`, along the world's x
+    /// and y.
     fn extent_on_map(&self, xy: Point2<f64>, radius: f64) -> Vector2<f64> {
         if !self.metric.is_distorted() || radius.is_infinite() {
             return Vector2::repeat(radius);
@@ -150,8 +151,8 @@ pub(super) fn checked_cell_count(columns: f64, rows: f64) -> Result<usize, Terra
 
 /// Removes the empty rows and columns around the edge of `cells`, and returns the smaller raster.
 ///
-/// The size of that border depends on the bounds that the files declare. Without trimming, a paged
-/// scene and a fully loaded scene would give different rasters.
+/// In a paged scene, the size of that border depends on the bounds that the files declare for their
+/// tiles. Without trimming, a paged scene and a fully loaded scene would give different rasters.
 pub(super) fn trim_empty_border<T>(raster: &Raster, cells: &mut Vec<Option<T>>) -> Raster {
     let [columns, _] = raster.size();
     let column_and_row = |cell: usize| Point2::new(cell % columns, cell / columns);

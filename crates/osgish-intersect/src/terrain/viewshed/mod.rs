@@ -10,7 +10,7 @@ pub use observer::Lookout;
 
 use super::{Coordinates, Raster, Visibility};
 
-/// A raster of the cells that are visible from a [`Lookout`], made by
+/// A raster that records which cells are visible from an observer (a [`Lookout`]). It is made by
 /// [`Terrain::viewshed`](super::Terrain::viewshed).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Viewshed {
@@ -20,7 +20,8 @@ pub struct Viewshed {
     observer: Point2<f64>,
     eye_height: Option<f64>,
     unit_lengths: Vector2<f64>,
-    /// The cells in row-major order. A cell is `None` if it has no ground or is beyond the radius.
+    /// The cells in row-major order. A cell is `None` if it has no ground or is beyond the
+    /// lookout's radius.
     cells: Vec<Option<Cell>>,
 }
 
@@ -42,12 +43,12 @@ impl Viewshed {
         &self.raster
     }
 
-    /// Returns the coordinates of the raster.
+    /// Returns the kind of coordinates that the raster uses.
     ///
-    /// The raster normally has the terrain's coordinates. But on a globe it is always in longitude
-    /// and latitude. And if the terrain uses [`Coordinates::Map`] or [`Coordinates::LonLat`], the
-    /// raster is in the scene's own coordinate system: map coordinates for a projected scene, and
-    /// longitude and latitude for a geographic scene.
+    /// On a globe, the raster is always in longitude and latitude. Elsewhere it is in world
+    /// coordinates if the terrain uses [`Coordinates::Scene`]. In all other cases it is in the
+    /// scene's own coordinate system: map coordinates for a projected scene, and longitude and
+    /// latitude for a geographic scene.
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
@@ -76,8 +77,8 @@ impl Viewshed {
         self.unit_lengths
     }
 
-    /// Returns a cell's visibility, or `None` if the cell has no ground, is beyond the radius or is
-    /// outside the raster.
+    /// Returns a cell's visibility, or `None` if the cell has no ground, is beyond the lookout's
+    /// radius, or is outside the raster.
     pub fn visibility(&self, column: usize, row: usize) -> Option<Visibility> {
         Some(self.cell(column, row)?.visibility)
     }

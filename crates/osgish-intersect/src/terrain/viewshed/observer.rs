@@ -21,8 +21,8 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    /// Creates an observer 2 m above the highest ground at a position. The targets are on the
-    /// ground, and the radius is unlimited.
+    /// Creates an observer 2 m above the highest ground at a position. The observer looks at the
+    /// ground itself in each cell, out to any distance.
     pub fn new(xy: impl Into<Point2<f64>>) -> Self {
         Self {
             xy: xy.into(),
@@ -49,7 +49,8 @@ impl Lookout {
         Self { height, ..self }
     }
 
-    /// Sets the height of each cell's target above the ground.
+    /// Sets how far above the ground each cell's target is. The target is the point that the
+    /// observer tries to see.
     pub fn with_target_height(self, target_height: f64) -> Self {
         Self {
             target_height,

@@ -1,6 +1,6 @@
 //! Tests with outlier vertices, which lie extremely far from the rest of their mesh.
 //!
-//! An elevation grid whose no-data value is used as a height has such vertices.
+//! Such vertices appear when an elevation grid's no-data value is mistaken for a height.
 
 use fastrand::Rng;
 use osgish_core::*;
@@ -75,7 +75,8 @@ fn rough_ground(rng: &mut Rng) -> Geometry {
     field.with_pose(pose).build().unwrap()
 }
 
-/// Returns the identity, and a random pose combined with a non-uniform, mirroring scale.
+/// Returns two matrices. The first is the identity, and the second combines a random pose with a
+/// non-uniform, mirroring scale.
 fn test_matrices(rng: &mut Rng) -> [Matrix4<f64>; 2] {
     let pose = Isometry3::new(random_vector(rng), random_vector(rng) * 3.0);
     [
@@ -94,7 +95,7 @@ fn ground_with_outliers(magnitude: f64, rng: &mut Rng) -> Geometry {
 
     let mut index = 0;
     let geometry = rough_ground(rng).map_vertices(|mut vertex| {
-        // A vertex near the centre is always an outlier, and the first cell never has any.
+        // A vertex near the centre is always an outlier, and the first cell's corners never are.
         if index == 55 || (index > 11 && rng.f64() < outlier_probability) {
             let magnitude = if mixes_magnitudes {
                 MAGNITUDES[rng.usize(..MAGNITUDES.len())]

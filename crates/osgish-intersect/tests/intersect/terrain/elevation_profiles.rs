@@ -1,6 +1,6 @@
 //! Tests of `Terrain::slice`, which returns the elevation profile between two positions.
 //!
-//! A profile is a polyline, and the API calls its points corners.
+//! A profile is a polyline, and each of its points is a `Corner`.
 
 use super::*;
 use crate::{random_vector, triangle, unit_triangle};
@@ -169,8 +169,9 @@ fn on_a_globe_the_ground_is_straight_between_consecutive_corners() {
 
             let profile = terrain.slice(from, to).unwrap();
 
-            // The profile starts exactly at `from`, and ends near `to`. The verticals at its two
-            // ends are not coplanar, but the skew is less than e² times the angle between them.
+            // The profile starts exactly at `from`, and ends near `to`. It misses `to` because the
+            // vertical lines at its two ends are not coplanar. Their skew is less than the squared
+            // eccentricity times the angle between them.
             let points: Vec<Point3<f64>> = profile
                 .corners()
                 .map(|corner| corner.point().unwrap())
@@ -225,7 +226,8 @@ fn a_missing_tile_is_reported_even_where_the_ground_has_no_corner() {
             .corners()
             .filter(|corner| corner.missing().is_some());
         assert_eq!(flagged.count(), 1, "{profile:?}");
-        // Where there is ground, an ordinary corner on each side delimits the missing stretch.
+        // Where there is ground, the flagged corner has an ordinary corner on each side, and those
+        // two mark the extent of the missing tile.
         if tile_x < floor_end_x {
             let is_at_tile = |corner: &&Corner| (corner.distance() - tile_x).abs() < 2.5;
             assert_eq!(profile.corners().filter(is_at_tile).count(), 3);

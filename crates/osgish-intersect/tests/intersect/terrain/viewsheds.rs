@@ -27,7 +27,7 @@ fn interpolate_height(heights: &[f64], position: Point2<f64>) -> f64 {
 /// the ground wherever the line crosses a column, a row or a diagonal.
 fn reference_visibility(heights: &[f64], eye: Point3<f64>, target: Point3<f64>) -> Visibility {
     let side = SIDE as i32;
-    // Each edge lies where x, y or x − y is an integer.
+    // Along each edge, one of x, y and x − y is a constant integer.
     for normal in [Vector3::x(), Vector3::y(), Vector3::new(1.0, -1.0, 0.0)] {
         let [from, to] = [eye, target].map(|end| end.coords.dot(&normal));
         for edge in -side..side {
@@ -153,8 +153,8 @@ fn on_a_globe_the_sea_is_visible_as_far_as_the_horizon() {
         let mut area = 0.0;
         for (column, row, position) in cells(&viewshed) {
             let visibility = viewshed.visibility(column, row);
-            // From the default eye height of 2 m the horizon is 5 km away. The mesh's triangles are
-            // about 1 km wide, so cells within that distance of the horizon are not checked.
+            // From the default eye height of 2 m the horizon is 5 km away. Cells within about 1 km
+            // of the horizon are not checked, because the mesh's triangles are that wide.
             let distance = (ecef(position.x, position.y, 0.0) - ecef(lon, lat, 0.0)).norm();
             match distance {
                 ..4000.0 => assert_eq!(visibility, Some(Visibility::Seen)),
