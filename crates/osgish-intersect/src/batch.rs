@@ -9,13 +9,14 @@ use crate::hit::Hit;
 use crate::segment::LineSegment;
 use crate::tlas::{HitBuffer, QueryContext};
 
-/// The smallest number of segments that is worth handing to a thread.
+/// The smallest number of segments in a chunk, which is the part of a batch that a thread takes at
+/// one time. A smaller chunk is not worth handing to a thread.
 const MIN_SEGMENTS_PER_CHUNK: usize = 1024;
 
 /// The largest number of segments in a chunk. Small chunks let the threads finish together.
 const MAX_SEGMENTS_PER_CHUNK: usize = 4096;
 
-/// The number of chunks to aim for on each thread, within the limits on a chunk's length.
+/// The number of chunks that each thread ideally gets. The two limits above take precedence.
 const CHUNKS_PER_THREAD: usize = 16;
 
 /// The hits of many segments, returned by [`Query::batch`](crate::Query::batch).

@@ -7,14 +7,14 @@ use bytemuck::Pod;
 
 /// A zero-initialised, fixed-length array. On Linux, a large array is mapped on huge pages.
 ///
-/// With small pages, most traversal steps in a large BVH would also miss the TLB. A separate
-/// mapping also goes back to the operating system when it is dropped, which heap memory may not.
+/// With small pages, most traversal steps in a large BVH would also miss the TLB. Mapped pages also
+/// return to the operating system when the array is dropped, whereas heap memory may not.
 #[derive(Debug)]
 pub(crate) struct AlignedBuffer<T> {
     storage: Storage,
     /// The offset of the first aligned byte. The buffer aligns itself because glibc's aligned
-    /// allocation leaves holes that are never reused, which made a pager's heap grow to three times
-    /// the size of its tiles.
+    /// allocation leaves holes that are never reused. When tiles are repeatedly loaded and
+    /// unloaded, those holes can triple the size of the heap.
     start: u8,
     /// The number of items. As a `u32`, it lets the compiler prove that the length in bytes is a
     /// multiple of the item size.

@@ -1,7 +1,8 @@
 //! Intersects segments by walking the scene graph, without the TLAS.
 //!
 //! `IntersectVisitor` uses this walk when it starts below the root or is wrapped in another
-//! visitor. The TLAS uses it for the subgraphs that have too many paths to flatten.
+//! visitor. The TLAS uses it for the subgraphs that it does not flatten, such as those with too
+//! many paths.
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,12 +14,12 @@ use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::segment::{LineSegment, axis_margins};
 
-/// A visitor that collects the hits of each of its segments. The caller drives the walk.
+/// A visitor that collects the hits of each of its segments. The caller runs it over the graph.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GraphWalk {
     pub(crate) limit: HitLimit,
     pub(crate) faces: Faces,
-    /// One list for each segment that can hit anything, sorted by id.
+    /// One list for each segment, sorted by id. Degenerate and non-finite segments have no list.
     pub(crate) lists: Vec<HitList>,
 }
 
@@ -109,8 +110,8 @@ impl Visitor for GraphWalk {
 }
 
 impl HitList {
-    /// Returns the segment's current `t_max`, or `None` if the segment does not enter a world-space
-    /// AABB by that `t`.
+    /// Returns the segment's current `t_max`, which depends on its hits so far. Returns `None` if
+    /// the segment misses the world-space AABB, or enters it only after `t_max`.
     fn t_max_for_aabb(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
         let t_max = self
             .hits

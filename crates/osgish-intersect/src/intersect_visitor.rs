@@ -40,8 +40,8 @@ pub struct IntersectVisitor {
 }
 
 impl IntersectVisitor {
-    /// Creates a visitor with no segments. It keeps all hits, has every mask bit set, and selects
-    /// the highest level of detail.
+    /// Creates a visitor with no segments. By default it keeps all hits, its traversal mask has
+    /// every bit set, and it selects the highest level of detail.
     pub fn new() -> Self {
         Self::default()
     }
@@ -123,7 +123,8 @@ impl IntersectVisitor {
         self.walk.add_segment(segment)
     }
 
-    /// Sets the world-space eye point, which billboards face and LODs measure their distance from.
+    /// Sets the world-space eye point. Billboards turn towards this point, and LODs measure their
+    /// distance from it.
     ///
     /// Call this after adding the segments, because [`add_segment`](Self::add_segment) moves the
     /// eye.

@@ -18,7 +18,8 @@ const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 /// distorts the shape.
 ///
 /// The intersector assigns each AABB a *priority*, such as its distance from the shape. AABBs with
-/// lower values are searched first, and those above the [`cutoff`](Self::cutoff) are skipped.
+/// lower values are searched first, and those with values above the [`cutoff`](Self::cutoff) are
+/// skipped.
 ///
 /// ```
 /// # use osgish_core::{BoundingBox, Flow, Scene, Shape};
@@ -50,23 +51,24 @@ pub trait Intersector {
     /// Returns an AABB's priority, or `None` to skip everything in the AABB.
     ///
     /// Among the children of a BVH node, the lowest value is searched first. An AABB may be
-    /// slightly larger than its contents, but is never smaller. AABBs are tested eight at a time,
-    /// so some of them may be unused slots that contain nothing.
+    /// slightly larger than its contents, but is never smaller. A BVH node's eight AABBs are always
+    /// tested together, so this method may also receive a placeholder AABB that contains nothing.
     #[doc(alias = "enter")]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64>;
 
     /// Tests a primitive whose enclosing AABBs have all passed [`test_box`](Self::test_box).
     ///
-    /// Each primitive of an instance is passed at most once, and the primitives of one instance are
-    /// passed consecutively. Return [`Flow::Prune`] to skip the rest of the instance, or
-    /// [`Flow::Stop`] to end the query.
+    /// An *instance* is a drawable as reached by one path from the root. Each primitive of an
+    /// instance is passed at most once, and the primitives of one instance are passed
+    /// consecutively. Return [`Flow::Prune`] to skip the rest of the instance, or [`Flow::Stop`] to
+    /// end the query.
     #[doc(alias = "intersect")]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow;
 
     /// Returns the largest priority value that is still worth searching, like a ray's `t_max`.
     ///
-    /// Lower the cutoff as you find better results. Pending AABBs above the cutoff are then
-    /// skipped. The default is infinity.
+    /// Lower the cutoff as you find better results. An AABB that has not been searched yet is
+    /// skipped if its priority value exceeds the new cutoff. The default is infinity.
     #[doc(alias = "t_max")]
     fn cutoff(&self) -> f64 {
         f64::INFINITY
@@ -79,18 +81,18 @@ pub trait Intersector {
         &[PrimitiveKind::Triangle]
     }
 
-    /// Returns the query's origin, if it has one.
+    /// Returns the point that the query starts from, such as a sphere's centre, if there is one.
     ///
-    /// The origin serves as the eye point, unless [`Query::with_eye`](crate::Query::with_eye) has
-    /// set another.
+    /// This is the eye point for billboards and LODs, unless
+    /// [`Query::with_eye`](crate::Query::with_eye) has set a different one.
     fn eye(&self) -> Option<Point3<f64>> {
         None
     }
 
     /// Returns a world-space AABB that contains every result still of interest, if one is known.
     ///
-    /// The AABB is used to cull a mesh's outlier triangles in local space, because their
-    /// world-space AABBs can be far looser.
+    /// It is used to cull a mesh's outlier triangles, such as those with an extremely distant
+    /// corner. They are culled in local space, because their world-space AABBs can be far looser.
     #[doc(hidden)]
     fn query_bounds(&self) -> Option<BoundingBox> {
         None
@@ -112,7 +114,8 @@ pub struct Candidate<'a> {
 pub(crate) struct CandidateInstance<'a> {
     pub(crate) drawable: NodeRef<'a>,
     pub(crate) path: &'a PathKey,
-    /// −1 if the world matrix is a reflection, which reverses the winding order, and otherwise 1.
+    /// The sign of the world matrix's determinant. It is −1 for a reflection, which reverses the
+    /// winding order.
     pub(crate) handedness: f64,
     pub(crate) eye: Point3<f64>,
 }
@@ -196,7 +199,8 @@ impl<'a> Candidate<'a> {
     #[inline]
     pub(crate) fn geometric_normal(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
-        // If `a` is very far from `b` and `c`, then `b - a` and `c - a` round to nearly one vector.
+        // If `a` is very far from `b` and `c`, then `b - a` and `c - a` round to almost the same
+        // vector.
         let is_needle = (b - a).norm_squared() > MAX_LENGTH_RATIO.powi(2) * (c - b).norm_squared();
         let normal = if is_needle && self.kind == PrimitiveKind::Triangle {
             precise_normal(&self.corners)

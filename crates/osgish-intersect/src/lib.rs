@@ -7,7 +7,7 @@
 //! Segment tests are inclusive: a triangle's edges and corners count, and so do both ends of the
 //! segment. By default, both sides of a triangle count. The tests are also watertight, so no
 //! segment slips between adjacent triangles. A hit on a shared edge is reported once for each
-//! drawable.
+//! *instance*, which is a drawable as reached by one path from the root.
 //!
 //! The acceleration structures are built on first use, and follow the scene's edits automatically.
 //!
@@ -19,7 +19,8 @@
 //!   heuristic (SAH; Wald, 2007).
 //! - **Mixed precision.** Traversal culls conservatively in `f32` with SIMD, and every hit is then
 //!   computed in `f64`. The instruction set is chosen at run time, and does not affect the results.
-//!   Triangles and instances that are too far away for `f32`, the *outliers*, get a separate BVH.
+//!   *Outliers*, the triangles and instances that are too far from the rest for `f32`, get a
+//!   separate BVH.
 //! - **Triangle tests.** A fast test (Möller and Trumbore, 1997) decides the clear cases. A
 //!   watertight test (Woop, Benthin and Wald, 2013) decides the cases near an edge or an endpoint.
 //! - **Incremental updates.** Edits refit the TLAS or reinsert its leaves. The TLAS is rebuilt when
@@ -32,7 +33,8 @@
 //! # Reading the source
 //!
 //! Begin with `tlas/mod.rs`, which outlines how a segment finds its nearest hit and how an edit
-//! reaches the TLAS. Each module below imports only from the modules after it.
+//! reaches the TLAS. `docs/architecture.md` gives the order in which the modules may import each
+//! other.
 //!
 //! | module | contents |
 //! | --- | --- |

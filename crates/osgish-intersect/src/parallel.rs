@@ -22,8 +22,8 @@ impl BuildPool {
     /// Runs a build over `item_count` items, on a new thread pool if the build is large enough.
     ///
     /// The new pool has as many threads as the current rayon pool. Using the current pool itself
-    /// could deadlock: a BVH is built under a lock, and a rayon thread that waits for its subtasks
-    /// steals other work, which may be a query that needs the same lock.
+    /// could deadlock, because a BVH is built under a lock. A rayon thread that waits for its
+    /// subtasks steals other work, and that work may be a query that needs the same lock.
     pub(crate) fn install<T: Send>(item_count: usize, job: impl FnOnce(Self) -> T + Send) -> T {
         // Only one build pool exists at a time. Otherwise every querying thread could start one.
         static POOL_LOCK: Mutex<()> = Mutex::new(());
@@ -35,7 +35,7 @@ impl BuildPool {
         let Ok(pool) = builder.build() else {
             return job(Self::Sequential);
         };
-        // Wait through a plain thread, because a rayon thread steals work while in `install`.
+        // Call `install` from a plain thread. A rayon thread would steal work while it waited.
         let outcome =
             thread::scope(|scope| scope.spawn(|| pool.install(|| job(Self::Parallel))).join());
         outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))

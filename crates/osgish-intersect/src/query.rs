@@ -56,8 +56,8 @@ pub struct Query<'a> {
 #[doc(alias = "CoordinateFrameCallback")]
 #[non_exhaustive]
 pub enum LocalUp {
-    /// Up is the ellipsoid's normal if the scene's root is a coordinate system with an ellipsoid,
-    /// and +z otherwise. OSG behaves this way with a viewer.
+    /// If the scene's root is a coordinate system node with an ellipsoid, up is that ellipsoid's
+    /// normal. Otherwise up is +z. OSG behaves this way with a viewer.
     #[default]
     Scene,
     /// Up is always +z. OSG behaves this way without a viewer.
@@ -65,7 +65,8 @@ pub enum LocalUp {
 }
 
 impl<'a> Query<'a> {
-    /// Creates a query that has every mask bit set and selects the highest level of detail.
+    /// Creates a query with the default settings: the traversal mask has every bit set, and LODs
+    /// select the highest level of detail.
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene,
@@ -85,8 +86,8 @@ impl<'a> Query<'a> {
     /// Sets the node filter, replacing any earlier filter. A node for which `keeps` returns `false`
     /// is skipped, together with its subgraph.
     ///
-    /// The filter is called for the nodes on the path to each instance that the query reaches, so
-    /// it may be called several times for one node.
+    /// Each time the query reaches a drawable, the filter is called for the nodes on the path to
+    /// that drawable. It may therefore be called several times for one node.
     ///
     /// The query borrows the closure. Bind the closure to a variable, and annotate the type of its
     /// argument:
@@ -111,7 +112,8 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Sets the world-space eye point, which billboards face and LODs measure their distance from.
+    /// Sets the world-space eye point. Billboards turn towards this point, and LODs measure their
+    /// distance from it.
     ///
     /// By default, the eye is at each segment's start or each capsule's centre. For a polytope or a
     /// plane, the default eye is the world's origin.
@@ -189,14 +191,14 @@ impl<'a> Query<'a> {
         self.context(HitLimit::Nearest).trace_single_hit(&segment)
     }
 
-    /// Returns whichever hit is found first, which is the fastest way to test whether a segment is
+    /// Returns whichever hit is found first. This is the fastest way to test whether a segment is
     /// occluded.
     #[doc(alias = "occluded")]
     pub fn any_hit(&self, segment: LineSegment) -> Option<Hit> {
         self.context(HitLimit::Any).trace_single_hit(&segment)
     }
 
-    /// Returns all of a segment's hits, nearest first. Hits with equal ratios are in the scene
+    /// Returns all of a segment's hits, nearest first. Hits at the same distance are in the scene
     /// graph's traversal order.
     #[doc(alias = "getIntersections")]
     pub fn all_hits(&self, segment: LineSegment) -> Vec<Hit> {
@@ -206,8 +208,8 @@ impl<'a> Query<'a> {
     /// Casts many segments in parallel on the current rayon pool, which by default has one thread
     /// for each core.
     ///
-    /// The hits are the same as from casting each segment separately. A batch is faster than that
-    /// even on one thread.
+    /// The hits are the same as if each segment were cast separately, but a batch is faster, even
+    /// on one thread.
     #[doc(alias = "IntersectorGroup")]
     pub fn batch(&self, segments: &[LineSegment], limit: HitLimit) -> Batch {
         Batch::new(&self.context(limit), segments)

@@ -14,11 +14,12 @@ use crate::simd::to_f64x4;
 /// far larger than the triangle test's error bound, because non-uniform scale magnifies that bound.
 const WORLD_MARGIN: f64 = 1e-11;
 
-/// The limit on how much one axis can widen the margins of the other two.
+/// The limit on how much a huge coordinate on one axis can widen an AABB's margins on the other
+/// two.
 ///
-/// All axes normally take their margin from the largest coordinate. For the other two axes, that
-/// coordinate is capped at this multiple of the second largest, so that one extreme coordinate
-/// widens an AABB only along its own axis.
+/// Normally the margin on every axis is proportional to the largest coordinate. On the other two
+/// axes, however, it is capped as if that coordinate were at most `MAX_AXIS_RATIO` times the second
+/// largest. One extreme coordinate thus widens an AABB mainly along its own axis.
 const MAX_AXIS_RATIO: f64 = (1 << 20) as f64;
 
 /// The window depth that replaces 1 when a camera's far plane is at infinity.
@@ -87,8 +88,8 @@ impl LineSegment {
         self.start != self.end && self.direction().iter().all(|x| x.is_finite())
     }
 
-    /// Returns the `t` at which the segment enters and exits an AABB that is padded by `margin`,
-    /// or `None` on a miss.
+    /// Returns the values of `t` at which the segment enters and exits an AABB that is padded by
+    /// `margin`, or `None` on a miss.
     #[inline]
     pub(crate) fn clip_to_aabb(
         &self,
@@ -117,7 +118,8 @@ impl SlabRay {
         }
     }
 
-    /// Returns the `t` at which the segment enters and exits the padded AABB, or `None` on a miss.
+    /// Returns the values of `t` at which the segment enters and exits the padded AABB, or `None`
+    /// on a miss.
     #[inline]
     pub(crate) fn clip_to_aabb(&self, bounds: &BoundingBox) -> Option<[f64; 2]> {
         let mut t_enter = 0.0;
@@ -142,8 +144,8 @@ impl SlabRay {
     }
 }
 
-/// Returns the margin by which to pad world-space AABBs for a segment, given the largest absolute
-/// coordinate of the segment's start and that of the AABBs.
+/// Returns the margin by which to pad world-space AABBs for a segment. The arguments are the
+/// largest absolute coordinates of the segment's start and of the AABBs.
 #[inline(always)]
 pub(crate) fn world_margin(start_magnitude: f64, aabb_magnitude: f64) -> f64 {
     WORLD_MARGIN * (start_magnitude + aabb_magnitude)

@@ -39,7 +39,8 @@ pub(crate) fn sum_xyz<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
 
 /// Calls a kernel as a separate function that is compiled for the same instruction set.
 ///
-/// Use it in a loop that usually runs only once. If the kernel were inlined there, the compiler
+/// Use it in a loop that usually runs only once. For example, TLAS traversal calls BLAS traversal
+/// in a loop, but most rays reach only one instance. If the kernel were inlined there, the compiler
 /// would hoist its constants out of the loop and spill them to the stack, for no gain.
 #[inline(never)]
 pub(crate) fn call_outlined<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {

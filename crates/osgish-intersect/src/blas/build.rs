@@ -1,5 +1,8 @@
 //! BLAS construction: separates the outliers, pairs the triangles, builds the BVH and packs its
 //! leaves.
+//!
+//! An *outlier* is a triangle that has an extremely distant corner, or whose coordinates are tiny
+//! compared with the mesh's. All other triangles are *inliers*.
 
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;
@@ -72,7 +75,8 @@ fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<Bo
     }
 }
 
-/// Returns a BVH space for the inliers, and whether every inlier vertex is an exact `f32` in it.
+/// Returns a BVH space for the inliers, and whether `f32` represents every inlier vertex exactly in
+/// that space.
 fn choose_space(
     geometry: &Geometry,
     inlier_aabb: Option<BoundingBox>,
@@ -84,7 +88,8 @@ fn choose_space(
     };
 
     // First try an origin that keeps the vertices exact. Subtracting two floats within a factor of
-    // two of each other is exact (Sterbenz's lemma), so translate only the axes where that holds.
+    // two of each other is exact (Sterbenz's lemma). So move the origin only along the axes on
+    // which all the coordinates are that close to each other.
     let exact_origin = |min: f64, max: f64| {
         if max - min <= min.abs().min(max.abs()) {
             min
@@ -103,7 +108,8 @@ fn choose_space(
             (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
         vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
     };
-    // A distant vertex that is still an inlier can put this origin too far from the other vertices.
+    // One vertex can be distant and still an inlier, and can pull this origin too far from the
+    // rest.
     let is_origin_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
     let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
     if is_origin_near && !pool.map(chunk_starts, is_chunk_exact).contains(&false) {
@@ -174,8 +180,8 @@ fn gather_pairs(
     (items, outliers.collect())
 }
 
-/// Returns whether a triangle lies inside the inliers' AABB, and has coordinates large enough for
-/// the inliers' error bound to be appropriate.
+/// Returns whether a triangle lies inside the inliers' AABB and has a coordinate of at least
+/// `min_magnitude`. For smaller coordinates, the inliers' error bound would be too coarse.
 #[cold]
 fn is_inlier_triangle(
     corners: [Point3<f64>; 3],

@@ -1,4 +1,7 @@
-//! A geometry placed in the world, which is where a segment query enters the BLAS.
+//! [`Instance`], a geometry placed in the world. Segment queries enter the BLAS here.
+//!
+//! *Outliers* are the triangles that are out of scale with the rest of their mesh. They have a
+//! separate BVH. All other triangles are *inliers*.
 
 use std::sync::Arc;
 

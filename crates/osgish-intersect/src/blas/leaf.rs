@@ -24,9 +24,10 @@ const LANES: usize = 2 * PAIRS_PER_LEAF;
 ///               ● shared i + 4
 /// ```
 ///
-/// Each lane stores an apex and one end of the shared edge. The lane's triangle is its apex, its
-/// own shared vertex and its partner lane's shared vertex, in that order. The apex of an unused
-/// lane is NaN.
+/// The two triangles of a pair share an edge, and a triangle's *apex* is its corner off that edge.
+/// Each triangle has one SIMD lane, which stores the apex and one end of the shared edge. The
+/// lane's triangle is its apex, its own shared vertex and its partner lane's shared vertex, in that
+/// order. The apex of an unused lane is NaN.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct TriangleLeaf {
@@ -149,7 +150,7 @@ impl TriangleLeaf {
     }
 }
 
-/// Eight points projected along a ray, onto a plane in which the ray is the origin.
+/// Eight points projected along a ray, onto a plane in which the ray is a point at the origin.
 #[derive(Clone, Copy)]
 struct Projected<S: Simd> {
     x: f32x8<S>,
@@ -204,8 +205,8 @@ enum Axis {
     Z = 4 * LANES as isize,
 }
 
-/// The axis permutations, indexed by a bit mask of the direction's longest components. A table
-/// lookup avoids an unpredictable branch.
+/// The axis permutations, indexed by a bit mask that marks the direction's largest component (or
+/// several, if they tie). A table lookup avoids an unpredictable branch.
 static AXIS_PERMUTATIONS: [AxisPermutation; 8] = {
     let x = AxisPermutation {
         order: [Axis::Y, Axis::Z, Axis::X],

@@ -1,5 +1,5 @@
-//! BVHs over a geometry's lines and points. Only shape queries use them, as segments hit only
-//! triangles.
+//! BVHs over a geometry's lines and points. Only shape queries use them, because a segment cannot
+//! hit a line or a point.
 
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};

@@ -37,7 +37,8 @@ impl LocalSpace {
 
     /// Transforms a segment to local space, with an error bound for each endpoint and axis.
     ///
-    /// `mesh_magnitude` is the largest coordinate of the triangles that the bounds must also cover.
+    /// `mesh_magnitude` is the largest absolute coordinate of the triangles to be tested. It widens
+    /// the bounds to cover those triangles' rounding error too.
     #[cold]
     pub(super) fn segment_to_local(
         &self,
@@ -115,7 +116,7 @@ impl LocalSpace {
 
     /// Transforms a normal to world space by the inverse transpose.
     ///
-    /// The result's largest component is ±1, so its length can be computed under any scale.
+    /// The result's largest component is ±1, so computing its length cannot overflow or underflow.
     pub(super) fn normal_to_world(&self, local: Vector3<f64>) -> Vector3<f64> {
         // With components of at most 1/4, the sum of three products cannot overflow.
         let world = self.to_local.linear.tr_mul(&(local / local.amax() / 4.0));

@@ -12,7 +12,7 @@
 //! 5. Each hit goes to the `HitCollector`, which lowers `t_max` so that step 2 skips farther
 //!    leaves.
 //!
-//! Batched queries drive a [`BlasQuery`] directly, and other shapes enter through [`ShapeQuery`].
+//! Batched queries call a [`BlasQuery`] directly, and other shapes enter through [`ShapeQuery`].
 //!
 //! A triangle is an *outlier* if a corner is extremely far from the rest of the mesh, or if its
 //! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the
@@ -111,7 +111,7 @@ impl Blas {
         cell.get_or_init(|| LinePointBvh::build(geometry, kind, self))
     }
 
-    /// Returns the exact local corners of the triangle in a lane of a leaf.
+    /// Returns the exact local corners of one of a leaf's eight triangles.
     #[inline(always)]
     fn corners(&self, geometry: &Geometry, leaf: &TriangleLeaf, lane: usize) -> [Point3<f64>; 3] {
         if self.has_exact_vertices {

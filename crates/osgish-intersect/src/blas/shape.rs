@@ -52,10 +52,11 @@ impl<'a> ShapeQuery<'a> {
         })
     }
 
-    /// Passes the shape each primitive whose AABB it accepts: triangles, then lines, then points.
+    /// Tests the shape against each primitive whose AABB the shape accepts. Triangles come first,
+    /// then lines, then points.
     ///
-    /// Returns `Break` if the shape returns [`Flow::Stop`]. [`Flow::Prune`] ends only this
-    /// instance.
+    /// Returns `Break` if the shape returns [`Flow::Stop`]. [`Flow::Prune`] only skips the rest of
+    /// this instance.
     pub(crate) fn traverse(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
         match self.test_all_primitives(shape) {
             ControlFlow::Break(Flow::Stop) => ControlFlow::Break(()),

@@ -1,4 +1,5 @@
-//! Tests that the BLAS culls well when a mesh has outlier vertices.
+//! Tests that the BLAS culls well when a mesh has outliers: vertices that are extremely far from
+//! the rest.
 
 use fearless_simd::{Level, dispatch};
 use nalgebra::Matrix4;

@@ -1,4 +1,7 @@
 //! Intersection of one segment with the triangles that BLAS traversal reaches.
+//!
+//! *Outliers* are the triangles that are out of scale with the rest of their mesh. They have a
+//! separate BVH. All other triangles are *inliers*.
 
 use fearless_simd::{f64x4, prelude::*};
 use osgish_core::internal::PathKey;
@@ -15,8 +18,9 @@ use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, PluckerRay};
 use crate::triangle::watertight::WatertightRay;
 use crate::triangle::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
-/// The padding of a ray in the BLAS, in error bounds. A triangle test can accept a segment that
-/// passes slightly outside the triangle's AABB, and traversal must not cull such a triangle.
+/// The padding of a ray in the BLAS, as a multiple of the bound on the ray's rounding error. A
+/// triangle test can accept a segment that passes slightly outside the triangle's AABB, and
+/// traversal must not cull such a triangle.
 const MARGIN_ERROR_FACTOR: f64 = 4.0 * SEAM_ERROR_FACTOR;
 
 /// A segment prepared for intersection with the inlier triangles of one instance.
@@ -31,8 +35,9 @@ pub(crate) struct BlasQuery<'a> {
 }
 
 impl<'a> BlasQuery<'a> {
-    /// Transforms a world-space segment into an instance, and returns the query and the ray with
-    /// which to traverse [`bvh`](Self::bvh). Returns `None` if the segment certainly misses.
+    /// Transforms a world-space segment to an instance's local space, and returns the query and the
+    /// ray with which to traverse [`bvh`](Self::bvh). Returns `None` if the segment certainly
+    /// misses.
     #[inline(always)]
     pub(crate) fn new<S: Simd>(
         simd: S,
@@ -59,8 +64,8 @@ impl<'a> BlasQuery<'a> {
         Some((query, TraversalRay::new(&ray)))
     }
 
-    /// Transforms a world-space packet into an instance, and returns the BVH and the packet with
-    /// which to traverse it. Returns `None` if [`RayPacket::try_new`] rejects the packet.
+    /// Transforms a world-space packet to an instance's local space, and returns the instance's BVH
+    /// and the transformed packet. Returns `None` if [`RayPacket::try_new`] rejects the packet.
     ///
     /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
     #[inline(always)]
@@ -87,7 +92,8 @@ impl<'a> BlasQuery<'a> {
         leaf.candidate_mask(simd, &self.shear)
     }
 
-    /// Tests the triangles in the `candidates` mask in `f64`, and adds the hits to `collector`.
+    /// Runs the `f64` test on each triangle whose bit is set in `candidates`, and adds the hits to
+    /// `collector`.
     #[inline(always)]
     pub(crate) fn intersect_leaf<'p, S: Simd>(
         &self,
@@ -151,7 +157,8 @@ impl<'a> BlasQuery<'a> {
         let mesh_magnitude = self.instance.blas.inlier_magnitudes().max();
 
         // If the instance is scaled up enormously, the local segment can be shorter than the mesh's
-        // error bound. The Plücker test's error bound does not depend on the size of the mesh.
+        // error bound. The Plücker test is then used, because its error bound does not depend on
+        // the size of the mesh.
         let hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
             let local = self.instance.local_space.segment_to_local(self.world, 0.0);
             PluckerRay::new(&local, 0.0).intersect(&corners, primitive)

@@ -70,7 +70,7 @@ impl TrianglePair {
     }
 }
 
-/// Returns the apexes of two triangles, if they share an edge that they wind in opposite
+/// Returns the apexes of two triangles, if they share an edge and run along it in opposite
 /// directions.
 ///
 /// Corners are compared by position and not by index, because many meshes duplicate their vertices.

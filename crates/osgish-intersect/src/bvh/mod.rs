@@ -1,8 +1,8 @@
 //! An 8-wide bounding volume hierarchy (BVH8) with `f32` AABBs, used by both the BLAS and the TLAS.
 //!
 //! An *item* is an object that a BVH is built over: a triangle pair, a line, a point or an
-//! instance. A *lane* is one of a node's eight child positions, and the SIMD lane in which it is
-//! tested.
+//! instance. A *lane* is one of a node's eight child positions. Each is tested in the SIMD lane
+//! with the same index.
 //!
 //! To trace a segment, a caller takes three steps:
 //!
@@ -42,7 +42,7 @@ use crate::simd::{fast_max, fast_min, prefetch};
 /// The maximum number of children of a node.
 const NODE_WIDTH: usize = 8;
 
-/// A borrowed view of a BVH with leaves of type `L`, on which the traversals are defined.
+/// A borrowed view of a BVH with leaves of type `L`. The traversals are methods of this type.
 pub(crate) struct Bvh<'a, L> {
     pub(crate) root: ChildRef,
     pub(crate) nodes: &'a [Bvh8Node],

@@ -1,4 +1,5 @@
-//! A BVH with `f64` AABBs, for the outliers that do not fit in the [`BvhSpace`] of an `f32` BVH.
+//! A BVH with `f64` AABBs, for *outliers*: items that do not fit in the [`BvhSpace`] of an `f32`
+//! BVH.
 //!
 //! Outliers can span the whole range of `f64`, where surface areas overflow or are dominated by one
 //! item. The SAH build therefore runs in *rank space*: each coordinate is replaced by its position
@@ -120,10 +121,10 @@ impl OutlierBvh {
         }
     }
 
-    /// Visits each item whose AABB passes [`Intersector::test_box`], until `visit` breaks.
+    /// Visits each item whose AABB passes [`Intersector::test_box`], until `visit` returns `Break`.
     ///
-    /// The order is depth first, with the lowest priority value first among siblings. `to_world`
-    /// transforms an AABB to world space, or returns `None` to cull it.
+    /// The order is depth first, and siblings are visited in increasing order of their `test_box`
+    /// values. `to_world` transforms an AABB to world space, or returns `None` to cull it.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized, B>(
         &self,
         to_world: impl Fn(&BoundingBox) -> Option<BoundingBox>,

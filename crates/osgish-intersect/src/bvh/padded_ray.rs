@@ -1,4 +1,8 @@
-//! Conversion of an `f64` segment to a conservative `f32` ray in BVH space.
+//! Conversion of an `f64` segment to a conservative `f32` ray in [BVH space](BvhSpace).
+//!
+//! The caller supplies a *margin* that covers its own `f64` rounding error. The ray's *padding* is
+//! that margin plus the error of `f32`. A segment that starts far away is first *clipped*, so that
+//! it starts near the BVH.
 
 use fearless_simd::{f32x4, f32x8, f64x4, prelude::*};
 use nalgebra::Vector3;
@@ -14,7 +18,7 @@ pub(super) const MIN_PADDING: f32 = 1e-24;
 /// with the origin's coordinates, so a more distant origin would make culling ineffective.
 pub(super) const MAX_ORIGIN_COORDINATE: f32 = 128.0;
 
-/// The largest margin, in BVH space, that the fast path accepts.
+/// The largest margin, in BVH space, that [`PaddedRay::try_new_fast`] accepts.
 pub(super) const MAX_MARGIN: f64 = 1e-5;
 
 /// The range of a direction's largest component within which the `f32` arithmetic is safe.
@@ -55,7 +59,8 @@ impl<S: Simd> PaddedRay<S> {
         let packed = ((start - center) * space.scale).narrow((end - start) * space.scale);
         let upper_limits = f32x4::splat(simd, MAX_ORIGIN_COORDINATE)
             .combine(f32x4::splat(simd, MAX_DIRECTION_LENGTH));
-        // Only a direction lane can reach its lower limit, and one such lane is enough.
+        // At least one component of the direction must reach its lower limit. The origin's lanes
+        // get a limit that they cannot reach, so they do not count.
         let lower_limits =
             f32x4::splat(simd, f32::MAX).combine(f32x4::splat(simd, MIN_DIRECTION_LENGTH));
         let magnitudes: f32x8<S> = packed.abs();
@@ -75,7 +80,8 @@ impl<S: Simd> PaddedRay<S> {
         ))
     }
 
-    /// Converts any segment, by first moving its start up to [`BvhSpace::max_bounds`].
+    /// Converts any segment, by first moving its start forwards to where it enters
+    /// [`BvhSpace::max_bounds`].
     ///
     /// Returns `None` if the segment cannot hit anything within those bounds, padded by `margin`.
     #[inline(always)]

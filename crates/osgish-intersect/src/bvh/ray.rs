@@ -2,8 +2,9 @@
 //! Scenes", 1986).
 //!
 //! The test is conservative: rounding can add a false hit but never loses a true one. The ray has
-//! one origin for the near planes and another for the far planes. Both are offset by the ray's
-//! padding, which has the effect of enlarging every AABB at no cost per node.
+//! one origin for the near planes and another for the far planes. Both are offset by a small
+//! padding that covers the rounding error. This has the effect of enlarging every AABB, at no cost
+//! per node.
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*, u32x8};
 
@@ -14,7 +15,8 @@ use super::{Bvh8Node, NODE_WIDTH, PaddedRay};
 /// the slab test never computes 0 × ∞. The padding covers the change of direction.
 pub(super) const MIN_DIRECTION_COMPONENT: f32 = 1e-30;
 
-/// A child's entry distance as `f32` bits, with the child's lane in the lowest three bits.
+/// The distance at which a ray enters a child's AABB, as `f32` bits. The lowest three bits are
+/// replaced by the child's *lane*, which is its index in the node.
 ///
 /// Keys sort in order of distance, so one integer minimum finds the nearest child and its lane.
 pub(super) type SortKey = u32;
@@ -29,7 +31,8 @@ pub(super) const LANE_MASK: SortKey = NODE_WIDTH as SortKey - 1;
 #[derive(Clone, Debug)]
 #[repr(C, align(16))]
 pub(crate) struct TraversalRay {
-    /// `-1 / direction`. The ray reaches the plane at `p` at `(origin - p) * neg_inv_dir`.
+    /// `-1 / direction`. The distance to the plane with coordinate `p` is
+    /// `(origin - p) * neg_inv_dir`.
     neg_inv_dir: [f32; 4],
     /// The origin moved forwards by the padding, so that entry distances are underestimated.
     near_origin: [f32; 4],
@@ -79,7 +82,8 @@ pub(super) struct NodeHits<S: Simd> {
 }
 
 impl TraversalRay {
-    /// A placeholder for an idle slot of the interleaved traversal.
+    /// A placeholder that fills the interleaved traversal's array of rays until real rays are
+    /// started.
     pub(super) const UNUSED: Self = Self {
         neg_inv_dir: [0.0; 4],
         near_origin: [0.0; 4],
@@ -172,7 +176,7 @@ pub(super) fn to_sort_keys<S: Simd>(values: f32x8<S>) -> u32x8<S> {
     values.abs().bitcast::<u32x8<S>>() & !LANE_MASK | lanes
 }
 
-/// Returns the largest key of a child that the ray enters at or before `ray_t_max`.
+/// Returns the largest key that a child can have if the ray enters it at or before `ray_t_max`.
 ///
 /// The result is signed so that a negative `ray_t_max` compares below every child's key.
 #[inline(always)]

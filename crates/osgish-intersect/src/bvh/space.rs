@@ -2,8 +2,9 @@
 //!
 //! *Source space* is the `f64` space of the items: local space for a BLAS, and world space for the
 //! TLAS. *BVH space* is source space translated so that the origin lies among the items, and scaled
-//! to about unit size. `f32` is most precise near the origin, so the AABBs stay tight even for a
-//! model that is far from the world's origin or is surrounded by a huge ground plane or sky.
+//! to about unit size. Because `f32` is most precise near the origin, this keeps the AABBs tight.
+//! They stay tight even if a model is far from the world's origin, or is surrounded by a huge
+//! ground plane or sky.
 
 use std::array;
 
@@ -20,10 +21,11 @@ use crate::simd::{fast_max, fast_min};
 pub(crate) const RELATIVE_PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// The largest coordinate that an item may have in BVH space. Coordinates are at most 2 after a
-/// build, which leaves space for the items of a dynamic BVH to move.
+/// build, which leaves room for the items of a dynamic BVH to move.
 const MAX_COORDINATE: f64 = 4.0;
 
-/// The largest distance from the origin of BVH space to the items' cluster, in cluster radii.
+/// The largest distance from the origin of BVH space to the centre of the items' main [`Cluster`],
+/// as a multiple of the cluster's radius.
 const MAX_ORIGIN_RADII: f64 = 128.0;
 
 /// The translation and uniform scale from source space to BVH space.
@@ -163,13 +165,14 @@ impl Aabb32 {
         self.max[axis] - self.min[axis]
     }
 
-    /// Returns `min + max`, which orders AABBs as their centres do and saves a multiplication.
+    /// Returns `min + max`. It sorts in the same order as the centre, and saves a multiplication.
     #[inline]
     pub(super) fn doubled_center(&self) -> [f32; 4] {
         array::from_fn(|axis| self.min[axis] + self.max[axis])
     }
 
-    /// Returns half the surface area, which is proportional to the chance that a random ray hits.
+    /// Returns half the surface area, which is proportional to the chance that a random ray hits
+    /// the AABB.
     #[inline]
     pub(super) fn half_area(&self) -> f32 {
         self.extent(0) * (self.extent(1) + self.extent(2)) + self.extent(1) * self.extent(2)

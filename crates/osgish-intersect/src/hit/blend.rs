@@ -6,8 +6,9 @@ use osgish_core::{Geometry, PrimitiveKind, Scene};
 
 use super::Hit;
 
-/// A vector can complete a basis only if its component perpendicular to the normal exceeds this
-/// fraction of the length of the triangle's first edge.
+/// The threshold below which a vector is too nearly parallel to a triangle's normal to form a basis
+/// with it. It applies to the vector's perpendicular component, and is a fraction of the length of
+/// the triangle's first edge.
 const MIN_PERPENDICULAR_FRACTION: f64 = 1e-9;
 
 /// These methods read the scene's current geometry. They return `None` if the drawable or the
@@ -88,8 +89,8 @@ impl Hit {
         let min_perpendicular = MIN_PERPENDICULAR_FRACTION * (b - a).norm();
         let basis = |normal, from_pivot: Vector3<f64>| {
             let normal = *direction(normal)?;
-            // A point on the normal's line through the pivot leaves the rotation about the normal
-            // undetermined. The other vectors are fallbacks for that case.
+            // If `from_pivot` is parallel to the normal, it does not determine the rotation about
+            // the normal. The other vectors are fallbacks for that case.
             let reference = [from_pivot, *billboard.axis(), Vector3::x(), Vector3::y()]
                 .into_iter()
                 .find(|vector| normal.cross(vector).norm() > min_perpendicular)?;

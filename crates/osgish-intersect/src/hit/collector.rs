@@ -1,7 +1,7 @@
 //! Collects one segment's triangle hits during traversal, and converts them to sorted [`Hit`]s.
 //!
 //! A *seam* is an edge or a corner that several triangles share. A segment through a seam hits all
-//! of those triangles, and the collector reports only one of the hits for each instance.
+//! of those triangles, and the collector keeps only one of those hits for each instance.
 
 use std::cmp::Ordering;
 
@@ -13,8 +13,8 @@ use super::{Faces, Hit, HitLimit};
 use crate::segment::LineSegment;
 use crate::triangle::TriangleHit;
 
-/// The initial capacity of the list of all hits. It fits in 1 KiB, since allocators are fastest for
-/// blocks up to that size.
+/// The initial capacity of the list of all hits. That many hits fit in 1 KiB, and allocators are
+/// fastest for blocks up to that size.
 const INITIAL_CAPACITY: usize = 1024 / size_of::<PendingHit<'_>>();
 
 /// Collects one segment's hits during traversal: the closest, any one, or all of them.
@@ -34,7 +34,7 @@ pub(crate) struct HitCollector<'a> {
 
 /// A triangle hit with a world-space normal, and the path to its instance.
 ///
-/// A full [`Hit`] costs more to create, so one is built only for the hits that are reported.
+/// A full [`Hit`] costs more to create, so it is built only for the hits that are reported.
 #[derive(Clone, Copy)]
 struct PendingHit<'a> {
     triangle_hit: TriangleHit,
@@ -133,7 +133,8 @@ impl<'a> HitCollector<'a> {
             by_t.then_with(|| a.tie_order(b.path, b.triangle_hit.primitive, scene))
         });
 
-        // Only a hit on an edge or a corner has a seam tolerance, and only such a hit can repeat.
+        // Only a hit on a seam can be a duplicate. Such a hit has a tolerance, which is the largest
+        // difference in `t` between it and a duplicate.
         let tolerances = self
             .all
             .iter()

@@ -37,7 +37,7 @@ impl Hit {
 
     /// Returns the hit point in world space.
     ///
-    /// The error is a few units in the last place of the segment's coordinates.
+    /// Its rounding error is a few units in the last place of the segment's coordinates.
     #[doc(alias = "getWorldIntersectPoint")]
     pub fn world_point(&self) -> Point3<f64> {
         self.world_point
@@ -91,8 +91,9 @@ impl Hit {
         &self.path
     }
 
-    /// Sorts items by the number that `key` returns. Ties are broken by the hit that `key` returns:
-    /// first by the scene graph's traversal order, then by primitive.
+    /// Sorts items, for each of which `key` returns a number and a hit. The numbers decide the
+    /// order. Items with equal numbers are ordered by their hits: first by the scene graph's
+    /// traversal order, then by primitive.
     pub(crate) fn sort_by<T>(items: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
         if items.len() < 2 {
             return;

@@ -107,8 +107,9 @@ impl Query<'_> {
         Some(touch)
     }
 
-    /// Returns the [`deepest_overlap`](Self::deepest_overlap) and its squared distance from the
-    /// capsule's axis. That distance lets a caller compare the overlaps from several scenes.
+    /// Returns the [`deepest_overlap`](Self::deepest_overlap) and the squared distance from its
+    /// triangle to the capsule's axis. That distance lets a caller compare the overlaps from
+    /// several scenes.
     #[doc(hidden)]
     #[inline]
     pub fn ranked_overlap(&self, capsule: Capsule) -> Option<(f64, Touch)> {

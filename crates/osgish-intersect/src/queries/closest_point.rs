@@ -12,16 +12,17 @@ use crate::simd::fast_min;
 use crate::triangle::distance::ClosestPoints;
 use crate::triangle::oversized::robust_closest_points;
 
-/// Shrinks the squared distance to an AABB, so that rounding cannot cull a triangle that ties with
-/// the nearest triangle so far.
+/// A factor that shrinks the squared distance to an AABB, so that rounding cannot cull a triangle
+/// that ties with the nearest triangle so far.
 const AABB_DISTANCE_SAFETY_FACTOR: f64 = 1.0 - 1e-14;
 
-/// Shrinks the lower bound on the squared distance to a triangle, to allow for rounding.
+/// A factor that shrinks the lower bound on the squared distance to a triangle, to allow for
+/// rounding.
 const TRIANGLE_DISTANCE_SAFETY_FACTOR: f64 = 0.999_999;
 
 impl Query<'_> {
     /// Returns the closest point on any triangle, or `None` if every triangle is farther away than
-    /// `within`. The distance `within` may be infinite.
+    /// `within`. Pass infinity for no limit.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};

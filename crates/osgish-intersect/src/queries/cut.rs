@@ -125,7 +125,8 @@ impl Intersector for CutQuery<'_> {
             return Flow::Continue;
         };
 
-        // An instance's triangles arrive consecutively, so only the last instance can match.
+        // An instance's triangles arrive consecutively, so this triangle belongs either to the last
+        // instance in the list or to a new one.
         let path = candidate.instance.path;
         if self.instances.last().is_none_or(|(last, _)| last != path) {
             self.instances.push((path.clone(), CutEdges::default()));
@@ -201,7 +202,8 @@ impl CutEdges {
         polylines
     }
 
-    /// Follows edges from `start` to a dead end, removes them, and returns the points passed.
+    /// Follows and removes edges from `start` until it reaches a dead end. Returns the points along
+    /// the way.
     fn take_polyline(&mut self, start: PointKey) -> Vec<Point3<f64>> {
         let mut points = vec![start.point()];
         let mut current = start;

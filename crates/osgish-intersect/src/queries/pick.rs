@@ -16,8 +16,8 @@ impl Query<'_> {
     /// points within that many pixels are included too.
     ///
     /// LODs and billboards behave as they do in a [`Cull`](osgish_core::Cull) with the same camera.
-    /// Hits in a [camera node's layer](osgish_core::CameraNode) come before the hits in the main
-    /// scene, and are in that layer's coordinates.
+    /// Hits in a [camera node's layer](osgish_core::CameraNode), such as a HUD, come before the
+    /// hits in the main scene, and are in that layer's coordinates.
     ///
     /// A hit's ratio is 0 at the near plane and 1 at the far plane. If the camera has no far plane,
     /// ratio 1 is a point beyond the scene.

@@ -1,4 +1,6 @@
 //! Casts infinite rays, by turning each ray into a segment that ends beyond the scene.
+//!
+//! An *outlier* is an instance that is extremely far from the rest of the scene.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
@@ -34,8 +36,8 @@ impl Query<'_> {
     /// Returns the first surface at or below a point. The hit's ratio is its distance from the
     /// point.
     ///
-    /// If there is no surface, the result is `None` and not a hit at height 0. On a globe, the
-    /// search stops at the depth of the globe's centre.
+    /// If there is no surface, the result is `None`. There is no implicit ground at height 0. On a
+    /// globe, the search stops at the depth of the globe's centre.
     #[doc(alias = "HeightAboveTerrain", alias = "computeHeightAboveTerrain")]
     pub fn ground_below(&self, point: impl Into<Point3<f64>>) -> Option<Hit> {
         let point = point.into();

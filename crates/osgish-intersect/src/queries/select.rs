@@ -8,8 +8,9 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// An edge's endpoint is too distant to interpolate from if it is this many times farther than the
-/// other endpoint, both from the clipping plane and from the origin.
+/// The ratio of distances above which an edge's endpoint is too distant to interpolate from. The
+/// two endpoints' distances must exceed this ratio both from the clipping plane and from the
+/// origin.
 const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
 /// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.

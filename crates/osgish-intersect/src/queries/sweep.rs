@@ -2,8 +2,8 @@
 //! Body Systems", 1996).
 //!
 //! When one convex shape translates relative to another, their distance is a convex function of the
-//! time `t`. Newton's method therefore approaches the first contact from below, and never steps
-//! past it.
+//! time `t`. Newton's method therefore approaches the time of first contact from earlier times, and
+//! never steps past it.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::{BoundingBox, Flow};
@@ -21,20 +21,21 @@ use crate::triangle::oversized::{
 /// The gap below which two shapes are in contact, relative to the magnitude of their coordinates.
 const RELATIVE_CONTACT_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
-/// The step limit for one triangle. Contact with a face takes one step, and contact with an edge
-/// about five. A grazing contact is slowest, since each step only halves the remaining motion.
+/// The largest number of Newton steps for one triangle. Contact with a face takes one step, and
+/// contact with an edge about five. A grazing contact is slowest, since each step only halves the
+/// remaining motion.
 const MAX_ADVANCEMENT_STEPS: usize = 64;
 
 impl Query<'_> {
     /// Performs a shape cast: returns the first triangle that a capsule would hit if it were
     /// translated by `motion`.
     ///
-    /// The capsule can move freely by the hit's ratio times `motion`. It then stops short of the
-    /// triangle by about 1e-14 times the magnitude of the coordinates.
+    /// The hit's ratio is the fraction of `motion` that the capsule can travel freely. It then
+    /// stops short of the triangle by about 1e-14 times the magnitude of the coordinates.
     ///
-    /// A triangle that the capsule already touches is a hit at ratio 0 only if the motion would
-    /// deepen the contact, or if the triangle meets the capsule's axis. A capsule can therefore
-    /// slide along a floor or back out of a wall.
+    /// A triangle that the capsule already touches is normally ignored. It is a hit, at ratio 0,
+    /// only if the motion would deepen the contact or if the triangle meets the capsule's axis. A
+    /// capsule can therefore slide along a floor or back out of a wall.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};

@@ -36,8 +36,8 @@ impl Touch {
 
     /// Returns the signed distance from the triangle to the query point or the capsule's surface.
     ///
-    /// The distance is negative if the triangle penetrates the capsule. Its minimum is minus the
-    /// radius, when the triangle meets the capsule's axis.
+    /// The distance is negative if the triangle penetrates the capsule. It is never less than
+    /// `-radius`, which it equals when the triangle meets the capsule's axis.
     pub fn distance(&self) -> f64 {
         self.distance
     }

@@ -1,5 +1,9 @@
 //! Evaluates the parts of a TLAS entry that depend on the query: whether the entry is active, which
 //! matrix it inherits, and which camera layer it belongs to.
+//!
+//! An entry stands for a path from the root to a node, the entry's *head*. A *condition* is a mask,
+//! switch, LOD or the like that can exclude a path. A *layer* is either the main scene or the
+//! subgraph of a camera node, such as a HUD.
 
 use std::iter;
 
@@ -23,7 +27,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn is_active(&self, entry: &'a TlasEntry, traversal: &Traversal) -> bool {
         let scene = self.scene;
         let options = self.options;
-        // A node filter can reject any node, so with a filter no entry is skipped.
+        // A node filter can reject any node, so every entry must be checked if there is a filter.
         let nearest_conditional_entry = |entry: &'a TlasEntry| match options.filter {
             Some(_) => Some(entry),
             None => entry.nearest_condition.map(|id| &self.tlas[id]),
@@ -47,7 +51,8 @@ impl<'a> QueryContext<'a> {
             }
             next = nearest_conditional_entry(parent);
         }
-        // The climb met no layer's camera node, so the entry belongs to the main scene.
+        // The climb did not pass the camera node of the query's layer. The entry is therefore
+        // active only if the query searches the main scene.
         options.camera_layer.is_none()
     }
 
@@ -85,7 +90,8 @@ impl<'a> QueryContext<'a> {
 
     /// Returns the query options for each layer that `camera` shows, in drawing order.
     ///
-    /// The first layer is the main scene. Each active camera node that starts a layer adds another.
+    /// The first layer is the main scene. The rest come from the active camera nodes that start a
+    /// layer of their own.
     pub(crate) fn camera_layers(&self, camera: &Camera) -> Vec<QueryOptions<'a>> {
         let scene = self.scene;
         let tlas = self.tlas;
@@ -96,7 +102,8 @@ impl<'a> QueryContext<'a> {
             ..self.options.clone()
         };
 
-        // Every camera node is in the unbounded set. Sort that set in traversal order.
+        // `tlas.unbounded` includes every camera node's entry. Sort those entries in traversal
+        // order.
         let mut ids: Vec<EntryId> = tlas.unbounded.iter().copied().collect();
         let walk_rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &tlas[id].path_key), scene);
         ids.sort_by_cached_key(|&id| walk_rank(&tlas[id].path_key));

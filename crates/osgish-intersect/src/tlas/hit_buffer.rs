@@ -77,8 +77,8 @@ impl<'a> QueryContext<'a> {
     ) -> HitBuffer {
         let mut buffer = HitBuffer::new(segments.len(), max_hits);
 
-        // An any-hit result depends on the traversal order. Packets change that order, so they
-        // could report a different hit from a query with a single segment.
+        // An any-hit result depends on the traversal order. Packets change that order, so a segment
+        // could get one hit in a packet and a different hit when traced alone.
         let mut traced_count = match self.limit {
             HitLimit::Any => 0,
             _ => self.trace_packets(segments, &mut buffer),

@@ -95,8 +95,8 @@ impl<'a> QueryContext<'a> {
                 idle_slots &= !(1 << slot);
             }
 
-            // Test one TLAS node for each ray. With a single instance, a new ray goes straight to
-            // the leaf.
+            // Test one TLAS node for each ray. If the scene has only one instance, a new ray goes
+            // straight to that instance's leaf.
             let tlas_slots = if single_instance.is_some() {
                 let started = previously_idle & !idle_slots;
                 SlotMasks {

@@ -1,11 +1,11 @@
 //! The top-level acceleration structure (TLAS): one BVH over all of a scene's instances.
 //!
 //! The scene graph is flattened, so that a shared drawable gets one leaf for each path from the
-//! root. A BVH for each group would cull poorly in scenes that are grouped by type and not by
-//! position.
+//! root. The alternative, a BVH for each group, would cull poorly in scenes that are grouped by
+//! type and not by position.
 //!
-//! The TLAS only culls. It includes every child, whatever the masks, switches and LODs select, and
-//! each query checks those against the live scene. One TLAS therefore serves all queries.
+//! The TLAS includes every child, whatever the masks, switches and LODs select. Each query checks
+//! those against the live scene. One TLAS therefore serves all queries.
 //!
 //! # Terms
 //!
@@ -14,7 +14,8 @@
 //!   entry*, and is an item of the BVH if it has an AABB.
 //! - A *chain* is a short run of single children that shares one entry. See [`chain`].
 //! - An *unflattened* entry is a leaf entry for a whole subgraph, which queries search by walking
-//!   the graph. It is used when the scene has too many paths to flatten.
+//!   the graph. It is used when the scene has too many paths to flatten, and for a subgraph whose
+//!   world matrices depend on the eye.
 //! - A *condition* is a mask, switch, LOD or the like that can exclude a path from a query.
 //! - An *outlier* is an instance that is too far from the rest for the `f32` BVH. Outliers have a
 //!   separate `f64` BVH.
@@ -34,6 +35,8 @@
 //! # How an edit reaches the TLAS
 //!
 //! 1. The scene appends the edit to a journal in its cache (`scene/cache.rs` in `osgish-core`).
+//!    Replacing a node or changing the root drops the whole TLAS instead, and the next query builds
+//!    a new one.
 //! 2. On the next query, [`Tlas::get_or_update`] passes the journal to [`Tlas::apply_edits`].
 //! 3. `update.rs` adds and removes entries, and marks the affected entries dirty.
 //! 4. `refit.rs` recomputes the world matrices and AABBs of the dirty entries, then refits or
@@ -82,8 +85,8 @@ pub(crate) struct Tlas {
     bvh: DynamicBvh,
     /// The leaf entries that stand for a whole subgraph.
     unflattened: Vec<EntryId>,
-    /// The entries that cannot be found by their AABB: camera nodes, and unloaded externals that
-    /// have no bound.
+    /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded
+    /// `External` nodes that have no bound.
     unbounded: BTreeSet<EntryId>,
 }
 
@@ -110,10 +113,11 @@ pub(crate) struct TlasEntry {
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
     /// The drawable's geometry, if its world matrix is the same for every query. This is `None` for
-    /// a billboard's drawable, an unloaded external and a subgraph.
+    /// a billboard's drawable, an unloaded external and an unflattened subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
-    /// The parent entry, and the serial number of the link from its head to this entry's head.
+    /// The parent entry, and the serial number that identifies the scene graph link between the two
+    /// entries' heads.
     parent: Option<Link<EntryId>>,
     /// Whether the other fields are out of date. Between updates, only free entries are dirty.
     is_dirty: bool,

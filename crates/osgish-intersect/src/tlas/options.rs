@@ -15,11 +15,12 @@ pub(crate) struct QueryOptions<'a> {
     pub(crate) eye_source: EyeSource,
     pub(crate) faces: Faces,
     pub(crate) filter: Option<NodeFilter<'a>>,
-    /// The entry of the camera node whose layer is searched, or `None` to search the main scene.
+    /// The TLAS entry of a camera node, such as a HUD, to search only that node's layer. `None`
+    /// searches the main scene.
     pub(crate) camera_layer: Option<EntryId>,
 }
 
-/// The source of the eye point, which billboards face and LODs measure their distance from.
+/// The source of the eye point that billboards and LODs use.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum EyeSource {
     /// The eye is at each query's origin, such as a segment's start or a capsule's centre.
@@ -47,8 +48,8 @@ impl QueryOptions<'_> {
         self.traversal.admits(node.mask()) && self.filter.is_none_or(|filter| filter.0(node))
     }
 
-    /// Returns whether there is a filter or a camera layer. Either can exclude even a path that has
-    /// no condition.
+    /// Returns whether there is a filter or a camera layer. Either can exclude any path, even one
+    /// with no mask, switch or LOD on it.
     #[inline(always)]
     pub(crate) fn has_filter_or_layer(&self) -> bool {
         self.filter.is_some() | self.camera_layer.is_some()

@@ -15,10 +15,11 @@ use crate::simd::{call_outlined, fast_max, set_bits};
 /// The active mask that includes every ray of a packet.
 const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 
-/// The cap on the running count of node tests that packets have saved.
+/// The cap on the running count of node tests that packets have saved, compared with tracing each
+/// ray alone.
 ///
-/// Packet tracing stops when the count falls below zero. With this cap, the count survives a few
-/// incoherent packets but not a long run of them.
+/// Incoherent packets lower the count, and packet tracing stops when it falls below zero. The cap
+/// lets tracing continue through a few incoherent packets, but not through a long run of them.
 const MAX_NODE_TESTS_SAVED: i64 = 1000;
 
 /// The world-space segments of one packet.
@@ -107,7 +108,7 @@ impl<'a> QueryContext<'a> {
     }
 
     /// Converts the segments to a packet in the TLAS's space. Returns `None` if any segment is
-    /// unsuitable for `f32` traversal without clipping.
+    /// outside the range that a packet supports, for example because it starts far from the scene.
     #[inline(always)]
     fn prepare_packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
         let (space, world_extent) = self.tlas.bvh.space();
@@ -126,8 +127,9 @@ impl<'a> QueryContext<'a> {
         collectors: &mut [HitCollector<'a>; PACKET_SIZE],
         state: &mut PacketState,
     ) {
-        // In the common case, traverse the BLAS as a packet too. A conditional entry is excluded
-        // because each ray has its own eye, so the entry may be active for only some of the rays.
+        // In the common case, traverse the BLAS as a packet too. This is not possible below a
+        // conditional node such as an LOD. Each ray has its own eye, so the entry may be active for
+        // only some of the rays.
         if !self.is_conditional(entry)
             && let Some(instance) = self.tlas.instance(self.scene, entry)
             && !instance.blas.has_outliers()

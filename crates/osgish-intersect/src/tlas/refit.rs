@@ -1,4 +1,6 @@
 //! Recomputes the world matrices and AABBs of dirty TLAS entries, then refits or rebuilds the BVH.
+//!
+//! The [parent module](super) defines *entry*, *head*, *branch*, *unflattened* and *condition*.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
@@ -99,7 +101,8 @@ impl Tlas {
     /// Writes the current AABBs of some leaf entries to the BVH.
     #[inline(always)]
     fn refit<S: Simd>(&mut self, simd: S, scene: &Scene, leaves: &[EntryId]) {
-        // The processor overlaps the iterations of two short loops better than those of a long one.
+        // The work is split into two short loops, because the processor overlaps their iterations
+        // better than those of one long loop.
         let mut aabbs = [None; REFIT_CHUNK_LEN];
         for chunk in leaves.chunks(REFIT_CHUNK_LEN) {
             for (&id, aabb) in chunk.iter().zip(&mut aabbs) {
@@ -133,7 +136,8 @@ impl Tlas {
             .transformed(&self.world_matrix(scene, entry))
     }
 
-    /// Returns the world-space AABB of a billboard's drawable, an unloaded external or a subgraph.
+    /// Returns the world-space AABB of a billboard's drawable, an unloaded external or an
+    /// unflattened subgraph.
     #[inline(never)]
     fn uncached_world_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
         let head = entry.head(scene);

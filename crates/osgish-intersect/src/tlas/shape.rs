@@ -1,4 +1,6 @@
 //! Traverses the TLAS with an arbitrary shape, given as an [`Intersector`].
+//!
+//! The [parent module](super) defines *entry*, *unflattened* and *outlier*.
 
 use std::ops::ControlFlow;
 
@@ -21,7 +23,7 @@ pub(crate) struct LeafInstance<'a> {
 
 impl<'a> QueryContext<'a> {
     /// Calls `visit` on each active instance whose AABB the shape does not reject, until `visit`
-    /// breaks.
+    /// returns `Break`.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,

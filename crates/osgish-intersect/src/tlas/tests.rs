@@ -1,5 +1,6 @@
 //! Tests that every traversal method and instruction set gives the same hits, that those hits match
-//! a brute-force search, and that the TLAS's budgets do not change the results.
+//! a brute-force search, and that the results do not depend on the TLAS's budgets (its limits on
+//! entries and on update work).
 
 use std::ops::ControlFlow;
 
@@ -44,8 +45,8 @@ fn lattice_point(rng: &mut Rng, max_coordinate: i32) -> Vector3<f64> {
     Vector3::from_fn(|_, _| f64::from(rng.i32(-max_coordinate..=max_coordinate)))
 }
 
-/// Returns a mesh of single triangles and of pairs that share an edge. The corners of each triangle
-/// are rotated at random, so that any of its edges can be the shared edge.
+/// Returns a mesh of single triangles and of pairs that share an edge. Each triangle starts at a
+/// random corner, so that any of its edges can be the shared edge.
 fn triangle_soup(rng: &mut Rng, to_world: impl Fn(Vector3<f64>) -> Point3<f64>) -> Geometry {
     let mut vertices = Vec::new();
     let mut triangles = Vec::new();
@@ -163,7 +164,7 @@ fn every_instruction_set_gives_identical_hits_singly_and_in_a_batch() {
         let segments = random_segments(rng, to_world);
         let options = QueryOptions::default();
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
-            // The first level is the portable fallback, and its hits are the reference.
+            // The first instruction set is the portable fallback, and its hits are the reference.
             let mut fallback_hits: Option<Vec<Vec<Hit>>> = None;
             for level in supported_levels() {
                 let context = QueryContext {
@@ -391,8 +392,8 @@ fn unbounded_nodes_are_found_beyond_the_entry_budget() {
     scene.add(deepest, camera_node).unwrap();
     scene.add(deepest, External::new("far.osgt")).unwrap();
 
-    // The external is found with any budget. The camera node's layer is found only if the path to
-    // the camera node fits in twice the budget.
+    // The external is found with any budget. The camera node's layer is found only if flattening
+    // reaches that node, for which it may use twice the budget.
     let camera = Camera::new(Viewport::new(9.0, 9.0), identity);
     let options = QueryOptions::default();
     for (entry_budget, layer_count) in [(105, 2), (9, 1)] {

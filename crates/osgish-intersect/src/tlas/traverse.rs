@@ -1,6 +1,7 @@
 //! Traces one segment through the TLAS.
 //!
 //! The hits equal those of the graph walk in `graph_walk.rs`, bit for bit and in the same order.
+//! The [parent module](super) defines *entry*, *head*, *unflattened* and *outlier*.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector3;
@@ -39,7 +40,8 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    /// Returns a segment's hit. The limit must be [`HitLimit::Nearest`] or [`HitLimit::Any`].
+    /// Returns a segment's hit. The context's hit limit must be [`HitLimit::Nearest`] or
+    /// [`HitLimit::Any`].
     #[inline(always)]
     pub(crate) fn trace_single_hit(&self, segment: &LineSegment) -> Option<Hit> {
         let mut collector = self.new_collector();
@@ -47,7 +49,7 @@ impl<'a> QueryContext<'a> {
         collector.take_closest(segment)
     }
 
-    /// Returns the segment's hits that the limit keeps, nearest first.
+    /// Returns a segment's hits, nearest first, subject to the context's hit limit.
     pub(crate) fn trace_hits(&self, segment: &LineSegment) -> Vec<Hit> {
         let mut collector = self.new_collector();
         self.trace(segment, &mut collector);
@@ -141,8 +143,8 @@ impl<'a> QueryContext<'a> {
     /// Returns the instance whose BLAS the caller must traverse for a leaf entry. Returns `None` if
     /// the entry is inactive or nothing remains to be tested.
     ///
-    /// This function intersects the rare cases itself, and adds their hits to `collector`. They are
-    /// a billboard's drawable, an unflattened subgraph, and a mesh's outlier triangles.
+    /// This function itself handles three rare cases: a billboard's drawable, an unflattened
+    /// subgraph, and a mesh's outlier triangles. It adds their hits to `collector`.
     #[inline(always)]
     pub(super) fn resolve_instance(
         &self,

@@ -1,4 +1,6 @@
 //! Flattens a scene graph into TLAS entries, and adds and removes entries after edits.
+//!
+//! The [parent module](super) defines *entry*, *head*, *branch*, *chain* and *unflattened*.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -11,13 +13,14 @@ use smallvec::SmallVec;
 use super::{Branch, ChildPolicy, EntryId, Tlas, TlasEntry, chain};
 use crate::bvh::DynamicBvh;
 
-/// The number of entries that any scene may have.
+/// The part of the entry budget that does not depend on the size of the scene.
 const BASE_ENTRY_BUDGET: usize = 1 << 20;
 
 /// The extra entries allowed for each node, so that a large scene with little sharing always fits.
 const ENTRY_BUDGET_PER_NODE: usize = 8;
 
-/// The steps that an incremental update may take, for each entry and for each edit.
+/// The work that an incremental update may do for each entry and for each edit, counted in visits
+/// to entries and nodes.
 const WORK_BUDGET_PER_ITEM: usize = 16;
 
 /// Returns the number of entries at which flattening stops.
@@ -97,9 +100,9 @@ impl Tlas {
             }
         }
 
-        // 2. Add entries for new links, and flatten again each leaf entry whose subgraph may have
-        //    changed. An edit inside an unflattened subgraph matches no entry, so every unflattened
-        //    entry is assumed to have changed.
+        // 2. Add entries for new links, and queue for flattening each leaf entry whose subgraph may
+        //    have changed. An edit inside an unflattened subgraph matches no entry, so every
+        //    unflattened entry is assumed to have changed.
         for id in mem::take(&mut self.unflattened) {
             if self[id].mark_dirty() {
                 patch.dirty.push(id);
@@ -193,8 +196,9 @@ impl Tlas {
                 && let Some(child) = branch.children.remove(serial)
             {
                 to_remove.push(child);
-                // An external that loses its last child is unloaded, and needs a leaf entry. So an
-                // empty branch becomes a leaf entry, which the next phase flattens again.
+                // An empty branch becomes a leaf entry, which the next phase flattens again. An
+                // `External` node needs this, because it counts as unloaded once it has no
+                // children.
                 if branch.children.is_empty() {
                     parent_entry.branch = None;
                 }
@@ -310,8 +314,8 @@ impl Tlas {
 
     /// Returns whether the budget allows an entry for each of a node's children.
     ///
-    /// A camera layer can be found only through its entry, so the budget is doubled for a subgraph
-    /// that has unbounded content.
+    /// The budget is doubled for a subgraph with unbounded content, such as a HUD's camera node. A
+    /// pick can find a camera node only if that node has its own entry.
     fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
         let new_count = self.entry_count() + node.children().len();
         new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())

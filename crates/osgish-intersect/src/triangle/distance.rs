@@ -10,7 +10,7 @@ use crate::simd::{fast_max, fast_min};
 /// The closest pair of points between a triangle and a segment or a point.
 pub(crate) struct ClosestPoints {
     pub(crate) on_triangle: Point3<f64>,
-    /// The vector from `on_triangle` to the closest point of the segment.
+    /// The vector from `on_triangle` to the closest point of the segment, or to the query point.
     pub(crate) to_segment: Vector3<f64>,
 }
 
@@ -108,8 +108,8 @@ fn closest_on_edge(from: Vector3<f64>, edge: Vector3<f64>) -> Vector3<f64> {
     from + edge * clamped_ratio(-edge.dot(&from), edge.norm_squared())
 }
 
-/// Returns the closest point on an edge to the segment from the origin to `direction`, and the
-/// vector from that point to the segment.
+/// Returns the point on an edge that is closest to a segment, and the vector from that point to the
+/// segment. The segment runs from the origin to `direction`.
 #[inline]
 fn closest_on_edge_to_segment(
     from: Vector3<f64>,

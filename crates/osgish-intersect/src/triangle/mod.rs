@@ -7,8 +7,8 @@
 //!   hit.
 //! - [`plucker`] replaces both for triangles that are out of scale with the rest of their mesh.
 //!
-//! Proximity queries call [`distance`] for the closest points to a point or a segment, and
-//! [`oversized`] to correct the result for a huge triangle.
+//! Proximity queries call [`distance`] to find a triangle's closest point to a point or a segment.
+//! They call [`oversized`] to correct that result for a huge triangle.
 //!
 //! An *error bound* is an upper bound on a value's rounding error. A hit is on a *seam* if it is so
 //! close to an edge or a corner that a neighbouring triangle may report the same hit.

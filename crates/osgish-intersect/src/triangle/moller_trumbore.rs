@@ -10,12 +10,12 @@ use fearless_simd::{f64x4, prelude::*};
 use super::TriangleHit;
 use crate::simd::{fast_min, from_f64x4, sum_xyz};
 
-/// The distance from an edge, in error bounds, beyond which rounding cannot affect the result of
-/// either this test or the watertight test.
+/// The distance from an edge beyond which rounding cannot affect the result of this test or of the
+/// watertight test. It is a multiple of the bound on the segment's rounding error.
 const EDGE_ERROR_FACTOR: f64 = 256.0;
 
-/// The distance between the triangle's plane and an endpoint of the segment, in error bounds,
-/// beyond which rounding cannot affect the result.
+/// The distance from the triangle's plane beyond which rounding cannot put an endpoint on the wrong
+/// side. It is a multiple of the same bound.
 const ENDPOINT_ERROR_FACTOR: f64 = 4.0;
 
 /// The result of the fast test.
@@ -39,8 +39,8 @@ pub(crate) fn intersect<S: Simd>(
     let direction = end - start;
     let to_corner = a - start;
 
-    // Solve by Cramer's rule. The four triple products are the determinant and the numerators of
-    // `t` and of two barycentric coordinates.
+    // Solve by Cramer's rule. The four triple products are the determinant, the numerator of `t`,
+    // and the numerators of two barycentric coordinates.
     let normal = precise_cross_simd(ab, ac);
     let moment = yzx(to_corner * yzx(direction) - yzx(to_corner) * direction);
     let triple_products = sum_xyz([

@@ -1,5 +1,5 @@
 //! Closest points to an *oversized* triangle: one that is many orders of magnitude larger than the
-//! query shape, for example because it has an outlier corner.
+//! query shape, for example because one corner is extremely far away.
 //!
 //! The rounding error of the distant corners would exceed the distance being measured. The triangle
 //! is therefore first clipped to a cube around the query (Sutherland and Hodgman, "Reentrant
@@ -14,11 +14,11 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// A triangle is oversized if a corner's distance from the query exceeds this multiple of the
-/// query's largest coordinate, plus [`MAX_SIZE_RATIO`] times the query's size.
+/// The weight of the query's largest coordinate in [`max_distance`], the distance beyond which a
+/// corner makes a triangle oversized.
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
-/// The multiple of the query's size in the limit that [`MAX_MAGNITUDE_RATIO`] describes.
+/// The weight of the query's size in [`max_distance`].
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
 /// A sliver is oversized if its length exceeds this multiple of both its width and the query's
@@ -49,7 +49,7 @@ pub(crate) fn is_oversized(corners: &[Point3<f64>; 3], center: Point3<f64>, size
         && is_distant_or_sliver(corners, distance, max_distance(center, size))
 }
 
-/// Returns the largest distance from a query at which a corner does not make a triangle oversized.
+/// Returns the distance from a query beyond which a corner makes a triangle oversized.
 #[inline(always)]
 fn max_distance(center: Point3<f64>, size: f64) -> f64 {
     MAX_MAGNITUDE_RATIO * center.coords.amax() + MAX_SIZE_RATIO * size
@@ -76,7 +76,7 @@ pub(crate) fn robust_closest_points(
 ) -> Option<ClosestPoints> {
     let [a, b, c] = corners.map(|corner| (corner - segment.start).norm_squared());
     let farthest_squared = fast_max(fast_max(a, b), c);
-    // The estimate may be too large, so cap it at the distance to the nearest corner.
+    // The estimated distance may be too large, so cap it at the distance to the nearest corner.
     let distance_squared = fast_min(
         fast_min(fast_min(a, b), c),
         estimate.to_segment.norm_squared(),
@@ -149,7 +149,7 @@ pub(crate) fn clip_to_cube(
     center: Point3<f64>,
     half_size: f64,
 ) -> impl Iterator<Item = [Point3<f64>; 3]> {
-    // Clip the axis with the largest coordinates first, so that later planes rarely involve a
+    // Clip along the axis with the largest coordinates first, so that later planes rarely involve a
     // distant corner.
     let extent = |axis: usize| {
         let coordinates = corners.iter().map(|corner| corner[axis].abs());

@@ -1,5 +1,5 @@
 //! Segment/triangle test with Plücker coordinates, for triangles that are out of scale with the
-//! rest of their mesh.
+//! rest of their mesh. Such triangles are *outliers*, and the rest are *inliers*.
 //!
 //! The [watertight test](super::watertight) subtracts the segment's start from each corner, so its
 //! error bound grows with the largest coordinate. This test uses each edge's Plücker coordinates
@@ -14,12 +14,13 @@ use super::watertight::{EdgeFunction, barycentric};
 use super::{LocalSegment, RELATIVE_ERROR, SEAM_ERROR_FACTOR, TriangleHit};
 use crate::segment::SlabRay;
 
-/// The Plücker test is also used for a triangle or a segment whose coordinates are smaller than the
-/// mesh's by more than this factor, because the mesh's error bound would be too coarse for it.
+/// The largest factor by which a mesh's coordinates may exceed those of a triangle or a segment.
+/// Beyond it, the mesh's error bound is too coarse, so the Plücker test is used.
 pub(crate) const MAX_MESH_MAGNITUDE_RATIO: f64 = (1 << 20) as f64;
 
-/// The error bound of the segment's end adds to the AABB margin only up to this multiple of the
-/// start's error bound. The AABBs near a more distant end have enough padding of their own.
+/// A cap on how much the error bound of a segment's end can widen the AABB margin, as a multiple of
+/// the start's error bound. A larger error means that the end is very distant, and AABBs that far
+/// away have enough padding of their own.
 const MAX_END_ERROR_RATIO: f64 = 1024.0;
 
 /// A segment prepared for the Plücker test and for traversal of a mesh's outlier BVH.
@@ -69,7 +70,7 @@ impl<'a> PluckerRay<'a> {
         // The segment's line must pass on the same side of all three edges.
         let edge_ends = |opposite: usize| [1, 2].map(|step| corners[(opposite + step) % 3]);
         let edges = [0, 1, 2].map(|opposite| self.edge(edge_ends(opposite), start_error_bound));
-        // The NaN of an overflow fails both comparisons.
+        // An overflow can give NaN, which fails both comparisons.
         let is_inside = edges.iter().all(|edge| edge.area <= edge.error_bound)
             || edges.iter().all(|edge| edge.area >= -edge.error_bound);
         if !is_inside {
@@ -97,8 +98,8 @@ impl<'a> PluckerRay<'a> {
             return None;
         }
 
-        // A neighbouring inlier has a wider error bound, within which it reports the same hit. The
-        // seam test must therefore use that wider bound.
+        // Find whether the hit is on a seam, where a neighbouring triangle may report it too. That
+        // neighbour may be an inlier, so use the inliers' wider error bound.
         let own_magnitude = median(Vector3::from(corners.map(|corner| corner.coords.amax())));
         let neighbor_error_bound = RELATIVE_ERROR
             * self

@@ -2,13 +2,14 @@
 //! Intersection", 2013).
 //!
 //! The triangle is projected along the segment, which reduces the problem to whether a 2D triangle
-//! covers the origin. Two triangles compute exactly opposite edge functions for a shared edge, so
-//! no segment passes between them.
+//! covers the origin. Each edge has an *edge function*, whose sign gives the side on which the
+//! origin lies. Two triangles compute exactly opposite values for a shared edge, so no segment
+//! passes between them.
 //!
 //! Unlike in the paper, edge functions are compared with an error bound and not with zero, so a
-//! segment within rounding error of a triangle hits it. Exact comparisons would leak between
-//! instances, because each instance rounds the segment differently. They would also lose hits on a
-//! mesh's boundary and at the segment's endpoints.
+//! segment within rounding error of a triangle hits it. Exact comparisons would let a segment slip
+//! between two adjacent instances, because each instance rounds the segment differently. They would
+//! also lose hits on a mesh's boundary and at the segment's endpoints.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
@@ -67,8 +68,8 @@ impl<'a> WatertightRay<'a> {
         let depths = from_start(2);
 
         // Project the corners, and reject the triangle if its 2D AABB misses the origin. This is
-        // also needed for correctness: the error bounds of a sliver's edges extend far past its
-        // tip.
+        // not just a shortcut: the edge test alone would accept points far beyond the tip of a
+        // sliver.
         let project = |axis: usize| {
             let offsets = from_start(axis);
             let projected =
@@ -114,7 +115,8 @@ impl<'a> WatertightRay<'a> {
         primitive: u32,
     ) -> Option<TriangleHit> {
         // A grazing segment's `t` is imprecise, so it is clamped to the triangle's AABB. Traversal
-        // always reaches such a `t`, which makes the result independent of the traversal order.
+        // then cannot cull the AABB of a hit that is within `t_max`, so the result does not depend
+        // on the traversal order.
         let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
         let [t_enter, t_exit] = self
             .local
@@ -122,7 +124,8 @@ impl<'a> WatertightRay<'a> {
             .clip_to_aabb(&BoundingBox::around(*corners)?, margin)?;
 
         let [a, b, c] = corners;
-        // With an ordinary cross product, the error in a sliver's plane would far exceed the bound.
+        // With an ordinary cross product, the error in a sliver's plane would far exceed the error
+        // bounds below.
         let normal = precise_cross(&(b - a), &(c - a));
         let det = normal.dot(&self.direction);
         let start_error_bound = normal.abs().dot(&self.local.start_error_bound);
@@ -159,15 +162,17 @@ fn per_corner<T>(value: impl Fn(usize) -> T) -> [T; 3] {
 
 /// An edge function, whose sign gives the side of an edge on which the segment's line passes.
 pub(super) struct EdgeFunction {
-    /// Twice the signed area between the projected edge and the projected segment.
+    /// Twice the signed area of the 2D triangle formed by the projected edge and the origin, to
+    /// which the segment projects.
     pub(super) area: f64,
     /// The largest magnitude that rounding can give to an area that is really zero.
     pub(super) error_bound: f64,
 }
 
-/// Returns the barycentric coordinates from the functions of the edges opposite each corner.
+/// Returns the barycentric coordinates, given the edge function of the edge opposite each corner.
 ///
-/// An area with the wrong sign counts as zero. If every area is zero, the result is the centroid.
+/// An area whose sign differs from the total's counts as zero. If every area is zero, the result is
+/// the centroid.
 pub(super) fn barycentric(edges: &[EdgeFunction; 3]) -> [f64; 3] {
     let sign = (edges[0].area + edges[1].area + edges[2].area).signum();
     let areas = edges.each_ref().map(|edge| (edge.area * sign).max(0.0));

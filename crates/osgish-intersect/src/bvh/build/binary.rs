@@ -1,9 +1,10 @@
 //! Top-down construction of a binary BVH.
 //!
-//! As the recursion returns, dynamic programming finds the collapse into 8-wide nodes that has the
-//! smallest total surface area (Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on
-//! GPUs Through Compressed Wide BVHs", 2017, section 3.1). Unlike in the paper, the leaves are
-//! fixed beforehand, because a leaf is tested with SIMD and costs the same however full it is.
+//! The build also plans how to collapse the binary nodes into 8-wide nodes. As the recursion
+//! returns, dynamic programming finds the plan with the smallest total surface area (Ylitie, Karras
+//! and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017,
+//! section 3.1). Unlike in the paper, the leaves are fixed beforehand, because a leaf is tested
+//! with SIMD and costs the same however full it is.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -20,16 +21,17 @@ const MIN_NODE_AREA: f32 = 1e-30;
 
 /// A node of the binary BVH, which covers a contiguous range of items.
 ///
-/// Inner nodes are stored in an array with one entry per item. If a node is split at index `i`, its
-/// children are stored at `i - 1` and `i`, so threads need no shared allocator (Karras, "Maximizing
-/// Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012). Leaves are not stored.
+/// Inner nodes are stored in an array with one entry per item. If a node's range of items is split
+/// at index `i`, its children are stored at `i - 1` and `i`, so threads need no shared allocator
+/// (Karras, "Maximizing Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012).
+/// Leaves are not stored.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Bvh2Node {
     pub(super) bounds: Aabb32,
     /// `costs[n - 1]` is the smallest total area of the wide nodes in this subtree, if the subtree
-    /// may use up to `n` lanes of its wide parent. Leaves are left out of the cost, because every
-    /// way to collapse the subtree has the same leaves.
+    /// may use up to `n` lanes (child positions) of its wide parent. Leaves are left out of the
+    /// cost, because every way to collapse the subtree has the same leaves.
     pub(super) costs: [f32; NODE_WIDTH - 1],
     /// The number of wide nodes that goes with each entry of `costs`.
     pub(super) node_counts: [u32; NODE_WIDTH - 1],
@@ -124,8 +126,8 @@ impl Bvh2Node {
 #[inline(always)]
 pub(super) fn best_lane_split([left, right]: &[Bvh2Node; 2], lanes: usize) -> (usize, f32) {
     let cost = |left_lanes: usize| left.costs[left_lanes - 1] + right.costs[lanes - left_lanes - 1];
-    // Non-negative floats sort like their bits, so packing each cost above its lane count finds the
-    // minimum without a branch.
+    // Pack each cost into the high bits of an integer, and its lane count into the low bits.
+    // Non-negative floats sort like their bits, so this finds the minimum without a branch.
     let keys = (1..lanes)
         .map(|left_lanes| u64::from(cost(left_lanes).to_bits()) << 32 | left_lanes as u64);
     let best = keys.fold(u64::MAX, u64::min);

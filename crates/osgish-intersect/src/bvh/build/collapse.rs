@@ -1,4 +1,5 @@
-//! Collapses the binary BVH into 8-wide nodes.
+//! Collapses the binary BVH into 8-wide nodes. A *lane* is one of a wide node's eight child
+//! positions.
 
 use std::ops::Range;
 
@@ -7,7 +8,8 @@ use super::sah::PrimRef;
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 use crate::parallel::BuildPool;
 
-/// Writes the wide nodes, following the costs that are stored in the binary BVH.
+/// Writes the wide nodes, choosing the cheapest collapse according to the costs in each
+/// [`Bvh2Node`].
 pub(super) struct Collapser<'a, const LEAF_SIZE: usize> {
     pub(super) items: &'a [PrimRef],
     pub(super) inner_nodes: &'a [Bvh2Node],
@@ -29,8 +31,8 @@ pub(super) struct OutputSlices<'a> {
 type Lanes = [(ChildRef, Aabb32)];
 
 impl<const LEAF_SIZE: usize> Collapser<'_, LEAF_SIZE> {
-    /// Writes a subtree into the given lanes of its wide parent. The subtree becomes a leaf, is
-    /// replaced by its two children, or becomes a wide node of its own.
+    /// Writes a subtree into the given lanes of its wide parent. There are three cases: the subtree
+    /// is a leaf, its two children share the lanes, or it becomes a wide node of its own.
     pub(super) fn fill_lanes(
         &self,
         lanes: &mut Lanes,

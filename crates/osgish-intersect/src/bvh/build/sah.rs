@@ -2,8 +2,8 @@
 //! Volume Hierarchies", 2007).
 //!
 //! There are two departures from the paper. Large nodes are binned from a sample of their items,
-//! which keeps the top levels cheap. The cost counts leaves and not items, which favours full
-//! leaves.
+//! which keeps the top levels cheap. The cost of a split is based on the number of leaves, rather
+//! than of items, which favours full leaves.
 
 use std::array;
 
@@ -18,13 +18,14 @@ const MAX_BINS: usize = 16;
 /// The approximate number of items that are sampled from a large node.
 const SAMPLE_COUNT: usize = 256;
 
-/// The smallest extent by which the binning divides, which avoids a division by zero.
+/// The smallest extent that is divided into bins. The limit avoids a division by zero.
 const MIN_BINNED_EXTENT: f32 = 1e-30;
 
 /// The number of integer bits that an `f32` holds exactly.
 const ID_HALF_BITS: u32 = f32::MANTISSA_DIGITS;
 
-/// An item as the builder sees it: an AABB, with an ID of up to 48 bits in the two spare lanes.
+/// An item as the builder sees it: an AABB, with an ID of up to 48 bits in the spare fourth
+/// coordinates of its two corners.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct PrimRef(pub(in crate::bvh) Aabb32);
@@ -102,7 +103,8 @@ fn find_best_split<const LEAF_SIZE: usize>(items: &[PrimRef]) -> Option<(usize, 
     Some((axis, position))
 }
 
-/// The division of the range of the items' doubled centres into equal bins, on each axis.
+/// The mapping from an AABB's doubled centre (`min + max`) to one of several equal bins on each
+/// axis.
 struct BinMapping {
     count: usize,
     start: [f32; 4],
@@ -143,7 +145,7 @@ impl BinMapping {
     }
 }
 
-/// The combined AABB and the estimated number of the items in one or more bins.
+/// The items in one or more bins: their combined AABB, and an estimate of their number.
 #[derive(Clone, Copy)]
 struct SahBin {
     bounds: Aabb32,

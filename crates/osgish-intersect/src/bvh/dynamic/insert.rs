@@ -32,8 +32,8 @@ impl DynamicBvh {
         // The area that the insertion would add to the current node and its ancestors.
         let mut growth = 0.0;
         for _ in 0..MAX_SEARCH_NODES {
-            // Evaluate this node. As signed integers, inner nodes are non-negative, an unused lane
-            // is -1, and leaves are below -1.
+            // Evaluate this node. Read as a signed integer, a child is non-negative for an inner
+            // node, -1 for an unused lane, and below -1 for a leaf.
             let node = &self.nodes[index];
             let children = i32x8::load_array(simd, cast(node.children));
             let is_full = !children.simd_eq(-1).any_true();
@@ -50,7 +50,8 @@ impl DynamicBvh {
                 best_cost = growth + split_cost;
             }
 
-            // Push the inner children, keyed by their accumulated growth.
+            // Push the inner children, each keyed by the area that the insertion would add to it
+            // and its ancestors.
             let growths =
                 union_areas(simd, node, new_aabb) - union_areas(simd, node, Aabb32::EMPTY) + growth;
             let keys = children
@@ -94,8 +95,8 @@ impl DynamicBvh {
 
     /// Adds an item to a full node by moving the item and the closest leaf into a new child node.
     ///
-    /// The build leaves nearly all nodes full, so splitting the node instead would propagate up to
-    /// the root.
+    /// Splitting the node instead would propagate up to the root, because nearly all nodes are full
+    /// after a build.
     fn pair_up(&mut self, index: usize, (item, bounds): ChildEntry) {
         let node = self.nodes[index];
         let area = |lane: &usize| node.child_aabb(*lane).union(bounds).half_area();
@@ -182,7 +183,7 @@ impl DynamicBvh {
     }
 }
 
-/// Returns the half area of the union of `other` with each of a node's child AABBs.
+/// Returns half the surface area of the union of `other` with each of a node's child AABBs.
 #[inline(always)]
 fn union_areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     let mut sizes = [f32x8::splat(simd, 0.0); 3];

@@ -7,7 +7,8 @@
 //! - An item that moves far is removed, and reinserted where it adds the least area ([`insert`]).
 //! - When edits have increased the total area too much, `commit` reports that a rebuild is due.
 //!
-//! Items that are too far away for BVH space are kept in a separate [`OutlierBvh`] ([`outliers`]).
+//! Items that are too far away for the BVH's [`f32` coordinates](BvhSpace) are *outliers*, and are
+//! kept in a separate [`OutlierBvh`] ([`outliers`]). All other items are *inliers*.
 
 mod insert;
 mod outliers;
@@ -26,14 +27,15 @@ use crate::parallel::BuildPool;
 use outliers::{fit_space, inlier_region};
 
 /// A moved item is reinserted if it would enlarge its node beyond this multiple of the node's
-/// reference area.
+/// [`reference_area`](NodeLinks::reference_area).
 const REINSERT_AREA_RATIO: f32 = 1.25;
 
 /// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
 /// The BVH is rebuilt when more than one item in this many has left [`BvhSpace::max_bounds`]. Such
-/// items become outliers however close they still are, although the scene may simply be growing.
+/// an item becomes an outlier even if it is only just outside. If many have left, the scene is
+/// probably growing and needs larger bounds.
 const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
 
 /// An editable BVH with one item per leaf. A leaf's index is the ID of its item.
@@ -266,7 +268,7 @@ impl DynamicBvh {
         current
     }
 
-    /// Returns the sum of the half areas of all nodes below the root.
+    /// Returns half the total surface area of all nodes below the root.
     fn total_area(&self) -> f64 {
         let attached = self
             .links

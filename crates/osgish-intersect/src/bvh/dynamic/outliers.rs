@@ -1,4 +1,7 @@
 //! The dynamic BVH's outliers: deciding which items are outliers, and maintaining their BVH.
+//!
+//! An *outlier* is an item that is too far from the main [`Cluster`] of items for `f32`. All other
+//! items are *inliers*.
 
 use osgish_core::BoundingBox;
 use osgish_core::internal::Cluster;
@@ -60,8 +63,8 @@ pub(super) fn fit_space(
 ) -> BvhSpace {
     let center = centroid(inliers.clone().map(|bounds| bounds.center()));
     match inliers.reduce(BoundingBox::union) {
-        // Ray queries take their initial length from the maximum bounds. If every item is an
-        // outlier, those bounds should still cover the cluster.
+        // An infinite ray is cast as a segment whose length comes from the space's maximum bounds.
+        // If every item is an outlier, those bounds should still cover the cluster.
         None => BvhSpace::new(Some(cluster.cube(1.0)), cluster.center),
         bounds if is_near_cluster(center, cluster) => BvhSpace::new(bounds, center),
         bounds => BvhSpace::new(bounds, cluster.center),

@@ -43,11 +43,13 @@ pub(crate) struct InterleavedTraversal<'a, L> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Prefetch {
     Enabled,
-    /// For a BVH that stays in the cache, where prefetching only adds instructions.
+    /// No prefetching. This suits a BVH that stays in the cache, where prefetching only adds
+    /// instructions.
     Disabled,
 }
 
-/// A node's children and their sort keys. Missed and visited children have [`MISS_KEY`].
+/// One stack entry: a node's children, each with a key that sorts by distance. A child that the ray
+/// has missed or already visited has [`MISS_KEY`].
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct StackFrame {
@@ -55,7 +57,8 @@ struct StackFrame {
     children: [ChildRef; NODE_WIDTH],
 }
 
-/// The slots that are at an inner node, that are at a leaf, and that have nothing left to visit.
+/// Three sets of slots: those at an inner node, those at a leaf, and those with nothing left to
+/// visit.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotMasks {
     pub(crate) at_node: u64,
@@ -131,8 +134,8 @@ impl<'a, L> InterleavedTraversal<'a, L> {
             let first_hit =
                 node.children[node_hits.hit_mask().trailing_zeros() as usize % NODE_WIDTH];
 
-            // To avoid a branch, the frame is always written. It is pushed only if the top
-            // advances.
+            // To avoid a branch, the frame is always written. The stack top moves past it only if
+            // several children were hit.
             frame.keys = *node_hits.sort_keys();
             frame.children = node.children;
             self.stack_tops[slot] =
@@ -144,7 +147,8 @@ impl<'a, L> InterleavedTraversal<'a, L> {
         }
     }
 
-    /// Moves each slot in `slots` that has no current node to the nearest child in its top frame.
+    /// Gives a next node to each slot in `slots` that has no current node. The slot takes the
+    /// nearest child in the top frame of its stack.
     ///
     /// Returns the state of all slots, including those outside `slots`.
     #[inline(always)]

@@ -21,13 +21,15 @@ pub(crate) const PACKET_SIZE: usize = 16;
 /// One point for each ray of a packet, indexed by axis and then by ray.
 pub(crate) type PacketPoints = [[f64; PACKET_SIZE]; 3];
 
-/// The cost of testing a packet against a node, in single-ray node tests.
+/// The cost of testing a packet against a node, relative to the cost of testing one ray.
 const PACKET_NODE_TEST_COST: i64 = 4;
 
 /// The packet counterpart of [`TraversalRay`](crate::bvh::TraversalRay), with one ray per SIMD
-/// lane. The rays are never clipped, so a distance along a ray equals the segment's `t`.
+/// lane. Each ray starts at its segment's start and has its segment's length, so a distance along a
+/// ray equals the segment's `t`.
 pub(crate) struct RayPacket<S: Simd> {
-    /// A ray reaches the plane at `p` at `t = (p - origin) * inv_dir`.
+    /// For each axis, `1 / direction`. A ray reaches the plane with coordinate `p` when
+    /// `t = (p - origin) * inv_dir`.
     inv_dir: [f32x16<S>; 3],
     /// The origins plus the padding, for use with the minimum planes of an AABB.
     high_origins: [f32x16<S>; 3],

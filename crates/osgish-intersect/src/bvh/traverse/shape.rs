@@ -47,7 +47,7 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
             sum += factor * corner[source_axis];
             magnitude += (factor * corner[source_axis]).abs();
         }
-        // `min` also replaces the NaN of an overflow with the outermost finite plane.
+        // An overflow can give NaN, which `min` replaces with the outermost finite plane.
         outward * (outward * sum + magnitude * TRANSFORM_PADDING).min(f64::MAX)
     };
     BoundingBox {
@@ -61,7 +61,7 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
 pub(crate) struct ChildPriorities([f64; NODE_WIDTH]);
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf whose AABB passes [`Intersector::test_box`], until `visit` breaks.
+    /// Visits each leaf whose AABB passes [`Intersector::test_box`], until `visit` returns `Break`.
     ///
     /// The order is depth first, with the lowest priority value first among siblings.
     #[inline]
@@ -100,7 +100,8 @@ impl<'a, L> Bvh<'a, L> {
 impl ChildPriorities {
     /// Removes and returns the lane with the lowest priority value, unless that exceeds `cutoff`.
     ///
-    /// Most AABBs are cut off before they are reached, so this is cheaper than sorting.
+    /// Repeated calls are cheaper than sorting, because the cutoff usually culls most of the AABBs
+    /// before their turn comes.
     #[inline(always)]
     pub(crate) fn pop_lowest(&mut self, cutoff: f64) -> Option<usize> {
         let [a, b, c, d, e, f, g, h] = self.0;
@@ -202,8 +203,8 @@ impl BvhToWorld {
         let mut max = origin + self.margin[axis];
         for (source_axis, [low, high]) in sides.iter().enumerate() {
             let factor = self.linear[(axis, source_axis)];
-            // Zero factors are skipped. They are common, as most models are rotated about z at
-            // most.
+            // Zero factors are skipped. They are common, because most models are either unrotated
+            // or rotated only about z.
             if factor > 0.0 {
                 min += *low * factor;
                 max += *high * factor;
