@@ -40,7 +40,8 @@ pub fn read_camera_path(
     read_keyframes(&mut source).map_err(|error| error.in_file(name.as_ref()))
 }
 
-/// Writes a camera path that `osgviewer -p` can play. The format does not store the loop mode.
+/// Writes a camera path that `osgviewer -p` can play. The format does not store whether the path
+/// loops.
 ///
 /// # Errors
 /// If the path has no keyframe, or the file cannot be written. An existing file is then left

@@ -1,4 +1,4 @@
-//! The errors of reading a file, and the locations that errors and warnings refer to.
+//! The errors that reading a file can give, and the locations that errors and warnings refer to.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -89,7 +89,7 @@ impl Place {
         }
     }
 
-    /// Returns the line number, byte offset or index, as a sort key for locations of one kind.
+    /// Returns the line number, byte offset or index, for sorting locations of the same variant.
     pub(crate) fn offset(&self) -> u64 {
         match *self {
             Self::File => 0,
@@ -159,9 +159,11 @@ impl ParseError {
         }
     }
 
-    /// Prefixes the message with the name of the side file or tag that contains the error.
+    /// Prefixes the message with the name of the part that contains the error, such as an elevation
+    /// grid's `.prj` file or a TIFF tag.
     ///
-    /// The location refers to that side file or tag, so it moves into the message too.
+    /// The error's location is within that part rather than the main file, so the location moves
+    /// into the message too.
     pub(crate) fn in_part(self, part: &str) -> Self {
         let (place, kind) = *self.0;
         let cause = format!("{part}{}: {kind}", place.message_suffix());
@@ -175,7 +177,7 @@ impl ParseError {
         }
     }
 
-    /// Adds the file's name, which makes the public error.
+    /// Converts this to the public [`ReadError`] by adding the file's name.
     pub(crate) fn in_file(self, file: &Path) -> ReadError {
         let (place, kind) = *self.0;
         ReadError {

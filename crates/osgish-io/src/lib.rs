@@ -6,12 +6,12 @@
 //!
 //! # Formats and features
 //!
-//! `docs/formats.md` in the repository describes the scene formats. In the source, each is a
-//! `Format` in the table in `formats/mod.rs`, which also explains how to add a format.
+//! `docs/formats.md` in the repository describes the scene formats. In the source, `formats/mod.rs`
+//! lists them and explains how to add one.
 //!
 //! Each scene format has a cargo feature. The feature `textures` enables [`decode_texture`], and
-//! `csv` enables the tables of points, segments and events. All features are on by default. Reading
-//! or writing a disabled format gives an error that names the feature.
+//! `csv` enables reading CSV tables of points, segments and events. All features are on by default.
+//! Reading or writing a disabled format gives an error that names the feature.
 
 // When some formats are disabled, some of the code that the formats share is unused.
 #![cfg_attr(not(feature = "default"), allow(unused))]

@@ -6,7 +6,7 @@ pub(crate) const MAX_FILE_BYTES: u64 = 8 << 30;
 /// The size that any compressed data may inflate to, however small the data is.
 const MAX_INFLATED_BASE_BYTES: u64 = 256 << 20;
 
-/// The number of further inflated bytes that each compressed byte allows.
+/// Each compressed byte raises the limit on the inflated size by this many bytes.
 const MAX_INFLATION_RATIO: u64 = 100;
 
 /// Returns the maximum size that compressed data may inflate to. This stops decompression bombs.
@@ -31,14 +31,15 @@ pub(crate) const MAX_FIELD_DEPTH: usize = 100;
 pub(crate) const MAX_NODE_PATHS: u64 = 100_000_000;
 
 /// The maximum number of nodes in a scene that is written as GLB or OBJ, where a shared node counts
-/// once for each instance. A larger scene would make gigabytes that no program could open.
+/// once for each instance. A larger scene would give a file of many gigabytes, which no program
+/// could open.
 pub(crate) const MAX_UNSHARED_NODES: u64 = 10_000_000;
 
 /// The number of vertices and indices that any file may expand to, however small the file is. A
 /// file expands when it uses the same array many times.
 pub(crate) const MAX_BASE_ELEMENTS: u64 = 1 << 24;
 
-/// The number of further vertices and indices that each byte of a file allows.
+/// Each byte of a file raises the limit on vertices and indices by this number.
 pub(crate) const MAX_ELEMENTS_PER_BYTE: u64 = 16;
 
 /// The maximum number of paged and proxy files that a scene links to, directly or indirectly.
@@ -56,7 +57,8 @@ pub(crate) const MAX_PIXELS: u64 = 1 << 28;
 /// The maximum length of one row of a table.
 pub(crate) const MAX_ROW_BYTES: usize = 1 << 20;
 
-/// The maximum number of extra columns in a table. They are copied to each row of the results.
+/// The maximum number of extra columns in a table, such as ids or names. They are copied to each
+/// row of the results.
 pub(crate) const MAX_EXTRA_COLUMNS: usize = 1000;
 
 /// The maximum magnitude of a number in a table or a camera path. The product of a few such numbers

@@ -11,10 +11,10 @@ use crate::Warning;
 pub struct SceneFile {
     /// The scene, with z up.
     ///
-    /// The root is the file's top node, which is often a transform. To add other nodes that this
-    /// transform does not affect, [graft](Scene::graft) the root into a new scene.
+    /// The root is the file's top node. It is often a transform, which would also move any node
+    /// that you add to it. To avoid that, first [graft](Scene::graft) the root into a new scene.
     pub scene: Scene,
-    /// The warnings about content of the file that the scene lacks.
+    /// The warnings about anything in the file that was left out of the scene.
     pub warnings: Vec<Warning>,
 }
 
@@ -29,13 +29,15 @@ pub enum UpAxis {
     Z,
 }
 
-/// The choice of [`External`](osgish_core::External) nodes that are loaded with the scene.
+/// Selects which [`External`](osgish_core::External) nodes (links to other scene files) are loaded
+/// with the scene.
 ///
 /// If an external node's file is missing or damaged, the node stays unloaded and a warning says so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Externals {
-    /// Loads every external node, down to the finest level, so that no query depends on a camera.
+    /// Loads every external node, down to the finest level of detail, so that no query depends on a
+    /// camera.
     #[default]
     All,
     /// Loads the files that OSG loads immediately. Paged levels and deferred proxies stay unloaded.

@@ -1,7 +1,7 @@
 //! Counts the paths from a scene's root to its nodes.
 //!
-//! With shared nodes, the number of paths can be exponential in the size of the scene. The count is
-//! therefore memoised, and visits each node once.
+//! With shared nodes, the number of paths can be exponential in the size of the scene. Each node's
+//! count is therefore memoised, so that the node is visited only once.
 
 use std::collections::HashMap;
 
@@ -20,7 +20,8 @@ pub(crate) fn count_paths(scene: &Scene, traversal: Traversal) -> u64 {
 
 struct PathCounter {
     traversal: Traversal,
-    /// The number of paths that start at each visited node, including the path of the node alone.
+    /// The number of paths that start at each visited node, including the path that consists of
+    /// only that node.
     counts: HashMap<NodeId, u64>,
 }
 

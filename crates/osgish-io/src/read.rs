@@ -70,7 +70,7 @@ impl ReadOptions {
     ///
     /// A scene can refer to any file on the disk, and rendering and queries use all such files. But
     /// [`write`](crate::write()) copies a file only if its real path is in the scene file's own
-    /// folder or in an allowed folder. The command's option for this is `--allow-folder`.
+    /// folder or in an allowed folder. The equivalent command-line option is `--allow-folder`.
     ///
     /// ```no_run
     /// let options = osgish_io::ReadOptions::new().with_allowed_folder("art/textures");
@@ -131,7 +131,7 @@ impl ReadOptions {
         })
     }
 
-    /// Reads a folder as a photogrammetry survey, using its metadata file if it has one.
+    /// Reads a folder of photogrammetry tiles (a *survey*), using its metadata file if it has one.
     fn read_folder(&self, folder: &Path) -> Result<SceneFile, ReadError> {
         let metadata_file = FileLocator::default().locate(
             &folder.join(PHOTOGRAMMETRY_METADATA_FILE),
@@ -181,7 +181,8 @@ impl ReadOptions {
 /// Reads a scene from a file, together with the files that its paged and proxy nodes link to.
 ///
 /// The [format](crate#formats-and-features) is detected from the file's content. A gzipped file is
-/// decompressed first. A folder is read as a photogrammetry survey.
+/// decompressed first. A folder is read as a photogrammetry survey: a set of `.osgb` tiles, as
+/// ContextCapture or DJI Terra saves them.
 ///
 /// OBJ and glTF scenes are rotated from [y up](UpAxis) to z up. Textures are not decoded; use
 /// [`decode_texture`](crate::decode_texture) for that.
@@ -195,10 +196,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<SceneFile, ReadError> {
 
 /// Reads a scene as [`read()`] does, but from a byte slice or any other source.
 ///
-/// `name` acts as the source's path. Messages show it, linked files are looked for in its folder,
-/// and its extension identifies the formats that have no magic number, such as binary STL and
-/// `.hgt`. If `name` is a bare file name and no such file exists, the scene has no
-/// [folder of its own](ReadOptions::with_allowed_folder).
+/// `name` acts as the source's path. It appears in messages, and linked files are looked for in its
+/// folder. Its extension identifies the formats that have no magic number, such as binary STL and
+/// `.hgt`.
+///
+/// If `name` is a bare file name and no such file exists, the scene has no folder of its own.
+/// Writers then copy files only from the [allowed folders](ReadOptions::with_allowed_folder).
 ///
 /// ```
 /// let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
@@ -230,7 +233,7 @@ fn read_one_file(
     // Undo any compression and UTF-16 encoding.
     import.byte_counter.start_file();
     let source = gunzip_if_compressed(import.byte_counter.wrap(source), &import.byte_counter)?;
-    // A headerless file starts with a sample, which can look like a byte-order mark.
+    // A headerless file, such as `.hgt`, starts with raw data that can look like a byte-order mark.
     let mut source: Box<dyn Read> = if is_headerless(&import.file) {
         Box::new(source)
     } else {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::Place;
 
-/// The maximum number of distinct messages in a list. Further warnings are counted under one
-/// general message.
+/// The maximum number of distinct messages in a list of warnings. Further warnings are counted
+/// under one general message.
 const MAX_DISTINCT_WARNINGS: usize = 100;
 
 /// A report of content that a reader or a writer skipped.
@@ -84,7 +84,8 @@ impl fmt::Display for Warning {
     }
 }
 
-/// Adds a message to a list as [`add`] does. A message that repeats in one file allocates nothing.
+/// Adds a message to a list as [`add`] does. This does not allocate if the list already has the
+/// message for the same file.
 pub(crate) fn add_message(warnings: &mut Vec<Warning>, file: &Path, place: Place, message: &str) {
     match find_by_message(warnings, message) {
         Some(existing) if existing.file == file => existing.count += 1,

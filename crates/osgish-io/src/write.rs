@@ -18,8 +18,8 @@ use crate::{Warning, WriteError};
 /// files are rotated to y up, so that [`read`](crate::read()) restores the original orientation.
 ///
 /// Content that was read from [outside the scene's folder](crate::ReadOptions::with_allowed_folder)
-/// is never copied. It is written as a link if the format has links, and is otherwise left out.
-/// Both cases give a warning.
+/// is never copied. Where possible, the output links to the original file instead. Otherwise the
+/// content is left out. Both cases give a warning.
 ///
 /// ```no_run
 /// let scene = osgish_io::read("city.osgb")?.scene;

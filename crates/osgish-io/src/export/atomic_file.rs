@@ -28,7 +28,8 @@ pub struct AtomicFile {
     rename: PendingRename,
 }
 
-/// A temporary file and the path that it will be renamed to, or `None` for a direct output.
+/// A temporary file and the path that it will be renamed to, or `None` if the output is a pipe or a
+/// device that is written to directly.
 ///
 /// Dropping a `PendingRename` deletes the temporary file.
 #[derive(Debug)]
@@ -50,7 +51,8 @@ impl AtomicFile {
 
         let old = fs::metadata(path).ok();
         if let Some(old) = &old {
-            // A rename needs only the folder's permission. Opening the file checks the file's own.
+            // A rename would replace even a read-only file, so open the file to check that it is
+            // writable.
             let file = File::options().write(true).open(path)?;
             if !old.is_file() {
                 return Ok(direct(file));
@@ -166,7 +168,8 @@ fn create_temporary(folder: &Path) -> io::Result<(File, TempPath)> {
     Ok(temporary.into_parts())
 }
 
-/// Copies the old file's permissions to the new file, and also its owner and group if allowed.
+/// Copies the old file's permissions to the new file. Also copies the owner and group, if the
+/// system allows that.
 fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
     #[cfg(unix)]
     {

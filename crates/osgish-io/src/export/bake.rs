@@ -1,7 +1,7 @@
 //! Bakes OSG's decal, add and blend texture modes into a new texture.
 //!
-//! glTF and OBJ can only multiply a texture by the surface colour. To keep the appearance of
-//! another mode, the writer combines each texel with the surface colour ahead of time.
+//! glTF and OBJ can only multiply a texture by the surface colour. To reproduce any other mode, the
+//! writer combines each texel with the surface colour ahead of time.
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
@@ -78,8 +78,8 @@ impl Export {
 
     /// Returns a copy of `texture` with `combine` applied to each RGBA texel.
     ///
-    /// Returns `None` if the pixel limit has been reached, the texture cannot be decoded, or no
-    /// texel would change.
+    /// Returns `None` if too many pixels have been baked for this output, the texture cannot be
+    /// decoded, or no texel would change.
     fn map_texels(
         &mut self,
         texture: &Texture,

@@ -8,8 +8,8 @@ use crate::files::real_path::{real_folder, symlink_chain};
 
 /// Opens the file that a descriptor path names. Returns `None` if `path` is an ordinary path.
 ///
-/// The process that opened the file may keep writing to it, so the file must not be replaced or
-/// truncated.
+/// The program that originally opened the file, such as a shell, may keep writing to it, so the
+/// file must not be replaced or truncated.
 pub(super) fn open(path: &Path) -> Option<io::Result<File>> {
     let descriptor = symlink_chain(path).find(|step| is_descriptor(step))?;
     let file = duplicate_standard_stream(&descriptor)

@@ -24,7 +24,8 @@ impl WriteError {
             _ if let Some(OutsideFile(file)) = outside => WriteErrorKind::OutsideFolder {
                 file: file.to_path_buf(),
             },
-            // The two kinds below are classified only if a writer raised them, and not the system.
+            // An error from the operating system is always `Io`, even if it has one of the two
+            // kinds below.
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
             io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
                 cause: error.to_string(),

@@ -1,7 +1,7 @@
 //! Prepares one instance of a drawable for GLB and OBJ.
 //!
-//! These formats have no state inheritance and none of OSG's texture modes, so each instance needs
-//! a self-contained material.
+//! These formats have no state inheritance and none of OSG's texture modes (replace, decal, add and
+//! blend), so each instance needs a self-contained material.
 
 use nalgebra::Matrix4;
 use osgish_core::internal::linear_part;
@@ -46,7 +46,8 @@ impl ExportedMaterial {
             };
         };
 
-        // In the other modes the texture alone supplies the colour, so the material becomes white.
+        // In every mode but `Modulate`, the exported texture supplies the whole colour, so the
+        // material becomes white.
         let [color @ .., alpha] = inherited.color().unwrap_or([1.0; 4]);
         material = material.with_color([1.0, 1.0, 1.0, alpha]);
         if mode == TextureMode::Replace {

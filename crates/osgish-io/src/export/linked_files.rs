@@ -9,11 +9,13 @@ use osgish_core::{External, Scene};
 
 use crate::import::external_ref::ReferencedFiles;
 
-/// The files that a scene refers to: linked scenes, images, buffers, material files and side files.
+/// The files that a scene refers to: linked scenes, images, buffers, material files, and sidecar
+/// files such as an elevation grid's `.prj`.
 #[derive(Debug)]
 pub struct LinkedFiles {
     paths: HashSet<PathBuf>,
-    /// `paths` in canonical form. They are resolved lazily, since a new output needs no check.
+    /// `paths` in canonical form. They are resolved lazily, because they are needed only if the
+    /// output file already exists.
     real_paths: OnceCell<HashSet<PathBuf>>,
 }
 

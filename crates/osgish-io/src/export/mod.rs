@@ -1,7 +1,7 @@
 //! The code that all writers share: warnings, vertex rounding, images and file handling.
 //!
-//! A side file is an extra file that is written next to the main output, such as an OBJ file's
-//! material library.
+//! Here, a *sidecar file* (`side_file` in the code) is an extra file that is written next to the
+//! main output, such as an OBJ file's material library.
 
 mod atomic_file;
 mod bake;
@@ -39,7 +39,7 @@ pub(crate) struct Export {
     /// The path of the main output.
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
-    /// The side files that have been written but not renamed yet.
+    /// The sidecar files that have been written, but still have temporary names.
     side_files: Vec<PendingRename>,
     /// The files that the scene refers to, which must not be overwritten.
     linked: LinkedFiles,
@@ -158,7 +158,7 @@ impl Export {
 
     /// Returns the path of `target` relative to the output's folder, with forward slashes.
     ///
-    /// If there is no relative path, the path is returned as it was given.
+    /// If no relative path leads to `target`, this returns `target` itself.
     pub(crate) fn relative_name(&mut self, target: &Path) -> String {
         let relative = relative_path(target, &self.file);
         let path = relative.as_deref().unwrap_or(target);
@@ -169,11 +169,13 @@ impl Export {
         name.replace('\\', "/")
     }
 
-    /// Writes a side file, and returns its name: the output's stem followed by `ending`.
+    /// Writes a sidecar file, and returns its name: the output's stem followed by `ending`.
     ///
-    /// An existing file of that name is replaced only if `belongs_to_old_output` returns `true` for
-    /// it and the scene does not refer to it. Otherwise a number is added to the new file's name.
-    /// The side file gets its final name only when the whole write has succeeded.
+    /// A number is added to the name if that is needed to protect an existing file. A file is
+    /// overwritten only if `belongs_to_old_output` returns `true` for its name, and the scene does
+    /// not refer to it.
+    ///
+    /// The sidecar file gets its final name only when the whole write has succeeded.
     pub(crate) fn write_side_file(
         &mut self,
         ending: &str,
@@ -200,7 +202,8 @@ impl Export {
         Ok(name)
     }
 
-    /// Renames the side files and the main output to their final names, and returns the warnings.
+    /// Renames the sidecar files and the main output to their final names, and returns the
+    /// warnings.
     fn finish(mut self, file: AtomicFile) -> io::Result<Vec<Warning>> {
         if self.max_rounding_error > 0.0 {
             let error = self.max_rounding_error;

@@ -1,7 +1,8 @@
-//! Removes outside content from a scene before the scene is written.
+//! Keeps the content of outside files from being copied into an output.
 //!
-//! Outside content was read from a file [outside the scene's folder](crate::files::outside).
-//! Textures are not handled here: each is checked just before it is embedded.
+//! An *outside file* is a file that the scene refers to, but that lies [outside the scene's
+//! folder](crate::files::outside). Copying such a file could leak the user's private data. Textures
+//! are not handled here: each is checked just before it is embedded.
 
 use std::borrow::Cow;
 use std::io;
@@ -17,11 +18,12 @@ use crate::import::external_ref::ExternalRef;
 pub(crate) enum Coverage {
     /// Every node, including references to other scene files.
     WholeGraph,
-    /// Only the nodes that a default query reaches, and no references to other scene files.
+    /// Only the active nodes, such as the enabled children of a switch. References to other scene
+    /// files cannot be stored.
     ActiveNodes,
 }
 
-/// Returns the scene with its outside files unloaded and its outside materials removed.
+/// Returns the scene without the linked scenes and the materials that came from outside files.
 ///
 /// # Errors
 /// If the output would have to contain geometry from an outside file.
@@ -69,7 +71,7 @@ pub(crate) fn without_outside_content<'a>(
 
     // Remove it from a copy of the scene. The copy is made only if there is something to remove.
     const STILL_IN_SCENE: &str =
-        "the walk collected no node below an external that is unloaded here";
+        "no collected node is below an external node whose children are removed";
     let mut scene = Cow::Borrowed(scene);
     for node in nodes_with_outside_material {
         scene
@@ -87,17 +89,18 @@ pub(crate) fn without_outside_content<'a>(
     Ok(scene)
 }
 
-/// Returns the outside file that a node came from, either as a linked scene or as a side file.
+/// Returns the outside file that a node depends on: either a source of its geometry, or the linked
+/// scene that contains the node.
 pub(crate) fn outside_source(node: NodeRef<'_>) -> Option<&OutsideFile> {
     outside_geometry(node).or_else(|| node.ancestors().find_map(outside_linked_file))
 }
 
-/// Returns the outside side file, such as a glTF buffer, that a node's geometry depends on.
+/// Returns the outside file that a node's geometry depends on, such as a glTF buffer.
 fn outside_geometry(node: NodeRef<'_>) -> Option<&OutsideFile> {
     node.data().map(|OutsideGeometry(file)| file)
 }
 
-/// Returns the outside file that an external node has loaded.
+/// Returns the file that an external node links to, if that file is loaded and is an outside file.
 fn outside_linked_file(node: NodeRef<'_>) -> Option<&OutsideFile> {
     let external_ref: &ExternalRef = node.data()?;
     external_ref

@@ -9,10 +9,11 @@ use osgish_core::{BoundingBox, Geometry};
 
 use super::Export;
 
-/// A geometry counts as near the origin if its centre is within this many times its own size.
+/// A geometry counts as near the origin if its distance from the origin is at most this many times
+/// its size.
 ///
-/// Recentring such a geometry would gain only a few bits. Rounding it in place gives the same
-/// result as for its neighbours, so no cracks open between them.
+/// Recentring such a geometry would gain only a few bits. Without recentring, neighbouring
+/// geometries round their common vertices in the same way, so no cracks open between them.
 const MAX_NEAR_DISTANCE_RATIO: f64 = 8.0;
 
 /// A geometry's vertices, rounded to `f32`.
@@ -51,8 +52,8 @@ impl Export {
 /// Returns the offset to subtract from a geometry's vertices before rounding them to `f32`.
 ///
 /// The offset is close to the centre of the geometry's AABB. Returns `None` if the vertices are
-/// already exact in `f32`, or if the geometry is near the origin and recentring would not make
-/// them exact.
+/// already exact in `f32`. A geometry near the origin gets an offset only if the offset makes its
+/// vertices exact.
 pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
     let is_exact_with = |offset: Vector3<f64>| {
         geometry
@@ -73,8 +74,9 @@ pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
     (is_far || is_exact_with(center)).then_some(center)
 }
 
-/// Rounds one coordinate of a centre to a multiple of a power of two near half of `size`, so that
-/// subtracting the centre adds no low-order bits to the vertices.
+/// Snaps one coordinate of a centre to a coarse grid, so that subtracting the centre adds no
+/// low-order bits to the vertices. The grid's spacing is the largest power of two that is at most
+/// half of `size`.
 fn snap_center(center: f64, size: f64) -> f64 {
     let step = size.log2().floor().exp2() / 2.0;
     let snapped = (center / step).round() * step;

@@ -12,13 +12,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::limits;
 
-/// A buffered stream of a file's bytes. Readers hold a whole file only if its format needs that.
+/// A buffered stream of a file's bytes. A reader loads a whole file into memory only if the format
+/// requires it.
 pub(crate) type Source<'a> = dyn BufRead + 'a;
 
 /// The size of a read buffer.
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 
-/// A count of the bytes that an import has read, which several size limits scale with.
+/// A count of the bytes that have been read for one scene. Several size limits grow with this
+/// count.
 ///
 /// Clones share the count.
 #[derive(Clone, Default)]
@@ -43,7 +45,8 @@ pub(crate) struct CountingReader<R> {
 }
 
 impl ByteCounter {
-    /// Returns the number of bytes that were read from files, plus the number that were inflated.
+    /// Returns the number of bytes that were read from files, plus the number that decompression
+    /// produced.
     pub(crate) fn bytes(&self) -> u64 {
         self.stored_bytes() + self.0.inflated.load(Ordering::Relaxed)
     }

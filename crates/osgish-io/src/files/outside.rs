@@ -4,7 +4,7 @@
 //! An *outside file* is a file that is neither in the scene's folder nor in a folder that the user
 //! has allowed. Readers load outside files, but mark their content. Writers never copy marked
 //! content, so converting an untrusted model cannot leak another file. The marks are stored on
-//! nodes and textures, so they survive a graft into another scene.
+//! nodes and textures, so they are kept when nodes are copied into another scene.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,8 @@ pub(crate) struct AllowedFolders(Arc<Vec<PathBuf>>);
 #[error("{0:?} is outside the scene's folder, and is not copied; --allow-folder DIR permits it")]
 pub(crate) struct OutsideFile(pub(crate) Arc<PathBuf>);
 
-/// User data that marks a node whose shape or position comes from an outside buffer or side file.
+/// User data that marks a node whose shape or position comes from an outside file, such as a glTF
+/// buffer or an elevation grid's `.prj`.
 #[derive(Clone)]
 pub(crate) struct OutsideGeometry(pub(crate) OutsideFile);
 
@@ -34,7 +35,7 @@ pub(crate) struct OutsideMaterial {
     pub(crate) file: OutsideFile,
     /// The material's name in that file.
     pub(crate) name: String,
-    /// The material as it was read. If a program replaces the material, the mark does not apply.
+    /// The material as it was read. The mark applies only while the node still has this material.
     pub(crate) material: Material,
 }
 
@@ -48,8 +49,8 @@ impl AllowedFolders {
             Ok(metadata) if metadata.is_dir() => fs::canonicalize(scene).ok(),
             Ok(metadata) if metadata.is_file() => real_folder(scene).ok(),
             Err(_) if has_directory => real_folder(scene).ok(),
-            // A pipe has no folder, and neither has a byte source with a bare name. The current
-            // directory is deliberately not allowed for them.
+            // A pipe has no folder. Nor do in-memory bytes whose name has no directory. In both
+            // cases the current directory is deliberately not allowed.
             _ => None,
         };
         Self(Arc::new(folder.into_iter().collect()))

@@ -11,7 +11,7 @@ use crate::text::trim_trailing_nuls;
 /// The number of bytes at the start of a file that detection examines.
 pub(crate) const HEAD_BYTES: u64 = 1 << 16;
 
-/// A test that recognises a format's files. [`detect`] tries the kinds in the order listed here.
+/// A test that recognises a format's files. [`detect`] tries the variants in the order listed here.
 #[derive(Clone, Copy)]
 pub(super) enum Sniffer {
     /// Tests the file's first bytes for a magic number.
@@ -23,8 +23,9 @@ pub(super) enum Sniffer {
     Extension,
     /// Tests how a text file starts. The text has no leading white space.
     TextStart(fn(&[u8]) -> bool),
-    /// Tests a text file for a pattern that other formats can contain too. Some of the format's
-    /// files lack the pattern, so the extension is matched as a last resort.
+    /// Tests a text file for a typical pattern, such as a line that starts with `v` in OBJ. Other
+    /// formats can contain the pattern too. A valid file can also lack it, so the extension is
+    /// matched as a last resort.
     TextHeuristic(fn(&[u8]) -> bool),
 }
 
@@ -41,7 +42,7 @@ pub(crate) fn detect(head: &[u8], file: &Path) -> Result<&'static Format> {
         return Err(Place::File.unsupported(cause));
     }
 
-    // Try the formats that only their extension identifies.
+    // Try the formats that are identified by their extension alone.
     let extension = lowercase_extension(&strip_gz_extension(file));
     let by_extension = find_by_extension(&extension).map(|format| (format, format.sniffer));
     if let Some((format, Sniffer::Headerless)) = by_extension {
@@ -113,7 +114,7 @@ fn sniff_text(text: &[u8]) -> Option<&'static Format> {
     })
 }
 
-/// Returns the first format in the table that has this lower-case extension.
+/// Returns the first format in [`FORMATS`] that has this lower-case extension.
 fn find_by_extension(extension: &str) -> Option<&'static Format> {
     FORMATS
         .iter()

@@ -1,22 +1,25 @@
 //! The scene formats, and the table that lists them.
 //!
-//! Format detection, reading, writing, error messages and the command all use [`FORMATS`].
+//! Format detection, reading, writing, error messages and the command-line tool all use
+//! [`FORMATS`].
 //!
 //! # Adding a format
 //!
 //! 1. Write a module in this folder with a [`ReadFn`]. The function parses the bytes, adds nodes to
 //!    `import.scene`, and returns the top node. [`Import`] provides warnings, size limits and file
 //!    lookup, and [`Mesh`](crate::import::mesh::Mesh) validates arrays and builds a geometry. The
-//!    caller handles gzip, byte-order marks, the up axis and linked files. `stl/` is a short
-//!    example.
+//!    caller handles gzip, byte-order marks, the up axis and linked files. `formats/stl/mod.rs` is
+//!    a short example.
 //! 2. If the format is also written, add a [`WriteFn`]. [`Export`] provides warnings, images and
-//!    side files. Add the extension to the documentation of [`write`](crate::write()).
+//!    sidecar files (extra files beside the output). Add the extension to the documentation of
+//!    [`write`](crate::write()).
 //! 3. Declare the module below, behind its cargo feature, and add a [`Format`] to [`FORMATS`]. Its
 //!    [`Sniffer`] says how the format's files are recognised.
 //! 4. Declare the feature in this crate's `Cargo.toml`, and list it under `default`. Forward it in
 //!    the top-level `Cargo.toml`, and list it there under `io`.
-//! 5. Describe the format in `docs/formats.md`, and test it in `tests/io/`. A specimen file in the
-//!    mutation test also becomes a seed for the fuzzer.
+//! 5. Describe the format in `docs/formats.md`, and test it in `tests/io/`. Add a small valid file
+//!    to `specimens()` in `tests/io/main.rs`. The damaged-file tests corrupt each of these files,
+//!    and the fuzzer uses them as seeds.
 
 mod detect;
 #[cfg(feature = "elevation")]
@@ -89,7 +92,7 @@ macro_rules! if_enabled {
     };
 }
 
-/// Every scene format. Sniffers of the same kind are tried in this order.
+/// Every scene format. Formats with the same [`Sniffer`] variant are tried in this order.
 static FORMATS: &[Format] = &[
     Format {
         name: "OSG",
@@ -274,7 +277,7 @@ impl Format {
     }
 }
 
-/// Reads the folder that is being imported as a photogrammetry survey with no `metadata.xml`.
+/// Reads a photogrammetry survey that has no `metadata.xml`. `import.file` is the survey's folder.
 pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> {
     cfg_select! {
         feature = "osg" => osg::read_photogrammetry_folder(import),

@@ -1,6 +1,6 @@
 //! The constants that identify OSG's files.
 //!
-//! They are outside `osg/` because format detection needs them when the feature `osg` is off.
+//! They are outside `osg/` because format detection needs them even when the feature `osg` is off.
 
 /// The name of the file that gives a photogrammetry survey's coordinate system and origin.
 pub(crate) const PHOTOGRAMMETRY_METADATA_FILE: &str = "metadata.xml";

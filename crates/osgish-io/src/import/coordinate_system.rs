@@ -4,7 +4,8 @@ use osgish_core::CoordinateSystem;
 
 /// Returns a coordinate system with this definition.
 ///
-/// The definition's format is inferred from its text: WKT, PROJ4, or an authority such as EPSG.
+/// The definition's format is inferred from its text: well-known text (WKT), a PROJ4 string, or an
+/// authority's code such as `EPSG:4326`.
 pub(crate) fn from_definition(definition: &str) -> CoordinateSystem {
     let format = match definition.split_once(':') {
         _ if definition.contains('[') => "WKT",

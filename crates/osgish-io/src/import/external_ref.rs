@@ -44,7 +44,8 @@ impl Default for TerrainSettings {
     }
 }
 
-/// The images, buffers, material files and side files that a scene file refers to.
+/// The images, buffers, material files and sidecar files (such as a grid's `.prj`) that a scene
+/// file refers to.
 ///
 /// This is stored as user data on the scene file's root node.
 #[derive(Clone)]
@@ -58,7 +59,8 @@ pub(crate) struct ExternalRef {
     pub(crate) file: PathBuf,
     pub(crate) terrain: TerrainSettings,
     pub(crate) load_mode: LoadMode,
-    /// The allowed folders of the top-level scene, which also apply to its linked files.
+    /// The folders that writers may copy files from. Linked files inherit them from the top-level
+    /// scene.
     pub(crate) folders: AllowedFolders,
     /// The file's real path, if the file is outside all the allowed folders.
     pub(crate) outside: Option<OutsideFile>,
@@ -67,7 +69,7 @@ pub(crate) struct ExternalRef {
 }
 
 impl ExternalRef {
-    /// Locates a linked file from the folder and the name that the current file stores.
+    /// Locates a linked file, given the `folder` and `name` that are stored in the file being read.
     ///
     /// The stored `folder` is often a path on another machine, so the referrer's own folder is
     /// searched first.
@@ -87,7 +89,7 @@ impl ExternalRef {
         Self::from_path(file, load_mode, place, import)
     }
 
-    /// Returns a reference from the current file to a file that has already been located.
+    /// Returns a reference from the file being read to a file that has already been located.
     pub(crate) fn from_path(
         file: PathBuf,
         load_mode: LoadMode,
@@ -106,7 +108,8 @@ impl ExternalRef {
 
     /// Returns an external node's reference, or `None` for any other kind of node.
     ///
-    /// An external node that a program created has no stored reference, and gets default settings.
+    /// If the application created the node itself, no reference is stored, and the result has
+    /// default settings.
     pub(crate) fn from_node(node: NodeRef<'_>) -> Option<Self> {
         let NodeKind::External(external) = node.kind() else {
             return None;
@@ -115,7 +118,7 @@ impl ExternalRef {
             file: external.file().into(),
             terrain: TerrainSettings::default(),
             load_mode: LoadMode::OnDemand,
-            // The program named this file itself, so the file's folder is allowed.
+            // The application named this file itself, so the file's folder is allowed.
             folders: AllowedFolders::from_scene(external.file()),
             outside: None,
             referenced_from: ("the scene".into(), Place::File),
@@ -136,7 +139,8 @@ impl ExternalRef {
         &self.referenced_from.0
     }
 
-    /// Returns a warning, located at the reference, that the linked file was not loaded.
+    /// Returns a warning that the linked file was not loaded. The warning gives the location of the
+    /// reference.
     pub(crate) fn skipped_warning(&self, cause: impl Display) -> Warning {
         let (file, place) = &self.referenced_from;
         let message = format!("a linked file is left out: {cause}");

@@ -19,7 +19,8 @@ type Listing = HashMap<String, OsString>;
 /// Finds files by names that were written on other machines.
 #[derive(Default)]
 pub(crate) struct FileLocator {
-    /// The listings of the folders that had no exact match for a name, by folder and encoding.
+    /// The cached listings, keyed by folder and encoding. A folder is listed only when a name has
+    /// no exact match in it.
     listings: HashMap<(PathBuf, Option<&'static Encoding>), Listing>,
     /// The encodings that [`Self::decode_name`] has used so far.
     encodings: Vec<&'static Encoding>,
@@ -40,7 +41,8 @@ impl FileLocator {
         (text, guess)
     }
 
-    /// Returns the path of the first of `names` that exists, relative to the folder of `referrer`.
+    /// Returns the path of the first of `names` that exists. The names are relative to the folder
+    /// of `referrer`, the file that contains them.
     ///
     /// If none exists, returns the path that the first name would have.
     pub(crate) fn locate(&mut self, referrer: &Path, names: &[&str]) -> PathBuf {
@@ -52,7 +54,7 @@ impl FileLocator {
         path.components().collect()
     }
 
-    /// Returns a path as it is spelt on the disk, where its letter case and encoding may differ.
+    /// Returns `path` as it is spelt on the disk, which may differ in letter case and encoding.
     fn find_on_disk(&mut self, path: &Path) -> Option<PathBuf> {
         if path.exists() {
             return Some(path.into());
@@ -71,7 +73,7 @@ impl FileLocator {
         Some(found)
     }
 
-    /// Returns the entry of a folder that has this name, apart from letter case and encoding.
+    /// Returns the folder's entry that matches `name`, ignoring letter case and encoding.
     fn find_entry(&mut self, folder: &Path, name: &OsStr) -> Option<OsString> {
         let key = listing_key(name, None);
         let mut encodings = iter::once(None).chain(self.encodings.iter().copied().map(Some));
@@ -105,7 +107,8 @@ fn to_local_path(name: &str) -> String {
     }
 }
 
-/// Lists a folder, with a key from [`listing_key`] for each entry. An unreadable folder is empty.
+/// Lists a folder, with a key from [`listing_key`] for each entry. An unreadable folder gives an
+/// empty listing.
 fn list_folder(folder: &Path, encoding: Option<&'static Encoding>) -> Listing {
     let entries = fs::read_dir(Path::new(".").join(folder))
         .into_iter()

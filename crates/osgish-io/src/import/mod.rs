@@ -1,7 +1,8 @@
 //! The state and helpers that all scene readers share: warnings, size limits, file lookup, textures
 //! and the up axis.
 //!
-//! An *outside file* is a file that is not in an allowed folder; see [`crate::files::outside`].
+//! An *outside file* lies neither in the scene's folder nor in a folder that the user has allowed.
+//! Its content must not leak into an output or a message; see [`crate::files::outside`].
 
 pub(crate) mod coordinate_system;
 pub(crate) mod external_ref;
@@ -31,7 +32,7 @@ use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
 pub(crate) const SPECULAR_SKIPPED_WARNING: &str = "the shine and glow of materials are skipped";
 
-/// The end of a message about an outside file, in place of the details.
+/// The text that replaces the details in a message about an outside file.
 const DETAILS_WITHHELD: &str =
     "the file is outside the scene's folder, so details need --allow-folder DIR";
 
@@ -51,18 +52,20 @@ pub(crate) struct Import {
     /// The current file's up axis. A reader that rotates its vertices itself must set this to
     /// [`UpAxis::Z`], so that they are not rotated twice.
     pub(crate) up: UpAxis,
-    /// The settings of the terrain that the current file's tiles belong to.
+    /// The settings of the `osgTerrain::Terrain` that the current file's terrain tiles belong to.
     pub(crate) terrain: TerrainSettings,
     /// Whether elevation grids are coloured by height.
     pub(crate) has_height_tints: bool,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
-    /// The current file's external nodes, each with its reference.
+    /// The current file's links to other scene files: each external node, with the reference needed
+    /// to load it.
     pub(crate) external_refs: Vec<(NodeId, ExternalRef)>,
     pub(crate) byte_counter: ByteCounter,
     pub(crate) locator: FileLocator,
     pub(crate) folders: AllowedFolders,
-    /// The images, buffers, material files and side files that the current file refers to.
+    /// The images, buffers, material files and sidecar files (such as a grid's `.prj`) that the
+    /// current file refers to.
     referenced_files: HashSet<PathBuf>,
     /// The first outside file that the current file's geometry depends on.
     outside_geometry: Option<OutsideFile>,
@@ -102,8 +105,8 @@ impl Import {
 
     /// Counts vertices or indices against a budget that grows with the number of bytes read.
     ///
-    /// Call this before allocating for a count that the file merely states, so that a small file
-    /// cannot exhaust the memory.
+    /// Call this before allocating memory for a count that was read from the file. A small file
+    /// could otherwise claim a huge count and exhaust the memory.
     pub(crate) fn charge_elements(&mut self, place: &Place, count: usize) -> Result<()> {
         self.element_count = self.element_count.saturating_add(count as u64);
         let budget =
@@ -133,7 +136,8 @@ impl Import {
         path
     }
 
-    /// Records a file that is referred to but not read, so that no writer overwrites it.
+    /// Records a file that the scene names but the reader does not use, so that no writer
+    /// overwrites it.
     pub(crate) fn record_unused_file(&mut self, name: &[u8]) {
         let (name, _) = self.locator.decode_name(name);
         self.locate(&name);
@@ -178,7 +182,8 @@ impl Import {
         }
     }
 
-    /// Makes a linked file the current file, and clears the state that a failed file may have left.
+    /// Makes a linked file the current file, and clears any state that is left over from a failed
+    /// read.
     pub(crate) fn start_linked_file(&mut self, reference: &ExternalRef) {
         self.file = reference.file.clone();
         self.terrain = reference.terrain;
@@ -189,8 +194,8 @@ impl Import {
 
     /// Calls `read` to parse another file, and redacts the messages if `outside` is `Some`.
     ///
-    /// Warnings and errors can quote a file's content, which must not leak from an outside file.
-    /// They are replaced by general messages that quote nothing.
+    /// Warnings and errors can quote a file's content, which must not leak from an outside file. So
+    /// the messages about an outside file are replaced by general ones that quote nothing.
     pub(crate) fn redact_if_outside<T>(
         &mut self,
         outside: Option<&OutsideFile>,
@@ -234,7 +239,8 @@ impl Import {
         texture.clone()
     }
 
-    /// Counts linked files against the limit. Call this before looking for them on the disk.
+    /// Counts linked files against [`limits::MAX_LINKED_FILES`]. Call this before looking for them
+    /// on the disk.
     pub(crate) fn charge_linked_files(&mut self, place: &Place, count: usize) -> Result<()> {
         self.linked_file_count += count;
         if self.linked_file_count > limits::MAX_LINKED_FILES {
@@ -270,7 +276,8 @@ impl Import {
         }
     }
 
-    /// Puts a rotation to z up above a y-up file's root, and returns the resulting top node.
+    /// Makes the current file's nodes z-up, and returns the top node. A y-up file gets a rotation
+    /// above `root`.
     pub(crate) fn convert_to_z_up(&mut self, root: NodeId) -> NodeId {
         if self.up == UpAxis::Z {
             return root;

@@ -13,8 +13,9 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// The number of ear-clipping steps that cost one element of [`Import::charge_elements`]'s budget.
-/// In the worst case, ear clipping takes a step for each pair of corners.
+/// Ear clipping can take one step for each pair of corners, so its work is counted against the
+/// file's budget of vertices and indices ([`Import::charge_elements`]). This many steps count as
+/// one vertex or index.
 const STEPS_PER_ELEMENT: usize = 16;
 
 /// A polygon triangulator that reuses its buffers from one polygon to the next.
@@ -117,8 +118,8 @@ fn fill_gaps(corner_count: u32, triangles: &mut Vec<u32>) {
         successors[from as usize].extend((0..count.abs()).map(|_| to));
     }
 
-    // Every corner has as many outgoing as incoming edges, so the boundary splits into cycles.
-    // Walk along the edges, and fill each cycle with a fan as soon as the walk closes it.
+    // Every corner has equal numbers of outgoing and incoming edges, so the boundary splits into
+    // cycles. Walk along the edges, and fill each cycle with a fan as soon as the walk closes it.
     let mut walk: Vec<u32> = Vec::new();
     let mut index_in_walk = vec![None; corner_count as usize];
     for start in 0..corner_count {

@@ -1,4 +1,5 @@
-//! An LRU (least recently used) cache of tiles, with a budget in bytes.
+//! An LRU (least recently used) cache of tiles, with a budget in bytes. A *tile* is one loaded
+//! instance of a linked scene file.
 
 use std::sync::{Arc, Mutex};
 
@@ -15,7 +16,8 @@ pub(super) struct TileCache(Mutex<CacheState>);
 struct CacheState {
     entries: LruCache<TilePath, CacheEntry>,
     budget_bytes: usize,
-    /// The size of the cached tiles, plus the bytes that are reserved for running batches.
+    /// The size of the cached tiles, plus the bytes that are reserved for the batches of queries
+    /// that are running.
     used_bytes: usize,
 }
 
@@ -42,7 +44,7 @@ impl TileCache {
         self.update(|state| state.budget_bytes = budget_bytes);
     }
 
-    /// Returns whether the budget is still exceeded after every idle tile has been evicted.
+    /// Returns whether the budget is still exceeded after evicting every tile that is not in use.
     pub(super) fn is_over_budget(&self) -> bool {
         self.update(|state| state.used_bytes > state.budget_bytes)
     }

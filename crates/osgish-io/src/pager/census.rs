@@ -1,4 +1,5 @@
-//! Statistics and a node listing for a whole paged scene, with only a few files in memory at once.
+//! Computes statistics and a node listing for a whole paged scene, with only a few files in memory
+//! at once.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -34,8 +35,8 @@ pub struct Census {
 impl Pager {
     /// Computes the statistics of the whole scene. This reads every file, a few at a time.
     ///
-    /// `advance` reports progress. Each call passes a further fraction of the work that has been
-    /// completed, and the fractions add up to 1.
+    /// `advance` reports progress. Each call passes the fraction of the work that was completed
+    /// since the previous call, so the fractions add up to 1.
     pub fn census(&self, advance: impl Fn(f64) + Sync) -> Census {
         let counter = TriangleCounter {
             traversal: Traversal::default().with_mask(self.mask),
@@ -63,7 +64,8 @@ impl Pager {
 
     /// Counts the nodes of a scene and of its linked files. Each file is counted once.
     ///
-    /// This cannot use the tile traversal, because inactive levels of detail must be counted too.
+    /// This cannot use `run_batch`, which skips the inactive levels of detail. Their nodes must be
+    /// counted too.
     fn count_nodes(
         &self,
         scene: &Scene,
@@ -126,7 +128,8 @@ impl Pager {
     }
 }
 
-/// A batch of one query that touches every tile, and adds up the tiles' triangles and bounds.
+/// Adds up the triangles and bounds of all tiles (the loaded instances of linked files). It poses
+/// as a batch with a single query that touches every tile.
 struct TriangleCounter<'a> {
     traversal: Traversal,
     totals: Mutex<Census>,

@@ -21,7 +21,8 @@ enum PagingState {
         last_active_frame: u64,
         ancestors: Ancestors,
     },
-    /// The file was evicted or did not fit. It is not read again until `bytes` fit in the budget.
+    /// The file was evicted, or did not fit in the budget. It is not read again until the budget
+    /// has `bytes` free.
     Unloaded {
         bytes: usize,
     },
@@ -40,7 +41,7 @@ struct LoadRequest {
 }
 
 impl Pager {
-    /// Loads into `scene` the next files that a camera's levels of detail select, for rendering.
+    /// Pages `scene` for rendering: loads more of the files that its LOD nodes select for `camera`.
     ///
     /// Each call loads at most one file per thread, nearest first. To stay within the memory
     /// budget, it unloads the least recently selected files. It returns `true` if another call may
@@ -48,8 +49,10 @@ impl Pager {
     ///
     /// `scene` belongs to the caller, and is usually a clone of [`scene`](Self::scene). Queries on
     /// `scene` see only the files that are loaded in it, while queries on the pager still see the
-    /// finest level. `scene` and the pager's own cache each get the whole budget, so together they
-    /// can use twice the budget.
+    /// finest level of detail.
+    ///
+    /// `scene` and the pager's own cache each get the whole budget, so together they can use twice
+    /// the budget.
     #[doc(alias = "updateSceneGraph")]
     pub fn follow(&self, scene: &mut Scene, camera: &Camera) -> bool {
         let frame = self.frame_count.fetch_add(1, Relaxed);
@@ -86,7 +89,7 @@ impl Pager {
             .map(|request| self.read_requested_file(request))
             .collect();
 
-        // Graft the files that fit into the scene.
+        // Attach each file to the scene, if the budget has room for it.
         for (request, file) in requests.iter().zip(files) {
             // A shared external node has one request per instance, so it may be loaded already.
             if !scene.node(request.external).is_ok_and(NodeRef::is_unloaded) {
@@ -135,7 +138,8 @@ impl Pager {
             .with_camera(camera);
         scene.visit(traversal, |visit| {
             let node = visit.node();
-            // An LOD that selects by its size in pixels has no size when it is off the screen.
+            // Skip an LOD that selects levels by pixel size if it is off the screen, where it
+            // covers no pixels.
             if let NodeKind::Lod(lod) = node.kind()
                 && lod.range_mode() == RangeMode::PixelSize
                 && let Some(frustum) = &frustum

@@ -33,21 +33,23 @@ pub struct Reads {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FileId(u64);
 
-/// The chain of files that leads to a linked file, from the root file to the file's referrer.
+/// The chain of files that leads to a linked file, from the root file down to the *referrer*: the
+/// file that contains the link.
 #[derive(Clone, Default)]
 pub(super) struct Ancestors(Vec<FileId>);
 
-/// A thread-safe reader of linked files. Its records stay in memory when tiles are evicted.
+/// A thread-safe reader of linked files. Its record of a file is kept even after the file is
+/// evicted from the pager's cache.
 #[derive(Default)]
 pub(super) struct FileLoader {
     records: Mutex<HashMap<FileId, FileRecord>>,
-    /// The hashed path of every tile that has been loaded.
+    /// The hashed node path of every instance of a file that has been loaded.
     instances: Mutex<HashSet<u64>>,
     /// The hash of every warning so far. A file that is read again would repeat its warnings.
     reported_warnings: Mutex<HashSet<u64>>,
     /// The warnings that the user has not taken yet.
     pub(super) warnings: Mutex<Vec<Warning>>,
-    /// The computed bounds of the files that have no declared bound.
+    /// The computed bounds of each file whose link does not declare a bound.
     pub(super) placeholders: Mutex<HashMap<FileId, Placeholder>>,
 }
 
@@ -96,7 +98,8 @@ impl FileLoader {
 
     /// Counts an instance of a file. Warns and returns `false` if there are too many instances.
     ///
-    /// If each file in a chain links to the next file twice, the instances grow exponentially.
+    /// The limit is needed because the number of instances can grow exponentially, for example if
+    /// each file in a chain links to the next file twice.
     pub(super) fn try_add_instance(&self, reference: &ExternalRef, path: &TilePath) -> bool {
         let max_instances = limits::MAX_INSTANCES_PER_FILE * (lock(&self.records).len() + 1);
         let instance = hash(path);

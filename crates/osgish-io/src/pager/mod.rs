@@ -4,11 +4,12 @@
 //! tiles form a tree, whose root is the scene that the pager was given.
 //!
 //! - `loader.rs` reads files, and `tile.rs` turns a file into a tile.
-//! - `placeholder.rs` gives a tile stand-in bounds for its own linked files.
+//! - `placeholder.rs` represents each of a tile's linked files by its bounds alone.
 //! - `cache.rs` keeps the tiles in an LRU cache, using the size estimates of `size.rs`.
 //! - `traversal.rs` runs a batch of queries through the tree of tiles. Terrain queries,
 //!   `probe.rs` (collisions) and `census.rs` (statistics) all use this traversal.
-//! - `follow.rs` pages for rendering. It loads files into the caller's scene and uses no tiles.
+//! - `follow.rs` does the paging for rendering. It loads files into the caller's scene and uses no
+//!   tiles.
 
 mod cache;
 mod census;
@@ -43,7 +44,7 @@ use traversal::PagedTiles;
 /// A scene that loads its [linked files](osgish_core::External) on demand, within a memory budget.
 ///
 /// A file is read when a query first touches its bounds. When the loaded files exceed the budget,
-/// the least recently used files are evicted (LRU).
+/// the least recently used files are evicted.
 ///
 /// Queries always use the finest level of detail. Their results do not depend on earlier queries,
 /// and are bit for bit the same as on the fully loaded scene.
@@ -70,13 +71,15 @@ pub struct Pager {
     sphere: Option<BoundingSphere>,
     /// The AABB of the whole scene, including the linked files.
     bounds: Option<BoundingBox>,
-    /// The bounds without outliers, or `None` if the scene has no outliers.
+    /// The bounds without outliers (geometry very far from the rest), or `None` if the scene has no
+    /// outliers.
     inliers: Option<Inliers>,
     mask: NodeMask,
     local_up: LocalUp,
     loader: FileLoader,
     cache: TileCache,
-    /// The first missing file that a probe has touched since the last [`Self::take_missing`].
+    /// The first missing file that a collision query has touched since the last
+    /// [`Self::take_missing`].
     missing: Mutex<Option<MissingTile>>,
     /// The number of calls to [`Self::follow`] so far.
     frame_count: AtomicU64,
@@ -97,8 +100,8 @@ impl Pager {
 
     /// Returns a pager for a scene's unloaded external nodes, with a budget of `memory` bytes.
     ///
-    /// The scene itself does not count towards the budget. A linked file that has no declared bound
-    /// is read immediately, to compute its bounds.
+    /// The scene itself does not count towards the budget. If an external node declares no bound,
+    /// its file is read immediately to compute the bounds.
     pub fn new(scene: Scene, memory: usize) -> Self {
         let loader = FileLoader::default();
         let root_tile = Tile::from_root_scene(scene.clone(), &loader);
@@ -132,9 +135,10 @@ impl Pager {
         Self { local_up, ..self }
     }
 
-    /// Syncs the pager's traversal mask and local up with a pilot's settings.
+    /// Copies the traversal mask and the [local up](Self::local_up) setting from a [`Pilot`], the
+    /// camera controller.
     ///
-    /// Call this before passing the pager to the pilot as the world for an event.
+    /// Call this before the pilot handles an event with this pager as its collision world.
     #[doc(alias = "sync_with")]
     pub fn obey(&mut self, pilot: &Pilot) {
         self.mask = pilot.mask();
@@ -163,7 +167,8 @@ impl Pager {
         self.local_up
     }
 
-    /// Returns the terrain queries: heights, sight lines, profiles, viewsheds and segment hits.
+    /// Returns the entry point for terrain queries: heights, sight lines, profiles, viewsheds and
+    /// segment hits.
     pub fn terrain(&self) -> Terrain<'_> {
         Terrain::from_source(PagedTiles(self))
     }

@@ -1,9 +1,8 @@
-//! Placeholders, which represent the linked files inside a tile's scene.
+//! Placeholders, which stand in for the linked files that a paged scene has not loaded.
 //!
-//! A placeholder is a child of an external node that has the linked file's bounds, but nothing that
-//! a query can hit. With this child, the external node counts as loaded. An LOD therefore selects
-//! the external node instead of a coarser level, and the bounds of the parent nodes
-//! include the file.
+//! A placeholder has the linked file's bounds, but nothing that a query can hit. It is added as the
+//! child of the file's external node, which then counts as loaded. An LOD therefore selects the
+//! external node instead of a coarser level, and the bounds of the parent nodes include the file.
 
 use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
@@ -22,7 +21,8 @@ pub(super) struct Placeholder {
     sphere: Option<BoundingSphere>,
     /// The AABB, or `None` if the content could be anywhere.
     bounds: Option<BoundingBox>,
-    /// The bounds without outliers, or `None` if the file has no outliers.
+    /// The bounds without outliers (geometry very far from the rest), or `None` if the file has no
+    /// outliers.
     inliers: Option<Inliers>,
 }
 
@@ -68,7 +68,7 @@ pub(super) fn remove_placeholder(scene: &mut Scene, external: NodeId) {
     node.remove_data::<PlaceholderMark>();
 }
 
-/// Returns the bounds of a subgraph without the outliers in it or in its linked files.
+/// Returns the bounds of a subgraph and its linked files, excluding outliers.
 ///
 /// Returns `None` if there are no outliers.
 pub(super) fn inliers(root: NodeRef<'_>) -> Option<Inliers> {
@@ -106,7 +106,7 @@ impl Placeholder {
 
     /// Computes a file's bounds by reading it, and caches the result.
     ///
-    /// This recursively reads the file's own linked files, if they have no declared bound either.
+    /// If the file has links that declare no bound, those linked files are read too, recursively.
     fn from_file(
         reference: &ExternalRef,
         referrer_ancestors: &Ancestors,
@@ -120,7 +120,8 @@ impl Placeholder {
         let mut scene = loader.read(reference)?;
         add_placeholders(&mut scene, &ancestors, loader);
 
-        // Measure a group above the root. A group computes its sphere as a loaded external does.
+        // Put a group above the root, and measure the group. It gets the same bounding sphere as
+        // the external node would have with the file loaded.
         let file_root = scene.root();
         let group = scene.insert(Group::new());
         let group = scene

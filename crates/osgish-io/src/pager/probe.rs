@@ -1,6 +1,7 @@
 //! A manipulator's collision queries on a pager: ray casts, capsule casts and overlap tests.
 //!
-//! Each collision query runs as a *probe*, which is a batch of one query.
+//! The pager runs queries in batches against *tiles*, the loaded instances of its linked files.
+//! Each collision query runs as a *probe*: a batch that holds only that query.
 
 use std::sync::Mutex;
 
@@ -31,7 +32,7 @@ impl CollisionWorld for Pager {
         self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
     }
 
-    /// Returns an AABB around the linked files' declared bounds, which is larger than the AABB of
+    /// Returns an AABB around the linked files' declared bounds. This AABB is larger than that of
     /// the fully loaded scene.
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
@@ -109,7 +110,7 @@ struct Probe<'a> {
     radius: f64,
     query_tile: &'a TileQueryFn<'a>,
     best: Mutex<Option<BestHit>>,
-    /// The first missing file along the segment.
+    /// The first file along the segment that could not be loaded.
     missing: Mutex<Option<MissingTile>>,
 }
 

@@ -8,11 +8,11 @@ use osgish_intersect::internal::tiles::blas_bytes;
 /// The approximate size of a node, including its name, its bounds and its TLAS entries.
 const BYTES_PER_NODE: usize = 1024;
 
-/// The size that is reserved for a BLAS that has not been built yet. The first query that reaches a
-/// mesh builds its BLAS. A regular grid needs about half of this size.
+/// The estimated size per triangle of a BLAS that has not been built yet. A mesh's BLAS is built by
+/// the first query that reaches the mesh. The BLAS of a regular grid needs about half of this size.
 const BLAS_BYTES_PER_TRIANGLE: usize = 64;
 
-/// A factor that allows for the heap fragmentation from loading and evicting tiles.
+/// A factor that allows for the heap fragmentation that is caused by loading and evicting files.
 const FRAGMENTATION_FACTOR: f64 = 1.2;
 
 /// Returns the approximate size of a scene's nodes, meshes, BVHs and images.

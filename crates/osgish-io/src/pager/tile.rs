@@ -19,10 +19,10 @@ use crate::import::external_ref::ExternalRef;
 use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
-/// The maximum number of times that one tile can link to a file and still have that file paged.
+/// A linked file is paged only if it has at most this many instances within one tile.
 ///
-/// A file with more instances is probably a repeated model, such as a tree. It is loaded once, into
-/// the tile's own scene, and its instances share the nodes.
+/// A file with more instances is probably a repeated model, such as a tree. Such a file is loaded
+/// once, into the tile's own scene, and its instances share the nodes.
 const MAX_PAGED_INSTANCES: usize = 16;
 
 /// One loaded instance of a file.
@@ -30,8 +30,9 @@ pub(super) struct Tile {
     /// The path from the root of the whole scene to this tile, which is also the tile's cache key.
     pub(super) path: TilePath,
     ancestors: Ancestors,
-    /// The intersection of the expected world AABBs of this tile and its ancestors. A query that
-    /// misses this AABB may never reach the tile.
+    /// The world AABB that the tile's geometry should stay within: the intersection of the bounds
+    /// that are expected for this tile and for its ancestors. A query that misses this AABB may
+    /// never reach the tile.
     region: BoundingBox,
     /// The content, which is replaced when a child tile fails to load.
     content: Mutex<Arc<TileContent>>,
@@ -86,8 +87,7 @@ impl Tile {
         };
         let child = Self::new(scene, tile_ref.path.clone(), ancestors, region, loader);
         if child.exceeds_region() {
-            let message =
-                "it reaches out of the bound that is declared for it, and may be missed there";
+            let message = "it extends beyond its declared bound, so queries may miss parts of it";
             loader.warn([Warning::new(&reference.file, Place::File, message)]);
         }
         Some(child)
@@ -97,7 +97,8 @@ impl Tile {
         lock(&self.content).clone()
     }
 
-    /// Marks external nodes whose files have failed as unloaded, and returns the new content.
+    /// Marks `failed_externals`, whose files could not be read, as unloaded. Returns the new
+    /// content.
     ///
     /// The LODs above those nodes then select a coarser level.
     pub(super) fn fall_back_to_coarser_levels(
@@ -165,8 +166,8 @@ impl TileContent {
 
 /// Loads into `scene` the linked files that are not paged as tiles.
 ///
-/// These are the files with more than [`MAX_PAGED_INSTANCES`] instances, and the files below an
-/// auto-transform, whose world matrix depends on the camera.
+/// A file is not paged if it has more than [`MAX_PAGED_INSTANCES`] instances. Nor is it paged if it
+/// is below an auto-transform, because its world matrix then depends on the camera.
 fn load_unpaged_files(scene: &mut Scene, loader: &FileLoader) {
     // Count each file's instances. A file below an auto-transform counts as over the limit.
     let mut externals: Vec<(NodeRef<'_>, ExternalRef)> = ExternalRef::unloaded_in(scene).collect();
@@ -194,7 +195,8 @@ fn load_unpaged_files(scene: &mut Scene, loader: &FileLoader) {
     import.load_externals(scene.root(), Externals::All);
     loader.warn(mem::take(&mut import.warnings));
 
-    // If the copy has too many paths, page the files after all. Paging has its own instance limit.
+    // If the copy has too many node paths, discard it, so that the files are paged instead. Paging
+    // has its own instance limit.
     if count_paths(&import.scene, Traversal::every_node()) <= limits::MAX_NODE_PATHS {
         *scene = import.scene;
     }
@@ -204,7 +206,8 @@ fn is_auto_transform(node: NodeRef<'_>) -> bool {
     matches!(node.kind(), NodeKind::Transform(transform) if transform.auto().is_some())
 }
 
-/// Removes every material. Queries need no textures, which make up most of a photogrammetry survey.
+/// Removes every material. Queries need no textures, and textures take up most of the memory of a
+/// photogrammetry model.
 fn remove_materials(scene: &mut Scene) {
     let ids: Vec<NodeId> = scene
         .root_node()

@@ -1,5 +1,7 @@
 //! Runs a batch of queries through the tree of tiles, and loads the tiles that they touch.
 //!
+//! A *tile* is one loaded instance of a scene file. Its children are the files that it links to.
+//!
 //! Each tile is visited once, with all the queries that touch its bounds. A batch therefore reads
 //! each tile at most once, however small the cache is.
 
@@ -17,7 +19,8 @@ use super::tile::{Tile, TileContent};
 use super::{Pager, lock};
 use crate::import::external_ref::ExternalRef;
 
-/// A private wrapper that implements [`TileSource`], which keeps that trait out of the public API.
+/// A private wrapper that implements [`TileSource`] for a pager, so that the trait stays out of the
+/// public API.
 pub(super) struct PagedTiles<'a>(pub(super) &'a Pager);
 
 impl TileSource for PagedTiles<'_> {
@@ -69,8 +72,8 @@ impl Pager {
         let batch_bytes = query_count as usize * BYTES_PER_QUERY;
         let mut max_cached_bytes = usize::MAX;
         if batch_bytes > budget / 2 {
-            // The tiles of so large a batch would only evict each other from the cache, and the
-            // heap would grow with each batch.
+            // This batch takes up most of the budget, so limit how many of its tiles are cached.
+            // Otherwise they would only evict each other, and the heap would grow with each batch.
             max_cached_bytes = budget;
         }
 
@@ -159,11 +162,12 @@ impl TileTraversal<'_> {
                 return;
             }
 
-            // An external node with no placeholder has already failed to load.
+            // An external node normally has a placeholder child. If it has none, it counts as
+            // unloaded, which means that its file has already failed to load.
             let external = content
                 .scene
                 .node(tile_ref.node)
-                .expect("the scan found this node");
+                .expect("a tile reference names a node in its parent tile's scene");
             if !external.is_unloaded() {
                 if let Some(child) = cache.get(&tile_ref.path) {
                     self.visit_tile(&child, queries, progress);

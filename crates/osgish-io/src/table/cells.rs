@@ -1,4 +1,5 @@
-//! Splits rows into cells, and recognises what spreadsheets put in them: totals and error values.
+//! Splits rows into cells, and recognises two things that spreadsheets add: rows of totals, and
+//! error values.
 
 use std::io::Read;
 
@@ -39,7 +40,8 @@ pub(super) fn is_total_row(record: &ByteRecord) -> bool {
 }
 
 /// Returns whether a cell is a spreadsheet's error value, such as `#N/A`, `#DIV/0!`, the German
-/// `#NV` or LibreOffice's `Err:502`. The `####` of a column that was too narrow also counts.
+/// `#NV` or LibreOffice's `Err:502`. A cell of `####`, which a spreadsheet shows when a column is
+/// too narrow, also counts.
 pub(super) fn is_error_value(cell: &[u8]) -> bool {
     match cell {
         [b'#', b'N', b'V' | b'B'] | [b'E', b'r', b'r', b':', b'0'..=b'9', ..] => true,

@@ -12,8 +12,9 @@ pub(super) enum DecimalSeparator {
 impl DecimalSeparator {
     /// Detects the decimal separator from a sample of a table's cells.
     ///
-    /// One unambiguous cell, such as `0,5`, selects the comma. Ambiguous cells select the comma
-    /// only if the delimiter is a semicolon and no number contains a point.
+    /// One unambiguous cell, such as `0,5`, is enough to select the comma. If the only commas are
+    /// ambiguous, the comma is selected only when the cells are delimited by semicolons and no
+    /// number contains a point.
     pub(super) fn detect<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
         let mut has_commas = false;
         let mut has_points = false;
@@ -32,7 +33,8 @@ impl DecimalSeparator {
     }
 
     /// Returns whether a cell is ambiguous in a table that uses this decimal separator. For
-    /// example, `1,234` is ambiguous among decimal points, and `1.234` among decimal commas.
+    /// example, `1,234` is ambiguous if the table uses decimal points, and `1.234` is ambiguous if
+    /// it uses decimal commas.
     pub(super) fn is_ambiguous(self, cell: &[u8]) -> bool {
         match self {
             Self::Point => may_be_thousands(cell, b','),

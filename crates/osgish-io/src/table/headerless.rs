@@ -1,6 +1,8 @@
-//! Infers the columns of a table of points or sight lines that has no header row.
+//! Infers the columns of a CSV table that has no header row. Each row holds a point, or the two
+//! ends of a sight line.
 //!
-//! Each function takes the rows of the table's first chunk. Errors are reported at `first_line`.
+//! Each function takes a sample of rows from the start of the table. Errors are reported at
+//! `first_line`.
 
 use csv::ByteRecord;
 
@@ -9,7 +11,8 @@ use super::decimal;
 use crate::Place;
 use crate::error::Result;
 
-/// Returns whether points have no z, because the first non-empty cell of the third column is text.
+/// Returns whether the points have no z. That is so if the first non-empty cell of the third column
+/// is text.
 pub(super) fn points_lack_z(rows: &[ByteRecord]) -> bool {
     rows.iter()
         .filter_map(|row| row.get(2))
@@ -40,7 +43,8 @@ pub(super) fn sight_lines_lack_z(rows: &[ByteRecord], first_line: &Place) -> Res
     Ok(true)
 }
 
-/// Fails if the table looks like a surveyor's point file (PNEZD or PENZ).
+/// Fails if the table looks like a surveyor's point file, in the column order PNEZD (point,
+/// northing, easting, z, description) or PENZ.
 ///
 /// The first column of such a file numbers the points. Nothing in the file shows whether the
 /// northing or the easting comes next.
@@ -49,8 +53,8 @@ pub(super) fn reject_numbered_points(rows: &[ByteRecord], first_line: &Place) ->
     let increments_of_one = increments.iter().filter(|&&step| step == 1).count();
     let is_mostly_consecutive = 2 * increments_of_one > increments.len();
 
-    // A column that rises with gaps must also be written as plain digits, because values such as
-    // `10.0` and `25.0` are just as likely to be x.
+    // Point numbers may also rise with gaps. They are then recognised only if they are plain
+    // digits, because values such as `10.0` and `25.0` are just as likely to be x coordinates.
     let starts_with_digits = |row: &ByteRecord| row[0].trim_ascii().iter().all(u8::is_ascii_digit);
     let is_rising = increments.iter().all(|&step| step > 0) && rows.iter().all(starts_with_digits);
 
@@ -94,9 +98,9 @@ fn count_leading_numbers(row: &ByteRecord) -> usize {
         .count()
 }
 
-/// Returns whether a cell is a number or a damaged number.
+/// Returns whether a cell is a number, or a failed attempt at one, such as `1.234,5` or `#N/A`.
 ///
-/// A damaged number must be reported as an error. If it were classed as text, its column would
+/// An invalid number must be reported as an error. If it were classed as text, its column would
 /// silently become an extra column.
 fn is_meant_as_number(cell: &[u8]) -> bool {
     decimal::parse(cell).is_some()

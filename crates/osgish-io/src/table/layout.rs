@@ -1,5 +1,5 @@
-//! Detects a table's layout from its first chunk: the delimiter, any title lines, the header row,
-//! the order of the columns and the decimal separator.
+//! Detects a CSV table's layout from its first chunk of rows: the delimiter, any title lines, the
+//! header row, the order of the columns and the decimal separator.
 
 use csv::ByteRecord;
 use osgish_intersect::terrain::Coordinates;
@@ -20,7 +20,8 @@ const DELIMITERS: [u8; 3] = *b",\t;";
 /// The number of non-blank lines that are searched for a header row.
 const MAX_LEADING_LINES: usize = 50;
 
-/// The cell indices of `x0,y0,z0,x1,y1,z1` in a table whose rows are `x0,y0,x1,y1`.
+/// The value of [`Layout::cell_indices`] for a table whose rows are `x0,y0,x1,y1`, with no `z0` or
+/// `z1`.
 const CELL_INDICES_WITHOUT_Z: [Option<usize>; 6] = [Some(0), Some(1), None, Some(2), Some(3), None];
 
 const UTF8_BOM: &[u8] = "\u{feff}".as_bytes();
@@ -34,7 +35,7 @@ pub(super) struct Layout {
     pub(super) cell_indices: Vec<Option<usize>>,
     /// For each column of the schema, its name in the header, or else its default name.
     pub(super) names: Vec<String>,
-    /// The coordinates that the header's names imply.
+    /// The kind of coordinates that the header's names imply, such as longitude and latitude.
     pub(super) coordinates: Coordinates,
     pub(super) extra_columns: Vec<ExtraColumn>,
     /// The number of cells that a row may use. Any cells beyond this must be empty.
@@ -46,7 +47,7 @@ pub(super) struct Layout {
     pub(super) is_detected: bool,
 }
 
-/// A column whose cells are returned unparsed with each row.
+/// A column, such as an id or a name, whose cells are returned unparsed with each row.
 #[derive(Clone)]
 pub(super) struct ExtraColumn {
     pub(super) cell_index: usize,
@@ -84,8 +85,8 @@ impl Layout {
     /// The lines above the data are returned as empty lines, which preserves the line numbers. If
     /// the chunk is entirely blank, the layout stays undetected.
     pub(super) fn detect(&mut self, mut text: &[u8]) -> Result<Vec<u8>> {
-        // Some programs add another BOM each time they save. Remove them all, because the `csv`
-        // crate treats input that holds only a BOM as the end of the file.
+        // Some programs add another byte-order mark (BOM) each time they save. Remove them all,
+        // because the `csv` crate treats input that holds only a BOM as the end of the file.
         while let Some(rest) = text.strip_prefix(UTF8_BOM) {
             text = rest;
         }
@@ -128,8 +129,8 @@ impl Layout {
         Ok(data)
     }
 
-    /// Maps the schema's columns to a header's cells. Columns with standard names may be in any
-    /// order, and among other columns.
+    /// Maps the schema's columns to a header's cells. Columns with standard names, such as `x` or
+    /// `lon`, may be in any order, and among other columns.
     fn apply_header(&mut self, header: &LeadingLine, place: &Place) -> Result<()> {
         let name_set = header.name_set(self.schema);
         let found_names: Vec<Option<&String>> = name_set
@@ -155,7 +156,8 @@ impl Layout {
             self.width = header.record.len();
         }
 
-        // Of the tables that hold coordinates, only a table of segments skips extra columns.
+        // Segments are the only kind of table that has coordinates and skips extra columns, so this
+        // test identifies them.
         let holds_segments = self.schema.extra_columns == ExtraColumns::Skip;
         if holds_segments && self.coordinates == Coordinates::LonLat {
             let cause =
@@ -167,8 +169,8 @@ impl Layout {
 
     /// Maps the columns of a header that has no standard names.
     ///
-    /// The columns are taken in the default order. Keywords in names such as `lat_dd,lon_dd` can
-    /// swap x with y and select the coordinates.
+    /// The columns are taken in the default order. But keywords in the names can change that:
+    /// `lat_dd,lon_dd` puts y before x, and selects longitude and latitude.
     fn apply_nonstandard_header(&mut self, header: &LeadingLine, place: &Place) -> Result<()> {
         if self.schema.has_two_points() && used_width(&header.record) == 4 {
             self.cell_indices = CELL_INDICES_WITHOUT_Z.into();

@@ -1,4 +1,6 @@
 //! Classifies a line at the top of a table as a title, a header row or data.
+//!
+//! A *standard name* is a column name that the table's [`Schema`] accepts, such as `x` or `lon`.
 
 use csv::ByteRecord;
 
@@ -11,7 +13,7 @@ const MIN_NUMBERS_IN_DATA: usize = 3;
 
 /// One of a table's first lines, split into cells.
 pub(super) struct LeadingLine {
-    /// The index of this line among the rows of its chunk, from 0.
+    /// The index of this line in the chunk of text that it came from, counted from 0.
     pub(super) index: usize,
     pub(super) delimiter: u8,
     pub(super) record: ByteRecord,
@@ -20,9 +22,11 @@ pub(super) struct LeadingLine {
 impl LeadingLine {
     /// Splits a line with the delimiter that fits it best.
     ///
-    /// The best delimiter gives the most numbers and standard column names. Ties go to the most
-    /// numbers at the start of the line, then to the most cells, then to the later delimiter. If
-    /// the best delimiter leaves the line as a single cell, the first delimiter is used.
+    /// The best delimiter gives the most cells that are numbers or standard names. Ties are broken
+    /// by the count of leading numbers, then by the count of cells, and then in favour of the later
+    /// entry in `delimiters`.
+    ///
+    /// If the best delimiter leaves the line as a single cell, the first of `delimiters` is used.
     pub(super) fn new(index: usize, text: &[u8], delimiters: &[u8], schema: &Schema) -> Self {
         let split_with = |&delimiter| {
             let mut records = csv_reader(text, delimiter).into_byte_records().flatten();
@@ -70,7 +74,8 @@ impl LeadingLine {
                 .is_some_and(|byte| !b"0123456789+-.".contains(byte))
         };
         let name_count = self.cells().take_while(is_name).count();
-        // With more non-standard names than this, there is no way to identify the extra columns.
+        // Non-standard names are matched by position, so their count must be exact. With any more,
+        // there would be no way to know which columns are the extra ones.
         let is_expected_count = match schema.extra_columns {
             ExtraColumns::Skip => name_count == schema.names.len(),
             ExtraColumns::Keep if schema.has_two_points() => name_count == 4 || name_count == 6,

@@ -1,8 +1,8 @@
-//! Parses the rows of one chunk into values.
+//! Parses one *chunk* of a CSV table (a run of whole rows) into values.
 //!
 //! A *total row* is a row that starts with `Total`. It is skipped if it is the table's last row,
-//! and is read as data otherwise. A chunk cannot know whether more rows follow, so a total row at
-//! the end of a chunk is kept apart for `stream.rs` to decide.
+//! and is read as data otherwise. The parser of a chunk does not know whether more rows follow. So
+//! it returns a final total row separately, and `stream.rs` decides whether to skip that row.
 
 use std::io::{self, Read};
 
@@ -21,7 +21,8 @@ pub(super) struct ParsedChunk<T> {
     pub(super) inner_total_lines: Vec<u64>,
     /// The chunk's last row, if that is a total row.
     pub(super) trailing_total: Option<TotalRow<T>>,
-    /// The number of line breaks up to the chunk's end, or the error that came after `values`.
+    /// The number of line breaks up to the chunk's end. If a row was invalid, this is the error
+    /// instead, and `values` holds the rows before it.
     pub(super) line_breaks: Result<u64>,
 }
 

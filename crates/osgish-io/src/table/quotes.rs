@@ -18,8 +18,8 @@ pub(super) enum QuoteState {
     Closed,
     /// The text ends inside a quoted cell.
     Open,
-    /// A cell starts with a quote, and the next quote is on a later line and does not end a cell.
-    /// The opening quote is treated as a mistake, because the cell would swallow the rows between.
+    /// A cell's opening quote appears to be a mistake: the next quote is on a later line, and is
+    /// not at the end of a cell. Pairing the two quotes would swallow the rows between them.
     Stray,
 }
 
@@ -60,7 +60,7 @@ fn scan_row(text: &[u8], start: usize, delimiters: &[u8]) -> RowSpan {
             continue;
         }
 
-        // Find the closing quote. Two quotes in a row are an escaped quote.
+        // Find the closing quote. Two consecutive quotes are an escaped quote.
         let mut closing_quote = find_from(text, cursor + 1, |byte| byte == b'"');
         while text.get(closing_quote + 1) == Some(&b'"') {
             closing_quote = find_from(text, closing_quote + 2, |byte| byte == b'"');

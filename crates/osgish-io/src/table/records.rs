@@ -58,9 +58,9 @@ struct ExtraCell {
 
 /// Reads points from CSV rows of `x,y` or `x,y,z`, and keeps any extra columns.
 ///
-/// The header row is optional. It may also name the columns `lon,lat` or `easting,northing`, so
-/// pass [`Records::coordinates`] to the terrain that you query. Errors and warnings use `name` as
-/// the file's name.
+/// The header row is optional. A header may name the columns `lon,lat` or `easting,northing`
+/// instead of `x,y`. [`Records::coordinates`] reports which kind of coordinates the table has.
+/// Errors and warnings use `name` as the file's name.
 ///
 /// ```
 /// # use osgish_intersect::terrain::Coordinates;
@@ -86,9 +86,9 @@ pub fn read_points<'a>(source: impl Read + 'a, name: impl AsRef<Path>) -> Record
 /// The header row is optional. It may use any of the names that [`read_points`] accepts, followed
 /// by 0 for the observer and 1 for the target. Errors and warnings use `name` as the file's name.
 ///
-/// If a row has no z for an end, that end is built from a [`Position`] with no z.
-/// [`Terrain::sights`](osgish_intersect::terrain::Terrain::sights) takes the height of such an end
-/// from the highest surface at its x and y.
+/// If a row gives no z for the observer or the target, that end of the line is a [`Position`] with
+/// no z. [`Terrain::sights`](osgish_intersect::terrain::Terrain::sights) takes the height of such
+/// an end from the highest surface at its x and y.
 pub fn read_sight_lines<'a>(
     source: impl Read + 'a,
     name: impl AsRef<Path>,
@@ -146,7 +146,7 @@ impl<'a, T: Send + 'a> Records<'a, T> {
 }
 
 impl<T> Records<'_, T> {
-    /// Returns the coordinates that the header's names imply. Pass them to
+    /// Returns the kind of coordinates that the header's names imply. Pass it to
     /// [`Terrain::with_coordinates`](osgish_intersect::terrain::Terrain::with_coordinates).
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
@@ -154,7 +154,8 @@ impl<T> Records<'_, T> {
 
     /// Returns the names of the extra columns, as UTF-8.
     ///
-    /// A column with no name is named after its position in the row, from 1, as in `column4`.
+    /// A column with no name is named after its position in the row, counted from 1, as in
+    /// `column4`.
     #[doc(alias = "extra_column_names")]
     pub fn further_names(&self) -> &[String] {
         &self.extra_names

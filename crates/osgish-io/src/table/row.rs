@@ -13,9 +13,10 @@ use crate::error::{ParseError, Result, quoted};
 use crate::limits::MAX_TABLE_MAGNITUDE;
 use crate::text::parse_token;
 
-/// The current data row of a chunk. One `Row` is reused for all the chunk's rows.
+/// The current data row in a chunk of a CSV table. One `Row` is reused for all the chunk's rows.
 ///
-/// Each `column` argument is an index into the schema's columns, whatever their order in the table.
+/// Each `column` argument is an index into the standard order of the columns, such as `x,y,z`,
+/// whatever their order in this table.
 pub(super) struct Row {
     layout: Layout,
     record: ByteRecord,
@@ -124,8 +125,8 @@ impl Row {
     /// Fails if the row has too few cells, or has a non-empty cell beyond the table's width.
     pub(super) fn check_width(&self, used_width: usize) -> Result<()> {
         let layout = &self.layout;
-        // In a row of two points, the last z may be an empty cell. But if the cell is missing
-        // altogether, the row has been truncated.
+        // In a row of two points (`x0,y0,z0,x1,y1,z1`), `z1` may be an empty cell. But if the cell
+        // is missing altogether, the row has been truncated.
         let min_cells = if layout.schema.has_two_points() {
             layout.cell_indices.iter().flatten().count()
         } else {

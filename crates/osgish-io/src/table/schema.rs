@@ -2,7 +2,7 @@
 
 use osgish_intersect::terrain::Coordinates;
 
-/// Names for the x and y columns, and the coordinates that those names imply.
+/// Names for the x and y columns, and the kind of coordinates that those names imply.
 struct AxisNames {
     coordinates: Coordinates,
     x: &'static [&'static str],
@@ -23,10 +23,11 @@ const STANDARD_AXIS_NAMES: [AxisNames; 5] = [
 ];
 
 /// The standard names of z. With `x,y`, only `z` is accepted, because `height` in such a table may
-/// be the height of a mast.
+/// be the height of an object, such as a mast, rather than a coordinate.
 const Z_NAMES: [&str; 5] = ["z", "height", "h", "elevation", "elev"];
 
-/// A z column with one of these names is also kept as an extra column.
+/// A z column with one of these names is also returned unparsed, like the [extra
+/// columns](ExtraColumns) that are not in the schema.
 const KEPT_Z_NAMES: [&str; 3] = ["h", "elevation", "elev"];
 
 /// Keywords that identify x and y in a header with no standard names, such as `lat_dd,lon_dd` or
@@ -65,7 +66,7 @@ pub(super) enum ExtraColumns {
 
 /// One set of names that a header may use for a schema's columns, such as `lon,lat,height`.
 pub(super) struct NameSet {
-    /// The coordinates that the names imply.
+    /// The kind of coordinates that the names imply.
     pub(super) coordinates: Coordinates,
     /// The accepted names of each column of the schema, in order of preference.
     pub(super) names: Vec<Vec<String>>,

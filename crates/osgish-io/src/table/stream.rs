@@ -1,4 +1,6 @@
-//! Streams a table of any length as one value per row, in order and in bounded memory.
+//! Streams a CSV table of any length as one value per row, in order and in bounded memory.
+//!
+//! The text is read in *chunks*: runs of whole rows that can be parsed separately.
 
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -69,8 +71,8 @@ pub(super) fn parse_sequential<T>(
     join_chunks(parsed_chunks, file)
 }
 
-/// Parses a table's chunks in parallel on the current rayon pool. Returns the table's layout and
-/// its rows, in order.
+/// Parses a table's chunks in parallel on the current rayon pool. Returns the table's layout (its
+/// delimiter and column order), and its rows in file order.
 ///
 /// The first non-blank chunk is parsed before this function returns, because the other chunks need
 /// the layout that is detected from it.
@@ -117,8 +119,8 @@ pub(super) fn parse_parallel<T: Send>(
 
 /// Joins the chunks' values into one iterator, and makes their line numbers relative to the file.
 ///
-/// A total row at the end of a chunk is held back. It is read as data if another row follows, and
-/// is skipped if the table ends.
+/// If a chunk ends with a row that starts with `Total`, that row is held back. It is read as data
+/// if another row follows, and is skipped if the table ends.
 fn join_chunks<T>(
     mut chunks: impl Iterator<Item = ParsedChunk<T>>,
     file: PathBuf,

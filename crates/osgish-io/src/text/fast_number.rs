@@ -42,7 +42,8 @@ pub(crate) fn parse_u32_prefix(text: &[u8]) -> Option<(u32, usize)> {
     // Map the ASCII digits to the values 0 to 9. Every other byte becomes greater than 9.
     let bytes = u64::from_le_bytes(*text.first_chunk()?) ^ (SPLAT * u64::from(b'0'));
 
-    // Find the first byte that is not a digit. Adding 6 to 10..=15 carries into the high nibble.
+    // Find the first byte that is not a digit. Such a byte has bits in its high nibble, either
+    // already or (for the values 10 to 15) after adding 6.
     let non_digits = (bytes | bytes.wrapping_add(SPLAT * 6)) & (SPLAT * 0xF0);
     let length = non_digits.trailing_zeros() / 8;
 

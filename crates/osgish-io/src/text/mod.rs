@@ -19,7 +19,7 @@ pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
     builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
-/// Removes the NUL bytes that end a text that was saved from a C string.
+/// Removes trailing NUL bytes, which a text can have if it was saved from a C string.
 ///
 /// White space before the first of these NULs is kept, and white space after it is removed.
 pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
@@ -33,15 +33,16 @@ pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
     }
 }
 
-/// Decodes a name. If the name is not UTF-8, also returns the encoding that chardetng guessed.
+/// Decodes a name from a file. If the name is not UTF-8, the `chardetng` crate guesses its
+/// encoding, and the guess is returned too.
 pub(crate) fn decode_name(name: &[u8]) -> (String, Option<&'static Encoding>) {
     if let Ok(name) = str::from_utf8(name) {
         return (name.into(), None);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(name, true);
-    // No country hint is given. The hint "cn" corrects short GBK names, but then most Latin-1 names
-    // are misread as GBK.
+    // The detector deliberately gets no country hint. The hint "cn" would help with short Chinese
+    // (GBK) names, but most Latin-1 names would then be misread as GBK.
     let encoding = detector.guess(None, Utf8Detection::Deny);
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))
@@ -54,7 +55,8 @@ pub(crate) fn parse_token<T: FromStr>(token: &[u8]) -> Option<T> {
 
 /// Parses a floating-point token, faster than [`parse_token`] does.
 ///
-/// The spellings of Microsoft's C runtime, such as `-1.#IND`, `1.#INF` and `nan(ind)`, give NaN.
+/// Microsoft's C runtime prints non-finite numbers as `-1.#IND`, `1.#INF`, `nan(ind)` and so on.
+/// All of these give NaN.
 #[inline]
 pub(crate) fn parse_float<T: fast_float2::FastFloat>(token: &[u8]) -> Option<T> {
     if let Ok(number) = fast_float2::parse(token) {

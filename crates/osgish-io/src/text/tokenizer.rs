@@ -111,7 +111,8 @@ impl<'a> Tokenizer<'a> {
             .malformed(format!("expected {expected}, found {found}"))
     }
 
-    /// Starts a replay, during which tokens come from `text` instead of the source.
+    /// Starts a replay, during which tokens come from `text` instead of the source. A reader uses
+    /// this to parse text that it skipped earlier.
     ///
     /// `text` starts at line number `line`. Pass the returned state to
     /// [`end_replay`](Self::end_replay) to resume reading from the source.
@@ -148,11 +149,13 @@ impl<'a> Tokenizer<'a> {
         mem::swap(&mut self.token_line, &mut other.token_line);
     }
 
-    /// Parses up to `max_count` tokens, appends their values to `values`, and returns their number.
+    /// Parses up to `max_count` tokens, appends their values to `values`, and returns how many it
+    /// parsed.
     ///
     /// This is the fast path for long arrays. `parse_prefix` returns the value at the start of a
-    /// text, and its length. The loop stops at a token that `parse_prefix` does not parse in full,
-    /// or that is not completely in the buffer. The caller reads that token with [`Self::parse`].
+    /// text, and the number of bytes that it took up. The loop stops at a token that `parse_prefix`
+    /// does not parse in full, or that is not completely in the buffer. The caller reads that token
+    /// with [`Self::parse`].
     #[inline]
     pub(crate) fn parse_many<T>(
         &mut self,
@@ -235,7 +238,8 @@ impl<'a> Tokenizer<'a> {
             return Err(Place::Line(self.cursor_line).too_large(cause));
         }
 
-        // A long token is scanned again after each refill. Doubling the buffer keeps that linear.
+        // A long token is scanned again after each refill. Doubling the buffer keeps the total time
+        // linear.
         let requested = self.buffer.len().max(BUFFER_BYTES);
         let mut chunk = (&mut *self.source).take(requested as u64);
         self.is_source_exhausted = chunk.read_to_end(&mut self.buffer)? < requested;

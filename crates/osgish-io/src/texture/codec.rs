@@ -54,7 +54,8 @@ fn no_pixels_error() -> ParseError {
 
 /// Checks an image's dimensions against the size limits and the available memory.
 fn check_dimensions(width: u32, height: u32, file_bytes: usize) -> Result<()> {
-    // An image with billions of empty rows would pass the limit, but take a long time to decode.
+    // An image with billions of zero-width rows would pass the pixel limit, but take a long time to
+    // decode.
     if width == 0 || height == 0 {
         return Err(no_pixels_error());
     }

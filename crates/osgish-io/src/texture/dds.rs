@@ -1,7 +1,8 @@
 //! Parses and writes the header of a DDS (DirectDraw Surface) image.
 //!
-//! DDS can describe every supported layout of the raw pixels in OSG's files. The OSG readers
-//! therefore put a DDS header in front of such pixels, and decode them later like any other image.
+//! OSG's files can hold raw pixels, and DDS can describe each of their supported layouts. The OSG
+//! readers therefore put a DDS header in front of raw pixels, so that they can be decoded later
+//! like any other image.
 
 use crate::Place;
 use crate::error::Result;

@@ -1,4 +1,5 @@
-//! Represents a grid's coordinate reference system (CRS), and turns it into a scene node.
+//! Represents an elevation grid's coordinate reference system (CRS), and turns it into a scene
+//! node.
 
 use nalgebra::Vector2;
 use osgish_core::CoordinateSystem;
@@ -21,7 +22,8 @@ const POLE_LATITUDE: f64 = 90.0;
 #[derive(Default)]
 pub(super) struct GridCrs {
     pub(super) horizontal_units: HorizontalUnits,
-    /// A code such as `EPSG:4326`, WKT or a PROJ string. It is empty if the CRS is unknown.
+    /// Well-known text (WKT), a PROJ string, or a code such as `EPSG:4326`. It is empty if the CRS
+    /// is unknown.
     pub(super) definition: String,
     /// The length of one unit of z in metres, if the file states it separately from the definition.
     pub(super) height_unit: Option<f64>,
@@ -72,7 +74,8 @@ impl GridCrs {
         }
     }
 
-    /// Guesses the units of a grid that names no CRS, and adds a warning that starts with `cause`.
+    /// Guesses whether a grid with no CRS is in degrees or in linear units, and adds a warning that
+    /// starts with `cause`.
     ///
     /// Returns `None`, with no warning, if the grid's position or cell size rules out degrees.
     pub(super) fn guess(
@@ -119,11 +122,11 @@ impl GridCrs {
         }
     }
 
-    /// Returns the root node for a grid in degrees, and the metres per degree of longitude and of
-    /// latitude.
+    /// Returns the root node for a grid in degrees. Also returns the lengths in metres of one
+    /// degree of longitude and one degree of latitude.
     ///
-    /// The scene's x and y are metres in an equirectangular projection. Its origin is `center`,
-    /// which is a longitude and a latitude in degrees.
+    /// The scene's x and y are metres in an equirectangular projection. The projection's origin is
+    /// `center`, which is a longitude and a latitude in degrees.
     pub(super) fn to_equirectangular_node(
         &self,
         center: Vector2<f64>,

@@ -1,5 +1,5 @@
-//! Reads ESRI ASCII grids (`.asc`): a header of keywords and numbers, followed by the samples in
-//! rows from north to south.
+//! Reads ESRI ASCII grids (`.asc`): a header of keywords and numbers, followed by one number (a
+//! *sample*) for each cell, in rows from north to south.
 
 use std::collections::HashMap;
 
@@ -32,7 +32,8 @@ const HEADER_KEYWORDS: [&str; 11] = [
     "nodata",
 ];
 
-/// The no-data value that ESRI specifies for a header that states none.
+/// The sample that marks a cell as having no data, unless the header gives another value. ESRI
+/// specifies this default.
 const DEFAULT_NO_DATA_VALUE: f64 = -9999.0;
 
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
@@ -104,7 +105,8 @@ impl Header {
             .ok_or_else(|| self.missing(&format!("a whole number for {keyword}")))
     }
 
-    /// Returns the cell size along one axis. `keyword` is `dx` or `dy`, and overrides `cellsize`.
+    /// Returns the cell size along one axis. `keyword` is `dx` or `dy`. If the header lacks that
+    /// keyword, `cellsize` is used.
     fn cell_size(&self, keyword: &str) -> Result<f64> {
         self.get(keyword)
             .or(self.get("cellsize"))

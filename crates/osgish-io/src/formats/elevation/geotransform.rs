@@ -1,4 +1,4 @@
-//! Maps a grid's cells to map coordinates.
+//! Maps an elevation grid's cells to map coordinates.
 
 use nalgebra::{Matrix2, Vector2};
 use osgish_intersect::terrain::Raster;
@@ -13,7 +13,8 @@ use super::size::GridSize;
 pub(super) struct GeoTransform {
     /// The centre of the cell in column 0 and row 0.
     pub(super) first_center: Vector2<f64>,
-    /// Two column vectors: the offset to the grid's next column, and the offset to its next row.
+    /// The offsets between neighbouring cells. `steps * (1, 0)` leads to the grid's next column,
+    /// and `steps * (0, 1)` to its next row.
     pub(super) steps: Matrix2<f64>,
 }
 

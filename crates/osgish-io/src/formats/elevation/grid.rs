@@ -14,17 +14,18 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// A sample or height of at least this magnitude is treated as no data.
+/// A stored sample or a scaled height of at least this magnitude is treated as no data.
 ///
-/// Many files use `f32::MIN` as their no-data value, but state a rounded number that does not
-/// match the samples exactly.
+/// Many files mark missing cells with `f32::MIN`, but their metadata gives a rounded no-data value
+/// that does not match it exactly.
 const MAX_HEIGHT_MAGNITUDE: f64 = 1e30;
 
 /// An elevation grid as it was read from a file.
 pub(super) struct Grid {
     pub(super) size: GridSize,
     /// One value for each cell, row by row in the file's order, with [`NO_DATA`] for missing cells.
-    /// A reader stores samples here, and [`into_scene`](Self::into_scene) scales them to heights.
+    /// A reader stores the file's raw numbers (the *samples*) here, and
+    /// [`into_scene`](Self::into_scene) scales them to heights.
     pub(super) values: Vec<f64>,
     pub(super) scaling: Scaling,
     pub(super) geotransform: GeoTransform,
@@ -43,8 +44,8 @@ impl Grid {
         self.apply_scaling()?;
         let (coordinate_system, raster) = self.scene_coordinates()?;
 
-        // A north-up grid has a negative determinant, which would make its triangles face down.
-        // Reversing the rows makes them face up.
+        // If the rows run from north to south, the determinant is negative and the triangles would
+        // face down. Reversing the rows makes them face up.
         let mut first_row = 0.0;
         let mut row_direction = 1.0;
         if determinant < 0.0 {
@@ -57,9 +58,9 @@ impl Grid {
             raster.place(cell.x, file_row).coords
         };
 
-        // Map coordinates can be large, so the vertices are stored relative to the first vertex.
-        // A query subtracts the translation with exactly the same arithmetic, so it can hit even a
-        // vertex on the grid's edge.
+        // Map coordinates can be large, so the vertices are stored relative to the first vertex,
+        // below a translation. A query's position is made relative by exactly the same subtraction,
+        // so rounding cannot make it miss a vertex on the grid's edge.
         let translation = match self.crs.horizontal_units {
             HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
             HorizontalUnits::Degrees => Vector2::zeros(),
@@ -112,8 +113,8 @@ impl Grid {
 
     /// Returns the scene's root node, and the positions of the cells in scene coordinates.
     ///
-    /// A grid in linear units keeps its map coordinates. A grid in degrees is projected to metres
-    /// from its centre.
+    /// A grid in linear units keeps its map coordinates. A grid in degrees is projected to metres,
+    /// with the origin at the grid's centre.
     fn scene_coordinates(&self) -> Result<(CoordinateSystem, Raster)> {
         if self.crs.horizontal_units == HorizontalUnits::Linear {
             return Ok((self.crs.to_node(), self.geotransform.to_raster(self.size)));
@@ -151,8 +152,8 @@ impl Grid {
             vertex_xy(cell).push(height(index).unwrap_or(0.0))
         });
 
-        // Each square of four vertices with data becomes two triangles, split along the same
-        // diagonal as in a `HeightField`.
+        // Each square of neighbouring vertices becomes two triangles, if all four have data. The
+        // diagonal is the one that a `HeightField` uses.
         let squares = (0..cell_count - columns)
             .filter(|index| index % columns < columns - 1)
             .map(|first| {

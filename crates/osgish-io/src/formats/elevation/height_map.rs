@@ -1,4 +1,5 @@
-//! Reads PNG height maps, in which each pixel's grey level is a sample.
+//! Reads PNG height maps, in which each pixel's grey level is a *sample*: a height before any scale
+//! and offset.
 
 use std::io::Cursor;
 
@@ -26,7 +27,8 @@ const WORLD_FILE_EXTENSIONS: [&str; 3] = ["pgw", "pngw", "wld"];
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     let (size, mut samples) = decode(&read_all(source)?, import)?;
 
-    // A PNG has no georeference of its own, so all its metadata comes from sidecar files.
+    // A PNG has no georeference of its own, so all its metadata comes from sidecar files beside it:
+    // an `.aux.xml` file and a world file.
     let metadata = pam::read(import)?;
     for sample in &mut samples {
         if Some(*sample) == metadata.no_data {
@@ -37,7 +39,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
         Some(geotransform) => Some(geotransform),
         None => sidecar::read_world_file(&WORLD_FILE_EXTENSIONS, import)?,
     };
-    // A CRS is meaningless without a geotransform.
+    // A coordinate system is meaningless without a geotransform, which places the pixels on the
+    // map.
     let crs = geotransform.and_then(|geotransform| {
         let cause = "it names no coordinate system";
         metadata

@@ -1,4 +1,5 @@
-//! Holds a grid's metadata, and merges the metadata from a grid's file and from its sidecar files.
+//! The metadata of an elevation grid. It is merged from the grid's own file and from the sidecar
+//! files beside it, such as `.aux.xml`.
 
 use super::crs::GridCrs;
 use super::geotransform::GeoTransform;
@@ -11,7 +12,8 @@ use crate::text::parse_float;
 pub(super) struct Metadata {
     pub(super) geotransform: Option<GeoTransform>,
     pub(super) crs: Option<GridCrs>,
-    /// The no-data value. It is compared with the samples before they are scaled.
+    /// The value that marks a cell as having no data. It is compared with the stored numbers (the
+    /// *samples*) before they are scaled.
     pub(super) no_data: Option<f64>,
     pub(super) scaling: Scaling,
 }
@@ -47,8 +49,8 @@ impl Scaling {
         }
     }
 
-    /// Returns whether `other` states a scale or an offset, and `self` changes either of the two
-    /// when it takes precedence.
+    /// Returns whether [`self.or(other)`](Self::or) would differ from `other` in its scale or
+    /// offset. Returns `false` if `other` states neither.
     pub(super) fn conflicts_with(self, other: Self) -> bool {
         let merged = self.or(other);
         let is_stated = other.scale.is_some() || other.offset.is_some();

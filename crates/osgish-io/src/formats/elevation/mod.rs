@@ -1,4 +1,5 @@
-//! Reads elevation grids (GeoTIFF, ESRI ASCII, SRTM and PNG), and writes viewsheds as rasters.
+//! Reads elevation grids (GeoTIFF, ESRI ASCII, SRTM and PNG), and writes viewsheds (maps of what an
+//! observer can see) as rasters.
 //!
 //! Each format's reader fills in a `Grid`, and `grid.rs` turns that into a triangle mesh. The
 //! readers follow GDAL's behaviour and use its terms:
@@ -7,7 +8,7 @@
 //! - The *no-data value* is a sample that marks a cell as having no height.
 //! - The *geotransform* maps a cell's column and row to map coordinates.
 //! - The *CRS* (coordinate reference system) says what the map coordinates mean.
-//! - A *sidecar file* lies beside a grid and adds metadata to it. The manual calls it a side file.
+//! - A *sidecar file* lies beside a grid and adds metadata to it.
 
 mod crs;
 mod esri_ascii;

@@ -1,4 +1,5 @@
-//! Reads a grid's `.aux.xml` sidecar file, which GDAL calls persistent auxiliary metadata (PAM).
+//! Reads the `.aux.xml` file beside an elevation grid. GDAL calls its content persistent auxiliary
+//! metadata (PAM).
 
 use nalgebra::{Matrix2, Vector2};
 use roxmltree::{Document, Node};
@@ -55,7 +56,8 @@ fn parse(text: &str, import: &mut Import) -> Result<Metadata> {
     })
 }
 
-/// Returns the CRS's WKT from the `GeodataXform` element, which ArcGIS writes instead of `SRS`.
+/// Returns the coordinate system's well-known text (WKT) from the `GeodataXform` element, which
+/// ArcGIS writes instead of `SRS`.
 fn find_arcgis_wkt<'a>(document: &'a Document<'_>) -> Option<&'a str> {
     let spatial_reference = document
         .descendants()
@@ -71,7 +73,8 @@ fn child_text<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {
     child.text().map(str::trim).filter(|text| !text.is_empty())
 }
 
-/// Parses the six numbers of GDAL's geotransform, whose origin is the first cell's outer corner.
+/// Parses the six numbers of GDAL's geotransform, which maps cells to map coordinates. Its origin
+/// is the first cell's outer corner.
 fn parse_geotransform(text: &str) -> Result<GeoTransform> {
     let numbers: Option<Vec<f64>> = text
         .split(',')

@@ -1,6 +1,7 @@
-//! Reads the `.prj` sidecar file that holds an ESRI grid's CRS.
+//! Reads an ESRI ASCII grid's coordinate reference system (CRS) from the `.prj` file beside it.
 //!
-//! The file may contain WKT, a PROJ string, an EPSG code, or ArcInfo's older keyword format.
+//! The file may contain well-known text (WKT), a PROJ string, an EPSG code, or ArcInfo's older
+//! keyword format.
 
 use std::ops::RangeInclusive;
 

@@ -1,6 +1,7 @@
-//! Finds a grid's sidecar files, and reads two kinds of them: world files and `.msk` masks.
+//! Finds an elevation grid's *sidecar files*, the metadata files that lie beside it.
 //!
-//! `pam.rs` reads `.aux.xml` files, and `prj.rs` reads `.prj` files.
+//! This module also reads `.msk` masks and *world files*, which place an image on the map. `pam.rs`
+//! reads `.aux.xml` files, and `prj.rs` reads `.prj` files.
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -95,9 +96,11 @@ impl SidecarFile {
     }
 }
 
-/// Reads the geotransform from the grid's world file. The `extensions` are tried in order.
+/// Reads the transform from cells to map coordinates (the geotransform) from the grid's world file.
+/// The `extensions` are tried in order.
 ///
-/// Unlike GDAL's geotransform, a world file gives the position of the first cell's centre.
+/// Unlike GDAL's geotransform, a world file gives the position of the first cell's centre rather
+/// than its corner.
 pub(super) fn read_world_file(
     extensions: &[&str],
     import: &mut Import,

@@ -1,4 +1,4 @@
-//! Checks a grid's dimensions against the readers' limits and the available memory.
+//! Checks an elevation grid's dimensions against the readers' limits and the available memory.
 
 use nalgebra::Vector2;
 

@@ -1,7 +1,8 @@
-//! Reads SRTM `.hgt` tiles.
+//! Reads the `.hgt` elevation tiles of the Shuttle Radar Topography Mission (SRTM).
 //!
 //! A tile covers one degree of longitude by one of latitude, with big-endian 16-bit heights in
-//! metres. It has no header: the file's name gives its position, and the file's length its size.
+//! metres. It has no header: the file's name gives its position, and the file's length gives its
+//! number of samples.
 
 use std::ops::Range;
 
@@ -18,10 +19,11 @@ use crate::error::Result;
 use crate::files::{Source, read_all};
 use crate::import::Import;
 
-/// SRTM's no-data value.
+/// The sample that marks a cell with no data.
 const VOID: i16 = i16::MIN;
 
-/// The number of samples along each side of a standard tile, at 3 and at 1 arc-second.
+/// The number of samples along each side of a standard tile, for spacings of 3 arc-seconds and 1
+/// arc-second.
 const STANDARD_SIDE_LENGTHS: [u64; 2] = [1201, 3601];
 
 const ARC_SECONDS_PER_DEGREE: u64 = 3600;
@@ -85,8 +87,8 @@ fn parse_angle(text: &[u8], [positive, negative]: [u8; 2], range: Range<i32>) ->
 
 /// Returns the size of a tile, given the length of its file.
 ///
-/// The length is the only way to detect a truncated file. It must fit a square grid whose samples
-/// are a whole number of arc-seconds apart.
+/// The length is the only way to detect a truncated file. The length must match a square grid whose
+/// samples are a whole number of arc-seconds apart.
 fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
     let side = (byte_count / 2).isqrt();
     let is_square = 2 * side * side == byte_count;

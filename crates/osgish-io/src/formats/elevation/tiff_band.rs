@@ -1,4 +1,4 @@
-//! Decodes one band of a TIFF image into `f64` samples.
+//! Decodes one band (channel) of a TIFF image into `f64` samples.
 //!
 //! A TIFF stores its pixels in strips or in tiles. Like GDAL, this module calls both *blocks*.
 
@@ -73,7 +73,7 @@ impl SampleType {
         })
     }
 
-    /// Returns whether a sample equals the no-data value.
+    /// Returns whether a sample equals the no-data value, which marks cells that have no height.
     ///
     /// Files store the no-data value as text, which can be more precise than the samples. So floats
     /// are compared at the samples' precision.
@@ -196,8 +196,7 @@ pub(super) fn apply_mask(
     if [mask.width() as usize, mask.height() as usize] != grid_size.to_array() {
         return Err(Place::File.malformed("the mask and the grid differ in size"));
     }
-    // A mask compresses extremely well, so two bytes per cell are allowed however small its file
-    // is.
+    // A mask compresses extremely well, so even a tiny file may decompress to two bytes per cell.
     let max_bytes = max_inflated_bytes(tiff.source().len()).max(2 * grid_size.cell_count() as u64);
     if decoded_image_bytes(mask)? > max_bytes {
         return Err(Place::File.too_large("the mask unpacks to far more than the grid"));
@@ -226,8 +225,8 @@ fn decode_in_batches(
         consume(&read_f16_band(tiff, image, band)?);
         return Ok(());
     }
-    // In a big-endian file, GDAL swaps each sample's bytes before LERC compression. The decoder
-    // does not swap them back, so the heights would be wrong.
+    // In a big-endian file, GDAL swaps each sample's bytes before it compresses them with the LERC
+    // codec. The decoder does not swap them back, so the heights would be wrong.
     if image.compression() == COMPRESSION_LERC
         && tiff.byte_order() == ByteOrder::BigEndian
         && sample_type.decoded_bytes() > 1

@@ -1,4 +1,4 @@
-//! Colours a grid by height, like a physical map (hypsometric tinting).
+//! Colours an elevation grid by height, like a physical map (hypsometric tinting).
 //!
 //! The colours form a texture of one row, and each vertex's u coordinate selects its colour.
 

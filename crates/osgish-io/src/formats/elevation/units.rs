@@ -92,7 +92,7 @@ const UNITS: &[LengthUnit] = &[
     },
 ];
 
-/// Returns the length in metres of the unit that has an EPSG code.
+/// Returns the length in metres of the unit with this EPSG code.
 pub(super) fn meters_by_code(code: u16) -> Option<f64> {
     let unit = UNITS.iter().find(|unit| unit.epsg_code == Some(code))?;
     Some(unit.meters)
@@ -109,8 +109,8 @@ pub(super) fn meters_by_name(name: &str) -> Option<f64> {
     Some(unit.meters)
 }
 
-/// Returns the length in metres of a band's unit of height. Warns if the name is unknown, unless
-/// it is blank.
+/// Returns the length in metres of the named unit of height. An unknown name gives a warning, but a
+/// blank name does not.
 pub(super) fn parse_height_unit(name: &str, import: &mut Import) -> Option<f64> {
     let meters = meters_by_name(name);
     if meters.is_none() && !name.trim().is_empty() {

@@ -1,5 +1,5 @@
-//! Builds CRS definitions in well-known text (WKT 1), for files that describe their CRS in another
-//! form.
+//! Builds the definition of a coordinate reference system (CRS) in well-known text (WKT 1), for
+//! files that describe their CRS in some other form.
 
 /// The EPSG code of longitude and latitude on WGS84.
 pub(super) const WGS84_CODE: u16 = 4326;
@@ -9,7 +9,7 @@ pub(super) const WGS84_CODE: u16 = 4326;
 pub(super) struct Spheroid {
     /// The equatorial radius, in metres.
     pub(super) semi_major_axis: f64,
-    /// By WKT's convention, this is 0 for a sphere.
+    /// The reciprocal of the flattening. By WKT's convention, this is 0 for a sphere.
     pub(super) inverse_flattening: f64,
 }
 

@@ -1,4 +1,4 @@
-//! An array of vertex data, in the precision and width that the file uses.
+//! An array of vertex data, with the precision and the number of components that the file uses.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use osgish_core::GeometryBuilder;
 
 /// An array of elements, such as positions or colours, that each have `width` components.
 ///
-/// Clones share the array's memory. So do geometries that can use the array without conversion.
+/// Clones share the array's memory. A geometry also shares it, if the data needs no conversion.
 #[derive(Clone)]
 pub(crate) struct Array {
     width: usize,
@@ -139,7 +139,8 @@ impl Array {
         Some(values.into())
     }
 
-    /// Returns the storage without copying it, if it stores every element as `width` `f32` values.
+    /// Returns the storage without copying it, if the storage is `f32` and holds `width` components
+    /// for every element.
     pub(super) fn shared_f32(&self, width: usize) -> Option<Arc<Vec<f32>>> {
         match &self.storage {
             Storage::F32(values) if self.width == width && self.repeat_count.is_none() => {

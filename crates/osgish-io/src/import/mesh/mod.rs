@@ -26,8 +26,8 @@ pub(crate) struct Mesh {
 impl Mesh {
     /// Builds the geometry.
     ///
-    /// Primitives that use an invalid index or vertex are skipped with a warning. So is an
-    /// attribute array that is too short or has a value that is not finite.
+    /// Primitives that use an invalid index or vertex are skipped with a warning. An attribute
+    /// array is also skipped with a warning if it is too short, or has a value that is not finite.
     pub(crate) fn build(mut self, place: &Place, import: &mut Import) -> Result<Geometry> {
         // Choose the vertices to keep: all of them, unless the primitives use only a few.
         let subset = self.primitives.renumber_if_sparse(self.vertices.len());

@@ -27,7 +27,8 @@ impl Primitives {
         let start = self.indices.count();
         self.indices.to_mut().extend(run);
         match self.runs.last_mut() {
-            // Merge consecutive triangle lists. Otherwise each face of an OBJ file is a run.
+            // Merge consecutive triangle lists. Otherwise each face of an OBJ file would be a
+            // separate run.
             Some((PrimitiveMode::Triangles, last))
                 if mode == PrimitiveMode::Triangles && last.len() % 3 == 0 =>
             {
@@ -72,8 +73,8 @@ impl Primitives {
 
     /// Returns the triangles, lines and points whose vertices all exist and pass `is_valid`.
     pub(super) fn filtered(&self, vertex_count: usize, is_valid: impl Fn(usize) -> bool) -> Self {
-        // Build a geometry of placeholder vertices, which splits strips and fans into single
-        // primitives. All indices that are out of range point to one extra vertex at its end.
+        // `Geometry` can split strips and fans into single primitives, so build one with
+        // placeholder vertices. Every index that is out of range is redirected to one extra vertex.
         let clamped_indices: Vec<u32> = self
             .indices
             .iter()

@@ -1,4 +1,5 @@
-//! Parses the arguments of command rows, which are in the `key` column.
+//! Parses the arguments of commands, such as `place` and `set`, in a CSV table of input events. A
+//! command's argument is in the `key` column.
 
 use osgish_manip::{DriveProfile, ManipulatorKind, Placement, Setting};
 

@@ -60,7 +60,7 @@ pub fn read_events(
     })
 }
 
-/// The state that carries over from one row to the next, and supplies the values of empty cells.
+/// The values from earlier rows, which fill in the empty cells of later rows.
 #[derive(Default)]
 struct EventParser {
     input: Input,

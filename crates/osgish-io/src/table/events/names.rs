@@ -1,5 +1,5 @@
-//! Maps the names in a table of events to values and back. The reader and the writer both use these
-//! lists.
+//! Maps the names in a CSV table of input events to values, and values back to names. The reader
+//! and the writer both use these lists.
 
 use osgish_intersect::LocalUp;
 use osgish_manip::{Buttons, EventKind, Key, PitchMode, ScrollDirection, Setting};
@@ -54,7 +54,7 @@ pub(super) const MODE_SETTINGS: &Names<Setting> = &[
     ("local-up scene", Setting::LocalUp(LocalUp::Scene)),
 ];
 
-/// Returns the value that has a name, ignoring letter case.
+/// Returns the value with this name, ignoring letter case.
 pub(super) fn find_value<T: Clone>(names: &Names<T>, name: &[u8]) -> Option<T> {
     names
         .iter()

@@ -37,8 +37,8 @@ impl<W: Write> EventWriter<W> {
 
     /// Writes one event as a row.
     ///
-    /// A consumed event is skipped, because manipulators ignore it. Frames, resizes and commands
-    /// are written even if they are consumed.
+    /// An event that is marked as [consumed](Event::is_consumed) is skipped, because manipulators
+    /// ignore it. Frames, resizes and commands are written even if they are consumed.
     ///
     /// # Errors
     /// Fails if writing to the sink fails, or if the format cannot represent the event. For

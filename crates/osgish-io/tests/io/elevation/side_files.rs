@@ -165,7 +165,7 @@ fn a_damaged_side_file_is_an_error_that_names_the_side_file() {
 
     for (name, side_file, cause) in [
         ("a.tfw", &b"1\n0\n0\n-1\n"[..], "six numbers"),
-        ("a.tif.aux.xml", b"<PAMDataset>\n<SRS>", "not sound XML"),
+        ("a.tif.aux.xml", b"<PAMDataset>\n<SRS>", "not valid XML"),
         (
             "a.tif.aux.xml",
             bad_scale,

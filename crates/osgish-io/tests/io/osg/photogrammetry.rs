@@ -69,7 +69,7 @@ fn a_folder_of_tiles_is_one_scene_that_is_georeferenced_by_its_metadata() {
 fn bad_metadata_is_an_error_that_gives_the_cause() {
     let cases = [
         (METADATA.replace(",0<", "<"), "a.xml:5: expected x,y,z"),
-        (METADATA.replace("</SRS>", ""), "a.xml:6: not sound XML"),
+        (METADATA.replace("</SRS>", ""), "a.xml:6: not valid XML"),
         (METADATA.into(), "a.xml: there is no tile"),
     ];
     for (xml, cause) in cases {

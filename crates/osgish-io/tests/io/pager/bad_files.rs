@@ -162,7 +162,7 @@ fn a_file_that_extends_beyond_its_declared_bound_gives_a_warning() {
     let pager = open_pager(&folder, 0);
 
     assert_eq!(ground_at(&pager, ON_FLOOR), (Some(50.0), None));
-    assert_warned_once(&pager, "fine.osgt: it reaches out of the bound");
+    assert_warned_once(&pager, "fine.osgt: it extends beyond its declared bound");
 }
 
 #[test]

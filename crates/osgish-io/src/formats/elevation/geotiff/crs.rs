@@ -1,4 +1,8 @@
-//! Converts a GeoTIFF's GeoKeys to a CRS definition: an EPSG code where possible, or else WKT.
+//! Builds the definition of a GeoTIFF's coordinate reference system (CRS) from its GeoKeys, the
+//! key-value pairs that describe the CRS.
+//!
+//! The definition is an EPSG code where possible, and well-known text (WKT) otherwise. The
+//! *registry* is osgish's built-in table of EPSG codes.
 
 use osgish_intersect::internal::crs::{Crs, CrsKind, registry};
 
@@ -14,12 +18,13 @@ use crate::formats::elevation::crs::{
 use crate::formats::elevation::units;
 use crate::formats::elevation::wkt::{self, Projection, Spheroid, WGS84_CODE};
 
-/// The EPSG code of a classic datum, minus this offset, is the code of its geographic CRS. For
-/// example, datum 6326 belongs to EPSG:4326.
+/// For the older datums, subtracting this offset from the datum's EPSG code gives the code of its
+/// geographic CRS. For example, datum 6326 belongs to EPSG:4326.
 const DATUM_CODE_OFFSET: u16 = 2000;
 
-/// The EPSG code of an ellipsoid, minus this offset, is the code of a geographic CRS with an
-/// unknown datum on that ellipsoid. For example, ellipsoid 7004 belongs to EPSG:4004.
+/// Subtracting this offset from an ellipsoid's EPSG code gives the code of a generic geographic
+/// CRS, which has that ellipsoid and an unknown datum. For example, ellipsoid 7004 belongs to
+/// EPSG:4004.
 const ELLIPSOID_CODE_OFFSET: u16 = 3000;
 
 /// Returns the CRS that the GeoKeys describe, or `None` if they do not describe a CRS.
@@ -51,7 +56,8 @@ pub(super) fn from_geokeys(keys: &GeoKeys) -> Result<Option<GridCrs>> {
     Ok(Some(crs))
 }
 
-/// Returns the model type. If that key is missing or non-standard, infers it from the other keys.
+/// Returns the model type: projected, geographic or geocentric. If the `ModelType` key is missing
+/// or non-standard, the type is inferred from the other keys.
 fn infer_model_type(keys: &GeoKeys) -> Option<u16> {
     match keys.short(GeoKey::ModelType) {
         Some(model_type @ (MODEL_PROJECTED | MODEL_GEOGRAPHIC | MODEL_GEOCENTRIC)) => {
@@ -65,7 +71,8 @@ fn infer_model_type(keys: &GeoKeys) -> Option<u16> {
     }
 }
 
-/// Returns the WKT that an ESRI program has stored in one of the citation keys.
+/// Returns the WKT that an ESRI program has stored in one of the citation keys, which hold free
+/// text.
 fn esri_wkt(keys: &GeoKeys) -> Option<&str> {
     let citation_keys = [
         GeoKey::ProjectedCitation,
@@ -116,8 +123,8 @@ fn projected_definition(keys: &GeoKeys) -> Result<Option<String>> {
 
 /// Returns the definition of a projected CRS that has an EPSG code.
 ///
-/// A linear unit in the GeoKeys overrides the registry's unit. For example, a file may give the
-/// code of a US state plane zone in metres, but have its coordinates in feet.
+/// A linear unit in the GeoKeys overrides the registry's unit. For example, a file may have its
+/// coordinates in feet, but give the code of a US state plane zone that is defined in metres.
 fn projected_definition_from_code(code: u16, keys: &GeoKeys) -> String {
     let crs = Crs::new(&format!("EPSG:{code}"));
     let overriding_unit = linear_unit(keys).ok().flatten().filter(|unit| {
@@ -142,8 +149,8 @@ fn epsg_definition(code: u16, keys: &GeoKeys) -> String {
 
 /// Returns the length in metres of the vertical CRS's unit.
 ///
-/// Returns `None` unless the registry lists the key's code as a vertical CRS. Old files use codes
-/// for this key that are not in the registry.
+/// Returns `None` unless the `VerticalCrs` key holds a code that the registry lists as a vertical
+/// CRS. Old files often hold other codes there.
 fn vertical_crs_unit(keys: &GeoKeys) -> Option<f64> {
     let code = keys.epsg_code(GeoKey::VerticalCrs)?;
     Crs::new(&format!("EPSG:{WGS84_CODE}+{code}")).height_unit
@@ -172,7 +179,8 @@ fn geographic_wkt(keys: &GeoKeys) -> String {
     let to_wgs84 = keys.doubles(GeoKey::ToWgs84);
     let prime_meridian = keys.double(GeoKey::PrimeMeridianLongitude).unwrap_or(0.0);
 
-    // Look in the registry by the code of the CRS, then of its datum, then of its ellipsoid.
+    // Look up the CRS in the registry. Try its own code first, then the codes derived from its
+    // datum and from its ellipsoid.
     let code_from_datum = keys
         .epsg_code(GeoKey::Datum)
         .filter(|_| prime_meridian == 0.0)

@@ -1,8 +1,10 @@
-//! Reads and builds the GeoKey directory, in which a GeoTIFF describes its CRS.
+//! Reads and builds the GeoKey directory, the list of key-value pairs in which a GeoTIFF describes
+//! its coordinate reference system (CRS).
 //!
 //! The directory is a list of `u16`: a header of four numbers, and then four numbers for each key.
-//! A key's entry is `[key id, location, count, offset]`. The location is the TIFF tag that holds
-//! the key's values. If the location is 0, the entry's last number is the value itself.
+//! A key's entry is `[key id, location, count, offset]`. The location is the id of the TIFF tag
+//! that holds the key's values, and `count` and `offset` select the values within that tag. If the
+//! location is 0, the entry's last number is the value itself.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -27,7 +29,7 @@ pub(super) const MODEL_GEOCENTRIC: u16 = 3;
 const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
 
-/// The value of a key that has no standard code, and is defined by other keys instead.
+/// The value that means "no standard code applies". Other keys then give the details.
 const USER_DEFINED: u16 = 32767;
 
 /// The key values that are EPSG codes. The others are reserved, user-defined or private.
@@ -36,7 +38,8 @@ const EPSG_CODES: RangeInclusive<u16> = 1024..=32766;
 /// The two EPSG codes for the degree as a unit.
 const DEGREE_UNIT_CODES: [u16; 2] = [9102, 9122];
 
-/// ESRI's programs store the CRS's WKT in a citation key, after this prefix.
+/// ESRI's programs store the CRS as well-known text (WKT) in one of the free-text citation keys,
+/// after this prefix.
 pub(super) const ESRI_WKT_PREFIX: &str = "ESRI PE String = ";
 
 /// A GeoTIFF's GeoKeys, kept as the contents of their three TIFF tags so that they can be written
@@ -161,7 +164,7 @@ impl GeoKeys {
     }
 
     /// Returns whether the raster type is `PixelIsPoint`, which means that the georeferencing tags
-    /// refer to the centres of cells. Otherwise they refer to the corners.
+    /// refer to the centres of cells. Otherwise those tags refer to the corners of cells.
     pub(crate) fn refers_to_cell_centers(&self) -> bool {
         self.short(GeoKey::RasterType) == Some(PIXEL_IS_POINT)
     }

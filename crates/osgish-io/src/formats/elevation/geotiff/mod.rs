@@ -1,5 +1,8 @@
 //! Reads GeoTIFF files as GDAL does: the first band of the first image, with its masks and its
-//! sidecar files.
+//! sidecar files (metadata files beside the TIFF).
+//!
+//! The *geotransform* maps a cell's column and row to map coordinates. The *CRS* (coordinate
+//! reference system) says what those coordinates mean, and is stored in the TIFF's *GeoKeys*.
 
 mod crs;
 mod geokeys;
@@ -24,7 +27,8 @@ use crate::import::Import;
 
 const NEW_SUBFILE_TYPE_TAG: u16 = 254;
 
-/// The `NewSubfileType` of a full-resolution mask. The mask of an overview has the type 5.
+/// The `NewSubfileType` of a full-resolution mask. The mask of a reduced-resolution copy (an
+/// overview) has the type 5.
 const SUBFILE_TYPE_MASK: u32 = 4;
 
 const WORLD_FILE_EXTENSIONS: [&str; 4] = ["tfw", "tifw", "tiffw", "wld"];
@@ -35,8 +39,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let size = GridSize::new(image.width().into(), image.height().into(), &Place::File)?;
     size.check_decoding_limits(tiff_band::decoded_image_bytes(image)?, import)?;
 
-    // Collect the metadata. The `.aux.xml` file overrides the TIFF's tags, and a world file is used
-    // only if neither has a geotransform.
+    // Collect the metadata. The `.aux.xml` file overrides the TIFF's tags, and a world file (such
+    // as `.tfw`) is used only if neither of them has a geotransform.
     let pam_metadata = pam::read(import)?;
     let geokeys = GeoKeys::read(image);
     let mut tiff_metadata = tags::read(image, &geokeys, import)?;
@@ -127,7 +131,8 @@ fn apply_no_data_value(image: &Ifd, no_data: f64, samples: &mut [f64]) -> Result
     Ok(())
 }
 
-/// Marks every cell of a sparse strip or tile as having no data.
+/// Marks the cells of each sparse block as having no data. A sparse block is a strip or tile for
+/// which the file stores no bytes.
 fn mask_sparse_blocks(image: &Ifd, size: GridSize, samples: &mut [f64]) {
     let [block_columns, block_rows] = tiff_band::block_size(image);
     for block in tiff_band::blocks(image).filter(|block| block.is_sparse) {

@@ -1,4 +1,5 @@
-//! Translates the GeoKeys of a user-defined map projection into the names that WKT uses.
+//! Translates a GeoTIFF's user-defined map projection from GeoKeys (the file's key-value pairs)
+//! into the names that well-known text (WKT) uses.
 
 use super::geokeys::{GeoKey, GeoKeys};
 use crate::formats::elevation::wkt::{Hemisphere, Projection};
@@ -20,7 +21,7 @@ pub(super) fn from_geokeys(keys: &GeoKeys, meters_per_unit: f64) -> Projection {
     }
 }
 
-/// Returns the projection that has an EPSG code. Only the UTM zones are supported.
+/// Returns the projection with this EPSG code. Only the UTM zones are supported.
 fn from_code(code: u16, meters_per_unit: f64) -> Projection {
     match code {
         16001..=16060 => Projection::utm(
@@ -37,7 +38,7 @@ fn from_code(code: u16, meters_per_unit: f64) -> Projection {
     }
 }
 
-/// Returns the projection, with its parameters, for a GeoTIFF coordinate transformation code.
+/// Returns the projection, with its parameters, for a value of the `ProjectionMethod` key.
 fn from_method(method: u16, keys: &GeoKeys) -> Projection {
     let longitude = first_value(
         keys,
@@ -78,8 +79,9 @@ fn from_method(method: u16, keys: &GeoKeys) -> Projection {
     let (name, groups): (&str, &[&[(&str, f64)]]) = match method {
         1 => ("Transverse_Mercator", &[&origin, &scale]),
         3 => ("Hotine_Oblique_Mercator", &[&center, &angles, &scale]),
-        // GeoTIFF has one code for both variants of Mercator. A non-zero latitude of origin with a
-        // scale factor of 1 is read as the standard parallel.
+        // GeoTIFF has one code for both variants of Mercator. The `2SP` variant is the one with a
+        // standard parallel. If the scale factor is 1, a non-zero latitude of origin counts as that
+        // parallel.
         7 if keys.double(GeoKey::StandardParallel1).is_some() => {
             ("Mercator_2SP", &[&parallel, &meridian])
         }

@@ -1,4 +1,7 @@
 //! Reads a GeoTIFF's geotransform, no-data value and height scaling from its TIFF tags.
+//!
+//! The *geotransform* maps a cell's column and row to map coordinates. A *tiepoint* pairs one
+//! position in the image with its map coordinates, and the *pixel scale* is the size of a cell.
 
 use nalgebra::{Matrix2, Vector2};
 use tiff_reader::Ifd;
@@ -18,7 +21,7 @@ const MODEL_TRANSFORMATION_TAG: u16 = 34264;
 const GDAL_METADATA_TAG: u16 = 42112;
 const GDAL_NODATA_TAG: u16 = 42113;
 
-/// Returns all of an image's metadata except its CRS.
+/// Returns all of an image's metadata except its coordinate reference system (CRS).
 pub(super) fn read(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Result<Metadata> {
     let mut scaling = read_gdal_scaling(image, import)?;
     if scaling.scale.is_none() && scaling.offset.is_none() {
@@ -100,8 +103,8 @@ fn read_gdal_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
 
 /// Reads a scale and an offset from the z components of the pixel scale and the tiepoint.
 ///
-/// They are used only if the file has a vertical CRS, because many other files store arbitrary
-/// numbers there.
+/// The z components are used only if the file has a vertical CRS. In files without one, they are
+/// often arbitrary numbers.
 fn read_tiepoint_scaling(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Scaling {
     let [_, _, scale, ..] = tag_numbers(image, MODEL_PIXEL_SCALE_TAG)[..] else {
         return Scaling::default();

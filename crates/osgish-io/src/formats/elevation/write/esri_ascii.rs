@@ -1,4 +1,5 @@
-//! Writes a viewshed as an ESRI ASCII grid, with its CRS in a `.prj` sidecar file.
+//! Writes a viewshed (a map of what an observer can see) as an ESRI ASCII grid. Its coordinate
+//! system goes in a `.prj` file beside the grid.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,7 +11,7 @@ use super::stale_sidecars;
 use crate::error::quoted;
 use crate::export::Export;
 
-/// The largest relative difference between a cell's width and height for which the cell is square.
+/// A cell counts as square if the relative difference between its width and height is at most this.
 const SQUARE_CELL_TOLERANCE: f64 = 4.0 * f64::EPSILON;
 
 pub(super) fn write(

@@ -1,4 +1,7 @@
-//! Writes a viewshed as a GeoTIFF with one 8-bit band and deflate compression.
+//! Writes a viewshed (a map of what an observer can see) as a GeoTIFF, with one 8-bit band and
+//! deflate compression.
+//!
+//! A GeoTIFF describes its coordinate reference system (CRS) in key-value pairs called *GeoKeys*.
 
 use std::io::{self, Cursor, Write};
 
@@ -37,13 +40,14 @@ fn encode(layer: &ViewshedLayer<'_>, geokeys: Option<&GeoKeys>) -> TiffResult<Ve
     let mut image = encoder.new_image::<Gray8>(columns as u32, rows as u32)?;
     let tags = image.encoder();
 
-    // Write the geotransform. Its origin is the first cell's outer corner, unless GeoKeys copied
-    // from the source file say that it is the cell's centre.
+    // Write the transform from cells to map coordinates. Its origin is normally the first cell's
+    // outer corner. GeoKeys that were copied from the scene's file may select the cell's centre
+    // instead.
     let refers_to_cell_centers = geokeys.is_some_and(GeoKeys::refers_to_cell_centers);
     let origin_offset = if refers_to_cell_centers { 0.0 } else { -0.5 };
     let origin = layer.raster.place(origin_offset, origin_offset);
     let steps = layer.raster.steps();
-    // A tiepoint and a pixel scale can only describe a north-up raster.
+    // The usual pair of tags, a tiepoint and a pixel scale, can describe only a north-up raster.
     let needs_matrix = layer.is_rotated() || steps.m11 < 0.0 || steps.m22 > 0.0;
     if needs_matrix {
         let mut matrix = Matrix4::new_translation(&origin.coords.push(0.0));

@@ -1,4 +1,5 @@
-//! Prepares a viewshed for the writers: its cell values, its position on the map and its CRS.
+//! Prepares a viewshed (a map of what an observer can see) for the writers: its cell values, its
+//! position on the map and its coordinate reference system (CRS).
 
 use osgish_core::internal::top_coordinate_systems;
 use osgish_core::{CoordinateSystem, Ellipsoid, Scene};
@@ -18,7 +19,7 @@ pub(super) struct ViewshedLayer<'a> {
     /// The positions of the cells, in map coordinates.
     pub(super) raster: Raster,
     pub(super) crs: Option<OutputCrs>,
-    /// The GeoKeys of the GeoTIFF that the scene was read from, if any.
+    /// If the scene was read from a GeoTIFF, the keys in which that file described its CRS.
     pub(super) source_geokeys: Option<&'a GeoKeys>,
 }
 
@@ -68,7 +69,8 @@ pub(super) enum OutputCrs {
 }
 
 impl OutputCrs {
-    /// Returns the CRS of a viewshed's raster, or `None` if it has neither an EPSG code nor WKT.
+    /// Returns the CRS of a viewshed's raster, or `None` if it has neither an EPSG code nor
+    /// well-known text (WKT).
     fn new(system: &CoordinateSystem, viewshed: &Viewshed) -> Option<Self> {
         let crs = Crs::from_node(system);
         let is_cartesian_3d = matches!(crs.kind, CrsKind::Topocentric(_) | CrsKind::Geocentric);
@@ -92,7 +94,8 @@ impl OutputCrs {
         }
     }
 
-    /// Returns the CRS of longitude and latitude on an ellipsoid. The Earth is always given WGS84.
+    /// Returns the CRS of longitude and latitude on an ellipsoid. Any ellipsoid of about the
+    /// Earth's size gives WGS84.
     fn from_ellipsoid(ellipsoid: Ellipsoid) -> Self {
         let radius = ellipsoid.equator_radius();
         if is_earth(radius) {
@@ -107,7 +110,7 @@ impl OutputCrs {
         Self::Wkt(wkt::geographic("unknown", spheroid, &[], 0.0))
     }
 
-    /// Returns the CRS as WKT, or `None` if the registry has no WKT 1 for its code.
+    /// Returns the CRS as WKT, or `None` if the built-in EPSG registry has no WKT 1 for its code.
     pub(super) fn to_wkt(&self) -> Option<&str> {
         match self {
             Self::Geographic(code) | Self::Projected(code) => registry::wkt1(*code),

@@ -1,4 +1,5 @@
-//! Writes a viewshed as a georeferenced raster, so that a GIS can overlay it on the terrain.
+//! Writes a viewshed (a map of what an observer can see) as a georeferenced raster, so that a GIS
+//! can overlay it on the terrain.
 
 mod esri_ascii;
 mod geotiff;
@@ -30,7 +31,8 @@ type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result
 /// 255.
 ///
 /// The raster uses the coordinate system of the scene's root, so it lines up with the scene's
-/// source file in a GIS. The viewshed of a globe is written in degrees.
+/// source file in a GIS. If the scene is a globe (its coordinate system has an ellipsoid), the
+/// raster is in degrees.
 ///
 /// If an older grid of the same name has left an `.aux.xml`, `.ovr` or `.msk` file, `.old` is added
 /// to that file's name. A GIS would otherwise apply the old file to the new grid.
@@ -78,8 +80,8 @@ pub fn write_viewshed(
     Ok(warnings)
 }
 
-/// Returns the file that the scene's CRS may have come from, if that file is outside the scene's
-/// folder.
+/// Returns the file that the scene's coordinate system may have come from, if that file is outside
+/// the scene's folder.
 fn outside_crs_source(scene: &Scene) -> Option<&OutsideFile> {
     let [top_system] = top_coordinate_systems(scene)[..] else {
         return None;

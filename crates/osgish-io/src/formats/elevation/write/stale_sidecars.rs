@@ -1,5 +1,5 @@
-//! Handles the sidecar files that an older grid has left behind. A GIS would apply them to a new
-//! grid of the same name.
+//! Handles the sidecar files, such as `dem.tif.aux.xml`, that are left behind when a grid is
+//! overwritten. A GIS would wrongly apply them to the new grid.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,8 @@ use crate::error::quoted;
 use crate::export::Export;
 use crate::{Place, Warning};
 
-/// The suffixes of GDAL's sidecar files for metadata, overviews and masks.
+/// The suffixes of GDAL's sidecar files for metadata, overviews (reduced-resolution copies) and
+/// masks.
 const SIDECAR_SUFFIXES: [&str; 3] = [".aux.xml", ".ovr", ".msk"];
 
 /// Renames a grid's existing sidecar files to end in `.old`, and returns a warning for each file.
@@ -33,7 +34,7 @@ pub(super) fn rename_to_backups(grid: &Path) -> Vec<Warning> {
     warnings
 }
 
-/// Warns if a `.prj` file lies beside a grid that is being written without a CRS.
+/// Warns if a `.prj` file lies beside a grid that is being written without a coordinate system.
 ///
 /// The `.prj` is not renamed, because it may belong to another file with the same stem, such as a
 /// shapefile.
