@@ -98,7 +98,8 @@ impl FromIterator<(f64, Isometry3<f64>)> for AnimationPath {
             .map(|(time, pose)| (time + 0.0, pose))
             .collect();
 
-        // The sort is stable and `dedup` keeps the first duplicate, so reversing keeps the last.
+        // Of several keyframes with the same time, the last must win. `dedup` keeps the first, so
+        // reverse the list before the stable sort.
         keys.reverse();
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
         keys.dedup_by_key(|(time, _)| *time);
@@ -124,11 +125,11 @@ impl FromIterator<(f64, Isometry3<f64>)> for AnimationPath {
 pub struct AnimationPathManipulator {
     path: AnimationPath,
     pose: Isometry3<f64>,
-    /// The playback position, in path seconds after the first keyframe.
+    /// The playback position, in seconds along the path from its first keyframe.
     elapsed: f64,
     /// The time of the latest event; `None` until playback starts.
     last_event_time: Option<f64>,
-    /// The path seconds that are played in each second of event time.
+    /// The playback speed, where 1 is normal speed and 2 is twice as fast.
     playback_rate: f64,
     is_paused: bool,
 }

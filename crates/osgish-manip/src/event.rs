@@ -119,7 +119,7 @@ impl Event {
 }
 
 impl Buttons {
-    /// Both outer buttons, which every manipulator treats as the middle button.
+    /// The left and right buttons together, which every manipulator treats as the middle button.
     pub(crate) const LEFT_AND_RIGHT: Self = Self::LEFT.union(Self::RIGHT);
 }
 
@@ -146,7 +146,8 @@ pub enum EventKind {
     KeyUp(Key),
     /// The window changed size.
     Resize,
-    /// The event carries a [command](Event::command) for a pilot. Manipulators ignore commands.
+    /// The event carries a [command](Event::command) for a [`Pilot`](crate::Pilot). Manipulators
+    /// ignore commands.
     #[doc(alias = "USER")]
     Command,
 }

@@ -127,7 +127,8 @@ impl Manipulator for KeySwitchManipulator {
         }
     }
 
-    /// Sends every manipulator home. The space bar, in contrast, affects only the selected one.
+    /// Moves every manipulator to its home position. The space bar, in contrast, affects only the
+    /// selected one.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         let mut current_response = Response::default();
         for (index, entry) in self.entries.iter_mut().enumerate() {

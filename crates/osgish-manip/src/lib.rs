@@ -11,11 +11,11 @@
 //! | [`FlightManipulator`] | a camera that flies like an aeroplane |
 //! | [`AnimationPathManipulator`] | a camera that follows keyframes |
 //! | [`KeySwitchManipulator`] | a set of manipulators, each selected by a key |
-//! | [`Pilot`] | the viewer's camera controller, whose sessions can be replayed |
-//! | [`Walker`] | the capsule character controller that the drive's solid profile moves |
+//! | [`Pilot`] | the viewer's six manipulators in one, with input that can be replayed |
+//! | [`Walker`] | a character controller, which the drive uses in [`DriveProfile::Solid`] |
 //!
-//! The port of OSG's movement step is `drive/step.rs`. The character controller's algorithm is
-//! described in `walker/mod.rs`.
+//! The drive's movement is ported from OSG in `drive/step.rs`. The character controller's algorithm
+//! is described in `walker/mod.rs`.
 //!
 //! The crate uses no window system and no clock, because events carry both the input and the time.
 //! A manipulator borrows its [`CollisionWorld`] only for the length of a call, so you can edit the

@@ -12,8 +12,8 @@ use crate::world::CollisionWorld;
 /// A camera looks along its own −z, with +y up and +x to the right.
 ///
 /// To write your own manipulator, implement the four required methods. Each manipulator must handle
-/// its own keys, including the space bar for going home, and must check whether an event
-/// [is consumed](Event::is_consumed).
+/// its own keys, including the space bar, which returns the camera to its *home* (starting)
+/// position. Each must also check whether an event [is consumed](Event::is_consumed).
 ///
 /// ```
 /// # use osgish_core::{Isometry3, Scene};
@@ -68,8 +68,9 @@ pub trait Manipulator {
     /// Moves the camera to the placement's eye, looking at the placement's centre.
     ///
     /// # Errors
-    /// Fails if the manipulator cannot work in this world, as when the drive's solid profile is
-    /// given a world that only casts rays.
+    /// Fails if the manipulator cannot work in this world. For example,
+    /// [`DriveProfile::Solid`](crate::DriveProfile::Solid) cannot work in a world that only casts
+    /// rays.
     #[doc(alias = "setTransformation", alias = "computePosition")]
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         self.set_pose(at.pose(), world);
@@ -90,7 +91,7 @@ pub trait Manipulator {
     #[doc(alias = "setNode")]
     fn attach(&mut self, world: &dyn CollisionWorld) {}
 
-    /// Restarts from the current pose, as is needed after taking over from another manipulator.
+    /// Restarts from the current pose. Call this after taking over from another manipulator.
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         Response::default()
     }
@@ -152,7 +153,7 @@ impl<M: Manipulator + ?Sized> Manipulator for Box<M> {
     }
 }
 
-/// A manipulator's requests to the window after an event. A replay can ignore them.
+/// A manipulator's requests to the window after an event. A program with no window can ignore them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "GUIActionAdapter")]
 #[non_exhaustive]
@@ -182,8 +183,8 @@ impl Response {
         }
     }
 
-    /// Returns the response of a pointer-steered manipulator that has just stopped. Centring the
-    /// pointer keeps the camera from turning.
+    /// Returns the response of a drive or flight manipulator that has just stopped. It centres the
+    /// pointer, because a pointer that is off centre would turn the camera.
     pub(crate) fn stopped() -> Self {
         Self {
             handled: false,

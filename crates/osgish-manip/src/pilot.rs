@@ -17,8 +17,9 @@ use crate::settings::{Command, DriveProfile, ManipulatorKind, Setting};
 use crate::standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
 use crate::world::CollisionWorld;
 
-/// The lowest keyboard walking speed of a camera that is not driving, in world radii per second.
-/// If the drive's walking speed is lower, that speed is the minimum instead.
+/// The lowest speed of a [`Command::Walk`] for every manipulator except the drive, in radii of the
+/// world's bounding sphere per second. `free_walk_speed` caps this minimum at the drive's own
+/// walking speed.
 const MIN_WALK_RADII_PER_SECOND: f64 = 0.1;
 
 /// A camera controller that switches between six manipulators.
@@ -216,7 +217,8 @@ impl Pilot {
         self.set_kind(kind);
         self.drive.stop_and_reset_pitch();
 
-        // A pose does not say how far away an orbit's centre is. Going home sets that distance.
+        // An orbit needs a distance to its centre, which a pose does not give. Go to the home
+        // position first, to set that distance.
         let is_orbit = !matches!(kind, Drive | Flight | FirstPerson);
         if is_orbit {
             self.home(world);
@@ -244,8 +246,8 @@ impl Pilot {
         }
     }
 
-    /// Applies one frame of the keyboard walk to a camera that is not driving. The camera moves
-    /// along its own right and forward axes, and passes through obstacles.
+    /// Applies one frame of the latest [`Command::Walk`], unless the drive controls the camera. The
+    /// camera moves along its own right and forward axes, and passes through obstacles.
     fn apply_free_walk(&mut self, time: f64, world: &dyn CollisionWorld) {
         let previous_time = self.last_frame_time.replace(time).unwrap_or(time);
         if self.kind == Drive || self.walk == Vector2::zeros() {
@@ -256,8 +258,8 @@ impl Pilot {
         let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * distance;
         let pose = self.pose() * Translation3::from(offset);
 
-        // If the view misses the ground, the terrain style's `set_pose` points the camera straight
-        // down. Its `place` keeps the view direction.
+        // Move a terrain manipulator with `place`, which keeps the view direction. Its `set_pose`
+        // would point the camera straight down whenever the view misses the ground.
         let center = pose * Point3::new(0.0, 0.0, -self.orbit.distance());
         if self.kind == Terrain
             && let Ok(at) = Placement::new(pose * Point3::origin(), center, pose * Vector3::y())
@@ -269,8 +271,8 @@ impl Pilot {
         }
     }
 
-    /// Returns the walking speed of a camera that is not driving. In each second the camera covers
-    /// its own height above the ground, so it moves faster the higher it is.
+    /// Returns the walking speed for every manipulator except the drive. In each second the camera
+    /// moves a distance equal to its height above the ground, so a higher camera moves faster.
     fn free_walk_speed(&self, world: &dyn CollisionWorld) -> f64 {
         let world_radius = world.bounding_sphere().map_or(1.0, |sphere| sphere.radius);
         let eye = self.pose() * Point3::origin();

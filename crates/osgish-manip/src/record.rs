@@ -1,6 +1,7 @@
 //! The record of one movement step: the probes that were cast, and how the step ended.
 //!
-//! A *probe* is one ray cast or one sweep (shape cast).
+//! A *movement step* is one update of the drive manipulator or of a [`Walker`](crate::Walker). A
+//! *probe* is one ray cast or one sweep (shape cast).
 
 use nalgebra::Point3;
 use osgish_intersect::LineSegment;
@@ -17,8 +18,8 @@ const MAX_PROBES: usize = 256;
 #[derive(Debug, Default)]
 pub struct StepRecord {
     probes: SmallVec<[Probe; 3]>,
-    /// Set only by the solid profile and the walker. For the OSG profiles, the outcome is deduced
-    /// from the probes.
+    /// Set only by a walker, including the one in the drive's solid profile. In the drive's other
+    /// profiles, the outcome is deduced from the probes.
     pub(crate) outcome: Option<Outcome>,
 }
 
@@ -103,9 +104,9 @@ pub enum Contact {
     Ground,
     /// The camera fell, and landed during this step.
     Fall,
-    /// There is no ground under the camera. The OSG profiles fly straight on, and a walker falls.
+    /// There is no ground under the camera. A walker falls, whereas OSG's drive flies straight on.
     Air,
-    /// The solid profile could not move, because the world is not a
+    /// The drive's solid profile could not move the camera, because the world is not a
     /// [`SolidWorld`](crate::SolidWorld).
     NoSweeps,
 }

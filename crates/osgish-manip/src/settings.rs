@@ -75,7 +75,7 @@ impl ManipulatorKind {
 pub enum Setting {
     /// The eye's height above the ground.
     Height(f64),
-    /// The radius of the solid profile's capsule.
+    /// The radius of the capsule in the [solid profile](DriveProfile::Solid).
     Radius(f64),
     /// The height of the highest step that the solid profile climbs.
     StepHeight(f64),
@@ -93,7 +93,8 @@ pub enum Setting {
     Mask(NodeMask),
 }
 
-/// The drive's movement model: that of one of two versions of OSG, or a solid capsule.
+/// The way in which the drive manipulator moves: like OSG 2.4, like OSG 3.6.5, or as a solid
+/// capsule.
 ///
 /// The OSG profiles differ as follows. `h` is the eye height, and `S` is the radius of the world's
 /// bounding sphere.
@@ -115,9 +116,10 @@ pub enum DriveProfile {
     /// The controls of `Osg3` applied to a [`Walker`](crate::Walker), which slides along walls,
     /// climbs stairs and falls under gravity.
     ///
-    /// Sliding along a wall keeps the commanded speed, and a head-on stop sets that speed to zero.
-    /// The view does not tilt with the ground, and its pitch is limited to 89° up or down.
-    /// [`init`](crate::Manipulator::init) stops the camera without moving it.
+    /// After sliding along a wall, the camera regains the speed that the user had set. A head-on
+    /// collision sets that speed to zero. The view does not tilt with the ground, and its pitch is
+    /// limited to 89° up or down. [`init`](crate::Manipulator::init) stops the camera without
+    /// moving it.
     Solid,
 }
 
@@ -145,7 +147,7 @@ pub enum SpeedMode {
     #[default]
     #[doc(alias = "USE_MOUSE_BUTTONS_FOR_SPEED")]
     Buttons,
-    /// The pointer's height in the window sets the speed.
+    /// The pointer's vertical position in the window sets the speed.
     #[doc(alias = "USE_MOUSE_Y_FOR_SPEED")]
     Pointer,
 }
@@ -154,14 +156,15 @@ pub enum SpeedMode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PitchMode {
-    /// The view tilts while the up or down arrow, or `9` or `6`, is held.
+    /// The view tilts up while the up arrow or `9` is held, and down with the down arrow or `6`.
     #[default]
     #[doc(alias = "KEYBOARD_PITCH")]
     Keyboard,
-    /// The pointer's height sets the pitch. Moving the pointer up looks down.
+    /// The pointer's vertical position sets the pitch. Moving the pointer up tilts the view down.
     #[doc(alias = "ABOSULTE_PITCH")]
     Absolute,
-    /// The pointer's height sets how fast the pitch changes. Above the centre, the view tilts up.
+    /// The pointer's vertical position sets how fast the pitch changes. While the pointer is above
+    /// the window's centre, the view tilts up.
     #[doc(alias = "INCREMENTAL_PITCH")]
     Incremental,
 }

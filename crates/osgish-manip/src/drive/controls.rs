@@ -18,21 +18,22 @@ const FULL_PITCH_RADIANS_PER_SECOND: f64 = 1.0;
 /// The state of the user's controls, which all profiles share.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Controls {
-    /// The commanded forward speed, which is negative in reverse.
+    /// The forward speed that the user has set, which is negative in reverse.
     pub(super) speed: f64,
-    /// The view's tilt relative to the body, in radians. A positive pitch looks up.
+    /// The view's tilt relative to the direction of travel, in radians. A positive pitch looks up.
     pub(super) pitch: f64,
     pub(super) speed_mode: SpeedMode,
     pub(super) pitch_mode: PitchMode,
-    /// The keyboard walk in progress: x is to the right and y is forward, as multiples of the
-    /// walking speed.
+    /// The velocity from `DriveManipulator::set_walk`, or `None` if the camera is not walking. x is
+    /// to the right and y is forward, as multiples of the walking speed.
     pub(super) walk: Option<Vector2<f64>>,
     is_pitch_up_held: bool,
     is_pitch_down_held: bool,
 }
 
 impl Controls {
-    /// Handles the speed mode keys and the pitch keys. Returns `false` for any other event.
+    /// Handles the keys that choose the speed mode or change the pitch. Returns `false` for any
+    /// other event.
     pub(super) fn handle_key(&mut self, event: EventKind) -> bool {
         let (key, is_down) = match event {
             EventKind::KeyDown(key) => (key, true),
@@ -51,7 +52,7 @@ impl Controls {
 
     /// Returns the speed after `dt` seconds. There is no friction and no speed limit.
     pub(super) fn speed_after(&self, dt: f64, tuning: &Tuning, old: &Event, new: &Event) -> f64 {
-        // A keyboard walk sets the speed itself, and overrides the buttons and the pointer.
+        // During a walk, `keyboard_walk.rs` sets the speed, and the buttons and pointer do not.
         if self.walk.is_some() {
             return self.speed;
         }
@@ -81,7 +82,7 @@ impl Controls {
         }
     }
 
-    /// Returns how far the body turns to the left in `dt` seconds, in radians.
+    /// Returns how far the camera turns to the left in `dt` seconds, in radians.
     pub(super) fn yaw_during(&self, dt: f64, new: &Event) -> f64 {
         (-FULL_TURN_DEGREES_PER_SECOND * new.pointer().x * dt).to_radians()
     }

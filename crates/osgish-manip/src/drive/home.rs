@@ -1,6 +1,7 @@
-//! Finds ground for the OSG profiles to start on: OSG's `computeHomePosition` and `init`.
+//! Finds ground for the drive to start on, as OSG's `computeHomePosition` and `init` do.
 //!
-//! The *model scale* is the radius of the world's bounding sphere.
+//! *Home* is the camera's starting position. The *body* is the camera without its pitch. The *model
+//! scale* is the radius of the world's bounding sphere.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
@@ -12,15 +13,15 @@ use crate::world::CollisionWorld;
 
 /// How far below the world's centre the search for home starts, in model scales.
 const HOME_START_MODEL_SCALES: f64 = 1e-4;
-/// How far south of the world's centre home is when no ground is found, in model scales.
+/// If no ground is found, home is this many model scales south (−y) of the world's centre.
 const HOME_DISTANCE_MODEL_SCALES: f64 = 2.0;
 
 impl OsgMotion {
-    /// Moves the body to the first surface below, or else above, the centre of the world's
-    /// bounding sphere.
+    /// Moves the body onto the first surface below the centre of the world's bounding sphere. If
+    /// there is none, the first surface above the centre is used.
     ///
-    /// As in OSG, that surface may be a roof, or the ground under a bridge. If there is no surface,
-    /// the camera looks at the centre from the south.
+    /// As in OSG, that surface may be a roof, or the ground under a bridge. If there is no surface
+    /// either way, the camera looks at the centre from the south.
     pub(super) fn compute_home_position(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
         let scale = tuning.model_scale;
         let center = world
@@ -43,8 +44,8 @@ impl OsgMotion {
         }
     }
 
-    /// Moves the body onto the first surface below, or else above, the eye. The body stays where it
-    /// is if no surface is within one model scale.
+    /// Moves the body onto the first surface below the eye, or failing that the first above it. The
+    /// body stays where it is if no surface is within one model scale.
     pub(super) fn move_onto_ground(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
         let up = *world.up_at(self.eye);
         let offset = up * tuning.model_scale;

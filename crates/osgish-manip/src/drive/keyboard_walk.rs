@@ -1,6 +1,6 @@
 //! Walking and strafing at a set speed, as with a game's WASD keys.
 //!
-//! OSG has no such control, so this code wraps the movement step instead of changing it.
+//! OSG has no such control, so this code wraps the port of OSG's movement instead of changing it.
 
 use nalgebra::Vector2;
 
@@ -8,7 +8,7 @@ use super::DriveManipulator;
 use super::controls::Controls;
 use super::motion::Motion;
 
-/// The speed that a walk velocity of length 1 stands for, in eye heights per second.
+/// The walking speed, in eye heights per second. `set_walk` takes multiples of this speed.
 const WALK_HEIGHTS_PER_SECOND: f64 = 3.0;
 
 impl DriveManipulator {
@@ -25,13 +25,13 @@ impl DriveManipulator {
         self.controls.walk = velocity.norm().is_normal().then_some(velocity);
     }
 
-    /// Returns the speed that a walk velocity of length 1 stands for, in world units per second.
+    /// Returns the walking speed in world units per second.
     pub(crate) fn walking_speed(&self) -> f64 {
         WALK_HEIGHTS_PER_SECOND * self.height()
     }
 
-    /// Runs `step` with the body turned along the direction of the walk, and then turns the body
-    /// back. The forward probe therefore looks where the camera is going, even when it strafes.
+    /// Turns the camera to the direction of the walk, runs `step`, and turns the camera back. The
+    /// drive therefore looks for obstacles in the direction of travel, even when it strafes.
     pub(super) fn with_strafe(&mut self, step: impl FnOnce(&mut Motion, &mut Controls)) {
         let Some(walk) = self.controls.walk else {
             step(&mut self.motion, &mut self.controls);
@@ -39,7 +39,7 @@ impl DriveManipulator {
         };
         let walk = walk * WALK_HEIGHTS_PER_SECOND;
 
-        // Walking backward uses a negative speed, so the body never turns by more than 90°.
+        // Walking backward uses a negative speed, so the camera never turns by more than 90°.
         let angle = (-walk.x * walk.y.signum()).atan2(walk.y.abs());
         self.controls.speed = (walk.norm() * self.height()).copysign(walk.y);
 

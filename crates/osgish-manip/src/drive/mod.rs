@@ -1,9 +1,12 @@
 //! The drive manipulator: its settings and its event handling. Read `step.rs` next.
 //!
+//! A [`DriveProfile`] selects how the camera moves. The two *OSG profiles* reproduce two versions
+//! of OSG, and the *solid profile* moves a capsule. A *step* is the update for one event.
+//!
 //! | file | contents |
 //! | --- | --- |
 //! | `step.rs` | OSG's movement step, `calcMovement` |
-//! | `osg.rs` | the pose that OSG's step moves |
+//! | `osg.rs` | the camera's position and rotation in the OSG profiles |
 //! | `home.rs` | how the OSG profiles find ground to start on |
 //! | `controls.rs` | how keys, buttons and the pointer set the speed, pitch and turn |
 //! | `tuning.rs` | everything that differs between the versions of OSG |
@@ -38,9 +41,9 @@ use crate::world::CollisionWorld;
 
 /// A camera that rides at a fixed height above the ground and stops short of obstacles.
 ///
-/// By default it follows the same path as OSG's drive manipulator, frame for frame, and so has the
-/// same quirks: only one ray looks ahead, a fall takes no time, and the view snaps to each
-/// triangle's normal. The longest possible fall depends on the size of the world at the last
+/// By default it moves exactly as OSG's drive manipulator does, and so has the same quirks: only
+/// one ray looks ahead, a fall takes no time, and the view snaps to each triangle's normal. The
+/// camera can fall about as far as the world's diameter, which is measured at each call of
 /// [`home`](Manipulator::home) or [`attach`](Manipulator::attach). For a camera that never passes
 /// through anything, choose [`DriveProfile::Solid`].
 ///
@@ -50,11 +53,11 @@ use crate::world::CollisionWorld;
 /// | left button | speed up |
 /// | right button | slow down, and then reverse |
 /// | middle button, or left and right together | stop |
-/// | `q` | set the speed with the pointer's height |
+/// | `q` | set the speed by moving the pointer up or down |
 /// | `a` | set the speed with the buttons again |
 /// | up arrow or `9` | look up |
 /// | down arrow or `6` | look down |
-/// | space | go home |
+/// | space | go to the home (starting) position |
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -77,7 +80,7 @@ use crate::world::CollisionWorld;
 pub struct DriveManipulator {
     profile: DriveProfile,
     body: Body,
-    /// The radius of the world's bounding sphere; `None` until a world has been attached.
+    /// The radius of the world's bounding sphere; `None` until `attach` has measured it.
     model_scale: Option<f64>,
     fixed_home: Option<Placement>,
     controls: Controls,
@@ -120,7 +123,8 @@ impl DriveManipulator {
         }
         profile.check_world(world)?;
 
-        // Hand the pose over without its pitch, or the pitch would tilt the new body.
+        // Hand the pose over without its pitch. The pitch must tilt only the view, and would
+        // otherwise tilt the direction of travel too.
         let pitch = std::mem::take(&mut self.controls.pitch);
         let unpitched_pose = self.pose();
         self.profile = profile;
@@ -273,9 +277,9 @@ impl Manipulator for DriveManipulator {
 
     /// Goes to the home position and stops.
     ///
-    /// Unless home has been fixed, the OSG profiles go to the ground below or above the centre of
-    /// the world's bounding sphere, and the solid profile uses
-    /// [`Walker::home`](crate::Walker::home).
+    /// Unless [`set_home`](Manipulator::set_home) has chosen a position, one is computed. The OSG
+    /// profiles use the ground below the centre of the world's bounding sphere, or failing that the
+    /// ground above it. The solid profile uses [`Walker::home`](crate::Walker::home).
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         self.attach(world);
         self.controls.pitch = 0.0;
@@ -297,9 +301,9 @@ impl Manipulator for DriveManipulator {
 
     /// Moves the camera to a pose.
     ///
-    /// The OSG profiles set only the body's pose, as OSG does: the pitch and the speed are kept,
-    /// and no probe is cast. The solid profile stays upright, and takes its heading and its pitch
-    /// from the pose.
+    /// The OSG profiles behave as OSG does: they keep their speed, apply their current pitch on top
+    /// of the new pose, and do not look for the ground. The solid profile stays upright, and takes
+    /// its heading and its pitch from the pose.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
         if !is_finite(&pose) {
             return;

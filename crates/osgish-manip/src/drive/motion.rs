@@ -1,4 +1,6 @@
-//! Dispatches the drive's movement to OSG's step or to the solid profile's.
+//! Chooses between the drive's two ways of moving: OSG's ray casts, or a solid capsule.
+//!
+//! The *body* is the camera without its pitch. A *step* is the update for one event.
 
 use nalgebra::Isometry3;
 
@@ -19,7 +21,7 @@ use crate::world::CollisionWorld;
     reason = "the default variant is inline, and only the much larger walker is boxed"
 )]
 pub(super) enum Motion {
-    /// A point that casts OSG's three probes, for the profiles `Osg2` and `Osg3`.
+    /// A point that casts rays ahead and downward, for the profiles `Osg2` and `Osg3`.
     Osg(OsgMotion),
     /// A capsule that is swept through the world, for the profile `Solid`.
     Solid(Box<SolidMotion>),

@@ -1,6 +1,6 @@
-//! The state that the OSG profiles move: an eye position and a rotation.
+//! The drive's position and rotation in the profiles that reproduce OSG, `Osg2` and `Osg3`.
 //!
-//! `step.rs` moves this state at each event, and `home.rs` chooses where it starts.
+//! `step.rs` updates them at each event, and `home.rs` chooses their starting values.
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
@@ -45,8 +45,9 @@ impl OsgMotion {
         self.rotation = UnitQuaternion::from_scaled_axis(self.up() * angle) * self.rotation;
     }
 
-    /// Puts the body at `eye`, with the unit vector `up` as its up axis and with its right axis as
-    /// close to `right` as possible. Does nothing if the resulting pose would not be finite.
+    /// Puts the body at `eye`, with the unit vector `up` as its up axis and with its right-hand
+    /// axis as close to `right` as possible. Does nothing if the resulting pose would not be
+    /// finite.
     pub(super) fn stand_at(&mut self, eye: Point3<f64>, up: Vector3<f64>, right: Vector3<f64>) {
         let forward_from = |right: Vector3<f64>| up.cross(&right).try_normalize(PARALLEL_EPSILON);
 

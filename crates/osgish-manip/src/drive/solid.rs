@@ -1,4 +1,7 @@
-//! The solid profile's movement step, which applies the drive's controls to a [`Walker`].
+//! The drive's solid profile, which applies the user's controls to a [`Walker`].
+//!
+//! The *commanded speed* is the speed that the controls have set. A wall can make the walker's
+//! actual speed lower. The walker divides each update into short *substeps*.
 
 use nalgebra::{Isometry3, Vector3};
 
@@ -46,11 +49,12 @@ impl SolidMotion {
             let speed = controls.speed_after(seconds, tuning, old, new);
             speed.clamp(-max_speed, max_speed)
         };
-        // Apply the inputs that act instantly: the stop button and the pointer's speed.
+        // Apply the inputs that act instantly: the stop button, and a speed set by the pointer.
         controls.speed = speed_after(controls, 0.0);
 
         self.walker.time_step(dt, world, |walker, seconds_left| {
-            // Size the substep for the highest speed that it could reach.
+            // Choose the substep's duration from the highest speed that the walker could reach in
+            // it.
             let longest_substep = walker.substep_seconds(0.0, seconds_left);
             let end_speed = speed_after(controls, longest_substep);
             let peak_speed = controls.speed.abs().max(end_speed.abs());
@@ -71,7 +75,7 @@ impl SolidMotion {
             let result = walker.substep(&request, world);
             walker.turn(half_turn);
 
-            // A dead stop clears the commanded speed. Sliding along a wall keeps it.
+            // A complete stop sets the commanded speed to zero. Sliding along a wall keeps it.
             let was_stopped = result.speed == 0.0 && speed != 0.0;
             controls.speed = if was_stopped {
                 0.0

@@ -3,6 +3,10 @@
 //! Parts 1 to 5 apply the user's input. Parts 6 to 8 each cast one line segment, called a *probe*,
 //! to find where the camera may go. Part 9 handles the case in which there is no ground.
 //!
+//! The *body* is the camera without its pitch: it tilts with the ground and sets the direction of
+//! travel. In the figure, `travel` is the distance to move in this step, and `buffer` is the gap
+//! that the camera keeps to obstacles.
+//!
 //! ```text
 //!          travel     buffer
 //!    eye ●────────●──────────┤    6. forward probe
@@ -64,8 +68,8 @@ impl OsgMotion {
         // 1. Update the speed from the buttons or the pointer.
         controls.speed = controls.speed_after(dt, tuning, old, new);
 
-        // 2. Save the axes. OSG moves along the axes from before the turn, so the path lags
-        //    the heading by one step.
+        // 2. Save the axes. OSG moves along the axes from before the turn in part 4, so a turn
+        //    changes the direction of travel one step late.
         let axes = Axes {
             forward: self.forward(),
             up: self.up(),
@@ -79,7 +83,7 @@ impl OsgMotion {
         self.turn(controls.yaw_during(dt, new));
         self.rotation.renormalize_fast();
 
-        // 5. Compute the distance to travel. A still camera casts no probes, so it never falls.
+        // 5. Compute the distance to travel. A camera at rest casts no probes, so it never falls.
         let mut travel = controls.speed * dt;
         if travel.abs() <= MIN_TRAVEL {
             return;
@@ -111,7 +115,7 @@ impl OsgMotion {
         self.eye += axes.forward * (controls.speed * dt);
     }
 
-    /// Casts the forward probe: one segment at eye height, a buffer longer than the travel.
+    /// Casts the forward probe: one segment at eye height, as long as the travel plus the buffer.
     ///
     /// Returns `None` if the way is clear. Otherwise returns the travel that leaves the camera one
     /// buffer short of the obstacle. A camera that is already closer than that is pushed back.
@@ -132,7 +136,8 @@ impl OsgMotion {
         }
     }
 
-    /// Stands the body on the ground that a probe has hit, one eye height along the face's normal.
+    /// Stands the body on the ground that a probe has hit. The eye is placed one eye height from
+    /// the hit point, along the face's normal.
     ///
     /// The normal is neither smoothed nor limited, so the view snaps at triangle edges and no slope
     /// is too steep.

@@ -4,7 +4,8 @@ use crate::error::SettingError;
 use crate::settings::DriveProfile;
 use crate::world::CollisionWorld;
 
-/// The parameters of a step, derived from the profile, the eye height and the world's size.
+/// The parameters of the drive's movement, derived from the profile, the eye height and the world's
+/// size.
 pub(super) struct Tuning {
     /// The eye's height above the ground: OSG's `_height`.
     pub(super) height: f64,
@@ -16,14 +17,15 @@ pub(super) struct Tuning {
     pub(super) acceleration: f64,
     /// The speed in `SpeedMode::Pointer` with the pointer at the top of the window.
     pub(super) pointer_speed: f64,
-    /// The factor that converts clearance behind the camera into signed travel. Reversing is
-    /// negative travel, so the correct value is −1.
+    /// When the camera reverses toward an obstacle, the free distance behind it is multiplied by
+    /// this factor to give the distance to move. A backward move is negative, so the correct value
+    /// is −1.
     pub(super) reverse_sign: f64,
 }
 
 impl Tuning {
-    /// Derives the parameters. Without a `model_scale`, each profile uses its OSG version's
-    /// initial value.
+    /// Derives the parameters. If `model_scale` is `None`, the default from the profile's version
+    /// of OSG is used.
     pub(super) fn new(profile: DriveProfile, height: f64, model_scale: Option<f64>) -> Self {
         match profile {
             DriveProfile::Osg2 => {
@@ -51,7 +53,8 @@ impl Tuning {
 }
 
 impl DriveProfile {
-    /// Checks that this profile can move in `world`. The solid profile needs a world with sweeps.
+    /// Checks that this profile can move in `world`. The solid profile needs a world that can sweep
+    /// a capsule.
     pub(crate) fn check_world(self, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         match (self, world.as_solid()) {
             (Self::Solid, None) => Err(SettingError::NoSweeps),

@@ -11,8 +11,8 @@ use crate::world::CollisionWorld;
 
 /// A release is a throw only if it follows the last drag event within this time.
 const MAX_THROW_DELAY_SECONDS: f64 = 0.02;
-/// A release is a throw only if the pointer was moving faster than this, in half windows per
-/// second.
+/// A release is a throw only if the pointer was moving faster than this many units per second. The
+/// window is 2 units across.
 const MIN_THROW_SPEED: f64 = 0.1;
 
 /// A manipulator that is controlled by dragging the pointer.

@@ -14,8 +14,8 @@ use crate::world::CollisionWorld;
 
 /// A camera that looks around from a fixed eye when the pointer is dragged with the left button.
 ///
-/// Call [`move_by`](Self::move_by) to move the eye. The space bar goes home. As in OSG, the mouse
-/// wheel does nothing.
+/// Call [`move_by`](Self::move_by) to move the eye. The space bar returns the camera to its home
+/// (starting) position. As in OSG, the mouse wheel does nothing.
 #[derive(Clone, Debug, Default)]
 pub struct FirstPersonManipulator {
     pose: Isometry3<f64>,

@@ -25,7 +25,7 @@ const FULL_RADIANS_PER_SECOND: f64 = 50.0_f64.to_radians();
 /// | middle button, or left and right together | stop |
 /// | `a` | bank without turning |
 /// | `q` | turn when banked (the default) |
-/// | space | go home |
+/// | space | go to the home (starting) position |
 #[derive(Clone, Debug, Default)]
 pub struct FlightManipulator {
     pose: Isometry3<f64>,
@@ -68,7 +68,7 @@ impl FlightManipulator {
             _ => self.speed,
         };
 
-        // The pointer acts as a joystick. The yaw rate, per second, equals the bank angle.
+        // The pointer acts as a joystick. A bank turns the camera: a 30° bank gives 30° per second.
         let right = self.pose * Vector3::x();
         let forward = self.pose * -Vector3::z();
         let up = *world.up_at(self.pose * Point3::origin());

@@ -1,4 +1,5 @@
-//! The default home position of the standard manipulators: south of the world, facing its centre.
+//! The default home (starting) position of the orbit, first-person and flight manipulators: south
+//! of the world, facing its centre.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingSphere;
@@ -22,7 +23,7 @@ pub(super) fn south_of(sphere: Option<BoundingSphere>) -> Option<Placement> {
     Placement::new(eye, center, Vector3::z()).ok()
 }
 
-/// Attaches the manipulator to the world, moves it to `home` if there is one, and stops it.
+/// Adapts the manipulator to the world's size, moves it to `home` if there is one, and stops it.
 pub(super) fn go_home(
     manipulator: &mut impl Manipulator,
     home: Option<Placement>,

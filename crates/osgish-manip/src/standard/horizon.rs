@@ -9,7 +9,7 @@ use crate::world::CollisionWorld;
 
 type Rotation = UnitQuaternion<f64>;
 
-/// The most pitch angles that `rotate_yaw_pitch` tries before it gives up the pitch altogether.
+/// The most pitch angles that `rotate_yaw_pitch` tries before it applies the yaw alone.
 const MAX_PITCH_ATTEMPTS: i32 = 20;
 
 /// Returns the placement's pose, made [`upright`] for the world's up direction at the eye.
@@ -45,7 +45,8 @@ pub(super) fn rotate_yaw_pitch(
     let rotation = upright(rotation, up);
     let yawed = Rotation::from_axis_angle(&up, -angles.x) * rotation;
 
-    // OSG pitches about the right axis from before the yaw, and then removes the resulting roll.
+    // OSG pitches about the camera's right-hand axis as it was before the yaw, and then removes the
+    // resulting roll.
     let right = rotation * Vector3::x();
     let mut result = (0..MAX_PITCH_ATTEMPTS)
         .map(|halvings| angles.y * 0.5_f64.powi(halvings))
@@ -65,10 +66,11 @@ pub(super) fn shortest_arc(from: Vector3<f64>, to: Vector3<f64>) -> Rotation {
     Rotation::new(axis.try_normalize(0.0).unwrap_or_default() * angle)
 }
 
-/// Rotates a camera so that its right axis is horizontal. An upside-down camera stays upside down.
+/// Rotates a camera so that its right-hand axis is horizontal. An upside-down camera stays upside
+/// down.
 fn remove_roll(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
-    // Crossing either the camera's forward axis or its top axis with `up` gives a horizontal
-    // vector. The longer of the two results is the more accurate.
+    // The cross product of `up` with either the camera's forward axis or its own up axis is a
+    // horizontal vector. The longer of the two results is the more accurate.
     let from_forward = (rotation * -Vector3::z()).cross(&up);
     let from_top = (rotation * Vector3::y()).cross(&up);
     let horizontal = if from_forward.norm() > from_top.norm() {

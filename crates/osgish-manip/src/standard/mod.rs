@@ -6,9 +6,9 @@
 //! | `terrain.rs` | how the terrain manipulator keeps its centre on the ground |
 //! | `first_person.rs` | the first-person manipulator |
 //! | `flight.rs` | the flight manipulator |
-//! | `drag.rs` | dragging and throwing with the pointer |
+//! | `drag.rs` | dragging with the pointer, and motion that continues after the release |
 //! | `horizon.rs` | rotations that keep the horizon level |
-//! | `home.rs` | the default home position |
+//! | `home.rs` | the default home (starting) position |
 
 mod drag;
 mod first_person;

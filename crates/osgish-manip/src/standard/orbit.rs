@@ -18,7 +18,7 @@ use crate::world::CollisionWorld;
 const TRACKBALL_RADIUS: f64 = 0.8;
 /// How far a drag of one pointer unit pans the centre, as a fraction of the orbit's distance.
 const PAN_FRACTION: f64 = 0.3;
-/// How much one notch of the mouse wheel changes the orbit's distance, as a fraction of it.
+/// How much one notch of the mouse wheel zooms, as a fraction of the orbit's distance.
 const WHEEL_ZOOM_FRACTION: f64 = 0.1;
 /// The smallest distance that zooming can reach, in radii of the world's bounding sphere.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
@@ -31,7 +31,7 @@ const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
 /// | drag with the middle button, or left and right together | pan the centre |
 /// | drag with the right button, or turn the wheel | zoom toward or away from the centre |
 /// | release the button while the pointer moves | throw: the motion continues by itself |
-/// | space | go home |
+/// | space | go to the home (starting) position |
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -51,7 +51,7 @@ pub struct OrbitManipulator {
     style: OrbitStyle,
     orbit: Orbit,
     fixed_home: Option<Placement>,
-    /// The radius of the world's bounding sphere; `None` until a world has been attached.
+    /// The radius of the world's bounding sphere; `None` until `attach` has measured it.
     model_scale: Option<f64>,
     drag: DragState,
 }
@@ -140,8 +140,8 @@ impl Draggable for OrbitManipulator {
         match (motion.button, self.style) {
             (DragButton::Left, OrbitStyle::Trackball) => orbit.rotate_trackball(motion.end, delta),
             (DragButton::Left, _) => {
-                // OSG omits the throw scale here, so the speed of a throw depends on the frame
-                // rate.
+                // OSG does not multiply by `throw_scale` here, so the speed of a throw depends on
+                // the frame rate.
                 let up = world.up_at(orbit.center);
                 orbit.rotation = rotate_yaw_pitch(orbit.rotation, motion.delta, up);
             }

@@ -1,6 +1,7 @@
 //! Keeps an orbit's centre on the ground, as OSG's terrain manipulator does.
 //!
-//! The *model scale* is the radius of the world's bounding sphere.
+//! An *orbit* is a camera that circles a point, its *centre*. The *model scale* is the radius of
+//! the world's bounding sphere.
 
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
 use osgish_intersect::LineSegment;
@@ -11,7 +12,7 @@ use crate::placement::Placement;
 use crate::pose::look_at;
 use crate::world::CollisionWorld;
 
-/// How far above and below a panned centre to search for the ground, in model scales.
+/// After a pan, how far above and below the centre to search for the ground, in model scales.
 const GROUND_SEARCH_MODEL_SCALES: f64 = 0.25;
 /// The smallest distance that zooming can reach, in model scales.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.001;
@@ -22,7 +23,7 @@ pub(super) fn min_distance(model_scale: f64) -> f64 {
 }
 
 /// Returns the first surface on the placement's line of sight, even if that surface is beyond the
-/// placement's centre.
+/// point that the placement looks at.
 pub(super) fn ground_in_view(
     placement: &Placement,
     world: &dyn CollisionWorld,
@@ -36,8 +37,8 @@ pub(super) fn ground_in_view(
 
 /// Returns the orbit around the surface point that the pose looks at.
 ///
-/// If the view misses the world, the orbit instead looks straight down at the ground on the
-/// vertical line through the eye.
+/// If the view misses the world, the orbit instead looks straight down. Its centre is then the
+/// highest surface directly below or above the eye.
 pub(super) fn orbit_from_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Orbit> {
     let eye = pose * Point3::origin();
     let sphere = world.bounding_sphere()?;

@@ -15,12 +15,12 @@ const DEFAULT_STEP_HEIGHT: f64 = 0.4;
 const DEFAULT_GRAVITY: f64 = 9.81;
 const DEFAULT_MAX_SPEED: f64 = 50.0;
 
-/// The character settings of a [`Walker`](crate::Walker): its size and the limits of its movement.
+/// The size of a [`Walker`](crate::Walker), and the limits of its movement.
 ///
 /// The body is an upright capsule with the eye at the centre of its upper cap, so its total height
 /// is [`height`](Self::height) plus [`radius`](Self::radius). Lengths are in world units, and times
-/// are in seconds. Until they are set, the radius, step height, gravity and maximum speed scale
-/// with the height.
+/// are in seconds. The default radius, step height, gravity and maximum speed scale with `height`.
+/// A value that you set yourself does not.
 ///
 /// ```
 /// # use osgish_manip::Body;
@@ -79,7 +79,8 @@ impl Body {
         self.gravity.unwrap_or(self.scaled(DEFAULT_GRAVITY))
     }
 
-    /// Returns the highest speed at which the walker moves itself. The default is 50.
+    /// Returns the highest walking speed. A fall or a moving platform can be faster. The default is
+    /// 50.
     pub fn max_speed(&self) -> f64 {
         self.max_speed.unwrap_or(self.scaled(DEFAULT_MAX_SPEED))
     }
@@ -87,8 +88,8 @@ impl Body {
     /// Sets the [`height`](Self::height).
     ///
     /// # Errors
-    /// Fails unless the height is above 0 and at most 3.4e38. Also fails if the height is less than
-    /// a radius or a step height that has been set.
+    /// Fails unless the height is above 0 and at most 3.4e38. Also fails if you have set a radius
+    /// or a step height that exceeds the new height.
     pub fn with_height(mut self, height: f64) -> Result<Self, SettingError> {
         self.height = require_positive("height", height)?;
         self.check_against_height()

@@ -1,7 +1,7 @@
 //! Classifies a contact as ground, a low obstacle or a wall.
 //!
 //! The capsule's rounded bottom hits a step on its edge, where the contact normal says nothing
-//! about the surface on top. So two small probes look just beyond the contact:
+//! about the step's top surface, the *tread*. So two small probes look just beyond the contact:
 //!
 //! ```text
 //!    │     │
@@ -11,7 +11,7 @@
 //!    ───────┘
 //! ```
 //!
-//! The *tread* is the top surface of a step.
+//! A surface is *walkable* if it is no steeper than the walker's slope limit.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::Capsule;
@@ -26,7 +26,7 @@ use crate::world::{SolidWorld, SurfacePoint};
 /// How far beyond a contact the tread probe is cast, in body radii. This is also the radius of the
 /// clearance probe's sphere.
 const TREAD_PROBE_RADII: f64 = 0.01;
-/// A ledge must be at least this deep to count as a step, in body radii.
+/// The smallest front-to-back depth of a ledge that counts as a step, in body radii.
 const MIN_TREAD_DEPTH_RADII: f64 = 1.0 / 3.0;
 
 /// The kind of surface that the capsule has hit.
@@ -69,9 +69,9 @@ impl Walker {
         let probe_offset = inward * (TREAD_PROBE_RADII * radius);
         let tread = self.find_tread(contact.point + probe_offset, world);
 
-        // A walkable contact is ground if it is low enough. A higher one is ground only if there is
-        // also ground just before it, which makes it part of a slope and not the edge of a high
-        // step.
+        // A walkable contact is ground if it is within the step height. A higher one may be part of
+        // a slope, or the edge of a step that is too high. Only a slope also has ground on the near
+        // side of the contact.
         if is_walkable {
             let near_side = contact.point - probe_offset;
             if !is_low && self.find_tread(near_side, world).is_none() {
@@ -87,7 +87,8 @@ impl Walker {
                 ContactKind::Ground(tread),
                 tread.follow(inward * min_depth, self.up),
             ),
-            // With no tread, the walker climbs only from the ground, and only near the ground.
+            // An obstacle with no tread cannot be climbed from the air. Nor can it be climbed if it
+            // is more than a step height below the ground that the walker last stood on.
             None if self.support.is_none() || height < -max_height => return ContactKind::Wall,
             None => {
                 // A steep face that kept rising would reach the step height after this distance.
@@ -96,7 +97,8 @@ impl Walker {
             }
         };
 
-        // Check that space at the maximum step height. Anything there is too high to climb.
+        // Test whether the space is clear at the maximum step height. Anything that reaches that
+        // height is too high to climb.
         let above_contact = contact.point + self.up * (max_height - height);
         if self.is_clear(above_contact - probe_offset * 2.0, clearance, world) {
             kind

@@ -40,7 +40,7 @@ impl Walker {
 
         if let Some(feet) = self.push_out(deepest.clone(), world) {
             self.feet = feet;
-            // Leave the eye behind, so that an upward push is smoothed like a step.
+            // Keep the eye at its old height, so that it rises smoothly, as it does on a stair.
             let rise = (feet - start).dot(&self.up).max(0.0);
             self.set_eye_offset(self.eye_offset - rise);
         } else if let Some(feet) = self.search_for_free_position(&deepest, world) {
@@ -104,11 +104,12 @@ impl Walker {
         None
     }
 
-    /// Returns the nearest position of the feet at which the capsule fits and which it can reach in
-    /// a straight line.
+    /// Returns the nearest position of the feet at which the capsule fits. The capsule must be able
+    /// to reach that position in a straight line.
     ///
-    /// The first pass may cross only surfaces that are already deep inside the capsule. If it
-    /// fails, a second pass may cross any surface that the capsule already overlaps.
+    /// The search runs up to twice. The first time, the line may cross only surfaces that are
+    /// already deep inside the capsule. The second time, it may cross any surface that the capsule
+    /// overlaps.
     fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,
@@ -139,8 +140,9 @@ impl Walker {
 
     /// Returns the unit directions to search in: horizontal, diagonally upward and straight up.
     ///
-    /// The search never goes downward, because the world may end there. It does not go upward if
-    /// the deepest penetration is above the eye, because it would pass through a low ceiling.
+    /// The search never goes downward, because there may be nothing under the floor. It does not go
+    /// upward if the deepest penetration is above the eye, because the walker would then pass
+    /// through a low ceiling.
     fn search_directions(
         &self,
         deepest: &SurfacePoint,

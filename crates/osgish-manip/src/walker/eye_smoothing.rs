@@ -1,7 +1,9 @@
 //! Smooths the height of the eye, so that stairs do not jolt the view.
 //!
 //! The eye follows a slope exactly. When the feet rise or drop suddenly, the eye stays behind and
-//! then catches up by exponential decay. The eye never leaves the capsule.
+//! then catches up by exponential decay. The eye never leaves the walker's capsule.
+//!
+//! The *eye offset* is the eye's height above the centre of the capsule's upper cap.
 
 use nalgebra::Vector3;
 
@@ -17,7 +19,7 @@ const MAX_EYE_OFFSET_RADII: f64 = 0.75;
 /// A lag of less than this many body radii is removed at once, so that the eye comes fully to rest.
 const MIN_LAG_RADII: f64 = 1e-7;
 
-/// The properties of the floor that affect the eye. The default stands for no floor.
+/// The properties of the floor that affect the eye. The default value means that there is no floor.
 #[derive(Default)]
 struct FloorSample {
     /// The eye offset that puts the eye at the body's height above the floor.
@@ -39,9 +41,9 @@ impl Walker {
         let rise = displacement.dot(&self.up);
         let floor = self.sample_floor(world).unwrap_or_default();
 
-        // The jolt is the vertical motion to smooth. On the ground, it is whatever the floor's
-        // slope does not explain. In the air only a rise is smoothed, so the eye keeps up with a
-        // fall.
+        // The jolt is the vertical motion that needs smoothing. On the ground, it is any rise or
+        // drop beyond that of the floor's slope. In the air only a rise is smoothed, so the eye
+        // keeps up with a fall.
         let jolt = if start_support.is_some() && self.support.is_some() {
             rise - floor.gradient.dot(&displacement)
         } else {
@@ -64,8 +66,9 @@ impl Walker {
         self.eye_offset = offset.clamp(min_offset, MAX_EYE_OFFSET_RADII * radius);
     }
 
-    /// Casts a ray at the floor under a grounded walker. If the walker stands squarely on that
-    /// floor, its position also becomes the respawn point.
+    /// Casts a ray at the floor under a grounded walker. If the walker rests on that floor and not
+    /// on an edge, its position is also saved as the place to respawn after a fall out of the
+    /// world.
     fn sample_floor(&mut self, world: &dyn SolidWorld) -> Option<FloorSample> {
         let support = self.support?;
         let floor = self.find_floor(Vector3::zeros(), world)?;
@@ -78,8 +81,8 @@ impl Walker {
         }
 
         Some(FloorSample {
-            // A larger gap than expected is a crack that the capsule bridges, and the eye ignores
-            // it.
+            // A larger gap than expected means that the capsule is bridging a crack. The eye does
+            // not dip into the crack.
             target_offset: -gap.min(expected_gap),
             gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
         })

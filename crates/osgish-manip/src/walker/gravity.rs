@@ -1,4 +1,4 @@
-//! Makes a walker with no support fall.
+//! Applies gravity to a walker that is not standing on anything.
 
 use super::Walker;
 use super::substep::MoveRequest;
@@ -6,9 +6,10 @@ use crate::record::ProbeKind;
 use crate::world::SolidWorld;
 
 impl Walker {
-    /// Lets the walker fall for one substep, or until it lands.
+    /// Lets the walker fall for `request.seconds`, or until it lands.
     pub(super) fn apply_gravity(&mut self, request: &MoveRequest, world: &dyn SolidWorld) {
-        // An empty world has no ground to land on, and no depth at which to respawn.
+        // Do not fall in an empty world. With no ground to land on and no bounds to fall out of,
+        // the fall would never end.
         if world.bounding_box().is_none() {
             return;
         }

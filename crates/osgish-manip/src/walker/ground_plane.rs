@@ -5,7 +5,8 @@ use nalgebra::{Point3, Vector3};
 use super::tolerances::SLOPE_TOLERANCE_RADIANS;
 use super::{Walker, horizontal};
 
-/// A walkable plane. The walker moves along it and measures the height of steps from it.
+/// A plane that is flat enough to walk on. The walker moves along it, and the height of a step is
+/// measured from it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GroundPlane {
     /// Any point on the plane.
@@ -23,8 +24,8 @@ impl GroundPlane {
         }
     }
 
-    /// Returns the plane made very slightly steeper. A motion up a crease then clears both of the
-    /// crease's sides despite rounding error.
+    /// Returns a very slightly steeper plane. This is for walking up a V-shaped crease between two
+    /// faces, where rounding error could otherwise send the motion into one of the faces.
     pub(super) fn steepened(mut self) -> Self {
         self.gradient *= 1.0 + SLOPE_TOLERANCE_RADIANS;
         self
@@ -69,13 +70,14 @@ impl Walker {
 
     /// Returns the vertical gap under the feet when the capsule rests on a slope.
     ///
-    /// The rounded bottom touches a slope to one side of its lowest point, which leaves that point
-    /// in the air. `normal_up` is the upward component of the slope's unit normal.
+    /// The feet are the capsule's lowest point. A slope touches the capsule's rounded bottom off
+    /// centre, which leaves the feet in the air. `normal_up` is the upward component of the slope's
+    /// unit normal.
     pub(super) fn gap_above_slope(&self, normal_up: f64) -> f64 {
         self.body.radius() * (normal_up.abs().recip() - 1.0)
     }
 
-    /// Returns the body's step height plus the distance tolerance.
+    /// Returns the height of the highest step that can be climbed, with an allowance for rounding.
     pub(super) fn max_step_height(&self) -> f64 {
         self.body.step_height() + self.tolerances.distance
     }

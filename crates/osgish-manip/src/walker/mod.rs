@@ -1,13 +1,14 @@
 //! A kinematic character controller: an upright capsule that is moved only by shape casts (sweeps).
 //!
-//! In this module a *time step* is one call of [`Walker::move_by`], and a *step* on its own is a
+//! In this module a *time step* is one update of the walker: one call of [`Walker::time_step`].
+//! Both [`Walker::move_by`] and the drive manipulator call that method. A *step* on its own is a
 //! rise in the ground, such as a stair. *Horizontal* means at right angles to the world's up.
 //!
 //! # One time step
 //!
 //! [`Walker::time_step`] does the following, in order:
 //!
-//! 1. It follows the platform that the walker stands on (`moving_platform.rs`).
+//! 1. It moves the walker with the platform that it stands on (`moving_platform.rs`).
 //! 2. It pushes the capsule out of anything that it overlaps (`depenetration.rs`).
 //! 3. It divides the time into short *substeps* (`substep.rs`). Each substep:
 //!    - moves along the ground, sliding along walls and climbing steps (`move_and_slide.rs`);
@@ -28,13 +29,16 @@
 //!
 //! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
 //! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
-//!    can be climbed. The contact must be no higher than the step height, and small probes must
-//!    find room beyond it. Otherwise the contact is a wall, and the capsule slides along it.
+//!    can be climbed. A steep contact must be no higher than the step height, and must have room
+//!    beyond it. A contact that is flat enough to walk on needs no such room, and may be higher if
+//!    it is part of a slope. Any other contact is a wall, and the capsule slides along it.
 //! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
 //!    of the substep's motion to clear the contact.
 //! 4. `move_and_slide` continues with the rest of the motion, at the new height.
 //! 5. [`snap_to_ground`](Walker::snap_to_ground) sweeps the capsule down onto the step. A slow
 //!    walker comes to rest on the step's edge, and climbs further in each of the next substeps.
+//! 6. If the walker has ended up where it cannot stand, or has slipped backward, the climb has
+//!    failed. [`substep`](Walker::substep) then undoes the move and reports the step as a wall.
 //!
 //! # The other files
 //!
@@ -80,13 +84,14 @@ use crate::world::{CollisionWorld, Platform, SolidWorld, SurfacePoint};
 /// The most substeps in one time step. Any time that remains after them is dropped.
 const MAX_SUBSTEPS: usize = 4096;
 
-/// A character controller: a capsule that never passes through a surface or hangs in the air.
+/// A character controller: a capsule that never passes through a surface and never hangs in the
+/// air.
 ///
 /// The walker slides along walls, climbs the steps and slopes that its [`Body`] allows, falls under
 /// gravity, and rides moving platforms. The height of its eye is smoothed.
 ///
-/// The drive's [solid profile](crate::DriveProfile::Solid) moves a walker. Use one directly if your
-/// application has its own controls.
+/// The drive manipulator uses a walker in its [solid profile](crate::DriveProfile::Solid). Use a
+/// walker directly if your application has its own controls.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape, Transform};
@@ -116,7 +121,7 @@ pub struct Walker {
     up: Vector3<f64>,
     /// The heading, as a horizontal unit vector.
     forward: Vector3<f64>,
-    /// The eye's height above the centre of the capsule's upper cap.
+    /// How far the eye is above the centre of the capsule's upper cap. Smoothing varies this.
     eye_offset: f64,
     /// The contact that holds the walker up; `None` in the air.
     support: Option<Support>,
@@ -194,7 +199,8 @@ impl Walker {
         &self.record
     }
 
-    /// Teleports the eye to a point, and faces along the horizontal part of `forward`.
+    /// Teleports the walker so that its eye is at `eye`, facing along the horizontal part of
+    /// `forward`.
     ///
     /// In the following time steps, the walker is pushed out of anything that it overlaps, and
     /// falls if it is in the air.
@@ -234,9 +240,9 @@ impl Walker {
     /// Call this every frame, even with zero motion, so that the walker falls and rides platforms.
     ///
     /// The walker never exceeds its body's maximum speed. It stops at a wall that it hits within 5°
-    /// of head-on, and slides along any other. One call covers at most 2,048 body radii and
-    /// 136 seconds, and does not allocate. Nothing moves if an argument is not finite or if
-    /// `seconds` is not positive.
+    /// of head-on, and slides along a wall that it hits at any other angle. One call moves the
+    /// walker by at most 2,048 times its radius, and simulates at most 136 seconds. It does not
+    /// allocate. Nothing moves if an argument is not finite or if `seconds` is not positive.
     pub fn move_by(
         &mut self,
         motion: impl Into<Vector3<f64>>,
@@ -271,8 +277,8 @@ impl Walker {
         mut run_substep: impl FnMut(&mut Self, f64) -> MoveResult,
     ) {
         self.record.clear();
-        // A pointer event often has the same time as the frame before it. Such an event casts no
-        // probes, and the record keeps that frame's contact and obstacle.
+        // A pointer event often has the same time as the frame before it. No time has passed, so
+        // nothing moves, and the record keeps that frame's contact and obstacle.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }
@@ -330,7 +336,7 @@ impl Walker {
         self.align_with_up(world);
     }
 
-    /// Stands the capsule along the world's up direction at the feet.
+    /// Aligns the capsule's axis with the world's up direction at the feet.
     fn align_with_up(&mut self, world: &dyn CollisionWorld) {
         self.up = *world.up_at(self.feet);
         self.set_heading(self.forward);

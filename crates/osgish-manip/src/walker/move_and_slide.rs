@@ -1,4 +1,5 @@
-//! The first half of a substep: motion along the ground, by the collide-and-slide method.
+//! Moves the walker along the ground by the collide-and-slide method. This is the first half of
+//! each *substep*, a short slice of the walker's update.
 //!
 //! The capsule is swept until it hits something. If the obstacle is low enough, `step_up.rs` lifts
 //! the capsule. Otherwise the velocity is clipped to slide along the obstacle. The capsule is then
@@ -49,8 +50,8 @@ impl Walker {
                 if ground.gradient.dot(&request.velocity) >= 0.0 {
                     return 0.0;
                 }
-                // The walker is heading downhill, and the descent alone may be what is blocked, as
-                // in a crease that narrows. Try again on the level.
+                // The walker is heading downhill. Perhaps only the downward part of its motion is
+                // blocked, as in a gully that narrows. Try again with a horizontal motion.
                 ground = GroundPlane::flat(self.feet);
                 continue;
             }
@@ -71,8 +72,8 @@ impl Walker {
             let before_lift = self.feet;
             match self.step_up(&hit.surface, velocity * seconds_left, ground, world) {
                 Some(next_ground) => {
-                    // A sloping ceiling can deflect the lift forward. Deduct the time that walking
-                    // that distance would have taken.
+                    // A sloping ceiling can push the capsule forward as it is lifted. Deduct the
+                    // time that walking that distance would have taken.
                     let seconds_gained = (self.feet - before_lift).dot(&velocity) / (speed * speed);
                     seconds_left -= seconds_gained.clamp(0.0, seconds_left);
                     ground = next_ground;
@@ -90,7 +91,8 @@ impl Walker {
     /// Converts a wall's normal into a horizontal normal for clipping horizontal velocities.
     ///
     /// Following the ground adds a rise or drop to a horizontal velocity. If the wall leans, that
-    /// vertical motion also moves the capsule toward or away from the wall.
+    /// vertical motion also moves the capsule toward or away from the wall. The returned normal
+    /// allows for this.
     fn horizontal_clip_normal(
         &self,
         wall_normal: Vector3<f64>,

@@ -11,7 +11,8 @@ use crate::world::{Platform, SolidWorld};
 /// table in a train would leave the walker behind.
 const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
-/// The most pushes from moving obstacles in one time step. Six are enough for a floor and a corner.
+/// The most pushes from moving obstacles in one time step. Six are enough when a floor and the
+/// walls of a corner all push at once.
 const MAX_PUSHES: usize = 6;
 
 /// A position of the walker's feet that moves with the platform that was under them.
@@ -63,14 +64,14 @@ impl Walker {
         let start = self.feet;
         let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
             if old_matrix == new_platform.matrix {
-                // The platform is at rest. Take the new snapshot anyway, so that the motion of
-                // other objects is measured from this time step.
+                // The platform is at rest. Store `new_platform` anyway, because it also records the
+                // moment from which the motion of other objects is measured.
                 self.platform = Some(new_platform);
             }
             return;
         };
 
-        // Sweep there against the obstacles that are at rest, and then resolve the moving ones.
+        // Sweep to the target, colliding only with obstacles at rest. Then handle the moving ones.
         self.sweep_and_slide(ProbeKind::Ride, target - start, world);
         self.resolve_moving_obstacles(start, world);
 
@@ -116,8 +117,8 @@ impl Walker {
         new_matrix: &Matrix4<f64>,
         world: &dyn SolidWorld,
     ) {
-        // Measure the heading from a roughly horizontal axis of the platform: x if z is its most
-        // vertical axis, and so on cyclically.
+        // Measure the heading from a roughly horizontal axis of the platform. Take the axis that
+        // follows the most vertical one in the cycle x, y, z: for example, x if z is vertical.
         let axis = |matrix: &Matrix4<f64>, index| matrix.column(index).xyz().normalize();
         let upward_parts = Vector3::from_fn(|index, _| axis(old_matrix, index).dot(&self.up));
         let reference_index = (upward_parts.iamax() + 1) % 3;
@@ -132,7 +133,7 @@ impl Walker {
     }
 }
 
-/// Returns where a point that is fixed to a platform goes when the platform's matrix changes.
+/// Returns the new position of a point on a platform after the platform's matrix has changed.
 ///
 /// Returns `None` if the matrix has not changed, or if either matrix is singular.
 fn carry(
@@ -143,7 +144,7 @@ fn carry(
     if new_matrix == old_matrix {
         return None;
     }
-    // A platform that has been scaled flat counts as gone.
+    // A platform that has been scaled to zero along an axis carries nothing.
     InverseAffine::new(new_matrix)?;
     let local_point = InverseAffine::new(old_matrix)?.point(point);
     Some(transform_point(new_matrix, local_point))

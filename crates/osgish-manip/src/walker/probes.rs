@@ -1,4 +1,5 @@
-//! The walker's sweeps and ray casts. Each is added to the record of the time step.
+//! The walker's *probes*: its capsule sweeps and ray casts. Each probe is added to the record that
+//! [`Walker::last_step`] returns.
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_intersect::{Capsule, LineSegment};
@@ -23,7 +24,8 @@ impl Walker {
             _ => world.sweep(capsule, motion),
         };
 
-        // A user's own world may return a ratio that is NaN or has been rounded outside 0 to 1.
+        // A custom `SolidWorld` may return a ratio that is NaN, or slightly outside the range 0 to
+        // 1.
         if let Some(hit) = &mut hit {
             hit.ratio = if hit.ratio > 0.0 {
                 hit.ratio.min(1.0)

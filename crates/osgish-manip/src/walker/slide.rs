@@ -1,4 +1,5 @@
-//! Clips a motion against the surfaces that it hits, so that it slides along them.
+//! Slides the walker's capsule along the surfaces that it hits. To *clip* a motion is to remove the
+//! part of it that points into a surface.
 
 use nalgebra::Vector3;
 use smallvec::SmallVec;
@@ -128,7 +129,7 @@ impl ClipPlanes {
 
 /// Returns the unit direction of the line in which two planes meet, or `None` if they are parallel.
 fn crease_direction(first: &Vector3<f64>, second: &Vector3<f64>) -> Option<Vector3<f64>> {
-    // Crossing with the difference gives the same line as crossing the two normals, but stays
+    // `first × difference` has the same direction as `first × second`, up to sign, but stays
     // accurate when the planes are nearly parallel.
     let difference = first - second * first.dot(second).signum();
     first.cross(&difference).try_normalize(0.0)

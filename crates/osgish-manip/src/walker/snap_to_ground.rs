@@ -1,7 +1,7 @@
 //! Keeps a grounded walker on the ground after it has moved. Jolt calls this `StickToFloor`.
 //!
-//! The snap lowers the capsule after a step up, and carries it down stairs and slopes without a
-//! fall.
+//! This *snap* lowers the capsule after it has been lifted onto a step. It also takes the capsule
+//! down stairs and slopes without a fall.
 
 use nalgebra::Point3;
 
@@ -11,11 +11,12 @@ use crate::record::ProbeKind;
 use crate::world::SolidWorld;
 
 impl Walker {
-    /// Sweeps the capsule down onto the ground, or clears the support if the ground is too far
-    /// down.
+    /// Sweeps the capsule down onto the ground. If the ground is too far down, sets `self.support`
+    /// to `None`, so that the walker falls.
     ///
-    /// `start` is the position of the feet at the start of the substep. The ground may be one step
-    /// lower than it was at `start`, plus the drop of a walkable slope over the distance moved.
+    /// `start` is the position of the feet before the move. The ground may have dropped since then
+    /// by one step height, plus as much as the steepest walkable slope drops over the distance
+    /// moved.
     pub(super) fn snap_to_ground(
         &mut self,
         start: Point3<f64>,
@@ -35,9 +36,10 @@ impl Walker {
         let max_slip = distance + self.tolerances.distance;
         let support = self.sweep_down(ProbeKind::Ground, max_drop, max_slip, request, world);
 
-        // Accept a drop of more than one step only onto a slope that is steep enough to explain the
-        // excess. Otherwise the walker has gone off a ledge. The test compares the slope's cosine
-        // with that of the descent, `distance / hypot(excess_drop, distance)`.
+        // A drop of more than one step height means either a slope or a ledge. It is a slope if the
+        // new ground is at least as steep as a descent of `excess_drop` over `distance`. The test
+        // compares the cosines of the two angles: `normal_up` and
+        // `distance / hypot(excess_drop, distance)`.
         let excess_drop = (before_snap - self.feet).dot(&self.up) - step_drop;
         self.support = support.filter(|support| {
             excess_drop <= 0.0 || support.normal_up * excess_drop.hypot(distance) <= max_slip

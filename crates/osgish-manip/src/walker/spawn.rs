@@ -1,4 +1,5 @@
-//! Finds the walker's home position, and respawns the walker when it falls out of the world.
+//! Finds the walker's home (starting) position, and respawns the walker when it falls out of the
+//! world.
 //!
 //! The search for home tries vertical *columns*, starting at the centre of the world and spiralling
 //! outward. In each column it tries every floor that a ray finds.
@@ -16,7 +17,7 @@ use crate::world::{SolidWorld, SurfacePoint};
 /// The number of columns in the search for home.
 const COLUMN_COUNT: u32 = 1024;
 const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
-/// The most floors that are tried in one column below the world's centre, and the most above it.
+/// The most floors to try in a column in each direction, down and up from the world's centre.
 const MAX_FLOORS_EACH_WAY: usize = 16;
 /// How far below the world's AABB a falling walker respawns, in eye heights.
 const RESPAWN_DEPTH_HEIGHTS: f64 = 10.0;
@@ -27,9 +28,9 @@ impl Walker {
     /// Teleports the walker to a position near the centre of the world where it fits and can stand.
     ///
     /// The walker faces as close to +y as it can. As in OSG, ground below the centre is preferred
-    /// to ground above it. A position that sees the back face of its floor or ceiling is a last
-    /// resort, because it is probably inside a solid or outside a level. If there is nowhere to
-    /// stand, the eye goes to the centre.
+    /// to ground above it. If a position's floor or ceiling shows its back face, the position is
+    /// probably inside a solid object or outside a game level, so it is used only as a last resort.
+    /// If there is nowhere to stand, the eye goes to the centre.
     pub fn home(&mut self, world: &dyn SolidWorld) {
         let sphere = world.bounding_sphere().unwrap_or(BoundingSphere {
             center: Point3::origin(),
@@ -43,7 +44,8 @@ impl Walker {
         let columns = sunflower_spiral(sphere, self.up);
 
         // If the ground is sparse, every column may miss it. A second pass then moves each column
-        // to the nearest surface, and a little farther so that the column is inside its edge.
+        // to the nearest surface, and a little farther so that it does not just graze the surface's
+        // edge.
         let move_to_nearest_surface = |column: Point3<f64>| {
             let nearest = world.deepest_overlap(Capsule::sphere(column, ray_length))?;
             Some(nearest.point - *nearest.normal * height / 10.0)
@@ -79,22 +81,24 @@ impl Walker {
         }
 
         // Inside a whole globe, the walker never gets below the AABB, so the fall ends halfway to
-        // the centre instead. From there, a point half a radius lower is past the centre, and its
-        // up direction is reversed.
+        // the centre instead. To detect this, test the point that is half the globe's radius below
+        // the feet. Once that point has passed the centre, its up direction is opposite to the
+        // walker's.
         let half_radius_lower = self.feet - self.up * (half_size.min() / 2.0);
         world.up_at(half_radius_lower).dot(&self.up) < 0.0
     }
 
     /// Returns whether there is ground under a walker that is below the world's AABB. Such ground
-    /// is an outlier that the AABB leaves out.
+    /// can exist because the AABB leaves out *outliers*: geometry that is extremely far from the
+    /// rest.
     fn is_above_outlier(&self, world: &dyn SolidWorld) -> bool {
         let start = self.feet + self.up * self.body.radius();
         let end = start - self.up * (MAX_OUTLIER_DROP_HEIGHTS * self.body.height());
         world.cast(LineSegment::new(start, end)).is_some()
     }
 
-    /// Teleports the walker to its respawn point. It goes home instead if it has no respawn point,
-    /// or if the floor there has gone.
+    /// Teleports the walker to its respawn point, where it last stood firmly on the ground. It goes
+    /// home instead if it has no respawn point, or if the floor there has gone.
     pub(super) fn respawn(&mut self, world: &dyn SolidWorld) {
         if let Some(anchor) = &self.respawn_point {
             let feet = anchor.current_position(world);
@@ -114,8 +118,8 @@ impl Walker {
         Some(floor)
     }
 
-    /// Returns the first standing position in `columns` that sees the front faces of its floor and
-    /// ceiling. Failing that, returns the first standing position of any kind.
+    /// Returns the first standing position in `columns` whose floor and ceiling both show their
+    /// front faces. Failing that, returns the first standing position of any kind.
     fn find_spawn_position(
         &mut self,
         columns: impl Iterator<Item = Point3<f64>>,
@@ -150,7 +154,8 @@ impl Walker {
     }
 
     /// Returns the position of the feet when the walker stands at `floor`, or `None` if the floor
-    /// is too steep or the capsule does not fit. The test moves the walker to the floor.
+    /// is too steep or the capsule does not fit. As a side effect, this moves the walker to
+    /// `floor`.
     fn standing_position(
         &mut self,
         floor: &SurfacePoint,
@@ -166,8 +171,8 @@ impl Walker {
             return Some(feet);
         }
 
-        // The overlap may be only a bump in rough ground. Try lowering the capsule from a step
-        // higher.
+        // The overlap may be only a bump in rough ground. Lift the capsule by the step height, and
+        // sweep it back down.
         let lift = self.up * self.body.step_height();
         if self.penetration_at(feet + lift, world).is_some() {
             return None;

@@ -1,8 +1,9 @@
 //! Lifts the capsule onto a step or over a low obstacle. Jolt calls this `WalkStairs`, and rapier
 //! calls it autostep.
 //!
-//! The capsule is not lifted by the full step height. It rises only as far as the rest of the
-//! substep's motion requires, so that it still fits under a low lintel above the step.
+//! The capsule is not lifted by the full step height. It rises only as far as it must to finish the
+//! current substep (one short slice of the walker's motion). It therefore still fits under a low
+//! ceiling above the step.
 
 use nalgebra::Vector3;
 
@@ -14,7 +15,7 @@ use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
 impl Walker {
-    /// Tries to climb the obstacle at `contact`, which the capsule hit while following `ground`.
+    /// Tries to climb the obstacle at `contact`, which the capsule hit while moving along `ground`.
     /// `remaining_motion` is the horizontal motion that is left in the substep.
     ///
     /// Returns the plane to follow next, or `None` if the obstacle must be treated as a wall.
@@ -57,7 +58,7 @@ impl Walker {
         let lift = lift_to_clear.min(max_lift).max(self.tolerances.distance);
         self.sweep_and_slide(ProbeKind::Step, up * lift, world);
 
-        // A ceiling may have blocked the lift. If it has not, continue on the level.
+        // A ceiling may have blocked the lift. If it has not, continue horizontally.
         let has_risen = (self.feet - start).dot(&up) > self.tolerances.distance / 2.0;
         has_risen.then(|| GroundPlane::flat(start))
     }

@@ -1,6 +1,7 @@
-//! One substep: the capsule moves along the ground, and then down onto it.
+//! One *substep*: a short slice of the walker's update. The capsule first moves along the ground,
+//! and is then lowered onto it.
 //!
-//! Every move of the capsule is a sweep, so the capsule cannot cross a surface.
+//! Every move of the capsule is a sweep (a shape cast), so the capsule cannot cross a surface.
 
 use nalgebra::{Point3, Vector3};
 
@@ -12,8 +13,8 @@ use crate::world::{SolidWorld, SurfacePoint};
 // rate.
 const MAX_SUBSTEP_RADII: f64 = 0.5;
 const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
-/// The last substep may exceed the limits by this factor, so that rounding does not split it in
-/// two.
+/// The last substep may exceed the limits by this factor, so that rounding error does not add an
+/// extra substep.
 const MAX_SUBSTEP_OVERRUN: f64 = 1.001;
 
 /// The motion that one substep should attempt.
@@ -27,7 +28,8 @@ pub(crate) struct MoveRequest {
 
 /// The motion that one substep achieved.
 pub(crate) struct MoveResult {
-    /// The time that the substep used. It is infinite after a respawn, which ends the time step.
+    /// The time that the substep used. It is infinite after a respawn, so that no more substeps run
+    /// in this update.
     pub(crate) seconds: f64,
     /// The horizontal distance covered.
     pub(crate) distance: f64,
@@ -91,8 +93,8 @@ impl Walker {
         result
     }
 
-    /// Keeps a grounded walker on the ground if it can, and otherwise applies gravity. `start` is
-    /// the position of the feet at the start of the substep.
+    /// Snaps a standing walker down onto the ground, or applies gravity if there is no ground close
+    /// below. `start` is the position of the feet at the start of the substep.
     fn move_down(&mut self, start: Point3<f64>, request: &MoveRequest, world: &dyn SolidWorld) {
         if self.support.is_some() {
             self.snap_to_ground(start, request, world);
@@ -103,7 +105,8 @@ impl Walker {
         }
     }
 
-    /// Returns whether the walker has slipped backward, or has risen to where it cannot stand.
+    /// Returns whether the walker has slipped backward, or has risen to a place where it cannot
+    /// stand.
     fn is_failed_climb(&self, displacement: Vector3<f64>, request: &MoveRequest) -> bool {
         match self.support {
             Some(_) => displacement.dot(&request.velocity) < 0.0,

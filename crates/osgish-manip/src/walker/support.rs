@@ -20,8 +20,8 @@ const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
 /// The contact that holds the walker up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
-    /// The last walkable ground that the walker stood on. Step heights are measured from this
-    /// plane.
+    /// The last ground that the walker stood on and that was within its slope limit. Step heights
+    /// are measured from this plane.
     pub(super) ground: GroundPlane,
     /// The upward component of the unit direction in which the contact pushes the capsule.
     pub(super) normal_up: f64,
@@ -70,7 +70,8 @@ impl Walker {
     ) -> Option<Support> {
         let ground = match self.classify_contact(contact, world) {
             ContactKind::Ground(ground) => ground,
-            // Keep measuring from the old ground, so that low obstacles do not form a ladder.
+            // Keep measuring step heights from the old ground, so that the walker cannot climb a
+            // stack of low obstacles like a ladder.
             ContactKind::LowObstacle => self.ground_plane(),
             ContactKind::Wall => return None,
         };
@@ -90,7 +91,7 @@ impl Walker {
     /// Returns whether there is a floor close below a walker that rests on the edge at `contact`.
     ///
     /// One ray is cast under the feet. A second ray is cast farther from the edge, in case the
-    /// first went through a gap between open treads.
+    /// first went through the gap between two treads of an open staircase.
     fn has_floor_beside(&mut self, contact: &SurfacePoint, world: &dyn SolidWorld) -> bool {
         let outward = horizontal(*contact.normal, self.up);
         [0.0, SECOND_FLOOR_RAY_RADII * self.body.radius()]
@@ -98,14 +99,15 @@ impl Walker {
             .any(|distance| self.find_floor(outward * distance, world).is_some())
     }
 
-    /// Returns the support of a capsule that is wedged between steep faces, if the crease between
-    /// the faces is walkable. `slide` is a downward motion of length `depth`.
+    /// Returns the support of a capsule that is wedged between steep faces. There is support only
+    /// if the crease (the line where the faces meet) is flat enough to walk along. `slide` is a
+    /// downward motion of length `depth`.
     fn support_in_crease(&self, slide: &Slide, depth: f64) -> Option<Support> {
         if !slide.is_wedged() {
             return None;
         }
-        // The faces' combined reaction is the part of the downward motion that they have cancelled.
-        // Its direction serves as the crease's normal.
+        // The faces cancel part of the downward motion. That part, reversed, is their combined
+        // reaction force, and its direction serves as the crease's normal.
         let reaction = self.up + slide.clipped_motion / depth;
         let normal = reaction.try_normalize(MIN_REACTION_FRACTION)?;
         Some(Support {

@@ -4,13 +4,13 @@ use super::body::Body;
 
 /// Lengths that differ by less than this many body radii count as equal.
 ///
-/// The value exceeds the rounding error of `f32` vertices in a building, and also that of a sweep
-/// at the Earth's radius from the origin.
+/// The value is chosen to exceed two rounding errors: that of `f32` vertices in a model the size of
+/// a building, and that of a capsule sweep as far from the origin as the Earth's surface.
 const DISTANCE_TOLERANCE_RADII: f64 = 1e-4;
 /// Slopes that differ by less than this angle count as equal.
 pub(super) const SLOPE_TOLERANCE_RADIANS: f64 = 1e-4;
 
-/// The distance tolerance and the slope limit, cached in the forms that the walker compares with.
+/// The distance tolerance and the slope limit, precomputed for the walker's comparisons.
 #[derive(Clone, Debug)]
 pub(super) struct Tolerances {
     /// Lengths that differ by less than this count as equal.

@@ -1,4 +1,5 @@
-//! The collision queries that manipulators and the walker make, as two traits.
+//! Two traits for the collision queries that the manipulators and the [`Walker`](crate::Walker)
+//! need.
 //!
 //! `scene.rs` implements the traits for a scene. `platform.rs` identifies the moving object that a
 //! walker stands on, and `movers.rs` handles collisions with other moving objects.
@@ -26,8 +27,9 @@ pub trait CollisionWorld {
     /// Returns a sphere around the world, or `None` if the world is empty. Manipulators derive
     /// their home position and their scale from this sphere.
     ///
-    /// For a scene, the sphere and both AABBs leave out outliers: stray vertices, and instances
-    /// that are extremely far away.
+    /// For a scene, this sphere leaves out *outliers*: vertices and instances that are extremely
+    /// far from the rest. So do [`bounding_box`](Self::bounding_box) and
+    /// [`drawables_box`](Self::drawables_box).
     #[doc(alias = "getBound")]
     fn bounding_sphere(&self) -> Option<BoundingSphere>;
 
@@ -64,7 +66,8 @@ pub trait CollisionWorld {
 /// A world with capsule sweeps and overlap tests, in which a [`Walker`](crate::Walker) can move.
 ///
 /// [`Scene`](osgish_core::Scene) and [`Query`](osgish_intersect::Query) implement this trait. Both
-/// sides of a surface are solid. The provided methods matter only for moving platforms.
+/// sides of a surface are solid. The methods that have defaults matter only for moving
+/// [platforms](Platform), such as lifts.
 pub trait SolidWorld: CollisionWorld {
     /// Returns the first surface that the capsule would hit if it moved by `motion`.
     ///
@@ -83,7 +86,7 @@ pub trait SolidWorld: CollisionWorld {
     }
 
     /// Performs a [`sweep`](Self::sweep) that ignores the platform and everything else that has
-    /// moved. The walker uses this sweep to catch up with its platform.
+    /// moved. When a platform has moved, the walker uses this sweep to move with it.
     ///
     /// The default ignores nothing. That is good enough if the platform moves by less than the
     /// capsule's radius in a frame.
@@ -111,7 +114,8 @@ pub trait SolidWorld: CollisionWorld {
         None
     }
 
-    /// Returns a new snapshot of a platform, or `None` if the platform no longer exists.
+    /// Returns a copy of `platform` with its current matrix, or `None` if the platform no longer
+    /// exists.
     #[doc(hidden)]
     fn current_platform(&self, platform: &Platform) -> Option<Platform> {
         let mut current = platform.clone();

@@ -1,8 +1,12 @@
-//! Collisions between a capsule that rides a platform and other moving objects, called *movers*.
+//! Collisions with moving objects while the walker's capsule rides a moving platform.
 //!
-//! An ordinary sweep would report false hits. On a fast train, for example, the next carriage's
-//! wall may have moved onto the capsule's path although the two never met. So the capsule is swept
-//! against each mover separately, using only their relative motion.
+//! A *mover* is any such object. A *checkpoint* marks an earlier state of the scene, from which
+//! motion is measured.
+//!
+//! An ordinary sweep would report false hits. On a fast train, for example, the wall of the
+//! carriage behind may now stand on the path that the capsule has just travelled, although the two
+//! never met. So the capsule is swept against each mover separately, using only their relative
+//! motion.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};
@@ -54,7 +58,7 @@ struct MoverSearch<'a> {
     query: &'a Query<'a>,
     since: &'a Checkpoint,
     capsule: Capsule,
-    /// Where the capsule's axis started at the checkpoint.
+    /// The position of the capsule's `axis.start` at the checkpoint.
     old_axis_start: Point3<f64>,
     /// A mover with more relative motion than this is assumed to have teleported, and is ignored.
     max_relative_motion: f64,

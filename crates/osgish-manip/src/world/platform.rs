@@ -4,14 +4,15 @@ use nalgebra::Matrix4;
 use osgish_core::internal::{Checkpoint, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
 
-/// The number of matrix hashes that a platform stores. Each of the lowest transforms on the path
-/// has its own hash, and any further transforms share the last hash.
+/// The number of matrix hashes that a platform stores. There is one for each transform above the
+/// platform's drawable, counting upward. If there are too many transforms, the highest ones share
+/// the last hash.
 const HASH_COUNT: usize = 8;
 
-/// A moving platform: a snapshot of an object that carries a walker who stands on it.
+/// A moving platform: a snapshot of an object, such as a lift, that can carry a walker.
 ///
-/// The snapshot holds the object's identity and its matrix at the time of a contact. In a scene,
-/// every drawable under a transform is a platform.
+/// The snapshot holds the object's identity and its matrix at the time when the walker touched it.
+/// In a scene, every drawable under a transform is a platform.
 #[derive(Clone, Debug)]
 #[doc(alias = "MovingPlatform")]
 pub struct Platform {
@@ -25,7 +26,7 @@ pub struct Platform {
 /// The identity of a platform.
 #[derive(Clone, Debug)]
 enum PlatformKey {
-    /// An id chosen by a user's own world.
+    /// An id chosen by a custom implementation of `SolidWorld`.
     Custom(u64),
     /// An instance of a drawable in a scene.
     Instance {
@@ -37,8 +38,8 @@ enum PlatformKey {
 }
 
 impl Platform {
-    /// Creates a platform for a world of your own, from an id of your choice and the platform's
-    /// local-to-world matrix.
+    /// Creates a platform for your own [`SolidWorld`](crate::SolidWorld), from an id of your choice
+    /// and the platform's local-to-world matrix.
     pub fn new(id: u64, matrix: Matrix4<f64>) -> Self {
         Self {
             matrix,

@@ -1,4 +1,4 @@
-//! Implements the world traits for [`Query`] and [`Scene`].
+//! Implements [`CollisionWorld`] and [`SolidWorld`] for [`Query`] and [`Scene`].
 //!
 //! A scene forwards every call to a query with the default options.
 

@@ -1,4 +1,4 @@
-//! How the drive's OSG profiles respond to buttons, keys and the pointer.
+//! How the drive manipulator's `Osg2` and `Osg3` profiles respond to buttons, keys and the pointer.
 
 use osgish_manip::DriveProfile::{Osg2, Osg3};
 use osgish_manip::*;
@@ -9,8 +9,8 @@ use crate::{Rig, assert_near, floor, scene_of};
 fn the_speed_depends_on_the_exact_buttons_of_the_previous_event() {
     let scene = scene_of([floor(0.0)]);
     let [left, middle, right] = [Buttons::LEFT, Buttons::MIDDLE, Buttons::RIGHT];
-    // The left button acts for 2/8 s, and then the case's buttons act for 1/8 s. Each number is the
-    // final speed, as the net time of acceleration in eighths of a second.
+    // The left button acts for 2/8 s, and then each case's buttons act for 1/8 s. The case's number
+    // is the expected final speed, where 1 is the speed gained in 1/8 s.
     let cases = [
         (left, 3.0),
         (right, 1.0),
@@ -42,7 +42,7 @@ fn key_q_selects_pointer_speed_and_key_a_selects_button_speed() {
     for (profile, full_speed) in [(Osg3, 4.0), (Osg2, 10.0)] {
         let mut rig = Rig::at(profile, &scene, [0.0, 0.0, 1.5]);
         rig.drive.set_height(4.0).unwrap();
-        // After `a`, the pointer's new height must not change the speed.
+        // After `a`, moving the pointer up must not change the speed.
         for (key, y) in [('q', -0.5), ('a', 1.0)] {
             rig.send(EventKind::KeyDown(Key::Char(key)));
             rig.input.set_pointer(0.0, y);
@@ -103,7 +103,8 @@ fn time_running_backward_makes_the_next_step_longer_and_a_nan_is_ignored() {
 fn each_event_gets_the_right_response_and_a_consumed_event_is_ignored() {
     let scene = scene_of([floor(0.0)]);
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 1.5]);
-    // Each case expects the response's `handled`, `continuous_updates` and `center_pointer`.
+    // Each case lists an event, and the expected values of the response's `handled`,
+    // `continuous_updates` and `center_pointer`.
     let cases = [
         (EventKind::Frame, (false, None, false)),
         (EventKind::Drag, (true, Some(true), false)),

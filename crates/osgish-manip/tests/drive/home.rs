@@ -1,4 +1,5 @@
-//! Where the drive's OSG profiles start: the home position, and `init` after a resize.
+//! Where the drive's OSG profiles put the camera: at its home (starting) position, and after the
+//! window is resized.
 
 use osgish_core::*;
 use osgish_intersect::{LocalUp, Query};
@@ -12,7 +13,8 @@ fn home_is_on_the_ground_below_or_else_above_the_centre() {
     let two_floors = scene_of([floor(0.0), floor(8.0)]);
     assert_near(Rig::at_home(Osg3, &two_floors).eye(), [0.0, 0.0, 1.5]);
 
-    // The search starts just below the centre, so it finds this slope by looking up.
+    // This slope passes through the centre. The search starts just below the centre, so it finds
+    // the slope by looking up.
     let scene = scene_of([slope()]);
     let rig = Rig::at_home(Osg3, &scene);
     assert_near(rig.eye(), [0.0, 0.0, 1.5]);

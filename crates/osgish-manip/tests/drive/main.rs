@@ -100,8 +100,8 @@ impl<'a> Rig<'a> {
         self.send(EventKind::Push);
     }
 
-    /// Runs one step that tries to travel `distance`. The speed is set in pointer mode, with the
-    /// pointer at the top of the window, or at the bottom for a negative distance.
+    /// Runs one step that tries to travel `distance`. The pointer sets the speed: it is put at the
+    /// top of the window to go forward, or at the bottom to reverse.
     fn travel(&mut self, distance: f64) {
         self.drive.set_speed_mode(SpeedMode::Pointer);
         self.input.set_pointer(0.0, distance.signum());

@@ -1,4 +1,6 @@
-//! The forward, ground and fall probes of the drive's OSG profiles.
+//! The three *probes* (ray casts) of the drive's `Osg2` and `Osg3` profiles. The forward probe
+//! finds obstacles, the ground probe finds ground close below, and the fall probe looks farther
+//! down.
 
 use osgish_core::*;
 use osgish_intersect::{LineSegment, Query};
@@ -138,13 +140,13 @@ fn the_fall_probe_follows_the_worlds_vertical() {
         }
     }
 
-    // From under the ground, the fall probe points away from it.
+    // The camera starts under the ground, so the fall probe points away from the ground and misses.
     let mut rig = Rig::at(Osg3, &Sideways, [-20.0, 0.0, 0.0]);
     rig.travel(1.0);
     assert_eq!(outcome(&rig), "air");
 
-    // From above, the camera lands. The ground's normal is parallel to the camera's right axis. OSG
-    // loses the heading in that case, but the port must keep it.
+    // From above, the camera lands. The ground's normal is parallel to the camera's right-hand
+    // axis. OSG loses the heading in that case, but osgish must keep it.
     let mut rig = Rig::at(Osg3, &Sideways, [20.0, 0.0, 0.0]);
     rig.travel(1.0);
     assert_eq!(outcome(&rig), "fall");

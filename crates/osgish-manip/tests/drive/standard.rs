@@ -1,6 +1,7 @@
 //! The trackball, orbit, terrain, first-person and flight manipulators.
 //!
-//! Most tests use a floor whose bounding sphere has a radius of 50, so home is 175 from the centre.
+//! Most tests use a floor whose bounding sphere has a radius of 50. The camera's home (starting)
+//! position is 3.5 radii from the centre, which is 175 units.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -32,7 +33,8 @@ fn press_key(manipulator: &mut dyn Manipulator, scene: &Scene, key: char) {
     play(manipulator, scene, &[event]);
 }
 
-/// Drags from the centre of the window to `end`. The release comes too late to be a throw.
+/// Drags from the centre of the window to `end`. The button is released after a pause, so the
+/// camera is not *thrown*: it does not keep moving.
 fn drag(manipulator: &mut dyn Manipulator, scene: &Scene, buttons: Buttons, end: [f64; 2]) {
     let events = [
         (0.0, Push, CENTER, buttons),
@@ -155,8 +157,8 @@ fn a_throw_continues_in_proportion_to_frame_time_until_a_button_is_pressed() {
         ball.distance() / 175.0
     };
 
-    // The drag zooms out by 10% in 0.1 s. A prompt release repeats that zoom, and the following
-    // frame of 0.2 s zooms out by 20%.
+    // The drag zooms out by 10% in 0.1 s. A prompt release is a throw, which repeats that zoom at
+    // once. The throw continues in the next frame, which lasts 0.2 s and so zooms out by 20%.
     assert!((zoom_factor(0.11) - 1.1 * 1.1 * 1.2).abs() < 1e-12);
     // A later release is not a throw.
     assert!((zoom_factor(0.13) - 1.1).abs() < 1e-12);

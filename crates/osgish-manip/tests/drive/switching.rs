@@ -30,7 +30,7 @@ fn a_key_switches_manipulator_and_all_manipulators_share_the_home() {
     assert!(press_key(&mut switch, 0.0, '2', &scene).center_pointer);
     assert_near(switch.pose().translation.vector, [2.0, -9.0, 1.5]);
 
-    // The drive shares the home that was set on the switch.
+    // The space bar takes the drive to the home position that was set on the switch.
     press_key(&mut switch, 0.0, ' ', &scene);
     assert_eq!(switch.current_key(), '2');
     assert_eq!(switch.pose().translation.z, 20.0);

@@ -1,8 +1,8 @@
-//! The solid profile's response to pointer, button and key events.
+//! How the drive manipulator's solid profile responds to pointer, button and key events.
 
 use crate::*;
 
-/// A solid drive with its scene, its input state and a clock.
+/// A drive manipulator in the solid profile, with its scene, its input state and a clock.
 struct Rig<'a> {
     drive: DriveManipulator,
     scene: &'a Scene,
@@ -74,7 +74,7 @@ fn the_buttons_and_the_pointer_work_as_in_osg3() {
     assert_near(rig.coast(3.0), [0.0, 0.0, 1.5]);
     rig.assert_speed(-6.0);
 
-    // In pointer mode, drive a half circle at 1.5 m/s and 50° per second.
+    // Let the pointer set the speed, and drive a half circle at 1.5 m/s and 50° per second.
     rig.send(EventKind::KeyDown(Key::Char('q')));
     rig.input.set_pointer(1.0, 1.0);
     assert_within(rig.coast(3.6), [3.0 / 50_f64.to_radians(), 0.0, 1.5], 1e-4);
@@ -98,7 +98,7 @@ fn sliding_keeps_the_commanded_speed_and_reports_the_achieved_speed() {
     rig.assert_speed(3.6);
     assert!(rig.drive.last_step().is_blocked());
 
-    // Past the end of the wall, the speed must rise smoothly to the commanded 6 m/s.
+    // Past the end of the wall, the speed must rise smoothly to the 6 m/s that the button set.
     for _ in 0..120 {
         let speed = rig.drive.speed();
         let after = rig.coast(FRAME_SECONDS);

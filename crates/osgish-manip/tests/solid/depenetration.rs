@@ -98,7 +98,8 @@ fn the_walker_is_never_pressed_through_a_static_wall() {
             assert!(stand(&mut walker, FRAME_SECONDS, &scene).y < 0.701);
         }
 
-        // The walker slips out beside a narrow press, but a wide press passes through the walker.
+        // If the moving block is narrow, the walker slips out beside it. If it is wide, there is no
+        // way out, and the block passes through the walker.
         let end = eye(&walker);
         if half_width == 1.0 {
             assert!(end.x > 1.29, "{end}");

@@ -287,7 +287,7 @@ fn the_walker_backs_out_of_a_corner_with_steep_skirtings() {
 fn the_walker_does_not_climb_and_slip_back_in_a_rough_corner() {
     let mut random = fastrand::Rng::with_seed(1);
     for case in 0..60 {
-        // Each side has a lower face with a random slope, and then an upper face.
+        // Each side of the corner has two faces: a lower one with a random slope, and one above it.
         let mut side = |min_degrees: f64, height: f64, upper_face: [f64; 2], min_angle: f64| {
             let degrees = min_degrees + 10.0 * random.f64();
             let top_y = 1.0 + height / degrees.to_radians().tan();

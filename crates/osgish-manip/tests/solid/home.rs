@@ -1,4 +1,4 @@
-//! The walker's search for a home position.
+//! The walker's search for its home (starting) position.
 
 use crate::*;
 
@@ -59,7 +59,8 @@ fn with_no_ground_home_is_at_the_centre() {
 }
 
 /// Two tall walls raise the scene's centre above the cellar, so the search meets the cellar's roof
-/// first. The roof's face points down, which shows that its top is outside the level.
+/// first. The roof faces down, so a walker on top of it would stand on a back face. The search must
+/// pass over that position and choose the cellar's floor.
 #[test]
 fn home_is_inside_a_level_whose_faces_point_inward() {
     // Reversing the x interval makes the faces point inward.

@@ -1,8 +1,9 @@
 //! Tests of the walker and the drive's solid profile, in small worlds whose results can be worked
 //! out by hand. This file holds the helpers that the tests share.
 //!
-//! North is +y. Unless a test says otherwise, the floor is at z = 0, the body is the default (eye
-//! height 1.5, radius 0.3), and the walker goes north at 1.4 m/s and 60 frames per second.
+//! North is +y. Unless a test says otherwise, the floor is at z = 0, the walker has the default
+//! body (eye height 1.5, radius 0.3), and the walker goes north at 1.4 m/s and 60 frames per
+//! second.
 
 mod controls;
 mod depenetration;
@@ -203,8 +204,8 @@ fn stand(walker: &mut Walker, seconds: f64, world: &dyn SolidWorld) -> Point3<f6
     walk(walker, [0.0; 2], seconds, world)
 }
 
-/// Walks a body north from the origin for six seconds, which is 8.4 m if nothing blocks the way.
-/// Returns the eye's final position.
+/// Moves a walker with this body north from the origin for six seconds, which is 8.4 m if nothing
+/// blocks the way. Returns the eye's final position.
 fn end_of_walk(body: Body, scene: &Scene) -> Point3<f64> {
     let mut walker = walker_at([0.0, 0.0, 1.5], scene);
     walker.set_body(body);

@@ -5,7 +5,8 @@ use osgish_core::HeightField;
 use crate::*;
 
 /// Calls `check` with many scenes. Each has a flat yard of 20 by 20 around the origin, and one
-/// outlier. The scenes cover both kinds of outlier, at various distances and in various directions.
+/// outlier. The outlier is either a vertex or an instance, at various distances and in various
+/// directions.
 fn for_each_yard(check: impl Fn(&Scene)) {
     let yard = HeightField::new(11, [0.0; 121])
         .with_spacing([2.0, 2.0])

@@ -36,8 +36,8 @@ fn assert_goes_up_and_down(scene: &Scene, name: &str) {
     }
 }
 
-/// Returns a flight of eleven treads and a landing. `make_tread` receives the y of a tread's front
-/// edge and the z of its top.
+/// Returns a flight of eleven treads (the boards that one steps on) and a landing. `make_tread`
+/// receives the y of a tread's front edge and the z of its top.
 fn flight(make_tread: impl Fn(f64, f64) -> Geometry) -> Scene {
     let treads = (1..12)
         .map(f64::from)

@@ -6,7 +6,8 @@ use crate::*;
 
 const CARRIAGE_LENGTH: f64 = 8.0;
 
-/// Pairs of a train speed and a frame rate. The last two move several carriage lengths per frame.
+/// Pairs of a train speed and a frame rate. In the last two pairs, the train moves several carriage
+/// lengths per frame.
 const SPEEDS_AND_RATES: [(f64, f64); 7] = [
     (5.0, 60.0),
     (30.0, 60.0),
@@ -131,7 +132,8 @@ fn walkers_that_update_at_different_rates_both_keep_their_positions() {
     let mut train = Train::new(TRACKS[0]);
     let mut walkers = [1.0, -1.0].map(|x| train.board([x, -3.6, 1.5]));
     for frame in 1..=30 {
-        // Edit each transform twice. The scene must still know its matrix from before both edits.
+        // Edit each transform twice. The scene must still remember the matrix from before both
+        // edits.
         train.run_to(-99.0);
         train.run_to(f64::from(frame));
         walkers[0].move_by([0.0; 3], 0.01, &train.scene);

@@ -1,6 +1,7 @@
-//! Drives the solid profile with random input, and checks its path with independent queries.
+//! Sends random input to a drive manipulator in the solid profile, and checks the camera's path
+//! with independent queries.
 //!
-//! The soak benchmark also uses this module.
+//! `benches/soak.rs` also uses this module.
 
 use std::cell::RefCell;
 use std::f64::consts::TAU;
@@ -12,7 +13,7 @@ use osgish_manip::*;
 
 /// A walker counts as stuck if it cannot walk this far in any direction.
 const MIN_ESCAPE_DISTANCE: f64 = 0.5;
-/// The number of evenly spaced directions that the test for being stuck tries.
+/// The number of evenly spaced directions that `is_stuck` tries.
 const ESCAPE_DIRECTIONS: u32 = 16;
 /// The average number of very long frames per second.
 const HITCHES_PER_SECOND: f64 = 0.1;
@@ -40,7 +41,7 @@ pub(crate) struct Tally {
 /// The path within a long frame is not a straight line, so checking only its ends is not enough.
 struct RecordingWorld<'a> {
     scene: &'a Scene,
-    /// The body's radius, which distinguishes the body's sweeps from those of the small probes.
+    /// The capsule's radius. The walker also sweeps tiny shapes, which are not recorded.
     radius: f64,
     /// The capsule's axis at the start of each sweep in the current frame.
     axes: RefCell<Vec<LineSegment>>,
@@ -147,7 +148,8 @@ impl RecordingWorld<'_> {
         tally.airborne += usize::from(drive.last_step().contact() == Contact::Air);
         tally.falls += usize::from(has_respawned);
 
-        // Neither end of the capsule's axis may cross a triangle. The jump of a respawn is exempt.
+        // Neither end of the capsule's axis may cross a triangle. The jump back to the ground after
+        // a fall out of the world is exempt.
         let mut top_path = vec![before];
         top_path.extend(axes.iter().map(|axis| axis.end));
         if !has_respawned {
@@ -163,8 +165,8 @@ impl RecordingWorld<'_> {
             tally.distance += (after - before).norm();
         }
 
-        // A slightly thinner capsule must overlap nothing, and the eye must stay almost a quarter
-        // of a radius from every surface.
+        // A slightly thinner capsule must overlap nothing, and the eye must stay at least 0.24
+        // radii from every surface.
         let thinner_capsules = axes.iter().map(|&axis| Capsule {
             axis,
             radius: 0.999 * self.radius,
