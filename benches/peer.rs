@@ -1,4 +1,5 @@
-//! Casts one segment at a time with the library, for the comparison with Embree and other peers.
+//! Times osgish's segment queries, one segment at a time, for comparison with other ray casting
+//! libraries such as Embree. Those libraries are called *peers*.
 //!
 //! `benches/peers/run.py --library` runs this program, with these arguments:
 //!
@@ -6,8 +7,9 @@
 //! peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
 //! ```
 //!
-//! The program builds the scene once. Then it runs each job, and prints a `timing` line for the job
-//! on standard error. `benches/peers/README.md` describes the modes and the `.scene` format.
+//! Each group of a mode, a count and a file is one *job*. The program builds the scene once. Then
+//! it runs each job, and prints a `timing` line for the job on standard error.
+//! `benches/peers/README.md` describes the modes and the `.scene` format.
 //!
 //! The mode `linking` exists only here. It is like `moving`, but unlinks and relinks instances
 //! instead of moving them. Without arguments, as under `cargo bench`, the program does nothing.
@@ -24,7 +26,8 @@ use osgish::{
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
 const SEGMENTS_PER_FRAME: usize = 3;
-/// The step from one edited instance to the next. A prime scatters the edits over the whole scene.
+/// The difference in index between one edited instance and the next. A prime number scatters the
+/// edits over the whole scene.
 const EDIT_STRIDE: usize = 7919;
 
 fn main() -> Result<()> {
@@ -105,7 +108,8 @@ fn run_job(
 enum Edit {
     /// Translates the instances along x.
     Move,
-    /// Unlinks the instances, and links those that the previous frame unlinked.
+    /// Unlinks the instances from their parents, and restores those that the previous frame
+    /// unlinked.
     Relink,
 }
 
@@ -288,7 +292,8 @@ fn read_u32s(input: &mut &[u8], count: usize) -> Option<Vec<u32>> {
     )
 }
 
-/// Sums over all of a job's hits. The harness compares them with the reference peer's sums.
+/// Sums over all of a job's hits. `run.py` compares them with another library's sums, to check that
+/// the results agree.
 #[derive(Default)]
 struct Checksums {
     hits: usize,

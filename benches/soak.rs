@@ -1,4 +1,5 @@
-//! A soak test that drives at random with the solid profile, for a simulated hour in each scene.
+//! A soak test that drives a solid body (`DriveProfile::Solid`) at random, for a simulated hour in
+//! each scene.
 //!
 //! It fails if the body ever passes through a triangle, penetrates a triangle or gets stuck.
 //! Run it with `cargo bench --bench soak -- [SEED] [SCENE…]`. The default scene is the demo town.
@@ -61,9 +62,10 @@ fn main() -> ExitCode {
 
 /// Tries to stand a walker on a random surface that faces up.
 ///
-/// Returns `None` unless the walker has room to move, since the position may be inside a pillar.
+/// Returns `None` if the walker has no room to move, for example because it is inside a pillar.
 fn try_spawn(scene: &Scene, rng: &mut Rng) -> Option<Walker> {
-    // Choose among the floors below a random point on the top of the scene's AABB.
+    // Cast a ray down from a random point on top of the scene's AABB, and choose one of the floors
+    // that it hits.
     let bounds = scene.root_node().bounding_box()?;
     let fractions = Vector3::new(rng.f64(), rng.f64(), 1.0);
     let top = bounds.min + (bounds.max - bounds.min).component_mul(&fractions);

@@ -1,4 +1,4 @@
-//! A libFuzzer target that feeds arbitrary bytes to one reader.
+//! A libFuzzer target that feeds arbitrary bytes to the reader of one file format.
 //!
 //! The environment variable `FUZZ_READER` selects the reader by its file extension. The script
 //! `fuzz/run` sets the variable and generates the seed corpus.
@@ -10,7 +10,7 @@ mod exercise;
 
 use std::sync::LazyLock;
 
-/// The file name that the bytes are read under.
+/// The file name that is passed to the reader along with the bytes.
 static FILE_NAME: LazyLock<String> = LazyLock::new(|| {
     let extension = std::env::var("FUZZ_READER").expect("FUZZ_READER is set to a file extension");
     match extension.as_str() {

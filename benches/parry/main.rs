@@ -43,7 +43,10 @@ enum QueryKind {
     Sweep { radius: f64, axis_length: f64 },
 }
 
-/// One library's queries on one mesh. It returns a closest point's distance, or a sweep's ratio.
+/// A function that runs one query with one library, on one mesh.
+///
+/// It returns the distance to the closest point or, for a sweep, the *ratio*: the fraction of the
+/// segment that the shape travels before it hits.
 type Runner<'a> = Box<dyn Fn(QueryKind, LineSegment) -> Option<f64> + 'a>;
 
 fn osgish_runner(scene: &Scene) -> Runner<'_> {
@@ -104,7 +107,7 @@ macro_rules! parry_runner {
     }};
 }
 
-/// Times osgish, parry's `f32` build and parry's `f64` build, which alternate for several rounds.
+/// Times osgish, parry's `f32` build and parry's `f64` build. They take turns for several rounds.
 ///
 /// Returns each runner's best time in microseconds per query, and the number of queries for which
 /// osgish and the `f64` build disagree.
@@ -164,7 +167,8 @@ fn benchmark_mesh(mesh_name: &str, scene: &Scene) {
         .iter()
         .filter_map(|&segment| near_segment(&query, segment))
         .collect();
-    // The libraries differ by design for a shape that starts in contact, so skip those starts.
+    // Skip the segments that start too close to the mesh. By design, the libraries give different
+    // results for a shape that starts in contact.
     for segments in [&mut far, &mut near] {
         segments.retain(|segment| {
             query
@@ -198,8 +202,8 @@ fn main() {
     }
 
     println!(
-        "| mesh | question | osgish, µs | parry f32 | parry f64 | ratio to the faster \
-         | answers that differ |"
+        "| mesh | query | osgish, µs | parry f32 | parry f64 | ratio to the faster \
+         | results that differ |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     for (name, scene) in &meshes {

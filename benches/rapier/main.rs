@@ -18,10 +18,11 @@ const FRAME_SECONDS: f64 = 1.0 / 60.0;
 const ROUNDS: usize = 7;
 const LEG_COUNT: usize = 100;
 const FRAMES_PER_LEG: u32 = 120;
-/// A leg with more airborne frames than this is discarded, because falling is cheap to simulate.
+/// A [`Leg`] with more airborne frames than this is discarded. Falling is cheap to simulate, so it
+/// would flatter the times.
 const MAX_AIRBORNE_FRAMES: u32 = 30;
 
-/// Two seconds of walking at a constant velocity.
+/// One leg of the walk: two seconds at a constant velocity.
 ///
 /// Every controller restarts each leg from the same position, so that the controllers cannot drift
 /// into different regions of the scene.
@@ -30,7 +31,8 @@ struct Leg {
     velocity: Vector3<f64>,
 }
 
-/// One library's controller on one mesh. It walks a leg, and returns the eye's final position.
+/// A function that walks one leg with one library's controller, and returns the eye's final
+/// position.
 type Runner<'a> = Box<dyn Fn(&Leg) -> Point3<f64> + 'a>;
 
 fn eye_position(walker: &Walker) -> Point3<f64> {
@@ -103,7 +105,8 @@ macro_rules! rapier_runner {
                 let pose = Pose::from_translation(center);
                 let movement = controller.move_shape(dt, &queries, &capsule, &pose, desired, drop);
                 center += movement.translation;
-                // Gravity acts only in the air, which saves rapier a floor collision in each frame.
+                // Gravity acts only in the air, so that rapier need not resolve a collision with
+                // the floor in every frame.
                 fall_speed = if movement.grounded {
                     0.0
                 } else {
@@ -115,7 +118,7 @@ macro_rules! rapier_runner {
     }};
 }
 
-/// Returns the legs of a random walk by osgish's walker, starting at the scene's home position.
+/// Returns the legs of a random walk by osgish's walker, starting where `Walker::home` places it.
 fn random_walk(scene: &Scene, speed: f64) -> Vec<Leg> {
     let mut rng = Rng::with_seed(1);
     let mut walker = Walker::default();
@@ -149,7 +152,7 @@ fn random_walk(scene: &Scene, speed: f64) -> Vec<Leg> {
     legs
 }
 
-/// Times the runners, which alternate for several rounds.
+/// Times the runners. They take turns for several rounds.
 ///
 /// Returns each runner's best time in microseconds per frame, and the horizontal distance that each
 /// runner covered.

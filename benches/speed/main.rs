@@ -89,7 +89,8 @@ fn scene_edits(criterion: &mut Criterion) {
     }
 }
 
-/// Drives the demo tour, and returns its events and all the segments that the manipulator cast.
+/// Drives one lap of the demo tour. Returns the input events, and all the segments that the drive
+/// manipulator cast.
 fn record_lap(scene: &Scene) -> (Vec<Event>, Vec<LineSegment>) {
     let mut tour = Tour::new(scene);
     let mut pilot = Pilot::default();

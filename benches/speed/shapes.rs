@@ -63,7 +63,8 @@ const QUERIES: [(&str, QueryFn); 17] = [
     ("front faces", |query, segment| {
         count(query.clone().with_faces(Faces::Front).nearest_hit(segment))
     }),
-    // Normals, UVs and colours are interpolated like `local_point`, so they are not timed too.
+    // Normals, UVs and colours are interpolated like `local_point`, so they need no benchmarks of
+    // their own.
     ("blend", |query, segment| {
         let hit = query.nearest_hit(segment);
         count(hit.and_then(|hit| black_box(hit.local_point(query.scene()))))

@@ -15,11 +15,11 @@ const SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP];
 #[cfg(not(unix))]
 const SIGNALS: &[c_int] = &[SIGINT, SIGTERM];
 
-/// How often a thread checks [`RECEIVED`]. The thread does the clean-up, because a signal handler
-/// can safely do little more than set a flag.
+/// How often a background thread checks whether a signal has arrived. That thread deletes the
+/// outputs, because a signal handler can safely do little more than set a flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// A process that a signal ends exits, by shell convention, with this plus the signal's number.
+/// By shell convention, the exit status after a fatal signal is this plus the signal's number.
 const SIGNAL_STATUS_BASE: c_int = 128;
 
 /// The number of the signal that has arrived, or 0 if none has.
@@ -27,8 +27,8 @@ static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Returns the signals that should stop the command.
 ///
-/// A signal that the process ignores, as `SIGHUP` is ignored under `nohup`, is left out. Only Linux
-/// reports which signals are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
+/// Ignored signals are left out, such as `SIGHUP` under `nohup`. Only Linux reports which signals
+/// are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
 pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
@@ -58,8 +58,8 @@ pub(crate) fn watch() {
 
     for signal in stop_signals() {
         // Ctrl-C also ends the program that pipes in our input, so the input appears to end
-        // normally. The handler sets the cancel flag immediately. Otherwise partial results could
-        // replace the output file before the polling thread wakes.
+        // normally. Partial results could then replace the output file before the polling thread
+        // wakes. To prevent that, the handler itself sets `AtomicFile`'s cancel flag.
         _ = flag::register_usize(signal, RECEIVED.clone(), signal as usize)
             .and_then(|_| flag::register(signal, AtomicFile::cancel_flag()));
     }

@@ -42,7 +42,7 @@ pub(crate) fn progress(label: &'static str, length: Option<u64>) -> ProgressBar 
 /// A progress bar for work that runs in batches. Each batch fills its own section of the bar.
 pub(crate) struct BatchProgress {
     bar: ProgressBar,
-    /// The number of steps in the current batch's section.
+    /// The length of the current batch's section of the bar, in steps.
     batch_steps: Arc<AtomicU64>,
 }
 
@@ -57,7 +57,7 @@ impl BatchProgress {
         }
     }
 
-    /// Starts a batch that will take the bar to `end_fraction` of its length.
+    /// Starts a batch. When the batch ends, the bar will be filled up to `end_fraction`.
     ///
     /// If `end_fraction` is `None`, the bar is reset and the batch fills all of it.
     pub(crate) fn start_batch(&self, end_fraction: Option<f64>) {

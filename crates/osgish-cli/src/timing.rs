@@ -42,8 +42,8 @@ impl Timing {
         }
     }
 
-    /// Prints one line of `key=value` pairs on standard error. `reads` comes from the pager, if the
-    /// scene is paged.
+    /// Prints one line of `key=value` pairs on standard error. `reads` counts the file reads of a
+    /// paged scene.
     pub(crate) fn report(&self, reads: Option<Reads>) {
         let mut line = format!(
             "timing load_s={:.9} build_s={:.9} query_s={:.9} segments={} hits={}",

@@ -1,11 +1,13 @@
-//! Builds the list of draws that the ray caster and the viewer both render.
+//! Builds the list of [`Draw`]s that the ray caster and the viewer both render. A draw is one
+//! instance of a geometry, with its matrix, material and camera.
 
 use osgish_core::{Cull, Draw, Flow, Scene, Traversal, Visit, Visitor};
 
 use crate::error::RenderError;
 use crate::limits::MAX_INSTANCES;
 
-/// Runs `cull` over the scene, and returns it with its list of draws filled in.
+/// Runs the `cull` visitor over the scene, and returns the visitor with its list of draws filled
+/// in.
 ///
 /// # Errors
 /// Returns [`RenderError::TooManyInstances`] if the list would have more than two million draws.
@@ -20,7 +22,7 @@ pub fn cull_scene(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
 
 /// Splits a cull's draws into layers: first the world's draws, then those of each camera node.
 ///
-/// A layer is a run of draws that share one camera, so it is never empty.
+/// A layer is a run of draws that share one camera. It is never empty.
 pub fn split_layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {
     draws.chunk_by(|a, b| std::ptr::eq(a.camera(), b.camera()))
 }

@@ -31,12 +31,12 @@ impl Renderer<'_> {
     /// Renders an animation along a camera path, and writes it as a looping `.gif` file.
     ///
     /// The film has ten frames a second. A path that lasts longer than 30 seconds is sped up to fit
-    /// 30 seconds. After each frame, `progress` is called with the fraction of the film that the
-    /// frame represents, so the values add up to 1.
+    /// 30 seconds. After each frame, `progress` is called with that frame's share of the film, so
+    /// the values add up to 1.
     ///
     /// # Errors
-    /// Fails if the extension is not `.gif`, the path has no keyframes or the file cannot be
-    /// written, and in the same cases as [`render`](Self::render).
+    /// Fails if the extension is not `.gif`, if the camera path has no keyframes, or if the file
+    /// cannot be written. It also fails in the same cases as [`render`](Self::render).
     #[doc(alias = "animation")]
     pub fn film(
         &mut self,

@@ -1,8 +1,9 @@
 //! Software rendering and plots, which need no GPU.
 //!
-//! A [`Renderer`] ray casts a scene to make an [`Image`], an animated GIF of a camera path or a
-//! [`DrivePlot`]. [`plot_slice`] draws a terrain's elevation profile, and [`plot_viewshed`] draws
-//! a map of the ground that an observer can see.
+//! A [`Renderer`] draws a scene by ray casting. It can make an [`Image`], an animated GIF of a
+//! camera path, or a [`DrivePlot`], which charts a camera's path through the scene. [`plot_slice`]
+//! draws a terrain's elevation profile, and [`plot_viewshed`] draws a map of the ground that an
+//! observer can see.
 //!
 //! In the source, `raycast/` holds the ray caster and `plot/` holds every picture that has axes.
 //! The font is built in, so writing a PNG file needs no system fonts.

@@ -20,15 +20,16 @@ const MAX_FILL_FRACTION: f64 = 0.9;
 const TARGET_SAMPLE_COUNT: usize = 200_000;
 /// A scene with more instances than this is framed by its bounding box instead of by samples.
 const MAX_SAMPLED_INSTANCES: usize = 50_000;
-/// The limit on the number of unloaded files, counted as eight bounding box corners for each file.
+/// The same limit applies to unloaded files. Each file contributes the eight corners of its
+/// bounding box.
 const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
 /// The number of bisection steps that centre the scene in the image.
 const BISECTION_STEPS: i32 = 12;
 
 /// Returns a placement that frames a scene's active nodes, at their finest loaded level of detail.
 ///
-/// An unloaded file is represented by its declared bounds, unless another level of its LOD is
-/// loaded.
+/// For a file that is not loaded, the bounds that the scene declares for it are framed instead. The
+/// file is ignored if it is a level of an LOD that has another level loaded.
 pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
     let points = sample_points(query)
         .unwrap_or_else(|| query.bounding_box().into_iter().flat_map(corners).collect());
@@ -38,7 +39,7 @@ pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
     })
 }
 
-/// Returns a placement that frames a paged scene, and loads files into the scene to find it.
+/// Returns a placement that frames a paged scene. This may load files into `scene`.
 ///
 /// The declared bounds of unloaded files are loose. This function therefore frames them, loads the
 /// files that this first view needs, and then frames the scene again.
@@ -52,8 +53,8 @@ pub fn paged_overview(lens: &Lens, scene: &mut Scene, mask: NodeMask, pager: &Pa
 ///
 /// Returns `None` if there are no points, or if they give no valid placement.
 fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Placement> {
-    // Choose the camera's axes. Points that surround the origin may be a whole globe, and up is not
-    // defined at a globe's centre.
+    // Choose the camera's axes. If the points surround the origin, use z as up. They may form a
+    // whole globe, which has no up direction at its centre.
     let bounds = BoundingBox::around(points.iter().copied())?;
     let center = bounds.center();
     let up = if center.coords.norm() > bounds.half_size().norm() {
@@ -65,8 +66,8 @@ fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option
     let right = up.cross(&back).normalize();
     let camera_up = back.cross(&right);
 
-    // The frustum is the intersection of a horizontal wedge and a vertical wedge. The eye must be
-    // as far back as the farther of their two apexes.
+    // The frustum's left and right planes form one wedge, and its top and bottom planes form
+    // another. Fit each wedge to the points, and put the eye as far back as the farther apex.
     let fitter = WedgeFitter {
         points,
         center,
@@ -86,7 +87,7 @@ fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option
     Placement::new(target + back * distance, target, *up).ok()
 }
 
-/// Fits a wedge, which is a pair of opposite side planes of a frustum, tightly around some points.
+/// Fits a wedge tightly around some points. A wedge is two opposite side planes of a frustum.
 ///
 /// A wedge is given by the camera axis along which it opens, and by its slope, which is the tangent
 /// of half its angle.
@@ -198,8 +199,8 @@ impl SceneContents {
                 return Flow::Prune;
             }
             let world_box = || node.bounding_box()?.transformed(&visit.inherited_matrix());
-            // Skip content that has no known position in the world: a camera node's separate layer,
-            // or an unloaded file that declares no bounds.
+            // Skip content that has no known position in the world: the subgraph of a camera node
+            // (such as a HUD), or an unloaded file that declares no bounds.
             if node.may_be_unbounded() && world_box().is_none() {
                 return Flow::Prune;
             }

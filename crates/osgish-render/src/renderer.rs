@@ -19,8 +19,9 @@ use crate::raycast::{self, RenderSettings, TextureCache};
 
 /// A multithreaded ray caster that renders a scene with textures, sun shadows and antialiasing.
 ///
-/// Like the viewer, it draws the instances that a [`Cull`] lists. A sequence that is playing but
-/// has never been updated shows its first frame.
+/// Like the viewer, it draws the instances that a [`Cull`] lists. A
+/// [`Sequence`](osgish_core::Sequence) node that is playing shows its first frame if it has never
+/// been updated.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -54,9 +55,9 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Creates a renderer for a pager's scene, which loads the files that each camera needs.
+    /// Creates a renderer for a pager's scene. The renderer loads the files that each camera needs.
     ///
-    /// The renderer's mask starts as the pager's mask.
+    /// The renderer's [cull mask](Self::with_mask) is initially the same as the pager's mask.
     pub fn paged(pager: &'a Pager) -> Self {
         Self {
             pager: Some(pager),
@@ -67,8 +68,8 @@ impl<'a> Renderer<'a> {
 
     /// Sets the cull mask. A node whose mask shares no bit with it is skipped, with its subgraph.
     ///
-    /// A pager keeps its own mask. That mask decides which files are loaded, and which surfaces
-    /// appear in the side view of a [`DrivePlot`](crate::DrivePlot).
+    /// This does not change a pager's mask. The pager's mask decides which files are loaded, and
+    /// which surfaces appear in the side view of a [`DrivePlot`](crate::DrivePlot).
     #[doc(alias = "setCullMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
         self.mask = mask.into();
@@ -77,7 +78,7 @@ impl<'a> Renderer<'a> {
 
     /// Returns a camera placement from which the whole scene fills the image.
     ///
-    /// The camera is above the scene, and a little east of due south of it.
+    /// The camera looks down at the scene from the south-south-east.
     #[doc(alias = "computeHomePosition")]
     pub fn overview(&mut self, lens: &Lens) -> Placement {
         start_sequences(&mut self.scene);
@@ -96,7 +97,7 @@ impl<'a> Renderer<'a> {
         self.render_with(&RenderSettings::DEFAULT, camera)
     }
 
-    /// Returns the errors of the textures that have failed to load since the last call.
+    /// Returns an error for each texture that has failed to load since the last call.
     ///
     /// Surfaces are drawn without these textures. Each texture is reported only once.
     pub fn take_texture_errors(&mut self) -> Vec<ReadError> {
@@ -135,7 +136,8 @@ impl<'a> Renderer<'a> {
         Query::new(&self.scene).with_mask(self.mask)
     }
 
-    /// Returns the terrain at its finest level of detail, which is the level that a driver hits.
+    /// Returns the terrain at its finest level of detail, which is the level that a driving camera
+    /// collides with.
     pub(crate) fn terrain(&self) -> Terrain<'_> {
         match self.pager {
             Some(pager) => pager.terrain(),
@@ -144,7 +146,7 @@ impl<'a> Renderer<'a> {
     }
 }
 
-/// Moves every playing sequence that has not started to its first frame, as a first update would.
+/// Shows the first frame of each sequence node that is playing but has never been updated.
 fn start_sequences(scene: &mut Cow<'_, Scene>) {
     let unstarted: Vec<(NodeId, usize)> = scene
         .root_node()

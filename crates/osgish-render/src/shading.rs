@@ -38,7 +38,7 @@ const DEFAULT_COLOR: [f64; 4] = [0.87, 0.84, 0.78, 1.0];
 /// The alpha cutoff of blended materials. Anything more transparent than this is not drawn.
 const MIN_BLENDED_ALPHA: f64 = 0.02;
 
-/// A draw's material, with a default in place of every setting that the scene leaves unset.
+/// The material of a [`Draw`], with a default for every setting that the scene leaves unset.
 #[derive(Clone, Debug)]
 pub struct ResolvedMaterial {
     /// The base RGBA colour, which multiplies the vertex colours and the texture.

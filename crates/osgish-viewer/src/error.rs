@@ -34,7 +34,7 @@ pub enum ViewerError {
     /// The scene exceeds one of osgish's rendering limits, such as the number of instances.
     #[error(transparent)]
     Render(#[from] RenderError),
-    /// The pilot rejected a command.
+    /// The [`Pilot`](osgish_manip::Pilot) rejected a command, such as an invalid setting.
     #[error(transparent)]
     Setting(#[from] SettingError),
 }

@@ -3,8 +3,9 @@
 //!
 //! In the source, `window.rs` runs winit's event loop. `controls/` translates keyboard and mouse
 //! input into events, and `session.rs` plays those events on the [`View`]. For each frame,
-//! `screen.rs` culls the scene and the two small scenes that `overlay/` builds. `gpu/` renders the
-//! resulting draw lists, and is the only module that uses wgpu.
+//! `overlay/` builds two small scenes for the markers and the text, and `screen.rs` culls them
+//! together with the main scene. `gpu/` renders the resulting draw lists, and is the only module
+//! that uses wgpu.
 
 mod controls;
 mod error;

@@ -13,10 +13,11 @@ use crate::session::Session;
 use crate::spawn;
 use crate::view::View;
 
-/// A click picks a line or a point that is within this distance of the pointer.
+/// A click can pick a line or point primitive that is within this distance of the pointer.
 const PICK_RADIUS_PIXELS: f64 = 3.0;
 
-/// The chase camera's offset from the driver's eye: right, up and back, measured in eye heights.
+/// The chase camera shows the driver in third person. This is its offset from the driver's eye:
+/// right, up and back, in multiples of the eye's height above the ground.
 const CHASE_EYE_OFFSET: Vector3<f64> = Vector3::new(5.0, 2.0, 5.0);
 /// The offset of the point that the chase camera looks at, in the same frame and unit.
 const CHASE_TARGET_OFFSET: Vector3<f64> = Vector3::new(0.0, -0.8, -0.7);

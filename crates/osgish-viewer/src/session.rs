@@ -1,4 +1,5 @@
-//! Delivers live and replayed events to the pilot, and then to the application's handler.
+//! Delivers live and replayed events to the pilot (the camera's controller), and then to the
+//! application's handler.
 //!
 //! Everything that moves the camera passes through here as an event, so a recording of the events
 //! reproduces the session exactly.
@@ -16,12 +17,13 @@ use crate::view::View;
 /// The application's callback, which runs after each event.
 pub(crate) type EventHandler<'a> = Box<dyn FnMut(&mut View<'_>) + 'a>;
 
-/// A running viewer's view, input state and clock.
+/// The state of a running viewer: its [`View`], its input and its clock.
 pub(crate) struct Session<'a> {
     pub(crate) view: View<'a>,
     pub(crate) input: Input,
     handler: EventHandler<'a>,
-    /// The home position that the application chose, if any.
+    /// The home position that the application chose, if any. The camera starts there, and the space
+    /// bar returns it there.
     home: Option<Placement>,
     /// The events that remain to be replayed. Live input is ignored until this queue is empty.
     replay: VecDeque<Event>,
@@ -49,8 +51,8 @@ impl<'a> Session<'a> {
         });
 
         // Every replay starts with the default pilot at its home position, so a live drive must
-        // start there too. The other manipulators are not affected by this step, and they skip it
-        // because it can load a pager's finest level of detail.
+        // start there too. The other manipulators do not need this. They skip it because it can be
+        // slow: it may load a paged scene's finest level of detail.
         if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }
@@ -105,7 +107,8 @@ impl<'a> Session<'a> {
         self.play_live(self.input.event(self.time, kind))
     }
 
-    /// Sends an event that is already consumed, so that only the application's handler acts on it.
+    /// Sends an event that is marked as consumed, so that only the application's handler acts on
+    /// it.
     pub(crate) fn send_consumed(&mut self, kind: EventKind) -> Result<()> {
         let mut event = self.input.event(self.time, kind);
         event.consume();
@@ -124,8 +127,9 @@ impl<'a> Session<'a> {
 
     /// Moves the camera to the application's home position, or to a default if there is none.
     ///
-    /// The default for the drive manipulator is its own home position. The other manipulators get
-    /// an overview instead, because their own home positions do not fit the scene to the window.
+    /// The default for the drive manipulator is its own home position. For the other manipulators
+    /// it is an overview of the whole scene, because their own home positions do not make the scene
+    /// fill the window.
     pub(crate) fn go_home(&mut self) -> Result<()> {
         self.send_home_key()?;
         let home = match &self.home {

@@ -10,7 +10,7 @@ use osgish_manip::{CollisionWorld, Placement, SurfacePoint};
 /// A surface counts as a wall if the upward component of its normal is less than this. The value
 /// corresponds to a slope of 60°.
 const MIN_GROUND_NORMAL_UP: f64 = 0.5;
-/// The distance at which the driver is placed in front of a wall, measured in eye heights.
+/// How far in front of a wall the camera is placed, in multiples of the eye's height.
 const WALL_DISTANCE_EYE_HEIGHTS: f64 = 3.0;
 
 /// Returns a placement that stands on a surface or, if the surface is a wall, in front of it.
@@ -30,8 +30,8 @@ pub(crate) fn stand_at(
         up * (eye_height / 2.0)
     };
 
-    // Search upwards too. The picked surface may belong to a coarse level of detail that lies below
-    // the finest level, on which the driver stands.
+    // If there is no ground below, search upwards. The camera stands on the finest level of detail,
+    // but `surface` may belong to a coarser level that lies underneath it.
     let start = surface.point + offset;
     let ground = cast_ray(start, -up, world).or_else(|| cast_ray(start, up, world))?;
     stand_on(ground.point, pose, eye_height, world)
@@ -75,8 +75,8 @@ fn stand_on(
     let eye = ground + up * eye_height;
     let look_along = |heading: Vector3<f64>| Placement::new(eye, eye + heading * eye_height, up);
 
-    // A heading from the camera's right vector works even if the camera looks straight down. It
-    // fails if the camera is rolled on to its side, and the view direction is used instead.
+    // Derive the heading from the camera's right-hand axis, which works even if the camera looks
+    // straight down. If the camera is rolled on to its side, use the view direction instead.
     look_along(up.cross(&(pose * Vector3::x())))
         .or_else(|_| look_along(pose * -Vector3::z()))
         .ok()

@@ -9,8 +9,8 @@ use osgish_render::internal::{overview, paged_overview};
 
 use crate::error::Result;
 
-/// The scene, camera and latest event of a running [`Viewer`](crate::Viewer), which is passed to
-/// the viewer's callbacks.
+/// The scene, camera and latest event of a running [`Viewer`](crate::Viewer). The viewer passes
+/// this to its callbacks.
 #[derive(Debug)]
 pub struct View<'a> {
     scene: &'a mut Scene,
@@ -47,7 +47,8 @@ impl<'a> View<'a> {
         self.scene
     }
 
-    /// Returns the scene for editing. An edit affects the next frame and the driver's next step.
+    /// Returns the scene for editing. An edit affects both drawing and collisions, from the next
+    /// frame on.
     pub fn scene_mut(&mut self) -> &mut Scene {
         self.scene
     }
@@ -73,8 +74,8 @@ impl<'a> View<'a> {
     /// Returns the event that the pilot received last. In the frame callback, this is normally the
     /// frame event.
     ///
-    /// A character key that the viewer does not use arrives as an event that is already
-    /// [consumed](Event::is_consumed), so the pilot ignores it.
+    /// If the user types a character that the viewer does not use, the event still appears here. It
+    /// is marked as [consumed](Event::is_consumed), so the pilot ignores it.
     #[doc(alias = "getFrameStamp")]
     pub fn event(&self) -> &Event {
         &self.event
@@ -91,7 +92,7 @@ impl<'a> View<'a> {
         self.queued_commands.push(command);
     }
 
-    /// Returns the errors of the textures that have failed to load since the last call.
+    /// Returns an error for each texture that has failed to load since the last call.
     ///
     /// Surfaces are drawn without these textures. Each texture is reported only once.
     pub fn take_texture_errors(&mut self) -> Vec<ReadError> {

@@ -67,7 +67,7 @@ impl<'a> Viewer<'a> {
 
     /// Sets a pager, which [follows](Pager::follow) the camera and loads the files that it needs.
     ///
-    /// The viewer's scene should be a clone of [`Pager::scene`]. The driver then collides with the
+    /// The viewer's scene should be a clone of [`Pager::scene`]. A driving camera collides with the
     /// pager's finest level of detail, whichever level is drawn. Edits to the viewer's scene do not
     /// affect those collisions.
     #[doc(alias = "setDatabasePager")]
@@ -78,7 +78,8 @@ impl<'a> Viewer<'a> {
 
     /// Adds a command to run at start-up. Commands run in the order in which they were added.
     ///
-    /// A [`Command::Place`] runs after all the others, and also sets the home position.
+    /// A [`Command::Place`] runs after all the others, and also sets the home position, to which
+    /// the space bar returns the camera.
     #[doc(alias = "setCameraManipulator")]
     pub fn with_command(mut self, command: Command) -> Self {
         self.commands.push(command);
@@ -87,8 +88,8 @@ impl<'a> Viewer<'a> {
 
     /// Sets recorded events to replay in real time. The user takes control when the replay ends.
     ///
-    /// A replay starts with a default [`Pilot`](osgish_manip::Pilot) instead of the usual
-    /// trackball, because a recording contains its own settings.
+    /// A recording contains its own settings, so a replay skips the viewer's defaults, such as the
+    /// trackball. It starts with a default [`Pilot`](osgish_manip::Pilot).
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self

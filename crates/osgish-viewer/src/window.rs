@@ -157,7 +157,8 @@ impl Application<'_, '_> {
         Ok(())
     }
 
-    /// Gives the lens the window's size, and sends a resize event if the size has changed.
+    /// Updates the projection (the lens) to the window's size, and sends a resize event if the size
+    /// has changed.
     fn resize(&mut self, size: PhysicalSize<u32>) -> Result<()> {
         let lens = &mut self.session.view.lens;
         // A minimised window has a size of zero, which the lens rejects. The last size is kept.
@@ -183,7 +184,8 @@ impl Application<'_, '_> {
             self.pointer.suspend_steering();
             if self.pointer.is_in_window() && window.has_focus() {
                 let [x, y] = self.session.view.lens.size().map(|side| side / 2);
-                // This fails on Wayland. That is harmless, since steering is suspended anyway.
+                // This fails on Wayland. That is harmless, because the pointer will not steer the
+                // camera until the user next moves it.
                 _ = window.set_cursor_position(PhysicalPosition::new(x, y));
             }
         }

@@ -1,4 +1,5 @@
-//! The file readers, clocks and job loop that the Rust peers share. See also `cpp/harness.h`.
+//! The file readers, clocks and job loop for timing a *peer*, which is a ray casting library that
+//! osgish is compared with. `cpp/harness.h` does the same for the C++ peers.
 
 use cpu_time::ProcessTime;
 use glam::{DAffine3, DVec3};
@@ -45,7 +46,8 @@ pub struct Segment {
     pub delta: DVec3,
 }
 
-/// Checksums of all hits. They let `run.py` compare results, and stop the optimiser removing the work.
+/// Checksums of all hits. They let `run.py` compare results, and they prevent the optimiser from
+/// removing the work.
 #[derive(Default)]
 pub struct Totals {
     pub hits: usize,

@@ -1,4 +1,4 @@
-//! The Rust peers: `parry` (parry3d-f64) and `obvhs`.
+//! Times the two Rust libraries that osgish is compared with: `parry` (parry3d-f64) and `obvhs`.
 
 mod harness;
 mod obvhs_peer;

@@ -1,4 +1,6 @@
-//! obvhs (f32): a `CwBvh` for each mesh, under a TLAS that is a `Bvh2` so that it can be refitted.
+//! The benchmark's adapter for obvhs, which uses `f32`.
+//!
+//! Each mesh has a `CwBvh`. The TLAS is a `Bvh2`, because that type can be refitted.
 
 use crate::harness::{Mode, Peer, Scene, Segment, Totals};
 use glam::{Affine3A, DAffine3, Vec3A};

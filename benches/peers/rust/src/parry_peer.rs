@@ -1,4 +1,4 @@
-//! parry3d-f64: a `TriMesh` for each mesh under a `Bvh` of instances.
+//! The benchmark's adapter for parry3d-f64. Each mesh is a `TriMesh`, and the TLAS is a `Bvh`.
 //!
 //! Parry's compound shapes allow only rigid poses, so this file transforms each ray itself.
 

@@ -79,8 +79,9 @@ impl CameraFlags {
     pub(crate) fn lens(&self, mut lens: Lens) -> Result<Lens> {
         if let Some(size) = self.size {
             lens = lens.with_size(size)?;
-            // Check the size in advance. In a container an oversized allocation succeeds, and the
-            // process is killed later, when it touches the memory.
+            // Check now that the picture will fit in memory. Under a memory limit such as Docker's,
+            // allocating too much does not fail. Instead, the process is killed when it uses the
+            // memory.
             check_memory(size, |bytes| {
                 memory::total_bytes().is_none_or(|total| bytes < total)
             })?;

@@ -1,9 +1,10 @@
-//! Parses `--memory`, the pager's memory budget, and chooses its default.
+//! Parses `--memory` and chooses its default. The flag sets the memory budget of the pager, which
+//! loads a large scene's files on demand.
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// The default budget is the total memory divided by this. The rest is left for other programs, and
-/// for the operating system's cache of the tile files.
+/// for the operating system's cache of the scene's files.
 const DEFAULT_MEMORY_DIVISOR: u64 = 4;
 
 /// The default budget on a system that does not report its total memory.
@@ -23,7 +24,8 @@ pub(crate) fn default_budget() -> usize {
         .unwrap_or(FALLBACK_MEMORY_BYTES)
 }
 
-/// Returns the machine's memory or the container's limit, whichever is smaller.
+/// Returns the size of the machine's memory, or the cgroup's memory limit (as set by Docker) if
+/// that is smaller.
 ///
 /// Returns `None` if the system does not report its memory.
 pub(crate) fn total_bytes() -> Option<u64> {

@@ -25,8 +25,8 @@ pub(crate) struct SceneSource {
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     up_axis: Option<Axis>,
 
-    /// Allow files in this folder to be copied into the output, like those in the scene's own
-    /// folder. May be repeated
+    /// Allow files in this folder to be copied into the output. By default, only files in the
+    /// scene's own folder are copied. May be repeated
     #[arg(long = "allow-folder", value_name = "DIR", value_parser = parse_folder)]
     allowed_folders: Vec<PathBuf>,
 }

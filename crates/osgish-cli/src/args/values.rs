@@ -77,7 +77,7 @@ pub(crate) fn path_with_extension(
     })
 }
 
-/// Returns `extensions` as a phrase such as `.tif, .asc or .png`, where `or` is the `conjunction`.
+/// Joins `extensions` into a phrase. For example, the conjunction "or" gives `.tif, .asc or .png`.
 pub(crate) fn list_extensions(extensions: &[&str], conjunction: &str) -> String {
     match extensions {
         [others @ .., last] if !others.is_empty() => {

@@ -154,8 +154,9 @@ fn max_batch_rows(paged_terrain: Option<&Terrain<'_>>, limit: HitLimit) -> usize
     }
 }
 
-/// Prints a round of hits on a scene in memory. `first_segment` is the input row at which the round
-/// starts.
+/// Prints the hits of one [`Round`], which is a run of consecutive segments, for a scene in memory.
+///
+/// `first_segment` is the input row at which the round starts.
 fn print_hits(table: &mut Table, scene: &Scene, first_segment: usize, round: &Round) -> Result<()> {
     table.write_rows(round.segment_count(), |indices, rows| {
         let mut path_names = String::new();
@@ -181,7 +182,10 @@ fn print_hits(table: &mut Table, scene: &Scene, first_segment: usize, round: &Ro
     })
 }
 
-/// Prints a round of hits on a paged scene. Each row ends with the `missing` column.
+/// Prints the hits of one round, for a paged scene.
+///
+/// Each row ends with the `missing` column, which names a missing file that could have changed the
+/// result.
 fn print_paged_hits(table: &mut Table, first_segment: usize, answers: &[Answer]) -> Result<()> {
     table.write_rows(answers.len(), |indices, rows| {
         for index in indices {

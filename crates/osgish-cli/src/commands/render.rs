@@ -1,4 +1,4 @@
-//! `osgish render`: ray casts a picture of a scene on the CPU.
+//! `osgish render`: renders a picture of a scene by ray casting on the CPU.
 
 use clap::Args;
 use osgish::LocalUp;

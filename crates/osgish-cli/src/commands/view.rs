@@ -129,8 +129,9 @@ impl View {
     }
 
     fn check_files(&self) -> Result<CheckedFiles<'_>> {
-        // The check assumes that the table of poses goes to standard output when there is no `-o`.
-        // `view` writes no table in that case, so `--record -` conflicts with nothing.
+        // Without `-o`, `DriveFlags::check_files` assumes that a table of poses goes to standard
+        // output, and would reject `--record -`. But `view` then writes no table, so that recording
+        // is left out of the check.
         let is_stdout_unused = self.flags.common.output.is_none();
         match self.record.as_deref() {
             Some(path) if is_stdio(path) && is_stdout_unused => self.flags.check_files(None),

@@ -13,18 +13,19 @@ pub(crate) use super::aligned::Excerpt;
 use crate::error::{CliError, Result};
 use crate::output::Output;
 
-/// [`Table::write_row`] buffers this much CSV before writing, so a run that fails early prints
-/// nothing.
+/// The amount of CSV that [`Table::write_row`] buffers before writing. A run that fails before the
+/// buffer fills prints nothing.
 const MAX_BUFFERED_BYTES: usize = 1 << 16;
 
-/// The number of items that one task formats. Fewer would not be worth sending to another thread.
+/// The number of items that one parallel task formats in [`Table::write_rows`]. A smaller task
+/// would not be worth sending to another thread.
 const ITEMS_PER_TASK: usize = 512;
 
-/// The number of tasks per thread that run before their text is written. This bounds the memory
-/// that the text takes.
+/// The formatted text is written out after this many tasks per thread, to limit its memory use.
 const TASKS_PER_THREAD: usize = 16;
 
-/// The name of the column that lists a missing file which could have changed the row's result.
+/// The heading of the column for missing files. Each cell names a file that was not loaded, and
+/// that could have changed the row's result.
 pub(crate) const MISSING_COLUMN: &str = "missing";
 
 /// One value in a row of results.

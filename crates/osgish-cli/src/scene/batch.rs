@@ -5,11 +5,13 @@ use crate::scene::world::World;
 
 /// The number of rows in a block, which is the unit in which input is read.
 ///
-/// A batch consists of whole blocks, and a block with an invalid row is discarded. The rows printed
-/// before an error therefore do not depend on the thread count or on the memory budget.
+/// A batch consists of whole blocks, and its size depends on the thread count and the memory
+/// budget. An invalid row discards only its own block, so the output before the error is the same
+/// for any size of batch.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// The number of bytes that `Terrain::batch_len` already allows for storing each query.
+/// The bytes per query that `Terrain::batch_len` allows for when it fits a batch to the memory
+/// budget. Anything more that a row needs is *unbudgeted*, and reduces the pager's share.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
 /// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells
@@ -30,8 +32,8 @@ impl<T> RowBatch<T> {
     /// Splits `rows` into batches and calls `run_batch` on each. Returns the total number of rows.
     ///
     /// `push_row` must add one parsed row to the batch. A batch has at least one block, and further
-    /// blocks are added while it stays within `max_rows`. For a paged scene the limit is lower if
-    /// the rows are large, because they share the memory budget with the pager.
+    /// blocks are added while it stays within `max_rows`. In a paged scene, large rows lower that
+    /// limit, because the batch and the pager share one memory budget.
     pub(crate) fn for_each<R, E>(
         world: &World,
         max_rows: usize,
@@ -128,7 +130,7 @@ impl<T> RowBatch<T> {
         rows + displaced_rows as usize <= max_rows
     }
 
-    /// Returns the batch's size in bytes, less the [`BUDGETED_QUERY_BYTES`] of each query.
+    /// Returns the memory that the batch uses beyond [`BUDGETED_QUERY_BYTES`] per query.
     fn unbudgeted_bytes(&self) -> usize {
         let query_bytes = self.queries.len() * size_of::<T>().saturating_sub(BUDGETED_QUERY_BYTES);
         query_bytes + self.extra_bytes.len() + size_of_val(&self.cell_ends[..])

@@ -82,7 +82,8 @@ pub(crate) fn check_output<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    // Skip pipes and devices. Opening and closing a pipe as a test would end its reader's input.
+    // Skip pipes and devices. The test below opens and closes the output, and a pipe's reader would
+    // take that as the end of its input.
     let is_special = |metadata: fs::Metadata| !metadata.is_file() && !metadata.is_dir();
     if is_stdio(output) || fs::metadata(output).is_ok_and(is_special) {
         return Ok(());
@@ -109,8 +110,9 @@ pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
         return Ok(());
     }
 
-    // Searching the unloaded files means reading the whole paged world. Skip the search in the
-    // common case that the output replaces an earlier table, which no scene would link to.
+    // Searching the unloaded files means reading the whole paged world. Often the output only
+    // replaces the table from an earlier run. No scene links to a table, so skip the search in that
+    // case.
     let is_linked = LinkedFiles::new(scene).contains(output)
         || (!is_empty_or_table(output).unwrap_or(false)
             && LinkedFiles::is_named_by_unloaded(scene, output));

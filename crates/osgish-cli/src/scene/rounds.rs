@@ -18,7 +18,7 @@ const MAX_SEGMENTS_PER_TASK: usize = 2048;
 /// A task stops early once it has this many hits.
 const MAX_HITS_PER_TASK: usize = MAX_HITS_PER_ROUND / 2;
 
-/// The number of hits per segment that is assumed when sizing a paged batch for `--hits all`.
+/// An estimate of the hits per segment with `--hits all`. It sets the batch size for a paged scene.
 pub(crate) const EXPECTED_HITS_PER_SEGMENT: usize = 3;
 
 /// The hits that one round found in a scene in memory.
@@ -124,7 +124,8 @@ impl Iterator for Rounds<'_> {
         };
         self.segments = &self.segments[round.segment_count()..];
 
-        // Size the next round's tasks to find half of `MAX_HITS_PER_TASK`, so that few stop early.
+        // Choose the next round's task length so that a task should find about half of
+        // `MAX_HITS_PER_TASK`. Few tasks then stop early.
         let hits_per_segment = round.hit_count() / round.segment_count() + 1;
         self.task_len = (MAX_HITS_PER_TASK / 2 / hits_per_segment).clamp(1, MAX_SEGMENTS_PER_TASK);
         Some(round)
@@ -133,8 +134,9 @@ impl Iterator for Rounds<'_> {
 
 /// An iterator over the rounds of one batch, for a paged scene.
 ///
-/// Each round may have to read the tiles again, so the rounds are as long as possible. The first
-/// round tries the whole batch. A round that finds too many hits is retried with fewer segments.
+/// Each round may have to read the scene's files again, so the rounds are as long as possible. The
+/// first round tries the whole batch. A round that finds too many hits is retried with fewer
+/// segments.
 pub(crate) struct PagedRounds<'a> {
     terrain: &'a Terrain<'a>,
     /// The segments that have not been cast yet.
@@ -170,8 +172,8 @@ impl Iterator for PagedRounds<'_> {
             self.round_len = self.round_len.min(self.segments.len());
             match &self.segments[..self.round_len] {
                 [] => return None,
-                // `max_hits` does not apply to a single segment, which cannot be split, or when
-                // each segment has at most one hit.
+                // Ignore `max_hits` if the round is a single segment, which cannot be split. Also
+                // ignore it if each segment has at most one hit.
                 round if round.len() == 1 || self.limit != HitLimit::All => {
                     break self.terrain.hits(round, self.limit);
                 }
@@ -183,7 +185,7 @@ impl Iterator for PagedRounds<'_> {
         };
         self.segments = &self.segments[answers.len()..];
 
-        // Lengthen the rounds again if this round had plenty of room.
+        // Lengthen the rounds again if this round stayed well below `max_hits`.
         if answers.iter().flat_map(Answer::surfaces).count() < self.max_hits / 4 {
             self.round_len *= 2;
         }

@@ -22,7 +22,7 @@ enum SceneStorage {
     Loaded(Scene),
     Paged {
         pager: Box<Pager>,
-        /// The memory budget in bytes, which the pager shares with the current batch of rows.
+        /// The memory budget in bytes, which the pager shares with the current batch of input rows.
         budget: usize,
     },
 }
@@ -77,7 +77,8 @@ impl World {
         }
     }
 
-    /// Copies the pilot's traversal mask and up direction, which events can change.
+    /// Copies the traversal mask and the up direction from the camera's [`Pilot`]. Input events can
+    /// change both during a drive.
     pub(crate) fn sync_with(&mut self, pilot: &Pilot) {
         self.mask = pilot.mask();
         self.local_up = pilot.local_up();
@@ -122,7 +123,8 @@ impl World {
             .map_or_else(|| self.query().terrain(), Pager::terrain)
     }
 
-    /// Returns whether the scene links to unloaded files. If so, results need the `missing` column.
+    /// Returns whether the scene links to unloaded files. If so, a table of results needs the
+    /// `missing` column, which names the files that could have changed a result.
     pub(crate) fn has_unloaded_files(&self) -> bool {
         has_unloaded_files(self.scene())
     }

@@ -22,7 +22,8 @@ const TRIANGLE: &str = "v 0 0 0\nv 6 0 0\nv 0 0 -8\nf 1 2 3\n";
 /// A vertical segment in `demo:town` that hits the bridge's top, its underside and the street.
 const THROUGH_THE_BRIDGE: &str = "0,27,8,0,27,-8\n";
 
-/// The number of frames in the built-in lap, not counting the frame at time 0.
+/// The number of frames in the lap that `osgish drive` follows by default, not counting the frame
+/// at time 0.
 const LAP_FRAMES: usize = 2160;
 
 /// The result of running the command.

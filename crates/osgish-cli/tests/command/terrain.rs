@@ -239,7 +239,8 @@ fn copied_cells_keep_their_encoding_and_a_row_of_totals_is_skipped() {
 
 #[test]
 fn slice_and_viewshed_accept_map_coordinates_on_a_survey() {
-    // Build a survey whose only tile is the town, with its origin at (400000, 6000000, 100).
+    // Build a photogrammetry survey whose only tile is the town, with its origin at (400000,
+    // 6000000, 100).
     let folder = TempDir::new().unwrap();
     let run = |arguments: &str| run_in(folder.path(), arguments, "");
     fs::create_dir_all(folder.path().join("s/T")).unwrap();
@@ -252,7 +253,7 @@ fn slice_and_viewshed_accept_map_coordinates_on_a_survey() {
     assert_column(&profile, "y", &[6_000_026.0, 6_000_028.0]);
     assert_column(&profile, "z", &[104.0, 104.0]);
 
-    // The grid is written in map coordinates, however the observer's position is given.
+    // The grid is written in map coordinates, whether or not the observer's position uses them.
     let viewshed = |flags: &str| {
         run(&format!("viewshed s {flags} --cell 4 -o v.asc"));
         fs::read_to_string(folder.path().join("v.asc")).unwrap()

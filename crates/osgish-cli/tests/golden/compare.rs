@@ -1,4 +1,5 @@
-//! Comparison of the command's output with a recording, within OSG's own `f32` rounding.
+//! Compares the command's output with results recorded from real OSG. The tolerances allow for
+//! OSG's `f32` rounding.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -20,7 +21,7 @@ const NORMAL: [&str; 3] = ["nx", "ny", "nz"];
 const FORWARD: [&str; 3] = ["fx", "fy", "fz"];
 const UP: [&str; 3] = ["ux", "uy", "uz"];
 
-/// The settings in a case's column `compare`.
+/// The comparison settings of one test case, from the `compare` column of `cases.tsv`.
 #[derive(Default)]
 pub(crate) struct Options {
     position_tolerance: Option<f64>,

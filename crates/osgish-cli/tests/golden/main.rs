@@ -1,5 +1,5 @@
 //! Runs the command on each case in the workspace's `tests/golden`, and compares the output with
-//! a recording of real OSG. That folder's README describes the cases and the tolerances.
+//! results recorded from real OSG. That folder's README describes the cases and the tolerances.
 
 mod compare;
 

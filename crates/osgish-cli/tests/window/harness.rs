@@ -32,7 +32,7 @@ pub(crate) struct Window {
 impl Window {
     /// Starts the viewer, waits for its window, and gives the window the keyboard focus.
     pub(crate) fn open(folder: TempDir, arguments: &str) -> Self {
-        // Move the pointer outside the window, where it does not steer.
+        // Move the pointer outside the window, so that it does not steer the camera.
         xdotool("mousemove 1000 700");
         let stderr = fs::File::create(folder.path().join(STDERR_FILE)).unwrap();
         let process = osgish(folder.path(), &format!("view {arguments} {SIZE_FLAG}"))

@@ -131,7 +131,8 @@ fn a_session_with_every_manipulator_and_a_double_click_replays_exactly() {
         previous = window.wait_to_see(action, |frame| !looks_like(frame, &previous));
     }
 
-    // Go home, and double-click on the ground to start driving there.
+    // Press Space to restore the starting view, and double-click on the ground to start driving
+    // there.
     xdotool("key 1 space mousemove 240 160");
     window.wait_to_see("the hills again", |frame| looks_like(frame, &at_home));
     xdotool("click --repeat 2 --delay 20 1");
@@ -147,7 +148,7 @@ fn a_session_with_every_manipulator_and_a_double_click_replays_exactly() {
     xdotool(&format!("windowclose {}", window.id));
     window.wait_for_success();
 
-    // The eye ends `--height` above the ground.
+    // The eye ends 2 units above the ground, as set by `--height`.
     let eye = window.check_replay("demo:hills");
     let ground = Query::new(&demo::hills()).ground_below(eye).unwrap();
     assert!((ground.ratio() - 2.0).abs() < 0.1, "{eye}");
@@ -232,8 +233,8 @@ fn the_window_and_the_ray_caster_draw_the_same_silhouette() {
         xdotool("key h");
         let reference = window.render(&format!("{arguments} {SIZE_FLAG}"));
 
-        // The town's silhouette is wherever a picture differs from the empty sky, which `--mask 0`
-        // renders. The far scene's silhouette is wherever a picture is more red than blue.
+        // The town's silhouette is the pixels that differ from a picture of the empty sky
+        // (`--mask 0`). The far scene's silhouette is the pixels that have more red than blue.
         let is_town = arguments.starts_with("demo");
         let sky = is_town.then(|| window.render(&format!("{arguments} {SIZE_FLAG} --mask 0")));
         let silhouette = |image: &RgbImage| -> Vec<bool> {

@@ -19,7 +19,7 @@ pub(crate) struct Axis {
     center: f64,
     /// The difference between the values at the two ends.
     pub(crate) span: f64,
-    /// The length of the axis, in canvas pixels.
+    /// The length of the axis, in pixels of the supersampled canvas.
     pub(crate) pixels: i32,
     /// The difference between the values of neighbouring ticks.
     tick_step: f64,
@@ -108,9 +108,12 @@ pub(crate) fn round_numbers_near(value: f64) -> impl DoubleEndedIterator<Item = 
         .map(move |factor| factor * power)
 }
 
-/// Formats a number down to the decimal place of the first digit of `precision`.
+/// Formats a number with just enough decimal places to show the first digit of `precision`.
+///
+/// For example, a precision of 0.05 gives two decimal places.
 pub(crate) fn format_to_precision(number: f64, precision: f64) -> String {
-    // The small addend gives the right exponent for a power of ten that has been rounded down.
+    // Adding 1e-9 gives the right exponent for a value that should be a power of ten, but is
+    // slightly smaller because of rounding.
     let exponent = |value: f64| (value.abs().log10() + 1e-9).floor();
     let first_exponent = exponent(number.abs().max(precision));
     let last_exponent = exponent(precision);

@@ -1,7 +1,7 @@
 //! Draws the parts that every chart has: a title, axes, a legend and a scale bar.
 //!
-//! Sizes throughout `plot/` are in canvas pixels. The canvas is [`SUPERSAMPLING`] times as wide and
-//! as high as the output image.
+//! Sizes throughout `plot/` are in canvas pixels, unless stated otherwise. The canvas is
+//! [`SUPERSAMPLING`] times as wide and as high as the output image.
 
 use image::RgbImage;
 use plotters::coord::Shift;
@@ -59,7 +59,7 @@ pub(crate) struct Figure {
     pub(crate) y: Axis,
     /// The legend's entries, each a symbol and its label.
     pub(crate) legend: Vec<(Symbol, String)>,
-    /// The length in the world of one unit on the x axis, which sets the scale bar.
+    /// The distance in the world that one unit on the x axis stands for. The scale bar uses it.
     pub(crate) x_unit_length: f64,
     /// The name of the scale bar's unit.
     pub(crate) unit_name: &'static str,
@@ -85,7 +85,8 @@ pub(crate) enum Symbol {
 impl Figure {
     /// Creates a figure of height against distance, with a note of any vertical exaggeration.
     ///
-    /// `height_unit` is the length of one y unit, measured in x units.
+    /// `height_unit` converts y units to x units. For example, it is 0.3048 for heights in feet and
+    /// distances in metres.
     pub(crate) fn cross_section(
         title: String,
         x: Axis,
@@ -111,7 +112,7 @@ impl Figure {
         }
     }
 
-    /// Returns the width of the plot area and the legend, which leaves out the left margin.
+    /// Returns the combined width of the plot area and the legend, without the left margin.
     pub(crate) fn width(&self) -> i32 {
         self.x.pixels + LEGEND_WIDTH
     }

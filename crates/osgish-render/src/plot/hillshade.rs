@@ -6,7 +6,8 @@ use osgish_intersect::terrain::Viewshed;
 /// The direction towards the light, which is in the north-west as on a printed map.
 const LIGHT_DIRECTION: Vector3<f64> = Vector3::new(-0.5, 0.5, std::f64::consts::FRAC_1_SQRT_2);
 
-/// Ground with a lower mean slope than this has its slopes exaggerated, so that its relief shows.
+/// If the ground's mean slope is less than this, the slopes are exaggerated so that the relief
+/// shows.
 const MIN_MEAN_SLOPE: f64 = 0.3;
 /// The largest factor by which slopes are exaggerated.
 const MAX_EXAGGERATION: f64 = 30.0;
@@ -47,7 +48,7 @@ impl<'a> Hillshade<'a> {
             max_height: heights.fold(f64::MIN, f64::max),
         };
 
-        // Exaggerate the slopes of flat ground.
+        // Exaggerate the slopes if the ground is nearly flat.
         let slopes: Vec<f64> = cells
             .filter_map(|(column, row)| hillshade.gradient(column, row))
             .map(|gradient| gradient.norm())

@@ -54,7 +54,8 @@ pub(super) fn to_svg(charts: &[impl Chart]) -> io::Result<Vec<u8>> {
         );
     }
 
-    // Give the `<svg>` element the output size. Its view box keeps the size of the canvas.
+    // The canvas is supersampled, so shrink the `<svg>` element to the output size. Its `viewBox`
+    // keeps the size of the canvas.
     let size_attributes = |width, height| format!(r#"width="{width}" height="{height}""#);
     let (width, height) = page.size;
     let factor = SUPERSAMPLING as u32;

@@ -22,8 +22,8 @@ const MISSING_BAND_HEIGHT: i32 = PLOT_HEIGHT / 25;
 
 /// The space above and below the profile, as a fraction of its range of heights.
 const PADDING_FRACTION: f64 = 0.1;
-/// The smallest range of heights from which the padding is computed, as a fraction of the
-/// profile's length. It gives level ground a usable height axis.
+/// Level ground has no range of heights, and so would get no padding. The range is therefore taken
+/// to be at least this fraction of the profile's length.
 const MIN_RELIEF_FRACTION: f64 = 1e-4;
 
 const GAP_COLOR: RGBColor = RGBColor(205, 218, 232);
@@ -32,7 +32,7 @@ const MISSING_COLOR: RGBColor = RGBColor(204, 121, 167);
 /// Plots an elevation profile to a `.png` or `.svg` file.
 ///
 /// The plot shows its scale and its vertical exaggeration. It marks the stretches that have no
-/// ground, and the stretches that a missing tile could change.
+/// ground, and the stretches that a missing tile (a terrain file that was not loaded) could change.
 ///
 /// ```no_run
 /// # use osgish_intersect::Query;
@@ -117,7 +117,8 @@ impl ProfileChart {
     }
 }
 
-/// Returns the start and end distances of each run of marked corners.
+/// Returns the start and end distances of each run of corners for which `is_marked` is true. A
+/// corner is one vertex of the profile.
 ///
 /// A span starts at the unmarked corner before its run and ends at the unmarked corner after it.
 /// Where there is no such corner, the span reaches the end of the profile.

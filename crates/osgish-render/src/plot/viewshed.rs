@@ -34,8 +34,8 @@ const AMBIENT_BRIGHTNESS: f64 = 0.5;
 
 /// Plots a viewshed of `scene` as a map in a `.png` file.
 ///
-/// The ground is hillshaded, and coloured by whether the observer can see it. Cells that a missing
-/// tile could change are hatched; see [`Viewshed::is_doubtful`].
+/// The ground is hillshaded, and coloured by whether the observer can see it. A cell is hatched if
+/// a missing file could change its result; see [`Viewshed::is_doubtful`].
 ///
 /// The axes use the viewshed's coordinates, and the scale bar is exact at the observer's position.
 /// Each pixel shows the one cell under it, so detail smaller than 1/900 of the map is lost.
@@ -171,8 +171,8 @@ fn uses_metres(system: &CoordinateSystem) -> bool {
     crs.kind != CrsKind::Local && crs.problem.is_none() && crs.linear_unit == 1.0
 }
 
-/// Returns x and y axes with the same ground scale, which cover the observer and every cell with
-/// data.
+/// Returns x and y axes that cover the observer and every cell with data. A pixel spans the same
+/// distance on the ground along both axes.
 fn map_axes(viewshed: &Viewshed, observer: Point2<f64>) -> [Axis; 2] {
     let raster = viewshed.raster();
     let [column_count, row_count] = raster.size();

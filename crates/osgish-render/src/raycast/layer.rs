@@ -1,7 +1,8 @@
-//! Traces primary rays and shadow rays through one layer, which is the draws of one camera.
+//! Traces primary rays and shadow rays through one *layer*: the [`Draw`]s that share a camera. The
+//! world is one layer, and each camera node (such as a HUD) adds another.
 //!
-//! The cull has already chosen the levels of detail and rotated the billboards. The draws are
-//! copied into a flat scene, so that an ordinary [`Query`] hits exactly what the camera shows.
+//! The cull traversal has already chosen the levels of detail and rotated the billboards. The draws
+//! are copied into a flat scene, so that an ordinary [`Query`] hits exactly what the camera shows.
 
 use nalgebra::{Matrix4, Point2, Point3, Vector3};
 use osgish_core::internal::InverseAffine;
@@ -26,7 +27,8 @@ const SHADOW_ROUNDING_BIAS: f64 = 1e-13;
 /// bounding box infinite.
 const MAX_RAY_LENGTH: f64 = 1e150;
 
-/// A sample takes its depth from the hit at which the ray's transmittance falls below this value.
+/// A ray may pass through several translucent surfaces. Its depth is that of the hit at which its
+/// transmittance falls below this value.
 const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
 
 /// One camera's draws, prepared for ray casting.
@@ -86,10 +88,11 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// Traces the ray through a window position, and returns its colour and its reversed depth.
+    /// Traces the ray through a window position, and returns its colour and its reversed depth,
+    /// which is 1 at the near plane and 0 at the far plane.
     ///
-    /// The hits are composited front to back, over `background`. The depth is 0 if more than half
-    /// of the background shows through.
+    /// The hits are composited front to back, over `background`. The depth is 0 if at least half of
+    /// the background shows through.
     pub(super) fn sample(&self, position: Point2<f64>, background: Rgb) -> (Rgb, f64) {
         let Some(ray) = self.camera_rays.through(position, self.ray_length) else {
             return (background, 0.0);

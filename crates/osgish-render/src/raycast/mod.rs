@@ -27,8 +27,8 @@ use crate::shading::{Rgb, SUN_DIRECTION};
 
 /// The sample positions within a pixel, as cells of a 16 by 16 grid.
 ///
-/// This is an N-rooks pattern: no two samples share a row or a column. The first two samples, and
-/// the first four, are also spread evenly over the pixel, so that sampling can stop early.
+/// This is an N-rooks pattern: no two samples share a row or a column. Sampling may stop after two
+/// or four samples, so the first two and the first four are each spread evenly over the pixel.
 #[rustfmt::skip]
 const SAMPLE_POSITIONS: [[u8; 2]; 16] = [
     [6, 2], [10, 14], [14, 6], [2, 10],
@@ -125,10 +125,11 @@ pub(crate) fn render(
     };
     let pixel_count = width as usize * height as usize;
     let mut pixels: Vec<Pixel> = (0..pixel_count).into_par_iter().map(sky_pixel).collect();
-    // Reserve the output now, because the BVHs could use up the memory that was checked for it.
+    // The caller has checked that there is enough memory for the output. Reserve it now, before the
+    // BVHs can use it up.
     let mut rgb_bytes = Vec::with_capacity(3 * pixel_count);
 
-    // Draw each layer over the layers before it.
+    // Draw each layer (the draws of one camera) over the layers before it.
     for layer_draws in split_layers(draws) {
         let layer = Layer::new(layer_draws, &daylight, textures);
         pixels

@@ -5,13 +5,14 @@ use osgish_core::{Camera, Draw, Polytope};
 
 use crate::shading::{ResolvedMaterial, Rgb};
 
-/// A line is reversed if its start has coordinates more than this many times as large as its end's.
-/// Interpolating from such a distant vertex would lose the other end to rounding.
+/// Interpolating from a very distant vertex would lose the line's other end to rounding. A line is
+/// therefore reversed if its start is more than this many times as far from the origin as its end.
 const MAX_END_MAGNITUDE_RATIO: f64 = 1e9;
 
-/// Calls `emit` for each fragment of the lines and points in one layer's draws.
+/// Calls `emit` for each fragment of the lines and points in `draws`, which must all share one
+/// camera.
 ///
-/// `emit` receives the fragment's window position, with its depth in z, its colour and its opacity.
+/// `emit` receives the fragment's window position (whose z is the depth), colour and opacity.
 pub(super) fn rasterize(draws: &[Draw], mut emit: impl FnMut(Point3<f64>, Rgb, f64)) {
     let camera = draws[0].camera();
     let Some(frustum) = camera.frustum() else {

@@ -1,4 +1,5 @@
-//! Evaluates a draw's normal, colour and texture at a ray hit.
+//! Evaluates the normal, colour and texture where a ray hits a [`Draw`], which is one instance of a
+//! geometry.
 
 use nalgebra::{Matrix3, Point3, SVector, Vector2, Vector3, Vector4};
 use osgish_core::{Draw, Mapping, Texture, TextureMode};

@@ -17,7 +17,8 @@ pub(crate) struct TextureCache {
 }
 
 impl TextureCache {
-    /// Decodes the draws' new textures in parallel, and evicts the textures that no draw uses.
+    /// Decodes, in parallel, the textures that `draws` use and the cache lacks. Evicts the textures
+    /// that are no longer used.
     pub(crate) fn update(&mut self, draws: &[Draw]) {
         let mut in_use = HashSet::new();
         let mut new_textures = Vec::new();

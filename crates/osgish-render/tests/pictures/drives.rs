@@ -38,7 +38,7 @@ fn floor_and_wall() -> Scene {
     scene
 }
 
-/// Returns a placement at eye height on the y axis, which looks towards y = 99, beyond the wall.
+/// Returns a camera placement at eye height on the y axis. It looks north, towards the wall.
 fn placement_at(y: f64) -> Placement {
     Placement::new([0.0, y, 1.5], [0.0, 99.0, 1.5], Vector3::z()).unwrap()
 }
@@ -67,7 +67,7 @@ fn plot_to_image(scene: &Scene, plot: &DrivePlot) -> RgbImage {
     image::open(file).unwrap().to_rgb8()
 }
 
-/// Returns the bounds of the pixels that have a colour, within some rows and outside the legend.
+/// Returns the bounds of the pixels in `rows` that have the given colour. The legend is ignored.
 ///
 /// The bounds are in image coordinates, where y points down.
 fn color_bounds(image: &RgbImage, rows: Range<u32>, color: [u8; 3]) -> Option<BoundingBox> {

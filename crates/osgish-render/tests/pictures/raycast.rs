@@ -134,7 +134,8 @@ fn sunlight_passes_through_an_unlit_sky_dome_and_the_holes_in_a_cutout() {
         sky_dome,
     ]));
 
-    // The roof's opaque half shades (2, 10), and the sun shines through its other half on (9, 10).
+    // The roof's opaque half casts a shadow on (2, 10). Sunlight reaches (9, 10) through its
+    // transparent half.
     assert!(view.brightness(2, 10) + 60 < view.brightness(9, 10));
     let bare_ground = TopView::render(&scene_with([ground(Material::new())]));
     assert_eq!(view.color(9, 10), bare_ground.color(9, 10));
@@ -261,7 +262,8 @@ fn an_overview_ignores_switched_off_children_and_shows_flattened_geometry() {
 
 #[test]
 fn a_paged_scene_is_framed_by_its_loaded_level_and_refined_for_a_close_camera() {
-    // The coarse level is red. The fine level is a blue file whose declared bound is far too large.
+    // The coarse level is red. The fine level is blue, and is in a separate file whose declared
+    // bound is far too large.
     let folder = tempfile::tempdir().unwrap();
     let fine_file = folder.path().join("fine.osgt");
     osgish_io::write(&scene_with([ground(unlit(BLUE))]), &fine_file).unwrap();

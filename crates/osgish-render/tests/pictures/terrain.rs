@@ -74,11 +74,12 @@ fn viewshed_image(scene: &Scene, lookout: Lookout) -> RgbImage {
     image::load_from_memory(&bytes).unwrap().into()
 }
 
-/// Returns the left, top, right and bottom edges of the pixels that have a colour, outside the
-/// legend.
+/// Returns the left, top, right and bottom edges of the pixels that have the given colour. The
+/// legend is ignored.
 fn color_bounds(image: &RgbImage, color: Rgb<u8>) -> Option<[u32; 4]> {
     // Antialiased text contains every shade of grey, but never for three pixels in a row. A grey
-    // pixel therefore counts only if the next two pixels to its right and below it match.
+    // pixel therefore counts only if the two pixels to its right and the two below it have the same
+    // colour.
     let starts_solid_area =
         |x, y| (1..3).all(|step| image[(x + step, y)] == color && image[(x, y + step)] == color);
     let legend_left = image.width() - LEGEND_WIDTH_PIXELS;

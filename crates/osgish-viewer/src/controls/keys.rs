@@ -24,7 +24,8 @@ const RUN_SPEED_FACTOR: f64 = 4.0;
 #[derive(Default)]
 pub(crate) struct Keys {
     held: HashSet<KeyCode>,
-    /// The walk vector that was last sent to the pilot: x is rightwards and y is forwards.
+    /// The walking velocity that was last sent to the pilot (the camera's controller): x is
+    /// rightwards and y is forwards.
     sent_walk: Vector2<f64>,
     pub(crate) display_options: DisplayOptions,
 }
@@ -32,7 +33,8 @@ pub(crate) struct Keys {
 /// The display settings that keys toggle.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct DisplayOptions {
-    /// Whether the driver and its probes are shown from outside. The O key toggles this.
+    /// Whether a third-person camera shows the driver and its collision probes. The O key toggles
+    /// this.
     pub(crate) uses_chase_camera: bool,
     /// Whether the HUD and the pick marker are hidden. The H key toggles this.
     pub(crate) hides_overlay: bool,
@@ -125,8 +127,8 @@ fn manipulator_for_key(code: KeyCode) -> Option<ManipulatorKind> {
 
 /// Switches to another manipulator, and gives it a suitable starting placement.
 ///
-/// OSG's viewer only hands over the camera's pose. That leaves a driver in mid-air, and puts an
-/// orbit's centre far behind the surface in view.
+/// OSG's viewer passes only the camera's pose to the new manipulator. That would leave the drive
+/// manipulator in mid-air, and would put an orbit's centre far behind the surface in view.
 fn switch_manipulator(kind: ManipulatorKind, session: &mut Session<'_>) -> Result<()> {
     let pilot = session.view.pilot();
     if kind == pilot.kind() {

@@ -1,4 +1,5 @@
-//! Translates keyboard and mouse input into events and commands for the pilot.
+//! Translates keyboard and mouse input into events and commands for the
+//! [`Pilot`](osgish_manip::Pilot), which controls the camera.
 
 mod keys;
 mod pointer;

@@ -1,8 +1,8 @@
-//! The mouse bindings.
+//! The mouse bindings, which send events to the pilot (the camera's controller).
 //!
 //! The left button has two uses: a click picks a point, and a hold or a drag controls the
-//! manipulator. A click must not also move the camera, so a left press stays *pending*, and is not
-//! sent to the pilot, until it has lasted too long or moved too far to be a click.
+//! manipulator. A click must not also move the camera, so a left press is at first *pending*. It is
+//! sent to the pilot only once it has lasted too long, or moved too far, to be a click.
 
 use osgish_core::{Point2, Vector2};
 use osgish_manip::{Buttons, EventKind, ManipulatorKind, ScrollDirection};
@@ -62,7 +62,8 @@ pub(crate) enum Click {
 impl Pointer {
     /// Records the pointer's position. The pilot receives it with the next frame or button event.
     pub(crate) fn move_to(&mut self, pixel: Point2<f64>, window_size: Vector2<f64>) {
-        // A window that gains the focus receives the pointer's position even if that is outside it.
+        // When the window gains the focus, it receives the pointer's position even if the pointer
+        // is outside the window.
         let is_inside = pixel >= Point2::origin() && pixel.coords <= window_size;
         if !is_inside && !self.is_any_button_held() {
             self.leave_window();
@@ -187,7 +188,8 @@ impl Pointer {
         !self.buttons.is_empty() || self.pending_press.is_some()
     }
 
-    /// Returns the pilot's button for a mouse button. Ctrl turns the right button into the middle.
+    /// Returns the pilot's button for a mouse button. With Ctrl, the right button acts as the
+    /// middle button.
     fn map_button(&self, button: MouseButton, state: ElementState, keys: &Keys) -> Option<Buttons> {
         // A release must match its press, even if Ctrl has changed in between.
         let right_acts_as_middle = match state {
@@ -225,8 +227,8 @@ impl Pointer {
 
     /// Sends a move or drag event, if the position has changed.
     ///
-    /// Motion is sent once a frame rather than for every mouse event. The times between the events
-    /// are then long enough to give an accurate speed when the user throws a trackball.
+    /// Motion is sent once a frame rather than for every mouse event. A trackball that is released
+    /// in mid-drag keeps spinning, and it needs well-spaced events to measure its speed accurately.
     fn send_motion(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let position = self.normalized_position(self.pixel, keys, session);
         if position == self.sent_position {
@@ -308,7 +310,8 @@ mod tests {
 
     /// Simulates the event loop, and returns the clicks that it detects.
     ///
-    /// Each frame is given as its time and the left button's events that are queued before it.
+    /// Each entry of `frames` has a frame's time, and the left-button events that arrive before
+    /// that frame.
     fn detect_clicks(frames: &[(f64, &[ElementState])]) -> Vec<Click> {
         let mut scene = Scene::new();
         let view = View::new(&mut scene);

@@ -1,7 +1,8 @@
 //! Sorts a layer's draws into batches, and records them in a render pass.
 //!
-//! A layer is the draws of one camera. A batch is a run of instances that share a mesh and a
-//! texture, and so need only one instanced draw call.
+//! A [`Draw`] is one instance of a geometry, and a layer consists of the draws that share a camera.
+//! A batch is a run of instances that share a mesh and a texture, and so need only one instanced
+//! draw call.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -17,7 +18,7 @@ use super::mesh::Mesh;
 use super::pipelines::{Pipelines, create_bind_group};
 use super::resources::GpuResources;
 
-/// The alpha from which a fragment of a blended material is treated as opaque.
+/// A fragment of a blended material is treated as opaque if its alpha is at least this.
 const MIN_OPAQUE_ALPHA: f64 = 0.99;
 
 /// One layer, sorted and ready to draw.
@@ -142,7 +143,7 @@ impl<'a> BatchedLayer<'a> {
 }
 
 impl LayerInstance {
-    /// Orders opaque instances first, grouped by their mesh and texture. Blended instances follow,
+    /// Sorts opaque instances first, grouped by their mesh and texture. Blended instances follow,
     /// from back to front.
     fn cmp_draw_order(&self, other: &Self) -> Ordering {
         match (self.data.is_blended(), other.data.is_blended()) {

@@ -1,4 +1,4 @@
-//! The per-instance vertex data, which holds a draw's matrix and material.
+//! The per-instance vertex data, which holds the matrix and material of one [`Draw`].
 
 use bytemuck::{Pod, Zeroable};
 use osgish_core::{Draw, Lighting, Mapping, Point3, TextureMode};
@@ -51,7 +51,7 @@ impl InstanceData {
         ],
     };
 
-    /// Creates the data for a draw whose mesh has its vertices stored relative to `mesh_center`.
+    /// Creates the data for a draw. The mesh's vertices are stored relative to `mesh_center`.
     pub(super) fn new(draw: &Draw, mesh_center: Point3<f64>, material: &ResolvedMaterial) -> Self {
         // Combine the matrices in `f64`. The large translations cancel before the conversion to
         // `f32`, so objects far from the origin do not jitter.

@@ -12,8 +12,8 @@ use crate::error::{Result, ViewerError};
 
 /// A geometry's buffers on the GPU.
 pub(super) struct Mesh {
-    /// The point to which the stored vertex positions are relative. Subtracting it keeps the
-    /// positions small, so that `f32` is precise enough.
+    /// The origin of the stored vertex positions. Using the mesh's centre keeps the positions
+    /// small, so that `f32` is precise enough.
     pub(super) center: Point3<f64>,
     vertex_buffer: Buffer,
     index_buffer: Buffer,

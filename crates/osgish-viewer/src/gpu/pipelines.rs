@@ -20,7 +20,7 @@ pub(super) type MeshPipelines = [RenderPipeline; 3];
 
 /// All the viewer's render pipelines.
 pub(super) struct Pipelines {
-    /// The layout of bind group 0, which holds a layer's uniforms.
+    /// The layout of bind group 0, which holds the camera's uniforms.
     pub(super) uniform_layout: BindGroupLayout,
     /// The layout of bind group 1, which holds a texture and its sampler.
     pub(super) texture_layout: BindGroupLayout,
@@ -31,7 +31,7 @@ pub(super) struct Pipelines {
     pub(super) blended: MeshPipelines,
 }
 
-/// The settings in which the pipelines differ.
+/// The settings that differ between pipelines.
 struct PipelineSettings<'a> {
     vertex_entry: &'a str,
     fragment_entry: &'a str,
@@ -122,7 +122,8 @@ fn create_pipeline(
             compilation_options: Default::default(),
             buffers: settings.vertex_buffers,
         },
-        // Face culling is left off. The shader culls instead, so that each instance can differ.
+        // Face culling is left off. The shader culls instead, so that each instance can choose
+        // which faces to cull.
         primitive: PrimitiveState {
             topology: settings.topology,
             ..Default::default()

@@ -1,6 +1,7 @@
 //! Caches meshes and textures on the GPU.
 //!
-//! An entry stays in the cache for as long as any other handle to its geometry or texture exists.
+//! [`Geometry`] and [`Texture`] are reference-counted handles. An entry stays in the cache until
+//! the cache holds the only remaining handle to it.
 
 use std::collections::HashMap;
 
@@ -22,8 +23,8 @@ pub(super) struct GpuResources {
     pub(super) queue: Queue,
     texture_layout: BindGroupLayout,
     meshes: HashMap<Geometry, Mesh>,
-    /// The uploaded images, by their [`image_key`]. The key `None` is a white image, which
-    /// untextured draws use.
+    /// The uploaded images, by their [`image_key`]. The key `None` maps to a white image, for
+    /// geometry that has no texture.
     images: HashMap<Option<Texture>, GpuImage>,
     samplers: HashMap<[Wrap; 2], Sampler>,
 }
@@ -100,7 +101,7 @@ impl GpuResources {
         buffer
     }
 
-    /// Creates a texture's image, sampler and bind group, where they do not exist yet.
+    /// Creates a texture's image, sampler and bind group, unless they already exist.
     fn upload_texture(&mut self, texture: Option<&Texture>, texture_errors: &mut Vec<ReadError>) {
         let image = self.images.entry(image_key(texture)).or_insert_with(|| {
             let mip_chain = match texture.map(decode_texture) {
@@ -135,8 +136,8 @@ impl GpuResources {
     }
 }
 
-/// Returns the texture with default wrap modes, so that textures that differ only in their wrap
-/// modes share one image.
+/// Returns a texture's key in the image cache. The key ignores the wrap modes, so textures that
+/// differ only in those modes share one image.
 fn image_key(texture: Option<&Texture>) -> Option<Texture> {
     texture.map(|texture| texture.clone().with_wrap(Default::default()))
 }

@@ -129,8 +129,8 @@ fn fs_triangle(
     let color = saturate(in.color);
     let alpha = color.a * select(texel.a, 1.0, is_decal);
 
-    // Run the alpha test for each MSAA sample. The test reads mip level 0, because a cut-out would
-    // grow or shrink in the smaller levels.
+    // Run the alpha test for each MSAA sample. The test reads mip level 0, because the filtering in
+    // the smaller levels would change the size of the holes.
     let uv_per_pixel = mat2x2f(dpdx(uv), dpdy(uv));
     var sample_mask = ALL_SAMPLES;
     for (var index = 0u; index < 4u && alpha_cutoff > 0.0; index++) {

@@ -14,7 +14,8 @@ use crate::pick::Pick;
 
 /// The gap between a panel and the window's edge, in logical pixels.
 const MARGIN_PIXELS: f64 = 10.0;
-/// In a window narrower than this many logical pixels, the text shrinks, down to half its size.
+/// The text shrinks if the window is narrower than this many logical pixels, but never to less than
+/// half its size.
 const FULL_SIZE_WIDTH_PIXELS: f64 = 600.0;
 
 const STATUS_COLOR: Color = [1.0; 3];
@@ -27,7 +28,7 @@ pub(crate) struct Hud {
     help_cache: PanelCache,
 }
 
-/// A panel's texture, which is rasterised again only when the panel changes.
+/// A panel's cached texture. It is redrawn only when the panel changes.
 #[derive(Default)]
 struct PanelCache {
     entry: Option<(TextPanel, Texture)>,

@@ -1,4 +1,5 @@
-//! Builds the 3D markers: the picked point, and the driver's figure with its probes.
+//! Builds the 3D markers: the picked point, and the driver with its collision probes. The driver is
+//! a simple figure that shows the drive manipulator's position in the third-person view.
 
 use osgish_core::{
     Alpha, Camera, Geometry, Lighting, Material, Matrix4, Point3, Scene, Shape, Unit, Vector3,

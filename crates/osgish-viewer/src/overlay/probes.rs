@@ -1,11 +1,11 @@
-//! Remembers the driver's latest probes, so that the overlays can show them.
+//! Remembers the drive manipulator's latest collision probes, so that the overlays can show them.
 
 use osgish_manip::{Probe, ProbeKind, StepRecord};
 
 use super::palette::{Color, PROBE_COLORS};
 
-/// How long a probe stays on screen. A fall lasts only one step, so its probe would otherwise
-/// disappear too quickly to be seen.
+/// How long a probe stays on screen. A fall lasts only one step (one update of the manipulator), so
+/// its probe would otherwise disappear too quickly to be seen.
 const LINGER_SECONDS: f64 = 1.5;
 
 /// The latest probe of each kind.
@@ -38,7 +38,8 @@ impl RecentProbes {
         }
     }
 
-    /// Returns each kind of probe with its colour and, if one was cast recently, its latest probe.
+    /// Returns each kind of probe, its colour, and the latest probe of that kind if there is a
+    /// recent one.
     pub(super) fn iter(&self) -> impl Iterator<Item = (ProbeKind, Color, Option<&Probe>)> {
         self.latest
             .iter()

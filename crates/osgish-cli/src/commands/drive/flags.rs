@@ -72,7 +72,7 @@ pub(crate) struct DriveFlags {
     #[arg(long, value_enum)]
     local_up: Option<Up>,
 
-    /// Write every collision probe of every step to this CSV file
+    /// Write every collision probe that the camera casts to this CSV file
     #[arg(long, value_name = "FILE")]
     pub(crate) probes: Option<PathBuf>,
 
@@ -121,7 +121,8 @@ impl DriveFlags {
         CheckedFiles::check(&self.common, self.events.as_deref(), &extra_outputs)
     }
 
-    /// Returns a pilot with the manipulator, profile and settings that the flags select.
+    /// Returns a [`Pilot`] (the camera's controller) with the manipulator, profile and settings
+    /// that the flags select.
     pub(crate) fn pilot(&self) -> Result<Pilot> {
         let kind = self.manipulator.unwrap_or_default();
         let profile = self.profile.unwrap_or_default();
@@ -132,7 +133,7 @@ impl DriveFlags {
         Ok(pilot)
     }
 
-    /// Returns the error for an event from `--events` that the pilot has rejected.
+    /// Returns the error to report when the pilot rejects an event from the `--events` file.
     pub(crate) fn event_error(&self, event: &Event, error: SettingError) -> CliError {
         let file = self.events.as_deref().filter(|path| !input::is_stdio(path));
         CliError::InvalidEvent {
@@ -173,7 +174,8 @@ impl DriveFlags {
         });
         let mask = Some(self.common.mask).filter(|mask| !mask.is_all());
 
-        // The height comes first, because the radius and the step height are validated against it.
+        // The eye's height comes first, because the radius and the step height are validated
+        // against it.
         height
             .into_iter()
             .chain(solid_body)

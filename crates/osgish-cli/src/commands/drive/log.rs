@@ -64,8 +64,8 @@ impl<'a> DriveLog<'a> {
         })
     }
 
-    /// Starts the camera table. This must wait until the scene is loaded, because only a paged
-    /// scene has the `missing` column.
+    /// Starts the camera table. This must wait until the scene is loaded, because the table has a
+    /// `missing` column only if the scene is paged.
     pub(crate) fn start(&mut self, world: &World) {
         if let Some(output) = self.camera_output.take() {
             let missing_column = world.pager().map(|_| MISSING_COLUMN);

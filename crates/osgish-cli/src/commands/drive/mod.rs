@@ -90,7 +90,8 @@ impl Drive {
         log.finish(&world, timing)
     }
 
-    /// Moves the camera to its home position, and then to `--eye` if that flag was given.
+    /// Moves the camera to the manipulator's default (home) position, and then to `--eye` if that
+    /// flag was given.
     fn move_to_start(&self, pilot: &mut Pilot, world: &dyn CollisionWorld) -> Result<()> {
         let start = self.flags.camera.placement(|eye| world.up_at(eye))?;
         pilot.home(world);

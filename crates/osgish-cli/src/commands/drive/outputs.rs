@@ -13,7 +13,7 @@ use crate::terminal;
 /// The film's width and height in pixels, if `--size` is not given.
 const DEFAULT_FILM_SIZE: [u32; 2] = [480, 270];
 
-/// The poses and steps of a drive, collected for the outputs that need the whole drive.
+/// The poses and collision probes of a drive, collected for the outputs that need the whole drive.
 pub(super) struct DriveOutputs<'a> {
     flags: &'a DriveFlags,
     /// The file for the OSG camera path, if `-o` names a `.path` file.
@@ -21,7 +21,7 @@ pub(super) struct DriveOutputs<'a> {
     film_lens: Lens,
     /// The time and pose of each frame, for the camera path and the film.
     keyframes: Vec<(f64, Isometry3<f64>)>,
-    /// The pose and probes of each step, for the plot.
+    /// The pose and the collision probes of each manipulator update (step), for the plot.
     track: Track,
 }
 

@@ -15,9 +15,9 @@ use crate::output::table::Cell;
 
 #[derive(Args)]
 pub(crate) struct Height {
-    /// A CSV file with one point per row, or - for standard input. x,y finds the highest surface,
-    /// and x,y,z finds the first surface at or below the point. A header may name the columns
-    /// lon,lat or easting,northing. Extra columns are copied to the output
+    /// A CSV file with one point per row, or - for standard input. A row of x,y finds the highest
+    /// surface, and a row of x,y,z finds the first surface at or below the point. A header may name
+    /// the columns lon,lat or easting,northing. Extra columns are copied to the output
     #[arg(long, value_name = "FILE")]
     points: PathBuf,
 

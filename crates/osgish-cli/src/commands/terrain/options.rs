@@ -29,8 +29,8 @@ pub(super) struct TerrainFlags {
     #[arg(long)]
     lonlat: bool,
 
-    /// Use map coordinates for input and output, such as a survey's easting, northing and elevation
-    /// with the survey's origin added
+    /// Use map coordinates for input and output, such as easting, northing and elevation. For a
+    /// photogrammetry survey, these include the offset of the survey's origin
     #[arg(long, conflicts_with = "lonlat")]
     map: bool,
 
@@ -110,7 +110,7 @@ impl TerrainFlags {
 
     /// Selects the coordinates for input and output.
     ///
-    /// `--lonlat` takes precedence over the table's header, which takes precedence over `--map`.
+    /// The order of precedence is `--lonlat`, then the table's header, then `--map`.
     fn apply_coordinates<'a>(
         &self,
         terrain: Terrain<'a>,
@@ -160,8 +160,9 @@ impl SightFlags {
 
 /// Warns if the user has probably forgotten `--lonlat`.
 ///
-/// Without that flag, x and y on a grid in degrees are metres from the grid's centre. The warning
-/// appears if every position would lie within the grid when read as a longitude and latitude.
+/// Without that flag, x and y are metres from the centre of an elevation grid, even if the grid's
+/// file uses degrees. The warning appears if every position, read as a longitude and latitude,
+/// would lie within the grid.
 pub(super) fn warn_if_likely_lonlat(
     terrain: &Terrain<'_>,
     positions: impl IntoIterator<Item = Point2<f64>>,

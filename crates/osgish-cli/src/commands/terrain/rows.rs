@@ -21,8 +21,8 @@ use crate::scene::world::World;
 use crate::terminal::{self, BatchProgress};
 use crate::timing::{Timing, timed};
 
-/// The value in the `missing` column for a sight line that passes over a hole, which is a grid cell
-/// with no data.
+/// The text in the output's `missing` column for a sight line that passes over a hole. A hole is a
+/// cell of an elevation grid that has no data.
 const NO_DATA: &str = "no data";
 
 /// A subcommand that runs one terrain query for each row of its input table.
@@ -30,8 +30,8 @@ pub(super) trait RowCommand: Sync {
     /// The contents of one input row.
     type Query: Copy + Send + Sync;
 
-    /// The output's column names, separated by commas. The first column holds the row number, and
-    /// its name is also the word for a row in messages.
+    /// The output's column names, separated by commas. The first column holds the row number.
+    /// Messages use that column's name to refer to a row, as in "point 3".
     const COLUMNS: &str;
     /// The text beside the progress bar.
     const PROGRESS_LABEL: &str;
@@ -60,7 +60,7 @@ pub(super) trait RowCommand: Sync {
 
     /// Returns whether the query lies over the ground of a scene whose AABB is `extent`.
     ///
-    /// If no query does, a warning gives the extent, since the coordinates are probably wrong.
+    /// If no query does, the coordinates are probably wrong, so a warning shows the scene's extent.
     fn is_over_ground(query: Self::Query, answer: &Answer, extent: &BoundingBox) -> bool;
 
     /// Returns the cells for [`COLUMNS`](Self::COLUMNS), without the row number.

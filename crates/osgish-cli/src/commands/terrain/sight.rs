@@ -73,8 +73,8 @@ impl RowCommand for Sight {
         Ok(terrain.sights_with(lines, options)?)
     }
 
-    /// An unobstructed line counts only if its AABB overlaps the scene's extent in x and y. A line
-    /// far from the scene was probably given in the wrong coordinates.
+    /// An unobstructed line is over the ground only if its AABB overlaps the scene's extent in x
+    /// and y. A line far from the scene was probably given in the wrong coordinates.
     fn is_over_ground(line: LineSegment, answer: &Answer, extent: &BoundingBox) -> bool {
         let min = line.start.xy().inf(&line.end.xy());
         let max = line.start.xy().sup(&line.end.xy());

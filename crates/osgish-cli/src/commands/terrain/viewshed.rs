@@ -23,8 +23,8 @@ use crate::timing::timed;
         )
 }))]
 pub(crate) struct Viewshed {
-    /// The observer's position. With Z, the eye is exactly at that point. With both Z and
-    /// --observer, the eye is H above the ground at that point
+    /// The observer's position. With Z, the eye is exactly at that point. If --observer is also
+    /// given, the eye is instead at that height above the ground there
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
     from: Position,
 

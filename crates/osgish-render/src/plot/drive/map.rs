@@ -1,4 +1,5 @@
-//! The map of a drive plot, which shows the tracks over a rendering of the scene from above.
+//! The map of a drive plot, which shows each [`Track`] (a recorded camera path) over a rendering of
+//! the scene from above.
 
 use image::RgbImage;
 use nalgebra::{Point3, Vector2, Vector3};
@@ -22,8 +23,8 @@ const MIN_Y_TICK_SPACING: i32 = 70 * SUPERSAMPLING;
 
 /// The size of the map, as a multiple of the size of the tracks' bounding box.
 const PADDING_FACTOR: f64 = 1.3;
-/// The map of a short track is zoomed out to show its surroundings, until it covers this fraction
-/// of the world's bounding radius from bottom to top.
+/// The map of a short track is zoomed out to show its surroundings. The zoom stops once the map's
+/// north-south extent is this fraction of the world's bounding radius.
 const MIN_WORLD_RADIUS_FRACTION: f64 = 0.05;
 /// The largest factor by which the map of a short track is zoomed out.
 const MAX_ZOOM_OUT: f64 = 10.0;
@@ -71,9 +72,9 @@ impl MapChart {
         let x = Axis::new(x_name, range(0), PLOT_WIDTH, MIN_X_TICK_SPACING);
         let y = Axis::new(y_name, range(1), PLOT_HEIGHT, MIN_Y_TICK_SPACING);
 
-        // Render the backdrop. The eye stays close to the tracks, because its distance selects the
-        // levels of detail. The near plane is behind the eye, so that taller objects are not
-        // clipped.
+        // Render the backdrop. The map's camera stays close to the tracks, because its distance
+        // selects the levels of detail. The near plane is behind the camera, so that objects above
+        // the camera are not clipped.
         let target = origin + frame * center.coords;
         let eye = target + *up * half_size.y;
         let viewport = Viewport::new(
@@ -125,7 +126,7 @@ fn half_map_size(track_bounds: &BoundingBox, world_radius: f64) -> Vector2<f64> 
     let surroundings_scale = MIN_WORLD_RADIUS_FRACTION * world_radius / pixels.y;
     let mut scale = track_scale.max(surroundings_scale.min(track_scale * MAX_ZOOM_OUT));
     if !scale.is_normal() {
-        // The camera did not move, so only the world can suggest a scale.
+        // The tracks have no extent, so take the scale from the size of the world.
         scale = world_radius.max(1.0) / pixels.y;
     }
     pixels * scale / 2.0

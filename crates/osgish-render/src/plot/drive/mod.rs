@@ -1,4 +1,5 @@
-//! Plots drives: a map of all the tracks, with a side view of each track below it.
+//! Plots recorded camera paths, called *tracks*. A plot has a map of all the tracks and, below the
+//! map, a side view of each one.
 //!
 //! `track.rs` records a drive. `map.rs` and `side_view.rs` are the two kinds of chart, and both
 //! draw the path with `path_line.rs`. `section.rs` finds the cross section that a side view shows.
@@ -30,8 +31,9 @@ const PLOT_WIDTH: i32 = 860 * SUPERSAMPLING;
 
 /// A description of a plot of one or more drives, which [`Renderer::plot`] draws.
 ///
-/// The plot has a shaded map of the paths, coloured by their contact with the world. Below the map
-/// is a side view of each drive, with its probes.
+/// The plot has a shaded map of the paths. A path's colour shows whether the camera was on the
+/// ground, falling, in the air or blocked. Below the map is a side view of each drive, with the
+/// collision probes that the camera cast.
 ///
 /// ```no_run
 /// # use osgish_manip::*;
@@ -58,7 +60,8 @@ pub struct DrivePlot {
 }
 
 impl DrivePlot {
-    /// Creates a plot of one drive, which shows the map and the forward, ground and fall probes.
+    /// Creates a plot of one drive. By default it includes the map, and shows the forward, ground
+    /// and fall probes.
     pub fn new(track: Track) -> Self {
         Self {
             tracks: vec![track],
@@ -87,14 +90,14 @@ impl DrivePlot {
 }
 
 impl Renderer<'_> {
-    /// Plots drives through the renderer's scene to a `.png` or `.svg` file.
+    /// Draws a plot of drives in the renderer's scene, and writes it to a `.png` or `.svg` file.
     ///
     /// A side view unrolls its path into a straight line, and shows the surfaces above and below
     /// the path. Where the probes would be crowded, only some of them are drawn.
     ///
     /// # Errors
-    /// Fails if the extension is neither `.png` nor `.svg` or the file cannot be written, and in
-    /// the same cases as [`render`](Self::render).
+    /// Fails if the extension is neither `.png` nor `.svg`, or if the file cannot be written. It
+    /// also fails in the same cases as [`render`](Self::render).
     pub fn plot(&mut self, plot: &DrivePlot, path: impl AsRef<Path>) -> Result<(), RenderError> {
         let mut charts = Vec::new();
         if plot.has_map {

@@ -1,4 +1,5 @@
-//! Draws a track as a thick line, coloured by the outcome of each step.
+//! Draws a camera's path as a thick line. The colour shows how each step of the drive ended, such
+//! as on the ground or blocked.
 
 use plotters::prelude::*;
 
@@ -22,7 +23,7 @@ const OUTCOME_LABELS: [(StepOutcome, &str); 5] = [
     (StepOutcome::NotDriven, "not driven"),
 ];
 
-/// A track in a chart's data coordinates.
+/// A camera's path, in a chart's data coordinates.
 pub(super) struct PathLine {
     /// Each point, with the outcome of the step that ended there.
     pub(super) points: Vec<((f64, f64), StepOutcome)>,
@@ -40,7 +41,8 @@ impl PathLine {
         legend
     }
 
-    /// Returns whether any segment has the given outcome. No segment ends at the first point.
+    /// Returns whether any segment has the given outcome. The first point is skipped, because no
+    /// segment ends there.
     fn shows(&self, wanted: StepOutcome) -> bool {
         self.points
             .iter()

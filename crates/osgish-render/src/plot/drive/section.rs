@@ -1,4 +1,5 @@
-//! Unrolls a track into a straight line, and finds the scene's vertical cross section along it.
+//! Unrolls a [`Track`] (a recorded camera path) into a straight line, and finds the scene's
+//! vertical cross section along it. The side view plots both as height against distance.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::terrain::Answer;
@@ -8,7 +9,8 @@ use osgish_manip::{CollisionWorld, ProbeKind};
 use super::track::{Track, TrackSample};
 use crate::renderer::Renderer;
 
-/// How far a downward face is raised, as a fraction of its distance along the vertical ray.
+/// The cross section is found with vertical rays. A hit on a downward face is raised by this
+/// fraction of its distance along the ray.
 ///
 /// Where an object stands on the ground, its underside coincides with the ground's surface. The
 /// bias makes the underside sort above the ground, whatever the rounding error.
@@ -83,8 +85,9 @@ pub(super) fn unroll<'a>(track: &'a Track, world: &dyn CollisionWorld) -> Vec<Un
             continue;
         };
 
-        // Take the heading from the forward probe, if there is one. The eye moves backwards when a
-        // wall pushes it back or it leans back on a slope, and neither should look like a U-turn.
+        // Take the heading from the forward probe, if there is one. The eye's own movement is less
+        // reliable: it reverses when a wall pushes the camera back, or when the camera leans back
+        // on a slope. Neither should look like a U-turn.
         let movement = sample.eye - previous.sample.eye;
         let intended_direction = sample
             .probes
@@ -177,9 +180,9 @@ impl Column {
 
 /// Sorts a column's faces from the top down, and decides which gaps between them are solid.
 ///
-/// Going down, an upward face enters a solid and a downward face leaves it. Upward faces that have
-/// no downward face anywhere below them are thin sheets. The lowest face is the ground, with solid
-/// earth below it, unless it is the underside of a solid.
+/// Going down, an upward face enters a solid and a downward face leaves it. An upward face with no
+/// downward face anywhere below it is only a thin sheet. The lowest face is an exception: unless it
+/// is the underside of a solid, it is the ground, and has solid earth below it.
 fn classify_solids(mut faces: Vec<Face>) -> Vec<ColumnSurface> {
     faces.sort_by(|a, b| b.height.total_cmp(&a.height));
     let lowest_underside = faces.iter().rposition(|face| !face.faces_up);

@@ -1,5 +1,7 @@
-//! The side view of a drive plot, which shows one unrolled track and its probes over a cross
-//! section.
+//! The side view of a drive plot. It shows one [`Track`] (a recorded camera path) and its collision
+//! probes over a cross section of the scene.
+//!
+//! The track is *unrolled*: the x axis is the distance along the track, even where the track turns.
 
 use std::ops::Range;
 use std::slice;
@@ -27,8 +29,8 @@ const HIT_DOT_RADIUS: i32 = 3 * SUPERSAMPLING;
 const PADDING_FRACTION: f64 = 0.08;
 /// Heights are exaggerated if, at true scale, they would fill less than this fraction of the plot.
 const MIN_FILL_FRACTION: f64 = 0.25;
-/// The least distance, in canvas pixels, between two steps whose probes are both drawn. It does not
-/// apply to a step whose outcome has changed.
+/// To avoid clutter, probes are drawn only for steps that are at least this many canvas pixels
+/// apart. A step that changes the [`StepOutcome`] always has its probes drawn.
 const MIN_PROBE_SPACING: i32 = 36 * SUPERSAMPLING;
 
 /// A `(distance, height)` position in the side view.
@@ -206,7 +208,8 @@ fn project_probes(
         })
 }
 
-/// Returns the probes to draw. They come from well-spaced steps, and from each change of outcome.
+/// Returns the probes to draw: those of steps that are [`MIN_PROBE_SPACING`] apart, and those of
+/// each step that changes the outcome.
 fn select_probes(
     track: &[UnrolledSample<'_>],
     kinds: &[ProbeKind],
@@ -270,9 +273,10 @@ fn padded_range(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     start - padding..end + padding
 }
 
-/// Returns a height axis that covers `range`, at the same scale as `x` if the heights then fit.
+/// Returns a height axis that covers `range`.
 ///
-/// The scale differs if the heights would overflow the plot, or would fill too little of it.
+/// The axis has the same scale as `x`, unless the heights would then overflow the plot or fill too
+/// little of it.
 fn height_axis(range: Range<f64>, x: Axis) -> Axis {
     let data_span = range.end - range.start;
     let true_scale_span = x.span * f64::from(PLOT_HEIGHT) / f64::from(PLOT_WIDTH);
@@ -282,7 +286,7 @@ fn height_axis(range: Range<f64>, x: Axis) -> Axis {
     } else {
         data_span * (1.0 + 2.0 * PADDING_FRACTION)
     };
-    // A quarter of the spare height goes below the data, and the rest goes to the sky.
+    // Put a quarter of the spare room below the data, and the rest above it.
     let bottom = range.start - (span - data_span) / 4.0;
     let range = bottom..bottom + span;
     Axis::new("height", range, PLOT_HEIGHT, MIN_Y_TICK_SPACING)

@@ -1,4 +1,5 @@
-//! Records a camera's poses and probes for a plot.
+//! Records a camera's poses and collision probes for a plot. A *step* is one update of the drive
+//! manipulator.
 
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_manip::{Contact, Probe, StepRecord};
@@ -9,8 +10,7 @@ const MAX_SAMPLES: usize = 1 << 16;
 /// A record of a camera's path and of the probes that it cast, for a
 /// [`DrivePlot`](crate::DrivePlot).
 ///
-/// To limit its memory, a track of a very long drive keeps only an evenly spaced subset of the
-/// steps.
+/// To limit its memory use, a very long track keeps only an evenly spaced subset of the poses.
 #[derive(Clone, Debug)]
 pub struct Track {
     pub(super) title: String,
@@ -55,8 +55,8 @@ impl Track {
 
     /// Appends a camera pose. If the camera is driving, pass the step that led to the pose.
     ///
-    /// A pose is ignored if it is not finite, or if neither the position nor the contact has
-    /// changed.
+    /// A pose is ignored if it is not finite. It is also ignored if the camera has not moved and
+    /// the step ended in the same way as the previous one, for example on the ground.
     pub fn record(&mut self, pose: Isometry3<f64>, step: Option<&StepRecord>) {
         let sample = TrackSample {
             eye: pose * Point3::origin(),
