@@ -11,7 +11,7 @@ use super::Export;
 
 /// The warning for an instance that is dropped because [`apply_singular_matrix`] returned `None`.
 pub(crate) const SINGULAR_MATRIX_WARNING: &str =
-    "what is below a matrix with no inverse is left out, unless it is only flattened";
+    "geometry below a matrix with no inverse is left out, unless the matrix only flattens it";
 
 /// An instance's material, in a form where the final colour is the product of the material's
 /// colour, the vertex colour and the texture.

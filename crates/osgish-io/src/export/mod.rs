@@ -164,7 +164,7 @@ impl Export {
         let path = relative.as_deref().unwrap_or(target);
         let (name, guessed_encoding) = decode_name(path.as_os_str().as_encoded_bytes());
         if guessed_encoding.is_some() {
-            self.warn("a linked file's name is written in UTF-8, which it is not on the disk");
+            self.warn("a linked file's name is not UTF-8 on the disk, but is written in UTF-8");
         }
         name.replace('\\', "/")
     }
@@ -227,7 +227,7 @@ pub(crate) fn check_unshared_node_count(scene: &Scene) -> io::Result<()> {
     let limit = limits::MAX_UNSHARED_NODES;
     if count_paths(scene, Traversal::default()) > limit {
         let cause =
-            format!("the format cannot share nodes, and the scene unfolds into more than {limit}");
+            format!("the format cannot share nodes, and would need more than {limit} nodes");
         return Err(too_large_io_error(cause));
     }
     Ok(())
