@@ -1,6 +1,6 @@
 //! The code that all writers share: warnings, vertex rounding, images and file handling.
 //!
-//! Here, a *sidecar file* (`side_file` in the code) is an extra file that is written next to the
+//! Here, a *sidecar file* is an extra file that is written next to the
 //! main output, such as an OBJ file's material library.
 
 mod atomic_file;
@@ -40,7 +40,7 @@ pub(crate) struct Export {
     pub(crate) file: PathBuf,
     warnings: Vec<Warning>,
     /// The sidecar files that have been written, but still have temporary names.
-    side_files: Vec<PendingRename>,
+    sidecar_files: Vec<PendingRename>,
     /// The files that the scene refers to, which must not be overwritten.
     linked: LinkedFiles,
     baked: BakedTextures,
@@ -70,7 +70,7 @@ impl Export {
         let export = Self {
             file: file.into(),
             warnings: Vec::new(),
-            side_files: Vec::new(),
+            sidecar_files: Vec::new(),
             linked: LinkedFiles::new(scene),
             baked: BakedTextures::default(),
             max_rounding_error: 0.0,
@@ -176,7 +176,7 @@ impl Export {
     /// not refer to it.
     ///
     /// The sidecar file gets its final name only when the whole write has succeeded.
-    pub(crate) fn write_side_file(
+    pub(crate) fn write_sidecar_file(
         &mut self,
         ending: &str,
         bytes: &[u8],
@@ -198,7 +198,7 @@ impl Export {
 
         let mut file = AtomicFile::create(&self.file.with_file_name(&name))?;
         file.write_all(bytes)?;
-        self.side_files.push(file.close()?);
+        self.sidecar_files.push(file.close()?);
         Ok(name)
     }
 
@@ -214,7 +214,7 @@ impl Export {
 
         // Flush every file before renaming any, so that a full disk leaves the old files unchanged.
         let file = file.close()?;
-        for rename in self.side_files.into_iter().chain([file]) {
+        for rename in self.sidecar_files.into_iter().chain([file]) {
             rename.commit()?;
         }
         Ok(self.warnings)

@@ -163,7 +163,7 @@ impl Row {
                 "; a title is skipped only above a header"
             }
             text if found == 1 && text.iter().any(|byte| b",;\t".contains(byte)) => {
-                "; every row must have the same separator"
+                "; every row must have the same delimiter"
             }
             _ => "",
         };

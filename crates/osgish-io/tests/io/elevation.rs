@@ -5,7 +5,7 @@
 mod codecs;
 mod geo_keys;
 mod geotiff;
-mod side_files;
+mod sidecar_files;
 mod tiff_builder;
 mod viewshed;
 

@@ -218,7 +218,7 @@ fn a_tar_or_zip_file_is_rejected_as_an_archive() {
 
 #[test]
 #[cfg(unix)]
-fn the_side_files_of_a_gzipped_grid_are_found_under_its_name_without_gz() {
+fn the_sidecar_files_of_a_gzipped_grid_are_found_under_its_name_without_gz() {
     let folder = crate::outside_files::TempFolder::new();
     folder.write("a.prj", r#"LOCAL_CS["site",UNIT["metre",1]]"#);
     folder.write(

@@ -347,7 +347,7 @@ fn a_pager_uses_the_root_files_folder_as_the_scenes_folder() {
 }
 
 #[test]
-fn a_side_file_that_is_a_symlink_to_an_outside_file_is_not_copied() {
+fn a_sidecar_file_that_is_a_symlink_to_an_outside_file_is_not_copied() {
     let folder = TempFolder::new();
     let projection = folder.write("home/site.prj", r#"LOCAL_CS["SECRET",UNIT["metre",1]]"#);
     symlink(projection, folder.path("model/a.prj")).unwrap();
@@ -414,12 +414,12 @@ fn messages_quote_an_outside_file_only_if_its_folder_is_allowed() {
         ("a.obj", &obj, None, "newmtl paint\nKd SECRET\n"),
         ("a.asc", grid, Some("a.asc.aux.xml"), metadata),
     ];
-    for (model_name, model_text, side_file, outside_text) in cases {
+    for (model_name, model_text, sidecar_file, outside_text) in cases {
         let folder = TempFolder::new();
         let outside_file = folder.write("home/file", outside_text);
         let model = folder.write(&format!("model/{model_name}"), model_text);
-        if let Some(side_file) = side_file {
-            symlink(outside_file, folder.path(&format!("model/{side_file}"))).unwrap();
+        if let Some(sidecar_file) = sidecar_file {
+            symlink(outside_file, folder.path(&format!("model/{sidecar_file}"))).unwrap();
         }
         let messages = |options: ReadOptions| match options.read(&model) {
             Ok(file) => warnings(&file).concat(),

@@ -40,7 +40,7 @@ fn viewshed_from_first_cell(scene: &Scene) -> Viewshed {
 /// The output of `write_viewshed`.
 struct WrittenFile {
     bytes: Vec<u8>,
-    /// The text of the `.prj` side file, if one was written.
+    /// The text of the `.prj` sidecar file, if one was written.
     prj: Option<String>,
     warning_count: usize,
 }
@@ -284,7 +284,7 @@ fn the_viewshed_of_a_globe_is_written_in_degrees_even_if_the_globe_is_not_the_ro
 }
 
 #[test]
-fn a_stale_side_file_gives_a_warning() {
+fn a_stale_sidecar_file_gives_a_warning() {
     let scene = load("S01W072.hgt", srtm_tile()).scene;
     let viewshed = viewshed_from_first_cell(&scene);
     let folder = tempfile::tempdir().unwrap();
@@ -296,7 +296,7 @@ fn a_stale_side_file_gives_a_warning() {
 }
 
 #[test]
-fn a_stale_side_file_is_renamed_without_overwriting_an_earlier_backup() {
+fn a_stale_sidecar_file_is_renamed_without_overwriting_an_earlier_backup() {
     let scene = load("S01W072.hgt", srtm_tile()).scene;
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);

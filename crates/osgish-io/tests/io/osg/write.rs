@@ -211,7 +211,7 @@ fn a_failed_write_keeps_the_old_file_and_leaves_no_other_file() {
 }
 
 #[test]
-fn linked_files_and_unrelated_side_files_are_not_overwritten() {
+fn linked_files_and_unrelated_sidecar_files_are_not_overwritten() {
     // The scene links to the first two files. The third file has nothing to do with the scene.
     let existing_files = ["fine.osgt", "a-2.png", "a.mtl"];
     let folder = tempfile::tempdir().unwrap();

@@ -87,7 +87,7 @@ fn write_prj(layer: &ViewshedLayer<'_>, export: &mut Export) -> io::Result<()> {
     // An existing `.prj` is overwritten only if the grid is being overwritten too. Otherwise that
     // `.prj` belongs to another file with the same stem, and the new `.prj` gets a different name.
     let is_replacing_grid = export.file.exists();
-    let prj_name = export.write_side_file(".prj", wkt.as_bytes(), |_| is_replacing_grid)?;
+    let prj_name = export.write_sidecar_file(".prj", wkt.as_bytes(), |_| is_replacing_grid)?;
     if Path::new(&prj_name).file_stem() != export.file.file_stem() {
         let prj_name = quoted(prj_name);
         export.warn(format!(

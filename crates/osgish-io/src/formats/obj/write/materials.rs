@@ -1,4 +1,4 @@
-//! Writes an OBJ file's side files: the MTL file and the images that accompany it.
+//! Writes an OBJ file's sidecar files: the MTL file and the images that accompany it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
@@ -21,8 +21,8 @@ pub(super) struct MtlWriter {
     last_number: usize,
     /// The file name of each texture's image, or `None` if the image could not be written.
     image_names: HashMap<Texture, Option<String>>,
-    /// The side files of the OBJ file that is being replaced. These files may be overwritten.
-    old_side_files: HashSet<String>,
+    /// The sidecar files of the OBJ file that is being replaced. These files may be overwritten.
+    old_sidecar_files: HashSet<String>,
     /// The content of the MTL file so far.
     text: Vec<u8>,
 }
@@ -69,7 +69,7 @@ impl MtlWriter {
             outside_materials,
             last_number: 0,
             image_names: HashMap::new(),
-            old_side_files: old_files::side_file_names(&export.file),
+            old_sidecar_files: old_files::sidecar_file_names(&export.file),
             text: Vec::new(),
         }
     }
@@ -155,7 +155,7 @@ impl MtlWriter {
             .keys()
             .any(|material| *material != MtlMaterial::default());
         if has_content || !libraries.is_empty() {
-            libraries.push(self.write_side_file(".mtl", &self.text, export)?);
+            libraries.push(self.write_sidecar_file(".mtl", &self.text, export)?);
         }
         Ok(libraries)
     }
@@ -172,7 +172,7 @@ impl MtlWriter {
     }
 
     /// Returns the file name of a texture's image, or `None` if the image cannot be read. An image
-    /// that is not already a file on disk is written as a side file.
+    /// that is not already a file on disk is written as a sidecar file.
     fn image_name(&mut self, texture: &Texture, export: &mut Export) -> io::Result<Option<String>> {
         if let Some(name) = self.image_names.get(texture) {
             return Ok(name.clone());
@@ -181,7 +181,7 @@ impl MtlWriter {
             Some(export.relative_name(file))
         } else if let Some(image) = export.encoded_image(texture) {
             let ending = format!("-{}.{}", self.image_names.len() + 1, image.kind.name());
-            Some(self.write_side_file(&ending, &image.bytes, export)?)
+            Some(self.write_sidecar_file(&ending, &image.bytes, export)?)
         } else {
             None
         };
@@ -189,13 +189,13 @@ impl MtlWriter {
         Ok(name)
     }
 
-    fn write_side_file(
+    fn write_sidecar_file(
         &self,
         ending: &str,
         bytes: &[u8],
         export: &mut Export,
     ) -> io::Result<String> {
-        export.write_side_file(ending, bytes, |name| self.old_side_files.contains(name))
+        export.write_sidecar_file(ending, bytes, |name| self.old_sidecar_files.contains(name))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds the MTL files and images of an existing OBJ file that is about to be replaced.
 //!
-//! These are the OBJ file's *side files*. The writer may overwrite them, but no other files in the
-//! folder.
+//! These are the OBJ file's *sidecar files*. The writer may overwrite them, but no other files in
+//! the folder.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
@@ -10,13 +10,13 @@ use std::path::Path;
 use crate::files::open_regular_file;
 use crate::text::decode_name;
 
-/// The number of bytes at the start of a file that are searched for file names. A side file that
+/// The number of bytes at the start of a file that are searched for file names. A sidecar file that
 /// is named only after this point is treated as unrelated, and is not overwritten.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 
 /// Returns the names of an OBJ file's MTL files and their images. The set is empty if the OBJ file
 /// cannot be opened.
-pub(super) fn side_file_names(obj_file: &Path) -> HashSet<String> {
+pub(super) fn sidecar_file_names(obj_file: &Path) -> HashSet<String> {
     let libraries = find_arguments(obj_file, &["mtllib "]);
     let images = libraries.iter().flat_map(|library| {
         let prefixes = ["map_Kd -clamp on ", "map_Kd "];

@@ -1,7 +1,7 @@
 //! Tests of the metadata that changes a grid's heights or georeferencing.
 //!
-//! The metadata is in TIFF tags or in side files. A side file lies beside the grid and shares its
-//! name: a world file (`.tfw`), a projection (`.prj`), a mask (`.msk`) or GDAL's `.aux.xml`.
+//! The metadata is in TIFF tags or in sidecar files. A sidecar file lies beside the grid and shares
+//! its name: a world file (`.tfw`), a projection (`.prj`), a mask (`.msk`) or GDAL's `.aux.xml`.
 
 use std::fs;
 
@@ -30,16 +30,16 @@ fn first_cell_centers(scene: &Scene) -> [[f64; 2]; 2] {
     [0.0, 1.0].map(|column| raster(scene).place(column, 0.0).into())
 }
 
-/// Writes a grid and a side file to one folder, then reads the grid.
-fn read_with_side_file(
+/// Writes a grid and a sidecar file to one folder, then reads the grid.
+fn read_with_sidecar_file(
     grid_name: &str,
     grid: &[u8],
-    side_file_name: &str,
-    side_file: &[u8],
+    sidecar_file_name: &str,
+    sidecar_file: &[u8],
 ) -> Result<SceneFile, ReadError> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(grid_name), grid).unwrap();
-    fs::write(folder.path().join(side_file_name), side_file).unwrap();
+    fs::write(folder.path().join(sidecar_file_name), sidecar_file).unwrap();
     osgish_io::read(folder.path().join(grid_name))
 }
 
@@ -96,7 +96,7 @@ fn a_zero_in_an_alpha_band_or_a_mask_file_is_a_hole() {
 
     let alpha_file = load("a.tif", with_alpha.build());
     let masked_file =
-        read_with_side_file("a.tif", &plain_tiff().build(), "A.TIF.MSK", &mask).unwrap();
+        read_with_sidecar_file("a.tif", &plain_tiff().build(), "A.TIF.MSK", &mask).unwrap();
 
     let expected = [Some(2.0), None, Some(6.0), Some(8.0)];
     assert_eq!(cell_heights(&alpha_file.scene), expected);
@@ -107,7 +107,7 @@ fn a_zero_in_an_alpha_band_or_a_mask_file_is_a_hole() {
 fn an_aux_xml_file_overrides_the_tags_of_a_tiff() {
     let tiff = projected().build();
 
-    let file = read_with_side_file("a.tif", &tiff, "a.tif.aux.xml", AUX_XML).unwrap();
+    let file = read_with_sidecar_file("a.tif", &tiff, "a.tif.aux.xml", AUX_XML).unwrap();
 
     assert_eq!(cell_heights(&file.scene)[..2], [None, Some(22.0)]);
     assert_eq!(
@@ -121,7 +121,7 @@ fn an_aux_xml_file_overrides_the_tags_of_a_tiff() {
 fn an_aux_xml_file_scales_the_heights_of_an_esri_grid_but_does_not_move_it() {
     let grid = ASCII_GRID.as_bytes();
 
-    let file = read_with_side_file("a.asc", grid, "a.asc.aux.xml", AUX_XML).unwrap();
+    let file = read_with_sidecar_file("a.asc", grid, "a.asc.aux.xml", AUX_XML).unwrap();
 
     assert_eq!(
         cell_heights(&file.scene)[..3],
@@ -138,7 +138,8 @@ fn a_world_file_georeferences_a_plain_image() {
         ("a.tiff", plain_tiff().build(), "a.wld"),
         ("a.png", png_16_bit(), "a.pgw"),
     ] {
-        let file = read_with_side_file(name, &image, world_file_name, ROTATED_WORLD_FILE).unwrap();
+        let file =
+            read_with_sidecar_file(name, &image, world_file_name, ROTATED_WORLD_FILE).unwrap();
 
         let expected = [[7000.0, 8000.0], [7004.0, 8003.0]];
         assert_eq!(
@@ -153,17 +154,17 @@ fn a_world_file_georeferences_a_plain_image() {
 fn a_world_file_does_not_override_geotiff_tags() {
     let tiff = projected().build();
 
-    let file = read_with_side_file("a.tif", &tiff, "a.tfw", ROTATED_WORLD_FILE).unwrap();
+    let file = read_with_sidecar_file("a.tif", &tiff, "a.tfw", ROTATED_WORLD_FILE).unwrap();
 
     assert_eq!(first_cell_centers(&file.scene)[0], [500_005.0, 3_999_990.0]);
 }
 
 #[test]
-fn a_damaged_side_file_is_an_error_that_names_the_side_file() {
+fn a_damaged_sidecar_file_is_an_error_that_names_the_sidecar_file() {
     let too_wide_mask = projected().build();
     let bad_scale = b"<PAMDataset><PAMRasterBand><Scale>x</Scale></PAMRasterBand></PAMDataset>";
 
-    for (name, side_file, cause) in [
+    for (name, sidecar_file, cause) in [
         ("a.tfw", &b"1\n0\n0\n-1\n"[..], "six numbers"),
         ("a.tif.aux.xml", b"<PAMDataset>\n<SRS>", "not valid XML"),
         (
@@ -174,7 +175,7 @@ fn a_damaged_side_file_is_an_error_that_names_the_side_file() {
         ("a.tif.msk", b"II", "damaged"),
         ("a.tif.msk", &too_wide_mask, "differ in size"),
     ] {
-        let result = read_with_side_file("a.tif", &plain_tiff().build(), name, side_file);
+        let result = read_with_sidecar_file("a.tif", &plain_tiff().build(), name, sidecar_file);
 
         let message = result.unwrap_err().to_string();
         assert!(message.contains(name), "{message}");
@@ -184,18 +185,18 @@ fn a_damaged_side_file_is_an_error_that_names_the_side_file() {
 
 #[test]
 fn a_prj_file_in_grads_is_an_error_that_names_the_unit() {
-    let result = read_with_side_file("a.asc", ASCII_GRID.as_bytes(), "a.prj", b"EPSG:4807");
+    let result = read_with_sidecar_file("a.asc", ASCII_GRID.as_bytes(), "a.prj", b"EPSG:4807");
 
     let message = result.unwrap_err().to_string();
     assert!(message.contains("grads"), "{message}");
 }
 
 #[test]
-fn a_side_file_over_the_size_limit_is_rejected_rather_than_truncated() {
+fn a_sidecar_file_over_the_size_limit_is_rejected_rather_than_truncated() {
     let mut prj = vec![b' '; 64 << 20];
     prj.extend(b"EPSG:4326");
 
-    let result = read_with_side_file("a.asc", ASCII_GRID.as_bytes(), "a.prj", &prj);
+    let result = read_with_sidecar_file("a.asc", ASCII_GRID.as_bytes(), "a.prj", &prj);
 
     let message = result.unwrap_err().to_string();
     assert!(message.contains("a.prj"), "{message}");
