@@ -43,13 +43,13 @@ fn module_of(path: &Path) -> ModulePath {
         .collect()
 }
 
-/// Returns a file's code, without its comment lines and its inline unit tests.
+/// Returns a file's code, without its comments, doc links and inline unit tests.
 fn code_of(file: &Path) -> String {
     let text = fs::read_to_string(file).unwrap();
     let lines = text.lines().map(str::trim);
     lines
         .take_while(|line| *line != "mod tests {")
-        .filter(|line| !line.starts_with("//"))
+        .filter(|line| !line.starts_with("//") && !line.contains("](crate::"))
         .collect::<Vec<_>>()
         .join(" ")
 }

@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use osgish_core::{Geometry, Group, Node, Scene};
+
 use super::materials::solid_color;
-use crate::{Geometry, Group, Node, Scene};
 
 const CELLS_PER_SIDE: u32 = 200;
 const VERTICES_PER_SIDE: u32 = CELLS_PER_SIDE + 1;

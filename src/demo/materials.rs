@@ -2,7 +2,7 @@
 //!
 //! The textures are mostly grey, so that a material's colour can tint them.
 
-use crate::{Material, Texture};
+use osgish_core::{Material, Texture};
 
 /// The width and height of each texture.
 const TEXTURE_SIZE_PIXELS: u32 = 96;

@@ -1,6 +1,6 @@
 //! A script of input events that drives one lap of any scene.
 
-use crate::{
+use osgish_manip::{
     Buttons, CollisionWorld, DriveProfile, Event, EventKind, Input, ManipulatorKind, Pilot,
 };
 

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use osgish_core::{
+    Geometry, Group, Material, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform,
+};
+
 use super::materials::{TEXTURE_SIZE_METRES, asphalt, facade, paving, solid_color};
-use crate::{Geometry, Group, Material, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform};
 
 /// An extent along one axis.
 type Span = Range<f64>;
