@@ -4,8 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/target/tools
 export PATH=$PATH:$tools/bin
-# The dev profile leaves out debug assertions to compile sooner, but CI checks them.
-export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=true
+# The dev profile is tuned for a quick build. CI turns debug assertions on, and also optimises the
+# command and the benchmarks, which it runs on large inputs.
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=true CARGO_PROFILE_DEV_OPT_LEVEL=2
 
 step() {
   printf '\n== %s\n' "$*"
@@ -14,7 +15,7 @@ step() {
 
 # usage: need_crate NAME VERSION
 need_crate() {
-  command -v "$1" >/dev/null || CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$tools" "$1@$2"
+  command -v "$1" >/dev/null || CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo install --quiet --locked --debug --root "$tools" "$1@$2"
 }
 
 # Installs a virtual X display, a software Vulkan driver, Python, and any Debian packages given as arguments.

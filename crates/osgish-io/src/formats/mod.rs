@@ -93,7 +93,8 @@ macro_rules! if_enabled {
 }
 
 /// Every scene format. Formats with the same [`Sniffer`] variant are tried in this order.
-static FORMATS: &[Format] = &[
+// Not a `static`, which would make the unit tests compile every reader and writer again.
+const FORMATS: &[Format] = &[
     Format {
         name: "OSG",
         feature: "osg",
