@@ -54,13 +54,13 @@ fn dotosg_chain(depth: usize) -> Vec<u8> {
 }
 
 /// Returns an `.osgb` file of version 80 without block sizes. Apart from the children, every field
-/// of every node is zero, empty or absent, and so consists of zero bytes.
+/// of every node is zero, empty or absent, so all its bytes are 0.
 fn osgb_chain(depth: usize) -> Vec<u8> {
     const MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
     const SCENE_CONTENT_TYPE: u32 = 1;
     const VERSION: u32 = 80;
     const ATTRIBUTES: u32 = 0;
-    /// The size of the fields of `osg::Object` and `osg::Node`.
+    /// The size of the fields of `osg::Object` (9 bytes) and `osg::Node` (11 bytes).
     const NODE_BYTES: usize = 9 + 11;
 
     // Returns the sizes of a class's own fields before and after its children.

@@ -1,7 +1,8 @@
 //! Reads the values of `.osg` keywords.
 //!
-//! Most keywords have the same layout as a field of `.osgt`, and use that field's serializer. The
-//! others have their own tables, here and in `geometry.rs`. Keywords are matched ignoring case.
+//! Most keywords have the same layout as a field of `.osgt`, and are read by the same function. The
+//! other keywords have their own tables, here and in `geometry.rs`. Keywords are matched ignoring
+//! case.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
@@ -49,7 +50,8 @@ const SHARED_FIELDS: &[&str] = &[
     "ColorMode", "ReferenceValue", "WRAP_S", "WRAP_T",
 ];
 
-/// The keywords whose values are those of one or more `.osgt` fields with other names.
+/// The keywords that correspond to `.osgt` fields with other names. One keyword can stand for
+/// several consecutive fields.
 const RENAMED_FIELDS: &[(&str, &[&str])] = &[
     ("multOrder", &["HPRMultOrder"]),
     ("frameTime", &["TimeList"]),
@@ -63,8 +65,8 @@ const RENAMED_FIELDS: &[(&str, &[&str])] = &[
     ("comparisonFunc", &["Function"]),
 ];
 
-/// Reads the values after `token` if the token is a keyword of the object's class, and returns
-/// whether it is.
+/// Returns whether `token` is a keyword of the object's class. If it is, reads the values that
+/// follow it.
 ///
 /// As in OSG, a malformed value only causes its keyword to be skipped. A malformed value inside a
 /// list, or at the end of the file, is an error.

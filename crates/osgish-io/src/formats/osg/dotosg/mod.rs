@@ -91,7 +91,8 @@ fn start_next_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
     start_object(reader, &class_name)
 }
 
-/// Reads the label after `Use`. If the label's definition was skipped, starts to replay it.
+/// Reads the label after `Use`. If the labelled object was skipped earlier, starts a *replay*, in
+/// which the stream goes back to read that object.
 fn start_used_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
     let label = read_label(reader)?;
     let definition = match reader.look_up_reference(label)? {
@@ -203,7 +204,7 @@ impl OpenObject for DotOsgObject {
 
 impl DotOsgObject {
     /// Reads one entry: a keyword with its values, a token to ignore, or the start of a nested
-    /// object, which is returned.
+    /// object. Returns the nested object, if there is one.
     fn read_entry(&mut self, reader: &mut Reader<'_>) -> Result<Option<Started<Self>>> {
         if self.read_special_entry(reader)? {
             return Ok(None);
@@ -218,8 +219,8 @@ impl DotOsgObject {
             _ if keywords::read(&token, reader, &mut self.builder, &self.wrapper)? => {}
             [first, ..] if first.is_ascii_alphabetic() && reader.stream.peek()? == b"{" => {
                 let started = start_object(reader, &token)?;
-                // An unknown name with a library prefix is assumed to be a child node's class. An
-                // unknown name without a prefix is probably a keyword.
+                // An unknown name with a library prefix, such as `osgText::`, is assumed to be a
+                // child node's class. An unknown name without a prefix is probably a keyword.
                 if matches!(started, Started::Complete(_)) && token.contains(&b':') {
                     self.builder.node.children.push_skipped();
                 }

@@ -143,8 +143,9 @@ impl ArrayType {
 
 /// The array classes, without the prefix `osg::`.
 ///
-/// The numbers and the three names like `Vec3fArray` occur only in inline arrays, which state
-/// their type as an enum instead of a class name.
+/// An *inline array*, the older layout, states its type as an enum instead of a class name. Only
+/// inline arrays use the numbers in this table, and the names `Vec2fArray`, `Vec3fArray` and
+/// `Vec4fArray`.
 pub(crate) const ARRAY_TYPES: &EnumTable<ArrayType> = &[
     ("Vec3Array", 16, ArrayType::new(F32, 3)),
     ("Vec2Array", 15, ArrayType::new(F32, 2)),

@@ -1,4 +1,7 @@
 //! Converts normals and colours from any of OSG's bindings to one value per vertex.
+//!
+//! A *binding* says what each element of an array applies to: a vertex, a primitive, a PrimitiveSet
+//! or the whole geometry.
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -114,9 +114,9 @@ impl GeometryBuilder {
 
     /// Returns the geometry's key, or `None` if no other drawable can have the same PrimitiveSets.
     ///
-    /// Only PrimitiveSets with a UniqueID can be shared. The reader keeps every such object until
-    /// the end of the file, so a set that has no other owner is not shareable, and the address of
-    /// a shareable set is never reused.
+    /// Only a PrimitiveSet with a UniqueID can be shared, and the reader holds an `Rc` to each such
+    /// set until the end of the file. A set with a reference count of 1 therefore cannot be shared.
+    /// For the same reason, the address of a shareable set is never reused.
     fn key(
         &self,
         uvs: Option<&VertexAttribute>,

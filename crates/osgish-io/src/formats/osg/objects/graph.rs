@@ -15,7 +15,8 @@ use crate::import::external_ref::TerrainSettings;
 /// An [`Import`], and the work that has to wait until more of the file has been read.
 pub(crate) struct GraphBuilder<'a> {
     pub(crate) import: &'a mut Import,
-    /// Terrain tiles that have no mesh yet. A terrain's settings come after its tiles in the file.
+    /// Terrain tiles that have no mesh yet. A mesh depends on the terrain's settings, which come
+    /// after the tiles in the file.
     pub(crate) pending_tiles: Vec<TerrainTile>,
     /// Nodes that [`finish`](Self::finish) removes from the scene unless they have a parent.
     pub(crate) possible_orphans: Vec<NodeId>,
@@ -43,7 +44,7 @@ impl<'a> GraphBuilder<'a> {
         Ok(())
     }
 
-    /// Builds the meshes of the pending tiles from index `first` on.
+    /// Builds the meshes of `pending_tiles[first..]`, and removes those tiles from the list.
     pub(super) fn build_tiles(&mut self, first: usize, settings: TerrainSettings) -> Result<()> {
         for tile in self.pending_tiles.drain(first..) {
             tile.build(settings, self.import)?;

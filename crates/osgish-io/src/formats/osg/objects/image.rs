@@ -1,7 +1,7 @@
 //! Makes a texture from the raw pixels of an `osg::Image`.
 //!
-//! The pixels are wrapped in a DDS header and not decoded, since most uses of a scene never
-//! sample its textures.
+//! The pixels are not decoded, since most uses of a scene never sample its textures. They are only
+//! given a header, which makes them a DDS image file.
 
 use osgish_core::Texture;
 

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::mesh::Primitives;
 
-/// `osg::PrimitiveSet::Mode`. The modes that need a shader are read as points, so that their
-/// vertices count towards bounds although they make no triangles.
+/// `osg::PrimitiveSet::Mode`. The modes that need a shader are read as points, so their vertices
+/// count towards the bounds but make no triangles.
 pub(crate) const PRIMITIVE_MODES: &EnumTable<PrimitiveMode> = &[
     ("TRIANGLES", 4, PrimitiveMode::Triangles),
     ("TRIANGLE_STRIP", 5, PrimitiveMode::TriangleStrip),
@@ -87,8 +87,8 @@ impl PrimitiveSet {
 
     /// Returns the runs of consecutive vertices.
     ///
-    /// A run that passes the last vertex is cut after its first invalid index. That bounds the
-    /// memory used, and the mesh builder still sees an invalid index to warn about.
+    /// A run that goes past the last vertex is truncated, to limit the memory used. It keeps one
+    /// invalid index, so that the mesh builder still gives a warning.
     fn ranges(&self, vertex_count: usize) -> impl Iterator<Item = Range<u32>> {
         let mut end = self.first;
         self.run_lengths

@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::mesh::Array;
 
-// The estimated sizes of tessellated shapes, for `Import::charge_elements`.
+// The estimated sizes of tessellated shapes. `Import::charge_elements` counts them towards the
+// file's limit on vertices and indices.
 
 /// The approximate number of triangles in a round shape at a detail ratio of 1.
 const ROUND_SHAPE_TRIANGLES: f64 = 1600.0;
@@ -120,7 +121,7 @@ impl ShapeBuilder {
         Ok(())
     }
 
-    /// Returns the shape as a list of leaf shapes, which is empty for an invalid height field.
+    /// Returns the shape as a list of leaf shapes. The list is empty for an invalid height field.
     pub(crate) fn finish(
         self,
         class: ShapeClass,

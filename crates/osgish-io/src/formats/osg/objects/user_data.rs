@@ -30,7 +30,8 @@ impl Georeference {
         }
     }
 
-    /// Returns whether at least one value is set, all values are finite, and no factor is zero.
+    /// Returns whether at least one value is set, all values are finite, and neither the scale nor
+    /// the height unit is zero.
     pub(crate) fn is_usable(&self) -> bool {
         let mut factors = self.scale.iter().flatten().chain(&self.height_unit);
         *self != Self::default()

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::mesh::Array;
 
-/// An attribute's array, with the index array and the binding that old files store beside it.
+/// An attribute's array. Old files also store an index array and a binding beside the array.
 #[derive(Default)]
 pub(crate) struct VertexAttribute {
     pub(crate) array: Option<OsgArray>,
@@ -19,7 +19,7 @@ pub(crate) struct VertexAttribute {
 }
 
 impl VertexAttribute {
-    /// Wraps an array. Any other object gives an attribute without elements.
+    /// Makes an attribute from `object`. The attribute is empty unless `object` is an array.
     pub(crate) fn from_object(object: Object) -> Self {
         Self {
             array: object.into_array(),

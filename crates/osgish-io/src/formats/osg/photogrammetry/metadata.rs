@@ -1,4 +1,5 @@
-//! Parses a survey's `metadata.xml`.
+//! Parses the `metadata.xml` of a *survey*: a photogrammetry model that is stored as a folder of
+//! tiles.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::CoordinateSystem;
@@ -48,7 +49,8 @@ impl Metadata {
 
     /// Returns the origin of another survey's tiles, in the coordinates of this survey's tiles.
     ///
-    /// Returns `None` if the surveys have different systems, or different origins in degrees.
+    /// Returns `None` if the surveys have different systems, or if their system is in degrees and
+    /// their origins differ.
     pub(super) fn offset_of(&self, other: &Self) -> Option<Vector3<f64>> {
         let normalized = |srs: &str| srs.split_whitespace().collect::<String>().to_uppercase();
         let offset = other.origin - self.origin;

@@ -17,7 +17,7 @@ use crate::import::external_ref::{ExternalRef, LoadMode};
 use metadata::Metadata;
 use tiles::TileSearch;
 
-/// The definition of a tile, for error messages.
+/// The explanation of what a tile is, for error messages.
 const TILE_DESCRIPTION: &str = "a folder NAME that holds NAME.osgb";
 
 /// Reads a survey, given its `metadata.xml` as the source.

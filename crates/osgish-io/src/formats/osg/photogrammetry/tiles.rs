@@ -1,7 +1,8 @@
-//! Finds the tiles of a survey.
+//! Finds the tiles of a *survey*: a photogrammetry model that is stored as a folder of tiles.
 //!
 //! A tile is a folder `NAME` that contains its *root file*, `NAME.osgb`, which is the tile's
 //! coarsest level of detail. Tiles are directly in the survey's folder, or one level further down.
+//! A subfolder with a `metadata.xml` of its own is a *nested survey*.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -64,7 +65,8 @@ impl TileSearch {
         let folders = subfolders(&list_folder(folder)?);
         search.search_folders(folders, MAX_SEARCH_LEVELS, Vector3::zeros(), import)?;
 
-        // Nested surveys come last, since their offsets depend on whether there are other tiles.
+        // Search nested surveys last. If no metadata and no tiles have been found by then, the
+        // first nested survey supplies the origin.
         for nested in mem::take(&mut search.nested_surveys) {
             match search.nested_survey_offset(&nested.metadata_file, import) {
                 Ok(offset) => {
@@ -156,8 +158,9 @@ impl TileSearch {
         Ok(())
     }
 
-    /// Reads a nested survey's metadata, and returns the offset of that survey's tiles. An error
-    /// is the end of a sentence about the metadata file, for [`warn_of_skipped_survey`].
+    /// Reads a nested survey's metadata, and returns the offset of that survey's tiles. The error
+    /// is a phrase, such as "is not read: …", that completes the warning in
+    /// [`warn_of_skipped_survey`].
     fn nested_survey_offset(
         &mut self,
         metadata_file: &Path,
@@ -194,7 +197,8 @@ fn file_name(path: &Path) -> String {
     name
 }
 
-/// Returns whether a folder has ContextCapture's name `Data`, or a variant such as `data_2`.
+/// Returns whether a folder is named `Data`, as in ContextCapture's exports, or has a variant of
+/// that name such as `data_2`.
 fn is_data_folder(folder: &Path) -> bool {
     file_name(folder)
         .to_lowercase()
@@ -214,7 +218,8 @@ fn root_file(folder: &Path, import: &mut Import) -> PathBuf {
 }
 
 /// Returns whether a folder has a name like `Tile_+000_+001`, or has finer levels of detail like
-/// `NAME_L16_0.osgb`. Such a folder counts as a tile, so that its missing root file is reported.
+/// `NAME_L16_0.osgb`. Such a folder counts as a tile, so that a warning is given if its root file
+/// is missing.
 fn looks_like_tile(folder: &Path, entries: &[PathBuf]) -> bool {
     let prefix = format!("{}_", file_name(folder));
     let has_tile_name = prefix.starts_with("Tile_") && prefix != "Tile_";

@@ -50,8 +50,8 @@ impl Reader<'_> {
         Ok(array.into_array())
     }
 
-    /// Reads an array's length and elements. They are stored as `f32` if that is exact for the
-    /// type, and as `f64` otherwise.
+    /// Reads an array's length and elements. The elements are stored as `f32` if `f32` can hold
+    /// every value of their type exactly, and as `f64` otherwise.
     pub(crate) fn read_elements(
         &mut self,
         array_type: ArrayType,

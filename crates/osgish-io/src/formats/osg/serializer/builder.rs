@@ -1,4 +1,5 @@
-//! Gathers the builders of all classes in one type, so that all serializers have one signature.
+//! Gathers the builders of all classes in one type, so that every function that reads a field has
+//! the same signature.
 
 use std::rc::Rc;
 

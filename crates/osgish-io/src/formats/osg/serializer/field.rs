@@ -1,4 +1,4 @@
-//! The building blocks of the field tables.
+//! The building blocks of the tables that list each OSG class's fields.
 
 use super::{ObjectBuilder, Reader};
 use crate::error::Result;
@@ -7,7 +7,8 @@ use crate::formats::osg::stream::Bracket::{self, Block};
 
 /// The fields that a class adds to its base class, in file order.
 ///
-/// Binary files have no field names, so the list cannot omit a field that precedes a needed one.
+/// Binary files have no field names, so the list must include every field up to the last one that
+/// osgish uses.
 pub(crate) type FieldList = &'static [Field];
 
 /// A function that reads a field's value into a builder.
@@ -20,7 +21,7 @@ pub(crate) struct Field {
     /// consecutive fields with the same serializer.
     pub(crate) name: &'static str,
     pub(crate) serializer: Serializer,
-    /// Whether binary files put a presence flag before the value.
+    /// Whether binary files put a *presence flag* before the value, to say whether there is one.
     pub(super) is_optional: bool,
     min_version: u32,
     max_version: u32,
@@ -102,8 +103,8 @@ macro_rules! store {
 }
 pub(crate) use store;
 
-/// Makes a [`ReadField`] that looks up an enum in an `EnumTable`, and stores it as [`store!`] does.
-/// An unknown value causes a warning, and leaves the builder unchanged.
+/// Makes a [`ReadField`] that looks up an enum in an `EnumTable`, and stores it like [`store!`]. An
+/// unknown value causes a warning, and leaves the builder unchanged.
 macro_rules! store_enum {
     ($($member:ident).+, $table:expr) => {
         |reader, builder| {

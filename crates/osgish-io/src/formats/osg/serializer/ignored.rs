@@ -1,7 +1,7 @@
 //! The fields of common classes that have no effect on the scene.
 //!
-//! Old binary files have no block sizes, so the only way past such an object is to read all its
-//! fields.
+//! Old binary files do not store the size of an object, so the only way to skip an object is to
+//! read all its fields.
 
 use super::field::{
     FieldList, SKIP_BOOL, SKIP_ENUM, SKIP_F32, SKIP_F64, SKIP_I32, SKIP_MATRIX, SKIP_OBJECT,

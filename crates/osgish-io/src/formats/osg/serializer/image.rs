@@ -1,6 +1,7 @@
 //! Reads an `osg::Image`, which names an image file, embeds one, or holds raw pixels.
 //!
-//! An image has its own layout instead of a wrapper. No image is decoded here.
+//! Unlike other classes, an image has a special layout rather than a table of fields. No image is
+//! decoded here.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;

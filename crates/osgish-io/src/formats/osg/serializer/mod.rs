@@ -1,9 +1,9 @@
 //! Reads the objects of `.osgt` and `.osgb` files.
 //!
 //! As in OSG, each class has a *wrapper*: the list of its fields in file order, each with the
-//! *serializer* that reads the field's value. `wrapper.rs` has one row per class, and the field
-//! tables are in the file named after each family of classes. The serializers fill an
-//! [`ObjectBuilder`].
+//! *serializer* that reads the field's value. `wrapper.rs` has one row per class. The fields
+//! themselves are listed in one file for each family of classes, such as `shape.rs`. The
+//! serializers fill an [`ObjectBuilder`].
 //!
 //! [`Reader`] drives the process. Its methods are spread over four files:
 //!
@@ -58,7 +58,8 @@ pub(crate) struct Reader<'a> {
     depth: usize,
     /// How many of those objects were entered by a recursive call.
     recursion_depth: usize,
-    /// Whether the current object has assumed that an image or an inline array is defined here.
+    /// Whether the reader, while in the current object, has assumed that a new id starts the
+    /// definition of an image or an [inline array](mod@array).
     ///
     /// In binary, nothing distinguishes such a definition from a reference. The assumption is wrong
     /// if the real definition was skipped and could not be found again.

@@ -13,8 +13,8 @@ use crate::limits::{MAX_FIELD_DEPTH, MAX_OBJECT_DEPTH};
 
 /// An object whose start has been read, and whose end has not. Each syntax has its own type.
 pub(crate) trait OpenObject: Sized {
-    /// Reads on until a child has been opened, and returns that child. Returns `None` at the end of
-    /// this object.
+    /// Continues reading up to the start of the next child, and returns that child. Returns `None`
+    /// at the end of this object.
     fn read_until_child(&mut self, reader: &mut Reader<'_>) -> Result<Option<Self>>;
 
     /// Receives the finished child that [`read_until_child`](Self::read_until_child) opened.
@@ -57,7 +57,8 @@ impl Reader<'_> {
                 continue;
             }
 
-            // Otherwise return to the parent. An error climbs until an ancestor recovers from it.
+            // Otherwise return to the parent. An error is passed up until an ancestor recovers from
+            // it.
             let finished = current.finish(self, next_child.map(drop));
             let Some(parent) = ancestors.pop() else {
                 break finished;

@@ -33,7 +33,8 @@ impl Reader<'_> {
         self.read_to_end(started)
     }
 
-    /// Reads and discards the fields of the base class `osg::Object`, with which an image ends.
+    /// Reads and discards the fields of the base class `osg::Object`. An image has these at its
+    /// end.
     pub(super) fn skip_base_object_fields(&mut self) -> Result<()> {
         let wrapper = Rc::new(Wrapper::for_base_object(self.stream.version()));
         let mut fields = FieldCursor::new(wrapper, self);
@@ -42,7 +43,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads from after an object's class name up to its first field.
+    /// Reads the part of an object between its class name and its first field.
     fn start_object(&mut self, class_name: &[u8]) -> Result<Started<SerializedObject>> {
         if class_name == b"NULL" {
             return Ok(Started::Complete(Object::Null));
@@ -126,8 +127,9 @@ impl OpenObject for SerializedObject {
     fn finish(self, reader: &mut Reader<'_>, outcome: Result<()>) -> Result<Object> {
         let mut result = outcome.and_then(|()| self.fields.builder.finish(reader));
 
-        // If this object mistook a reference for a definition, the bytes after the reference looked
-        // corrupt. Give up the object, and continue after its block.
+        // The reader may have mistaken a reference to a skipped array or image for a definition.
+        // The following bytes then look corrupt although the file is valid. In that case, leave
+        // this object out and continue after its block.
         let has_assumed = mem::replace(&mut reader.has_assumed_definition, self.outer_assumption);
         if result.is_err()
             && has_assumed

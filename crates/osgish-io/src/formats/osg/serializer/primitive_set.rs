@@ -143,7 +143,8 @@ fn read_indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Re
     Ok(Indices::Short(short_indices.into()))
 }
 
-/// Skips the count for instanced drawing, which needs a shader to position the instances.
+/// Skips the instance count. Instanced drawing is not supported, because it needs a shader to
+/// position the instances.
 fn skip_instance_count(reader: &mut Reader<'_>) -> Result<()> {
     if reader.read_i32()? > 1 {
         reader.warn("the copies that a shader would draw of a primitive set are skipped");

@@ -1,7 +1,8 @@
 //! Resolves UniqueIDs, so that an object that a file uses several times is built once.
 //!
 //! An id that has not been seen yet normally starts a definition. It can also refer to a definition
-//! inside a skipped object, and the stream then replays that definition.
+//! inside a skipped object, and the stream then *replays* that definition: it goes back to read the
+//! skipped data.
 
 use super::Reader;
 use crate::ReadErrorKind;
@@ -31,8 +32,8 @@ pub(crate) enum Definition {
         /// The value of `Reader::has_assumed_definition` before the replay.
         outer_assumption: bool,
     },
-    /// A skipped definition that has already been replayed alone, giving this object, and is now
-    /// met again in the replay of an enclosing object. The second copy is read and discarded.
+    /// A skipped definition that has already been replayed, and is now met again in the replay of
+    /// an enclosing object. This variant holds the first copy. The second is read and discarded.
     Repeated(Object),
 }
 
@@ -95,11 +96,12 @@ impl Reader<'_> {
         self.shared_objects.insert(id, Some(object.clone()));
     }
 
-    /// Begins a definition of `bytes` bytes that the stream has just started to replay.
+    /// Begins a definition that the stream has just started to replay. `bytes` is its size.
     fn begin_replayed_definition(&mut self, id: UniqueId, bytes: usize) -> Result<Lookup> {
         self.shared_objects.insert(id.clone(), None);
         // A nested definition can be replayed once for each object around it, which takes quadratic
-        // time. Counting the replayed bytes towards the file's size limit bounds that time.
+        // time. Counting the replayed bytes towards the file's limit on vertices and indices keeps
+        // that time bounded.
         if let Err(error) = self
             .graph
             .import

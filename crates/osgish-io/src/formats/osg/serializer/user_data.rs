@@ -1,4 +1,5 @@
-//! The fields of user data containers, and of the user values that can hold a georeference.
+//! The fields of user data containers, and of the user values that can hold a *georeference*: a
+//! coordinate system's origin, scale and height unit.
 
 use super::field::{FieldList, SKIP_OBJECT_IN_BLOCK, SKIP_STRINGS, field, optional};
 use super::{Class, ObjectBuilder, Reader};

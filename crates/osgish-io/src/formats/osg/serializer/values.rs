@@ -143,7 +143,7 @@ impl Reader<'_> {
         Ok(numbers)
     }
 
-    /// Reads numbers that follow `keyword` in text.
+    /// Reads `N` numbers. In text, `keyword` must precede them.
     pub(crate) fn read_numbers_after<const N: usize>(
         &mut self,
         keyword: &str,
@@ -161,8 +161,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads a matrix. OSG stores a matrix for row vectors row by row, which is the same order as
-    /// the equivalent matrix for column vectors, column by column.
+    /// Reads a matrix. OSG uses row vectors and osgish uses column vectors, so each row in the file
+    /// becomes a column.
     pub(super) fn read_matrix(&mut self) -> Result<Matrix4<f64>> {
         self.bracketed(Bracket::Block, |reader| {
             let mut matrix = Matrix4::zeros();

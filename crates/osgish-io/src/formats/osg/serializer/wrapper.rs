@@ -20,7 +20,8 @@ use crate::formats::osg::objects::state::StateAttributeClass;
 use crate::formats::osg::objects::terrain::TerrainClass;
 use crate::formats::osg::stream::Syntax;
 
-/// The first version in which arrays and PrimitiveSets are objects, instead of being inline.
+/// The first version in which arrays and PrimitiveSets are objects. Earlier versions store them
+/// inline in their geometry.
 const FIRST_VERSION_WITH_ARRAY_OBJECTS: u32 = 112;
 /// The first version in which a drawable has the fields of `osg::Node`.
 const FIRST_VERSION_WITH_DRAWABLE_NODES: u32 = 154;
@@ -88,7 +89,8 @@ impl Reader<'_> {
     ///
     /// # Errors
     ///
-    /// Fails if the class would need skipping, wholly or in part, in a file without block sizes.
+    /// Fails if some or all of the class's fields must be skipped, and the file is an old binary
+    /// file that does not store the sizes of objects.
     pub(crate) fn find_wrapper(&mut self, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
         if let Some(wrapper) = self.wrappers.get(class_name) {
             return Ok(Some(wrapper.clone()));

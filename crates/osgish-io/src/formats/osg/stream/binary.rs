@@ -31,7 +31,8 @@ pub(crate) struct BinaryStream<'a> {
     syntax: Syntax,
     has_skipped: bool,
     skipped: SkippedBytes,
-    /// The inputs that replays have interrupted, innermost last.
+    /// The inputs that replays have interrupted, innermost last. A *replay* reads a shared object's
+    /// definition that was skipped earlier. See [`skipped`](super::skipped).
     suspended_inputs: Vec<Input<'a>>,
 }
 
@@ -72,14 +73,15 @@ impl<'a> BinaryStream<'a> {
             stream.syntax = Syntax::Binary;
         }
         if attributes & HAS_DOMAINS != 0 {
-            // Skip the name and version of each domain of custom wrappers.
+            // Skip the name and version of each *domain*: a set of third-party classes with its own
+            // version number.
             for _ in 0..stream.read_u32()? {
                 stream.read_bytes()?;
                 stream.read_u32()?;
             }
         }
 
-        // The compressor's name applies to all that follows.
+        // Next is the name of the compressor that was applied to the rest of the file.
         match &stream.read_bytes()?[..] {
             b"0" => {}
             b"null" => {
@@ -353,7 +355,7 @@ impl InputStream for BinaryStream<'_> {
             .push(mem::replace(&mut self.input, replay));
 
         // An image or an array contains no other definition, so its bytes are replayed only once
-        // and need not be counted.
+        // and need not count towards the file's limits.
         Some(if definition.is_object {
             definition.fields.len()
         } else {
@@ -374,7 +376,7 @@ impl InputStream for BinaryStream<'_> {
             .is_some_and(|definition| definition.file_offsets().start == self.input.offset)
     }
 
-    /// A reference's block ends right after the id.
+    /// Recognises a reference by its block, which ends right after the id.
     fn is_at_dangling_reference(&self) -> bool {
         self.has_skipped && self.input.block_ends.last() == Some(&self.input.offset)
     }

@@ -13,12 +13,13 @@ use crate::error::Result;
 
 /// A source of values in one of OSG's syntaxes, like OSG's `osgDB::InputStream`.
 ///
-/// Callers make the same calls for every syntax. A text stream ignores the calls that concern
-/// presence flags and block sizes, and a binary stream ignores those that concern keywords.
+/// Callers make the same calls for every syntax, and each stream ignores the calls that do not
+/// apply to it. Only text has keywords. Only binary has block sizes, and *presence flags*, which
+/// say whether an optional field has a value.
 pub(crate) trait InputStream {
     fn syntax(&self) -> Syntax;
 
-    /// Returns the file's version, which decides the fields of each class.
+    /// Returns the file's version, which determines the fields that each class has.
     fn version(&self) -> u32;
 
     /// Returns the location of the value that was read last.
@@ -66,20 +67,23 @@ pub(crate) trait InputStream {
     /// Skips the rest of the innermost open block, and closes the block.
     fn skip_block(&mut self) -> Result<()>;
 
-    /// Starts to [replay](skipped) the skipped definition of `id`, which has just been read.
+    /// Starts a [replay](skipped): switches the stream to the definition of `id` that was skipped
+    /// earlier. Call this just after reading `id`.
     ///
-    /// Returns the number of bytes to count towards the file's size limit, or `None` if there is no
-    /// such definition.
+    /// Returns the number of bytes to count towards the file's limit on vertices and indices, or
+    /// `None` if there is no such definition.
     fn start_replay(&mut self, id: &UniqueId) -> Option<usize>;
 
     /// Returns to the position at which the innermost replay started.
     fn end_replay(&mut self);
 
-    /// Returns whether a replay has reached the definition of `id`, which has just been read.
+    /// Returns whether a replay has reached the definition of `id`. Call this just after reading
+    /// `id`.
     fn is_at_skipped_definition(&self, id: &UniqueId) -> bool;
 
-    /// Returns whether the id that has just been read has no fields after it, in a file where its
-    /// definition may have been skipped. Only binary streams can detect this.
+    /// Returns whether the id that has just been read may refer to a skipped definition. That is
+    /// the case if no fields follow the id, and the stream has already skipped something. Only
+    /// binary streams can detect this.
     fn is_at_dangling_reference(&self) -> bool {
         false
     }
@@ -89,8 +93,8 @@ pub(crate) trait InputStream {
         0
     }
 
-    /// Returns a point that [`recover`](Self::recover) can go back to after an error. Only a binary
-    /// stream that has already skipped something offers one.
+    /// Returns a point that [`recover`](Self::recover) can go back to after an error. Returns
+    /// `None` unless the stream is binary and has already skipped something.
     fn recovery_point(&self) -> Option<RecoveryPoint> {
         None
     }

@@ -17,11 +17,12 @@ pub(crate) struct TextStream<'a> {
     version: u32,
     open_braces: usize,
     skipped: SkippedText,
-    /// The replays in progress, innermost last.
+    /// The [replays](Replay) in progress, innermost last.
     replays: Vec<Replay>,
 }
 
-/// The replay of a skipped definition.
+/// A *replay*: the reading of a shared object's definition that was skipped earlier. See
+/// [`skipped`](super::skipped).
 struct Replay {
     /// The definition's offset in the skipped text.
     start: usize,
@@ -79,8 +80,9 @@ impl<'a> TextStream<'a> {
 
     /// Appends `count` numbers to `list`.
     ///
-    /// The fast parser `parse_prefix` reads as many numbers in a row as it can. The first number,
-    /// and each number that stops the fast parser, goes through the general parser and `narrow`.
+    /// The fast parser `parse_prefix` reads as many numbers in a row as it can. The general parser
+    /// reads the first number, and each number that the fast parser rejects. `narrow` converts the
+    /// general parser's result to `T`.
     #[inline]
     fn read_many<T>(
         &mut self,

@@ -22,7 +22,8 @@ pub(super) enum OsgClass<'a> {
     Lod(&'a Lod),
     PagedLod(&'a Lod),
     CoordinateSystem(&'a CoordinateSystem),
-    /// An unloaded external, or a group with a fixed bounding sphere, which `osg::Group` lacks.
+    /// An external node whose file is not loaded, or a group with a fixed bounding sphere. An
+    /// `osg::Group` cannot store such a sphere.
     ProxyNode {
         external: Option<&'a External>,
         sphere: Option<BoundingSphere>,
@@ -37,7 +38,9 @@ impl<'a> OsgClass<'a> {
     pub(super) fn from_node(node: NodeRef<'a>) -> Self {
         match node.kind() {
             NodeKind::Group(_) => Self::from_plain_group(node),
-            // An `osg::Geode` cannot hold the transform that a recentred drawable needs.
+            // A drawable may be *recentred* to keep its precision in `f32`: its vertices are
+            // written relative to its centre, under a new transform. An `osg::Geode` cannot hold
+            // that transform.
             NodeKind::Geode(_) if node.children().any(needs_recentering) => {
                 Self::from_plain_group(node)
             }
@@ -93,7 +96,7 @@ impl<'a> OsgClass<'a> {
 
     /// Returns the children of `node` that are written as objects inside it.
     pub(super) fn stored_children(self, node: NodeRef<'a>) -> impl Iterator<Item = NodeRef<'a>> {
-        // A paged LOD stores only the file names of its trailing unloaded children.
+        // If a paged LOD's last children are not loaded, only their file names are stored.
         let mut count = node.children().len();
         if let Self::PagedLod(_) = self {
             count -= node

@@ -1,4 +1,7 @@
 //! Writes a drawable as an `osg::Geometry`, with its primitive sets and arrays.
+//!
+//! The file stores vertices as `f32`. To keep their precision, a drawable may be *recentred*: its
+//! vertices are written relative to its centre, under a transform that moves them back.
 
 use nalgebra::{Matrix4, Vector3};
 use osgish_core::{BoundingBox, Geometry, NodeRef, PrimitiveMode, ReferenceFrame, UserBound};
@@ -12,8 +15,8 @@ use crate::formats::osg::objects::array::{BINDINGS, Binding};
 use crate::formats::osg::objects::primitive_set::PRIMITIVE_MODES;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 
-/// The origin of a drawable's written vertices. A drawable may be written both ways in one file,
-/// because its vertices are not recentred under a billboard.
+/// The origin of a drawable's written vertices. A shared drawable may be written both ways in one
+/// file, because it is never recentred where its parent is a billboard.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum VertexOrigin {
     Unchanged,

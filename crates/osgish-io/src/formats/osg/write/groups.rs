@@ -15,7 +15,7 @@ use crate::formats::osg::objects::node::sequence::{LOOP_MODES, SEQUENCE_MODES};
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 use crate::import::external_ref::{ExternalRef, LoadMode};
 
-/// The radius that tells OSG that an LOD has a user-defined centre but no user-defined sphere.
+/// The radius that OSG uses for an LOD with a user-defined centre but no user-defined sphere.
 const NO_RADIUS: f64 = -1.0;
 
 /// The default priority offset and priority scale of a paged LOD's child.

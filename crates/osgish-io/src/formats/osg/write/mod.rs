@@ -75,12 +75,14 @@ enum ObjectKey {
     /// A node that has no geometry.
     Group(NodeId),
     Drawable(NodeId, VertexOrigin),
-    /// The transform that is inserted above a recentred drawable.
+    /// The transform that is inserted above a *recentred* drawable: one whose vertices are written
+    /// relative to its centre, to keep their precision in `f32`.
     RecenteringTransform(NodeId),
     /// One array or primitive set of a geometry.
     Buffer(Geometry, VertexOrigin, BufferKind),
     Texture(Texture),
-    /// A texture's image. The key's wrap modes are reset to their defaults.
+    /// A texture's image. The key's wrap modes are reset, so that textures that differ only in
+    /// those modes share an image.
     Image(Texture),
 }
 
@@ -244,8 +246,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Returns the only child of an external node that has no name, mask, material or user bound. The
-/// child is written in place of such a node.
+/// Returns the child to write in place of `node`, if `node` is a plain external node with one
+/// child. *Plain* means that the node has no name, mask, material or user bound.
 fn sole_content_of_plain_external(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let is_plain_external = matches!(node.kind(), NodeKind::External(_))
         && node.name().is_none()

@@ -31,7 +31,7 @@ impl Writer<'_> {
 
         // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. In text, OSG
         // would mistake the drawable's field for the node's unless another field came first. The
-        // mask is therefore always written for a node that has a user bound.
+        // mask is therefore always written for a node that has a user-defined bound.
         let mask = node.mask().bits();
         if node.user_bound().is_some() {
             self.stream.field("NodeMask", mask);

@@ -17,7 +17,7 @@ use crate::formats::osg_signatures::OSGB_MAGIC;
 const VERSION: u32 = 161;
 /// The file type of a scene, as opposed to an image or another object.
 const SCENE_FILE: u32 = 1;
-/// The compressor name of an uncompressed file.
+/// The compressor name that marks a file as uncompressed.
 const NO_COMPRESSOR: &str = "0";
 
 const INDENT_WIDTH: usize = 2;
@@ -296,7 +296,7 @@ impl EnumValue {
         Self { name, code }
     }
 
-    /// Returns the first entry of one of the reader's enum tables that maps to `value`.
+    /// Returns the name and code of the first row in `table` that is read as `value`.
     pub(super) fn from_table<T: PartialEq>(table: &EnumTable<T>, value: T) -> Self {
         let &(name, code, _) = table
             .iter()

@@ -266,9 +266,10 @@ impl Writer<'_> {
 
     /// Writes the modes of texture unit 0.
     fn write_texture_modes(&mut self, state: &State) {
-        // A source file may have a texture but no texturing mode, because its shaders sample the
-        // texture. Shaders are not written, so the mode is turned on instead. That is skipped if
-        // the scene turns texturing off anywhere, since this node may inherit that setting.
+        // A file that was read may have had a texture but no `GL_TEXTURE_2D` mode, because its
+        // shaders sampled the texture. Shaders are not written, so turn the mode on to keep the
+        // texture visible. Do not turn it on if the scene turns texturing off anywhere, since this
+        // node may inherit that setting.
         let mut texturing = state.texturing;
         if state.texture.is_some() && !self.state_context.disables_texturing {
             texturing.get_or_insert(Setting::new(true));
@@ -333,7 +334,8 @@ impl Writer<'_> {
 
     /// Writes the fields of `osg::TexEnv`.
     fn write_tex_env(&mut self, mode: TextureMode) {
-        // The enum table lists the blend mode with a black colour, and the colour is its own field.
+        // `TEXTURE_MODES` lists `Blend` only with black, so look up that value. The real colour is
+        // written as a separate field.
         let (table_mode, [red, green, blue]) = match mode {
             TextureMode::Blend(color) => (TextureMode::Blend([0.0; 3]), color),
             mode => (mode, [0.0; 3]),

@@ -67,7 +67,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the fields of an `osg::MatrixTransform` that has no [`Transform`] in the scene.
+    /// Writes the fields of an `osg::MatrixTransform` that the writer makes up, and that therefore
+    /// has no [`Transform`] in the scene.
     pub(super) fn write_matrix_transform(&mut self, frame: ReferenceFrame, matrix: Matrix4<f64>) {
         self.write_reference_frame(frame);
         self.stream.field("Matrix", matrix);
@@ -147,7 +148,7 @@ impl Writer<'_> {
     /// Writes the fields of an `osg::Camera` that renders into the outer camera's frame buffer and
     /// clears nothing.
     pub(super) fn write_camera(&mut self, camera: &CameraNode) {
-        // OSG splits the nesting into a reference frame and a transform order.
+        // OSG stores a `Nesting` as two fields: a reference frame and a transform order.
         let (frame, order) = match camera.nesting() {
             Nesting::Absolute => (ReferenceFrame::Absolute, Nesting::Inside),
             nesting => (ReferenceFrame::Relative, nesting),

@@ -23,7 +23,7 @@ pub(crate) enum CenterMode {
     Union,
 }
 
-/// `osg::LOD::CenterMode`, which `osg::ProxyNode` repeats.
+/// `osg::LOD::CenterMode`, whose values `osg::ProxyNode::CenterMode` also has.
 pub(crate) const CENTER_MODES: &EnumTable<CenterMode> = &[
     ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
     ("USER_DEFINED_CENTER", 1, CenterMode::User),
@@ -57,7 +57,7 @@ pub(crate) struct LodBuilder {
     pub(crate) center: Option<Point3<f64>>,
     /// A negative radius counts as no radius.
     pub(crate) radius: Option<f64>,
-    /// One name per child. The names of the children that are stored in this file are not used.
+    /// One file name per child. The name is ignored for a child that is stored in the current file.
     pub(crate) file_names: Vec<String>,
     /// The folder that the file names are relative to.
     pub(crate) database_path: String,
@@ -116,7 +116,8 @@ impl LodBuilder {
         }
     }
 
-    /// Appends an external node for each file name after the stored children.
+    /// Appends an external node for each file name that has no stored child. The stored children
+    /// correspond to the first names in the list.
     fn add_externals(
         &self,
         load_mode: LoadMode,

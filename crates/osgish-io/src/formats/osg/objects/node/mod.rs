@@ -23,8 +23,8 @@ use crate::Place;
 use crate::error::Result;
 use transform::TransformClass;
 
-/// The OSG node classes, as far as they are built differently. Drawables are built in
-/// [`geometry`](super::geometry) and [`shape`](super::shape).
+/// What an OSG node class is built as. Classes that are built in the same way share a variant.
+/// Drawables are built in [`geometry`](super::geometry) and [`shape`](super::shape).
 #[derive(Clone, Copy)]
 pub(crate) enum NodeClass {
     Group,
@@ -83,7 +83,7 @@ impl NodeBuilder {
                 .import
                 .scene
                 .link(node, child)
-                .expect("a new node closes no cycle, and a geode's children have been checked");
+                .expect("a new node cannot form a cycle, and a geode's children are all drawables");
         }
         Ok(node)
     }
@@ -121,8 +121,8 @@ impl NodeBuilder {
                 self.coordinate_system.build().into()
             }
             NodeClass::TerrainTile => {
-                // OSG traverses a tile's terrain technique instead of its children, so the children
-                // are neither drawn nor hit.
+                // OSG traverses only the mesh that it generates for a tile, so the children are
+                // neither drawn nor hit.
                 if !children.0.is_empty() {
                     let message = "the children of a terrain tile are skipped, as in OSG";
                     import.warn(place.clone(), message);

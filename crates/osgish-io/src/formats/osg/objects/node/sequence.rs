@@ -43,7 +43,8 @@ impl Default for SequenceBuilder {
 impl SequenceBuilder {
     pub(super) fn build(&self, children: &ChildList) -> Sequence {
         let mut timing = self.timing.clone();
-        // Without a speed, OSG shows each child for one frame. Here the default time scale is kept.
+        // Without a speed, OSG shows each child for one frame, whereas osgish keeps the default
+        // time scale.
         if self.speed != 0.0 {
             timing.time_scale = self.speed.abs();
         }

@@ -28,8 +28,9 @@ impl Default for SwitchBuilder {
 
 impl SwitchBuilder {
     pub(super) fn build(&self, children: &ChildList) -> Switch {
-        // A child without a value is on, whatever `new_child_default_value` says, because OSG adds
-        // the children before it reads that field.
+        // A child without a value is on, unless `single_child_on` selects another child.
+        // `new_child_default_value` does not apply, because OSG adds the children before it reads
+        // that field.
         let mut values = self.sets.concat();
         for child in values.len()..children.len() {
             values.push(self.single_child_on.is_none_or(|index| index == child));

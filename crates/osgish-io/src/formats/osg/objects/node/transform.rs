@@ -7,7 +7,7 @@ use osgish_core::{
 
 use crate::formats::osg::objects::EnumTable;
 
-/// The fields that a transform's matrix is computed from.
+/// The kind of transform, which decides the fields that its matrix is computed from.
 #[derive(Clone, Copy)]
 pub(crate) enum TransformClass {
     /// A stored matrix, which defaults to the identity.
@@ -47,7 +47,8 @@ pub(crate) const HPR_MULT_ORDERS: &EnumTable<TurnOrder> = &[
     ("RHP", 5, TurnOrder::Rhp),
 ];
 
-// A `DOFTransform` has nine axes, in three groups of three. These are the groups' first indices.
+// A `DOFTransform` has nine axes: three each for translation, rotation (heading, pitch and roll, or
+// HPR) and scale. These constants are the index of the first axis of each three.
 pub(crate) const TRANSLATION_AXES: usize = 0;
 pub(crate) const HPR_AXES: usize = 3;
 pub(crate) const SCALE_AXES: usize = 6;

@@ -10,7 +10,7 @@ use crate::import::Import;
 /// OpenGL's default diffuse colour.
 const DEFAULT_DIFFUSE: [f64; 4] = [0.8, 0.8, 0.8, 1.0];
 
-/// `osg::Material::ColorMode`: the material colour that vertex colours replace.
+/// `osg::Material::ColorMode`: which of the material's colours is replaced by the vertex colours.
 ///
 /// osgish draws only the diffuse colour, so `EMISSION` is treated as `DIFFUSE` to keep the vertex
 /// colours visible.

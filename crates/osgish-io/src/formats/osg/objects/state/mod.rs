@@ -22,8 +22,8 @@ use super::EnumTable;
 use crate::Place;
 use crate::import::Import;
 
-/// The number of texture units that are read. OpenGL's fixed-function pipeline typically has 8,
-/// and only shaders can use the higher units.
+/// The number of texture units that are read. This is ample, because OpenGL's fixed-function
+/// pipeline typically has only 8, and any further units need shaders.
 const MAX_TEXTURE_UNITS: u32 = 32;
 
 /// The OpenGL modes that are kept. A mode is a capability that `glEnable` switches on.
@@ -51,7 +51,7 @@ pub(crate) const GL_MODES: &EnumTable<GlMode> = &[
 /// An `osg::StateSet`.
 #[derive(Default)]
 pub(crate) struct StateSet {
-    /// The whole state, including the texture settings of just one unit.
+    /// The state for the node's material. It includes the texture settings of only one unit.
     pub(super) state: State,
     /// The texture settings of each unit that has any.
     units: BTreeMap<u32, State>,

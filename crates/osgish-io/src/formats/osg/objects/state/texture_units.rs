@@ -1,10 +1,10 @@
 //! Chooses each drawable's texture and UVs in a file that uses texture units other than 0.
 //!
-//! In osgish a material has one texture and a geometry has one set of UVs, whereas OSG inherits
-//! the state of each texture unit separately. After the file has been read, this module traverses
-//! the graph with OSG's rules and chooses one unit for each drawable. If the drawable's inherited
-//! texture or its UVs come from another unit, the drawable is corrected. A shared drawable is
-//! corrected for the first path that reaches it.
+//! In osgish a material has one texture and a geometry has one set of UVs, whereas OSG inherits the
+//! state of each texture unit separately. After the file has been read, this module traverses the
+//! graph with OSG's rules and chooses one unit for each drawable. If the drawable would otherwise
+//! use a different unit's texture or UVs, it is *corrected*: it gets those of the chosen unit. For
+//! a shared drawable, the first path that reaches it decides the unit.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -107,7 +107,8 @@ impl TextureUnits {
         }
         let chosen = textured_units.min_by_key(|&(&unit, _)| (!has_uvs(unit), unit));
 
-        // The geometry was built with its first UVs. Rebuild it if the chosen unit has other UVs.
+        // The geometry was built with the UVs of its lowest unit. Rebuild it if the chosen unit has
+        // different UVs.
         if let Some((&unit, _)) = chosen
             && let Some((builder, place)) = geometry
             && builder.uvs.keys().skip(1).any(|&other| other == unit)

@@ -77,7 +77,8 @@ impl HeightFieldLayer {
         (is_valid && height.is_finite()).then_some(height)
     }
 
-    /// Returns the numbers of columns and rows after a terrain's sample ratio is applied.
+    /// Returns the numbers of columns and rows after resampling. `sample_ratio` is the fraction of
+    /// the samples to keep.
     pub(super) fn resampled_size(&self, sample_ratio: f64) -> [usize; 2] {
         let size = self.size();
         if sample_ratio == 1.0 || size.iter().any(|&count| count <= MIN_RESAMPLED_SAMPLES) {

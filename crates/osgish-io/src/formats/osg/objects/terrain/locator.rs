@@ -3,8 +3,8 @@
 use nalgebra::{Matrix4, Point3};
 use osgish_core::{Ellipsoid, Geodetic};
 
-/// An `osgTerrain::Locator`. It maps *layer coordinates*, which run from 0 to 1 across a layer,
-/// and a height to a position in the scene.
+/// An `osgTerrain::Locator`. It converts layer coordinates and a height to a position in the scene.
+/// *Layer coordinates* run from 0 to 1 across a layer.
 #[derive(PartialEq)]
 pub(crate) struct Locator {
     matrix: Matrix4<f64>,
@@ -53,7 +53,8 @@ impl Locator {
                 Point3::new(geodetic.longitude, geodetic.latitude, geodetic.height)
             }
             (Some(_), None) => self.position([x, y], 0.0),
-            // Between two geocentric locators, going through ECEF could wrap the longitude.
+            // Between two geocentric locators, avoid Earth-centred coordinates, because converting
+            // back from them could change the longitude by a whole turn.
             _ => self.matrix.transform_point(&Point3::new(x, y, 0.0)),
         };
         Some(target.inverse?.transform_point(&point).xy().into())

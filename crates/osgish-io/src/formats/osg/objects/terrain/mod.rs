@@ -1,4 +1,5 @@
-//! Builds the classes of osgTerrain, which VirtualPlanetBuilder writes.
+//! Builds the classes of osgTerrain, which occur in the terrain databases that the tool
+//! VirtualPlanetBuilder generates.
 //!
 //! A `Terrain` node holds `TerrainTile` nodes. A tile has an elevation layer and colour layers,
 //! and a [`Locator`] positions each layer in the scene.
@@ -50,9 +51,10 @@ pub(crate) struct ImageLayer {
 pub(crate) struct TerrainBuilder {
     // The fields of a `Terrain`.
     pub(crate) settings: TerrainSettings,
-    /// The number of pending tiles when this object began. Later tiles are inside the object.
+    /// The length of [`GraphBuilder::pending_tiles`] at the start of this object. The tiles from
+    /// this index onwards are inside the object.
     first_tile: usize,
-    /// The number of external references when this object began.
+    /// The number of references to other files that had been read at the start of this object.
     first_external_ref: usize,
 
     // The fields of a `Locator`.
@@ -129,7 +131,8 @@ impl TerrainBuilder {
             TerrainClass::ImageLayer => self.texture.map_or(Object::Null, |texture| {
                 Object::ImageLayer(ImageLayer { texture, locator })
             }),
-            // Return the nested layer. A locator beside that layer replaces the layer's own.
+            // These are the braces of an `.osg` file, so return the layer inside them. If they also
+            // hold a locator, it replaces the layer's own.
             TerrainClass::Layer => match (self.elevation_layer, self.color_layer) {
                 (Some(mut layer), _) => {
                     Rc::make_mut(&mut layer).locator = locator.or(layer.locator.clone());
@@ -152,8 +155,8 @@ impl TerrainBuilder {
         graph.build_tiles(self.first_tile, self.settings)
     }
 
-    /// Returns the tile whose mesh goes in the group `node`, for [`GraphBuilder::pending_tiles`].
-    /// Returns `None` if the tile has no heights or no locator.
+    /// Returns the tile, to be added to [`GraphBuilder::pending_tiles`]. Its mesh will go in the
+    /// group `node`. Returns `None` if the tile has no heights or no locator.
     pub(crate) fn finish_tile(self, node: NodeId, place: &Place) -> Option<TerrainTile> {
         let elevation = if !self.has_elevation_layer && self.color_layer.is_some() {
             Rc::new(HeightFieldLayer::flat())

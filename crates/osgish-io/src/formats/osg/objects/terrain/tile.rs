@@ -30,7 +30,8 @@ pub(crate) struct TerrainTile {
 }
 
 impl TerrainTile {
-    /// Builds the mesh, and adds it to the tile's group below a translation to the tile's centre.
+    /// Builds the mesh and adds it to the tile's group. The vertices are relative to the tile's
+    /// centre, so the mesh goes under a transform that translates it there.
     pub(crate) fn build(mut self, settings: TerrainSettings, import: &mut Import) -> Result<()> {
         const IS_GROUP: &str = "the tile's node is a group in the scene";
 
@@ -107,7 +108,7 @@ impl TerrainTile {
             }
         }
 
-        // A mirrored locator turns the triangles and normals upside down, so flip them back.
+        // If the locator mirrors the tile, the triangles and normals face down, so flip them.
         let is_mirrored = self.locator.is_mirrored();
         let normal_sign = if is_mirrored { -1.0 } else { 1.0 };
         let indices: Vec<u32> = triangles
@@ -140,7 +141,7 @@ impl TerrainTile {
     }
 
     /// Splits each grid cell along the diagonal whose two normals are closer to parallel. A cell
-    /// with one missing corner gives one triangle, and a cell with more missing gives none.
+    /// gives only one triangle if one of its corners has no data, and none if several have no data.
     fn surface_triangles(
         &self,
         surface: &[Option<Vector3<f64>>],
@@ -222,7 +223,7 @@ impl TerrainTile {
         ]
     }
 
-    /// Returns a sample's coordinates in the colour layer, which may have its own locator.
+    /// Returns a sample's coordinates in the colour layer, which may cover a different area.
     fn uv(&self, sample: usize) -> [f64; 2] {
         let coordinates = self.layer_coordinates(sample);
         self.color_layer

@@ -67,8 +67,8 @@ fn read_node_mask(reader: &mut Reader<'_>) -> Result<u32> {
 
 /// Reads the field `InitialBound`, which is a sphere for a node and a box for a drawable.
 ///
-/// A drawable inherits the node's field of that name too. In text, only the first keyword of the
-/// value shows which of the two fields this is.
+/// A drawable has both fields, because it is also a node. In text they have the same name, so only
+/// the value's first keyword distinguishes them.
 fn read_initial_bound(reader: &mut Reader<'_>) -> Result<UserBound> {
     reader.bracketed(Block, |reader| {
         if reader.stream.peek()? == b"Minimum" {

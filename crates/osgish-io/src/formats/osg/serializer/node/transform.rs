@@ -59,7 +59,8 @@ pub(crate) const AUTO_TRANSFORM: FieldList = &[
     field("AutoScaleTransitionWidthRatio", SKIP_F32),
 ];
 
-/// Makes a `DOFTransform` field that holds one `member` of each of the three axes from `first` on.
+/// Makes a `DOFTransform` field of three numbers. The numbers are stored in the `member` of three
+/// consecutive axes, starting at index `first`.
 macro_rules! axis_field {
     ($name:literal, $first:expr, $member:ident) => {
         field($name, |reader, builder| {

@@ -1,8 +1,9 @@
-//! Finds the definitions in the skipped bytes of an `.osgb` file.
+//! Finds the definitions of shared objects in the skipped bytes of an `.osgb` file.
 //!
 //! The fields of an unknown class cannot be parsed, so this module scans for byte patterns that
 //! other data is very unlikely to match. An object or an image starts with its class name as a
-//! length-prefixed string. An inline array has a block size that agrees with its type and length.
+//! length-prefixed string. An *inline array* (the older layout of arrays) has no class name, but
+//! its block size agrees with its type and length.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,4 +1,7 @@
-//! Finds the definitions in the skipped text of an `.osgt` or `.osg` file.
+//! Finds the definitions of shared objects in the skipped text of an `.osgt` or `.osg` file.
+//!
+//! A *region* is one run of skipped tokens. To *replay* a definition is to read it later, when the
+//! file refers to its id. See the [parent module](super).
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -58,8 +61,8 @@ impl SkippedText {
         }
     }
 
-    /// If `token`, which is about to be recorded, is an id, returns the id and the offset at which
-    /// its definition starts.
+    /// If `token` is an id, returns the id and the offset at which its definition starts. Call this
+    /// before recording `token`.
     fn parse_id(&self, token: &[u8], syntax: Syntax) -> Option<(UniqueId, usize)> {
         let [last, second_last, third_last] = self.recent_starts;
         let token_end = self.text.len() + 1 + token.len();
