@@ -139,8 +139,8 @@ impl OsgMotion {
     /// Stands the body on the ground that a probe has hit. The eye is placed one eye height from
     /// the hit point, along the face's normal.
     ///
-    /// The normal is neither smoothed nor limited, so the view snaps at triangle edges and no slope
-    /// is too steep.
+    /// The normal is neither smoothed nor limited, so the view snaps at triangle edges and the
+    /// camera can climb any slope.
     fn land(&mut self, ground: &SurfacePoint, axes: &Axes, tuning: &Tuning) {
         let normal = flip_toward(*ground.normal, axes.up);
         let eye = ground.point + normal * tuning.height;
