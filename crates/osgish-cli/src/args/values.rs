@@ -63,8 +63,9 @@ pub(crate) fn one_of<T: Copy + Send + Sync>(
 ///
 /// A wrong extension is then reported before the scene is read, which can take minutes.
 pub(crate) fn path_with_extension(
-    extensions: &'static [&str],
-) -> impl TypedValueParser<Value = PathBuf> {
+    extensions: &[&'static str],
+) -> impl TypedValueParser<Value = PathBuf> + use<> {
+    let extensions = extensions.to_vec();
     PathBufValueParser::new().try_map(move |path| {
         if extensions
             .iter()
@@ -72,7 +73,7 @@ pub(crate) fn path_with_extension(
         {
             return Ok(path);
         }
-        let list = list_extensions(extensions, "and");
+        let list = list_extensions(&extensions, "and");
         Err(format!("only {list} files are written"))
     })
 }

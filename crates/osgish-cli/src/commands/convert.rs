@@ -19,8 +19,8 @@ pub(crate) struct Convert {
 
     #[arg(
         value_name = "OUT",
-        value_parser = path_with_extension(writable_extensions()),
-        help = format!("The file to write: {}", list_extensions(writable_extensions(), "or")),
+        value_parser = path_with_extension(&writable_extensions()),
+        help = format!("The file to write: {}", list_extensions(&writable_extensions(), "or")),
     )]
     output: PathBuf,
 }

@@ -37,7 +37,6 @@ mod ply;
 mod stl;
 
 use std::io::{self, Write};
-use std::sync::LazyLock;
 
 use osgish_core::{NodeId, Scene};
 
@@ -303,9 +302,8 @@ pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
         }
     }
 
-    let (last, others) = writable_extensions()
-        .split_last()
-        .expect("some formats have a writer");
+    let extensions = writable_extensions();
+    let (last, others) = extensions.split_last().expect("some formats have a writer");
     let others = others.join(", .");
     Err(unsupported(format!(
         "only .{others} and .{last} files are written"
@@ -313,14 +311,11 @@ pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
 }
 
 /// Returns the extensions of all formats that have a writer, including the disabled formats.
-pub fn writable_extensions() -> &'static [&'static str] {
-    static EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        FORMATS
-            .iter()
-            .filter(|format| format.writer.is_some())
-            .flat_map(|format| format.extensions)
-            .copied()
-            .collect()
-    });
-    &EXTENSIONS
+pub fn writable_extensions() -> Vec<&'static str> {
+    FORMATS
+        .iter()
+        .filter(|format| format.writer.is_some())
+        .flat_map(|format| format.extensions)
+        .copied()
+        .collect()
 }
