@@ -10,9 +10,9 @@ use crate::math::{
 
 /// A view matrix, a projection matrix and a viewport, as in OpenGL.
 ///
-/// The camera looks along its own −z axis, with +y up. Pixels count from the window's *lower* left
-/// corner, and depth runs from 0 at the near plane to 1 at the far plane. A camera whose matrices
-/// cannot be inverted sees nothing.
+/// The camera looks along its own −z axis, with +y up. Pixel coordinates are measured from the
+/// window's *lower* left corner, and depth runs from 0 at the near plane to 1 at the far plane. A
+/// camera whose matrices cannot be inverted sees nothing.
 ///
 /// ```
 /// # use osgish_core::{Camera, Point3, Viewport};
@@ -217,8 +217,8 @@ impl Camera {
         Some(Polytope::new(plane(w - z).into_iter().chain(sides)))
     }
 
-    /// Returns the number of pixels that one world unit covers at the point `world`. The unit is
-    /// measured perpendicular to the view direction.
+    /// Returns the size on screen, in pixels, of a length of one world unit. The length lies at the
+    /// point `world`, perpendicular to the view direction.
     #[doc(alias = "pixelSize")]
     pub fn pixels_per_unit(&self, world: Point3<f64>) -> f64 {
         let pixel_scale = |axis: usize| {

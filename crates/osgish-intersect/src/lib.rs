@@ -6,8 +6,10 @@
 //!
 //! Segment tests are inclusive: a triangle's edges and corners count, and so do both ends of the
 //! segment. By default, both sides of a triangle count. The tests are also watertight, so no
-//! segment slips between adjacent triangles. A hit on a shared edge is reported once for each
-//! *instance*, which is a drawable as reached by one path from the root.
+//! segment slips between adjacent triangles.
+//!
+//! An *instance* is a drawable together with one path to it from the root. If a segment hits an
+//! edge that several triangles of an instance share, only one hit is reported.
 //!
 //! The acceleration structures are built on first use, and follow the scene's edits automatically.
 //!
@@ -19,7 +21,7 @@
 //!   heuristic (SAH; Wald, 2007).
 //! - **Mixed precision.** Traversal culls conservatively in `f32` with SIMD, and every hit is then
 //!   computed in `f64`. The instruction set is chosen at run time, and does not affect the results.
-//!   *Outliers*, the triangles and instances that are too far from the rest for `f32`, get a
+//!   Triangles and instances that are too far from the rest for `f32` are *outliers*, and get a
 //!   separate BVH.
 //! - **Triangle tests.** A fast test (Möller and Trumbore, 1997) decides the clear cases. A
 //!   watertight test (Woop, Benthin and Wald, 2013) decides the cases near an edge or an endpoint.

@@ -17,9 +17,9 @@ use crate::settings::{Command, DriveProfile, ManipulatorKind, Setting};
 use crate::standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
 use crate::world::CollisionWorld;
 
-/// The lowest speed of a [`Command::Walk`] for every manipulator except the drive, in radii of the
-/// world's bounding sphere per second. `free_walk_speed` caps this minimum at the drive's own
-/// walking speed.
+/// The lowest speed of a *free walk*, in radii of the world's bounding sphere per second. A free
+/// walk is a [`Command::Walk`] under any manipulator except the drive manipulator. If the drive
+/// manipulator's walking speed is lower than this, that speed is the minimum instead.
 const MIN_WALK_RADII_PER_SECOND: f64 = 0.1;
 
 /// A camera controller that switches between six manipulators.
@@ -91,7 +91,7 @@ impl Pilot {
         Ok(())
     }
 
-    /// Moves the camera to the current manipulator's home position.
+    /// Moves the camera to the current manipulator's home (starting) position.
     pub fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         self.current_mut().home(world)
     }
@@ -99,8 +99,8 @@ impl Pilot {
     /// Runs the event's command if it has one, and otherwise passes the event to the current
     /// manipulator.
     ///
-    /// `world` should use the pilot's [`mask`](Self::mask) and [`local_up`](Self::local_up), as the
-    /// result of [`query`](Self::query) does.
+    /// `world` should use the pilot's [`mask`](Self::mask) and [`local_up`](Self::local_up).
+    /// [`query`](Self::query) returns such a world.
     ///
     /// # Errors
     /// Fails if a command's setting, profile or placement is rejected.
@@ -159,8 +159,8 @@ impl Pilot {
         self.mask
     }
 
-    /// Returns how the up direction is chosen. The default is [`LocalUp::Scene`] for the solid
-    /// profile, and [`LocalUp::Z`] for the other profiles.
+    /// Returns how the up direction is chosen. The default is [`LocalUp::Scene`] for
+    /// [`DriveProfile::Solid`], and [`LocalUp::Z`] for the other profiles.
     pub fn local_up(&self) -> LocalUp {
         self.local_up.unwrap_or(match self.drive.profile() {
             DriveProfile::Solid => LocalUp::Scene,

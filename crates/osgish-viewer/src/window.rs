@@ -157,8 +157,8 @@ impl Application<'_, '_> {
         Ok(())
     }
 
-    /// Updates the projection (the lens) to the window's size, and sends a resize event if the size
-    /// has changed.
+    /// Fits the camera's lens (its projection) to the window's size, and sends a resize event if
+    /// the size has changed.
     fn resize(&mut self, size: PhysicalSize<u32>) -> Result<()> {
         let lens = &mut self.session.view.lens;
         // A minimised window has a size of zero, which the lens rejects. The last size is kept.

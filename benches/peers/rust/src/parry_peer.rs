@@ -1,4 +1,5 @@
-//! The benchmark's adapter for parry3d-f64. Each mesh is a `TriMesh`, and the TLAS is a `Bvh`.
+//! The benchmark's adapter for parry3d-f64. Each mesh is a `TriMesh`, and the top-level structure
+//! over the instances (the TLAS) is a `Bvh`.
 //!
 //! Parry's compound shapes allow only rigid poses, so this file transforms each ray itself.
 

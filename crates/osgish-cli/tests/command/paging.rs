@@ -142,7 +142,7 @@ fn the_timing_line_comes_after_the_paging_warnings() {
 
 #[test]
 fn the_same_warning_from_several_files_is_printed_with_a_count() {
-    // Both linked files have an unknown keyword on line 5.
+    // The scene links to two files, and both have an unknown keyword on line 5.
     let folder = TempDir::new().unwrap();
     let mut scene = Scene::new();
     for name in ["a.obj", "b.obj"] {

@@ -40,7 +40,7 @@ impl GeometryBuilder {
 
     /// Adds a primitive set: a list of vertex indices that `mode` joins into primitives.
     ///
-    /// Indices at the end that do not complete a primitive add no primitive.
+    /// If the list ends with an incomplete primitive, that primitive is left out.
     #[doc(alias = "addPrimitiveSet")]
     pub fn with_primitives(
         mut self,
@@ -81,7 +81,7 @@ impl GeometryBuilder {
     ///
     /// # Errors
     /// Fails if an index is out of range, or if a number is not finite or is beyond ±3.4e38. Also
-    /// fails if normals, UVs or colours are given, but not exactly one for each vertex.
+    /// fails if a list of normals, UVs or colours does not have exactly one entry for each vertex.
     pub fn build(self) -> Result<Geometry, GeometryError> {
         Geometry::from_parts(self.vertices, self.primitives, self.attributes)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 /// A list of 16-bit or 32-bit vertex indices. Clones share the list.
 ///
-/// Indices that a file stores in 16 bits stay in 16 bits, to save memory.
+/// If a file stores its indices in 16 bits, they are kept at that size to save memory.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
 pub enum Indices {
@@ -46,7 +46,7 @@ impl Indices {
         }
     }
 
-    /// Returns the three vertex indices of the triangle with the given index.
+    /// Returns the three vertex indices of triangle number `index`.
     #[inline(always)]
     pub(super) fn triangle(&self, index: usize) -> Option<[u32; 3]> {
         match self {

@@ -26,8 +26,8 @@ const MIN_ROWS: u32 = 3;
 /// The highest allowed detail, at which a sphere has 16 million triangles.
 const MAX_DETAIL: f64 = 100.0;
 
-/// A box, sphere, cylinder, cone or capsule, which builds a [`Geometry`] with normals and UVs. The
-/// axis of a round shape is z.
+/// A box, sphere, cylinder, cone or capsule, which can be built into a [`Geometry`] with normals
+/// and UVs. The axis of a round shape is z.
 ///
 /// ```
 /// # use osgish_core::Shape;
@@ -100,7 +100,8 @@ impl Shape {
         Self::new(ShapeKind::Cylinder { radius, height })
     }
 
-    /// Creates a cone. As in OSG, its base is a quarter of its height below its centre.
+    /// Creates a cone. As in OSG, its origin is its centre of mass, so its base is at
+    /// `z = -height / 4`.
     #[doc(alias = "Cone")]
     pub fn cone(radius: f64, height: f64) -> Self {
         Self::new(ShapeKind::Cone { radius, height })
@@ -309,8 +310,8 @@ impl Tessellation {
         let mut first = self.vertices.len() as u32;
         for (row, (point, normal)) in profile.iter().enumerate() {
             for segment in 0..=segments {
-                // The last vertex of a ring has exactly the first vertex's position, but its own
-                // UV.
+                // The last vertex of a ring repeats the first vertex's position exactly, with a
+                // different UV.
                 let (sin, cos) =
                     (TAU * f64::from(segment % segments) / f64::from(segments)).sin_cos();
                 let revolve = |v: &Vector2<f64>| Vector3::new(v.x * cos, v.x * sin, v.y);

@@ -11,8 +11,8 @@ use std::sync::Arc;
 /// `osgish_io::decode_texture` converts any of these to pixels. As in OSG, the bottom row of the
 /// image is at `v = 0`.
 ///
-/// A texture equals only its clones with the same wrap modes, so a renderer can use it as the key
-/// for its GPU textures.
+/// Two textures are equal if they are clones of the same texture and have the same wrap modes. The
+/// pixels are not compared, so a texture is a cheap key for a renderer's cache of GPU textures.
 ///
 /// ```
 /// # use osgish_core::{Material, Texture, Wrap};

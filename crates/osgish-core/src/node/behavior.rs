@@ -12,7 +12,8 @@ use crate::traversal::Traversal;
 /// Each kind implements this trait in its own file and overrides only what differs from a group.
 /// [`NodeKind`] implements it too, by static dispatch to the kind that it holds.
 ///
-/// In every method, `node` is the scene node that has this kind, and `child` is a child's index.
+/// In every method, `self` is the kind, `node` is the scene node that holds it, and `child` is a
+/// child's index.
 #[allow(unused_variables, reason = "the names document the parameters")]
 pub(crate) trait NodeBehavior {
     // Matrices.
@@ -57,7 +58,7 @@ pub(crate) trait NodeBehavior {
 
     // Active children.
 
-    /// Returns whether the node can make a child inactive.
+    /// Returns whether the node can make a child inactive (hide it), as a switch or an LOD can.
     ///
     /// [`is_child_active`](Self::is_child_active) is only called if this returns `true`.
     #[inline(always)]
@@ -84,8 +85,9 @@ pub(crate) trait NodeBehavior {
         content
     }
 
-    /// Returns an AABB in the node's frame that contains `child_box` wherever
-    /// [`child_matrix`](Self::child_matrix) puts the child, such as at any rotation of a billboard.
+    /// Returns an AABB in the node's frame that contains a child under every possible
+    /// [`child_matrix`](Self::child_matrix), such as every rotation of a billboard. `child_box` is
+    /// the child's own AABB.
     #[inline]
     fn swept_child_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         *child_box

@@ -43,8 +43,9 @@ pub enum BillboardMode {
     #[default]
     #[doc(alias = "AXIAL_ROT")]
     Axial,
-    /// Points the billboard's normal at the eye. With the default axis and normal, the drawable's z
-    /// axis stays upright. With any others, the drawable turns through the smallest possible angle.
+    /// Points the billboard's normal at the eye. If the billboard has the default axis and normal,
+    /// the drawable's z axis stays upright. Otherwise, the drawable turns through the smallest
+    /// possible angle.
     #[doc(alias = "POINT_ROT_WORLD")]
     PointWorld,
     /// Points the billboard's normal at the eye, and keeps the drawable upright on the screen.
@@ -133,7 +134,7 @@ impl Billboard {
 
     /// Returns the rotation that makes a child face the eye.
     ///
-    /// `to_eye` points from the child to the eye. It and `screen_up` are in the billboard's frame.
+    /// `to_eye` points from the child to the eye. Both arguments are in the billboard's frame.
     fn rotation(&self, to_eye: Vector3<f64>, screen_up: Vector3<f64>) -> Rotation3<f64> {
         let Some(eye_direction) = direction(to_eye) else {
             return Rotation3::identity();
@@ -150,7 +151,8 @@ impl Billboard {
         }
     }
 
-    /// Returns an AABB in the billboard's frame that contains `child_box` under every rotation.
+    /// Returns an AABB in the billboard's frame that contains a child however the child is rotated.
+    /// `child_box` is the child's own AABB.
     #[doc(hidden)]
     pub fn swept_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         BoundingSphere {

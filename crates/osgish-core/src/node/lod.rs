@@ -18,9 +18,10 @@ const MAX_PIXEL_SIZE: f64 = 1e20;
 
 /// A level-of-detail (LOD) group, which has a range of distances or pixel sizes for each child.
 ///
-/// *Every* child whose range contains the current distance or size is active. A child without a
-/// range is never selected. If a selected child is an unloaded [`External`](crate::External), the
-/// nearest earlier child that is loaded becomes active as a substitute.
+/// *Every* child whose range contains the current distance or size is *selected*, and a child
+/// without a range never is. Traversals visit the selected children. If a selected child is an
+/// [`External`](crate::External) whose file is not loaded, the nearest loaded child before it is
+/// visited as a substitute.
 ///
 /// Ranges are stored by child index. Removing a child also removes its range, so the other children
 /// keep theirs.
@@ -51,7 +52,8 @@ pub struct Lod {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RangeMode {
-    /// The distance from the eye to the centre, measured in the LOD's local frame.
+    /// The distance from the eye to the LOD's [centre](LodCenter), measured in the LOD's local
+    /// frame.
     #[default]
     #[doc(alias = "DISTANCE_FROM_EYE_POINT")]
     Distance,
@@ -61,7 +63,8 @@ pub enum RangeMode {
     PixelSize,
 }
 
-/// The centre from which an [`Lod`] measures distance, and the source of its bounding sphere.
+/// The choice of an [`Lod`]'s bounding sphere, and of the centre from which it measures the
+/// distance to the eye.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(alias = "CenterMode")]
 #[non_exhaustive]
@@ -94,9 +97,12 @@ impl Lod {
 
     /// Creates an LOD for children that are loaded on demand.
     ///
-    /// A paged LOD differs from a plain LOD only in which children count as the highest detail.
-    /// With distance ranges, it selects the ranges that start lowest, even if none starts at 0.
-    /// With pixel size ranges, it selects only the ranges that start highest.
+    /// A paged LOD differs from a plain LOD only in a traversal that selects the highest detail:
+    ///
+    /// - With distance ranges, a plain LOD selects the ranges that contain 0. A paged LOD selects
+    ///   the ranges with the lowest start, even if that start is not 0.
+    /// - With pixel size ranges, a plain LOD selects every range that contains the highest start.
+    ///   A paged LOD selects only the ranges that have that start.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {

@@ -18,7 +18,7 @@ pub struct Link<T> {
 /// A list of links sorted by serial, which is the order in which they were created.
 ///
 /// Removing a link leaves a *hole* (a tombstone) instead of shifting the later links, so removal
-/// stays cheap among a million siblings. The list is compacted when holes outnumber links.
+/// stays cheap among a million siblings. The list is compacted when it has more holes than links.
 #[derive(Clone, Debug)]
 pub struct Links<T> {
     /// The links and the holes. A hole keeps its serial, and its `to` is `None`.
@@ -55,7 +55,8 @@ impl<T: Copy> Links<T> {
         self.entries.last().filter(|_| self.len() == 1)?.live()
     }
 
-    /// Returns the links that are newer than `serial`, each with its [index](Self::index_of).
+    /// Returns the links whose serial is greater than `serial`, each with its
+    /// [index](Self::index_of).
     pub fn after(&self, serial: Serial) -> impl Iterator<Item = (usize, Link<T>)> {
         let first = self.entries.partition_point(|link| link.serial <= serial);
         (first..self.entries.len())

@@ -7,7 +7,8 @@ use crate::error::SceneError;
 use crate::node::ReferenceFrame;
 use crate::visit::{Flow, VisitMut, VisitorMut};
 
-/// A visitor that advances sequences and animated joints by one time step.
+/// A visitor that advances each [`Sequence`](crate::Sequence) and each animated joint
+/// ([`Dof`](crate::Dof)) by one time step.
 ///
 /// A shared node is advanced only once. With a camera, the visitor also rotates and scales
 /// [`Auto`](crate::Auto) transforms.
@@ -26,8 +27,8 @@ use crate::visit::{Flow, VisitMut, VisitorMut};
 #[doc(alias = "UpdateVisitor")]
 pub struct Update {
     seconds: f64,
-    /// A stack of cameras, each with the depth in the graph of the camera node that pushed it. The
-    /// first entry is the user's camera, so its depth is `None`.
+    /// A stack of cameras. The first is the user's camera, and has `None` as its depth. Each of the
+    /// others comes from a camera node, and has that node's depth in the graph.
     cameras: Vec<(Option<usize>, Camera)>,
 }
 
@@ -41,8 +42,8 @@ impl Update {
         }
     }
 
-    /// Sets the camera that auto transforms follow. A shared auto transform is adjusted for its
-    /// first instance.
+    /// Sets the camera that auto transforms follow. If an auto transform has several paths from the
+    /// root, it is adjusted to suit the first path.
     #[must_use]
     pub fn with_camera(mut self, camera: &Camera) -> Self {
         self.cameras = vec![(None, camera.clone())];

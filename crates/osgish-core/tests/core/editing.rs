@@ -42,7 +42,7 @@ fn a_link_fails_exactly_when_it_would_make_a_cycle() {
 }
 
 #[test]
-fn stale_and_foreign_ids_are_errors_and_never_other_nodes() {
+fn an_id_of_a_removed_node_or_from_another_scene_is_an_error() {
     let mut scene = Scene::new();
     let root = scene.root();
     let stale = add_group(&mut scene, root, "old");
@@ -176,7 +176,7 @@ fn user_data_holds_one_value_of_each_type_and_is_cloned_with_the_scene() -> Test
 }
 
 #[test]
-fn a_position_attitude_scales_and_rotates_about_its_pivot() {
+fn a_position_attitude_transform_scales_and_rotates_about_its_pivot() {
     let parts = PositionAttitude {
         position: Point3::new(10.0, 0.0, 0.0),
         attitude: UnitQuaternion::from_axis_angle(&Vector3::z_axis(), 90_f64.to_radians()),

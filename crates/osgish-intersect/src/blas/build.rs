@@ -1,5 +1,5 @@
-//! BLAS construction: separates the outliers, pairs the triangles, builds the BVH and packs its
-//! leaves.
+//! Builds the BVH over one geometry (its BLAS). The build separates the outliers, groups the other
+//! triangles into pairs, builds the tree and packs its leaves.
 //!
 //! An *outlier* is a triangle that has an extremely distant corner, or whose coordinates are tiny
 //! compared with the mesh's. All other triangles are *inliers*.
@@ -16,8 +16,8 @@ use crate::bvh::{BuiltBvh, BvhSpace, OutlierBvh, PrimRef, centroid, is_near_clus
 use crate::parallel::{BuildPool, ITEMS_PER_TASK, task_chunks};
 use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, padded_triangle_aabb};
 
-/// A vertex is an outlier if it is more than this many cluster radii from the centre of the mesh's
-/// main cluster of vertices.
+/// The largest distance of an inlier vertex from the centre of the mesh's [`Cluster`] (the bulk of
+/// its vertices), as a multiple of the cluster's radius.
 const MAX_INLIER_RADII: f64 = 16_384.0;
 
 impl Blas {
@@ -75,8 +75,8 @@ fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<Bo
     }
 }
 
-/// Returns a BVH space for the inliers, and whether `f32` represents every inlier vertex exactly in
-/// that space.
+/// Chooses the origin and scale of the BVH's `f32` coordinates. Also returns whether every inlier
+/// vertex is exact in those coordinates.
 fn choose_space(
     geometry: &Geometry,
     inlier_aabb: Option<BoundingBox>,
@@ -89,7 +89,7 @@ fn choose_space(
 
     // First try an origin that keeps the vertices exact. Subtracting two floats within a factor of
     // two of each other is exact (Sterbenz's lemma). So move the origin only along the axes on
-    // which all the coordinates are that close to each other.
+    // which all the coordinates are within that factor of each other.
     let exact_origin = |min: f64, max: f64| {
         if max - min <= min.abs().min(max.abs()) {
             min
@@ -108,8 +108,8 @@ fn choose_space(
             (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
         vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
     };
-    // One vertex can be distant and still an inlier, and can pull this origin too far from the
-    // rest.
+    // A single distant inlier can pull this origin far from the other vertices. Reject the origin
+    // in that case.
     let is_origin_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
     let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
     if is_origin_near && !pool.map(chunk_starts, is_chunk_exact).contains(&false) {
@@ -137,7 +137,8 @@ fn gather_pairs(
     let min_magnitude = inlier_aabb.map_or(0.0, |bounds| {
         bounds.magnitudes().max() / MAX_MESH_MAGNITUDE_RATIO
     });
-    // Without outlier vertices, the first corner is nearly always enough to identify an inlier.
+    // If no vertex is distant, a triangle is an outlier only if all its coordinates are tiny.
+    // Checking the first corner nearly always rules that out.
     let is_inlier = |corners: [Point3<f64>; 3]| {
         (!has_outlier_vertices && corners[0].x.abs() + corners[0].y.abs() >= 2.0 * min_magnitude)
             || is_inlier_triangle(corners, inlier_aabb, min_magnitude)
@@ -180,8 +181,11 @@ fn gather_pairs(
     (items, outliers.collect())
 }
 
-/// Returns whether a triangle lies inside the inliers' AABB and has a coordinate of at least
-/// `min_magnitude`. For smaller coordinates, the inliers' error bound would be too coarse.
+/// Returns whether a triangle lies inside the inliers' AABB and has a coordinate whose magnitude is
+/// at least `min_magnitude`.
+///
+/// All inliers share one bound on their rounding error. That bound would be too coarse for a
+/// triangle with only smaller coordinates.
 #[cold]
 fn is_inlier_triangle(
     corners: [Point3<f64>; 3],

@@ -17,8 +17,8 @@ const MAX_NORMAL_COMPONENT: f64 = 1e150;
 #[derive(Debug)]
 pub(crate) struct LocalSpace {
     to_local: InverseAffine,
-    /// The error of a transformed point is at most this factor times the magnitude of its world
-    /// coordinates, plus `min_error_bound`.
+    /// A transformed point's error is at most `error_bound_per_unit * magnitude + min_error_bound`,
+    /// where `magnitude` is the point's largest absolute world coordinate.
     error_bound_per_unit: f64,
     min_error_bound: f64,
 }
@@ -83,7 +83,7 @@ impl LocalSpace {
         (ends, self.error_bound(magnitude))
     }
 
-    /// The packet version of [`segment_to_local_fast`](Self::segment_to_local_fast).
+    /// Does the same as [`segment_to_local_fast`](Self::segment_to_local_fast) for a ray packet.
     ///
     /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
     #[inline(always)]

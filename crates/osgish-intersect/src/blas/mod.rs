@@ -1,8 +1,8 @@
 //! The bottom-level acceleration structure (BLAS): the BVH over one geometry, and the queries on
 //! it.
 //!
-//! The TLAS and the scene graph walk pass a segment to an [`Instance`], which is a BLAS with a
-//! transform. The segment finds its nearest hit in these steps:
+//! An [`Instance`] is a BLAS with a transform. It receives segments from the scene's top-level BVH
+//! (the TLAS), or from a walk of the scene graph. It finds a segment's nearest hit in these steps:
 //!
 //! 1. [`local_space`] transforms the segment to the geometry's space and bounds the rounding error.
 //! 2. [`Bvh::traverse`] visits the leaves front to back.
@@ -12,7 +12,8 @@
 //! 5. Each hit goes to the `HitCollector`, which lowers `t_max` so that step 2 skips farther
 //!    leaves.
 //!
-//! Batched queries call a [`BlasQuery`] directly, and other shapes enter through [`ShapeQuery`].
+//! Batches of segments call a [`BlasQuery`] directly. Shapes other than segments use
+//! [`ShapeQuery`].
 //!
 //! A triangle is an *outlier* if a corner is extremely far from the rest of the mesh, or if its
 //! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the
@@ -89,7 +90,8 @@ impl Blas {
         !self.outliers.is_empty()
     }
 
-    /// Returns the inliers' largest absolute coordinate on each axis, which sets their error bound.
+    /// Returns the inliers' largest absolute coordinate on each axis. The bound on their rounding
+    /// error is derived from these values.
     #[inline]
     pub(crate) fn inlier_magnitudes(&self) -> Vector3<f64> {
         self.inlier_aabb

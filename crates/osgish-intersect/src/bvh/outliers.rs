@@ -1,9 +1,9 @@
-//! A BVH with `f64` AABBs, for *outliers*: items that do not fit in the [`BvhSpace`] of an `f32`
-//! BVH.
+//! A BVH with `f64` AABBs, for *outliers*: items that an `f32` BVH cannot hold accurately, such as
+//! those extremely far from the rest.
 //!
 //! Outliers can span the whole range of `f64`, where surface areas overflow or are dominated by one
-//! item. The SAH build therefore runs in *rank space*: each coordinate is replaced by its position
-//! in the sorted list of all coordinates on the same axis.
+//! item. The surface area heuristic (SAH) is therefore evaluated in *rank space*: each coordinate
+//! is replaced by its position in the sorted list of all coordinates on the same axis.
 
 use std::ops::ControlFlow;
 
@@ -164,7 +164,8 @@ impl OutlierNode {
     }
 }
 
-/// Returns the AABBs in rank space, scaled to the range 0 to 1. Each ID is an index into `aabbs`.
+/// Returns the AABBs in rank space, scaled to the range 0 to 1. Each result's ID is its index in
+/// `aabbs`, not the item's own ID.
 fn items_in_rank_space(aabbs: &[(u32, BoundingBox)]) -> Vec<PrimRef> {
     let mut ranked: Vec<BoundingBox> = aabbs.iter().map(|(_, bounds)| *bounds).collect();
     for axis in 0..3 {

@@ -1,9 +1,10 @@
-//! Coordinate reference systems (CRS): interprets the definition in a [`CoordinateSystem`] node.
+//! Interprets the definition of a coordinate reference system (CRS) in a [`CoordinateSystem`] node.
 //!
 //! This module is shared with the other osgish crates, and is not public API. With the feature
 //! `crs`, it reads EPSG codes, well-known text (WKT) and PROJ strings, and projects with proj4rs.
-//! Without the feature, it reads only local systems and the `ENU:latitude,longitude` form that
-//! ContextCapture writes, and reports a problem for any other definition.
+//! Without the feature, it reads only local systems and the form `ENU:latitude,longitude`, which
+//! the photogrammetry program ContextCapture writes. Any other definition is then reported as a
+//! problem.
 
 #[cfg(feature = "crs")]
 mod datum;
@@ -47,7 +48,7 @@ pub struct Crs {
     /// The projection from WGS84 longitude and latitude to x and y. It is `Ok(None)` if no
     /// projection is needed, and an error message if the projection is not supported.
     pub(crate) projection: Result<Option<Arc<dyn Projection>>, String>,
-    /// The datum, unless it is known to be within 2 m of WGS84.
+    /// The system's datum, or `None` if the datum is known to be within 2 m of WGS84.
     pub(crate) foreign_datum: Option<ForeignDatum>,
 }
 
@@ -73,7 +74,7 @@ pub enum CrsKind {
 #[derive(Clone, Debug)]
 pub(crate) struct ForeignDatum {
     pub(crate) name: String,
-    /// Whether the [`Projection`] includes a Helmert transformation from WGS84.
+    /// Whether the [`Projection`] corrects for the difference, with a Helmert transformation.
     pub(crate) is_shifted: bool,
 }
 
@@ -90,8 +91,10 @@ pub(crate) trait Projection: Debug + Send + Sync {
 }
 
 impl Crs {
-    /// Returns the CRS of a node. The node's scale exists to convert metres to degrees, so a node
-    /// whose scale is not 1 is geographic, whatever its definition says.
+    /// Returns the CRS of a node.
+    ///
+    /// A node whose scale is not 1 is always geographic, whatever its definition says. That is
+    /// because the scale's only purpose is to convert metres to degrees.
     pub fn from_node(node: &CoordinateSystem) -> Self {
         let crs = Self::new(node.definition());
         if node.scale() == Vector3::repeat(1.0) || crs.kind == CrsKind::Geographic {

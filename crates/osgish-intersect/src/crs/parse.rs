@@ -10,7 +10,7 @@ use super::{Crs, CrsKind, ForeignDatum, is_earth, registry};
 /// The maximum length of a definition. Real definitions have up to about 4,000 bytes.
 const MAX_DEFINITION_BYTES: usize = 1 << 16;
 
-// The keywords of each kind of WKT node, in all dialects.
+// The keywords of each kind of WKT node, in all dialects of WKT.
 const PROJECTED: &[&str] = &["PROJCS", "PROJCRS", "PROJECTEDCRS"];
 const LOCAL: &[&str] = &["LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"];
 const VERTICAL: &[&str] = &["VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"];
@@ -18,8 +18,8 @@ const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
 
 const NOT_UNDERSTOOD: &str = "the coordinate system is not understood";
 
-/// The datums that a PROJ string can name and that differ significantly from WGS84. Each entry has
-/// the datum's name, the EPSG code of its geographic system, and PROJ's name for its ellipsoid.
+/// The values of a PROJ string's `+datum` that differ significantly from WGS84. Each entry has the
+/// datum's name, the EPSG code of its geographic system, and PROJ's name for its ellipsoid.
 const NAMED_DATUMS: [(&str, u32, &str); 8] = [
     ("NAD27", 4267, "clrk66"),
     ("GGRS87", 4121, "GRS80"),
@@ -75,8 +75,9 @@ fn horizontal_system(root: &WktNode) -> Option<&WktNode> {
     root.find(&[PROJECTED, GEOGRAPHIC, LOCAL, &["GEOCCS"]].concat())
 }
 
-/// Builds a CRS from the WKT's parameters, and ignores the EPSG code at its end. That code can be
-/// wrong, because surveyors often move the central meridian but keep the original code.
+/// Builds a coordinate reference system (CRS) from the parameters in a WKT tree. The EPSG code at
+/// the end of the WKT is ignored. That code can be wrong, because surveyors often move the central
+/// meridian but keep the original code.
 fn from_wkt(root: &WktNode) -> Option<Crs> {
     let horizontal = horizontal_system(root)?;
     let kind = kind_of(horizontal);

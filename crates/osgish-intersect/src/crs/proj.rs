@@ -9,9 +9,9 @@ use proj4rs::transform::transform;
 use super::Projection;
 use super::datum::DatumShift;
 
-/// The parameters that relate a system to WGS84. [`ProjString::build`] replaces them with a
-/// [`DatumShift`]. Removing them also keeps proj4rs from opening any grid file that a definition
-/// names.
+/// The keys of the parameters that relate a coordinate system's datum to WGS84.
+/// [`ProjString::build`] replaces them with a [`DatumShift`]. Removing them also keeps proj4rs from
+/// opening any grid file that a definition names.
 const DATUM_KEYS: [&str; 4] = ["datum", "towgs84", "nadgrids", "geoidgrids"];
 
 /// A list of `+key=value` parameters.
@@ -44,8 +44,8 @@ impl ProjString {
             if DATUM_KEYS.iter().any(|datum_key| key.contains(datum_key)) {
                 continue;
             }
-            // Reject quotes, because they could make proj4rs split the string differently from
-            // `new`.
+            // Reject quotes. `ProjString::new` ignores them when it splits the string, but proj4rs
+            // might not, and would then see different parameters.
             if key.contains('"') || value.contains('"') {
                 return None;
             }
@@ -54,8 +54,8 @@ impl ProjString {
                 _ => format!("+{key}={value}"),
             });
         }
-        // `+nadgrids=@null` tells PROJ to use WGS84 coordinates unchanged on a sphere, as Web
-        // Mercator does.
+        // Add the datum shift, unless the string has `+nadgrids=@null`. That parameter means that
+        // WGS84 coordinates are used unchanged on a sphere, as in Web Mercator.
         if let DatumShift::Helmert(parameters) = shift
             && self.get("nadgrids") != Some("@null")
         {

@@ -22,13 +22,15 @@ pub(crate) struct HitCollector<'a> {
     scene: &'a Scene,
     limit: HitLimit,
     pub(crate) faces: Faces,
-    /// Traversal skips everything beyond this `t`. Negative once an any-hit query has a hit.
+    /// Traversal skips everything beyond this position along the segment. It becomes negative when
+    /// an any-hit query finds a hit, so that everything is skipped.
     pub(crate) t_max: f64,
     /// The best hit so far, if the limit is [`HitLimit::Nearest`] or [`HitLimit::Any`].
     closest: Option<PendingHit<'a>>,
     /// Every hit so far, unsorted, if the limit is [`HitLimit::All`].
     all: Vec<PendingHit<'a>>,
-    /// The finished hits from subgraphs that the TLAS did not flatten.
+    /// The hits that were found by walking a subgraph, because the scene's top-level BVH (the TLAS)
+    /// does not hold that subgraph's instances.
     graph_walk_hits: Vec<Hit>,
 }
 
@@ -55,7 +57,8 @@ impl<'a> HitCollector<'a> {
         }
     }
 
-    /// Records a hit whose normal is in world space, and lowers `t_max` if the limit allows.
+    /// Records a hit whose normal is in world space. Also lowers `t_max`, unless the query collects
+    /// all hits.
     #[inline(always)]
     pub(crate) fn add(&mut self, triangle_hit: TriangleHit, path: &'a PathKey) {
         let pending = PendingHit { triangle_hit, path };
@@ -79,7 +82,7 @@ impl<'a> HitCollector<'a> {
             .is_none_or(|closest| closest.tie_order(path, primitive, self.scene).is_gt())
     }
 
-    /// Records a hit from a subgraph that the TLAS did not flatten.
+    /// Records a hit that was found by walking a subgraph.
     pub(crate) fn add_graph_walk_hit(&mut self, hit: Hit) {
         self.t_max = self.t_max.min(self.limit.t_max_after(hit.ratio));
         self.graph_walk_hits.push(hit);
@@ -96,7 +99,7 @@ impl<'a> HitCollector<'a> {
         Some(hit)
     }
 
-    /// Removes the collected hits and appends them to `hits`, nearest first. Keeps `t_max`.
+    /// Removes the collected hits and appends them to `hits`, nearest first. `t_max` is not reset.
     #[inline(always)]
     pub(crate) fn drain_into(&mut self, segment: &LineSegment, hits: &mut Vec<Hit>) {
         if !self.graph_walk_hits.is_empty() {
@@ -112,7 +115,8 @@ impl<'a> HitCollector<'a> {
         }
     }
 
-    /// Removes the graph walk's hits and the pending hits, merges them, and applies the limit.
+    /// Removes the hits of both kinds (graph walk and pending), and returns them as one sorted
+    /// list. Keeps only the first hit, unless the query collects all hits.
     #[cold]
     fn take_merged_hits(&mut self, segment: &LineSegment) -> Vec<Hit> {
         let mut hits = std::mem::take(&mut self.graph_walk_hits);
@@ -156,8 +160,9 @@ impl<'a> HitCollector<'a> {
                 .take_while(|(earlier, _)| t_gap(earlier) <= tolerance + max_tolerance)
                 .filter(|(earlier, _)| earlier.path == current.path)
                 .any(|(earlier, earlier_tolerance)| {
-                    // A grazing hit has a large tolerance, and must not absorb a hit on another
-                    // surface. So the larger tolerance counts only if the triangles are adjacent.
+                    // A grazing hit has a large tolerance, which could make a hit on another
+                    // surface look like a duplicate. So the larger tolerance counts only if the
+                    // triangles are adjacent.
                     t_gap(earlier) <= 2.0 * tolerance.min(*earlier_tolerance)
                         || (t_gap(earlier) <= tolerance + earlier_tolerance
                             && current.shares_a_corner(earlier, scene))

@@ -17,7 +17,7 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// Returns the contact point on the triangle.
+    /// Returns the contact point on the triangle, as a [`Hit`].
     ///
     /// For a sweep, the hit's ratio is the fraction of the motion before the contact. For the other
     /// queries it is 0.
@@ -36,8 +36,8 @@ impl Touch {
 
     /// Returns the signed distance from the triangle to the query point or the capsule's surface.
     ///
-    /// The distance is negative if the triangle penetrates the capsule. It is never less than
-    /// `-radius`, which it equals when the triangle meets the capsule's axis.
+    /// The distance is negative if the triangle penetrates the capsule. Its lowest value is
+    /// `-radius`, when the triangle meets the capsule's axis.
     pub fn distance(&self) -> f64 {
         self.distance
     }

@@ -62,8 +62,8 @@ pub(super) struct MapFrame {
 pub(super) struct Wraparound {
     /// The length of the equator, in map units.
     pub(super) period: f64,
-    /// The x of the scene's centre, in map units. Every x is wrapped to within half a period of
-    /// this value.
+    /// The x coordinate of the scene's centre, in map units. Every x is wrapped to within half a
+    /// period of this value.
     pub(super) center_x: f64,
 }
 
@@ -78,8 +78,8 @@ pub(super) struct Globe {
 /// The vertical line through a position, in world space.
 #[derive(Clone, Copy)]
 pub(super) struct VerticalLine {
-    /// The line's point at height 0. For a position in [`CoordinateMode::Geocentric`], the foot is
-    /// the position itself.
+    /// The point on the line from which heights are measured. It is normally at height 0, but for a
+    /// position given in [`CoordinateMode::Geocentric`] it is the position itself.
     pub(super) foot: Point3<f64>,
     pub(super) up: Vector3<f64>,
     /// The height of the position above the foot.
@@ -112,8 +112,8 @@ impl CoordinateMode {
         }
     }
 
-    /// Returns the vertical line through a position in query coordinates. The line's position is
-    /// NaN if [`check`](Self::check) rejects the position.
+    /// Returns the vertical line through a position in query coordinates. The line's foot is NaN if
+    /// [`check`](Self::check) rejects the position.
     #[inline]
     pub(super) fn vertical_line(&self, position: Position) -> VerticalLine {
         if self.check(position).is_err() {
@@ -208,7 +208,8 @@ impl MapFrame {
         Some(self.wrap?.period / self.scale.x.abs())
     }
 
-    /// Moves a world point along x by whole periods, to the copy that is nearest to `start`.
+    /// Moves a world point along x by whole periods, so that it is as near as possible to `start`.
+    /// It remains the same place on the planet.
     pub(super) fn nearest_copy(self, mut point: Point3<f64>, start: Point3<f64>) -> Point3<f64> {
         if let Some(period) = self.world_period() {
             point.x -= ((point.x - start.x) / period).round_ties_even() * period;
@@ -279,8 +280,8 @@ impl VerticalLine {
 
     /// Returns the distance between the feet of two lines.
     ///
-    /// If the lines are parallel, this is the straight distance. Otherwise it is the length of the
-    /// circular arc whose central angle is the angle between the lines.
+    /// If the lines are parallel, this is the straight distance. Otherwise, as on a globe, it is
+    /// measured along a circular arc. The arc's central angle is the angle between the lines.
     pub(super) fn distance_to(&self, other: &Self) -> f64 {
         let chord = (other.foot - self.foot).norm();
         if self.up == other.up {

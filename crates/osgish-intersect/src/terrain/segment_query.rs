@@ -21,10 +21,11 @@ const SEGMENTS_PER_TASK: usize = 1024;
 
 /// A set of queries, each of which casts one line. A query is identified by its index.
 ///
-/// A line consists of one or more straight *pieces*, which are cast in order until a piece hits.
+/// A line consists of one or more straight *pieces*, which are cast in order until a piece hits. A
+/// *ratio* is a position along a line or a piece, from 0 at its start to 1 at its end.
 pub(super) trait SegmentQuery: Sync {
-    /// Whether the lines are vertical. A vertical line visits every tile along its length, even
-    /// after it has found a hit, because files often declare their tiles at the wrong height.
+    /// Whether the lines are vertical. Files often declare a tile's bounds at the wrong height. A
+    /// vertical line therefore visits every tile along its length, even after it has found a hit.
     const IS_VERTICAL: bool = false;
 
     /// Whether the lines hit both faces of a triangle, whatever the [`Query`]'s [`Faces`] setting.
@@ -52,8 +53,8 @@ pub(super) trait SegmentQuery: Sync {
         true
     }
 
-    /// Adjusts a surface before it is stored. `corner` is the triangle's corner with the largest
-    /// barycentric coordinate, in world space.
+    /// Adjusts a surface before it is stored. `corner` is the corner of the hit triangle that has
+    /// the largest barycentric coordinate, in world space.
     fn refine_surface(&self, _query: usize, _surface: &mut Surface, _corner: Point3<f64>) {}
 }
 
@@ -129,8 +130,8 @@ impl Terrain<'_> {
             return None;
         }
 
-        // Sort the surfaces before converting their ratios, because two different ratios along a
-        // piece can round to the same ratio along the whole line.
+        // Convert each ratio along a piece to a ratio along the whole line. Sort the surfaces
+        // first, because the conversion can round two different ratios to the same value.
         let mut answers = std::mem::take(&mut *batch.answers());
         for (query, answer) in (0..).zip(&mut answers) {
             answer.surfaces.sort_by(Surface::order);
@@ -255,7 +256,8 @@ impl<Q: SegmentQuery> SegmentBatch<'_, Q> {
                 } else if hits.iter().all(|hit| is_accepted(&hit)) {
                     found.extend(hits.iter().map(|hit| to_surface(query, index, piece, hit)));
                 } else if let Some(hit) = tile.all_hits(piece.segment).iter().find(is_accepted) {
-                    // The nearest hit was rejected, so take the nearest hit that is accepted.
+                    // `accepts_hit` rejected the nearest hit, so take the nearest one that it
+                    // accepts.
                     found.push(to_surface(query, index, piece, hit));
                 } else {
                     pending.push(query);

@@ -1,18 +1,21 @@
-//! The top-level acceleration structure (TLAS): one BVH over all of a scene's instances.
+//! The top-level acceleration structure (TLAS): one BVH over all of a scene's instances. Each
+//! instance's triangles are in a bottom-level structure (BLAS).
 //!
 //! The scene graph is flattened, so that a shared drawable gets one leaf for each path from the
 //! root. The alternative, a BVH for each group, would cull poorly in scenes that are grouped by
 //! type and not by position.
 //!
-//! The TLAS includes every child, whatever the masks, switches and LODs select. Each query checks
-//! those against the live scene. One TLAS therefore serves all queries.
+//! The TLAS includes every child, even one that a mask, a switch or an LOD excludes. Each query
+//! checks the current masks, switches and LODs in the scene itself. One TLAS therefore serves all
+//! queries.
 //!
 //! # Terms
 //!
 //! - An *entry* ([`TlasEntry`]) stands for one path from the root to a node, the entry's *head*.
 //! - A *branch entry* has one child entry for each child of its head. Any other entry is a *leaf
-//!   entry*, and is an item of the BVH if it has an AABB.
-//! - A *chain* is a short run of single children that shares one entry. See [`chain`].
+//!   entry*. The BVH is built over the leaf entries that have an AABB.
+//! - A *chain* is a short run of nodes, each the only child of the one before. A chain that ends at
+//!   a drawable needs only one entry. See [`chain`].
 //! - An *unflattened* entry is a leaf entry for a whole subgraph, which queries search by walking
 //!   the graph. It is used when the scene has too many paths to flatten, and for a subgraph whose
 //!   world matrices depend on the eye.
@@ -29,8 +32,8 @@
 //! 5. Each triangle hit goes to a [`HitCollector`](crate::hit::collector::HitCollector), which
 //!    lowers `t_max` so that both levels skip whatever is farther away.
 //!
-//! For a batch of segments, `hit_buffer.rs` chooses between `packet.rs` and `interleaved.rs`. Other
-//! shapes use `shape.rs`.
+//! For a batch of segments, `hit_buffer.rs` chooses between `packet.rs` and `interleaved.rs`.
+//! Shapes other than segments use `shape.rs`.
 //!
 //! # How an edit reaches the TLAS
 //!
@@ -96,9 +99,9 @@ pub(crate) struct EntryId(NonZeroU32);
 
 /// One path from the root to a node, the entry's head.
 ///
-/// If the [`chain`] that starts at the head ends at a drawable, the entry covers that chain too.
-/// An entry fills four cache lines. The fields are ordered so that moving an instance touches only
-/// the last two lines.
+/// If the [`chain`] that starts at the head ends at a drawable, the entry covers that chain too. An
+/// entry fills four cache lines. The fields are ordered so that moving an instance touches only the
+/// last two cache lines.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(crate) struct TlasEntry {
@@ -106,9 +109,9 @@ pub(crate) struct TlasEntry {
     instance: OnceLock<Option<Instance>>,
     /// The path to the last node that this entry covers.
     path_key: PathKey,
-    /// The nearest entry that has a condition, among this entry and its ancestors.
+    /// This entry if it has a condition, or else its nearest ancestor that has one.
     nearest_condition: Option<EntryId>,
-    /// This entry's index in its head's list in [`Tlas::entries_by_head`].
+    /// This entry's index in the list that [`Tlas::entries_by_head`] holds for `head`.
     index_in_head_list: u32,
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
@@ -119,7 +122,8 @@ pub(crate) struct TlasEntry {
     /// The parent entry, and the serial number that identifies the scene graph link between the two
     /// entries' heads.
     parent: Option<Link<EntryId>>,
-    /// Whether the other fields are out of date. Between updates, only free entries are dirty.
+    /// Whether the other fields are out of date. Between updates, only the entries on the free list
+    /// are dirty.
     is_dirty: bool,
 }
 
@@ -154,8 +158,8 @@ impl Tlas {
         )
     }
 
-    /// Returns an entry's parent entry, the parent's world matrix, and the index of the entry's
-    /// head among the parent's children. Returns `None` for the root.
+    /// Returns an entry's parent and the parent's world matrix. The third value is the index of the
+    /// entry's head among the children of the parent's head. Returns `None` for the root.
     fn parent(
         &self,
         scene: &Scene,

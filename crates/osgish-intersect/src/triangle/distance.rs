@@ -27,8 +27,9 @@ impl ClosestPoints {
         let [a, b, c] = corners.map(|corner| corner - segment.start);
         let normal = (b - a).cross(&(c - a));
 
-        // Find the segment's closest point to the triangle's plane. If that point projects into the
-        // triangle, the projection is the triangle's closest point. Otherwise, search the edges.
+        // Find the point of the segment that is closest to the triangle's plane. If that point
+        // projects into the triangle, the projection is the triangle's closest point. Otherwise,
+        // search the edges.
         let start_height = -normal.dot(&a);
         let height_change = normal.dot(&direction);
         let t = clamped_ratio(-start_height, height_change);
@@ -102,7 +103,8 @@ fn index_of_shortest([a, b, c]: [Vector3<f64>; 3]) -> usize {
     select_unpredictable(c < fast_min(a, b), 2, usize::from(b < a))
 }
 
-/// Returns the closest point to the origin on the edge from `from` to `from + edge`.
+/// Returns the point on an edge that is closest to the origin. The edge starts at `from` and ends
+/// at `from + edge`.
 #[inline(always)]
 fn closest_on_edge(from: Vector3<f64>, edge: Vector3<f64>) -> Vector3<f64> {
     from + edge * clamped_ratio(-edge.dot(&from), edge.norm_squared())
@@ -116,8 +118,9 @@ fn closest_on_edge_to_segment(
     to: Vector3<f64>,
     direction: Vector3<f64>,
 ) -> (Vector3<f64>, Vector3<f64>) {
-    // Start at the segment's closest point to the edge's infinite line. Project that point onto the
-    // edge, and project the result back onto the segment, clamping to the endpoints each time.
+    // Start at the point of the segment that is closest to the infinite line through the edge.
+    // Project that point onto the edge, and project the result back onto the segment, clamping to
+    // the endpoints each time.
     let edge = to - from;
     let common_normal = direction.cross(&edge);
     let initial = direction

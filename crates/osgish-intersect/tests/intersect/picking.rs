@@ -53,7 +53,8 @@ fn a_pick_finds_the_triangles_at_the_pixel_and_the_lines_and_points_near_it() {
             let camera = random_camera(rng);
             let pixel = random_pixel(rng);
 
-            // Brute force works in window coordinates, with every depth set to zero.
+            // Compute the expected hits by brute force, in window coordinates with every depth set
+            // to zero.
             let cursor = Point3::new(pixel.x, pixel.y, 0.0);
             let to_window = |world: Point| -> Point {
                 camera.project(world).unwrap().xy().coords.push(0.0).into()

@@ -13,9 +13,11 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// Ear clipping can take one step for each pair of corners, so its work is counted against the
-/// file's budget of vertices and indices ([`Import::charge_elements`]). This many steps count as
-/// one vertex or index.
+/// The number of ear clipping steps that cost as much as one vertex or index.
+///
+/// Ear clipping can take one step for each pair of corners, so a small file could take very long to
+/// read. The steps are therefore counted against the file's budget of vertices and indices
+/// ([`Import::charge_elements`]).
 const STEPS_PER_ELEMENT: usize = 16;
 
 /// A polygon triangulator that reuses its buffers from one polygon to the next.
@@ -54,7 +56,8 @@ impl Triangulator {
             .extend(corners.map(offset).map(<[f64; 3]>::from));
         self.indices.clear();
 
-        // Use a fan from the first corner if the fan is valid, or if the polygon has no plane.
+        // Use a fan from the first corner if that fan does not fold over, or if the polygon is too
+        // degenerate to project.
         if !self.fan_folds_over() || !self.project_to_plane() {
             let fan = (2..count as u32).flat_map(|last| [0, last - 1, last]);
             self.indices.extend(fan);

@@ -1,8 +1,9 @@
 //! Placeholders, which stand in for the linked files that a paged scene has not loaded.
 //!
-//! A placeholder has the linked file's bounds, but nothing that a query can hit. It is added as the
-//! child of the file's external node, which then counts as loaded. An LOD therefore selects the
-//! external node instead of a coarser level, and the bounds of the parent nodes include the file.
+//! An *external node* is a node that links to a file. A placeholder has that file's bounds, but
+//! nothing that a query can hit. It is added as the child of the file's external node, which then
+//! counts as loaded. An LOD therefore selects the external node instead of a coarser level, and the
+//! bounds of the parent nodes include the file.
 
 use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,
@@ -80,7 +81,8 @@ pub(super) fn inliers(root: NodeRef<'_>) -> Option<Inliers> {
         return Inliers::from_node(root);
     }
 
-    // In a copy of the scene, shrink the placeholders of these files to exclude the outliers.
+    // Some placeholders' bounds include outliers. In a copy of the scene, shrink those placeholders
+    // to exclude the outliers.
     let mut scene = root.scene().clone();
     for (external, Inliers { bounds, sphere }) in files_with_outliers {
         remove_placeholder(&mut scene, external);

@@ -1,8 +1,9 @@
 //! Parses one *chunk* of a CSV table (a run of whole rows) into values.
 //!
-//! A *total row* is a row that starts with `Total`. It is skipped if it is the table's last row,
-//! and is read as data otherwise. The parser of a chunk does not know whether more rows follow. So
-//! it returns a final total row separately, and `stream.rs` decides whether to skip that row.
+//! A *total row* is a row that starts with the word `Total`, as spreadsheets add. It is skipped if
+//! it is the table's last row, and is read as data otherwise. When a chunk ends with a total row,
+//! the parser does not know whether more chunks follow. So it returns that row separately, and
+//! `stream.rs` decides whether to skip it.
 
 use std::io::{self, Read};
 
@@ -21,8 +22,8 @@ pub(super) struct ParsedChunk<T> {
     pub(super) inner_total_lines: Vec<u64>,
     /// The chunk's last row, if that is a total row.
     pub(super) trailing_total: Option<TotalRow<T>>,
-    /// The number of line breaks up to the chunk's end. If a row was invalid, this is the error
-    /// instead, and `values` holds the rows before it.
+    /// The number of line breaks up to the chunk's end, or the error from the first invalid row.
+    /// After an error, `values` holds the rows before the invalid one.
     pub(super) line_breaks: Result<u64>,
 }
 
@@ -91,7 +92,8 @@ impl<T> ParsedChunk<T> {
             let line = count_line_feeds(&text[..unclosed_row.end]) as u64 + 1;
             return Err(Place::Line(line).malformed("a quote on this line is not closed"));
         }
-        // The reader numbers lines from 1, and has also counted the appended line feed.
+        // Subtract 1 because the reader's line numbers start at 1, and 1 more for the appended line
+        // feed.
         Ok(reader.position().line() - 2)
     }
 

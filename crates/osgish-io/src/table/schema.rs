@@ -22,12 +22,12 @@ const STANDARD_AXIS_NAMES: [AxisNames; 5] = [
     AxisNames::new(Coordinates::Map, &["e"], &["n"]),
 ];
 
-/// The standard names of z. With `x,y`, only `z` is accepted, because `height` in such a table may
-/// be the height of an object, such as a mast, rather than a coordinate.
+/// The standard names of z. If the other columns are named `x` and `y`, only `z` is accepted. In
+/// such a table, `height` may be the height of an object, such as a mast, and not a coordinate.
 const Z_NAMES: [&str; 5] = ["z", "height", "h", "elevation", "elev"];
 
-/// A z column with one of these names is also returned unparsed, like the [extra
-/// columns](ExtraColumns) that are not in the schema.
+/// The names of the z columns that also count as [extra columns](ExtraColumns). Such a column is
+/// parsed as z, and its original text is returned too.
 const KEPT_Z_NAMES: [&str; 3] = ["h", "elevation", "elev"];
 
 /// Keywords that identify x and y in a header with no standard names, such as `lat_dd,lon_dd` or
@@ -49,8 +49,8 @@ pub(super) struct Schema {
     pub(super) names: &'static [&'static str],
     /// The indices in `names` of the columns that a table may omit.
     pub(super) optional: &'static [usize],
-    /// For each point in a row, the suffix of its column names: `"1"` for `x1,y1,z1`. The list is
-    /// empty if the rows do not hold points.
+    /// The suffix of each point's column names, such as `"1"` for `x1,y1,z1`. The list is empty if
+    /// the rows do not hold points.
     pub(super) point_suffixes: &'static [&'static str],
     pub(super) extra_columns: ExtraColumns,
 }
@@ -134,7 +134,8 @@ pub(super) fn is_kept_z_name(name: &str) -> bool {
 pub(super) struct AxisGuess {
     pub(super) coordinates: Coordinates,
     pub(super) is_y_first: bool,
-    /// Whether the third name also suggests x or y, in which case that column is probably not z.
+    /// Whether the name of the point's third column also suggests x or y. If so, that column is
+    /// probably not z.
     pub(super) is_third_horizontal: bool,
 }
 

@@ -1,8 +1,8 @@
 //! Parses and writes the header of a DDS (DirectDraw Surface) image.
 //!
-//! OSG's files can hold raw pixels, and DDS can describe each of their supported layouts. The OSG
-//! readers therefore put a DDS header in front of raw pixels, so that they can be decoded later
-//! like any other image.
+//! OSG's files can hold raw pixels, and DDS can describe every pixel format that osgish supports.
+//! The OSG readers therefore put a DDS header in front of raw pixels, so that the pixels can be
+//! decoded later like any other image.
 
 use crate::Place;
 use crate::error::Result;
@@ -53,7 +53,10 @@ pub(crate) struct Dds<'a> {
     pub(crate) data: &'a [u8],
 }
 
-/// The pixel format of an image. An uncompressed pixel counts as a block of 1 by 1.
+/// The pixel format of an image.
+///
+/// Compressed formats store *blocks* of 4 by 4 pixels. In an uncompressed format, each pixel counts
+/// as one block.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Layout {
     /// Uncompressed pixels of 1 to 4 bytes, with a bit mask each for red, green, blue and alpha.

@@ -30,7 +30,7 @@ const LATIN_1_NAMES: [&str; 10] = [
 ];
 
 #[test]
-fn a_bom_utf_16_and_crlf_line_endings_do_not_change_the_scene() {
+fn the_scene_is_the_same_with_a_byte_order_mark_in_utf_16_and_with_crlf_line_endings() {
     let mut tested_count = 0;
     for (name, bytes) in specimens() {
         // Of the sample files, only the scenes in a text format are tested.
@@ -108,7 +108,8 @@ mod linked_file_names {
     use crate::osg::text::osgt_file;
     use crate::{count_triangles, warnings};
 
-    /// Names that are too short for the encoding detector, chardetng, to recognise as GBK.
+    /// Names that are too short for the encoding detector, chardetng, to recognise as GBK (a
+    /// Chinese encoding).
     const MISDETECTED_GBK_NAMES: [&str; 5] = ["模型", "树", "桥", "A区", "纹理.jpg"];
 
     fn gbk(text: &str) -> Vec<u8> {
@@ -163,7 +164,7 @@ mod linked_file_names {
     }
 
     #[test]
-    fn a_file_whose_name_has_the_same_bytes_is_found_even_if_the_encoding_is_misdetected() {
+    fn a_file_is_found_by_the_raw_bytes_of_its_name_even_if_the_encoding_is_misdetected() {
         for name in MISDETECTED_GBK_NAMES.into_iter().chain(["水"]) {
             // The detector may guess one encoding for a whole path and another for its components.
             for relative_path in [format!("{name}.osgt"), format!("倾斜摄影/{name}.osgt")] {

@@ -1,4 +1,5 @@
-//! The numbers that differ between the drive's profiles, and what each profile needs of a world.
+//! The parameters that differ between the drive manipulator's *profiles*: OSG 2.4's rules, OSG
+//! 3.6's rules and a solid body. This file also checks that a world supports a profile.
 
 use crate::error::SettingError;
 use crate::settings::DriveProfile;
@@ -17,15 +18,14 @@ pub(super) struct Tuning {
     pub(super) acceleration: f64,
     /// The speed in `SpeedMode::Pointer` with the pointer at the top of the window.
     pub(super) pointer_speed: f64,
-    /// When the camera reverses toward an obstacle, the free distance behind it is multiplied by
-    /// this factor to give the distance to move. A backward move is negative, so the correct value
-    /// is −1.
+    /// The sign of a backward move that an obstacle cuts short. The camera moves by this sign times
+    /// the free distance behind it. Backward is negative, so the correct value is −1.
     pub(super) reverse_sign: f64,
 }
 
 impl Tuning {
-    /// Derives the parameters. If `model_scale` is `None`, the default from the profile's version
-    /// of OSG is used.
+    /// Derives the parameters. If `model_scale` is `None`, it gets the default of the OSG version
+    /// that the profile follows.
     pub(super) fn new(profile: DriveProfile, height: f64, model_scale: Option<f64>) -> Self {
         match profile {
             DriveProfile::Osg2 => {

@@ -1,4 +1,5 @@
-//! OSG's `StandardManipulator` family: the manipulators that pass through obstacles.
+//! OSG's `StandardManipulator` family. These camera manipulators have no collision detection, so
+//! the camera passes through obstacles.
 //!
 //! | file | contents |
 //! | --- | --- |

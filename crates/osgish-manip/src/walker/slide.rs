@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use crate::world::Collision;
 
-/// The most sweeps that one motion may take. Any motion that remains after them is dropped.
+/// The maximum number of sweeps (shape casts) for one motion. Any motion that remains after them is
+/// dropped.
 pub(super) const MAX_SLIDE_ITERATIONS: usize = 8;
 
 /// A bound on the rounding error of a dot product of unit vectors.
@@ -129,8 +130,8 @@ impl ClipPlanes {
 
 /// Returns the unit direction of the line in which two planes meet, or `None` if they are parallel.
 fn crease_direction(first: &Vector3<f64>, second: &Vector3<f64>) -> Option<Vector3<f64>> {
-    // `first × difference` has the same direction as `first × second`, up to sign, but stays
-    // accurate when the planes are nearly parallel.
+    // `first × second` is inaccurate when the planes are nearly parallel. `first × difference` lies
+    // along the same line, and stays accurate.
     let difference = first - second * first.dot(second).signum();
     first.cross(&difference).try_normalize(0.0)
 }

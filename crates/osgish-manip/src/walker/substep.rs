@@ -9,8 +9,8 @@ use super::move_and_slide::Blockers;
 use super::{Walker, horizontal};
 use crate::world::{SolidWorld, SurfacePoint};
 
-// Substeps are limited in length and in duration, so that the path hardly depends on the frame
-// rate.
+// Substeps are limited in distance (measured in body radii) and in duration, so that the path
+// hardly depends on the frame rate.
 const MAX_SUBSTEP_RADII: f64 = 0.5;
 const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
 /// The last substep may exceed the limits by this factor, so that rounding error does not add an
@@ -22,7 +22,7 @@ pub(crate) struct MoveRequest {
     /// The desired horizontal velocity.
     pub(crate) velocity: Vector3<f64>,
     pub(crate) seconds: f64,
-    /// A speed limit that applies after the velocity has been clipped against walls.
+    /// A speed limit that applies after the velocity has been deflected along walls.
     pub(crate) max_speed: f64,
 }
 
@@ -63,8 +63,8 @@ impl Walker {
         let mut speed = self.move_and_slide(request, &mut blockers, world);
         self.move_down(start, request, world);
 
-        // Undo a failed climb, and report the obstacle as a wall. Otherwise, in a rough corner, the
-        // walker would climb and slip back for ever.
+        // In a corner with uneven surfaces, the walker could climb and slip back for ever. So undo
+        // a failed climb, and report the obstacle as a wall.
         let hit_something = blockers.wall.is_some() || blockers.climbed.is_some();
         if was_grounded && hit_something && self.is_failed_climb(self.feet - start, request) {
             blockers.wall = blockers.wall.or(blockers.climbed);
@@ -99,7 +99,8 @@ impl Walker {
         if self.support.is_some() {
             self.snap_to_ground(start, request, world);
         }
-        // The snap clears the support if the walker has gone off a ledge.
+        // If the walker has gone off a ledge, the snap has cleared `support` (its contact with the
+        // ground).
         if self.support.is_none() {
             self.apply_gravity(request, world);
         }

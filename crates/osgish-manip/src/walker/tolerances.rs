@@ -2,10 +2,10 @@
 
 use super::body::Body;
 
-/// Lengths that differ by less than this many body radii count as equal.
+/// The distance tolerance, as a fraction of the body's radius.
 ///
-/// The value is chosen to exceed two rounding errors: that of `f32` vertices in a model the size of
-/// a building, and that of a capsule sweep as far from the origin as the Earth's surface.
+/// It must exceed the rounding error of `f32` vertices in a model the size of a building. It must
+/// also exceed the rounding error of a capsule sweep on a globe, about 6,400 km from the origin.
 const DISTANCE_TOLERANCE_RADII: f64 = 1e-4;
 /// Slopes that differ by less than this angle count as equal.
 pub(super) const SLOPE_TOLERANCE_RADIANS: f64 = 1e-4;

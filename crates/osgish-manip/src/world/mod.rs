@@ -25,11 +25,11 @@ pub trait CollisionWorld {
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint>;
 
     /// Returns a sphere around the world, or `None` if the world is empty. Manipulators derive
-    /// their home position and their scale from this sphere.
+    /// their home (starting) position and their scale from this sphere.
     ///
     /// For a scene, this sphere leaves out *outliers*: vertices and instances that are extremely
-    /// far from the rest. So do [`bounding_box`](Self::bounding_box) and
-    /// [`drawables_box`](Self::drawables_box).
+    /// far from the rest. [`bounding_box`](Self::bounding_box) and
+    /// [`drawables_box`](Self::drawables_box) leave them out too.
     #[doc(alias = "getBound")]
     fn bounding_sphere(&self) -> Option<BoundingSphere>;
 
@@ -40,8 +40,8 @@ pub trait CollisionWorld {
         self.bounding_sphere().map(|sphere| sphere.cube())
     }
 
-    /// Returns the union of the world-space AABBs of all drawables, including inactive ones. The
-    /// flight manipulator derives its home position from this AABB.
+    /// Returns the union of the world-space AABBs of all drawables, including those that a switch
+    /// or an LOD hides. The flight manipulator derives its home position from this AABB.
     ///
     /// The default is the [bounding box](Self::bounding_box).
     #[doc(alias = "ComputeBoundsVisitor")]
@@ -55,7 +55,8 @@ pub trait CollisionWorld {
         Vector3::z_axis()
     }
 
-    /// Returns this world as a [`SolidWorld`], which the drive's solid profile requires.
+    /// Returns this world as a [`SolidWorld`]. The drive manipulator needs one for
+    /// [`DriveProfile::Solid`](crate::DriveProfile::Solid).
     ///
     /// The default is `None`. If you implement `SolidWorld`, override this to return `Some(self)`.
     fn as_solid(&self) -> Option<&dyn SolidWorld> {
@@ -66,8 +67,8 @@ pub trait CollisionWorld {
 /// A world with capsule sweeps and overlap tests, in which a [`Walker`](crate::Walker) can move.
 ///
 /// [`Scene`](osgish_core::Scene) and [`Query`](osgish_intersect::Query) implement this trait. Both
-/// sides of a surface are solid. The methods that have defaults matter only for moving
-/// [platforms](Platform), such as lifts.
+/// sides of a surface are solid. Only a world with moving [platforms](Platform), such as lifts,
+/// needs to override the provided methods.
 pub trait SolidWorld: CollisionWorld {
     /// Returns the first surface that the capsule would hit if it moved by `motion`.
     ///
@@ -85,8 +86,8 @@ pub trait SolidWorld: CollisionWorld {
         None
     }
 
-    /// Performs a [`sweep`](Self::sweep) that ignores the platform and everything else that has
-    /// moved. When a platform has moved, the walker uses this sweep to move with it.
+    /// Performs the [`sweep`](Self::sweep) that carries the walker along with its platform. This
+    /// sweep ignores the platform, and every other object that has moved.
     ///
     /// The default ignores nothing. That is good enough if the platform moves by less than the
     /// capsule's radius in a frame.

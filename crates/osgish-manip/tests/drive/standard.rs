@@ -1,4 +1,4 @@
-//! The trackball, orbit, terrain, first-person and flight manipulators.
+//! Tests of the trackball, orbit, terrain, first-person and flight manipulators.
 //!
 //! Most tests use a floor whose bounding sphere has a radius of 50. The camera's home (starting)
 //! position is 3.5 radii from the centre, which is 175 units.
@@ -33,8 +33,8 @@ fn press_key(manipulator: &mut dyn Manipulator, scene: &Scene, key: char) {
     play(manipulator, scene, &[event]);
 }
 
-/// Drags from the centre of the window to `end`. The button is released after a pause, so the
-/// camera is not *thrown*: it does not keep moving.
+/// Drags from the centre of the window to `end`, and pauses before releasing the buttons. A release
+/// without a pause would be a *throw*, after which the camera keeps moving.
 fn drag(manipulator: &mut dyn Manipulator, scene: &Scene, buttons: Buttons, end: [f64; 2]) {
     let events = [
         (0.0, Push, CENTER, buttons),
@@ -64,7 +64,7 @@ fn standard_manipulators() -> [Box<dyn Manipulator>; 5] {
 }
 
 #[test]
-fn home_is_three_and_a_half_radii_to_the_south_unless_it_is_fixed() {
+fn the_home_position_is_three_and_a_half_radii_to_the_south_unless_it_has_been_set() {
     let scene = scene_of([floor(2.0)]);
     for mut manipulator in standard_manipulators() {
         manipulator.home(&scene);
@@ -119,7 +119,7 @@ fn a_trackball_rotates_by_half_the_arc_that_is_dragged() {
 }
 
 #[test]
-fn panning_moves_the_centre_and_so_does_zooming_past_the_limit() {
+fn the_centre_moves_when_panning_and_when_zooming_past_the_limit() {
     let scene = scene_of([floor(0.0)]);
     let mut ball = at_home(OrbitManipulator::default(), &scene);
     drag(
@@ -130,7 +130,7 @@ fn panning_moves_the_centre_and_so_does_zooming_past_the_limit() {
     );
     assert_near(ball.center().coords, [-10.5, 0.0, 21.0]);
 
-    // The smallest distance is 2.5, so the second zoom moves the centre instead.
+    // The eye may not come within 2.5 of the centre, so the second zoom moves the centre instead.
     drag(&mut ball, &scene, Buttons::RIGHT, [0.0, -0.98]);
     assert!((ball.distance() - 3.5).abs() < 1e-9);
     drag(&mut ball, &scene, Buttons::RIGHT, [0.0, -0.5]);

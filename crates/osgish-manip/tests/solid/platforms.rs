@@ -1,4 +1,5 @@
-//! Riding a single moving platform. `trains.rs` covers several objects that move at once.
+//! Tests of a walker that rides a single moving platform. `trains.rs` covers several objects that
+//! move at once.
 
 use crate::*;
 

@@ -1,4 +1,4 @@
-//! The walker never passes through a wall, and slides along the walls that it hits.
+//! Tests that the walker never passes through a wall, and slides along the walls that it hits.
 
 use crate::*;
 

@@ -1,4 +1,5 @@
-//! Walking in unusual worlds: under transforms, on globes, with masks, and in custom worlds.
+//! Tests of walking in unusual worlds: under transforms, on globes, with masks, and in custom
+//! worlds.
 
 use std::cell::Cell;
 

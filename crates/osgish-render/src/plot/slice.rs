@@ -22,8 +22,8 @@ const MISSING_BAND_HEIGHT: i32 = PLOT_HEIGHT / 25;
 
 /// The space above and below the profile, as a fraction of its range of heights.
 const PADDING_FRACTION: f64 = 0.1;
-/// Level ground has no range of heights, and so would get no padding. The range is therefore taken
-/// to be at least this fraction of the profile's length.
+/// The smallest range of heights that the padding is computed from, as a fraction of the profile's
+/// length. Without this minimum, level ground would get no padding.
 const MIN_RELIEF_FRACTION: f64 = 1e-4;
 
 const GAP_COLOR: RGBColor = RGBColor(205, 218, 232);
@@ -32,7 +32,8 @@ const MISSING_COLOR: RGBColor = RGBColor(204, 121, 167);
 /// Plots an elevation profile to a `.png` or `.svg` file.
 ///
 /// The plot shows its scale and its vertical exaggeration. It marks the stretches that have no
-/// ground, and the stretches that a missing tile (a terrain file that was not loaded) could change.
+/// ground. It also marks the stretches that may be wrong because a tile (a terrain file) was not
+/// loaded.
 ///
 /// ```no_run
 /// # use osgish_intersect::Query;
@@ -120,8 +121,8 @@ impl ProfileChart {
 /// Returns the start and end distances of each run of corners for which `is_marked` is true. A
 /// corner is one vertex of the profile.
 ///
-/// A span starts at the unmarked corner before its run and ends at the unmarked corner after it.
-/// Where there is no such corner, the span reaches the end of the profile.
+/// A span starts at the unmarked corner before its run and ends at the unmarked corner after it. If
+/// a run is at either end of the profile, its span extends to that end.
 fn marked_spans(
     corners: &[&Corner],
     profile_length: f64,

@@ -77,9 +77,9 @@ fn viewshed_image(scene: &Scene, lookout: Lookout) -> RgbImage {
 /// Returns the left, top, right and bottom edges of the pixels that have the given colour. The
 /// legend is ignored.
 fn color_bounds(image: &RgbImage, color: Rgb<u8>) -> Option<[u32; 4]> {
-    // Antialiased text contains every shade of grey, but never for three pixels in a row. A grey
-    // pixel therefore counts only if the two pixels to its right and the two below it have the same
-    // colour.
+    // `NO_DATA_COLOR` is a grey that also appears in antialiased text, though never for three
+    // pixels in a row. A pixel of that grey therefore counts only if the two pixels to its right
+    // and the two below it have the same colour.
     let starts_solid_area =
         |x, y| (1..3).all(|step| image[(x + step, y)] == color && image[(x, y + step)] == color);
     let legend_left = image.width() - LEGEND_WIDTH_PIXELS;

@@ -1,6 +1,6 @@
 //! The wgpu renderer. This file owns the window's surface, and records each frame's render passes.
 //!
-//! A *layer* consists of the [`Draw`]s that share a camera, and has its own render pass.
+//! A *layer* is a run of [`Draw`]s that share a camera. Each layer has its own render pass.
 //! `batches.rs` sorts a layer's draws into batches, and `instance.rs` packs each draw for the
 //! shader. `mesh.rs` and `texture.rs` upload data to the GPU, and `resources.rs` caches the
 //! results. `pipelines.rs` builds the render pipelines from `shader.wgsl`.

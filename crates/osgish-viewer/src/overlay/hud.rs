@@ -14,8 +14,8 @@ use crate::pick::Pick;
 
 /// The gap between a panel and the window's edge, in logical pixels.
 const MARGIN_PIXELS: f64 = 10.0;
-/// The text shrinks if the window is narrower than this many logical pixels, but never to less than
-/// half its size.
+/// The narrowest window that shows the text at full size, in logical pixels. In a narrower window
+/// the text shrinks, down to half size.
 const FULL_SIZE_WIDTH_PIXELS: f64 = 600.0;
 
 const STATUS_COLOR: Color = [1.0; 3];

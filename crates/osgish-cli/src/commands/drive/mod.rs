@@ -63,7 +63,7 @@ impl Drive {
         }
         log.start(&world);
 
-        // Play the events from `--events`, or else the built-in lap.
+        // Play the events from `--events`. Without that flag, play the built-in tour.
         world.with_collision_world(|world| self.move_to_start(&mut pilot, world))?;
         let mut tour = world.with_collision_world(Tour::new);
         let mut play = |pilot: &mut Pilot, event: Event, world: &mut World| {

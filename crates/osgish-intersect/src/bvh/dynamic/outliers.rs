@@ -1,7 +1,7 @@
 //! The dynamic BVH's outliers: deciding which items are outliers, and maintaining their BVH.
 //!
-//! An *outlier* is an item that is too far from the main [`Cluster`] of items for `f32`. All other
-//! items are *inliers*.
+//! An *outlier* is an item so far from the bulk of the items (their [`Cluster`]) that one `f32` BVH
+//! cannot hold them all accurately. All other items are *inliers*.
 
 use osgish_core::BoundingBox;
 use osgish_core::internal::Cluster;
@@ -11,11 +11,12 @@ use crate::bvh::{BvhSpace, OutlierBvh, centroid, is_near_cluster};
 use crate::parallel::BuildPool;
 use crate::segment::padded_world_aabb;
 
-/// The largest distance of an inlier from the cluster's centre, in cluster radii.
+/// The largest distance of an inlier from the cluster's centre, as a multiple of the cluster's
+/// radius.
 ///
-/// A build makes an item an outlier only if it is beyond both this limit and
-/// [`MAX_INLIER_ITEM_SIZES`]. The limits exist because rays are padded in proportion to the extent
-/// of the BVH, and that padding must stay small compared with an item.
+/// To cover rounding error, rays are padded in proportion to the extent of the BVH. That padding
+/// must stay small compared with an item, so the extent is limited. When the BVH is built, an item
+/// becomes an outlier only if it is beyond both this limit and [`MAX_INLIER_ITEM_SIZES`].
 const MAX_INLIER_RADII: f64 = 4096.0;
 
 /// The second limit on the distance of an inlier, in multiples of the size of a typical item.
@@ -63,8 +64,8 @@ pub(super) fn fit_space(
 ) -> BvhSpace {
     let center = centroid(inliers.clone().map(|bounds| bounds.center()));
     match inliers.reduce(BoundingBox::union) {
-        // An infinite ray is cast as a segment whose length comes from the space's maximum bounds.
-        // If every item is an outlier, those bounds should still cover the cluster.
+        // Every item is an outlier. The space must still cover the cluster, because an infinite ray
+        // is cast as a segment whose length is derived from the space's size.
         None => BvhSpace::new(Some(cluster.cube(1.0)), cluster.center),
         bounds if is_near_cluster(center, cluster) => BvhSpace::new(bounds, center),
         bounds => BvhSpace::new(bounds, cluster.center),

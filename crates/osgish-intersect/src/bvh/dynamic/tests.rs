@@ -60,7 +60,8 @@ impl Cubes {
         }
     }
 
-    /// Returns the sorted items that traversal visits for a vertical segment through `point`.
+    /// Traverses the BVH with a vertical segment through `point`, and returns the visited items in
+    /// ascending order.
     fn visited_items(&self, point: Point3<f64>) -> Vec<usize> {
         let down = LineSegment::new(point + Vector3::z() * 9.0, point - Vector3::z() * 9.0);
         let items: Vec<usize> = (0..self.aabbs.len()).collect();

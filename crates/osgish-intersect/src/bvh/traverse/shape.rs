@@ -17,10 +17,12 @@ use crate::bvh::{Aabb8, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::intersector::Intersector;
 use crate::simd::fast_min;
 
-/// The padding of a transformed AABB, relative to the magnitudes of the terms summed to compute it.
+/// The padding that covers a transformed AABB's rounding error. Each coordinate is a sum of terms,
+/// and is padded by this fraction of the terms' total magnitude.
 const TRANSFORM_PADDING: f64 = 64.0 * f64::EPSILON;
 
-/// The conservative transform of AABBs from BVH space to world space.
+/// The transform of AABBs from a BVH's own coordinates ([`BvhSpace`]) to world space. It is
+/// conservative: rounding never makes an AABB too small.
 pub(crate) struct BvhToWorld {
     origin: Point3<f64>,
     linear: Matrix3<f64>,
@@ -31,8 +33,8 @@ pub(crate) struct BvhToWorld {
 
 /// Returns an AABB that encloses `bounds` transformed by `matrix`, for coordinates of any size.
 ///
-/// Each plane is padded by its own rounding error only, so a very distant side of the AABB does not
-/// loosen the opposite side.
+/// One side of the AABB may be extremely distant, and so have a huge rounding error. Each side is
+/// padded by only its own error, so that the opposite side stays tight.
 pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>) -> BoundingBox {
     let plane = |axis: usize, outward: f64| {
         let mut sum = matrix[(axis, 3)];
@@ -47,7 +49,7 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
             sum += factor * corner[source_axis];
             magnitude += (factor * corner[source_axis]).abs();
         }
-        // An overflow can give NaN, which `min` replaces with the outermost finite plane.
+        // An overflow can give NaN, which `min` replaces with `f64::MAX`.
         outward * (outward * sum + magnitude * TRANSFORM_PADDING).min(f64::MAX)
     };
     BoundingBox {
@@ -82,7 +84,8 @@ impl<'a, L> Bvh<'a, L> {
                 visit(shape, &self.leaves[current.index()])?;
             }
 
-            // Take the next child of the deepest node that has one within the cutoff.
+            // Take the next child of the node on top of the stack. Pop that node if it has no more
+            // children within the cutoff.
             current = loop {
                 let Some((node, priorities)) = stack.last_mut() else {
                     return ControlFlow::Continue(());

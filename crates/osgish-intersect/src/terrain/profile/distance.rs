@@ -3,17 +3,19 @@
 use crate::terrain::coordinates::VerticalLine;
 use crate::terrain::metric::GroundMetric;
 
-/// The longest stretch of a profile that is measured as one geodesic. A profile runs straight
-/// across the map and so departs from the geodesic, but over this distance their lengths are almost
-/// equal.
+/// The longest stretch of a profile that is measured as one geodesic (the shortest path on the
+/// planet). A profile is straight on the map, so it does not follow the geodesic exactly. Up to
+/// this distance, the two have almost the same length.
 const MAX_LEG_METRES: f64 = 2e6;
 
 /// The number of parts into which a profile is divided to estimate its length. The distance between
 /// its endpoints is not enough, because a profile that circles the equator ends where it starts.
 const SAMPLE_COUNT: usize = 32;
 
-/// Measures distances from a profile's start. A very long profile on a distorted map is divided
-/// into equal *legs*, whose lengths are added up.
+/// Measures distances from a profile's start.
+///
+/// If the map's projection distorts lengths, a very long profile is divided into equal *legs*,
+/// whose lengths are added up. Any other profile is a single leg.
 pub(super) struct ProfileDistances<'a> {
     metric: &'a GroundMetric,
     /// The start of each leg, and its distance from the profile's start.

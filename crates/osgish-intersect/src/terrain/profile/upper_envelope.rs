@@ -1,10 +1,9 @@
-//! The upper envelope of a set of segments, which is their skyline. It is computed by a
-//! left-to-right sweep.
+//! Computes the upper envelope (the skyline) of a set of segments, by a left-to-right sweep.
 //!
-//! The segments lie in the vertical plane of a [`Section`], where x runs along the profile and y is
-//! up. A *station* is an x at which a segment starts or ends. The sweep visits the stations in
-//! order. Between two consecutive stations, each segment is either absent or spans the whole
-//! interval.
+//! The segments lie in the vertical plane of a [`Section`], where x runs along the elevation
+//! profile and y is up. A *station* is an x at which a segment starts or ends. The sweep visits the
+//! stations in order. Between two consecutive stations, each segment is either absent or spans the
+//! whole interval.
 
 use nalgebra::Point3;
 
@@ -34,16 +33,19 @@ struct Sweep<'a, F> {
     points: Vec<EnvelopePoint>,
 }
 
-/// Returns the upper envelope of `pieces`. The result has at least one point, and does not depend
-/// on the order of the pieces.
+/// Returns the upper envelope of the segments in `pieces`. The result has at least one point, and
+/// does not depend on the order of the pieces.
 ///
-/// Stations within `tolerance` of each other are merged, and so are consecutive points within twice
-/// that distance. If three consecutive points are collinear, the middle one is dropped.
+/// Stations within `tolerance` of each other are merged. Consecutive points of the result are
+/// merged if they are within twice that distance. If three consecutive points are collinear, the
+/// middle one is dropped.
 ///
-/// `must_keep` returns true where the caller needs a point, such as over a missing tile. Such a
-/// point and its two neighbours are not dropped for being collinear. `extra_stations` lists more x
-/// values for the sweep to visit, so that a missing tile gets a point even if no segment ends over
-/// it.
+/// The caller marks the points that lie over a terrain tile whose file is missing, so those points
+/// must exist. Two parameters ensure that they do:
+///
+/// - `extra_stations` adds x values to the sweep, in case no segment ends over such a tile.
+/// - `must_keep` returns true for a point over such a tile. That point and its two neighbours are
+///   kept even if they are collinear.
 pub(super) fn upper_envelope(
     mut pieces: Vec<[Point3<f64>; 2]>,
     extra_stations: impl Iterator<Item = f64>,
@@ -98,7 +100,8 @@ pub(super) fn upper_envelope(
         }
         active.retain(|piece| piece.stations[1] > index);
 
-        // Clip the active pieces to the interval between this station and the next.
+        // The active pieces span the interval between this station and the next. Clip them to that
+        // interval.
         let clipped: Vec<[Point3<f64>; 2]> = active
             .iter()
             .map(|piece| {

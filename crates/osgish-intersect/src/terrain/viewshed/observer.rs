@@ -6,8 +6,10 @@ use crate::terrain::{DEFAULT_OBSERVER_HEIGHT_METRES, Position, SightOptions, Ter
 
 /// The observer and the settings of a [viewshed](crate::terrain::Terrain::viewshed).
 ///
-/// Heights are in the unit of z. The radius and the cell size are lengths on the ground, in the
-/// unit of the scene's x and y, or in metres if x and y are degrees.
+/// A viewshed divides the ground into cells, and records which cells the observer can see.
+///
+/// Heights are in the unit of z. The radius and the cell size are horizontal lengths, in the unit
+/// of the scene's x and y. If x and y are degrees, these lengths are in metres.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 #[doc(alias = "Observer")]
@@ -21,8 +23,8 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    /// Creates an observer 2 m above the highest ground at a position. The observer looks at the
-    /// ground itself in each cell, out to any distance.
+    /// Creates an observer 2 m above the highest ground at a position. By default, the target
+    /// height is 0 and the radius is unlimited.
     pub fn new(xy: impl Into<Point2<f64>>) -> Self {
         Self {
             xy: xy.into(),
@@ -36,9 +38,9 @@ impl Lookout {
 
     /// Puts the observer exactly at this z.
     ///
-    /// If a [height](Self::with_height) is set too, the observer instead stands on the ground that
-    /// [`heights`](crate::terrain::Terrain::heights) finds for this z, such as the road under a
-    /// bridge.
+    /// If a [height](Self::with_height) is set too, z only chooses which surface the observer
+    /// stands on, as it does in [`heights`](crate::terrain::Terrain::heights). For example, a z
+    /// just under a bridge chooses the road below.
     pub fn with_z(self, z: f64) -> Self {
         Self { z: Some(z), ..self }
     }
@@ -64,8 +66,8 @@ impl Lookout {
         Self { radius, ..self }
     }
 
-    /// Sets the side length of a cell. The viewshed then has square cells, even on an elevation
-    /// grid.
+    /// Sets the side length of a cell. A viewshed of an elevation grid then uses square cells of
+    /// this size instead of the grid's own cells.
     pub fn with_cell_size(self, size: f64) -> Self {
         let cell_size = Some(size);
         Self { cell_size, ..self }

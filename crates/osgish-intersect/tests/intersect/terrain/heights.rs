@@ -28,7 +28,8 @@ fn the_z_of_a_position_selects_the_surface_under_an_overhang() {
     assert_eq!(height_at(&terrain, [2.0, 3.0]), Some(4.0));
     assert_eq!(height_at(&terrain, [6.0, 3.0]), Some(0.0));
 
-    // With a z, the ground is the first surface at or below that z, or else the lowest surface.
+    // With a z, the ground is the first surface at or below that z. If the z is below every
+    // surface, the ground is the lowest surface.
     let cases = [
         (1e300, 4.0),
         (4.0, 4.0),

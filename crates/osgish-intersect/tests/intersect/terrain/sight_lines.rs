@@ -28,7 +28,7 @@ fn a_point_on_a_surface_is_not_hidden_by_that_surface() {
 }
 
 #[test]
-fn from_high_above_the_ground_is_visible_and_points_just_under_it_are_hidden() {
+fn a_high_observer_sees_the_ground_but_not_points_just_under_it() {
     let rng = &mut Rng::with_seed(6);
     for origin in [Point2::origin(), UTM_ORIGIN] {
         let scene = grid_scene(&hill_heights(rng), origin);

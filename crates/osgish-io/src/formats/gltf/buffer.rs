@@ -24,8 +24,9 @@ const DATA_URI_PREFIX: &str = "data:";
 
 /// The file extensions that a buffer may have if it is outside the scene's folder.
 ///
-/// A buffer has no magic number. Without this restriction, a glTF file could name any file as its
-/// buffer, and that file's bytes would leak as vertex coordinates in query results.
+/// A buffer has no magic number, so any file is a valid buffer. Without this restriction, a glTF
+/// file could name any file as its buffer, and that file's bytes would leak as vertex coordinates
+/// in query results.
 const BUFFER_FILE_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
 /// A range of a reference-counted buffer. Cloning and slicing do not copy the bytes.
@@ -65,7 +66,7 @@ impl Reader<'_> {
     }
 
     /// Reads a buffer view that holds geometry. If the view's buffer is outside the scene's folder,
-    /// the geometry is marked, so that no writer copies it.
+    /// that fact is recorded, so that no writer copies the outside data into its output.
     pub(super) fn read_geometry_view(&mut self, index: usize) -> Result<ViewData> {
         let view = self.read_view(index)?;
         if let Some(file) = self.outside_file(index) {

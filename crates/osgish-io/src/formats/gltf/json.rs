@@ -8,7 +8,8 @@ use crate::error::{ParseError, Result};
 use crate::import::Import;
 use crate::text::trim_trailing_nuls;
 
-/// Parses the JSON. If the text is not UTF-8, as glTF requires, its encoding is guessed.
+/// Parses the JSON. glTF requires UTF-8, but if the text is not valid UTF-8, its encoding is
+/// guessed.
 pub(super) fn parse(json: &[u8], import: &mut Import) -> Result<Document> {
     let json = trim_trailing_nuls(json);
     match str::from_utf8(json) {

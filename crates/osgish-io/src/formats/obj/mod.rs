@@ -5,7 +5,7 @@
 //!
 //! - `statements.rs` splits the text into statements, and this file interprets them.
 //! - `vertices.rs` stores the positions, UVs and normals.
-//! - `face_groups.rs` sorts the elements into geodes.
+//! - `face_groups.rs` sorts the elements into *face groups*, and builds geodes from those.
 //! - `mtl.rs` reads material libraries.
 
 mod face_groups;
@@ -28,12 +28,14 @@ use crate::import::triangulate::Triangulator;
 use crate::text::parse_token;
 use crate::{Place, UpAxis};
 
-/// The alpha-test threshold of a material with a `map_d` texture. MTL cannot specify a threshold.
+/// The alpha-test threshold of a material with an opacity texture (`map_d`). A material library
+/// cannot specify a threshold.
 const CUTOUT_ALPHA: f64 = 0.5;
 
 /// Reads an OBJ file into the import's scene, and returns the file's root node.
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
-    // The reader rotates the vertices to z up itself, so the import must not add a transform.
+    // This reader rotates the vertices so that z is up. Mark the import as z-up, so that it does
+    // not add a second rotation.
     let up = std::mem::replace(&mut import.up, UpAxis::Z);
 
     let mut reader = Reader::default();
@@ -154,7 +156,7 @@ impl Reader {
     /// Adds the elements that came before their positions in the file. An element whose positions
     /// are still missing is skipped with a warning.
     ///
-    /// # Errors If some elements were skipped and the file has no others.
+    /// Fails if this skips every element of the file.
     fn add_deferred_elements(&mut self, import: &mut Import) -> Result<()> {
         let mut first_skipped = None;
         for element in std::mem::take(&mut self.deferred) {

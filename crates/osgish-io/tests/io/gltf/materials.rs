@@ -97,7 +97,7 @@ fn vertex_colors_are_converted_to_srgb() {
 }
 
 #[test]
-fn uvs_get_the_texture_transform_and_a_vertical_flip() {
+fn uvs_are_transformed_and_then_flipped_vertically() {
     let scene = load_document(&three_materials());
 
     let drawables = drawables(&scene);

@@ -231,7 +231,7 @@ fn two_drawables_that_share_a_missing_texture_are_both_hit() {
 }
 
 #[test]
-fn a_sphere_map_applies_only_if_it_is_on_the_first_textures_unit() {
+fn a_sphere_map_applies_only_if_it_is_on_the_same_unit_as_the_first_texture() {
     assert_eq!(
         root_mapping(&load_with_sphere_map(1)),
         Some(Mapping::Sphere)

@@ -136,7 +136,7 @@ fn a_row_is_limited_to_one_mebibyte() {
 }
 
 #[test]
-fn a_separator_before_three_digits_is_rejected_if_it_could_be_a_thousands_separator() {
+fn a_number_is_rejected_if_its_comma_or_point_could_be_a_thousands_separator() {
     let first_number = |text| parse_segments(text).map(|rows| rows[0].start.x);
 
     // The comma or point is read as a decimal separator here, because the delimiter is a semicolon
@@ -144,7 +144,8 @@ fn a_separator_before_three_digits_is_rejected_if_it_could_be_a_thousands_separa
     assert_eq!(first_number("1,234;2;3;4;5;6"), Ok(1.234));
     assert_eq!(first_number("1.234;2;3;4;5;6"), Ok(1.234));
 
-    // In these tables, another number or the delimiter suggests a different decimal separator.
+    // In these tables, the first number is ambiguous. The second number or the delimiter suggests
+    // that the table uses the other decimal separator.
     for text in [
         "1.234;2,5;3;4;5;6",
         "1,234;2.5;3;4;5;6",

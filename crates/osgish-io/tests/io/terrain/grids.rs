@@ -56,8 +56,8 @@ fn random_point(rng: &mut Rng) -> Point3<f64> {
 
 /// Returns the height of a sight line above the ground, at the fraction `t` of its length.
 ///
-/// The line drops with the Earth's curvature, reduced by the default refraction of 1/7. The result
-/// is infinite where there is no ground.
+/// The Earth's curvature brings the line closer to the ground, and the default refraction cancels
+/// 1/7 of that drop. The result is infinite where there is no ground.
 fn clearance(terrain: &Terrain<'_>, line: LineSegment, t: f64) -> f64 {
     const EARTH_RADIUS: f64 = 6_378_137.0;
 
@@ -260,7 +260,7 @@ fn each_viewshed_cell_agrees_with_a_sight_line_to_that_cell() {
 }
 
 #[test]
-fn a_translated_grid_stays_solid_and_combines_with_meshes_and_masks() {
+fn a_translated_grid_stays_solid_and_works_together_with_meshes_and_node_masks() {
     // The scene is a level grid at height 100, with a tower that is 8 units tall.
     let mut scene = Scene::new();
     let grid_transform = Transform::from_translation([-500.0, -700.0, 100.0]);
@@ -286,7 +286,7 @@ fn a_translated_grid_stays_solid_and_combines_with_meshes_and_masks() {
         east
     ));
 
-    // Masking the grid also removes the ground at its border, where there are no triangles.
+    // Masking out the grid also removes the ground at its border, where there are no triangles.
     drop(terrain);
     scene.node_mut(grid).unwrap().set_mask(0);
     assert_eq!(height_at(&scene_terrain(&scene), [-2.0, 5.0]), None);

@@ -79,9 +79,9 @@ fn from_method(method: u16, keys: &GeoKeys) -> Projection {
     let (name, groups): (&str, &[&[(&str, f64)]]) = match method {
         1 => ("Transverse_Mercator", &[&origin, &scale]),
         3 => ("Hotine_Oblique_Mercator", &[&center, &angles, &scale]),
-        // GeoTIFF has one code for both variants of Mercator. The `2SP` variant is the one with a
-        // standard parallel. If the scale factor is 1, a non-zero latitude of origin counts as that
-        // parallel.
+        // GeoTIFF has one code for both variants of Mercator, and only the `2SP` variant has a
+        // standard parallel. A file can give that parallel under its own key, or as a non-zero
+        // latitude of origin with a scale factor of 1.
         7 if keys.double(GeoKey::StandardParallel1).is_some() => {
             ("Mercator_2SP", &[&parallel, &meridian])
         }

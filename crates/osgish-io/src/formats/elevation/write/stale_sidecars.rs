@@ -1,5 +1,5 @@
-//! Handles the sidecar files, such as `dem.tif.aux.xml`, that are left behind when a grid is
-//! overwritten. A GIS would wrongly apply them to the new grid.
+//! Handles the sidecar files, such as `dem.tif.aux.xml`, that are left behind when an elevation
+//! grid is overwritten. A GIS would wrongly apply them to the new grid.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -10,7 +10,8 @@ use nalgebra::{Matrix3, Matrix4};
 /// allows for a matrix that was once rounded to `f32`.
 const MAX_ORTHOGONAL_COSINE: f64 = 1e-6;
 
-/// The number of Jacobi sweeps. The method converges quadratically, and needs about four.
+/// The number of Jacobi sweeps (passes over all pairs of axes). This is ample, because the method
+/// converges quadratically and needs only about four.
 const SWEEP_COUNT: usize = 12;
 
 const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
@@ -38,8 +39,8 @@ pub(super) fn factor_shear(matrix: &Matrix4<f64>) -> Option<(Matrix4<f64>, Matri
     Some((matrix * v, v.transpose()))
 }
 
-/// Returns the rotation `R` in the plane of axes `a` and `b` for which columns `a` and `b` of
-/// `matrix * R` are orthogonal.
+/// Returns a rotation `R` that makes columns `a` and `b` of `matrix * R` orthogonal. `R` rotates in
+/// the plane of axes `a` and `b`.
 fn jacobi_rotation(matrix: &Matrix3<f64>, a: usize, b: usize) -> Matrix3<f64> {
     let column_a = matrix.column(a);
     let column_b = matrix.column(b);

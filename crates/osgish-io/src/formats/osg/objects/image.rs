@@ -1,7 +1,8 @@
 //! Makes a texture from the raw pixels of an `osg::Image`.
 //!
-//! The pixels are not decoded, since most uses of a scene never sample its textures. They are only
-//! given a header, which makes them a DDS image file.
+//! The pixels are not decoded, since most uses of a scene never sample its textures. Instead, a
+//! header is put in front of them to make a DDS (DirectDraw Surface) image, which can be decoded
+//! later.
 
 use osgish_core::Texture;
 

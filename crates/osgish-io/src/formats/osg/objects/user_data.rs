@@ -11,7 +11,8 @@ pub(crate) const HEIGHT_UNIT_NAME: &str = "SRSHeightUnit";
 
 pub(crate) const USER_DATA_SKIPPED_WARNING: &str = "user data and descriptions are skipped";
 
-/// The georeferencing values found in user data. Each user value sets one field.
+/// The origin, scale and height unit that have been found in user data. Each is a separate user
+/// value, so any of them may be missing.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Georeference {
     pub(crate) origin: Option<[f64; 3]>,

@@ -1,5 +1,5 @@
-//! Reads a photogrammetry *survey*, as ContextCapture and DJI Terra export it: a folder of `.osgb`
-//! tiles, and a `metadata.xml` that gives their coordinate system.
+//! Reads a photogrammetry *survey*, as exported by programs such as ContextCapture and DJI Terra. A
+//! survey is a folder of `.osgb` tiles, and a `metadata.xml` that gives their coordinate system.
 //!
 //! Each tile becomes an external node, which is loaded like any other linked file.
 

@@ -1,4 +1,4 @@
-//! The fields of `osg::Drawable` and `osg::Geometry`.
+//! The fields of `osg::Drawable` and `osg::Geometry`, as `.osgt` and `.osgb` files store them.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,8 @@ pub(super) const DRAWABLE: FieldList = &[
     field("CullingActive", SKIP_BOOL).since(145),
 ];
 
-/// The fields of a geometry since version 112, whose arrays and PrimitiveSets are objects.
+/// The fields of a geometry since file version 112. Each array and PrimitiveSet is stored as an
+/// object of its own.
 #[rustfmt::skip]
 pub(super) const GEOMETRY: FieldList = &[
     field("PrimitiveSetList", |reader, builder| {
@@ -59,7 +60,8 @@ pub(super) const GEOMETRY: FieldList = &[
     }),
 ];
 
-/// The fields of a geometry before version 112, whose arrays and PrimitiveSets are inline.
+/// The fields of a geometry before file version 112. Arrays and PrimitiveSets are stored *inline*,
+/// without a class name.
 #[rustfmt::skip]
 pub(super) const INLINE_GEOMETRY: FieldList = &[
     field("PrimitiveSetList", |reader, builder| {

@@ -7,7 +7,7 @@ use osgish_core::{
 
 use crate::formats::osg::objects::EnumTable;
 
-/// The kind of transform, which decides the fields that its matrix is computed from.
+/// The class of a transform. It determines which fields the matrix is computed from.
 #[derive(Clone, Copy)]
 pub(crate) enum TransformClass {
     /// A stored matrix, which defaults to the identity.
@@ -48,13 +48,13 @@ pub(crate) const HPR_MULT_ORDERS: &EnumTable<TurnOrder> = &[
 ];
 
 // A `DOFTransform` has nine axes: three each for translation, rotation (heading, pitch and roll, or
-// HPR) and scale. These constants are the index of the first axis of each three.
+// HPR) and scale. Each of these constants is the index of the first axis in its group.
 pub(crate) const TRANSLATION_AXES: usize = 0;
 pub(crate) const HPR_AXES: usize = 3;
 pub(crate) const SCALE_AXES: usize = 6;
 
-/// For each of the nine axes, its bit in `LimitationFlags`, counted from the most significant bit.
-/// The flags order the angles as pitch, roll, heading.
+/// The bit of each axis in OSG's `LimitationFlags`, which records the axes that have limits. Bits
+/// are counted from the most significant. The angles' bits are in the order pitch, roll, heading.
 pub(crate) const LIMIT_BITS: [u32; 9] = [0, 1, 2, 5, 3, 4, 6, 7, 8];
 
 /// The fields of a transform of any class.

@@ -1,8 +1,9 @@
-//! Builds StateSets, keeping their colour, texture, alpha, lighting and face culling.
+//! Builds each `osg::StateSet` that is read from a file. Only its colour, texture, alpha, lighting
+//! and face culling are kept.
 //!
-//! A StateSet becomes the [`State`] of a node's material. `attribute.rs` builds the
-//! StateAttributes in a set. `texture_units.rs` chooses one texture for each drawable in a file
-//! that uses several texture units.
+//! A StateSet becomes the [`State`] of a node's material. `attribute.rs` builds the StateAttributes
+//! in a set. `texture_units.rs` chooses one texture for each drawable when a file uses several
+//! texture units.
 
 mod attribute;
 mod texture_units;
@@ -82,7 +83,8 @@ impl StateSetBuilder {
                 self.unit_state().texture = Some(priority.setting(texture));
             }
             StateAttribute::TexGen(mapping) => {
-                // If a mode has already switched UV generation off, the mode takes precedence.
+                // Keep an existing mapping, which means that a `GL_TEXTURE_GEN_*` mode has switched
+                // UV generation off.
                 self.unit_state()
                     .mapping
                     .get_or_insert(priority.setting(mapping));
@@ -139,7 +141,8 @@ impl StateSetBuilder {
             import.warn(place.clone(), message);
         }
 
-        // A material has one alpha mode, so the alpha test takes precedence over blending.
+        // A material has only one alpha mode. If the alpha test and blending are both on, use the
+        // alpha test.
         state.alpha = match (self.alpha_test, self.alpha_cutoff, self.blend) {
             (Some(test), Some(cutoff), _) if test.value => {
                 Some(test.priority.setting(Alpha::Cutout(cutoff)))
@@ -148,7 +151,8 @@ impl StateSetBuilder {
             (.., blend) => blend.map(|blend| blend.priority.setting(Alpha::Opaque)),
         };
 
-        // A material has one texture, so use the lowest unit that shows a texture, or else unit 0.
+        // A material has only one texture. Use the lowest unit that has a texture and has not
+        // switched texturing off, or else unit 0.
         let textured_unit = units.values().find(|unit| unit.shown_texture().is_some());
         if let Some(unit) = textured_unit.or(units.get(&0)) {
             state = state.inheriting(unit);

@@ -11,7 +11,8 @@ use crate::formats::osg::serializer::field::{
     store_enum,
 };
 
-/// The first fields of a camera. The remaining fields only control rendering, and are skipped.
+/// A camera's fields, up to `RenderOrder`. The fields after it in a file only control rendering,
+/// and are skipped.
 #[rustfmt::skip]
 pub(crate) const CAMERA: FieldList = &[
     field("AllowEventFocus", SKIP_BOOL),

@@ -1,9 +1,12 @@
 //! Finds the definitions of shared objects in the skipped bytes of an `.osgb` file.
 //!
-//! The fields of an unknown class cannot be parsed, so this module scans for byte patterns that
-//! other data is very unlikely to match. An object or an image starts with its class name as a
-//! length-prefixed string. An *inline array* (the older layout of arrays) has no class name, but
-//! its block size agrees with its type and length.
+//! The fields of an unknown class cannot be parsed, so the reader skips them. They may define an
+//! object that a later part of the file refers to by id. This module therefore scans the skipped
+//! bytes for patterns that other data is very unlikely to match.
+//!
+//! A *block* is a run of bytes that starts with its own size. An object or an image starts with its
+//! class name as a length-prefixed string. An *inline array* (the older layout of arrays) has no
+//! class name, and is recognised because its block's size agrees with its type and length.
 
 use std::collections::HashMap;
 use std::ops::Range;
