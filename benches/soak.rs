@@ -1,8 +1,8 @@
-//! A soak test that drives a solid body (`DriveProfile::Solid`) at random, for a simulated hour in
-//! each scene.
+//! A soak test of the drive manipulator in `DriveProfile::Solid`, which gives the camera a capsule
+//! as its body. It drives at random for a simulated hour in each scene.
 //!
-//! It fails if the body ever passes through a triangle, penetrates a triangle or gets stuck.
-//! Run it with `cargo bench --bench soak -- [SEED] [SCENE…]`. The default scene is the demo town.
+//! It fails if the body ever passes through a triangle, sinks into one or gets stuck. Run it with
+//! `cargo bench --bench soak -- [SEED] [SCENE…]`. The default scene is the demo town.
 
 #[path = "../crates/osgish-manip/tests/solid/wander.rs"]
 mod wander;

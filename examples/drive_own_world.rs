@@ -45,8 +45,8 @@ impl CollisionWorld for Dunes {
         Some(SurfacePoint::new(point, normal))
     }
 
-    // `home` starts the camera on the ground directly below or above this sphere's centre. The
-    // radius limits how far the camera can fall.
+    // `drive.home()` puts the camera on the ground directly below or above this sphere's centre.
+    // The radius limits how far the camera can fall.
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
         Some(BoundingSphere {
             center: Point3::origin(),

@@ -1,8 +1,8 @@
 //! The three probes of OSG 2.4's drive manipulator, written out with an `IntersectVisitor`.
 //!
 //! The camera starts high above the demo town's bridge, and moves north until the house stops it. A
-//! *probe* is a line segment that looks for an obstacle or the ground. `docs/drive.md` explains all
-//! three.
+//! *probe* is a line segment that looks for an obstacle or the ground. `docs/drive.md` explains
+//! each of the three probes.
 
 use osgish::{Hit, IntersectVisitor, LineSegment, Point3, Scene, Vector3, demo};
 
@@ -13,7 +13,7 @@ const BUFFER: f64 = 1.3 * HEIGHT;
 /// The distance that the camera tries to move in each step.
 const TRAVEL: f64 = 2.0;
 
-/// Returns the hit nearest to `start` on the segment to `end`.
+/// Returns the first hit along the segment from `start` to `end`.
 fn probe(scene: &Scene, start: Point3<f64>, end: Point3<f64>) -> Option<Hit> {
     let mut visitor = IntersectVisitor::new();
     let segment = visitor.add_segment(LineSegment::new(start, end));
@@ -21,7 +21,7 @@ fn probe(scene: &Scene, start: Point3<f64>, end: Point3<f64>) -> Option<Hit> {
     visitor.hits(segment).first().cloned()
 }
 
-/// Returns the last name on the path from the root to a hit.
+/// Returns the name of the drawable that was hit, or else of its nearest named ancestor.
 fn name_of<'a>(scene: &'a Scene, hit: &Hit) -> &'a str {
     hit.path(scene)
         .and_then(|path| path.names(scene).last())

@@ -12,7 +12,7 @@ use crate::scenes::{City, random_segments, terrain};
 
 /// A function that runs one query and returns the number of results.
 ///
-/// The query takes its position from the segment's start, and its direction from the segment.
+/// The segment says where to run the query: at the segment's start, and in its direction.
 type QueryFn = fn(&Query<'_>, LineSegment) -> usize;
 
 const QUERIES: [(&str, QueryFn); 17] = [

@@ -15,7 +15,7 @@ use slotmap::{DefaultKey, Key};
 #[doc(alias = "ref_ptr", alias = "observer_ptr")]
 pub struct NodeId {
     pub(crate) key: DefaultKey,
-    /// Distinguishes nodes that have the same key in different scenes.
+    /// A unique number, which distinguishes nodes that have the same key in different scenes.
     pub(crate) serial: Serial,
 }
 

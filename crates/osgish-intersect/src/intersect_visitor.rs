@@ -15,7 +15,8 @@ use crate::tlas::{EyeSource, QueryContext, QueryOptions};
 /// A visitor that intersects line segments with a scene, like `osgUtil::IntersectVisitor`.
 ///
 /// Add segments, pass the visitor to `accept`, then read each segment's hits. Hits accumulate over
-/// visits until you call [`reset`](Self::reset). All the segments share one eye point.
+/// visits until you call [`reset`](Self::reset). All the segments share one [eye
+/// point](Self::set_eye), which billboards and LODs use.
 ///
 /// When it starts at the scene's root, the visitor traces its segments as a parallel
 /// [batch](crate::Query::batch). It walks the graph instead when it starts at any other node, or
@@ -168,7 +169,8 @@ impl Visitor for IntersectVisitor {
     }
 
     fn traverse(&mut self, start: NodeRef<'_>) {
-        // The TLAS holds only paths from the root, so any other start needs a graph walk.
+        // The TLAS holds only the instances as seen from the root. A traversal that starts at any
+        // other node has to walk the graph.
         let scene = start.scene();
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);

@@ -7,8 +7,8 @@ use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
 
 use crate::hit::Hit;
 
-/// When one length exceeds another by more than this factor, subtracting them loses too many digits
-/// of the shorter length.
+/// The largest ratio between two lengths that can safely be subtracted. Beyond it, too many digits
+/// of the shorter length are lost.
 const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 
 /// A custom query shape, which [`Query::intersect`](crate::Query::intersect) tests against a
@@ -91,8 +91,9 @@ pub trait Intersector {
 
     /// Returns a world-space AABB that contains every result still of interest, if one is known.
     ///
-    /// It is used to cull a mesh's outlier triangles, such as those with an extremely distant
-    /// corner. They are culled in local space, because their world-space AABBs can be far looser.
+    /// This AABB culls a mesh's outlier triangles, such as those with an extremely distant corner.
+    /// An outlier's AABB can be far looser in world space than in the mesh's local space, so
+    /// outliers are culled in local space.
     #[doc(hidden)]
     fn query_bounds(&self) -> Option<BoundingBox> {
         None
@@ -200,7 +201,7 @@ impl<'a> Candidate<'a> {
     pub(crate) fn geometric_normal(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
         // If `a` is very far from `b` and `c`, then `b - a` and `c - a` round to almost the same
-        // vector.
+        // vector, and their cross product is inaccurate.
         let is_needle = (b - a).norm_squared() > MAX_LENGTH_RATIO.powi(2) * (c - b).norm_squared();
         let normal = if is_needle && self.kind == PrimitiveKind::Triangle {
             precise_normal(&self.corners)

@@ -34,7 +34,8 @@ pub enum ViewerError {
     /// The scene exceeds one of osgish's rendering limits, such as the number of instances.
     #[error(transparent)]
     Render(#[from] RenderError),
-    /// The [`Pilot`](osgish_manip::Pilot) rejected a command, such as an invalid setting.
+    /// The camera controller, [`Pilot`](osgish_manip::Pilot), rejected a command, such as an
+    /// invalid setting.
     #[error(transparent)]
     Setting(#[from] SettingError),
 }

@@ -154,7 +154,8 @@ fn max_batch_rows(paged_terrain: Option<&Terrain<'_>>, limit: HitLimit) -> usize
     }
 }
 
-/// Prints the hits of one [`Round`], which is a run of consecutive segments, for a scene in memory.
+/// Prints the hits of one [`Round`] (a run of consecutive segments) when the whole scene is in
+/// memory.
 ///
 /// `first_segment` is the input row at which the round starts.
 fn print_hits(table: &mut Table, scene: &Scene, first_segment: usize, round: &Round) -> Result<()> {
@@ -182,7 +183,7 @@ fn print_hits(table: &mut Table, scene: &Scene, first_segment: usize, round: &Ro
     })
 }
 
-/// Prints the hits of one round, for a paged scene.
+/// Prints the hits of one round when the scene is paged (loaded from its files on demand).
 ///
 /// Each row ends with the `missing` column, which names a missing file that could have changed the
 /// result.

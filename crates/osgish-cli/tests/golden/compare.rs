@@ -107,7 +107,8 @@ pub(crate) fn hits(recording: &str, output: &str, options: &Options) -> Result<(
     Ok(())
 }
 
-/// Pairs each of one segment's hits with a different recorded hit.
+/// Compares the hits of one segment. Each actual hit must match a recorded hit, and no recorded hit
+/// can be used twice.
 fn segment_hits(
     mut unpaired: Vec<&Row>,
     actual: &[&Row],

@@ -9,7 +9,8 @@ pub(crate) fn colors_differ(a: &Rgb<u8>, b: &Rgb<u8>, tolerance: u8) -> bool {
     a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > tolerance)
 }
 
-/// Returns whether two pictures are nearly equal in the rows that the overlay does not cover.
+/// Returns whether two pictures are nearly equal in the rows that the viewer's overlay (its
+/// on-screen text) does not cover.
 pub(crate) fn looks_like(a: &RgbImage, b: &RgbImage) -> bool {
     const UNCOVERED_ROWS: Range<u32> = 90..200;
     const TOLERANCE: u8 = 40;
@@ -36,7 +37,7 @@ pub(crate) fn count_pixels(image: &RgbImage, color: [u8; 3]) -> usize {
         .count()
 }
 
-/// Returns a pixel near the top left corner, which the overlay covers when it is shown.
+/// Returns a pixel near the top left corner. The overlay covers this pixel unless it is hidden.
 pub(crate) fn overlay_pixel(image: &RgbImage) -> &Rgb<u8> {
     image.get_pixel(13, 13)
 }

@@ -32,7 +32,7 @@ pub enum PrimitiveMode {
     QuadStrip,
 }
 
-/// The kind of a primitive in a built geometry. Each kind has its own indices, counted from 0.
+/// The kind of a primitive in a built geometry. Each kind is numbered separately, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "PrimitiveMask")]
 #[non_exhaustive]

@@ -11,11 +11,11 @@ use crate::traversal::Traversal;
 /// A camera inside a scene, such as the camera of a head-up display.
 ///
 /// The *outer camera* is the camera through which the node's parent is seen. Most camera nodes
-/// start a *layer*: their children are in a separate world space. Culling and picking include
-/// layers, and other queries ignore them.
+/// start a *layer*, which means that their children are in a separate world space. Culling and
+/// picking include layers, and other queries ignore them.
 ///
-/// The exception is a node with [`Nesting::Inside`], an identity projection and no viewport. It
-/// starts no layer, and only transforms its children by its view matrix.
+/// A camera node starts no layer if it has [`Nesting::Inside`], an identity projection and no
+/// viewport. Such a node only transforms its children by its view matrix.
 ///
 /// ```
 /// # use osgish_core::{CameraNode, Matrix4, Nesting, Scene, Shape};

@@ -2,7 +2,7 @@
 
 use super::NodeBehavior;
 
-/// A node that only holds children, all of which are active.
+/// A node that only holds children. Unlike a switch or an LOD, it never hides any of them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Group;

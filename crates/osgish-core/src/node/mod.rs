@@ -57,9 +57,9 @@ use crate::material::Material;
 
 /// The table of node kinds. `node_kinds!(generate)` passes all the rows to the macro `generate`.
 ///
-/// A row names a struct that implements [`NodeBehavior`], and becomes the [`NodeKind`] variant of
-/// the same name (see `kind.rs`). `get` names the kind's accessor on `NodeRef`, and `get_mut` names
-/// its accessor on `NodeMut`. The brackets hold the accessor's doc aliases (see
+/// Each row names a struct that implements [`NodeBehavior`]. The row becomes a [`NodeKind`] variant
+/// with the struct's name (see `kind.rs`). `get` names the kind's accessor on `NodeRef`, and
+/// `get_mut` names its accessor on `NodeMut`. The brackets hold the accessor's doc aliases (see
 /// `scene/accessors.rs`).
 macro_rules! node_kinds {
     ($generate:ident) => {

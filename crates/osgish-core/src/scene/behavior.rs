@@ -52,8 +52,8 @@ impl NodeRef<'_> {
         self.kind().child_matrix(child, world, traversal)
     }
 
-    /// Returns an AABB in this node's frame that contains `child_box` wherever
-    /// [`child_matrix`](Self::child_matrix) puts the child, such as at any rotation of a billboard.
+    /// Returns an AABB in this node's frame that contains `child_box` under every possible
+    /// [`child_matrix`](Self::child_matrix). For a billboard, the AABB covers every rotation.
     pub fn swept_child_box(self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         self.kind().swept_child_box(child, child_box)
     }
@@ -77,8 +77,8 @@ impl NodeRef<'_> {
     /// Returns whether the node itself may have content outside its AABB.
     ///
     /// This is true of an unloaded [`External`](crate::External) without a bound. It is also true
-    /// of every [`CameraNode`](crate::CameraNode), because an edit can make the node start a layer,
-    /// whose content is in a separate world space.
+    /// of every [`CameraNode`](crate::CameraNode). Most camera nodes put their children in a
+    /// separate world space, and an edit can make any of them do so.
     #[inline]
     pub fn may_be_unbounded(self) -> bool {
         self.kind().may_be_unbounded(self)

@@ -95,7 +95,7 @@ impl<'a> NodeRef<'a> {
         Drawable::from_kind(self.kind()).map(Drawable::geometry)
     }
 
-    /// Returns all the node's children in order, including inactive children.
+    /// Returns all the node's children in order, including those that a switch or an LOD hides.
     #[doc(alias = "getNumChildren", alias = "getDrawable")]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         self.child_links()
@@ -132,10 +132,11 @@ impl<'a> NodeRef<'a> {
 
     /// Returns the bounding sphere that OSG would compute for the node, in the parent's frame.
     ///
-    /// Camera manipulators derive their starting position and the scene's size from this sphere,
-    /// unless a stray vertex or a very distant instance has inflated it. The sphere is usually
-    /// loose, but it can be too small under shear or around billboards. For culling, use
-    /// [`bounding_box`](Self::bounding_box).
+    /// The sphere is usually loose, but it can be too small under shear or around billboards. For
+    /// culling, use [`bounding_box`](Self::bounding_box).
+    ///
+    /// Camera manipulators derive their starting position and the scene's size from this sphere. If
+    /// a stray vertex or a very distant instance has inflated it, they use a tighter sphere.
     #[doc(alias = "getBound")]
     pub fn bounding_sphere(self) -> Option<BoundingSphere> {
         self.bounds().sphere
@@ -151,7 +152,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Returns the [bounding box](Self::bounding_box) without outliers (stray vertices and very
-    /// distant instances), or `None` if outliers do not make the bounding box vastly larger.
+    /// distant instances). Returns `None` if that box is not vastly smaller than the full one.
     #[doc(hidden)]
     pub fn inlier_box(self) -> Option<BoundingBox> {
         self.bounds().inliers.as_ref()?.merged()
@@ -167,9 +168,9 @@ impl<'a> NodeRef<'a> {
     /// Returns whether the subgraph has content that the [bounding box](Self::bounding_box) does
     /// not cover.
     ///
-    /// Such content is the layer of a [`CameraNode`](crate::CameraNode), or an unloaded
-    /// [`External`](crate::External) without a bound. A visitor that needs this content must not
-    /// cull the node.
+    /// There are two kinds: what a [`CameraNode`](crate::CameraNode) draws in a separate layer,
+    /// such as a head-up display, and an unloaded [`External`](crate::External) without a bound. A
+    /// visitor that needs this content must not cull the node.
     #[doc(alias = "isCullingActive")]
     pub fn holds_unbounded(self) -> bool {
         self.bounds().holds_unbounded

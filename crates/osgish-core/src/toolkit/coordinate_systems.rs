@@ -10,8 +10,8 @@ use crate::visit::{Flow, Visit};
 /// Returns the coordinate systems at the top of a scene: the root itself, or the coordinate system
 /// nodes that have only plain groups above them.
 ///
-/// A coordinate system with only default settings is left out, and consecutive equal systems count
-/// once. The result therefore has one entry if all the scene's parts use the same system.
+/// Systems with only default settings are left out, and so is any system that equals the previous
+/// one. The result therefore has one entry if all the scene's parts use the same system.
 pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
     let mut ids = Vec::new();
     let collect_ids = |visit: &Visit<'_>| {

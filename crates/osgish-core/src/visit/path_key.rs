@@ -1,9 +1,10 @@
 //! [`PathKey`], a compact encoding of a node path that lets a hit store its path without
 //! allocating.
 //!
-//! A path is decoded by climbing from its bottom node. At each node, the climb follows the oldest
-//! parent link, unless the key names another link. Such a link is called a *detour*. Only shared
-//! nodes cause detours, so most paths have few or none.
+//! A path is decoded by climbing from its bottom node. At each node, the climb normally follows the
+//! oldest parent link. Where the path uses a different link, the key stores that link's *serial*, a
+//! unique number. Such a link is called a *detour*. Only shared nodes cause detours, so most paths
+//! have few or none.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -23,10 +24,10 @@ pub struct PathKey {
     /// A hash of the serial numbers of all the path's links. It detects a broken path: if a link is
     /// removed, the climb follows other links, which give a different hash.
     checksum: u64,
-    /// The serials of the two detours nearest to the bottom node, lowest first. An unused entry is
-    /// `Serial::default()`.
+    /// The serials of the two detours nearest to the bottom node, from the bottom up. An unused
+    /// entry is `Serial::default()`.
     detours: [Serial; 2],
-    /// The serials of any further detours, highest first.
+    /// The serials of any further detours, from the top down.
     higher_detours: Option<Arc<Vec<Serial>>>,
 }
 
@@ -102,9 +103,9 @@ impl PathKey {
 
     /// Returns a function that gives each of `paths` its rank in depth-first order.
     ///
-    /// The paths must start at the same node, and may end at any node. A shared prefix is climbed
-    /// only once. Sorting with [`walk_order`](Self::walk_order) would instead take time quadratic
-    /// in the depth.
+    /// The paths must start at the same node, and may end at any node. This is faster than sorting
+    /// with [`walk_order`](Self::walk_order), which takes time quadratic in the depth, because a
+    /// prefix that several paths share is climbed only once.
     pub fn walk_ranks(
         paths: &mut dyn Iterator<Item = &Self>,
         scene: &Scene,

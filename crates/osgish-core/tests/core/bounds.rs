@@ -82,8 +82,8 @@ fn every_edit_updates_the_bounds_of_all_ancestors() -> TestResult {
     let transform = scene.add(switch, Transform::default())?;
     let drawable = scene.add(transform, triangle())?;
 
-    // Checks the z of the sphere's centre and the z of the AABB's top, for the root and both
-    // parents.
+    // Checks the bounds of the root and of both parents. `sphere_z` is the expected height of the
+    // sphere's centre, and `box_z` is the expected height of the AABB's top.
     let assert_heights = |scene: &Scene, sphere_z: Option<f64>, box_z: Option<f64>| {
         for id in [root, parents[0], parents[1]] {
             let node = scene.node(id).unwrap();
@@ -117,7 +117,7 @@ fn every_edit_updates_the_bounds_of_all_ancestors() -> TestResult {
 }
 
 #[test]
-fn statistics_count_each_instance_but_skip_degenerate_triangles_and_singular_matrices() {
+fn the_statistics_include_each_instance_but_not_degenerate_or_flattened_triangles() {
     let corners = [
         [0.0, 0.0, 0.0],
         [1.0, 0.0, 0.0],
@@ -150,7 +150,7 @@ fn statistics_count_each_instance_but_skip_degenerate_triangles_and_singular_mat
 }
 
 #[test]
-fn up_on_an_ellipsoid_is_the_normal_at_the_geodetic_latitude() {
+fn the_up_vector_on_an_ellipsoid_is_the_normal_at_the_geodetic_latitude() {
     let earth = Ellipsoid::WGS84;
     let axis_ratio_squared = (earth.polar_radius() / earth.equator_radius()).powi(2);
     for (latitude, longitude) in [(0.0, 0.0), (0.7, 2.0), (-1.2, -0.5), (1.5, 3.0_f64)] {

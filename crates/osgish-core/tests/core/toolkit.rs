@@ -93,7 +93,7 @@ fn a_closure_can_remove_the_node_that_it_visits() -> TestResult {
 }
 
 #[test]
-fn the_printed_tree_and_graph_show_sharing_and_escape_names() -> TestResult {
+fn a_printed_tree_or_graph_shows_shared_nodes_and_escapes_names() -> TestResult {
     let (mut scene, wheel) = car()?;
     scene.node_mut(wheel)?.set_name("\"]\\\u{1b}");
 
@@ -183,7 +183,7 @@ fn each_material_setting_is_inherited_from_the_nearest_node_that_sets_it() -> Te
     let leaf = scene.add(painted, triangle())?;
     scene.link(scene.root(), leaf)?;
 
-    // The draw list and the node paths must agree on both instances.
+    // For both instances, the draw list and the node path must give the same material.
     let settings = |material: &Material| (material.color().unwrap(), material.alpha().unwrap());
     let expected = [(red, Alpha::Blend), (blue, Alpha::Blend)];
     let cull = cull(&scene, &camera(10.0));
@@ -228,7 +228,7 @@ fn a_cull_draws_layers_last_and_lists_unloaded_externals() -> TestResult {
 }
 
 #[test]
-fn a_tile_is_requested_by_its_declared_bound_and_freed_with_its_last_parent() -> TestResult {
+fn a_tile_is_requested_if_its_bound_is_in_range_and_freed_once_it_has_no_parent() -> TestResult {
     let center = Point3::new(0.0, -1000.0, 0.0);
     let external = External::new("tile.osgt").with_bound(BoundingSphere {
         center,

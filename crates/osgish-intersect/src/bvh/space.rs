@@ -16,16 +16,16 @@ use osgish_core::internal::Cluster;
 
 use crate::simd::{fast_max, fast_min};
 
-/// The padding of an AABB's planes and of a ray's origin, relative to their own coordinates. It is
-/// more than twice the sum of all rounding errors in the slab test.
+/// The padding that is added to an AABB's planes and to a ray's origin, as a fraction of each
+/// coordinate. It is more than twice the sum of all rounding errors in the slab test.
 pub(crate) const RELATIVE_PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// The largest coordinate that an item may have in BVH space. Coordinates are at most 2 after a
 /// build, which leaves room for the items of a dynamic BVH to move.
 const MAX_COORDINATE: f64 = 4.0;
 
-/// The largest distance from the origin of BVH space to the centre of the items' main [`Cluster`],
-/// as a multiple of the cluster's radius.
+/// How far the origin of BVH space may be from the [`Cluster`] that holds most of the items. The
+/// distance is measured from the cluster's centre, in multiples of its radius.
 const MAX_ORIGIN_RADII: f64 = 128.0;
 
 /// The translation and uniform scale from source space to BVH space.
@@ -165,7 +165,7 @@ impl Aabb32 {
         self.max[axis] - self.min[axis]
     }
 
-    /// Returns `min + max`. It sorts in the same order as the centre, and saves a multiplication.
+    /// Returns twice the centre. This is enough for sorting AABBs, and saves a multiplication.
     #[inline]
     pub(super) fn doubled_center(&self) -> [f32; 4] {
         array::from_fn(|axis| self.min[axis] + self.max[axis])

@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::registry;
 use super::wkt::WktNode;
 
-/// A datum whose centre is within this many metres of WGS84's needs no shift.
+/// The largest distance between a datum's centre and the centre of WGS84 that can be ignored.
 const MAX_NEGLIGIBLE_SHIFT_METRES: f64 = 2.0;
 
-/// A datum that is rotated by at most this angle needs no shift. The angle moves a point on the
-/// Earth's surface by 3 m.
+/// The largest rotation from WGS84 that can be ignored. This angle moves a point on the Earth's
+/// surface by 3 m.
 const MAX_NEGLIGIBLE_ROTATION_ARCSECONDS: f64 = 0.1;
 
 const GRS80_SEMI_MAJOR_AXIS: f64 = 6_378_137.0;
@@ -72,8 +72,8 @@ pub(super) enum DatumShift {
 }
 
 impl DatumShift {
-    /// Returns the shift in the system's `TOWGS84` node, or else the shift that the EPSG registry
-    /// has for the system's datum.
+    /// Returns the shift of a horizontal coordinate system. The shift comes from the system's
+    /// `TOWGS84` node if it has one, and otherwise from the EPSG registry.
     pub(super) fn from_wkt(horizontal: &WktNode) -> Self {
         if let Some(parameters) = helmert_parameters(horizontal) {
             return Self::from_parameters(parameters);
@@ -86,14 +86,14 @@ impl DatumShift {
             Some(code) => registry::wkt1(code).and_then(WktNode::parse),
             None => find_by_name(datum_name(horizontal)),
         };
-        // Some files change the ellipsoid but keep the code or the name, so check that the
-        // registry's ellipsoid matches.
+        // Some files use a standard code or name with a different ellipsoid. Use the registry's
+        // entry only if its ellipsoid matches the file's.
         let registered =
             registered.filter(|system| semi_major_axis(system) == semi_major_axis(horizontal));
         match registered.as_ref().and_then(helmert_parameters) {
             Some(parameters) => Self::from_parameters(parameters),
-            // Most datums on the GRS80 ellipsoid are geocentric, like WGS84. The registry has a
-            // shift for those that are not, so this datum needs none.
+            // Most datums on the GRS80 ellipsoid are geocentric, like WGS84, and the registry lists
+            // a shift for each exception. It lists none for this datum, so none is needed.
             None if code.is_some()
                 && semi_major_axis(horizontal) == Some(GRS80_SEMI_MAJOR_AXIS) =>
             {
@@ -157,7 +157,7 @@ fn find_by_name(name: &str) -> Option<WktNode> {
         .filter(|wkt| wkt.starts_with("GEOGCS"))
         .filter_map(WktNode::parse)
         .find(|root| {
-            // For some datums, ESRI uses the name that EPSG gives to the geographic system.
+            // ESRI names some datums after their geographic system in EPSG, so try both names.
             let system_name = root.find(GEOGRAPHIC).map_or("", WktNode::name);
             [datum_name(root), system_name]
                 .map(normalized)

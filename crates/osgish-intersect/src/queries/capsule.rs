@@ -56,8 +56,8 @@ impl Capsule {
         }
     }
 
-    /// Returns the closest points of a triangle and the capsule's axis. May return `None` if they
-    /// are more than twice the radius apart.
+    /// Returns the closest pair of points between a triangle and the capsule's axis. May return
+    /// `None` if the two points are more than twice the radius apart.
     #[inline]
     pub(super) fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
         let corners = &candidate.corners;
@@ -165,8 +165,8 @@ impl Intersector for OverlapQuery {
     }
 }
 
-/// The intersector for [`Query::deepest_overlap`]. Its priorities are squared distances from the
-/// capsule's axis.
+/// The intersector for [`Query::deepest_overlap`]. It searches AABBs and ranks triangles by their
+/// squared distance from the capsule's axis.
 struct DeepestOverlapQuery {
     capsule: Capsule,
     axis_aabb: BoundingBox,

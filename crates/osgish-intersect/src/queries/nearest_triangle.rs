@@ -6,11 +6,12 @@ use osgish_core::{PrimitiveKind, Scene};
 
 use crate::intersector::{Candidate, CandidateInstance};
 
-/// The triangle with the lowest priority value so far, such as the smallest squared distance.
+/// The best triangle so far. Each triangle has a *priority*, such as its squared distance from the
+/// query's shape, and the lowest value wins.
 ///
 /// Keeping the triangle lets a query build its result once, after the traversal.
 pub(super) struct NearestTriangle {
-    /// The triangle's priority, or the initial limit if no triangle has been found.
+    /// The triangle's priority. Until a triangle is found, this is the largest acceptable value.
     pub(super) priority: f64,
     triangle: Option<StoredTriangle>,
 }
@@ -58,7 +59,7 @@ impl NearestTriangle {
         }
     }
 
-    /// Recreates the stored triangle as a [`Candidate`] seen from `eye`, and passes it to
+    /// Recreates the stored triangle as a [`Candidate`] whose eye point is `eye`, and passes it to
     /// `make_result`. Returns `None` if no triangle was found.
     pub(super) fn map_candidate<T>(
         &self,

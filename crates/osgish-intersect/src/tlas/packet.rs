@@ -15,8 +15,8 @@ use crate::simd::{call_outlined, fast_max, set_bits};
 /// The active mask that includes every ray of a packet.
 const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 
-/// The cap on the running count of node tests that packets have saved, compared with tracing each
-/// ray alone.
+/// The cap on `node_tests_saved`, which counts how many fewer node tests the packets have needed
+/// than single rays would have.
 ///
 /// Incoherent packets lower the count, and packet tracing stops when it falls below zero. The cap
 /// lets tracing continue through a few incoherent packets, but not through a long run of them.
@@ -32,7 +32,7 @@ struct PacketRays<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Traces the leading segments in packets, and returns how many segments were traced.
+    /// Traces segments in packets, from the start of the slice, and returns how many it traced.
     ///
     /// Stops when the segments become incoherent or unsuitable for a packet, when too few remain to
     /// fill a packet, or when `buffer` is full.
@@ -127,9 +127,9 @@ impl<'a> QueryContext<'a> {
         collectors: &mut [HitCollector<'a>; PACKET_SIZE],
         state: &mut PacketState,
     ) {
-        // In the common case, traverse the BLAS as a packet too. This is not possible below a
-        // conditional node such as an LOD. Each ray has its own eye, so the entry may be active for
-        // only some of the rays.
+        // In the common case, traverse the BLAS as a packet too. This is not possible if the entry
+        // is below a node that selects its children, such as an LOD. Each ray has its own eye
+        // point, so the LOD may select the entry for only some of the rays.
         if !self.is_conditional(entry)
             && let Some(instance) = self.tlas.instance(self.scene, entry)
             && !instance.blas.has_outliers()

@@ -10,12 +10,12 @@ use fearless_simd::{f64x4, prelude::*};
 use super::TriangleHit;
 use crate::simd::{fast_min, from_f64x4, sum_xyz};
 
-/// The distance from an edge beyond which rounding cannot affect the result of this test or of the
-/// watertight test. It is a multiple of the bound on the segment's rounding error.
+/// The safe distance from an edge, as a multiple of the segment's rounding error. Farther from the
+/// edge, rounding cannot change the result of this test or of the watertight test.
 const EDGE_ERROR_FACTOR: f64 = 256.0;
 
-/// The distance from the triangle's plane beyond which rounding cannot put an endpoint on the wrong
-/// side. It is a multiple of the same bound.
+/// The safe distance from the triangle's plane, as a multiple of the segment's rounding error.
+/// Farther from the plane, rounding cannot put an endpoint on the wrong side.
 const ENDPOINT_ERROR_FACTOR: f64 = 4.0;
 
 /// The result of the fast test.
@@ -25,8 +25,8 @@ pub(crate) enum FastTest {
     Uncertain,
 }
 
-/// Tests a segment against either side of a triangle. `error_bound` covers the rounding error of
-/// both endpoints.
+/// Tests a segment against a two-sided triangle. `error_bound` is an upper bound on the rounding
+/// error of the segment's endpoints.
 #[inline(always)]
 pub(crate) fn intersect<S: Simd>(
     [start, end]: [f64x4<S>; 2],
@@ -77,8 +77,8 @@ pub(crate) fn intersect<S: Simd>(
     }
 }
 
-/// The SIMD version of [`precise_cross`](osgish_core::internal::precise_cross), which the
-/// watertight test uses.
+/// The SIMD version of [`precise_cross`](osgish_core::internal::precise_cross). The watertight test
+/// uses the scalar version.
 #[inline(always)]
 fn precise_cross_simd<S: Simd>(u: f64x4<S>, v: f64x4<S>) -> f64x4<S> {
     let product = yzx(u) * v;

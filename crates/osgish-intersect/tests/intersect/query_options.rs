@@ -155,7 +155,8 @@ fn a_smooth_normal_rotates_with_its_billboard() {
     }
 }
 
-/// OSG silently returns a hit on the coarse level when the fine level is not loaded.
+/// When the fine level is not loaded, OSG returns a hit on the coarse level with no warning. osgish
+/// returns the same hit, but can also report the unloaded level.
 #[test]
 fn a_query_hits_the_finest_loaded_level_and_reports_a_finer_unloaded_one() -> Result<(), SceneError>
 {

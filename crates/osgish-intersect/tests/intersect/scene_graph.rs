@@ -15,7 +15,7 @@ const X_IN_B: f64 = 5.25;
 
 /// Returns a scene with one triangle under two transforms: `a` at x = −5, and `b` at x = 5.
 ///
-/// The ids are those of `a`, `b` and the shared drawable.
+/// Also returns the ids of `a`, `b` and the shared drawable.
 fn two_instances() -> (Scene, [NodeId; 3]) {
     let mut scene = Scene::new();
     let shared = scene.insert(unit_triangle());

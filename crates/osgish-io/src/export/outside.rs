@@ -1,4 +1,4 @@
-//! Keeps the content of outside files from being copied into an output.
+//! Stops writers from copying content that came from outside the scene's folder.
 //!
 //! An *outside file* is a file that the scene refers to, but that lies [outside the scene's
 //! folder](crate::files::outside). Copying such a file could leak the user's private data. Textures
@@ -23,7 +23,8 @@ pub(crate) enum Coverage {
     ActiveNodes,
 }
 
-/// Returns the scene without the linked scenes and the materials that came from outside files.
+/// Returns the scene with two kinds of content removed: linked scenes that were loaded from outside
+/// files, and materials that were defined in outside files.
 ///
 /// # Errors
 /// If the output would have to contain geometry from an outside file.

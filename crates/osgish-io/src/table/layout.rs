@@ -1,5 +1,5 @@
-//! Detects a CSV table's layout from its first chunk of rows: the delimiter, any title lines, the
-//! header row, the order of the columns and the decimal separator.
+//! Detects a CSV table's layout from its first chunk of rows. The layout is the delimiter, any
+//! title lines, the header row, the order of the columns and the decimal separator.
 
 use csv::ByteRecord;
 use osgish_intersect::terrain::Coordinates;
@@ -26,7 +26,8 @@ const CELL_INDICES_WITHOUT_Z: [Option<usize>; 6] = [Some(0), Some(1), None, Some
 
 const UTF8_BOM: &[u8] = "\u{feff}".as_bytes();
 
-/// The CSV dialect of one table, and the mapping from a [`Schema`]'s columns to the table's cells.
+/// The CSV dialect of one table, and the position of each column that the reader expects. A
+/// [`Schema`] lists those columns.
 #[derive(Clone)]
 pub(super) struct Layout {
     pub(super) schema: &'static Schema,
@@ -111,8 +112,8 @@ impl Layout {
             self.apply_header(header, &place_of(header.index))?;
         }
 
-        // Blank out the lines above the data. Title lines are skipped only above a header, so that
-        // a damaged first row is never mistaken for a title.
+        // Blank out the lines above the data. A table with no header is assumed to have no title
+        // lines, so that a damaged first row is never skipped as a title.
         let data_start = header.map_or(first_line.index, |header| header.index + 1);
         let mut data = vec![b'\n'; line_feeds_before(data_start).min(count_line_feeds(text))];
         data.extend(lines[data_start..].join(&b'\n'));
@@ -156,8 +157,8 @@ impl Layout {
             self.width = header.record.len();
         }
 
-        // Segments are the only kind of table that has coordinates and skips extra columns, so this
-        // test identifies them.
+        // Reject segments in longitude and latitude. Among the tables with coordinates, only tables
+        // of segments skip their extra columns.
         let holds_segments = self.schema.extra_columns == ExtraColumns::Skip;
         if holds_segments && self.coordinates == Coordinates::LonLat {
             let cause =
@@ -226,7 +227,8 @@ impl Layout {
         let header = header.map(|line| &line.record);
         let widest_row = rows.iter().map(used_width).max().unwrap_or(0);
         self.width = match header {
-            // An empty cell at the end of the header is a column only if it has data below it.
+            // A header may end with empty cells. Each counts as a column only if the data rows
+            // reach it.
             Some(header) => widest_row.clamp(used_width(header), header.len()),
             None => self.width.max(widest_row),
         };
@@ -284,7 +286,7 @@ impl Layout {
     }
 }
 
-/// Splits the first non-blank lines into cells. Stops after the first line that is data or that
+/// Splits the first non-blank lines into cells. Stops after a row of data, or after a header that
 /// names all the required columns.
 fn split_leading_lines(lines: &[&[u8]], schema: &Schema) -> Vec<LeadingLine> {
     let mut start = 0;

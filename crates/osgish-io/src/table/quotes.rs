@@ -23,7 +23,7 @@ pub(super) enum QuoteState {
     Stray,
 }
 
-/// Returns the rows of a text whose cells are separated by any of the `delimiters`.
+/// Returns the rows of `text`. Any of the `delimiters` may separate the cells.
 pub(super) fn row_spans<'a>(
     text: &'a [u8],
     delimiters: &'a [u8],

@@ -104,9 +104,9 @@ fn random_corruption_gives_a_scene_that_can_be_queried_or_a_printable_error() {
     );
 }
 
-/// The specimens are the small valid files that the other test modules provide. If the environment
-/// variable `FUZZ_SEEDS` names a folder, this test also writes the specimens there, in one
-/// subfolder for each reader. `fuzz/run` builds its corpus this way.
+/// Checks the *specimens*: the small valid files that the other test modules provide. If the
+/// environment variable `FUZZ_SEEDS` names a folder, this test also writes the specimens there, in
+/// one subfolder for each reader. `fuzz/run` builds its corpus this way.
 #[test]
 fn every_specimen_is_valid() {
     let seed_folder = env::var_os("FUZZ_SEEDS").map(PathBuf::from);

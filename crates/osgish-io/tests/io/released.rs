@@ -1,8 +1,8 @@
 //! Tests that the files written by earlier releases can still be read without loss.
 //!
 //! The files are in `tests/released/`, and never change. The `sample_*` functions describe the
-//! content of those files, so their results must not change either. A release that writes more
-//! kinds of data adds new functions.
+//! content of those files, so their results must not change either. If a release writes new kinds
+//! of data, add new functions for them.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -36,8 +36,8 @@ fn read_released_scene(name: &str) -> Scene {
     file.scene
 }
 
-/// Returns a row of nodes, one of each kind, at x = 0, 10, 20 and so on. They all share one
-/// triangle as their child. A textured copy of the triangle is at x = -10.
+/// Returns a scene with a row of nodes, one of each kind, at x = 0, 10, 20 and so on. They all
+/// share one triangle as their child. A textured copy of the triangle is at x = -10.
 fn sample_scene() -> Scene {
     let corners = [[0.0, 0.0, 1.0], [4.0, 0.0, 1.0], [0.0, 4.0, 1.0]];
     let triangle = Geometry::builder(corners)

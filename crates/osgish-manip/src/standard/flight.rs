@@ -32,7 +32,7 @@ pub struct FlightManipulator {
     speed: f64,
     yaw_mode: YawMode,
     fixed_home: Option<Placement>,
-    /// The latest frame or pointer event. The next step starts at this event's time.
+    /// The latest frame or pointer event. The next step of the flight starts at this event's time.
     last_sample: Option<Event>,
 }
 
@@ -68,7 +68,8 @@ impl FlightManipulator {
             _ => self.speed,
         };
 
-        // The pointer acts as a joystick. A bank turns the camera: a 30° bank gives 30° per second.
+        // The pointer acts as a joystick. Banking turns the camera: at a bank of 30°, it turns by
+        // 30° per second.
         let right = self.pose * Vector3::x();
         let forward = self.pose * -Vector3::z();
         let up = *world.up_at(self.pose * Point3::origin());
@@ -135,8 +136,9 @@ impl Manipulator for FlightManipulator {
         }
     }
 
-    /// Goes to the home position and stops. As in OSG, the default home position is derived from
-    /// the [drawables' AABB](CollisionWorld::drawables_box) instead of the bounding sphere.
+    /// Moves the camera to the home position, and sets its speed to zero. As in OSG, the default
+    /// home position is derived from the [drawables' AABB](CollisionWorld::drawables_box) instead
+    /// of the bounding sphere.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         let default_home = || home::south_of(world.drawables_box().map(|bounds| bounds.sphere()));
         let placement = self.fixed_home.clone().or_else(default_home);

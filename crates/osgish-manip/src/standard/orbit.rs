@@ -104,7 +104,8 @@ impl OrbitManipulator {
         self.orbit.distance
     }
 
-    /// Sets the orbit unless its pose has overflowed, which would corrupt every later pose.
+    /// Sets the orbit if its pose is finite. A pose that has overflowed would corrupt every later
+    /// pose.
     fn set_orbit_if_finite(&mut self, orbit: Orbit) {
         if is_finite(&orbit.pose()) {
             self.orbit = orbit;
@@ -140,8 +141,8 @@ impl Draggable for OrbitManipulator {
         match (motion.button, self.style) {
             (DragButton::Left, OrbitStyle::Trackball) => orbit.rotate_trackball(motion.end, delta),
             (DragButton::Left, _) => {
-                // OSG does not multiply by `throw_scale` here, so the speed of a throw depends on
-                // the frame rate.
+                // As in OSG, this uses the motion without `throw_scale`, so the speed of a throw
+                // depends on the frame rate.
                 let up = world.up_at(orbit.center);
                 orbit.rotation = rotate_yaw_pitch(orbit.rotation, motion.delta, up);
             }
@@ -193,8 +194,8 @@ impl Manipulator for OrbitManipulator {
 
     /// Moves the camera to a pose. The centre stays at the same distance in front of the eye.
     ///
-    /// The terrain style instead puts the centre where the view hits the ground. If the view misses
-    /// the ground, that style points the camera straight down.
+    /// [`OrbitStyle::Terrain`] instead puts the centre where the line of sight hits the ground. If
+    /// that line misses the ground, the camera is turned to look straight down.
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld) {
         if self.style == OrbitStyle::Terrain
             && let Some(orbit) = terrain::orbit_from_pose(pose, world)

@@ -1,7 +1,8 @@
 //! Classifies a contact as ground, a low obstacle or a wall.
 //!
-//! The capsule's rounded bottom hits a step on its edge, where the contact normal says nothing
-//! about the step's top surface, the *tread*. So two small probes look just beyond the contact:
+//! The walker's body is a capsule. Its rounded bottom touches a step only at the step's edge, so
+//! the contact normal says nothing about the step's top surface, the *tread*. So two small probes
+//! look just beyond the contact:
 //!
 //! ```text
 //!    │     │
@@ -69,9 +70,9 @@ impl Walker {
         let probe_offset = inward * (TREAD_PROBE_RADII * radius);
         let tread = self.find_tread(contact.point + probe_offset, world);
 
-        // A walkable contact is ground if it is within the step height. A higher one may be part of
-        // a slope, or the edge of a step that is too high. Only a slope also has ground on the near
-        // side of the contact.
+        // A walkable contact is ground if it is within the step height. A higher contact is either
+        // on a slope or on the edge of a step that is too high. To distinguish them, probe on the
+        // walker's side of the contact: only a slope has a surface there too.
         if is_walkable {
             let near_side = contact.point - probe_offset;
             if !is_low && self.find_tread(near_side, world).is_none() {
@@ -87,11 +88,12 @@ impl Walker {
                 ContactKind::Ground(tread),
                 tread.follow(inward * min_depth, self.up),
             ),
-            // An obstacle with no tread cannot be climbed from the air. Nor can it be climbed if it
-            // is more than a step height below the ground that the walker last stood on.
+            // An obstacle with no tread counts as a wall if the walker is in the air. It also
+            // counts as a wall if it is more than a step height below the walker's ground plane.
             None if self.support.is_none() || height < -max_height => return ContactKind::Wall,
             None => {
-                // A steep face that kept rising would reach the step height after this distance.
+                // If the steep face kept rising, it would reach the step height after the
+                // horizontal distance `run`. So the clearance probe must go beyond that distance.
                 let run = (max_height - height) * normal_up / horizontal_normal.norm();
                 (ContactKind::LowObstacle, inward * (run + min_depth))
             }
@@ -109,7 +111,8 @@ impl Walker {
 
     /// The tread probe: returns the walkable surface that passes through or very close to `point`.
     fn find_tread(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<GroundPlane> {
-        // The ray is long enough to find the steepest walkable slope through the contact.
+        // `point` is slightly to one side of the contact, so a slope passes above or below it. The
+        // ray is long enough to reach the steepest slope that is walkable.
         let half_length =
             TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.max_gradient);
         let start = point + self.up * half_length;

@@ -1,9 +1,9 @@
 //! Moves the walker along the ground by the collide-and-slide method. This is the first half of
 //! each *substep*, a short slice of the walker's update.
 //!
-//! The capsule is swept until it hits something. If the obstacle is low enough, `step_up.rs` lifts
-//! the capsule. Otherwise the velocity is clipped to slide along the obstacle. The capsule is then
-//! swept again for the time that remains.
+//! The walker's capsule is swept until it hits something. If the obstacle is low enough,
+//! `step_up.rs` lifts the capsule. Otherwise the velocity is clipped to slide along the obstacle.
+//! The capsule is then swept again for the time that remains.
 
 use nalgebra::Vector3;
 
@@ -14,8 +14,8 @@ use super::{Walker, horizontal};
 use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
-/// The walker stops if clipping leaves no more than this fraction of its speed. The value is the
-/// sine of 5°, so a hit within 5° of head-on is a stop.
+/// The walker stops instead of sliding if it would keep no more than this fraction of its speed.
+/// The value is the sine of 5°, so the walker stops when it hits a wall within 5° of head-on.
 const HEAD_ON_SPEED_FRACTION: f64 = 0.087;
 
 /// The obstacles that the capsule hit during one substep.
@@ -73,7 +73,7 @@ impl Walker {
             match self.step_up(&hit.surface, velocity * seconds_left, ground, world) {
                 Some(next_ground) => {
                     // A sloping ceiling can push the capsule forward as it is lifted. Deduct the
-                    // time that walking that distance would have taken.
+                    // time that the walker would have needed to cover that distance.
                     let seconds_gained = (self.feet - before_lift).dot(&velocity) / (speed * speed);
                     seconds_left -= seconds_gained.clamp(0.0, seconds_left);
                     ground = next_ground;

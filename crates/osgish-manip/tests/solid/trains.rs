@@ -1,4 +1,4 @@
-//! Riding among several objects that move at once, such as carriages with separate transforms.
+//! Tests of a walker among several objects that move at once, such as the carriages of a train.
 
 use osgish_core::Isometry3;
 
@@ -63,7 +63,7 @@ impl Train {
         }
     }
 
-    /// Returns a walker that stands with its eye at `eye`, in the middle carriage's frame.
+    /// Returns a walker that stands on the train. `eye` is in the middle carriage's coordinates.
     fn board(&self, eye: [f64; 3]) -> Walker {
         let world_eye = (self.track)(0.0) * Point3::from(eye);
         let mut walker = walker_at(world_eye.into(), &self.scene);
@@ -72,7 +72,7 @@ impl Train {
     }
 
     /// Runs the train for one second while the walker walks along it at `walk_speed`. Returns the
-    /// eye's final position in the middle carriage's frame.
+    /// eye's final position in the middle carriage's coordinates.
     fn carry(
         &mut self,
         walker: &mut Walker,
@@ -132,8 +132,8 @@ fn walkers_that_update_at_different_rates_both_keep_their_positions() {
     let mut train = Train::new(TRACKS[0]);
     let mut walkers = [1.0, -1.0].map(|x| train.board([x, -3.6, 1.5]));
     for frame in 1..=30 {
-        // Edit each transform twice. The scene must still remember the matrix from before both
-        // edits.
+        // Move each carriage twice between the walkers' updates. The walkers must follow the
+        // combined motion, not only the second move.
         train.run_to(-99.0);
         train.run_to(f64::from(frame));
         walkers[0].move_by([0.0; 3], 0.01, &train.scene);

@@ -1,5 +1,6 @@
-//! Sends random input to a drive manipulator in the solid profile, and checks the camera's path
-//! with independent queries.
+//! Sends random input to a drive manipulator, and checks the camera's path with independent
+//! queries. The manipulator uses `DriveProfile::Solid`, in which a capsule, the *walker*, carries
+//! the camera.
 //!
 //! `benches/soak.rs` also uses this module.
 
@@ -38,7 +39,8 @@ pub(crate) struct Tally {
 
 /// A scene that records the capsule's position at each sweep.
 ///
-/// The path within a long frame is not a straight line, so checking only its ends is not enough.
+/// During a long frame the walker's path can bend, so it is not enough to check only the start and
+/// the end of the frame.
 struct RecordingWorld<'a> {
     scene: &'a Scene,
     /// The capsule's radius. The walker also sweeps tiny shapes, which are not recorded.

@@ -10,7 +10,8 @@ fn add_cube(scene: &mut Scene, parent: NodeId) {
 
 /// Returns a cube that casts a shadow on a floor.
 ///
-/// The floor's mesh has an extra triangle hidden below it, with one vertex at `hidden_vertex_z`.
+/// The floor's mesh includes an extra triangle, hidden below the floor. One of its vertices is at z
+/// = `hidden_vertex_z`.
 fn cube_on_floor(hidden_vertex_z: f64) -> Scene {
     let floor_vertices = [
         [-9.0, -9.0, -1.0],

@@ -1,4 +1,4 @@
-//! Tests of the ray caster and of the overview camera.
+//! Tests of the ray caster, and of the *overview*: the camera placement that shows a whole scene.
 //!
 //! Most tests look straight down at an area of 40 by 40 units, with one pixel for each unit.
 
@@ -191,7 +191,8 @@ fn a_camera_layer_is_drawn_over_the_world_unless_it_is_masked_out() {
     let layer = scene
         .add(scene.root(), Node::new(camera).with_mask(2))
         .unwrap();
-    // The layer's coordinates are clip space, so this square covers the upper right quarter.
+    // The camera node's matrices are the identity, so its children are in clip space, and this
+    // square covers the upper right quarter.
     let panel = drawable(square([0.0; 2], 1.0, 0.9), unlit(RED));
     scene.add(layer, panel).unwrap();
 

@@ -4,8 +4,8 @@ use osgish_manip::{Probe, ProbeKind, StepRecord};
 
 use super::palette::{Color, PROBE_COLORS};
 
-/// How long a probe stays on screen. A fall lasts only one step (one update of the manipulator), so
-/// its probe would otherwise disappear too quickly to be seen.
+/// How long a probe stays on screen. Some probes, such as the fall probe, are cast for only one
+/// step (one update of the manipulator), and would otherwise vanish too quickly to be seen.
 const LINGER_SECONDS: f64 = 1.5;
 
 /// The latest probe of each kind.
@@ -23,7 +23,7 @@ impl RecentProbes {
             *self = Self::default();
             return;
         };
-        // A driver that stands still casts no probes. Its last probes stay on screen.
+        // The manipulator casts no probes while it stands still. Its last probes stay on screen.
         if step.probes().len() == 0 {
             return;
         }

@@ -16,8 +16,9 @@ use crate::output::table::Cell;
 #[derive(Args)]
 pub(crate) struct Sight {
     /// A CSV file with one observer and target per row (x0,y0,z0,x1,y1,z1), or - for standard
-    /// input. With x0,y0,x1,y1, both stand on the ground. A header may name the columns lon0,lat0
-    /// or easting0,northing0. Extra columns are copied to the output
+    /// input. If the rows are x0,y0,x1,y1, the observer and the target stand on the ground. A
+    /// header may name the columns lon0,lat0 or easting0,northing0. Extra columns are copied to the
+    /// output
     #[arg(long, value_name = "FILE")]
     segments: PathBuf,
 
@@ -73,8 +74,9 @@ impl RowCommand for Sight {
         Ok(terrain.sights_with(lines, options)?)
     }
 
-    /// An unobstructed line is over the ground only if its AABB overlaps the scene's extent in x
-    /// and y. A line far from the scene was probably given in the wrong coordinates.
+    /// A line far from the scene is unobstructed, but was probably given in the wrong coordinates.
+    /// So an unobstructed line counts as over the ground only if its AABB overlaps the scene's
+    /// extent in x and y.
     fn is_over_ground(line: LineSegment, answer: &Answer, extent: &BoundingBox) -> bool {
         let min = line.start.xy().inf(&line.end.xy());
         let max = line.start.xy().sup(&line.end.xy());

@@ -3,8 +3,8 @@
 //! The build also plans how to collapse the binary nodes into 8-wide nodes. As the recursion
 //! returns, dynamic programming finds the plan with the smallest total surface area (Ylitie, Karras
 //! and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017,
-//! section 3.1). Unlike in the paper, the leaves are fixed beforehand, because a leaf is tested
-//! with SIMD and costs the same however full it is.
+//! section 3.1). The paper's plan also chooses the leaves. Here they are fixed beforehand, because
+//! a leaf is tested with SIMD and costs the same however full it is.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -29,9 +29,10 @@ const MIN_NODE_AREA: f32 = 1e-30;
 #[repr(C)]
 pub(super) struct Bvh2Node {
     pub(super) bounds: Aabb32,
-    /// `costs[n - 1]` is the smallest total area of the wide nodes in this subtree, if the subtree
-    /// may use up to `n` lanes (child positions) of its wide parent. Leaves are left out of the
-    /// cost, because every way to collapse the subtree has the same leaves.
+    /// The costs of collapsing this subtree. A wide node has eight *lanes* (child positions), and a
+    /// subtree may occupy several lanes of its wide parent. `costs[n - 1]` is the smallest total
+    /// area of the subtree's wide nodes when it occupies at most `n` lanes. Leaves are left out of
+    /// the cost, because every way to collapse the subtree has the same leaves.
     pub(super) costs: [f32; NODE_WIDTH - 1],
     /// The number of wide nodes that goes with each entry of `costs`.
     pub(super) node_counts: [u32; NODE_WIDTH - 1],
@@ -90,7 +91,7 @@ impl Bvh2Node {
     /// Creates the parent of two subtrees, and computes its collapse cost for each number of lanes.
     #[inline]
     fn inner(children @ [left, right]: &[Self; 2], left_len: usize) -> Self {
-        // The cost and the wide node count if the two children divide some lanes between them.
+        // Returns the cost and the number of wide nodes when the two children share `lanes` lanes.
         let distribute = |lanes: usize| {
             let (left_lanes, cost) = best_lane_split(children, lanes);
             let node_count =

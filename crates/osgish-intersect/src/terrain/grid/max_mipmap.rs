@@ -6,9 +6,10 @@ use super::Heights;
 
 /// The levels of the quadtree, from the finest to the root.
 ///
-/// A *square* is the area between four neighbouring vertices of the grid. A block of `levels[k]` is
-/// `2 << k` squares wide. The first block starts at the square `[-1, -1]`, because the ground
-/// extends half a cell beyond the outermost vertices.
+/// The grid has a vertex at the centre of each cell, and a *square* is the area between four
+/// neighbouring vertices. Each level divides the squares into *blocks*, which are `2 << k` squares
+/// wide in `levels[k]`. The ground extends half a cell beyond the outermost vertices, so the first
+/// block starts at the square `[-1, -1]`.
 pub(super) struct MaxMipmap {
     levels: Vec<Level>,
 }

@@ -3,7 +3,8 @@
 use crate::terrain::TerrainError;
 
 /// The heights of the observer and the target above the ground, for
-/// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). Both are in the unit of z.
+/// [`Terrain::sights_with`](crate::terrain::Terrain::sights_with). Both use the same unit as the
+/// scene's z coordinates.
 ///
 /// If an endpoint's height is set, it is measured from the ground that
 /// [`heights`](crate::terrain::Terrain::heights) finds for that endpoint. The endpoint's z then
@@ -16,7 +17,8 @@ pub struct SightOptions {
 }
 
 impl SightOptions {
-    /// Returns options with neither height set, so that an endpoint with a z stays at that z.
+    /// Returns options with neither height set. An endpoint that has a z coordinate is then used as
+    /// it is.
     pub fn new() -> Self {
         Self::default()
     }

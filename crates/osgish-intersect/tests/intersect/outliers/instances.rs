@@ -134,7 +134,7 @@ fn outlier_matrices(magnitude: f64, rng: &mut Rng) -> [Matrix4<f64>; 3] {
 
 #[test]
 fn adding_moving_and_removing_an_outlier_changes_no_nearby_result() {
-    // This position is not an outlier, but the queries do not reach it.
+    // This position is too close to be an outlier, but too far away for the queries to reach.
     let ordinary = translation(99.0, 99.0, 99.0);
     for (seed, magnitude) in (0..).zip(MAGNITUDES) {
         let rng = &mut Rng::with_seed(seed);
@@ -163,8 +163,8 @@ fn adding_moving_and_removing_an_outlier_changes_no_nearby_result() {
     }
 }
 
-/// Asserts that queries at one cube of a large grid are correct, and that they test only a few of
-/// the other instances.
+/// Runs queries on one cube of a large grid. Asserts that the results are correct, and that the
+/// queries test only a few of the other instances.
 fn assert_culls_well(scene: &Scene) {
     let filter_calls = AtomicUsize::new(0);
     let counting_filter = |_: NodeRef<'_>| {

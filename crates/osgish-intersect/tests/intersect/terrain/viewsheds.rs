@@ -27,7 +27,7 @@ fn interpolate_height(heights: &[f64], position: Point2<f64>) -> f64 {
 /// the ground wherever the line crosses a column, a row or a diagonal.
 fn reference_visibility(heights: &[f64], eye: Point3<f64>, target: Point3<f64>) -> Visibility {
     let side = SIDE as i32;
-    // Along each edge, one of x, y and x − y is a constant integer.
+    // The mesh's edges lie on the lines where x, y or x − y is an integer.
     for normal in [Vector3::x(), Vector3::y(), Vector3::new(1.0, -1.0, 0.0)] {
         let [from, to] = [eye, target].map(|end| end.coords.dot(&normal));
         for edge in -side..side {
@@ -68,7 +68,8 @@ fn every_cell_matches_a_brute_force_sight_line() {
         let offset = [Vector2::zeros(), UTM_ORIGIN.coords][rng.usize(..2)];
         let scene = grid_scene(&heights, offset.into());
 
-        // The observer is inside a cell, on one of two borders, or at any vertex.
+        // Depending on the seed, the observer stands at a random point, on the northern border, on
+        // the western border, or at a random vertex.
         let observer = Point2::from(match seed % 4 {
             0 => [rng.f64() * GRID_EXTENT, rng.f64() * GRID_EXTENT],
             1 => [rng.usize(..SIDE) as f64, GRID_EXTENT],

@@ -14,10 +14,10 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// A stored sample or a scaled height of at least this magnitude is treated as no data.
+/// A value of at least this magnitude is treated as no data, both before and after scaling.
 ///
-/// Many files mark missing cells with `f32::MIN`, but their metadata gives a rounded no-data value
-/// that does not match it exactly.
+/// Many files mark missing cells with `f32::MIN`, but round that value in their metadata. An exact
+/// comparison would miss those cells.
 const MAX_HEIGHT_MAGNITUDE: f64 = 1e30;
 
 /// An elevation grid as it was read from a file.
@@ -59,8 +59,9 @@ impl Grid {
         };
 
         // Map coordinates can be large, so the vertices are stored relative to the first vertex,
-        // below a translation. A query's position is made relative by exactly the same subtraction,
-        // so rounding cannot make it miss a vertex on the grid's edge.
+        // and a transform translates them back. A query subtracts exactly the same offset from its
+        // own position. Both therefore round alike, and the query cannot miss a vertex on the
+        // grid's edge.
         let translation = match self.crs.horizontal_units {
             HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
             HorizontalUnits::Degrees => Vector2::zeros(),

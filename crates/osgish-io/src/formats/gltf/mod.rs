@@ -80,7 +80,7 @@ struct Reader<'a> {
 #[derive(Default)]
 struct ItemCache {
     buffers: HashMap<usize, SharedBytes>,
-    /// The file of each buffer that is outside the scene's folder.
+    /// The buffers that are stored outside the scene's folder, each with its file.
     outside_buffers: HashMap<usize, OutsideFile>,
     /// The decoded content of each buffer view that uses meshopt compression.
     decoded_views: HashMap<usize, SharedBytes>,

@@ -11,8 +11,8 @@ use crate::error::{Result, quoted};
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
 
-/// The number of vertices that take about as much memory as one node. Each instance adds this much
-/// to the import's count of vertices and indices, which is limited.
+/// The approximate memory cost of one node, measured in vertices. The number of vertices and
+/// indices in a file is limited, and each instance counts this much towards that limit.
 const ELEMENTS_PER_NODE: usize = 64;
 
 /// The instance attributes that are supported, with their accessor types.
@@ -60,8 +60,8 @@ impl<'a> Reader<'a> {
         let Some(extension) = &self.document.extensions.relative_to_center else {
             return Group::new().into();
         };
-        // The centre is already z-up. A y-up file later gets a rotation to z-up above its root, so
-        // that rotation is cancelled here for the centre.
+        // The extension's centre is always z-up. If the file is y-up, the whole scene is later
+        // rotated to z-up, including this translation. So apply the inverse rotation to the centre.
         let center = Vector3::from(extension.center);
         let translation = match self.import.up {
             UpAxis::Y => Y_UP_TO_Z_UP.transpose().transform_vector(&center),

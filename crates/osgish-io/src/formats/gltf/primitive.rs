@@ -69,7 +69,7 @@ impl Reader<'_> {
         ];
         self.warn_of_skipped_data(primitive, &used_attributes.map(|(name, _)| name), place);
 
-        // Read the attributes. A Draco primitive may still keep some of them uncompressed.
+        // Read the attributes. Even in a Draco-compressed primitive, some may be uncompressed.
         let draco = match &primitive.extensions.draco {
             Some(extension) => Some(self.decode_draco(extension)?),
             None => None,

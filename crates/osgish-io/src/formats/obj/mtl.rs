@@ -146,8 +146,8 @@ impl MaterialLibrary {
 
 /// Splits the arguments of `mtllib` into file names.
 ///
-/// A space may separate two names or be part of one name. Unless the whole text names an existing
-/// file, each name is taken to end at a word that ends in `.mtl`.
+/// A space may separate two names or be part of one name. If the whole text names an existing file,
+/// it is one name. Otherwise the text is split after each word that ends in `.mtl`.
 fn split_file_names(arguments: &str, import: &mut Import) -> Vec<String> {
     if import.locate(arguments).is_file() {
         return vec![arguments.into()];
@@ -191,7 +191,7 @@ impl Definition {
         if let (Some(diffuse_map), Some(opacity_map)) = (&self.diffuse_map, &self.opacity_map)
             && diffuse_map.file() != opacity_map.file()
         {
-            let message = "map_d is another image than map_Kd, whose own alpha is used instead";
+            let message = "map_d differs from map_Kd, so the alpha of map_Kd is used instead";
             import.warn(statement.place.clone(), message);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Stores an OBJ file's vertex data, and merges its three index spaces into one.
+//! Stores an OBJ file's vertex data, and converts it to one index per vertex.
 //!
 //! OBJ keeps separate lists of positions, UVs and normals, and each corner of a face, line or point
 //! has an index into each list. An osgish geometry uses one index for all attributes, so each
@@ -16,8 +16,8 @@ pub(super) const NO_INDEX: u32 = u32::MAX;
 /// The value of an index that is present but cannot be valid. It is past the end of every list.
 const OUT_OF_RANGE_INDEX: usize = NO_INDEX as usize - 1;
 
-/// A new corner is compared with at most this many earlier corners at the same position. If that
-/// misses a duplicate, the only cost is a redundant vertex.
+/// The search for a duplicate corner checks at most this many earlier corners at the same position.
+/// If the search misses a duplicate, the only cost is a redundant vertex.
 const MAX_SEARCHED_CORNERS: usize = 16;
 
 const WHITE: [f32; 4] = [1.0; 4];
@@ -42,7 +42,7 @@ pub(super) struct Attributes {
 #[derive(Default)]
 pub(super) struct Vertices {
     positions: Vec<[f64; 3]>,
-    /// The colour of each position, up to the last position that has a colour.
+    /// The colour of each position. The list ends at the last position that has a colour.
     colors: Vec<[f32; 4]>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
@@ -139,7 +139,7 @@ impl Vertices {
         }
     }
 
-    /// Returns whether a corner's position has been read.
+    /// Returns whether a corner's position index refers to a position that has already been read.
     pub(super) fn has_position(&self, corner: Corner) -> bool {
         (corner.position as usize) < self.positions.len()
     }

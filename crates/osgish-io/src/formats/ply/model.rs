@@ -18,7 +18,7 @@ use crate::import::triangulate::Triangulator;
 /// The index that ends one triangle strip and starts the next.
 const RESTART_INDEX: f64 = -1.0;
 
-/// The position that is used for a vertex index that is out of range.
+/// The stand-in position for an out-of-range vertex index.
 const INVALID_POSITION: [f64; 3] = [f64::NAN; 3];
 
 /// The vertices and primitives that have been read so far.
@@ -34,7 +34,7 @@ pub(super) struct Model {
     corners: Vec<u32>,
     /// The number of corners in each face.
     face_sizes: Vec<u32>,
-    /// A u and a v for each entry of `corners`, up to the last face that has UVs.
+    /// Two numbers, u and v, for each entry of `corners`. The list ends at the last face with UVs.
     corner_uvs: Vec<f32>,
     strips: Vec<Vec<u32>>,
     edges: Vec<[u32; 2]>,

@@ -6,8 +6,8 @@
 //!
 //! This is the smallest reader, and it follows the same steps as the others:
 //!
-//! 1. Parse the [`Source`] into a [`Mesh`]. Report bad input as an error at a [`Place`], and input
-//!    that can be skipped with [`Import::warn`].
+//! 1. Parse the [`Source`] into a [`Mesh`]. Report bad input as an error at a [`Place`]. If the bad
+//!    input can be skipped, call [`Import::warn`] instead.
 //! 2. Call [`Mesh::build`], which validates the mesh and returns a geometry.
 //! 3. Add the nodes to the [`Import`]'s scene, and return the root node.
 
@@ -54,7 +54,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 /// looks for NUL bytes instead, because an ASCII file has those only as padding at its end.
 fn is_binary(head: &[u8]) -> bool {
     let unpadded = trim_trailing_nuls(head);
-    // A binary file with no facets ends with a facet count of 0, whose bytes look like padding.
+    // A binary file with no facets is only a header. Its last field is a facet count of 0, and
+    // those NUL bytes look like padding.
     let is_bare_header = unpadded.len() < head.len() && head.len() <= binary::FIRST_FACET_OFFSET;
     unpadded.contains(&0) || is_bare_header
 }

@@ -7,7 +7,8 @@ use osgish_core::GeometryBuilder;
 
 /// An array of elements, such as positions or colours, that each have `width` components.
 ///
-/// Clones share the array's memory. A geometry also shares it, if the data needs no conversion.
+/// Clones share the array's memory. So does a geometry that is built from the array, if the data
+/// needs no conversion.
 #[derive(Clone)]
 pub(crate) struct Array {
     width: usize,
@@ -118,7 +119,8 @@ impl Array {
 
     /// Copies the elements at these indices as `f32`. Returns `None` if an index is out of range.
     ///
-    /// Each element is truncated or padded to the length of `defaults`, which supplies the padding.
+    /// Each copy has as many components as `defaults`. Extra components are dropped, and missing
+    /// ones are taken from `defaults`.
     pub(crate) fn gather_f32(
         &self,
         elements: impl Iterator<Item = usize>,

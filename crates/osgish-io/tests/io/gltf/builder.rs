@@ -37,8 +37,7 @@ pub(super) fn push(document: &mut Value, array_name: &str, item: Value) -> usize
     array.len() - 1
 }
 
-/// Adds a buffer and a view of the whole buffer, and returns the view's index, which is also the
-/// buffer's.
+/// Adds a buffer and a view of the whole buffer. Both get the same index, which is returned.
 pub(super) fn add_view(document: &mut Value, bytes: &[u8]) -> usize {
     let buffer = json!({ "uri": data_uri(bytes), "byteLength": bytes.len() });
     let buffer_index = push(document, "buffers", buffer);

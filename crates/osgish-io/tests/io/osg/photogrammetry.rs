@@ -20,7 +20,7 @@ pub(super) const METADATA: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 </ModelMetadata>"#;
 
 /// Writes a model whose files each contain one triangle at the origin. Each entry of `metadata`
-/// has the folder, the SRS and the origin of one `metadata.xml`.
+/// describes one `metadata.xml`: its folder, its SRS and its origin.
 fn write_model(files: &[&str], metadata: &[(&str, &str, &str)]) -> TempDir {
     let files: Vec<_> = files.iter().map(|&name| (name, "@".to_owned())).collect();
     let folder = write_osgt_files(&files);

@@ -27,7 +27,8 @@ fn horizon_distance(eye_height: f64, radius: f64, refraction: f64) -> f64 {
     (2.0 * radius * eye_height / (1.0 - refraction)).sqrt()
 }
 
-/// Asserts that an eye above the origin has its eastern horizon within 0.5% of `distance`.
+/// Asserts that the horizon is `distance` away, to within 0.5%, for an eye above the origin that
+/// looks east.
 #[track_caller]
 fn assert_horizon(terrain: &Terrain<'_>, eye_height: f64, distance: f64) {
     let eye = [0.0, 0.0, eye_height];
@@ -35,7 +36,8 @@ fn assert_horizon(terrain: &Terrain<'_>, eye_height: f64, distance: f64) {
     assert!(!is_visible(terrain, eye, [1.005 * distance, 0.0, 0.0]));
 }
 
-/// Returns two scenes with a level square at height 0. One is a grid and the other is a mesh.
+/// Returns two scenes that each hold a level square at height 0: one as an elevation grid, and one
+/// as a mesh. `definition` is their coordinate system.
 fn sea_level_scenes(definition: &str, half_width: f64) -> [Scene; 2] {
     let row: &[f64] = &[0.0; 3];
     [

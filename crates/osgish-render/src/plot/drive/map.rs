@@ -23,8 +23,8 @@ const MIN_Y_TICK_SPACING: i32 = 70 * SUPERSAMPLING;
 
 /// The size of the map, as a multiple of the size of the tracks' bounding box.
 const PADDING_FACTOR: f64 = 1.3;
-/// The map of a short track is zoomed out to show its surroundings. The zoom stops once the map's
-/// north-south extent is this fraction of the world's bounding radius.
+/// The map's preferred minimum extent from north to south, as a fraction of the world's bounding
+/// radius. The map of a short track is zoomed out to this extent, to show the surroundings.
 const MIN_WORLD_RADIUS_FRACTION: f64 = 0.05;
 /// The largest factor by which the map of a short track is zoomed out.
 const MAX_ZOOM_OUT: f64 = 10.0;
@@ -72,9 +72,9 @@ impl MapChart {
         let x = Axis::new(x_name, range(0), PLOT_WIDTH, MIN_X_TICK_SPACING);
         let y = Axis::new(y_name, range(1), PLOT_HEIGHT, MIN_Y_TICK_SPACING);
 
-        // Render the backdrop. The map's camera stays close to the tracks, because its distance
-        // selects the levels of detail. The near plane is behind the camera, so that objects above
-        // the camera are not clipped.
+        // Render the backdrop. The map's camera stays close to the tracks, so that LODs select
+        // their fine levels. The near plane is behind the camera, so that objects above the camera
+        // are not clipped.
         let target = origin + frame * center.coords;
         let eye = target + *up * half_size.y;
         let viewport = Viewport::new(

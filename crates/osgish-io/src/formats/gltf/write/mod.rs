@@ -1,7 +1,8 @@
 //! Writes GLB.
 //!
-//! The output contains the nodes that a default traversal reaches. A glTF node can have only one
-//! parent, so a shared node is written once for each path that leads to it.
+//! The output contains the nodes that a default traversal reaches, so it omits children that are
+//! switched off, for example. A glTF node can have only one parent, so a shared node is written
+//! once for each path that leads to it.
 
 mod material;
 mod mesh;

@@ -54,10 +54,10 @@ pub(super) fn warn_of_losses(scene: &Scene, export: &mut Export) {
     }
 }
 
-/// Returns the warning for whatever a node loses because of its kind.
+/// Returns the warning, if any, about what OBJ cannot store for this kind of node.
 ///
-/// If this writer does not know the kind, the warning is added to `export` instead of being
-/// returned. The geometry below such a node is still written correctly, because the traversal
+/// For a kind that this writer does not know, it adds a warning directly to `export` and returns
+/// `None`. The geometry below such a node is still written correctly, because the traversal
 /// supplies the node's matrix and its active children.
 fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
     match node.kind() {

@@ -1,7 +1,7 @@
 //! Finds the MTL files and images of an existing OBJ file that is about to be replaced.
 //!
-//! These are the OBJ file's *sidecar files*. The writer may overwrite them, but no other files in
-//! the folder.
+//! These are the OBJ file's *sidecar files*. The writer may overwrite them, but must leave the
+//! other files in the folder alone.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};

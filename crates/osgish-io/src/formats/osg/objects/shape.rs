@@ -148,7 +148,8 @@ impl ShapeBuilder {
         [Rc::new(leaf)].into()
     }
 
-    /// Returns the height field, or warns if the number of heights does not match its size.
+    /// Returns the height field. Warns and returns `None` if the number of heights is not the
+    /// number of columns times the number of rows.
     fn height_grid(&self, place: &Place, import: &mut Import) -> Option<HeightGrid> {
         let [columns, rows] = self.grid_size;
         let count = self.heights.len();

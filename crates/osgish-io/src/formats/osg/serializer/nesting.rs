@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::formats::osg::objects::Object;
 use crate::limits::{MAX_FIELD_DEPTH, MAX_OBJECT_DEPTH};
 
-/// An object whose start has been read, and whose end has not. Each syntax has its own type.
+/// An object whose start has been read, and whose end has not. Each file syntax has its own
+/// implementation.
 pub(crate) trait OpenObject: Sized {
     /// Continues reading up to the start of the next child, and returns that child. Returns `None`
     /// at the end of this object.
@@ -20,8 +21,8 @@ pub(crate) trait OpenObject: Sized {
     /// Receives the finished child that [`read_until_child`](Self::read_until_child) opened.
     fn add_child(&mut self, reader: &mut Reader<'_>, child: Object) -> Result<()>;
 
-    /// Finishes the object. If reading the object or a descendant failed, `outcome` is the error,
-    /// and this method either recovers from the error or returns it.
+    /// Finishes the object. `outcome` is an error if the object or one of its descendants could not
+    /// be read. This method then either recovers from the error or returns it.
     fn finish(self, reader: &mut Reader<'_>, outcome: Result<()>) -> Result<Object>;
 }
 

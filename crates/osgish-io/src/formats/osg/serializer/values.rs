@@ -33,7 +33,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads a list of items. No memory is reserved from the list's count, which may be corrupt.
+    /// Reads a list of items. The count in the file may be corrupt, so it is not used to reserve
+    /// memory.
     pub(crate) fn read_list<T>(
         &mut self,
         bracket: Bracket,
@@ -77,7 +78,7 @@ impl Reader<'_> {
         Ok(is_next)
     }
 
-    /// Returns whether the next token starts with a digit. Always false in binary.
+    /// Returns whether the next token starts with a digit. Always false in a binary file.
     pub(crate) fn is_digit_next(&mut self) -> Result<bool> {
         Ok(self.stream.peek()?.first().is_some_and(u8::is_ascii_digit))
     }
@@ -143,7 +144,7 @@ impl Reader<'_> {
         Ok(numbers)
     }
 
-    /// Reads `N` numbers. In text, `keyword` must precede them.
+    /// Reads `N` numbers. In a text file, `keyword` must precede them.
     pub(crate) fn read_numbers_after<const N: usize>(
         &mut self,
         keyword: &str,
@@ -177,7 +178,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Reads an enum that decides the layout of the following data. An unknown value is an error.
+    /// Reads an enum, and fails on an unknown value. Use this when the enum decides the layout of
+    /// the data that follows.
     pub(crate) fn read_enum<T: Copy>(&mut self, table: &EnumTable<T>) -> Result<T> {
         self.try_read_enum(table)?
             .map_err(|cause| self.stream.place().malformed(cause))

@@ -23,7 +23,7 @@ pub(crate) enum CenterMode {
     Union,
 }
 
-/// `osg::LOD::CenterMode`, whose values `osg::ProxyNode::CenterMode` also has.
+/// `osg::LOD::CenterMode`. `osg::ProxyNode::CenterMode` has the same values.
 pub(crate) const CENTER_MODES: &EnumTable<CenterMode> = &[
     ("USE_BOUNDING_SPHERE_CENTER", 0, CenterMode::Children),
     ("USER_DEFINED_CENTER", 1, CenterMode::User),
@@ -83,7 +83,8 @@ impl LodBuilder {
         self.add_externals(LoadMode::OnDemand, children, place, import)?;
 
         let mut ranges: Vec<Range<f64>> = children.without_skipped(&self.ranges).collect();
-        // OSG's intersector visits a PagedLOD's only child even if that child has no range.
+        // If a PagedLOD has just one child, OSG's intersector visits it even if it has no range. An
+        // empty range makes a default query visit it here too.
         if ranges.is_empty() && children.len() == 1 {
             ranges.push(0.0..0.0);
         }
@@ -116,8 +117,8 @@ impl LodBuilder {
         }
     }
 
-    /// Appends an external node for each file name that has no stored child. The stored children
-    /// correspond to the first names in the list.
+    /// Appends an external node for each child that is in another file. The first file names belong
+    /// to the children that are stored in the current file, so those names are skipped.
     fn add_externals(
         &self,
         load_mode: LoadMode,

@@ -23,8 +23,9 @@ use crate::Place;
 use crate::error::Result;
 use transform::TransformClass;
 
-/// What an OSG node class is built as. Classes that are built in the same way share a variant.
-/// Drawables are built in [`geometry`](super::geometry) and [`shape`](super::shape).
+/// An OSG node class, or a set of classes that are all built in the same way. Drawables have no
+/// variant here, because they are built in [`geometry`](super::geometry) and
+/// [`shape`](super::shape).
 #[derive(Clone, Copy)]
 pub(crate) enum NodeClass {
     Group,
@@ -199,8 +200,8 @@ impl ChildList {
         })
     }
 
-    /// Filters a list with one value per child, such as a LOD's ranges, by dropping the values of
-    /// skipped children. Otherwise those values would apply to the wrong children.
+    /// Takes a list with one value per child, such as a LOD's ranges, and drops the values of the
+    /// skipped children. The remaining values then line up with the remaining children.
     fn without_skipped<T: Clone>(&self, values: &[T]) -> impl Iterator<Item = T> {
         (0..values.len())
             .filter(|&index| self.0.get(index) != Some(&None))
