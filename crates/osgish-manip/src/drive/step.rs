@@ -140,7 +140,7 @@ impl OsgMotion {
     /// the hit point, along the face's normal.
     ///
     /// The normal is neither smoothed nor limited, so the view snaps at triangle edges and the
-    /// camera can climb any slope.
+    /// camera can stand on any slope.
     fn land(&mut self, ground: &SurfacePoint, axes: &Axes, tuning: &Tuning) {
         let normal = flip_toward(*ground.normal, axes.up);
         let eye = ground.point + normal * tuning.height;
