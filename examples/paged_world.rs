@@ -30,7 +30,7 @@ const CELLS_PER_SIDE: u32 = 128;
 /// The offsets from a square's centre to the centres of its four quadrants, in quadrant widths.
 const QUADRANT_OFFSETS: [[f64; 2]; 4] = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
 
-/// An LOD switches to its finer tile when the eye is within this many radii of the centre of its
+/// The distance from an LOD's centre at which the LOD switches to its finer tile, in radii of its
 /// bounding sphere.
 const LOD_SWITCH_RADII: f64 = 3.0;
 

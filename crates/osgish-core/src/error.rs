@@ -15,7 +15,7 @@ pub enum SceneError {
         /// The id that was given.
         id: NodeId,
     },
-    /// The link would make a node its own ancestor.
+    /// Adding the child to the parent would make a node its own ancestor.
     #[error("linking {child} under {parent} would make a cycle")]
     #[non_exhaustive]
     Cycle {
@@ -90,8 +90,8 @@ pub enum GeometryError {
     BadAttribute {
         /// The name of the array: `normals`, `UVs` or `colours`.
         attribute: &'static str,
-        /// The index of the first bad value, counted from 0. That value is not finite, is missing,
-        /// or has no vertex.
+        /// The index of the first bad value, counted from 0. If the array has the wrong length,
+        /// this is the index of the first missing or surplus value.
         index: usize,
     },
     /// The heights of a height field do not form whole rows of a grid of at least 2 by 2.

@@ -1,4 +1,5 @@
-//! Compiles `src/toolkit/` outside the crate, to prove that it uses only the public API.
+//! Compiles `src/toolkit/` (the ready-made visitors and tools) outside the crate, to prove that the
+//! toolkit uses only the public API.
 #![allow(
     dead_code,
     unreachable_pub,

@@ -46,7 +46,8 @@ impl ReadOptions {
         Self::default()
     }
 
-    /// Sets which external nodes are loaded. The default is [`Externals::All`].
+    /// Sets which external nodes (links to other files) are loaded. The default is
+    /// [`Externals::All`].
     pub fn with_externals(mut self, externals: Externals) -> Self {
         self.externals = externals;
         self
@@ -60,7 +61,8 @@ impl ReadOptions {
         self
     }
 
-    /// Colours an elevation grid by height, as on a physical map, by adding a texture and UVs.
+    /// Makes the reader colour an elevation grid by height, like a map in an atlas. This adds a
+    /// texture and UVs to the grid.
     pub fn with_height_tints(mut self) -> Self {
         self.has_height_tints = true;
         self
@@ -68,9 +70,10 @@ impl ReadOptions {
 
     /// Allows writers to copy files from a folder and its subfolders. Call it once for each folder.
     ///
-    /// A scene can refer to any file on the disk, and rendering and queries use all such files. But
-    /// [`write`](crate::write()) copies a file only if its real path is in the scene file's own
-    /// folder or in an allowed folder. The equivalent command-line option is `--allow-folder`.
+    /// A scene can refer to any file on the disk. Rendering and queries use such a file wherever it
+    /// is. But to avoid leaking private files, [`write`](crate::write()) copies a file only if its
+    /// real path is in the scene file's own folder or in an allowed folder. The equivalent
+    /// command-line option is `--allow-folder`.
     ///
     /// ```no_run
     /// let options = osgish_io::ReadOptions::new().with_allowed_folder("art/textures");
@@ -131,7 +134,7 @@ impl ReadOptions {
         })
     }
 
-    /// Reads a folder of photogrammetry tiles (a *survey*), using its metadata file if it has one.
+    /// Reads a folder of photogrammetry tiles, using its metadata file if it has one.
     fn read_folder(&self, folder: &Path) -> Result<SceneFile, ReadError> {
         let metadata_file = FileLocator::default().locate(
             &folder.join(PHOTOGRAMMETRY_METADATA_FILE),
@@ -148,8 +151,8 @@ impl ReadOptions {
         let source = open_regular_file(&metadata_file)
             .map_err(|error| ParseError::from(error).in_file(&metadata_file))?;
         self.import(&metadata_file, |import| {
-            // The user named only the folder. The metadata file could be a symbolic link to a file
-            // outside that folder.
+            // The user named only the folder, but the metadata file could be a symbolic link to a
+            // file outside it. In that case, its content must not leak into outputs or messages.
             let outside = import.record_geometry_source(&metadata_file);
             import.redact_if_outside(outside.as_ref(), |import| {
                 read_one_file(source, self.up_axis, import)
@@ -356,7 +359,8 @@ impl ExternalRef {
 }
 
 impl LinkedFiles {
-    /// Returns whether any of a scene's unloaded files refers to `path`, directly or indirectly.
+    /// Returns whether `path` is referred to, directly or indirectly, by any linked file that
+    /// `scene` has not loaded.
     ///
     /// This may read all the unloaded files, but holds only one in memory at a time.
     pub fn is_named_by_unloaded(scene: &Scene, path: &Path) -> bool {
@@ -371,7 +375,8 @@ impl LinkedFiles {
             if !visited.insert(real_path) {
                 continue;
             }
-            // A damaged file is skipped silently. The code that needs its content reports it.
+            // A damaged file is skipped silently. The damage is reported later, if the file's
+            // content is needed.
             let Ok(file) = reference.read_as_scene() else {
                 continue;
             };

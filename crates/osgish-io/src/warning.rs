@@ -54,7 +54,8 @@ impl Warning {
         self.count
     }
 
-    /// Compares by file, location and message. This order does not depend on thread timing.
+    /// Compares by file, location and message. Sorting by this makes the order of warnings
+    /// independent of thread timing.
     pub(crate) fn cmp_by_location(&self, other: &Self) -> Ordering {
         let key = |warning: &Self| {
             (
@@ -110,7 +111,8 @@ pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
 
 /// Adds a warning as [`add`] does, for warnings that arrive in no fixed order.
 ///
-/// The merged warning keeps the location that is first by [`Warning::cmp_by_location`].
+/// When two warnings merge, the result has the earlier of their locations, as ordered by
+/// [`Warning::cmp_by_location`].
 pub(crate) fn merge(warnings: &mut Vec<Warning>, mut new: Warning) {
     if let Some(existing) = find_by_message(warnings, &new.message)
         && new.cmp_by_location(existing).is_lt()

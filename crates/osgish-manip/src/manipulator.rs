@@ -1,4 +1,4 @@
-//! The trait that all camera manipulators implement, and their response to an event.
+//! [`Manipulator`], the trait of all camera manipulators, and the [`Response`] that they return.
 
 use nalgebra::{Isometry3, Matrix4, Point3};
 
@@ -13,7 +13,8 @@ use crate::world::CollisionWorld;
 ///
 /// To write your own manipulator, implement the four required methods. Each manipulator must handle
 /// its own keys, including the space bar, which returns the camera to its *home* (starting)
-/// position. Each must also check whether an event [is consumed](Event::is_consumed).
+/// position. Each must also check whether another handler has already
+/// [consumed](Event::is_consumed) the event.
 ///
 /// ```
 /// # use osgish_core::{Isometry3, Scene};
@@ -65,12 +66,12 @@ pub trait Manipulator {
     #[doc(alias = "setByMatrix")]
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld);
 
-    /// Moves the camera to the placement's eye, looking at the placement's centre.
+    /// Moves the camera to a placement's eye point, and aims it at the placement's centre.
     ///
     /// # Errors
     /// Fails if the manipulator cannot work in this world. For example,
-    /// [`DriveProfile::Solid`](crate::DriveProfile::Solid) cannot work in a world that only casts
-    /// rays.
+    /// [`DriveProfile::Solid`](crate::DriveProfile::Solid) needs capsule casts, so it cannot work
+    /// in a world that supports only ray casts.
     #[doc(alias = "setTransformation", alias = "computePosition")]
     fn place(&mut self, at: &Placement, world: &dyn CollisionWorld) -> Result<(), SettingError> {
         self.set_pose(at.pose(), world);

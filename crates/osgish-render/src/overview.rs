@@ -20,16 +20,17 @@ const MAX_FILL_FRACTION: f64 = 0.9;
 const TARGET_SAMPLE_COUNT: usize = 200_000;
 /// A scene with more instances than this is framed by its bounding box instead of by samples.
 const MAX_SAMPLED_INSTANCES: usize = 50_000;
-/// The same limit applies to unloaded files. Each file contributes the eight corners of its
-/// bounding box.
+/// The corresponding limit for unloaded files, counted in corners. Each file contributes the eight
+/// corners of its bounding box to the sample.
 const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
 /// The number of bisection steps that centre the scene in the image.
 const BISECTION_STEPS: i32 = 12;
 
-/// Returns a placement that frames a scene's active nodes, at their finest loaded level of detail.
+/// Returns a camera placement that frames a scene. It leaves out nodes that are switched off or
+/// masked out, and uses the finest loaded level of each LOD.
 ///
-/// For a file that is not loaded, the bounds that the scene declares for it are framed instead. The
-/// file is ignored if it is a level of an LOD that has another level loaded.
+/// A linked file that is not loaded is represented by the bounds that the scene declares for it.
+/// However, such a file is ignored if it belongs to an LOD that already has another level loaded.
 pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
     let points = sample_points(query)
         .unwrap_or_else(|| query.bounding_box().into_iter().flat_map(corners).collect());
@@ -41,8 +42,9 @@ pub fn overview(lens: &Lens, query: &Query<'_>) -> Placement {
 
 /// Returns a placement that frames a paged scene. This may load files into `scene`.
 ///
-/// The declared bounds of unloaded files are loose. This function therefore frames them, loads the
-/// files that this first view needs, and then frames the scene again.
+/// The bounds that the scene declares for its unloaded files are loose. This function therefore
+/// frames those bounds first, loads the files that the resulting view needs, and then frames the
+/// scene again.
 pub fn paged_overview(lens: &Lens, scene: &mut Scene, mask: NodeMask, pager: &Pager) -> Placement {
     let first_view = overview(lens, &Query::new(scene).with_mask(mask));
     while pager.follow(scene, &lens.camera(first_view.pose(), pager)) {}
@@ -53,8 +55,8 @@ pub fn paged_overview(lens: &Lens, scene: &mut Scene, mask: NodeMask, pager: &Pa
 ///
 /// Returns `None` if there are no points, or if they give no valid placement.
 fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option<Placement> {
-    // Choose the camera's axes. If the points surround the origin, use z as up. They may form a
-    // whole globe, which has no up direction at its centre.
+    // Choose the camera's axes. Points that surround the origin may form a whole globe, which has
+    // no up direction at its centre. In that case, use z as up.
     let bounds = BoundingBox::around(points.iter().copied())?;
     let center = bounds.center();
     let up = if center.coords.norm() > bounds.half_size().norm() {
@@ -67,7 +69,8 @@ fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option
     let camera_up = back.cross(&right);
 
     // The frustum's left and right planes form one wedge, and its top and bottom planes form
-    // another. Fit each wedge to the points, and put the eye as far back as the farther apex.
+    // another. Each wedge has an apex, where its two planes meet. Fit both wedges to the points,
+    // and put the eye at the distance of whichever apex is farther back.
     let fitter = WedgeFitter {
         points,
         center,
@@ -110,8 +113,8 @@ struct Apex {
 impl WedgeFitter<'_> {
     /// Returns the apex of the wedge whose planes both touch the points.
     fn apex(&self, axis: Vector3<f64>, slope: f64) -> Apex {
-        // Find where each plane crosses the view axis, as a distance from the centre towards the
-        // eye.
+        // Find where each plane crosses the line from the centre towards the eye, as a distance
+        // along that line.
         let [positive, negative] = [axis, -axis].map(|side| {
             let plane_normal = self.back + side / slope;
             self.points

@@ -16,8 +16,8 @@ use crate::view::View;
 /// A click can pick a line or point primitive that is within this distance of the pointer.
 const PICK_RADIUS_PIXELS: f64 = 3.0;
 
-/// The chase camera shows the driver in third person. This is its offset from the driver's eye:
-/// right, up and back, in multiples of the eye's height above the ground.
+/// The offset from the driver's eye to the chase camera, which shows the driver in third person.
+/// The components are right, up and back, in multiples of the eye's height above the ground.
 const CHASE_EYE_OFFSET: Vector3<f64> = Vector3::new(5.0, 2.0, 5.0);
 /// The offset of the point that the chase camera looks at, in the same frame and unit.
 const CHASE_TARGET_OFFSET: Vector3<f64> = Vector3::new(0.0, -0.8, -0.7);
@@ -31,7 +31,7 @@ pub(crate) struct Screen {
     hud: Hud,
     probes: RecentProbes,
     pick: Option<Pick>,
-    /// The camera of the most recent frame, through which clicks are cast.
+    /// The camera of the most recent frame, which is used to turn a click into a ray.
     camera: Option<Camera>,
 }
 
@@ -55,7 +55,8 @@ impl Screen {
         }
     }
 
-    /// Picks a point on a single click, and starts driving from that point on a double click.
+    /// Handles a click. A single click picks a point, and a double click starts driving from that
+    /// point.
     pub(crate) fn handle_click(&mut self, click: Click, session: &mut Session<'_>) -> Result<()> {
         match click {
             Click::Single(pixel) => {
@@ -92,8 +93,8 @@ impl Screen {
         Ok(())
     }
 
-    /// Chooses the next frame's camera, pages in files for it, and culls the scene and the
-    /// overlays.
+    /// Chooses the next frame's camera, loads the linked files that the camera needs, and culls the
+    /// scene and the overlays.
     ///
     /// `scale_factor` is the number of physical pixels in one logical pixel.
     pub(crate) fn build_frame(

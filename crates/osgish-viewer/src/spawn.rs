@@ -1,7 +1,7 @@
 //! Finds a starting placement for a manipulator that takes over the camera.
 //!
-//! In each function, `pose` is the camera's pose before the change. The result is `None` if the
-//! world has no suitable surface.
+//! In each function, `pose` is the camera's pose before the manipulator takes over. The result is
+//! `None` if the world has no suitable surface.
 
 use osgish_core::{Isometry3, Point3, Vector3};
 use osgish_intersect::LineSegment;
@@ -30,8 +30,8 @@ pub(crate) fn stand_at(
         up * (eye_height / 2.0)
     };
 
-    // If there is no ground below, search upwards. The camera stands on the finest level of detail,
-    // but `surface` may belong to a coarser level that lies underneath it.
+    // `surface` may belong to a coarse level of detail, but the camera stands on the finest level,
+    // which may be higher. So if there is no ground below the start, search upwards.
     let start = surface.point + offset;
     let ground = cast_ray(start, -up, world).or_else(|| cast_ray(start, up, world))?;
     stand_on(ground.point, pose, eye_height, world)

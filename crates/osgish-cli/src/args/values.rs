@@ -61,7 +61,7 @@ pub(crate) fn one_of<T: Copy + Send + Sync>(
 
 /// Returns a parser that accepts an output path only if it has one of `extensions`.
 ///
-/// A wrong extension is then reported before the scene is read, which can take minutes.
+/// Reading a scene can take minutes, so it is better to report a wrong extension beforehand.
 pub(crate) fn path_with_extension(
     extensions: &[&'static str],
 ) -> impl TypedValueParser<Value = PathBuf> + use<> {

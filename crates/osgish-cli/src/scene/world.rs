@@ -1,4 +1,5 @@
-//! Gives the subcommands one interface to a scene, whether it is entirely in memory or paged.
+//! Gives the subcommands one interface to a scene, whether it is entirely in memory or *paged* (its
+//! linked files are loaded on demand).
 
 use osgish::io::{Pager, Warning};
 use osgish::render::Renderer;
@@ -124,7 +125,7 @@ impl World {
     }
 
     /// Returns whether the scene links to unloaded files. If so, a table of results needs the
-    /// `missing` column, which names the files that could have changed a result.
+    /// `missing` column, which names any file that a query needed but could not load.
     pub(crate) fn has_unloaded_files(&self) -> bool {
         has_unloaded_files(self.scene())
     }
@@ -175,10 +176,12 @@ fn has_unloaded_files(scene: &Scene) -> bool {
         .any(|node| node.is_unloaded())
 }
 
-/// Makes glibc's allocator keep freed memory, so that the next tile reuses it without page faults.
+/// Makes glibc's allocator keep freed memory, so that the next file to be loaded can reuse it
+/// without page faults.
 ///
-/// glibc keeps up to twice the size of the largest block that has been freed, so this function
-/// frees one large block. The block is never touched and uses no physical memory.
+/// The amount that glibc keeps is up to twice the size of the largest block freed so far. This
+/// function raises that limit by allocating and freeing one large block. The block is never touched
+/// and uses no physical memory.
 fn retain_freed_memory() {
     const BLOCK_BYTES: usize = 16 << 20;
     drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));

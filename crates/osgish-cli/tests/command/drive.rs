@@ -40,8 +40,8 @@ fn the_profile_and_pitch_flags_take_effect() {
         "drive demo:town --events - --eye 3,55,1.5 --look 3,56,1.5 --profile osg2 --pitch absolute",
         events,
     );
-    // The wall is at y = 66, and OSG 2.4 stops short of a wall by 1.3 times the eye's height of
-    // 1.5.
+    // The wall is at y = 66. OSG 2.4 stops 1.3 eye heights short of a wall, and the eye height is
+    // 1.5, so the gap is 1.95.
     assert_column(&cameras, "y", &[55.0, 66.0 - 1.95]);
     assert_column(&cameras, "fz", &[0.0, -f64::sin(0.5)]);
 }
@@ -66,8 +66,8 @@ fn the_built_in_lap_stays_on_the_ground_in_both_demos_and_crosses_the_bridge() {
 fn the_solid_lap_crosses_the_bridge_enters_the_door_climbs_the_stairs_and_returns() {
     let cameras = stdout_of("drive demo:town --profile solid", "");
 
-    // Each waypoint is the eye's y and z. Each search continues where the previous one stopped, so
-    // the order is checked too.
+    // Each waypoint is the eye's y and z. The search for each waypoint continues from the previous
+    // waypoint, so their order is checked too.
     let bridge = (27.0, 5.5);
     let door = (66.0, 1.5);
     let upstairs = (76.0, 4.5);

@@ -61,7 +61,7 @@ impl HeightField {
         self
     }
 
-    /// Sets the grid's rotation about the origin, and the translation that follows it.
+    /// Sets the grid's pose. The grid is rotated about the origin, and then translated.
     #[doc(alias = "setOrigin", alias = "setRotation")]
     pub fn with_pose(mut self, pose: impl Into<Isometry3<f64>>) -> Self {
         self.pose = pose.into();
@@ -132,8 +132,8 @@ impl HeightField {
         });
         let indices = grid_indices.chain(skirt_indices).map(|index| index as u32);
 
-        // Describe each vertex as a sample and a depth below it. The depth is 0 except at the
-        // bottom of the skirt.
+        // Describe each vertex by its sample and its depth below that sample. The depth is 0 except
+        // at the bottom of the skirt.
         let tops = (0..count).map(|sample| (sample, 0.0));
         let samples = tops.chain(border.iter().map(|&sample| (sample, self.skirt)));
         let last = self.grid_position(count - 1);

@@ -1,28 +1,29 @@
 //! Detection of a geometry's outliers: stray vertices far from the rest of the mesh.
 //!
-//! The other vertices are *inliers*. A [`Cluster`] estimates where they lie.
+//! The other vertices are *inliers*. A [`Cluster`] is an estimate of their centre and radius.
 
 use nalgebra::{Point3, Vector3};
 
 use super::{Geometry, PrimitiveKind};
 use crate::math::{BoundingBox, Cluster, Sample, precise_normal};
 
-/// The number of primitives that are sampled in the quick test for a geometry without outliers.
+/// The number of primitives that [`Geometry::cluster`] samples in its quick test for compactness.
 const QUICK_SAMPLES: usize = 4;
 
-/// If a triangle's longest edge is more than this many times its shortest edge, the ordinary cross
+/// The ratio of a triangle's longest edge to its shortest edge above which the ordinary cross
 /// product can round to zero.
 const MAX_EDGE_RATIO: f64 = (1_u64 << 40) as f64;
 
 #[doc(hidden)]
 impl Geometry {
     /// Returns the cluster of the geometry's primitives, or `None` if the geometry is too compact
-    /// to have outliers.
+    /// to have outliers. A geometry is compact if its AABB is not vastly larger than its
+    /// primitives.
     pub fn cluster(&self) -> Option<Cluster> {
         let bounds = self.bounding_box()?;
         let count = self.primitive_count();
-        // `count` can be 0 here, because indices that complete no primitive still count in the
-        // AABB.
+        // A geometry can have an AABB but no primitives, for example if it has only two indices of
+        // a triangle. So `count` can be 0 here.
         let stride = count.div_ceil(QUICK_SAMPLES).max(1);
         let is_compact = (0..count)
             .step_by(stride)
@@ -52,9 +53,9 @@ impl Geometry {
             return Some(bounds);
         };
 
-        // The region is the space around the cluster in which everything is an inlier. A triangle
-        // that extends beyond it is still an inlier if it is wide as well as long, like a ground
-        // plane. A triangle with a stray corner is long but thin.
+        // Everything inside `region` is an inlier. A triangle that extends beyond the region may
+        // have a stray corner, which makes it long and thin. Or it may just be large, like a ground
+        // plane, and so wide as well as long. Keep the wide triangles.
         let region = cluster.region_for(0.0);
         let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
             let corners = self.corners_of(index);
@@ -95,7 +96,7 @@ impl Geometry {
 }
 
 /// Returns whether a triangle has an area even though its ordinary cross product is zero. This
-/// happens when subtracting a very distant corner rounds away the other two corners.
+/// happens if one corner is so distant that the two edges from it round to the same vector.
 #[cold]
 pub(super) fn has_hidden_area(corners: [Point3<f64>; 3]) -> bool {
     let [a, b, c] = corners;

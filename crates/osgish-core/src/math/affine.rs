@@ -2,8 +2,9 @@
 
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
-/// The threshold for a singular matrix, whose determinant is only rounding error. The determinant
-/// is a sum of six terms, and the threshold is a fraction of their total magnitude.
+/// The threshold below which a determinant is only rounding error, so that its matrix counts as
+/// singular. A 3×3 determinant is a sum of six terms, and the threshold is a fraction of the sum of
+/// their absolute values.
 const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
 /// The tolerance for the zeros in an affine matrix's last row, `0 0 0 w`, as a fraction of `w`. It
@@ -12,7 +13,8 @@ const MAX_LAST_ROW_NOISE: f64 = 1e-6;
 
 /// The inverse of a local-to-world matrix.
 ///
-/// The translation is subtracted first, so that no precision is lost far from the world's origin.
+/// To transform a point, it subtracts the translation before it applies the 3×3 part. This avoids
+/// losing precision far from the world's origin.
 #[derive(Clone, Debug)]
 pub struct InverseAffine {
     /// The inverse of the matrix's 3×3 part.
@@ -69,8 +71,8 @@ fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
 }
 
 /// Makes a nearly affine matrix exactly affine. If the last row is `0 0 0 w` apart from rounding
-/// error, the zeros are made exact and the matrix is divided by `w`. An inversion often leaves such
-/// error.
+/// error, the zeros are made exact and the matrix is divided by `w`. Inverting a matrix often
+/// causes such rounding error.
 #[inline]
 pub(crate) fn snap_to_affine(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
     let last_element = matrix.m44;

@@ -6,8 +6,8 @@ use crate::math::BoundingBox;
 
 /// The AABBs of a subgraph.
 ///
-/// There are two, because an absolute transform ignores its ancestors' matrices, so the content
-/// below it does not move with them.
+/// An absolute transform ignores its ancestors' matrices, so the content below it stays still when
+/// they move. That content therefore needs an AABB of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Aabbs {
     /// Bounds the content that moves with the subgraph's parent, in the parent's frame.
@@ -35,7 +35,8 @@ impl Aabbs {
         }
     }
 
-    /// Returns one AABB around both, treating the parent's frame as world space.
+    /// Returns the union of the relative and absolute AABBs, treating the parent's frame as world
+    /// space.
     pub(crate) fn merged(self) -> Option<BoundingBox> {
         BoundingBox::union_of([self.relative, self.absolute])
     }

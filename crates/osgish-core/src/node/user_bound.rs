@@ -5,8 +5,9 @@ use crate::math::{BoundingBox, BoundingSphere};
 /// A bound, set by the application, that enlarges or replaces a node's [bounding
 /// sphere](crate::NodeRef::bounding_sphere).
 ///
-/// A user bound affects the centres of LODs, and where a camera manipulator starts (its home
-/// position). Unlike in OSG, a bound that is too small never hides geometry.
+/// A user bound affects the centre from which an LOD measures distance. It also affects where a
+/// camera manipulator starts (its home position). Unlike in OSG, a bound that is too small never
+/// hides geometry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "InitialBound")]
 #[non_exhaustive]

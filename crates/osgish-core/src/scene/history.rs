@@ -54,7 +54,7 @@ impl Scene {
             .clone()
     }
 
-    /// Records the matrix of a node that is about to be moved.
+    /// Records the matrix of a node that is about to be moved, in case a checkpoint needs it.
     #[inline]
     pub(super) fn record_matrix(&mut self, id: NodeId) {
         if self.history.current.get().is_some() || !self.history.earlier.is_empty() {
@@ -86,7 +86,7 @@ impl Scene {
             .expect("the node is in the scene")
             .or_default();
 
-        // Drop the records whose range of epochs contains no checkpoint.
+        // A record is needed only while a checkpoint lies in its range of epochs. Drop the rest.
         let mut start = 0;
         records.retain(|record| {
             let first = earlier.partition_point(|&(held_epoch, _)| held_epoch < start);

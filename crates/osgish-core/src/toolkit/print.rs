@@ -18,8 +18,8 @@ const NOT_LOADED: &str = "not loaded";
 #[derive(Debug)]
 pub struct TreeLine(Vec<String>);
 
-/// A callback that writes the lines for an unloaded [`External`](crate::External), given the node
-/// and its depth.
+/// A callback that writes the lines for an [`External`](crate::External) (a link to another file)
+/// whose file is not loaded. It receives the node and the node's depth.
 type WriteUnloaded<'a> = dyn FnMut(NodeRef<'_>, usize, &mut dyn Write) -> fmt::Result + 'a;
 
 impl TreeLine {
@@ -108,8 +108,8 @@ pub(crate) fn write_graph(top: NodeRef<'_>, out: &mut impl Write) -> fmt::Result
     writeln!(out, "}}")
 }
 
-/// Returns the fields that describe a node: its kind, and its name, primitive counts, file and mask
-/// where they apply.
+/// Returns the fields that describe a node: its kind, followed by any name, primitive counts, file
+/// and mask that it has.
 fn describe(node: NodeRef<'_>) -> Vec<String> {
     let mut fields = vec![node.kind().label().to_owned()];
     if let Some(name) = node.name() {

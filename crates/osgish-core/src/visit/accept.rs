@@ -29,8 +29,8 @@ impl Scene {
 }
 
 impl NodeRef<'_> {
-    /// Runs a visitor over the graph, starting at this node. The frame of this node's parent serves
-    /// as world space.
+    /// Runs a visitor over the graph, starting at this node. Transforms above this node are
+    /// ignored, so the visitor's world space is the frame of this node's parent.
     pub fn accept(self, visitor: &mut (impl Visitor + ?Sized)) {
         visitor.traverse(self);
     }

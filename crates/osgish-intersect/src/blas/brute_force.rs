@@ -1,5 +1,5 @@
-//! The reference implementation, which runs the watertight test on every triangle without a BVH or
-//! SIMD. The TLAS tests check that traversal returns the same hits.
+//! A brute-force segment query, which runs the watertight test on every triangle without a BVH or
+//! SIMD. The TLAS tests use it as a reference, to check that BVH traversal returns the same hits.
 
 use nalgebra::Matrix4;
 use osgish_core::Scene;

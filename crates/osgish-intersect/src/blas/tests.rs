@@ -12,7 +12,8 @@ use crate::triangle::plucker::PluckerRay;
 /// The number of rows and of columns in the height field.
 const GRID_SIZE: usize = 100;
 
-/// Returns the number of triangles that reach an `f64` test for this segment.
+/// Returns the number of triangles that survive culling for this segment, and so need the full
+/// `f64` intersection test.
 fn count_tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
     let mut count = 0;
     dispatch!(Level::new(), simd => {
@@ -37,7 +38,8 @@ fn count_tested_triangles(instance: &Instance, segment: &LineSegment) -> u32 {
 
 #[test]
 fn a_segment_tests_few_triangles_despite_extreme_no_data_heights() {
-    // The no-data cells are one cell, a border, most of the field, or scattered cells.
+    // A cell with no data gets an extreme height. The four patterns of such cells are: a single
+    // cell, a border, most of the field, and scattered cells.
     let patterns: [fn(usize, usize) -> bool; 4] = [
         |x, y| (x, y) == (50, 50),
         |x, y| x.min(y) < 2 || x.max(y) >= GRID_SIZE - 2,

@@ -118,8 +118,8 @@ impl Intersector for CutQuery<'_> {
             return Flow::Continue;
         }
 
-        // A triangle edge that lies in the plane is found from both of its triangles. Sorting the
-        // endpoints makes both copies clip to the same points.
+        // An edge that lies in the plane is found twice, once from each triangle that shares it.
+        // Sorting the endpoints ensures that clipping gives the same points both times.
         endpoints.sort_by_key(|&point| PointKey::new(point));
         let [a, b] = clip_to_polytope(&endpoints, self.region)[..] else {
             return Flow::Continue;
@@ -202,8 +202,8 @@ impl CutEdges {
         polylines
     }
 
-    /// Follows and removes edges from `start` until it reaches a dead end. Returns the points along
-    /// the way.
+    /// Walks from `start` to a dead end, removing each edge that it follows. Returns the points
+    /// along the way.
     fn take_polyline(&mut self, start: PointKey) -> Vec<Point3<f64>> {
         let mut points = vec![start.point()];
         let mut current = start;

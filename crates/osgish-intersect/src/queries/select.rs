@@ -8,9 +8,9 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// The ratio of distances above which an edge's endpoint is too distant to interpolate from. The
-/// two endpoints' distances must exceed this ratio both from the clipping plane and from the
-/// origin.
+/// An edge's crossing with a plane loses precision if it is interpolated from a very distant
+/// endpoint. An endpoint counts as very distant if it is this many times farther than the other
+/// endpoint, both from the plane and from the origin.
 const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
 /// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.
@@ -29,8 +29,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Returns a hit on the primitive, at the mean of the [`corners`](Self::corners). The hit's
-    /// ratio is 0.
+    /// Returns a hit on the primitive, at the mean of the [`corners`](Self::corners). There is no
+    /// segment to measure along, so the hit's [ratio](Hit::ratio) is 0.
     #[doc(alias = "localIntersectionPoint")]
     pub fn hit(&self) -> &Hit {
         &self.hit

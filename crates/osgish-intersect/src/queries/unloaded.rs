@@ -1,4 +1,5 @@
-//! Finds the unloaded externals that a segment might hit if they were loaded.
+//! Finds the externals (links to other files) that are not loaded, but that a segment might hit if
+//! they were.
 
 use std::ops::ControlFlow;
 
@@ -12,11 +13,15 @@ use crate::query::Query;
 use crate::segment::LineSegment;
 
 impl Query<'_> {
-    /// Returns the active, unloaded [externals](osgish_core::External) that a segment may pass
-    /// through. Loading them could add hits to the segment.
+    /// Returns the [externals](osgish_core::External) (links to other files) that are not loaded
+    /// and that a segment may pass through. Loading them could add hits to the segment.
     ///
-    /// An external without a bound is always included. The externals are in the scene graph's
-    /// traversal order, and a shared external appears once for each instance.
+    /// Externals that the query does not reach, such as those that are switched off or masked out,
+    /// are not included.
+    ///
+    /// An external without a bound could be anywhere, so every segment counts as passing through
+    /// it. The externals are in the scene graph's traversal order, and a shared external appears
+    /// once for each instance.
     #[doc(alias = "setReadCallback")]
     pub fn unloaded(&self, segment: LineSegment) -> Vec<NodeId> {
         if !segment.can_hit() {

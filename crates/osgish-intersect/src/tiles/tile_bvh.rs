@@ -1,4 +1,7 @@
-//! A BVH over tile references, which distributes a batch's queries among the tiles.
+//! A BVH that finds the tiles that each query in a batch may touch.
+//!
+//! A *tile* is a part of a paged scene that is loaded on demand from its own file. A *tile
+//! reference* gives a tile's bounds, which are known before the tile is loaded.
 
 use std::ops::Range;
 
@@ -56,9 +59,9 @@ impl TileBvh {
     /// Calls `visit` for each tile that any of the `candidates` may touch. The candidates are
     /// indices of queries in `batch`.
     ///
-    /// `progress_share` is this traversal's fraction of the batch's work. It is divided among the
-    /// tiles. The traversal reports the shares of skipped tiles as done. `visit` receives its own
-    /// tile's share, and must report that share itself.
+    /// `progress_share` is this traversal's fraction of the batch's work. The traversal divides it
+    /// among the tiles, and reports a skipped tile's share as done. A visited tile's share is
+    /// passed to `visit`, which must report it.
     pub fn traverse(
         &self,
         batch: &dyn QueryBatch,

@@ -6,10 +6,11 @@
 //! origin lies. Two triangles compute exactly opposite values for a shared edge, so no segment
 //! passes between them.
 //!
-//! Unlike in the paper, edge functions are compared with an error bound and not with zero, so a
-//! segment within rounding error of a triangle hits it. Exact comparisons would let a segment slip
-//! between two adjacent instances, because each instance rounds the segment differently. They would
-//! also lose hits on a mesh's boundary and at the segment's endpoints.
+//! The paper compares edge functions with zero. This code compares them with an error bound, so a
+//! segment that passes within rounding error of a triangle hits it. Exact comparisons would let a
+//! segment slip between two adjacent instances, because it is rounded differently in each
+//! instance's local space. Exact comparisons would also lose hits on a mesh's boundary and at the
+//! segment's endpoints.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
@@ -56,7 +57,8 @@ impl<'a> WatertightRay<'a> {
         }
     }
 
-    /// Returns the segment's hit on either side of a triangle, in local space.
+    /// Returns the segment's hit on a triangle, in local space. Both front and back faces can be
+    /// hit.
     #[inline(always)]
     pub(crate) fn intersect(
         &self,
@@ -114,9 +116,9 @@ impl<'a> WatertightRay<'a> {
         edges: &[EdgeFunction; 3],
         primitive: u32,
     ) -> Option<TriangleHit> {
-        // A grazing segment's `t` is imprecise, so it is clamped to the triangle's AABB. Traversal
-        // then cannot cull the AABB of a hit that is within `t_max`, so the result does not depend
-        // on the traversal order.
+        // A grazing segment's `t` is imprecise, and could put the hit outside the triangle's AABB.
+        // Traversal might then cull that AABB even though the hit is the nearest so far, and the
+        // result would depend on the traversal order. So `t` is clamped to the AABB.
         let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
         let [t_enter, t_exit] = self
             .local
@@ -154,7 +156,8 @@ impl<'a> WatertightRay<'a> {
     }
 }
 
-/// Evaluates a function for the indices 0, 1 and 2 of the corners or of their opposite edges.
+/// Evaluates a function for the indices 0, 1 and 2. Each index stands for a corner, or for the edge
+/// opposite that corner.
 #[inline(always)]
 fn per_corner<T>(value: impl Fn(usize) -> T) -> [T; 3] {
     [value(0), value(1), value(2)]
@@ -162,8 +165,8 @@ fn per_corner<T>(value: impl Fn(usize) -> T) -> [T; 3] {
 
 /// An edge function, whose sign gives the side of an edge on which the segment's line passes.
 pub(super) struct EdgeFunction {
-    /// Twice the signed area of the 2D triangle formed by the projected edge and the origin, to
-    /// which the segment projects.
+    /// Twice the signed area of the 2D triangle formed by the projected edge and the origin. The
+    /// whole segment projects to the origin.
     pub(super) area: f64,
     /// The largest magnitude that rounding can give to an area that is really zero.
     pub(super) error_bound: f64,

@@ -59,7 +59,8 @@ fn thread_pool(threads: usize) -> ThreadPool {
     builder.build().unwrap()
 }
 
-/// A reference visitor that applies an intersect visitor to every active node.
+/// A slow but simple visitor to check queries against. It applies an intersect visitor to every
+/// node that the traversal reaches.
 ///
 /// It does not use the TLAS, and does not cull groups by their bounds.
 struct UnculledWalk(IntersectVisitor);
@@ -92,7 +93,7 @@ fn checked_hits(scene: &Scene, segment: LineSegment) -> Vec<Hit> {
     hits
 }
 
-/// Returns the ratio of each hit from [`checked_hits`].
+/// Returns each hit's ratio (its fraction of the way along the segment), using [`checked_hits`].
 #[track_caller]
 fn hit_ratios(scene: &Scene, segment: LineSegment) -> Vec<f64> {
     let hits = checked_hits(scene, segment);

@@ -64,7 +64,8 @@ fn a_cut_has_one_line_for_each_triangle_that_crosses_the_plane_inside_the_polyto
         for _ in 0..8 {
             let plane = Plane::new(random_point(rng) / 2.0, random_vector(rng)).unwrap();
             let polytope = random_polytope(rng);
-            // Clip each triangle to one side of the plane, and keep the vertices on the plane.
+            // To find a triangle's expected line, clip the triangle to one side of the plane. The
+            // corners that then lie in the plane are the line's ends.
             let half_polytope = Polytope::new(polytope.planes().copied().chain([plane]));
             let expected: Vec<(&Primitive, Vec<Point>)> = primitives
                 .iter()

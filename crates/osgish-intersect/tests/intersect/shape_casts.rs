@@ -43,8 +43,9 @@ fn swept_clearance(capsule: Capsule, motion: Vector3<f64>, triangle: [Point; 3])
         return f64::INFINITY;
     }
 
-    // The capsule's axis sweeps out a parallelogram, which is split into two triangles. The
-    // distance between two triangles is the smallest distance from an edge of either to the other.
+    // The capsule's axis sweeps out a parallelogram, which is split into two triangles. To find the
+    // distance between two triangles, measure from each one's edges to the other triangle, and take
+    // the minimum.
     let halves = [
         [start, end, end + motion],
         [start, end + motion, start + motion],
@@ -75,7 +76,8 @@ fn ray_hits_match_brute_force() {
                 .collect();
             expected.sort_by(|(a, _), (b, _)| a.total_cmp(b));
 
-            // A ray hit's ratio is a distance, regardless of the direction's length.
+            // For a ray, `Hit::ratio` is the distance from the start, whatever the direction's
+            // length.
             let hits = Query::new(scene).ray_hits(start, direction * 1e-3, HitLimit::All);
 
             assert_eq!(hits.len(), expected.len());
@@ -112,7 +114,8 @@ fn ground_below_finds_the_highest_triangle_below_the_point() {
     assert!((100..900).contains(&hit_count), "{hit_count}");
 }
 
-/// OSG's `HeightAboveTerrain` treats missing ground as ground at height zero.
+/// This differs from OSG, whose `HeightAboveTerrain` treats missing ground as ground at height
+/// zero.
 #[test]
 fn ground_below_distinguishes_missing_ground_from_height_zero() {
     let scene = Scene::with_root(unit_triangle());
@@ -137,7 +140,7 @@ fn ground_below_on_a_globe_searches_toward_the_center_and_stops_there() {
         query.ground_below([-130.0, 0.0, 0.0]).unwrap().ratio(),
         30.0,
     );
-    // From inside the cube, the only face in the downward direction is beyond the centre.
+    // From inside the cube, the only face in the downward direction is beyond the globe's centre.
     assert_eq!(query.ground_below([-90.0, 0.0, 0.0]), None);
 }
 

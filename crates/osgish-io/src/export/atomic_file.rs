@@ -68,8 +68,8 @@ impl AtomicFile {
         Ok(Self { file, rename })
     }
 
-    /// Returns the file that an output to `path` replaces or creates. If `path` is a symbolic
-    /// link, this is the link's target, and the link itself is kept.
+    /// Returns the path of the file that would be replaced or created by writing to `path`. If
+    /// `path` is a symbolic link, this is the link's target, and the link itself is kept.
     ///
     /// # Errors
     /// If the file's folder does not exist.
@@ -100,13 +100,14 @@ impl AtomicFile {
         }
     }
 
-    /// Returns a flag for a signal handler to set. Once it is set, no output replaces a file.
+    /// Returns a flag for a signal handler to set. Once it is set, every unfinished output fails
+    /// instead of replacing its old file.
     pub fn cancel_flag() -> Arc<AtomicBool> {
         IS_CANCELLED.clone()
     }
 
-    /// Deletes the temporary files of all unfinished outputs, for a process that is about to end
-    /// without running destructors.
+    /// Deletes the temporary files of all unfinished outputs. Call this if the process is about to
+    /// end without running destructors.
     pub fn cancel_all() {
         IS_CANCELLED.store(true, Ordering::SeqCst);
         for file in temporary_files().iter() {

@@ -24,8 +24,8 @@ impl WriteError {
             _ if let Some(OutsideFile(file)) = outside => WriteErrorKind::OutsideFolder {
                 file: file.to_path_buf(),
             },
-            // An error from the operating system is always `Io`, even if it has one of the two
-            // kinds below.
+            // An error from the operating system is always `Io`, even if its kind is `Unsupported`
+            // or `FileTooLarge`.
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
             io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
                 cause: error.to_string(),
@@ -66,8 +66,8 @@ pub enum WriteErrorKind {
         /// A description of the problem.
         cause: String,
     },
-    /// The scene's geometry would be copied from a file
-    /// [outside the scene's folder](crate::ReadOptions::with_allowed_folder).
+    /// Writing the scene is refused, because it would copy geometry from a file [outside the
+    /// scene's folder](crate::ReadOptions::with_allowed_folder).
     #[error("{}", OutsideFile(file.clone().into()))]
     #[non_exhaustive]
     OutsideFolder {

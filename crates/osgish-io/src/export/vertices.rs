@@ -12,8 +12,9 @@ use super::Export;
 /// A geometry counts as near the origin if its distance from the origin is at most this many times
 /// its size.
 ///
-/// Recentring such a geometry would gain only a few bits. Without recentring, neighbouring
-/// geometries round their common vertices in the same way, so no cracks open between them.
+/// Recentring such a geometry would gain only a few bits, and leaving it alone has a benefit:
+/// neighbouring geometries round their common vertices in the same way, so no cracks open between
+/// them.
 const MAX_NEAR_DISTANCE_RATIO: f64 = 8.0;
 
 /// A geometry's vertices, rounded to `f32`.
@@ -51,9 +52,9 @@ impl Export {
 
 /// Returns the offset to subtract from a geometry's vertices before rounding them to `f32`.
 ///
-/// The offset is close to the centre of the geometry's AABB. Returns `None` if the vertices are
-/// already exact in `f32`. A geometry near the origin gets an offset only if the offset makes its
-/// vertices exact.
+/// The offset is close to the centre of the geometry's AABB. Returns `None` if recentring is not
+/// worthwhile. That is so in two cases: the vertices are already exact in `f32`, or the geometry is
+/// near the origin and the offset would not make them exact.
 pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
     let is_exact_with = |offset: Vector3<f64>| {
         geometry
@@ -76,7 +77,7 @@ pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
 
 /// Snaps one coordinate of a centre to a coarse grid, so that subtracting the centre adds no
 /// low-order bits to the vertices. The grid's spacing is the largest power of two that is at most
-/// half of `size`.
+/// half of `size`, the geometry's extent on that axis.
 fn snap_center(center: f64, size: f64) -> f64 {
     let step = size.log2().floor().exp2() / 2.0;
     let snapped = (center / step).round() * step;

@@ -10,7 +10,7 @@ use crate::limits;
 /// The start of a gzip file: two magic bytes, then 8 for deflate, gzip's only compression method.
 pub(crate) const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
 
-/// Decompresses a whole gzip file, which may have several members.
+/// Decompresses a whole gzip file, which may be several gzip streams ("members") joined together.
 pub(crate) fn gunzip<R: BufRead>(source: R, byte_counter: &ByteCounter) -> impl Read + use<R> {
     LimitedDecoder::new(MultiGzDecoder::new(source), byte_counter)
 }
@@ -31,8 +31,9 @@ pub(crate) fn inflate<'a>(
 
 /// A decoder that fails once its output exceeds [`limits::max_inflated_bytes`].
 ///
-/// The limit depends on the bytes that were read from the file itself, so compressing the data
-/// twice does not raise the limit.
+/// The limit grows with the number of bytes read from the file itself. It ignores the size of this
+/// decoder's own input, so a file cannot raise the limit by nesting one compressed stream in
+/// another.
 struct LimitedDecoder<R> {
     decoder: R,
     byte_counter: ByteCounter,

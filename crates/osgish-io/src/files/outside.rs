@@ -42,15 +42,16 @@ pub(crate) struct OutsideMaterial {
 impl AllowedFolders {
     /// Returns a set that allows only the scene's own folder.
     ///
-    /// `scene` is the path that the user gave. For a photogrammetry survey, it may be a folder.
+    /// `scene` is the path that the user gave. It may itself be a folder, such as a folder of
+    /// photogrammetry tiles.
     pub(crate) fn from_scene(scene: &Path) -> Self {
         let has_directory = scene.parent().is_some_and(|parent| parent != Path::new(""));
         let folder = match fs::metadata(scene) {
             Ok(metadata) if metadata.is_dir() => fs::canonicalize(scene).ok(),
             Ok(metadata) if metadata.is_file() => real_folder(scene).ok(),
             Err(_) if has_directory => real_folder(scene).ok(),
-            // A pipe has no folder. Nor do in-memory bytes whose name has no directory. In both
-            // cases the current directory is deliberately not allowed.
+            // A scene has no folder if it comes from a pipe, or from memory under a bare file name.
+            // The current directory is deliberately not allowed in its place.
             _ => None,
         };
         Self(Arc::new(folder.into_iter().collect()))

@@ -1,7 +1,8 @@
 //! Out-of-core paging: queries on a scene whose linked files do not all fit in memory.
 //!
-//! A *tile* is one instance of a linked file, loaded as a separate scene in world coordinates. The
-//! tiles form a tree, whose root is the scene that the pager was given.
+//! A *linked file* is a file that an `External` node refers to. A *tile* is one instance of a
+//! linked file, loaded as a separate scene in world coordinates. The tiles form a tree, whose root
+//! is the scene that the pager was given.
 //!
 //! - `loader.rs` reads files, and `tile.rs` turns a file into a tile.
 //! - `placeholder.rs` represents each of a tile's linked files by its bounds alone.
@@ -78,7 +79,7 @@ pub struct Pager {
     local_up: LocalUp,
     loader: FileLoader,
     cache: TileCache,
-    /// The first missing file that a collision query has touched since the last
+    /// The first file that a collision query needed but could not load, since the last call to
     /// [`Self::take_missing`].
     missing: Mutex<Option<MissingTile>>,
     /// The number of calls to [`Self::follow`] so far.
@@ -98,7 +99,8 @@ impl Pager {
         Ok(pager)
     }
 
-    /// Returns a pager for a scene's unloaded external nodes, with a budget of `memory` bytes.
+    /// Returns a pager that loads a scene's linked files on demand, with a budget of `memory`
+    /// bytes.
     ///
     /// The scene itself does not count towards the budget. If an external node declares no bound,
     /// its file is read immediately to compute the bounds.
@@ -174,7 +176,7 @@ impl Pager {
     }
 
     /// Returns the first [missing](osgish_intersect::terrain::Answer::missing) file that a
-    /// manipulator's collision queries have touched since the last call.
+    /// manipulator's collision queries have needed since the last call to this method.
     pub fn take_missing(&self) -> Option<PathBuf> {
         let missing = lock(&self.missing).take()?;
         Some(missing.file.to_path_buf())

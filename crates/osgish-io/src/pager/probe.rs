@@ -32,8 +32,8 @@ impl CollisionWorld for Pager {
         self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
     }
 
-    /// Returns an AABB around the linked files' declared bounds. This AABB is larger than that of
-    /// the fully loaded scene.
+    /// Returns an AABB of the whole scene. It uses the linked files' declared bounds, so it is
+    /// looser than the AABB of the fully loaded scene.
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
     }
@@ -96,8 +96,8 @@ struct TileHit {
 
 /// The best hit in all the tiles that a probe has visited.
 struct BestHit {
-    /// The hit's sort key and node path. The path breaks ties in traversal order, which gives the
-    /// same result as on the fully loaded scene.
+    /// The hit's sort key and node path. If two sort keys are equal, the hit whose path comes first
+    /// in traversal order wins, as it would in the fully loaded scene.
     rank: (f64, TilePath),
     /// The hit's parameter along the probe's segment, from 0 to 1.
     t: f64,

@@ -9,7 +9,8 @@ use osgish_intersect::internal::tiles::blas_bytes;
 const BYTES_PER_NODE: usize = 1024;
 
 /// The estimated size per triangle of a BLAS that has not been built yet. A mesh's BLAS is built by
-/// the first query that reaches the mesh. The BLAS of a regular grid needs about half of this size.
+/// the first query that reaches the mesh. A regular grid's BLAS needs only about half of this
+/// estimate.
 const BLAS_BYTES_PER_TRIANGLE: usize = 64;
 
 /// A factor that allows for the heap fragmentation that is caused by loading and evicting files.
@@ -39,7 +40,8 @@ pub(super) fn estimate_bytes(scene: &Scene) -> usize {
     (bytes as f64 * FRAGMENTATION_FACTOR) as usize
 }
 
-/// Returns the nodes that a query can reach. The other nodes never get a BLAS.
+/// Returns the nodes that a query can reach. Other nodes, such as those that are switched off,
+/// never get a BLAS.
 fn active_nodes(scene: &Scene) -> HashSet<NodeId> {
     let mut active = HashSet::new();
     scene.visit(Traversal::default(), |visit| {

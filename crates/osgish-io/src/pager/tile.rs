@@ -19,7 +19,8 @@ use crate::import::external_ref::ExternalRef;
 use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
-/// A linked file is paged only if it has at most this many instances within one tile.
+/// A linked file is paged (loaded on demand, as one tile per instance) only if it has at most this
+/// many instances within one tile.
 ///
 /// A file with more instances is probably a repeated model, such as a tree. Such a file is loaded
 /// once, into the tile's own scene, and its instances share the nodes.
@@ -59,7 +60,7 @@ impl Tile {
         )
     }
 
-    /// Loads one of this tile's children. Returns `None`, after a warning, if that fails.
+    /// Loads one of this tile's children. If that fails, gives a warning and returns `None`.
     pub(super) fn load_child(
         &self,
         tile_ref: &TileRef,
@@ -97,10 +98,11 @@ impl Tile {
         lock(&self.content).clone()
     }
 
-    /// Marks `failed_externals`, whose files could not be read, as unloaded. Returns the new
+    /// Updates the tile after some of its linked files could not be read, and returns the new
     /// content.
     ///
-    /// The LODs above those nodes then select a coarser level.
+    /// `failed_externals` are the nodes that link to those files. Each loses the placeholder that
+    /// made it look loaded, so that an LOD above it selects a coarser level.
     pub(super) fn fall_back_to_coarser_levels(
         &self,
         content: &TileContent,
@@ -164,7 +166,7 @@ impl TileContent {
     }
 }
 
-/// Loads into `scene` the linked files that are not paged as tiles.
+/// Finds the linked files that should not be paged as tiles, and loads them directly into `scene`.
 ///
 /// A file is not paged if it has more than [`MAX_PAGED_INSTANCES`] instances. Nor is it paged if it
 /// is below an auto-transform, because its world matrix then depends on the camera.
@@ -195,8 +197,8 @@ fn load_unpaged_files(scene: &mut Scene, loader: &FileLoader) {
     import.load_externals(scene.root(), Externals::All);
     loader.warn(mem::take(&mut import.warnings));
 
-    // If the copy has too many node paths, discard it, so that the files are paged instead. Paging
-    // has its own instance limit.
+    // Loading the files may have given the copy too many node paths. If so, discard the copy, and
+    // let the files be paged after all. Paging has its own limit on the number of instances.
     if count_paths(&import.scene, Traversal::every_node()) <= limits::MAX_NODE_PATHS {
         *scene = import.scene;
     }

@@ -12,9 +12,9 @@ pub(super) enum DecimalSeparator {
 impl DecimalSeparator {
     /// Detects the decimal separator from a sample of a table's cells.
     ///
-    /// One unambiguous cell, such as `0,5`, is enough to select the comma. If the only commas are
-    /// ambiguous, the comma is selected only when the cells are delimited by semicolons and no
-    /// number contains a point.
+    /// One unambiguous cell, such as `0,5`, is enough to select the comma. Ambiguous cells such as
+    /// `1,234` select it only if the delimiter is a semicolon and no number contains a point. In
+    /// every other case, the result is the point.
     pub(super) fn detect<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
         let mut has_commas = false;
         let mut has_points = false;

@@ -50,7 +50,8 @@ pub(crate) enum ImageKind {
 }
 
 impl ImageKind {
-    /// Returns the file extension, which is also the subtype of the media type (`image/png`).
+    /// Returns the file extension, which is also the last part of the media type, as in
+    /// `image/png`.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Png => "png",

@@ -79,7 +79,7 @@ fn a_bad_element_of_an_osgt_file_is_skipped_with_a_warning() {
 }
 
 #[test]
-fn a_dotosg_uv_array_may_omit_its_texture_unit() {
+fn a_uv_array_in_a_dotosg_file_may_omit_its_texture_unit() {
     let with_unit = triangle_geode(0, "TexCoordArray 0 UniqueID uv Vec2Array 3 { 0 0 1 0 0 1 }");
     let without_unit = triangle_geode(1, "TexCoordArray Use uv");
 
@@ -182,7 +182,7 @@ fn a_gzipped_file_of_any_format_reads_like_the_uncompressed_file() {
         let Ok(expected) = read_from(&bytes[..], name) else {
             continue;
         };
-        // A gzip file may consist of several members, one after another.
+        // A gzip file may consist of several compressed streams, one after another.
         let (first_half, second_half) = bytes.split_at(bytes.len() / 2);
         let compressed = [gzip(first_half), gzip(second_half)].concat();
 

@@ -39,6 +39,7 @@ fn dds_image([width, height]: [u32; 2], format: DdsPixelFormat, data: &[u8]) -> 
     [header.map(u32::to_le_bytes).as_flattened(), data].concat()
 }
 
+/// Returns the test image as two valid DDS files, with their names.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let rgb_565_pixels = [[0; 16], [255; 16]].concat();
     let black_block = [0; 8];

@@ -1,6 +1,7 @@
 //! Walking and strafing at a set speed, as with a game's WASD keys.
 //!
-//! OSG has no such control, so this code wraps the port of OSG's movement instead of changing it.
+//! OSG has no such control. The movement code that was ported from OSG stays unchanged, and this
+//! module wraps it.
 
 use nalgebra::Vector2;
 
@@ -15,8 +16,8 @@ impl DriveManipulator {
     /// Makes the camera walk at a constant velocity until the next call.
     ///
     /// The velocity's x is to the right and its y is forward. A length of 1 means three eye heights
-    /// per second. The buttons have no effect during a walk. A zero velocity ends the walk and
-    /// stops the camera.
+    /// per second. The mouse buttons have no effect during a walk. A zero velocity ends the walk
+    /// and stops the camera.
     pub fn set_walk(&mut self, velocity: impl Into<Vector2<f64>>) {
         let velocity = velocity.into();
         if self.controls.walk.is_some() {
@@ -30,8 +31,9 @@ impl DriveManipulator {
         WALK_HEIGHTS_PER_SECOND * self.height()
     }
 
-    /// Turns the camera to the direction of the walk, runs `step`, and turns the camera back. The
-    /// drive therefore looks for obstacles in the direction of travel, even when it strafes.
+    /// Runs `step`, one update of the manipulator, with the camera temporarily turned along the
+    /// line of travel. The update therefore looks for obstacles in the right direction, even when
+    /// the camera moves sideways.
     pub(super) fn with_strafe(&mut self, step: impl FnOnce(&mut Motion, &mut Controls)) {
         let Some(walk) = self.controls.walk else {
             step(&mut self.motion, &mut self.controls);

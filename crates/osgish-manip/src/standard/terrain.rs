@@ -12,18 +12,18 @@ use crate::placement::Placement;
 use crate::pose::look_at;
 use crate::world::CollisionWorld;
 
-/// After a pan, how far above and below the centre to search for the ground, in model scales.
+/// How far above and below the centre to search for the ground after a pan, in model scales.
 const GROUND_SEARCH_MODEL_SCALES: f64 = 0.25;
 /// The smallest distance that zooming can reach, in model scales.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.001;
 
-/// Returns the smallest distance that zooming can reach. The limits of the clamp are OSG's.
+/// Returns the smallest distance that zooming can reach. It is clamped to the same range as in OSG.
 pub(super) fn min_distance(model_scale: f64) -> f64 {
     (MIN_DISTANCE_MODEL_SCALES * model_scale).clamp(1e-5, 1.0)
 }
 
-/// Returns the first surface on the placement's line of sight, even if that surface is beyond the
-/// point that the placement looks at.
+/// Returns the first surface on a camera placement's line of sight, even if that surface is beyond
+/// the placement's look-at point.
 pub(super) fn ground_in_view(
     placement: &Placement,
     world: &dyn CollisionWorld,

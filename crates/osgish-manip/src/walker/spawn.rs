@@ -1,5 +1,5 @@
-//! Finds the walker's home (starting) position, and respawns the walker when it falls out of the
-//! world.
+//! Finds the home (starting) position of the walker, the character controller. Also respawns the
+//! walker when it falls out of the world.
 //!
 //! The search for home tries vertical *columns*, starting at the centre of the world and spiralling
 //! outward. In each column it tries every floor that a ray finds.
@@ -21,16 +21,18 @@ const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
 const MAX_FLOORS_EACH_WAY: usize = 16;
 /// How far below the world's AABB a falling walker respawns, in eye heights.
 const RESPAWN_DEPTH_HEIGHTS: f64 = 10.0;
-/// A walker below the world's AABB keeps falling if there is ground within this many eye heights.
+/// How far to look for ground under a walker that has fallen below the world's AABB, in eye
+/// heights. If there is ground, the walker keeps falling instead of respawning.
 const MAX_OUTLIER_DROP_HEIGHTS: f64 = 1000.0;
 
 impl Walker {
     /// Teleports the walker to a position near the centre of the world where it fits and can stand.
     ///
     /// The walker faces as close to +y as it can. As in OSG, ground below the centre is preferred
-    /// to ground above it. If a position's floor or ceiling shows its back face, the position is
-    /// probably inside a solid object or outside a game level, so it is used only as a last resort.
-    /// If there is nowhere to stand, the eye goes to the centre.
+    /// to ground above it. A position from which the floor or the ceiling shows a back face is used
+    /// only as a last resort, because it is probably inside a solid object or outside a game level.
+    ///
+    /// If there is nowhere to stand, the eye goes to the centre of the world.
     pub fn home(&mut self, world: &dyn SolidWorld) {
         let sphere = world.bounding_sphere().unwrap_or(BoundingSphere {
             center: Point3::origin(),
@@ -44,8 +46,8 @@ impl Walker {
         let columns = sunflower_spiral(sphere, self.up);
 
         // If the ground is sparse, every column may miss it. A second pass then moves each column
-        // to the nearest surface, and a little farther so that it does not just graze the surface's
-        // edge.
+        // to the nearest surface. The column goes slightly past the nearest point, so that its ray
+        // does not just graze the surface's edge.
         let move_to_nearest_surface = |column: Point3<f64>| {
             let nearest = world.deepest_overlap(Capsule::sphere(column, ray_length))?;
             Some(nearest.point - *nearest.normal * height / 10.0)
@@ -80,10 +82,10 @@ impl Walker {
             return true;
         }
 
-        // Inside a whole globe, the walker never gets below the AABB, so the fall ends halfway to
-        // the centre instead. To detect this, test the point that is half the globe's radius below
-        // the feet. Once that point has passed the centre, its up direction is opposite to the
-        // walker's.
+        // If the world is a whole globe, the walker falls towards the globe's centre and never
+        // leaves the AABB. It respawns when it is halfway to that centre. To detect this, take the
+        // point half a globe radius below the feet. Once that point has passed the globe's centre,
+        // its up direction is opposite to the walker's.
         let half_radius_lower = self.feet - self.up * (half_size.min() / 2.0);
         world.up_at(half_radius_lower).dot(&self.up) < 0.0
     }
@@ -144,7 +146,9 @@ impl Walker {
                 && ceiling.is_none_or(|ceiling| ceiling.normal.dot(&self.up) < 0.0);
 
             // A room may be modelled as a plain box whose faces point outward. Its floor then shows
-            // a back face, but is still a better home than the top of its roof.
+            // a back face, while the top of its roof shows a front face. The floor is still the
+            // better home, so reject any position that is more than an eye height above the first
+            // one found.
             let is_above_first = (feet - first_feet).dot(&self.up) > height;
             if sees_front_faces && !is_above_first {
                 return Some(feet);

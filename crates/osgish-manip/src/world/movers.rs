@@ -1,12 +1,13 @@
 //! Collisions with moving objects while the walker's capsule rides a moving platform.
 //!
-//! A *mover* is any such object. A *checkpoint* marks an earlier state of the scene, from which
-//! motion is measured.
+//! The *walker* is the character controller, and its body is a capsule. A *mover* is any object
+//! that has moved, including the platform. A *checkpoint* marks an earlier state of the scene, from
+//! which motion is measured.
 //!
 //! An ordinary sweep would report false hits. On a fast train, for example, the wall of the
 //! carriage behind may now stand on the path that the capsule has just travelled, although the two
-//! never met. So the capsule is swept against each mover separately, using only their relative
-//! motion.
+//! never met. So the capsule is swept against each mover separately, using only its motion relative
+//! to that mover.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};
@@ -21,7 +22,8 @@ const MIN_RELATIVE_MOTION_RADII: f64 = 1e-6;
 /// Finds the first mover that the capsule has hit since a checkpoint, and returns the translation
 /// that puts the capsule back on its original side of that mover.
 ///
-/// `capsule` is at its current position, having been carried by `motion` since the checkpoint.
+/// `capsule` is at its current position. `motion` is how far the platform has carried it since the
+/// checkpoint.
 pub(super) fn push_back(
     query: &Query<'_>,
     since: &Checkpoint,

@@ -1,18 +1,18 @@
-//! A snapshot of the moving object that a walker stands on.
+//! A snapshot of the moving object that a walker (a character controller) stands on.
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{Checkpoint, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
 
-/// The number of matrix hashes that a platform stores. There is one for each transform above the
-/// platform's drawable, counting upward. If there are too many transforms, the highest ones share
-/// the last hash.
+/// The number of matrix hashes that a platform stores. Each transform above the platform's drawable
+/// gets one hash, lowest first. If there are more transforms than hashes, the highest transforms
+/// share the last hash.
 const HASH_COUNT: usize = 8;
 
 /// A moving platform: a snapshot of an object, such as a lift, that can carry a walker.
 ///
 /// The snapshot holds the object's identity and its matrix at the time when the walker touched it.
-/// In a scene, every drawable under a transform is a platform.
+/// In a [`Scene`], any drawable under a transform can act as a platform.
 #[derive(Clone, Debug)]
 #[doc(alias = "MovingPlatform")]
 pub struct Platform {

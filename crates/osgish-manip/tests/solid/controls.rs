@@ -1,4 +1,5 @@
-//! How the drive manipulator's solid profile responds to pointer, button and key events.
+//! How the drive manipulator responds to pointer, button and key events in its solid profile, in
+//! which the camera has a body that slides along walls, climbs stairs and falls.
 
 use crate::*;
 
@@ -74,7 +75,8 @@ fn the_buttons_and_the_pointer_work_as_in_osg3() {
     assert_near(rig.coast(3.0), [0.0, 0.0, 1.5]);
     rig.assert_speed(-6.0);
 
-    // Let the pointer set the speed, and drive a half circle at 1.5 m/s and 50° per second.
+    // The `q` key lets the pointer set the speed. Use it to drive a half circle at 1.5 m/s and 50°
+    // per second.
     rig.send(EventKind::KeyDown(Key::Char('q')));
     rig.input.set_pointer(1.0, 1.0);
     assert_within(rig.coast(3.6), [3.0 / 50_f64.to_radians(), 0.0, 1.5], 1e-4);
@@ -98,7 +100,8 @@ fn sliding_keeps_the_commanded_speed_and_reports_the_achieved_speed() {
     rig.assert_speed(3.6);
     assert!(rig.drive.last_step().is_blocked());
 
-    // Past the end of the wall, the speed must rise smoothly to the 6 m/s that the button set.
+    // Once the camera is past the end of the wall, the speed must rise smoothly to the 6 m/s that
+    // the button set.
     for _ in 0..120 {
         let speed = rig.drive.speed();
         let after = rig.coast(FRAME_SECONDS);
@@ -233,12 +236,12 @@ fn a_step_allocates_nothing() {
     // A first run builds the BVHs, which does allocate.
     drive_course(&scene, 60.0);
 
-    // A cloned drive must not allocate either.
+    // Measure a clone of the manipulator, because a clone must not allocate either.
     let mut rig = Rig::facing([0.2, 1.0, 0.0], &scene);
     rig.drive = rig.drive.clone();
     let allocations = allocation_counter::measure(|| {
-        // The walker escapes from the block, climbs the stairs and slides along the wall. Then, in
-        // frames of ten seconds, it runs off the floor and respawns.
+        // The walker escapes from the block, climbs the stairs and slides along the wall. Then,
+        // with each frame lasting ten seconds, it runs off the floor and respawns.
         assert!(rig.hold(Buttons::LEFT, 2.0).z > 4.0);
         rig.frame_rate = 0.1;
         assert!(rig.hold(Buttons::LEFT, 20.0).coords.amax() > 199.0);

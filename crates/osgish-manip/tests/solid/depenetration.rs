@@ -59,11 +59,12 @@ fn a_low_ceiling_does_not_push_the_walker_onto_the_roof() {
 }
 
 #[test]
-fn fits_reports_whether_there_is_room_to_stand_up() {
+fn the_fits_method_reports_whether_there_is_room_to_stand_up() {
     let scene = on_floor([block(-9.0..9.0, 2.0..4.0, 1.2..1.4)]);
     let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
     walker.set_body(Body::default().with_height(0.7).unwrap());
-    // The crouching walker is checked before the beam, under it and beyond it.
+    // The crouching walker passes under a low beam. Check for room before the beam, under it and
+    // beyond it.
     for has_room in [true, false, true] {
         assert_eq!(walker.fits(&Body::default(), &scene), has_room);
         assert!(walker.fits(walker.body(), &scene));

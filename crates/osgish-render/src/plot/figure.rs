@@ -9,8 +9,8 @@ use plotters::prelude::*;
 
 use super::axis::{Axis, format_to_precision, round_numbers_near};
 
-/// The number of canvas pixels across one output pixel. plotters does not antialias, so a plot is
-/// drawn too large and then scaled down.
+/// The number of canvas pixels across one output pixel. The `plotters` crate does not antialias, so
+/// a plot is drawn too large and then scaled down.
 pub(crate) const SUPERSAMPLING: i32 = 2;
 
 /// The colour of axes, outlines and markers.
@@ -26,7 +26,7 @@ const FONT_SIZE: i32 = 19 * SUPERSAMPLING;
 const TITLE_FONT_SIZE: i32 = 24 * SUPERSAMPLING;
 const DIGIT_WIDTH: i32 = 10 * SUPERSAMPLING;
 const LINE_HEIGHT: i32 = 28 * SUPERSAMPLING;
-/// The space above the plot area, and the space for an axis's name and ticks.
+/// The space above the plot area. Each axis also gets this much space for its name and ticks.
 pub(crate) const MARGIN: i32 = 2 * LINE_HEIGHT;
 const LEGEND_WIDTH: i32 = 250 * SUPERSAMPLING;
 const MAX_SCALE_BAR_WIDTH: i32 = 180 * SUPERSAMPLING;
@@ -85,8 +85,8 @@ pub(crate) enum Symbol {
 impl Figure {
     /// Creates a figure of height against distance, with a note of any vertical exaggeration.
     ///
-    /// `height_unit` converts y units to x units. For example, it is 0.3048 for heights in feet and
-    /// distances in metres.
+    /// `height_unit` is the length of one unit on the y axis, measured in the x axis's units. For
+    /// example, it is 0.3048 for heights in feet and distances in metres.
     pub(crate) fn cross_section(
         title: String,
         x: Axis,
@@ -271,6 +271,6 @@ fn draw_text<B: DrawingBackend>(
     font_size: i32,
     (x, y): (i32, i32),
 ) -> DrawResult<B> {
-    // plotters' own vertical centring puts text too high in a bitmap.
+    // Centre the text by hand, because `plotters` would put it too high in a bitmap.
     area.draw_text(text, &(FONT, font_size).into(), (x, y - font_size / 4))
 }

@@ -20,15 +20,17 @@ const NO_SHADOW_MASK: NodeMask = NodeMask::from_bits_retain(1);
 
 /// How far a shadow ray starts from its surface, as a fraction of the distance to the eye.
 const SHADOW_BIAS: f64 = 1e-5;
-/// A further bias that covers rounding error, as a fraction of the point's largest coordinate.
+/// An addition to [`SHADOW_BIAS`] that covers rounding error, as a fraction of the surface point's
+/// largest coordinate.
 const SHADOW_ROUNDING_BIAS: f64 = 1e-13;
 
 /// A cap that keeps a ray's squared length finite, even if a distant instance makes the scene's
 /// bounding box infinite.
 const MAX_RAY_LENGTH: f64 = 1e150;
 
-/// A ray may pass through several translucent surfaces. Its depth is that of the hit at which its
-/// transmittance falls below this value.
+/// The transmittance below which a ray counts as stopped when its depth is computed. If a ray
+/// passes through several translucent surfaces, its depth comes from the first hit that takes its
+/// transmittance below this value.
 const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
 
 /// One camera's draws, prepared for ray casting.
@@ -57,8 +59,8 @@ impl<'a> Layer<'a> {
 
         let mut scene = Scene::new();
         for (index, (draw, surface)) in draws.iter().zip(&surfaces).enumerate() {
-            // Unlit opaque surfaces cast no shadow, because a sky dome would otherwise block the
-            // sun.
+            // An unlit, opaque surface may be a sky dome, which would block the sun. Such surfaces
+            // therefore cast no shadow.
             let is_backdrop = surface.material.lighting == Lighting::Unlit && surface.is_opaque();
             let mask = if is_backdrop {
                 NO_SHADOW_MASK
@@ -192,7 +194,8 @@ fn hits_to_composite(
 /// Returns a draw's geometry and world matrix, with the matrix baked into the vertices if it is
 /// singular.
 ///
-/// A query hits nothing under a singular matrix, but flattened geometry must still be drawn.
+/// A singular matrix flattens its geometry, as a scale of 0 on one axis does. The flattened
+/// geometry must still be drawn, but queries never hit geometry under such a matrix.
 fn bake_singular_matrix(draw: &Draw) -> (Geometry, Matrix4<f64>) {
     let geometry = draw.geometry();
     let matrix = draw.matrix();

@@ -1,4 +1,4 @@
-//! Tests of the plots and films of drives.
+//! Tests of the plots and films that show a camera's drive through a scene.
 
 use std::fs::{self, File};
 use std::ops::Range;
@@ -43,7 +43,7 @@ fn placement_at(y: f64) -> Placement {
     Placement::new([0.0, y, 1.5], [0.0, 99.0, 1.5], Vector3::z()).unwrap()
 }
 
-/// Records a drive north from the origin, which the wall stops.
+/// Records a drive that goes north from the origin until the wall stops it.
 ///
 /// The track's title contains characters that SVG must escape.
 fn drive_into_wall(scene: &Scene) -> Track {

@@ -1,4 +1,4 @@
-//! The flags that `drive` and `view` share.
+//! The flags that the `drive` and `view` subcommands share.
 
 use std::path::{Path, PathBuf};
 
@@ -184,7 +184,8 @@ impl DriveFlags {
             .chain(mask.map(Setting::Mask))
     }
 
-    /// Returns the name of each flag that only the solid profile uses, with its setting if given.
+    /// Returns the flags that only the solid profile uses. Each entry is the flag's name and, if
+    /// the flag was given, its setting.
     fn solid_body_flags(&self) -> [(&'static str, Option<Setting>); 5] {
         [
             ("radius", self.radius.map(Setting::Radius)),

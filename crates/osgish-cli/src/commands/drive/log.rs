@@ -1,4 +1,5 @@
-//! Logs a drive: the camera's pose at each frame and, with `--probes`, the probes of each step.
+//! Logs a run of `osgish drive`: the camera's pose at each frame and, with `--probes`, the
+//! manipulator's collision queries.
 //!
 //! A *step* is one update of the drive manipulator. Every frame event and pointer event causes one.
 //! A *probe* is a collision query that the manipulator makes during a step.
@@ -64,8 +65,8 @@ impl<'a> DriveLog<'a> {
         })
     }
 
-    /// Starts the camera table. This must wait until the scene is loaded, because the table has a
-    /// `missing` column only if the scene is paged.
+    /// Starts the camera table. This must wait until the scene is loaded, because only a paged
+    /// scene needs the `missing` column, which names files that could not be loaded.
     pub(crate) fn start(&mut self, world: &World) {
         if let Some(output) = self.camera_output.take() {
             let missing_column = world.pager().map(|_| MISSING_COLUMN);

@@ -1,5 +1,5 @@
-//! The main loop of `height` and `sight`, which read one query from each input row and print one
-//! output row for each query.
+//! The main loop of the `height` and `sight` subcommands. Both read one query from each input row
+//! and print one output row for each query.
 
 use std::io::Read;
 use std::iter;

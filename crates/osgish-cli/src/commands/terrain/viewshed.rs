@@ -23,8 +23,8 @@ use crate::timing::timed;
         )
 }))]
 pub(crate) struct Viewshed {
-    /// The observer's position. With Z, the eye is exactly at that point. If --observer is also
-    /// given, the eye is instead at that height above the ground there
+    /// The observer's position. With Z alone, the eye is exactly at that point. With both Z and
+    /// --observer, the observer stands on the ground below that point
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
     from: Position,
 

@@ -2,8 +2,8 @@
 //! Volume Hierarchies", 2007).
 //!
 //! There are two departures from the paper. Large nodes are binned from a sample of their items,
-//! which keeps the top levels cheap. The cost of a split is based on the number of leaves, rather
-//! than of items, which favours full leaves.
+//! which keeps the top levels cheap. A split's cost counts the leaves that each side needs instead
+//! of its items, which favours full leaves.
 
 use std::array;
 
@@ -21,7 +21,8 @@ const SAMPLE_COUNT: usize = 256;
 /// The smallest extent that is divided into bins. The limit avoids a division by zero.
 const MIN_BINNED_EXTENT: f32 = 1e-30;
 
-/// The number of integer bits that an `f32` holds exactly.
+/// The number of bits in each half of a [`PrimRef`]'s ID. An `f32` holds an integer of this size
+/// exactly.
 const ID_HALF_BITS: u32 = f32::MANTISSA_DIGITS;
 
 /// An item as the builder sees it: an AABB, with an ID of up to 48 bits in the spare fourth
@@ -63,7 +64,7 @@ pub(super) fn partition<const LEAF_SIZE: usize>(items: &mut [PrimRef]) -> Option
 }
 
 /// Returns the axis and the position of the split with the lowest SAH cost. The position is
-/// doubled, for comparison with [`Aabb32::doubled_center`].
+/// doubled, because it is compared with each item's `min + max` ([`Aabb32::doubled_center`]).
 fn find_best_split<const LEAF_SIZE: usize>(items: &[PrimRef]) -> Option<(usize, f32)> {
     // Bin a sample of the items. An odd stride is less likely to alias with a regular grid.
     let stride = (items.len() / SAMPLE_COUNT) | 1;
@@ -124,14 +125,15 @@ impl BinMapping {
         Self {
             count,
             start: center_bounds.min,
-            // Slightly fewer than `count` bins, so that the largest centre falls in the last bin.
+            // Subtracting 0.01 keeps the largest centre inside the last bin.
             bins_per_unit: array::from_fn(|axis| {
                 (count as f32 - 0.01) / center_bounds.extent(axis).max(MIN_BINNED_EXTENT)
             }),
         }
     }
 
-    /// Returns an AABB's bin on each axis. The caller must reduce each value modulo [`MAX_BINS`].
+    /// Returns an AABB's bin on each axis. Only the low bits of each value are the bin index, so
+    /// the caller must reduce the value modulo [`MAX_BINS`].
     #[inline]
     fn bin_indices(&self, bounds: &Aabb32) -> [usize; 4] {
         // Adding 1.5 × 2²³ rounds a float to an integer and leaves that integer in the low mantissa

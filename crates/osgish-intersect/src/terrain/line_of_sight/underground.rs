@@ -1,9 +1,10 @@
-//! Finds the sight lines that are under a mesh without hitting it.
+//! Finds the sight lines that are blocked because they are underground, even though they cross no
+//! triangle.
 //!
-//! This can happen in two ways. An endpoint may be buried, or it may lie on a surface and the line
-//! may leave it on the underside. To detect both cases, rays are cast from a *probe*: a point on
-//! the line that is very close to an endpoint. The first surface above the probe is its *roof*, and
-//! the first surface at or below the probe is its *floor*.
+//! This can happen in two ways. An endpoint may be buried. Or an endpoint may lie on a surface,
+//! with the line leaving on that surface's underside. To detect both cases, rays are cast from a
+//! *probe*: a point on the line that is very close to an endpoint. The first surface above the
+//! probe is its *roof*, and the first surface at or below the probe is its *floor*.
 //!
 //! | roof | floor | the probe is |
 //! | --- | --- | --- |
@@ -28,19 +29,20 @@ use crate::tiles::MissingTile;
 const PROBE_OFFSET: f64 = 1e3;
 
 /// The distance by which a ray starts behind its probe, as a multiple of the line's tolerance. The
-/// ray then also hits a surface that the probe lies on.
+/// offset lets the ray hit a surface that passes through the probe itself.
 const RAY_START_OFFSET: f64 = 4.0;
 
 /// The number of bisection steps that locate the point where a line passes under a mesh's edge. The
 /// result is accurate to 1e-9 of the line's length.
 const BISECTION_STEPS: usize = 30;
 
-/// An endpoint of a line, and the line's direction there. [`point`](Self::point) returns the
-/// probe's position.
+/// A probe, stored as a line's endpoint and the line's direction there. [`point`](Self::point)
+/// returns the position of the probe itself.
 #[derive(Clone, Copy)]
 struct Probe {
     endpoint: Point3<f64>,
-    /// The other end of the straight piece that starts at `endpoint`.
+    /// The next corner along the line from `endpoint`. A curved line is approximated by straight
+    /// pieces, and this corner ends the piece that starts at `endpoint`.
     toward: Point3<f64>,
     tolerance: f64,
 }
@@ -127,8 +129,8 @@ impl Terrain<'_> {
 
     /// Returns the enclosure of each probe that has a roof.
     ///
-    /// Missing tiles that could change the result are appended to `missing`, each with its probe's
-    /// index.
+    /// Any missing tile (a linked file that could not be loaded) that could change the result is
+    /// appended to `missing`, with its probe's index.
     fn find_enclosures(
         &self,
         probe_count: usize,
@@ -174,17 +176,18 @@ impl Terrain<'_> {
     /// Finds the probes whose line leaves its endpoint from the back face of a triangle. Returns
     /// the index of each such probe, with that triangle.
     ///
-    /// Short rays along the six axis directions find the triangles that are visible from the probe.
-    /// Only those triangles count. At a convex edge, the line can be behind another triangle's
-    /// plane and still be in the open.
+    /// Being behind a triangle's plane is not enough: at a convex edge, a line in the open can be
+    /// behind the plane of one of the two triangles. So a triangle counts only if it is visible
+    /// from the probe. Short rays along the six axis directions find those triangles.
     fn find_back_faces(
         &self,
         mut enclosures: Vec<Enclosure>,
         probe: &ProbeFn<'_>,
         missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<(usize, Surface)> {
-        // Skip a line that runs along its floor. If the probe were at the floor's edge, its rays
-        // would graze the side faces below that edge.
+        // Skip a line that runs along the surface of its floor. If such a line's probe were at the
+        // floor's edge, the rays would graze the side faces below that edge, and could wrongly
+        // report them.
         enclosures.retain(|enclosure| {
             let floor = enclosure.floor.as_ref();
             !floor.is_some_and(|floor| probe(enclosure.probe_index).lies_along(floor))
@@ -212,8 +215,8 @@ impl Terrain<'_> {
         back_faces
     }
 
-    /// Moves the obstacle of each `entering` line to the point where the line passes under the
-    /// mesh's edge. The point is found by bisection.
+    /// Finds, by bisection, where each of the given lines passes under the mesh's edge, and moves
+    /// the line's obstacle to that point.
     ///
     /// `entering` holds the indices of the lines that run from above ground to a buried target
     /// without hitting a triangle.
@@ -243,8 +246,8 @@ impl Terrain<'_> {
     }
 
     /// Returns the obstacle for a buried `point` of a line. The obstacle is on the roof's plane,
-    /// directly above `point`. It differs from `roof.point`, which is above the probe and so
-    /// slightly to one side.
+    /// directly above `point`. `roof.point` would be slightly to one side, because it is above the
+    /// probe and not above `point`.
     fn roof_above(&self, point: Point3<f64>, roof: &Surface, ratio: f64) -> Surface {
         let up = self.mode.vertical_line_through(point).up;
         let depth = roof.normal.dot(&(roof.point - point)) / roof.normal.dot(&up);
@@ -301,8 +304,8 @@ impl Probe {
 
     /// Returns whether the probe is behind a plane.
     ///
-    /// If the plane contains the endpoint, the line's direction decides, because rounding could put
-    /// the probe of a grazing line on either side.
+    /// If the endpoint lies in the plane and the line grazes the plane, rounding could put the
+    /// probe on either side. So for an endpoint in the plane, the line's direction decides.
     fn is_behind(&self, normal: &Unit<Vector3<f64>>, on_plane: Point3<f64>) -> bool {
         match self.distances(normal, on_plane) {
             [at_endpoint, ahead] if at_endpoint.abs() <= self.tolerance => ahead < -self.tolerance,

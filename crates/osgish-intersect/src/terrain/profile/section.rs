@@ -12,7 +12,7 @@ use crate::terrain::coordinates::VerticalLine;
 const MIN_UP_COSINE: f64 = -0.9998;
 
 /// The plane through the vertical lines at a profile's two ends, with 2D *section coordinates*: x
-/// runs along the profile, and y is up everywhere.
+/// runs along the profile, and y increases upwards along every vertical line.
 ///
 /// On a globe, the vertical lines converge. Section coordinates are then a perspective projection
 /// that sends the point of convergence to infinity. The projection makes the vertical lines
@@ -21,7 +21,7 @@ pub(super) struct Section {
     pub(super) plane: Plane,
     /// The region between the two vertical lines.
     pub(super) region: Polytope,
-    /// The x of the profile's start and end, in section coordinates.
+    /// The x values of the profile's start and end, in section coordinates.
     pub(super) ends: [f64; 2],
     origin: Point3<f64>,
     along: Vector3<f64>,
@@ -31,7 +31,8 @@ pub(super) struct Section {
 }
 
 impl Section {
-    /// Returns `None` if the two lines coincide or are antipodal.
+    /// Returns the section between two vertical lines, or `None` if the lines coincide or are
+    /// antipodal.
     pub(super) fn new(start: &VerticalLine, end: &VerticalLine) -> Option<Self> {
         let chord = end.foot - start.foot;
         let along = *direction(chord).filter(|_| start.up.dot(&end.up) > MIN_UP_COSINE)?;

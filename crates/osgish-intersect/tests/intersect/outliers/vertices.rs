@@ -11,7 +11,7 @@ use super::{CountingIntersector, ReferenceTriangle, TOLERANCE, check_against_bru
 use crate::brute_force::Point;
 use crate::{checked_hits, downward_segment, random_vector, scaling, transformed_scene};
 
-/// The sizes of an outlier's coordinates.
+/// The magnitudes that the tests use for an outlier's coordinates.
 const MAGNITUDES: [f64; 14] = [
     1e6,
     1e7,
@@ -29,7 +29,7 @@ const MAGNITUDES: [f64; 14] = [
     f32::MAX as f64,
 ];
 
-/// The length to which an edge is shortened if it ends at an outlier.
+/// [`truncated_triangles`] shortens each edge that ends at an outlier to this length.
 const TRUNCATED_EDGE_LENGTH: f64 = 1000.0;
 
 fn is_outlier(vertex: Point) -> bool {
@@ -38,7 +38,7 @@ fn is_outlier(vertex: Point) -> bool {
 
 /// Returns a geometry's triangles in world space, with their distant parts cut off.
 ///
-/// Brute force would lose its precision on a whole triangle that has an outlier vertex.
+/// The brute-force reference needs this, because an outlier vertex would ruin its precision.
 fn truncated_triangles(geometry: &Geometry, matrix: &Matrix4<f64>) -> Vec<ReferenceTriangle> {
     let toward = |from: Point, to: Point| from + (to - from).normalize() * TRUNCATED_EDGE_LENGTH;
     let mut triangles = Vec::new();

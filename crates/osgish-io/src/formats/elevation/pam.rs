@@ -73,8 +73,8 @@ fn child_text<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {
     child.text().map(str::trim).filter(|text| !text.is_empty())
 }
 
-/// Parses the six numbers of GDAL's geotransform, which maps cells to map coordinates. Its origin
-/// is the first cell's outer corner.
+/// Parses the six numbers of GDAL's geotransform, which maps cells to map coordinates. The
+/// transform's origin is the first cell's outer corner.
 fn parse_geotransform(text: &str) -> Result<GeoTransform> {
     let numbers: Option<Vec<f64>> = text
         .split(',')

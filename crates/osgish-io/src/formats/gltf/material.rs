@@ -115,8 +115,8 @@ impl Reader<'_> {
         Ok((Some(material), mapping))
     }
 
-    /// Returns a texture, or `None` if its image failed to load. There is one warning for each such
-    /// image.
+    /// Returns a texture, or `None` if its image failed to load. A failed image gives one warning,
+    /// however many textures use it.
     fn read_texture(&mut self, index: usize) -> Result<Option<Texture>> {
         let (texture, place) = get_item(&self.document.textures, "textures", index)?;
         let Some(source) = texture.source else {

@@ -98,7 +98,8 @@ fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 impl<'a> Statement<'a> {
-    /// Splits off a line's keyword. Returns `None` for a blank line or a comment line.
+    /// Splits a line into its keyword and the rest. Returns `None` for a blank line or a comment
+    /// line.
     fn parse(place: Place, line: &'a [u8]) -> Option<Self> {
         // One trailing NUL is a C string terminator, and is ignored. Several NULs suggest that the
         // end of the file was never written, so they are kept and cause a warning later.
@@ -136,7 +137,8 @@ impl<'a> Statement<'a> {
         import.decode_name(self.place.clone(), &words.join(&b' '))
     }
 
-    /// Parses the first arguments into `numbers`, and returns the total number of arguments.
+    /// Fills `numbers` by parsing the leading arguments, and returns how many arguments the
+    /// statement has in total.
     ///
     /// A number beyond ±3.4e38 becomes NaN. If there are too few arguments, the remaining entries
     /// of `numbers` are unchanged.

@@ -26,8 +26,9 @@ pub(crate) struct Mesh {
 impl Mesh {
     /// Builds the geometry.
     ///
-    /// Primitives that use an invalid index or vertex are skipped with a warning. An attribute
-    /// array is also skipped with a warning if it is too short, or has a value that is not finite.
+    /// Primitives that use an invalid index or vertex are skipped with a warning. An array of
+    /// normals, UVs or colours is skipped with a warning if it is too short, or has a value that is
+    /// not finite.
     pub(crate) fn build(mut self, place: &Place, import: &mut Import) -> Result<Geometry> {
         // Choose the vertices to keep: all of them, unless the primitives use only a few.
         let subset = self.primitives.renumber_if_sparse(self.vertices.len());
@@ -44,7 +45,8 @@ impl Mesh {
             self.primitives = self.primitives.filtered(vertex_count, |_| true);
         }
 
-        // Share the positions if possible, and otherwise copy them.
+        // Let the geometry share the reader's array of positions if possible, and otherwise copy
+        // it.
         let builder = if subset.is_none()
             && let Some(builder) = self.vertices.shared_positions()
         {

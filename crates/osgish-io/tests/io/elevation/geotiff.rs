@@ -15,6 +15,7 @@ const JPEG_2000: u16 = 34712;
 /// The EPSG code of the grad, a unit of angle.
 const GRAD: u16 = 9105;
 
+/// Returns small valid GeoTIFF files, with their names.
 pub(super) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("projected.tif", projected().build()),
@@ -57,7 +58,7 @@ fn in_degrees() -> Tiff {
 /// Returns a grid that is three tiles wide.
 ///
 /// The first tile is missing from the file. Every sample is 1 in the second tile and 9 in the
-/// third, which is mostly padding.
+/// third. Most of the third tile is padding beyond the grid's edge.
 fn tiled() -> Tiff {
     Tiff::new(SampleFormat::Unsigned, &[[[1]; 256], [[9]; 256]].concat())
         .without(tag::STRIP_OFFSETS)

@@ -158,7 +158,7 @@ fn inherited_materials_and_their_images_survive_two_round_trips() {
     let second = round_trip(&first.scene);
 
     assert_eq!(second.warnings, "");
-    // The second folder has only the model and its library. The image stays in the first folder.
+    // The second folder has only the `.obj` and `.mtl` files. The image stays in the first folder.
     assert_eq!(count_files(&second.folder), 2);
 
     let geodes = second.scene.root_node().children();

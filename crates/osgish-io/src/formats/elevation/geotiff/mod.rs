@@ -1,5 +1,5 @@
-//! Reads GeoTIFF files as GDAL does: the first band of the first image, with its masks and its
-//! sidecar files (metadata files beside the TIFF).
+//! Reads GeoTIFF files as GDAL does: the first band of the first image, with its no-data masks and
+//! its sidecar files (metadata files beside the TIFF).
 //!
 //! The *geotransform* maps a cell's column and row to map coordinates. The *CRS* (coordinate
 //! reference system) says what those coordinates mean, and is stored in the TIFF's *GeoKeys*.
@@ -27,8 +27,8 @@ use crate::import::Import;
 
 const NEW_SUBFILE_TYPE_TAG: u16 = 254;
 
-/// The `NewSubfileType` of a full-resolution mask. The mask of a reduced-resolution copy (an
-/// overview) has the type 5.
+/// The value of the `NewSubfileType` tag that marks an image as a full-resolution mask. Masks at
+/// reduced resolution have the value 5, and are not used.
 const SUBFILE_TYPE_MASK: u32 = 4;
 
 const WORLD_FILE_EXTENSIONS: [&str; 4] = ["tfw", "tifw", "tiffw", "wld"];
@@ -39,8 +39,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let size = GridSize::new(image.width().into(), image.height().into(), &Place::File)?;
     size.check_decoding_limits(tiff_band::decoded_image_bytes(image)?, import)?;
 
-    // Collect the metadata. The `.aux.xml` file overrides the TIFF's tags, and a world file (such
-    // as `.tfw`) is used only if neither of them has a geotransform.
+    // Collect the metadata. The `.aux.xml` file overrides the TIFF's tags, and if neither has a
+    // geotransform, one is read from a world file (such as `.tfw`).
     let pam_metadata = pam::read(import)?;
     let geokeys = GeoKeys::read(image);
     let mut tiff_metadata = tags::read(image, &geokeys, import)?;

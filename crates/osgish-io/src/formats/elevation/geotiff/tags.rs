@@ -101,7 +101,7 @@ fn read_gdal_scaling(image: &Ifd, import: &mut Import) -> Result<Scaling> {
     })
 }
 
-/// Reads a scale and an offset from the z components of the pixel scale and the tiepoint.
+/// Reads the heights' scale and offset from the z components of the pixel scale and the tiepoint.
 ///
 /// The z components are used only if the file has a vertical CRS. In files without one, they are
 /// often arbitrary numbers.

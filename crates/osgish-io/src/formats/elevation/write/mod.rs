@@ -34,8 +34,8 @@ type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result
 /// source file in a GIS. If the scene is a globe (its coordinate system has an ellipsoid), the
 /// raster is in degrees.
 ///
-/// If an older grid of the same name has left an `.aux.xml`, `.ovr` or `.msk` file, `.old` is added
-/// to that file's name. A GIS would otherwise apply the old file to the new grid.
+/// An older raster of the same name may have left an `.aux.xml`, `.ovr` or `.msk` file, which a GIS
+/// would wrongly apply to the new raster. Any such file is renamed by adding `.old`.
 ///
 /// ```no_run
 /// # use osgish_intersect::terrain::Lookout;
@@ -68,7 +68,8 @@ pub fn write_viewshed(
 
     let mut warnings = export_file(scene, file, |sink, export| {
         let mut layer = ViewshedLayer::new(viewshed, scene);
-        // Text from a file outside the scene's folder must not be copied into the output.
+        // A scene could link to a private file outside its own folder. To avoid leaking that file's
+        // text into the output, omit a coordinate system that came from there.
         if let Some(outside_file) = outside_crs_source(scene) {
             export.warn(outside_file.to_string());
             layer.crs = None;

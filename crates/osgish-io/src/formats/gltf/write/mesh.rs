@@ -23,7 +23,8 @@ const TRIANGLES: u32 = 4;
 /// A geometry whose accessors have been written.
 #[derive(Clone, Default)]
 pub(super) struct WrittenGeometry {
-    /// The translation that the geometry's node must apply, if the vertices were recentred.
+    /// The translation that the geometry's node must apply, if the vertices were moved towards the
+    /// origin to keep their precision as `f32`.
     pub(super) offset: Option<Vector3<f64>>,
     /// The JSON of up to three primitives: the geometry's triangles, lines and points.
     pub(super) primitives: Vec<Value>,
@@ -99,9 +100,9 @@ impl Writer<'_> {
 
     /// Adds an accessor for each vertex attribute, and returns a primitive's `attributes` object.
     fn add_attributes(&mut self, geometry: &Geometry, positions: &[[f32; 3]]) -> io::Result<Value> {
-        // The bounds are written as `f64`, because they must match the positions exactly. The
-        // shortest decimal form of an `f32` would be slightly off if a reader parsed it as an
-        // `f64`.
+        // glTF requires the bounds to match the positions exactly. A reader may parse them as
+        // `f64`, and the shortest decimal form of an `f32` would then be slightly off. So the
+        // bounds are converted to `f64` before they are written.
         let reduce_axes = |pick: fn(f64, f64) -> f64| {
             [0, 1, 2].map(|axis| {
                 positions

@@ -14,8 +14,9 @@ use crate::formats::obj::CUTOUT_ALPHA;
 pub(super) struct MtlWriter {
     /// The generated name of each material that has been added.
     names: HashMap<MtlMaterial, String>,
-    /// The MTL file of each outside material, by material name. An outside material is defined in a
-    /// file outside the scene's folder, so the output refers to it instead of copying it.
+    /// The MTL file of each outside material, by material name. An *outside material* is one that
+    /// is defined in a file outside the scene's folder. Such files must not be copied, so the
+    /// output refers to them instead.
     outside_materials: BTreeMap<String, OutsideFile>,
     /// The number in the most recently generated material name.
     last_number: usize,
@@ -33,7 +34,8 @@ struct MtlMaterial {
     /// The RGBA colour, as bits so that it can be hashed.
     color_bits: Option<[u64; 4]>,
     texture: Option<Texture>,
-    /// Whether the texture is also written as `map_d`.
+    /// Whether the texture's alpha cuts holes in the surface. If so, the texture is also written as
+    /// the opacity map, `map_d`.
     is_cutout: bool,
 }
 
@@ -81,7 +83,8 @@ impl MtlWriter {
 
     /// Adds a `newmtl` block for a material, unless an equal material has been added.
     ///
-    /// An empty material gets a block too, because a `usemtl` stays in effect until the next one.
+    /// An empty material gets a block too, because geometry without a `usemtl` statement of its own
+    /// would take the previous geometry's material.
     pub(super) fn add(&mut self, material: &Material, export: &mut Export) -> io::Result<()> {
         warn_of_material_losses(material, export);
         let material = MtlMaterial::from_material(material);
@@ -119,9 +122,9 @@ impl MtlWriter {
     /// Returns the name of the outside material that applies to the last node of `path`, if there
     /// is one.
     ///
-    /// Outside materials are removed from their nodes before writing starts, so such a node has
-    /// only an [`OutsideMaterial`] record. If two outside files define the same name, the output
-    /// can refer only to the first file's material.
+    /// Before writing starts, each outside material is removed from its node, which keeps only an
+    /// [`OutsideMaterial`] record. If two outside files define the same name, the output can refer
+    /// only to the first file's material.
     pub(super) fn outside_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
         let node = path
             .nodes()

@@ -1,5 +1,6 @@
-//! Writes OBJ. Each instance of a drawable that a default traversal reaches becomes one group
-//! (`g`). Its vertices are written in world space, with y up.
+//! Writes OBJ. Each instance of a drawable becomes one group (`g`), with its vertices in world
+//! space and y up. Only what a default traversal reaches is written, so nodes that are switched off
+//! are left out, for example.
 
 mod losses;
 mod materials;

@@ -40,7 +40,7 @@ impl OsgArray {
     }
 }
 
-/// The fields of an `osg::Array`.
+/// The fields of an `osg::Array` that is still being read.
 #[derive(Default)]
 pub(crate) struct ArrayBuilder {
     pub(crate) elements: Array,
@@ -143,9 +143,9 @@ impl ArrayType {
 
 /// The array classes, without the prefix `osg::`.
 ///
-/// An *inline array*, the older layout, states its type as an enum instead of a class name. Only
-/// inline arrays use the numbers in this table, and the names `Vec2fArray`, `Vec3fArray` and
-/// `Vec4fArray`.
+/// Older files store *inline arrays*, which state their type as an enum value instead of a class
+/// name. The numbers in this table are used only by inline arrays. So are the names `Vec2fArray`,
+/// `Vec3fArray` and `Vec4fArray`.
 pub(crate) const ARRAY_TYPES: &EnumTable<ArrayType> = &[
     ("Vec3Array", 16, ArrayType::new(F32, 3)),
     ("Vec2Array", 15, ArrayType::new(F32, 2)),

@@ -52,8 +52,8 @@ impl GeometryBuilder {
         Ok(drawable)
     }
 
-    /// Returns the drawable's overall colour, white if its colours vary, or `None` if it has no
-    /// colour array.
+    /// Returns the drawable's colour if its colour array has the overall binding. Returns white for
+    /// any other binding, and `None` if there is no colour array.
     fn array_color(&self, place: &Place, import: &mut Import) -> Result<Option<[f64; 4]>> {
         let Some(BoundArray { array, binding }) = self.colors.bound_array(place, import)? else {
             return Ok(None);
@@ -112,11 +112,13 @@ impl GeometryBuilder {
         Ok(geometry)
     }
 
-    /// Returns the geometry's key, or `None` if no other drawable can have the same PrimitiveSets.
+    /// Returns the geometry's [`GeometryKey`], or `None` if no other drawable can share its
+    /// PrimitiveSets.
     ///
     /// Only a PrimitiveSet with a UniqueID can be shared, and the reader holds an `Rc` to each such
     /// set until the end of the file. A set with a reference count of 1 therefore cannot be shared.
-    /// For the same reason, the address of a shareable set is never reused.
+    /// The reader's `Rc` also keeps a shareable set alive, so its address is never reused and is
+    /// safe to put in a key.
     fn key(
         &self,
         uvs: Option<&VertexAttribute>,

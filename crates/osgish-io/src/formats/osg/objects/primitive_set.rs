@@ -87,8 +87,8 @@ impl PrimitiveSet {
 
     /// Returns the runs of consecutive vertices.
     ///
-    /// A run that goes past the last vertex is truncated, to limit the memory used. It keeps one
-    /// invalid index, so that the mesh builder still gives a warning.
+    /// A run that goes past the last vertex is truncated, to limit the memory used. The truncated
+    /// run still has one index that is out of range, so that the mesh builder warns about it.
     fn ranges(&self, vertex_count: usize) -> impl Iterator<Item = Range<u32>> {
         let mut end = self.first;
         self.run_lengths

@@ -1,5 +1,5 @@
-//! Gathers the builders of all classes in one type, so that every function that reads a field has
-//! the same signature.
+//! [`ObjectBuilder`], which collects an OSG object's fields while they are read. It contains the
+//! builders of all classes, so that every function that reads a field has the same signature.
 
 use std::rc::Rc;
 
@@ -21,7 +21,8 @@ use crate::formats::osg::objects::state::{
 use crate::formats::osg::objects::terrain::{TerrainBuilder, TerrainClass};
 use crate::formats::osg::objects::user_data::{Georeference, USER_DATA_SKIPPED_WARNING};
 
-/// What an OSG class is built as. Several OSG classes can have the same `Class`.
+/// The kind of object that the reader builds for an OSG class. Several OSG classes can have the
+/// same `Class`.
 #[derive(Clone, Copy)]
 pub(crate) enum Class {
     Node(NodeClass),
@@ -37,7 +38,7 @@ pub(crate) enum Class {
     EllipsoidModel,
     Viewport,
     UserDataContainer,
-    /// A named user value of a type that can hold part of a [`Georeference`].
+    /// A named value in an object's user data. It may hold part of a [`Georeference`].
     UserValue,
     /// A class whose fields are read and discarded.
     Ignored {
@@ -50,7 +51,8 @@ pub(crate) struct ObjectBuilder {
     pub(crate) class: Class,
     /// Where the object starts in the file.
     pub(crate) place: Place,
-    /// The fields of a node or a drawable. This also holds the name of any other object.
+    /// The fields of a node or a drawable. Objects of other classes use this too, but only for
+    /// their name.
     pub(crate) node: NodeBuilder,
     pub(crate) geometry: GeometryBuilder,
     pub(crate) primitive_set: PrimitiveSet,

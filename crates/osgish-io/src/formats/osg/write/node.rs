@@ -29,9 +29,10 @@ impl Writer<'_> {
             .absent_fields(CALLBACK_FIELDS)
             .default_fields("CullingActive", true);
 
-        // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. In text, OSG
-        // would mistake the drawable's field for the node's unless another field came first. The
-        // mask is therefore always written for a node that has a user-defined bound.
+        // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. If a text file
+        // omits the node's field, OSG mistakes the drawable's field for it, unless some other field
+        // comes first. So a node with a user-defined bound always writes its mask, to serve as that
+        // other field.
         let mask = node.mask().bits();
         if node.user_bound().is_some() {
             self.stream.field("NodeMask", mask);

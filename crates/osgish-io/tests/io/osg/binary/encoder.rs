@@ -50,7 +50,8 @@ impl Encoder {
         [magic, self.u32s(&[SCENE_FILE, self.version, attributes])].concat()
     }
 
-    /// Encodes the fields of `osg::Object`, followed by the `fields` of the subclass.
+    /// Encodes an object: its class name, then the fields of `osg::Object`, followed by the
+    /// `fields` of the subclass.
     pub(super) fn object(self, class: &str, id: u32, name: &str, fields: &[Bytes]) -> Bytes {
         let object_fields = [
             self.u32s(&[id]),

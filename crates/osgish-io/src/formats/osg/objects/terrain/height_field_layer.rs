@@ -10,7 +10,8 @@ use crate::import::mesh::Array;
 /// The number of columns and rows that OSG gives a tile without an elevation layer.
 const FLAT_TILE_SAMPLES: usize = 20;
 
-/// The fewest columns and rows that resampling leaves. A layer this small is not resampled.
+/// The minimum number of columns, and of rows, after resampling. A layer is not resampled at all if
+/// it has this many or fewer on either axis.
 const MIN_RESAMPLED_SAMPLES: usize = 16;
 
 /// An `osgTerrain::HeightFieldLayer`: at least 2 by 2 heights, row by row from the south.
@@ -84,12 +85,14 @@ impl HeightFieldLayer {
         if sample_ratio == 1.0 || size.iter().any(|&count| count <= MIN_RESAMPLED_SAMPLES) {
             return size;
         }
-        // OSG computes this in `f32`. The product is rounded down, so the precision matters.
+        // OSG computes this in `f32`. The result is truncated to an integer, so `f64` could give a
+        // different size.
         let factor = (sample_ratio as f32).sqrt();
         size.map(|count| ((count as f32 * factor) as usize).max(MIN_RESAMPLED_SAMPLES))
     }
 
-    /// Returns the layer at another size, by bilinear interpolation of the samples that have data.
+    /// Returns a copy of the layer with the given numbers of columns and rows. The heights are
+    /// interpolated bilinearly from the samples that have data.
     pub(super) fn resampled(&self, [columns, rows]: [usize; 2]) -> Self {
         let [old_columns, old_rows] = self.size();
         // Returns the two old indices around a new index along one axis, with their weights.

@@ -1,7 +1,9 @@
 //! Finds the definitions of shared objects in the skipped text of an `.osgt` or `.osg` file.
 //!
-//! A *region* is one run of skipped tokens. To *replay* a definition is to read it later, when the
-//! file refers to its id. See the [parent module](super).
+//! The reader skips content that it does not need, but that content may define an object that the
+//! file refers to later. So the skipped text is kept, and the definition is *replayed* (read from
+//! that text) when its id is used. A *region* is one run of skipped tokens. See the [parent
+//! module](super).
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -27,10 +29,11 @@ pub(crate) struct SkippedText {
 
 /// The location of a definition in the skipped text.
 pub(crate) struct Definition {
-    /// The bytes to replay, which end with the brace that closes the id's block.
+    /// The bytes to replay, which end with the closing brace of the block that contains the id.
     ///
-    /// In `.osgt` the range starts after the id. A reference in `.osg` does not name a class, so
-    /// there the range starts at the class name, or at `UniqueID` for an array.
+    /// In `.osgt` the range starts after the id. In `.osg` it starts at the class name, because a
+    /// reference in that format does not give the class. An `.osg` array's range starts at
+    /// `UniqueID`.
     pub(crate) range: Range<usize>,
     /// The line of the file that the id is on.
     pub(crate) line: u64,
