@@ -7,12 +7,12 @@
 //! peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
 //! ```
 //!
-//! Each group of a mode, a count and a file is one *job*. The program builds the scene once. Then
-//! it runs each job, and prints a `timing` line for the job on standard error.
-//! `benches/peers/README.md` describes the modes and the `.scene` format.
+//! Each triple of a mode, a count and a file is one *job*. The program builds the scene once. Then
+//! it runs each job, and prints a `timing` line for the job on standard error. Without arguments,
+//! as under `cargo bench`, the program does nothing.
 //!
-//! The mode `linking` exists only here. It is like `moving`, but unlinks and relinks instances
-//! instead of moving them. Without arguments, as under `cargo bench`, the program does nothing.
+//! `benches/peers/README.md` describes the modes and the `.scene` format. The peers do not have the
+//! mode `linking`. It is like `moving`, but unlinks and relinks instances instead of moving them.
 
 use std::error::Error;
 use std::fs::{self, File};

@@ -11,8 +11,8 @@ use osgish::{
     Switch, Transform, Traversal, Vector3, Visit, Visitor,
 };
 
-/// The eye of every query. It is the origin, because a format without billboards stores their
-/// drawables rotated to face the origin.
+/// The eye of every query. Some formats have no billboards, so their writers store a billboard's
+/// drawables rotated to face the origin. Only an eye at the origin sees the same thing in both.
 const EYE: [f64; 3] = [0.0; 3];
 
 /// The largest distance between two hit points that count as equal. It allows for `f32` vertices.
@@ -21,7 +21,8 @@ const MAX_HIT_DISTANCE: f64 = 1e-5;
 /// The hit points of each segment of [`segments`], nearest first.
 type HitPoints = Vec<Vec<Point3<f64>>>;
 
-/// Returns one node of each kind. Where a kind can move or hide its children, the sample does so.
+/// Returns one node of each kind. If a kind can move or hide its children, its sample is set up to
+/// do that.
 fn samples() -> Vec<NodeKind> {
     let translation = Matrix4::new_translation(&Vector3::new(0.5, 3.0, 0.25));
     let mut sequence = Sequence::new([1.0, 1.0]);

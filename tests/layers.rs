@@ -1,5 +1,5 @@
-//! Checks that imports run one way. `docs/architecture.md` lists each folder's modules as *layers*,
-//! and no module may import one that is listed before it.
+//! Checks that imports run one way. `docs/architecture.md` lists each folder's modules in order, as
+//! *layers*. A module must not import any module that is listed before it.
 
 use std::fs;
 use std::path::{Path, PathBuf};

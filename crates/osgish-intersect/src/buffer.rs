@@ -7,14 +7,15 @@ use bytemuck::Pod;
 
 /// A zero-initialised, fixed-length array. On Linux, a large array is mapped on huge pages.
 ///
-/// With small pages, most traversal steps in a large BVH would also miss the TLB. Mapped pages also
-/// return to the operating system when the array is dropped, whereas heap memory may not.
+/// With small pages, most traversal steps in a large BVH would miss the TLB as well as the cache. A
+/// mapping has a second benefit: dropping it returns its memory to the operating system, whereas
+/// freeing heap memory may not.
 #[derive(Debug)]
 pub(crate) struct AlignedBuffer<T> {
     storage: Storage,
-    /// The offset of the first aligned byte. The buffer aligns itself because glibc's aligned
-    /// allocation leaves holes that are never reused. When tiles are repeatedly loaded and
-    /// unloaded, those holes can triple the size of the heap.
+    /// The offset of the first aligned byte. The buffer does its own alignment, because glibc's
+    /// aligned allocator leaves holes that are never reused. When parts of a scene are repeatedly
+    /// loaded and unloaded, those holes can triple the size of the heap.
     start: u8,
     /// The number of items. As a `u32`, it lets the compiler prove that the length in bytes is a
     /// multiple of the item size.

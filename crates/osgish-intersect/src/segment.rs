@@ -10,16 +10,16 @@ use osgish_core::{BoundingBox, Camera};
 
 use crate::simd::to_f64x4;
 
-/// The padding of world-space AABBs, relative to the magnitude of the coordinates involved. It is
-/// far larger than the triangle test's error bound, because non-uniform scale magnifies that bound.
+/// The margin added to world-space AABBs, as a fraction of the magnitude of the coordinates
+/// involved. It is far larger than the triangle test's rounding error, because a non-uniform scale
+/// magnifies that error.
 const WORLD_MARGIN: f64 = 1e-11;
 
-/// The limit on how much a huge coordinate on one axis can widen an AABB's margins on the other
-/// two.
+/// The limit on how much one huge coordinate can widen an AABB's margins on the other two axes.
 ///
-/// Normally the margin on every axis is proportional to the largest coordinate. On the other two
-/// axes, however, it is capped as if that coordinate were at most `MAX_AXIS_RATIO` times the second
-/// largest. One extreme coordinate thus widens an AABB mainly along its own axis.
+/// Normally the margin on every axis is proportional to the largest coordinate. If that coordinate
+/// is huge, such a margin would swamp the other two axes. So their margins use at most
+/// `MAX_AXIS_RATIO` times the second largest coordinate.
 const MAX_AXIS_RATIO: f64 = (1 << 20) as f64;
 
 /// The window depth that replaces 1 when a camera's far plane is at infinity.
@@ -49,7 +49,8 @@ impl LineSegment {
     /// Returns the segment through a pixel, from the camera's near plane to its far plane, or
     /// `None` if the camera cannot unproject the pixel.
     ///
-    /// If the far plane is at infinity, the segment ends at about 10⁹ times the near distance.
+    /// If the far plane is at infinity, the segment ends about 10⁹ times as far from the eye as it
+    /// starts.
     #[doc(alias = "WINDOW")]
     pub fn through_pixel(camera: &Camera, pixel: impl Into<Point2<f64>>) -> Option<Self> {
         let pixel = pixel.into();
@@ -151,7 +152,8 @@ pub(crate) fn world_margin(start_magnitude: f64, aabb_magnitude: f64) -> f64 {
     WORLD_MARGIN * (start_magnitude + aabb_magnitude)
 }
 
-/// Returns the margin on each axis for a point or an AABB with these absolute coordinates.
+/// Returns the margin on each axis for a point or an AABB. `magnitudes` holds its largest absolute
+/// coordinate on each axis.
 ///
 /// Unlike [`world_margin`], this suits coordinates that differ by many orders of magnitude.
 #[inline]

@@ -28,7 +28,7 @@ pub enum SettingError {
         /// The eye's height.
         height: f64,
     },
-    /// The drive's solid profile was used in a world that is not a
+    /// [`DriveProfile::Solid`](crate::DriveProfile::Solid) was used in a world that is not a
     /// [`SolidWorld`](crate::SolidWorld).
     #[error("the solid profile needs a world that can sweep a body, and this one only casts rays")]
     #[non_exhaustive]

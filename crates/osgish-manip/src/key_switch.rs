@@ -73,8 +73,8 @@ impl KeySwitchManipulator {
         self.entries[self.current].key
     }
 
-    /// Selects the manipulator for `key`, and returns the response of its
-    /// [`init`](Manipulator::init).
+    /// Selects the manipulator for `key`, calls its [`init`](Manipulator::init), and returns the
+    /// response.
     ///
     /// Returns `None` if that manipulator is already selected, or if no manipulator has the key.
     #[doc(alias = "selectMatrixManipulator")]
@@ -127,8 +127,8 @@ impl Manipulator for KeySwitchManipulator {
         }
     }
 
-    /// Moves every manipulator to its home position. The space bar, in contrast, affects only the
-    /// selected one.
+    /// Moves every manipulator to its home (starting) position. Pressing the space bar does that
+    /// only for the selected manipulator.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         let mut current_response = Response::default();
         for (index, entry) in self.entries.iter_mut().enumerate() {

@@ -65,11 +65,12 @@ impl<'a> Viewer<'a> {
         self
     }
 
-    /// Sets a pager, which [follows](Pager::follow) the camera and loads the files that it needs.
+    /// Sets a pager, which [follows](Pager::follow) the camera and loads the files that the view
+    /// needs.
     ///
-    /// The viewer's scene should be a clone of [`Pager::scene`]. A driving camera collides with the
-    /// pager's finest level of detail, whichever level is drawn. Edits to the viewer's scene do not
-    /// affect those collisions.
+    /// The viewer's scene should be a clone of [`Pager::scene`]. When the camera drives, it
+    /// collides with the finest level of detail in the pager's files, even if a coarser level is
+    /// drawn. Edits to the viewer's scene do not affect those collisions.
     #[doc(alias = "setDatabasePager")]
     pub fn with_pager(mut self, pager: &'a mut Pager) -> Self {
         self.view.pager = Some(pager);
@@ -88,8 +89,8 @@ impl<'a> Viewer<'a> {
 
     /// Sets recorded events to replay in real time. The user takes control when the replay ends.
     ///
-    /// A recording contains its own settings, so a replay skips the viewer's defaults, such as the
-    /// trackball. It starts with a default [`Pilot`](osgish_manip::Pilot).
+    /// A recording contains its own settings. So a replay does not start with the viewer's
+    /// trackball, but with a default [`Pilot`](osgish_manip::Pilot).
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self
@@ -114,8 +115,8 @@ impl<'a> Viewer<'a> {
     /// A program can run a viewer only once, and must do so on its main thread.
     ///
     /// # Errors
-    /// Fails if there is no display or no graphics adapter, if the pilot rejects a command, or if
-    /// the scene cannot be drawn.
+    /// Fails if there is no display or no graphics adapter, if a [command](Self::with_command) is
+    /// rejected, or if the scene cannot be drawn.
     #[doc(alias = "frame")]
     pub fn run(self, mut frame: impl FnMut(&mut View<'_>)) -> Result<(), ViewerError> {
         let session = Session::start(self.view, self.handler, self.commands, self.replay)?;

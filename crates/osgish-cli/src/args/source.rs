@@ -55,7 +55,7 @@ impl SceneSource {
 
     /// Reads the scene and prints the reader's warnings. Returns the scene and those warnings.
     ///
-    /// `externals` selects which linked files to load now, unless `--no-paging` overrides it.
+    /// `externals` selects which linked files to load now. `--no-paging` overrides it.
     pub(crate) fn load(
         &self,
         options: ReadOptions,

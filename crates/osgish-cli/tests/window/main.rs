@@ -64,7 +64,7 @@ fn a_session_of_driving_picking_and_resizing_replays_exactly() {
         looks_like(frame, &at_wall)
     });
 
-    // O toggles the outside view, which shows the probes.
+    // The O key toggles a view from outside, which shows the probes (the drive's collision rays).
     xdotool("key o");
     window.wait_to_see("the probes", |frame| {
         count_pixels(frame, FORWARD_PROBE_COLOR) > 150
@@ -138,8 +138,8 @@ fn a_session_with_every_manipulator_and_a_double_click_replays_exactly() {
     xdotool("click --repeat 2 --delay 20 1");
     window.wait_to_see("the driver's view", |frame| !looks_like(frame, &at_home));
 
-    // P selects the solid profile, and H hides the overlay. Keys are handled in order, so once the
-    // overlay is gone, the profile has changed too.
+    // The P key selects the drive's solid profile, and the H key hides the overlay. Keys are
+    // handled in order, so once the overlay is gone, the profile has changed too.
     xdotool("key p h");
     let is_blue = |&Rgb([red, _, blue]): &Rgb<u8>| blue > 210 && red < 190;
     window.wait_to_see("the sky without the overlay", |frame| {
@@ -234,7 +234,8 @@ fn the_window_and_the_ray_caster_draw_the_same_silhouette() {
         let reference = window.render(&format!("{arguments} {SIZE_FLAG}"));
 
         // The town's silhouette is the pixels that differ from a picture of the empty sky
-        // (`--mask 0`). The far scene's silhouette is the pixels that have more red than blue.
+        // (`--mask 0`). Everything in `far.osgb` is red, so its silhouette is the pixels that have
+        // more red than blue.
         let is_town = arguments.starts_with("demo");
         let sky = is_town.then(|| window.render(&format!("{arguments} {SIZE_FLAG} --mask 0")));
         let silhouette = |image: &RgbImage| -> Vec<bool> {

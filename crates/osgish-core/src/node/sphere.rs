@@ -1,4 +1,4 @@
-//! The rules for OSG's bounding spheres that several node kinds share.
+//! The rules by which OSG computes bounding spheres. Several node kinds share them.
 //!
 //! The spheres are loose, but they must equal OSG's, because they determine where a camera
 //! manipulator starts (its home position).
@@ -6,12 +6,12 @@
 use super::{Drawable, KindVariant, NodeBehavior, SceneNode, UserBound};
 use crate::math::{BoundingBox, BoundingSphere};
 
-/// Computes a node's bounding sphere: the sphere for its kind, adjusted by its [`UserBound`].
+/// Computes a node's bounding sphere by the rule for its kind, and applies any [`UserBound`].
 pub(crate) fn compute_bounding_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
     let user_sphere = match node.user_bound() {
         Some(UserBound::Exactly(sphere)) if sphere.is_valid() => return Some(sphere),
         Some(UserBound::AtLeast(sphere)) => Some(sphere),
-        // A drawable applies the user's box in `drawable_box` instead.
+        // For a drawable, the user's box is applied in `drawable_box` instead.
         Some(UserBound::AtLeastBox(bounds)) if Drawable::from_kind(node.kind()).is_none() => {
             Some(bounds.sphere())
         }
@@ -47,7 +47,8 @@ pub(super) fn drawable_box(node: impl SceneNode) -> Option<BoundingBox> {
     BoundingBox::union_of([geometry.bounding_box(), user_box])
 }
 
-/// Returns the smallest sphere that contains `spheres` and is centred on the union of `boxes`.
+/// Returns a sphere that has the same centre as the union of `boxes`, and is just large enough to
+/// contain `spheres`.
 pub(super) fn enclosing_sphere(
     boxes: impl Iterator<Item = BoundingBox>,
     spheres: impl Iterator<Item = BoundingSphere>,

@@ -12,8 +12,8 @@ use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
-/// The cycle check first climbs through nodes that have only one parent. After this many links, it
-/// falls back on a full search.
+/// The most links that the cycle check's fast path follows, as it climbs through nodes that have
+/// only one parent. Beyond that, the check falls back on a full search.
 const MAX_CLIMB_LINKS: usize = 16;
 
 impl Scene {
@@ -71,8 +71,8 @@ impl Scene {
     /// Removes the first link from `parent` to `child`.
     ///
     /// The child stays in the scene until it is [removed](Self::remove), and can be linked again.
-    /// The child's switch flag or LOD range is dropped. To pass the flag or range on to another
-    /// node, use [`replace`](Self::replace).
+    /// If `parent` is a switch or an LOD, it drops its flag or range for that child. To pass the
+    /// flag or range on to another node, use [`replace`](Self::replace).
     ///
     /// # Errors
     /// Fails if either node is not in the scene, or if the nodes are not linked.
@@ -87,12 +87,14 @@ impl Scene {
     /// Replaces `old` with `new` under every parent of `old`. If `old` is the root, `new` becomes
     /// the root.
     ///
-    /// `new` takes the same child index, so it also takes the switch flag or LOD range. `old` keeps
-    /// its name, mask and children, and stays in the scene until it is [removed](Self::remove).
+    /// `new` takes the same child index, so under a switch or an LOD it takes over the flag or
+    /// range of `old`. The old node keeps its name, mask and children, and stays in the scene until
+    /// it is [removed](Self::remove).
     ///
-    /// The next query rebuilds the whole TLAS (the BVH over the scene's instances). A stored hit
-    /// below either node may no longer be able to return its path. A visitor that has already
-    /// entered `old` continues with the children of `old`, and does not enter `new`.
+    /// The next query rebuilds the whole TLAS (the BVH over the scene's instances). If you have
+    /// kept a hit on something below either node, `Hit::path` may now return `None` for it. A
+    /// visitor that has already entered `old` continues with the children of `old`, and does not
+    /// enter `new`.
     ///
     /// # Errors
     /// Fails if either node is not in the scene, if a parent cannot have `new` as a child, or if
@@ -239,7 +241,7 @@ impl Scene {
 
     /// Moves the given parent links from `old` to `new`.
     ///
-    /// Each link keeps its serial, because serials determine the order of siblings.
+    /// Each link keeps its serial number, because those numbers determine the order of siblings.
     fn transfer_links(
         &mut self,
         links: &[Link<NodeId>],

@@ -13,9 +13,9 @@ use crate::node::{Drawable, KindVariant, Node, UserBound};
 
 /// A mutable reference to a node in a [`Scene`].
 ///
-/// Accessors such as [`transform_mut`](Self::transform_mut) invalidate the dependent bounds and
-/// BVHs when they are called, even if nothing is then changed. If you only need to read a node, use
-/// [`NodeRef`](crate::NodeRef).
+/// Calling an accessor such as [`transform_mut`](Self::transform_mut) invalidates the bounds and
+/// BVHs that depend on the node, even if you then change nothing. If you only need to read a node,
+/// use [`NodeRef`](crate::NodeRef).
 ///
 /// ```
 /// # use osgish_core::{Matrix4, Scene, Transform};
@@ -92,10 +92,11 @@ impl<'a> NodeMut<'a> {
         Ok(())
     }
 
-    /// Returns the node's settings as the kind `K`, after invalidating the data that depends on
-    /// them.
+    /// Returns the node's settings as a `K`, such as a `Transform`, and invalidates the data that
+    /// depends on them.
     ///
-    /// The edit is recorded in advance, because the caller makes it after this method has returned.
+    /// The caller changes the settings only after this method has returned, so the edit is recorded
+    /// in advance.
     #[inline]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;
@@ -108,7 +109,7 @@ impl<'a> NodeMut<'a> {
             });
         };
 
-        // These are constants for each `K`, so the tests below cost nothing.
+        // These flags are constant for each `K`, so the branches below cost nothing.
         let has_matrix = settings.has_matrix();
         let has_child_matrices = settings.has_child_matrices();
         let affects_bounds = settings.settings_affect_bounds();

@@ -30,7 +30,8 @@ fn open_edge_count(geometry: &Geometry) -> i32 {
 
 #[test]
 fn shapes_are_closed_and_face_outward_with_the_same_triangle_counts_as_in_osg() {
-    // Each shape is listed with its triangle counts at the details 1 and 0.35.
+    // Each shape is listed with two triangle counts: for `with_detail(1.0)` and for
+    // `with_detail(0.35)`.
     let shapes = [
         (Shape::cuboid([1.0, 2.0, 3.0]), [12, 12]),
         (Shape::sphere(2.0), [1520, 168]),

@@ -81,7 +81,7 @@ fn remove_if_junk(visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
 }
 
 #[test]
-fn prune_skips_a_subtree_and_stop_ends_the_walk_and_every_entered_node_is_left() {
+fn prune_skips_a_subtree_and_stop_ends_the_walk_but_leave_node_still_runs() {
     let mut scene = Scene::with_root(Node::new(Group::new()).with_name("root"));
     let root = scene.root();
     let a = add_group(&mut scene, root, "a");
@@ -98,7 +98,8 @@ fn prune_skips_a_subtree_and_stop_ends_the_walk_and_every_entered_node_is_left()
 
 #[test]
 fn default_hooks_call_the_more_general_hook_as_in_osg() {
-    /// Implements three hooks in both traits, and records which hook each node reaches.
+    /// Implements three hooks of both `Visitor` and `VisitorMut`, and records which hook each node
+    /// reaches.
     #[derive(Default)]
     struct Hooks(Vec<&'static str>);
     impl Hooks {
@@ -342,7 +343,7 @@ fn a_graph_100_000_nodes_deep_does_not_overflow_a_small_stack() {
 }
 
 #[test]
-fn walk_bypasses_traverse_so_an_override_can_call_it() {
+fn an_override_of_traverse_can_call_walk_without_recursing() {
     #[derive(Default)]
     struct Counter {
         traversals: usize,

@@ -1,7 +1,8 @@
-//! Intersection of one segment with the triangles that BLAS traversal reaches.
+//! Intersection of one segment with the triangles in the leaves of a mesh's BVH (its BLAS).
 //!
-//! *Outliers* are the triangles that are out of scale with the rest of their mesh. They have a
-//! separate BVH. All other triangles are *inliers*.
+//! A triangle is an *outlier* if it has a corner extremely far from the rest of the mesh, or if its
+//! coordinates are tiny compared with the mesh's. Outliers have a separate BVH. All other triangles
+//! are *inliers*.
 
 use fearless_simd::{f64x4, prelude::*};
 use osgish_core::internal::PathKey;
@@ -67,7 +68,8 @@ impl<'a> BlasQuery<'a> {
     /// Transforms a world-space packet to an instance's local space, and returns the instance's BVH
     /// and the transformed packet. Returns `None` if [`RayPacket::try_new`] rejects the packet.
     ///
-    /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
+    /// `magnitude` is a bound on the packet's coordinates. It must be at least `|start| + |end|`
+    /// for every segment on every axis.
     #[inline(always)]
     pub(crate) fn prepare_packet<S: Simd>(
         simd: S,
@@ -156,9 +158,9 @@ impl<'a> BlasQuery<'a> {
         let magnitude = start.coords.amax().max(end.coords.amax());
         let mesh_magnitude = self.instance.blas.inlier_magnitudes().max();
 
-        // If the instance is scaled up enormously, the local segment can be shorter than the mesh's
-        // error bound. The Plücker test is then used, because its error bound does not depend on
-        // the size of the mesh.
+        // If the instance is scaled up enormously, the segment is tiny in local space, and can be
+        // shorter than the mesh's rounding error. The Plücker test handles that case, because its
+        // error bound does not depend on the size of the mesh.
         let hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
             let local = self.instance.local_space.segment_to_local(self.world, 0.0);
             PluckerRay::new(&local, 0.0).intersect(&corners, primitive)
@@ -210,7 +212,8 @@ fn add_hit<'p>(
     }
 }
 
-/// Transforms a segment to an instance's local space, with the error bounds for its inliers.
+/// Transforms a segment to an instance's local space. The result's error bounds are valid for tests
+/// against the instance's inliers.
 fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
     let mesh_magnitude = instance.blas.inlier_magnitudes().max();
     instance.local_space.segment_to_local(world, mesh_magnitude)

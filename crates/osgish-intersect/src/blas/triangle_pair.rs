@@ -5,13 +5,14 @@
 use nalgebra::Point3;
 use osgish_core::BoundingBox;
 
-/// The encoding of a missing second apex in [`TrianglePair::to_bits`].
+/// The value that [`TrianglePair::to_bits`] stores as the second apex of an unpaired triangle.
 const NO_APEX: u8 = 3;
 
-/// A triangle and, if the two share an edge, the next triangle. They need not be coplanar.
+/// Two consecutive triangles that share an edge, or a single triangle that has no such partner. The
+/// two triangles need not be coplanar.
 ///
-/// Most meshes pair up in this way, which halves the size of the BVH and stores four corners in
-/// place of six.
+/// In most meshes the triangles pair up in this way. That halves the size of the BVH, and each pair
+/// stores four corners in place of six.
 #[derive(Clone, Copy)]
 pub(super) struct TrianglePair {
     /// The index of the first triangle.
@@ -55,7 +56,8 @@ impl TrianglePair {
         }
     }
 
-    /// Packs the pair into a build item's ID: the primitive index, then two bits for each apex.
+    /// Packs the pair into the ID that it carries through the BVH build: the primitive index, then
+    /// two bits for each apex.
     pub(super) fn to_bits(self) -> u64 {
         u64::from(self.primitive) << 4
             | u64::from(self.apex << 2 | self.second_apex.unwrap_or(NO_APEX))

@@ -1,8 +1,8 @@
 //! An 8-wide bounding volume hierarchy (BVH8) with `f32` AABBs, used by both the BLAS and the TLAS.
 //!
 //! An *item* is an object that a BVH is built over: a triangle pair, a line, a point or an
-//! instance. A *lane* is one of a node's eight child positions. Each is tested in the SIMD lane
-//! with the same index.
+//! instance. A *lane* is one of a node's eight child positions, so called because each child is
+//! tested in its own SIMD lane.
 //!
 //! To trace a segment, a caller takes three steps:
 //!

@@ -1,8 +1,9 @@
-//! Conversion of an `f64` segment to a conservative `f32` ray in [BVH space](BvhSpace).
+//! Conversion of an `f64` segment to an `f32` ray in a BVH's own coordinates ([`BvhSpace`]).
 //!
-//! The caller supplies a *margin* that covers its own `f64` rounding error. The ray's *padding* is
-//! that margin plus the error of `f32`. A segment that starts far away is first *clipped*, so that
-//! it starts near the BVH.
+//! Rounding must never lose a hit, so AABB tests allow the ray some slack. The caller supplies a
+//! *margin* that covers its own `f64` rounding error. The ray's *padding* is that margin plus the
+//! error of `f32`. A segment that starts far away is first *clipped*, so that it starts near the
+//! BVH.
 
 use fearless_simd::{f32x4, f32x8, f64x4, prelude::*};
 use nalgebra::Vector3;
@@ -14,14 +15,15 @@ use crate::simd::to_f64x4;
 /// The smallest padding, which covers the error of values that underflow in `f32`.
 pub(super) const MIN_PADDING: f32 = 1e-24;
 
-/// The largest origin coordinate, in BVH space, that is used without clipping. The padding grows
-/// with the origin's coordinates, so a more distant origin would make culling ineffective.
+/// The largest coordinate, in BVH space, that a ray's origin can have without being clipped. The
+/// padding grows with the origin's coordinates, so a more distant origin would make culling
+/// ineffective.
 pub(super) const MAX_ORIGIN_COORDINATE: f32 = 128.0;
 
 /// The largest margin, in BVH space, that [`PaddedRay::try_new_fast`] accepts.
 pub(super) const MAX_MARGIN: f64 = 1e-5;
 
-/// The range of a direction's largest component within which the `f32` arithmetic is safe.
+/// The `f32` arithmetic is safe only if the direction's largest component is between these limits.
 pub(super) const MIN_DIRECTION_LENGTH: f32 = 1e-9;
 pub(super) const MAX_DIRECTION_LENGTH: f32 = 1e9;
 
@@ -42,7 +44,7 @@ pub(super) struct TMapping {
 }
 
 impl<S: Simd> PaddedRay<S> {
-    /// Converts a segment that starts near the items and has a moderate length and margin.
+    /// Converts a segment that starts near the BVH and has a moderate length and margin.
     ///
     /// Returns `None` for any other segment, which needs [`new_clipped`](Self::new_clipped).
     #[inline(always)]

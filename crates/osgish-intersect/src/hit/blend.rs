@@ -6,9 +6,8 @@ use osgish_core::{Geometry, PrimitiveKind, Scene};
 
 use super::Hit;
 
-/// The threshold below which a vector is too nearly parallel to a triangle's normal to form a basis
-/// with it. It applies to the vector's perpendicular component, and is a fraction of the length of
-/// the triangle's first edge.
+/// The shortest perpendicular component that a vector must have to form a basis with a triangle's
+/// normal. It is given as a fraction of the length of the triangle's first edge.
 const MIN_PERPENDICULAR_FRACTION: f64 = 1e-9;
 
 /// These methods read the scene's current geometry. They return `None` if the drawable or the
@@ -66,8 +65,9 @@ impl Hit {
     /// Returns the rotation that a billboard gave the drawable during the query. Returns `None`
     /// unless the hit is on a triangle of a billboard's drawable.
     ///
-    /// A hit does not store the eye that the billboard faced. However, the hit's point and normal
-    /// are known both before and after the rotation, and those two vectors determine the rotation.
+    /// A hit does not store the eye that the billboard faced, so the rotation must be recovered.
+    /// The geometry gives the hit's point and normal before the rotation, and the hit gives them
+    /// after it. Together they determine the rotation.
     fn billboard_rotation(&self, scene: &Scene, to_world: &Matrix4<f64>) -> Option<Matrix3<f64>> {
         // Find the billboard, and the pivot that it rotates the drawable around.
         let link = self.path.links_up(scene).next()?;

@@ -16,8 +16,9 @@ impl Query<'_> {
     /// points within that many pixels are included too.
     ///
     /// LODs and billboards behave as they do in a [`Cull`](osgish_core::Cull) with the same camera.
-    /// Hits in a [camera node's layer](osgish_core::CameraNode), such as a HUD, come before the
-    /// hits in the main scene, and are in that layer's coordinates.
+    /// A [camera node](osgish_core::CameraNode), such as a HUD, can draw its children as a separate
+    /// *layer*. Hits in a layer come before the hits in the main scene, and are in that layer's
+    /// coordinates.
     ///
     /// A hit's ratio is 0 at the near plane and 1 at the far plane. If the camera has no far plane,
     /// ratio 1 is a point beyond the scene.
@@ -75,9 +76,9 @@ impl Query<'_> {
     /// Calls `query_layer` for each camera layer from the topmost down, and concatenates the
     /// results.
     ///
-    /// The closure receives the layer's query, the layer's camera, and the rectangle from `a` to
-    /// `b` clipped to the layer's viewport. A layer is skipped if the clipped rectangle is
-    /// empty.
+    /// `a` and `b` are opposite corners of a screen rectangle, which is clipped to each layer's
+    /// viewport. The closure receives the layer's query, the layer's camera and the clipped
+    /// rectangle. A layer is skipped if that rectangle is empty.
     fn query_each_layer<T>(
         &self,
         camera: &Camera,

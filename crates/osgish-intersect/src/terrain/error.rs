@@ -17,7 +17,8 @@ pub enum TerrainError {
         /// A description of the unsupported feature.
         cause: String,
     },
-    /// The scene is a globe, and was queried in map coordinates or with a world x and y but no z.
+    /// The scene is a globe, and a position was given either in map coordinates or as a world x and
+    /// y with no z.
     #[error("on a globe, x and y without z must be longitude and latitude")]
     #[non_exhaustive]
     NeedsLonLat,

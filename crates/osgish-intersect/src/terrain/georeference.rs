@@ -24,8 +24,8 @@ pub(super) struct Georeference {
     pub(super) frame: MapFrame,
     /// The length in metres of a unit of z.
     pub(super) height_unit: f64,
-    /// Whether the scene is a grid that is assumed to be in degrees, although it names no
-    /// coordinate system.
+    /// Whether the scene is a grid that names no coordinate system, and is assumed to be in
+    /// degrees.
     are_degrees_assumed: bool,
 }
 
@@ -39,8 +39,9 @@ impl Georeference {
         let scene = query.scene();
         let nodes = top_coordinate_systems(scene);
         match nodes[..] {
-            // The query does not use this globe, for example because the globe is not the root.
-            // Only `for_lonlat` accepts such a globe.
+            // The scene has a globe that the query does not use, for example because the globe's
+            // node is not the root. Treat the scene as flat. `for_lonlat` may still accept the
+            // globe.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::from_node(node) {
@@ -95,9 +96,10 @@ impl Georeference {
 
     /// Returns the georeference to use for queries in longitude and latitude.
     ///
-    /// Such queries suggest that the scene is georeferenced. So this method also accepts a globe
-    /// whose node has only plain groups above it. And if a grid names no coordinate system but
-    /// could be in degrees, this method assumes that it is.
+    /// A caller who uses longitude and latitude evidently expects a georeference, so this method
+    /// accepts two more kinds of scene than [`new`](Self::new) does. One is a globe whose node has
+    /// only plain groups above it. The other is a grid that names no coordinate system, but whose
+    /// coordinates could be degrees.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
         if let Some(ellipsoid) = root_ellipsoid(scene) {
             return Self::from_globe(ellipsoid);
@@ -200,7 +202,7 @@ impl Georeference {
 ///
 /// On a cylindrical map, a degree of longitude has the same length everywhere. This function
 /// measures that length at three widely separated points. Only two of the lengths need to agree,
-/// because one measurement may straddle the map's seam.
+/// because one measurement may straddle the meridian at which the map wraps around.
 fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
     const TOLERANCE: f64 = 1e-9;
 
@@ -218,8 +220,9 @@ fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
 /// vertices of such a grid are in metres, although its CRS is in degrees.
 fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
-    // Paged scenes are exempt. A tile's declared bounding sphere has one radius for both degrees
-    // and heights, so a valid paged scene can seem too wide to be in degrees.
+    // A scene that is paged in from tiles is exempt. Each tile declares a bounding sphere, whose
+    // one radius must cover heights in metres as well as x and y in degrees. So even a valid scene
+    // can seem too wide to be in degrees.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))

@@ -5,14 +5,14 @@ use nalgebra::{Matrix2, Point2, Vector2};
 /// The size of a grid and its *geotransform*, which is the affine map from columns and rows to x
 /// and y.
 ///
-/// A scene that was read from an elevation grid stores the grid's raster in its root node's user
-/// data.
+/// When a scene is read from an elevation grid, its root node has a `Raster` as user data.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "GeoTransform")]
 pub struct Raster {
+    /// The position from which all the cells are measured.
     anchor: Point2<f64>,
-    /// The offset from `anchor` to the first cell, in columns and rows. A window of the raster
-    /// keeps the anchor and changes this offset, so its cells keep bit-identical positions.
+    /// The offset from `anchor` to the first cell, in columns and rows. [`Self::window`] changes
+    /// this offset and keeps the anchor, so cropping leaves each cell's position bit-identical.
     offset: Vector2<f64>,
     steps: Matrix2<f64>,
     columns: usize,

@@ -1,8 +1,8 @@
 //! Batched queries against a scene that is split into tiles, so that it need not fit in memory.
 //!
-//! A *tile* is the part of a scene that one file holds. The pager of `osgish-io` is a
-//! [`TileSource`]. A scene in memory can also be wrapped as a source with a single tile. This
-//! module is not public API.
+//! A *tile* is the part of a scene that one file holds, and a [`TileSource`] supplies the tiles.
+//! The pager in `osgish-io` is one source. A scene in memory can also be wrapped as a source with a
+//! single tile. This module is not public API.
 //!
 //! A batch runs tile by tile rather than query by query. Each tile receives all the queries that
 //! may touch it, so the tile is read only once per batch. Each query keeps its best result over all
@@ -28,13 +28,13 @@ use crate::blas::Blas;
 use crate::query::Query;
 use crate::segment::{LineSegment, axis_margins};
 
-/// The approximate memory that one query needs, including its result and its entries in the lists
-/// of queries for each tile.
+/// The approximate memory that one query needs. This includes its result, and its place in the list
+/// of queries that each tile receives.
 pub const BYTES_PER_QUERY: usize = 152;
 
 /// A scene made of tiles, which can run a [`QueryBatch`].
 pub trait TileSource: Send + Sync {
-    /// Returns a query on the tile that contains the scene's root.
+    /// Returns a [`Query`] for searching the tile that contains the scene's root.
     fn root_tile(&self) -> Query<'_>;
 
     /// Returns the bounding sphere that the root would have if every tile were loaded.
@@ -90,8 +90,8 @@ pub trait QueryBatch: Sync {
     }
 }
 
-/// The bounds of a subgraph's *inliers*, which are everything except its outliers. *Outliers* are
-/// the vertices and instances that lie very far from the rest.
+/// The bounds of a subgraph without its *outliers*, which are the vertices and instances that lie
+/// very far from the rest. Everything else is an *inlier*.
 #[derive(Clone, Copy, Debug)]
 pub struct Inliers {
     /// The AABB of the inliers.
@@ -125,7 +125,8 @@ pub fn aabb_entry_ratio(segment: &LineSegment, radius: f64, bounds: &BoundingBox
     segment.direction().sum().is_finite().then_some(enter)
 }
 
-/// An ordinary scene as a single tile. Its unloaded external nodes count as missing tiles.
+/// An ordinary scene as a single tile. Any linked file that it has not loaded counts as a missing
+/// tile.
 pub(crate) struct InMemory<'a> {
     query: Query<'a>,
     unloaded: TileBvh,

@@ -8,8 +8,9 @@ use crate::query::Query;
 
 /// The maximum number of references to unloaded files that one scan lists.
 ///
-/// Shared subgraphs can give a missing file a huge number of instances. The last reference that is
-/// listed is treated as unbounded, so that it stands in for all the instances that are left out.
+/// Shared subgraphs can give a missing file a huge number of instances. When the limit is reached,
+/// the last reference is listed without a bound. Every query then reaches it, so it stands in for
+/// all the instances that are left out.
 const MAX_UNLOADED_REFS: usize = 100_000;
 
 /// The references in one tile, and the bounds of the tile's own content.
@@ -24,8 +25,8 @@ pub struct TileScan {
 impl TileScan {
     /// Scans a tile. `path` leads from the root of the whole scene to that tile.
     ///
-    /// An external node counts as a tile reference if it is unloaded, or if `is_paged` returns true
-    /// for it.
+    /// An external node is a link to another file. It counts as a tile reference if that file is
+    /// not loaded, or if `is_paged` returns true for the node.
     pub fn new(
         tile: &Query<'_>,
         traversal: Traversal,

@@ -3,7 +3,7 @@
 //! A single traversal spends most of its time stalled on a cache miss, on the previous AABB test or
 //! on a mispredicted branch. Here each ray in flight occupies a *slot*, and all the slots that are
 //! at the same stage run through one short loop. The iterations are independent, so the processor
-//! overlaps them. Each segment gets exactly the same hits as in `traverse.rs`.
+//! overlaps them. Each segment gets exactly the same hits as when `traverse.rs` traces it alone.
 
 use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;

@@ -15,8 +15,8 @@ pub(crate) struct QueryOptions<'a> {
     pub(crate) eye_source: EyeSource,
     pub(crate) faces: Faces,
     pub(crate) filter: Option<NodeFilter<'a>>,
-    /// The TLAS entry of a camera node, such as a HUD, to search only that node's layer. `None`
-    /// searches the main scene.
+    /// If set, the query searches only the content below one camera node, such as a HUD. The value
+    /// is that node's entry in the TLAS. `None` searches the main scene.
     pub(crate) camera_layer: Option<EntryId>,
 }
 

@@ -1,6 +1,8 @@
 //! Traverses the TLAS with an arbitrary shape, given as an [`Intersector`].
 //!
-//! The [parent module](super) defines *entry*, *unflattened* and *outlier*.
+//! A TLAS *entry* stands for one path from the root to a node. An *unflattened* subgraph has a
+//! single entry, and is searched by walking the graph. An *outlier* is an instance that is too far
+//! from the rest for the `f32` BVH. The [parent module](super) has the details.
 
 use std::ops::ControlFlow;
 
@@ -12,7 +14,7 @@ use super::{QueryContext, TlasEntry};
 use crate::bvh::BvhToWorld;
 use crate::intersector::Intersector;
 
-/// One instance of a childless node, such as a drawable or an unloaded external.
+/// One instance of a childless node, such as a drawable, or a link to a file that is not loaded.
 pub(crate) struct LeafInstance<'a> {
     pub(crate) node: NodeRef<'a>,
     pub(crate) path_key: &'a PathKey,
@@ -22,8 +24,8 @@ pub(crate) struct LeafInstance<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Calls `visit` on each active instance whose AABB the shape does not reject, until `visit`
-    /// returns `Break`.
+    /// Calls `visit` on each instance that the shape may touch, judging by its AABB. Instances that
+    /// a mask, switch or LOD excludes are skipped. Stops if `visit` returns `Break`.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,
@@ -111,8 +113,9 @@ impl<'a> QueryContext<'a> {
         outcome
     }
 
-    /// Returns the paths to the active externals that are unloaded and have no bound. Their content
-    /// could be anywhere.
+    /// Returns the paths to the external nodes (links to files) whose content could be anywhere,
+    /// because the file is not loaded and the node declares no bound. Nodes that a mask, switch or
+    /// LOD excludes are left out.
     pub(crate) fn unbounded_externals(&self, query_origin: Point3<f64>) -> Vec<PathKey> {
         let tlas = self.tlas;
         let traversal = self.options.traversal_with_default_eye(query_origin);

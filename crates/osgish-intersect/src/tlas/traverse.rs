@@ -1,7 +1,11 @@
 //! Traces one segment through the TLAS.
 //!
 //! The hits equal those of the graph walk in `graph_walk.rs`, bit for bit and in the same order.
-//! The [parent module](super) defines *entry*, *head*, *unflattened* and *outlier*.
+//!
+//! A TLAS *entry* stands for one path from the root to a node, which is the entry's *head*. An
+//! *unflattened* subgraph has a single entry, and is searched by walking the graph. An *outlier* is
+//! too far from the rest for an `f32` BVH, and is kept in a separate one. The [parent
+//! module](super) has the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector3;
@@ -141,10 +145,10 @@ impl<'a> QueryContext<'a> {
     }
 
     /// Returns the instance whose BLAS the caller must traverse for a leaf entry. Returns `None` if
-    /// the entry is inactive or nothing remains to be tested.
+    /// a mask, switch or LOD excludes the entry, or if nothing remains to be tested.
     ///
-    /// This function itself handles three rare cases: a billboard's drawable, an unflattened
-    /// subgraph, and a mesh's outlier triangles. It adds their hits to `collector`.
+    /// Three rare cases are intersected here instead of by the caller: a billboard's drawable, an
+    /// unflattened subgraph, and a mesh's outlier triangles. Their hits are added to `collector`.
     #[inline(always)]
     pub(super) fn resolve_instance(
         &self,
@@ -198,8 +202,8 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    /// Adds a segment's hits on the outlier instances to `collector`. Single, packet and
-    /// interleaved traversal all call this after the main BVH.
+    /// Adds a segment's hits on the outlier instances to `collector`. Every way of tracing segments
+    /// (singly, in packets or interleaved) calls this after traversing the main BVH.
     #[inline(always)]
     pub(super) fn intersect_outliers<S: Simd>(
         &self,

@@ -1,6 +1,9 @@
 //! Flattens a scene graph into TLAS entries, and adds and removes entries after edits.
 //!
-//! The [parent module](super) defines *entry*, *head*, *branch*, *chain* and *unflattened*.
+//! An *entry* stands for one path from the root to a node, which is the entry's *head*. A *branch*
+//! entry has a child entry for each child of its head. Any other entry is a *leaf*. A leaf covers
+//! either a *chain* of single children, or a whole subgraph that is left *unflattened*. The [parent
+//! module](super) has the details.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -13,14 +16,14 @@ use smallvec::SmallVec;
 use super::{Branch, ChildPolicy, EntryId, Tlas, TlasEntry, chain};
 use crate::bvh::DynamicBvh;
 
-/// The part of the entry budget that does not depend on the size of the scene.
+/// The part of the [`entry_budget`] that does not depend on the size of the scene.
 const BASE_ENTRY_BUDGET: usize = 1 << 20;
 
 /// The extra entries allowed for each node, so that a large scene with little sharing always fits.
 const ENTRY_BUDGET_PER_NODE: usize = 8;
 
-/// The work that an incremental update may do for each entry and for each edit, counted in visits
-/// to entries and nodes.
+/// The work that an incremental update may do, for each entry in the TLAS and for each edit. One
+/// unit of work is a visit to an entry or a node.
 const WORK_BUDGET_PER_ITEM: usize = 16;
 
 /// Returns the number of entries at which flattening stops.
@@ -40,7 +43,7 @@ pub(super) struct OverBudget;
 struct Patch {
     /// The entries to flatten or refit. Each entry's dirty flag keeps it from being listed twice.
     dirty: Vec<EntryId>,
-    /// The number of entries and parent nodes that may still be visited before a rebuild would be
+    /// How many more entries and parent nodes the update may visit. Beyond that, a rebuild is
     /// faster. Without this limit, many edits of a widely shared node would take quadratic time.
     work_budget: usize,
 }
@@ -196,9 +199,9 @@ impl Tlas {
                 && let Some(child) = branch.children.remove(serial)
             {
                 to_remove.push(child);
-                // An empty branch becomes a leaf entry, which the next phase flattens again. An
-                // `External` node needs this, because it counts as unloaded once it has no
-                // children.
+                // An empty branch becomes a leaf entry, which the next phase flattens again. This
+                // matters for an `External` node (a link to a file), which counts as unloaded once
+                // it has no children.
                 if branch.children.is_empty() {
                     parent_entry.branch = None;
                 }
@@ -228,8 +231,9 @@ impl Tlas {
         Ok(())
     }
 
-    /// Adds a child entry for a new link to each branch entry of `parent`, and appends the new
-    /// entries to `added`. Does nothing if a later edit has removed the link.
+    /// Handles a new link below `parent`: each branch entry whose head is `parent` gains a child
+    /// entry. The new entries are appended to `added`. Does nothing if a later edit has removed the
+    /// link.
     fn link(
         &mut self,
         scene: &Scene,
@@ -314,8 +318,8 @@ impl Tlas {
 
     /// Returns whether the budget allows an entry for each of a node's children.
     ///
-    /// The budget is doubled for a subgraph with unbounded content, such as a HUD's camera node. A
-    /// pick can find a camera node only if that node has its own entry.
+    /// Picking can find a camera node, such as a HUD, only if that node has its own entry. So the
+    /// budget is doubled for a subgraph with unbounded content, which includes such nodes.
     fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
         let new_count = self.entry_count() + node.children().len();
         new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())

@@ -66,7 +66,7 @@ fn batches_and_visitors_match_single_segments_on_any_number_of_threads() {
 }
 
 #[test]
-fn a_coherent_batch_matches_single_segments_across_lod_ranges_and_beside_a_bad_segment() {
+fn a_coherent_batch_matches_single_segments_even_with_lods_or_one_degenerate_segment() {
     let mut scene = Scene::with_root(Group::new());
     let lod = Lod::new([0.0..0.8, 0.8..9.0]);
     let lod = scene.add(scene.root(), lod).unwrap();

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[test]
-fn a_segment_along_a_face_or_an_edge_of_the_triangles_aabb_hits() {
+fn a_triangle_is_hit_by_a_segment_that_runs_along_a_face_or_an_edge_of_its_aabb() {
     let scene = Scene::with_root(unit_triangle());
 
     assert_eq!(hit_ratios(&scene, downward_segment(0.0, 0.5)), [0.5]);

@@ -45,7 +45,8 @@ fn grid_mesh(heights: &[f64], position: impl Fn(f64, f64, f64) -> Point3<f64>) -
     Geometry::new((0..heights.len()).map(vertex), triangles).unwrap()
 }
 
-/// Returns a grid with a `Raster`. Its vertices are one unit apart, and the first is at `origin`.
+/// Returns a grid mesh with a `Raster` attached as user data, as for an elevation file. Its
+/// vertices are one unit apart, and the first is at `origin`.
 fn grid_scene(heights: &[f64], origin: Point2<f64>) -> Scene {
     let raster = Raster::new(origin, nalgebra::Matrix2::identity(), [SIDE; 2]);
     let position = |column, row, z| raster.place(column, row).coords.push(z).into();
@@ -140,7 +141,7 @@ fn coordinates_that_do_not_suit_the_scene_are_rejected() {
 }
 
 #[test]
-fn a_profile_between_equal_non_finite_or_antipodal_points_is_rejected() {
+fn a_profile_is_rejected_if_its_ends_are_equal_or_antipodal_or_not_finite() {
     let grid = grid_scene(&FLAT, Point2::origin());
     let globe = globe_scene(&FLAT, [0.0; 2], 1.0);
     let cases = [

@@ -61,7 +61,8 @@ impl Visitor for CulledWalk {
     }
 }
 
-/// Asserts that the TLAS, a culled walk and an unculled walk give the same hits.
+/// Asserts that three methods give the same hits: the TLAS, a graph walk that culls by bounds, and
+/// a graph walk that does not.
 fn compare_segment_hits(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
     // Set up three visitors with the same options and segments.
     let limits = [
@@ -112,7 +113,8 @@ fn compare_segment_hits(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut 
     }
 }
 
-/// Asserts that an unbounded polytope selects the same triangles as a walk visits.
+/// Asserts that selecting with an unbounded polytope finds the same triangles that a graph walk
+/// visits.
 fn compare_all_triangles(scene: &Scene, rng: &mut Rng, seed: u64) {
     let mask = random_mask(rng);
     let eye = Point3::from(integer_vector(rng, 5));
@@ -134,9 +136,9 @@ fn compare_all_triangles(scene: &Scene, rng: &mut Rng, seed: u64) {
     assert_eq!(bounds, statistics.triangle_bounds(), "seed {seed}");
 }
 
-/// Asserts that a query reports the same unloaded external nodes as a walk visits.
+/// Asserts that a query and a graph walk find the same external nodes whose files are not loaded.
 ///
-/// These external nodes have no bounds, so a query must report all of them for any segment.
+/// These nodes have no bounds, so a query must report all of them for any segment.
 fn compare_unloaded(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
     let mask = random_mask(rng);
     let eye = Point3::from(integer_vector(rng, 5));

@@ -30,7 +30,7 @@ pub(crate) struct ByteCounter(Arc<Counts>);
 struct Counts {
     /// The number of bytes that were read from files.
     stored: AtomicU64,
-    /// The value of `stored` when the current scene file began.
+    /// The value of `stored` when reading of the current scene file began.
     stored_before_file: AtomicU64,
     /// The number of bytes that decompression produced.
     inflated: AtomicU64,

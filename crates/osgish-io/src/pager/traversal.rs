@@ -56,7 +56,8 @@ impl TileSource for PagedTiles<'_> {
 struct TileTraversal<'a> {
     pager: &'a Pager,
     batch: &'a dyn QueryBatch,
-    /// The requested schedule. The traversal is sequential while the cache is over its budget.
+    /// Whether to visit tiles in parallel. Whatever this says, they are visited one at a time while
+    /// the cache is over its budget.
     schedule: Schedule,
     /// The total size of the tiles that this batch has loaded.
     loaded_bytes: AtomicUsize,
@@ -72,8 +73,9 @@ impl Pager {
         let batch_bytes = query_count as usize * BYTES_PER_QUERY;
         let mut max_cached_bytes = usize::MAX;
         if batch_bytes > budget / 2 {
-            // This batch takes up most of the budget, so limit how many of its tiles are cached.
-            // Otherwise they would only evict each other, and the heap would grow with each batch.
+            // The queries themselves take up most of the budget, so limit how many tiles the batch
+            // leaves in the cache. Otherwise the tiles would only evict each other, and the heap
+            // would grow with each batch.
             max_cached_bytes = budget;
         }
 
@@ -94,14 +96,15 @@ impl Pager {
 impl TileTraversal<'_> {
     /// Runs queries against a tile's children, and then against the tile's own geometry.
     ///
-    /// The children come first because a child that fails to load is replaced by a coarser level,
-    /// which changes the tile's own geometry.
+    /// If a child fails to load, the tile falls back on a coarser level of detail, which changes
+    /// the tile's own geometry. That is why the children come first.
     fn visit_tile(&self, tile: &Tile, queries: &[u32], progress: f64) {
         let mut content = tile.content();
         let has_children = content.children.bounds().is_some();
         let child_progress = if has_children { progress } else { 0.0 };
 
-        // Visit the children. A coarser level can be a linked file too, so repeat until none fails.
+        // Visit the children. A coarser level can be a linked file too, and can fail in its turn,
+        // so repeat until no child fails.
         let mut visited = HashSet::new();
         let mut failed = self.visit_children(tile, &content, &visited, queries, child_progress);
         while !failed.is_empty() {
@@ -129,7 +132,8 @@ impl TileTraversal<'_> {
         if previously_loaded_bytes > self.max_cached_bytes {
             cache.remove(tile);
         } else {
-            // The queries have built BVHs, so replace their estimated size with their real size.
+            // The queries have now built the tile's BVHs. Insert the tile again, so that the cache
+            // records their real size in place of its estimate.
             cache.insert(tile);
         }
     }
@@ -162,8 +166,9 @@ impl TileTraversal<'_> {
                 return;
             }
 
-            // An external node normally has a placeholder child. If it has none, it counts as
-            // unloaded, which means that its file has already failed to load.
+            // A link to a file (an external node) normally has a placeholder child, which holds the
+            // file's bounds. The node is "unloaded" only if it has no placeholder, which means that
+            // its file has already failed to load.
             let external = content
                 .scene
                 .node(tile_ref.node)

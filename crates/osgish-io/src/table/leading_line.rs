@@ -1,6 +1,7 @@
 //! Classifies a line at the top of a table as a title, a header row or data.
 //!
-//! A *standard name* is a column name that the table's [`Schema`] accepts, such as `x` or `lon`.
+//! A *standard name* is a column name that the table's [`Schema`] accepts, such as `x` or `lon`. A
+//! *name set* is a group of standard names that belong together, such as `lon,lat,height`.
 
 use csv::ByteRecord;
 
@@ -22,9 +23,9 @@ pub(super) struct LeadingLine {
 impl LeadingLine {
     /// Splits a line with the delimiter that fits it best.
     ///
-    /// The best delimiter gives the most cells that are numbers or standard names. Ties are broken
-    /// by the count of leading numbers, then by the count of cells, and then in favour of the later
-    /// entry in `delimiters`.
+    /// The best delimiter gives the most cells that are numbers or standard names. If two tie, the
+    /// one with more numbers at the start of the line wins, and then the one with more cells. If
+    /// they still tie, the later entry in `delimiters` wins.
     ///
     /// If the best delimiter leaves the line as a single cell, the first of `delimiters` is used.
     pub(super) fn new(index: usize, text: &[u8], delimiters: &[u8], schema: &Schema) -> Self {
@@ -66,16 +67,16 @@ impl LeadingLine {
         self.matches_name_set(&self.name_set(schema), schema)
     }
 
-    /// Returns whether the line looks like a header row. It must have no numbers, and either some
-    /// standard names or exactly one non-standard name for each column.
+    /// Returns whether the line looks like a header row. A header has no numbers. It also has
+    /// either at least one standard name, or exactly one name of any sort for each column.
     pub(super) fn looks_like_header(&self, schema: &Schema) -> bool {
         let is_name = |cell: &&[u8]| {
             cell.first()
                 .is_some_and(|byte| !b"0123456789+-.".contains(byte))
         };
         let name_count = self.cells().take_while(is_name).count();
-        // Non-standard names are matched by position, so their count must be exact. With any more,
-        // there would be no way to know which columns are the extra ones.
+        // Non-standard names are matched to columns by position, so their count must be exact. If
+        // there were more names than columns, there would be no way to know which to use.
         let is_expected_count = match schema.extra_columns {
             ExtraColumns::Skip => name_count == schema.names.len(),
             ExtraColumns::Keep if schema.has_two_points() => name_count == 4 || name_count == 6,

@@ -15,8 +15,8 @@ use crate::text::parse_token;
 
 /// The current data row in a chunk of a CSV table. One `Row` is reused for all the chunk's rows.
 ///
-/// Each `column` argument is an index into the standard order of the columns, such as `x,y,z`,
-/// whatever their order in this table.
+/// The columns have a standard order, such as `x,y,z`, although a table may list them in another.
+/// Each `column` argument is an index into the standard order.
 pub(super) struct Row {
     layout: Layout,
     record: ByteRecord,
@@ -33,8 +33,9 @@ impl Row {
         }
     }
 
-    /// Reads the next non-blank row, and returns its [`used_width`]. Returns `None` at the end of
-    /// the text. Every row, including the last, must end with a line feed.
+    /// Reads the next non-blank row, and returns its number of cells, not counting empty cells at
+    /// its end. Returns `None` at the end of the text. Every row, including the last, must end with
+    /// a line feed.
     pub(super) fn advance(&mut self, reader: &mut Reader<impl Read>) -> Option<usize> {
         loop {
             let line_before = reader.position().line();
@@ -77,7 +78,7 @@ impl Row {
             .trim_ascii()
     }
 
-    /// Returns the untrimmed cell of each extra column.
+    /// Returns the untrimmed cell of each extra column, such as a point's name.
     pub(super) fn extra_cells(&self) -> impl Iterator<Item = &[u8]> {
         self.layout
             .extra_columns

@@ -42,13 +42,13 @@ pub(crate) fn parse_u32_prefix(text: &[u8]) -> Option<(u32, usize)> {
     // Map the ASCII digits to the values 0 to 9. Every other byte becomes greater than 9.
     let bytes = u64::from_le_bytes(*text.first_chunk()?) ^ (SPLAT * u64::from(b'0'));
 
-    // Find the first byte that is not a digit. Such a byte has bits in its high nibble, either
-    // already or (for the values 10 to 15) after adding 6.
+    // Find the first byte that is not a digit. A value of 16 or more has a bit set in its high
+    // nibble. The values 10 to 15 gain such a bit when 6 is added.
     let non_digits = (bytes | bytes.wrapping_add(SPLAT * 6)) & (SPLAT * 0xF0);
     let length = non_digits.trailing_zeros() / 8;
 
-    // Shift out the bytes after the number, which shifts in leading zeros. Then combine
-    // neighbouring lanes into numbers of two, four and eight digits.
+    // Shift out the bytes that follow the number. The zeros that are shifted in act as leading
+    // zeros. Then combine neighbouring lanes into numbers of two, four and eight digits.
     let digits = bytes.checked_shl(64 - 8 * length)?;
     let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;

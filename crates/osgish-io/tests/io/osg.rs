@@ -15,6 +15,7 @@ mod write;
 
 use crate::load;
 
+/// Returns small valid files in each of the three formats, with their names.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let osgt_texts = [
         text::VERSION_78.into(),

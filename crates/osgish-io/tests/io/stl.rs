@@ -66,6 +66,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
 fn each_solid_becomes_a_named_node_with_full_precision() {
     let scene = load("a", TWO_SOLIDS).scene;
 
+    // `surfaces_at` lists the surfaces over a point as `name@height`, highest first.
     assert_eq!(
         surfaces_at(&scene, 0.25, 0.25),
         ["roof@3", "ground floor@0.1"]

@@ -1,7 +1,7 @@
 //! Tests of the readers for CSV tables of segments, events, points and sight lines.
 //!
 //! An *extra column* is a column that is not a coordinate, such as a name. The readers of points
-//! and sight lines keep extra columns, and their API calls these columns "further".
+//! and sight lines keep extra columns, and return them from `further` and `further_names`.
 
 mod events;
 mod points;

@@ -15,7 +15,7 @@ const FULL_PITCH_RADIANS: f64 = 0.5;
 /// The pitch rate in [`PitchMode::Incremental`] with the pointer at the window's edge.
 const FULL_PITCH_RADIANS_PER_SECOND: f64 = 1.0;
 
-/// The state of the user's controls, which all profiles share.
+/// The state of the user's controls, which is the same in every `DriveProfile`.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Controls {
     /// The forward speed that the user has set, which is negative in reverse.
@@ -24,8 +24,8 @@ pub(super) struct Controls {
     pub(super) pitch: f64,
     pub(super) speed_mode: SpeedMode,
     pub(super) pitch_mode: PitchMode,
-    /// The velocity from `DriveManipulator::set_walk`, or `None` if the camera is not walking. x is
-    /// to the right and y is forward, as multiples of the walking speed.
+    /// The velocity from `DriveManipulator::set_walk`, or `None` if the camera is not walking. Its
+    /// x points right and its y points forward. Both are multiples of the walking speed.
     pub(super) walk: Option<Vector2<f64>>,
     is_pitch_up_held: bool,
     is_pitch_down_held: bool,
@@ -50,7 +50,8 @@ impl Controls {
         true
     }
 
-    /// Returns the speed after `dt` seconds. There is no friction and no speed limit.
+    /// Returns the speed after the `dt` seconds between the events `old` and `new`. There is no
+    /// friction and no speed limit.
     pub(super) fn speed_after(&self, dt: f64, tuning: &Tuning, old: &Event, new: &Event) -> f64 {
         // During a walk, `keyboard_walk.rs` sets the speed, and the buttons and pointer do not.
         if self.walk.is_some() {

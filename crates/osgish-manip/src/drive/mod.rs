@@ -42,10 +42,11 @@ use crate::world::CollisionWorld;
 /// A camera that rides at a fixed height above the ground and stops short of obstacles.
 ///
 /// By default it moves exactly as OSG's drive manipulator does, and so has the same quirks: only
-/// one ray looks ahead, a fall takes no time, and the view snaps to each triangle's normal. The
-/// camera can fall about as far as the world's diameter, which is measured at each call of
-/// [`home`](Manipulator::home) or [`attach`](Manipulator::attach). For a camera that never passes
-/// through anything, choose [`DriveProfile::Solid`].
+/// one ray looks ahead, a fall takes no time, and the view snaps to each triangle's normal. For a
+/// camera that never passes through anything, choose [`DriveProfile::Solid`].
+///
+/// The longest possible fall is about the diameter of the world's bounding sphere. Each call of
+/// [`home`](Manipulator::home) or [`attach`](Manipulator::attach) measures that sphere again.
 ///
 /// | input | effect |
 /// | --- | --- |
@@ -143,8 +144,8 @@ impl DriveManipulator {
         self.body.height()
     }
 
-    /// Sets the eye's height. Unlike in OSG, the values that are derived from the height, such as
-    /// the gap kept to obstacles, change with it.
+    /// Sets the eye's height. Values that depend on the height, such as the gap kept to obstacles,
+    /// change with it. In OSG they do not.
     ///
     /// # Errors
     /// Fails if [`Body::with_height`] rejects the height.
@@ -167,8 +168,8 @@ impl DriveManipulator {
 
     /// Returns the forward speed, which is negative in reverse.
     ///
-    /// The solid profile reports the speed that it actually achieved, as
-    /// [`Walker::speed`](crate::Walker::speed) does, with the same sign convention.
+    /// The solid profile reports the speed that the camera actually achieved, as
+    /// [`Walker::speed`](crate::Walker::speed) does. That speed is also negative in reverse.
     #[doc(alias = "getVelocity")]
     pub fn speed(&self) -> f64 {
         match &self.motion {
@@ -197,7 +198,8 @@ impl DriveManipulator {
         self.controls.pitch_mode = mode;
     }
 
-    /// Returns the record of the latest step. Every frame event and pointer event is one step.
+    /// Returns the record of the latest movement step. The drive takes one step for each frame
+    /// event or pointer event.
     pub fn last_step(&self) -> &StepRecord {
         self.motion.last_step()
     }
@@ -222,7 +224,8 @@ impl DriveManipulator {
 
     /// Runs one step, from the previous frame or pointer event to `new`.
     ///
-    /// Returns `false`, without stepping, if `new` is the first such event or is not finite.
+    /// Returns `false`, without stepping, if there is no previous event, or if the time or pointer
+    /// position of `new` is not finite.
     fn step_to(&mut self, new: &Event, world: &dyn CollisionWorld) -> bool {
         if !new.is_finite() {
             return false;

@@ -9,7 +9,7 @@ const DEFAULT_HEIGHT: f64 = 1.5;
 const DEFAULT_SLOPE_DEGREES: f64 = 45.0;
 const MAX_SLOPE_DEGREES: f64 = 89.0;
 
-// These defaults are for the default height, and scale in proportion to the actual height.
+// These four defaults apply at `DEFAULT_HEIGHT`. They scale in proportion to the body's height.
 const DEFAULT_RADIUS: f64 = 0.3;
 const DEFAULT_STEP_HEIGHT: f64 = 0.4;
 const DEFAULT_GRAVITY: f64 = 9.81;
@@ -19,8 +19,10 @@ const DEFAULT_MAX_SPEED: f64 = 50.0;
 ///
 /// The body is an upright capsule with the eye at the centre of its upper cap, so its total height
 /// is [`height`](Self::height) plus [`radius`](Self::radius). Lengths are in world units, and times
-/// are in seconds. The default radius, step height, gravity and maximum speed scale with `height`.
-/// A value that you set yourself does not.
+/// are in seconds.
+///
+/// The default radius, step height, gravity and maximum speed scale with `height`. The numbers
+/// given below are for the default height. A value that you set yourself does not scale.
 ///
 /// ```
 /// # use osgish_manip::Body;

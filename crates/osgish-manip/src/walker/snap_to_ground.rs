@@ -1,7 +1,8 @@
-//! Keeps a grounded walker on the ground after it has moved. Jolt calls this `StickToFloor`.
+//! Keeps a walker on the ground after it has moved. Jolt calls this `StickToFloor`.
 //!
-//! This *snap* lowers the capsule after it has been lifted onto a step. It also takes the capsule
-//! down stairs and slopes without a fall.
+//! The walker's body is a capsule, and the *snap* is a downward sweep of that capsule. It sets the
+//! capsule down after a lift onto a step. It also takes the capsule down stairs and slopes without
+//! a fall.
 
 use nalgebra::Point3;
 
@@ -14,9 +15,9 @@ impl Walker {
     /// Sweeps the capsule down onto the ground. If the ground is too far down, sets `self.support`
     /// to `None`, so that the walker falls.
     ///
-    /// `start` is the position of the feet before the move. The ground may have dropped since then
-    /// by one step height, plus as much as the steepest walkable slope drops over the distance
-    /// moved.
+    /// `start` is the position of the feet before the move. The new ground may be one step height
+    /// below the ground there. On a slope it may be lower still, by as much as the steepest
+    /// walkable slope descends over the distance moved.
     pub(super) fn snap_to_ground(
         &mut self,
         start: Point3<f64>,
@@ -36,16 +37,17 @@ impl Walker {
         let max_slip = distance + self.tolerances.distance;
         let support = self.sweep_down(ProbeKind::Ground, max_drop, max_slip, request, world);
 
-        // A drop of more than one step height means either a slope or a ledge. It is a slope if the
-        // new ground is at least as steep as a descent of `excess_drop` over `distance`. The test
-        // compares the cosines of the two angles: `normal_up` and
-        // `distance / hypot(excess_drop, distance)`.
+        // If the capsule dropped by more than one step height, it has either gone down a slope or
+        // walked off a ledge. It is a slope if the new ground is steep enough to descend by
+        // `excess_drop` over `distance`. To test this, compare the cosine of the ground's angle,
+        // `normal_up`, with that of the descent, `distance / hypot(excess_drop, distance)`.
         let excess_drop = (before_snap - self.feet).dot(&self.up) - step_drop;
         self.support = support.filter(|support| {
             excess_drop <= 0.0 || support.normal_up * excess_drop.hypot(distance) <= max_slip
         });
 
-        // With no support, undo the snap and any rise. The fall then starts no higher than `start`.
+        // If nothing supports the walker, undo the snap and any rise during the move. The fall then
+        // starts no higher than `start`.
         if self.support.is_none() {
             self.feet = before_snap;
             self.sweep_and_move(ProbeKind::Ground, self.up * -rise, world);

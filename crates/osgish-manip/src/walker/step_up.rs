@@ -1,9 +1,9 @@
-//! Lifts the capsule onto a step or over a low obstacle. Jolt calls this `WalkStairs`, and rapier
-//! calls it autostep.
+//! Lifts the walker's body, a capsule, onto a step or over a low obstacle. Jolt calls this
+//! `WalkStairs`, and rapier calls it autostep.
 //!
-//! The capsule is not lifted by the full step height. It rises only as far as it must to finish the
-//! current substep (one short slice of the walker's motion). It therefore still fits under a low
-//! ceiling above the step.
+//! The capsule is not lifted by the full step height, so that it still fits under a low ceiling
+//! above the step. It rises only as far as it must to finish the current *substep*, which is one
+//! short slice of the walker's motion.
 
 use nalgebra::Vector3;
 
@@ -18,7 +18,8 @@ impl Walker {
     /// Tries to climb the obstacle at `contact`, which the capsule hit while moving along `ground`.
     /// `remaining_motion` is the horizontal motion that is left in the substep.
     ///
-    /// Returns the plane to follow next, or `None` if the obstacle must be treated as a wall.
+    /// Returns the ground plane to move along next, or `None` if the obstacle must be treated as a
+    /// wall.
     pub(super) fn step_up(
         &mut self,
         contact: &SurfacePoint,
@@ -51,9 +52,9 @@ impl Walker {
             }
         };
 
-        // Lift until the remaining motion clears the contact's tangent plane. Always lift by at
-        // least the tolerance, because the capsule grazes even an edge that is flush with the
-        // floor.
+        // Lift until the remaining motion clears the contact's tangent plane. The capsule can catch
+        // even on an edge that is flush with the floor, so always lift by at least the distance
+        // tolerance.
         let lift_to_clear = -remaining_motion.dot(&normal) / normal.dot(&up).abs();
         let lift = lift_to_clear.min(max_lift).max(self.tolerances.distance);
         self.sweep_and_slide(ProbeKind::Step, up * lift, world);

@@ -9,12 +9,12 @@ use osgish_manip::*;
 use crate::{Rig, assert_near, floor, quad, scene_of, slope, wall};
 
 #[test]
-fn home_is_on_the_ground_below_or_else_above_the_centre() {
+fn home_is_on_the_ground_below_the_centre_or_failing_that_the_ground_above() {
     let two_floors = scene_of([floor(0.0), floor(8.0)]);
     assert_near(Rig::at_home(Osg3, &two_floors).eye(), [0.0, 0.0, 1.5]);
 
-    // This slope passes through the centre. The search starts just below the centre, so it finds
-    // the slope by looking up.
+    // This slope passes through the centre of the scene's bounding sphere. The search for ground
+    // starts just below that centre, so it finds the slope by looking up.
     let scene = scene_of([slope()]);
     let rig = Rig::at_home(Osg3, &scene);
     assert_near(rig.eye(), [0.0, 0.0, 1.5]);
@@ -22,7 +22,7 @@ fn home_is_on_the_ground_below_or_else_above_the_centre() {
 }
 
 #[test]
-fn with_no_ground_home_looks_at_the_centre_from_the_south() {
+fn the_home_view_faces_the_centre_from_the_south_if_there_is_no_ground() {
     let scene = scene_of([wall(0.0)]);
     let rig = Rig::at_home(Osg3, &scene);
     assert_near(rig.eye(), [0.0, -2.0 * 9_f64.hypot(4.5), 4.5]);
@@ -70,7 +70,7 @@ fn a_resize_moves_the_camera_onto_any_ground_below_or_above() {
 }
 
 #[test]
-fn on_a_globe_up_is_the_ellipsoid_normal_unless_the_query_overrides_it() {
+fn the_up_vector_on_a_globe_is_the_ellipsoid_normal_unless_the_query_overrides_it() {
     let x = Ellipsoid::WGS84.equator_radius();
     let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
     let patch = quad([

@@ -60,7 +60,8 @@ fn random_room(random: &mut Rng) -> Vec<Geometry> {
 fn random_driving_in_random_rooms_crosses_no_triangle() {
     let mut tally = Tally::default();
     for seed in 0..24 {
-        // Put the room either at the origin or millions of units away, as map coordinates (UTM) do.
+        // Put the room either at the origin or millions of units away, as in a scene that uses UTM
+        // map coordinates.
         let mut random = Rng::with_seed(seed);
         let mut scene = Scene::new();
         let room = add_movable(&mut scene, random_room(&mut random));

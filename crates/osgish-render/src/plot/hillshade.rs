@@ -1,4 +1,5 @@
-//! Hillshading, which shows the relief of the ground on a viewshed map.
+//! Hillshading, which shows the relief of the ground on a map of what an observer can see (a
+//! viewshed).
 
 use nalgebra::{Matrix2, Vector2, Vector3};
 use osgish_intersect::terrain::Viewshed;
@@ -6,8 +7,8 @@ use osgish_intersect::terrain::Viewshed;
 /// The direction towards the light, which is in the north-west as on a printed map.
 const LIGHT_DIRECTION: Vector3<f64> = Vector3::new(-0.5, 0.5, std::f64::consts::FRAC_1_SQRT_2);
 
-/// If the ground's mean slope is less than this, the slopes are exaggerated so that the relief
-/// shows.
+/// The smallest mean slope at which the relief shows well. Flatter ground has its slopes
+/// exaggerated.
 const MIN_MEAN_SLOPE: f64 = 0.3;
 /// The largest factor by which slopes are exaggerated.
 const MAX_EXAGGERATION: f64 = 30.0;
@@ -16,7 +17,8 @@ const MAX_EXAGGERATION: f64 = 30.0;
 /// would look the same as a street.
 const HEIGHT_BRIGHTNESS_RANGE: f64 = 0.5;
 
-/// The mean slope and the range of heights are estimated from at most this many columns and rows.
+/// The most columns, and the most rows, that are sampled to estimate the mean slope and the range
+/// of heights.
 const MAX_SAMPLES_PER_AXIS: usize = 200;
 
 /// Computes the brightness of each cell of a viewshed, from its slope and its height.

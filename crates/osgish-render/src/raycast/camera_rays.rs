@@ -22,8 +22,8 @@ impl CameraRays {
 
     /// Returns the world-space ray through a window position, or `None` outside the viewport.
     ///
-    /// The ray starts on the near plane. It ends on the far plane, or sooner if it has already
-    /// covered everything within `max_distance` of the eye.
+    /// The ray starts on the near plane and ends on the far plane. It is cut short if a shorter ray
+    /// is enough to reach everything within `max_distance` of the eye.
     pub(super) fn through(&self, position: Point2<f64>, max_distance: f64) -> Option<LineSegment> {
         let fraction = (position - self.viewport.corner).component_div(&self.viewport.size);
         let [near, far] = [-1.0, 1.0].map(|depth| {

@@ -35,8 +35,8 @@ const SAMPLE_POSITIONS: [[u8; 2]; 16] = [
     [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9],
     [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
 ];
-/// A pixel takes the maximum number of samples if its first samples differ this much in any
-/// channel.
+/// The contrast at which a pixel goes on to take the maximum number of samples. Contrast is the
+/// largest difference between the pixel's first samples, in any colour channel.
 const CONTRAST_THRESHOLD: f64 = 0.06;
 
 /// The sun direction and the sample counts for one image.
@@ -95,7 +95,8 @@ impl PixelGrid {
     }
 }
 
-/// Renders a list of draws over the sky. `up` is the world's up vector at the camera.
+/// Renders a list of draws (instances of geometries) with the sky behind them. `up` is the world's
+/// up vector at the camera.
 pub(crate) fn render(
     draws: &[Draw],
     camera: &Camera,

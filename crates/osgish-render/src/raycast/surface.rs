@@ -8,7 +8,7 @@ use osgish_intersect::Hit;
 use super::textures::{TextureCache, sample_bilinear};
 use crate::shading::{ResolvedMaterial, Rgb};
 
-/// A draw, with the data needed to shade its hits.
+/// A [`Draw`], with the data needed to shade the hits on it.
 pub(super) struct Surface<'a> {
     draw: &'a Draw,
     pub(super) material: ResolvedMaterial,
@@ -43,7 +43,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// Returns whether the whole surface is opaque, whatever its alpha values are.
+    /// Returns whether the material ignores alpha, so that the whole surface is opaque.
     pub(super) fn is_opaque(&self) -> bool {
         self.material.alpha_cutoff <= 0.0
     }

@@ -39,8 +39,8 @@ impl DynamicBvh {
         }
     }
 
-    /// Removes a child, and frees each ancestor other than the root that becomes empty. Returns the
-    /// index of the lowest remaining ancestor.
+    /// Removes a child. If that leaves its parent empty, the parent is freed too, and so on
+    /// upwards. The root is never freed. Returns the index of the lowest remaining ancestor.
     pub(super) fn remove_child(&mut self, ChildLocation { node, lane }: ChildLocation) -> usize {
         let index = node as usize;
         let node = &mut self.nodes[index];

@@ -1,10 +1,13 @@
 //! Computes the plane of the ground at any position on a grid.
 //!
-//! Each vertex is the centre of a cell, and a *square* is the area between four neighbouring
-//! vertices. A *complete* square has heights at all four vertices, and consists of two of the
-//! grid's triangles. In an incomplete square, each vertex that has a height gets two triangles that
-//! cover its quarter of the square. These triangles connect the vertex to the square's centre and
-//! to the midpoints of the two adjacent sides.
+//! The grid has a vertex at the centre of each cell. A cell with no data has no height. A *square*
+//! is the area between four neighbouring vertices, and its *first vertex* is the one with the
+//! lowest column and row.
+//!
+//! A *complete* square has heights at all four vertices, and consists of two of the grid's
+//! triangles. In an incomplete square, each vertex that has a height gets two triangles that cover
+//! its quarter of the square. These triangles connect the vertex to the square's centre and to the
+//! midpoints of the two adjacent sides.
 //!
 //! Where a vertex's neighbour has no height, the ground is extrapolated towards that neighbour,
 //! using the slope on the vertex's other side. So the surface is continuous, a planar grid stays
@@ -124,9 +127,10 @@ impl Heights {
 
     /// Returns the change in height from a vertex to its neighbour in the direction `step`.
     ///
-    /// If the neighbour has no height, the slope is extrapolated from the two intervals behind the
-    /// vertex. The result is the gentler of their slopes, or 0 if their signs differ. This rule,
-    /// the minmod limiter, prevents a cliff from being extrapolated.
+    /// If the neighbour has no height, the slope is extrapolated from the vertex's other side. Take
+    /// the slopes of the two nearest intervals on that side. The result is the gentler of the two,
+    /// or 0 if their signs differ. This rule, the minmod limiter, prevents a cliff from being
+    /// extrapolated.
     fn slope(&self, [column, row]: [isize; 2], step: [isize; 2]) -> f64 {
         let [ahead, own_height, behind, far_behind] = [1, 0, -1, -2].map(|steps| {
             let height = self.value(column + steps * step[0], row + steps * step[1]);
@@ -183,8 +187,8 @@ impl Heights {
         (0..2).all(|axis| (-0.5..=self.size[axis] as f64 - 0.5).contains(&position[axis]))
     }
 
-    /// Returns the facet at a position. On a shared edge or vertex, it is the triangle with the
-    /// lowest index, which is also the triangle that a ray cast would report.
+    /// Returns the facet at a position. If the position is on an edge or vertex that several
+    /// triangles share, the triangle with the lowest index is chosen, as it is in a ray cast.
     pub(super) fn facet_at(&self, position: Point2<f64>) -> Option<Facet> {
         if !self.covers(position) {
             return None;
@@ -198,8 +202,8 @@ impl Heights {
         Facet::new(self, square, &self.corners(square), position)
     }
 
-    /// Returns the index of a facet's triangle. If the facet's square has no triangles, returns the
-    /// index of a triangle in the next complete square.
+    /// Returns the index of a facet's triangle in the grid's geometry. An incomplete square has no
+    /// triangles there, so its facets use a triangle of the next complete square.
     pub(super) fn primitive(&self, facet: &Facet) -> u32 {
         let [column, row] = facet.square.map(|index| index.max(0) as usize);
         let columns = self.size[0];

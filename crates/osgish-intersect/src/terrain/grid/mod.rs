@@ -1,9 +1,9 @@
 //! Elevation grids as solid ground.
 //!
-//! A grid's triangles do not describe it fully. Everything below the grid is solid. The ground
-//! extends half a cell beyond the outermost vertices. A *hole* (a no-data cell) is unknown ground
-//! rather than empty space. So terrain queries read a grid's heights directly, and use the BVHs
-//! only for the scene's other meshes.
+//! A grid's triangles do not describe it fully, for three reasons. Everything below the grid is
+//! solid. The ground extends half a cell beyond the outermost vertices. And a *hole* (a cell with
+//! no data) is unknown ground rather than empty space. So terrain queries read a grid's heights
+//! directly, and use the BVHs only for the scene's other meshes.
 //!
 //! In *grid space*, the vertex in column `i` and row `j` is at `(i, j)`, which is the centre of
 //! that cell. A *square* is the area between four neighbouring vertices. A *facet* is a planar
@@ -51,8 +51,9 @@ impl GridSurface {
     /// columns and rows, and `steps` holds the vectors to the next column and to the next row.
     ///
     /// The geometry must have one vertex for each value, in the same order. Each square of four
-    /// neighbouring vertices must have two triangles, unless one of its heights is NaN. The squares
-    /// must also be in row-major order, and each diagonal must start at its square's first vertex.
+    /// neighbouring vertices must have two triangles, unless one of its heights is NaN. The
+    /// triangles must be listed square by square, in row-major order. Each square must be split
+    /// along the diagonal that starts at its lowest-numbered vertex.
     ///
     /// # Panics
     /// Panics unless there is exactly one value for each cell.

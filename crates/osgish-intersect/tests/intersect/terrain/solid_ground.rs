@@ -108,7 +108,7 @@ fn the_space_under_a_bridge_is_open_and_the_inside_of_its_deck_is_solid() {
 }
 
 #[test]
-fn from_the_edge_of_a_block_under_a_bridge_only_lines_into_the_block_are_blocked() {
+fn an_observer_on_the_edge_of_a_cuboid_under_a_bridge_can_see_out_but_not_into_it() {
     let mut scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
     add_cuboid(&mut scene, [100.0, 5.0, 0.0], [104.0, 15.0, 1.0]);
     let edge = [104.0, 1.0];
@@ -152,7 +152,7 @@ fn a_clear_sight_line_never_passes_under_the_ground() {
 }
 
 #[test]
-fn the_z_of_a_sight_lines_start_selects_the_surface_that_the_observer_stands_on() {
+fn the_starting_z_of_a_sight_line_selects_the_surface_that_the_observer_stands_on() {
     let scene = extrude(&[LEVEL_GROUND, BRIDGE_DECK]);
     let terrain = world_terrain(&scene);
     let target_under_bridge = Position::from([115.0, 10.0, 0.0]);
@@ -171,7 +171,8 @@ fn the_z_of_a_sight_lines_start_selects_the_surface_that_the_observer_stands_on(
     let under_deck = Position::from([100.0, 10.0, 6.9]);
     assert_eq!(visibility(under_deck, standing), Some(Visibility::Seen));
 
-    // Beyond the terrain, an absolute z works but a height above the ground gives no result.
+    // Beyond the terrain's edge, an observer can be placed at an absolute z. A height above the
+    // ground gives no result, because there is no ground.
     let beyond_terrain = Position::from([300.0, 10.0, 6.9]);
     assert_eq!(
         visibility(beyond_terrain, no_height),

@@ -2,8 +2,8 @@
 //! one geode.
 //!
 //! A face group holds all the elements that have the same [`ElementState`]. The grouping must match
-//! OSG's, because it affects the scene's bounding sphere, from which the drive manipulator computes
-//! its starting position.
+//! OSG's, because it affects the scene's bounding sphere. The drive manipulator computes its
+//! starting position from that sphere.
 
 use std::collections::BTreeMap;
 
@@ -89,9 +89,9 @@ impl FaceGroups {
     }
 
     fn find_or_insert(&mut self, place: &Place, import: &mut Import) -> Result<usize> {
-        // A file could give one very long name and then force a lookup for every face. To limit the
-        // time spent comparing and copying names, their bytes count towards the import's size
-        // limit.
+        // A hostile file could use one very long name, and then force a lookup for every face. Each
+        // lookup compares the names and may copy them. To bound that time, count the names' bytes
+        // towards the import's size limit.
         let state = &self.state;
         let name_bytes = state.material.len() + state.object.len() + state.group.len();
         import.charge_elements(place, name_bytes)?;
@@ -130,8 +130,8 @@ impl FaceGroups {
         for (number, (state, index)) in (1..).zip(self.index_by_state) {
             let group = &mut self.groups[index];
             let mut mesh = if group_count == 1 && state.attributes.is_empty() {
-                // There is one group, and its indices are position indices, so the positions need
-                // not be copied.
+                // With a single group and no other attributes, each vertex index is also an index
+                // into the positions. The positions can therefore be moved instead of copied.
                 vertices.take_positions()
             } else {
                 remap.resize(vertex_count, NO_INDEX);

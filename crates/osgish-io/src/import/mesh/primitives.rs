@@ -38,11 +38,11 @@ impl Primitives {
         }
     }
 
-    /// Compacts the vertex numbering if the primitives use only a small part of the vertex array.
+    /// Renumbers the vertices from 0 if the primitives use only a small part of the vertex array.
+    /// Returns the original index of each new vertex, or `None` if nothing was renumbered.
     ///
-    /// Returns the original index of each new vertex, or `None` if nothing was renumbered. Many
-    /// small geometries may share one large array, and processing the whole array for each of them
-    /// would take quadratic time.
+    /// Many small geometries may share one large array. Without renumbering, each of them would
+    /// process the whole array, which would take quadratic time.
     pub(super) fn renumber_if_sparse(&mut self, vertex_count: usize) -> Option<Vec<u32>> {
         if self.indices.count() >= vertex_count / 2 {
             return None;
@@ -73,8 +73,9 @@ impl Primitives {
 
     /// Returns the triangles, lines and points whose vertices all exist and pass `is_valid`.
     pub(super) fn filtered(&self, vertex_count: usize, is_valid: impl Fn(usize) -> bool) -> Self {
-        // `Geometry` can split strips and fans into single primitives, so build one with
-        // placeholder vertices. Every index that is out of range is redirected to one extra vertex.
+        // Strips and fans must first be split into single primitives. `Geometry` can do that, so
+        // build a geometry with placeholder vertices. It gets one extra vertex, which stands in for
+        // every index that is out of range.
         let clamped_indices: Vec<u32> = self
             .indices
             .iter()

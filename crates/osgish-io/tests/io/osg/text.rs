@@ -1,11 +1,14 @@
 //! Tests of reading `.osgt`, OSG's current text format.
+//!
+//! The tests check geometry with [`surfaces_at`], which lists the surfaces that a vertical ray hits
+//! as `node/path@height`.
 
 use osgish_core::*;
 
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
-/// A file with the layout from before version 112, in which primitive sets have no ids and arrays
-/// have a separate `ArrayID`.
+/// A file in the layout that OSG used before format version 112. In that layout, primitive sets
+/// have no ids, and arrays have a separate `ArrayID`.
 pub(crate) const VERSION_78: &str = r#"#Ascii Scene
 #Version 78
 #Generator Some Exporter 1.0
@@ -146,7 +149,7 @@ fn the_common_nodes_are_read_and_shared_nodes_stay_shared() {
 }
 
 #[test]
-fn skipping_a_child_of_a_switch_also_drops_the_childs_switch_value() {
+fn skipping_a_child_of_a_switch_also_drops_the_value_for_that_child() {
     let text = osgt_file(
         "osg::Switch { UniqueID 1 Children 3 {
            my::Thing { UniqueID 2 Inner TRUE { osg::Geode { UniqueID 3 } } } osg::Geode { UniqueID 3 } @

@@ -1,5 +1,8 @@
-//! Tests of paging when files are missing, damaged, larger than the bounds that their parent files
-//! declare, or linked in a cycle.
+//! Tests of paging with bad files. A file may be missing, damaged or part of a cycle of links, or
+//! its content may extend beyond the bound that its parent file declares.
+//!
+//! [`ground_at`] returns the ground's height, and the name of any missing file that the query
+//! needed.
 
 use std::fs;
 
@@ -11,7 +14,7 @@ use tempfile::TempDir;
 use super::{BUDGETS, ground_at};
 use crate::osg::linked_files::{floor, paged_lod, proxy, write_osgt_files};
 
-/// A position on the triangle of every [`floor`].
+/// A position on the one triangle in a [`floor`] file.
 const ON_FLOOR: [f64; 2] = [0.25, 0.25];
 /// A position outside every floor and every declared bound.
 const FAR_AWAY: [f64; 2] = [90.0, 0.0];

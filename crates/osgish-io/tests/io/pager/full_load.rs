@@ -1,4 +1,5 @@
-//! Tests that a pager's results equal, bit for bit, the results for the fully loaded scene.
+//! Tests that a pager, which loads files on demand, gives the same results as the fully loaded
+//! scene. They must match bit for bit.
 
 use std::fs;
 
@@ -16,8 +17,8 @@ use super::{
     random_positions,
 };
 
-/// Returns four terrains, each with a seeded generator for its queries. The second and the fourth
-/// terrain each lack one middle tile and one finest tile.
+/// Returns four terrains, each with a seeded generator for its queries. In the second and the
+/// fourth, two tile files are deleted: one at the middle level of detail, and one at the finest.
 fn terrains() -> impl Iterator<Item = (TiledTerrain, Rng)> {
     (0..4).map(|seed| {
         let terrain = TiledTerrain::new(seed);
@@ -55,8 +56,9 @@ fn drive_randomly(
         drive.handle(&event, world);
         drive.pose()
     };
-    // Stop early after a fall off the terrain. The depth at which a fall ends depends on the
-    // world's bounds, and a pager uses the bounds that the files declare instead of the exact ones.
+    // Stop early if the camera falls off the terrain, because the results may then differ. A fall
+    // ends at a depth that depends on the world's bounds. A pager uses the bounds that the files
+    // declare, whereas a full load uses the exact bounds.
     (0..200)
         .map(step)
         .take_while(|pose| pose.translation.z > -10.0)

@@ -19,7 +19,7 @@ pub(super) struct ViewshedLayer<'a> {
     /// The positions of the cells, in map coordinates.
     pub(super) raster: Raster,
     pub(super) crs: Option<OutputCrs>,
-    /// If the scene was read from a GeoTIFF, the keys in which that file described its CRS.
+    /// If the scene was read from a GeoTIFF, that file's description of its CRS.
     pub(super) source_geokeys: Option<&'a GeoKeys>,
 }
 
@@ -128,8 +128,8 @@ impl OutputCrs {
     }
 }
 
-/// Returns the horizontal code in a definition such as `EPSG:25832` or `EPSG:25832+7837`. The code
-/// need not be in the registry.
+/// Returns the first code in a definition such as `EPSG:25832` or `EPSG:25832+7837`. Any second
+/// code is for the heights. The code need not be in the built-in EPSG registry.
 fn parse_epsg_code(definition: &str) -> Option<u16> {
     let codes = definition.strip_prefix("EPSG:")?;
     codes.split('+').next()?.parse().ok()

@@ -58,12 +58,12 @@ struct OpenNode {
     json: NodeJson,
     /// The node's material, combined with the materials that it inherits.
     material: Material,
-    /// The world matrix of the node as written, before the rotation to y-up. It leaves out any
-    /// singular matrix on the path, because those are not written.
+    /// The node's world matrix in the output file, before the rotation to y-up. Singular matrices
+    /// are not written, so this leaves out any that are on the node's path.
     world: Matrix4<f64>,
     child_rule: ChildRule,
-    /// The primitives for this node's mesh, from its own geometry or, for a geode, from its
-    /// drawables.
+    /// The primitives for this node's mesh. A drawable supplies its own, and a geode collects those
+    /// of its drawables.
     primitives: Vec<Value>,
     /// The number of children that the traversal has entered.
     active_child_count: usize,
@@ -74,12 +74,12 @@ struct OpenNode {
 enum ChildRule {
     /// Each child becomes a glTF node with the child's own local matrix.
     Plain,
-    /// The node is a geode. Its drawables are merged into one mesh, except those that need their
-    /// own node for a name, a mask or a translation.
+    /// The node is a geode, and its drawables are merged into one mesh. A drawable that has a name,
+    /// a mask or a translation keeps a node of its own.
     MergeDrawables,
-    /// Each child's local matrix is derived from its world matrix. Two kinds of node need this: a
-    /// node that gives each child a separate matrix, such as a billboard, and a node whose own
-    /// matrix was not written because it is singular.
+    /// Each child's local matrix is derived from its world matrix. This is needed below a node such
+    /// as a billboard, which gives each child a separate matrix. It is also needed below a node
+    /// whose own matrix is singular, and so was not written.
     DeriveMatrices,
 }
 
@@ -270,7 +270,7 @@ impl NodeJson {
     }
 }
 
-/// Returns the matrix from the visited node's frame to the frame that was written for its parent.
+/// Returns the visited node's matrix relative to its parent, as that parent appears in the output.
 /// Returns `None` if that matrix or the node's world matrix is singular.
 fn local_matrix(visit: &Visit<'_>, parent: &OpenNode) -> Option<Matrix4<f64>> {
     let node = visit.node();

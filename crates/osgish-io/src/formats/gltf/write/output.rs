@@ -55,8 +55,8 @@ impl Output {
         Ok(array.count - 1)
     }
 
-    /// Appends an item and returns its index. If this method has already added an equal item,
-    /// returns that item's index instead.
+    /// Appends an item and returns its index. If an earlier call added an equal item, appends
+    /// nothing and returns the earlier item's index.
     pub(super) fn push_unique(
         &mut self,
         array_name: &'static str,

@@ -75,7 +75,7 @@ fn read_attribute(reader: &mut Reader<'_>) -> Result<VertexAttribute> {
     })
 }
 
-/// Reads an array, or a `Use` that refers to one.
+/// Reads an array, or the keyword `Use` and the label of an array that is defined elsewhere.
 fn read_array(reader: &mut Reader<'_>) -> Result<Option<OsgArray>> {
     if !reader.accept_keyword("Use")? {
         return read_array_definition(reader).map(Object::into_array);

@@ -1,8 +1,8 @@
 //! Reads the old `.osg` format, which OSG calls *dotosg*.
 //!
 //! An object is a class name followed by braces. Inside the braces, keywords and nested objects
-//! come in any order, and a nested object's class decides its role: a node is a child, a StateSet
-//! is the object's StateSet, and so on. `UniqueID` labels an object, and `Use` refers to a label.
+//! come in any order. The class of a nested object decides its role: for example, a nested node
+//! becomes a child. `UniqueID` gives an object a label, and `Use` refers to an object by its label.
 //!
 //! This file reads that structure. `keywords.rs` and `geometry.rs` read the values of keywords.
 
@@ -112,7 +112,7 @@ fn start_used_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
         .map(Started::Complete)
 }
 
-/// Looks up a class name, which may lack its library's prefix or be an obsolete name.
+/// Looks up the fields of a class. The name may be obsolete, or may lack its library's prefix.
 fn find_wrapper(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
     let current_name: &[u8] = match class_name.strip_prefix(b"osg::").unwrap_or(class_name) {
         b"DCS" => b"MatrixTransform",
@@ -146,7 +146,8 @@ struct DotOsgObject {
     builder: Box<ObjectBuilder>,
     /// The object's `UniqueID`, once it has been read.
     label: Option<UniqueId>,
-    /// The replay that ends with this object, if the object's definition was skipped earlier.
+    /// Set if a `Use` sent the stream back to read this object, which had been skipped. The stream
+    /// returns to that `Use` when the object is finished.
     replay: Option<Definition>,
 }
 
@@ -231,8 +232,8 @@ impl DotOsgObject {
         Ok(None)
     }
 
-    /// Reads the next entry if it is a label, an OpenGL mode, a stray string or a stray list.
-    /// Returns whether it was one of those.
+    /// Reads the next entry if it is a label, an OpenGL mode, or a string or list that no keyword
+    /// has consumed. Returns whether it was one of those.
     fn read_special_entry(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
         let class = self.builder.class;
         match reader.stream.peek()? {

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::mesh::Array;
 
-/// An attribute's array. Old files also store an index array and a binding beside the array.
+/// An attribute's array. Old files store two more things beside it: an index array, and a
+/// *binding*, which says whether each element applies to a vertex, a primitive or more.
 #[derive(Default)]
 pub(crate) struct VertexAttribute {
     pub(crate) array: Option<OsgArray>,

@@ -17,8 +17,8 @@ pub(crate) type ReadField = fn(&mut Reader<'_>, &mut ObjectBuilder) -> Result<()
 /// A field of an OSG class.
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
-    /// The field's name in text. In a [`FieldList`], several names separated by spaces stand for
-    /// consecutive fields with the same serializer.
+    /// The field's name in text files. To keep a [`FieldList`] short, this may be several names
+    /// separated by spaces. They stand for consecutive fields that are read in the same way.
     pub(crate) name: &'static str,
     pub(crate) serializer: Serializer,
     /// Whether binary files put a *presence flag* before the value, to say whether there is one.
@@ -132,7 +132,8 @@ pub(super) const SKIP_VEC4F: ReadField = |reader, _| reader.skip_numbers(&[F32; 
 pub(super) const SKIP_VEC4D: ReadField = |reader, _| reader.skip_numbers(&[F64; 4]);
 pub(super) const SKIP_MATRIX: ReadField = |reader, _| reader.read_matrix().map(drop);
 
-// Serializers for objects that are not used. Any warning comes from the object's own class.
+// Serializers for objects that osgish does not use. The object is still read, and reading it gives
+// any warning that its class needs.
 pub(super) const SKIP_OBJECT: ReadField = |reader, _| reader.read_optional_object().map(drop);
 pub(super) const SKIP_OBJECT_IN_BLOCK: ReadField =
     |reader, _| reader.bracketed(Block, Reader::read_object).map(drop);

@@ -15,8 +15,8 @@ use crate::formats::osg::objects::array::{BINDINGS, Binding};
 use crate::formats::osg::objects::primitive_set::PRIMITIVE_MODES;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 
-/// The origin of a drawable's written vertices. A shared drawable may be written both ways in one
-/// file, because it is never recentred where its parent is a billboard.
+/// Whether a drawable's vertices are written recentred. A drawable is never recentred under a
+/// billboard, so a drawable with several parents may be written both ways in one file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum VertexOrigin {
     Unchanged,
@@ -102,7 +102,7 @@ impl Writer<'_> {
             .absent_fields("ComputeBoundingBoxCallback Shape")
             .default_fields("SupportsDisplayList UseDisplayList", true)
             .default_fields("UseVertexBufferObjects", false)
-            // Binary repeats the node's mask here. Text has it only among the node's fields.
+            // The binary format repeats the node's mask here. The text format does not.
             .default_fields("NodeMask", node.mask().bits())
             .default_fields("CullingActive", true);
 

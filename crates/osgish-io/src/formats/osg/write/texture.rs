@@ -47,9 +47,9 @@ impl Writer<'_> {
 
     /// Writes a texture's image.
     ///
-    /// A binary file embeds the image as PNG or JPEG. A text file refers to the image's file, or
-    /// embeds the raw pixels if the image has no file. An image that cannot be embedded is written
-    /// as a reference to its file.
+    /// A binary `.osgb` embeds the image as PNG or JPEG, if it can. A text `.osgt` embeds the raw
+    /// pixels, but only if the image has no file of its own. In every other case, the output refers
+    /// to the image by its file name.
     fn write_image(&mut self, texture: &Texture) {
         self.stream
             .begin_field("ClassName")

@@ -1,4 +1,4 @@
-//! Builds the StateAttributes that affect a material.
+//! Builds OSG's `StateAttribute` objects. Only the classes that affect a material are built.
 
 use osgish_core::internal::{Color, ColorMode, Winding};
 use osgish_core::{Culling, Mapping, Texture, TextureMode, Wrap};
@@ -23,7 +23,8 @@ pub(crate) const COLOR_MODES: &EnumTable<ColorMode> = &[
     ("SPECULAR", 0x1202, ColorMode::Off),
 ];
 
-/// `osg::TexEnv::Mode`. The colour of `BLEND` is a separate field.
+/// `osg::TexEnv::Mode`. The colour in `Blend` is a placeholder, because the file stores the real
+/// colour in a separate field.
 pub(crate) const TEXTURE_MODES: &EnumTable<TextureMode> = &[
     ("MODULATE", 0x2100, TextureMode::Modulate),
     ("DECAL", 0x2101, TextureMode::Decal),
@@ -55,7 +56,7 @@ pub(crate) const WRAP_MODES: &EnumTable<Wrap> = &[
     ("MIRRORED_REPEAT", 0x8370, Wrap::Mirror),
 ];
 
-/// The subclasses of `osg::StateAttribute` that are kept.
+/// The subclasses of `osg::StateAttribute` that osgish uses.
 #[derive(Clone, Copy)]
 pub(crate) enum StateAttributeClass {
     Material,
@@ -84,7 +85,8 @@ pub(crate) enum StateAttribute {
 pub(crate) struct StateAttributeBuilder {
     pub(crate) diffuse: Option<[f64; 4]>,
     pub(crate) color_mode: Option<ColorMode>,
-    /// Whether an `AlphaFunc` discards the fragments below its cutoff. Other functions are ignored.
+    /// Whether an `AlphaFunc` discards the fragments whose alpha is below its cutoff. An
+    /// `AlphaFunc` that makes any other comparison is ignored.
     pub(crate) is_cutout: bool,
     pub(crate) alpha_cutoff: Option<f64>,
     pub(crate) texture: Option<Texture>,

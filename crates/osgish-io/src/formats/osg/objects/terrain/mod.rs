@@ -1,8 +1,8 @@
-//! Builds the classes of osgTerrain, which occur in the terrain databases that the tool
-//! VirtualPlanetBuilder generates.
+//! Builds the classes of osgTerrain, which occur in terrain databases made with
+//! VirtualPlanetBuilder.
 //!
-//! A `Terrain` node holds `TerrainTile` nodes. A tile has an elevation layer and colour layers,
-//! and a [`Locator`] positions each layer in the scene.
+//! A `Terrain` node holds `TerrainTile` nodes. A tile has an elevation layer and colour layers, and
+//! a [`Locator`] positions each layer in the scene.
 
 mod height_field_layer;
 mod locator;
@@ -33,8 +33,8 @@ pub(crate) const COORDINATE_SYSTEM_TYPES: &EnumTable<bool> = &[
 #[derive(Clone, Copy)]
 pub(crate) enum TerrainClass {
     Locator,
-    /// The base class of layers. The `.osg` reader also uses it for the braces that hold a layer
-    /// and its locator.
+    /// The base class of layers. In an `.osg` file, a layer and its locator are wrapped in an outer
+    /// pair of braces, and the reader uses this class for that wrapper too.
     Layer,
     HeightFieldLayer,
     ImageLayer,
@@ -131,8 +131,8 @@ impl TerrainBuilder {
             TerrainClass::ImageLayer => self.texture.map_or(Object::Null, |texture| {
                 Object::ImageLayer(ImageLayer { texture, locator })
             }),
-            // These are the braces of an `.osg` file, so return the layer inside them. If they also
-            // hold a locator, it replaces the layer's own.
+            // This is the wrapper around a layer in an `.osg` file, so return the layer inside it.
+            // If the wrapper also holds a locator, that locator replaces the layer's own.
             TerrainClass::Layer => match (self.elevation_layer, self.color_layer) {
                 (Some(mut layer), _) => {
                     Rc::make_mut(&mut layer).locator = locator.or(layer.locator.clone());

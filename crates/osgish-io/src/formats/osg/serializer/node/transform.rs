@@ -59,8 +59,8 @@ pub(crate) const AUTO_TRANSFORM: FieldList = &[
     field("AutoScaleTransitionWidthRatio", SKIP_F32),
 ];
 
-/// Makes a `DOFTransform` field of three numbers. The numbers are stored in the `member` of three
-/// consecutive axes, starting at index `first`.
+/// Makes a `DOFTransform` field that holds three numbers, one for each of three consecutive axes.
+/// `first` is the index of the first axis, and `member` says where in each axis the number goes.
 macro_rules! axis_field {
     ($name:literal, $first:expr, $member:ident) => {
         field($name, |reader, builder| {
