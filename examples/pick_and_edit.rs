@@ -1,5 +1,6 @@
-//! Picks a building at a pixel, finds its city block on the hit's node path, and then edits that
-//! block. Finally it culls the scene, to get the draw list that your own renderer would use.
+//! Picks the building at a pixel, uses the hit's node path to find the building's city block, and
+//! then edits that block. Finally it culls the scene, to get the draw list that your own renderer
+//! would use.
 
 use std::error::Error;
 

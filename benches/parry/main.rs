@@ -1,7 +1,7 @@
 //! Times closest-point queries and sweeps in osgish and in parry's `f32` and `f64` builds.
 //!
 //! Run it with `cargo run --release --package osgish-parry`. Any further arguments are scene files,
-//! which are timed after the built-in meshes.
+//! which are benchmarked after the built-in meshes.
 
 #[allow(dead_code, reason = "only the `speed` benchmark uses the city")]
 #[path = "../speed/scenes.rs"]
@@ -107,7 +107,8 @@ macro_rules! parry_runner {
     }};
 }
 
-/// Times osgish, parry's `f32` build and parry's `f64` build. They take turns for several rounds.
+/// Times osgish, parry's `f32` build and parry's `f64` build. The three take turns for several
+/// rounds.
 ///
 /// Returns each runner's best time in microseconds per query, and the number of queries for which
 /// osgish and the `f64` build disagree.
@@ -167,8 +168,8 @@ fn benchmark_mesh(mesh_name: &str, scene: &Scene) {
         .iter()
         .filter_map(|&segment| near_segment(&query, segment))
         .collect();
-    // Skip the segments that start too close to the mesh. By design, the libraries give different
-    // results for a shape that starts in contact.
+    // Skip the segments that start too close to the mesh. The libraries deliberately give different
+    // results for a shape that already touches the mesh at the start.
     for segments in [&mut far, &mut near] {
         segments.retain(|segment| {
             query

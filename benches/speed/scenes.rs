@@ -37,7 +37,8 @@ pub(crate) struct City {
     pub(crate) scene: Scene,
     /// The transforms of the towers that are in the graph.
     linked: Vec<NodeId>,
-    /// The transforms of the other towers, with the most recently unlinked at the front.
+    /// The transforms of the towers that are out of the graph, with the most recently unlinked at
+    /// the front.
     unlinked: VecDeque<NodeId>,
     rng: Rng,
 }

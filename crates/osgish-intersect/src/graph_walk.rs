@@ -1,8 +1,9 @@
 //! Intersects segments by walking the scene graph, without the TLAS.
 //!
-//! `IntersectVisitor` uses this walk when it starts below the root or is wrapped in another
-//! visitor. The TLAS uses it for the subgraphs that it does not flatten, such as those with too
-//! many paths.
+//! Most queries use the TLAS instead, which flattens the graph into one BVH. This walk is the
+//! fallback in two cases. `IntersectVisitor` uses it when the visitor starts below the root or is
+//! wrapped in another visitor. The TLAS uses it for any subgraph that is not flattened, such as one
+//! with too many paths.
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -110,8 +111,11 @@ impl Visitor for GraphWalk {
 }
 
 impl HitList {
-    /// Returns the segment's current `t_max`, which depends on its hits so far. Returns `None` if
-    /// the segment misses the world-space AABB, or enters it only after `t_max`.
+    /// Returns the `t_max` with which to search inside a world-space AABB, or `None` if the AABB
+    /// can be skipped.
+    ///
+    /// The hits so far may have lowered `t_max` from 1. The AABB can be skipped if the segment
+    /// misses it, or enters it only after `t_max`.
     fn t_max_for_aabb(&self, limit: HitLimit, bounds: &BoundingBox) -> Option<f64> {
         let t_max = self
             .hits
@@ -123,7 +127,7 @@ impl HitList {
         (t_enter <= t_max).then_some(t_max)
     }
 
-    /// Inserts a hit in sorted order, after any earlier hits with the same ratio. Keeps only the
+    /// Inserts a hit in sorted order, after any existing hits at the same distance. Keeps only the
     /// first hit unless the limit is [`HitLimit::All`].
     pub(crate) fn add(&mut self, hit: Hit, limit: HitLimit) {
         let index = self

@@ -1,4 +1,5 @@
-//! [`Query`], the entry point for every kind of query, with its settings and its segment queries.
+//! Defines [`Query`], the entry point for every kind of query. This file has its settings and the
+//! methods that cast segments.
 //!
 //! The methods for other shapes are in `queries/`.
 
@@ -29,7 +30,8 @@ use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Tlas};
 /// | heights, sight lines, a profile or a viewshed | [`terrain`](Self::terrain) |
 /// | the primitives that meet a shape of your own | [`intersect`](Self::intersect) |
 ///
-/// Inputs and results are in world space. An input that is degenerate or not finite finds nothing.
+/// Inputs and results are in world space. A query finds nothing if its input is degenerate or not
+/// finite.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene};
@@ -57,10 +59,11 @@ pub struct Query<'a> {
 #[non_exhaustive]
 pub enum LocalUp {
     /// If the scene's root is a coordinate system node with an ellipsoid, up is that ellipsoid's
-    /// normal. Otherwise up is +z. OSG behaves this way with a viewer.
+    /// normal. Otherwise up is +z. This matches OSG's manipulators when they are attached to a
+    /// viewer.
     #[default]
     Scene,
-    /// Up is always +z. OSG behaves this way without a viewer.
+    /// Up is always +z. This matches OSG's manipulators when they have no viewer.
     Z,
 }
 
@@ -178,7 +181,8 @@ impl<'a> Query<'a> {
         self.local_up
     }
 
-    /// Casts a segment and returns the closest hit to its start, or `None` if it hits nothing.
+    /// Casts a segment and returns the hit that is closest to its start, or `None` if it hits
+    /// nothing.
     ///
     /// The first query builds the BVHs. Call [`prepare`](Self::prepare) to do that ahead of time.
     #[doc(

@@ -3,10 +3,10 @@
 /// The maximum size of one file.
 pub(crate) const MAX_FILE_BYTES: u64 = 8 << 30;
 
-/// The size that any compressed data may inflate to, however small the data is.
+/// Compressed data may always inflate to this many bytes, however small it is.
 const MAX_INFLATED_BASE_BYTES: u64 = 256 << 20;
 
-/// Each compressed byte raises the limit on the inflated size by this many bytes.
+/// The number of bytes that each compressed byte adds to [`MAX_INFLATED_BASE_BYTES`].
 const MAX_INFLATION_RATIO: u64 = 100;
 
 /// Returns the maximum size that compressed data may inflate to. This stops decompression bombs.
@@ -22,8 +22,9 @@ pub(crate) const MAX_TOKEN_BYTES: usize = 512 << 20;
 /// The maximum nesting depth of the objects in an OSG file.
 pub(crate) const MAX_OBJECT_DEPTH: usize = 10_000;
 
-/// The maximum nesting depth of the objects in an OSG file, not counting child nodes. These objects
-/// are read by recursion, and this depth fits a 2 MiB stack even without optimisation.
+/// The maximum nesting depth in an OSG file of objects other than child nodes, such as StateSets
+/// and callbacks. They are read by recursion, and this depth fits a 2 MiB stack even without
+/// optimisation.
 pub(crate) const MAX_FIELD_DEPTH: usize = 100;
 
 /// The maximum number of paths from the root to the nodes of a scene. With shared nodes, a small
@@ -35,20 +36,20 @@ pub(crate) const MAX_NODE_PATHS: u64 = 100_000_000;
 /// could open.
 pub(crate) const MAX_UNSHARED_NODES: u64 = 10_000_000;
 
-/// The number of vertices and indices that any file may expand to, however small the file is. A
-/// file expands when it uses the same array many times.
+/// The number of vertices and indices that a file may always produce, however small it is. A limit
+/// is needed because a small file can use the same array many times.
 pub(crate) const MAX_BASE_ELEMENTS: u64 = 1 << 24;
 
-/// Each byte of a file raises the limit on vertices and indices by this number.
+/// The number of vertices and indices that each byte of a file adds to [`MAX_BASE_ELEMENTS`].
 pub(crate) const MAX_ELEMENTS_PER_BYTE: u64 = 16;
 
 /// The maximum number of paged and proxy files that a scene links to, directly or indirectly.
 pub(crate) const MAX_LINKED_FILES: usize = 1_000_000;
 
-/// The maximum length of a chain of linked files in a pager.
+/// The longest chain of files that a pager follows, where each file links to the next.
 pub(crate) const MAX_FILE_DEPTH: usize = 100;
 
-/// The maximum number of instances of a linked file in a pager, averaged over all files.
+/// The maximum average number of times that a paged scene may use each linked file.
 pub(crate) const MAX_INSTANCES_PER_FILE: usize = 1000;
 
 /// The maximum number of pixels in a texture, or of cells in an elevation grid.
@@ -57,8 +58,8 @@ pub(crate) const MAX_PIXELS: u64 = 1 << 28;
 /// The maximum length of one row of a table.
 pub(crate) const MAX_ROW_BYTES: usize = 1 << 20;
 
-/// The maximum number of extra columns in a table, such as ids or names. They are copied to each
-/// row of the results.
+/// The maximum number of *extra columns* in an input table: columns such as ids or names, which are
+/// only copied to the results.
 pub(crate) const MAX_EXTRA_COLUMNS: usize = 1000;
 
 /// The maximum magnitude of a number in a table or a camera path. The product of a few such numbers

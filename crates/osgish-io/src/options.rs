@@ -36,11 +36,12 @@ pub enum UpAxis {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Externals {
-    /// Loads every external node, down to the finest level of detail, so that no query depends on a
-    /// camera.
+    /// Loads every external node, down to the finest level of detail. Queries then see the whole
+    /// scene, wherever the camera is.
     #[default]
     All,
-    /// Loads the files that OSG loads immediately. Paged levels and deferred proxies stay unloaded.
+    /// Loads only the files that OSG loads together with the main file. The files of a `PagedLOD`,
+    /// or of a `ProxyNode` with deferred loading, stay unloaded.
     Immediate,
     /// Loads no external node.
     None,

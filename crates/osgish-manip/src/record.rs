@@ -2,6 +2,9 @@
 //!
 //! A *movement step* is one update of the drive manipulator or of a [`Walker`](crate::Walker). A
 //! *probe* is one ray cast or one sweep (shape cast).
+//!
+//! The drive manipulator either copies OSG's drive, or moves a walker. The second mode is its
+//! *solid profile*.
 
 use nalgebra::Point3;
 use osgish_intersect::LineSegment;
@@ -18,12 +21,12 @@ const MAX_PROBES: usize = 256;
 #[derive(Debug, Default)]
 pub struct StepRecord {
     probes: SmallVec<[Probe; 3]>,
-    /// Set only by a walker, including the one in the drive's solid profile. In the drive's other
-    /// profiles, the outcome is deduced from the probes.
+    /// How the step ended, if a walker made it. For OSG's drive this is `None`, and the outcome is
+    /// deduced from the probes.
     pub(crate) outcome: Option<Outcome>,
 }
 
-/// How a walker's time step ended.
+/// How a walker's movement step ended.
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) contact: Contact,
@@ -75,7 +78,7 @@ pub enum ProbeKind {
     Height,
     /// Moves a walker out of an overlap. The probe's hit is the point of deepest penetration.
     Escape,
-    /// Moves a walker with its platform.
+    /// Carries a walker along with the moving platform that it stands on, such as a lift.
     Ride,
 }
 
@@ -106,8 +109,8 @@ pub enum Contact {
     Fall,
     /// There is no ground under the camera. A walker falls, whereas OSG's drive flies straight on.
     Air,
-    /// The drive's solid profile could not move the camera, because the world is not a
-    /// [`SolidWorld`](crate::SolidWorld).
+    /// The camera could not move. The drive's [solid profile](crate::DriveProfile::Solid) needs
+    /// sweeps, but the world is not a [`SolidWorld`](crate::SolidWorld).
     NoSweeps,
 }
 
@@ -125,8 +128,8 @@ impl Contact {
 }
 
 impl StepRecord {
-    /// Returns the probes in the order in which they were cast. A very long step keeps only its
-    /// last 128 to 256 probes.
+    /// Returns the probes in the order in which they were cast. If a step casts more than 256
+    /// probes, the oldest are dropped, but at least the last 128 are kept.
     pub fn probes(&self) -> impl DoubleEndedIterator<Item = &Probe> + ExactSizeIterator {
         self.probes.iter()
     }

@@ -1,4 +1,7 @@
-//! The commands, settings and modes that configure the manipulators.
+//! The commands, settings and modes that configure the camera manipulators.
+//!
+//! *The drive* is the [`DriveManipulator`](crate::DriveManipulator), and its
+//! [profile](DriveProfile) selects how it moves.
 
 use nalgebra::Vector2;
 use osgish_core::NodeMask;
@@ -6,7 +9,8 @@ use osgish_intersect::LocalUp;
 
 use crate::placement::Placement;
 
-/// An instruction to a [`Pilot`](crate::Pilot), other than pointer and key input.
+/// An instruction to a [`Pilot`](crate::Pilot), the camera's controller, that does not come from
+/// the pointer or the keyboard.
 ///
 /// Wrap a command in an event with [`Input::command`](crate::Input::command).
 #[derive(Clone, Debug, PartialEq)]
@@ -16,12 +20,12 @@ pub enum Command {
     Place(Placement),
     /// Switch to this manipulator, which starts from the camera's current pose.
     Manipulator(ManipulatorKind),
-    /// Change the drive's profile.
+    /// Change how the drive manipulator moves.
     Profile(DriveProfile),
     /// Change a setting.
     Set(Setting),
-    /// Walk at this velocity until the next `Walk`: x is to the right and y is forward. A length of
-    /// 1 is a brisk walk, and zero stops the camera.
+    /// Walk at this velocity until the next `Walk`: x is to the right and y is forward. A vector of
+    /// length 1 is a brisk walk, and the zero vector stops the camera.
     Walk(Vector2<f64>),
 }
 
@@ -36,7 +40,7 @@ pub enum ManipulatorKind {
     /// The [`DriveManipulator`](crate::DriveManipulator).
     #[default]
     Drive,
-    /// An orbit manipulator whose centre stays on the ground.
+    /// An orbit manipulator that orbits a point on the ground.
     Terrain,
     /// An orbit manipulator with a level horizon.
     Orbit,
@@ -68,8 +72,8 @@ impl ManipulatorKind {
     }
 }
 
-/// One setting of a [`Pilot`](crate::Pilot). The first six change the drive's
-/// [`Body`](crate::Body).
+/// One setting of a [`Pilot`](crate::Pilot). The variants from `Height` to `MaxSpeed` change the
+/// drive manipulator's [`Body`](crate::Body).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Setting {
@@ -77,9 +81,9 @@ pub enum Setting {
     Height(f64),
     /// The radius of the capsule in the [solid profile](DriveProfile::Solid).
     Radius(f64),
-    /// The height of the highest step that the solid profile climbs.
+    /// The tallest step that the camera can climb in the solid profile.
     StepHeight(f64),
-    /// The steepest slope that the solid profile can stand on, in degrees.
+    /// The steepest slope that the camera can stand on in the solid profile, in degrees.
     SlopeDegrees(f64),
     /// The acceleration of a fall in the solid profile.
     Gravity(f64),
@@ -116,10 +120,10 @@ pub enum DriveProfile {
     /// The controls of `Osg3` applied to a [`Walker`](crate::Walker), which slides along walls,
     /// climbs stairs and falls under gravity.
     ///
-    /// After sliding along a wall, the camera regains the speed that the user had set. A head-on
-    /// collision sets that speed to zero. The view does not tilt with the ground, and its pitch is
-    /// limited to 89° up or down. [`init`](crate::Manipulator::init) stops the camera without
-    /// moving it.
+    /// Sliding along a wall slows the camera only until it leaves the wall. A head-on collision
+    /// stops the camera, and the user must accelerate again. The view does not tilt with the
+    /// ground, and its pitch is limited to 89° up or down. [`init`](crate::Manipulator::init) stops
+    /// the camera without moving it.
     Solid,
 }
 

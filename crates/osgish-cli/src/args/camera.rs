@@ -80,8 +80,8 @@ impl CameraFlags {
         if let Some(size) = self.size {
             lens = lens.with_size(size)?;
             // Check now that the picture will fit in memory. Under a memory limit such as Docker's,
-            // allocating too much does not fail. Instead, the process is killed when it uses the
-            // memory.
+            // an allocation that is too large still succeeds, and the process is killed when it
+            // uses the memory.
             check_memory(size, |bytes| {
                 memory::total_bytes().is_none_or(|total| bytes < total)
             })?;

@@ -144,7 +144,8 @@ impl Totals {
     }
 }
 
-/// Returns one line each for the system's definition, origin and scale, at full precision.
+/// Describes a coordinate system in three lines: its definition, its origin and its scale. The
+/// numbers are not rounded.
 ///
 /// A line is omitted if its value is the default.
 fn describe_coordinate_system(system: &CoordinateSystem) -> String {

@@ -116,7 +116,8 @@ impl View {
         });
 
         // Finish the output files. If the viewer failed, the frames before the failure are still
-        // saved. If it failed before the first frame, any old files are left untouched.
+        // saved. If it failed before the first frame, nothing is saved, so existing files are not
+        // overwritten.
         write_result?;
         if viewer_result.is_ok() || has_frames {
             if let Some(recording) = recording {
@@ -129,9 +130,10 @@ impl View {
     }
 
     fn check_files(&self) -> Result<CheckedFiles<'_>> {
-        // Without `-o`, `DriveFlags::check_files` assumes that a table of poses goes to standard
-        // output, and would reject `--record -`. But `view` then writes no table, so that recording
-        // is left out of the check.
+        // `DriveFlags::check_files` follows `osgish drive`, which prints its poses on standard
+        // output if there is no `-o`. It would therefore reject `--record -` as a second use of
+        // standard output. `view` prints no poses without `-o`, so in that case the recording is
+        // left out of the check.
         let is_stdout_unused = self.flags.common.output.is_none();
         match self.record.as_deref() {
             Some(path) if is_stdio(path) && is_stdout_unused => self.flags.check_files(None),
@@ -139,7 +141,8 @@ impl View {
         }
     }
 
-    /// Returns the flags as viewer commands, so that a recording includes the settings.
+    /// Converts the command-line flags to viewer commands. Commands are recorded with the other
+    /// events, so a replay gets the same settings.
     fn startup_commands(&self, world: &World) -> Result<Vec<Command>> {
         let flags = &self.flags;
         let start = world.with_collision_world(|world| flags.camera.viewpoint(world))?;

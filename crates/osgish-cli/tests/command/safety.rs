@@ -1,4 +1,5 @@
-//! Tests that a run does not leak, overwrite or leave behind files, and that it limits its memory.
+//! Tests that a run does not copy private files into its output, overwrite its inputs, or leave
+//! temporary files behind. They also check that it limits its memory.
 #![cfg(target_os = "linux")]
 
 use std::fs::{self, File};
@@ -108,8 +109,8 @@ fn convert_copies_a_file_from_outside_the_scene_folder_only_with_allow_folder() 
 
 #[test]
 fn a_linked_texture_is_not_overwritten_even_if_it_looks_like_an_earlier_output() {
-    // The texture is a picture that osgish rendered. It is saved in turn with each extension that
-    // an output may have.
+    // The texture is a picture that osgish rendered, so it looks like an earlier output. Try it
+    // under each extension that an output may have.
     let folder = textured_house();
     let run = |arguments: &str| run_in(folder.path(), arguments, "");
     assert_eq!(run("render demo:town --size 8x8 -o made.png").status, 0);

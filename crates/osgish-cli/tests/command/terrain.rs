@@ -104,7 +104,7 @@ fn a_viewshed_of_a_grid_uses_the_same_cells_as_the_grid() {
 }
 
 #[test]
-fn lonlat_reads_and_prints_degrees() {
+fn the_lonlat_flag_makes_the_input_and_the_output_use_degrees() {
     let height = |points| {
         run_on_grid(
             SLOPE_IN_DEGREES,
@@ -158,7 +158,8 @@ fn an_invalid_query_is_an_error_and_writes_no_file() {
 
 #[test]
 fn sight_puts_endpoints_without_z_on_the_ground_and_reports_holes() {
-    // The targets are behind the low ridge, in the cell with no data, and outside the grid.
+    // The first target is behind the low ridge, the second is in the cell with no data, and the
+    // third is outside the grid.
     let lines = "1005,2005,1025,2005\n1035,2005,1045,2005\n1005,2005,1500,2005\n";
     let table = run_on_grid(RIDGE, None, "sight g.asc --segments -", lines).stdout;
     assert_eq!(column(&table, "visible"), ["0", "", ""]);
@@ -208,7 +209,7 @@ fn a_lat_lon_header_selects_degrees_if_the_scene_is_georeferenced() {
 }
 
 #[test]
-fn a_warning_gives_the_extent_if_every_row_is_outside_the_scene() {
+fn a_warning_gives_the_scene_extent_if_every_input_row_is_outside_it() {
     // The inputs have x and y swapped.
     let extent = "the scene spans x 1000 to 1050 and y 2000 to 2020";
     for (arguments, input) in [
@@ -253,7 +254,7 @@ fn slice_and_viewshed_accept_map_coordinates_on_a_survey() {
     assert_column(&profile, "y", &[6_000_026.0, 6_000_028.0]);
     assert_column(&profile, "z", &[104.0, 104.0]);
 
-    // The grid is written in map coordinates, whether or not the observer's position uses them.
+    // The grid is written in map coordinates, even if `--from` is in scene coordinates.
     let viewshed = |flags: &str| {
         run(&format!("viewshed s {flags} --cell 4 -o v.asc"));
         fs::read_to_string(folder.path().join("v.asc")).unwrap()

@@ -1,5 +1,6 @@
-//! Runs the command on each case in the workspace's `tests/golden`, and compares the output with
-//! results recorded from real OSG. That folder's README describes the cases and the tolerances.
+//! Runs `osgish` on each case in the workspace's `tests/golden` folder, and compares the output
+//! with results recorded from real OSG. That folder's README describes the cases and the
+//! tolerances.
 
 mod compare;
 
@@ -62,7 +63,7 @@ fn camera_paths_match_osg() {
 }
 
 #[test]
-fn the_comparisons_notice_a_wrong_number_name_or_count() {
+fn the_comparisons_notice_a_wrong_number_or_name_or_count() {
     let changes: [(Comparison, &str, &str, &str); 5] = [
         (compare::hits, "hits-dag.csv", "16.67850648", "16.679"),
         (compare::hits, "hits-dag.csv", "dag/sheared", "dag/other"),

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 const TIMEOUT: Duration = Duration::from_secs(90);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The size of the window and of the reference pictures.
+/// The size of the window, and of the rendered pictures that screenshots are compared with.
 pub(crate) const SIZE_FLAG: &str = "--size 480x320";
 
 /// The file in the test's folder that receives the viewer's standard error.
@@ -136,7 +136,8 @@ impl Window {
     }
 
     /// Replays the recording `input.csv` with `osgish drive` and no other flags, and asserts that
-    /// the output equals the viewer's `live.csv`. Returns the eye's final position.
+    /// the camera's poses equal those that the viewer wrote to `live.csv`. Returns the eye's final
+    /// position.
     pub(crate) fn check_replay(&self, scene: &str) -> Point3<f64> {
         let arguments = format!("drive {scene} --events input.csv");
         let replay = osgish(self.folder.path(), &arguments).output().unwrap();

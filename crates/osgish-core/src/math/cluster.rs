@@ -1,5 +1,5 @@
-//! An estimate, from medians, of the *cluster*: the place where most of the items in a set lie. An
-//! item is a primitive of a geometry or a child of a group.
+//! Uses medians to estimate the *cluster*: the region where most of the items in a set lie. An item
+//! is a primitive of a geometry or a child of a group.
 //!
 //! An *outlier* is an item far beyond the rest, such as a vertex at a raster's no-data value, or an
 //! instance that a faulty simulation has moved far away. The other items are *inliers*, and the
@@ -18,21 +18,24 @@ const MAX_SAMPLES: usize = 256;
 /// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The real model is still found if as few as one item in this many belongs to it. The items
-/// nearest to the origin are assumed to be the real ones.
+/// The largest ratio of all items to inliers at which the cluster is still found. When outliers are
+/// the majority, the items nearest to the origin are assumed to be the inliers.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
 /// The distance from the cluster's centre, in cluster radii, beyond which a small item counts as an
 /// outlier.
 const MAX_INLIER_RADII: f64 = 4096.0;
 
-/// Everything within this distance of the cluster's centre counts as an inlier. This protects a
-/// long strip of road, which looks just like a triangle with a stray corner. A real outlier that is
-/// this close does little harm.
+/// The distance from the cluster's centre within which everything counts as an inlier.
+///
+/// Without this minimum, a long strip of road could count as an outlier, because it looks just like
+/// a triangle with a stray corner. A real outlier that is this close does little harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// A large item, such as the ground, may extend farther than a small one and still be an inlier.
-/// That allowance stops growing when the item's size reaches this many cluster radii.
+/// The largest item size, in cluster radii, that is taken into account when finding outliers.
+///
+/// The larger an item is, the farther it may extend and still be an inlier. This keeps the ground,
+/// for example, among the inliers.
 const MAX_SIZE_RATIO: f64 = 16_384.0;
 
 /// The centre and the radius of the majority of a set of items, estimated from medians.
@@ -58,7 +61,8 @@ pub struct Sample {
 impl Cluster {
     /// Estimates the cluster of some items from an evenly spaced sample of them.
     ///
-    /// If no sample is usable, the radius is zero, so every item is an outlier.
+    /// `sample` returns an item's position and size, or `None` to leave the item out. If no sample
+    /// is usable, the result has a radius of zero and is centred on the origin.
     pub fn from_items<T>(
         items: impl ExactSizeIterator<Item = T>,
         sample: impl Fn(T) -> Option<Sample>,
@@ -78,10 +82,10 @@ impl Cluster {
             };
         }
 
-        // No-data values can outnumber real values, which would defeat the medians. So first take a
-        // low percentile of the samples' magnitudes, and discard the samples far above it. That
-        // percentile is raised to at least 1, so that tiny items at the origin are not mistaken for
-        // the whole model.
+        // No-data values can outnumber real values, which would defeat the medians. But they have
+        // huge magnitudes, so a low percentile of the magnitudes still belongs to a real item.
+        // Discard the samples that are far larger than that. The reference magnitude is at least 1,
+        // so that tiny items at the origin are not mistaken for the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);
@@ -98,7 +102,8 @@ impl Cluster {
         }
     }
 
-    /// Returns the cube that extends `radii` times the cluster's radius from its centre.
+    /// Returns a cube around the cluster's centre, whose half-size is `radii` times the cluster's
+    /// radius.
     pub fn cube(&self, radii: f64) -> BoundingBox {
         BoundingBox::centered(self.center, Vector3::repeat(radii * self.radius))
     }
@@ -141,8 +146,8 @@ impl Sample {
         }
     }
 
-    /// Samples a triangle. The position is its corner of median magnitude, and the size is its
-    /// shortest edge.
+    /// Samples a triangle. The position is the corner that is neither nearest to the origin nor
+    /// farthest from it, and the size is the shortest edge.
     pub(crate) fn from_triangle(mut corners: [Point3<f64>; 3]) -> Self {
         corners.sort_by(|a, b| a.coords.amax().total_cmp(&b.coords.amax()));
         let [a, b, c] = corners;
@@ -152,8 +157,8 @@ impl Sample {
         }
     }
 
-    /// Returns whether `bounds` is close enough to this item's size that it cannot contain an
-    /// outlier.
+    /// Returns whether `bounds` is too small to contain an outlier, judging by the size of this
+    /// item.
     pub(crate) fn is_in_scale_with(&self, bounds: &BoundingBox) -> bool {
         self.has_enough_precision()
             && 2.0 * bounds.half_size().max() <= MAX_INLIER_RADII * self.size

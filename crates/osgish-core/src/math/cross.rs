@@ -15,8 +15,8 @@ pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
 }
 
-/// Returns the scale of the rounding error in each component of `u × v`. A component is a
-/// difference of two products, and its scale is the sum of their absolute values.
+/// Returns, for each component of `u × v`, the magnitude that its rounding error is proportional
+/// to. For a component `p − q`, where `p` and `q` are products, that magnitude is `|p| + |q|`.
 pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let terms = |i: usize, j: usize| (u[i] * v[j]).abs() + (u[j] * v[i]).abs();
     Vector3::new(terms(1, 2), terms(2, 0), terms(0, 1))
@@ -24,9 +24,10 @@ pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
 
 /// Returns `(b − a) × (c − a)` for a triangle whose corners may differ vastly in magnitude.
 ///
-/// Subtracting a very distant corner rounds away the coordinates of the near corners. This function
-/// therefore has two formulas, and uses the one with the smaller error bound: the cross product of
-/// the two shortest edges, or `a × b + b × c + c × a`.
+/// The usual formula is the cross product of the two shortest edges. But if one corner is very
+/// distant, computing an edge to it rounds away the coordinates of the near corner. The equivalent
+/// formula `a × b + b × c + c × a` needs no edges. This function uses whichever formula has the
+/// smaller error bound.
 #[cold]
 pub fn precise_normal(corners: &[Point3<f64>; 3]) -> Vector3<f64> {
     let ends = |edge: usize| [corners[edge].coords, corners[(edge + 1) % 3].coords];

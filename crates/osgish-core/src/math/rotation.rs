@@ -22,8 +22,9 @@ pub fn direction(vector: Vector3<f64>) -> Option<Unit<Vector3<f64>>> {
 /// Returns the rotation that maps z to `back`, and maps y as close to `up` as possible.
 pub(crate) fn look_rotation(back: Vector3<f64>, up: Vector3<f64>) -> Rotation3<f64> {
     let back = direction(back).unwrap_or(Vector3::z_axis());
-    // If `up` and `back` are parallel, their cross product is rounding noise that need not be
-    // perpendicular to `back`. A second cross product gives a perpendicular vector.
+    // `up × back` would normally be the right vector. But if the two are parallel, it is rounding
+    // noise that need not be perpendicular to `back`. Crossing it with `back` again gives an up
+    // vector that is perpendicular.
     let true_up = direction(up.cross(&back)).and_then(|right| direction(back.cross(&right)));
     let right = true_up.map_or_else(|| *any_perpendicular(back), |up| up.cross(&back));
     Rotation3::from_basis_unchecked(&[right, back.cross(&right), *back])
@@ -54,8 +55,7 @@ pub(crate) fn rotation_about_axis(
     Rotation3::from_axis_angle(&axis, target.dot(&side).atan2(target.dot(&normal) + 0.0))
 }
 
-/// Returns a direction perpendicular to `along`. If the x axis is perpendicular to `along`, the
-/// result is the x axis.
+/// Returns a direction perpendicular to `along`. It is the x axis if that qualifies.
 fn any_perpendicular(along: Unit<Vector3<f64>>) -> Unit<Vector3<f64>> {
     let other = Vector3::ith(along.iamin(), 1.0);
     Unit::new_normalize(other - *along * other.dot(&along))

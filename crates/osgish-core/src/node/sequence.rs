@@ -1,9 +1,9 @@
 //! The sequence node, which shows its children one after another as a flip-book animation.
 //!
-//! A *pass* shows the children from [`Timing::first`] to [`Timing::last`], or back again. A *cycle*
-//! is the part of the animation that repeats: one pass when looping, and two passes when swinging
-//! back and forth. A *step* is the part of a cycle that shows one child. Steps are numbered from
-//! the start of the cycle.
+//! A *pass* is one run through the children from [`Timing::first`] to [`Timing::last`], or one run
+//! in the opposite direction. A *cycle* is the part of the animation that repeats: one pass when
+//! looping, and two passes when swinging back and forth. A *step* is the part of a cycle that shows
+//! one child. Steps are numbered from the start of the cycle.
 
 use nalgebra::Matrix4;
 
@@ -31,7 +31,7 @@ pub struct Sequence {
     timing: Timing,
     playback: Playback,
     current: Option<usize>,
-    /// `None` if playback will begin at the start.
+    /// `None` if the sequence is new or has been stopped, so that it will play from the beginning.
     position: Option<PlaybackPosition>,
 }
 
@@ -53,11 +53,12 @@ struct PlaybackPosition {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// The index of the child that starts a pass, clamped to the last child. The default is 0.
+    /// The index of the child that starts a pass. An index that is too large selects the node's
+    /// final child. The default is 0.
     #[doc(alias = "setBegin", alias = "setInterval")]
     pub first: usize,
-    /// The index of the child that ends a pass, clamped to the last child. If `last` is less than
-    /// `first`, the sequence runs backward. The default is the last child.
+    /// The index of the child that ends a pass. An index that is too large selects the node's final
+    /// child, which is the default. If `last` is less than `first`, the sequence runs backward.
     #[doc(alias = "setEnd")]
     pub last: usize,
     /// Whether the sequence restarts or reverses after each pass.
@@ -103,8 +104,8 @@ pub enum Playback {
 }
 
 impl Sequence {
-    /// Creates a playing sequence with the given durations in seconds for its children, in child
-    /// order.
+    /// Creates a sequence that is playing. `durations` gives the number of seconds for which each
+    /// child is shown.
     #[doc(alias = "setTimeList")]
     pub fn new(durations: impl IntoIterator<Item = f64>) -> Self {
         Self {
@@ -175,7 +176,8 @@ impl Sequence {
         self.position.get_or_insert_default().seconds_shown = 0.0;
     }
 
-    /// Advances a playing sequence by `seconds`. `children` is the node's number of children.
+    /// Advances the sequence by `seconds`, unless it is paused or stopped. `children` is the node's
+    /// number of children.
     ///
     /// The cost does not depend on `seconds`.
     pub fn advance(&mut self, seconds: f64, children: usize) {

@@ -8,7 +8,8 @@ use super::{NodeBehavior, SceneNode};
 use crate::math::BoundingSphere;
 use crate::traversal::Traversal;
 
-/// A group with an on/off flag for each child. A child is active while its flag is on.
+/// A group with an on/off flag for each child. By default, traversals and queries skip the children
+/// that are off.
 ///
 /// Flags are stored by child index. Removing a child also removes its flag, so the other children
 /// keep theirs. A *multi-switch* has several sets of flags, and one set is active at a time.
@@ -28,7 +29,8 @@ use crate::traversal::Traversal;
 pub struct Switch {
     sets: Vec<Vec<bool>>,
     active_set: usize,
-    /// As in OSG, a multi-switch's bounding sphere also covers the children that are off.
+    /// Whether this is a multi-switch. As in OSG, a multi-switch's bounding sphere also covers the
+    /// children that are off.
     is_multi: bool,
     /// The value for a child that has no flag.
     default: bool,
@@ -86,8 +88,8 @@ impl Switch {
         set.is_some_and(|set| set.get(child).copied().unwrap_or(self.default))
     }
 
-    /// Turns a child on or off in the active set. Does nothing if the index of the active set is
-    /// out of range.
+    /// Turns a child on or off in the active set. Does nothing if
+    /// [`set_active_set`](Self::set_active_set) has selected a set that does not exist.
     ///
     /// # Panics
     /// Panics if `child` is so large that a list of that many flags does not fit in memory.

@@ -14,7 +14,8 @@ use crate::id::NodeId;
 use crate::math::{BoundingSphere, Cluster, Sample};
 use crate::node::{Aabbs, NodeBehavior, compute_bounding_sphere};
 
-/// A node keeps separate inlier AABBs only if outliers enlarge its AABB by more than this factor.
+/// If outliers enlarge a node's AABB by more than this factor, the node also caches AABBs that
+/// leave the outliers out.
 const MAX_OUTLIER_GROWTH: f64 = 256.0;
 
 /// The cached bounds of a node's subgraph.
@@ -24,7 +25,8 @@ pub(super) struct Bounds {
     pub(super) aabbs: Aabbs,
     /// The AABBs without outliers, or `None` if outliers do not enlarge `aabbs` much.
     pub(super) inliers: Option<Box<Aabbs>>,
-    /// See [`NodeRef::holds_unbounded`].
+    /// Whether the subgraph has content that the bounds do not cover. See
+    /// [`NodeRef::holds_unbounded`].
     pub(super) holds_unbounded: bool,
 }
 
@@ -32,7 +34,7 @@ impl Scene {
     /// Clears the cached bounds of a node and of all its ancestors.
     #[inline]
     pub(super) fn dirty_bounds(&mut self, id: NodeId) {
-        // A node without cached bounds has no ancestor with cached bounds, so there is nothing to
+        // If this node's bounds are not cached, neither are its ancestors', so there is nothing to
         // clear.
         if self.slots[id.key].bounds.get().is_some() {
             self.dirty_bounds_upward(id);
@@ -120,15 +122,15 @@ impl Bounds {
         *self.inliers.as_deref().unwrap_or(&self.aabbs)
     }
 
-    /// See [`NodeRef::inlier_sphere`].
+    /// Returns a bounding sphere that is not inflated by outliers. See [`NodeRef::inlier_sphere`].
     pub(super) fn inlier_sphere(&self) -> Option<BoundingSphere> {
         let Some(inlier_box) = self.inliers.as_ref().and_then(|aabbs| aabbs.merged()) else {
             return self.sphere;
         };
         let inlier_sphere = inlier_box.sphere();
 
-        // Keep the ordinary sphere if it is still small. It can be small despite the outliers,
-        // because it omits children that are switched off, and the application can override it.
+        // Prefer the node's ordinary sphere if the outliers have not inflated it. That happens if
+        // they are switched off, or if the application has set the sphere itself.
         let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
         self.sphere
             .filter(|sphere| sphere.radius <= max_radius)

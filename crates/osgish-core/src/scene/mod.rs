@@ -1,8 +1,8 @@
 //! The scene graph's storage. [`Scene`] owns the nodes, [`NodeRef`] reads a node, and [`NodeMut`]
 //! edits a node. `edit.rs` changes the structure of the graph.
 //!
-//! Derived data is computed lazily through `&Scene`. Every edit goes through `&mut Scene`, and
-//! calls whichever of these methods apply:
+//! Derived data, such as bounds and BVHs, is computed on first use and cached. Every edit needs
+//! `&mut Scene`, and keeps that data valid by calling whichever of these methods apply:
 //!
 //! - [`Scene::dirty_bounds`] clears the cached bounds of the node and its ancestors (`bounds.rs`).
 //! - [`Scene::record_edit`] adds the edit to a journal, from which the next query patches the TLAS,
@@ -77,12 +77,13 @@ pub struct Scene {
 #[repr(C)]
 struct Slot {
     parents: Links<NodeId>,
-    /// Removing a link normally leaves a hole in the list. If the node stores a value for each
-    /// child, holes are closed at once, so that a link and its value have the same index.
+    /// The links to the children. Removing a link normally leaves a hole in this list. But some
+    /// nodes store a value for each child, such as a switch's flags. Those nodes close the hole at
+    /// once, so that a link and its value keep the same index.
     children: Links<NodeId>,
     node: Node,
     id: NodeId,
-    /// Cached only if the bounds of all the node's children are cached too.
+    /// The cached bounds. If they are set, so are the bounds of all the node's children.
     bounds: OnceLock<Box<Bounds>>,
 }
 

@@ -89,8 +89,8 @@ pub trait Visitor {
         self.enter_group(visit)
     }
 
-    /// Called for a camera node. If the node starts a layer (see [`CameraNode`]), its children are
-    /// not active.
+    /// Called for a camera node. Most camera nodes start a *layer*, such as a HUD (see
+    /// [`CameraNode`]). The default traversal does not visit the children of such a node.
     fn enter_camera_node(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }
@@ -115,18 +115,18 @@ pub trait Visitor {
         self.enter_node(visit)
     }
 
-    /// Called after a node's children have been visited. Every node that was entered is also left,
-    /// even after [`Flow::Prune`] or [`Flow::Stop`].
+    /// Called after a node's children have been visited. It is called for every node that was
+    /// entered, even after [`Flow::Prune`] or [`Flow::Stop`].
     fn leave_node(&mut self, visit: &Visit<'_>) {}
 
-    /// Runs a whole traversal from `start`. **Never call `self.traverse(..)` in a hook, or
-    /// `start.accept(self)` in an override of this method**: both recurse until the stack
-    /// overflows. [`NodeRef::walk`] is the default walk.
+    /// Runs a whole traversal from `start`. The default calls [`NodeRef::walk`].
     ///
-    /// - In a hook, OSG's habit of `self.traverse(visit.node())` starts a new traversal that enters
+    /// **Two mistakes recurse until the stack overflows:**
+    ///
+    /// - Calling `self.traverse(visit.node())` in a hook, as in OSG, starts a traversal that enters
     ///   the same node again. Return [`Flow::Continue`] instead.
-    /// - In an override, `start.accept(self)` calls the override again, because [`NodeRef::accept`]
-    ///   calls this method. Call `start.walk(self)` instead.
+    /// - Calling `start.accept(self)` in an override of this method runs the override again,
+    ///   because [`NodeRef::accept`] calls this method. Call `start.walk(self)` instead.
     ///
     /// Override this method only to prepare for the walk, or to get the same result faster.
     fn traverse(&mut self, start: NodeRef<'_>) {
@@ -159,7 +159,7 @@ impl Visit<'_> {
 /// A visitor that can edit the scene. Its hooks have the same defaults as the hooks of [`Visitor`].
 ///
 /// A hook may make any edit. When a hook returns, the walk visits the children that the node has at
-/// that moment. It skips any child that is removed before its turn. To
+/// that moment. If a child is removed before the walk reaches it, that child is skipped. To
 /// [replace](crate::Scene::replace) a node, do so in [`leave_node`](Self::leave_node), so that its
 /// descendants are edited first.
 ///
@@ -255,8 +255,8 @@ pub trait VisitorMut {
         self.enter_node(visit)
     }
 
-    /// Called after a node's children have been visited. Every node that was entered is also left,
-    /// even if it has since been removed, unless an error ends the traversal.
+    /// Called after a node's children have been visited. It is called for every node that was
+    /// entered, even one that has since been removed. It is not called after an error.
     fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! BVHs over a geometry's lines and points. Only shape queries use them, because a segment cannot
-//! hit a line or a point.
+//! BVHs over a geometry's lines and points. Only queries with a shape, such as a polytope, use
+//! them. A ray cast is infinitely thin, so it cannot hit a line or a point.
 
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
@@ -16,6 +16,7 @@ pub(super) struct LinePointBvh {
     nodes: AlignedBuffer<Bvh8Node>,
     /// The primitive index of each leaf.
     primitives: Vec<u32>,
+    /// A separate BVH for the *outliers*: primitives that lie far from the rest of the geometry.
     pub(super) outliers: OutlierBvh,
 }
 

@@ -1,4 +1,8 @@
-//! BLAS traversal for an [`Intersector`], which receives one instance's primitives in world space.
+//! Traverses the BLAS of one instance, and passes its primitives to an [`Intersector`] in world
+//! space.
+//!
+//! The intersector is called the *shape* here. An *outlier* is a primitive that lies very far from
+//! the rest of its geometry. Outliers have a BVH of their own.
 
 use std::ops::ControlFlow;
 
@@ -55,8 +59,8 @@ impl<'a> ShapeQuery<'a> {
     /// Tests the shape against each primitive whose AABB the shape accepts. Triangles come first,
     /// then lines, then points.
     ///
-    /// Returns `Break` if the shape returns [`Flow::Stop`]. [`Flow::Prune`] only skips the rest of
-    /// this instance.
+    /// Returns `Break` if the shape returns [`Flow::Stop`]. If the shape returns [`Flow::Prune`],
+    /// the rest of this instance is skipped and the result is `Continue`.
     pub(crate) fn traverse(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<()> {
         match self.test_all_primitives(shape) {
             ControlFlow::Break(Flow::Stop) => ControlFlow::Break(()),
@@ -116,7 +120,8 @@ impl<'a> ShapeQuery<'a> {
             return ControlFlow::Continue(());
         }
 
-        // Cull in local space first, because a huge AABB becomes far looser when it is rotated.
+        // An outlier's AABB can be huge, and becomes far looser when it is rotated into world
+        // space. So first test it in local space, against the shape's bounds.
         let local_region = shape
             .query_bounds()
             .filter(|_| self.is_transformed)

@@ -1,10 +1,10 @@
 //! The slab test of one ray against the eight AABBs of a node (Kay and Kajiya, "Ray Tracing Complex
 //! Scenes", 1986).
 //!
-//! The test is conservative: rounding can add a false hit but never loses a true one. The ray has
-//! one origin for the near planes and another for the far planes. Both are offset by a small
-//! padding that covers the rounding error. This has the effect of enlarging every AABB, at no cost
-//! per node.
+//! The test is conservative: rounding can add a false hit but never loses a true one. To achieve
+//! this, the ray's origin is shifted slightly forwards for the near planes of an AABB, and slightly
+//! backwards for the far planes. The shift, called the *padding*, covers the rounding error. It has
+//! the effect of enlarging every AABB, at no cost per node.
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*, u32x8};
 
@@ -50,7 +50,8 @@ struct Sides {
     far: [Side; 4],
 }
 
-/// A side of an AABB. The value is the offset of that side's planes in a row of an `Aabb8`.
+/// A side of an AABB. For each axis, a node stores its children's eight minimum planes and then
+/// their eight maximum planes. The value is the index at which this side's planes start.
 #[derive(Clone, Copy, Debug)]
 enum Side {
     Min = 0,
@@ -82,8 +83,7 @@ pub(super) struct NodeHits<S: Simd> {
 }
 
 impl TraversalRay {
-    /// A placeholder that fills the interleaved traversal's array of rays until real rays are
-    /// started.
+    /// A placeholder for initialising an array of rays. It is never traced.
     pub(super) const UNUSED: Self = Self {
         neg_inv_dir: [0.0; 4],
         near_origin: [0.0; 4],
@@ -117,7 +117,7 @@ impl TraversalRay {
         }
     }
 
-    /// Converts the segment's `t` to a distance along this ray.
+    /// Converts `t` on the query's segment, from 0 to 1, to a distance along this ray.
     #[inline(always)]
     pub(super) fn ray_t_at(&self, t: f64) -> f32 {
         self.t_mapping.ray_t_at(t)
@@ -169,7 +169,7 @@ impl<S: Simd> NodeHits<S> {
     }
 }
 
-/// Returns a sort key for each lane, made from the absolute value in that lane.
+/// Converts eight values to [sort keys](SortKey), ignoring their signs.
 #[inline(always)]
 pub(super) fn to_sort_keys<S: Simd>(values: f32x8<S>) -> u32x8<S> {
     let lanes = u32x8::load_array(values.simd, [0, 1, 2, 3, 4, 5, 6, 7]);

@@ -52,15 +52,16 @@ impl Query<'_> {
     }
 }
 
-/// The intersector for [`Query::closest_point`]. Its priorities are squared distances.
+/// The intersector for [`Query::closest_point`]. The *priority* of an AABB or a triangle is its
+/// squared distance from the query point, and the lowest is searched first.
 struct ClosestPointQuery {
     point: Point3<f64>,
     nearest: NearestTriangle,
 }
 
 impl ClosestPointQuery {
-    /// Returns a triangle's closest point to the query point. May return `None` if the triangle is
-    /// much farther away than the nearest triangle so far.
+    /// Returns the point on a triangle that is closest to the query point. May return `None` if the
+    /// triangle is much farther away than the nearest triangle so far.
     #[inline(always)]
     fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
         let estimate = ClosestPoints::triangle_point(&candidate.corners, self.point);
@@ -77,8 +78,9 @@ impl ClosestPointQuery {
     /// Returns `true` if a cheap test proves that a triangle is farther away than the nearest
     /// triangle so far.
     ///
-    /// This is a separating axis test along the direction to the triangle's centroid. The smallest
-    /// projection of a corner onto that axis is a lower bound on the triangle's distance.
+    /// This is a separating axis test along the direction from the query point to the triangle's
+    /// centroid. The smallest projection of a corner onto that axis is a lower bound on the
+    /// triangle's distance.
     #[inline(always)]
     fn can_reject(&self, [a, b, c]: &[Point3<f64>; 3]) -> bool {
         let [a, b, c] = [a - self.point, b - self.point, c - self.point];

@@ -1,6 +1,7 @@
 //! Casts infinite rays, by turning each ray into a segment that ends beyond the scene.
 //!
-//! An *outlier* is an instance that is extremely far from the rest of the scene.
+//! An *outlier* is an instance that is extremely far from the rest of the scene. A segment that
+//! reaches it is slow to test, so the first cast is only long enough to pass the other instances.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::direction;
@@ -14,15 +15,16 @@ use crate::tlas::QueryContext;
 /// a much longer segment.
 pub(crate) const MAX_RAY_LENGTH: f64 = 1e150;
 
-/// The minimum length of a ray's segment, as a fraction of its start's largest coordinate. A much
-/// shorter segment would be lost in the rounding of its endpoints.
+/// The minimum length of a ray's segment, as a fraction of the largest coordinate of the ray's
+/// start. A much shorter segment would be lost in the rounding of its endpoints.
 const MIN_RELATIVE_RAY_LENGTH: f64 = 1e-9;
 
 impl Query<'_> {
     /// Casts an infinite ray from `start` in the direction `toward`, and returns its hits, nearest
     /// first.
     ///
-    /// Each hit's ratio is its distance from `start`, in world units.
+    /// Each hit's [`ratio`](Hit::ratio) is its distance from `start` in world units, rather than a
+    /// fraction of a segment.
     #[doc(alias = "RayIntersector")]
     pub fn ray_hits(
         &self,
@@ -33,11 +35,12 @@ impl Query<'_> {
         self.cast_ray(start.into(), toward.into(), f64::INFINITY, limit)
     }
 
-    /// Returns the first surface at or below a point. The hit's ratio is its distance from the
-    /// point.
+    /// Returns the first surface at or below a point. The hit's [`ratio`](Hit::ratio) is its
+    /// distance from the point.
     ///
-    /// If there is no surface, the result is `None`. There is no implicit ground at height 0. On a
-    /// globe, the search stops at the depth of the globe's centre.
+    /// The result is `None` if there is no such surface: height 0 does not count as ground. On a
+    /// globe, the ray is only long enough to reach the planet's centre, so it cannot hit the far
+    /// side.
     #[doc(alias = "HeightAboveTerrain", alias = "computeHeightAboveTerrain")]
     pub fn ground_below(&self, point: impl Into<Point3<f64>>) -> Option<Hit> {
         let point = point.into();
@@ -95,7 +98,8 @@ impl Query<'_> {
 
 /// Returns a distance at which any ray from `start` has passed every instance except the outliers.
 ///
-/// The result is at least twice the distance to the farthest corner of those instances' AABB.
+/// The result is at least twice the distance to the farthest corner of the AABB around the scene
+/// without its outliers.
 #[inline]
 fn inlier_exit_distance(context: &QueryContext<'_>, start: Point3<f64>) -> f64 {
     let bounds = context.max_bounds();

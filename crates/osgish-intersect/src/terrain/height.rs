@@ -14,14 +14,16 @@ use crate::segment::LineSegment;
 /// The maximum error in the height of a vertical ray's hit, as a fraction of the ray's length.
 const MAX_RELATIVE_HIT_ERROR: f64 = 1e-12;
 
-/// A height query casts a ray down and then a ray up. The two rays share one range of hit ratios,
-/// from 0 to 1. The downward ray ends at this ratio, and the upward ray begins there.
+/// The hit ratio at which a height query's downward ray ends and its upward ray begins.
+///
+/// The query casts a ray down from its position, and then a ray up. The two rays count as one line,
+/// along which a hit's *ratio* runs from 0 to 1.
 const DOWNWARD_END_RATIO: f64 = 0.5;
 
 /// The position of a height query, with or without a z.
 ///
-/// `[x, y]` selects the highest surface there, and `[x, y, z]` selects the first surface at or
-/// below that point. A position can also be an endpoint of a [sight line](Terrain::sights).
+/// `[x, y]` selects the highest surface at that x and y, and `[x, y, z]` selects the first surface
+/// at or below that point. A position can also be an endpoint of a [sight line](Terrain::sights).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub(super) Point3<f64>);
 
@@ -79,12 +81,14 @@ struct HeightQueries<'a> {
 }
 
 impl Terrain<'_> {
-    /// Returns the ground at each position. Where there is no ground, the answer has no surface,
-    /// rather than a height of 0.
+    /// Returns the ground at each position. This is normally the first surface at or below the
+    /// position.
     ///
-    /// If there is no surface at or below a position, the answer is the nearest surface above it,
-    /// at a negative [distance](Surface::distance). An elevation grid has ground throughout every
-    /// cell that has data.
+    /// If the position is under every surface, the answer is the nearest surface above it, at a
+    /// negative [distance](Surface::distance). If there is no surface above it either, the answer
+    /// has no surface, rather than a height of 0.
+    ///
+    /// On an elevation grid, every cell that has data is covered by ground right up to its edges.
     #[doc(alias = "HeightAboveTerrain")]
     pub fn heights(&self, positions: &[Position]) -> Vec<Answer> {
         self.ground_heights(&self.mode, positions, 1.0)
@@ -120,7 +124,7 @@ impl Terrain<'_> {
     }
 
     /// Returns the ground at each position, without correcting the normals for the map's scale and
-    /// units. `mode` must not have a [map frame](CoordinateMode::map_frame).
+    /// units. `mode` must not convert through map coordinates (see [`CoordinateMode::map_frame`]).
     pub(super) fn raw_ground_heights(
         &self,
         mode: &CoordinateMode,
@@ -156,8 +160,8 @@ impl Terrain<'_> {
             self.cast_segments(&queries, positions.len(), HitLimit::Nearest, progress_share);
         for answer in &mut answers {
             if let Some(ground) = answer.surfaces.first_mut() {
-                // A missing tile above the position cannot change the answer if there is ground
-                // below the position.
+                // If there is ground below the position, a missing tile above the position cannot
+                // change the answer. So do not report that tile.
                 answer.missing.take_if(|missing| {
                     ground.ratio <= DOWNWARD_END_RATIO && missing.ratio > DOWNWARD_END_RATIO
                 });
@@ -167,8 +171,8 @@ impl Terrain<'_> {
         answers
     }
 
-    /// Looks up a world position on each elevation grid. A grid's ground replaces the answer's
-    /// surface if it is a better match for the position's z.
+    /// Looks up a world position on each elevation grid. Of the grids' surfaces and the surface
+    /// already in `answer`, keeps the one that [`Self::heights`] should report.
     fn merge_grid_heights(&self, Position(requested): Position, answer: &mut Answer) {
         // Surfaces at or below the position rank before surfaces above it. Within each group, the
         // nearest surface ranks first.
@@ -198,13 +202,15 @@ impl Terrain<'_> {
 }
 
 impl HeightQueries<'_> {
-    /// Returns one piece of the downward ray from a position, and the number of pieces in that ray.
-    /// A very long ray is cast as several shorter *pieces*, for precision.
+    /// Returns one piece of the downward ray, and the number of pieces in that ray.
+    ///
+    /// A very long ray is cast as several shorter *pieces*, for precision. `vertical` is the
+    /// vertical line through the query's position.
     #[inline]
     fn downward_piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {
         match self.mode {
-            // In this mode `foot` is the position itself, rather than the point below it at height
-            // 0.
+            // Cast from the position to the depth of the planet's centre. In this mode, `foot` is
+            // the position itself rather than the point at height 0.
             CoordinateMode::Geocentric(globe) => {
                 let to_center = (globe.to_ecef * vertical.foot).coords.norm();
                 (LineSegment::new(vertical.foot, vertical.at(-to_center)), 1)
@@ -282,8 +288,9 @@ impl SegmentQuery for HeightQueries<'_> {
         } else {
             MAX_PIECE_RATIO * hit_height.abs()
         };
-        // Keep the hit's height if the plane's height is too different. That happens on a
-        // billboard, because `corner` does not include the billboard's rotation.
+        // The two heights should differ only by rounding error. If they differ by more, keep the
+        // hit's height. That happens on a billboard, because the billboard's rotation has not been
+        // applied to `corner`.
         let is_valid = (plane_height - hit_height).abs() <= MAX_RELATIVE_HIT_ERROR * piece_length;
         let height = if is_valid { plane_height } else { hit_height };
 

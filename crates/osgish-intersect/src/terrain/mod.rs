@@ -2,11 +2,11 @@
 //!
 //! Start with [`Terrain`].
 
-// `height`, `line_of_sight`, `profile` and `viewshed` each implement one kind of query. They read
-// elevation grids through `grid`. For meshes, `profile` cuts the triangles with a plane, and the
-// other three cast segments through `segment_query`. `georeference` locates the scene on its
-// planet, `coordinates` converts between the caller's coordinates and world space, and `metric`
-// measures true lengths on the ground.
+// `height`, `line_of_sight`, `profile` and `viewshed` each implement one kind of query. They use
+// `grid` to read elevation grids. For meshes, `profile` cuts the triangles with a plane, and the
+// other three use `segment_query` to cast segments. `georeference` locates the scene on its planet,
+// `coordinates` converts between the caller's coordinates and world space, and `metric` measures
+// true lengths on the ground.
 
 mod answer;
 mod coordinates;
@@ -57,8 +57,8 @@ const DEFAULT_OBSERVER_HEIGHT_METRES: f64 = 2.0;
 /// smaller.
 const MAX_REFRACTION: f64 = 100.0;
 
-/// A sight line needs the memory of this many simple queries: one for the line, and a height query
-/// for each endpoint.
+/// The number of queries that a sight line counts as in a memory budget: one for the line, and a
+/// height query for each endpoint.
 const QUERIES_PER_SIGHT_LINE: usize = 3;
 
 /// The batch size for each thread: enough queries to keep it busy, but few enough to use little
@@ -113,10 +113,11 @@ pub struct Terrain<'a> {
     progress: ProgressCallback<'a>,
 }
 
-/// A callback that receives progress increments, each as a fraction of one call's work.
+/// A callback that receives progress increments. The increments of one public call, such as
+/// [`Terrain::heights`], add up to 1.
 ///
-/// A function with a `progress_share` parameter does only that fraction of the call's work, so its
-/// increments add up to `progress_share`.
+/// An internal function may do only part of that work. Its `progress_share` parameter is the total
+/// that its own increments must add up to.
 type ProgressCallback<'a> = &'a (dyn Fn(f64) + Sync);
 
 impl<'a> Query<'a> {
@@ -152,11 +153,11 @@ impl<'a> Terrain<'a> {
         terrain
     }
 
-    /// Sets the coordinates that all queries and results use.
+    /// Sets the kind of coordinates that positions have in all queries and results.
     ///
-    /// Lengths are not affected. Heights above the ground are always in the unit of z. Horizontal
-    /// distances are always measured on the ground, in the unit of the scene's x and y, or in
-    /// metres if x and y are degrees.
+    /// This setting does not affect lengths. Heights above the ground are always in the unit of z.
+    /// Horizontal distances are always measured on the ground, in the unit of the scene's x and y.
+    /// If x and y are degrees, distances are in metres.
     ///
     /// # Errors
     /// [`Coordinates::LonLat`] fails if the scene has no georeference, or if its projection is not
@@ -180,8 +181,11 @@ impl<'a> Terrain<'a> {
     /// as z.
     ///
     /// This is shorthand for [`with_coordinates`](Self::with_coordinates) with
-    /// [`Coordinates::LonLat`]. A globe's node may be the root, or have only plain groups above it.
-    /// By contrast, [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
+    /// [`Coordinates::LonLat`].
+    ///
+    /// A scene is a *globe* if it has a coordinate system node with an ellipsoid. Here, that node
+    /// may be the root, or have only plain groups above it. By contrast,
+    /// [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
     ///
     /// # Errors
     /// Fails if the scene has no georeference, or if its projection is not supported.
@@ -191,9 +195,10 @@ impl<'a> Terrain<'a> {
 
     /// Sets the refraction coefficient `K` for sight lines and viewsheds.
     ///
-    /// On a map, ground at a distance `d` from the observer is treated as `(1 − K) d² / 2R` lower
-    /// than it is, where `R` is the ellipsoid's semi-major axis. So `K = 1` cancels the curvature.
-    /// A globe's geometry is already curved, so only refraction applies there.
+    /// A map is flat, so the planet's curvature is simulated. Ground at a distance `d` from the
+    /// observer is lowered by `(1 − K) d² / 2R`, where `R` is the ellipsoid's semi-major axis. So
+    /// `K = 1` cancels the curvature. A globe's geometry is already curved, so only refraction
+    /// applies there.
     ///
     /// The default is 1/7 on the Earth, and 0 on any other planet.
     ///
@@ -265,8 +270,9 @@ impl<'a> Terrain<'a> {
     /// Returns whether a position that was given in scene coordinates was probably meant as a
     /// longitude and latitude.
     ///
-    /// An elevation grid in degrees has world coordinates in metres, which makes this mistake easy.
-    /// The result is true if the scene is such a grid, and `xy` taken as degrees lies on the grid.
+    /// This mistake is easy to make with an elevation grid that is stored in degrees, because
+    /// reading converts its coordinates to metres. The result is true if the scene is such a grid,
+    /// and `xy` would lie on the grid if it were in degrees.
     pub fn is_likely_lonlat(&self, xy: Point2<f64>) -> bool {
         let frame = self.georeference.frame;
         let is_in_metres = frame.is_in_degrees && frame.scale.x != 1.0;
@@ -277,8 +283,8 @@ impl<'a> Terrain<'a> {
 
     /// Returns the recommended number of queries for one call.
     ///
-    /// A pager may read every tile again in each call. So for a pager, this is as many queries as
-    /// fit in its memory budget.
+    /// In a paged scene, each call may read every tile again, so fewer calls are faster. The result
+    /// is then as many queries as fit in the pager's memory budget.
     pub fn batch_len(&self) -> usize {
         let len_for_threads = QUERIES_PER_THREAD * rayon::current_num_threads();
         let len_for_budget =
@@ -302,22 +308,24 @@ impl<'a> Terrain<'a> {
     /// Checks that a position is valid. A query at an invalid position finds nothing.
     ///
     /// # Errors
-    /// Fails if the latitude is beyond a pole, or if the position has no z and the terrain is a
-    /// globe in [`Coordinates::Scene`].
+    /// Fails if the latitude is beyond a pole. On a globe that is queried in
+    /// [`Coordinates::Scene`], it also fails if the position has no z.
     pub fn check(&self, position: impl Into<Position>) -> Result<(), TerrainError> {
         self.mode.check(position.into())
     }
 
-    /// Returns the hits of each segment, as [`Query::batch`] does. [`HitLimit::Any`] gives the
-    /// nearest hit.
+    /// Returns the hits of each segment, as [`Query::batch`] does. [`HitLimit::Any`] is treated as
+    /// [`HitLimit::Nearest`].
     pub fn hits(&self, segments: &[LineSegment], limit: HitLimit) -> Vec<Answer> {
         let queries = StraightSegments(&self.mode.segments_in_world(segments));
         self.to_query_coordinates(self.cast_segments(&queries, segments.len(), limit, 1.0))
     }
 
-    /// Returns the distance in world units after which the map's x wraps around, if the scene
-    /// covers more than half that distance. The shortest path between two points of such a scene
-    /// can cross the *seam*, where the map's east and west edges meet.
+    /// Returns the width of the whole planet's map in world units, or `None` if no line in the
+    /// scene can cross the *seam*, where the map's east and west edges meet.
+    ///
+    /// Lines take the shorter way around the planet. So they can cross the seam only if the scene
+    /// covers more than half of the map's width.
     fn seam_period(&self) -> Option<f64> {
         let period = self.georeference.frame.world_period()?;
         (4.0 * self.bounds?.half_size().x > period).then_some(period)

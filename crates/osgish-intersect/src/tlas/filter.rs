@@ -1,9 +1,11 @@
-//! Evaluates the parts of a TLAS entry that depend on the query: whether the entry is active, which
-//! matrix it inherits, and which camera layer it belongs to.
+//! Evaluates the properties of a TLAS entry that depend on the query.
 //!
-//! An entry stands for a path from the root to a node, the entry's *head*. A *condition* is a mask,
-//! switch, LOD or the like that can exclude a path. A *layer* is either the main scene or the
-//! subgraph of a camera node, such as a HUD.
+//! An *entry* stands for a path from the root to a node, and that node is the entry's *head*. A
+//! *condition* is a mask, switch, LOD or the like that can exclude a path from a query. A *layer*
+//! is either the main scene or the subgraph of a camera node, such as a HUD.
+//!
+//! This file finds whether an entry is *active* (included in the query), which matrix it inherits,
+//! and which layer it belongs to.
 
 use std::iter;
 
@@ -27,7 +29,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn is_active(&self, entry: &'a TlasEntry, traversal: &Traversal) -> bool {
         let scene = self.scene;
         let options = self.options;
-        // A node filter can reject any node, so every entry must be checked if there is a filter.
+        // A node filter can reject any node, so with a filter no entry can be skipped.
         let nearest_conditional_entry = |entry: &'a TlasEntry| match options.filter {
             Some(_) => Some(entry),
             None => entry.nearest_condition.map(|id| &self.tlas[id]),
@@ -51,8 +53,9 @@ impl<'a> QueryContext<'a> {
             }
             next = nearest_conditional_entry(parent);
         }
-        // The climb did not pass the camera node of the query's layer. The entry is therefore
-        // active only if the query searches the main scene.
+        // The climb reached the root without meeting the camera node of the query's layer. That is
+        // fine if the query searches the main scene, which has no camera node. Otherwise the entry
+        // is outside the layer.
         options.camera_layer.is_none()
     }
 
@@ -69,7 +72,8 @@ impl<'a> QueryContext<'a> {
         parent_node.child_matrix(child_index, parent_matrix, traversal)
     }
 
-    /// Walks the subgraph at a leaf entry, and calls `enter` on each node that the query accepts.
+    /// Walks the scene graph from an entry's head downwards, and calls `enter` on each node that
+    /// the query accepts. The entry must have no child entries.
     pub(super) fn walk_subgraph(
         &self,
         entry: &TlasEntry,
@@ -102,7 +106,7 @@ impl<'a> QueryContext<'a> {
             ..self.options.clone()
         };
 
-        // `tlas.unbounded` includes every camera node's entry. Sort those entries in traversal
+        // The entry of every camera node is in `tlas.unbounded`. Sort that set into traversal
         // order.
         let mut ids: Vec<EntryId> = tlas.unbounded.iter().copied().collect();
         let walk_rank = PathKey::walk_ranks(&mut ids.iter().map(|&id| &tlas[id].path_key), scene);
@@ -122,7 +126,8 @@ impl<'a> QueryContext<'a> {
                 enclosing.pop();
             }
 
-            // Evaluate the camera node as a member of the layer that encloses it.
+            // The camera node itself belongs to the enclosing layer, so use that layer's options to
+            // find its matrix and whether it is active.
             let options = &layers[enclosing.last().copied().unwrap_or(0)];
             let outer_context = QueryContext { options, ..*self };
             let traversal = &options.traversal;

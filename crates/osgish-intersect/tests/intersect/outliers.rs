@@ -20,7 +20,8 @@ use crate::{checked_hits, random_vector};
 /// The largest difference allowed between a query's result and that of brute force.
 const TOLERANCE: f64 = 1e-6;
 
-/// A world-space triangle for brute force to test. It may be only a piece of the scene's triangle.
+/// A world-space triangle for brute force to test. It stands for one of the scene's triangles, but
+/// may leave out that triangle's distant part.
 struct ReferenceTriangle {
     /// The index of the scene's triangle within its drawable.
     primitive: usize,
@@ -75,7 +76,8 @@ fn reference_hits(
     hits
 }
 
-/// Asserts that two hit lists agree up to `max_ratio`. Hits that tie may be in either order.
+/// Asserts that two hit lists agree, ignoring the hits beyond `max_ratio`. Hits that tie may be in
+/// either order.
 #[track_caller]
 fn assert_same_hits(actual: &[Hit], expected: &[ReferenceHit], limit: HitLimit, max_ratio: f64) {
     let actual: Vec<&Hit> = actual
@@ -248,8 +250,8 @@ fn check_selection_and_cut(
     }
 }
 
-/// An intersector that queries a small cube and counts its own tests, to show how well the BVHs
-/// cull.
+/// An intersector whose shape is a small cube. It counts the AABBs and primitives that it is given,
+/// to show how well the BVHs cull.
 struct CountingIntersector {
     cube: BoundingBox,
     aabb_tests: Cell<usize>,

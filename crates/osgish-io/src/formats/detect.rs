@@ -21,11 +21,11 @@ pub(super) enum Sniffer {
     Headerless,
     /// Matches the extension, for a format that has a header but no magic number.
     Extension,
-    /// Tests how a text file starts. The text has no leading white space.
+    /// Tests how a text file starts, after any leading white space has been removed.
     TextStart(fn(&[u8]) -> bool),
-    /// Tests a text file for a typical pattern, such as a line that starts with `v` in OBJ. Other
-    /// formats can contain the pattern too. A valid file can also lack it, so the extension is
-    /// matched as a last resort.
+    /// Tests a text file for a typical pattern, such as a line that starts with `v` in OBJ. This
+    /// test comes last, because other formats can contain the pattern too. A valid file can also
+    /// lack the pattern, and is then recognised by its extension.
     TextHeuristic(fn(&[u8]) -> bool),
 }
 
@@ -55,7 +55,7 @@ pub(crate) fn detect(head: &[u8], file: &Path) -> Result<&'static Format> {
         return Ok(format);
     }
 
-    // Refuse with advice if the user can convert the file to a supported format.
+    // Some unsupported files can be converted to a supported format, so the error says how.
     if extension == "ive" || extension == "osgx" {
         return Err(Place::File.unsupported(
             "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`",

@@ -1,7 +1,8 @@
 //! References from a scene file to other files.
 //!
-//! A *linked file* is a scene file that an external node refers to, such as a level of a `PagedLOD`
-//! or the child of a `ProxyNode`. The *referrer* is the file that contains the reference.
+//! A *linked file* is a scene file that an `External` node refers to, such as a level of a
+//! `PagedLOD` or the child of a `ProxyNode`. The *referrer* is the file that contains the
+//! reference.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -59,8 +60,8 @@ pub(crate) struct ExternalRef {
     pub(crate) file: PathBuf,
     pub(crate) terrain: TerrainSettings,
     pub(crate) load_mode: LoadMode,
-    /// The folders that writers may copy files from. Linked files inherit them from the top-level
-    /// scene.
+    /// The folders whose files may be copied into an output when the scene is written. A linked
+    /// file inherits these folders from the top-level scene.
     pub(crate) folders: AllowedFolders,
     /// The file's real path, if the file is outside all the allowed folders.
     pub(crate) outside: Option<OutsideFile>,
@@ -69,7 +70,7 @@ pub(crate) struct ExternalRef {
 }
 
 impl ExternalRef {
-    /// Locates a linked file, given the `folder` and `name` that are stored in the file being read.
+    /// Locates a linked file, given the `folder` and `name` that the referrer stores for it.
     ///
     /// The stored `folder` is often a path on another machine, so the referrer's own folder is
     /// searched first.

@@ -2,7 +2,8 @@
 //!
 //! The name may have been written on another system, so it can differ from the name on the disk in
 //! its slashes, its letter case and its text encoding. The exact path is tried first. If that path
-//! does not exist, each missing component is looked up in a cached listing of its folder.
+//! does not exist, it is followed one component at a time. A component with no exact match is
+//! looked up in a cached listing of its parent folder.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -13,7 +14,8 @@ use encoding_rs::Encoding;
 
 use crate::text::decode_name;
 
-/// A map from the lower-case text of each name in a folder to the name's spelling on the disk.
+/// The names in one folder. The key is a name in lower case, and the value is its spelling on the
+/// disk.
 type Listing = HashMap<String, OsString>;
 
 /// Finds files by names that were written on other machines.
@@ -27,10 +29,11 @@ pub(crate) struct FileLocator {
 }
 
 impl FileLocator {
-    /// Decodes a name as [`decode_name`] does, and remembers the encoding that was guessed.
+    /// Converts a name to text with [`decode_name`], which guesses the encoding if it is not UTF-8.
     ///
-    /// Later lookups also decode the names on the disk with that encoding. Equal bytes then give
-    /// equal text, so the file is found even if the guess is wrong.
+    /// The guess is remembered, and later lookups try it on the names on the disk too. The same
+    /// bytes then give the same text on both sides, so the file is found even if the guess is
+    /// wrong.
     pub(crate) fn decode_name(&mut self, name: &[u8]) -> (String, Option<&'static Encoding>) {
         let (text, guess) = decode_name(name);
         if let Some(encoding) = guess
@@ -124,7 +127,8 @@ fn list_folder(folder: &Path, encoding: Option<&'static Encoding>) -> Listing {
     listing
 }
 
-/// Decodes a name with `encoding`, or else with [`decode_name`], and returns it in lower case.
+/// Returns a name as lower-case text. If `encoding` is `None`, [`decode_name`] guesses the
+/// encoding.
 fn listing_key(name: &OsStr, encoding: Option<&'static Encoding>) -> String {
     let bytes = name.as_encoded_bytes();
     match encoding {

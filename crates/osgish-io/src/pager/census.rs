@@ -64,8 +64,8 @@ impl Pager {
 
     /// Counts the nodes of a scene and of its linked files. Each file is counted once.
     ///
-    /// This cannot use `run_batch`, which skips the inactive levels of detail. Their nodes must be
-    /// counted too.
+    /// Unlike the triangles, the nodes cannot be counted with `run_batch`. It visits only the
+    /// levels of detail that a query would use, and the node count must include every level.
     fn count_nodes(
         &self,
         scene: &Scene,
@@ -90,10 +90,11 @@ impl Pager {
         scene.node_count() + linked_counts.sum::<usize>()
     }
 
-    /// Writes the listing of a subgraph, and expands each unloaded external node from its file.
+    /// Writes the listing of a subgraph. At each link to an unloaded file, it reads that file and
+    /// lists the file's nodes too.
     ///
-    /// `listed_files` holds the root line of each file that has been listed. A later link to the
-    /// same file shows only that line.
+    /// A file is listed in full only once. A later link to it shows just one line, for the file's
+    /// root node. `listed_files` holds that line for each file that has been listed.
     fn write_tree(
         &self,
         root: NodeRef<'_>,
@@ -128,8 +129,10 @@ impl Pager {
     }
 }
 
-/// Adds up the triangles and bounds of all tiles (the loaded instances of linked files). It poses
-/// as a batch with a single query that touches every tile.
+/// Adds up the triangles and bounds of every *tile* (an instance of one of the scene's files).
+///
+/// The pager loads only the tiles that a batch of queries touches. So this type acts as a batch
+/// with one query, which touches every tile.
 struct TriangleCounter<'a> {
     traversal: Traversal,
     totals: Mutex<Census>,

@@ -1,8 +1,8 @@
 //! Infers the columns of a CSV table that has no header row. Each row holds a point, or the two
 //! ends of a sight line.
 //!
-//! Each function takes a sample of rows from the start of the table. Errors are reported at
-//! `first_line`.
+//! The functions examine `rows`, the first few rows of the table. They report errors at
+//! `first_line`, the place where the table starts.
 
 use csv::ByteRecord;
 
@@ -11,8 +11,8 @@ use super::decimal;
 use crate::Place;
 use crate::error::Result;
 
-/// Returns whether the points have no z. That is so if the first non-empty cell of the third column
-/// is text.
+/// Returns whether the points have no z. That is so if the third column holds text, judging by its
+/// first non-empty cell.
 pub(super) fn points_lack_z(rows: &[ByteRecord]) -> bool {
     rows.iter()
         .filter_map(|row| row.get(2))
@@ -21,8 +21,8 @@ pub(super) fn points_lack_z(rows: &[ByteRecord]) -> bool {
         .is_some_and(|cell| !is_meant_as_number(cell))
 }
 
-/// Returns whether sight lines are `x0,y0,x1,y1`. That is so if the first row starts with at least
-/// four numbers, and no row starts with six.
+/// Returns whether the sight lines have no z, so that their columns are `x0,y0,x1,y1`. That is so
+/// if the first row starts with at least four numbers, and no row starts with six.
 pub(super) fn sight_lines_lack_z(rows: &[ByteRecord], first_line: &Place) -> Result<bool> {
     let Some(first_row) = rows.first() else {
         return Ok(false);
@@ -46,15 +46,16 @@ pub(super) fn sight_lines_lack_z(rows: &[ByteRecord], first_line: &Place) -> Res
 /// Fails if the table looks like a surveyor's point file, in the column order PNEZD (point,
 /// northing, easting, z, description) or PENZ.
 ///
-/// The first column of such a file numbers the points. Nothing in the file shows whether the
-/// northing or the easting comes next.
+/// The first column of such a file numbers the points. Either the northing or the easting may come
+/// next, and nothing in the file shows which, so the user must add a header.
 pub(super) fn reject_numbered_points(rows: &[ByteRecord], first_line: &Place) -> Result<()> {
     let increments = first_column_increments(rows);
     let increments_of_one = increments.iter().filter(|&&step| step == 1).count();
     let is_mostly_consecutive = 2 * increments_of_one > increments.len();
 
-    // Point numbers may also rise with gaps. They are then recognised only if they are plain
-    // digits, because values such as `10.0` and `25.0` are just as likely to be x coordinates.
+    // Point numbers may also rise with gaps. Such a column counts as point numbers only if its
+    // cells contain nothing but digits, because values such as `10.0` and `25.0` are just as likely
+    // to be x coordinates.
     let starts_with_digits = |row: &ByteRecord| row[0].trim_ascii().iter().all(u8::is_ascii_digit);
     let is_rising = increments.iter().all(|&step| step > 0) && rows.iter().all(starts_with_digits);
 
@@ -100,8 +101,8 @@ fn count_leading_numbers(row: &ByteRecord) -> usize {
 
 /// Returns whether a cell is a number, or a failed attempt at one, such as `1.234,5` or `#N/A`.
 ///
-/// An invalid number must be reported as an error. If it were classed as text, its column would
-/// silently become an extra column.
+/// An invalid number must be reported as an error. If it counted as text, its whole column would
+/// silently be taken for labels rather than coordinates.
 fn is_meant_as_number(cell: &[u8]) -> bool {
     decimal::parse(cell).is_some()
         || decimal::parses_without_separators(cell)

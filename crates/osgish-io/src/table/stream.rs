@@ -1,4 +1,5 @@
-//! Streams a CSV table of any length as one value per row, in order and in bounded memory.
+//! Parses each row of a CSV table into a value, in order. Memory use stays bounded, however long
+//! the table is.
 //!
 //! The text is read in *chunks*: runs of whole rows that can be parsed separately.
 
@@ -33,7 +34,8 @@ pub struct TableRows<I> {
 pub(super) type SharedWarnings = Arc<Mutex<Vec<Warning>>>;
 
 impl<I> TableRows<I> {
-    /// Returns the warnings since the last call, such as a warning about a skipped row of totals.
+    /// Returns the warnings that have arisen since the last call. For example, a final row of
+    /// totals is skipped with a warning.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         mem::take(&mut lock(&self.warnings))
     }
@@ -119,8 +121,9 @@ pub(super) fn parse_parallel<T: Send>(
 
 /// Joins the chunks' values into one iterator, and makes their line numbers relative to the file.
 ///
-/// If a chunk ends with a row that starts with `Total`, that row is held back. It is read as data
-/// if another row follows, and is skipped if the table ends.
+/// A spreadsheet's last row is often labelled `Total`, and must be skipped. So if a chunk ends with
+/// such a row, the row is held back until it is known to be the table's last. If another row
+/// follows, the held row is read as data.
 fn join_chunks<T>(
     mut chunks: impl Iterator<Item = ParsedChunk<T>>,
     file: PathBuf,

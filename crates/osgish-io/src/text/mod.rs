@@ -19,9 +19,9 @@ pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
     builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
-/// Removes trailing NUL bytes, which a text can have if it was saved from a C string.
+/// Removes trailing NUL bytes, which appear in text that was saved from a C string.
 ///
-/// White space before the first of these NULs is kept, and white space after it is removed.
+/// The trailing NULs may be mixed with white space. The text is cut at the first of them.
 pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
     let content_length = text
         .iter()
@@ -41,8 +41,8 @@ pub(crate) fn decode_name(name: &[u8]) -> (String, Option<&'static Encoding>) {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(name, true);
-    // The detector deliberately gets no country hint. The hint "cn" would help with short Chinese
-    // (GBK) names, but most Latin-1 names would then be misread as GBK.
+    // The detector deliberately gets no country hint. The hint "cn" (China) would help with short
+    // Chinese (GBK) names, but most Latin-1 names would then be misread as GBK.
     let encoding = detector.guess(None, Utf8Detection::Deny);
     let (name, _) = encoding.decode_without_bom_handling(name);
     (name.into(), Some(encoding))

@@ -18,7 +18,8 @@ use crate::error::{ParseError, Result};
 use crate::memory::can_allocate;
 use crate::{Place, limits};
 
-/// The peak memory use of decoding: a 16-bit RGBA pixel, plus its 8-bit copy.
+/// The most memory that decoding needs for one pixel: 8 bytes for RGBA with 16-bit channels, plus 4
+/// bytes for the copy with 8-bit channels.
 const MAX_BYTES_PER_PIXEL: u64 = 12;
 
 const SGI_MAGIC: [u8; 2] = [0x01, 0xDA];

@@ -1,6 +1,7 @@
 //! Tests of reading `.gltf` and `.glb` files: their buffers, JSON and nodes.
 //!
-//! The submodules test vertex data, materials and the GLB writer.
+//! The submodules test vertex data, materials and the GLB writer. `surfaces_at` casts a ray down,
+//! and describes each hit as `node/path@height`.
 
 mod builder;
 mod materials;
@@ -15,7 +16,8 @@ use serde_json::{Value, json};
 use self::builder::{TRIANGLE, data_uri, float_bytes, triangle_document};
 use crate::{count_triangles, load, read_error, surfaces_at, warnings};
 
-/// Returns small valid glTF files, with their names, that together use every supported feature.
+/// Returns the names and bytes of the *specimens*: small, valid glTF files that together use every
+/// supported feature.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let to_bytes = |document: Value| document.to_string().into_bytes();
     vec![

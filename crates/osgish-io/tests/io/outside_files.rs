@@ -381,7 +381,7 @@ fn a_photogrammetry_tile_is_copied_only_if_it_is_inside_the_models_folder() {
 }
 
 #[test]
-fn the_current_directory_is_outside_for_a_stream_whose_name_has_no_folder() {
+fn a_stream_whose_name_has_no_folder_treats_the_current_directory_as_outside() {
     let model = gltf_triangle("Cargo.toml");
 
     let message = read_error("upload.gltf", model);
@@ -406,8 +406,9 @@ fn messages_quote_an_outside_file_only_if_its_folder_is_allowed() {
     let obj = format!("mtllib ../home/file\n{OBJ_TRIANGLE}");
     let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n";
     let metadata = "<PAMDataset><GeoTransform>SECRET</GeoTransform></PAMDataset>";
-    // Each case is the model's name, the model's text, an optional file beside the model, and the
-    // outside file's text. The file beside the model is a symlink to the outside file.
+    // Each case has the model's name, the model's text, the name of a sidecar file (if any), and
+    // the outside file's text. The sidecar file is created beside the model, as a symlink to the
+    // outside file.
     let cases = [
         ("a.osg", proxy.as_str(), None, "v 0 0 0\nv 1 SECRET 0\n"),
         ("a.osg", &proxy, None, "Group { num_children 1 SECRET { } }"),

@@ -149,8 +149,8 @@ fn random_positions(count: usize, rng: &mut Rng) -> Vec<Position> {
     (0..count).map(random_position).collect()
 }
 
-/// Returns the ground's height at `position`, and the name of any missing file that the query
-/// needed.
+/// Returns the ground's height at `position`. If the query needed a file that is missing, also
+/// returns that file's name.
 fn ground_at(pager: &Pager, position: [f64; 2]) -> (Option<f64>, Option<String>) {
     let result = pager.terrain().heights(&[position.into()]).remove(0);
     let height = result.surface().map(|ground| ground.point().z);
@@ -207,7 +207,7 @@ fn the_least_recently_used_file_is_evicted_first() {
         .find(|&budget| count_reads(budget, &[a, b, a, b]) == 4)
         .unwrap();
 
-    // Loading c evicts b, because a was used more recently.
+    // Loading the files for `c` evicts those for `b`, because `a` was queried more recently.
     assert_eq!(count_reads(budget_for_two_corners, &[a, b, a, c, a]), 6);
     assert_eq!(count_reads(budget_for_two_corners, &[a, b, a, c, b]), 8);
 }

@@ -1,7 +1,9 @@
-//! Finds ground for the drive to start on, as OSG's `computeHomePosition` and `init` do.
+//! Finds ground for the drive manipulator to start on, as OSG's `computeHomePosition` and `init`
+//! do.
 //!
-//! *Home* is the camera's starting position. The *body* is the camera without its pitch. The *model
-//! scale* is the radius of the world's bounding sphere.
+//! *Home* is the camera's starting position. The *body* is the camera's position and orientation,
+//! before the view is pitched up or down. The *model scale* is the radius of the world's bounding
+//! sphere.
 
 use nalgebra::{Point3, Vector3};
 use osgish_intersect::LineSegment;
@@ -33,7 +35,8 @@ impl OsgMotion {
         let ends = [center - up * scale, start + up * scale];
 
         match find_ground(start, ends, up, world) {
-            // Here OSG raises the eye along the world's up. Everywhere else it uses the normal.
+            // OSG raises the eye along the world's up direction here, although everywhere else it
+            // uses the ground's normal.
             Some((point, normal)) => {
                 self.stand_at(point + up * tuning.height, normal, Vector3::x());
             }
@@ -56,8 +59,8 @@ impl OsgMotion {
     }
 }
 
-/// Casts from `start` to each of `ends` in turn. Returns the first hit's point, and its normal on
-/// the side that faces `up`.
+/// Casts from `start` to each of `ends` in turn. Returns the first hit's point and normal. The
+/// normal is flipped, if necessary, to point towards `up`.
 fn find_ground(
     start: Point3<f64>,
     ends: [Point3<f64>; 2],

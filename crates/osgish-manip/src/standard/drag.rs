@@ -40,7 +40,9 @@ pub(super) struct DragMotion {
     /// The pointer's position after the motion.
     pub(super) end: Point2<f64>,
     pub(super) delta: Vector2<f64>,
-    /// During a throw, the factor that scales `delta` to the duration of one frame. Otherwise 1.
+    /// The factor to apply to `delta`. It is 1 during a drag. During a throw, it is the frame's
+    /// duration divided by the motion's duration, so that the speed does not depend on the frame
+    /// rate.
     pub(super) throw_scale: f64,
 }
 
@@ -133,7 +135,7 @@ impl DragState {
     }
 
     /// Returns the motion between the last two pointer events. Returns `None` if the pointer did
-    /// not move, or if the held buttons have no meaning.
+    /// not move, or if the held buttons do not form a [`DragButton`].
     fn latest_motion(&self) -> Option<DragMotion> {
         let latest = self.latest.as_ref()?;
         let previous = self.previous.as_ref()?;

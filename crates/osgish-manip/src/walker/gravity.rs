@@ -14,7 +14,8 @@ impl Walker {
             return;
         }
 
-        // The average speed gives the exact drop under constant acceleration, at any frame rate.
+        // Use the average of the speeds at the start and the end. Under constant acceleration, this
+        // gives the exact drop at any frame rate.
         let speed_gain = self.body.gravity() * request.seconds;
         let drop = (self.fall_speed + speed_gain / 2.0) * request.seconds;
         self.support = self.sweep_down(ProbeKind::Fall, drop, f64::INFINITY, request, world);

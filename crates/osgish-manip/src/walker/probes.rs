@@ -11,7 +11,7 @@ use crate::record::ProbeKind;
 use crate::world::{Collision, SolidWorld, SurfacePoint};
 
 impl Walker {
-    /// Moves the capsule by `motion`, or as far as the first hit. Returns that hit.
+    /// Moves the capsule by `motion`, but stops at the first hit. Returns that hit, if any.
     pub(super) fn sweep_and_move(
         &mut self,
         kind: ProbeKind,
@@ -24,8 +24,8 @@ impl Walker {
             _ => world.sweep(capsule, motion),
         };
 
-        // A custom `SolidWorld` may return a ratio that is NaN, or slightly outside the range 0 to
-        // 1.
+        // `ratio` is the fraction of the motion before the hit. Clamp it, because a custom
+        // `SolidWorld` may return NaN, or a value slightly below 0 or above 1.
         if let Some(hit) = &mut hit {
             hit.ratio = if hit.ratio > 0.0 {
                 hit.ratio.min(1.0)

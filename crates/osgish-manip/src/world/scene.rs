@@ -1,6 +1,6 @@
 //! Implements [`CollisionWorld`] and [`SolidWorld`] for [`Query`] and [`Scene`].
 //!
-//! A scene forwards every call to a query with the default options.
+//! The implementations for `Scene` forward every call to a `Query` with the default options.
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, Flow, NodeRef, Scene, Traversal, TraversalMode};
@@ -90,7 +90,9 @@ impl SolidWorld for Query<'_> {
         capsule: Capsule,
         motion: Vector3<f64>,
     ) -> Option<Collision> {
-        // The filter skips the whole subgraph of each transform that has moved.
+        // The walker is riding `platform`, such as a lift, and must collide only with things that
+        // stayed still. The filter therefore skips the whole subgraph of each transform that has
+        // moved.
         let moved_transform = platform.highest_moved_transform(self.scene());
         let is_static = |node: NodeRef<'_>| {
             Some(node.id()) != moved_transform

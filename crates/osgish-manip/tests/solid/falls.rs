@@ -1,9 +1,12 @@
-//! Falling under gravity, and respawning after a fall out of the world.
+//! Tests of falling under gravity, and of respawning after a fall out of the world.
+//!
+//! A walker respawns at its *respawn point*, the last place where it stood squarely on the ground.
+//! If it has none, it goes *home*, to the world's default starting position.
 
 use crate::*;
 
 #[test]
-fn a_walker_at_rest_in_the_air_falls_the_same_at_any_frame_rate() {
+fn a_walker_released_in_mid_air_falls_the_same_distance_at_any_frame_rate() {
     let scene = on_floor([]);
     for rate in [1.0, 60.0, 1000.0] {
         let mut walker = walker_at([0.0, 0.0, 10.0], &scene);

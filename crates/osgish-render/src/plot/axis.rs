@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-/// The smallest span of an axis, as a fraction of its central value. On a shorter axis, rounding
-/// could make neighbouring ticks equal.
+/// The smallest range of values that an axis may span, as a fraction of the value at its middle.
+/// With a smaller range, rounding could make neighbouring ticks equal.
 const MIN_RELATIVE_SPAN: f64 = 1e-12;
 
 /// Numbers whose power of ten is outside this range are written in scientific notation.
@@ -49,7 +49,7 @@ impl Axis {
         }
     }
 
-    /// Returns the value at a distance from the start of the axis, given in canvas pixels.
+    /// Returns the value that lies `pixel` canvas pixels from the start of the axis.
     pub(crate) fn value_at(&self, pixel: f64) -> f64 {
         self.center + self.span * (pixel / f64::from(self.pixels) - 0.5)
     }
@@ -112,8 +112,8 @@ pub(crate) fn round_numbers_near(value: f64) -> impl DoubleEndedIterator<Item = 
 ///
 /// For example, a precision of 0.05 gives two decimal places.
 pub(crate) fn format_to_precision(number: f64, precision: f64) -> String {
-    // Adding 1e-9 gives the right exponent for a value that should be a power of ten, but is
-    // slightly smaller because of rounding.
+    // Rounding can leave a power of ten slightly too small, such as 0.09999… for 0.1. Adding 1e-9
+    // still gives it the right exponent.
     let exponent = |value: f64| (value.abs().log10() + 1e-9).floor();
     let first_exponent = exponent(number.abs().max(precision));
     let last_exponent = exponent(precision);

@@ -29,12 +29,13 @@ pub(crate) struct Pointer {
     /// The position in pixels from the window's lower left corner. It is `None` if the pointer is
     /// outside the window, except during a drag.
     pixel: Option<Point2<f64>>,
-    /// Whether the pointer may steer. Steering starts only when the user moves the pointer, so that
-    /// a pointer that happens to lie over the window does not turn the camera.
+    /// Whether the pointer's position steers the drive or flight manipulator. Steering starts only
+    /// when the user moves the pointer, so that a pointer that happens to lie over the window does
+    /// not turn the camera.
     is_steering: bool,
     /// The held buttons, as they were reported to the pilot.
     buttons: Buttons,
-    /// The normalised position that was last sent to the pilot.
+    /// The position that was last sent to the pilot, from −1 to 1 across the window.
     sent_position: Point2<f64>,
     /// A left press that may still become a click.
     pending_press: Option<Press>,
@@ -95,8 +96,9 @@ impl Pointer {
 
     /// Applies the time limits for clicks, and sends the pointer's position to the pilot.
     ///
-    /// The limits are checked only here, after all the queued input has been handled. A slow frame
-    /// delays that input, so a check on each event would mistake a click for a long press.
+    /// During a slow frame, input events queue up, so a quick release may be handled long after its
+    /// press. Checking the limits on each event would mistake that click for a long press. So they
+    /// are checked only here, after the whole queue has been handled.
     pub(crate) fn advance_frame(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let now = session.time();
         if let Some(click) = self.last_click
@@ -191,7 +193,8 @@ impl Pointer {
     /// Returns the pilot's button for a mouse button. With Ctrl, the right button acts as the
     /// middle button.
     fn map_button(&self, button: MouseButton, state: ElementState, keys: &Keys) -> Option<Buttons> {
-        // A release must match its press, even if Ctrl has changed in between.
+        // A release must map to the same button as its press did, even if Ctrl has been pressed or
+        // released in between.
         let right_acts_as_middle = match state {
             ElementState::Pressed => keys.is_control_held(),
             ElementState::Released => !self.buttons.contains(Buttons::RIGHT),

@@ -6,7 +6,7 @@ use osgish_core::nalgebra::Vector4;
 
 use super::palette::Color;
 
-// These sizes are multiplied by the panel's scale.
+// These sizes are multiplied by `TextPanel::scale`.
 const FONT_SIZE_PIXELS: f32 = 14.0;
 const LINE_HEIGHT_PIXELS: f32 = 18.0;
 const PADDING_PIXELS: f32 = 7.0;

@@ -1,4 +1,4 @@
-//! Insertion into the dynamic BVH.
+//! Insertion into the dynamic BVH. Each node has eight slots for children, called *lanes*.
 //!
 //! A branch-and-bound search finds the node where an item adds the least surface area. A full node
 //! is split, and splits propagate upwards as in an R-tree (Guttman, "R-Trees: A Dynamic Index
@@ -14,8 +14,8 @@ use super::{ChildLocation, DynamicBvh, NodeLinks};
 use crate::bvh::ray::{LANE_MASK, MISS_KEY, SortKey, to_sort_keys};
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 
-/// The largest number of nodes that the search for an insertion point visits. Only a pile of
-/// overlapping AABBs needs more, and then every node is about equally good.
+/// The largest number of nodes that the search for an insertion point visits. A search would need
+/// more only if many AABBs overlap, and then every node is about equally good.
 const MAX_SEARCH_NODES: usize = 64;
 
 /// A child and its AABB.
@@ -32,8 +32,8 @@ impl DynamicBvh {
         // The area that the insertion would add to the current node and its ancestors.
         let mut growth = 0.0;
         for _ in 0..MAX_SEARCH_NODES {
-            // Evaluate this node. Read as a signed integer, a child is non-negative for an inner
-            // node, -1 for an unused lane, and below -1 for a leaf.
+            // Evaluate this node. As an `i32`, a child reference is 0 or more for an inner node, -1
+            // for an unused lane, and less than -1 for a leaf.
             let node = &self.nodes[index];
             let children = i32x8::load_array(simd, cast(node.children));
             let is_full = !children.simd_eq(-1).any_true();
@@ -50,8 +50,8 @@ impl DynamicBvh {
                 best_cost = growth + split_cost;
             }
 
-            // Push the inner children, each keyed by the area that the insertion would add to it
-            // and its ancestors.
+            // Push this node with a sort key for each child that is an inner node. The key is the
+            // area that the insertion would add to that child and its ancestors.
             let growths =
                 union_areas(simd, node, new_aabb) - union_areas(simd, node, Aabb32::EMPTY) + growth;
             let keys = children
@@ -93,10 +93,11 @@ impl DynamicBvh {
         self.links[index].reference_area = self.links[index].bounds.half_area();
     }
 
-    /// Adds an item to a full node by moving the item and the closest leaf into a new child node.
+    /// Adds an item to a full node without splitting the node. The leaf that is closest to the item
+    /// is replaced by a new child node, which holds both that leaf and the item.
     ///
-    /// Splitting the node instead would propagate up to the root, because nearly all nodes are full
-    /// after a build.
+    /// This is used for the nodes of the initial build. Nearly all of those are full, so a split
+    /// would propagate up to the root.
     fn pair_up(&mut self, index: usize, (item, bounds): ChildEntry) {
         let node = self.nodes[index];
         let area = |lane: &usize| node.child_aabb(*lane).union(bounds).half_area();
@@ -183,7 +184,8 @@ impl DynamicBvh {
     }
 }
 
-/// Returns half the surface area of the union of `other` with each of a node's child AABBs.
+/// For each child of a node, returns half the surface area of the AABB around that child and
+/// `other`.
 #[inline(always)]
 fn union_areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     let mut sizes = [f32x8::splat(simd, 0.0); 3];
@@ -196,7 +198,8 @@ fn union_areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     x * (y + z) + y * z
 }
 
-/// Sorts the children by their centres, on the axis that gives the two halves the least total area.
+/// Sorts the children by their centres along one axis, so that the list can be split in the middle.
+/// It picks the axis for which the two halves have the least total surface area.
 fn sort_for_split(entries: [ChildEntry; NODE_WIDTH + 1]) -> [ChildEntry; NODE_WIDTH + 1] {
     let sort_along = |axis: usize| {
         let center = |(_, bounds): &ChildEntry| bounds.doubled_center()[axis];

@@ -1,9 +1,9 @@
 //! Packet traversal for 16 coherent segments, such as height probes along a path.
 //!
 //! The rays share one stack. At each node, the AABB around the whole packet culls most children,
-//! and each remaining child is tested against all the rays at once. A ray visits at least the
-//! leaves that [single-ray traversal](super::single) would visit, but possibly in a different
-//! order.
+//! and each remaining child is tested against all the rays at once. A ray visits every leaf that it
+//! would visit in [single-ray traversal](super::single). It may also visit other leaves, and the
+//! order may differ.
 
 use fearless_simd::{f32x8, f32x16, prelude::*};
 use smallvec::SmallVec;
@@ -25,8 +25,11 @@ pub(crate) type PacketPoints = [[f64; PACKET_SIZE]; 3];
 const PACKET_NODE_TEST_COST: i64 = 4;
 
 /// The packet counterpart of [`TraversalRay`](crate::bvh::TraversalRay), with one ray per SIMD
-/// lane. Each ray starts at its segment's start and has its segment's length, so a distance along a
-/// ray equals the segment's `t`.
+/// lane. A ray's origin is its segment's start and its direction is `end - start`, so `t` runs from
+/// 0 to 1 along the segment.
+///
+/// The *padding* is a small distance that covers rounding error. Offsetting the origins by it has
+/// the same effect as enlarging every AABB.
 pub(crate) struct RayPacket<S: Simd> {
     /// For each axis, `1 / direction`. A ray reaches the plane with coordinate `p` when
     /// `t = (p - origin) * inv_dir`.
@@ -49,8 +52,9 @@ pub(crate) struct PacketState {
 }
 
 impl<S: Simd> RayPacket<S> {
-    /// Converts a packet of segments to BVH space. Returns `None` if any segment is outside the
-    /// limits of [`PaddedRay::try_new_fast`](crate::bvh::PaddedRay::try_new_fast).
+    /// Converts a packet of segments to *BVH space*, the `f32` frame of the BVH's AABBs. Returns
+    /// `None` if any segment is too long, too short or too far away. The limits are those of
+    /// [`PaddedRay::try_new_fast`](crate::bvh::PaddedRay::try_new_fast).
     #[inline(always)]
     pub(crate) fn try_new(
         simd: S,
@@ -99,8 +103,8 @@ impl<S: Simd> RayPacket<S> {
         (is_in_range && max_length.simd_ge(MIN_DIRECTION_LENGTH).all_true()).then_some(packet)
     }
 
-    /// Returns a bit for each child whose AABB overlaps the packet's. There are rarely more than
-    /// two.
+    /// Returns a mask of the children whose AABBs overlap the AABB around the packet. Usually at
+    /// most two children do.
     #[inline(always)]
     fn overlapping_lanes(&self, simd: S, node: &Bvh8Node) -> u64 {
         let mut lanes = u64::MAX;
@@ -170,7 +174,8 @@ impl<'a, L> Bvh<'a, L> {
                     ));
                 }
             }
-            // Put the nearest child on top, judging each child by the first ray that hits it.
+            // Put the nearest child on top. A child's distance is taken from the lowest-numbered
+            // ray that hits it.
             stack[stack_base..].sort_unstable_by(|(a, ..), (b, ..)| b.total_cmp(a));
         }
     }

@@ -1,4 +1,7 @@
 //! Finds the first triangle that a sight line passes through.
+//!
+//! A sight line is curved, to allow for refraction and the planet's curvature. It is therefore cast
+//! as a polyline of straight *pieces*.
 
 use nalgebra::Point3;
 
@@ -9,8 +12,8 @@ use crate::terrain::sight_line::{Piece, RELATIVE_TOLERANCE, SightLine};
 use crate::terrain::{Answer, Terrain};
 
 impl Terrain<'_> {
-    /// Returns the first triangle that each line hits. `max_error` limits the distance between a
-    /// curved line and the polyline that is cast for it.
+    /// Returns the first triangle that each line hits. `max_error` is the farthest that a line's
+    /// polyline may stray from the true curve.
     pub(super) fn first_mesh_hits(
         &self,
         lines: &[SightLine],
@@ -37,9 +40,11 @@ impl SegmentQuery for SightLineQueries<'_> {
         self.lines[query].polyline(self.max_error).max_offset()
     }
 
-    /// Returns one straight piece of the line's polyline. The line is shortened very slightly at
-    /// both ends, so that it rarely hits a surface that an endpoint lies on. [`Self::accepts_hit`]
-    /// would reject such a hit, and each rejection costs a second cast.
+    /// Returns one straight piece of the line's polyline.
+    ///
+    /// An endpoint often lies on a surface. [`Self::accepts_hit`] would reject a hit on that
+    /// surface, but each rejection costs a second cast. So the line is shortened very slightly at
+    /// both ends, which avoids most such hits.
     #[inline]
     fn piece(&self, query: usize, index: usize) -> Option<Piece> {
         let polyline = self.lines[query].polyline(self.max_error);
@@ -59,11 +64,12 @@ impl SegmentQuery for SightLineQueries<'_> {
         Some(piece)
     }
 
-    /// Rejects a hit on the first piece if the triangle's plane contains the line's start. The same
-    /// goes for the last piece and the line's end.
+    /// Rejects a hit on a surface that an endpoint lies on, because that surface is not an
+    /// obstacle.
     ///
-    /// A straight piece meets a plane only once. If that happens at the endpoint, the triangle is
-    /// not an obstacle, even if rounding has moved the hit far along a grazing line.
+    /// If the line grazes the surface, rounding can move the hit far from the endpoint. So the test
+    /// is whether the triangle's plane contains the endpoint. The straight piece at that end meets
+    /// the plane only once, so the true hit must then be at the endpoint.
     fn accepts_hit(&self, query: usize, index: usize, hit: &Hit) -> bool {
         let line = &self.lines[query];
         let plane_contains = |end: Point3<f64>| {

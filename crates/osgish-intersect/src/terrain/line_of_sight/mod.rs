@@ -1,4 +1,4 @@
-//! Lines of sight over solid ground.
+//! Tests lines of sight. The ground counts as solid, so a line that runs under it is blocked.
 //!
 //! Elevation grids are tested in `grid/obstacle.rs`. For meshes, `mesh_hits.rs` finds the first
 //! triangle that a line hits, and `underground.rs` finds the lines that are underground without
@@ -33,13 +33,13 @@ impl Terrain<'_> {
     /// Tests lines of sight. Each answer says whether the segment's end is
     /// [visible](Answer::visibility) from its start, and gives the first obstacle if it is not.
     ///
-    /// The ground is solid, and the planet is [curved](Self::with_refraction). A surface that an
-    /// endpoint lies on is not an obstacle, unless the line passes below that surface. An endpoint
-    /// lies on a surface if its distance from the surface is at most 1e-8 of the line's length.
+    /// The ground is solid, and the planet is [curved](Self::with_refraction). An endpoint may lie
+    /// on a surface, as a target on the ground does. That surface blocks the line only if the line
+    /// passes below it. The tolerance for lying on a surface is 1e-8 of the line's length.
     ///
     /// If an endpoint is a [`Position`] without a z, it is placed relative to the highest surface
-    /// there. The observer (the segment's start) is 2 m above that surface, and the target (the
-    /// segment's end) is on it. Use [`sights_with`](Self::sights_with) for other heights.
+    /// at its x and y. The observer (the segment's start) is 2 m above that surface, and the target
+    /// (the segment's end) is on it. Use [`sights_with`](Self::sights_with) for other heights.
     #[doc(alias = "LineOfSight")]
     pub fn sights(&self, segments: &[LineSegment]) -> Vec<Answer> {
         self.sights_from_ground(segments, SightOptions::new())
@@ -96,8 +96,8 @@ impl Terrain<'_> {
         let mut grounds = self.ground_heights(&self.mode, &standing, 0.0).into_iter();
         drop(standing);
 
-        // Convert the endpoints to world space. An endpoint becomes NaN if it needs ground and
-        // there is none.
+        // Convert the endpoints to world space. An endpoint becomes NaN if it should be placed
+        // relative to the ground, but there is no ground under it.
         let mut incomplete_grounds = Vec::new();
         let mut chords = Vec::with_capacity(segments.len());
         for (index, segment) in segments.iter().enumerate() {
@@ -134,8 +134,8 @@ impl Terrain<'_> {
         self.to_query_coordinates(self.with_true_normals(answers))
     }
 
-    /// Traces a sight line between the endpoints of each chord. The chords and the answers are in
-    /// world space.
+    /// Traces a curved sight line for each *chord*: the straight segment from an observer to a
+    /// target. The chords and the answers are in world space.
     pub(super) fn trace_sight_lines(
         &self,
         chords: Vec<LineSegment>,
@@ -186,9 +186,9 @@ impl Terrain<'_> {
         let up = (start.up + end.up)
             .try_normalize(0.0)
             .unwrap_or(Vector3::zeros());
-        // Meshes are tested in world space. So in a scene with meshes, the line's tolerance must
-        // depend only on its length in world space, even if its length on the ground is very
-        // different.
+        // The line's tolerance normally grows with its length in world space or its length on the
+        // ground, whichever is greater. Meshes are tested in world space, so with meshes only the
+        // first length may count. A ground length of 0 achieves that.
         let ground_length = if self.grids.has_meshes {
             0.0
         } else {
@@ -197,7 +197,8 @@ impl Terrain<'_> {
         SightLine::new(chord, up * -sag, ground_length)
     }
 
-    /// Updates an answer with the obstacles and holes that a line meets on the grids.
+    /// Updates an answer with the obstacles and holes (no-data cells) that a line meets on the
+    /// elevation grids.
     fn test_against_grids(&self, line: &SightLine, answer: &mut Answer) {
         let mut first_hole = f64::INFINITY;
         for grid in self.grids.iter().filter(|_| line.is_finite()) {
@@ -211,7 +212,9 @@ impl Terrain<'_> {
     }
 }
 
-/// Returns an endpoint's height above the ground, or `None` if the endpoint stays at its own z.
+/// Returns how far above the ground to place an endpoint, or `None` if it stays at its own z.
+///
+/// `height` is the caller's setting, if any. `default` is for an endpoint with no setting and no z.
 fn height_above_ground(endpoint: Point3<f64>, height: Option<f64>, default: f64) -> Option<f64> {
     let has_z = Position::from(endpoint).z().is_some();
     if has_z {

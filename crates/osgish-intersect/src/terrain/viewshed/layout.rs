@@ -1,4 +1,7 @@
-//! Lays out the square cells of a viewshed that does not use an elevation grid's cells.
+//! Lays out the cells of a viewshed (a map of what an observer can see).
+//!
+//! A viewshed of an elevation grid can reuse that grid's cells. Any other viewshed needs a new
+//! raster of square cells, which this module creates.
 
 use nalgebra::{Matrix2, Point2, Vector2};
 
@@ -14,19 +17,20 @@ const DEFAULT_CELLS_ACROSS: f64 = 1000.0;
 /// A safety factor on the viewshed's radius, for a map whose scale varies from place to place.
 const SCALE_MARGIN: f64 = 1.25;
 
-/// A safety factor on the angle that the viewshed's radius subtends at a globe's centre. It allows
-/// for the ellipsoid's flattening, and for ground below the ellipsoid.
+/// On a globe, the viewshed's radius is converted to an angle at the planet's centre, and
+/// multiplied by this safety factor. It allows for the ellipsoid's flattening, and for ground below
+/// the ellipsoid.
 const ANGLE_MARGIN: f64 = 1.01;
 
-/// Latitudes are clamped to this value when the length of a degree is computed, because a degree of
-/// longitude has zero length at a pole.
+/// The highest latitude at which the length of a degree is computed. At a pole, a degree of
+/// longitude would have zero length.
 const MAX_SCALE_LATITUDE_DEGREES: f64 = 89.0;
 
 impl Terrain<'_> {
-    /// Returns the lengths on the ground of one unit of x and one unit of y, at a position.
+    /// Returns how long one unit of x and one unit of y are on the ground, near the position `xy`.
     ///
-    /// The position is in the raster's coordinates: world coordinates, or longitude and latitude on
-    /// a globe.
+    /// `xy` is in the *raster's coordinates*. These are longitude and latitude on a globe, and the
+    /// world's x and y otherwise.
     pub(super) fn unit_lengths(&self, xy: Point2<f64>) -> Vector2<f64> {
         match self.mode.globe() {
             Some(globe) => {
@@ -41,8 +45,8 @@ impl Terrain<'_> {
         }
     }
 
-    /// Returns a raster of square cells that covers everything within the lookout's radius. The
-    /// cells' edges lie at multiples of the cell size.
+    /// Returns a raster of square cells that covers everything within `lookout.radius()` of the
+    /// observer. The cells' edges lie at multiples of the cell size.
     ///
     /// `xy` is the observer's position in the raster's coordinates, and `eye_vertical` is the
     /// vertical line through the observer in world space.
@@ -94,8 +98,8 @@ impl Terrain<'_> {
         Ok(Raster::new(Point2::origin(), steps, counts).window(north_west, counts))
     }
 
-    /// Returns how far a circle on the ground can extend from its centre `xy`, along the world's x
-    /// and y.
+    /// Returns the half-width and half-height, in world units, of a rectangle that covers a circle
+    /// on the ground. The circle has its centre at `xy`, and `radius` is a length on the ground.
     fn extent_on_map(&self, xy: Point2<f64>, radius: f64) -> Vector2<f64> {
         if !self.metric.is_distorted() || radius.is_infinite() {
             return Vector2::repeat(radius);
@@ -151,8 +155,9 @@ pub(super) fn checked_cell_count(columns: f64, rows: f64) -> Result<usize, Terra
 
 /// Removes the empty rows and columns around the edge of `cells`, and returns the smaller raster.
 ///
-/// In a paged scene, the size of that border depends on the bounds that the files declare for their
-/// tiles. Without trimming, a paged scene and a fully loaded scene would give different rasters.
+/// The size of that border depends on the scene's bounds. A paged scene knows only the bounds that
+/// its files declare, which may be loose. Without trimming, a paged scene and a fully loaded scene
+/// would give different rasters.
 pub(super) fn trim_empty_border<T>(raster: &Raster, cells: &mut Vec<Option<T>>) -> Raster {
     let [columns, _] = raster.size();
     let column_and_row = |cell: usize| Point2::new(cell % columns, cell / columns);

@@ -18,7 +18,7 @@ pub(super) const GEOCENTRIC_MESSAGE: &str = "a geocentric grid is not read";
 
 const POLE_LATITUDE: f64 = 90.0;
 
-/// The CRS of a grid. The default has linear units and no definition.
+/// The CRS of a grid. The default is an unknown CRS whose x and y are lengths.
 #[derive(Default)]
 pub(super) struct GridCrs {
     pub(super) horizontal_units: HorizontalUnits,
@@ -74,8 +74,8 @@ impl GridCrs {
         }
     }
 
-    /// Guesses whether a grid with no CRS is in degrees or in linear units, and adds a warning that
-    /// starts with `cause`.
+    /// Guesses whether a grid with no CRS is in degrees or in linear units, and warns about the
+    /// guess. The warning starts with `cause`, which says why the CRS is unknown.
     ///
     /// Returns `None`, with no warning, if the grid's position or cell size rules out degrees.
     pub(super) fn guess(
@@ -88,8 +88,9 @@ impl GridCrs {
             return None;
         }
 
-        // A cell size such as 1/1200 or 1/3600 suggests arc-seconds. A multiple of 0.001, such as
-        // 0.05, is just as likely to be a length in a fine laser scan.
+        // A cell size such as 1/1200 or 1/3600 is a whole number of arc-seconds, which suggests
+        // degrees. A round size (a multiple of 0.001, such as 0.05) could just as well be metres in
+        // a fine laser scan, so it is taken as a length.
         let has_round_cell_size = geotransform.steps.column_iter().all(|step| {
             let thousandths = step.norm() * 1000.0;
             (thousandths - thousandths.round()).abs() < 1e-6 * thousandths
@@ -111,7 +112,7 @@ impl GridCrs {
         Some(Self::from_units(units))
     }
 
-    /// Returns the root node for a scene whose coordinates are the map coordinates.
+    /// Returns the root node for a scene that uses this CRS's coordinates unchanged.
     pub(super) fn to_node(&self) -> CoordinateSystem {
         let node = coordinate_system::from_definition(&self.definition);
         let crs = Crs::new(&self.definition);

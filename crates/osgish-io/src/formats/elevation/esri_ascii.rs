@@ -105,8 +105,8 @@ impl Header {
             .ok_or_else(|| self.missing(&format!("a whole number for {keyword}")))
     }
 
-    /// Returns the cell size along one axis. `keyword` is `dx` or `dy`. If the header lacks that
-    /// keyword, `cellsize` is used.
+    /// Returns the cell size along the axis that `keyword` selects: `dx` or `dy`. If the header
+    /// lacks that keyword, `cellsize` is used.
     fn cell_size(&self, keyword: &str) -> Result<f64> {
         self.get(keyword)
             .or(self.get("cellsize"))

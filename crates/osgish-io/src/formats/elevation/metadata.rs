@@ -49,8 +49,9 @@ impl Scaling {
         }
     }
 
-    /// Returns whether [`self.or(other)`](Self::or) would differ from `other` in its scale or
-    /// offset. Returns `false` if `other` states neither.
+    /// Returns whether `self` would change the scale or offset of `other`, if it took precedence as
+    /// in [`self.or(other)`](Self::or). There is no conflict if `other` states neither a scale nor
+    /// an offset.
     pub(super) fn conflicts_with(self, other: Self) -> bool {
         let merged = self.or(other);
         let is_stated = other.scale.is_some() || other.offset.is_some();

@@ -1,8 +1,8 @@
 //! Reads the `.hgt` elevation tiles of the Shuttle Radar Topography Mission (SRTM).
 //!
-//! A tile covers one degree of longitude by one of latitude, with big-endian 16-bit heights in
-//! metres. It has no header: the file's name gives its position, and the file's length gives its
-//! number of samples.
+//! A tile covers one degree of longitude by one of latitude, and is a square grid of *samples*:
+//! big-endian 16-bit heights in metres. It has no header: the file's name gives its position, and
+//! the file's length gives its number of samples.
 
 use std::ops::Range;
 
@@ -85,10 +85,10 @@ fn parse_angle(text: &[u8], [positive, negative]: [u8; 2], range: Range<i32>) ->
     range.contains(&degrees).then_some(f64::from(degrees))
 }
 
-/// Returns the size of a tile, given the length of its file.
+/// Returns a tile's number of columns and rows, given the length of its file.
 ///
-/// The length is the only way to detect a truncated file. The length must match a square grid whose
-/// samples are a whole number of arc-seconds apart.
+/// A tile has no header, so only an implausible length reveals a truncated file. The length must
+/// match a square grid whose samples are a whole number of arc-seconds apart.
 fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
     let side = (byte_count / 2).isqrt();
     let is_square = 2 * side * side == byte_count;

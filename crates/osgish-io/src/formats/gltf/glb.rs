@@ -1,8 +1,8 @@
 //! Reads and writes the GLB container.
 //!
 //! A GLB file has a header, a JSON chunk and an optional BIN chunk. The header holds the magic
-//! number, the version and the file's length. A chunk holds its data's length, its type and its
-//! data. All numbers are little-endian `u32`s.
+//! number, the version and the file's length. A chunk starts with the length of its data and a
+//! four-byte type, and the data follows. All numbers are little-endian `u32`s.
 
 use std::io::{self, Write};
 
@@ -25,7 +25,8 @@ const CHUNK_HEADER_BYTES: usize = 2 * FIELD_BYTES;
 /// The alignment of chunks and buffer views, in bytes.
 pub(super) const ALIGNMENT: usize = 4;
 
-/// Returns a file's JSON, and its BIN chunk if it has one. A file that is not a GLB is all JSON.
+/// Returns a file's JSON, and its BIN chunk if it has one. A plain `.gltf` file is returned whole
+/// as the JSON.
 pub(super) fn split_chunks(file: SharedBytes) -> Result<(SharedBytes, Option<SharedBytes>)> {
     if !file.starts_with(MAGIC) {
         return Ok((file, None));

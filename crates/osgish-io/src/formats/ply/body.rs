@@ -116,7 +116,7 @@ impl<'a> Body<'a> {
                 if tokens.peek()?.is_empty() {
                     return Ok(None);
                 }
-                // The tokenizer reports the position of the last token that was consumed.
+                // Consume the token, because `place` gives the position of the last consumed token.
                 tokens.take("more")?;
                 Ok(Some(tokens.place()))
             }

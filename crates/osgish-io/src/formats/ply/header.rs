@@ -93,8 +93,9 @@ impl Header {
             }
         };
 
-        // If the header's lines end in a bare CR, an LF after `end_header` is the first byte of the
-        // binary body, and must not be consumed.
+        // An LF after a CR normally completes a CRLF. But some headers end their lines in a bare
+        // CR. An LF after `end_header` is then the first byte of the binary body, and must not be
+        // consumed.
         let may_be_crlf =
             terminator == Some(b'\r') && (self.has_line_feeds || self.line_count == 1);
         let is_crlf = may_be_crlf && source.fill_buf()?.starts_with(b"\n");

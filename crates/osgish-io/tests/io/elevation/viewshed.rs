@@ -19,7 +19,7 @@ use super::tiff_builder::{
 use super::{coordinate_system, raster, specimens, srtm_tile};
 use crate::load;
 
-/// The heights of 5 by 2 cells. The middle column is a ridge, and the last cell is a hole.
+/// The heights of 5 by 2 cells. The middle column is a ridge, and the last cell has no data.
 const RIDGE_HEIGHTS: [f32; 10] = [0.0, 0.0, 9.0, 0.0, 0.0, 0.0, 0.0, 9.0, 0.0, f32::NAN];
 
 /// The viewshed of the ridge grid from its first cell: 1 is visible, 0 is hidden, 255 is no data.
@@ -123,7 +123,7 @@ fn a_viewshed_uses_the_raster_of_its_grid_in_every_format() {
 }
 
 #[test]
-fn a_geotiff_keeps_the_georeferencing_and_geo_keys_of_its_source() {
+fn a_written_geotiff_keeps_the_georeferencing_and_geo_keys_of_the_source_grid() {
     for raster_type in [PIXEL_IS_AREA, PIXEL_IS_POINT] {
         let keys = [
             [1, 1, 0, 4],
@@ -284,7 +284,7 @@ fn the_viewshed_of_a_globe_is_written_in_degrees_even_if_the_globe_is_not_the_ro
 }
 
 #[test]
-fn a_stale_sidecar_file_gives_a_warning() {
+fn a_sidecar_file_left_by_an_earlier_output_gives_a_warning() {
     let scene = load("S01W072.hgt", srtm_tile()).scene;
     let viewshed = viewshed_from_first_cell(&scene);
     let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,6 @@
 //! Tests of reading dotosg, OSG's older text format, whose extension is `.osg`.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use osgish_core::*;
 use osgish_io::{Place, read_from};
@@ -122,7 +124,7 @@ fn nesting_beyond_the_limit_is_an_error() {
 
 /// OSG silently returns about half of the nodes of this truncated file.
 #[test]
-fn the_first_half_of_a_file_is_an_error_and_not_half_a_scene() {
+fn a_truncated_file_gives_an_error_rather_than_a_partial_scene() {
     let geode = "Geode { Geometry {\n PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } \
                  VertexArray 3 { 0 0 0 1 0 0 0 1 0 } } }\n";
     let text = format!("Group {{\n{}}}\n", geode.repeat(14));
@@ -143,7 +145,8 @@ fn the_first_half_of_a_file_is_an_error_and_not_half_a_scene() {
 #[test]
 fn the_children_of_special_groups_are_hit_but_an_overlays_subgraph_is_not() {
     let [sky, overlaid, road, ground] = [1, 9, 3, 2].map(|height| triangle_geode(height, ""));
-    // The road is defined in the overlay's subgraph, but is also used outside the overlay.
+    // An overlay's `subgraph` is only projected onto its children as a texture. The road is defined
+    // in that subgraph, but is also used outside the overlay, so it can be hit.
     let subgraph = format!("Group {{ {overlaid} Group {{ UniqueID road {road} }} }}");
     let overlay = format!("osgSim::OverlayNode {{ subgraph {subgraph} {ground} }}");
     let text = format!("Group {{ EarthSky {{ {sky} }} {overlay} Use road }}");

@@ -53,8 +53,8 @@ fn dotosg_chain(depth: usize) -> Vec<u8> {
     (openings + &"}".repeat(depth)).into()
 }
 
-/// Returns an `.osgb` file of version 80 without block sizes. Apart from the children, every field
-/// of every node is zero, empty or absent, so all its bytes are 0.
+/// Returns an `.osgb` file with a chain of `depth` nodes. It has version 80 and no block sizes.
+/// Each node's fields are written as zero bytes, apart from its list of children.
 fn osgb_chain(depth: usize) -> Vec<u8> {
     const MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
     const SCENE_CONTENT_TYPE: u32 = 1;
@@ -131,7 +131,9 @@ fn deep_dotosg_needs_little_stack() {
 #[test]
 fn a_long_chain_of_skipped_definitions_needs_little_stack() {
     with_stack_size(SMALL_STACK_BYTES, || {
-        // Each group is defined inside an unknown class, and uses the previous group as its child.
+        // The groups are defined inside an object of an unknown class, so the reader skips them at
+        // first. Each has the previous group as its child, so the final `Use` makes the reader go
+        // back for all of them.
         let last = MAX_OBJECT_DEPTH - 1;
         let groups: String = (2..=last)
             .map(|id| format!("Group {{ UniqueID g{id} Use g{} }}\n", id - 1))
@@ -153,7 +155,7 @@ fn osgt_callback_chain(depth: usize) -> String {
 }
 
 #[test]
-fn other_objects_are_nested_up_to_their_limit_on_a_default_stack() {
+fn callbacks_can_be_nested_up_to_the_field_depth_limit_on_a_default_stack() {
     with_stack_size(DEFAULT_STACK_BYTES, || {
         load("a.osgt", osgt_callback_chain(MAX_FIELD_DEPTH));
 

@@ -1,14 +1,15 @@
 //! Tests of references to objects that are defined inside an object of an unknown class.
 //!
 //! The text readers skip the unknown object. When a later object refers to a definition inside the
-//! skipped text, the reader goes back and parses that definition.
+//! skipped text, the reader goes back and parses that definition. In these tests, the unknown class
+//! is `my::Thing`.
 
 use super::text::osgt_file;
 use crate::{load, read_error, surfaces_at, warnings};
 
 /// Returns a file in which `my::Thing` defines a transform, a geode, a triangle and an image. The
-/// transform contains the geode and the triangle. The file refers to those two first, and to the
-/// transform last.
+/// transform contains the geode and the triangle. Later in the file, the references to the geode
+/// and the triangle come before the reference to the transform.
 pub(super) fn osgt_with_unknown_class() -> String {
     osgt_file(
         r#"osg::Group { UniqueID 1 Children 4 {

@@ -1,4 +1,6 @@
 //! Tests of reading osgTerrain's `Terrain` and `TerrainTile` nodes.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `name@height`.
 
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::Externals;
@@ -9,7 +11,7 @@ use crate::{count_triangles, load, surfaces_at};
 
 /// The fields of an `osgTerrain::Locator` that places a tile at x = 100 to 120 and y = 0 to 10.
 const FLAT_LOCATOR: &str = "Transform { 20 0 0 0  0 10 0 0  0 0 1 0  100 0 0 1 }";
-/// A field for an elevation layer, which marks the height -9 as no data.
+/// A field for an elevation layer, which says that a height of -9 means "no data".
 const NO_DATA: &str = "ValidDataOperator 1 -9";
 
 /// An `.osg` terrain with a vertical scale of 2, and one tile that covers x and y from 0 to 4. The
@@ -108,7 +110,7 @@ fn a_terrains_vertical_scale_applies_to_tiles_in_linked_files() {
 }
 
 #[test]
-fn a_dotosg_tile_is_hit_and_its_children_are_not() {
+fn a_ray_hits_a_dotosg_tile_but_not_its_children() {
     let scene = load("a.osg", DOTOSG_TILE).scene;
 
     assert_eq!(surfaces_at(&scene, 1.0, 2.5), ["@4"]);

@@ -86,7 +86,8 @@ fn every_kind_of_node_survives_a_round_trip() {
     }
 }
 
-/// By default, OSG's own text writer rounds this position to six significant digits.
+/// OSG's own text writer would fail this test, because by default it rounds numbers to six
+/// significant digits.
 #[test]
 fn a_large_translation_and_distant_vertices_keep_full_precision() {
     let position = [500_000.125, 5_400_000.375, 12.5];
@@ -158,13 +159,13 @@ fn a_geometry_shared_by_many_drawables_stays_shared() {
     let (bytes, _) = write_to_bytes(&scene, "a.osgb");
 
     assert!(bytes.len() < 2_000_000);
-    // If the reader built 1,000 separate spheres, it would exceed its vertex limit for a file this
-    // small.
+    // The reader must share the sphere too. It limits the vertex count according to the file's
+    // size, and 1,000 separate spheres would exceed that limit.
     assert_eq!(load("a", bytes).scene.node_count(), 1001);
 }
 
 #[test]
-fn a_loaded_file_is_embedded_and_an_unloaded_file_stays_linked_from_another_folder() {
+fn writing_to_another_folder_embeds_a_loaded_file_and_keeps_the_link_to_an_unloaded_file() {
     let folder = write_osgt_files(&[
         ("top.osgt", paged_lod("fine.osgt", 0)),
         ("fine.osgt", floor(5)),

@@ -42,7 +42,8 @@ enum Axis {
     Y,
 }
 
-/// Returns a scene with a sloping triangle whose local origin is at the map position `origin`.
+/// Returns a scene with a sloping triangle, in the coordinate system `definition`. The triangle's
+/// local origin is at the map position `origin`.
 ///
 /// The ground's height is 10 at the origin, and rises by 1 for each unit along `uphill`.
 fn slope(definition: &str, origin: [f64; 2], uphill: Axis) -> Scene {
@@ -231,7 +232,7 @@ fn the_datum_shift_also_applies_to_a_grid_in_degrees() {
 }
 
 #[test]
-fn an_unsupported_definition_rejects_lonlat_queries_but_keeps_the_curvature() {
+fn with_an_unsupported_definition_lonlat_queries_fail_but_the_curvature_still_applies() {
     let deeply_nested = format!("PROJCS[{}", "A[".repeat(20_000));
 
     for (definition, cause) in [
@@ -305,7 +306,8 @@ fn a_viewshed_is_in_map_coordinates_even_if_the_query_used_lonlat() {
 
 #[test]
 fn a_grid_without_a_coordinate_system_is_treated_as_degrees_only_by_lonlat_queries() {
-    // The reader does not guess that a round cell size, such as 0.02, is in degrees.
+    // The cell size of 0.02 is a round number, so the reader assumes that it is a length, not
+    // degrees.
     let scene = grid_scene("", [20.0, 0.0], 0.02, &[&[0.0, 8.0], &[0.0, 8.0]]);
     let west = [20.0, 0.0];
     let east = [20.02, 0.0];

@@ -33,7 +33,7 @@ const PLOT_WIDTH: i32 = 860 * SUPERSAMPLING;
 ///
 /// The plot has a shaded map of the paths. A path's colour shows whether the camera was on the
 /// ground, falling, in the air or blocked. Below the map is a side view of each drive, with the
-/// collision probes that the camera cast.
+/// *probes* (ray casts and shape casts) that the camera used to find the ground and obstacles.
 ///
 /// ```no_run
 /// # use osgish_manip::*;

@@ -1,6 +1,8 @@
 //! The side view of a drive plot. It shows one [`Track`] (a recorded camera path) and its collision
 //! probes over a cross section of the scene.
 //!
+//! A *probe* is a ray cast or shape cast that the camera made in one movement *step*.
+//!
 //! The track is *unrolled*: the x axis is the distance along the track, even where the track turns.
 
 use std::ops::Range;
@@ -29,8 +31,8 @@ const HIT_DOT_RADIUS: i32 = 3 * SUPERSAMPLING;
 const PADDING_FRACTION: f64 = 0.08;
 /// Heights are exaggerated if, at true scale, they would fill less than this fraction of the plot.
 const MIN_FILL_FRACTION: f64 = 0.25;
-/// To avoid clutter, probes are drawn only for steps that are at least this many canvas pixels
-/// apart. A step that changes the [`StepOutcome`] always has its probes drawn.
+/// The least distance, in canvas pixels, between steps whose probes are drawn. It avoids clutter. A
+/// step is exempt if its [`StepOutcome`] differs from the previous one, as when a fall begins.
 const MIN_PROBE_SPACING: i32 = 36 * SUPERSAMPLING;
 
 /// A `(distance, height)` position in the side view.
@@ -50,9 +52,10 @@ struct ProjectedProbe {
     kind: ProbeKind,
     start: Position,
     end: Position,
-    /// The point of the segment at which the probe stopped, which is its end if it hit nothing.
+    /// The point between `start` and `end` at which the probe stopped. It is `end` if the probe hit
+    /// nothing.
     stop: Position,
-    /// The point that the probe hit. For a shape cast, it may lie off the segment.
+    /// The point that the probe hit. For a shape cast, it may lie to one side of the probe's line.
     hit: Option<Position>,
 }
 
@@ -208,8 +211,8 @@ fn project_probes(
         })
 }
 
-/// Returns the probes to draw: those of steps that are [`MIN_PROBE_SPACING`] apart, and those of
-/// each step that changes the outcome.
+/// Returns the probes to draw. It leaves out the steps that are too close together (see
+/// [`MIN_PROBE_SPACING`]).
 fn select_probes(
     track: &[UnrolledSample<'_>],
     kinds: &[ProbeKind],

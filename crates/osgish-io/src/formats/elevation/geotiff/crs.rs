@@ -18,13 +18,12 @@ use crate::formats::elevation::crs::{
 use crate::formats::elevation::units;
 use crate::formats::elevation::wkt::{self, Projection, Spheroid, WGS84_CODE};
 
-/// For the older datums, subtracting this offset from the datum's EPSG code gives the code of its
-/// geographic CRS. For example, datum 6326 belongs to EPSG:4326.
+/// The difference between a datum's EPSG code and the code of its geographic CRS. It holds for the
+/// older datums. For example, datum 6326 belongs to EPSG:4326.
 const DATUM_CODE_OFFSET: u16 = 2000;
 
-/// Subtracting this offset from an ellipsoid's EPSG code gives the code of a generic geographic
-/// CRS, which has that ellipsoid and an unknown datum. For example, ellipsoid 7004 belongs to
-/// EPSG:4004.
+/// The difference between an ellipsoid's EPSG code and the code of its generic geographic CRS,
+/// which has that ellipsoid and an unknown datum. For example, ellipsoid 7004 belongs to EPSG:4004.
 const ELLIPSOID_CODE_OFFSET: u16 = 3000;
 
 /// Returns the CRS that the GeoKeys describe, or `None` if they do not describe a CRS.
@@ -45,7 +44,8 @@ pub(super) fn from_geokeys(keys: &GeoKeys) -> Result<Option<GridCrs>> {
     };
 
     let mut crs = GridCrs::from_definition(definition)?;
-    // The model type shows that the grid is in degrees, even if its code is not in the registry.
+    // A geographic model is in degrees. `from_definition` cannot know that if the CRS's code is not
+    // in the registry.
     if model_type == Some(MODEL_GEOGRAPHIC) {
         crs.horizontal_units = HorizontalUnits::Degrees;
     }
@@ -156,8 +156,10 @@ fn vertical_crs_unit(keys: &GeoKeys) -> Option<f64> {
     Crs::new(&format!("EPSG:{WGS84_CODE}+{code}")).height_unit
 }
 
-/// Returns the length in metres of a unit of x and y, if a key gives it. Fails if the unit's EPSG
-/// code is unknown and no key gives the unit's size.
+/// Returns the length in metres of the unit that x and y use, or `None` if no key gives the unit.
+///
+/// One key can give the unit's EPSG code, and another its size. Fails if the code is unknown and
+/// there is no size.
 fn linear_unit(keys: &GeoKeys) -> Result<Option<f64>> {
     let stated_size = keys
         .double(GeoKey::LinearUnitSize)
@@ -179,8 +181,8 @@ fn geographic_wkt(keys: &GeoKeys) -> String {
     let to_wgs84 = keys.doubles(GeoKey::ToWgs84);
     let prime_meridian = keys.double(GeoKey::PrimeMeridianLongitude).unwrap_or(0.0);
 
-    // Look up the CRS in the registry. Try its own code first, then the codes derived from its
-    // datum and from its ellipsoid.
+    // Look up the CRS in the registry. Try the CRS's own code first, then the codes derived from
+    // its datum and from its ellipsoid.
     let code_from_datum = keys
         .epsg_code(GeoKey::Datum)
         .filter(|_| prime_meridian == 0.0)
@@ -200,7 +202,7 @@ fn geographic_wkt(keys: &GeoKeys) -> String {
         .filter_map(registry::wkt1)
         .find(|wkt| wkt.starts_with("GEOGCS"));
 
-    // A file that states both its own ellipsoid and its own datum shift overrides the registry.
+    // Ignore the registry if the file states both an ellipsoid and a datum shift of its own.
     let overrides_registry = semi_major_axis.is_some() && !to_wgs84.is_empty();
     match registry_wkt {
         Some(wkt) if !overrides_registry => wkt.into(),
@@ -208,7 +210,7 @@ fn geographic_wkt(keys: &GeoKeys) -> String {
     }
 }
 
-/// Returns the ellipsoid that the GeoKeys give by its dimensions, or else the WGS84 ellipsoid.
+/// Returns an ellipsoid with the dimensions in the GeoKeys, or WGS84 if they give no dimensions.
 fn spheroid(keys: &GeoKeys) -> Spheroid {
     let Some(semi_major_axis) = keys.double(GeoKey::SemiMajorAxis) else {
         return Spheroid::WGS84;
@@ -226,7 +228,7 @@ fn spheroid(keys: &GeoKeys) -> Spheroid {
     }
 }
 
-/// Returns the datum's name from the geographic citation.
+/// Returns the datum's name from the free text of the `GeographicCitation` key.
 ///
 /// GDAL writes the citation as a list, such as `GCS Name = Moon|Datum = Moon_2000|Ellipsoid = …`.
 /// A citation with no `Datum` item is used whole.

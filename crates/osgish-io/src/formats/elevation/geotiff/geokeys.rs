@@ -14,7 +14,7 @@ const DIRECTORY_TAG: u16 = 34735;
 const DOUBLE_PARAMS_TAG: u16 = 34736;
 const ASCII_PARAMS_TAG: u16 = 34737;
 
-/// The location of a value that is stored in the directory entry itself.
+/// The `location` that means "the value is in the directory entry itself".
 const INLINE: u16 = 0;
 
 /// The first three numbers of the directory's header in GeoTIFF 1.0. The fourth is the key count.
@@ -38,8 +38,8 @@ const EPSG_CODES: RangeInclusive<u16> = 1024..=32766;
 /// The two EPSG codes for the degree as a unit.
 const DEGREE_UNIT_CODES: [u16; 2] = [9102, 9122];
 
-/// ESRI's programs store the CRS as well-known text (WKT) in one of the free-text citation keys,
-/// after this prefix.
+/// The prefix that marks well-known text (WKT) in a *citation*, a key that holds free text. ESRI's
+/// programs store the CRS in this way.
 pub(super) const ESRI_WKT_PREFIX: &str = "ESRI PE String = ";
 
 /// A GeoTIFF's GeoKeys, kept as the contents of their three TIFF tags so that they can be written
@@ -203,8 +203,8 @@ impl GeoKeys {
         self.short(key).is_some()
     }
 
-    /// Returns a key's value of TIFF type `SHORT`. Returns `None` if the key is missing or is 0,
-    /// which means "undefined".
+    /// Returns a key's value of TIFF type `SHORT`. Returns `None` if the key is missing, or if its
+    /// value is 0 ("undefined").
     pub(super) fn short(&self, key: GeoKey) -> Option<u16> {
         let &[.., value] = self.find_entry(key, INLINE)?;
         (value != 0).then_some(value)

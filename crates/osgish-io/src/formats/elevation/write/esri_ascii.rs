@@ -84,8 +84,9 @@ fn write_prj(layer: &ViewshedLayer<'_>, export: &mut Export) -> io::Result<()> {
         return Ok(());
     };
 
-    // An existing `.prj` is overwritten only if the grid is being overwritten too. Otherwise that
-    // `.prj` belongs to another file with the same stem, and the new `.prj` gets a different name.
+    // Suppose the output is `a.asc`, and `a.prj` already exists. If `a.asc` exists too, both are
+    // overwritten. Otherwise `a.prj` belongs to another file, such as `a.tif`, so the new `.prj`
+    // gets a different name.
     let is_replacing_grid = export.file.exists();
     let prj_name = export.write_sidecar_file(".prj", wkt.as_bytes(), |_| is_replacing_grid)?;
     if Path::new(&prj_name).file_stem() != export.file.file_stem() {

@@ -2,7 +2,9 @@
 //!
 //! A tile is a folder `NAME` that contains its *root file*, `NAME.osgb`, which is the tile's
 //! coarsest level of detail. Tiles are directly in the survey's folder, or one level further down.
-//! A subfolder with a `metadata.xml` of its own is a *nested survey*.
+//!
+//! A survey's `metadata.xml` gives its coordinate system and origin. A subfolder with a
+//! `metadata.xml` of its own is a *nested survey*.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -25,7 +27,8 @@ pub(super) struct Tile {
     pub(super) name: String,
     /// The tile's root file, which may not exist.
     pub(super) file: PathBuf,
-    /// The tile's origin, in the survey's coordinates.
+    /// The tile's origin, relative to the outer survey's. It is zero unless the tile is in a nested
+    /// survey.
     pub(super) offset: Vector3<f64>,
 }
 
@@ -65,8 +68,8 @@ impl TileSearch {
         let folders = subfolders(&list_folder(folder)?);
         search.search_folders(folders, MAX_SEARCH_LEVELS, Vector3::zeros(), import)?;
 
-        // Search nested surveys last. If no metadata and no tiles have been found by then, the
-        // first nested survey supplies the origin.
+        // Search nested surveys last. If the outer survey has no metadata and no tiles of its own,
+        // it takes its origin from the first nested survey.
         for nested in mem::take(&mut search.nested_surveys) {
             match search.nested_survey_offset(&nested.metadata_file, import) {
                 Ok(offset) => {
@@ -83,7 +86,8 @@ impl TileSearch {
         Ok(search)
     }
 
-    /// Searches each folder that has not been visited yet, and sets nested surveys aside.
+    /// Searches each folder that has not been visited yet. A nested survey is only queued for
+    /// later.
     fn search_folders(
         &mut self,
         folders: Vec<PathBuf>,
@@ -109,7 +113,8 @@ impl TileSearch {
         Ok(())
     }
 
-    /// Adds `folder` if it is a tile. Otherwise searches its subfolders, if `levels` is above 1.
+    /// Adds `folder` if it is a tile, and otherwise searches its subfolders. `levels` is the number
+    /// of folder levels to search, counting `folder` itself.
     fn search_folder(
         &mut self,
         folder: &Path,
@@ -127,7 +132,8 @@ impl TileSearch {
         let entries = match list_folder(folder) {
             Ok(entries) => entries,
             Err(error) if is_data => return Err(ParseError::from(error).in_part(&name)),
-            // Any other folder may be unrelated to the survey, like `lost+found`.
+            // Only a `Data` folder must be readable. Any other folder may be unrelated to the
+            // survey, like `lost+found`.
             Err(error) => {
                 let message = format!("the folder {name} is not searched for tiles: {error}");
                 import.warn(Place::File, message);
@@ -135,8 +141,9 @@ impl TileSearch {
             }
         };
 
-        // A `Data` folder with subfolders is not a tile, even if it contains a `Data.osgb`. Users
-        // often put a merged model of that name beside the tiles.
+        // Tiles are usually in a folder named `Data`, and users often put a merged model named
+        // `Data.osgb` beside them. That looks like a root file, but a `Data` folder with subfolders
+        // is not a tile.
         let folders = subfolders(&entries);
         let contains_tiles = is_data && !folders.is_empty();
         if !contains_tiles && (has_root_file || looks_like_tile(folder, &entries)) {
@@ -217,9 +224,10 @@ fn root_file(folder: &Path, import: &mut Import) -> PathBuf {
     locate_in(folder, &format!("{name}.osgb"), import)
 }
 
-/// Returns whether a folder has a name like `Tile_+000_+001`, or has finer levels of detail like
-/// `NAME_L16_0.osgb`. Such a folder counts as a tile, so that a warning is given if its root file
-/// is missing.
+/// Returns whether a folder is meant to be a tile, even if its root file is missing. The missing
+/// file can then be reported in a warning.
+///
+/// The signs are a name like `Tile_+000_+001`, or files of finer detail like `NAME_L16_0.osgb`.
 fn looks_like_tile(folder: &Path, entries: &[PathBuf]) -> bool {
     let prefix = format!("{}_", file_name(folder));
     let has_tile_name = prefix.starts_with("Tile_") && prefix != "Tile_";
@@ -252,8 +260,8 @@ fn subfolders(entries: &[PathBuf]) -> Vec<PathBuf> {
 mod tests {
     use super::*;
 
-    /// The folders here cannot be listed because they do not exist. Removing their permissions
-    /// would not work when the tests run as root.
+    /// To get folders that cannot be listed, this test uses folders that do not exist. Removing a
+    /// folder's permissions would have no effect when the tests run as root.
     #[test]
     fn a_folder_that_cannot_be_listed_causes_an_error_or_a_warning() {
         let survey = tempfile::tempdir().unwrap();

@@ -1,4 +1,6 @@
-//! The fields of osgTerrain's classes.
+//! The fields of osgTerrain's classes, as `.osgt` and `.osgb` files store them.
+//!
+//! A string with several names, such as `"MinLevel MaxLevel"`, declares one field for each name.
 
 use super::field::{
     FieldList, SKIP_BOOL, SKIP_ENUM, SKIP_OBJECT, SKIP_STRING, SKIP_U32, SKIP_VEC4F, field,

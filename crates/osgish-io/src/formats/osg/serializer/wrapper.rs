@@ -1,4 +1,5 @@
-//! The table of classes: for each OSG class name, what it is built as and which fields it has.
+//! The table of OSG classes that the reader knows. For each class name, it gives the fields to read
+//! and the kind of object to build from them.
 
 use std::rc::Rc;
 
@@ -76,9 +77,10 @@ const EFFECTS: &[&str] = &[
 /// The fields that one class has in one file version, like OSG's `osgDB::ObjectWrapper`.
 pub(crate) struct Wrapper {
     pub(crate) class: Class,
-    /// The fields in file order, including those of the base classes. Each has a single name.
+    /// The fields in file order, including those of the base classes. A declaration with several
+    /// names, such as `"MinLevel MaxLevel"`, has been split into separate fields.
     pub(crate) fields: Vec<Field>,
-    /// The name of each field, for the stream to search.
+    /// The name of each field. The text reader looks up each name that it meets in this list.
     pub(super) names: Vec<&'static str>,
     /// Whether the class has further fields after these, which must be skipped.
     is_partial: bool,
@@ -89,8 +91,8 @@ impl Reader<'_> {
     ///
     /// # Errors
     ///
-    /// Fails if some or all of the class's fields must be skipped, and the file is an old binary
-    /// file that does not store the sizes of objects.
+    /// An old binary file does not store the sizes of objects, so nothing in it can be skipped. In
+    /// such a file, this fails unless every field of the class is known.
     pub(crate) fn find_wrapper(&mut self, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
         if let Some(wrapper) = self.wrappers.get(class_name) {
             return Ok(Some(wrapper.clone()));
@@ -269,7 +271,7 @@ impl Wrapper {
         })
     }
 
-    /// Looks up the StateSet, and the StateAttributes that are kept.
+    /// Looks up `osg::StateSet`, and the StateAttribute classes that osgish uses.
     fn for_state(name: &str, version: u32) -> Option<Self> {
         let attribute = |class, own_fields| {
             let lists = [state::STATE_ATTRIBUTE, own_fields];

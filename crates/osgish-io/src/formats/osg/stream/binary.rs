@@ -62,7 +62,8 @@ impl<'a> BinaryStream<'a> {
             suspended_inputs: Vec::new(),
         };
 
-        // The magic number has been recognised already, so a mismatch means swapped bytes.
+        // Format detection has already found the magic number in one byte order or the other. So if
+        // it does not match in little-endian order, the file is big-endian.
         stream.is_big_endian = [stream.read_u32()?, stream.read_u32()?] != OSGB_MAGIC;
         if stream.read_u32()? == IMAGE_CONTENT_TYPE {
             return Err(Place::File.unsupported("this is an image, and not a scene"));
@@ -156,10 +157,12 @@ impl<'a> BinaryStream<'a> {
         }
     }
 
-    /// Skips `length` bytes, and records any definitions in them for later replay.
+    /// Skips `length` bytes, and records any definitions of shared objects in them for later
+    /// replay.
     fn skip(&mut self, length: usize) -> Result<()> {
         self.has_skipped = true;
-        // The bytes of a replay were searched when they were first skipped.
+        // During a replay there is nothing to record, because these bytes were searched for
+        // definitions when they were first skipped.
         if !self.suspended_inputs.is_empty() {
             return self.read_chunks::<1>(length, |_| {});
         }
@@ -338,7 +341,7 @@ impl InputStream for BinaryStream<'_> {
 
     fn start_replay(&mut self, id: &UniqueId) -> Option<usize> {
         let definition = self.skipped.get(id)?.clone();
-        // If fields follow the id, this is the real definition and the recorded one is not needed.
+        // If fields follow the id, the file defines the object right here, so no replay is needed.
         if definition.is_object && !self.is_at_dangling_reference() {
             return None;
         }
@@ -354,8 +357,9 @@ impl InputStream for BinaryStream<'_> {
         self.suspended_inputs
             .push(mem::replace(&mut self.input, replay));
 
-        // An image or an array contains no other definition, so its bytes are replayed only once
-        // and need not count towards the file's limits.
+        // Return the bytes to count towards the file's size limits. Objects can be nested, so their
+        // bytes may be replayed many times. An image or an array contains no other definition, so
+        // it is replayed only once and is not counted.
         Some(if definition.is_object {
             definition.fields.len()
         } else {
@@ -376,7 +380,7 @@ impl InputStream for BinaryStream<'_> {
             .is_some_and(|definition| definition.file_offsets().start == self.input.offset)
     }
 
-    /// Recognises a reference by its block, which ends right after the id.
+    /// A reference has no fields, so its block ends right after the id.
     fn is_at_dangling_reference(&self) -> bool {
         self.has_skipped && self.input.block_ends.last() == Some(&self.input.offset)
     }

@@ -14,8 +14,8 @@ use crate::error::Result;
 /// A source of values in one of OSG's syntaxes, like OSG's `osgDB::InputStream`.
 ///
 /// Callers make the same calls for every syntax, and each stream ignores the calls that do not
-/// apply to it. Only text has keywords. Only binary has block sizes, and *presence flags*, which
-/// say whether an optional field has a value.
+/// apply to it. Only text has keywords. Only binary has block sizes and *presence flags*. A
+/// presence flag says whether an optional field has a value.
 pub(crate) trait InputStream {
     fn syntax(&self) -> Syntax;
 
@@ -30,8 +30,8 @@ pub(crate) trait InputStream {
     /// Reads a number of any type. Every [`Scalar`] converts to `f64` exactly.
     fn read_number(&mut self, scalar: Scalar) -> Result<f64>;
 
-    /// Appends `count` floats to `list`. This method and [`read_indices`](Self::read_indices) read
-    /// nearly all of a large file.
+    /// Appends `count` floats to `list`. Its speed matters, because this method and
+    /// [`read_indices`](Self::read_indices) read nearly all of a large file.
     fn read_f32s(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()>;
 
     /// Appends `count` unsigned integers of type `scalar` to `list`.
@@ -46,8 +46,8 @@ pub(crate) trait InputStream {
     /// In text, consumes the next token, which must be `keyword`. In binary, does nothing.
     fn expect_keyword(&mut self, keyword: &str) -> Result<()>;
 
-    /// Returns the next token without consuming it. The result is empty at the end of the text,
-    /// and always in binary.
+    /// Returns the next token without consuming it. The result is empty at the end of the text. In
+    /// binary, it is always empty.
     fn peek(&mut self) -> Result<&[u8]>;
 
     /// Reads whether an optional field has a value. Always true in text, which omits absent fields.
@@ -57,28 +57,32 @@ pub(crate) trait InputStream {
 
     fn close(&mut self, bracket: Bracket) -> Result<()>;
 
-    /// Reads a list's length and, unless the list is absent, its opening bracket.
+    /// Reads a list's length and its opening bracket. An empty list may have no brackets.
     fn open_list(&mut self, bracket: Bracket) -> Result<ListLength>;
 
     /// Finds out which field of an object comes next. `names` lists the fields of the object's
-    /// class, and `expected` is the index after the field that was read last.
+    /// class, and `expected` is the index of the field that would normally come next.
     fn next_field(&mut self, names: &[&str], expected: usize) -> Result<NextField>;
 
     /// Skips the rest of the innermost open block, and closes the block.
     fn skip_block(&mut self) -> Result<()>;
 
-    /// Starts a [replay](skipped): switches the stream to the definition of `id` that was skipped
-    /// earlier. Call this just after reading `id`.
+    /// Starts a [replay](skipped). Call this just after reading `id`.
     ///
-    /// Returns the number of bytes to count towards the file's limit on vertices and indices, or
-    /// `None` if there is no such definition.
+    /// A shared object's definition may have been skipped, because it was inside an object of an
+    /// unknown class. A *replay* goes back and reads that definition when the file refers to its
+    /// `id`.
+    ///
+    /// Returns `None` if there is nothing to replay. Otherwise returns the replay's cost in bytes.
+    /// The caller counts that cost towards the file's size limits, so that replays cannot take
+    /// unbounded time.
     fn start_replay(&mut self, id: &UniqueId) -> Option<usize>;
 
     /// Returns to the position at which the innermost replay started.
     fn end_replay(&mut self);
 
-    /// Returns whether a replay has reached the definition of `id`. Call this just after reading
-    /// `id`.
+    /// Returns whether the stream is in a replay, and is now at the skipped definition of `id`.
+    /// Call this just after reading `id`.
     fn is_at_skipped_definition(&self, id: &UniqueId) -> bool;
 
     /// Returns whether the id that has just been read may refer to a skipped definition. That is

@@ -21,8 +21,8 @@ pub(crate) struct TextStream<'a> {
     replays: Vec<Replay>,
 }
 
-/// A *replay*: the reading of a shared object's definition that was skipped earlier. See
-/// [`skipped`](super::skipped).
+/// The state of a *replay*, in which the stream goes back to read a shared object's definition that
+/// it skipped earlier. See [`skipped`](super::skipped).
 struct Replay {
     /// The definition's offset in the skipped text.
     start: usize,
@@ -80,9 +80,9 @@ impl<'a> TextStream<'a> {
 
     /// Appends `count` numbers to `list`.
     ///
-    /// The fast parser `parse_prefix` reads as many numbers in a row as it can. The general parser
-    /// reads the first number, and each number that the fast parser rejects. `narrow` converts the
-    /// general parser's result to `T`.
+    /// Two parsers take turns. The general one, `read_number`, reads one number, and `narrow`
+    /// converts that to `T`. The fast one, `parse_prefix`, then reads numbers until it meets one
+    /// that it cannot handle.
     #[inline]
     fn read_many<T>(
         &mut self,
@@ -117,7 +117,8 @@ impl<'a> TextStream<'a> {
                 b"}" => depth -= 1,
                 _ => {}
             }
-            // The tokens of a replay were recorded when they were first skipped.
+            // Record the token, in case it is part of a definition that is needed later. During a
+            // replay, it has been recorded already.
             if self.replays.is_empty() {
                 self.skipped.push(token, line, self.syntax);
             }
@@ -308,7 +309,8 @@ impl InputStream for TextStream<'_> {
         self.open_braces
     }
 
-    /// Text after the scene means that an extra closing brace ended the scene early.
+    /// Fails if any text follows the scene, because that means that an extra closing brace ended
+    /// the scene early.
     fn has_trailing_data(&mut self) -> Result<bool> {
         if self.tokens.peek()?.is_empty() {
             return Ok(false);

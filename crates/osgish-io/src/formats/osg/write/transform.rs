@@ -13,10 +13,11 @@ use crate::formats::osg::objects::node::transform::{
     AUTO_ROTATE_MODES, HPR_MULT_ORDERS, LIMIT_BITS, REFERENCE_FRAMES,
 };
 
-/// The highest bit of a DOF transform's `LimitationFlags`. [`LIMIT_BITS`] counts down from here.
+/// The highest bit of `LimitationFlags`, which says which axes of an `osgSim::DOFTransform` have
+/// limits. [`LIMIT_BITS`] gives each axis's bit as an offset down from this one.
 const TOP_LIMIT_FLAG: u32 = 1 << 31;
 
-/// The inheritance mask of a camera that inherits every setting except the clear mask.
+/// The `InheritanceMask` of a camera that inherits every setting except its `ClearMask`.
 const INHERIT_ALL_BUT_CLEAR_MASK: i32 = 0x7FFF_BFFF;
 
 /// OpenGL's `GL_NONE`.
@@ -67,8 +68,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the fields of an `osg::MatrixTransform` that the writer makes up, and that therefore
-    /// has no [`Transform`] in the scene.
+    /// Writes the fields of an extra `osg::MatrixTransform` that the writer inserts. It has no
+    /// [`Transform`] in the scene.
     pub(super) fn write_matrix_transform(&mut self, frame: ReferenceFrame, matrix: Matrix4<f64>) {
         self.write_reference_frame(frame);
         self.stream.field("Matrix", matrix);
@@ -127,8 +128,8 @@ impl Writer<'_> {
             );
     }
 
-    /// Writes the four fields of three DOF axes, such as `MinHPR`, `MaxHPR`, `CurrentHPR` and
-    /// `IncrementHPR` for the suffix `HPR`.
+    /// Writes the four fields that describe a DOF transform's angles, translation or scale. For
+    /// example, the suffix `HPR` gives `MinHPR`, `MaxHPR`, `CurrentHPR` and `IncrementHPR`.
     fn write_dof_axes(&mut self, suffix: &str, axes: &[Freedom; 3]) {
         let limits = axes
             .each_ref()
@@ -145,8 +146,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the fields of an `osg::Camera` that renders into the outer camera's frame buffer and
-    /// clears nothing.
+    /// Writes the fields of an `osg::Camera`. The camera draws into the same frame buffer as the
+    /// scene around it, and does not clear that buffer.
     pub(super) fn write_camera(&mut self, camera: &CameraNode) {
         // OSG stores a `Nesting` as two fields: a reference frame and a transform order.
         let (frame, order) = match camera.nesting() {

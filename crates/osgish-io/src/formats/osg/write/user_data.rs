@@ -1,4 +1,5 @@
-//! Writes a coordinate system's origin, scale and height unit as user values.
+//! Writes a coordinate system's origin, scale and height unit as *user values*: the named values
+//! that an application can attach to any OSG object.
 //!
 //! `osg::CoordinateSystemNode` has no fields for these settings. OSG keeps the user values without
 //! interpreting them, and osgish's reader restores the settings from them.
@@ -35,8 +36,8 @@ impl UserValues {
 }
 
 impl Writer<'_> {
-    /// Writes an object's field `UserDataContainer`, which is empty unless `system` has settings to
-    /// store.
+    /// Writes the `UserDataContainer` field that every object has. `system` is `Some` if the object
+    /// is a coordinate system node. The field is empty unless that node has settings to store.
     pub(super) fn write_user_data(&mut self, system: Option<&CoordinateSystem>) {
         let values = system
             .map(UserValues::from_system)

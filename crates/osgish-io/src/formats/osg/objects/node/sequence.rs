@@ -24,7 +24,8 @@ pub(crate) struct SequenceBuilder {
     /// How long each child is shown, in seconds.
     pub(crate) durations: Vec<f64>,
     pub(crate) timing: Timing,
-    /// A negative speed plays backwards, and 0 means that no speed was set.
+    /// OSG's "speed", which is really a factor on the durations. A negative value plays the
+    /// sequence backwards, and 0 means that the file sets no speed.
     pub(crate) speed: f64,
     pub(crate) playback: Playback,
 }
@@ -43,8 +44,8 @@ impl Default for SequenceBuilder {
 impl SequenceBuilder {
     pub(super) fn build(&self, children: &ChildList) -> Sequence {
         let mut timing = self.timing.clone();
-        // Without a speed, OSG shows each child for one frame, whereas osgish keeps the default
-        // time scale.
+        // If the file sets no speed, OSG shows each child for only one frame. osgish deliberately
+        // uses the unscaled durations instead.
         if self.speed != 0.0 {
             timing.time_scale = self.speed.abs();
         }

@@ -28,9 +28,9 @@ impl Default for SwitchBuilder {
 
 impl SwitchBuilder {
     pub(super) fn build(&self, children: &ChildList) -> Switch {
-        // A child without a value is on, unless `single_child_on` selects another child.
-        // `new_child_default_value` does not apply, because OSG adds the children before it reads
-        // that field.
+        // The file may list fewer values than children. The remaining children are on, even if
+        // `new_child_default_value` is false, because OSG adds the children before it reads that
+        // field. If the file has `single_child_on`, only that child is on.
         let mut values = self.sets.concat();
         for child in values.len()..children.len() {
             values.push(self.single_child_on.is_none_or(|index| index == child));

@@ -2,9 +2,9 @@
 //!
 //! In osgish a material has one texture and a geometry has one set of UVs, whereas OSG inherits the
 //! state of each texture unit separately. After the file has been read, this module traverses the
-//! graph with OSG's rules and chooses one unit for each drawable. If the drawable would otherwise
-//! use a different unit's texture or UVs, it is *corrected*: it gets those of the chosen unit. For
-//! a shared drawable, the first path that reaches it decides the unit.
+//! graph with OSG's rules and chooses one unit for each drawable. The drawable is then *corrected*
+//! if necessary: it is given the texture and the UVs of the chosen unit. For a shared drawable, the
+//! first path that reaches it decides the unit.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -20,13 +20,14 @@ use crate::formats::osg::objects::geometry::GeometryBuilder;
 
 const IN_SCENE: &str = "the node was reached from the root";
 
-/// The priority of a correction, which no ancestor's `OVERRIDE` may undo.
+/// The priority of a corrected setting. It is OSG's `PROTECTED`, so that an ancestor's `OVERRIDE`
+/// cannot undo the correction.
 const PROTECTED: Priority = Priority {
     overrides: false,
     is_protected: true,
 };
 
-/// The StateSets and geometries of a file that use texture units.
+/// The StateSets and geometries that use texture units, collected while a file is read.
 #[derive(Default)]
 pub(crate) struct TextureUnits {
     state_sets: HashMap<NodeId, (Rc<StateSet>, Place)>,
@@ -89,7 +90,8 @@ impl TextureUnits {
         inherited: &InheritedState,
         graph: &mut GraphBuilder<'_>,
     ) -> Result<()> {
-        // Choose the lowest textured unit, preferring units for which the drawable has UVs.
+        // Choose the lowest unit that has both a texture and UVs. Failing that, choose the lowest
+        // unit that has a texture.
         let geometry = self.geometries.get(&id);
         let has_uvs = |unit: u32| match geometry {
             Some((builder, _)) => builder.uvs.contains_key(&unit),

@@ -1,4 +1,5 @@
-//! The fields of `osg::LOD`, `osg::PagedLOD` and `osg::ProxyNode`.
+//! The fields of `osg::LOD`, `osg::PagedLOD` and `osg::ProxyNode`, as `.osgt` and `.osgb` files
+//! store them.
 
 use std::ops::Range;
 
@@ -24,7 +25,7 @@ const USER_CENTER: Field = optional("UserCenter", |reader, builder| {
     Ok(())
 });
 
-/// The children that are stored in this file, as opposed to external files.
+/// The children that are stored in the node itself, rather than in other files that it links to.
 const STORED_CHILDREN: Field = children("Children", BlockUnlessEmpty);
 
 pub(crate) const LOD: FieldList = &[

@@ -1,5 +1,5 @@
-//! The fields of OSG's node classes. This file has the base classes, and the classes that need no
-//! builder of their own.
+//! The fields of OSG's node classes, as `.osgt` and `.osgb` files store them. This file covers
+//! `Node`, `Group`, `Geode` and `LightSource`, and the submodules cover the rest.
 
 pub(super) mod billboard;
 pub(super) mod camera;
@@ -65,10 +65,10 @@ fn read_node_mask(reader: &mut Reader<'_>) -> Result<u32> {
     reader.read_u32()
 }
 
-/// Reads the field `InitialBound`, which is a sphere for a node and a box for a drawable.
+/// Reads a field named `InitialBound`, which holds either a sphere or a box.
 ///
-/// A drawable has both fields, because it is also a node. In text they have the same name, so only
-/// the value's first keyword distinguishes them.
+/// `osg::Node` has a sphere of this name, and `osg::Drawable` has a box. A drawable is also a node,
+/// so it can have both. In text, only the value's first keyword shows which one follows.
 fn read_initial_bound(reader: &mut Reader<'_>) -> Result<UserBound> {
     reader.bracketed(Block, |reader| {
         if reader.stream.peek()? == b"Minimum" {

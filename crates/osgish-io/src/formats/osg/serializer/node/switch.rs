@@ -1,4 +1,4 @@
-//! The fields of `osg::Switch` and `osgSim::MultiSwitch`.
+//! The fields of `osg::Switch` and `osgSim::MultiSwitch`, as `.osgt` and `.osgb` files store them.
 
 use crate::error::Result;
 use crate::formats::osg::serializer::field::{Field, FieldList, field, optional, store};
