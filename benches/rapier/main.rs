@@ -1,4 +1,5 @@
-//! Times osgish's `Walker` against rapier's kinematic character controller, in `f32` and `f64`.
+//! Compares the speed of osgish's `Walker` with the `f32` and `f64` versions of rapier's kinematic
+//! character controller.
 //!
 //! All three move the same capsule along the same walk on the same mesh.
 //! Run it with `cargo run --release --package osgish-rapier`. Any further arguments are scene
@@ -152,7 +153,7 @@ fn random_walk(scene: &Scene, speed: f64) -> Vec<Leg> {
     legs
 }
 
-/// Times the runners. They take turns for several rounds.
+/// Measures the speed of the runners, which take turns for several rounds.
 ///
 /// Returns each runner's best time in microseconds per frame, and the horizontal distance that each
 /// runner covered.

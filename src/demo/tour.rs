@@ -31,7 +31,7 @@ const SOLID_STRAIGHT: Straight = Straight {
 /// the straights are longer, and the driver stops to turn.
 ///
 /// Only the drive manipulator follows the lap. The flight manipulator flies straight on, and the
-/// others receive a slow drag from left to right.
+/// other manipulators receive a slow drag from left to right.
 ///
 /// ```
 /// # use osgish::{Pilot, demo};
@@ -124,7 +124,8 @@ impl Tour {
         event
     }
 
-    /// Returns drag events and frame events in turn. The drag crosses the window once in a lap.
+    /// Alternates between returning a drag event and a frame event. The drag crosses the window
+    /// once in a lap.
     fn next_drag_event(&mut self, half_lap_frames: u32) -> Event {
         let pointer_x = f64::from(self.frame) / f64::from(half_lap_frames) - 1.0;
         let mut input = Input::default();

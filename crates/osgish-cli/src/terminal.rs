@@ -91,7 +91,7 @@ pub(crate) fn print_warnings(warnings: &[Warning]) {
 
 /// Prints a warning for each texture that could not be loaded.
 ///
-/// Missing files are skipped, because the scene's reader has already warned about them.
+/// Missing files are not reported, because the scene's reader has already warned about them.
 pub(crate) fn print_texture_warnings(errors: Vec<ReadError>) {
     for error in errors {
         let is_missing = matches!(

@@ -29,7 +29,7 @@ pub(crate) struct Elapsed {
 }
 
 impl Timing {
-    /// Returns a `Timing` that measures CPU time as well as wall time for building and querying.
+    /// Returns a `Timing` that also measures the CPU time of the build and query phases.
     pub(crate) fn with_cpu_time() -> Self {
         let zero = Elapsed {
             cpu: Some(Duration::ZERO),
@@ -42,8 +42,8 @@ impl Timing {
         }
     }
 
-    /// Prints one line of `key=value` pairs on standard error. `reads` counts the file reads of a
-    /// paged scene.
+    /// Prints one line of `key=value` pairs on standard error. For a paged scene, `reads` says how
+    /// often its files were read.
     pub(crate) fn report(&self, reads: Option<Reads>) {
         let mut line = format!(
             "timing load_s={:.9} build_s={:.9} query_s={:.9} segments={} hits={}",

@@ -3,8 +3,9 @@
 //! Start with [`Scene`], which owns every [`Node`], then read [`Visitor`]. The visitors in the
 //! source folder `toolkit/` are examples of how to write your own.
 //!
-//! Vectors are columns, so `a * b` applies `b` first. OSG uses rows, so its matrices are the
-//! transposes of these. The z axis is up, and all real numbers in the API are `f64`.
+//! Vectors are columns, so the matrix product `a * b` applies `b` first. OSG uses row vectors, so
+//! its matrices are the transposes of osgish's. The z axis is up, and all real numbers in the API
+//! are `f64`.
 
 mod camera;
 mod error;

@@ -11,9 +11,9 @@ use crate::math::InverseAffine;
 /// The settings that decide which nodes a visitor enters: direction, mask, eye point and level of
 /// detail.
 ///
-/// The default matches intersection queries. It enters active children, has every mask bit set,
-/// selects the highest level of detail, and visits a shared node once for each path. (OSG's default
-/// mode is `TRAVERSE_NONE`.)
+/// The default is the traversal that intersection queries use. It enters [active
+/// children](TraversalMode::ActiveChildren), has every mask bit set, selects the highest level of
+/// detail, and visits a shared node once for each path. (OSG's default mode is `TRAVERSE_NONE`.)
 ///
 /// ```
 /// # use osgish_core::{Group, Node, Scene, Traversal};
@@ -64,8 +64,8 @@ pub enum TraversalMode {
 #[doc(alias = "LODSelectionMode")]
 #[non_exhaustive]
 pub enum LodSelection {
-    /// Selects the highest detail. With distance ranges, the distance is taken to be 0. With pixel
-    /// size ranges, the size is taken to be the largest start of any range.
+    /// Selects the highest detail. An LOD with distance ranges acts as if the distance were 0. An
+    /// LOD with pixel size ranges acts as if the size were the highest of the ranges' lower limits.
     #[default]
     #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
     HighestDetail,
@@ -162,7 +162,8 @@ impl Traversal {
         self.mode
     }
 
-    /// Returns the traversal mask. A node is entered only if its mask shares a bit with it.
+    /// Returns the traversal mask. A node is entered only if its own mask shares a bit with this
+    /// mask.
     #[doc(alias = "getTraversalMask")]
     pub fn mask(&self) -> NodeMask {
         self.mask
@@ -195,8 +196,8 @@ impl Traversal {
         self.camera().map_or(Vector3::y(), |camera| camera.axis(1))
     }
 
-    /// Returns the eye in the local frame of the matrix `world`, or in world space if that matrix
-    /// cannot be inverted.
+    /// Converts the eye to a node's local frame, given the node's `world` matrix. If that matrix
+    /// cannot be inverted, the eye is returned in world space.
     pub(crate) fn local_eye(&self, world: &Matrix4<f64>) -> Point3<f64> {
         InverseAffine::new(world).map_or(self.eye, |to_local| to_local.point(self.eye))
     }

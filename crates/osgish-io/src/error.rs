@@ -1,4 +1,4 @@
-//! The errors that reading a file can give, and the locations that errors and warnings refer to.
+//! Errors from reading a file, and the locations that errors and warnings refer to.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -162,8 +162,8 @@ impl ParseError {
     /// Prefixes the message with the name of the part that contains the error, such as an elevation
     /// grid's `.prj` file or a TIFF tag.
     ///
-    /// The error's location is within that part rather than the main file, so the location moves
-    /// into the message too.
+    /// The error's line or byte offset refers to that part, and would be wrong for the main file.
+    /// It is therefore moved into the message, and the error's place becomes [`Place::File`].
     pub(crate) fn in_part(self, part: &str) -> Self {
         let (place, kind) = *self.0;
         let cause = format!("{part}{}: {kind}", place.message_suffix());

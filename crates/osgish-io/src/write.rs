@@ -14,12 +14,13 @@ use crate::{Warning, WriteError};
 /// The extension selects the format: `.osgb`, `.osgt`, `.glb` or `.obj`. An OBJ file's materials
 /// and images are written to separate files beside it.
 ///
-/// Loaded [external](osgish_core::External) nodes are written with all their content. GLB and OBJ
-/// files are rotated to y up, so that [`read`](crate::read()) restores the original orientation.
+/// Loaded [external](osgish_core::External) nodes are written with all their content. For GLB and
+/// OBJ, the scene is rotated from z-up to y-up, and [`read`](crate::read()) rotates it back.
 ///
 /// Content that was read from [outside the scene's folder](crate::ReadOptions::with_allowed_folder)
-/// is never copied. Where possible, the output links to the original file instead. Otherwise the
-/// content is left out. Both cases give a warning.
+/// is never copied, because it could be private. The output links to the original file where
+/// possible, and a material or texture that cannot be linked is left out. Each link or omission
+/// gives a warning. Geometry that cannot be linked is an error.
 ///
 /// ```no_run
 /// let scene = osgish_io::read("city.osgb")?.scene;

@@ -12,10 +12,10 @@
 //! | [`AnimationPathManipulator`] | a camera that follows keyframes |
 //! | [`KeySwitchManipulator`] | a set of manipulators, each selected by a key |
 //! | [`Pilot`] | the viewer's six manipulators in one, with input that can be replayed |
-//! | [`Walker`] | a character controller, which the drive uses in [`DriveProfile::Solid`] |
+//! | [`Walker`] | a character controller, which moves the camera in [`DriveProfile::Solid`] |
 //!
-//! The drive's movement is ported from OSG in `drive/step.rs`. The character controller's algorithm
-//! is described in `walker/mod.rs`.
+//! The drive manipulator's movement code, ported from OSG, is in `drive/step.rs`. The character
+//! controller's algorithm is described in `walker/mod.rs`.
 //!
 //! The crate uses no window system and no clock, because events carry both the input and the time.
 //! A manipulator borrows its [`CollisionWorld`] only for the length of a call, so you can edit the

@@ -20,7 +20,7 @@ pub struct View<'a> {
     /// The projection. Its size follows the window's size.
     pub(crate) lens: Lens,
     pub(crate) clicked: Option<Hit>,
-    /// The commands to send to the pilot before the next frame.
+    /// The commands to send to the pilot (the camera's controller) before the next frame.
     pub(crate) queued_commands: Vec<Command>,
     pub(crate) texture_errors: Vec<ReadError>,
     pub(crate) is_closing: bool,
@@ -53,7 +53,7 @@ impl<'a> View<'a> {
         self.scene
     }
 
-    /// Returns the pager, if the viewer has one.
+    /// Returns the pager, which loads linked files on demand, if the viewer has one.
     #[doc(alias = "getDatabasePager")]
     pub fn pager(&self) -> Option<&Pager> {
         self.pager.as_deref()
@@ -81,7 +81,7 @@ impl<'a> View<'a> {
         &self.event
     }
 
-    /// Returns the hit under the user's click, if the user has clicked since the previous frame.
+    /// Returns the surface that the user has clicked on since the previous frame, if any.
     #[doc(alias = "computeIntersections")]
     pub fn clicked(&self) -> Option<&Hit> {
         self.clicked.as_ref()
@@ -105,8 +105,8 @@ impl<'a> View<'a> {
         self.is_closing = true;
     }
 
-    /// Calls `action` with the collision world, which is the pager if there is one, or else the
-    /// scene.
+    /// Calls `action` with the world that the camera collides with. That world is the pager if
+    /// there is one, or else the scene.
     pub(crate) fn with_world<T>(&self, action: impl FnOnce(&dyn CollisionWorld) -> T) -> T {
         match self.pager() {
             Some(pager) => action(pager),
@@ -119,7 +119,7 @@ impl<'a> View<'a> {
         self.update_pilot(Pilot::home);
     }
 
-    /// Plays an event on the pilot, and stores it as the latest event.
+    /// Passes an event to the pilot, and stores it as the latest event.
     pub(crate) fn play(&mut self, event: Event) -> Result<Response> {
         let response = self.update_pilot(|pilot, world| pilot.play(&event, world));
         self.event = event;

@@ -21,7 +21,8 @@ const MAX_BUFFERED_BYTES: usize = 1 << 16;
 /// would not be worth sending to another thread.
 const ITEMS_PER_TASK: usize = 512;
 
-/// The formatted text is written out after this many tasks per thread, to limit its memory use.
+/// The number of tasks per thread that run before their text is written out. This limits memory
+/// use.
 const TASKS_PER_THREAD: usize = 16;
 
 /// The heading of the column for missing files. Each cell names a file that was not loaded, and
@@ -58,7 +59,8 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Starts a table with the given column names. `excerpt` applies only to a terminal.
+    /// Starts a table with the given column names. `excerpt` chooses which part of the table a
+    /// terminal shows.
     pub(crate) fn new<'a>(
         output: Output,
         header: impl Iterator<Item = &'a (impl AsRef<[u8]> + ?Sized + 'a)>,

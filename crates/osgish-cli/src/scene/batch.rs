@@ -5,13 +5,16 @@ use crate::scene::world::World;
 
 /// The number of rows in a block, which is the unit in which input is read.
 ///
-/// A batch consists of whole blocks, and its size depends on the thread count and the memory
-/// budget. An invalid row discards only its own block, so the output before the error is the same
-/// for any size of batch.
+/// A batch consists of whole blocks. How many depends on the thread count and the memory budget. If
+/// a row is invalid, the blocks before its own are still run, so the output before the error does
+/// not depend on the batch size.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// The bytes per query that `Terrain::batch_len` allows for when it fits a batch to the memory
-/// budget. Anything more that a row needs is *unbudgeted*, and reduces the pager's share.
+/// The size in bytes that `Terrain::batch_len` assumes for a query when it fits a batch into the
+/// memory budget.
+///
+/// A row may need more, for example for its extra columns. The excess is *unbudgeted*, and is taken
+/// from the memory that the pager may use for loaded files.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
 /// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells
@@ -32,8 +35,8 @@ impl<T> RowBatch<T> {
     /// Splits `rows` into batches and calls `run_batch` on each. Returns the total number of rows.
     ///
     /// `push_row` must add one parsed row to the batch. A batch has at least one block, and further
-    /// blocks are added while it stays within `max_rows`. In a paged scene, large rows lower that
-    /// limit, because the batch and the pager share one memory budget.
+    /// blocks are added while it stays within `max_rows`. In a paged scene, the batch and the pager
+    /// share one memory budget, so a batch of large rows stops short of `max_rows`.
     pub(crate) fn for_each<R, E>(
         world: &World,
         max_rows: usize,

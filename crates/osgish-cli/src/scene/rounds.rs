@@ -1,21 +1,24 @@
 //! Casts a batch of segments in rounds, so that memory use does not grow with the number of hits.
 //!
 //! A *round* casts the next segments of the batch until it has collected enough hits. The caller
-//! prints those hits and drops them before the next round starts. For a scene in memory, a round is
-//! divided into *tasks*, each of which casts consecutive segments on one thread.
+//! prints those hits and drops them before the next round starts.
+//!
+//! A scene is either wholly in memory or *paged*, which means that its files are loaded on demand.
+//! For a scene in memory, a round is divided into *tasks*, each of which casts consecutive segments
+//! on one thread.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use osgish::terrain::{Answer, Terrain};
 use osgish::{Batch, Hit, HitLimit, LineSegment, Query};
 
-/// A round ends once it has this many hits. The hits and their CSV rows take about 30 MB.
+/// The number of hits at which a round ends. That many hits and their CSV rows take about 30 MB.
 const MAX_HITS_PER_ROUND: usize = 1 << 17;
 
 /// The maximum number of segments in a task. Much smaller tasks would cost more per segment.
 const MAX_SEGMENTS_PER_TASK: usize = 2048;
 
-/// A task stops early once it has this many hits.
+/// The number of hits at which a task stops early.
 const MAX_HITS_PER_TASK: usize = MAX_HITS_PER_ROUND / 2;
 
 /// An estimate of the hits per segment with `--hits all`. It sets the batch size for a paged scene.

@@ -99,7 +99,7 @@ pub enum Winding {
 
 impl State {
     /// Returns this state combined with the inherited state `above`. A setting comes from `above`
-    /// if it is unset here or if `above` overrides it.
+    /// if it is unset here. It also does if `above` overrides it and it is not protected here.
     #[must_use]
     pub fn inheriting(&self, above: &Self) -> Self {
         Self {

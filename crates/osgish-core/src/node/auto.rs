@@ -14,9 +14,9 @@ use crate::math::{
 /// The settings of an auto transform, which rotates or scales its children to follow the camera.
 ///
 /// Start from the default, which does nothing, and pass the result to
-/// [`Transform::from_auto`](crate::Transform::from_auto). An [`Update`](crate::Update) with a
-/// camera then overwrites the transform's attitude (rotation) and scale. Culling, queries and
-/// bounds all use the stored values, so picking agrees with drawing.
+/// [`Transform::from_auto`](crate::Transform::from_auto). An [`Update`](crate::Update) visitor that
+/// has a camera then overwrites the transform's attitude (rotation) and scale. Culling, queries and
+/// bounds all use the values from the latest update, so picking agrees with drawing.
 ///
 /// ```
 /// # use osgish_core::{Auto, AutoRotation, PositionAttitude, Transform};
@@ -59,7 +59,8 @@ pub enum AutoRotation {
 }
 
 impl Auto {
-    /// Returns `parts` with the attitude and scale adjusted for `camera`.
+    /// Adjusts a transform's attitude and scale to follow `camera`. `parts` holds the transform's
+    /// current position, attitude and scale, and the result is the adjusted copy.
     ///
     /// `inherited` is the world matrix of the transform's parent. If that matrix cannot be
     /// inverted, `parts` is returned unchanged.

@@ -42,7 +42,8 @@ pub struct Dof {
     /// The scale factors along x, y and z.
     #[doc(alias = "setCurrentScale")]
     pub scale: [Freedom; 3],
-    /// Whether an [`Update`](crate::Update) advances each value at its rate.
+    /// Whether an [`Update`](crate::Update) visitor animates the joint, by changing each axis's
+    /// value at its [`rate`](Freedom::rate).
     #[doc(alias = "setAnimationOn")]
     pub is_animated: bool,
 }
@@ -86,7 +87,8 @@ pub enum TurnOrder {
 }
 
 impl Dof {
-    /// Advances each value at its rate, moving back and forth between its limits.
+    /// Animates the joint for `seconds`. Each axis's value changes at its [`rate`](Freedom::rate),
+    /// and moves back and forth between its limits.
     #[doc(alias = "animate")]
     pub fn advance(&mut self, seconds: f64) {
         for axes in [&mut self.translation, &mut self.angles, &mut self.scale] {

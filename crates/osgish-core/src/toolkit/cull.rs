@@ -17,10 +17,10 @@ use crate::visit::{Flow, Visit, Visitor};
 
 /// A frustum-culling visitor that produces a draw list for your own renderer.
 ///
-/// It lists the active drawables whose AABBs may intersect the camera's frustum, with LODs selected
-/// and billboards rotated for that camera. The main scene comes first, in traversal order, followed
-/// by the *layers*. A layer is content that a [`CameraNode`] shows through its own camera, such as
-/// a head-up display. Each traversal replaces the previous results.
+/// It lists the drawables whose AABBs may intersect the camera's frustum. It obeys switches, and
+/// selects LODs and rotates billboards for that camera. The main scene comes first, in traversal
+/// order, followed by the *layers*. A layer is content that a [`CameraNode`] shows through its own
+/// camera, such as a head-up display. Each traversal replaces the previous results.
 ///
 /// ```
 /// # use osgish_core::{Camera, Cull, Scene, Shape, Viewport};
@@ -101,8 +101,8 @@ impl Cull {
         &self.world.draws
     }
 
-    /// Returns the [`External`] nodes that would be drawn if they were loaded, once for each
-    /// instance.
+    /// Returns the [`External`] nodes (links to other files) that would be drawn if they were
+    /// loaded. A shared node is listed once for each instance.
     #[doc(alias = "requestNodeFile")]
     pub fn unloaded(&self) -> &[NodeId] {
         &self.world.unloaded
@@ -153,9 +153,9 @@ impl Visitor for Cull {
         }
     }
 
-    // This override clears the old results even if the start node is masked off, when `enter_node`
-    // is never called. `enter_node` and `leave_node` are still needed, because a visitor that wraps
-    // this one calls them directly.
+    // If the start node is masked off, `enter_node` is never called, so the old results would
+    // remain. This override clears them in every case. `enter_node` and `leave_node` are still
+    // needed, because a visitor that wraps this one calls them directly.
     fn traverse(&mut self, start: NodeRef<'_>) {
         self.clear();
         start.accept(&mut self.world);
@@ -185,7 +185,7 @@ impl Draw {
         &self.material
     }
 
-    /// Returns the faces that are not drawn, taking a mirroring matrix into account.
+    /// Returns which faces are culled. The result allows for any mirroring in the draw's matrix.
     pub fn culling(&self) -> Culling {
         let determinant = self.matrix.fixed_view::<3, 3>(0, 0).determinant();
         self.material

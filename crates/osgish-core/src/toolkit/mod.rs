@@ -1,6 +1,6 @@
 //! Ready-made visitors and graph utilities.
 //!
-//! They use only the public API, which `tests/public_toolkit.rs` checks by compiling this folder
+//! They use only the public API. `tests/public_toolkit.rs` checks this by compiling the folder
 //! outside the crate.
 
 mod closures;

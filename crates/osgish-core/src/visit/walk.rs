@@ -56,10 +56,12 @@ struct StackFrame {
     link: Link<NodeId>,
     /// The matrix of the path without this node's own transform.
     inherited: Matrix4<f64>,
-    /// Whether an upward walk has passed an absolute transform. Higher transforms are then ignored.
+    /// Whether an upward walk has passed a transform with an absolute reference frame. The
+    /// transforms above that one are ignored.
     has_passed_absolute: bool,
-    /// The serial number of the link that the walk most recently followed from this node. Unlike an
-    /// index, a serial stays valid when a visitor adds or removes siblings.
+    /// The serial number of the link that the walk most recently followed from this node. Links are
+    /// numbered in order of creation. Unlike an index, a serial number stays valid when a visitor
+    /// adds or removes siblings.
     last_followed: Serial,
     /// The serial number of the final link that the walk will follow from this node. Links added
     /// later are not followed.
@@ -79,8 +81,8 @@ impl StackFrame {
 }
 
 impl Walk {
-    /// Creates a walk from the last node of the path `start`. `matrix` is the world matrix that the
-    /// last node inherits.
+    /// Creates a walk that begins at the bottom node of the path `start`. `matrix` is the world
+    /// matrix that this node inherits.
     pub(super) fn new(
         scene: &Scene,
         start: PathKey,

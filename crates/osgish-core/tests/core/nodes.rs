@@ -22,8 +22,9 @@ fn to_world(scene: &Scene, traversal: Traversal, point: [f64; 3]) -> Point3<f64>
     matrix.transform_point(&point.into())
 }
 
-/// Plays a sequence of three children for eight seconds, after `change` has edited the default
-/// timing. Returns one character for each second: the name of the child shown halfway through that
+/// Plays a sequence of three children for eight seconds. `change` edits the default timing first.
+///
+/// Returns one character for each second: the name of the child that is shown halfway through that
 /// second, or `-` if none is shown.
 fn shown_children(change: impl FnOnce(&mut Timing)) -> String {
     let mut timing = Timing::default();

@@ -1,4 +1,5 @@
-//! The BLAS leaf of eight triangles, and the `f32` SIMD test that rejects most of them at once.
+//! A BLAS leaf, which holds up to eight triangles, and the `f32` SIMD test that culls all eight
+//! against a ray at once.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, prelude::*};
@@ -11,10 +12,12 @@ use crate::simd::{fast_max, fast_min};
 /// The number of triangle pairs in a full leaf.
 pub(super) const PAIRS_PER_LEAF: usize = 4;
 
-/// The number of triangles in a full leaf. Pair `i` occupies the *partner lanes* `i` and `i + 4`.
+/// The number of triangles in a full leaf. Each has one SIMD lane. The triangles of pair `i` are in
+/// lanes `i` and `i + 4`, which are called *partner lanes*.
 const LANES: usize = 2 * PAIRS_PER_LEAF;
 
-/// Up to four triangle pairs in BVH space, as a structure of arrays that fills four cache lines.
+/// Up to four triangle pairs, as a structure of arrays that fills four cache lines. The coordinates
+/// are in [BVH space](BvhSpace): the mesh's frame, recentred and scaled to about unit size.
 ///
 /// ```text
 ///               ● shared i
@@ -24,10 +27,11 @@ const LANES: usize = 2 * PAIRS_PER_LEAF;
 ///               ● shared i + 4
 /// ```
 ///
-/// The two triangles of a pair share an edge, and a triangle's *apex* is its corner off that edge.
-/// Each triangle has one SIMD lane, which stores the apex and one end of the shared edge. The
-/// lane's triangle is its apex, its own shared vertex and its partner lane's shared vertex, in that
-/// order. The apex of an unused lane is NaN.
+/// The two triangles of a pair share an edge, and a triangle's *apex* is the corner opposite that
+/// edge. Each triangle has one SIMD lane, which stores the apex and one end of the shared edge. The
+/// other end is stored in the partner lane. The triangle's corners are thus the apex, the lane's
+/// own shared vertex and the partner lane's shared vertex, in that order. The apex of an unused
+/// lane is NaN.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct TriangleLeaf {
@@ -115,7 +119,7 @@ impl TriangleLeaf {
     /// Returns a bit for each triangle that the ray's infinite line may hit.
     ///
     /// This is the edge test of [`watertight`](crate::triangle::watertight), with an error bound
-    /// wide enough for `f32`. It can accept a miss, but never rejects a hit.
+    /// wide enough for `f32`. It can give false positives, but never rejects a hit.
     #[inline(always)]
     pub(super) fn candidate_mask<S: Simd>(&self, simd: S, shear: &RayShear) -> u64 {
         let apex = self.project(simd, shear, 0);

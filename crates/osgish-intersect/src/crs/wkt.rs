@@ -1,4 +1,5 @@
-//! The syntax tree of well-known text (WKT), in versions 1 and 2 and in ESRI's dialect.
+//! The syntax tree of well-known text (WKT), a notation for coordinate systems. It covers versions
+//! 1 and 2, and ESRI's dialect.
 
 use std::fmt;
 
@@ -22,7 +23,8 @@ pub(super) struct WktNode {
 impl WktNode {
     /// Parses a definition, and returns an artificial root node that contains it.
     ///
-    /// ESRI writes a horizontal and a vertical system side by side. The root then has two children.
+    /// The root is needed because ESRI can write a horizontal and a vertical coordinate system side
+    /// by side. The root then has two children.
     pub(super) fn parse(text: &str) -> Option<Self> {
         if nesting_depth(text) > MAX_DEPTH {
             return None;

@@ -10,7 +10,7 @@ use super::coordinates::{Globe, MapFrame, VerticalLine};
 use super::georeference::Georeference;
 use crate::crs::{CrsKind, Projection, is_earth};
 
-/// The largest relative scale error that is ignored. Maps within this limit, such as UTM, are
+/// The largest relative scale error that is ignored. Maps within this limit, such as UTM maps, are
 /// treated as true to scale.
 const MAX_SCALE_ERROR: f64 = 0.01;
 
@@ -182,13 +182,13 @@ impl GroundMetric {
         Some(if is_on_earth { DEFAULT_REFRACTION } else { 0.0 })
     }
 
-    /// Returns how far the midpoint of a sight line lies below the chord between its endpoints, in
-    /// the unit of z. `distance` is the horizontal distance between the endpoints, and `refraction`
-    /// is the coefficient `K`.
+    /// Returns how far a sight line sags: the drop of its midpoint below the straight line between
+    /// its endpoints, in the unit of z. `distance` is the horizontal distance between the
+    /// endpoints, and `refraction` is the refraction coefficient `K`.
     ///
     /// Curvature and refraction lower the ground at a distance `d` from the observer by
-    /// `(1 - K) d² / 2R`, where `R` is the planet's radius. Bending the sight line into a parabola
-    /// has the same effect, and leaves the scene unchanged.
+    /// `(1 - K) d² / 2R`, where `R` is the planet's radius. Instead of lowering the ground, the
+    /// query bends the sight line into a parabola, which has the same effect.
     pub(super) fn sag(&self, distance: f64, refraction: f64) -> f64 {
         let Some(planet) = self.planet else {
             return 0.0;

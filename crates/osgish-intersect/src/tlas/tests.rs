@@ -1,6 +1,9 @@
-//! Tests that every traversal method and instruction set gives the same hits, that those hits match
-//! a brute-force search, and that the results do not depend on the TLAS's budgets (its limits on
-//! entries and on update work).
+//! Tests that every traversal method and instruction set gives the same hits as a brute-force
+//! search.
+//!
+//! The hits must not depend on the TLAS's budgets either. The TLAS flattens the scene graph into
+//! *entries*, one for each path. The *entry budget* limits their number, and the *work budget*
+//! limits the effort spent on updating them after edits.
 
 use std::ops::ControlFlow;
 
@@ -204,7 +207,7 @@ fn a_batch_that_stops_early_has_all_the_hits_of_its_leading_segments() {
         .unwrap();
     let coherent = vec![*segment_with_hits; 500];
 
-    // The three batches are meant for interleaved, packet and single traversal respectively.
+    // Each batch should trigger a different traversal method: interleaved, packet and single-ray.
     for segments in [&incoherent[..], &coherent, &coherent[..10]] {
         let buffer = context.trace_batch_up_to(segments, MAX_HITS);
         let traced = &segments[..buffer.segment_count()];
@@ -311,8 +314,8 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
         let expected = all_hits(scene, &segment);
         assert_eq!(expected.len(), instance_count);
 
-        // Shape and segment queries must find every instance. Filtering out the outermost transform
-        // must hide half of the instances.
+        // Both shape queries and segment queries must find every instance. Filtering out the
+        // outermost transform must hide half of the instances.
         let skip_outermost = |node: NodeRef<'_>| node.id() != transforms[3];
         for (filter, expected_count) in [
             (None, instance_count),
@@ -378,7 +381,8 @@ fn many_edits_of_a_widely_shared_node_exceed_the_work_budget() {
 
 #[test]
 fn unbounded_nodes_are_found_beyond_the_entry_budget() {
-    // The root has 100 empty groups, and 20 nested groups that lead to two unbounded nodes.
+    // The root has 100 empty groups, and a chain of 20 nested groups. The chain ends in two nodes
+    // that have no bounds: a camera node and an unloaded external.
     let mut scene = Scene::new();
     let mut deepest = scene.root();
     for _ in 0..20 {
@@ -392,8 +396,9 @@ fn unbounded_nodes_are_found_beyond_the_entry_budget() {
     scene.add(deepest, camera_node).unwrap();
     scene.add(deepest, External::new("far.osgt")).unwrap();
 
-    // The external is found with any budget. The camera node's layer is found only if flattening
-    // reaches that node, for which it may use twice the budget.
+    // The external is found with any budget. The camera node adds a second layer to the main
+    // scene's, but only if flattening reaches that node. To reach an unbounded node, flattening may
+    // use up to twice the budget.
     let camera = Camera::new(Viewport::new(9.0, 9.0), identity);
     let options = QueryOptions::default();
     for (entry_budget, layer_count) in [(105, 2), (9, 1)] {

@@ -23,11 +23,11 @@ use nalgebra::Vector3;
 
 use crate::segment::LineSegment;
 
-/// The rounding error of a local coordinate, relative to the magnitudes of the terms that formed
-/// it.
+/// The error bound of a coordinate in a geometry's local space, as a fraction of the magnitude of
+/// the terms from which the coordinate was computed.
 pub(crate) const RELATIVE_ERROR: f64 = 8.0 * f64::EPSILON;
 
-/// A hit within this many error bounds of an edge is on a seam.
+/// The width of a seam on each side of an edge, as a multiple of the error bound.
 pub(crate) const SEAM_ERROR_FACTOR: f64 = 4.0;
 
 /// The intersection of a segment with a triangle.
@@ -40,8 +40,8 @@ pub(crate) struct TriangleHit {
     pub(crate) barycentric: [f64; 3],
     /// The geometric normal, which is not normalised.
     pub(crate) normal: Vector3<f64>,
-    /// For a hit on a seam, the largest difference in `t` at which a neighbouring triangle may
-    /// report the same point. It is `None` for any other hit.
+    /// Set only for a hit on a seam. A neighbouring triangle may report the same point, with a `t`
+    /// that differs by up to this much.
     pub(crate) seam_tolerance: Option<f64>,
 }
 

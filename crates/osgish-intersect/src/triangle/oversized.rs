@@ -14,15 +14,16 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// The weight of the query's largest coordinate in [`max_distance`], the distance beyond which a
-/// corner makes a triangle oversized.
+/// How far a corner may be from the query, as a multiple of the query's largest coordinate. A
+/// corner that is too far away makes its triangle oversized: see [`max_distance`].
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
-/// The weight of the query's size in [`max_distance`].
+/// How much farther than that a corner may be, as a multiple of the query's size.
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
-/// A sliver is oversized if its length exceeds this multiple of both its width and the query's
-/// size. The rounding error of a sliver's plane grows with the square of its length.
+/// The limit on the length of a sliver (a long, thin triangle), as a multiple of its width or the
+/// query's size, whichever is larger. A longer sliver is oversized, because the rounding error of
+/// its plane grows with the square of its length.
 const MAX_SLIVER_RATIO: f64 = 4096.0;
 
 /// The factor by which the clipping cube grows in each round of the closest point search.
@@ -183,8 +184,8 @@ pub(crate) fn clip_to_cube(
 
 /// Returns the point on an edge that has the given `coordinate` on `axis`.
 ///
-/// The point is interpolated from an endpoint only if that endpoint is within `near_magnitude` of
-/// the origin.
+/// Interpolating from a distant endpoint would be inaccurate. If neither endpoint is within
+/// `near_magnitude` of the origin, the point is found from the edge's Plücker coordinates instead.
 fn point_on_edge(
     mut ends: [Point3<f64>; 2],
     axis: usize,

@@ -14,13 +14,16 @@ use super::watertight::{EdgeFunction, barycentric};
 use super::{LocalSegment, RELATIVE_ERROR, SEAM_ERROR_FACTOR, TriangleHit};
 use crate::segment::SlabRay;
 
-/// The largest factor by which a mesh's coordinates may exceed those of a triangle or a segment.
-/// Beyond it, the mesh's error bound is too coarse, so the Plücker test is used.
+/// The limit on the ratio of a mesh's coordinates to those of one triangle or segment. Above this
+/// ratio, the mesh's error bound is too coarse for the triangle or segment, so the Plücker test is
+/// used.
 pub(crate) const MAX_MESH_MAGNITUDE_RATIO: f64 = (1 << 20) as f64;
 
-/// A cap on how much the error bound of a segment's end can widen the AABB margin, as a multiple of
-/// the start's error bound. A larger error means that the end is very distant, and AABBs that far
-/// away have enough padding of their own.
+/// The limit on the ratio of the error bound at a segment's end to the error bound at its start.
+///
+/// AABB tests are widened by a margin that covers both errors. A very distant end has a huge error,
+/// which would inflate that margin. It is safe to cap the end's share, because AABBs that far away
+/// have enough padding of their own.
 const MAX_END_ERROR_RATIO: f64 = 1024.0;
 
 /// A segment prepared for the Plücker test and for traversal of a mesh's outlier BVH.
@@ -32,7 +35,7 @@ pub(crate) struct PluckerRay<'a> {
     inlier_magnitude: f64,
 }
 
-/// Returns a triangle's AABB, with each plane moved outward by its own rounding error.
+/// Returns a triangle's AABB, with each face moved outward to cover that face's rounding error.
 pub(crate) fn padded_triangle_aabb(corners: [Point3<f64>; 3]) -> BoundingBox {
     let BoundingBox { min, max } =
         BoundingBox::around(corners).expect("a triangle has three corners");
@@ -121,8 +124,8 @@ impl<'a> PluckerRay<'a> {
         })
     }
 
-    /// Returns the Plücker product of an edge and the segment's line, whose sign gives the side on
-    /// which the line passes.
+    /// Returns the Plücker product of an edge and the segment's line. Its sign shows on which side
+    /// of the edge the line passes.
     fn edge(&self, [from, to]: [Point3<f64>; 2], start_error_bound: &Vector3<f64>) -> EdgeFunction {
         let segment_direction = self.local.segment.direction();
         let direction = to - from;

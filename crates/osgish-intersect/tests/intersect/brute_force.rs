@@ -1,4 +1,4 @@
-//! Random scenes, and simple reference algorithms for checking queries against every primitive.
+//! Random scenes, and brute-force reference algorithms for checking the results of queries.
 
 use fastrand::Rng;
 use osgish_core::*;

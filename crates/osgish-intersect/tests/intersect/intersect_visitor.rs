@@ -1,4 +1,4 @@
-//! Tests of how an intersect visitor and a batch keep a separate hit list for each segment.
+//! Tests of `IntersectVisitor` and `Query::batch`, which both keep a hit list for each segment.
 
 use fastrand::Rng;
 use osgish_core::*;

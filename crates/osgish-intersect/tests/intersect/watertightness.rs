@@ -27,8 +27,8 @@ fn transform_segment(matrix: &Matrix4<f64>, segment: LineSegment) -> LineSegment
     )
 }
 
-/// Returns a random rotation, which may be combined with a non-uniform, mirroring scale and with a
-/// translation as large as the Earth's radius.
+/// Returns a random rotation. Sometimes it is combined with a non-uniform scale that mirrors, and
+/// sometimes with a translation as large as the Earth's radius.
 fn random_matrix(rng: &mut Rng) -> Matrix4<f64> {
     let translation = random_vector(rng) * [0.0, 50.0, 6e6][rng.usize(..3)];
     let scale = [scaling(1.0, 1.0, 1.0), scaling(-7.0, 0.2, 1.3)][rng.usize(..2)];
@@ -193,7 +193,7 @@ fn splitting_a_segment_at_a_surface_does_not_lose_the_hit() {
 }
 
 #[test]
-fn a_segment_across_a_face_of_a_solid_has_one_hit_at_each_of_the_faces_edges() {
+fn a_segment_in_the_plane_of_a_face_has_one_hit_at_each_edge_that_it_crosses() {
     let vertices = [
         [0.0, 0.0, 0.0],
         [1.0, 0.0, 0.0],

@@ -44,7 +44,7 @@ impl TileCache {
         self.update(|state| state.budget_bytes = budget_bytes);
     }
 
-    /// Returns whether the budget is still exceeded after evicting every tile that is not in use.
+    /// Evicts unused tiles as needed to meet the budget, and returns whether it is still exceeded.
     pub(super) fn is_over_budget(&self) -> bool {
         self.update(|state| state.used_bytes > state.budget_bytes)
     }

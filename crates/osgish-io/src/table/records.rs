@@ -83,8 +83,9 @@ pub fn read_points<'a>(source: impl Read + 'a, name: impl AsRef<Path>) -> Record
 /// Reads sight lines from CSV rows of `x0,y0,z0,x1,y1,z1` or `x0,y0,x1,y1`, and keeps any extra
 /// columns.
 ///
-/// The header row is optional. It may use any of the names that [`read_points`] accepts, followed
-/// by 0 for the observer and 1 for the target. Errors and warnings use `name` as the file's name.
+/// The header row is optional. It may use any of the column names that [`read_points`] accepts. Add
+/// the suffix 0 for the observer and 1 for the target, as in `lon0` and `lon1`. Errors and warnings
+/// use `name` as the file's name.
 ///
 /// If a row gives no z for the observer or the target, that end of the line is a [`Position`] with
 /// no z. [`Terrain::sights`](osgish_intersect::terrain::Terrain::sights) takes the height of such
@@ -167,7 +168,8 @@ impl<T> Records<'_, T> {
         self.extra_name_bytes.iter().map(Vec::as_slice)
     }
 
-    /// Returns the warnings since the last call, such as a warning about a skipped row of totals.
+    /// Returns the warnings that have arisen since the last call. For example, skipping a row of
+    /// totals gives a warning.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         self.rows.take_warnings()
     }

@@ -35,7 +35,8 @@ NODATA_value -1
 const ASCII_GRID_IN_DEGREES: &str = "NROWS 2\r\nNCOLS 2\r\nDY 0,025\r\nDX 0,0125\r\n\
     YLLCENTER -0,0125\r\nXLLCENTER 7\r\n1,5 2\r\n3 4\r\n";
 
-/// Returns small valid grid files, with their names, that together use every supported feature.
+/// Returns the names and bytes of the *specimens*: small valid grid files that together use every
+/// supported feature.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let mut specimens = vec![
         ("projected.asc", ASCII_GRID.into()),

@@ -10,8 +10,8 @@ use osgish_io::{
     read_segments, read_sight_lines,
 };
 
-/// Only scenes with fewer triangles than this are queried, so that the readers get most of the
-/// running time.
+/// The triangle count at which a scene is too large to query. Skipping large scenes leaves most of
+/// the running time for the readers.
 const MAX_QUERIED_TRIANGLES: u64 = 1000;
 
 /// Passes `bytes` to the reader that `name` selects, and returns whether the reader accepted them.

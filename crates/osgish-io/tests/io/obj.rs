@@ -50,7 +50,8 @@ l 1 2 3
 p 4
 ";
 
-/// Returns two small valid models and a material library, with their names.
+/// Returns the names and bytes of the *specimens* (small valid files): two models and a material
+/// library.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("floors.obj", TWO_FLOORS.into()),
@@ -114,7 +115,7 @@ fn faces_are_grouped_into_geodes_as_in_osg_so_the_bounding_sphere_matches() {
 }
 
 #[test]
-fn tabs_unspaced_line_continuations_and_names_starting_with_a_hash_are_read() {
+fn the_reader_accepts_tabs_and_line_continuations_and_names_that_start_with_a_hash() {
     // The backslash that ends the first line is part of a comment, and does not continue the line.
     let text =
         "# from C:\\models\\\nv\t0\t0\t0\nv\t1\t0\t0\nv\t0\t0\t-1\ng #12 # a part\nf 1 2\\\n3";

@@ -9,7 +9,8 @@ use crate::world::CollisionWorld;
 
 type Rotation = UnitQuaternion<f64>;
 
-/// The most pitch angles that `rotate_yaw_pitch` tries before it applies the yaw alone.
+/// The maximum number of pitch angles that `rotate_yaw_pitch` tries. If they all turn the camera
+/// upside down, only the yaw is applied.
 const MAX_PITCH_ATTEMPTS: i32 = 20;
 
 /// Returns the placement's pose, made [`upright`] for the world's up direction at the eye.
@@ -69,8 +70,8 @@ pub(super) fn shortest_arc(from: Vector3<f64>, to: Vector3<f64>) -> Rotation {
 /// Rotates a camera so that its right-hand axis is horizontal. An upside-down camera stays upside
 /// down.
 fn remove_roll(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
-    // The cross product of `up` with either the camera's forward axis or its own up axis is a
-    // horizontal vector. The longer of the two results is the more accurate.
+    // There are two ways to get a horizontal vector: cross the world's `up` with the camera's
+    // forward axis, or with the camera's up axis. The longer result is the more accurate.
     let from_forward = (rotation * -Vector3::z()).cross(&up);
     let from_top = (rotation * Vector3::y()).cross(&up);
     let horizontal = if from_forward.norm() > from_top.norm() {

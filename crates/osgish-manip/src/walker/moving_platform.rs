@@ -11,11 +11,12 @@ use crate::world::{Platform, SolidWorld};
 /// table in a train would leave the walker behind.
 const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
-/// The most pushes from moving obstacles in one time step. Six are enough when a floor and the
-/// walls of a corner all push at once.
+/// The maximum number of times that moving obstacles can push the walker in one time step. Six are
+/// enough when a floor and the walls of a corner all push at once.
 const MAX_PUSHES: usize = 6;
 
-/// A position of the walker's feet that moves with the platform that was under them.
+/// A saved position of the walker's feet. If the walker stood on a platform, the position moves
+/// with that platform.
 #[derive(Clone, Debug)]
 pub(super) struct PlatformAnchor {
     /// The position in world space when the anchor was made.
@@ -46,8 +47,8 @@ impl Walker {
         }
     }
 
-    /// Moves and turns the walker as its platform has moved since the last time step. Obstacles
-    /// that did not move with the platform still block the walker.
+    /// Moves and turns the walker to follow its platform's motion since the last time step.
+    /// Obstacles that did not move with the platform still block the walker.
     pub(super) fn ride_platform(&mut self, world: &dyn SolidWorld) {
         if self.fall_speed > self.body.gravity() * MAX_AIRBORNE_RIDE_SECONDS {
             self.platform = None;
@@ -64,8 +65,9 @@ impl Walker {
         let start = self.feet;
         let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
             if old_matrix == new_platform.matrix {
-                // The platform is at rest. Store `new_platform` anyway, because it also records the
-                // moment from which the motion of other objects is measured.
+                // The platform is at rest. Store `new_platform` anyway. It also records the current
+                // moment, and the next time step finds moving obstacles by comparing the scene with
+                // that moment.
                 self.platform = Some(new_platform);
             }
             return;
@@ -117,8 +119,9 @@ impl Walker {
         new_matrix: &Matrix4<f64>,
         world: &dyn SolidWorld,
     ) {
-        // Measure the heading from a roughly horizontal axis of the platform. Take the axis that
-        // follows the most vertical one in the cycle x, y, z: for example, x if z is vertical.
+        // Measure the heading from a roughly horizontal axis of the platform. Find the most
+        // vertical axis, and take the next one in the cycle x, y, z. For example, take x if z is
+        // vertical.
         let axis = |matrix: &Matrix4<f64>, index| matrix.column(index).xyz().normalize();
         let upward_parts = Vector3::from_fn(|index, _| axis(old_matrix, index).dot(&self.up));
         let reference_index = (upward_parts.iamax() + 1) % 3;

@@ -1,4 +1,4 @@
-//! Sweeps the capsule downward, and decides which contacts hold it up.
+//! Sweeps the walker's capsule downward, and decides which contacts hold it up.
 //!
 //! Both `snap_to_ground.rs` and `gravity.rs` move the capsule with this sweep.
 
@@ -12,16 +12,17 @@ use super::{Walker, horizontal};
 use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
-/// A reaction force below this fraction of the walker's weight has no reliable direction.
+/// The smallest reaction force that has a reliable direction, as a fraction of the walker's weight.
 const MIN_REACTION_FRACTION: f64 = 0.01;
-/// The largest horizontal offset of the second ray in `has_floor_beside`, in body radii.
+/// The farthest from the feet that `has_floor_beside` looks for a floor, horizontally, in body
+/// radii.
 const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
 
 /// The contact that holds the walker up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
-    /// The last ground that the walker stood on and that was within its slope limit. Step heights
-    /// are measured from this plane.
+    /// The plane of the last walkable ground (not too steep) that the walker stood on. The height
+    /// of a stair or other obstacle is measured from this plane.
     pub(super) ground: GroundPlane,
     /// The upward component of the unit direction in which the contact pushes the capsule.
     pub(super) normal_up: f64,
@@ -30,7 +31,8 @@ pub(super) struct Support {
 impl Walker {
     /// Moves the capsule down by up to `depth`, and returns the first support that it finds.
     ///
-    /// The capsule slides off contacts that cannot support it, by at most `max_slip` horizontally.
+    /// The capsule slides off contacts that cannot support it. `max_slip` limits how far it slides
+    /// horizontally.
     pub(super) fn sweep_down(
         &mut self,
         kind: ProbeKind,
@@ -70,15 +72,16 @@ impl Walker {
     ) -> Option<Support> {
         let ground = match self.classify_contact(contact, world) {
             ContactKind::Ground(ground) => ground,
-            // Keep measuring step heights from the old ground, so that the walker cannot climb a
-            // stack of low obstacles like a ladder.
+            // Keep measuring the heights of obstacles from the old ground, so that the walker
+            // cannot climb a stack of low obstacles like a ladder.
             ContactKind::LowObstacle => self.ground_plane(),
             ContactKind::Wall => return None,
         };
 
-        // A steep contact is on the side of the capsule's rounded bottom. It holds the walker only
-        // while the walker climbs toward it, or if there is a floor close below. Otherwise the
-        // walker would hang from the brink of a drop.
+        // When the capsule rests on an edge, the contact can be far up its rounded bottom, and so
+        // have a steep normal. If that always counted as support, the walker would hang from the
+        // brink of a drop. It therefore counts only while the walker moves toward the edge, or if
+        // there is a floor close below.
         let is_supported = self.is_walkable(*contact.normal)
             || velocity.dot(&contact.normal) < 0.0
             || self.has_floor_beside(contact, world);

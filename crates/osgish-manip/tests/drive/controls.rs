@@ -6,11 +6,11 @@ use osgish_manip::*;
 use crate::{Rig, assert_near, floor, scene_of};
 
 #[test]
-fn the_speed_depends_on_the_exact_buttons_of_the_previous_event() {
+fn the_speed_depends_on_which_buttons_were_held_in_the_previous_event() {
     let scene = scene_of([floor(0.0)]);
     let [left, middle, right] = [Buttons::LEFT, Buttons::MIDDLE, Buttons::RIGHT];
-    // The left button acts for 2/8 s, and then each case's buttons act for 1/8 s. The case's number
-    // is the expected final speed, where 1 is the speed gained in 1/8 s.
+    // The left button acts for 2/8 s, and then each case's buttons act for 1/8 s. Each case also
+    // gives the expected final speed, as a multiple of the speed gained in 1/8 s.
     let cases = [
         (left, 3.0),
         (right, 1.0),
@@ -37,7 +37,7 @@ fn the_speed_depends_on_the_exact_buttons_of_the_previous_event() {
 }
 
 #[test]
-fn key_q_selects_pointer_speed_and_key_a_selects_button_speed() {
+fn the_pointer_sets_the_speed_after_key_q_and_the_buttons_do_after_key_a() {
     let scene = scene_of([floor(0.0)]);
     for (profile, full_speed) in [(Osg3, 4.0), (Osg2, 10.0)] {
         let mut rig = Rig::at(profile, &scene, [0.0, 0.0, 1.5]);

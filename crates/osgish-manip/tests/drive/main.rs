@@ -1,7 +1,7 @@
 //! Tests of the manipulators, in small worlds whose results can be worked out by hand. This file
 //! holds the helpers that the tests share.
 //!
-//! North is +y and up is +z. The drive's solid profile is tested in `tests/solid`.
+//! North is +y and up is +z. The drive manipulator's `Solid` profile is tested in `tests/solid`.
 
 mod controls;
 mod home;
@@ -73,8 +73,9 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Creates a rig that faces north from `eye`. One frame has already been sent, so the next
-    /// event causes a step.
+    /// Creates a rig that faces north from `eye`. A manipulator's first frame only starts its
+    /// clock, so that frame is sent here. The next event then causes a step (one update of the
+    /// camera).
     fn at(profile: DriveProfile, world: &'a dyn CollisionWorld, eye: [f64; 3]) -> Self {
         let mut rig = Self::at_home(profile, world);
         let eye = Point3::from(eye);

@@ -14,6 +14,7 @@ fn outcome(rig: &Rig<'_>) -> String {
     rig.drive.last_step().label()
 }
 
+/// The *buffer* is the gap that a profile keeps between the eye and an obstacle.
 #[test]
 fn the_camera_stops_one_buffer_short_of_a_wall() {
     let scene = scene_of([floor(0.0), wall(10.0)]);
@@ -54,7 +55,7 @@ fn the_body_stands_along_the_ground_normal_for_either_winding_order() {
 }
 
 #[test]
-fn scaled_ground_does_not_change_the_height() {
+fn scaling_the_ground_does_not_change_the_eye_height() {
     let mut scene = Scene::with_root(Transform::new(Matrix4::new_scaling(50.0)));
     scene.add(scene.root(), floor(0.0)).unwrap();
     let mut rig = Rig::at(Osg3, &scene, [0.0, 0.0, 3.0]);
@@ -106,7 +107,7 @@ fn with_no_ground_the_camera_flies_straight_on_unless_it_is_blocked() {
 }
 
 #[test]
-fn every_probe_uses_the_querys_mask() {
+fn every_probe_uses_the_mask_of_the_query() {
     let scene = scene_of(
         [(floor(0.0), 1), (floor(0.5), 2), (wall(5.0), 2)]
             .map(|(shape, mask)| Node::new(shape).with_mask(mask)),

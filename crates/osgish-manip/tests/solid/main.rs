@@ -1,5 +1,5 @@
-//! Tests of the walker and the drive's solid profile, in small worlds whose results can be worked
-//! out by hand. This file holds the helpers that the tests share.
+//! Tests of the walker and the drive manipulator's `Solid` profile, in small worlds whose results
+//! can be worked out by hand. This file holds the helpers that the tests share.
 //!
 //! North is +y. Unless a test says otherwise, the floor is at z = 0, the walker has the default
 //! body (eye height 1.5, radius 0.3), and the walker goes north at 1.4 m/s and 60 frames per
@@ -72,7 +72,7 @@ fn wall_at(y: f64) -> Geometry {
 
 /// Returns an axis-aligned box whose faces point outward.
 fn block(x: Interval, y: Interval, z: Interval) -> Geometry {
-    // Bits 0, 1 and 2 of a corner's index select the end of the x, y and z interval.
+    // Bits 0, 1 and 2 of a corner's index choose between the low and high sides in x, y and z.
     let corner = |index: usize| {
         [
             [x.start, x.end][index & 1],

@@ -1,4 +1,5 @@
-//! Plots with axes, drawn with the plotters crate: elevation profiles, viewsheds and drives.
+//! Plots with axes, drawn with the plotters crate: elevation profiles, viewsheds and the paths of
+//! driven cameras.
 //!
 //! `figure.rs` draws the title, axes and legend around each chart, and `page.rs` stacks the charts
 //! and encodes them as PNG or SVG.

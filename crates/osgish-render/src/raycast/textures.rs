@@ -7,7 +7,7 @@ use osgish_core::{Draw, Texture, Wrap};
 use osgish_io::{ReadError, decode_texture};
 use rayon::prelude::*;
 
-/// The decoded textures of the most recent image.
+/// The decoded textures that the most recently rendered image uses.
 #[derive(Debug, Default)]
 pub(crate) struct TextureCache {
     /// The decoded form of each texture, or `None` if decoding failed.
@@ -17,8 +17,8 @@ pub(crate) struct TextureCache {
 }
 
 impl TextureCache {
-    /// Decodes, in parallel, the textures that `draws` use and the cache lacks. Evicts the textures
-    /// that are no longer used.
+    /// Makes the cache hold the textures that `draws` use. New textures are decoded in parallel,
+    /// and unused textures are evicted.
     pub(crate) fn update(&mut self, draws: &[Draw]) {
         let mut in_use = HashSet::new();
         let mut new_textures = Vec::new();

@@ -128,7 +128,8 @@ fn manipulator_for_key(code: KeyCode) -> Option<ManipulatorKind> {
 /// Switches to another manipulator, and gives it a suitable starting placement.
 ///
 /// OSG's viewer passes only the camera's pose to the new manipulator. That would leave the drive
-/// manipulator in mid-air, and would put an orbit's centre far behind the surface in view.
+/// manipulator in mid-air. It would also make an orbiting camera circle a point far behind the
+/// surface in view.
 fn switch_manipulator(kind: ManipulatorKind, session: &mut Session<'_>) -> Result<()> {
     let pilot = session.view.pilot();
     if kind == pilot.kind() {

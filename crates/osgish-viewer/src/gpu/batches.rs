@@ -97,7 +97,8 @@ impl<'a> BatchedLayer<'a> {
         }
     }
 
-    /// Records the layer's draw calls. A layer with no draws fills the window with the sky instead.
+    /// Records the layer's draw calls. An empty layer stands for the sky, and fills the whole
+    /// window.
     pub(super) fn draw(
         &self,
         pass: &mut RenderPass<'_>,

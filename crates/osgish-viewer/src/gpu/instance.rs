@@ -14,7 +14,8 @@ const MODE_ADD: f32 = 4.0;
 
 /// One element of the instance buffer. Each flag is stored as 0 or 1.
 ///
-/// The layout must match `Instance` in `shader.wgsl`, which reads several fields as one vector.
+/// The layout must match `Instance` in `shader.wgsl`. The shader reads each of the last three
+/// groups of fields as one vector.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct InstanceData {

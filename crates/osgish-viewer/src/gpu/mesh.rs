@@ -45,7 +45,7 @@ impl Vertex {
 }
 
 impl Mesh {
-    /// Uploads a geometry. Fails if its vertices or its indices do not fit in a single buffer.
+    /// Uploads a geometry. Fails if its vertex buffer or its index buffer would be too large.
     pub(super) fn upload(geometry: &Geometry, resources: &GpuResources) -> Result<Self> {
         // Check the size before converting anything.
         let triangles_end = 3 * geometry.triangle_count();

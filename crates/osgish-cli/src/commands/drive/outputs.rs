@@ -13,7 +13,8 @@ use crate::terminal;
 /// The film's width and height in pixels, if `--size` is not given.
 const DEFAULT_FILM_SIZE: [u32; 2] = [480, 270];
 
-/// The poses and collision probes of a drive, collected for the outputs that need the whole drive.
+/// The poses and collision probes that are collected during a drive, so that the outputs can be
+/// written at its end.
 pub(super) struct DriveOutputs<'a> {
     flags: &'a DriveFlags,
     /// The file for the OSG camera path, if `-o` names a `.path` file.

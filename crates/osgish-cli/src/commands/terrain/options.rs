@@ -161,8 +161,8 @@ impl SightFlags {
 /// Warns if the user has probably forgotten `--lonlat`.
 ///
 /// Without that flag, x and y are metres from the centre of an elevation grid, even if the grid's
-/// file uses degrees. The warning appears if every position, read as a longitude and latitude,
-/// would lie within the grid.
+/// file uses degrees. The warning appears if every position would lie within the grid when taken as
+/// a longitude and latitude.
 pub(super) fn warn_if_likely_lonlat(
     terrain: &Terrain<'_>,
     positions: impl IntoIterator<Item = Point2<f64>>,

@@ -31,8 +31,11 @@ pub(super) struct OutputSlices<'a> {
 type Lanes = [(ChildRef, Aabb32)];
 
 impl<const LEAF_SIZE: usize> Collapser<'_, LEAF_SIZE> {
-    /// Writes a subtree into the given lanes of its wide parent. There are three cases: the subtree
-    /// is a leaf, its two children share the lanes, or it becomes a wide node of its own.
+    /// Writes a binary subtree into the given lanes of its wide parent. `range` selects the
+    /// subtree's items.
+    ///
+    /// A small subtree becomes a leaf. A larger subtree either divides the lanes between its two
+    /// children, or becomes a wide node of its own, whichever is cheaper.
     pub(super) fn fill_lanes(
         &self,
         lanes: &mut Lanes,

@@ -1,5 +1,5 @@
 //! Elevation profiles. The scene is cut with a vertical plane, and the profile is the upper
-//! envelope of the cut.
+//! envelope (the top outline) of the cut.
 
 mod distance;
 mod section;
@@ -77,8 +77,8 @@ impl Corner {
         self.distance
     }
 
-    /// Returns the point in the terrain's coordinates, or `None` if there is no ground between the
-    /// previous point and the next.
+    /// Returns the position in the terrain's coordinates, or `None` if this point marks a gap.
+    /// There is then no ground between the previous point and the next.
     pub fn point(&self) -> Option<Point3<f64>> {
         self.point
     }
@@ -93,9 +93,9 @@ impl Corner {
 impl Terrain<'_> {
     /// Returns the exact elevation profile of the topmost surface between two positions.
     ///
-    /// On a globe, the profile can end slightly to one side of `to`, because the vertical lines
-    /// through `from` and `to` generally do not lie in one plane. The profile's plane meets `to`
-    /// exactly only at height 0.
+    /// On a globe, the vertical lines through `from` and `to` generally do not lie in one plane.
+    /// The profile's plane passes exactly through `to` only at height 0, so the profile can end
+    /// slightly to one side of `to`.
     ///
     /// # Errors
     /// Fails if [`check`](Self::check) rejects an endpoint, if the endpoints coincide, or if they
@@ -111,7 +111,7 @@ impl Terrain<'_> {
         }
         let [start, end] = self.profile_verticals(endpoints);
 
-        // Cut the meshes and the grids.
+        // Cut the triangle meshes and the elevation grids with the profile's plane.
         let batch = SectionCut {
             section: Section::new(&start, &end).ok_or(TerrainError::NoDirection)?,
             origin: start.foot,
@@ -131,8 +131,8 @@ impl Terrain<'_> {
         let track = LineSegment::new(start.foot, end.foot);
         pieces.extend(self.grids.iter().flat_map(|grid| grid.profile(&track)));
 
-        // Find the upper envelope. Keep any point that lies over a missing tile, so that the
-        // profile can report that tile.
+        // Find the upper envelope. The profile must report each missing tile (a linked file that
+        // could not be loaded), so add sample points over those tiles, and keep them.
         let tolerance = self.profile_tolerance(&start, &end);
         let height_range = self.height_range();
         let missing_at = |point| {
@@ -170,8 +170,8 @@ impl Terrain<'_> {
             let mut point = self.mode.world_to_query(world);
             let mut distance = distances.distance_to(&vertical);
 
-            // A point snaps to an endpoint if it is very near that endpoint. A gap also snaps if it
-            // is the profile's first or last point. If both endpoints qualify, the start is used.
+            // Snap a point to an endpoint if it is very near. A gap marker that comes first or last
+            // snaps to its endpoint from any distance. If both endpoints qualify, use the start.
             let snaps_to = |endpoint: &VerticalLine, endpoint_index: usize| {
                 vertical.distance_to(endpoint) <= 2.0 * tolerance
                     || (is_gap && index == endpoint_index)
@@ -232,7 +232,7 @@ impl Terrain<'_> {
     }
 }
 
-/// A batch with one query, which cuts each tile with a profile's plane.
+/// A query that cuts each tile of the scene with a profile's plane. It runs as a batch of one.
 struct SectionCut<'a> {
     section: Section,
     origin: Point3<f64>,

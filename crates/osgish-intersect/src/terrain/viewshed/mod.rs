@@ -45,10 +45,12 @@ impl Viewshed {
 
     /// Returns the kind of coordinates that the raster uses.
     ///
-    /// On a globe, the raster is always in longitude and latitude. Elsewhere it is in world
-    /// coordinates if the terrain uses [`Coordinates::Scene`]. In all other cases it is in the
-    /// scene's own coordinate system: map coordinates for a projected scene, and longitude and
-    /// latitude for a geographic scene.
+    /// The first of these rules that applies decides the result:
+    ///
+    /// - On a globe, the raster is in longitude and latitude.
+    /// - If the terrain uses [`Coordinates::Scene`], so does the raster.
+    /// - In a projected scene, the raster is in map coordinates.
+    /// - In a geographic scene, the raster is in longitude and latitude.
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
@@ -71,8 +73,8 @@ impl Viewshed {
         self.eye_height
     }
 
-    /// Returns the lengths on the ground of one unit of the raster's x and y, at the observer's
-    /// position.
+    /// Returns the raster's scale at the observer's position: the distances on the ground that one
+    /// unit of x and one unit of y cover.
     pub fn unit_lengths(&self) -> Vector2<f64> {
         self.unit_lengths
     }
@@ -83,8 +85,8 @@ impl Viewshed {
         Some(self.cell(column, row)?.visibility)
     }
 
-    /// Returns the height of the ground in a cell, with `f32` precision. Returns `None` if the cell
-    /// has no [visibility](Self::visibility).
+    /// Returns the height of the ground in a cell, with `f32` precision. Returns `None` in the same
+    /// cases as [`visibility`](Self::visibility).
     pub fn height(&self, column: usize, row: usize) -> Option<f64> {
         Some(self.cell(column, row)?.height.into())
     }

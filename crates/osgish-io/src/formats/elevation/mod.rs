@@ -5,7 +5,7 @@
 //! readers follow GDAL's behaviour and use its terms:
 //!
 //! - A *sample* is the number that a file stores for a cell, before any scale and offset.
-//! - The *no-data value* is a sample that marks a cell as having no height.
+//! - The *no-data value* is a special sample value, which means that a cell has no height.
 //! - The *geotransform* maps a cell's column and row to map coordinates.
 //! - The *CRS* (coordinate reference system) says what the map coordinates mean.
 //! - A *sidecar file* lies beside a grid and adds metadata to it.

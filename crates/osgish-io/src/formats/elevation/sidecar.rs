@@ -96,8 +96,8 @@ impl SidecarFile {
     }
 }
 
-/// Reads the transform from cells to map coordinates (the geotransform) from the grid's world file.
-/// The `extensions` are tried in order.
+/// Reads the grid's world file, and returns its geotransform: the transform from cells to map
+/// coordinates. `extensions` lists the file extensions to try, in order.
 ///
 /// Unlike GDAL's geotransform, a world file gives the position of the first cell's centre rather
 /// than its corner.

@@ -38,7 +38,7 @@ impl<W: Write> EventWriter<W> {
     /// Writes one event as a row.
     ///
     /// An event that is marked as [consumed](Event::is_consumed) is skipped, because manipulators
-    /// ignore it. Frames, resizes and commands are written even if they are consumed.
+    /// ignore it. The exceptions are frames, resizes and commands, which are always written.
     ///
     /// # Errors
     /// Fails if writing to the sink fails, or if the format cannot represent the event. For

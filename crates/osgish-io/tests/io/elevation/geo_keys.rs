@@ -27,8 +27,8 @@ const FOOT: u16 = 9002;
 
 /// Returns a grid of 2 by 2 cells with the given GeoKeys, centred on a map position.
 ///
-/// The height is 0 at the centre, and rises by 1 for each unit of x or y. If the centre's longitude
-/// and latitude are projected wrongly, a height query there does not return 0.
+/// The height is 0 at the centre, and rises by 1 for each unit of x or y. A height query at the
+/// centre's longitude and latitude therefore returns 0 only if the projection is correct.
 fn sloping_grid(
     short_keys: &[[u16; 2]],
     double_keys: &[(u16, f64)],
@@ -215,8 +215,8 @@ fn a_vertical_key_extends_the_definition_or_sets_the_height_unit() {
     for (vertical_key, definition, height_unit) in [
         ([key::VERTICAL_CRS, 6360], "EPSG:32633+6360", None),
         ([key::VERTICAL_UNITS, FOOT], "EPSG:32633", Some(0.3048)),
-        // Old files use the code 5105 for a vertical datum. The reader ignores that code, because
-        // EPSG:5105 is a projected coordinate system.
+        // Old files use the code 5105 for a vertical datum. In the EPSG registry it means a
+        // projected coordinate system instead, so the reader ignores it.
         ([key::VERTICAL_CRS, 5105], "EPSG:32633", None),
     ] {
         let keys = [

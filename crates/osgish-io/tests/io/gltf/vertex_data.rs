@@ -115,7 +115,8 @@ pub(super) fn draco() -> Value {
     // The first byte selects uncompressed indices.
     let face = [1, 0, 1, 2];
     let decoder_and_attribute_counts = [1, 2];
-    // An attribute is its semantic, data type, component count, "normalised" flag and unique id.
+    // An attribute's five bytes are its semantic, data type, component count, "normalised" flag and
+    // unique id.
     let position_attribute = [0, 9, 3, 0, 7];
     let color_attribute = [2, 2, 3, 1, 8];
     let generic_decoders = [0, 0];
@@ -206,8 +207,8 @@ fn gpu_instances_become_transforms_that_share_one_geode() {
     let scene = load_document(&instanced());
 
     assert_eq!(surfaces_at(&scene, 0.3, 0.4), ["@12", "@11"]);
-    // The nodes are the rotation to z-up, the glTF scene, the glTF node, two instances, one geode
-    // and one drawable.
+    // The seven nodes are the rotation to z-up, the glTF scene, the glTF node, two instance
+    // transforms, one geode and one drawable.
     assert_eq!(scene.node_count(), 7);
 }
 

@@ -1,4 +1,6 @@
-//! Tests of reading shapes and the less common node classes from `.osgt`.
+//! Tests that read shapes and the less common node classes from `.osgt`.
+//!
+//! In a file's text, `@` stands for one shared triangle. Hits are described as `node/path@height`.
 
 use osgish_core::*;
 
@@ -38,7 +40,7 @@ fn shape_file(shape: &str, hint_fields: &str) -> String {
 }
 
 #[test]
-fn special_nodes_are_read_with_their_fields_and_animate() {
+fn special_nodes_keep_their_fields_and_can_be_animated() {
     let file = load("a.osgt", special_nodes());
     assert_eq!(file.warnings, []);
     let mut scene = file.scene;
@@ -119,7 +121,7 @@ fn a_huge_height_field_without_heights_gives_a_warning() {
 }
 
 #[test]
-fn a_dof_transforms_increment_is_written_as_a_rate_per_second() {
+fn the_increment_of_a_dof_transform_is_written_as_a_rate_per_second() {
     let scene = load("a.osgt", special_nodes()).scene;
 
     let (bytes, _) = write_to_bytes(&scene, "a.osgt");

@@ -124,7 +124,7 @@ fn glb_and_obj_files_get_the_effective_colour() {
 }
 
 #[test]
-fn a_parents_override_replaces_a_childs_material_unless_the_material_is_protected() {
+fn an_overriding_material_replaces_the_material_below_it_unless_that_is_protected() {
     let fields_with_material = |id: u32, color: &str, flags: &str| {
         format!(
             "UniqueID {id} StateSet TRUE {{ osg::StateSet {{ UniqueID {id}1 AttributeList 1 {{
@@ -151,7 +151,7 @@ fn a_parents_override_replaces_a_childs_material_unless_the_material_is_protecte
 }
 
 #[test]
-fn a_parents_override_replaces_a_childs_lighting_mode() {
+fn an_overriding_lighting_mode_replaces_the_mode_below_it() {
     let text = group_with_triangle("GL_LIGHTING OVERRIDE_OFF", "GL_LIGHTING ON", "");
 
     let lighting = draw_property(&text, |draw| draw.material().lighting());
@@ -248,9 +248,10 @@ fn face_culling_follows_the_winding_order_on_the_screen() {
     }
 }
 
-/// Below a mirroring transform, OSG would cull the front faces instead of the back faces.
+/// If the setting were written below a mirroring transform, OSG would cull the front faces instead
+/// of the back faces.
 #[test]
-fn back_face_culling_below_a_mirror_is_not_written_and_gives_a_warning() {
+fn back_face_culling_below_a_mirror_is_dropped_with_a_warning() {
     let mirror = Matrix4::new_nonuniform_scaling(&Vector3::new(-1.0, 1.0, 1.0));
     let mut scene = Scene::with_root(Transform::new(mirror));
     let cube = Node::new(Shape::cuboid([1.0; 3]).build().unwrap())

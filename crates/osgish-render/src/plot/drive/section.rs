@@ -9,15 +9,15 @@ use osgish_manip::{CollisionWorld, ProbeKind};
 use super::track::{Track, TrackSample};
 use crate::renderer::Renderer;
 
-/// The cross section is found with vertical rays. A hit on a downward face is raised by this
-/// fraction of its distance along the ray.
+/// The amount by which a ray's hit on a downward face is raised, as a fraction of the hit's
+/// distance along the ray.
 ///
 /// Where an object stands on the ground, its underside coincides with the ground's surface. The
 /// bias makes the underside sort above the ground, whatever the rounding error.
 const UNDERSIDE_BIAS: f64 = 1e-9;
 
-/// A direction has no usable heading if its horizontal part is less than this fraction of its
-/// length.
+/// The smallest horizontal part that gives a direction a usable heading, as a fraction of the
+/// direction's length.
 const MIN_HORIZONTAL_FRACTION: f64 = 1e-6;
 
 /// A track sample, with its position and its local axes in the side view.
@@ -85,9 +85,9 @@ pub(super) fn unroll<'a>(track: &'a Track, world: &dyn CollisionWorld) -> Vec<Un
             continue;
         };
 
-        // Take the heading from the forward probe, if there is one. The eye's own movement is less
-        // reliable: it reverses when a wall pushes the camera back, or when the camera leans back
-        // on a slope. Neither should look like a U-turn.
+        // Take the heading from the forward probe (the ray that looks for obstacles ahead), if
+        // there is one. The eye's own movement is less reliable: it reverses when a wall pushes the
+        // camera back, or when the camera leans back on a slope. Neither should look like a U-turn.
         let movement = sample.eye - previous.sample.eye;
         let intended_direction = sample
             .probes
@@ -134,7 +134,8 @@ pub(super) fn cast_columns(
 
         let length_above =
             world_sphere.map_or(0.0, |sphere| (sphere.center - eye).norm() + sphere.radius);
-        // On a globe the ray stops at the centre, so that it does not hit the far side.
+        // On a globe, stop the ray at the planet's centre (the origin), so that it does not hit the
+        // far side.
         let length_below = if nearby.up == Vector3::z() {
             length_above
         } else {
@@ -181,8 +182,10 @@ impl Column {
 /// Sorts a column's faces from the top down, and decides which gaps between them are solid.
 ///
 /// Going down, an upward face enters a solid and a downward face leaves it. An upward face with no
-/// downward face anywhere below it is only a thin sheet. The lowest face is an exception: unless it
-/// is the underside of a solid, it is the ground, and has solid earth below it.
+/// downward face anywhere below it is only a thin sheet.
+///
+/// The lowest face normally counts as the ground, with solid earth below it. If that face is the
+/// underside of a solid, however, the space below it is empty.
 fn classify_solids(mut faces: Vec<Face>) -> Vec<ColumnSurface> {
     faces.sort_by(|a, b| b.height.total_cmp(&a.height));
     let lowest_underside = faces.iter().rposition(|face| !face.faces_up);

@@ -4,11 +4,10 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_manip::{Contact, Probe, StepRecord};
 
-/// When a track reaches this many samples, it drops every second sample.
+/// The number of samples at which a track thins itself out, by dropping every second sample.
 const MAX_SAMPLES: usize = 1 << 16;
 
-/// A record of a camera's path and of the probes that it cast, for a
-/// [`DrivePlot`](crate::DrivePlot).
+/// A record of a camera's path and of its collision probes, for a [`DrivePlot`](crate::DrivePlot).
 ///
 /// To limit its memory use, a very long track keeps only an evenly spaced subset of the poses.
 #[derive(Clone, Debug)]
@@ -53,10 +52,12 @@ impl Track {
         }
     }
 
-    /// Appends a camera pose. If the camera is driving, pass the step that led to the pose.
+    /// Appends a camera pose. If the camera is driving, `step` is the record of the drive
+    /// manipulator's update that led to the pose.
     ///
-    /// A pose is ignored if it is not finite. It is also ignored if the camera has not moved and
-    /// the step ended in the same way as the previous one, for example on the ground.
+    /// A pose is ignored if it is not finite. It is also ignored if nothing has changed: the camera
+    /// has not moved, and the step has the same outcome (such as on the ground) as the previous
+    /// step.
     pub fn record(&mut self, pose: Isometry3<f64>, step: Option<&StepRecord>) {
         let sample = TrackSample {
             eye: pose * Point3::origin(),

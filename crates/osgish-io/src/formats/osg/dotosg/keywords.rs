@@ -1,8 +1,8 @@
-//! Reads the values of `.osg` keywords.
+//! Reads the values that follow each keyword in `.osg`, OSG's older text format.
 //!
-//! Most keywords have the same layout as a field of `.osgt`, and are read by the same function. The
-//! other keywords have their own tables, here and in `geometry.rs`. Keywords are matched ignoring
-//! case.
+//! Most keywords have the same layout as a field of the newer `.osgt` format, and are read by the
+//! same function. The other keywords have their own tables, here and in `geometry.rs`. Keywords are
+//! matched ignoring case.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
@@ -68,8 +68,8 @@ const RENAMED_FIELDS: &[(&str, &[&str])] = &[
 /// Returns whether `token` is a keyword of the object's class. If it is, reads the values that
 /// follow it.
 ///
-/// As in OSG, a malformed value only causes its keyword to be skipped. A malformed value inside a
-/// list, or at the end of the file, is an error.
+/// As in OSG, a keyword with a malformed value is normally skipped. It is an error only if the
+/// value is inside a list or at the end of the file.
 pub(super) fn read(
     token: &[u8],
     reader: &mut Reader<'_>,
@@ -128,7 +128,8 @@ fn read_values(
     Ok(is_keyword)
 }
 
-/// Reads a field's value. Returns false for a list of children, for which `.osg` has no keyword.
+/// Reads a field's value. Returns `false` if the field is a list of children, since `.osg` has no
+/// keyword for those.
 fn read_field(field: &Field, reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<bool> {
     let Serializer::Value(read_value) = field.serializer else {
         return Ok(false);
@@ -276,7 +277,8 @@ fn read_front_color(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
     Ok((!is_back).then_some(color))
 }
 
-/// Reads an optional layer number, and the braces that hold a tile's layer and perhaps its locator.
+/// Reads one layer of a terrain tile: an optional layer number, and then a block in braces. The
+/// block holds the layer, and may hold its `Locator`.
 fn read_layer(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
     read_optional_index(reader)?;
     builder

@@ -1,8 +1,8 @@
 //! Reads arrays, in both of their layouts.
 //!
-//! Since version 112, a geometry's arrays are ordinary objects. An *inline array* is the older
-//! layout: an `ArrayID`, a type and the elements. Height fields and uniforms use inline arrays in
-//! every version.
+//! Since file version 112, a geometry's arrays are stored like any other object. An *inline array*
+//! is the older layout: an `ArrayID`, a type and the elements. Height fields and uniforms use
+//! inline arrays in every version.
 
 use super::field::{FieldList, SKIP_BOOL, SKIP_OBJECT, field, store_enum};
 use super::{Class, Reader};
@@ -37,7 +37,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads an inline array. Returns `None` for a reference whose definition cannot be read.
+    /// Reads an inline array. Returns `None` if the `ArrayID` refers to an earlier array that
+    /// cannot be read.
     pub(super) fn read_inline_array(&mut self) -> Result<Option<OsgArray>> {
         self.stream.expect_keyword("ArrayID")?;
         let id = UniqueId::Array(self.read_u32()?);

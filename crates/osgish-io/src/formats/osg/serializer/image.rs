@@ -117,14 +117,15 @@ fn read_raw_image(reader: &mut Reader<'_>) -> Result<Option<Texture>> {
 
 /// Reads raw pixels. The result starts with the largest mipmap level.
 fn read_raw_pixels(reader: &mut Reader<'_>) -> Result<Vec<u8>> {
-    // Binary has all the levels in one string, followed by the offsets of the smaller levels.
+    // A binary file has all the levels in one string, followed by the offsets of the smaller
+    // levels.
     if reader.stream.syntax() != Syntax::Text {
         let pixels = reader.stream.read_bytes()?;
         reader.read_list(Braces, Reader::read_u32)?;
         return Ok(pixels);
     }
 
-    // Text has one Base64 string for each level.
+    // A text file has one Base64 string for each level.
     reader.stream.expect_keyword("Data")?;
     let levels = reader.read_list(Block, |reader| reader.stream.read_bytes())?;
     let mut base64 = levels.into_iter().next().unwrap_or_default();

@@ -1,8 +1,8 @@
 //! Resolves UniqueIDs, so that an object that a file uses several times is built once.
 //!
-//! An id that has not been seen yet normally starts a definition. It can also refer to a definition
-//! inside a skipped object, and the stream then *replays* that definition: it goes back to read the
-//! skipped data.
+//! A file defines an object at its first use, so an id that has not been seen yet normally starts a
+//! definition. However, the first use may have been inside an object that the reader skipped. The
+//! stream then *replays* the definition: it goes back to read the skipped data.
 
 use super::Reader;
 use crate::ReadErrorKind;
@@ -29,11 +29,12 @@ pub(crate) enum Definition {
     /// A skipped definition that the stream is replaying.
     Replayed {
         id: UniqueId,
-        /// The value of `Reader::has_assumed_definition` before the replay.
+        /// The value of `Reader::has_assumed_definition` to restore after the replay.
         outer_assumption: bool,
     },
-    /// A skipped definition that has already been replayed, and is now met again in the replay of
-    /// an enclosing object. This variant holds the first copy. The second is read and discarded.
+    /// A definition that is met for a second time. This happens when a skipped object is replayed
+    /// on its own, and an object that encloses it is replayed later. The variant holds the object
+    /// from the first replay. The second copy is read and discarded.
     Repeated(Object),
 }
 
@@ -91,7 +92,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Records the object that later references to `id` stand for.
+    /// Records `object` under `id`, so that later references can find it.
     pub(crate) fn define(&mut self, id: UniqueId, object: &Object) {
         self.shared_objects.insert(id, Some(object.clone()));
     }
@@ -100,8 +101,8 @@ impl Reader<'_> {
     fn begin_replayed_definition(&mut self, id: UniqueId, bytes: usize) -> Result<Lookup> {
         self.shared_objects.insert(id.clone(), None);
         // A nested definition can be replayed once for each object around it, which takes quadratic
-        // time. Counting the replayed bytes towards the file's limit on vertices and indices keeps
-        // that time bounded.
+        // time. To bound that time, each replayed byte counts towards the limit on the number of
+        // vertices and indices in a file.
         if let Err(error) = self
             .graph
             .import

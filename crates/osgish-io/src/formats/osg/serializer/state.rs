@@ -1,4 +1,4 @@
-//! The fields of StateSets, and of the StateAttributes that are kept.
+//! The fields of StateSets, and of the StateAttributes that osgish supports.
 
 use osgish_core::internal::Priority;
 
@@ -119,7 +119,8 @@ pub(super) const TEXTURE_2D: FieldList = &[
     field("TextureWidth TextureHeight", SKIP_I32),
 ];
 
-/// Reads one OpenGL mode and its value into a StateSet. Modes that are not kept cause no warning.
+/// Reads one OpenGL mode and its value into a StateSet. An unsupported mode is skipped without a
+/// warning.
 pub(crate) fn read_mode(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
     let mode = reader.try_read_enum(GL_MODES)?;
     let flags = StateFlags::read(reader)?;

@@ -64,7 +64,8 @@ const TRANSPARENT_BIN: RenderBin = RenderBin {
 pub(super) struct StateContext {
     /// The drawables that have a colour array, and all their ancestors.
     nodes_with_colors: HashSet<NodeId>,
-    /// The mirroring transforms, their descendants, and the ancestors of both.
+    /// The nodes whose state can apply to mirrored geometry. These are the mirroring transforms,
+    /// their descendants, and the ancestors of both.
     nodes_with_mirroring: HashSet<NodeId>,
     /// Whether any material explicitly turns texturing off.
     disables_texturing: bool,
@@ -140,7 +141,8 @@ impl Writer<'_> {
             writer.write_attributes(state, node);
             writer.write_texture_modes(state);
             writer.write_texture_attributes(state);
-            // Text omits the three bin fields, because OSG derives them from the rendering hint.
+            // A text file omits the bin's mode, number and name, because OSG derives them from the
+            // rendering hint.
             writer
                 .stream
                 .absent_fields("UniformList")
@@ -266,10 +268,10 @@ impl Writer<'_> {
 
     /// Writes the modes of texture unit 0.
     fn write_texture_modes(&mut self, state: &State) {
-        // A file that was read may have had a texture but no `GL_TEXTURE_2D` mode, because its
-        // shaders sampled the texture. Shaders are not written, so turn the mode on to keep the
-        // texture visible. Do not turn it on if the scene turns texturing off anywhere, since this
-        // node may inherit that setting.
+        // A material can have a texture but no `GL_TEXTURE_2D` mode, if its source file sampled the
+        // texture in a shader. Shaders are not written, so the mode must be turned on to keep the
+        // texture visible. However, if any node turns texturing off, this node may be meant to
+        // inherit that setting. The mode is then left unset.
         let mut texturing = state.texturing;
         if state.texture.is_some() && !self.state_context.disables_texturing {
             texturing.get_or_insert(Setting::new(true));
@@ -334,8 +336,8 @@ impl Writer<'_> {
 
     /// Writes the fields of `osg::TexEnv`.
     fn write_tex_env(&mut self, mode: TextureMode) {
-        // `TEXTURE_MODES` lists `Blend` only with black, so look up that value. The real colour is
-        // written as a separate field.
+        // The entry for `Blend` in `TEXTURE_MODES` has the colour black, so use black for the
+        // lookup. The real colour is written as a separate field.
         let (table_mode, [red, green, blue]) = match mode {
             TextureMode::Blend(color) => (TextureMode::Blend([0.0; 3]), color),
             mode => (mode, [0.0; 3]),

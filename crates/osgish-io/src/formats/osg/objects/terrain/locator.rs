@@ -9,8 +9,8 @@ use osgish_core::{Ellipsoid, Geodetic};
 pub(crate) struct Locator {
     matrix: Matrix4<f64>,
     inverse: Option<Matrix4<f64>>,
-    /// The ellipsoid of a geocentric locator, whose matrix gives longitude, latitude and height.
-    /// Without an ellipsoid, the matrix gives the position directly.
+    /// Set only for a geocentric locator. The matrix then gives a longitude, latitude and height on
+    /// this ellipsoid. In any other locator, the matrix gives the position directly.
     ellipsoid: Option<Ellipsoid>,
 }
 

@@ -1,10 +1,10 @@
 //! Keeps the skipped regions of a file that define shared objects.
 //!
 //! A file defines a shared object at its first use, and afterwards refers to it by its UniqueID.
-//! If the first use is inside an object of an unknown class, the definition is skipped along with
-//! that object, so the stream records where the definition is. When the reader later meets a
-//! reference to the shared object, the stream *replays* the definition: it switches to the recorded
-//! data until the reader has read the object, and then switches back.
+//! The reader skips objects of unknown classes, and a first use may lie inside such an object. The
+//! stream then records where the skipped definition is. When the reader later meets a reference to
+//! the shared object, the stream *replays* the definition: it switches to the recorded data until
+//! the reader has read the object, and then switches back.
 
 mod binary;
 mod text;
