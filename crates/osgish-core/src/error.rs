@@ -26,7 +26,10 @@ pub enum SceneError {
     },
     /// The parent cannot have a child of this kind. Drawables have no children, and the children of
     /// geodes and billboards must be drawables.
-    #[error("{parent} cannot take that child: a drawable takes none, and a geode only drawables")]
+    #[error(
+        "{parent} cannot take that child: a drawable has no children, and a geode's children must \
+         be drawables"
+    )]
     #[non_exhaustive]
     UnfitChild {
         /// The requested parent.
@@ -67,7 +70,7 @@ pub enum SceneError {
 #[non_exhaustive]
 pub enum GeometryError {
     /// A primitive refers to a vertex that does not exist.
-    #[error("index {index} is past the last of {vertex_count} vertices")]
+    #[error("index {index} is out of range for {vertex_count} vertices")]
     #[non_exhaustive]
     IndexOutOfRange {
         /// The index, counted from 0.
@@ -105,7 +108,7 @@ pub enum GeometryError {
     },
     /// A shape's [detail](crate::Shape::with_detail) is above 100, which would produce too many
     /// triangles.
-    #[error("a shape's detail is at most 100")]
+    #[error("a shape's detail must be at most 100")]
     #[non_exhaustive]
     TooMuchDetail,
     /// The geometry has too many primitives for 32-bit indices.

@@ -66,7 +66,7 @@ fn read_keyframes<'a>(source: &'a mut Source<'a>) -> Result<AnimationPath> {
         keyframes.push((time, Isometry3::from_parts([x, y, z].into(), rotation)));
     }
     if keyframes.is_empty() {
-        return Err(Place::File.malformed("there is no key"));
+        return Err(Place::File.malformed("the camera path has no keyframes"));
     }
     Ok(keyframes.into_iter().collect())
 }
@@ -77,7 +77,9 @@ fn parse_bounded_number(token: &[u8]) -> Option<f64> {
 
 fn write_keyframes(path: &AnimationPath, file: &Path) -> io::Result<()> {
     if path.keys().len() == 0 {
-        return Err(io::Error::other("there is no frame to make a path of"));
+        return Err(io::Error::other(
+            "there are no frames to write to the camera path",
+        ));
     }
     let mut sink = BufWriter::new(AtomicFile::create(file)?);
     for (time, pose) in path.keys() {

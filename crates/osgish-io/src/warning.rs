@@ -98,7 +98,7 @@ pub(crate) fn add_message(warnings: &mut Vec<Warning>, file: &Path, place: Place
 pub(crate) fn add(warnings: &mut Vec<Warning>, mut new: Warning) {
     if warnings.len() >= MAX_DISTINCT_WARNINGS && find_by_message(warnings, &new.message).is_none()
     {
-        new.message = "other things are skipped too".into();
+        new.message = "there are more warnings, which are not listed".into();
     }
     match find_by_message(warnings, &new.message) {
         Some(existing) => {

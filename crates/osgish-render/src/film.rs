@@ -50,7 +50,7 @@ impl Renderer<'_> {
 
         // Check the arguments before creating the file.
         if !has_extension(file, "gif") {
-            return Err(write_error(unsupported("a film is written only as .gif")).into());
+            return Err(write_error(unsupported("a film can be written only as .gif")).into());
         }
         let key_times = || path.keys().map(|(time, _)| time);
         let (Some(start), Some(end)) = (key_times().next(), key_times().next_back()) else {

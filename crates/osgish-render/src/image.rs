@@ -46,7 +46,7 @@ impl Image {
 
     fn save_png(&self, path: &Path) -> io::Result<()> {
         if !has_extension(path, "png") {
-            return Err(unsupported("an image is written only as .png"));
+            return Err(unsupported("an image can be written only as .png"));
         }
         let mut file = BufWriter::new(AtomicFile::create(path)?);
         write_png(&self.buffer, &mut file)?;

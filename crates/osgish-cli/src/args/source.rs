@@ -64,7 +64,7 @@ impl SceneSource {
         if let Some(name) = self.demo_name() {
             if self.up_axis.is_some() {
                 return Err(CliError::Usage(
-                    "--up-axis is for a file, and not a demo".into(),
+                    "--up-axis applies only to files, not to demo scenes".into(),
                 ));
             }
             return Ok((demo_scene(name)?, Vec::new()));

@@ -74,7 +74,7 @@ pub(crate) fn path_with_extension(
             return Ok(path);
         }
         let list = list_extensions(&extensions, "and");
-        Err(format!("only {list} files are written"))
+        Err(format!("only {list} files can be written"))
     })
 }
 

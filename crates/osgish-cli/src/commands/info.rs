@@ -194,7 +194,7 @@ fn first_page(tree: impl Display) -> String {
         lines_left: MAX_TERMINAL_LINES,
     };
     if write!(page, "{tree}").is_err() {
-        page.text += "(a pipe or -o FILE gets the rest of the tree)\n";
+        page.text += "(use a pipe or -o FILE to get the rest of the tree)\n";
     }
     page.text
 }
@@ -243,7 +243,7 @@ mod tests {
         );
         assert_eq!(
             first_page(scene.root_node().tree()),
-            page + "(a pipe or -o FILE gets the rest of the tree)\n"
+            page + "(use a pipe or -o FILE to get the rest of the tree)\n"
         );
     }
 }

@@ -242,7 +242,8 @@ impl UncertainMisses {
             count => format!(" and {} more", count - Self::MAX_LISTED),
         };
         terminal::print_message(format_args!(
-            "warning: segments that have no hit, but could have one in a missing file: {}{more}",
+            "warning: these segments hit nothing, but might hit geometry in a missing file: \
+             {}{more}",
             self.listed.join(", ")
         ));
     }

@@ -94,8 +94,9 @@ impl AlignedTable {
         let shown = self.rows.len();
         let total = self.total_rows;
         if shown < total {
-            text +=
-                &format!("({shown} of {total} rows; a pipe or -o FILE gets all of them, as CSV)\n");
+            text += &format!(
+                "({shown} of {total} rows; use a pipe or -o FILE to get all of them as CSV)\n"
+            );
         }
         text + summary + "\n"
     }

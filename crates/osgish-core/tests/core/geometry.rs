@@ -54,7 +54,7 @@ fn a_leftover_index_adds_no_triangle_and_an_index_out_of_range_is_an_error() {
     assert_eq!(build_triangles(&[0, 1, 2, 0]).unwrap().triangle_count(), 1);
     assert_eq!(
         build_triangles(&[0, 1, 7]).unwrap_err().to_string(),
-        "index 7 is past the last of 3 vertices"
+        "index 7 is out of range for 3 vertices"
     );
     assert!(build_triangles(&[0, 1, 2, 3]).is_err());
 }

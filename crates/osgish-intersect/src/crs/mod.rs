@@ -141,7 +141,9 @@ impl Crs {
         let starts_with = |words: &[&str]| words.iter().any(|word| definition.starts_with(word));
         if definition == "EPSG:4326" || starts_with(&["GEOG", "+PROJ=LONGLAT", "+PROJ=LATLONG"]) {
             return Self {
-                problem: Some(format!("{cause}, so it is taken to be degrees on WGS84")),
+                problem: Some(format!(
+                    "{cause}, so the scene is taken to be in degrees on WGS84"
+                )),
                 ..Self::from_kind(CrsKind::Geographic)
             };
         }
@@ -151,7 +153,7 @@ impl Crs {
             (CrsKind::Local, "flat and in metres")
         };
         Self {
-            problem: Some(format!("{cause}, so it is taken to be {assumption}")),
+            problem: Some(format!("{cause}, so the scene is taken to be {assumption}")),
             projection: Err(cause),
             ..Self::from_kind(kind)
         }

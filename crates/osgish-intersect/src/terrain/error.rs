@@ -11,7 +11,7 @@ pub enum TerrainError {
     #[non_exhaustive]
     NoLonLat,
     /// Longitude and latitude were requested, but the scene's projection is not supported.
-    #[error("longitude and latitude cannot be put on the scene's map: {cause}")]
+    #[error("longitude and latitude cannot be converted to the scene's coordinates: {cause}")]
     #[non_exhaustive]
     Projection {
         /// A description of the unsupported feature.
@@ -30,7 +30,10 @@ pub enum TerrainError {
         degrees: f64,
     },
     /// The endpoints of an elevation profile coincide, or are antipodal on a globe.
-    #[error("a slice needs two different ends, which are not opposite on a globe")]
+    #[error(
+        "a slice needs two different ends, and on a globe they must not be on exactly opposite \
+         sides"
+    )]
     #[non_exhaustive]
     NoDirection,
     /// There is no ground under a viewshed's observer.

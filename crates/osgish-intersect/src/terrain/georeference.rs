@@ -90,7 +90,7 @@ impl Georeference {
 
     fn local(problem: Option<&str>) -> Self {
         let mut crs = Crs::from_kind(CrsKind::Local);
-        crs.problem = problem.map(|cause| format!("{cause}, so it is taken to be flat"));
+        crs.problem = problem.map(|cause| format!("{cause}, so the scene is taken to be flat"));
         Self::from_node(crs, &CoordinateSystem::new(), None)
     }
 
@@ -173,7 +173,9 @@ impl Georeference {
     pub(super) fn warnings(&self, coordinates: Coordinates) -> Vec<TerrainWarning> {
         let problem = match (&self.crs.problem, &self.crs.projection, self.crs.kind) {
             (Some(problem), ..) => Some(problem.clone()),
-            (_, Err(cause), _) => Some(format!("{cause}, so the map's scale is taken to be true")),
+            (_, Err(cause), _) => Some(format!(
+                "{cause}, so distances on the map are taken to be true distances"
+            )),
             (.., CrsKind::GeographicInOtherUnit) => {
                 Some(format!("{NOT_DEGREES}, so they are taken to be lengths"))
             }

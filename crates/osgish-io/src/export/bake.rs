@@ -88,7 +88,8 @@ impl Export {
         // A texture is baked once for each surface colour, so the output's size needs a limit.
         if self.baked.pixel_count > limits::MAX_PIXELS {
             self.warn(
-                "too many textures are blended, added or decals; the rest replace their colour",
+                "too many blend, add or decal textures need baking; the rest are drawn in place of \
+                 the surface's colour",
             );
             return None;
         }

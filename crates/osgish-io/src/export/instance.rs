@@ -10,8 +10,8 @@ use osgish_core::{Geometry, Lighting, Material, PrimitiveMode, TextureMode};
 use super::Export;
 
 /// The warning for an instance that is dropped because [`apply_singular_matrix`] returned `None`.
-pub(crate) const SINGULAR_MATRIX_WARNING: &str =
-    "geometry below a matrix with no inverse is left out, unless the matrix only flattens it";
+pub(crate) const SINGULAR_MATRIX_WARNING: &str = "geometry that is collapsed by a matrix with no \
+    inverse is left out; geometry that is only flattened is kept";
 
 /// An instance's material, in a form where the final colour is the product of the material's
 /// colour, the vertex colour and the texture.
@@ -56,8 +56,7 @@ impl ExportedMaterial {
             material = material.with_texture(export.baked_texture(texture, mode, color));
             if uses_vertex_colors && geometry.color(0).is_some() {
                 export.warn(
-                    "vertex colours under a decal, or a texture that is blended or added, \
-                     are left out",
+                    "vertex colours are left out where a texture's mode is decal, blend or add",
                 );
             }
         }

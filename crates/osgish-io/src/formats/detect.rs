@@ -58,7 +58,8 @@ pub(crate) fn detect(head: &[u8], file: &Path) -> Result<&'static Format> {
     // Some unsupported files can be converted to a supported format, so the error says how.
     if extension == "ive" || extension == "osgx" {
         return Err(Place::File.unsupported(
-            "OSG's .ive and .osgx are not read; convert this file with `osgconv FILE NEW.osgb`",
+            "OSG's .ive and .osgx formats are not supported; convert this file with `osgconv FILE \
+             NEW.osgb`",
         ));
     }
     if looks_like_utf16(head) {

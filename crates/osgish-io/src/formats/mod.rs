@@ -306,7 +306,7 @@ pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
     let (last, others) = extensions.split_last().expect("some formats have a writer");
     let others = others.join(", .");
     Err(unsupported(format!(
-        "only .{others} and .{last} files are written"
+        "only .{others} and .{last} files can be written"
     )))
 }
 

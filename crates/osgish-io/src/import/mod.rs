@@ -30,11 +30,12 @@ use crate::import::locate::{FileLocator, file_name_of};
 use crate::path_count::count_paths;
 use crate::{Place, ReadErrorKind, SceneFile, UpAxis, Warning, limits, warning};
 
-pub(crate) const SPECULAR_SKIPPED_WARNING: &str = "the shine and glow of materials are skipped";
+pub(crate) const SPECULAR_SKIPPED_WARNING: &str =
+    "the specular and emissive colours of materials are skipped";
 
 /// The text that replaces the details in a message about an outside file.
 const DETAILS_WITHHELD: &str =
-    "the file is outside the scene's folder, so details need --allow-folder DIR";
+    "the file is outside the scene's folder, so details are shown only with --allow-folder DIR";
 
 /// The rotation that maps `(x, y, z)` to `(x, −z, y)`.
 #[rustfmt::skip]
@@ -270,8 +271,8 @@ impl Import {
         if let NodeKind::Transform(transform) = kind
             && InverseAffine::new(&transform.matrix()).is_none()
         {
-            let message =
-                "a matrix is not finite, affine and invertible, so nothing below it is hit";
+            let message = "a matrix is not finite, affine and invertible, so queries cannot hit \
+                           anything below it";
             self.warn(place.clone(), message);
         }
     }
@@ -323,10 +324,10 @@ fn redact_error(error: ParseError) -> ParseError {
             place.malformed(format!("it is damaged; {DETAILS_WITHHELD}"))
         }
         ReadErrorKind::Unsupported { .. } => {
-            place.unsupported(format!("its format is not read; {DETAILS_WITHHELD}"))
+            place.unsupported(format!("its format is not supported; {DETAILS_WITHHELD}"))
         }
         ReadErrorKind::TooLarge { .. } => {
-            place.too_large(format!("it is past a limit; {DETAILS_WITHHELD}"))
+            place.too_large(format!("it exceeds a limit; {DETAILS_WITHHELD}"))
         }
     }
 }

@@ -89,7 +89,10 @@ impl FileLoader {
             return None;
         }
         if ancestors.len() > limits::MAX_FILE_DEPTH {
-            let cause = format!("it is more than {} files deep", limits::MAX_FILE_DEPTH);
+            let cause = format!(
+                "it is nested more than {} files deep",
+                limits::MAX_FILE_DEPTH
+            );
             self.warn_skipped(reference, &cause);
             return None;
         }

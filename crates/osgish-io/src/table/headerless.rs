@@ -36,8 +36,8 @@ pub(super) fn sight_lines_lack_z(rows: &[ByteRecord], first_line: &Place) -> Res
         .nth(5)
         .is_some_and(<[u8]>::is_empty);
     if number_count == 5 && is_sixth_cell_empty {
-        let cause = "five numbers and an empty cell could be x0,y0,z0,x1,y1 or x0,y0,x1,y1 and \
-                     one more; add a header";
+        let cause = "five numbers and an empty cell are ambiguous: they could be x0,y0,z0,x1,y1 \
+                     with no z1, or x0,y0,x1,y1 with an extra column; add a header";
         return Err(first_line.malformed(cause));
     }
     Ok(true)
@@ -61,8 +61,8 @@ pub(super) fn reject_numbered_points(rows: &[ByteRecord], first_line: &Place) ->
 
     let counts_up = !increments.is_empty() && (is_rising || is_mostly_consecutive);
     if counts_up && rows.iter().any(|row| count_leading_numbers(row) >= 4) {
-        let cause = "the first column counts up as point numbers do, so the order of the rest is \
-                     not known; add a header, such as point,northing,easting,elevation or x,y,z";
+        let cause = "the first column looks like point numbers, so the order of the other columns \
+                     is not known; add a header, such as point,northing,easting,elevation or x,y,z";
         return Err(first_line.malformed(cause));
     }
     Ok(())
@@ -74,7 +74,7 @@ pub(super) fn reject_numbered_lines(rows: &[ByteRecord], first_line: &Place) -> 
     let increments = first_column_increments(rows);
     let counts_up = !increments.is_empty() && increments.iter().all(|&step| step == 1);
     if counts_up && matches!(count_leading_numbers(&rows[0]), 5 | 7) {
-        let cause = "the first column counts up as line numbers do; add a header, such as \
+        let cause = "the first column looks like line numbers; add a header, such as \
                      line,x0,y0,z0,x1,y1,z1";
         return Err(first_line.malformed(cause));
     }

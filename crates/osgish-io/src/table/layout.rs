@@ -162,7 +162,7 @@ impl Layout {
         let holds_segments = self.schema.extra_columns == ExtraColumns::Skip;
         if holds_segments && self.coordinates == Coordinates::LonLat {
             let cause =
-                "segments are in the scene's own coordinates, and not in longitude and latitude";
+                "segments must be in the scene's own coordinates, not in longitude and latitude";
             return Err(place.unsupported(cause));
         }
         Ok(())

@@ -169,7 +169,7 @@ impl Row {
             _ => "",
         };
         Place::Line(self.line).malformed(format!(
-            "expected {width} columns ({names}) between {delimiters}, found {found}{hint}"
+            "expected {width} columns ({names}) separated by {delimiters}, found {found}{hint}"
         ))
     }
 }

@@ -134,7 +134,8 @@ impl<'a> Dds<'a> {
         let words = std::array::from_fn(|index| u32::from_le_bytes(header.as_chunks().0[index]));
 
         let layout = Layout::from_header(&words).ok_or_else(|| {
-            Place::File.unsupported("of DDS, only plain pixels and DXT1, 3 and 5 are read")
+            Place::File
+                .unsupported("only uncompressed, DXT1, DXT3 and DXT5 DDS images are supported")
         })?;
         let width = words[field::WIDTH];
         let height = words[field::HEIGHT];

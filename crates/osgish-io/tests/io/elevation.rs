@@ -199,14 +199,18 @@ fn a_damaged_ascii_grid_is_an_error_that_names_the_line_and_the_cause() {
             "1 2",
             "8: expected one of the 3 by 2 heights, but the file ends",
         ),
-        ("1 2 3", "1 2 3\n4", "9: expected the end after"),
+        ("1 2 3", "1 2 3\n4", "9: expected the end of the file after"),
         ("5 6", "5 x", "7: expected one of"),
         (
             "nrows 2",
             "nrows 2.5",
             "6: the header needs a whole number for nrows",
         ),
-        ("nrows 2", "nrows 1", "6: 3 by 1 cells make no surface"),
+        (
+            "nrows 2",
+            "nrows 1",
+            "6: 3 by 1 cells are too few for a surface",
+        ),
         (
             "nrows 2",
             "nrows 4000000000",
@@ -249,7 +253,7 @@ fn an_srtm_tile_is_georeferenced_by_its_file_name() {
 #[test]
 fn an_srtm_tile_without_a_valid_position_in_its_name_is_rejected() {
     for name in ["tile.hgt", "N90E000.hgt"] {
-        assert!(read_error(name, srtm_tile()).contains("position is in its name"));
+        assert!(read_error(name, srtm_tile()).contains("file name must give its position"));
     }
 }
 
@@ -284,12 +288,12 @@ fn a_colored_height_map_is_rejected() {
 
     let message = read_error("a.png", png);
 
-    assert!(message.ends_with("must be grey, and the pixel at 1,1 has a colour"));
+    assert!(message.ends_with("must be grey, but the pixel at 1,1 has a colour"));
 }
 
 #[test]
 fn a_truncated_height_map_is_rejected() {
-    assert!(read_error("a.png", &png_16_bit()[..45]).contains("the PNG is not read"));
+    assert!(read_error("a.png", &png_16_bit()[..45]).contains("the PNG cannot be read"));
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn damaged_or_unsupported_content_is_an_error_that_names_the_item() {
         (
             "[1, 2]",
             "[1, 7]",
-            "nodes[7]: it is referred to, but there are only 3",
+            "nodes[7]: the file refers to this item, but the list has only 3",
         ),
         (
             r#""byteStride": 16"#,

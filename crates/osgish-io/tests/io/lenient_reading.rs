@@ -49,7 +49,7 @@ fn a_bad_element_of_a_dotosg_file_is_skipped_with_a_warning() {
             "Geode {",
             "Geode { LOD { Center 1 2 }",
             2,
-            "a geode that holds more",
+            "children that are not drawables",
         ),
         ("Geode {", "Billboard { Axis 0 0 0", 2, "direction"),
     ];

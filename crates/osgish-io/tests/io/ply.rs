@@ -183,7 +183,7 @@ fn vertices_without_faces_become_points_and_undeclared_rows_give_a_warning() {
     let file = load("a.ply", ARROW.replace("face 1", "face 0"));
 
     assert_eq!(geometries(&file.scene)[0].points().len(), 4);
-    assert!(warnings(&file)[0].starts_with("a.ply:14: what follows"));
+    assert!(warnings(&file)[0].starts_with("a.ply:14: extra data after"));
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn a_damaged_file_is_an_error_that_names_the_line_and_the_cause() {
         (
             "vertex 4",
             "point 4",
-            "9: the header must have one element vertex",
+            "9: the header must have exactly one `element vertex` line",
         ),
         ("float y", "real y", "5: expected a type"),
         (

@@ -166,7 +166,7 @@ fn a_camera_path_may_use_any_whitespace_and_needs_no_final_newline() {
 #[test]
 fn a_damaged_camera_path_is_an_error_that_gives_the_location() {
     let cases = [
-        (" \n", "a.path: there is no key"),
+        (" \n", "a.path: the camera path has no keyframes"),
         (
             "0 0 0 0 0 0 0 1\n1 2 3",
             "a.path:2: expected a key's z, but the file ends here",

@@ -54,7 +54,7 @@ pub fn plot_slice(slice: &Slice, path: impl AsRef<Path>) -> Result<(), WriteErro
     } else if has_extension(path, "svg") {
         page::to_svg(&[ProfileChart::new(slice)])
     } else {
-        Err(unsupported("a slice is drawn only as .png or .svg"))
+        Err(unsupported("a slice can be drawn only as .png or .svg"))
     };
     save_encoded(path, encoded)
 }

@@ -52,7 +52,7 @@ pub fn plot_viewshed(
     let encoded = if has_extension(path, "png") {
         page::to_png(&[ViewshedChart::new(viewshed, scene)])
     } else {
-        Err(unsupported("a viewshed is drawn only as .png"))
+        Err(unsupported("a viewshed can be drawn only as .png"))
     };
     save_encoded(path, encoded)
 }

@@ -56,7 +56,8 @@ impl Mesh {
         let max_buffer_size = resources.device.limits().max_buffer_size;
         let max_bytes = max_buffer_size.min(u32::MAX.into());
         if bytes as u64 > max_bytes {
-            let cause = format!("one mesh takes {bytes} bytes, and its limit is {max_bytes}");
+            let cause =
+                format!("one mesh needs {bytes} bytes, but the adapter's limit is {max_bytes}");
             return Err(ViewerError::Graphics { cause });
         }
 

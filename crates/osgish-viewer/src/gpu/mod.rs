@@ -81,7 +81,9 @@ impl Gpu {
             .find(|format| supported_formats.contains(format));
         let default_config = surface.get_default_config(&adapter, 1, 1);
         let (Some(format), Some(default_config)) = (format, default_config) else {
-            return Err(no_adapter("none can draw in this window"));
+            return Err(no_adapter(
+                "the adapter that was found cannot draw in this window",
+            ));
         };
 
         let pipelines = Pipelines::new(&device, format);

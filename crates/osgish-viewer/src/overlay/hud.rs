@@ -154,7 +154,7 @@ fn describe_probe(kind: ProbeKind, probe: Option<&Probe>) -> String {
 
 fn describe_pick(Pick { path, surface }: &Pick) -> [String; 3] {
     let path = if path.is_empty() {
-        "(no node on it has a name)"
+        "(no node on the path has a name)"
     } else {
         path
     };

@@ -14,7 +14,7 @@ use crate::import::{Import, coordinate_system};
 
 pub(super) const NOT_DEGREES_MESSAGE: &str =
     "its angles are not in degrees but in grads or another unit; `gdalwarp -t_srs` converts them";
-pub(super) const GEOCENTRIC_MESSAGE: &str = "a geocentric grid is not read";
+pub(super) const GEOCENTRIC_MESSAGE: &str = "geocentric grids are not supported";
 
 const POLE_LATITUDE: f64 = 90.0;
 

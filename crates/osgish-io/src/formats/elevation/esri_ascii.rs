@@ -44,7 +44,14 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let samples = read_samples(&mut tokens, size, header.no_data_value())?;
 
     let crs = prj::read(import)?
-        .or_else(|| GridCrs::guess(geotransform, size, "no .prj file names its system", import))
+        .or_else(|| {
+            GridCrs::guess(
+                geotransform,
+                size,
+                "no .prj file names its coordinate system",
+                import,
+            )
+        })
         .unwrap_or_default();
     let grid = Grid {
         size,
@@ -163,7 +170,7 @@ fn read_samples(
 
     if !tokens.peek()?.is_empty() {
         let found = quoted(tokens.take("")?);
-        let cause = format!("expected the end after {all_heights}, found {found}");
+        let cause = format!("expected the end of the file after {all_heights}, found {found}");
         return Err(tokens.place().malformed(cause));
     }
     Ok(samples)

@@ -98,8 +98,10 @@ impl Grid {
         let scale = self.scaling.scale.unwrap_or(1.0);
         let offset = self.scaling.offset.unwrap_or(0.0);
         if !(scale.is_normal() && offset.is_finite()) {
-            let cause =
-                format!("the heights have a scale of {scale:?} and an offset of {offset:?}");
+            let cause = format!(
+                "the heights have an invalid scale or offset: a scale of {scale:?} and an offset \
+                 of {offset:?}"
+            );
             return Err(Place::File.malformed(cause));
         }
         for value in &mut self.values {

@@ -66,7 +66,8 @@ fn decode(file: &[u8], import: &mut Import) -> Result<(GridSize, Vec<f64>)> {
 
     // The decoder would rescale grey levels of fewer than 8 bits, and so change the heights.
     if let Some([bit_depth @ ..8, COLOR_TYPE_GRAYSCALE, ..]) = file.get(BIT_DEPTH_OFFSET..) {
-        let cause = format!("a height map must have 8 or 16 bits, and this has {bit_depth}");
+        let cause =
+            format!("a height map must have 8 or 16 bits per sample, but this one has {bit_depth}");
         return Err(Place::Byte(BIT_DEPTH_OFFSET as u64).unsupported(cause));
     }
     let (columns, rows) = decoder.dimensions();
@@ -94,7 +95,7 @@ fn gray_levels(pixels: &[u8], color_type: ColorType, size: GridSize) -> Result<V
         if color_type.has_color() && (level(1) != level(0) || level(2) != level(0)) {
             let x = index % size.columns;
             let y = index / size.columns;
-            let cause = format!("a height map must be grey, and the pixel at {x},{y} has a colour");
+            let cause = format!("a height map must be grey, but the pixel at {x},{y} has a colour");
             return Err(Place::File.unsupported(cause));
         }
         Ok(level(0).into())
@@ -107,7 +108,10 @@ fn gray_levels(pixels: &[u8], color_type: ColorType, size: GridSize) -> Result<V
 }
 
 fn png_error(error: ImageError) -> ParseError {
-    let cause = format!("the PNG is not read: {}", error.to_string().escape_debug());
+    let cause = format!(
+        "the PNG cannot be read: {}",
+        error.to_string().escape_debug()
+    );
     match error {
         ImageError::Limits(_) => Place::File.too_large(cause),
         _ => Place::File.malformed(cause),

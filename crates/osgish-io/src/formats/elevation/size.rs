@@ -23,7 +23,7 @@ impl GridSize {
     pub(super) fn new(columns: u64, rows: u64, place: &Place) -> Result<Self> {
         let cells = format!("{columns} by {rows} cells");
         if columns < 2 || rows < 2 {
-            let cause = format!("{cells} make no surface; the minimum is 2 by 2");
+            let cause = format!("{cells} are too few for a surface; the minimum is 2 by 2");
             return Err(place.unsupported(cause));
         }
         if columns.saturating_mul(rows) > MAX_PIXELS {

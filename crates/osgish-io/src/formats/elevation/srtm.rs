@@ -36,7 +36,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
         .to_ascii_uppercase();
     let mut name_windows = file_name.as_encoded_bytes().array_windows();
     let Some(south_west) = name_windows.find_map(parse_tile_name) else {
-        let cause = "an SRTM tile's position is in its name, which must be like N44W072.hgt";
+        let cause = "an SRTM tile's file name must give its position, as in N44W072.hgt";
         return Err(Place::File.unsupported(cause));
     };
 

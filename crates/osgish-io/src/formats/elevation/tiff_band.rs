@@ -123,7 +123,7 @@ impl SampleType {
     }
 
     fn unsupported_error(self) -> ParseError {
-        Place::File.unsupported(format!("samples of {} bits are not read", self.bits))
+        Place::File.unsupported(format!("samples of {} bits are not supported", self.bits))
     }
 }
 
@@ -199,7 +199,8 @@ pub(super) fn apply_mask(
     // A mask compresses extremely well, so even a tiny file may decompress to two bytes per cell.
     let max_bytes = max_inflated_bytes(tiff.source().len()).max(2 * grid_size.cell_count() as u64);
     if decoded_image_bytes(mask)? > max_bytes {
-        return Err(Place::File.too_large("the mask unpacks to far more than the grid"));
+        return Err(Place::File
+            .too_large("the mask unpacks to far more data than a grid of this size needs"));
     }
 
     let mut cell = 0;
@@ -231,7 +232,9 @@ fn decode_in_batches(
         && tiff.byte_order() == ByteOrder::BigEndian
         && sample_type.decoded_bytes() > 1
     {
-        return Err(Place::File.unsupported("LERC in a big-endian TIFF is not read"));
+        return Err(
+            Place::File.unsupported("LERC compression in a big-endian TIFF is not supported")
+        );
     }
 
     let columns = image.width() as usize;
@@ -262,7 +265,7 @@ fn decode_in_batches(
 fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> {
     let is_interleaved = image.planar_configuration() == PLANAR_INTERLEAVED;
     if band > 0 && !is_interleaved {
-        return Err(Place::File.unsupported("an alpha plane of 16-bit floats is not read"));
+        return Err(Place::File.unsupported("an alpha plane of 16-bit floats is not supported"));
     }
     let pixel_stride = if is_interleaved {
         usize::from(image.samples_per_pixel())
@@ -336,7 +339,7 @@ impl From<TiffError> for ParseError {
             | TiffError::UnsupportedPlanarConfiguration(_)
             | TiffError::UnsupportedBitsPerSample(_)
             | TiffError::UnsupportedSampleFormat(_) => {
-                Place::File.unsupported(describe("this kind of TIFF is not read", &error))
+                Place::File.unsupported(describe("this kind of TIFF is not supported", &error))
             }
             _ => Place::File.malformed(describe(DAMAGED_MESSAGE, &error)),
         }

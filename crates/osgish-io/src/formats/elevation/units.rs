@@ -115,7 +115,7 @@ pub(super) fn parse_height_unit(name: &str, import: &mut Import) -> Option<f64> 
     let meters = meters_by_name(name);
     if meters.is_none() && !name.trim().is_empty() {
         let name = quoted(name);
-        let message = format!("the unit {name} of the heights is not known, and is ignored");
+        let message = format!("the height unit {name} is not known, and is ignored");
         import.warn(Place::File, message);
     }
     meters

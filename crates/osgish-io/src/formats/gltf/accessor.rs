@@ -118,7 +118,7 @@ impl Reader<'_> {
             .map(|element| elements.get(element, 0) as usize)
             .collect();
         if let Some(index) = indices.iter().find(|&&index| index >= count) {
-            let cause = format!("sparse index {index} is past the last of {count} elements");
+            let cause = format!("sparse index {index} is out of range for {count} elements");
             return Err(place.malformed(cause));
         }
         Ok(indices)

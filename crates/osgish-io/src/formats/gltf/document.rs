@@ -253,7 +253,7 @@ pub(super) fn get_item<'a, T>(
     match items.get(index) {
         Some(item) => Ok((item, place)),
         None => Err(place.malformed(format!(
-            "it is referred to, but there are only {}",
+            "the file refers to this item, but the list has only {}",
             items.len()
         ))),
     }

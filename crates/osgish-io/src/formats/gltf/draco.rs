@@ -37,7 +37,7 @@ impl Reader<'_> {
         let mut mesh = Mesh::new();
         if let Err(error) = MeshDecoder::new().decode(&mut buffer, &mut mesh) {
             let cause = format!(
-                "its Draco data is not read: {}",
+                "its Draco data cannot be read: {}",
                 error.to_string().escape_debug()
             );
             return Err(match error.kind() {
@@ -72,7 +72,9 @@ impl Reader<'_> {
             .mesh
             .attribute_by_unique_id(draco.extension.attributes[name])
             .filter(|attribute| usize::from(attribute.num_components()) == format.component_count)
-            .ok_or_else(|| place.malformed("the Draco data has no attribute to match it"))?;
+            .ok_or_else(|| {
+                place.malformed("the Draco data has no attribute that matches this accessor")
+            })?;
 
         let mut values = attribute.read_f32s(draco.mesh.num_points(), format.component_count);
         for value in &mut values {

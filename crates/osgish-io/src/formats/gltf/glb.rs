@@ -35,7 +35,7 @@ pub(super) fn split_chunks(file: SharedBytes) -> Result<(SharedBytes, Option<Sha
     let version = read_u32(&file, VERSION_OFFSET)?;
     let file_length = read_u32(&file, LENGTH_OFFSET)?;
     if version != VERSION {
-        let cause = format!("this is GLB {version}, and only {VERSION} is read");
+        let cause = format!("this is GLB {version}, but only version {VERSION} is supported");
         return Err(Place::Byte(VERSION_OFFSET as u64).unsupported(cause));
     }
 

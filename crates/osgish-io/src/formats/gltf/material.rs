@@ -100,7 +100,8 @@ impl Reader<'_> {
         };
         let (gltf_material, place) = get_item(&self.document.materials, "materials", index)?;
         if gltf_material.has_skipped_properties() {
-            let message = "shine, glow, bumps and occlusion are skipped";
+            let message = "metallic, roughness, specular, emissive, normal and occlusion settings \
+                           are skipped";
             self.import.warn(place, message);
         }
 

@@ -117,7 +117,9 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 fn check_features(document: &Document, import: &mut Import) -> Result<()> {
     if !document.asset.version.starts_with("2.") {
         let version = quoted(&document.asset.version);
-        return Err(Place::File.unsupported(format!("this is glTF {version}, and only 2 is read")));
+        return Err(Place::File.unsupported(format!(
+            "this is glTF {version}, but only version 2 is supported"
+        )));
     }
 
     let is_unsupported = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
@@ -126,7 +128,10 @@ fn check_features(document: &Document, import: &mut Import) -> Result<()> {
             .iter()
             .any(|infix| name.contains(infix))
         {
-            let cause = format!("it needs the extension {}, which is not read", quoted(name));
+            let cause = format!(
+                "it needs the extension {}, which is not supported",
+                quoted(name)
+            );
             return Err(Place::File.unsupported(cause));
         }
     }

@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         for (name, &accessor) in &instancing.attributes {
             let (accessor, _) = get_item(&self.document.accessors, "accessors", accessor)?;
             if *count.get_or_insert(accessor.count) != accessor.count {
-                return Err(place.malformed("its instances' attributes differ in their counts"));
+                return Err(place.malformed("its instance attributes have different counts"));
             }
             if INSTANCE_ATTRIBUTES
                 .iter()

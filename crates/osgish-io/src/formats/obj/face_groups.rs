@@ -119,7 +119,10 @@ impl FaceGroups {
         import: &mut Import,
     ) -> Result<NodeId> {
         if self.groups.is_empty() {
-            import.warn(Place::File, "no face, line or point uses the vertices");
+            import.warn(
+                Place::File,
+                "the file has vertices, but no face, line or point uses them",
+            );
         }
         materials.warn_of_missing(import);
 

@@ -45,7 +45,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     if let Some(place) = body.find_trailing_data()? {
         import.warn(
             place,
-            "what follows the rows that the header counts is skipped",
+            "extra data after the rows that the header counts is skipped",
         );
     }
 
@@ -70,7 +70,7 @@ fn vertex_count(header: &Header) -> Result<u32> {
         .filter(|element| element.name == b"vertex");
     let (Some(element), None) = (declarations.next(), declarations.next()) else {
         let place = Place::Line(header.line_count);
-        return Err(place.malformed("the header must have one element vertex"));
+        return Err(place.malformed("the header must have exactly one `element vertex` line"));
     };
     u32::try_from(element.count).map_err(|_| element.place.too_large("too many vertices"))
 }

@@ -52,7 +52,7 @@ pub(super) fn read_solid(source: &mut Source<'_>, import: &mut Import) -> Result
     }
     if !source.fill_buf()?.is_empty() {
         let message =
-            format!("what follows the {facet_count} facets that the header counts is skipped");
+            format!("extra data after the {facet_count} facets that the header counts is skipped");
         import.warn(facet_place(facet_count), message);
     }
 

@@ -70,7 +70,8 @@ impl Mesh {
                 .or_else(|| array.gather_f32(kept_vertices.clone(), defaults))
                 .filter(|values| values.iter().all(|value| value.is_finite()));
             if values.is_none() {
-                let message = format!("{name} that are too few or not finite are skipped");
+                let message =
+                    format!("{name} are skipped, since there are too few or some are not finite");
                 import.warn(place.clone(), message);
             }
             values

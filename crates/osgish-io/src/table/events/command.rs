@@ -13,7 +13,7 @@ use crate::table::row::Row;
 /// Parses the argument of `place`: the eye, the point to look at and the up vector.
 pub(super) fn parse_placement(row: &Row) -> Result<Placement> {
     const EXPECTED: &str =
-        "nine numbers that make a pose (eye, point looked at, up), between spaces";
+        "nine numbers that make a pose (eye, point looked at, up), separated by spaces";
     placement_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 
@@ -31,7 +31,7 @@ fn placement_from_words(words: &[&[u8]]) -> Option<Placement> {
 /// Parses the argument of `set`: a setting's name and its value, such as `height 1.8`.
 pub(super) fn parse_setting(row: &Row) -> Result<Setting> {
     const EXPECTED: &str = "height, radius, step, slope, gravity, max-speed, pitch, local-up or \
-        mask, then a space and a value that the flag of that name takes";
+                            mask, then a space and a value that is valid for the flag of that name";
     setting_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 

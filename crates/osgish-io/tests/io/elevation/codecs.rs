@@ -48,5 +48,5 @@ fn every_codec_gives_the_same_heights_at_full_resolution() {
 fn lerc_in_a_big_endian_tiff_is_rejected() {
     let (name, bytes) = grid_file!("lerc-big-endian.tif");
 
-    assert!(read_error(name, bytes).contains("LERC in a big-endian TIFF"));
+    assert!(read_error(name, bytes).contains("LERC compression in a big-endian TIFF"));
 }

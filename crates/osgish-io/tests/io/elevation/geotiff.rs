@@ -190,7 +190,7 @@ fn oversized_damaged_and_unsupported_files_are_rejected() {
         (projected().with_shorts(tag::BITS_PER_SAMPLE, &[24]), "bits"),
         (
             projected().with_shorts(tag::COMPRESSION, &[JPEG_2000]),
-            "this kind of TIFF is not read",
+            "this kind of TIFF is not supported",
         ),
         (
             projected().with_text(tag::GDAL_NO_DATA, "nothing"),

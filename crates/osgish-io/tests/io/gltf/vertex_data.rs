@@ -264,7 +264,7 @@ fn damaged_data_and_oversized_counts_are_errors_that_name_the_item() {
             sparse(),
             "/accessors/0/count",
             2,
-            "accessors[0]: sparse index 2 is past",
+            "accessors[0]: sparse index 2 is out of range",
         ),
         (
             sparse(),
@@ -288,7 +288,7 @@ fn damaged_data_and_oversized_counts_are_errors_that_name_the_item() {
             instanced(),
             "/accessors/1/count",
             1,
-            "nodes[0]: its instances' attributes differ",
+            "nodes[0]: its instance attributes have different counts",
         ),
         (
             scale_only_instances,

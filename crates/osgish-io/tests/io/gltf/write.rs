@@ -182,7 +182,7 @@ fn switched_off_and_zero_mask_nodes_are_omitted_with_a_warning() {
 
     assert_eq!(surfaces_at(&result.scene, 0.3, 0.4), ["@2"]);
     assert_eq!(result.gltf.meshes().len(), 1);
-    assert!(result.warnings.contains("switched off"));
+    assert!(result.warnings.contains("switched-off nodes"));
 }
 
 #[test]

@@ -174,7 +174,7 @@ fn without_block_sizes_an_unknown_class_is_an_error_that_gives_the_offset_and_a_
 
     let message = read_error("a.osgb", UNSIZED.file(root));
 
-    let expected = r#"a.osgb: byte 81: the class "my::Thing" is not read"#;
+    let expected = r#"a.osgb: byte 81: the class "my::Thing" is not supported"#;
     assert!(message.starts_with(expected), "{message}");
     assert!(message.contains("osgconv"));
     assert!(read_error("a", file_with_unknown_class(UNSIZED)).contains("osgFX::Scribe"));
@@ -200,8 +200,8 @@ fn a_huge_array_length_is_an_error_and_is_not_allocated() {
         read_error("a", encoder.file(encoder.triangle(1, "", None, huge_array)))
     };
 
-    assert!(error_with(UNSIZED).contains("cut short, or a count before here is wrong"));
-    assert!(error_with(SIZED).contains("51539607540 more bytes are called for"));
+    assert!(error_with(UNSIZED).contains("cut short, or an earlier count in it is wrong"));
+    assert!(error_with(SIZED).contains("51539607540 more bytes are needed"));
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn several_top_level_nodes_get_a_common_root_and_skipped_objects_give_warnings()
     assert_eq!(root.name(), Some("import group"));
     assert_eq!(root.children().len(), 2);
     let expected = [
-        r#"a:1: "Fog" is skipped, with all in it"#,
+        r#"a:1: "Fog" is skipped, with everything in it"#,
         "a:1: an object is left out, since its definition cannot be found or read",
     ];
     assert_eq!(warnings(&file), expected);

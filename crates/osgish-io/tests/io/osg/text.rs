@@ -159,7 +159,8 @@ fn skipping_a_child_of_a_switch_also_drops_the_value_for_that_child() {
     let file = load("a.osgt", text);
 
     assert_eq!(count_triangles(&file.scene), 1);
-    let expected = [r#"a.osgt:5: an object of class "my::Thing" is skipped, with all in it"#];
+    let expected =
+        [r#"a.osgt:5: an object of class "my::Thing" is skipped, with everything in it"#];
     assert_eq!(warnings(&file), expected);
 }
 
@@ -332,7 +333,7 @@ fn hand_written_node_masks_and_windows_spellings_of_nan_are_accepted() {
     let file = load("a.osgt", text);
 
     assert_eq!(surfaces_at(&file.scene, 0.25, 0.25), ["@0"]);
-    assert!(warnings(&file)[0].contains("normals that are too few or not finite"));
+    assert!(warnings(&file)[0].contains("normals are skipped, since there are too few"));
 }
 
 #[test]

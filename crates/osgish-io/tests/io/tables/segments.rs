@@ -45,11 +45,11 @@ fn an_invalid_row_is_an_error_that_names_the_line_and_the_cause() {
         ),
         (
             "1,2,3,4,5",
-            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 5",
+            "expected 6 columns (x0,y0,z0,x1,y1,z1) separated by commas, found 5",
         ),
         (
             "0,1,2,3,4,5,6",
-            "expected 6 columns (x0,y0,z0,x1,y1,z1) between commas, found 7",
+            "expected 6 columns (x0,y0,z0,x1,y1,z1) separated by commas, found 7",
         ),
         (
             "\"1,234\",2,3,4,5,6",

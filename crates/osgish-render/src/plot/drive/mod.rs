@@ -112,7 +112,7 @@ impl Renderer<'_> {
         } else if has_extension(path, "svg") {
             page::to_svg(&charts)
         } else {
-            Err(unsupported("a drive is drawn only as .png or .svg"))
+            Err(unsupported("a drive can be drawn only as .png or .svg"))
         };
         Ok(save_encoded(path, encoded)?)
     }

@@ -106,7 +106,7 @@ fn complete_georeference(
     import: &mut Import,
 ) -> (GeoTransform, GridCrs) {
     let Some(geotransform) = geotransform else {
-        let message = "it has no georeference, so its cells are put 1 apart";
+        let message = "it has no georeference, so its cells are placed 1 unit apart";
         import.warn(Place::File, message);
         return (GeoTransform::unit_pixels(size), GridCrs::default());
     };

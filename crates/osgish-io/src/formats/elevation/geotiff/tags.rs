@@ -119,8 +119,8 @@ fn read_tiepoint_scaling(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) ->
     let offset = height - sample * scale;
     if geokeys.is_version_1_0() && (scale != 1.0 || offset != 0.0) {
         let message = format!(
-            "its tags scale the heights by {scale} and offset them by {offset}, \
-             which GDAL ignores in a GeoTIFF of version 1.0"
+            "its tags scale the heights by {scale} and offset them by {offset}, which osgish \
+             applies but GDAL ignores in a GeoTIFF of version 1.0"
         );
         import.warn(Place::File, message);
     }

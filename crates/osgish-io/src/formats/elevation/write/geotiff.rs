@@ -25,7 +25,7 @@ pub(super) fn write(
         .cloned()
         .or_else(|| layer.crs.as_ref()?.to_geokeys());
     if geokeys.is_none() {
-        export.warn("no coordinate system is stated, since the scene has no EPSG code or WKT");
+        export.warn("no coordinate system is written, since the scene has no EPSG code or WKT");
     }
     let bytes = encode(layer, geokeys.as_ref()).map_err(io::Error::other)?;
     sink.write_all(&bytes)

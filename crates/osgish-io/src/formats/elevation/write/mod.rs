@@ -60,7 +60,7 @@ pub fn write_viewshed(
         "tif" | "tiff" => geotiff::write,
         "asc" => esri_ascii::write,
         _ => {
-            let cause = "a viewshed's grid is written only as .tif, .tiff or .asc";
+            let cause = "a viewshed's grid can be written only as .tif, .tiff or .asc";
             let error = io::Error::new(io::ErrorKind::Unsupported, cause);
             return Err(WriteError::new(file, error));
         }

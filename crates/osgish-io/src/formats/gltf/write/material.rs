@@ -21,7 +21,7 @@ impl Writer<'_> {
         let culling = material.culling().unwrap_or_default();
         if matches!(culling, Culling::Front | Culling::Both) {
             self.export
-                .warn("front faces that are culled are drawn all the same");
+                .warn("glTF cannot cull front faces, so they will be drawn");
         }
 
         let mut pbr = json!({ "metallicFactor": 0 });

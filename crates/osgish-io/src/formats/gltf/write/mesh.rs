@@ -134,7 +134,7 @@ impl Writer<'_> {
     /// Scales a normal to unit length, as glTF requires.
     fn unit_normal(&mut self, normal: Vector3<f64>) -> Vector3<f64> {
         normal.try_normalize(0.0).unwrap_or_else(|| {
-            self.export.warn("a normal of no length is written as +z");
+            self.export.warn("a zero-length normal is written as +z");
             Vector3::z()
         })
     }

@@ -17,7 +17,7 @@ use crate::formats::gltf::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
 
 const INACTIVE_NODES_WARNING: &str =
-    "what is switched off, masked out, coarser or in a camera's layer is left out";
+    "switched-off nodes, masked-out nodes, coarser levels of detail and camera layers are left out";
 
 /// The number of levels that osgish's glTF reader adds above a file's root nodes: a rotation from
 /// y-up to z-up, and a group for the glTF scene.
@@ -299,17 +299,21 @@ fn warn_of_kind_losses(node: NodeRef<'_>, export: &mut Export) {
         }
         NodeKind::Transform(transform) => {
             if transform.auto().is_some() || transform.dof().is_some() {
-                export
-                    .warn("joints and transforms that follow the camera are written as they stand");
+                export.warn(
+                    "joints and camera-following transforms are written as fixed transforms, in \
+                     their current pose",
+                );
             } else if node.is_absolute() {
                 export.warn("absolute transforms are written as relative ones");
             }
         }
-        NodeKind::Billboard(_) => export.warn("billboards are written as they face the origin"),
+        NodeKind::Billboard(_) => {
+            export.warn("billboards are written in a fixed pose, facing the origin")
+        }
         NodeKind::CameraNode(_) => export.warn("cameras are written as plain nodes"),
         NodeKind::External(_) => {
             if node.is_unloaded() {
-                export.warn("files that are not loaded are left out");
+                export.warn("linked files that are not loaded are left out");
             }
         }
         NodeKind::Group(_) | NodeKind::Geode(_) | NodeKind::Drawable(_) => {}

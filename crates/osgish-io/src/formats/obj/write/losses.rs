@@ -70,11 +70,11 @@ fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
         NodeKind::CameraNode(_) => Some("cameras are left out"),
         NodeKind::External(_) => node
             .is_unloaded()
-            .then_some("files that are not loaded are left out"),
+            .then_some("linked files that are not loaded are left out"),
         NodeKind::Drawable(_) => node
             .geometry()
             .is_some_and(has_vertex_alpha)
-            .then_some("vertex colours lose alpha"),
+            .then_some("the alpha of vertex colours is lost"),
         NodeKind::Group(_) | NodeKind::Geode(_) => None,
         // Inactive children and coordinate systems have separate warnings.
         NodeKind::Switch(_) | NodeKind::Lod(_) | NodeKind::CoordinateSystem(_) => None,

@@ -216,7 +216,10 @@ fn warn_of_material_losses(material: &Material, export: &mut Export) {
         return;
     };
     if ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&texture.wrap()) {
-        export.warn("textures that are mirrored, or clamped one way only, repeat instead");
+        export.warn(
+            "textures that are mirrored, or clamped on one axis only, are written as repeating \
+             textures",
+        );
     }
     match material.alpha() {
         Some(Alpha::Blend) if material.color().is_none_or(|[.., alpha]| alpha >= 1.0) => {
@@ -224,7 +227,7 @@ fn warn_of_material_losses(material: &Material, export: &mut Export) {
         }
         Some(Alpha::Cutout(threshold)) if threshold != CUTOUT_ALPHA => {
             export.warn(format!(
-                "textures are cut out at an alpha of {CUTOUT_ALPHA}"
+                "the alpha threshold of cut-out textures is changed to {CUTOUT_ALPHA}"
             ));
         }
         _ => {}

@@ -32,7 +32,8 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
     })?;
     // Every instance adds a material, so having no materials means that there is nothing to write.
     if materials.is_empty() {
-        let cause = "the scene has no triangle, line or point that a query reaches";
+        let cause = "the scene has no triangle, line or point to write (inactive and masked-out \
+                     nodes are left out)";
         return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
     }
     let libraries = materials.write(export)?;

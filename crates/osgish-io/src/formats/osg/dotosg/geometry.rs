@@ -107,7 +107,7 @@ fn read_array_definition(reader: &mut Reader<'_>) -> Result<Object> {
         }
         // If `.osg` cannot express an array's type, OSG writes the keyword without the array.
         _ => {
-            reader.warn("an array of no known type is skipped");
+            reader.warn("an array of an unknown type is skipped");
             return Ok(Object::Null);
         }
     };

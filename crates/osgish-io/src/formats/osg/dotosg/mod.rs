@@ -40,7 +40,7 @@ pub(super) fn read_scene(reader: &mut Reader<'_>) -> Result<NodeId> {
     let scene = &mut reader.graph.import.scene;
     let root = match top_nodes[..] {
         [] => {
-            let cause = "there is no node of a class that is read";
+            let cause = "the file has no node of a supported class";
             return Err(reader.stream.place().malformed(cause));
         }
         [root] => root,
@@ -65,7 +65,10 @@ fn read_object(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Object> {
 /// Reads the opening brace after a class name, or skips the whole object if the class is unknown.
 fn start_object(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Started<DotOsgObject>> {
     let Some(wrapper) = find_wrapper(reader, class_name)? else {
-        reader.warn(format!("{} is skipped, with all in it", quoted(class_name)));
+        reader.warn(format!(
+            "{} is skipped, with everything in it",
+            quoted(class_name)
+        ));
         skip_braces(reader)?;
         return Ok(Started::Complete(Object::Null));
     };

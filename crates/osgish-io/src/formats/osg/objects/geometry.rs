@@ -17,7 +17,7 @@ use crate::import::Import;
 use crate::import::mesh::Mesh;
 
 pub(crate) const ARRAYS_SKIPPED_WARNING: &str =
-    "arrays for shaders, fog and further textures are skipped";
+    "vertex arrays for shaders, fog and extra textures are skipped";
 
 /// The addresses of a geometry's PrimitiveSets and arrays. Drawables with equal keys share one
 /// [`Geometry`], and therefore one BVH.

@@ -18,7 +18,7 @@ use metadata::Metadata;
 use tiles::TileSearch;
 
 /// The explanation of what a tile is, for error messages.
-const TILE_DESCRIPTION: &str = "a folder NAME that holds NAME.osgb";
+const TILE_DESCRIPTION: &str = "a tile is a folder NAME that holds NAME.osgb";
 
 /// Reads a survey, given its `metadata.xml` as the source.
 pub(crate) fn read_photogrammetry<'a>(
@@ -29,7 +29,8 @@ pub(crate) fn read_photogrammetry<'a>(
     let folder = import.file.parent().unwrap_or(&import.file).to_owned();
     let search = TileSearch::run(&folder, Some(metadata), import)?;
     if search.tiles.is_empty() {
-        let cause = format!("there is no tile beside it or one level down: {TILE_DESCRIPTION}");
+        let cause =
+            format!("there is no tile in this file's folder or one level down; {TILE_DESCRIPTION}");
         return Err(Place::File.malformed(cause));
     }
     Ok(build_scene(search, import))
@@ -40,8 +41,8 @@ pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> 
     let search = TileSearch::run(&import.file.clone(), None, import)?;
     if search.tiles.is_empty() {
         return Err(Place::File.unsupported(format!(
-            "a directory is read as a survey, but this has no metadata.xml and no tile: \
-             {TILE_DESCRIPTION}"
+            "a folder is read as a photogrammetry survey, but this one has no metadata.xml and no \
+             tile; {TILE_DESCRIPTION}"
         )));
     }
     if search.metadata.is_none() {

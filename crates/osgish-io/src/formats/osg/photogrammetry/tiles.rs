@@ -81,7 +81,11 @@ impl TileSearch {
 
         // Surveys inside nested surveys are not read.
         for nested in mem::take(&mut search.nested_surveys) {
-            warn_of_skipped_survey(&nested.folder, "is within another that has one", import);
+            warn_of_skipped_survey(
+                &nested.folder,
+                "describes a survey inside another nested survey",
+                import,
+            );
         }
         Ok(search)
     }
@@ -178,7 +182,7 @@ impl TileSearch {
             .redact_if_outside(outside_file.as_ref(), |import| {
                 Metadata::parse(&read_all(decode_bom(import.open(metadata_file)?))?, import)
             })
-            .map_err(|error| format!("is not read: {}", error.in_file(metadata_file)))?;
+            .map_err(|error| format!("cannot be read: {}", error.in_file(metadata_file)))?;
 
         if self.metadata.is_none() && self.tiles.is_empty() {
             self.metadata = Some(nested.clone());
@@ -186,7 +190,7 @@ impl TileSearch {
         self.metadata
             .as_ref()
             .and_then(|metadata| metadata.offset_of(&nested))
-            .ok_or_else(|| "has another coordinate system than the survey".into())
+            .ok_or_else(|| "names a different coordinate system from the survey's".into())
     }
 }
 

@@ -110,7 +110,9 @@ fn read_raw_image(reader: &mut Reader<'_>) -> Result<Option<Texture>> {
     let pixels = read_raw_pixels(reader)?;
     let texture = image.to_texture(&pixels);
     if texture.is_none() && !pixels.is_empty() {
-        reader.warn("an image whose pixels are of an unknown kind, or too few, is skipped");
+        reader.warn(
+            "an image is skipped, since its pixel format is unknown or it has too few pixels",
+        );
     }
     Ok(texture)
 }

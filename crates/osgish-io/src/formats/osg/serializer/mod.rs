@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
         let Object::Node(root) = self.read_object_of_class(&class_name)? else {
             let class_name = quoted(class_name);
             return Err(place.unsupported(format!(
-                "the root is of class {class_name}, which is not read as a node"
+                "the root is of class {class_name}, which is not a supported node class"
             )));
         };
         if self.stream.has_trailing_data()? {

@@ -52,7 +52,7 @@ impl Reader<'_> {
         let Some(wrapper) = self.find_wrapper(class_name)? else {
             let class_name = quoted(class_name);
             self.warn(format!(
-                "an object of class {class_name} is skipped, with all in it"
+                "an object of class {class_name} is skipped, with everything in it"
             ));
             self.stream.skip_block()?;
             return Ok(Started::Complete(Object::Null));
@@ -136,7 +136,10 @@ impl OpenObject for SerializedObject {
             && let Some(point) = self.recovery_point
         {
             reader.stream.recover(point);
-            reader.warn("an object that uses an array or image from a skipped one is left out");
+            reader.warn(
+                "an object is left out, since it uses an array or image that is defined in a \
+                 skipped object",
+            );
             result = Ok(Object::Null);
         }
 

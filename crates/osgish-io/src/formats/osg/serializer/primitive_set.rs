@@ -147,7 +147,9 @@ fn read_indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Re
 /// position the instances.
 fn skip_instance_count(reader: &mut Reader<'_>) -> Result<()> {
     if reader.read_i32()? > 1 {
-        reader.warn("the copies that a shader would draw of a primitive set are skipped");
+        reader.warn(
+            "instanced drawing is not supported, so a primitive set's extra instances are skipped",
+        );
     }
     Ok(())
 }

@@ -79,7 +79,7 @@ pub(super) const TESSELLATION_HINTS: FieldList = &[
     field("CreateFrontFace", SKIP_BOOL),
     field("CreateBackFace", |reader, _| {
         if reader.read_bool()? {
-            reader.warn("the second, inward copy of a shape's triangles is skipped");
+            reader.warn("a shape's extra back faces (CreateBackFace) are skipped");
         }
         Ok(())
     }),

@@ -104,8 +104,8 @@ impl Reader<'_> {
             && wrapper.as_ref().is_none_or(|wrapper| wrapper.is_partial)
         {
             return Err(self.stream.place().unsupported(format!(
-                "the class {} is not read, and this file has no block sizes to skip it by; \
-                 a current `osgconv FILE NEW.osgb` adds them",
+                "the class {} is not supported, and cannot be skipped because this file has no \
+                 block sizes; to add them, run `osgconv FILE NEW.osgb` with a current OSG",
                 quoted(class_name)
             )));
         }

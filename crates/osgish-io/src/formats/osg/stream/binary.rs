@@ -192,7 +192,7 @@ impl<'a> BinaryStream<'a> {
     fn check_fits_in_block(&self, bytes: u64) -> Result<()> {
         match self.input.block_ends.last() {
             Some(end) if bytes > end - self.input.offset => Err(self.place().malformed(format!(
-                "{bytes} more bytes are called for, but the block ends at byte {end}"
+                "{bytes} more bytes are needed, but the block ends at byte {end}"
             ))),
             _ => Ok(()),
         }
@@ -203,7 +203,7 @@ impl<'a> BinaryStream<'a> {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => self
                 .place()
-                .malformed("the file is cut short, or a count before here is wrong"),
+                .malformed("the file is cut short, or an earlier count in it is wrong"),
             io::ErrorKind::InvalidData => self.place().malformed(error),
             _ => error.into(),
         }

@@ -62,7 +62,8 @@ impl Writer<'_> {
 
     pub(super) fn write_sequence(&mut self, sequence: &Sequence, child_count: usize) {
         if sequence.current().is_some() {
-            self.export.warn("how far a sequence has got is left out");
+            self.export
+                .warn("a sequence's playback position is left out");
         }
 
         // OSG reads -1 as "the last child" in `Begin` and `End`, and as "forever" in `NumRepeats`.

@@ -64,8 +64,10 @@ impl Writer<'_> {
             (UserBound::AtLeastBox(_), OsgClass::Geometry)
             | (UserBound::Exactly(_), OsgClass::ProxyNode { .. }) => None,
             _ => {
-                self.export
-                    .warn("a bound that OSG's class cannot have is written as an initial sphere");
+                self.export.warn(
+                    "a custom bound is written as an initial bounding sphere, since the node's OSG \
+                     class cannot store it",
+                );
                 node.bounding_sphere()
             }
         }

@@ -165,7 +165,7 @@ impl Writer<'_> {
             // OSG culls by winding, so it would cull the wrong side of a mirrored instance.
             CullTest::BySide if self.state_context.nodes_with_mirroring.contains(&node) => {
                 self.export
-                    .warn("face culling is switched off where a transform mirrors");
+                    .warn("face culling is switched off where a transform mirrors the geometry");
                 false
             }
             test => test != CullTest::Off,
@@ -236,8 +236,10 @@ impl Writer<'_> {
         let mode = match color.mode {
             ColorMode::Multiply if self.state_context.nodes_with_colors.contains(&node) => {
                 if color.rgba != WHITE {
-                    self.export
-                        .warn("the colours of vertices hide that of their material");
+                    self.export.warn(
+                        "vertex colours replace the material's colour, since OSG cannot multiply \
+                         the two",
+                    );
                 }
                 ColorMode::Tracking
             }

@@ -135,7 +135,7 @@ impl NodeBuilder {
             }
             // Since OSG 3.4, `Geode` is a subclass of `Group` and can hold any node.
             NodeClass::Geode | NodeClass::Billboard if !children.are_drawables(&import.scene) => {
-                let message = "a geode that holds more than drawables is read as a group";
+                let message = "a geode with children that are not drawables is read as a group";
                 import.warn(place.clone(), message);
                 Group::new().into()
             }

@@ -123,7 +123,7 @@ impl StateAttributeBuilder {
             StateAttributeClass::TexGen => {
                 import.warn(
                     place.clone(),
-                    "generated UVs are skipped, but for sphere maps",
+                    "generated texture coordinates are skipped; only sphere maps are supported",
                 );
                 return None;
             }

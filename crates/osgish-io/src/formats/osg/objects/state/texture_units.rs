@@ -104,7 +104,7 @@ impl TextureUnits {
         if textured_units.clone().count() > 1
             && let Some(place) = &inherited.place
         {
-            let message = "of several textures, all but the first are skipped";
+            let message = "where a surface has several textures, all but the first are skipped";
             graph.import.warn(place.clone(), message);
         }
         let chosen = textured_units.min_by_key(|&(&unit, _)| (!has_uvs(unit), unit));

@@ -21,7 +21,9 @@ pub(crate) const BILLBOARD: FieldList = &[
 fn read_direction(reader: &mut Reader<'_>) -> Result<Option<Unit<Vector3<f64>>>> {
     let unit_vector = direction(reader.read_vec3f()?.into());
     if unit_vector.is_none() {
-        reader.warn("a billboard's direction that is zero or not finite is skipped");
+        reader.warn(
+            "a billboard's direction (axis or normal) is skipped, since it is zero or not finite",
+        );
     }
     Ok(unit_vector)
 }
