@@ -46,7 +46,8 @@ pub(crate) enum CliError {
     Viewer(String),
     #[error("{0}{hint}", hint = hint(.0))]
     Terrain(#[from] TerrainError),
-    /// A row or the header of the input table does not fit the terrain's coordinate system.
+    /// The input table's coordinates are of the wrong kind for the terrain, such as longitude and
+    /// latitude for a scene that has no georeference.
     #[error("{location}: {error}{}", hint(error))]
     Row {
         location: String,

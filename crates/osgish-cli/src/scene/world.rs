@@ -23,7 +23,8 @@ enum SceneStorage {
     Loaded(Scene),
     Paged {
         pager: Box<Pager>,
-        /// The memory budget in bytes, which the pager shares with the current batch of input rows.
+        /// The memory budget in bytes. It covers both the loaded files and the current batch of
+        /// queries.
         budget: usize,
     },
 }

@@ -82,7 +82,7 @@ impl Cubes {
         visited_items
     }
 
-    /// Asserts that traversal visits exactly the items that are above or below `point`.
+    /// Asserts that traversal visits exactly the items on the vertical line through `point`.
     fn assert_exact_at(&self, point: Point3<f64>) {
         let covers_point = |bounds: BoundingBox| {
             (0..2).all(|axis| (bounds.min[axis]..=bounds.max[axis]).contains(&point[axis]))

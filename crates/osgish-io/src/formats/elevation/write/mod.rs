@@ -48,8 +48,9 @@ type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result
 /// ```
 ///
 /// # Errors
-/// Fails if the extension is not supported, if a rotated raster is written as `.asc`, or if the
-/// file cannot be written. An existing file at `path` is then left unchanged.
+/// Fails if the extension is not supported, or if the file cannot be written. Writing `.asc` also
+/// fails if the viewshed's grid is rotated relative to the map's axes. An existing file at `path`
+/// is then left unchanged.
 pub fn write_viewshed(
     viewshed: &Viewshed,
     scene: &Scene,
@@ -68,8 +69,8 @@ pub fn write_viewshed(
 
     let mut warnings = export_file(scene, file, |sink, export| {
         let mut layer = ViewshedLayer::new(viewshed, scene);
-        // A scene could link to a private file outside its own folder. To avoid leaking that file's
-        // text into the output, omit a coordinate system that came from there.
+        // The coordinate system's definition is text that is copied into the output. Omit it if it
+        // came from a file outside the scene's folder, because that file could be private.
         if let Some(outside_file) = outside_crs_source(scene) {
             export.warn(outside_file.to_string());
             layer.crs = None;

@@ -14,7 +14,8 @@ const SIDECAR_SUFFIXES: [&str; 3] = [".aux.xml", ".ovr", ".msk"];
 
 /// Renames a grid's existing sidecar files to end in `.old`, and returns a warning for each file.
 ///
-/// GDAL deletes such files. They are kept here because they may hold the user's own work.
+/// GDAL deletes the sidecar files of a grid that it overwrites. osgish renames them instead,
+/// because they may hold the user's own work.
 pub(super) fn rename_to_backups(grid: &Path) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for suffix in SIDECAR_SUFFIXES {

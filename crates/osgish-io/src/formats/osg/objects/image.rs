@@ -1,8 +1,8 @@
 //! Makes a texture from the raw pixels of an `osg::Image`.
 //!
-//! The pixels are not decoded, since most uses of a scene never sample its textures. Instead, a
-//! header is put in front of them to make a DDS (DirectDraw Surface) image, which can be decoded
-//! later.
+//! The pixels stay in their OpenGL format, such as BGR or DXT1. They are not converted here, since
+//! most uses of a scene never sample its textures. Instead, a header is put in front of them to
+//! make a DDS (DirectDraw Surface) image, which can be decoded later.
 
 use osgish_core::Texture;
 
