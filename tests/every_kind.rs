@@ -12,7 +12,8 @@ use osgish::{
 };
 
 /// The eye of every query. Some formats have no billboards, so their writers store a billboard's
-/// drawables rotated to face the origin. Only an eye at the origin sees the same thing in both.
+/// drawables rotated to face the origin. The written file therefore matches the original scene only
+/// for an eye at the origin.
 const EYE: [f64; 3] = [0.0; 3];
 
 /// The largest distance between two hit points that count as equal. It allows for `f32` vertices.

@@ -16,8 +16,8 @@ const OSG_STRAIGHT: Straight = Straight {
     seconds: 12,
     length_in_radii: 0.42,
 };
-/// The lap's straight stretches, for [`DriveProfile::Solid`]. They are longer, because that profile
-/// can go indoors.
+/// The lap's straight stretches, for [`DriveProfile::Solid`]. They are longer, because a driver
+/// with that profile can carry on into buildings.
 const SOLID_STRAIGHT: Straight = Straight {
     seconds: 24,
     length_in_radii: 0.6,

@@ -6,15 +6,15 @@ use crate::scene::world::World;
 /// The number of rows in a block, which is the unit in which input is read.
 ///
 /// A batch consists of whole blocks. How many depends on the thread count and the memory budget. If
-/// a row is invalid, the blocks before its own are still run, so the output before the error does
-/// not depend on the batch size.
+/// a row is invalid, every block before the one that contains it is still run, so the output before
+/// the error does not depend on the batch size.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
 /// The size in bytes that `Terrain::batch_len` assumes for a query when it fits a batch into the
 /// memory budget.
 ///
 /// A row may need more, for example for its extra columns. The excess is *unbudgeted*, and is taken
-/// from the memory that the pager may use for loaded files.
+/// from the memory left for the *pager*, which loads a paged scene's files on demand.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
 /// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells

@@ -18,7 +18,7 @@ const MAX_SAMPLES: usize = 256;
 /// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The largest ratio of all items to inliers at which the cluster is still found. When outliers are
+/// The cluster is still found if as few as one item in this many is an inlier. When outliers are
 /// the majority, the items nearest to the origin are assumed to be the inliers.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
@@ -32,7 +32,7 @@ const MAX_INLIER_RADII: f64 = 4096.0;
 /// a triangle with a stray corner. A real outlier that is this close does little harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// The largest item size, in cluster radii, that is taken into account when finding outliers.
+/// The cap on an item's size, in cluster radii, when deciding how far the item may extend.
 ///
 /// The larger an item is, the farther it may extend and still be an inlier. This keeps the ground,
 /// for example, among the inliers.
@@ -83,8 +83,9 @@ impl Cluster {
         }
 
         // No-data values can outnumber real values, which would defeat the medians. But they have
-        // huge magnitudes, so a low percentile of the magnitudes still belongs to a real item.
-        // Discard the samples that are far larger than that. The reference magnitude is at least 1,
+        // huge magnitudes (a sample's largest absolute coordinate, or its size if that is larger),
+        // so a low percentile of the magnitudes still belongs to a real item. Take that as the
+        // reference, and discard the samples of far greater magnitude. The reference is at least 1,
         // so that tiny items at the origin are not mistaken for the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
@@ -157,8 +158,8 @@ impl Sample {
         }
     }
 
-    /// Returns whether `bounds` is too small to contain an outlier, judging by the size of this
-    /// item.
+    /// Returns whether `bounds`, the AABB of all the items, is small enough relative to this item's
+    /// size to rule out an outlier.
     pub(crate) fn is_in_scale_with(&self, bounds: &BoundingBox) -> bool {
         self.has_enough_precision()
             && 2.0 * bounds.half_size().max() <= MAX_INLIER_RADII * self.size

@@ -44,8 +44,9 @@ impl ProjString {
             if DATUM_KEYS.iter().any(|datum_key| key.contains(datum_key)) {
                 continue;
             }
-            // Reject quotes. `ProjString::new` ignores them when it splits the string, but proj4rs
-            // might not, and would then see different parameters.
+            // Reject quotes. `ProjString::new` splits the string at all whitespace, even inside
+            // quotes. proj4rs might keep quoted text together, and would then see different
+            // parameters.
             if key.contains('"') || value.contains('"') {
                 return None;
             }

@@ -1,4 +1,4 @@
-//! Tests of the plots of elevation profiles and viewsheds.
+//! Tests of the plots of elevation profiles (*slices*) and viewsheds.
 
 use std::fs;
 use std::path::Path;
@@ -122,7 +122,8 @@ fn a_profile_has_labelled_axes_a_scale_and_a_legend() {
     let svg = String::from_utf8(plot_to_bytes("a.svg", |path| plot_slice(&slice, path))).unwrap();
 
     let axes = ["distance", "0", "800", "height", "100", "150"];
-    // One unit of distance is 1 pixel, and one unit of height is 380 / 60 = 6.3 pixels.
+    // One unit of distance is 1 pixel. The plot is 380 pixels tall and spans 60 units of height,
+    // including padding, so one unit of height is 6.3 pixels.
     let scale = ["100 scene units", "vertical exaggeration", "× 6.3"];
     let legend = ["ground", "no ground", "missing tile"];
     for text in axes.into_iter().chain(scale).chain(legend) {

@@ -1,5 +1,5 @@
-//! Reads the `.aux.xml` file beside an elevation grid. GDAL calls its content persistent auxiliary
-//! metadata (PAM).
+//! Reads the `.aux.xml` file beside an elevation grid. GDAL's name for the data in this file is
+//! *persistent auxiliary metadata* (PAM).
 
 use nalgebra::{Matrix2, Vector2};
 use roxmltree::{Document, Node};
