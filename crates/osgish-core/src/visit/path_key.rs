@@ -92,8 +92,8 @@ impl PathKey {
             return Ordering::Equal;
         }
 
-        // Find the highest link at which the paths differ. The path with the older link comes
-        // first.
+        // Find the highest link at which the paths differ. A node's children are in the order in
+        // which they were linked, so the path with the older link comes first.
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
@@ -103,9 +103,9 @@ impl PathKey {
 
     /// Returns a function that gives each of `paths` its rank in depth-first order.
     ///
-    /// The paths must start at the same node, and may end at any node. This is faster than sorting
-    /// with [`walk_order`](Self::walk_order), which takes time quadratic in the depth, because a
-    /// prefix that several paths share is climbed only once.
+    /// The paths must start at the same node, and may end at any node. A prefix that several paths
+    /// share is climbed only once, so this is faster than sorting with
+    /// [`walk_order`](Self::walk_order). That sort takes time quadratic in the depth.
     pub fn walk_ranks(
         paths: &mut dyn Iterator<Item = &Self>,
         scene: &Scene,
@@ -175,7 +175,7 @@ impl Hash for PathKey {
     }
 }
 
-/// Hashes a serial, so that consecutive serials differ in all 64 bits.
+/// Hashes a serial, so that the hashes of consecutive serials can differ in any of the 64 bits.
 fn mix_bits(serial: Serial) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
     (0..3).fold(serial.0, |bits, _| {

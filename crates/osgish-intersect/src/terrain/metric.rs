@@ -1,5 +1,5 @@
 //! Measures true lengths on the ground. They can differ from lengths in world space, because the
-//! map may distort x and y, and z may have a unit of its own.
+//! scene may be a map whose projection distorts x and y, and z may have a unit of its own.
 
 use std::sync::Arc;
 
@@ -188,7 +188,8 @@ impl GroundMetric {
     ///
     /// Curvature and refraction lower the ground at a distance `d` from the observer by
     /// `(1 - K) d² / 2R`, where `R` is the planet's radius. Instead of lowering the ground, the
-    /// query bends the sight line into a parabola, which has the same effect.
+    /// query bends the sight line into a parabola, which has the same effect. If the scene's
+    /// geometry is already curved, only refraction remains, and `1 - K` becomes `-K`.
     pub(super) fn sag(&self, distance: f64, refraction: f64) -> f64 {
         let Some(planet) = self.planet else {
             return 0.0;

@@ -4,8 +4,8 @@
 //!
 //! A TLAS *entry* stands for one path from the root to a node, which is the entry's *head*. An
 //! *unflattened* subgraph has a single entry, and is searched by walking the graph. An *outlier* is
-//! too far from the rest for an `f32` BVH, and is kept in a separate one. The [parent
-//! module](super) has the details.
+//! an instance that is too far from the rest for the main `f32` BVH, and is kept in a separate
+//! `f64` BVH. The [parent module](super) has the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector3;
@@ -148,7 +148,8 @@ impl<'a> QueryContext<'a> {
     /// a mask, switch or LOD excludes the entry, or if nothing remains to be tested.
     ///
     /// Three rare cases are intersected here instead of by the caller: a billboard's drawable, an
-    /// unflattened subgraph, and a mesh's outlier triangles. Their hits are added to `collector`.
+    /// unflattened subgraph, and a mesh's outlier triangles (those that its BLAS keeps in a
+    /// separate `f64` BVH). Their hits are added to `collector`.
     #[inline(always)]
     pub(super) fn resolve_instance(
         &self,

@@ -1,4 +1,5 @@
-//! Builds tiles. A tile is one instance of a linked file, as a separate scene in world coordinates.
+//! Builds tiles. A tile is one instance of a linked file (a file that a node refers to), held as a
+//! separate scene in world coordinates. A tile's own linked files become its child tiles.
 
 use std::collections::HashMap;
 use std::mem;
@@ -20,10 +21,10 @@ use crate::path_count::count_paths;
 use crate::{Externals, Place, Warning, limits};
 
 /// A linked file is paged (loaded on demand, as one tile per instance) only if it has at most this
-/// many instances within one tile.
+/// many instances in the tile that links to it.
 ///
 /// A file with more instances is probably a repeated model, such as a tree. Such a file is loaded
-/// once, into the tile's own scene, and its instances share the nodes.
+/// once, into the linking tile's own scene, and its instances share the nodes.
 const MAX_PAGED_INSTANCES: usize = 16;
 
 /// One loaded instance of a file.
@@ -101,8 +102,9 @@ impl Tile {
     /// Updates the tile after some of its linked files could not be read, and returns the new
     /// content.
     ///
-    /// `failed_externals` are the nodes that link to those files. Each loses the placeholder that
-    /// made it look loaded, so that an LOD above it selects a coarser level.
+    /// `failed_externals` are the nodes that link to those files. Each has a placeholder child,
+    /// which stands in for the file and makes the node count as loaded. The placeholder is removed,
+    /// so that an LOD above the node selects a coarser level instead.
     pub(super) fn fall_back_to_coarser_levels(
         &self,
         content: &TileContent,

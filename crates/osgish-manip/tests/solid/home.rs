@@ -58,10 +58,10 @@ fn with_no_ground_home_is_at_the_centre() {
     assert_near(eye(&walker), [0.0; 3]);
 }
 
-/// The search for home starts at the scene's centre, which two tall walls raise above the cellar.
-/// The first surface that it finds is therefore the cellar's roof. The roof faces down, so a walker
-/// on top of it would stand on a back face. The search must reject the roof and choose the cellar's
-/// floor.
+/// The scene has a cellar, and two walls that are so tall that the scene's centre is above the
+/// cellar. The search for home starts at that centre, so the first surface that it finds is the
+/// cellar's roof. The roof faces down, so a walker on top of it would stand on a back face. The
+/// search must reject the roof and choose the cellar's floor.
 #[test]
 fn home_is_inside_a_level_whose_faces_point_inward() {
     // Reversing the x interval makes the faces point inward.

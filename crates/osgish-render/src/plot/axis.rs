@@ -113,7 +113,7 @@ pub(crate) fn round_numbers_near(value: f64) -> impl DoubleEndedIterator<Item = 
 /// For example, a precision of 0.05 gives two decimal places.
 pub(crate) fn format_to_precision(number: f64, precision: f64) -> String {
     // Rounding can leave a power of ten slightly too small, such as 0.09999… for 0.1. Adding 1e-9
-    // still gives it the right exponent.
+    // to the logarithm stops `floor` from giving an exponent that is one too low.
     let exponent = |value: f64| (value.abs().log10() + 1e-9).floor();
     let first_exponent = exponent(number.abs().max(precision));
     let last_exponent = exponent(precision);

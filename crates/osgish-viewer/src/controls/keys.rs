@@ -33,8 +33,8 @@ pub(crate) struct Keys {
 /// The display settings that keys toggle.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct DisplayOptions {
-    /// Whether a third-person camera shows the driver and its collision probes. The O key toggles
-    /// this.
+    /// Whether a third-person camera shows the driver (the figure that the drive manipulator moves)
+    /// and its collision probes. The O key toggles this.
     pub(crate) uses_chase_camera: bool,
     /// Whether the HUD and the pick marker are hidden. The H key toggles this.
     pub(crate) hides_overlay: bool,

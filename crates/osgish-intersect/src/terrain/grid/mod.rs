@@ -1,4 +1,5 @@
-//! Elevation grids as solid ground.
+//! Elevation grids as solid ground. A grid is a raster of *cells*, each with one height and with a
+//! vertex at its centre.
 //!
 //! A grid's triangles do not describe it fully, for three reasons. Everything below the grid is
 //! solid. The ground extends half a cell beyond the outermost vertices. And a *hole* (a cell with

@@ -17,8 +17,8 @@ pub struct SightOptions {
 }
 
 impl SightOptions {
-    /// Returns options with neither height set. An endpoint that has a z coordinate is then used as
-    /// it is.
+    /// Returns options with neither height set. An endpoint may be given with or without a z
+    /// coordinate. With these options, an endpoint that has one is used as it is.
     pub fn new() -> Self {
         Self::default()
     }
