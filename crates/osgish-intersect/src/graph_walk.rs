@@ -20,7 +20,8 @@ use crate::segment::{LineSegment, axis_margins};
 pub(crate) struct GraphWalk {
     pub(crate) limit: HitLimit,
     pub(crate) faces: Faces,
-    /// One list for each segment, sorted by id. Degenerate and non-finite segments have no list.
+    /// One list for each segment. The lists are in order of segment id. Degenerate and non-finite
+    /// segments have no list.
     pub(crate) lists: Vec<HitList>,
 }
 

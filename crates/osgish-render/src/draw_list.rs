@@ -20,7 +20,8 @@ pub fn cull_scene(scene: &Scene, cull: Cull) -> Result<Cull, RenderError> {
     Ok(visitor.cull)
 }
 
-/// Splits a cull's draws into layers: first the world's draws, then those of each camera node.
+/// Splits a cull's draws into layers: first the draws that use the cull's own camera, then those of
+/// each camera node.
 ///
 /// A layer is a run of draws that share one camera. It is never empty.
 pub fn split_layers(draws: &[Draw]) -> impl DoubleEndedIterator<Item = &[Draw]> {

@@ -1,4 +1,5 @@
-//! Finds a starting placement for a manipulator that takes over the camera.
+//! Finds a starting placement for a manipulator that takes over the camera. A *placement* is an
+//! eye position, a point to look at, and an up vector.
 //!
 //! In each function, `pose` is the camera's pose before the manipulator takes over. The result is
 //! `None` if the world has no suitable surface.

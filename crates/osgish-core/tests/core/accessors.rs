@@ -165,6 +165,8 @@ fn an_accessor_returns_only_its_own_kind() -> TestResult {
     Ok(())
 }
 
+/// Checks the `doc(hidden)` `NodeRef` methods that tell osgish's other crates how a kind of node
+/// behaves, such as whether it has a matrix.
 #[test]
 fn each_kind_reports_its_behavior_to_the_other_crates() {
     let identity = Matrix4::identity();

@@ -1,4 +1,7 @@
 //! A scene's georeference: its location on the planet, and the coordinates that queries can use.
+//!
+//! A *globe* is a scene, or a part of one, whose coordinate system node has an ellipsoid. Its
+//! coordinates are Earth-centred, Earth-fixed (ECEF).
 
 use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};

@@ -115,8 +115,9 @@ pub(crate) struct TlasEntry {
     index_in_head_list: u32,
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
-    /// The drawable's geometry, if its world matrix is the same for every query. This is `None` for
-    /// a billboard's drawable, an unloaded external and an unflattened subgraph.
+    /// The geometry of the drawable at which this entry ends, if the drawable's world matrix is the
+    /// same for every query. This is `None` for a billboard's drawable, an unloaded `External` node
+    /// and an unflattened subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
     /// The parent entry, and the serial number that identifies the scene graph link between the two

@@ -1,9 +1,9 @@
 //! Lifts the walker's body, a capsule, onto a step or over a low obstacle. Jolt calls this
 //! `WalkStairs`, and rapier calls it autostep.
 //!
-//! The capsule is not lifted by the full step height, so that it still fits under a low ceiling
-//! above the step. It rises only as far as it must to finish the current *substep*, which is one
-//! short slice of the walker's motion.
+//! The capsule rises only as far as it must to finish the current *substep*, which is one short
+//! time slice of the walker's motion. If it were lifted by the full step height, it might not fit
+//! under a low ceiling above the step.
 
 use nalgebra::Vector3;
 

@@ -34,7 +34,9 @@ pub(super) struct Facet {
     /// The change in height per column and per row.
     pub(super) gradient: Vector2<f64>,
     square: Square,
-    /// Whether the facet is on the same side of the diagonal as the square's second triangle.
+    /// The diagonal through the first vertex splits a square in two. This is whether the facet is
+    /// in the half where x > y, measured from that vertex. In a complete square, that half is the
+    /// second of the two triangles.
     is_second_triangle: bool,
 }
 

@@ -132,8 +132,8 @@ fn deep_dotosg_needs_little_stack() {
 fn a_long_chain_of_skipped_definitions_needs_little_stack() {
     with_stack_size(SMALL_STACK_BYTES, || {
         // The groups are defined inside an object of an unknown class, so the reader skips them at
-        // first. Each has the previous group as its child, so the final `Use` makes the reader go
-        // back for all of them.
+        // first. `Use` refers to an object by its `UniqueID`. Each group has the previous group as
+        // its child, so the final `Use` makes the reader go back for all of them.
         let last = MAX_OBJECT_DEPTH - 1;
         let groups: String = (2..=last)
             .map(|id| format!("Group {{ UniqueID g{id} Use g{} }}\n", id - 1))

@@ -1,4 +1,5 @@
-//! Builds OSG's `StateAttribute` objects. Only the classes that affect a material are built.
+//! Builds OSG's `StateAttribute` objects. Only the classes that affect osgish's `Material` are
+//! built. That type covers more than `osg::Material` does, such as textures and face culling.
 
 use osgish_core::internal::{Color, ColorMode, Winding};
 use osgish_core::{Culling, Mapping, Texture, TextureMode, Wrap};
@@ -101,7 +102,7 @@ pub(crate) struct StateAttributeBuilder {
 }
 
 impl StateAttributeBuilder {
-    /// Returns the attribute, or `None` if a material cannot express it.
+    /// Returns the attribute, or `None` if osgish's `Material` cannot express it.
     pub(crate) fn finish(
         self,
         class: StateAttributeClass,
