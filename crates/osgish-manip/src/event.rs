@@ -98,14 +98,14 @@ impl Event {
         self.command.as_deref()
     }
 
-    /// Marks the event as used by another handler. Manipulators ignore a consumed event unless it
-    /// is a frame or a resize.
+    /// Marks the event as already used, for example by your own event handler. Manipulators ignore
+    /// a consumed event unless it is a frame or a resize.
     #[doc(alias = "setHandled")]
     pub fn consume(&mut self) {
         self.is_consumed = true;
     }
 
-    /// Returns whether another handler has used the event.
+    /// Returns whether the event has been marked as already used.
     #[doc(alias = "getHandled")]
     pub fn is_consumed(&self) -> bool {
         self.is_consumed

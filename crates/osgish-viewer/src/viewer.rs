@@ -68,9 +68,9 @@ impl<'a> Viewer<'a> {
     /// Sets a pager, which [follows](Pager::follow) the camera and loads the files that the view
     /// needs.
     ///
-    /// The viewer's scene should be a clone of [`Pager::scene`]. When the camera drives, it
-    /// collides with the finest level of detail in the pager's files, even if a coarser level is
-    /// drawn. Edits to the viewer's scene do not affect those collisions.
+    /// The viewer's scene should be a clone of [`Pager::scene`]. With the drive manipulator, the
+    /// camera collides with the finest level of detail in the pager's files, even if a coarser
+    /// level is drawn. Edits to the viewer's scene do not affect those collisions.
     #[doc(alias = "setDatabasePager")]
     pub fn with_pager(mut self, pager: &'a mut Pager) -> Self {
         self.view.pager = Some(pager);
@@ -89,8 +89,9 @@ impl<'a> Viewer<'a> {
 
     /// Sets recorded events to replay in real time. The user takes control when the replay ends.
     ///
-    /// A recording contains its own settings. So a replay does not start with the viewer's
-    /// trackball, but with a default [`Pilot`](osgish_manip::Pilot).
+    /// A recording contains the commands that chose its manipulator and settings. So a replay
+    /// skips the viewer's own defaults, such as the trackball, and starts with a default
+    /// [`Pilot`](osgish_manip::Pilot).
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self

@@ -80,7 +80,7 @@ impl World {
     }
 
     /// Copies the traversal mask and the up direction from the camera's [`Pilot`]. Input events can
-    /// change both during a drive.
+    /// change both while `osgish drive` or `osgish view` runs.
     pub(crate) fn sync_with(&mut self, pilot: &Pilot) {
         self.mask = pilot.mask();
         self.local_up = pilot.local_up();
@@ -133,7 +133,7 @@ impl World {
 
     /// Builds every BVH in advance, so that `--timing` can report the time separately.
     ///
-    /// This does nothing for a paged scene, whose tiles are loaded only when a query reaches them.
+    /// This does nothing for a paged scene, whose files are loaded only when a query reaches them.
     pub(crate) fn build_bvhs(&self, timing: &mut Timing) {
         if let SceneStorage::Loaded(_) = self.storage {
             timed(&mut timing.build, || self.query().prepare());

@@ -109,8 +109,9 @@ fn convert_copies_a_file_from_outside_the_scene_folder_only_with_allow_folder() 
 
 #[test]
 fn a_linked_texture_is_not_overwritten_even_if_it_looks_like_an_earlier_output() {
-    // The texture is a picture that osgish rendered, so it looks like an earlier output. Try it
-    // under each extension that an output may have.
+    // The texture is a picture that osgish rendered, so it could be mistaken for the output of an
+    // earlier run, which would be safe to replace. Try it under each extension that an output may
+    // have.
     let folder = textured_house();
     let run = |arguments: &str| run_in(folder.path(), arguments, "");
     assert_eq!(run("render demo:town --size 8x8 -o made.png").status, 0);

@@ -134,7 +134,8 @@ impl TriangleLeaf {
 
         // The error of an edge function is at most one corner's error times the magnitudes of the
         // others. The ray misses if it is certainly left of one edge and certainly right of
-        // another. The NaN of an unused lane fails both comparisons.
+        // another. So a triangle is kept if the ray may be on the same side of all three edges.
+        // The NaN of an unused lane fails both comparisons, so that lane is never kept.
         let magnitude = apex.l1_norm() + shared.l1_norm() + swap_partners(shared.l1_norm());
         let error_bound = (magnitude + 2.0 * shear.error_bound) * shear.error_bound;
         (a.min(b).min(c).simd_ge(-error_bound) | a.max(b).max(c).simd_le(error_bound)).to_bitmask()

@@ -38,9 +38,9 @@ impl Query<'_> {
     /// Returns the first surface at or below a point. The hit's [`ratio`](Hit::ratio) is its
     /// distance from the point.
     ///
-    /// The result is `None` if there is no such surface: height 0 does not count as ground. On a
-    /// globe, the ray is only long enough to reach the planet's centre, so it cannot hit the far
-    /// side.
+    /// The result is `None` if there is no such surface: the query does not assume a default
+    /// ground at height 0. On a globe, the ray is only long enough to reach the planet's centre, so
+    /// it cannot hit the far side.
     #[doc(alias = "HeightAboveTerrain", alias = "computeHeightAboveTerrain")]
     pub fn ground_below(&self, point: impl Into<Point3<f64>>) -> Option<Hit> {
         let point = point.into();

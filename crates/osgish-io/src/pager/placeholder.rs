@@ -2,8 +2,8 @@
 //!
 //! An *external node* is a node that links to a file. A placeholder has that file's bounds, but
 //! nothing that a query can hit. It is added as the child of the file's external node, which then
-//! counts as loaded. An LOD therefore selects the external node instead of a coarser level, and the
-//! bounds of the parent nodes include the file.
+//! counts as loaded. An LOD, which falls back to a coarser level in place of an unloaded child,
+//! therefore selects the external node. The bounds of the parent nodes also include the file.
 
 use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,

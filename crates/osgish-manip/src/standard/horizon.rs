@@ -46,8 +46,8 @@ pub(super) fn rotate_yaw_pitch(
     let rotation = upright(rotation, up);
     let yawed = Rotation::from_axis_angle(&up, -angles.x) * rotation;
 
-    // OSG pitches about the camera's right-hand axis as it was before the yaw, and then removes the
-    // resulting roll.
+    // As OSG does, pitch about the camera's right-hand axis as it was before the yaw, and then
+    // remove the resulting roll.
     let right = rotation * Vector3::x();
     let mut result = (0..MAX_PITCH_ATTEMPTS)
         .map(|halvings| angles.y * 0.5_f64.powi(halvings))

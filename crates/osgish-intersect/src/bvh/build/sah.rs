@@ -2,8 +2,8 @@
 //! Volume Hierarchies", 2007).
 //!
 //! There are two departures from the paper. Large nodes are binned from a sample of their items,
-//! which keeps the top levels cheap. A split's cost counts the leaves that each side needs instead
-//! of its items, which favours full leaves.
+//! which keeps the top levels cheap. In a split's cost, each side is weighted by the number of
+//! leaves that it needs, not by its number of items. This favours full leaves.
 
 use std::array;
 

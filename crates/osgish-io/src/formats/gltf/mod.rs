@@ -1,7 +1,7 @@
 //! Reads glTF 2.0 and its binary container GLB, and writes GLB.
 //!
-//! Each glTF node becomes a transform or a group. Each mesh becomes one geode, which is shared by
-//! all the nodes that use the mesh.
+//! Each glTF node becomes a transform or a group. Each mesh becomes one *geode* (a group of
+//! drawables), which is shared by all the nodes that use the mesh.
 //!
 //! The reader starts in `nodes.rs`, and follows the document's references through `primitive.rs`,
 //! `material.rs`, `accessor.rs` and `buffer.rs`.

@@ -44,8 +44,8 @@ pub(super) fn from_geokeys(keys: &GeoKeys) -> Result<Option<GridCrs>> {
     };
 
     let mut crs = GridCrs::from_definition(definition)?;
-    // A geographic model is in degrees. `from_definition` cannot know that if the CRS's code is not
-    // in the registry.
+    // A geographic CRS is in degrees. `from_definition` cannot tell that the CRS is geographic if
+    // its code is not in the registry.
     if model_type == Some(MODEL_GEOGRAPHIC) {
         crs.horizontal_units = HorizontalUnits::Degrees;
     }
