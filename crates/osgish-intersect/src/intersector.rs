@@ -91,9 +91,10 @@ pub trait Intersector {
 
     /// Returns a world-space AABB that contains every result still of interest, if one is known.
     ///
-    /// This AABB culls a mesh's outlier triangles, such as those with an extremely distant corner.
-    /// An outlier's AABB can be far looser in world space than in the mesh's local space, so
-    /// outliers are culled in local space.
+    /// It is used to cull a mesh's outlier triangles, such as those with an extremely distant
+    /// corner. `test_box` culls them poorly, because an outlier's AABB can be far looser in world
+    /// space than in the mesh's local space. So the returned AABB is transformed to local space,
+    /// and the outliers are first tested against it there.
     #[doc(hidden)]
     fn query_bounds(&self) -> Option<BoundingBox> {
         None

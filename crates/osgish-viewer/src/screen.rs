@@ -1,4 +1,6 @@
 //! Builds the draw lists for each frame, and handles clicks on the picture.
+//!
+//! The *driver* is the viewpoint that the user moves through the scene with the drive manipulator.
 
 use osgish_core::{Camera, Cull, Isometry3, Point2, Point3, Unit, Vector3};
 use osgish_intersect::LineSegment;

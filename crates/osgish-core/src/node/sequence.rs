@@ -58,7 +58,8 @@ pub struct Timing {
     #[doc(alias = "setBegin", alias = "setInterval")]
     pub first: usize,
     /// The index of the child that ends a pass. An index that is too large selects the node's final
-    /// child, which is the default. If `last` is less than `first`, the sequence runs backward.
+    /// child. The default is `usize::MAX`, so a pass ends at the final child. If `last` is less
+    /// than `first`, the sequence runs backward.
     #[doc(alias = "setEnd")]
     pub last: usize,
     /// Whether the sequence restarts or reverses after each pass.

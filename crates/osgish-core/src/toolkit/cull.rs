@@ -56,7 +56,8 @@ pub struct Draw {
 }
 
 impl Cull {
-    /// Creates a visitor that culls for `camera`, with every mask bit set.
+    /// Creates a visitor that culls for `camera`. Its cull mask (see `with_mask`) has every bit
+    /// set.
     pub fn new(camera: &Camera) -> Self {
         let world = CullPass::new(camera.clone(), NodeMask::ALL, Material::new());
         Self { world }
@@ -154,8 +155,9 @@ impl Visitor for Cull {
     }
 
     // If the start node is masked off, `enter_node` is never called, so the old results would
-    // remain. This override clears them in every case. `enter_node` and `leave_node` are still
-    // needed, because a visitor that wraps this one calls them directly.
+    // remain. This override clears them in every case. `enter_node` must still clear the results,
+    // and `leave_node` must still add the layers, because a visitor that wraps this one calls those
+    // two methods directly instead of `traverse`.
     fn traverse(&mut self, start: NodeRef<'_>) {
         self.clear();
         start.accept(&mut self.world);

@@ -2,7 +2,8 @@
 //! triangles into pairs, builds the tree and packs its leaves.
 //!
 //! An *outlier* is a triangle that has an extremely distant corner, or whose coordinates are tiny
-//! compared with the mesh's. All other triangles are *inliers*.
+//! compared with the mesh's. All other triangles are *inliers*. A single vertex is called an
+//! outlier if it is extremely distant, and otherwise an inlier.
 
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;
@@ -66,7 +67,7 @@ impl Blas {
     }
 }
 
-/// Returns the AABB of the vertices that are not outliers, or `None` if there are none.
+/// Returns the AABB of the inlier vertices, or `None` if no vertex is an inlier.
 fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<BoundingBox> {
     let bounds = geometry.bounding_box()?;
     match cluster.map(|cluster| cluster.cube(MAX_INLIER_RADII)) {
@@ -185,7 +186,7 @@ fn gather_pairs(
 /// at least `min_magnitude`.
 ///
 /// All inliers share one bound on their rounding error. That bound would be too coarse for a
-/// triangle with only smaller coordinates.
+/// triangle whose coordinates are all smaller than `min_magnitude`.
 #[cold]
 fn is_inlier_triangle(
     corners: [Point3<f64>; 3],

@@ -1,7 +1,8 @@
 //! A manipulator's collision queries on a pager: ray casts, capsule casts and overlap tests.
 //!
-//! The pager runs queries in batches against *tiles*, the loaded instances of its linked files.
-//! Each collision query runs as a *probe*: a batch that holds only that query.
+//! A pager holds a scene that links to other files, and loads those files on demand. It runs
+//! queries in batches against *tiles*, the loaded instances of those files. Each collision query
+//! runs as a *probe*: a batch that holds only that query.
 
 use std::sync::Mutex;
 

@@ -74,8 +74,8 @@ impl Slice {
                     table.write_row(cells)?;
                 }
 
-                // The profile is a polyline. A corner without a point marks a gap in the ground,
-                // and is not counted.
+                // The profile is a polyline, and its corners are its vertices. Where the ground has
+                // a gap, the list of corners has a marker with no position, which is not counted.
                 let point_count = slice.corners().filter_map(|corner| corner.point()).count();
                 timing.segments = 1;
                 timing.hits = point_count;

@@ -83,8 +83,10 @@ impl LodBuilder {
         self.add_externals(LoadMode::OnDemand, children, place, import)?;
 
         let mut ranges: Vec<Range<f64>> = children.without_skipped(&self.ranges).collect();
-        // If a PagedLOD has just one child, OSG's intersector visits it even if it has no range. An
-        // empty range makes a default query visit it here too.
+        // If a PagedLOD has just one child, OSG's intersector visits it even if it has no range. To
+        // match that, give the child a range that starts at 0. A default query selects the highest
+        // detail, for which a paged LOD looks only at each range's start, so the range can be
+        // empty.
         if ranges.is_empty() && children.len() == 1 {
             ranges.push(0.0..0.0);
         }
