@@ -5,7 +5,8 @@
 //! - [`moller_trumbore`] is the fast test. It resolves every clear hit and clear miss.
 //! - [`watertight`] resolves the cases near an edge or an endpoint, and defines what counts as a
 //!   hit.
-//! - [`plucker`] replaces both for triangles that are out of scale with the rest of their mesh.
+//! - [`plucker`] replaces both for triangles that are out of scale with the rest of their mesh:
+//!   those with a very distant vertex, and those whose coordinates are all comparatively tiny.
 //!
 //! Proximity queries call [`distance`] to find a triangle's closest point to a point or a segment.
 //! They call [`oversized`] to correct that result for a huge triangle.

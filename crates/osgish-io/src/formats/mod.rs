@@ -92,7 +92,8 @@ macro_rules! if_enabled {
 }
 
 /// Every scene format. Formats with the same [`Sniffer`] variant are tried in this order.
-// Not a `static`, which would make the unit tests compile every reader and writer again.
+// A `const` is compiled only where it is used. A `static` is always compiled, along with the
+// functions it points to, so the unit tests would compile every reader and writer again.
 const FORMATS: &[Format] = &[
     Format {
         name: "OSG",

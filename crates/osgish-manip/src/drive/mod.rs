@@ -45,7 +45,8 @@ use crate::world::CollisionWorld;
 /// one ray looks ahead, a fall takes no time, and the view snaps to each triangle's normal. For a
 /// camera that never passes through anything, choose [`DriveProfile::Solid`].
 ///
-/// The longest possible fall is about the diameter of the world's bounding sphere. Each call of
+/// The ray that looks for ground to fall onto is as long as the diameter of the world's bounding
+/// sphere, so the longest possible fall is about that far. Each call of
 /// [`home`](Manipulator::home) or [`attach`](Manipulator::attach) measures that sphere again.
 ///
 /// | input | effect |

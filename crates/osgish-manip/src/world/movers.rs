@@ -4,8 +4,8 @@
 //! that has moved, including the platform. A *checkpoint* marks an earlier state of the scene, from
 //! which motion is measured.
 //!
-//! An ordinary sweep would report false hits. On a fast train, for example, the wall of the
-//! carriage behind may now stand on the path that the capsule has just travelled, although the two
+//! An ordinary sweep would report false hits. On a fast train, for example, a wall that is behind
+//! the capsule may now stand on the path that the capsule has just travelled, although the two
 //! never met. So the capsule is swept against each mover separately, using only its motion relative
 //! to that mover.
 

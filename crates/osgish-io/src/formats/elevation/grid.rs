@@ -16,8 +16,8 @@ use crate::import::Import;
 
 /// A value of at least this magnitude is treated as no data, both before and after scaling.
 ///
-/// Many files mark missing cells with `f32::MIN`, but round that value in their metadata. An exact
-/// comparison would miss those cells.
+/// Many files store `f32::MIN` in missing cells, but their metadata declares a rounded form of it
+/// as the no-data value. An exact comparison with the declared value would miss those cells.
 const MAX_HEIGHT_MAGNITUDE: f64 = 1e30;
 
 /// An elevation grid as it was read from a file.
@@ -60,8 +60,8 @@ impl Grid {
 
         // Map coordinates can be large, so the vertices are stored relative to the first vertex,
         // and a transform translates them back. A query subtracts exactly the same offset from its
-        // own position. Both therefore round alike, and the query cannot miss a vertex on the
-        // grid's edge.
+        // own position. A vertex and a query at the same map position therefore round alike, so
+        // the query cannot miss a vertex on the grid's edge.
         let translation = match self.crs.horizontal_units {
             HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
             HorizontalUnits::Degrees => Vector2::zeros(),

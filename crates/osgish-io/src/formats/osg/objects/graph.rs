@@ -18,8 +18,8 @@ pub(crate) struct GraphBuilder<'a> {
     /// Terrain tiles that have no mesh yet. A mesh depends on the terrain's settings, which come
     /// after the tiles in the file.
     pub(crate) pending_tiles: Vec<TerrainTile>,
-    /// Nodes that were read but may not be used. [`finish`](Self::finish) removes those that have
-    /// no parent.
+    /// Nodes that were read but might end up unused. [`finish`](Self::finish) removes those that
+    /// have no parent.
     pub(crate) possible_orphans: Vec<NodeId>,
     /// The geometries that later drawables may share.
     pub(super) geometries: HashMap<GeometryKey, Geometry>,

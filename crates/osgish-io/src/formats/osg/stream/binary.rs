@@ -357,9 +357,9 @@ impl InputStream for BinaryStream<'_> {
         self.suspended_inputs
             .push(mem::replace(&mut self.input, replay));
 
-        // Return the bytes to count towards the file's size limits. Objects can be nested, so their
-        // bytes may be replayed many times. An image or an array contains no other definition, so
-        // it is replayed only once and is not counted.
+        // Return the number of bytes to count towards the file's size limits. Objects can be
+        // nested, so their bytes may be replayed many times. An image or an array contains no other
+        // definition, so it is replayed only once and is not counted.
         Some(if definition.is_object {
             definition.fields.len()
         } else {
@@ -380,7 +380,8 @@ impl InputStream for BinaryStream<'_> {
             .is_some_and(|definition| definition.file_offsets().start == self.input.offset)
     }
 
-    /// A reference has no fields, so its block ends right after the id.
+    /// Returns whether the id that has just been read may refer to a skipped definition. Unlike a
+    /// definition, a reference has no fields, so its block ends right after the id.
     fn is_at_dangling_reference(&self) -> bool {
         self.has_skipped && self.input.block_ends.last() == Some(&self.input.offset)
     }
