@@ -23,7 +23,7 @@ use crate::id::NodeId;
 
 type Value = Box<dyn Any + Send + Sync>;
 
-/// The smallest capacity of the journal, in edits. Each node in the scene adds two more.
+/// The journal can hold this many edits, plus two for each node in the scene.
 const MIN_JOURNAL_EDITS: usize = 64;
 
 const SINGLE_TYPE_INVARIANT: &str = "every caller uses the same type for the cached value";

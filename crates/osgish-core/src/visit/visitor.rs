@@ -89,8 +89,8 @@ pub trait Visitor {
         self.enter_group(visit)
     }
 
-    /// Called for a camera node. Most camera nodes start a *layer*, such as a HUD (see
-    /// [`CameraNode`]). The default traversal does not visit the children of such a node.
+    /// Called for a camera node. Most camera nodes start a *layer*, a separate view such as a HUD
+    /// (see [`CameraNode`]). If a node starts a layer, the default traversal skips its children.
     fn enter_camera_node(&mut self, visit: &Visit<'_>, camera: &CameraNode) -> Flow {
         self.enter_group(visit)
     }

@@ -143,7 +143,8 @@ fn bvh_traversal_finds_the_same_hits_as_brute_force() {
                 "seed {seed}, {segment:?}"
             );
 
-            // The fast and watertight triangle tests round the other fields differently.
+            // The other fields may be rounded differently, because brute force always uses the
+            // watertight triangle test, while BVH traversal tries a faster test first.
             for (hit, expected) in hits.iter().zip(&expected_hits) {
                 let error = Vector3::from(hit.barycentric) - Vector3::from(expected.barycentric);
                 assert!(error.amax() < 1e-5, "seed {seed}, {segment:?}");
@@ -396,9 +397,9 @@ fn unbounded_nodes_are_found_beyond_the_entry_budget() {
     scene.add(deepest, camera_node).unwrap();
     scene.add(deepest, External::new("far.osgt")).unwrap();
 
-    // The external is found with any budget. The camera node adds a second layer to the main
-    // scene's, but only if flattening reaches that node. To reach an unbounded node, flattening may
-    // use up to twice the budget.
+    // The external is found with any budget. The main scene counts as one layer (a view to draw).
+    // The camera node starts a second layer, which is found only if flattening reaches that node.
+    // To reach an unbounded node, flattening may use up to twice the budget.
     let camera = Camera::new(Viewport::new(9.0, 9.0), identity);
     let options = QueryOptions::default();
     for (entry_budget, layer_count) in [(105, 2), (9, 1)] {

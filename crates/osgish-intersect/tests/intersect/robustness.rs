@@ -11,7 +11,8 @@ use crate::{checked_hits, downward_segment, scaling, unit_triangle};
 /// Runs every kind of query, and returns all their hits.
 ///
 /// The queries' arguments are all derived from two points and three numbers, which need not be
-/// finite. Asserts that the contacts, selections and cuts contain no NaN.
+/// finite. Asserts that the results of the proximity queries, shape casts, selections and cuts
+/// contain no NaN.
 fn run_every_query(
     query: &Query<'_>,
     [a, b]: [Point3<f64>; 2],

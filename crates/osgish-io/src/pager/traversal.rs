@@ -73,9 +73,9 @@ impl Pager {
         let batch_bytes = query_count as usize * BYTES_PER_QUERY;
         let mut max_cached_bytes = usize::MAX;
         if batch_bytes > budget / 2 {
-            // The queries themselves take up most of the budget, so limit how many tiles the batch
-            // leaves in the cache. Otherwise the tiles would only evict each other, and the heap
-            // would grow with each batch.
+            // The queries themselves take up most of the memory budget, so limit how many tiles the
+            // batch leaves in the cache. Otherwise the tiles would only evict each other. Loading
+            // and evicting tiles fragments the heap, so the heap would grow with each batch.
             max_cached_bytes = budget;
         }
 

@@ -1,6 +1,7 @@
 //! Tests that read shapes and the less common node classes from `.osgt`.
 //!
-//! In a file's text, `@` stands for one shared triangle. Hits are described as `node/path@height`.
+//! `@` has two meanings here. In a file's text, it stands for one shared triangle. In an expected
+//! hit, such as `multi/second@1`, it separates the path of node names from the hit's height.
 
 use osgish_core::*;
 

@@ -144,8 +144,8 @@ fn a_number_is_rejected_if_its_comma_or_point_could_be_a_thousands_separator() {
     assert_eq!(first_number("1,234;2;3;4;5;6"), Ok(1.234));
     assert_eq!(first_number("1.234;2;3;4;5;6"), Ok(1.234));
 
-    // In these tables, the first number is ambiguous. The second number or the delimiter suggests
-    // that the table uses the other decimal separator.
+    // In these tables, the first number is ambiguous. Its comma or point may separate thousands,
+    // because the second number or the tab delimiter suggests a different decimal separator.
     for text in [
         "1.234;2,5;3;4;5;6",
         "1,234;2.5;3;4;5;6",

@@ -65,7 +65,7 @@ fn other_formats_drop_the_coordinate_system_with_a_warning_that_gives_its_origin
 
 #[test]
 fn a_geographic_scene_saved_without_its_origin_and_scale_is_measured_in_scene_units() {
-    // The definition is in degrees, but the coordinates are far too large to be degrees.
+    // EPSG:4326 is in degrees, but the mesh's coordinates are far too large to be degrees.
     let scene = level_mesh_scene(coordinate_system("EPSG:4326"), 40e3, 0.0);
 
     let terrain = scene_terrain(&scene);

@@ -1,5 +1,6 @@
-//! Plots recorded camera paths, called *tracks*. A plot has a map of all the tracks and, below the
-//! map, a side view of each one.
+//! Draws plots of *tracks*. A track is the recorded path of the camera during a *drive*, which is
+//! one run of the drive manipulator. A plot has a map of all the tracks and, below the map, a side
+//! view of each one.
 //!
 //! `track.rs` records a drive. `map.rs` and `side_view.rs` are the two kinds of chart, and both
 //! draw the path with `path_line.rs`. `section.rs` finds the cross section that a side view shows.
