@@ -22,9 +22,9 @@ pub(crate) const MAX_TOKEN_BYTES: usize = 512 << 20;
 /// The maximum nesting depth of the objects in an OSG file.
 pub(crate) const MAX_OBJECT_DEPTH: usize = 10_000;
 
-/// The maximum nesting depth in an OSG file of objects other than child nodes, such as StateSets
-/// and callbacks. They are read by recursion, and this depth fits a 2 MiB stack even without
-/// optimisation.
+/// The maximum nesting depth of StateSets, callbacks and any other objects in an OSG file that are
+/// not child nodes. These objects are read by recursion, and this depth fits a 2 MiB stack even
+/// without optimisation.
 pub(crate) const MAX_FIELD_DEPTH: usize = 100;
 
 /// The maximum number of paths from the root to the nodes of a scene. With shared nodes, a small

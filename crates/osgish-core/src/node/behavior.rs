@@ -81,6 +81,9 @@ pub(crate) trait NodeBehavior {
     // bounds, which are still being computed.
 
     /// Returns the node's AABBs, given the AABBs of its content (its children or its geometry).
+    ///
+    /// The AABBs come in pairs: one bounds what moves with the parent, and the other bounds what
+    /// lies below absolute transforms.
     fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {
         content
     }

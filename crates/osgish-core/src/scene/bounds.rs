@@ -1,5 +1,8 @@
 //! Each node's cached bounds: its bounding sphere and its AABBs.
 //!
+//! A node has up to two AABBs: one for the content that moves with its parent, and one for the
+//! content below absolute transforms, which ignore their ancestors' matrices.
+//!
 //! Bounds are computed on first use. An edit clears the bounds of the edited node and its
 //! ancestors.
 //!
@@ -129,8 +132,8 @@ impl Bounds {
         };
         let inlier_sphere = inlier_box.sphere();
 
-        // Prefer the node's ordinary sphere if the outliers have not inflated it. That happens if
-        // they are switched off, or if the application has set the sphere itself.
+        // Prefer the node's ordinary sphere if the outliers have not inflated it. They leave it
+        // small if they are switched off, or if the application has set the sphere itself.
         let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
         self.sphere
             .filter(|sphere| sphere.radius <= max_radius)

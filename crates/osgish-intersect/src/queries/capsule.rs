@@ -165,7 +165,7 @@ impl Intersector for OverlapQuery {
     }
 }
 
-/// The intersector for [`Query::deepest_overlap`]. It searches AABBs and ranks triangles by their
+/// The intersector for [`Query::deepest_overlap`]. It ranks both AABBs and triangles by their
 /// squared distance from the capsule's axis.
 struct DeepestOverlapQuery {
     capsule: Capsule,

@@ -115,7 +115,8 @@ pub fn blas_bytes(geometry: &Geometry) -> Option<usize> {
     Some(geometry.cache().get::<Arc<Blas>>()?.bytes())
 }
 
-/// Returns the ratio along a segment at which it enters an AABB that is padded by `radius`.
+/// Returns where a segment enters an AABB that is padded by `radius`, as a *ratio*: 0 at the
+/// segment's start and 1 at its end.
 ///
 /// The result is conservative: it can be slightly too small, but never too large.
 pub fn aabb_entry_ratio(segment: &LineSegment, radius: f64, bounds: &BoundingBox) -> Option<f64> {

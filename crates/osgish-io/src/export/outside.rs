@@ -3,6 +3,9 @@
 //! An *outside file* is a file that the scene refers to, but that lies [outside the scene's
 //! folder](crate::files::outside). Copying such a file could leak the user's private data. Textures
 //! are not handled here: each is checked just before it is embedded.
+//!
+//! An *external node* is a node that links to another scene file, whether or not that file is an
+//! outside file.
 
 use std::borrow::Cow;
 use std::io;

@@ -21,7 +21,7 @@ pub(crate) fn decode_bom<R: Read>(source: R) -> impl Read + use<R> {
 
 /// Removes trailing NUL bytes, which appear in text that was saved from a C string.
 ///
-/// The trailing NULs may be mixed with white space. The text is cut at the first of them.
+/// The trailing NULs may be mixed with white space. The text is cut at the first trailing NUL.
 pub(crate) fn trim_trailing_nuls(text: &[u8]) -> &[u8] {
     let content_length = text
         .iter()
