@@ -347,7 +347,7 @@ fn a_material_keeps_its_sidedness_and_a_mesh_without_a_material_is_written_doubl
 
         osgish_io::write(&scene, &path).unwrap();
 
-        let written = ::gltf::Gltf::open(path).unwrap();
+        let written = ::gltf::Gltf::from_slice(&fs::read(path).unwrap()).unwrap();
         let material = written.materials().next().unwrap();
         assert_eq!(material.double_sided(), is_double_sided);
         assert_eq!(material.pbr_metallic_roughness().metallic_factor(), 0.0);

@@ -64,7 +64,9 @@ fn plot_to_image(scene: &Scene, plot: &DrivePlot) -> RgbImage {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.png");
     Renderer::new(scene).plot(plot, &file).unwrap();
-    image::open(file).unwrap().to_rgb8()
+    image::load_from_memory(&std::fs::read(file).unwrap())
+        .unwrap()
+        .to_rgb8()
 }
 
 /// Returns the bounds of the pixels in `rows` that have the given colour. The legend is ignored.
