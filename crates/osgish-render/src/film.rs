@@ -31,7 +31,8 @@ impl Renderer<'_> {
     /// Renders an animation along a camera path, and writes it as a looping `.gif` file.
     ///
     /// The film has ten frames a second. A path that lasts longer than 30 seconds is sped up to fit
-    /// 30 seconds. After each frame, `progress` is called with 1 divided by the number of frames.
+    /// 30 seconds. After each frame, `progress` is called with that frame's share of the work: 1
+    /// divided by the number of frames.
     ///
     /// # Errors
     /// Fails if the extension is not `.gif`, if the camera path has no keyframes, or if the file

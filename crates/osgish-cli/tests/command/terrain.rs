@@ -240,8 +240,8 @@ fn copied_cells_keep_their_encoding_and_a_row_of_totals_is_skipped() {
 
 #[test]
 fn slice_and_viewshed_accept_map_coordinates_on_a_survey() {
-    // Build a photogrammetry survey whose only tile is the town, with its origin at (400000,
-    // 6000000, 100).
+    // Build a photogrammetry survey whose only tile is the scene `demo:town`. The survey's origin
+    // is at (400000, 6000000, 100) on the map.
     let folder = TempDir::new().unwrap();
     let run = |arguments: &str| run_in(folder.path(), arguments, "");
     fs::create_dir_all(folder.path().join("s/T")).unwrap();

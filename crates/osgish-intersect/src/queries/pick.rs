@@ -12,8 +12,8 @@ use crate::triangle::distance::clamped_ratio;
 impl Query<'_> {
     /// Returns the primitives that a camera shows at a pixel, from front to back.
     ///
-    /// Triangles must cover the pixel position exactly. If `tolerance` is positive, the lines and
-    /// points within that many pixels are included too.
+    /// A triangle is included only if it covers the point `pixel`, whatever the `tolerance`. If
+    /// `tolerance` is positive, the lines and points within that many pixels are included too.
     ///
     /// LODs and billboards behave as they do in a [`Cull`](osgish_core::Cull) with the same camera.
     /// A [camera node](osgish_core::CameraNode), such as a HUD, can draw its children as a separate
@@ -146,7 +146,8 @@ fn nearest_on_screen(
     let screen_t = clamped_ratio(projection, screen_edge.norm_squared());
     let pixel_distance = (screen_a.lerp(&screen_b, screen_t) - pixel).norm();
 
-    // Interpolate with perspective correction, since the nearer end covers more of the screen.
+    // Interpolate with perspective correction, since the half of the line that is nearer to the
+    // camera looks longer on the screen.
     let weight_a = (1.0 - screen_t) * camera.pixels_per_unit(a);
     let weight_b = screen_t * camera.pixels_per_unit(b);
     let point = a + (b - a) * clamped_ratio(weight_b, weight_a + weight_b);

@@ -65,9 +65,9 @@ impl Walker {
         let start = self.feet;
         let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
             if old_matrix == new_platform.matrix {
-                // The platform is at rest. Store `new_platform` anyway. It also records the current
-                // moment, and the next time step finds moving obstacles by comparing the scene with
-                // that moment.
+                // The platform is at rest. Store `new_platform` anyway, because it also records the
+                // current point in the scene's edit history. The next time step counts an obstacle
+                // as moving if it has moved since that point.
                 self.platform = Some(new_platform);
             }
             return;
@@ -79,8 +79,9 @@ impl Walker {
 
         match &mut self.support {
             Some(support) => support.ground.point += self.feet - start,
-            // An airborne walker that hits something lets go of the platform. Otherwise a conveyor
-            // belt would drag the walker up a steep bank.
+            // An airborne walker that hits something lets go of the platform. A walker on a bank
+            // that is too steep to stand on counts as airborne, so a conveyor belt would otherwise
+            // keep dragging it up the bank.
             None if (target - self.feet).norm() > self.tolerances.distance => {
                 self.platform = None;
                 return;

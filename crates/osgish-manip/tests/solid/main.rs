@@ -1,5 +1,6 @@
-//! Tests of the walker and the drive manipulator's `Solid` profile, in small worlds whose results
-//! can be worked out by hand. This file holds the helpers that the tests share.
+//! Tests of the *walker* (a capsule that carries the camera) and the drive manipulator's `Solid`
+//! profile, in small worlds whose results can be worked out by hand. This file holds the helpers
+//! that the tests share.
 //!
 //! North is +y. Unless a test says otherwise, the floor is at z = 0, the walker has the default
 //! body (eye height 1.5, radius 0.3), and the walker goes north at 1.4 m/s and 60 frames per

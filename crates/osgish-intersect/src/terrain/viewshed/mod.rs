@@ -91,8 +91,8 @@ impl Viewshed {
         Some(self.cell(column, row)?.height.into())
     }
 
-    /// Returns whether a cell's result is incomplete, because a [missing](super::Answer::missing)
-    /// file could change its visibility.
+    /// Returns whether a cell's result is incomplete, because the scene links to a
+    /// [missing](super::Answer::missing) file whose contents could change the cell's visibility.
     #[doc(alias = "is_incomplete")]
     pub fn is_doubtful(&self, column: usize, row: usize) -> bool {
         self.cell(column, row)

@@ -13,11 +13,12 @@ use crate::renderer::Renderer;
 /// distance along the ray.
 ///
 /// Where an object stands on the ground, its underside coincides with the ground's surface. The
-/// bias makes the underside sort above the ground, whatever the rounding error.
+/// bias makes the underside sort above the ground, whatever the rounding error. Going down, the ray
+/// then leaves the object before it enters the ground.
 const UNDERSIDE_BIAS: f64 = 1e-9;
 
-/// The smallest horizontal part that gives a direction a usable heading, as a fraction of the
-/// direction's length.
+/// A direction has a usable heading only if its horizontal part is more than this fraction of its
+/// length.
 const MIN_HORIZONTAL_FRACTION: f64 = 1e-6;
 
 /// A track sample, with its position and its local axes in the side view.

@@ -106,7 +106,8 @@ pub(crate) trait InputStream {
     /// Abandons the blocks opened since `point`. The next [`close`](Self::close) skips their bytes.
     fn recover(&mut self, _point: RecoveryPoint) {}
 
-    /// Returns whether any data follows the scene. In text, such data is an error.
+    /// Returns whether any data follows the scene. A text stream returns an error instead of
+    /// `true`.
     fn has_trailing_data(&mut self) -> Result<bool>;
 }
 
