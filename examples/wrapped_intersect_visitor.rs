@@ -20,7 +20,8 @@ impl Visitor for SeesThroughGlass {
         self.inner.traversal()
     }
 
-    // This visitor implements no other hook, so every kind of node falls back to this one.
+    // `Visitor` has a hook method for each kind of node. This visitor overrides none of them, so
+    // they all fall back to `enter_node`.
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
         if visit.node().data::<Glass>().is_some() {
             self.panes_skipped += 1;

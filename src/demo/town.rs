@@ -42,7 +42,8 @@ const WOOD_COLOR: [f64; 3] = [0.74, 0.55, 0.34];
 enum Caps {
     /// The texture repeats across the faces.
     Textured,
-    /// The faces take the colour of the texture's corner, so that a roof has no windows.
+    /// The faces have one flat colour, taken from the texture's corner. This keeps a tower's window
+    /// texture off its roof.
     Plain,
 }
 

@@ -27,8 +27,8 @@ static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Returns the signals that should stop the command.
 ///
-/// Ignored signals are left out, such as `SIGHUP` under `nohup`. Only Linux reports which signals
-/// are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
+/// A signal that the process was set to ignore is left out, such as `SIGHUP` under `nohup`. Only
+/// Linux reports which signals are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
 pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
@@ -59,7 +59,8 @@ pub(crate) fn watch() {
     for signal in stop_signals() {
         // Ctrl-C also ends the program that pipes in our input, so the input appears to end
         // normally. Partial results could then replace the output file before the polling thread
-        // wakes. To prevent that, the handler itself sets `AtomicFile`'s cancel flag.
+        // wakes. So the handler itself sets `AtomicFile`'s cancel flag, which stops any output from
+        // replacing a file.
         _ = flag::register_usize(signal, RECEIVED.clone(), signal as usize)
             .and_then(|_| flag::register(signal, AtomicFile::cancel_flag()));
     }

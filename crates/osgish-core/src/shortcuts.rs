@@ -127,9 +127,11 @@ impl<'a> NodeRef<'a> {
             .filter_map(move |path| path.matrix(self.scene()).ok())
     }
 
-    /// Returns the tightest AABB around the subgraph's active primitives, in the parent's frame.
+    /// Returns the tightest AABB around the subgraph's primitives, in the parent's frame. It covers
+    /// only the nodes that the default [`Traversal`] visits, so a child that is switched off is
+    /// left out.
     ///
-    /// The result is not cached, so each call reads the vertices. To use another [`Traversal`], run
+    /// The result is not cached, so each call reads the vertices. To use a different traversal, run
     /// the [`Statistics`] visitor.
     #[doc(alias = "ComputeBoundsVisitor")]
     pub fn exact_bounds(self) -> Option<BoundingBox> {

@@ -35,7 +35,8 @@ impl BuildPool {
         let Ok(pool) = builder.build() else {
             return job(Self::Sequential);
         };
-        // Call `install` from a plain thread. A rayon thread would steal work while it waited.
+        // Wait for the pool on a new thread that is not rayon's. If the current thread called
+        // `pool.install` itself, it could steal work while it waited.
         let outcome =
             thread::scope(|scope| scope.spawn(|| pool.install(|| job(Self::Parallel))).join());
         outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))

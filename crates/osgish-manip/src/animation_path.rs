@@ -42,8 +42,8 @@ impl AnimationPath {
         self.loop_mode
     }
 
-    /// Sets how the path repeats. With `None`, the path holds its first pose before its start and
-    /// its last pose after its end.
+    /// Sets how the path repeats. With `None`, the path does not repeat: times before its start
+    /// give the first pose, and times after its end give the last.
     #[doc(alias = "setLoopMode", alias = "NO_LOOPING")]
     #[must_use]
     pub fn with_loop_mode(self, loop_mode: Option<LoopMode>) -> Self {

@@ -38,7 +38,8 @@ pub enum RenderError {
     },
     /// The scene has more than two million instances to draw.
     ///
-    /// Even a small scene can reach this limit, because shared nodes multiply the instances.
+    /// Even a small scene can reach this limit, because a shared drawable is drawn once for each
+    /// path that leads to it.
     #[error("there are more instances to draw than the limit of {MAX_INSTANCES}")]
     #[non_exhaustive]
     TooManyInstances,

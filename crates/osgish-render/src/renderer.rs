@@ -19,9 +19,9 @@ use crate::raycast::{self, RenderSettings, TextureCache};
 
 /// A multithreaded ray caster that renders a scene with textures, sun shadows and antialiasing.
 ///
-/// Like the viewer, it draws the instances that a [`Cull`] lists. A
-/// [`Sequence`](osgish_core::Sequence) node that is playing shows its first frame if it has never
-/// been updated.
+/// Like the viewer, it draws the instances that a [`Cull`] lists. If a
+/// [`Sequence`](osgish_core::Sequence) node is set to play but has never been updated, its first
+/// frame is drawn.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape};
@@ -146,7 +146,7 @@ impl<'a> Renderer<'a> {
     }
 }
 
-/// Shows the first frame of each sequence node that is playing but has never been updated.
+/// Selects the first frame of each sequence node that is set to play but has never been updated.
 fn start_sequences(scene: &mut Cow<'_, Scene>) {
     let unstarted: Vec<(NodeId, usize)> = scene
         .root_node()

@@ -27,9 +27,10 @@ pub(crate) struct Session<'a> {
     home: Option<Placement>,
     /// The events that remain to be replayed. Live input is ignored until this queue is empty.
     replay: VecDeque<Event>,
-    /// The event time at which the window opened. A replay starts at the time of its first event.
+    /// The clock's value when the window opened. It is 0, or in a replay the time of the first
+    /// recorded event.
     start_time: f64,
-    /// The current event time, in seconds.
+    /// The session's clock, which gives each live event its time, in seconds.
     time: f64,
     /// Whether a manipulator's request to centre the pointer is still pending.
     pub(crate) should_center_pointer: bool,
@@ -50,9 +51,10 @@ impl<'a> Session<'a> {
             _ => None,
         });
 
-        // Every replay starts with the default pilot at its home position, so a live drive must
-        // start there too. The other manipulators do not need this. They skip it because it can be
-        // slow: it may load a paged scene's finest level of detail.
+        // A replay starts with the default pilot, a drive manipulator, at its home position. A live
+        // drive must start there too, so that its recording replays exactly. The other manipulators
+        // do not need this step, and it can be slow, because it may load a paged scene's finest
+        // level of detail.
         if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }
@@ -97,7 +99,7 @@ impl<'a> Session<'a> {
         self.time = self.start_time + seconds;
     }
 
-    /// Returns the current event time, in seconds.
+    /// Returns the time on the session's clock, in seconds.
     pub(crate) fn time(&self) -> f64 {
         self.time
     }

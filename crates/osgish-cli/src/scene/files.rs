@@ -110,9 +110,9 @@ pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
         return Ok(());
     }
 
-    // Searching the unloaded files means reading the whole paged world. Often the output only
-    // replaces the table from an earlier run. No scene links to a table, so skip the search in that
-    // case.
+    // A linked file that is not loaded could also refer to the output, but finding out means
+    // reading the whole paged world. Skip that search if the existing output is empty or is a
+    // table, typically from an earlier run. No scene links to a table.
     let is_linked = LinkedFiles::new(scene).contains(output)
         || (!is_empty_or_table(output).unwrap_or(false)
             && LinkedFiles::is_named_by_unloaded(scene, output));

@@ -16,7 +16,7 @@ fn every_subcommand_has_an_example_and_a_shell_completion() {
 
     let script = stdout_of("completions bash", "");
     for name in names {
-        // Without the viewer, `view --help` fails like any other use of `view`.
+        // In a build without the `viewer` feature, every use of `view` fails, even `view --help`.
         let help = if name == "view" && !cfg!(feature = "viewer") {
             stdout_of("help view", "")
         } else {

@@ -174,8 +174,8 @@ impl Geometry {
         Some(indices.into_iter().take(count))
     }
 
-    /// Returns the AABB of the vertices that are in use, or `None` if there are none. A vertex is
-    /// in use if any primitive set has its index, including a set of points or lines.
+    /// Returns the AABB of the vertices that the triangles, lines and points use, or `None` if no
+    /// vertex is used.
     #[doc(alias = "getBoundingBox")]
     pub fn bounding_box(&self) -> Option<BoundingBox> {
         self.0.bounding_box

@@ -24,7 +24,7 @@ pub use texture::{Texture, Wrap};
 #[must_use]
 pub struct Material(State);
 
-/// The faces of triangles that are not drawn. Queries still hit culled faces.
+/// The choice of which triangle faces are culled, and so not drawn. Queries still hit culled faces.
 ///
 /// A triangle's front is the side from which its corners run counter-clockwise, in the geometry's
 /// own frame. A hit's normal points to the front.
@@ -57,7 +57,7 @@ pub enum TextureMode {
     /// The texel is blended over the colour by the texel's alpha.
     Decal,
     /// The texel is a blend weight for each RGB channel: 0 gives the surface's colour, and 1 gives
-    /// the colour in this variant.
+    /// the colour that this variant holds.
     Blend([f64; 3]),
     /// The texel is added to the colour.
     Add,
@@ -172,7 +172,7 @@ impl Material {
 
     /// Returns whether a geometry's vertex colours are multiplied by the [colour](Self::color).
     ///
-    /// This is `false` only if the material is lit and an OSG file has set its colour mode to
+    /// This is `true` except for a lit material that was read from an OSG file with the colour mode
     /// `OFF`.
     #[doc(alias = "getColorMode")]
     pub fn uses_vertex_colors(&self) -> bool {
@@ -206,8 +206,8 @@ impl Material {
 
     /// Returns the faces that are not drawn, if culling is set.
     ///
-    /// For a material from an OSG file, a mirroring transform swaps the front and back faces.
-    /// [`Draw::culling`](crate::Draw::culling) takes the transform into account.
+    /// If the material comes from an OSG file, a mirroring transform swaps which faces are culled.
+    /// This method ignores transforms, but [`Draw::culling`](crate::Draw::culling) applies them.
     pub fn culling(&self) -> Option<Culling> {
         self.0.culling(1.0)
     }

@@ -4,8 +4,8 @@ use nalgebra::{Matrix4, Point3, Vector3};
 
 use super::{BoundingSphere, mul_vector};
 
-/// The padding that covers rounding error in a transformed AABB. It is a fraction of the magnitude
-/// of the terms that add up to each coordinate.
+/// The padding that covers rounding error in a transformed AABB. Each transformed coordinate is a
+/// sum of terms, and its padding is this fraction of those terms' magnitudes.
 const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// An axis-aligned bounding box (AABB). Points on its faces count as inside.
@@ -113,10 +113,11 @@ impl BoundingBox {
         (moved.max * 0.0 - moved.min * 0.0 == Vector3::zeros()).then_some(moved)
     }
 
-    /// Returns the [transformed](Self::transformed) AABB, or all of space if a finite matrix makes
-    /// it overflow.
+    /// Returns the [transformed](Self::transformed) AABB. If the matrix is finite but the result
+    /// overflows, returns an AABB that covers all of space.
     ///
-    /// With `None` instead, one very distant child would leave its whole group without an AABB.
+    /// If an overflow gave `None`, one very distant child would leave its whole group without an
+    /// AABB.
     #[inline]
     pub(crate) fn saturating_transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         self.transformed(matrix).or_else(|| {

@@ -118,8 +118,8 @@ impl Ellipsoid {
             .append_translation(&self.point_at(place).coords)
     }
 
-    /// Returns the lengths of one degree of longitude (x) and of latitude (y). `latitude` is in
-    /// radians.
+    /// Returns the lengths of one degree of longitude (x) and one degree of latitude (y), measured
+    /// on the surface at the given latitude. `latitude` is in radians.
     #[doc(hidden)]
     pub fn degree_lengths(&self, latitude: f64) -> Vector2<f64> {
         let a = self.equator_radius;

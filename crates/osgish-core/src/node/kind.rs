@@ -23,7 +23,8 @@ macro_rules! declare_node_kind {
     ($($(#[$doc:meta])* $kind:ident { $($accessors:tt)* })*) => {
         /// The kind of a node, together with the settings that only this kind has.
         ///
-        /// Each variant holds one opaque struct, so that kinds and settings can be added later.
+        /// Each variant holds one opaque struct, so that new settings can be added without breaking
+        /// the API.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum NodeKind {
@@ -69,9 +70,9 @@ macro_rules! declare_node_kind {
 
         /// Evaluates an expression on the struct inside a [`NodeKind`], with one arm for each kind.
         ///
-        /// The second form is for hot paths. Its `if` guard must be a constant for each kind. All
-        /// the kinds that fail the guard then share the `else` arm, so the match compiles to a few
-        /// comparisons.
+        /// The form with `if` and `else` is for hot paths. The guard's value must depend only on
+        /// the kind, so that the compiler can evaluate it. All the kinds that fail the guard then
+        /// share the `else` arm, and the match compiles to a few comparisons.
         macro_rules! dispatch {
             ($value:expr, $inner:ident => $call:expr) => {
                 match $value {

@@ -8,7 +8,8 @@ use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
 
 /// A group that transforms its children by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
-/// Queries hit nothing below a transform unless its matrix is finite, affine and invertible.
+/// The matrix should be finite, affine and invertible. If it is not, queries hit nothing below the
+/// transform.
 ///
 /// ```
 /// # use osgish_core::{Scene, Shape, Transform};
@@ -79,7 +80,7 @@ impl Transform {
         Self::from_source(MatrixSource::Parts(parts, Some(auto)))
     }
 
-    /// Creates an articulated joint.
+    /// Creates an articulated joint from its degrees of freedom.
     #[doc(alias = "DOFTransform")]
     pub fn from_dof(dof: Dof) -> Self {
         Self::from_source(MatrixSource::Dof(Box::new(dof)))
@@ -99,8 +100,8 @@ impl Transform {
         self.frame
     }
 
-    /// Returns the local matrix. Every transform has one, even if it was created from other
-    /// settings.
+    /// Returns the local matrix. For a transform that was created from a [`PositionAttitude`] or a
+    /// [`Dof`], this is the matrix computed from those settings.
     #[doc(alias = "getMatrix")]
     #[inline]
     pub fn matrix(&self) -> Matrix4<f64> {

@@ -40,7 +40,7 @@ fn assert_near(actual: Point3<f64>, expected: [f64; 3]) {
     );
 }
 
-/// Returns the names of the active nodes, in traversal order.
+/// Returns the names of the nodes that the default traversal visits, in order.
 fn active_names(scene: &Scene) -> Vec<&str> {
     let instances = scene.root_node().instances(Traversal::default());
     instances.filter_map(|(node, _)| node.name()).collect()

@@ -28,8 +28,8 @@ pub struct Hit {
 impl Hit {
     /// Returns the hit's parameter `t` along the segment: 0 at the start and 1 at the end.
     ///
-    /// For a ray, the ratio is the distance from the ray's start. For a sweep, it is the time of
-    /// impact as a fraction of the motion.
+    /// For a ray, which has no end, this is the distance from the ray's start. For a capsule sweep,
+    /// it is the time of impact as a fraction of the motion.
     #[doc(alias = "getRatio", alias = "t", alias = "time_of_impact")]
     pub fn ratio(&self) -> f64 {
         self.ratio
@@ -37,7 +37,7 @@ impl Hit {
 
     /// Returns the hit point in world space.
     ///
-    /// Its rounding error is a few units in the last place of the segment's coordinates.
+    /// Its rounding error is a few ULPs (units in the last place) of the segment's coordinates.
     #[doc(alias = "getWorldIntersectPoint")]
     pub fn world_point(&self) -> Point3<f64> {
         self.world_point
@@ -91,9 +91,9 @@ impl Hit {
         &self.path
     }
 
-    /// Sorts items, for each of which `key` returns a number and a hit. The numbers decide the
-    /// order. Items with equal numbers are ordered by their hits: first by the scene graph's
-    /// traversal order, then by primitive.
+    /// Sorts items by a number, such as a distance. `key` returns an item's number and its hit.
+    ///
+    /// Ties are broken by the hits: first by the scene graph's traversal order, then by primitive.
     pub(crate) fn sort_by<T>(items: &mut [T], scene: &Scene, key: impl Fn(&T) -> (f64, &Self)) {
         if items.len() < 2 {
             return;
@@ -148,9 +148,9 @@ pub enum Faces {
     /// Both the front and the back.
     #[default]
     Both,
-    /// Only the front. A triangle is skipped if the segment's start, the query point or the
-    /// capsule's centre is behind it.
+    /// Only the front. A triangle is skipped if the query's viewpoint is behind it.
     ///
-    /// A polytope or plane query uses the eye instead. If no eye has been set, it hits both sides.
+    /// The viewpoint is a segment's start, a point query's point, or a capsule's centre. For a
+    /// polytope or a plane it is the query's eye, and both sides are hit if no eye has been set.
     Front,
 }

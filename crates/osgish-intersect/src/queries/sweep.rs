@@ -30,8 +30,9 @@ impl Query<'_> {
     /// Performs a shape cast: returns the first triangle that a capsule would hit if it were
     /// translated by `motion`.
     ///
-    /// The hit's ratio is the fraction of `motion` that the capsule can travel freely. It then
-    /// stops short of the triangle by about 1e-14 times the magnitude of the coordinates.
+    /// The hit's ratio is the fraction of `motion` that the capsule can travel freely. After
+    /// travelling that far, the capsule is short of the triangle by about 1e-14 times the magnitude
+    /// of the coordinates.
     ///
     /// A triangle that the capsule already touches is normally ignored. It is a hit, at ratio 0,
     /// only if the motion would deepen the contact or if the triangle meets the capsule's axis. A
@@ -67,8 +68,9 @@ impl Query<'_> {
     }
 }
 
-/// The intersector for [`Query::sweep`]. Its priorities are times `t`, from 0 at the start of the
-/// motion to 1 at the end.
+/// The intersector for [`Query::sweep`]. An intersector ranks AABBs and triangles by a *priority*,
+/// lowest first. Here the priority is the time `t`, from 0 at the start of the motion to 1 at the
+/// end.
 struct SweepQuery {
     capsule: Capsule,
     motion: Vector3<f64>,
@@ -78,7 +80,8 @@ struct SweepQuery {
     center: Point3<f64>,
     /// The half size of a cube around `center` that contains the capsule throughout the motion.
     extent: f64,
-    /// The path of the centre, with the capsule's half size as the margin for AABB tests.
+    /// The path of the capsule's centre. It is tested against AABBs that are enlarged by the
+    /// capsule's half size.
     center_ray: SlabRay,
     /// The triangle with the earliest contact so far.
     first: NearestTriangle,

@@ -38,9 +38,9 @@ pub enum Visibility {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
-    /// A line may be cast as several straight pieces. While a query runs, `ratio` is measured along
-    /// the piece with this index. In a finished answer the index is 0, and `ratio` is measured
-    /// along the whole line.
+    /// The index of the piece that `ratio` is measured along, while a curved line is being cast as
+    /// several straight pieces. In a finished answer the index is 0, and `ratio` is measured along
+    /// the whole line.
     pub(super) piece: u16,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,
@@ -63,9 +63,10 @@ impl Answer {
     }
 
     /// Returns the path of a linked file that the query needed, but that is missing, damaged or not
-    /// loaded. A query needs a file if it passes through that file's bounding volume.
+    /// loaded. A file is needed if the query passes through the file's bounding volume.
     ///
-    /// The answer then comes from a coarser level of detail, or from the rest of the scene.
+    /// If there is such a file, the answer comes from a coarser level of detail, or from the rest
+    /// of the scene.
     pub fn missing(&self) -> Option<&Path> {
         Some(&self.missing.as_ref()?.file)
     }
@@ -130,13 +131,14 @@ impl Surface {
     /// Returns the triangle's index in its drawable.
     ///
     /// An elevation grid's ground extends half a cell beyond its triangles, at the grid's edges and
-    /// around its holes. A point there gets the index of the grid's next triangle in row-major
-    /// order.
+    /// around its no-data cells. A point in that margin lies on no triangle, so it gets the index
+    /// of the grid's next triangle in row-major order.
     pub fn primitive(&self) -> usize {
         self.primitive as usize
     }
 
-    /// Returns the names of the named nodes from the root to the drawable, joined by `/`.
+    /// Returns the names of the nodes from the root to the drawable, joined by `/`. Unnamed nodes
+    /// are left out.
     pub fn path_names(&self) -> &str {
         self.path.names()
     }

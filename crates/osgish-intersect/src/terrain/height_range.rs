@@ -13,15 +13,15 @@ use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// Except on a globe, vertical rays reach this many times as high as the scene's bounding sphere.
-/// The margin is large because the sphere that a file declares may be too small.
+/// How high vertical rays start in a flat scene, as a multiple of the height of the scene's
+/// bounding sphere. The margin is large because the sphere that a file declares may be too small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
-/// The limit on the length of each piece of a downward ray: its start is at most this many times as
-/// high as its end.
+/// The largest ratio between the start height and the end height of a *piece*: one of the segments
+/// into which a long downward ray is split.
 ///
-/// A hit's rounding error grows with the coordinates of its segment's start. So above the inliers,
-/// a downward ray is split into shorter segments, called *pieces*.
+/// A hit's rounding error grows with the coordinates of its segment's start. A single segment that
+/// started at a very high outlier would therefore give imprecise hits among the inliers.
 pub(super) const MAX_PIECE_RATIO: f64 = (1 << 24) as f64;
 
 /// The heights between which vertical rays run. These heights must not depend on which tiles are
@@ -56,7 +56,8 @@ impl Terrain<'_> {
             let max_radius = ellipsoid.equator_radius().max(ellipsoid.polar_radius());
             let top = next_power_of_two(self.max_distance_from_origin().max(max_radius))
                 .max(next_power_of_two(magnitudes.max() - min_radius));
-            // The ellipsoid's normals start to cross at this depth, which is its smallest radius of
+            // End the rays before they can cross each other inside the planet. They follow the
+            // ellipsoid's normals, which start to cross at a depth equal to its smallest radius of
             // curvature.
             let bottom = -min_radius * min_radius / max_radius;
             return HeightRange {
@@ -90,8 +91,8 @@ impl HeightRange {
         LineSegment::new(vertical.at(self.top), vertical.at(self.bottom))
     }
 
-    /// Returns a piece of the downward ray from a position, and the number of pieces in that ray.
-    /// The pieces are numbered from the top.
+    /// Returns one piece of the ray that runs down `vertical` from that line's own height. Also
+    /// returns the number of pieces in the ray. The pieces are numbered from the top.
     #[inline]
     pub(super) fn piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {
         let start = vertical.height.clamp(self.outer_bottom, self.outer_top);

@@ -1,14 +1,16 @@
-//! A sight line in world space, which curvature and refraction bend into a parabola.
+//! A sight line in world space. The Earth's curvature and atmospheric refraction bend it into a
+//! parabola.
 
 use nalgebra::{Point3, Vector3};
 
 use crate::segment::LineSegment;
 
-/// A line's [tolerance](SightLine::tolerance) has two terms. The first is this fraction of the
-/// line's length.
+/// The part of a line's [tolerance](SightLine::tolerance) that grows with the line's length, as a
+/// fraction of that length.
 pub(super) const RELATIVE_TOLERANCE: f64 = 1e-8;
 
-/// The second term allows for rounding. It is this fraction of the endpoints' largest coordinate.
+/// The part of a line's tolerance that allows for rounding, as a fraction of the endpoints' largest
+/// coordinate.
 const ROUNDING_TOLERANCE: f64 = 64.0 * f64::EPSILON;
 
 /// The maximum value of [`Polyline::divisions`].
@@ -18,8 +20,8 @@ const MAX_DIVISIONS: f64 = 1024.0;
 #[derive(Clone, Copy)]
 pub(super) struct SightLine {
     pub(super) chord: LineSegment,
-    /// The vector from the midpoint of the chord to the midpoint of the curve. On a map it normally
-    /// points down.
+    /// The vector from the midpoint of the chord to the midpoint of the curve. On a flat map it
+    /// normally points down: the ground does not curve, so the line sags instead.
     pub(super) bulge: Vector3<f64>,
     /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,
@@ -36,12 +38,14 @@ pub(super) struct Piece {
 /// The straight pieces that approximate a [`SightLine`] when it is cast against meshes.
 ///
 /// The pieces are tangents of the parabola, not chords. So the polyline leaves each endpoint in the
-/// curve's true direction. On a map, it also lies below the curve rather than above it.
+/// curve's true direction. Where the curve sags, the polyline also lies below it rather than above
+/// it.
 #[derive(Clone, Copy)]
 pub(super) struct Polyline<'a> {
     line: &'a SightLine,
-    /// One piece touches the parabola wherever `t` is a multiple of `1 / divisions`, so there are
-    /// `divisions + 1` pieces. If `divisions` is 0, the only piece is the chord.
+    /// The number of equal intervals into which `t` is divided. A piece touches the parabola at
+    /// each interval boundary, including `t = 0` and `t = 1`, so there are `divisions + 1` pieces.
+    /// If `divisions` is 0, the only piece is the chord.
     divisions: usize,
 }
 
@@ -53,9 +57,11 @@ impl Piece {
 }
 
 impl SightLine {
-    /// Creates a sight line. The tolerance is based on the chord's length or on `ground_length`,
-    /// whichever is greater. `ground_length` is the line's horizontal length on the ground, in the
-    /// unit of z.
+    /// Creates a sight line.
+    ///
+    /// `ground_length` is the line's horizontal length on the ground, in the unit of z. It is used
+    /// only for the tolerance, which grows with the greater of `ground_length` and the chord's
+    /// length.
     pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, ground_length: f64) -> Self {
         let magnitude = chord.start.coords.amax().max(chord.end.coords.amax());
         Self {
@@ -82,7 +88,7 @@ impl SightLine {
     }
 
     /// Returns a polyline that stays within `max_error` of the curve, unless that would need more
-    /// than [`MAX_DIVISIONS`].
+    /// than [`MAX_DIVISIONS`] divisions.
     #[inline]
     pub(super) fn polyline(&self, max_error: f64) -> Polyline<'_> {
         // With `n` divisions, the corners are `bulge / n²` away from the curve.

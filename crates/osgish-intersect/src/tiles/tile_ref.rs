@@ -16,9 +16,10 @@ pub const UNBOUNDED: BoundingBox = BoundingBox {
     max: Point3::new(1e100, 1e100, 1e100),
 };
 
-/// A file can declare a bounding sphere for each tile that it refers to. That sphere is enlarged by
-/// this factor. Files often declare the sphere of a coarser level of detail, and the finer level
-/// extends slightly beyond that sphere.
+/// The factor by which a tile's declared bounding sphere is enlarged.
+///
+/// A file can declare a sphere for each tile that it refers to. Often that sphere fits a coarser
+/// level of detail, and the tile extends slightly beyond it.
 const SPHERE_PADDING_FACTOR: f64 = 1.0625;
 
 /// A reference to a tile: one instance of an external node.
@@ -39,7 +40,9 @@ pub struct TileRef {
     /// The tile's declared bounding sphere, in world space. For a missing file without a declared
     /// sphere, this is the sphere around `fallback_bounds`.
     sphere: Option<BoundingSphere>,
-    /// If the external node is a level of an LOD, the AABB of the levels that are not external.
+    /// The AABB of the geometry that stands in for the tile if it is missing. This is set only if
+    /// the external node is a child of an LOD, and it covers that LOD's children that are not
+    /// external.
     fallback_bounds: Option<BoundingBox>,
 }
 
@@ -116,7 +119,8 @@ impl TileRef {
     }
 }
 
-/// A missing tile that a query may have passed through. Values sort by ratio, and then by file.
+/// A tile that could not be loaded, and whose bounds a query passed through. Values sort by ratio,
+/// and then by file.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub struct MissingTile {
     /// The ratio along the query's segment at which the segment enters the tile's bounds.

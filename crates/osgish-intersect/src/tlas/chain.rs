@@ -2,8 +2,8 @@
 //!
 //! A *chain* is a short run of nodes in which each node is the only child of the node before. A
 //! typical chain is a transform, a geode and a drawable. Only the first node, the *head*, may have
-//! a matrix. A chain cannot continue below a node that selects its children, such as a switch, or
-//! that gives them separate matrices, such as a billboard.
+//! a matrix. A chain ends at a node that selects among its children, such as a switch. It also ends
+//! at a node that gives each child its own matrix, such as a billboard.
 //!
 //! A chain that ends at a drawable gets a single entry. Moving, adding or removing a typical
 //! instance therefore touches one entry.
@@ -15,8 +15,8 @@ use osgish_core::{NodeId, NodeRef};
 
 use super::ChildPolicy;
 
-/// The maximum number of links in a chain. It bounds the search upwards from an edited node for the
-/// heads of the chains that include it.
+/// The maximum number of links in a chain. After an edit, the TLAS searches upwards from the edited
+/// node for the heads of its chains, and this limit keeps that search short.
 const MAX_CHAIN_LENGTH: usize = 3;
 
 /// Returns the link to the next node of a chain, and that node. Returns `None` at the chain's end.

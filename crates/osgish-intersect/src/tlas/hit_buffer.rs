@@ -19,7 +19,7 @@ pub(crate) struct HitBuffer {
     hits: Vec<Hit>,
     /// For each segment, the range of its hits in `hits`.
     ranges: Vec<Range<usize>>,
-    /// No further segment is started once the buffer has more hits than this.
+    /// The number of hits above which the buffer is full. No further segment is then traced.
     max_hits: usize,
 }
 
@@ -77,8 +77,9 @@ impl<'a> QueryContext<'a> {
     ) -> HitBuffer {
         let mut buffer = HitBuffer::new(segments.len(), max_hits);
 
-        // An any-hit result depends on the traversal order. Packets change that order, so a segment
-        // could get one hit in a packet and a different hit when traced alone.
+        // Any-hit queries do not use packets, because their result depends on the traversal order.
+        // Packets change that order, so a segment could get one hit in a packet and a different hit
+        // when traced alone.
         let mut traced_count = match self.limit {
             HitLimit::Any => 0,
             _ => self.trace_packets(segments, &mut buffer),

@@ -1,6 +1,9 @@
 //! Recomputes the world matrices and AABBs of dirty TLAS entries, then refits or rebuilds the BVH.
 //!
-//! The [parent module](super) defines *entry*, *head*, *branch*, *unflattened* and *condition*.
+//! An *entry* stands for one path from the root to a node, which is the entry's *head*. A *branch*
+//! entry has child entries, and a *leaf* entry has none. An *unflattened* entry is a leaf entry for
+//! a whole subgraph. A *condition* is a mask, switch or LOD that can exclude a path from a query.
+//! The [parent module](super) has the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
@@ -73,8 +76,8 @@ impl Tlas {
         }
     }
 
-    /// Recomputes the fields that do not depend on an entry's position: its nearest condition and
-    /// its geometry.
+    /// Recomputes the fields that do not depend on an entry's position: its geometry, and the
+    /// nearest entry on its path that has a condition.
     #[inline]
     pub(super) fn refresh_entry(&mut self, scene: &Scene, id: EntryId) {
         let parent_policy = self.parent_policy(&self[id]);
@@ -145,7 +148,8 @@ impl Tlas {
         if let Some((parent, _, child_index)) = self.parent(scene, entry)
             && parent.head(scene).has_child_matrices()
         {
-            // The AABB must contain the head for every position of the eye.
+            // The parent is a billboard, which turns the head to face the eye. The AABB must
+            // contain the head wherever the eye is.
             return parent
                 .head(scene)
                 .swept_child_box(child_index, &head.bounding_box()?)
@@ -165,7 +169,7 @@ impl Tlas {
     }
 
     /// Creates the cached instances ahead of the first query. Skips the entries whose path has a
-    /// condition, since those may never be active.
+    /// condition, since queries may never reach those.
     pub(crate) fn prepare(&self, scene: &Scene) {
         for (_, entry) in self.leaf_entries() {
             if entry.nearest_condition.is_none() {
@@ -174,7 +178,8 @@ impl Tlas {
         }
     }
 
-    /// Returns the leaf entries that are in use. Free entries are dirty, and so are left out.
+    /// Returns the leaf entries that are in use. Unused entries are marked dirty, so the filter
+    /// leaves them out.
     fn leaf_entries(&self) -> impl Iterator<Item = (EntryId, &TlasEntry)> {
         (0..)
             .map(EntryId::from_index)

@@ -85,7 +85,8 @@ impl Export {
         texture: &Texture,
         combine: impl Fn([f64; 4]) -> [f64; 4],
     ) -> Option<Texture> {
-        // A texture is baked once for each surface colour, so the output's size needs a limit.
+        // A texture is baked again for each surface colour, so a scene with many colours could make
+        // the output huge.
         if self.baked.pixel_count > limits::MAX_PIXELS {
             self.warn(
                 "too many blend, add or decal textures need baking; the rest are drawn in place of \

@@ -1,7 +1,7 @@
 //! The code that all writers share: warnings, vertex rounding, images and file handling.
 //!
-//! Here, a *sidecar file* is an extra file that is written next to the
-//! main output, such as an OBJ file's material library.
+//! Here, a *sidecar file* is an extra file that is written next to the main output, such as an OBJ
+//! file's material library.
 
 mod atomic_file;
 mod bake;
@@ -133,7 +133,8 @@ impl Export {
         self.read_image(texture, decode_texture)
     }
 
-    /// Calls `read` on a texture, unless its image comes from outside the scene's folder.
+    /// Calls `read` on a texture. Warns and returns `None` if that fails, or if the image comes
+    /// from outside the scene's folder.
     ///
     /// Writers must read every image through this method, so that no outside image is copied into
     /// an output.
@@ -171,9 +172,9 @@ impl Export {
 
     /// Writes a sidecar file, and returns its name: the output's stem followed by `ending`.
     ///
-    /// A number is added to the name if that is needed to protect an existing file. A file is
-    /// overwritten only if `belongs_to_old_output` returns `true` for its name, and the scene does
-    /// not refer to it.
+    /// If a file with that name exists, a number is added to the name. The exception is a sidecar
+    /// file of the output that is being replaced, which `belongs_to_old_output` recognises by its
+    /// name. That file is overwritten, provided that the scene does not refer to it.
     ///
     /// The sidecar file gets its final name only when the whole write has succeeded.
     pub(crate) fn write_sidecar_file(

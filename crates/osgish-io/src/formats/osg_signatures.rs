@@ -1,6 +1,7 @@
 //! The constants that identify OSG's files.
 //!
-//! They are outside `osg/` because format detection needs them even when the feature `osg` is off.
+//! They are kept outside the `osg/` folder because format detection needs them even when the Cargo
+//! feature `osg` is off.
 
 /// The name of the file that gives a photogrammetry survey's coordinate system and origin.
 pub(crate) const PHOTOGRAMMETRY_METADATA_FILE: &str = "metadata.xml";

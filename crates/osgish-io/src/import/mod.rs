@@ -59,8 +59,8 @@ pub(crate) struct Import {
     pub(crate) has_height_tints: bool,
     pub(crate) scene: Scene,
     pub(crate) warnings: Vec<Warning>,
-    /// The current file's links to other scene files: each external node, with the reference needed
-    /// to load it.
+    /// The current file's links to other scene files. Each is an external node, paired with the
+    /// reference that is needed to load its file.
     pub(crate) external_refs: Vec<(NodeId, ExternalRef)>,
     pub(crate) byte_counter: ByteCounter,
     pub(crate) locator: FileLocator,
@@ -130,7 +130,8 @@ impl Import {
 
     /// Returns the path of an image, a buffer or a material file, and records the reference.
     ///
-    /// If nothing exists under the full name, the file is looked for beside the current file.
+    /// If `name` includes folders and no such file exists, its last component is looked for in the
+    /// current file's folder.
     pub(crate) fn locate(&mut self, name: &str) -> PathBuf {
         let path = self.locator.locate(&self.file, &[name, file_name_of(name)]);
         self.referenced_files.insert(path.clone());
@@ -183,8 +184,8 @@ impl Import {
         }
     }
 
-    /// Makes a linked file the current file, and clears any state that is left over from a failed
-    /// read.
+    /// Starts reading a linked file, which becomes the current file. Any state that is left over
+    /// from a failed read is cleared.
     pub(crate) fn start_linked_file(&mut self, reference: &ExternalRef) {
         self.file = reference.file.clone();
         self.terrain = reference.terrain;

@@ -1,7 +1,9 @@
-//! View-dependent paging for rendering: loads the files that a camera's levels of detail select.
+//! View-dependent paging for rendering: loads the files that the scene's LOD nodes select for a
+//! camera.
 //!
-//! A file is *active* in a frame if the traversal with that frame's camera reaches its external
-//! node. Inactive files stay loaded while they fit in the budget, and are evicted in LRU order.
+//! Each linked file is represented in the scene by an external node. The file is *active* in a
+//! frame if a traversal with that frame's camera reaches that node, whether or not the file is
+//! loaded. Inactive files stay loaded while they fit in the budget, and are evicted in LRU order.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,7 +31,7 @@ enum PagingState {
     Failed,
 }
 
-/// An active file that is not loaded.
+/// A request for a file that the camera needs, but that is not loaded yet.
 struct LoadRequest {
     external: NodeId,
     reference: ExternalRef,
@@ -41,7 +43,8 @@ struct LoadRequest {
 }
 
 impl Pager {
-    /// Pages `scene` for rendering: loads more of the files that its LOD nodes select for `camera`.
+    /// Loads more of the files that are needed to render `scene` from `camera`. The scene's LOD
+    /// nodes select those files.
     ///
     /// Each call loads at most one file per thread, nearest first. To stay within the memory
     /// budget, it unloads the least recently selected files. It returns `true` if another call may
@@ -124,7 +127,8 @@ impl Pager {
         !requests.is_empty()
     }
 
-    /// Returns the active external nodes that are loaded, and a request for each unloaded one.
+    /// Finds the external nodes that the camera's traversal reaches. Returns those that are loaded,
+    /// and a request for each of the others.
     fn find_active_externals(
         &self,
         scene: &Scene,
@@ -138,8 +142,8 @@ impl Pager {
             .with_camera(camera);
         scene.visit(traversal, |visit| {
             let node = visit.node();
-            // Skip an LOD that selects levels by pixel size if it is off the screen, where it
-            // covers no pixels.
+            // An LOD that is off the screen covers no pixels. Skip it if it selects its level by
+            // pixel size.
             if let NodeKind::Lod(lod) = node.kind()
                 && lod.range_mode() == RangeMode::PixelSize
                 && let Some(frustum) = &frustum

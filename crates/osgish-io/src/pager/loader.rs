@@ -33,8 +33,8 @@ pub struct Reads {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FileId(u64);
 
-/// The chain of files that leads to a linked file, from the root file down to the *referrer*: the
-/// file that contains the link.
+/// The chain of files that leads to a linked file. It starts at the root file and ends at the
+/// *referrer*, which is the file that contains the link.
 #[derive(Clone, Default)]
 pub(super) struct Ancestors(Vec<FileId>);
 
@@ -43,9 +43,10 @@ pub(super) struct Ancestors(Vec<FileId>);
 #[derive(Default)]
 pub(super) struct FileLoader {
     records: Mutex<HashMap<FileId, FileRecord>>,
-    /// The hashed node path of every instance of a file that has been loaded.
+    /// A hash for each loaded instance of a file. An instance is identified by its node path.
     instances: Mutex<HashSet<u64>>,
-    /// The hash of every warning so far. A file that is read again would repeat its warnings.
+    /// The hash of every warning so far. This keeps a file that is read again from repeating its
+    /// warnings.
     reported_warnings: Mutex<HashSet<u64>>,
     /// The warnings that the user has not taken yet.
     pub(super) warnings: Mutex<Vec<Warning>>,

@@ -11,9 +11,9 @@ const CHUNK_BYTES: usize = 1 << 17;
 
 /// A reader that returns its text in chunks of whole rows. It stops after the first error.
 ///
-/// The line break after a chunk's last row becomes the first byte of the next chunk. This keeps a
-/// later chunk from starting with bytes that look like a byte-order mark, which the `csv` crate
-/// would strip.
+/// The line break after a chunk's last row becomes the first byte of the next chunk. Without that
+/// byte, a chunk could start with text that looks like a byte-order mark, and the `csv` crate would
+/// strip that text.
 pub(super) struct Chunks<R> {
     /// `None` once the source has ended or failed.
     source: Option<R>,

@@ -153,9 +153,10 @@ impl<'a> Tokenizer<'a> {
     /// parsed.
     ///
     /// This is the fast path for long arrays. `parse_prefix` returns the value at the start of a
-    /// text, and the number of bytes that it took up. The loop stops at a token that `parse_prefix`
-    /// does not parse in full, or that is not completely in the buffer. The caller reads that token
-    /// with [`Self::parse`].
+    /// text, and the number of bytes that it took up.
+    ///
+    /// Parsing stops early at a token that `parse_prefix` does not parse in full, or that is not
+    /// completely in the buffer. The caller should then read that token with [`Self::parse`].
     #[inline]
     pub(crate) fn parse_many<T>(
         &mut self,
@@ -205,7 +206,8 @@ impl<'a> Tokenizer<'a> {
             let space_length = rest.len() - rest.trim_ascii_start().len();
             let length = (self.token_length)(&rest[space_length..]);
             let is_complete = space_length + length < rest.len() || self.is_source_exhausted;
-            // Keep a final CR until after the refill, so that a CR LF counts as one line break.
+            // The buffer may end between the CR and the LF of one line break. Leave that CR
+            // unconsumed until after the refill, so that the break is not counted twice.
             let keeps_cr = !is_complete && rest[..space_length].ends_with(b"\r");
             let skipped = space_length - usize::from(keeps_cr);
             self.cursor += skipped;

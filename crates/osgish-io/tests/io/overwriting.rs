@@ -26,7 +26,8 @@ fn an_mtl_file_is_overwritten_only_if_the_replaced_obj_names_it_and_it_is_not_an
     folder.write("house.mtl", MATERIAL_LIBRARY);
     let output = folder.write("house.obj", obj_using("house.mtl"));
 
-    // house.mtl is an input of this scene, so the writer picks another name.
+    // Writing house.obj would normally also write house.mtl. But this scene was read from
+    // house.mtl, so the writer picks another name.
     let copy = folder.write("copy.obj", obj_using("house.mtl"));
     write(&read(copy).unwrap().scene, &output).unwrap();
     assert!(folder.path("house_2.mtl").exists());

@@ -1,4 +1,4 @@
-//! Chooses between the drive's two ways of moving: OSG's ray casts, or a solid capsule.
+//! Chooses between the drive manipulator's two ways of moving: OSG's ray casts, or a solid capsule.
 //!
 //! The *body* is the camera without its pitch. A *step* is the update for one event.
 
@@ -65,6 +65,7 @@ impl Motion {
         }
     }
 
+    /// Sets the size and limits of the walker's capsule, which the type [`Body`] holds.
     pub(super) fn set_body(&mut self, body: &Body) {
         match self {
             // OSG's step needs only the eye height, which it reads from the `Tuning`.
@@ -81,7 +82,7 @@ impl Motion {
         }
     }
 
-    /// Moves the body to a home position that is computed from the world.
+    /// Moves the body to its home (starting) position, which is computed from the world.
     pub(super) fn home(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
         match self {
             Self::Osg(osg) => osg.compute_home_position(tuning, world),

@@ -1,4 +1,5 @@
-//! The drive's position and rotation in the profiles that reproduce OSG, `Osg2` and `Osg3`.
+//! The drive manipulator's position and rotation in `Osg2` and `Osg3`, the two profiles that
+//! reproduce OSG's behaviour.
 //!
 //! `step.rs` updates them at each event, and `home.rs` chooses their starting values.
 

@@ -1,4 +1,5 @@
-//! The drive's solid profile, which applies the user's controls to a [`Walker`].
+//! The drive manipulator's solid profile, in which the user's controls move a [`Walker`] (a capsule
+//! that collides with the world).
 //!
 //! The *commanded speed* is the speed that the controls have set. A wall can make the walker's
 //! actual speed lower. The walker divides each update into short *substeps*.
@@ -12,7 +13,7 @@ use crate::record::Contact;
 use crate::walker::{MoveRequest, Walker};
 use crate::world::CollisionWorld;
 
-/// The view stops just short of looking straight up or down.
+/// The largest pitch. It keeps the view just short of straight up or down.
 const MAX_PITCH_RADIANS: f64 = 89.0_f64.to_radians();
 
 /// The state of the solid profile.
@@ -75,7 +76,8 @@ impl SolidMotion {
             let result = walker.substep(&request, world);
             walker.turn(half_turn);
 
-            // A complete stop sets the commanded speed to zero. Sliding along a wall keeps it.
+            // If an obstacle stops the walker completely, reset the commanded speed to zero.
+            // Sliding along a wall does not reset it.
             let was_stopped = result.speed == 0.0 && speed != 0.0;
             controls.speed = if was_stopped {
                 0.0
@@ -129,8 +131,9 @@ impl SolidMotion {
         let forward = pose * -Vector3::z();
         let sin_pitch = forward.dot(&up).clamp(-1.0, 1.0);
 
-        // A vertical view has no heading. The heading is then toward the top of the picture when
-        // looking down, and toward the bottom when looking up.
+        // A view straight down or up has no heading of its own. When it looks down, use the
+        // direction toward the top of the picture. When it looks up, use the direction toward the
+        // bottom.
         let fallback_heading = pose * Vector3::y() * -sin_pitch;
         let placed = self
             .walker

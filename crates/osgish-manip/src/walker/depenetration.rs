@@ -13,7 +13,8 @@ use super::{Walker, horizontal};
 use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
-/// The most pushes along contact normals before the search takes over.
+/// The maximum number of pushes along contact normals. If they do not free the capsule, the search
+/// starts.
 const MAX_PUSHES: usize = 8;
 
 /// The first distance that the search tries, in body radii.
@@ -22,7 +23,7 @@ const FIRST_SEARCH_DISTANCE_RADII: f64 = 0.125;
 const SEARCH_DISTANCE_GROWTH: f64 = 1.4;
 /// The greatest search distance, in eye heights.
 const MAX_SEARCH_DISTANCE_HEIGHTS: f64 = 4.0;
-/// The most distances that the search tries, which limits the work for a very thin body.
+/// The maximum number of distances that the search tries. It limits the work for a very thin body.
 const MAX_SEARCH_ROUNDS: usize = 40;
 /// The number of evenly spaced horizontal directions that the search tries.
 const HORIZONTAL_DIRECTIONS: u32 = 16;
@@ -107,9 +108,10 @@ impl Walker {
     /// Returns the nearest position of the feet at which the capsule fits. The capsule must be able
     /// to reach that position in a straight line.
     ///
-    /// The search runs up to twice. The first time, the line may cross only surfaces that are
-    /// already deep inside the capsule. The second time, it may cross any surface that the capsule
-    /// overlaps.
+    /// A capsule that is stuck in a wall may have to cross that wall's surface, but must not escape
+    /// through other walls. So the search first lets the line cross only surfaces that are deep
+    /// inside the capsule. If that finds no position, the line may cross any surface that the
+    /// capsule overlaps.
     fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,
@@ -170,8 +172,8 @@ impl Walker {
 
     /// Returns the shortest part of `offset` that frees the capsule.
     ///
-    /// Fails if the capsule does not fit at `offset`, or if the move would cross a surface that is
-    /// farther than `crossable_radius` from the capsule's current axis.
+    /// Fails if the capsule does not fit at `offset`. Also fails if the move would cross a surface,
+    /// unless the crossing is within `crossable_radius` of the capsule's current axis.
     fn try_escape(
         &self,
         offset: Vector3<f64>,

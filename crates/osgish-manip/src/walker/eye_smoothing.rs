@@ -3,7 +3,8 @@
 //! The eye follows a slope exactly. When the feet rise or drop suddenly, the eye stays behind and
 //! then catches up by exponential decay. The eye never leaves the walker's capsule.
 //!
-//! The *eye offset* is the eye's height above the centre of the capsule's upper cap.
+//! The *eye offset* is the eye's height above the centre of the capsule's upper cap. A *substep* is
+//! one of the short intervals into which the walker divides each update.
 
 use nalgebra::Vector3;
 
@@ -29,8 +30,8 @@ struct FloorSample {
 }
 
 impl Walker {
-    /// Updates the eye after a substep that started on `start_support` and moved the feet by
-    /// `displacement`.
+    /// Updates the eye after a substep that moved the feet by `displacement`. `start_support` is
+    /// the contact that held the walker up before the substep, if there was one.
     pub(super) fn smooth_eye(
         &mut self,
         displacement: Vector3<f64>,
@@ -66,9 +67,10 @@ impl Walker {
         self.eye_offset = offset.clamp(min_offset, MAX_EYE_OFFSET_RADII * radius);
     }
 
-    /// Casts a ray at the floor under a grounded walker. If the walker rests on that floor and not
-    /// on an edge, its position is also saved as the place to respawn after a fall out of the
-    /// world.
+    /// Casts a ray down at the floor under the walker. Returns `None` if the walker is in the air.
+    ///
+    /// This also updates the respawn point, to which the walker returns after falling out of the
+    /// world. It does so only if the walker rests squarely on the floor, not on an edge.
     fn sample_floor(&mut self, world: &dyn SolidWorld) -> Option<FloorSample> {
         let support = self.support?;
         let floor = self.find_floor(Vector3::zeros(), world)?;
@@ -81,8 +83,9 @@ impl Walker {
         }
 
         Some(FloorSample {
-            // A larger gap than expected means that the capsule is bridging a crack. The eye does
-            // not dip into the crack.
+            // On a slope, the capsule's rounded bottom leaves `expected_gap` under the feet, and
+            // the eye is lowered by that much. A larger gap means that the capsule is bridging a
+            // crack, and the eye must not dip into the crack.
             target_offset: -gap.min(expected_gap),
             gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
         })

@@ -24,8 +24,10 @@ impl GroundPlane {
         }
     }
 
-    /// Returns a very slightly steeper plane. This is for walking up a V-shaped crease between two
-    /// faces, where rounding error could otherwise send the motion into one of the faces.
+    /// Returns a very slightly steeper plane.
+    ///
+    /// When the walker goes up a V-shaped crease between two faces, rounding error could send its
+    /// motion into one of them. Following the steeper plane keeps it clear of both.
     pub(super) fn steepened(mut self) -> Self {
         self.gradient *= 1.0 + SLOPE_TOLERANCE_RADIANS;
         self

@@ -29,9 +29,10 @@
 //!
 //! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
 //! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
-//!    can be climbed. A steep contact must be no higher than the step height, and must have room
-//!    beyond it. A contact that is flat enough to walk on needs no such room, and may be higher if
-//!    it is part of a slope. Any other contact is a wall, and the capsule slides along it.
+//!    can be climbed. A steep contact can be climbed if it is within the step height and there is
+//!    room beyond it. A contact that is flat enough to walk on needs no such room, and as part of a
+//!    slope it may also exceed the step height. A contact that cannot be climbed is a wall, and the
+//!    capsule slides along it.
 //! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
 //!    of the substep's motion to clear the contact.
 //! 4. `move_and_slide` continues with the rest of the motion, at the new height.
@@ -277,8 +278,9 @@ impl Walker {
         mut run_substep: impl FnMut(&mut Self, f64) -> MoveResult,
     ) {
         self.record.clear();
-        // A pointer event often has the same time as the frame before it. No time has passed, so
-        // nothing moves, and the record keeps that frame's contact and obstacle.
+        // The drive runs a time step for every event, and a pointer event often has the same time
+        // as the frame before it. No time has then passed, so nothing moves, and the record keeps
+        // that frame's contact and obstacle.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }

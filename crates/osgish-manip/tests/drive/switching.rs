@@ -1,4 +1,5 @@
-//! The key switch manipulator, the `Pilot`, and animation paths.
+//! Tests of animation paths, and of the two types that switch between manipulators:
+//! `KeySwitchManipulator` and `Pilot`.
 
 use std::ops::RangeInclusive;
 
@@ -18,7 +19,7 @@ fn high_up() -> Placement {
 }
 
 #[test]
-fn a_key_switches_manipulator_and_all_manipulators_share_the_home() {
+fn a_key_selects_a_manipulator_and_all_manipulators_share_one_home_position() {
     let scene = scene_of([floor(0.0)]);
     let orbit = OrbitManipulator::default();
     let mut switch = KeySwitchManipulator::new('1', orbit).with('2', DriveManipulator::default());
@@ -127,7 +128,7 @@ fn a_pilot_keeps_its_position_and_settings_when_it_switches() {
 }
 
 #[test]
-fn a_camera_that_is_not_driving_walks_its_own_height_per_second() {
+fn a_first_person_camera_walks_as_far_in_a_second_as_it_is_above_the_ground() {
     let scene = scene_of([floor(0.0)]);
     let mut pilot = Pilot::new(ManipulatorKind::FirstPerson, DriveProfile::Osg3);
     send_command(&mut pilot, Command::Place(high_up()), &scene);
@@ -136,7 +137,7 @@ fn a_camera_that_is_not_driving_walks_its_own_height_per_second() {
 }
 
 #[test]
-fn a_walking_terrain_camera_keeps_its_view_when_it_looks_past_the_ground() {
+fn a_terrain_camera_keeps_its_view_direction_when_a_walk_takes_its_target_off_the_ground() {
     let scene = scene_of([floor(0.0)]);
     let mut pilot = Pilot::new(ManipulatorKind::Terrain, DriveProfile::Osg3);
     let outward = Placement::new([0.0, 0.0, 20.0], [25.0, 25.0, 0.0], Vector3::z()).unwrap();

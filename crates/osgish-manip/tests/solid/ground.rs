@@ -1,4 +1,4 @@
-//! Walking over steps and slopes, and the height of the eye while doing so.
+//! Tests of the walker on steps and slopes: where it can go, and how high its eye is.
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -142,7 +142,8 @@ fn crossing_a_threshold_needs_no_extra_headroom() {
     let square = extrude(&[[2.0, 0.0], [2.0, 0.2], [2.5, 0.2], [2.5, 0.0]]);
     let bevelled = extrude(&[[1.9, 0.0], [2.0, 0.2], [2.5, 0.2], [2.6, 0.0]]);
     for threshold in [square, bevelled] {
-        // The body is 1.8 high and the threshold is 0.2 high, so the lintel must be above 2.
+        // The body is 1.8 high and the threshold is 0.2 high, so the body fits only if the lintel
+        // is above 2.
         let end = |lintel| {
             let parts = [threshold.clone(), block(-9.0..9.0, 2.0..2.5, lintel..3.0)];
             end_of_walk(Body::default(), &on_floor(parts))
@@ -284,7 +285,7 @@ fn the_walker_backs_out_of_a_corner_with_steep_skirtings() {
 
 /// In this corner, a walkable heap of rubble leads up to the steep foot of a wall.
 #[test]
-fn the_walker_does_not_climb_and_slip_back_in_a_rough_corner() {
+fn the_walker_never_slips_backward_in_a_rough_corner() {
     let mut random = fastrand::Rng::with_seed(1);
     for case in 0..60 {
         // Each side of the corner has two faces: a lower one with a random slope, and one above it.

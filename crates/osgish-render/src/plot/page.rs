@@ -1,4 +1,7 @@
 //! Stacks charts vertically on a page, and encodes the page as PNG or SVG.
+//!
+//! The page is drawn on a supersampled *canvas*, and then scaled down. A chart may have a
+//! *backdrop*: an image that fills its plot area, behind the grid lines.
 
 use std::io;
 

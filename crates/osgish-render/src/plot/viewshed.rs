@@ -1,4 +1,6 @@
-//! Plots a viewshed as a hillshaded map.
+//! Plots a viewshed (the ground that an observer can see) as a hillshaded map.
+//!
+//! The map is drawn on a supersampled *canvas*, which is then scaled down to the *output* image.
 
 use std::path::Path;
 
@@ -35,10 +37,12 @@ const AMBIENT_BRIGHTNESS: f64 = 0.5;
 /// Plots a viewshed of `scene` as a map in a `.png` file.
 ///
 /// The ground is hillshaded, and coloured by whether the observer can see it. A cell is hatched if
-/// a missing file could change its result; see [`Viewshed::is_doubtful`].
+/// part of the scene failed to load and could change the cell's visibility; see
+/// [`Viewshed::is_doubtful`].
 ///
 /// The axes use the viewshed's coordinates, and the scale bar is exact at the observer's position.
-/// Each pixel shows the one cell under it, so detail smaller than 1/900 of the map is lost.
+/// Each pixel shows the one cell under it, so detail smaller than a pixel is lost. The map's longer
+/// side is 900 pixels.
 ///
 /// # Errors
 /// Fails if the extension is not `.png` or the file cannot be written. An existing file is then

@@ -5,8 +5,8 @@ use osgish_core::{Camera, Draw, Polytope};
 
 use crate::shading::{ResolvedMaterial, Rgb};
 
-/// Interpolating from a very distant vertex would lose the line's other end to rounding. A line is
-/// therefore reversed if its start is more than this many times as far from the origin as its end.
+/// A line is drawn in reverse if its start is more than this many times as far from the origin as
+/// its end. Interpolating from such a distant start would lose the nearer end to rounding.
 const MAX_END_MAGNITUDE_RATIO: f64 = 1e9;
 
 /// Calls `emit` for each fragment of the lines and points in `draws`, which must all share one

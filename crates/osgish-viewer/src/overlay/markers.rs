@@ -1,5 +1,6 @@
 //! Builds the 3D markers: the picked point, and the driver with its collision probes. The driver is
-//! a simple figure that shows the drive manipulator's position in the third-person view.
+//! a simple figure that shows the drive manipulator's position in the third-person view. A *probe*
+//! is a segment that the manipulator has cast to test for a collision.
 
 use osgish_core::{
     Alpha, Camera, Geometry, Lighting, Material, Matrix4, Point3, Scene, Shape, Unit, Vector3,

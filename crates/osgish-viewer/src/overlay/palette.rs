@@ -1,4 +1,4 @@
-//! The colours that the markers and the HUD share.
+//! The colours that are shared by the 3D markers and the text of the head-up display (HUD).
 
 use osgish_manip::ProbeKind;
 
@@ -8,8 +8,8 @@ pub(crate) type Color = [f64; 3];
 /// The colour of the picked point's marker and of its text.
 pub(super) const PICK_COLOR: Color = [1.0, 0.9, 0.2];
 
-/// The kinds of collision probe that the viewer shows, each with the colour of its marker and its
-/// text.
+/// The colour of the marker and text for each kind of probe that the viewer shows. A *probe* is a
+/// collision test that the drive manipulator makes.
 pub(super) const PROBE_COLORS: [(ProbeKind, Color); 3] = [
     (ProbeKind::Forward, [1.0, 0.6, 0.1]),
     (ProbeKind::Ground, [0.1, 0.9, 0.55]),

@@ -33,9 +33,10 @@ const REINSERT_AREA_RATIO: f32 = 1.25;
 /// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
-/// The BVH is rebuilt when more than one item in this many has left [`BvhSpace::max_bounds`]. Such
-/// an item becomes an outlier even if it is only just outside. If many have left, the scene is
-/// probably growing and needs larger bounds.
+/// The BVH tolerates one new outlier for every this many items, and is rebuilt when it has more.
+///
+/// An item becomes an outlier when it leaves [`BvhSpace::max_bounds`], even if it is only just
+/// outside. If many items have left, the scene is probably growing and needs larger bounds.
 const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
 
 /// An editable BVH with one item per leaf. A leaf's index is the ID of its item.
@@ -52,7 +53,8 @@ pub(crate) struct DynamicBvh {
     /// The editing data of each node, indexed like `nodes`.
     links: Vec<NodeLinks>,
     free_nodes: Vec<usize>,
-    /// The node and lane of each item, indexed by ID. Outliers and absent items have `None`.
+    /// The node and lane (child slot) of each item, indexed by ID. Outliers and absent items have
+    /// `None`.
     item_locations: Vec<Option<ChildLocation>>,
     /// The total area of the nodes just after the build.
     built_area: f64,
@@ -160,7 +162,8 @@ impl DynamicBvh {
         bvh
     }
 
-    /// Returns the BVH space, and the largest absolute world coordinate that an inlier can have.
+    /// Returns the BVH's `f32` coordinate space, and the largest absolute world coordinate that an
+    /// inlier can have.
     #[inline(always)]
     pub(crate) fn space(&self) -> (&BvhSpace, f64) {
         (&self.space, self.world_extent)

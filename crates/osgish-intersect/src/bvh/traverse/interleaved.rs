@@ -147,8 +147,8 @@ impl<'a, L> InterleavedTraversal<'a, L> {
         }
     }
 
-    /// Gives a next node to each slot in `slots` that has no current node. The slot takes the
-    /// nearest child in the top frame of its stack.
+    /// Gives a next node to each slot in `slots` that has no current node. That node is the nearest
+    /// child in the top frame of the slot's stack.
     ///
     /// Returns the state of all slots, including those outside `slots`.
     #[inline(always)]

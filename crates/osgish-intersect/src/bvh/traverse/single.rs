@@ -12,7 +12,8 @@ use crate::bvh::{Bvh, Bvh8Node, ChildRef, NODE_WIDTH, TraversalRay};
 /// enough for any ordinary BVH, so traversal does not allocate.
 type Stack = SmallVec<[StackEntry; 96]>;
 
-/// A child in the low 32 bits and its sort key in the high 32, so that entries sort by distance.
+/// A child and its sort key, which encodes the child's distance along the ray. The key is in the
+/// high 32 bits, so entries sort by distance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct StackEntry(u64);
 
@@ -28,8 +29,8 @@ impl<'a, L> Bvh<'a, L> {
         t_max: f64,
         mut visit: impl FnMut(&'a L) -> Option<f64>,
     ) {
-        // `black_box` keeps the ray in memory. Otherwise the compiler would load its fields into
-        // more registers than exist, and spill them.
+        // `black_box` keeps the ray in memory. Otherwise the compiler would try to hold all its
+        // fields in registers, run out of registers, and spill.
         let ray = std::hint::black_box(ray);
         let mut current = self.root;
         let mut ray_t_max = ray.ray_t_at(t_max);

@@ -20,7 +20,8 @@ use crate::tiles::TilePath;
 /// the magnitude of the position's coordinates.
 const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
 
-/// The grid instances that a query can hit, except those in linked files.
+/// The grid instances that a query can hit. Grids in linked files are not included, because they
+/// are treated as ordinary meshes.
 pub(in crate::terrain) struct Grids {
     instances: Vec<GridInstance>,
     /// Whether a query might hit something other than these grids.
@@ -52,8 +53,8 @@ impl Grids {
         };
         scene.visit(query.traversal(), |visit| {
             let node = visit.node();
-            // A pager treats a grid in a linked file as a mesh. A fully loaded scene must do the
-            // same, so that both give the same results.
+            // A pager, which loads linked files on demand, treats a grid in such a file as a mesh.
+            // A fully loaded scene must do the same, so that both give the same results.
             let is_linked = matches!(node.kind(), NodeKind::External(_));
             if !query.passes_filter(node) {
                 return Flow::Prune;
@@ -119,8 +120,8 @@ fn surface_of(node: NodeRef<'_>) -> Option<&GridSurface> {
 }
 
 impl GridInstance {
-    /// Returns `None` if the grid is tilted, upside down or degenerate, because it is then not a
-    /// height field in world space.
+    /// Creates the instance at the visited node. Returns `None` if the grid is tilted, upside down
+    /// or degenerate, because it is then not a height field in world space.
     fn new(surface: &GridSurface, visit: &Visit<'_>) -> Option<Self> {
         let matrix = visit.matrix();
         let tilts = [matrix.m13, matrix.m23, matrix.m31, matrix.m32];

@@ -1,4 +1,4 @@
-//! Finds the point where a sight line first goes below a grid.
+//! Finds the point where a sight line first goes below the ground of an elevation grid.
 //!
 //! The line is a parabola in its parameter `t`, and the ground consists of planar *facets*. So the
 //! point is a root of a quadratic.

@@ -1,5 +1,8 @@
-//! Traverses the *facets* (the planar pieces of a grid's ground) that lie under a line, in order.
-//! The grid's [`MaxMipmap`] lets the traversal skip whole blocks.
+//! Visits the ground of an elevation grid along a line, in order.
+//!
+//! A *square* is the area between four neighbouring vertices of the grid, and the ground in it
+//! consists of planar *facets*. The grid's [`MaxMipmap`] groups the squares into a quadtree of
+//! *blocks*, so that the traversal can skip a whole block.
 
 use std::ops::ControlFlow;
 

@@ -1,4 +1,5 @@
-//! Computes a viewshed, one batch of cells at a time.
+//! Computes a viewshed (a map of the ground that an observer can see), one batch of cells at a
+//! time.
 
 use nalgebra::Point3;
 
@@ -27,7 +28,8 @@ struct Eye {
 struct ViewshedJob<'a> {
     terrain: &'a Terrain<'a>,
     lookout: &'a Lookout,
-    /// The raster's coordinates: world coordinates, or longitude and latitude on a globe.
+    /// The kind of coordinates that `raster` uses: longitude and latitude on a globe, and world
+    /// coordinates otherwise.
     mode: CoordinateMode,
     raster: Raster,
     eye: Eye,
@@ -36,10 +38,13 @@ struct ViewshedJob<'a> {
 }
 
 impl Terrain<'_> {
-    /// Computes a viewshed, by testing a [sight line](Self::sights) to the highest ground at the
-    /// centre of each cell.
+    /// Computes a viewshed: a map of the cells that an observer can see. `lookout` describes the
+    /// observer.
     ///
-    /// A viewshed of an elevation grid uses the grid's own cells, which it finds as a [`Raster`] in
+    /// Each cell is tested with one [sight line](Self::sights), from the observer to the highest
+    /// ground at the cell's centre.
+    ///
+    /// A viewshed of an elevation grid uses the grid's own cells, as described by the [`Raster`] in
     /// the root node's user data. If there is no such raster, or if `lookout` sets a cell size, the
     /// viewshed uses square cells instead. They cover all the ground within the lookout's radius,
     /// and the first cell is in the north-west.
@@ -104,7 +109,8 @@ impl Terrain<'_> {
             cells,
         };
 
-        // If queries go through map coordinates, convert the raster from world to map coordinates.
+        // The cells were computed in world space. If the terrain's queries use map coordinates,
+        // convert the result to those.
         if let Some(frame) = self.mode.map_frame() {
             viewshed.raster = viewshed
                 .raster

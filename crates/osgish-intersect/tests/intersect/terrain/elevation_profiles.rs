@@ -5,7 +5,8 @@
 use super::*;
 use crate::{random_vector, triangle, unit_triangle};
 
-/// Returns each corner's distance and height, rounded to nine decimals. A gap has no height.
+/// Returns each corner's distance and height, rounded to nine decimals. A corner in a gap in the
+/// ground has no height.
 fn rounded_corners(profile: &Slice) -> Vec<(f64, Option<f64>)> {
     let round = |value: f64| (value * 1e9).round() / 1e9;
     let round_corner = |corner: &Corner| {
@@ -169,9 +170,10 @@ fn on_a_globe_the_ground_is_straight_between_consecutive_corners() {
 
             let profile = terrain.slice(from, to).unwrap();
 
-            // The profile starts exactly at `from`, and ends near `to`. It misses `to` because the
-            // vertical lines at its two ends are not coplanar. Their skew is less than the squared
-            // eccentricity times the angle between them.
+            // The profile starts exactly at `from`, and ends near `to`. It misses `to` because a
+            // profile lies in one plane, but on an ellipsoid the vertical lines at `from` and `to`
+            // do not. The angle by which they are skew is at most `max_skew`, so the error grows
+            // with the height of the end.
             let points: Vec<Point3<f64>> = profile
                 .corners()
                 .map(|corner| corner.point().unwrap())
@@ -226,8 +228,8 @@ fn a_missing_tile_is_reported_even_where_the_ground_has_no_corner() {
             .corners()
             .filter(|corner| corner.missing().is_some());
         assert_eq!(flagged.count(), 1, "{profile:?}");
-        // Where there is ground, the flagged corner has an ordinary corner on each side, and those
-        // two mark the extent of the missing tile.
+        // If the missing tile overlaps the floor, the profile has three corners there: one where it
+        // enters the tile, the flagged corner, and one where it leaves the tile.
         if tile_x < floor_end_x {
             let is_at_tile = |corner: &&Corner| (corner.distance() - tile_x).abs() < 2.5;
             assert_eq!(profile.corners().filter(is_at_tile).count(), 3);

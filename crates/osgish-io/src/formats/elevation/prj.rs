@@ -125,7 +125,8 @@ impl ArcInfoPrj<'_> {
     }
 }
 
-/// Returns the length in metres of an ArcInfo unit, which is a name or a number of units per metre.
+/// Returns the length in metres of an ArcInfo unit. `text` is either the unit's name or the number
+/// of such units in one metre.
 fn parse_unit(text: &str) -> Option<f64> {
     // ArcInfo's feet are US survey feet.
     if text == "FEET" {

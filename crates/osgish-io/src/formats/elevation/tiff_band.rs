@@ -196,7 +196,8 @@ pub(super) fn apply_mask(
     if [mask.width() as usize, mask.height() as usize] != grid_size.to_array() {
         return Err(Place::File.malformed("the mask and the grid differ in size"));
     }
-    // A mask compresses extremely well, so even a tiny file may decompress to two bytes per cell.
+    // A mask compresses extremely well, so the usual limit on decompressed size could reject a
+    // valid one. Always allow two bytes per cell.
     let max_bytes = max_inflated_bytes(tiff.source().len()).max(2 * grid_size.cell_count() as u64);
     if decoded_image_bytes(mask)? > max_bytes {
         return Err(Place::File
@@ -292,8 +293,8 @@ fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> 
             continue;
         }
 
-        // Decode the block with its padding. The decoder misreads LZW data if it has to skip the
-        // padding at the end of each row.
+        // A block at the image's edge is padded to full size. Decode the padding too. The decoder
+        // misreads LZW data if it has to skip the padding at the end of each row.
         let row_bytes = row_stride * SampleType::F16.decoded_bytes();
         decoder
             .read_chunk_to_buffer(&mut buffer, index as u32, row_bytes)

@@ -1,8 +1,8 @@
 //! The glTF JSON schema, reduced to the properties that the reader uses.
 //!
 //! Types and fields have the names that the glTF 2.0 specification gives them. A field of type
-//! `IgnoredAny` is only checked for presence, so that the reader can warn that the property is
-//! skipped. The schema of materials is in `material.rs`.
+//! `IgnoredAny` is only checked for presence, so that the reader can warn when it skips that
+//! property. The schema of materials is in `material.rs`.
 
 use std::collections::BTreeMap;
 

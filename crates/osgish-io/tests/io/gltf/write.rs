@@ -1,4 +1,6 @@
 //! Tests of the GLB writer. Each file is validated by the `gltf` crate and read back by osgish.
+//!
+//! `surfaces_at` casts a ray straight down, and describes each hit as `node/path@height`.
 
 use std::fs;
 

@@ -1,4 +1,6 @@
 //! Tests of reading `.osgb`, on files that are built byte by byte.
+//!
+//! `surfaces_at` casts a ray straight down, and describes each hit as `node/path@height`.
 
 mod encoder;
 
@@ -107,6 +109,7 @@ fn file_with_unknown_class(encoder: Encoder) -> Bytes {
     encoder.file(encoder.group("osgFX::Scribe", 1, &children, vec![7; 9]))
 }
 
+/// Returns small valid `.osgb` files, with their names, for the tests that corrupt and fuzz files.
 pub(super) fn specimens() -> Vec<(&'static str, Bytes)> {
     let mut files = sample_in_every_variant();
     files.push(file_with_unknown_class(SIZED));
@@ -232,9 +235,9 @@ fn a_decompression_bomb_is_rejected() {
         .write_all(&[SIZED.string("my::Thing"), SIZED.u32s(&[u32::MAX])].concat())
         .unwrap();
 
-    // Compressing 2 GB of zeros would be slow, so compress 2 MiB and repeat the output for the
-    // second mebibyte. That output can be repeated because it refers only to earlier zeros and ends
-    // with a flush.
+    // Compressing 2 GB of zeros would be slow. Instead, compress two mebibytes separately, and
+    // repeat the compressed bytes of the second. Those bytes stay valid when repeated, because they
+    // refer only to earlier zeros and end with a flush.
     let mut compress_mebibyte_of_zeros = || {
         let start = compressor.get_ref().len();
         compressor.write_all(&vec![0; 1 << 20]).unwrap();

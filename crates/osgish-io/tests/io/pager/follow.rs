@@ -1,4 +1,7 @@
 //! Tests of `Pager::follow`, which loads tiles according to their distance from a camera.
+//!
+//! The test terrain is a quadtree of tiles. Its root is named `t`, the root's children are `t0` to
+//! `t3`, and their children are `t00` to `t33`.
 
 use std::fs;
 

@@ -9,7 +9,8 @@ use crate::plot::figure::{DrawResult, PlotArea, SUPERSAMPLING, Symbol};
 const LINE_HALF_WIDTH: i32 = 2 * SUPERSAMPLING;
 /// Half the width of the white line that is drawn first, as an outline.
 const OUTLINE_HALF_WIDTH: i32 = 3 * SUPERSAMPLING;
-/// Shorter segments are merged, because a thick line made of tiny segments looks ragged.
+/// The length of the shortest segment that is drawn. Shorter segments are merged, because a thick
+/// line made of tiny segments looks ragged.
 const MIN_SEGMENT_PIXELS: i32 = 3 * SUPERSAMPLING;
 /// The radius of the dot that marks the start of a fall or of a blocked stretch.
 const EVENT_DOT_RADIUS: i32 = 5 * SUPERSAMPLING;

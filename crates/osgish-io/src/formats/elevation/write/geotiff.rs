@@ -41,8 +41,8 @@ fn encode(layer: &ViewshedLayer<'_>, geokeys: Option<&GeoKeys>) -> TiffResult<Ve
     let tags = image.encoder();
 
     // Write the transform from cells to map coordinates. Its origin is normally the first cell's
-    // outer corner. GeoKeys that were copied from the scene's file may select the cell's centre
-    // instead.
+    // outer corner. But if the GeoKeys were copied from the scene's own GeoTIFF, they may specify
+    // that the origin is that cell's centre.
     let refers_to_cell_centers = geokeys.is_some_and(GeoKeys::refers_to_cell_centers);
     let origin_offset = if refers_to_cell_centers { 0.0 } else { -0.5 };
     let origin = layer.raster.place(origin_offset, origin_offset);

@@ -49,8 +49,8 @@ impl Metadata {
 
     /// Returns the origin of another survey's tiles, in the coordinates of this survey's tiles.
     ///
-    /// Returns `None` if the surveys have different systems, or if their system is in degrees and
-    /// their origins differ.
+    /// Returns `None` if the surveys have different systems. Also returns `None` if their origins
+    /// differ and are in degrees, because that difference is not a translation in metres.
     pub(super) fn offset_of(&self, other: &Self) -> Option<Vector3<f64>> {
         let normalized = |srs: &str| srs.split_whitespace().collect::<String>().to_uppercase();
         let offset = other.origin - self.origin;

@@ -1,15 +1,16 @@
 //! Reads the objects of `.osgt` and `.osgb` files.
 //!
 //! As in OSG, each class has a *wrapper*: the list of its fields in file order, each with the
-//! *serializer* that reads the field's value. `wrapper.rs` has one row per class. The fields
-//! themselves are listed in one file for each family of classes, such as `shape.rs`. The
+//! *serializer* that reads the field's value. The table in `wrapper.rs` has one row per class. The
+//! fields themselves are listed in one file for each family of classes, such as `shape.rs`. The
 //! serializers fill an [`ObjectBuilder`].
 //!
 //! [`Reader`] drives the process. Its methods are spread over four files:
 //!
 //! - `object.rs` reads an object's fields with its wrapper.
 //! - `nesting.rs` descends into children without recursion, and enforces the depth limits.
-//! - `sharing.rs` resolves UniqueIDs.
+//! - `sharing.rs` resolves UniqueIDs, by which a file refers to an object that it has already
+//!   defined.
 //! - `values.rs` reads numbers, lists, matrices and enums.
 
 pub(crate) mod array;
@@ -58,11 +59,11 @@ pub(crate) struct Reader<'a> {
     depth: usize,
     /// How many of those objects were entered by a recursive call.
     recursion_depth: usize,
-    /// Whether the reader, while in the current object, has assumed that a new id starts the
-    /// definition of an image or an [inline array](mod@array).
+    /// Whether the reader has had to guess, within the current object, that an unknown id starts
+    /// the definition of an image or an [inline array](mod@array).
     ///
-    /// In binary, nothing distinguishes such a definition from a reference. The assumption is wrong
-    /// if the real definition was skipped and could not be found again.
+    /// In a binary file, such a definition starts in the same way as a reference. The guess is
+    /// wrong if the id refers to a definition that was skipped and could not be found again.
     has_assumed_definition: bool,
 }
 

@@ -33,8 +33,8 @@ impl Reader<'_> {
         self.read_to_end(started)
     }
 
-    /// Reads and discards the fields of the base class `osg::Object`. An image has these at its
-    /// end.
+    /// Reads and discards the fields of the base class `osg::Object`. An image stores these after
+    /// its own fields.
     pub(super) fn skip_base_object_fields(&mut self) -> Result<()> {
         let wrapper = Rc::new(Wrapper::for_base_object(self.stream.version()));
         let mut fields = FieldCursor::new(wrapper, self);
@@ -83,7 +83,8 @@ struct SerializedObject {
     children: Option<OpenList>,
     definition: Definition,
     recovery_point: Option<RecoveryPoint>,
-    /// The enclosing object's value of `Reader::has_assumed_definition`.
+    /// The enclosing object's value of `Reader::has_assumed_definition`, which is restored when
+    /// this object ends.
     outer_assumption: bool,
 }
 
@@ -127,9 +128,10 @@ impl OpenObject for SerializedObject {
     fn finish(self, reader: &mut Reader<'_>, outcome: Result<()>) -> Result<Object> {
         let mut result = outcome.and_then(|()| self.fields.builder.finish(reader));
 
-        // The reader may have mistaken a reference to a skipped array or image for a definition.
-        // The following bytes then look corrupt although the file is valid. In that case, leave
-        // this object out and continue after its block.
+        // The file may refer to an array or image whose definition was skipped. The reader can
+        // mistake that reference for a new definition, and the following bytes then look corrupt
+        // although the file is valid. If that may have caused the error, leave this object out and
+        // continue after its block.
         let has_assumed = mem::replace(&mut reader.has_assumed_definition, self.outer_assumption);
         if result.is_err()
             && has_assumed

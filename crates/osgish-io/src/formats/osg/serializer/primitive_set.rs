@@ -1,7 +1,7 @@
-//! Reads PrimitiveSets, in both of their layouts.
+//! Reads OSG's PrimitiveSets, which files store in one of two layouts.
 //!
-//! Since version 112, PrimitiveSets are ordinary objects. Earlier versions and `.osg` files store
-//! them *inline*: a type, a mode and the data, without a UniqueID or field names.
+//! Since file version 112, PrimitiveSets are ordinary objects. Earlier versions and `.osg` files
+//! store them *inline*: a type, a mode and the data, without a UniqueID or field names.
 
 use std::rc::Rc;
 

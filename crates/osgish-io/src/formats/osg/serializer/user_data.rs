@@ -1,5 +1,7 @@
-//! The fields of user data containers, and of the user values that can hold a *georeference*: a
-//! coordinate system's origin, scale and height unit.
+//! The fields of user data containers, and of the named values inside them.
+//!
+//! The only values that are kept are those of a *georeference*: a coordinate system's origin, scale
+//! and height unit.
 
 use super::field::{FieldList, SKIP_OBJECT_IN_BLOCK, SKIP_STRINGS, field, optional};
 use super::{Class, ObjectBuilder, Reader};
@@ -48,7 +50,8 @@ pub(super) const DOUBLE_VALUE: FieldList = &[field("Value", |reader, builder| {
     Ok(())
 })];
 
-/// Reads any object's user data container. Only a coordinate system keeps a georeference.
+/// Reads an object's user data container. A georeference in the container is kept if the object is
+/// a coordinate system or a terrain, and is otherwise skipped with a warning.
 pub(super) fn read_container(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
     let Object::Georeference(georeference) = reader.read_optional_object()? else {
         return Ok(());

@@ -22,15 +22,15 @@ pub(super) enum OsgClass<'a> {
     Lod(&'a Lod),
     PagedLod(&'a Lod),
     CoordinateSystem(&'a CoordinateSystem),
-    /// An external node whose file is not loaded, or a group with a fixed bounding sphere. An
-    /// `osg::Group` cannot store such a sphere.
+    /// The class for an external node whose file is not loaded. It is also used for a group with a
+    /// fixed bounding sphere, because an `osg::Group` cannot store that sphere.
     ProxyNode {
         external: Option<&'a External>,
         sphere: Option<BoundingSphere>,
     },
     Geometry,
     /// A matrix transform that stands in for a node kind that this writer does not know. It has the
-    /// node's current matrix and only the node's active children.
+    /// node's current matrix and only the children that the node currently selects.
     Substitute,
 }
 
@@ -40,7 +40,7 @@ impl<'a> OsgClass<'a> {
             NodeKind::Group(_) => Self::from_plain_group(node),
             // A drawable may be *recentred* to keep its precision in `f32`: its vertices are
             // written relative to its centre, under a new transform. An `osg::Geode` cannot hold
-            // that transform.
+            // that transform, so the geode is written as a group.
             NodeKind::Geode(_) if node.children().any(needs_recentering) => {
                 Self::from_plain_group(node)
             }

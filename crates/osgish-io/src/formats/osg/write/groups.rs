@@ -110,7 +110,8 @@ impl Writer<'_> {
 
     /// Writes the fields of `osg::PagedLOD`, all of which precede its children.
     ///
-    /// The first `stored_count` children are written as objects, and have empty file names.
+    /// The first `stored_count` children are stored in this file, so their file names are empty.
+    /// The other children are stored only as file names.
     pub(super) fn write_paged_lod(&mut self, lod: &Lod, node: NodeRef<'_>, stored_count: usize) {
         self.write_lod(lod);
         let file_names: Vec<String> = node

@@ -205,7 +205,8 @@ impl<'a> Writer<'a> {
         id == new_id
     }
 
-    /// Writes the fields of `osg::Object`. Only a coordinate system node passes a `system`.
+    /// Writes the fields of `osg::Object`. For a coordinate system node, `system` supplies the
+    /// object's user data. It is `None` for every other object.
     fn write_object_fields(&mut self, name: Option<&str>, system: Option<&CoordinateSystem>) {
         self.stream
             .field_unless_default("Name", name.unwrap_or_default(), "")
@@ -246,8 +247,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Returns the child to write in place of `node`, if `node` is a plain external node with one
-/// child. *Plain* means that the node has no name, mask, material or user bound.
+/// Returns the only child of an external node that has no name, mask, material or user bound. Such
+/// a node adds nothing, so the child is written in its place.
 fn sole_content_of_plain_external(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let is_plain_external = matches!(node.kind(), NodeKind::External(_))
         && node.name().is_none()

@@ -21,7 +21,8 @@ const SCENE_FILE: u32 = 1;
 const NO_COMPRESSOR: &str = "0";
 
 const INDENT_WIDTH: usize = 2;
-/// The deepest indentation of text. Without a limit, a deep graph's file would be mostly spaces.
+/// The deepest indentation in a text file. Without a limit, the file for a deep graph would be
+/// mostly spaces.
 const MAX_INDENT_LEVELS: usize = 40;
 
 /// A stream of fields and values, in text or binary syntax.
@@ -155,8 +156,9 @@ impl<'a> OutputStream<'a> {
         self
     }
 
-    /// Writes `default` in binary once for each of the space-separated field names. Text omits
-    /// these fields.
+    /// Writes several fields that all have the value `default`. The names are separated by spaces.
+    ///
+    /// Binary stores the value once for each name, and text omits the fields.
     pub(super) fn default_fields(
         &mut self,
         names: &str,
@@ -296,7 +298,7 @@ impl EnumValue {
         Self { name, code }
     }
 
-    /// Returns the name and code of the first row in `table` that is read as `value`.
+    /// Looks up the name and code of `value` in `table`. If several rows match, the first is used.
     pub(super) fn from_table<T: PartialEq>(table: &EnumTable<T>, value: T) -> Self {
         let &(name, code, _) = table
             .iter()

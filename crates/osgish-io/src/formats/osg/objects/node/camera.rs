@@ -1,4 +1,5 @@
-//! Builds an `osg::Camera` inside a scene, from the fields that position its children.
+//! Builds a camera node from an `osg::Camera` in the scene graph. Only the fields that position the
+//! camera's children are used.
 
 use nalgebra::Matrix4;
 use osgish_core::{CameraNode, Nesting, ReferenceFrame, Viewport};

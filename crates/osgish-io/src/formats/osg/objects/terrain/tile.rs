@@ -1,7 +1,8 @@
 //! Triangulates a terrain tile in the same way as OSG's `GeometryTechnique`.
 //!
 //! The mesh has one vertex per height sample, followed by the lower vertices of the *skirt*: a
-//! vertical strip that hangs from the tile's border and hides cracks between tiles.
+//! vertical strip that hangs from the tile's border and hides cracks between tiles. The tile's
+//! *locator* maps a position in the unit square, and a height, to a point in the scene.
 
 use std::rc::Rc;
 
@@ -31,7 +32,7 @@ pub(crate) struct TerrainTile {
 
 impl TerrainTile {
     /// Builds the mesh and adds it to the tile's group. The vertices are relative to the tile's
-    /// centre, so the mesh goes under a transform that translates it there.
+    /// centre, so the mesh is added under a transform that moves it to that centre.
     pub(crate) fn build(mut self, settings: TerrainSettings, import: &mut Import) -> Result<()> {
         const IS_GROUP: &str = "the tile's node is a group in the scene";
 
@@ -140,8 +141,10 @@ impl TerrainTile {
         }
     }
 
-    /// Splits each grid cell along the diagonal whose two normals are closer to parallel. A cell
-    /// gives only one triangle if one of its corners has no data, and none if several have no data.
+    /// Splits each grid cell along the diagonal whose two normals are closer to parallel.
+    ///
+    /// If one of a cell's corners has no data, the cell gets only one triangle. If several corners
+    /// have no data, it gets none.
     fn surface_triangles(
         &self,
         surface: &[Option<Vector3<f64>>],
