@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 
 use crate::error::SettingError;
 
-/// The length of cross product below which two unit vectors count as parallel.
+/// Two unit vectors count as parallel if their cross product is shorter than this.
 pub(crate) const PARALLEL_EPSILON: f64 = 1e-12;
 
 /// Returns the pose at `eye` that looks along `forward`, with its up axis as close to `up` as

@@ -184,8 +184,8 @@ impl Application<'_, '_> {
             self.pointer.suspend_steering();
             if self.pointer.is_in_window() && window.has_focus() {
                 let [x, y] = self.session.view.lens.size().map(|side| side / 2);
-                // This fails on Wayland. That is harmless, because the pointer will not steer the
-                // camera until the user next moves it.
+                // This fails on Wayland. That is harmless, because steering is suspended until the
+                // user next moves the pointer.
                 _ = window.set_cursor_position(PhysicalPosition::new(x, y));
             }
         }

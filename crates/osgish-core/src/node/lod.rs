@@ -63,8 +63,8 @@ pub enum RangeMode {
     PixelSize,
 }
 
-/// The choice of an [`Lod`]'s bounding sphere, and of the centre from which it measures the
-/// distance to the eye.
+/// Which bounding sphere an [`Lod`] uses, and from which centre the LOD measures the distance to
+/// the eye.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(alias = "CenterMode")]
 #[non_exhaustive]

@@ -77,8 +77,8 @@ impl NodeRef<'_> {
     /// Returns whether the node itself may have content outside its AABB.
     ///
     /// This is true of an unloaded [`External`](crate::External) without a bound. It is also true
-    /// of every [`CameraNode`](crate::CameraNode). Most camera nodes put their children in a
-    /// separate world space, and an edit can make any of them do so.
+    /// of every [`CameraNode`](crate::CameraNode): most camera nodes put their children in a
+    /// separate world space, and the other camera nodes can be edited to do so.
     #[inline]
     pub fn may_be_unbounded(self) -> bool {
         self.kind().may_be_unbounded(self)

@@ -18,8 +18,8 @@ impl Scene {
     /// Runs an editing visitor over the scene, starting at the root.
     ///
     /// # Errors
-    /// Stops at the first error that a hook returns, and returns that error. Earlier edits are
-    /// kept.
+    /// Stops at the first error from one of the visitor's methods, and returns that error. Earlier
+    /// edits are kept.
     pub fn accept_mut(
         &mut self,
         visitor: &mut (impl VisitorMut + ?Sized),
@@ -75,8 +75,8 @@ impl NodeMut<'_> {
     /// Runs an editing visitor over the graph, starting at this node.
     ///
     /// # Errors
-    /// Stops at the first error that a hook returns, and returns that error. Earlier edits are
-    /// kept.
+    /// Stops at the first error from one of the visitor's methods, and returns that error. Earlier
+    /// edits are kept.
     pub fn accept_mut(self, visitor: &mut (impl VisitorMut + ?Sized)) -> Result<(), SceneError> {
         walk_mut(self.scene, self.id, visitor)
     }

@@ -4,6 +4,8 @@
 //! entry has a child entry for each child of its head. Any other entry is a *leaf*. A leaf covers
 //! either a *chain* of single children, or a whole subgraph that is left *unflattened*. The [parent
 //! module](super) has the details.
+//!
+//! A *link* is an edge from a parent to a child, and is identified by a unique serial number.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -200,8 +202,8 @@ impl Tlas {
             {
                 to_remove.push(child);
                 // An empty branch becomes a leaf entry, which the next phase flattens again. This
-                // matters for an `External` node (a link to a file), which counts as unloaded once
-                // it has no children.
+                // matters for an `External` node (a reference to a file), which counts as unloaded
+                // once it has no children.
                 if branch.children.is_empty() {
                     parent_entry.branch = None;
                 }
@@ -318,8 +320,9 @@ impl Tlas {
 
     /// Returns whether the budget allows an entry for each of a node's children.
     ///
-    /// Picking can find a camera node, such as a HUD, only if that node has its own entry. So the
-    /// budget is doubled for a subgraph with unbounded content, which includes such nodes.
+    /// Picking can find a camera node, such as a HUD, only if that node has its own entry. A HUD
+    /// counts as unbounded content (content outside its node's AABB), so the budget is doubled for
+    /// any subgraph with unbounded content.
     fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
         let new_count = self.entry_count() + node.children().len();
         new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())

@@ -1,9 +1,9 @@
 //! Parses one *chunk* of a CSV table (a run of whole rows) into values.
 //!
-//! A *total row* is a row that starts with the word `Total`, as spreadsheets add. It is skipped if
-//! it is the table's last row, and is read as data otherwise. When a chunk ends with a total row,
-//! the parser does not know whether more chunks follow. So it returns that row separately, and
-//! `stream.rs` decides whether to skip it.
+//! A *total row* is a row that starts with the word `Total`. Spreadsheets often add one. It is
+//! skipped if it is the table's last row, and is read as data otherwise. When a chunk ends with a
+//! total row, the parser does not know whether more chunks follow. So it returns that row
+//! separately, and `stream.rs` decides whether to skip it.
 
 use std::io::{self, Read};
 

@@ -236,11 +236,11 @@ fn a_step_allocates_nothing() {
     // A first run builds the BVHs, which does allocate.
     drive_course(&scene, 60.0);
 
-    // Measure a clone of the manipulator, because a clone must not allocate either.
+    // Drive a clone of the manipulator, to check that cloning keeps the capacity of its buffers.
     let mut rig = Rig::facing([0.2, 1.0, 0.0], &scene);
     rig.drive = rig.drive.clone();
     let allocations = allocation_counter::measure(|| {
-        // The walker escapes from the block, climbs the stairs and slides along the wall. Then,
+        // The camera escapes from the block, climbs the stairs and slides along the wall. Then,
         // with each frame lasting ten seconds, it runs off the floor and respawns.
         assert!(rig.hold(Buttons::LEFT, 2.0).z > 4.0);
         rig.frame_rate = 0.1;

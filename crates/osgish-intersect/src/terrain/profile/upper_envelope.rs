@@ -40,8 +40,8 @@ struct Sweep<'a, F> {
 /// merged if they are within twice that distance. If three consecutive points are collinear, the
 /// middle one is dropped.
 ///
-/// The caller marks the points that lie over a terrain tile whose file is missing, so those points
-/// must exist. Two parameters ensure that they do:
+/// If a terrain tile's file is missing, the caller reports that by marking the result's points over
+/// the tile. So the result must have points there, which two parameters ensure:
 ///
 /// - `extra_stations` adds x values to the sweep, in case no segment ends over such a tile.
 /// - `must_keep` returns true for a point over such a tile. That point and its two neighbours are

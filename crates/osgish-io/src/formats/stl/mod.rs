@@ -1,8 +1,9 @@
 //! Reads STL, in its ASCII and binary encodings.
 //!
 //! An STL file is a list of triangles, called facets, which share no vertices. An ASCII file may
-//! divide its facets into several named solids. Each solid becomes a geode with one drawable, under
-//! one root group. Facet normals are ignored, because a facet's winding already gives its front.
+//! divide its facets into several named solids. Each solid becomes a *geode* (OSG's term for a
+//! group of drawables) with one drawable, and all the geodes go under one root group. Facet normals
+//! are ignored, because a facet's winding already gives its front.
 //!
 //! This is the smallest reader, and it follows the same steps as the others:
 //!

@@ -248,8 +248,8 @@ fn face_culling_follows_the_winding_order_on_the_screen() {
     }
 }
 
-/// If the setting were written below a mirroring transform, OSG would cull the front faces instead
-/// of the back faces.
+/// A mirroring transform reverses the winding, and OSG culls by winding. So if the written file
+/// kept back-face culling below the mirror, OSG would cull the front faces instead.
 #[test]
 fn back_face_culling_below_a_mirror_is_dropped_with_a_warning() {
     let mirror = Matrix4::new_nonuniform_scaling(&Vector3::new(-1.0, 1.0, 1.0));

@@ -9,7 +9,8 @@ use crate::import::Import;
 use crate::import::mesh::Array;
 
 /// An attribute's array. Old files store two more things beside it: an index array, and a
-/// *binding*, which says whether each element applies to a vertex, a primitive or more.
+/// *binding*, which says whether each element applies to a vertex, a primitive, a primitive set or
+/// the whole geometry.
 #[derive(Default)]
 pub(crate) struct VertexAttribute {
     pub(crate) array: Option<OsgArray>,
