@@ -13,8 +13,8 @@ const WHITE: [f64; 4] = [1.0; 4];
 pub struct State {
     /// `osg::Material`.
     pub color: Option<Setting<Color>>,
-    /// An OSG drawable's overall colour, from a colour array with one entry. It is white if the
-    /// array has a colour for each vertex.
+    /// An OSG drawable's overall colour. If the drawable's colour array has one entry, this is that
+    /// entry. If the array has a colour for each vertex, this is white.
     pub array_color: Option<[f64; 4]>,
     /// `osg::Texture2D`.
     pub texture: Option<Setting<Texture>>,
@@ -99,7 +99,7 @@ pub enum Winding {
 
 impl State {
     /// Returns this state combined with the inherited state `above`. A setting comes from `above`
-    /// if it is unset here. It also does if `above` overrides it and it is not protected here.
+    /// in two cases: it is unset here, or `above` overrides it and it is not protected here.
     #[must_use]
     pub fn inheriting(&self, above: &Self) -> Self {
         Self {

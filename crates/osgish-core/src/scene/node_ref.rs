@@ -152,7 +152,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Returns the [bounding box](Self::bounding_box) without outliers (stray vertices and very
-    /// distant instances). Returns `None` if that box is not vastly smaller than the full one.
+    /// distant instances). Returns `None` unless leaving them out makes the box vastly smaller.
     #[doc(hidden)]
     pub fn inlier_box(self) -> Option<BoundingBox> {
         self.bounds().inliers.as_ref()?.merged()

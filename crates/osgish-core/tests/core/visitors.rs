@@ -255,7 +255,7 @@ fn removing_while_visiting_misses_no_sibling() {
 
     let mut children_visited = 0;
     edit_each_node(&mut scene, |visit| {
-        // Adding the depth counts only the children: the root's depth is 0, and each child's is 1.
+        // The root's depth is 0 and each child's is 1, so the depths sum to the number of children.
         children_visited += visit.depth();
         remove_if_junk(visit)
     });

@@ -147,8 +147,8 @@ impl Walker {
 
             // A room may be modelled as a plain box whose faces point outward. Its floor then shows
             // a back face, while the top of its roof shows a front face. The floor is still the
-            // better home, so reject any position that is more than an eye height above the first
-            // one found.
+            // better home, and the search finds it before the roof. So reject any position that is
+            // more than an eye height above the first one found.
             let is_above_first = (feet - first_feet).dot(&self.up) > height;
             if sees_front_faces && !is_above_first {
                 return Some(feet);

@@ -1,5 +1,5 @@
 //! Plots with axes, drawn with the plotters crate: elevation profiles, viewsheds and the paths of
-//! driven cameras.
+//! cameras moved by the drive manipulator.
 //!
 //! `figure.rs` draws the title, axes and legend around each chart, and `page.rs` stacks the charts
 //! and encodes them as PNG or SVG.

@@ -32,8 +32,8 @@ const PROBE_OFFSET: f64 = 1e3;
 /// offset lets the ray hit a surface that passes through the probe itself.
 const RAY_START_OFFSET: f64 = 4.0;
 
-/// The number of bisection steps that locate the point where a line passes under a mesh's edge. The
-/// result is accurate to 1e-9 of the line's length.
+/// The number of bisection steps that locate the point where a line passes under a mesh's boundary.
+/// The result is accurate to 1e-9 of the line's length.
 const BISECTION_STEPS: usize = 30;
 
 /// A probe, stored as a line's endpoint and the line's direction there. [`point`](Self::point)
@@ -215,8 +215,8 @@ impl Terrain<'_> {
         back_faces
     }
 
-    /// Finds, by bisection, where each of the given lines passes under the mesh's edge, and moves
-    /// the line's obstacle to that point.
+    /// Finds, by bisection, where each of the given lines passes under the mesh's boundary, and
+    /// moves the line's obstacle to that point.
     ///
     /// `entering` holds the indices of the lines that run from above ground to a buried target
     /// without hitting a triangle.

@@ -100,7 +100,8 @@ impl TerrainBuilder {
         match object {
             Object::Ellipsoid(ellipsoid) => self.ellipsoid = ellipsoid,
             Object::Locator(locator) => self.locator = Some(locator),
-            // The first height field is the elevation layer. Any later one is a colour layer.
+            // The first height field is the elevation layer. Any later one is a colour layer, and
+            // is ignored.
             Object::HeightFieldLayer(layer) => {
                 self.elevation_layer.get_or_insert(layer);
             }
@@ -156,7 +157,8 @@ impl TerrainBuilder {
     }
 
     /// Returns the tile, to be added to [`GraphBuilder::pending_tiles`]. Its mesh will go in the
-    /// group `node`. Returns `None` if the tile has no heights or no locator.
+    /// group `node`. A tile that has only a colour layer is flat. Returns `None` if any other tile
+    /// has no heights, or if the tile has no locator.
     pub(crate) fn finish_tile(self, node: NodeId, place: &Place) -> Option<TerrainTile> {
         let elevation = if !self.has_elevation_layer && self.color_layer.is_some() {
             Rc::new(HeightFieldLayer::flat())
