@@ -4,8 +4,8 @@ use nalgebra::{Point3, Vector3};
 
 /// Returns a cross product in which every component is accurate, even for nearly parallel vectors.
 ///
-/// It uses Kahan's algorithm for a difference of products. The fused multiply-add gives the same
-/// result on every processor.
+/// It uses Kahan's algorithm for a difference of products. That algorithm relies on fused
+/// multiply-add (`mul_add`), which gives the same result on every processor.
 #[inline]
 pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let minor = |i: usize, j: usize| {

@@ -6,8 +6,8 @@ use osgish_core::{Geometry, PrimitiveKind, Scene};
 
 use super::Hit;
 
-/// The shortest perpendicular component that a vector must have to form a basis with a triangle's
-/// normal. It is given as a fraction of the length of the triangle's first edge.
+/// A vector can form a basis with a triangle's normal only if its component perpendicular to that
+/// normal is longer than this fraction of the triangle's first edge.
 const MIN_PERPENDICULAR_FRACTION: f64 = 1e-9;
 
 /// These methods read the scene's current geometry. They return `None` if the drawable or the

@@ -17,8 +17,8 @@ const MAX_LATITUDE_DEGREES: f64 = 90.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Coordinates {
-    /// The scene's world coordinates, such as the map coordinates of a projected grid or the local
-    /// coordinates of a photogrammetric survey.
+    /// The scene's world coordinates. Depending on the scene, these may be local coordinates, as in
+    /// a photogrammetric survey, or may already be map coordinates, as in a projected grid.
     #[default]
     Scene,
     /// Map coordinates in the scene's coordinate system, such as easting, northing and elevation.

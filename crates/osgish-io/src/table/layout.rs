@@ -157,8 +157,9 @@ impl Layout {
             self.width = header.record.len();
         }
 
-        // Reject segments in longitude and latitude. Among the tables with coordinates, only tables
-        // of segments skip their extra columns.
+        // Reject segments in longitude and latitude. `ExtraColumns::Skip` identifies a table of
+        // segments here, because every other kind of table with coordinates keeps its extra
+        // columns.
         let holds_segments = self.schema.extra_columns == ExtraColumns::Skip;
         if holds_segments && self.coordinates == Coordinates::LonLat {
             let cause =

@@ -105,7 +105,8 @@ fn read_array_definition(reader: &mut Reader<'_>) -> Result<Object> {
         name if ArrayType::from_name(&String::from_utf8_lossy(name)).is_some() => {
             reader.read_enum(ARRAY_TYPES)?
         }
-        // If `.osg` cannot express an array's type, OSG writes the keyword without the array.
+        // If `.osg` cannot express an array's type, OSG writes the field's keyword, such as
+        // `ColorArray`, but leaves out the array.
         _ => {
             reader.warn("an array of an unknown type is skipped");
             return Ok(Object::Null);

@@ -1,8 +1,8 @@
 //! Resolves UniqueIDs, so that an object that a file uses several times is built once.
 //!
 //! A file defines an object at its first use, so an id that has not been seen yet normally starts a
-//! definition. However, the first use may have been inside an object that the reader skipped. The
-//! stream then *replays* the definition: it goes back to read the skipped data.
+//! definition. However, the first use may have been inside an object that the reader skipped. In
+//! that case the input stream *replays* the definition: it goes back to read the skipped data.
 
 use super::Reader;
 use crate::ReadErrorKind;
@@ -29,7 +29,8 @@ pub(crate) enum Definition {
     /// A skipped definition that the stream is replaying.
     Replayed {
         id: UniqueId,
-        /// The value of `Reader::has_assumed_definition` to restore after the replay.
+        /// Whether, before the replay, the reader had already guessed that an unknown id starts a
+        /// definition. `Reader::has_assumed_definition` is restored to this value afterwards.
         outer_assumption: bool,
     },
     /// A definition that is met for a second time. This happens when a skipped object is replayed
