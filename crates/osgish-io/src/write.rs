@@ -17,10 +17,11 @@ use crate::{Warning, WriteError};
 /// Loaded [external](osgish_core::External) nodes are written with all their content. For GLB and
 /// OBJ, the scene is rotated from z-up to y-up, and [`read`](crate::read()) rotates it back.
 ///
-/// Content that was read from [outside the scene's folder](crate::ReadOptions::with_allowed_folder)
-/// is never copied, because it could be private. The output links to the original file where
-/// possible, and a material or texture that cannot be linked is left out. Each link or omission
-/// gives a warning. Geometry that cannot be linked is an error.
+/// Content that was read from outside the scene's folder could be private, so it is not copied
+/// unless it is in an [allowed folder](crate::ReadOptions::with_allowed_folder). Instead, the
+/// output links to the original file where possible, and a material or texture that cannot be
+/// linked is left out. Each link or omission gives a warning. Geometry that cannot be linked is an
+/// error.
 ///
 /// ```no_run
 /// let scene = osgish_io::read("city.osgb")?.scene;

@@ -1,6 +1,7 @@
 //! The camera controller that the viewer uses, both live and when it replays a recording.
 //!
-//! `settings.rs` defines the commands that the controller accepts.
+//! `settings.rs` defines the commands that the controller accepts. *The drive* is short for the
+//! drive manipulator, and its *profile* is the set of movement rules that it follows.
 
 use nalgebra::{Isometry3, Point3, Translation3, Vector2, Vector3};
 use osgish_core::{NodeMask, Scene};
@@ -264,7 +265,7 @@ impl Pilot {
         if self.kind == Terrain
             && let Ok(at) = Placement::new(pose * Point3::origin(), center, pose * Vector3::y())
         {
-            // Placing an orbit cannot fail.
+            // The terrain manipulator is an `OrbitManipulator`, whose `place` cannot fail.
             _ = self.orbit.place(&at, world);
         } else {
             self.current_mut().set_pose(pose, world);

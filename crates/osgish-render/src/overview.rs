@@ -92,8 +92,8 @@ fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option
 
 /// Fits a wedge tightly around some points. A wedge is two opposite side planes of a frustum.
 ///
-/// A wedge is given by the camera axis along which it opens, and by its slope, which is the tangent
-/// of half its angle.
+/// A wedge is given by its axis and its slope. The axis is the camera's right or up axis, whichever
+/// runs from one plane across to the other. The slope is the tangent of half the wedge's angle.
 struct WedgeFitter<'a> {
     points: &'a [Point3<f64>],
     /// The centre of the points' bounding box.

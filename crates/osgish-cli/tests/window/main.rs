@@ -64,7 +64,8 @@ fn a_session_of_driving_picking_and_resizing_replays_exactly() {
         looks_like(frame, &at_wall)
     });
 
-    // The O key toggles a view from outside, which shows the probes (the drive's collision rays).
+    // The O key toggles a third-person view, which shows the probes: the rays that the drive
+    // manipulator casts to detect collisions.
     xdotool("key o");
     window.wait_to_see("the probes", |frame| {
         count_pixels(frame, FORWARD_PROBE_COLOR) > 150
@@ -138,8 +139,9 @@ fn a_session_with_every_manipulator_and_a_double_click_replays_exactly() {
     xdotool("click --repeat 2 --delay 20 1");
     window.wait_to_see("the driver's view", |frame| !looks_like(frame, &at_home));
 
-    // The P key selects the drive's solid profile, and the H key hides the overlay. Keys are
-    // handled in order, so once the overlay is gone, the profile has changed too.
+    // The P key selects the drive manipulator's next profile (set of movement rules), which is
+    // `solid`. The H key hides the overlay. Keys are handled in order, so once the overlay is gone,
+    // the profile has changed too.
     xdotool("key p h");
     let is_blue = |&Rgb([red, _, blue]): &Rgb<u8>| blue > 210 && red < 190;
     window.wait_to_see("the sky without the overlay", |frame| {

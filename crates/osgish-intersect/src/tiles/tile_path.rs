@@ -1,4 +1,4 @@
-//! Node paths that cross tile boundaries.
+//! Node paths that cross tile boundaries. A *tile* is the part of a scene that one file holds.
 
 use osgish_core::Scene;
 use osgish_core::internal::PathKey;

@@ -32,7 +32,8 @@ impl CameraRays {
         });
 
         // The far point may be at infinity, where its w is 0, so it is never divided by its w.
-        // `direction` is therefore the vector from the near point to the far point, times `far.w`.
+        // Instead, the near point is multiplied by `far.w` before it is subtracted. This makes
+        // `direction` the vector from the near point to the far point, times `far.w`.
         let direction = self
             .camera_to_world
             .transform_vector(&(far.xyz() - near.xyz() * (far.w / near.w)));

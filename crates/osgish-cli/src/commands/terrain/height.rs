@@ -74,8 +74,8 @@ impl RowCommand for Height {
             Some(ground) => Cell::xyz(ground.point().coords),
             None => [Cell::Number(xy.x), Cell::Number(xy.y), Cell::Empty],
         };
-        // `above` is the position's height above the ground. Without a z, that height is infinite,
-        // and the cell is left empty.
+        // `above` is the position's height above the ground. A position without a z counts as
+        // infinitely high, so its `above` cell is left empty.
         let above = ground
             .map(Surface::distance)
             .filter(|above| above.is_finite());

@@ -172,6 +172,7 @@ fn on_a_globe_the_sea_is_visible_as_far_as_the_horizon() {
     }
 }
 
+/// A cell is *doubtful* if the contents of a missing file could change its visibility.
 #[test]
 fn the_cells_in_and_behind_a_missing_tile_are_marked_as_doubtful() {
     let mut scene = Scene::new();
