@@ -54,8 +54,8 @@ impl Viewport {
 }
 
 impl Camera {
-    /// Creates a camera at the origin. `projection` must map the visible depths to the range −1 to
-    /// 1, as in OpenGL.
+    /// Creates a camera at the origin. As in OpenGL, `projection` must map the near plane to z = −1
+    /// and the far plane to z = 1 in normalised device coordinates.
     #[doc(alias = "setProjectionMatrix", alias = "setViewport")]
     pub fn new(viewport: Viewport, projection: Matrix4<f64>) -> Self {
         Self {

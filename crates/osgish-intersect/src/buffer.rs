@@ -17,8 +17,9 @@ pub(crate) struct AlignedBuffer<T> {
     /// aligned allocator leaves holes that are never reused. When parts of a scene are repeatedly
     /// loaded and unloaded, those holes can triple the size of the heap.
     start: u8,
-    /// The number of items. As a `u32`, it lets the compiler prove that the length in bytes is a
-    /// multiple of the item size.
+    /// The number of items. It is a `u32` so that multiplying it by the item size cannot overflow a
+    /// 64-bit `usize`. The compiler can then prove that the length in bytes is a multiple of the
+    /// item size, which `cast_slice` would otherwise check at run time.
     len: u32,
     items: PhantomData<T>,
 }

@@ -197,7 +197,8 @@ fn each_material_setting_is_inherited_from_the_nearest_node_that_sets_it() -> Te
 
 #[test]
 fn a_cull_draws_layers_last_and_lists_unloaded_externals() -> TestResult {
-    // The head-up display is behind the camera, but its layer is drawn regardless.
+    // The head-up display is a layer: content that a camera node shows through its own camera. It
+    // is therefore drawn even though it is behind the main camera.
     let mut scene = Scene::new();
     let root = scene.root();
     let behind = scene.add(root, Transform::from_translation([0.0, -50.0, 0.0]))?;

@@ -83,8 +83,8 @@ impl Instance {
         let Some((blas_query, ray)) = BlasQuery::new(simd, self, segment) else {
             return;
         };
-        // `black_box` keeps the query in memory, which avoids register spills in the traversal
-        // loop.
+        // `black_box` keeps the query in memory. Otherwise the compiler would try to hold its
+        // fields in registers throughout the traversal loop, run out of registers, and spill.
         let blas_query = std::hint::black_box(&blas_query);
         blas_query.bvh().traverse(
             simd,

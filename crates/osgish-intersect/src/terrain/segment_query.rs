@@ -24,8 +24,9 @@ const SEGMENTS_PER_TASK: usize = 1024;
 /// A line consists of one or more straight *pieces*, which are cast in order until a piece hits. A
 /// *ratio* is a position along a line or a piece, from 0 at its start to 1 at its end.
 pub(super) trait SegmentQuery: Sync {
-    /// Whether the lines are vertical. Files often declare a tile's bounds at the wrong height. A
-    /// vertical line therefore visits every tile along its length, even after it has found a hit.
+    /// Whether the lines are vertical. Files often declare a tile's bounds at the wrong height, so
+    /// a tile whose bounds lie beyond a hit may still hold a nearer one. A vertical line therefore
+    /// visits every tile along its length, even after it has found a hit.
     const IS_VERTICAL: bool = false;
 
     /// Whether the lines hit both faces of a triangle, whatever the [`Query`]'s [`Faces`] setting.
@@ -139,7 +140,8 @@ impl Terrain<'_> {
                 surface.ratio = batch.line_ratio(query as usize, surface);
                 surface.piece = 0;
             }
-            // A missing tile beyond the nearest hit cannot change the answer.
+            // `missing` is the nearest tile on the line that could not be loaded. Forget it if it
+            // is beyond the nearest hit, where it cannot change the answer.
             answer
                 .missing
                 .take_if(|missing| missing.ratio > batch.t_max(query));

@@ -55,7 +55,8 @@ fn a_tile_is_scaled_gets_a_skirt_and_loses_one_triangle_at_a_no_data_corner() {
     let file = load("a.osgt", scaled_terrain());
 
     assert_eq!(file.warnings, []);
-    // The surface has three triangles, and the skirt has two on each of four edges.
+    // The surface has three triangles. Four of the grid's six border edges do not touch the no-data
+    // corner, and the skirt hangs two triangles from each of those four.
     assert_eq!(count_triangles(&file.scene), 3 + 2 * 4);
     assert_eq!(surfaces_at(&file.scene, 112.0, 2.0), ["tile@3"]);
     assert!(surfaces_at(&file.scene, 118.0, 8.0).is_empty());
