@@ -1,5 +1,5 @@
-//! Defines [`Query`], the entry point for every kind of query. This file has its settings and the
-//! methods that cast segments.
+//! Defines [`Query`], the entry point for every kind of query. This file has a query's settings
+//! and the methods that cast segments.
 //!
 //! The methods for other shapes are in `queries/`.
 

@@ -12,7 +12,7 @@
 //! | [`AnimationPathManipulator`] | a camera that follows keyframes |
 //! | [`KeySwitchManipulator`] | a set of manipulators, each selected by a key |
 //! | [`Pilot`] | the viewer's six manipulators in one, with input that can be replayed |
-//! | [`Walker`] | a character controller, which moves the camera in [`DriveProfile::Solid`] |
+//! | [`Walker`] | a character controller, used by the drive manipulator's [`DriveProfile::Solid`] |
 //!
 //! The drive manipulator's movement code, ported from OSG, is in `drive/step.rs`. The character
 //! controller's algorithm is described in `walker/mod.rs`.

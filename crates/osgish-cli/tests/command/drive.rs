@@ -1,4 +1,8 @@
-//! Tests of the tables that `osgish drive` prints. `pictures.rs` tests its plot and film.
+//! Tests of the tables that `osgish drive` prints. The plot and the film that the command writes
+//! are tested in `pictures.rs`.
+//!
+//! The *lap* is the built-in route that the command follows by default. The *solid lap* is the lap
+//! driven with `--profile solid`. A *probe* is one ray cast or shape cast made during the drive.
 
 use std::fs;
 

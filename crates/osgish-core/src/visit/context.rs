@@ -46,7 +46,7 @@ impl<'a> Visit<'a> {
     }
 
     /// Returns the inverse of [`matrix`](Self::matrix), or `None` if that matrix cannot be
-    /// inverted. Queries hit nothing under such a matrix.
+    /// inverted. Queries hit nothing under a matrix that has no inverse.
     #[doc(alias = "computeWorldToLocal")]
     pub fn inverse_matrix(&self) -> Option<Matrix4<f64>> {
         Some(InverseAffine::new(&self.matrix())?.matrix())

@@ -93,8 +93,9 @@ pub(crate) trait Projection: Debug + Send + Sync {
 impl Crs {
     /// Returns the CRS of a node.
     ///
-    /// A node whose scale is not 1 is always geographic, whatever its definition says. That is
-    /// because the scale's only purpose is to convert metres to degrees.
+    /// A node's *scale* converts its children's coordinates to CRS units, and is only ever used to
+    /// convert metres to degrees. A node whose scale is not 1 is therefore always geographic,
+    /// whatever its definition says.
     pub fn from_node(node: &CoordinateSystem) -> Self {
         let crs = Self::new(node.definition());
         if node.scale() == Vector3::repeat(1.0) || crs.kind == CrsKind::Geographic {

@@ -114,7 +114,7 @@ fn ground_below_finds_the_highest_triangle_below_the_point() {
     assert!((100..900).contains(&hit_count), "{hit_count}");
 }
 
-/// This differs from OSG, whose `HeightAboveTerrain` treats missing ground as ground at height
+/// Unlike `ground_below`, OSG's `HeightAboveTerrain` treats missing ground as ground at height
 /// zero.
 #[test]
 fn ground_below_distinguishes_missing_ground_from_height_zero() {

@@ -130,7 +130,8 @@ pub(crate) fn render(
     // BVHs can use it up.
     let mut rgb_bytes = Vec::with_capacity(3 * pixel_count);
 
-    // Draw each layer (the draws of one camera) over the layers before it.
+    // Draw each layer over the layers before it. A layer is a run of draws that share a camera:
+    // either the main camera, or a camera node in the scene.
     for layer_draws in split_layers(draws) {
         let layer = Layer::new(layer_draws, &daylight, textures);
         pixels

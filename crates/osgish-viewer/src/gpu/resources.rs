@@ -1,7 +1,7 @@
 //! Caches meshes and textures on the GPU.
 //!
 //! [`Geometry`] and [`Texture`] are reference-counted handles. An entry stays in the cache until
-//! the cache holds the only remaining handle to it.
+//! the cache holds the only remaining handle to the entry's geometry or texture.
 
 use std::collections::HashMap;
 

@@ -53,8 +53,8 @@ impl Locator {
                 Point3::new(geodetic.longitude, geodetic.latitude, geodetic.height)
             }
             (Some(_), None) => self.position([x, y], 0.0),
-            // Between two geocentric locators, avoid Earth-centred coordinates, because converting
-            // back from them could change the longitude by a whole turn.
+            // If both locators are geocentric, stay in longitude and latitude. Converting to a
+            // position in the scene and back could change the longitude by a whole turn.
             _ => self.matrix.transform_point(&Point3::new(x, y, 0.0)),
         };
         Some(target.inverse?.transform_point(&point).xy().into())
