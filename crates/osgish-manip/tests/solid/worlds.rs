@@ -126,9 +126,11 @@ fn the_walker_passes_through_nodes_that_the_querys_mask_excludes() {
 struct Lift {
     /// The floor's height.
     z: f64,
-    /// Whether `as_solid` returns this world. If not, the drive sees a world that only casts rays.
+    /// Whether `as_solid` returns this world. If not, a `DriveManipulator` can only cast rays in
+    /// it.
     is_solid: bool,
-    /// An error that is added to the ratio of every sweep.
+    /// A deliberate inaccuracy, added to the ratio that each sweep returns (the fraction of the
+    /// motion before the contact).
     ratio_error: f64,
     /// The number of sweeps so far.
     sweeps: Cell<usize>,

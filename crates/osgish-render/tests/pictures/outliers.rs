@@ -10,8 +10,8 @@ fn add_cube(scene: &mut Scene, parent: NodeId) {
 
 /// Returns a cube that casts a shadow on a floor.
 ///
-/// The floor's mesh includes an extra triangle, hidden below the floor. One of its vertices is at z
-/// = `hidden_vertex_z`.
+/// The floor's mesh includes an extra triangle, hidden below the floor. One vertex of that triangle
+/// has `hidden_vertex_z` as its z coordinate.
 fn cube_on_floor(hidden_vertex_z: f64) -> Scene {
     let floor_vertices = [
         [-9.0, -9.0, -1.0],
@@ -40,6 +40,7 @@ fn render_from_above(scene: &Scene) -> Image {
     Renderer::new(scene).render(&camera).unwrap()
 }
 
+/// Returns the eye position of the *overview*: the camera placement that frames the whole scene.
 fn overview_eye(scene: &Scene) -> Vector3<f64> {
     let placement = Renderer::new(scene).overview(&Lens::default());
     placement.pose().translation.vector

@@ -57,7 +57,8 @@ pub(super) fn inlier_region(cluster: &Cluster) -> BoundingBox {
     Cluster { radius, ..*cluster }.cube(MAX_INLIER_RADII)
 }
 
-/// Returns a BVH space that covers the inliers and has its origin near their cluster.
+/// Returns the space in which the `f32` BVH stores its coordinates. The space is scaled to cover
+/// the inliers, and has its origin near their cluster.
 pub(super) fn fit_space(
     inliers: impl Iterator<Item = BoundingBox> + Clone,
     cluster: &Cluster,

@@ -145,8 +145,8 @@ fn a_truncated_file_gives_an_error_rather_than_a_partial_scene() {
 #[test]
 fn the_children_of_special_groups_are_hit_but_an_overlays_subgraph_is_not() {
     let [sky, overlaid, road, ground] = [1, 9, 3, 2].map(|height| triangle_geode(height, ""));
-    // An overlay's `subgraph` is only projected onto its children as a texture. The road is defined
-    // in that subgraph, but is also used outside the overlay, so it can be hit.
+    // An overlay uses its `subgraph` only as a texture to project onto the overlay's children. The
+    // road is defined in that subgraph, but is also used outside the overlay, so it can be hit.
     let subgraph = format!("Group {{ {overlaid} Group {{ UniqueID road {road} }} }}");
     let overlay = format!("osgSim::OverlayNode {{ subgraph {subgraph} {ground} }}");
     let text = format!("Group {{ EarthSky {{ {sky} }} {overlay} Use road }}");

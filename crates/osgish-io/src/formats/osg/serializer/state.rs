@@ -141,7 +141,7 @@ fn read_modes(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()
 fn read_attributes(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
     reader.for_each_item(BlockUnlessEmpty, |reader| {
         let object = reader.read_object()?;
-        // As in OSG, an attribute applies even if its value is `OFF`.
+        // As in OSG, an attribute applies even if the flags that follow it say `OFF`.
         let flags = StateFlags::read_after_keyword(reader)?;
         if let Object::StateAttribute(attribute) = object {
             builder.state_set.add_attribute(attribute, flags.priority);

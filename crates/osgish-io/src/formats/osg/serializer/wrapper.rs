@@ -80,9 +80,10 @@ pub(crate) struct Wrapper {
     /// The fields in file order, including those of the base classes. A declaration with several
     /// names, such as `"MinLevel MaxLevel"`, has been split into separate fields.
     pub(crate) fields: Vec<Field>,
-    /// The name of each field. The text reader looks up each name that it meets in this list.
+    /// The name of each field. The text reader searches this list for each name in the file.
     pub(super) names: Vec<&'static str>,
-    /// Whether the class has further fields after these, which must be skipped.
+    /// Whether the class has more fields than `fields` lists. The extra ones come last, and must be
+    /// skipped.
     is_partial: bool,
 }
 
