@@ -5,7 +5,8 @@
 //! checkpoint that is still held, the scene keeps the old matrix of each transform that has moved
 //! since. If no checkpoint has been taken, the scene records nothing.
 //!
-//! Time is counted in *epochs*. A new epoch starts with the first move after a checkpoint is taken.
+//! Time is counted in *epochs*. A new epoch starts the first time that a transform moves after a
+//! checkpoint is taken.
 
 use std::sync::{Arc, OnceLock, Weak};
 

@@ -121,7 +121,7 @@ impl Walk {
         self.stack.last().map(|_| WalkEvent::Leave)
     }
 
-    /// Applies the [`Flow`] that a hook returned for the node just entered.
+    /// Applies the [`Flow`] that the visitor's hook (callback) returned for the node just entered.
     pub(super) fn apply_flow(&mut self, scene: &Scene, flow: Flow) {
         match flow {
             Flow::Continue => {

@@ -1,4 +1,7 @@
 //! Height queries: the ground at a position.
+//!
+//! A *tile* is a part of the scene that is stored in its own file. A tile is *missing* if a query
+//! passes through its bounds but it could not be loaded.
 
 use nalgebra::{Point2, Point3};
 use rayon::prelude::*;

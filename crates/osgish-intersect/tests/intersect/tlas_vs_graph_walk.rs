@@ -40,7 +40,8 @@ fn the_tlas_matches_a_graph_walk_through_random_edits() {
 #[derive(Debug, Default)]
 struct Coverage {
     hits: usize,
-    /// The number of consecutive hits that have the same ratio but are on different instances.
+    /// The number of pairs of consecutive hits that have the same ratio (position along the
+    /// segment) but are on different instances.
     ties: usize,
     /// The number of external nodes whose files are not loaded.
     unloaded: usize,

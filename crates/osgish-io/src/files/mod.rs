@@ -98,8 +98,8 @@ impl<R: Read> Read for CountingReader<R> {
 
 /// Opens a regular file, and limits reading to its present length.
 ///
-/// Use this for every path that comes from a scene file. Reading a pipe could block for ever, and
-/// reading a device might never end.
+/// Use this for every path that comes from a scene file. Such a path could name a pipe or a device.
+/// Reading a pipe could block for ever, and reading a device might never end.
 pub(crate) fn open_regular_file(path: &Path) -> io::Result<io::Take<File>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {

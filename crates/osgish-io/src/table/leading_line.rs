@@ -68,7 +68,8 @@ impl LeadingLine {
     }
 
     /// Returns whether the line looks like a header row. A header has no numbers. It also has
-    /// either at least one standard name, or exactly one name of any sort for each column.
+    /// either at least one standard name, or exactly one name of any sort for each column that the
+    /// schema expects.
     pub(super) fn looks_like_header(&self, schema: &Schema) -> bool {
         let is_name = |cell: &&[u8]| {
             cell.first()

@@ -163,7 +163,7 @@ impl<T> Records<'_, T> {
     }
 
     /// Returns the [names of the extra columns](Self::further_names) as bytes, in the table's own
-    /// encoding. A table in UTF-16 is converted to UTF-8.
+    /// encoding. The exception is a table in UTF-16, whose text is converted to UTF-8.
     pub fn further_name_bytes(&self) -> impl Iterator<Item = &[u8]> {
         self.extra_name_bytes.iter().map(Vec::as_slice)
     }
@@ -207,7 +207,7 @@ impl<T> Record<T> {
     }
 
     /// Returns the row's [cells in the extra columns](Self::further) as bytes, in the table's own
-    /// encoding. A table in UTF-16 is converted to UTF-8.
+    /// encoding. The exception is a table in UTF-16, whose text is converted to UTF-8.
     pub fn further_bytes(&self) -> impl Iterator<Item = &[u8]> {
         self.extra_cells.iter().map(ExtraCell::bytes)
     }

@@ -14,7 +14,8 @@ const MAX_CELLS: usize = 1 << 28;
 /// The maximum number of cells across a viewshed whose cell size is chosen automatically.
 const DEFAULT_CELLS_ACROSS: f64 = 1000.0;
 
-/// A safety factor on the viewshed's radius, for a map whose scale varies from place to place.
+/// A safety factor on the viewshed's radius, for a scene in a map projection whose scale varies
+/// from place to place.
 const SCALE_MARGIN: f64 = 1.25;
 
 /// On a globe, the viewshed's radius is converted to an angle at the planet's centre, and

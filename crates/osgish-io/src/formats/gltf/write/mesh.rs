@@ -100,9 +100,9 @@ impl Writer<'_> {
 
     /// Adds an accessor for each vertex attribute, and returns a primitive's `attributes` object.
     fn add_attributes(&mut self, geometry: &Geometry, positions: &[[f32; 3]]) -> io::Result<Value> {
-        // glTF requires the bounds to match the positions exactly. A reader may parse them as
-        // `f64`, and the shortest decimal form of an `f32` would then be slightly off. So the
-        // bounds are converted to `f64` before they are written.
+        // glTF requires the bounds (`min` and `max`) to match the positions exactly. A reader may
+        // parse the bounds as `f64`, and the shortest decimal form of an `f32` would then be
+        // slightly off. So the bounds are converted to `f64` before they are written.
         let reduce_axes = |pick: fn(f64, f64) -> f64| {
             [0, 1, 2].map(|axis| {
                 positions

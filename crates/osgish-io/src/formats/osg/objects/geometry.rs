@@ -52,8 +52,9 @@ impl GeometryBuilder {
         Ok(drawable)
     }
 
-    /// Returns the drawable's colour if its colour array has the overall binding. Returns white for
-    /// any other binding, and `None` if there is no colour array.
+    /// Returns the drawable's colour if its colour array has the *overall* binding, in which one
+    /// value applies to the whole drawable. Returns white for any other binding, and `None` if
+    /// there is no colour array.
     fn array_color(&self, place: &Place, import: &mut Import) -> Result<Option<[f64; 4]>> {
         let Some(BoundArray { array, binding }) = self.colors.bound_array(place, import)? else {
             return Ok(None);
