@@ -66,7 +66,8 @@ pub trait Manipulator {
     #[doc(alias = "setByMatrix")]
     fn set_pose(&mut self, pose: Isometry3<f64>, world: &dyn CollisionWorld);
 
-    /// Moves the camera to a placement's eye point, and aims it at the placement's centre.
+    /// Moves the camera to a placement's eye point, and aims it at the placement's look-at point
+    /// (its `center`).
     ///
     /// # Errors
     /// Fails if the manipulator cannot work in this world. For example,

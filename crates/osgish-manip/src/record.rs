@@ -3,8 +3,8 @@
 //! A *movement step* is one update of the drive manipulator or of a [`Walker`](crate::Walker). A
 //! *probe* is one ray cast or one sweep (shape cast).
 //!
-//! The drive manipulator either copies OSG's drive, or moves a walker. The second mode is its
-//! *solid profile*.
+//! The drive manipulator either behaves like OSG's drive manipulator (*OSG's drive*), or moves a
+//! walker. The mode that moves a walker is called the *solid profile*.
 
 use nalgebra::Point3;
 use osgish_intersect::LineSegment;

@@ -40,7 +40,8 @@ impl Copies {
     }
 }
 
-/// A copy of a subgraph that belongs to no scene. Children are listed before their parents.
+/// A subgraph's copied nodes, before they are added to a scene. Children are listed before their
+/// parents.
 pub(crate) struct SubgraphCopy(Vec<CopiedNode>);
 
 struct CopiedNode {

@@ -65,8 +65,9 @@ const QUERIES_PER_SIGHT_LINE: usize = 3;
 /// memory.
 const QUERIES_PER_THREAD: usize = 1 << 13;
 
-/// The fraction of a pager's memory budget that a batch of queries may use. The rest is enough for
-/// the tiles, because only a few tiles are needed at a time.
+/// The fraction of a pager's memory budget that a batch of queries may use. A pager loads a large
+/// scene on demand, in parts called tiles. The rest of the budget is enough for the tiles, because
+/// only a few are needed at a time.
 const BATCH_MEMORY_FRACTION: f64 = 0.75;
 
 /// Height, line-of-sight, elevation profile and viewshed queries against a scene.
@@ -183,9 +184,9 @@ impl<'a> Terrain<'a> {
     /// This is shorthand for [`with_coordinates`](Self::with_coordinates) with
     /// [`Coordinates::LonLat`].
     ///
-    /// A scene is a *globe* if it has a coordinate system node with an ellipsoid. Here, that node
-    /// may be the root, or have only plain groups above it. By contrast,
-    /// [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
+    /// A scene is a *globe* if it has a coordinate system node with an ellipsoid. For queries in
+    /// longitude and latitude, that node may be the root, or have only plain groups above it. By
+    /// contrast, [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
     ///
     /// # Errors
     /// Fails if the scene has no georeference, or if its projection is not supported.
@@ -284,8 +285,8 @@ impl<'a> Terrain<'a> {
 
     /// Returns the recommended number of queries for one call.
     ///
-    /// In a paged scene, each call may read every tile again, so fewer calls are faster. The result
-    /// is then as many queries as fit in the pager's memory budget.
+    /// In a paged scene, each call may read every tile again, so fewer calls are faster. For such a
+    /// scene, this method therefore returns as many queries as fit in the pager's memory budget.
     pub fn batch_len(&self) -> usize {
         let len_for_threads = QUERIES_PER_THREAD * rayon::current_num_threads();
         let len_for_budget =

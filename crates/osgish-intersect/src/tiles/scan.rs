@@ -9,8 +9,9 @@ use crate::query::Query;
 /// The maximum number of references to unloaded files that one scan lists.
 ///
 /// Shared subgraphs can give a missing file a huge number of instances. When the limit is reached,
-/// the last reference is listed without a bound. Every query then reaches it, so it stands in for
-/// all the instances that are left out.
+/// the last reference is listed without its declared bounding sphere. Every query then reaches it,
+/// so it stands in for all the instances that are left out. (The exception is a reference whose
+/// parent is an LOD with levels in the same file: it still takes the bounds of those levels.)
 const MAX_UNLOADED_REFS: usize = 100_000;
 
 /// The references in one tile, and the bounds of the tile's own content.

@@ -18,7 +18,8 @@ use crate::simd::{fast_max, fast_min};
 /// corner that is too far away makes its triangle oversized: see [`max_distance`].
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
-/// How much farther than that a corner may be, as a multiple of the query's size.
+/// The extra distance that is allowed beyond the limit that `MAX_MAGNITUDE_RATIO` gives, as a
+/// multiple of the query's size.
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
 /// The limit on the length of a sliver (a long, thin triangle), as a multiple of its width or the

@@ -29,6 +29,8 @@ const LATIN_1_NAMES: [&str; 10] = [
     "Ø20",
 ];
 
+/// Each file is given CRLF line endings and a byte order mark, and is then encoded as UTF-8 and as
+/// UTF-16 in both byte orders.
 #[test]
 fn the_scene_is_the_same_with_a_byte_order_mark_in_utf_16_and_with_crlf_line_endings() {
     let mut tested_count = 0;

@@ -187,8 +187,9 @@ impl Terrain<'_> {
             .try_normalize(0.0)
             .unwrap_or(Vector3::zeros());
         // The line's tolerance normally grows with its length in world space or its length on the
-        // ground, whichever is greater. Meshes are tested in world space, so with meshes only the
-        // first length may count. A ground length of 0 achieves that.
+        // ground, whichever is greater. Meshes are tested in world space, so if the scene has any,
+        // the tolerance must use the world-space length. Passing a ground length of 0 achieves
+        // that.
         let ground_length = if self.grids.has_meshes {
             0.0
         } else {

@@ -87,7 +87,8 @@ impl StateContext {
     }
 }
 
-/// Returns whether a node has vertex colours, or an overall colour other than white.
+/// Returns whether a node has vertex colours, or an overall colour other than white. An *overall
+/// colour* is a colour array with one entry, which applies to the whole drawable.
 fn has_color_array(node: NodeRef<'_>) -> bool {
     let overall_color = node
         .material()
