@@ -2,9 +2,9 @@
 
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
-/// The threshold below which a determinant is only rounding error, so that its matrix counts as
-/// singular. A 3×3 determinant is a sum of six terms, and the threshold is a fraction of the sum of
-/// their absolute values.
+/// A 3×3 determinant is a sum of six terms. If its magnitude is at most this fraction of the sum of
+/// the terms' magnitudes, the determinant is only rounding error, and the matrix counts as
+/// singular.
 const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
 /// The tolerance for the zeros in an affine matrix's last row, `0 0 0 w`, as a fraction of `w`. It

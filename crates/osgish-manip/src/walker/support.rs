@@ -14,8 +14,8 @@ use crate::world::{SolidWorld, SurfacePoint};
 
 /// The smallest reaction force that has a reliable direction, as a fraction of the walker's weight.
 const MIN_REACTION_FRACTION: f64 = 0.01;
-/// The farthest from the feet that `has_floor_beside` looks for a floor, horizontally, in body
-/// radii.
+/// The largest horizontal distance from the feet, in body radii, at which `has_floor_beside` looks
+/// for a floor.
 const SECOND_FLOOR_RAY_RADII: f64 = 0.5;
 
 /// The contact that holds the walker up.

@@ -1,7 +1,8 @@
 //! Tests of falling under gravity, and of respawning after a fall out of the world.
 //!
-//! A walker respawns at its *respawn point*, the last place where it stood squarely on the ground.
-//! If it has none, it goes *home*, to the world's default starting position.
+//! A walker respawns at its *respawn point*, the last place where it stood on the ground and was
+//! not perched on an edge. If it has no respawn point, it goes *home*, to the world's default
+//! starting position.
 
 use crate::*;
 

@@ -58,7 +58,8 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
     }
 }
 
-/// The priorities of eight AABBs. An AABB that was culled or already popped has infinite priority.
+/// The priorities of eight AABBs. A value of infinity marks an AABB to skip, because it was culled
+/// or because `pop_lowest` has already returned it.
 #[derive(Clone, Copy)]
 pub(crate) struct ChildPriorities([f64; NODE_WIDTH]);
 
