@@ -2,7 +2,7 @@
 //! [`Viewer`].
 //!
 //! In the source, `window.rs` runs winit's event loop. `controls/` translates keyboard and mouse
-//! input into events, and `session.rs` plays those events on the [`View`]. For each frame,
+//! input into events, and `session.rs` applies those events to the [`View`]. For each frame,
 //! `overlay/` builds two small scenes for the markers and the text, and `screen.rs` culls them
 //! together with the main scene. `gpu/` renders the resulting draw lists, and is the only module
 //! that uses wgpu.

@@ -18,8 +18,9 @@ const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 /// The cap on `node_tests_saved`, which counts how many fewer node tests the packets have needed
 /// than single rays would have.
 ///
-/// Incoherent packets lower the count, and packet tracing stops when it falls below zero. The cap
-/// lets tracing continue through a few incoherent packets, but not through a long run of them.
+/// Coherent packets raise the count and incoherent packets lower it. Packet tracing stops when the
+/// count falls below zero. With the cap, earlier savings can pay for a few incoherent packets, but
+/// not for a long run of them.
 const MAX_NODE_TESTS_SAVED: i64 = 1000;
 
 /// The world-space segments of one packet.

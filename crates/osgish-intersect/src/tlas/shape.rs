@@ -14,7 +14,8 @@ use super::{QueryContext, TlasEntry};
 use crate::bvh::BvhToWorld;
 use crate::intersector::Intersector;
 
-/// One instance of a childless node, such as a drawable, or a link to a file that is not loaded.
+/// One instance of a childless node. For example, the node may be a drawable, or an external node
+/// (a link to a file) whose file is not loaded.
 pub(crate) struct LeafInstance<'a> {
     pub(crate) node: NodeRef<'a>,
     pub(crate) path_key: &'a PathKey,

@@ -1,5 +1,5 @@
 //! An LRU (least recently used) cache of tiles, with a budget in bytes. A *tile* is one loaded
-//! instance of a linked scene file.
+//! instance of a scene file that an `External` node refers to.
 
 use std::sync::{Arc, Mutex};
 

@@ -1,8 +1,8 @@
 //! Keeps a walker on the ground after it has moved. Jolt calls this `StickToFloor`.
 //!
 //! The walker's body is a capsule, and the *snap* is a downward sweep of that capsule. It sets the
-//! capsule down after a lift onto a step. It also takes the capsule down stairs and slopes without
-//! a fall.
+//! capsule down after `step_up.rs` has lifted it to climb a step. It also takes the capsule down
+//! stairs and slopes without a fall.
 
 use nalgebra::Point3;
 

@@ -132,7 +132,8 @@ impl Terrain<'_> {
         pieces.extend(self.grids.iter().flat_map(|grid| grid.profile(&track)));
 
         // Find the upper envelope. The profile must report each missing tile (a linked file that
-        // could not be loaded), so add sample points over those tiles, and keep them.
+        // could not be loaded), so add sample points over those tiles. The envelope keeps the
+        // points over a missing tile even if they are collinear.
         let tolerance = self.profile_tolerance(&start, &end);
         let height_range = self.height_range();
         let missing_at = |point| {

@@ -165,8 +165,8 @@ fn normals_are_correct_when_heights_and_distances_have_different_units() {
 
 #[test]
 fn web_mercator_distances_are_converted_to_ground_distances() {
-    // One metre eastwards on the map is `scale` metres on the ground. The scale is cos φ / sqrt(1 -
-    // e² sin² φ), for the latitude φ = 60.2° and the ellipsoid's eccentricity e.
+    // One metre eastwards on the map is `scale` metres on the ground. The scale is
+    // cos φ / sqrt(1 - e² sin² φ), for the latitude φ = 60.2° and the ellipsoid's eccentricity e.
     let [x, y] = [2_771_855.32, 8_444_400.93];
     let scale = 0.498_231_4;
     let ramp: Vec<f64> = (0..21)

@@ -1,8 +1,8 @@
 //! Reads the values that follow each keyword in `.osg`, OSG's older text format.
 //!
-//! Most keywords have the same layout as a field of the newer `.osgt` format, and are read by the
-//! same function. The other keywords have their own tables, here and in `geometry.rs`. Keywords are
-//! matched ignoring case.
+//! A keyword's *layout* is the order and types of the values that follow it. Most keywords have the
+//! same layout as a field of the newer `.osgt` format, and are read by the same function. The other
+//! keywords have their own tables, here and in `geometry.rs`. Keywords are matched ignoring case.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
