@@ -36,8 +36,8 @@ fn the_tree_marks_a_shared_node() {
 
 #[test]
 fn a_survey_shows_its_coordinate_system_and_origin() {
-    // Build a photogrammetry survey's folder with one tile. `--up-axis Z` keeps the OBJ file from
-    // being rotated.
+    // Build a photogrammetry survey's folder with one tile, converted from the OBJ text
+    // `TRIANGLE`. OBJ is normally rotated from y-up to z-up, which `--up-axis Z` prevents.
     let folder = TempDir::new().unwrap();
     let run = |arguments: &str, input| run_in(folder.path(), arguments, input).stdout;
     fs::create_dir_all(folder.path().join("Data/Tile")).unwrap();

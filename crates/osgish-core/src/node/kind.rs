@@ -71,8 +71,8 @@ macro_rules! declare_node_kind {
         /// Evaluates an expression on the struct inside a [`NodeKind`], with one arm for each kind.
         ///
         /// The form with `if` and `else` is for hot paths. The guard's value must depend only on
-        /// the kind, so that the compiler can evaluate it. All the kinds that fail the guard then
-        /// share the `else` arm, and the match compiles to a few comparisons.
+        /// the kind, so that it is a compile-time constant in each arm. All the kinds that fail the
+        /// guard then share the `else` arm, and the match compiles to a few comparisons.
         macro_rules! dispatch {
             ($value:expr, $inner:ident => $call:expr) => {
                 match $value {

@@ -46,7 +46,8 @@ impl Hit {
     /// Returns the world-space normal of the triangle's front face.
     ///
     /// The normal is not flipped to face the segment. On a mirrored model, an outward normal still
-    /// points outwards. For a line or a point, the normal points towards the eye.
+    /// points outwards. A line or point primitive has no face, so its normal is directed towards
+    /// the query's eye point (see `Query::with_eye`).
     #[doc(alias = "getWorldIntersectNormal")]
     pub fn world_normal(&self) -> Unit<Vector3<f64>> {
         self.world_normal

@@ -100,12 +100,14 @@ impl Answer {
 }
 
 impl Surface {
-    /// Returns the point, in the terrain's coordinates.
+    /// Returns the point, in the coordinates that the terrain's queries use: scene coordinates, map
+    /// coordinates, or longitude and latitude.
     pub fn point(&self) -> Point3<f64> {
         self.point
     }
 
-    /// Returns the normal of the triangle's front face, in the world's axes.
+    /// Returns the normal of the triangle's front face. It is always in the axes of the scene's
+    /// world space, whichever coordinates the queries use.
     ///
     /// For a height query or a sight line, the normal gives the true slope, even if z has a
     /// different unit from x and y, or the map is not true to scale.

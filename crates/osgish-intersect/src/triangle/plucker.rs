@@ -28,7 +28,8 @@ const MAX_END_ERROR_RATIO: f64 = 1024.0;
 
 /// A segment prepared for the Plücker test and for traversal of a mesh's outlier BVH.
 pub(crate) struct PluckerRay<'a> {
-    /// The segment, with error bounds that do not include the magnitude of the mesh.
+    /// The segment in the mesh's local space. Its error bounds cover only the rounding of its own
+    /// endpoints, and are not widened for the magnitude of the mesh's coordinates.
     local: &'a LocalSegment,
     pub(crate) slab_ray: SlabRay,
     /// The largest absolute coordinate of the mesh's inliers.

@@ -65,7 +65,8 @@ impl Motion {
         }
     }
 
-    /// Sets the size and limits of the walker's capsule, which the type [`Body`] holds.
+    /// Sets the size and limits of the walker's capsule. Here `body` is a [`Body`], which holds
+    /// those settings, and not the *body* that this module's other methods move.
     pub(super) fn set_body(&mut self, body: &Body) {
         match self {
             // OSG's step needs only the eye height, which it reads from the `Tuning`.

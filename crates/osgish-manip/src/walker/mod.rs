@@ -30,9 +30,9 @@
 //! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
 //! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
 //!    can be climbed. A steep contact can be climbed if it is within the step height and there is
-//!    room beyond it. A contact that is flat enough to walk on needs no such room, and as part of a
-//!    slope it may also exceed the step height. A contact that cannot be climbed is a wall, and the
-//!    capsule slides along it.
+//!    room beyond it. A contact that is flat enough to walk on needs no room beyond it. It must
+//!    still be within the step height, unless it lies on a slope rather than on a step's edge. A
+//!    contact that cannot be climbed is a wall, and the capsule slides along it.
 //! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
 //!    of the substep's motion to clear the contact.
 //! 4. `move_and_slide` continues with the rest of the motion, at the new height.

@@ -62,8 +62,9 @@ pub(crate) struct Reader<'a> {
     /// Whether the reader has had to guess, within the current object, that an unknown id starts
     /// the definition of an image or an [inline array](mod@array).
     ///
-    /// In a binary file, such a definition starts in the same way as a reference. The guess is
-    /// wrong if the id refers to a definition that was skipped and could not be found again.
+    /// In a binary file, such a definition starts in the same way as a reference. An unknown id can
+    /// be a reference if its definition was inside an object that the reader skipped. The reader
+    /// searches the skipped data for that definition, and guesses wrongly if the search misses it.
     has_assumed_definition: bool,
 }
 
