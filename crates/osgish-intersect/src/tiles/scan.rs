@@ -1,7 +1,7 @@
 //! Scans a tile (the part of a scene that one file holds) for its references to other tiles.
 
 use osgish_core::internal::with_ancestors;
-use osgish_core::{BoundingBox, External, Flow, NodeKind, NodeRef, Traversal};
+use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Traversal};
 
 use super::{TilePath, TileRef};
 use crate::query::Query;
@@ -9,9 +9,8 @@ use crate::query::Query;
 /// The maximum number of references to unloaded files that one scan lists.
 ///
 /// Shared subgraphs can give a missing file a huge number of instances. When the limit is reached,
-/// the last reference is listed without its declared bounding sphere. Every query then reaches it,
-/// so it stands in for all the instances that are left out. (The exception is a reference whose
-/// parent is an LOD with levels in the same file: it still takes the bounds of those levels.)
+/// the last reference is listed without bounds. Every query then reaches it, so it stands in for
+/// all the instances that are left out.
 const MAX_UNLOADED_REFS: usize = 100_000;
 
 /// The references in one tile, and the bounds of the tile's own content.
@@ -59,8 +58,8 @@ impl TileScan {
             if !node.is_unloaded() || unloaded_count < MAX_UNLOADED_REFS {
                 scan.tile_refs.push(TileRef::new(visit, external, path));
             } else if unloaded_count == MAX_UNLOADED_REFS {
-                let unbounded = External::new(external.file());
-                scan.tile_refs.push(TileRef::new(visit, &unbounded, path));
+                let tile_ref = TileRef::new(visit, external, path);
+                scan.tile_refs.push(tile_ref.without_bounds());
             }
             Flow::Prune
         });

@@ -98,6 +98,16 @@ impl TileRef {
         }
     }
 
+    /// Returns this reference with no bounds, so that every query reaches it.
+    pub(super) fn without_bounds(self) -> Self {
+        Self {
+            region: UNBOUNDED,
+            sphere: None,
+            fallback_bounds: None,
+            ..self
+        }
+    }
+
     /// Returns a [`MissingTile`] for this tile if a segment comes within `radius` of the tile's
     /// bounds.
     pub fn missing_along(&self, segment: &LineSegment, radius: f64) -> Option<MissingTile> {

@@ -131,3 +131,23 @@ fn a_planar_grid_in_degrees_accepts_either_longitude_across_the_antimeridian() {
         assert_eq!(height, Some(heights[8 * SIDE + 8]));
     }
 }
+
+/// A query lists at most 100,000 instances of missing files. This scene has one more than that.
+#[test]
+fn a_missing_file_is_reported_beyond_the_limit_on_listed_instances() {
+    let mut scene = Scene::new();
+    let lod = scene.insert(Lod::new([100.0..1e9, 0.0..100.0]));
+    scene.add(lod, unit_triangle()).unwrap();
+    scene.add(lod, External::new("fine.osgb")).unwrap();
+    for index in 0..=100_000 {
+        let offset = Vector3::new(10.0 * f64::from(index), 0.0, 0.0);
+        let transform = Transform::new(Matrix4::new_translation(&offset));
+        let parent = scene.add(scene.root(), transform).unwrap();
+        scene.link(parent, lod).unwrap();
+    }
+
+    let on_last_instance = [1_000_000.25, 0.25];
+    let answers = world_terrain(&scene).heights(&[on_last_instance.into()]);
+
+    assert_eq!(answers[0].missing(), Some("fine.osgb".as_ref()));
+}
