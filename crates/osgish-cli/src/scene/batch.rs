@@ -10,11 +10,12 @@ use crate::scene::world::World;
 /// the error does not depend on the batch size.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// The size in bytes that `Terrain::batch_len` assumes for a query when it fits a batch into the
+/// The bytes of input per query that `Terrain::batch_len` allows for when it fits a batch into the
 /// memory budget.
 ///
-/// A row may need more, for example for its extra columns. The excess is *unbudgeted*, and is taken
-/// from the memory left for the *pager*, which loads a paged scene's files on demand.
+/// A row may need more, for example for its extra columns. These further bytes are called
+/// *unbudgeted*. They are subtracted from the memory of the pager, which loads a paged scene's
+/// files on demand.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
 /// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells
@@ -125,8 +126,7 @@ impl<T> RowBatch<T> {
 
     /// Returns whether the batch can take one more block.
     ///
-    /// `max_rows` assumes that the whole `budget` is available. If the batch's unbudgeted bytes
-    /// take some fraction of the budget, the limit shrinks by the same fraction.
+    /// `max_rows` was computed for the whole `budget`. So if unbudgeted bytes use 10% of the budget, the batch may hold only 90% of `max_rows`.
     fn has_room_for_block(&self, max_rows: usize, budget: usize) -> bool {
         let rows = self.queries.len() + BLOCK_ROWS;
         let displaced_rows = max_rows as f64 * self.unbudgeted_bytes() as f64 / budget as f64;

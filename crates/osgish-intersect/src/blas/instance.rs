@@ -1,7 +1,8 @@
 //! [`Instance`], a geometry placed in the world. Segment queries enter the BLAS here.
 //!
-//! *Outliers* are the triangles that are vastly larger or more distant than the rest of their mesh.
-//! They have a separate BVH. All other triangles are *inliers*.
+//! *Outliers* are the triangles that have an extremely distant corner, or whose coordinates are
+//! tiny compared with the rest of their mesh. They have a separate BVH. All other triangles are
+//! *inliers*.
 
 use std::sync::Arc;
 

@@ -161,8 +161,9 @@ impl<'a> HitCollector<'a> {
                 .filter(|(earlier, _)| earlier.path == current.path)
                 .any(|(earlier, earlier_tolerance)| {
                     // A grazing hit has a large tolerance, which could make a hit on another
-                    // surface look like a duplicate. So the larger of the two hits' tolerances
-                    // counts only if their triangles are adjacent.
+                    // surface look like a duplicate. So two hits are normally duplicates only
+                    // within twice the smaller tolerance. If their triangles share a corner, the
+                    // limit is the sum of both tolerances.
                     t_gap(earlier) <= 2.0 * tolerance.min(*earlier_tolerance)
                         || (t_gap(earlier) <= tolerance + earlier_tolerance
                             && current.shares_a_corner(earlier, scene))

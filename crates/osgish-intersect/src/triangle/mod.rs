@@ -7,6 +7,7 @@
 //!   hit.
 //! - [`plucker`] replaces both for triangles that are out of scale with the rest of their mesh:
 //!   those with a very distant vertex, and those whose coordinates are all comparatively tiny.
+//!   It is also used when the segment itself is tiny in the mesh's local space.
 //!
 //! Proximity queries call [`distance`] to find a triangle's closest point to a point or a segment.
 //! They call [`oversized`] to correct that result for a huge triangle.

@@ -68,8 +68,8 @@ impl OsgMotion {
         // 1. Update the speed from the buttons or the pointer.
         controls.speed = controls.speed_after(dt, tuning, old, new);
 
-        // 2. Save the axes. OSG moves along the axes from before the turn in part 4, so a turn
-        //    changes the direction of travel one step late.
+        // 2. Save the axes before part 4 turns the body. As in OSG, this step moves along the saved
+        //    axes, so a turn affects the direction of travel only in the next step.
         let axes = Axes {
             forward: self.forward(),
             up: self.up(),
@@ -110,8 +110,8 @@ impl OsgMotion {
             return;
         }
 
-        // 9. There is no ground, so fly straight on. OSG uses the speed here instead of `travel`,
-        //    so a camera that was blocked in part 6 does not move at all.
+        // 9. There is no ground, so fly straight on. OSG uses the speed here instead of `travel`.
+        //    If part 6 hit an obstacle, it set the speed to 0, so the camera does not move at all.
         self.eye += axes.forward * (controls.speed * dt);
     }
 

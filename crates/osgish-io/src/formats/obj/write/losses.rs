@@ -56,8 +56,8 @@ pub(super) fn warn_of_losses(scene: &Scene, export: &mut Export) {
 
 /// Returns the warning, if any, about what OBJ cannot store for this kind of node.
 ///
-/// For a kind that this writer does not know, it adds a warning directly to `export` and returns
-/// `None`. The geometry below such a node is still written correctly, because the traversal
+/// If the writer does not know the kind, this function adds a warning to `export` itself and
+/// returns `None`. The geometry below such a node is still written correctly, because the traversal
 /// supplies the node's matrix and its active children.
 fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
     match node.kind() {

@@ -1,7 +1,7 @@
 //! Builders for OSG's objects, independent of any file syntax.
 //!
 //! A reader fills a builder's fields in any order, and then finishes the builder. Node builders
-//! add their nodes to the scene through a [`GraphBuilder`]. That type needs no reader, only an
+//! add their nodes to the scene through a [`GraphBuilder`], which wraps the
 //! [`Import`](crate::import::Import) (the state of the scene being read). The other builders return
 //! values that later objects use.
 //!
