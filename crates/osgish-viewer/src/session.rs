@@ -52,9 +52,9 @@ impl<'a> Session<'a> {
         });
 
         // A replay starts with the default pilot, a drive manipulator, at its home position. A live
-        // drive must start there too, so that its recording replays exactly. The other manipulators
-        // do not need this step, and it can be slow, because it may load a paged scene's finest
-        // level of detail.
+        // session that uses the drive manipulator must start there too, so that its recording
+        // replays exactly. The other manipulators do not need this step, and it can be slow,
+        // because it may load a paged scene's finest level of detail.
         if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }

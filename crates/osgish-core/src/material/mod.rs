@@ -10,8 +10,9 @@ pub use texture::{Texture, Wrap};
 /// face culling.
 ///
 /// A setting that is left unset is inherited from the node's ancestors. A material read from an OSG
-/// file also keeps the file's `OVERRIDE` and `PROTECTED` bits and its colour mode.
-/// [`inheriting`](Self::inheriting) and the getters take those into account.
+/// file also keeps the file's `OVERRIDE` and `PROTECTED` bits and its *colour mode*, which chooses
+/// between the material's colour and a drawable's own colours. [`inheriting`](Self::inheriting) and
+/// the getters take the bits and the mode into account.
 ///
 /// ```
 /// # use osgish_core::{Alpha, Material};

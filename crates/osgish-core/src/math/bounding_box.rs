@@ -116,8 +116,8 @@ impl BoundingBox {
     /// Returns the [transformed](Self::transformed) AABB. If the matrix is finite but the result
     /// overflows, returns an AABB that covers all of space.
     ///
-    /// If an overflow gave `None`, one very distant child would leave its whole group without an
-    /// AABB.
+    /// One very distant child can make a group's AABB so large that transforming it overflows.
+    /// Returning `None` would then leave the whole group without an AABB.
     #[inline]
     pub(crate) fn saturating_transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         self.transformed(matrix).or_else(|| {

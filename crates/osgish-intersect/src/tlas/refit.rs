@@ -76,7 +76,7 @@ impl Tlas {
         }
     }
 
-    /// Recomputes the fields that do not depend on an entry's position: its geometry, and the
+    /// Recomputes the fields that do not depend on an entry's world matrix: its geometry, and the
     /// nearest entry on its path that has a condition.
     #[inline]
     pub(super) fn refresh_entry(&mut self, scene: &Scene, id: EntryId) {
@@ -158,7 +158,8 @@ impl Tlas {
         head.world_box(parent_matrix)
     }
 
-    /// Returns a leaf entry's cached instance, creating it on first use.
+    /// Returns a leaf entry's cached *instance*, creating it on first use. An instance is a
+    /// geometry's BLAS together with the transform from world space to the geometry's local space.
     ///
     /// Returns `None` if the entry has no [`geometry`](TlasEntry::geometry), or if the instance
     /// cannot be hit.

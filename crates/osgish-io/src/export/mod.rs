@@ -172,9 +172,9 @@ impl Export {
 
     /// Writes a sidecar file, and returns its name: the output's stem followed by `ending`.
     ///
-    /// If a file with that name exists, a number is added to the name. The exception is a sidecar
-    /// file of the output that is being replaced, which `belongs_to_old_output` recognises by its
-    /// name. That file is overwritten, provided that the scene does not refer to it.
+    /// If a file with that name exists, a number is added to the name. However, the existing file
+    /// is overwritten if it belongs to the old output that this write replaces, and the scene does
+    /// not refer to it. `belongs_to_old_output` recognises the old output's sidecar files by name.
     ///
     /// The sidecar file gets its final name only when the whole write has succeeded.
     pub(crate) fn write_sidecar_file(

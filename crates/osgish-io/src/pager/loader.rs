@@ -1,4 +1,6 @@
 //! Reads a pager's linked files, guards against cycles, and records the outcome of each read.
+//!
+//! A *pager* loads the files that a scene links to on demand, and keeps them in a cache.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;

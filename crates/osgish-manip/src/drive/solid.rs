@@ -1,5 +1,5 @@
-//! The drive manipulator's solid profile, in which the user's controls move a [`Walker`] (a capsule
-//! that collides with the world).
+//! The drive manipulator's *solid profile*: the mode (`DriveProfile::Solid`) in which the user's
+//! controls move a [`Walker`], a capsule that collides with the world.
 //!
 //! The *commanded speed* is the speed that the controls have set. A wall can make the walker's
 //! actual speed lower. The walker divides each update into short *substeps*.

@@ -74,7 +74,8 @@ impl Grids {
         grids
     }
 
-    /// Returns an AABB that contains `triangle_bounds` and all the cells of the grids.
+    /// Returns an AABB that contains `triangle_bounds` and all the cells of the grids. A grid has a
+    /// vertex at the centre of each cell, so its cells extend half a cell beyond its triangles.
     pub(in crate::terrain) fn extend_bounds(
         &self,
         triangle_bounds: Option<BoundingBox>,

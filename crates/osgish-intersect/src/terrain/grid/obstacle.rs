@@ -1,7 +1,8 @@
 //! Finds the point where a sight line first goes below the ground of an elevation grid.
 //!
-//! The line is a parabola in its parameter `t`, and the ground consists of planar *facets*. So the
-//! point is a root of a quadratic.
+//! The Earth's curvature and atmospheric refraction bend the line into a parabola, whose parameter
+//! `t` runs from 0 at the observer to 1 at the target. The ground consists of planar *facets*. So
+//! the point is a root of a quadratic.
 
 use std::ops::ControlFlow;
 

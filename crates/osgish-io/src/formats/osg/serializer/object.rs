@@ -84,7 +84,8 @@ struct SerializedObject {
     definition: Definition,
     recovery_point: Option<RecoveryPoint>,
     /// The enclosing object's value of `Reader::has_assumed_definition`, which is restored when
-    /// this object ends.
+    /// this object ends. That flag records whether the reader has guessed that an unknown id starts
+    /// the definition of an array or image, instead of referring to one that was skipped.
     outer_assumption: bool,
 }
 

@@ -129,7 +129,7 @@ fn read_counts(reader: &mut Reader<'_>) -> Result<Vec<u32>> {
     reader.read_list(Braces, read_count)
 }
 
-/// Reads a list of indices. Bytes and shorts are both stored as `u16`.
+/// Reads a list of indices. 8-bit and 16-bit indices are both returned as `u16`.
 fn read_indices(reader: &mut Reader<'_>, scalar: Scalar, bracket: Bracket) -> Result<Indices> {
     let indices = reader.read_list_in_batches(bracket, |reader, count, list| {
         reader.stream.read_indices(scalar, count, list)
