@@ -28,7 +28,8 @@ static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// Returns the signals that should stop the command.
 ///
 /// A signal that the process was set to ignore is left out, such as `SIGHUP` under `nohup`. Only
-/// Linux reports which signals are ignored. On other systems this returns `SIGINT` and `SIGTERM`.
+/// Linux reports which signals are ignored. On other systems `SIGHUP` is always left out, in case
+/// it is ignored, so this returns `SIGINT` and `SIGTERM`.
 pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));

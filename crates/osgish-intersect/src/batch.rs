@@ -1,4 +1,4 @@
-//! [`Batch`], the hits of many segments, and the division of those segments among threads.
+//! Divides many segments among threads, and collects their hits in a [`Batch`].
 
 use std::iter::FusedIterator;
 use std::ops::Range;

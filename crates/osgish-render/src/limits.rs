@@ -1,4 +1,4 @@
-//! Limits on what can be rendered, which the error messages quote.
+//! Limits on what can be rendered. The error messages quote these limits.
 
 /// The largest width or height of an image.
 pub(crate) const MAX_SIDE_PIXELS: f64 = 16_384.0;

@@ -111,7 +111,7 @@ pub(crate) fn check_not_linked(output: &Path, scene: &Scene) -> Result<()> {
     }
 
     // A linked file that is not loaded could also refer to the output, but finding out means
-    // reading the whole paged world. Skip that search if the existing output is empty or is a
+    // reading every linked file. Skip that search if the existing output is empty or is a CSV
     // table, typically from an earlier run. No scene links to a table.
     let is_linked = LinkedFiles::new(scene).contains(output)
         || (!is_empty_or_table(output).unwrap_or(false)

@@ -21,7 +21,8 @@ const MAX_DIVISIONS: f64 = 1024.0;
 pub(super) struct SightLine {
     pub(super) chord: LineSegment,
     /// The vector from the midpoint of the chord to the midpoint of the curve. On a flat map it
-    /// normally points down: the ground does not curve, so the line sags instead.
+    /// normally points down. The real Earth rises between the endpoints but the map's ground does
+    /// not, so the line sags instead, which gives it the same height above the ground.
     pub(super) bulge: Vector3<f64>,
     /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,
@@ -38,8 +39,8 @@ pub(super) struct Piece {
 /// The straight pieces that approximate a [`SightLine`] when it is cast against meshes.
 ///
 /// The pieces are tangents of the parabola, not chords. So the polyline leaves each endpoint in the
-/// curve's true direction. Where the curve sags, the polyline also lies below it rather than above
-/// it.
+/// curve's true direction. Another result is that the polyline lies below a sagging curve, whereas
+/// chords would lie above it.
 #[derive(Clone, Copy)]
 pub(super) struct Polyline<'a> {
     line: &'a SightLine,

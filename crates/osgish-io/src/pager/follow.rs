@@ -3,7 +3,8 @@
 //!
 //! Each linked file is represented in the scene by an external node. The file is *active* in a
 //! frame if a traversal with that frame's camera reaches that node, whether or not the file is
-//! loaded. Inactive files stay loaded while they fit in the budget, and are evicted in LRU order.
+//! loaded. Inactive files stay loaded while they fit in the pager's memory budget, and are evicted
+//! in LRU order.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -50,9 +51,9 @@ impl Pager {
     /// budget, it unloads the least recently selected files. It returns `true` if another call may
     /// load more. Call it once per frame, or repeatedly until it returns `false`.
     ///
-    /// `scene` belongs to the caller, and is usually a clone of [`scene`](Self::scene). Queries on
-    /// `scene` see only the files that are loaded in it, while queries on the pager still see the
-    /// finest level of detail.
+    /// `scene` belongs to the caller, and is usually a clone of [the pager's scene](Self::scene).
+    /// Queries on `scene` see only the files that are loaded in it, while queries on the pager
+    /// still see the finest level of detail.
     ///
     /// `scene` and the pager's own cache each get the whole budget, so together they can use twice
     /// the budget.
@@ -216,7 +217,8 @@ fn evict_inactive_files(scene: &mut Scene, frame: u64, mut free_bytes: usize) {
             inactive.push((age, node.id(), bytes));
         }
     }
-    // The sort must be stable, so that a file comes before the files that it links to.
+    // A file must come before the files that it links to. The depth-first search above found them
+    // in that order, so the sort must be stable to keep the order among files of equal age.
     inactive.sort_by_key(|&(age, ..)| age);
 
     for (_, external, bytes) in inactive {

@@ -101,7 +101,8 @@ impl ArcInfoPrj<'_> {
         if name != "UTM" || !UTM_ZONES.contains(&zone.abs()) {
             return Projection::unsupported(format!("ArcInfo {name}"));
         }
-        // A southern zone is marked by a negative number, or by a false northing in `YSHIFT`.
+        // A southern zone is marked by a negative zone number, or by a non-zero `YSHIFT`. That
+        // keyword gives the false northing, an offset that is added to every y coordinate.
         let hemisphere = if zone < 0.0 || self.number_or_zero("YSHIFT") != 0.0 {
             Hemisphere::South
         } else {

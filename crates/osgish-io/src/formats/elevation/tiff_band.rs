@@ -24,8 +24,8 @@ const COMPRESSION_LERC: u16 = 34887;
 /// The `PlanarConfiguration` in which all the bands of a pixel are stored together.
 const PLANAR_INTERLEAVED: u16 = 1;
 
-/// Rows are decoded in batches of at least this many cells. Memory therefore grows only as data is
-/// decoded, even if a damaged header claims a huge image.
+/// The minimum number of cells in a batch of rows. Rows are decoded one batch at a time, so memory
+/// grows only as data is decoded, even if a damaged header claims a huge image.
 const MIN_CELLS_PER_BATCH: usize = 1 << 16;
 
 /// The largest relative error from rounding a number to a 16-bit float.
@@ -36,7 +36,8 @@ const MAX_ERROR_DETAIL_CHARS: usize = 200;
 
 const DAMAGED_MESSAGE: &str = "the TIFF is damaged or cut short";
 
-/// Parses a TIFF file's directories, with memory limits that depend on the file's size.
+/// Parses a TIFF's image file directories (IFDs), each of which lists the tags of one image. The
+/// memory limits depend on the file's size.
 pub(super) fn open(file: Vec<u8>) -> Result<TiffFile> {
     let mut options = OpenOptions {
         // Each block is decoded only once, so a cache would not help.
@@ -261,8 +262,9 @@ fn decode_in_batches(
 
 /// Decodes a band of 16-bit floats. `image` must be the file's first image.
 ///
-/// This function uses the `tiff` crate. The `tiff-reader` crate also has a feature for 16-bit
-/// floats, but that feature needs a version of `half` that conflicts with wgpu's.
+/// This function uses the `tiff` crate, whereas the rest of the module uses `tiff-reader`. The
+/// Cargo feature that adds 16-bit floats to `tiff-reader` needs a version of the `half` crate that
+/// conflicts with wgpu's.
 fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> {
     let is_interleaved = image.planar_configuration() == PLANAR_INTERLEAVED;
     if band > 0 && !is_interleaved {
