@@ -13,8 +13,9 @@ use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// How high vertical rays start in a flat scene, as a multiple of the height of the scene's
-/// bounding sphere. The margin is large because the sphere that a file declares may be too small.
+/// How high vertical rays start in a flat scene, as a multiple of the greatest `|z|` that the
+/// scene's bounding sphere reaches. The margin is large because the sphere that a file declares may
+/// be too small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
 /// The largest ratio between the start height and the end height of a *piece*: one of the segments
@@ -91,7 +92,7 @@ impl HeightRange {
         LineSegment::new(vertical.at(self.top), vertical.at(self.bottom))
     }
 
-    /// Returns one piece of the ray that runs down `vertical` from that line's own height. Also
+    /// Returns one piece of the ray that runs down `vertical`, starting at `vertical.height`. Also
     /// returns the number of pieces in the ray. The pieces are numbered from the top.
     #[inline]
     pub(super) fn piece(&self, vertical: &VerticalLine, index: usize) -> (LineSegment, usize) {

@@ -1,5 +1,6 @@
 //! References from one tile to another, and the record of a tile that is missing. A *tile* is the
-//! part of a scene that one file holds.
+//! part of a scene that one file holds, and an *external node* is a node that refers to such a
+//! file.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -16,7 +16,7 @@ use osgish_core::{NodeId, NodeRef};
 use super::ChildPolicy;
 
 /// The maximum number of links in a chain. After an edit, the TLAS searches upwards from the edited
-/// node for the heads of its chains, and this limit keeps that search short.
+/// node for the head of each chain that includes the node. This limit keeps that search short.
 const MAX_CHAIN_LENGTH: usize = 3;
 
 /// Returns the link to the next node of a chain, and that node. Returns `None` at the chain's end.

@@ -26,14 +26,14 @@ fn an_mtl_file_is_overwritten_only_if_the_replaced_obj_names_it_and_it_is_not_an
     folder.write("house.mtl", MATERIAL_LIBRARY);
     let output = folder.write("house.obj", obj_using("house.mtl"));
 
-    // Writing house.obj would normally also write house.mtl. But this scene was read from
-    // house.mtl, so the writer picks another name.
+    // Writing house.obj would normally also write house.mtl. But house.mtl is an input here,
+    // because copy.obj takes its material from it. So the writer picks another name.
     let copy = folder.write("copy.obj", obj_using("house.mtl"));
     write(&read(copy).unwrap().scene, &output).unwrap();
     assert!(folder.path("house_2.mtl").exists());
 
-    // The existing house.obj now refers to house_2.mtl, so the writer reuses that name. house.mtl
-    // is not an input of the second scene, but must still be left alone.
+    // The existing house.obj now refers to house_2.mtl, so the writer reuses that name. This time
+    // the scene comes from other.obj, so house.mtl is not an input. It must still be left alone.
     folder.write("other.mtl", MATERIAL_LIBRARY);
     let other = folder.write("other.obj", obj_using("other.mtl"));
     write(&read(other).unwrap().scene, &output).unwrap();

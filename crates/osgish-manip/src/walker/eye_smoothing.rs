@@ -23,7 +23,7 @@ const MIN_LAG_RADII: f64 = 1e-7;
 /// The properties of the floor that affect the eye. The default value means that there is no floor.
 #[derive(Default)]
 struct FloorSample {
-    /// The eye offset that puts the eye at the body's height above the floor.
+    /// The eye offset that puts the eye at its normal height above the floor, `Body::height`.
     target_offset: f64,
     /// The floor's gradient, or zero if the floor is too steep to walk on.
     gradient: Vector3<f64>,

@@ -1,8 +1,9 @@
 //! Visits the ground of an elevation grid along a line, in order.
 //!
-//! A *square* is the area between four neighbouring vertices of the grid, and the ground in it
-//! consists of planar *facets*. The grid's [`MaxMipmap`] groups the squares into a quadtree of
-//! *blocks*, so that the traversal can skip a whole block.
+//! The grid has a vertex at the centre of each *cell*. A *square* is the area between four
+//! neighbouring vertices, and the ground in it consists of planar *facets*. The grid's
+//! [`MaxMipmap`] groups the squares into a quadtree of *blocks*, so that the traversal can skip a
+//! whole block.
 
 use std::ops::ControlFlow;
 

@@ -172,8 +172,8 @@ fn on_a_globe_the_ground_is_straight_between_consecutive_corners() {
 
             // The profile starts exactly at `from`, and ends near `to`. It misses `to` because a
             // profile lies in one plane, but on an ellipsoid the vertical lines at `from` and `to`
-            // do not. The angle by which they are skew is at most `max_skew`, so the error grows
-            // with the height of the end.
+            // do not. The vertical at `to` leans out of the plane by an angle of at most
+            // `max_skew`, so the error is at most that angle times the height of the end.
             let points: Vec<Point3<f64>> = profile
                 .corners()
                 .map(|corner| corner.point().unwrap())

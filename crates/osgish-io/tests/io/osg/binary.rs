@@ -13,8 +13,9 @@ use osgish_io::{ReadErrorKind, decode_texture, read_from};
 use self::encoder::{Bytes, Encoder, HAS_DOMAINS, HAS_SCHEMA, VEC3_ARRAY};
 use crate::{count_triangles, gzip, load, read_error, surfaces_at, warnings};
 
-/// The variant of the format that photogrammetry software writes. Its blocks do not start with
-/// their sizes, so a reader cannot skip them.
+/// The variant of the format that photogrammetry software writes. A *block* is a nested section of
+/// the file, such as an object's fields. In this variant, blocks do not start with their sizes, so
+/// a reader cannot skip them.
 const UNSIZED: Encoder = Encoder {
     version: 80,
     has_block_sizes: false,
