@@ -135,8 +135,9 @@ fn removing_a_child_of_a_multi_switch_removes_its_flag_from_every_set() -> TestR
     Ok(())
 }
 
-/// The default traversal selects each LOD's highest detail. For a paged LOD, that means the ranges
-/// with the lowest start if they are distances, or the highest start if they are pixel sizes.
+/// By default, a traversal selects an LOD's most detailed children. In a paged LOD, these are the
+/// children whose range starts at the smallest distance or, in `PixelSize` mode, at the largest
+/// size.
 #[test]
 fn the_highest_detail_of_a_paged_lod_depends_on_where_its_ranges_start() {
     let ranges = [2.0..99.0, 5.0..99.0, 5.0..9.0];

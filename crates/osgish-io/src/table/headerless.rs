@@ -54,8 +54,8 @@ pub(super) fn reject_numbered_points(rows: &[ByteRecord], first_line: &Place) ->
     let is_mostly_consecutive = 2 * increments_of_one > increments.len();
 
     // Point numbers may also rise with gaps. Such a column counts as point numbers only if its
-    // cells contain nothing but digits, because values such as `10.0` and `25.0` are just as likely
-    // to be x coordinates.
+    // cells are plain digits, such as `10` and `25`. With a decimal point, the values are just as
+    // likely to be x coordinates.
     let starts_with_digits = |row: &ByteRecord| row[0].trim_ascii().iter().all(u8::is_ascii_digit);
     let is_rising = increments.iter().all(|&step| step > 0) && rows.iter().all(starts_with_digits);
 

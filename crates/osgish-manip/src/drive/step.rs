@@ -3,9 +3,10 @@
 //! Parts 1 to 5 apply the user's input. Parts 6 to 8 each cast one line segment, called a *probe*,
 //! to find where the camera may go. Part 9 handles the case in which there is no ground.
 //!
-//! The *body* is the camera without its pitch: it tilts with the ground and sets the direction of
-//! travel. In the figure, `travel` is the distance to move in this step, and `buffer` is the gap
-//! that the camera keeps to obstacles.
+//! The *body* is an orientation, like that of a car: it tilts with the ground and sets the
+//! direction of travel. The *pitch* is how far the driver looks up or down, and tilts only the
+//! view. In the figure, `travel` is the distance to move in this step, and `buffer` is the gap that
+//! the camera keeps to obstacles.
 //!
 //! ```text
 //!          travel     buffer
@@ -110,7 +111,7 @@ impl OsgMotion {
             return;
         }
 
-        // 9. There is no ground, so fly straight on. OSG uses the speed here instead of `travel`.
+        // 9. There is no ground, so fly straight on. As in OSG, this uses the speed, not `travel`.
         //    If part 6 hit an obstacle, it set the speed to 0, so the camera does not move at all.
         self.eye += axes.forward * (controls.speed * dt);
     }

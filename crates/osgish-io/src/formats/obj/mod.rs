@@ -153,8 +153,8 @@ impl Reader {
         Ok(())
     }
 
-    /// Adds the elements that came before their positions in the file. An element whose positions
-    /// are still missing is skipped with a warning.
+    /// Adds the elements that were deferred because they refer to vertices that had not been read
+    /// yet. An element whose positions are still missing is skipped with a warning.
     ///
     /// Fails if this skips every element of the file.
     fn add_deferred_elements(&mut self, import: &mut Import) -> Result<()> {

@@ -1,8 +1,9 @@
 //! Tests of terrain queries on elevation grids.
 //!
 //! Terrain queries treat a grid differently from a mesh in two ways. The space below a grid is
-//! solid. Also, the ground extends to the edges of every cell that has data, although the
-//! triangles end at the cell centres.
+//! solid. Also, the mesh's vertices are at the cell centres, so its triangles stop half a cell
+//! short of the grid's border and of each hole. Terrain queries extend the ground over that half
+//! cell.
 
 use fastrand::Rng;
 use osgish_core::{Node, Point2, Point3, Scene, Shape, Transform};
