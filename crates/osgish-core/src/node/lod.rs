@@ -18,10 +18,10 @@ const MAX_PIXEL_SIZE: f64 = 1e20;
 
 /// A level-of-detail (LOD) group, which has a range of distances or pixel sizes for each child.
 ///
-/// *Every* child whose range contains the current distance or size is *selected*, and a child
-/// without a range never is. Traversals visit the selected children. If a selected child is an
-/// [`External`](crate::External) whose file is not loaded, the nearest loaded child before it is
-/// visited as a substitute.
+/// A child is *selected* if its range contains the current distance or size, so several children
+/// can be selected at once. A child without a range is never selected. Traversals visit the
+/// selected children. If a selected child is an [`External`](crate::External) whose file is not
+/// loaded, the nearest loaded child before it is visited as a substitute.
 ///
 /// Ranges are stored by child index. Removing a child also removes its range, so the other children
 /// keep theirs.
@@ -102,7 +102,7 @@ impl Lod {
     /// - With distance ranges, a plain LOD selects the ranges that contain 0. A paged LOD selects
     ///   the ranges with the lowest start, even if that start is not 0.
     /// - With pixel size ranges, a plain LOD selects every range that contains the highest start.
-    ///   A paged LOD selects only the ranges that have that start.
+    ///   A paged LOD selects only the ranges that begin exactly there. Given `0..200` and `100..500`, a plain LOD selects both, and a paged LOD only the second.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
@@ -253,7 +253,8 @@ impl NodeBehavior for Lod {
             return true;
         }
 
-        // A loaded child substitutes for the run of unloaded children that directly follows it.
+        // A loaded child also stands in for a later child that is selected but not loaded, if no
+        // loaded child lies between them.
         let is_unloaded = |index: usize| node.child(index).is_some_and(SceneNode::is_unloaded);
         !is_unloaded(child)
             && (child + 1..)

@@ -34,8 +34,8 @@ fn each_primitive_mode_makes_the_same_triangles_as_osg_in_the_same_order() {
             expected,
             "{mode:?}"
         );
-        // The AABB includes every vertex that an index refers to, even if it is in no triangle. It
-        // includes no other vertex.
+        // The AABB is computed from exactly the vertices that the indices refer to, including those
+        // that belong to no triangle.
         assert_eq!(
             geometry.bounding_box().unwrap().max.x,
             f64::from(count - 1),

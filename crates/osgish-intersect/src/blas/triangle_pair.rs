@@ -24,8 +24,8 @@ pub(super) struct TrianglePair {
 }
 
 impl TrianglePair {
-    /// Groups consecutive triangles into pairs, and visits each pair with its AABB. Triangles whose
-    /// corners are `None` are skipped.
+    /// Groups consecutive triangles into pairs, and visits each pair with its AABB. Each item of
+    /// `triangles` is an index and an optional array of corners. Items with `None` are skipped.
     #[inline]
     pub(super) fn for_each_pair(
         triangles: impl Iterator<Item = (u32, Option<[Point3<f64>; 3]>)>,

@@ -92,8 +92,9 @@ impl DatumShift {
             registered.filter(|system| semi_major_axis(system) == semi_major_axis(horizontal));
         match registered.as_ref().and_then(helmert_parameters) {
             Some(parameters) => Self::from_parameters(parameters),
-            // Most datums on the GRS80 ellipsoid are geocentric, like WGS84, and the registry lists
-            // a shift for each exception. It lists none for this datum, so none is needed.
+            // A datum on the GRS80 ellipsoid usually has the same centre as WGS84. If it does not,
+            // the registry lists a shift. The registry has no shift for this datum, so no shift is
+            // needed.
             None if code.is_some()
                 && semi_major_axis(horizontal) == Some(GRS80_SEMI_MAJOR_AXIS) =>
             {
@@ -157,7 +158,8 @@ fn find_by_name(name: &str) -> Option<WktNode> {
         .filter(|wkt| wkt.starts_with("GEOGCS"))
         .filter_map(WktNode::parse)
         .find(|root| {
-            // ESRI names some datums after their geographic system in EPSG, so try both names.
+            // ESRI's name for a datum is sometimes EPSG's name for the geographic system. So
+            // compare it with both EPSG's datum name and EPSG's system name.
             let system_name = root.find(GEOGRAPHIC).map_or("", WktNode::name);
             [datum_name(root), system_name]
                 .map(normalized)

@@ -248,7 +248,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
         })
     };
 
-    // `assert_eq!` would print thousands of results.
+    // Use `assert!`, because a failing `assert_eq!` would print thousands of results.
     assert!(results_on(1) == results_on(4));
 }
 

@@ -8,7 +8,7 @@
 //!
 //! In *grid space*, the vertex in column `i` and row `j` is at `(i, j)`, which is the centre of
 //! that cell. A *square* is the area between four neighbouring vertices. A *facet* is a planar
-//! piece of the ground.
+//! piece of the ground, such as one of a square's two triangles.
 
 mod facet;
 mod instance;
@@ -31,8 +31,8 @@ use max_mipmap::MaxMipmap;
 pub struct GridSurface(Arc<Heights>);
 
 struct Heights {
-    /// The triangles that were built from the heights. If the drawable's geometry is replaced, the
-    /// drawable counts as an ordinary mesh.
+    /// The triangles that were built from the heights. If the drawable no longer has this geometry,
+    /// queries treat it as an ordinary mesh.
     geometry: Geometry,
     /// The vectors to the next column and to the next row, in the drawable's local space.
     steps: Matrix2<f64>,

@@ -23,8 +23,9 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    /// Creates an observer 2 m above the highest ground at a position. By default, the target
-    /// height is 0 and the radius is unlimited.
+    /// Creates an observer 2 m above the ground at a position. Where surfaces overlap, as at a
+    /// bridge, the observer stands on the top one. By default, the target height is 0 and the
+    /// radius is unlimited.
     pub fn new(xy: impl Into<Point2<f64>>) -> Self {
         Self {
             xy: xy.into(),
@@ -36,7 +37,7 @@ impl Lookout {
         }
     }
 
-    /// Puts the observer exactly at this z.
+    /// Sets the observer's z. Unless a height is set too, the eye is exactly at this z.
     ///
     /// If a [height](Self::with_height) is set too, z only chooses which surface the observer
     /// stands on, as it does in [`heights`](crate::terrain::Terrain::heights). For example, a z
