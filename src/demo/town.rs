@@ -37,7 +37,7 @@ const PLASTER_COLOR: [f64; 3] = [0.97, 0.95, 0.9];
 const ROOF_COLOR: [f64; 3] = [0.72, 0.28, 0.22];
 const WOOD_COLOR: [f64; 3] = [0.74, 0.55, 0.34];
 
-/// How the top and bottom faces of a prism are textured.
+/// The texturing of a prism's top and bottom faces.
 #[derive(Clone, Copy, PartialEq)]
 enum Caps {
     /// The texture repeats across the faces.

@@ -15,8 +15,8 @@ const SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP];
 #[cfg(not(unix))]
 const SIGNALS: &[c_int] = &[SIGINT, SIGTERM];
 
-/// How often a background thread checks whether a signal has arrived. That thread deletes the
-/// outputs, because a signal handler can safely do little more than set a flag.
+/// The interval at which a background thread checks whether a signal has arrived. That thread
+/// deletes the outputs, because a signal handler can safely do little more than set a flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// By shell convention, the exit status after a fatal signal is this plus the signal's number.

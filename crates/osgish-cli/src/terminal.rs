@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use osgish::io::{ReadError, ReadErrorKind, Warning};
 use osgish_core::internal::escape_control;
 
-/// How often a visible progress bar is redrawn.
+/// The interval between redraws of a visible progress bar.
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Prints a line on standard error, with its control characters escaped.

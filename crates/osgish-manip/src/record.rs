@@ -21,12 +21,12 @@ const MAX_PROBES: usize = 256;
 #[derive(Debug, Default)]
 pub struct StepRecord {
     probes: SmallVec<[Probe; 3]>,
-    /// How the step ended, if a walker made it. For OSG's drive this is `None`, and the outcome is
-    /// deduced from the probes.
+    /// The outcome of the step, if a walker made it. For OSG's drive this is `None`, and the
+    /// outcome is deduced from the probes.
     pub(crate) outcome: Option<Outcome>,
 }
 
-/// How a walker's movement step ended.
+/// The outcome of a walker's movement step.
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) contact: Contact,

@@ -91,7 +91,7 @@ pub enum Setting {
     MaxSpeed(f64),
     /// The input that controls the drive's pitch.
     Pitch(PitchMode),
-    /// How the up direction is chosen.
+    /// The rule that gives the up direction.
     LocalUp(LocalUp),
     /// The traversal mask.
     Mask(NodeMask),

@@ -47,11 +47,11 @@ pub struct ResolvedMaterial {
     pub uses_vertex_colors: bool,
     /// The texture, or `None` if the material has none or the geometry lacks the UVs to map it.
     pub texture: Option<Texture>,
-    /// How the texture combines with the colour.
+    /// The rule for combining the texture with the colour.
     pub texture_mode: TextureMode,
-    /// Where the texture coordinates come from.
+    /// The source of the texture coordinates.
     pub mapping: Mapping,
-    /// Which faces are culled.
+    /// The faces that are culled.
     pub culling: Culling,
     /// Whether the lights affect the surface.
     pub lighting: Lighting,

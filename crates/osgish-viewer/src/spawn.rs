@@ -11,7 +11,7 @@ use osgish_manip::{CollisionWorld, Placement, SurfacePoint};
 /// A surface counts as a wall if the upward component of its normal is less than this. The value
 /// corresponds to a slope of 60°.
 const MIN_GROUND_NORMAL_UP: f64 = 0.5;
-/// How far in front of a wall the camera is placed, in multiples of the eye's height.
+/// The distance in front of a wall at which the camera is placed, in multiples of the eye's height.
 const WALL_DISTANCE_EYE_HEIGHTS: f64 = 3.0;
 
 /// Returns a placement that stands on a surface or, if the surface is a wall, in front of it.

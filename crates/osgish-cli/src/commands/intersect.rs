@@ -31,7 +31,7 @@ pub(crate) struct Intersect {
     #[arg(long, value_name = "FILE")]
     segments: PathBuf,
 
-    /// Which of each segment's hits to print
+    /// The hits to print for each segment
     #[arg(long, value_enum, default_value_t = Hits::All)]
     hits: Hits,
 

@@ -13,7 +13,7 @@ const MAX_TERMINAL_ROWS: usize = 20;
 /// The default number of digits after the decimal point.
 const DEFAULT_DECIMALS: usize = 2;
 
-/// Which rows of a long table to show on a terminal.
+/// The rows of a long table to show on a terminal.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Excerpt {
     /// The first rows.

@@ -59,7 +59,7 @@ pub struct Priority {
 pub struct Color {
     /// The diffuse colour and the alpha.
     pub rgba: [f64; 4],
-    /// How the colour combines with a drawable's own colours.
+    /// The rule for combining the colour with a drawable's own colours.
     pub mode: ColorMode,
 }
 

@@ -10,7 +10,7 @@ const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// An axis-aligned bounding box (AABB). Points on its faces count as inside.
 ///
-/// Where OSG would return an invalid box, this crate returns `None`.
+/// In cases where OSG would return an invalid box, this crate returns `None`.
 ///
 /// ```
 /// # use osgish_core::{BoundingBox, Point3};

@@ -6,7 +6,7 @@ use super::{BoundingBox, max_axis_scale, transform_point};
 
 /// A bounding sphere.
 ///
-/// Where OSG would return an invalid sphere, this crate returns `None`.
+/// In cases where OSG would return an invalid sphere, this crate returns `None`.
 ///
 /// ```
 /// # use osgish_core::{BoundingSphere, Point3};

@@ -29,7 +29,7 @@ use crate::math::{
 #[doc(alias = "AutoTransform")]
 #[non_exhaustive]
 pub struct Auto {
-    /// How the transform rotates.
+    /// The transform's rotation mode.
     #[doc(alias = "setAutoRotateMode")]
     pub rotation: AutoRotation,
     /// If set, the transform is scaled so that one unit of length in its children's frame covers

@@ -63,8 +63,8 @@ pub enum RangeMode {
     PixelSize,
 }
 
-/// Which bounding sphere an [`Lod`] uses, and from which centre the LOD measures the distance to
-/// the eye.
+/// The bounding sphere that an [`Lod`] uses, and the centre from which the LOD measures the
+/// distance to the eye.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(alias = "CenterMode")]
 #[non_exhaustive]

@@ -13,9 +13,9 @@ use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// How high vertical rays start in a flat scene, as a multiple of the greatest `|z|` that the
-/// scene's bounding sphere reaches. The margin is large because the sphere that a file declares may
-/// be too small.
+/// The height at which vertical rays start in a flat scene, as a multiple of the greatest `|z|`
+/// that the scene's bounding sphere reaches. The margin is large because the sphere that a file
+/// declares may be too small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
 /// The largest ratio between the start height and the end height of a *piece*: one of the segments

@@ -45,8 +45,9 @@ pub(super) struct OverBudget;
 struct Patch {
     /// The entries to flatten or refit. Each entry's dirty flag keeps it from being listed twice.
     dirty: Vec<EntryId>,
-    /// How many more entries and parent nodes the update may visit. Beyond that, a rebuild is
-    /// faster. Without this limit, many edits of a widely shared node would take quadratic time.
+    /// The number of entries and parent nodes that the update may still visit. Beyond that, a
+    /// rebuild is faster. Without this limit, many edits of a widely shared node would take
+    /// quadratic time.
     work_budget: usize,
 }
 

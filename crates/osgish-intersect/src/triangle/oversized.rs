@@ -14,8 +14,8 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// How far a corner may be from the query, as a multiple of the query's largest coordinate. A
-/// corner that is too far away makes its triangle oversized: see [`max_distance`].
+/// The maximum distance of a corner from the query, as a multiple of the query's largest
+/// coordinate. A corner that is too far away makes its triangle oversized: see [`max_distance`].
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
 /// The extra distance that is allowed beyond the limit that `MAX_MAGNITUDE_RATIO` gives, as a

@@ -55,7 +55,7 @@ pub(super) struct Schema {
     pub(super) extra_columns: ExtraColumns,
 }
 
-/// How to handle a table's columns that are not in its [`Schema`].
+/// The treatment of a table's columns that are not in its [`Schema`].
 #[derive(PartialEq)]
 pub(super) enum ExtraColumns {
     /// Extra columns are ignored if the table has a header, and are an error otherwise.

@@ -13,7 +13,7 @@ use super::tuning::Tuning;
 use crate::pose::flip_toward;
 use crate::world::CollisionWorld;
 
-/// How far below the world's centre the search for home starts, in model scales.
+/// The depth below the world's centre at which the search for home starts, in model scales.
 const HOME_START_MODEL_SCALES: f64 = 1e-4;
 /// If no ground is found, home is this many model scales south (−y) of the world's centre.
 const HOME_DISTANCE_MODEL_SCALES: f64 = 2.0;

@@ -16,9 +16,10 @@ use crate::world::CollisionWorld;
 
 /// The radius of the virtual trackball, in pointer units.
 const TRACKBALL_RADIUS: f64 = 0.8;
-/// How far a drag of one pointer unit pans the centre, as a fraction of the orbit's distance.
+/// The distance by which a drag of one pointer unit pans the centre, as a fraction of the orbit's
+/// distance.
 const PAN_FRACTION: f64 = 0.3;
-/// How much one notch of the mouse wheel zooms, as a fraction of the orbit's distance.
+/// The zoom for one notch of the mouse wheel, as a fraction of the orbit's distance.
 const WHEEL_ZOOM_FRACTION: f64 = 0.1;
 /// The smallest distance that zooming can reach, in radii of the world's bounding sphere.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;

@@ -24,8 +24,8 @@ use crate::pose::PARALLEL_EPSILON;
 use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
-/// How far beyond a contact the tread probe is cast, in body radii. This is also the radius of the
-/// clearance probe's sphere.
+/// The distance beyond a contact at which the tread probe is cast, in body radii. This is also the
+/// radius of the clearance probe's sphere.
 const TREAD_PROBE_RADII: f64 = 0.01;
 /// The smallest front-to-back depth of a ledge that counts as a step, in body radii.
 const MIN_TREAD_DEPTH_RADII: f64 = 1.0 / 3.0;

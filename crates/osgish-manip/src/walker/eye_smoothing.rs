@@ -14,8 +14,8 @@ use crate::world::SolidWorld;
 
 /// The time constant of the decay: the time in which the eye's lag shrinks by a factor of e.
 const SMOOTHING_SECONDS: f64 = 0.1;
-/// How far the eye may lag above the centre of the capsule's upper cap, in body radii. The
-/// remaining quarter of a radius keeps the eye away from a ceiling.
+/// The maximum height at which the eye may lag above the centre of the capsule's upper cap, in body
+/// radii. The remaining quarter of a radius keeps the eye away from a ceiling.
 const MAX_EYE_OFFSET_RADII: f64 = 0.75;
 /// A lag of less than this many body radii is removed at once, so that the eye comes fully to rest.
 const MIN_LAG_RADII: f64 = 1e-7;

@@ -122,7 +122,7 @@ pub struct Walker {
     up: Vector3<f64>,
     /// The heading, as a horizontal unit vector.
     forward: Vector3<f64>,
-    /// How far the eye is above the centre of the capsule's upper cap. Smoothing varies this.
+    /// The height of the eye above the centre of the capsule's upper cap. Smoothing varies this.
     eye_offset: f64,
     /// The contact that holds the walker up; `None` in the air.
     support: Option<Support>,

@@ -7,8 +7,8 @@ use super::{Walker, horizontal};
 use crate::record::ProbeKind;
 use crate::world::{Platform, SolidWorld};
 
-/// How long a falling walker keeps following the platform that it left. Without this, a hop off a
-/// table in a train would leave the walker behind.
+/// The time for which a falling walker keeps following the platform that it left. Without this, a
+/// hop off a table in a train would leave the walker behind.
 const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
 /// The maximum number of times that moving obstacles can push the walker in one time step. Six are

@@ -19,9 +19,9 @@ const COLUMN_COUNT: u32 = 1024;
 const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
 /// The most floors to try in a column in each direction, down and up from the world's centre.
 const MAX_FLOORS_EACH_WAY: usize = 16;
-/// How far below the world's AABB a falling walker respawns, in eye heights.
+/// The depth below the world's AABB at which a falling walker respawns, in eye heights.
 const RESPAWN_DEPTH_HEIGHTS: f64 = 10.0;
-/// How far to look for ground under a walker that has fallen below the world's AABB, in eye
+/// The distance to search for ground under a walker that has fallen below the world's AABB, in eye
 /// heights. If there is ground, the walker keeps falling instead of respawning.
 const MAX_OUTLIER_DROP_HEIGHTS: f64 = 1000.0;
 

@@ -1,4 +1,5 @@
-//! How the drive manipulator's `Osg2` and `Osg3` profiles respond to buttons, keys and the pointer.
+//! Tests of how the drive manipulator's `Osg2` and `Osg3` profiles respond to buttons, keys and the
+//! pointer.
 
 use osgish_manip::DriveProfile::{Osg2, Osg3};
 use osgish_manip::*;

@@ -1,5 +1,5 @@
-//! Where the drive manipulator puts the camera: at its home (starting) position, and after the
-//! window is resized. These tests cover the *OSG profiles*, the modes in which it imitates OSG.
+//! Tests of where the drive manipulator puts the camera: at its home (starting) position, and after
+//! the window is resized. These tests cover the *OSG profiles*, the modes in which it imitates OSG.
 
 use osgish_core::*;
 use osgish_intersect::{LocalUp, Query};

@@ -1,5 +1,5 @@
-//! How the drive manipulator responds to pointer, button and key events in its solid profile, in
-//! which the camera has a body that slides along walls, climbs stairs and falls.
+//! Tests of how the drive manipulator responds to pointer, button and key events in its solid
+//! profile, in which the camera has a body that slides along walls, climbs stairs and falls.
 
 use crate::*;
 

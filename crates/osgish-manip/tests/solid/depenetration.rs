@@ -1,4 +1,5 @@
-//! How the walker gets free when it is placed inside an obstacle, or when an obstacle runs into it.
+//! Tests of how the walker gets free when it is placed inside an obstacle, or when an obstacle runs
+//! into it.
 
 use crate::*;
 

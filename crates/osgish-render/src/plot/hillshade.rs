@@ -13,8 +13,8 @@ const MIN_MEAN_SLOPE: f64 = 0.3;
 /// The largest factor by which slopes are exaggerated.
 const MAX_EXAGGERATION: f64 = 30.0;
 
-/// How much brighter the highest ground is than the lowest. Without this difference, a flat roof
-/// would look the same as a street.
+/// The difference in brightness between the highest and the lowest ground. Without this difference,
+/// a flat roof would look the same as a street.
 const HEIGHT_BRIGHTNESS_RANGE: f64 = 0.5;
 
 /// The most columns, and the most rows, that are sampled to estimate the mean slope and the range

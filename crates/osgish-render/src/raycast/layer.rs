@@ -18,7 +18,7 @@ use crate::shading::Rgb;
 /// The mask of a drawable that casts no shadow. Shadow rays use the complement of this mask.
 const NO_SHADOW_MASK: NodeMask = NodeMask::from_bits_retain(1);
 
-/// How far a shadow ray starts from its surface, as a fraction of the distance to the eye.
+/// The offset of a shadow ray's origin from its surface, as a fraction of the distance to the eye.
 const SHADOW_BIAS: f64 = 1e-5;
 /// An addition to [`SHADOW_BIAS`] that covers rounding error, as a fraction of the surface point's
 /// largest coordinate.

@@ -4,8 +4,9 @@ use osgish_manip::{Probe, ProbeKind, StepRecord};
 
 use super::palette::{Color, PROBE_COLORS};
 
-/// How long a probe stays on screen. Some probes, such as the fall probe, are cast for only one
-/// step (one update of the manipulator), and would otherwise vanish too quickly to be seen.
+/// The time for which a probe stays on screen. Some probes, such as the fall probe, are cast for
+/// only one step (one update of the manipulator), and would otherwise vanish too quickly to be
+/// seen.
 const LINGER_SECONDS: f64 = 1.5;
 
 /// The latest probe of each kind.

@@ -32,7 +32,7 @@ pub(crate) struct DriveFlags {
     )]
     pub(crate) manipulator: Option<ManipulatorKind>,
 
-    /// How the camera drives: like OSG 2.4 (osg2), like OSG 3.6.5 (osg3), or as a solid body that
+    /// The driving behaviour: like OSG 2.4 (osg2), like OSG 3.6.5 (osg3), or as a solid body that
     /// slides along walls, climbs stairs and falls (solid) [default: osg3]
     #[arg(long, value_parser = one_of(DriveProfile::ALL, DriveProfile::label))]
     pub(crate) profile: Option<DriveProfile>,
@@ -64,11 +64,11 @@ pub(crate) struct DriveFlags {
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     max_speed: Option<f64>,
 
-    /// Which input tilts the view up and down [default: keyboard]
+    /// The input that tilts the view up and down [default: keyboard]
     #[arg(long, value_enum)]
     pitch: Option<Pitch>,
 
-    /// How the up direction is chosen [default: z, or scene with the solid profile]
+    /// The rule that gives the up direction [default: z, or scene with the solid profile]
     #[arg(long, value_enum)]
     local_up: Option<Up>,
 

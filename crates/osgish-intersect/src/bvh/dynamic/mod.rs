@@ -45,8 +45,8 @@ pub(crate) struct DynamicBvh {
     space: BvhSpace,
     /// The largest absolute world coordinate of [`BvhSpace::max_bounds`].
     world_extent: f64,
-    /// Where traversal starts: the highest node with several children, or the only item, or
-    /// [`ChildRef::NONE`] if the BVH is empty.
+    /// The starting point of traversal: the highest node with several children, or the only item,
+    /// or [`ChildRef::NONE`] if the BVH is empty.
     traversal_root: ChildRef,
     root: usize,
     nodes: Vec<Bvh8Node>,

@@ -9,7 +9,7 @@
 //! its quarter of the square. These triangles connect the vertex to the square's centre and to the
 //! midpoints of the two adjacent sides.
 //!
-//! Where a vertex's neighbour has no height, the ground is extrapolated towards that neighbour,
+//! If a vertex's neighbour has no height, the ground is extrapolated towards that neighbour,
 //! using the slope on the vertex's other side. So the surface is continuous, a planar grid stays
 //! planar, and the ground ends exactly where the cells with data end.
 

@@ -20,7 +20,7 @@ use crate::segment::LineSegment;
 /// The maximum distance between a curved sight line and the polyline that is cast against meshes.
 const MAX_CURVE_ERROR_METRES: f64 = 1e-3;
 
-/// Which obstacle to report when a line is blocked.
+/// The obstacle to report when a line is blocked.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ObstacleMode {
     /// Any obstacle, because only the visibility matters.

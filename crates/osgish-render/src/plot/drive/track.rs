@@ -30,7 +30,7 @@ pub(super) struct TrackSample {
     pub(super) probes: Vec<Probe>,
 }
 
-/// How a step ended, which decides the colour of the path.
+/// The outcome of a step, which decides the colour of the path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum StepOutcome {
     OnGround,

@@ -49,7 +49,7 @@ pub(crate) enum Class {
 /// The fields of an object of any class. Each class uses only some of the nested builders.
 pub(crate) struct ObjectBuilder {
     pub(crate) class: Class,
-    /// Where the object starts in the file.
+    /// The position in the file at which the object starts.
     pub(crate) place: Place,
     /// The fields of a node or a drawable. Objects of other classes use this too, but only for
     /// their name.

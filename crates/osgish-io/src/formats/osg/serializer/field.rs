@@ -27,7 +27,7 @@ pub(crate) struct Field {
     max_version: u32,
 }
 
-/// How a field's value is read.
+/// The method of reading a field's value.
 #[derive(Clone, Copy)]
 pub(crate) enum Serializer {
     Value(ReadField),

@@ -57,7 +57,7 @@ pub(crate) struct Reader<'a> {
     wrappers: HashMap<Vec<u8>, Rc<Wrapper>>,
     /// The number of objects that are being read, one inside another.
     depth: usize,
-    /// How many of those objects were entered by a recursive call.
+    /// The number of those objects that were entered by a recursive call.
     recursion_depth: usize,
     /// Whether the reader has had to guess, within the current object, that an unknown id starts
     /// the definition of an image or an [inline array](mod@array).

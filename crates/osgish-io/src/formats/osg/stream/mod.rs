@@ -140,7 +140,7 @@ impl Symbol<'_> {
     }
 }
 
-/// How a group of values is delimited in binary. In text, every kind is a pair of braces.
+/// The delimiters of a group of values in binary. In text, every kind is a pair of braces.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Bracket {
     /// A block, which starts with its size if the file has block sizes.

@@ -21,7 +21,7 @@ pub(crate) const LOOP_MODES: &EnumTable<LoopMode> =
 
 /// The fields of a `Sequence`.
 pub(crate) struct SequenceBuilder {
-    /// How long each child is shown, in seconds.
+    /// The time for which each child is shown, in seconds.
     pub(crate) durations: Vec<f64>,
     pub(crate) timing: Timing,
     /// OSG's "speed", which is really a factor on the durations. A negative value plays the
