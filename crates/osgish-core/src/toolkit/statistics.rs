@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::Point3;
 
 use crate::geometry::Geometry;
 use crate::id::NodeId;
@@ -160,13 +160,12 @@ fn enlarge_bounds(
 
 impl TriangleSummary {
     fn new(geometry: &Geometry) -> Self {
-        let has_area = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|index| geometry.vertex(index).unwrap_or_default());
-            (b - a).cross(&(c - a)) != Vector3::zeros()
-        };
         let mut is_corner = vec![false; geometry.vertices().len()];
         let mut triangles = 0;
-        for triangle in geometry.triangles().filter(has_area) {
+        for (primitive, triangle) in (0..).zip(geometry.triangles()) {
+            if geometry.corners_with_area(primitive).is_none() {
+                continue;
+            }
             triangles += 1;
             for index in triangle {
                 is_corner[index as usize] = true;

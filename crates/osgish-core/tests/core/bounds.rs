@@ -226,3 +226,16 @@ fn a_parent_still_bounds_its_other_children_when_one_aabb_overflows() -> TestRes
     assert!(bounds.contains(Point3::new(4.0, 4.0, 4.0)));
     Ok(())
 }
+
+#[test]
+fn the_statistics_include_a_triangle_with_a_distant_corner_in_any_position() {
+    // Both edges from the distant corner round to the same vector, so their cross product is zero.
+    let corners = [[1e20, 1e20, 1e20], [0.0, 0.0, 0.0], [1.0, 0.0, 0.0]];
+    for triangle in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
+        let scene = Scene::with_root(Geometry::new(corners, [triangle]).unwrap());
+        let mut statistics = Statistics::default();
+        scene.accept(&mut statistics);
+        assert_eq!(statistics.triangles(), 1, "{triangle:?}");
+        assert_eq!(statistics.bounds().unwrap().min, Point3::origin());
+    }
+}
