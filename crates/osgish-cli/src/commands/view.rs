@@ -130,8 +130,8 @@ impl View {
     }
 
     fn check_files(&self) -> Result<CheckedFiles<'_>> {
-        // `DriveFlags::check_files` follows `osgish drive`, which prints its poses on standard
-        // output if there is no `-o`. It would therefore reject `--record -` as a second use of
+        // Without `-o`, `DriveFlags::check_files` assumes that the poses go to standard output, as
+        // they do in `osgish drive`. The check would then reject `--record -` as a second use of
         // standard output. `view` prints no poses without `-o`, so in that case the recording is
         // left out of the check.
         let is_stdout_unused = self.flags.common.output.is_none();

@@ -2,8 +2,9 @@
 //!
 //! A *chain* is a short run of nodes in which each node is the only child of the node before. A
 //! typical chain is a transform, a geode and a drawable. Only the first node, the *head*, may have
-//! a matrix. A chain ends at a node that selects among its children, such as a switch. It also ends
-//! at a node that gives each child its own matrix, such as a billboard.
+//! a matrix. Two kinds of node end a chain even if they have only one child: a node that selects
+//! among its children, such as a switch, and a node that gives each child its own matrix, such as a
+//! billboard.
 //!
 //! A chain that ends at a drawable gets a single entry. Moving, adding or removing a typical
 //! instance therefore touches one entry.

@@ -20,8 +20,9 @@ use crate::{checked_hits, random_vector};
 /// The largest difference allowed between a query's result and that of brute force.
 const TOLERANCE: f64 = 1e-6;
 
-/// A world-space triangle for brute force to test. It stands for one of the scene's triangles, but
-/// may leave out that triangle's distant part.
+/// A world-space triangle for brute force to test. It is one of the scene's triangles, or a piece
+/// of one. A triangle with an outlier vertex is cut short, because that vertex would ruin the
+/// precision of brute force.
 struct ReferenceTriangle {
     /// The index of the scene's triangle within its drawable.
     primitive: usize,

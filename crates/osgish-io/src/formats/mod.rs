@@ -92,8 +92,8 @@ macro_rules! if_enabled {
 }
 
 /// Every scene format. Formats with the same [`Sniffer`] variant are tried in this order.
-// A `const` is compiled only where it is used. A `static` is always compiled, along with the
-// functions it points to, so the unit tests would compile every reader and writer again.
+// This is a `const` rather than a `static` to keep the unit-test build short. A `static` is
+// compiled even if unused, so that build would include every reader and writer in the table.
 const FORMATS: &[Format] = &[
     Format {
         name: "OSG",

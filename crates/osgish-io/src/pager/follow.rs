@@ -3,8 +3,8 @@
 //!
 //! Each linked file is represented in the scene by an external node. The file is *active* in a
 //! frame if a traversal with that frame's camera reaches that node, whether or not the file is
-//! loaded. Inactive files stay loaded while they fit in the pager's memory budget, and are evicted
-//! in LRU order.
+//! loaded. Inactive files stay loaded if they fit in the rest of the pager's memory budget. The
+//! most recently used files have priority.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -217,8 +217,9 @@ fn evict_inactive_files(scene: &mut Scene, frame: u64, mut free_bytes: usize) {
             inactive.push((age, node.id(), bytes));
         }
     }
-    // A file must come before the files that it links to. The depth-first search above found them
-    // in that order, so the sort must be stable to keep the order among files of equal age.
+    // Sort the most recently used files first. A file must come before the files that it links to,
+    // because unloading it unloads them too. It is active whenever they are, so its age is never
+    // greater than theirs. For equal ages, the stable sort keeps the depth-first order.
     inactive.sort_by_key(|&(age, ..)| age);
 
     for (_, external, bytes) in inactive {

@@ -23,7 +23,7 @@ use crate::{SceneFile, Warning, limits, warning};
 #[doc(alias = "PagerStatistics")]
 #[non_exhaustive]
 pub struct Reads {
-    /// The number of distinct files that were read.
+    /// The number of distinct files that the pager has tried to read, including failures.
     pub files: usize,
     /// The total number of reads. A file that is evicted and read again counts again.
     pub total: usize,

@@ -8,8 +8,9 @@ use super::Heights;
 ///
 /// The grid has a vertex at the centre of each cell, and a *square* is the area between four
 /// neighbouring vertices. Each level divides the squares into *blocks*, which are `2 << k` squares
-/// wide in `levels[k]`. The ground extends half a cell beyond the outermost vertices, so the first
-/// block starts at the square `[-1, -1]`.
+/// wide in `levels[k]`. Square `[c, r]` lies between vertices `[c, r]` and `[c + 1, r + 1]`. The
+/// ground extends half a cell beyond the outermost vertices, into an extra ring of squares around
+/// the grid. The first block therefore starts at square `[-1, -1]`.
 pub(super) struct MaxMipmap {
     levels: Vec<Level>,
 }

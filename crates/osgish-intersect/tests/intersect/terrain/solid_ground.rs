@@ -171,8 +171,9 @@ fn the_starting_z_of_a_sight_line_selects_the_surface_that_the_observer_stands_o
     let under_deck = Position::from([100.0, 10.0, 6.9]);
     assert_eq!(visibility(under_deck, standing), Some(Visibility::Seen));
 
-    // Beyond the terrain's edge, an observer can be placed at an absolute z. A height above the
-    // ground gives no result, because there is no ground.
+    // Beyond the terrain's edge, an observer can be placed at an absolute z. If an observer height
+    // is set too, the query gives no result, because there is no ground to measure that height
+    // from.
     let beyond_terrain = Position::from([300.0, 10.0, 6.9]);
     assert_eq!(
         visibility(beyond_terrain, no_height),

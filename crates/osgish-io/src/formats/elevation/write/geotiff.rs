@@ -25,7 +25,9 @@ pub(super) fn write(
         .cloned()
         .or_else(|| layer.crs.as_ref()?.to_geokeys());
     if geokeys.is_none() {
-        export.warn("no coordinate system is written, since the scene has no EPSG code or WKT");
+        export.warn(
+            "no coordinate system is written, since the scene has no usable EPSG code or WKT",
+        );
     }
     let bytes = encode(layer, geokeys.as_ref()).map_err(io::Error::other)?;
     sink.write_all(&bytes)
@@ -41,8 +43,8 @@ fn encode(layer: &ViewshedLayer<'_>, geokeys: Option<&GeoKeys>) -> TiffResult<Ve
     let tags = image.encoder();
 
     // Write the transform from cells to map coordinates. Its origin is normally the first cell's
-    // outer corner. But if the GeoKeys were copied from the scene's own GeoTIFF, they may specify
-    // that the origin is that cell's centre.
+    // outer corner. But if the scene was read from a GeoTIFF, that file's GeoKeys are reused, and
+    // they may put the origin at the first cell's centre (`PixelIsPoint`).
     let refers_to_cell_centers = geokeys.is_some_and(GeoKeys::refers_to_cell_centers);
     let origin_offset = if refers_to_cell_centers { 0.0 } else { -0.5 };
     let origin = layer.raster.place(origin_offset, origin_offset);
