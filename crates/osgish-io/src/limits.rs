@@ -55,7 +55,7 @@ pub(crate) const MAX_INSTANCES_PER_FILE: usize = 1000;
 /// The maximum number of pixels in a texture, or of cells in an elevation grid.
 pub(crate) const MAX_PIXELS: u64 = 1 << 28;
 
-/// The maximum length of one row of a table.
+/// The maximum length of one row of a CSV table, or of one line of a PLY header.
 pub(crate) const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// The maximum number of *extra columns* in an input table: columns such as ids or names, which are

@@ -64,8 +64,8 @@ impl Pager {
 
     /// Counts the nodes of a scene and of its linked files. Each file is counted once.
     ///
-    /// Unlike the triangles, the nodes cannot be counted with `run_batch`. It visits only the
-    /// levels of detail that a query would use, and the node count must include every level.
+    /// The triangles are counted with `run_batch`, but the nodes cannot be: `run_batch` visits only
+    /// the levels of detail that a query would use, and the node count must include every level.
     fn count_nodes(
         &self,
         scene: &Scene,

@@ -3,8 +3,8 @@
 //!
 //! Each linked file is represented in the scene by an external node. The file is *active* in a
 //! frame if a traversal with that frame's camera reaches that node, whether or not the file is
-//! loaded. Inactive files stay loaded if they fit in the rest of the pager's memory budget. The
-//! most recently used files have priority.
+//! loaded. Inactive files stay loaded if they fit in the part of the pager's memory budget that the
+//! active files leave free. The most recently used files have priority.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -129,7 +129,7 @@ impl Pager {
     }
 
     /// Finds the external nodes that the camera's traversal reaches. Returns those that are loaded,
-    /// and a request for each of the others.
+    /// and a request for each of the others, unless its file has failed to load before.
     fn find_active_externals(
         &self,
         scene: &Scene,
@@ -217,9 +217,10 @@ fn evict_inactive_files(scene: &mut Scene, frame: u64, mut free_bytes: usize) {
             inactive.push((age, node.id(), bytes));
         }
     }
-    // Sort the most recently used files first. A file must come before the files that it links to,
-    // because unloading it unloads them too. It is active whenever they are, so its age is never
-    // greater than theirs. For equal ages, the stable sort keeps the depth-first order.
+    // Sort the most recently used files first. A parent file must come before its children (the
+    // files that it links to), because unloading the parent unloads them too. The sort achieves
+    // this: a parent is active whenever a child is, so the parent's age is never greater. For equal
+    // ages, the stable sort keeps the depth-first order.
     inactive.sort_by_key(|&(age, ..)| age);
 
     for (_, external, bytes) in inactive {

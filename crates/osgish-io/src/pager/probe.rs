@@ -33,8 +33,9 @@ impl CollisionWorld for Pager {
         self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
     }
 
-    /// Returns an AABB of the whole scene. It uses the linked files' declared bounds, so it is
-    /// looser than the AABB of the fully loaded scene.
+    /// Returns an AABB of the scene without its outliers (geometry very far from the rest). The
+    /// AABB uses the linked files' declared bounds, so it is looser than that of the fully loaded
+    /// scene.
     fn bounding_box(&self) -> Option<BoundingBox> {
         self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
     }

@@ -56,8 +56,8 @@ impl TileSource for PagedTiles<'_> {
 struct TileTraversal<'a> {
     pager: &'a Pager,
     batch: &'a dyn QueryBatch,
-    /// Whether to visit tiles in parallel. Whatever this says, they are visited one at a time while
-    /// the cache is over its budget.
+    /// Whether to visit tiles in parallel. Even with `Parallel`, they are visited one at a time
+    /// while the cache is over its budget.
     schedule: Schedule,
     /// The total size of the tiles that this batch has loaded.
     loaded_bytes: AtomicUsize,
@@ -74,8 +74,8 @@ impl Pager {
         let mut max_cached_bytes = usize::MAX;
         if batch_bytes > budget / 2 {
             // The queries themselves take up most of the memory budget, so limit how many tiles the
-            // batch leaves in the cache. Otherwise the tiles would only evict each other. Loading
-            // and evicting tiles fragments the heap, so the heap would grow with each batch.
+            // batch leaves in the cache. Otherwise the tiles would keep evicting each other, which
+            // would fragment the heap and make it grow with each batch.
             max_cached_bytes = budget;
         }
 

@@ -57,7 +57,8 @@ pub(super) fn is_error_value(cell: &[u8]) -> bool {
 
 /// Returns whether a cell is a `#` followed by capitals, like the Turkish error value `#YOK`.
 ///
-/// This test is separate from [`is_error_value`] because a column's name can have the same form.
+/// This test is separate from [`is_error_value`] because such a cell may instead be a column's
+/// name, such as `#ID`.
 pub(super) fn may_be_error_value(cell: &[u8]) -> bool {
     let is_lowercase_or_digit = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     matches!(cell, [b'#', word @ ..] if !word.is_empty() && !word.iter().any(is_lowercase_or_digit))

@@ -62,8 +62,8 @@ pub(super) fn parses_without_separators(cell: &[u8]) -> bool {
     parse(digits.as_bytes()).is_some()
 }
 
-/// Returns whether `separator` could be a thousands separator in a cell: it has one to three digits
-/// before it, with no leading zero, and exactly three digits after it.
+/// Returns whether `separator` could be a thousands separator in a cell. That needs one to three
+/// digits, with no leading zero, before the separator, and exactly three digits after it.
 fn may_be_thousands(cell: &[u8], separator: u8) -> bool {
     let sign_length = cell
         .iter()

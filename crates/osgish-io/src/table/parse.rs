@@ -1,9 +1,9 @@
 //! Parses one *chunk* of a CSV table (a run of whole rows) into values.
 //!
-//! A *total row* is a row that starts with the word `Total`. Spreadsheets often add one. It is
-//! skipped if it is the table's last row, and is read as data otherwise. When a chunk ends with a
-//! total row, the parser does not know whether more chunks follow. So it returns that row
-//! separately, and `stream.rs` decides whether to skip it.
+//! A *total row* is a row whose first non-empty cell is `Total` or `Grand Total`. Spreadsheets
+//! often add one. It is skipped if it is the table's last row, and is read as data otherwise. When
+//! a chunk ends with a total row, the parser does not know whether more chunks follow. So it
+//! returns that row separately, and `stream.rs` decides whether to skip it.
 
 use std::io::{self, Read};
 
@@ -61,6 +61,7 @@ impl<T> ParsedChunk<T> {
         mut parse_row: impl FnMut(&Row) -> Result<T>,
     ) -> Result<u64> {
         // Every chunk but the first starts with a line break, so its first row is on its line 2.
+        // If the layout has already been detected, this is not the first chunk.
         let first_line = Place::Line(1 + u64::from(layout.is_detected));
         let chunk = chunk.map_err(|error| first_line.error(ReadErrorKind::Io(error)))?;
         let mut text = normalize_line_endings(&chunk, layout.possible_delimiters());
@@ -68,8 +69,8 @@ impl<T> ParsedChunk<T> {
             text = layout.detect(&text)?.into();
         }
 
-        // Parse the rows before any unclosed quote. `Row::advance` needs a line feed after every
-        // row, so one is appended.
+        // Parse the rows, but stop at the first row with an unclosed quote. `Row::advance` needs a
+        // line feed after every row, so one is appended.
         let unclosed_row = first_unclosed_row(&text, layout.delimiter);
         let valid_text = &text[..unclosed_row.as_ref().map_or(text.len(), |row| row.start)];
         let mut reader = csv_reader(valid_text.chain(&b"\n"[..]), layout.delimiter);

@@ -1,6 +1,8 @@
 //! Tests of elevation grids: ESRI ASCII grids, SRTM tiles and PNG height maps.
 //!
 //! The submodules test GeoTIFF, the metadata files that lie beside a grid, and viewshed output.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 mod codecs;
 mod geo_keys;

@@ -1,5 +1,8 @@
 //! Tests of the conventions that vary with the program and the system that saved a file: text
 //! encodings, line endings, the spelling of paths, and the up axis.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
+//! In the text that is passed to `osgt_file`, `@` stands for a test triangle.
 
 use osgish_core::Scene;
 use osgish_io::{ReadOptions, UpAxis, read_from};

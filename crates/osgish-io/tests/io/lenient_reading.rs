@@ -1,4 +1,7 @@
 //! Tests that a file still opens if it has one bad element, trailing NUL bytes or gzip compression.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
+//! In the text that is passed to `osgt_file`, `@` stands for a test triangle.
 
 use osgish_io::{ReadErrorKind, read_from};
 

@@ -1,4 +1,4 @@
-//! Tests of the readers and writers, on small files that the tests build themselves.
+//! Tests of the readers and writers, mostly on small files that the tests build themselves.
 
 mod damaged_files;
 mod elevation;

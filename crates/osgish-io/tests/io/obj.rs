@@ -1,4 +1,6 @@
 //! Tests of the Wavefront OBJ reader. The submodules test material libraries and the writer.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 mod materials;
 mod write;

@@ -119,6 +119,7 @@ impl Model {
             return Err(body.place().malformed(cause));
         }
         // An index out of range is not an error: `Mesh::build` drops the primitives that use it.
+        // An index that does not fit in a `u32` becomes `vertex_count`, which is out of range too.
         Ok(to_exact_u32(number).unwrap_or(self.vertex_count))
     }
 
@@ -255,7 +256,7 @@ fn optional_array<const N: usize>(values: Vec<[f32; N]>) -> Option<Array> {
     (!values.is_empty()).then(|| Array::from_f32(N, values.into_flattened()))
 }
 
-/// Replaces an out-of-range coordinate with NaN, so that it cannot overflow during triangulation.
+/// Replaces a coordinate beyond the range of `f32` with NaN, so that triangulation cannot overflow.
 fn valid_or_nan(coordinate: f64) -> f64 {
     if is_valid_coordinate(&coordinate) {
         coordinate

@@ -48,7 +48,8 @@ pub(super) fn read_solid(tokens: &mut Tokenizer, import: &mut Import) -> Result<
 /// its triangles.
 fn read_facet(tokens: &mut Tokenizer, positions: &mut Vec<[f64; 3]>) -> Result<()> {
     if accept_keyword(tokens, "normal")? {
-        // The components are not parsed, because degenerate facets often have `-1.#IND` here.
+        // The components are not parsed, because degenerate facets often have `-1.#IND` here (NaN,
+        // as Microsoft's C runtime prints it).
         for _ in 0..3 {
             tokens.take("a normal")?;
         }

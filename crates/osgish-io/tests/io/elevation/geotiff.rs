@@ -1,4 +1,6 @@
 //! Tests of GeoTIFF layouts and georeferencing, on files that are built tag by tag.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 
@@ -112,7 +114,8 @@ fn two_bands() -> Tiff {
 fn a_projected_grid_keeps_its_coordinates_and_matches_no_data_at_sample_precision() {
     let file = load("a.tif", projected().build());
 
-    // The no-data value, -99.9, matches its sample only after rounding to `f32`.
+    // The no-data value, -99.9, matches its sample only after rounding to `f32`. That sample is
+    // then a hole, so the bounds do not include it.
     let expected = [[500_005.0, 3_999_970.0, 1.0], [500_015.0, 3_999_990.0, 6.0]];
     assert_eq!(bounds(&file.scene), expected);
     assert_eq!(file.warnings, []);

@@ -1,5 +1,7 @@
 //! Tests of glTF vertex data: primitive modes, sparse and quantised accessors, GPU instancing, and
 //! meshopt and Draco compression.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use meshoptimizer_rs::{Workspace, codec};
 use serde_json::{Value, json};

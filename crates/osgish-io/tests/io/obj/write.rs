@@ -1,4 +1,6 @@
 //! Tests of the OBJ writer. Most tests write a scene and read it back.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use osgish_core::{
     Alpha, Billboard, External, Geometry, Material, Matrix4, Node, NodeRef, PrimitiveMode, Scene,

@@ -1,4 +1,6 @@
 //! Tests of the nodes that link to other files: `ProxyNode` and `PagedLOD`.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use std::fs;
 
@@ -43,7 +45,7 @@ pub(crate) fn proxy(file_names: &[&str], extra_fields: &str) -> String {
 }
 
 /// Returns a paged LOD whose coarse level is a [`floor`], and whose fine level is in `fine_file`.
-/// Its `DatabasePath` names a folder that does not exist, as if the files had been moved from
+/// The LOD's `DatabasePath` names a folder that does not exist, as if the files had been moved from
 /// another computer.
 pub(crate) fn paged_lod(fine_file: &str, coarse_height: u32) -> String {
     let coarse_level = floor(coarse_height);

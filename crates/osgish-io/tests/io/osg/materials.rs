@@ -1,4 +1,6 @@
 //! Tests of reading a drawable's state set, images and vertex attributes from `.osgt`.
+//!
+//! `surfaces_at` casts a ray down, and describes each hit as `node/path@height`.
 
 use osgish_core::*;
 use osgish_io::{SceneFile, decode_texture};

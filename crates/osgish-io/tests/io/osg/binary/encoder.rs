@@ -26,7 +26,8 @@ const STATE_ON: u32 = 1;
 #[derive(Clone, Copy)]
 pub(super) struct Encoder {
     pub(super) version: u32,
-    /// Whether each block starts with its size, which lets a reader skip the block.
+    /// Whether each block (a nested section, such as an object's fields) starts with its size,
+    /// which lets a reader skip the block.
     pub(super) has_block_sizes: bool,
     pub(super) is_big_endian: bool,
 }
