@@ -118,8 +118,8 @@ impl<'a> Query<'a> {
     /// Sets the world-space eye point. Billboards turn towards this point, and LODs measure their
     /// distance from it.
     ///
-    /// By default, the eye is at each segment's start or each capsule's centre. For a polytope or a
-    /// plane, the default eye is the world's origin.
+    /// By default, the eye is at a segment's start, a point query's point, or a capsule's centre.
+    /// For a polytope or a plane, the default eye is the world's origin.
     #[doc(alias = "setReferenceEyePoint")]
     pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
         self.options.traversal = self.options.traversal.with_eye(eye);

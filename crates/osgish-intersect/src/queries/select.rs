@@ -8,9 +8,9 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// An edge's crossing with a plane loses precision if it is interpolated from a very distant
-/// endpoint. An endpoint counts as very distant if it is this many times farther than the other
-/// endpoint, both from the plane and from the origin.
+/// The threshold for a *very distant* endpoint of an edge. Such an endpoint is more than this many
+/// times as far as the other endpoint, both from the clipping plane and from the origin. The edge's
+/// crossing with the plane would lose precision if it were interpolated from that endpoint.
 const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
 /// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.

@@ -34,7 +34,7 @@ pub enum Visibility {
 }
 
 /// A point on a triangle. Unlike a [`Hit`](crate::Hit), it does not refer to a scene, so it stays
-/// valid after a pager evicts the tile that holds the triangle.
+/// valid after a paged scene unloads the file that holds the triangle.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,

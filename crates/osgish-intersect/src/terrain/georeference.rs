@@ -225,9 +225,9 @@ fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
 /// vertices of such a grid are in metres, although its CRS is in degrees.
 fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
-    // A scene that is paged in from tiles is exempt. Each tile declares a bounding sphere, whose
-    // one radius must cover heights in metres as well as x and y in degrees. So even a valid scene
-    // can seem too wide to be in degrees.
+    // The result is false for a scene that is paged in from tiles, because such a scene can seem
+    // too wide to be in degrees even when it is valid. Each tile declares a bounding sphere, whose
+    // one radius must cover heights in metres as well as x and y in degrees.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))

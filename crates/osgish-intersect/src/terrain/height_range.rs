@@ -14,8 +14,8 @@ use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
 /// The height at which vertical rays start in a flat scene, as a multiple of the greatest `|z|`
-/// that the scene's bounding sphere reaches. The margin is large because the sphere that a file
-/// declares may be too small.
+/// that the scene's bounding sphere reaches. The margin is large because a paged scene's sphere
+/// comes from the bounds that its files declare, and those may be too small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
 /// The largest ratio between the start height and the end height of a *piece*: one of the segments
@@ -25,8 +25,8 @@ const HEADROOM_FACTOR: f64 = 256.0;
 /// started at a very high outlier would therefore give imprecise hits among the inliers.
 pub(super) const MAX_PIECE_RATIO: f64 = (1 << 24) as f64;
 
-/// The heights between which vertical rays run. These heights must not depend on which tiles are
-/// loaded.
+/// The heights between which vertical rays run. They must not depend on which parts of a paged
+/// scene are loaded, or the rounding of the hits would depend on that too.
 #[derive(Clone, Copy)]
 pub(super) struct HeightRange {
     /// A height above all of the scene's inliers.
@@ -57,9 +57,9 @@ impl Terrain<'_> {
             let max_radius = ellipsoid.equator_radius().max(ellipsoid.polar_radius());
             let top = next_power_of_two(self.max_distance_from_origin().max(max_radius))
                 .max(next_power_of_two(magnitudes.max() - min_radius));
-            // End the rays before they can cross each other inside the planet. They follow the
-            // ellipsoid's normals, which start to cross at a depth equal to its smallest radius of
-            // curvature.
+            // End the rays before they can cross each other inside the planet. The rays run along
+            // the ellipsoid's normals, which start to cross at a depth equal to the ellipsoid's
+            // smallest radius of curvature.
             let bottom = -min_radius * min_radius / max_radius;
             return HeightRange {
                 top,

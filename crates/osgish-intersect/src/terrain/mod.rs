@@ -272,9 +272,9 @@ impl<'a> Terrain<'a> {
     /// Returns whether a position that was given in scene coordinates was probably meant as a
     /// longitude and latitude.
     ///
-    /// This mistake is easy to make with an elevation grid that is stored in degrees, because
-    /// reading converts its coordinates to metres. The result is true if the scene is such a grid,
-    /// and `xy` would lie on the grid if it were in degrees.
+    /// This mistake is easy to make with an elevation grid that is stored in degrees, because the
+    /// file reader converts the grid's coordinates to metres. The result is true if the scene is
+    /// such a grid, and `xy` lies on the grid when taken as a longitude and latitude.
     pub fn is_likely_lonlat(&self, xy: Point2<f64>) -> bool {
         let frame = self.georeference.frame;
         let is_in_metres = frame.is_in_degrees && frame.scale.x != 1.0;

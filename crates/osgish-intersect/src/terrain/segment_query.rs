@@ -1,4 +1,6 @@
 //! Casts a batch of segment queries against a tiled scene, and collects the surfaces that they hit.
+//!
+//! A *tile* is the part of a scene that one file holds. A scene in memory counts as a single tile.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -25,7 +27,7 @@ const SEGMENTS_PER_TASK: usize = 1024;
 /// *ratio* is a position along a line or a piece, from 0 at its start to 1 at its end.
 pub(super) trait SegmentQuery: Sync {
     /// Whether the lines are vertical. Files often declare a tile's bounds at the wrong height, so
-    /// a tile whose bounds lie beyond a hit may still hold a nearer one. A vertical line therefore
+    /// a tile whose bounds lie beyond a hit may still hold a nearer hit. A vertical line therefore
     /// visits every tile along its length, even after it has found a hit.
     const IS_VERTICAL: bool = false;
 

@@ -22,7 +22,7 @@ pub(super) struct SightLine {
     pub(super) chord: LineSegment,
     /// The vector from the midpoint of the chord to the midpoint of the curve. On a flat map it
     /// normally points down. The real Earth rises between the endpoints but the map's ground does
-    /// not, so the line sags instead, which gives it the same height above the ground.
+    /// not, so the line sags instead. Its height above the ground is then the same as in reality.
     pub(super) bulge: Vector3<f64>,
     /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,

@@ -42,8 +42,8 @@ pub struct TileRef {
     /// sphere, this is the sphere around `fallback_bounds`.
     sphere: Option<BoundingSphere>,
     /// The AABB of the geometry that stands in for the tile if it is missing. This is set only if
-    /// the external node is a child of an LOD, and it covers that LOD's children that are not
-    /// external.
+    /// the external node is a child of an LOD. The stand-in is then the LOD's non-external
+    /// children.
     fallback_bounds: Option<BoundingBox>,
 }
 
@@ -69,8 +69,8 @@ impl TileRef {
             .filter_map(|level| level.world_box(&matrix))
             .reduce(BoundingBox::union);
 
-        // Find the bounds of the tile itself. If it has no declared sphere, the pager may have read
-        // it and measured its bounds.
+        // Find the bounds of the tile itself. If no sphere is declared, the pager (which loads
+        // tiles on demand) may have read the tile and measured its bounds.
         let is_missing = visit.node().is_unloaded();
         let declared_sphere = external
             .bound()

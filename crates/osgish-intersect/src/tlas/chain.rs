@@ -1,4 +1,5 @@
-//! Single-child chains, which let several nodes share one TLAS entry.
+//! Single-child chains, which let several nodes share one TLAS entry. An *entry* is the TLAS's
+//! record of one path from the root to a node.
 //!
 //! A *chain* is a short run of nodes in which each node is the only child of the node before. A
 //! typical chain is a transform, a geode and a drawable. Only the first node, the *head*, may have

@@ -1,7 +1,8 @@
 //! Traces a batch of segments on one thread, and stores their hits in a [`HitBuffer`].
 //!
 //! A batch is traced in ray packets for as long as its segments are coherent. The remaining
-//! segments use interleaved traversal, or are traced one at a time if there are only a few.
+//! segments use *interleaved traversal*, which advances many independent rays in turn to hide
+//! memory latency. If only a few segments remain, they are traced one at a time instead.
 
 use std::ops::Range;
 
@@ -77,7 +78,7 @@ impl<'a> QueryContext<'a> {
     ) -> HitBuffer {
         let mut buffer = HitBuffer::new(segments.len(), max_hits);
 
-        // Any-hit queries do not use packets, because their result depends on the traversal order.
+        // Any-hit queries do not use packets, because the hit found depends on the traversal order.
         // Packets change that order, so a segment could get one hit in a packet and a different hit
         // when traced alone.
         let mut traced_count = match self.limit {

@@ -116,8 +116,8 @@ pub(crate) struct TlasEntry {
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
     /// The geometry of the drawable at which this entry ends, if the drawable's world matrix is the
-    /// same for every query. This is `None` for a billboard's drawable, an unloaded `External` node
-    /// and an unflattened subgraph.
+    /// same for every query. This is `None` for a branch entry, a billboard's drawable, an unloaded
+    /// `External` node and an unflattened subgraph.
     geometry: Option<Geometry>,
     head: NodeId,
     /// The parent entry, and the serial number that identifies the scene graph link between the two

@@ -117,7 +117,8 @@ impl<'a> QueryContext<'a> {
         RayPacket::try_new(simd, space, &rays.endpoints, margin)
     }
 
-    /// Intersects the rays in `active_mask` with one leaf entry.
+    /// Intersects the rays in `active_mask` with one *entry*: a leaf of the TLAS, which is usually
+    /// one instance of a drawable.
     #[inline(always)]
     fn intersect_entry_packet<S: Simd>(
         &self,
@@ -128,9 +129,9 @@ impl<'a> QueryContext<'a> {
         collectors: &mut [HitCollector<'a>; PACKET_SIZE],
         state: &mut PacketState,
     ) {
-        // In the common case, traverse the BLAS as a packet too. This is not possible if the entry
-        // is below a node that selects its children, such as an LOD. Each ray has its own eye
-        // point, so the LOD may select the entry for only some of the rays.
+        // In the common case, traverse the BLAS as a packet too. One exception is a *conditional*
+        // entry, which the query might exclude, such as an entry below an LOD. Each ray has its own
+        // eye point, so the LOD may select the entry for only some of the rays.
         if !self.is_conditional(entry)
             && let Some(instance) = self.tlas.instance(self.scene, entry)
             && !instance.blas.has_outliers()

@@ -139,8 +139,8 @@ impl Tlas {
             .transformed(&self.world_matrix(scene, entry))
     }
 
-    /// Returns the world-space AABB of a billboard's drawable, an unloaded external or an
-    /// unflattened subgraph.
+    /// Returns the world-space AABB of a billboard's drawable, an unflattened subgraph, or a node
+    /// that links to a file that is not loaded.
     #[inline(never)]
     fn uncached_world_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
         let head = entry.head(scene);
@@ -179,8 +179,8 @@ impl Tlas {
         }
     }
 
-    /// Returns the leaf entries that are in use. Unused entries are marked dirty, so the filter
-    /// leaves them out.
+    /// Returns the leaf entries that are in use. The entries on the free list are always marked
+    /// dirty, so skipping the dirty entries leaves them out.
     fn leaf_entries(&self) -> impl Iterator<Item = (EntryId, &TlasEntry)> {
         (0..)
             .map(EntryId::from_index)

@@ -25,8 +25,8 @@ pub(crate) struct LeafInstance<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Calls `visit` on each instance that the shape may touch, judging by its AABB. Instances that
-    /// a mask, switch or LOD excludes are skipped. Stops if `visit` returns `Break`.
+    /// Calls `visit` on each instance that the shape may touch, judging by its AABB. Skips the
+    /// instances that the query excludes, such as by a mask. Stops if `visit` returns `Break`.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,
@@ -115,8 +115,8 @@ impl<'a> QueryContext<'a> {
     }
 
     /// Returns the paths to the external nodes (links to files) whose content could be anywhere,
-    /// because the file is not loaded and the node declares no bound. Nodes that a mask, switch or
-    /// LOD excludes are left out.
+    /// because the file is not loaded and the node declares no bound. Nodes that the query
+    /// excludes, such as by a mask, are left out.
     pub(crate) fn unbounded_externals(&self, query_origin: Point3<f64>) -> Vec<PathKey> {
         let tlas = self.tlas;
         let traversal = self.options.traversal_with_default_eye(query_origin);

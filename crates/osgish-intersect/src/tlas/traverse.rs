@@ -145,7 +145,7 @@ impl<'a> QueryContext<'a> {
     }
 
     /// Returns the instance whose BLAS the caller must traverse for a leaf entry. Returns `None` if
-    /// a mask, switch or LOD excludes the entry, or if nothing remains to be tested.
+    /// the query excludes the entry, such as by a mask, or if nothing remains to be tested.
     ///
     /// Three rare cases are intersected here instead of by the caller: a billboard's drawable, an
     /// unflattened subgraph, and a mesh's outlier triangles (those that its BLAS keeps in a

@@ -202,9 +202,9 @@ impl Tlas {
                 && let Some(child) = branch.children.remove(serial)
             {
                 to_remove.push(child);
-                // An empty branch becomes a leaf entry, which the next phase flattens again. This
-                // matters for an `External` node (a reference to a file), which counts as unloaded
-                // once it has no children.
+                // An empty branch becomes a leaf entry, which `try_apply_edits` then flattens
+                // again. This matters for an `External` node (a reference to a file), which counts
+                // as unloaded once it has no children.
                 if branch.children.is_empty() {
                     parent_entry.branch = None;
                 }
@@ -275,10 +275,12 @@ impl Tlas {
             }
 
             if head.is_unloaded() {
-                // The entry stays a leaf, whose AABB is the bound of the missing content.
+                // The head refers to a file that is not loaded. The entry stays a leaf, and its
+                // AABB comes from the bound that the head declares.
             } else if self.parent_policy(&self[id]).has_child_matrices && head.geometry().is_none()
             {
-                // The world matrices in this subgraph depend on the eye, so they cannot be stored.
+                // The parent is a billboard. The world matrices in this subgraph therefore depend
+                // on the eye, and cannot be stored.
                 self.unflattened.push(id);
             } else if chain::nodes(head).any(|node| node.geometry().is_some()) {
                 // The entry stays a leaf, and covers the chain down to the drawable.

@@ -114,7 +114,8 @@ impl Grids {
     }
 }
 
-/// Returns a node's grid surface, unless the node's geometry has been replaced.
+/// Returns a node's grid surface, unless the node no longer has the geometry that the surface was
+/// created for.
 fn surface_of(node: NodeRef<'_>) -> Option<&GridSurface> {
     let surface = node.data::<GridSurface>()?;
     (node.geometry() == Some(&surface.0.geometry)).then_some(surface)

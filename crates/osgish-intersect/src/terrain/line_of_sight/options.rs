@@ -17,8 +17,10 @@ pub struct SightOptions {
 }
 
 impl SightOptions {
-    /// Returns options with neither height set. An endpoint may be given with or without a z
-    /// coordinate. With these options, an endpoint that has one is used as it is.
+    /// Returns options with neither height set.
+    ///
+    /// With these options, an endpoint that has a z coordinate stays at that z. An observer without
+    /// a z is placed 2 m above the ground, and a target without a z is placed on the ground.
     pub fn new() -> Self {
         Self::default()
     }

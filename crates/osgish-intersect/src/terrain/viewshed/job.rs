@@ -45,9 +45,9 @@ impl Terrain<'_> {
     /// ground at the cell's centre.
     ///
     /// A viewshed of an elevation grid uses the grid's own cells, as described by the [`Raster`] in
-    /// the root node's user data. If there is no such raster, or if `lookout` sets a cell size, the
-    /// viewshed uses square cells instead. They cover all the ground within the lookout's radius,
-    /// and the first cell is in the north-west.
+    /// the root node's user data. The viewshed uses square cells instead if there is no such
+    /// raster, if `lookout` sets a cell size, or if the scene is a globe. The square cells cover
+    /// all the ground within the lookout's radius, and the first cell is in the north-west.
     ///
     /// The result needs 8 bytes for each cell.
     ///

@@ -49,8 +49,8 @@ impl Viewshed {
     ///
     /// - On a globe, the raster is in longitude and latitude.
     /// - If the terrain uses [`Coordinates::Scene`], so does the raster.
-    /// - In a projected scene, the raster is in map coordinates.
-    /// - In a geographic scene, the raster is in longitude and latitude.
+    /// - If the scene's coordinate system is in degrees, the raster is in longitude and latitude.
+    /// - Otherwise, the raster is in map coordinates.
     pub fn coordinates(&self) -> Coordinates {
         self.coordinates
     }
