@@ -29,8 +29,8 @@ const FIELD_NAMES: [&str; 8] = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"];
 /// ```
 ///
 /// # Errors
-/// If the source has no keyframe, an incomplete keyframe, a token that is not a number, or a
-/// quaternion of four zeros.
+/// If the source cannot be read or has no keyframe. Also if it has an incomplete keyframe, a token
+/// that is not a number, a number that is too large, or a quaternion of four zeros.
 #[doc(alias = "AnimationPath::read")]
 pub fn read_camera_path(
     source: impl Read,
@@ -44,7 +44,7 @@ pub fn read_camera_path(
 /// loops.
 ///
 /// # Errors
-/// If the path has no keyframe, or the file cannot be written. An existing file is then left
+/// If the camera path has no keyframe, or the file cannot be written. An existing file is then left
 /// unchanged.
 #[doc(alias = "AnimationPath::write")]
 pub fn write_camera_path(path: &AnimationPath, file: impl AsRef<Path>) -> Result<(), WriteError> {

@@ -14,12 +14,11 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// The maximum distance of a corner from the query, as a multiple of the query's largest
-/// coordinate. A corner that is too far away makes its triangle oversized: see [`max_distance`].
+/// The first term of [`max_distance`], as a multiple of the query's largest coordinate. A corner
+/// that is farther than `max_distance` from the query makes its triangle oversized.
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
-/// The extra distance that is allowed beyond the limit that `MAX_MAGNITUDE_RATIO` gives, as a
-/// multiple of the query's size.
+/// The second term of `max_distance`, as a multiple of the query's size.
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
 /// The limit on the length of a sliver (a long, thin triangle), as a multiple of its width or the

@@ -102,8 +102,9 @@ impl<'a> PluckerRay<'a> {
             return None;
         }
 
-        // Find whether the hit is on a seam, where a neighbouring triangle may report it too. That
-        // neighbour may be an inlier, so use the inliers' wider error bound.
+        // Find whether the hit is on a seam: a narrow band along an edge, where a neighbouring
+        // triangle may report the same hit. That neighbour may be an inlier, so use the inliers'
+        // wider error bound.
         let own_magnitude = median(Vector3::from(corners.map(|corner| corner.coords.amax())));
         let neighbor_error_bound = RELATIVE_ERROR
             * self

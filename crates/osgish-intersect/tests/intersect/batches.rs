@@ -76,7 +76,8 @@ fn a_coherent_batch_matches_single_segments_even_with_lods_or_one_degenerate_seg
         let level = scene.add(lod, level).unwrap();
         scene.link(level, hills).unwrap();
     }
-    // These vertical segments follow a grid line, so they hit the grid's edges and vertices.
+    // These vertical segments stand in a row along a grid line, so they hit the grid's edges and
+    // vertices.
     let mut segments: Vec<LineSegment> = (-300..300)
         .map(|step| f64::from(step) / 300.0)
         .map(|x| LineSegment::new([x, 0.0, 0.9], [x, 0.0, -1.0]))

@@ -51,7 +51,7 @@ fn run_every_query(
         }
     }
 
-    // Run the queries that follow a segment or a ray.
+    // Run the queries that cast a segment or a ray.
     query.unloaded(capsule.axis);
     let mut hits = query.ray_hits(a, b - a, HitLimit::All);
     hits.extend(query.ground_below(a));

@@ -246,7 +246,8 @@ fn a_sweep_stops_at_the_first_contact_and_penetrates_nothing() {
                 continue;
             };
 
-            // The normal points at the capsule's axis, and the capsule can move away along it.
+            // The normal points at the capsule's axis, and the capsule can move away along the
+            // normal.
             let [start, end] =
                 [capsule.axis.start, capsule.axis.end].map(|point| point + displacement);
             let on_axis = touch.hit().world_point() + *touch.normal() * capsule.radius;

@@ -45,8 +45,8 @@ fn grid_mesh(heights: &[f64], position: impl Fn(f64, f64, f64) -> Point3<f64>) -
     Geometry::new((0..heights.len()).map(vertex), triangles).unwrap()
 }
 
-/// Returns a grid mesh with a `Raster` attached as user data, as for an elevation file. Its
-/// vertices are one unit apart, and the first is at `origin`.
+/// Returns a grid mesh with a `Raster` attached as user data, like a mesh that is read from an
+/// elevation file. The vertices are one unit apart, and the first is at `origin`.
 fn grid_scene(heights: &[f64], origin: Point2<f64>) -> Scene {
     let raster = Raster::new(origin, nalgebra::Matrix2::identity(), [SIDE; 2]);
     let position = |column, row, z| raster.place(column, row).coords.push(z).into();

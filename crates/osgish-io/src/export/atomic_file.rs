@@ -94,7 +94,8 @@ impl AtomicFile {
             return Ok(self.rename);
         }
         match self.file.sync_all() {
-            // A file system that cannot flush reports `InvalidInput` or `Unsupported`.
+            // Ignore `InvalidInput` and `Unsupported`, which only mean that the file system cannot
+            // flush.
             Err(error) if !matches!(error.kind(), InvalidInput | Unsupported) => Err(error),
             _ => Ok(self.rename),
         }
@@ -159,8 +160,8 @@ impl Drop for PendingRename {
 fn create_temporary(folder: &Path) -> io::Result<(File, TempPath)> {
     let mut files = temporary_files();
     check_not_cancelled()?;
-    // `File::create_new` gives the default permissions, whereas the `tempfile` crate would make
-    // the file readable only by its owner.
+    // Open the file with `File::create_new` to get the default permissions. By itself, the
+    // `tempfile` crate would make the file readable only by its owner.
     let temporary = tempfile::Builder::new()
         .prefix("osgish-")
         .suffix(".partial")

@@ -136,8 +136,8 @@ impl Export {
     /// Calls `read` on a texture. Warns and returns `None` if that fails, or if the image comes
     /// from outside the scene's folder.
     ///
-    /// Writers must read every image through this method, so that no outside image is copied into
-    /// an output.
+    /// Writers must read every image through this method, so that no image from outside that folder
+    /// is copied into an output. Such an image could be private.
     fn read_image<'a, T>(
         &mut self,
         texture: &'a Texture,

@@ -73,7 +73,8 @@ pub(crate) fn without_outside_content<'a>(
         return Err(io::Error::other(file));
     }
 
-    // Remove it from a copy of the scene. The copy is made only if there is something to remove.
+    // Remove the outside content from a copy of the scene. The copy is made only if there is
+    // something to remove.
     const STILL_IN_SCENE: &str =
         "no collected node is below an external node whose children are removed";
     let mut scene = Cow::Borrowed(scene);

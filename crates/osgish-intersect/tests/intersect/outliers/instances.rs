@@ -193,7 +193,7 @@ fn outliers_do_not_stop_the_tlas_from_culling_other_instances() {
         let matrix = outlier_matrices(magnitude, rng)[rng.usize(..2)];
         outliers.push(grid.add_cube(matrix));
         assert_culls_well(&grid.scene);
-        // A cloned scene builds its TLAS from scratch.
+        // Sometimes test a clone too, because a cloned scene builds its TLAS from scratch.
         if outliers.len() % 10 == 1 {
             assert_culls_well(&grid.scene.clone());
         }
@@ -308,7 +308,7 @@ fn a_pick_with_no_far_plane_finds_the_floor_despite_an_outlier() {
 
 #[test]
 fn a_face_of_a_hugely_scaled_instance_is_hit_only_by_segments_that_reach_it() {
-    // The cube's bottom face is in the plane z = 0, and so stays there at any scale.
+    // The offset moves the cube's bottom face into the plane z = 0, where it stays at any scale.
     let cube = Shape::cuboid([0.5; 3]).build().unwrap();
     let offset = Vector3::new(0.1, 0.2, 0.5);
     let cube = cube.map_vertices(|vertex| vertex + offset).unwrap();

@@ -95,7 +95,7 @@ fn ground_with_outliers(magnitude: f64, rng: &mut Rng) -> Geometry {
 
     let mut index = 0;
     let geometry = rough_ground(rng).map_vertices(|mut vertex| {
-        // A vertex near the centre is always an outlier, and the first cell's corners never are.
+        // Vertex 55, near the centre, is always an outlier. The first cell's corners never are.
         if index == 55 || (index > 11 && rng.f64() < outlier_probability) {
             let magnitude = if mixes_magnitudes {
                 MAGNITUDES[rng.usize(..MAGNITUDES.len())]

@@ -60,8 +60,9 @@ impl Grid {
 
         // Map coordinates can be large, so the vertices are stored relative to the first vertex,
         // and a transform translates them back. A query subtracts exactly the same offset from its
-        // own position. A vertex and a query at the same map position therefore round alike, so
-        // the query cannot miss a vertex on the grid's edge.
+        // own position. A vertex and a query at the same map position therefore round alike, so the
+        // query cannot miss a vertex on the grid's edge. A grid in degrees needs no offset, because
+        // it is already centred on the origin.
         let translation = match self.crs.horizontal_units {
             HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
             HorizontalUnits::Degrees => Vector2::zeros(),

@@ -27,8 +27,8 @@ const WORLD_FILE_EXTENSIONS: [&str; 3] = ["pgw", "pngw", "wld"];
 pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Result<NodeId> {
     let (size, mut samples) = decode(&read_all(source)?, import)?;
 
-    // A PNG has no georeference of its own, so all its metadata comes from sidecar files beside it:
-    // an `.aux.xml` file and a world file.
+    // A PNG does not store its position on the map, so all its metadata comes from files beside it:
+    // an `.aux.xml` file and a world file (such as `.pgw`).
     let metadata = pam::read(import)?;
     for sample in &mut samples {
         if Some(*sample) == metadata.no_data {
@@ -64,7 +64,8 @@ fn decode(file: &[u8], import: &mut Import) -> Result<(GridSize, Vec<f64>)> {
     limits.max_alloc = Some(max_inflated_bytes(file.len() as u64));
     let decoder = PngDecoder::with_limits(Cursor::new(file), limits).map_err(png_error)?;
 
-    // The decoder would rescale grey levels of fewer than 8 bits, and so change the heights.
+    // Reject grey levels of fewer than 8 bits, because the decoder would rescale them and so change
+    // the heights.
     if let Some([bit_depth @ ..8, COLOR_TYPE_GRAYSCALE, ..]) = file.get(BIT_DEPTH_OFFSET..) {
         let cause =
             format!("a height map must have 8 or 16 bits per sample, but this one has {bit_depth}");

@@ -262,9 +262,9 @@ fn decode_in_batches(
 
 /// Decodes a band of 16-bit floats. `image` must be the file's first image.
 ///
-/// This function uses the `tiff` crate, whereas the rest of the module uses `tiff-reader`. The
-/// Cargo feature that adds 16-bit floats to `tiff-reader` needs a version of the `half` crate that
-/// conflicts with wgpu's.
+/// This function uses the `tiff` crate, whereas the rest of the module uses `tiff-reader`. That is
+/// because the Cargo feature that adds 16-bit floats to `tiff-reader` needs a version of the `half`
+/// crate that conflicts with wgpu's.
 fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> {
     let is_interleaved = image.planar_configuration() == PLANAR_INTERLEAVED;
     if band > 0 && !is_interleaved {
@@ -295,8 +295,8 @@ fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> 
             continue;
         }
 
-        // A block at the image's edge is padded to full size. Decode the padding too. The decoder
-        // misreads LZW data if it has to skip the padding at the end of each row.
+        // A block at the image's edge is padded to full size. Decode the padding too, because the
+        // decoder misreads LZW data if it has to skip the padding at the end of each row.
         let row_bytes = row_stride * SampleType::F16.decoded_bytes();
         decoder
             .read_chunk_to_buffer(&mut buffer, index as u32, row_bytes)

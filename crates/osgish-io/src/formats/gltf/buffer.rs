@@ -75,7 +75,7 @@ impl Reader<'_> {
         Ok(view)
     }
 
-    /// Returns a texture with a copy of the image in a buffer view.
+    /// Copies an image out of a buffer view, and returns the copy as a texture.
     pub(super) fn read_embedded_image(&mut self, view: usize, place: &Place) -> Result<Texture> {
         let bytes = self.read_view(view)?.bytes;
         self.charge_inflated_bytes(place, bytes.len())?;

@@ -11,8 +11,9 @@ use crate::error::{Result, quoted};
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
 
-/// The approximate memory cost of one node, measured in vertices. The number of vertices and
-/// indices in a file is limited, and each instance counts this much towards that limit.
+/// The approximate memory cost of one node, measured in vertices. The reader limits the number of
+/// vertices and indices in a file. Each instance becomes a node, and so counts as this many
+/// vertices.
 const ELEMENTS_PER_NODE: usize = 64;
 
 /// The instance attributes that are supported, with their accessor types.
@@ -55,7 +56,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns the kind of the root node: a translation if the file uses `CESIUM_RTC`, and
-    /// otherwise a group.
+    /// otherwise a group. That extension makes all positions relative to a centre point.
     fn root_kind(&self) -> NodeKind {
         let Some(extension) = &self.document.extensions.relative_to_center else {
             return Group::new().into();

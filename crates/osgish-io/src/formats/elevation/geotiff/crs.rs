@@ -18,8 +18,8 @@ use crate::formats::elevation::crs::{
 use crate::formats::elevation::units;
 use crate::formats::elevation::wkt::{self, Projection, Spheroid, WGS84_CODE};
 
-/// The difference between a datum's EPSG code and the code of its geographic CRS. It holds for the
-/// older datums. For example, datum 6326 belongs to EPSG:4326.
+/// The difference between a datum's EPSG code and the code of its geographic CRS. The older datums
+/// are numbered in this way. For example, datum 6326 belongs to EPSG:4326.
 const DATUM_CODE_OFFSET: u16 = 2000;
 
 /// The difference between an ellipsoid's EPSG code and the code of its generic geographic CRS,
@@ -44,8 +44,8 @@ pub(super) fn from_geokeys(keys: &GeoKeys) -> Result<Option<GridCrs>> {
     };
 
     let mut crs = GridCrs::from_definition(definition)?;
-    // A geographic CRS is in degrees. `from_definition` cannot tell that the CRS is geographic if
-    // its code is not in the registry.
+    // Set the units of a geographic CRS to degrees here, because `from_definition` does not
+    // recognise a geographic CRS whose code is missing from the registry.
     if model_type == Some(MODEL_GEOGRAPHIC) {
         crs.horizontal_units = HorizontalUnits::Degrees;
     }

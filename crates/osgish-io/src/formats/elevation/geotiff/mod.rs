@@ -86,7 +86,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     };
     let root = grid.into_scene(import)?;
 
-    // Keep the GeoKeys on the root, so that `write_viewshed` can copy them to its output.
+    // Keep the GeoKeys on the root, so that `write_viewshed` can copy them when it writes a
+    // visibility map of this scene as a GeoTIFF.
     if geokeys_describe_scene {
         let mut root_node = import
             .scene

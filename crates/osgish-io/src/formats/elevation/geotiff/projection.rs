@@ -125,7 +125,8 @@ fn from_method(method: u16, keys: &GeoKeys) -> Projection {
     }
 }
 
-/// Returns the false easting and false northing, which every method has.
+/// Returns the false easting and false northing: the offsets that every projection method adds to x
+/// and y.
 fn false_origin(keys: &GeoKeys) -> [(&'static str, f64); 2] {
     let easting = first_value(
         keys,

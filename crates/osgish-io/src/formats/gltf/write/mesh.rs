@@ -116,7 +116,7 @@ impl Writer<'_> {
 
         let normals: Vec<[f32; 3]> =
             collect_attribute(|vertex| Some(self.unit_normal(geometry.normal(vertex)?).into()));
-        // glTF has v = 0 at the top of an image.
+        // Flip v, because glTF has v = 0 at the top of an image and osgish has it at the bottom.
         let uvs = collect_attribute(|vertex| geometry.uv(vertex).map(|uv| [uv.x, 1.0 - uv.y]));
         let colors = collect_attribute(|vertex| geometry.color(vertex).map(color::srgb_to_linear));
         if !normals.is_empty() {

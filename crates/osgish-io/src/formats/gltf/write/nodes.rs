@@ -58,8 +58,8 @@ struct OpenNode {
     json: NodeJson,
     /// The node's material, combined with the materials that it inherits.
     material: Material,
-    /// The node's world matrix in the output file, before the rotation to y-up. Singular matrices
-    /// are not written, so this leaves out any that are on the node's path.
+    /// The node's world matrix in the output file, before the scene is rotated from z-up to glTF's
+    /// y-up. It leaves out any singular matrices on the node's path, because those are not written.
     world: Matrix4<f64>,
     child_rule: ChildRule,
     /// The primitives for this node's mesh. A drawable supplies its own, and a geode collects those
@@ -75,7 +75,7 @@ enum ChildRule {
     /// Each child becomes a glTF node with the child's own local matrix.
     Plain,
     /// The node is a geode, and its drawables are merged into one mesh. A drawable that has a name,
-    /// a mask or a translation keeps a node of its own.
+    /// a mask or a matrix keeps a node of its own.
     MergeDrawables,
     /// Each child's local matrix is derived from its world matrix. This is needed below a node such
     /// as a billboard, which gives each child a separate matrix. It is also needed below a node
@@ -204,8 +204,8 @@ impl NodeWriter<'_, '_> {
             return Ok(());
         }
 
-        // A group at the top of the scene that has nothing but children is replaced by those
-        // children.
+        // If a group is at the top of the scene and has nothing but children, those children
+        // replace it.
         json.mesh = json.mesh.or(self.writer.add_mesh(None, open.primitives)?);
         let is_redundant_root = visit.depth() < READER_ROOT_LEVELS
             && parent.json.is_plain_group()
