@@ -1,4 +1,7 @@
-"""The benchmark's cases and peers, and how many segments each peer runs in each case."""
+"""The benchmark's cases and peers, and how many segments each peer runs in each case.
+
+A peer is a ray casting library that osgish is compared with.
+"""
 
 from typing import NamedTuple
 
@@ -19,7 +22,7 @@ PEER_PROGRAMS = {
 QUICK_PEERS = ["embree", "embree-packet", "osg-kdtree"]
 # Every program's hits are checked against this peer's hits for the same segments.
 REFERENCE = "embree-robust"
-# The column names of the `osgish` command and of benches/peer.rs.
+# The names under which the report lists the `osgish` command and benches/peer.rs.
 OSGISH_BATCH = "osgish"
 OSGISH_SINGLE = "osgish-query"
 

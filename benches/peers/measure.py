@@ -1,4 +1,8 @@
-"""Runs the programs, parses their `timing` lines and checks their hits against the reference."""
+"""Runs each peer's benchmark program, and parses the `timing` lines that it prints.
+
+A peer is one of the ray casters being compared. Its hits are checked against those of the peer
+`REFERENCE`.
+"""
 
 import subprocess
 import sys

@@ -1,4 +1,7 @@
-"""Builds the peers and generates the workloads in a cache folder."""
+"""Fills a cache folder with the peers' programs and the workloads (scenes and segment files).
+
+A peer is a ray casting library that osgish is compared with.
+"""
 
 import hashlib
 import importlib.util

@@ -1,5 +1,5 @@
-// Embree 4: `embree` (defaults), `embree-robust` (RTC_SCENE_FLAG_ROBUST), `embree-packet` (16 at
-// once).
+// The benchmark's adapter for Embree 4. It has three variants: `embree` (defaults), `embree-robust`
+// (RTC_SCENE_FLAG_ROBUST) and `embree-packet` (packets of 16 rays).
 #include <embree4/rtcore.h>
 #include <pmmintrin.h>
 
@@ -47,7 +47,8 @@ class EmbreePeer {
         std::copy(world.begin(), world.end(), m);
         rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, m);
         rtcCommitGeometry(instance);
-        // Cofactors: the inverse transpose, up to a factor that is positive in these scenes.
+        // Normals are transformed by the cofactor matrix. It equals the inverse transpose times the
+        // determinant, which is positive in the benchmark's scenes.
         auto at = [&](int r, int c) { return world[r % 3 * 4 + c % 3]; };
         for (int r = 0; r < 3; r++)
             for (int c = 0; c < 3; c++)
@@ -195,8 +196,8 @@ public:
         for (; i < count; i++) queryOne(segments[i], mode, totals);
     }
 
-    // A commit rebuilds the TLAS. A DYNAMIC scene with LOW build quality was slower than the
-    // defaults.
+    // After moves, `commit` rebuilds the TLAS with Embree's default settings, because a DYNAMIC
+    // scene with LOW build quality is slower in this benchmark.
     void move(size_t node, const Affine& local, const Affine& parent) {
         place(rtcGetGeometry(top, node), node, compose(parent, local));
     }

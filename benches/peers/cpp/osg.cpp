@@ -1,4 +1,5 @@
-// OpenSceneGraph 3.6: `osg-old` (IntersectVisitor), `osg` (LineSegmentIntersector), `osg-kdtree`.
+// The benchmark's adapter for OpenSceneGraph 3.6. It has three variants: `osg-old`
+// (IntersectVisitor), `osg` (LineSegmentIntersector) and `osg-kdtree` (`osg` with k-d trees).
 #include <osg/Geode>
 #include <osg/Geometry>
 #include <osg/KdTree>

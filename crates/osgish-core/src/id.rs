@@ -1,4 +1,5 @@
-//! [`NodeId`], the handle to a node, and the serial numbers that identify nodes and links.
+//! [`NodeId`], the handle to a node, and the serial numbers that identify nodes and links
+//! (the edges from parents to children).
 
 use std::cmp;
 use std::fmt;

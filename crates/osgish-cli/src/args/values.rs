@@ -16,7 +16,8 @@ pub(crate) fn parse_mask(text: &str) -> Result<NodeMask, &'static str> {
         .map_err(|_| "expected 32 bits, such as 5 or 0x80000001")
 }
 
-/// Parses `N` finite numbers separated by commas. `N` must be at most 3.
+/// Parses `N` finite numbers separated by commas. `N` must be at most 3, because the example in the
+/// error message has only three numbers.
 pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, String> {
     let parse_finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
     let numbers: Option<Vec<f64>> = text.split(',').map(parse_finite).collect();

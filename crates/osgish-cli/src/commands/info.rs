@@ -150,7 +150,7 @@ impl Totals {
 /// A line is omitted if its value is the default.
 fn describe_coordinate_system(system: &CoordinateSystem) -> String {
     let xyz = |[x, y, z]: [f64; 3]| format!("({x}, {y}, {z})");
-    // A definition may span several lines.
+    // A definition may span several lines, so join them into one.
     let words: Vec<&str> = system.definition().split_whitespace().collect();
     let definition = escape_control(&words.join(" "));
 

@@ -10,8 +10,8 @@ use crate::scene::world::World;
 /// the error does not depend on the batch size.
 pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 
-/// The bytes of input per query that `Terrain::batch_len` allows for when it fits a batch into the
-/// memory budget.
+/// The size of one query's input, as assumed by `Terrain::batch_len`. That method chooses a batch
+/// length that fits the memory budget.
 ///
 /// A row may need more, for example for its extra columns. These further bytes are called
 /// *unbudgeted*. They are subtracted from the memory of the pager, which loads a paged scene's
@@ -126,7 +126,8 @@ impl<T> RowBatch<T> {
 
     /// Returns whether the batch can take one more block.
     ///
-    /// `max_rows` was computed for the whole `budget`. So if unbudgeted bytes use 10% of the budget, the batch may hold only 90% of `max_rows`.
+    /// `max_rows` was computed for the whole `budget`. So if unbudgeted bytes use 10% of the
+    /// budget, the batch may hold only 90% of `max_rows`.
     fn has_room_for_block(&self, max_rows: usize, budget: usize) -> bool {
         let rows = self.queries.len() + BLOCK_ROWS;
         let displaced_rows = max_rows as f64 * self.unbudgeted_bytes() as f64 / budget as f64;

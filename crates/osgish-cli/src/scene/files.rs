@@ -82,8 +82,8 @@ pub(crate) fn check_output<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    // Skip pipes and devices. The test below opens and closes the output, and a pipe's reader would
-    // take that as the end of its input.
+    // Skip pipes and devices. The writability test below opens and closes the output, and a pipe's
+    // reader would take that as the end of its input.
     let is_special = |metadata: fs::Metadata| !metadata.is_file() && !metadata.is_dir();
     if is_stdio(output) || fs::metadata(output).is_ok_and(is_special) {
         return Ok(());

@@ -138,7 +138,8 @@ fn segment_hits(
         return require(actual.len() == 1, || format!("{} hits", actual.len()));
     }
 
-    // OSG reports a hit on a shared edge once for each triangle, and osgish reports it once.
+    // OSG reports a hit on a shared edge once for each triangle, and osgish reports it once. So a
+    // recorded hit may stay unpaired if an actual hit is at the same point.
     for recorded in unpaired {
         let is_duplicate = actual.iter().any(|hit| is_same_point(recorded, hit));
         require(is_duplicate, || format!("OSG also has {recorded:?}"))?;

@@ -37,7 +37,7 @@ pub(crate) fn count_pixels(image: &RgbImage, color: [u8; 3]) -> usize {
         .count()
 }
 
-/// Returns a pixel near the top left corner. The overlay covers this pixel unless it is hidden.
+/// Returns a pixel near the top left corner. When the overlay is shown, it covers this pixel.
 pub(crate) fn overlay_pixel(image: &RgbImage) -> &Rgb<u8> {
     image.get_pixel(13, 13)
 }

@@ -1,6 +1,7 @@
 //! A geometry's cache, which holds its BLAS (the BVH over its primitives).
 //!
-//! The BLAS is defined in `osgish-intersect`, so the cache stores it as `dyn Any`.
+//! The BLAS is defined in `osgish-intersect`, which depends on this crate. The cache cannot name
+//! the BLAS's type, so it stores a `dyn Any`.
 
 use std::any::Any;
 use std::sync::OnceLock;

@@ -55,7 +55,7 @@ impl Geometry {
 
         // Everything inside `region` is an inlier. A triangle that extends beyond the region may
         // have a stray corner, which makes it long and thin. Or it may just be large, like a ground
-        // plane, and so wide as well as long. Keep the wide triangles.
+        // plane, in which case it is wide as well as long. Keep the wide triangles.
         let region = cluster.region_for(0.0);
         let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
             let corners = self.corners_of(index);

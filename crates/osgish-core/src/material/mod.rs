@@ -171,7 +171,8 @@ impl Material {
         self.0.shown_color()
     }
 
-    /// Returns whether a geometry's vertex colours are multiplied by the [colour](Self::color).
+    /// Returns whether a geometry's vertex colours are used. If so, they are multiplied by the
+    /// [colour](Self::color).
     ///
     /// This is `true` except for a lit material that was read from an OSG file with the colour mode
     /// `OFF`.

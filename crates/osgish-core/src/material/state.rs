@@ -66,7 +66,8 @@ pub struct Color {
 /// The ways in which a material's colour and a drawable's own colours combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ColorMode {
-    /// The two colours are multiplied, as in glTF.
+    /// The material's colour multiplies the vertex colours, as in glTF. If an OSG drawable has an
+    /// overall colour other than white, that colour replaces the material's.
     #[default]
     Multiply,
     /// The drawable's colours are used if it has any, as with `GL_COLOR_MATERIAL`.

@@ -119,7 +119,8 @@ impl Texture {
     }
 
     /// Records that the image comes from a file outside the scene's folder. Scene writers must not
-    /// copy such an image into their output.
+    /// copy such an image into their output, because an untrusted scene could refer to a private
+    /// file.
     #[doc(hidden)]
     #[must_use]
     pub fn with_outside_file(mut self, file: Option<Arc<PathBuf>>) -> Self {

@@ -84,9 +84,9 @@ impl Cluster {
 
         // No-data values can outnumber real values, which would defeat the medians. But they have
         // huge magnitudes (a sample's largest absolute coordinate, or its size if that is larger),
-        // so a low percentile of the magnitudes still belongs to a real item. Take that as the
-        // reference, and discard the samples of far greater magnitude. The reference is at least 1,
-        // so that tiny items at the origin are not mistaken for the whole model.
+        // so a low percentile of the magnitudes still belongs to a real item. Take that percentile
+        // as the reference, and discard the samples of far greater magnitude. The reference is at
+        // least 1, so that tiny items at the origin are not mistaken for the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);

@@ -55,7 +55,7 @@ pub(crate) fn rotation_about_axis(
     Rotation3::from_axis_angle(&axis, target.dot(&side).atan2(target.dot(&normal) + 0.0))
 }
 
-/// Returns a direction perpendicular to `along`. It is the x axis if that qualifies.
+/// Returns a direction perpendicular to `along`. If the x axis is perpendicular, it is chosen.
 fn any_perpendicular(along: Unit<Vector3<f64>>) -> Unit<Vector3<f64>> {
     let other = Vector3::ith(along.iamin(), 1.0);
     Unit::new_normalize(other - *along * other.dot(&along))

@@ -14,8 +14,8 @@ use crate::math::{
 /// The settings of an auto transform, which rotates or scales its children to follow the camera.
 ///
 /// Start from the default, which does nothing, and pass the result to
-/// [`Transform::from_auto`](crate::Transform::from_auto). An [`Update`](crate::Update) visitor that
-/// has a camera then overwrites the transform's attitude (rotation) and scale. Culling, queries and
+/// [`Transform::from_auto`](crate::Transform::from_auto). Each [`Update`](crate::Update) visitor
+/// with a camera overwrites the transform's attitude (rotation) and scale. Culling, queries and
 /// bounds all use the values from the latest update, so picking agrees with drawing.
 ///
 /// ```

@@ -49,7 +49,7 @@ pub enum BillboardMode {
     #[doc(alias = "POINT_ROT_WORLD")]
     PointWorld,
     /// Points the billboard's normal at the eye, and keeps the drawable upright on the screen.
-    /// Without a camera, the screen's up direction is +y.
+    /// If the traversal has no camera, the screen's up direction is +y.
     #[doc(alias = "POINT_ROT_EYE")]
     PointEye,
 }

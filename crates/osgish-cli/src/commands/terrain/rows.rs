@@ -37,8 +37,8 @@ pub(super) trait RowCommand: Sync {
     const PROGRESS_LABEL: &str;
     /// The summary's label for the number of queries that hit a surface.
     const HIT_LABEL: &str;
-    /// Whether the `missing` column reports holes in an elevation grid. Its main use is to name a
-    /// file that was not loaded and could have changed the row's result.
+    /// Whether the `missing` column reports holes in an elevation grid. The column's main use is
+    /// to name a file that was not loaded and could have changed the row's result.
     const REPORTS_HOLES: bool;
 
     /// Starts parsing the input table. `name` is the table's name in messages.

@@ -74,6 +74,8 @@ impl RowCommand for Sight {
         Ok(terrain.sights_with(lines, options)?)
     }
 
+    /// Returns whether the line lies over the scene's ground. If no line does, the command warns.
+    ///
     /// A line far from the scene is unobstructed, but was probably given in the wrong coordinates.
     /// So an unobstructed line counts as over the ground only if its AABB overlaps the scene's
     /// extent in x and y.
