@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let site_frame = globe.add(globe.root(), Transform::new(EARTH.frame_at(site)))?;
     globe.add(site_frame, tile.build()?)?;
 
-    // Hold the left button for a second and a half, at 60 frames per second.
+    // Accelerate by holding the left button for a second and a half, at 60 frames per second.
     let mut drive = DriveManipulator::default();
     drive.home(&globe);
     let mut input = Input::default();

@@ -59,7 +59,7 @@ fn main() {
     let mut drive = DriveManipulator::default();
     drive.home(&Dunes);
 
-    // Hold the left button for four seconds, at 60 frames per second.
+    // Accelerate by holding the left button for four seconds, at 60 frames per second.
     let mut input = Input::default();
     input.set_buttons(Buttons::LEFT);
     for frame in 0..=240 {

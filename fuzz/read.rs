@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 static FILE_NAME: LazyLock<String> = LazyLock::new(|| {
     let extension = std::env::var("FUZZ_READER").expect("FUZZ_READER is set to a file extension");
     match extension.as_str() {
-        // The name of an SRTM tile gives its latitude and longitude.
+        // The reader takes an SRTM tile's latitude and longitude from the file name.
         "hgt" => "N00E000.hgt".into(),
         _ => format!("a.{extension}"),
     }

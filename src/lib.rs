@@ -41,7 +41,8 @@
 
 pub mod demo;
 
-// With inlining, rustdoc would expand nalgebra's type aliases and omit the item types of iterators.
+// The re-exports are `no_inline` because, on inlined pages, rustdoc would expand nalgebra's type
+// aliases and omit the item types of iterators.
 #[doc(no_inline)]
 pub use osgish_core::{
     Alpha, Auto, AutoRotation, Billboard, BillboardMode, BoundingBox, BoundingSphere, Camera,

@@ -2,7 +2,7 @@
 //! query: through the scene's BVH (the TLAS), and by walking the graph.
 //!
 //! `NodeKind` is non-exhaustive, so the compiler gives no error when code outside osgish-core
-//! overlooks a new kind. This test fails instead, until the kind has an entry in [`samples`].
+//! overlooks a new kind. A test here fails instead, until the kind has an entry in [`samples`].
 
 use osgish::io::internal::writable_extensions;
 use osgish::{

@@ -82,7 +82,8 @@ fn parse_use_tree(code: &mut &str, mut prefix: ModulePath) -> Vec<ModulePath> {
     vec![prefix]
 }
 
-/// Returns the paths in a module's code that start with `crate::` or `super::`, or follow `use`.
+/// Returns the paths that a module's code imports: those in `use` declarations, and any others that
+/// start with `crate::` or `super::`.
 fn imports(code: &str, module: &ModulePath) -> Vec<ModulePath> {
     let in_use_declarations = code.match_indices("use ").map(|(at, word)| at + word.len());
     let in_expressions = ["crate::", "super::"]

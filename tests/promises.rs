@@ -1,5 +1,5 @@
-//! Compile-time checks that the public types are `Send + Sync`, that the errors implement `Error`,
-//! and that the traits are dyn-compatible.
+//! Compile-time checks that the main public types are `Send + Sync`, that the main errors implement
+//! `Error`, and that the traits are dyn-compatible.
 
 use std::error::Error;
 

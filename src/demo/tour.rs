@@ -17,7 +17,7 @@ const OSG_STRAIGHT: Straight = Straight {
     length_in_radii: 0.42,
 };
 /// The lap's straight stretches, for [`DriveProfile::Solid`]. They are longer, because a driver
-/// with that profile can carry on into buildings.
+/// with that profile can enter a building and drive on inside it.
 const SOLID_STRAIGHT: Straight = Straight {
     seconds: 24,
     length_in_radii: 0.6,

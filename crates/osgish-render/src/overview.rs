@@ -20,8 +20,8 @@ const MAX_FILL_FRACTION: f64 = 0.9;
 const TARGET_SAMPLE_COUNT: usize = 200_000;
 /// A scene with more instances than this is framed by its bounding box instead of by samples.
 const MAX_SAMPLED_INSTANCES: usize = 50_000;
-/// The corresponding limit for unloaded files, counted in corners. Each file contributes the eight
-/// corners of its bounding box to the sample.
+/// The same limit for files that the scene refers to but has not loaded. It is counted in corners,
+/// because each such file adds the eight corners of its bounding box to the sample.
 const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
 /// The number of bisection steps that centre the scene in the image.
 const BISECTION_STEPS: i32 = 12;

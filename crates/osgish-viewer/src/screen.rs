@@ -151,7 +151,7 @@ impl Screen {
     }
 }
 
-/// Returns the pose of the chase camera, which looks at the driver from over its right shoulder.
+/// Returns the pose of the chase camera, which looks at the driver from behind and to the right.
 ///
 /// The camera ignores the driver's pitch. It moves closer if an obstacle would hide the driver.
 fn chase_pose(

@@ -150,7 +150,7 @@ impl<'a> Session<'a> {
         while let Some(event) = self.replay.pop_front_if(|event| event.time() <= self.time) {
             self.play(event)?;
             if self.replay.is_empty() {
-                // The recording may have ended while a movement key was held.
+                // Stop walking, in case the recording ended while a movement key was held.
                 self.command(Command::Walk(Vector2::zeros()))?;
             }
         }

@@ -1,4 +1,5 @@
-//! The settings of a `Body`, and the walker's handling of invalid or extreme numbers.
+//! Tests of the settings of a `Body` (the walker's size and limits), and of the walker's handling
+//! of invalid or extreme numbers.
 
 use crate::*;
 

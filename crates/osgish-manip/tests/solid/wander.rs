@@ -43,7 +43,8 @@ pub(crate) struct Tally {
 /// the end of the frame.
 struct RecordingWorld<'a> {
     scene: &'a Scene,
-    /// The capsule's radius. The walker also sweeps tiny shapes, which are not recorded.
+    /// The radius of the walker's capsule. Only sweeps with this radius are recorded, because the
+    /// walker also sweeps tiny shapes.
     radius: f64,
     /// The capsule's axis at the start of each sweep in the current frame.
     axes: RefCell<Vec<LineSegment>>,
@@ -98,7 +99,8 @@ pub(crate) fn wander(
     }
 }
 
-/// Returns random buttons and steering. The pointer is always at the top of the window.
+/// Returns random buttons and steering. The pointer is always at the top of the window, so that
+/// the camera drives forward in `SpeedMode::Pointer`.
 fn random_input(random: &mut Rng) -> Input {
     let buttons = [
         Buttons::LEFT,

@@ -126,8 +126,8 @@ pub(crate) fn render(
     };
     let pixel_count = width as usize * height as usize;
     let mut pixels: Vec<Pixel> = (0..pixel_count).into_par_iter().map(sky_pixel).collect();
-    // The caller has checked that there is enough memory for the output. Reserve it now, before the
-    // BVHs can use it up.
+    // The caller has checked that there is enough memory for the output. Reserve that memory now,
+    // before the BVHs that are built below can use it up.
     let mut rgb_bytes = Vec::with_capacity(3 * pixel_count);
 
     // Draw each layer over the layers before it. A layer is a run of draws that share a camera:

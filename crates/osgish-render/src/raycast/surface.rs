@@ -48,7 +48,7 @@ impl<'a> Surface<'a> {
         self.material.alpha_cutoff <= 0.0
     }
 
-    /// Returns whether the side of the triangle that faces the eye is culled.
+    /// Returns whether the eye sees the triangle from a side that is culled.
     pub(super) fn is_culled(&self, hit: &Hit, to_eye: Vector3<f64>) -> bool {
         if hit.world_normal().dot(&to_eye) > 0.0 {
             self.material.culls_front()

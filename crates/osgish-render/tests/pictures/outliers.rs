@@ -59,7 +59,7 @@ fn a_hidden_outlier_changes_neither_the_image_nor_the_overview() {
             .add(with_far_instance.root(), translation)
             .unwrap();
         add_cube(&mut with_far_instance, far_transform);
-        // The vertex stays within the range of `f32`.
+        // Clamp the far vertex to the range of `f32`.
         let with_far_vertex = cube_on_floor(-depth.min(3.4e38));
 
         for scene in [with_far_instance, with_far_vertex] {

@@ -147,7 +147,7 @@ fn switch_manipulator(kind: ManipulatorKind, session: &mut Session<'_>) -> Resul
     match placement {
         Some(placement) => session.command(Command::Place(placement)),
         None if kind == ManipulatorKind::Drive => session.send_home_key(),
-        // With no surface in view, the terrain manipulator would look straight down.
+        // Go home, because with no surface in view the terrain manipulator looks straight down.
         None if kind == ManipulatorKind::Terrain => session.go_home(),
         None => Ok(()),
     }

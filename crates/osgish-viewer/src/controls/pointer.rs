@@ -230,8 +230,9 @@ impl Pointer {
 
     /// Sends a move or drag event, if the position has changed.
     ///
-    /// Motion is sent once a frame rather than for every mouse event. A trackball that is released
-    /// in mid-drag keeps spinning, and it needs well-spaced events to measure its speed accurately.
+    /// Motion is sent once a frame rather than for every mouse event, because the trackball needs
+    /// well-spaced events to measure a drag's speed. It keeps spinning at that speed if the button
+    /// is released in mid-drag.
     fn send_motion(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let position = self.normalized_position(self.pixel, keys, session);
         if position == self.sent_position {

@@ -3,6 +3,7 @@
 // The lighting formulas are the same as in osgish-render's `raycast/daylight.rs`. `pipelines.rs`
 // prepends that crate's constants, such as SUNLIGHT and GAMMA, to this file.
 
+// The uniforms of one layer, which is a run of draws that share a camera.
 struct Layer {
     projection: mat4x4f,
     up: vec4f,
@@ -89,8 +90,8 @@ fn vs_mesh(vertex: Vertex, instance: Instance) -> MeshFragment {
     let y = instance.y_axis;
     let z = instance.z_axis;
     let position = mat3x3f(x, y, z) * vertex.position + instance.origin;
-    // The cofactor matrix is the inverse transpose up to a scale, and it exists even if the matrix
-    // is singular.
+    // Transform the normal by the cofactor matrix. That is the inverse transpose up to a scale, but
+    // it exists even if the instance's matrix is singular.
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let uses_vertex_colors = instance.flags.z > 0.0;
     return MeshFragment(
@@ -130,7 +131,7 @@ fn fs_triangle(
     let alpha = color.a * select(texel.a, 1.0, is_decal);
 
     // Run the alpha test for each MSAA sample. The test reads mip level 0, because the filtering in
-    // the smaller levels would change the size of the holes.
+    // the smaller levels would change the size of the holes that the test cuts in the surface.
     let uv_per_pixel = mat2x2f(dpdx(uv), dpdy(uv));
     var sample_mask = ALL_SAMPLES;
     for (var index = 0u; index < 4u && alpha_cutoff > 0.0; index++) {

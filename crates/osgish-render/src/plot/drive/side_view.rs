@@ -152,8 +152,8 @@ impl Chart for SideViewChart {
     fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
         self.draw_section(plot)?;
 
-        // A forward probe that misses lies along the path. It is drawn under the path, so that the
-        // path's colour stays visible.
+        // Draw a forward probe under the path if it hit nothing. Such a probe runs along the path,
+        // and would otherwise hide the path's colour.
         let (under_path, over_path): (Vec<_>, Vec<_>) = self
             .probes
             .iter()
