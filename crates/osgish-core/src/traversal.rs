@@ -66,6 +66,7 @@ pub enum TraversalMode {
 pub enum LodSelection {
     /// Selects the highest detail. An LOD with distance ranges acts as if the distance were 0. An
     /// LOD with pixel size ranges acts as if the size were the highest of the ranges' lower limits.
+    /// A paged LOD has slightly different rules (see `Lod::paged`).
     #[default]
     #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
     HighestDetail,

@@ -135,7 +135,7 @@ impl NodeBehavior for CameraNode {
     }
 
     /// A layer has its own world space, so its matrices start from the identity.
-    // Camera nodes are rare, so their code is kept out of the inlined dispatch.
+    // Camera nodes are rare, so `#[cold]` keeps this code out of the inlined match on node kinds.
     #[cold]
     fn world_matrix(&self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
         if self.starts_layer() {
@@ -176,7 +176,8 @@ impl NodeBehavior for CameraNode {
         self.starts_layer()
     }
 
-    /// An edit can make any camera node start a layer.
+    /// Returns `true`, because the node's AABB does not cover a layer, and an edit can make any
+    /// camera node start one.
     #[inline]
     fn may_be_unbounded(&self, _node: impl SceneNode) -> bool {
         true

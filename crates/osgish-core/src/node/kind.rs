@@ -32,8 +32,8 @@ macro_rules! declare_node_kind {
         }
 
         impl NodeKind {
-            /// The [label](Self::label) of every kind, so that a test can check that it covers them
-            /// all.
+            /// The [label](Self::label) of every kind. A test uses this list to check that no kind
+            /// is left untested.
             #[doc(hidden)]
             pub const LABELS: &[&str] = &[$(super::$kind::LABEL,)*];
 

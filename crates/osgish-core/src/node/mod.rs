@@ -132,7 +132,7 @@ pub(crate) use node_kinds;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-#[repr(C)] // Keeps `kind` last, next to the other hot fields of the scene's `Slot`.
+#[repr(C)] // Keeps `kind` last, next to the hot fields that a scene stores after each node.
 pub struct Node {
     pub(crate) name: String,
     pub(crate) data: UserData,

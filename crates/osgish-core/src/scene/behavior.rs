@@ -1,5 +1,5 @@
 //! Methods that describe how a node of any kind behaves: the matrix that it contributes and the
-//! children that it selects. Most forward to the kind's [`NodeBehavior`].
+//! children that it selects. Most of the methods delegate to the kind's [`NodeBehavior`].
 //!
 //! A query either walks the graph or uses the TLAS (the BVH over the scene's instances). Both
 //! routes call these methods, so their results agree to the last bit.

@@ -132,8 +132,8 @@ impl Bounds {
         };
         let inlier_sphere = inlier_box.sphere();
 
-        // Prefer the node's ordinary sphere if the outliers have not inflated it. They leave it
-        // small if they are switched off, or if the application has set the sphere itself.
+        // Prefer the node's ordinary sphere if the outliers have not inflated it. That is the case
+        // if the outliers are switched off, or if the application has set the sphere.
         let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
         self.sphere
             .filter(|sphere| sphere.radius <= max_radius)

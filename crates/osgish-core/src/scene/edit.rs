@@ -71,8 +71,8 @@ impl Scene {
     /// Removes the first link from `parent` to `child`.
     ///
     /// The child stays in the scene until it is [removed](Self::remove), and can be linked again.
-    /// If `parent` is a switch or an LOD, it drops its flag or range for that child. To pass the
-    /// flag or range on to another node, use [`replace`](Self::replace).
+    /// If `parent` stores a value for that child, such as a switch's flag or an LOD's range, the
+    /// value is dropped. To pass the value on to another node, use [`replace`](Self::replace).
     ///
     /// # Errors
     /// Fails if either node is not in the scene, or if the nodes are not linked.

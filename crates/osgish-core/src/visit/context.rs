@@ -12,8 +12,8 @@ use crate::scene::{NodeMut, NodeRef, Scene};
 /// The current position of a [`Visitor`](crate::Visitor): the node, the path to it and the path's
 /// matrices.
 ///
-/// The path's matrices convert to world space. Here that means the parent frame of the path's top
-/// node, so the top node's own transform is included.
+/// The path's matrices convert to world space. Here, world space is the parent frame of the path's
+/// top node, so the top node's own transform is included.
 #[derive(Debug)]
 pub struct Visit<'a> {
     pub(super) node: NodeRef<'a>,

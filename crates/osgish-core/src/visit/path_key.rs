@@ -105,7 +105,7 @@ impl PathKey {
     ///
     /// The paths must start at the same node, and may end at any node. A prefix that several paths
     /// share is climbed only once, so this is faster than sorting with
-    /// [`walk_order`](Self::walk_order). That sort takes time quadratic in the depth.
+    /// [`walk_order`](Self::walk_order), which climbs two whole paths for every comparison.
     pub fn walk_ranks(
         paths: &mut dyn Iterator<Item = &Self>,
         scene: &Scene,

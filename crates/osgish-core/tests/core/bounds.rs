@@ -229,7 +229,8 @@ fn a_parent_still_bounds_its_other_children_when_one_aabb_overflows() -> TestRes
 
 #[test]
 fn the_statistics_include_a_triangle_with_a_distant_corner_in_any_position() {
-    // Both edges from the distant corner round to the same vector, so their cross product is zero.
+    // This triangle can be mistaken for a degenerate one: both edges from the distant corner round
+    // to the same vector, so their cross product is zero.
     let corners = [[1e20, 1e20, 1e20], [0.0, 0.0, 0.0], [1.0, 0.0, 0.0]];
     for triangle in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
         let scene = Scene::with_root(Geometry::new(corners, [triangle]).unwrap());

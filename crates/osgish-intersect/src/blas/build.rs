@@ -109,8 +109,8 @@ fn choose_space(
             (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
         vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
     };
-    // A single distant inlier can pull this origin far from the other vertices. Reject the origin
-    // in that case.
+    // This origin comes from the AABB, so one stray vertex that still counts as an inlier can pull
+    // it far from the other vertices. Reject the origin in that case.
     let is_origin_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
     let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
     if is_origin_near && !pool.map(chunk_starts, is_chunk_exact).contains(&false) {

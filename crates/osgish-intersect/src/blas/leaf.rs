@@ -16,7 +16,7 @@ pub(super) const PAIRS_PER_LEAF: usize = 4;
 /// lanes `i` and `i + 4`, which are called *partner lanes*.
 const LANES: usize = 2 * PAIRS_PER_LEAF;
 
-/// Up to four triangle pairs, as a structure of arrays that fills four cache lines. The coordinates
+/// Up to four triangle pairs, as a structure of arrays that spans four cache lines. The coordinates
 /// are in [BVH space](BvhSpace): the mesh's frame, recentred and scaled to about unit size.
 ///
 /// ```text
@@ -106,7 +106,8 @@ impl TriangleLeaf {
                 let apex = values[lane];
                 let shared = values[LANES + lane];
                 let partner = values[LANES + (lane ^ PAIRS_PER_LEAF)];
-                // The apex is the second argument, so that the NaN of an unused lane propagates.
+                // Pass the apex second, so that the NaN of an unused lane propagates. `fast_min`
+                // and `fast_max` return their second argument if either argument is NaN.
                 let min = fast_min(fast_min(shared, partner), apex);
                 let max = fast_max(fast_max(shared, partner), apex);
                 planes[lane] = min - min.abs() * RELATIVE_PADDING;
@@ -239,7 +240,8 @@ impl RayShear {
             axes,
             origin: *ray.origin.swizzle_dyn(axes.shuffle),
             slope: *(direction / direction[2]),
-            // In BVH space, no coordinate of a corner exceeds 2.
+            // The first term covers the ray's rounding error. The second covers the error of a
+            // triangle's corners, whose coordinates are at most 2 in BVH space.
             error_bound: ray.padding.reduce_sum() + 2.0 * RELATIVE_PADDING,
         }
     }

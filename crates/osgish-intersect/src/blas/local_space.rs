@@ -118,7 +118,8 @@ impl LocalSpace {
     ///
     /// The result's largest component is ±1, so computing its length cannot overflow or underflow.
     pub(super) fn normal_to_world(&self, local: Vector3<f64>) -> Vector3<f64> {
-        // With components of at most 1/4, the sum of three products cannot overflow.
+        // Scale the components to at most 1/4 first, so that a sum of three products cannot
+        // overflow.
         let world = self.to_local.linear.tr_mul(&(local / local.amax() / 4.0));
         world / world.amax()
     }

@@ -190,8 +190,8 @@ impl<'a> ShapeQuery<'a> {
     }
 
     /// Returns the direction from `point` to the viewer, for back-face culling. The viewer is the
-    /// shape's eye if it has one. Otherwise it comes from `self.traversal`, the settings for
-    /// walking the scene graph: the camera if one is set, or else the eye.
+    /// shape's eye if it has one. Otherwise the viewer is the camera of `self.traversal` (the
+    /// settings for walking the scene graph) or, without a camera, the traversal's eye point.
     fn to_viewer(&self, shape_eye: Option<Point3<f64>>, point: Point3<f64>) -> Vector3<f64> {
         match (shape_eye, self.traversal.camera()) {
             (None, Some(camera)) => *camera.toward_viewer(point),

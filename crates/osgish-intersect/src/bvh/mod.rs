@@ -49,7 +49,7 @@ pub(crate) struct Bvh<'a, L> {
     pub(crate) leaves: &'a [L],
 }
 
-/// An inner node, which holds its children's AABBs and fills four cache lines.
+/// An inner node, which holds its children's AABBs and spans four cache lines.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Bvh8Node {

@@ -73,7 +73,8 @@ pub(super) enum DatumShift {
 
 impl DatumShift {
     /// Returns the shift of a horizontal coordinate system. The shift comes from the system's
-    /// `TOWGS84` node if it has one, and otherwise from the EPSG registry.
+    /// `TOWGS84` node if it has one. Otherwise, a datum that matches `NAMES_NEAR_WGS84` has a
+    /// negligible shift, and any other datum is looked up in the EPSG registry.
     pub(super) fn from_wkt(horizontal: &WktNode) -> Self {
         if let Some(parameters) = helmert_parameters(horizontal) {
             return Self::from_parameters(parameters);

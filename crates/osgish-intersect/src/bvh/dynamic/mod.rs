@@ -33,7 +33,8 @@ const REINSERT_AREA_RATIO: f32 = 1.25;
 /// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
-/// The BVH tolerates one new outlier for every this many items, and is rebuilt when it has more.
+/// A divisor in the limit on outliers. The BVH is rebuilt when it has more than
+/// `2 * outliers + items / MIN_ITEMS_PER_NEW_OUTLIER` outliers, using the counts at the last build.
 ///
 /// An item becomes an outlier when it leaves [`BvhSpace::max_bounds`], even if it is only just
 /// outside. If many items have left, the scene is probably growing and needs larger bounds.
@@ -108,7 +109,8 @@ impl DynamicBvh {
                 .filter(|item| outliers.is_empty() || is_inlier(item))
         };
 
-        // Build over the inliers. The root must be an inner node, even with fewer than two items.
+        // Build over the inliers. Insertion starts at the root, so the root must be an inner node
+        // even with fewer than two items.
         let space = fit_space(inliers().map(|(_, bounds)| *bounds), &cluster);
         let mut items = Vec::with_capacity(aabbs.len());
         items.extend(inliers().map(|(id, bounds)| PrimRef::new(&space, bounds, (*id).into())));

@@ -102,7 +102,8 @@ impl<'a, L> Bvh<'a, L> {
 }
 
 impl ChildPriorities {
-    /// Removes and returns the lane with the lowest priority value, unless that exceeds `cutoff`.
+    /// Removes the AABB with the lowest priority value, and returns its index (its *lane*). Returns
+    /// `None` if that value exceeds `cutoff`.
     ///
     /// Repeated calls are cheaper than sorting, because the cutoff usually culls most of the AABBs
     /// before their turn comes.
