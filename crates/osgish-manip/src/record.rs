@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 
 use crate::world::SurfacePoint;
 
-/// The most probes that a walker's record keeps. A frame at the maximum speed casts about twenty.
+/// The maximum number of probes that a walker's record keeps. A frame at the maximum speed casts
+/// about twenty.
 const MAX_PROBES: usize = 256;
 
 /// The record of one movement step: the probes that were cast, and how the step ended.

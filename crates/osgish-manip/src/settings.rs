@@ -9,8 +9,8 @@ use osgish_intersect::LocalUp;
 
 use crate::placement::Placement;
 
-/// An instruction to a [`Pilot`](crate::Pilot), the camera's controller, that does not come from
-/// the pointer or the keyboard.
+/// An instruction to a [`Pilot`](crate::Pilot), the camera's controller. Commands cover the changes
+/// that do not come from the pointer or the keyboard.
 ///
 /// Wrap a command in an event with [`Input::command`](crate::Input::command).
 #[derive(Clone, Debug, PartialEq)]

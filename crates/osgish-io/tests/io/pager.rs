@@ -32,8 +32,8 @@ const ROOF_MASK: u32 = 2;
 
 /// A quadtree of files that contain rough ground with roofs above it.
 ///
-/// The root file is `t`, the 4 middle tiles are `t0` to `t3`, and the 16 finest tiles are `t00` to
-/// `t33`. Each tile has its own translated and randomly rotated coordinate frame.
+/// The root file is `t`, the 4 mid-level tiles are `t0` to `t3`, and the 16 finest tiles are `t00`
+/// to `t33`. Each tile has its own translated and randomly rotated coordinate frame.
 struct TiledTerrain(TempDir);
 
 impl TiledTerrain {
@@ -191,7 +191,7 @@ fn a_batch_reads_each_file_once_and_caches_the_files_that_fit_the_budget() {
 #[test]
 fn the_least_recently_used_file_is_evicted_first() {
     let terrain = TiledTerrain::new(3);
-    // Three corners of the terrain. Each needs two files: a middle tile and a finest tile.
+    // Three corners of the terrain. Each needs two files: a mid-level tile and a finest tile.
     let a = [-HALF_EXTENT, -HALF_EXTENT];
     let b = [HALF_EXTENT, -HALF_EXTENT];
     let c = [HALF_EXTENT, HALF_EXTENT];

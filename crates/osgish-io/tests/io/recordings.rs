@@ -69,8 +69,8 @@ fn sample_events() -> Vec<Event> {
     command_events.chain(input_events).collect()
 }
 
-/// Records the sample events. It then passes the writer an event that a handler has already
-/// consumed, which the writer must skip.
+/// Returns a recording of the sample events. The writer is also given an event that a handler has
+/// already consumed, and must skip that event.
 fn sample_recording() -> Vec<u8> {
     let mut consumed = Input::default().event(0.0, EventKind::Push);
     consumed.consume();

@@ -23,7 +23,7 @@ use crate::world::CollisionWorld;
 pub(super) enum Motion {
     /// A point that casts rays ahead and downward, for the profiles `Osg2` and `Osg3`.
     Osg(OsgMotion),
-    /// A capsule that is swept through the world, for the profile `Solid`.
+    /// A capsule (the *walker*) that is swept through the world, for the profile `Solid`.
     Solid(Box<SolidMotion>),
 }
 

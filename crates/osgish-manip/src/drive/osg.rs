@@ -1,7 +1,8 @@
 //! The drive manipulator's position and rotation in `Osg2` and `Osg3`, the two profiles that
 //! reproduce OSG's behaviour.
 //!
-//! `step.rs` updates them at each event, and `home.rs` chooses their starting values.
+//! `step.rs` updates the position and rotation at each frame or pointer event, and `home.rs`
+//! chooses their starting values.
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 

@@ -22,8 +22,8 @@ pub(super) struct SolidMotion {
     pub(super) walker: Walker,
     /// A temporary speed limit, set while the walker slides along a wall.
     ///
-    /// The limit rises at the normal acceleration until it reaches the commanded speed. Without it,
-    /// the walker would jump back to full speed at the end of the wall.
+    /// The limit rises at the drive's usual acceleration until it reaches the commanded speed.
+    /// Without the limit, the walker would jump back to full speed at the end of the wall.
     speed_limit: Option<f64>,
     is_reversing: bool,
 }

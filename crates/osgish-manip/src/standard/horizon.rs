@@ -61,7 +61,8 @@ pub(super) fn rotate_yaw_pitch(
 /// Returns the shortest rotation from one direction to another, or the identity if the directions
 /// are opposite.
 pub(super) fn shortest_arc(from: Vector3<f64>, to: Vector3<f64>) -> Rotation {
-    // nalgebra's `rotation_between` uses `acos`, which loses half the digits of a small angle.
+    // This avoids nalgebra's `rotation_between`, whose `acos` loses half the digits of a small
+    // angle.
     let axis = from.cross(&to);
     let angle = axis.norm().atan2(from.dot(&to));
     Rotation::new(axis.try_normalize(0.0).unwrap_or_default() * angle)

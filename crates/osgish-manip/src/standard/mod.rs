@@ -4,7 +4,7 @@
 //! | file | contents |
 //! | --- | --- |
 //! | `orbit.rs` | the trackball, orbit and terrain manipulators |
-//! | `terrain.rs` | how the terrain manipulator keeps the point that it orbits on the ground |
+//! | `terrain.rs` | how the terrain manipulator keeps the centre of its orbit on the ground |
 //! | `first_person.rs` | the first-person manipulator |
 //! | `flight.rs` | the flight manipulator |
 //! | `drag.rs` | dragging with the pointer, and motion that continues after the release |

@@ -111,8 +111,9 @@ impl Walker {
 
     /// The tread probe: returns the walkable surface that passes through or very close to `point`.
     fn find_tread(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<GroundPlane> {
-        // `point` is slightly to one side of the contact, so a slope passes above or below it. The
-        // ray is long enough to reach the steepest slope that is walkable.
+        // `point` is slightly to one side of the contact, so a slope through the contact passes
+        // above or below `point`. The ray is long enough to reach the steepest slope that is
+        // walkable.
         let half_length =
             TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.max_gradient);
         let start = point + self.up * half_length;

@@ -23,7 +23,7 @@ const MIN_LAG_RADII: f64 = 1e-7;
 /// The properties of the floor that affect the eye. The default value means that there is no floor.
 #[derive(Default)]
 struct FloorSample {
-    /// The eye offset that puts the eye at its normal height above the floor, `Body::height`.
+    /// The eye offset that puts the eye exactly `Body::height` above the floor.
     target_offset: f64,
     /// The floor's gradient, or zero if the floor is too steep to walk on.
     gradient: Vector3<f64>,
@@ -83,9 +83,9 @@ impl Walker {
         }
 
         Some(FloorSample {
-            // On a slope, the capsule's rounded bottom leaves `expected_gap` under the feet, and
-            // the eye is lowered by that much. A larger gap means that the capsule is bridging a
-            // crack, and the eye must not dip into the crack.
+            // On a slope, the capsule's rounded bottom leaves `expected_gap` under the feet (the
+            // capsule's lowest point), and the eye is lowered by that much. A larger gap means that
+            // the capsule is bridging a crack, and the eye must not dip into the crack.
             target_offset: -gap.min(expected_gap),
             gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
         })

@@ -82,7 +82,7 @@ use crate::pose::{PARALLEL_EPSILON, rotation_from_axes};
 use crate::record::{Contact, Outcome, StepRecord};
 use crate::world::{CollisionWorld, Platform, SolidWorld, SurfacePoint};
 
-/// The most substeps in one time step. Any time that remains after them is dropped.
+/// The maximum number of substeps in one time step. Any time that remains after them is dropped.
 const MAX_SUBSTEPS: usize = 4096;
 
 /// A character controller: a capsule that never passes through a surface and never hangs in the
@@ -260,7 +260,8 @@ impl Walker {
 
         self.time_step(seconds, world, |walker, seconds_left| {
             let request = MoveRequest {
-                // On a globe, up changes from one substep to the next.
+                // Make the velocity horizontal again, because on a globe the up direction changes
+                // from one substep to the next.
                 velocity: horizontal(velocity, walker.up),
                 seconds: walker.substep_seconds(velocity.norm(), seconds_left),
                 max_speed: f64::INFINITY,
@@ -278,9 +279,10 @@ impl Walker {
         mut run_substep: impl FnMut(&mut Self, f64) -> MoveResult,
     ) {
         self.record.clear();
-        // The drive runs a time step for every event, and a pointer event often has the same time
-        // as the frame before it. No time has then passed, so nothing moves, and the record keeps
-        // that frame's contact and obstacle.
+        // `seconds` is often zero, because the drive manipulator runs a time step for every pointer
+        // event, and such an event often has the same time as the frame before it. Nothing moves
+        // then. The record keeps that frame's contact and obstacle, because `clear` removes only
+        // the probes.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }

@@ -15,9 +15,9 @@ impl Walker {
     /// Sweeps the capsule down onto the ground. If the ground is too far down, sets `self.support`
     /// to `None`, so that the walker falls.
     ///
-    /// `start` is the position of the feet before the move. The new ground may be one step height
-    /// below the ground there. On a slope it may be lower still, by as much as the steepest
-    /// walkable slope descends over the distance moved.
+    /// `start` is the position of the feet before the move. The new ground may be up to one step
+    /// height below the ground at `start`. On a slope it may be lower still, by as much as the
+    /// steepest walkable slope descends over the distance moved.
     pub(super) fn snap_to_ground(
         &mut self,
         start: Point3<f64>,
@@ -40,7 +40,8 @@ impl Walker {
         // If the capsule dropped by more than one step height, it has either gone down a slope or
         // walked off a ledge. It is a slope if the new ground is steep enough to descend by
         // `excess_drop` over `distance`. To test this, compare the cosine of the ground's angle,
-        // `normal_up`, with that of the descent, `distance / hypot(excess_drop, distance)`.
+        // `normal_up`, with that of the descent, `distance / hypot(excess_drop, distance)`. The
+        // test uses `max_slip` as the numerator, to allow for rounding error.
         let excess_drop = (before_snap - self.feet).dot(&self.up) - step_drop;
         self.support = support.filter(|support| {
             excess_drop <= 0.0 || support.normal_up * excess_drop.hypot(distance) <= max_slip

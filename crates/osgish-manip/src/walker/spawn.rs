@@ -17,7 +17,8 @@ use crate::world::{SolidWorld, SurfacePoint};
 /// The number of columns in the search for home.
 const COLUMN_COUNT: u32 = 1024;
 const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
-/// The most floors to try in a column in each direction, down and up from the world's centre.
+/// The maximum number of floors to try in a column in each direction, down and up from the world's
+/// centre.
 const MAX_FLOORS_EACH_WAY: usize = 16;
 /// The depth below the world's AABB at which a falling walker respawns, in eye heights.
 const RESPAWN_DEPTH_HEIGHTS: f64 = 10.0;
@@ -83,9 +84,9 @@ impl Walker {
         }
 
         // If the world is a whole globe, the walker falls towards the globe's centre and never
-        // leaves the AABB. It respawns when it is halfway to that centre. To detect this, take the
-        // point half a globe radius below the feet. Once that point has passed the globe's centre,
-        // its up direction is opposite to the walker's.
+        // leaves the AABB. So the walker also respawns when it is halfway to that centre. To detect
+        // this, take the point half a globe radius below the feet. Once that point has passed the
+        // globe's centre, its up direction is opposite to the walker's.
         let half_radius_lower = self.feet - self.up * (half_size.min() / 2.0);
         world.up_at(half_radius_lower).dot(&self.up) < 0.0
     }

@@ -12,7 +12,8 @@ use super::{Walker, horizontal};
 use crate::record::ProbeKind;
 use crate::world::{SolidWorld, SurfacePoint};
 
-/// The smallest reaction force that has a reliable direction, as a fraction of the walker's weight.
+/// The smallest reaction force that `support_in_crease` accepts, as a fraction of the walker's
+/// weight. A smaller force has no reliable direction.
 const MIN_REACTION_FRACTION: f64 = 0.01;
 /// The largest horizontal distance from the feet, in body radii, at which `has_floor_beside` looks
 /// for a floor.
@@ -79,9 +80,9 @@ impl Walker {
         };
 
         // When the capsule rests on an edge, the contact can be far up its rounded bottom, and so
-        // have a steep normal. If that always counted as support, the walker would hang from the
-        // brink of a drop. It therefore counts only while the walker moves toward the edge, or if
-        // there is a floor close below.
+        // have a steep normal. If such a contact always counted as support, the walker would hang
+        // from the brink of a drop. So the contact counts only while the walker moves toward the
+        // edge, or if there is a floor close below.
         let is_supported = self.is_walkable(*contact.normal)
             || velocity.dot(&contact.normal) < 0.0
             || self.has_floor_beside(contact, world);

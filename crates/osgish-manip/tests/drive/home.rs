@@ -1,5 +1,6 @@
 //! Tests of where the drive manipulator puts the camera: at its home (starting) position, and after
-//! the window is resized. These tests cover the *OSG profiles*, the modes in which it imitates OSG.
+//! the window is resized. These tests cover the *OSG profiles*, the modes in which the manipulator
+//! imitates OSG.
 
 use osgish_core::*;
 use osgish_intersect::{LocalUp, Query};

@@ -140,7 +140,8 @@ fn a_first_person_camera_walks_as_far_in_a_second_as_it_is_above_the_ground() {
 fn a_terrain_camera_keeps_its_view_direction_when_a_walk_takes_its_target_off_the_ground() {
     let scene = scene_of([floor(0.0)]);
     let mut pilot = Pilot::new(ManipulatorKind::Terrain, DriveProfile::Osg3);
-    // The target starts near the floor's edge, and the walk takes it past that edge.
+    // The target (the look-at point) starts near the floor's edge, and the walk takes it past that
+    // edge.
     let outward = Placement::new([0.0, 0.0, 20.0], [25.0, 25.0, 0.0], Vector3::z()).unwrap();
     send_command(&mut pilot, Command::Place(outward.clone()), &scene);
     send_command(&mut pilot, Command::Walk(Vector2::x()), &scene);

@@ -6,8 +6,8 @@ use crate::{load, read_error};
 
 /// The documented limit on how deeply objects of any kind can be nested.
 const MAX_OBJECT_DEPTH: usize = 10_000;
-/// The documented limit on how deeply objects can be nested in fields other than a node's children,
-/// such as callbacks.
+/// The documented limit on how deeply objects can be nested in any field that is not a node's list
+/// of children. A callback is one such field.
 const MAX_FIELD_DEPTH: usize = 100;
 
 /// A stack size that is too small for recursion: `MAX_OBJECT_DEPTH` stack frames of only 64 bytes
@@ -53,8 +53,9 @@ fn dotosg_chain(depth: usize) -> Vec<u8> {
     (openings + &"}".repeat(depth)).into()
 }
 
-/// Returns an `.osgb` file with a chain of `depth` nodes. It has version 80 and no block sizes.
-/// Each node's fields are written as zero bytes, apart from its list of children.
+/// Returns an `.osgb` file with a chain of `depth` nodes. The file has format version 80, and omits
+/// the optional block sizes. Each node's fields are filled with zeros, apart from its list of
+/// children.
 fn osgb_chain(depth: usize) -> Vec<u8> {
     const MAGIC: [u32; 2] = [0x6C91_0EA1, 0x1AFB_4545];
     const SCENE_CONTENT_TYPE: u32 = 1;

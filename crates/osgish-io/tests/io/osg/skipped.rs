@@ -2,7 +2,7 @@
 //!
 //! The text readers skip the unknown object. When a later object refers to a definition inside the
 //! skipped text, the reader goes back and parses that definition. In these tests, the unknown class
-//! is `my::Thing`.
+//! is `my::Thing`, and `osgt_file` replaces each `@` with one shared triangle.
 
 use super::text::osgt_file;
 use crate::{load, read_error, surfaces_at, warnings};

@@ -159,8 +159,8 @@ fn a_geometry_shared_by_many_drawables_stays_shared() {
     let (bytes, _) = write_to_bytes(&scene, "a.osgb");
 
     assert!(bytes.len() < 2_000_000);
-    // The reader must share the sphere too. It limits the vertex count according to the file's
-    // size, and 1,000 separate spheres would exceed that limit.
+    // Loading succeeds only if the reader shares the sphere too. The reader limits the vertex count
+    // according to the file's size, and 1,000 separate spheres would exceed that limit.
     assert_eq!(load("a", bytes).scene.node_count(), 1001);
 }
 

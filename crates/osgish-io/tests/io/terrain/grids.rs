@@ -1,9 +1,9 @@
 //! Tests of terrain queries on elevation grids.
 //!
-//! Terrain queries treat a grid differently from a mesh in two ways. The space below a grid is
-//! solid. Also, the mesh's vertices are at the cell centres, so its triangles stop half a cell
-//! short of the grid's border and of each hole. Terrain queries extend the ground over that half
-//! cell.
+//! Terrain queries treat a grid differently from a mesh in two ways. First, the space below a grid
+//! is solid. Second, the ground extends half a cell beyond the grid's triangles. Those triangles
+//! have their vertices at the cell centres, and so stop half a cell short of the grid's border and
+//! of each hole (a cell with no data).
 
 use fastrand::Rng;
 use osgish_core::{Node, Point2, Point3, Scene, Shape, Transform};
