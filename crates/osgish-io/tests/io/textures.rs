@@ -40,6 +40,8 @@ fn dds_image([width, height]: [u32; 2], format: DdsPixelFormat, data: &[u8]) -> 
 }
 
 /// Returns the test image as two valid DDS files, with their names.
+///
+/// The black half comes first because, like OSG, the decoder takes the first row as the bottom row.
 pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let rgb_565_pixels = [[0; 16], [255; 16]].concat();
     let black_block = [0; 8];
