@@ -133,8 +133,8 @@ impl FaceGroups {
         for (number, (state, index)) in (1..).zip(self.index_by_state) {
             let group = &mut self.groups[index];
             let mut mesh = if group_count == 1 && state.attributes.is_empty() {
-                // With a single group and no other attributes, each vertex index is also an index
-                // into the positions. The positions can therefore be moved instead of copied.
+                // With a single group that has no UVs or normals, each vertex index is also an
+                // index into the positions. The positions can therefore be moved instead of copied.
                 vertices.take_positions()
             } else {
                 remap.resize(vertex_count, NO_INDEX);

@@ -15,8 +15,8 @@ pub(super) struct MtlWriter {
     /// The generated name of each material that has been added.
     names: HashMap<MtlMaterial, String>,
     /// The MTL file of each outside material, by material name. An *outside material* is one that
-    /// is defined in a file outside the scene's folder. Such files must not be copied, so the
-    /// output refers to them instead.
+    /// is defined in a file outside the scene's folder. Copying such a material could leak a
+    /// private file's content, so the output refers to the file instead.
     outside_materials: BTreeMap<String, OutsideFile>,
     /// The number in the most recently generated material name.
     last_number: usize,

@@ -1,4 +1,5 @@
-//! The keywords of a `Geometry` in `.osg`, and the arrays that follow them.
+//! The keywords of a `Geometry` in `.osg`, and the arrays that follow them. In the table below,
+//! several names separated by spaces are alternative keywords.
 
 use super::read_label;
 use crate::error::Result;

@@ -181,9 +181,9 @@ const LOD: FieldList = &[
         Ok(())
     }),
     field("Radius", |reader, builder| {
-        // In `.osg`, a ProxyNode's radius has an effect only if the node also has a `Center`. The
-        // `Children` mode achieves that, because `lod_center` ignores the radius in this mode
-        // unless a centre is set.
+        // In `.osg`, a ProxyNode's radius has an effect only if the node also has a `Center`. Set
+        // the `Children` mode to get that behaviour: in this mode, the node's builder ignores the
+        // radius unless a centre is set.
         if let Class::Node(NodeClass::Proxy) = builder.class {
             builder.node.lod.center_mode = Some(CenterMode::Children);
         }

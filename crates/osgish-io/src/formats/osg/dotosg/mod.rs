@@ -224,7 +224,8 @@ impl DotOsgObject {
             [first, ..] if first.is_ascii_alphabetic() && reader.stream.peek()? == b"{" => {
                 let started = start_object(reader, &token)?;
                 // An unknown name with a library prefix, such as `osgText::`, is assumed to be a
-                // child node's class. An unknown name without a prefix is probably a keyword.
+                // child node's class, so record a skipped child. An unknown name without a prefix
+                // is probably a keyword.
                 if matches!(started, Started::Complete(_)) && token.contains(&b':') {
                     self.builder.node.children.push_skipped();
                 }

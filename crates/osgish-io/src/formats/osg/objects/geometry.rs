@@ -54,7 +54,7 @@ impl GeometryBuilder {
 
     /// Returns the drawable's colour if its colour array has the *overall* binding, in which one
     /// value applies to the whole drawable. Returns white for any other binding, and `None` if
-    /// there is no colour array.
+    /// there is no colour array or the overall colour is not finite.
     fn array_color(&self, place: &Place, import: &mut Import) -> Result<Option<[f64; 4]>> {
         let Some(BoundArray { array, binding }) = self.colors.bound_array(place, import)? else {
             return Ok(None);

@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::import::Import;
 use crate::import::external_ref::TerrainSettings;
 
-/// An [`Import`], and the work that has to wait until more of the file has been read.
+/// An [`Import`] (the state of the scene being read), and the work that has to wait until more of
+/// the file has been read.
 pub(crate) struct GraphBuilder<'a> {
     pub(crate) import: &'a mut Import,
     /// Terrain tiles that have no mesh yet. A mesh depends on the terrain's settings, which come

@@ -34,7 +34,8 @@ pub(super) struct Tile {
 
 /// The state and the result of a search for tiles.
 pub(super) struct TileSearch {
-    /// The survey's own metadata or, failing that, the metadata of the first nested survey.
+    /// The survey's own metadata. If the survey has no metadata and no tiles of its own, this is
+    /// the metadata of the first nested survey.
     pub(super) metadata: Option<Metadata>,
     /// The survey's own tiles, sorted by path, followed by the tiles of nested surveys.
     pub(super) tiles: Vec<Tile>,
@@ -68,8 +69,8 @@ impl TileSearch {
         let folders = subfolders(&list_folder(folder)?);
         search.search_folders(folders, MAX_SEARCH_LEVELS, Vector3::zeros(), import)?;
 
-        // Search nested surveys last. If the outer survey has no metadata and no tiles of its own,
-        // it takes its origin from the first nested survey.
+        // Search nested surveys last, once the outer survey's own tiles are known. If it has
+        // neither tiles nor metadata, the outer survey takes the first nested survey's origin.
         for nested in mem::take(&mut search.nested_surveys) {
             match search.nested_survey_offset(&nested.metadata_file, import) {
                 Ok(offset) => {
@@ -136,8 +137,8 @@ impl TileSearch {
         let entries = match list_folder(folder) {
             Ok(entries) => entries,
             Err(error) if is_data => return Err(ParseError::from(error).in_part(&name)),
-            // Only a `Data` folder must be readable. Any other folder may be unrelated to the
-            // survey, like `lost+found`.
+            // An unreadable folder is an error only if it is a `Data` folder, where tiles usually
+            // are. Any other folder may be unrelated to the survey, like `lost+found`.
             Err(error) => {
                 let message = format!("the folder {name} is not searched for tiles: {error}");
                 import.warn(Place::File, message);
@@ -170,7 +171,7 @@ impl TileSearch {
     }
 
     /// Reads a nested survey's metadata, and returns the offset of that survey's tiles. The error
-    /// is a phrase, such as "is not read: …", that completes the warning in
+    /// is a phrase, such as "cannot be read: …", that completes the warning in
     /// [`warn_of_skipped_survey`].
     fn nested_survey_offset(
         &mut self,
@@ -217,7 +218,7 @@ fn is_data_folder(folder: &Path) -> bool {
         .is_some_and(|suffix| !suffix.contains(char::is_alphabetic))
 }
 
-/// Returns the path of the file `name` in `folder`, which may not exist.
+/// Returns the path of the file `name` in `folder`. The file may not exist.
 fn locate_in(folder: &Path, name: &str, import: &mut Import) -> PathBuf {
     import.locator.locate(&folder.join(name), &[name])
 }

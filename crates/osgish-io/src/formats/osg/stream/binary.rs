@@ -395,7 +395,8 @@ impl InputStream for BinaryStream<'_> {
         self.input.block_ends.truncate(open_blocks);
     }
 
-    /// Reading to the end also makes the decompressor verify its checksum.
+    /// Tries to read past the end of the scene. In a compressed file, this also makes the
+    /// decompressor verify its checksum.
     fn has_trailing_data(&mut self) -> Result<bool> {
         match self.input.source.fill_buf() {
             Ok(rest) => Ok(!rest.is_empty()),

@@ -179,7 +179,8 @@ pub(crate) struct RecoveryPoint(usize);
 pub(crate) enum UniqueId {
     /// The `UniqueID` of an object or an image.
     Object(u32),
-    /// The `ArrayID` of an inline array. Arrays are numbered separately from objects.
+    /// The `ArrayID` of an *inline array*: an array in OSG's older layout, which has no class name.
+    /// These arrays are numbered separately from objects.
     Array(u32),
     /// A `UniqueID` in `.osg`, which can be any token.
     Label(Vec<u8>),

@@ -163,7 +163,9 @@ impl Writer<'_> {
 
     fn write_modes(&mut self, state: &State, node: NodeId) {
         let is_culling_on = |test| match test {
-            // OSG culls by winding, so it would cull the wrong side of a mirrored instance.
+            // `BySide` culls the same side of a triangle even under a mirroring transform. OSG
+            // culls by the winding on the screen, so it would cull the wrong side of a mirrored
+            // instance.
             CullTest::BySide if self.state_context.nodes_with_mirroring.contains(&node) => {
                 self.export
                     .warn("face culling is switched off where a transform mirrors the geometry");

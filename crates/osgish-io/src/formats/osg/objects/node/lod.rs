@@ -84,9 +84,8 @@ impl LodBuilder {
 
         let mut ranges: Vec<Range<f64>> = children.without_skipped(&self.ranges).collect();
         // If a PagedLOD has just one child, OSG's intersector visits it even if it has no range. To
-        // match that, give the child a range that starts at 0. A default query selects the highest
-        // detail, for which a paged LOD looks only at each range's start, so the range can be
-        // empty.
+        // match that, give the child a range that starts at 0. The range can be empty, because a
+        // default query selects a paged LOD's highest detail from the starts of the ranges alone.
         if ranges.is_empty() && children.len() == 1 {
             ranges.push(0.0..0.0);
         }
@@ -149,7 +148,8 @@ impl LodBuilder {
 
     fn lod_center(&self, default_mode: CenterMode) -> LodCenter {
         let mode = self.center_mode.unwrap_or(default_mode);
-        // In OSG, setting a centre also changes the mode from `Children` to `User`.
+        // The `Children` mode applies only if no centre is set, because in OSG setting a centre
+        // changes that mode to `User`.
         if mode == CenterMode::Children && self.center.is_none() {
             return LodCenter::Children;
         }

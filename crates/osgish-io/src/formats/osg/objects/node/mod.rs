@@ -54,7 +54,8 @@ pub(crate) struct NodeBuilder {
     pub(crate) mask: NodeMask,
     pub(crate) initial_bound: Option<UserBound>,
     pub(crate) state_set: Option<Rc<StateSet>>,
-    /// A drawable's overall colour, or white if its colours vary.
+    /// The colour that a drawable's colour array gives to the whole drawable, or white if the
+    /// colours vary.
     pub(crate) array_color: Option<[f64; 4]>,
     pub(crate) children: ChildList,
     pub(crate) transform: transform::TransformBuilder,

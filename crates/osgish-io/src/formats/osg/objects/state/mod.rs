@@ -83,8 +83,8 @@ impl StateSetBuilder {
                 self.unit_state().texture = Some(priority.setting(texture));
             }
             StateAttribute::TexGen(mapping) => {
-                // If the unit already has a mapping, a `GL_TEXTURE_GEN_*` mode set it to switch UV
-                // generation off. That mapping must be kept.
+                // Keep any mapping that the unit already has. Such a mapping records that a
+                // `GL_TEXTURE_GEN_*` mode has switched UV generation off.
                 self.unit_state()
                     .mapping
                     .get_or_insert(priority.setting(mapping));

@@ -157,8 +157,8 @@ impl TerrainBuilder {
     }
 
     /// Returns the tile, to be added to [`GraphBuilder::pending_tiles`]. Its mesh will go in the
-    /// group `node`. A tile that has only a colour layer is flat. Returns `None` if any other tile
-    /// has no heights, or if the tile has no locator.
+    /// group `node`. Returns `None` if the tile has no locator or no heights. However, a tile that
+    /// has only a colour layer needs no heights, and is flat.
     pub(crate) fn finish_tile(self, node: NodeId, place: &Place) -> Option<TerrainTile> {
         let elevation = if !self.has_elevation_layer && self.color_layer.is_some() {
             Rc::new(HeightFieldLayer::flat())
