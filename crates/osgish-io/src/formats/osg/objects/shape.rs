@@ -15,8 +15,8 @@ use crate::import::mesh::Array;
 // The estimated sizes of tessellated shapes. `Import::charge_elements` counts them towards the
 // file's limit on vertices and indices.
 
-/// The approximate number of triangles in a sphere, cone, cylinder or capsule at a detail ratio of
-/// 1. Each triangle counts once towards the limit on vertices and indices.
+/// The approximate number of triangles in a sphere, cone, cylinder or capsule whose detail ratio
+/// is 1. Each triangle counts once towards the limit on vertices and indices.
 const ROUND_SHAPE_TRIANGLES: f64 = 1600.0;
 /// A box has 24 vertices and 36 indices.
 const BOX_ELEMENTS: usize = 24 + 36;
