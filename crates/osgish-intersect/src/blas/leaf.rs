@@ -29,9 +29,9 @@ const LANES: usize = 2 * PAIRS_PER_LEAF;
 ///
 /// The two triangles of a pair share an edge, and a triangle's *apex* is the corner opposite that
 /// edge. Each triangle has one SIMD lane, which stores the apex and one end of the shared edge. The
-/// other end is stored in the partner lane. The triangle's corners are thus the apex, the lane's
-/// own shared vertex and the partner lane's shared vertex, in that order. The apex of an unused
-/// lane is NaN.
+/// other end is stored in the partner lane. In winding order, starting from the apex, the
+/// triangle's corners are thus the apex, the lane's own shared vertex and the partner lane's shared
+/// vertex. The apex of an unused lane is NaN.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct TriangleLeaf {
@@ -133,10 +133,11 @@ impl TriangleLeaf {
         let b = shared.edge_function(partner);
         let c = partner.edge_function(apex);
 
-        // The error of an edge function is at most one corner's error times the magnitudes of the
-        // others. The ray misses if it is certainly left of one edge and certainly right of
-        // another. So a triangle is kept if the ray may be on the same side of all three edges.
-        // The NaN of an unused lane fails both comparisons, so that lane is never kept.
+        // An edge function multiplies projected coordinates, so its error is bounded by the error
+        // of a coordinate times the sum of the corners' magnitudes. The ray misses if it is
+        // certainly left of one edge and certainly right of another. So a triangle is kept if the
+        // ray may be on the same side of all three edges. The NaN of an unused lane fails both
+        // comparisons, so that lane is never kept.
         let magnitude = apex.l1_norm() + shared.l1_norm() + swap_partners(shared.l1_norm());
         let error_bound = (magnitude + 2.0 * shear.error_bound) * shear.error_bound;
         (a.min(b).min(c).simd_ge(-error_bound) | a.max(b).max(c).simd_le(error_bound)).to_bitmask()

@@ -57,8 +57,8 @@ const DEFAULT_OBSERVER_HEIGHT_METRES: f64 = 2.0;
 /// smaller.
 const MAX_REFRACTION: f64 = 100.0;
 
-/// The number of queries that a sight line counts as in a memory budget: one for the line, and a
-/// height query for each endpoint.
+/// The memory cost of a sight line, as a number of queries: one query for the line, and a height
+/// query for each endpoint.
 const QUERIES_PER_SIGHT_LINE: usize = 3;
 
 /// The batch size for each thread: enough queries to keep it busy, but few enough to use little
@@ -117,8 +117,8 @@ pub struct Terrain<'a> {
 /// A callback that receives progress increments. The increments of one public call, such as
 /// [`Terrain::heights`], add up to 1.
 ///
-/// An internal function may do only part of that work. Its `progress_share` parameter is the total
-/// that its own increments must add up to.
+/// Some internal functions do only part of a public call's work. The increments of such a function
+/// must add up to its `progress_share` parameter.
 type ProgressCallback<'a> = &'a (dyn Fn(f64) + Sync);
 
 impl<'a> Query<'a> {
@@ -157,8 +157,8 @@ impl<'a> Terrain<'a> {
     /// Sets the kind of coordinates that positions have in all queries and results.
     ///
     /// This setting does not affect lengths. Heights above the ground are always in the unit of z.
-    /// Horizontal distances are always measured on the ground, in the unit of the scene's x and y.
-    /// If x and y are degrees, distances are in metres.
+    /// Horizontal distances are always measured on the ground. They are in the unit of the scene's
+    /// x and y, or in metres if that unit is degrees.
     ///
     /// # Errors
     /// [`Coordinates::LonLat`] fails if the scene has no georeference, or if its projection is not

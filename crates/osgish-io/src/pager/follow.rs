@@ -3,8 +3,8 @@
 //!
 //! Each linked file is represented in the scene by an external node. The file is *active* in a
 //! frame if a traversal with that frame's camera reaches that node, whether or not the file is
-//! loaded. Inactive files stay loaded if they fit in the part of the pager's memory budget that the
-//! active files leave free. The most recently used files have priority.
+//! loaded. Active files have first claim on the pager's memory budget. Inactive files stay loaded
+//! if they fit in the rest of the budget, and the most recently used of them have priority.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -95,7 +95,8 @@ impl Pager {
 
         // Attach each file to the scene, if the budget has room for it.
         for (request, file) in requests.iter().zip(files) {
-            // A shared external node has one request per instance, so it may be loaded already.
+            // A shared external node has one request per instance, so an earlier request may have
+            // loaded the node's file already.
             if !scene.node(request.external).is_ok_and(NodeRef::is_unloaded) {
                 continue;
             }

@@ -152,8 +152,8 @@ impl<'a> Tokenizer<'a> {
     /// Parses up to `max_count` tokens, appends their values to `values`, and returns how many it
     /// parsed.
     ///
-    /// This is the fast path for long arrays. `parse_prefix` returns the value at the start of a
-    /// text, and the number of bytes that it took up.
+    /// This is the fast path for long arrays. `parse_prefix` parses the value at the start of a
+    /// text, and returns the value and the number of bytes that were parsed.
     ///
     /// Parsing stops early at a token that `parse_prefix` does not parse in full, or that is not
     /// completely in the buffer. The caller should then read that token with [`Self::parse`].

@@ -52,8 +52,8 @@ impl Walker {
             }
         };
 
-        // Lift until the remaining motion clears the contact's tangent plane. The capsule can catch
-        // even on an edge that is flush with the floor, so always lift by at least the distance
+        // Lift until the remaining motion clears the contact's tangent plane. Even an edge that is
+        // flush with the floor can block the capsule, so always lift by at least the distance
         // tolerance.
         let lift_to_clear = -remaining_motion.dot(&normal) / normal.dot(&up).abs();
         let lift = lift_to_clear.min(max_lift).max(self.tolerances.distance);

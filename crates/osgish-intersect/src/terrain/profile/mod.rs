@@ -94,8 +94,8 @@ impl Terrain<'_> {
     /// Returns the exact elevation profile of the topmost surface between two positions.
     ///
     /// On a globe, the vertical lines through `from` and `to` generally do not lie in one plane.
-    /// The profile's plane passes exactly through `to` only at height 0, so the profile can end
-    /// slightly to one side of `to`.
+    /// The profile's plane contains the line through `from`, but meets the line through `to` only
+    /// at height 0. At any other height, the profile can end slightly to one side of `to`.
     ///
     /// # Errors
     /// Fails if [`check`](Self::check) rejects an endpoint, if the endpoints coincide, or if they
