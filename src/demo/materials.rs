@@ -59,7 +59,7 @@ fn build_texture(color_at: impl Fn(u32, u32) -> [f64; 3]) -> Texture {
 
 /// Hashes a column and a row to a repeatable pseudo-random value from 0 to 1.
 fn noise(column: u32, row: u32) -> f64 {
-    // Knuth's multiplicative hash constant, a prime near 2³² divided by the golden ratio.
+    // Knuth's multiplicative hash constant, a prime close to 2³² / φ, where φ is the golden ratio.
     const MULTIPLIER: u32 = 0x9E37_79B1;
     let hash = (column + row * TEXTURE_SIZE_PIXELS + 1).wrapping_mul(MULTIPLIER);
     let hash = (hash ^ (hash >> 15)).wrapping_mul(MULTIPLIER);

@@ -11,15 +11,16 @@ use osgish_core::{BoundingBox, Camera};
 use crate::simd::to_f64x4;
 
 /// The margin added to world-space AABBs, as a fraction of the magnitude of the coordinates
-/// involved. It is far larger than the triangle test's rounding error, because a non-uniform scale
-/// magnifies that error.
+/// involved. A non-uniform scale magnifies the triangle test's rounding error, so the margin is far
+/// larger than the usual error.
 const WORLD_MARGIN: f64 = 1e-11;
 
-/// The limit on how much one huge coordinate can widen an AABB's margins on the other two axes.
+/// The ratio that limits how much a huge coordinate on one axis can widen an AABB's margins on the
+/// other two axes.
 ///
 /// Normally the margin on every axis is proportional to the largest coordinate. If that coordinate
-/// is huge, such a margin would swamp the other two axes. So their margins use at most
-/// `MAX_AXIS_RATIO` times the second largest coordinate.
+/// is huge, such a margin would swamp the other two axes. So when their margins are computed, the
+/// largest coordinate is capped at `MAX_AXIS_RATIO` times the second largest.
 const MAX_AXIS_RATIO: f64 = (1 << 20) as f64;
 
 /// The window depth that replaces 1 when a camera's far plane is at infinity.

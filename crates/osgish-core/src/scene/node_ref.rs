@@ -168,9 +168,10 @@ impl<'a> NodeRef<'a> {
     /// Returns whether the subgraph has content that the [bounding box](Self::bounding_box) does
     /// not cover.
     ///
-    /// There are two kinds: what a [`CameraNode`](crate::CameraNode) draws in a separate layer,
-    /// such as a head-up display, and an unloaded [`External`](crate::External) without a bound. A
-    /// visitor that needs this content must not cull the node.
+    /// There are two kinds of such content. One is anything that a
+    /// [`CameraNode`](crate::CameraNode) draws in a separate layer, such as a head-up display. The
+    /// other is an unloaded [`External`](crate::External) without a bound. A visitor that needs
+    /// this content must not cull the node.
     #[doc(alias = "isCullingActive")]
     pub fn holds_unbounded(self) -> bool {
         self.bounds().holds_unbounded

@@ -1,8 +1,8 @@
 //! Graph traversal with visitors.
 //!
 //! `visitor.rs` defines the two visitor traits. `walk.rs` is the depth-first walk, and `accept.rs`
-//! connects the walk to a visitor. `context.rs` defines the argument that a visitor's methods (its
-//! *hooks*) receive.
+//! connects the walk to a visitor. A visitor's methods are called *hooks*, and `context.rs` defines
+//! the types that are passed to them.
 
 mod accept;
 mod context;

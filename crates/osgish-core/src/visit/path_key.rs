@@ -160,7 +160,8 @@ impl PathKey {
     }
 }
 
-/// Detours are not compared, because the same path can have different detours after an edit.
+/// Detours are not compared, because two keys for the same path can have different detours. An edit
+/// to the scene can change which of a node's parent links is the oldest.
 impl PartialEq for PathKey {
     fn eq(&self, other: &Self) -> bool {
         (self.bottom, self.checksum) == (other.bottom, other.checksum)

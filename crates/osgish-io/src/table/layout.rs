@@ -86,8 +86,9 @@ impl Layout {
     /// The lines above the data are returned as empty lines, which preserves the line numbers. If
     /// the chunk is entirely blank, the layout stays undetected.
     pub(super) fn detect(&mut self, mut text: &[u8]) -> Result<Vec<u8>> {
-        // Some programs add another byte-order mark (BOM) each time they save. Remove them all,
-        // because the `csv` crate treats input that holds only a BOM as the end of the file.
+        // Some programs add another byte-order mark (BOM) each time they save. Remove every leading
+        // BOM, because if the `csv` crate's input holds only a BOM, the crate assumes that the file
+        // has ended.
         while let Some(rest) = text.strip_prefix(UTF8_BOM) {
             text = rest;
         }

@@ -190,7 +190,8 @@ impl Figure {
         Ok(())
     }
 
-    /// Draws a scale bar of the longest round length that fits. `(x, y)` is its upper left corner.
+    /// Draws the longest scale bar that fits and whose length is a round number. `(x, y)` is the
+    /// bar's upper left corner.
     fn draw_scale_bar<B: DrawingBackend>(
         &self,
         area: &DrawingArea<B, Shift>,

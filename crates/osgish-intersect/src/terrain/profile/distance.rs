@@ -5,7 +5,7 @@ use crate::terrain::metric::GroundMetric;
 
 /// The longest stretch of a profile that is measured as one geodesic (the shortest path on the
 /// planet). A profile is straight on the map, so it does not follow the geodesic exactly. Up to
-/// this distance, the two have almost the same length.
+/// this distance, the profile and the geodesic have almost the same length.
 const MAX_LEG_METRES: f64 = 2e6;
 
 /// The number of parts into which a profile is divided to estimate its length. The distance between
@@ -26,7 +26,8 @@ pub(super) struct ProfileDistances<'a> {
 
 impl<'a> ProfileDistances<'a> {
     pub(super) fn new(metric: &'a GroundMetric, start: VerticalLine, end: VerticalLine) -> Self {
-        // Divides the profile into `count` legs, and returns their endpoints with their distances.
+        // Divides the profile into `count` legs, and returns the legs' endpoints, each with its
+        // distance from the profile's start.
         let divide = |count: usize| {
             let mut joints = vec![(start, 0.0)];
             for index in 1..=count {

@@ -1,4 +1,4 @@
-//! Keeps the skipped regions of a file that define shared objects.
+//! Keeps a file's skipped regions if they define shared objects.
 //!
 //! A file defines a shared object at its first use, and afterwards refers to it by its UniqueID.
 //! The reader skips objects of unknown classes, and a shared object's definition may lie inside a
