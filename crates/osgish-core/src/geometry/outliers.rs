@@ -10,8 +10,8 @@ use crate::math::{BoundingBox, Cluster, Sample, precise_normal};
 /// The number of primitives that [`Geometry::cluster`] samples in its quick test for compactness.
 const QUICK_SAMPLES: usize = 4;
 
-/// The ratio of a triangle's longest edge to its shortest edge above which the ordinary cross
-/// product can round to zero.
+/// A threshold for the ratio of a triangle's longest edge to its shortest edge. Above this ratio,
+/// the ordinary cross product of two edges can round to zero.
 const MAX_EDGE_RATIO: f64 = (1_u64 << 40) as f64;
 
 #[doc(hidden)]
@@ -22,8 +22,8 @@ impl Geometry {
     pub fn cluster(&self) -> Option<Cluster> {
         let bounds = self.bounding_box()?;
         let count = self.primitive_count();
-        // A geometry can have an AABB but no primitives, for example if it has only two indices of
-        // a triangle. So `count` can be 0 here.
+        // A geometry can have an AABB but no primitives, for example if its only triangle is
+        // incomplete, with two indices instead of three. So `count` can be 0 here.
         let stride = count.div_ceil(QUICK_SAMPLES).max(1);
         let is_compact = (0..count)
             .step_by(stride)
@@ -32,7 +32,7 @@ impl Geometry {
         (!is_compact).then(|| Cluster::from_items(0..count, |index| self.sample(index)))
     }
 
-    /// Returns the AABB of the primitives' vertices that lie within `region`.
+    /// Returns the AABB of the vertices that belong to a primitive and lie within `region`.
     pub fn box_within(&self, region: &BoundingBox) -> Option<BoundingBox> {
         let vertices = self.0.primitives.indices();
         let vertices = vertices.map(|index| self.0.vertices.get(index as usize));
@@ -53,9 +53,9 @@ impl Geometry {
             return Some(bounds);
         };
 
-        // Everything inside `region` is an inlier. A triangle that extends beyond the region may
-        // have a stray corner, which makes it long and thin. Or it may just be large, like a ground
-        // plane, in which case it is wide as well as long. Keep the wide triangles.
+        // Everything inside `region` is an inlier. A triangle can extend beyond the region for two
+        // reasons. A triangle with a stray corner is long and thin. A triangle that is just large,
+        // as in a ground plane, is wide as well as long. Count the wide triangles as inliers.
         let region = cluster.region_for(0.0);
         let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
             let corners = self.corners_of(index);

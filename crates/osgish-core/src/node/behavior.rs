@@ -88,9 +88,9 @@ pub(crate) trait NodeBehavior {
         content
     }
 
-    /// Returns an AABB in the node's frame that contains a child under every possible
-    /// [`child_matrix`](Self::child_matrix), such as every rotation of a billboard. `child_box` is
-    /// the child's own AABB.
+    /// Returns an AABB, in the node's frame, that contains a child no matter which
+    /// [`child_matrix`](Self::child_matrix) is applied. For example, a billboard's child stays
+    /// inside the AABB however the billboard rotates. `child_box` is the child's own AABB.
     #[inline]
     fn swept_child_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {
         *child_box

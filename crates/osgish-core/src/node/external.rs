@@ -44,9 +44,9 @@ impl External {
 
     /// Sets a sphere around the file's content. An invalid sphere counts as no bound.
     ///
-    /// While the external is unloaded, this sphere is its bounding sphere. Queries and culling
-    /// report the unloaded files that they need. They report this file only if the query or the
-    /// view frustum comes near the sphere.
+    /// While the external is unloaded, this sphere is its bounding sphere. A query or a cull
+    /// traversal reports which unloaded files it needs. This external's file is reported only if
+    /// the query or the view frustum comes near the sphere.
     #[doc(alias = "setCenter", alias = "setRadius")]
     #[must_use]
     pub fn with_bound(self, bound: BoundingSphere) -> Self {

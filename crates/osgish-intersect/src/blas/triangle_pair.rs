@@ -56,8 +56,8 @@ impl TrianglePair {
         }
     }
 
-    /// Packs the pair into the ID that it carries through the BVH build: the primitive index, then
-    /// two bits for each apex.
+    /// Packs the pair into an integer, which serves as the pair's ID during the BVH build. The
+    /// integer holds the primitive index, then two bits for each apex.
     pub(super) fn to_bits(self) -> u64 {
         u64::from(self.primitive) << 4
             | u64::from(self.apex << 2 | self.second_apex.unwrap_or(NO_APEX))

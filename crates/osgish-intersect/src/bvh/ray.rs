@@ -15,8 +15,9 @@ use super::{Bvh8Node, NODE_WIDTH, PaddedRay};
 /// the slab test never computes 0 × ∞. The padding covers the change of direction.
 pub(super) const MIN_DIRECTION_COMPONENT: f32 = 1e-30;
 
-/// The distance at which a ray enters a child's AABB, as `f32` bits. The lowest three bits are
-/// replaced by the child's *lane*, which is its index in the node.
+/// A key for sorting a node's children. It holds the bits of the `f32` distance at which a ray
+/// enters a child's AABB. The lowest three bits are replaced by the child's *lane*, which is its
+/// index in the node.
 ///
 /// Keys sort in order of distance, so one integer minimum finds the nearest child and its lane.
 pub(super) type SortKey = u32;
@@ -51,7 +52,8 @@ struct Sides {
 }
 
 /// A side of an AABB. For each axis, a node stores its children's eight minimum planes and then
-/// their eight maximum planes. The value is the index at which this side's planes start.
+/// their eight maximum planes. Each variant's discriminant is the index at which that side's planes
+/// start.
 #[derive(Clone, Copy, Debug)]
 enum Side {
     Min = 0,

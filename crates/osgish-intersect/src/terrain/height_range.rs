@@ -13,9 +13,10 @@ use super::coordinates::{Globe, VerticalLine};
 use crate::queries::MAX_RAY_LENGTH;
 use crate::segment::LineSegment;
 
-/// The height at which vertical rays start in a flat scene, as a multiple of the greatest `|z|`
-/// that the scene's bounding sphere reaches. The margin is large because a paged scene's sphere
-/// comes from the bounds that its files declare, and those may be too small.
+/// The height at which vertical rays start in a flat scene (one that is not a globe). It is given
+/// as a multiple of the greatest `|z|` in the scene's bounding sphere. The factor is large because
+/// a paged scene's sphere comes from the bounds that its files declare, and those bounds may be too
+/// small.
 const HEADROOM_FACTOR: f64 = 256.0;
 
 /// The largest ratio between the start height and the end height of a *piece*: one of the segments
@@ -25,8 +26,8 @@ const HEADROOM_FACTOR: f64 = 256.0;
 /// started at a very high outlier would therefore give imprecise hits among the inliers.
 pub(super) const MAX_PIECE_RATIO: f64 = (1 << 24) as f64;
 
-/// The heights between which vertical rays run. They must not depend on which parts of a paged
-/// scene are loaded, or the rounding of the hits would depend on that too.
+/// The heights between which vertical rays run. These heights must not depend on which parts of a
+/// paged scene are loaded, or the rounding of the hits would depend on that too.
 #[derive(Clone, Copy)]
 pub(super) struct HeightRange {
     /// A height above all of the scene's inliers.

@@ -71,8 +71,9 @@ impl Walker {
         let tread = self.find_tread(contact.point + probe_offset, world);
 
         // A walkable contact is ground if it is within the step height. A higher contact is either
-        // on a slope or on the edge of a step that is too high. To distinguish them, probe on the
-        // walker's side of the contact: only a slope has a surface there too.
+        // on a slope, which is ground, or on the edge of a step that is too high to climb. To tell
+        // which, probe just before the contact, on the walker's side: a slope continues there, but
+        // a step's tread does not.
         if is_walkable {
             let near_side = contact.point - probe_offset;
             if !is_low && self.find_tread(near_side, world).is_none() {
@@ -93,7 +94,8 @@ impl Walker {
             None if self.support.is_none() || height < -max_height => return ContactKind::Wall,
             None => {
                 // If the steep face kept rising, it would reach the step height after the
-                // horizontal distance `run`. So the clearance probe must go beyond that distance.
+                // horizontal distance `run`. The clearance probe must go beyond that distance to
+                // find out whether the face does rise that high.
                 let run = (max_height - height) * normal_up / horizontal_normal.norm();
                 (ContactKind::LowObstacle, inward * (run + min_depth))
             }
@@ -112,8 +114,8 @@ impl Walker {
     /// The tread probe: returns the walkable surface that passes through or very close to `point`.
     fn find_tread(&mut self, point: Point3<f64>, world: &dyn SolidWorld) -> Option<GroundPlane> {
         // `point` is slightly to one side of the contact, so a slope through the contact passes
-        // above or below `point`. The ray is long enough to reach the steepest slope that is
-        // walkable.
+        // above or below `point`. The ray extends far enough above and below `point` to hit even
+        // the steepest walkable slope.
         let half_length =
             TREAD_PROBE_RADII * self.body.radius() * (1.0 + self.tolerances.max_gradient);
         let start = point + self.up * half_length;

@@ -23,7 +23,7 @@ pub(super) struct Slide {
     pub(super) fraction_left: f64,
     planes: ClipPlanes,
     iterations: usize,
-    /// A move shorter than this leaves the capsule touching the same surfaces.
+    /// The distance that the capsule can move and still count as touching the same surfaces.
     tolerance: f64,
 }
 

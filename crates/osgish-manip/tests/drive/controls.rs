@@ -10,8 +10,9 @@ use crate::{Rig, assert_near, floor, scene_of};
 fn the_speed_depends_on_which_buttons_were_held_in_the_previous_event() {
     let scene = scene_of([floor(0.0)]);
     let [left, middle, right] = [Buttons::LEFT, Buttons::MIDDLE, Buttons::RIGHT];
-    // The left button acts for 2/8 s, and then each case's buttons act for 1/8 s. Each case also
-    // gives the expected final speed, as a multiple of the speed gained in 1/8 s.
+    // Each case lists some buttons and the expected final speed. The left button acts for 2/8 s,
+    // and then the listed buttons act for 1/8 s. The final speed is given as a multiple of the
+    // speed that the left button adds in 1/8 s.
     let cases = [
         (left, 3.0),
         (right, 1.0),

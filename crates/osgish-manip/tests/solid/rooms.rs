@@ -20,7 +20,7 @@ fn random_room(random: &mut Rng) -> Vec<Geometry> {
     let corner_count = random.u32(4..12);
     let mut between = |range| uniform(random, range);
 
-    // Each corner of the room is an edge from the floor to the ceiling.
+    // Store each corner of the room as two points: one on the floor and one on the ceiling.
     let mut corners = Vec::new();
     for index in 0..corner_count {
         let (sin, cos) = (TAU * f64::from(index) / f64::from(corner_count)).sin_cos();

@@ -20,17 +20,17 @@ const NO_SHADOW_MASK: NodeMask = NodeMask::from_bits_retain(1);
 
 /// The offset of a shadow ray's origin from its surface, as a fraction of the distance to the eye.
 const SHADOW_BIAS: f64 = 1e-5;
-/// An addition to [`SHADOW_BIAS`] that covers rounding error, as a fraction of the surface point's
-/// largest coordinate.
+/// The offset of a shadow ray's origin that covers rounding error, as a fraction of the surface
+/// point's largest coordinate. It is added to the offset from [`SHADOW_BIAS`].
 const SHADOW_ROUNDING_BIAS: f64 = 1e-13;
 
-/// A cap that keeps a ray's squared length finite, even if a distant instance makes the scene's
-/// bounding box infinite.
+/// The maximum length of a ray. This limit keeps the squared length finite, even if a distant
+/// instance makes the scene's bounding box infinite.
 const MAX_RAY_LENGTH: f64 = 1e150;
 
-/// The transmittance below which a ray counts as stopped when its depth is computed. If a ray
-/// passes through several translucent surfaces, its depth comes from the first hit that takes its
-/// transmittance below this value.
+/// The transmittance threshold that decides which hit gives a ray its depth. Each translucent
+/// surface that a ray passes through lowers the ray's transmittance. The depth comes from the first
+/// hit after which the transmittance is below this value.
 const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
 
 /// One camera's draws, prepared for ray casting.

@@ -147,7 +147,8 @@ fn switch_manipulator(kind: ManipulatorKind, session: &mut Session<'_>) -> Resul
     match placement {
         Some(placement) => session.command(Command::Place(placement)),
         None if kind == ManipulatorKind::Drive => session.send_home_key(),
-        // Go home, because with no surface in view the terrain manipulator looks straight down.
+        // No surface is in view, so the terrain manipulator would look straight down. Go to the
+        // home position instead.
         None if kind == ManipulatorKind::Terrain => session.go_home(),
         None => Ok(()),
     }

@@ -31,8 +31,8 @@ pub(super) struct OutputSlices<'a> {
 type Lanes = [(ChildRef, Aabb32)];
 
 impl<const LEAF_SIZE: usize> Collapser<'_, LEAF_SIZE> {
-    /// Writes a binary subtree into the given lanes of its wide parent. `range` selects the
-    /// subtree's items.
+    /// Writes a subtree of the binary BVH into `lanes`, which belong to the wide node above it.
+    /// `range` selects the subtree's items.
     ///
     /// A small subtree becomes a leaf. A larger subtree either divides the lanes between its two
     /// children, or becomes a wide node of its own, whichever is cheaper.

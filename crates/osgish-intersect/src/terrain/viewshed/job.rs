@@ -20,7 +20,7 @@ struct Eye {
     point: Point3<f64>,
     /// The height above the ground, or `None` if there is no ground.
     height: Option<f64>,
-    /// Whether the position depends on ground in a file that is missing.
+    /// Whether the position may be wrong because the query for the ground needed a missing file.
     is_incomplete: bool,
 }
 

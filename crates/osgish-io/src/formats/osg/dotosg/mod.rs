@@ -115,7 +115,8 @@ fn start_used_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
         .map(Started::Complete)
 }
 
-/// Looks up the fields of a class. The name may be obsolete, or may lack its library's prefix.
+/// Looks up a class's *wrapper*, which lists the class's fields. `class_name` may be an obsolete
+/// name, or may lack a library prefix such as `osg::`.
 fn find_wrapper(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
     let current_name: &[u8] = match class_name.strip_prefix(b"osg::").unwrap_or(class_name) {
         b"DCS" => b"MatrixTransform",
@@ -223,9 +224,9 @@ impl DotOsgObject {
             _ if keywords::read(&token, reader, &mut self.builder, &self.wrapper)? => {}
             [first, ..] if first.is_ascii_alphabetic() && reader.stream.peek()? == b"{" => {
                 let started = start_object(reader, &token)?;
-                // An unknown name with a library prefix, such as `osgText::`, is assumed to be a
-                // child node's class, so record a skipped child. An unknown name without a prefix
-                // is probably a keyword.
+                // If an unknown name has a library prefix, such as `osgText::`, assume that it is
+                // the class of a child node, and record that a child was skipped. An unknown name
+                // without a prefix is probably a keyword.
                 if matches!(started, Started::Complete(_)) && token.contains(&b':') {
                     self.builder.node.children.push_skipped();
                 }
@@ -236,8 +237,9 @@ impl DotOsgObject {
         Ok(None)
     }
 
-    /// Reads the next entry if it is a label, an OpenGL mode, or a string or list that no keyword
-    /// has consumed. Returns whether it was one of those.
+    /// Reads the next entry if it is a label, an OpenGL mode, a stray string or a stray list. A
+    /// string or a list is stray if it was not read as a keyword's value. Returns whether an entry
+    /// was read.
     fn read_special_entry(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
         let class = self.builder.class;
         match reader.stream.peek()? {

@@ -113,13 +113,13 @@ impl GeometryBuilder {
         Ok(geometry)
     }
 
-    /// Returns the geometry's [`GeometryKey`], or `None` if no other drawable can share its
-    /// PrimitiveSets.
+    /// Returns the geometry's [`GeometryKey`], or `None` if the geometry's PrimitiveSets cannot be
+    /// shared with another drawable.
     ///
     /// Only a PrimitiveSet with a UniqueID can be shared, and the reader holds an `Rc` to each such
-    /// set until the end of the file. A set with a reference count of 1 therefore cannot be shared.
-    /// The reader's `Rc` also keeps a shareable set alive, so its address is never reused and is
-    /// safe to put in a key.
+    /// set until the end of the file. A reference count of 1 therefore means that the reader does
+    /// not hold the set, so the set cannot be shared. The reader's `Rc` also keeps a shareable set
+    /// alive, so the set's address is never reused and is safe to put in a key.
     fn key(
         &self,
         uvs: Option<&VertexAttribute>,
