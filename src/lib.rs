@@ -9,7 +9,7 @@
 //! | animate a scene, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
 //! | cast a segment or a ray | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, cast a shape or find a closest point | [`Query`]; [`Intersector`] for a custom shape |
-//! | query heights, lines of sight, profiles and viewsheds | [`terrain`]; `render` plots profiles and viewsheds |
+//! | query heights, lines of sight, profiles and viewsheds | [`terrain`]; the `render` module for plots of profiles and viewsheds |
 //! | open a paged database that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
 //! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] switches between manipulators |

@@ -41,7 +41,8 @@ pub struct State {
 pub struct Setting<T> {
     /// The value that is set.
     pub value: T,
-    /// The priority against the same setting on ancestors and descendants.
+    /// The priority, which decides whether this value wins if an ancestor or a descendant has the
+    /// same setting.
     pub priority: Priority,
 }
 
@@ -100,7 +101,8 @@ pub enum Winding {
 
 impl State {
     /// Returns this state combined with the inherited state `above`. A setting comes from `above`
-    /// in two cases: it is unset here, or `above` overrides it and it is not protected here.
+    /// if `self` leaves it unset. It also comes from `above` if it has `OVERRIDE` in `above` and
+    /// does not have `PROTECTED` in `self`.
     #[must_use]
     pub fn inheriting(&self, above: &Self) -> Self {
         Self {

@@ -42,8 +42,8 @@ impl Update {
         }
     }
 
-    /// Sets the camera that auto transforms follow. If an auto transform has several paths from the
-    /// root, it is adjusted to suit the first path.
+    /// Sets the camera that [`Auto`](crate::Auto) transforms follow. An auto transform that has
+    /// several paths from the root is adjusted to suit the first path.
     #[must_use]
     pub fn with_camera(mut self, camera: &Camera) -> Self {
         self.cameras = vec![(None, camera.clone())];

@@ -23,7 +23,8 @@ pub(super) const MAX_ORIGIN_COORDINATE: f32 = 128.0;
 /// The largest margin, in BVH space, that [`PaddedRay::try_new_fast`] accepts.
 pub(super) const MAX_MARGIN: f64 = 1e-5;
 
-/// The `f32` arithmetic is safe only if the direction's largest component is between these limits.
+/// The limits on the magnitude of a ray direction's largest component, in BVH space. The `f32`
+/// arithmetic is safe only between these limits.
 pub(super) const MIN_DIRECTION_LENGTH: f32 = 1e-9;
 pub(super) const MAX_DIRECTION_LENGTH: f32 = 1e9;
 
@@ -61,8 +62,9 @@ impl<S: Simd> PaddedRay<S> {
         let packed = ((start - center) * space.scale).narrow((end - start) * space.scale);
         let upper_limits = f32x4::splat(simd, MAX_ORIGIN_COORDINATE)
             .combine(f32x4::splat(simd, MAX_DIRECTION_LENGTH));
-        // At least one component of the direction must reach its lower limit. The origin's lanes
-        // get a limit that they cannot reach, so they do not count.
+        // At least one component of the direction must reach `MIN_DIRECTION_LENGTH`. The `any_true`
+        // test below covers all eight lanes, so the origin's lanes get a limit that is too high
+        // for them to reach.
         let lower_limits =
             f32x4::splat(simd, f32::MAX).combine(f32x4::splat(simd, MIN_DIRECTION_LENGTH));
         let magnitudes: f32x8<S> = packed.abs();
@@ -82,7 +84,7 @@ impl<S: Simd> PaddedRay<S> {
         ))
     }
 
-    /// Converts any segment, by first moving its start forwards to where it enters
+    /// Converts any segment, by first moving its start forwards to where the segment enters
     /// [`BvhSpace::max_bounds`].
     ///
     /// Returns `None` if the segment cannot hit anything within those bounds, padded by `margin`.

@@ -16,8 +16,8 @@ pub struct TilePath {
 }
 
 impl TilePath {
-    /// Extends this path into the tile that it leads to. `scene` is that tile's scene, and `path`
-    /// is a path in `scene`.
+    /// Returns `self` followed by `path`. `self` leads to a tile, `scene` is that tile's scene, and
+    /// `path` is a path in `scene`.
     pub fn join(&self, path: &PathKey, scene: &Scene) -> Self {
         let node = |id| scene.node(id).expect("the path's nodes are in the scene");
         let links: Vec<_> = path.links_up(scene).collect();

@@ -24,8 +24,8 @@ impl WriteError {
             _ if let Some(OutsideFile(file)) = outside => WriteErrorKind::OutsideFolder {
                 file: file.to_path_buf(),
             },
-            // An error from the operating system is always `Io`, even if its kind is `Unsupported`
-            // or `FileTooLarge`.
+            // An error from the operating system always becomes `WriteErrorKind::Io`, even if its
+            // `io::ErrorKind` is `Unsupported` or `FileTooLarge`.
             _ if error.raw_os_error().is_some() => WriteErrorKind::Io(error),
             io::ErrorKind::Unsupported => WriteErrorKind::Unsupported {
                 cause: error.to_string(),

@@ -53,8 +53,8 @@ impl Export {
 /// Returns the offset to subtract from a geometry's vertices before rounding them to `f32`.
 ///
 /// The offset is close to the centre of the geometry's AABB. Returns `None` if recentring is not
-/// worthwhile. That is so in two cases: the vertices are already exact in `f32`, or the geometry is
-/// near the origin and the offset would not make them exact.
+/// worthwhile. That is so if the vertices are already exact in `f32`. It is also so if the geometry
+/// is near the origin, unless subtracting the offset would make the vertices exact.
 pub(crate) fn recentering_offset(geometry: &Geometry) -> Option<Vector3<f64>> {
     let is_exact_with = |offset: Vector3<f64>| {
         geometry

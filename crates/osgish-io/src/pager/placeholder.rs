@@ -1,9 +1,10 @@
 //! Placeholders, which stand in for the linked files that a paged scene has not loaded.
 //!
 //! An *external node* is a node that links to a file. A placeholder has that file's bounds, but
-//! nothing that a query can hit. It is added as the child of the file's external node, which then
-//! counts as loaded. An LOD, which falls back to a coarser level in place of an unloaded child,
-//! therefore selects the external node. The bounds of the parent nodes also include the file.
+//! nothing that a query can hit. The placeholder is added as the child of the external node, which
+//! then counts as loaded. An LOD can therefore select the external node, instead of falling back to
+//! a coarser level as it does for an unloaded child. The bounds of the parent nodes also include
+//! the file.
 
 use osgish_core::{
     BoundingBox, BoundingSphere, Geometry, Group, NodeId, NodeKind, NodeRef, PrimitiveMode, Scene,

@@ -59,8 +59,8 @@ impl MaxMipmap {
 }
 
 impl Level {
-    /// Builds a level with half the resolution of `size_below`. `block` computes each of its
-    /// blocks.
+    /// Builds a level with half as many columns and rows as `size_below`, rounded up. The closure
+    /// `block` computes each block of the new level.
     fn build(size_below: [usize; 2], block: impl Fn([usize; 2]) -> Block) -> Self {
         let size @ [columns, rows] = size_below.map(|count| count.div_ceil(2));
         let indices = (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row]));

@@ -68,8 +68,9 @@ impl SegmentQuery for SightLineQueries<'_> {
     /// obstacle.
     ///
     /// If the line grazes the surface, rounding can move the hit far from the endpoint. So the test
-    /// is whether the triangle's plane contains the endpoint. The straight piece at that end meets
-    /// the plane only once, so the true hit must then be at the endpoint.
+    /// ignores the hit's distance from the endpoint, and checks whether the triangle's plane
+    /// contains the endpoint. If the plane does, the true hit must be at the endpoint, because the
+    /// straight piece at that end meets the plane only once.
     fn accepts_hit(&self, query: usize, index: usize, hit: &Hit) -> bool {
         let line = &self.lines[query];
         let plane_contains = |end: Point3<f64>| {

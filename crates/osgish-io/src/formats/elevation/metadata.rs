@@ -49,9 +49,8 @@ impl Scaling {
         }
     }
 
-    /// Returns whether `self` would change the scale or offset of `other`, if it took precedence as
-    /// in [`self.or(other)`](Self::or). There is no conflict if `other` states neither a scale nor
-    /// an offset.
+    /// Returns whether the merged scaling, [`self.or(other)`](Self::or), has a different scale or
+    /// offset from `other`. There is no conflict if `other` states neither a scale nor an offset.
     pub(super) fn conflicts_with(self, other: Self) -> bool {
         let merged = self.or(other);
         let is_stated = other.scale.is_some() || other.offset.is_some();

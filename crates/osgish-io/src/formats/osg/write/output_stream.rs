@@ -200,7 +200,8 @@ impl<'a> OutputStream<'a> {
         }
     }
 
-    /// Opens a bracket. A binary block gets a placeholder for its size.
+    /// Opens a bracket, which encloses a group of values. In binary, every kind of bracket except
+    /// [`Bracket::Braces`] starts with a size field, which [`close`](Self::close) fills in.
     pub(super) fn open(&mut self, bracket: Bracket) -> &mut Self {
         if self.is_binary && bracket != Bracket::Braces {
             self.open_brackets.push(Some(self.buffer.len()));
