@@ -13,8 +13,8 @@ use crate::error::{CliError, Result};
 use crate::input::is_stdio;
 use crate::scene::world::World;
 
-/// The number of bytes to read when looking for a CSV header. The command's own headers are much
-/// shorter.
+/// The number of bytes to read when looking for a CSV header. The headers that `osgish` writes are
+/// much shorter.
 const MAX_HEADER_BYTES: u64 = 4096;
 
 /// A command's scene and outputs, after they have been checked for conflicts.

@@ -32,7 +32,8 @@ pub enum PrimitiveMode {
     QuadStrip,
 }
 
-/// The kind of a primitive in a built geometry. Each kind is numbered separately, from 0.
+/// The kind of a primitive in a built geometry. A geometry numbers its points, its lines and its
+/// triangles separately, each from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "PrimitiveMask")]
 #[non_exhaustive]

@@ -247,7 +247,7 @@ impl Cycle<'_> {
         self.sequence.timing.loop_mode == LoopMode::Swing
     }
 
-    /// Returns the step that shows the child `last`.
+    /// Returns the step that shows the child at index `self.last`.
     fn last_step_of_pass(&self) -> usize {
         self.first.abs_diff(self.last)
     }
@@ -312,7 +312,8 @@ impl Cycle<'_> {
         } else if !self.swings() {
             (passes, 0.0, self.last)
         } else if passes.is_multiple_of(2) {
-            // A return pass ends by showing `first`, which is step 0 of the next cycle.
+            // A return pass ends by showing the child at index `first`. That child is shown in step
+            // 0 of the next cycle, so the pass is complete when step 1 starts.
             (passes / 2, self.start_time(1), self.first)
         } else {
             let pass_duration = self.start_time(self.last_step_of_pass() + 1);

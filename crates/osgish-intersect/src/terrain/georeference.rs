@@ -1,7 +1,7 @@
 //! A scene's georeference: its location on the planet, and the coordinates that queries can use.
 //!
-//! A *globe* is a scene, or a part of one, whose coordinate system node has an ellipsoid. Its
-//! coordinates are Earth-centred, Earth-fixed (ECEF).
+//! A *globe* is a scene, or a part of one, whose coordinate system node has an ellipsoid. A
+//! globe's coordinates are Earth-centred, Earth-fixed (ECEF).
 
 use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
 use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};
@@ -226,8 +226,9 @@ fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
 fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
     // The result is false for a scene that is paged in from tiles, because such a scene can seem
-    // too wide to be in degrees even when it is valid. Each tile declares a bounding sphere, whose
-    // one radius must cover heights in metres as well as x and y in degrees.
+    // too wide to be in degrees even when it is valid. Each tile declares a bounding sphere, which
+    // has the same radius along every axis. A radius that covers the tile's heights, in metres, can
+    // be far too large for its x and y, in degrees.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))

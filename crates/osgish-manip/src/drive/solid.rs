@@ -54,8 +54,8 @@ impl SolidMotion {
         controls.speed = speed_after(controls, 0.0);
 
         self.walker.time_step(dt, world, |walker, seconds_left| {
-            // Choose the substep's duration from the highest speed that the walker could reach in
-            // it.
+            // Base the substep's duration on the highest speed that the walker could reach during
+            // the substep.
             let longest_substep = walker.substep_seconds(0.0, seconds_left);
             let end_speed = speed_after(controls, longest_substep);
             let peak_speed = controls.speed.abs().max(end_speed.abs());

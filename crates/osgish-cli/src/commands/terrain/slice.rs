@@ -74,8 +74,9 @@ impl Slice {
                     table.write_row(cells)?;
                 }
 
-                // The profile is a polyline, and its corners are its vertices. Where the ground has
-                // a gap, the list of corners has a marker with no position, which is not counted.
+                // The corners are the vertices of the profile's polyline. The list of corners also
+                // has a marker for each gap in the ground. A marker has no position, and is not
+                // counted.
                 let point_count = slice.corners().filter_map(|corner| corner.point()).count();
                 timing.segments = 1;
                 timing.hits = point_count;

@@ -51,8 +51,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
 
 /// Returns whether a file that starts with `head` is binary.
 ///
-/// The keyword `solid` proves nothing, because a binary header may start with it too. This function
-/// looks for NUL bytes instead, because an ASCII file has those only as padding at its end.
+/// An ASCII file starts with the keyword `solid`, but a binary header may start with that word too.
+/// So this function looks for NUL bytes instead, which an ASCII file has only as trailing padding.
 fn is_binary(head: &[u8]) -> bool {
     let unpadded = trim_trailing_nuls(head);
     // A binary file with no facets is only a header. Its last field is a facet count of 0, and

@@ -30,8 +30,8 @@ pub(crate) trait InputStream {
     /// Reads a number of any type. Every [`Scalar`] converts to `f64` exactly.
     fn read_number(&mut self, scalar: Scalar) -> Result<f64>;
 
-    /// Appends `count` floats to `list`. Its speed matters, because this method and
-    /// [`read_indices`](Self::read_indices) read nearly all of a large file.
+    /// Appends `count` floats to `list`. This method must be fast, because together with
+    /// [`read_indices`](Self::read_indices) it reads nearly all of a large file.
     fn read_f32s(&mut self, count: usize, list: &mut Vec<f32>) -> Result<()>;
 
     /// Appends `count` unsigned integers of type `scalar` to `list`.
@@ -145,9 +145,9 @@ impl Symbol<'_> {
 pub(crate) enum Bracket {
     /// A block, which starts with its size if the file has block sizes.
     Block,
-    /// A block around a list, which is omitted if the list is empty.
+    /// A block around a list. The block is omitted if the list is empty.
     BlockUnlessEmpty,
-    /// No delimiter in binary.
+    /// A pair of braces in text, with no corresponding delimiter in binary.
     Braces,
 }
 

@@ -30,9 +30,9 @@ impl Writer<'_> {
             .default_fields("CullingActive", true);
 
         // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. If a text file
-        // omits the node's field, OSG mistakes the drawable's field for it, unless some other field
-        // comes first. So a node with a user-defined bound always writes its mask, to serve as that
-        // other field.
+        // omits the node's field, OSG reads the drawable's field as the node's, unless some other
+        // field precedes the drawable's. So the mask of a node with a user-defined bound is always
+        // written, to serve as that other field.
         let mask = node.mask().bits();
         if node.user_bound().is_some() {
             self.stream.field("NodeMask", mask);

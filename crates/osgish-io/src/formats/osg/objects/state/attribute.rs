@@ -1,5 +1,6 @@
 //! Builds OSG's `StateAttribute` objects. Only the classes that affect osgish's `Material` are
-//! built. That type covers more than `osg::Material` does, such as textures and face culling.
+//! built. Unlike `osg::Material`, osgish's `Material` also covers state such as textures and face
+//! culling.
 
 use osgish_core::internal::{Color, ColorMode, Winding};
 use osgish_core::{Culling, Mapping, Texture, TextureMode, Wrap};
