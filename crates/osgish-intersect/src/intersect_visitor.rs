@@ -169,8 +169,8 @@ impl Visitor for IntersectVisitor {
     }
 
     fn traverse(&mut self, start: NodeRef<'_>) {
-        // The TLAS holds only the instances as seen from the root. A traversal that starts at any
-        // other node has to walk the graph.
+        // The TLAS describes each instance by its path from the root, so a traversal that starts at
+        // any other node has to walk the graph.
         let scene = start.scene();
         if start.id() != scene.root() {
             return resume_walk(scene, PathKey::new(start.id()), Matrix4::identity(), self);

@@ -3,7 +3,7 @@
 /// The maximum size of one file.
 pub(crate) const MAX_FILE_BYTES: u64 = 8 << 30;
 
-/// Compressed data may always inflate to this many bytes, however small it is.
+/// The size that compressed data is always allowed to inflate to, however small the data is.
 const MAX_INFLATED_BASE_BYTES: u64 = 256 << 20;
 
 /// The number of bytes that each compressed byte adds to [`MAX_INFLATED_BASE_BYTES`].
@@ -36,8 +36,8 @@ pub(crate) const MAX_NODE_PATHS: u64 = 100_000_000;
 /// could open.
 pub(crate) const MAX_UNSHARED_NODES: u64 = 10_000_000;
 
-/// The number of vertices and indices that a file may always produce, however small it is. A limit
-/// is needed because a small file can use the same array many times.
+/// The number of vertices and indices that even the smallest file is allowed to produce. A limit is
+/// needed because a small file can use the same array many times.
 pub(crate) const MAX_BASE_ELEMENTS: u64 = 1 << 24;
 
 /// The number of vertices and indices that each byte of a file adds to [`MAX_BASE_ELEMENTS`].
@@ -49,7 +49,7 @@ pub(crate) const MAX_LINKED_FILES: usize = 1_000_000;
 /// The longest chain of files that a pager follows, where each file links to the next.
 pub(crate) const MAX_FILE_DEPTH: usize = 100;
 
-/// The maximum average number of times that a paged scene may use each linked file.
+/// The maximum number of instances of each linked file in a paged scene, averaged over the files.
 pub(crate) const MAX_INSTANCES_PER_FILE: usize = 1000;
 
 /// The maximum number of pixels in a texture, or of cells in an elevation grid.

@@ -21,7 +21,8 @@ const PICK_RADIUS_PIXELS: f64 = 3.0;
 /// The offset from the driver's eye to the chase camera, which shows the driver in third person.
 /// The components are right, up and back, in multiples of the eye's height above the ground.
 const CHASE_EYE_OFFSET: Vector3<f64> = Vector3::new(5.0, 2.0, 5.0);
-/// The offset of the point that the chase camera looks at, in the same frame and unit.
+/// The offset from the driver's eye to the point that the chase camera looks at, with the same axes
+/// and unit as [`CHASE_EYE_OFFSET`].
 const CHASE_TARGET_OFFSET: Vector3<f64> = Vector3::new(0.0, -0.8, -0.7);
 /// The gap between the chase camera and an obstacle, as a fraction of the obstacle's distance from
 /// the driver.

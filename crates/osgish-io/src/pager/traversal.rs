@@ -75,7 +75,7 @@ impl Pager {
         if batch_bytes > budget / 2 {
             // The queries themselves take up most of the memory budget, so limit how many tiles the
             // batch leaves in the cache. Otherwise the tiles would keep evicting each other, which
-            // would fragment the heap and make it grow with each batch.
+            // would fragment the heap and make the heap grow with each batch.
             max_cached_bytes = budget;
         }
 
@@ -96,8 +96,8 @@ impl Pager {
 impl TileTraversal<'_> {
     /// Runs queries against a tile's children, and then against the tile's own geometry.
     ///
-    /// If a child fails to load, the tile falls back on a coarser level of detail, which changes
-    /// the tile's own geometry. That is why the children come first.
+    /// The children come first because they can change the tile's own geometry: if a child fails to
+    /// load, the tile falls back on a coarser level of detail.
     fn visit_tile(&self, tile: &Tile, queries: &[u32], progress: f64) {
         let mut content = tile.content();
         let has_children = content.children.bounds().is_some();
@@ -133,7 +133,7 @@ impl TileTraversal<'_> {
             cache.remove(tile);
         } else {
             // The queries have now built the tile's BVHs. Insert the tile again, so that the cache
-            // records their real size in place of its estimate.
+            // replaces its estimate of the BVHs' size with their real size.
             cache.insert(tile);
         }
     }
@@ -166,9 +166,9 @@ impl TileTraversal<'_> {
                 return;
             }
 
-            // A link to a file (an external node) normally has a placeholder child, which holds the
-            // file's bounds. The node is "unloaded" only if it has no placeholder, which means that
-            // its file has already failed to load.
+            // An external node (a link to a file) normally has a placeholder child, which holds the
+            // file's bounds and makes the node count as loaded. So `is_unloaded` is true only if
+            // the node has no placeholder, which means that its file has already failed to load.
             let external = content
                 .scene
                 .node(tile_ref.node)

@@ -45,8 +45,8 @@ use crate::world::CollisionWorld;
 /// one ray looks ahead, a fall takes no time, and the view snaps to each triangle's normal. For a
 /// camera that never passes through anything, choose [`DriveProfile::Solid`].
 ///
-/// The ray that looks for ground to fall onto is as long as the diameter of the world's bounding
-/// sphere, so the longest possible fall is about that far. Each call of
+/// The longest possible fall is about the diameter of the world's bounding sphere, because that is
+/// the length of the ray that looks for ground to fall onto. Each call of
 /// [`home`](Manipulator::home) or [`attach`](Manipulator::attach) measures that sphere again.
 ///
 /// | input | effect |
@@ -125,8 +125,8 @@ impl DriveManipulator {
         }
         profile.check_world(world)?;
 
-        // Hand the pose over without its pitch. The pitch must tilt only the view, and would
-        // otherwise tilt the direction of travel too.
+        // Give the new profile the pose without its pitch. The pitch must tilt only the view, but
+        // if it were left in the pose, it would tilt the direction of travel too.
         let pitch = std::mem::take(&mut self.controls.pitch);
         let unpitched_pose = self.pose();
         self.profile = profile;

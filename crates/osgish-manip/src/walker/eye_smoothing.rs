@@ -14,10 +14,11 @@ use crate::world::SolidWorld;
 
 /// The time constant of the decay: the time in which the eye's lag shrinks by a factor of e.
 const SMOOTHING_SECONDS: f64 = 0.1;
-/// The maximum height at which the eye may lag above the centre of the capsule's upper cap, in body
-/// radii. The remaining quarter of a radius keeps the eye away from a ceiling.
+/// The maximum eye offset, in body radii. The remaining quarter of a radius, between the eye and
+/// the top of the capsule, keeps the eye away from a ceiling.
 const MAX_EYE_OFFSET_RADII: f64 = 0.75;
-/// A lag of less than this many body radii is removed at once, so that the eye comes fully to rest.
+/// The minimum lag, in body radii. A smaller lag is removed at once, so that the eye comes fully to
+/// rest.
 const MIN_LAG_RADII: f64 = 1e-7;
 
 /// The properties of the floor that affect the eye. The default value means that there is no floor.
@@ -83,9 +84,10 @@ impl Walker {
         }
 
         Some(FloorSample {
-            // On a slope, the capsule's rounded bottom leaves `expected_gap` under the feet (the
-            // capsule's lowest point), and the eye is lowered by that much. A larger gap means that
-            // the capsule is bridging a crack, and the eye must not dip into the crack.
+            // On a slope, the capsule's rounded bottom holds the feet (the capsule's lowest point)
+            // `expected_gap` above the floor, so the eye is lowered by that much. A larger gap
+            // means that the capsule is bridging a crack. The eye is then lowered no further,
+            // because it must not dip into the crack.
             target_offset: -gap.min(expected_gap),
             gradient: ground.map_or(Vector3::zeros(), |ground| ground.gradient),
         })

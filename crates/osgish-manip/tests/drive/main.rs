@@ -73,8 +73,8 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Creates a rig that faces north from `eye`. A manipulator's first frame only starts its
-    /// clock, so that frame is sent here. The next event then causes a step (one update of the
+    /// Creates a rig that faces north from `eye`, and sends the first frame event, which only
+    /// starts the manipulator's clock. The next event then causes a step (one update of the
     /// camera).
     fn at(profile: DriveProfile, world: &'a dyn CollisionWorld, eye: [f64; 3]) -> Self {
         let mut rig = Self::at_home(profile, world);

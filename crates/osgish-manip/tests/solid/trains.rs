@@ -54,7 +54,7 @@ impl Train {
         train
     }
 
-    /// Moves the middle carriage to a distance along the track.
+    /// Moves the whole train, so that its middle carriage is at `distance` along the track.
     fn run_to(&mut self, distance: f64) {
         for (index, &carriage) in (-10..).zip(&self.carriages) {
             let pose = (self.track)(distance + f64::from(index) * CARRIAGE_LENGTH);

@@ -199,7 +199,8 @@ impl RenderTargets {
         }
     }
 
-    /// Begins a render pass. It clears the depth buffer, so its draws cover all earlier layers.
+    /// Begins a render pass. The pass clears the depth buffer, so whatever it draws appears in
+    /// front of all earlier layers.
     fn begin_pass<'encoder>(
         &self,
         encoder: &'encoder mut CommandEncoder,

@@ -23,8 +23,8 @@ use crate::timing::timed;
         )
 }))]
 pub(crate) struct Viewshed {
-    /// The observer's position. With Z alone, the eye is exactly at that point. With both Z and
-    /// --observer, the observer stands on the ground below that point
+    /// The observer's position. If you give Z without --observer, the eye is exactly at X,Y,Z. If
+    /// you give both, the observer stands on the ground below X,Y,Z
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_position, allow_hyphen_values = true)]
     from: Position,
 

@@ -14,7 +14,8 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// A value of at least this magnitude is treated as no data, both before and after scaling.
+/// The magnitude at or above which a cell's value is treated as no data. The value is checked both
+/// before and after scaling.
 ///
 /// Many files store `f32::MIN` in missing cells, but their metadata declares a rounded form of it
 /// as the no-data value. An exact comparison with the declared value would miss those cells.
@@ -33,8 +34,8 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Adds the grid to the import's scene, and returns its root. The nodes form a chain:
-    /// `CoordinateSystem`, `Transform`, `Geode`, drawable.
+    /// Adds the grid to the import's scene as a chain of nodes, and returns the first node. The
+    /// chain is `CoordinateSystem`, `Transform`, `Geode`, drawable.
     pub(super) fn into_scene(mut self, import: &mut Import) -> Result<NodeId> {
         let determinant = self.geotransform.steps.determinant();
         if !(determinant.is_normal() && self.geotransform.first_center.sum().is_finite()) {
@@ -58,11 +59,11 @@ impl Grid {
             raster.place(cell.x, file_row).coords
         };
 
-        // Map coordinates can be large, so the vertices are stored relative to the first vertex,
-        // and a transform translates them back. A query subtracts exactly the same offset from its
-        // own position. A vertex and a query at the same map position therefore round alike, so the
-        // query cannot miss a vertex on the grid's edge. A grid in degrees needs no offset, because
-        // it is already centred on the origin.
+        // Map coordinates can be large, so the first vertex's x and y are subtracted from every
+        // vertex, and a transform adds that offset back. A query subtracts exactly the same offset
+        // from its own position. A vertex and a query at the same map position therefore get the
+        // same rounding error, so the query cannot miss a vertex on the grid's edge. A grid in
+        // degrees needs no offset, because it is already centred on the origin.
         let translation = match self.crs.horizontal_units {
             HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
             HorizontalUnits::Degrees => Vector2::zeros(),

@@ -21,8 +21,8 @@ pub(crate) struct TextStream<'a> {
     replays: Vec<Replay>,
 }
 
-/// The state of a *replay*, in which the stream goes back to read a shared object's definition that
-/// it skipped earlier. See [`skipped`](super::skipped).
+/// The state of a *replay*. In a replay, the stream goes back to a shared object's definition,
+/// which it skipped earlier, and reads it. See [`skipped`](super::skipped).
 struct Replay {
     /// The definition's offset in the skipped text.
     start: usize,
@@ -80,9 +80,9 @@ impl<'a> TextStream<'a> {
 
     /// Appends `count` numbers to `list`.
     ///
-    /// Two parsers take turns. The general one, `read_number`, reads one number, and `narrow`
-    /// converts that to `T`. The fast one, `parse_prefix`, then reads numbers until it meets one
-    /// that it cannot handle.
+    /// A general parser and a fast parser take turns. The general parser, `read_number`, reads one
+    /// number, which `narrow` converts to `T`. The fast parser, `parse_prefix`, then reads numbers
+    /// until it meets a number that it cannot handle.
     #[inline]
     fn read_many<T>(
         &mut self,
@@ -320,7 +320,8 @@ impl InputStream for TextStream<'_> {
     }
 }
 
-/// Returns the length of the first token in `.osgt`. A quoted string is one token.
+/// Returns the length of the first token in `text`, in `.osgt` syntax. A quoted string is one
+/// token.
 fn osgt_token_length(text: &[u8]) -> usize {
     match text {
         [b'"', ..] => quoted_string_length(text),
@@ -328,8 +329,8 @@ fn osgt_token_length(text: &[u8]) -> usize {
     }
 }
 
-/// Returns the length of the first token in `.osg`. A string can also be in single quotes, and a
-/// brace is a token even without white space around it.
+/// Returns the length of the first token in `text`, in `.osg` syntax. A string can be in double or
+/// single quotes, and a brace is a token even without white space around it.
 fn dotosg_token_length(text: &[u8]) -> usize {
     let ends_token = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'{' | b'}');
     match text {
