@@ -15,8 +15,8 @@ pub fn precise_cross(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     Vector3::new(minor(1, 2), minor(2, 0), minor(0, 1))
 }
 
-/// Returns, for each component of `u × v`, the magnitude that its rounding error is proportional
-/// to. For a component `p − q`, where `p` and `q` are products, that magnitude is `|p| + |q|`.
+/// Returns the scale of the rounding error in each component of `u × v`. A component is a
+/// difference of two products, `p − q`, and its error is proportional to the scale `|p| + |q|`.
 pub fn cross_magnitudes(u: &Vector3<f64>, v: &Vector3<f64>) -> Vector3<f64> {
     let terms = |i: usize, j: usize| (u[i] * v[j]).abs() + (u[j] * v[i]).abs();
     Vector3::new(terms(1, 2), terms(2, 0), terms(0, 1))

@@ -38,7 +38,7 @@ pub struct SceneCache {
     outdated: Mutex<Outdated>,
 }
 
-/// A value that edits have made out of date, together with those edits.
+/// An outdated value, together with the edits that made it out of date.
 #[derive(Debug, Default)]
 struct Outdated {
     value: Option<Value>,
@@ -87,9 +87,9 @@ impl Scene {
 impl SceneCache {
     /// Returns the up-to-date value.
     ///
-    /// If the cache is empty, this calls `build`. If the scene has been edited, it passes the old
-    /// value and the journal to `patch`. Neither closure may wait on a work-stealing thread pool:
-    /// the waiting thread could pick up another query, call this method again and deadlock.
+    /// This method calls `build` if the cache is empty, or passes the old value and the journal to
+    /// `patch` if the scene has been edited. Neither closure may wait on a work-stealing thread
+    /// pool: the waiting thread could pick up another query, call this method again and deadlock.
     #[inline]
     pub fn get_or_update<T: Any + Send + Sync>(
         &self,

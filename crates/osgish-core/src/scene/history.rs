@@ -1,4 +1,4 @@
-//! A record of the matrices that transforms had before their latest edits.
+//! A record of the matrices that transform nodes had before their latest edits.
 //!
 //! A character on a moving platform needs to know which walls moved with the platform, and the
 //! current scene does not show that. The character therefore holds a [`Checkpoint`]. For every

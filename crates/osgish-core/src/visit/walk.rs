@@ -37,7 +37,7 @@ pub(super) struct Walk {
     first: Option<StackFrame>,
     /// One entry for each node from the first node to the current node.
     stack: Vec<StackFrame>,
-    /// The nodes entered so far, if the traversal is once per node.
+    /// The nodes entered so far, if the traversal enters each node only once.
     seen: HashSet<NodeId>,
     /// Whether the last event was `Leave`, so that the top frame must be popped next.
     is_leaving: bool,

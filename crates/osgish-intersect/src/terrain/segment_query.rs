@@ -56,8 +56,8 @@ pub(super) trait SegmentQuery: Sync {
         true
     }
 
-    /// Adjusts a surface before it is stored. `corner` is the corner of the hit triangle that has
-    /// the largest barycentric coordinate, in world space.
+    /// Adjusts a surface before it is stored. `corner` is a corner of the triangle that was hit, in
+    /// world space. It is the corner with the largest barycentric coordinate.
     fn refine_surface(&self, _query: usize, _surface: &mut Surface, _corner: Point3<f64>) {}
 }
 
@@ -142,8 +142,8 @@ impl Terrain<'_> {
                 surface.ratio = batch.line_ratio(query as usize, surface);
                 surface.piece = 0;
             }
-            // `missing` is the nearest tile on the line that could not be loaded. Forget it if it
-            // is beyond the nearest hit, where it cannot change the answer.
+            // Of the tiles along the line, `missing` is the nearest one that could not be loaded.
+            // Forget that tile if it is beyond the nearest hit, where it cannot change the answer.
             answer
                 .missing
                 .take_if(|missing| missing.ratio > batch.t_max(query));
@@ -162,7 +162,7 @@ struct SegmentBatch<'a, Q> {
     /// empty if the queries must visit the tiles beyond their hits too.
     t_max_bits: Vec<AtomicU64>,
     progress: ProgressCallback<'a>,
-    /// This batch's fraction of the work of the whole call.
+    /// The fraction of the caller's work that this batch makes up.
     progress_share: f64,
     /// An all-hits batch stops once it has found more hits than this.
     max_hits: usize,
@@ -248,8 +248,8 @@ impl<Q: SegmentQuery> SegmentBatch<'_, Q> {
                 break;
             }
 
-            // If `batch_up_to` stops early, the whole batch has too many hits and will be
-            // discarded.
+            // `batch_up_to` may stop early and leave some pieces without results. That is harmless,
+            // because the whole batch then has too many hits and will be discarded.
             let segments: Vec<LineSegment> =
                 pieces.iter().map(|(_, piece)| piece.segment).collect();
             let results = tile.batch_up_to(&segments, self.limit, self.max_hits);

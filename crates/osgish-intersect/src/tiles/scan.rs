@@ -8,9 +8,9 @@ use crate::query::Query;
 
 /// The maximum number of references to unloaded files that one scan lists.
 ///
-/// Shared subgraphs can give a missing file a huge number of instances. When the limit is reached,
-/// the last reference is listed without bounds. Every query then reaches it, so it stands in for
-/// all the instances that are left out.
+/// Shared subgraphs can give a missing file a huge number of instances. The reference that brings
+/// the count to this limit is listed without bounds, so no query can cull it. That reference stands
+/// in for all the instances that are left out.
 const MAX_UNLOADED_REFS: usize = 100_000;
 
 /// The references in one tile, and the bounds of the tile's own content.

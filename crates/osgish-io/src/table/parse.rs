@@ -14,8 +14,8 @@ use super::row::Row;
 use crate::error::{ParseError, Result};
 use crate::{Place, ReadErrorKind};
 
-/// The result of parsing one chunk. Its line numbers start at 1 until they are
-/// [offset](Self::offset_by_lines).
+/// The result of parsing one chunk. Line numbers count from 1 at the start of the chunk, until
+/// [`offset_by_lines`](Self::offset_by_lines) adds the lines of the earlier chunks.
 pub(super) struct ParsedChunk<T> {
     pub(super) values: Vec<T>,
     /// The line numbers of the total rows that were read as data into `values`.
@@ -60,8 +60,8 @@ impl<T> ParsedChunk<T> {
         layout: &mut Layout,
         mut parse_row: impl FnMut(&Row) -> Result<T>,
     ) -> Result<u64> {
-        // Every chunk but the first starts with a line break, so its first row is on its line 2.
-        // If the layout has already been detected, this is not the first chunk.
+        // If the layout has already been detected, this is not the first chunk. Every later chunk
+        // starts with a line break, which puts the first row on line 2 of the chunk.
         let first_line = Place::Line(1 + u64::from(layout.is_detected));
         let chunk = chunk.map_err(|error| first_line.error(ReadErrorKind::Io(error)))?;
         let mut text = normalize_line_endings(&chunk, layout.possible_delimiters());

@@ -41,16 +41,16 @@ fn binary_stl(header: &[u8], colors: &[u16]) -> Vec<u8> {
 
 /// Returns a white and a blue facet in VisCAM's colour convention.
 ///
-/// Each facet ends with a 16-bit value. Its top bit is set if the facet has a colour, and its
-/// lowest five bits are blue.
+/// Each facet ends with a 16-bit value. The value's top bit is set if the facet has a colour, and
+/// the lowest five bits hold the blue component.
 fn viscam_colors() -> Vec<u8> {
     binary_stl(b"solid", &[0, 0x801f])
 }
 
 /// Returns a green and a red facet in Materialise's colour convention.
 ///
-/// Each facet ends with a 16-bit value. Its top bit is set if the facet uses the header's colour,
-/// and its lowest five bits are red.
+/// Each facet ends with a 16-bit value. The value's top bit is set if the facet uses the header's
+/// colour, and the lowest five bits hold the red component.
 fn materialise_colors() -> Vec<u8> {
     binary_stl(b"COLOR=\0\xff\0\xff", &[0x8000, 0x1f])
 }

@@ -116,7 +116,8 @@ pub(crate) fn render(
     let camera_rays = CameraRays::new(camera);
     let sky_pixel = |index| {
         let center = grid.corner(index) + Vector2::repeat(0.5);
-        // The ray is long enough that its direction survives rounding, even far from the origin.
+        // Make the ray long enough that its direction survives rounding, even if the eye is far
+        // from the world's origin.
         let ray = camera_rays.through(center, camera.eye().coords.amax() + 1.0);
         let direction = ray.map_or(Vector3::x(), |ray| ray.end - ray.start);
         Pixel {

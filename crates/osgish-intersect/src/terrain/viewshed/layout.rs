@@ -18,8 +18,8 @@ const DEFAULT_CELLS_ACROSS: f64 = 1000.0;
 /// from place to place.
 const SCALE_MARGIN: f64 = 1.25;
 
-/// On a globe, the viewshed's radius is converted to an angle at the planet's centre, and
-/// multiplied by this safety factor. It allows for the ellipsoid's flattening, and for ground below
+/// A safety factor on the viewshed's radius on a globe, where the radius is converted to an angle
+/// at the planet's centre. The factor allows for the ellipsoid's flattening, and for ground below
 /// the ellipsoid.
 const ANGLE_MARGIN: f64 = 1.01;
 
@@ -156,9 +156,9 @@ pub(super) fn checked_cell_count(columns: f64, rows: f64) -> Result<usize, Terra
 
 /// Removes the empty rows and columns around the edge of `cells`, and returns the smaller raster.
 ///
-/// The size of that border depends on the scene's bounds. A paged scene knows only the bounds that
-/// its files declare, which may be loose. Without trimming, a paged scene and a fully loaded scene
-/// would give different rasters.
+/// The number of empty rows and columns depends on the scene's bounds. A paged scene knows only the
+/// bounds that its files declare, which may be loose. Without trimming, a paged scene and a fully
+/// loaded scene would give different rasters.
 pub(super) fn trim_empty_border<T>(raster: &Raster, cells: &mut Vec<Option<T>>) -> Raster {
     let [columns, _] = raster.size();
     let column_and_row = |cell: usize| Point2::new(cell % columns, cell / columns);

@@ -7,8 +7,8 @@ use super::size::GridSize;
 
 /// The affine transform from a cell's column and row to the map coordinates of the cell's centre.
 ///
-/// GDAL's own geotransform starts from the first cell's outer corner instead. Convert one of GDAL's
-/// with [`from_corner`](Self::from_corner).
+/// GDAL's own geotransform starts from the first cell's outer corner instead. Use
+/// [`from_corner`](Self::from_corner) to convert a GDAL geotransform.
 #[derive(Clone, Copy)]
 pub(super) struct GeoTransform {
     /// The centre of the cell in column 0 and row 0.
