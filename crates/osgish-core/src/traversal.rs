@@ -65,8 +65,9 @@ pub enum TraversalMode {
 #[non_exhaustive]
 pub enum LodSelection {
     /// Selects the highest detail. An LOD with distance ranges acts as if the distance were 0. An
-    /// LOD with pixel size ranges acts as if the size were the highest of the ranges' lower limits.
-    /// A paged LOD has slightly different rules (see `Lod::paged`).
+    /// LOD with pixel size ranges finds the highest lower limit of any range, and acts as if its
+    /// size on screen equalled that limit. A paged LOD has slightly different rules (see
+    /// `Lod::paged`).
     #[default]
     #[doc(alias = "USE_HIGHEST_LEVEL_OF_DETAIL")]
     HighestDetail,

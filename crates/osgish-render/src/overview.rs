@@ -18,10 +18,11 @@ const EYE_DIRECTION: Vector3<f64> = Vector3::new(0.42, -0.76, 0.5);
 const MAX_FILL_FRACTION: f64 = 0.9;
 /// The approximate number of vertices to sample from a large scene.
 const TARGET_SAMPLE_COUNT: usize = 200_000;
-/// A scene with more instances than this is framed by its bounding box instead of by samples.
+/// The largest number of instances to sample. A scene with more is framed by its bounding box.
 const MAX_SAMPLED_INSTANCES: usize = 50_000;
-/// The same limit for files that the scene refers to but has not loaded. It is counted in corners,
-/// because each such file adds the eight corners of its bounding box to the sample.
+/// The largest number of corners to sample from unloaded files. A scene with more is framed by its
+/// bounding box. Each file that the scene refers to but has not loaded adds the eight corners of
+/// its own box to the sample, so the limit on files equals the limit on instances.
 const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
 /// The number of bisection steps that centre the scene in the image.
 const BISECTION_STEPS: i32 = 12;

@@ -5,7 +5,7 @@ use super::{NodeMut, NodeRef};
 use crate::error::SceneError;
 use crate::node::{KindVariant, node_kinds};
 
-/// Declares the accessors that the rows of `node_kinds!` name.
+/// Declares the accessors that are listed in each row of the `node_kinds!` table.
 macro_rules! declare_accessors {
     ($(
         $(#[$variant_doc:meta])*

@@ -18,9 +18,10 @@ use crate::visit::{Flow, Visit, Visitor};
 /// A frustum-culling visitor that produces a draw list for your own renderer.
 ///
 /// It lists the drawables whose AABBs may intersect the camera's frustum. It obeys switches, and
-/// selects LODs and rotates billboards for that camera. The main scene comes first, in traversal
-/// order, followed by the *layers*. A layer is content that a [`CameraNode`] shows through its own
-/// camera, such as a head-up display. Each traversal replaces the previous results.
+/// uses the camera to select LOD levels and rotate billboards. In the list, the main scene comes
+/// first, in traversal order, followed by the *layers*. A layer is content, such as a head-up
+/// display, that a [`CameraNode`] shows through its own camera. Each traversal replaces the
+/// previous results.
 ///
 /// ```
 /// # use osgish_core::{Camera, Cull, Scene, Shape, Viewport};
@@ -176,8 +177,8 @@ impl Draw {
         &self.geometry
     }
 
-    /// Returns the matrix from the geometry's frame to the world space of [the draw's
-    /// camera](Self::camera).
+    /// Returns the model matrix, from the geometry's frame to world space. A layer has its own
+    /// world space, so use this matrix with [the draw's camera](Self::camera).
     pub fn matrix(&self) -> Matrix4<f64> {
         self.matrix
     }

@@ -53,9 +53,10 @@ pub(crate) fn intersect<S: Simd>(
     let det = triple_products[0].abs();
     let weight_a = 1.0 - weight_b - weight_c;
 
-    // Measure from the hit to the nearest edge and to the segment's nearer endpoint, and compare
-    // each distance with its error bound. Both distances are scaled by `det`. For a miss, at least
-    // one of them is negative.
+    // Take the point where the segment's line meets the triangle's plane. Measure its signed
+    // distances to the nearest edge and to the segment's nearer endpoint, and compare each distance
+    // with its error bound. Both distances are scaled by `det`. For a miss, at least one of them is
+    // negative.
     let edge_distance = fast_min(fast_min(weight_a, weight_b), weight_c) * det;
     let endpoint_distance = fast_min(t, 1.0 - t) * det;
     let edge_error =

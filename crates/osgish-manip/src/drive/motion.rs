@@ -65,8 +65,8 @@ impl Motion {
         }
     }
 
-    /// Sets the size and limits of the walker's capsule. Here `body` is a [`Body`], which holds
-    /// those settings, and not the *body* that this module's other methods move.
+    /// Sets the size and limits of the walker's capsule from a [`Body`]. Elsewhere in this module,
+    /// *body* has a different meaning: the camera without its pitch.
     pub(super) fn set_body(&mut self, body: &Body) {
         match self {
             // OSG's step needs only the eye height, which it reads from the `Tuning`.

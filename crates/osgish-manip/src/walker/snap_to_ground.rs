@@ -1,8 +1,8 @@
 //! Keeps a walker on the ground after it has moved. Jolt calls this `StickToFloor`.
 //!
-//! The walker's body is a capsule, and the *snap* is a downward sweep of that capsule. It sets the
-//! capsule down after `step_up.rs` has lifted it to climb a step. It also takes the capsule down
-//! stairs and slopes without a fall.
+//! The walker's body is a capsule, and the *snap* is a downward sweep of that capsule. The snap
+//! sets the capsule down after `step_up.rs` has lifted it to climb a step. The snap also lets the
+//! walker descend stairs and slopes without falling.
 
 use nalgebra::Point3;
 
@@ -39,9 +39,9 @@ impl Walker {
 
         // If the capsule dropped by more than one step height, it has either gone down a slope or
         // walked off a ledge. It is a slope if the new ground is steep enough to descend by
-        // `excess_drop` over `distance`. To test this, compare the cosine of the ground's angle,
-        // `normal_up`, with that of the descent, `distance / hypot(excess_drop, distance)`. The
-        // test uses `max_slip` as the numerator, to allow for rounding error.
+        // `excess_drop` over `distance`. A steeper angle has a smaller cosine, so the test is that
+        // the ground's cosine, `normal_up`, is at most `distance / hypot(excess_drop, distance)`.
+        // To allow for rounding error, `max_slip` replaces `distance` in the numerator.
         let excess_drop = (before_snap - self.feet).dot(&self.up) - step_drop;
         self.support = support.filter(|support| {
             excess_drop <= 0.0 || support.normal_up * excess_drop.hypot(distance) <= max_slip

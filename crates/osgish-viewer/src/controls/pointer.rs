@@ -97,8 +97,8 @@ impl Pointer {
     /// Applies the time limits for clicks, and sends the pointer's position to the pilot.
     ///
     /// During a slow frame, input events queue up, so a quick release may be handled long after its
-    /// press. Checking the limits on each event would mistake that click for a long press. So they
-    /// are checked only here, after the whole queue has been handled.
+    /// press. Checking the limits on each event would mistake that click for a long press. So the
+    /// limits are checked only here, after the whole queue has been handled.
     pub(crate) fn advance_frame(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let now = session.time();
         if let Some(click) = self.last_click
@@ -231,8 +231,8 @@ impl Pointer {
     /// Sends a move or drag event, if the position has changed.
     ///
     /// Motion is sent once a frame rather than for every mouse event, because the trackball needs
-    /// well-spaced events to measure a drag's speed. It keeps spinning at that speed if the button
-    /// is released in mid-drag.
+    /// well-spaced events to measure a drag's speed. If the button is released in mid-drag, the
+    /// trackball keeps spinning at that speed.
     fn send_motion(&mut self, keys: &Keys, session: &mut Session<'_>) -> Result<()> {
         let position = self.normalized_position(self.pixel, keys, session);
         if position == self.sent_position {

@@ -16,8 +16,8 @@ use crate::segment::LineSegment;
 use crate::terrain::Surface;
 use crate::tiles::TilePath;
 
-/// The distance within which a position snaps to a cell's centre line or border, as a fraction of
-/// the magnitude of the position's coordinates.
+/// The relative tolerance for snapping a position to a cell's centre line or border. It is
+/// multiplied by the magnitude of the position's coordinates to give a distance.
 const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
 
 /// The grid instances that a query can hit. Grids in linked files are not included, because they

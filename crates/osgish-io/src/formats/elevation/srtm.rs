@@ -87,8 +87,8 @@ fn parse_angle(text: &[u8], [positive, negative]: [u8; 2], range: Range<i32>) ->
 
 /// Returns a tile's number of columns and rows, given the length of its file.
 ///
-/// A tile has no header, so only an implausible length reveals a truncated file. The length must
-/// match a square grid whose samples are a whole number of arc-seconds apart.
+/// A tile has no header, so the only way to detect a truncated file is to check its length. The
+/// length must match a square grid whose samples are a whole number of arc-seconds apart.
 fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
     let side = (byte_count / 2).isqrt();
     let is_square = 2 * side * side == byte_count;
