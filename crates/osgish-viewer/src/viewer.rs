@@ -79,8 +79,8 @@ impl<'a> Viewer<'a> {
 
     /// Adds a command to run at start-up. Commands run in the order in which they were added.
     ///
-    /// A [`Command::Place`] runs after all the others, and also sets the home position, to which
-    /// the space bar returns the camera.
+    /// The exception is [`Command::Place`], which runs after all the others. It also sets the home
+    /// position, to which the space bar returns the camera.
     #[doc(alias = "setCameraManipulator")]
     pub fn with_command(mut self, command: Command) -> Self {
         self.commands.push(command);
@@ -89,9 +89,9 @@ impl<'a> Viewer<'a> {
 
     /// Sets recorded events to replay in real time. The user takes control when the replay ends.
     ///
-    /// A recording contains the commands that chose its manipulator and settings. So a replay
-    /// skips the viewer's own defaults, such as the trackball, and starts with a default
-    /// [`Pilot`](osgish_manip::Pilot).
+    /// A recording contains the commands that chose its manipulator and settings. The viewer
+    /// therefore skips its usual set-up, such as selecting the trackball. The replay starts with a
+    /// default [`Pilot`](osgish_manip::Pilot), which uses the drive manipulator.
     pub fn with_replay(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.replay = Some(events.into_iter().collect());
         self

@@ -49,8 +49,8 @@ impl<'a> NodeMut<'a> {
     /// Sets the material for the drawables at and below the node. With `None`, the node inherits
     /// its parent's material.
     ///
-    /// A descendant's material takes precedence. To recolour a loaded model, set the material of
-    /// each drawable.
+    /// A descendant's material takes precedence. The nodes of a loaded model may have materials of
+    /// their own, so to recolour the model, set the material of each drawable.
     #[doc(alias = "setStateSet")]
     pub fn set_material(&mut self, material: impl Into<Option<Material>>) {
         self.node().extras.get_or_insert_default().material = material.into();

@@ -1,7 +1,7 @@
 //! Ready-made visitors and graph utilities.
 //!
-//! They use only the public API. `tests/public_toolkit.rs` checks this by compiling the folder
-//! outside the crate.
+//! They use only the public API. `tests/public_toolkit.rs` checks this by compiling this module as
+//! part of a separate crate.
 
 mod closures;
 mod coordinate_systems;

@@ -18,8 +18,9 @@ const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
 
 const NOT_UNDERSTOOD: &str = "the coordinate system is not understood";
 
-/// The values of a PROJ string's `+datum` that differ significantly from WGS84. Each entry has the
-/// datum's name, the EPSG code of its geographic system, and PROJ's name for its ellipsoid.
+/// The datums that differ significantly from WGS84 and that a PROJ string can name with `+datum`.
+/// Each entry has the datum's name, the EPSG code of its geographic system, and PROJ's name for its
+/// ellipsoid.
 const NAMED_DATUMS: [(&str, u32, &str); 8] = [
     ("NAD27", 4267, "clrk66"),
     ("GGRS87", 4121, "GRS80"),

@@ -54,7 +54,7 @@ pub trait TileSource: Send + Sync {
     fn run(&self, batch: &dyn QueryBatch);
 }
 
-/// A batch of queries, each identified by its index. Many threads call its methods at once.
+/// A batch of queries, each identified by its index. Many threads call the batch's methods at once.
 pub trait QueryBatch: Sync {
     /// Returns the number of queries in the batch.
     fn query_count(&self) -> u32;
@@ -126,8 +126,8 @@ pub fn aabb_entry_ratio(segment: &LineSegment, radius: f64, bounds: &BoundingBox
     segment.direction().sum().is_finite().then_some(enter)
 }
 
-/// An ordinary scene as a single tile. Any linked file that it has not loaded counts as a missing
-/// tile.
+/// An ordinary scene, wrapped as a source with a single tile. If the scene refers to a file that is
+/// not loaded, that file counts as a missing tile.
 pub(crate) struct InMemory<'a> {
     query: Query<'a>,
     unloaded: TileBvh,

@@ -16,9 +16,9 @@
 //!   entry*. The BVH is built over the leaf entries that have an AABB.
 //! - A *chain* is a short run of nodes, each the only child of the one before. A chain that ends at
 //!   a drawable needs only one entry. See [`chain`].
-//! - An *unflattened* entry is a leaf entry for a whole subgraph, which queries search by walking
-//!   the graph. It is used when the scene has too many paths to flatten, and for a subgraph whose
-//!   world matrices depend on the eye.
+//! - An *unflattened* entry is a leaf entry for a whole subgraph. A query searches that subgraph by
+//!   walking its nodes. Such an entry is used when the scene has too many paths to flatten, and for
+//!   a subgraph whose world matrices depend on the eye.
 //! - A *condition* is a mask, switch, LOD or the like that can exclude a path from a query.
 //! - An *outlier* is an instance that is too far from the rest for the `f32` BVH. Outliers have a
 //!   separate `f64` BVH.
@@ -159,8 +159,8 @@ impl Tlas {
         )
     }
 
-    /// Returns an entry's parent and the parent's world matrix. The third value is the index of the
-    /// entry's head among the children of the parent's head. Returns `None` for the root.
+    /// Returns an entry's parent, the parent's world matrix and a child index, or `None` for the
+    /// root. The index says which child of the parent's head is this entry's head.
     fn parent(
         &self,
         scene: &Scene,

@@ -63,7 +63,7 @@ pub(crate) struct ExternalRef {
     /// The folders whose files may be copied into an output when the scene is written. A linked
     /// file inherits these folders from the top-level scene.
     pub(crate) folders: AllowedFolders,
-    /// The file's real path, if the file is outside all the allowed folders.
+    /// The linked file's real path, if that file is not inside any of `folders`.
     pub(crate) outside: Option<OutsideFile>,
     /// The referrer, and the location of the reference in it.
     referenced_from: (PathBuf, Place),

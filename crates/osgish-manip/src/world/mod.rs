@@ -14,7 +14,7 @@ use osgish_intersect::{Capsule, LineSegment};
 
 pub use platform::Platform;
 
-/// The ray casts and bounds that a manipulator needs from its surroundings.
+/// A manipulator's surroundings, which the manipulator queries by casting rays and reading bounds.
 ///
 /// [`Scene`](osgish_core::Scene) implements this trait. So does [`Query`](osgish_intersect::Query),
 /// whose traversal mask then applies to every ray. Implementing the trait for a physics engine or a

@@ -5,8 +5,11 @@ use osgish_core::{Camera, Draw, Polytope};
 
 use crate::shading::{ResolvedMaterial, Rgb};
 
-/// A line is drawn in reverse if its start is more than this many times as far from the origin as
-/// its end. Interpolating from such a distant start would lose the nearer end to rounding.
+/// The largest ratio of the start's magnitude to the end's magnitude at which a line is drawn from
+/// start to end. A point's magnitude measures its distance from the local origin.
+///
+/// Above this ratio, the line is drawn in reverse, because interpolating from such a distant start
+/// would lose the end's position to rounding.
 const MAX_END_MAGNITUDE_RATIO: f64 = 1e9;
 
 /// Calls `emit` for each fragment of the lines and points in `draws`, which must all share one

@@ -14,7 +14,7 @@ use super::{ChildLocation, DynamicBvh, NodeLinks};
 use crate::bvh::ray::{LANE_MASK, MISS_KEY, SortKey, to_sort_keys};
 use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 
-/// The largest number of nodes that the search for an insertion point visits. A search would need
+/// The largest number of nodes to visit when searching for an insertion point. A search would need
 /// more only if many AABBs overlap, and then every node is about equally good.
 const MAX_SEARCH_NODES: usize = 64;
 
