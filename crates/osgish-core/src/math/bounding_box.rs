@@ -4,8 +4,9 @@ use nalgebra::{Matrix4, Point3, Vector3};
 
 use super::{BoundingSphere, mul_vector};
 
-/// The padding that covers rounding error in a transformed AABB. Each transformed coordinate is a
-/// sum of terms, and its padding is this fraction of those terms' magnitudes.
+/// The relative padding that covers rounding error in a transformed AABB. Each transformed
+/// coordinate is a sum of terms. The coordinate is padded by this factor times the sum of the
+/// terms' absolute values.
 const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// An axis-aligned bounding box (AABB). Points on its faces count as inside.

@@ -12,8 +12,9 @@ use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
-/// The most links that the cycle check's fast path follows, as it climbs through nodes that have
-/// only one parent. Beyond that, the check falls back on a full search.
+/// The maximum number of links to climb in the fast path of the cycle check. The fast path climbs
+/// through nodes that have only one parent. Beyond this limit, the check falls back on a full
+/// search.
 const MAX_CLIMB_LINKS: usize = 16;
 
 impl Scene {

@@ -19,9 +19,10 @@ use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, PluckerRay};
 use crate::triangle::watertight::WatertightRay;
 use crate::triangle::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
-/// The *margin* by which a ray may miss an AABB in the BLAS and still visit it, as a multiple of
-/// the bound on the ray's rounding error. A triangle test can accept a segment that passes slightly
-/// outside the triangle's AABB, and traversal must not cull such a triangle.
+/// The ratio of a ray's *margin* to the bound on the ray's rounding error. Traversal of the BLAS
+/// still visits an AABB that the ray misses by no more than the margin. The margin is needed
+/// because a triangle test can accept a segment that passes slightly outside the triangle's AABB,
+/// and traversal must not cull such a triangle.
 const MARGIN_ERROR_FACTOR: f64 = 4.0 * SEAM_ERROR_FACTOR;
 
 /// A segment prepared for intersection with the inlier triangles of one instance.

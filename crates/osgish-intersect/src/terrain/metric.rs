@@ -37,7 +37,8 @@ pub(super) struct GroundMetric {
     planet: Option<Planet>,
 }
 
-/// The inverse projection of a map that is not true to scale: from world space to the ellipsoid.
+/// The conversion from world space to the ellipsoid (the inverse projection), for a map that is not
+/// true to scale.
 #[derive(Clone, Debug)]
 struct Distortion {
     frame: MapFrame,

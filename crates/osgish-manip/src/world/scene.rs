@@ -90,9 +90,9 @@ impl SolidWorld for Query<'_> {
         capsule: Capsule,
         motion: Vector3<f64>,
     ) -> Option<Collision> {
-        // The capsule is the body of a walker that is riding `platform`, such as a lift. It must
-        // collide only with things that stayed still. The filter therefore skips the whole subgraph
-        // of each transform that has moved since the walker touched the platform.
+        // The capsule is the body of a walker that is riding `platform`, such as a lift. The
+        // capsule must collide only with things that stayed still. The filter therefore skips the
+        // whole subgraph of each transform that has moved since the walker touched the platform.
         let moved_transform = platform.highest_moved_transform(self.scene());
         let is_static = |node: NodeRef<'_>| {
             Some(node.id()) != moved_transform

@@ -170,10 +170,10 @@ fn on_a_globe_the_ground_is_straight_between_consecutive_corners() {
 
             let profile = terrain.slice(from, to).unwrap();
 
-            // The profile starts exactly at `from`, and ends near `to`. It misses `to` because a
-            // profile lies in one plane, but on an ellipsoid the vertical lines at `from` and `to`
-            // do not. The vertical at `to` leans out of the plane by an angle of at most
-            // `max_skew`, so the error is at most that angle times the height of the end.
+            // The profile starts exactly at `from`, but only ends near `to`. A profile lies in one
+            // plane, and on an ellipsoid the vertical lines at `from` and `to` are not coplanar.
+            // The vertical at `to` leans out of the profile's plane by an angle of at most
+            // `max_skew`, so the error is at most that angle times the height of the last corner.
             let points: Vec<Point3<f64>> = profile
                 .corners()
                 .map(|corner| corner.point().unwrap())

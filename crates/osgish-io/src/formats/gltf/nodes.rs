@@ -11,9 +11,9 @@ use crate::error::{Result, quoted};
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
 
-/// The approximate memory cost of one node, measured in vertices. The reader limits the number of
-/// vertices and indices in a file. Each instance becomes a node, and so counts as this many
-/// vertices.
+/// The approximate memory cost of one node, measured in elements (vertices or indices). The reader
+/// limits the number of elements in a file. Each instance becomes a node, and so counts as this
+/// many elements towards that limit.
 const ELEMENTS_PER_NODE: usize = 64;
 
 /// The instance attributes that are supported, with their accessor types.

@@ -34,8 +34,8 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     let mut body = Body::new(source, &header)?;
     for element in header.elements.iter().filter(|element| element.count > 0) {
         let semantics = property_semantics(element, import)?;
-        // Skip an element with no properties. Its rows take up no bytes, so the end of the file
-        // would not stop the loop below, however huge the count.
+        // Skip an element with no properties. Its rows take up no bytes, so the loop below would
+        // never reach the end of the file, and would run for the whole count, however huge.
         if semantics.is_empty() {
             continue;
         }
