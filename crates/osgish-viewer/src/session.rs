@@ -89,7 +89,8 @@ impl<'a> Session<'a> {
             session.go_home()?;
         }
 
-        // Queue the replay last, because the session would otherwise ignore the events above.
+        // Queue the replay last. The events above are sent as live events, which the session
+        // ignores while a replay is queued.
         session.replay = replay;
         Ok(session)
     }

@@ -1,9 +1,9 @@
 //! Recomputes the world matrices and AABBs of dirty TLAS entries, then refits or rebuilds the BVH.
 //!
-//! An *entry* stands for one path from the root to a node, which is the entry's *head*. A *branch*
-//! entry has child entries, and a *leaf* entry has none. An *unflattened* entry is a leaf entry for
-//! a whole subgraph. A *condition* is a mask, switch or LOD that can exclude a path from a query.
-//! The [parent module](super) has the details.
+//! An *entry* stands for one path from the root to a node. That node is the entry's *head*. A
+//! *branch* entry has child entries, and a *leaf* entry has none. An *unflattened* entry is a leaf
+//! entry for a whole subgraph. A *condition* is a mask, switch or LOD that can exclude a path from
+//! a query. The [parent module](super) has the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;
@@ -148,8 +148,8 @@ impl Tlas {
         if let Some((parent, _, child_index)) = self.parent(scene, entry)
             && parent.head(scene).has_child_matrices()
         {
-            // The parent is a billboard, which turns the head to face the eye. The AABB must
-            // contain the head wherever the eye is.
+            // The parent is a billboard, which rotates the `head` node towards the camera. The AABB
+            // must contain that node for every camera position.
             return parent
                 .head(scene)
                 .swept_child_box(child_index, &head.bounding_box()?)

@@ -51,7 +51,7 @@ impl AllowedFolders {
             Ok(metadata) if metadata.is_file() => real_folder(scene).ok(),
             Err(_) if has_directory => real_folder(scene).ok(),
             // A scene has no folder if it comes from a pipe, or from memory under a bare file name.
-            // The current directory is deliberately not allowed in its place.
+            // There is deliberately no fallback to the current directory.
             _ => None,
         };
         Self(Arc::new(folder.into_iter().collect()))

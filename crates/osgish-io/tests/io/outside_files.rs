@@ -19,7 +19,8 @@ use crate::{count_triangles, read_error, surfaces_at, warnings};
 
 /// A marker in the content of the test files, which the tests search for in outputs and messages.
 const SECRET: &str = "SECRET";
-/// The writers embed a PNG file without decoding it, so only the signature has to be real.
+/// The content of a fake PNG file. The writers embed a PNG file without decoding it, so only the
+/// signature has to be real.
 const SECRET_PNG: &[u8] = b"\x89PNG SECRET";
 /// The remedy that every message about an outside file must give.
 const ALLOW_FOLDER_HINT: &str = "--allow-folder DIR";

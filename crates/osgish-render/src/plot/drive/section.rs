@@ -182,8 +182,8 @@ impl Column {
 
 /// Sorts a column's faces from the top down, and decides which gaps between them are solid.
 ///
-/// Going down, an upward face enters a solid and a downward face leaves it. An upward face with no
-/// downward face anywhere below it is only a thin sheet.
+/// A descending ray enters a solid at an upward face, and leaves the solid at a downward face. An
+/// upward face with no downward face anywhere below it is only a thin sheet.
 ///
 /// The lowest face normally counts as the ground, with solid earth below it. If that face is the
 /// underside of a solid, however, the space below it is empty.

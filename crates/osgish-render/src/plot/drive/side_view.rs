@@ -152,8 +152,8 @@ impl Chart for SideViewChart {
     fn draw_data<B: DrawingBackend>(&self, plot: &PlotArea<B>) -> DrawResult<B> {
         self.draw_section(plot)?;
 
-        // Draw a forward probe under the path if it hit nothing. Such a probe runs along the path,
-        // and would otherwise hide the path's colour.
+        // The forward probes that hit nothing are drawn before the path. They run along the path,
+        // and would otherwise hide its colour.
         let (under_path, over_path): (Vec<_>, Vec<_>) = self
             .probes
             .iter()

@@ -18,7 +18,7 @@ use crate::import::mesh::Array;
 /// The approximate number of triangles in a sphere, cone, cylinder or capsule whose detail ratio
 /// is 1. Each triangle counts once towards the limit on vertices and indices.
 const ROUND_SHAPE_TRIANGLES: f64 = 1600.0;
-/// A box has 24 vertices and 36 indices.
+/// The number of vertices (24) and indices (36) in a box.
 const BOX_ELEMENTS: usize = 24 + 36;
 /// An upper estimate of the vertices and indices that one height sample adds to a mesh.
 pub(super) const ELEMENTS_PER_HEIGHT: usize = 8;

@@ -62,9 +62,10 @@ pub(crate) struct Reader<'a> {
     /// Whether the reader has had to guess, within the current object, that an unknown id starts
     /// the definition of an image or an [inline array](mod@array).
     ///
-    /// In a binary file, such a definition starts in the same way as a reference. An unknown id can
-    /// be a reference if its definition was inside an object that the reader skipped. The reader
-    /// searches the skipped data for that definition, and guesses wrongly if the search misses it.
+    /// In a binary file, such a definition starts in the same way as a reference. An unknown id may
+    /// instead refer to a definition inside an object that the reader skipped, so the reader first
+    /// searches the skipped data. If it finds nothing, it assumes that the id starts a definition.
+    /// That guess is wrong if the search missed the real definition.
     has_assumed_definition: bool,
 }
 
