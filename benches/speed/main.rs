@@ -67,7 +67,8 @@ fn bvh_builds(criterion: &mut Criterion) {
     }
 }
 
-/// Times frames that edit the city and then run one query, which has to update the TLAS.
+/// Measures the time per frame, where each frame edits the city and then runs one query. That query
+/// has to update the TLAS.
 fn scene_edits(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("frame");
     let edits: [(_, fn(&mut City)); 3] = [

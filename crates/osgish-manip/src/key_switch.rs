@@ -127,8 +127,8 @@ impl Manipulator for KeySwitchManipulator {
         }
     }
 
-    /// Moves every manipulator to its home (starting) position. Pressing the space bar does that
-    /// only for the selected manipulator.
+    /// Moves every manipulator to its home (starting) position. By contrast, pressing the space bar
+    /// sends only the selected manipulator home.
     fn home(&mut self, world: &dyn CollisionWorld) -> Response {
         let mut current_response = Response::default();
         for (index, entry) in self.entries.iter_mut().enumerate() {

@@ -176,7 +176,8 @@ struct DeepestOverlapQuery {
 impl Intersector for DeepestOverlapQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        // The distance between the two AABBs is a lower bound on the distance from the axis.
+        // Nothing in `bounds` can be closer to the axis than `bounds` is to the axis's AABB, so the
+        // distance between those two AABBs is a lower bound.
         let in_bounds = bounds.nearest_to(self.axis_aabb.min);
         let in_axis_aabb = self.axis_aabb.nearest_to(in_bounds);
         Some((in_bounds - in_axis_aabb).norm_squared())

@@ -18,14 +18,15 @@ pub(super) struct Tuning {
     pub(super) acceleration: f64,
     /// The speed in `SpeedMode::Pointer` with the pointer at the top of the window.
     pub(super) pointer_speed: f64,
-    /// The sign of a backward move that an obstacle cuts short. The camera moves by this sign times
-    /// the free distance behind it. Backward is negative, so the correct value is −1.
+    /// The sign that is given to the distance travelled when an obstacle cuts a backward move
+    /// short. That distance is the clearance behind the camera multiplied by this sign. Backward
+    /// distances are negative, so the correct value is −1.
     pub(super) reverse_sign: f64,
 }
 
 impl Tuning {
-    /// Derives the parameters. If `model_scale` is `None`, it gets the default of the OSG version
-    /// that the profile follows.
+    /// Derives the parameters. If `model_scale` is `None`, the model scale defaults to the same
+    /// value as in the OSG version that the profile follows.
     pub(super) fn new(profile: DriveProfile, height: f64, model_scale: Option<f64>) -> Self {
         match profile {
             DriveProfile::Osg2 => {

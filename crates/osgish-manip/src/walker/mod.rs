@@ -30,8 +30,8 @@
 //! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
 //! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
 //!    can be climbed. A steep contact can be climbed if it is within the step height and there is
-//!    room beyond it. A contact that is flat enough to walk on needs no room beyond it. It must
-//!    still be within the step height, unless it lies on a slope rather than on a step's edge. A
+//!    room beyond it. A contact that is flat enough to walk on needs no such room: on a slope it
+//!    can be climbed at any height, and on a step's edge it must be within the step height. A
 //!    contact that cannot be climbed is a wall, and the capsule slides along it.
 //! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
 //!    of the substep's motion to clear the contact.
@@ -280,9 +280,9 @@ impl Walker {
     ) {
         self.record.clear();
         // `seconds` is often zero, because the drive manipulator runs a time step for every pointer
-        // event, and such an event often has the same time as the frame before it. Nothing moves
-        // then. The record keeps that frame's contact and obstacle, because `clear` removes only
-        // the probes.
+        // event, and such an event often has the same time as the frame before it. In that case
+        // nothing moves, and the record still holds the contact and obstacle from that frame,
+        // because the call to `clear` above removes only the probes.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }

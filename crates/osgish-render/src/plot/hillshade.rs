@@ -17,14 +17,15 @@ const MAX_EXAGGERATION: f64 = 30.0;
 /// a flat roof would look the same as a street.
 const HEIGHT_BRIGHTNESS_RANGE: f64 = 0.5;
 
-/// The most columns, and the most rows, that are sampled to estimate the mean slope and the range
-/// of heights.
+/// The maximum number of cells that are sampled along each axis to estimate the mean slope and the
+/// range of heights.
 const MAX_SAMPLES_PER_AXIS: usize = 200;
 
 /// Computes the brightness of each cell of a viewshed, from its slope and its height.
 pub(crate) struct Hillshade<'a> {
     viewshed: &'a Viewshed,
-    /// Converts the height differences per column and per row to slopes along x and y.
+    /// The matrix that converts two height differences, from one column to the next and from one
+    /// row to the next, into slopes along x and y.
     differences_to_gradient: Matrix2<f64>,
     min_height: f64,
     max_height: f64,

@@ -147,7 +147,7 @@ fn a_viewshed_map_is_to_scale_with_north_at_the_top() {
     add_missing_tile(&mut scene, [80.0, 10.0, 0.0], 5.0);
     let image = viewshed_image(&scene, Lookout::new([20.0, 10.0]).with_cell_size(1.0));
 
-    // One unit is 10 pixels, measured from the map's north-west corner.
+    // One scene unit is 10 pixels. The bounds are measured from the map's north-west corner.
     let [map_left, map_top, ..] = color_bounds(&image, SEEN_COLOR).unwrap();
     let bounds_on_map = |color| {
         let [left, top, right, bottom] = color_bounds(&image, color).unwrap();

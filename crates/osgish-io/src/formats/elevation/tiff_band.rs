@@ -167,7 +167,7 @@ pub(super) fn block_size(image: &Ifd) -> [usize; 2] {
     [columns, rows].map(|count| count.max(1) as usize)
 }
 
-/// Returns the decoded size of all an image's bands in bytes, including the padding in edge blocks.
+/// Returns an image's decoded size in bytes, counting every band and the padding in edge blocks.
 pub(super) fn decoded_image_bytes(image: &Ifd) -> Result<u64> {
     let [block_columns, block_rows] = block_size(image).map(|count| count as u64);
     let factors = [
@@ -262,9 +262,9 @@ fn decode_in_batches(
 
 /// Decodes a band of 16-bit floats. `image` must be the file's first image.
 ///
-/// This function uses the `tiff` crate, whereas the rest of the module uses `tiff-reader`. That is
-/// because the Cargo feature that adds 16-bit floats to `tiff-reader` needs a version of the `half`
-/// crate that conflicts with wgpu's.
+/// This function uses the `tiff` crate, whereas the rest of the module uses `tiff-reader`.
+/// `tiff-reader` has a Cargo feature for 16-bit floats, but that feature and wgpu need conflicting
+/// versions of the `half` crate.
 fn read_f16_band(tiff: &TiffFile, image: &Ifd, band: usize) -> Result<Vec<f64>> {
     let is_interleaved = image.planar_configuration() == PLANAR_INTERLEAVED;
     if band > 0 && !is_interleaved {

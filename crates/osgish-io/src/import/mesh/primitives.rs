@@ -107,7 +107,8 @@ impl Primitives {
         kept
     }
 
-    /// Adds the primitives to a geometry builder. A single triangle list is not copied.
+    /// Adds the primitives to a geometry builder. If they consist of just one triangle list, the
+    /// indices are not copied.
     pub(super) fn add_to(self, mut builder: GeometryBuilder) -> GeometryBuilder {
         if let [(PrimitiveMode::Triangles, run)] = &self.runs[..]
             && run.len() % 3 == 0

@@ -54,8 +54,8 @@ pub(crate) struct NodeBuilder {
     pub(crate) mask: NodeMask,
     pub(crate) initial_bound: Option<UserBound>,
     pub(crate) state_set: Option<Rc<StateSet>>,
-    /// The colour that a drawable's colour array gives to the whole drawable, or white if the
-    /// colours vary.
+    /// A drawable's overall colour, taken from its colour array. It is white if the array has
+    /// separate colours for different parts of the drawable.
     pub(crate) array_color: Option<[f64; 4]>,
     pub(crate) children: ChildList,
     pub(crate) transform: transform::TransformBuilder,
