@@ -7,7 +7,7 @@ use osgish::{
 /// The height that `RaiseTowers` adds to each tower.
 const EXTRA_HEIGHT_METRES: f64 = 10.0;
 
-/// A tower's vertices up to this z belong to its base, and stay on the ground.
+/// The greatest z at which a vertex counts as part of a tower's base. The base stays on the ground.
 const MAX_BASE_Z: f64 = 1.0;
 
 /// A visitor that counts triangles and finds the highest vertex, leaving out the house.

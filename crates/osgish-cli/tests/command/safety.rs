@@ -1,5 +1,5 @@
 //! Tests that a run does not copy private files into its output, overwrite its inputs, or leave
-//! temporary files behind. Other tests check that a run limits its memory use.
+//! temporary files behind. This file also tests that a run limits its memory use.
 #![cfg(target_os = "linux")]
 
 use std::fs::{self, File};
@@ -109,9 +109,9 @@ fn convert_copies_a_file_from_outside_the_scene_folder_only_with_allow_folder() 
 
 #[test]
 fn a_linked_texture_is_not_overwritten_even_if_it_looks_like_an_earlier_output() {
-    // The texture is a picture that osgish rendered, so it could be mistaken for the output of an
-    // earlier run, which would be safe to replace. Try it under several of the extensions that
-    // outputs have.
+    // The texture is a picture that osgish rendered, so it could be mistaken for an earlier run's
+    // output, and therefore for a file that is safe to replace. Give the texture several output
+    // file extensions in turn.
     let folder = textured_house();
     let run = |arguments: &str| run_in(folder.path(), arguments, "");
     assert_eq!(run("render demo:town --size 8x8 -o made.png").status, 0);

@@ -172,9 +172,9 @@ impl Export {
 
     /// Writes a sidecar file, and returns its name: the output's stem followed by `ending`.
     ///
-    /// If a file with that name exists, a number is added to the name. However, the existing file
-    /// is overwritten if it belongs to the old output that this write replaces, and the scene does
-    /// not refer to it. `belongs_to_old_output` recognises the old output's sidecar files by name.
+    /// If a file with that name exists, a number is added to the name. The exception is a sidecar
+    /// file of the old output that is being replaced: such a file is overwritten, unless the scene
+    /// refers to it. `belongs_to_old_output` recognises these sidecar files by name.
     ///
     /// The sidecar file gets its final name only when the whole write has succeeded.
     pub(crate) fn write_sidecar_file(

@@ -93,7 +93,8 @@ macro_rules! if_enabled {
 
 /// Every scene format. Formats with the same [`Sniffer`] variant are tried in this order.
 // This is a `const` rather than a `static` to keep the unit-test build short. A `static` is
-// compiled even if unused, so that build would include every reader and writer in the table.
+// compiled even if unused, and would make the unit-test build include every reader and writer in
+// the table.
 const FORMATS: &[Format] = &[
     Format {
         name: "OSG",
@@ -289,7 +290,7 @@ pub(crate) fn read_photogrammetry_folder(import: &mut Import) -> Result<NodeId> 
 /// Returns the write function for a lower-case extension, and the part of a scene that it writes.
 ///
 /// # Errors
-/// If no format with this extension is written, or the format's feature is off.
+/// If no format with this extension has a writer, or the format's feature is off.
 pub(crate) fn find_writer(extension: &str) -> io::Result<(WriteFn, Coverage)> {
     let unsupported = |cause: String| io::Error::new(io::ErrorKind::Unsupported, cause);
     for format in FORMATS {

@@ -13,7 +13,7 @@ use crate::Place;
 use crate::error::Result;
 use crate::import::Import;
 
-/// The number of ear clipping steps that cost as much as one vertex or index.
+/// The number of ear-clipping steps that count as one vertex or index in a file's budget.
 ///
 /// Ear clipping can take one step for each pair of corners, so a small file could take very long to
 /// read. The steps are therefore counted against the file's budget of vertices and indices
@@ -101,8 +101,9 @@ impl Triangulator {
 /// Ear clipping drops corners that are coincident or collinear in the projection, and gives up
 /// where the projected polygon crosses itself.
 fn fill_gaps(corner_count: u32, triangles: &mut Vec<u32>) {
-    // Find the boundary of the gaps: the polygon's edges minus the triangles' edges. An edge's key
-    // has the lower corner index first. The edge counts +1 in that direction, and -1 in reverse.
+    // Find the boundary of the gaps: the polygon's edges minus the triangles' edges. The map's key
+    // is an edge's two corner indices, with the lower index first. An edge adds 1 to its entry if
+    // it runs from the lower index to the higher, and subtracts 1 otherwise.
     let mut edges: BTreeMap<(u32, u32), i32> = BTreeMap::new();
     let mut add_edge = |from: u32, to: u32| {
         *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };

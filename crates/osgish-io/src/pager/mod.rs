@@ -5,7 +5,7 @@
 //! is the scene that the pager was given.
 //!
 //! - `loader.rs` reads files, and `tile.rs` turns a file into a tile.
-//! - `placeholder.rs` represents each of a tile's linked files by its bounds alone.
+//! - `placeholder.rs` represents each linked file in a tile by that file's bounds alone.
 //! - `cache.rs` keeps the tiles in an LRU cache, using the size estimates of `size.rs`.
 //! - `traversal.rs` runs a batch of queries through the tree of tiles. Terrain queries,
 //!   `probe.rs` (collisions) and `census.rs` (statistics) all use this traversal.

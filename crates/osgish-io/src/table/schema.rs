@@ -130,7 +130,7 @@ pub(super) fn is_kept_z_name(name: &str) -> bool {
     KEPT_Z_NAMES.contains(&name.trim_end_matches(['0', '1']))
 }
 
-/// The coordinates and axis order that a point's non-standard column names suggest.
+/// A point's kind of coordinates and axis order, as guessed from non-standard column names.
 pub(super) struct AxisGuess {
     pub(super) coordinates: Coordinates,
     pub(super) is_y_first: bool,

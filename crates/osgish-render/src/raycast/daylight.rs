@@ -35,7 +35,7 @@ impl Daylight {
         HORIZON_COLOR.lerp(&pole_color, sin_elevation.abs().sqrt())
     }
 
-    /// Returns the gamma-encoded light on a surface, which multiplies the surface's diffuse colour.
+    /// Returns the gamma-encoded light on a surface, as a multiplier for its diffuse colour.
     ///
     /// The light is the sum of a hemisphere ambient term, a headlight, a half-Lambert fill light
     /// and the sun. `sun_visibility` runs from 0 in full shadow to 1 in full sun.

@@ -284,8 +284,8 @@ impl<'a> TextureMap<'a> {
                         wrap = Wrap::Clamp;
                     }
                 }
-                // These options take a list of numbers. The last token is always the file name,
-                // even if it looks like a number.
+                // These options take a list of numbers. The last token of the statement is always
+                // the file name, even if it looks like a number.
                 b"-s" | b"-o" | b"-t" | b"-mm" | b"-bm" | b"-boost" | b"-texres" => {
                     text = after_option;
                     while let (token, after_token @ [_, ..]) = split_first_token(text)

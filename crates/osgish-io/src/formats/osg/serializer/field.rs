@@ -132,8 +132,8 @@ pub(super) const SKIP_VEC4F: ReadField = |reader, _| reader.skip_numbers(&[F32; 
 pub(super) const SKIP_VEC4D: ReadField = |reader, _| reader.skip_numbers(&[F64; 4]);
 pub(super) const SKIP_MATRIX: ReadField = |reader, _| reader.read_matrix().map(drop);
 
-// Serializers for objects that osgish does not use. The object is still read, and reading it gives
-// any warning that its class needs.
+// Serializers for objects that osgish does not use. Such an object is still read, so any warning
+// about its class is still reported.
 pub(super) const SKIP_OBJECT: ReadField = |reader, _| reader.read_optional_object().map(drop);
 pub(super) const SKIP_OBJECT_IN_BLOCK: ReadField =
     |reader, _| reader.bracketed(Block, Reader::read_object).map(drop);
