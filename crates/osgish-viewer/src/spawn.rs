@@ -32,7 +32,7 @@ pub(crate) fn stand_at(
     };
 
     // `surface` may belong to a coarse level of detail, but the camera stands on the finest level,
-    // which may be higher. So if there is no ground below the start, search upwards.
+    // which may be higher. So if there is no ground below `start`, search upwards.
     let start = surface.point + offset;
     let ground = cast_ray(start, -up, world).or_else(|| cast_ray(start, up, world))?;
     stand_on(ground.point, pose, eye_height, world)

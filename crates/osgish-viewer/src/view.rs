@@ -74,8 +74,9 @@ impl<'a> View<'a> {
     /// Returns the event that the pilot received last. In the frame callback, this is normally the
     /// frame event.
     ///
-    /// If the user types a character that the viewer does not use, the event still appears here. It
-    /// is marked as [consumed](Event::is_consumed), so the pilot ignores it.
+    /// If the user types a character that the viewer does not use, the key event appears here for
+    /// the application to handle. The viewer marks that event as [consumed](Event::is_consumed), so
+    /// that the pilot ignores it.
     #[doc(alias = "getFrameStamp")]
     pub fn event(&self) -> &Event {
         &self.event

@@ -3,8 +3,8 @@
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-/// The divisor that gives the default budget from the total memory. The remaining memory is left
-/// for other programs, and for the operating system's cache of the scene's files.
+/// The ratio of the total memory to the default budget. The memory outside the budget is left for
+/// other programs, and for the operating system's cache of the scene's files.
 const DEFAULT_MEMORY_DIVISOR: u64 = 4;
 
 /// The default budget on a system that does not report its total memory.

@@ -139,9 +139,9 @@ fn a_session_with_every_manipulator_and_a_double_click_replays_exactly() {
     xdotool("click --repeat 2 --delay 20 1");
     window.wait_to_see("the driver's view", |frame| !looks_like(frame, &at_home));
 
-    // The P key selects the drive manipulator's next profile (set of movement rules), which is
-    // `solid`. The H key hides the overlay. Keys are handled in order, so once the overlay is gone,
-    // the profile has changed too.
+    // The P key switches the drive manipulator to its next profile, `solid`. A profile is a set of
+    // movement rules. The H key hides the overlay. Keys are handled in order, so once the overlay
+    // is gone, the profile has changed too.
     xdotool("key p h");
     let is_blue = |&Rgb([red, _, blue]): &Rgb<u8>| blue > 210 && red < 190;
     window.wait_to_see("the sky without the overlay", |frame| {

@@ -117,7 +117,7 @@ fn choose_space(
         return (space, true);
     }
 
-    // Otherwise put the origin among the vertices, where `f32` is most precise.
+    // Otherwise put the origin among the vertices, because `f32` is most precise near the origin.
     let center = centroid(geometry.vertices());
     let center = match cluster {
         Some(cluster) if !is_near_cluster(center, cluster) => cluster.center,

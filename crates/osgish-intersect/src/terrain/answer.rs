@@ -38,9 +38,9 @@ pub enum Visibility {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub(super) ratio: f64,
-    /// The index of the piece that `ratio` is measured along, while a curved line is being cast as
-    /// several straight pieces. In a finished answer the index is 0, and `ratio` is measured along
-    /// the whole line.
+    /// The index of the piece that holds this point. A curved line is cast as several straight
+    /// pieces, and during the cast `ratio` is measured along this piece. In a finished answer the
+    /// index is 0, and `ratio` is measured along the whole line.
     pub(super) piece: u16,
     pub(super) distance: f64,
     pub(super) point: Point3<f64>,

@@ -30,7 +30,7 @@ pub(crate) struct Tally {
     pub(crate) blocked: usize,
     /// The number of frames that ended with the walker in the air.
     pub(crate) airborne: usize,
-    /// The number of falls out of the world.
+    /// The number of times that the walker fell out of the world.
     pub(crate) falls: usize,
     pub(crate) distance: f64,
     /// A description of each failed check.

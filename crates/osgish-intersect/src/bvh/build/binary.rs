@@ -16,7 +16,8 @@ use crate::parallel::BuildPool;
 /// for any input.
 const MAX_SAH_DEPTH: usize = 96;
 
-/// The minimum cost of a wide node, which keeps the node count low when AABBs have zero area.
+/// The minimum cost of a wide node. A node's cost is its area, so without this minimum nothing
+/// would keep the node count low when AABBs have zero area.
 const MIN_NODE_AREA: f32 = 1e-30;
 
 /// A node of the binary BVH, which covers a contiguous range of items.
@@ -31,10 +32,10 @@ pub(super) struct Bvh2Node {
     pub(super) bounds: Aabb32,
     /// The costs of collapsing this subtree. A wide node has eight *lanes* (child positions), and a
     /// subtree may occupy several lanes of its wide parent. `costs[n - 1]` is the smallest total
-    /// area of the subtree's wide nodes when it occupies at most `n` lanes. Leaves are left out of
-    /// the cost, because every way to collapse the subtree has the same leaves.
+    /// area of the subtree's wide nodes when the subtree occupies at most `n` lanes. Leaves are
+    /// left out of the cost, because every way to collapse the subtree has the same leaves.
     pub(super) costs: [f32; NODE_WIDTH - 1],
-    /// The number of wide nodes that goes with each entry of `costs`.
+    /// For each entry of `costs`, the number of wide nodes in the plan that has that cost.
     pub(super) node_counts: [u32; NODE_WIDTH - 1],
     pub(super) leaf_count: u32,
     /// The number of items under the left child, or 0 for a leaf.

@@ -1,7 +1,7 @@
 //! Tests of writing viewsheds as GeoTIFFs and ESRI ASCII grids.
 //!
-//! A viewshed records which cells an observer can see. On an elevation grid it uses the grid's own
-//! `Raster`, which maps cells to positions.
+//! A viewshed records which cells an observer can see. The viewshed of an elevation grid uses the
+//! grid's own `Raster`, which maps cells to positions.
 
 use std::fs;
 use std::io::Cursor;

@@ -13,7 +13,7 @@ pub(crate) struct OsgArray {
     pub(crate) elements: Array,
     pub(super) binding: Binding,
     scalar: Scalar,
-    /// The cached result of [`normalized`](Self::normalized), which clones share.
+    /// The cached result of [`normalized`](Self::normalized). All clones of the array share it.
     normalized: Rc<OnceCell<Array>>,
 }
 
@@ -144,7 +144,7 @@ impl ArrayType {
 /// The array classes, without the prefix `osg::`.
 ///
 /// Older files store *inline arrays*, which state their type as an enum value instead of a class
-/// name. The numbers in this table are used only by inline arrays. So are the names `Vec2fArray`,
+/// name. Only inline arrays use this table's numbers, and only they use the names `Vec2fArray`,
 /// `Vec3fArray` and `Vec4fArray`.
 pub(crate) const ARRAY_TYPES: &EnumTable<ArrayType> = &[
     ("Vec3Array", 16, ArrayType::new(F32, 3)),

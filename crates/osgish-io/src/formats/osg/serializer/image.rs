@@ -15,11 +15,11 @@ use crate::formats::osg::objects::image::RawImage;
 use crate::formats::osg::stream::Bracket::{Block, Braces};
 use crate::formats::osg::stream::{Syntax, UniqueId};
 
-/// The image's raw pixels follow.
+/// The storage code for an image whose raw pixels follow in the stream.
 pub(crate) const IMAGE_INLINE_DATA: i32 = 0;
-/// The bytes of an image file follow.
+/// The storage code for an embedded image file, whose bytes follow in the stream.
 pub(crate) const IMAGE_INLINE_FILE: i32 = 1;
-/// The image is in a separate file.
+/// The storage code for an image that is in a separate file.
 pub(crate) const IMAGE_EXTERNAL: i32 = 2;
 
 /// The header before raw pixels: each keyword of the text syntax, and how many integers follow it.
