@@ -1,9 +1,9 @@
 //! Intersects segments by walking the scene graph, without the TLAS.
 //!
 //! Most queries use the TLAS instead, which flattens the graph into one BVH. This walk is the
-//! fallback in two cases. `IntersectVisitor` uses it when the visitor starts below the root or is
-//! wrapped in another visitor. The TLAS uses it for any subgraph that is not flattened, such as one
-//! with too many paths.
+//! fallback in two cases. First, an `IntersectVisitor` walks the graph if it starts below the root
+//! or is wrapped in another visitor. Second, a query on the TLAS walks any subgraph that the TLAS
+//! has not flattened, such as one with too many paths.
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -89,7 +89,8 @@ impl Visitor for GraphWalk {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
-        // The instance is created lazily, so that no BLAS is built unless a segment reaches it.
+        // The instance is created lazily, so that no BLAS is built unless a segment reaches the
+        // drawable's AABB.
         let instance = LazyCell::new(|| Instance::new(drawable.geometry(), &visit.matrix()));
         let path = LazyCell::new(|| visit.path_key());
 

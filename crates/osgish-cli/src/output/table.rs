@@ -13,16 +13,16 @@ pub(crate) use super::aligned::Excerpt;
 use crate::error::{CliError, Result};
 use crate::output::Output;
 
-/// The amount of CSV that [`Table::write_row`] buffers before writing. A run that fails before the
-/// buffer fills prints nothing.
+/// The amount of CSV that [`Table::write_row`] buffers before writing. If the command fails before
+/// the buffer is full, none of the table is printed.
 const MAX_BUFFERED_BYTES: usize = 1 << 16;
 
 /// The number of items that one parallel task formats in [`Table::write_rows`]. A smaller task
 /// would not be worth sending to another thread.
 const ITEMS_PER_TASK: usize = 512;
 
-/// The number of tasks per thread that run before their text is written out. This limits memory
-/// use.
+/// The number of tasks per thread in one batch of [`Table::write_rows`]. Each batch's text is
+/// written out before the next batch starts, which limits memory use.
 const TASKS_PER_THREAD: usize = 16;
 
 /// The heading of the column for missing files. Each cell names a file that was not loaded, and

@@ -6,13 +6,13 @@ use crate::math::BoundingBox;
 
 /// The AABBs of a subgraph.
 ///
-/// An absolute transform ignores its ancestors' matrices, so the content below it stays still when
-/// they move. That content therefore needs an AABB of its own.
+/// An absolute transform ignores its ancestors' matrices, so the content below that transform stays
+/// still when the ancestors move. That content therefore needs an AABB of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Aabbs {
-    /// Bounds the content that moves with the subgraph's parent, in the parent's frame.
+    /// The AABB of the content that moves with the subgraph's parent, in the parent's frame.
     pub(crate) relative: Option<BoundingBox>,
-    /// Bounds the content below absolute transforms, in world space.
+    /// The AABB of the content below absolute transforms, in world space.
     pub(crate) absolute: Option<BoundingBox>,
 }
 

@@ -46,7 +46,7 @@ impl ProjString {
             }
             // Reject quotes. `ProjString::new` splits the string at all whitespace, even inside
             // quotes. proj4rs might keep quoted text together, and would then see different
-            // parameters.
+            // parameters from the ones that this loop checks.
             if key.contains('"') || value.contains('"') {
                 return None;
             }

@@ -6,7 +6,7 @@
 //! The *body* is an orientation, like that of a car: it tilts with the ground and sets the
 //! direction of travel. The *pitch* is how far the driver looks up or down, and tilts only the
 //! view. In the figure, `travel` is the distance to move in this step, and `buffer` is the gap that
-//! the camera keeps to obstacles.
+//! the camera keeps between itself and an obstacle.
 //!
 //! ```text
 //!          travel     buffer
@@ -112,7 +112,7 @@ impl OsgMotion {
         }
 
         // 9. There is no ground, so fly straight on. As in OSG, this uses the speed, not `travel`.
-        //    If part 6 hit an obstacle, it set the speed to 0, so the camera does not move at all.
+        //    If part 6 found an obstacle, the speed is now 0, so the camera does not move at all.
         self.eye += axes.forward * (controls.speed * dt);
     }
 

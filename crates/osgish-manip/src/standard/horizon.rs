@@ -36,7 +36,8 @@ pub(super) fn upright(rotation: Rotation, up: Unit<Vector3<f64>>) -> Rotation {
 
 /// Turns a camera to the right by `angles.x` and upward by `angles.y`, in radians.
 ///
-/// If the pitch would turn the camera upside down, the pitch is halved until it does not.
+/// If the pitch would turn the camera upside down, the pitch is halved repeatedly until the camera
+/// stays the right way up.
 #[doc(alias = "rotateYawPitch")]
 pub(super) fn rotate_yaw_pitch(
     rotation: Rotation,

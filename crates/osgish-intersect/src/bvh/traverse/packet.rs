@@ -46,8 +46,8 @@ pub(crate) struct RayPacket<S: Simd> {
 pub(crate) struct PacketState {
     /// Each ray's `t_max`, beyond which traversal skips everything.
     pub(crate) t_max: [f32; PACKET_SIZE],
-    /// The number of node tests saved compared with tracing each ray alone. A negative value means
-    /// that the rays are too incoherent for packets to be worthwhile.
+    /// The number of node tests that the packet has saved, relative to tracing each ray alone. A
+    /// negative value means that the rays are too incoherent for packets to be worthwhile.
     pub(crate) node_tests_saved: i64,
 }
 

@@ -84,7 +84,7 @@ impl MtlWriter {
     /// Adds a `newmtl` block for a material, unless an equal material has been added.
     ///
     /// An empty material gets a block too, so that a `usemtl` statement can name it. Without that
-    /// statement, its geometry would take the previous geometry's material.
+    /// statement, a geometry with an empty material would inherit the previous geometry's material.
     pub(super) fn add(&mut self, material: &Material, export: &mut Export) -> io::Result<()> {
         warn_of_material_losses(material, export);
         let material = MtlMaterial::from_material(material);

@@ -1,4 +1,4 @@
-//! Resolves UniqueIDs, so that an object that a file uses several times is built once.
+//! Resolves UniqueIDs, so that each object is built only once, however often the file uses it.
 //!
 //! A file defines an object at its first use, so an id that has not been seen yet normally starts a
 //! definition. However, the first use may have been inside an object that the reader skipped. In
@@ -29,8 +29,9 @@ pub(crate) enum Definition {
     /// A skipped definition that the stream is replaying.
     Replayed {
         id: UniqueId,
-        /// Whether, before the replay, the reader had already guessed that an unknown id starts a
-        /// definition. `Reader::has_assumed_definition` is restored to this value afterwards.
+        /// The value of `Reader::has_assumed_definition` before the replay, which is restored when
+        /// the replay ends. That flag is set when the reader guesses that an unknown id starts a
+        /// definition.
         outer_assumption: bool,
     },
     /// A definition that is met for a second time. This happens when a skipped object is replayed

@@ -141,7 +141,8 @@ impl TerrainTile {
         }
     }
 
-    /// Splits each grid cell along the diagonal whose two normals are closer to parallel.
+    /// Splits each grid cell into two triangles along a diagonal. It chooses the diagonal for which
+    /// the normals at the two ends are closer to parallel.
     ///
     /// If one of a cell's corners has no data, the cell gets only one triangle. If several corners
     /// have no data, it gets none.

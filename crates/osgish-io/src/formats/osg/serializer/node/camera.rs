@@ -11,8 +11,8 @@ use crate::formats::osg::serializer::field::{
     store_enum,
 };
 
-/// A camera's fields, up to `RenderOrder`. The fields after it in a file only control rendering,
-/// and are skipped.
+/// A camera's fields, up to `RenderOrder`. The fields that follow `RenderOrder` in a file are
+/// skipped, because they affect only rendering.
 #[rustfmt::skip]
 pub(crate) const CAMERA: FieldList = &[
     field("AllowEventFocus", SKIP_BOOL),
