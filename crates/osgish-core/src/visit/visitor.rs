@@ -54,7 +54,7 @@ pub trait Visitor {
         Traversal::default()
     }
 
-    /// Called for every node that no more specific hook handles.
+    /// Called for every node, unless a more specific hook handles it.
     fn enter_node(&mut self, visit: &Visit<'_>) -> Flow {
         Flow::Continue
     }
@@ -195,7 +195,7 @@ pub trait VisitorMut {
         Traversal::every_node()
     }
 
-    /// Called for every node that no more specific hook handles.
+    /// Called for every node, unless a more specific hook handles it.
     fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         Ok(Flow::Continue)
     }

@@ -99,16 +99,17 @@ impl Tlas {
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
         };
 
-        // 1. Remove the entries below removed links. Every remaining head is then in the scene.
+        // 1. Remove the entries below removed links. Afterwards, no entry has a head that has been
+        //    removed from the scene.
         for edit in edits {
             if let Edit::Unlinked { parent, child } = *edit {
                 self.unlink(parent, child.serial, &mut patch)?;
             }
         }
 
-        // 2. Add entries for new links, and queue for flattening each leaf entry whose subgraph may
-        //    have changed. An edit inside an unflattened subgraph matches no entry, so every
-        //    unflattened entry is assumed to have changed.
+        // 2. Add entries for new links. If a leaf entry's subgraph may have changed, queue that
+        //    entry to be flattened again. An edit inside an unflattened subgraph matches no entry,
+        //    so every unflattened entry is assumed to have changed.
         for id in mem::take(&mut self.unflattened) {
             if self[id].mark_dirty() {
                 patch.dirty.push(id);
@@ -323,9 +324,9 @@ impl Tlas {
 
     /// Returns whether the budget allows an entry for each of a node's children.
     ///
-    /// Picking can find a camera node, such as a HUD, only if that node has its own entry. A HUD
-    /// counts as unbounded content (content outside its node's AABB), so the budget is doubled for
-    /// any subgraph with unbounded content.
+    /// The budget is doubled for a subgraph with unbounded content (content outside its node's
+    /// AABB). A camera node, such as a HUD, counts as unbounded content. It needs the extra room
+    /// because picking can find a camera node only if that node has its own entry.
     fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
         let new_count = self.entry_count() + node.children().len();
         new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())

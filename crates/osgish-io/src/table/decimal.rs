@@ -34,9 +34,9 @@ impl DecimalSeparator {
 
     /// Returns whether a cell is ambiguous in a table that uses this decimal separator.
     ///
-    /// A cell may use the other separator as its decimal separator, but it is ambiguous if that
-    /// character could also be a thousands separator. For example, `1,234` is ambiguous if the
-    /// table uses decimal points, and `1.234` is ambiguous if it uses decimal commas.
+    /// A cell's decimal separator may differ from the table's. Such a cell is ambiguous if its
+    /// separator could also be a thousands separator. For example, `1,234` is ambiguous if the
+    /// table uses decimal points, and `1.234` is ambiguous if the table uses decimal commas.
     pub(super) fn is_ambiguous(self, cell: &[u8]) -> bool {
         match self {
             Self::Point => may_be_thousands(cell, b','),

@@ -10,8 +10,8 @@ use crate::*;
 
 /// Walks up the stairs of a house, along a wall and into a corner, and checks the path.
 ///
-/// `matrix` places the house in the world. `distortion` is applied to the house's transform, and
-/// its inverse to the house's vertices. The two cancel out, so the walk must not change.
+/// `matrix` places the house in the world. The house's transform is multiplied by `distortion`, and
+/// the vertices by the inverse of `distortion`. The two cancel out, so the walk must not change.
 fn assert_walks_the_house(root: impl Into<Node>, matrix: Matrix4<f64>, distortion: Matrix4<f64>) {
     let mut scene = Scene::with_root(root);
     let transform = Transform::new(matrix * distortion);

@@ -123,8 +123,8 @@ impl Terrain<'_> {
         }
         drop(grounds);
 
-        // Trace the lines, and add the no-data cells and missing files that were found under the
-        // endpoints.
+        // Trace the lines. If the search for the ground under an endpoint met a no-data cell or a
+        // missing file, record that in the line's answer.
         let mut answers = self.trace_sight_lines(chords, ObstacleMode::FirstObstacle, 1.0);
         for (index, ground) in incomplete_grounds {
             let answer = &mut answers[index];
