@@ -13,7 +13,8 @@ use crate::tlas::{HitBuffer, QueryContext};
 /// one time. A smaller chunk is not worth handing to a thread.
 const MIN_SEGMENTS_PER_CHUNK: usize = 1024;
 
-/// The largest number of segments in a chunk. Small chunks let the threads finish together.
+/// The largest number of segments in a chunk. Keeping chunks small lets the threads finish at about
+/// the same time.
 const MAX_SEGMENTS_PER_CHUNK: usize = 4096;
 
 /// The number of chunks that each thread ideally gets. The two limits above take precedence.

@@ -8,9 +8,10 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// The threshold for a *very distant* endpoint of an edge. Such an endpoint is more than this many
-/// times as far as the other endpoint, both from the clipping plane and from the origin. The edge's
-/// crossing with the plane would lose precision if it were interpolated from that endpoint.
+/// The distance ratio above which one endpoint of an edge counts as *very distant* compared with
+/// the other. The ratio must be exceeded both for their distances from the clipping plane and for
+/// their distances from the origin. The edge's crossing with the plane would lose precision if it
+/// were interpolated from a very distant endpoint.
 const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
 /// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.

@@ -25,8 +25,8 @@ pub(crate) struct LeafInstance<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Calls `visit` on each instance that the shape may touch, judging by its AABB. Skips the
-    /// instances that the query excludes, such as by a mask. Stops if `visit` returns `Break`.
+    /// Calls `visit` on each instance whose AABB the shape may touch. Skips the instances that the
+    /// query excludes, such as by a mask. Stops if `visit` returns `Break`.
     pub(crate) fn traverse_shape<I: Intersector + ?Sized>(
         &self,
         shape: &mut I,

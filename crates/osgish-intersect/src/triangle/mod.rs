@@ -1,4 +1,4 @@
-//! `f64` tests against a single triangle.
+//! Intersection and distance tests against a single triangle, computed in `f64`.
 //!
 //! There are three segment intersection tests, which the BLAS calls:
 //!
@@ -25,8 +25,8 @@ use nalgebra::Vector3;
 
 use crate::segment::LineSegment;
 
-/// The error bound of a coordinate in a geometry's local space, as a fraction of the magnitude of
-/// the terms from which the coordinate was computed.
+/// The relative error bound of a coordinate in a geometry's local space. The coordinate is computed
+/// from several terms, and its error bound is this fraction of their magnitude.
 pub(crate) const RELATIVE_ERROR: f64 = 8.0 * f64::EPSILON;
 
 /// The width of a seam on each side of an edge, as a multiple of the error bound.
@@ -42,8 +42,8 @@ pub(crate) struct TriangleHit {
     pub(crate) barycentric: [f64; 3],
     /// The geometric normal, which is not normalised.
     pub(crate) normal: Vector3<f64>,
-    /// Set only for a hit on a seam. A neighbouring triangle may report the same point, with a `t`
-    /// that differs by up to this much.
+    /// The most by which `t` can differ if a neighbouring triangle reports the same point. It is
+    /// `None` unless the hit is on a seam.
     pub(crate) seam_tolerance: Option<f64>,
 }
 

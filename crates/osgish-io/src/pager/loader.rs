@@ -1,6 +1,7 @@
 //! Reads a pager's linked files, guards against cycles, and records the outcome of each read.
 //!
-//! A *pager* loads the files that a scene links to on demand, and keeps them in a cache.
+//! A scene can link to other files. A *pager* loads those files on demand, and keeps them in a
+//! cache.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -47,8 +48,8 @@ pub(super) struct FileLoader {
     records: Mutex<HashMap<FileId, FileRecord>>,
     /// A hash for each loaded instance of a file. An instance is identified by its node path.
     instances: Mutex<HashSet<u64>>,
-    /// The hash of every warning so far. This keeps a file that is read again from repeating its
-    /// warnings.
+    /// The hash of every warning so far, so that a file's warnings are not repeated when the file
+    /// is read again.
     reported_warnings: Mutex<HashSet<u64>>,
     /// The warnings that the user has not taken yet.
     pub(super) warnings: Mutex<Vec<Warning>>,

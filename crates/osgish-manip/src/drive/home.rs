@@ -15,7 +15,7 @@ use crate::world::CollisionWorld;
 
 /// The depth below the world's centre at which the search for home starts, in model scales.
 const HOME_START_MODEL_SCALES: f64 = 1e-4;
-/// If no ground is found, home is this many model scales south (−y) of the world's centre.
+/// The distance south (−y) from the world's centre to home if no ground is found, in model scales.
 const HOME_DISTANCE_MODEL_SCALES: f64 = 2.0;
 
 impl OsgMotion {
@@ -47,8 +47,8 @@ impl OsgMotion {
         }
     }
 
-    /// Moves the body onto the first surface below the eye, or failing that the first above it. The
-    /// body stays where it is if no surface is within one model scale.
+    /// Moves the body onto the first surface below the eye. If there is none, the first surface
+    /// above the eye is used. The body stays where it is if no surface is within one model scale.
     pub(super) fn move_onto_ground(&mut self, tuning: &Tuning, world: &dyn CollisionWorld) {
         let up = *world.up_at(self.eye);
         let offset = up * tuning.model_scale;

@@ -27,7 +27,7 @@ impl GroundPlane {
     /// Returns a very slightly steeper plane.
     ///
     /// When the walker goes up a V-shaped crease between two faces, rounding error could send its
-    /// motion into one of them. Following the steeper plane keeps it clear of both.
+    /// motion into one of the faces. Following the steeper plane keeps the walker clear of both.
     pub(super) fn steepened(mut self) -> Self {
         self.gradient *= 1.0 + SLOPE_TOLERANCE_RADIANS;
         self

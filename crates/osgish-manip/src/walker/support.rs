@@ -79,10 +79,10 @@ impl Walker {
             ContactKind::Wall => return None,
         };
 
-        // When the capsule rests on an edge, the contact can be far up its rounded bottom, and so
-        // have a steep normal. If such a contact always counted as support, the walker would hang
-        // from the brink of a drop. So the contact counts only while the walker moves toward the
-        // edge, or if there is a floor close below.
+        // When the capsule rests on an edge, the contact can be far up the capsule's rounded
+        // bottom, and so have a steep normal. If such a contact always counted as support, the
+        // walker would hang from the brink of a drop. So the contact counts only while the walker
+        // moves toward the edge, or if there is a floor close below.
         let is_supported = self.is_walkable(*contact.normal)
             || velocity.dot(&contact.normal) < 0.0
             || self.has_floor_beside(contact, world);

@@ -11,8 +11,8 @@ use crate::bvh::{BvhSpace, OutlierBvh, centroid, is_near_cluster};
 use crate::parallel::BuildPool;
 use crate::segment::padded_world_aabb;
 
-/// The largest distance of an inlier from the cluster's centre, as a multiple of the cluster's
-/// radius.
+/// The first of two limits on an inlier's distance from the cluster's centre, as a multiple of the
+/// cluster's radius.
 ///
 /// To cover rounding error, rays are padded in proportion to the extent of the BVH. That padding
 /// must stay small compared with an item, so the extent is limited. When the BVH is built, an item

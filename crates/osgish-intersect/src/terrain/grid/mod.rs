@@ -25,14 +25,14 @@ use osgish_core::Geometry;
 pub(super) use instance::Grids;
 use max_mipmap::MaxMipmap;
 
-/// The heights of an elevation grid. Attach it to the grid's drawable as user data, and terrain
-/// queries treat the grid as solid ground.
+/// The heights of an elevation grid. Terrain queries treat a grid as solid ground if its drawable
+/// has a `GridSurface` attached as user data.
 #[derive(Clone)]
 pub struct GridSurface(Arc<Heights>);
 
 struct Heights {
     /// The triangles that were built from the heights. If the drawable no longer has this geometry,
-    /// queries treat it as an ordinary mesh.
+    /// queries treat the drawable as an ordinary mesh.
     geometry: Geometry,
     /// The vectors to the next column and to the next row, in the drawable's local space.
     steps: Matrix2<f64>,

@@ -31,8 +31,9 @@ pub(crate) struct BinaryStream<'a> {
     syntax: Syntax,
     has_skipped: bool,
     skipped: SkippedBytes,
-    /// The inputs that replays have interrupted, innermost last. A *replay* reads a shared object's
-    /// definition that was skipped earlier. See [`skipped`](super::skipped).
+    /// The inputs to resume when each current replay ends, innermost last. A *replay* goes back to
+    /// read a shared object's definition, which was skipped earlier. See
+    /// [`skipped`](super::skipped).
     suspended_inputs: Vec<Input<'a>>,
 }
 
