@@ -7,8 +7,8 @@ use osgish_manip::{
 const FRAMES_PER_SECOND: u32 = 60;
 /// The duration of each U-turn.
 const TURN_SECONDS: u32 = 6;
-/// The pointer's x coordinate during a U-turn. At −1, the driver would turn left at 50° a second.
-/// This value gives 30° a second, which makes 180° in [`TURN_SECONDS`].
+/// The pointer's x coordinate during a U-turn. At x = −1, the driver would turn left at 50° a
+/// second. At x = −0.6, the driver turns at 30° a second, which makes 180° in [`TURN_SECONDS`].
 const TURN_POINTER_X: f64 = -0.6;
 
 /// The lap's straight stretches, for the two [`DriveProfile`]s that reproduce OSG.
@@ -50,7 +50,8 @@ pub struct Tour {
     world_radius: f64,
     /// The index of the next frame.
     frame: u32,
-    /// Whether this frame's drag event has been returned, so that its frame event comes next.
+    /// Whether this frame's [`EventKind::Drag`] has been returned. If so, the next event is an
+    /// [`EventKind::Frame`].
     has_dragged: bool,
 }
 

@@ -10,8 +10,8 @@ use slotmap::{DefaultKey, Key};
 /// A handle to a node of a [`Scene`](crate::Scene).
 ///
 /// The id is also valid in clones of the scene that are made after the node was added. Using the id
-/// of a removed node, or an id from an unrelated scene, gives an error. It never finds some other
-/// node by mistake. Ids sort in the order in which their nodes were created.
+/// of a removed node, or an id from an unrelated scene, gives an error. Such an id never finds some
+/// other node by mistake. Ids sort in the order in which their nodes were created.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[doc(alias = "ref_ptr", alias = "observer_ptr")]
 pub struct NodeId {

@@ -5,8 +5,8 @@
 //! `&mut Scene`, and keeps that data valid by calling whichever of these methods apply:
 //!
 //! - [`Scene::dirty_bounds`] clears the cached bounds of the node and its ancestors (`bounds.rs`).
-//! - [`Scene::record_edit`] adds the edit to a journal, from which the next query patches the TLAS,
-//!   the BVH over the scene's instances (`cache.rs`).
+//! - [`Scene::record_edit`] adds the edit to a journal (`cache.rs`). The next query uses the
+//!   journal to patch the TLAS, which is the BVH over the scene's instances.
 //! - [`Scene::record_matrix`] saves a transform's old matrix, so that a character on a moving
 //!   platform can find what has moved (`history.rs`).
 

@@ -16,8 +16,7 @@ pub(super) struct TileCache(Mutex<CacheState>);
 struct CacheState {
     entries: LruCache<TilePath, CacheEntry>,
     budget_bytes: usize,
-    /// The size of the cached tiles, plus the bytes that are reserved for the batches of queries
-    /// that are running.
+    /// The size of the cached tiles, plus the bytes reserved for each running batch of queries.
     used_bytes: usize,
 }
 
@@ -74,7 +73,8 @@ impl TileCache {
         self.update(|state| state.remove(&tile.path));
     }
 
-    /// Reserves `bytes` of the budget while `work` runs, and evicts tiles to make room for them.
+    /// Reserves `bytes` of the budget while `work` runs. Evicts tiles to make room for the
+    /// reservation.
     pub(super) fn with_reservation(&self, bytes: usize, work: impl FnOnce()) {
         self.update(|state| state.used_bytes += bytes);
         work();

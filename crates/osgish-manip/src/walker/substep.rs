@@ -99,8 +99,8 @@ impl Walker {
         if self.support.is_some() {
             self.snap_to_ground(start, request, world);
         }
-        // If the walker has gone off a ledge, the snap has cleared `support` (its contact with the
-        // ground).
+        // If the walker has gone off a ledge, `snap_to_ground` has cleared `support` (the walker's
+        // contact with the ground).
         if self.support.is_none() {
             self.apply_gravity(request, world);
         }

@@ -18,7 +18,8 @@ const MAX_BINS: usize = 16;
 /// The approximate number of items that are sampled from a large node.
 const SAMPLE_COUNT: usize = 256;
 
-/// The smallest extent that is divided into bins. The limit avoids a division by zero.
+/// The minimum length that the bins span along an axis. A smaller extent is raised to this length,
+/// to avoid a division by zero.
 const MIN_BINNED_EXTENT: f32 = 1e-30;
 
 /// The number of bits in each half of a [`PrimRef`]'s ID. An `f32` holds an integer of this size
@@ -170,7 +171,8 @@ impl SahBin {
 
     /// Returns the SAH cost: the area times the number of leaves that the items need.
     ///
-    /// An empty bin gives ∞ × 0, which is NaN, so a split with an empty side is never chosen.
+    /// An empty bin gives ∞ × 0, which is NaN. NaN is never less than the best cost so far, so a
+    /// split with an empty side is never chosen.
     #[inline]
     fn cost(&self, leaf_size: usize) -> f32 {
         self.bounds.half_area() * self.count.div_ceil(leaf_size as u32) as f32

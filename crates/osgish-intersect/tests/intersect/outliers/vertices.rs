@@ -29,7 +29,7 @@ const MAGNITUDES: [f64; 14] = [
     f32::MAX as f64,
 ];
 
-/// [`truncated_triangles`] shortens each edge that ends at an outlier to this length.
+/// The length to which [`truncated_triangles`] shortens each edge that ends at an outlier.
 const TRUNCATED_EDGE_LENGTH: f64 = 1000.0;
 
 fn is_outlier(vertex: Point) -> bool {

@@ -94,8 +94,8 @@ impl Header {
         };
 
         // An LF after a CR normally completes a CRLF. But some headers end their lines in a bare
-        // CR. An LF after `end_header` is then the first byte of the binary body, and must not be
-        // consumed.
+        // CR. In such a file, an LF after the CR of `end_header` is the first byte of the binary
+        // body, and must not be consumed.
         let may_be_crlf =
             terminator == Some(b'\r') && (self.has_line_feeds || self.line_count == 1);
         let is_crlf = may_be_crlf && source.fill_buf()?.starts_with(b"\n");

@@ -4,7 +4,8 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 use osgish_manip::{Contact, Probe, StepRecord};
 
-/// The number of samples at which a track thins itself out, by dropping every second sample.
+/// The maximum number of samples in a track. A track that reaches this limit drops every second
+/// sample.
 const MAX_SAMPLES: usize = 1 << 16;
 
 /// A record of a camera's path and of its collision probes, for a [`DrivePlot`](crate::DrivePlot).
@@ -16,7 +17,7 @@ pub struct Track {
     pub(super) samples: Vec<TrackSample>,
     /// The number of samples so far, including those that were not kept.
     total_sample_count: u64,
-    /// The track keeps one sample in this many.
+    /// The spacing of the kept samples: the track keeps one sample in every `stride`.
     stride: u64,
 }
 

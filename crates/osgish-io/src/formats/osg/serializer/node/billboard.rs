@@ -17,7 +17,7 @@ pub(crate) const BILLBOARD: FieldList = &[
     optional("PositionList", store!(node.billboard.positions, read_positions)),
 ];
 
-/// Reads and normalises a vector. If that is impossible, warns and returns `None`.
+/// Reads and normalises a vector. If the vector is zero or not finite, warns and returns `None`.
 fn read_direction(reader: &mut Reader<'_>) -> Result<Option<Unit<Vector3<f64>>>> {
     let unit_vector = direction(reader.read_vec3f()?.into());
     if unit_vector.is_none() {
