@@ -1,10 +1,10 @@
 //! Interprets the definition of a coordinate reference system (CRS) in a [`CoordinateSystem`] node.
 //!
 //! This module is shared with the other osgish crates, and is not public API. With the feature
-//! `crs`, it reads EPSG codes, well-known text (WKT) and PROJ strings, and projects with proj4rs.
-//! Without the feature, it reads only local systems and the form `ENU:latitude,longitude`, which
-//! the photogrammetry program ContextCapture writes. Any other definition is then reported as a
-//! problem.
+//! `crs`, it reads EPSG codes, well-known text (WKT) and PROJ strings, and uses the proj4rs crate
+//! for map projections. Without the feature, it reads only local systems and the form
+//! `ENU:latitude,longitude`, which the photogrammetry program ContextCapture writes. Any other
+//! definition is then reported in [`Crs::problem`].
 
 #[cfg(feature = "crs")]
 mod datum;

@@ -2,7 +2,7 @@
 //!
 //! The hits equal those of the graph walk in `graph_walk.rs`, bit for bit and in the same order.
 //!
-//! A TLAS *entry* stands for one path from the root to a node, which is the entry's *head*. An
+//! A TLAS *entry* stands for one path from the root to a node. That node is the entry's *head*. An
 //! *unflattened* subgraph has a single entry, and is searched by walking the graph. An *outlier* is
 //! an instance that is too far from the rest for the main `f32` BVH, and is kept in a separate
 //! `f64` BVH. The [parent module](super) has the details.

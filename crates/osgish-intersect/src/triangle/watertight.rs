@@ -8,9 +8,9 @@
 //!
 //! The paper compares edge functions with zero. This code compares them with an error bound, so a
 //! segment that passes within rounding error of a triangle hits it. Exact comparisons would let a
-//! segment slip between two adjacent instances, because it is rounded differently in each
-//! instance's local space. Exact comparisons would also lose hits on a mesh's boundary and at the
-//! segment's endpoints.
+//! segment slip between two adjacent instances, because the segment is rounded differently when it
+//! is transformed to each instance's local space. Exact comparisons would also lose hits on a
+//! mesh's boundary and at the segment's endpoints.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;

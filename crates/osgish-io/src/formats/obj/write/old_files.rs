@@ -10,8 +10,8 @@ use std::path::Path;
 use crate::files::open_regular_file;
 use crate::text::decode_name;
 
-/// The number of bytes at the start of a file that are searched for file names. A sidecar file that
-/// is named only after this point is treated as unrelated, and is not overwritten.
+/// The number of bytes at the start of a file that are searched for file names. A sidecar file
+/// whose name first appears beyond those bytes is treated as unrelated, and is not overwritten.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 
 /// Returns the names of an OBJ file's MTL files and their images. The set is empty if the OBJ file

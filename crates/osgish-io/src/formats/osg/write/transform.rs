@@ -13,8 +13,9 @@ use crate::formats::osg::objects::node::transform::{
     AUTO_ROTATE_MODES, HPR_MULT_ORDERS, LIMIT_BITS, REFERENCE_FRAMES,
 };
 
-/// The highest bit of `LimitationFlags`, which says which axes of an `osgSim::DOFTransform` have
-/// limits. [`LIMIT_BITS`] gives each axis's bit as an offset down from this one.
+/// The highest bit of the `LimitationFlags` field. That field says which axes of an
+/// `osgSim::DOFTransform` have limits. [`LIMIT_BITS`] gives each axis's bit as an offset down from
+/// this highest bit.
 const TOP_LIMIT_FLAG: u32 = 1 << 31;
 
 /// The `InheritanceMask` of a camera that inherits every setting except its `ClearMask`.
@@ -68,8 +69,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the fields of an extra `osg::MatrixTransform` that the writer inserts. It has no
-    /// [`Transform`] in the scene.
+    /// Writes the fields of an extra `osg::MatrixTransform` that the writer inserts. No
+    /// [`Transform`] in the scene corresponds to this extra node.
     pub(super) fn write_matrix_transform(&mut self, frame: ReferenceFrame, matrix: Matrix4<f64>) {
         self.write_reference_frame(frame);
         self.stream.field("Matrix", matrix);

@@ -61,7 +61,7 @@ pub(crate) struct LodBuilder {
     pub(crate) file_names: Vec<String>,
     /// The folder that the file names are relative to.
     pub(crate) database_path: String,
-    /// When a `ProxyNode`'s files are loaded.
+    /// The mode that decides when a `ProxyNode`'s files are loaded.
     pub(crate) load_mode: LoadMode,
 }
 
@@ -83,9 +83,10 @@ impl LodBuilder {
         self.add_externals(LoadMode::OnDemand, children, place, import)?;
 
         let mut ranges: Vec<Range<f64>> = children.without_skipped(&self.ranges).collect();
-        // If a PagedLOD has just one child, OSG's intersector visits it even if it has no range. To
-        // match that, give the child a range that starts at 0. The range can be empty, because a
-        // default query selects a paged LOD's highest detail from the starts of the ranges alone.
+        // OSG's intersector visits a PagedLOD's only child even if that child has no range. To
+        // match OSG, give the child a range that starts at 0. An empty range is enough, because a
+        // default query looks only at where each range starts when it selects a paged LOD's highest
+        // level of detail.
         if ranges.is_empty() && children.len() == 1 {
             ranges.push(0.0..0.0);
         }
@@ -118,8 +119,8 @@ impl LodBuilder {
         }
     }
 
-    /// Appends an external node for each child that is in another file. The first file names belong
-    /// to the children that are stored in the current file, so those names are skipped.
+    /// Appends an external node for each child that is in another file. `file_names` starts with
+    /// the entries for the children that are stored in the current file, so those are skipped.
     fn add_externals(
         &self,
         load_mode: LoadMode,
