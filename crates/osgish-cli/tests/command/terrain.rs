@@ -173,7 +173,8 @@ fn sight_puts_endpoints_without_z_on_the_ground_and_reports_holes() {
 
 #[test]
 fn sight_allows_for_curvature_and_refraction_unless_flags_turn_them_off() {
-    // Two pairs of 10 m masts at sea, 23.5 km and 29 km apart.
+    // Each sight line joins two 10 m masts at sea. The first line is 23.5 km long, and the second
+    // is 29 km long.
     let sea = "ncols 2\nnrows 2\nxllcenter 5e5\nyllcenter 6e6\ncellsize 30000\n0 0\n0 0\n";
     let masts = "5e5,6e6,10,523500,6e6,10\n5e5,6e6,10,529000,6e6,10\n";
     for (arguments, visible) in [

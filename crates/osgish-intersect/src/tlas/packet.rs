@@ -15,8 +15,8 @@ use crate::simd::{call_outlined, fast_max, set_bits};
 /// The active mask that includes every ray of a packet.
 const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
 
-/// The cap on `node_tests_saved`, which counts how many fewer node tests the packets have needed
-/// than single rays would have.
+/// The cap on `node_tests_saved`. That count is the number of node tests that single rays would
+/// have needed, minus the number that the packets did need.
 ///
 /// Coherent packets raise the count and incoherent packets lower it. Packet tracing stops when the
 /// count falls below zero. With the cap, earlier savings can pay for a few incoherent packets, but

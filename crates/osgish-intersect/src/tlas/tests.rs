@@ -48,8 +48,8 @@ fn lattice_point(rng: &mut Rng, max_coordinate: i32) -> Vector3<f64> {
     Vector3::from_fn(|_, _| f64::from(rng.i32(-max_coordinate..=max_coordinate)))
 }
 
-/// Returns a mesh of single triangles and of pairs that share an edge. Each triangle starts at a
-/// random corner, so that any of its edges can be the shared edge.
+/// Returns a mesh of single triangles and of pairs that share an edge. Each triangle's corners are
+/// listed starting from a random one, so that any of its edges can be the shared edge.
 fn triangle_soup(rng: &mut Rng, to_world: impl Fn(Vector3<f64>) -> Point3<f64>) -> Geometry {
     let mut vertices = Vec::new();
     let mut triangles = Vec::new();
@@ -278,8 +278,8 @@ impl Intersector for AcceptAll {
 
 #[test]
 fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
-    // Each of four nested groups links to the level below both directly and through a transform,
-    // which makes 16 instances of one triangle.
+    // Each of four nested groups links twice to the level below: once directly, and once through a
+    // transform. This makes 16 instances of one triangle.
     let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let mut scene = Scene::with_root(Geometry::new(corners, [[0, 1, 2]]).unwrap());
     let triangle = scene.root();

@@ -14,11 +14,11 @@ use super::distance::ClosestPoints;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
-/// The first term of [`max_distance`], as a multiple of the query's largest coordinate. A corner
-/// that is farther than `max_distance` from the query makes its triangle oversized.
+/// The factor by which [`max_distance`] multiplies the query's largest coordinate. A corner that is
+/// farther than `max_distance` from the query makes its triangle oversized.
 const MAX_MAGNITUDE_RATIO: f64 = 1024.0;
 
-/// The second term of `max_distance`, as a multiple of the query's size.
+/// The factor by which `max_distance` multiplies the query's size.
 const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 
 /// The limit on the length of a sliver (a long, thin triangle), as a multiple of its width or the
@@ -66,8 +66,8 @@ fn is_distant_or_sliver([a, b, c]: &[Point3<f64>; 3], distance: f64, max_distanc
 /// Returns the closest points of a segment and a triangle of any size.
 ///
 /// `estimate` is the result of the ordinary [`ClosestPoints`] routines. It is returned unchanged
-/// unless the triangle is oversized. The result may be `None` if the distance exceeds
-/// `max_separation`.
+/// unless the triangle is oversized. This function may return `None` if the segment is farther than
+/// `max_separation` from the triangle.
 #[inline(always)]
 pub(crate) fn robust_closest_points(
     estimate: ClosestPoints,

@@ -205,8 +205,8 @@ fn stand(walker: &mut Walker, seconds: f64, world: &dyn SolidWorld) -> Point3<f6
     walk(walker, [0.0; 2], seconds, world)
 }
 
-/// Moves a walker with this body north from the origin for six seconds, which is 8.4 m if nothing
-/// blocks the way. Returns the eye's final position.
+/// Gives a walker the given `body`, and walks it north from the origin for six seconds. The walker
+/// covers 8.4 m if nothing blocks the way. Returns the eye's final position.
 fn end_of_walk(body: Body, scene: &Scene) -> Point3<f64> {
     let mut walker = walker_at([0.0, 0.0, 1.5], scene);
     walker.set_body(body);

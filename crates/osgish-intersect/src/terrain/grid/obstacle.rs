@@ -1,8 +1,9 @@
 //! Finds the point where a sight line first goes below the ground of an elevation grid.
 //!
 //! The Earth's curvature and atmospheric refraction bend the line into a parabola, whose parameter
-//! `t` runs from 0 at the observer to 1 at the target. The ground consists of planar *facets*. So
-//! the point is a root of a quadratic.
+//! `t` runs from 0 at the observer to 1 at the target. The ground consists of planar *facets*.
+//! The line's height above a facet is therefore a quadratic in `t`, and the line meets the facet at
+//! a root of that quadratic.
 
 use std::ops::ControlFlow;
 

@@ -108,7 +108,7 @@ pub(crate) fn warn_of_unused_attributes(reader: &mut Reader<'_>, attributes: &[V
     }
 }
 
-/// Numbers a list of UV attributes by texture unit, and drops the empty ones.
+/// Returns the non-empty UV attributes, keyed by texture unit, which is their index in `uvs`.
 fn by_texture_unit(uvs: Vec<VertexAttribute>) -> BTreeMap<u32, VertexAttribute> {
     (0..)
         .zip(uvs)

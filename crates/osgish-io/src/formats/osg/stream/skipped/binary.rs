@@ -65,7 +65,7 @@ impl Definition {
 #[derive(Clone)]
 pub(crate) struct SkippedRegion {
     pub(crate) bytes: Rc<[u8]>,
-    /// The offset of the first byte in the file.
+    /// The file offset at which the region starts.
     pub(crate) offset: u64,
     pub(crate) is_big_endian: bool,
     /// The number of bytes in which a block's size is stored.
