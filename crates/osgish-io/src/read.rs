@@ -152,7 +152,8 @@ impl ReadOptions {
             .map_err(|error| ParseError::from(error).in_file(&metadata_file))?;
         self.import(&metadata_file, |import| {
             // The user named only the folder, but the metadata file could be a symbolic link to a
-            // file outside it. In that case, its content must not leak into outputs or messages.
+            // file outside that folder. The outside file's content must not leak into outputs or
+            // messages.
             let outside = import.record_geometry_source(&metadata_file);
             import.redact_if_outside(outside.as_ref(), |import| {
                 read_one_file(source, self.up_axis, import)

@@ -22,8 +22,8 @@ pub(crate) struct HitCollector<'a> {
     scene: &'a Scene,
     limit: HitLimit,
     pub(crate) faces: Faces,
-    /// Traversal skips everything beyond this position along the segment. It becomes negative when
-    /// an any-hit query finds a hit, so that everything is skipped.
+    /// The position along the segment beyond which traversal skips everything. When an any-hit
+    /// query finds a hit, `t_max` becomes negative, so that everything is skipped.
     pub(crate) t_max: f64,
     /// The best hit so far, if the limit is [`HitLimit::Nearest`] or [`HitLimit::Any`].
     closest: Option<PendingHit<'a>>,
@@ -161,9 +161,9 @@ impl<'a> HitCollector<'a> {
                 .filter(|(earlier, _)| earlier.path == current.path)
                 .any(|(earlier, earlier_tolerance)| {
                     // A grazing hit has a large tolerance, which could make a hit on another
-                    // surface look like a duplicate. So two hits are normally duplicates only
-                    // within twice the smaller tolerance. If their triangles share a corner, the
-                    // limit is the sum of both tolerances.
+                    // surface look like a duplicate. So for two hits to be duplicates, their gap in
+                    // `t` must normally be at most twice the smaller tolerance. If their triangles
+                    // share a corner, the gap may be as large as the sum of both tolerances.
                     t_gap(earlier) <= 2.0 * tolerance.min(*earlier_tolerance)
                         || (t_gap(earlier) <= tolerance + earlier_tolerance
                             && current.shares_a_corner(earlier, scene))

@@ -163,7 +163,8 @@ impl PointKey {
 
 /// The edges of one instance's cross section, as an undirected graph.
 ///
-/// Each edge is stored in both directions. The set merges an edge that two triangles share.
+/// Each edge is stored in both directions. If two triangles add the same edge, the set keeps only
+/// one copy.
 #[derive(Default)]
 struct CutEdges(BTreeSet<(PointKey, PointKey)>);
 

@@ -65,8 +65,9 @@ impl<'a> DriveLog<'a> {
         })
     }
 
-    /// Starts the camera table. This must wait until the scene is loaded, because only a paged
-    /// scene needs the `missing` column, which names files that could not be loaded.
+    /// Starts the camera table. This must wait until the scene is loaded, because the table's
+    /// header depends on whether the scene is paged. Only a paged scene needs the `missing` column,
+    /// which names files that could not be loaded.
     pub(crate) fn start(&mut self, world: &World) {
         if let Some(output) = self.camera_output.take() {
             let missing_column = world.pager().map(|_| MISSING_COLUMN);

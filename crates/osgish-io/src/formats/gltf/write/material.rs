@@ -11,8 +11,8 @@ use crate::formats::gltf::{UNLIT_EXTENSION, WRAP_MODES, color};
 impl Writer<'_> {
     /// Adds a material, and returns its index.
     ///
-    /// Even an empty material must be written, because glTF's default material is metallic and
-    /// single-sided.
+    /// Even an empty material must be written. Otherwise the primitive would get glTF's default
+    /// material, which is metallic and single-sided.
     pub(super) fn add_material(
         &mut self,
         material: &Material,

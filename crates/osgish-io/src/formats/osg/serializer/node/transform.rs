@@ -60,7 +60,8 @@ pub(crate) const AUTO_TRANSFORM: FieldList = &[
 ];
 
 /// Makes a `DOFTransform` field that holds three numbers, one for each of three consecutive axes.
-/// `first` is the index of the first axis, and `member` says where in each axis the number goes.
+/// `first` is the index of the first axis, and `member` is the struct member, such as `min`, in
+/// which each axis stores its number.
 macro_rules! axis_field {
     ($name:literal, $first:expr, $member:ident) => {
         field($name, |reader, builder| {
