@@ -292,8 +292,8 @@ fn read_u32s(input: &mut &[u8], count: usize) -> Option<Vec<u32>> {
     )
 }
 
-/// Sums over all of a job's hits. `run.py` compares them with another library's sums, to check that
-/// the results agree.
+/// The checksums of a job, each summed over all the job's hits. `run.py` compares them with another
+/// library's checksums, to check that the results agree.
 #[derive(Default)]
 struct Checksums {
     hits: usize,

@@ -207,7 +207,8 @@ impl Application<'_, '_> {
 
 /// Converts a winit error to [`ViewerError::NoDisplay`].
 fn no_display(error: impl ToString) -> ViewerError {
-    // Remove the location in winit's own source code, which winit puts before the cause.
+    // winit's message can start with a location in winit's own source code. Remove that location,
+    // and keep only the cause.
     let message = error.to_string();
     let cause = message
         .strip_prefix("os error at ")

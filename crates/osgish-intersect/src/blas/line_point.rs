@@ -1,5 +1,5 @@
-//! BVHs over a geometry's lines and points. Only queries with a shape, such as a polytope, use
-//! them. A ray cast is infinitely thin, so it cannot hit a line or a point.
+//! BVHs over a geometry's lines and points. These BVHs are used only by queries that have a shape,
+//! such as a polytope. A ray cast is infinitely thin, so it cannot hit a line or a point.
 
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, Geometry, PrimitiveKind};

@@ -1,7 +1,7 @@
 //! Height queries: the ground at a position.
 //!
 //! A *tile* is a part of the scene that is stored in its own file. A tile is *missing* if a query
-//! passes through its bounds but it could not be loaded.
+//! passes through the tile's bounds, but the tile could not be loaded.
 
 use nalgebra::{Point2, Point3};
 use rayon::prelude::*;
@@ -88,10 +88,11 @@ impl Terrain<'_> {
     /// position.
     ///
     /// If the position is under every surface, the answer is the nearest surface above it, at a
-    /// negative [distance](Surface::distance). If there is no surface above it either, the answer
-    /// has no surface, rather than a height of 0.
+    /// negative [distance](Surface::distance). If there is no surface either below or above the
+    /// position, the answer has no surface, rather than a height of 0.
     ///
-    /// On an elevation grid, every cell that has data is covered by ground right up to its edges.
+    /// On an elevation grid, the ground covers every cell that has data, right up to the cell's
+    /// edges.
     #[doc(alias = "HeightAboveTerrain")]
     pub fn heights(&self, positions: &[Position]) -> Vec<Answer> {
         self.ground_heights(&self.mode, positions, 1.0)
@@ -174,8 +175,8 @@ impl Terrain<'_> {
         answers
     }
 
-    /// Looks up a world position on each elevation grid. Of the grids' surfaces and the surface
-    /// already in `answer`, keeps the one that [`Self::heights`] should report.
+    /// Looks up a world position on each elevation grid. A grid's surface replaces the surface in
+    /// `answer` if it is the better choice under the rules of [`Self::heights`].
     fn merge_grid_heights(&self, Position(requested): Position, answer: &mut Answer) {
         // Surfaces at or below the position rank before surfaces above it. Within each group, the
         // nearest surface ranks first.

@@ -170,7 +170,8 @@ impl<'a, L> InterleavedTraversal<'a, L> {
             let max_key = max_sort_key(self.ray_t_max[slot]);
 
             // Remove the nearest child and any child beyond `t_max`, and pop the frame if that
-            // empties it. As a signed integer, `MISS_KEY` is the only negative key.
+            // empties it. As a signed integer, `MISS_KEY` is the only negative key, so the frame is
+            // empty if all its keys are negative.
             let is_done = keys.simd_eq(nearest) | keys.bitcast::<i32x8<S>>().simd_gt(max_key);
             let remaining = is_done.select(u32x8::splat(simd, MISS_KEY), keys);
             frame.keys = *remaining;

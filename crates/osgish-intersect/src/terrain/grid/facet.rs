@@ -34,9 +34,9 @@ pub(super) struct Facet {
     /// The change in height per column and per row.
     pub(super) gradient: Vector2<f64>,
     square: Square,
-    /// The diagonal through the first vertex splits a square in two. This is whether the facet is
-    /// in the half where x > y, measured from that vertex. In a complete square, that half is the
-    /// second of the two triangles.
+    /// Whether the facet is in the half of its square where x > y, with x and y measured from the
+    /// square's first vertex. The diagonal through that vertex separates the two halves. In a
+    /// complete square, the half where x > y is the second of the two triangles.
     is_second_triangle: bool,
 }
 
@@ -204,8 +204,9 @@ impl Heights {
         Facet::new(self, square, &self.corners(square), position)
     }
 
-    /// Returns the index of a facet's triangle in the grid's geometry. An incomplete square has no
-    /// triangles there, so its facets use a triangle of the next complete square.
+    /// Returns the index of a facet's triangle in the grid's geometry. The geometry holds only the
+    /// triangles of complete squares, so a facet in an incomplete square gets the index of a
+    /// triangle in the next complete square.
     pub(super) fn primitive(&self, facet: &Facet) -> u32 {
         let [column, row] = facet.square.map(|index| index.max(0) as usize);
         let columns = self.size[0];

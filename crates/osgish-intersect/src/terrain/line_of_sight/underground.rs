@@ -173,8 +173,8 @@ impl Terrain<'_> {
         enclosures
     }
 
-    /// Finds the probes whose line leaves its endpoint from the back face of a triangle. Returns
-    /// the index of each such probe, with that triangle.
+    /// Finds each probe whose endpoint lies on a triangle, and whose line continues behind that
+    /// triangle. Returns the index of each such probe, with that triangle.
     ///
     /// Being behind a triangle's plane is not enough: at a convex edge, a line in the open can be
     /// behind the plane of one of the two triangles. So a triangle counts only if it is visible
@@ -185,9 +185,9 @@ impl Terrain<'_> {
         probe: &ProbeFn<'_>,
         missing: &mut Vec<(usize, MissingTile)>,
     ) -> Vec<(usize, Surface)> {
-        // Skip a line that runs along the surface of its floor. If such a line's probe were at the
-        // floor's edge, the rays would graze the side faces below that edge, and could wrongly
-        // report them.
+        // Skip a line that runs along its probe's floor. If such a line's probe were at the floor's
+        // edge, the rays would graze the side faces below that edge, and could wrongly report those
+        // faces.
         enclosures.retain(|enclosure| {
             let floor = enclosure.floor.as_ref();
             !floor.is_some_and(|floor| probe(enclosure.probe_index).lies_along(floor))
@@ -219,7 +219,8 @@ impl Terrain<'_> {
     /// moves the line's obstacle to that point.
     ///
     /// `entering` holds the indices of the lines that run from above ground to a buried target
-    /// without hitting a triangle.
+    /// without hitting a triangle. Such a line gets underground from the side, by passing below the
+    /// mesh's boundary.
     fn find_entry_points(&self, lines: &[SightLine], entering: &[usize], answers: &mut [Answer]) {
         // For each line, this is the largest `t` that is known to be above ground.
         let mut t_clear = vec![0.0; entering.len()];

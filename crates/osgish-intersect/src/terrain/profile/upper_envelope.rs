@@ -40,8 +40,9 @@ struct Sweep<'a, F> {
 /// merged if they are within twice that distance. If three consecutive points are collinear, the
 /// middle one is dropped.
 ///
-/// If a terrain tile's file is missing, the caller reports that by marking the result's points over
-/// the tile. So the result must have points there, which two parameters ensure:
+/// If a terrain tile's file is missing, the caller reports the missing file by marking the
+/// envelope's points that lie over the tile. Two parameters ensure that the envelope has such
+/// points:
 ///
 /// - `extra_stations` adds x values to the sweep, in case no segment ends over such a tile.
 /// - `must_keep` returns true for a point over such a tile. That point and its two neighbours are

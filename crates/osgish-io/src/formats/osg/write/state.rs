@@ -1,7 +1,8 @@
 //! Writes a material as an `osg::StateSet`.
 //!
 //! A state set holds modes, which are OpenGL's on/off switches, and attributes, which are objects
-//! such as `osg::Material`. It has separate lists of both for each texture unit.
+//! such as `osg::Material`. A state set also has a list of modes and a list of attributes for each
+//! texture unit.
 
 use std::collections::HashSet;
 
@@ -44,7 +45,7 @@ struct RenderBin {
     name: &'static str,
 }
 
-/// OSG's defaults, which inherit the parent's render bin.
+/// OSG's default settings, with which a node inherits its parent's render bin.
 const INHERITED_BIN: RenderBin = RenderBin {
     rendering_hint: 0,
     mode: 0,
