@@ -21,8 +21,8 @@
 //!   heuristic (SAH; Wald, 2007).
 //! - **Mixed precision.** Traversal culls conservatively in `f32` with SIMD, and every hit is then
 //!   computed in `f64`. The instruction set is chosen at run time, and does not affect the results.
-//!   Triangles and instances that are too far from the rest for `f32` are *outliers*, and get a
-//!   separate BVH.
+//!   Some triangles and instances lie so far from the rest that `f32` cannot handle them. These
+//!   *outliers* get a separate BVH.
 //! - **Triangle tests.** A fast test (Möller and Trumbore, 1997) decides the clear cases. A
 //!   watertight test (Woop, Benthin and Wald, 2013) decides the cases near an edge or an endpoint.
 //! - **Incremental updates.** Edits refit the TLAS or reinsert its leaves. The TLAS is rebuilt when

@@ -2,9 +2,11 @@
 
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 
-/// A 3×3 determinant is a sum of six terms. If its magnitude is at most this fraction of the sum of
-/// the terms' magnitudes, the determinant is only rounding error, and the matrix counts as
-/// singular.
+/// The threshold at or below which a 3×3 determinant is only rounding error, so that the matrix
+/// counts as singular.
+///
+/// The determinant is a sum of six terms. Its magnitude is compared with this constant times the
+/// total magnitude of those terms.
 const MIN_RELATIVE_DETERMINANT: f64 = 1e-12;
 
 /// The tolerance for the zeros in an affine matrix's last row, `0 0 0 w`, as a fraction of `w`. It

@@ -85,8 +85,8 @@ impl CoordinateSystem {
         self
     }
 
-    /// Sets the scale from the children's coordinates to a CRS in degrees. `scale.x` is degrees of
-    /// longitude per unit, and `scale.y` is degrees of latitude per unit.
+    /// Sets the scale factors that convert the children's coordinates to the degrees of a CRS.
+    /// `scale.x` is degrees of longitude per unit, and `scale.y` is degrees of latitude per unit.
     ///
     /// A scale other than 1 makes the CRS geographic (longitude and latitude), whatever its
     /// definition says. For any other kind of CRS, leave the scale at 1.

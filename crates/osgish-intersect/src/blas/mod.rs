@@ -12,8 +12,8 @@
 //! 5. Each hit goes to the `HitCollector`, which lowers `t_max` so that step 2 skips farther
 //!    leaves.
 //!
-//! A batch of segments runs its own traversal, and uses a [`BlasQuery`] for the other steps. Shapes
-//! other than segments use [`ShapeQuery`].
+//! A batch of segments replaces step 2 with its own traversal, and uses a [`BlasQuery`] for the
+//! other steps. Shapes other than segments use [`ShapeQuery`].
 //!
 //! A triangle is an *outlier* if a corner is extremely far from the rest of the mesh, or if its
 //! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the

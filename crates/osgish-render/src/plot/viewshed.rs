@@ -238,8 +238,8 @@ fn legend(viewshed: &Viewshed) -> Vec<(Symbol, String)> {
     legend
 }
 
-/// Returns the notes that give the observer's height and the target's height. The *target* is the
-/// point at or above each cell that the observer tries to see.
+/// Returns the notes that give the observer's height and the target's height. Each cell has a
+/// *target*: the point that the observer tries to see, on or above the cell's ground.
 fn height_notes(viewshed: &Viewshed) -> Vec<String> {
     let lookout = viewshed.lookout();
     let observer_note = match viewshed.eye_height() {

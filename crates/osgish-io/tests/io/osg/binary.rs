@@ -236,9 +236,9 @@ fn a_decompression_bomb_is_rejected() {
         .write_all(&[SIZED.string("my::Thing"), SIZED.u32s(&[u32::MAX])].concat())
         .unwrap();
 
-    // Compressing 2 GB of zeros would be slow. Instead, compress two mebibytes separately, and
-    // repeat the compressed bytes of the second. Those bytes stay valid when repeated, because they
-    // refer only to earlier zeros and end with a flush.
+    // Compressing 2 GB of zeros would be slow. Instead, compress one mebibyte of zeros, then a
+    // second, and repeat the second mebibyte's compressed bytes. Those bytes stay valid when
+    // repeated, because they refer only to earlier zeros and end with a flush.
     let mut compress_mebibyte_of_zeros = || {
         let start = compressor.get_ref().len();
         compressor.write_all(&vec![0; 1 << 20]).unwrap();

@@ -67,8 +67,8 @@ fn read_node_mask(reader: &mut Reader<'_>) -> Result<u32> {
 
 /// Reads a field named `InitialBound`, which holds either a sphere or a box.
 ///
-/// `osg::Node` has a sphere of this name, and `osg::Drawable` has a box. A drawable is also a node,
-/// so it can have both. In text, only the value's first keyword shows which one follows.
+/// The field is a sphere in `osg::Node`, and a box in `osg::Drawable`. A drawable is also a node,
+/// so it can have both fields. In a text file, only the value's first keyword tells them apart.
 fn read_initial_bound(reader: &mut Reader<'_>) -> Result<UserBound> {
     reader.bracketed(Block, |reader| {
         if reader.stream.peek()? == b"Minimum" {
