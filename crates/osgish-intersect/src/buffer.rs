@@ -7,9 +7,9 @@ use bytemuck::Pod;
 
 /// A zero-initialised, fixed-length array. On Linux, a large array is mapped on huge pages.
 ///
-/// With small pages, most traversal steps in a large BVH would miss the TLB as well as the cache. A
-/// mapping has a second benefit: dropping it returns its memory to the operating system, whereas
-/// freeing heap memory may not.
+/// With small pages, most traversal steps in a large BVH would miss the TLB as well as the cache.
+/// Mapping the array has another benefit: dropping the array returns its memory to the operating
+/// system, whereas freeing heap memory may not.
 #[derive(Debug)]
 pub(crate) struct AlignedBuffer<T> {
     storage: Storage,

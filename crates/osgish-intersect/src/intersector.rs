@@ -7,8 +7,8 @@ use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
 
 use crate::hit::Hit;
 
-/// The largest ratio between two lengths that can safely be subtracted. Beyond it, too many digits
-/// of the shorter length are lost.
+/// The largest ratio between two lengths at which one can safely be subtracted from the other. At a
+/// larger ratio, the subtraction loses too many digits of the shorter length.
 const MAX_LENGTH_RATIO: f64 = (1 << 20) as f64;
 
 /// A custom query shape, which [`Query::intersect`](crate::Query::intersect) tests against a

@@ -20,7 +20,7 @@ use crate::world::CollisionWorld;
 
 /// The lowest speed of a *free walk*, in radii of the world's bounding sphere per second. A free
 /// walk is a [`Command::Walk`] under any manipulator except the drive manipulator. If the drive
-/// manipulator's walking speed is lower than this, that speed is the minimum instead.
+/// manipulator's walking speed is lower still, a free walk uses that as its lowest speed instead.
 const MIN_WALK_RADII_PER_SECOND: f64 = 0.1;
 
 /// A camera controller that switches between six manipulators.
@@ -259,8 +259,9 @@ impl Pilot {
         let offset = Vector3::new(self.walk.x, 0.0, -self.walk.y) * distance;
         let pose = self.pose() * Translation3::from(offset);
 
-        // Move a terrain manipulator with `place`, which keeps the view direction. Its `set_pose`
-        // would point the camera straight down whenever the view misses the ground.
+        // Use `place` to move a terrain manipulator, because `place` keeps the view direction. That
+        // manipulator's `set_pose` would point the camera straight down whenever the view misses
+        // the ground.
         let center = pose * Point3::new(0.0, 0.0, -self.orbit.distance());
         if self.kind == Terrain
             && let Ok(at) = Placement::new(pose * Point3::origin(), center, pose * Vector3::y())

@@ -151,7 +151,7 @@ impl Billboard {
         }
     }
 
-    /// Returns an AABB in the billboard's frame that contains a child however the child is rotated.
+    /// Returns an AABB in the billboard's frame that contains a child at every possible rotation.
     /// `child_box` is the child's own AABB.
     #[doc(hidden)]
     pub fn swept_box(&self, child: usize, child_box: &BoundingBox) -> BoundingBox {

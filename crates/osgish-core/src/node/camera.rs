@@ -177,7 +177,7 @@ impl NodeBehavior for CameraNode {
     }
 
     /// Returns `true`, because the node's AABB does not cover a layer, and an edit can make any
-    /// camera node start one.
+    /// camera node start a layer.
     #[inline]
     fn may_be_unbounded(&self, _node: impl SceneNode) -> bool {
         true

@@ -120,8 +120,8 @@ fn coordinates_that_do_not_suit_the_scene_are_rejected() {
     let result = world_terrain(&grid).with_lonlat();
     assert!(matches!(result, Err(TerrainError::NoLonLat { .. })));
 
-    // On a globe, a position with only two coordinates must be a longitude and a latitude. A world
-    // (ECEF) x and y are not enough without a z.
+    // On a globe, a position with only two coordinates must be a longitude and a latitude. In world
+    // (ECEF) coordinates, x and y are not enough without z.
     let globe = globe_scene(&FLAT, [0.0; 2], 1.0);
     let geocentric = world_terrain(&globe);
     let errors = [

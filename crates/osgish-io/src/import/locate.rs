@@ -31,9 +31,9 @@ pub(crate) struct FileLocator {
 impl FileLocator {
     /// Converts a name to text with [`decode_name`], which guesses the encoding if it is not UTF-8.
     ///
-    /// The guess is remembered, and later lookups try it on the names on the disk too. The same
-    /// bytes then give the same text on both sides, so the file is found even if the guess is
-    /// wrong.
+    /// The guessed encoding is remembered, and later lookups also use it to decode the names on the
+    /// disk. The same bytes then give the same text in the scene file and on the disk, so the named
+    /// file is found even if the guess is wrong.
     pub(crate) fn decode_name(&mut self, name: &[u8]) -> (String, Option<&'static Encoding>) {
         let (text, guess) = decode_name(name);
         if let Some(encoding) = guess

@@ -72,7 +72,7 @@ impl Walker {
             let before_lift = self.feet;
             match self.step_up(&hit.surface, velocity * seconds_left, ground, world) {
                 Some(next_ground) => {
-                    // A sloping ceiling can push the capsule forward as it is lifted. Deduct the
+                    // A sloping ceiling can push the capsule forward during the lift. Deduct the
                     // time that the walker would have needed to cover that distance.
                     let seconds_gained = (self.feet - before_lift).dot(&velocity) / (speed * speed);
                     seconds_left -= seconds_gained.clamp(0.0, seconds_left);
@@ -90,9 +90,9 @@ impl Walker {
 
     /// Converts a wall's normal into a horizontal normal for clipping horizontal velocities.
     ///
-    /// Following the ground adds a rise or drop to a horizontal velocity. If the wall leans, that
-    /// vertical motion also moves the capsule toward or away from the wall. The returned normal
-    /// allows for this.
+    /// The capsule follows the ground, so on a slope a horizontal velocity also makes it rise or
+    /// drop. If the wall leans, that vertical motion moves the capsule towards or away from the
+    /// wall. The returned normal allows for this.
     fn horizontal_clip_normal(
         &self,
         wall_normal: Vector3<f64>,
