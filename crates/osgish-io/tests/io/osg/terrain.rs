@@ -162,3 +162,28 @@ fn a_sample_ratio_downsamples_a_tile_to_no_fewer_than_16_samples_per_side() {
         assert!((height - 10.3).abs() < 1e-5, "{height}");
     }
 }
+
+#[test]
+fn a_height_field_that_is_a_colour_layer_does_not_shape_the_tile() {
+    let dotosg = DOTOSG_TILE.replace("ElevationLayer", "ColorLayer 0");
+    let osgt = tile(FLAT_LOCATOR, "", 0)
+        .replace(
+            "ElevationLayer TRUE {",
+            "ElevationLayer FALSE ColorLayers 2 { Layer 1",
+        )
+        .replace("} }\n           ColorLayers 1 {", "}")
+        .replace(
+            "Image {",
+            &format!(
+                "Locator TRUE {{ osgTerrain::Locator {{ UniqueID 26 {FLAT_LOCATOR} }} }} Image {{"
+            ),
+        );
+
+    for (name, text, x) in [("a.osg", dotosg, 7.0), ("a.osgt", osgt_file(&osgt), 112.0)] {
+        let surfaces = surfaces_at(&load(name, text).scene, x, 3.0);
+        assert!(
+            matches!(&surfaces[..], [only] if only.ends_with("@0")),
+            "{name}: {surfaces:?}"
+        );
+    }
+}

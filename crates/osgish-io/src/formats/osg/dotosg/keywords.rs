@@ -11,6 +11,7 @@ use super::geometry::{GEOMETRY, read_optional_index};
 use super::read_object;
 use crate::ReadErrorKind;
 use crate::error::{Result, quoted};
+use crate::formats::osg::objects::Object;
 use crate::formats::osg::objects::array::ArrayType;
 use crate::formats::osg::objects::array::Scalar::F64;
 use crate::formats::osg::objects::node::NodeClass;
@@ -256,9 +257,13 @@ const TEXTURE: FieldList = &[field("file", store!(attribute.texture, Reader::rea
 const TERRAIN_TILE: FieldList = &[
     field("ElevationLayer", |reader, builder| {
         builder.terrain.has_elevation_layer = true;
-        read_layer(reader, builder)
+        builder.terrain.add_nested(read_layer(reader)?);
+        Ok(())
     }),
-    field("ColorLayer", read_layer),
+    field("ColorLayer", |reader, builder| {
+        builder.terrain.add_color_layer(read_layer(reader)?);
+        Ok(())
+    }),
 ];
 
 const LOCATOR: FieldList = &[field("Extents", |reader, builder| {
@@ -281,10 +286,7 @@ fn read_front_color(reader: &mut Reader<'_>) -> Result<Option<[f64; 4]>> {
 
 /// Reads one layer of a terrain tile: an optional layer number, and then a block in braces. The
 /// block holds the layer, and may hold its `Locator`.
-fn read_layer(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Result<()> {
+fn read_layer(reader: &mut Reader<'_>) -> Result<Object> {
     read_optional_index(reader)?;
-    builder
-        .terrain
-        .add_nested(read_object(reader, b"osgTerrain::Layer")?);
-    Ok(())
+    read_object(reader, b"osgTerrain::Layer")
 }

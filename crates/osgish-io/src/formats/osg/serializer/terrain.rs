@@ -77,7 +77,7 @@ fn read_color_layers(reader: &mut Reader<'_>, builder: &mut ObjectBuilder) -> Re
     reader.for_each_item(Block, |reader| {
         reader.stream.expect_keyword("Layer")?;
         let _layer_number = reader.read_u32()?;
-        builder.terrain.add_nested(reader.read_object()?);
+        builder.terrain.add_color_layer(reader.read_object()?);
         Ok(())
     })
 }

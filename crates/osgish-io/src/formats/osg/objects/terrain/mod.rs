@@ -100,8 +100,6 @@ impl TerrainBuilder {
         match object {
             Object::Ellipsoid(ellipsoid) => self.ellipsoid = ellipsoid,
             Object::Locator(locator) => self.locator = Some(locator),
-            // The first height field is the elevation layer. Any later one is a colour layer, and
-            // is ignored.
             Object::HeightFieldLayer(layer) => {
                 self.elevation_layer.get_or_insert(layer);
             }
@@ -114,6 +112,14 @@ impl TerrainBuilder {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Stores a tile's colour layer, if that is an image. OSG also allows a height field here,
+    /// which colours the tile by height but does not shape it.
+    pub(crate) fn add_color_layer(&mut self, layer: Object) {
+        if matches!(layer, Object::ImageLayer(_)) {
+            self.add_nested(layer);
         }
     }
 
