@@ -192,7 +192,7 @@ struct Instances {
 
 impl SceneFile {
     fn read(path: &str) -> Result<Self> {
-        Ok(Self::parse(&fs::read(path)?).ok_or("not a whole .scene file")?)
+        Ok(Self::parse(&fs::read(path)?).ok_or("the .scene file is truncated")?)
     }
 
     /// Returns `None` if the magic number is wrong or the file is truncated.

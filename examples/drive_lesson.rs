@@ -58,12 +58,12 @@ fn main() -> Result<()> {
 
     // Without probes.
     let hill = extrude_ground(&hill_section(4.0))?;
-    let title = "With no probes, it sinks into a hill";
+    let title = "With no probes, the camera sinks into a hill";
     let track = walk_north(title, Osg3, 9.5, FRAME_RATE, &EmptyWorld)?;
     draw("sinking.png", &hill, DrivePlot::new(track).with_probes([]))?;
 
     let valley = extrude_ground(&hill_section(-4.0))?;
-    let title = "With no probes, it hangs in the air";
+    let title = "With no probes, the camera hangs in the air";
     let track = walk_north(title, Osg3, 9.5, FRAME_RATE, &EmptyWorld)?;
     let plot = DrivePlot::new(track).with_probes([]);
     draw("hanging.png", &valley, plot)?;

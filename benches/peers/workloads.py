@@ -301,9 +301,10 @@ def soup(rng: Generator, folder: Path) -> None:
 def main() -> None:
     makers = [terrain, city, soup]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", choices=[make.__name__ for make in makers])
+    parser.add_argument("folder", type=Path, help="the folder to write to")
+    parser.add_argument("--seed", type=int, default=1, help="the random seed")
+    names = [make.__name__ for make in makers]
+    parser.add_argument("--only", choices=names, help="write only this scene")
     args = parser.parse_args()
     if args.seed < 0:
         parser.error("--seed must not be negative")

@@ -217,7 +217,7 @@ impl Camera {
         Some(Polytope::new(plane(w - z).into_iter().chain(sides)))
     }
 
-    /// Returns the size on screen, in pixels, of a length of one world unit. The length lies at the
+    /// Returns how many pixels long one world unit appears on screen. The unit is measured at the
     /// point `world`, perpendicular to the view direction.
     #[doc(alias = "pixelSize")]
     pub fn pixels_per_unit(&self, world: Point3<f64>) -> f64 {

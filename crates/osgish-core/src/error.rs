@@ -27,8 +27,8 @@ pub enum SceneError {
     /// The parent cannot have a child of this kind. Drawables have no children, and the children of
     /// geodes and billboards must be drawables.
     #[error(
-        "{parent} cannot take that child: a drawable has no children, and a geode's children must \
-         be drawables"
+        "{parent} cannot take that child: a drawable has no children, and the children of a geode \
+         or a billboard must be drawables"
     )]
     #[non_exhaustive]
     UnfitChild {

@@ -58,7 +58,7 @@ fn read_keyframes<'a>(source: &'a mut Source<'a>) -> Result<AnimationPath> {
     while !tokens.peek()?.is_empty() {
         let mut numbers = [0.0; FIELD_NAMES.len()];
         for (number, name) in numbers.iter_mut().zip(FIELD_NAMES) {
-            *number = tokens.parse(&format!("a key's {name}"), parse_bounded_number)?;
+            *number = tokens.parse(&format!("a keyframe's {name}"), parse_bounded_number)?;
         }
         let [time, x, y, z, qx, qy, qz, qw] = numbers;
         let rotation = UnitQuaternion::try_new(Quaternion::new(qw, qx, qy, qz), 0.0)
@@ -77,9 +77,7 @@ fn parse_bounded_number(token: &[u8]) -> Option<f64> {
 
 fn write_keyframes(path: &AnimationPath, file: &Path) -> io::Result<()> {
     if path.keys().len() == 0 {
-        return Err(io::Error::other(
-            "there are no frames to write to the camera path",
-        ));
+        return Err(io::Error::other("the camera path has no keyframes"));
     }
     let mut sink = BufWriter::new(AtomicFile::create(file)?);
     for (time, pose) in path.keys() {

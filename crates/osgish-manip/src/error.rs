@@ -35,7 +35,8 @@ pub enum SettingError {
     NoSweeps,
     /// The eye position, view direction and up vector do not define a pose.
     #[error(
-        "there is no direction to look in: the point looked at must differ from the eye, not lie along the up vector, and be finite"
+        "the view direction is undefined: the direction from the eye to the look-at point must be \
+         finite, non-zero and not parallel to the up vector"
     )]
     #[non_exhaustive]
     NoDirection,

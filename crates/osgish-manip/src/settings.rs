@@ -120,10 +120,10 @@ pub enum DriveProfile {
     /// The controls of `Osg3` applied to a [`Walker`](crate::Walker), which slides along walls,
     /// climbs stairs and falls under gravity.
     ///
-    /// Sliding along a wall slows the camera only until it leaves the wall. A head-on collision
-    /// stops the camera, and the user must accelerate again. The view does not tilt with the
-    /// ground, and its pitch is limited to 89° up or down. [`init`](crate::Manipulator::init) stops
-    /// the camera without moving it.
+    /// The camera moves more slowly while it slides along a wall, and regains its speed when it
+    /// leaves the wall. A head-on collision stops the camera, and the user must accelerate again.
+    /// The view does not tilt with the ground, and its pitch is limited to 89° up or down.
+    /// [`init`](crate::Manipulator::init) stops the camera without moving it.
     Solid,
 }
 

@@ -55,7 +55,7 @@ impl Renderer<'_> {
         }
         let key_times = || path.keys().map(|(time, _)| time);
         let (Some(start), Some(end)) = (key_times().next(), key_times().next_back()) else {
-            return Err(write_error(unsupported("there is no frame to film")).into());
+            return Err(write_error(unsupported("the camera path has no keyframes")).into());
         };
 
         let [width, height] = lens.size().map(|side| side as u16);

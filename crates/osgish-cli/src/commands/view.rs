@@ -35,7 +35,7 @@ use crate::timing::{Timing, timed};
         arg.help("Write the camera's pose at each frame to this file, as `osgish drive` does")
     }),
     mut_arg("timing", |arg| {
-        arg.help("Print the time for loading and the number of probes on standard error")
+        arg.help("Print the load time and the number of probes to standard error")
     }),
     mut_arg("eye", |arg| arg.help("The eye's starting position, which is also its home position")),
 )]

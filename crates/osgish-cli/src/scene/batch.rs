@@ -13,9 +13,9 @@ pub(crate) const BLOCK_ROWS: usize = 1 << 13;
 /// The size of one query's input, as assumed by `Terrain::batch_len`. That method chooses a batch
 /// length that fits the memory budget.
 ///
-/// A row may need more, for example for its extra columns. These further bytes are called
-/// *unbudgeted*. They are subtracted from the memory of the pager, which loads a paged scene's
-/// files on demand.
+/// A table row may take more bytes than this, for example if it has extra columns besides its
+/// query. The excess bytes are called *unbudgeted*. They are subtracted from the memory allowed to
+/// the pager, which loads a paged scene's files on demand.
 const BUDGETED_QUERY_BYTES: usize = 24;
 
 /// Consecutive rows of an input table. Each row has a query of type `T`, and may have extra cells

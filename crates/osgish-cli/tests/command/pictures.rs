@@ -51,7 +51,7 @@ fn invalid_picture_flags_are_usage_errors_and_write_no_file() {
         ("render demo:town -o a.png --fov 180", "field of view"),
         (
             "render demo:town -o a.png --eye 0,0,9 --look 0,0,0 --up 0,0,1",
-            "no direction",
+            "the view direction is undefined",
         ),
         ("drive demo:town --film a.mp4", "only .gif"),
         ("drive demo:town --plot a.png --probes a.png", "two outputs"),

@@ -55,7 +55,10 @@ fn a_usage_error_exits_with_status_2() {
         ("intersect - --segments -", "only one input"),
         ("intersect demo:town --segments - --threads 0", "--threads"),
         ("drive demo:town --eye 0,0,1", "--look"),
-        ("drive demo:town --eye 0,0,1 --look 0,0,9", "no direction"),
+        (
+            "drive demo:town --eye 0,0,1 --look 0,0,9",
+            "the view direction is undefined",
+        ),
         ("drive demo:town --height -1", "height"),
         ("drive demo:town --height 1e308", "height"),
         (

@@ -127,7 +127,7 @@ impl Shape {
     ///
     /// The default, 1, gives 40 facets around the axis. There are always at least 5 facets around
     /// the axis, and at least 3 rows on a sphere, cone or capsule. [`build`](Self::build) fails if
-    /// the detail is above 100.
+    /// the detail is above 100. A detail that is not positive is treated as 1, as in OSG.
     #[doc(alias = "setDetailRatio", alias = "TessellationHints")]
     pub fn with_detail(self, detail: f64) -> Self {
         Self { detail, ..self }

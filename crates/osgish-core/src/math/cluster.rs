@@ -18,8 +18,8 @@ const MAX_SAMPLES: usize = 256;
 /// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The cluster is still found if as few as one item in this many is an inlier. When outliers are
-/// the majority, the items nearest to the origin are assumed to be the inliers.
+/// The cluster is found as long as at least 1 in N items is an inlier, where N is this constant.
+/// When outliers are the majority, the items nearest to the origin are assumed to be the inliers.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
 /// The distance from the cluster's centre, in cluster radii, beyond which a small item counts as an
@@ -32,10 +32,10 @@ const MAX_INLIER_RADII: f64 = 4096.0;
 /// a triangle with a stray corner. A real outlier that is this close does little harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// The cap on an item's size, in cluster radii, when deciding how far the item may extend.
+/// The item size, in cluster radii, above which an item's allowed distance stops growing.
 ///
-/// The larger an item is, the farther it may extend and still be an inlier. This keeps the ground,
-/// for example, among the inliers.
+/// The larger an item is, the farther from the cluster's centre it may reach and still be an
+/// inlier. This keeps the ground, for example, among the inliers.
 const MAX_SIZE_RATIO: f64 = 16_384.0;
 
 /// The centre and the radius of the majority of a set of items, estimated from medians.
@@ -82,11 +82,12 @@ impl Cluster {
             };
         }
 
-        // No-data values can outnumber real values, which would defeat the medians. But they have
-        // huge magnitudes (a sample's largest absolute coordinate, or its size if that is larger),
-        // so a low percentile of the magnitudes still belongs to a real item. Take that percentile
-        // as the reference, and discard the samples of far greater magnitude. The reference is at
-        // least 1, so that tiny items at the origin are not mistaken for the whole model.
+        // A sample's magnitude is its largest absolute coordinate, or its size if that is larger.
+        // No-data values can outnumber real values, which would defeat the medians. But no-data
+        // values are huge, so a sample that ranks low in magnitude is still a real item. Take that
+        // sample's magnitude as the reference, and discard the samples of far greater magnitude.
+        // The reference is at least 1, so that tiny items at the origin are not mistaken for the
+        // whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);

@@ -12,10 +12,10 @@ use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
 use crate::node::{Geode, Node, NodeBehavior, NodeKind};
 
-/// The maximum number of links to climb in the fast path of the cycle check. The fast path climbs
+/// The maximum number of nodes to visit in the fast path of the cycle check. The fast path climbs
 /// through nodes that have only one parent. Beyond this limit, the check falls back on a full
 /// search.
-const MAX_CLIMB_LINKS: usize = 16;
+const MAX_CLIMB_NODES: usize = 16;
 
 impl Scene {
     /// Adds a node without a parent. [`link`](Self::link) attaches the node to the graph.
@@ -312,7 +312,7 @@ impl Scene {
         // Fast path: most nodes have a short chain of single parents above them.
         let parents = |node: NodeId| &self.slots[node.key].parents;
         let chain = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));
-        for node in chain.take(MAX_CLIMB_LINKS) {
+        for node in chain.take(MAX_CLIMB_NODES) {
             if node == upper || parents(node).is_empty() {
                 return node == upper;
             }

@@ -117,12 +117,15 @@ fn describe(node: NodeRef<'_>) -> Vec<String> {
     }
     if let Some(geometry) = node.geometry() {
         let counts = [
-            (geometry.triangle_count(), "triangles"),
-            (geometry.lines().len(), "lines"),
-            (geometry.points().len(), "points"),
+            (geometry.triangle_count(), "triangle"),
+            (geometry.lines().len(), "line"),
+            (geometry.points().len(), "point"),
         ];
         let present = counts.iter().filter(|(count, _)| *count > 0);
-        fields.extend(present.map(|(count, kind)| format!("{count} {kind}")));
+        fields.extend(present.map(|(count, kind)| match count {
+            1 => format!("1 {kind}"),
+            _ => format!("{count} {kind}s"),
+        }));
     }
     if let Some(external) = node.external() {
         fields.push(escape_control(&external.file().to_string_lossy()));

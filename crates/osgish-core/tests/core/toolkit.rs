@@ -103,7 +103,7 @@ fn a_printed_tree_or_graph_shows_shared_nodes_and_escapes_names() -> TestResult 
 
     let graph = scene.root_node().graphviz().to_string();
     assert!(
-        graph.contains(r#"label="Drawable\n\"\"]\\\\u{1b}\"\n1 triangles"]"#),
+        graph.contains(r#"label="Drawable\n\"\"]\\\\u{1b}\"\n1 triangle"]"#),
         "{graph}"
     );
 

@@ -24,8 +24,8 @@ pub(crate) const RELATIVE_PADDING: f32 = 8.0 * f32::EPSILON;
 /// build, which leaves room for the items of a dynamic BVH to move.
 const MAX_COORDINATE: f64 = 4.0;
 
-/// The maximum distance of the origin of BVH space from the [`Cluster`] that holds most of the
-/// items. The distance is measured from the cluster's centre, in multiples of its radius.
+/// The maximum distance, in cluster radii, between two points: the origin of BVH space, and the
+/// centre of the [`Cluster`] that holds most of the items.
 const MAX_ORIGIN_RADII: f64 = 128.0;
 
 /// The translation and uniform scale from source space to BVH space.

@@ -63,7 +63,7 @@ const DATUM: &[&str] = &["DATUM", "GEODETICDATUM", "ENSEMBLE", "TRF"];
 
 /// The transformation between a datum and WGS84.
 pub(super) enum DatumShift {
-    /// The datum agrees with WGS84 to within 2 m.
+    /// The datum agrees with WGS84 to within a few metres.
     Negligible,
     /// The three or seven parameters of PROJ's `+towgs84`.
     Helmert(Vec<f64>),

@@ -6,8 +6,9 @@ use osgish_core::{Geometry, PrimitiveKind, Scene};
 
 use super::Hit;
 
-/// A vector can form a basis with a triangle's normal only if its component perpendicular to that
-/// normal is longer than this fraction of the triangle's first edge.
+/// The tolerance for choosing a vector to form a basis with a triangle's normal. The vector's
+/// component perpendicular to the normal must be longer than this fraction of the triangle's first
+/// edge.
 const MIN_PERPENDICULAR_FRACTION: f64 = 1e-9;
 
 /// These methods read the scene's current geometry. They return `None` if the drawable or the

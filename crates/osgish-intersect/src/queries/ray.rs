@@ -98,8 +98,8 @@ impl Query<'_> {
 
 /// Returns a distance at which any ray from `start` has passed every instance except the outliers.
 ///
-/// The result is at least twice the distance to the farthest corner of the AABB around the scene
-/// without its outliers.
+/// Those instances lie in one AABB. The result is at least twice the distance from `start` to that
+/// AABB's farthest corner.
 #[inline]
 fn inlier_exit_distance(context: &QueryContext<'_>, start: Point3<f64>) -> f64 {
     let bounds = context.max_bounds();

@@ -19,7 +19,7 @@ pub enum TerrainError {
     },
     /// The scene is a globe, and a position was given either in map coordinates or as a world x and
     /// y with no z.
-    #[error("on a globe, x and y without z must be longitude and latitude")]
+    #[error("the scene is a globe, so a position needs either a z or a longitude and latitude")]
     #[non_exhaustive]
     NeedsLonLat,
     /// A latitude is beyond a pole.
@@ -36,7 +36,7 @@ pub enum TerrainError {
     )]
     #[non_exhaustive]
     NoDirection,
-    /// There is no ground under a viewshed's observer.
+    /// There is no ground under a viewshed's observer, or the observer's position is not finite.
     #[error("there is no ground for the observer to stand on")]
     #[non_exhaustive]
     NoGround,

@@ -50,7 +50,7 @@ impl Georeference {
             [node] => match Crs::from_node(node) {
                 crs if crs.kind == CrsKind::Geographic && lacks_origin_and_scale(scene, node) => {
                     Self::local(Some(
-                        "the coordinate system is in degrees, but the scene is not",
+                        "the coordinate system is in degrees, but the scene's coordinates are not",
                     ))
                 }
                 crs => Self::from_node(crs, node, bounds),

@@ -243,7 +243,7 @@ impl<'a> Terrain<'a> {
     pub fn warnings(&self) -> Vec<TerrainWarning> {
         let mut warnings = self.georeference.warnings(self.coordinates);
         if self.grids.has_meshes && self.seam_period().is_some() {
-            let cause = "the scene spans more than half way around the planet, so a line that \
+            let cause = "the scene spans more than halfway around the planet, so a line that \
                          crosses the map's seam (where longitude wraps) will miss the meshes on \
                          the other side";
             warnings.push(TerrainWarning::CoordinateSystem {

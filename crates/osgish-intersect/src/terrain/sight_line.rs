@@ -21,8 +21,9 @@ const MAX_DIVISIONS: f64 = 1024.0;
 pub(super) struct SightLine {
     pub(super) chord: LineSegment,
     /// The vector from the midpoint of the chord to the midpoint of the curve. On a flat map it
-    /// normally points down. The real Earth rises between the endpoints but the map's ground does
-    /// not, so the line sags instead. Its height above the ground is then the same as in reality.
+    /// normally points down. The Earth's curvature raises the real ground between the endpoints. A
+    /// flat map lacks that rise, so the line is lowered to make up for it. Its height above the
+    /// ground is then the same as in reality.
     pub(super) bulge: Vector3<f64>,
     /// The distance within which a point counts as lying on a surface.
     pub(super) tolerance: f64,
@@ -60,9 +61,9 @@ impl Piece {
 impl SightLine {
     /// Creates a sight line.
     ///
-    /// `ground_length` is the line's horizontal length on the ground, in the unit of z. It is used
-    /// only for the tolerance, which grows with the greater of `ground_length` and the chord's
-    /// length.
+    /// `ground_length` is the line's horizontal length on the ground, in the same unit as heights.
+    /// It is used only for the tolerance, which grows with the greater of `ground_length` and the
+    /// chord's length.
     pub(super) fn new(chord: LineSegment, bulge: Vector3<f64>, ground_length: f64) -> Self {
         let magnitude = chord.start.coords.amax().max(chord.end.coords.amax());
         Self {

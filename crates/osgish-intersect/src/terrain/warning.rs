@@ -42,13 +42,13 @@ impl fmt::Display for TerrainWarning {
             ),
             Self::DatumShifted { datum } => write!(
                 f,
-                "degrees are shifted from WGS84 to the datum \"{datum}\" by a Helmert \
+                "positions are shifted from WGS84 to the datum \"{datum}\" by a Helmert \
                  transformation, which can be off by several metres"
             ),
             Self::DatumNotShifted { datum } => write!(
                 f,
-                "no shift from WGS84 to the datum \"{datum}\" is known, so degrees are taken to be \
-                 on that datum; a GPS position can be off by hundreds of metres"
+                "no shift from WGS84 to the datum \"{datum}\" is known, so positions are taken to \
+                 be on that datum; a GPS position can be off by hundreds of metres"
             ),
         }
     }

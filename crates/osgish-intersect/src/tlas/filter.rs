@@ -22,8 +22,8 @@ impl<'a> QueryContext<'a> {
         entry.nearest_condition.is_some() | self.options.has_filter_or_layer()
     }
 
-    /// Returns whether the query passes every condition on an entry's path, and the entry is in
-    /// the query's camera layer.
+    /// Returns `true` if an entry is in the query's camera layer and the query passes every
+    /// condition on the entry's path.
     ///
     /// The check climbs towards the root, skipping the entries that have no condition.
     pub(super) fn is_active(&self, entry: &'a TlasEntry, traversal: &Traversal) -> bool {

@@ -14,9 +14,9 @@ use super::watertight::{EdgeFunction, barycentric};
 use super::{LocalSegment, RELATIVE_ERROR, SEAM_ERROR_FACTOR, TriangleHit};
 use crate::segment::SlabRay;
 
-/// The limit on the ratio of a mesh's coordinates to those of one triangle or segment. Above this
-/// ratio, the mesh's error bound is too coarse for the triangle or segment, so the Plücker test is
-/// used.
+/// The limit on how many times larger a mesh's coordinates are than those of one triangle or
+/// segment. Above this ratio, the mesh's error bound is too coarse for the triangle or segment, so
+/// the Plücker test is used.
 pub(crate) const MAX_MESH_MAGNITUDE_RATIO: f64 = (1 << 20) as f64;
 
 /// The limit on the ratio of the error bound at a segment's end to the error bound at its start.

@@ -89,8 +89,8 @@ impl Export {
         // the output huge.
         if self.baked.pixel_count > limits::MAX_PIXELS {
             self.warn(
-                "too many blend, add or decal textures need baking; the rest are drawn in place of \
-                 the surface's colour",
+                "too many blend, add or decal textures need baking; the remaining ones are written \
+                 unbaked, so they replace their surfaces' colours",
             );
             return None;
         }

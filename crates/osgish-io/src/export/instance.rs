@@ -10,8 +10,8 @@ use osgish_core::{Geometry, Lighting, Material, PrimitiveMode, TextureMode};
 use super::Export;
 
 /// The warning for an instance that is dropped because [`apply_singular_matrix`] returned `None`.
-pub(crate) const SINGULAR_MATRIX_WARNING: &str = "geometry that is collapsed by a matrix with no \
-    inverse is left out; geometry that is only flattened is kept";
+pub(crate) const SINGULAR_MATRIX_WARNING: &str =
+    "geometry is left out where a matrix with no inverse collapses it to a line or a point";
 
 /// An instance's material, in a form where the final colour is the product of the material's
 /// colour, the vertex colour and the texture.

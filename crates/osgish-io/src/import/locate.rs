@@ -95,7 +95,7 @@ pub(crate) fn file_name_of(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// Returns whether a name starts with a root folder, a drive letter or a host.
+/// Returns whether a name is an absolute path or a URL. Any name that contains a colon counts.
 pub(crate) fn is_absolute(name: &str) -> bool {
     name.starts_with(['/', '\\']) || name.contains(':')
 }

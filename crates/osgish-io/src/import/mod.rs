@@ -272,7 +272,7 @@ impl Import {
         if let NodeKind::Transform(transform) = kind
             && InverseAffine::new(&transform.matrix()).is_none()
         {
-            let message = "a matrix is not finite, affine and invertible, so queries cannot hit \
+            let message = "a matrix is singular, non-affine or non-finite, so queries cannot hit \
                            anything below it";
             self.warn(place.clone(), message);
         }

@@ -21,7 +21,7 @@ use crate::import::external_ref::ExternalRef;
 #[derive(Clone, Copy)]
 pub(super) struct Placeholder {
     sphere: Option<BoundingSphere>,
-    /// The AABB, or `None` if the content could be anywhere.
+    /// The AABB, or `None` if the content is empty or could be anywhere.
     bounds: Option<BoundingBox>,
     /// The bounds without outliers (geometry very far from the rest), or `None` if the file has no
     /// outliers.

@@ -55,7 +55,8 @@ pub(super) fn is_error_value(cell: &[u8]) -> bool {
     }
 }
 
-/// Returns whether a cell is a `#` followed by capitals, like the Turkish error value `#YOK`.
+/// Returns whether a cell is a `#` followed by a word with no lower-case letters or digits, like
+/// the Turkish error value `#YOK`.
 ///
 /// This test is separate from [`is_error_value`] because such a cell may instead be a column's
 /// name, such as `#ID`.

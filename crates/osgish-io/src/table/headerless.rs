@@ -74,8 +74,8 @@ pub(super) fn reject_numbered_lines(rows: &[ByteRecord], first_line: &Place) -> 
     let increments = first_column_increments(rows);
     let counts_up = !increments.is_empty() && increments.iter().all(|&step| step == 1);
     if counts_up && matches!(count_leading_numbers(&rows[0]), 5 | 7) {
-        let cause = "the first column looks like line numbers; add a header, such as \
-                     line,x0,y0,z0,x1,y1,z1";
+        let cause = "the first column looks like row numbers, not coordinates; add a header, such \
+                     as line,x0,y0,z0,x1,y1,z1";
         return Err(first_line.malformed(cause));
     }
     Ok(())

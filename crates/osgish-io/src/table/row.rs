@@ -103,9 +103,7 @@ impl Row {
         let expected = match decimal::parse(text) {
             Some(number) if !is_in_range(&number) => FINITE_NUMBER,
             Some(number) if !separator.is_ambiguous(text) => return Ok(number),
-            Some(_) => {
-                "an unambiguous number (remove a thousands separator, or add a 0 to a fraction)"
-            }
+            Some(_) => "an unambiguous number (write 1234 for thousands, or 1.2340 for a decimal)",
             None if decimal::parses_without_separators(text) => {
                 "a number with no thousands separators"
             }

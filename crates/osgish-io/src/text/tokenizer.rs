@@ -252,7 +252,8 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// Returns the number of line breaks in a text whose lines end in LF, CR or CR LF.
+/// Returns the number of line breaks in a text. All its lines must end in the same way: LF, CR or
+/// CR LF.
 #[inline]
 fn count_line_breaks(text: &[u8]) -> u64 {
     // The count in a chunk of 255 bytes fits in a `u8`, which lets the compiler vectorise the sum.

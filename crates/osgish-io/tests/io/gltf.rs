@@ -153,7 +153,7 @@ fn damaged_or_unsupported_content_is_an_error_that_names_the_item() {
         (
             r#""count": 3, "type": "VEC3""#,
             r#""count": 4, "type": "VEC3""#,
-            "accessors[0]: it runs past the end of its buffer",
+            "accessors[0]: it runs past the end of its buffer view",
         ),
         (
             r#""name": "matrix","#,

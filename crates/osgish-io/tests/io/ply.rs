@@ -183,7 +183,7 @@ fn vertices_without_faces_become_points_and_undeclared_rows_give_a_warning() {
     let file = load("a.ply", ARROW.replace("face 1", "face 0"));
 
     assert_eq!(geometries(&file.scene)[0].points().len(), 4);
-    assert!(warnings(&file)[0].starts_with("a.ply:14: extra data after"));
+    assert!(warnings(&file)[0].starts_with("a.ply:14: the file has more data than its header"));
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn a_huge_count_of_elements_without_properties_does_not_hang_the_reader() {
 fn a_damaged_file_is_an_error_that_names_the_line_and_the_cause() {
     for (valid, damaged, cause) in [
         ("ascii", "morse", "2: expected ascii, binary"),
-        ("format ascii 1.0", "", "9: the header names no format"),
+        ("format ascii 1.0", "", "9: the header has no format line"),
         ("vertex 4", "vertex -4", "3: expected a whole number"),
         (
             "vertex 4",

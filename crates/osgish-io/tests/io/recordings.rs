@@ -114,9 +114,9 @@ fn a_bad_command_is_an_error_that_gives_the_line_and_the_expected_value() {
         ("profile,,,,osg4", "one of osg2, osg3, solid"),
         ("manipulator,,,,", "one of trackball"),
         ("set,,,,colour red", "height, radius"),
-        ("set,,,,height nan", "a value"),
-        ("set,,,,\"height 1,500\"", "a value"),
-        ("set,,,,mask 0x100000000", "a value"),
+        ("set,,,,height nan", "a valid value"),
+        ("set,,,,\"height 1,500\"", "a valid value"),
+        ("set,,,,mask 0x100000000", "a valid value"),
     ];
     for (row, expected) in cases {
         let text = format!("0,frame,,,,\n0,{row}\n");
@@ -169,11 +169,11 @@ fn a_damaged_camera_path_is_an_error_that_gives_the_location() {
         (" \n", "a.path: the camera path has no keyframes"),
         (
             "0 0 0 0 0 0 0 1\n1 2 3",
-            "a.path:2: expected a key's z, but the file ends here",
+            "a.path:2: expected a keyframe's z, but the file ends here",
         ),
         (
             "0 0 0 nan 0 0 0 1",
-            "a.path:1: expected a key's z, found \"nan\"",
+            "a.path:1: expected a keyframe's z, found \"nan\"",
         ),
         ("\n0 0 0 0 0 0 0 0", "a.path:2: a rotation is all zeros"),
     ];

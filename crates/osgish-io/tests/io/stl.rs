@@ -145,7 +145,7 @@ fn facets_beyond_the_declared_count_are_skipped_with_a_warning() {
     let file = load("a.stl", bytes);
 
     assert_eq!(count_triangles(&file.scene), 1);
-    assert!(warnings(&file)[0].starts_with("a.stl: byte 134: extra data after"));
+    assert!(warnings(&file)[0].starts_with("a.stl: byte 134: the header's facet count is 1;"));
 }
 
 #[test]

@@ -111,7 +111,7 @@ impl Body {
     /// # Errors
     /// Fails unless the step height is between 0 and the height, inclusive.
     pub fn with_step_height(mut self, step: f64) -> Result<Self, SettingError> {
-        self.step_height = Some(require(step >= 0.0, "step", "of 0 or more", step)?);
+        self.step_height = Some(require(step >= 0.0, "step height", "of 0 or more", step)?);
         self.check_against_height()
     }
 
@@ -156,7 +156,10 @@ impl Body {
 
     /// Returns the body if neither its radius nor its step height exceeds its height.
     fn check_against_height(self) -> Result<Self, SettingError> {
-        for (setting, value) in [("radius", self.radius()), ("step", self.step_height())] {
+        for (setting, value) in [
+            ("radius", self.radius()),
+            ("step height", self.step_height()),
+        ] {
             if value > self.height {
                 return Err(SettingError::AboveTheEye {
                     setting,

@@ -41,7 +41,8 @@ impl Walker {
 
         if let Some(feet) = self.push_out(deepest.clone(), world) {
             self.feet = feet;
-            // Keep the eye at its old height, so that it rises smoothly, as it does on a stair.
+            // Leave the eye at its old height for now. It then rises smoothly to its new height, as
+            // it does on a stair.
             let rise = (feet - start).dot(&self.up).max(0.0);
             self.set_eye_offset(self.eye_offset - rise);
         } else if let Some(feet) = self.search_for_free_position(&deepest, world) {
@@ -109,9 +110,9 @@ impl Walker {
     /// to reach that position in a straight line.
     ///
     /// A capsule that is stuck in a wall may have to cross that wall's surface, but must not escape
-    /// through other walls. So the search first lets the line cross only surfaces that are deep
-    /// inside the capsule. If that finds no position, the line may cross any surface that the
-    /// capsule overlaps.
+    /// through other walls. So in the search's first pass, the path to the new position may cross
+    /// only surfaces that are deep inside the stuck capsule. If that finds no position, the path
+    /// may cross any surface that the stuck capsule overlaps.
     fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,

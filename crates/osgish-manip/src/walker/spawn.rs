@@ -30,8 +30,9 @@ impl Walker {
     /// Teleports the walker to a position near the centre of the world where it fits and can stand.
     ///
     /// The walker faces as close to +y as it can. As in OSG, ground below the centre is preferred
-    /// to ground above it. A position from which the floor or the ceiling shows a back face is used
-    /// only as a last resort, because it is probably inside a solid object or outside a game level.
+    /// to ground above it. If the walker would see the back face of the floor or the ceiling, the
+    /// position is probably inside a solid object or outside a game level. Such a position is used
+    /// only as a last resort.
     ///
     /// If there is nowhere to stand, the eye goes to the centre of the world.
     pub fn home(&mut self, world: &dyn SolidWorld) {

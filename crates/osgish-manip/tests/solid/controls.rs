@@ -176,7 +176,7 @@ fn the_horizon_stays_level_on_a_slope_and_after_any_placement() {
 }
 
 #[test]
-fn a_resize_stops_the_camera_in_place_and_space_goes_home() {
+fn a_resize_stops_the_camera_in_place_and_the_space_bar_sends_it_home() {
     let scene = on_floor([sheet(-9.0..9.0, 1.0..9.0, 2.0)]);
     let mut rig = Rig::new(&scene);
     rig.hold(Buttons::LEFT, 0.4);

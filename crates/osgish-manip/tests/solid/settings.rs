@@ -31,7 +31,7 @@ fn an_invalid_setting_is_rejected_with_its_name_and_value() {
     let cases: [(_, Setter, _); 6] = [
         ("height", Body::with_height, 0.0),
         ("radius", Body::with_radius, 0.0),
-        ("step", Body::with_step_height, 1.6),
+        ("step height", Body::with_step_height, 1.6),
         ("slope", Body::with_slope_degrees, 90.0),
         ("gravity", Body::with_gravity, 0.0),
         ("top speed", Body::with_max_speed, 0.0),

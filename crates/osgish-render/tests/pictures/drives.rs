@@ -192,5 +192,5 @@ fn a_film_of_an_empty_path_is_an_error() {
 
     let result = Renderer::new(&scene).film(&AnimationPath::from_iter([]), &lens, &file, |_| {});
     let message = result.unwrap_err().to_string();
-    assert!(message.ends_with("a.gif: there is no frame to film"));
+    assert!(message.ends_with("a.gif: the camera path has no keyframes"));
 }

@@ -175,19 +175,19 @@ fn format_vector(vector: Vector3<f64>) -> String {
 fn help_lines(manipulator: ManipulatorKind) -> Vec<TextLine> {
     let manipulator_help = match manipulator {
         ManipulatorKind::Drive => {
-            "pointer, ←→ steer   ↑↓ look   hold left faster, right slower, middle stop"
+            "pointer or ←→ steer   ↑↓ look   buttons: left faster, right slower, middle stop"
         }
         ManipulatorKind::Flight => {
-            "pointer banks and dives   hold left faster, right slower, middle stop"
+            "pointer banks and dives   buttons: left faster, right slower, middle stop"
         }
-        ManipulatorKind::FirstPerson => "drag left to look about",
-        _ => "drag left to turn, middle to pan, right or wheel to zoom",
+        ManipulatorKind::FirstPerson => "left-drag look around",
+        _ => "left-drag rotate   middle-drag pan   right-drag or wheel zoom",
     };
     let texts = [
         manipulator_help,
         "WASD move   Shift run   Space home   click pick   double click drive there",
         "1 trackball  2 flight  3 drive  4 terrain  5 orbit  6 first person",
-        "P next profile   O outside, with probes   H hide this   Esc quit",
+        "P next profile   O outside view with probes   H hide help   Esc quit",
     ];
     texts.map(|text| TextLine::new(text, HELP_COLOR)).into()
 }

@@ -68,11 +68,12 @@ pub(crate) struct DriveFlags {
     #[arg(long, value_enum)]
     pitch: Option<Pitch>,
 
-    /// The rule that gives the up direction [default: z, or scene with the solid profile]
+    /// The rule that gives the up direction [default: 'scene' if --profile is solid, otherwise 'z']
     #[arg(long, value_enum)]
     local_up: Option<Up>,
 
-    /// Write every collision probe that the camera casts to this CSV file
+    /// Write the probes to this CSV file. A probe is a line segment that the camera casts to find
+    /// the ground or an obstacle
     #[arg(long, value_name = "FILE")]
     pub(crate) probes: Option<PathBuf>,
 

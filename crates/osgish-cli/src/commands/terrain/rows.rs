@@ -159,7 +159,7 @@ pub(super) fn run<C: RowCommand>(
             if row_count > 0 && !any_over_ground {
                 let extent = describe_extent(extent, terrain.coordinates());
                 terminal::print_message(format_args!(
-                    "warning: {input_name}: no {row_noun} has ground; {extent}"
+                    "warning: {input_name}: no ground was found for any {row_noun}; {extent}"
                 ));
             }
             Ok(())

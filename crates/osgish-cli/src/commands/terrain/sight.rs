@@ -16,9 +16,9 @@ use crate::output::table::Cell;
 #[derive(Args)]
 pub(crate) struct Sight {
     /// A CSV file with one observer and target per row (x0,y0,z0,x1,y1,z1), or - for standard
-    /// input. If the rows are x0,y0,x1,y1, the observer and the target stand on the ground. A
-    /// header may name the columns lon0,lat0 or easting0,northing0. Extra columns are copied to the
-    /// output
+    /// input. If the rows are x0,y0,x1,y1, the observer and the target stand on the ground. In a
+    /// header, x0,y0 may instead be called lon0,lat0 or easting0,northing0, and likewise x1,y1.
+    /// Extra columns are copied to the output
     #[arg(long, value_name = "FILE")]
     segments: PathBuf,
 

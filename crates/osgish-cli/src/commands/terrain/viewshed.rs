@@ -107,7 +107,8 @@ fn print_summary(viewshed: &terrain::Viewshed, seen: usize, hidden: usize) {
         && seen == 0
     {
         terminal::print_message(format_args!(
-            "warning: the eye is {} under the ground; for a height above it, use --observer",
+            "warning: the eye is {} under the ground; use --observer to give a height above \
+             the ground",
             format_number(-height)
         ));
     }
@@ -115,7 +116,7 @@ fn print_summary(viewshed: &terrain::Viewshed, seen: usize, hidden: usize) {
     let uncertain = viewshed.doubtful_count();
     if uncertain > 0 {
         terminal::print_message(format_args!(
-            "warning: a missing file could change {uncertain} cells; write a .png to see which"
+            "warning: a missing file could change {uncertain} cells; write a .png to see them"
         ));
     }
 

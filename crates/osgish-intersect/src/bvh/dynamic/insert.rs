@@ -93,8 +93,9 @@ impl DynamicBvh {
         self.links[index].reference_area = self.links[index].bounds.half_area();
     }
 
-    /// Adds an item to a full node without splitting the node. The leaf that is closest to the item
-    /// is replaced by a new child node, which holds both that leaf and the item.
+    /// Adds an item to a full node without splitting the node. One leaf is replaced by a new child
+    /// node, which holds both that leaf and the item. The leaf is chosen so that the new node has
+    /// the least surface area.
     ///
     /// This is used for the nodes of the initial build. Nearly all of those are full, so a split
     /// would propagate up to the root.

@@ -33,8 +33,9 @@ const REINSERT_AREA_RATIO: f32 = 1.25;
 /// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
-/// A divisor in the limit on outliers. The BVH is rebuilt when it has more than
-/// `2 * outliers + items / MIN_ITEMS_PER_NEW_OUTLIER` outliers, using the counts at the last build.
+/// A divisor in the limit on outliers. Each build sets the limit to `2 * outliers + items /
+/// MIN_ITEMS_PER_NEW_OUTLIER`. The BVH is rebuilt when the number of outliers later exceeds that
+/// limit.
 ///
 /// An item becomes an outlier when it leaves [`BvhSpace::max_bounds`], even if it is only just
 /// outside. If many items have left, the scene is probably growing and needs larger bounds.

@@ -103,7 +103,7 @@ impl GridCrs {
 
         let description = match units {
             HorizontalUnits::Linear => {
-                "plain lengths, unless it is queried in longitude and latitude"
+                "linear units such as metres, unless it is queried in longitude and latitude"
             }
             HorizontalUnits::Degrees => "degrees",
         };

@@ -70,7 +70,7 @@ impl Grid {
         };
         let geometry = self.build_geometry(|cell| scene_xy(cell) - translation, import)?;
         if geometry.triangle_count() == 0 {
-            let message = "no four neighbouring cells have data, so there is no surface";
+            let message = "there is no surface, because no 2 by 2 block of cells has data";
             import.warn(Place::File, message);
         }
         let vertex_steps = raster.steps() * Matrix2::new(1.0, 0.0, 0.0, row_direction);

@@ -81,8 +81,8 @@ fn decode(file: &[u8], import: &mut Import) -> Result<(GridSize, Vec<f64>)> {
     Ok((size, gray_levels(&pixels, color_type, size)?))
 }
 
-/// Returns each pixel's grey level, or [`NO_DATA`] if the pixel is fully transparent. Fails if any
-/// other pixel is not grey.
+/// Returns each pixel's grey level, or [`NO_DATA`] if the pixel is fully transparent. Fails if a
+/// pixel is neither grey nor fully transparent.
 fn gray_levels(pixels: &[u8], color_type: ColorType, size: GridSize) -> Result<Vec<f64>> {
     let channel_count = usize::from(color_type.channel_count());
     let gray_level = |(index, pixel): (usize, &[u8])| {

@@ -97,7 +97,7 @@ fn size_from_length(byte_count: u64, import: &mut Import) -> Result<GridSize> {
         return Err(Place::Byte(byte_count).malformed(cause));
     }
     if !STANDARD_SIDE_LENGTHS.contains(&side) {
-        let message = format!("{side} by {side} heights are unusual; is the file cut short?");
+        let message = format!("{side} by {side} is an unusual grid size; is the file cut short?");
         import.warn(Place::File, message);
     }
     GridSize::new(side, side, &Place::File)

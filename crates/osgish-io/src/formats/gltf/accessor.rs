@@ -3,7 +3,7 @@
 //! An accessor's whole byte range is checked before any of its elements is read.
 
 use super::Reader;
-use super::buffer::{OUT_OF_BOUNDS_MESSAGE, SharedBytes, ViewData};
+use super::buffer::{SharedBytes, ViewData};
 use super::document::{Accessor, AccessorType, Sparse, SparseArray, get_item};
 use crate::Place;
 use crate::error::Result;
@@ -221,7 +221,7 @@ impl<'a> Elements<'a> {
             None => 0,
         };
         let Some(bytes) = view.bytes.slice(offset, length) else {
-            return Err(place.malformed(OUT_OF_BOUNDS_MESSAGE));
+            return Err(place.malformed("it runs past the end of its buffer view"));
         };
         Ok(Self {
             bytes,

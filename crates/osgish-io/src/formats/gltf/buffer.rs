@@ -17,9 +17,6 @@ use crate::files::{check_file_size, lowercase_extension, read_all};
 use crate::import::locate::FileLocator;
 use crate::{Place, ReadErrorKind, limits};
 
-/// The error message for an accessor or a buffer view that does not fit in its data.
-pub(super) const OUT_OF_BOUNDS_MESSAGE: &str = "it runs past the end of its buffer";
-
 const DATA_URI_PREFIX: &str = "data:";
 
 /// The file extensions that a buffer may have if it is outside the scene's folder.
@@ -101,7 +98,7 @@ impl Reader<'_> {
         let mut slice_buffer = |buffer, offset, length| {
             self.read_buffer(buffer)?
                 .slice(offset, length)
-                .ok_or_else(|| place.malformed(OUT_OF_BOUNDS_MESSAGE))
+                .ok_or_else(|| place.malformed("it runs past the end of its buffer"))
         };
         let Some(meshopt) = &view.extensions.meshopt else {
             let bytes = slice_buffer(view.buffer, view.byte_offset, view.byte_length)?;

@@ -240,7 +240,8 @@ impl Vertices {
 
         let corners = vertex_indices.iter().map(corner_of);
         let mut warn_of_dropped = |name: &str| {
-            let message = format!("a group's {name} are skipped: some are missing or damaged");
+            let message =
+                format!("some of a group's {name} are missing or damaged, so all are skipped");
             import.warn(place.clone(), message);
         };
         if attributes.has_uvs {

@@ -26,7 +26,7 @@ impl<'a> Body<'a> {
     /// Creates a reader for `source`, which must be positioned just after the header.
     pub(super) fn new(source: &'a mut Source<'a>, header: &Header) -> Result<Self> {
         match header.encoding {
-            None => Err(Place::Line(header.line_count).malformed("the header names no format")),
+            None => Err(Place::Line(header.line_count).malformed("the header has no format line")),
             Some(Encoding::Ascii) => {
                 let first_line = header.line_count + 1;
                 Ok(Self::Ascii(Tokenizer::new(

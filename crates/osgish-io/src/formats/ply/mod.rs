@@ -46,7 +46,7 @@ pub(crate) fn read<'a>(source: &'a mut Source<'a>, import: &mut Import) -> Resul
     if let Some(place) = body.find_trailing_data()? {
         import.warn(
             place,
-            "extra data after the rows that the header counts is skipped",
+            "the file has more data than its header declares; the extra data is skipped",
         );
     }
 

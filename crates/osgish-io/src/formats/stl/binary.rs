@@ -52,7 +52,7 @@ pub(super) fn read_solid(source: &mut Source<'_>, import: &mut Import) -> Result
     }
     if !source.fill_buf()?.is_empty() {
         let message =
-            format!("extra data after the {facet_count} facets that the header counts is skipped");
+            format!("the header's facet count is {facet_count}; the data after that is skipped");
         import.warn(facet_place(facet_count), message);
     }
 

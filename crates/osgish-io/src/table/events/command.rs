@@ -31,7 +31,7 @@ fn placement_from_words(words: &[&[u8]]) -> Option<Placement> {
 /// Parses the argument of `set`: a setting's name and its value, such as `height 1.8`.
 pub(super) fn parse_setting(row: &Row) -> Result<Setting> {
     const EXPECTED: &str = "height, radius, step, slope, gravity, max-speed, pitch, local-up or \
-                            mask, then a space and a value that is valid for the flag of that name";
+                            mask, followed by a space and a valid value for that setting";
     setting_from_words(&argument_words(row)).ok_or_else(|| row.cell_error(KEY_COLUMN, EXPECTED))
 }
 

@@ -174,7 +174,7 @@ fn a_nan_sample_is_a_hole() {
     let file = load("a.tif", Tiff::new(SampleFormat::Float, &samples).build());
 
     assert_eq!(count_triangles(&file.scene), 0);
-    assert!(warnings(&file)[1].ends_with("there is no surface"));
+    assert!(warnings(&file)[1].contains("there is no surface, because no 2 by 2 block"));
 }
 
 #[test]

@@ -194,7 +194,7 @@ fn a_singular_matrix_hides_its_children_and_gives_a_warning() {
     let file = load("a.osgt", text);
 
     assert_eq!(count_triangles(&file.scene), 0);
-    assert!(warnings(&file)[0].contains("invertible"));
+    assert!(warnings(&file)[0].contains("a matrix is singular"));
 }
 
 #[test]

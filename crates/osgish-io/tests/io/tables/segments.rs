@@ -53,7 +53,7 @@ fn an_invalid_row_is_an_error_that_names_the_line_and_the_cause() {
         ),
         (
             "\"1,234\",2,3,4,5,6",
-            r#"column x0: expected an unambiguous number (remove a thousands separator, or add a 0 to a fraction), found "1,234""#,
+            r#"column x0: expected an unambiguous number (write 1234 for thousands, or 1.2340 for a decimal), found "1,234""#,
         ),
         (
             "\"1.234,5\",2,3,4,5,6",

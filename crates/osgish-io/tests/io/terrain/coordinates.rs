@@ -306,8 +306,8 @@ fn a_viewshed_is_in_map_coordinates_even_if_the_query_used_lonlat() {
 
 #[test]
 fn a_grid_without_a_coordinate_system_is_treated_as_degrees_only_by_lonlat_queries() {
-    // With no coordinate system, the reader guesses the unit from the cell size. It takes a round
-    // size (a multiple of 0.001), such as 0.02, to be a length and not degrees.
+    // With no coordinate system, the reader guesses the unit from the cell size. If the size is a
+    // multiple of 0.001, as 0.02 is, the reader assumes that it is a length and not degrees.
     let scene = grid_scene("", [20.0, 0.0], 0.02, &[&[0.0, 8.0], &[0.0, 8.0]]);
     let west = [20.0, 0.0];
     let east = [20.02, 0.0];

@@ -56,9 +56,9 @@ impl Track {
     /// Appends a camera pose. If the camera is driving, `step` is the record of the drive
     /// manipulator's update that led to the pose.
     ///
-    /// A pose is ignored if it is not finite. It is also ignored if nothing has changed: the camera
-    /// has not moved, and the step has the same outcome (such as on the ground) as the previous
-    /// step.
+    /// A pose is ignored if its position is not finite. It is also ignored if nothing has changed:
+    /// the camera has not moved, and the step has the same outcome (such as on the ground) as the
+    /// previous step.
     pub fn record(&mut self, pose: Isometry3<f64>, step: Option<&StepRecord>) {
         let sample = TrackSample {
             eye: pose * Point3::origin(),

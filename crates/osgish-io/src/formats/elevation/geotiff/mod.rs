@@ -116,7 +116,7 @@ fn complete_georeference(
     if crs.is_none() {
         import.warn(
             Place::File,
-            format!("{cause}, and is taken to be in metres"),
+            format!("{cause}, so its x and y are taken to be metres"),
         );
     }
     (geotransform, crs.unwrap_or_default())

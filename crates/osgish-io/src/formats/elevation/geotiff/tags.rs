@@ -51,7 +51,7 @@ fn read_geotransform(image: &Ifd, geokeys: &GeoKeys, import: &mut Import) -> Opt
         && let [width, height, ..] = pixel_scale[..]
     {
         if height < 0.0 {
-            let message = "its pixel height is negative; as in GDAL, its top is taken to be north";
+            let message = "its pixel height is negative; as in GDAL, north is taken to be up";
             import.warn(Place::File, message);
         }
         let steps = Matrix2::new(width, 0.0, 0.0, -height.abs());

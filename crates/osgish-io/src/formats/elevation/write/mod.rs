@@ -49,8 +49,8 @@ type WriteFn = fn(&ViewshedLayer<'_>, &mut dyn Write, &mut Export) -> io::Result
 ///
 /// # Errors
 /// Fails if the extension is not supported, or if the file cannot be written. Writing `.asc` also
-/// fails if the viewshed's grid is rotated relative to the map's axes. An existing file at `path`
-/// is then left unchanged.
+/// fails if the viewshed's grid is rotated relative to the map's axes. After any failure, an
+/// existing file at `path` is left unchanged.
 pub fn write_viewshed(
     viewshed: &Viewshed,
     scene: &Scene,

@@ -44,7 +44,7 @@ pub(super) fn warn_if_prj_exists(export: &mut Export) {
     if prj.is_file() {
         let name = quoted_name(&prj);
         export.warn(format!(
-            "{name} is older than this grid, and a GIS will apply it; remove it"
+            "remove the old file {name}, or a GIS will apply it to the new grid"
         ));
     }
 }

@@ -56,7 +56,7 @@ impl Writer<'_> {
     /// returns `None` if the geometry has no UVs or the image cannot be read.
     fn add_texture(&mut self, texture: &Texture, geometry: &Geometry) -> io::Result<Option<usize>> {
         if geometry.uv(0).is_none() {
-            let message = "a texture is left out where there are no texture coordinates";
+            let message = "a mesh has no texture coordinates, so its texture is left out";
             self.export.warn(message);
             return Ok(None);
         }

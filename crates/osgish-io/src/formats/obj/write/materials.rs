@@ -20,7 +20,7 @@ pub(super) struct MtlWriter {
     outside_materials: BTreeMap<String, OutsideFile>,
     /// The number in the most recently generated material name.
     last_number: usize,
-    /// The file name of each texture's image, or `None` if the image could not be written.
+    /// The file name of each texture's image, or `None` if the image could not be read.
     image_names: HashMap<Texture, Option<String>>,
     /// The sidecar files of the OBJ file that is being replaced. These files may be overwritten.
     old_sidecar_files: HashSet<String>,

@@ -27,7 +27,7 @@ impl Metadata {
         // Returns an element's text, and the element's offset in the document.
         let mut element = |tag| {
             let Some(node) = document.descendants().find(|node| node.has_tag_name(tag)) else {
-                import.warn(Place::File, format!("there is no {tag}"));
+                import.warn(Place::File, format!("the element {tag} is missing"));
                 return None;
             };
             Some((node.text().unwrap_or_default().trim(), node.range().start))

@@ -191,7 +191,9 @@ impl TileSearch {
         self.metadata
             .as_ref()
             .and_then(|metadata| metadata.offset_of(&nested))
-            .ok_or_else(|| "names a different coordinate system from the survey's".into())
+            .ok_or_else(|| {
+                "gives coordinates that cannot be converted to the outer survey's".into()
+            })
     }
 }
 

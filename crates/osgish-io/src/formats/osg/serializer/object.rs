@@ -84,8 +84,9 @@ struct SerializedObject {
     definition: Definition,
     recovery_point: Option<RecoveryPoint>,
     /// The enclosing object's value of `Reader::has_assumed_definition`, which is restored when
-    /// this object ends. That flag records whether the reader has guessed that an unknown id starts
-    /// the definition of an array or image, instead of referring to one that was skipped.
+    /// this object ends. An unknown id either starts the definition of an array or image, or refers
+    /// to a definition that was skipped. The flag is set when the reader guesses that an id starts
+    /// a definition.
     outer_assumption: bool,
 }
 

@@ -82,8 +82,8 @@ pub(crate) struct Wrapper {
     pub(crate) fields: Vec<Field>,
     /// The name of each field. The text reader searches this list for each name in the file.
     pub(super) names: Vec<&'static str>,
-    /// Whether the class has more fields than `fields` lists. The extra ones come last, and must be
-    /// skipped.
+    /// Whether the class has further fields that are not in `fields`. The extra ones come last, and
+    /// must be skipped.
     is_partial: bool,
 }
 

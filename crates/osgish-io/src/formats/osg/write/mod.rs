@@ -144,7 +144,7 @@ impl<'a> Writer<'a> {
 
         if self.stream.has_rounded() {
             self.export
-                .warn("ranges, joints and other settings are rounded to 32 bits");
+                .warn("LOD ranges, DOF limits and other settings are rounded to 32-bit floats");
         }
         self.stream.finish()
     }

@@ -30,7 +30,8 @@ impl SwitchBuilder {
     pub(super) fn build(&self, children: &ChildList) -> Switch {
         // The file may list fewer values than children. The remaining children are on, even if
         // `new_child_default_value` is false, because OSG adds the children before it reads that
-        // field. If the file has `single_child_on`, only that child is on.
+        // field. If the file has `single_child_on`, the remaining children are off, except for that
+        // one.
         let mut values = self.sets.concat();
         for child in values.len()..children.len() {
             values.push(self.single_child_on.is_none_or(|index| index == child));

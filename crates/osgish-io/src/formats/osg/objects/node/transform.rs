@@ -53,8 +53,9 @@ pub(crate) const TRANSLATION_AXES: usize = 0;
 pub(crate) const HPR_AXES: usize = 3;
 pub(crate) const SCALE_AXES: usize = 6;
 
-/// The bit of each axis in OSG's `LimitationFlags`, which records the axes that have limits. Bits
-/// are counted from the most significant. The angles' bits are in the order pitch, roll, heading.
+/// The position of each axis's bit in OSG's `LimitationFlags`, counted from the most significant
+/// bit. A bit is set if its axis has limits. The angles' bits are in the order pitch, roll,
+/// heading.
 pub(crate) const LIMIT_BITS: [u32; 9] = [0, 1, 2, 5, 3, 4, 6, 7, 8];
 
 /// The fields of a transform of any class.

@@ -137,7 +137,7 @@ impl StateSetBuilder {
             mut units,
         } = self.set;
         if !units.split_off(&MAX_TEXTURE_UNITS).is_empty() {
-            let message = format!("texture units from {MAX_TEXTURE_UNITS} up are skipped");
+            let message = format!("texture units {MAX_TEXTURE_UNITS} and above are skipped");
             import.warn(place.clone(), message);
         }
 

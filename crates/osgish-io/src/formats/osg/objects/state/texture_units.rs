@@ -104,7 +104,7 @@ impl TextureUnits {
         if textured_units.clone().count() > 1
             && let Some(place) = &inherited.place
         {
-            let message = "where a surface has several textures, all but the first are skipped";
+            let message = "a surface has several textures, and only one of them is used";
             graph.import.warn(place.clone(), message);
         }
         let chosen = textured_units.min_by_key(|&(&unit, _)| (!has_uvs(unit), unit));

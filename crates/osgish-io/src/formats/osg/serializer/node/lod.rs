@@ -63,7 +63,7 @@ pub(crate) const PROXY_NODE: FieldList = &[
 pub(crate) fn read_finite<const N: usize>(reader: &mut Reader<'_>) -> Result<Option<[f64; N]>> {
     let numbers = reader.read_numbers(F64)?;
     if !numbers.iter().sum::<f64>().is_finite() {
-        reader.warn("a centre or a radius that is not finite is skipped");
+        reader.warn("the LOD's centre or radius is not finite, and is skipped");
         return Ok(None);
     }
     Ok(Some(numbers))
