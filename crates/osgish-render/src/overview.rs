@@ -21,8 +21,8 @@ const TARGET_SAMPLE_COUNT: usize = 200_000;
 /// The largest number of instances to sample. A scene with more is framed by its bounding box.
 const MAX_SAMPLED_INSTANCES: usize = 50_000;
 /// The largest number of corners to sample from unloaded files. A scene with more is framed by its
-/// bounding box. Each file that the scene refers to but has not loaded adds the eight corners of
-/// its own box to the sample, so the limit on files equals the limit on instances.
+/// bounding box. An unloaded file contributes the eight corners of its bounding box. The factor of
+/// 8 therefore allows as many unloaded files as instances.
 const MAX_UNLOADED_CORNERS: usize = 8 * MAX_SAMPLED_INSTANCES;
 /// The number of bisection steps that centre the scene in the image.
 const BISECTION_STEPS: i32 = 12;
@@ -93,8 +93,9 @@ fn fit_frustum(lens: &Lens, points: &[Point3<f64>], query: &Query<'_>) -> Option
 
 /// Fits a wedge tightly around some points. A wedge is two opposite side planes of a frustum.
 ///
-/// A wedge is given by its axis and its slope. The axis is the camera's right or up axis, whichever
-/// runs from one plane across to the other. The slope is the tangent of half the wedge's angle.
+/// A wedge is given by its axis and its slope. The axis is the camera's right vector for the left
+/// and right planes, and its up vector for the top and bottom planes. The slope is the tangent of
+/// half the wedge's angle.
 struct WedgeFitter<'a> {
     points: &'a [Point3<f64>],
     /// The centre of the points' bounding box.

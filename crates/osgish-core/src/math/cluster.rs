@@ -18,24 +18,24 @@ const MAX_SAMPLES: usize = 256;
 /// little precision left to be part of a real model.
 const MAX_MAGNITUDE_PER_SIZE: f64 = (1_u64 << 40) as f64;
 
-/// The cluster is found as long as at least 1 in N items is an inlier, where N is this constant.
-/// When outliers are the majority, the items nearest to the origin are assumed to be the inliers.
+/// The largest supported ratio of items to inliers. When outliers are the majority, the items
+/// nearest to the origin are assumed to be the inliers.
 const MAX_ITEMS_PER_INLIER: usize = 16;
 
 /// The distance from the cluster's centre, in cluster radii, beyond which a small item counts as an
 /// outlier.
 const MAX_INLIER_RADII: f64 = 4096.0;
 
-/// The distance from the cluster's centre within which everything counts as an inlier.
+/// The minimum distance of an outlier from the cluster's centre.
 ///
-/// Without this minimum, a long strip of road could count as an outlier, because it looks just like
-/// a triangle with a stray corner. A real outlier that is this close does little harm.
+/// Without this minimum, a long, thin triangle in a road could be mistaken for a small triangle
+/// with one corrupt vertex. A real outlier that is this close does little harm.
 const MIN_OUTLIER_DISTANCE: f64 = 5e5;
 
-/// The item size, in cluster radii, above which an item's allowed distance stops growing.
+/// A cap on an item's size, in cluster radii, for the outlier test.
 ///
-/// The larger an item is, the farther from the cluster's centre it may reach and still be an
-/// inlier. This keeps the ground, for example, among the inliers.
+/// The test lets a large item, such as the ground, reach farther from the cluster's centre than a
+/// small item. An item that is larger than this cap is treated as if it had this size.
 const MAX_SIZE_RATIO: f64 = 16_384.0;
 
 /// The centre and the radius of the majority of a set of items, estimated from medians.
@@ -84,10 +84,9 @@ impl Cluster {
 
         // A sample's magnitude is its largest absolute coordinate, or its size if that is larger.
         // No-data values can outnumber real values, which would defeat the medians. But no-data
-        // values are huge, so a sample that ranks low in magnitude is still a real item. Take that
-        // sample's magnitude as the reference, and discard the samples of far greater magnitude.
-        // The reference is at least 1, so that tiny items at the origin are not mistaken for the
-        // whole model.
+        // values are huge, so the smallest samples are real items. Take a low percentile of the
+        // magnitudes as the reference, and discard the samples that far exceed it. The reference is
+        // at least 1, so that tiny items at the origin are not mistaken for the whole model.
         let rank = samples.len() / MAX_ITEMS_PER_INLIER;
         let low_magnitude = nth_smallest(&samples, rank, Sample::magnitude).max(1.0);
         samples.retain(|sample| sample.magnitude() <= MAX_INLIER_RADII * low_magnitude);
@@ -159,8 +158,8 @@ impl Sample {
         }
     }
 
-    /// Returns whether `bounds`, the AABB of all the items, is small enough relative to this item's
-    /// size to rule out an outlier.
+    /// Returns `true` if the whole set can be assumed to have no outliers, because its AABB
+    /// (`bounds`) is not vastly larger than this item.
     pub(crate) fn is_in_scale_with(&self, bounds: &BoundingBox) -> bool {
         self.has_enough_precision()
             && 2.0 * bounds.half_size().max() <= MAX_INLIER_RADII * self.size

@@ -1,9 +1,10 @@
 //! Builds the BVH over one geometry (its BLAS). The build separates the outliers, groups the other
 //! triangles into pairs, builds the tree and packs its leaves.
 //!
-//! An *outlier* is a triangle that has an extremely distant corner, or whose coordinates are tiny
-//! compared with the mesh's. All other triangles are *inliers*. A single vertex is called an
-//! outlier if it is extremely distant, and otherwise an inlier.
+//! An *outlier* is a triangle that has a corner extremely far from the rest of the mesh. A triangle
+//! is also an outlier if it lies extremely close to the origin, relative to the mesh's largest
+//! coordinate. All other triangles are *inliers*. A single vertex is called an outlier if it is
+//! extremely distant, and otherwise an inlier.
 
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;

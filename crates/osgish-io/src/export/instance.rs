@@ -46,8 +46,9 @@ impl ExportedMaterial {
             };
         };
 
-        // The texture's mode is not `Modulate`, the only one that the formats have. To get the same
-        // look, the exported texture supplies the whole colour, and the material becomes white.
+        // The texture uses a mode other than `Modulate`. GLB and OBJ support only `Modulate`. To
+        // get the same look, the exported texture supplies the whole colour, and the material
+        // becomes white.
         let [color @ .., alpha] = inherited.color().unwrap_or([1.0; 4]);
         material = material.with_color([1.0, 1.0, 1.0, alpha]);
         if mode == TextureMode::Replace {

@@ -9,8 +9,8 @@ use osgish_intersect::internal::tiles::blas_bytes;
 const BYTES_PER_NODE: usize = 1024;
 
 /// The estimated size per triangle of a BLAS that has not been built yet. A mesh's BLAS is built by
-/// the first query that reaches the mesh. A regular grid's BLAS needs only about half of this
-/// estimate.
+/// the first query that reaches the mesh. The estimate is generous: the mesh of a heightfield needs
+/// only about half as much.
 const BLAS_BYTES_PER_TRIANGLE: usize = 64;
 
 /// A factor that allows for the heap fragmentation that is caused by loading and evicting files.

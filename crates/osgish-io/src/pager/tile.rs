@@ -32,9 +32,9 @@ pub(super) struct Tile {
     /// The path from the root of the whole scene to this tile, which is also the tile's cache key.
     pub(super) path: TilePath,
     ancestors: Ancestors,
-    /// The world AABB that the tile's geometry should stay within: the intersection of the bounds
-    /// that are expected for this tile and for its ancestors. A query that misses this AABB may
-    /// never reach the tile.
+    /// The world AABB that the tile's geometry should stay within. Each link to a file has a bound.
+    /// This AABB is the intersection of those bounds for the tile and its ancestors. A query that
+    /// misses this AABB may never reach the tile.
     region: BoundingBox,
     /// The content, which is replaced when a child tile fails to load.
     content: Mutex<Arc<TileContent>>,
@@ -102,9 +102,9 @@ impl Tile {
     /// Updates the tile after some of its linked files could not be read, and returns the new
     /// content.
     ///
-    /// `failed_externals` are the nodes that link to those files. Each has a placeholder child,
-    /// which stands in for the file and makes the node count as loaded. The placeholder is removed,
-    /// so that an LOD above the node selects a coarser level instead.
+    /// `failed_externals` are the nodes that link to those files. Each has a placeholder child that
+    /// stands in for the file, so LODs treat the node as loaded. This method removes the
+    /// placeholder, so that an LOD above the node selects a coarser level instead.
     pub(super) fn fall_back_to_coarser_levels(
         &self,
         content: &TileContent,

@@ -16,8 +16,8 @@ use crate::world::CollisionWorld;
 
 /// The radius of the virtual trackball, in pointer units.
 const TRACKBALL_RADIUS: f64 = 0.8;
-/// The distance by which a drag of one pointer unit pans the centre, as a fraction of the orbit's
-/// distance.
+/// The speed of panning. A drag of one pointer unit moves the centre by this fraction of the
+/// distance from the eye to the centre.
 const PAN_FRACTION: f64 = 0.3;
 /// The zoom for one notch of the mouse wheel, as a fraction of the orbit's distance.
 const WHEEL_ZOOM_FRACTION: f64 = 0.1;

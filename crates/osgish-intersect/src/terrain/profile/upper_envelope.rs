@@ -40,9 +40,9 @@ struct Sweep<'a, F> {
 /// merged if they are within twice that distance. If three consecutive points are collinear, the
 /// middle one is dropped.
 ///
-/// If a terrain tile's file is missing, the caller reports the missing file by marking the
-/// envelope's points that lie over the tile. Two parameters ensure that the envelope has such
-/// points:
+/// The profile may cross a terrain tile whose file is missing. The caller reports this by flagging
+/// the points over that tile. The envelope therefore needs at least one point there, even if the
+/// tile contributes no segments. Two parameters ensure this:
 ///
 /// - `extra_stations` adds x values to the sweep, in case no segment ends over such a tile.
 /// - `must_keep` returns true for a point over such a tile. That point and its two neighbours are
@@ -189,8 +189,8 @@ impl<F: Fn(Point3<f64>) -> bool> Sweep<'_, F> {
     fn push(&mut self, point: EnvelopePoint) {
         let project = |point| self.section.project(point);
         match (&self.points[..], point) {
-            // Two consecutive gaps become one. The earlier point represents it, unless `must_keep`
-            // is true only for the new point.
+            // Merge two consecutive gaps. Use the new point if `must_keep` is true for it and false
+            // for the earlier point. Otherwise keep the earlier point.
             (&[.., EnvelopePoint::Gap(last)], EnvelopePoint::Gap(new)) => {
                 if (self.must_keep)(last) || !(self.must_keep)(new) {
                     return;

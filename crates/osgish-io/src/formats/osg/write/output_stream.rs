@@ -156,7 +156,8 @@ impl<'a> OutputStream<'a> {
         self
     }
 
-    /// Writes several fields that all have the value `default`. The names are separated by spaces.
+    /// Writes several fields that all have the value `default`. `names` is a space-separated list
+    /// of the fields' names.
     ///
     /// Binary stores the value once for each name, and text omits the fields.
     pub(super) fn default_fields(
@@ -172,7 +173,8 @@ impl<'a> OutputStream<'a> {
         self
     }
 
-    /// Writes optional fields that have no value. The names are separated by spaces.
+    /// Writes optional fields that have no value. `names` is a space-separated list of the fields'
+    /// names.
     ///
     /// In binary, each optional field starts with a flag that says whether a value follows.
     pub(super) fn absent_fields(&mut self, names: &str) -> &mut Self {
