@@ -11,8 +11,8 @@ use osgish_core::{BoundingBox, Camera};
 use crate::simd::to_f64x4;
 
 /// The margin added to world-space AABBs, as a fraction of the magnitude of the coordinates
-/// involved. A non-uniform scale magnifies the triangle test's rounding error, so the margin is far
-/// larger than the usual error.
+/// involved. It is deliberately far larger than the triangle test's normal rounding error, because
+/// a transform with a non-uniform scale can magnify that error.
 const WORLD_MARGIN: f64 = 1e-11;
 
 /// The ratio that limits how much a huge coordinate on one axis can widen an AABB's margins on the

@@ -25,8 +25,8 @@ pub(crate) struct CommonFlags {
     #[arg(long, value_name = "M", value_parser = parse_mask, default_value = "0xffffffff")]
     pub(crate) mask: NodeMask,
 
-    /// The memory budget for paging linked files, such as 200M [default: a quarter of the
-    /// machine's memory]
+    /// The memory budget, such as 200M, for the files that a paged scene loads on demand [default:
+    /// a quarter of the machine's memory]
     #[arg(long, value_name = "SIZE", value_parser = memory::parse)]
     memory: Option<usize>,
 

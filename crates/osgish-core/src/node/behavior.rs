@@ -82,8 +82,8 @@ pub(crate) trait NodeBehavior {
 
     /// Returns the node's AABBs, given the AABBs of its content (its children or its geometry).
     ///
-    /// The AABBs come in pairs: one bounds what moves with the parent, and the other bounds what
-    /// lies below absolute transforms.
+    /// An `Aabbs` holds two boxes. One encloses the content that moves with the parent. The other
+    /// encloses the descendants of absolute transforms, which ignore the parent's matrix.
     fn aabbs(&self, node: impl SceneNode, content: Aabbs) -> Aabbs {
         content
     }

@@ -79,7 +79,7 @@ struct Slot {
     parents: Links<NodeId>,
     /// The links to the children. Removing a link normally leaves a hole in this list. But some
     /// nodes store a value for each child, such as a switch's flags. Those nodes close the hole at
-    /// once, so that a link and its value keep the same index.
+    /// once, so that link `i` still matches value `i`.
     children: Links<NodeId>,
     node: Node,
     id: NodeId,

@@ -27,8 +27,8 @@ use crate::visit::{Flow, VisitMut, VisitorMut};
 #[doc(alias = "UpdateVisitor")]
 pub struct Update {
     seconds: f64,
-    /// A stack of cameras. The first is the user's camera, and has `None` as its depth. Each of the
-    /// others comes from a camera node, and has that node's depth in the graph.
+    /// A stack of cameras, each paired with the graph depth of its camera node. The first is the
+    /// user's camera, which has no node and is paired with `None`.
     cameras: Vec<(Option<usize>, Camera)>,
 }
 

@@ -1,10 +1,10 @@
 //! Builds the BVH over one geometry (its BLAS). The build separates the outliers, groups the other
 //! triangles into pairs, builds the tree and packs its leaves.
 //!
-//! An *outlier* is a triangle that has a corner extremely far from the rest of the mesh. A triangle
-//! is also an outlier if it lies extremely close to the origin, relative to the mesh's largest
-//! coordinate. All other triangles are *inliers*. A single vertex is called an outlier if it is
-//! extremely distant, and otherwise an inlier.
+//! An *outlier vertex* is extremely far from the rest of the mesh. An *outlier triangle* is one
+//! that cannot share the mesh's bound on rounding error. Either it has an outlier vertex, or all
+//! its coordinates are tiny compared with the mesh's largest. All other vertices and triangles are
+//! *inliers*.
 
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;
@@ -139,8 +139,8 @@ fn gather_pairs(
     let min_magnitude = inlier_aabb.map_or(0.0, |bounds| {
         bounds.magnitudes().max() / MAX_MESH_MAGNITUDE_RATIO
     });
-    // If no vertex is distant, a triangle is an outlier only if all its coordinates are tiny.
-    // Checking the first corner nearly always rules that out.
+    // Fast path: if the mesh has no distant vertex, one coordinate that is not tiny proves that a
+    // triangle is an inlier. The first corner nearly always has such a coordinate.
     let is_inlier = |corners: [Point3<f64>; 3]| {
         (!has_outlier_vertices && corners[0].x.abs() + corners[0].y.abs() >= 2.0 * min_magnitude)
             || is_inlier_triangle(corners, inlier_aabb, min_magnitude)

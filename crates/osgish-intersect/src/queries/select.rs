@@ -8,10 +8,9 @@ use crate::hit::Hit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 
-/// The distance ratio above which one endpoint of an edge counts as *very distant* compared with
-/// the other. The ratio must be exceeded both for their distances from the clipping plane and for
-/// their distances from the origin. The edge's crossing with the plane would lose precision if it
-/// were interpolated from a very distant endpoint.
+/// The threshold for a *very distant* endpoint. An edge's crossing with a plane loses precision if
+/// it is interpolated from such an endpoint. An endpoint is very distant if it is more than this
+/// many times as far as the other endpoint, both from the plane and from the origin.
 const MAX_ENDPOINT_DISTANCE_RATIO: f64 = 1024.0;
 
 /// The corners of a clipped primitive: a convex polygon, a line, a point, or nothing.

@@ -42,9 +42,9 @@ impl Georeference {
         let scene = query.scene();
         let nodes = top_coordinate_systems(scene);
         match nodes[..] {
-            // The scene has a globe that the query does not use, for example because the globe's
-            // node is not the root. Treat the scene as flat. `for_lonlat` may still accept the
-            // globe.
+            // The scene contains a globe, but `query.ellipsoid()` returned `None` above, as it does
+            // when the globe's node is not the root. Treat the scene as flat. `for_lonlat` may
+            // still accept the globe.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::from_node(node) {
@@ -225,10 +225,10 @@ fn cylinder_period(projection: &dyn Projection) -> Option<f64> {
 /// vertices of such a grid are in metres, although its CRS is in degrees.
 fn lacks_origin_and_scale(scene: &Scene, node: &CoordinateSystem) -> bool {
     let root = scene.root_node();
-    // The result is false for a scene that is paged in from tiles, because such a scene can seem
-    // too wide to be in degrees even when it is valid. Each tile declares a bounding sphere, which
-    // has the same radius along every axis. A radius that covers the tile's heights, in metres, can
-    // be far too large for its x and y, in degrees.
+    // Such a grid is recognised by x or y values that are too large to be degrees. Paged scenes are
+    // exempt, because a valid one can have bounds that large too. Each tile declares a bounding
+    // sphere, which has the same radius along every axis. A radius that covers the tile's heights,
+    // in metres, can be far too large for its x and y, in degrees.
     let is_paged = || {
         root.descendants()
             .any(|node| matches!(node.kind(), NodeKind::External(_)))

@@ -45,9 +45,9 @@ pub(super) struct Piece {
 #[derive(Clone, Copy)]
 pub(super) struct Polyline<'a> {
     line: &'a SightLine,
-    /// The number of equal intervals into which `t` is divided. A piece touches the parabola at
-    /// each interval boundary, including `t = 0` and `t = 1`, so there are `divisions + 1` pieces.
-    /// If `divisions` is 0, the only piece is the chord.
+    /// The number of equal intervals into which `t` is divided. There is one tangent piece for each
+    /// interval boundary, including `t = 0` and `t = 1`, which makes `divisions + 1` pieces. If
+    /// `divisions` is 0, the only piece is the chord.
     divisions: usize,
 }
 

@@ -2,8 +2,9 @@
 //!
 //! An *entry* stands for one path from the root to a node. That node is the entry's *head*. A
 //! *branch* entry has child entries, and a *leaf* entry has none. An *unflattened* entry is a leaf
-//! entry for a whole subgraph. A *condition* is a mask, switch or LOD that can exclude a path from
-//! a query. The [parent module](super) has the details.
+//! entry that also covers its head's descendants, which get no entries of their own. A *condition*
+//! is a mask, switch or LOD that can exclude a path from a query. The [parent module](super) has
+//! the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Matrix4;

@@ -397,9 +397,9 @@ fn unbounded_nodes_are_found_beyond_the_entry_budget() {
     scene.add(deepest, camera_node).unwrap();
     scene.add(deepest, External::new("far.osgt")).unwrap();
 
-    // The external is found with any budget. The main scene counts as one layer (a view to draw).
-    // The camera node starts a second layer, which is found only if flattening reaches that node.
-    // To reach an unbounded node, flattening may use up to twice the budget.
+    // The external is found with any budget, but the camera node is found only if flattening
+    // reaches it. Flattening may use up to twice the budget to get there, so 105 is enough and 9 is
+    // not. If the camera node is found, there are two layers (views to draw) instead of one.
     let camera = Camera::new(Viewport::new(9.0, 9.0), identity);
     let options = QueryOptions::default();
     for (entry_budget, layer_count) in [(105, 2), (9, 1)] {

@@ -90,7 +90,7 @@ impl Export {
         if self.baked.pixel_count > limits::MAX_PIXELS {
             self.warn(
                 "too many blend, add or decal textures need baking; the remaining ones are written \
-                 unbaked, so they replace their surfaces' colours",
+                 unbaked, so their surfaces lose their own colours",
             );
             return None;
         }

@@ -31,9 +31,9 @@ pub(crate) fn inflate<'a>(
 
 /// A decoder that fails once its output exceeds [`limits::max_inflated_bytes`].
 ///
-/// The limit grows with the number of bytes read from the file as it is stored. It does not depend
-/// on the size of this decoder's input, which may be another decoder's output. A file therefore
-/// cannot raise the limit by nesting one compressed stream in another.
+/// The limit grows with the number of raw bytes read from the file, before any decompression. It
+/// does not depend on the size of this decoder's input, which may be another decoder's output. A
+/// file therefore cannot raise the limit by nesting one compressed stream in another.
 struct LimitedDecoder<R> {
     decoder: R,
     byte_counter: ByteCounter,

@@ -52,7 +52,7 @@ impl TileSource for PagedTiles<'_> {
 /// The state of one batch's traversal.
 ///
 /// In its methods, `queries` holds the indices of the queries that reach a tile. `progress` is the
-/// fraction of the batch's work to report as complete once the tile has been visited.
+/// share of the batch's work that this tile and its descendants account for.
 struct TileTraversal<'a> {
     pager: &'a Pager,
     batch: &'a dyn QueryBatch,
@@ -73,9 +73,10 @@ impl Pager {
         let batch_bytes = query_count as usize * BYTES_PER_QUERY;
         let mut max_cached_bytes = usize::MAX;
         if batch_bytes > budget / 2 {
-            // The queries themselves take up most of the memory budget, so limit how many tiles the
-            // batch leaves in the cache. Otherwise the tiles would keep evicting each other, which
-            // would fragment the heap and make the heap grow with each batch.
+            // The queries take up most of the memory budget, which leaves little room for tiles. So
+            // once the batch has loaded a budget's worth of tiles, drop each further tile right
+            // after its visit. If those tiles stayed, each would evict an older one. That churn
+            // would fragment the heap and make it grow with each batch.
             max_cached_bytes = budget;
         }
 
@@ -166,9 +167,10 @@ impl TileTraversal<'_> {
                 return;
             }
 
-            // An external node (a link to a file) normally has a placeholder child, which holds the
-            // file's bounds and makes the node count as loaded. So `is_unloaded` is true only if
-            // the node has no placeholder, which means that its file has already failed to load.
+            // Here `is_unloaded` means that the file has already failed to load, so do not retry
+            // it. Every other external node (a link to a file) has a placeholder child that holds
+            // the file's bounds. That child makes `is_unloaded` false, even before the file is
+            // read.
             let external = content
                 .scene
                 .node(tile_ref.node)

@@ -67,9 +67,9 @@ impl LeadingLine {
         self.matches_name_set(&self.name_set(schema), schema)
     }
 
-    /// Returns whether the line looks like a header row. A header has no numbers. It also has
-    /// either at least one standard name, or exactly one name of any sort for each column that the
-    /// schema expects.
+    /// Returns whether the line looks like a header row. A header has no numbers. It must also pass
+    /// one of two tests: it contains a standard name, or its number of names equals the schema's
+    /// number of columns.
     pub(super) fn looks_like_header(&self, schema: &Schema) -> bool {
         let is_name = |cell: &&[u8]| {
             cell.first()

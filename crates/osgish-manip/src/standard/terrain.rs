@@ -12,7 +12,8 @@ use crate::placement::Placement;
 use crate::pose::look_at;
 use crate::world::CollisionWorld;
 
-/// The distance above and below the centre to search for the ground after a pan, in model scales.
+/// The range of the search for the ground after a pan, in model scales. The search goes this far
+/// above and below the centre.
 const GROUND_SEARCH_MODEL_SCALES: f64 = 0.25;
 /// The smallest distance that zooming can reach, in model scales.
 const MIN_DISTANCE_MODEL_SCALES: f64 = 0.001;

@@ -5,8 +5,8 @@ use nalgebra::{Point3, Vector3};
 use super::tolerances::SLOPE_TOLERANCE_RADIANS;
 use super::{Walker, horizontal};
 
-/// A plane that is flat enough to walk on. The walker moves along it, and the height of a step is
-/// measured from it.
+/// A plane that is flat enough to walk on. The walker moves along this plane. The height of a stair
+/// or kerb is measured from the plane too.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GroundPlane {
     /// Any point on the plane.

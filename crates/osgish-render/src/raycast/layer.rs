@@ -20,17 +20,17 @@ const NO_SHADOW_MASK: NodeMask = NodeMask::from_bits_retain(1);
 
 /// The offset of a shadow ray's origin from its surface, as a fraction of the distance to the eye.
 const SHADOW_BIAS: f64 = 1e-5;
-/// The offset of a shadow ray's origin that covers rounding error, as a fraction of the surface
-/// point's largest coordinate. It is added to the offset from [`SHADOW_BIAS`].
+/// A second offset for a shadow ray's origin, to allow for rounding error. It is a fraction of the
+/// surface point's largest coordinate.
 const SHADOW_ROUNDING_BIAS: f64 = 1e-13;
 
 /// The maximum length of a ray. This limit keeps the squared length finite, even if a distant
 /// instance makes the scene's bounding box infinite.
 const MAX_RAY_LENGTH: f64 = 1e150;
 
-/// The transmittance threshold that decides which hit gives a ray its depth. Each translucent
-/// surface that a ray passes through lowers the ray's transmittance. The depth comes from the first
-/// hit after which the transmittance is below this value.
+/// The transmittance threshold that decides which hit supplies a pixel's depth-buffer value. Each
+/// translucent surface that a ray passes through lowers the ray's transmittance. The depth comes
+/// from the first hit after which the transmittance is below this value.
 const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
 
 /// One camera's draws, prepared for ray casting.

@@ -167,7 +167,7 @@ impl OpenObject for DotOsgObject {
         Ok(None)
     }
 
-    /// Gives a nested object of any class the role that its class implies.
+    /// Stores a nested object according to its class. For example, a node becomes a child.
     fn add_child(&mut self, reader: &mut Reader<'_>, nested: Object) -> Result<()> {
         let builder = &mut *self.builder;
         let is_terrain = matches!(

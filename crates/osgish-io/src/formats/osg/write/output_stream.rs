@@ -173,8 +173,7 @@ impl<'a> OutputStream<'a> {
         self
     }
 
-    /// Writes optional fields that have no value. `names` is a space-separated list of the fields'
-    /// names.
+    /// Marks optional fields as absent. `names` is a space-separated list of the fields' names.
     ///
     /// In binary, each optional field starts with a flag that says whether a value follows.
     pub(super) fn absent_fields(&mut self, names: &str) -> &mut Self {
