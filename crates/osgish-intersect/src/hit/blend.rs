@@ -6,9 +6,11 @@ use osgish_core::{Geometry, PrimitiveKind, Scene};
 
 use super::Hit;
 
-/// The tolerance for choosing a vector to form a basis with a triangle's normal. The vector's
-/// component perpendicular to the normal must be longer than this fraction of the triangle's first
-/// edge.
+/// The tolerance for treating a vector as parallel to a triangle's normal.
+///
+/// `billboard_rotation` builds a basis from the normal and a second vector, so the two must not be
+/// parallel. The second vector's component perpendicular to the normal must be longer than this
+/// fraction of the triangle's first edge.
 const MIN_PERPENDICULAR_FRACTION: f64 = 1e-9;
 
 /// These methods read the scene's current geometry. They return `None` if the drawable or the
