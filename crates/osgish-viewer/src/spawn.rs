@@ -54,8 +54,8 @@ pub(crate) fn stand_near_camera(
     stand_at(&target, pose, eye_height, world)
 }
 
-/// Returns a placement that keeps the camera's pose, and orbits the surface in the centre of the
-/// view.
+/// Returns a placement that keeps the camera's pose. Its point to look at is on the surface in the
+/// centre of the view, so the manipulator orbits that point.
 pub(crate) fn orbit_view_target(
     pose: Isometry3<f64>,
     world: &dyn CollisionWorld,
