@@ -132,8 +132,8 @@ impl View {
     fn check_files(&self) -> Result<CheckedFiles<'_>> {
         // Without `-o`, `DriveFlags::check_files` assumes that the poses go to standard output, as
         // they do in `osgish drive`. The check would then reject `--record -` as a second use of
-        // standard output. `view` prints no poses without `-o`, so in that case the recording is
-        // left out of the check.
+        // standard output. But `view` prints no poses without `-o`. So if `--record -` is given
+        // without `-o`, leave the recording out of the check.
         let is_stdout_unused = self.flags.common.output.is_none();
         match self.record.as_deref() {
             Some(path) if is_stdio(path) && is_stdout_unused => self.flags.check_files(None),
