@@ -84,9 +84,11 @@ struct SerializedObject {
     definition: Definition,
     recovery_point: Option<RecoveryPoint>,
     /// The enclosing object's value of `Reader::has_assumed_definition`, which is restored when
-    /// this object ends. An unknown id either starts the definition of an array or image, or refers
-    /// to a definition that was skipped. The flag is set when the reader guesses that an id starts
-    /// a definition.
+    /// this object ends.
+    ///
+    /// That flag is set when the reader guesses that an unknown id starts the definition of an
+    /// array or image. This is only a guess, because the id may instead refer to a definition that
+    /// was skipped.
     outer_assumption: bool,
 }
 
