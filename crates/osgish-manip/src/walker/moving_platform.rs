@@ -79,9 +79,9 @@ impl Walker {
 
         match &mut self.support {
             Some(support) => support.ground.point += self.feet - start,
-            // An airborne walker that hits something lets go of the platform. Otherwise a conveyor
-            // belt would keep dragging the walker up a slope that is too steep to stand on, because
-            // a walker on such a slope counts as airborne.
+            // An airborne walker that hits something lets go of the platform. This matters on a
+            // slope that is too steep to stand on, where the walker counts as airborne. If it did
+            // not let go, a conveyor belt would keep dragging it up the slope.
             None if (target - self.feet).norm() > self.tolerances.distance => {
                 self.platform = None;
                 return;
