@@ -49,7 +49,8 @@ pub(crate) const MAX_LINKED_FILES: usize = 1_000_000;
 /// The longest chain of files that a pager follows, where each file links to the next.
 pub(crate) const MAX_FILE_DEPTH: usize = 100;
 
-/// The maximum number of instances of each linked file in a paged scene, averaged over the files.
+/// The number of instances that a paged scene is allowed per linked file. The limit applies to the
+/// total for all the files, so one file may have more instances than this.
 pub(crate) const MAX_INSTANCES_PER_FILE: usize = 1000;
 
 /// The maximum number of pixels in a texture, or of cells in an elevation grid.

@@ -101,9 +101,10 @@ impl Lod {
     ///
     /// - With distance ranges, a plain LOD selects the ranges that contain 0. A paged LOD selects
     ///   the ranges with the lowest start, even if that start is not 0.
-    /// - With pixel size ranges, a plain LOD selects every range that contains the highest start.
-    ///   A paged LOD selects only the ranges that begin exactly there. Given `0..200` and
-    ///   `100..500`, a plain LOD selects both, and a paged LOD only the second.
+    /// - With pixel size ranges, the highest detail is the largest size at which any range starts.
+    ///   A plain LOD selects every range that contains that size. A paged LOD selects only the
+    ///   ranges that start at that size. Given `0..200` and `100..500`, the size is 100, so a plain
+    ///   LOD selects both ranges, and a paged LOD only the second.
     #[doc(alias = "PagedLOD")]
     pub fn paged(ranges: impl IntoIterator<Item = Range<f64>>) -> Self {
         Self {
