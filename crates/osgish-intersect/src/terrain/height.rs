@@ -128,7 +128,8 @@ impl Terrain<'_> {
     }
 
     /// Returns the ground at each position, without correcting the normals for the map's scale and
-    /// units. `mode` must not convert through map coordinates (see [`CoordinateMode::map_frame`]).
+    /// units. `mode` must not be `Map` or `Projected`, the two modes that use map coordinates (see
+    /// [`CoordinateMode::map_frame`]).
     pub(super) fn raw_ground_heights(
         &self,
         mode: &CoordinateMode,

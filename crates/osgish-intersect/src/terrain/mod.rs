@@ -184,9 +184,10 @@ impl<'a> Terrain<'a> {
     /// This is shorthand for [`with_coordinates`](Self::with_coordinates) with
     /// [`Coordinates::LonLat`].
     ///
-    /// A scene is a *globe* if it has a coordinate system node with an ellipsoid. For queries in
-    /// longitude and latitude, that node may be the root, or have only plain groups above it. By
-    /// contrast, [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe only at the root.
+    /// A scene is a *globe* if it has a coordinate system node with an ellipsoid. Queries in
+    /// longitude and latitude recognise the globe if that node is the root, or if all its ancestors
+    /// are plain groups. By contrast, [`LocalUp::Scene`](crate::LocalUp::Scene) recognises a globe
+    /// only at the root.
     ///
     /// # Errors
     /// Fails if the scene has no georeference, or if its projection is not supported.
