@@ -76,7 +76,7 @@ pub(crate) fn without_outside_content<'a>(
     // Remove the outside content from a copy of the scene. The copy is made only if there is
     // something to remove.
     const STILL_IN_SCENE: &str =
-        "no collected node is below an external node whose children are removed";
+        "the node is still in the scene, because the search skipped removed children";
     let mut scene = Cow::Borrowed(scene);
     for node in nodes_with_outside_material {
         scene
