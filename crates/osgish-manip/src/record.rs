@@ -3,8 +3,9 @@
 //! A *movement step* is one update of the drive manipulator or of a [`Walker`](crate::Walker). A
 //! *probe* is one ray cast or one sweep (shape cast).
 //!
-//! The drive manipulator either behaves like OSG's drive manipulator (*OSG's drive*), or moves a
-//! walker. The mode that moves a walker is called the *solid profile*.
+//! With the `osg2` and `osg3` profiles, the drive manipulator moves as it does in OSG. This file
+//! calls that *OSG's drive*. With the *solid profile*, it moves a `Walker`, which is a
+//! capsule-shaped character controller.
 
 use nalgebra::Point3;
 use osgish_intersect::LineSegment;

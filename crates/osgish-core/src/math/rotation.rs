@@ -23,8 +23,9 @@ pub fn direction(vector: Vector3<f64>) -> Option<Unit<Vector3<f64>>> {
 pub(crate) fn look_rotation(back: Vector3<f64>, up: Vector3<f64>) -> Rotation3<f64> {
     let back = direction(back).unwrap_or(Vector3::z_axis());
     // `up × back` would normally point to the viewer's right. But if `up` and `back` are parallel,
-    // their cross product is only rounding noise, and might not be perpendicular to `back`.
-    // Crossing that product with `back` again gives an up vector that is perpendicular.
+    // their cross product is only rounding noise, and might not be perpendicular to `back`. So
+    // cross that product with `back` to get `true_up`, which is always perpendicular to `back`.
+    // Then compute `right` from `true_up`.
     let true_up = direction(up.cross(&back)).and_then(|right| direction(back.cross(&right)));
     let right = true_up.map_or_else(|| *any_perpendicular(back), |up| up.cross(&back));
     Rotation3::from_basis_unchecked(&[right, back.cross(&right), *back])

@@ -176,8 +176,8 @@ struct DeepestOverlapQuery {
 impl Intersector for DeepestOverlapQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        // Nothing in `bounds` can be closer to the axis than `bounds` is to the axis's AABB, so the
-        // distance between those two AABBs is a lower bound.
+        // The axis lies inside `axis_aabb`. So the distance between `bounds` and `axis_aabb` is a
+        // lower bound on the distance from the axis to any triangle in `bounds`.
         let in_bounds = bounds.nearest_to(self.axis_aabb.min);
         let in_axis_aabb = self.axis_aabb.nearest_to(in_bounds);
         Some((in_bounds - in_axis_aabb).norm_squared())

@@ -43,7 +43,8 @@ impl<'a> QueryContext<'a> {
             let Some((parent, parent_matrix, child_index)) = self.tlas.parent(scene, entry) else {
                 break;
             };
-            // `camera_layers` has already checked the path above the layer's camera node.
+            // If the parent is the layer's camera node, stop climbing. The method `camera_layers`
+            // has already checked the rest of the path.
             if entry.parent.map(|link| link.to) == options.camera_layer {
                 return true;
             }

@@ -14,16 +14,17 @@ use super::watertight::{EdgeFunction, barycentric};
 use super::{LocalSegment, RELATIVE_ERROR, SEAM_ERROR_FACTOR, TriangleHit};
 use crate::segment::SlabRay;
 
-/// The limit on how many times larger a mesh's coordinates are than those of one triangle or
-/// segment. Above this ratio, the mesh's error bound is too coarse for the triangle or segment, so
-/// the Plücker test is used.
+/// The largest ratio of a mesh's magnitude to the magnitude of one triangle or segment. The
+/// *magnitude* of an object is its largest absolute coordinate. Above this ratio, the mesh's error
+/// bound is too coarse for the triangle or segment, so the Plücker test is used.
 pub(crate) const MAX_MESH_MAGNITUDE_RATIO: f64 = (1 << 20) as f64;
 
 /// The limit on the ratio of the error bound at a segment's end to the error bound at its start.
 ///
 /// AABB tests are widened by a margin that covers both errors. A very distant end has a huge error,
-/// which would inflate that margin. It is safe to cap the end's share, because AABBs that far away
-/// have enough padding of their own.
+/// which would inflate that margin. The end's contribution to the margin is therefore capped. This
+/// is safe, because any AABB near such an end has large coordinates too, and is padded in
+/// proportion to them.
 const MAX_END_ERROR_RATIO: f64 = 1024.0;
 
 /// A segment prepared for the Plücker test and for traversal of a mesh's outlier BVH.

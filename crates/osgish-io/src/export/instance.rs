@@ -93,7 +93,7 @@ pub(crate) fn apply_singular_matrix(
         builder = builder.with_colors(vertices.filter_map(|vertex| geometry.color(vertex)));
     }
 
-    // The matrix has a rank of at least 2 if any two of its columns are not parallel.
+    // If at least one pair of columns is not parallel, the matrix has rank 2 or more.
     let linear = linear_part(matrix);
     let preserves_a_plane = (0..3).any(|axis| {
         let normal = linear.column(axis).cross(&linear.column((axis + 1) % 3));

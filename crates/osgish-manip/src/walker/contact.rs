@@ -89,8 +89,9 @@ impl Walker {
                 ContactKind::Ground(tread),
                 tread.follow(inward * min_depth, self.up),
             ),
-            // An obstacle with no tread counts as a wall if the walker is in the air. It also
-            // counts as a wall if it is more than a step height below the walker's ground plane.
+            // An obstacle with no tread can be climbed only from nearby ground. So it is a wall if
+            // the walker is in the air. It is also a wall if the contact is far down: more than a
+            // step height below the plane of the ground that the walker stands on.
             None if self.support.is_none() || height < -max_height => return ContactKind::Wall,
             None => {
                 // If the steep face kept rising, it would reach the step height after the

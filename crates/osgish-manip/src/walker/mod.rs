@@ -29,10 +29,11 @@
 //!
 //! 1. [`move_and_slide`](Walker::move_and_slide) sweeps the capsule forward until it hits the step.
 //! 2. [`classify_contact`](Walker::classify_contact), in `contact.rs`, decides whether the contact
-//!    can be climbed. A steep contact can be climbed if it is within the step height and there is
-//!    room beyond it. A contact that is flat enough to walk on needs no such room: on a slope it
-//!    can be climbed at any height, and on a step's edge it must be within the step height. A
-//!    contact that cannot be climbed is a wall, and the capsule slides along it.
+//!    can be climbed. If it cannot, it is a wall, and the capsule slides along it. A contact can be
+//!    climbed in three cases:
+//!    - It is on a walkable slope.
+//!    - It is on a step's edge, is flat enough to walk on, and is within the step height.
+//!    - It is steep, is within the step height, and has room beyond it.
 //! 3. [`step_up`](Walker::step_up), in `step_up.rs`, lifts the capsule just far enough for the rest
 //!    of the substep's motion to clear the contact.
 //! 4. `move_and_slide` continues with the rest of the motion, at the new height.
@@ -281,8 +282,8 @@ impl Walker {
         self.record.clear();
         // `seconds` is often zero, because the drive manipulator runs a time step for every pointer
         // event, and such an event often has the same time as the frame before it. In that case
-        // nothing moves, and the record still holds the contact and obstacle from that frame,
-        // because the call to `clear` above removes only the probes.
+        // nothing moves. `clear` removes only the probes, so the record keeps the previous frame's
+        // contact and obstacle.
         if seconds.is_nan() || seconds <= 0.0 {
             return;
         }

@@ -4,10 +4,10 @@
 //! that has moved, including the platform. A *checkpoint* marks an earlier state of the scene, from
 //! which motion is measured.
 //!
-//! An ordinary sweep against the movers' current positions would report false hits. On a fast
-//! train, for example, a wall that is behind the capsule may now stand on the path that the capsule
-//! has just travelled, although the two never met. So the capsule is swept against each mover
-//! separately, using only its motion relative to that mover.
+//! An ordinary sweep against the movers' current positions would report false hits. For example, a
+//! fast train carries both the capsule and the carriage's rear wall forward. The wall may end up on
+//! the world-space path that the capsule has just travelled, although the two never touched. So the
+//! capsule is swept against each mover separately, using only its motion relative to that mover.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};

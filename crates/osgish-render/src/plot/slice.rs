@@ -22,8 +22,8 @@ const MISSING_BAND_HEIGHT: i32 = PLOT_HEIGHT / 25;
 
 /// The space above and below the profile, as a fraction of its range of heights.
 const PADDING_FRACTION: f64 = 0.1;
-/// The smallest range of heights that the padding is computed from, as a fraction of the profile's
-/// length. Without this minimum, level ground would get no padding.
+/// A lower limit on the range of heights, used when the padding is computed. The limit is a
+/// fraction of the profile's length. Without this minimum, level ground would get no padding.
 const MIN_RELIEF_FRACTION: f64 = 1e-4;
 
 const GAP_COLOR: RGBColor = RGBColor(205, 218, 232);

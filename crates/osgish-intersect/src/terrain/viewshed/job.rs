@@ -20,7 +20,8 @@ struct Eye {
     point: Point3<f64>,
     /// The height above the ground, or `None` if there is no ground.
     height: Option<f64>,
-    /// Whether the position may be wrong because the query for the ground needed a missing file.
+    /// Whether the position may be wrong because a terrain tile under the observer could not be
+    /// loaded.
     is_incomplete: bool,
 }
 

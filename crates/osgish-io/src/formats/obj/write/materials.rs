@@ -122,9 +122,9 @@ impl MtlWriter {
     /// Returns the name of the outside material that applies to the last node of `path`, if there
     /// is one.
     ///
-    /// Before writing starts, each outside material is removed from its node, which keeps only an
-    /// [`OutsideMaterial`] record. If two outside files define the same name, the output can refer
-    /// only to the first file's material.
+    /// Before writing starts, a node that uses an outside material has its `Material` replaced by
+    /// an [`OutsideMaterial`] record, which only refers to the material. If two outside files
+    /// define the same name, the output can refer only to the first file's material.
     pub(super) fn outside_name<'a>(&self, path: &NodePath, scene: &'a Scene) -> Option<&'a str> {
         let node = path
             .nodes()

@@ -116,9 +116,9 @@ impl GeometryBuilder {
     /// Returns the geometry's [`GeometryKey`], or `None` if the geometry's PrimitiveSets cannot be
     /// shared with another drawable.
     ///
-    /// Only a PrimitiveSet with a UniqueID can be shared, and the reader holds an `Rc` to each such
-    /// set until the end of the file. A reference count of 1 therefore means that the reader does
-    /// not hold the set, so the set cannot be shared. The reader's `Rc` also keeps a shareable set
+    /// Only a PrimitiveSet with a UniqueID can be shared. Such a set has at least two `Rc`s: this
+    /// builder's, and one that the reader keeps until the end of the file. A reference count of 1
+    /// therefore means that the set cannot be shared. The reader's `Rc` also keeps a shareable set
     /// alive, so the set's address is never reused and is safe to put in a key.
     fn key(
         &self,

@@ -31,8 +31,8 @@ pub(crate) struct BinaryStream<'a> {
     syntax: Syntax,
     has_skipped: bool,
     skipped: SkippedBytes,
-    /// The inputs to resume when each current replay ends, innermost last. A *replay* goes back to
-    /// read a shared object's definition, which was skipped earlier. See
+    /// A stack of the inputs that replays have interrupted. A *replay* goes back to read a shared
+    /// object's definition, which was skipped earlier. Replays can nest. See
     /// [`skipped`](super::skipped).
     suspended_inputs: Vec<Input<'a>>,
 }
@@ -358,9 +358,9 @@ impl InputStream for BinaryStream<'_> {
         self.suspended_inputs
             .push(mem::replace(&mut self.input, replay));
 
-        // Return the number of bytes to count towards the file's size limits. Objects can be
-        // nested, so their bytes may be replayed many times. An image or an array contains no other
-        // definition, so it is replayed only once and is not counted.
+        // Return the number of bytes to count towards the file's size limits. An object's bytes
+        // include the definitions that are nested in it, so replays can read the same bytes many
+        // times. Images and arrays contain no nested definitions, so they count as 0.
         Some(if definition.is_object {
             definition.fields.len()
         } else {

@@ -49,7 +49,8 @@ pub(crate) struct Definition {
     pub(crate) region: SkippedRegion,
     /// The bytes after the id. An image has no block size, so its range runs to the region's end.
     pub(crate) fields: Range<usize>,
-    /// True for an object, whose id is inside its block. False for an image or an inline array.
+    /// True for an object, which is stored as a class name and then a block that holds the id and
+    /// the fields. False for an image or an inline array.
     pub(crate) is_object: bool,
 }
 
