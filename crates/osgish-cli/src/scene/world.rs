@@ -47,7 +47,6 @@ impl World {
             None => SceneStorage::Loaded(scene),
             Some(budget) => {
                 let _progress = terminal::progress("reading", None);
-                retain_freed_memory();
                 let pager = Pager::new(scene, budget)
                     .with_mask(mask)
                     .with_local_up(local_up);
@@ -175,15 +174,4 @@ fn has_unloaded_files(scene: &Scene) -> bool {
         .root_node()
         .descendants()
         .any(|node| node.is_unloaded())
-}
-
-/// Makes glibc's allocator keep freed memory, so that the next file to be loaded can reuse it
-/// without page faults.
-///
-/// The amount that glibc keeps is up to twice the size of the largest block freed so far. This
-/// function raises that limit by allocating and freeing one large block. The block is never touched
-/// and uses no physical memory.
-fn retain_freed_memory() {
-    const BLOCK_BYTES: usize = 16 << 20;
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
 }
