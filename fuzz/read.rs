@@ -1,7 +1,8 @@
 //! A libFuzzer target that feeds arbitrary bytes to the reader of one file format.
 //!
-//! The environment variable `FUZZ_READER` selects the reader by its file extension. The script
-//! `fuzz/run` sets the variable and generates the seed corpus.
+//! The environment variable `FUZZ_READER` gives the file extension, which selects the reader unless
+//! the bytes identify another format. The script `fuzz/run` sets the variable and generates the
+//! seed corpus.
 
 #![no_main]
 

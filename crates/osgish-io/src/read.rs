@@ -184,9 +184,9 @@ impl ReadOptions {
 
 /// Reads a scene from a file, together with the files that its paged and proxy nodes link to.
 ///
-/// The [format](crate#formats-and-features) is detected from the file's content, or else from its
-/// extension. A gzipped file is decompressed first. A folder is read as a photogrammetry survey: a
-/// set of `.osgb` tiles, as ContextCapture or DJI Terra saves them.
+/// The [format](crate#formats-and-features) is detected from the file's content and its extension.
+/// A gzipped file is decompressed first. A folder is read as a photogrammetry survey: a set of
+/// `.osgb` tiles, as ContextCapture or DJI Terra saves them.
 ///
 /// OBJ and glTF scenes are rotated from [y up](UpAxis) to z up. Textures are not decoded; use
 /// [`decode_texture`](crate::decode_texture) for that.

@@ -34,8 +34,8 @@ impl Tlas {
             self[id].is_dirty = false;
         }
 
-        // If half of the entries or more have changed, a rebuild is faster than a refit and gives
-        // a better BVH.
+        // If the dirty leaves make up half of all entries or more, a rebuild is faster than a refit
+        // and gives a better BVH.
         if 2 * dirty.len() < self.entries.len() {
             dispatch!(Level::new(), simd => self.refit(simd, scene, dirty));
             let is_bvh_usable = self.bvh.commit();

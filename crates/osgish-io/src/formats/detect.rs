@@ -1,4 +1,4 @@
-//! Detects a file's format from its first bytes or, if they are ambiguous, from its extension.
+//! Detects a file's format from its first bytes and its extension.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! A kinematic character controller: an upright capsule that is moved only by shape casts (sweeps).
+//! A kinematic character controller: an upright capsule that moves by shape casts (sweeps).
 //!
 //! In this module a *time step* is one update of the walker: one call of [`Walker::time_step`].
 //! Both [`Walker::move_by`] and the drive manipulator call that method. A *step* on its own is a

@@ -1,7 +1,7 @@
 //! One *substep*: a short slice of the walker's update. The capsule first moves along the ground,
 //! and is then lowered onto it.
 //!
-//! Every move of the capsule is a sweep (a shape cast), so the capsule cannot cross a surface.
+//! Each of these moves is a sweep (a shape cast), so it cannot take the capsule across a surface.
 
 use nalgebra::{Point3, Vector3};
 

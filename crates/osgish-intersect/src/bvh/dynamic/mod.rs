@@ -31,6 +31,7 @@ use outliers::{fit_space, inlier_region};
 const REINSERT_AREA_RATIO: f32 = 1.25;
 
 /// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
+/// The area is checked only after a number of insertions.
 const REBUILD_AREA_RATIO: f64 = 1.25;
 
 /// A divisor in the limit on outliers. Each build sets the limit to `2 * outliers + items /
