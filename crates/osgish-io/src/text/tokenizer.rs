@@ -252,8 +252,7 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// Returns the number of line breaks in a text. All its lines must end in the same way: LF, CR or
-/// CR LF.
+/// Returns the number of line breaks in a text. Each LF, CR or CR LF is one line break.
 #[inline]
 fn count_line_breaks(text: &[u8]) -> u64 {
     // The count in a chunk of 255 bytes fits in a `u8`, which lets the compiler vectorise the sum.
@@ -268,5 +267,23 @@ fn count_line_breaks(text: &[u8]) -> u64 {
             .map(|chunk| u64::from(count_in(chunk)))
             .sum::<u64>()
     };
-    count(b'\n').max(count(b'\r'))
+    match (count(b'\n'), count(b'\r')) {
+        (breaks, 0) | (0, breaks) => breaks,
+        (lf_count, cr_count) => {
+            let cr_lf_count = text.windows(2).filter(|&pair| pair == b"\r\n").count();
+            lf_count + cr_count - cr_lf_count as u64
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::count_line_breaks;
+
+    #[test]
+    fn line_breaks_are_counted_in_any_mixture_of_line_endings() {
+        for text in ["\n\n\n", "\r\r\r", "\r\n\r\n\r\n", "a\rb\nc\r\n", "\n\r\r"] {
+            assert_eq!(count_line_breaks(text.as_bytes()), 3, "{text:?}");
+        }
+    }
 }
