@@ -87,6 +87,7 @@ fn objects_and_groups_are_named_and_rotated_to_z_up_with_any_line_ending() {
             library_warning.starts_with(r#"a.OBJ:2: the material file "house.mtl" is skipped"#)
         );
         assert!(uv_warning.starts_with("a.OBJ:10: some of a group's texture coordinates"));
+        assert!(uv_warning.contains("so all are skipped"));
     }
 }
 
@@ -213,6 +214,7 @@ fn vertex_colors_can_range_up_to_255_and_a_nan_normal_gives_a_warning() {
     assert_eq!(mesh.color(0), Some([1.0, 0.0, 0.0, 1.0]));
     assert_eq!(mesh.normal(0), None);
     assert!(warnings(&file)[0].starts_with("a.obj:3: some of a group's normals are missing"));
+    assert!(warnings(&file)[0].contains("so all are skipped"));
 }
 
 #[test]
