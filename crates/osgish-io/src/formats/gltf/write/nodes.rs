@@ -16,8 +16,8 @@ use crate::export::{Export, ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_sin
 use crate::formats::gltf::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
 
-const INACTIVE_NODES_WARNING: &str = "switched-off nodes, masked-out nodes, coarser levels of detail and the children of camera \
-     nodes are left out";
+const INACTIVE_NODES_WARNING: &str = "switched-off nodes, masked-out nodes, coarser levels of \
+    detail and the children of camera nodes are left out";
 
 /// The number of levels that osgish's glTF reader adds above a file's root nodes: a rotation from
 /// y-up to z-up, and a group for the glTF scene.
