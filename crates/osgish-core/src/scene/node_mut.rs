@@ -86,10 +86,21 @@ impl<'a> NodeMut<'a> {
     /// Fails if the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
-        let drawable: &mut Drawable = self.scene.node_mut(self.id)?.downcast_mut()?;
-        drawable.geometry = geometry;
-        self.scene.record_edit(Edit::Changed(self.id));
+        *self.scene.node_mut(self.id)?.geometry_mut()? = geometry;
         Ok(())
+    }
+
+    /// Returns a drawable's geometry for editing, such as moving some of its vertices. Other
+    /// holders of the geometry do not see the change.
+    ///
+    /// # Errors
+    /// Fails if the node is not a drawable.
+    #[doc(alias = "asGeometry")]
+    pub fn geometry_mut(self) -> Result<&'a mut Geometry, SceneError> {
+        let Self { scene, id } = self;
+        scene.record_edit(Edit::Changed(id));
+        let drawable: &mut Drawable = Self { scene, id }.downcast_mut()?;
+        Ok(&mut drawable.geometry)
     }
 
     /// Returns the node's settings as a `K`, such as a `Transform`, and invalidates the data that

@@ -95,6 +95,14 @@ impl<'a> NodeRef<'a> {
         Drawable::from_kind(self.kind()).map(Drawable::geometry)
     }
 
+    /// Returns an AABB around a drawable's geometry, or `None` for other nodes and for an empty
+    /// geometry. A skinned or morphed mesh is not posed for this, so its AABB may be loose.
+    #[doc(hidden)]
+    #[inline]
+    pub fn geometry_box(self) -> Option<BoundingBox> {
+        self.geometry()?.bounding_box()
+    }
+
     /// Returns all the node's children in order, including those that a switch or an LOD hides.
     #[doc(alias = "getNumChildren", alias = "getDrawable")]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
