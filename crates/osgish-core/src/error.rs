@@ -65,11 +65,11 @@ pub enum SceneError {
     Geometry(#[from] GeometryError),
 }
 
-/// An error from building a [`Geometry`](crate::Geometry).
+/// An error from building or editing a [`Geometry`](crate::Geometry).
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
 pub enum GeometryError {
-    /// A primitive refers to a vertex that does not exist.
+    /// A primitive or an edit refers to a vertex that does not exist.
     #[error("index {index} is out of range for {vertex_count} vertices")]
     #[non_exhaustive]
     IndexOutOfRange {
@@ -84,6 +84,13 @@ pub enum GeometryError {
     BadVertex {
         /// The vertex's index, counted from 0.
         index: usize,
+    },
+    /// An edit of all the vertices did not give exactly one position for each vertex.
+    #[error("the geometry needs exactly one position for each of its {expected} vertices")]
+    #[non_exhaustive]
+    WrongVertexCount {
+        /// The number of vertices.
+        expected: usize,
     },
     /// An array of normals, UVs or colours does not have exactly one finite value for each vertex.
     #[error(

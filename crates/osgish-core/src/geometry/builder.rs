@@ -24,9 +24,9 @@ use crate::error::GeometryError;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GeometryBuilder {
-    vertices: Vertices,
-    primitives: Primitives,
-    attributes: Attributes,
+    pub(super) vertices: Vertices,
+    pub(super) primitives: Primitives,
+    pub(super) attributes: Attributes,
 }
 
 impl GeometryBuilder {

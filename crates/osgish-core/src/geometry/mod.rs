@@ -4,6 +4,7 @@
 mod attributes;
 mod builder;
 mod cache;
+mod edit;
 mod height_field;
 mod indices;
 mod outliers;
@@ -79,6 +80,16 @@ impl Geometry {
     /// normals, UVs or colours.
     pub fn builder(vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>) -> GeometryBuilder {
         GeometryBuilder::new(Vertices::new(vertices))
+    }
+
+    /// Returns a builder that starts with this geometry's vertices, primitives, normals, UVs and
+    /// colours.
+    pub fn to_builder(&self) -> GeometryBuilder {
+        GeometryBuilder {
+            vertices: self.0.vertices.clone(),
+            primitives: self.0.primitives.clone(),
+            attributes: self.0.attributes.clone(),
+        }
     }
 
     /// Returns a copy in which each vertex is replaced by `moved(vertex)`. The primitives, normals,
