@@ -85,13 +85,13 @@ impl Visitor for GraphWalk {
         }
     }
 
-    fn enter_drawable(&mut self, visit: &Visit<'_>, drawable: &Drawable) -> Flow {
+    fn enter_drawable(&mut self, visit: &Visit<'_>, _: &Drawable) -> Flow {
         let Some(bounds) = visit.world_box() else {
             return Flow::Prune;
         };
         // The instance is created lazily, so that no BLAS is built unless a segment reaches the
         // drawable's AABB.
-        let instance = LazyCell::new(|| Instance::new(drawable.geometry(), &visit.matrix()));
+        let instance = LazyCell::new(|| Instance::new(visit.node().geometry()?, &visit.matrix()));
         let path = LazyCell::new(|| visit.path_key());
 
         let mut hits = Vec::new();

@@ -1,7 +1,7 @@
 //! The scene's cache, which holds the TLAS, and the journal of edits that keeps the TLAS current.
 //!
 //! The TLAS is the BVH over the scene's instances. It is defined in `osgish-intersect`, so the
-//! cache stores it as `dyn Any`. An edit reaches the TLAS in three steps:
+//! cache stores it as a trait object. An edit reaches the TLAS in three steps:
 //!
 //! 1. The editing method, in `edit.rs` or `node_mut.rs`, passes an [`Edit`] to
 //!    [`Scene::record_edit`].
@@ -16,12 +16,14 @@
 //! checks which children are active.
 
 use std::any::Any;
+use std::fmt::Debug;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::{Link, Scene};
+use super::{Link, NodeRef, Scene};
 use crate::id::NodeId;
+use crate::node::NodeKind;
 
-type Value = Box<dyn Any + Send + Sync>;
+type Value = Box<dyn AnyCached>;
 
 /// The journal can hold this many edits, plus two for each node in the scene.
 const MIN_JOURNAL_EDITS: usize = 64;
@@ -36,6 +38,24 @@ pub struct SceneCache {
     current: OnceLock<Value>,
     /// Locked only by the thread that is filling `current`.
     outdated: Mutex<Outdated>,
+}
+
+/// A cached value, and the function that makes it drop its handles to a drawable's geometry.
+#[derive(Debug)]
+struct Cached<T> {
+    value: T,
+    release_geometry: fn(&mut T, NodeRef<'_>),
+}
+
+/// A [`Cached`] value of any type.
+trait AnyCached: Any + Debug + Send + Sync {
+    fn release_geometry(&mut self, drawable: NodeRef<'_>);
+}
+
+impl<T: Any + Debug + Send + Sync> AnyCached for Cached<T> {
+    fn release_geometry(&mut self, drawable: NodeRef<'_>) {
+        (self.release_geometry)(&mut self.value, drawable);
+    }
 }
 
 /// An outdated value, together with the edits that made it out of date.
@@ -81,6 +101,15 @@ impl Scene {
     #[inline]
     pub(super) fn record_edit(&mut self, edit: Edit) {
         self.cache.record_edit(edit, self.slots.len());
+        if let Edit::Changed(id) = edit
+            && let Some(mut value) = self.cache.outdated_mut().value.take()
+        {
+            let node = self.expect_node(id);
+            if matches!(node.kind(), NodeKind::Drawable(_)) {
+                value.release_geometry(node);
+            }
+            self.cache.outdated_mut().value = Some(value);
+        }
     }
 }
 
@@ -90,36 +119,42 @@ impl SceneCache {
     /// This method calls `build` if the cache is empty, or passes the old value and the journal to
     /// `patch` if the scene has been edited. Neither closure may wait on a work-stealing thread
     /// pool: the waiting thread could pick up another query, call this method again and deadlock.
+    ///
+    /// `release_geometry` is called before a drawable's geometry is edited, and drops the value's
+    /// handles to it. A geometry that has only one owner is edited in place, without a copy.
     #[inline]
-    pub fn get_or_update<T: Any + Send + Sync>(
+    pub fn get_or_update<T: Any + Debug + Send + Sync>(
         &self,
         build: impl FnOnce() -> T,
         patch: impl FnOnce(&mut T, &[Edit]),
+        release_geometry: fn(&mut T, NodeRef<'_>),
     ) -> &T {
         let value = self.current.get_or_init(|| {
             let mut outdated = self.outdated.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(mut value) = outdated.value.take() else {
-                return Box::new(build());
+                return Box::new(Cached {
+                    value: build(),
+                    release_geometry,
+                });
             };
-            patch(
-                value.downcast_mut().expect(SINGLE_TYPE_INVARIANT),
-                &outdated.journal,
-            );
+            let erased: &mut dyn Any = &mut *value;
+            let cached: &mut Cached<T> = erased.downcast_mut().expect(SINGLE_TYPE_INVARIANT);
+            patch(&mut cached.value, &outdated.journal);
             outdated.journal.clear();
             value
         });
-        value.downcast_ref().expect(SINGLE_TYPE_INVARIANT)
+        let erased: &dyn Any = &**value;
+        let cached: &Cached<T> = erased.downcast_ref().expect(SINGLE_TYPE_INVARIANT);
+        &cached.value
     }
 
     /// Marks the value as outdated and appends `edit` to the journal. An empty cache records
     /// nothing.
     #[inline]
     fn record_edit(&mut self, edit: Edit, node_count: usize) {
-        let outdated = self
-            .outdated
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
-        if let Some(current) = self.current.take() {
+        let current = self.current.take();
+        let outdated = self.outdated_mut();
+        if let Some(current) = current {
             outdated.value = Some(current);
         }
         if outdated.value.is_some() {
@@ -129,6 +164,13 @@ impl SceneCache {
         if outdated.journal.len() > 2 * node_count + MIN_JOURNAL_EDITS {
             self.clear();
         }
+    }
+
+    #[inline]
+    fn outdated_mut(&mut self) -> &mut Outdated {
+        self.outdated
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Drops the value and the journal, so that the next query builds a new value.

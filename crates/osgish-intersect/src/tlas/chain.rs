@@ -13,7 +13,7 @@
 use std::iter;
 
 use osgish_core::internal::Link;
-use osgish_core::{NodeId, NodeRef};
+use osgish_core::{NodeId, NodeKind, NodeRef};
 
 use super::ChildPolicy;
 
@@ -42,6 +42,12 @@ pub(super) fn links(head: NodeRef<'_>) -> impl Iterator<Item = (Link<NodeId>, No
 #[inline]
 pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
     iter::once(head).chain(links(head).map(|(_, node)| node))
+}
+
+/// Returns whether a node is a drawable. Asking for its geometry would pose a skinned mesh.
+#[inline(always)]
+pub(super) fn is_drawable(node: NodeRef<'_>) -> bool {
+    matches!(node.kind(), NodeKind::Drawable(_))
 }
 
 /// Calls `visit` on `node` and on each ancestor whose chain includes `node`. Stops at the first

@@ -58,14 +58,15 @@ mod tests;
 mod traverse;
 mod update;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::ops;
 use std::sync::OnceLock;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
-use osgish_core::{Geometry, NodeId, NodeRef, Scene};
+use osgish_core::{NodeId, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -91,6 +92,8 @@ pub(crate) struct Tlas {
     /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded
     /// `External` nodes that have no bound.
     unbounded: BTreeSet<EntryId>,
+    /// The drawables whose instances have been dropped since the last update.
+    released: HashSet<NodeId>,
 }
 
 /// An index into [`Tlas::entries`], stored plus one so that `Option<EntryId>` takes no extra space.
@@ -115,14 +118,14 @@ pub(crate) struct TlasEntry {
     index_in_head_list: u32,
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
-    /// The geometry of the drawable at which this entry ends, if the drawable's world matrix is the
-    /// same for every query. This is `None` for a branch entry, a billboard's drawable, an unloaded
-    /// `External` node and an unflattened subgraph.
-    geometry: Option<Geometry>,
     head: NodeId,
     /// The parent entry, and the serial number that identifies the scene graph link between the two
     /// entries' heads.
     parent: Option<Link<EntryId>>,
+    /// Whether this entry ends at a drawable whose world matrix is the same for every query. This
+    /// is `false` for a branch entry, a billboard's drawable, an unloaded `External` node and an
+    /// unflattened subgraph.
+    is_instance: bool,
     /// Whether the other fields are out of date. Between updates, only the entries on the free list
     /// are dirty.
     is_dirty: bool,
@@ -156,6 +159,7 @@ impl Tlas {
         scene.cache().get_or_update(
             || Self::build(scene, entry_budget()),
             |tlas, edits| tlas.apply_edits(scene, edits, entry_budget()),
+            Self::release_geometry,
         )
     }
 
@@ -185,6 +189,23 @@ impl Tlas {
     }
 }
 
+impl Tlas {
+    /// Drops the cached instances of a drawable. If an edit since the last update has taken the
+    /// drawable out of its chain, that instance is missed, and the geometry is copied once.
+    fn release_geometry(&mut self, drawable: NodeRef<'_>) {
+        if !self.released.insert(drawable.id()) {
+            return;
+        }
+        let Ok(()) = chain::try_for_each_head::<Infallible>(drawable, &mut |head| {
+            let ids = self.entries_by_head.get(head.id().key());
+            for id in ids.into_iter().flatten() {
+                self.entries[id.index()].instance.take();
+            }
+            Ok(())
+        });
+    }
+}
+
 impl ops::Index<EntryId> for Tlas {
     type Output = TlasEntry;
 
@@ -209,6 +230,14 @@ impl TlasEntry {
             self.instance.take();
         }
         !std::mem::replace(&mut self.is_dirty, true)
+    }
+
+    /// Returns the last node that the entry covers.
+    #[inline]
+    fn bottom<'a>(&self, scene: &'a Scene) -> NodeRef<'a> {
+        scene
+            .node(self.path_key.bottom())
+            .expect("every node on a TLAS entry's path is in the scene")
     }
 
     #[inline]

@@ -77,8 +77,8 @@ impl Tlas {
         }
     }
 
-    /// Recomputes the fields that do not depend on an entry's world matrix: its geometry, and the
-    /// nearest entry on its path that has a condition.
+    /// Recomputes the fields that do not depend on an entry's world matrix: whether it is an
+    /// instance, and the nearest entry on its path that has a condition.
     #[inline]
     pub(super) fn refresh_entry(&mut self, scene: &Scene, id: EntryId) {
         let parent_policy = self.parent_policy(&self[id]);
@@ -87,10 +87,10 @@ impl Tlas {
 
         let entry = &mut self[id];
         let mut has_condition = parent_policy.selects_children;
-        let mut geometry = None;
+        let mut ends_at_drawable = false;
         for node in chain::nodes(entry.head(scene)) {
             has_condition |= node.mask() != NodeMask::ALL;
-            geometry = node.geometry();
+            ends_at_drawable = chain::is_drawable(node);
         }
 
         entry.nearest_condition = if has_condition {
@@ -99,7 +99,7 @@ impl Tlas {
             inherited_condition
         };
         let is_cacheable = entry.branch.is_none() && !parent_policy.has_child_matrices;
-        entry.geometry = geometry.filter(|_| is_cacheable).cloned();
+        entry.is_instance = ends_at_drawable && is_cacheable;
     }
 
     /// Writes the current AABBs of some leaf entries to the BVH.
@@ -132,11 +132,12 @@ impl Tlas {
     /// Returns a world-space AABB of everything that a query can hit at a leaf entry.
     #[inline(always)]
     fn world_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {
-        let Some(geometry) = &entry.geometry else {
+        if !entry.is_instance {
             return self.uncached_world_aabb(scene, entry);
-        };
-        geometry
-            .bounding_box()?
+        }
+        entry
+            .bottom(scene)
+            .geometry_box()?
             .transformed(&self.world_matrix(scene, entry))
     }
 
@@ -162,11 +163,14 @@ impl Tlas {
     /// Returns a leaf entry's cached *instance*, creating it on first use. An instance is a
     /// geometry's BLAS together with the transform from world space to the geometry's local space.
     ///
-    /// Returns `None` if the entry has no [`geometry`](TlasEntry::geometry), or if the instance
+    /// Returns `None` if the entry is [not an instance](TlasEntry::is_instance), or if the instance
     /// cannot be hit.
     #[inline(always)]
     pub(super) fn instance<'a>(&self, scene: &Scene, entry: &'a TlasEntry) -> Option<&'a Instance> {
-        let create = || Instance::new(entry.geometry.as_ref()?, &self.world_matrix(scene, entry));
+        let create = || {
+            let drawable = entry.is_instance.then(|| entry.bottom(scene))?;
+            Instance::new(drawable.geometry()?, &self.world_matrix(scene, entry))
+        };
         entry.instance.get_or_init(create).as_ref()
     }
 

@@ -42,10 +42,7 @@ impl<'a> QueryContext<'a> {
             if self.is_conditional(entry) && !self.is_active(entry, &traversal) {
                 return ControlFlow::Continue(());
             }
-            let node = self
-                .scene
-                .node(entry.path_key.bottom())
-                .expect("every node on a TLAS entry's path is in the scene");
+            let node = entry.bottom(self.scene);
             if !node.child_links().is_empty() {
                 return self.traverse_shape_in_subgraph(entry, &traversal, shape, &mut visit);
             }

@@ -6,6 +6,7 @@
 //! limits the effort spent on updating them after edits.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3, Vector3};
@@ -16,7 +17,7 @@ use osgish_core::{
 };
 
 use super::{HitBuffer, NodeFilter, QueryContext, QueryOptions, Tlas};
-use crate::blas::brute_force;
+use crate::blas::{Blas, brute_force};
 use crate::bvh::PACKET_SIZE;
 use crate::hit::{Hit, HitLimit};
 use crate::intersector::{Candidate, Intersector};
@@ -409,5 +410,17 @@ fn unbounded_nodes_are_found_beyond_the_entry_budget() {
         };
         assert_eq!(context.unbounded_externals(Point3::origin()).len(), 1);
         assert_eq!(context.camera_layers(&camera).len(), layer_count);
+    }
+}
+
+#[test]
+fn the_tlas_lets_go_of_a_geometry_that_is_being_edited() {
+    let rng = &mut Rng::with_seed(3);
+    let mut scene = instanced_scene(rng, 1.0, Point3::from);
+    let mesh = scene.root_node().descendants().nth(2).unwrap().id();
+    for _ in 0..2 {
+        Tlas::get_or_update(&scene).prepare(&scene);
+        let geometry = scene.node_mut(mesh).unwrap().geometry_mut().unwrap();
+        assert_eq!(Arc::strong_count(Blas::get_or_build(geometry)), 1);
     }
 }

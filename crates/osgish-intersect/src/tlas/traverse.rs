@@ -161,7 +161,7 @@ impl<'a> QueryContext<'a> {
             return None;
         }
         let Some(instance) = self.tlas.instance(self.scene, entry) else {
-            if entry.geometry.is_none() {
+            if !entry.is_instance {
                 self.intersect_uncached(entry, segment, collector);
             }
             return None;

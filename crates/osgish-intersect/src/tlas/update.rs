@@ -7,7 +7,7 @@
 //!
 //! A *link* is an edge from a parent to a child, and is identified by a unique serial number.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::mem;
 use std::sync::OnceLock;
 
@@ -69,6 +69,7 @@ impl Tlas {
             bvh: DynamicBvh::build(&[]),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
+            released: HashSet::new(),
         };
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
         tlas.flatten(scene, &mut dirty, entry_budget);
@@ -94,6 +95,7 @@ impl Tlas {
         edits: &[Edit],
         entry_budget: usize,
     ) -> Result<(), OverBudget> {
+        self.released.clear();
         let mut patch = Patch {
             dirty: Vec::with_capacity(edits.len()),
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
@@ -218,7 +220,6 @@ impl Tlas {
             let head = entry.head;
             let index_in_head_list = entry.index_in_head_list;
             entry.mark_dirty();
-            entry.geometry = None;
             match entry.branch.take() {
                 Some(branch) => to_remove.extend(branch.children.iter().map(|link| link.to)),
                 None => self.bvh.remove(id.index()),
@@ -278,12 +279,12 @@ impl Tlas {
             if head.is_unloaded() {
                 // The head refers to a file that is not loaded. The entry stays a leaf, and its
                 // AABB comes from the bound that the head declares.
-            } else if self.parent_policy(&self[id]).has_child_matrices && head.geometry().is_none()
+            } else if self.parent_policy(&self[id]).has_child_matrices && !chain::is_drawable(head)
             {
                 // The parent is a billboard. The world matrices in this subgraph therefore depend
                 // on the eye, and cannot be stored.
                 self.unflattened.push(id);
-            } else if chain::nodes(head).any(|node| node.geometry().is_some()) {
+            } else if chain::nodes(head).any(chain::is_drawable) {
                 // The entry stays a leaf, and covers the chain down to the drawable.
                 for (link, _) in chain::links(head) {
                     path_key.push(scene, link);
@@ -354,7 +355,7 @@ impl Tlas {
         let entry = TlasEntry {
             instance: OnceLock::new(),
             branch: None,
-            geometry: None,
+            is_instance: false,
             path_key: PathKey::new(head),
             nearest_condition: None,
             head,
